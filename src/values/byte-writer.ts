@@ -1,0 +1,92 @@
+/** A growing buffer that values are formatted straight into. */
+export class ByteWriter {
+  bytes: Buffer;
+  length = 0;
+
+  constructor(capacity = 1 << 16) {
+    this.bytes = Buffer.allocUnsafeSlow(capacity);
+  }
+
+  /** Makes room for `count` more bytes and returns the buffer to write them to. */
+  reserve(count: number): Buffer {
+    if (this.length + count > this.bytes.length) {
+      const grown = Buffer.allocUnsafeSlow(Math.max(this.bytes.length * 2, this.length + count));
+      this.bytes.copy(grown, 0, 0, this.length);
+      this.bytes = grown;
+    }
+    return this.bytes;
+  }
+
+  byte(value: number): void {
+    this.reserve(1)[this.length++] = value;
+  }
+
+  append(source: Uint8Array): void {
+    const bytes = this.reserve(source.length);
+    if (source.length > 16) bytes.set(source, this.length);
+    else for (let i = 0; i < source.length; i++) bytes[this.length + i] = source[i];
+    this.length += source.length;
+  }
+
+  /** Writes UTF-8. Short texts are encoded here, since a call into Node costs more than they do. */
+  text(value: string): void {
+    const bytes = this.reserve(value.length * 3);
+    let at = this.length;
+    let i = 0;
+    for (const end = value.length > 48 ? 0 : value.length; i < end; i++) {
+      const code = value.charCodeAt(i);
+      if (code < 0x80) {
+        bytes[at++] = code;
+        continue;
+      }
+      if (code >= 0xd800 && code < 0xe000) break;
+      if (code < 0x800) {
+        bytes[at++] = 0xc0 | (code >> 6);
+      } else {
+        bytes[at++] = 0xe0 | (code >> 12);
+        bytes[at++] = 0x80 | ((code >> 6) & 0x3f);
+      }
+      bytes[at++] = 0x80 | (code & 0x3f);
+    }
+    this.length = i < value.length ? at + bytes.write(value.slice(i), at) : at;
+  }
+
+  /** Writes a safe integer that is not negative, with leading zeros up to `width`. */
+  digits(value: number, width: number): void {
+    if (value >= 1e9) {
+      const low = value % 1e9;
+      this.digits((value - low) / 1e9, width - 9);
+      this.digits(low, 9);
+      return;
+    }
+    let count = 1;
+    for (let limit = 10; limit <= value; limit *= 10) count++;
+    if (count < width) count = width;
+    const bytes = this.reserve(count);
+    const start = this.length;
+    this.length += count;
+    for (let at = start + count - 1, rest = value | 0; at >= start; at--) {
+      const tens = (rest / 10) | 0;
+      bytes[at] = 48 + rest - tens * 10;
+      rest = tens;
+    }
+  }
+
+  /** A copy of what was written, in memory of its own so that it can move to another thread. Empties the writer. */
+  take(): Buffer {
+    const taken = Buffer.allocUnsafeSlow(this.length);
+    this.bytes.copy(taken, 0, 0, this.length);
+    this.length = 0;
+    return taken;
+  }
+
+  /** What was written, as text. Empties the writer. */
+  takeText(): string {
+    const text = this.bytes.toString('utf8', 0, this.length);
+    this.length = 0;
+    return text;
+  }
+}
+
+/** A Buffer over the same memory. Bytes that crossed threads arrive as a plain Uint8Array. */
+export const asBuffer = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);

@@ -1,0 +1,105 @@
+import type { Locale } from './locale.js';
+import { DAY, HOUR, MINUTE, SECOND, type Zone } from './zone.js';
+
+/** Java's GregorianCalendar: Julian before 15 October 1582. Days count from 1970-01-01, and year 0 is 1 BC. */
+export interface CalendarDate {
+  year: number;
+  /** 1 to 12. */
+  month: number;
+  day: number;
+}
+
+export interface WallTime extends CalendarDate {
+  hour: number;
+  minute: number;
+  second: number;
+  millisecond: number;
+  epochDay: number;
+}
+
+export type WeekRules = Pick<Locale, 'firstDay' | 'minimalDays'>;
+export const isoWeeks: WeekRules = { firstDay: 2, minimalDays: 4 };
+
+const FIRST_GREGORIAN_DAY = -141_427;
+/** Years are counted from 1 March here, which puts the leap day last. These are the days from then to the epoch. */
+const GREGORIAN_EPOCH = 719_468;
+const JULIAN_EPOCH = 719_470;
+
+/** The day with a date. A month or day out of range rolls over. */
+export function epochDayOf(year: number, month: number, day: number): number {
+  const yearsOver = Math.floor((month - 3) / 12);
+  const marchYear = year + yearsOver;
+  const dayOfYear = (((153 * (month - 3 - 12 * yearsOver) + 2) / 5) | 0) + day - 1;
+  const julianDays = 365 * marchYear + (marchYear >> 2) + dayOfYear;
+  const centuries = Math.floor(marchYear / 100);
+  const gregorian = julianDays - centuries + (centuries >> 2) - GREGORIAN_EPOCH;
+  return gregorian >= FIRST_GREGORIAN_DAY ? gregorian : julianDays - JULIAN_EPOCH;
+}
+
+export function dateOfEpochDay(epochDay: number): CalendarDate {
+  let days = epochDay + JULIAN_EPOCH;
+  if (epochDay >= FIRST_GREGORIAN_DAY) {
+    // Put back the leap days that the Gregorian calendar skipped.
+    const centuries = Math.floor((4 * (epochDay + GREGORIAN_EPOCH) + 3) / 146_097);
+    days = epochDay + GREGORIAN_EPOCH + centuries - (centuries >> 2);
+  }
+  const marchYear = Math.floor((4 * days + 3) / 1461);
+  const dayOfYear = days - 365 * marchYear - (marchYear >> 2);
+  const marchMonth = ((5 * dayOfYear + 2) / 153) | 0;
+  const day = dayOfYear - (((153 * marchMonth + 2) / 5) | 0) + 1;
+  return { year: marchMonth < 10 ? marchYear : marchYear + 1, month: marchMonth + (marchMonth < 10 ? 3 : -9), day };
+}
+
+export function splitWall(wall: number): WallTime {
+  const epochDay = Math.floor(wall / DAY);
+  const time = (wall - epochDay * DAY) | 0;
+  const { year, month, day } = dateOfEpochDay(epochDay);
+  const [hour, minute, second] = [(time / HOUR) | 0, ((time / MINUTE) | 0) % 60, ((time / SECOND) | 0) % 60];
+  return { year, month, day, hour, minute, second, millisecond: time % SECOND, epochDay };
+}
+
+/** What a zone's clocks and calendars show at an instant. */
+export const wallTime = (instant: number, zone: Zone): WallTime => splitWall(zone.toWall(instant));
+
+export const daysInMonth = (year: number, month: number): number =>
+  dateOfEpochDay(epochDayOf(year, month + 1, 1) - 1).day;
+
+/** 1 is Sunday. */
+export const dayOfWeek = (epochDay: number): number => ((((epochDay + 4) % 7) + 7) % 7) + 1;
+
+export const dayOfYear = ({ year, epochDay }: WallTime): number => epochDay - epochDayOf(year, 1, 1) + 1;
+
+/** The day on which week 1 starts, for the year or month that starts on `firstDay`. */
+export function firstWeekStart(firstDay: number, rules: WeekRules): number {
+  const daysIntoWeek = (dayOfWeek(firstDay) - rules.firstDay + 7) % 7;
+  return firstDay - daysIntoWeek + (7 - daysIntoWeek < rules.minimalDays ? 7 : 0);
+}
+
+export function weekOfYear({ year, epochDay }: WallTime, rules: WeekRules): { weekYear: number; week: number } {
+  const start = (weekYear: number): number => firstWeekStart(epochDayOf(weekYear, 1, 1), rules);
+  const weekYear = epochDay >= start(year + 1) ? year + 1 : epochDay >= start(year) ? year : year - 1;
+  return { weekYear, week: Math.floor((epochDay - start(weekYear)) / 7) + 1 };
+}
+
+export const weekOfMonth = ({ day, epochDay }: WallTime, rules: WeekRules): number =>
+  Math.floor((epochDay - firstWeekStart(epochDay - day + 1, rules)) / 7) + 1;
+
+export const startOfDay = (instant: number, zone: Zone): number =>
+  zone.toInstant(Math.floor(zone.toWall(instant) / DAY) * DAY);
+
+/** Java's Calendar.add of days: the wall clock stays, unless keeping it would change the date. */
+export function addDays(instant: number, days: number, zone: Zone): number {
+  const offset = zone.offsetAt(instant);
+  const moved = instant + days * DAY;
+  const adjusted = moved + offset - zone.offsetAt(moved);
+  if (adjusted === moved) return moved;
+  return Math.floor(zone.toWall(adjusted) / DAY) === Math.floor((moved + offset) / DAY) ? adjusted : moved;
+}
+
+/** Java's Calendar.add of months: a day past the month's end becomes its last. */
+export function addMonths(instant: number, months: number, zone: Zone): number {
+  const wall = zone.toWall(instant);
+  const { year, month, day, epochDay } = splitWall(wall);
+  const target = epochDayOf(year, month + months, Math.min(day, daysInMonth(year, month + months)));
+  return zone.toInstant(wall + (target - epochDay) * DAY);
+}

@@ -1,0 +1,163 @@
+import { ByteWriter } from './byte-writer.js';
+import { dayOfWeek, dayOfYear, splitWall, weekOfMonth, weekOfYear, type WallTime } from './calendar.js';
+import { dateMask, type DateMask, type DateToken } from './date-mask.js';
+import { POWERS_OF_TEN } from './digits.js';
+import { epochMillis, extraNanos } from './timestamp.js';
+import type { Timestamp } from './value.js';
+import { offsetText, zoneName } from './zone-names.js';
+import { HOUR } from './zone.js';
+
+/** The number that a pattern letter stands for. */
+export function calendarField(letter: string, time: WallTime, { locale }: DateMask): number {
+  switch (letter) {
+    case 'G':
+      return Number(time.year > 0);
+    case 'y':
+      return time.year > 0 ? time.year : 1 - time.year;
+    case 'Y':
+      return Math.abs(weekOfYear(time, locale).weekYear);
+    case 'M':
+    case 'L':
+      return time.month;
+    case 'w':
+      return weekOfYear(time, locale).week;
+    case 'W':
+      return weekOfMonth(time, locale);
+    case 'D':
+      return dayOfYear(time);
+    case 'd':
+      return time.day;
+    case 'F':
+      return Math.ceil(time.day / 7);
+    case 'E':
+      return dayOfWeek(time.epochDay);
+    case 'u':
+      return dayOfWeek(time.epochDay - 1);
+    case 'a':
+      return Number(time.hour >= 12);
+    case 'H':
+      return time.hour;
+    case 'k':
+      return time.hour || 24;
+    case 'K':
+      return time.hour % 12;
+    case 'h':
+      return time.hour % 12 || 12;
+    case 'm':
+      return time.minute;
+    case 's':
+      return time.second;
+    default:
+      return time.millisecond;
+  }
+}
+
+/** The commonest tokens, which the writer's loop handles without a call. */
+const enum Part {
+  Character,
+  Year,
+  Month,
+  Day,
+  Hour,
+  Minute,
+  Second,
+  Other,
+}
+
+const twoDigitParts: Record<string, Part> = {
+  M: Part.Month,
+  d: Part.Day,
+  H: Part.Hour,
+  m: Part.Minute,
+  s: Part.Second,
+};
+
+function partOf({ letter, count, literal }: DateToken): Part {
+  if (!letter) return literal.length === 1 && literal < '\x80' ? Part.Character : Part.Other;
+  if (letter === 'y' && count === 4) return Part.Year;
+  return (count === 2 && twoDigitParts[letter]) || Part.Other;
+}
+
+/** Compiles a mask into a function that writes a Date or Timestamp. */
+export function dateWriter(mask: DateMask): (value: Timestamp, out: ByteWriter) => void {
+  const { tokens, zone } = mask;
+  const parts = Uint8Array.from(tokens, partOf);
+  const characters = Uint8Array.from(tokens, ({ literal }) => literal.charCodeAt(0));
+  const room = 4 * tokens.length;
+  return (value, out) => {
+    const wall = zone.toWall(epochMillis(value));
+    const { year, month, day, hour, minute, second } = splitWall(wall);
+    let bytes = out.reserve(room);
+    let at = out.length;
+    for (let i = 0; i < parts.length; i++) {
+      const part: Part = parts[i];
+      if (part === Part.Character) {
+        bytes[at++] = characters[i];
+      } else if (part === Part.Year && year > 0 && year < 10_000) {
+        at = putPair(bytes, putPair(bytes, at, (year / 100) | 0), year % 100);
+      } else if (part === Part.Month || part === Part.Day) {
+        at = putPair(bytes, at, part === Part.Month ? month : day);
+      } else if (part === Part.Hour || part === Part.Minute || part === Part.Second) {
+        at = putPair(bytes, at, part === Part.Hour ? hour : part === Part.Minute ? minute : second);
+      } else {
+        out.length = at;
+        writeToken(tokens[i], value, splitWall(wall), mask, out);
+        bytes = out.reserve(room);
+        at = out.length;
+      }
+    }
+    out.length = at;
+  };
+}
+
+function putPair(bytes: Uint8Array, at: number, value: number): number {
+  const tens = (value / 10) | 0;
+  bytes[at] = 48 + tens;
+  bytes[at + 1] = 48 + value - 10 * tens;
+  return at + 2;
+}
+
+function writeToken(token: DateToken, value: Timestamp, time: WallTime, mask: DateMask, out: ByteWriter): void {
+  const { letter, count } = token;
+  if (!letter) return out.text(token.literal);
+  if (letter === 'z' || letter === 'Z' || letter === 'X') return out.text(zoneText(token, epochMillis(value), mask));
+  const number = calendarField(letter, time, mask);
+  const names = namesOf(token, mask);
+  if (names) out.text(names[letter === 'G' || letter === 'a' ? number : number - 1]);
+  else if ((letter === 'y' || letter === 'Y') && count === 2) out.digits(number % 100, 2);
+  else if (letter === 'S' && mask.fractional) {
+    const nanos = number * 1e6 + extraNanos(value);
+    out.digits(count > 9 ? nanos : Math.floor(nanos / POWERS_OF_TEN[9 - count]), Math.min(count, 9));
+  } else out.digits(number, count);
+}
+
+function namesOf({ letter, count }: DateToken, { locale, tokens }: DateMask): string[] | undefined {
+  if (letter === 'G') return locale.eras;
+  if (letter === 'a') return locale.halfDays;
+  if (letter === 'E') return count > 3 ? locale.days : locale.shortDays;
+  if ((letter !== 'M' && letter !== 'L') || count < 3) return undefined;
+  if (letter === 'L' || tokens.length === 1) return count > 3 ? locale.loneMonths : locale.loneShortMonths;
+  return count > 3 ? locale.months : locale.shortMonths;
+}
+
+function zoneText({ letter, count }: DateToken, instant: number, { zone }: DateMask): string {
+  if (letter === 'z') return zoneName(zone, instant, count > 3);
+  const offset = zone.offsetAt(instant);
+  if (letter === 'Z') return offsetText(offset);
+  if (offset === 0) return 'Z';
+  return count === 1 ? offsetText(offset - (offset % HOUR)).slice(0, 3) : offsetText(offset, count === 3 ? ':' : '');
+}
+
+const scratch = new ByteWriter(256);
+
+/** Compiles a mask, or a pattern in the run's zone and locale, into a function that gives a date's text. */
+export function dateFormatter(mask: DateMask | string): (value: Timestamp) => string {
+  const write = dateWriter(typeof mask === 'string' ? dateMask(mask) : mask);
+  return (value) => {
+    write(value, scratch);
+    return scratch.takeText();
+  };
+}
+
+/** The mask of Java's Date.toString. */
+export const javaDateMask = (): DateMask => dateMask('EEE MMM dd HH:mm:ss zzz yyyy', { locale: 'en_US' });

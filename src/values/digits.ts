@@ -1,0 +1,47 @@
+/** A decimal magnitude: 0.`digits` × 10^`point`. The digits have no leading or trailing zeros; zero has none. */
+export interface Digits {
+  digits: string;
+  point: number;
+}
+
+/** The powers of ten that a double holds exactly. */
+export const POWERS_OF_TEN: readonly number[] = Array.from({ length: 23 }, (_, exponent) => Number(`1e${exponent}`));
+
+/** The digits of `units` × 10^-`scale`. */
+export function digitsOf(units: string, scale: number): Digits {
+  let start = 0;
+  let end = units.length;
+  while (start < end && units[start] === '0') start++;
+  while (end > start && units[end - 1] === '0') end--;
+  return { digits: units.slice(start, end), point: start === end ? 0 : units.length - start - scale };
+}
+
+/** The shortest digits that identify a finite double, or the first `count` of its exact ones. */
+export function digitsOfDouble(value: number, count?: number): Digits {
+  const [mantissa, exponent] = Math.abs(value)
+    .toExponential(count && count - 1)
+    .split('e');
+  const units = mantissa.replace('.', '');
+  return digitsOf(units, units.length - 1 - Number(exponent));
+}
+
+/** Keeps `count` digits, rounding half to even. */
+export function roundDigits(number: Digits, count: number): Digits {
+  const { digits, point } = number;
+  if (count >= digits.length) return number;
+  if (count < 0) return { digits: '', point: 0 };
+  const kept = digits.slice(0, count);
+  const dropped = digits.slice(count);
+  const up = dropped === '5' ? Number(kept.at(-1) ?? 0) % 2 === 1 : dropped > '5';
+  return digitsOf(up ? String(BigInt(kept) + 1n) : kept, count - point);
+}
+
+/** Java's Double.toString. */
+export function javaDoubleText(value: number): string {
+  const size = Math.abs(value);
+  if (size >= 1e-3 && size < 1e7) return Number.isInteger(value) ? `${value}.0` : String(value);
+  if (!Number.isFinite(value)) return String(value);
+  if (value === 0) return Object.is(value, -0) ? '-0.0' : '0.0';
+  const { digits, point } = digitsOfDouble(value);
+  return `${value < 0 ? '-' : ''}${digits[0]}.${digits.slice(1) || '0'}E${point - 1}`;
+}

@@ -1,0 +1,89 @@
+import { platform } from './platform.js';
+import type { Trim } from './text.js';
+import type { ValueType } from './value.js';
+
+/** A column of a stream: plain data, never changed in place. Text settings are '' when unset. */
+export interface Field {
+  readonly name: string;
+  readonly type: ValueType;
+  /** -1 when unset. */
+  readonly length: number;
+  /** -1 when unset. */
+  readonly precision: number;
+  /** Java's DecimalFormat or SimpleDateFormat pattern. */
+  readonly mask: string;
+  readonly decimal: string;
+  readonly grouping: string;
+  readonly currency: string;
+  readonly trim: Trim;
+  readonly encoding: string;
+  /** The locale of month and day names. */
+  readonly locale: string;
+  readonly zone: string;
+  readonly lenientDate: boolean;
+  readonly lenientNumber: boolean;
+  /** Whether its text is padded to `length`. */
+  readonly padded: boolean;
+  /** The marks that a sort leaves, by which later steps compare. */
+  readonly caseInsensitive: boolean;
+  readonly descending: boolean;
+  /** Java's Collator strength, 0 to 3; -1 compares code units. */
+  readonly collation: number;
+  /** Set under lazy conversion: rows hold the source's text, and this String field says how it is written. */
+  readonly lazy: Field | undefined;
+  /** Set on a Number whose text keeps decimals beyond its mask, as Kettle's does once it was lazy. */
+  readonly keepsDecimals: boolean;
+}
+
+const builtInMasks: Partial<Record<ValueType, string>> = {
+  Integer: '####0;-####0',
+  Number: '####0.0#########;-####0.0#########',
+  BigNumber: '######0.0###################;-######0.0###################',
+  Date: 'yyyy/MM/dd HH:mm:ss.SSS',
+  Timestamp: 'yyyy/MM/dd HH:mm:ss.SSSSSSSSS',
+};
+
+export function defaultMask(type: ValueType): string {
+  return platform.property(`KETTLE_DEFAULT_${type.toUpperCase()}_FORMAT`) || (builtInMasks[type] ?? '');
+}
+
+/**
+ * A new field. As in Kettle, a numeric one starts with its type's default mask, which outranks its length;
+ * giving `mask: ''` clears that.
+ */
+export function field(name: string, type: ValueType, details: Partial<Field> = {}): Field {
+  const numeric = type === 'Integer' || type === 'Number' || type === 'BigNumber';
+  return {
+    length: -1,
+    precision: -1,
+    mask: numeric ? defaultMask(type) : '',
+    decimal: type === 'BigNumber' ? '.' : '',
+    grouping: '',
+    currency: '',
+    trim: 'none',
+    encoding: '',
+    locale: '',
+    zone: '',
+    lenientDate: false,
+    lenientNumber: platform.isOn('KETTLE_LENIENT_STRING_TO_NUMBER_CONVERSION'),
+    padded: false,
+    caseInsensitive: false,
+    descending: false,
+    collation: -1,
+    lazy: undefined,
+    keepsDecimals: false,
+    ...details,
+    name,
+    type,
+  };
+}
+
+/** The same field as another type. Its mask and symbols stay, and govern the next conversion. */
+export function retyped(original: Field, type: ValueType): Field {
+  return { ...original, type, lazy: undefined, padded: false, descending: false, keepsDecimals: false };
+}
+
+/** The field once its lazy text has been converted. */
+export function settled(original: Field): Field {
+  return original.lazy ? { ...original, lazy: undefined, keepsDecimals: original.type === 'Number' } : original;
+}

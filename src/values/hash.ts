@@ -1,0 +1,61 @@
+import { isNull } from './convert.js';
+import type { Decimal } from './decimal.js';
+import type { Field } from './field.js';
+import { addressNumber } from './internet-address.js';
+import { trim } from './text.js';
+import { epochMillis } from './timestamp.js';
+import type { Long, Timestamp, Value, ValueType } from './value.js';
+
+const nullHashes: Partial<Record<ValueType, number>> = {
+  Boolean: 1,
+  Date: 2,
+  Number: 4,
+  String: 8,
+  Integer: 16,
+  BigNumber: 32,
+  Binary: 64,
+  Timestamp: 128,
+  'Internet Address': 256,
+};
+
+const mix = (hash: number, next: number): number => (Math.imul(hash, 31) + next) | 0;
+
+const longHash = (value: Long): number => Number(BigInt.asIntN(32, BigInt(value) ^ (BigInt(value) >> 32n)));
+
+export function stringHash(text: string): number {
+  let hash = 0;
+  for (let i = 0; i < text.length; i++) hash = mix(hash, text.charCodeAt(i));
+  return hash;
+}
+
+function decimalHash(value: Decimal): number {
+  const words: number[] = [];
+  for (let rest = BigInt(value.abs().units); rest > 0n; rest >>= 32n) words.unshift(Number(rest & 0xffffffffn));
+  return mix(Math.imul(words.reduce(mix, 0), value.sign), value.scale);
+}
+
+/** The hashCode of the Java object that Kettle holds. Partitions and stored hash columns depend on it. */
+export function javaHash(value: Value, field: Field): number {
+  if (isNull(value)) return nullHashes[field.type] ?? 0;
+  switch (field.type) {
+    case 'Boolean':
+      return value ? 1231 : 1237;
+    case 'Integer':
+      return longHash(value as Long);
+    case 'Date':
+    case 'Timestamp':
+      return longHash(epochMillis(value as Timestamp));
+    case 'Number': {
+      const [low, high] = new Int32Array(Float64Array.of(value as number).buffer);
+      return low ^ high;
+    }
+    case 'BigNumber':
+      return decimalHash(value as Decimal);
+    case 'Binary':
+      return new Int8Array(value as Uint8Array).reduce(mix, 1);
+    case 'Internet Address':
+      return Number(BigInt.asIntN(32, addressNumber(value as string)));
+    default:
+      return stringHash(trim(value as string, field.trim));
+  }
+}

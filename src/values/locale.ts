@@ -1,0 +1,61 @@
+import { createRequire } from 'node:module';
+import { platform } from './platform.js';
+
+/** Names and symbols as Java's COMPAT locale provider has them; Kettle's launcher selects it, and Intl differs. */
+export interface Locale {
+  months: string[];
+  shortMonths: string[];
+  /** The forms that a mask of nothing but the month takes. */
+  loneMonths: string[];
+  loneShortMonths: string[];
+  /** From Sunday. */
+  days: string[];
+  shortDays: string[];
+  halfDays: string[];
+  eras: string[];
+  decimal: string;
+  grouping: string;
+  currency: string;
+  currencyCode: string;
+  /** 1 is Sunday. */
+  firstDay: number;
+  /** The days that a year's first week must have in that year. */
+  minimalDays: number;
+}
+
+type StoredLocale = { [Key in keyof Locale]: Locale[Key] extends string[] ? string : Locale[Key] };
+
+const built = new Map<string, Locale>();
+
+/** The locale with a code such as `pt_BR`; '' is the run's own. */
+export function localeNamed(code = ''): Locale {
+  const [language, country = ''] = (code || defaultLocaleCode()).split('_');
+  const name = `${language.toLowerCase()}_${country.toUpperCase()}`;
+  if (!built.has(name)) built.set(name, build(language.toLowerCase(), name));
+  return built.get(name) as Locale;
+}
+
+export function defaultLocaleCode(): string {
+  const { LC_ALL, LANG } = process.env;
+  const [, systemLanguage = 'en', systemCountry = 'US'] = /^([a-z]{2})_([A-Z]{2})/.exec(LC_ALL || LANG || '') ?? [];
+  const language = platform.property('user.language') || systemLanguage;
+  // Kettle turns a German run into a US English one.
+  return language === 'de' ? 'en_US' : `${language}_${platform.property('user.country') || systemCountry}`;
+}
+
+function build(language: string, name: string): Locale {
+  // Each entry holds what differs from its language, and each language what differs from English.
+  const table = createRequire(import.meta.url)('#data/locales.json') as Record<string, Partial<StoredLocale>>;
+  const stored = { ...table.en, ...table[language], ...table[name] } as StoredLocale;
+  return {
+    ...stored,
+    months: stored.months.split('|'),
+    shortMonths: stored.shortMonths.split('|'),
+    loneMonths: (stored.loneMonths || stored.months).split('|'),
+    loneShortMonths: (stored.loneShortMonths || stored.shortMonths).split('|'),
+    days: stored.days.split('|'),
+    shortDays: stored.shortDays.split('|'),
+    halfDays: stored.halfDays.split('|'),
+    eras: stored.eras.split('|'),
+  };
+}

@@ -1,0 +1,122 @@
+import type { ByteWriter } from './byte-writer.js';
+import { Decimal } from './decimal.js';
+import { digitsOf, digitsOfDouble, POWERS_OF_TEN, roundDigits, type Digits } from './digits.js';
+import { INFINITY, NOT_A_NUMBER, type NumberMask } from './number-mask.js';
+import type { Long } from './value.js';
+
+export function formatDouble(value: number, mask: NumberMask): string {
+  if (Number.isNaN(value)) return NOT_A_NUMBER;
+  const negative = value < 0 || Object.is(value, -0);
+  const shown = value * POWERS_OF_TEN[mask.shift];
+  if (!Number.isFinite(shown)) return withAffixes(INFINITY, negative, mask);
+  const shortest = digitsOfDouble(shown);
+  // What looks like a tie is settled by the double's exact value.
+  const looksTied = shortest.digits.slice(Math.max(0, keptDigits(shortest, mask))) === '5';
+  return formatDigits(looksTied ? digitsOfDouble(shown, 100) : shortest, negative, mask);
+}
+
+export function formatDecimal({ units, scale }: Decimal, mask: NumberMask): string {
+  return formatDigits(digitsOf(String(units < 0 ? -units : units), scale - mask.shift), units < 0, mask);
+}
+
+const keptDigits = ({ point }: Digits, mask: NumberMask): number =>
+  (mask.exponentDigits ? mask.maxWhole : point) + mask.maxDecimals;
+
+const withAffixes = (text: string, negative: boolean, mask: NumberMask): string =>
+  negative ? mask.negativePrefix + text + mask.negativeSuffix : mask.prefix + text + mask.suffix;
+
+function formatDigits(number: Digits, negative: boolean, mask: NumberMask): string {
+  const rounded = roundDigits(number, keptDigits(number, mask));
+  return withAffixes(mask.exponentDigits ? scientific(rounded, mask) : positional(rounded, mask), negative, mask);
+}
+
+function positional({ digits, point }: Digits, mask: NumberMask): string {
+  const wholeLength = Math.max(point, 0);
+  let whole = digits.slice(0, wholeLength).padEnd(wholeLength, '0').padStart(mask.minWhole, '0');
+  const fraction = ('0'.repeat(wholeLength - point) + digits.slice(wholeLength)).padEnd(mask.minDecimals, '0');
+  for (let at = whole.length - mask.groupSize; mask.groupSize && at > 0; at -= mask.groupSize) {
+    whole = whole.slice(0, at) + mask.grouping + whole.slice(at);
+  }
+  if (!whole && !fraction) whole = '0';
+  return fraction || mask.alwaysShowsPoint ? whole + mask.decimal + fraction : whole;
+}
+
+function scientific({ digits, point }: Digits, mask: NumberMask): string {
+  const { minWhole, maxWhole, minDecimals } = mask;
+  const engineering = maxWhole > 1 && maxWhole > minWhole;
+  const exponent = !digits ? 0 : engineering ? Math.floor((point - 1) / maxWhole) * maxWhole : point - minWhole;
+  const wholeLength = digits ? point - exponent : engineering ? 1 : minWhole;
+  const shown = digits.padEnd(Math.max(minWhole + minDecimals, wholeLength), '0');
+  const fraction = shown.slice(wholeLength);
+  const mantissa = shown.slice(0, wholeLength) + (fraction || mask.alwaysShowsPoint ? mask.decimal + fraction : '');
+  return `${mantissa}E${exponent < 0 ? '-' : ''}${String(Math.abs(exponent)).padStart(mask.exponentDigits, '0')}`;
+}
+
+/** Writes numbers by a mask. Everyday ones go straight to bytes; the rest go through the functions above. */
+export class NumberWriter {
+  readonly #isPlain: boolean;
+
+  constructor(private readonly mask: NumberMask) {
+    this.#isPlain = !mask.exponentDigits && !mask.shift && !mask.alwaysShowsPoint && mask.decimal < '\x80';
+  }
+
+  long(value: Long, out: ByteWriter): void {
+    if (this.#isPlain && typeof value === 'number') this.#scaled(value < 0, Math.abs(value), 0, out);
+    else out.text(formatDecimal(new Decimal(value, 0), this.mask));
+  }
+
+  decimal(value: Decimal, out: ByteWriter): void {
+    const { maxDecimals } = this.mask;
+    const { units, scale } =
+      this.#isPlain && value.scale > maxDecimals ? value.withScale(maxDecimals, 'HALF_EVEN') : value;
+    const small = typeof units === 'number' && scale >= 0 && scale < 16;
+    if (this.#isPlain && small) this.#scaled(value.units < 0, Math.abs(units), scale, out);
+    else out.text(formatDecimal(value, this.mask));
+  }
+
+  double(value: number, out: ByteWriter): void {
+    const { maxDecimals } = this.mask;
+    const size = Math.abs(value);
+    // Most values have two decimals at most. Otherwise try as many as a double can be trusted with.
+    let scale = Math.min(maxDecimals, 2);
+    if (scale < maxDecimals && Math.round(size * 100) / 100 !== size) {
+      scale = Math.min(maxDecimals, 15);
+      while (scale > 0 && size * POWERS_OF_TEN[scale] >= 1e15) scale--;
+    }
+    const scaled = size * POWERS_OF_TEN[scale];
+    const units = Math.round(scaled);
+    const certain =
+      scale === maxDecimals ? Math.abs(scaled - units) < 0.5 - scaled * 4e-16 : units / POWERS_OF_TEN[scale] === size;
+    if (this.#isPlain && certain && scaled < 1e15) this.#scaled(value < 0 || Object.is(value, -0), units, scale, out);
+    else out.text(formatDouble(value, this.mask));
+  }
+
+  /** Writes `units` × 10^-`scale`, which needs no rounding. */
+  #scaled(negative: boolean, units: number, scale: number, out: ByteWriter): void {
+    const { mask } = this;
+    const prefix = negative ? mask.negativePrefix : mask.prefix;
+    if (prefix) out.text(prefix);
+    const whole = scale === 0 ? units : Math.floor(units / POWERS_OF_TEN[scale]);
+    let fraction = units - whole * POWERS_OF_TEN[scale];
+    let decimals = scale;
+    for (; decimals > mask.minDecimals && fraction % 10 === 0; decimals--) fraction /= 10;
+    const hasFraction = decimals > 0 || mask.minDecimals > 0;
+    if (whole > 0 || mask.minWhole > 0 || !hasFraction) this.#whole(whole, mask.minWhole, out);
+    if (hasFraction) {
+      out.byte(mask.decimal.charCodeAt(0));
+      if (decimals > 0) out.digits(fraction, decimals);
+      for (; decimals < mask.minDecimals; decimals++) out.byte(48);
+    }
+    const suffix = negative ? mask.negativeSuffix : mask.suffix;
+    if (suffix) out.text(suffix);
+  }
+
+  #whole(value: number, width: number, out: ByteWriter): void {
+    const { groupSize, grouping } = this.mask;
+    const group = groupSize ? (POWERS_OF_TEN[groupSize] ?? Infinity) : Infinity;
+    if (groupSize === 0 || (value < group && width <= groupSize)) return out.digits(value, width);
+    this.#whole(Math.floor(value / group), width - groupSize, out);
+    out.text(grouping);
+    out.digits(value % group, groupSize);
+  }
+}

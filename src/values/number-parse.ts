@@ -1,0 +1,103 @@
+import type { QuickParser } from './date-parse.js';
+import { Decimal } from './decimal.js';
+import { POWERS_OF_TEN } from './digits.js';
+import { MAX_LONG, MIN_LONG, parseLong, truncateToLong } from './long.js';
+import { INFINITY, NOT_A_NUMBER, type NumberMask } from './number-mask.js';
+import { digitValue } from './text.js';
+import type { Long } from './value.js';
+
+/** What DecimalFormat read at the start of a text. */
+export interface ParsedNumber {
+  /** The number as JavaScript would write it, with every digit. */
+  literal: string;
+  /** The characters it took. */
+  length: number;
+}
+
+export function parseNumber(text: string, mask: NumberMask): ParsedNumber | undefined {
+  if (text.startsWith(NOT_A_NUMBER)) return { literal: 'NaN', length: 1 };
+  const prefix = longerMatch(text, 0, mask.prefix, mask.negativePrefix, { positive: true, negative: true });
+  if (!prefix.positive && !prefix.negative) return undefined;
+  const start = (prefix.positive ? mask.prefix : mask.negativePrefix).length;
+  const body = text[start] === INFINITY ? { literal: 'Infinity', length: start + 1 } : readDigits(text, start, mask);
+  if (!body) return undefined;
+  const { positive, negative } = longerMatch(text, body.length, mask.suffix, mask.negativeSuffix, prefix);
+  if (positive === negative) return undefined;
+  const suffix = positive ? mask.suffix : mask.negativeSuffix;
+  return { literal: negative ? `-${body.literal}` : body.literal, length: body.length + suffix.length };
+}
+
+interface Signs {
+  positive: boolean;
+  negative: boolean;
+}
+
+/** Which of the signs still `possible` has its affix at `at`; of two, the longer. */
+function longerMatch(text: string, at: number, positiveAffix: string, negativeAffix: string, possible: Signs): Signs {
+  const positive = possible.positive && text.startsWith(positiveAffix, at);
+  const negative = possible.negative && text.startsWith(negativeAffix, at);
+  return {
+    positive: positive && !(negative && negativeAffix.length > positiveAffix.length),
+    negative: negative && !(positive && positiveAffix.length > negativeAffix.length),
+  };
+}
+
+function readDigits(text: string, start: number, mask: NumberMask): ParsedNumber | undefined {
+  let digits = '';
+  let decimals = -1;
+  let end = start;
+  for (let at = start; at < text.length; at++) {
+    const digit = digitValue(text.charCodeAt(at));
+    if (digit >= 0) {
+      digits += digit;
+      if (decimals >= 0) decimals++;
+      end = at + 1;
+    } else if (text[at] === mask.decimal && decimals < 0) {
+      decimals = 0;
+      // A grouping separator counts only when a digit follows it.
+      if (end === at) end++;
+    } else if (text[at] !== mask.grouping || !mask.groupSize || decimals >= 0) break;
+  }
+  if (!digits) return undefined;
+  const [exponentText = '', exponent = 0] = /^E(-?\d{1,9})/.exec(text.slice(end)) ?? [];
+  const power = Number(exponent) - Math.max(decimals, 0) - mask.shift;
+  return { literal: power ? `${digits}e${power}` : digits, length: end + exponentText.length };
+}
+
+/** A whole number that fits keeps every digit; anything else goes through a double, as in Java. */
+export function longOfParsed({ literal }: ParsedNumber): Long {
+  const plain = parseLong(literal);
+  if (plain !== undefined) return plain;
+  const exact = Decimal.parse(literal)?.stripZeros();
+  const fits = exact && exact.scale <= 0 && exact.scale > -19 && exact.withScale(0, 'DOWN').units;
+  return fits && fits >= MIN_LONG && fits <= MAX_LONG ? fits : truncateToLong(Number(literal));
+}
+
+/** Reads texts of up to 15 digits, with a minus and a point at most, where the mask gives them no other meaning. */
+export function quickNumberParser(
+  type: 'Integer' | 'Number' | 'BigNumber',
+  mask: NumberMask,
+): QuickParser<number | Decimal> | undefined {
+  const hasAffixes = mask.prefix || mask.suffix || mask.negativeSuffix || mask.negativePrefix !== '-';
+  if (hasAffixes || !/[.,]/.test(mask.decimal)) return undefined;
+  const point = type === 'Integer' ? -1 : mask.decimal.charCodeAt(0);
+  const [isDecimal, isDouble] = [type === 'BigNumber', type === 'Number'];
+  return (bytes, start, end) => {
+    const negative = bytes[start] === 45;
+    const first = negative ? start + 1 : start;
+    if (end - first > 15) return undefined;
+    let units = 0;
+    let pointAt = -1;
+    for (let at = first; at < end; at++) {
+      const digit = bytes[at] - 48;
+      if (digit >>> 0 <= 9) units = units * 10 + digit;
+      else if (bytes[at] === point && pointAt < 0) pointAt = at;
+      else return undefined;
+    }
+    if (end - first <= (pointAt < 0 ? 0 : 1)) return undefined;
+    const scale = pointAt < 0 ? 0 : end - 1 - pointAt;
+    if (isDouble) return (negative ? -units : units) / POWERS_OF_TEN[scale];
+    const signed = negative ? 0 - units : units;
+    return isDecimal ? new Decimal(signed, scale) : signed;
+  };
+}

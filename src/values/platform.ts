@@ -1,0 +1,38 @@
+/** What a JVM holds once for all its runs: system properties, the default zone and locale, and the clock. */
+export interface PlatformSettings {
+  /** -D options and kettle.properties. */
+  properties: Record<string, string>;
+  /** Path prefixes to replace, such as `C:\data` by `./data`. */
+  pathMappings?: { from: string; to: string }[];
+  /** Epoch milliseconds at which the clock stands still. */
+  frozenAt?: number;
+}
+
+class Platform {
+  settings: PlatformSettings = { properties: {} };
+  /** Read per value, so it is not looked up each time. */
+  emptyIsNull = true;
+
+  configure(settings: PlatformSettings): void {
+    this.settings = settings;
+    this.emptyIsNull = !this.isOn('KETTLE_EMPTY_STRING_DIFFERS_FROM_NULL');
+  }
+
+  /** A system property, or '' when it is not set. */
+  property(name: string): string {
+    return this.settings.properties[name] ?? '';
+  }
+
+  isOn(name: string): boolean {
+    return isYes(this.property(name).trim());
+  }
+
+  now(): number {
+    return this.settings.frozenAt ?? Date.now();
+  }
+}
+
+export const platform = new Platform();
+
+/** Kettle's reading of text as a Boolean. */
+export const isYes = (text: string): boolean => /^(y|yes|true|1)$/i.test(text);
