@@ -1,0 +1,150 @@
+import type { Field } from '../values/field.js';
+import { parser, quickParser } from '../values/parse.js';
+import { platform } from '../values/platform.js';
+import type { Value } from '../values/value.js';
+
+const LF = 10;
+const CR = 13;
+
+export interface Delimiters {
+  separator: string;
+  /** '' if fields are never enclosed. */
+  enclosure: string;
+}
+
+function matchesAt(bytes: Uint8Array, at: number, pattern: Uint8Array): boolean {
+  for (let i = 0; i < pattern.length; i++) if (bytes[at + i] !== pattern[i]) return false;
+  return true;
+}
+
+/** Splits UTF-8 text into records and fields. An enclosure opens only at a field's start, and is doubled inside one. */
+export class RecordScanner {
+  /** The number of fields in the record last scanned. */
+  count = 0;
+  /** Whether it ran into the end of the bytes inside an enclosure. */
+  isOpen = false;
+  at = 0;
+  bytes: Buffer = Buffer.alloc(0);
+  /** Three numbers for each field: its start, its end, and 0 if it is ASCII with no doubled enclosure. */
+  cells = new Int32Array(3 * 64);
+  #latin1: string | undefined;
+  readonly #separator: Uint8Array;
+  readonly #enclosure: Buffer;
+
+  constructor(private readonly delimiters: Delimiters) {
+    this.#separator = Buffer.from(delimiters.separator);
+    this.#enclosure = Buffer.from(delimiters.enclosure);
+  }
+
+  load(bytes: Buffer, at = 0): void {
+    [this.bytes, this.at, this.#latin1] = [bytes, at, undefined];
+  }
+
+  /** Scans the next record, passing over empty lines; false if there is none. */
+  next(): boolean {
+    const { bytes } = this;
+    const { length } = bytes;
+    const [separator, enclosure] = [this.#separator, this.#enclosure];
+    const separatorStart = separator.length ? separator[0] : -1;
+    const enclosureStart = enclosure.length ? enclosure[0] : -1;
+    let { at, cells } = this;
+    while (at < length && (bytes[at] === LF || bytes[at] === CR)) at++;
+    if (at >= length) return false;
+    this.isOpen = false;
+    for (let slot = 0; ; slot += 3) {
+      if (slot === cells.length) cells = this.#grow();
+      const enclosed = at < length && bytes[at] === enclosureStart && matchesAt(bytes, at, enclosure);
+      const start = at;
+      if (enclosed) at = this.#scanEnclosed(at + enclosure.length, slot);
+      let bits = 0;
+      let byte = LF;
+      for (; at < length; at++) {
+        byte = bytes[at];
+        if (byte === separatorStart && (separator.length === 1 || matchesAt(bytes, at, separator))) break;
+        if (byte <= CR && (byte === LF || byte === CR)) break;
+        bits |= byte;
+      }
+      if (!enclosed) {
+        cells[slot] = start;
+        cells[slot + 1] = at;
+        cells[slot + 2] = bits & 0x80;
+      }
+      if (at >= length || byte !== separatorStart) {
+        [this.at, this.count] = [at, slot / 3 + 1];
+        return true;
+      }
+      at += separator.length;
+    }
+  }
+
+  text(index: number): string {
+    const { bytes, cells } = this;
+    const [start, end, flags] = [cells[3 * index], cells[3 * index + 1], cells[3 * index + 2]];
+    // Slicing one string is far cheaper than decoding each field.
+    if (flags === 0) return (this.#latin1 ??= bytes.toString('latin1')).slice(start, end);
+    const { enclosure } = this.delimiters;
+    const text = bytes.toString('utf8', start, end);
+    return flags & 1 ? text.replaceAll(enclosure + enclosure, () => enclosure) : text;
+  }
+
+  /** Compiles the reading of one field of the current record. A field that is missing or empty is null. */
+  reader(index: number, field: Field): () => Value {
+    const parse = parser(field);
+    const quick = quickParser(field);
+    const empty = field.type === 'String' && !platform.emptyIsNull ? '' : null;
+    const isPlainText = field.type === 'String' && field.trim === 'none';
+    return () => {
+      if (index >= this.count) return null;
+      const [start, end] = [this.cells[3 * index], this.cells[3 * index + 1]];
+      if (start === end) return empty;
+      return isPlainText ? this.text(index) : (quick?.(this.bytes, start, end) ?? parse(this.text(index)));
+    };
+  }
+
+  /** The length of the whole records that some bytes start with. */
+  wholeRecords(bytes: Buffer): number {
+    const lastLineEnd = Math.max(bytes.lastIndexOf(LF), bytes.lastIndexOf(CR)) + 1;
+    if (!this.#enclosure.length || !bytes.includes(this.#enclosure)) return lastLineEnd;
+    for (const from of [this.#lateStartOutside(bytes, lastLineEnd), 0]) {
+      let end = 0;
+      for (this.load(bytes, from); this.next() && this.at < bytes.length;) end = this.at + 1;
+      if (end) return end;
+    }
+    return 0;
+  }
+
+  /** A late place that is outside any enclosure whatever came before: just after a lone quote that starts no field. */
+  #lateStartOutside(bytes: Buffer, before: number): number {
+    if (this.#enclosure.length > 1) return 0;
+    const [quote] = this.#enclosure;
+    const mayPrecedeOpening = [quote, LF, CR, this.#separator.at(-1)];
+    for (let at = bytes.lastIndexOf(quote, before - 2); at > 0; at = bytes.lastIndexOf(quote, at - 1)) {
+      if (bytes[at + 1] !== quote && !mayPrecedeOpening.includes(bytes[at - 1])) return at + 1;
+    }
+    return 0;
+  }
+
+  /** Notes the field whose text starts at `start`, and gives the place after its closing enclosure. */
+  #scanEnclosed(start: number, slot: number): number {
+    const { bytes, cells } = this;
+    const enclosure = this.#enclosure;
+    let flags = 0;
+    let at = start;
+    for (; at < bytes.length; at++) {
+      flags |= bytes[at] & 0x80;
+      if (bytes[at] !== enclosure[0] || !matchesAt(bytes, at, enclosure)) continue;
+      if (!matchesAt(bytes, at + enclosure.length, enclosure)) break;
+      flags |= 1;
+      at += 2 * enclosure.length - 1;
+    }
+    this.isOpen = at >= bytes.length;
+    [cells[slot], cells[slot + 1], cells[slot + 2]] = [start, at, flags];
+    return Math.min(at + enclosure.length, bytes.length);
+  }
+
+  #grow(): Int32Array<ArrayBuffer> {
+    const grown = new Int32Array(2 * this.cells.length);
+    grown.set(this.cells);
+    return (this.cells = grown);
+  }
+}

@@ -1,0 +1,34 @@
+import { availableParallelism } from 'node:os';
+import { isYes, platform } from '../values/platform.js';
+
+const setting = (name: string): string => platform.property(name) || (process.env[name] ?? '');
+
+function count(name: string, fallback: number, least: number): number {
+  const value = Number(setting(name) || fallback);
+  if (!(value >= least)) throw new Error(`${name} must be a number, ${least} or more.`);
+  return value;
+}
+
+/** Sizes that change speed and memory but never results. Each is a system property or an environment variable. */
+export const tuning = {
+  /** The rows that steps hand on at a time. */
+  get batchRows(): number {
+    return count('SAMOVAR_BATCH_ROWS', 1000, 1);
+  },
+  /** The bytes that readers cut their input into. */
+  get pieceBytes(): number {
+    return count('SAMOVAR_PIECE_BYTES', 1 << 16, 1);
+  },
+  /** What the steps that hold rows may use between them before they spill to disk. */
+  get memoryBytes(): number {
+    return count('SAMOVAR_MEMORY_MB', 192, 0) * 2 ** 20;
+  },
+  /** The threads that handle rows, the main one included. */
+  get threads(): number {
+    return count('SAMOVAR_THREADS', Math.min(availableParallelism(), 4), 1);
+  },
+  /** Sends even the smallest input to worker threads. */
+  get forcesThreads(): boolean {
+    return isYes(setting('SAMOVAR_FORCE_THREADS'));
+  },
+};

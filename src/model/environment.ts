@@ -1,0 +1,79 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import os from 'node:os';
+import path from 'node:path';
+import type { parse } from 'dot-properties';
+import { charsetNamed } from '../values/charset.js';
+import { platform } from '../values/platform.js';
+import { Variables } from './variables.js';
+
+/** The version whose behaviour samovar has. */
+export const KETTLE_VERSION = '9.3.0.0';
+
+export function parseProperties(text: string): Record<string, string> {
+  const library = createRequire(import.meta.url)('dot-properties') as { parse: typeof parse };
+  return library.parse(text) as Record<string, string>;
+}
+
+/** Java reads these as Latin-1. A byte order mark says that an editor saved UTF-8 instead. */
+export function readProperties(file: string): Record<string, string> {
+  const bytes = readFileSync(file);
+  return parseProperties(
+    bytes[0] === 0xef && bytes[1] === 0xbb ? charsetNamed('UTF-8').decode(bytes) : bytes.toString('latin1'),
+  );
+}
+
+/** The -D settings in a JVM command line such as PENTAHO_DI_JAVA_OPTIONS. */
+export function definesIn(options: string): Record<string, string> {
+  const words = options.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+  const defines = words.map((word) => /^-D([^=]+)=?(.*)$/s.exec(word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2')));
+  return Object.fromEntries(defines.flatMap((match) => (match ? [[match[1], match[2]]] : [])));
+}
+
+function folderOfSettings(property: (name: string) => string | undefined): string {
+  return path.resolve(
+    process.env.KETTLE_HOME || property('KETTLE_HOME') || property('user.home') || os.homedir(),
+    '.kettle',
+  );
+}
+
+/** The `.kettle` folder. */
+export const settingsFolder = (): string => folderOfSettings((name) => platform.property(name));
+
+/** A file of the working folder, or else of `folder`. */
+export const settingsFile = (name: string, folder = settingsFolder()): string | undefined =>
+  [path.resolve(name), path.join(folder, name)].find((file) => existsSync(file));
+
+/** What a JVM's system properties would be: its own, then kettle.properties, then `defines`, each over the last. */
+export function systemProperties(defines: Record<string, string>): Record<string, string> {
+  const builtIn = {
+    'user.home': os.homedir(),
+    'user.dir': process.cwd(),
+    'user.name': process.env.USER ?? process.env.LOGNAME ?? process.env.USERNAME ?? '',
+    'java.io.tmpdir': os.tmpdir(),
+    'os.name': { darwin: 'Mac OS X', win32: 'Windows' }[process.platform as string] ?? os.type(),
+    'file.separator': path.sep,
+    'path.separator': path.delimiter,
+    'line.separator': os.EOL,
+    'Internal.Kettle.Version': KETTLE_VERSION,
+    'Internal.Kettle.Build.Version': KETTLE_VERSION,
+    'Internal.Kettle.Build.Date': '',
+    'Internal.Cluster.Size': '1',
+    'Internal.Slave.Transformation.Number': '0',
+    'Internal.Slave.Server.Name': 'slave-trans-name',
+    'Internal.Step.CopyNr': '0',
+    'Internal.Step.Name': 'step-name',
+    'Internal.Step.Partition.ID': 'partition-id',
+    'Internal.Step.Partition.Number': '0',
+    'Internal.Step.Unique.Count': '1',
+    'Internal.Step.Unique.Number': '0',
+  };
+  const file = settingsFile(
+    'kettle.properties',
+    folderOfSettings((name) => defines[name]),
+  );
+  const stored = file ? readProperties(file) : {};
+  const references = new Variables(Object.entries(stored));
+  for (const name in stored) stored[name] = references.expand(stored[name]);
+  return { ...builtIn, ...stored, ...defines };
+}

@@ -1,0 +1,36 @@
+/** A place in a user's file. */
+export interface Place {
+  file: string;
+  line?: number;
+  /** The step or job entry. */
+  step?: string;
+}
+
+export const describePlace = ({ file, line, step }: Place): string =>
+  `${file}${line ? `:${line}` : ''}${step === undefined ? '' : ` [${step}]`}`;
+
+/** A fault in a user's file, told with where it is. */
+export class FileError extends Error {
+  constructor(
+    readonly place: Place,
+    readonly reason: string,
+  ) {
+    super(`${describePlace(place)}: ${reason}`);
+  }
+}
+
+/** Something that Kettle does and samovar does not. It is refused before any row moves. */
+export class UnsupportedError extends Error {
+  /** `what` completes "... is not supported", such as `The setting "servlet_output"`. */
+  constructor(
+    readonly what: string,
+    advice = '',
+  ) {
+    super(`${what} is not supported.${advice && ` ${advice}`}`);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
+  return error instanceof Error ? error.message : String(error);
+}

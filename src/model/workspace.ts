@@ -1,0 +1,86 @@
+import { existsSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { connectionOf, repointed, resolveConnection, type ConnectionDefinition } from './connection.js';
+import type { FileDefinition } from './definition.js';
+import { settingsFolder } from './environment.js';
+import { FileError } from './errors.js';
+import { jobOf, type JobDefinition } from './job.js';
+import type { FileKind, FileRepository } from './repository.js';
+import {
+  partitionSchemaOf,
+  transformationOf,
+  type PartitionSchema,
+  type TransformationDefinition,
+} from './transformation.js';
+import type { Variables } from './variables.js';
+import { findAll, readXml, textAt, type XmlNode } from './xml.js';
+
+export type Definition = TransformationDefinition | JobDefinition;
+
+export function definitionOf(root: XmlNode, file: string): Definition {
+  if (root.name === 'transformation') return transformationOf(root, file);
+  if (root.name === 'job') return jobOf(root, file);
+  throw new FileError({ file, line: root.line }, `This is not a Kettle file: its root element is <${root.name}>.`);
+}
+
+export interface WorkspaceOptions {
+  repository?: FileRepository;
+  /** URLs that replace the connections of these names, in every file. */
+  connections?: Record<string, string>;
+}
+
+/** Finds the files of a run and what they share. A file is parsed again only if it changes. */
+export class Workspace {
+  readonly repository: FileRepository | undefined;
+  readonly #connectionUrls: Map<string, string>;
+  readonly #documents = new Map<string, { version: string; root: XmlNode; definition?: Definition }>();
+
+  constructor({ repository, connections = {} }: WorkspaceOptions = {}) {
+    this.repository = repository;
+    this.#connectionUrls = new Map(Object.entries(connections).map(([name, url]) => [name.toLowerCase(), url]));
+  }
+
+  load(file: string): Definition;
+  load<Kind extends FileKind>(file: string, kind: Kind): Extract<Definition, { kind: Kind }>;
+  load(file: string, kind?: FileKind): Definition {
+    const document = this.#document(file);
+    const definition = (document.definition ??= definitionOf(document.root, file));
+    if (kind && definition.kind !== kind) throw new FileError({ file }, `This is a ${definition.kind}, not a ${kind}.`);
+    return definition;
+  }
+
+  /** As in Kettle, a shared connection outranks the file's own of that name. */
+  connection(name: string, owner: FileDefinition, variables: Variables): ConnectionDefinition {
+    const matches = (candidate: string): boolean => candidate.toLowerCase() === name.toLowerCase();
+    const shared = this.#shared(owner, variables, 'connection').find((node) => matches(textAt(node, 'name')));
+    const stored =
+      this.repository?.connection(name) ??
+      (shared && connectionOf(shared)) ??
+      owner.connections.findLast((each) => matches(each.name));
+    const url = this.#connectionUrls.get(name.toLowerCase());
+    const definition = url === undefined ? stored : repointed(name, url, stored);
+    if (definition) return resolveConnection(definition, variables);
+    throw new Error(
+      name ? `The connection "${name}" is neither in the file nor in shared.xml.` : 'No connection is chosen.',
+    );
+  }
+
+  partitionSchema(name: string, owner: TransformationDefinition, variables: Variables): PartitionSchema | undefined {
+    const shared = this.#shared(owner, variables, 'partitionschema').map(partitionSchemaOf);
+    return [...shared, ...owner.partitionSchemas].find((schema) => schema.name.toLowerCase() === name.toLowerCase());
+  }
+
+  #shared(owner: FileDefinition, variables: Variables, tag: string): XmlNode[] {
+    const named = variables.expand(owner.sharedObjectsFile) || variables.get('KETTLE_SHARED_OBJECTS');
+    const file = named ? path.resolve(named.replace(/^file:\/\//, '')) : path.join(settingsFolder(), 'shared.xml');
+    return existsSync(file) ? findAll(this.#document(file).root, tag) : [];
+  }
+
+  #document(file: string): { root: XmlNode; definition?: Definition } {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    const version = `${stats?.mtimeMs} ${stats?.size}`;
+    let document = this.#documents.get(file);
+    if (document?.version !== version) this.#documents.set(file, (document = { version, root: readXml(file) }));
+    return document;
+  }
+}

@@ -1,0 +1,125 @@
+import { readFileSync, statSync } from 'node:fs';
+import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { asBuffer } from '../values/byte-writer.js';
+import { charsetNamed } from '../values/charset.js';
+import { FileError, messageOf } from './errors.js';
+
+/** An element of a Kettle file. Kettle finds tags in any case, so `name` is in lower case. */
+export interface XmlNode {
+  name: string;
+  /** '' when the element has children. */
+  text: string;
+  line: number;
+  children: XmlNode[];
+}
+
+export const MAX_FILE_BYTES = 128 << 20;
+const MAX_NESTING = 200;
+
+/** Every element at a path such as `fields/field`. */
+export function findAll(node: XmlNode, path: string): XmlNode[] {
+  let found = [node];
+  for (const name of path.toLowerCase().split('/')) {
+    if (name) found = found.flatMap(({ children }) => children.filter((child) => child.name === name));
+  }
+  return found;
+}
+
+export const find = (node: XmlNode, path: string): XmlNode | undefined => findAll(node, path)[0];
+
+/** The text of the first element at a path that has any; '' if none has. */
+export const textAt = (node: XmlNode, path: string): string => findAll(node, path).find(({ text }) => text)?.text ?? '';
+
+export const flagAt = (node: XmlNode, path: string, fallback = false): boolean =>
+  /^(y|yes|true)$/i.test(textAt(node, path).trim() || (fallback ? 'Y' : 'N'));
+
+export function readXml(file: string): XmlNode {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats || stats.isDirectory()) throw new FileError({ file }, 'There is no such file.');
+  if (stats.size > MAX_FILE_BYTES) throw new FileError({ file }, `The file is over ${MAX_FILE_BYTES >> 20} MB.`);
+  return parseXml(readFileSync(file), file);
+}
+
+export function parseXml(bytes: Uint8Array, file: string): XmlNode {
+  try {
+    const source = charsetNamed(declaredEncoding(bytes)).decode(bytes).replace(/\r\n?/g, '\n').trimEnd();
+    checkWellFormed(source, file);
+    const [root] = toNodes(parser.parse(source) as ParsedItem[], lineCounter(source));
+    return root;
+  } catch (error) {
+    throw error instanceof FileError ? error : new FileError({ file }, messageOf(error));
+  }
+}
+
+function declaredEncoding(bytes: Uint8Array): string {
+  const head = asBuffer(bytes).toString('latin1', 0, 200);
+  if (/^(\xff\xfe|\xfe\xff)/.test(head)) return 'UTF-16';
+  return /^<\?xml[^>]*encoding=["']([^"']+)/.exec(head)?.[1] ?? 'UTF-8';
+}
+
+function checkWellFormed(source: string, file: string): void {
+  if (!source) throw new FileError({ file, line: 1 }, 'The file is empty.');
+  const fail = (at: number, reason: string): never => {
+    throw new FileError({ file, line: lineCounter(source)(at) }, reason);
+  };
+  const doctype = /^\s*(<\?[^>]*>\s*)?<!DOCTYPE[^>]*\[/.exec(source);
+  if (doctype) fail(doctype[0].length, 'The file declares entities, which a Kettle file never does.');
+  const verdict = XMLValidator.validate(source);
+  if (verdict === true) return;
+  const conflict = source.search(/^<{7} /m);
+  if (conflict >= 0) fail(conflict, 'The file has git conflict markers. Resolve the merge first.');
+  if (!source.trimStart().startsWith('<')) fail(0, 'The file is not XML, so it is not a Kettle file.');
+  throw new FileError({ file, line: verdict.err.line }, `The XML is not well-formed: ${verdict.err.msg}`);
+}
+
+// Entities are decoded here: the library's own decoding also takes HTML's, and drops some control characters.
+const parser = new XMLParser({
+  preserveOrder: true,
+  captureMetaData: true,
+  parseTagValue: false,
+  trimValues: false,
+  processEntities: false,
+  ignoreDeclaration: true,
+  ignorePiTags: true,
+  cdataPropName: '#cdata',
+  maxNestedTags: MAX_NESTING,
+  jPath: false,
+});
+const metadata = XMLParser.getMetaDataSymbol() as symbol;
+
+type ParsedItem = Record<string | symbol, unknown>;
+
+function toNodes(items: ParsedItem[], lineAt: (index: number) => number): XmlNode[] {
+  const nodes: XmlNode[] = [];
+  for (const item of items) {
+    const [name] = Object.keys(item);
+    if (name[0] === '#') continue;
+    const line = lineAt((item[metadata] as { startIndex: number }).startIndex);
+    const content = item[name] as ParsedItem[];
+    const children = toNodes(content, lineAt);
+    nodes.push({ name: name.toLowerCase(), text: children.length ? '' : content.map(textOf).join(''), line, children });
+  }
+  return nodes;
+}
+
+const entities: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
+
+function textOf(item: ParsedItem): string {
+  const cdata = item['#cdata'] as ParsedItem[] | undefined;
+  if (cdata) return cdata.map((part) => part['#text'] as string).join('');
+  return (item['#text'] as string).replace(
+    /&(?:#(x[\da-f]+|\d+)|(\w+));/gi,
+    (whole, code: string | undefined, name: string) =>
+      code ? String.fromCodePoint(Number(`0${code}`)) : Object.hasOwn(entities, name) ? entities[name] : whole,
+  );
+}
+
+/** Gives the line of each index, asked in rising order. */
+function lineCounter(source: string): (index: number) => number {
+  let line = 1;
+  let lineEnd = source.indexOf('\n');
+  return (index) => {
+    for (; lineEnd >= 0 && lineEnd < index; lineEnd = source.indexOf('\n', lineEnd + 1)) line++;
+    return line;
+  };
+}
