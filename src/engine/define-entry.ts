@@ -1,0 +1,41 @@
+import type { Variables } from '../model/variables.js';
+import type { JobRun } from './job-run.js';
+import type { Log } from './log.js';
+import type { Result, ResultFile } from './result.js';
+import type { Schema, SettingsOf } from './settings.js';
+
+export interface EntryContext<Settings> {
+  name: string;
+  settings: Settings;
+  /** A copy of the previous entry's result, to change into this one's. */
+  result: Result;
+  /** A copy of the job's variables. To set one for later entries, use `job.variables`. */
+  variables: Variables;
+  log: Log;
+  job: JobRun;
+  /** Fires when the job is stopped. */
+  signal: AbortSignal;
+  addResultFile: (path: string, type?: ResultFile['type']) => void;
+}
+
+/** A job entry type. */
+export interface EntryDefinition<S extends Schema = Schema> {
+  type: string;
+  summary: string;
+  /** Where it gives another result than Kettle on purpose, a sentence each, for the docs and for `check`. */
+  differences?: readonly string[];
+  settings: S;
+  /** Sees the previous entry's error count, which is otherwise set to zero first. */
+  keepsErrors?: boolean;
+  /** Only its unconditional hops are followed. */
+  neverEvaluates?: boolean;
+  /** Throws for settings that cannot run. It reads nothing outside them, since `check` calls it too. */
+  verify?(settings: SettingsOf<S>): void;
+  /** Gives the entry's outcome. Throwing logs the error, counts it, and makes the outcome false. */
+  run(context: EntryContext<SettingsOf<S>>): boolean | Promise<boolean>;
+}
+
+/** Declares a job entry, inferring its settings' type from the schema. */
+export function defineEntry<S extends Schema>(definition: EntryDefinition<S>): EntryDefinition {
+  return definition;
+}

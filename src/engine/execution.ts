@@ -1,0 +1,183 @@
+import { setMaxListeners } from 'node:events';
+import path from 'node:path';
+import { fileUrl } from '../files/paths.js';
+import { messageOf } from '../model/errors.js';
+import type { EntryNode } from '../model/job.js';
+import type { Variables } from '../model/variables.js';
+import type { Definition, Workspace } from '../model/workspace.js';
+import type { EntryCatalog, StepCatalog } from './catalog.js';
+import type { JobRun } from './job-run.js';
+import type { Log } from './log.js';
+import { Result } from './result.js';
+import type { SettingsScope } from './settings.js';
+import type { TransformationRun } from './transformation-run.js';
+
+export type Run = JobRun | TransformationRun;
+
+/** How tools see a run and everything it starts. */
+export interface RunObserver {
+  /** A transformation's steps exist by now, and none has started. */
+  runStarted?(run: Run): void;
+  runFinished?(run: Run, result: Result): void;
+  entryStarted?(job: JobRun, entry: EntryNode): void;
+  entryFinished?(job: JobRun, entry: EntryNode, result: Result): void;
+}
+
+/** What a run shares with all the runs that it starts. */
+export interface Runtime {
+  workspace: Workspace;
+  steps: StepCatalog;
+  entries: EntryCatalog;
+  observers: RunObserver[];
+  /** Refuses streams of differing layouts into one step. */
+  safeMode?: boolean;
+}
+
+export interface RunOptions {
+  runtime: Runtime;
+  /** The variables to inherit; the run takes a copy. */
+  variables: Variables;
+  /** Values for declared parameters. An empty or missing one selects the default; undeclared ones are dropped. */
+  parameters?: Record<string, string>;
+  arguments?: readonly string[];
+  /** The result that the run starts from, with its rows and files. */
+  previous?: Result;
+  log: Log;
+  signal?: AbortSignal;
+  parent?: Run;
+}
+
+/** Thrown in a step or entry to unwind it once its run has been stopped. */
+export class Stopped extends Error {
+  constructor() {
+    super('The run was stopped.');
+  }
+}
+
+export const isStop = (error: unknown): boolean =>
+  error instanceof Stopped || (error instanceof Error && error.name === 'AbortError');
+
+const MAX_NESTING = 200;
+
+/** What a running job and a running transformation have in common. */
+export abstract class Execution<File extends Definition> {
+  readonly runtime: Runtime;
+  readonly parent: Run | undefined;
+  readonly variables: Variables;
+  readonly arguments: readonly string[];
+  readonly previous: Result;
+  readonly log: Log;
+  readonly depth: number;
+  readonly startedAt = Date.now();
+  /** What went wrong first, for a summary or a notice. */
+  failure: { step?: string; message: string } | undefined;
+  readonly #outerSignal: AbortSignal | undefined;
+  readonly #controller = new AbortController();
+  readonly #shared = new Map<string, unknown>();
+  readonly #finishers: ((result: Result) => unknown)[] = [];
+
+  constructor(
+    readonly definition: File,
+    options: RunOptions,
+  ) {
+    this.runtime = options.runtime;
+    this.parent = options.parent;
+    this.variables = variablesOf(definition, options);
+    this.arguments = options.arguments ?? [];
+    this.previous = options.previous ?? new Result();
+    this.log = options.log.child(definition.name);
+    this.depth = (this.parent?.depth ?? 0) + 1;
+    this.#outerSignal = options.signal;
+    setMaxListeners(0, this.signal);
+    if (this.depth > MAX_NESTING) throw new Error(`Jobs and transformations are nested more than ${MAX_NESTING} deep.`);
+  }
+
+  /** Fires when the run fails or is stopped. */
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** Stops the run, and the runs that it started. */
+  stop(): void {
+    this.#controller.abort(new Stopped());
+  }
+
+  /** One value for the whole run, such as a counter or a connection that steps share. */
+  shared<T>(key: string, create: () => T): T {
+    if (!this.#shared.has(key)) this.#shared.set(key, create());
+    return this.#shared.get(key) as T;
+  }
+
+  /** Runs after every step or entry has ended, latest first. Throwing fails the run. */
+  onFinish(finisher: (result: Result) => unknown): void {
+    this.#finishers.unshift(finisher);
+  }
+
+  settingsScope(variables: Variables): SettingsScope {
+    return { variables, connection: (name) => this.runtime.workspace.connection(name, this.definition, variables) };
+  }
+
+  /** Never throws: a failure is logged and shows in the result. */
+  async execute(): Promise<Result> {
+    const stop = (): void => this.stop();
+    if (this.#outerSignal?.aborted) stop();
+    this.#outerSignal?.addEventListener('abort', stop);
+    const result = await this.perform().catch((error: unknown) => this.#failed(new Result(), error));
+    if (this.#outerSignal?.aborted) {
+      result.stopped = true;
+      result.counters.errors ||= 1;
+    }
+    if (result.counters.errors) result.ok = false;
+    for (const finisher of this.#finishers) {
+      try {
+        await finisher(result);
+      } catch (error) {
+        this.#failed(result, error);
+      }
+    }
+    this.#outerSignal?.removeEventListener('abort', stop);
+    for (const observer of this.runtime.observers) observer.runFinished?.(this as unknown as Run, result);
+    return result;
+  }
+
+  protected abstract perform(): Promise<Result>;
+
+  #failed(result: Result, error: unknown): Result {
+    const message = messageOf(error);
+    this.log.error(message);
+    this.failure ??= { message };
+    result.counters.errors++;
+    result.ok = false;
+    return result;
+  }
+}
+
+/** The variables that a file starts with: the inherited ones, then its `Internal.*`, then its parameters. */
+export function variablesOf(
+  definition: Definition,
+  options: Pick<RunOptions, 'runtime' | 'variables' | 'parameters'>,
+): Variables {
+  const variables = options.variables.copy();
+  const { repository } = options.runtime.workspace;
+  const inRepository = repository && definition.file.startsWith(repository.root + path.sep);
+  const folder = inRepository ? definition.directory : fileUrl(path.dirname(definition.file));
+  const prefix = definition.kind === 'job' ? 'Internal.Job' : 'Internal.Transformation';
+  if (variables.get('Internal.Job.Name') === undefined) {
+    variables.setAll({
+      'Internal.Job.Name': 'Parent Job Name',
+      'Internal.Job.Filename.Name': 'Parent Job Filename',
+      'Internal.Job.Filename.Directory': 'Parent Job File Directory',
+      'Internal.Job.Repository.Directory': 'Parent Job Repository Directory',
+    });
+  }
+  variables.setAll({
+    [`${prefix}.Name`]: definition.name,
+    [`${prefix}.Filename.Name`]: path.basename(definition.file),
+    [`${prefix}.Filename.Directory`]: folder,
+    [`${prefix}.Repository.Directory`]: folder,
+    'Internal.Entry.Current.Directory': folder,
+  });
+  for (const { name, defaultValue } of definition.parameters)
+    variables.set(name, options.parameters?.[name] || defaultValue);
+  return variables;
+}

@@ -1,0 +1,111 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { converter } from '../values/convert.js';
+import { settled } from '../values/field.js';
+import { Layout } from '../values/layout.js';
+import type { Row, Value } from '../values/value.js';
+import { Stopped } from './execution.js';
+import type { Batch, Hop } from './hop.js';
+import type { StepCopy } from './step-copy.js';
+
+/** Makes rows of one layout fit another by position, converting lazy text on the way; undefined if they fit already. */
+export function conformer(from: Layout, to: Layout): ((row: Row) => Row) | undefined {
+  const changes = to.fields.flatMap((wanted, index) => {
+    const given = from.fields.at(index);
+    if (!given) return [{ index, convert: (): Value => null }];
+    if (given.type === wanted.type && given.lazy?.mask === wanted.lazy?.mask) return [];
+    const settle = given.lazy ? converter(given.lazy, settled(given)) : (value: Value): Value => value;
+    const retype = given.type === wanted.type ? undefined : converter(settled(given), wanted);
+    return [{ index, convert: retype ? (value: Value): Value => retype(settle(value)) : settle }];
+  });
+  if (!changes.length && from.size === to.size) return undefined;
+  return (row) => {
+    for (const { index, convert } of changes) row[index] = convert(row[index]);
+    if (row.length > to.size) row.length = to.size;
+    return row;
+  };
+}
+
+/** The rows that reach a step copy over some hops: its main input, or one info step's. */
+export class InputStream {
+  /** Known once the step is created. */
+  layout = Layout.empty;
+  /** The layout of the batch last read. It differs from `layout` only for a step that takes any. */
+  batchLayout = Layout.empty;
+  readonly #conformers = new Map<Hop, ((row: Row) => Row) | undefined>();
+  #turn = 0;
+
+  constructor(
+    readonly hops: readonly Hop[],
+    private readonly step: StepCopy,
+  ) {}
+
+  /** Whether any hop leads here. */
+  get isConnected(): boolean {
+    return this.hops.length > 0;
+  }
+
+  /** Waits for the layout. Where the hops' differ, the first to bring a row sets it, as in Kettle. */
+  async learnLayout(): Promise<void> {
+    const { hops, step } = this;
+    const isKnown = (hop: Hop): boolean => hop.layout !== undefined || hop.state !== 'open';
+    await this.#until(() => hops.every(isKnown) || hops.some((hop) => hop.hasBatch));
+    const [first = Layout.empty, ...others] = hops.flatMap((hop) => hop.layout ?? []);
+    const agree = hops.every(isKnown) && others.every((other) => other.matches(first));
+    const layout = agree || !(await this.hasRows()) ? first : (hops.find((hop) => hop.hasBatch)?.layout ?? first);
+    this.layout = this.batchLayout = step.definition.keepsLazy && agree ? layout : layout.settled();
+  }
+
+  /** Waits until it can tell whether there is another row, without reading it. */
+  async hasRows(): Promise<boolean> {
+    const { hops } = this;
+    await this.#until(() => hops.some((hop) => hop.hasBatch) || hops.every((hop) => hop.state !== 'open'));
+    if (hops.some((hop) => hop.hasBatch)) return true;
+    // Rows on their way to a step that will fail or abort get there first, so that no step acts on a false end.
+    if (hops.length) await this.step.waiter.idle(nextTurn());
+    if (this.step.signal.aborted || hops.some((hop) => hop.state === 'cut')) throw new Stopped();
+    return false;
+  }
+
+  /** The next batch, which the step then owns; undefined after the last. */
+  async read(): Promise<Row[] | undefined> {
+    return (await this.next()) as Row[] | undefined;
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<Row[]> {
+    for (let rows = await this.read(); rows; rows = await this.read()) yield rows;
+  }
+
+  /** As `read`, for the engine, which also takes shortcuts. */
+  async next(): Promise<Batch | undefined> {
+    if (!(await this.hasRows())) return undefined;
+    const { hops, step } = this;
+    while (!hops[this.#turn % hops.length].hasBatch) this.#turn++;
+    const hop = hops[this.#turn++ % hops.length];
+    const batch = hop.take() as Batch;
+    if (!Array.isArray(batch)) return batch;
+    step.counters.read += batch.length;
+    step.currentBatch = batch;
+    const given = hop.layout ?? this.layout;
+    if (step.definition.takesAnyLayout && !step.hasTargets)
+      this.batchLayout = step.definition.keepsLazy ? given : given.settled();
+    if (!this.#conformers.has(hop)) this.#conformers.set(hop, this.#conformerOf(hop, given));
+    const conform = this.#conformers.get(hop);
+    if (conform) for (step.rowIndex = 0; step.rowIndex < batch.length; step.rowIndex++) conform(batch[step.rowIndex]);
+    step.rowIndex = -1;
+    return batch;
+  }
+
+  #conformerOf(hop: Hop, given: Layout): ((row: Row) => Row) | undefined {
+    if (this.step.run.runtime.safeMode && !given.settled().matches(this.layout.settled())) {
+      throw new Error(
+        `Safe mode: "${hop.from.name}" sends ${given.toString()}, but other rows have ${this.layout.toString()}.`,
+      );
+    }
+    return conformer(given, this.batchLayout);
+  }
+
+  #until(isOver: () => boolean): Promise<void> {
+    const writers = (): StepCopy[] => this.hops.filter((hop) => hop.state === 'open').map((hop) => hop.from);
+    return this.step.waitFor(isOver, writers);
+  }
+}

@@ -1,0 +1,105 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { describePlace, messageOf, UnsupportedError } from '../model/errors.js';
+import { reachableEntries, type EntryNode, type JobDefinition, type Successor } from '../model/job.js';
+import { flagAt } from '../model/xml.js';
+import { platform } from '../values/platform.js';
+import { Execution, isStop } from './execution.js';
+import type { Result } from './result.js';
+import { readSettings } from './settings.js';
+
+/** An entry that is due, with the result it follows. */
+interface Visit {
+  entry: EntryNode;
+  after: Result;
+}
+
+/** Walks a job from its Start entry, depth first, along the hops that each outcome selects. */
+export class JobRun extends Execution<JobDefinition> {
+  readonly kind = 'job';
+  #successors = new Map<EntryNode, Successor[]>();
+
+  protected async perform(): Promise<Result> {
+    this.#successors = reachableEntries(this.definition);
+    if (this.definition.logTables.length) throw new UnsupportedError('A log table');
+    for (const observer of this.runtime.observers) observer.runStarted?.(this);
+    if (!this.parent) this.log.minimal('Start of job execution');
+    const [start] = this.#successors.keys();
+    let result: Result;
+    do result = await this.#walk({ entry: start, after: this.previous });
+    while (flagAt(start.xml, 'repeat') && !this.signal.aborted);
+    if (!this.parent) this.log.minimal('Job execution finished');
+    return result;
+  }
+
+  /** The last entry to run decides the result. A stack of what is still due keeps a loop's memory flat. */
+  async #walk(first: Visit): Promise<Result> {
+    let result = first.after.copy();
+    for (const due = [first]; due.length && !this.signal.aborted;) {
+      const { entry, after } = due.pop() as Visit;
+      const outcome = await this.#runEntry(entry, after);
+      const next = await this.#following(entry, outcome);
+      result = outcome;
+      if (!entry.parallel) due.push(...next.reverse());
+      else for (const branch of await Promise.all(next.map((visit) => this.#launch(visit)))) result.add(branch);
+      if (result.counters.errors && !next.length) result.ok = false;
+    }
+    return result;
+  }
+
+  #launch(visit: Visit): Promise<Result> {
+    this.log.basic(`Launched job entry [${visit.entry.name}] in parallel.`);
+    return this.#walk({ entry: visit.entry, after: visit.after.copy() });
+  }
+
+  async #following(entry: EntryNode, result: Result): Promise<Visit[]> {
+    const { entries } = this.runtime;
+    const outcome = (await entries.load(entry.type)).neverEvaluates ? undefined : result.ok ? 'success' : 'failure';
+    const visits: Visit[] = [];
+    for (const { entry: next, when } of this.#successors.get(entry) ?? []) {
+      if ((when !== 'always' && when !== outcome) || this.signal.aborted) continue;
+      const after = result.copy();
+      if (!(await entries.load(next.type)).keepsErrors) after.counters.errors = result.counters.errors = 0;
+      visits.push({ entry: next, after });
+    }
+    return visits;
+  }
+
+  async #runEntry(entry: EntryNode, result: Result): Promise<Result> {
+    // Lets signals and other branches in, even if every entry of a loop is synchronous.
+    await nextTurn();
+    const { name } = entry;
+    const log = this.log.child(name);
+    const variables = this.variables.copy();
+    if (entry.isStart) result = result.copy();
+    else this.log.basic(`Starting entry [${name}]`);
+    for (const observer of this.runtime.observers) observer.entryStarted?.(this, entry);
+    try {
+      const type = await this.runtime.entries.load(entry.type);
+      const settings = readSettings(type.settings, entry.xml, this.settingsScope(variables));
+      type.verify?.(settings);
+      result.ok = await type.run({
+        name,
+        settings,
+        result,
+        variables,
+        log,
+        job: this,
+        signal: this.signal,
+        addResultFile: (path, fileType = 'GENERAL') => {
+          const origins = { origin: name, parentOrigin: this.definition.name };
+          result.files.set(path, { path, type: fileType, ...origins, comment: '', time: platform.now() });
+        },
+      });
+    } catch (error) {
+      if (!isStop(error)) {
+        log.error(`${messageOf(error)} (${describePlace({ file: this.definition.file, line: entry.xml.line })})`);
+        this.failure = { step: name, message: messageOf(error) };
+      }
+      result.counters.errors++;
+      result.ok = false;
+    }
+    if (!entry.isStart) this.log.basic(`Finished job entry [${name}] (result=[${result.ok}])`);
+    for (const observer of this.runtime.observers) observer.entryFinished?.(this, entry, result);
+    return result;
+  }
+}

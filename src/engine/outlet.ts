@@ -1,0 +1,21 @@
+import type { Layout } from '../values/layout.js';
+import type { Row } from '../values/value.js';
+
+/** Where a step puts rows until they are handed on. A row that is put is no longer the step's to change. */
+export class Outlet {
+  layout: Layout | undefined;
+  rows: Row[] = [];
+  /** Shared by a step's outlets while it is watched, to keep the order in which rows were put. */
+  watched: Row[] | undefined;
+
+  put(row: Row): void {
+    this.rows.push(row);
+    this.watched?.push(row.slice());
+  }
+
+  take(): Row[] {
+    const { rows } = this;
+    if (rows.length) this.rows = [];
+    return rows;
+  }
+}

@@ -1,0 +1,69 @@
+import type { ConnectionDefinition } from '../model/connection.js';
+import { repointed } from '../model/connection.js';
+import type { NodeDefinition } from '../model/definition.js';
+import { FileError, UnsupportedError } from '../model/errors.js';
+import { reachableEntries } from '../model/job.js';
+import { activeGraph } from '../model/transformation.js';
+import type { Variables } from '../model/variables.js';
+import type { Definition } from '../model/workspace.js';
+import { variablesOf, type RunOptions, type Runtime } from './execution.js';
+import { locate } from './references.js';
+import { readSettings, type FileReference } from './settings.js';
+
+/**
+ * Finds all that a file needs and samovar lacks, in the files it runs too where their paths are known by now.
+ * Any other fault is left for the run to meet, since an earlier entry may yet put it right.
+ */
+export async function findUnsupported(
+  definition: Definition,
+  options: Pick<RunOptions, 'runtime' | 'variables' | 'parameters'>,
+  seen = new Set<string>(),
+): Promise<FileError[]> {
+  if (seen.has(definition.file)) return [];
+  seen.add(definition.file);
+  const { runtime } = options;
+  const variables = variablesOf(definition, options);
+  const found: FileError[] = [];
+  for (const node of attempt(() => activeNodes(definition)) ?? []) {
+    const references: FileReference[] = [];
+    try {
+      await inspect(node, definition, runtime, variables, references);
+    } catch (error) {
+      const place = { file: definition.file, line: node.xml.line, step: node.name };
+      if (error instanceof UnsupportedError) found.push(new FileError(place, error.message));
+    }
+    for (const reference of references) {
+      const child = attempt(() => runtime.workspace.load(locate(reference, definition, runtime.workspace)));
+      if (child) found.push(...(await findUnsupported(child, { runtime, variables }, seen)));
+    }
+  }
+  return found;
+}
+
+export const activeNodes = (definition: Definition): NodeDefinition[] =>
+  definition.kind === 'job' ? [...reachableEntries(definition).keys()] : activeGraph(definition).steps;
+
+async function inspect(
+  node: NodeDefinition,
+  owner: Definition,
+  runtime: Runtime,
+  variables: Variables,
+  references: FileReference[],
+): Promise<void> {
+  const type = await (owner.kind === 'job' ? runtime.entries : runtime.steps).load(node.type);
+  const settings = readSettings(type.settings, node.xml, {
+    variables,
+    connection: (name): ConnectionDefinition =>
+      attempt(() => runtime.workspace.connection(name, owner, variables)) ?? repointed(name, ''),
+    onRead: ({ kind }, value) => kind === 'reference' && references.push(value as FileReference),
+  });
+  type.verify?.(settings);
+}
+
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

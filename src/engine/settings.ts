@@ -1,0 +1,231 @@
+import type { ConnectionDefinition } from '../model/connection.js';
+import { UnsupportedError } from '../model/errors.js';
+import type { FileKind } from '../model/repository.js';
+import { decryptPassword, keepSecret } from '../model/secrets.js';
+import type { Variables } from '../model/variables.js';
+import { find, findAll, textAt, type XmlNode } from '../model/xml.js';
+import { valueTypeNamed, type ValueType } from '../values/value.js';
+
+export type SettingKind =
+  | 'text'
+  | 'expanded'
+  | 'path'
+  | 'secret'
+  | 'flag'
+  | 'integer'
+  | 'choice'
+  | 'type'
+  | 'field'
+  | 'info step'
+  | 'target step'
+  | 'connection'
+  | 'reference'
+  | 'list'
+  | 'group'
+  | 'refused'
+  | 'custom';
+
+export interface SettingNotes {
+  /** One sentence for the reference page, where the setting's name does not say it all. */
+  about?: string;
+  /** Kettle's metadata injection key. */
+  inject?: string;
+}
+
+/** One setting of a step or entry: where it is in the XML and how to read it. What it reads is plain data. */
+export interface Setting<T> extends SettingNotes {
+  kind: SettingKind;
+  /** The path of its element, such as `file/name`. */
+  tag: string;
+  /** What a missing or empty element reads as. */
+  default?: string | number | boolean;
+  choices?: readonly string[];
+  /** The settings inside a list or group. */
+  parts?: Schema;
+  read(node: XmlNode, scope: SettingsScope): T;
+}
+
+export type Schema = Record<string, Setting<unknown>>;
+export type SettingsOf<S extends Schema> = { [Name in keyof S]: S[Name] extends Setting<infer T> ? T : never };
+
+export interface SettingsScope {
+  variables: Variables;
+  connection(name: string): ConnectionDefinition;
+  /** Told of each setting as it is read, with the element that holds it. */
+  onRead?(setting: Setting<unknown>, value: unknown, node: XmlNode): void;
+}
+
+function readSetting<T>(setting: Setting<T>, node: XmlNode, scope: SettingsScope): T {
+  const value = setting.read(node, scope);
+  scope.onRead?.(setting, value, node);
+  return value;
+}
+
+export function readSettings<S extends Schema>(schema: S, node: XmlNode, scope: SettingsScope): SettingsOf<S> {
+  const settings: Record<string, unknown> = {};
+  for (const name in schema) settings[name] = readSetting(schema[name], node, scope);
+  return settings as SettingsOf<S>;
+}
+
+type Options<Default> = SettingNotes & { default?: Default };
+
+function scalar<T>(
+  kind: SettingKind,
+  tag: string,
+  options: Options<string | number | boolean>,
+  parse: (text: string, scope: SettingsScope) => T,
+): Setting<T> {
+  return {
+    kind,
+    tag,
+    ...options,
+    read: (node, scope) => parse(textAt(node, tag) || String(options.default ?? ''), scope),
+  };
+}
+
+const asWritten = (value: string): string => value;
+const withVariables = (value: string, { variables }: SettingsScope): string => variables.expand(value);
+
+/** Text as written. A missing element reads as ''. */
+export const text = (tag: string, options: Options<string> = {}): Setting<string> =>
+  scalar('text', tag, options, asWritten);
+
+/** Text with its variables replaced. */
+export const expanded = (tag: string, options: Options<string> = {}): Setting<string> =>
+  scalar('expanded', tag, options, withVariables);
+
+/** The name of a file or folder, with its variables replaced. `resolvePath` gives the local path. */
+export const path = (tag: string, options: Options<string> = {}): Setting<string> =>
+  scalar('path', tag, options, withVariables);
+
+/** A password, decrypted, and from then on masked in logs. */
+export const secret = (tag: string, options: SettingNotes = {}): Setting<string> =>
+  scalar('secret', tag, options, (value, scope) =>
+    keepSecret(decryptPassword(withVariables(decryptPassword(value), scope))),
+  );
+
+/** Y, T, yes or true, in any case. */
+export const flag = (tag: string, options: Options<boolean> = {}): Setting<boolean> =>
+  scalar('flag', tag, { default: false, ...options }, (value) => /^(y|t|yes|true)$/i.test(value.trim()));
+
+/** A whole number, after variables. As in Kettle, any other text reads as the default, which is -1 unless given. */
+export function integer(tag: string, options: Options<number> = {}): Setting<number> {
+  const fallback = options.default ?? -1;
+  return scalar('integer', tag, { ...options, default: fallback }, (value, scope) => {
+    const digits = withVariables(value, scope).trim();
+    return /^[+-]?\d+$/.test(digits) ? Number(digits) : fallback;
+  });
+}
+
+/** One of some words, in any case. The default is the first. Another word is refused, unless `otherwise` names its meaning. */
+export function choice<const Word extends string>(
+  tag: string,
+  choices: readonly Word[],
+  options: Options<NoInfer<Word>> & { otherwise?: NoInfer<Word> } = {},
+): Setting<Word> {
+  const setting = scalar('choice', tag, { default: choices[0], ...options }, (value) => {
+    const word = choices.find((each) => each.toLowerCase() === value.trim().toLowerCase()) ?? options.otherwise;
+    if (word === undefined) throw new UnsupportedError(`The value "${value}" of the setting "${tag}"`);
+    return word;
+  });
+  return { ...setting, choices };
+}
+
+/** The name of a value type. A missing or unknown one reads as the default, which is None unless given. */
+export const valueType = (tag: string, options: Options<ValueType> = {}): Setting<ValueType> =>
+  scalar('type', tag, options, (value) => {
+    const type = valueTypeNamed(value);
+    return type === 'None' ? (options.default ?? type) : type;
+  });
+
+/** The name of a field that the step reads. */
+export const fieldName = (tag: string, options: SettingNotes = {}): Setting<string> =>
+  scalar('field', tag, options, asWritten);
+
+/** The name of a step whose rows are read apart from the main input, through `step.stream`. */
+export const infoStep = (tag: string, options: SettingNotes = {}): Setting<string> =>
+  scalar('info step', tag, options, asWritten);
+
+/** The name of a step that gets chosen rows, through `step.target`. */
+export const targetStep = (tag: string, options: SettingNotes = {}): Setting<string> =>
+  scalar('target step', tag, options, asWritten);
+
+export const connection = (tag: string, options: SettingNotes = {}): Setting<ConnectionDefinition> =>
+  scalar('connection', tag, options, (name, scope) => scope.connection(name));
+
+/** A transformation or job to run: by `file` if that is set, otherwise by its `name` in a repository `directory`. */
+export interface FileReference {
+  kind: FileKind;
+  file: string;
+  name: string;
+  directory: string;
+}
+
+export function reference(
+  kind: FileKind,
+  tags: { name: string; directory: string; file?: string },
+): Setting<FileReference> {
+  const tag = tags.file ?? 'filename';
+  return {
+    kind: 'reference',
+    tag,
+    about: `The ${kind} to run, by file or by \`${tags.directory}\` and \`${tags.name}\` in a repository.`,
+    read(node, scope) {
+      const [file, name, directory] = [tag, tags.name, tags.directory].map((each) =>
+        withVariables(textAt(node, each), scope),
+      );
+      const byName = textAt(node, 'specification_method').startsWith('rep_') && name;
+      return { kind, file: byName ? '' : file, name, directory };
+    },
+  };
+}
+
+/** One item for each element at `tag`. An item's tags are relative to that element, and '' is the element itself. */
+export function list<S extends Schema>(tag: string, parts: S, notes: SettingNotes = {}): Setting<SettingsOf<S>[]> {
+  return {
+    kind: 'list',
+    tag,
+    parts,
+    ...notes,
+    read: (node, scope) => findAll(node, tag).map((item) => readSettings(parts, item, scope)),
+  };
+}
+
+/** Settings that belong together, under the element at `tag`, or beside the others if that is ''. */
+export function group<S extends Schema>(tag: string, parts: S, notes: SettingNotes = {}): Setting<SettingsOf<S>> {
+  const missing = (node: XmlNode): XmlNode => ({ ...node, text: '', children: [] });
+  return {
+    kind: 'group',
+    tag,
+    parts,
+    ...notes,
+    read: (node, scope) => readSettings(parts, find(node, tag) ?? missing(node), scope),
+  };
+}
+
+/** A setting that is read only when a flag beside it is on, since Spoon leaves stale values in the others. */
+export function onlyIf<T>(on: Setting<boolean>, setting: Setting<T>): Setting<T | undefined> {
+  return {
+    kind: 'group',
+    tag: '',
+    parts: { enabled: on, value: setting },
+    read: (node, scope) => (readSetting(on, node, scope) ? readSetting(setting, node, scope) : undefined),
+  };
+}
+
+/** A setting that is not implemented. It is refused unless it is empty, N or false, or `isHarmless` accepts it. */
+export function refused(
+  tag: string,
+  what: string,
+  isHarmless = (value: string): boolean => /^(n|false)$/i.test(value),
+): Setting<undefined> {
+  return scalar('refused', tag, { about: what }, (value) => {
+    if (value.trim() && !isHarmless(value.trim())) throw new UnsupportedError(`The setting "${tag}" (${what})`);
+    return undefined;
+  });
+}
+
+/** For XML that the other kinds cannot describe. `read` gets the element that holds `tag`. */
+export function custom<T>(tag: string, about: string, read: Setting<T>['read']): Setting<T> {
+  return { kind: 'custom', tag, about, read };
+}

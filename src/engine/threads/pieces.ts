@@ -1,0 +1,117 @@
+import { tuning } from '../../files/tuning.js';
+import { Layout } from '../../values/layout.js';
+import { addCounters } from '../result.js';
+import type { StepCopy } from '../step-copy.js';
+import { findStretch } from './find-stretch.js';
+import { Lane } from './pool.js';
+import { stretchRunner, type Shortcut, type StretchRunner } from './stretch.js';
+
+/** Less input than this is done before a thread could start. */
+const BYTES_BEFORE_THREADS = 1 << 20;
+/** Enough to keep a worker busy while the main thread does a piece of its own. */
+const PIECES_PER_LANE = 6;
+const MAX_PENDING = 48;
+
+/** Counts a step's share of work done on another thread, and hands the shortcut to its writer or its next steps. */
+export async function passShortcut(step: StepCopy, shortcut: Shortcut): Promise<void> {
+  const share = shortcut.steps.get(step.name);
+  if (!share) return;
+  addCounters(step.counters, share.counters);
+  if (step.portable?.role !== 'encoder') for (const { hops } of step.routesOf(step.main)) hops[0].push(shortcut);
+  else if (share.chunk !== undefined) await step.portable.write(share.chunk);
+}
+
+interface Pending {
+  piece: Buffer;
+  outcome: Promise<Shortcut | undefined>;
+  isDone: boolean;
+}
+
+/** Shares pieces among the threads, this one included, and hands on what they make in the pieces' order. */
+class Crew {
+  readonly #pending: Pending[] = [];
+  /** Pieces that came back undone, less those that did not. */
+  #setbacks = 0;
+
+  constructor(
+    private readonly step: StepCopy,
+    private readonly decode: (piece: Buffer) => void,
+    private readonly lanes: Lane[],
+    private readonly runHere: StretchRunner | undefined,
+  ) {}
+
+  /** A stream with a bad row in most pieces is quicker without threads. */
+  get isHelping(): boolean {
+    return this.#setbacks < MAX_PENDING;
+  }
+
+  async add(piece: Buffer): Promise<void> {
+    const lane = this.lanes.find((each) => !this.runHere || (each.isReady && each.load < PIECES_PER_LANE));
+    const pending = { piece, isDone: !lane, outcome: lane?.run(piece) ?? Promise.resolve(this.runHere?.(piece)) };
+    const markDone = (): boolean => (pending.isDone = true);
+    void pending.outcome.then(markDone, markDone);
+    this.#pending.push(pending);
+    while (this.#pending[0]?.isDone || this.#pending.length >= MAX_PENDING) await this.#handOn();
+    await this.step.flush();
+  }
+
+  async drain(): Promise<void> {
+    while (this.#pending.length) await this.#handOn();
+  }
+
+  async #handOn(): Promise<void> {
+    const { piece, outcome } = this.#pending.shift() as Pending;
+    const shortcut = await outcome;
+    this.#setbacks += shortcut ? -Math.sign(this.#setbacks) : 1;
+    if (shortcut) await passShortcut(this.step, shortcut);
+    else this.decode(piece);
+    await this.step.deliver();
+  }
+}
+
+export async function sendPieces(
+  step: StepCopy,
+  pieces: AsyncIterable<Buffer> | Iterable<Buffer>,
+  source: unknown,
+  inOrder: boolean,
+): Promise<void> {
+  const decode = step.definition.decoder?.({
+    settings: step.settings,
+    output: step.main.layout ?? Layout.empty,
+    source,
+    step,
+  });
+  if (!decode) throw new Error('The step defines no `decoder`.');
+  const { forcesThreads, threads } = tuning;
+  const workers = inOrder ? 0 : Math.max(threads - 1, Number(forcesThreads));
+  let bytes = 0;
+  let lanes: Lane[] = [];
+  let crew: Crew | undefined;
+  await step.flush();
+  try {
+    for await (const piece of pieces) {
+      bytes += piece.length;
+      const isDue = workers && !crew && (forcesThreads || bytes > BYTES_BEFORE_THREADS);
+      const stretch = isDue && findStretch(step, source);
+      if (stretch) {
+        lanes = Lane.open(stretch, workers);
+        for (const lane of lanes) lane.opened.catch((error: unknown) => step.run.fail(step, error));
+        crew = new Crew(
+          step,
+          decode,
+          lanes,
+          forcesThreads ? undefined : await stretchRunner(stretch, step.run.runtime.steps),
+        );
+      }
+      if (crew?.isHelping) await crew.add(piece);
+      else {
+        await crew?.drain();
+        decode(piece);
+        await step.flush();
+      }
+    }
+    await crew?.drain();
+  } finally {
+    for (const lane of lanes) lane.close();
+  }
+}

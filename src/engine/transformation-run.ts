@@ -1,0 +1,103 @@
+import { describePlace, messageOf, UnsupportedError } from '../model/errors.js';
+import { stepNamed, type TransformationDefinition } from '../model/transformation.js';
+import type { StepDefinition } from './define-step.js';
+import { Execution, isStop, type RunOptions } from './execution.js';
+import { Result } from './result.js';
+import type { StepCopy } from './step-copy.js';
+import { closeStep, driveStep } from './step-driver.js';
+import { wireSteps } from './wiring.js';
+
+export interface TransformationOptions extends RunOptions {
+  /** Definitions to run in place of the steps with these names: how rows get in and out of a mapping or a test. */
+  replacements?: ReadonlyMap<string, StepDefinition>;
+}
+
+/** Runs every step of a transformation at once, each waiting only for its hops. */
+export class TransformationRun extends Execution<TransformationDefinition> {
+  readonly kind = 'transformation';
+  /** Steps add their result rows and files here. */
+  readonly result = new Result();
+  /** Whether a step has given result rows, even none, which then replace the previous entry's. */
+  setsResultRows = false;
+  steps: StepCopy[] = [];
+  /** A run that is stopped from outside counts as failed: its unfinished work is undone. */
+  state: 'running' | 'aborted' | 'failed' = 'running';
+  /** False if it failed before any row could move. */
+  hasStarted = false;
+  sourcesStopped = false;
+  readonly #replacements: TransformationOptions['replacements'];
+
+  constructor(definition: TransformationDefinition, options: TransformationOptions) {
+    super(definition, options);
+    this.#replacements = options.replacements;
+  }
+
+  copiesOf(stepName: string): StepCopy[] {
+    const node = stepNamed(this.definition, stepName);
+    return this.steps.filter((step) => step.node === node);
+  }
+
+  override stop(): void {
+    this.#halt('failed');
+  }
+
+  /** Stops at a step's request. Rows already in hops are still handled, and what has been written is kept. */
+  abort(): void {
+    if (this.state === 'running') this.#halt('aborted');
+  }
+
+  /** Ends the input steps as if they had no more rows. */
+  stopSources(): void {
+    this.sourcesStopped = true;
+  }
+
+  /** Logs a step's error and stops the run. */
+  fail(step: StepCopy, error: unknown): void {
+    const row = step.rowNumber();
+    const message = `${row ? `Row ${row}: ` : ''}${messageOf(error)}`;
+    step.log.error(`${message} (${describePlace({ file: this.definition.file, line: step.node.xml.line })})`);
+    if (error instanceof Error && error.stack) step.log.write('Debug', error.stack);
+    step.counters.errors++;
+    this.failure ??= { step: step.name, message };
+    this.stop();
+  }
+
+  wakeAll(): void {
+    for (const step of this.steps) step.waiter.wake();
+  }
+
+  protected async perform(): Promise<Result> {
+    this.log.basic(`Dispatching started for transformation [${this.definition.name}]`);
+    if (this.definition.logTables.length) throw new UnsupportedError('A log table');
+    this.steps = await wireSteps(this, this.#replacements);
+    for (const observer of this.runtime.observers) observer.runStarted?.(this);
+    const started = await Promise.all(this.steps.map((step) => this.#start(step)));
+    this.hasStarted = this.state !== 'failed';
+    await Promise.all(
+      this.steps.map((step, i) => (this.hasStarted ? driveStep(step, started[i]) : closeStep(step, 'failed'))),
+    );
+
+    const { result } = this;
+    result.counters.errors = this.steps.reduce((sum, step) => sum + step.counters.errors, 0);
+    result.ok = result.counters.errors === 0;
+    result.stopped = this.state !== 'running';
+    if (!this.hasStarted) this.log.error('We failed to initialize at least one step.  Execution can not begin!');
+    else if (!result.ok) this.log.minimal('Transformation detected one or more steps with errors.');
+    return result;
+  }
+
+  async #start(step: StepCopy): Promise<unknown> {
+    try {
+      return await step.definition.start?.({ settings: step.settings, step });
+    } catch (error) {
+      if (!isStop(error)) this.fail(step, error);
+      return undefined;
+    }
+  }
+
+  #halt(state: 'aborted' | 'failed'): void {
+    this.state = state;
+    super.stop();
+    this.wakeAll();
+  }
+}

@@ -1,0 +1,56 @@
+/** Something that a step copy waits for. */
+export interface Wait {
+  isOver: () => boolean;
+  /** The step copies that could end the wait. */
+  on: () => Waiter[];
+  /** Set on a wait for room in a hop: ends it by letting the hop spill to disk. */
+  relieve?: () => void;
+}
+
+/** Does a step copy's waiting, and so can tell when copies wait on each other for good. */
+export class Waiter {
+  waitedMillis = 0;
+  readonly #waits = new Map<Wait, () => void>();
+
+  async until(wait: Wait): Promise<void> {
+    if (wait.isOver()) return;
+    const over = new Promise<void>((resolve) => this.#waits.set(wait, resolve));
+    this.#breakDeadlock();
+    await this.idle(over);
+  }
+
+  /** Awaits something without counting the time as the step's own. */
+  async idle<T>(promise: Promise<T>): Promise<T> {
+    const started = performance.now();
+    const value = await promise;
+    this.waitedMillis += performance.now() - started;
+    return value;
+  }
+
+  /** To be called whenever what it may be waiting for has changed. */
+  wake(): void {
+    for (const [wait, resolve] of this.#waits) {
+      if (!wait.isOver()) continue;
+      this.#waits.delete(wait);
+      resolve();
+    }
+    if (this.#waits.size) this.#breakDeadlock();
+  }
+
+  /** If all the copies that could end a wait are waiting too, a split stream has rejoined with one branch full. */
+  #breakDeadlock(): void {
+    const stuck = new Set<Waiter>([this]);
+    for (const waiter of stuck) {
+      if (!waiter.#waits.size) return;
+      for (const wait of waiter.#waits.keys()) {
+        if (wait.isOver()) return;
+        for (const other of wait.on()) stuck.add(other);
+      }
+    }
+    const forRoom = (waiter: Waiter): Wait[] => [...waiter.#waits.keys()].filter(({ relieve }) => relieve);
+    const candidates = [...stuck].flatMap(forRoom);
+    // The hop to spill is the one whose reader is busy with another input, not one that is merely backed up.
+    const cause = candidates.find((wait) => wait.on().every((reader) => !forRoom(reader).length)) ?? candidates[0];
+    cause?.relieve?.();
+  }
+}

@@ -1,0 +1,85 @@
+import { FileError, messageOf, UnsupportedError } from '../model/errors.js';
+import { activeGraph, type StepNode, type TransformationHop } from '../model/transformation.js';
+import type { StepDefinition } from './define-step.js';
+import { Hop } from './hop.js';
+import { StepCopy } from './step-copy.js';
+import type { TransformationRun } from './transformation-run.js';
+
+const MAX_COPIES = 1000;
+
+/** Makes the copies of every step that runs, and the hops between them. */
+export async function wireSteps(
+  run: TransformationRun,
+  replacements?: ReadonlyMap<string, StepDefinition>,
+): Promise<StepCopy[]> {
+  const { steps, hops } = activeGraph(run.definition);
+  refuseLoops(hops, run.definition.file);
+  const copiesByName = new Map<string, StepCopy[]>();
+  for (const node of steps) {
+    try {
+      copiesByName.set(
+        node.name,
+        copiesOf(run, node, replacements?.get(node.name) ?? (await run.runtime.steps.load(node.type))),
+      );
+    } catch (error) {
+      throw new FileError({ file: run.definition.file, line: node.xml.line, step: node.name }, messageOf(error));
+    }
+  }
+  for (const { from, to } of hops)
+    connect(copiesByName.get(from) ?? [], copiesByName.get(to) ?? [], run.definition.rowSetSize);
+  return [...copiesByName.values()].flat();
+}
+
+export function refuseLoops(hops: readonly TransformationHop[], file: string): void {
+  let rest = hops;
+  for (let before = Infinity; rest.length < before;) {
+    before = rest.length;
+    const [sources, targets] = [new Set(rest.map(({ from }) => from)), new Set(rest.map(({ to }) => to))];
+    rest = rest.filter(({ from, to }) => targets.has(from) && sources.has(to));
+  }
+  if (rest.length) throw new FileError({ file, line: rest[0].line, step: rest[0].from }, 'The hops form a loop.');
+}
+
+function partitionsOf(run: TransformationRun, { partitioning }: StepNode): string[] | undefined {
+  if (!partitioning) return undefined;
+  const { method, schema: name } = partitioning;
+  if (method !== 'ModPartitioner' && method !== 'Mirror')
+    throw new UnsupportedError(`The partitioning method "${method}"`);
+  const schema = run.runtime.workspace.partitionSchema(name, run.definition, run.variables);
+  if (!schema?.ids.length) throw new Error(`The partition schema "${name}" is missing or has no partitions.`);
+  return schema.ids;
+}
+
+function copiesOf(run: TransformationRun, node: StepNode, definition: StepDefinition): StepCopy[] {
+  if (node.customDistribution) throw new UnsupportedError(`The row distribution "${node.customDistribution}"`);
+  const partitions = partitionsOf(run, node);
+  const count = partitions?.length ?? Number(run.variables.expand(node.copies));
+  if (!Number.isInteger(count) || count < 1 || count > MAX_COPIES) {
+    throw new Error(`The number of copies, "${node.copies}", is not a whole number from 1 to ${MAX_COPIES}.`);
+  }
+  return Array.from({ length: count }, (_, copy) => {
+    const variables = run.variables.copy().setAll({
+      'Internal.Step.Name': node.name,
+      'Internal.Step.CopyNr': String(copy),
+      'Internal.Step.Unique.Number': String(copy),
+      'Internal.Step.Unique.Count': String(count),
+    });
+    if (partitions) {
+      variables.set('Internal.Step.Partition.ID', partitions[copy]);
+      variables.set('Internal.Step.Partition.Number', String(copy).padStart(3, '0'));
+    }
+    return new StepCopy(run, node, definition, copy, count, variables);
+  });
+}
+
+/** Equal numbers of copies are joined one to one, unless rows change partition on the way; otherwise each to all. */
+function connect(writers: StepCopy[], readers: StepCopy[], capacity: number): void {
+  const [from, to] = [writers[0].node.partitioning, readers[0].node.partitioning];
+  const repartitions = from?.method !== to?.method || from?.schema !== to?.schema || from?.field !== to?.field;
+  const pairs = writers.length === readers.length && !repartitions;
+  for (const writer of writers) {
+    const hops = (pairs ? [readers[writer.copy]] : readers).map((reader) => new Hop(writer, reader, capacity));
+    for (const hop of hops) hop.to.inputHops.push(hop);
+    writer.routes.push({ target: readers[0].name, hops, partitioning: repartitions ? to : undefined });
+  }
+}
