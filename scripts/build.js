@@ -1,0 +1,21 @@
+// Bundles the commands into dist/. Steps and libraries stay in chunks of their own, loaded when a file needs them.
+import { readFileSync, rmSync } from 'node:fs';
+import { build } from 'esbuild';
+
+const { dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+// Every run needs these, and they load faster bundled.
+const bundled = ['fast-xml-parser'];
+
+rmSync('dist', { recursive: true, force: true });
+await build({
+  entryPoints: { pan: 'src/cli/pan.ts', kitchen: 'src/cli/kitchen.ts', worker: 'src/worker.ts' },
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !bundled.includes(name)),
+  logLevel: 'warning',
+});

@@ -1,0 +1,75 @@
+import { writeFileSync } from 'node:fs';
+import type { Run, RunObserver } from '../engine/execution.js';
+import type { JobRun } from '../engine/job-run.js';
+import { addCounters, newCounters, type Counters, type Result } from '../engine/result.js';
+import type { StepCopy } from '../engine/step-copy.js';
+import type { EntryNode } from '../model/job.js';
+import { converter } from '../values/convert.js';
+import { settled } from '../values/field.js';
+import { toJson, type JsonValue } from '../values/json.js';
+import type { Layout } from '../values/layout.js';
+import type { Row } from '../values/value.js';
+
+class Recording {
+  fields: { name: string; type: string; length: number; precision: number; mask: string }[] = [];
+  readonly rows: JsonValue[][] = [];
+
+  add(rows: Row[], layout: Layout): void {
+    if (!this.rows.length) {
+      this.fields = layout.fields.map(({ name, type, length, precision, mask }) => ({
+        name,
+        type,
+        length,
+        precision,
+        mask,
+      }));
+    }
+    const settlers = layout.fields.map((field) => field.lazy && converter(field.lazy, settled(field)));
+    const jsonOf = (row: Row, index: number): JsonValue => {
+      try {
+        return toJson(settlers[index] ? settlers[index](row[index]) : (row[index] ?? null), layout.fields[index].type);
+      } catch {
+        // Lazy text that does not convert is no error until a step needs its value.
+        return row[index] as string;
+      }
+    };
+    for (const row of rows) this.rows.push(layout.fields.map((_, index) => jsonOf(row, index)));
+  }
+}
+
+/** Records what the top-level run's steps put out, or the entries it ran, for `-capture`. */
+export class Capture implements RunObserver {
+  readonly #steps = new Map<string, { copies: StepCopy[]; put: Recording; rejected: Recording }>();
+  readonly #entries: { name: string; ok: boolean }[] = [];
+
+  runStarted(run: Run): void {
+    if (run.parent || run.kind === 'job') return;
+    for (const step of run.steps) {
+      const record = this.#steps.get(step.name) ?? { copies: [], put: new Recording(), rejected: new Recording() };
+      this.#steps.set(step.name, record);
+      record.copies.push(step);
+      step.watch({
+        onRows: (rows, layout) => record.put.add(rows, layout),
+        onRejected: (row, layout) => record.rejected.add([row], layout),
+      });
+    }
+  }
+
+  entryFinished(job: JobRun, { name }: EntryNode, { ok }: Result): void {
+    if (!job.parent) this.#entries.push({ name, ok });
+  }
+
+  write(file: string, run: Run): void {
+    const steps = [...this.#steps].map(([name, { copies, put, rejected }]) => {
+      const counters = copies.reduce<Counters>((sum, step) => addCounters(sum, step.counters), newCounters());
+      return [
+        name,
+        { fields: put.fields, rows: put.rows, errorFields: rejected.fields, errorRows: rejected.rows, counters },
+      ] as const;
+    });
+    writeFileSync(
+      file,
+      JSON.stringify(run.kind === 'job' ? { entries: this.#entries } : { steps: Object.fromEntries(steps) }),
+    );
+  }
+}

@@ -1,0 +1,214 @@
+import path from 'node:path';
+import { variablesOf, type Run, type RunOptions } from '../engine/execution.js';
+import { Log, logLevels, logTime } from '../engine/log.js';
+import { findUnsupported } from '../engine/preflight.js';
+import type { TransformationRun } from '../engine/transformation-run.js';
+import { resolvePath } from '../files/paths.js';
+import { KETTLE_VERSION } from '../model/environment.js';
+import { messageOf, UnsupportedError } from '../model/errors.js';
+import { FileRepository, listRepositories, type FileKind } from '../model/repository.js';
+import { isSecretName } from '../model/secrets.js';
+import type { Definition } from '../model/workspace.js';
+import { createRun, createRuntime, rootVariables } from '../operations/launch.js';
+import { platform } from '../values/platform.js';
+import { Capture } from './capture.js';
+import { parseLauncherArguments, type LauncherArguments } from './launcher-arguments.js';
+import { configureProcess, consoleSink, print, stopOnSignals } from './process.js';
+
+/** Where pan and kitchen differ. */
+interface Launcher {
+  name: string;
+  kind: FileKind;
+  /** The options that name a file in a repository, and that list those files. */
+  nameOption: string;
+  listOption: string;
+  otherOptions: string[];
+  otherFlags: string[];
+  refusedOptions: string[];
+  exitCodes: { badArguments?: number; loadFailed: number; cannotStart: number; listedRepositories: number };
+}
+
+export const pan: Launcher = {
+  name: 'Pan',
+  kind: 'transformation',
+  nameOption: 'trans',
+  listOption: 'listtrans',
+  otherOptions: [],
+  otherFlags: ['safemode', 'metrics'],
+  refusedOptions: ['exprep', 'jarfile', 'stepname', 'copynum', 'zip'],
+  exitCodes: { badArguments: 8, loadFailed: 1, cannotStart: 3, listedRepositories: 0 },
+};
+
+export const kitchen: Launcher = {
+  name: 'Kitchen',
+  kind: 'job',
+  nameOption: 'job',
+  listOption: 'listjobs',
+  otherOptions: ['custom'],
+  otherFlags: [],
+  refusedOptions: ['export', 'zip'],
+  exitCodes: { loadFailed: 7, cannotStart: 1, listedRepositories: 7 },
+};
+
+const commonOptions = [
+  'file',
+  'param',
+  'level',
+  'logfile',
+  'rep',
+  'user',
+  'pass',
+  'trustuser',
+  'dir',
+  'maxloglines',
+  'maxlogtimeout',
+  'capture',
+];
+const hiddenOptions = ['log', 'initialDir', 'uuid'];
+const commonFlags = ['norep', 'listdir', 'listrep', 'listparam', 'version'];
+const NOTHING_RUN = 7;
+
+/** Does what Kettle's pan or kitchen does with a command line, and gives its exit code. */
+export async function runLauncher(launcher: Launcher, words: string[]): Promise<number> {
+  const valued = [...commonOptions, launcher.nameOption, ...launcher.otherOptions];
+  const flags = [...commonFlags, launcher.listOption, ...launcher.otherFlags];
+  if (!words.length) {
+    print(
+      `Options:\n${[...valued.map((name) => `  -${name}=VALUE\n`), ...flags.map((name) => `  -${name}\n`)].join('')}`,
+    );
+    return 9;
+  }
+  const parsed = parseLauncherArguments(words, [...valued, ...hiddenOptions, ...launcher.refusedOptions], flags);
+  const { options } = parsed;
+  const level = logLevels.find((each) => each === options.level) ?? 'Basic';
+  let log = new Log(launcher.name, level, [consoleSink]);
+  try {
+    const refused = launcher.refusedOptions.find((name) => name in options);
+    if (refused) throw new UnsupportedError(`The option -${refused}`);
+    configureProcess();
+    const logName = options.logfile ?? options.log;
+    // The console already has every line.
+    const toFile = logName && logName !== '/dev/stdout' && (await import('./log-file.js'));
+    const logFile = toFile ? await toFile.openLogFile(resolvePath(logName)) : undefined;
+    log = log.child(launcher.name, level, logFile?.sink);
+    const code = await launch(launcher, parsed, log);
+    await logFile?.close();
+    return code;
+  } catch (error) {
+    log.error(messageOf(error));
+    return 2;
+  }
+}
+
+async function launch(launcher: Launcher, parsed: LauncherArguments, log: Log): Promise<number> {
+  const { options } = parsed;
+  const { exitCodes, kind } = launcher;
+  for (const problem of [...parsed.warnings, ...(parsed.error ? [parsed.error] : [])]) log.error(problem);
+  if (parsed.error && exitCodes.badArguments) return exitCodes.badArguments;
+  if (options.version) log.basic(`Kettle version ${KETTLE_VERSION}, build samovar`);
+  log.minimal('Start of run.');
+
+  const repositoryName = options.norep
+    ? ''
+    : platform.property('KETTLE_REPOSITORY') || process.env.KETTLE_REPOSITORY || options.rep;
+  let runOptions: RunOptions;
+  let definition: Definition;
+  try {
+    const repository = repositoryName ? FileRepository.named(repositoryName) : undefined;
+    if (repositoryName && !repository) {
+      log.error(`The repository "${repositoryName}" is not in repositories.xml.`);
+      return NOTHING_RUN;
+    }
+    const directory = options.dir ?? '/';
+    if (repository && (options.listdir || options[launcher.listOption])) {
+      for (const name of repository.list(options.listdir ? 'folder' : kind, directory)) print(`${name}\n`);
+      return 0;
+    }
+    if (options.listrep) {
+      listRepositories().forEach(({ name, description, id }, i) =>
+        print(`#${i + 1} : ${name} [${description}]  id=${id}\n`),
+      );
+    }
+    const stored = options[launcher.nameOption];
+    const file =
+      repository && stored
+        ? repository.file(kind, directory, stored)
+        : options.file && localFile(options.file, options.initialDir);
+    if (!file) {
+      if (!options.listrep && !options.version)
+        log.error(`There is no ${kind} to run: give -file, or -rep and -${launcher.nameOption}.`);
+      return options.listrep ? exitCodes.listedRepositories : NOTHING_RUN;
+    }
+    const runtime = { ...createRuntime({ repository }), safeMode: Boolean(options.safemode) };
+    definition = runtime.workspace.load(file, kind);
+    runOptions = {
+      runtime,
+      log,
+      variables: rootVariables(),
+      parameters: parsed.parameters,
+      arguments: parsed.positional,
+    };
+  } catch (error) {
+    log.error(messageOf(error));
+    return exitCodes.loadFailed;
+  }
+  if (options.listparam) return listParameters(definition, runOptions);
+
+  const unsupported = await findUnsupported(definition, runOptions);
+  for (const { message } of unsupported) log.error(message);
+  return unsupported.length ? exitCodes.cannotStart : execute(launcher, definition, runOptions, options.capture);
+}
+
+const localFile = (name: string, folder = ''): string =>
+  resolvePath(folder && !/^([a-z]+:|[\\/])/i.test(name) ? path.join(folder, name) : name);
+
+function listParameters(definition: Definition, options: RunOptions): number {
+  const variables = variablesOf(definition, options);
+  for (const { name, defaultValue, description } of definition.parameters) {
+    const shown = (value = ''): string => (value && isSecretName(name) ? '***' : value);
+    const given = options.parameters?.[name] && variables.get(name);
+    print(`Parameter: ${name}=${shown(given)}${defaultValue && `, default=${shown(defaultValue)}`} : ${description}\n`);
+  }
+  return NOTHING_RUN;
+}
+
+async function execute(
+  launcher: Launcher,
+  definition: Definition,
+  options: RunOptions,
+  captureFile?: string,
+): Promise<number> {
+  const { log } = options;
+  const capture = new Capture();
+  if (captureFile) options.runtime.observers.push(capture);
+  const run: Run = createRun(definition, { ...options, signal: stopOnSignals() });
+  const result = await run.execute();
+  if (captureFile) capture.write(captureFile, run);
+  if (run.kind === 'transformation' && !run.hasStarted) return launcher.exitCodes.cannotStart;
+
+  const stop = Date.now();
+  const seconds = Math.floor((stop - run.startedAt) / 1000);
+  const precise = (time: number): string => `${logTime(time)}.${String(time % 1000).padStart(3, '0')}`;
+  log.minimal('Finished!');
+  log.minimal(`Start=${precise(run.startedAt)}, Stop=${precise(stop)}`);
+  log.minimal(`Processing ended after ${durationText(seconds)}.`);
+  if (run.kind === 'job') return result.ok ? 0 : 1;
+  if (!result.ok) return Number.parseInt(run.variables.get('KETTLE_TRANS_PAN_JVM_EXIT_CODE') ?? '') || 1;
+  logStatistics(run, seconds);
+  return 0;
+}
+
+function durationText(seconds: number): string {
+  if (seconds <= 60) return `${seconds} seconds`;
+  const days = seconds > 86_400 ? `${Math.floor(seconds / 86_400)} days, ` : '';
+  const hours = seconds > 3600 ? `${Math.floor(seconds / 3600) % 24} hours, ` : '';
+  return `${days}${hours}${Math.floor(seconds / 60) % 60} minutes and ${seconds % 60} seconds (${seconds} seconds total)`;
+}
+
+function logStatistics(run: TransformationRun, seconds: number): void {
+  for (const { name, copy, counters } of run.steps) {
+    const lines = Math.max(counters.read, counters.written);
+    const rate = seconds ? Math.floor(lines / seconds) : '-';
+    run.log.basic(`Step ${name}.${copy} ended successfully, processed ${lines} lines. ( ${rate} lines/s)`);
+  }
+}

@@ -1,0 +1,28 @@
+import { once } from 'node:events';
+import { createWriteStream } from 'node:fs';
+import winston from 'winston';
+import { formatLogLine, type LogSink } from '../engine/log.js';
+
+export interface LogFile {
+  sink: LogSink;
+  close(): Promise<void>;
+}
+
+/** Appends log lines to a file. */
+export async function openLogFile(file: string): Promise<LogFile> {
+  const stream = createWriteStream(file, { flags: 'a' });
+  await once(stream, 'open');
+  // A full disk loses the log's tail, not the run: the console has every line too.
+  stream.on('error', () => undefined);
+  const logger = winston.createLogger({
+    format: winston.format.printf(({ message }) => message as string),
+    transports: [new winston.transports.Stream({ stream, eol: '\n' })],
+  });
+  return {
+    sink: (line) => logger.info(formatLogLine(line).slice(0, -1)),
+    async close() {
+      await once(logger.end(), 'finish');
+      await new Promise((resolve) => stream.end(resolve));
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import { constants } from 'node:os';
+import { formatLogLine, type LogSink } from '../engine/log.js';
+import { definesIn, systemProperties } from '../model/environment.js';
+import { platform, type PlatformSettings } from '../values/platform.js';
+
+/** Reads `FROM=TO`. The sign is looked for from the end, past any drive letter. */
+export function pathMappingOf(text: string): { from: string; to: string } {
+  const [, from, to] = /^(.+)=(.+)$/s.exec(text) ?? [];
+  if (!from) throw new Error(`The path mapping "${text}" is not of the form FROM=TO.`);
+  return { from, to };
+}
+
+/** Sets up what a JVM would get from its command line, its environment and kettle.properties. */
+export function configureProcess(
+  defines: Record<string, string> = {},
+  pathMappings: PlatformSettings['pathMappings'] = [],
+): void {
+  const { PENTAHO_DI_JAVA_OPTIONS = '', OPT = '', SAMOVAR_MAP_PATH } = process.env;
+  const properties = systemProperties({ ...definesIn(`${OPT} ${PENTAHO_DI_JAVA_OPTIONS}`), ...defines });
+  const standing = (properties.SAMOVAR_MAP_PATH ?? SAMOVAR_MAP_PATH ?? '')
+    .split(';')
+    .filter(Boolean)
+    .map(pathMappingOf);
+  platform.configure({ properties, pathMappings: [...pathMappings, ...standing] });
+  if (properties['user.timezone']) process.env.TZ = properties['user.timezone'];
+}
+
+const opened = new Set<NodeJS.WriteStream>();
+
+/** Writes to a standard stream. If its reader has gone, the text is dropped and the run goes on. */
+export function print(text: string, stream: NodeJS.WriteStream = process.stdout): void {
+  if (!opened.has(stream)) opened.add(stream.on('error', () => undefined));
+  if (stream.writable) stream.write(text);
+}
+
+export const consoleSink: LogSink = (line) =>
+  print(formatLogLine(line), line.level === 'Error' ? process.stderr : process.stdout);
+
+const GRACE_MILLIS = 8000;
+let signalExitCode: number | undefined;
+
+/** A signal that fires on SIGTERM or SIGINT. A second one, or a run that does not wind up in time, ends the process. */
+export function stopOnSignals(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGTERM', 'SIGINT'] as const) {
+    process.on(name, () => {
+      if (signalExitCode) process.exit(signalExitCode);
+      signalExitCode = 128 + constants.signals[name];
+      print(`Stopping on ${name}.\n`, process.stderr);
+      setTimeout(() => process.exit(signalExitCode), GRACE_MILLIS).unref();
+      controller.abort();
+    });
+  }
+  return controller.signal;
+}
+
+/** Exits once what was printed has been taken. */
+export function exitWith(code: number): void {
+  process.exitCode = signalExitCode ?? code;
+  const busy = [...opened].find((stream) => stream.writable && stream.writableLength > 0);
+  if (busy) busy.write('', () => exitWith(code));
+  else process.exit();
+}

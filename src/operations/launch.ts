@@ -1,0 +1,30 @@
+import { Catalog } from '../engine/catalog.js';
+import type { Run, RunObserver, Runtime } from '../engine/execution.js';
+import { JobRun } from '../engine/job-run.js';
+import { TransformationRun, type TransformationOptions } from '../engine/transformation-run.js';
+import { entryRegistry } from '../entries/index.js';
+import { isSecretName, keepSecret } from '../model/secrets.js';
+import { Variables } from '../model/variables.js';
+import { Workspace, type Definition, type WorkspaceOptions } from '../model/workspace.js';
+import { stepRegistry } from '../steps/index.js';
+import { platform } from '../values/platform.js';
+
+/** A runtime with every built-in step and entry. */
+export function createRuntime(options: WorkspaceOptions = {}, observers: RunObserver[] = []): Runtime {
+  return {
+    workspace: new Workspace(options),
+    steps: new Catalog('step', stepRegistry),
+    entries: new Catalog('job entry', entryRegistry),
+    observers,
+  };
+}
+
+/** The variables that a top-level run inherits: the system properties, then `extra`. */
+export const rootVariables = (extra: Record<string, string> = {}): Variables =>
+  new Variables(Object.entries({ ...platform.settings.properties, ...extra }));
+
+export function createRun(definition: Definition, options: TransformationOptions): Run {
+  const run = definition.kind === 'job' ? new JobRun(definition, options) : new TransformationRun(definition, options);
+  for (const [name, value] of run.variables.entries()) if (isSecretName(name)) keepSecret(value);
+  return run;
+}

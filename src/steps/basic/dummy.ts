@@ -1,0 +1,10 @@
+import { defineStep } from '../../engine/define-step.js';
+
+export default defineStep({
+  type: 'Dummy',
+  summary: 'Passes rows on unchanged.',
+  settings: {},
+  keepsLazy: true,
+  takesAnyLayout: true,
+  stateless: () => (row) => row,
+});

@@ -1,0 +1,157 @@
+import { defineStep } from '../../engine/define-step.js';
+import { choice, fieldName, flag, integer, list, text, valueType, type SettingsOf } from '../../engine/settings.js';
+import type { Variables } from '../../model/variables.js';
+import { converter } from '../../values/convert.js';
+import { field, retyped, settled, type Field } from '../../values/field.js';
+import { Layout, picker } from '../../values/layout.js';
+import { isYes } from '../../values/platform.js';
+import { ValueError, type Value } from '../../values/value.js';
+
+const UNCHANGED = -2;
+
+const changeSettings = {
+  name: fieldName('name', { inject: 'META_NAME' }),
+  rename: text('rename', { inject: 'META_RENAME' }),
+  type: valueType('type', { inject: 'META_TYPE' }),
+  length: integer('length', { default: UNCHANGED, inject: 'META_LENGTH' }),
+  precision: integer('precision', { default: UNCHANGED, inject: 'META_PRECISION' }),
+  storage: choice('storage_type', ['', 'normal'], {
+    otherwise: '',
+    inject: 'META_STORAGE_TYPE',
+    about: '`normal` converts lazy text.',
+  }),
+  mask: text('conversion_mask', { inject: 'META_CONVERSION_MASK' }),
+  lenientDate: flag('date_format_lenient', { inject: 'META_DATE_FORMAT_LENIENT' }),
+  locale: text('date_format_locale', { inject: 'META_DATE_FORMAT_LOCALE' }),
+  zone: text('date_format_timezone', { inject: 'META_DATE_FORMAT_TIMEZONE' }),
+  lenientNumber: flag('lenient_string_to_number', { inject: 'META_LENIENT_STRING_TO_NUMBER' }),
+  encoding: text('encoding', { inject: 'META_ENCODING' }),
+  decimal: text('decimal_symbol', { inject: 'META_DECIMAL' }),
+  grouping: text('grouping_symbol', { inject: 'META_GROUPING' }),
+  currency: text('currency_symbol', { inject: 'META_CURRENCY' }),
+};
+
+const settings = {
+  selected: list('fields/field', {
+    name: fieldName('name', { inject: 'FIELD_NAME' }),
+    rename: text('rename', { inject: 'FIELD_RENAME' }),
+    length: integer('length', { default: UNCHANGED, inject: 'FIELD_LENGTH' }),
+    precision: integer('precision', { default: UNCHANGED, inject: 'FIELD_PRECISION' }),
+  }),
+  selectsUnspecified: flag('fields/select_unspecified', {
+    inject: 'SELECT_UNSPECIFIED',
+    about: 'The other fields follow, by name.',
+  }),
+  removed: list('fields/remove', { name: fieldName('name', { inject: 'REMOVE_NAME' }) }),
+  changes: list('fields/meta', changeSettings),
+};
+
+type Settings = SettingsOf<typeof settings>;
+type Change = SettingsOf<typeof changeSettings>;
+
+/** An output field: where it comes from, and the field that its value is converted from. */
+interface Choice {
+  index: number;
+  source: Field;
+  result: Field;
+}
+
+export default defineStep({
+  type: 'SelectValues',
+  summary: 'Selects, renames and removes fields, and changes their types and formats.',
+  settings,
+  errorCode: 'SELECT001',
+  keepsLazy: true,
+  verify({ selected, removed, changes }) {
+    if (selected.length + removed.length + changes.length === 0)
+      throw new Error('It selects, removes and changes nothing.');
+  },
+  layout: ({ settings, input, variables }) =>
+    Layout.empty.add(...choose(settings, input, variables).map(({ result }) => result)),
+  stateless({ settings, input, step }) {
+    const choices = choose(settings, input, step.variables);
+    const keepsOrder = choices.length === input.size && choices.every(({ index }, place) => index === place);
+    const pick = keepsOrder ? undefined : picker(choices.map(({ index }) => index));
+    const conversions = choices.flatMap((choice, place) => {
+      const convert = conversionOf(choice);
+      return convert ? [{ place, convert }] : [];
+    });
+    return (row) => {
+      const result = pick ? pick(row) : row;
+      for (const { place, convert } of conversions) result[place] = convert(result[place]);
+      return result;
+    };
+  },
+});
+
+function conversionOf({ source, result }: Choice): ((value: Value) => Value) | undefined {
+  const settle = source.lazy && !result.lazy ? converter(source.lazy, settled(source)) : undefined;
+  const retype = source.type === result.type ? undefined : converter(settled(source), result);
+  return settle && retype ? (value): Value => retype(settle(value)) : (settle ?? retype);
+}
+
+function requireDistinct(names: string[]): void {
+  const repeated = names.find((name, i) => names.indexOf(name) < i);
+  if (repeated !== undefined) throw new ValueError(`The field "${repeated}" is listed twice.`);
+}
+
+const resized = (original: Field, { rename, length, precision }: Settings['selected'][number]): Field => ({
+  ...original,
+  name: rename || original.name,
+  length: length === UNCHANGED ? original.length : length,
+  precision: precision === UNCHANGED ? original.precision : precision,
+});
+
+function choose(
+  { selected, selectsUnspecified, removed, changes }: Settings,
+  input: Layout,
+  variables: Variables,
+): Choice[] {
+  requireDistinct(selected.map(({ name, rename }) => rename || name));
+  for (const items of [removed, changes]) requireDistinct(items.map(({ name }) => name));
+  const listed = selected.map((item) => ({
+    index: input.find(item.name).index,
+    field: resized(input.find(item.name).field, item),
+  }));
+  const others = input.columns.filter(({ index }) => !listed.some((each) => each.index === index));
+  if (listed.length) others.sort((a, b) => (a.field.name < b.field.name ? -1 : 1));
+  const columns = listed.length && !selectsUnspecified ? listed : [...listed, ...others];
+  const selection = Layout.empty.add(...columns.map((column) => column.field));
+  const kept = selection.without(...removed.map(({ name }) => name));
+  const choices = kept.fields.map((source) => ({
+    index: columns[selection.fields.indexOf(source)].index,
+    source,
+    result: source,
+  }));
+
+  const usesTypeDefaults = isYes(
+    variables.get('KETTLE_COMPATIBILITY_SELECT_VALUES_TYPE_CHANGE_USES_TYPE_DEFAULTS') ?? '',
+  );
+  for (const change of changes) {
+    const choice = choices[kept.find(change.name).index];
+    const { source } = choice;
+    const changesType = change.type !== 'None' && change.type !== source.type;
+    const retypedSource = usesTypeDefaults ? field(source.name, change.type) : retyped(source, change.type);
+    const base = changesType ? retypedSource : change.storage === 'normal' ? settled(source) : source;
+    choice.source = reformatted(source, change);
+    choice.result = reformatted(resized(base, change), change);
+  }
+  return choices;
+}
+
+function reformatted(original: Field, change: Change): Field {
+  const { lenientDate, lenientNumber, locale, zone } = change;
+  return {
+    ...original,
+    lenientDate,
+    lenientNumber,
+    locale,
+    zone,
+    mask: change.mask || original.mask,
+    keepsDecimals: original.keepsDecimals && !change.mask,
+    encoding: change.encoding || original.encoding,
+    decimal: change.decimal || original.decimal,
+    grouping: change.grouping || original.grouping,
+    currency: change.currency || original.currency,
+  };
+}

@@ -1,0 +1,29 @@
+import { choice, integer, text, valueType, type Schema, type SettingsOf } from '../../engine/settings.js';
+import { field, type Field } from '../../values/field.js';
+import { trims } from '../../values/text.js';
+
+/** The tags with which most steps describe a field that they make. */
+export const fieldSettings = {
+  name: text('name'),
+  type: valueType('type', { default: 'String' }),
+  mask: text('format'),
+  currency: text('currency'),
+  decimal: text('decimal'),
+  grouping: text('group'),
+  length: integer('length'),
+  precision: integer('precision'),
+};
+
+export const trimSetting = choice('trim_type', trims, { otherwise: 'none' });
+
+/** The same settings with Kettle's metadata injection keys, which differ from step to step. */
+export function injectable<S extends Schema>(schema: S, keys: Partial<Record<keyof S, string>>): S {
+  return Object.fromEntries(
+    Object.entries(schema).map(([name, setting]) => [name, { ...setting, inject: keys[name] ?? setting.inject }]),
+  ) as S;
+}
+
+export function declaredField(declared: SettingsOf<typeof fieldSettings>, details: Partial<Field> = {}): Field {
+  const { name, type, mask, currency, decimal, grouping, length, precision } = declared;
+  return field(name, type, { mask, currency, decimal, grouping, length, precision, ...details });
+}

@@ -1,0 +1,7 @@
+import type { Registry } from '../../engine/catalog.js';
+import type { StepDefinition } from '../../engine/define-step.js';
+
+export default {
+  CsvInput: () => import('./csv-input.js'),
+  TextFileOutput: () => import('./text-file-output.js'),
+} satisfies Registry<StepDefinition>;
