@@ -7,7 +7,7 @@ import { dateMask } from '../src/values/date-mask.js';
 import { parseDate, quickDateParser } from '../src/values/date-parse.js';
 import { Decimal } from '../src/values/decimal.js';
 import { addLongs, compact, multiplyLongs } from '../src/values/long.js';
-import { formatDecimal, formatDouble, NumberWriter } from '../src/values/number-format.js';
+import { formatDecimal, formatDouble, numberWriter } from '../src/values/number-format.js';
 import { numberMask } from '../src/values/number-mask.js';
 import { parseNumber, quickNumberParser } from '../src/values/number-parse.js';
 
@@ -58,14 +58,14 @@ describe('number masks', () => {
       fc.property(
         amounts,
         masks,
-        (value, mask) => written((out) => new NumberWriter(mask).double(value, out)) === formatDouble(value, mask),
+        (value, mask) => written((out) => numberWriter(mask).double(value, out)) === formatDouble(value, mask),
       ),
     );
     holds(
       fc.property(
         decimals,
         masks,
-        (value, mask) => written((out) => new NumberWriter(mask).decimal(value, out)) === formatDecimal(value, mask),
+        (value, mask) => written((out) => numberWriter(mask).decimal(value, out)) === formatDecimal(value, mask),
       ),
     );
   });

@@ -6,6 +6,12 @@ import type { Value } from '../values/value.js';
 const LF = 10;
 const CR = 13;
 
+/** What a byte may be, to the scanner. */
+const ASCII = 0;
+const NOT_ASCII = 1;
+const SEPARATOR = 2;
+const LINE_END: number = 3;
+
 export interface Delimiters {
   separator: string;
   /** '' if fields are never enclosed. */
@@ -28,12 +34,15 @@ export class RecordScanner {
   /** Three numbers for each field: its start, its end, and 0 if it is ASCII with no doubled enclosure. */
   cells = new Int32Array(3 * 64);
   #latin1: string | undefined;
+  readonly #kinds = new Uint8Array(256).fill(NOT_ASCII, 128);
   readonly #separator: Uint8Array;
   readonly #enclosure: Buffer;
 
   constructor(private readonly delimiters: Delimiters) {
     this.#separator = Buffer.from(delimiters.separator);
     this.#enclosure = Buffer.from(delimiters.enclosure);
+    if (this.#separator.length) this.#kinds[this.#separator[0]] = SEPARATOR;
+    this.#kinds[LF] = this.#kinds[CR] = LINE_END;
   }
 
   load(bytes: Buffer, at = 0): void {
@@ -44,33 +53,35 @@ export class RecordScanner {
   next(): boolean {
     const { bytes } = this;
     const { length } = bytes;
-    const [separator, enclosure] = [this.#separator, this.#enclosure];
-    const separatorStart = separator.length ? separator[0] : -1;
-    const enclosureStart = enclosure.length ? enclosure[0] : -1;
+    const kinds = this.#kinds;
+    const separator = this.#separator;
+    const enclosureStart = this.#enclosure.length ? this.#enclosure[0] : -1;
     let { at, cells } = this;
-    while (at < length && (bytes[at] === LF || bytes[at] === CR)) at++;
+    while (at < length && kinds[bytes[at]] === LINE_END) at++;
     if (at >= length) return false;
     this.isOpen = false;
     for (let slot = 0; ; slot += 3) {
       if (slot === cells.length) cells = this.#grow();
-      const enclosed = at < length && bytes[at] === enclosureStart && matchesAt(bytes, at, enclosure);
+      const enclosed = at < length && bytes[at] === enclosureStart && matchesAt(bytes, at, this.#enclosure);
       const start = at;
-      if (enclosed) at = this.#scanEnclosed(at + enclosure.length, slot);
-      let bits = 0;
-      let byte = LF;
-      for (; at < length; at++) {
-        byte = bytes[at];
-        if (byte === separatorStart && (separator.length === 1 || matchesAt(bytes, at, separator))) break;
-        if (byte <= CR && (byte === LF || byte === CR)) break;
-        bits |= byte;
+      if (enclosed) at = this.#scanEnclosed(at + this.#enclosure.length, slot);
+      let flags = 0;
+      let kind = LINE_END;
+      for (; ; at++) {
+        while (at < length && (kind = kinds[bytes[at]]) === ASCII) at++;
+        if (at >= length) kind = LINE_END;
+        if (kind === LINE_END || (kind === SEPARATOR && (separator.length === 1 || matchesAt(bytes, at, separator))))
+          break;
+        flags |= bytes[at] & 0x80;
       }
       if (!enclosed) {
         cells[slot] = start;
         cells[slot + 1] = at;
-        cells[slot + 2] = bits & 0x80;
+        cells[slot + 2] = flags;
       }
-      if (at >= length || byte !== separatorStart) {
-        [this.at, this.count] = [at, slot / 3 + 1];
+      if (kind === LINE_END) {
+        this.at = at;
+        this.count = (slot / 3 + 1) | 0;
         return true;
       }
       at += separator.length;
@@ -78,13 +89,10 @@ export class RecordScanner {
   }
 
   text(index: number): string {
-    const { bytes, cells } = this;
-    const [start, end, flags] = [cells[3 * index], cells[3 * index + 1], cells[3 * index + 2]];
+    const { cells } = this;
+    if (cells[3 * index + 2] !== 0) return this.#decode(index);
     // Slicing one string is far cheaper than decoding each field.
-    if (flags === 0) return (this.#latin1 ??= bytes.toString('latin1')).slice(start, end);
-    const { enclosure } = this.delimiters;
-    const text = bytes.toString('utf8', start, end);
-    return flags & 1 ? text.replaceAll(enclosure + enclosure, () => enclosure) : text;
+    return (this.#latin1 ??= this.bytes.toString('latin1')).substring(cells[3 * index], cells[3 * index + 1]);
   }
 
   /** Compiles the reading of one field of the current record. A field that is missing or empty is null. */
@@ -95,10 +103,18 @@ export class RecordScanner {
     const isPlainText = field.type === 'String' && field.trim === 'none';
     return () => {
       if (index >= this.count) return null;
-      const [start, end] = [this.cells[3 * index], this.cells[3 * index + 1]];
+      const start = this.cells[3 * index];
+      const end = this.cells[3 * index + 1];
       if (start === end) return empty;
       return isPlainText ? this.text(index) : (quick?.(this.bytes, start, end) ?? parse(this.text(index)));
     };
+  }
+
+  #decode(index: number): string {
+    const { cells } = this;
+    const { enclosure } = this.delimiters;
+    const text = this.bytes.toString(undefined, cells[3 * index], cells[3 * index + 1]);
+    return cells[3 * index + 2] & 1 ? text.replaceAll(enclosure + enclosure, () => enclosure) : text;
   }
 
   /** The length of the whole records that some bytes start with. */
@@ -138,7 +154,9 @@ export class RecordScanner {
       at += 2 * enclosure.length - 1;
     }
     this.isOpen = at >= bytes.length;
-    [cells[slot], cells[slot + 1], cells[slot + 2]] = [start, at, flags];
+    cells[slot] = start;
+    cells[slot + 1] = at;
+    cells[slot + 2] = flags;
     return Math.min(at + enclosure.length, bytes.length);
   }
 

@@ -9,12 +9,13 @@ export class ByteWriter {
 
   /** Makes room for `count` more bytes and returns the buffer to write them to. */
   reserve(count: number): Buffer {
-    if (this.length + count > this.bytes.length) {
-      const grown = Buffer.allocUnsafeSlow(Math.max(this.bytes.length * 2, this.length + count));
-      this.bytes.copy(grown, 0, 0, this.length);
-      this.bytes = grown;
-    }
-    return this.bytes;
+    return this.length + count > this.bytes.length ? this.#grow(count) : this.bytes;
+  }
+
+  #grow(count: number): Buffer {
+    const grown = Buffer.allocUnsafeSlow(Math.max(this.bytes.length * 2, this.length + count));
+    this.bytes.copy(grown, 0, 0, this.length);
+    return (this.bytes = grown);
   }
 
   byte(value: number): void {
@@ -53,23 +54,25 @@ export class ByteWriter {
 
   /** Writes a safe integer that is not negative, with leading zeros up to `width`. */
   digits(value: number, width: number): void {
-    if (value >= 1e9) {
-      const low = value % 1e9;
-      this.digits((value - low) / 1e9, width - 9);
-      this.digits(low, 9);
-      return;
-    }
+    if (value >= 1e9) return this.#manyDigits(value, width);
+    let rest = value | 0;
     let count = 1;
-    for (let limit = 10; limit <= value; limit *= 10) count++;
+    for (let limit = 10; limit <= rest; limit = (limit * 10) | 0) count++;
     if (count < width) count = width;
     const bytes = this.reserve(count);
     const start = this.length;
-    this.length += count;
-    for (let at = start + count - 1, rest = value | 0; at >= start; at--) {
+    this.length = start + count;
+    for (let at = start + count - 1; at >= start; at--) {
       const tens = (rest / 10) | 0;
       bytes[at] = 48 + rest - tens * 10;
       rest = tens;
     }
+  }
+
+  #manyDigits(value: number, width: number): void {
+    const high = Math.floor(value / 1e9);
+    this.digits(high, width - 9);
+    this.digits(value - high * 1e9, 9);
   }
 
   /** A copy of what was written, in memory of its own so that it can move to another thread. Empties the writer. */

@@ -25,37 +25,60 @@ const FIRST_GREGORIAN_DAY = -141_427;
 const GREGORIAN_EPOCH = 719_468;
 const JULIAN_EPOCH = 719_470;
 
+/** Whole 400-year cycles that are added to keep years positive, so that integer division rounds down. */
+const CYCLES = 1000;
+
 /** The day with a date. A month or day out of range rolls over. */
 export function epochDayOf(year: number, month: number, day: number): number {
-  const yearsOver = Math.floor((month - 3) / 12);
+  const yearsOver = month > 0 && month < 15 ? (month < 3 ? -1 : 0) : Math.floor((month - 3) / 12);
   const marchYear = year + yearsOver;
   const dayOfYear = (((153 * (month - 3 - 12 * yearsOver) + 2) / 5) | 0) + day - 1;
   const julianDays = 365 * marchYear + (marchYear >> 2) + dayOfYear;
-  const centuries = Math.floor(marchYear / 100);
+  const centuries = (((marchYear + 400 * CYCLES) / 100) | 0) - 4 * CYCLES;
   const gregorian = julianDays - centuries + (centuries >> 2) - GREGORIAN_EPOCH;
   return gregorian >= FIRST_GREGORIAN_DAY ? gregorian : julianDays - JULIAN_EPOCH;
 }
 
-export function dateOfEpochDay(epochDay: number): CalendarDate {
+/** A day's date in one small integer, which hot paths take apart without making an object. */
+export function packedDate(epochDay: number): number {
   let days = epochDay + JULIAN_EPOCH;
   if (epochDay >= FIRST_GREGORIAN_DAY) {
     // Put back the leap days that the Gregorian calendar skipped.
-    const centuries = Math.floor((4 * (epochDay + GREGORIAN_EPOCH) + 3) / 146_097);
+    const centuries = ((4 * (epochDay + GREGORIAN_EPOCH) + 3) / 146_097) | 0;
     days = epochDay + GREGORIAN_EPOCH + centuries - (centuries >> 2);
   }
-  const marchYear = Math.floor((4 * days + 3) / 1461);
+  const marchYear = (((4 * days + 3 + 1461 * 400 * CYCLES) / 1461) | 0) - 400 * CYCLES;
   const dayOfYear = days - 365 * marchYear - (marchYear >> 2);
   const marchMonth = ((5 * dayOfYear + 2) / 153) | 0;
   const day = dayOfYear - (((153 * marchMonth + 2) / 5) | 0) + 1;
-  return { year: marchMonth < 10 ? marchYear : marchYear + 1, month: marchMonth + (marchMonth < 10 ? 3 : -9), day };
+  return marchMonth < 10
+    ? (marchYear << 9) | ((marchMonth + 3) << 5) | day
+    : ((marchYear + 1) << 9) | ((marchMonth - 9) << 5) | day;
+}
+
+export const packedYear = (date: number): number => date >> 9;
+export const packedMonth = (date: number): number => (date >> 5) & 15;
+export const packedDay = (date: number): number => date & 31;
+
+export function dateOfEpochDay(epochDay: number): CalendarDate {
+  const date = packedDate(epochDay);
+  return { year: packedYear(date), month: packedMonth(date), day: packedDay(date) };
 }
 
 export function splitWall(wall: number): WallTime {
-  const epochDay = Math.floor(wall / DAY);
+  const epochDay = Math.floor(wall / DAY) | 0;
   const time = (wall - epochDay * DAY) | 0;
-  const { year, month, day } = dateOfEpochDay(epochDay);
-  const [hour, minute, second] = [(time / HOUR) | 0, ((time / MINUTE) | 0) % 60, ((time / SECOND) | 0) % 60];
-  return { year, month, day, hour, minute, second, millisecond: time % SECOND, epochDay };
+  const date = packedDate(epochDay);
+  return {
+    year: packedYear(date),
+    month: packedMonth(date),
+    day: packedDay(date),
+    hour: (time / HOUR) | 0,
+    minute: ((time / MINUTE) | 0) % 60,
+    second: ((time / SECOND) | 0) % 60,
+    millisecond: time % SECOND,
+    epochDay,
+  };
 }
 
 /** What a zone's clocks and calendars show at an instant. */

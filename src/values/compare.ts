@@ -60,7 +60,8 @@ export function comparator(field: Field): Comparator {
   const direction = field.descending ? -1 : 1;
   const alsoNull = field.type === 'String' && platform.emptyIsNull ? '' : null;
   return (a, b) => {
-    const [aIsNull, bIsNull] = [a === null || a === alsoNull, b === null || b === alsoNull];
+    const aIsNull = a === null || a === alsoNull;
+    const bIsNull = b === null || b === alsoNull;
     return direction * (aIsNull || bIsNull ? Number(bIsNull) - Number(aIsNull) : compare(a, b)) + 0;
   };
 }

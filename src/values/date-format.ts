@@ -1,11 +1,22 @@
 import { ByteWriter } from './byte-writer.js';
-import { dayOfWeek, dayOfYear, splitWall, weekOfMonth, weekOfYear, type WallTime } from './calendar.js';
-import { dateMask, type DateMask, type DateToken } from './date-mask.js';
+import {
+  dayOfWeek,
+  dayOfYear,
+  packedDate,
+  packedDay,
+  packedMonth,
+  packedYear,
+  splitWall,
+  weekOfMonth,
+  weekOfYear,
+  type WallTime,
+} from './calendar.js';
+import { dateMask, fixedShape, type DateMask, type DateToken, type FixedShape } from './date-mask.js';
 import { POWERS_OF_TEN } from './digits.js';
 import { epochMillis, extraNanos } from './timestamp.js';
 import type { Timestamp } from './value.js';
 import { offsetText, zoneName } from './zone-names.js';
-import { HOUR } from './zone.js';
+import { DAY, HOUR } from './zone.js';
 
 /** The number that a pattern letter stands for. */
 export function calendarField(letter: string, time: WallTime, { locale }: DateMask): number {
@@ -52,62 +63,44 @@ export function calendarField(letter: string, time: WallTime, { locale }: DateMa
   }
 }
 
-/** The commonest tokens, which the writer's loop handles without a call. */
-const enum Part {
-  Character,
-  Year,
-  Month,
-  Day,
-  Hour,
-  Minute,
-  Second,
-  Other,
+function fixedWriter({ zone }: DateMask, shape: FixedShape, general: DateWriter): DateWriter {
+  const { template, yearAt, monthAt, dayAt, hourAt, minuteAt, secondAt, fractionAt, fractionWidth } = shape;
+  const literalPlaces = Int32Array.from(shape.literalPlaces);
+  const [size, literalCount] = [template.length, literalPlaces.length];
+  return (value, out) => {
+    const wall = zone.toWall(typeof value === 'number' ? value : epochMillis(value));
+    const epochDay = Math.floor(wall / DAY) | 0;
+    const date = packedDate(epochDay);
+    const year = packedYear(date);
+    if (year < 1 || year > 9999) return general(value, out);
+    const time = (wall - epochDay * DAY) | 0;
+    const bytes = out.reserve(size);
+    const at = out.length;
+    for (let i = 0; i < literalCount; i++) bytes[at + literalPlaces[i]] = template[literalPlaces[i]];
+    if (yearAt >= 0) putPair(bytes, putPair(bytes, at + yearAt, (year / 100) | 0), year % 100);
+    if (monthAt >= 0) putPair(bytes, at + monthAt, packedMonth(date));
+    if (dayAt >= 0) putPair(bytes, at + dayAt, packedDay(date));
+    if (hourAt >= 0) putPair(bytes, at + hourAt, (time / 3_600_000) | 0);
+    if (minuteAt >= 0) putPair(bytes, at + minuteAt, ((time / 60_000) | 0) % 60);
+    if (secondAt >= 0) putPair(bytes, at + secondAt, ((time / 1000) | 0) % 60);
+    if (fractionAt >= 0) {
+      out.length = at + fractionAt;
+      out.digits((((time % 1000) * 1e6 + extraNanos(value)) / POWERS_OF_TEN[9 - fractionWidth]) | 0, fractionWidth);
+    }
+    out.length = at + size;
+  };
 }
 
-const twoDigitParts: Record<string, Part> = {
-  M: Part.Month,
-  d: Part.Day,
-  H: Part.Hour,
-  m: Part.Minute,
-  s: Part.Second,
-};
-
-function partOf({ letter, count, literal }: DateToken): Part {
-  if (!letter) return literal.length === 1 && literal < '\x80' ? Part.Character : Part.Other;
-  if (letter === 'y' && count === 4) return Part.Year;
-  return (count === 2 && twoDigitParts[letter]) || Part.Other;
-}
+type DateWriter = (value: Timestamp, out: ByteWriter) => void;
 
 /** Compiles a mask into a function that writes a Date or Timestamp. */
-export function dateWriter(mask: DateMask): (value: Timestamp, out: ByteWriter) => void {
-  const { tokens, zone } = mask;
-  const parts = Uint8Array.from(tokens, partOf);
-  const characters = Uint8Array.from(tokens, ({ literal }) => literal.charCodeAt(0));
-  const room = 4 * tokens.length;
-  return (value, out) => {
-    const wall = zone.toWall(epochMillis(value));
-    const { year, month, day, hour, minute, second } = splitWall(wall);
-    let bytes = out.reserve(room);
-    let at = out.length;
-    for (let i = 0; i < parts.length; i++) {
-      const part: Part = parts[i];
-      if (part === Part.Character) {
-        bytes[at++] = characters[i];
-      } else if (part === Part.Year && year > 0 && year < 10_000) {
-        at = putPair(bytes, putPair(bytes, at, (year / 100) | 0), year % 100);
-      } else if (part === Part.Month || part === Part.Day) {
-        at = putPair(bytes, at, part === Part.Month ? month : day);
-      } else if (part === Part.Hour || part === Part.Minute || part === Part.Second) {
-        at = putPair(bytes, at, part === Part.Hour ? hour : part === Part.Minute ? minute : second);
-      } else {
-        out.length = at;
-        writeToken(tokens[i], value, splitWall(wall), mask, out);
-        bytes = out.reserve(room);
-        at = out.length;
-      }
-    }
-    out.length = at;
+export function dateWriter(mask: DateMask): DateWriter {
+  const general: DateWriter = (value, out) => {
+    const time = splitWall(mask.zone.toWall(epochMillis(value)));
+    for (const token of mask.tokens) writeToken(token, value, time, mask, out);
   };
+  const shape = fixedShape(mask);
+  return shape ? fixedWriter(mask, shape, general) : general;
 }
 
 function putPair(bytes: Uint8Array, at: number, value: number): number {

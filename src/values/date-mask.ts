@@ -43,3 +43,35 @@ export function dateMask(pattern: string, options: DateMaskOptions = {}): DateMa
 export function isNumericToken({ letter, count }: DateToken): boolean {
   return letter === 'M' || letter === 'L' ? count < 3 : letter !== '' && !'GEazZX'.includes(letter);
 }
+
+/** The text of a mask that has nothing but fixed-width numbers and ASCII between them. A part it lacks is at -1. */
+export interface FixedShape {
+  /** The text with a zero for each digit. */
+  template: Uint8Array;
+  literalPlaces: number[];
+  yearAt: number;
+  monthAt: number;
+  dayAt: number;
+  hourAt: number;
+  minuteAt: number;
+  secondAt: number;
+  fractionAt: number;
+  fractionWidth: number;
+}
+
+export function fixedShape({ tokens, fractional }: DateMask): FixedShape | undefined {
+  const widths = [4, 2, 2, 2, 2, 2, 3];
+  const starts = widths.map(() => -1);
+  let template = '';
+  for (const { letter, count, literal } of tokens) {
+    const slot = 'yMdHmsS'.indexOf(letter);
+    if (letter === 'S' && fractional && count <= 9) widths[slot] = count;
+    if (letter ? count !== widths[slot] || starts[slot] >= 0 : /[^ -/:-~]/.test(literal)) return undefined;
+    if (letter) starts[slot] = template.length;
+    template += literal || '0'.repeat(count);
+  }
+  const [yearAt, monthAt, dayAt, hourAt, minuteAt, secondAt, fractionAt] = starts;
+  const literalPlaces = [...template].flatMap((character, i) => (character === '0' ? [] : [i]));
+  const places = { yearAt, monthAt, dayAt, hourAt, minuteAt, secondAt, fractionAt };
+  return { template: Buffer.from(template), literalPlaces, ...places, fractionWidth: widths[6] };
+}

@@ -1,13 +1,13 @@
 import { dayOfWeek, daysInMonth, epochDayOf, firstWeekStart, wallTime, splitWall } from './calendar.js';
 import { calendarField } from './date-format.js';
-import { isNumericToken, type DateMask, type DateToken } from './date-mask.js';
+import { fixedShape, isNumericToken, type DateMask, type DateToken } from './date-mask.js';
 import { POWERS_OF_TEN } from './digits.js';
 import { platform } from './platform.js';
 import { digitValue } from './text.js';
 import { timestampOf } from './timestamp.js';
 import type { Timestamp } from './value.js';
 import { matchZoneName } from './zone-names.js';
-import { DAY, HOUR, MINUTE, SECOND } from './zone.js';
+import { DAY, HOUR, MINUTE, SECOND, UNSTEADY } from './zone.js';
 
 /** Reads the date that starts a text, as SimpleDateFormat does; undefined if there is none. */
 export function parseDate(text: string, mask: DateMask): Timestamp | undefined {
@@ -185,29 +185,18 @@ class Reading {
 /** Reads a value from bytes, or gives undefined to leave the text to the general parser. */
 export type QuickParser<T> = (bytes: Uint8Array, start: number, end: number) => T | undefined;
 
-const QUICK_LETTERS = 'yMdHmsS';
-
 /** For masks of fixed-width numbers: reads a valid date that is written exactly as the mask prints it. */
-export function quickDateParser({ tokens, zone, fractional }: DateMask): QuickParser<Timestamp> | undefined {
-  const widths = [4, 2, 2, 2, 2, 2, 3];
-  const starts = widths.map(() => -1);
-  let template = '';
-  for (const { letter, count, literal } of tokens) {
-    const slot = QUICK_LETTERS.indexOf(letter);
-    if (letter === 'S' && fractional && count <= 9) widths[slot] = count;
-    if (letter ? count !== widths[slot] || starts[slot] >= 0 : /[^ -/:-~]/.test(literal)) return undefined;
-    if (letter) starts[slot] = template.length;
-    template += literal || '0'.repeat(count);
-  }
-  const literalPlaces = Int32Array.from([...template].flatMap((character, i) => (character === '0' ? [] : [i])));
-  const expected = Buffer.from(template);
-  const [yearAt, monthAt, dayAt, hourAt, minuteAt, secondAt, fractionAt] = starts;
-  const fractionWidth = widths[6];
-
+export function quickDateParser(mask: DateMask): QuickParser<Timestamp> | undefined {
+  const shape = fixedShape(mask);
+  if (!shape) return undefined;
+  const { zone } = mask;
+  const { template, yearAt, monthAt, dayAt, hourAt, minuteAt, secondAt, fractionAt, fractionWidth } = shape;
+  const literalPlaces = Int32Array.from(shape.literalPlaces);
+  const [size, literalCount] = [template.length, literalPlaces.length];
   return (bytes, start, end) => {
-    if (end - start !== expected.length) return undefined;
-    for (let i = 0; i < literalPlaces.length; i++) {
-      if (bytes[start + literalPlaces[i]] !== expected[literalPlaces[i]]) return undefined;
+    if (end - start !== size) return undefined;
+    for (let i = 0; i < literalCount; i++) {
+      if (bytes[start + literalPlaces[i]] !== template[literalPlaces[i]]) return undefined;
     }
     const year = yearAt < 0 ? 1970 : pairAt(bytes, start + yearAt) * 100 + pairAt(bytes, start + yearAt + 2);
     const month = monthAt < 0 ? 1 : pairAt(bytes, start + monthAt);
@@ -219,9 +208,11 @@ export function quickDateParser({ tokens, zone, fractional }: DateMask): QuickPa
     if (year < 1600 || year > 9999 || month < 1 || month > 12 || hour > 23 || minute > 59 || second > 59)
       return undefined;
     if (day < 1 || (day > 28 && day > daysInMonth(year, month)) || nanos < 0) return undefined;
-    const wall = epochDayOf(year, month, day) * DAY + (hour * HOUR + minute * MINUTE + second * SECOND);
-    const instant = zone.toInstant(wall);
-    if (zone.toWall(instant) !== wall) return undefined;
+    const epochDay = epochDayOf(year, month, day);
+    const wall = epochDay * DAY + ((hour * 60 + minute) * 60 + second) * 1000;
+    const offset = zone.steadyOffset(epochDay);
+    const instant = offset === UNSTEADY ? zone.toInstant(wall) : wall - offset;
+    if (offset === UNSTEADY && zone.toWall(instant) !== wall) return undefined;
     return nanos === 0 ? instant : timestampOf(instant + Math.floor(nanos / 1e6), nanos % 1e6);
   };
 }

@@ -2,12 +2,11 @@ import { ByteWriter } from './byte-writer.js';
 import { charsetNamed } from './charset.js';
 import { dateWriter } from './date-format.js';
 import { dateMask, type DateMask } from './date-mask.js';
-import type { Decimal } from './decimal.js';
 import { defaultMask, type Field } from './field.js';
-import { NumberWriter } from './number-format.js';
+import { numberWriter } from './number-format.js';
 import { numberMask, type NumberMask } from './number-mask.js';
 import { fitted, trim } from './text.js';
-import { isDateType, isNumericType, type Long, type Timestamp, type Value } from './value.js';
+import { isDateType, isNumericType, type Timestamp, type Value } from './value.js';
 
 /** Writes a value that is not null as UTF-8 text. */
 export type ValueWriter = (value: NonNullable<Value>, out: ByteWriter) => void;
@@ -42,10 +41,8 @@ export function valueWriter(field: Field): ValueWriter {
     return write as (value: NonNullable<Value> | Timestamp, out: ByteWriter) => void;
   }
   if (isNumericType(type)) {
-    const writer = new NumberWriter(numberMaskOf(field));
-    if (type === 'Integer') return (value, out) => writer.long(value as Long, out);
-    if (type === 'Number') return (value, out) => writer.double(value as number, out);
-    return (value, out) => writer.decimal(value as Decimal, out);
+    const { long, double, decimal } = numberWriter(numberMaskOf(field));
+    return (type === 'Integer' ? long : type === 'Number' ? double : decimal) as ValueWriter;
   }
   if (type === 'Binary') return (value, out) => out.append(value as Uint8Array);
   if (type !== 'Boolean') return (value, out) => out.text(value as string);

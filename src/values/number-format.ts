@@ -53,70 +53,77 @@ function scientific({ digits, point }: Digits, mask: NumberMask): string {
 }
 
 /** Writes numbers by a mask. Everyday ones go straight to bytes; the rest go through the functions above. */
-export class NumberWriter {
-  readonly #isPlain: boolean;
+export interface NumberWriter {
+  long: (value: Long, out: ByteWriter) => void;
+  decimal: (value: Decimal, out: ByteWriter) => void;
+  double: (value: number, out: ByteWriter) => void;
+}
 
-  constructor(private readonly mask: NumberMask) {
-    this.#isPlain = !mask.exponentDigits && !mask.shift && !mask.alwaysShowsPoint && mask.decimal < '\x80';
+export function numberWriter(mask: NumberMask): NumberWriter {
+  const { maxDecimals } = mask;
+  const isPlain = !mask.exponentDigits && !mask.shift && !mask.alwaysShowsPoint && mask.decimal < '\x80';
+  const isBare = isPlain && !mask.prefix && !mask.suffix && !mask.groupSize && !mask.minDecimals;
+  const width = Math.max(mask.minWhole, 1);
+  const writeScaled = scaledWriter(mask);
+  return {
+    long(value, out) {
+      if (!isPlain || typeof value !== 'number') out.text(formatDecimal(new Decimal(value, 0), mask));
+      else if (isBare && value >= 0) out.digits(value, width);
+      else writeScaled(value < 0, Math.abs(value), 0, out);
+    },
+    decimal(value, out) {
+      const { units, scale } = isPlain && value.scale > maxDecimals ? value.withScale(maxDecimals, 'HALF_EVEN') : value;
+      if (isPlain && typeof units === 'number' && scale >= 0 && scale < 16)
+        writeScaled(value.units < 0, Math.abs(units), scale, out);
+      else out.text(formatDecimal(value, mask));
+    },
+    double(value, out) {
+      const size = Math.abs(value);
+      // Most values have two decimals at most. Otherwise try as many as a double can be trusted with.
+      let scale = Math.min(maxDecimals, 2);
+      if (scale < maxDecimals && Math.round(size * 100) / 100 !== size) {
+        scale = Math.min(maxDecimals, 15);
+        while (scale > 0 && size * POWERS_OF_TEN[scale] >= 1e15) scale--;
+      }
+      const scaled = size * POWERS_OF_TEN[scale];
+      const units = Math.round(scaled);
+      const isCertain =
+        scale === maxDecimals ? Math.abs(scaled - units) < 0.5 - scaled * 4e-16 : units / POWERS_OF_TEN[scale] === size;
+      if (isPlain && isCertain && scaled < 1e15) writeScaled(value < 0 || Object.is(value, -0), units, scale, out);
+      else out.text(formatDouble(value, mask));
+    },
+  };
+}
+
+/** Writes `units` × 10^-`scale`, which needs no rounding. */
+function scaledWriter(mask: NumberMask): (negative: boolean, units: number, scale: number, out: ByteWriter) => void {
+  const { minWhole, minDecimals, groupSize, grouping } = mask;
+  const point = mask.decimal.charCodeAt(0);
+  const hasAffixes = Boolean(mask.prefix || mask.suffix);
+  const group = POWERS_OF_TEN[groupSize] ?? Infinity;
+
+  function writeGrouped(value: number, width: number, out: ByteWriter): void {
+    if (value < group && width <= groupSize) return out.digits(value, width);
+    const high = Math.floor(value / group);
+    writeGrouped(high, width - groupSize, out);
+    out.text(grouping);
+    out.digits(high ? value - high * group : value, groupSize);
   }
 
-  long(value: Long, out: ByteWriter): void {
-    if (this.#isPlain && typeof value === 'number') this.#scaled(value < 0, Math.abs(value), 0, out);
-    else out.text(formatDecimal(new Decimal(value, 0), this.mask));
-  }
-
-  decimal(value: Decimal, out: ByteWriter): void {
-    const { maxDecimals } = this.mask;
-    const { units, scale } =
-      this.#isPlain && value.scale > maxDecimals ? value.withScale(maxDecimals, 'HALF_EVEN') : value;
-    const small = typeof units === 'number' && scale >= 0 && scale < 16;
-    if (this.#isPlain && small) this.#scaled(value.units < 0, Math.abs(units), scale, out);
-    else out.text(formatDecimal(value, this.mask));
-  }
-
-  double(value: number, out: ByteWriter): void {
-    const { maxDecimals } = this.mask;
-    const size = Math.abs(value);
-    // Most values have two decimals at most. Otherwise try as many as a double can be trusted with.
-    let scale = Math.min(maxDecimals, 2);
-    if (scale < maxDecimals && Math.round(size * 100) / 100 !== size) {
-      scale = Math.min(maxDecimals, 15);
-      while (scale > 0 && size * POWERS_OF_TEN[scale] >= 1e15) scale--;
-    }
-    const scaled = size * POWERS_OF_TEN[scale];
-    const units = Math.round(scaled);
-    const certain =
-      scale === maxDecimals ? Math.abs(scaled - units) < 0.5 - scaled * 4e-16 : units / POWERS_OF_TEN[scale] === size;
-    if (this.#isPlain && certain && scaled < 1e15) this.#scaled(value < 0 || Object.is(value, -0), units, scale, out);
-    else out.text(formatDouble(value, this.mask));
-  }
-
-  /** Writes `units` × 10^-`scale`, which needs no rounding. */
-  #scaled(negative: boolean, units: number, scale: number, out: ByteWriter): void {
-    const { mask } = this;
-    const prefix = negative ? mask.negativePrefix : mask.prefix;
-    if (prefix) out.text(prefix);
-    const whole = scale === 0 ? units : Math.floor(units / POWERS_OF_TEN[scale]);
+  return (negative, units, scale, out) => {
+    if (negative || hasAffixes) out.text(negative ? mask.negativePrefix : mask.prefix);
+    const whole = Math.floor(units / POWERS_OF_TEN[scale]);
     let fraction = units - whole * POWERS_OF_TEN[scale];
     let decimals = scale;
-    for (; decimals > mask.minDecimals && fraction % 10 === 0; decimals--) fraction /= 10;
-    const hasFraction = decimals > 0 || mask.minDecimals > 0;
-    if (whole > 0 || mask.minWhole > 0 || !hasFraction) this.#whole(whole, mask.minWhole, out);
-    if (hasFraction) {
-      out.byte(mask.decimal.charCodeAt(0));
-      if (decimals > 0) out.digits(fraction, decimals);
-      for (; decimals < mask.minDecimals; decimals++) out.byte(48);
+    for (; decimals > minDecimals && Number.isInteger(fraction / 10); decimals--) fraction /= 10;
+    const hasFraction = decimals > 0 || minDecimals > 0;
+    if (whole > 0 || minWhole > 0 || !hasFraction) {
+      if (groupSize) writeGrouped(whole, minWhole, out);
+      else out.digits(whole, minWhole);
     }
-    const suffix = negative ? mask.negativeSuffix : mask.suffix;
-    if (suffix) out.text(suffix);
-  }
-
-  #whole(value: number, width: number, out: ByteWriter): void {
-    const { groupSize, grouping } = this.mask;
-    const group = groupSize ? (POWERS_OF_TEN[groupSize] ?? Infinity) : Infinity;
-    if (groupSize === 0 || (value < group && width <= groupSize)) return out.digits(value, width);
-    this.#whole(Math.floor(value / group), width - groupSize, out);
-    out.text(grouping);
-    out.digits(value % group, groupSize);
-  }
+    if (hasFraction) out.byte(point);
+    if (decimals > 0) out.digits(fraction, decimals);
+    for (; decimals < minDecimals; decimals++) out.byte(48);
+    if (negative || hasAffixes) out.text(negative ? mask.negativeSuffix : mask.suffix);
+  };
 }

@@ -6,41 +6,11 @@ export const MINUTE = 60 * SECOND;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
-/** A time zone. "Wall" times are what its clocks show, counted in milliseconds as if they were UTC. */
-export abstract class Zone {
-  constructor(readonly id: string) {}
+/** No zone has this offset. */
+export const UNSTEADY = 2 ** 29;
 
-  /** Milliseconds ahead of UTC at an instant. */
-  abstract offsetAt(instant: number): number;
-
-  toWall(instant: number): number {
-    return instant + this.offsetAt(instant);
-  }
-
-  /** As in Java, a repeated wall time is the later instant, and one in a gap moves forward. */
-  toInstant(wall: number): number {
-    const later = this.offsetAt(wall + DAY);
-    return wall - (this.offsetAt(wall - later) === later ? later : this.offsetAt(wall - DAY));
-  }
-
-  /** The offset without daylight saving, around an instant. */
-  standardOffsetAt(instant: number): number {
-    return Math.min(...[-4, 0, 4].map((months) => this.offsetAt(instant + months * 30 * DAY)));
-  }
-}
-
-class FixedZone extends Zone {
-  constructor(
-    id: string,
-    private readonly offset: number,
-  ) {
-    super(id);
-  }
-
-  offsetAt(): number {
-    return this.offset;
-  }
-}
+const RECENT_DAYS = 1 << 14;
+const START_OF_1900 = Date.UTC(1900, 0, 1);
 
 /** The offsets of one UTC day: `before` until the instant `change`, then `after`. */
 interface DayOffsets {
@@ -49,32 +19,65 @@ interface DayOffsets {
   after: number;
 }
 
-const RECENT_DAYS = 1 << 14;
-const START_OF_1900 = Date.UTC(1900, 0, 1);
-
-class RegionZone extends Zone {
-  readonly #format: Intl.DateTimeFormat;
+/** A time zone. "Wall" times are what its clocks show, counted in milliseconds as if they were UTC. */
+export class Zone {
   readonly #days = new Map<number, DayOffsets>();
-  /** Pairs of a day and its one offset, in front of `#days`. */
-  readonly #recent = new Int32Array(2 * RECENT_DAYS).fill(2 ** 31 - 1);
+  /** Pairs of a day and its steady offset, in front of `#days`. */
+  readonly #recent = new Int32Array(2 * RECENT_DAYS).fill(UNSTEADY);
 
-  constructor(id: string) {
-    super(id);
-    this.#format = new Intl.DateTimeFormat('en-US', { timeZone: id, timeZoneName: 'longOffset', hour: 'numeric' });
+  /** `rules` gives the offset at an instant, slowly. */
+  constructor(
+    readonly id: string,
+    private readonly rules: (instant: number) => number,
+  ) {}
+
+  /** The offset that holds from the day before a day to the day after it, or UNSTEADY near a change. */
+  steadyOffset(epochDay: number): number {
+    const slot = 2 * (epochDay & (RECENT_DAYS - 1));
+    return this.#recent[slot] === epochDay ? this.#recent[slot + 1] : this.#remember(epochDay, slot);
   }
 
+  /** Milliseconds ahead of UTC at an instant. */
   offsetAt(instant: number): number {
-    const day = Math.floor(instant / DAY);
-    const slot = 2 * (day & (RECENT_DAYS - 1));
-    if (this.#recent[slot] === day) return this.#recent[slot + 1];
-    const { before, change, after } = this.#days.get(day) ?? this.#learn(day);
-    if (before === after) this.#recent.set([day, after], slot);
+    const offset = this.steadyOffset(Math.floor(instant / DAY) | 0);
+    return offset === UNSTEADY ? this.#exactOffset(instant) : offset;
+  }
+
+  toWall(instant: number): number {
+    return instant + this.offsetAt(instant);
+  }
+
+  /** As in Java, a repeated wall time is the later instant, and one in a gap moves forward. */
+  toInstant(wall: number): number {
+    const offset = this.steadyOffset(Math.floor(wall / DAY) | 0);
+    if (offset !== UNSTEADY) return wall - offset;
+    const later = this.#exactOffset(wall + DAY);
+    return wall - (this.#exactOffset(wall - later) === later ? later : this.#exactOffset(wall - DAY));
+  }
+
+  /** The offset without daylight saving, around an instant. */
+  standardOffsetAt(instant: number): number {
+    return Math.min(...[-4, 0, 4].map((months) => this.offsetAt(instant + months * 30 * DAY)));
+  }
+
+  #remember(epochDay: number, slot: number): number {
+    const days = [-1, 0, 1].map((away) => this.#offsetsOf(epochDay + away));
+    const isSteady = days.every(({ before, after }) => before === after && after === days[0].after);
+    this.#recent[slot] = epochDay;
+    return (this.#recent[slot + 1] = isSteady ? days[0].after : UNSTEADY);
+  }
+
+  #exactOffset(instant: number): number {
+    const { before, change, after } = this.#offsetsOf(Math.floor(instant / DAY));
     return instant < change ? before : after;
   }
 
-  #learn(day: number): DayOffsets {
-    let [low, change] = [day * DAY, (day + 1) * DAY - 1];
-    const [before, after] = [this.#ask(low), this.#ask(change)];
+  #offsetsOf(day: number): DayOffsets {
+    const known = this.#days.get(day);
+    if (known) return known;
+    let [low, change] = [day * DAY, (day + 1) * DAY];
+    const before = this.#days.get(day - 1)?.after ?? this.#ask(low);
+    const after = this.#days.get(day + 1)?.before ?? this.#ask(change);
     while (before !== after && change - low > 1) {
       const middle = Math.floor((low + change) / 2);
       if (this.#ask(middle) === before) low = middle;
@@ -88,10 +91,13 @@ class RegionZone extends Zone {
 
   #ask(instant: number): number {
     // Java's tables start in 1900; before that it uses the present standard offset.
-    if (instant < START_OF_1900) return this.standardOffsetAt(Date.now());
-    const text = this.#format.format(Math.min(instant, 8e15));
-    return parseOffset(text.slice(text.indexOf('GMT') + 3)) ?? 0;
+    return instant < START_OF_1900 ? this.standardOffsetAt(Date.now()) : this.rules(Math.min(instant, 8e15));
   }
+}
+
+function regionRules(timeZone: string): (instant: number) => number {
+  const format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset', hour: 'numeric' });
+  return (instant) => parseOffset(format.format(instant).split('GMT')[1]) ?? 0;
 }
 
 /** Reads `+8`, `-0530` or `+08:05:43`. */
@@ -121,9 +127,9 @@ function systemZoneId(): string {
 
 function build(id: string): Zone {
   const offset = /^(Etc\/)?(UTC|GMT|Z)$/.test(id) ? 0 : parseOffset(id.replace(/^GMT/, ''));
-  if (offset !== undefined) return new FixedZone(id, offset);
+  if (offset !== undefined) return new Zone(id, () => offset);
   try {
-    return new RegionZone(id);
+    return new Zone(id, regionRules(id));
   } catch {
     throw new ValueError(`The time zone "${id}" is not known.`);
   }
