@@ -64,6 +64,8 @@ export abstract class Execution<File extends Definition> {
   readonly runtime: Runtime;
   readonly parent: Run | undefined;
   readonly variables: Variables;
+  /** The parameter values that it was given. */
+  readonly parameters: Readonly<Record<string, string>>;
   readonly arguments: readonly string[];
   readonly previous: Result;
   readonly log: Log;
@@ -83,6 +85,7 @@ export abstract class Execution<File extends Definition> {
     this.runtime = options.runtime;
     this.parent = options.parent;
     this.variables = variablesOf(definition, options);
+    this.parameters = options.parameters ?? {};
     this.arguments = options.arguments ?? [];
     this.previous = options.previous ?? new Result();
     this.log = options.log.child(definition.name);

@@ -1,0 +1,59 @@
+import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { EntryContext } from '../../../engine/define-entry.js';
+import { formatLogLine, logLevels, type Log } from '../../../engine/log.js';
+import { choice, expanded, flag, group, onlyIf, path, type SettingsOf } from '../../../engine/settings.js';
+import { resolvePath } from '../../../files/paths.js';
+import { dateFormatter } from '../../../values/date-format.js';
+import { platform } from '../../../values/platform.js';
+
+export const logLevelSetting = choice('loglevel', logLevels, { default: 'Basic', otherwise: 'Basic' });
+
+/** The settings with which an entry keeps a log file, and a log level, of its own. */
+export const entrySettings = {
+  logFile: onlyIf(
+    flag('set_logfile'),
+    group('', {
+      name: path('logfile'),
+      extension: expanded('logext'),
+      addsDate: flag('add_date'),
+      addsTime: flag('add_time'),
+      appends: flag('set_append_logfile'),
+      createsFolder: flag('create_parent_folder'),
+      level: logLevelSetting,
+    }),
+  ),
+  perRow: flag('exec_per_row', { about: 'Runs once for each result row, until a run fails.' }),
+  rowAsArguments: flag('arg_from_previous'),
+};
+
+/** Does `work` with the log that the entry's settings ask for. A log file joins the result files. */
+export async function withEntryLog<T>(
+  { settings: { logFile }, log, addResultFile }: EntryContext<SettingsOf<typeof entrySettings>>,
+  work: (log: Log) => Promise<T>,
+): Promise<T> {
+  if (!logFile) return work(log);
+  const stamp = (isOn: boolean, mask: string): string => (isOn ? `_${dateFormatter(mask)(platform.now())}` : '');
+  const stamps = stamp(logFile.addsDate, 'yyyyMMdd') + stamp(logFile.addsTime, 'HHmmss');
+  const file = resolvePath(`${logFile.name}${stamps}${logFile.extension && `.${logFile.extension}`}`);
+  if (logFile.createsFolder) mkdirSync(dirname(file), { recursive: true });
+  const descriptor = openSync(file, logFile.appends ? 'a' : 'w');
+  // A write that fails is reported at the end, since it must not throw into whatever step was logging.
+  let fault: Error | undefined;
+  try {
+    const value = await work(
+      log.child(log.subject, logFile.level, (line) => {
+        try {
+          writeFileSync(descriptor, formatLogLine(line));
+        } catch (error) {
+          fault ??= new Error(`The log file ${file} could not be written: ${(error as Error).message}`);
+        }
+      }),
+    );
+    if (fault) throw fault;
+    return value;
+  } finally {
+    closeSync(descriptor);
+    addResultFile(file, 'LOG');
+  }
+}

@@ -1,0 +1,24 @@
+import { defineStep } from '../../engine/define-step.js';
+import type { ResultFile } from '../../engine/result.js';
+import { choice, fieldName } from '../../engine/settings.js';
+import { resolvePath } from '../../files/paths.js';
+import { resultFileTypes } from '../shared/result-rows.js';
+
+export default defineStep({
+  type: 'FilesToResult',
+  summary: 'Adds the file that each row names to the result files.',
+  settings: {
+    field: fieldName('filename_field'),
+    fileType: choice('file_type', Object.keys(resultFileTypes) as ResultFile['type'][], { otherwise: 'GENERAL' }),
+  },
+  keepsLazy: true,
+  create({ settings, input, step }) {
+    const nameOf = input.find(settings.field).readerAs('String');
+    return {
+      row(row) {
+        step.addResultFile(resolvePath(nameOf(row) ?? ''), '', settings.fileType);
+        return row;
+      },
+    };
+  },
+});

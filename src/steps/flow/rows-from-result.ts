@@ -1,0 +1,21 @@
+import { defineStep } from '../../engine/define-step.js';
+import { layoutOfPassed, passedFields, rowsAs } from '../shared/result-rows.js';
+
+export default defineStep({
+  type: 'RowsFromResult',
+  summary: 'Puts out the result rows that the transformation was started with.',
+  settings: { fields: { ...passedFields, about: 'The layout if there are no rows. Rows bring their own.' } },
+  start({ step }) {
+    const [first] = step.run.previous.rows;
+    if (first) step.announce(first.layout);
+  },
+  layout: ({ settings: { fields } }) => (fields.length ? layoutOfPassed(fields) : undefined),
+  create: ({ output, step }) => ({
+    run() {
+      const { rows } = step.run.previous;
+      step.announce(output);
+      step.counters.read += rows.length;
+      return step.send(rowsAs(output, rows));
+    },
+  }),
+});

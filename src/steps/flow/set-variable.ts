@@ -1,0 +1,61 @@
+import { defineStep } from '../../engine/define-step.js';
+import { choice, expanded, fieldName, flag, list, text } from '../../engine/settings.js';
+import { setVariable } from '../../engine/variable-scope.js';
+import { field } from '../../values/field.js';
+import { formatter } from '../../values/format.js';
+import type { Column } from '../../values/layout.js';
+import { javaDoubleText } from '../../values/digits.js';
+import type { Long, Row } from '../../values/value.js';
+
+const reaches = { JVM: 'system', PARENT_JOB: 1, GP_JOB: 2, ROOT_JOB: 'root' } as const;
+
+/** A value's text regardless of its field's mask. */
+function plainText(column: Column, row: Row): string | null {
+  const { name, type } = column.field;
+  const value = row[column.index];
+  if (value === null) return null;
+  if (type === 'Number') return javaDoubleText(value as number);
+  if (type === 'Integer') return (value as Long).toString();
+  return formatter(type === 'Date' ? field(name, type, { mask: 'yyyy/MM/dd HH:mm:ss.SSS' }) : column.field)(value);
+}
+
+export default defineStep({
+  type: 'SetVariable',
+  summary: 'Sets variables from the one row that it gets. The steps of its own transformation do not see them.',
+  settings: {
+    variables: list('fields/field', {
+      field: fieldName('field_name'),
+      name: text('variable_name'),
+      scope: choice('variable_type', Object.keys(reaches) as (keyof typeof reaches)[], {
+        otherwise: 'JVM',
+      }),
+      fallback: expanded('default_value', { about: 'The value if no row comes.' }),
+    }),
+    formats: flag('use_formatting', { about: "Writes numbers and dates by their fields' masks." }),
+  },
+  create({ settings, input, step }) {
+    const set = ({ name, scope, field: source }: (typeof settings.variables)[number], value: string): void => {
+      if (!name) throw new Error(`No variable is named for the field "${source}".`);
+      setVariable(step.run, reaches[scope], name, value);
+      step.log.basic(`Set variable ${name} to value [${value}]`);
+    };
+    let hasRow = false;
+    return {
+      row(row) {
+        if (hasRow) {
+          step.dispatch();
+          throw new Error('Only one row was expected, to set the variables from, and a second came.');
+        }
+        hasRow = true;
+        for (const each of settings.variables) {
+          const column = input.find(each.field);
+          set(each, (settings.formats ? column.readerAs('String')(row) : plainText(column, row)) ?? '');
+        }
+        return row;
+      },
+      end() {
+        if (!hasRow) for (const each of settings.variables) if (each.fallback) set(each, each.fallback);
+      },
+    };
+  },
+});

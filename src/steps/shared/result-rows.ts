@@ -1,0 +1,38 @@
+import { conformer } from '../../engine/input-stream.js';
+import type { ResultFile, ResultRow } from '../../engine/result.js';
+import { integer, list, text, valueType, type SettingsOf } from '../../engine/settings.js';
+import { field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+
+/** The tags with which a step describes a field that comes from another run. */
+export const passedField = {
+  name: text('name'),
+  type: valueType('type'),
+  length: integer('length'),
+  precision: integer('precision'),
+};
+
+export const passedFields = list('fields/field', passedField);
+
+export const layoutOfPassed = (fields: SettingsOf<typeof passedField>[]): Layout =>
+  Layout.empty.add(...fields.map(({ name, type, length, precision }) => field(name, type, { length, precision })));
+
+/** Copies of result rows, made to fit one layout by position. */
+export function* rowsAs(wanted: Layout, rows: readonly ResultRow[]): Generator<Row> {
+  let from = wanted;
+  let conform: ((row: Row) => Row) | undefined;
+  for (const { layout, row } of rows) {
+    if (layout !== from) conform = conformer((from = layout), wanted);
+    yield conform ? conform(row.slice()) : row.slice();
+  }
+}
+
+/** What Kettle calls each type of result file. */
+export const resultFileTypes: Record<ResultFile['type'], string> = {
+  GENERAL: 'General',
+  LOG: 'Log',
+  ERRORLINE: 'Error line',
+  ERROR: 'Error',
+  WARNING: 'Warning',
+};
