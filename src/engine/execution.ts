@@ -5,6 +5,7 @@ import { messageOf } from '../model/errors.js';
 import type { EntryNode } from '../model/job.js';
 import type { Variables } from '../model/variables.js';
 import type { Definition, Workspace } from '../model/workspace.js';
+import { platform } from '../values/platform.js';
 import type { EntryCatalog, StepCatalog } from './catalog.js';
 import type { JobRun } from './job-run.js';
 import type { Log } from './log.js';
@@ -58,6 +59,8 @@ export const isStop = (error: unknown): boolean =>
   error instanceof Stopped || (error instanceof Error && error.name === 'AbortError');
 
 const MAX_NESTING = 200;
+/** Kettle's start of 1900, in Central European Time. */
+export const EARLIEST_DATE = -2_208_992_400_000;
 
 /** What a running job and a running transformation have in common. */
 export abstract class Execution<File extends Definition> {
@@ -71,6 +74,12 @@ export abstract class Execution<File extends Definition> {
   readonly log: Log;
   readonly depth: number;
   readonly startedAt = Date.now();
+  /** The run's number in its log table. Without one, it is 0 for a transformation and -1 for a job. */
+  batchId: number;
+  /** The batch id that a job hands down to what it runs. */
+  passedBatchId: number;
+  /** The span that the run is to process. A log table makes it start where the last good run's ended. */
+  dateRange = { start: EARLIEST_DATE, end: platform.now() };
   /** What went wrong first, for a summary or a notice. */
   failure: { step?: string; message: string } | undefined;
   readonly #outerSignal: AbortSignal | undefined;
@@ -90,6 +99,8 @@ export abstract class Execution<File extends Definition> {
     this.previous = options.previous ?? new Result();
     this.log = options.log.child(definition.name);
     this.depth = (this.parent?.depth ?? 0) + 1;
+    this.batchId = definition.kind === 'job' ? -1 : 0;
+    this.passedBatchId = this.batchId;
     this.#outerSignal = options.signal;
     setMaxListeners(0, this.signal);
     if (this.depth > MAX_NESTING) throw new Error(`Jobs and transformations are nested more than ${MAX_NESTING} deep.`);
@@ -117,7 +128,10 @@ export abstract class Execution<File extends Definition> {
   }
 
   settingsScope(variables: Variables): SettingsScope {
-    return { variables, connection: (name) => this.runtime.workspace.connection(name, this.definition, variables) };
+    return {
+      variables,
+      connection: (name) => this.runtime.workspace.connection(name, this.definition, variables),
+    };
   }
 
   /** Never throws: a failure is logged and shows in the result. */

@@ -1,3 +1,5 @@
+import { randomSource } from './random.js';
+
 /** What a JVM holds once for all its runs: system properties, the default zone and locale, and the clock. */
 export interface PlatformSettings {
   /** -D options and kettle.properties. */
@@ -6,15 +8,20 @@ export interface PlatformSettings {
   pathMappings?: { from: string; to: string }[];
   /** Epoch milliseconds at which the clock stands still. */
   frozenAt?: number;
+  /** Makes the random numbers the same in every run. */
+  seed?: number;
 }
 
 class Platform {
   settings: PlatformSettings = { properties: {} };
   /** Read per value, so it is not looked up each time. */
   emptyIsNull = true;
+  /** A number from 0 up to 1. Without a seed it cannot be foreseen, so it may serve for identifiers. */
+  random = randomSource();
 
   configure(settings: PlatformSettings): void {
     this.settings = settings;
+    this.random = randomSource(settings.seed);
     this.emptyIsNull = !this.isOn('KETTLE_EMPTY_STRING_DIFFERS_FROM_NULL');
   }
 
