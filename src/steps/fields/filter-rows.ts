@@ -1,20 +1,28 @@
 import { defineStep } from '../../engine/define-step.js';
-import { choice, fieldName, refused } from '../../engine/settings.js';
-import { isNull } from '../../values/convert.js';
+import { targetStep } from '../../engine/settings.js';
+import { Layout } from '../../values/layout.js';
+import { compileCondition, condition, fieldsOfCondition } from '../shared/condition.js';
 
 export default defineStep({
   type: 'FilterRows',
-  summary: 'Passes on the rows that meet a condition.',
+  summary: 'Passes on the rows that meet a condition, or parts them from the others.',
+  differences: ['A constant that is not of its type is an error, where Kettle compares with null.'],
   settings: {
-    field: fieldName('compare/condition/leftvalue'),
-    test: choice('compare/condition/function', ['IS NOT NULL']),
-    negated: refused('compare/condition/negated', 'negation'),
-    nested: refused('compare/condition/conditions/condition/negated', 'several conditions', () => false),
-    trueTarget: refused('send_true_to', 'target steps'),
+    condition: { ...condition('compare/condition'), inject: 'CONDITION' },
+    trueTarget: targetStep('send_true_to', { inject: 'SEND_TRUE_STEP' }),
+    falseTarget: targetStep('send_false_to', { inject: 'SEND_FALSE_STEP' }),
   },
   keepsLazy: true,
-  stateless({ settings, input }) {
-    const read = input.find(settings.field).reader();
-    return (row) => (isNull(read(row)) ? undefined : row);
+  layout({ settings, input }) {
+    const tested = fieldsOfCondition(settings.condition).map((name) => input.find(name).index);
+    return new Layout(
+      input.fields.map((each, index) => (tested.includes(index) ? { ...each, descending: false } : each)),
+    );
+  },
+  stateless({ settings: { condition, trueTarget, falseTarget }, input, step }) {
+    const holds = compileCondition(condition, input);
+    if (!trueTarget && !falseTarget) return (row) => (holds(row) ? row : undefined);
+    const [ifTrue, ifFalse] = [trueTarget, falseTarget].map((name) => (name ? step.target(name) : undefined));
+    return (row) => (holds(row) ? ifTrue : ifFalse)?.put(row);
   },
 });

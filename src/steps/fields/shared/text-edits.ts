@@ -1,0 +1,58 @@
+import type { RowHandler } from '../../../engine/define-step.js';
+import { expanded, fieldName } from '../../../engine/settings.js';
+import { field, settled, type Field } from '../../../values/field.js';
+import type { Layout } from '../../../values/layout.js';
+import { ValueError, type Row } from '../../../values/value.js';
+
+/** The field that a text step reads, and the one that it adds. */
+export const editedFields = {
+  source: fieldName('in_stream_name', { inject: 'FIELD_IN_STREAM' }),
+  target: expanded('out_stream_name', {
+    inject: 'FIELD_OUT_STREAM',
+    about: 'If empty, the field itself is changed.',
+  }),
+};
+
+export interface Edited {
+  source: string;
+  target: string;
+}
+
+export type TextEdit = (text: string, row: Row) => string | null;
+
+/** `added` gives the details of a new field, from the field that it is made of. */
+export function editedLayout(input: Layout, edits: Edited[], added: (source: Field) => Partial<Field>): Layout {
+  return edits.reduce((layout, { source, target }) => {
+    const original = input.find(source).field;
+    if (original.type !== 'String') throw new ValueError(`The field "${source}" is not a String.`, source);
+    return target ? layout.add(field(target, 'String', added(original))) : layout.change(source, settled);
+  }, input);
+}
+
+/** Applies edits in their order. A null stays null. */
+export function editor<Edit extends Edited>(
+  input: Layout,
+  edits: Edit[],
+  compile: (edit: Edit) => TextEdit,
+): RowHandler {
+  let size = input.size;
+  const places = edits.map(({ source, target }) => (target ? size++ : input.find(source).index));
+  const rules = edits.map((edit, i) => ({
+    place: places[i],
+    read: input.find(edit.source).readerAs('String'),
+    apply: compile(edit),
+  }));
+  return (row) => {
+    for (const { place, read, apply } of rules) {
+      const text = read(row);
+      row[place] = text === null ? null : apply(text, row);
+    }
+    return row;
+  };
+}
+
+/** Orders edits so that each sees the value that the row came with: new fields first, then each field's last change. */
+export function independent<Edit extends Edited>(input: Layout, edits: Edit[]): Edit[] {
+  const changes = new Map(edits.filter(({ target }) => !target).map((edit) => [input.indexOf(edit.source), edit]));
+  return [...edits.filter(({ target }) => target), ...changes.values()];
+}

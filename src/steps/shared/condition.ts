@@ -1,0 +1,229 @@
+import { custom, type Setting } from '../../engine/settings.js';
+import { find, findAll, flagAt, textAt, type XmlNode } from '../../model/xml.js';
+import { mixedComparator } from '../../values/compare.js';
+import { converter } from '../../values/convert.js';
+import { field, settled, type Field } from '../../values/field.js';
+import { compatibleFormatter } from '../../values/java-text.js';
+import { formatter } from '../../values/format.js';
+import type { Layout } from '../../values/layout.js';
+import { parser } from '../../values/parse.js';
+import { platform } from '../../values/platform.js';
+import { regexCache } from '../../values/regex.js';
+import { ValueError, valueTypeNamed, type Row, type Value, type ValueType } from '../../values/value.js';
+
+const comparisons = ['=', '<>', '<', '<=', '>', '>='] as const;
+const textTests = ['REGEXP', 'IN LIST', 'CONTAINS', 'STARTS WITH', 'ENDS WITH', 'LIKE'] as const;
+const tests = [...comparisons, ...textTests, 'IS NULL', 'IS NOT NULL', 'TRUE'] as const;
+const operators = ['-', 'OR', 'AND', 'OR NOT', 'AND NOT', 'XOR'] as const;
+
+/** Kettle's Condition, as plain data: one test, or `parts` that are joined from left to right without precedence. */
+export interface Condition {
+  negated: boolean;
+  /** How it joins the parts before it. */
+  operator: (typeof operators)[number];
+  parts: Condition[];
+  left: string;
+  test: (typeof tests)[number];
+  right: string;
+  /** Outranks `right`, unless its text is null. */
+  constant?: {
+    type: ValueType;
+    text: string | null;
+    mask: string;
+    length: number;
+    precision: number;
+  };
+}
+
+export type Predicate = (row: Row) => boolean;
+
+/** The condition in the element at `tag`, such as `compare/condition`. */
+export const condition = (tag: string): Setting<Condition> =>
+  custom(tag, 'The condition: a test on a field, or several joined from left to right.', (node) => {
+    const own = find(node, tag);
+    return own ? readCondition(own) : readKeys(node, tag.replace(/\w+$/, 'key'));
+  });
+
+const wordAt = <Word>(node: XmlNode, tag: string, words: readonly Word[]): Word =>
+  words.find((word) => word === textAt(node, tag).trim().toUpperCase()) ?? words[0];
+
+export function readCondition(node: XmlNode): Condition {
+  const size = (tag: string): number => Number(textAt(node, tag) || -1);
+  return {
+    negated: flagAt(node, 'negated'),
+    operator: wordAt(node, 'operator', operators),
+    parts: findAll(node, 'conditions/condition').map(readCondition),
+    left: textAt(node, 'leftvalue'),
+    test: wordAt(node, 'function', tests),
+    right: textAt(node, 'rightvalue'),
+    constant: find(node, 'value') && {
+      type: valueTypeNamed(textAt(node, 'value/type')),
+      text: flagAt(node, 'value/isnull') ? null : textAt(node, 'value/text') || null,
+      mask: textAt(node, 'value/mask'),
+      length: size('value/length'),
+      precision: size('value/precision'),
+    },
+  };
+}
+
+/** The oldest files list keys, any of which may hold. */
+function readKeys(node: XmlNode, tag: string): Condition {
+  const empty: Condition = {
+    negated: false,
+    operator: 'OR',
+    parts: [],
+    left: '',
+    test: '=',
+    right: '',
+  };
+  const parts = findAll(node, tag).map((key): Condition => ({
+    ...empty,
+    left: textAt(key, 'name'),
+    test: wordAt(key, 'condition', tests),
+    right: textAt(key, 'field'),
+    constant: {
+      type: 'String',
+      text: textAt(key, 'value') || null,
+      mask: '',
+      length: -1,
+      precision: -1,
+    },
+  }));
+  return { ...empty, parts };
+}
+
+/** Whether nothing was filled in. Such a condition is false for every row. */
+export const isEmptyCondition = ({ parts, left, test }: Condition): boolean =>
+  !parts.length && !left && test !== 'TRUE';
+
+export const fieldsOfCondition = ({ parts, left, right }: Condition): string[] =>
+  parts.length ? parts.flatMap(fieldsOfCondition) : [left, right].filter(Boolean);
+
+/** Compiles a condition for rows of a layout, whose fields may be lazy. */
+export function compileCondition(source: Condition, layout: Layout): Predicate {
+  if (isEmptyCondition(source)) return () => false;
+  const [first, ...others] = source.parts;
+  const holds = first
+    ? others.reduce(
+        (before, part) => joined(before, part.operator, compileCondition(part, layout)),
+        compileCondition(first, layout),
+      )
+    : compileTest(source, layout);
+  return source.negated ? (row): boolean => !holds(row) : holds;
+}
+
+function joined(a: Predicate, operator: Condition['operator'], b: Predicate): Predicate {
+  const joins: Record<Condition['operator'], Predicate> = {
+    '-': a,
+    OR: (row) => a(row) || b(row),
+    AND: (row) => a(row) && b(row),
+    'OR NOT': (row) => a(row) || !b(row),
+    'AND NOT': (row) => a(row) && !b(row),
+    XOR: (row) => a(row) !== b(row),
+  };
+  return joins[operator];
+}
+
+interface Operand {
+  field: Field;
+  read: (row: Row) => Value;
+  isConstant?: boolean;
+}
+
+function fieldOperand(name: string, layout: Layout): Operand {
+  const column = layout.find(name);
+  return {
+    field: { ...settled(column.field), descending: false },
+    read: column.reader(),
+  };
+}
+
+function rightOperand({ constant, right, left }: Condition, layout: Layout): Operand {
+  if (right && !constant?.text) return fieldOperand(right, layout);
+  if (!constant) throw new ValueError(`The condition on "${left}" has nothing to compare with.`, left);
+  const { type, text, mask, length, precision } = constant;
+  // The text is in a fixed notation; the mask only says how the value is written when a String meets it.
+  const notation = field(left, type, {
+    decimal: '.',
+    grouping: ',',
+    trim: type === 'String' ? 'none' : 'both',
+  });
+  const value = text === null ? null : parser(notation)(text);
+  return {
+    field: field(left, type, { mask, length, precision }),
+    read: () => value,
+    isConstant: true,
+  };
+}
+
+function compileTest(source: Condition, layout: Layout): Predicate {
+  const { test } = source;
+  if (test === 'TRUE') return () => true;
+  const left = fieldOperand(source.left, layout);
+  const { read } = left;
+  const alsoNull = platform.emptyIsNull ? '' : null;
+  const isMissing = (value: Value): boolean => value === null || value === alsoNull;
+  if (test === 'IS NULL') return (row) => isMissing(read(row));
+  if (test === 'IS NOT NULL') return (row) => !isMissing(read(row));
+  const right = rightOperand(source, layout);
+  const textTest = textTests.find((each) => each === test);
+  if (!textTest) return comparison(test as (typeof comparisons)[number], left, right);
+
+  const leftText = compatibleFormatter(left.field);
+  const rightText = (textTest === 'IN LIST' ? formatter : compatibleFormatter)(right.field);
+  const matcherFor = matcherMaker(textTest, isMissing);
+  const matcherOf = (row: Row): Matcher => {
+    const text = rightText(right.read(row));
+    return text === null ? (): boolean => false : matcherFor(text);
+  };
+  const fixed = right.isConstant ? matcherOf([]) : undefined;
+  return (row) => {
+    const text = leftText(read(row));
+    return text !== null && (fixed ?? matcherOf(row))(text);
+  };
+}
+
+function comparison(test: (typeof comparisons)[number], left: Operand, given: Operand): Predicate {
+  const keepsType =
+    given.field.type === left.field.type || (left.field.type === 'Integer' && given.field.type === 'Number');
+  const converted = given.isConstant && !keepsType ? converter(given.field, left.field)(given.read([])) : undefined;
+  const right = converted === undefined ? given : { field: left.field, read: (): Value => converted };
+  const compare = mixedComparator(left.field, right.field);
+  const [a, b] = [left.read, right.read];
+  const predicates: Record<typeof test, Predicate> = {
+    '=': (row) => compare(a(row), b(row)) === 0,
+    '<>': (row) => compare(a(row), b(row)) !== 0,
+    '<': (row) => compare(a(row), b(row)) < 0,
+    '<=': (row) => compare(a(row), b(row)) <= 0,
+    '>': (row) => compare(a(row), b(row)) > 0,
+    '>=': (row) => compare(a(row), b(row)) >= 0,
+  };
+  return predicates[test];
+}
+
+type Matcher = (text: string) => boolean;
+
+function matcherMaker(test: (typeof textTests)[number], isMissing: Matcher): (operand: string) => Matcher {
+  switch (test) {
+    case 'CONTAINS':
+      return (part) => (text) => text.includes(part);
+    case 'STARTS WITH':
+      return (start) => (text) => text.startsWith(start);
+    case 'ENDS WITH':
+      return (end) => (text) => text !== '' && text.endsWith(end);
+    case 'IN LIST':
+      return (list) => {
+        const items = list.split(/(?<!\\);/);
+        if (items.at(-1) === '') items.pop();
+        const members = new Set(items.map((item) => item.replaceAll('\\', '')));
+        return (text) => members.has(text);
+      };
+    default: {
+      const compile = regexCache({ whole: true });
+      return (pattern) => {
+        const regex = compile(test === 'LIKE' ? pattern.replaceAll('%', '.*').replaceAll('?', '.') : pattern);
+        return (text) => !isMissing(text) && regex.test(text);
+      };
+    }
+  }
+}
