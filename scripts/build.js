@@ -13,6 +13,8 @@ await build({
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,
+  // Also writes numeric constants in as literals, which V8 does not do across modules.
+  minifySyntax: true,
   format: 'esm',
   platform: 'node',
   target: 'node20',

@@ -7,6 +7,9 @@ export interface Wait {
   relieve?: () => void;
 }
 
+/** In the whole process. Without one there is no deadlock to look for. */
+let waitsForRoom = 0;
+
 /** Does a step copy's waiting, and so can tell when copies wait on each other for good. */
 export class Waiter {
   waitedMillis = 0;
@@ -15,8 +18,10 @@ export class Waiter {
   async until(wait: Wait): Promise<void> {
     if (wait.isOver()) return;
     const over = new Promise<void>((resolve) => this.#waits.set(wait, resolve));
-    this.#breakDeadlock();
+    if (wait.relieve) waitsForRoom++;
+    if (waitsForRoom) this.#breakDeadlock();
     await this.idle(over);
+    if (wait.relieve) waitsForRoom--;
   }
 
   /** Awaits something without counting the time as the step's own. */
@@ -34,7 +39,7 @@ export class Waiter {
       this.#waits.delete(wait);
       resolve();
     }
-    if (this.#waits.size) this.#breakDeadlock();
+    if (waitsForRoom && this.#waits.size) this.#breakDeadlock();
   }
 
   /** If all the copies that could end a wait are waiting too, a split stream has rejoined with one branch full. */

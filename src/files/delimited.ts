@@ -7,10 +7,12 @@ const LF = 10;
 const CR = 13;
 
 /** What a byte may be, to the scanner. */
-const ASCII = 0;
-const NOT_ASCII = 1;
-const SEPARATOR = 2;
-const LINE_END: number = 3;
+const enum Kind {
+  Ascii,
+  NotAscii,
+  Separator,
+  LineEnd,
+}
 
 export interface Delimiters {
   separator: string;
@@ -34,19 +36,23 @@ export class RecordScanner {
   /** Three numbers for each field: its start, its end, and 0 if it is ASCII with no doubled enclosure. */
   cells = new Int32Array(3 * 64);
   #latin1: string | undefined;
-  readonly #kinds = new Uint8Array(256).fill(NOT_ASCII, 128);
+  readonly #kinds = new Uint8Array(256).fill(Kind.NotAscii, 128);
+  #view: DataView = new DataView(new ArrayBuffer(0));
+  readonly #separatorWord: number;
   readonly #separator: Uint8Array;
   readonly #enclosure: Buffer;
 
   constructor(private readonly delimiters: Delimiters) {
     this.#separator = Buffer.from(delimiters.separator);
     this.#enclosure = Buffer.from(delimiters.enclosure);
-    if (this.#separator.length) this.#kinds[this.#separator[0]] = SEPARATOR;
-    this.#kinds[LF] = this.#kinds[CR] = LINE_END;
+    this.#separatorWord = Math.imul(this.#separator.at(0) ?? 0, 0x01010101);
+    if (this.#separator.length) this.#kinds[this.#separator[0]] = Kind.Separator;
+    this.#kinds[LF] = this.#kinds[CR] = Kind.LineEnd;
   }
 
   load(bytes: Buffer, at = 0): void {
     [this.bytes, this.at, this.#latin1] = [bytes, at, undefined];
+    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
   /** Scans the next record, passing over empty lines; false if there is none. */
@@ -54,10 +60,12 @@ export class RecordScanner {
     const { bytes } = this;
     const { length } = bytes;
     const kinds = this.#kinds;
+    const view = this.#view;
+    const separators = this.#separatorWord;
     const separator = this.#separator;
     const enclosureStart = this.#enclosure.length ? this.#enclosure[0] : -1;
     let { at, cells } = this;
-    while (at < length && kinds[bytes[at]] === LINE_END) at++;
+    while (at < length && kinds[bytes[at]] === +Kind.LineEnd) at++;
     if (at >= length) return false;
     this.isOpen = false;
     for (let slot = 0; ; slot += 3) {
@@ -66,11 +74,21 @@ export class RecordScanner {
       const start = at;
       if (enclosed) at = this.#scanEnclosed(at + this.#enclosure.length, slot);
       let flags = 0;
-      let kind = LINE_END;
+      let kind: Kind;
       for (; ; at++) {
-        while (at < length && (kind = kinds[bytes[at]]) === ASCII) at++;
-        if (at >= length) kind = LINE_END;
-        if (kind === LINE_END || (kind === SEPARATOR && (separator.length === 1 || matchesAt(bytes, at, separator))))
+        // Four bytes at a time: a byte's top bit comes on if it is the separator's first, a control or not ASCII.
+        for (; at + 4 <= length; at += 4) {
+          const word = view.getInt32(at, true);
+          const found = (((word ^ separators) - 0x01010101) | (word - 0x0e0e0e0e) | word) & 0x80808080;
+          if (found === 0) continue;
+          at += (31 - Math.clz32(found & (~found + 1))) >> 3;
+          break;
+        }
+        kind = at < length ? kinds[bytes[at]] : Kind.LineEnd;
+        if (
+          kind === Kind.LineEnd ||
+          (kind === Kind.Separator && (separator.length === 1 || matchesAt(bytes, at, separator)))
+        )
           break;
         flags |= bytes[at] & 0x80;
       }
@@ -79,7 +97,7 @@ export class RecordScanner {
         cells[slot + 1] = at;
         cells[slot + 2] = flags;
       }
-      if (kind === LINE_END) {
+      if (kind === Kind.LineEnd) {
         this.at = at;
         this.count = (slot / 3 + 1) | 0;
         return true;

@@ -1,20 +1,37 @@
+/** The four ASCII digits of each number below 10,000, as they lie in memory. */
+const FOUR_DIGITS = new Int32Array(10_000);
+for (let n = 0; n < 10_000; n++) {
+  FOUR_DIGITS[n] =
+    0x30303030 | (n / 1000) | ((((n / 100) | 0) % 10) << 8) | ((((n / 10) | 0) % 10) << 16) | ((n % 10) << 24);
+}
+
+export const fourDigits = (value: number): number => FOUR_DIGITS[value];
+export const twoDigits = (value: number): number => FOUR_DIGITS[value] >> 16;
+
 /** A growing buffer that values are formatted straight into. */
 export class ByteWriter {
   bytes: Buffer;
+  /** Over `bytes`, for writing several at once. */
+  view: DataView;
   length = 0;
+  #capacity = 0;
 
   constructor(capacity = 1 << 16) {
     this.bytes = Buffer.allocUnsafeSlow(capacity);
+    this.view = new DataView(this.bytes.buffer);
+    this.#capacity = capacity;
   }
 
   /** Makes room for `count` more bytes and returns the buffer to write them to. */
   reserve(count: number): Buffer {
-    return this.length + count > this.bytes.length ? this.#grow(count) : this.bytes;
+    return this.length + count > this.#capacity ? this.#grow(count) : this.bytes;
   }
 
   #grow(count: number): Buffer {
     const grown = Buffer.allocUnsafeSlow(Math.max(this.bytes.length * 2, this.length + count));
     this.bytes.copy(grown, 0, 0, this.length);
+    this.view = new DataView(grown.buffer);
+    this.#capacity = grown.length;
     return (this.bytes = grown);
   }
 
@@ -54,25 +71,23 @@ export class ByteWriter {
 
   /** Writes a safe integer that is not negative, with leading zeros up to `width`. */
   digits(value: number, width: number): void {
-    if (value >= 1e9) return this.#manyDigits(value, width);
-    let rest = value | 0;
-    let count = 1;
-    for (let limit = 10; limit <= rest; limit = (limit * 10) | 0) count++;
-    if (count < width) count = width;
-    const bytes = this.reserve(count);
-    const start = this.length;
-    this.length = start + count;
-    for (let at = start + count - 1; at >= start; at--) {
-      const tens = (rest / 10) | 0;
-      bytes[at] = 48 + rest - tens * 10;
-      rest = tens;
-    }
+    if (value >= 1e8 || width > 8) return this.#manyDigits(value, width);
+    const high = ((value | 0) / 10_000) | 0;
+    const low = (value | 0) - high * 10_000;
+    const isShort = high === 0 && width <= 4;
+    const first = isShort ? low : high;
+    const count = Math.max(first < 100 ? (first < 10 ? 1 : 2) : first < 1000 ? 3 : 4, isShort ? width : width - 4);
+    this.reserve(8);
+    const { view, length } = this;
+    view.setInt32(length, FOUR_DIGITS[first] >> (32 - 8 * count), true);
+    if (!isShort) view.setInt32(length + count, FOUR_DIGITS[low], true);
+    this.length = length + (isShort ? count : count + 4);
   }
 
   #manyDigits(value: number, width: number): void {
-    const high = Math.floor(value / 1e9);
-    this.digits(high, width - 9);
-    this.digits(value - high * 1e9, 9);
+    const high = Math.floor(value / 1e8);
+    this.digits(high, width - 8);
+    this.digits(value - high * 1e8, 8);
   }
 
   /** A copy of what was written, in memory of its own so that it can move to another thread. Empties the writer. */

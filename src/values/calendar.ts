@@ -20,13 +20,15 @@ export interface WallTime extends CalendarDate {
 export type WeekRules = Pick<Locale, 'firstDay' | 'minimalDays'>;
 export const isoWeeks: WeekRules = { firstDay: 2, minimalDays: 4 };
 
-const FIRST_GREGORIAN_DAY = -141_427;
-/** Years are counted from 1 March here, which puts the leap day last. These are the days from then to the epoch. */
-const GREGORIAN_EPOCH = 719_468;
-const JULIAN_EPOCH = 719_470;
-
-/** Whole 400-year cycles that are added to keep years positive, so that integer division rounds down. */
-const CYCLES = 1000;
+/** An enum, so that the bundler writes them in as literals. */
+const enum Count {
+  FirstGregorian = -141_427,
+  /** Years are counted from 1 March here, which puts the leap day last. These are the days from then to the epoch. */
+  GregorianEpoch = 719_468,
+  JulianEpoch = 719_470,
+  /** Years that are added to keep a count positive, so that integer division rounds down. */
+  BiasYears = 400_000,
+}
 
 /** The day with a date. A month or day out of range rolls over. */
 export function epochDayOf(year: number, month: number, day: number): number {
@@ -34,20 +36,32 @@ export function epochDayOf(year: number, month: number, day: number): number {
   const marchYear = year + yearsOver;
   const dayOfYear = (((153 * (month - 3 - 12 * yearsOver) + 2) / 5) | 0) + day - 1;
   const julianDays = 365 * marchYear + (marchYear >> 2) + dayOfYear;
-  const centuries = (((marchYear + 400 * CYCLES) / 100) | 0) - 4 * CYCLES;
-  const gregorian = julianDays - centuries + (centuries >> 2) - GREGORIAN_EPOCH;
-  return gregorian >= FIRST_GREGORIAN_DAY ? gregorian : julianDays - JULIAN_EPOCH;
+  const centuries = (((marchYear + Count.BiasYears) / 100) | 0) - Count.BiasYears / 100;
+  const gregorian = julianDays - centuries + (centuries >> 2) - Count.GregorianEpoch;
+  return gregorian >= +Count.FirstGregorian ? gregorian : julianDays - Count.JulianEpoch;
 }
 
 /** A day's date in one small integer, which hot paths take apart without making an object. */
 export function packedDate(epochDay: number): number {
-  let days = epochDay + JULIAN_EPOCH;
-  if (epochDay >= FIRST_GREGORIAN_DAY) {
-    // Put back the leap days that the Gregorian calendar skipped.
-    const centuries = ((4 * (epochDay + GREGORIAN_EPOCH) + 3) / 146_097) | 0;
-    days = epochDay + GREGORIAN_EPOCH + centuries - (centuries >> 2);
+  const slot = 2 * (epochDay & 0xfff);
+  if (recentDates[slot] !== epochDay || recentDates[slot + 1] === 0) {
+    recentDates[slot] = epochDay;
+    recentDates[slot + 1] = workOutDate(epochDay);
   }
-  const marchYear = (((4 * days + 3 + 1461 * 400 * CYCLES) / 1461) | 0) - 400 * CYCLES;
+  return recentDates[slot + 1];
+}
+
+/** Pairs of a day and its packed date. */
+const recentDates = new Int32Array(2 * 0x1000);
+
+function workOutDate(epochDay: number): number {
+  let days = epochDay + Count.JulianEpoch;
+  if (epochDay >= +Count.FirstGregorian) {
+    // Put back the leap days that the Gregorian calendar skipped.
+    const centuries = ((4 * (epochDay + Count.GregorianEpoch) + 3) / 146_097) | 0;
+    days = epochDay + Count.GregorianEpoch + centuries - (centuries >> 2);
+  }
+  const marchYear = (((4 * days + 3 + 1461 * Count.BiasYears) / 1461) | 0) - Count.BiasYears;
   const dayOfYear = days - 365 * marchYear - (marchYear >> 2);
   const marchMonth = ((5 * dayOfYear + 2) / 153) | 0;
   const day = dayOfYear - (((153 * marchMonth + 2) / 5) | 0) + 1;

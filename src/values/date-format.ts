@@ -1,4 +1,4 @@
-import { ByteWriter } from './byte-writer.js';
+import { ByteWriter, fourDigits, twoDigits } from './byte-writer.js';
 import {
   dayOfWeek,
   dayOfYear,
@@ -16,7 +16,7 @@ import { POWERS_OF_TEN } from './digits.js';
 import { epochMillis, extraNanos } from './timestamp.js';
 import type { Timestamp } from './value.js';
 import { offsetText, zoneName } from './zone-names.js';
-import { DAY, HOUR } from './zone.js';
+import { DAY, HOUR, MINUTE, SECOND } from './zone.js';
 
 /** The number that a pattern letter stands for. */
 export function calendarField(letter: string, time: WallTime, { locale }: DateMask): number {
@@ -65,8 +65,10 @@ export function calendarField(letter: string, time: WallTime, { locale }: DateMa
 
 function fixedWriter({ zone }: DateMask, shape: FixedShape, general: DateWriter): DateWriter {
   const { template, yearAt, monthAt, dayAt, hourAt, minuteAt, secondAt, fractionAt, fractionWidth } = shape;
-  const literalPlaces = Int32Array.from(shape.literalPlaces);
-  const [size, literalCount] = [template.length, literalPlaces.length];
+  const size = template.length;
+  const padded = Buffer.concat([template, Buffer.alloc(3)]);
+  const wordCount = Math.ceil(size / 4);
+  const words = Int32Array.from({ length: wordCount }, (_, i) => padded.readInt32LE(4 * i));
   return (value, out) => {
     const wall = zone.toWall(typeof value === 'number' ? value : epochMillis(value));
     const epochDay = Math.floor(wall / DAY) | 0;
@@ -74,15 +76,15 @@ function fixedWriter({ zone }: DateMask, shape: FixedShape, general: DateWriter)
     const year = packedYear(date);
     if (year < 1 || year > 9999) return general(value, out);
     const time = (wall - epochDay * DAY) | 0;
-    const bytes = out.reserve(size);
-    const at = out.length;
-    for (let i = 0; i < literalCount; i++) bytes[at + literalPlaces[i]] = template[literalPlaces[i]];
-    if (yearAt >= 0) putPair(bytes, putPair(bytes, at + yearAt, (year / 100) | 0), year % 100);
-    if (monthAt >= 0) putPair(bytes, at + monthAt, packedMonth(date));
-    if (dayAt >= 0) putPair(bytes, at + dayAt, packedDay(date));
-    if (hourAt >= 0) putPair(bytes, at + hourAt, (time / 3_600_000) | 0);
-    if (minuteAt >= 0) putPair(bytes, at + minuteAt, ((time / 60_000) | 0) % 60);
-    if (secondAt >= 0) putPair(bytes, at + secondAt, ((time / 1000) | 0) % 60);
+    out.reserve(size + 3);
+    const { view, length: at } = out;
+    for (let i = 0; i < wordCount; i++) view.setInt32(at + 4 * i, words[i], true);
+    if (yearAt >= 0) view.setInt32(at + yearAt, fourDigits(year), true);
+    if (monthAt >= 0) view.setInt16(at + monthAt, twoDigits(packedMonth(date)), true);
+    if (dayAt >= 0) view.setInt16(at + dayAt, twoDigits(packedDay(date)), true);
+    if (hourAt >= 0) view.setInt16(at + hourAt, twoDigits((time / HOUR) | 0), true);
+    if (minuteAt >= 0) view.setInt16(at + minuteAt, twoDigits(((time / MINUTE) | 0) % 60), true);
+    if (secondAt >= 0) view.setInt16(at + secondAt, twoDigits(((time / SECOND) | 0) % 60), true);
     if (fractionAt >= 0) {
       out.length = at + fractionAt;
       out.digits((((time % 1000) * 1e6 + extraNanos(value)) / POWERS_OF_TEN[9 - fractionWidth]) | 0, fractionWidth);
@@ -100,14 +102,9 @@ export function dateWriter(mask: DateMask): DateWriter {
     for (const token of mask.tokens) writeToken(token, value, time, mask, out);
   };
   const shape = fixedShape(mask);
-  return shape ? fixedWriter(mask, shape, general) : general;
-}
-
-function putPair(bytes: Uint8Array, at: number, value: number): number {
-  const tens = (value / 10) | 0;
-  bytes[at] = 48 + tens;
-  bytes[at + 1] = 48 + value - 10 * tens;
-  return at + 2;
+  // Writing a fraction may run over what follows it, so only one that ends the text is taken.
+  const suits = shape && (shape.fractionAt < 0 || shape.fractionAt + shape.fractionWidth === shape.template.length);
+  return suits ? fixedWriter(mask, shape, general) : general;
 }
 
 function writeToken(token: DateToken, value: Timestamp, time: WallTime, mask: DateMask, out: ByteWriter): void {

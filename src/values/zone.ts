@@ -1,15 +1,9 @@
 import { platform } from './platform.js';
+import { DAY, HOUR, MINUTE, SECOND, UNSTEADY } from './time-units.js';
 import { ValueError } from './value.js';
 
-export const SECOND = 1000;
-export const MINUTE = 60 * SECOND;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
+export { DAY, HOUR, MINUTE, SECOND, UNSTEADY };
 
-/** No zone has this offset. */
-export const UNSTEADY = 2 ** 29;
-
-const RECENT_DAYS = 1 << 14;
 const START_OF_1900 = Date.UTC(1900, 0, 1);
 
 /** The offsets of one UTC day: `before` until the instant `change`, then `after`. */
@@ -23,7 +17,7 @@ interface DayOffsets {
 export class Zone {
   readonly #days = new Map<number, DayOffsets>();
   /** Pairs of a day and its steady offset, in front of `#days`. */
-  readonly #recent = new Int32Array(2 * RECENT_DAYS).fill(UNSTEADY);
+  readonly #recent = new Int32Array(2 * 0x4000).fill(UNSTEADY);
 
   /** `rules` gives the offset at an instant, slowly. */
   constructor(
@@ -33,7 +27,7 @@ export class Zone {
 
   /** The offset that holds from the day before a day to the day after it, or UNSTEADY near a change. */
   steadyOffset(epochDay: number): number {
-    const slot = 2 * (epochDay & (RECENT_DAYS - 1));
+    const slot = 2 * (epochDay & 0x3fff);
     return this.#recent[slot] === epochDay ? this.#recent[slot + 1] : this.#remember(epochDay, slot);
   }
 
