@@ -1,7 +1,7 @@
 import type { Field } from '../values/field.js';
 import { parser, quickParser } from '../values/parse.js';
 import { platform } from '../values/platform.js';
-import type { Value } from '../values/value.js';
+import type { Row, Value } from '../values/value.js';
 
 const LF = 10;
 const CR = 13;
@@ -31,6 +31,8 @@ export class RecordScanner {
   count = 0;
   /** Whether it ran into the end of the bytes inside an enclosure. */
   isOpen = false;
+  /** Where it starts, and where the next scan does. */
+  start = 0;
   at = 0;
   bytes: Buffer = Buffer.alloc(0);
   /** Three numbers for each field: its start, its end, and 0 if it is ASCII with no doubled enclosure. */
@@ -42,7 +44,11 @@ export class RecordScanner {
   readonly #separator: Uint8Array;
   readonly #enclosure: Buffer;
 
-  constructor(private readonly delimiters: Delimiters) {
+  /** Until a record has `leastColumns`, a line break is a part of its field, enclosed or not. */
+  constructor(
+    private readonly delimiters: Delimiters,
+    private readonly leastColumns = 1,
+  ) {
     this.#separator = Buffer.from(delimiters.separator);
     this.#enclosure = Buffer.from(delimiters.enclosure);
     this.#separatorWord = Math.imul(this.#separator.at(0) ?? 0, 0x01010101);
@@ -68,6 +74,8 @@ export class RecordScanner {
     while (at < length && kinds[bytes[at]] === +Kind.LineEnd) at++;
     if (at >= length) return false;
     this.isOpen = false;
+    this.start = at;
+    const lastSlot = 3 * (this.leastColumns - 1);
     for (let slot = 0; ; slot += 3) {
       if (slot === cells.length) cells = this.#grow();
       const enclosed = at < length && bytes[at] === enclosureStart && matchesAt(bytes, at, this.#enclosure);
@@ -135,11 +143,22 @@ export class RecordScanner {
     return cells[3 * index + 2] & 1 ? text.replaceAll(enclosure + enclosure, () => enclosure) : text;
   }
 
+  /** Compiles the reading of the current record into a row of `size`. Each field has a column, or -1 for none. */
+  rowReader(columns: readonly number[], fields: readonly Field[], size = fields.length): () => Row {
+    const readers = fields.map((field, i) => (columns[i] < 0 ? (): Value => null : this.reader(columns[i], field)));
+    return () => {
+      const row: Row = new Array<Value>(size);
+      for (let i = 0; i < readers.length; i++) row[i] = readers[i]();
+      return row;
+    };
+  }
+
   /** The length of the whole records that some bytes start with. */
   wholeRecords(bytes: Buffer): number {
     const lastLineEnd = Math.max(bytes.lastIndexOf(LF), bytes.lastIndexOf(CR)) + 1;
-    if (!this.#enclosure.length || !bytes.includes(this.#enclosure)) return lastLineEnd;
-    for (const from of [this.#lateStartOutside(bytes, lastLineEnd), 0]) {
+    const breaksEnd = this.leastColumns <= 1;
+    if (breaksEnd && (!this.#enclosure.length || !bytes.includes(this.#enclosure))) return lastLineEnd;
+    for (const from of breaksEnd ? [this.#lateStartOutside(bytes, lastLineEnd), 0] : [0]) {
       let end = 0;
       for (this.load(bytes, from); this.next() && this.at < bytes.length;) end = this.at + 1;
       if (end) return end;

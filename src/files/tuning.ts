@@ -27,6 +27,10 @@ export const tuning = {
   get threads(): number {
     return count('SAMOVAR_THREADS', Math.min(availableParallelism(), 4), 1);
   },
+  /** How many times its own size an archive may expand to. */
+  get maxExpansion(): number {
+    return count('SAMOVAR_MAX_EXPANSION', 500, 1);
+  },
   /** Sends even the smallest input to worker threads. */
   get forcesThreads(): boolean {
     return isYes(setting('SAMOVAR_FORCE_THREADS'));

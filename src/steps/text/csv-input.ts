@@ -1,59 +1,109 @@
 import { defineStep } from '../../engine/define-step.js';
-import { expanded, flag, list, path, refused } from '../../engine/settings.js';
+import { text } from '../../engine/settings.js';
 import { RecordScanner } from '../../files/delimited.js';
-import { resolvePath } from '../../files/paths.js';
-import { fileChunks, wholePieces } from '../../files/pieces.js';
-import { messageOf } from '../../model/errors.js';
-import { Layout } from '../../values/layout.js';
-import type { Row, Value } from '../../values/value.js';
-import { declaredField, fieldSettings, trimSetting } from '../shared/field-settings.js';
+import { requireFile } from '../../files/input-file.js';
+import type { TextSource } from '../../files/text-source.js';
+import { addReadFile } from '../shared/input-files.js';
+import {
+  csvDecoder,
+  csvFiles,
+  csvLayout,
+  csvSettings,
+  readHeader,
+  requireFileName,
+  type CsvSource,
+} from './shared/csv-file.js';
+import { reading, textSource } from './shared/delimited-input.js';
 
-export default defineStep({
+/** A field takes the column of its own name. The other fields take the other columns, in order. */
+function columnsOf(fieldNames: string[], header: string[]): number[] {
+  const free = new Set(header.keys());
+  const take = (fits: (column: number) => boolean): number => {
+    const column = [...free].find(fits) ?? -1;
+    free.delete(column);
+    return column;
+  };
+  return fieldNames
+    .map((name) => take((column) => header[column] === name.replace(/^\uFEFF/, '')))
+    .map((column) => (column >= 0 ? column : take(() => true)));
+}
+
+/** The records that start between two offsets. */
+async function* recordsBetween(
+  source: TextSource,
+  pieces: AsyncIterable<Buffer>,
+  scanner: RecordScanner,
+  [from, to]: [number, number],
+): AsyncGenerator<Buffer> {
+  const recordAt = (piece: Buffer, offset: number): number => {
+    const wanted = offset - source.offsetOf(piece);
+    if (wanted <= 0) return 0;
+    if (wanted < piece.length)
+      for (scanner.load(piece); scanner.next();) if (scanner.start >= wanted) return scanner.start;
+    return piece.length;
+  };
+  for await (const piece of pieces) {
+    const [start, end] = [recordAt(piece, from), recordAt(piece, to)];
+    if (start < end) yield source.part(piece, start, end);
+    if (end < piece.length) return;
+  }
+}
+
+const schema = {
+  ...csvSettings,
+  allowsBareBreaks: text('newline_possible', {
+    inject: 'NEWLINE_POSSIBLE',
+    about: 'With Y, only the last column ends at a line break. The default is Y, unless copies read in parallel.',
+  }),
+};
+
+export default defineStep<typeof schema, undefined, undefined, never, CsvSource>({
   type: 'CsvInput',
-  summary: 'Reads a delimited text file.',
-  settings: {
-    file: path('filename'),
-    separator: expanded('separator'),
-    enclosure: expanded('enclosure'),
-    hasHeader: flag('header'),
-    fields: list('fields/field', { ...fieldSettings, trim: trimSetting }),
-    fileField: refused('filename_field', 'file names from a field'),
-    rowNumberField: refused('rownum_field', 'a row number'),
-    lazy: refused('lazy_conversion', 'lazy conversion'),
-    parallel: refused('parallel', 'reading in parallel'),
-    addsToResult: refused('add_filename_result', 'adding the file to the result'),
-    encoding: refused('encoding', 'an encoding other than UTF-8', (value) => /^utf-?8$/i.test(value)),
-  },
-  layout: ({ settings }) =>
-    Layout.empty.add(...settings.fields.map((each) => declaredField(each, { trim: each.trim }))),
-  decoder({ settings, output, step }) {
-    const scanner = new RecordScanner(settings);
-    const readers = output.fields.map((field, index) => scanner.reader(index, field));
-    return (piece) => {
-      try {
-        for (scanner.load(piece); scanner.next();) {
-          step.counters.input++;
-          const row: Row = new Array<Value>(readers.length);
-          for (let i = 0; i < readers.length; i++) row[i] = readers[i]();
-          step.put(row);
-        }
-      } catch (error) {
-        throw new Error(`${settings.file}, line ${step.counters.input}: ${messageOf(error)}`, { cause: error });
+  summary: 'Reads a delimited text file. Fields take the header columns of their names, and otherwise go by position.',
+  differences: [
+    'A header without the delimiter fails the step if several fields are declared, as does an enclosure left open.',
+    'Empty lines never give a row.',
+    'CRLF, LF and CR all end a line, whatever the format says.',
+    'Parallel copies keep a record with a line break whole.',
+  ],
+  settings: schema,
+  rejectsOutput: true,
+  start: requireFileName,
+  layout: csvLayout,
+  decoder: csvDecoder,
+  create: ({ settings, step }) => ({
+    async run() {
+      const { fields, hasHeader, isParallel, allowsBareBreaks } = settings;
+      const names = fields.map(({ name }) => name);
+      const joinsLines = allowsBareBreaks ? /^y$/i.test(allowsBareBreaks) : !isParallel;
+      const files = await csvFiles(settings, step);
+      const [copy, copies] = isParallel ? [step.copy, step.copies] : [0, 1];
+      const share = Math.max(1, Math.round(files.reduce((sum, { size }) => sum + size, 0) / copies));
+      let before = 0;
+      for (const file of files) {
+        requireFile(file);
+        // This copy's share of all the bytes, as offsets into this file. Text may be longer as UTF-8 than on disk.
+        const edge = (n: number): number =>
+          n === 0 ? 0 : n < copies && n * share - before < file.size ? n * share - before : Infinity;
+        const range: [number, number] = [edge(copy), edge(copy + 1)];
+        before += file.size;
+        if (range[0] === Infinity || range[1] <= 0) continue;
+        if (settings.addsToResult) addReadFile(step, file);
+        const source = textSource(file, settings.encoding);
+        await reading(source, async () => {
+          const header = hasHeader ? await readHeader(source, settings) : undefined;
+          if (hasHeader && range[0] <= 0) step.counters.input++;
+          const columns = header ? columnsOf(names, header.names) : [...names.keys()];
+          const leastColumns = joinsLines ? (header?.names ?? names).length : 1;
+          const scanner = new RecordScanner(settings, leastColumns);
+          const pieces = source.pieces((bytes) => scanner.wholeRecords(bytes), header?.end);
+          await step.sendPieces(
+            copies > 1 ? recordsBetween(source, pieces, scanner, range) : pieces,
+            { path: file.path, columns, leastColumns },
+            { inOrder: settings.rowNumberField !== '' },
+          );
+        });
       }
-    };
-  },
-  create({ settings, step }) {
-    const scanner = new RecordScanner(settings);
-    async function* pieces(): AsyncGenerator<Buffer> {
-      let skipsHeader = settings.hasHeader;
-      for await (const piece of wholePieces(fileChunks(resolvePath(settings.file)), (bytes) =>
-        scanner.wholeRecords(bytes),
-      )) {
-        scanner.load(piece);
-        if (skipsHeader && scanner.next()) [skipsHeader, step.counters.input] = [false, 1];
-        yield piece.subarray(scanner.at);
-      }
-    }
-    return { run: () => step.sendPieces(pieces(), undefined) };
-  },
+    },
+  }),
 });

@@ -4,4 +4,5 @@ import type { StepDefinition } from '../../engine/define-step.js';
 export default {
   CsvInput: () => import('./csv-input.js'),
   TextFileOutput: () => import('./text-file-output.js'),
+  TextFileOutputLegacy: () => import('./text-file-output-legacy.js'),
 } satisfies Registry<StepDefinition>;

@@ -1,0 +1,60 @@
+import { pipeline, Readable } from 'node:stream';
+import { createGunzip } from 'node:zlib';
+import type { Entry, ZipFile } from 'yauzl';
+import { tuning } from './tuning.js';
+
+export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
+
+/** Anything may expand to this much; only more is held against `tuning.maxExpansion`. */
+const FREE_BYTES = 64 << 20;
+
+/** Stops an archive that expands out of all proportion. */
+export function checkExpansion(packedBytes: number, expandedBytes: number): void {
+  if (expandedBytes <= FREE_BYTES || expandedBytes <= packedBytes * tuning.maxExpansion) return;
+  throw new Error(`It expands to over ${tuning.maxExpansion} times its size. SAMOVAR_MAX_EXPANSION raises that limit.`);
+}
+
+export async function* gunzipped(chunks: Chunks): AsyncGenerator<Buffer> {
+  const gunzip = createGunzip({ chunkSize: Math.max(64, tuning.pieceBytes) });
+  let expanded = 0;
+  // A failure at either end reaches the loop, since the pipeline destroys its last stream with it.
+  for await (const chunk of pipeline(Readable.from(chunks), gunzip, () => undefined) as AsyncIterable<Buffer>) {
+    checkExpansion(gunzip.bytesWritten, (expanded += chunk.length));
+    yield chunk;
+  }
+}
+
+export interface ZipEntry {
+  /** Its path in the archive, with no slash at either end. */
+  name: string;
+  isFolder: boolean;
+  size: number;
+  modified: number;
+  /** Usable until the next entry is asked for. */
+  chunks(): AsyncGenerator<Buffer>;
+}
+
+/** The entries of a zip file, in the order they are stored. */
+export async function* zipEntries(path: string): AsyncGenerator<ZipEntry> {
+  const { openPromise } = await import('yauzl');
+  const zip = await openPromise(path, { autoClose: false });
+  let expanded = 0;
+  async function* chunksOf(archive: ZipFile, entry: Entry): AsyncGenerator<Buffer> {
+    // The library holds each entry to its declared size.
+    checkExpansion(archive.fileSize, (expanded += entry.uncompressedSize));
+    yield* (await archive.openReadStreamPromise(entry)) as AsyncIterable<Buffer>;
+  }
+  try {
+    for await (const entry of zip.eachEntry()) {
+      yield {
+        name: entry.fileName.replace(/\/$/, ''),
+        isFolder: entry.fileName.endsWith('/'),
+        size: entry.uncompressedSize,
+        modified: entry.getLastModDate().getTime(),
+        chunks: () => chunksOf(zip, entry),
+      };
+    }
+  } finally {
+    zip.close();
+  }
+}

@@ -1,0 +1,86 @@
+import { expanded, flag, list, path, type Setting, type SettingsOf } from '../../engine/settings.js';
+import type { StepCopy } from '../../engine/step-copy.js';
+import { extensionOf, folderOf, inputFile, isHidden, rootUrlOf, type InputFile } from '../../files/input-file.js';
+import type { FileSelection } from '../../files/listing.js';
+import { findAll, type XmlNode } from '../../model/xml.js';
+import { field, type Field } from '../../values/field.js';
+import type { Row, Value } from '../../values/value.js';
+import { injectable } from './field-settings.js';
+
+const selectionSettings = {
+  name: path('name'),
+  wildcard: expanded('filemask', { about: 'A regular expression for the whole short name.' }),
+  exclusion: expanded('exclude_filemask'),
+  isRequired: flag('file_required'),
+  includesSubfolders: flag('include_subfolders'),
+};
+
+/**
+ * The file list of an input step, for `listFiles`. Kettle keeps it as runs of tags in one `file` element, where the nth
+ * of each belong together.
+ */
+export function fileList(
+  injectionKeys: Partial<Record<keyof FileSelection, string>> = {},
+  parts: typeof selectionSettings = selectionSettings,
+): Setting<Required<FileSelection>[]> {
+  const setting = list('file', injectable(parts, injectionKeys));
+  const tags = Object.values(parts).map(({ tag }) => tag);
+  const unzipped = (file: XmlNode): XmlNode[] => {
+    const runs = tags.map((tag) => findAll(file, tag));
+    return runs[0].map((_, index) => ({ ...file, children: runs.flatMap((run) => run[index] ?? []) }));
+  };
+  return {
+    ...setting,
+    read(node, scope) {
+      return setting.read({ ...node, children: findAll(node, 'file').flatMap(unzipped) }, scope);
+    },
+  };
+}
+
+/** The names of the additional fields that describe the file being read. */
+export const fileFieldSettings = {
+  shortName: expanded('shortFileFieldName'),
+  extension: expanded('extensionFieldName'),
+  folder: expanded('pathFieldName'),
+  size: expanded('sizeFieldName'),
+  isHidden: expanded('hiddenFieldName'),
+  modified: expanded('lastModificationTimeFieldName'),
+  url: expanded('uriNameFieldName'),
+  rootUrl: expanded('rootUriNameFieldName'),
+};
+
+type FileFieldNames = Partial<SettingsOf<typeof fileFieldSettings>>;
+
+const textField = (name: string): Field => field(name, 'String', { length: 100 });
+
+const fileFacts: [keyof FileFieldNames, (name: string) => Field, (file: InputFile) => Value][] = [
+  ['shortName', textField, (file) => file.baseName],
+  ['extension', textField, extensionOf],
+  ['folder', textField, folderOf],
+  ['size', (name) => field(name, 'Integer', { length: 9 }), (file) => file.size],
+  ['isHidden', (name) => field(name, 'Boolean'), isHidden],
+  ['modified', (name) => field(name, 'Date'), (file) => file.modified],
+  ['url', textField, (file) => file.url],
+  ['rootUrl', textField, rootUrlOf],
+];
+
+/** The additional fields that have a name, in Kettle's order. */
+export const fileFields = (names: FileFieldNames): Field[] =>
+  fileFacts.flatMap(([key, fieldNamed]) => (names[key] ? [fieldNamed(names[key])] : []));
+
+/** The values of `fileFields`. */
+export const fileValues = (names: FileFieldNames, file: InputFile): Row =>
+  fileFacts.filter(([key]) => names[key]).map(([, , valueOf]) => valueOf(file));
+
+/** Each input row, with the file that one of its fields names. */
+export async function* filesNamedBy(step: StepCopy, fieldName: string): AsyncGenerator<{ file: InputFile; row: Row }> {
+  for await (const rows of step.input) {
+    const nameOf = step.input.layout.find(fieldName).readerAs('String');
+    for (const row of rows) yield { file: await inputFile(nameOf(row) ?? ''), row };
+  }
+}
+
+/** Adds a file that the step reads to the result. */
+export function addReadFile(step: StepCopy, file: InputFile): void {
+  step.addResultFile(file.path, `Read by the step ${step.name}`);
+}

@@ -1,0 +1,37 @@
+import { expanded, flag, path, text, type SettingsOf } from '../../engine/settings.js';
+import type { StepCopy } from '../../engine/step-copy.js';
+import { dateFormatter } from '../../values/date-format.js';
+import { platform } from '../../values/platform.js';
+
+/** How most output steps name their file. Use it as `group('file', outputNameSettings)`. */
+export const outputNameSettings = {
+  name: path('name'),
+  extension: expanded('extention'),
+  addsCopyNumber: flag('split'),
+  addsPartition: flag('haspartno'),
+  addsDate: flag('add_date'),
+  addsTime: flag('add_time'),
+  usesTimeMask: flag('SpecifyFormat'),
+  timeMask: text('date_time_format'),
+};
+
+export type OutputName = Partial<SettingsOf<typeof outputNameSettings>>;
+
+/** What follows the name: the date and time, the copy, the partition, the number of a split, and the extension. */
+export function nameSuffix(naming: OutputName, step: StepCopy, split?: number): string {
+  const now = platform.now();
+  const stamp = (mask: string): string => dateFormatter(mask)(now);
+  let suffix = (naming.addsDate ? stamp('_yyyyMMdd') : '') + (naming.addsTime ? stamp('_HHmmss') : '');
+  if (naming.usesTimeMask && naming.timeMask) suffix = stamp(naming.timeMask);
+  if (naming.addsCopyNumber) suffix += `_${step.copy}`;
+  if (naming.addsPartition)
+    suffix += `_${step.node.partitioning ? step.variables.get('Internal.Step.Partition.ID') : 'null'}`;
+  if (split !== undefined) suffix += `_${split}`;
+  return naming.extension ? `${suffix}.${naming.extension}` : suffix;
+}
+
+/** The whole name, for `resolvePath`. */
+export function outputName(naming: OutputName, step: StepCopy, split?: number): string {
+  if (!naming.name) throw new Error('The file name is empty.');
+  return naming.name + nameSuffix(naming, step, split);
+}

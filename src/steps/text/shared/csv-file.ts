@@ -1,0 +1,153 @@
+import type { PureStep } from '../../../engine/pure-step.js';
+import { expanded, flag, list, path, text, type SettingsOf } from '../../../engine/settings.js';
+import type { StepCopy } from '../../../engine/step-copy.js';
+import { RecordScanner } from '../../../files/delimited.js';
+import { inputFile, type InputFile } from '../../../files/input-file.js';
+import { PieceError, type TextSource } from '../../../files/text-source.js';
+import { messageOf } from '../../../model/errors.js';
+import { field, type Field } from '../../../values/field.js';
+import { Layout, nullRow } from '../../../values/layout.js';
+import { ValueError, type Row } from '../../../values/value.js';
+import { declaredField, fieldSettings, injectable, trimSetting } from '../../shared/field-settings.js';
+import { filesNamedBy } from '../../shared/input-files.js';
+import { lazyField, OPEN_ENCLOSURE, undividedHeader } from './delimited-input.js';
+
+export const csvSettings = {
+  file: path('filename', { inject: 'FILENAME' }),
+  fileField: text('filename_field', {
+    inject: 'FILENAME_FIELD',
+    about: 'The input field that names the files, if a hop leads to the step.',
+  }),
+  includesFileName: flag('include_filename', { inject: 'INCLUDE_FILENAME' }),
+  rowNumberField: text('rownum_field', { inject: 'ROW_NUM_FIELD' }),
+  separator: expanded('separator', { inject: 'DELIMITER' }),
+  enclosure: expanded('enclosure', { inject: 'ENCLOSURE' }),
+  hasHeader: flag('header', { inject: 'HEADER_PRESENT' }),
+  isLazy: flag('lazy_conversion', { inject: 'LAZY_CONVERSION' }),
+  addsToResult: flag('add_filename_result', { inject: 'ADD_FILENAME_RESULT' }),
+  isParallel: flag('parallel', { inject: 'PARALLEL', about: 'Copies of the step share the files between them.' }),
+  encoding: expanded('encoding', { inject: 'ENCODING' }),
+  fields: list(
+    'fields/field',
+    injectable(
+      { ...fieldSettings, trim: trimSetting },
+      {
+        name: 'FIELD_NAME',
+        type: 'FIELD_TYPE',
+        mask: 'FIELD_FORMAT',
+        currency: 'FIELD_CURRENCY',
+        decimal: 'FIELD_DECIMAL',
+        grouping: 'FIELD_GROUP',
+        length: 'FIELD_LENGTH',
+        precision: 'FIELD_PRECISION',
+        trim: 'FIELD_TRIM_TYPE',
+      },
+    ),
+  ),
+};
+
+type CsvSettings = SettingsOf<typeof csvSettings>;
+
+/** What a decoder needs to know of the file that its pieces are from. */
+export interface CsvSource {
+  path: string;
+  /** The column of each declared field, or -1. */
+  columns: number[];
+  /** The number of columns that a record must reach before a bare line break ends it. */
+  leastColumns: number;
+}
+
+export interface CsvHeader {
+  names: string[];
+  end: number;
+}
+
+const namesFile = (settings: CsvSettings): boolean => settings.includesFileName && settings.fileField !== '';
+
+export function csvLayout({ settings }: { settings: CsvSettings }): Layout {
+  const { fields, encoding, isLazy, fileField, rowNumberField } = settings;
+  const declared = fields.map((each) => declaredField(each, { trim: each.trim, encoding }));
+  return Layout.empty.add(
+    ...(isLazy ? declared.map(lazyField) : declared),
+    ...(namesFile(settings) ? [field(fileField, 'String')] : []),
+    ...(rowNumberField ? [field(rowNumberField, 'Integer', { length: 10 })] : []),
+  );
+}
+
+export function requireFileName({ settings, step }: { settings: CsvSettings; step: StepCopy }): undefined {
+  if (!settings.file && !step.input.isConnected) throw new Error('The file name is empty.');
+}
+
+export async function csvFiles(settings: CsvSettings, step: StepCopy): Promise<InputFile[]> {
+  if (!step.input.isConnected) return [await inputFile(settings.file)];
+  const files: InputFile[] = [];
+  for await (const { file } of filesNamedBy(step, step.variables.expand(settings.fileField))) files.push(file);
+  return files;
+}
+
+/** Sends the current record down the error hop, with nulls for the values that do not convert. */
+function rejectRecord(scanner: RecordScanner, fields: Field[], columns: number[], row: Row, step: PureStep): void {
+  const faults: { name: string; message: string }[] = [];
+  for (const [i, each] of fields.entries()) {
+    try {
+      row[i] = columns[i] < 0 ? null : scanner.reader(columns[i], each)();
+    } catch (error) {
+      faults.push({ name: each.name, message: messageOf(error) });
+    }
+  }
+  step.reject(row, {
+    count: faults.length,
+    description: faults.map(({ message }) => message).join(', '),
+    fields: faults.map(({ name }) => name).join(', '),
+    code: 'CSVINPUT001',
+  });
+}
+
+export function csvDecoder(context: {
+  settings: CsvSettings;
+  output: Layout;
+  source: CsvSource;
+  step: PureStep;
+}): (piece: Buffer) => void {
+  const { settings, output, source, step } = context;
+  const scanner = new RecordScanner(settings, source.leastColumns);
+  const fields = output.fields
+    .slice(0, settings.fields.length)
+    .map((each) => (each.lazy ? field(each.name, 'String') : each));
+  const readRow = scanner.rowReader(source.columns, fields, output.size);
+  const nameIndex = namesFile(settings) ? fields.length : -1;
+  const numberIndex = settings.rowNumberField ? output.size - 1 : -1;
+  let rowNumber = 0;
+  const completed = (row: Row): Row => {
+    if (nameIndex >= 0) row[nameIndex] = source.path;
+    if (numberIndex >= 0) row[numberIndex] = ++rowNumber;
+    return row;
+  };
+  return (piece) => {
+    for (scanner.load(piece); scanner.next();) {
+      if (scanner.isOpen) throw new PieceError(piece, scanner.start, OPEN_ENCLOSURE);
+      step.counters.input++;
+      try {
+        step.put(completed(readRow()));
+      } catch (error) {
+        if (!step.hasErrorHop || !(error instanceof ValueError)) throw new PieceError(piece, scanner.start, error);
+        rejectRecord(scanner, fields, source.columns, completed(nullRow(output.size)), step);
+      }
+    }
+  };
+}
+
+/** The names in a file's first record, and the offset at which that ends. Undefined for an empty file. */
+export async function readHeader(source: TextSource, settings: CsvSettings): Promise<CsvHeader | undefined> {
+  const scanner = new RecordScanner(settings);
+  for await (const piece of source.peek((bytes) => scanner.wholeRecords(bytes))) {
+    scanner.load(piece);
+    if (!scanner.next()) continue;
+    if (scanner.isOpen) throw new PieceError(piece, scanner.start, OPEN_ENCLOSURE);
+    const names = Array.from({ length: scanner.count }, (_, index) => scanner.text(index).trim());
+    if (names.length === 1 && settings.fields.length > 1)
+      throw new PieceError(piece, scanner.start, undividedHeader(names[0], settings.separator));
+    return { names, end: source.offsetOf(piece) + scanner.at };
+  }
+  return undefined;
+}

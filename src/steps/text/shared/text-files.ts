@@ -1,0 +1,86 @@
+import path from 'node:path';
+import type { StepCopy } from '../../../engine/step-copy.js';
+import { OutputFile } from '../../../files/output-file.js';
+import { resolvePath } from '../../../files/paths.js';
+import { gzipSink, zipSink, type Sink } from '../../../files/sink.js';
+import { fromUtf8 } from '../../../files/transcode.js';
+import { platform } from '../../../values/platform.js';
+import { nameSuffix } from '../../shared/output-name.js';
+import type { OutputSettings } from './output-settings.js';
+
+/** An open destination that takes UTF-8. */
+export interface TextFile extends Sink {
+  owesHeader: boolean;
+}
+
+export function textFile(sink: Sink, encoding: string, startsEmpty: boolean, owesHeader: boolean): TextFile {
+  const encode = fromUtf8(encoding, startsEmpty);
+  return {
+    owesHeader,
+    write: (bytes) => sink.write(encode(bytes)),
+    commit: () => sink.commit(),
+    discard: () => sink.discard(),
+  };
+}
+
+/** The step copy that last set out to replace each file, by run. */
+const claims = new WeakMap<object, Map<string, StepCopy>>();
+
+/** The files that one copy of a step writes. They appear when it ends, unless it fails. */
+export class TextFiles {
+  readonly #open = new Map<string, TextFile>();
+  readonly #compression: string;
+
+  constructor(
+    private readonly settings: OutputSettings,
+    private readonly step: StepCopy,
+  ) {
+    this.#compression = settings.compression || (settings.isZipped ? 'Zip' : 'None');
+    // The latest closer runs first, so this one clears away whatever a failed commit leaves.
+    step.onClose(() => this.#open.forEach((file) => file.discard()));
+    step.onClose(async (outcome) => {
+      if (outcome !== 'failed') for (const file of this.#open.values()) await file.commit();
+    });
+  }
+
+  /** What follows a file's name, as of now. */
+  suffix(split: number): string {
+    const { file, splitEvery } = this.settings;
+    const extension = this.#compression === 'Zip' ? 'zip' : file.extension;
+    const suffix = nameSuffix({ ...file, extension }, this.step, splitEvery > 0 ? split : undefined);
+    return this.#compression === 'GZip' ? `${suffix}.gz` : suffix;
+  }
+
+  async open(name: string, suffix: string): Promise<TextFile> {
+    if (!name) throw new Error('The file name is empty.');
+    const target = resolvePath(name + suffix);
+    const known = this.#open.get(target);
+    if (known) return known;
+    const { appends, createsFolder, encoding, hasHeader, addsToResult } = this.settings;
+    if (!appends) this.#claim(target);
+    const output = new OutputFile(target, { append: appends, createFolder: createsFolder });
+    this.step.onClose((outcome) => outcome === 'failed' && output.discard());
+    const omitsHeader = appends && platform.isOn('KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER');
+    const owesHeader = hasHeader && output.startsEmpty && !omitsHeader;
+    const file = textFile(await this.#compressed(output), encoding, output.startsEmpty, owesHeader);
+    this.#open.set(target, file);
+    if (addsToResult) this.step.addResultFile(target, `Written by the step ${this.step.name}`);
+    return file;
+  }
+
+  #compressed(output: OutputFile): Sink | Promise<Sink> {
+    if (this.#compression !== 'Zip') return this.#compression === 'GZip' ? gzipSink(output) : output;
+    if (!output.startsEmpty) throw new Error(`Rows cannot be appended to the zip file ${output.path}.`);
+    const { extension } = this.settings.file;
+    return zipSink(output, path.basename(output.path, '.zip') + (extension && `.${extension}`));
+  }
+
+  #claim(target: string): void {
+    const { step } = this;
+    const byPath = claims.get(step.run) ?? new Map<string, StepCopy>();
+    claims.set(step.run, byPath);
+    if (byPath.get(target)?.name === step.name && !target.startsWith('/dev/'))
+      throw new Error(`Several copies of the step would overwrite ${target}. Put the copy number in the file's name.`);
+    byPath.set(target, step);
+  }
+}

@@ -1,0 +1,161 @@
+import type { Processor, PureContext, StepContext } from '../../../engine/define-step.js';
+import type { StepCopy } from '../../../engine/step-copy.js';
+import { ByteWriter } from '../../../values/byte-writer.js';
+import { charsetNamed } from '../../../values/charset.js';
+import type { Layout } from '../../../values/layout.js';
+import { ValueError, type Row } from '../../../values/value.js';
+import { cellsOf, headerLine } from './cell-format.js';
+import { lineEndOf, outputSettings, type OutputSettings } from './output-settings.js';
+import { lineWriter } from './row-format.js';
+import { TextFiles, type TextFile } from './text-files.js';
+
+/** Writes the lines around the rows, and knows which file the rows go to. */
+export class TextOutput {
+  readonly files: TextFiles;
+  current: TextFile | undefined;
+  header: Uint8Array = new Uint8Array();
+  #hasRows = false;
+  #split = 0;
+
+  constructor(
+    private readonly settings: OutputSettings,
+    private readonly step: StepCopy,
+  ) {
+    this.files = new TextFiles(settings, step);
+  }
+
+  async openCurrent(): Promise<TextFile> {
+    return (this.current ??= await this.files.open(this.settings.file.name, this.files.suffix(this.#split)));
+  }
+
+  /** Writes rows to the current file, after its header if that is still owed. */
+  async write(lines: Uint8Array): Promise<void> {
+    const file = this.current ?? (await this.openCurrent());
+    if (file.owesHeader) await this.#writeHeader(file);
+    this.#hasRows = true;
+    await file.write(lines);
+  }
+
+  /** Ends the current file of a split and starts the next. */
+  async split(): Promise<void> {
+    if (this.current && this.settings.hasFooter) await this.#writeHeader(this.current);
+    await this.current?.commit();
+    this.current = undefined;
+    this.#split++;
+    await this.write(new Uint8Array());
+  }
+
+  async end(): Promise<void> {
+    const { hasFooter, endingLine, nameField } = this.settings;
+    if (this.current && this.#hasRows && hasFooter) await this.#writeHeader(this.current);
+    if (endingLine && nameField === undefined) await this.openCurrent();
+    if (!this.current || !endingLine.trim()) return;
+    this.step.counters.output++;
+    await this.current.write(Buffer.from(endingLine));
+  }
+
+  async #writeHeader(file: TextFile): Promise<void> {
+    file.owesHeader = false;
+    this.step.counters.output++;
+    await file.write(this.header);
+  }
+}
+
+const rowWriter = (settings: OutputSettings, input: Layout): ReturnType<typeof lineWriter> =>
+  lineWriter(cellsOf(settings, input), settings.separator, lineEndOf(settings));
+
+type Context = StepContext<OutputSettings, TextOutput>;
+
+function splitting({ settings, input, started: output, step }: Context): (rows: Row[]) => Promise<void> {
+  const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+  return async (rows) => {
+    await output.write(out.take());
+    for (const row of rows) {
+      const lines = step.counters.output;
+      if (lines > 0 && (lines + Number(settings.hasFooter)) % settings.splitEvery === 0) {
+        await output.write(out.take());
+        await output.split();
+      }
+      writeRow(row, out);
+      step.counters.output++;
+    }
+    await output.write(out.take());
+  };
+}
+
+function namedByField(context: Context, nameField: string): (rows: Row[]) => Promise<void> {
+  const { settings, input, started: output, step, variables } = context;
+  const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+  const nameOf = input.find(nameField).readerAs('String');
+  const suffix = output.files.suffix(0);
+  const files = new Map<string | null, TextFile>();
+  const open = async (name: string | null): Promise<TextFile> => {
+    if (!name) throw new ValueError(`The field "${nameField}" holds no file name.`, nameField);
+    const file = await output.files.open(variables.expand(name), suffix);
+    files.set(name, file);
+    return file;
+  };
+  return async (rows) => {
+    const groups = new Map<TextFile, Row[]>();
+    let file: TextFile | undefined;
+    for (const row of rows) {
+      const name = nameOf(row);
+      file = files.get(name) ?? (await open(name));
+      if (!groups.get(file)?.push(row)) groups.set(file, [row]);
+    }
+    for (const [target, group] of groups) {
+      for (const row of group) writeRow(row, out);
+      output.current = target;
+      await output.write(out.take());
+    }
+    // As in Kettle, the footer and the ending line go to the last row's file.
+    output.current = file;
+    step.counters.output += rows.length;
+  };
+}
+
+/** All of Text file output but its type. */
+export const textOutput = {
+  differences: [
+    'Where strings are enclosed at need, one that holds a line break is enclosed too.',
+    'Appending to a file that is missing or empty writes the header.',
+    'With padding on, a null of any type is padded, so later columns stay in place.',
+    'A string whose length is 0 or unlimited, such as a PostgreSQL `text`, is neither cut nor padded.',
+    'A file appears whole when the step ends; a failed run leaves the previous one. Appends are written in place.',
+    'Copies of the step that would overwrite the same file fail.',
+    'UTF-16 gets one byte order mark, at the start of the file.',
+  ],
+  settings: outputSettings,
+  keepsLazy: true,
+  verify(settings: OutputSettings): void {
+    charsetNamed(settings.encoding);
+  },
+  async start({ settings, step }: { settings: OutputSettings; step: StepCopy }): Promise<TextOutput> {
+    const output = new TextOutput(settings, step);
+    if (!settings.waitsForRows && settings.nameField === undefined) await output.openCurrent();
+    return output;
+  },
+  encoder({ settings, input, step }: PureContext<OutputSettings, undefined>): (rows: Row[]) => Uint8Array {
+    const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+    return (rows) => {
+      for (let i = 0; i < rows.length; i++) writeRow(rows[i], out);
+      step.counters.output += rows.length;
+      return out.take();
+    };
+  },
+  create(context: Context): Processor<Uint8Array> {
+    const { settings, input, started: output, step } = context;
+    const { nameField, splitEvery } = settings;
+    const end = (): Promise<void> => output.end();
+    output.header = headerLine(settings, input);
+    if (nameField === undefined && splitEvery <= 0) return { write: (lines) => output.write(lines), end };
+    const write = nameField === undefined ? splitting(context) : namedByField(context, nameField);
+    return {
+      async batch(rows) {
+        await write(rows);
+        for (const row of rows) step.put(row);
+      },
+      end,
+    };
+  },
+};
