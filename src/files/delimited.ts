@@ -1,6 +1,7 @@
 import type { Field } from '../values/field.js';
 import { parser, quickParser } from '../values/parse.js';
 import { platform } from '../values/platform.js';
+import { rowMaker } from '../values/unroll.js';
 import type { Row, Value } from '../values/value.js';
 
 const LF = 10;
@@ -94,7 +95,7 @@ export class RecordScanner {
         }
         kind = at < length ? kinds[bytes[at]] : Kind.LineEnd;
         if (
-          kind === Kind.LineEnd ||
+          (kind === Kind.LineEnd && (slot >= lastSlot || at >= length)) ||
           (kind === Kind.Separator && (separator.length === 1 || matchesAt(bytes, at, separator)))
         )
           break;
@@ -146,11 +147,7 @@ export class RecordScanner {
   /** Compiles the reading of the current record into a row of `size`. Each field has a column, or -1 for none. */
   rowReader(columns: readonly number[], fields: readonly Field[], size = fields.length): () => Row {
     const readers = fields.map((field, i) => (columns[i] < 0 ? (): Value => null : this.reader(columns[i], field)));
-    return () => {
-      const row: Row = new Array<Value>(size);
-      for (let i = 0; i < readers.length; i++) row[i] = readers[i]();
-      return row;
-    };
+    return rowMaker<void>([...readers, ...Array.from({ length: size - fields.length }, () => (): Value => null)]);
   }
 
   /** The length of the whole records that some bytes start with. */

@@ -94,7 +94,9 @@ export function requireFile(file: InputFile): void {
 
 async function* entryChunks(archive: Archive): AsyncGenerator<Buffer> {
   for await (const entry of zipEntries(archive.path)) {
-    if (entry.name === archive.entry) return yield* entry.chunks();
+    if (entry.name !== archive.entry) continue;
+    yield* entry.chunks();
+    return;
   }
 }
 

@@ -25,11 +25,23 @@ const utf8: Charset = {
 /** iconv-lite, loaded on first use, which a UTF-8 run never reaches. */
 export const loadIconv = (): typeof iconv => createRequire(import.meta.url)('iconv-lite') as typeof iconv;
 
+/** Java's names to the library's, which, like a browser, takes ASCII and Latin-1 for Windows-1252. */
+const RENAMES: [RegExp, string][] = [
+  [/^x-(?!mac)/i, ''],
+  [/^ms(?=\d)/i, 'cp'],
+  [/^((iso[-_]?)?8859[-_]1|latin1)$/i, 'cp28591'],
+  [/^((iso[-_]?)?8859[-_]9|latin5)$/i, 'cp28599'],
+  [/^(us-)?ascii$/i, 'cp20127'],
+  [/^UnicodeLittle(Unmarked)?$/i, 'UTF-16LE'],
+  [/^UnicodeBigUnmarked$/i, 'UTF-16BE'],
+  [/^Unicode(Big)?$/i, 'UTF-16'],
+];
+
 /** The charset with one of Java's names; '' is the default, `file.encoding` or else UTF-8. */
 export function charsetNamed(javaName: string): Charset {
   const given = javaName || platform.property('file.encoding') || 'UTF-8';
   if (/^utf-?8$/i.test(given)) return utf8;
-  const name = given.replace(/^x-/i, '').replace(/^ms(?=\d)/i, 'cp');
+  const name = RENAMES.reduce((result, [from, to]) => result.replace(from, to), given);
   const library = loadIconv();
   if (!library.encodingExists(name)) throw new ValueError(`The encoding "${given}" is not supported.`);
   return {

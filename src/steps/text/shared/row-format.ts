@@ -1,5 +1,6 @@
 import type { ByteWriter } from '../../../values/byte-writer.js';
 import type { ValueWriter } from '../../../values/format.js';
+import { inTurn } from '../../../values/unroll.js';
 import type { Row } from '../../../values/value.js';
 
 export interface Cell {
@@ -12,17 +13,16 @@ export interface Cell {
 
 /** Compiles the writing of one row as a line. */
 export function lineWriter(cells: Cell[], separator: string, lineEnd: string): (row: Row, out: ByteWriter) => void {
-  const indexes = cells.map(({ index }) => index);
-  const writers = cells.map(({ write }) => write);
-  const nulls = cells.map(({ nullBytes }) => nullBytes);
-  const [between, after] = [Buffer.from(separator), Buffer.from(lineEnd)];
-  return (row, out) => {
-    for (let i = 0; i < writers.length; i++) {
-      if (i > 0) out.append(between);
-      const value = row[indexes[i]];
-      if (value === null) out.append(nulls[i]);
-      else writers[i](value, out);
-    }
-    out.append(after);
-  };
+  const writers = cells.map(({ index, write, nullBytes }, i) => {
+    const after = Buffer.from(i < cells.length - 1 ? separator : lineEnd);
+    const onlyByte = after.length === 1 ? after[0] : -1;
+    return (row: Row, out: ByteWriter): void => {
+      const value = row[index];
+      if (value === null) out.append(nullBytes);
+      else write(value, out);
+      if (onlyByte >= 0) out.byte(onlyByte);
+      else out.append(after);
+    };
+  });
+  return cells.length ? inTurn(writers) : (_, out) => out.text(lineEnd);
 }
