@@ -2,21 +2,28 @@ import { asBuffer, type ByteWriter } from '../values/byte-writer.js';
 import { Decimal } from '../values/decimal.js';
 import type { Row, Value } from '../values/value.js';
 
-/** Rows as bytes, for spill files and for crossing threads. The format lasts for one process only. */
+/** Rows as bytes, for holding them and for crossing threads. The format lasts for one process only. */
 const enum Tag {
   Null,
   False,
   True,
   Int32,
   Double,
-  BigInt,
-  Text,
+  Latin1,
+  /** Unlike UTF-8, it keeps half of a surrogate pair. */
+  Utf16,
   Decimal,
+  BigInt,
   Bytes,
 }
 
+/** A byte from here up is a small whole number by itself. */
+const SMALL_ZERO = 16;
+/** Shorter texts are copied here, since a call into Node costs more than they do. */
+const SHORT_TEXT = 64;
+
 const double = new Float64Array(1);
-const doubleBytes = new Uint8Array(double.buffer);
+const halves = new Int32Array(double.buffer);
 
 function putInt32(bytes: Uint8Array, at: number, value: number): void {
   bytes[at] = value;
@@ -25,41 +32,61 @@ function putInt32(bytes: Uint8Array, at: number, value: number): void {
   bytes[at + 3] = value >> 24;
 }
 
-function writeTagged(tag: Tag, value: number, out: ByteWriter): void {
-  const bytes = out.reserve(5);
-  bytes[out.length] = tag;
-  putInt32(bytes, out.length + 1, value);
-  out.length += 5;
+const int32At = (bytes: Uint8Array, at: number): number =>
+  bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+
+function writeNumber(value: number, out: ByteWriter): void {
+  const bytes = out.reserve(9);
+  const at = out.length;
+  if ((value | 0) !== value || Object.is(value, -0)) {
+    double[0] = value;
+    bytes[at] = Tag.Double;
+    putInt32(bytes, at + 1, halves[0]);
+    putInt32(bytes, at + 5, halves[1]);
+    out.length = at + 9;
+  } else if (value >= 0 && value < 256 - SMALL_ZERO) bytes[out.length++] = SMALL_ZERO + value;
+  else {
+    bytes[at] = Tag.Int32;
+    putInt32(bytes, at + 1, value);
+    out.length = at + 5;
+  }
 }
 
-function writeText(tag: Tag, text: string, out: ByteWriter): void {
-  writeTagged(tag, 0, out);
+function writeText(text: string, out: ByteWriter): void {
+  const { length } = text;
+  const bytes = out.reserve(10 + 2 * length);
+  const tagAt = out.length++;
+  writeNumber(length, out);
   const start = out.length;
-  out.text(text);
-  putInt32(out.bytes, start - 4, out.length - start);
+  let allBits = 0;
+  if (length < SHORT_TEXT) for (let i = 0; i < length; i++) allBits |= bytes[start + i] = text.charCodeAt(i);
+  const isWide = length < SHORT_TEXT ? allBits > 0xff : /[^\0-\xff]/.test(text);
+  if (isWide || length >= SHORT_TEXT) bytes.write(text, start, isWide ? 'utf16le' : 'latin1');
+  bytes[tagAt] = isWide ? Tag.Utf16 : Tag.Latin1;
+  out.length = start + (isWide ? 2 * length : length);
 }
 
 export function writeValue(value: Value, out: ByteWriter): void {
-  if (typeof value === 'string') writeText(Tag.Text, value, out);
-  else if (typeof value === 'number') {
-    if (Object.is(value | 0, value)) return writeTagged(Tag.Int32, value, out);
-    double[0] = value;
-    out.byte(Tag.Double);
-    out.append(doubleBytes);
-  } else if (value === null) out.byte(Tag.Null);
+  if (typeof value === 'number') writeNumber(value, out);
+  else if (typeof value === 'string') writeText(value, out);
+  else if (value === null) out.byte(Tag.Null);
   else if (typeof value === 'boolean') out.byte(value ? Tag.True : Tag.False);
-  else if (typeof value === 'bigint') writeText(Tag.BigInt, String(value), out);
-  else if (value instanceof Decimal) {
-    writeTagged(Tag.Decimal, value.scale, out);
+  else if (typeof value === 'bigint') {
+    out.byte(Tag.BigInt);
+    writeText(String(value), out);
+  } else if (value instanceof Decimal) {
+    out.byte(Tag.Decimal);
     writeValue(value.units, out);
+    writeNumber(value.scale, out);
   } else {
-    writeTagged(Tag.Bytes, value.length, out);
+    out.byte(Tag.Bytes);
+    writeNumber(value.length, out);
     out.append(value);
   }
 }
 
 export function writeRow(row: Row, out: ByteWriter): void {
-  writeTagged(Tag.Int32, row.length, out);
+  writeNumber(row.length, out);
   for (let i = 0; i < row.length; i++) writeValue(row[i], out);
 }
 
@@ -67,13 +94,16 @@ export function writeRow(row: Row, out: ByteWriter): void {
 export class RowReader {
   at = 0;
   readonly #bytes: Buffer;
+  readonly #text: string | undefined;
 
-  constructor(bytes: Uint8Array) {
+  /** Slicing all texts from one is quicker, but each then keeps that one alive: it is for rows that move on. */
+  constructor(bytes: Uint8Array, { slicesText = false } = {}) {
     this.#bytes = asBuffer(bytes);
+    this.#text = slicesText ? this.#bytes.toString('latin1') : undefined;
   }
 
   row(): Row {
-    const row: Row = new Array<Value>(this.value() as number);
+    const row: Row = new Array<Value>(this.#count());
     for (let i = 0; i < row.length; i++) row[i] = this.value();
     return row;
   }
@@ -86,20 +116,43 @@ export class RowReader {
 
   value(): Value {
     const bytes = this.#bytes;
-    const tag: Tag = bytes[this.at++];
-    if (tag <= Tag.True) return tag === Tag.Null ? null : tag === Tag.True;
-    if (tag === Tag.Double) {
-      for (let i = 0; i < 8; i++) doubleBytes[i] = bytes[this.at++];
-      return double[0];
-    }
+    const first = bytes[this.at++];
+    if (first >= SMALL_ZERO) return first - SMALL_ZERO;
+    const tag: Tag = first;
     const { at } = this;
-    const number = bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
-    const start = (this.at += 4);
-    if (tag === Tag.Int32) return number;
-    if (tag === Tag.Decimal) return new Decimal(this.value() as number | bigint, number);
-    this.at += number;
-    if (tag === Tag.Bytes) return Buffer.from(bytes.subarray(start, this.at));
-    const text = bytes.toString('utf8', start, this.at);
-    return tag === Tag.Text ? text : BigInt(text);
+    switch (tag) {
+      case Tag.Int32:
+        this.at = at + 4;
+        return int32At(bytes, at);
+      case Tag.Double:
+        this.at = at + 8;
+        halves[0] = int32At(bytes, at);
+        halves[1] = int32At(bytes, at + 4);
+        return double[0];
+      case Tag.Latin1: {
+        const start = this.#skip(this.#count());
+        return this.#text?.slice(start, this.at) ?? bytes.toString('latin1', start, this.at);
+      }
+      case Tag.Utf16:
+        return bytes.toString('utf16le', this.#skip(2 * this.#count()), this.at);
+      case Tag.Decimal:
+        return new Decimal(this.value() as number | bigint, this.value() as number);
+      case Tag.BigInt:
+        return BigInt(this.value() as string);
+      case Tag.Bytes:
+        return Buffer.from(bytes.subarray(this.#skip(this.#count()), this.at));
+      default:
+        return tag === Tag.Null ? null : tag === Tag.True;
+    }
+  }
+
+  #count(): number {
+    const first = this.#bytes[this.at++];
+    return first >= SMALL_ZERO ? first - SMALL_ZERO : int32At(this.#bytes, this.#skip(4));
+  }
+
+  /** Moves past some bytes and gives their start. */
+  #skip(length: number): number {
+    return (this.at += length) - length;
   }
 }

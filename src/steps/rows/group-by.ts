@@ -1,0 +1,122 @@
+import { defineStep } from '../../engine/define-step.js';
+import { flag, text } from '../../engine/settings.js';
+import { RowList } from '../../files/held/row-list.js';
+import { field, type Field } from '../../values/field.js';
+import { Layout, nullRow, picker } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import type { AggregateCode } from './shared/aggregates.js';
+import { changeDetector, columnsNamed, counterField, fieldList, indexesOf } from './shared/columns.js';
+import {
+  aggregateCodes,
+  aggregateLines,
+  giveBackRow,
+  givesRowOfNothing,
+  Measure,
+  type AggregateLine,
+} from './shared/grouping.js';
+import { joined } from './shared/joined.js';
+import { expanding } from './shared/put-rows.js';
+import { spillFolder, storageOf } from './shared/storage.js';
+
+type Line = AggregateLine<AggregateCode | 'CUM_SUM' | 'CUM_AVG'>;
+
+const isCumulative = ({ code }: Line): boolean => code === 'CUM_SUM' || code === 'CUM_AVG';
+
+function measureOf(line: Line, input: Layout, allRows: boolean): Measure {
+  const code = line.code === 'CUM_SUM' ? 'SUM' : line.code === 'CUM_AVG' ? 'AVERAGE' : line.code;
+  const isFraction = allRows && line.code === 'CUM_AVG' && input.find(line.subject).field.type === 'Integer';
+  return new Measure({ ...line, code }, input, isFraction);
+}
+
+/** With a row per group, a result that is one of the subject's values is described as they are; others lose the mask. */
+function groupField({ aggregate, source, line, resultType }: Measure): Field {
+  if (aggregate.isCount || !source) return counterField(line.name);
+  if (aggregate.takes === 'values') return { ...source, name: line.name };
+  return field(line.name, resultType, { length: source.length, precision: source.precision });
+}
+
+export default defineStep({
+  type: 'GroupBy',
+  summary: 'Aggregates each run of neighbouring rows with the same keys.',
+  differences: ['The nearest-rank percentile of only nulls is null. Kettle fails.'],
+  settings: {
+    keys: fieldList('group/field', 'GROUP_FIELDNAME'),
+    lines: aggregateLines([...aggregateCodes, 'CUM_SUM', 'CUM_AVG'], {
+      name: 'AGG_FIELDNAME',
+      subject: 'AGG_SUBJECT',
+      code: 'AGG_TYPE',
+      argument: 'AGG_VALUE',
+    }),
+    allRows: flag('all_rows', { about: "Puts out every row, with its group's results.", inject: 'PASS_ALL_ROWS' }),
+    numbersRows: flag('add_linenr', { inject: 'ADD_GROUP_LINENR' }),
+    numberField: text('linenr_fieldname', { inject: 'ADD_GROUP_LINENR_FIELD' }),
+    givesRow: giveBackRow('ALLWAYS_PASS_A_ROW'),
+    folder: spillFolder('TEMP_DIRECTORY'),
+  },
+  keepsLazy: true,
+  layout({ settings: { keys, lines, allRows, numbersRows, numberField }, input }) {
+    const measures = lines.map((line) => measureOf(line, input, allRows));
+    if (!allRows)
+      return Layout.empty.add(...columnsNamed(input, keys).map((key) => key.field), ...measures.map(groupField));
+    return input.add(
+      ...measures.map((each) => each.maskedField),
+      ...(numbersRows && numberField ? [counterField(numberField)] : []),
+    );
+  },
+  create({ settings, input, output, variables, step }) {
+    const { lines, allRows } = settings;
+    const storage = storageOf(step, settings.folder);
+    const keys = columnsNamed(input, settings.keys);
+    const pickKeys = picker(indexesOf(keys));
+    const startsGroup = changeDetector(keys);
+    const parts = lines.map((line, index) => {
+      const measure = measureOf(line, input, allRows);
+      const aggregator = measure.createAggregator(storage, variables);
+      return { index, read: measure.read, aggregator, nothing: measure.nothing(variables) };
+    });
+    const [totals, running] = [false, true].map((wanted) =>
+      parts.filter(({ index }) => isCumulative(lines[index]) === wanted),
+    );
+    const members = new RowList(storage);
+    let last: Row | undefined;
+
+    function add(row: Row): undefined {
+      for (let i = 0; i < totals.length; i++) totals[i].aggregator.add(0, totals[i].read(row));
+      if (allRows) members.add(row);
+      last = row;
+    }
+
+    function takeResults(): Row {
+      const results = parts.map(({ aggregator, nothing }) => aggregator.result(0) ?? nothing);
+      for (const { aggregator } of totals) aggregator.clear();
+      return results;
+    }
+
+    function* withResults(results: Row): Generator<Row> {
+      const numbersRows = output.size > input.size + parts.length;
+      let number = 0;
+      for (const row of members) {
+        for (const { index, aggregator, read } of running) {
+          aggregator.add(0, read(row));
+          results[index] = aggregator.result(0);
+        }
+        if (numbersRows) results[parts.length] = ++number;
+        yield joined(row, results);
+      }
+      for (const { aggregator } of running) aggregator.clear();
+      members.clear();
+    }
+
+    /** The rows of the group that has ended. Its keys are those of its last row. */
+    function* endGroup(next?: Row): Generator<Row> {
+      if (allRows) yield* withResults(takeResults());
+      else yield joined(last ? pickKeys(last) : nullRow(keys.length), takeResults());
+      if (next) add(next);
+    }
+
+    return {
+      batch: expanding(step, (row) => (startsGroup(row) ? endGroup(row) : add(row))),
+      end: () => step.send(last || givesRowOfNothing(settings.givesRow, lines) ? endGroup() : []),
+    };
+  },
+});

@@ -1,0 +1,71 @@
+import { defineStep } from '../../engine/define-step.js';
+import type { Variables } from '../../model/variables.js';
+import { Layout, nullRow } from '../../values/layout.js';
+import { isYes } from '../../values/platform.js';
+import type { Row } from '../../values/value.js';
+import { columnsNamed, fieldList } from './shared/columns.js';
+import {
+  aggregateCodes,
+  aggregateLines,
+  giveBackRow,
+  givesRowOfNothing,
+  Measure,
+  type AggregateLine,
+} from './shared/grouping.js';
+import { groupEncoder, HashGroups, type GroupChunk } from './shared/hash-groups.js';
+import { storageOf } from './shared/storage.js';
+
+function measuresOf(lines: readonly AggregateLine[], input: Layout, variables: Variables): Measure[] {
+  const sumsNumbers = isYes(variables.get('KETTLE_COMPATIBILITY_MEMORY_GROUP_BY_SUM_AVERAGE_RETURN_NUMBER_TYPE') ?? '');
+  return lines.map((line) => new Measure(line, input, sumsNumbers));
+}
+
+export default defineStep({
+  type: 'MemoryGroupBy',
+  summary: 'Aggregates the rows with the same keys, in whatever order they come.',
+  differences: [
+    'MIN and MAX are right for a lazily converted field and after a descending sort.',
+    'STD_DEV skips nulls. Kettle fails.',
+    'BigNumber keys that differ only in trailing zeros are one group.',
+  ],
+  settings: {
+    keys: fieldList('group/field', 'GROUPFIELD'),
+    lines: aggregateLines(aggregateCodes, {
+      name: 'AGGREGATEFIELD',
+      subject: 'SUBJECTFIELD',
+      code: 'AGGREGATETYPE',
+      argument: 'VALUEFIELD',
+    }),
+    givesRow: giveBackRow('ALWAYSGIVINGBACKONEROW'),
+  },
+  consumesRows: true,
+  layout: ({ settings, input, variables }) =>
+    Layout.empty.add(
+      ...columnsNamed(input, settings.keys).map(({ field }) => field),
+      ...measuresOf(settings.lines, input, variables).map(({ maskedField }) => maskedField),
+    ),
+  encoder: ({ settings, input, step }) =>
+    groupEncoder(
+      columnsNamed(input, settings.keys),
+      measuresOf(settings.lines, input, step.variables).map(({ read }) => read),
+    ),
+  create({ settings, input, output, variables, step }) {
+    const storage = storageOf(step);
+    const keyCount = settings.keys.length;
+    const measures = measuresOf(settings.lines, input, variables);
+    const aggregators = measures.map((measure) => measure.createAggregator(storage, variables, true));
+    const groups = new HashGroups(storage, output.fields.slice(0, keyCount), aggregators);
+
+    function* results(): Generator<Row> {
+      const nothings = measures.map((measure) => measure.nothing(variables));
+      for (const row of groups.drain()) {
+        for (let i = 0; i < nothings.length; i++) row[keyCount + i] ??= nothings[i];
+        yield row;
+      }
+      if (!step.counters.read && givesRowOfNothing(settings.givesRow, settings.lines))
+        yield [...nullRow(keyCount), ...measures.map(({ aggregate }) => (aggregate.isCount ? 0 : null))];
+    }
+
+    return { write: (chunk: GroupChunk) => groups.add(chunk), end: () => step.send(results()) };
+  },
+});

@@ -1,0 +1,42 @@
+import { defineStep } from '../../engine/define-step.js';
+import { choice, infoStep, list, text } from '../../engine/settings.js';
+import { nullRow } from '../../values/layout.js';
+import { Cursor } from './shared/cursor.js';
+import { joinedLayout, pairs } from './shared/joined.js';
+import { mergeByKey } from './shared/merge.js';
+import { orderDifference } from './shared/order-guard.js';
+
+export default defineStep({
+  type: 'MergeJoin',
+  summary: 'Joins two streams that are sorted on their keys.',
+  differences: [orderDifference],
+  settings: {
+    kind: choice('join_type', ['INNER', 'LEFT OUTER', 'RIGHT OUTER', 'FULL OUTER'], { inject: 'JOIN_TYPE' }),
+    left: infoStep('step1', { inject: 'LEFT_STEP' }),
+    right: infoStep('step2', { inject: 'RIGHT_STEP' }),
+    leftKeys: list('keys_1/key', { name: text('', { inject: 'KEY_FIELD1' }) }),
+    rightKeys: list('keys_2/key', { name: text('', { inject: 'KEY_FIELD2' }) }),
+  },
+  keepsLazy: true,
+  start({ settings }) {
+    if (!settings.left || !settings.right) throw new Error('Both steps to join must be named.');
+  },
+  layout: ({ settings, info }) => joinedLayout([info(settings.left), info(settings.right)]),
+  create({ settings: { kind, left, right, leftKeys, rightKeys }, info, step }) {
+    const inputs = [
+      { name: left, keys: leftKeys, layout: info(left), cursor: new Cursor(step.stream(left)) },
+      { name: right, keys: rightKeys, layout: info(right), cursor: new Cursor(step.stream(right)) },
+    ];
+    const [noLeft, noRight] = inputs.map(({ layout }) => [nullRow(layout.size)]);
+    const keepsLeft = kind === 'LEFT OUTER' || kind === 'FULL OUTER';
+    const keepsRight = kind === 'RIGHT OUTER' || kind === 'FULL OUTER';
+    return {
+      run: () =>
+        mergeByKey(step, inputs, ([lefts, rights]) => {
+          if (!rights.size) return keepsLeft ? pairs(lefts, noRight) : undefined;
+          if (!lefts.size) return keepsRight ? pairs(noLeft, rights) : undefined;
+          return pairs(lefts, rights);
+        }),
+    };
+  },
+});

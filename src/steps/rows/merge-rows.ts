@@ -1,0 +1,61 @@
+import { defineStep } from '../../engine/define-step.js';
+import { conformer } from '../../engine/input-stream.js';
+import { infoStep, list, text } from '../../engine/settings.js';
+import type { RowList } from '../../files/held/row-list.js';
+import { rowComparator } from '../../values/compare-rows.js';
+import { field } from '../../values/field.js';
+import { platform } from '../../values/platform.js';
+import type { Row } from '../../values/value.js';
+import { columnsNamed } from './shared/columns.js';
+import { Cursor } from './shared/cursor.js';
+import { mergeByKey } from './shared/merge.js';
+import { orderDifference } from './shared/order-guard.js';
+import { requireSameLayout, sameLayout } from './shared/same-layout.js';
+
+function flagged(row: Row, flag: string): Row {
+  row.push(flag);
+  return row;
+}
+
+export default defineStep({
+  type: 'MergeRows',
+  summary: 'Compares two streams that are sorted on their keys, and flags rows as identical, changed, new or deleted.',
+  differences: [orderDifference],
+  settings: {
+    reference: infoStep('reference'),
+    compare: infoStep('compare'),
+    keys: list('keys/key', { name: text('', { inject: 'KEY_FIELDS' }) }),
+    values: list('values/value', { name: text('', { inject: 'VALUE_FIELDS' }) }),
+    flagField: text('flag_field', { inject: 'FLAG_FIELD' }),
+  },
+  keepsLazy: true,
+  layout({ settings, info }) {
+    if (!settings.flagField) throw new Error('The flag field has no name.');
+    return sameLayout([info(settings.reference), info(settings.compare)])?.add(field(settings.flagField, 'String'));
+  },
+  async create({ settings, info, step }) {
+    const names = [settings.reference, settings.compare] as const;
+    const layout = await requireSameLayout(step, names);
+    step.announce(layout.add(field(settings.flagField, 'String')));
+    const inputs = names.map((name) => {
+      const cursor = new Cursor(step.stream(name), conformer(info(name), layout));
+      return { name, cursor, layout, keys: settings.keys };
+    });
+    const hasNewRows = await step.stream(settings.compare).hasRows();
+    const compareValues = rowComparator(hasNewRows ? columnsNamed(layout, settings.values) : []);
+    const prefersReference = platform.isOn('KETTLE_COMPATIBILITY_MERGE_ROWS_USE_REFERENCE_STREAM_WHEN_IDENTICAL');
+
+    function* pairOff([references, compared]: readonly RowList[]): Generator<Row> {
+      const olds = references[Symbol.iterator]();
+      for (const row of compared) {
+        const old = olds.next();
+        if (old.done) yield flagged(row, 'new');
+        else if (compareValues(old.value, row)) yield flagged(row, 'changed');
+        else yield flagged(prefersReference ? old.value : row, 'identical');
+      }
+      for (let old = olds.next(); !old.done; old = olds.next()) yield flagged(old.value, 'deleted');
+    }
+
+    return { run: () => mergeByKey(step, inputs, pairOff, { pairsOff: true }) };
+  },
+});

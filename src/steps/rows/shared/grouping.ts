@@ -1,0 +1,91 @@
+import { choice, expanded, fieldName, list, text, type Setting } from '../../../engine/settings.js';
+import type { Storage } from '../../../files/held/budget.js';
+import type { Variables } from '../../../model/variables.js';
+import { field, settled, type Field } from '../../../values/field.js';
+import type { Layout } from '../../../values/layout.js';
+import { isYes } from '../../../values/platform.js';
+import { isNumericType, type Row, type Value, type ValueType } from '../../../values/value.js';
+import { aggregates, resultOfNothing, type Aggregate, type AggregateCode } from './aggregates.js';
+import type { Aggregator } from './aggregators.js';
+import { counterField } from './columns.js';
+
+/** One line of a grouping step's aggregates. */
+export interface AggregateLine<Code = AggregateCode> {
+  name: string;
+  subject: string;
+  code: Code;
+  argument: string;
+}
+
+export const aggregateCodes = Object.keys(aggregates) as AggregateCode[];
+
+export const aggregateLines = <Code extends string>(
+  codes: readonly Code[],
+  inject: Record<keyof AggregateLine, string>,
+): Setting<AggregateLine<Code>[]> =>
+  list('fields/field', {
+    name: text('aggregate', { inject: inject.name }),
+    subject: fieldName('subject', { inject: inject.subject }),
+    code: choice('type', codes, { inject: inject.code }),
+    argument: expanded('valuefield', { about: 'The separator or the percentile.', inject: inject.argument }),
+  });
+
+export const giveBackRow = (inject: string): Setting<string> =>
+  text('give_back_row', {
+    about: 'Whether empty input gives a row. If missing, it does when anything is counted.',
+    inject,
+  });
+
+export const givesRowOfNothing = (setting: string, lines: readonly AggregateLine<string>[]): boolean =>
+  setting ? isYes(setting) : lines.some(({ code }) => code.startsWith('COUNT_'));
+
+/** An aggregate line with its place in a layout. */
+export class Measure {
+  readonly aggregate: Aggregate;
+  /** The input field; a count of rows has none. */
+  readonly source: Field | undefined;
+  /** The type that the aggregate is given. */
+  readonly takenType: ValueType;
+  readonly read: (row: Row) => Value;
+
+  /** With `sumsNumbers`, sums and averages are Numbers whatever the subject's type. */
+  constructor(
+    readonly line: AggregateLine,
+    input: Layout,
+    sumsNumbers = false,
+  ) {
+    this.aggregate = aggregates[line.code];
+    const { takes } = this.aggregate;
+    const column = line.code === 'COUNT_ANY' ? undefined : input.find(line.subject);
+    this.source = column && settled(column.field);
+    const type = column?.field.type ?? 'None';
+    const amountType = isNumericType(type) && !sumsNumbers ? type : 'Number';
+    this.takenType = takes === 'values' ? type : takes === 'amounts' ? amountType : takes;
+    const isAsHeld = this.takenType === type && takes !== 'String';
+    this.read = !column ? () => null : isAsHeld ? column.reader() : column.readerAs(this.takenType);
+  }
+
+  get resultType(): ValueType {
+    return this.aggregate.isCount ? 'Integer' : this.takenType;
+  }
+
+  /** The result as a new field with the subject's mask, where that is a mask for its type. */
+  get maskedField(): Field {
+    const { source, resultType, line } = this;
+    const result = this.aggregate.isCount ? counterField(line.name) : field(line.name, resultType);
+    const suits = source && (source.type === resultType || resultType === 'String' || isNumericType(source.type));
+    return suits ? { ...result, mask: source.mask } : result;
+  }
+
+  createAggregator(storage: Storage, variables: Variables, inMemory = false): Aggregator {
+    const subject = this.source?.type === this.takenType ? this.source : field(this.line.subject, this.takenType);
+    return this.aggregate.create({ subject, argument: this.line.argument, storage, variables, inMemory });
+  }
+
+  /** What stands for a null result. */
+  nothing(variables: Variables): Value {
+    return this.resultType === 'String' && this.aggregate.takes === 'String'
+      ? ''
+      : resultOfNothing(this.resultType, variables);
+  }
+}

@@ -1,0 +1,35 @@
+import { converter } from '../../../values/convert.js';
+import { Decimal } from '../../../values/decimal.js';
+import { field, type Field } from '../../../values/field.js';
+import { parseLong } from '../../../values/long.js';
+import { parser } from '../../../values/parse.js';
+import { isDateType, ValueError, type Value, type ValueType } from '../../../values/value.js';
+
+const DATE_MASKS = ['yyyy/MM/dd HH:mm:ss', 'yyyy-MM-dd HH:mm:ss', 'yyyy/MM/dd', 'yyyy-MM-dd', 'M/d/yy h:mm a'];
+
+/** The first reading that works: by the field's mask, the type's default one, or a common one. */
+function dateDefault(text: string, type: ValueType, target: Field): Value {
+  for (const mask of [isDateType(target.type) ? target.mask : '', '', ...DATE_MASKS]) {
+    try {
+      return parser(field(target.name, type, { mask }))(text);
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+    }
+  }
+  return null;
+}
+
+function declaredDefault(text: string, type: ValueType, target: Field): Value {
+  if (type === 'Boolean') return /^(y|true)$/i.test(text);
+  if (!text) return null;
+  if (type === 'Integer') return parseLong(text) ?? null;
+  if (type === 'Number') return Decimal.parse(text.trim())?.toNumber() ?? null;
+  if (type === 'BigNumber') return Decimal.parse(text) ?? null;
+  return isDateType(type) ? dateDefault(text, type, target) : parser(field(target.name, type))(text);
+}
+
+/** A default as a value of its field. As in Kettle, text that is not of the declared type is null. */
+export function lookupDefault(text: string, type: ValueType, target: Field): Value {
+  const value = declaredDefault(text, type, target);
+  return value === null ? null : converter(field(target.name, type), target)(value);
+}

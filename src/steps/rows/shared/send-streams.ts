@@ -1,0 +1,13 @@
+import { conformer } from '../../../engine/input-stream.js';
+import type { StepCopy } from '../../../engine/step-copy.js';
+import type { Layout } from '../../../values/layout.js';
+
+/** Puts out all the rows of some steps, one step after another, in one layout. */
+export async function sendStreams(step: StepCopy, names: readonly string[], layout: Layout): Promise<void> {
+  step.announce(layout);
+  for (const stream of names.map((name) => step.stream(name))) {
+    if (!(await stream.hasRows())) continue;
+    const conform = conformer(stream.layout, layout);
+    for await (const rows of stream) await step.send(conform ? rows.map(conform) : rows);
+  }
+}

@@ -1,0 +1,18 @@
+import { existsSync } from 'node:fs';
+import { expanded, type Setting } from '../../../engine/settings.js';
+import type { StepCopy } from '../../../engine/step-copy.js';
+import { Storage } from '../../../files/held/budget.js';
+import { resolvePath } from '../../../files/paths.js';
+
+export const spillFolder = (inject?: string): Setting<string> =>
+  expanded('directory', {
+    about: 'Where rows go past the memory budget. If there is no such folder, they go to the temporary one.',
+    inject,
+  });
+
+/** Where a step holds rows until it ends. */
+export function storageOf(step: StepCopy, folder = ''): Storage {
+  const storage = new Storage(() => (folder && existsSync(resolvePath(folder)) ? resolvePath(folder) : undefined));
+  step.onClose(() => storage.close());
+  return storage;
+}

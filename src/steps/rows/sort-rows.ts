@@ -1,0 +1,95 @@
+import { defineStep } from '../../engine/define-step.js';
+import { fieldName, flag, integer, list, type SettingsOf } from '../../engine/settings.js';
+import { rowsOfRecords } from '../../files/held/records.js';
+import { recordSorter, RowSorter, sortEncoder } from '../../files/held/row-sorter.js';
+import { settled } from '../../values/field.js';
+import type { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { changeDetector, columnsNamed, type Names } from './shared/columns.js';
+import { expanding } from './shared/put-rows.js';
+import { spillFolder, storageOf } from './shared/storage.js';
+
+const keySettings = {
+  name: fieldName('name', { inject: 'NAME' }),
+  ascending: flag('ascending', { inject: 'SORT_ASCENDING' }),
+  // Kettle's key says the opposite of what it sets.
+  caseSensitive: flag('case_sensitive', { default: true, inject: 'IGNORE_CASE' }),
+  usesCollator: flag('collator_enabled', { inject: 'COLLATOR_ENABLED' }),
+  strength: integer('collator_strength', { default: 2, inject: 'COLLATOR_STRENGTH' }),
+  isPresorted: flag('presorted', {
+    about: 'Rows are sorted only among neighbours with the same value.',
+    inject: 'PRESORTED',
+  }),
+};
+
+const marked = (layout: Layout, key: SettingsOf<typeof keySettings>): Layout =>
+  layout.change(key.name, (field) => ({
+    ...settled(field),
+    descending: !key.ascending,
+    caseInsensitive: !key.caseSensitive,
+    collation: key.usesCollator ? key.strength : -1,
+  }));
+
+/** Converts the keys that are lazy. The other fields stay as they are. */
+function keySettler(input: Layout, keys: Names): (row: Row) => void {
+  const named = new Set(keys.map(({ name }) => input.find(name).index));
+  const lazy = input.columns.filter(({ index, field }) => field.lazy && named.has(index));
+  const readers = lazy.map((column) => column.reader());
+  return (row) => {
+    for (let i = 0; i < lazy.length; i++) row[lazy[i].index] = readers[i](row);
+  };
+}
+
+export default defineStep({
+  type: 'SortRows',
+  summary: 'Sorts rows. Rows with equal keys keep their order.',
+  differences: ['The memory budget decides when rows go to disk, not the sort size or the free memory threshold.'],
+  settings: {
+    keys: list('fields/field', keySettings),
+    unique: flag('unique_rows', { about: 'Keeps only the first row of each key.', inject: 'ONLY_PASS_UNIQUE_ROWS' }),
+    folder: spillFolder('SORT_DIRECTORY'),
+  },
+  keepsLazy: true,
+  consumesRows: true,
+  layout: ({ settings, input }) => settings.keys.reduce(marked, input),
+  encoder({ settings, input, output }) {
+    const settle = keySettler(input, settings.keys);
+    const encode = sortEncoder(columnsNamed(output, settings.keys));
+    return (rows) => {
+      for (let i = 0; i < rows.length; i++) settle(rows[i]);
+      return encode(rows);
+    };
+  },
+  decoder:
+    ({ step }) =>
+    (piece) => {
+      for (const row of rowsOfRecords(piece)) step.put(row);
+    },
+  create({ settings, input, output, step }) {
+    const storage = storageOf(step, settings.folder);
+    const keys = columnsNamed(output, settings.keys);
+    const presorted = settings.keys.filter((key) => key.isPresorted);
+    if (!presorted.length) {
+      const sorter = recordSorter(storage, keys, settings.unique);
+      return {
+        write: (records: Uint8Array) => sorter.add(records),
+        end: () => step.sendPieces(sorter.drain(), undefined),
+      };
+    }
+
+    const sorter = new RowSorter(storage, keys, settings.unique);
+    const settle = keySettler(input, settings.keys);
+    const startsRun = changeDetector(columnsNamed(input.settled(), presorted));
+    function* endRun(next: Row): Generator<Row> {
+      yield* sorter.drain();
+      sorter.add(next);
+    }
+    return {
+      batch: expanding(step, (row) => {
+        settle(row);
+        return startsRun(row) ? endRun(row) : void sorter.add(row);
+      }),
+      end: () => step.send(sorter.drain()),
+    };
+  },
+});

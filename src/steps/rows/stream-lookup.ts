@@ -1,0 +1,117 @@
+import { defineStep, type RowHandler } from '../../engine/define-step.js';
+import { fieldName, flag, infoStep, list, text, valueType, type SettingsOf } from '../../engine/settings.js';
+import { keyWriter } from '../../files/held/key-bytes.js';
+import { KeyTable } from '../../files/held/key-table.js';
+import type { KeyWriter } from '../../files/held/records.js';
+import { RowMap } from '../../files/held/row-map.js';
+import { converter } from '../../values/convert.js';
+import { field, settled, type Field } from '../../values/field.js';
+import type { Column, Layout } from '../../values/layout.js';
+import { ValueError, type Row, type Value } from '../../values/value.js';
+import { columnsNamed, unmarked } from './shared/columns.js';
+import { compatibleText } from './shared/compatible-text.js';
+import { joined } from './shared/joined.js';
+import { lookupDefault } from './shared/lookup-default.js';
+import { storageOf } from './shared/storage.js';
+
+const settings = {
+  from: infoStep('from'),
+  keys: list('lookup/key', {
+    name: fieldName('name', { inject: 'KEY_STREAM' }),
+    lookupName: text('field', { inject: 'KEY_LOOKUP' }),
+  }),
+  values: list('lookup/value', {
+    name: text('name', { inject: 'RETRIEVE_VALUE' }),
+    rename: text('rename', { inject: 'RETRIEVE_VALUE_NAME' }),
+    default: text('default', { about: 'The value where no row matches.', inject: 'RETRIEVE_VALUE_DEFAULT' }),
+    type: valueType('type', { default: 'String', inject: 'RETRIEVE_DEFAULT_TYPE' }),
+  }),
+  preservesMemory: flag('preserve_memory', { inject: 'PRESERVE_MEMORY' }),
+  usesSortedList: flag('sorted_list', {
+    about: 'With `preserve_memory`, keys match as the look-up rows were sorted, which may ignore case.',
+    inject: 'SORTED_LIST',
+  }),
+};
+type Settings = SettingsOf<typeof settings>;
+
+/** A value stays lazy unless a default may take its place. Without look-up rows, it has the default's type. */
+function valueField(value: Settings['values'][number], lookup: Layout | undefined): Field {
+  const source = lookup ? lookup.find(value.name).field : field('', value.type);
+  const hasDefault = value.default || value.type === 'Boolean';
+  return { ...(hasDefault ? settled(source) : source), name: value.rename || value.name };
+}
+
+/** Writes some columns as a key of the look-up's types. */
+function keyAs(columns: readonly Column[], keyFields: readonly Field[]): KeyWriter {
+  const writers = keyFields.map(keyWriter);
+  const readers = columns.map((column, i) => {
+    const [read, from, to] = [column.reader(), settled(column.field), keyFields[i]];
+    if (from.type === to.type) return read;
+    const convert = to.type === 'String' ? compatibleText(from) : converter(from, to);
+    return (row: Row): Value => convert(read(row));
+  });
+  return (row, out) => {
+    for (let i = 0; i < writers.length; i++) writers[i](readers[i](row), out);
+  };
+}
+
+function lookingUp(find: (row: Row) => Row | undefined, { values }: Settings, output: Layout): RowHandler {
+  const fields = output.fields.slice(output.size - values.length);
+  let defaults: Row | undefined;
+  // A default that does not suit its field is an error only once it is needed.
+  const defaultRow = (): Row =>
+    (defaults ??= values.map((value, i) => lookupDefault(value.default, value.type, fields[i])));
+  return (row) => joined(row, find(row) ?? defaultRow());
+}
+
+export default defineStep({
+  type: 'StreamLookup',
+  summary: 'Adds fields from the last row of another stream with the same keys.',
+  differences: [
+    'A Date or Timestamp default is used, and any default is converted to the type of its field.',
+    'BigNumber keys match whatever their trailing zeros.',
+  ],
+  settings,
+  keepsLazy: true,
+  layout({ settings, input, info }) {
+    const lookup = info(settings.from);
+    const isAsDeclared = settings.values.every(
+      ({ name, type }) => lookup.has(name) && lookup.find(name).field.type === type,
+    );
+    return isAsDeclared ? input.add(...settings.values.map((value) => valueField(value, lookup))) : undefined;
+  },
+  start: (): { spilled?: RowMap } => ({}),
+  async prepare({ settings, input, started, step }) {
+    const stream = step.stream(settings.from);
+    const lookup = (await stream.hasRows()) ? stream.layout : undefined;
+    const added = settings.values.map((value) => valueField(value, lookup));
+    step.announce(input.add(...added));
+    if (!lookup) return { keyFields: [], table: new RowMap(storageOf(step), keyAs([], [])).shared };
+
+    const keys = settings.keys.map(({ lookupName }) => lookup.find(lookupName));
+    const followsSort = settings.preservesMemory && settings.usesSortedList;
+    const keyFields = keys.map((key) => (followsSort ? settled(key.field) : unmarked(settled(key.field))));
+    const readers = columnsNamed(lookup, settings.values).map((column, i) =>
+      added[i].lazy ? (row: Row): Value => row[column.index] : column.reader(),
+    );
+    const map = new RowMap(storageOf(step), keyAs(keys, keyFields), new KeyTable(true));
+    for await (const rows of stream)
+      for (const row of rows)
+        map.set(
+          row,
+          readers.map((read) => read(row)),
+        );
+    if (!keys.length) throw new ValueError('No keys are given to look up.');
+    started.spilled = map;
+    return { keyFields, table: map.shared };
+  },
+  stateless({ settings, input, output, plan: { keyFields, table } }) {
+    if (!table) return undefined;
+    const map = RowMap.reading(table, keyAs(columnsNamed(input, settings.keys).slice(0, keyFields.length), keyFields));
+    return lookingUp((row) => map.get(row), settings, output);
+  },
+  create({ settings, input, output, plan, started: { spilled } }) {
+    const writeKey = keyAs(columnsNamed(input, settings.keys), plan.keyFields);
+    return { row: lookingUp((row) => spilled?.get(row, writeKey), settings, output) };
+  },
+});

@@ -1,0 +1,26 @@
+import { mixedComparator, type Comparator } from './compare.js';
+import { settled } from './field.js';
+import type { Column } from './layout.js';
+import type { Row } from './value.js';
+
+function columnComparator(left: Column, right: Column): Comparator<Row> {
+  const compare = mixedComparator(settled(left.field), settled(right.field));
+  if (left.field.lazy || right.field.lazy || left.field.type !== right.field.type) {
+    const [readLeft, readRight] = [left.reader(), right.reader()];
+    return (a, b) => compare(readLeft(a), readRight(b));
+  }
+  const [i, j] = [left.index, right.index];
+  // Neighbours mostly have the same key.
+  return (a, b) => (Object.is(a[i], b[j]) ? 0 : compare(a[i], b[j]));
+}
+
+/** Orders rows by some columns and their sort marks. Rows of another layout have columns of their own. */
+export function rowComparator(left: readonly Column[], right = left): Comparator<Row> {
+  const comparators = left.map((column, i) => columnComparator(column, right[i]));
+  if (comparators.length === 1) return comparators[0];
+  return (a, b) => {
+    let order = 0;
+    for (let i = 0; !order && i < comparators.length; i++) order = comparators[i](a, b);
+    return order;
+  };
+}
