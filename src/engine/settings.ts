@@ -1,3 +1,4 @@
+import { verifyConnection } from '../database/dialects.js';
 import type { ConnectionDefinition } from '../model/connection.js';
 import { UnsupportedError } from '../model/errors.js';
 import type { FileKind } from '../model/repository.js';
@@ -151,7 +152,7 @@ export const targetStep = (tag: string, options: SettingNotes = {}): Setting<str
   scalar('target step', tag, options, asWritten);
 
 export const connection = (tag: string, options: SettingNotes = {}): Setting<ConnectionDefinition> =>
-  scalar('connection', tag, options, (name, scope) => scope.connection(name));
+  scalar('connection', tag, options, (name, scope) => verifyConnection(scope.connection(name)));
 
 /** A transformation or job to run: by `file` if that is set, otherwise by its `name` in a repository `directory`. */
 export interface FileReference {

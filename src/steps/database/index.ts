@@ -1,4 +1,7 @@
 import type { Registry } from '../../engine/catalog.js';
 import type { StepDefinition } from '../../engine/define-step.js';
 
-export default {} satisfies Registry<StepDefinition>;
+export default {
+  ExecSQL: () => import('./exec-sql.js'),
+  TableInput: () => import('./table-input.js'),
+} satisfies Registry<StepDefinition>;

@@ -1,0 +1,1 @@
+export type BatchAbilities = Record<string, never>;

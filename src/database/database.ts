@@ -1,0 +1,277 @@
+import type { ConnectionDefinition } from '../model/connection.js';
+import { messageOf } from '../model/errors.js';
+import type { Field } from '../values/field.js';
+import { Layout } from '../values/layout.js';
+import { parseLong } from '../values/long.js';
+import type { Long, Row } from '../values/value.js';
+import { addressOf } from './address.js';
+import { rowDecoder, type RowFormat } from './cells.js';
+import { fieldOf, type SqlColumn } from './columns.js';
+import { DatabaseError, type Completion, type Dialect, type RowSink, type Session, type Statement } from './dialect.js';
+import { dialectOf } from './dialects.js';
+import { Names } from './names.js';
+import { bindingOf, type Binding, type Parameter } from './parameters.js';
+import { PieceQueue } from './piece-queue.js';
+import { splitScript } from './sql-text.js';
+
+/** What the handles on one session have in common. */
+interface Link {
+  session: Session;
+  /** Settles when the last handle that asked for the session is done with it. */
+  turn: Promise<unknown>;
+  inTransaction: boolean;
+  isBusy: boolean;
+  /** Settles once the session is closed or cancelled. */
+  ending?: Promise<void>;
+  /** Why it was cancelled. */
+  reason?: Error;
+}
+
+export interface QueryResult {
+  layout: Layout;
+  format: RowFormat;
+  rows: Row[];
+}
+
+/** An open connection. Its methods are called one at a time. */
+export class Database {
+  readonly names: Names;
+  readonly #link: Link;
+  #hasTurn = false;
+
+  private constructor(
+    readonly connection: ConnectionDefinition,
+    readonly dialect: Dialect,
+    link: Link,
+    /** Whether the transaction is someone else's, so that `commit`, `rollback` and `close` do nothing. */
+    readonly isShared: boolean,
+  ) {
+    this.names = new Names(dialect, connection.attributes);
+    this.#link = link;
+  }
+
+  static async open(connection: ConnectionDefinition): Promise<Database> {
+    const dialect = await dialectOf(connection);
+    const address = addressOf(connection);
+    try {
+      const session = await dialect.connect(
+        address,
+        splitScript(connection.attributes.SQL_CONNECT ?? '', dialect.syntax),
+      );
+      const link = { session, turn: Promise.resolve(), inTransaction: false, isBusy: false };
+      return new Database(connection, dialect, link, false);
+    } catch (error) {
+      const message = `The connection "${connection.name}" could not be opened: ${messageOf(error)}`;
+      throw new Error(message, { cause: error });
+    }
+  }
+
+  /** Another handle on the same session and transaction, which takes turns with the others. */
+  share(): Database {
+    return new Database(this.connection, this.dialect, this.#link, true);
+  }
+
+  get session(): Session {
+    return this.#link.session;
+  }
+
+  get inTransaction(): boolean {
+    return this.#link.inTransaction;
+  }
+
+  binding(field: Field): Binding {
+    const hasBooleans = this.#supports('BOOLEAN');
+    return bindingOf(field, { hasBooleans, sendsOffsets: this.dialect.sendsOffsets ?? false });
+  }
+
+  /** Makes the parameters for a statement's marks from the given columns of a row. */
+  binder(columns: readonly { index: number; field: Field }[]): (row: Row) => Parameter[] {
+    const bindings = columns.map(({ field }) => this.binding(field));
+    return (row) => bindings.map((binding, i) => binding.bind(row[columns[i].index]));
+  }
+
+  format(columns: readonly SqlColumn[], keepsTextLengths = !this.dialect.dropsTextLengths): RowFormat {
+    const rules = { hasTimestamps: this.#supports('TIMESTAMP'), keepsTextLengths };
+    const { fields } = Layout.empty.add(...columns.map((column, index) => fieldOf(column, index, rules)));
+    return { framing: this.dialect.framing, columns, fields };
+  }
+
+  /** Keeps other handles off the session while `work` runs. */
+  exclusively<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#hasTurn) return work();
+    const link = this.#link;
+    const done = link.turn.then(async () => {
+      this.#hasTurn = link.isBusy = true;
+      try {
+        if (link.reason) throw link.reason;
+        return await work();
+      } catch (error) {
+        throw link.reason ?? error;
+      } finally {
+        this.#hasTurn = link.isBusy = false;
+      }
+    });
+    link.turn = done.catch(() => undefined);
+    return done;
+  }
+
+  execute(statement: Statement | string, sink?: RowSink): Promise<Completion> {
+    return this.exclusively(() =>
+      this.session.run(typeof statement === 'string' ? { sql: statement } : statement, sink),
+    );
+  }
+
+  /** A whole result, in memory. `stream` is for large ones. */
+  async query(statement: Statement | string): Promise<QueryResult & Completion> {
+    const pieces: Buffer[] = [];
+    let columns: SqlColumn[] = [];
+    const completion = await this.execute(statement, {
+      columns: (given) => (columns = given),
+      rows: (piece) => pieces.push(piece),
+    });
+    const format = this.format(columns);
+    const rows: Row[] = [];
+    const decode = rowDecoder(format);
+    for (const piece of pieces) decode(piece, (row) => rows.push(row));
+    return { ...completion, layout: new Layout(format.fields), format, rows };
+  }
+
+  /** Runs an INSERT and gives the key that it generated. */
+  async insertForKey(statement: Statement): Promise<Long> {
+    const { key, rows } = await this.query({ ...statement, returnsKey: true });
+    const value = key ?? rows[0]?.[0];
+    const generated = typeof value === 'object' ? undefined : parseLong(String(value));
+    if (generated === undefined) throw new DatabaseError('The table generated no whole number as a key.');
+    return generated;
+  }
+
+  async nextValue(schema: string, sequence: string): Promise<Long> {
+    const sql = this.dialect.nextValueSql?.(this.names.table(schema, sequence));
+    if (!sql) throw new DatabaseError(`${this.dialect.name} has no sequences.`, true);
+    return (await this.query(sql)).rows[0][0] as Long;
+  }
+
+  /**
+   * Gives `consume` a result as it arrives, in pieces for `rowDecoder`. If that ends early or `signal` fires, the query
+   * is cancelled and the connection with it. A shared session is never kept waiting: the rows wait on disk.
+   */
+  async stream(
+    statement: Statement,
+    signal: AbortSignal,
+    consume: (columns: SqlColumn[], pieces: AsyncIterable<Buffer>) => Promise<void>,
+  ): Promise<void> {
+    signal.throwIfAborted();
+    const queue = new PieceQueue(this.isShared ? undefined : this.session.flow);
+    let isRunning = true;
+    let stop = (): void => undefined;
+    const described = new Promise<SqlColumn[]>((resolve, reject) => {
+      const fail = (error: Error): void => (reject(error), queue.end(error));
+      stop = () => fail(signal.reason as Error);
+      void this.execute(statement, { columns: resolve, rows: (piece) => queue.push(piece) })
+        .finally(() => (isRunning = false))
+        .then(() => (reject(new DatabaseError('The statement is not a query: it gave no result.')), queue.end()), fail);
+    });
+    signal.addEventListener('abort', stop);
+    try {
+      await consume(await described, queue);
+    } finally {
+      signal.removeEventListener('abort', stop);
+      queue.abandon();
+      if (isRunning && !this.isShared) await this.cancel(new DatabaseError('The query was cancelled.', true));
+    }
+  }
+
+  /** Starts a transaction, unless one is open. */
+  async begin(): Promise<void> {
+    if (this.#link.inTransaction) return;
+    this.#link.inTransaction = true;
+    await this.execute(this.dialect.transactionSql.begin);
+  }
+
+  commit(): Promise<void> {
+    return this.#endTransaction(this.dialect.transactionSql.commit);
+  }
+
+  rollback(): Promise<void> {
+    return this.#endTransaction(this.dialect.transactionSql.rollback);
+  }
+
+  /** Undoes all of `work` if it throws, and leaves the transaction usable. */
+  atomically<T>(work: () => Promise<T>): Promise<T> {
+    const { savepoint, rollbackToSavepoint, releaseSavepoint } = this.dialect.transactionSql;
+    return this.exclusively(async () => {
+      const isNested = this.inTransaction;
+      await (isNested ? this.execute(savepoint) : this.begin());
+      let result: T;
+      try {
+        result = await work();
+      } catch (error) {
+        if (isFatal(error)) throw error;
+        await (isNested ? this.execute(rollbackToSavepoint) : this.rollback()).catch((cause: unknown) => {
+          throw new DatabaseError(`${messageOf(error)} The transaction is lost: ${messageOf(cause)}`, true);
+        });
+        if (isNested && releaseSavepoint) await this.execute(releaseSavepoint);
+        throw error;
+      }
+      if (isNested && releaseSavepoint) await this.execute(releaseSavepoint);
+      return result;
+    });
+  }
+
+  /** Runs statements whose failure the caller means to survive. */
+  guarded<T>(work: () => Promise<T>): Promise<T> {
+    return this.inTransaction && this.dialect.errorsSpoilTransaction ? this.atomically(work) : work();
+  }
+
+  async truncate(table: string): Promise<void> {
+    await this.execute(
+      `${this.isShared || this.dialect.truncatesByDelete ? 'DELETE FROM' : 'TRUNCATE TABLE'} ${table}`,
+    );
+  }
+
+  /** Stops whatever is running, which then throws `reason`, as does every later call. An open transaction is undone. */
+  cancel(reason: Error): Promise<void> {
+    const link = this.#link;
+    link.reason ??= reason;
+    return (link.ending ??= link.isBusy ? link.session.cancel() : link.session.close());
+  }
+
+  /** An open transaction is undone. */
+  async close(): Promise<void> {
+    if (!this.isShared) await this.cancel(new DatabaseError('The connection is closed.', true));
+  }
+
+  async #endTransaction(sql: string): Promise<void> {
+    if (this.isShared || !this.#link.inTransaction) return;
+    this.#link.inTransaction = false;
+    await this.execute(sql);
+  }
+
+  #supports(type: string): boolean {
+    const { attributes, url } = this.connection;
+    // A bare URL stands for a connection as Spoon makes it today, with both types on.
+    const otherwise = url && !Object.keys(attributes).length ? 'Y' : 'N';
+    return (attributes[`SUPPORTS_${type}_DATA_TYPE`] ?? otherwise).toUpperCase() === 'Y';
+  }
+}
+
+/** Whether an error is one that no single row is to blame for. */
+export const isFatal = (error: unknown): boolean => error instanceof DatabaseError && error.isFatal;
+
+/** Opens a connection for the time of `work`, and cancels it if `signal` fires. */
+export async function withDatabase<T>(
+  connection: ConnectionDefinition,
+  signal: AbortSignal,
+  work: (database: Database) => Promise<T>,
+): Promise<T> {
+  const database = await Database.open(connection);
+  const cancel = (): void => void database.cancel(signal.reason as Error);
+  signal.addEventListener('abort', cancel);
+  try {
+    signal.throwIfAborted();
+    return await work(database);
+  } finally {
+    signal.removeEventListener('abort', cancel);
+    await database.close();
+  }
+}

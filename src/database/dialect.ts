@@ -1,0 +1,106 @@
+import type { Address } from './address.js';
+import type { BatchAbilities } from './batch/abilities.js';
+import type { Framing } from './cells.js';
+import type { SqlColumn } from './columns.js';
+import type { Parameter } from './parameters.js';
+import type { SqlSyntax } from './sql-text.js';
+
+export interface Statement {
+  /** With `?` for each parameter. Without parameters it is sent as it stands. */
+  sql: string;
+  parameters?: readonly Parameter[];
+  /** The most rows wanted; 0 is all. */
+  limit?: number;
+  /** Asks an INSERT for the key that it generates: as `key`, or else as the first column of a row. */
+  returnsKey?: boolean;
+}
+
+/** Takes a statement's first result set. */
+export interface RowSink {
+  columns(columns: SqlColumn[]): void;
+  /** Whole rows in the dialect's framing. The sink may keep the bytes. */
+  rows(piece: Buffer): void;
+}
+
+export interface Completion {
+  /** The rows that the statement matched, changed or not. */
+  count: number;
+  key?: string;
+  warnings?: number;
+}
+
+export interface Flow {
+  pause(): unknown;
+  resume(): unknown;
+}
+
+/** One open connection, which runs one statement at a time and commits each unless a transaction is begun. */
+export interface Session {
+  /** Rejects with a `DatabaseError`. */
+  run(statement: Statement, sink?: RowSink): Promise<Completion>;
+  /** Holds back a result's rows. Without it they wait on disk, so that the query ends and frees its locks. */
+  readonly flow?: Flow;
+  /** Text as an SQL literal. */
+  literal(text: string): string;
+  /** Stops the running statement on the server and drops the connection. */
+  cancel(): Promise<void>;
+  close(): Promise<void>;
+  /** Without these, every step works row by row. */
+  readonly batch?: BatchAbilities;
+}
+
+export interface TransactionSql {
+  begin: string;
+  commit: string;
+  rollback: string;
+  savepoint: string;
+  rollbackToSavepoint: string;
+  releaseSavepoint?: string;
+}
+
+/** All that differs between kinds of database. */
+export interface Dialect {
+  name: string;
+  syntax: SqlSyntax;
+  /** The characters before and after a quoted name. */
+  quotes: readonly [string, string];
+  /** In capitals, with white space between. */
+  reservedWords: string;
+  defaultsToUpperCase?: boolean;
+  framing: Framing;
+  /** Whether times are sent with their offset from UTC. */
+  sendsOffsets?: boolean;
+  /** Whether a failed statement spoils the transaction until it is rolled back to a savepoint. */
+  errorsSpoilTransaction?: boolean;
+  /** Whether Kettle leaves the strings of a plain query without a length. */
+  dropsTextLengths?: boolean;
+  /** Whether a table is emptied by DELETE, since TRUNCATE is missing or cannot be undone. */
+  truncatesByDelete?: boolean;
+  transactionSql: TransactionSql;
+  /** A query for the next value of a sequence, where there are sequences. */
+  nextValueSql?(sequence: string): string;
+  /** `setup` is the connection's own statements, to run first. */
+  connect(address: Address, setup: readonly string[]): Promise<Session>;
+}
+
+export const standardTransactions: TransactionSql = {
+  begin: 'BEGIN',
+  commit: 'COMMIT',
+  rollback: 'ROLLBACK',
+  savepoint: 'SAVEPOINT samovar',
+  rollbackToSavepoint: 'ROLLBACK TO SAVEPOINT samovar',
+  releaseSavepoint: 'RELEASE SAVEPOINT samovar',
+};
+
+export class DatabaseError extends Error {
+  /** `isFatal` says that the row is not to blame and that earlier work may be gone, so no error hop may take it. */
+  constructor(
+    message: string,
+    readonly isFatal = false,
+  ) {
+    super(message);
+  }
+}
+
+export const connectionLost = (reason: string): DatabaseError =>
+  new DatabaseError(`The connection to the database was lost: ${reason}`, true);

@@ -1,0 +1,67 @@
+import mysql, { type Connection, type QueryError } from 'mysql2';
+import type { Address } from '../address.js';
+import { standardTransactions, type Dialect, type Session } from '../dialect.js';
+import { connectSecurely, type TlsOptions } from '../tls.js';
+import { mysqlTls } from './options.js';
+import { reservedWords } from './reserved-words.js';
+import { MysqlSession } from './session.js';
+import { syntax } from './syntax.js';
+
+const CANCEL_MILLIS = 2000;
+
+function open({ host, port, database, user, password, options }: Address, connectTimeout: number): Promise<Connection> {
+  const tls = mysqlTls(options);
+  const attempt = (ssl: TlsOptions | undefined): Promise<Connection> =>
+    new Promise((resolve, reject) => {
+      const connection = mysql.createConnection({
+        ...{ host, port: port || 3306, database, user, password, connectTimeout },
+        ssl: ssl && { ...ssl, verifyIdentity: tls.mode === 'verify-host' },
+        charset: 'UTF8MB4_GENERAL_CI',
+        supportBigNumbers: true,
+        disableEval: true,
+        multipleStatements: options.isOn('allowMultiQueries'),
+        flags: ['-IGNORE_SPACE', ...(options.isOn('useAffectedRows') ? ['-FOUND_ROWS'] : [])],
+        keepAliveInitialDelay: 60_000,
+      });
+      const fail = (error: Error): void => (connection.destroy(), reject(error));
+      connection.on('error', reject).connect((error) => (error ? fail(error) : resolve(connection)));
+    });
+  return connectSecurely(tls, attempt, (error) => (error as QueryError).code === 'HANDSHAKE_NO_SSL_SUPPORT');
+}
+
+async function connect(address: Address, setup: readonly string[]): Promise<Session> {
+  const { options } = address;
+  const connection = await open(address, options.number('connectTimeout', 30_000));
+  const session = new MysqlSession(connection, options, () => open(address, CANCEL_MILLIS));
+  const collation = /^utf8(?:mb[34])?(_\w+)$/.exec(options.get('connectionCollation'))?.[1];
+  const statements = [
+    // A reader may keep the server waiting for as long as the steps after it need.
+    `SET autocommit = 1, sql_notes = 0, net_write_timeout = ${options.number('netTimeoutForStreamingResults', 86_400)}`,
+    options.get('sessionVariables') && `SET ${options.get('sessionVariables')}`,
+    // Connector/J makes a value that does not fit an error, whatever the server's own mode.
+    options.isOn('jdbcCompliantTruncation', true) &&
+      "SET sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_TRANS_TABLES')",
+    ...setup,
+    `SET NAMES utf8mb4${collation ? ` COLLATE utf8mb4${collation}` : ''}`,
+  ];
+  try {
+    for (const sql of statements) if (sql) await session.run({ sql });
+  } catch (error) {
+    await session.close();
+    throw error;
+  }
+  return session;
+}
+
+export default {
+  name: 'MySQL',
+  syntax,
+  quotes: ['`', '`'],
+  reservedWords,
+  framing: 'packed',
+  dropsTextLengths: true,
+  truncatesByDelete: true,
+  // A savepoint replaces the last one of its name.
+  transactionSql: { ...standardTransactions, releaseSavepoint: undefined },
+  connect,
+} satisfies Dialect;

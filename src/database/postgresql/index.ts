@@ -1,0 +1,74 @@
+import pg from 'pg';
+import { zoneNamed } from '../../values/zone.js';
+import type { Address } from '../address.js';
+import { standardTransactions, type Dialect, type Session } from '../dialect.js';
+import { connectSecurely, type TlsOptions } from '../tls.js';
+import { postgresTls } from './options.js';
+import { reservedWords } from './reserved-words.js';
+import { PostgresSession } from './session.js';
+import { syntax } from './syntax.js';
+
+async function connect(address: Address, setup: readonly string[]): Promise<Session> {
+  const { kind, host, port, database, user, password, options } = address;
+  const tls = postgresTls(options);
+  const passphrase = options.get('sslpassword') || undefined;
+  const hostCheck = tls.mode === 'verify-ca' ? { checkServerIdentity: () => undefined } : {};
+  const open = async (ssl: TlsOptions | undefined): Promise<pg.Client> => {
+    const client = new pg.Client({
+      ...{ host, user, database: database || user, port: port || (kind === 'redshift' ? 5439 : 5432) },
+      // As a function, an empty password does not send the driver to look for another.
+      password: () => password,
+      ssl: ssl ? { ...ssl, ...hostCheck, passphrase } : false,
+      application_name: options.get('ApplicationName') || 'samovar',
+      options: options.get('options'),
+      connectionTimeoutMillis: 1000 * options.number('loginTimeout', options.number('connectTimeout', 30)),
+      keepAlive: true,
+      keepAliveInitialDelayMillis: 60_000,
+    });
+    await client.connect().catch((error: unknown) => {
+      client.connection.stream.destroy();
+      throw error;
+    });
+    return client;
+  };
+  const client = await connectSecurely(tls, open, ({ message }) => /does not support SSL|pg_hba.conf/.test(message));
+  const session = new PostgresSession(client, {
+    sendsUntypedText: options.get('stringtype').toLowerCase() === 'unspecified',
+    silenceMillis: 1000 * options.number('socketTimeout', 0),
+  });
+  try {
+    for (const sql of [sessionSettings(address, session), ...setup]) await session.run({ sql });
+  } catch (error) {
+    await session.close();
+    throw error;
+  }
+  return session;
+}
+
+/** What the JDBC driver sets, and the text forms that cells are read in. */
+function sessionSettings({ kind, options }: Address, session: Session): string {
+  // POSIX counts offsets westward, and Java eastward.
+  const zone = zoneNamed().id.replace(/^GMT([+-])/, (_, sign) => (sign === '+' ? 'GMT-' : 'GMT+'));
+  const schemas = options.get('currentSchema').split(',').filter(Boolean);
+  const path = schemas.map((name) => session.literal(/^\s*"(.*)"\s*$/.exec(name)?.[1] ?? name.trim().toLowerCase()));
+  return [
+    `SET TIME ZONE ${session.literal(zone)}`,
+    "SET DateStyle = 'ISO'",
+    ...(kind === 'redshift' ? [] : ['SET extra_float_digits = 3', "SET bytea_output = 'hex'"]),
+    ...(path.length ? [`SET search_path = ${path.join(', ')}`] : []),
+    ...(options.isOn('readOnly') ? ['SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY'] : []),
+  ].join('; ');
+}
+
+export default {
+  name: 'PostgreSQL',
+  syntax,
+  quotes: ['"', '"'],
+  reservedWords,
+  framing: 'messages',
+  sendsOffsets: true,
+  errorsSpoilTransaction: true,
+  transactionSql: standardTransactions,
+  nextValueSql: (sequence) => `SELECT nextval(${pg.escapeLiteral(sequence)})`,
+  connect,
+} satisfies Dialect;

@@ -1,0 +1,144 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import pg from 'pg';
+import { messageOf } from '../../model/errors.js';
+import {
+  connectionLost,
+  DatabaseError,
+  type Completion,
+  type Flow,
+  type RowSink,
+  type Session,
+  type Statement,
+} from '../dialect.js';
+import type { ParameterType } from '../parameters.js';
+import { watchSilence } from '../silence.js';
+import { markFiller } from '../sql-text.js';
+import { tapRows } from './row-tap.js';
+import { syntax } from './syntax.js';
+import { columnOf, parameterOids } from './types.js';
+
+/** The driver's protocol messages, which its typings leave out or get wrong. */
+interface Wire extends Pick<pg.Connection, 'stream'> {
+  query(text: string): void;
+  parse(message: { text: string; types: number[] }): void;
+  bind(message: { values: (string | null)[] }): void;
+  describe(message: { type: 'P' }): void;
+  execute(message: { rows: number }): void;
+  sync(): void;
+  sendCopyFromChunk(bytes: Buffer): void;
+  endCopyFrom(): void;
+  sendCopyFail(reason: string): void;
+}
+
+const CANCEL_REQUEST = 80_877_102;
+const CANCEL_MILLIS = 2000;
+/** Lost connections, deadlocks, exhausted resources, time-outs and shutdowns. */
+const FATAL_STATES = /^(08|25P|40|53|55P03|57|58|XX)/;
+
+function databaseError(error: unknown): DatabaseError {
+  if (!(error instanceof pg.DatabaseError) || error.severity === 'FATAL') return connectionLost(messageOf(error));
+  return new DatabaseError(
+    [error.message, error.detail].filter(Boolean).join('. '),
+    FATAL_STATES.test(error.code ?? ''),
+  );
+}
+
+export class PostgresSession implements Session {
+  readonly oids: Record<ParameterType, number>;
+  readonly #wire: Wire;
+  readonly #fill = markFiller(syntax);
+  #sink: RowSink | undefined;
+  #lost: unknown;
+
+  constructor(
+    private readonly client: pg.Client,
+    private readonly options: { sendsUntypedText: boolean; silenceMillis: number },
+  ) {
+    this.oids = { ...parameterOids, text: options.sendsUntypedText ? 0 : parameterOids.text };
+    this.#wire = client.connection as unknown as Wire;
+    client.on('error', (error) => (this.#lost ??= error));
+    tapRows(this.#wire.stream, (piece) => this.#sink?.rows(piece));
+  }
+
+  async run({ sql, parameters = [], limit = 0, returnsKey }: Statement, sink?: RowSink): Promise<Completion> {
+    const marked = parameters.length ? this.#fill(sql, parameters.length, (index) => `$${index + 1}`) : sql;
+    const text = returnsKey ? `${marked} RETURNING *` : marked;
+    if (!parameters.length && !limit) return this.#submit((wire) => wire.query(text), sink);
+    return this.#submit((wire) => {
+      wire.stream.cork();
+      wire.parse({ text, types: parameters.map(({ type }) => this.oids[type]) });
+      wire.bind({
+        values: parameters.map((each) =>
+          each.type === 'binary' && each.text !== null ? `\\x${each.text}` : each.text,
+        ),
+      });
+      wire.describe({ type: 'P' });
+      wire.execute({ rows: limit });
+      wire.sync();
+      wire.stream.uncork();
+    }, sink);
+  }
+
+  /** Runs a COPY FROM STDIN. The server works on each chunk while the next is made. */
+  copy(sql: string, chunks: Iterable<Buffer>): Promise<Completion> {
+    return this.#submit((wire) => wire.query(sql), undefined, chunks);
+  }
+
+  get flow(): Flow {
+    return this.#wire.stream;
+  }
+
+  literal(text: string): string {
+    return `E'${text.replace(/['\\]/g, '$&$&')}'`;
+  }
+
+  async cancel(): Promise<void> {
+    const { host, port, processID, secretKey } = this.client as pg.Client & Record<'processID' | 'secretKey', number>;
+    this.#wire.stream.destroy();
+    const request = Buffer.alloc(16);
+    [16, CANCEL_REQUEST, processID, secretKey].forEach((word, i) => request.writeInt32BE(word, 4 * i));
+    const socket = connect({ host, port, signal: AbortSignal.timeout(CANCEL_MILLIS) }).end(request);
+    // If this does not get through, the server stops once it finds the first connection gone.
+    await once(socket.resume(), 'close').catch(() => undefined);
+  }
+
+  close(): Promise<void> {
+    this.flow.resume();
+    return this.client.end();
+  }
+
+  #submit(send: (wire: Wire) => void, sink?: RowSink, chunks?: Iterable<Buffer>): Promise<Completion> {
+    if (this.#lost) return Promise.reject(databaseError(this.#lost));
+    const wire = this.#wire;
+    const stopWatching = watchSilence(wire.stream, this.options.silenceMillis);
+    return new Promise<Completion>((resolve, reject) => {
+      let count: number | undefined;
+      let results = 0;
+      const ignore = (): void => undefined;
+      const query = {
+        submit: () => send(wire),
+        handleRowDescription: ({ fields }: { fields: pg.FieldDef[] }) => {
+          this.#sink = results++ ? undefined : sink;
+          this.#sink?.columns(fields.map(columnOf));
+        },
+        handleCommandComplete: ({ text }: { text: string }) => (count ??= Number(/\d*$/.exec(text)?.[0])),
+        handleCopyInResponse() {
+          try {
+            if (!chunks) throw new Error('A statement has no data to copy.');
+            for (const chunk of chunks) wire.sendCopyFromChunk(chunk);
+            wire.endCopyFrom();
+          } catch (error) {
+            wire.sendCopyFail(messageOf(error));
+          }
+        },
+        handleError: (error: unknown) => reject(databaseError(error)),
+        handleReadyForQuery: () => resolve({ count: count ?? 0 }),
+        handleEmptyQuery: ignore,
+        handlePortalSuspended: ignore,
+        handleCopyData: ignore,
+      };
+      this.client.query(query);
+    }).finally(stopWatching);
+  }
+}

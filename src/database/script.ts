@@ -1,0 +1,38 @@
+import { messageOf } from '../model/errors.js';
+import { isFatal, type Database } from './database.js';
+import { DatabaseError } from './dialect.js';
+import type { Parameter } from './parameters.js';
+import { splitScript, withoutLeadingComments } from './sql-text.js';
+
+/** The rows that a script's statements touched, told by each one's first word. */
+export type ScriptCounts = Record<'updated' | 'inserted' | 'deleted' | 'read', number>;
+
+const counted: Record<string, keyof ScriptCounts | undefined> = {
+  UPDATE: 'updated',
+  INSERT: 'inserted',
+  DELETE: 'deleted',
+  SELECT: 'read',
+};
+
+/** Runs a script's statements in turn, or the whole text as one. Each gets all the `parameters`, as in Kettle. */
+export async function runScript(
+  database: Database,
+  script: string,
+  { isSingle = false, parameters }: { isSingle?: boolean; parameters?: readonly Parameter[] } = {},
+): Promise<ScriptCounts> {
+  const { syntax } = database.dialect;
+  const counts = { updated: 0, inserted: 0, deleted: 0, read: 0 };
+  for (const sql of isSingle ? [withoutLeadingComments(script, syntax)].filter(Boolean) : splitScript(script, syntax)) {
+    const { count } = await database.execute({ sql, parameters }).catch((error: unknown) => {
+      if (!(error instanceof DatabaseError)) throw error;
+      const start = sql
+        .replace(/\s+/g, ' ')
+        .replace(/(password|identified by)\b.*/i, '$1 …')
+        .slice(0, 120);
+      throw new DatabaseError(`${messageOf(error)} (in: ${start})`, isFatal(error));
+    });
+    const counter = counted[sql.slice(0, 6).toUpperCase()];
+    if (counter && !(isSingle && counter === 'read')) counts[counter] += count;
+  }
+  return counts;
+}

@@ -1,0 +1,63 @@
+import type { Database } from '../../database/database.js';
+import { runScript } from '../../database/script.js';
+import { defineStep } from '../../engine/define-step.js';
+import { connection, fieldName, flag, list, text } from '../../engine/settings.js';
+import { Layout, type Column } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { connect } from './shared/connect.js';
+import { databaseRows } from './shared/row-errors.js';
+import { countFields, countSettings, countValues } from './shared/script-counts.js';
+
+/** Puts a row's values in place of the question marks, even those inside quotes. */
+function paster(sql: string, columns: Column[], quoting: Database | undefined): (row: Row) => string {
+  const [first, ...parts] = sql.split('?');
+  if (parts.length > columns.length)
+    throw new Error(`The SQL has ${parts.length} question marks, but ${columns.length} fields are named for them.`);
+  const readers = columns.map((column) => {
+    const read = column.readerAs('String');
+    const isQuoted = quoting && column.field.type === 'String';
+    return (row: Row) => (isQuoted ? quoting.session.literal(read(row) ?? '') : (read(row) ?? ''));
+  });
+  return (row) => parts.reduce((script, part, i) => script + readers[i](row) + part, first);
+}
+
+export default defineStep({
+  type: 'ExecSQL',
+  summary: 'Runs an SQL script, once before any row moves or for each row.',
+  differences: ['With quoting on, backslashes are escaped too, so a value cannot end its own quotes.'],
+  settings: {
+    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+    sql: text('sql', { inject: 'SQL' }),
+    expandsVariables: flag('replace_variables', { inject: 'REPLACE_VARIABLES' }),
+    forEachRow: flag('execute_each_row', { inject: 'EXECUTE_FOR_EACH_ROW' }),
+    isSingle: flag('single_statement', {
+      inject: 'EXECUTE_AS_SINGLE_STATEMENT',
+      about: 'Sends the script without splitting it.',
+    }),
+    binds: flag('set_params', {
+      inject: 'BIND_PARAMETERS',
+      about: 'Sends the arguments as parameters, not as SQL text.',
+    }),
+    quotesStrings: flag('quoteString', { inject: 'QUOTE_STRINGS' }),
+    arguments: list('arguments/argument', { name: fieldName('name', { inject: 'PARAMETER_NAME' }) }),
+    ...countSettings,
+  },
+  async start({ settings, step }) {
+    const database = await connect(step, settings.connection);
+    const sql = settings.expandsVariables ? step.variables.expand(settings.sql) : settings.sql;
+    const counts = settings.forEachRow ? undefined : await runScript(database, sql, { isSingle: settings.isSingle });
+    return { database, sql, counts };
+  },
+  layout: ({ settings, input }) => (settings.forEachRow ? input : Layout.empty).add(...countFields(settings)),
+  create({ settings, input, started: { database, sql, counts }, step }) {
+    if (counts) return { run: () => step.send([countValues(settings, counts)]) };
+    const { binds, isSingle } = settings;
+    const columns = settings.arguments.map(({ name }) => input.find(name));
+    const bind = database.binder(binds ? columns : []);
+    const scriptOf = binds ? () => sql : paster(sql, columns, settings.quotesStrings ? database : undefined);
+    return databaseRows(step, database, 'ExecSQL001', async (row) => {
+      const touched = await runScript(database, scriptOf(row), { isSingle, parameters: bind(row) });
+      return [...row, ...countValues(settings, touched)];
+    });
+  },
+});

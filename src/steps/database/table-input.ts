@@ -1,0 +1,69 @@
+import { rowDecoder, type RowFormat } from '../../database/cells.js';
+import type { Parameter } from '../../database/parameters.js';
+import { defineStep } from '../../engine/define-step.js';
+import { connection, flag, infoStep, integer, text } from '../../engine/settings.js';
+import { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { connect } from './shared/connect.js';
+
+export default defineStep({
+  type: 'TableInput',
+  summary: 'Reads the rows of an SQL query.',
+  differences: [
+    'A MySQL YEAR is 1 January of that year, and a BIT of more than one bit is Binary.',
+    'A column of text without a limit has no length, so text output does not pad it.',
+  ],
+  settings: {
+    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+    sql: text('sql', { inject: 'SQL' }),
+    expandsVariables: flag('variables_active', { inject: 'REPLACE_VARIABLES' }),
+    limit: integer('limit', { default: 0, inject: 'LIMIT', about: 'The most rows to read each time; 0 is all.' }),
+    parameterStep: infoStep('lookup', { about: 'The step whose values fill the question marks.' }),
+    forEachRow: flag('execute_each_row', { inject: 'EXECUTE_FOR_EACH_ROW' }),
+    isLazy: flag('lazy_conversion_active', { inject: 'LAZY_CONVERSION', about: 'Has no effect.' }),
+  },
+  start({ settings, step }) {
+    if (!settings.sql.trim()) throw new Error('The step has no SQL.');
+    return connect(step, settings.connection);
+  },
+  layout: () => undefined,
+  decoder({ source, step }) {
+    const decode = rowDecoder(source as unknown as RowFormat);
+    const put = (row: Row): void => {
+      step.counters.input++;
+      step.put(row);
+    };
+    return (piece) => decode(piece, put);
+  },
+  create({ settings, variables, started: database, step }) {
+    const sql = settings.expandsVariables ? variables.expand(settings.sql) : settings.sql;
+    const read = (parameters: Parameter[]): Promise<void> =>
+      database.stream({ sql, parameters, limit: Math.max(0, settings.limit) }, step.signal, (columns, pieces) => {
+        const format = database.format(columns);
+        step.announce(new Layout(format.fields));
+        return step.sendPieces(pieces, format);
+      });
+
+    async function readWithParameters(from: string): Promise<void> {
+      const stream = step.stream(from);
+      const bind = database.binder(stream.layout.columns);
+      const gathered: Parameter[] = [];
+      for await (const rows of stream) {
+        for (const row of rows) {
+          if (settings.forEachRow) await read(bind(row));
+          else gathered.push(...bind(row));
+        }
+      }
+      if (settings.forEachRow) return;
+      if (!gathered.length) throw new Error(`The step "${from}" gave no values for the query's parameters.`);
+      await read(gathered);
+    }
+
+    return {
+      async run() {
+        if (settings.parameterStep) await readWithParameters(settings.parameterStep);
+        else if (!settings.forEachRow) await read([]);
+      },
+    };
+  },
+});
