@@ -1,0 +1,89 @@
+import { execFile, execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { promisify } from 'node:util';
+
+const isRoot = process.getuid?.() === 0;
+/** Neither server runs as root. */
+const owner = isRoot ? { uid: 65534, gid: 65534 } : {};
+
+function find(program) {
+  const debian = '/usr/lib/postgresql';
+  const versions = existsSync(debian) ? readdirSync(debian).map((version) => `${debian}/${version}/bin`) : [];
+  const folders = [...versions.reverse(), ...process.env.PATH.split(path.delimiter), '/usr/sbin'];
+  return folders.map((folder) => path.join(folder, program)).find(existsSync);
+}
+
+function installed(program, debianPackage) {
+  if (find(program)) return find(program);
+  console.warn(`${program} is not installed. Installing Debian's ${debianPackage} for the database tests.`);
+  const install = `apt-get update -q && DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends ${debianPackage}`;
+  // Test files run side by side, and apt takes one at a time.
+  const [command, ...args] = [...(isRoot ? [] : ['sudo', '-n']), 'flock', '/var/lib/apt', 'sh', '-c', install];
+  execFileSync(command, args, { stdio: ['ignore', 'ignore', 'inherit'] });
+  return find(program);
+}
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+const recipes = {
+  postgresql(home, port) {
+    const initdb = installed('initdb', 'postgresql');
+    writeFileSync(`${home}/password`, 'secret-word');
+    return {
+      create: [initdb, `-D data -U tester --pwfile password -A scram-sha-256 -E UTF8 --locale=C -N`],
+      serve: [find('postgres'), `-D data -p ${port} -k ${home} -h 127.0.0.1 -F -c timezone=UTC`],
+      ready: 'ready to accept connections',
+      stop: 'SIGQUIT',
+    };
+  },
+  mysql(home, port) {
+    const mariadbd = installed('mariadbd', 'mariadb-server');
+    const grant = "GRANT ALL ON *.* TO tester@'127.0.0.1' IDENTIFIED BY 'secret-word' WITH GRANT OPTION;";
+    writeFileSync(`${home}/init.sql`, grant);
+    const common = `--no-defaults --datadir=${home}/data --innodb-log-file-size=8M --innodb-flush-log-at-trx-commit=0`;
+    const network = `--port=${port} --bind-address=127.0.0.1 --skip-name-resolve --socket=${home}/socket`;
+    return {
+      create: [find('mariadb-install-db'), `${common} --skip-test-db`],
+      serve: [mariadbd, `${common} ${network} --init-file=${home}/init.sql --character-set-server=utf8mb4`],
+      ready: 'ready for connections',
+      stop: 'SIGKILL',
+    };
+  },
+};
+
+/** Starts a throwaway 'postgresql' or 'mysql' (MariaDB) server, with its own port and data folder. */
+export async function startServer(kind) {
+  const home = mkdtempSync(path.join(tmpdir(), `samovar-${kind}-`));
+  if (isRoot) chownSync(home, owner.uid, owner.gid);
+  const port = await freePort();
+  const { create, serve, ready, stop } = recipes[kind](home, port);
+  const options = { ...owner, cwd: home, env: { PATH: process.env.PATH, TMPDIR: home } };
+  await promisify(execFile)(create[0], create[1].split(' '), options);
+  const server = spawn(serve[0], serve[1].split(' '), { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
+  const exited = once(server, 'exit');
+  let log = '';
+  await new Promise((resolve, reject) => {
+    server.stderr.on('data', (text) => (log = log.slice(-4000) + text).includes(ready) && resolve());
+    exited.then(() => reject(new Error(`The ${kind} server did not start:\n${log}`)), reject);
+  });
+  return {
+    port,
+    user: 'tester',
+    password: 'secret-word',
+    async stop() {
+      server.kill(stop);
+      await exited;
+      rmSync(home, { recursive: true, force: true, maxRetries: 3 });
+    },
+  };
+}

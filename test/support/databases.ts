@@ -1,0 +1,62 @@
+import mysql from 'mysql2/promise';
+import pg from 'pg';
+import { afterAll, onTestFinished } from 'vitest';
+import { startServer } from './database-servers.js';
+
+export const databaseKinds = ['postgresql', 'mysql'];
+
+/** A plain driver connection, so that tests read tables without the code under test. Cells are text or null. */
+async function client(kind, { port, user, password }, database) {
+  const place = { host: '127.0.0.1', port, user, password, database };
+  if (kind === 'mysql') {
+    const connection = await mysql.createConnection({ ...place, multipleStatements: true, rowsAsArray: true });
+    const typeCast = (cell) => cell.string('utf8');
+    return { sql: async (sql) => (await connection.query({ sql, typeCast }))[0], end: () => connection.end() };
+  }
+  const connection = new pg.Client({
+    ...place,
+    database: database ?? 'postgres',
+    types: { getTypeParser: () => String },
+  });
+  await connection.connect();
+  return {
+    sql: async (text) => (await connection.query({ text, rowMode: 'array' })).rows,
+    end: () => connection.end(),
+  };
+}
+
+/**
+ * Call in a `describe`. Gives a function that makes an empty database for one test and runs `setup` in it. The server
+ * starts when it is first needed, and stops after the suite.
+ */
+export function useDatabases(kind) {
+  let starting;
+  let count = 0;
+  afterAll(async () => (await starting)?.stop());
+  return async (setup = '') => {
+    const server = await (starting ??= startServer(kind));
+    const name = `test${++count}`;
+    const admin = await client(kind, server);
+    await admin.sql(`CREATE DATABASE ${name}`).finally(admin.end);
+    const { sql, end } = await client(kind, server, name);
+    onTestFinished(end);
+    if (setup) await sql(setup);
+    const { port, user, password } = server;
+    return {
+      name,
+      port,
+      /** Runs SQL, and gives a query's rows. */
+      sql,
+      url: `${kind}://${user}:${password}@127.0.0.1:${port}/${name}`,
+      /** A `connection` element, named db, for `ktr` or `kjb`. */
+      connection(attributes = {}, changes = {}) {
+        const all = { SUPPORTS_BOOLEAN_DATA_TYPE: 'Y', SUPPORTS_TIMESTAMP_DATA_TYPE: 'Y', ...attributes };
+        return {
+          ...{ name: 'db', type: kind.toUpperCase(), access: 'Native', server: '127.0.0.1', port, database: name },
+          ...{ username: user, password, ...changes },
+          attributes: { attribute: Object.entries(all).map(([code, attribute]) => ({ code, attribute })) },
+        };
+      },
+    };
+  };
+}
