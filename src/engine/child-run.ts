@@ -1,4 +1,5 @@
 import { isSecretName, keepSecret } from '../model/secrets.js';
+import type { TransformationDefinition } from '../model/transformation.js';
 import { Variables } from '../model/variables.js';
 import type { Definition } from '../model/workspace.js';
 import { platform } from '../values/platform.js';
@@ -9,6 +10,8 @@ import { TransformationRun, type TransformationOptions } from './transformation-
 export type ChildOptions = Omit<TransformationOptions, 'runtime' | 'signal' | 'parent'>;
 
 /** A run that an entry or step of `parent` starts, and that stops with it. */
+export function childRun(parent: Run, definition: TransformationDefinition, options: ChildOptions): TransformationRun;
+export function childRun(parent: Run, definition: Definition, options: ChildOptions): Run;
 export function childRun(parent: Run, definition: Definition, options: ChildOptions): Run {
   const all = { ...options, runtime: parent.runtime, signal: parent.signal, parent };
   for (const name in options.parameters) if (isSecretName(name)) keepSecret(options.parameters[name]);
@@ -16,19 +19,25 @@ export function childRun(parent: Run, definition: Definition, options: ChildOpti
 }
 
 /**
- * The variables and parameters of a child transformation. The `listed` names always reach it, with the values that
- * `outer` has for them. Unless it `inherits`, it sees of the others only the system properties and the job's name.
+ * The variables and parameters of a child. The `listed` ones always reach it; a blank one has its value in `outer`.
+ * Unless it `inherits`, it sees of the others only the system properties and the job's name. `outer` is left as it is.
  */
 export function handDown(
   child: Definition,
   outer: Variables,
-  listed: readonly string[],
+  listed: readonly { name: string; value: string }[],
   inherits: boolean,
 ): Pick<ChildOptions, 'variables' | 'parameters'> {
   const isGlobal = (name: string): boolean => name in platform.settings.properties || name.startsWith('Internal.Job.');
-  const variables = inherits ? outer.copy() : new Variables(outer.entries().filter(([name]) => isGlobal(name)));
+  const all = outer.copy();
+  const variables = inherits ? all : new Variables(outer.entries().filter(([name]) => isGlobal(name)));
   const parameters: Record<string, string> = {};
-  for (const name of listed) variables.set(name, (parameters[name] = outer.get(name) ?? ''));
-  if (inherits) for (const { name } of child.parameters) parameters[name] = outer.get(name) ?? '';
+  for (const { name, value } of listed) {
+    if (!name) continue;
+    const text = all.expand(value);
+    parameters[name] = text.trim() ? text : (all.get(name) ?? '');
+    for (const each of [all, variables]) each.set(name, parameters[name]);
+  }
+  if (inherits) for (const { name } of child.parameters) parameters[name] = all.get(name) ?? '';
   return { variables, parameters };
 }

@@ -28,6 +28,8 @@ export type Outcome = 'done' | 'aborted' | 'failed';
 export interface RowWatcher {
   onRows(rows: Row[], layout: Layout): void;
   onRejected?(row: Row, layout: Layout): void;
+  /** Holds the step back until the watcher has room for more. */
+  ready?(): Promise<void>;
 }
 
 /** Ends a source as if it had no more rows. */
@@ -254,6 +256,7 @@ export class StepCopy extends PureStep {
   /** Hands on the rows that were put, and waits until every hop has room for more. */
   async deliver(): Promise<void> {
     this.dispatch();
+    for (const watcher of this.#watchers) if (watcher.ready) await this.waiter.idle(watcher.ready());
     for (const { hops } of this.routes) {
       for (const hop of hops)
         if (!hop.hasRoom)

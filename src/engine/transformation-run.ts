@@ -3,13 +3,15 @@ import { stepNamed, type TransformationDefinition } from '../model/transformatio
 import type { StepDefinition } from './define-step.js';
 import { Execution, isStop, type RunOptions } from './execution.js';
 import { Result } from './result.js';
-import type { StepCopy } from './step-copy.js';
+import type { RowWatcher, StepCopy } from './step-copy.js';
 import { closeStep, driveStep } from './step-driver.js';
 import { wireSteps } from './wiring.js';
 
 export interface TransformationOptions extends RunOptions {
   /** Definitions to run in place of the steps with these names: how rows get in and out of a mapping or a test. */
   replacements?: ReadonlyMap<string, StepDefinition>;
+  /** Watchers for the steps with these names. */
+  watchers?: readonly (readonly [string, RowWatcher])[];
 }
 
 /** Runs every step of a transformation at once, each waiting only for its hops. */
@@ -25,11 +27,11 @@ export class TransformationRun extends Execution<TransformationDefinition> {
   /** False if it failed before any row could move. */
   hasStarted = false;
   sourcesStopped = false;
-  readonly #replacements: TransformationOptions['replacements'];
+  readonly #options: TransformationOptions;
 
   constructor(definition: TransformationDefinition, options: TransformationOptions) {
     super(definition, options);
-    this.#replacements = options.replacements;
+    this.#options = options;
   }
 
   copiesOf(stepName: string): StepCopy[] {
@@ -37,8 +39,10 @@ export class TransformationRun extends Execution<TransformationDefinition> {
     return this.steps.filter((step) => step.node === node);
   }
 
+  /** A transformation that is part of an aborted one keeps what it wrote, as that one does. */
   override stop(): void {
-    this.#halt('failed');
+    if (this.parent?.kind === 'transformation' && this.parent.state === 'aborted') this.abort();
+    else this.#halt('failed');
   }
 
   /** Stops at a step's request. Rows already in hops are still handled, and what has been written is kept. */
@@ -59,7 +63,7 @@ export class TransformationRun extends Execution<TransformationDefinition> {
     if (error instanceof Error && error.stack) step.log.write('Debug', error.stack);
     step.counters.errors++;
     this.failure ??= { step: step.name, message };
-    this.stop();
+    this.#halt('failed');
   }
 
   wakeAll(): void {
@@ -69,7 +73,9 @@ export class TransformationRun extends Execution<TransformationDefinition> {
   protected async perform(): Promise<Result> {
     this.log.basic(`Dispatching started for transformation [${this.definition.name}]`);
     if (this.definition.logTables.length) throw new UnsupportedError('A log table');
-    this.steps = await wireSteps(this, this.#replacements);
+    this.steps = await wireSteps(this, this.#options.replacements);
+    for (const [name, watcher] of this.#options.watchers ?? [])
+      for (const step of this.copiesOf(name)) step.watch(watcher);
     for (const observer of this.runtime.observers) observer.runStarted?.(this);
     const started = await Promise.all(this.steps.map((step) => this.#start(step)));
     this.hasStarted = this.state !== 'failed';
@@ -78,6 +84,8 @@ export class TransformationRun extends Execution<TransformationDefinition> {
     );
 
     const { result } = this;
+    for (const { counter, step } of this.definition.countedSteps)
+      for (const { counters } of this.copiesOf(step)) result.counters[counter] += counters[counter];
     result.counters.errors = this.steps.reduce((sum, step) => sum + step.counters.errors, 0);
     result.ok = result.counters.errors === 0;
     result.stopped = this.state !== 'running';

@@ -55,6 +55,17 @@ export class OutputFile {
   }
 }
 
+/** Writes a file in one go. */
+export function writeWhole(path: string, bytes: Uint8Array, options?: OutputFileOptions): void {
+  const file = new OutputFile(path, options);
+  try {
+    file.write(bytes);
+    file.commit();
+  } finally {
+    file.discard();
+  }
+}
+
 function requireFolder(file: string, create: boolean): void {
   const folder = path.dirname(file);
   if (create) fs.mkdirSync(folder, { recursive: true });

@@ -45,11 +45,36 @@ export interface TransformationHop {
   line: number;
 }
 
+/** A step whose counter stands for the whole transformation's. */
+export interface CountedStep {
+  counter: keyof typeof oldCounterTags;
+  step: string;
+}
+
+const oldCounterTags = {
+  read: 'read',
+  written: 'write',
+  input: 'input',
+  output: 'output',
+  updated: 'update',
+  rejected: 'rejected',
+};
+
+function countedStepsOf(info: XmlNode): CountedStep[] {
+  const fields = findAll(info, 'log/trans-log-table/field');
+  return (Object.keys(oldCounterTags) as CountedStep['counter'][]).flatMap((counter) => {
+    const field = fields.find((each) => textAt(each, 'id') === `LINES_${counter.toUpperCase()}`);
+    const step = field ? textAt(field, 'subject') : textAt(info, `log/${oldCounterTags[counter]}`);
+    return step ? [{ counter, step }] : [];
+  });
+}
+
 export interface TransformationDefinition extends FileDefinition {
   kind: 'transformation';
   steps: StepNode[];
   hops: TransformationHop[];
   partitionSchemas: PartitionSchema[];
+  countedSteps: CountedStep[];
   rowSetSize: number;
   uniqueConnections: boolean;
 }
@@ -66,6 +91,7 @@ export function transformationOf(root: XmlNode, file: string): TransformationDef
     steps: steps.map((node) => stepOf(node, handlerOf.get(textAt(node, 'name')))),
     hops: [],
     partitionSchemas: findAll(info, 'partitionschemas/partitionschema').map(partitionSchemaOf),
+    countedSteps: countedStepsOf(info),
     rowSetSize: Math.max(1, Number(textAt(info, 'size_rowset')) || 10_000),
     uniqueConnections: flagAt(info, 'unique_connections'),
   };

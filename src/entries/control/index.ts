@@ -3,8 +3,12 @@ import type { EntryDefinition } from '../../engine/define-entry.js';
 
 export default {
   ABORT: () => import('./abort.js'),
+  DELAY: () => import('./delay.js'),
   JOB: () => import('./job.js'),
+  MSGBOX_INFO: () => import('./message-box.js'),
   SET_VARIABLES: () => import('./set-variables.js'),
+  SHELL: () => import('./shell.js'),
+  SIMPLE_EVAL: () => import('./simple-evaluation.js'),
   SPECIAL: () => import('./special.js'),
   SUCCESS: () => import('./success.js'),
   TRANS: () => import('./transformation.js'),

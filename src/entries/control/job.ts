@@ -3,7 +3,7 @@ import type { Run } from '../../engine/execution.js';
 import { loadReference } from '../../engine/references.js';
 import { flag, reference } from '../../engine/settings.js';
 import { childSettings, refuseRemote, runChildren } from './shared/child-entry.js';
-import { textOfField } from './shared/result-row.js';
+import { textOfField } from '../shared/result-row.js';
 
 export default defineEntry({
   type: 'JOB',

@@ -1,6 +1,6 @@
 import { defineEntry } from '../../engine/define-entry.js';
 import { expanded } from '../../engine/settings.js';
-import { logLevelSetting } from './shared/entry-log.js';
+import { logLevelSetting } from './shared/launching.js';
 
 export default defineEntry({
   type: 'WRITE_TO_LOG',

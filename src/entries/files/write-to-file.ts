@@ -1,6 +1,6 @@
 import { defineEntry } from '../../engine/define-entry.js';
 import { expanded, flag, path } from '../../engine/settings.js';
-import { OutputFile } from '../../files/output-file.js';
+import { writeWhole } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { charsetNamed } from '../../values/charset.js';
 
@@ -16,14 +16,7 @@ export default defineEntry({
     encoding: expanded('encoding'),
   },
   run({ settings }) {
-    const bytes = charsetNamed(settings.encoding).encode(settings.content);
-    const file = new OutputFile(resolvePath(settings.file), settings);
-    try {
-      file.write(bytes);
-      file.commit();
-    } finally {
-      file.discard();
-    }
+    writeWhole(resolvePath(settings.file), charsetNamed(settings.encoding).encode(settings.content), settings);
     return true;
   },
 });

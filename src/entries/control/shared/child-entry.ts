@@ -1,27 +1,15 @@
 import { childRun, type ChildOptions } from '../../../engine/child-run.js';
 import type { EntryContext } from '../../../engine/define-entry.js';
 import type { ResultRow } from '../../../engine/result.js';
-import { custom, expanded, flag, list, text, type Setting, type SettingsOf } from '../../../engine/settings.js';
+import { expanded, flag, list, text, type SettingsOf } from '../../../engine/settings.js';
 import { UnsupportedError } from '../../../model/errors.js';
 import type { Definition } from '../../../model/workspace.js';
-import { textAt } from '../../../model/xml.js';
-import { entrySettings, withEntryLog } from './entry-log.js';
-import { textsOfRow } from './result-row.js';
-
-export const argumentsSetting: Setting<string[]> = custom(
-  'argument0',
-  'The arguments, in `argument0`, `argument1` and so on.',
-  (node, { variables }) => {
-    const values: string[] = [];
-    for (let value; (value = textAt(node, `argument${values.length}`));) values.push(variables.expand(value));
-    return values;
-  },
-);
+import { launchSettings, withEntryLog } from './launching.js';
+import { textsOfRow } from '../../shared/result-row.js';
 
 /** What the entries that run a transformation and a job have in common. */
 export const childSettings = {
-  ...entrySettings,
-  arguments: argumentsSetting,
+  ...launchSettings,
   parameters: list('parameters/parameter', { name: text('name'), field: text('stream_name'), value: text('value') }),
   passesAll: flag('parameters/pass_all_parameters', { default: true }),
   runConfiguration: expanded('run_configuration', { about: 'Only "Pentaho local" is supported.' }),

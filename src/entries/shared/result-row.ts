@@ -1,4 +1,4 @@
-import type { ResultRow } from '../../../engine/result.js';
+import type { ResultRow } from '../../engine/result.js';
 
 /** A field of a result row as text; '' for null. */
 export const textOfField = ({ layout, row }: ResultRow, name: string): string =>

@@ -2,15 +2,36 @@ import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { EntryContext } from '../../../engine/define-entry.js';
 import { formatLogLine, logLevels, type Log } from '../../../engine/log.js';
-import { choice, expanded, flag, group, onlyIf, path, type SettingsOf } from '../../../engine/settings.js';
+import {
+  choice,
+  custom,
+  expanded,
+  flag,
+  group,
+  onlyIf,
+  path,
+  type Setting,
+  type SettingsOf,
+} from '../../../engine/settings.js';
 import { resolvePath } from '../../../files/paths.js';
+import { textAt } from '../../../model/xml.js';
 import { dateFormatter } from '../../../values/date-format.js';
 import { platform } from '../../../values/platform.js';
 
 export const logLevelSetting = choice('loglevel', logLevels, { default: 'Basic', otherwise: 'Basic' });
 
-/** The settings with which an entry keeps a log file, and a log level, of its own. */
-export const entrySettings = {
+const argumentsSetting: Setting<string[]> = custom(
+  'argument0',
+  'The arguments, in `argument0`, `argument1` and so on.',
+  (node, { variables }) => {
+    const values: string[] = [];
+    for (let value; (value = textAt(node, `argument${values.length}`));) values.push(variables.expand(value));
+    return values;
+  },
+);
+
+/** The settings of an entry that starts something: its arguments, and a log file with a level of its own. */
+export const launchSettings = {
   logFile: onlyIf(
     flag('set_logfile'),
     group('', {
@@ -23,13 +44,14 @@ export const entrySettings = {
       level: logLevelSetting,
     }),
   ),
+  arguments: argumentsSetting,
   perRow: flag('exec_per_row', { about: 'Runs once for each result row, until a run fails.' }),
   rowAsArguments: flag('arg_from_previous'),
 };
 
 /** Does `work` with the log that the entry's settings ask for. A log file joins the result files. */
 export async function withEntryLog<T>(
-  { settings: { logFile }, log, addResultFile }: EntryContext<SettingsOf<typeof entrySettings>>,
+  { settings: { logFile }, log, addResultFile }: EntryContext<SettingsOf<typeof launchSettings>>,
   work: (log: Log) => Promise<T>,
 ): Promise<T> {
   if (!logFile) return work(log);

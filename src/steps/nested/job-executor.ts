@@ -1,0 +1,48 @@
+import { handDown } from '../../engine/child-run.js';
+import { defineStep } from '../../engine/define-step.js';
+import { loadReference } from '../../engine/references.js';
+import type { ResultRow } from '../../engine/result.js';
+import { reference } from '../../engine/settings.js';
+import { field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { layoutOfPassed } from '../shared/result-rows.js';
+import { executeGroups, executorSettings, isTarget, reportLayout, sendTo, type Executor } from './shared/executor.js';
+
+export default defineStep({
+  type: 'JobExecutor',
+  summary: 'Runs a job for each row or group of rows. One that fails shows only in the reported result.',
+  settings: { job: reference('job', { name: 'job_name', directory: 'directory_path' }), ...executorSettings },
+  start: ({ settings, step }) => loadReference(settings.job, 'job', step.run),
+  layout: () => undefined,
+  targetLayout({ settings }, target) {
+    if (isTarget(settings.rowsTarget, target)) return layoutOfPassed(settings.rowFields);
+    if (isTarget(settings.reportTarget, target)) return reportLayout(settings);
+    // Kettle gives the field this name, whatever the setting says.
+    return new Layout(settings.fileField ? [field('filename', 'String', { length: 255 })] : []);
+  },
+  create({ settings, input, started: definition, step }) {
+    const fromFields = settings.parameters
+      .filter((each) => each.field)
+      .map(({ name, field: source }) => ({ name, read: input.find(source).readerAs('String') }));
+    const declaredPart = ({ layout, row }: ResultRow): Row =>
+      settings.rowFields.map(({ name, type }, index) => {
+        if (layout.fields.at(index)?.type === type) return row[index];
+        throw new Error(
+          `The result field "${name}" is declared as ${type}, but the job's rows are ${layout.toString()}.`,
+        );
+      });
+    const executor: Executor = {
+      prepare([first]) {
+        const outer = step.variables.copy();
+        for (const { name, read } of fromFields) outer.set(name, read(first) ?? '');
+        return handDown(definition, outer, settings.parameters, settings.inherits);
+      },
+      async finish(_, { rows, ok }) {
+        if (settings.rowsTarget) await sendTo(step, settings.rowsTarget, rows.map(declaredPart));
+        return ok;
+      },
+    };
+    return { run: () => executeGroups(step, settings, definition, executor) };
+  },
+});

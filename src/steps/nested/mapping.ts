@@ -1,0 +1,116 @@
+import { defineStep } from '../../engine/define-step.js';
+import { loadReference } from '../../engine/references.js';
+import { group, infoStep, list, targetStep, text, type SettingsOf } from '../../engine/settings.js';
+import type { StepCopy } from '../../engine/step-copy.js';
+import { UnsupportedError } from '../../model/errors.js';
+import { find } from '../../model/xml.js';
+import type { Layout } from '../../values/layout.js';
+import {
+  inputPathSettings,
+  mappingParameterSettings,
+  mappingVariables,
+  portOf,
+  portsOf,
+  renamedIn,
+  renamedOut,
+  renamesSetting,
+} from './shared/mappings.js';
+import { connectChild, runAsPart, transformationSetting, type Tap } from './shared/sub-transformation.js';
+
+const schema = {
+  transformation: transformationSetting,
+  inputs: list('mappings/input/mapping', {
+    source: infoStep('input_step'),
+    port: text('output_step'),
+    ...inputPathSettings,
+  }),
+  outputs: list('mappings/output/mapping', {
+    port: text('input_step'),
+    target: targetStep('output_step'),
+    renames: renamesSetting,
+  }),
+  ...mappingParameterSettings,
+  old: group(
+    '',
+    {
+      inputs: list('input/connector', { from: text('field'), to: text('mapping') }),
+      outputs: list('output/connector', { from: text('mapping'), to: text('field') }),
+    },
+    { about: 'The one input and output of a file from 2.x, which has no `mappings`.' },
+  ),
+};
+
+type Settings = SettingsOf<typeof schema>;
+
+const upgraded = (settings: Settings): Settings => ({
+  ...settings,
+  inputs: [{ source: '', port: '', renames: settings.old.inputs, renamesBack: false }],
+  outputs: [{ port: '', target: '', renames: settings.old.outputs }],
+  inherits: true,
+});
+
+/** Where an output's rows go: to its target, or else to the next steps that are no other output's target. */
+function wayOut(step: StepCopy, target: string, rename: (layout: Layout) => Layout): Omit<Tap, 'from'> {
+  const others = step
+    .routesOf(step.main)
+    .flatMap((route) => (step.targetSteps.includes(route.target) ? [] : route.target));
+  const names = target ? [target] : step.targetSteps.length ? others : [undefined];
+  const outlets = names.map((name) => (name === undefined ? step.main : step.target(name)));
+  let turn = 0;
+  return {
+    announce(layout) {
+      for (const [i, name] of names.entries()) if (!outlets[i].layout) step.announce(rename(layout), name);
+    },
+    take(rows) {
+      for (const row of rows) {
+        if (step.node.distributes || outlets.length === 1) outlets.at(turn++ % outlets.length)?.put(row);
+        else for (const outlet of outlets) outlet.put(row.slice());
+      }
+    },
+  };
+}
+
+export default defineStep({
+  type: 'Mapping',
+  summary: 'Streams rows through another transformation, which may have several inputs and outputs.',
+  differences: ['A path that names no step leaves out the steps that other paths name; Kettle mixes their rows.'],
+  settings: schema,
+  keepsLazy: true,
+  verify({ inputs }) {
+    if (new Set(inputs.map(({ source }) => source)).size < inputs.length)
+      throw new UnsupportedError('More than one input path from the same step');
+  },
+  start: ({ settings, step }) => loadReference(settings.transformation, 'transformation', step.run),
+  layout: () => undefined,
+  targetLayout: () => undefined,
+  create({ settings: written, started: definition, step }) {
+    const settings = find(step.node.xml, 'mappings') ? written : upgraded(written);
+    const feeds = settings.inputs.map(({ source, port, renames }) => {
+      const batches = source ? step.stream(source) : step.input;
+      return { into: portOf(definition, 'MappingInput', port), layout: renamedIn(batches.layout, renames), batches };
+    });
+    const taps = settings.outputs.map(({ port, target, renames }) => ({
+      from: portOf(definition, 'MappingOutput', port),
+      ...wayOut(step, target, (layout) => renamedOut(layout, settings.inputs, renames)),
+    }));
+    // Rows that no path takes must not hold their source back.
+    if (settings.inputs.every(({ source }) => source)) for (const hop of step.input.hops) hop.abandon();
+    const child = connectChild(step, definition, { feeds, taps, ...mappingVariables(step, definition, settings) });
+    return {
+      async run() {
+        await runAsPart(step, child);
+        // Kettle shows the child's counts, which are by default those of its first input and its first output.
+        const { counters } = child.result;
+        for (const [counter, type] of [
+          ['read', 'MappingInput'],
+          ['written', 'MappingOutput'],
+        ] as const) {
+          const port = portsOf(child.definition, type).at(0);
+          if (port && !definition.countedSteps.some((each) => each.counter === counter))
+            counters[counter] = child.copiesOf(port.name)[0].counters[counter];
+        }
+        Object.assign(step.counters, counters);
+      },
+    };
+  },
+});

@@ -1,0 +1,148 @@
+import { handDown } from '../../engine/child-run.js';
+import { defineStep } from '../../engine/define-step.js';
+import type { InputStream } from '../../engine/input-stream.js';
+import { loadReference } from '../../engine/references.js';
+import { flag, integer, list, path, text, valueType, type SettingsOf } from '../../engine/settings.js';
+import type { StepCopy } from '../../engine/step-copy.js';
+import { writeWhole } from '../../files/output-file.js';
+import { resolvePath } from '../../files/paths.js';
+import { UnsupportedError } from '../../model/errors.js';
+import {
+  stepNamed,
+  transformationOf,
+  type StepNode,
+  type TransformationDefinition,
+} from '../../model/transformation.js';
+import { xmlText } from '../../model/xml-text.js';
+import { field } from '../../values/field.js';
+import type { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { layoutOfPassed } from '../shared/result-rows.js';
+import { emptyList, findSlot, injectColumn, injectConstant, settingText, type Slot } from './shared/injection.js';
+import { connectChild, runAsPart, stepIn, tapInto, transformationSetting } from './shared/sub-transformation.js';
+
+const mappingSettings = {
+  target: text('target_step_name'),
+  key: text('target_attribute_key'),
+  source: text('source_step'),
+  field: text('source_field', { about: 'Without a source step, the value itself.' }),
+};
+
+interface Injection extends SettingsOf<typeof mappingSettings> {
+  node: StepNode;
+  slot: Slot;
+}
+
+/** The keys that older files use. */
+const renamedKeys: Record<string, string | undefined> = {
+  SCHENAMENAMEFIELD: 'SCHEMANAMEFIELD',
+  DATABASE_FIELDNAME: 'DATABASE_FIELD_NAME',
+  STREAM_FIELDNAME: 'DATABASE_STREAM_NAME',
+};
+
+/** The steps in which injected rows replace a list. In the others they are laid over the template's items. */
+const replacingTypes =
+  'CsvInput FixedInput ParallelGzipCsvInput OldTextFileInput Janino GroupBy DataGrid Denormaliser PGBulkLoader JsonOutput getXMLData ConcatFields'.split(
+    ' ',
+  );
+
+async function injectionsInto(
+  template: TransformationDefinition,
+  mappings: SettingsOf<typeof mappingSettings>[],
+  step: StepCopy,
+): Promise<Injection[]> {
+  const injections: Injection[] = [];
+  for (const mapping of mappings) {
+    const { target, key } = mapping;
+    const node = stepNamed(template, target);
+    if (!node) {
+      step.log.error(`The template has no step "${target}", so ${key} is not injected.`);
+      continue;
+    }
+    const { settings } = await step.run.runtime.steps.load(node.type);
+    const slot = findSlot(settings, key) ?? findSlot(settings, renamedKeys[key] ?? key);
+    if (!slot) throw new UnsupportedError(`Injecting ${key} into the ${node.type} step "${target}"`);
+    injections.push({ ...mapping, node, slot });
+  }
+  return injections;
+}
+
+async function streamFrom(step: StepCopy, name: string): Promise<InputStream> {
+  const stream = step.stream(name);
+  await stream.learnLayout();
+  return stream;
+}
+
+/** Reads every previous step but the one that is streamed, and edits the template's XML with what they send. */
+async function inject(step: StepCopy, injections: Injection[], streamed: string): Promise<void> {
+  const tables = new Map<string, { layout: Layout; rows: Row[] }>();
+  for (const name of new Set(step.inputHops.map((hop) => hop.from.name))) {
+    if (name.toLowerCase() === streamed.toLowerCase()) continue;
+    const stream = await streamFrom(step, name);
+    const rows: Row[] = [];
+    for await (const batch of stream) rows.push(...batch);
+    tables.set(name.toLowerCase(), { layout: stream.layout, rows });
+  }
+  const columns = injections.flatMap(({ source, field: name, key, node, slot }) => {
+    const table = tables.get(source.toLowerCase());
+    if (!source || table?.rows.length === 0) return [];
+    if (!table?.layout.has(name)) {
+      step.log.error(`No field "${name}" comes from the step "${source}", so ${key} is not injected.`);
+      return [];
+    }
+    const column = table.layout.find(name);
+    return { node, slot, texts: table.rows.map((row) => settingText(slot.setting, column.field, row[column.index])) };
+  });
+  for (const { node, slot } of columns)
+    if (slot.list && replacingTypes.includes(node.type)) emptyList(node.xml, slot.list);
+  for (const { node, slot, texts } of columns) injectColumn(node.xml, slot, texts);
+  for (const { source, field: value, node, slot } of injections)
+    if (!source) injectConstant(node.xml, slot, settingText(slot.setting, field('', 'String'), value));
+}
+
+export default defineStep({
+  type: 'MetaInject',
+  summary: "Fills in the settings of a template transformation's steps from rows, and runs it.",
+  differences: ['An injection key that the target step does not have is refused; Kettle logs it and goes on.'],
+  settings: {
+    template: transformationSetting,
+    mappings: list('mappings/mapping', mappingSettings),
+    readFrom: text('source_step', { about: "The template's step whose rows this step puts out." }),
+    fields: list('source_output_fields/source_output_field', {
+      name: text('source_output_field_name'),
+      type: valueType('source_output_field_type'),
+      length: integer('source_output_field_length'),
+      precision: integer('source_output_field_precision'),
+    }),
+    targetFile: path('target_file', { about: 'Where to save the filled-in template.' }),
+    skipsRun: flag('no_execution'),
+    streamSource: text('stream_source_step'),
+    streamTarget: text('stream_target_step'),
+  },
+  async start({ settings, step }) {
+    const { xml, file } = loadReference(settings.template, 'transformation', step.run);
+    const template = transformationOf(structuredClone(xml), file);
+    return { template, injections: await injectionsInto(template, settings.mappings, step) };
+  },
+  layout: () => undefined,
+  create: ({ settings, started: { template, injections }, step }) => ({
+    async run() {
+      const streamed = settings.streamTarget && settings.streamSource;
+      await inject(step, injections, streamed);
+      if (settings.targetFile)
+        writeWhole(resolvePath(settings.targetFile), xmlText(template.xml), { createFolder: true });
+      if (!settings.skipsRun) {
+        const batches = streamed ? await streamFrom(step, streamed) : undefined;
+        const child = connectChild(step, template, {
+          feeds: batches ? [{ into: stepIn(template, settings.streamTarget), layout: batches.layout, batches }] : [],
+          taps: settings.readFrom ? [tapInto(step, stepIn(template, settings.readFrom))] : [],
+          ...handDown(template, step.variables, [], true),
+        });
+        await runAsPart(step, child);
+        // Kettle shows the template's counts in place of the step's own.
+        Object.assign(step.counters, child.result.counters);
+      }
+      step.announce(layoutOfPassed(settings.fields));
+    },
+  }),
+});

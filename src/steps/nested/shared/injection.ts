@@ -1,0 +1,83 @@
+import type { Schema, Setting } from '../../../engine/settings.js';
+import { encryptPassword } from '../../../model/secrets.js';
+import { findAll, type XmlNode } from '../../../model/xml.js';
+import type { Field } from '../../../values/field.js';
+import { formatter } from '../../../values/format.js';
+import { isYes } from '../../../values/platform.js';
+import { valueTypes, type Value } from '../../../values/value.js';
+
+/** Where the value for an injection key goes in a step's XML. */
+export interface Slot {
+  setting: Setting<unknown>;
+  /** The path of the repeated element that each row fills, if the setting is one of a list. */
+  list: string | undefined;
+  /** The path from there, or from the step. */
+  tag: string;
+}
+
+const joined = (...paths: string[]): string => paths.filter(Boolean).join('/');
+
+export function findSlot(schema: Schema, key: string, list?: string, prefix = ''): Slot | undefined {
+  for (const setting of Object.values(schema)) {
+    const tag = joined(prefix, setting.tag);
+    if (setting.inject?.split('|').includes(key)) {
+      // A list or custom setting with a key of its own is one element for each row.
+      const repeats = list === undefined && (setting.kind === 'list' || setting.kind === 'custom');
+      return repeats ? { setting, list: tag, tag: '' } : { setting, list, tag };
+    }
+    if (!setting.parts || (setting.kind === 'list' && list !== undefined)) continue;
+    const slot = setting.kind === 'list' ? findSlot(setting.parts, key, tag) : findSlot(setting.parts, key, list, tag);
+    if (slot) return slot;
+  }
+  return undefined;
+}
+
+/** A value as its setting is written in a file; '' for null. */
+export function settingText({ kind, choices }: Setting<unknown>, field: Field, value: Value): string {
+  if (value === null) return '';
+  if (field.type === 'Integer' || (field.type === 'Number' && kind === 'integer')) {
+    const number = Number(value);
+    if (kind === 'flag') return number ? 'Y' : 'N';
+    const words = kind === 'type' ? valueTypes : choices;
+    return words && !words.includes(String(number)) ? (words[number] ?? String(number)) : String(number);
+  }
+  const text = field.type === 'Boolean' ? (value ? 'Y' : 'N') : (formatter(field)(value) ?? '');
+  if (kind === 'flag' && text) return isYes(text.trim()) ? 'Y' : 'N';
+  return kind === 'secret' && text && !/^Encrypted |\$\{/.test(text) ? encryptPassword(text) : text;
+}
+
+/** The elements at a path, of which there are made to be at least `count`. */
+function elementsAt(node: XmlNode, path: string, count: number): XmlNode[] {
+  const found = findAll(node, path);
+  if (found.length >= count) return found;
+  const names = path.toLowerCase().split('/');
+  const name = names.pop() as string;
+  const [parent] = elementsAt(node, names.join('/'), 1);
+  const made = Array.from({ length: count - found.length }, () => ({ name, text: '', line: node.line, children: [] }));
+  Object.assign(parent, { text: '', children: [...parent.children, ...made] });
+  return [...found, ...made];
+}
+
+function write(node: XmlNode, tag: string, text: string): void {
+  // An empty value leaves the template's.
+  if (text) elementsAt(node, tag, 1)[0].text = text;
+}
+
+/** Writes a column of values: one to each item of a list, which grows to fit, or else the first. */
+export function injectColumn(step: XmlNode, { list, tag }: Slot, texts: string[]): void {
+  if (list === undefined) return write(step, tag, texts[0]);
+  const items = elementsAt(step, list, texts.length);
+  texts.forEach((text, index) => write(items[index], tag, text));
+}
+
+/** Writes one value, to every item if the setting is one of a list. */
+export function injectConstant(step: XmlNode, { list, tag }: Slot, text: string): void {
+  for (const item of list === undefined ? [step] : elementsAt(step, list, 1)) write(item, tag, text);
+}
+
+export function emptyList(step: XmlNode, list: string): void {
+  const names = list.toLowerCase().split('/');
+  const name = names.pop();
+  for (const parent of findAll(step, names.join('/')))
+    parent.children = parent.children.filter((child) => child.name !== name);
+}

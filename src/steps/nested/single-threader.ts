@@ -1,0 +1,86 @@
+import { handDown } from '../../engine/child-run.js';
+import { defineStep } from '../../engine/define-step.js';
+import { loadReference } from '../../engine/references.js';
+import { expanded, flag, integer, list, text } from '../../engine/settings.js';
+import type { StepCopy } from '../../engine/step-copy.js';
+import type { TransformationRun } from '../../engine/transformation-run.js';
+import { UnsupportedError } from '../../model/errors.js';
+import { activeGraph, type TransformationDefinition } from '../../model/transformation.js';
+import type { Row } from '../../values/value.js';
+import { groupsOf } from './shared/groups.js';
+import {
+  connectChild,
+  failureOf,
+  runAsPart,
+  stepIn,
+  tapInto,
+  transformationSetting,
+  type Feed,
+} from './shared/sub-transformation.js';
+
+/** The steps that start afresh with each batch. */
+const batchSteps = ['SortRows', 'GroupBy', 'MemoryGroupBy', 'Unique', 'JoinRows', 'Denormaliser'];
+/** Steps that are not stateless, yet do the same in a run for each batch as in one for all. */
+const repeatableSteps = 'MappingInput GetVariable Abort DBLookup DBJoin InsertUpdate Update Delete ExecSQLRow'.split(
+  ' ',
+);
+
+/** Whether each batch needs a run of its own. Otherwise batches make no difference, and all rows stream through one. */
+async function needsRunPerBatch(step: StepCopy, definition: TransformationDefinition): Promise<boolean> {
+  const { steps } = activeGraph(definition);
+  if (!step.hasErrorHop && !steps.some(({ type }) => batchSteps.includes(type))) return false;
+  for (const { name, type } of steps) {
+    if ([...batchSteps, ...repeatableSteps].includes(type) || (await step.run.runtime.steps.load(type)).stateless)
+      continue;
+    throw new UnsupportedError(
+      `A Single threader that sorts, groups or has an error hop, and whose step "${name}" keeps state between batches,`,
+      'Move that step to the enclosing transformation.',
+    );
+  }
+  return true;
+}
+
+export default defineStep({
+  type: 'SingleThreader',
+  summary: 'Sends rows through another transformation in batches, each of which is sorted or grouped by itself.',
+  differences: ['With a sort, a group or an error hop, steps that keep state from batch to batch are refused.'],
+  settings: {
+    transformation: transformationSetting,
+    size: integer('batch_size', { default: 0 }),
+    millis: integer('batch_time', { default: 0 }),
+    injectStep: expanded('inject_step'),
+    retrieveStep: expanded('retrieve_step'),
+    parameters: list('parameters/parameter', { name: text('name'), value: text('value') }),
+    inherits: flag('parameters/pass_all_parameters', { default: true }),
+  },
+  async start({ settings, step }) {
+    const definition = loadReference(settings.transformation, 'transformation', step.run);
+    const into = stepIn(definition, settings.injectStep);
+    const taps = settings.retrieveStep ? [tapInto(step, stepIn(definition, settings.retrieveStep))] : [];
+    const isBatched =
+      (settings.size > 0 || settings.millis > 0 || step.hasErrorHop) && (await needsRunPerBatch(step, definition));
+    return { definition, into, taps, isBatched };
+  },
+  layout: () => undefined,
+  create({ settings, input, started: { definition, into, taps, isBatched }, step }) {
+    const childFor = (batches: Feed['batches']): TransformationRun =>
+      connectChild(step, definition, {
+        feeds: [{ into, layout: input, batches }],
+        taps,
+        ...handDown(definition, step.variables, settings.parameters, settings.inherits),
+      });
+    const runOrReject = async (rows: Row[]): Promise<void> => {
+      const child = childFor([rows.map((row) => row.slice())]);
+      if (!(await child.execute()).ok && !step.signal.aborted)
+        for (const row of rows) step.reject(row, { description: failureOf(child), code: 'STR-001' });
+      await step.flush();
+    };
+    return {
+      async run() {
+        if (!isBatched) return runAsPart(step, childFor(step.input));
+        for await (const rows of groupsOf(step.input, settings))
+          await (step.hasErrorHop ? runOrReject(rows) : runAsPart(step, childFor([rows])));
+      },
+    };
+  },
+});
