@@ -1,6 +1,6 @@
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import type { Entry, ZipFile } from 'yauzl';
+import type { Entry } from 'yauzl';
 import { tuning } from './tuning.js';
 
 export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
@@ -30,8 +30,7 @@ export interface ZipEntry {
   isFolder: boolean;
   size: number;
   modified: number;
-  /** Usable until the next entry is asked for. */
-  chunks(): AsyncGenerator<Buffer>;
+  chunks: () => AsyncGenerator<Buffer>;
 }
 
 /** The entries of a zip file, in the order they are stored. */
@@ -39,19 +38,25 @@ export async function* zipEntries(path: string): AsyncGenerator<ZipEntry> {
   const { openPromise } = await import('yauzl');
   const zip = await openPromise(path, { autoClose: false });
   let expanded = 0;
-  async function* chunksOf(archive: ZipFile, entry: Entry): AsyncGenerator<Buffer> {
+  async function* chunksOf(entry: Entry): AsyncGenerator<Buffer> {
     // The library holds each entry to its declared size.
-    checkExpansion(archive.fileSize, (expanded += entry.uncompressedSize));
-    yield* (await archive.openReadStreamPromise(entry)) as AsyncIterable<Buffer>;
+    checkExpansion(zip.fileSize, expanded);
+    const reopened = await openPromise(path, { autoClose: false });
+    try {
+      yield* (await reopened.openReadStreamPromise(entry)) as AsyncIterable<Buffer>;
+    } finally {
+      reopened.close();
+    }
   }
   try {
     for await (const entry of zip.eachEntry()) {
+      expanded += entry.uncompressedSize;
       yield {
         name: entry.fileName.replace(/\/$/, ''),
         isFolder: entry.fileName.endsWith('/'),
         size: entry.uncompressedSize,
         modified: entry.getLastModDate().getTime(),
-        chunks: () => chunksOf(zip, entry),
+        chunks: () => chunksOf(entry),
       };
     }
   } finally {

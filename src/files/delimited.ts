@@ -105,7 +105,7 @@ export class RecordScanner {
         cells[slot] = start;
         cells[slot + 1] = at;
         cells[slot + 2] = flags;
-      }
+      } else if (at > cells[slot + 1] + this.#enclosure.length) this.#widen(slot, at, flags);
       if (kind === Kind.LineEnd) {
         this.at = at;
         this.count = (slot / 3 + 1) | 0;
@@ -192,6 +192,15 @@ export class RecordScanner {
     cells[slot + 1] = at;
     cells[slot + 2] = flags;
     return Math.min(at + enclosure.length, bytes.length);
+  }
+
+  /** Takes in what follows a closing enclosure, unless it is blank: `"a "b" c"` reads as `a "b" c`, as in Kettle. */
+  #widen(slot: number, end: number, flags: number): void {
+    const { bytes, cells } = this;
+    const { length } = this.#enclosure;
+    if (bytes.subarray(cells[slot + 1] + length, end).every((byte) => byte === 32)) return;
+    cells[slot + 1] = matchesAt(bytes, end - length, this.#enclosure) ? end - length : end;
+    cells[slot + 2] |= flags;
   }
 
   #grow(): Int32Array<ArrayBuffer> {

@@ -16,10 +16,12 @@ export interface InputFile {
   modified: number;
   /** `entry` is '' for the archive's root. */
   archive?: { scheme: 'zip' | 'gz'; path: string; entry: string };
+  /** Reads an entry of a zip file. */
+  chunks?: () => Chunks;
 }
 
 type Archive = NonNullable<InputFile['archive']>;
-type Facts = Pick<InputFile, 'kind' | 'size' | 'modified'>;
+type Facts = Pick<InputFile, 'kind' | 'size' | 'modified' | 'chunks'>;
 
 const MISSING: Facts = { kind: 'missing', size: 0, modified: 0 };
 const FOLDER: Facts = { ...MISSING, kind: 'folder' };
@@ -32,9 +34,9 @@ export function localFile(absolute: string): InputFile {
   return { path: absolute, url: fileUrl(absolute), baseName: path.basename(absolute), ...facts };
 }
 
-function archivedFile(archive: Archive, { kind, size, modified }: Facts): InputFile {
+function archivedFile(archive: Archive, { kind, size, modified, chunks }: Facts): InputFile {
   const url = `${archive.scheme}:${fileUrl(archive.path)}!/${archive.entry}`;
-  return { path: url, url, baseName: path.posix.basename(archive.entry), kind, size, modified, archive };
+  return { path: url, url, baseName: path.posix.basename(archive.entry), kind, size, modified, chunks, archive };
 }
 
 /** Everything in an archive, with the folders that its entries' names imply. */
@@ -44,10 +46,10 @@ export async function archiveContents(archive: Archive): Promise<InputFile[]> {
     return [archivedFile({ ...archive, entry }, localFile(archive.path))];
   }
   const contents = new Map<string, Facts>();
-  for await (const { name, isFolder, size, modified } of zipEntries(archive.path)) {
+  for await (const { name, isFolder, size, modified, chunks } of zipEntries(archive.path)) {
     for (let end = name.indexOf('/'); end > 0; end = name.indexOf('/', end + 1))
       contents.set(name.slice(0, end), FOLDER);
-    contents.set(name, isFolder ? FOLDER : { kind: 'file', size, modified });
+    contents.set(name, isFolder ? FOLDER : { kind: 'file', size, modified, chunks });
   }
   return [...contents].map(([entry, facts]) => archivedFile({ ...archive, entry }, facts));
 }
@@ -92,19 +94,11 @@ export function requireFile(file: InputFile): void {
   if (file.kind === 'folder') throw new Error(`${file.path} is a folder, not a file.`);
 }
 
-async function* entryChunks(archive: Archive): AsyncGenerator<Buffer> {
-  for await (const entry of zipEntries(archive.path)) {
-    if (entry.name !== archive.entry) continue;
-    yield* entry.chunks();
-    return;
-  }
-}
-
 /** A file's bytes, a part at a time. */
 export function readChunks(file: InputFile): Chunks {
   requireFile(file);
-  if (!file.archive) return fileChunks(file.path);
-  return file.archive.scheme === 'gz' ? gunzipped(fileChunks(file.archive.path)) : entryChunks(file.archive);
+  if (file.chunks) return file.chunks();
+  return file.archive ? gunzipped(fileChunks(file.archive.path)) : fileChunks(file.path);
 }
 
 /** All of a file's bytes, for formats that cannot be read in parts. */

@@ -29,6 +29,11 @@ export class TextSource {
     private readonly isRepeatable: boolean,
   ) {}
 
+  /** Reads the first bytes, so that a file that cannot be read fails now. */
+  async open(): Promise<void> {
+    await this.#read(true).next();
+  }
+
   /** The first pieces, for a look at a header. `pieces` gives their bytes again. */
   peek(wholeLength: (bytes: Buffer) => number): AsyncGenerator<Buffer> {
     return this.#cut(this.#read(true), wholeLength, 0);
@@ -63,7 +68,7 @@ export class TextSource {
   }
 
   async *#read(keeps: boolean, from = 0): AsyncGenerator<Buffer> {
-    if (this.#peeked.length) yield Buffer.concat(this.#peeked.splice(0)).subarray(from);
+    if (this.#peeked.length) yield Buffer.concat(keeps ? this.#peeked : this.#peeked.splice(0)).subarray(from);
     const stream = (this.#stream ??= this.chunks()[Symbol.asyncIterator]());
     for (let next = await stream.next(); !next.done; next = await stream.next()) {
       if (keeps) this.#peeked.push(next.value);

@@ -73,10 +73,14 @@ export const fileValues = (names: FileFieldNames, file: InputFile): Row =>
   fileFacts.filter(([key]) => names[key]).map(([, , valueOf]) => valueOf(file));
 
 /** Each input row, with the file that one of its fields names. */
-export async function* filesNamedBy(step: StepCopy, fieldName: string): AsyncGenerator<{ file: InputFile; row: Row }> {
-  for await (const rows of step.input) {
-    const nameOf = step.input.layout.find(fieldName).readerAs('String');
-    for (const row of rows) yield { file: await inputFile(nameOf(row) ?? ''), row };
+export async function* filesNamedBy(
+  step: StepCopy,
+  fieldName: string,
+  stream = step.input,
+): AsyncGenerator<{ file: InputFile; row: Row }> {
+  for await (const rows of stream) {
+    const nameOf = stream.layout.find(fieldName).readerAs('String');
+    for (const row of rows) yield { file: await inputFile(step.variables.expand(nameOf(row) ?? '')), row };
   }
 }
 

@@ -10,7 +10,7 @@ import { Layout, nullRow } from '../../../values/layout.js';
 import { ValueError, type Row } from '../../../values/value.js';
 import { declaredField, fieldSettings, injectable, trimSetting } from '../../shared/field-settings.js';
 import { filesNamedBy } from '../../shared/input-files.js';
-import { lazyField, OPEN_ENCLOSURE, undividedHeader } from './delimited-input.js';
+import { fieldInjectionKeys, firstRecords, lazyField, OPEN_ENCLOSURE, undividedHeader } from './delimited-input.js';
 
 export const csvSettings = {
   file: path('filename', { inject: 'FILENAME' }),
@@ -27,23 +27,7 @@ export const csvSettings = {
   addsToResult: flag('add_filename_result', { inject: 'ADD_FILENAME_RESULT' }),
   isParallel: flag('parallel', { inject: 'PARALLEL', about: 'Copies of the step share the files between them.' }),
   encoding: expanded('encoding', { inject: 'ENCODING' }),
-  fields: list(
-    'fields/field',
-    injectable(
-      { ...fieldSettings, trim: trimSetting },
-      {
-        name: 'FIELD_NAME',
-        type: 'FIELD_TYPE',
-        mask: 'FIELD_FORMAT',
-        currency: 'FIELD_CURRENCY',
-        decimal: 'FIELD_DECIMAL',
-        grouping: 'FIELD_GROUP',
-        length: 'FIELD_LENGTH',
-        precision: 'FIELD_PRECISION',
-        trim: 'FIELD_TRIM_TYPE',
-      },
-    ),
-  ),
+  fields: list('fields/field', injectable({ ...fieldSettings, trim: trimSetting }, fieldInjectionKeys)),
 };
 
 type CsvSettings = SettingsOf<typeof csvSettings>;
@@ -139,15 +123,8 @@ export function csvDecoder(context: {
 
 /** The names in a file's first record, and the offset at which that ends. Undefined for an empty file. */
 export async function readHeader(source: TextSource, settings: CsvSettings): Promise<CsvHeader | undefined> {
-  const scanner = new RecordScanner(settings);
-  for await (const piece of source.peek((bytes) => scanner.wholeRecords(bytes))) {
-    scanner.load(piece);
-    if (!scanner.next()) continue;
-    if (scanner.isOpen) throw new PieceError(piece, scanner.start, OPEN_ENCLOSURE);
-    const names = Array.from({ length: scanner.count }, (_, index) => scanner.text(index).trim());
-    if (names.length === 1 && settings.fields.length > 1)
-      throw new PieceError(piece, scanner.start, undividedHeader(names[0], settings.separator));
-    return { names, end: source.offsetOf(piece) + scanner.at };
-  }
-  return undefined;
+  const [header] = await firstRecords(source, settings, 1);
+  if (header?.cells.length === 1 && settings.fields.length > 1)
+    throw new PieceError(header.piece, header.start, undividedHeader(header.text, settings.separator));
+  return header && { names: header.cells.map((name) => name.trim()), end: header.end };
 }

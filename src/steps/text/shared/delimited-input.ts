@@ -1,12 +1,33 @@
 import { isStop } from '../../../engine/execution.js';
 import { EnoughRows } from '../../../engine/step-copy.js';
 import type { Chunks } from '../../../files/archive.js';
+import { RecordScanner, type Delimiters } from '../../../files/delimited.js';
 import { readChunks, type InputFile } from '../../../files/input-file.js';
-import { TextSource } from '../../../files/text-source.js';
+import { PieceError, TextSource } from '../../../files/text-source.js';
 import { utf8Chunks } from '../../../files/transcode.js';
 import { retyped, type Field } from '../../../values/field.js';
 
 export const OPEN_ENCLOSURE = 'An enclosure that opens in this record is never closed.';
+
+export const fieldInjectionKeys = {
+  name: 'FIELD_NAME',
+  type: 'FIELD_TYPE',
+  mask: 'FIELD_FORMAT',
+  currency: 'FIELD_CURRENCY',
+  decimal: 'FIELD_DECIMAL',
+  grouping: 'FIELD_GROUP',
+  length: 'FIELD_LENGTH',
+  precision: 'FIELD_PRECISION',
+  trim: 'FIELD_TRIM_TYPE',
+};
+
+export const fileInjectionKeys = {
+  name: 'FILENAME',
+  wildcard: 'FILEMASK',
+  exclusion: 'EXCLUDE_FILEMASK',
+  isRequired: 'FILE_REQUIRED',
+  includesSubfolders: 'INCLUDE_SUBFOLDERS',
+};
 
 /** The field under lazy conversion. */
 export const lazyField = (field: Field): Field => ({
@@ -27,6 +48,31 @@ export async function reading(source: TextSource, work: () => Promise<void>): Pr
   } finally {
     await source.close();
   }
+}
+
+export interface PeekedRecord {
+  text: string;
+  cells: string[];
+  /** Where it starts in its piece, and the offset in the file at which it ends. */
+  piece: Buffer;
+  start: number;
+  end: number;
+}
+
+/** Up to `count` records from the start of a file, which `source.pieces` can still give. */
+export async function firstRecords(source: TextSource, delimiters: Delimiters, count: number): Promise<PeekedRecord[]> {
+  const scanner = new RecordScanner(delimiters);
+  const records: PeekedRecord[] = [];
+  for await (const piece of source.peek((bytes) => scanner.wholeRecords(bytes))) {
+    for (scanner.load(piece); scanner.next();) {
+      const { start, at } = scanner;
+      if (scanner.isOpen) throw new PieceError(piece, start, OPEN_ENCLOSURE);
+      const cells = Array.from({ length: scanner.count }, (_, index) => scanner.text(index));
+      records.push({ text: piece.toString('utf8', start, at), cells, piece, start, end: source.offsetOf(piece) + at });
+      if (records.length >= count) return records;
+    }
+  }
+  return records;
 }
 
 const SEPARATORS = new Map([

@@ -1,0 +1,102 @@
+import type { PureStep } from '../../../engine/pure-step.js';
+import { RecordScanner } from '../../../files/delimited.js';
+import type { InputFile } from '../../../files/input-file.js';
+import { PieceError } from '../../../files/text-source.js';
+import { field, type Field } from '../../../values/field.js';
+import { cellParser, quickParser } from '../../../values/parse.js';
+import { platform } from '../../../values/platform.js';
+import { rowMaker } from '../../../values/unroll.js';
+import type { Row, Value } from '../../../values/value.js';
+import { declaredField } from '../../shared/field-settings.js';
+import { fileFields, fileValues } from '../../shared/input-files.js';
+import { OPEN_ENCLOSURE } from './delimited-input.js';
+import type { CellSettings, Edition, InputSettings } from './input-settings.js';
+
+const cellField = (cell: CellSettings, { lenientDates, dateLocale }: InputSettings): Field =>
+  declaredField(cell, { trim: cell.trim, lenientDate: lenientDates, locale: dateLocale });
+
+const named = (name: string | undefined, make: (name: string) => Field): Field[] => (name ? [make(name)] : []);
+const textField = (name: string): Field => field(name, 'String');
+const countField = (name: string): Field => field(name, 'Integer', { length: 10, precision: 0 });
+
+/** The fields of a row, but for those passed through. */
+export function ownFields(settings: InputSettings, edition: Edition): Field[] {
+  const { fields, ignoredErrors: errors, fileNameField, rowNumberField } = settings;
+  const isTextualSize = ({ type }: Field): boolean => edition === 'new' && type === 'Integer';
+  return [
+    ...fields.map((cell) => cellField(cell, settings)),
+    ...named(errors?.countField, countField),
+    ...named(errors?.namesField, textField),
+    ...named(errors?.textField, textField),
+    ...named(fileNameField, (name) => field(name, 'String', { length: 100 })),
+    ...named(rowNumberField, countField),
+    ...fileFields(settings.fileFields).map((each) =>
+      isTextualSize(each) ? field(each.name, 'String', { length: 9 }) : each,
+    ),
+  ];
+}
+
+/** The values from the file name on, with a null for the row number. */
+export function trailingValues(settings: InputSettings, edition: Edition, file: InputFile): Row {
+  const types = fileFields(settings.fileFields).map(({ type }) => type);
+  return [
+    ...(settings.fileNameField ? [file.path] : []),
+    ...(settings.rowNumberField ? [null] : []),
+    ...fileValues(settings.fileFields, file).map((value, i) =>
+      edition === 'new' && types[i] === 'Integer' ? String(file.size) : value,
+    ),
+  ];
+}
+
+/** Compiles the reading of one cell's text, which is undefined where a line is short. */
+export function cellReader(cell: CellSettings, settings: InputSettings, edition: Edition): (text?: string) => Value {
+  const parse = cellParser(cellField(cell, settings), cell);
+  const empty = platform.emptyIsNull ? '' : undefined;
+  const nullText = edition === 'new' && cell.nullIf ? cell.nullIf : undefined;
+  return (text) => parse(text === undefined || text === empty || text === nullText ? null : text);
+}
+
+/** The values that come before and after the cells in every row of a file. */
+export interface RowFrame {
+  leading: Row;
+  trailing: Row;
+}
+
+/** Reads pieces in which every record is a row, on any thread. */
+export function textDecoder(context: {
+  settings: InputSettings;
+  source: RowFrame;
+  step: PureStep;
+}): (piece: Buffer) => void {
+  const { settings, source, step } = context;
+  const scanner = new RecordScanner(settings);
+  let hasCr = false;
+  const textAt = (index: number): string => {
+    const text = scanner.text(index);
+    return hasCr && text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+  };
+  const readers = settings.fields.map((cell, index) => {
+    const read = cellReader(cell, settings, 'new');
+    const quick = cell.nullIf ? undefined : quickParser(cellField(cell, settings));
+    return (): Value => {
+      if (index >= scanner.count) return read();
+      const start = scanner.cells[3 * index];
+      const end = scanner.cells[3 * index + 1];
+      return (start < end ? quick?.(scanner.bytes, start, end) : undefined) ?? read(textAt(index));
+    };
+  });
+  const constants = (values: Row): (() => Value)[] => values.map((value) => () => value);
+  const readRow = rowMaker<void>([...constants(source.leading), ...readers, ...constants(source.trailing)]);
+  return (piece) => {
+    hasCr = piece.includes(13);
+    try {
+      for (scanner.load(piece); scanner.next();) {
+        if (scanner.isOpen) throw new Error(OPEN_ENCLOSURE);
+        step.counters.input++;
+        step.put(readRow());
+      }
+    } catch (error) {
+      throw new PieceError(piece, scanner.start, error);
+    }
+  };
+}
