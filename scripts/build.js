@@ -8,7 +8,13 @@ const bundled = ['fast-xml-parser'];
 
 rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { pan: 'src/cli/pan.ts', kitchen: 'src/cli/kitchen.ts', worker: 'src/worker.ts' },
+  entryPoints: {
+    index: 'src/index.ts',
+    samovar: 'src/cli/samovar.ts',
+    pan: 'src/cli/pan.ts',
+    kitchen: 'src/cli/kitchen.ts',
+    worker: 'src/worker.ts',
+  },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,

@@ -1,28 +1,13 @@
 import { constants } from 'node:os';
 import { formatLogLine, type LogSink } from '../engine/log.js';
-import { definesIn, systemProperties } from '../model/environment.js';
-import { platform, type PlatformSettings } from '../values/platform.js';
-
-/** Reads `FROM=TO`. The sign is looked for from the end, past any drive letter. */
-export function pathMappingOf(text: string): { from: string; to: string } {
-  const [, from, to] = /^(.+)=(.+)$/s.exec(text) ?? [];
-  if (!from) throw new Error(`The path mapping "${text}" is not of the form FROM=TO.`);
-  return { from, to };
-}
+import { platformSettings } from '../operations/project.js';
+import { platform } from '../values/platform.js';
 
 /** Sets up what a JVM would get from its command line, its environment and kettle.properties. */
-export function configureProcess(
-  defines: Record<string, string> = {},
-  pathMappings: PlatformSettings['pathMappings'] = [],
-): void {
-  const { PENTAHO_DI_JAVA_OPTIONS = '', OPT = '', SAMOVAR_MAP_PATH } = process.env;
-  const properties = systemProperties({ ...definesIn(`${OPT} ${PENTAHO_DI_JAVA_OPTIONS}`), ...defines });
-  const standing = (properties.SAMOVAR_MAP_PATH ?? SAMOVAR_MAP_PATH ?? '')
-    .split(';')
-    .filter(Boolean)
-    .map(pathMappingOf);
-  platform.configure({ properties, pathMappings: [...pathMappings, ...standing] });
-  if (properties['user.timezone']) process.env.TZ = properties['user.timezone'];
+export function configureProcess(): void {
+  platform.configure(platformSettings());
+  // The log's times go by the process's zone.
+  if (platform.property('user.timezone')) process.env.TZ = platform.property('user.timezone');
 }
 
 const opened = new Set<NodeJS.WriteStream>();

@@ -50,6 +50,8 @@ export class StepCopy extends PureStep {
   state: 'waiting' | 'running' | Outcome = 'waiting';
   startedAt = 0;
   finishedAt = 0;
+  /** The time that its work took in a stretch, on any thread. */
+  stretchMillis = 0;
   /** The batch in hand and the place in it, or -1, from which messages and error limits get a row's number. */
   currentBatch: readonly Row[] = [];
   rowIndex = -1;
@@ -111,9 +113,8 @@ export class StepCopy extends PureStep {
 
   /** The time it has spent on its own work, waits for other steps left out. */
   get busyMillis(): number {
-    return (
-      this.startedAt && Math.max(0, (this.finishedAt || performance.now()) - this.startedAt - this.waiter.waitedMillis)
-    );
+    const elapsed = this.startedAt && (this.finishedAt || performance.now()) - this.startedAt;
+    return Math.max(0, elapsed - this.waiter.waitedMillis) + this.stretchMillis;
   }
 
   /** The rows of every hop that is not from an info step. */

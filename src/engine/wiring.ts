@@ -40,18 +40,23 @@ export function refuseLoops(hops: readonly TransformationHop[], file: string): v
   if (rest.length) throw new FileError({ file, line: rest[0].line, step: rest[0].from }, 'The hops form a loop.');
 }
 
-function partitionsOf(run: TransformationRun, { partitioning }: StepNode): string[] | undefined {
-  if (!partitioning) return undefined;
-  const { method, schema: name } = partitioning;
+export function refuseUnknownRouting({ partitioning, customDistribution }: StepNode): void {
+  const method = partitioning?.method ?? 'Mirror';
   if (method !== 'ModPartitioner' && method !== 'Mirror')
     throw new UnsupportedError(`The partitioning method "${method}"`);
+  if (customDistribution) throw new UnsupportedError(`The row distribution "${customDistribution}"`);
+}
+
+function partitionsOf(run: TransformationRun, { partitioning }: StepNode): string[] | undefined {
+  if (!partitioning) return undefined;
+  const name = partitioning.schema;
   const schema = run.runtime.workspace.partitionSchema(name, run.definition, run.variables);
   if (!schema?.ids.length) throw new Error(`The partition schema "${name}" is missing or has no partitions.`);
   return schema.ids;
 }
 
 function copiesOf(run: TransformationRun, node: StepNode, definition: StepDefinition): StepCopy[] {
-  if (node.customDistribution) throw new UnsupportedError(`The row distribution "${node.customDistribution}"`);
+  refuseUnknownRouting(node);
   const partitions = partitionsOf(run, node);
   const count = partitions?.length ?? Number(run.variables.expand(node.copies));
   if (!Number.isInteger(count) || count < 1 || count > MAX_COPIES) {

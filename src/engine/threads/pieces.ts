@@ -17,6 +17,7 @@ export async function passShortcut(step: StepCopy, shortcut: Shortcut): Promise<
   const share = shortcut.steps.get(step.name);
   if (!share) return;
   addCounters(step.counters, share.counters);
+  step.stretchMillis += share.millis;
   if (step.portable?.role !== 'encoder') for (const { hops } of step.routesOf(step.main)) hops[0].push(shortcut);
   else if (share.chunk !== undefined) await step.portable.write(share.chunk);
 }
@@ -47,7 +48,10 @@ class Crew {
 
   async add(piece: Buffer): Promise<void> {
     const lane = this.lanes.find((each) => !this.runHere || (each.isReady && each.load < PIECES_PER_LANE));
+    const started = performance.now();
     const pending = { piece, isDone: !lane, outcome: lane?.run(piece) ?? Promise.resolve(this.runHere?.(piece)) };
+    // Each step's share of that time comes with the shortcut.
+    this.step.waiter.waitedMillis += performance.now() - started;
     const markDone = (): boolean => (pending.isDone = true);
     void pending.outcome.then(markDone, markDone);
     this.#pending.push(pending);
@@ -61,7 +65,7 @@ class Crew {
 
   async #handOn(): Promise<void> {
     const { piece, outcome } = this.#pending.shift() as Pending;
-    const shortcut = await outcome;
+    const shortcut = await this.step.waiter.idle(outcome);
     this.#setbacks += shortcut ? -Math.sign(this.#setbacks) : 1;
     if (shortcut) await passShortcut(this.step, shortcut);
     else this.decode(piece);

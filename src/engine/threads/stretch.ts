@@ -43,7 +43,7 @@ export interface Stretch {
 export interface Shortcut {
   /** The number of rows in the piece. */
   length: number;
-  steps: Map<string, { counters: Counters; chunk?: unknown }>;
+  steps: Map<string, { counters: Counters; millis: number; chunk?: unknown }>;
 }
 
 /** Gives undefined for a piece that the steps must handle in the ordinary way, as one with a bad row. */
@@ -73,12 +73,14 @@ class Stage extends PureStep {
   }
 
   receive(rows: Row[], shortcut: Shortcut): void {
+    const started = performance.now();
     this.counters.read += rows.length;
     if (this.conform) rows.forEach(this.conform);
-    this.passOn(rows.length ? this.handle(rows) : undefined, shortcut);
+    this.passOn(rows.length ? this.handle(rows) : undefined, started, shortcut);
   }
 
-  passOn(chunk: unknown, shortcut: Shortcut): void {
+  passOn(chunk: unknown, started: number, shortcut: Shortcut): void {
+    const millis = performance.now() - started;
     const rows = this.main.take();
     if (rows.length && this.next.length > 1 && this.node.distributes)
       throw new Error('Dealing rows depends on their order.');
@@ -89,7 +91,7 @@ class Stage extends PureStep {
       this.counters.written += chosen.length;
       stage.receive(chosen.length ? chosen.concat(own) : own, shortcut);
     }
-    shortcut.steps.set(this.name, { counters: { ...this.counters }, chunk });
+    shortcut.steps.set(this.name, { counters: { ...this.counters }, millis, chunk });
   }
 
   reset(): void {
@@ -131,11 +133,12 @@ export async function stretchRunner({ root }: Stretch, steps: StepCatalog): Prom
   const context = { settings: root.settings, output: new Layout(root.output), source: root.plan, step: reader };
   const decode = (await steps.load(root.type)).decoder?.(context);
   return (piece) => {
+    const started = performance.now();
     reader.reset();
     try {
       decode?.(asBuffer(piece));
       const shortcut: Shortcut = { length: reader.main.rows.length, steps: new Map() };
-      reader.passOn(undefined, shortcut);
+      reader.passOn(undefined, started, shortcut);
       return shortcut;
     } catch {
       return undefined;

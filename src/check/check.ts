@@ -1,0 +1,147 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Runtime } from '../engine/execution.js';
+import { locate } from '../engine/references.js';
+import { findFiles } from '../files/find-files.js';
+import { FileError, messageOf, UnsupportedError } from '../model/errors.js';
+import { maskSecrets } from '../model/secrets.js';
+import { referencesIn, Variables } from '../model/variables.js';
+import { definitionOf, type Definition } from '../model/workspace.js';
+import { readXml } from '../model/xml.js';
+import { platformSettings, projectRuntime, withPlatform, type ProjectOptions } from '../operations/project.js';
+import { statuses, statusOf, type CheckReport, type Finding, type Status } from './findings.js';
+import { inspectFile } from './inspect-file.js';
+import { referencesOf, type InspectedNode } from './inspect-node.js';
+
+export type CheckOptions = ProjectOptions;
+
+interface Call {
+  file: string;
+  line: number;
+  step: string;
+}
+
+interface Examined {
+  findings: Finding[];
+  provides: Set<string>;
+  calls: Call[];
+}
+
+/** Finds what it would take to run the Kettle files at some paths, and those they run. It runs and connects to nothing. */
+export function check(paths: string | readonly string[], options: CheckOptions = {}): Promise<CheckReport> {
+  const settings = platformSettings(options);
+  return withPlatform(settings, async () => {
+    const runtime = await projectRuntime(options);
+    const variables = new Variables(Object.entries(settings.properties));
+    const due = new Set(findFiles([paths].flat(), /\.(ktr|kjb)$/i));
+    const files = new Map<string, Examined>();
+    for (const file of due) {
+      const examined = await examine(file, runtime, variables);
+      files.set(file, examined);
+      for (const call of examined.calls) due.add(call.file);
+    }
+    dropProvidedVariables(files);
+    inheritStatuses(files);
+    return {
+      files: [...files].map(([file, { findings }]) => ({
+        path: shortPath(file),
+        status: statusOf(findings),
+        findings: findings
+          .map((finding) => ({ ...finding, message: maskSecrets(finding.message) }))
+          .sort((a, b) => a.line - b.line),
+      })),
+    };
+  });
+}
+
+function shortPath(file: string): string {
+  const relative = path.relative('', file);
+  return relative.startsWith('..') ? file : relative;
+}
+
+async function examine(file: string, runtime: Runtime, variables: Variables): Promise<Examined> {
+  let definition: Definition;
+  try {
+    // Not through the workspace, which would keep every file in memory.
+    definition = definitionOf(readXml(file), file);
+  } catch (error) {
+    const [line, message] = error instanceof FileError ? [error.place.line, error.reason] : [1, messageOf(error)];
+    return {
+      findings: [{ code: 'invalid-file', line: line ?? 1, step: null, message }],
+      provides: new Set(),
+      calls: [],
+    };
+  }
+  const { nodes, findings, provides } = await inspectFile(definition, runtime, variables);
+  return { findings, provides, calls: nodes.flatMap((node) => callsOf(node, definition, runtime, findings)) };
+}
+
+function callsOf(inspected: InspectedNode, owner: Definition, runtime: Runtime, findings: Finding[]): Call[] {
+  const at = { line: inspected.node.xml.line, step: inspected.node.name };
+  return referencesOf(inspected).flatMap((reference) => {
+    const written = reference.file || `${reference.directory}/${reference.name}`;
+    const missing = (message: string): [] => (
+      findings.push({ code: 'missing-child', ...at, message, subject: written }),
+      []
+    );
+    // A child that cannot be found cannot be checked, so even one that a run would find keeps its parent from being ready.
+    if (referencesIn(written).length)
+      return missing(`The ${reference.kind} "${written}" cannot be checked until its variables are supplied.`);
+    try {
+      const file = locate(reference, owner, runtime.workspace);
+      return existsSync(file)
+        ? [{ file, ...at }]
+        : missing(`The ${reference.kind} "${written}" was not found. Supply it, or use --repository or --map-path.`);
+    } catch (error) {
+      if (!(error instanceof UnsupportedError)) return missing(messageOf(error));
+      findings.push({ code: 'unsupported-setting', ...at, message: error.message, subject: error.what });
+      return [];
+    }
+  });
+}
+
+/** A variable is not missing if some file that runs together with this one sets it. */
+function dropProvidedVariables(files: Map<string, Examined>): void {
+  const families = new Map([...files.keys()].map((file) => [file, new Set([file])]));
+  for (const [file, { calls }] of files) {
+    for (const call of calls) {
+      const [own, other] = [families.get(file), families.get(call.file)] as Set<string>[];
+      for (const member of own === other ? [] : other) families.set(member, own.add(member));
+    }
+  }
+  for (const family of new Set(families.values())) {
+    const members = [...family].map((file) => files.get(file) as Examined);
+    const provided = new Set(members.flatMap(({ provides }) => [...provides]));
+    for (const member of members) {
+      member.findings = member.findings.filter(
+        ({ code, subject = '' }) => code !== 'missing-variable' || !provided.has(subject),
+      );
+    }
+  }
+}
+
+/** A file is no readier than those it runs. One that runs an invalid file needs a good one supplied. */
+function inheritStatuses(files: Map<string, Examined>): void {
+  const own = new Map([...files].map(([file, { findings }]) => [file, statusOf(findings)]));
+  const worstFrom = (start: string): { file: string; status: Status } => {
+    const reached = new Set([start]);
+    for (const file of reached) for (const call of files.get(file)?.calls ?? []) reached.add(call.file);
+    const rank = ({ status }: { status: Status }): number => (status === 'invalid' ? 1.5 : statuses.indexOf(status));
+    return [...reached]
+      .map((file) => ({ file, status: own.get(file) as Status }))
+      .reduce((worst, each) => (rank(each) > rank(worst) ? each : worst));
+  };
+  for (const { calls, findings } of files.values()) {
+    for (const { file, line, step } of calls) {
+      const worst = worstFrom(file);
+      if (worst.status === 'ready') continue;
+      const code = worst.status === 'unsupported' ? 'unsupported-child' : 'child-needs-setup';
+      findings.push({
+        code,
+        line,
+        step,
+        message: `It runs ${shortPath(worst.file)}, whose status is ${worst.status}.`,
+      });
+    }
+  }
+}

@@ -1,0 +1,117 @@
+import { variablesOf, type Runtime } from '../engine/execution.js';
+import { activeNodes } from '../engine/preflight.js';
+import { refuseLoops, refuseUnknownRouting } from '../engine/wiring.js';
+import type { ConnectionDefinition } from '../model/connection.js';
+import type { NodeDefinition } from '../model/definition.js';
+import { FileError, UnsupportedError } from '../model/errors.js';
+import { activeGraph, type StepNode } from '../model/transformation.js';
+import type { Variables } from '../model/variables.js';
+import type { Definition } from '../model/workspace.js';
+import { findAll, textAt, type XmlNode } from '../model/xml.js';
+import type { Finding } from './findings.js';
+import { inspectNode, isStoredPassword, valuesOfKind, WatchedVariables, type InspectedNode } from './inspect-node.js';
+import { Streams } from './streams.js';
+
+export interface InspectedFile {
+  nodes: InspectedNode[];
+  findings: Finding[];
+  /** The variables that it sets, or passes to the files it runs. */
+  provides: Set<string>;
+  streams?: Streams;
+}
+
+export async function inspectFile(
+  definition: Definition,
+  runtime: Runtime,
+  inherited: Variables,
+): Promise<InspectedFile> {
+  const variables = new WatchedVariables(variablesOf(definition, { runtime, variables: inherited }).entries());
+  const findings = storedPasswords(definition);
+  const structure = <T>(work: () => T, node?: NodeDefinition): T | undefined => {
+    try {
+      return work();
+    } catch (error) {
+      const at = { line: node?.xml.line ?? 1, step: node?.name ?? null };
+      if (error instanceof UnsupportedError)
+        findings.push({ code: 'unsupported-setting', ...at, message: error.message, subject: error.what });
+      else if (error instanceof FileError)
+        findings.push({ code: 'broken-hop', ...at, line: error.place.line ?? 1, message: error.reason });
+      else throw error;
+      return undefined;
+    }
+  };
+
+  const active = structure(() => activeNodes(definition));
+  const nodes: InspectedNode[] = [];
+  for (const node of active ?? (definition.kind === 'job' ? definition.entries : definition.steps)) {
+    if (definition.kind === 'transformation') structure(() => refuseUnknownRouting(node as StepNode), node);
+    nodes.push(await inspectNode(node, definition, runtime, variables));
+  }
+  const streams = structure(() => {
+    if (!active || definition.kind === 'job') return undefined;
+    const { hops } = activeGraph(definition);
+    refuseLoops(hops, definition.file);
+    return new Streams(nodes, hops, variables);
+  });
+  findings.push(
+    ...nodes.flatMap((node) => node.findings),
+    ...(streams?.findings ?? []),
+    ...differences(nodes),
+    ...untestedDatabases(nodes),
+  );
+  const provides = new Set([
+    ...definition.parameters.map(({ name }) => name),
+    ...nodes.flatMap(({ node }) => variablesSetBy(node.xml)),
+  ]);
+  return { nodes, findings, provides, streams };
+}
+
+function storedPasswords({ xml }: Definition): Finding[] {
+  return findAll(xml, 'connection')
+    .filter((node) => isStoredPassword(textAt(node, 'password')))
+    .map((node) => ({
+      code: 'stored-password',
+      line: findAll(node, 'password')[0].line,
+      step: null,
+      message: `The connection "${textAt(node, 'name')}" holds a password, which anyone can decode. Put a variable in its place.`,
+    }));
+}
+
+/** One note for each type, at its first use. */
+function differences(nodes: InspectedNode[]): Finding[] {
+  return nodes
+    .filter(({ type }, i) => type?.differences?.length && nodes.findIndex((other) => other.type === type) === i)
+    .map(({ node, type }) => ({
+      code: 'differs-from-kettle',
+      line: node.xml.line,
+      step: node.name,
+      message: `Its output may differ from Kettle's: ${type?.differences?.join(' ')}`,
+      subject: node.type,
+    }));
+}
+
+function untestedDatabases(nodes: InspectedNode[]): Finding[] {
+  const isUntested = ({ type, url }: ConnectionDefinition): boolean =>
+    /^(jdbc:)?(oracle|mssql|sqlserver|jtds)/i.test(url || type);
+  const user = nodes.find((node) => valuesOfKind<ConnectionDefinition>(node, 'connection').some(isUntested));
+  const message =
+    'The SQL Server and Oracle dialects have not been run against a server. Compare the results before relying on them.';
+  return user ? [{ code: 'untested-database', line: user.node.xml.line, step: user.node.name, message }] : [];
+}
+
+/** The variables that a step or entry sets or passes on, going by the tags that all such types use, and by scripts' calls. */
+function variablesSetBy(xml: XmlNode): string[] {
+  const declared = [
+    'fields/field/variable_name',
+    'parameters/parameter/name',
+    'parameters/variablemapping/variable',
+    'mappings/parameters/variablemapping/variable',
+  ];
+  const scripts = [...findAll(xml, 'script'), ...findAll(xml, 'jsScripts/jsScript/jsScript_script')];
+  return [
+    ...declared.flatMap((tag) => findAll(xml, tag).map(({ text }) => text)),
+    ...scripts.flatMap(({ text }) =>
+      [...text.matchAll(/set(?:Variable|EnvironmentVar)\(\s*["']([^"']+)/g)].map(([, name]) => name),
+    ),
+  ];
+}

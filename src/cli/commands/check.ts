@@ -1,0 +1,28 @@
+import { writeFileSync } from 'node:fs';
+import { defineCommand, type Arguments } from '../define-command.js';
+import { print } from '../process.js';
+import { projectOf, projectOptions } from '../project-options.js';
+
+const options = {
+  ...projectOptions,
+  json: { type: 'boolean', describe: 'Print the findings as JSON' },
+  html: { type: 'string', describe: 'Write one HTML page with diagrams' },
+  'starter-env': { type: 'string', describe: 'Write a new env file that lists what to supply' },
+} as const;
+
+export default defineCommand({
+  usage: 'check <paths..>',
+  summary: 'Find what it takes to run files, without running them',
+  options,
+  async run(argv: Arguments<typeof options, { paths: string[] }>) {
+    const { check } = await import('../../check/check.js');
+    const { checkSummary, starterEnvFile } = await import('../../report/check-summary.js');
+    const report = await check(argv.paths, projectOf(argv));
+    if (!report.files.length) throw new Error(`There is no .ktr or .kjb file in ${argv.paths.join(', ')}.`);
+    print(argv.json ? `${JSON.stringify(report)}\n` : checkSummary(report));
+    if (argv.html) writeFileSync(argv.html, (await import('../../report/check-page.js')).checkPage(report));
+    // An env file that has been filled in is not overwritten.
+    if (argv['starter-env']) writeFileSync(argv['starter-env'], starterEnvFile(report), { flag: 'wx' });
+    return report.files.some(({ status }) => status === 'unsupported' || status === 'invalid') ? 1 : 0;
+  },
+});

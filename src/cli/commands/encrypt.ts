@@ -1,0 +1,17 @@
+import { text } from 'node:stream/consumers';
+import { encryptPassword } from '../../model/secrets.js';
+import { referencesIn } from '../../model/variables.js';
+import { defineCommand } from '../define-command.js';
+import { configureProcess, print } from '../process.js';
+
+export default defineCommand({
+  usage: 'encrypt [password]',
+  summary: "Obfuscate a password as Kettle's encr.sh does; without one, read it from stdin",
+  options: {},
+  async run({ password }: { password?: string }) {
+    configureProcess();
+    const plain = password ?? (await text(process.stdin)).replace(/\r?\n$/, '');
+    print(`${referencesIn(plain).length ? plain : encryptPassword(plain)}\n`);
+    return 0;
+  },
+});

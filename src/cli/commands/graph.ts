@@ -1,0 +1,20 @@
+import { writeFileSync } from 'node:fs';
+import { resolvePath } from '../../files/paths.js';
+import { Workspace } from '../../model/workspace.js';
+import { defineCommand, type Arguments } from '../define-command.js';
+import { print } from '../process.js';
+
+const options = { output: { type: 'string', alias: 'o', describe: 'Write to a file instead of stdout' } } as const;
+
+export default defineCommand({
+  usage: 'graph <file>',
+  summary: 'Draw a .ktr or .kjb as an SVG',
+  options,
+  async run({ file, output }: Arguments<typeof options, { file: string }>) {
+    const { diagram } = await import('../../report/diagram.js');
+    const svg = `${diagram(new Workspace().load(resolvePath(file))).text}\n`;
+    if (output) writeFileSync(output, svg);
+    else print(svg);
+    return 0;
+  },
+});

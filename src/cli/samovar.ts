@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import yargs from 'yargs';
+import { messageOf } from '../model/errors.js';
+import { maskSecrets } from '../model/secrets.js';
+import check from './commands/check.js';
+import encrypt from './commands/encrypt.js';
+import graph from './commands/graph.js';
+import run from './commands/run.js';
+import { exitWith, print } from './process.js';
+
+/** For a command that could not do its work at all, as opposed to a run or a check that failed. */
+const CANNOT_RUN = 2;
+
+try {
+  await yargs(process.argv.slice(2))
+    .scriptName('samovar')
+    .command([run, check, graph, encrypt])
+    .demandCommand(1, 'Name a command.')
+    .parserConfiguration({ 'parse-numbers': false, 'parse-positional-numbers': false, 'camel-case-expansion': false })
+    .strict()
+    .version((createRequire(import.meta.url)('#package') as { version: string }).version)
+    .fail((message: string, error: Error | undefined) => {
+      throw error ?? new Error(`${message}\nSee samovar --help.`);
+    })
+    .parseAsync();
+  exitWith(Number(process.exitCode ?? 0));
+} catch (error) {
+  print(`${maskSecrets(messageOf(error))}\n`, process.stderr);
+  exitWith(CANNOT_RUN);
+}

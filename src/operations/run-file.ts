@@ -1,0 +1,144 @@
+import type { StepDefinition } from '../engine/define-step.js';
+import type { Run, RunObserver } from '../engine/execution.js';
+import { Log, type LogLevel, type LogSink } from '../engine/log.js';
+import { findUnsupported } from '../engine/preflight.js';
+import { resolvePath } from '../files/paths.js';
+import { maskSecrets } from '../model/secrets.js';
+import { stepNamed } from '../model/transformation.js';
+import { Variables } from '../model/variables.js';
+import type { Definition } from '../model/workspace.js';
+import { createRun } from './launch.js';
+import { platformSettings, projectRuntime, withPlatform, type ProjectOptions } from './project.js';
+import { inputStep, rowObjects, type RowInput, type RowObject } from './rows.js';
+import { bottleneckOf, Statistics, type EntryStatistics, type StepStatistics } from './statistics.js';
+
+export interface Progress {
+  steps: StepStatistics[];
+  entries: EntryStatistics[];
+}
+
+export interface RunFileOptions extends ProjectOptions {
+  /** Values for the parameters that the file declares. */
+  parameters?: Record<string, string>;
+  arguments?: string[];
+  /** Stops the run, undoing what is not committed. */
+  signal?: AbortSignal;
+  logLevel?: LogLevel;
+  onLog?: LogSink;
+  /** Called four times a second while the run lasts. */
+  onProgress?: (progress: Progress) => void;
+  /** Told as each job, transformation and entry starts and ends. */
+  observer?: RunObserver;
+  /** For a transformation: rows to put out in place of the steps with these names. */
+  inputs?: Record<string, RowInput>;
+  /** For a transformation: takes each batch that the steps with these names put out. */
+  outputs?: Record<string, (rows: RowObject[]) => void>;
+}
+
+export interface RunReport extends Progress {
+  ok: boolean;
+  /** Whether a signal or an Abort ended it early. */
+  stopped: boolean;
+  file: string;
+  name: string;
+  startedAt: string;
+  seconds: number;
+  /** Why it failed. */
+  failure?: { file: string; step?: string; message: string };
+  /** The step that was busy for longest. */
+  bottleneck?: { transformation: string; step: string };
+}
+
+/** A file that cannot run because it needs what samovar lacks. Its message has a line for each such thing. */
+export class RefusedError extends Error {}
+
+/** Runs a .ktr or .kjb. It rejects if the file cannot be loaded or is refused; a run that fails resolves, with `ok` false. */
+export function runFile(file: string, options: RunFileOptions = {}): Promise<RunReport> {
+  const settings = platformSettings(options);
+  return withPlatform(settings, async () => {
+    const { parameters, signal, onLog, onProgress } = options;
+    const runtime = await projectRuntime(options);
+    const definition = runtime.workspace.load(resolvePath(file));
+    requireKnownNames(definition, options);
+    const replacements = new Map<string, StepDefinition>(
+      Object.entries(options.inputs ?? {}).map(([name, input]) => [name, inputStep(input)]),
+    );
+    const variables = new Variables(Object.entries(settings.properties));
+    const unsupported = (await findUnsupported(definition, { runtime, variables, parameters })).filter(
+      ({ place }) => place.file !== definition.file || !replacements.has(place.step ?? ''),
+    );
+    if (unsupported.length) throw new RefusedError(unsupported.map(({ message }) => message).join('\n'));
+
+    const statistics = new Statistics();
+    runtime.observers.push(statistics, outputObserver(options.outputs), options.observer ?? {});
+    const log = new Log('samovar', onLog ? (options.logLevel ?? 'Basic') : 'Nothing', onLog ? [onLog] : []);
+    const run = createRun(definition, {
+      runtime,
+      variables,
+      parameters,
+      arguments: options.arguments,
+      log,
+      signal,
+      replacements,
+    });
+    const timer =
+      onProgress && setInterval(() => onProgress({ steps: statistics.steps, entries: statistics.entries }), 250);
+    const { ok, stopped } = await run.execute();
+    clearInterval(timer);
+    return reportOf(run, statistics, { ok, stopped });
+  });
+}
+
+function requireKnownNames(
+  definition: Definition,
+  { parameters = {}, inputs = {}, outputs = {} }: RunFileOptions,
+): void {
+  const declared = definition.parameters.map(({ name }) => name);
+  const parameter = Object.keys(parameters).find((name) => !declared.includes(name));
+  if (parameter !== undefined) {
+    throw new Error(
+      `${definition.file} declares no parameter "${parameter}" (it has: ${declared.join(', ') || 'none'}). Give it as a variable instead.`,
+    );
+  }
+  const step = Object.keys({ ...inputs, ...outputs }).find(
+    (name) => definition.kind === 'job' || stepNamed(definition, name)?.name !== name,
+  );
+  if (step !== undefined) throw new Error(`${definition.file} has no step "${step}".`);
+}
+
+function outputObserver(outputs: RunFileOptions['outputs'] = {}): RunObserver {
+  return {
+    runStarted(run) {
+      if (run.parent || run.kind === 'job') return;
+      for (const [name, take] of Object.entries(outputs)) {
+        for (const step of run.copiesOf(name)) step.watch({ onRows: (rows, layout) => take(rowObjects(rows, layout)) });
+      }
+    },
+  };
+}
+
+function reportOf(
+  run: Run,
+  { steps, entries, failure }: Statistics,
+  outcome: Pick<RunReport, 'ok' | 'stopped'>,
+): RunReport {
+  const { file, name } = run.definition;
+  const slowest = bottleneckOf(steps);
+  const lastFalse = entries.findLast((entry) => entry.ok === false);
+  const cause = failure ?? {
+    file,
+    step: lastFalse?.entry,
+    message: outcome.stopped ? 'The run was stopped.' : 'Its result was false.',
+  };
+  return {
+    ...outcome,
+    file,
+    name,
+    startedAt: new Date(run.startedAt).toISOString(),
+    seconds: (Date.now() - run.startedAt) / 1000,
+    failure: outcome.ok ? undefined : { ...cause, message: maskSecrets(cause.message) },
+    bottleneck: slowest && { transformation: slowest.transformation, step: slowest.step },
+    steps,
+    entries,
+  };
+}

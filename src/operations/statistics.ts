@@ -1,0 +1,110 @@
+import type { Run, RunObserver } from '../engine/execution.js';
+import type { JobRun } from '../engine/job-run.js';
+import { addCounters, newCounters, type Counters, type Result } from '../engine/result.js';
+import type { TransformationRun } from '../engine/transformation-run.js';
+import type { EntryNode } from '../model/job.js';
+
+/** A step's figures, summed over its copies and over every run of its transformation. */
+export interface StepStatistics extends Counters {
+  file: string;
+  transformation: string;
+  step: string;
+  type: string;
+  /** The time spent on its own work, without waits for other steps. */
+  seconds: number;
+}
+
+/** A job entry's figures, summed over every time it ran. */
+export interface EntryStatistics {
+  file: string;
+  job: string;
+  entry: string;
+  runs: number;
+  /** Its last outcome; undefined while it first runs. */
+  ok: boolean | undefined;
+  seconds: number;
+}
+
+/** The rows that a step has handled, however they came and went. */
+export const rowsOf = ({ input, output, read, written }: Counters): number =>
+  Math.max(read, written) || Math.max(input, output);
+
+export const bottleneckOf = (steps: readonly StepStatistics[]): StepStatistics | undefined =>
+  steps.reduce<StepStatistics | undefined>(
+    (worst, step) => (worst && worst.seconds >= step.seconds ? worst : step),
+    undefined,
+  );
+
+/** Adds up a run and all that it starts, in memory that grows with the files and not with their runs. */
+export class Statistics implements RunObserver {
+  readonly running = new Set<TransformationRun>();
+  /** The first failure that a step or entry met. */
+  failure: { file: string; step?: string; message: string } | undefined;
+  readonly #finished = new Map<string, StepStatistics>();
+  readonly #entries = new Map<string, EntryStatistics>();
+
+  runStarted(run: Run): void {
+    if (run.kind === 'transformation') this.running.add(run);
+  }
+
+  runFinished(run: Run): void {
+    if (run.failure) this.failure ??= { file: run.definition.file, ...run.failure };
+    if (run.kind === 'transformation' && this.running.delete(run)) addSteps(this.#finished, run);
+  }
+
+  entryStarted({ definition }: JobRun, { name }: EntryNode): void {
+    const key = `${definition.file}\0${name}`;
+    const entry = this.#entries.get(key) ?? {
+      file: definition.file,
+      job: definition.name,
+      entry: name,
+      runs: 0,
+      ok: undefined,
+      seconds: 0,
+    };
+    this.#entries.set(key, entry);
+    // The start is taken off now and the end added later, which holds for overlapping runs too.
+    entry.seconds -= performance.now() / 1000;
+    this.#open.set(entry, (this.#open.get(entry) ?? 0) + 1);
+  }
+
+  entryFinished({ definition }: JobRun, { name }: EntryNode, { ok }: Result): void {
+    const entry = this.#entries.get(`${definition.file}\0${name}`) as EntryStatistics;
+    Object.assign(entry, { ok, runs: entry.runs + 1, seconds: entry.seconds + performance.now() / 1000 });
+    this.#open.set(entry, (this.#open.get(entry) ?? 1) - 1);
+  }
+
+  readonly #open = new Map<EntryStatistics, number>();
+
+  /** The figures so far, those of running steps included. */
+  get steps(): StepStatistics[] {
+    const all = new Map([...this.#finished].map(([key, step]) => [key, { ...step }]));
+    for (const run of this.running) addSteps(all, run);
+    return [...all.values()];
+  }
+
+  get entries(): EntryStatistics[] {
+    const now = performance.now() / 1000;
+    return [...this.#entries.values()].map((entry) => ({
+      ...entry,
+      seconds: entry.seconds + now * (this.#open.get(entry) ?? 0),
+    }));
+  }
+}
+
+function addSteps(totals: Map<string, StepStatistics>, { definition: { file, name }, steps }: TransformationRun): void {
+  for (const step of steps) {
+    const key = `${file}\0${step.name}`;
+    const total = totals.get(key) ?? {
+      file,
+      transformation: name,
+      step: step.name,
+      type: step.node.type,
+      ...newCounters(),
+      seconds: 0,
+    };
+    totals.set(key, total);
+    addCounters(total, step.counters);
+    total.seconds += step.busyMillis / 1000;
+  }
+}

@@ -1,0 +1,140 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { grid, kjb, ktr, scratch } from './support/files.js';
+import { command, start } from './support/run.js';
+
+const output = (name) => ({ name: 'write', type: 'TextFileOutput', format: 'UNIX', separator: ';', file: { name } });
+const variables = (...names) => ({
+  name: 'get',
+  type: 'GetVariable',
+  fields: { field: names.map((name) => ({ name, variable: `\${${name}}`, length: 0 })) },
+});
+const greeting = (file) =>
+  ktr([variables('A', 'B'), output(file)], {
+    info: { parameters: { parameter: { name: 'A', default_value: 'default' } } },
+  });
+const endless = ktr([{ name: 'rows', type: 'RowGenerator', limit: 1e15 }, output('out')]);
+const read = (cwd, name) => readFileSync(path.join(cwd, name), 'utf8');
+
+describe('pan and kitchen', () => {
+  test('take parameters and -D settings, and log as Kettle does', async () => {
+    const cwd = scratch({ 'a.ktr': greeting('out') });
+    const { code, stdout } = await command('pan', ['/file:a.ktr', '-param:A=x=1', '-logfile=run.log'], {
+      cwd,
+      env: { PENTAHO_DI_JAVA_OPTIONS: '-Xmx2g "-DB=two words"' },
+    });
+    expect(code).toBe(0);
+    expect(read(cwd, 'out')).toBe('x=1;two words\n');
+    expect(stdout).toMatch(
+      /^\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d - write\.0 - Finished processing \(I=0, O=1, R=1, W=1, U=0, E=0\)$/m,
+    );
+    expect(read(cwd, 'run.log')).toBe(stdout);
+  });
+
+  test.each([
+    ['pan', [], 9],
+    ['pan', ['-file=gone.ktr'], 1],
+    ['pan', ['-file=a.ktr', '-param:A'], 8],
+    ['pan', ['-file=unknown.ktr'], 3],
+    ['pan', ['-file=a.ktr', '-listparam'], 7],
+    ['pan', ['-rep=other', '-file=a.ktr'], 7],
+    ['kitchen', ['-file=gone.kjb'], 7],
+  ])('%s %j exits %d', async (name, args, expected) => {
+    const cwd = scratch({ 'a.ktr': greeting('out'), 'unknown.ktr': ktr([{ name: 'x', type: 'Unheard' }]) });
+    expect((await command(name, args, { cwd })).code).toBe(expected);
+  });
+
+  test('a job is refused before its first entry if a file that it runs needs something unsupported', async () => {
+    const entries = ['a.ktr', 'later.ktr'].map((name) => ({
+      name,
+      type: 'TRANS',
+      filename: `\${Internal.Entry.Current.Directory}/${name}`,
+    }));
+    const cwd = scratch({
+      'main.kjb': kjb(entries),
+      'a.ktr': greeting('out'),
+      'later.ktr': ktr([{ name: 'x', type: 'Unheard' }]),
+    });
+    const { code, stderr } = await command('kitchen', ['-file=main.kjb'], { cwd });
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/later\.ktr:\d+ \[x]: The step type "Unheard" is not supported/);
+    expect(existsSync(path.join(cwd, 'out'))).toBe(false);
+  });
+
+  test('SIGTERM ends a run and leaves no file behind', async () => {
+    const cwd = scratch({ 'a.ktr': endless });
+    const { child, done } = start('pan', ['-file=a.ktr'], { cwd });
+    await vi.waitFor(() => expect(readdirSync(cwd)).toHaveLength(2), 20_000);
+    child.kill('SIGTERM');
+    expect((await done).code).toBe(143);
+    expect(readdirSync(cwd)).toEqual(['a.ktr']);
+  });
+
+  test('kill -9 leaves the previous file under the final name', async () => {
+    const cwd = scratch({ 'a.ktr': endless, out: 'previous' });
+    const { child, done } = start('pan', ['-file=a.ktr'], { cwd });
+    await vi.waitFor(() => expect(readdirSync(cwd)).toHaveLength(3), 20_000);
+    child.kill('SIGKILL');
+    await done;
+    expect(read(cwd, 'out')).toBe('previous');
+  });
+
+  test('a closed stdout does not cost the run its output', async () => {
+    const cwd = scratch({ 'a.ktr': greeting('out') });
+    const { child, done } = start('pan', ['-file=a.ktr'], { cwd });
+    child.stdout.destroy();
+    expect((await done).code).toBe(0);
+    expect(read(cwd, 'out')).toMatch(/^default/);
+  });
+
+  test('a full disk fails the step that writes', async () => {
+    const cwd = scratch({ 'a.ktr': greeting('/dev/full') });
+    const { code, stderr } = await command('pan', ['-file=a.ktr'], { cwd });
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/write\.0 - ERROR.*no space left/);
+  });
+});
+
+describe('samovar run', () => {
+  test('takes parameters, env files and path mappings, and reports as JSON', async () => {
+    const cwd = scratch({
+      'a.ktr': greeting('C:\\Data\\sub\\out'),
+      'prod.env': '\uFEFFB="from file"\r\n',
+      'local/sub/.keep': '',
+    });
+    const args = ['run', '-p', 'A=007', '--env-file', 'prod.env', '--map-path', 'c:\\data=./local', '--json', 'a.ktr'];
+    const { code, stdout } = await command('samovar', args, { cwd });
+    expect(code).toBe(0);
+    expect(read(cwd, 'local/sub/out')).toBe('007;from file\n');
+    expect(JSON.parse(stdout)).toMatchObject({ ok: true, steps: [{ step: 'get' }, { step: 'write', output: 1 }] });
+  });
+
+  test('ends with a table and the bottleneck', async () => {
+    const cwd = scratch({
+      'a.ktr': ktr([
+        grid('in', ['n'], [[1], [2]]),
+        { name: 'wait', type: 'Delay', timeout: 100, scaletime: 'milliseconds' },
+      ]),
+    });
+    const { stdout } = await command('samovar', ['run', 'a.ktr'], { cwd });
+    expect(stdout).toMatch(/^in +2 /m);
+    expect(stdout).toMatch(/^Bottleneck: wait,/m);
+  });
+
+  test.each([
+    [['run', 'a.ktr'], 1, /Windows path.*--map-path/],
+    [['run', 'a.ktr', '-p', 'TYPO=1'], 2, /declares no parameter "TYPO"/],
+    [['run', 'gone.ktr'], 2, /no such file/],
+  ])('%j exits %d with the cause', async (args, expected, message) => {
+    const { code, stderr } = await command('samovar', args, { cwd: scratch({ 'a.ktr': greeting('C:\\out') }) });
+    expect(code).toBe(expected);
+    expect(stderr).toMatch(message);
+  });
+});
+
+test('samovar encrypt prints what encr.sh does', async () => {
+  expect((await command('samovar', ['encrypt', 'password'])).stdout).toBe(
+    'Encrypted 2be98afc86aa7f2e4bb18bd63c99dbdde\n',
+  );
+});

@@ -1,0 +1,174 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { grid, ktr, scratch } from './support/files.js';
+import { run } from './support/run.js';
+
+const dummy = (name, more = {}) => ({ name, type: 'Dummy', ...more });
+const numbers = (count) => [
+  { name: 'rows', type: 'RowGenerator', limit: count },
+  { name: 'number', type: 'Sequence', valuename: 'n', use_counter: true, start_at: 1, increment_by: 1, max_value: 1e9 },
+];
+const toInteger = (name) => ({ name: 'convert', type: 'SelectValues', fields: { meta: { name, type: 'Integer' } } });
+const textOutput = (name) => ({
+  name,
+  type: 'TextFileOutput',
+  separator: ';',
+  header: true,
+  format: 'UNIX',
+  file: { name: `\${DIR}/${name}`, extention: 'csv' },
+});
+
+describe('routing', () => {
+  const fork = (distribute) =>
+    ktr([{ ...grid('in', ['n:Integer'], [[1], [2], [3]]), distribute }, dummy('a'), dummy('b')], {
+      hops: [
+        ['in', 'a'],
+        ['in', 'b'],
+      ],
+    });
+
+  test('rows are dealt in turn, or copied', async () => {
+    expect((await run(fork(true))).rows).toMatchObject({ a: [['1'], ['3']], b: [['2']] });
+    expect((await run(fork(false))).counters).toMatchObject({ in: { written: 6 }, a: { read: 3 }, b: { read: 3 } });
+  });
+
+  test('a split stream that rejoins finishes, in order, with tiny row sets', async () => {
+    const [rows, number] = numbers(5000);
+    const append = { name: 'append', type: 'Append', head_name: 'a', tail_name: 'b' };
+    const hops = [
+      ['rows', 'number'],
+      ['number', 'a'],
+      ['number', 'b'],
+      ['a', 'append'],
+      ['b', 'append'],
+    ];
+    const seen = await run(
+      ktr([rows, { ...number, distribute: false }, dummy('a'), dummy('b'), append], {
+        hops,
+        info: { size_rowset: 10 },
+      }),
+    );
+    expect(seen.rows.append.flat()).toEqual(Array.from({ length: 10_000 }, (_, i) => String((i % 5000) + 1)));
+  });
+
+  test('a loop of hops, and a hop to nowhere, are named', async () => {
+    expect(
+      (
+        await run(
+          ktr([dummy('a'), dummy('b')], {
+            hops: [
+              ['a', 'b'],
+              ['b', 'a'],
+            ],
+          }),
+        )
+      ).log,
+    ).toMatch(/form a loop/);
+    expect((await run(ktr([dummy('a')], { hops: [['a', 'gone']] }))).log).toMatch(/names the step "gone"/);
+  });
+
+  test('SerialSingleThreaded runs as Normal', async () => {
+    const seen = await run(ktr(numbers(3), { info: { trans_type: 'SerialSingleThreaded' } }));
+    expect(seen.rows.number).toEqual([['1'], ['2'], ['3']]);
+  });
+
+  test('mirrored partitions each keep their own values', async () => {
+    const partitioning = { method: 'Mirror', schema_name: 'parts' };
+    const mark = {
+      name: 'mark',
+      type: 'GetVariable',
+      partitioning,
+      fields: { field: { name: 'part', variable: '${Internal.Step.Partition.ID}' } },
+    };
+    const info = { partitionschemas: { partitionschema: { name: 'parts', partition: [{ id: 'A' }, { id: 'B' }] } } };
+    const { rows } = await run(ktr([grid('in', ['n'], [[1]]), mark, dummy('all')], { info }));
+    expect(rows.all.sort()).toEqual([
+      ['1', 'A'],
+      ['1', 'B'],
+    ]);
+  });
+});
+
+describe('errors', () => {
+  const cells = [['1'], ['x'], ['3'], ['y']];
+  const withErrorHop = (limits = {}) =>
+    ktr([grid('in', ['s'], cells), toInteger('s'), dummy('bad')], {
+      step_error_handling: {
+        error: { source_step: 'convert', target_step: 'bad', is_enabled: true, codes_valuename: 'code', ...limits },
+      },
+    });
+
+  test('a bad row fails the run with its step, row, field and value', async () => {
+    const { ok, log } = await run(ktr([grid('in', ['s'], cells), toInteger('s')]));
+    expect(ok).toBe(false);
+    expect(log).toMatch(/convert\.0 - ERROR.*Row 2: Field "s": "x" is not a valid Integer.*main\.ktr:\d+/);
+  });
+
+  test('an error hop takes bad rows, up to its limit', async () => {
+    expect((await run(withErrorHop())).rows).toMatchObject({
+      convert: [['1'], ['3']],
+      bad: [
+        ['x', 'SELECT001'],
+        ['y', 'SELECT001'],
+      ],
+    });
+    expect((await run(withErrorHop({ max_errors: 1 }))).ok).toBe(false);
+  });
+
+  test('a missing field is an error only if a row comes', async () => {
+    expect((await run(ktr([grid('in', ['s'], []), toInteger('other')]))).ok).toBe(true);
+    expect((await run(ktr([grid('in', ['s'], [['1']]), toInteger('other')]))).log).toMatch(
+      /"other" is not in the stream/,
+    );
+  });
+
+  test('a run that is stopped fails and leaves no partial file', async () => {
+    const { ok, folder } = await run(ktr([...numbers(1e12), textOutput('out')]), {
+      watch: false,
+      signal: AbortSignal.timeout(100),
+    });
+    expect(ok).toBe(false);
+    expect(readdirSync(folder)).toEqual(['main.ktr']);
+  });
+});
+
+describe('threads', () => {
+  const lines = Array.from({ length: 3000 }, (_, i) => `${i},"multi\nline ""${i}"" 汉字",${i / 8}`);
+  const field = [
+    { name: 'id', type: 'String' },
+    { name: 'note', type: 'String' },
+    { name: 'amount', type: 'Number' },
+  ];
+  const read = {
+    name: 'read',
+    type: 'CsvInput',
+    filename: '${DIR}/in.csv',
+    separator: ',',
+    enclosure: '"',
+    newline_possible: true,
+    fields: { field },
+  };
+  const threaded = { SAMOVAR_FORCE_THREADS: 'Y', SAMOVAR_PIECE_BYTES: '333' };
+  const runOn = (input, properties, more = {}) =>
+    run(ktr([read, toInteger('id'), textOutput('out')], more), {
+      folder: scratch({ 'in.csv': input.join('\n') }),
+      properties,
+      watch: false,
+    });
+  const outputOf = ({ folder }) => readFileSync(path.join(folder, 'out.csv'), 'utf8');
+
+  test('give the same bytes and counters as one thread', async () => {
+    const alone = await runOn(lines, { SAMOVAR_THREADS: '1' });
+    const together = await runOn(lines, threaded);
+    expect(together.counters.out.read).toBe(3000);
+    expect(together.counters).toEqual(alone.counters);
+    expect(outputOf(together)).toBe(outputOf(alone));
+  });
+
+  test('report the first bad row', async () => {
+    const { log } = await runOn(lines.with(1500, 'first,a,1').with(1520, 'second,b,2'), threaded);
+    expect(log).toMatch(/Row 1501: .*"first"/);
+    expect(log).not.toMatch(/second/);
+  });
+});
