@@ -22,32 +22,17 @@ const SMALL_ZERO = 16;
 /** Shorter texts are copied here, since a call into Node costs more than they do. */
 const SHORT_TEXT = 64;
 
-const double = new Float64Array(1);
-const halves = new Int32Array(double.buffer);
-
-function putInt32(bytes: Uint8Array, at: number, value: number): void {
-  bytes[at] = value;
-  bytes[at + 1] = value >> 8;
-  bytes[at + 2] = value >> 16;
-  bytes[at + 3] = value >> 24;
-}
-
-const int32At = (bytes: Uint8Array, at: number): number =>
-  bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
-
 function writeNumber(value: number, out: ByteWriter): void {
   const bytes = out.reserve(9);
   const at = out.length;
   if ((value | 0) !== value || Object.is(value, -0)) {
-    double[0] = value;
     bytes[at] = Tag.Double;
-    putInt32(bytes, at + 1, halves[0]);
-    putInt32(bytes, at + 5, halves[1]);
+    out.view.setFloat64(at + 1, value, true);
     out.length = at + 9;
   } else if (value >= 0 && value < 256 - SMALL_ZERO) bytes[out.length++] = SMALL_ZERO + value;
   else {
     bytes[at] = Tag.Int32;
-    putInt32(bytes, at + 1, value);
+    out.view.setInt32(at + 1, value, true);
     out.length = at + 5;
   }
 }
@@ -94,11 +79,13 @@ export function writeRow(row: Row, out: ByteWriter): void {
 export class RowReader {
   at = 0;
   readonly #bytes: Buffer;
+  readonly #view: DataView;
   readonly #text: string | undefined;
 
   /** Slicing all texts from one is quicker, but each then keeps that one alive: it is for rows that move on. */
   constructor(bytes: Uint8Array, { slicesText = false } = {}) {
     this.#bytes = asBuffer(bytes);
+    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.#text = slicesText ? this.#bytes.toString('latin1') : undefined;
   }
 
@@ -119,16 +106,11 @@ export class RowReader {
     const first = bytes[this.at++];
     if (first >= SMALL_ZERO) return first - SMALL_ZERO;
     const tag: Tag = first;
-    const { at } = this;
     switch (tag) {
       case Tag.Int32:
-        this.at = at + 4;
-        return int32At(bytes, at);
+        return this.#view.getInt32(this.#skip(4), true);
       case Tag.Double:
-        this.at = at + 8;
-        halves[0] = int32At(bytes, at);
-        halves[1] = int32At(bytes, at + 4);
-        return double[0];
+        return this.#view.getFloat64(this.#skip(8), true);
       case Tag.Latin1: {
         const start = this.#skip(this.#count());
         return this.#text?.slice(start, this.at) ?? bytes.toString('latin1', start, this.at);
@@ -148,7 +130,7 @@ export class RowReader {
 
   #count(): number {
     const first = this.#bytes[this.at++];
-    return first >= SMALL_ZERO ? first - SMALL_ZERO : int32At(this.#bytes, this.#skip(4));
+    return first >= SMALL_ZERO ? first - SMALL_ZERO : this.#view.getInt32(this.#skip(4), true);
   }
 
   /** Moves past some bytes and gives their start. */

@@ -45,12 +45,11 @@ export class RecordWriter extends ByteWriter {
     const keyEnd = this.#endWord();
     if (row) writeRow(row, this);
     const end = this.#endWord();
-    const { words, bytes } = this;
+    const { words, view } = this;
     words[start] = end - start;
     words[start + 1] = keyEnd - start - KEY_START;
     // Signed words then compare as their bytes do.
-    for (let i = start + KEY_START, at = 4 * i; i < keyEnd; i++, at += 4)
-      words[i] = ((bytes[at] ^ 0x80) << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3];
+    for (let i = start + KEY_START; i < keyEnd; i++) words[i] = view.getInt32(4 * i) ^ (1 << 31);
   }
 
   /** Writes one record in place of all before, and gives the words that start with it. */

@@ -1,7 +1,7 @@
 import { defineStep } from '../../engine/define-step.js';
 import { infoStep } from '../../engine/settings.js';
 import { requireSameLayout, sameLayout } from './shared/same-layout.js';
-import { sendStreams } from './shared/send-streams.js';
+import { sendStreams } from './shared/streams.js';
 
 export default defineStep({
   type: 'Append',

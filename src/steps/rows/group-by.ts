@@ -3,7 +3,7 @@ import { flag, text } from '../../engine/settings.js';
 import { RowList } from '../../files/held/row-list.js';
 import { field, type Field } from '../../values/field.js';
 import { Layout, nullRow, picker } from '../../values/layout.js';
-import type { Row } from '../../values/value.js';
+import { isDateType, isNumericType, type Row } from '../../values/value.js';
 import type { AggregateCode } from './shared/aggregates.js';
 import { changeDetector, columnsNamed, counterField, fieldList, indexesOf } from './shared/columns.js';
 import {
@@ -16,7 +16,7 @@ import {
 } from './shared/grouping.js';
 import { joined } from './shared/joined.js';
 import { expanding } from './shared/put-rows.js';
-import { spillFolder, storageOf } from './shared/storage.js';
+import { spillFolder, spillTuning, storageOf } from './shared/storage.js';
 
 type Line = AggregateLine<AggregateCode | 'CUM_SUM' | 'CUM_AVG'>;
 
@@ -28,11 +28,10 @@ function measureOf(line: Line, input: Layout, allRows: boolean): Measure {
   return new Measure({ ...line, code }, input, isFraction);
 }
 
-/** With a row per group, a result that is one of the subject's values is described as they are; others lose the mask. */
-function groupField({ aggregate, source, line, resultType }: Measure): Field {
-  if (aggregate.isCount || !source) return counterField(line.name);
-  if (aggregate.takes === 'values') return { ...source, name: line.name };
-  return field(line.name, resultType, { length: source.length, precision: source.precision });
+/** Beside all rows, a result has the subject's mask, unless that is one for dates and the result a number. */
+function fieldBesideRows({ aggregate, source, line, resultType }: Measure): Field {
+  const result = aggregate.isCount ? counterField(line.name) : field(line.name, resultType);
+  return source && !(isDateType(source.type) && isNumericType(resultType)) ? { ...result, mask: source.mask } : result;
 }
 
 export default defineStep({
@@ -48,18 +47,22 @@ export default defineStep({
       argument: 'AGG_VALUE',
     }),
     allRows: flag('all_rows', { about: "Puts out every row, with its group's results.", inject: 'PASS_ALL_ROWS' }),
-    numbersRows: flag('add_linenr', { inject: 'ADD_GROUP_LINENR' }),
-    numberField: text('linenr_fieldname', { inject: 'ADD_GROUP_LINENR_FIELD' }),
+    numbersRows: flag('add_linenr', { inject: 'GROUP_LINE_NUMBER_ENABLED' }),
+    numberField: text('linenr_fieldname', { inject: 'GROUP_LINE_NUMBER_FIELDNAME' }),
     givesRow: giveBackRow('ALLWAYS_PASS_A_ROW'),
     folder: spillFolder('TEMP_DIRECTORY'),
+    prefix: spillTuning('prefix', 'TEMP_FILE_PREFIX'),
   },
   keepsLazy: true,
   layout({ settings: { keys, lines, allRows, numbersRows, numberField }, input }) {
     const measures = lines.map((line) => measureOf(line, input, allRows));
     if (!allRows)
-      return Layout.empty.add(...columnsNamed(input, keys).map((key) => key.field), ...measures.map(groupField));
+      return Layout.empty.add(
+        ...columnsNamed(input, keys).map((key) => key.field),
+        ...measures.map((each) => each.resultField(each.aggregate.takes === 'values')),
+      );
     return input.add(
-      ...measures.map((each) => each.maskedField),
+      ...measures.map(fieldBesideRows),
       ...(numbersRows && numberField ? [counterField(numberField)] : []),
     );
   },

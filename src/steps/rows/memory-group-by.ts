@@ -1,5 +1,6 @@
 import { defineStep } from '../../engine/define-step.js';
 import type { Variables } from '../../model/variables.js';
+import type { Field } from '../../values/field.js';
 import { Layout, nullRow } from '../../values/layout.js';
 import { isYes } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
@@ -18,6 +19,11 @@ import { storageOf } from './shared/storage.js';
 function measuresOf(lines: readonly AggregateLine[], input: Layout, variables: Variables): Measure[] {
   const sumsNumbers = isYes(variables.get('KETTLE_COMPATIBILITY_MEMORY_GROUP_BY_SUM_AVERAGE_RETURN_NUMBER_TYPE') ?? '');
   return lines.map((line) => new Measure(line, input, sumsNumbers));
+}
+
+function resultField(measure: Measure): Field {
+  const { takes } = measure.aggregate;
+  return measure.resultField(takes === 'values' || (takes === 'amounts' && measure.takenType === measure.source?.type));
 }
 
 export default defineStep({
@@ -42,7 +48,7 @@ export default defineStep({
   layout: ({ settings, input, variables }) =>
     Layout.empty.add(
       ...columnsNamed(input, settings.keys).map(({ field }) => field),
-      ...measuresOf(settings.lines, input, variables).map(({ maskedField }) => maskedField),
+      ...measuresOf(settings.lines, input, variables).map(resultField),
     ),
   encoder: ({ settings, input, step }) =>
     groupEncoder(

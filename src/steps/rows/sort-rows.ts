@@ -7,7 +7,7 @@ import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { changeDetector, columnsNamed, type Names } from './shared/columns.js';
 import { expanding } from './shared/put-rows.js';
-import { spillFolder, storageOf } from './shared/storage.js';
+import { spillFolder, spillTuning, storageOf } from './shared/storage.js';
 
 const keySettings = {
   name: fieldName('name', { inject: 'NAME' }),
@@ -43,11 +43,14 @@ function keySettler(input: Layout, keys: Names): (row: Row) => void {
 export default defineStep({
   type: 'SortRows',
   summary: 'Sorts rows. Rows with equal keys keep their order.',
-  differences: ['The memory budget decides when rows go to disk, not the sort size or the free memory threshold.'],
   settings: {
     keys: list('fields/field', keySettings),
     unique: flag('unique_rows', { about: 'Keeps only the first row of each key.', inject: 'ONLY_PASS_UNIQUE_ROWS' }),
     folder: spillFolder('SORT_DIRECTORY'),
+    prefix: spillTuning('prefix', 'SORT_FILE_PREFIX'),
+    size: spillTuning('sort_size', 'SORT_SIZE_ROWS'),
+    freeMemory: spillTuning('free_memory', 'FREE_MEMORY_TRESHOLD'),
+    compresses: spillTuning('compress', 'COMPRESS_TEMP_FILES'),
   },
   keepsLazy: true,
   consumesRows: true,
@@ -79,7 +82,8 @@ export default defineStep({
 
     const sorter = new RowSorter(storage, keys, settings.unique);
     const settle = keySettler(input, settings.keys);
-    const startsRun = changeDetector(columnsNamed(input.settled(), presorted));
+    const hasChanged = changeDetector(columnsNamed(input.settled(), presorted));
+    let startsRun = false;
     function* endRun(next: Row): Generator<Row> {
       yield* sorter.drain();
       sorter.add(next);
@@ -87,7 +91,9 @@ export default defineStep({
     return {
       batch: expanding(step, (row) => {
         settle(row);
-        return startsRun(row) ? endRun(row) : void sorter.add(row);
+        // As in Kettle, a run after the first has at least two rows. On presorted input, that changes nothing.
+        startsRun = hasChanged(row) && !startsRun;
+        return startsRun ? endRun(row) : void sorter.add(row);
       }),
       end: () => step.send(sorter.drain()),
     };

@@ -12,7 +12,7 @@ import { columnsNamed, unmarked } from './shared/columns.js';
 import { compatibleText } from './shared/compatible-text.js';
 import { joined } from './shared/joined.js';
 import { lookupDefault } from './shared/lookup-default.js';
-import { storageOf } from './shared/storage.js';
+import { spillTuning, storageOf } from './shared/storage.js';
 
 const settings = {
   from: infoStep('from'),
@@ -31,6 +31,7 @@ const settings = {
     about: 'With `preserve_memory`, keys match as the look-up rows were sorted, which may ignore case.',
     inject: 'SORTED_LIST',
   }),
+  usesIntegerPairs: spillTuning('integer_pair', 'INTEGER_PAIR'),
 };
 type Settings = SettingsOf<typeof settings>;
 

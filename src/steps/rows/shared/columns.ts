@@ -45,3 +45,8 @@ export function changeDetector(keys: readonly Column[]): (row: Row) => boolean {
     return hasChanged;
   };
 }
+
+export function columnsExcept(layout: Layout, names: Names): Column[] {
+  const named = new Set(indexesOf(columnsNamed(layout, names)));
+  return layout.columns.filter(({ index }) => !named.has(index));
+}

@@ -7,7 +7,6 @@ import { isYes } from '../../../values/platform.js';
 import { isNumericType, type Row, type Value, type ValueType } from '../../../values/value.js';
 import { aggregates, resultOfNothing, type Aggregate, type AggregateCode } from './aggregates.js';
 import type { Aggregator } from './aggregators.js';
-import { counterField } from './columns.js';
 
 /** One line of a grouping step's aggregates. */
 export interface AggregateLine<Code = AggregateCode> {
@@ -69,12 +68,13 @@ export class Measure {
     return this.aggregate.isCount ? 'Integer' : this.takenType;
   }
 
-  /** The result as a new field with the subject's mask, where that is a mask for its type. */
-  get maskedField(): Field {
-    const { source, resultType, line } = this;
-    const result = this.aggregate.isCount ? counterField(line.name) : field(line.name, resultType);
-    const suits = source && (source.type === resultType || resultType === 'String' || isNumericType(source.type));
-    return suits ? { ...result, mask: source.mask } : result;
+  /** The result's field: the subject's own if `isLikeSubject`, and otherwise one with only its length. */
+  resultField(isLikeSubject: boolean): Field {
+    const { source, resultType } = this;
+    const { name } = this.line;
+    if (this.aggregate.isCount || !source) return field(name, 'Integer');
+    if (isLikeSubject) return { ...source, name };
+    return field(name, resultType, { length: source.length, precision: source.precision });
   }
 
   createAggregator(storage: Storage, variables: Variables, inMemory = false): Aggregator {

@@ -10,7 +10,7 @@ import { Column, picker } from '../../../values/layout.js';
 import type { Row, Value } from '../../../values/value.js';
 import type { Aggregator } from './aggregators.js';
 import { changeDetector, columnsOf, indexesOf, unmarked } from './columns.js';
-import { hashMapBucket } from './hash-map-order.js';
+import { rowBuckets } from './hash-map-order.js';
 
 /** A batch of rows, ready to be grouped: a record of each one's keys, and for each aggregate its values. */
 export interface GroupChunk {
@@ -99,7 +99,7 @@ export class HashGroups {
   *#drainMemory(): Generator<Row> {
     const table = this.#table;
     const places = table.places();
-    const bucketOf = hashMapBucket(this.keyFields, table.size);
+    const bucketOf = rowBuckets(this.keyFields, table.size);
     const order = new Float64Array(table.size);
     places.forEach((place, group) => (order[group] = bucketOf(table.readerAt(place).row()) * table.size + group));
     for (const position of order.sort()) {
@@ -128,7 +128,7 @@ export class HashGroups {
     if (first) keep(first.slice(0, keyCount), 0, first[keyCount]);
 
     const size = keyCount + this.aggregators.length;
-    const bucketOf = hashMapBucket(this.keyFields, results.size);
+    const bucketOf = rowBuckets(this.keyFields, results.size);
     const whole = field('', 'Integer');
     const ordered = new RowSorter(this.storage, [new Column(size + 1, whole), new Column(size, whole)]);
     for (const row of results) ordered.add([...row, bucketOf(row)]);

@@ -1,17 +1,23 @@
 import { isNull } from '../../../values/convert.js';
 import type { Field } from '../../../values/field.js';
 import { javaHash } from '../../../values/hash.js';
-import type { Row } from '../../../values/value.js';
+import type { Row, Value } from '../../../values/value.js';
 import { unmarked } from './columns.js';
 
-/** The bucket that a row's first values have as a key of a Java HashMap of some size, which lists its keys by bucket. */
-export function hashMapBucket(keyFields: readonly Field[], size: number): (row: Row) => number {
-  const fields = keyFields.map(unmarked);
+/** Java's HashMap lists its keys by bucket, then as they came. Steps that put out a map's keys keep that order. */
+export function bucketsFor(size: number): (hash: number) => number {
   let capacity = 16;
   while (size > capacity * 0.75) capacity *= 2;
-  return (row) => {
-    let hash = 1;
-    for (let i = 0; i < fields.length; i++) hash = (31 * hash + (isNull(row[i]) ? 0 : javaHash(row[i], fields[i]))) | 0;
-    return (hash ^ (hash >>> 16)) & (capacity - 1);
-  };
+  return (hash) => (hash ^ (hash >>> 16)) & (capacity - 1);
+}
+
+export function valueHasher(field: Field): (value: Value) => number {
+  const plain = unmarked(field);
+  return (value) => (isNull(value) ? 0 : javaHash(value, plain));
+}
+
+/** The bucket of a key that is an array: a row's first values. */
+export function rowBuckets(keyFields: readonly Field[], size: number): (row: Row) => number {
+  const [hashers, bucketOf] = [keyFields.map(valueHasher), bucketsFor(size)];
+  return (row) => bucketOf(hashers.reduce((hash, hashOf, i) => (31 * hash + hashOf(row[i])) | 0, 1));
 }

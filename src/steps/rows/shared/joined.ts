@@ -13,6 +13,6 @@ export function joined(left: Row, right: Row): Row {
 }
 
 /** Every left row joined to every right one, the right ones varying fastest. */
-export function* pairs(lefts: Iterable<Row>, rights: Iterable<Row>, join = joined): Generator<Row> {
-  for (const left of lefts) for (const right of rights) yield join(left, right);
+export function* pairs(lefts: Iterable<Row>, rights: Iterable<Row>): Generator<Row> {
+  for (const left of lefts) for (const right of rights) yield joined(left, right);
 }

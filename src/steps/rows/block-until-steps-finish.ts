@@ -1,0 +1,27 @@
+import { defineStep } from '../../engine/define-step.js';
+import { Stopped } from '../../engine/execution.js';
+import { integer, list, text } from '../../engine/settings.js';
+import type { StepCopy } from '../../engine/step-copy.js';
+
+const leadsTo = (from: StepCopy, to: StepCopy): boolean =>
+  from.node === to.node || from.routes.some(({ hops }) => leadsTo(hops[0].to, to));
+
+export default defineStep({
+  type: 'BlockUntilStepsFinish',
+  summary: 'Holds rows back until some other steps have finished.',
+  settings: { steps: list('steps/step', { name: text('name'), copy: integer('CopyNr', { default: 0 }) }) },
+  keepsLazy: true,
+  async prepare({ settings, step }) {
+    if (!settings.steps.length) throw new Error('No steps to wait for are given.');
+    const awaited = settings.steps.map(({ name, copy }) => {
+      const other = step.run.copiesOf(name).find((each) => each.copy === copy);
+      if (!other) throw new Error(`The step "${name}" to wait for does not run, or has no copy ${copy}.`);
+      if (leadsTo(step, other)) throw new Error(`The step "${name}" cannot finish before this one does.`);
+      return other;
+    });
+    const unfinished = (): StepCopy[] => awaited.filter(({ finishedAt }) => !finishedAt);
+    await step.waitFor(() => !unfinished().length, unfinished);
+    if (awaited.some(({ state }) => state !== 'done')) throw new Stopped();
+  },
+  stateless: () => (row) => row,
+});

@@ -1,0 +1,21 @@
+import { defineStep } from '../../engine/define-step.js';
+import { flag } from '../../engine/settings.js';
+import { RowList } from '../../files/held/row-list.js';
+import { spillFolder, storageOf } from './shared/storage.js';
+
+export default defineStep({
+  type: 'BlockingStep',
+  summary: 'Puts nothing out until its input has ended, and then the last row or all of them.',
+  settings: { passesAll: flag('pass_all_rows'), folder: spillFolder() },
+  keepsLazy: true,
+  create({ settings, step }) {
+    const held = new RowList(storageOf(step, settings.folder));
+    return {
+      batch(rows) {
+        if (!settings.passesAll) held.clear();
+        for (const row of settings.passesAll ? rows : rows.slice(-1)) held.add(row);
+      },
+      end: () => step.send(held),
+    };
+  },
+});

@@ -1,0 +1,67 @@
+import { defineStep } from '../../engine/define-step.js';
+import { text } from '../../engine/settings.js';
+import { RowList } from '../../files/held/row-list.js';
+import type { Row } from '../../values/value.js';
+import { compileCondition, condition, isEmptyCondition, type Predicate } from '../shared/condition.js';
+import { joined, joinedLayout } from './shared/joined.js';
+import { spillFolder, spillTuning, storageOf } from './shared/storage.js';
+import { openStreams, previousSteps } from './shared/streams.js';
+
+/** A row joined to every combination of a row from each list, the last varying fastest. */
+function* combinations(row: Row, [first, ...later]: readonly RowList[]): Generator<Row> {
+  if (!first) return yield row;
+  for (const next of first) {
+    if (later.length) yield* combinations(joined(row, next), later);
+    else yield joined(row, next);
+  }
+}
+
+/** A condition that few combinations meet still lets signals and other steps have their turn. */
+const TESTS_PER_TURN = 1 << 16;
+
+export default defineStep({
+  type: 'JoinRows',
+  summary: 'Joins every row of each input to every row of the others, and keeps those that meet a condition.',
+  settings: {
+    main: text('main', {
+      about: 'The step whose rows are not held, and whose fields come first.',
+      inject: 'MAIN_STEP',
+    }),
+    condition: { ...condition('compare/condition'), inject: 'CONDITION' },
+    folder: spillFolder('TEMP_DIR'),
+    prefix: spillTuning('prefix', 'TEMP_FILE_PREFIX'),
+    cacheSize: spillTuning('cache_size', 'MAX_CACHE_SIZE'),
+  },
+  keepsLazy: true,
+  layout: () => undefined,
+  async create({ settings, step }) {
+    const names = previousSteps(step);
+    const mainAt = names.findIndex((name) => name.toLowerCase() === settings.main.toLowerCase());
+    if (mainAt > 0) [names[0], names[mainAt]] = [names[mainAt], names[0]];
+    const streams = await openStreams(step, names);
+    const layout = joinedLayout(streams.map((stream) => stream.layout));
+    step.announce(layout);
+    const storage = storageOf(step, settings.folder);
+    const lists = streams.slice(1).map(() => new RowList(storage));
+
+    async function run(): Promise<void> {
+      for (const [i, list] of lists.entries())
+        for await (const rows of streams[i + 1]) for (const row of rows) list.add(row);
+      let accepts: Predicate | undefined;
+      let tests = 0;
+      for await (const rows of streams[0] ?? []) {
+        for (const row of rows) {
+          for (const combined of combinations(row, lists)) {
+            accepts ??= isEmptyCondition(settings.condition)
+              ? () => true
+              : compileCondition(settings.condition, layout);
+            if (accepts(combined)) step.put(combined);
+            if (step.isFull || ++tests % TESTS_PER_TURN === 0) await step.flush();
+          }
+        }
+        await step.flush();
+      }
+    }
+    return { run };
+  },
+});

@@ -1,0 +1,67 @@
+import { defineStep } from '../../engine/define-step.js';
+import { choice, custom, list, text } from '../../engine/settings.js';
+import { stepNamed } from '../../model/transformation.js';
+import { textAt } from '../../model/xml.js';
+import { nullRow } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { Cursor } from './shared/cursor.js';
+import { joined, joinedLayout } from './shared/joined.js';
+import { mergeByKey } from './shared/merge.js';
+import { orderDifference } from './shared/order-guard.js';
+import { openStreams, previousSteps } from './shared/streams.js';
+
+/** The merge keeps a bit for each. */
+const MAX_INPUTS = 31;
+
+/** Every combination of a row from each, the first varying fastest. */
+function* combinations(sets: readonly Iterable<Row>[], after: Row = []): Generator<Row> {
+  const earlier = sets.slice(0, -1);
+  for (const row of sets[earlier.length]) {
+    if (earlier.length) yield* combinations(earlier, joined(row, after));
+    else yield joined(row, after);
+  }
+}
+
+export default defineStep({
+  type: 'MultiwayMergeJoin',
+  summary: 'Joins several streams that are sorted on their keys.',
+  differences: [orderDifference],
+  settings: {
+    kind: choice('join_type', ['INNER', 'FULL OUTER'], { inject: 'JOIN_TYPE' }),
+    steps: custom('number_input', 'The number of steps to join, named in `step0`, `step1` and so on.', (node) => {
+      const length = Number(textAt(node, 'number_input'));
+      if (length > MAX_INPUTS) throw new Error(`At most ${MAX_INPUTS} steps can be joined.`);
+      return Array.from({ length }, (_, i) => textAt(node, `step${i}`));
+    }),
+    keys: list('keys/key', {
+      names: text('', { about: "One step's keys, separated by commas.", inject: 'KEY_FIELDS' }),
+    }),
+  },
+  keepsLazy: true,
+  layout: () => undefined,
+  async create({ settings, step }) {
+    const connected = previousSteps(step).map((name) => name.toLowerCase());
+    const unknown = settings.steps.find((name) => !stepNamed(step.run.definition, name));
+    if (unknown !== undefined) throw new Error(`There is no step "${unknown}" to join.`);
+    // As in Kettle, a step whose hop is disabled is left out.
+    const names = settings.steps.filter((name) => connected.includes(name.toLowerCase()));
+    const inputs = (await openStreams(step, names)).map((stream, i) => {
+      const keys = settings.keys.at(settings.steps.indexOf(names[i]))?.names ?? '';
+      return {
+        name: names[i],
+        cursor: new Cursor(stream),
+        layout: stream.layout,
+        keys: keys.split(',').map((name) => ({ name: name.trim() })),
+      };
+    });
+    step.announce(joinedLayout(inputs.map(({ layout }) => layout)));
+    const absent = inputs.map(({ layout }) => [nullRow(layout.size)]);
+    return {
+      run: () =>
+        mergeByKey(step, inputs, (matches) => {
+          if (settings.kind === 'INNER' && matches.some(({ size }) => !size)) return undefined;
+          return combinations(matches.map((rows, i) => (rows.size ? rows : absent[i])));
+        }),
+    };
+  },
+});

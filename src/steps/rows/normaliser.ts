@@ -1,0 +1,79 @@
+import { defineStep } from '../../engine/define-step.js';
+import { fieldName, list, text } from '../../engine/settings.js';
+import { converter } from '../../values/convert.js';
+import { field, settled, type Field } from '../../values/field.js';
+import { picker, type Column, type Layout } from '../../values/layout.js';
+import type { Row, Value } from '../../values/value.js';
+import { columnsExcept, indexesOf } from './shared/columns.js';
+import { expanding } from './shared/put-rows.js';
+
+interface Source {
+  name: string;
+  type: string;
+  target: string;
+}
+
+const distinct = (names: string[]): string[] => [...new Set(names)];
+
+/** Each new field is described as the first of its sources is. It stays lazy if all of them are read alike. */
+function targetFields(sources: readonly Source[], input: Layout): Field[] {
+  return distinct(sources.map(({ target }) => target)).map((name) => {
+    const [first, ...others] = sources
+      .filter(({ target }) => target === name)
+      .map((each) => input.find(each.name).field);
+    const isAlike = others.every((other) => other.type === first.type && other.lazy?.mask === first.lazy?.mask);
+    return { ...(isAlike ? first : settled(first)), name };
+  });
+}
+
+function readerFor(column: Column | undefined, target: Field): (row: Row) => Value {
+  if (!column) return () => null;
+  if (target.lazy) return (row) => row[column.index];
+  const read = column.reader();
+  if (column.field.type === target.type) return read;
+  const convert = converter(settled(column.field), target);
+  return (row) => convert(read(row));
+}
+
+export default defineStep({
+  type: 'Normaliser',
+  summary: 'Turns columns into rows, one for each type.',
+  differences: [
+    'A value goes to the new field that its line names, converted to its type. Kettle fills new fields in the order of the lines.',
+  ],
+  settings: {
+    typeField: text('typefield'),
+    sources: list('fields/field', {
+      name: fieldName('name', { inject: 'NAME' }),
+      type: text('value', { about: 'What the type field holds in its row.', inject: 'VALUE' }),
+      target: text('norm', { about: 'The new field that takes its value.', inject: 'NORMALISED' }),
+    }),
+  },
+  keepsLazy: true,
+  layout({ settings: { typeField, sources }, input }) {
+    const length = Math.max(0, ...sources.map(({ type }) => type.length));
+    const all = input.add(field(typeField, 'String', { length }), ...targetFields(sources, input));
+    return all.without(...sources.map(({ name }) => name));
+  },
+  create({ settings: { sources }, input, step }) {
+    const pickKept = picker(indexesOf(columnsExcept(input, sources)));
+    const targets = targetFields(sources, input);
+    const types = distinct(sources.map(({ type }) => type)).map((type) => ({
+      type,
+      readers: targets.map((target) => {
+        const source = sources.find((each) => each.type === type && each.target === target.name);
+        return readerFor(source && input.find(source.name), target);
+      }),
+    }));
+    return {
+      batch: expanding(step, (row) =>
+        types.map(({ type, readers }) => {
+          const made = pickKept(row);
+          made.push(type);
+          for (const read of readers) made.push(read(row));
+          return made;
+        }),
+      ),
+    };
+  },
+});
