@@ -21,7 +21,16 @@ export function initCap(text: string): string {
   return codes.map((code) => String.fromCharCode(code)).join('');
 }
 
-/** Keeps the digits of every script. */
-export const digitsOnly = (text: string): string => text.replace(/\P{Nd}+/gu, '');
+const without =
+  (unwanted: RegExp) =>
+  (text: string): string =>
+    text.replace(unwanted, '');
 
-export const withoutDigits = (text: string): string => text.replace(/\p{Nd}+/gu, '');
+/** Keeps the digits of every script. */
+export const digitsOnly = without(/\P{Nd}+/gu);
+export const withoutDigits = without(/\p{Nd}+/gu);
+export const withoutCr = without(/\r/g);
+export const withoutLf = without(/\n/g);
+export const withoutLineEnds = without(/[\r\n]/g);
+export const withoutTabs = without(/\t/g);
+export const withoutSpaces = without(/ /g);

@@ -1,0 +1,26 @@
+// Node's modules for this are loaded on first use, which spares other runs their start-up.
+
+export type Digest = 'MD5' | 'SHA-1' | 'SHA-256';
+export type Checksum = 'CRC32' | 'ADLER32';
+
+export function digestOf(kind: Digest, parts: Iterable<string | Uint8Array>): Buffer {
+  const hash = process.getBuiltinModule('node:crypto').createHash(kind);
+  for (const part of parts) hash.update(part);
+  return hash.digest();
+}
+
+export function checksumOf(kind: Checksum, parts: Iterable<string | Uint8Array>): number {
+  const update = kind === 'CRC32' ? process.getBuiltinModule('node:zlib').crc32 : adler32;
+  let sum = kind === 'CRC32' ? 0 : 1;
+  for (const part of parts) if (part.length) sum = update(part, sum);
+  return sum;
+}
+
+function adler32(data: string | Uint8Array, sum: number): number {
+  let [low, high] = [sum & 0xffff, sum >>> 16];
+  for (const byte of typeof data === 'string' ? Buffer.from(data) : data) {
+    low = (low + byte) % 65_521;
+    high = (high + low) % 65_521;
+  }
+  return high * 0x10000 + low;
+}
