@@ -2,15 +2,19 @@ import { defineStep } from '../../engine/define-step.js';
 import { choice, expanded, integer, list, type Setting, type SettingsOf } from '../../engine/settings.js';
 import { cdata, escapeHtml, escapeSql, escapeXml, unescapeHtml, unescapeXml } from '../../values/escape.js';
 import { trim, trims } from '../../values/text.js';
-import { digitsOnly, initCap, withoutDigits } from '../../values/words.js';
+import {
+  digitsOnly,
+  initCap,
+  withoutCr,
+  withoutDigits,
+  withoutLf,
+  withoutLineEnds,
+  withoutSpaces,
+  withoutTabs,
+} from '../../values/words.js';
 import { editedFields, editedLayout, editor, independent, type TextEdit } from './shared/text-edits.js';
 
 type Operation = (text: string) => string;
-
-const without =
-  (unwanted: RegExp): Operation =>
-  (text) =>
-    text.replace(unwanted, '');
 
 /** By Kettle's code for each, and by its label, which files hold as often. */
 const operations = {
@@ -34,16 +38,16 @@ const operations = {
   only: digitsOnly,
   remove_digits: withoutDigits,
   remove: withoutDigits,
-  cr: without(/\r/g),
-  'carriage return (cr)': without(/\r/g),
-  lf: without(/\n/g),
-  'line feed (lf)': without(/\n/g),
-  crlf: without(/[\r\n]/g),
-  'carriage return  & line feed': without(/[\r\n]/g),
-  tab: without(/\t/g),
-  'horizontal tab': without(/\t/g),
-  espace: without(/ /g),
-  space: without(/ /g),
+  cr: withoutCr,
+  'carriage return (cr)': withoutCr,
+  lf: withoutLf,
+  'line feed (lf)': withoutLf,
+  crlf: withoutLineEnds,
+  'carriage return  & line feed': withoutLineEnds,
+  tab: withoutTabs,
+  'horizontal tab': withoutTabs,
+  espace: withoutSpaces,
+  space: withoutSpaces,
 } satisfies Record<string, Operation>;
 
 type OperationName = keyof typeof operations;

@@ -2,7 +2,7 @@ import type { RowHandler } from '../../../engine/define-step.js';
 import { converter } from '../../../values/convert.js';
 import { retyped, settled, type Field } from '../../../values/field.js';
 import type { Layout } from '../../../values/layout.js';
-import type { Value } from '../../../values/value.js';
+import { ValueError, type Value } from '../../../values/value.js';
 
 /** The layout in which the named fields are no longer lazy, for a step that writes to them. */
 export const withSettled = (input: Layout, names: readonly string[]): Layout =>
@@ -33,4 +33,10 @@ export function replacementFor(target: Field, { value, mask, isEmptyString }: Re
   const convert = converter(written, { ...target, mask: written.mask });
   let result: Value | undefined = isEmptyString ? (target.type === 'String' ? '' : null) : undefined;
   return () => (result === undefined ? (result = convert(value || null)) : result);
+}
+
+export function requireListedOnce(names: readonly string[]): void {
+  const lowered = names.map((name) => name.toLowerCase());
+  const repeated = names.find((_, i) => lowered.indexOf(lowered[i]) < i);
+  if (repeated !== undefined) throw new ValueError(`The field "${repeated}" is listed twice.`, repeated);
 }

@@ -1,7 +1,8 @@
 import type { RowHandler } from '../../../engine/define-step.js';
 import { expanded, fieldName } from '../../../engine/settings.js';
 import { field, settled, type Field } from '../../../values/field.js';
-import type { Layout } from '../../../values/layout.js';
+import type { Column, Layout } from '../../../values/layout.js';
+import { inTurn } from '../../../values/unroll.js';
 import { ValueError, type Row } from '../../../values/value.js';
 
 /** The field that a text step reads, and the one that it adds. */
@@ -20,11 +21,16 @@ export interface Edited {
 
 export type TextEdit = (text: string, row: Row) => string | null;
 
+export function stringColumn(layout: Layout, name: string): Column {
+  const column = layout.find(name);
+  if (column.field.type !== 'String') throw new ValueError(`The field "${name}" is not a String.`, name);
+  return column;
+}
+
 /** `added` gives the details of a new field, from the field that it is made of. */
 export function editedLayout(input: Layout, edits: Edited[], added: (source: Field) => Partial<Field>): Layout {
   return edits.reduce((layout, { source, target }) => {
-    const original = input.find(source).field;
-    if (original.type !== 'String') throw new ValueError(`The field "${source}" is not a String.`, source);
+    const original = stringColumn(input, source).field;
     return target ? layout.add(field(target, 'String', added(original))) : layout.change(source, settled);
   }, input);
 }
@@ -36,17 +42,20 @@ export function editor<Edit extends Edited>(
   compile: (edit: Edit) => TextEdit,
 ): RowHandler {
   let size = input.size;
-  const places = edits.map(({ source, target }) => (target ? size++ : input.find(source).index));
-  const rules = edits.map((edit, i) => ({
-    place: places[i],
-    read: input.find(edit.source).readerAs('String'),
-    apply: compile(edit),
-  }));
+  const applyAll = inTurn(
+    edits.map((edit) => {
+      const source = input.find(edit.source);
+      const place = edit.target ? size++ : source.index;
+      const read = source.readerAs('String');
+      const apply = compile(edit);
+      return (row: Row): void => {
+        const text = read(row);
+        row[place] = text === null ? null : apply(text, row);
+      };
+    }),
+  );
   return (row) => {
-    for (const { place, read, apply } of rules) {
-      const text = read(row);
-      row[place] = text === null ? null : apply(text, row);
-    }
+    applyAll(row);
     return row;
   };
 }

@@ -1,0 +1,80 @@
+import { defineStep } from '../../engine/define-step.js';
+import { choice, expanded, fieldName, flag, list, text, type SettingsOf } from '../../engine/settings.js';
+import { checksumOf, digestOf } from '../../values/checksum.js';
+import { field, settled } from '../../values/field.js';
+import { nativeFormatter } from '../../values/java-text.js';
+import type { Column } from '../../values/layout.js';
+import { platform } from '../../values/platform.js';
+import type { Row, Value } from '../../values/value.js';
+
+const settings = {
+  algorithm: choice('checksumtype', ['CRC32', 'ADLER32', 'MD5', 'SHA-1', 'SHA-256'], { inject: 'TYPE' }),
+  resultName: expanded('resultfieldName', { inject: 'RESULT_FIELD' }),
+  resultType: choice('resultType', ['string', 'hexadecimal', 'binary'], { otherwise: 'string', inject: 'RESULT_TYPE' }),
+  usesOldHex: flag('compatibilityMode', {
+    default: true,
+    inject: 'COMPATIBILITY_MODE',
+    about: "Writes hexadecimal as old versions did, which loses some of the digest's bytes.",
+  }),
+  method: choice('evaluationMethod', ['', 'BYTES', 'PENTAHO_STRINGS', 'NATIVE_STRINGS'], {
+    otherwise: 'BYTES',
+    inject: 'EVALUATION_METHOD',
+    about: 'If empty, KETTLE_DEFAULT_CHECKSUM_EVALUATION_METHOD decides, or else it is BYTES.',
+  }),
+  separator: text('fieldSeparatorString', { inject: 'FIELD_SEPARATOR_STRING' }),
+  fields: list('fields/field', { name: fieldName('name', { inject: 'FIELD_NAME' }) }),
+};
+
+type Part = string | Uint8Array;
+
+export default defineStep({
+  type: 'CheckSum',
+  summary: 'Adds a checksum or digest of some fields, or of all.',
+  differences: ['Under BYTES a null adds nothing, where Kettle fails.'],
+  settings,
+  errorCode: 'CheckSum001',
+  keepsLazy: true,
+  verify({ resultName, algorithm, usesOldHex }) {
+    if (!resultName) throw new Error('The result field has no name.');
+    if (usesOldHex && algorithm === 'SHA-256') throw new Error('SHA-256 has no compatibility mode.');
+  },
+  layout({ settings: { algorithm, resultName, resultType }, input }) {
+    const digestType = resultType === 'binary' ? 'Binary' : 'String';
+    return input.add(field(resultName, algorithm.endsWith('32') ? 'Integer' : digestType));
+  },
+  stateless({ settings, input }) {
+    const method = settings.method || platform.property('KETTLE_DEFAULT_CHECKSUM_EVALUATION_METHOD').toUpperCase();
+    const columns = settings.fields.length ? settings.fields.map(({ name }) => input.find(name)) : input.columns;
+    const readers = columns.map((column) => partReader(column, method));
+    const { separator } = settings;
+    const hasBinary = columns.some((column) => column.field.type === 'Binary');
+    const sum = summer(settings);
+    return (row) => {
+      const parts = readers.map((read) => read(row));
+      // Each call into the hash costs more than joining the text does.
+      row.push(sum(hasBinary ? parts.flatMap((part, i) => (i ? [separator, part] : [part])) : [parts.join(separator)]));
+      return row;
+    };
+  },
+});
+
+function partReader(column: Column, method: string): (row: Row) => Part {
+  const read = method === 'PENTAHO_STRINGS' ? column.readerAs('String') : column.reader();
+  if (method === 'PENTAHO_STRINGS') return (row) => (read(row) as string | null) ?? 'null';
+  const nullText = method === 'NATIVE_STRINGS' ? 'null' : '';
+  if (column.field.type === 'Binary') return (row) => (read(row) as Uint8Array | null) ?? nullText;
+  const format = nativeFormatter(settled(column.field));
+  return (row) => format(read(row)) ?? nullText;
+}
+
+function summer({ algorithm, resultType, usesOldHex }: SettingsOf<typeof settings>): (parts: Part[]) => Value {
+  if (algorithm === 'CRC32' || algorithm === 'ADLER32') return (parts) => checksumOf(algorithm, parts);
+  const forms: Record<typeof resultType, (digest: Buffer) => Value> = {
+    binary: (digest) => digest,
+    string: (digest) => digest.join('-'),
+    hexadecimal: (digest) =>
+      usesOldHex ? Buffer.from(digest.toString(), 'latin1').toString('hex').toUpperCase() : digest.toString('hex'),
+  };
+  const write = forms[resultType];
+  return (parts) => write(digestOf(algorithm, parts));
+}

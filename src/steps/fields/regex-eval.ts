@@ -1,0 +1,88 @@
+import { defineStep } from '../../engine/define-step.js';
+import { expanded, fieldName, flag, group, list, onlyIf, text, type SettingsOf } from '../../engine/settings.js';
+import type { Variables } from '../../model/variables.js';
+import { isNull } from '../../values/convert.js';
+import { field, type Field } from '../../values/field.js';
+import type { Layout } from '../../values/layout.js';
+import { groupCount, javaRegex } from '../../values/regex.js';
+import { ValueError } from '../../values/value.js';
+import { pieceField, pieceParser, pieceSettings } from './shared/piece-settings.js';
+
+const settings = {
+  pattern: text('script'),
+  usesVariables: flag('usevar'),
+  name: fieldName('matcher'),
+  resultName: expanded('resultfieldname'),
+  replacesFields: flag('replacefields', { about: 'A result goes into the field of its name, if there is one.' }),
+  groups: onlyIf(flag('allowcapturegroups'), list('fields/field', pieceSettings)),
+  canonical: flag('canoneq', { about: 'A letter with a combining accent equals the accented letter.' }),
+  flags: group('', {
+    caseInsensitive: flag('caseinsensitive'),
+    comments: flag('comment'),
+    dotAll: flag('dotall'),
+    multiline: flag('multiline'),
+    unicodeCase: flag('unicode'),
+    unixLines: flag('unix'),
+  }),
+};
+
+type Settings = SettingsOf<typeof settings>;
+
+export default defineStep({
+  type: 'RegexEval',
+  summary: 'Tells whether a field matches a regular expression, and puts its groups into fields.',
+  differences: [
+    'With canonical equivalence, groups hold their text in composed form.',
+    'A rejected row is as it came, where Kettle has already replaced some of its fields.',
+  ],
+  settings,
+  errorCode: 'REGEX001',
+  keepsLazy: true,
+  start: ({ settings, step }) => void compile(settings, step.variables),
+  layout: ({ settings, input }) => arrange(settings, input).layout,
+  stateless({ settings, input, output, step }) {
+    const regex = compile(settings, step.variables);
+    const column = input.find(settings.name);
+    const [read, readValue] = [column.readerAs('String'), column.reader()];
+    const { places, resultPlace } = arrange(settings, input);
+    const groups = (settings.groups ?? []).flatMap((piece, i) => {
+      const present = input.columns.at(places[i])?.readerAs('String') ?? ((): null => null);
+      return piece.name ? [{ number: i + 1, place: places[i], parse: pieceParser(piece), present }] : [];
+    });
+    const [found, listed] = [groupCount(regex), settings.groups?.length];
+    return (row) => {
+      const text = isNull(readValue(row)) ? null : (read(row) as string);
+      if (text !== null && listed !== undefined && listed !== found)
+        throw new ValueError(`The expression has ${found} groups, but ${listed} fields are listed for them.`);
+      const match = text === null ? null : regex.exec(settings.canonical ? text.normalize() : text);
+      while (row.length < output.size) row.push(null);
+      for (const { number, place, parse, present } of groups) {
+        const value = match?.[number] ?? present(row);
+        row[place] = text === null && value === null ? null : parse(value);
+      }
+      if (resultPlace >= 0) row[resultPlace] = match !== null;
+      return row;
+    };
+  },
+});
+
+function compile({ pattern, usesVariables, canonical, flags }: Settings, variables: Variables): RegExp {
+  const source = usesVariables ? variables.expand(pattern) : pattern;
+  return javaRegex(canonical ? source.normalize() : source, { ...flags, whole: true });
+}
+
+/** The output layout, and where the result and each group go in it. */
+function arrange(settings: Settings, input: Layout): { layout: Layout; resultPlace: number; places: number[] } {
+  const { resultName, groups, replacesFields } = settings;
+  if (!resultName && !groups) throw new ValueError('It has neither a result field nor fields for groups.');
+  let layout = input;
+  const place = (added: Field): number => {
+    if (!added.name) return -1;
+    const index = replacesFields ? layout.indexOf(added.name) : -1;
+    layout = index < 0 ? layout.add(added) : layout.change(added.name, ({ name }) => ({ ...added, name }));
+    return index < 0 ? layout.size - 1 : index;
+  };
+  const resultPlace = place(field(resultName, 'Boolean'));
+  const places = (groups ?? []).map((piece) => place(pieceField(piece)));
+  return { layout, resultPlace, places };
+}

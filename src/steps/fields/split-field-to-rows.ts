@@ -1,0 +1,45 @@
+import { defineStep, type PureContext, type RowHandler } from '../../engine/define-step.js';
+import { expanded, flag, onlyIf, text, type SettingsOf } from '../../engine/settings.js';
+import { field } from '../../values/field.js';
+import { javaRegex, javaSplit, quoteRegex } from '../../values/regex.js';
+import { ValueError } from '../../values/value.js';
+import { stringColumn } from './shared/text-edits.js';
+
+const settings = {
+  name: expanded('splitfield', { inject: 'FIELD_TO_SPLIT' }),
+  delimiter: expanded('delimiter', { inject: 'DELIMITER' }),
+  isRegex: flag('delimiter_is_regex', { inject: 'DELIMITER_IS_REGEX' }),
+  pieceName: text('newfield', { inject: 'NEW_FIELD_NAME' }),
+  numberName: onlyIf(
+    flag('rownum', { inject: 'INCLUDE_ROWNUM' }),
+    expanded('rownum_field', { inject: 'ROWNUM_FIELD_NAME' }),
+  ),
+  restartsNumbers: flag('resetrownumber', { inject: 'RESET_ROWNUM' }),
+};
+
+export default defineStep({
+  type: 'SplitFieldToRows3',
+  summary: 'Puts out a row for each piece of a field.',
+  settings,
+  keepsLazy: true,
+  layout({ settings: { pieceName, numberName }, input }) {
+    if (!pieceName || numberName === '') throw new ValueError('A new field has no name.');
+    const number = numberName ? [field(numberName, 'Integer', { length: 10, precision: 0 })] : [];
+    return input.add(field(pieceName, 'String'), ...number);
+  },
+  stateless: (context) =>
+    context.settings.numberName && !context.settings.restartsNumbers ? undefined : splitter(context),
+  create: (context) => ({ row: splitter(context) }),
+});
+
+function splitter(context: PureContext<SettingsOf<typeof settings>, undefined>): RowHandler {
+  const { name, delimiter, isRegex, numberName, restartsNumbers } = context.settings;
+  const read = stringColumn(context.input, name).readerAs('String');
+  const separator = javaRegex(isRegex ? delimiter : quoteRegex(delimiter), { global: true });
+  let number = 0;
+  return (row) => {
+    if (restartsNumbers) number = 0;
+    for (const piece of javaSplit(read(row) ?? '', separator, -1))
+      context.step.put(numberName ? [...row, piece, ++number] : [...row, piece]);
+  };
+}

@@ -1,0 +1,47 @@
+import { defineStep } from '../../engine/define-step.js';
+import { flag, onlyIf, text } from '../../engine/settings.js';
+import type { StepCopy } from '../../engine/step-copy.js';
+import { field, type Field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+
+const fixedPrecisions: Partial<Record<Field['type'], number>> = { Integer: 0, Binary: 0, Boolean: -1, String: -1 };
+
+export default defineStep({
+  type: 'StepMetastructure',
+  summary: 'Puts out a row that describes each field of its input.',
+  differences: [
+    '`Comments` is always null.',
+    '`Origin` is the first step from which the field comes with its present name, type and size.',
+  ],
+  settings: { countName: onlyIf(flag('outputRowcount'), text('rowcountField')) },
+  keepsLazy: true,
+  layout: ({ settings: { countName } }) =>
+    Layout.empty.add(
+      field('Position', 'Integer'),
+      ...['Fieldname', 'Comments', 'Type'].map((name) => field(name, 'String')),
+      ...['Length', 'Precision'].map((name) => field(name, 'Integer')),
+      field('Origin', 'String'),
+      ...(countName === undefined ? [] : [field(countName, 'Integer')]),
+    ),
+  create: ({ settings, input, step }) => ({
+    batch: () => undefined,
+    async end() {
+      const { read } = step.counters;
+      if (!read) return;
+      const count = settings.countName === undefined ? [] : [read];
+      await step.send(
+        input.fields.map((each, i) => {
+          const precision = fixedPrecisions[each.type] ?? each.precision;
+          return [i + 1, each.name, null, each.type, each.length, precision, originOf(each, step), ...count];
+        }),
+      );
+    },
+  }),
+});
+
+function originOf(wanted: Field, step: StepCopy): string {
+  const isAlike = (other: Field): boolean =>
+    (['name', 'type', 'length', 'precision'] as const).every((detail) => other[detail] === wanted[detail]);
+  const previous = step.inputHops.find(({ from }) => from.main.layout?.fields.some(isAlike))?.from;
+  return previous ? originOf(wanted, previous) : step.name;
+}
