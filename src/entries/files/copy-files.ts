@@ -1,0 +1,45 @@
+import { existsSync, mkdirSync, unlinkSync } from 'node:fs';
+import { defineEntry } from '../../engine/define-entry.js';
+import { flag } from '../../engine/settings.js';
+import { copyFile, removablePath } from './shared/disk.js';
+import { existing, isBehindLink, itemsOf } from './shared/selection.js';
+import { Tally } from './shared/tally.js';
+import { targetOf, transferSettings, transfersOf } from './shared/transfer.js';
+
+/** Spoon marks a plain path with its side and line number. */
+const unmarked = (name: string): string => name.replace(/^EMPTY_(SOURCE|DEST)_URL-\d+-/, '');
+
+export default defineEntry({
+  type: 'COPY_FILES',
+  summary: 'Copies files, by name or by folder and wildcard.',
+  differences: ['Copying a folder to a file, or a file onto itself, fails the entry.'],
+  settings: {
+    ...transferSettings,
+    takesFolders: flag('copy_empty_folders'),
+    overwrites: flag('overwrite_files', { about: 'Otherwise a file that is there already is skipped.' }),
+    removesSource: flag('remove_source_files'),
+  },
+  async run(context) {
+    const { settings, signal, addResultFile } = context;
+    const items = itemsOf(context, 'source', 'destination', 'wildcard')
+      .map(({ source, destination, wildcard }) => ({
+        source: unmarked(source),
+        destination: unmarked(destination),
+        wildcard,
+      }))
+      .filter(({ source, destination }) => source && destination);
+    const tally = new Tally(context);
+    await tally.each(items, async (item) => {
+      const source = await existing(settings.removesSource ? removablePath(item.source) : item.source);
+      for (const transfer of await transfersOf(source, item, settings)) {
+        const [{ file }, target] = [transfer, targetOf(transfer)];
+        if (file.kind === 'folder') mkdirSync(target, { recursive: true });
+        if (file.kind === 'folder' || (!settings.overwrites && existsSync(target))) continue;
+        await copyFile(file, target, signal);
+        if (settings.removesSource && !isBehindLink(source, file)) unlinkSync(file.path);
+        if (settings.addsToResult) addResultFile(target);
+      }
+    });
+    return tally.outcome();
+  },
+});

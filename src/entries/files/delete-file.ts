@@ -1,0 +1,22 @@
+import { lstatSync, rmdirSync, unlinkSync } from 'node:fs';
+import { defineEntry } from '../../engine/define-entry.js';
+import { flag, path } from '../../engine/settings.js';
+import { deleteDifference, removablePath } from './shared/disk.js';
+
+export default defineEntry({
+  type: 'DELETE_FILE',
+  summary: 'Deletes a file or an empty folder.',
+  differences: [deleteDifference],
+  settings: { file: path('filename'), failsIfMissing: flag('fail_if_file_not_exists') },
+  run({ settings, log }) {
+    const file = removablePath(settings.file);
+    const stats = lstatSync(file, { throwIfNoEntry: false });
+    if (!stats) {
+      log.write(settings.failsIfMissing ? 'Error' : 'Basic', `The file ${file} does not exist.`);
+      return !settings.failsIfMissing;
+    }
+    (stats.isDirectory() ? rmdirSync : unlinkSync)(file);
+    log.basic(`Deleted ${file}.`);
+    return true;
+  },
+});

@@ -1,0 +1,29 @@
+import { rm } from 'node:fs/promises';
+import { defineEntry } from '../../engine/define-entry.js';
+import { list, path } from '../../engine/settings.js';
+import { localFile } from '../../files/input-file.js';
+import { deleteDifference, removablePath } from './shared/disk.js';
+import { fromRowsSetting, itemsOf } from './shared/selection.js';
+import { successRule, Tally } from './shared/tally.js';
+
+export default defineEntry({
+  type: 'DELETE_FOLDERS',
+  summary: 'Deletes folders with all that is in them.',
+  differences: [deleteDifference, 'A link to another folder is removed, not followed.'],
+  settings: {
+    items: list('fields/field', { name: path('name') }),
+    fromRows: fromRowsSetting,
+    success: successRule('limit_folders'),
+  },
+  async run(context) {
+    const tally = new Tally(context, context.settings.success);
+    await tally.each(itemsOf(context, 'name'), async ({ name }) => {
+      const folder = localFile(removablePath(name));
+      if (folder.kind === 'file') throw new Error(`${folder.path} is a file, not a folder.`);
+      await rm(folder.path, { recursive: true, force: true });
+      tally.done++;
+    });
+    context.result.deleted = tally.done;
+    return tally.outcome();
+  },
+});

@@ -1,0 +1,74 @@
+import { defineEntry, type EntryContext } from '../../engine/define-entry.js';
+import { choice, expanded, flag, group, list, path, type SettingsOf } from '../../engine/settings.js';
+import { localFile, type InputFile } from '../../files/input-file.js';
+import { wildcardMatcher } from '../../files/listing.js';
+import { comparisonSettings, meets, parseDouble } from '../shared/comparison.js';
+import { textOfField } from '../shared/result-row.js';
+import { existing, filesOf } from './shared/selection.js';
+import { Tally } from './shared/tally.js';
+
+const scales = ['bytes', 'kbytes', 'mbytes', 'gbytes'] as const;
+
+const schema = {
+  source: choice('source_files', ['files', 'filenamesresult', 'previousresult'], { otherwise: 'files' }),
+  items: list('fields/field', {
+    name: path('source_filefolder'),
+    wildcard: expanded('wildcard'),
+    isDeep: flag('include_subFolders'),
+  }),
+  resultWildcard: expanded('result_filenames_wildcard'),
+  rowFields: group('', {
+    name: expanded('result_field_file'),
+    wildcard: expanded('result_field_wildcard'),
+    isDeep: expanded('result_field_includesubfolders'),
+  }),
+  measure: choice('evaluation_type', ['size', 'count'], { otherwise: 'size' }),
+  scale: choice('scale', scales, { otherwise: 'bytes' }),
+  ...comparisonSettings,
+};
+type Settings = SettingsOf<typeof schema>;
+
+function itemsOf({
+  settings: { source, items, rowFields },
+  result,
+  variables,
+}: EntryContext<Settings>): Settings['items'] {
+  if (source === 'files' && !items.length) throw new Error('No file or folder is listed.');
+  if (source === 'files') return items;
+  return result.rows.map((row) => {
+    const read = (field: string): string => (field ? variables.expand(textOfField(row, field)) : '');
+    return {
+      name: read(rowFields.name),
+      wildcard: read(rowFields.wildcard),
+      isDeep: /^y$/i.test(read(rowFields.isDeep)),
+    };
+  });
+}
+
+export default defineEntry({
+  type: 'EVAL_FILES_METRICS',
+  summary: 'Tests the number or the total size of some files.',
+  settings: schema,
+  async run(context) {
+    const { settings, result } = context;
+    const tally = new Tally(context);
+    let files: InputFile[] = [];
+    if (settings.source === 'filenamesresult') {
+      const matches = wildcardMatcher(settings.resultWildcard);
+      files = [...result.files.keys()]
+        .map(localFile)
+        .filter(({ kind, baseName }) => kind !== 'missing' && matches(baseName));
+    } else {
+      await tally.each(itemsOf(context), async ({ name, wildcard, isDeep }) => {
+        files = files.concat(await filesOf(await existing(name), wildcard, isDeep));
+      });
+    }
+    result.counters.errors = tally.errors;
+    const bytes = files.reduce((sum, { size }) => sum + size, 0);
+    return meets(
+      settings.measure === 'count' ? files.length : bytes / 1024 ** scales.indexOf(settings.scale),
+      settings,
+      parseDouble,
+    );
+  },
+});

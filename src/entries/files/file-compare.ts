@@ -1,0 +1,16 @@
+import { defineEntry } from '../../engine/define-entry.js';
+import { flag, path } from '../../engine/settings.js';
+import { haveSameBytes } from './shared/disk.js';
+import { existing } from './shared/selection.js';
+
+export default defineEntry({
+  type: 'FILE_COMPARE',
+  summary: 'Tests whether two files have the same bytes.',
+  settings: { first: path('filename1'), second: path('filename2'), addsToResult: flag('add_filename_result') },
+  async run({ settings, addResultFile }) {
+    const [first, second] = [await existing(settings.first), await existing(settings.second)];
+    const areSame = await haveSameBytes(first, second);
+    if (settings.addsToResult) for (const file of [first, second]) addResultFile(file.path);
+    return areSame;
+  },
+});

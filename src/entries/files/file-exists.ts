@@ -1,0 +1,13 @@
+import { defineEntry } from '../../engine/define-entry.js';
+import { path } from '../../engine/settings.js';
+import { inputFile, isAccessible } from '../../files/input-file.js';
+
+export default defineEntry({
+  type: 'FILE_EXISTS',
+  summary: 'Tests whether a file or folder is there and can be read.',
+  settings: { file: path('filename') },
+  async run({ settings }) {
+    const file = await inputFile(settings.file);
+    return file.kind !== 'missing' && isAccessible(file);
+  },
+});

@@ -1,0 +1,19 @@
+import { defineEntry } from '../../engine/define-entry.js';
+import { expanded, flag, onlyIf, path } from '../../engine/settings.js';
+import { existing, filesOf } from './shared/selection.js';
+
+export default defineEntry({
+  type: 'FOLDER_IS_EMPTY',
+  summary: 'Tests whether a folder has no files. Folders in it do not count.',
+  settings: {
+    folder: path('foldername'),
+    isDeep: flag('include_subfolders'),
+    wildcard: onlyIf(flag('specify_wildcard'), expanded('wildcard')),
+  },
+  async run({ settings, variables, result }) {
+    const folder = await existing(settings.folder);
+    if (folder.kind !== 'folder') throw new Error(`${folder.path} is a file, not a folder.`);
+    if (variables.get('KETTLE_COMPATIBILITY_SET_ERROR_ON_SPECIFIC_JOB_ENTRIES') === 'Y') result.counters.errors = 1;
+    return !(await filesOf(folder, settings.wildcard ?? '', settings.isDeep)).length;
+  },
+});
