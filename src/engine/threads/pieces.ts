@@ -13,12 +13,14 @@ const PIECES_PER_LANE = 6;
 const MAX_PENDING = 48;
 
 /** Counts a step's share of work done on another thread, and hands the shortcut to its writer or its next steps. */
-export async function passShortcut(step: StepCopy, shortcut: Shortcut): Promise<void> {
+export async function passShortcut(step: StepCopy, shortcut: Shortcut, isReader = false): Promise<void> {
   const share = shortcut.steps.get(step.name);
   if (!share) return;
   addCounters(step.counters, share.counters);
   step.stretchMillis += share.millis;
-  if (step.portable?.role !== 'encoder') for (const { hops } of step.routesOf(step.main)) hops[0].push(shortcut);
+  // A sort is an encoder for the rows it takes, and the reader of those it puts out.
+  if (isReader || step.portable?.role !== 'encoder')
+    for (const { hops } of step.routesOf(step.main)) hops[0].push(shortcut);
   else if (share.chunk !== undefined) await step.portable.write(share.chunk);
 }
 
@@ -67,7 +69,7 @@ class Crew {
     const { piece, outcome } = this.#pending.shift() as Pending;
     const shortcut = await this.step.waiter.idle(outcome);
     this.#setbacks += shortcut ? -Math.sign(this.#setbacks) : 1;
-    if (shortcut) await passShortcut(this.step, shortcut);
+    if (shortcut) await passShortcut(this.step, shortcut, true);
     else this.decode(piece);
     await this.step.deliver();
   }
