@@ -7,6 +7,8 @@ export class Outlet {
   rows: Row[] = [];
   /** Shared by a step's outlets while it is watched, to keep the order in which rows were put. */
   watched: Row[] | undefined;
+  /** The layout that watchers are shown, if its names differ from those that the next steps get. */
+  watchedLayout: Layout | undefined;
 
   put(row: Row): void {
     this.rows.push(row);

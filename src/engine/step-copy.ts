@@ -248,7 +248,8 @@ export class StepCopy extends PureStep {
   dispatch(): void {
     const watched = this.main.watched?.splice(0);
     const layout = this.main.layout ?? [...this.targets.values()].find((outlet) => outlet.rows.length)?.layout;
-    if (watched?.length && layout) for (const watcher of this.#watchers) watcher.onRows(watched, layout);
+    if (watched?.length && layout)
+      for (const watcher of this.#watchers) watcher.onRows(watched, this.main.watchedLayout ?? layout);
     this.counters.written += this.#route(this.main);
     for (const outlet of this.targets.values()) this.counters.written += this.#route(outlet);
     this.#route(this.#errors);

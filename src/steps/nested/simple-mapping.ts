@@ -32,7 +32,10 @@ export default defineStep({
     const tap: Tap = {
       ...tapInto(step, from),
       announce(layout) {
-        if (!step.main.layout) step.announce(renamedOut(layout, [settings.input], settings.output.renames));
+        if (step.main.layout) return;
+        // Kettle's preview shows these rows before they are renamed.
+        step.main.watchedLayout = layout;
+        step.announce(renamedOut(layout, [settings.input], settings.output.renames));
       },
     };
     const plumbing = { feeds: [feed], taps: [tap], ...mappingVariables(step, definition, settings) };

@@ -13,6 +13,8 @@ export interface Slot {
   list: string | undefined;
   /** The path from there, or from the step. */
   tag: string;
+  /** The settings beside it. */
+  siblings: Schema;
 }
 
 const joined = (...paths: string[]): string => paths.filter(Boolean).join('/');
@@ -23,7 +25,7 @@ export function findSlot(schema: Schema, key: string, list?: string, prefix = ''
     if (setting.inject?.split('|').includes(key)) {
       // A list or custom setting with a key of its own is one element for each row.
       const repeats = list === undefined && (setting.kind === 'list' || setting.kind === 'custom');
-      return repeats ? { setting, list: tag, tag: '' } : { setting, list, tag };
+      return repeats ? { setting, list: tag, tag: '', siblings: {} } : { setting, list, tag, siblings: schema };
     }
     if (!setting.parts || (setting.kind === 'list' && list !== undefined)) continue;
     const slot = setting.kind === 'list' ? findSlot(setting.parts, key, tag) : findSlot(setting.parts, key, list, tag);
@@ -64,9 +66,13 @@ function write(node: XmlNode, tag: string, text: string): void {
 }
 
 /** Writes a column of values: one to each item of a list, which grows to fit, or else the first. */
-export function injectColumn(step: XmlNode, { list, tag }: Slot, texts: string[]): void {
+export function injectColumn(step: XmlNode, { list, tag, siblings }: Slot, texts: string[]): void {
   if (list === undefined) return write(step, tag, texts[0]);
+  const had = findAll(step, list).length;
   const items = elementsAt(step, list, texts.length);
+  // In a new item Kettle has every flag off, whatever a missing tag would mean.
+  const flags = Object.values(siblings).filter((each) => each.kind === 'flag' && each.default);
+  for (const item of items.slice(had)) for (const each of flags) write(item, each.tag, 'N');
   texts.forEach((text, index) => write(items[index], tag, text));
 }
 
