@@ -100,7 +100,7 @@ export abstract class Execution<File extends Definition> {
     this.log = options.log.child(definition.name);
     this.depth = (this.parent?.depth ?? 0) + 1;
     this.batchId = definition.kind === 'job' ? -1 : 0;
-    this.passedBatchId = this.batchId;
+    this.passedBatchId = this.parent?.passedBatchId ?? this.batchId;
     this.#outerSignal = options.signal;
     setMaxListeners(0, this.signal);
     if (this.depth > MAX_NESTING) throw new Error(`Jobs and transformations are nested more than ${MAX_NESTING} deep.`);

@@ -4,8 +4,11 @@ import { reachableEntries, type EntryNode, type JobDefinition, type Successor } 
 import { flagAt } from '../model/xml.js';
 import { platform } from '../values/platform.js';
 import { Execution, isStop } from './execution.js';
+import type { LogLine } from './log.js';
 import type { Result } from './result.js';
 import { readSettings } from './settings.js';
+
+const KEPT_LOG_LINES = 5000;
 
 /** An entry that is due, with the result it follows. */
 interface Visit {
@@ -58,6 +61,7 @@ export class JobRun extends Execution<JobDefinition> {
     for (const { entry: next, when } of this.#successors.get(entry) ?? []) {
       if ((when !== 'always' && when !== outcome) || this.signal.aborted) continue;
       const after = result.copy();
+      after.entryNumber++;
       if (!(await entries.load(next.type)).keepsErrors) after.counters.errors = result.counters.errors = 0;
       visits.push({ entry: next, after });
     }
@@ -68,7 +72,10 @@ export class JobRun extends Execution<JobDefinition> {
     // Lets signals and other branches in, even if every entry of a loop is synchronous.
     await nextTurn();
     const { name } = entry;
-    const log = this.log.child(name);
+    const logLines: LogLine[] = [];
+    const log = this.log.child(name, undefined, (line) => {
+      if (logLines.push(line) === 2 * KEPT_LOG_LINES) logLines.splice(0, KEPT_LOG_LINES);
+    });
     const variables = this.variables.copy();
     if (entry.isStart) result = result.copy();
     else this.log.basic(`Starting entry [${name}]`);
@@ -98,6 +105,7 @@ export class JobRun extends Execution<JobDefinition> {
       result.counters.errors++;
       result.ok = false;
     }
+    result.logLines = logLines;
     if (!entry.isStart) this.log.basic(`Finished job entry [${name}] (result=[${result.ok}])`);
     for (const observer of this.runtime.observers) observer.entryFinished?.(this, entry, result);
     return result;

@@ -1,5 +1,6 @@
 import type { Layout } from '../values/layout.js';
 import type { Row } from '../values/value.js';
+import type { LogLine } from './log.js';
 
 /** Kettle's row counters. `input` and `output` are rows from and to the outside; `read` and `written`, from and to hops. */
 export interface Counters {
@@ -52,6 +53,10 @@ export class Result {
   filesRetrieved = 0;
   exitStatus = 0;
   stopped = false;
+  /** How many entries came before the one that has it now, on its way from Start. */
+  entryNumber = 0;
+  /** The end of what the last entry logged. */
+  logLines: readonly LogLine[] = [];
   rows: readonly ResultRow[] = [];
   /** By path. */
   files = new Map<string, ResultFile>();
