@@ -4,6 +4,7 @@ import type { StepDefinition } from '../../engine/define-step.js';
 export default {
   Calculator: () => import('./calculator.js'),
   CheckSum: () => import('./check-sum.js'),
+  ConcatFields: () => import('./concat-fields.js'),
   Constant: () => import('./constant.js'),
   CreditCardValidator: () => import('./credit-card-validator.js'),
   FieldSplitter: () => import('./field-splitter.js'),
@@ -25,6 +26,7 @@ export default {
   StringCut: () => import('./string-cut.js'),
   StringOperations: () => import('./string-operations.js'),
   SwitchCase: () => import('./switch-case.js'),
+  SystemInfo: () => import('./system-info.js'),
   Validator: () => import('./validator.js'),
   ValueMapper: () => import('./value-mapper.js'),
   WriteToLog: () => import('./write-to-log.js'),

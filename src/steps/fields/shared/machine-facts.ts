@@ -1,0 +1,35 @@
+import { readFileSync } from 'node:fs';
+import os from 'node:os';
+import { platform } from '../../../values/platform.js';
+
+const heap = (): Record<'heap_size_limit' | 'total_heap_size' | 'used_heap_size', number> =>
+  process.getBuiltinModule('node:v8').getHeapStatistics();
+
+/** A size that only Linux tells; elsewhere it is 0. */
+function linuxSize(file: string, label: string): number {
+  if (process.platform !== 'linux') return 0;
+  return 1024 * Number(new RegExp(`^${label}:\\s*(\\d+)`, 'm').exec(readFileSync(file, 'latin1'))?.[1] ?? 0);
+}
+
+/** By Kettle's codes. What it asks of the JVM is answered for the JavaScript heap. */
+export const machineSizes: Record<string, () => number> = {
+  'Current PID': () => process.pid,
+  'jvm max memory': () => heap().heap_size_limit,
+  'jvm total memory': () => heap().total_heap_size,
+  'jvm free memory': () => heap().total_heap_size - heap().used_heap_size,
+  'jvm available memory': () => heap().heap_size_limit - heap().used_heap_size,
+  'available processors': os.availableParallelism,
+  'jvm cpu time': () => Math.round((process.cpuUsage().user + process.cpuUsage().system) / 1000),
+  'total physical memory size': os.totalmem,
+  'free physical memory size': os.freemem,
+  'total swap space size': () => linuxSize('/proc/meminfo', 'SwapTotal'),
+  'free swap space size': () => linuxSize('/proc/meminfo', 'SwapFree'),
+  'committed virtual memory size': () => linuxSize('/proc/self/status', 'VmSize'),
+};
+
+export const hostName = (): string => platform.property('KETTLE_SYSTEM_HOSTNAME') || os.hostname();
+
+export const ipAddress = (): string =>
+  Object.values(os.networkInterfaces())
+    .flat()
+    .find((each) => each?.family === 'IPv4' && !each.internal)?.address ?? '127.0.0.1';

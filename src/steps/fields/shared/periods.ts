@@ -1,0 +1,51 @@
+import { dayOfWeek, epochDayOf, wallTime, type WallTime } from '../../../values/calendar.js';
+import { localeNamed } from '../../../values/locale.js';
+import { platform } from '../../../values/platform.js';
+import { DAY } from '../../../values/time-units.js';
+import { zoneNamed } from '../../../values/zone.js';
+
+/** Gives the first day of the period that is `shift` periods after today's. */
+type Period = (today: WallTime, shift: number) => number;
+
+const months =
+  (length: number): Period =>
+  ({ year, month }, shift) =>
+    epochDayOf(year, month - ((month - 1) % length) + shift * length, 1);
+
+const weekFrom =
+  (firstDay: () => number): Period =>
+  ({ epochDay }, shift) =>
+    epochDay - ((dayOfWeek(epochDay) - firstDay() + 7) % 7) + 7 * shift;
+
+const localWeek = weekFrom(() => localeNamed().firstDay);
+const usWeek = weekFrom(() => 1);
+
+function startOf(period: Period, shift: number): number {
+  const zone = zoneNamed();
+  return zone.toInstant(period(wallTime(platform.now(), zone), shift) * DAY);
+}
+
+type Bound = [code: string, instant: () => number];
+
+/** The first and last instants of the previous, present and next period, which `names` has in that order. */
+const bounds = (period: Period, names: string[], suffix = ''): Bound[] =>
+  names.flatMap((name, i): Bound[] => [
+    [`${name} start${suffix}`, () => startOf(period, i - 1)],
+    [`${name} end${suffix}`, () => startOf(period, i) - 1],
+  ]);
+
+const around = (unit: string, previous = 'last'): string[] =>
+  [previous, 'this', 'next'].map((when) => `${when} ${unit}`);
+
+const saturday: Period = (today, shift) => usWeek(today, shift) - 1;
+
+/** By Kettle's codes, such as `last month end`. A week's "open end" is that of its Friday. */
+export const periodBounds: Bound[] = [
+  ...bounds(({ epochDay }, shift) => epochDay + shift, ['yesterday', 'today', 'tomorrow']),
+  ...bounds(localWeek, around('week')),
+  ...bounds(usWeek, around('week'), ' us'),
+  ...around('week').map((name, i): Bound => [`${name} open end`, () => startOf(saturday, i) - 1]),
+  ...bounds(months(1), around('month')),
+  ...bounds(months(3), around('quarter', 'prev')),
+  ...bounds(months(12), around('year', 'prev')),
+];
