@@ -66,7 +66,7 @@ export function writeWhole(path: string, bytes: Uint8Array, options?: OutputFile
   }
 }
 
-function requireFolder(file: string, create: boolean): void {
+export function requireFolder(file: string, create: boolean): void {
   const folder = path.dirname(file);
   if (create) fs.mkdirSync(folder, { recursive: true });
   else if (!fs.existsSync(folder)) throw new Error(`The folder ${folder} does not exist.`);

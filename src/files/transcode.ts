@@ -37,7 +37,7 @@ export async function* utf8Chunks(chunks: Chunks, encoding: string): AsyncGenera
   if (decoder) yield Buffer.from(decoder.end() ?? '');
 }
 
-/** Turns whole UTF-8 characters into an encoding. Java's UTF-16 starts a file with a byte order mark. */
+/** Turns a stream of UTF-8 into an encoding. Java's UTF-16 starts a file with a byte order mark. */
 export function fromUtf8(encoding: string, startsFile: boolean): (bytes: Uint8Array) => Uint8Array {
   let charset = charsetNamed(encoding);
   if (charset.isUtf8) return (bytes) => bytes;
@@ -45,7 +45,7 @@ export function fromUtf8(encoding: string, startsFile: boolean): (bytes: Uint8Ar
   const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
   if (!startsFile) charset = unmarked;
   return (bytes) => {
-    const encoded = charset.encode(decoder.decode(bytes));
+    const encoded = charset.encode(decoder.decode(bytes, { stream: true }));
     charset = unmarked;
     return encoded;
   };

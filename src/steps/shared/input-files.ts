@@ -77,10 +77,13 @@ export async function* filesNamedBy(
   step: StepCopy,
   fieldName: string,
   stream = step.input,
-): AsyncGenerator<{ file: InputFile; row: Row }> {
+): AsyncGenerator<{ file: InputFile; name: string; row: Row }> {
   for await (const rows of stream) {
     const nameOf = stream.layout.find(fieldName).readerAs('String');
-    for (const row of rows) yield { file: await inputFile(step.variables.expand(nameOf(row) ?? '')), row };
+    for (const row of rows) {
+      const name = nameOf(row) ?? '';
+      yield { file: await inputFile(step.variables.expand(name)), name, row };
+    }
   }
 }
 

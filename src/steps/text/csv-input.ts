@@ -78,9 +78,9 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
       const joinsLines = allowsBareBreaks ? /^y$/i.test(allowsBareBreaks) : !isParallel;
       const files = await csvFiles(settings, step);
       const [copy, copies] = isParallel ? [step.copy, step.copies] : [0, 1];
-      const share = Math.max(1, Math.round(files.reduce((sum, { size }) => sum + size, 0) / copies));
+      const share = Math.max(1, Math.round(files.reduce((sum, { file }) => sum + file.size, 0) / copies));
       let before = 0;
-      for (const file of files) {
+      for (const { file, name } of files) {
         requireFile(file);
         // This copy's share of all the bytes, as offsets into this file. Text may be longer as UTF-8 than on disk.
         const edge = (n: number): number =>
@@ -99,7 +99,7 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
           const pieces = source.pieces((bytes) => scanner.wholeRecords(bytes), header?.end);
           await step.sendPieces(
             copies > 1 ? recordsBetween(source, pieces, scanner, range) : pieces,
-            { path: file.path, columns, leastColumns },
+            { name, columns, leastColumns },
             { inOrder: settings.rowNumberField !== '' },
           );
         });

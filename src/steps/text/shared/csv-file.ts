@@ -34,11 +34,17 @@ type CsvSettings = SettingsOf<typeof csvSettings>;
 
 /** What a decoder needs to know of the file that its pieces are from. */
 export interface CsvSource {
-  path: string;
+  /** As it was given. */
+  name: string;
   /** The column of each declared field, or -1. */
   columns: number[];
   /** The number of columns that a record must reach before a bare line break ends it. */
   leastColumns: number;
+}
+
+interface NamedFile {
+  file: InputFile;
+  name: string;
 }
 
 export interface CsvHeader {
@@ -62,10 +68,11 @@ export function requireFileName({ settings, step }: { settings: CsvSettings; ste
   if (!settings.file && !step.input.isConnected) throw new Error('The file name is empty.');
 }
 
-export async function csvFiles(settings: CsvSettings, step: StepCopy): Promise<InputFile[]> {
-  if (!step.input.isConnected) return [await inputFile(settings.file)];
-  const files: InputFile[] = [];
-  for await (const { file } of filesNamedBy(step, step.variables.expand(settings.fileField))) files.push(file);
+export async function csvFiles(settings: CsvSettings, step: StepCopy): Promise<NamedFile[]> {
+  if (!step.input.isConnected) return [{ file: await inputFile(settings.file), name: settings.file }];
+  const files: NamedFile[] = [];
+  for await (const { file, name } of filesNamedBy(step, step.variables.expand(settings.fileField)))
+    files.push({ file, name });
   return files;
 }
 
@@ -103,7 +110,7 @@ export function csvDecoder(context: {
   const numberIndex = settings.rowNumberField ? output.size - 1 : -1;
   let rowNumber = 0;
   const completed = (row: Row): Row => {
-    if (nameIndex >= 0) row[nameIndex] = source.path;
+    if (nameIndex >= 0) row[nameIndex] = source.name;
     if (numberIndex >= 0) row[numberIndex] = ++rowNumber;
     return row;
   };

@@ -3,8 +3,9 @@ import type { StepCopy } from '../../../engine/step-copy.js';
 import { ByteWriter } from '../../../values/byte-writer.js';
 import { charsetNamed } from '../../../values/charset.js';
 import type { Layout } from '../../../values/layout.js';
-import { ValueError, type Row } from '../../../values/value.js';
+import type { Row } from '../../../values/value.js';
 import { cellsOf, headerLine } from './cell-format.js';
+import { nameReader } from './file-source.js';
 import { lineEndOf, outputSettings, type OutputSettings } from './output-settings.js';
 import { lineWriter } from './row-format.js';
 import { TextFiles, type TextFile } from './text-files.js';
@@ -86,11 +87,10 @@ function splitting({ settings, input, started: output, step }: Context): (rows: 
 function namedByField(context: Context, nameField: string): (rows: Row[]) => Promise<void> {
   const { settings, input, started: output, step, variables } = context;
   const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
-  const nameOf = input.find(nameField).readerAs('String');
+  const nameOf = nameReader(input, nameField);
   const suffix = output.files.suffix(0);
-  const files = new Map<string | null, TextFile>();
-  const open = async (name: string | null): Promise<TextFile> => {
-    if (!name) throw new ValueError(`The field "${nameField}" holds no file name.`, nameField);
+  const files = new Map<string, TextFile>();
+  const open = async (name: string): Promise<TextFile> => {
     const file = await output.files.open(variables.expand(name), suffix);
     files.set(name, file);
     return file;

@@ -10,14 +10,11 @@ import type { Row, Value } from '../../../values/value.js';
 import { declaredField } from '../../shared/field-settings.js';
 import { fileFields, fileValues } from '../../shared/input-files.js';
 import { OPEN_ENCLOSURE } from './delimited-input.js';
+import { countField, textField } from './file-source.js';
 import type { CellSettings, Edition, InputSettings } from './input-settings.js';
 
 const cellField = (cell: CellSettings, { lenientDates, dateLocale }: InputSettings): Field =>
   declaredField(cell, { trim: cell.trim, lenientDate: lenientDates, locale: dateLocale });
-
-const named = (name: string | undefined, make: (name: string) => Field): Field[] => (name ? [make(name)] : []);
-const textField = (name: string): Field => field(name, 'String');
-const countField = (name: string): Field => field(name, 'Integer', { length: 10, precision: 0 });
 
 /** The fields of a row, but for those passed through. */
 export function ownFields(settings: InputSettings, edition: Edition): Field[] {
@@ -25,11 +22,11 @@ export function ownFields(settings: InputSettings, edition: Edition): Field[] {
   const isTextualSize = ({ type }: Field): boolean => edition === 'new' && type === 'Integer';
   return [
     ...fields.map((cell) => cellField(cell, settings)),
-    ...named(errors?.countField, countField),
-    ...named(errors?.namesField, textField),
-    ...named(errors?.textField, textField),
-    ...named(fileNameField, (name) => field(name, 'String', { length: 100 })),
-    ...named(rowNumberField, countField),
+    ...countField(errors?.countField),
+    ...textField(errors?.namesField),
+    ...textField(errors?.textField),
+    ...textField(fileNameField, 100),
+    ...countField(rowNumberField),
     ...fileFields(settings.fileFields).map((each) =>
       isTextualSize(each) ? field(each.name, 'String', { length: 9 }) : each,
     ),

@@ -1,0 +1,50 @@
+import { defineStep } from '../../engine/define-step.js';
+import { flag, path } from '../../engine/settings.js';
+import { OutputFile } from '../../files/output-file.js';
+import { resolvePath } from '../../files/paths.js';
+import { gzipSink, type Sink } from '../../files/sink.js';
+import { rowWriter, writeLayout } from './shared/cube-format.js';
+import { DataWriter } from './shared/java-data.js';
+
+export default defineStep({
+  type: 'CubeOutput',
+  summary: "Writes rows, with their layout, to a file in Kettle's own binary format.",
+  settings: {
+    file: path('file/name'),
+    addsToResult: flag('file/add_to_result_filenames'),
+    waitsForRows: flag('file/do_not_open_newfile_init'),
+  },
+  keepsLazy: true,
+  start({ settings, step }) {
+    let sink: Sink | undefined;
+    // The latest closer runs first, so this one clears away whatever a failed commit leaves.
+    step.onClose(() => sink?.discard());
+    step.onClose((outcome) => outcome !== 'failed' && sink?.commit());
+    const open = (): Sink => {
+      const file = new OutputFile(resolvePath(settings.file), { createFolder: true });
+      if (settings.addsToResult) step.addResultFile(file.path);
+      return (sink = gzipSink(file));
+    };
+    if (!settings.waitsForRows) open();
+    return (): Sink => sink ?? open();
+  },
+  encoder({ input, step }) {
+    const [writeRow, out] = [rowWriter(input), new DataWriter()];
+    return (rows): Uint8Array => {
+      for (const row of rows) writeRow(row, out);
+      step.counters.output += rows.length;
+      return out.take();
+    };
+  },
+  async create({ settings, input, started: sink }) {
+    const heading = new DataWriter(1024);
+    writeLayout(input, heading);
+    if (!settings.waitsForRows) await sink().write(heading.take());
+    return {
+      async write(bytes: Uint8Array) {
+        if (heading.length) await sink().write(heading.take());
+        await sink().write(bytes);
+      },
+    };
+  },
+});

@@ -1,0 +1,123 @@
+import { defineStep } from '../../engine/define-step.js';
+import { choice, expanded, flag, integer, list, path } from '../../engine/settings.js';
+import type { Chunks } from '../../files/archive.js';
+import { readChunks } from '../../files/input-file.js';
+import { FileError, messageOf } from '../../model/errors.js';
+import { charsetNamed } from '../../values/charset.js';
+import { Layout } from '../../values/layout.js';
+import { parser } from '../../values/parse.js';
+import type { Value } from '../../values/value.js';
+import { declaredField, fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
+import { addReadFile } from '../shared/input-files.js';
+import { lazyField } from './shared/delimited-input.js';
+import { existingFile } from './shared/file-source.js';
+
+const isLineEnd = (byte: number): boolean => byte === 10 || byte === 13;
+
+/** Cuts a file into records of `width` bytes, a batch at a time. The last may be short. */
+async function* records(chunks: Chunks, width: number, hasLineEnds: boolean): AsyncGenerator<Buffer[]> {
+  let rest: Buffer = Buffer.alloc(0);
+  const cut = (bytes: Buffer, least: number): Buffer[] => {
+    const found: Buffer[] = [];
+    let at = 0;
+    for (;;) {
+      while (hasLineEnds && isLineEnd(bytes[at])) at++;
+      if (at + least > bytes.length) break;
+      found.push(bytes.subarray(at, (at += width)));
+    }
+    rest = bytes.subarray(at);
+    return found;
+  };
+  for await (const chunk of chunks) yield cut(Buffer.concat([rest, chunk]), width);
+  yield cut(rest, 1);
+}
+
+export default defineStep({
+  type: 'FixedInput',
+  summary: 'Reads a file whose fields have fixed widths in bytes.',
+  differences: [
+    'A line that is too short fails the step, where Kettle shifts every later field.',
+    'Of parallel copies, only the first skips a header.',
+  ],
+  settings: {
+    file: path('filename', { inject: 'FILENAME' }),
+    hasHeader: flag('header', { inject: 'HEADER_PRESENT' }),
+    hasLineEnds: flag('line_feed', { inject: 'LINE_FEED_PRESENT' }),
+    isLazy: flag('lazy_conversion', { inject: 'LAZY_CONVERSION_ACTIVE' }),
+    isParallel: flag('parallel', { inject: 'RUNNING_IN_PARALLEL' }),
+    lineEnd: choice('file_type', ['NONE', 'UNIX', 'DOS'], {
+      otherwise: 'NONE',
+      inject: 'FILE_TYPE_CODE',
+      about: 'Used only to share lines among parallel copies.',
+    }),
+    encoding: expanded('encoding'),
+    addsToResult: flag('add_to_result_filenames', { inject: 'ADD_TO_RESULT' }),
+    fields: list(
+      'fields/field',
+      injectable(
+        { ...fieldSettings, width: integer('width'), trim: trimSetting },
+        {
+          name: 'NAME',
+          type: 'TYPE',
+          width: 'WIDTH',
+          length: 'LENGTH',
+          precision: 'PRECISION',
+          mask: 'FORMAT',
+          trim: 'TRIM_TYPE',
+          currency: 'CURRENCY',
+          decimal: 'DECIMAL',
+          grouping: 'GROUP',
+        },
+      ),
+    ),
+  },
+  async start({ settings, step }) {
+    const { fields } = settings;
+    if (fields.some(({ width }) => width < 0) || !fields.some(({ width }) => width))
+      throw new Error('Each field needs a width.');
+    const file = await existingFile(settings.file);
+    if (settings.addsToResult) addReadFile(step, file);
+    return file;
+  },
+  layout({ settings: { fields, encoding, isLazy } }) {
+    const declared = fields.map((each) => declaredField(each, { trim: each.trim, encoding }));
+    return Layout.empty.add(...(isLazy ? declared.map(lazyField) : declared));
+  },
+  create({ settings, output, started: file, step }) {
+    const { hasHeader, hasLineEnds, isLazy, isParallel } = settings;
+    const { decode } = charsetNamed(settings.encoding);
+    let width = 0;
+    const readers = settings.fields.map((each, i) => {
+      const [start, end] = [width, (width += each.width)];
+      const parse = isLazy ? String : parser(output.fields[i]);
+      return (record: Buffer): Value => (start < record.length ? parse(decode(record.subarray(start, end))) : null);
+    });
+    const lines = Math.floor(
+      file.size / (width + (hasLineEnds ? ['NONE', 'UNIX', 'DOS'].indexOf(settings.lineEnd) : 0)),
+    );
+    const edge = (copy: number): number => (copy < step.copies ? Math.round((copy * lines) / step.copies) : Infinity);
+    const [skipped, last] = isParallel ? [edge(step.copy), edge(step.copy + 1)] : [0, Infinity];
+    let line = 0;
+    function put(record: Buffer): void {
+      step.counters.input++;
+      let text = record;
+      while (hasLineEnds && isLineEnd(text[text.length - 1])) text = text.subarray(0, -1);
+      try {
+        if (hasLineEnds && text.includes(10))
+          throw new Error(`The line is not ${width} bytes wide, as its fields are.`);
+        if (line > 1 || !hasHeader) step.put(readers.map((read) => read(text)));
+      } catch (error) {
+        throw new FileError({ file: file.path, line }, messageOf(error));
+      }
+    }
+    return {
+      async run() {
+        for await (const batch of records(readChunks(file), width, hasLineEnds)) {
+          for (const record of batch) if (++line > skipped && line <= last) put(record);
+          if (line >= last) return;
+          await step.flush();
+        }
+      },
+    };
+  },
+});

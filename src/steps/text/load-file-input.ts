@@ -1,0 +1,93 @@
+import { defineStep } from '../../engine/define-step.js';
+import {
+  choice,
+  expanded,
+  fieldName,
+  flag,
+  group,
+  integer,
+  list,
+  onlyIf,
+  text,
+  valueType,
+} from '../../engine/settings.js';
+import { readWhole } from '../../files/input-file.js';
+import { listFiles, requireListed } from '../../files/listing.js';
+import { FileError, messageOf } from '../../model/errors.js';
+import { charsetNamed, type Charset } from '../../values/charset.js';
+import type { Field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import { parser } from '../../values/parse.js';
+import { trim } from '../../values/text.js';
+import type { Value } from '../../values/value.js';
+import { declaredField, fieldSettings, trimSetting } from '../shared/field-settings.js';
+import { addReadFile, fileFields, fileFieldSettings, fileList, fileValues } from '../shared/input-files.js';
+import { countField, filesToRead, optionalField, textField } from './shared/file-source.js';
+
+function valueReader(field: Field, part: 'content' | 'size', charset: Charset): (bytes: Buffer) => Value {
+  const parse = parser(field);
+  if (part === 'size') return (bytes) => parse(String(bytes.length));
+  if (field.type !== 'Binary') return (bytes) => parse(charset.decode(bytes));
+  return (bytes) => (field.trim === 'none' ? bytes : Buffer.from(trim(charset.decode(bytes), field.trim)));
+}
+
+export default defineStep({
+  type: 'LoadFileInput',
+  summary: 'Gives a row for each file, with its whole content or its size.',
+  differences: ['A byte order mark is dropped from text.', 'Trimming one field leaves the others as they are.'],
+  settings: {
+    files: fileList(),
+    nameField: onlyIf(flag('IsInFields'), fieldName('DynamicFilenameField')),
+    encoding: text('encoding'),
+    skipsEmpty: flag('IsIgnoreEmptyFile'),
+    skipsMissing: flag('IsIgnoreMissingPath'),
+    addsToResult: flag('addresultfile'),
+    limit: integer('limit', { default: 0 }),
+    fields: list('fields/field', {
+      ...fieldSettings,
+      name: expanded('name'),
+      type: valueType('type'),
+      part: choice('element_type', ['content', 'size'], { otherwise: 'content' }),
+      trim: trimSetting,
+    }),
+    fileNameField: optionalField('include', 'include_field'),
+    rowNumberField: optionalField('rownum', 'rownum_field'),
+    additional: group('', fileFieldSettings),
+  },
+  start: async ({ settings }) => requireListed(await listFiles(settings.nameField === undefined ? settings.files : [])),
+  layout: ({ settings, input }) =>
+    (settings.nameField === undefined ? Layout.empty : input).add(
+      ...settings.fields.map((each) => {
+        const type = each.type !== 'None' ? each.type : each.part === 'size' ? 'Integer' : 'String';
+        return declaredField({ ...each, type }, { trim: each.trim });
+      }),
+      ...textField(settings.fileNameField, 250),
+      ...countField(settings.rowNumberField),
+      ...fileFields(settings.additional),
+    ),
+  create({ settings, input, output, started, step }) {
+    const { nameField, fileNameField, rowNumberField, skipsMissing, skipsEmpty } = settings;
+    const first = nameField === undefined ? 0 : input.size;
+    const charset = charsetNamed(settings.encoding);
+    const readers = settings.fields.map(({ part }, i) => valueReader(output.fields[first + i], part, charset));
+    return {
+      async run() {
+        for await (const { file, row } of filesToRead(step, nameField, started)) {
+          if (file.kind === 'missing' ? skipsMissing : skipsEmpty && file.kind === 'file' && !file.size) continue;
+          const bytes = await readWhole(file);
+          if (settings.addsToResult) addReadFile(step, file);
+          try {
+            row.push(...readers.map((read) => read(bytes)));
+          } catch (error) {
+            throw new FileError({ file: file.path }, messageOf(error));
+          }
+          const number = ++step.counters.input;
+          if (fileNameField) row.push(file.path);
+          if (rowNumberField) row.push(number);
+          await step.send([[...row, ...fileValues(settings.additional, file)]]);
+          if (number === settings.limit) return;
+        }
+      },
+    };
+  },
+});

@@ -1,0 +1,44 @@
+import { defineStep } from '../../engine/define-step.js';
+import { gunzipped } from '../../files/archive.js';
+import { RecordScanner } from '../../files/delimited.js';
+import { readChunks, requireFile } from '../../files/input-file.js';
+import { addReadFile } from '../shared/input-files.js';
+import { csvDecoder, csvFiles, csvLayout, csvSettings, readHeader, requireFileName } from './shared/csv-file.js';
+import { reading, textSource } from './shared/delimited-input.js';
+
+export default defineStep({
+  type: 'ParallelGzipCsvInput',
+  summary: 'Reads a gzipped delimited text file. Fields go by position.',
+  differences: [
+    'A header without the delimiter fails the step if several fields are declared, as does an enclosure left open.',
+    'Parallel copies share out whole files, not blocks.',
+  ],
+  settings: csvSettings,
+  rejectsOutput: true,
+  start: requireFileName,
+  layout: csvLayout,
+  decoder: csvDecoder,
+  create: ({ settings, step }) => ({
+    async run() {
+      const files = await csvFiles(settings, step);
+      const own = files.filter((_, i) => !settings.isParallel || i % step.copies === step.copy);
+      for (const { file, name } of own) {
+        requireFile(file);
+        if (settings.addsToResult) addReadFile(step, file);
+        const source = textSource(file, settings.encoding, () => gunzipped(readChunks(file)));
+        await reading(source, async () => {
+          const header = settings.hasHeader ? await readHeader(source, settings) : undefined;
+          if (header) step.counters.input++;
+          const scanner = new RecordScanner(settings);
+          await step.sendPieces(
+            source.pieces((bytes) => scanner.wholeRecords(bytes), header?.end),
+            { name, columns: [...settings.fields.keys()], leastColumns: 1 },
+            { inOrder: settings.rowNumberField !== '' },
+          );
+        });
+      }
+      // Kettle counts each file, and the last one twice.
+      if (own.length) step.counters.updated = own.length + 1;
+    },
+  }),
+});

@@ -1,0 +1,47 @@
+import { defineStep } from '../../engine/define-step.js';
+import { choice, fieldName, flag } from '../../engine/settings.js';
+import { localFile, readChunks } from '../../files/input-file.js';
+import { requireFolder } from '../../files/output-file.js';
+import { resolvePath } from '../../files/paths.js';
+import { moveFile, removeFile, writeWhole } from '../../files/transfer.js';
+import { existingFile, nameReader } from './shared/file-source.js';
+
+export default defineStep({
+  type: 'ProcessFiles',
+  summary: 'Copies, moves or deletes the file that a field names.',
+  differences: ['A simulation creates no folders.', 'A moved file can be added to the result, like a copied one.'],
+  settings: {
+    operation: choice('operation_type', ['copy', 'move', 'delete'], { otherwise: 'copy' }),
+    sourceField: fieldName('sourcefilenamefield'),
+    targetField: fieldName('targetfilenamefield'),
+    overwrites: flag('overwritetargetfile', { about: 'When off, a file whose target exists is left alone.' }),
+    createsFolder: flag('createparentfolder'),
+    addsToResult: flag('addresultfilenames'),
+    simulates: flag('simulate'),
+  },
+  errorCode: 'ProcessFiles001',
+  keepsLazy: true,
+  create({ settings, input, step }) {
+    const { operation, overwrites, createsFolder, simulates } = settings;
+    const sourceOf = nameReader(input, settings.sourceField);
+    const targetOf = operation === 'delete' ? undefined : nameReader(input, settings.targetField);
+    return {
+      async slowRow(row) {
+        const source = await existingFile(sourceOf(row));
+        if (!targetOf) {
+          if (!simulates) removeFile(source);
+          return row;
+        }
+        const target = localFile(resolvePath(targetOf(row)));
+        if (target.kind === 'folder') throw new Error(`The target ${target.path} is a folder, not a file.`);
+        if (!simulates || !createsFolder) requireFolder(target.path, createsFolder);
+        if (target.kind === 'file' && !overwrites)
+          step.log.write('Detailed', `${target.path} exists, and is left alone.`);
+        else if (!simulates)
+          await (operation === 'move' ? moveFile(source, target.path) : writeWhole(target.path, readChunks(source)));
+        if (settings.addsToResult) step.addResultFile(target.path);
+        return row;
+      },
+    };
+  },
+});

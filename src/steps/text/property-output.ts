@@ -1,0 +1,63 @@
+import { defineStep } from '../../engine/define-step.js';
+import { expanded, fieldName, flag, group, onlyIf } from '../../engine/settings.js';
+import { localFile } from '../../files/input-file.js';
+import { resolvePath } from '../../files/paths.js';
+import { writeWhole } from '../../files/transfer.js';
+import { dateFormatter, javaDateMask } from '../../values/date-format.js';
+import { platform } from '../../values/platform.js';
+import { ValueError } from '../../values/value.js';
+import { outputName, outputNameSettings } from '../shared/output-name.js';
+import { nameReader } from './shared/file-source.js';
+import { propertyFileBytes, readPropertyFile, type Properties } from './shared/property-files.js';
+
+const { name, extension, addsCopyNumber, addsDate, addsTime } = outputNameSettings;
+
+export default defineStep({
+  type: 'PropertyOutput',
+  summary: 'Writes keys and values to a .properties file. Of rows with the same key, the first wins and passes on.',
+  differences: [
+    "Keys keep their order, where Kettle's follows their hash codes.",
+    'A null value is written as empty.',
+    "A file's rows need not come together: when its name comes again, it is not overwritten.",
+  ],
+  settings: {
+    keyField: fieldName('keyfield'),
+    valueField: fieldName('valuefield'),
+    comment: expanded('comment'),
+    file: group('file', { name, extension, addsCopyNumber, addsDate, addsTime }),
+    nameField: onlyIf(flag('fileNameInField'), expanded('fileNameField')),
+    appends: flag('file/append'),
+    createsFolder: flag('file/create_parent_folder'),
+    addsToResult: flag('file/AddToResult'),
+  },
+  errorCode: 'PROPSOUTPUTO001',
+  keepsLazy: true,
+  create({ settings, input, step }) {
+    const { keyField, nameField, comment } = settings;
+    const [keyOf, valueOf] = [keyField, settings.valueField].map((each) => input.find(each).readerAs('String'));
+    const fixedName = nameField === undefined ? outputName(settings.file, step) : '';
+    const nameOf = nameField === undefined ? (): string => fixedName : nameReader(input, nameField);
+    const files = new Map<string, Properties>();
+    step.onClose(async (outcome) => {
+      if (outcome === 'failed') return;
+      const comments = [comment, dateFormatter(javaDateMask())(platform.now())].filter(Boolean);
+      for (const [path, added] of files) {
+        const file = localFile(path);
+        const kept = settings.appends && file.kind === 'file' ? await readPropertyFile(file) : [];
+        await writeWhole(path, [propertyFileBytes(new Map([...kept, ...added]), comments)], settings.createsFolder);
+        if (settings.addsToResult) step.addResultFile(path);
+      }
+    });
+    return {
+      row(row) {
+        const [path, key] = [resolvePath(nameOf(row)), keyOf(row)];
+        if (key === null) throw new ValueError(`The field "${keyField}" holds no key.`, keyField);
+        const properties = files.get(path) ?? new Map<string, string>();
+        if (properties.has(key)) return undefined;
+        files.set(path, properties.set(key, valueOf(row) ?? ''));
+        step.counters.output++;
+        return row;
+      },
+    };
+  },
+});
