@@ -81,7 +81,7 @@ function cellReader(column: SqlColumn, { type, name }: Field): CellReader {
     throw new ValueError(`Column "${name}": "${text.slice(0, 200)}" is not a valid ${type}.${advice}`, name);
   };
   if (type === 'Binary' && !column.spelling) return (bytes, start, end) => Buffer.from(bytes.subarray(start, end));
-  if (column.spelling === 'bits') return (bytes, start, end) => bytes.subarray(start, end).some(Boolean);
+  if (column.spelling === 'bits') return (bytes, start, end) => bytes.subarray(start, end).some((byte) => byte & 1);
   if (type === 'Date' || type === 'Timestamp') {
     const zone = zoneNamed();
     return (bytes, start, end) => quickTime(bytes, start, end, zone) ?? slowly(bytes, start, end);

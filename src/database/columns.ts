@@ -41,7 +41,8 @@ export interface FieldRules {
 
 const integerLengths: Partial<Record<SqlType, number>> = { tinyint: 2, smallint: 4, integer: 9, bigint: 15 };
 
-export const isIntegerColumn = ({ type }: SqlColumn): boolean => type in integerLengths || type === 'unsigned bigint';
+export const isIntegerColumn = ({ type }: Pick<SqlColumn, 'type'>): boolean =>
+  type in integerLengths || type === 'unsigned bigint';
 
 /** The field that Kettle makes of a column. */
 export function fieldOf(column: SqlColumn, index: number, rules: FieldRules): Field {

@@ -12,6 +12,7 @@ import { dialectOf } from './dialects.js';
 import { Names } from './names.js';
 import { bindingOf, type Binding, type Parameter } from './parameters.js';
 import { PieceQueue } from './piece-queue.js';
+import { collect } from './raw-query.js';
 import { splitScript } from './sql-text.js';
 
 /** What the handles on one session have in common. */
@@ -32,6 +33,8 @@ export interface QueryResult {
   format: RowFormat;
   rows: Row[];
 }
+
+const statementOf = (given: Statement | string): Statement => (typeof given === 'string' ? { sql: given } : given);
 
 /** An open connection. Its methods are called one at a time. */
 export class Database {
@@ -116,19 +119,14 @@ export class Database {
   }
 
   execute(statement: Statement | string, sink?: RowSink): Promise<Completion> {
-    return this.exclusively(() =>
-      this.session.run(typeof statement === 'string' ? { sql: statement } : statement, sink),
-    );
+    return this.exclusively(() => this.session.run(statementOf(statement), sink));
   }
 
   /** A whole result, in memory. `stream` is for large ones. */
   async query(statement: Statement | string): Promise<QueryResult & Completion> {
-    const pieces: Buffer[] = [];
-    let columns: SqlColumn[] = [];
-    const completion = await this.execute(statement, {
-      columns: (given) => (columns = given),
-      rows: (piece) => pieces.push(piece),
-    });
+    const { columns, pieces, ...completion } = await this.exclusively(() =>
+      collect(this.session, statementOf(statement)),
+    );
     const format = this.format(columns);
     const rows: Row[] = [];
     const decode = rowDecoder(format);
@@ -137,8 +135,8 @@ export class Database {
   }
 
   /** Runs an INSERT and gives the key that it generated. */
-  async insertForKey(statement: Statement): Promise<Long> {
-    const { key, rows } = await this.query({ ...statement, returnsKey: true });
+  async insertForKey(statement: Statement, keyColumn = '*'): Promise<Long> {
+    const { key, rows } = await this.query({ ...statement, keyColumn });
     const value = key ?? rows[0]?.[0];
     const generated = typeof value === 'object' ? undefined : parseLong(String(value));
     if (generated === undefined) throw new DatabaseError('The table generated no whole number as a key.');
@@ -146,9 +144,17 @@ export class Database {
   }
 
   async nextValue(schema: string, sequence: string): Promise<Long> {
-    const sql = this.dialect.nextValueSql?.(this.names.table(schema, sequence));
-    if (!sql) throw new DatabaseError(`${this.dialect.name} has no sequences.`, true);
-    return (await this.query(sql)).rows[0][0] as Long;
+    return (await this.nextValues(schema, sequence, 1))[0];
+  }
+
+  async nextValues(schema: string, sequence: string, count: number): Promise<Long[]> {
+    const values: Long[] = [];
+    while (values.length < count) {
+      const sql = this.dialect.nextValueSql?.(this.names.table(schema, sequence), count - values.length);
+      if (!sql) throw new DatabaseError(`${this.dialect.name} has no sequences.`, 'fatal');
+      for (const [value] of (await this.query(sql)).rows) values.push(value as Long);
+    }
+    return values;
   }
 
   /**
@@ -177,7 +183,7 @@ export class Database {
     } finally {
       signal.removeEventListener('abort', stop);
       queue.abandon();
-      if (isRunning && !this.isShared) await this.cancel(new DatabaseError('The query was cancelled.', true));
+      if (isRunning && !this.isShared) await this.cancel(new DatabaseError('The query was cancelled.', 'fatal'));
     }
   }
 
@@ -208,7 +214,7 @@ export class Database {
       } catch (error) {
         if (isFatal(error)) throw error;
         await (isNested ? this.execute(rollbackToSavepoint) : this.rollback()).catch((cause: unknown) => {
-          throw new DatabaseError(`${messageOf(error)} The transaction is lost: ${messageOf(cause)}`, true);
+          throw new DatabaseError(`${messageOf(error)} The transaction is lost: ${messageOf(cause)}`, 'fatal');
         });
         if (isNested && releaseSavepoint) await this.execute(releaseSavepoint);
         throw error;
@@ -238,7 +244,7 @@ export class Database {
 
   /** An open transaction is undone. */
   async close(): Promise<void> {
-    if (!this.isShared) await this.cancel(new DatabaseError('The connection is closed.', true));
+    if (!this.isShared) await this.cancel(new DatabaseError('The connection is closed.', 'fatal'));
   }
 
   async #endTransaction(sql: string): Promise<void> {
@@ -256,7 +262,7 @@ export class Database {
 }
 
 /** Whether an error is one that no single row is to blame for. */
-export const isFatal = (error: unknown): boolean => error instanceof DatabaseError && error.isFatal;
+export const isFatal = (error: unknown): boolean => error instanceof DatabaseError && error.kind !== 'statement';
 
 /** Opens a connection for the time of `work`, and cancels it if `signal` fires. */
 export async function withDatabase<T>(

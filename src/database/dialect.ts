@@ -11,8 +11,8 @@ export interface Statement {
   parameters?: readonly Parameter[];
   /** The most rows wanted; 0 is all. */
   limit?: number;
-  /** Asks an INSERT for the key that it generates: as `key`, or else as the first column of a row. */
-  returnsKey?: boolean;
+  /** Asks an INSERT for the key that it generates in this column: as `key`, or else as the first cell of a row. */
+  keyColumn?: string;
 }
 
 /** Takes a statement's first result set. */
@@ -77,8 +77,12 @@ export interface Dialect {
   /** Whether a table is emptied by DELETE, since TRUNCATE is missing or cannot be undone. */
   truncatesByDelete?: boolean;
   transactionSql: TransactionSql;
-  /** A query for the next value of a sequence, where there are sequences. */
-  nextValueSql?(sequence: string): string;
+  /** What ends a query that is to give only so many rows. Without it, the statement's `limit` is set. */
+  limitSql?(count: number): string;
+  /** Whether a counter column takes 0 to mean its next number. */
+  zeroDrawsNumber?: boolean;
+  /** A query for the next values of a sequence, one at least and `count` at most, where there are sequences. */
+  nextValueSql?(sequence: string, count: number): string;
   /** `setup` is the connection's own statements, to run first. */
   connect(address: Address, setup: readonly string[]): Promise<Session>;
 }
@@ -93,14 +97,14 @@ export const standardTransactions: TransactionSql = {
 };
 
 export class DatabaseError extends Error {
-  /** `isFatal` says that the row is not to blame and that earlier work may be gone, so no error hop may take it. */
+  /** Unless the `statement` is at fault, earlier work may be gone too, so no error hop may take the row. */
   constructor(
     message: string,
-    readonly isFatal = false,
+    readonly kind: 'statement' | 'deadlock' | 'fatal' = 'statement',
   ) {
     super(message);
   }
 }
 
 export const connectionLost = (reason: string): DatabaseError =>
-  new DatabaseError(`The connection to the database was lost: ${reason}`, true);
+  new DatabaseError(`The connection to the database was lost: ${reason}`, 'fatal');

@@ -24,8 +24,8 @@ export const textParameter = (text: string | null): Parameter => ({ type: 'text'
 export interface Binding {
   type: ParameterType;
   /** Writes a parameter's text for a value that is not null. Only `text` and `untyped` ever need escaping. */
-  write(value: NonNullable<Value>, out: ByteWriter): void;
-  text(value: NonNullable<Value>): string;
+  write: (value: NonNullable<Value>, out: ByteWriter) => void;
+  text: (value: NonNullable<Value>) => string;
   bind(value: Value): Parameter;
 }
 
@@ -77,7 +77,13 @@ function spellingOf(field: Field, { hasBooleans, sendsOffsets }: BindingRules): 
     case 'Internet Address':
       return { type: 'untyped', text: String };
     default:
-      return { type: 'text', text: formatter(field) };
+      return {
+        type: 'text',
+        text:
+          field.type === 'String' && field.trim === 'none' && !field.padded
+            ? (value: string) => value
+            : formatter(field),
+      };
   }
 }
 

@@ -1,5 +1,5 @@
 import { messageOf } from '../model/errors.js';
-import { isFatal, type Database } from './database.js';
+import type { Database } from './database.js';
 import { DatabaseError } from './dialect.js';
 import type { Parameter } from './parameters.js';
 import { splitScript, withoutLeadingComments } from './sql-text.js';
@@ -29,7 +29,7 @@ export async function runScript(
         .replace(/\s+/g, ' ')
         .replace(/(password|identified by)\b.*/i, '$1 …')
         .slice(0, 120);
-      throw new DatabaseError(`${messageOf(error)} (in: ${start})`, isFatal(error));
+      throw new DatabaseError(`${messageOf(error)} (in: ${start})`, error.kind);
     });
     const counter = counted[sql.slice(0, 6).toUpperCase()];
     if (counter && !(isSingle && counter === 'read')) counts[counter] += count;

@@ -15,6 +15,10 @@ export const tuning = {
   get batchRows(): number {
     return count('SAMOVAR_BATCH_ROWS', 1000, 1);
   },
+  /** The most rows that a database step looks up or writes at a time. With 1, it sends a statement for each. */
+  get databaseBatchRows(): number {
+    return count('SAMOVAR_DATABASE_BATCH_ROWS', 10_000, 1);
+  },
   /** The bytes that readers cut their input into. */
   get pieceBytes(): number {
     return count('SAMOVAR_PIECE_BYTES', 1 << 16, 1);

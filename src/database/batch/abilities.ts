@@ -1,1 +1,63 @@
-export type BatchAbilities = Record<string, never>;
+import { field } from '../../values/field.js';
+import type { Row } from '../../values/value.js';
+import type { RowFormat } from '../cells.js';
+import type { ColumnFacts, Operand, Test } from './terms.js';
+
+/** What the catalog says of a table. */
+export interface TableFacts {
+  columns: ColumnFacts[];
+  /** The column that a name in SQL means. */
+  column(quotedName: string): ColumnFacts | undefined;
+  /**
+   * Whether a write does nothing but write, and can be undone: it is no view, has transactions, and has no triggers,
+   * rules, row security, deferred constraints or foreign key to itself.
+   */
+  isPlain: boolean;
+  /** The columns of each unique index; undefined for one on an expression or a part of a column. */
+  uniqueIndexes: (string[] | undefined)[];
+}
+
+export interface Change {
+  kind: 'insert' | 'update' | 'delete';
+  table: string;
+  values: readonly Operand[];
+  tests: readonly Test[];
+}
+
+export interface Search {
+  table: string;
+  /** Quoted, with commas between. */
+  columns: string;
+  tests: readonly Test[];
+  /** With its keywords, or ''. */
+  orderBy: string;
+  /** The most matches wanted for each row. */
+  limit: number;
+  format: RowFormat;
+}
+
+/** Gives `match` each row's first matches, in order. A match may have more values after the wanted ones. */
+export type BatchSearch = (rows: readonly Row[], match: (position: number, found: Row) => void) => Promise<void>;
+
+/**
+ * How a server does for many rows at once what the plain statements do for one. Each method gives undefined where it
+ * could not do just the same. What they give may throw at any doubt: the rows are then done again, one by one.
+ */
+export interface BatchAbilities {
+  describe(table: string): Promise<TableFacts>;
+  searcher(search: Search): BatchSearch | undefined;
+  /** No two of the rows of an update or delete match the same row of the table. */
+  changer(change: Change, facts: TableFacts): ((rows: readonly Row[]) => Promise<void>) | undefined;
+  /** The positions of the texts that a column holds to be equal, for each group of two or more. */
+  equalTexts(column: ColumnFacts, texts: readonly string[]): Promise<number[][]>;
+}
+
+/** The format of a search's result with whole numbers after the wanted columns. */
+export function withIntegers({ framing, columns, fields }: RowFormat, count: number): RowFormat {
+  const column = { name: 'position', type: 'bigint', size: -1, scale: 0 } as const;
+  return {
+    framing,
+    columns: [...columns, ...Array.from({ length: count }, () => column)],
+    fields: [...fields, ...Array.from({ length: count }, () => field(column.name, 'Integer'))],
+  };
+}

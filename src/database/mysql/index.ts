@@ -1,7 +1,9 @@
 import mysql, { type Connection, type QueryError } from 'mysql2';
 import type { Address } from '../address.js';
 import { standardTransactions, type Dialect, type Session } from '../dialect.js';
+import { queryTexts } from '../raw-query.js';
 import { connectSecurely, type TlsOptions } from '../tls.js';
+import { MysqlBatch } from './batch.js';
 import { mysqlTls } from './options.js';
 import { reservedWords } from './reserved-words.js';
 import { MysqlSession } from './session.js';
@@ -46,6 +48,11 @@ async function connect(address: Address, setup: readonly string[]): Promise<Sess
   ];
   try {
     for (const sql of statements) if (sql) await session.run({ sql });
+    const [[packet, infile]] = await queryTexts(session, 'packed', {
+      sql: 'SELECT @@max_allowed_packet, @@local_infile',
+    });
+    const mayLoad = /^(1|ON)$/.test(infile) && options.isOn('allowLoadLocalInfile', true);
+    session.batch = new MysqlBatch(session, { packetBytes: Number(packet), mayLoad });
   } catch (error) {
     await session.close();
     throw error;
@@ -61,6 +68,8 @@ export default {
   framing: 'packed',
   dropsTextLengths: true,
   truncatesByDelete: true,
+  zeroDrawsNumber: true,
+  limitSql: (count) => ` LIMIT ${count}`,
   // A savepoint replaces the last one of its name.
   transactionSql: { ...standardTransactions, releaseSavepoint: undefined },
   connect,

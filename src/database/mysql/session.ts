@@ -3,7 +3,10 @@ import type { Connection, QueryError, ResultSetHeader } from 'mysql2';
 import { tuning } from '../../files/tuning.js';
 import { messageOf } from '../../model/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
+import type { Row } from '../../values/value.js';
 import type { Options } from '../address.js';
+import type { BatchAbilities } from '../batch/abilities.js';
+import type { Operand } from '../batch/terms.js';
 import {
   connectionLost,
   DatabaseError,
@@ -33,15 +36,18 @@ interface Command {
 }
 
 const NO_BACKSLASH_ESCAPES = 512;
-/** A full disk, a shutdown, a lock time-out, a deadlock, and a query or connection that was killed. */
-const FATAL_CODES = [1021, 1053, 1114, 1153, 1205, 1213, 1317, 1927];
+/** A full disk, a shutdown, a lock time-out, and a query or connection that was killed. */
+const FATAL_CODES = [1021, 1053, 1114, 1153, 1205, 1317, 1927];
+const DEADLOCK = 1213;
 
 function databaseError(error: QueryError): DatabaseError {
   if (error.fatal || !error.sqlState) return connectionLost(messageOf(error));
-  return new DatabaseError(error.message, FATAL_CODES.includes(error.errno ?? 0));
+  if (error.errno === DEADLOCK) return new DatabaseError(error.message, 'deadlock');
+  return new DatabaseError(error.message, FATAL_CODES.includes(error.errno ?? 0) ? 'fatal' : 'statement');
 }
 
 export class MysqlSession implements Session {
+  batch: BatchAbilities | undefined;
   readonly #fill = markFiller(syntax);
   readonly #rows = new ByteWriter();
   readonly #pieceBytes = tuning.pieceBytes;
@@ -92,6 +98,11 @@ export class MysqlSession implements Session {
     if (type === 'text' || type === 'time' || type === 'untyped') return this.literal(text);
     if (type === 'double' && !Number.isFinite(Number(text))) throw new DatabaseError(`MySQL cannot hold ${text}.`);
     return text;
+  }
+
+  /** Writes an operand's value in a row as a literal. */
+  speller({ binding, index }: Operand): (row: Row) => string {
+    return (row) => this.value(binding.bind(row[index]));
   }
 
   async cancel(): Promise<void> {

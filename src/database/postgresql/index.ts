@@ -34,6 +34,7 @@ async function connect(address: Address, setup: readonly string[]): Promise<Sess
   const client = await connectSecurely(tls, open, ({ message }) => /does not support SSL|pg_hba.conf/.test(message));
   const session = new PostgresSession(client, {
     sendsUntypedText: options.get('stringtype').toLowerCase() === 'unspecified',
+    batches: kind.startsWith('postgres'),
     silenceMillis: 1000 * options.number('socketTimeout', 0),
   });
   try {
@@ -68,7 +69,8 @@ export default {
   framing: 'messages',
   sendsOffsets: true,
   errorsSpoilTransaction: true,
+  limitSql: (count) => ` LIMIT ${count}`,
   transactionSql: standardTransactions,
-  nextValueSql: (sequence) => `SELECT nextval(${pg.escapeLiteral(sequence)})`,
+  nextValueSql: (sequence, count) => `SELECT nextval(${pg.escapeLiteral(sequence)}) FROM generate_series(1, ${count})`,
   connect,
 } satisfies Dialect;

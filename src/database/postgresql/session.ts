@@ -14,6 +14,7 @@ import {
 import type { ParameterType } from '../parameters.js';
 import { watchSilence } from '../silence.js';
 import { markFiller } from '../sql-text.js';
+import { PostgresBatch } from './batch.js';
 import { tapRows } from './row-tap.js';
 import { syntax } from './syntax.js';
 import { columnOf, parameterOids } from './types.js';
@@ -33,19 +34,19 @@ interface Wire extends Pick<pg.Connection, 'stream'> {
 
 const CANCEL_REQUEST = 80_877_102;
 const CANCEL_MILLIS = 2000;
-/** Lost connections, deadlocks, exhausted resources, time-outs and shutdowns. */
+const DEADLOCK = '40P01';
+/** Lost connections, conflicts, exhausted resources, time-outs and shutdowns. */
 const FATAL_STATES = /^(08|25P|40|53|55P03|57|58|XX)/;
 
 function databaseError(error: unknown): DatabaseError {
   if (!(error instanceof pg.DatabaseError) || error.severity === 'FATAL') return connectionLost(messageOf(error));
-  return new DatabaseError(
-    [error.message, error.detail].filter(Boolean).join('. '),
-    FATAL_STATES.test(error.code ?? ''),
-  );
+  const kind = error.code === DEADLOCK ? 'deadlock' : FATAL_STATES.test(error.code ?? '') ? 'fatal' : 'statement';
+  return new DatabaseError([error.message, error.detail].filter(Boolean).join('. '), kind);
 }
 
 export class PostgresSession implements Session {
   readonly oids: Record<ParameterType, number>;
+  readonly batch: PostgresBatch | undefined;
   readonly #wire: Wire;
   readonly #fill = markFiller(syntax);
   #sink: RowSink | undefined;
@@ -53,17 +54,18 @@ export class PostgresSession implements Session {
 
   constructor(
     private readonly client: pg.Client,
-    private readonly options: { sendsUntypedText: boolean; silenceMillis: number },
+    private readonly options: { sendsUntypedText: boolean; silenceMillis: number; batches: boolean },
   ) {
     this.oids = { ...parameterOids, text: options.sendsUntypedText ? 0 : parameterOids.text };
+    this.batch = options.batches ? new PostgresBatch(this) : undefined;
     this.#wire = client.connection as unknown as Wire;
     client.on('error', (error) => (this.#lost ??= error));
     tapRows(this.#wire.stream, (piece) => this.#sink?.rows(piece));
   }
 
-  async run({ sql, parameters = [], limit = 0, returnsKey }: Statement, sink?: RowSink): Promise<Completion> {
+  async run({ sql, parameters = [], limit = 0, keyColumn }: Statement, sink?: RowSink): Promise<Completion> {
     const marked = parameters.length ? this.#fill(sql, parameters.length, (index) => `$${index + 1}`) : sql;
-    const text = returnsKey ? `${marked} RETURNING *` : marked;
+    const text = keyColumn ? `${marked} RETURNING ${keyColumn}` : marked;
     if (!parameters.length && !limit) return this.#submit((wire) => wire.query(text), sink);
     return this.#submit((wire) => {
       wire.stream.cork();

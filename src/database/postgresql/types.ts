@@ -43,7 +43,11 @@ function details(oid: number, modifier: number): Partial<SqlColumn> | undefined 
     : { type: 'decimal', size: (modifier - 4) >> 16, scale: ((modifier - 4) << 21) >> 21 };
 }
 
-export const columnOf = ({ name, dataTypeID, dataTypeModifier }: FieldDef): SqlColumn => ({
+export const columnOf = ({
+  name,
+  dataTypeID,
+  dataTypeModifier,
+}: Pick<FieldDef, 'name' | 'dataTypeID' | 'dataTypeModifier'>): SqlColumn => ({
   name,
   type: 'other',
   size: -1,

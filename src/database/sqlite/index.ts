@@ -12,6 +12,7 @@ export default {
     UPDATE USING VALUES WHEN WHERE`,
   framing: 'packed',
   truncatesByDelete: true,
+  limitSql: (count) => ` LIMIT ${count}`,
   transactionSql: { ...standardTransactions, begin: 'BEGIN IMMEDIATE' },
   async connect(address, setup) {
     const session = new SqliteSession(address);

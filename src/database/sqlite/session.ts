@@ -30,7 +30,7 @@ export class SqliteSession implements Session {
       } catch (error) {
         if (!/database is locked/.test(messageOf(error))) throw new DatabaseError(messageOf(error));
         const advice = 'Where two steps write to one SQLite file, make the transformation use unique connections.';
-        if (waited >= this.#patienceMillis) throw new DatabaseError(`The database is locked. ${advice}`, true);
+        if (waited >= this.#patienceMillis) throw new DatabaseError(`The database is locked. ${advice}`, 'fatal');
         await sleep(RETRY_MILLIS);
       }
     }

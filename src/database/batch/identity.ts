@@ -1,0 +1,107 @@
+import type { Key } from '../../values/compare.js';
+import { isNull } from '../../values/convert.js';
+import { Decimal } from '../../values/decimal.js';
+import type { Row, Value } from '../../values/value.js';
+import { isIntegerColumn } from '../columns.js';
+import type { Table } from './table.js';
+import { isEquality, operandsOf, type ColumnFacts, type Operand, type Test } from './terms.js';
+
+/**
+ * Rows that may meet the same rows of a table have the same identity. It is null for a row that matches nothing, and
+ * undefined where that cannot be told, such as for a key that its column would round.
+ */
+export type Identity = Key | undefined;
+
+export type Identifier = (rows: readonly Row[]) => Promise<Identity[]>;
+
+type Canon = (value: NonNullable<Value>) => Identity;
+
+const NULL_KEY = '\0null';
+
+function numberCanon({ binding }: Operand, column: ColumnFacts): Canon {
+  // A server compares a double or a text with a number as doubles.
+  const mostDigits = binding.type === 'integer' || binding.type === 'decimal' ? Infinity : 15;
+  return (value) => {
+    if (binding.type === 'integer' && column.scale >= 0) return value as Key;
+    const number = Decimal.parse(binding.text(value))?.stripZeros(0);
+    const isKept =
+      number &&
+      number.precision <= mostDigits &&
+      (number.scale <= column.scale || (column.size < 0 && !isIntegerColumn(column)));
+    return isKept ? number.toString() : undefined;
+  };
+}
+
+function timeCanon({ binding }: Operand, column: ColumnFacts): Canon {
+  return (value) => {
+    const [, day, clock = '00:00:00', fraction = ''] =
+      /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d:\d\d))?(?:\.(\d*?)0*(?!\d))?/.exec(binding.text(value)) ?? [];
+    const isKept = column.type === 'date' ? clock === '00:00:00' && !fraction : fraction.length <= column.scale;
+    return day && isKept ? `${day} ${clock}.${fraction}` : undefined;
+  };
+}
+
+/** What gives a value's form that is the same for all values equal to it, collations aside. */
+function canonOf(operand: Operand, column: ColumnFacts): Canon | undefined {
+  const { binding } = operand;
+  const isText = binding.type === 'text' || binding.type === 'untyped';
+  if (binding.type === 'boolean' && column.type !== 'text') return (value) => value as Key;
+  if (binding.type === 'time')
+    return column.type === 'date' || column.type === 'timestamp' ? timeCanon(operand, column) : undefined;
+  if (binding.type === 'binary') return column.type === 'binary' && column.size < 0 ? binding.text : undefined;
+  if (isIntegerColumn(column) || column.type === 'decimal') return numberCanon(operand, column);
+  if (!isText || !hasTexts(column)) return undefined;
+  return (value) => {
+    const text = binding.text(value);
+    return column.size >= 0 && text.length > column.size ? undefined : text.replace(/ +$/, '');
+  };
+}
+
+const hasTexts = ({ type, typeName }: ColumnFacts): boolean => type === 'text' || /^(uuid|citext)$/.test(typeName);
+
+/**
+ * What tells which rows of a batch touch each other, going by the tests for equality. There is none unless rows keep
+ * the keys that they are found by: `inserted` must give each key column its own value, and `updated` no other.
+ */
+export function identifier(
+  table: Table,
+  tests: readonly Test[],
+  { inserted, updated = [] }: { inserted?: readonly Operand[]; updated?: readonly Operand[] },
+): Identifier | undefined {
+  const { batch, facts } = table;
+  const equalities = tests.filter(isEquality);
+  const keys = operandsOf(equalities);
+  const keepsKey = (key: Operand): boolean =>
+    (inserted?.some((value) => value.facts === key.facts) ?? true) &&
+    [...(inserted ?? []), ...updated].every((value) => value.facts !== key.facts || value.index === key.index);
+  const canons = keys.map((key) => key.facts && keepsKey(key) && canonOf(key, key.facts));
+  if (!batch || !facts?.isPlain || !keys.length || !canons.every((canon) => !!canon)) return undefined;
+
+  async function identifyPart(rows: readonly Row[], part: number): Promise<Identity[]> {
+    const [{ index, facts: column }, canon] = [keys[part], canons[part] as Canon];
+    // A counter column stores another value in place of null.
+    const ofNull = inserted && column?.isCounter ? undefined : equalities[part].operator === '=' ? null : NULL_KEY;
+    const identities = rows.map(({ [index]: value }) => (value === null || isNull(value) ? ofNull : canon(value)));
+    if (!column || !hasTexts(column) || column.comparesExactly) return identities;
+    const texts = [...new Set(identities)].filter(
+      (each): each is string => typeof each === 'string' && each !== NULL_KEY,
+    );
+    const groups = texts.length > 1 ? await batch?.equalTexts(column, texts) : [];
+    const firsts = new Map<Identity, string>(
+      groups?.flatMap((group) => group.map((at) => [texts[at], texts[group[0]]] as const)),
+    );
+    return identities.map((each) => firsts.get(each) ?? each);
+  }
+
+  return async (rows) => {
+    let identities = await identifyPart(rows, 0);
+    for (let part = 1; part < keys.length; part++) {
+      identities = (await identifyPart(rows, part)).map((next, i) => {
+        const first = identities[i];
+        if (first === null || next === null) return null;
+        return first === undefined || next === undefined ? undefined : `${first}\t${next}`;
+      });
+    }
+    return identities;
+  };
+}

@@ -1,0 +1,56 @@
+import type { Field } from '../../values/field.js';
+import type { Row } from '../../values/value.js';
+import { rowDecoder } from '../cells.js';
+import { collect } from '../raw-query.js';
+import type { Table } from './table.js';
+import { markedWhere, type Test } from './terms.js';
+
+/** A row's first match, which may have more values after the wanted ones; null if it has none. */
+export type Found = Row | null;
+
+/** Stands for the match of a row that has several, where they are counted. */
+export const SEVERAL: Row = [];
+
+/** A SELECT that is done for each of many rows. */
+export interface Lookup {
+  /** Those of the wanted columns. */
+  readonly fields: readonly Field[];
+  one(row: Row): Promise<Found>;
+  /** Missing where the rows must go one by one. */
+  readonly many?: (rows: readonly Row[]) => Promise<Found[]>;
+}
+
+export async function lookupIn(
+  table: Table,
+  columnNames: readonly string[],
+  tests: readonly Test[],
+  options: { orderBy?: string; countsMatches?: boolean } = {},
+): Promise<Lookup> {
+  const { database } = table;
+  const columns = columnNames.map((name) => database.names.quote(name)).join(', ') || '1';
+  const orderBy = options.orderBy?.trim() ? ` ORDER BY ${options.orderBy}\n` : '';
+  const limit = options.countsMatches ? 2 : 1;
+  const { format } = await database.query(`SELECT ${columns} FROM ${table.name} WHERE 1 = 0`);
+  const decode = rowDecoder(format);
+  const where = markedWhere(tests);
+  const sql = `SELECT ${columns} FROM ${table.name} WHERE ${where.sql}${orderBy}${database.dialect.limitSql?.(limit) ?? ''}`;
+  const search = table.batch?.searcher({ table: table.name, columns, tests, orderBy, limit, format });
+  const added = (earlier: Found, match: Row): Row => (!earlier ? match : limit > 1 ? SEVERAL : earlier);
+  return {
+    fields: format.fields,
+    async one(row) {
+      const statement = { sql, parameters: where.bind(row), limit: database.dialect.limitSql ? 0 : limit };
+      const { pieces } = await database.exclusively(() => collect(database.session, statement));
+      let found: Found = null;
+      for (const piece of pieces) decode(piece, (match) => (found = added(found, match)));
+      return found;
+    },
+    many:
+      search &&
+      (async (rows) => {
+        const found = new Array<Found>(rows.length).fill(null);
+        await search(rows, (position, match) => (found[position] = added(found[position], match)));
+        return found;
+      }),
+  };
+}

@@ -1,0 +1,56 @@
+import { ByteWriter } from '../../values/byte-writer.js';
+import { platform } from '../../values/platform.js';
+import type { Row } from '../../values/value.js';
+import type { Operand } from './terms.js';
+
+const [TAB, LINE_FEED, RETURN, BACKSLASH] = Buffer.from('\t\n\r\\');
+const NULL = Buffer.from('\\N');
+const ESCAPES: Record<string, string> = { '\t': '\\t', '\n': '\\n', '\r': '\\r', '\\': '\\\\' };
+const CHUNK_BYTES = 1 << 15;
+
+function needsEscapes({ bytes, length }: ByteWriter, start: number): boolean {
+  for (let at = start; at < length; at++) if (bytes[at] <= RETURN || bytes[at] === BACKSLASH) return true;
+  return false;
+}
+
+/** Rows as the tab-separated text that COPY and LOAD DATA read, a chunk at a time so that the server can start early. */
+export function tabText(values: readonly Operand[]): (rows: readonly Row[]) => Generator<Buffer> {
+  const out = new ByteWriter();
+  const indexes = values.map(({ index }) => index);
+  const writers = values.map(({ binding }): Operand['binding']['write'] => {
+    if (binding.type === 'binary') return (value) => out.text(`\\\\x${binding.text(value)}`);
+    if (binding.type !== 'text' && binding.type !== 'untyped') return binding.write;
+    return (value) => {
+      if (value === '' && platform.emptyIsNull) return out.append(NULL);
+      const start = out.length;
+      binding.write(value, out);
+      if (!needsEscapes(out, start)) return;
+      out.length = start;
+      out.text(binding.text(value).replace(/[\t\n\r\\]/g, (character) => ESCAPES[character]));
+    };
+  });
+
+  function fill(rows: readonly Row[], from: number): number {
+    let at = from;
+    for (out.length = 0; at < rows.length && out.length < CHUNK_BYTES; at++) {
+      const row = rows[at];
+      for (let i = 0; i < writers.length; i++) {
+        const value = row[indexes[i]];
+        if (value === null) out.append(NULL);
+        else writers[i](value, out);
+        out.byte(TAB);
+      }
+      out.bytes[out.length - 1] = LINE_FEED;
+    }
+    return at;
+  }
+
+  return function* (rows) {
+    for (let at = 0; at < rows.length;) {
+      at = fill(rows, at);
+      const bytes = out.take();
+      for (let start = 0; start < bytes.length; start += 2 * CHUNK_BYTES)
+        yield bytes.subarray(start, start + 2 * CHUNK_BYTES);
+    }
+  };
+}

@@ -1,0 +1,54 @@
+import { tuning } from '../../files/tuning.js';
+import { isFatal, type Database } from '../database.js';
+import { DatabaseError } from '../dialect.js';
+import type { BatchAbilities, TableFacts } from './abilities.js';
+import type { Operand, Operator, Slot, Test } from './terms.js';
+
+/** A table that a step reads by key or writes. */
+export class Table {
+  private constructor(
+    readonly database: Database,
+    /** Quoted, with its schema. */
+    readonly name: string,
+    /** Undefined where only plain statements can be used. */
+    readonly facts: TableFacts | undefined,
+  ) {}
+
+  /** A table that is missing, or whose description is closed to the user, is left for the plain statements to meet. */
+  static async open(database: Database, schema: string, table: string): Promise<Table> {
+    const name = database.names.table(schema, table);
+    const { batch } = database.session;
+    if (!batch || tuning.databaseBatchRows < 2) return new Table(database, name, undefined);
+    const facts = await database
+      .exclusively(() => database.guarded(() => batch.describe(name)))
+      .catch((error: unknown) => {
+        if (isFatal(error) || !(error instanceof DatabaseError)) throw error;
+        return undefined;
+      });
+    return new Table(database, name, facts);
+  }
+
+  get batch(): BatchAbilities | undefined {
+    return this.facts && this.database.session.batch;
+  }
+
+  operand(columnName: string, { index, field }: Slot): Operand {
+    const column = this.database.names.quote(columnName);
+    return { column, facts: this.facts?.column(column), index, field, binding: this.database.binding(field) };
+  }
+
+  test(columnName: string, operator: Operator, ...slots: Slot[]): Test {
+    const operands = slots.map((slot) => this.operand(columnName, slot));
+    return { column: this.database.names.quote(columnName), operator, operands };
+  }
+
+  /**
+   * Those of some values that are in a unique index other than the keys' own. Rows with different keys can clash there,
+   * so a write that frees such a value has to keep its place among the others.
+   */
+  contested(values: readonly Operand[], keys: readonly Operand[]): Operand[] {
+    const nameOf = ({ facts }: Operand): string => facts?.name ?? '';
+    const others = this.facts?.uniqueIndexes.filter((index) => !keys.every((key) => index?.includes(nameOf(key))));
+    return values.filter((value) => others?.some((index) => !index || index.includes(nameOf(value))));
+  }
+}

@@ -1,0 +1,91 @@
+import type { Field } from '../../values/field.js';
+import type { Row } from '../../values/value.js';
+import type { SqlColumn } from '../columns.js';
+import type { Binding, Parameter } from '../parameters.js';
+
+/** Where a value lies in a row. */
+export interface Slot {
+  index: number;
+  field: Field;
+}
+
+export const operators = [
+  '=',
+  '= ~NULL',
+  '<>',
+  '<',
+  '<=',
+  '>',
+  '>=',
+  'LIKE',
+  'BETWEEN',
+  'IS NULL',
+  'IS NOT NULL',
+] as const;
+export type Operator = (typeof operators)[number] | 'IS NULL OR <=';
+
+/** What the catalog says of a column. */
+export interface ColumnFacts extends Pick<SqlColumn, 'type' | 'size' | 'scale' | 'nativeType'> {
+  name: string;
+  /** The server's own words for its type, character set and collation. */
+  typeName: string;
+  charset?: string;
+  collation?: string;
+  /** Whether two texts are equal only if they are the same, trailing blanks aside. */
+  comparesExactly?: boolean;
+  /** Whether it takes the next number of a counter when it is given no value. */
+  isCounter?: boolean;
+  /** Whether INSERT refuses to give it a value. */
+  isLocked?: boolean;
+}
+
+/** A row's value that meets a table's column. */
+export interface Operand {
+  /** Quoted. */
+  column: string;
+  facts: ColumnFacts | undefined;
+  index: number;
+  field: Field;
+  binding: Binding;
+}
+
+/** One part of a WHERE clause, with no, one or two operands. */
+export interface Test {
+  column: string;
+  operator: Operator;
+  operands: Operand[];
+}
+
+export const isEquality = ({ operator }: Test): boolean => operator === '=' || operator === '= ~NULL';
+
+export const operandsOf = (tests: readonly Test[]): Operand[] => tests.flatMap(({ operands }) => operands);
+
+/** A WHERE clause. `spell` is called for each value in turn; `isNull` spells the test of whether one is null. */
+export function whereSql(
+  tests: readonly Test[],
+  spell: (operand: Operand) => string,
+  isNull = (operand: Operand): string => `${spell(operand)} IS NULL`,
+): string {
+  const parts = tests.map(({ column, operator, operands }) => {
+    const values = operands.map((operand) => spell(operand)).join(' AND ');
+    if (operator === '= ~NULL') return `(${column} = ${values} OR (${column} IS NULL AND ${isNull(operands[0])}))`;
+    if (operator === 'IS NULL OR <=') return `(${column} IS NULL OR ${column} <= ${values})`;
+    return `${column} ${operator} ${values}`;
+  });
+  return parts.join(' AND ') || '1 = 1';
+}
+
+/** A WHERE clause with `?` marks, and what makes their parameters from a row. */
+export function markedWhere(tests: readonly Test[]): { sql: string; bind: (row: Row) => Parameter[] } {
+  const binders: ((row: Row) => Parameter)[] = [];
+  const sql = whereSql(
+    tests,
+    ({ binding, index }) => (binders.push((row) => binding.bind(row[index])), '?'),
+    ({ binding, index }) => {
+      // Servers cannot always tell the type of a parameter that is only tested for null.
+      binders.push((row) => ({ type: 'integer', text: binding.bind(row[index]).text === null ? '1' : '0' }));
+      return '? = 1';
+    },
+  );
+  return { sql, bind: (row) => binders.map((bind) => bind(row)) };
+}

@@ -1,0 +1,59 @@
+import type { Row } from '../../values/value.js';
+import type { Statement } from '../dialect.js';
+import type { Change } from './abilities.js';
+import type { Table } from './table.js';
+import { markedWhere, type Operand, type Test } from './terms.js';
+
+/** An INSERT, UPDATE or DELETE that is done for each of many rows. */
+export interface Write {
+  readonly table: Table;
+  /** Whether it draws on a counter that a rollback does not turn back. */
+  readonly drawsNumbers: boolean;
+  one(row: Row): Promise<unknown>;
+  /** Missing where the rows must go one by one. */
+  readonly many?: (rows: readonly Row[]) => Promise<void>;
+}
+
+export interface PlainWrite extends Write {
+  statement(row: Row): Statement;
+}
+
+function writeOf(table: Table, change: Omit<Change, 'table'>, head: string): PlainWrite {
+  const { kind, values, tests } = change;
+  const { database, facts } = table;
+  const where = markedWhere(tests);
+  const sql = kind === 'insert' ? head : `${head} WHERE ${where.sql}`;
+  const statement = (row: Row): Statement => ({
+    sql,
+    parameters: [...values.map(({ binding, index }) => binding.bind(row[index])), ...where.bind(row)],
+  });
+  const isLeftOut = (column: unknown): boolean => !values.some((value) => value.facts === column);
+  return {
+    table,
+    drawsNumbers: kind === 'insert' && !!facts?.columns.some((column) => column.isCounter && isLeftOut(column)),
+    statement,
+    one: (row) => database.execute(statement(row)),
+    many: facts && table.batch?.changer({ ...change, table: table.name }, facts),
+  };
+}
+
+export function insertInto(table: Table, values: readonly Operand[]): PlainWrite {
+  const [columns, marks] = [values.map(({ column }) => column), values.map(() => '?')];
+  const sql = `INSERT INTO ${table.name} (${columns.join(', ')}) VALUES (${marks.join(', ')})`;
+  return writeOf(table, { kind: 'insert', values, tests: [] }, sql);
+}
+
+export function updateOf(table: Table, values: readonly Operand[], tests: readonly Test[]): PlainWrite {
+  const sql = `UPDATE ${table.name} SET ${values.map(({ column }) => `${column} = ?`).join(', ')}`;
+  return writeOf(table, { kind: 'update', values, tests }, sql);
+}
+
+export const deleteFrom = (table: Table, tests: readonly Test[]): PlainWrite =>
+  writeOf(table, { kind: 'delete', values: [], tests }, `DELETE FROM ${table.name}`);
+
+/** An insert that puts the key that the table generates into the row, at `index`. */
+export const keepingKey = (insert: PlainWrite, index: number, column?: string): Write => ({
+  table: insert.table,
+  drawsNumbers: true,
+  one: async (row) => (row[index] = await insert.table.database.insertForKey(insert.statement(row), column)),
+});

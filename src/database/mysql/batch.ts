@@ -1,0 +1,132 @@
+import { Readable } from 'node:stream';
+import type { Row } from '../../values/value.js';
+import type { BatchAbilities, BatchSearch, Change, Search, TableFacts } from '../batch/abilities.js';
+import { tabText } from '../batch/tab-text.js';
+import { isEquality, operandsOf, whereSql, type ColumnFacts, type Operand } from '../batch/terms.js';
+import type { SqlType } from '../columns.js';
+import { DatabaseError, type Completion } from '../dialect.js';
+import type { ParameterType } from '../parameters.js';
+import { queryTexts } from '../raw-query.js';
+import { describe } from './describe.js';
+import { searcher } from './search.js';
+import type { MysqlSession } from './session.js';
+import { joinWithin } from './statements.js';
+
+type Changer = (rows: readonly Row[]) => Promise<void>;
+
+/** The columns that read a value's text as they would its literal. */
+const readsText: Record<ParameterType, SqlType[]> = {
+  text: ['text', 'bigint', 'decimal', 'float', 'date', 'timestamp'],
+  untyped: ['text'],
+  integer: ['bigint', 'decimal', 'float', 'text'],
+  decimal: ['decimal', 'float', 'text'],
+  double: ['decimal', 'float'],
+  boolean: ['bigint'],
+  time: ['date', 'timestamp', 'text'],
+  binary: [],
+};
+
+const goesAsText = ({ binding, facts }: Operand): boolean => !!facts && readsText[binding.type].includes(facts.type);
+
+/** Fewer rows are quicker in one round trip. */
+const LEAST_LOAD_ROWS = 50;
+const MOST_JOINED_ROWS = 500;
+
+/** A text as its column compares it. A character that the column cannot hold gives a warning. */
+const collated = (value: string, column: ColumnFacts | undefined): string =>
+  column?.collation ? `CONVERT(${value} USING ${column.charset}) COLLATE ${column.collation}` : value;
+
+/** Statements for many rows turn some errors into warnings, so a warning is a failure. */
+function expectClean({ warnings }: Completion): void {
+  if (warnings) throw new DatabaseError('A statement for many rows gave a warning.');
+}
+
+export class MysqlBatch implements BatchAbilities {
+  constructor(
+    private readonly session: MysqlSession,
+    private readonly limits: { packetBytes: number; mayLoad: boolean },
+  ) {}
+
+  describe(table: string): Promise<TableFacts> {
+    return describe(this.session, table);
+  }
+
+  searcher(search: Search): BatchSearch | undefined {
+    return searcher(this.session, search, this.limits.packetBytes);
+  }
+
+  changer(change: Change, facts: TableFacts): Changer | undefined {
+    return change.kind === 'insert' ? this.#inserter(change, facts) : this.#joiner(change);
+  }
+
+  async equalTexts(column: ColumnFacts, texts: readonly string[]): Promise<number[][]> {
+    const rows = texts.map((text, at) => `SELECT ${at} n, ${this.session.literal(text)} v`).join(' UNION ALL ');
+    const sql = `SELECT GROUP_CONCAT(n), COUNT(*) FROM (${rows}) texts GROUP BY ${collated('v', column)} HAVING COUNT(*) > 1`;
+    if (Buffer.byteLength(sql) + 1024 > this.limits.packetBytes)
+      throw new DatabaseError('The keys do not fit in a packet.');
+    return (await queryTexts(this.session, 'packed', { sql })).map(([list, count]) => {
+      const group = list.split(',').map(Number);
+      if (group.length !== Number(count)) throw new DatabaseError('The list of equal keys was cut short.');
+      return group;
+    });
+  }
+
+  #inserter({ table, values }: Change, facts: TableFacts): Changer {
+    const { session, limits } = this;
+    const columns = values.map(({ column }) => column).join(', ');
+    const counter = values.find((value) => value.facts?.isCounter);
+    // LOAD DATA reserves counter values in blocks, and leaves gaps.
+    const loads = values.every(goesAsText) && (counter || !facts.columns.some(({ isCounter }) => isCounter));
+    const load = `LOAD DATA LOCAL INFILE 'rows' INTO TABLE ${table} CHARACTER SET utf8mb4
+      FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' (${columns})`;
+    const encode = tabText(values);
+    const literals = values.map((value) => session.speller(value));
+    const tuple = (row: Row): string => `(${literals.map((spell) => spell(row)).join(',')})`;
+    return async (rows) => {
+      if (counter && rows.some((row) => !Number(counter.binding.bind(row[counter.index]).text))) {
+        // So does an INSERT in which only some rows bring their own number.
+        for (const row of rows) await session.run({ sql: `INSERT INTO ${table} (${columns}) VALUES ${tuple(row)}` });
+      } else if (loads && limits.mayLoad && rows.length >= LEAST_LOAD_ROWS) {
+        limits.mayLoad = false;
+        const completion = await session.load(load, Readable.from(encode(rows)));
+        // A server or proxy that refuses it is not asked again.
+        limits.mayLoad = true;
+        expectClean({ ...completion, warnings: completion.warnings || rows.length - completion.count });
+      } else {
+        for (const tuples of joinWithin(rows, tuple, ',', limits.packetBytes))
+          expectClean(await session.run({ sql: `INSERT INTO ${table} (${columns}) VALUES ${tuples}` }));
+      }
+    };
+  }
+
+  /** Joins the table to a UNION of the rows, which needs no temporary table of ours and runs on every version. */
+  #joiner({ kind, table, values, tests }: Change): Changer | undefined {
+    const { session } = this;
+    const keys = operandsOf(tests);
+    const fitsUnion = (value: Operand): boolean =>
+      goesAsText(value) || /^(text|integer|binary)$/.test(value.binding.type);
+    if (!values.every(fitsUnion) || tests.some((test) => test.operands.length && !isEquality(test))) return undefined;
+    const operands = [...values, ...keys];
+    const nameOf = (operand: Operand): string => `samovar_${operands.indexOf(operand)}`;
+    const spellers = operands.map((operand, i) => {
+      const { binding, index } = operand;
+      // A UNION would give fractions one common type and scale.
+      if (i >= values.length || (binding.type !== 'double' && binding.type !== 'decimal'))
+        return session.speller(operand);
+      return (row: Row) => (row[index] === null ? 'NULL' : `'${session.value(binding.bind(row[index]))}'`);
+    });
+    const select = (row: Row): string => `SELECT ${spellers.map((spell) => spell(row)).join(',')}`;
+    const header = `SELECT ${operands.map((operand) => `NULL ${nameOf(operand)}`).join(', ')} FROM DUAL WHERE 0`;
+    const where = whereSql(tests, (key) =>
+      key.binding.type === 'text' ? collated(nameOf(key), key.facts) : nameOf(key),
+    );
+    const assignments = values.map((value) => `${value.column} = ${nameOf(value)}`).join(', ');
+    return async (rows) => {
+      for (const selects of joinWithin(rows, select, ' UNION ALL ', this.limits.packetBytes, MOST_JOINED_ROWS)) {
+        const joined = `(${header} UNION ALL ${selects}) samovar STRAIGHT_JOIN ${table} ON ${where}`;
+        const sql = kind === 'update' ? `UPDATE ${joined} SET ${assignments}` : `DELETE ${table} FROM ${joined}`;
+        expectClean(await session.run({ sql }));
+      }
+    };
+  }
+}

@@ -1,0 +1,90 @@
+import type { Key } from '../../values/compare.js';
+import type { Row } from '../../values/value.js';
+import { withIntegers, type BatchSearch, type Search } from '../batch/abilities.js';
+import { operandsOf, whereSql, type Operand, type Test } from '../batch/terms.js';
+import { rowDecoder } from '../cells.js';
+import { collect } from '../raw-query.js';
+import type { MysqlSession } from './session.js';
+import { joinWithin } from './statements.js';
+import { Code } from './types.js';
+
+const MOST_UNION_ROWS = 100;
+/** From 1000 on, MariaDB turns a list into a subquery. */
+const MOST_LISTED_KEYS = 999;
+const MOST_LISTED_MATCHES = 8000;
+
+const isWholeKey = ({ operator, operands: [key] }: Test): boolean =>
+  operator === '=' && key.binding.type === 'integer' && key.facts?.type === 'bigint';
+
+export function searcher(session: MysqlSession, search: Search, packetBytes: number): BatchSearch | undefined {
+  const keyed = search.tests.filter(({ operands }) => operands.length);
+  // A UNION turns bits into digits.
+  if (
+    !keyed.length ||
+    search.format.columns.some(({ type, nativeType }) => type === 'binary' && nativeType === Number(Code.Bit))
+  )
+    return undefined;
+  const byUnion = unionSearcher(session, search, packetBytes);
+  return keyed.every(isWholeKey) ? listSearcher(session, search, byUnion) : byUnion;
+}
+
+/** Sends each row's own query, so the server plans and matches as it would for one. */
+function unionSearcher(session: MysqlSession, search: Search, packetBytes: number): BatchSearch {
+  const { table, columns, tests, orderBy, limit, format } = search;
+  const spellers = new Map(operandsOf(tests).map((operand) => [operand, session.speller(operand)]));
+  const decode = rowDecoder(withIntegers(format, 1));
+  const select = (row: Row, position: number): string => {
+    const where = whereSql(tests, (operand) => spellers.get(operand)?.(row) ?? '');
+    return `(SELECT ${columns}, ${position} FROM ${table} WHERE ${where}${orderBy} LIMIT ${limit})`;
+  };
+  return async (rows, match) => {
+    for (const sql of joinWithin(rows, select, ' UNION ALL ', packetBytes, MOST_UNION_ROWS)) {
+      const { pieces } = await collect(session, { sql });
+      for (const piece of pieces) decode(piece, (found) => match(found[format.fields.length] as number, found));
+    }
+  };
+}
+
+/** Whole numbers are equal here as they are there, so the server need only be given a list of them. */
+function listSearcher(session: MysqlSession, search: Search, byUnion: BatchSearch): BatchSearch {
+  const { table, columns, tests, orderBy, format } = search;
+  const keys: Operand[] = operandsOf(tests);
+  const names = keys.map(({ column }) => column).join(', ');
+  const fixed = whereSql(
+    tests.filter(({ operands }) => !operands.length),
+    () => '',
+  );
+  const decode = rowDecoder(withIntegers(format, keys.length));
+  const keyMaker = (indexes: number[]): ((row: Row) => Key) => {
+    const [first] = indexes;
+    if (indexes.length === 1) return (row) => row[first] as Key;
+    return (row) => `(${indexes.map((index) => (row[index] as Key) ?? 'NULL').join(',')})`;
+  };
+  const keyOfRow = keyMaker(keys.map(({ index }) => index));
+  const keyOfMatch = keyMaker(keys.map((_, i) => format.fields.length + i));
+  let isCrowded = false;
+
+  return async (rows, match) => {
+    if (isCrowded) return byUnion(rows, match);
+    const firsts = new Map<Key, number>();
+    const nexts = new Int32Array(rows.length);
+    for (let at = rows.length - 1; at >= 0; at--) {
+      const key = keyOfRow(rows[at]);
+      nexts[at] = firsts.get(key) ?? -1;
+      if (key !== null) firsts.set(key, at);
+    }
+    const distinct = [...firsts.keys()];
+    const results: Buffer[] = [];
+    for (let from = 0; from < distinct.length; from += MOST_LISTED_KEYS) {
+      const list = distinct.slice(from, from + MOST_LISTED_KEYS).join(',');
+      const sql = `SELECT ${columns}, ${names} FROM ${table} WHERE (${names}) IN (${list}) AND ${fixed}${orderBy} LIMIT ${MOST_LISTED_MATCHES}`;
+      const { pieces, count } = await collect(session, { sql });
+      if ((isCrowded = count >= MOST_LISTED_MATCHES)) return byUnion(rows, match);
+      results.push(...pieces);
+    }
+    const deal = (found: Row): void => {
+      for (let at = firsts.get(keyOfMatch(found)) ?? -1; at >= 0; at = nexts[at]) match(at, found);
+    };
+    for (const piece of results) decode(piece, deal);
+  };
+}

@@ -1,0 +1,23 @@
+const MOST_CHARACTERS = 1 << 18;
+
+/** Joins the items' texts into lists that each fit in a statement. A larger packet would cost the connection. */
+export function* joinWithin<Item>(
+  items: readonly Item[],
+  spell: (item: Item, position: number) => string,
+  separator: string,
+  packetBytes: number,
+  mostItems = Infinity,
+): Generator<string> {
+  // A character takes up to three bytes, and the rest of the statement needs room too.
+  const mostCharacters = Math.min(packetBytes / 4, MOST_CHARACTERS);
+  let [list, count] = ['', 0];
+  for (let at = 0; at < items.length; at++) {
+    const text = spell(items[at], at);
+    if (count >= mostItems || (count && list.length + text.length > mostCharacters)) {
+      yield list;
+      [list, count] = ['', 0];
+    }
+    list += count++ ? separator + text : text;
+  }
+  if (count) yield list;
+}

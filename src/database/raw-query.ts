@@ -1,0 +1,27 @@
+import { field } from '../values/field.js';
+import type { Row } from '../values/value.js';
+import { rowDecoder, type Framing } from './cells.js';
+import type { SqlColumn } from './columns.js';
+import type { Completion, Session, Statement } from './dialect.js';
+
+/** Runs a query on a bare session. Its rows stay bytes until it has ended, so that decoding cannot fail in the driver. */
+export async function collect(
+  session: Pick<Session, 'run'>,
+  statement: Statement,
+): Promise<Completion & { columns: SqlColumn[]; pieces: Buffer[] }> {
+  const result = { columns: [] as SqlColumn[], pieces: [] as Buffer[] };
+  const completion = await session.run(statement, {
+    columns: (columns) => (result.columns = columns),
+    rows: (piece) => result.pieces.push(piece),
+  });
+  return { ...completion, ...result };
+}
+
+/** A query's rows as text, with '' for null. */
+export async function queryTexts(session: Session, framing: Framing, statement: Statement): Promise<string[][]> {
+  const { columns, pieces } = await collect(session, statement);
+  const decode = rowDecoder({ framing, columns, fields: columns.map(({ name }) => field(name, 'String')) });
+  const rows: Row[] = [];
+  for (const piece of pieces) decode(piece, (row) => rows.push(row));
+  return rows.map((row) => row.map((cell) => (cell ?? '') as string));
+}

@@ -1,0 +1,66 @@
+import { Batcher } from '../../../database/batch/batcher.js';
+import type { Task } from '../../../database/batch/task.js';
+import type { Database } from '../../../database/database.js';
+import type { Processor } from '../../../engine/define-step.js';
+import type { StepCopy } from '../../../engine/step-copy.js';
+import { tuning } from '../../../files/tuning.js';
+import type { Row } from '../../../values/value.js';
+
+export interface TableWork {
+  /** Below 1, each write is committed. */
+  commitSize: number;
+  /** Takes a row that failed, or throws. Without it, any failure fails the step. */
+  fail?: ((row: Row, error: unknown) => void) | undefined;
+  /** Whether `fail` may return though there is no error hop. */
+  ignoresFailures?: boolean;
+  committed?: () => void;
+  /** Does a batch of rows, through `perform`. */
+  batch(rows: Row[], perform: (task: Task, rows: readonly Row[]) => Promise<void>): Promise<void>;
+  end?(): Promise<void>;
+}
+
+/** A `batch` for a step with one task, which is made when the first rows come: its table may not be there before. */
+export function oneTask(make: () => Promise<Task>): TableWork['batch'] {
+  let task: Task | undefined;
+  return async (rows, perform) => perform((task ??= await make()), rows);
+}
+
+/** Takes all the rows that have come while the server worked on the last ones, and never waits for more. */
+export function tableWork(step: StepCopy, database: Database, work: TableWork): Processor {
+  const most = tuning.databaseBatchRows;
+  const batcher = new Batcher(database, {
+    commitSize: Math.max(work.commitSize, 1),
+    survivesFailures: (step.hasErrorHop && !!work.fail) || !!work.ignoresFailures,
+    fail(row, error) {
+      step.rowIndex = step.currentBatch.indexOf(row);
+      if (!work.fail) throw error;
+      work.fail(row, error);
+      step.rowIndex = -1;
+    },
+    committed: work.committed,
+    pause: () => step.deliver(),
+  });
+  return {
+    async run() {
+      const { input } = step;
+      for await (const rows of input) {
+        while (rows.length < most && input.hops.some((hop) => hop.hasBatch))
+          for (const row of (await input.read()) ?? []) rows.push(row);
+        step.currentBatch = rows;
+        await work.batch(rows, (task, part) => batcher.perform(task, part));
+        await step.flush();
+      }
+      await work.end?.();
+      await batcher.commit();
+    },
+  };
+}
+
+/** Puts rows out, but only once they are committed if `waits`: the next steps may look for them on other connections. */
+export function outletAfterCommit(step: StepCopy, waits: boolean): { put(row: Row): void; committed: () => void } {
+  const held: Row[] = [];
+  return {
+    put: waits && step.hasTargets ? (row) => held.push(row) : (row) => step.put(row),
+    committed: () => held.splice(0).forEach((row) => step.put(row)),
+  };
+}

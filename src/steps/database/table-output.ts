@@ -1,0 +1,160 @@
+import { Table } from '../../database/batch/table.js';
+import type { Decision } from '../../database/batch/task.js';
+import type { Slot } from '../../database/batch/terms.js';
+import { insertInto, keepingKey, type Write } from '../../database/batch/write.js';
+import { isFatal } from '../../database/database.js';
+import { defineStep } from '../../engine/define-step.js';
+import { isStop } from '../../engine/execution.js';
+import {
+  connection,
+  expanded,
+  fieldName,
+  flag,
+  integer,
+  list,
+  onlyIf,
+  text,
+  type SettingsOf,
+} from '../../engine/settings.js';
+import { messageOf } from '../../model/errors.js';
+import { field } from '../../values/field.js';
+import { formatter } from '../../values/format.js';
+import type { Layout } from '../../values/layout.js';
+import { isDateType, type Row } from '../../values/value.js';
+import { connect } from './shared/connect.js';
+import { rejectRow } from './shared/row-errors.js';
+import { outletAfterCommit, tableWork } from './shared/table-work.js';
+
+const MOST_WARNINGS = 20;
+
+const schema = {
+  connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+  schema: expanded('schema', { inject: 'TARGET_SCHEMA' }),
+  table: expanded('table', { inject: 'TARGET_TABLE' }),
+  commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, it commits only at the end.' }),
+  truncates: flag('truncate', { inject: 'TRUNCATE_TABLE' }),
+  ignoresErrors: flag('ignore_errors', { inject: 'IGNORE_INSERT_ERRORS' }),
+  usesBatch: flag('use_batch', { inject: 'USE_BATCH_UPDATE', about: 'Rows pass on only once they are committed.' }),
+  fields: onlyIf(
+    flag('specify_fields', { inject: 'SPECIFY_DATABASE_FIELDS' }),
+    list('fields/field', {
+      column: text('column_name', { inject: 'DATABASE_FIELD_NAME' }),
+      name: fieldName('stream_name', { inject: 'DATABASE_STREAM_NAME' }),
+    }),
+  ),
+  partitionField: onlyIf(
+    flag('partitioning_enabled', { inject: 'PARTITION_OVER_TABLES' }),
+    expanded('partitioning_field', { inject: 'PARTITIONING_FIELD', about: "A date to end the table's name with." }),
+  ),
+  isDaily: flag('partitioning_daily'),
+  isMonthly: flag('partitioning_monthly'),
+  tableField: onlyIf(
+    flag('tablename_in_field', { inject: 'TABLE_NAME_DEFINED_IN_FIELD' }),
+    expanded('tablename_field', { inject: 'TABLE_NAME_FIELD' }),
+  ),
+  storesTableName: flag('tablename_in_table', { inject: 'STORE_TABLE_NAME' }),
+  keyField: onlyIf(
+    flag('return_keys', { inject: 'RETURN_AUTO_GENERATED_KEY' }),
+    expanded('return_field', { inject: 'AUTO_GENERATED_KEY_FIELD' }),
+  ),
+};
+
+type Settings = SettingsOf<typeof schema>;
+
+/** What gives each row's table, if they differ. */
+function tableNamer(
+  { table, tableField, partitionField, isDaily, isMonthly }: Settings,
+  input: Layout,
+): ((row: Row) => string) | undefined {
+  if (tableField !== undefined) {
+    const read = input.find(tableField).readerAs('String');
+    return (row) => read(row) ?? '';
+  }
+  if (!partitionField || !(isDaily || isMonthly)) return undefined;
+  const column = input.find(partitionField);
+  const read = isDateType(column.field.type) ? column.readerAs('Date') : () => null;
+  const format = formatter(field(partitionField, 'Date', { mask: isDaily ? 'yyyyMMdd' : 'yyyyMM' }));
+  return (row) => (read(row) === null ? '' : `${table}_${format(read(row))}`);
+}
+
+function storedColumns({ fields, tableField, storesTableName }: Settings, input: Layout): [string, Slot][] {
+  if (fields) return fields.map(({ column, name }) => [column, input.find(name)]);
+  const left = tableField !== undefined && !storesTableName ? input.indexOf(tableField) : -1;
+  return input.columns.filter(({ index }) => index !== left).map((column) => [column.field.name, column]);
+}
+
+export default defineStep({
+  type: 'TableOutput',
+  summary: 'Inserts rows into a table.',
+  differences: [
+    'Fractions of a second are kept on MariaDB, and a BigNumber is sent as plain digits.',
+    'With several copies, none inserts before the table is truncated.',
+    'With errors ignored, only the failing rows are left out, on PostgreSQL too.',
+  ],
+  settings: schema,
+  start: ({ settings, step }) => connect(step, settings.connection),
+  layout: ({ settings, input }) => (settings.keyField ? input.add(field(settings.keyField, 'Integer')) : input),
+  create({ settings, input, started: database, step }) {
+    const { commitSize, keyField, ignoresErrors } = settings;
+    const columns = storedColumns(settings, input);
+    const tableOf = tableNamer(settings, input);
+    const guardsRows = step.hasErrorHop && database.dialect.errorsSpoilTransaction;
+    const isBatchMode = settings.usesBatch && commitSize > 0 && !keyField && !database.isShared && !guardsRows;
+    const outlet = outletAfterCommit(step, isBatchMode);
+    const decisions = new Map<string, Decision>();
+    const writes: Write[] = [];
+    let warnings = 0;
+    const truncates = settings.truncates && settings.partitionField === undefined && settings.tableField === undefined;
+
+    function finish(_: Row, values: Row): void {
+      step.counters.output++;
+      outlet.put(values);
+    }
+
+    async function open(name: string): Promise<void> {
+      const table = await Table.open(database, settings.schema, name);
+      const insert = insertInto(
+        table,
+        columns.map(([column, slot]) => table.operand(column, slot)),
+      );
+      writes.push(keyField ? keepingKey(insert, input.size) : insert);
+      decisions.set(name, { writes: writes.slice(-1), finish });
+    }
+
+    function decide(row: Row): Decision {
+      const decision = decisions.get(tableOf ? tableOf(row) : settings.table);
+      if (!decision) throw new Error('The row has no table name, or no date to make one of.');
+      return keyField ? { ...decision, values: [...row, null] } : decision;
+    }
+
+    /** The table is emptied in the transaction of its first rows, unless other copies would have to wait for that. */
+    async function empty(): Promise<void> {
+      await database.begin();
+      await database.truncate(database.names.table(settings.schema, settings.table));
+      if (step.copies > 1) await database.commit();
+    }
+
+    const truncate = async (): Promise<void> =>
+      truncates ? step.run.shared(`truncate ${step.name}`, empty) : undefined;
+
+    return tableWork(step, database, {
+      commitSize: commitSize > 0 ? commitSize : Infinity,
+      ignoresFailures: ignoresErrors,
+      committed: outlet.committed,
+      fail(row, error) {
+        if (step.hasErrorHop || !ignoresErrors || isFatal(error) || isStop(error))
+          return rejectRow(step, row, error, isBatchMode ? 'TOP0002' : 'TOP001');
+        if (warnings++ < MOST_WARNINGS)
+          step.log.basic(`WARNING: Row ${step.rowNumber()} was not inserted: ${messageOf(error)}`);
+        finish(row, keyField ? [...row, null] : row);
+      },
+      async batch(rows, perform) {
+        await truncate();
+        for (const name of tableOf ? new Set(rows.map(tableOf)) : [settings.table])
+          if ((name || !tableOf) && !decisions.has(name)) await open(name);
+        await perform({ identify: 'unrelated', writes, decide }, rows);
+      },
+      end: truncate,
+    });
+  },
+});

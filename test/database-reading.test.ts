@@ -1,0 +1,156 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { databaseKinds, useDatabases } from './support/databases.js';
+import { grid, ktr, scratch } from './support/files.js';
+import { run } from './support/run.js';
+
+const read = (sql, more = {}) => ({ name: 'read', type: 'TableInput', connection: 'db', sql, ...more });
+const script = (sql, more = {}) => ({ name: 'script', type: 'ExecSQL', connection: 'db', sql, ...more });
+
+/** A port that leads to a server's, and cuts each connection once so many bytes have crossed it. */
+async function cuttingProxy(port, bytes) {
+  const proxy = createServer((client) => {
+    const server = connect(port, '127.0.0.1');
+    let crossed = 0;
+    for (const [from, to] of [
+      [client, server],
+      [server, client],
+    ]) {
+      from.on('data', (chunk) => ((crossed += chunk.length) > bytes ? from.destroy() : to.write(chunk)));
+      from.on('error', () => to.destroy()).on('close', () => to.destroy());
+    }
+  }).listen(0, '127.0.0.1');
+  await once(proxy, 'listening');
+  onTestFinished(() => proxy.close());
+  return proxy.address().port;
+}
+
+describe.each(databaseKinds)('%s', (kind) => {
+  const database = useDatabases(kind);
+  const isPostgres = kind === 'postgresql';
+  const numbers = (count) => (isPostgres ? `generate_series(1, ${count}) seq` : `seq_1_to_${count}`);
+
+  test('reads big integers, wide decimals, microseconds and long text exactly', async () => {
+    const long = 'é\t\\'.repeat(40_000);
+    const db = await database(
+      `CREATE TABLE t (i bigint, d decimal(30,10), at ${isPostgres ? 'timestamp' : 'datetime'}(6), s ${isPostgres ? 'text' : 'longtext'})`,
+    );
+    const values = ['9007199254740993', '12345678901234567890.0123456789', '2024-02-29 00:30:00.123456', long];
+    const fields = ['i:Integer', 'd:BigNumber', 'at:Timestamp', 's'];
+    const insert = script('INSERT INTO t VALUES (?, ?, ?, ?)', {
+      execute_each_row: true,
+      set_params: true,
+      arguments: { argument: ['i', 'd', 'at', 's'].map((name) => ({ name })) },
+    });
+    await run(ktr([grid('in', fields, [values]), insert], { connection: db.connection() }));
+    const { rows } = await run(ktr([read('SELECT * FROM t')], { connection: db.connection() }));
+    expect(rows.read).toEqual([values.with(2, '2024-02-29T00:30:00.123456000Z')]);
+  });
+
+  test('a value pasted with quoting on stays text', async () => {
+    const db = await database('CREATE TABLE t (s varchar(50))');
+    const values = [["\\'); DELETE FROM t; --"], ['a\\'], ["b;'\n?"]];
+    const insert = script('INSERT INTO t VALUES (?)', {
+      execute_each_row: true,
+      quoteString: true,
+      arguments: { argument: { name: 's' } },
+    });
+    await run(ktr([grid('in', ['s'], values), insert], { connection: db.connection() }));
+    expect(await db.sql('SELECT s FROM t')).toEqual(values);
+  });
+
+  test('a URL stands in for a connection', async () => {
+    const db = await database();
+    const { rows } = await run(ktr([read("SELECT 'x' AS a")]), { connections: { db: db.url } });
+    expect(rows.read).toEqual([['x']]);
+  });
+
+  test('a connection cut during a read fails the step', async () => {
+    const db = await database();
+    const connection = db.connection({}, { port: await cuttingProxy(db.port, 300_000) });
+    const { ok, log } = await run(ktr([read(`SELECT seq FROM ${numbers(500_000)}`)], { connection }), { watch: false });
+    expect(ok).toBe(false);
+    expect(log).toContain('The connection to the database was lost');
+  });
+
+  test('a connection cut during a write fails the step, error hop or not', async () => {
+    const db = await database('CREATE TABLE t (seq bigint)');
+    const cut = db.connection({}, { name: 'cut', port: await cuttingProxy(db.port, 100_000) });
+    const write = { name: 'write', type: 'TableOutput', connection: 'cut', table: 't', commit: 0 };
+    const source = ktr([read(`SELECT seq FROM ${numbers(100_000)}`), write, { name: 'bad', type: 'Dummy' }], {
+      connection: [db.connection(), cut],
+      step_error_handling: { error: { source_step: 'write', target_step: 'bad', is_enabled: true } },
+    });
+    const { ok, log, counters } = await run(source, { watch: false });
+    expect([ok, counters.write.rejected]).toEqual([false, 0]);
+    expect(log).toContain('The connection to the database was lost');
+    expect(await db.sql('SELECT count(*) FROM t')).toEqual([['0']]);
+  });
+
+  test('a stop cancels the query on the server', async () => {
+    const db = await database();
+    const sql = isPostgres ? 'SELECT pg_sleep(600)' : 'SELECT sleep(600)';
+    const running = isPostgres
+      ? `SELECT 1 FROM pg_stat_activity WHERE query = '${sql}' AND state = 'active'`
+      : `SELECT 1 FROM information_schema.processlist WHERE info = '${sql}'`;
+    const stop = new AbortController();
+    const done = run(ktr([read(sql)], { connection: db.connection() }), { signal: stop.signal });
+    await expect.poll(() => db.sql(running), { timeout: 30_000 }).toHaveLength(1);
+    stop.abort();
+    expect((await done).ok).toBe(false);
+    await expect.poll(() => db.sql(running), { timeout: 30_000 }).toHaveLength(0);
+  });
+
+  test('with unique connections, a large read feeds a write over the same socket', async () => {
+    const db = await database('CREATE TABLE t (seq bigint, s varchar(100))');
+    const write = { name: 'write', type: 'TableOutput', connection: 'db', table: 't', commit: 10 };
+    const steps = [read(`SELECT seq, repeat('x', 100) AS s FROM ${numbers(50_000)}`), write];
+    await run(ktr(steps, { connection: db.connection(), info: { unique_connections: true } }), { watch: false });
+    expect(await db.sql('SELECT count(*), sum(seq) FROM t')).toEqual([['50000', '1250025000']]);
+  });
+
+  test('socketTimeout ends the wait for a silent server', async () => {
+    const db = await database();
+    const connection = db.connection({ [`EXTRA_OPTION_${kind.toUpperCase()}.socketTimeout`]: isPostgres ? 2 : 2000 });
+    const { log } = await run(ktr([read(`SELECT ${isPostgres ? 'pg_' : ''}sleep(600)`)], { connection }));
+    expect(log).toContain('socketTimeout');
+  });
+
+  test('a connection that demands TLS does not go on without it', async () => {
+    const db = await database();
+    const { ok, log } = await run(ktr([read('SELECT 1')]), {
+      connections: { db: `${db.url}?${isPostgres ? 'sslmode=require' : 'sslMode=REQUIRED'}` },
+    });
+    expect(ok).toBe(false);
+    expect(log).toMatch(/could not be opened.*(SSL|secure)/);
+  });
+
+  test.runIf(!isPostgres)('a YEAR is 1 January', async () => {
+    const db = await database('CREATE TABLE t (y year); INSERT INTO t VALUES (2024)');
+    const { rows } = await run(ktr([read('SELECT y FROM t')], { connection: db.connection() }));
+    expect(rows.read).toEqual([['2024-01-01T00:00:00.000Z']]);
+  });
+});
+
+test('SQLite: a query feeds a write to the same file', async () => {
+  const folder = scratch();
+  const options = { folder, connections: { db: `sqlite:${folder}/test.db` } };
+  const fill = `CREATE TABLE a (id integer, at datetime, price decimal(10,2)); CREATE TABLE b AS SELECT * FROM a;
+    WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 30000)
+    INSERT INTO a SELECT i, '2024-02-29 10:00:00', 1.5 FROM n`;
+  await run(ktr([script(fill)]), options);
+  const write = { name: 'write', type: 'TableOutput', connection: 'db', table: 'b', commit: 1000 };
+  await run(ktr([read('SELECT * FROM a'), write]), options);
+  const { rows } = await run(ktr([read('SELECT count(*), max(at), sum(price) FROM b')]), options);
+  expect(rows.read).toEqual([['30000', '2024-02-29 10:00:00', 45000]]);
+});
+
+test.each([
+  [{ type: 'DB2' }, 'The database type "DB2" of the connection "db" is not supported'],
+  [{ type: 'MYSQL', access: 'ODBC' }, 'ODBC access of the connection "db" is not supported'],
+  [{ type: 'MYSQL', database: 'x?maxRows=5' }, 'The connection option "maxRows=5" is not supported'],
+])('refuses %o', async (connection, message) => {
+  const { log } = await run(ktr([read('SELECT 1')], { connection: { name: 'db', ...connection } }));
+  expect(log).toContain(message);
+});
