@@ -16,7 +16,15 @@ import { scratch } from './files.js';
  */
 export async function run(
   source,
-  { folder = scratch(), properties = {}, parameters = {}, connections = {}, watch = true, signal = undefined } = {},
+  {
+    folder = scratch(),
+    properties = {},
+    parameters = {},
+    connections = {},
+    watch = true,
+    signal = undefined,
+    observers = [],
+  } = {},
 ) {
   const file = path.join(folder, source.includes('<job>') ? 'main.kjb' : 'main.ktr');
   writeFileSync(file, source);
@@ -46,7 +54,7 @@ export async function run(
     },
     entryFinished: (job, { name }, { ok }) => job.parent || seen.entries.push([name, ok]),
   };
-  const runtime = createRuntime({ connections }, [observer]);
+  const runtime = createRuntime({ connections }, [observer, ...observers]);
   const log = new Log('Test', 'Basic', [(line) => (seen.log += formatLogLine(line))]);
   const result = await createRun(runtime.workspace.load(file), {
     runtime,

@@ -1,0 +1,140 @@
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test, vi } from 'vitest';
+import { nextStart } from '../src/entries/control/shared/timer.js';
+import { Variables } from '../src/model/variables.js';
+import { zoneNamed } from '../src/values/zone.js';
+import { grid, kjb, ktr, scratch } from './support/files.js';
+import { run } from './support/run.js';
+
+const read = (folder, name) => readFileSync(path.join(folder, name), 'utf8');
+const trans = (name, more = {}) => ({ name, type: 'TRANS', filename: `\${DIR}/${name}.ktr`, ...more });
+const job = (name, more = {}) => ({ name, type: 'JOB', filename: `\${DIR}/${name}.kjb`, ...more });
+const note = (content, name = 'note') => ({
+  name,
+  type: 'WRITE_TO_FILE',
+  filename: '${DIR}/notes',
+  appendFile: true,
+  content,
+});
+const shell = (script, more = {}) => ({
+  name: 'shell',
+  type: 'SHELL',
+  insertScript: true,
+  script,
+  work_directory: '${DIR}',
+  ...more,
+});
+const list = ktr([grid('rows', ['word'], [['a b'], ['$(touch x)'], ['c']]), { name: 'keep', type: 'RowsToResult' }]);
+
+describe('child runs', () => {
+  test('a job runs once for each row, with a field as its parameter', async () => {
+    const folder = scratch({
+      'list.ktr': list,
+      'each.kjb': kjb([note('${WORD};')], { parameters: { parameter: { name: 'WORD' } } }),
+    });
+    const each = job('each', { exec_per_row: true, parameters: { parameter: { name: 'WORD', stream_name: 'word' } } });
+    expect((await run(kjb([trans('list'), each]), { folder })).ok).toBe(true);
+    expect(read(folder, 'notes')).toBe('a b;$(touch x);c;');
+  });
+
+  test("a log file gets the child's lines at its own level, and joins the result files", async () => {
+    const folder = scratch({
+      'inner.kjb': kjb([{ name: 'say', type: 'WRITE_TO_LOG', loglevel: 'Detailed', logmessage: 'fine print' }]),
+    });
+    const logging = {
+      set_logfile: true,
+      logfile: '${DIR}/logs/inner',
+      logext: 'log',
+      loglevel: 'Detailed',
+      create_parent_folder: true,
+    };
+    const { result } = await run(kjb([job('inner', logging)]), { folder });
+    expect(read(folder, 'logs/inner.log')).toContain('fine print');
+    expect([...result.files.values()].map(({ type }) => type)).toEqual(['LOG']);
+  });
+
+  test('a job in a sub-folder keeps its own current directory from entry to entry', async () => {
+    const up = (name) => ({ name, type: 'TRANS', filename: '${Internal.Entry.Current.Directory}/../list.ktr' });
+    const folder = scratch({ 'list.ktr': list, 'sub/inner.kjb': kjb([up('first'), up('second')]) });
+    expect((await run(kjb([job('sub/inner')]), { folder })).ok).toBe(true);
+  });
+
+  test.each([
+    [job('main'), 'would run itself'],
+    [trans('list', { cluster: true }), 'cluster'],
+  ])('refuses %#', async (entry, message) => {
+    const { ok, log } = await run(kjb([entry]), { folder: scratch({ 'list.ktr': list }) });
+    expect([ok, log]).toEqual([false, expect.stringContaining(message)]);
+  });
+});
+
+test('a loop can turn more often than a call stack is deep', async () => {
+  const entry = (name) => ({ name, type: 'SUCCESS' });
+  const stop = new AbortController();
+  const hops = [
+    ['Start', 'a', 'always'],
+    ['a', 'b'],
+    ['b', 'a'],
+  ];
+  const observer = { entryFinished: () => ++turns === 20_000 && stop.abort() };
+  let turns = 0;
+  const { result } = await run(kjb([entry('a'), entry('b')], { hops }), { signal: stop.signal, observers: [observer] });
+  expect([turns, result.stopped]).toEqual([20_000, true]);
+});
+
+describe('programs', () => {
+  test("a row's fields reach a script as arguments, never as code", async () => {
+    const folder = scratch({ 'list.ktr': list });
+    const each = shell('echo "$1" >> notes', { exec_per_row: true, arg_from_previous: true });
+    await run(kjb([trans('list'), each]), { folder });
+    expect(read(folder, 'notes')).toBe('a b\n$(touch x)\nc\n');
+    expect(existsSync(path.join(folder, 'x'))).toBe(false);
+  });
+
+  test('stopping a job ends what its script has started, even if that ignores SIGTERM', async () => {
+    const [folder, stop] = [scratch(), new AbortController()];
+    const script = `sh -c 'trap "" TERM; echo $$ > pid.new; mv pid.new pid; exec sleep 60' >/dev/null 2>&1 &\nwait`;
+    const running = run(kjb([shell(script), note('after')]), { folder, signal: stop.signal });
+    const pid = await vi.waitFor(() => Number(read(folder, 'pid')), { timeout: 10_000 });
+    stop.abort();
+    expect((await running).result.stopped).toBe(true);
+    // An ended process may linger as a zombie until something reaps it.
+    const isAlive = () => existsSync(`/proc/${pid}`) && !/\) Z /.test(read('/proc', `${pid}/stat`));
+    await vi.waitFor(() => expect(isAlive()).toBe(false), { timeout: 10_000 });
+    expect(existsSync(path.join(folder, 'notes'))).toBe(false);
+  });
+
+  test('a program that is not there gives status 1 and a reason', async () => {
+    const exec = { name: 'exec', type: 'ExecProcess', processfield: 'c', errorfieldname: 'e', exitvaluefieldname: 's' };
+    const { rows } = await run(ktr([grid('in', ['c'], [['./no-such-program']]), exec]));
+    expect(rows.exec).toEqual([['./no-such-program', expect.stringContaining('Cannot run program'), '1']]);
+  });
+});
+
+test.each([
+  [{ kind: '1', intervalMinutes: 2, intervalSeconds: 5 }, '2024-03-30T12:00:00Z', '2024-03-30T12:02:05Z'],
+  [{ kind: '2', hour: 13 }, '2024-03-30T12:00:00Z', '2024-03-31T11:00:00Z'],
+  [{ kind: '3', hour: 8, minute: 30, weekDay: 0 }, '2024-01-01T00:00:00Z', '2024-01-07T07:30:00Z'],
+  [{ kind: '4', dayOfMonth: 31 }, '2024-02-01T00:00:00Z', '2024-02-28T23:00:00Z'],
+])('the timer %o, after %s, fires at %s', (timer, now, expected) => {
+  const all = { intervalSeconds: 0, intervalMinutes: 0, hour: 0, minute: 0, weekDay: 0, dayOfMonth: 0, ...timer };
+  expect(nextStart(all, Date.parse(now), zoneNamed('Europe/Paris'))).toBe(Date.parse(expected));
+});
+
+test('copies of variables never see later changes to each other', () => {
+  const change = fc.tuple(fc.nat(), fc.nat(40), fc.option(fc.string(), { nil: undefined }), fc.nat(20));
+  const property = fc.property(fc.array(change, { minLength: 100, maxLength: 200 }), (changes) => {
+    const pairs = [[new Variables(), new Map()]];
+    for (const [which, name, value, dice] of changes) {
+      const [variables, model] = pairs[which % pairs.length];
+      variables.set(`v${name}`, value);
+      if (value === undefined) model.delete(`v${name}`);
+      else model.set(`v${name}`, value);
+      if (!dice) pairs.push([variables.copy(), new Map(model)]);
+    }
+    for (const [variables, model] of pairs) expect(new Map(variables.entries())).toEqual(model);
+  });
+  fc.assert(property, { seed: 1, numRuns: 30 });
+});

@@ -1,0 +1,172 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { grid, ktr, scratch } from './support/files.js';
+import { run } from './support/run.js';
+
+const info = { size_rowset: 10 };
+const step = (name, type = 'Dummy', more = {}) => ({ name, type, ...more });
+const numbers = (count, more = {}) => ({
+  ...grid(
+    'numbers',
+    ['n:Integer'],
+    Array.from({ length: count }, (_, i) => [count - i]),
+  ),
+  ...more,
+});
+const endless = step('endless', 'RowGenerator', {
+  limit: 1e15,
+  fields: { field: { name: 'n', type: 'Integer', nullif: 1 } },
+});
+const sort = step('sort', 'SortRows', { fields: { field: { name: 'n', ascending: true } } });
+const [input, output] = [step('in', 'MappingInput'), step('out', 'MappingOutput')];
+const child = { filename: '${DIR}/child.ktr' };
+const mapping = (inputs = [{}], outputs = [{}]) =>
+  step('map', 'Mapping', { ...child, mappings: { input: { mapping: inputs }, output: { mapping: outputs } } });
+const append = (head_name, tail_name) => step('append', 'Append', { head_name, tail_name });
+const runWith = (childText, steps, hops = undefined) =>
+  run(ktr(steps, { info, hops }), { folder: scratch({ 'child.ktr': childText }) });
+
+describe('mappings', () => {
+  test('a stream that splits before a mapping and rejoins inside it finishes', async () => {
+    const inner = ktr([input, step('in 2', 'MappingInput'), append('in', 'in 2'), output], {
+      info,
+      hops: [
+        ['in', 'append'],
+        ['in 2', 'append'],
+        ['append', 'out'],
+      ],
+    });
+    const map = mapping([
+      { input_step: 'a', output_step: 'in' },
+      { input_step: 'b', output_step: 'in 2' },
+    ]);
+    const hops = [
+      ['numbers', 'a'],
+      ['numbers', 'b'],
+      ['a', 'map'],
+      ['b', 'map'],
+    ];
+    const { rows } = await runWith(inner, [numbers(500, { distribute: false }), step('a'), step('b'), map], hops);
+    expect(rows.map).toHaveLength(1000);
+  });
+
+  test('a stream that splits inside a mapping and rejoins after it finishes', async () => {
+    const inner = ktr([{ ...input, distribute: false }, output, step('out 2', 'MappingOutput')], {
+      info,
+      hops: [
+        ['in', 'out'],
+        ['in', 'out 2'],
+      ],
+    });
+    const map = mapping(
+      [{}],
+      [
+        { input_step: 'out', output_step: 'a' },
+        { input_step: 'out 2', output_step: 'b' },
+      ],
+    );
+    const hops = [
+      ['numbers', 'map'],
+      ['map', 'a'],
+      ['map', 'b'],
+      ['a', 'append'],
+      ['b', 'append'],
+    ];
+    const { rows } = await runWith(inner, [numbers(500), map, step('a'), step('b'), append('a', 'b')], hops);
+    expect(rows.append).toHaveLength(1000);
+  });
+
+  test('a stream that goes both through and around a blocking mapping finishes', async () => {
+    const hops = [
+      ['numbers', 'map'],
+      ['numbers', 'append'],
+      ['map', 'append'],
+    ];
+    const steps = [numbers(500, { distribute: false }), mapping(), append('map', 'numbers')];
+    const { rows } = await runWith(ktr([input, sort, output], { info }), steps, hops);
+    expect([rows.append.length, rows.append[0], rows.append[500]]).toEqual([1000, ['1'], ['500']]);
+  });
+
+  test('a slow step after a mapping holds the source back', async () => {
+    const slow = step('slow', 'ExecProcess', { processfield: 'n' });
+    const abort = step('abort', 'Abort', { row_threshold: 3 });
+    const { counters } = await runWith(ktr([input, output], { info }), [endless, mapping(), slow, abort]);
+    expect(counters.endless.written).toBeLessThan(300);
+  });
+
+  test('a failure inside stops an endless source, and names the inner step', async () => {
+    const broken = step('broken', 'SelectValues', { fields: { field: { name: 'absent' } } });
+    const { ok, log, counters } = await runWith(ktr([input, broken, output]), [endless, mapping()]);
+    expect([ok, counters.map.errors, log]).toEqual([false, 1, expect.stringContaining('in its step "broken"')]);
+  });
+
+  test('a mapping that runs itself ends with an error', async () => {
+    const { ok, log } = await runWith(ktr([input, mapping(), output]), [numbers(1), mapping()]);
+    expect([ok, log]).toEqual([false, expect.stringContaining('nested more than')]);
+  });
+});
+
+describe('Single threader', () => {
+  const threader = step('threader', 'SingleThreader', {
+    ...child,
+    batch_size: 2,
+    inject_step: 'in',
+    retrieve_step: 'out',
+  });
+  const sequence = step('count', 'Sequence', {
+    valuename: 'id',
+    use_counter: true,
+    start_at: 1,
+    increment_by: 1,
+    max_value: 99,
+  });
+
+  test('keeps state from batch to batch', async () => {
+    const { rows } = await runWith(ktr([input, sequence, output]), [numbers(3), threader]);
+    expect(rows.threader.map(([, id]) => id)).toEqual(['1', '2', '3']);
+  });
+
+  test('refuses what it cannot keep', async () => {
+    const { ok, log } = await runWith(ktr([input, sort, sequence, output]), [numbers(3), threader]);
+    expect([ok, log]).toEqual([false, expect.stringContaining('"count" keeps state')]);
+  });
+});
+
+describe('metadata injection', () => {
+  const template = ktr([step('in', 'Injector'), step('pick', 'SelectValues')]);
+  const injecting = (target_attribute_key, more = {}) =>
+    step('inject', 'MetaInject', {
+      ...child,
+      source_step: 'pick',
+      stream_source_step: 'data',
+      stream_target_step: 'in',
+      mappings: {
+        mapping: { target_step_name: 'pick', target_attribute_key, source_step: 'names', source_field: 'name' },
+      },
+      ...more,
+    });
+  const sources = [grid('data', ['a', '<b>'], [['1', '2']]), grid('names', ['name'], [['<b>'], ['a']])];
+  const hops = [
+    ['data', 'inject'],
+    ['names', 'inject'],
+  ];
+
+  test('streams rows through the template, and saves one that runs the same', async () => {
+    const { rows, folder } = await runWith(
+      template,
+      [...sources, injecting('FIELD_NAME', { target_file: '${DIR}/saved.ktr' })],
+      hops,
+    );
+    expect(rows.inject).toEqual([['2', '1']]);
+    const saved = readFileSync(path.join(folder, 'saved.ktr'), 'utf8');
+    expect((await runWith(saved, [...sources, injecting('', { mappings: null })], hops)).rows.inject).toEqual([
+      ['2', '1'],
+    ]);
+  });
+
+  test('refuses an unknown key by name', async () => {
+    const { ok, log } = await runWith(template, [...sources, injecting('COLOUR')], hops);
+    expect([ok, log]).toEqual([false, expect.stringContaining('Injecting COLOUR into the SelectValues step "pick"')]);
+  });
+});
