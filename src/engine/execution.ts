@@ -169,16 +169,27 @@ export abstract class Execution<File extends Definition> {
   }
 }
 
+const internals = new WeakMap<Definition, Record<string, string>>();
+
+function internalVariablesOf(definition: Definition, { repository }: Workspace): Record<string, string> {
+  const inRepository = repository && definition.file.startsWith(repository.root + path.sep);
+  const folder = inRepository ? definition.directory : fileUrl(path.dirname(definition.file));
+  const prefix = definition.kind === 'job' ? 'Internal.Job' : 'Internal.Transformation';
+  return {
+    [`${prefix}.Name`]: definition.name,
+    [`${prefix}.Filename.Name`]: path.basename(definition.file),
+    [`${prefix}.Filename.Directory`]: folder,
+    [`${prefix}.Repository.Directory`]: folder,
+    'Internal.Entry.Current.Directory': folder,
+  };
+}
+
 /** The variables that a file starts with: the inherited ones, then its `Internal.*`, then its parameters. */
 export function variablesOf(
   definition: Definition,
   options: Pick<RunOptions, 'runtime' | 'variables' | 'parameters'>,
 ): Variables {
   const variables = options.variables.copy();
-  const { repository } = options.runtime.workspace;
-  const inRepository = repository && definition.file.startsWith(repository.root + path.sep);
-  const folder = inRepository ? definition.directory : fileUrl(path.dirname(definition.file));
-  const prefix = definition.kind === 'job' ? 'Internal.Job' : 'Internal.Transformation';
   if (variables.get('Internal.Job.Name') === undefined) {
     variables.setAll({
       'Internal.Job.Name': 'Parent Job Name',
@@ -187,13 +198,8 @@ export function variablesOf(
       'Internal.Job.Repository.Directory': 'Parent Job Repository Directory',
     });
   }
-  variables.setAll({
-    [`${prefix}.Name`]: definition.name,
-    [`${prefix}.Filename.Name`]: path.basename(definition.file),
-    [`${prefix}.Filename.Directory`]: folder,
-    [`${prefix}.Repository.Directory`]: folder,
-    'Internal.Entry.Current.Directory': folder,
-  });
+  if (!internals.has(definition)) internals.set(definition, internalVariablesOf(definition, options.runtime.workspace));
+  variables.setAll(internals.get(definition) as Record<string, string>);
   for (const { name, defaultValue } of definition.parameters)
     variables.set(name, options.parameters?.[name] || defaultValue);
   return variables;

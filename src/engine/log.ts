@@ -53,10 +53,15 @@ export class Log {
   }
 }
 
+let latest = { second: NaN, text: '' };
+
 /** `yyyy/MM/dd HH:mm:ss` by the process's clock, which spares a short run the cost of loading zone rules. */
 export function logTime(time: number): string {
+  const second = Math.floor(time / 1000);
+  if (second === latest.second) return latest.text;
   const local = new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString();
-  return `${local.slice(0, 10).replaceAll('-', '/')} ${local.slice(11, 19)}`;
+  latest = { second, text: `${local.slice(0, 10).replaceAll('-', '/')} ${local.slice(11, 19)}` };
+  return latest.text;
 }
 
 const ERROR_PREFIX = 'ERROR (version 9.3.0.0, build samovar from - by -) : ';

@@ -76,11 +76,20 @@ function scalar<T>(
   options: Options<string | number | boolean>,
   parse: (text: string, scope: SettingsScope) => T,
 ): Setting<T> {
+  // What depends on no variable or other file is worked out once, however often its file runs.
+  const fixed = new WeakMap<XmlNode, T>();
   return {
     kind,
     tag,
     ...options,
-    read: (node, scope) => parse(textAt(node, tag) || String(options.default ?? ''), scope),
+    read(node, scope) {
+      const known = fixed.get(node);
+      if (known !== undefined) return known;
+      const written = textAt(node, tag) || String(options.default ?? '');
+      const value = parse(written, scope);
+      if (kind !== 'connection' && kind !== 'secret' && !/\$|%%/.test(written)) fixed.set(node, value);
+      return value;
+    },
   };
 }
 

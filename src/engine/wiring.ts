@@ -6,6 +6,7 @@ import { StepCopy } from './step-copy.js';
 import type { TransformationRun } from './transformation-run.js';
 
 const MAX_COPIES = 1000;
+const loopless = new WeakSet<TransformationHop[]>();
 
 /** Makes the copies of every step that runs, and the hops between them. */
 export async function wireSteps(
@@ -13,7 +14,8 @@ export async function wireSteps(
   replacements?: ReadonlyMap<string, StepDefinition>,
 ): Promise<StepCopy[]> {
   const { steps, hops } = activeGraph(run.definition);
-  refuseLoops(hops, run.definition.file);
+  if (!loopless.has(hops)) refuseLoops(hops, run.definition.file);
+  loopless.add(hops);
   const copiesByName = new Map<string, StepCopy[]>();
   for (const node of steps) {
     try {

@@ -148,8 +148,20 @@ export function stepNamed({ steps }: TransformationDefinition, name: string): St
   );
 }
 
+export interface Graph {
+  readonly steps: StepNode[];
+  readonly hops: TransformationHop[];
+}
+
+const graphs = new WeakMap<TransformationDefinition, Graph>();
+
 /** The steps that run and the hops between them, in the order of the hops. A drawn step on no hop at all runs too. */
-export function activeGraph(definition: TransformationDefinition): { steps: StepNode[]; hops: TransformationHop[] } {
+export function activeGraph(definition: TransformationDefinition): Graph {
+  if (!graphs.has(definition)) graphs.set(definition, graphOf(definition));
+  return graphs.get(definition) as Graph;
+}
+
+function graphOf(definition: TransformationDefinition): Graph {
   const enabled = definition.hops.filter((hop) => hop.enabled && hop.from && hop.to);
   const hops = [...new Map(enabled.map((hop) => [`${hop.from}\0${hop.to}`, hop])).values()];
   const joined = hops.flatMap(({ from, to, line }) =>

@@ -1,34 +1,45 @@
 const MAX_DEPTH = 50;
+const MAX_CHANGES = 16;
 
 /** A set of Kettle variables. As in Kettle, a child starts from a copy and later changes do not cross. */
 export class Variables {
-  readonly #values: Map<string, string>;
+  /** Shared with copies, and never changed. */
+  #base: ReadonlyMap<string, string>;
+  /** What has been set since; undefined hides a variable of the base. */
+  #changes = new Map<string, string | undefined>();
 
   constructor(values: Iterable<readonly [string, string]> = []) {
-    this.#values = new Map(values);
+    this.#base = new Map(values);
   }
 
   get(name: string): string | undefined {
-    return this.#values.get(name);
+    return (this.#changes.has(name) ? this.#changes : this.#base).get(name);
   }
 
   /** Setting `undefined` removes the variable. */
   set(name: string, value: string | undefined): void {
-    if (value === undefined) this.#values.delete(name);
-    else this.#values.set(name, value);
+    if (this.get(name) !== value) this.#changes.set(name, value);
   }
 
   setAll(values: Record<string, string>): this {
-    for (const name in values) this.#values.set(name, values[name]);
+    for (const name in values) this.set(name, values[name]);
     return this;
   }
 
+  /** Costs the same however many variables there are, since every step of every run takes one. */
   copy(): Variables {
-    return new Variables(this.#values);
+    if (this.#changes.size > MAX_CHANGES)
+      [this.#base, this.#changes] = [new Map(this.entries()), new Map<string, string>()];
+    const copy = new Variables();
+    copy.#base = this.#base;
+    this.#changes.forEach((value, name) => copy.#changes.set(name, value));
+    return copy;
   }
 
   entries(): [string, string][] {
-    return [...this.#values];
+    return [...new Map([...this.#base, ...this.#changes])].filter(
+      (entry): entry is [string, string] => entry[1] !== undefined,
+    );
   }
 
   /** Replaces `%%X%%`, then `${X}`, then `$[41,42]`. Unknown references stay as written. */
@@ -45,7 +56,7 @@ export class Variables {
 
   #substitute(text: string, reference: RegExp, depth: number): string {
     return text.replace(reference, (whole, name: string) => {
-      const value = this.#values.get(name);
+      const value = this.get(name);
       if (value === undefined || value === text) return value ?? whole;
       if (depth > MAX_DEPTH) throw new Error(`The variable ${name} refers to itself.`);
       return this.#substitute(value, reference, depth + 1);

@@ -16,13 +16,23 @@ export interface XmlNode {
 export const MAX_FILE_BYTES = 128 << 20;
 const MAX_NESTING = 200;
 
-/** Every element at a path such as `fields/field`. */
-export function findAll(node: XmlNode, path: string): XmlNode[] {
-  let found = [node];
-  for (const name of path.toLowerCase().split('/')) {
-    if (name) found = found.flatMap(({ children }) => children.filter((child) => child.name === name));
+const splitPaths = new Map<string, string[]>();
+
+function collect(node: XmlNode, names: string[], depth: number, found: XmlNode[]): XmlNode[] {
+  if (depth === names.length) found.push(node);
+  else {
+    const { children } = node;
+    for (let i = 0; i < children.length; i++)
+      if (children[i].name === names[depth]) collect(children[i], names, depth + 1, found);
   }
   return found;
+}
+
+/** Every element at a path such as `fields/field`. Each run of a step reads all its settings through here. */
+export function findAll(node: XmlNode, path: string): XmlNode[] {
+  let names = splitPaths.get(path);
+  if (!names) splitPaths.set(path, (names = path.toLowerCase().split('/').filter(Boolean)));
+  return collect(node, names, 0, []);
 }
 
 export const find = (node: XmlNode, path: string): XmlNode | undefined => findAll(node, path)[0];

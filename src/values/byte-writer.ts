@@ -16,7 +16,7 @@ export class ByteWriter {
   length = 0;
   #capacity = 0;
 
-  constructor(capacity = 1 << 16) {
+  constructor(capacity = 1 << 12) {
     this.bytes = Buffer.allocUnsafeSlow(capacity);
     this.view = new DataView(this.bytes.buffer);
     this.#capacity = capacity;

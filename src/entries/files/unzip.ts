@@ -90,7 +90,7 @@ export default defineEntry({
   differences: [
     'A file that is there already is left alone under "skip", "fail" and "unique name"; Kettle can overwrite it.',
     'An entry that would land outside the target folder is an error.',
-    'So is an archive that expands past 64 MB and past SAMOVAR_MAX_EXPANSION times its size.',
+    'So is an archive that expands past 64 MB and past 500 times its size (SAMOVAR_MAX_EXPANSION).',
     'An archive is deleted or moved only if all its entries were unpacked.',
   ],
   settings: schema,

@@ -1,8 +1,22 @@
 import type { ResultRow } from '../../engine/result.js';
+import type { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+
+type TextReader = (row: Row) => string | null;
+
+const readers = new WeakMap<Layout, TextReader[]>();
+
+function readersOf(layout: Layout): TextReader[] {
+  if (!readers.has(layout))
+    readers.set(
+      layout,
+      layout.columns.map((column) => column.readerAs('String')),
+    );
+  return readers.get(layout) as TextReader[];
+}
 
 /** A field of a result row as text; '' for null. */
 export const textOfField = ({ layout, row }: ResultRow, name: string): string =>
-  layout.find(name).readerAs('String')(row) ?? '';
+  readersOf(layout)[layout.find(name).index](row) ?? '';
 
-export const textsOfRow = ({ layout, row }: ResultRow): string[] =>
-  layout.columns.map((column) => column.readerAs('String')(row) ?? '');
+export const textsOfRow = ({ layout, row }: ResultRow): string[] => readersOf(layout).map((read) => read(row) ?? '');
