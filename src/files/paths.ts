@@ -1,6 +1,8 @@
+import { mkdtempSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { UnsupportedError } from '../model/errors.js';
 import { platform } from '../values/platform.js';
+import { temporaryFolder } from './spill-file.js';
 
 const WINDOWS_ROOT = /^([A-Za-z]:(\/|$)|\/\/[^/])/;
 
@@ -25,12 +27,24 @@ function mapped(plain: string): string | undefined {
   return undefined;
 }
 
+let ramFolder: string | undefined;
+
+/** `ram:` files last as long as the process, in a private temporary folder. */
+function ramPath(name: string): string {
+  if (!ramFolder) {
+    const folder = (ramFolder = mkdtempSync(path.join(temporaryFolder(), 'samovar-ram-')));
+    process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  }
+  return path.join(ramFolder, path.posix.join('/', name));
+}
+
 /** The absolute local path that a file name in a Kettle file means. Every use of such a name goes through here. */
 export function resolvePath(name: string): string {
   if (!name.trim()) throw new Error('The file name is empty.');
   const plain = plainPath(name);
   const replacement = mapped(plain);
   if (replacement !== undefined) return path.resolve(replacement);
+  if (/^ram:/i.test(plain)) return ramPath(plain.slice(4));
   const scheme = /^([a-z][a-z\d]+):(\/\/|file:)/i.exec(plain)?.[1];
   if (scheme) throw new UnsupportedError(`The file system "${scheme}:"`);
   if (process.platform !== 'win32' && isWindowsPath(name)) {

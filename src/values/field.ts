@@ -31,8 +31,8 @@ export interface Field {
   readonly collation: number;
   /** Set under lazy conversion: rows hold the source's text, and this String field says how it is written. */
   readonly lazy: Field | undefined;
-  /** Set on a Number whose text keeps decimals beyond its mask, as Kettle's does once it was lazy. */
-  readonly keepsDecimals: boolean;
+  /** The mask that a CSV or fixed input read it by. Under any other, Kettle writes a Number with all its decimals. */
+  readonly sourceMask: string | undefined;
 }
 
 const builtInMasks: Partial<Record<ValueType, string>> = {
@@ -71,7 +71,7 @@ export function field(name: string, type: ValueType, details: Partial<Field> = {
     descending: false,
     collation: -1,
     lazy: undefined,
-    keepsDecimals: false,
+    sourceMask: undefined,
     ...details,
     name,
     type,
@@ -80,10 +80,11 @@ export function field(name: string, type: ValueType, details: Partial<Field> = {
 
 /** The same field as another type. Its mask and symbols stay, and govern the next conversion. */
 export function retyped(original: Field, type: ValueType): Field {
-  return { ...original, type, lazy: undefined, padded: false, descending: false, keepsDecimals: false };
+  const precision = original.type === 'Integer' ? 0 : original.precision;
+  return { ...original, type, precision, lazy: undefined, padded: false, descending: false };
 }
 
 /** The field once its lazy text has been converted. */
 export function settled(original: Field): Field {
-  return original.lazy ? { ...original, lazy: undefined, keepsDecimals: original.type === 'Number' } : original;
+  return original.lazy ? { ...original, lazy: undefined } : original;
 }

@@ -19,7 +19,8 @@ export function dateMaskOf(field: Field, type = field.type): DateMask {
 export function numberMaskOf(field: Field): NumberMask {
   const { decimal, grouping, currency } = field;
   const mask = numberMask(field.mask || impliedPattern(field), { decimal, grouping, currency });
-  return field.keepsDecimals ? { ...mask, maxDecimals: 50 } : mask;
+  const keepsDecimals = field.type === 'Number' && field.mask !== '' && field.mask !== (field.sourceMask ?? field.mask);
+  return keepsDecimals ? { ...mask, maxDecimals: 50 } : mask;
 }
 
 /** The pattern that stands in for a missing mask. A length makes it a sign or blank, then zero-padded digits. */

@@ -148,7 +148,6 @@ function reformatted(original: Field, change: Change): Field {
     locale,
     zone,
     mask: change.mask || original.mask,
-    keepsDecimals: original.keepsDecimals && !change.mask,
     encoding: change.encoding || original.encoding,
     decimal: change.decimal || original.decimal,
     grouping: change.grouping || original.grouping,

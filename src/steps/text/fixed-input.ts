@@ -80,7 +80,7 @@ export default defineStep({
     return file;
   },
   layout({ settings: { fields, encoding, isLazy } }) {
-    const declared = fields.map((each) => declaredField(each, { trim: each.trim, encoding }));
+    const declared = fields.map((each) => declaredField(each, { trim: each.trim, encoding, sourceMask: each.mask }));
     return Layout.empty.add(...(isLazy ? declared.map(lazyField) : declared));
   },
   create({ settings, output, started: file, step }) {

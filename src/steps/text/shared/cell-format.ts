@@ -128,8 +128,7 @@ function valueCell(field: Field, nullText: string, settings: OutputSettings): Om
   if (settings.ignoresMasks || keepsSpelling(field, lazy))
     return { nullBytes, write: (value, out) => out.text(value as string) };
   const convert = converter(lazy, settled(field));
-  const keepsDecimals = field.type === 'Number' && field.mask !== '' && field.mask !== lazy.mask;
-  const write = maskedWriter({ ...settled(field), keepsDecimals }, settings);
+  const write = maskedWriter(settled(field), settings);
   return {
     nullBytes,
     write(text, out) {

@@ -7,7 +7,7 @@ import { PieceError, type TextSource } from '../../../files/text-source.js';
 import { messageOf } from '../../../model/errors.js';
 import { field, type Field } from '../../../values/field.js';
 import { Layout, nullRow } from '../../../values/layout.js';
-import { ValueError, type Row } from '../../../values/value.js';
+import { isNumericType, ValueError, type Row } from '../../../values/value.js';
 import { declaredField, fieldSettings, injectable, trimSetting } from '../../shared/field-settings.js';
 import { filesNamedBy } from '../../shared/input-files.js';
 import { fieldInjectionKeys, firstRecords, lazyField, OPEN_ENCLOSURE, undividedHeader } from './delimited-input.js';
@@ -56,7 +56,7 @@ const namesFile = (settings: CsvSettings): boolean => settings.includesFileName 
 
 export function csvLayout({ settings }: { settings: CsvSettings }): Layout {
   const { fields, encoding, isLazy, fileField, rowNumberField } = settings;
-  const declared = fields.map((each) => declaredField(each, { trim: each.trim, encoding }));
+  const declared = fields.map((each) => declaredField(each, { trim: each.trim, encoding, sourceMask: each.mask }));
   return Layout.empty.add(
     ...(isLazy ? declared.map(lazyField) : declared),
     ...(namesFile(settings) ? [field(fileField, 'String')] : []),
@@ -76,20 +76,26 @@ export async function csvFiles(settings: CsvSettings, step: StepCopy): Promise<N
   return files;
 }
 
+/** What Kettle gives the error hop in place of a field's name. */
+function typeLabel({ type, length, precision }: Field): string {
+  const size = type !== 'Integer' && precision > 0 ? `${length}, ${precision}` : length;
+  return `${type}${isNumericType(type) && length > 0 ? `(${size})` : ''}<binary-string>`;
+}
+
 /** Sends the current record down the error hop, with nulls for the values that do not convert. */
 function rejectRecord(scanner: RecordScanner, fields: Field[], columns: number[], row: Row, step: PureStep): void {
-  const faults: { name: string; message: string }[] = [];
+  const faults: { type: string; message: string }[] = [];
   for (const [i, each] of fields.entries()) {
     try {
       row[i] = columns[i] < 0 ? null : scanner.reader(columns[i], each)();
     } catch (error) {
-      faults.push({ name: each.name, message: messageOf(error) });
+      faults.push({ type: typeLabel(each), message: messageOf(error) });
     }
   }
   step.reject(row, {
     count: faults.length,
     description: faults.map(({ message }) => message).join(', '),
-    fields: faults.map(({ name }) => name).join(', '),
+    fields: faults.map(({ type }) => type).join(', '),
     code: 'CSVINPUT001',
   });
 }

@@ -118,7 +118,14 @@ function readField(data: DataReader): Field {
     lenientNumber,
   };
   const lazy = storage === LAZY ? (source ?? field(name, 'String', format)) : undefined;
-  return field(name, type, { ...format, caseInsensitive, descending, collation: isUncollated ? -1 : strength, lazy });
+  return field(name, type, {
+    ...format,
+    caseInsensitive,
+    descending,
+    collation: isUncollated ? -1 : strength,
+    lazy,
+    sourceMask: lazy?.mask,
+  });
 }
 
 export function writeLayout(layout: Layout, out: DataWriter): void {
