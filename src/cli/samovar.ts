@@ -4,9 +4,13 @@ import yargs from 'yargs';
 import { messageOf } from '../model/errors.js';
 import { maskSecrets } from '../model/secrets.js';
 import check from './commands/check.js';
+import compare from './commands/compare.js';
 import encrypt from './commands/encrypt.js';
 import graph from './commands/graph.js';
+import preview from './commands/preview.js';
 import run from './commands/run.js';
+import test from './commands/test.js';
+import unpack from './commands/unpack.js';
 import { exitWith, print } from './process.js';
 
 /** For a command that could not do its work at all, as opposed to a run or a check that failed. */
@@ -15,7 +19,7 @@ const CANNOT_RUN = 2;
 try {
   await yargs(process.argv.slice(2))
     .scriptName('samovar')
-    .command([run, check, graph, encrypt])
+    .command([run, check, test, preview, compare, graph, encrypt, unpack])
     .demandCommand(1, 'Name a command.')
     .parserConfiguration({ 'parse-numbers': false, 'parse-positional-numbers': false, 'camel-case-expansion': false })
     .strict()

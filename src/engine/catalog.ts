@@ -1,3 +1,4 @@
+import type { NodeDefinition } from '../model/definition.js';
 import { UnsupportedError } from '../model/errors.js';
 import type { EntryDefinition } from './define-entry.js';
 import type { StepDefinition } from './define-step.js';
@@ -8,6 +9,9 @@ export type Registry<Definition> = Record<string, () => Promise<{ default: Defin
 export class Catalog<Definition> {
   readonly #loaded = new Map<string, Definition>();
   readonly #plugins = new Set<Definition>();
+
+  /** Chooses what runs in place of each step or entry, as tests and previews do. `load` gives the real one. */
+  standIn: ((node: NodeDefinition, load: () => Promise<Definition>) => Promise<Definition>) | undefined;
 
   constructor(
     private readonly noun: string,
@@ -27,6 +31,11 @@ export class Catalog<Definition> {
   /** Whether another thread gets the same definition by loading the type. */
   isBuiltIn(type: string, definition: Definition): boolean {
     return this.#loaded.get(type) === definition && !this.#plugins.has(definition);
+  }
+
+  /** What runs for a step or entry of a file. */
+  of(node: NodeDefinition): Promise<Definition> {
+    return this.standIn ? this.standIn(node, () => this.load(node.type)) : this.load(node.type);
   }
 
   async load(type: string): Promise<Definition> {

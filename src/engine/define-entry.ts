@@ -1,4 +1,5 @@
 import type { Variables } from '../model/variables.js';
+import type { Reach } from './define-step.js';
 import type { JobRun } from './job-run.js';
 import type { Log } from './log.js';
 import type { Result, ResultFile } from './result.js';
@@ -25,6 +26,8 @@ export interface EntryDefinition<S extends Schema = Schema> {
   /** Where it gives another result than Kettle on purpose, a sentence each, for the docs and for `check`. */
   differences?: readonly string[];
   settings: S;
+  /** It reaches past files and databases, which a test must allow. */
+  reaches?: Reach;
   /** Sees the previous entry's error count, which is otherwise set to zero first. */
   keepsErrors?: boolean;
   /** Only its unconditional hops are followed. */

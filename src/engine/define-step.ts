@@ -5,6 +5,8 @@ import type { PureStep } from './pure-step.js';
 import type { Schema, SettingsOf } from './settings.js';
 import type { StepCopy } from './step-copy.js';
 
+export type Reach = 'network' | 'programs';
+
 type Maybe<T> = T | Promise<T>;
 
 /** Takes a row, which it may change, and returns the row to put out, if any. */
@@ -58,6 +60,11 @@ export interface StepDefinition<
   /** Where it gives another result than Kettle on purpose, a sentence each, for the docs and for `check`. */
   differences?: readonly string[];
   settings: S;
+
+  /** It changes files, tables or anything else outside its rows, so a preview leaves it out. */
+  writes?(settings: SettingsOf<S>): boolean;
+  /** It reaches past files and databases, which a test must allow. */
+  reaches?: Reach;
 
   /** The code that a row gets on the error hop when its handler throws. Without one, that fails the step. */
   errorCode?: string;

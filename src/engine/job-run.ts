@@ -56,13 +56,13 @@ export class JobRun extends Execution<JobDefinition> {
 
   async #following(entry: EntryNode, result: Result): Promise<Visit[]> {
     const { entries } = this.runtime;
-    const outcome = (await entries.load(entry.type)).neverEvaluates ? undefined : result.ok ? 'success' : 'failure';
+    const outcome = (await entries.of(entry)).neverEvaluates ? undefined : result.ok ? 'success' : 'failure';
     const visits: Visit[] = [];
     for (const { entry: next, when } of this.#successors.get(entry) ?? []) {
       if ((when !== 'always' && when !== outcome) || this.signal.aborted) continue;
       const after = result.copy();
       after.entryNumber++;
-      if (!(await entries.load(next.type)).keepsErrors) after.counters.errors = result.counters.errors = 0;
+      if (!(await entries.of(next)).keepsErrors) after.counters.errors = result.counters.errors = 0;
       visits.push({ entry: next, after });
     }
     return visits;
@@ -81,7 +81,7 @@ export class JobRun extends Execution<JobDefinition> {
     else this.log.basic(`Starting entry [${name}]`);
     for (const observer of this.runtime.observers) observer.entryStarted?.(this, entry);
     try {
-      const type = await this.runtime.entries.load(entry.type);
+      const type = await this.runtime.entries.of(entry);
       const settings = readSettings(type.settings, entry.xml, this.settingsScope(variables));
       type.verify?.(settings);
       result.ok = await type.run({

@@ -50,7 +50,7 @@ async function inspect(
   variables: Variables,
   references: FileReference[],
 ): Promise<void> {
-  const type = await (owner.kind === 'job' ? runtime.entries : runtime.steps).load(node.type);
+  const type = await (owner.kind === 'job' ? runtime.entries : runtime.steps).of(node);
   const settings = readSettings(type.settings, node.xml, {
     variables,
     connection: (name): ConnectionDefinition =>

@@ -21,7 +21,7 @@ export async function wireSteps(
     try {
       copiesByName.set(
         node.name,
-        copiesOf(run, node, replacements?.get(node.name) ?? (await run.runtime.steps.load(node.type))),
+        copiesOf(run, node, replacements?.get(node.name) ?? (await run.runtime.steps.of(node))),
       );
     } catch (error) {
       throw new FileError({ file: run.definition.file, line: node.xml.line, step: node.name }, messageOf(error));

@@ -38,19 +38,30 @@ function ramPath(name: string): string {
   return path.join(ramFolder, path.posix.join('/', name));
 }
 
+let confinement: ((local: string) => string) | undefined;
+
+/** Has every path go through `confine`, which may change or refuse it, until this is called without one. */
+export function confinePaths(confine?: (local: string) => string): void {
+  confinement = confine;
+}
+
 /** The absolute local path that a file name in a Kettle file means. Every use of such a name goes through here. */
 export function resolvePath(name: string): string {
+  return confinement ? confinement(localPath(name)) : path.resolve(localPath(name));
+}
+
+function localPath(name: string): string {
   if (!name.trim()) throw new Error('The file name is empty.');
   const plain = plainPath(name);
   const replacement = mapped(plain);
-  if (replacement !== undefined) return path.resolve(replacement);
+  if (replacement !== undefined) return replacement;
   if (/^ram:/i.test(plain)) return ramPath(plain.slice(4));
   const scheme = /^([a-z][a-z\d]+):(\/\/|file:)/i.exec(plain)?.[1];
   if (scheme) throw new UnsupportedError(`The file system "${scheme}:"`);
   if (process.platform !== 'win32' && isWindowsPath(name)) {
     throw new Error(`"${name}" is a Windows path. Map it to a local folder with --map-path or SAMOVAR_MAP_PATH.`);
   }
-  return path.resolve(plain);
+  return plain;
 }
 
 /** A path as Kettle shows it in a URL, where little but the percent sign is escaped. */

@@ -44,9 +44,9 @@ export const settingsFolder = (): string => folderOfSettings((name) => platform.
 export const settingsFile = (name: string, folder = settingsFolder()): string | undefined =>
   [path.resolve(name), path.join(folder, name)].find((file) => existsSync(file));
 
-/** What a JVM's system properties would be: its own, then kettle.properties, then `defines`, each over the last. */
-export function systemProperties(defines: Record<string, string>): Record<string, string> {
-  const builtIn = {
+/** The system properties that a JVM running Kettle starts with. */
+export function builtInProperties(): Record<string, string> {
+  return {
     'user.home': os.homedir(),
     'user.dir': process.cwd(),
     'user.name': process.env.USER ?? process.env.LOGNAME ?? process.env.USERNAME ?? '',
@@ -68,6 +68,10 @@ export function systemProperties(defines: Record<string, string>): Record<string
     'Internal.Step.Unique.Count': '1',
     'Internal.Step.Unique.Number': '0',
   };
+}
+
+/** What a JVM's system properties would be: its own, then kettle.properties, then `defines`, each over the last. */
+export function systemProperties(defines: Record<string, string>): Record<string, string> {
   const file = settingsFile(
     'kettle.properties',
     folderOfSettings((name) => defines[name]),
@@ -75,5 +79,5 @@ export function systemProperties(defines: Record<string, string>): Record<string
   const stored = file ? readProperties(file) : {};
   const references = new Variables(Object.entries(stored));
   for (const name in stored) stored[name] = references.expand(stored[name]);
-  return { ...builtIn, ...stored, ...defines };
+  return { ...builtInProperties(), ...stored, ...defines };
 }

@@ -16,29 +16,33 @@ export interface XmlNode {
 export const MAX_FILE_BYTES = 128 << 20;
 const MAX_NESTING = 200;
 
-const splitPaths = new Map<string, string[]>();
+const segmentsByPath = new Map<string, string[]>();
 
-function collect(node: XmlNode, names: string[], depth: number, found: XmlNode[]): XmlNode[] {
-  if (depth === names.length) found.push(node);
-  else {
-    const { children } = node;
-    for (let i = 0; i < children.length; i++)
-      if (children[i].name === names[depth]) collect(children[i], names, depth + 1, found);
-  }
-  return found;
+/** The first element at a path, such as `fields/field`, that `accepts` takes. */
+function search(node: XmlNode, path: string, accepts: (found: XmlNode) => unknown): XmlNode | undefined {
+  let segments = segmentsByPath.get(path);
+  if (!segments) segmentsByPath.set(path, (segments = path.toLowerCase().split('/').filter(Boolean)));
+  const under = (parent: XmlNode, depth: number): XmlNode | undefined => {
+    if (depth === segments.length) return accepts(parent) ? parent : undefined;
+    for (const child of parent.children) {
+      const found = child.name === segments[depth] && under(child, depth + 1);
+      if (found) return found;
+    }
+    return undefined;
+  };
+  return under(node, 0);
 }
 
-/** Every element at a path such as `fields/field`. Each run of a step reads all its settings through here. */
 export function findAll(node: XmlNode, path: string): XmlNode[] {
-  let names = splitPaths.get(path);
-  if (!names) splitPaths.set(path, (names = path.toLowerCase().split('/').filter(Boolean)));
-  return collect(node, names, 0, []);
+  const all: XmlNode[] = [];
+  search(node, path, (found) => void all.push(found));
+  return all;
 }
 
-export const find = (node: XmlNode, path: string): XmlNode | undefined => findAll(node, path)[0];
+export const find = (node: XmlNode, path: string): XmlNode | undefined => search(node, path, Boolean);
 
 /** The text of the first element at a path that has any; '' if none has. */
-export const textAt = (node: XmlNode, path: string): string => findAll(node, path).find(({ text }) => text)?.text ?? '';
+export const textAt = (node: XmlNode, path: string): string => search(node, path, ({ text }) => text)?.text ?? '';
 
 export const flagAt = (node: XmlNode, path: string, fallback = false): boolean =>
   /^(y|yes|true)$/i.test(textAt(node, path).trim() || (fallback ? 'Y' : 'N'));
@@ -52,7 +56,7 @@ export function readXml(file: string): XmlNode {
 
 export function parseXml(bytes: Uint8Array, file: string): XmlNode {
   try {
-    const source = charsetNamed(declaredEncoding(bytes)).decode(bytes).replace(/\r\n?/g, '\n').trimEnd();
+    const source = decodeXml(bytes).replace(/\r\n?/g, '\n').trimEnd();
     checkWellFormed(source, file);
     const [root] = toNodes(parser.parse(source) as ParsedItem[], lineCounter(source));
     return root;
@@ -60,6 +64,8 @@ export function parseXml(bytes: Uint8Array, file: string): XmlNode {
     throw error instanceof FileError ? error : new FileError({ file }, messageOf(error));
   }
 }
+
+export const decodeXml = (bytes: Uint8Array): string => charsetNamed(declaredEncoding(bytes)).decode(bytes);
 
 function declaredEncoding(bytes: Uint8Array): string {
   const head = asBuffer(bytes).toString('latin1', 0, 200);

@@ -1,7 +1,10 @@
 import { asBuffer } from './byte-writer.js';
-import type { Decimal } from './decimal.js';
-import { epochMillis, extraNanos } from './timestamp.js';
-import type { Long, Timestamp, Value, ValueType } from './value.js';
+import { Decimal } from './decimal.js';
+import { parseAddress } from './internet-address.js';
+import { parseLong } from './long.js';
+import { epochMillis, extraNanos, timestampOf } from './timestamp.js';
+import { ValueError, type Long, type Timestamp, type Value, type ValueType } from './value.js';
+import { zoneNamed } from './zone.js';
 
 export type JsonValue = string | number | boolean | null;
 
@@ -26,3 +29,37 @@ export function toJson(value: Value, type: ValueType): JsonValue {
       return value as string | boolean;
   }
 }
+
+/** Reads what `toJson` writes, as text. A time may also be shorter, and without an offset is in the run's zone. */
+export function fromJson(text: string | null, type: ValueType): Value {
+  if (text === null) return null;
+  const value = readers[type] ? readers[type](text) : text;
+  if (value === undefined) throw new ValueError(`"${text}" is not a valid ${type}.`);
+  return value;
+}
+
+function isoTime(text: string): Timestamp | undefined {
+  const match = /^([+-]?\d{4,6}-\d\d-(\d\d))(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d)?)?$/.exec(
+    text,
+  );
+  if (!match) return undefined;
+  const [, date, day, time = '00:00', fraction = '', offset = ''] = match;
+  const wall = Date.parse(`${date}T${time}Z`);
+  if (new Date(wall).getUTCDate() !== Number(day)) return undefined;
+  const instant = offset ? Date.parse(`${date}T${time}${offset}`) : zoneNamed().toInstant(wall);
+  return timestampOf(instant, Number(fraction.padEnd(9, '0')));
+}
+
+const readers: Partial<Record<ValueType, (text: string) => Value | undefined>> = {
+  Integer: parseLong,
+  Number: (text) => (text === 'NaN' || (text.trim() && !Number.isNaN(Number(text))) ? Number(text) : undefined),
+  BigNumber: (text) => Decimal.parse(text),
+  Boolean: (text) => (/^(true|y|false|n)$/i.test(text) ? /^[ty]/i.test(text) : undefined),
+  Date(text) {
+    const time = isoTime(text);
+    return time === undefined ? undefined : epochMillis(time);
+  },
+  Timestamp: isoTime,
+  Binary: (text) => Buffer.from(text, 'base64'),
+  'Internet Address': parseAddress,
+};

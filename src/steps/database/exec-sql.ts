@@ -23,6 +23,7 @@ function paster(sql: string, columns: Column[], quoting: Database | undefined): 
 
 export default defineStep({
   type: 'ExecSQL',
+  writes: () => true,
   summary: 'Runs an SQL script, once before any row moves or for each row.',
   differences: ['With quoting on, backslashes are escaped too, so a value cannot end its own quotes.'],
   settings: {

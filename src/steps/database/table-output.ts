@@ -85,6 +85,7 @@ function storedColumns({ fields, tableField, storesTableName }: Settings, input:
 
 export default defineStep({
   type: 'TableOutput',
+  writes: () => true,
   summary: 'Inserts rows into a table.',
   differences: [
     'Fractions of a second are kept on MariaDB, and a BigNumber is sent as plain digits.',

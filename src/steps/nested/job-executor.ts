@@ -11,6 +11,7 @@ import { executeGroups, executorSettings, isTarget, reportLayout, sendTo, type E
 
 export default defineStep({
   type: 'JobExecutor',
+  writes: () => true,
   summary: 'Runs a job for each row or group of rows. One that fails shows only in the reported result.',
   settings: { job: reference('job', { name: 'job_name', directory: 'directory_path' }), ...executorSettings },
   start: ({ settings, step }) => loadReference(settings.job, 'job', step.run),

@@ -14,6 +14,7 @@ async function* transcoded(file: InputFile, from: string, to: string): AsyncGene
 
 export default defineStep({
   type: 'ChangeFileEncoding',
+  writes: () => true,
   summary: 'Writes the file that a field names again, in another encoding.',
   differences: [
     'A byte order mark is dropped, and decides the source encoding.',

@@ -8,6 +8,7 @@ import { DataWriter } from './shared/java-data.js';
 
 export default defineStep({
   type: 'CubeOutput',
+  writes: () => true,
   summary: "Writes rows, with their layout, to a file in Kettle's own binary format.",
   settings: {
     file: path('file/name'),

@@ -8,6 +8,7 @@ import { existingFile, nameReader } from './shared/file-source.js';
 
 export default defineStep({
   type: 'ProcessFiles',
+  writes: () => true,
   summary: 'Copies, moves or deletes the file that a field names.',
   differences: ['A simulation creates no folders.', 'A moved file can be added to the result, like a copied one.'],
   settings: {

@@ -14,6 +14,7 @@ const { name, extension, addsCopyNumber, addsDate, addsTime } = outputNameSettin
 
 export default defineStep({
   type: 'PropertyOutput',
+  writes: () => true,
   summary: 'Writes keys and values to a .properties file. Of rows with the same key, the first wins and passes on.',
   differences: [
     "Keys keep their order, where Kettle's follows their hash codes.",

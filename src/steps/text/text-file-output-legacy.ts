@@ -33,6 +33,7 @@ const schema = { ...textOutput.settings, isCommand: flag('file/is_command', { in
 
 export default defineStep<typeof schema, TextOutput, undefined, Uint8Array>({
   type: 'TextFileOutputLegacy',
+  writes: () => true,
   summary: 'Writes rows as text to a file or to the standard input of a command.',
   ...textOutput,
   differences: [...textOutput.differences, 'A command that ends with an error fails the step.'],

@@ -3,6 +3,7 @@ import { textOutput } from './shared/text-output.js';
 
 export default defineStep({
   type: 'TextFileOutput',
+  writes: () => true,
   summary: 'Writes rows to a delimited or fixed-width text file.',
   ...textOutput,
 });

@@ -39,6 +39,7 @@ function nameWithFolders(file: InputFile, baseFolder: string | null | undefined)
 
 export default defineStep({
   type: 'ZipFile',
+  writes: () => true,
   summary: 'Puts the file that a field names into a zip file, and can then move or delete it.',
   differences: [
     'A row fails where deleting sources would lose one, because its entry is not added or is dropped again.',

@@ -1,0 +1,55 @@
+import { count, table } from '../../report/table.js';
+import type { Comparison } from '../../testing/compare.js';
+import { defineCommand, type Arguments } from '../define-command.js';
+import { configureProcess, print, stopOnSignals } from '../process.js';
+import { repeatable } from '../project-options.js';
+
+const options = {
+  key: { ...repeatable, demandOption: true, describe: 'A column that identifies a row' },
+  ignore: { ...repeatable, describe: 'A column to leave out' },
+  separator: { type: 'string', describe: "The files' separator, if the header does not show it" },
+  limit: { type: 'number', default: 50, describe: 'The most differences to list' },
+  json: { type: 'boolean', describe: 'Print the comparison as JSON' },
+} as const;
+
+function comparisonText({ same, rows, columns, sums, differences }: Comparison): string {
+  const shown = (cell: string | null, isWholeRow: boolean): string => cell ?? (isWholeRow ? 'missing' : '<null>');
+  const listed = differences.map(({ key, column, a, b }) => [
+    key.join(', '),
+    column ?? '(whole row)',
+    shown(a, !column),
+    shown(b, !column),
+  ]);
+  const lines = [
+    ...table(
+      [
+        ['', 'A', 'B'],
+        ['Rows', count(rows.a), count(rows.b)],
+        ...sums.map(({ column, a, b }) => [`Sum of ${column}`, a, b]),
+      ],
+      'lrr',
+    ),
+    ...(listed.length ? ['', ...table([['Key', 'Column', 'A', 'B'], ...listed])] : []),
+    '',
+    ...(columns.onlyInA.length ? [`Columns only in A: ${columns.onlyInA.join(', ')}.`] : []),
+    ...(columns.onlyInB.length ? [`Columns only in B: ${columns.onlyInB.join(', ')}.`] : []),
+    same
+      ? 'A and B are the same.'
+      : `Rows only in A: ${count(rows.onlyInA)}. Only in B: ${count(rows.onlyInB)}. Changed: ${count(rows.changed)}.`,
+  ];
+  return lines.join('\n');
+}
+
+export default defineCommand({
+  usage: 'compare <a> <b>',
+  summary: 'Hold two files or tables (URL#table) against each other',
+  options,
+  async run(argv: Arguments<typeof options, { a: string; b: string }>) {
+    configureProcess();
+    const { compare } = await import('../../testing/compare.js');
+    const { key: keys, ignore: ignored = [], separator, limit } = argv;
+    const comparison = await compare(argv.a, argv.b, { keys, ignored, separator, limit, signal: stopOnSignals() });
+    print(`${argv.json ? JSON.stringify(comparison) : comparisonText(comparison)}\n`);
+    return comparison.same ? 0 : 1;
+  },
+});

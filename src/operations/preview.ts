@@ -1,0 +1,80 @@
+import { Log } from '../engine/log.js';
+import { readSettings } from '../engine/settings.js';
+import { TransformationRun } from '../engine/transformation-run.js';
+import { resolvePath } from '../files/paths.js';
+import { UnsupportedError } from '../model/errors.js';
+import { activeGraph, stepNamed, type StepNode, type TransformationDefinition } from '../model/transformation.js';
+import { Variables } from '../model/variables.js';
+import { Layout } from '../values/layout.js';
+import type { Row } from '../values/value.js';
+import { platformSettings, projectRuntime, withPlatform, type ProjectOptions } from './project.js';
+import { recorder, withoutConnections } from './recorder.js';
+
+export interface PreviewOptions extends ProjectOptions {
+  parameters?: Record<string, string>;
+  limit: number;
+  signal?: AbortSignal;
+}
+
+/** The steps that feed one step. Their other targets become Dummies, so that rows are dealt and chosen as in a full run. */
+function feeding(definition: TransformationDefinition, last: StepNode): TransformationDefinition {
+  const { hops } = activeGraph(definition);
+  const needed = new Set([last.name]);
+  for (const name of needed) for (const { from, to } of hops) if (to === name) needed.add(from);
+  const kept = hops.filter(({ from }) => needed.has(from));
+  const steps = definition.steps.flatMap((step): StepNode[] => {
+    if (needed.has(step.name)) return [{ ...step, drawn: true }];
+    return kept.some(({ to }) => to === step.name) ? [{ ...step, type: 'Dummy', errorHandling: undefined }] : [];
+  });
+  return { ...definition, steps, hops: kept, logTables: [] };
+}
+
+/** A step's first rows. Only the steps that feed it run, and any of those that write just pass rows on. */
+export function preview(
+  file: string,
+  stepName: string,
+  options: PreviewOptions,
+): Promise<{ layout: Layout; rows: Row[] }> {
+  const settings = platformSettings(options);
+  return withPlatform(settings, async () => {
+    const runtime = await projectRuntime(options);
+    const definition = runtime.workspace.load(resolvePath(file), 'transformation');
+    const node = stepNamed(definition, stepName);
+    if (!node)
+      throw new Error(
+        `${file} has no step "${stepName}". It has: ${definition.steps.map(({ name }) => name).join(', ')}.`,
+      );
+    const variables = new Variables(Object.entries(settings.properties));
+    const log = new Log('preview', 'Nothing', []);
+    const run = new TransformationRun(feeding(definition, node), {
+      runtime,
+      variables,
+      log,
+      parameters: options.parameters,
+      signal: options.signal,
+    });
+    runtime.steps.standIn = async ({ xml }, load) => {
+      const real = await load();
+      const writes = real.writes?.(
+        readSettings(withoutConnections(real.settings), xml, run.settingsScope(run.variables)),
+      );
+      return writes || real.reaches === 'programs' ? recorder(real) : real;
+    };
+    runtime.entries.standIn = () => Promise.reject(new UnsupportedError('Running a job in a preview'));
+
+    const rows: Row[] = [];
+    let layout: Layout | undefined;
+    const onRows = (batch: Row[], given: Layout): void => {
+      const readers = (layout ??= given).columns.map((column) => column.reader());
+      for (const row of batch.slice(0, options.limit - rows.length)) rows.push(readers.map((read) => read(row)));
+      if (rows.length === options.limit) run.stop();
+    };
+    runtime.observers.push({
+      runStarted: (started) => started === run && run.copiesOf(node.name).forEach((step) => step.watch({ onRows })),
+    });
+    await run.execute();
+    if (run.failure && rows.length < options.limit)
+      throw new Error(`${file} failed at "${run.failure.step ?? node.name}": ${run.failure.message}`);
+    return { layout: (layout ?? run.copiesOf(node.name)[0]?.main.layout ?? Layout.empty).settled(), rows };
+  });
+}

@@ -1,0 +1,60 @@
+import { randomBytes } from 'node:crypto';
+import path from 'node:path';
+import { withDatabase, type Database } from '../database/database.js';
+import { splitScript } from '../database/sql-text.js';
+import { repointed, type ConnectionDefinition } from '../model/connection.js';
+import type { FileDefinition } from '../model/definition.js';
+import type { Variables } from '../model/variables.js';
+import { Workspace, type WorkspaceOptions } from '../model/workspace.js';
+
+/** Does some work on the database at a URL. */
+export const atUrl = <T>(url: string, work: (database: Database) => Promise<T>): Promise<T> =>
+  withDatabase(repointed('test', url), new AbortController().signal, work);
+
+/** A workspace that has only the connections that a test makes or allows. */
+export class ConfinedWorkspace extends Workspace {
+  readonly #usable: string[];
+
+  constructor(options: WorkspaceOptions, allowed: readonly string[]) {
+    super(options);
+    this.#usable = [...Object.keys(options.connections ?? {}), ...allowed].map((name) => name.toLowerCase());
+  }
+
+  override connection(name: string, owner: FileDefinition, variables: Variables): ConnectionDefinition {
+    if (this.#usable.includes(name.toLowerCase())) return super.connection(name, owner, variables);
+    throw new Error(
+      `The test may not use the connection "${name}". Give it under \`databases\`, or list it under \`allow.connections\`.`,
+    );
+  }
+}
+
+/** The databases that last for one test. */
+export class ThrowawayDatabases {
+  readonly #drops: (() => Promise<unknown>)[] = [];
+
+  constructor(private readonly folder: string) {}
+
+  /** Makes one, runs `setup` in it, and gives its URL. */
+  async create(type: 'sqlite' | 'postgresql' | 'mysql', setup: string): Promise<string> {
+    const name = `samovar_test_${randomBytes(6).toString('hex')}`;
+    const url =
+      type === 'sqlite' ? `sqlite:${path.join(this.folder, `${name}.db`)}` : await this.#createOnServer(type, name);
+    await atUrl(url, async (database) => {
+      for (const statement of splitScript(setup, database.dialect.syntax)) await database.execute(statement);
+    });
+    return url;
+  }
+
+  async drop(): Promise<void> {
+    for (const drop of this.#drops) await drop();
+  }
+
+  async #createOnServer(type: string, name: string): Promise<string> {
+    const variable = `SAMOVAR_TEST_${type.toUpperCase()}`;
+    const server = process.env[variable];
+    if (!server) throw new Error(`Set ${variable} to the URL of a server on which the test may create a database.`);
+    await atUrl(server, (database) => database.execute(`CREATE DATABASE ${name}`));
+    this.#drops.push(() => atUrl(server, (database) => database.execute(`DROP DATABASE ${name}`)));
+    return Object.assign(new URL(server), { pathname: `/${name}` }).href;
+  }
+}

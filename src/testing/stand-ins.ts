@@ -1,0 +1,40 @@
+import { defineEntry } from '../engine/define-entry.js';
+import type { Reach } from '../engine/define-step.js';
+import type { Runtime } from '../engine/execution.js';
+import type { NodeDefinition } from '../model/definition.js';
+import { recorder } from '../operations/recorder.js';
+import { rowSource } from '../operations/rows.js';
+import type { Rows } from './rows.js';
+import type { Test } from './test-file.js';
+
+/** Puts a test's rows, recorders and fixed outcomes in place of the steps and entries of those names, in every file. */
+export function installStandIns(runtime: Runtime, test: Test, inputs: Map<string, Rows>): void {
+  function allowed<T extends { reaches?: Reach }>(real: T, { name }: NodeDefinition, key: string): T {
+    if (!real.reaches || test.allow[real.reaches]) return real;
+    const refuse = (): never => {
+      throw new Error(
+        `The test may not let "${name}" use ${real.reaches === 'network' ? 'the network' : 'other programs'}. List it under \`${key}\`, or set \`allow.${real.reaches}\`.`,
+      );
+    };
+    return { ...real, verify: refuse };
+  }
+
+  runtime.steps.standIn = async (node, load) => {
+    const input = inputs.get(node.name);
+    if (input)
+      return rowSource(
+        input.layout,
+        input.rows.map((row) => row.slice()),
+      );
+    return test.record.includes(node.name) ? recorder(await load()) : allowed(await load(), node, 'inputs` or `record');
+  };
+  runtime.entries.standIn = async (node, load) => {
+    if (!Object.hasOwn(test.entries, node.name)) return allowed(await load(), node, 'entries');
+    return defineEntry({
+      type: node.type,
+      summary: 'Gives a fixed outcome.',
+      settings: {},
+      run: () => test.entries[node.name],
+    });
+  };
+}

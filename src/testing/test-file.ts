@@ -1,0 +1,148 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { Document, isSeq, parseDocument, visit } from 'yaml';
+import { z } from 'zod';
+import { FileError } from '../model/errors.js';
+import { valueTypes } from '../values/value.js';
+
+/** Every scalar is read as text, so that no digit is lost and `007` stays as written. */
+const yamlOptions = { schema: 'failsafe', customTags: ['null' as const] };
+
+export const SNAPSHOT = 'snapshot';
+export const SNAPSHOT_FORMAT = 1;
+
+const flag = z.enum(['true', 'false']).transform((text) => text === 'true');
+const texts = z.record(
+  z.string(),
+  z
+    .string()
+    .nullable()
+    .transform((text) => text ?? ''),
+);
+const snapshot = z.literal(SNAPSHOT);
+/** `[id: Integer, name: String]`. */
+const fields = z.array(
+  z
+    .record(z.string(), z.enum(valueTypes))
+    .refine((pair) => Object.keys(pair).length === 1, 'Write each field as name: Type'),
+);
+const rows = z.array(z.array(z.string().nullable()));
+const storedRows = z.strictObject({ fields, rows });
+
+const expectedRows = { fields: fields.optional(), rows: z.union([snapshot, rows]), ordered: flag.default(true) };
+const stepRows = z.preprocess(
+  (given) => (given === SNAPSHOT || Array.isArray(given) ? { rows: given } : given),
+  z.strictObject(expectedRows),
+);
+
+const testSchema = z.strictObject({
+  file: z.string(),
+  parameters: texts.default({}),
+  variables: texts.default({}),
+  arguments: z.array(z.string()).default([]),
+  paths: texts.default({}),
+  repository: z.string().optional(),
+  clock: z.string().optional(),
+  zone: z.string().default('UTC'),
+  locale: z
+    .string()
+    .regex(/^[a-z]{2}_[A-Z]{2}$/)
+    .default('en_US'),
+  seed: z.string().regex(/^\d+$/).transform(Number).default(1),
+  files: texts.default({}),
+  databases: z
+    .record(
+      z.string(),
+      z.strictObject({
+        type: z.enum(['sqlite', 'postgresql', 'mysql']).default('sqlite'),
+        setup: z.string().default(''),
+        setupFile: z.string().optional(),
+        also: z.array(z.string()).default([]),
+      }),
+    )
+    .default({}),
+  inputs: z
+    .record(z.string(), z.union([storedRows, z.strictObject({ fields: fields.optional(), from: z.string() })]))
+    .default({}),
+  record: z.array(z.string()).default([]),
+  entries: z.record(z.string(), flag).default({}),
+  allow: z
+    .strictObject({
+      connections: z.array(z.string()).default([]),
+      paths: z.array(z.string()).default([]),
+      network: flag.default(false),
+      programs: flag.default(false),
+    })
+    .prefault({}),
+  expect: z
+    .strictObject({
+      rows: z.record(z.string(), stepRows).default({}),
+      errorRows: z.record(z.string(), stepRows).default({}),
+      tables: z
+        .record(
+          z.string(),
+          z.strictObject({ connection: z.string().optional(), query: z.string().optional(), ...expectedRows }),
+        )
+        .default({}),
+      files: z.record(z.string(), z.string().nullable()).default({}),
+      path: z.union([snapshot, z.array(z.string())]).optional(),
+      failure: z.string().optional(),
+    })
+    .refine(
+      (all) =>
+        Object.values(all).some((part) => part !== undefined && (typeof part === 'string' || Object.keys(part).length)),
+      'A test must expect something',
+    ),
+});
+
+const snapshotSchema = z.strictObject({
+  format: z.literal(String(SNAPSHOT_FORMAT), 'This snapshot was written by a later version of samovar'),
+  rows: z.record(z.string(), storedRows).optional(),
+  errorRows: z.record(z.string(), storedRows).optional(),
+  tables: z.record(z.string(), storedRows).optional(),
+  files: z.record(z.string(), z.string().nullable()).optional(),
+  path: z.array(z.string()).optional(),
+});
+
+export type Test = z.output<typeof testSchema>;
+export type Snapshot = Omit<z.output<typeof snapshotSchema>, 'format'>;
+export type StoredRows = z.output<typeof storedRows>;
+export type ExpectedRows = z.output<typeof stepRows>;
+
+export function readDocument(file: string): Document {
+  const document = parseDocument(readFileSync(file, 'utf8'), yamlOptions);
+  const [error] = document.errors;
+  if (error) throw new FileError({ file, line: error.linePos?.[0].line }, error.message.split('\n')[0]);
+  return document;
+}
+
+function read<T>(file: string, schema: z.ZodType<T>): T {
+  const parsed = schema.safeParse(readDocument(file).toJS());
+  if (parsed.success) return parsed.data;
+  throw new FileError(
+    { file },
+    parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'The file'}: ${message}`).join('; '),
+  );
+}
+
+export const readTest = (file: string): Test => read(file, testSchema);
+export const readStoredRows = (file: string): StoredRows => read(file, storedRows);
+
+export const snapshotFileOf = (testFile: string): string => testFile.replace(/(\.test)?\.ya?ml$/i, '.snapshot.yaml');
+
+export const readSnapshot = (testFile: string): Snapshot =>
+  existsSync(snapshotFileOf(testFile)) ? read(snapshotFileOf(testFile), snapshotSchema) : {};
+
+/** Writes each row, and each list of fields, on a line of its own, which reads well in a diff. */
+export function writeDocument(file: string, content: unknown): void {
+  const document =
+    content instanceof Document ? content : new Document(content, { ...yamlOptions, aliasDuplicateObjects: false });
+  visit(document, {
+    Seq(_, node, ancestors) {
+      if (isSeq(ancestors.at(-1))) node.flow = true;
+    },
+    Pair(_, { key, value }) {
+      if (String(key) === 'fields' && isSeq(value)) value.flow = true;
+    },
+  });
+  writeFileSync(file, document.toString({ lineWidth: 0, flowCollectionPadding: false }));
+}
