@@ -1,10 +1,11 @@
-import { execFile, execFileSync, spawn } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { installPackages } from './packages.js';
 
 const isRoot = process.getuid?.() === 0;
 /** Neither server runs as root. */
@@ -18,12 +19,7 @@ function find(program) {
 }
 
 function installed(program, debianPackage) {
-  if (find(program)) return find(program);
-  console.warn(`${program} is not installed. Installing Debian's ${debianPackage} for the database tests.`);
-  const install = `apt-get update -q && DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-install-recommends ${debianPackage}`;
-  // Test files run side by side, and apt takes one at a time.
-  const [command, ...args] = [...(isRoot ? [] : ['sudo', '-n']), 'flock', '/var/lib/apt', 'sh', '-c', install];
-  execFileSync(command, args, { stdio: ['ignore', 'ignore', 'inherit'] });
+  if (!find(program)) installPackages(debianPackage);
   return find(program);
 }
 

@@ -1,0 +1,107 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { check } from '../src/index.js';
+import { grid, kjb, ktr, scratch } from './support/files.js';
+import { command } from './support/run.js';
+
+const output = (name) => ({ name: 'write', type: 'TextFileOutput', file: { name } });
+const runs = (name) => ({ name, type: 'TRANS', filename: `\${Internal.Entry.Current.Directory}/${name}` });
+const query = (name, sql = 'SELECT 1') => ({ name, type: 'TableInput', connection: 'db', sql, variables_active: true });
+const db = {
+  name: 'db',
+  type: 'POSTGRESQL',
+  server: 'nowhere.invalid',
+  database: 'shop',
+  password: 'Encrypted 2be98afc86aa7f2e4bb18bd63c99dbdde',
+};
+const source = grid('in', ['id'], [['1']]);
+
+async function checked(files, options = {}) {
+  const report = await check(scratch(files), options);
+  return Object.fromEntries(report.files.map((file) => [path.basename(file.path), file]));
+}
+
+const codesOf = ({ findings }) => findings.map(({ code }) => code).filter((code) => code !== 'differs-from-kettle');
+
+test.each([
+  ['ready', [], ktr([source, output('out')])],
+  ['invalid', ['invalid-file'], '<transformation>'],
+  ['unsupported', ['unsupported-type'], ktr([{ name: 'x', type: 'Unheard' }])],
+  ['unsupported', ['unsupported-setting'], ktr([source, output('s3://bucket/out')])],
+  ['unsupported', ['unsupported-setting'], ktr([query('q')], { connection: { name: 'db', type: 'PALO' } })],
+  ['needs-setup', ['missing-variable'], ktr([source, output('${OUT}/a')])],
+  ['needs-setup', ['windows-path'], ktr([source, output('C:\\data\\out')])],
+  ['needs-setup', ['missing-connection'], ktr([query('q')])],
+  ['needs-setup', ['broken-hop'], ktr([source], { hops: [['in', 'gone']] })],
+  ['needs-setup', ['missing-variable', 'stored-password'], ktr([query('q', "SELECT '${DAY}'")], { connection: db })],
+  [
+    'ready',
+    ['missing-field'],
+    ktr([source, { name: 'pick', type: 'SelectValues', fields: { field: { name: 'other' } } }]),
+  ],
+])('a file is %s with %j', async (status, codes, text) => {
+  const file = (await checked({ 'a.ktr': text }))['a.ktr'];
+  expect([file.status, codesOf(file)]).toEqual([status, codes]);
+  expect(JSON.stringify(file)).not.toMatch(/2be98afc/);
+});
+
+test('a merge of unsorted rows is noted', async () => {
+  const join = {
+    name: 'join',
+    type: 'MergeJoin',
+    join_type: 'INNER',
+    step1: 'a',
+    step2: 'b',
+    keys_1: { key: 'id' },
+    keys_2: { key: 'id' },
+  };
+  const steps = [query('a', 'SELECT id FROM t ORDER BY id'), query('b'), join];
+  const { findings } = (
+    await checked({
+      'a.ktr': ktr(steps, {
+        hops: [
+          ['a', 'join'],
+          ['b', 'join'],
+        ],
+        connection: db,
+      }),
+    })
+  )['a.ktr'];
+  expect(findings.filter(({ code }) => code === 'unsorted-input')).toMatchObject([
+    { step: 'join', message: expect.stringContaining('"b"') },
+  ]);
+});
+
+test('a job is no readier than its children, and supplies their variables', async () => {
+  const set = {
+    name: 'set',
+    type: 'SET_VARIABLES',
+    fields: { field: { variable_name: 'OUT', variable_value: 'x', variable_type: 'CURRENT_JOB' } },
+  };
+  const files = await checked({
+    'good.kjb': kjb([set, runs('a.ktr')]),
+    'bad.kjb': kjb([runs('b.ktr'), runs('gone.ktr')]),
+    'a.ktr': ktr([source, output('${OUT}/a')]),
+    'b.ktr': ktr([{ name: 'x', type: 'Unheard' }]),
+  });
+  expect(files).toMatchObject({
+    'good.kjb': { status: 'ready' },
+    'a.ktr': { status: 'ready' },
+    'bad.kjb': { status: 'unsupported' },
+  });
+  expect(codesOf(files['bad.kjb'])).toEqual(['unsupported-child', 'missing-child']);
+});
+
+test('the command lists what to supply, and supplying it makes the file ready', async () => {
+  const cwd = scratch({ 'a.ktr': ktr([query('q'), output('C:\\data\\${NAME}')]) });
+  const first = await command('samovar', ['check', '.', '--starter-env', 'starter.env'], { cwd });
+  expect(first.code).toBe(0);
+  expect(first.stdout).toMatch(/Variables to supply:\n +1 file +NAME[^]*1 file, 0% ready/);
+  expect(readFileSync(path.join(cwd, 'starter.env'), 'utf8')).toMatch(/# NAME=\n.*C:\\data=/);
+  const supplied = ['--var', 'NAME=x', '--map-path', 'C:\\data=.', '--connection', 'db=sqlite:x.db', '--json'];
+  expect(JSON.parse((await command('samovar', ['check', '.', ...supplied], { cwd })).stdout).files).toMatchObject([
+    { path: 'a.ktr', status: 'ready' },
+  ]);
+  expect((await command('samovar', ['check', '.', '--connection', 'db=jdbc:palo://x'], { cwd })).code).toBe(1);
+});

@@ -1,0 +1,215 @@
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { databaseKinds, useDatabases } from './support/databases.js';
+import { grid, kjb, ktr, scratch, xml } from './support/files.js';
+import { command } from './support/run.js';
+
+const samovar = (cwd, ...args) => command('samovar', args, { cwd });
+const read = (cwd, name) => readFileSync(path.join(cwd, name), 'utf8');
+const edit = (cwd, name, from, to) => writeFileSync(path.join(cwd, name), read(cwd, name).replace(from, to));
+const output = (name) => ({ name: 'write', type: 'TextFileOutput', format: 'UNIX', separator: ';', file: { name } });
+const wide = grid(
+  'in',
+  ['id:Integer', 'code', 'amount:BigNumber', 'at:Timestamp'],
+  [
+    ['9007199254740993', '007', '0.10', '2024-02-29 01:02:03.000000004'],
+    ['2', 'null', null, null],
+  ],
+);
+
+function exampleCopy() {
+  const cwd = scratch();
+  cpSync(path.resolve(import.meta.dirname, '../examples/order-sync'), cwd, {
+    recursive: true,
+    filter: (file) => !file.endsWith('.db'),
+  });
+  return cwd;
+}
+
+describe('samovar test', () => {
+  test('a changed constant in the example fails with the cell that differs, until it is accepted', async () => {
+    const cwd = exampleCopy();
+    edit(cwd, 'upsert.ktr', 'UNKNOWN', 'NONE');
+    const { code, stdout } = await samovar(cwd, 'test', 'upsert.test.yaml', '--junit', 'junit.xml');
+    expect(code).toBe(1);
+    expect(stdout).toMatch(/2 +status +"UNKNOWN" +"NONE"/);
+    expect(read(cwd, 'junit.xml')).toMatch(/tests="1" failures="1"/);
+    await samovar(cwd, 'test', 'upsert.test.yaml', '--update');
+    expect(read(cwd, 'upsert.test.yaml')).toMatch(/^# The cleaning[^]*- \[9007199254740993, SKU-8, NONE, 0]/);
+    expect((await samovar(cwd, 'test', 'upsert.test.yaml', '--coverage')).stdout).toMatch(
+      /upsert\.ktr +3\/4 +Changed orders\n\n1 passed, 0 failed/,
+    );
+  });
+
+  test('--init writes a test that passes, with a snapshot that keeps types and digits', async () => {
+    const cwd = scratch({ 'a.ktr': ktr([wide, { name: 'write', type: 'TableOutput', connection: 'db', table: 't' }]) });
+    expect((await samovar(cwd, 'test', '--init', 'a.ktr')).code).toBe(0);
+    expect(read(cwd, 'a.snapshot.yaml')).toMatch(
+      /^format: 1\n[^]*- \[9007199254740993, 007, 0\.10, 2024-02-29T01:02:03\.000000004Z]\n +- \[2, "null", null, null]/,
+    );
+    expect((await samovar(cwd, 'test')).stdout).toMatch(/1 passed/);
+    edit(cwd, 'a.ktr', '000000004', '000000005');
+    expect((await samovar(cwd, 'test')).stdout).toMatch(/1 +at +\S+004Z +\S+005Z/);
+  });
+
+  test('a snapshot of format 1 is read', async () => {
+    const cwd = scratch({
+      'a.ktr': ktr([grid('in', ['id:Integer'], [[1]])]),
+      'a.test.yaml': 'file: a.ktr\nexpect: { rows: { in: snapshot } }',
+      'a.snapshot.yaml': 'format: 1\nrows:\n  in:\n    fields: [{id: Integer}]\n    rows:\n      - [1]\n',
+    });
+    expect((await samovar(cwd, 'test')).code).toBe(0);
+    edit(cwd, 'a.snapshot.yaml', 'format: 1', 'format: 99');
+    expect((await samovar(cwd, 'test')).stdout).toMatch(/later version/);
+  });
+
+  test('files are written in the scratch folder, with a frozen clock and rows from a CSV file', async () => {
+    const now = { name: 'now', type: 'SystemInfo', fields: { field: { name: 'now', type: 'system date (variable)' } } };
+    const cwd = scratch({
+      'a.ktr': ktr([{ name: 'in', type: 'Unheard' }, now, output('${Internal.Entry.Current.Directory}/out.txt')]),
+      'out.txt': 'precious',
+      'rows.csv': '\uFEFFid\r\n5\r\n',
+      'a.test.yaml': `file: a.ktr
+clock: 2024-07-01T10:00:00Z
+zone: Europe/Berlin
+inputs: { in: { fields: [id: Integer], from: rows.csv } }
+expect: { files: { out.txt: "5;2024/07/01 12:00:00.000\\n" } }`,
+    });
+    expect((await samovar(cwd, 'test')).stdout).toMatch(/1 passed/);
+    expect(read(cwd, 'out.txt')).toBe('precious');
+  });
+
+  test('what lies outside is out of reach, even for a test that expects a failure', async () => {
+    const elsewhere = scratch();
+    const cwd = scratch({
+      'file.ktr': ktr([wide, output(path.join(elsewhere, 'out'))]),
+      'database.ktr': ktr([{ name: 'q', type: 'TableInput', connection: 'db', sql: 'SELECT 1' }], {
+        connection: { name: 'db', type: 'SQLITE', database: path.join(elsewhere, 'out') },
+      }),
+      'shell.kjb': kjb([{ name: 'sh', type: 'SHELL', insertScript: true, script: `touch ${elsewhere}/out` }]),
+    });
+    for (const file of ['file.ktr', 'database.ktr', 'shell.kjb'])
+      writeFileSync(path.join(cwd, `${file}.test.yaml`), `file: ${file}\nexpect: { failure: true }`);
+    const { stdout } = await samovar(cwd, 'test');
+    expect(stdout.match(/The test may not/g)).toHaveLength(3);
+    expect(stdout).toMatch(/0 passed, 3 failed/);
+    expect(existsSync(path.join(elsewhere, 'out'))).toBe(false);
+  });
+
+  test.each([
+    ['expect: {}', /must expect something/],
+    ['expects: {}', /expects/],
+    ['expect: { rows: { typo: [] } }', /No step named "typo"/],
+    ['expect: { failure: true }', /succeeded/],
+    ['expect: { rows: { in: [[2], [1]] } }', /1 +id +2 +1/],
+    ['expect: { rows: { in: { ordered: false, rows: [[2], [1]] } } }', /1 passed/],
+  ])('%s', async (expectation, message) => {
+    const cwd = scratch({
+      'a.ktr': ktr([grid('in', ['id:Integer'], [[1], [2]])]),
+      'a.test.yaml': `file: a.ktr\n${expectation}`,
+    });
+    expect((await samovar(cwd, 'test')).stdout).toMatch(message);
+  });
+});
+
+describe.each(databaseKinds)('on %s', (kind) => {
+  const newDatabase = useDatabases(kind);
+
+  test('the order sync example ends reconciled, and compare finds a difference made afterwards', async () => {
+    const { url, sql } = await newDatabase();
+    const cwd = exampleCopy();
+    const { code, stdout } = await samovar(
+      cwd,
+      'run',
+      'demo.kjb',
+      '-p',
+      'ORDERS=3000',
+      '--connection',
+      `source=${url}`,
+      '--connection',
+      `target=${url}`,
+    );
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/reconciled/)]);
+    await sql('UPDATE demo_dw_orders SET quantity = 99 WHERE order_id = 7');
+    const compared = await samovar(
+      cwd,
+      'compare',
+      `${url}#demo_orders`,
+      `${url}#demo_dw_orders`,
+      '--key',
+      'order_id',
+      '--ignore',
+      'product',
+      '--ignore',
+      'status',
+      '--json',
+    );
+    expect(JSON.parse(compared.stdout)).toMatchObject({
+      rows: { a: 6000, b: 6000, changed: 1 },
+      differences: [{ key: ['7'], column: 'quantity', b: '99' }],
+    });
+  });
+
+  test('a test gets a throwaway database', async () => {
+    const { url } = await newDatabase();
+    const cwd = exampleCopy();
+    edit(cwd, 'sync.test.yaml', 'also:', `type: ${kind}\n    also:`);
+    const { stdout } = await command('samovar', ['test', 'sync.test.yaml'], {
+      cwd,
+      env: { [`SAMOVAR_TEST_${kind.toUpperCase()}`]: url },
+    });
+    expect(stdout).toMatch(/1 passed/);
+  });
+});
+
+test('compare pairs rows by key, whatever their order, separator and trailing zeros', async () => {
+  const cwd = scratch({
+    'a.csv': 'id,amount\n1,1.50\n2,2\n3,3\n',
+    'b.csv': '\uFEFFAMOUNT;id\r\n5;2\r\n1.5;1\r\n4;4\r\n',
+  });
+  const { code, stdout } = await samovar(cwd, 'compare', 'a.csv', 'b.csv', '--key', 'id');
+  expect(code).toBe(1);
+  expect(stdout).toMatch(
+    /Sum of amount +6\.50 +10\.5[^]*2 +amount +2 +5[^]*only in A: 1\. Only in B: 1\. Changed: 1\./,
+  );
+  expect((await samovar(cwd, 'compare', 'a.csv', 'a.csv', '--key', 'id')).code).toBe(0);
+});
+
+test('preview shows the first rows of an endless stream, and writes nothing', async () => {
+  const rows = {
+    name: 'rows',
+    type: 'RowGenerator',
+    limit: 1e15,
+    fields: { field: { name: 'n', type: 'Integer', nullif: 7 } },
+  };
+  const cwd = scratch({
+    'a.ktr': ktr([
+      rows,
+      { ...output('out'), file: { name: 'out', append: true } },
+      { name: 'after', type: 'Dummy' },
+      { name: 'x', type: 'Unheard' },
+    ]),
+  });
+  expect((await samovar(cwd, 'preview', 'a.ktr', '--step', 'after', '--rows', '2')).stdout).toMatch(
+    /^ +n\nInteger\n +7\n +7\n$/,
+  );
+  expect(existsSync(path.join(cwd, 'out'))).toBe(false);
+});
+
+test('an unpacked export runs, with references by name, and stays inside its folder', async () => {
+  const job = kjb(
+    [{ name: 'load', type: 'TRANS', specification_method: 'rep_name', transname: 'load', directory: '/sales/daily' }],
+    { name: 'nightly', directory: '/../../sales' },
+  );
+  const load = ktr([grid('in', ['id'], [['1']]), output('out')], { info: { name: 'load', directory: '/sales/daily' } });
+  const cwd = scratch({
+    'export.xml': xml({ repository: { transformations: 'T', jobs: 'J' } })
+      .replace('T', () => load)
+      .replace('>J<', () => `>${job}<`),
+  });
+  expect((await samovar(cwd, 'unpack', 'export.xml', 'repo')).stdout).toMatch(/2 files/);
+  expect((await samovar(cwd, 'run', 'repo/sales/nightly.kjb', '--repository', 'repo')).code).toBe(0);
+  expect(read(cwd, 'out')).toBe('1\n');
+  expect((await samovar(cwd, 'unpack', 'export.xml', 'repo')).stderr).toMatch(/there already/);
+});
