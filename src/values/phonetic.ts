@@ -1,4 +1,3 @@
-import { doubleMetaphone as bothMetaphones } from 'double-metaphone';
 import { trim } from './text.js';
 import { ValueError } from './value.js';
 
@@ -28,13 +27,23 @@ export function refinedSoundex(text: string): string {
   return letters.charAt(0) + digitsOf(letters, '01360240043788015936020505');
 }
 
-export function doubleMetaphone(text: string): string | null {
-  const word = trim(text, 'both');
-  return word ? bothMetaphones(word)[0].slice(0, CODE_LENGTH) : null;
+type Rule = [pattern: RegExp, sound: string];
+
+/** The first rule that matches at a place gives its sound and consumes what it matched. Without one, a letter is its own sound. */
+function spell(word: string, rules: Rule[]): string {
+  let code = '';
+  for (let at = 0; at < word.length && code.length < CODE_LENGTH;) {
+    const rule = rules.find(([pattern]) => {
+      pattern.lastIndex = at;
+      return pattern.test(word);
+    });
+    code += rule ? rule[1] : word[at];
+    at = rule ? rule[0].lastIndex : at + 1;
+  }
+  return code.slice(0, CODE_LENGTH);
 }
 
-/** The first rule that matches at a place gives its sound and consumes what it matched. */
-const metaphoneRules: [RegExp, string][] = [
+const metaphoneRules: Rule[] = [
   [/([^C])(?<=\1\1)|(?<=M)B$|(?<=S)C(?=[EIY])|(?<=C)K/y, ''],
   [/C(?=IA)/y, 'X'],
   [/C(?=[EIY])|Z/y, 'S'],
@@ -56,14 +65,73 @@ export function metaphone(text: string): string {
   const word = text
     .toUpperCase()
     .replace(/^(?:[KGP](?=N)|A(?=E)|W(?=R)|(W)H|(X))/, (_, w?: string, x?: string) => w ?? (x ? 'S' : ''));
-  let code = '';
-  for (let at = 0; at < word.length && code.length < CODE_LENGTH;) {
-    const rule = metaphoneRules.find(([pattern]) => {
-      pattern.lastIndex = at;
-      return pattern.test(word);
-    });
-    code += rule ? rule[1] : word[at];
-    at = rule ? rule[0].lastIndex : at + 1;
-  }
-  return code.slice(0, CODE_LENGTH);
+  return spell(word, metaphoneRules);
+}
+
+/** Those of Double Metaphone's first code, which is the only one that Kettle uses. */
+const doubleMetaphoneRules: Rule[] = [
+  [/^[GKP](?=N)|^W(?=R)|^P(?=S)/y, ''],
+  [/^[AEIOUY]/y, 'A'],
+  [/BB?/y, 'P'],
+  [/Ç|^CA(?=ESAR)|^X/y, 'S'],
+  [/CH(?=IA)|(?<=[^AEIOUY]A)CH(?![IE])|(?<=[BM]A)CH(?=ER)|(?!^)CH(?=AE)/y, 'K'],
+  [/^CH(?=ARAC|ARIS|OR(?!E)|YM|IA|EM)|(?<=^(?:V[AO]N |SCH).*|^M(?:C.*)?)CH|(?<=^S)CH/y, 'K'],
+  [/(?<=OR)CH(?=ES|ID)|(?<=AR)CH(?=IT)|CH(?=[TS])|(?<=^|[AOUE])CH(?=[LRNMBHFVW ]|$)/y, 'K'],
+  [/CH|CCI(?=A)/y, 'X'],
+  [/(?<!WI)CZ/y, 'S'],
+  [/(?<=^A)CC(?:[IE]|H(?!U))|(?<=U)CCE(?=[ES])/y, 'KS'],
+  [/(?<!^M)CC(?:[IE]|H(?!U))/y, 'X'],
+  [/(?<!^M)CC|C[KGQ]/y, 'K'],
+  [/C[IEY]/y, 'S'],
+  [/C(?: [CQG]|C(?![EI]))?/y, 'K'],
+  [/DG[IEY]/y, 'J'],
+  [/DG/y, 'TK'],
+  [/D[TD]?/y, 'T'],
+  [/FF?|VV?|PH/y, 'F'],
+  [/(?<=[^AEIOUY])GH|^GH(?!I)/y, 'K'],
+  [/^GH/y, 'J'],
+  [/(?<=[BHD]..?|[BH]...)GH/y, ''],
+  [/(?<=[CGLRT].U)GH/y, 'F'],
+  [/(?<=I)GH/y, ''],
+  [/GH/y, 'K'],
+  [/(?<=^[AEIOUY])GN|GN(?=EY|.*(?:[WK]|CZ))|(?<=(?:[WK]|CZ).*)GN/y, 'KN'],
+  [/GN/y, 'N'],
+  [/GL(?=I)(?<!(?:[WK]|CZ).*)(?!.*(?:[WK]|CZ))/y, 'KL'],
+  [/^G(?:Y|E(?=[SPBLYIR])|I(?=[BLNE]))|(?<!^[DRM]AN(?=GER)|^[DRM]ANGER.*|[EI]|[RO](?=GY))G(?:E(?=R)|Y)/y, 'K'],
+  [/(?<=^(?:V[AO]N |SCH).*)G[EIY]|(?<=^(?:V[AO]N |SCH).*[AO])GG(?=I)|GE(?=T)/y, 'K'],
+  [/G[EIY]|(?<=[AO])GG(?=I)/y, 'J'],
+  [/GG?|KK?|QQ?/y, 'K'],
+  [/(?<=^|[AEIOUY])H[AEIOUY]/y, 'H'],
+  [/^J(?=OSE(?: |$))|(?<=^SAN .*)J/y, 'H'],
+  [/J(?=OSE)|^JJ?|J$|(?<![SKL])J(?![LTKSNMBZ])J?/y, 'J'],
+  [/JJ?/y, ''],
+  [/LL?/y, 'L'],
+  [/(?<=U)MB(?=$|ER)|MM?/y, 'M'],
+  [/NN?|Ñ/y, 'N'],
+  [/P[PB]?/y, 'P'],
+  [/(?<=(?<!M[EA])IE)R$(?<!(?:[WK]|CZ).*)/y, ''],
+  [/RR?/y, 'R'],
+  [/(?<=[IY])S(?=L)|(?<=[AO]I)S$/y, ''],
+  [/SH(?=EIM|OEK|OLM|OLZ)/y, 'S'],
+  [/^S(?=UGAR)|SH/y, 'X'],
+  [/SI[OA]|SZ|SC[IEY]/y, 'S'],
+  [/SCH(?=OO|UY|ED|EM)|SC(?!H).?/y, 'SK'],
+  [/SCH|TI(?:O(?=N)|A)|TCH/y, 'X'],
+  [/SS?/y, 'S'],
+  [/TH(?=[OA]M)|(?<=^(?:V[AO]N |SCH).*)(?:TH|TT(?=H))/y, 'T'],
+  [/TH|TT(?=H)/y, '0'],
+  [/T[TD]?/y, 'T'],
+  [/WR/y, 'R'],
+  [/^W(?=[AEIOUYH])/y, 'A'],
+  [/(?<!^SCH.*)WI[CT]Z/y, 'TS'],
+  [/(?<=[AO]U)X$/y, ''],
+  [/X[CX]?/y, 'KS'],
+  [/ZH/y, 'J'],
+  [/ZZ?/y, 'S'],
+  [/[^]/y, ''],
+];
+
+export function doubleMetaphone(text: string): string | null {
+  const word = trim(text, 'both').toUpperCase();
+  return word ? spell(word, doubleMetaphoneRules) : null;
 }
