@@ -13,6 +13,7 @@ export default defineStep({
   type: 'FieldSplitter',
   summary: 'Splits a field at a delimiter into several, which take its place.',
   differences: [
+    'With no fields listed, rows pass as they are, where Kettle shifts their values by one field.',
     'A piece whose enclosure is never closed runs to the end of the text, where Kettle drops it.',
     'A null gives nulls when pieces are found by their IDs too, where Kettle fails.',
   ],
@@ -44,11 +45,13 @@ export default defineStep({
   keepsLazy: true,
   layout({ settings, input }) {
     const { index } = stringColumn(input, settings.name);
+    if (!settings.pieces.length) return input;
     const others = input.without(settings.name);
     const added = others.add(...settings.pieces.map(pieceField)).fields.slice(others.size);
     return new Layout(others.fields.toSpliced(index, 0, ...added));
   },
   stateless({ settings: { name, delimiter, enclosure, pieces }, input }) {
+    if (!pieces.length) return (row) => row;
     const column = input.find(name);
     const [read, split] = [column.readerAs('String'), splitter(delimiter, enclosure)];
     let parts: string[] = [];
