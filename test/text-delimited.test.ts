@@ -1,0 +1,268 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { grid, ktr, scratch } from './support/files.js';
+import { run } from './support/run.js';
+import { csvInput, textInput, textOutput, zipOf } from './support/text.js';
+
+const contentOf = (folder, name = 'out.txt') => readFileSync(path.join(folder, name), 'utf8');
+
+async function read(step, content, properties = {}) {
+  const seen = await run(ktr([step]), { folder: scratch({ 'in.txt': content }), properties });
+  return { ...seen, read: seen.rows.read };
+}
+
+async function written(fields, rows, settings, files = {}) {
+  const { folder } = await run(ktr([grid('in', fields, rows), textOutput(settings)]), { folder: scratch(files) });
+  return contentOf(folder);
+}
+
+describe('rows written and read back', () => {
+  const cell = fc.string({ unit: fc.constantFrom('a', 'é', '中', '😀', ';', '"', '\n', ' ', '\\'), maxLength: 6 });
+  const rows = fc.array(
+    fc.tuple(
+      cell.map((text) => `x${text}`),
+      cell.map((text) => `${text}y`),
+    ),
+    { minLength: 1, maxLength: 12 },
+  );
+  const readers = {
+    'CSV input': (encoding) => csvInput(['a', 'b'], { encoding }),
+    'Text file input, by pieces': (encoding) => textInput(['a', 'b'], { encoding }),
+    'Text file input, by lines': (encoding) => textInput(['a', 'b'], { encoding, noempty: false }),
+  };
+
+  test.each(Object.keys(readers))('are the same through %s, for any piece size', async (reader) => {
+    const [encodings, formats] = [fc.constantFrom('UTF-8', 'UTF-16', 'GB18030'), fc.constantFrom('UNIX', 'DOS', 'CR')];
+    const property = fc.asyncProperty(
+      rows,
+      encodings,
+      formats,
+      fc.integer({ min: 1, max: 40 }),
+      async (given, encoding, format, size) => {
+        const output = textOutput({ encoding, format, file: { name: '${DIR}/in.txt' } });
+        const { folder } = await run(ktr([grid('in', ['a', 'b'], given), output]));
+        const back = await run(ktr([readers[reader](encoding)]), {
+          folder,
+          properties: { SAMOVAR_PIECE_BYTES: `${size}` },
+        });
+        expect(back.rows.read).toEqual(given);
+      },
+    );
+    await fc.assert(property, { seed: 7, numRuns: 60 });
+  });
+
+  test('any text reads the same by pieces as by lines', async () => {
+    const text = fc
+      .string({ unit: fc.constantFrom('a', ';', '"', '\n', '\r\n', ' '), maxLength: 20 })
+      .map((each) => `${each}\n`);
+    const property = fc.asyncProperty(text, fc.integer({ min: 1, max: 9 }), async (content, size) => {
+      const properties = { SAMOVAR_PIECE_BYTES: `${size}` };
+      const byPieces = await read(textInput(['a', 'b'], { header: false }), content, properties);
+      const byLines = await read(textInput(['a', 'b'], { header: false, limit: 99 }), content, properties);
+      expect(byPieces.ok && byPieces.read).toEqual(byLines.ok && byLines.read);
+    });
+    await fc.assert(property, { seed: 7, numRuns: 200 });
+  });
+
+  test('are the same on worker threads', async () => {
+    const content = `a;b\n${Array.from({ length: 200 }, (_, i) => `${i};"é;\n""${i}"\n`).join('')}`;
+    const properties = { SAMOVAR_PIECE_BYTES: '50', SAMOVAR_FORCE_THREADS: 'Y' };
+    for (const reader of [csvInput, textInput]) {
+      const folder = scratch({ 'in.txt': content });
+      await run(ktr([reader(['a:Integer', 'b']), textOutput()]), { folder, properties, watch: false });
+      expect(contentOf(folder)).toBe(content);
+    }
+  });
+});
+
+describe.each([
+  ['CSV input', csvInput],
+  ['Text file input', textInput],
+])('%s', (_, input) => {
+  test.each([
+    ['a byte order mark', '\uFEFFa;b\n1;x\n'],
+    ['UTF-16 with its mark', Buffer.from('\uFEFFa;b\r\n1;x\r\n', 'utf16le')],
+    ['CR line ends', 'a;b\r1;x\r'],
+    ['empty lines', '\na;b\n\n\n1;x\n\n\n'],
+    ['no last line end', 'a;b\n1;x'],
+  ])('reads a file with %s', async (_, content) => {
+    expect((await read(input(['a', 'b'], { format: 'DOS' }), content)).read).toEqual([['1', 'x']]);
+  });
+
+  test('takes a quote inside a field as text', async () => {
+    const seen = await read(input(['a', 'b']), 'a;b\n1;5" nail\n2;"a "b" c"\n');
+    expect(seen.read).toEqual([
+      ['1', '5" nail'],
+      ['2', 'a "b" c'],
+    ]);
+  });
+
+  test.each([
+    ['a bad value', 'a;b\n1;"x\ny"\n\nz;x\n', /in\.txt:5: Field "a": "z" is not a valid Integer/],
+    ['an open enclosure', 'a;b\n1;x\n2;"y\n3;z\n', /in\.txt:3: An enclosure .* never closed/],
+    ['another separator', 'a,b\n1,x\n', /in\.txt:1: .*separated by commas/],
+    ['a title line', 'Report\na;b\n1;x\n', /in\.txt:1: .*title above the header/],
+  ])('names the line and the cause of %s', async (_, content, message) => {
+    const seen = await read(input(['a:Integer', 'b']), content, { SAMOVAR_PIECE_BYTES: '4' });
+    expect(seen.ok).toBe(false);
+    expect(seen.log).toMatch(message);
+  });
+});
+
+describe('CSV input', () => {
+  test('finds columns by name, then by position', async () => {
+    expect((await read(csvInput(['a', 'b', 'c']), 'c;other;a\n3;2;1\n')).read).toEqual([['1', '2', '3']]);
+  });
+
+  test('keeps a bare line break before the last column, where that is allowed', async () => {
+    const seen = await read(csvInput(['a', 'b'], { newline_possible: true }), 'a;b\n1\n2;x\n');
+    expect(seen.read).toEqual([['1\n2', 'x']]);
+  });
+
+  test('parallel copies read each record once, even across line breaks', async () => {
+    const rows = Array.from({ length: 30 }, (_, i) => [`${i}`, 'é\n\n1;2']);
+    const content = `a;b\n${rows.map(([a, b]) => `${a};"${b}"\n`).join('')}`;
+    const seen = await read(csvInput(['a', 'b'], { parallel: true, copies: 4 }), content, {
+      SAMOVAR_PIECE_BYTES: '23',
+    });
+    expect(seen.read.sort(([a], [b]) => a - b)).toEqual(rows);
+  });
+
+  test('reads through zip: and gz: URLs', async () => {
+    const zip = await zipOf({ 'sub/a.csv': 'a;b\n1;x\n' });
+    expect((await read(csvInput(['a', 'b'], { filename: 'zip:file://${DIR}/in.txt!/sub/a.csv' }), zip)).read).toEqual([
+      ['1', 'x'],
+    ]);
+    expect(
+      (await read(csvInput(['a', 'b'], { filename: 'gz:${DIR}/in.txt!in' }), gzipSync('a;b\n2;y\n'))).read,
+    ).toEqual([['2', 'y']]);
+  });
+});
+
+describe('Text file input', () => {
+  test('reads every entry of a zip file', async () => {
+    const zip = await zipOf({ 'one.csv': 'a;b\n1;x\n', 'two.csv': 'a;b\n2;y\n' });
+    const seen = await read(textInput(['a', 'b'], { file: { compression: 'Zip' } }), zip);
+    expect(seen.read).toEqual([
+      ['1', 'x'],
+      ['2', 'y'],
+    ]);
+  });
+
+  test('stops an archive that expands out of all proportion', async () => {
+    const bomb = Buffer.concat(Array(70).fill(gzipSync('\n'.repeat(1 << 20))));
+    const seen = await read(textInput(['a'], { header: false, file: { compression: 'GZip' } }), bomb);
+    expect(seen.log).toMatch(/in\.txt: It expands to over 500 times/);
+  });
+
+  test('skips a banner that has no delimiter', async () => {
+    expect((await read(textInput(['a', 'b']), 'HDR20240101\n1;x\n')).read).toEqual([['1', 'x']]);
+  });
+
+  test('reads pages with headers, footers and wrapped lines', async () => {
+    const paging = {
+      layout_paged: true,
+      nr_lines_per_page: 2,
+      nr_lines_doc_header: 1,
+      footer: true,
+      line_wrapped: true,
+    };
+    const seen = await read(textInput(['a', 'b'], paging), 'Doc\na;b\n1;\nx\n2;\ny\npage 1\na;b\n3;\nz\n');
+    expect(seen.read).toEqual([
+      ['1', 'x'],
+      ['2', 'y'],
+      ['3', 'z'],
+    ]);
+  });
+
+  test('a filter drops lines, or ends the file', async () => {
+    const filter = [
+      { filter_string: '#', filter_position: 0 },
+      { filter_string: `Base64: ${btoa('END')}`, filter_is_last_line: true },
+    ];
+    const seen = await read(textInput(['a', 'b'], { filters: { filter } }), 'a;b\n# note\n1;#\nEND\n2;y\n');
+    expect(seen.read).toEqual([['1', '#']]);
+  });
+
+  test('notes the numbers of bad lines', async () => {
+    const errors = {
+      error_ignored: true,
+      error_line_skipped: true,
+      line_number_files_destination_directory: '${DIR}/bad',
+    };
+    const seen = await read(textInput(['a:Integer', 'b'], errors), 'a;b\n\nz;x\n2;y\n');
+    const [name] = readdirSync(path.join(seen.folder, 'bad'));
+    expect([seen.read, contentOf(seen.folder, `bad/${name}`)]).toEqual([[['2', 'y']], '3\n']);
+  });
+
+  test('sends a bad file down the error hop, and goes on', async () => {
+    const file = { name: ['${DIR}/a.gz', '${DIR}/b.gz'], compression: 'GZip' };
+    const step = textInput(['a', 'b'], { file, error_ignored: true, skip_bad_files: true, file_error_field: 'file' });
+    const error = { source_step: 'read', target_step: 'bad', is_enabled: true };
+    const folder = scratch({ 'a.gz': 'not gzip', 'b.gz': gzipSync('a;b\n1;x\n') });
+    const { rows } = await run(ktr([step, { name: 'bad', type: 'Dummy' }], { step_error_handling: { error } }), {
+      folder,
+    });
+    expect(rows).toEqual({ read: [['1', 'x']], bad: [[path.join(folder, 'a.gz')]] });
+  });
+});
+
+describe('Text file output', () => {
+  test('appends a header only to a file that has none', async () => {
+    const appending = { file: { append: true } };
+    expect(await written(['a'], [['1']], appending)).toBe('a\n1\n');
+    expect(await written(['a'], [['2']], appending, { 'out.txt': 'a\n1\n' })).toBe('a\n1\n2\n');
+  });
+
+  test('pads a null number', async () => {
+    const field = [
+      { name: 'n', format: '000', length: 3 },
+      { name: 's', length: 2 },
+    ];
+    const settings = { header: false, separator: '', file: { pad: true }, fields: { field } };
+    expect(
+      await written(
+        ['n:Integer', 's'],
+        [
+          [7, 'a'],
+          [null, 'b'],
+        ],
+        settings,
+      ),
+    ).toBe('007a \n   b \n');
+  });
+
+  test('does not pad text of unlimited length', async () => {
+    expect(await written(['a'], [['x']], { fields: { field: { name: 'a', length: 9_999_999 } } })).toBe('a\nx\n');
+  });
+
+  test('leaves the previous file when the run fails', async () => {
+    const folder = scratch({ 'in.txt': `a;b\n${'1;x\n'.repeat(50)}z;y\n`, 'out.txt': 'before' });
+    await run(ktr([csvInput(['a:Integer', 'b']), textOutput()]), { folder, properties: { SAMOVAR_PIECE_BYTES: '16' } });
+    expect([contentOf(folder), readdirSync(folder).sort()]).toEqual(['before', ['in.txt', 'main.ktr', 'out.txt']]);
+  });
+
+  test('fails where copies would overwrite one file', async () => {
+    const { log } = await run(ktr([grid('in', ['a'], [['1'], ['2']]), textOutput({ copies: 2 })]));
+    expect(log).toMatch(/Several copies of the step would overwrite/);
+  });
+
+  test('writes gzip and zip files', async () => {
+    const source = grid('in', ['a', 'b'], [['1', 'x']]);
+    const { folder } = await run(ktr([source, textOutput({ compression: 'GZip' })]));
+    expect(gunzipSync(readFileSync(path.join(folder, 'out.txt.gz'))).toString()).toBe('a;b\n1;x\n');
+    await run(ktr([source, textOutput({ compression: 'Zip', file: { name: '${DIR}/out', extention: 'csv' } })]), {
+      folder,
+    });
+    const back = await run(ktr([csvInput(['a', 'b'], { filename: 'zip:${DIR}/out.zip!/out.csv' })]), { folder });
+    expect(back.rows.read).toEqual([['1', 'x']]);
+  });
+
+  test('the legacy step feeds a command', async () => {
+    const output = textOutput({ type: 'TextFileOutputLegacy', file: { name: 'tee ${DIR}/out.txt', is_command: true } });
+    expect(contentOf((await run(ktr([grid('in', ['a'], [['1']]), output]))).folder)).toBe('1\n');
+  });
+});

@@ -1,0 +1,156 @@
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { grid, ktr, scratch } from './support/files.js';
+import { run } from './support/run.js';
+import { declared, zipOf } from './support/text.js';
+
+async function rowsOf(step, folder, properties = {}) {
+  return (await run(ktr([{ name: 'step', ...step }]), { folder, properties })).rows.step;
+}
+
+const shortNames = async (settings, folder) =>
+  (await rowsOf({ type: 'GetFileNames', ...settings }, folder)).map((row) => row[1]);
+
+test('Get file names gives as many rows as its limit', async () => {
+  const folder = scratch({ 'a.txt': '', 'b.txt': '', 'C.txt': '', 'd.txt': '' });
+  expect(await shortNames({ file: { name: '${DIR}', filemask: '.*txt' }, limit: 3 }, folder)).toEqual([
+    'C.txt',
+    'a.txt',
+    'b.txt',
+  ]);
+});
+
+test('Get file names looks inside a zip file, and does not follow a link round in circles', async () => {
+  const folder = scratch({ 'sub/in.zip': await zipOf({ 'a.csv': '', 'deep/b.csv': '', 'c.txt': '' }) });
+  symlinkSync(folder, path.join(folder, 'sub/up'));
+  const deep = (name, filemask) => shortNames({ file: { name, filemask, include_subfolders: true } }, folder);
+  expect(await deep('zip:${DIR}/sub/in.zip', '.*csv')).toEqual(['a.csv', 'b.csv']);
+  expect(await deep('${DIR}', '.*zip')).toEqual(['in.zip']);
+});
+
+test('Get subfolder names counts the children of each folder', async () => {
+  const rows = await rowsOf({ type: 'GetSubFolders', file: { name: '${DIR}' } }, scratch({ 'a/b/1': '', 'a/2': '' }));
+  expect(rows.map((row) => [row[1], row[9]])).toEqual([
+    ['a', '2'],
+    ['b', '1'],
+  ]);
+});
+
+test('Get files rows count finds a CRLF that pieces split', async () => {
+  const step = {
+    type: 'GetFilesRowsCount',
+    file: { name: '${DIR}/in' },
+    rowseparator_format: 'CRLF',
+    smartCount: true,
+  };
+  expect(await rowsOf(step, scratch({ in: 'a\r\nb\nc\r\nd' }), { SAMOVAR_PIECE_BYTES: '2' })).toEqual([['3']]);
+});
+
+test('Fixed file input names a line that is too short', async () => {
+  const field = declared(['a', 'b']).field.map((each) => ({ ...each, width: 2 }));
+  const step = { name: 'read', type: 'FixedInput', filename: '${DIR}/in', line_feed: true, fields: { field } };
+  const { log } = await run(ktr([step]), { folder: scratch({ in: 'aabb\ncc\neeff\n' }) });
+  expect(log).toMatch(/in:2: The line is not 4 bytes wide/);
+});
+
+const propertyInput = (settings = {}) => ({
+  type: 'PropertyInput',
+  file: { name: '${DIR}/file' },
+  fields: { field: ['key', 'value'].map((name) => ({ name, column: name })) },
+  ...settings,
+});
+
+test('properties written and read back are the same', async () => {
+  const text = fc.string({ unit: fc.constantFrom(...'a =:#!\\\n\té中😀'), maxLength: 5 }).map((each) => `${each}x`);
+  const pairs = fc.uniqueArray(fc.tuple(text, text), { minLength: 1, selector: ([key]) => key });
+  const output = {
+    name: 'write',
+    type: 'PropertyOutput',
+    keyfield: 'k',
+    valuefield: 'v',
+    comment: 'one\ntwo',
+    file: { name: '${DIR}/file' },
+  };
+  const property = fc.asyncProperty(pairs, async (given) => {
+    const { folder } = await run(ktr([grid('in', ['k', 'v'], given), output]));
+    expect(await rowsOf(propertyInput(), folder)).toEqual(given);
+  });
+  await fc.assert(property, { seed: 7, numRuns: 50 });
+});
+
+test('an INI value may refer to another', async () => {
+  const folder = scratch({ file: '\uFEFF[a]\r\nhost = db\r\n; note\r\n[b]\r\nurl: ${a/host}/${other}\r\n' });
+  expect(await rowsOf(propertyInput({ file_type: 'ini', section: 'b' }), folder)).toEqual([['url', 'db/${other}']]);
+});
+
+test('a cube file keeps every type, and one cut short is an error', async () => {
+  const fields = [
+    's',
+    'i:Integer',
+    'n:Number',
+    'b:BigNumber',
+    'd:Date:yyyy',
+    't:Timestamp',
+    'f:Boolean',
+    'x:Binary',
+    'a:Internet Address',
+  ];
+  const values = ['é', '9007199254740993', '1.5', '1.25', '1960', '1969-12-31 23:59:59.123456789', 'Y', 'ab', '::1'];
+  const file = { name: '${DIR}/cube' };
+  const { folder, rows } = await run(
+    ktr([grid('in', fields, [values, values.map(() => null)]), { name: 'write', type: 'CubeOutput', file }]),
+  );
+  expect(await rowsOf({ type: 'CubeInput', file }, folder, { SAMOVAR_PIECE_BYTES: '7' })).toEqual(rows.in);
+  const cube = path.join(folder, 'cube');
+  writeFileSync(cube, gzipSync(gunzipSync(readFileSync(cube)).subarray(0, -2)));
+  expect((await run(ktr([{ name: 'read', type: 'CubeInput', file }]), { folder })).log).toMatch(
+    /cube: It ends in the middle of a row/,
+  );
+});
+
+const filePairs = (folder, pairs) =>
+  grid(
+    'in',
+    ['from', 'to'],
+    pairs.map((pair) => pair.map((name) => path.join(folder, name))),
+  );
+
+test('Zip file adds to an archive, and deletes no source that it could not add', async () => {
+  const folder = scratch({ 'a.txt': '1', 'b.txt': '2', 'sub/a.txt': '3' });
+  const settings = {
+    sourcefilenamefield: 'from',
+    targetfilenamefield: 'to',
+    overwritezipentry: true,
+    operation_type: 'delete',
+  };
+  const sources = ['a.txt', 'b.txt', 'sub/a.txt'];
+  await run(
+    ktr([
+      filePairs(
+        folder,
+        sources.map((name) => [name, 'all.zip']),
+      ),
+      { name: 'zip', type: 'ZipFile', ...settings },
+    ]),
+    { folder },
+  );
+  expect(sources.map((name) => existsSync(path.join(folder, name)))).toEqual([false, false, true]);
+  const load = { type: 'LoadFileInput', file: { name: 'zip:${DIR}/all.zip' }, fields: declared(['content']) };
+  expect(await rowsOf(load, folder)).toEqual([['1'], ['2']]);
+});
+
+test('Change file encoding can write over its source', async () => {
+  const folder = scratch({ file: 'aé€' });
+  const step = {
+    name: 'change',
+    type: 'ChangeFileEncoding',
+    filenamefield: 'from',
+    targetfilenamefield: 'to',
+    targetencoding: 'ISO-8859-1',
+  };
+  await run(ktr([filePairs(folder, [['file', 'file']]), step]), { folder, properties: { SAMOVAR_PIECE_BYTES: '1' } });
+  expect(readFileSync(path.join(folder, 'file'), 'latin1')).toBe('aé?');
+});
