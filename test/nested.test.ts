@@ -165,6 +165,29 @@ describe('metadata injection', () => {
     ]);
   });
 
+  test("fills a Data grid's fields and lines", async () => {
+    const keys = [
+      ['DATA_VALUE', 'values'],
+      ['NAME', 'names'],
+    ].map(([target_attribute_key, source_step]) => ({
+      target_step_name: 'pick',
+      target_attribute_key,
+      source_step,
+      source_field: 'name',
+    }));
+    const values = grid('values', ['name'], [['1'], ['2'], ['3'], ['4']]);
+    const inject = injecting('', { mappings: { mapping: keys }, stream_target_step: null });
+    const { rows } = await runWith(
+      ktr([grid('pick', ['old'], [['x']])]),
+      [values, sources[1], inject],
+      [['values', 'inject'], hops[1]],
+    );
+    expect(rows.inject).toEqual([
+      ['1', '2'],
+      ['3', '4'],
+    ]);
+  });
+
   test('refuses an unknown key by name', async () => {
     const { ok, log } = await runWith(template, [...sources, injecting('COLOUR')], hops);
     expect([ok, log]).toEqual([false, expect.stringContaining('Injecting COLOUR into the SelectValues step "pick"')]);

@@ -5,6 +5,8 @@ import type { Row } from '../values/value.js';
 export class Outlet {
   layout: Layout | undefined;
   rows: Row[] = [];
+  /** Makes a target's outlet give each copy of the target every row, where it would deal them. */
+  copiesRows = false;
   /** Shared by a step's outlets while it is watched, to keep the order in which rows were put. */
   watched: Row[] | undefined;
   /** The layout that watchers are shown, if its names differ from those that the next steps get. */

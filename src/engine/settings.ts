@@ -31,6 +31,8 @@ export interface SettingNotes {
   about?: string;
   /** Kettle's metadata injection key. */
   inject?: string;
+  /** For a key that is not one tag's text: the elements that the injected values become, in place of the step's own. */
+  injectAs?: (values: string[], step: XmlNode) => XmlNode[];
 }
 
 /** One setting of a step or entry: where it is in the XML and how to read it. What it reads is plain data. */

@@ -279,7 +279,11 @@ export class StepCopy extends PureStep {
       if (!layout) throw new Error('The step put out rows before it announced their layout.');
       this.#routers.set(
         outlet,
-        (route = router(this.routesOf(outlet), this.node.distributes || outlet !== this.main, layout)),
+        (route = router(
+          this.routesOf(outlet),
+          outlet === this.main ? this.node.distributes : !outlet.copiesRows,
+          layout,
+        )),
       );
     }
     return route(rows);

@@ -13,6 +13,12 @@ export interface XmlNode {
   children: XmlNode[];
 }
 
+/** A new element, with text or with children. */
+export const element = (name: string, content: string | XmlNode[] = ''): XmlNode =>
+  typeof content === 'string'
+    ? { name, text: content, line: 0, children: [] }
+    : { name, text: '', line: 0, children: content };
+
 export const MAX_FILE_BYTES = 128 << 20;
 const MAX_NESTING = 200;
 

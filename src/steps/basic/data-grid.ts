@@ -1,19 +1,44 @@
 import { defineStep } from '../../engine/define-step.js';
 import { flag, list, text } from '../../engine/settings.js';
+import { element, findAll, type XmlNode } from '../../model/xml.js';
 import { Layout } from '../../values/layout.js';
 import { cellParser } from '../../values/parse.js';
-import { declaredField, fieldSettings } from '../shared/field-settings.js';
+import { declaredField, fieldSettings, injectable } from '../shared/field-settings.js';
+
+/** Injected values fill the grid line by line. */
+function linesOf(values: string[], step: XmlNode): XmlNode[] {
+  const width = findAll(step, 'fields/field').length || 1;
+  const items = values.map((value) => element('item', value));
+  const lines = Array.from({ length: Math.floor(items.length / width) }, (_, i) =>
+    items.slice(i * width, (i + 1) * width),
+  );
+  return [
+    element(
+      'data',
+      lines.map((line) => element('line', line)),
+    ),
+  ];
+}
 
 export default defineStep({
   type: 'DataGrid',
   summary: 'Puts out rows that are typed into the step.',
   settings: {
     fields: list('fields/field', {
-      ...fieldSettings,
-      alwaysEmpty: flag('set_empty_string'),
+      ...injectable(fieldSettings, {
+        name: 'NAME',
+        type: 'TYPE',
+        mask: 'FORMAT',
+        length: 'LENGTH',
+        precision: 'PRECISION',
+        currency: 'CURRENCY',
+        decimal: 'DECIMAL',
+        grouping: 'GROUP',
+      }),
+      alwaysEmpty: flag('set_empty_string', { inject: 'EMPTY_STRING' }),
       nullIf: text('field_null_if'),
     }),
-    lines: list('data/line', { cells: list('item', { text: text('') }) }),
+    lines: list('data/line', { cells: list('item', { text: text('') }) }, { inject: 'DATA_VALUE', injectAs: linesOf }),
   },
   layout: ({ settings }) =>
     Layout.empty.add(...settings.fields.filter(({ name }) => name).map((each) => declaredField(each))),

@@ -17,6 +17,7 @@ import {
   type SettingsOf,
 } from '../../engine/settings.js';
 import { messageOf } from '../../model/errors.js';
+import { element } from '../../model/xml.js';
 import { field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import type { Layout } from '../../values/layout.js';
@@ -46,7 +47,13 @@ const schema = {
     flag('partitioning_enabled', { inject: 'PARTITION_OVER_TABLES' }),
     expanded('partitioning_field', { inject: 'PARTITIONING_FIELD', about: "A date to end the table's name with." }),
   ),
-  isDaily: flag('partitioning_daily'),
+  isDaily: flag('partitioning_daily', {
+    inject: 'PARTITION_DATA_PER',
+    injectAs: ([period]) => [
+      element('partitioning_daily', /^day$/i.test(period) ? 'Y' : 'N'),
+      element('partitioning_monthly', /^month$/i.test(period) ? 'Y' : 'N'),
+    ],
+  }),
   isMonthly: flag('partitioning_monthly'),
   tableField: onlyIf(
     flag('tablename_in_field', { inject: 'TABLE_NAME_DEFINED_IN_FIELD' }),

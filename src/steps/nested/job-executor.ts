@@ -39,9 +39,9 @@ export default defineStep({
         for (const { name, read } of fromFields) outer.set(name, read(first) ?? '');
         return handDown(definition, outer, settings.parameters, settings.inherits);
       },
-      async finish(_, { rows, ok }) {
+      async finish(_, { rows, ok }, report) {
+        await report(ok);
         if (settings.rowsTarget) await sendTo(step, settings.rowsTarget, rows.map(declaredPart));
-        return ok;
       },
     };
     return { run: () => executeGroups(step, settings, definition, executor) };

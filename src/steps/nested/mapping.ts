@@ -49,15 +49,22 @@ const upgraded = (settings: Settings): Settings => ({
   inherits: true,
 });
 
+interface WayOut extends Omit<Tap, 'from'> {
+  writesPerRow: number;
+}
+
 /** Where an output's rows go: to its target, or else to the next steps that are no other output's target. */
-function wayOut(step: StepCopy, target: string, rename: (layout: Layout) => Layout): Omit<Tap, 'from'> {
+function wayOut(step: StepCopy, target: string, rename: (layout: Layout) => Layout): WayOut {
   const others = step
     .routesOf(step.main)
     .flatMap((route) => (step.targetSteps.includes(route.target) ? [] : route.target));
   const names = target ? [target] : step.targetSteps.length ? others : [undefined];
   const outlets = names.map((name) => (name === undefined ? step.main : step.target(name)));
+  for (const outlet of outlets) outlet.copiesRows = !step.node.distributes;
+  const hops = outlets.flatMap((outlet) => step.routesOf(outlet)).flatMap((route) => route.hops);
   let turn = 0;
   return {
+    writesPerRow: step.node.distributes ? 1 : hops.length || 1,
     announce(layout) {
       for (const [i, name] of names.entries()) if (!outlets[i].layout) step.announce(rename(layout), name);
     },
@@ -100,16 +107,13 @@ export default defineStep({
       async run() {
         await runAsPart(step, child);
         // Kettle shows the child's counts, which are by default those of its first input and its first output.
-        const { counters } = child.result;
-        for (const [counter, type] of [
-          ['read', 'MappingInput'],
-          ['written', 'MappingOutput'],
-        ] as const) {
-          const port = portsOf(child.definition, type).at(0);
-          if (port && !definition.countedSteps.some((each) => each.counter === counter))
-            counters[counter] = child.copiesOf(port.name)[0].counters[counter];
-        }
-        Object.assign(step.counters, counters);
+        const firsts = (['MappingInput', 'MappingOutput'] as const).map((type) =>
+          portsOf(child.definition, type).at(0),
+        );
+        const [read, written] = firsts.map((port) => (port ? child.copiesOf(port.name)[0].counters.written : 0));
+        const writesPerRow = taps.find(({ from }) => from === firsts[1])?.writesPerRow ?? 1;
+        Object.assign(step.counters, { read, written: written * writesPerRow });
+        for (const { counter } of definition.countedSteps) step.counters[counter] = child.result.counters[counter];
       },
     };
   },

@@ -22,10 +22,10 @@ import { emptyList, findSlot, injectColumn, injectConstant, settingText, type Sl
 import { connectChild, runAsPart, stepIn, tapInto, transformationSetting } from './shared/sub-transformation.js';
 
 const mappingSettings = {
-  target: text('target_step_name'),
-  key: text('target_attribute_key'),
-  source: text('source_step'),
-  field: text('source_field', { about: 'Without a source step, the value itself.' }),
+  target: text('target_step_name', { inject: 'MAPPING_TARGET_STEP' }),
+  key: text('target_attribute_key', { inject: 'MAPPING_TARGET_FIELD' }),
+  source: text('source_step', { inject: 'MAPPING_SOURCE_STEP' }),
+  field: text('source_field', { about: 'Without a source step, the value itself.', inject: 'MAPPING_SOURCE_FIELD' }),
 };
 
 interface Injection extends SettingsOf<typeof mappingSettings> {
@@ -95,6 +95,8 @@ async function inject(step: StepCopy, injections: Injection[], streamed: string)
   });
   for (const { node, slot } of columns)
     if (slot.list && replacingTypes.includes(node.type)) emptyList(node.xml, slot.list);
+  // A setting that writes its own elements may need the others in place.
+  columns.sort((a, b) => Number('injectAs' in a.slot.setting) - Number('injectAs' in b.slot.setting));
   for (const { node, slot, texts } of columns) injectColumn(node.xml, slot, texts);
   for (const { source, field: value, node, slot } of injections)
     if (!source) injectConstant(node.xml, slot, settingText(slot.setting, field('', 'String'), value));
@@ -105,19 +107,22 @@ export default defineStep({
   summary: "Fills in the settings of a template transformation's steps from rows, and runs it.",
   differences: ['An injection key that the target step does not have is refused; Kettle logs it and goes on.'],
   settings: {
-    template: transformationSetting,
+    template: { ...transformationSetting, inject: 'FILE_NAME' },
     mappings: list('mappings/mapping', mappingSettings),
-    readFrom: text('source_step', { about: "The template's step whose rows this step puts out." }),
-    fields: list('source_output_fields/source_output_field', {
-      name: text('source_output_field_name'),
-      type: valueType('source_output_field_type'),
-      length: integer('source_output_field_length'),
-      precision: integer('source_output_field_precision'),
+    readFrom: text('source_step', {
+      about: "The template's step whose rows this step puts out.",
+      inject: 'SOURCE_STEP_NAME',
     }),
-    targetFile: path('target_file', { about: 'Where to save the filled-in template.' }),
-    skipsRun: flag('no_execution'),
-    streamSource: text('stream_source_step'),
-    streamTarget: text('stream_target_step'),
+    fields: list('source_output_fields/source_output_field', {
+      name: text('source_output_field_name', { inject: 'SOURCE_OUTPUT_NAME' }),
+      type: valueType('source_output_field_type', { inject: 'SOURCE_OUTPUT_TYPE' }),
+      length: integer('source_output_field_length', { inject: 'SOURCE_OUTPUT_LENGTH' }),
+      precision: integer('source_output_field_precision', { inject: 'SOURCE_OUTPUT_PRECISION' }),
+    }),
+    targetFile: path('target_file', { about: 'Where to save the filled-in template.', inject: 'TARGET_FILE' }),
+    skipsRun: flag('no_execution', { inject: 'NO_EXECUTION' }),
+    streamSource: text('stream_source_step', { inject: 'STREAMING_SOURCE_STEP' }),
+    streamTarget: text('stream_target_step', { inject: 'STREAMING_TARGET_STEP' }),
   },
   async start({ settings, step }) {
     const { xml, file } = loadReference(settings.template, 'transformation', step.run);

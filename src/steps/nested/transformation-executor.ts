@@ -50,15 +50,15 @@ export default defineStep({
         });
         return handDown(definition, outer, listed, inherits);
       },
-      async finish(child, { rows }) {
-        if (child.kind !== 'transformation') return false;
+      async finish(child, { rows }, report) {
+        if (child.kind !== 'transformation') return;
         if (child.sourcesStopped) step.run.stopSources();
         if (sendsRows && rows.length) {
           step.announce(rows[0].layout, rowsTarget);
           await sendTo(step, rowsTarget, rowsAs(step.target(rowsTarget).layout as Layout, rows));
         }
         // As in Kettle, only a transformation that could not start is reported as false.
-        return child.hasStarted;
+        await report(child.hasStarted);
       },
     };
     return {

@@ -1,7 +1,7 @@
 import { defineStep } from '../../engine/define-step.js';
 import { choice, custom, list, text } from '../../engine/settings.js';
 import { stepNamed } from '../../model/transformation.js';
-import { textAt } from '../../model/xml.js';
+import { element, textAt } from '../../model/xml.js';
 import { nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { Cursor } from './shared/cursor.js';
@@ -28,11 +28,18 @@ export default defineStep({
   differences: [orderDifference],
   settings: {
     kind: choice('join_type', ['INNER', 'FULL OUTER'], { inject: 'JOIN_TYPE' }),
-    steps: custom('number_input', 'The number of steps to join, named in `step0`, `step1` and so on.', (node) => {
-      const length = Number(textAt(node, 'number_input'));
-      if (length > MAX_INPUTS) throw new Error(`At most ${MAX_INPUTS} steps can be joined.`);
-      return Array.from({ length }, (_, i) => textAt(node, `step${i}`));
-    }),
+    steps: {
+      ...custom('number_input', 'The number of steps to join, named in `step0`, `step1` and so on.', (node) => {
+        const length = Number(textAt(node, 'number_input'));
+        if (length > MAX_INPUTS) throw new Error(`At most ${MAX_INPUTS} steps can be joined.`);
+        return Array.from({ length }, (_, i) => textAt(node, `step${i}`));
+      }),
+      inject: 'INPUT_STEPS',
+      injectAs: (names) => [
+        element('number_input', String(names.length)),
+        ...names.map((name, i) => element(`step${i}`, name)),
+      ],
+    },
     keys: list('keys/key', {
       names: text('', { about: "One step's keys, separated by commas.", inject: 'KEY_FIELDS' }),
     }),

@@ -97,8 +97,8 @@ export interface Executor {
   prepare(
     rows: Row[],
   ): Promise<Pick<ChildOptions, 'variables' | 'parameters'>> | Pick<ChildOptions, 'variables' | 'parameters'>;
-  /** Sends on the result rows, and gives the outcome to report. */
-  finish(child: Run, result: Result): Promise<boolean>;
+  /** Sends on the result rows and, through `report`, the row that tells how the run went. */
+  finish(child: Run, result: Result, report: (ok: boolean) => Promise<void>): Promise<void>;
 }
 
 /** Runs a file for each group of the step's rows, and sends on what came of it. A run that fails does not fail the step. */
@@ -122,16 +122,18 @@ export async function executeGroups(
     const result = await step.waiter.idle(child.execute());
     if (step.signal.aborted) await step.flush();
 
-    const ok = await executor.finish(child, result);
-    const report = {
-      ...result,
-      ...result.counters,
-      ok,
-      logText,
-      logChannel: randomUUID(),
-      millis: Date.now() - child.startedAt,
-    };
-    await sendTo(step, settings.reportTarget, [keys.map((key) => report[key])]);
+    await executor.finish(child, result, async (ok) => {
+      if (!settings.reportTarget) return;
+      const report = {
+        ...result,
+        ...result.counters,
+        ok,
+        logText,
+        logChannel: randomUUID(),
+        millis: Date.now() - child.startedAt,
+      };
+      await sendTo(step, settings.reportTarget, [keys.map((key) => report[key])]);
+    });
     const files = [...result.files.keys()].map((path) => (settings.fileField ? [fileUrl(path)] : []));
     await sendTo(step, settings.filesTarget, files);
     await step.flush();

@@ -1,6 +1,6 @@
 import type { Schema, Setting } from '../../../engine/settings.js';
 import { encryptPassword } from '../../../model/secrets.js';
-import { findAll, type XmlNode } from '../../../model/xml.js';
+import { element, findAll, type XmlNode } from '../../../model/xml.js';
 import type { Field } from '../../../values/field.js';
 import { formatter } from '../../../values/format.js';
 import { isYes } from '../../../values/platform.js';
@@ -22,7 +22,8 @@ const joined = (...paths: string[]): string => paths.filter(Boolean).join('/');
 export function findSlot(schema: Schema, key: string, list?: string, prefix = ''): Slot | undefined {
   for (const setting of Object.values(schema)) {
     const tag = joined(prefix, setting.tag);
-    if (setting.inject?.split('|').includes(key)) {
+    if (setting.inject === key) {
+      if (setting.injectAs) return { setting, list: undefined, tag, siblings: schema };
       // A list or custom setting with a key of its own is one element for each row.
       const repeats = list === undefined && (setting.kind === 'list' || setting.kind === 'custom');
       return repeats ? { setting, list: tag, tag: '', siblings: {} } : { setting, list, tag, siblings: schema };
@@ -55,7 +56,7 @@ function elementsAt(node: XmlNode, path: string, count: number): XmlNode[] {
   const names = path.toLowerCase().split('/');
   const name = names.pop() as string;
   const [parent] = elementsAt(node, names.join('/'), 1);
-  const made = Array.from({ length: count - found.length }, () => ({ name, text: '', line: node.line, children: [] }));
+  const made = Array.from({ length: count - found.length }, () => element(name));
   Object.assign(parent, { text: '', children: [...parent.children, ...made] });
   return [...found, ...made];
 }
@@ -66,7 +67,12 @@ function write(node: XmlNode, tag: string, text: string): void {
 }
 
 /** Writes a column of values: one to each item of a list, which grows to fit, or else the first. */
-export function injectColumn(step: XmlNode, { list, tag, siblings }: Slot, texts: string[]): void {
+export function injectColumn(step: XmlNode, { setting, list, tag, siblings }: Slot, texts: string[]): void {
+  if (setting.injectAs) {
+    const made = setting.injectAs(texts, step);
+    step.children = [...step.children.filter(({ name }) => !made.some((each) => each.name === name)), ...made];
+    return;
+  }
   if (list === undefined) return write(step, tag, texts[0]);
   const had = findAll(step, list).length;
   const items = elementsAt(step, list, texts.length);
@@ -77,8 +83,9 @@ export function injectColumn(step: XmlNode, { list, tag, siblings }: Slot, texts
 }
 
 /** Writes one value, to every item if the setting is one of a list. */
-export function injectConstant(step: XmlNode, { list, tag }: Slot, text: string): void {
-  for (const item of list === undefined ? [step] : elementsAt(step, list, 1)) write(item, tag, text);
+export function injectConstant(step: XmlNode, slot: Slot, text: string): void {
+  const items = slot.list === undefined ? 1 : findAll(step, slot.list).length || 1;
+  injectColumn(step, slot, Array<string>(items).fill(text));
 }
 
 export function emptyList(step: XmlNode, list: string): void {
