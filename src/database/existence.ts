@@ -1,0 +1,35 @@
+import { isFatal, type Database } from './database.js';
+import { DatabaseError } from './dialect.js';
+
+/** As in Kettle, a thing exists if it can be selected. A lost connection is an error, not an answer. */
+function canSelect(database: Database, columns: string, table: string): Promise<boolean> {
+  return database
+    .exclusively(() => database.guarded(() => database.execute(`SELECT ${columns} FROM ${table} t WHERE 1 = 0`)))
+    .then(
+      () => true,
+      (error: unknown) => {
+        if (isFatal(error) || !(error instanceof DatabaseError)) throw error;
+        return false;
+      },
+    );
+}
+
+export const tableExists = async (database: Database, schema: string, table: string): Promise<boolean> =>
+  table !== '' && canSelect(database, '1', database.names.table(schema, table));
+
+export const columnExists = async (
+  database: Database,
+  schema: string,
+  table: string,
+  column: string,
+): Promise<boolean> =>
+  table !== '' &&
+  column !== '' &&
+  canSelect(database, `t.${database.names.quote(column)}`, database.names.table(schema, table));
+
+/** A table's name as SQL, once it is known to be there. */
+export async function existingTable(database: Database, schema: string, table: string): Promise<string> {
+  const name = database.names.table(schema, table);
+  if (!(await tableExists(database, schema, table))) throw new Error(`The table ${name} does not exist.`);
+  return name;
+}

@@ -1,0 +1,32 @@
+import type { ConnectionDefinition } from '../../model/connection.js';
+import type { Database } from '../database.js';
+import type { MysqlSession } from './session.js';
+
+export function mysqlSessionOf({ dialect, session, connection }: Database): MysqlSession {
+  if (dialect.name !== 'MySQL') throw notMysql(connection);
+  return session as MysqlSession;
+}
+
+const notMysql = ({ name }: ConnectionDefinition): Error =>
+  new Error(`The connection "${name}" is not to MySQL or MariaDB.`);
+
+const ESCAPES: Record<string, string> = { 0: '\0', b: '\b', n: '\n', r: '\r', t: '\t', Z: '\x1a' };
+
+/** A setting's text with its backslash escapes read as MySQL reads them. */
+export const unescaped = (text: string): string =>
+  text.replace(/\\([^])/g, (_, letter: string) => ESCAPES[letter] ?? letter);
+
+/** A clause such as FIELDS, with those of its parts that have a text; '' if none has. */
+export function formatClause(session: MysqlSession, keyword: string, parts: Record<string, string>): string {
+  const given = Object.entries(parts).filter(([, text]) => text);
+  const clauses = given.map(([words, text]) => `${words} ${session.literal(unescaped(text))}`);
+  return given.length ? `${keyword} ${clauses.join(' ')}` : '';
+}
+
+/** Names with commas between, each quoted. */
+export const columnList = (names: string): string =>
+  names
+    .replace(/,+$/, '')
+    .split(',')
+    .map((name) => `\`${name.trim().replaceAll('`', '``')}\``)
+    .join(', ');

@@ -1,0 +1,31 @@
+import { withDatabase } from '../../database/database.js';
+import { defineEntry } from '../../engine/define-entry.js';
+import { choice, connection, integer, list } from '../../engine/settings.js';
+import { messageOf } from '../../model/errors.js';
+import { HOUR, MINUTE, SECOND } from '../../values/zone.js';
+import { sleep } from '../shared/sleep.js';
+
+const units = { millisecond: 1, second: SECOND, minute: MINUTE, hour: HOUR };
+
+export default defineEntry({
+  type: 'CHECK_DB_CONNECTIONS',
+  summary: 'Tests whether some connections can be opened.',
+  settings: {
+    checks: list('connections/connection', {
+      connection: connection('name'),
+      hold: integer('waitfor', { default: 0, about: 'How long to keep the connection open.' }),
+      unit: choice('waittime', ['millisecond', 'second', 'minute', 'hour'], { otherwise: 'millisecond' }),
+    }),
+  },
+  async run({ name, settings, result, log, job, signal }) {
+    for (const { connection, hold, unit } of settings.checks) {
+      await withDatabase(connection, signal, () => sleep(hold * units[unit], signal)).catch((error: unknown) => {
+        signal.throwIfAborted();
+        log.error(messageOf(error));
+        job.failure = { step: name, message: messageOf(error) };
+        result.counters.errors++;
+      });
+    }
+    return !result.counters.errors;
+  },
+});

@@ -1,0 +1,20 @@
+import { withDatabase } from '../../database/database.js';
+import { columnExists, existingTable } from '../../database/existence.js';
+import { defineEntry } from '../../engine/define-entry.js';
+import { expanded, list } from '../../engine/settings.js';
+import { tableSettings } from './shared/table-settings.js';
+
+export default defineEntry({
+  type: 'COLUMNS_EXIST',
+  summary: 'Tests whether a table has all of some columns.',
+  settings: { ...tableSettings, columns: list('fields/field', { name: expanded('name') }) },
+  run: ({ settings: { connection, schema, table, columns }, result, signal }) =>
+    withDatabase(connection, signal, async (database) => {
+      const tableName = await existingTable(database, schema, table);
+      const missing: string[] = [];
+      for (const { name } of columns) if (!(await columnExists(database, schema, table, name))) missing.push(name);
+      result.counters.written = columns.length - missing.length;
+      if (missing.length) throw new Error(`The table ${tableName} has no column "${missing.join('" or "')}".`);
+      return true;
+    }),
+});

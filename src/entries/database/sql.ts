@@ -1,0 +1,29 @@
+import { withDatabase } from '../../database/database.js';
+import { runScript } from '../../database/script.js';
+import { defineEntry } from '../../engine/define-entry.js';
+import { connection, flag, onlyIf, path, text } from '../../engine/settings.js';
+import { inputFile, readWhole } from '../../files/input-file.js';
+
+export default defineEntry({
+  type: 'SQL',
+  summary: 'Runs an SQL script, committing each statement.',
+  settings: {
+    connection: connection('connection'),
+    sql: text('sql'),
+    file: onlyIf(flag('sqlfromfile'), path('sqlfilename')),
+    expandsVariables: flag('useVariableSubstitution'),
+    isSingle: flag('sendOneStatement', { about: 'Sends the script without splitting it.' }),
+  },
+  async run({ settings, variables, result, signal }) {
+    const { file, isSingle } = settings;
+    const written =
+      file === undefined
+        ? settings.sql
+        : new TextDecoder().decode(await readWhole(await inputFile(file))).replace(/\r\n?/g, '\n');
+    // As in Kettle, an entry without SQL passes on the outcome of the one before.
+    if (!written && file === undefined) return result.ok;
+    const script = settings.expandsVariables ? variables.expand(written) : written;
+    await withDatabase(settings.connection, signal, (database) => runScript(database, script, { isSingle }));
+    return true;
+  },
+});
