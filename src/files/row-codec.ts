@@ -75,6 +75,16 @@ export function writeRow(row: Row, out: ByteWriter): void {
   for (let i = 0; i < row.length; i++) writeValue(row[i], out);
 }
 
+/** An array of each length up to where a call into Node is quicker. */
+const codesByLength = Array.from({ length: 16 }, (_, length) => Array.from({ length }, () => 0));
+
+function latin1Text(bytes: Buffer, start: number, end: number): string {
+  if (end - start >= codesByLength.length) return bytes.toString('latin1', start, end);
+  const codes = codesByLength[end - start];
+  for (let i = 0; i < codes.length; i++) codes[i] = bytes[start + i];
+  return String.fromCharCode(...codes);
+}
+
 /** Reads back what `writeRow` and `writeValue` wrote. */
 export class RowReader {
   at = 0;
@@ -113,7 +123,7 @@ export class RowReader {
         return this.#view.getFloat64(this.#skip(8), true);
       case Tag.Latin1: {
         const start = this.#skip(this.#count());
-        return this.#text?.slice(start, this.at) ?? bytes.toString('latin1', start, this.at);
+        return this.#text?.slice(start, this.at) ?? latin1Text(bytes, start, this.at);
       }
       case Tag.Utf16:
         return bytes.toString('utf16le', this.#skip(2 * this.#count()), this.at);

@@ -20,7 +20,8 @@ const nullHashes: Partial<Record<ValueType, number>> = {
 
 const mix = (hash: number, next: number): number => (Math.imul(hash, 31) + next) | 0;
 
-const longHash = (value: Long): number => Number(BigInt.asIntN(32, BigInt(value) ^ (BigInt(value) >> 32n)));
+const longHash = (value: Long): number =>
+  typeof value === 'number' ? value ^ Math.floor(value / 2 ** 32) : Number(BigInt.asIntN(32, value ^ (value >> 32n)));
 
 export function stringHash(text: string): number {
   let hash = 0;

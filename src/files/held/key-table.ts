@@ -38,6 +38,22 @@ export class KeyTable implements KeyTableData {
     return this.slots[this.#slotOf(record, at, hashKey(record, at)) + 1];
   }
 
+  /** As `find`, for records that follow each other. Its short loops let the waits for memory overlap. */
+  findAll(records: Int32Array, count: number): Int32Array {
+    const { slots, words } = this;
+    const mask = slots.length - 2;
+    const places = new Int32Array(count);
+    for (let i = 0, at = 0; i < count; i++, at += records[at]) places[i] = hashKey(records, at);
+    for (let i = 0; i < count; i++) {
+      let slot = places[i] & mask;
+      while (slots[slot] !== places[i] && slots[slot + 1]) slot = (slot + 2) & mask;
+      places[i] = slots[slot + 1];
+    }
+    for (let i = 0, at = 0; i < count; i++, at += records[at])
+      if (places[i] && compareKeys(records, at, words, places[i])) places[i] = this.find(records, at);
+    return places;
+  }
+
   /** Records are numbered from 0 as they are added. */
   numberAt(place: number): number {
     return this.words[place - 1];
@@ -73,6 +89,7 @@ export class KeyTable implements KeyTableData {
 
   clear(): void {
     this.size = this.#used = 0;
+    if (this.words.length > LARGE_WORDS) this.#reader = readerOf((this.words = new Int32Array(FIRST_WORDS)));
     if (this.slots.length > FIRST_WORDS) this.slots = new Int32Array(FIRST_WORDS);
     else this.slots.fill(0);
   }

@@ -13,7 +13,8 @@ import {
   Measure,
   type AggregateLine,
 } from './shared/grouping.js';
-import { groupEncoder, HashGroups, type GroupChunk } from './shared/hash-groups.js';
+import { groupEncoder, type GroupChunk } from './shared/group-chunk.js';
+import { HashGroups } from './shared/hash-groups.js';
 import { storageOf } from './shared/storage.js';
 
 function measuresOf(lines: readonly AggregateLine[], input: Layout, variables: Variables): Measure[] {

@@ -5,7 +5,8 @@ import { field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import { Layout } from '../../values/layout.js';
 import { isNumericType, ValueError } from '../../values/value.js';
-import { ranked, type Aggregator } from './shared/aggregators.js';
+import type { Aggregator } from './shared/accumulators.js';
+import { ranked } from './shared/aggregators.js';
 import { storageOf } from './shared/storage.js';
 
 const on = { default: true };

@@ -5,18 +5,9 @@ import { isNull } from '../../../values/convert.js';
 import { Decimal } from '../../../values/decimal.js';
 import type { Field } from '../../../values/field.js';
 import { isYes } from '../../../values/platform.js';
-import type { Value, ValueType } from '../../../values/value.js';
-import {
-  average,
-  concatenation,
-  Count,
-  countDistinct,
-  Fold,
-  ranked,
-  standardDeviation,
-  sum,
-  type Aggregator,
-} from './aggregators.js';
+import { isDateType, type Value, type ValueType } from '../../../values/value.js';
+import { Count, Fold, NumberFold, type Aggregator } from './accumulators.js';
+import { average, concatenation, countDistinct, ranked, standardDeviation, sum } from './aggregators.js';
 
 export interface AggregateContext {
   /** The field of the values that the aggregator is given. */
@@ -37,20 +28,27 @@ export interface Aggregate {
   create(context: AggregateContext): Aggregator;
 }
 
+const isHeldAsNumber = (type: ValueType): boolean => type === 'Integer' || type === 'Number' || isDateType(type);
+
 const isOn = (variables: Variables, name: string): boolean => isYes(variables.get(name) ?? '');
 
 const isNothing = ({ inMemory }: AggregateContext): ((value: Value) => boolean) =>
   inMemory ? isNull : (value) => value === null;
 
+const extreme = (which: 'min' | 'max', subject: Field, next: (held: Value, value: Value) => Value): Aggregator =>
+  isHeldAsNumber(subject.type) ? new NumberFold(which, next) : new Fold(next);
+
 function minimum(context: AggregateContext): Aggregator {
   const compare = comparator({ ...context.subject, descending: false });
   const skips = isOn(context.variables, 'KETTLE_AGGREGATION_MIN_NULL_IS_VALUED') ? () => false : isNothing(context);
-  return new Fold((held, value) => (!skips(value) && (skips(held) || compare(value, held) < 0) ? value : held));
+  return extreme('min', context.subject, (held, value) =>
+    !skips(value) && (skips(held) || compare(value, held) < 0) ? value : held,
+  );
 }
 
 function maximum({ subject }: AggregateContext): Aggregator {
   const compare = comparator({ ...subject, descending: false });
-  return new Fold((held, value) => (compare(value, held) > 0 ? value : held));
+  return extreme('max', subject, (held, value) => (compare(value, held) > 0 ? value : held));
 }
 
 function firstValue(context: AggregateContext): Aggregator {

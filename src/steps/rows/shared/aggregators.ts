@@ -6,92 +6,16 @@ import { isNull } from '../../../values/convert.js';
 import { Decimal } from '../../../values/decimal.js';
 import { field, type Field } from '../../../values/field.js';
 import { addLongs, divideLongs } from '../../../values/long.js';
-import type { Long, Value, ValueType } from '../../../values/value.js';
+import type { Long, ValueType } from '../../../values/value.js';
+import { Count, DecimalSum, Fold, NumberFold, Numbers, type Aggregator } from './accumulators.js';
 import { columnsOf, unmarked } from './columns.js';
 
-/** Computes one aggregate for each of some groups, which are numbered from 0 as they appear. */
-export interface Aggregator {
-  add(group: number, value: Value): void;
-  result(group: number): Value;
-  /** Forgets every group. */
-  clear(): void;
-}
-
-/** A number for each group, 0 at first. */
-class Numbers {
-  #values = new Float64Array(1);
-
-  get(group: number): number {
-    return group < this.#values.length ? this.#values[group] : 0;
-  }
-
-  /** Adds to a group's number and gives the sum. */
-  add(group: number, amount: number): number {
-    if (group >= this.#values.length) this.#grow(2 * group);
-    return (this.#values[group] += amount);
-  }
-
-  clear(): void {
-    if (this.#values.length > 1) this.#values = new Float64Array(1);
-    this.#values[0] = 0;
-  }
-
-  #grow(length: number): void {
-    const values = new Float64Array(length);
-    values.set(this.#values);
-    this.#values = values;
-  }
-}
-
-/** Keeps one value for each group: its first, and then what `next` makes of the one held and each further one. */
-export class Fold implements Aggregator {
-  #held: Value[] = [];
-
-  constructor(private readonly next: (held: Value, value: Value) => Value) {}
-
-  add(group: number, value: Value): void {
-    const held = this.#held;
-    if (group === held.length) held.push(value);
-    else held[group] = this.next(held[group], value);
-  }
-
-  result(group: number): Value {
-    return group < this.#held.length ? this.#held[group] : null;
-  }
-
-  clear(): void {
-    this.#held = [];
-  }
-}
-
-export class Count implements Aggregator {
-  readonly #counts = new Numbers();
-
-  constructor(private readonly countsNulls: boolean) {}
-
-  add(group: number, value: Value): void {
-    if (this.countsNulls || !isNull(value)) this.#counts.add(group, 1);
-  }
-
-  result(group: number): number {
-    return this.#counts.get(group);
-  }
-
-  clear(): void {
-    this.#counts.clear();
-  }
-}
-
 export function sum(type: ValueType): Aggregator {
-  if (type === 'Number')
-    return new Fold((held, value) =>
-      held === null || value === null ? (held ?? value) : (held as number) + (value as number),
-    );
-  if (type === 'Integer')
-    return new Fold((held, value) =>
-      held === null || value === null ? (held ?? value) : addLongs(held as Long, value as Long),
-    );
-  return new Fold((held, value) => (held && value ? (held as Decimal).add(value as Decimal) : (held ?? value)));
+  if (type === 'BigNumber') return new DecimalSum();
+  return new NumberFold('sum', (held, value) => {
+    if (held === null || value === null) return held ?? value;
+    return type === 'Integer' ? addLongs(held as Long, value as Long) : (held as number) + (value as number);
+  });
 }
 
 function decimalMean(total: Decimal, count: number): Decimal {

@@ -6,7 +6,7 @@ import type { Layout } from '../../../values/layout.js';
 import { isYes } from '../../../values/platform.js';
 import { isNumericType, type Row, type Value, type ValueType } from '../../../values/value.js';
 import { aggregates, resultOfNothing, type Aggregate, type AggregateCode } from './aggregates.js';
-import type { Aggregator } from './aggregators.js';
+import type { Aggregator } from './accumulators.js';
 
 /** One line of a grouping step's aggregates. */
 export interface AggregateLine<Code = AggregateCode> {

@@ -1,38 +1,18 @@
 import type { Claim, Storage } from '../../../files/held/budget.js';
 import { KeyTable } from '../../../files/held/key-table.js';
-import { keyOf, readerOf, RecordWriter, seekRow, wordsOf } from '../../../files/held/records.js';
+import { readerOf, seekRow, wordsOf } from '../../../files/held/records.js';
 import { RowList } from '../../../files/held/row-list.js';
 import { RowSorter } from '../../../files/held/row-sorter.js';
-import { RowReader, writeValue } from '../../../files/row-codec.js';
-import { ByteWriter } from '../../../values/byte-writer.js';
 import { field, type Field } from '../../../values/field.js';
-import { Column, picker } from '../../../values/layout.js';
+import { Column } from '../../../values/layout.js';
 import type { Row, Value } from '../../../values/value.js';
-import type { Aggregator } from './aggregators.js';
-import { changeDetector, columnsOf, indexesOf, unmarked } from './columns.js';
+import type { Aggregator } from './accumulators.js';
+import { changeDetector, columnsOf, unmarked } from './columns.js';
+import { columnReader, type GroupChunk } from './group-chunk.js';
 import { rowBuckets } from './hash-map-order.js';
 
-/** A batch of rows, ready to be grouped: a record of each one's keys, and for each aggregate its values. */
-export interface GroupChunk {
-  count: number;
-  keys: Uint8Array;
-  values: Uint8Array;
-}
-
 /** A guess at the memory that one aggregate takes for one group. */
-const BYTES_PER_AGGREGATE = 40;
-
-export function groupEncoder(keys: readonly Column[], readers: ((row: Row) => Value)[]): (rows: Row[]) => GroupChunk {
-  const writeKey = keyOf(keys.map((key) => new Column(key.index, unmarked(key.field))));
-  const pickKeys = picker(indexesOf(keys));
-  const [records, values] = [new RecordWriter(), new ByteWriter()];
-  return (rows) => {
-    records.length = values.length = 0;
-    for (let i = 0; i < rows.length; i++) records.record(writeKey, rows[i], pickKeys(rows[i]));
-    for (const read of readers) for (let i = 0; i < rows.length; i++) writeValue(read(rows[i]), values);
-    return { count: rows.length, keys: records.take(), values: values.take() };
-  };
-}
+const BYTES_PER_AGGREGATE = 32;
 
 /**
  * Groups rows that come in any order. Values are aggregated in the order of their rows, on which a sum of doubles
@@ -55,20 +35,25 @@ export class HashGroups {
     this.#keyColumns = columnsOf(keyFields.map(unmarked));
   }
 
-  add({ count, keys, values }: GroupChunk): void {
+  add({ count, keys, columns }: GroupChunk): void {
     const words = wordsOf(keys);
     const table = this.#table;
-    const groups = new Int32Array(count);
+    const groups = table.findAll(words, count);
     const overflowing: Row[] = [];
     for (let i = 0, at = 0; i < count; i++, at += words[at]) {
-      const place = table.find(words, at) || this.#addGroup(words, at);
+      const place = groups[i] || table.find(words, at) || this.#addGroup(words, at);
       groups[i] = place ? table.numberAt(place) : -overflowing.push(this.#overflowRow(words, at));
     }
-    const reader = new RowReader(values);
-    for (const aggregator of this.aggregators) {
+    for (const [index, aggregator] of this.aggregators.entries()) {
+      const column = columns[index];
+      if (aggregator.addNumbers && column instanceof Float64Array && !overflowing.length) {
+        aggregator.addNumbers(groups, column);
+        continue;
+      }
+      const next = columnReader(column);
       for (let i = 0; i < count; i++) {
-        if (groups[i] >= 0) aggregator.add(groups[i], reader.value());
-        else overflowing[~groups[i]].push(reader.value());
+        if (groups[i] >= 0) aggregator.add(groups[i], next());
+        else overflowing[~groups[i]].push(next());
       }
     }
     for (const row of overflowing) (this.#overflow ??= new RowSorter(this.storage, this.#keyColumns)).add(row);
@@ -77,6 +62,7 @@ export class HashGroups {
   /** A row of keys and results for each group, in the order of Kettle's hash map. */
   *drain(): Generator<Row> {
     yield* this.#overflow ? this.#drainWithOverflow(this.#overflow) : this.#drainMemory();
+    for (const part of [this.#table, ...this.aggregators]) part.clear();
     this.#claim.release();
   }
 

@@ -1,0 +1,163 @@
+import { isNull } from '../../../values/convert.js';
+import { Decimal } from '../../../values/decimal.js';
+import type { Value } from '../../../values/value.js';
+
+/** Computes one aggregate for each of some groups, which are numbered from 0 as they appear. */
+export interface Aggregator {
+  add(group: number, value: Value): void;
+  /** A quicker way to add many values, where each is a number, or NaN for null. */
+  addNumbers?(groups: Int32Array, values: Float64Array): void;
+  result(group: number): Value;
+  /** Forgets every group. */
+  clear(): void;
+}
+
+function grown(values: Float64Array, group: number): Float64Array<ArrayBuffer> {
+  const more = new Float64Array(2 * group);
+  more.set(values);
+  return more;
+}
+
+/** A number for each group, 0 at first. */
+export class Numbers {
+  #values = new Float64Array(1);
+
+  get(group: number): number {
+    return group < this.#values.length ? this.#values[group] : 0;
+  }
+
+  /** Adds to a group's number and gives the sum. */
+  add(group: number, amount: number): number {
+    if (group >= this.#values.length) this.#values = grown(this.#values, group);
+    return (this.#values[group] += amount);
+  }
+
+  clear(): void {
+    if (this.#values.length > 1) this.#values = new Float64Array(1);
+    this.#values[0] = 0;
+  }
+}
+
+/** Keeps one value for each group: its first, and then what `next` makes of the one held and each further one. */
+export class Fold implements Aggregator {
+  #held: Value[] = [];
+
+  constructor(private readonly next: (held: Value, value: Value) => Value) {}
+
+  add(group: number, value: Value): void {
+    const held = this.#held;
+    if (group === held.length) held.push(value);
+    else held[group] = this.next(held[group], value);
+  }
+
+  result(group: number): Value {
+    return group < this.#held.length ? this.#held[group] : null;
+  }
+
+  clear(): void {
+    this.#held = [];
+  }
+}
+
+/**
+ * A fold that holds numbers unboxed, and knows its result for two of them. With many groups, waiting for memory is
+ * most of the work, and a loop this short lets the waits overlap.
+ */
+export class NumberFold implements Aggregator {
+  /** NaN where the group is new, or its value is among the others. */
+  #numbers = Float64Array.of(NaN);
+  #others: Value[] = [];
+  #size = 0;
+
+  constructor(
+    private readonly operation: 'sum' | 'min' | 'max',
+    private readonly next: (held: Value, value: Value) => Value,
+  ) {}
+
+  add(group: number, value: Value): void {
+    if (typeof value !== 'number' || !this.#addNumber(group, value)) this.#addAny(group, value);
+  }
+
+  addNumbers(groups: Int32Array, values: Float64Array): void {
+    for (let i = 0; i < groups.length; i++)
+      if (!this.#addNumber(groups[i], values[i])) this.#addAny(groups[i], Number.isNaN(values[i]) ? null : values[i]);
+  }
+
+  result(group: number): Value {
+    if (group >= this.#size) return null;
+    return Number.isNaN(this.#numbers[group]) ? this.#others[group] : this.#numbers[group];
+  }
+
+  clear(): void {
+    if (this.#numbers.length > 1) this.#numbers = new Float64Array(1);
+    [this.#numbers[0], this.#others, this.#size] = [NaN, [], 0];
+  }
+
+  #addNumber(group: number, value: number): boolean {
+    if (group >= this.#size) return false;
+    const { operation } = this;
+    const held = this.#numbers[group];
+    const next =
+      operation === 'sum' ? held + value : operation === 'min' ? Math.min(held, value) : Math.max(held, value);
+    if (!(Math.abs(next) <= Number.MAX_SAFE_INTEGER)) return false;
+    this.#numbers[group] = next;
+    return true;
+  }
+
+  #addAny(group: number, value: Value): void {
+    const next = group < this.#size ? this.next(this.result(group), value) : value;
+    if (group === this.#size && this.#size++ === this.#numbers.length) this.#numbers = grown(this.#numbers, group);
+    this.#numbers[group] = typeof next === 'number' ? next : NaN;
+    if (Number.isNaN(this.#numbers[group])) this.#others[group] = next;
+  }
+}
+
+/** Adds up amounts of a group's first scale in place, for as long as that is exact. */
+export class DecimalSum implements Aggregator {
+  readonly #units = new Numbers();
+  readonly #scales = new Numbers();
+  #rests: (Decimal | undefined)[] = [];
+
+  add(group: number, value: Value): void {
+    if (value === null) return;
+    const { units, scale } = value as Decimal;
+    const rest = this.#rests[group];
+    if (!rest) this.#scales.add(group, scale);
+    const fits = typeof units === 'number' && Number.isSafeInteger(this.#units.get(group) + units);
+    if (rest && fits && scale === this.#scales.get(group)) this.#units.add(group, units);
+    else this.#rests[group] = rest?.add(value as Decimal) ?? (value as Decimal);
+  }
+
+  result(group: number): Value {
+    return this.#rests[group]?.add(new Decimal(this.#units.get(group), this.#scales.get(group))) ?? null;
+  }
+
+  clear(): void {
+    this.#units.clear();
+    this.#scales.clear();
+    this.#rests = [];
+  }
+}
+
+export class Count implements Aggregator {
+  readonly #counts = new Numbers();
+
+  constructor(private readonly countsNulls: boolean) {}
+
+  add(group: number, value: Value): void {
+    if (this.countsNulls || !isNull(value)) this.#counts.add(group, 1);
+  }
+
+  addNumbers(groups: Int32Array, values: Float64Array): void {
+    for (let i = 0; i < groups.length; i++)
+      if (this.countsNulls || !Number.isNaN(values[i])) this.#counts.add(groups[i], 1);
+  }
+
+  result(group: number): number {
+    return this.#counts.get(group);
+  }
+
+  clear(): void {
+    this.#counts.clear();
+  }
+}
