@@ -9,8 +9,8 @@ import { openStreams, previousSteps } from './shared/streams.js';
 
 /** A row joined to every combination of a row from each list, the last varying fastest. */
 function* combinations(row: Row, [first, ...later]: readonly RowList[]): Generator<Row> {
-  if (!first) return yield row;
-  for (const next of first) {
+  if (!first) yield row;
+ for (const next of first ?? []) {
     if (later.length) yield* combinations(joined(row, next), later);
     else yield joined(row, next);
   }
