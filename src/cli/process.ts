@@ -1,11 +1,11 @@
 import { constants } from 'node:os';
 import { formatLogLine, type LogSink } from '../engine/log.js';
-import { platformSettings } from '../operations/project.js';
+import { platformSettings, type ProjectOptions } from '../operations/project.js';
 import { platform } from '../values/platform.js';
 
 /** Sets up what a JVM would get from its command line, its environment and kettle.properties. */
-export function configureProcess(): void {
-  platform.configure(platformSettings());
+export function configureProcess(project?: ProjectOptions): void {
+  platform.configure(platformSettings(project));
   // The log's times go by the process's zone.
   if (platform.property('user.timezone')) process.env.TZ = platform.property('user.timezone');
 }

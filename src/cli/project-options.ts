@@ -32,7 +32,7 @@ export function assignments(option: string, words: readonly string[] = []): Reco
   );
 }
 
-export function projectOf(argv: InferredOptionTypes<typeof projectOptions>): ProjectOptions {
+export function projectOf(argv: Partial<InferredOptionTypes<typeof projectOptions>>): ProjectOptions {
   const fromFiles = (argv['env-file'] ?? []).flatMap((file) =>
     Object.entries(parseEnv(charsetNamed('UTF-8').decode(readFileSync(file)))),
   );

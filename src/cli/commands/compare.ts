@@ -1,8 +1,9 @@
+import { rootVariables } from '../../operations/launch.js';
 import { count, table } from '../../report/table.js';
 import type { Comparison } from '../../testing/compare.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { configureProcess, print, stopOnSignals } from '../process.js';
-import { repeatable } from '../project-options.js';
+import { projectOf, projectOptions, repeatable } from '../project-options.js';
 
 const options = {
   key: { ...repeatable, demandOption: true, describe: 'A column that identifies a row' },
@@ -10,6 +11,7 @@ const options = {
   separator: { type: 'string', describe: "The files' separator, if the header does not show it" },
   limit: { type: 'number', default: 50, describe: 'The most differences to list' },
   json: { type: 'boolean', describe: 'Print the comparison as JSON' },
+  'env-file': projectOptions['env-file'],
 } as const;
 
 function comparisonText({ same, rows, columns, sums, differences }: Comparison): string {
@@ -45,10 +47,11 @@ export default defineCommand({
   summary: 'Hold two files or tables (URL#table) against each other',
   options,
   async run(argv: Arguments<typeof options, { a: string; b: string }>) {
-    configureProcess();
+    configureProcess(projectOf(argv));
     const { compare } = await import('../../testing/compare.js');
     const { key: keys, ignore: ignored = [], separator, limit } = argv;
-    const comparison = await compare(argv.a, argv.b, { keys, ignored, separator, limit, signal: stopOnSignals() });
+    const [a, b] = [argv.a, argv.b].map((side) => rootVariables().expand(side));
+    const comparison = await compare(a, b, { keys, ignored, separator, limit, signal: stopOnSignals() });
     print(`${argv.json ? JSON.stringify(comparison) : comparisonText(comparison)}\n`);
     return comparison.same ? 0 : 1;
   },

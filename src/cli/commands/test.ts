@@ -31,7 +31,7 @@ export default defineCommand({
   async run(argv: Arguments<typeof options, { paths?: string[] }>) {
     const { runTest } = await import('../../testing/run-test.js');
     const { coverageText, junitXml, resultText } = await import('../../testing/reports.js');
-    const project = projectOf({ ...argv, 'map-path': undefined, repository: undefined });
+    const project = projectOf(argv);
     const parameters = assignments('param', argv.param);
     const paths = argv.paths?.length ? argv.paths : ['.'];
     const files = argv.init
