@@ -6,12 +6,13 @@ import type { Field } from './field.js';
 import { formatter } from './format.js';
 import type { Timestamp, Value } from './value.js';
 
+export const COMPATIBLE_DATE = 'yyyy/MM/dd HH:mm:ss.SSS';
+
 /** Kettle's getCompatibleString: an Integer, Number or Date is written in one fixed way, whatever its mask. */
 export function compatibleFormatter(field: Field): (value: Value) => string | null {
   const { type } = field;
   if (type !== 'Integer' && type !== 'Number' && type !== 'Date') return formatter(field);
-  const format =
-    type === 'Date' ? dateFormatter('yyyy/MM/dd HH:mm:ss.SSS') : type === 'Number' ? javaDoubleText : String;
+  const format = type === 'Date' ? dateFormatter(COMPATIBLE_DATE) : type === 'Number' ? javaDoubleText : String;
   return (value) => (value === null ? null : format(value as number));
 }
 

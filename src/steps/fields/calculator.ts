@@ -75,7 +75,12 @@ export default defineStep({
   ],
   settings: { lines: list('calculation', lineSettings), failsIfNoFile: flag('failIfNoFile') },
   keepsLazy: true,
-  layout: ({ settings, input }) => input.add(...settings.lines.filter((line) => !line.isTemporary).map(resultOf)),
+  layout({ settings: { lines }, input }) {
+    // Finding the fields here lets `check` report a missing one.
+    const all = input.add(...lines.map(resultOf));
+    for (const line of lines) if (line.operation !== 'CONSTANT') operand(line, 'a', all, all.size);
+    return input.add(...lines.filter((line) => !line.isTemporary).map(resultOf));
+  },
   stateless({ settings: { lines, failsIfNoFile }, input, step: { variables } }) {
     const all = input.add(...lines.map(resultOf));
     const steps = lines.map((line, i) => {

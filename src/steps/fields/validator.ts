@@ -5,7 +5,7 @@ import { settled } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import type { Row } from '../../values/value.js';
 import { allRows } from './shared/info-rows.js';
-import { checksOf, constantsOf, validationSettings, type Values } from './shared/validation.js';
+import { checksOf, constantsOf, lengthsOf, validationSettings, type Values } from './shared/validation.js';
 
 const settings = {
   reportsAll: flag('validate_all', { inject: 'VALIDATE_ALL', about: 'A row is rejected once for each fault.' }),
@@ -26,6 +26,7 @@ export default defineStep({
   settings,
   keepsLazy: true,
   start({ settings }) {
+    settings.rules.forEach(lengthsOf);
     for (const rule of settings.rules)
       constantsOf(rule, [rule.minimum, rule.maximum, ...rule.allowed.map(({ value }) => value)]);
   },

@@ -3,7 +3,7 @@ import { find, findAll, flagAt, textAt, type XmlNode } from '../../model/xml.js'
 import { mixedComparator } from '../../values/compare.js';
 import { converter } from '../../values/convert.js';
 import { field, settled, type Field } from '../../values/field.js';
-import { compatibleFormatter } from '../../values/java-text.js';
+import { COMPATIBLE_DATE, compatibleFormatter } from '../../values/java-text.js';
 import { formatter } from '../../values/format.js';
 import type { Layout } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
@@ -148,7 +148,8 @@ function rightOperand({ constant, right, left }: Condition, layout: Layout): Ope
     grouping: ',',
     trim: type === 'String' ? 'none' : 'both',
   });
-  const value = text === null ? null : parser(notation)(text);
+  const value =
+    text === null ? null : parser(type === 'Date' ? { ...notation, mask: COMPATIBLE_DATE } : notation)(text);
   return {
     field: field(left, type, { mask, length, precision }),
     read: () => value,

@@ -3,7 +3,6 @@ import {
   fieldName,
   flag,
   infoStep,
-  integer,
   list,
   onlyIf,
   group,
@@ -16,7 +15,7 @@ import { converter, isNull } from '../../../values/convert.js';
 import { field, retyped, type Field } from '../../../values/field.js';
 import { formatter } from '../../../values/format.js';
 import { javaRegex } from '../../../values/regex.js';
-import { isNumericType, type Value } from '../../../values/value.js';
+import { isNumericType, ValueError, type Value } from '../../../values/value.js';
 
 export const validationSettings = {
   title: text('validation_name', { inject: 'NAME' }),
@@ -29,8 +28,8 @@ export const validationSettings = {
   mask: text('conversion_mask', { inject: 'CONVERSION_MASK' }),
   decimal: text('decimal_symbol', { inject: 'DECIMAL_SYMBOL' }),
   grouping: text('grouping_symbol', { inject: 'GROUPING_SYMBOL' }),
-  minLength: integer('min_length', { inject: 'MIN_LENGTH' }),
-  maxLength: integer('max_length', { inject: 'MAX_LENGTH' }),
+  minLength: expanded('min_length', { inject: 'MIN_LENGTH' }),
+  maxLength: expanded('max_length', { inject: 'MAX_LENGTH' }),
   minimum: expanded('min_value', { inject: 'MIN_VALUE' }),
   maximum: expanded('max_value', { inject: 'MAX_VALUE' }),
   start: expanded('start_string', { inject: 'START_STRING' }),
@@ -73,6 +72,13 @@ export function constantsOf({ name, type, mask, decimal, grouping }: Validation,
   return { field: own, values: texts.filter(Boolean).map(converter(retyped(own, 'String'), own)) };
 }
 
+export const lengthsOf = ({ name, minLength, maxLength }: Validation): number[] =>
+  [minLength, maxLength].map((length) => {
+    if (!/^([+-]?\d+)?$/.test(length))
+      throw new ValueError(`The length "${length}" for "${name}" is not a whole number.`);
+    return Number(length || -1);
+  });
+
 /** The checks on a field's values, in Kettle's order. `sourced` replaces the listed allowed values. */
 export function checksOf(rule: Validation, tested: Field, sourced?: Values): Check[] {
   const checks: Check[] = [];
@@ -87,7 +93,8 @@ export function checksOf(rule: Validation, tested: Field, sourced?: Values): Che
     const compare = mixedComparator({ ...tested, descending: false }, field);
     check(limit, number, `${fault} ${limit}`, (value) => !isNull(value) && compare(value, values[0]) * side > 0);
   };
-  const { type, minLength, maxLength, start, end, wrongStart, wrongEnd } = rule;
+  const [minLength, maxLength] = lengthsOf(rule);
+  const { type, start, end, wrongStart, wrongEnd } = rule;
   const allowed =
     sourced ??
     constantsOf(
