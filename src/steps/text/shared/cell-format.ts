@@ -57,19 +57,21 @@ function javaWriter(field: Field): ValueWriter {
 }
 
 /** Compiles the test for text that would not read back as one field unless it is enclosed. */
-function enclosureNeed({ separator, enclosure, neverEnclosesAtNeed }: OutputSettings): (text: string) => boolean {
-  if (neverEnclosesAtNeed || !enclosure) return () => false;
+function enclosureNeed({ separator, enclosure }: OutputSettings): (text: string) => boolean {
   const literals = [separator, enclosure].filter(Boolean).map((each) => each.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
   const pattern = new RegExp([...literals, '[\\r\\n]'].join('|'));
   return (text) => pattern.test(text);
 }
 
+const writeAsItIs = (text: string, out: ByteWriter): void => out.text(text);
+
 function textWriter(settings: OutputSettings, isForced: boolean): (text: string, out: ByteWriter) => void {
-  const { enclosure } = settings;
+  const { enclosure, neverEnclosesAtNeed } = settings;
+  if (!enclosure || (neverEnclosesAtNeed && !isForced)) return writeAsItIs;
   const needsEnclosure = enclosureNeed(settings);
   const doubled = (): string => enclosure + enclosure;
   return (text, out) => {
-    const encloses = text !== '' && ((isForced && enclosure !== '') || needsEnclosure(text));
+    const encloses = text !== '' && (isForced || needsEnclosure(text));
     if (!encloses) return out.text(text);
     out.text(enclosure);
     out.text(text.includes(enclosure) ? text.replaceAll(enclosure, doubled) : text);
@@ -125,8 +127,7 @@ function valueCell(field: Field, nullText: string, settings: OutputSettings): Om
   const nullBytes = Buffer.from(nullText || (settings.pads && !settings.ignoresMasks ? nullPadding(field) : ''));
   const { lazy } = field;
   if (!lazy) return { nullBytes, write: maskedWriter(field, settings) };
-  if (settings.ignoresMasks || keepsSpelling(field, lazy))
-    return { nullBytes, write: (value, out) => out.text(value as string) };
+  if (settings.ignoresMasks || keepsSpelling(field, lazy)) return { nullBytes, write: writeAsItIs as ValueWriter };
   const convert = converter(lazy, settled(field));
   const write = maskedWriter(settled(field), settings);
   return {

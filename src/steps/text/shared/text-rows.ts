@@ -75,10 +75,13 @@ export function textDecoder(context: {
   const readers = settings.fields.map((cell, index) => {
     const read = cellReader(cell, settings, 'new');
     const quick = cell.nullIf ? undefined : quickParser(cellField(cell, settings));
+    const isPlainText = cell.type === 'String' && cell.trim === 'none' && !cell.nullIf;
     return (): Value => {
       if (index >= scanner.count) return read();
       const start = scanner.cells[3 * index];
       const end = scanner.cells[3 * index + 1];
+      // Text that starts with a visible ASCII character is not blank, so no rule for nulls can touch it.
+      if (isPlainText && start < end && scanner.bytes[start] > 32 && scanner.bytes[start] < 128) return textAt(index);
       return (start < end ? quick?.(scanner.bytes, start, end) : undefined) ?? read(textAt(index));
     };
   });
