@@ -13,7 +13,7 @@ export type ChildOptions = Omit<TransformationOptions, 'runtime' | 'signal' | 'p
 export function childRun(parent: Run, definition: TransformationDefinition, options: ChildOptions): TransformationRun;
 export function childRun(parent: Run, definition: Definition, options: ChildOptions): Run;
 export function childRun(parent: Run, definition: Definition, options: ChildOptions): Run {
-  const all = { ...options, runtime: parent.runtime, signal: parent.signal, parent };
+  const all = { runtime: parent.runtime, signal: parent.signal, parent, ...options };
   for (const name in options.parameters) if (isSecretName(name)) keepSecret(options.parameters[name]);
   return definition.kind === 'job' ? new JobRun(definition, all) : new TransformationRun(definition, all);
 }

@@ -79,11 +79,11 @@ export class StepCopy extends PureStep {
     this.batchRows = Math.min(tuning.batchRows, run.definition.rowSetSize);
     this.#errorPolicy = node.errorHandling && new ErrorPolicy(node.errorHandling, variables);
     this.settings = readSettings(definition.settings, node.xml, {
-      ...run.settingsScope(variables),
       onRead: ({ kind }, value) => {
         const names = kind === 'info step' ? this.infoSteps : kind === 'target step' ? this.targetSteps : undefined;
         if (value) names?.push(this.#spelling(value as string));
       },
+      ...run.settingsScope(variables),
     });
     definition.verify?.(this.settings);
   }

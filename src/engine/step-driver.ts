@@ -80,7 +80,17 @@ async function create(step: StepCopy, started: unknown): Promise<Processor<unkno
     if (layout) step.announce(layout, target);
   }
   const plan = await definition.prepare?.({ ...layouts, output: known ?? Layout.empty, started, step });
-  const context = { ...layouts, output: step.main.layout ?? Layout.empty, started, plan, step };
+  // Written out, since adding to a spread is slow enough to show in a file that runs once for each row.
+  const context = {
+    settings,
+    input,
+    variables,
+    info: layouts.info,
+    output: step.main.layout ?? Layout.empty,
+    started,
+    plan,
+    step,
+  };
   const row = definition.stateless?.(context);
   const processor = row ? { row } : await definition.create?.(context);
   if (!processor) throw new Error('The step defines neither `stateless` nor `create`.');

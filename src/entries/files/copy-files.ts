@@ -2,12 +2,9 @@ import { existsSync, mkdirSync, unlinkSync } from 'node:fs';
 import { defineEntry } from '../../engine/define-entry.js';
 import { flag } from '../../engine/settings.js';
 import { copyFile, removablePath } from './shared/disk.js';
-import { existing, isBehindLink, itemsOf } from './shared/selection.js';
+import { existing, isBehindLink } from './shared/selection.js';
 import { Tally } from './shared/tally.js';
-import { targetOf, transferSettings, transfersOf } from './shared/transfer.js';
-
-/** Spoon marks a plain path with its side and line number. */
-const unmarked = (name: string): string => name.replace(/^EMPTY_(SOURCE|DEST)_URL-\d+-/, '');
+import { linesOf, targetOf, transferSettings, transfersOf } from './shared/transfer.js';
 
 export default defineEntry({
   type: 'COPY_FILES',
@@ -21,15 +18,8 @@ export default defineEntry({
   },
   async run(context) {
     const { settings, signal, addResultFile } = context;
-    const items = itemsOf(context, 'source', 'destination', 'wildcard')
-      .map(({ source, destination, wildcard }) => ({
-        source: unmarked(source),
-        destination: unmarked(destination),
-        wildcard,
-      }))
-      .filter(({ source, destination }) => source && destination);
     const tally = new Tally(context);
-    await tally.each(items, async (item) => {
+    await tally.each(linesOf(context), async (item) => {
       const source = await existing(settings.removesSource ? removablePath(item.source) : item.source);
       for (const transfer of await transfersOf(source, item, settings)) {
         const [{ file }, target] = [transfer, targetOf(transfer)];

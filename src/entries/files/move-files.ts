@@ -2,11 +2,11 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmdirSync,
 import { basename, dirname, join } from 'node:path';
 import { defineEntry, type EntryContext } from '../../engine/define-entry.js';
 import { choice, flag, group, path, type SettingsOf } from '../../engine/settings.js';
-import { deleteDifference, moveFile, readyFolder, removablePath } from './shared/disk.js';
-import { existing, isBehindLink, itemsOf } from './shared/selection.js';
+import { moveFile, readyFolder, removablePath } from './shared/disk.js';
+import { existing, isBehindLink } from './shared/selection.js';
 import { maskOf, stamped, stampSetting } from './shared/stamp.js';
 import { successRule, Tally } from './shared/tally.js';
-import { targetOf, transferSettings, transfersOf } from './shared/transfer.js';
+import { linesOf, targetOf, transferSettings, transfersOf } from './shared/transfer.js';
 
 const actions = ['do_nothing', 'overwrite_file', 'unique_name', 'fail'] as const;
 const UNIQUE_MASK = 'ddMMyyyy_HHmmssSSS';
@@ -95,18 +95,15 @@ export default defineEntry({
   summary: 'Moves files, by name or by folder and wildcard.',
   differences: [
     'A file that is moved aside because its name is taken counts as moved; Kettle moves it and fails.',
-    deleteDifference,
+    'A source that is the root folder or holds an unset variable is refused.',
     'A link to another folder is not followed.',
   ],
   settings: schema,
   async run(context) {
     const { settings, result } = context;
     if (settings.ifThere === 'move_file') readyFolder(settings.aside.folder, settings.aside.createsFolder);
-    const items = itemsOf(context, 'source', 'destination', 'wildcard').filter(
-      ({ source, destination }) => source && destination,
-    );
     const tally = new Tally(context, settings.success);
-    await tally.each(items, async (item) => {
+    await tally.each(linesOf(context), async (item) => {
       const source = await existing(removablePath(item.source));
       const transfers = (await transfersOf(source, item, settings)).filter(({ file }) => !isBehindLink(source, file));
       await tally.each(transfers, async (transfer) => {

@@ -41,7 +41,7 @@ export function runChildren(
       const inputs = prepare(row);
       if (row) result.rows = settings.rowAsArguments ? [] : [row];
       const values = settings.rowAsArguments ? row && textsOfRow(row) : given;
-      const child = childRun(job, definition, { ...inputs, arguments: values, previous: result.copy(), log });
+      const child = childRun(job, definition, { arguments: values, previous: result.copy(), log, ...inputs });
       const outcome = await child.execute();
 
       const { rows } =

@@ -1,10 +1,11 @@
 import { basename, dirname, join, relative } from 'node:path';
-import { expanded, flag, list, path } from '../../../engine/settings.js';
+import type { EntryContext } from '../../../engine/define-entry.js';
+import { expanded, flag, list, path, type SettingsOf } from '../../../engine/settings.js';
 import type { InputFile } from '../../../files/input-file.js';
 import { folderContents } from '../../../files/listing.js';
 import { resolvePath } from '../../../files/paths.js';
 import { readyFolder } from './disk.js';
-import { filesOf, selectionSettings } from './selection.js';
+import { filesOf, itemsOf, selectionSettings } from './selection.js';
 
 /** What copying and moving files have in common. */
 export const transferSettings = {
@@ -19,6 +20,21 @@ export const transferSettings = {
   addsToResult: flag('add_result_filesname'),
 };
 
+type Line = SettingsOf<typeof transferSettings>['items'][number];
+
+/** Spoon marks a plain path with its side and line number. */
+const unmarked = (name: string): string => name.replace(/^EMPTY_(SOURCE|DEST)_URL-\d+-/, '');
+
+/** The lines of the list that name both ends. */
+export function linesOf(context: EntryContext<SettingsOf<typeof transferSettings>>): Line[] {
+  return itemsOf(context, 'source', 'destination', 'wildcard').flatMap((line, index) => {
+    const [source, destination] = [line.source, line.destination].map(unmarked);
+    if (source && destination) return { ...line, source, destination };
+    context.log.basic(`Line ${index + 1} is skipped, since its ${source ? 'destination' : 'source'} is empty.`);
+    return [];
+  });
+}
+
 export interface Transfer {
   file: InputFile;
   /** The destination folder, and the path within it. */
@@ -29,7 +45,7 @@ export interface Transfer {
 /** What goes where for one line of the list: the files, and then any folders, each before the one it is in. */
 export async function transfersOf(
   source: InputFile,
-  { destination, wildcard }: { destination: string; wildcard: string },
+  { destination, wildcard }: Line,
   settings: { destinationIsFile: boolean; createsFolder: boolean; isDeep: boolean; takesFolders: boolean },
 ): Promise<Transfer[]> {
   const target = resolvePath(destination);

@@ -118,7 +118,7 @@ export async function executeGroups(
     const log = keepsLog
       ? step.log.child(step.log.subject, step.log.level, (line) => (logText += formatLogLine(line)))
       : step.log;
-    const child = childRun(step.run, definition, { ...inputs, previous, log, arguments: step.run.arguments });
+    const child = childRun(step.run, definition, { previous, log, arguments: step.run.arguments, ...inputs });
     const result = await step.waiter.idle(child.execute());
     if (step.signal.aborted) await step.flush();
 

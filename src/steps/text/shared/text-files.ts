@@ -23,9 +23,6 @@ export function textFile(sink: Sink, encoding: string, startsEmpty: boolean, owe
   };
 }
 
-/** The step copy that last set out to replace each file, by run. */
-const claims = new WeakMap<object, Map<string, StepCopy>>();
-
 /** The files that one copy of a step writes. They appear when it ends, unless it fails. */
 export class TextFiles {
   readonly #open = new Map<string, TextFile>();
@@ -77,8 +74,7 @@ export class TextFiles {
 
   #claim(target: string): void {
     const { step } = this;
-    const byPath = claims.get(step.run) ?? new Map<string, StepCopy>();
-    claims.set(step.run, byPath);
+    const byPath = step.run.shared('last writer of each text file', () => new Map<string, StepCopy>());
     if (byPath.get(target)?.name === step.name && !target.startsWith('/dev/'))
       throw new Error(`Several copies of the step would overwrite ${target}. Put the copy number in the file's name.`);
     byPath.set(target, step);
