@@ -7,6 +7,7 @@ import { doubleMetaphone, metaphone, refinedSoundex, soundex } from '../src/valu
 import { roundDecimal, roundDouble } from '../src/values/rounding.js';
 import { damerauLevenshtein, jaroWinkler, levenshtein, pairSimilarity } from '../src/values/similarity.js';
 import { DAY } from '../src/values/time-units.js';
+import { isWellFormedXml } from '../src/values/well-formed.js';
 import { utc } from '../src/values/zone.js';
 
 test('a double rounds as its decimal text does', () => {
@@ -62,4 +63,9 @@ test('distances and similarities', () => {
   ]);
   expect(jaroWinkler('DWAYNE', 'DUANE')).toBeCloseTo(0.84);
   expect(pairSimilarity('FRANCE', 'FRENCH')).toBe(0.4);
+});
+
+test('well-formed XML has one root and knows its entities', () => {
+  expect(['', '<a/><b/>', '<a/>x', '<a>&nbsp;</a>', '<a x="<"/>'].filter(isWellFormedXml)).toEqual([]);
+  expect(isWellFormedXml('<!DOCTYPE a [<!ENTITY e "x">]><a>&e;&amp;</a>')).toBe(true);
 });

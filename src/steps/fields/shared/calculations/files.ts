@@ -1,11 +1,11 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs';
-import { XMLValidator } from 'fast-xml-parser';
 import { resolvePath } from '../../../../files/paths.js';
 import { charsetNamed } from '../../../../values/charset.js';
 import { checksumOf, digestOf } from '../../../../values/checksum.js';
 import { platform } from '../../../../values/platform.js';
 import { ValueError, type Value, type ValueType } from '../../../../values/value.js';
+import { isWellFormedXml } from '../../../../values/well-formed.js';
 import { giving, nativeText, type CalculatorFunction } from './formula.js';
 
 /** A function of the file that field A names. `fallback` is its value without a file. */
@@ -47,8 +47,6 @@ function guessEncoding(path: string): string {
   );
 }
 
-const isWellFormed = (xml: string | null): boolean => xml !== null && XMLValidator.validate(xml) === true;
-
 export const fileFunctions = {
   CRC32: ofFile('Integer', 0, (path) => checksumOf('CRC32', piecesOf(path))),
   ADLER32: ofFile('Integer', 0, (path) => checksumOf('ADLER32', piecesOf(path))),
@@ -58,10 +56,10 @@ export const fileFunctions = {
   GET_FILE_ENCODING: ofFile('String', null, guessEncoding),
   CHECK_XML_FILE_WELL_FORMED: ofFile('Boolean', false, (path) => {
     const bytes = readFileSync(path);
-    return isWellFormed(charsetNamed(markedEncoding(bytes) ?? 'UTF-8').decode(bytes));
+    return isWellFormedXml(charsetNamed(markedEncoding(bytes) ?? 'UTF-8').decode(bytes));
   }),
   CHECK_XML_WELL_FORMED: giving('Boolean', ({ a }) => {
     const read = a.readerAs('String');
-    return (row) => isWellFormed(read(row));
+    return (row) => isWellFormedXml(read(row) ?? '');
   }),
 } satisfies Record<string, CalculatorFunction>;
