@@ -51,8 +51,10 @@ export class Hop {
     this.to.waiter.wake();
   }
 
-  take(): Batch | undefined {
-    const batch = this.#batches.shift();
+  /** The next batch, or the start of it if it is in memory and has more than `mostRows`. */
+  take(mostRows = Infinity): Batch | undefined {
+    const [first] = this.#batches;
+    const batch = Array.isArray(first) && first.length > mostRows ? first.splice(0, mostRows) : this.#batches.shift();
     if (!batch) {
       const extent = this.#spilled.shift();
       return extent && this.#spillFile?.readRows(extent);

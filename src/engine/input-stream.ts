@@ -25,6 +25,11 @@ export function conformer(from: Layout, to: Layout): ((row: Row) => Row) | undef
   };
 }
 
+/** What Kettle reads from one hop before it turns to the next. The very first turn has a row less. */
+const ROWS_PER_TURN = 501;
+/** Turns of the event loop: enough for a step that is not waiting on the outside to send more rows or end. */
+const WAITS_FOR_A_HOP = 3;
+
 /** The rows that reach a step copy over some hops: its main input, or one info step's. */
 export class InputStream {
   /** Known once the step is created. */
@@ -32,7 +37,9 @@ export class InputStream {
   /** The layout of the batch last read. It differs from `layout` only for a step that takes any. */
   batchLayout = Layout.empty;
   readonly #conformers = new Map<Hop, ((row: Row) => Row) | undefined>();
+  #hopsLeft: Hop[] | undefined;
   #turn = 0;
+  #rowsLeftInTurn = ROWS_PER_TURN - 1;
 
   constructor(
     readonly hops: readonly Hop[],
@@ -79,9 +86,9 @@ export class InputStream {
   async next(): Promise<Batch | undefined> {
     if (!(await this.hasRows())) return undefined;
     const { hops, step } = this;
-    while (!hops[this.#turn % hops.length].hasBatch) this.#turn++;
-    const hop = hops[this.#turn++ % hops.length];
-    const batch = hop.take() as Batch;
+    const hop = hops.length > 1 ? await this.#hopInTurn() : hops[0];
+    const batch = hop.take(hops.length > 1 ? this.#rowsLeftInTurn : Infinity) as Batch;
+    this.#rowsLeftInTurn -= batch.length;
     if (!Array.isArray(batch)) return batch;
     step.counters.read += batch.length;
     step.currentBatch = batch;
@@ -93,6 +100,27 @@ export class InputStream {
     if (conform) for (step.rowIndex = 0; step.rowIndex < batch.length; step.rowIndex++) conform(batch[step.rowIndex]);
     step.rowIndex = -1;
     return batch;
+  }
+
+  /**
+   * Kettle's order of reading: a hop keeps its turn until it has given its rows, or has none after a moment's wait.
+   * Dropping one that has ended makes the next miss its turn. Some hop must have a batch.
+   */
+  async #hopInTurn(): Promise<Hop> {
+    const hops = (this.#hopsLeft ??= [...this.hops]);
+    for (let waits = 0; ;) {
+      const hop = hops[this.#turn];
+      if (this.#rowsLeftInTurn > 0) {
+        if (hop.hasBatch) return hop;
+        if (hop.state !== 'open') hops.splice(this.#turn, 1);
+        else if (waits++ < WAITS_FOR_A_HOP) {
+          await this.step.waiter.idle(nextTurn());
+          continue;
+        }
+      }
+      this.#turn = this.#turn + 1 < hops.length ? this.#turn + 1 : 0;
+      this.#rowsLeftInTurn = ROWS_PER_TURN;
+    }
   }
 
   #conformerOf(hop: Hop, given: Layout): ((row: Row) => Row) | undefined {

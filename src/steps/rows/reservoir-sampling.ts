@@ -26,7 +26,9 @@ export default defineStep({
   create({ settings, step }) {
     const size = wholeNumber(settings.size, 'sample size');
     const random = javaRandom(wholeNumber(settings.seed, 'seed'));
-    if (size <= 0) return { row: (row) => (size === 0 ? row : undefined) };
+    if (size === 0) return { row: (row) => row };
+    // Kettle stops at the first row.
+    if (size < 0) return { run: async () => void (step.counters.read = Number(await step.input.hasRows())) };
     for (let i = 0; i < WARM_UP_DRAWS; i++) random();
     const sample = new RowMap(storageOf(step), keyOf(columnsOf([counterField('place')])));
     let seen = 0;
