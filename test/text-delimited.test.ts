@@ -250,6 +250,13 @@ describe('Text file output', () => {
     expect(log).toMatch(/Several copies of the step would overwrite/);
   });
 
+  test('a step without rows does not empty the file that another wrote', async () => {
+    const none = { name: 'none', type: 'SampleRows', linesrange: '9' };
+    const steps = [grid('in', ['a'], [['1']]), textOutput(), none, textOutput({ name: 'again' })];
+    const { ok, folder } = await run(ktr(steps));
+    expect([ok, contentOf(folder)]).toEqual([true, 'a\n1\n']);
+  });
+
   test('writes gzip and zip files', async () => {
     const source = grid('in', ['a', 'b'], [['1', 'x']]);
     const { folder } = await run(ktr([source, textOutput({ compression: 'GZip' })]));

@@ -7,6 +7,7 @@ import { fromUtf8 } from '../../../files/transcode.js';
 import { platform } from '../../../values/platform.js';
 import { nameSuffix } from '../../shared/output-name.js';
 import type { OutputSettings } from './output-settings.js';
+import { soleWriter } from './sole-writer.js';
 
 /** An open destination that takes UTF-8. */
 export interface TextFile extends Sink {
@@ -54,12 +55,17 @@ export class TextFiles {
     const known = this.#open.get(target);
     if (known) return known;
     const { appends, createsFolder, encoding, hasHeader, addsToResult } = this.settings;
-    if (!appends) this.#claim(target);
     const output = new OutputFile(target, { append: appends, createFolder: createsFolder });
     this.step.onClose((outcome) => outcome === 'failed' && output.discard());
     const omitsHeader = appends && platform.isOn('KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER');
     const owesHeader = hasHeader && output.startsEmpty && !omitsHeader;
-    const file = textFile(await this.#compressed(output), encoding, output.startsEmpty, owesHeader);
+    const sink = await this.#compressed(output);
+    const file = textFile(
+      appends ? sink : soleWriter(sink, target, this.step),
+      encoding,
+      output.startsEmpty,
+      owesHeader,
+    );
     this.#open.set(target, file);
     if (addsToResult) this.step.addResultFile(target, `Written by the step ${this.step.name}`);
     return file;
@@ -70,13 +76,5 @@ export class TextFiles {
     if (!output.startsEmpty) throw new Error(`Rows cannot be appended to the zip file ${output.path}.`);
     const { extension } = this.settings.file;
     return zipSink(output, path.basename(output.path, '.zip') + (extension && `.${extension}`));
-  }
-
-  #claim(target: string): void {
-    const { step } = this;
-    const byPath = step.run.shared('last writer of each text file', () => new Map<string, StepCopy>());
-    if (byPath.get(target)?.name === step.name && !target.startsWith('/dev/'))
-      throw new Error(`Several copies of the step would overwrite ${target}. Put the copy number in the file's name.`);
-    byPath.set(target, step);
   }
 }
