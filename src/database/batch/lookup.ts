@@ -1,6 +1,7 @@
 import type { Field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
 import { rowDecoder } from '../cells.js';
+import type { SqlColumn } from '../columns.js';
 import { collect } from '../raw-query.js';
 import type { Table } from './table.js';
 import { markedWhere, type Test } from './terms.js';
@@ -15,6 +16,7 @@ export const SEVERAL: Row = [];
 export interface Lookup {
   /** Those of the wanted columns. */
   readonly fields: readonly Field[];
+  readonly columns: readonly SqlColumn[];
   one(row: Row): Promise<Found>;
   /** Missing where the rows must go one by one. */
   readonly many?: (rows: readonly Row[]) => Promise<Found[]>;
@@ -38,6 +40,7 @@ export async function lookupIn(
   const added = (earlier: Found, match: Row): Row => (!earlier ? match : limit > 1 ? SEVERAL : earlier);
   return {
     fields: format.fields,
+    columns: format.columns,
     async one(row) {
       const statement = { sql, parameters: where.bind(row), limit: database.dialect.limitSql ? 0 : limit };
       const { pieces } = await database.exclusively(() => collect(database.session, statement));

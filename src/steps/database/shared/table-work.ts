@@ -1,5 +1,5 @@
 import { Batcher } from '../../../database/batch/batcher.js';
-import type { Task } from '../../../database/batch/task.js';
+import type { Decision, Task } from '../../../database/batch/task.js';
 import type { Database } from '../../../database/database.js';
 import type { Processor } from '../../../engine/define-step.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
@@ -16,7 +16,7 @@ export interface TableWork {
   committed?: () => void;
   /** Does a batch of rows, through `perform`. */
   batch(rows: Row[], perform: (task: Task, rows: readonly Row[]) => Promise<void>): Promise<void>;
-  end?(): Promise<void>;
+  end?(): void | Promise<void>;
 }
 
 /** A `batch` for a step with one task, which is made when the first rows come: its table may not be there before. */
@@ -64,3 +64,11 @@ export function outletAfterCommit(step: StepCopy, waits: boolean): { put(row: Ro
     committed: () => held.splice(0).forEach((row) => step.put(row)),
   };
 }
+
+/** A decision's `finish` that adds to a counter, if any, and passes the row on. */
+export const counting =
+  (step: StepCopy, counter?: 'output' | 'updated'): Decision['finish'] =>
+  (row) => {
+    if (counter) step.counters[counter]++;
+    step.put(row);
+  };

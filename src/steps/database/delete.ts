@@ -1,0 +1,34 @@
+import { identifier } from '../../database/batch/identity.js';
+import { Table } from '../../database/batch/table.js';
+import { deleteFrom } from '../../database/batch/write.js';
+import { defineStep } from '../../engine/define-step.js';
+import { connection, expanded, integer } from '../../engine/settings.js';
+import { connect } from './shared/connect.js';
+import { keySettings, keyTests } from './shared/keyed-settings.js';
+import { rejectRow } from './shared/row-errors.js';
+import { counting, oneTask, tableWork } from './shared/table-work.js';
+
+export default defineStep({
+  type: 'Delete',
+  summary: "Deletes a table's rows by key.",
+  differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
+  settings: {
+    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+    schema: expanded('lookup/schema', { inject: 'TARGET_SCHEMA' }),
+    table: expanded('lookup/table', { inject: 'TARGET_TABLE' }),
+    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
+    keys: keySettings(['STREAM_FIELDNAME_1', 'TABLE_NAME_FIELD', 'COMPARATOR', 'STREAM_FIELDNAME_2']),
+  },
+  start: ({ settings, step }) => connect(step, settings.connection),
+  create: ({ settings, input, started: database, step }) =>
+    tableWork(step, database, {
+      commitSize: settings.commitSize,
+      fail: (row, error) => rejectRow(step, row, error, 'DEL001'),
+      batch: oneTask(async () => {
+        const table = await Table.open(database, settings.schema, settings.table);
+        const tests = keyTests(table, settings.keys, input);
+        const decision = { writes: [deleteFrom(table, tests)], finish: counting(step, 'updated') };
+        return { decide: () => decision, writes: decision.writes, identify: identifier(table, tests, {}) };
+      }),
+    }),
+});

@@ -1,0 +1,60 @@
+import { identifier } from '../../database/batch/identity.js';
+import { lookupIn } from '../../database/batch/lookup.js';
+import { Table } from '../../database/batch/table.js';
+import { insertInto } from '../../database/batch/write.js';
+import { defineStep } from '../../engine/define-step.js';
+import { connection, expanded, flag, integer } from '../../engine/settings.js';
+import { connect } from './shared/connect.js';
+import { keySettings, keyTests, valueOperands, valueSettings } from './shared/keyed-settings.js';
+import { keyedUpdate } from './shared/keyed-update.js';
+import { rejectRow } from './shared/row-errors.js';
+import { counting, oneTask, tableWork } from './shared/table-work.js';
+
+export default defineStep({
+  type: 'InsertUpdate',
+  summary: 'Inserts each row whose key is not in a table, and updates the others where they differ.',
+  differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
+  settings: {
+    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+    schema: expanded('lookup/schema', { inject: 'SCHEMA_NAME' }),
+    table: expanded('lookup/table', { inject: 'TABLE_NAME' }),
+    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
+    skipsUpdates: flag('update_bypassed', { inject: 'DO_NOT' }),
+    keys: keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2']),
+    values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM', 'UPDATE_FLAG']),
+  },
+  start: ({ settings, step }) => connect(step, settings.connection),
+  create: ({ settings, input, started: database, step }) =>
+    tableWork(step, database, {
+      commitSize: settings.commitSize,
+      fail: (row, error) => rejectRow(step, row, error, 'ISU001'),
+      batch: oneTask(async () => {
+        const table = await Table.open(database, settings.schema, settings.table);
+        const tests = keyTests(table, settings.keys, input);
+        const values = valueOperands(table, settings.values, input);
+        const compared = settings.skipsUpdates ? [] : settings.values.filter(({ updates }) => updates);
+        const updated = values.filter((_, i) => compared.includes(settings.values[i]));
+        const lookup = await lookupIn(
+          table,
+          compared.map(({ column }) => column),
+          tests,
+        );
+        const insert = { writes: [insertInto(table, values)], finish: counting(step, 'output') };
+        const update = keyedUpdate(
+          table,
+          tests,
+          updated,
+          { values: updated, fields: lookup.fields },
+          counting(step, 'updated'),
+        );
+        const skip = { writes: [], finish: counting(step) };
+        return {
+          lookup,
+          lookedUp: () => step.counters.input++,
+          decide: (row, found) => (found ? (update.decide(row, found) ?? skip) : insert),
+          writes: [...update.writes, ...insert.writes],
+          identify: identifier(table, tests, { inserted: values }),
+        };
+      }),
+    }),
+});

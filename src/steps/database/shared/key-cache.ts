@@ -1,0 +1,37 @@
+import type { Slot } from '../../../database/batch/terms.js';
+import { keyMaker, type Key } from '../../../values/compare.js';
+import type { Row } from '../../../values/value.js';
+
+/** Makes a Map key of some of a row's values. They match exactly, whatever the database's collation. */
+export function keyOf(slots: readonly Slot[]): (row: Row) => Key {
+  const parts = slots.map(({ index, field }) => {
+    const make = keyMaker(field);
+    return (row: Row) => make(row[index]);
+  });
+  const spell = (key: Key): string => (typeof key === 'string' ? `${key.length}:${key}` : String(key));
+  return parts.length === 1 ? parts[0] : (row) => parts.map((part) => spell(part(row))).join();
+}
+
+/** What a step remembers of earlier look-ups. Past `size` entries, unless that is 0, the oldest go. */
+export class KeyCache<Entry> {
+  readonly #entries = new Map<Key, Entry>();
+  /** Kept open, since a new one would first have to skip all that were deleted. */
+  readonly #oldest = this.#entries.keys();
+  readonly #keyOf: (row: Row) => Key;
+
+  constructor(
+    slots: readonly Slot[],
+    private readonly size: number,
+  ) {
+    this.#keyOf = keyOf(slots);
+  }
+
+  get(row: Row): Entry | undefined {
+    return this.#entries.get(this.#keyOf(row));
+  }
+
+  set(row: Row, entry: Entry): void {
+    this.#entries.set(this.#keyOf(row), entry);
+    if (this.size > 0 && this.#entries.size > this.size) this.#entries.delete(this.#oldest.next().value as Key);
+  }
+}

@@ -1,0 +1,81 @@
+import type { Table } from '../../../database/batch/table.js';
+import { operandsOf, operators, type Operand, type Slot, type Test } from '../../../database/batch/terms.js';
+import { choice, fieldName, flag, list, text, type Setting } from '../../../engine/settings.js';
+import { mixedComparator } from '../../../values/compare.js';
+import type { Field } from '../../../values/field.js';
+import type { Layout } from '../../../values/layout.js';
+import { ValueError, type Row } from '../../../values/value.js';
+
+/** Each step has injection keys of its own, given in the order of the parts. */
+type Keys = (string | undefined)[];
+
+export interface KeySetting {
+  name: string;
+  column: string;
+  operator: (typeof operators)[number];
+  secondName: string;
+}
+
+export const keySettings = ([name, column, operator, secondName]: Keys = []): Setting<KeySetting[]> =>
+  list('lookup/key', {
+    name: fieldName('name', { inject: name }),
+    column: text('field', { inject: column }),
+    operator: choice('condition', operators, { inject: operator }),
+    secondName: fieldName('name2', { inject: secondName, about: 'The upper end, for BETWEEN.' }),
+  });
+
+export interface ValueSetting {
+  column: string;
+  name: string;
+  updates: boolean;
+}
+
+export const valueSettings = ([column, name, updates]: Keys): Setting<ValueSetting[]> =>
+  list('lookup/value', {
+    column: text('name', { inject: column }),
+    name: fieldName('rename', {
+      inject: name,
+      about: "The stream's field, which is named as the column unless given.",
+    }),
+    updates: flag('update', { default: true, inject: updates }),
+  });
+
+/** The fields that a key is compared with. */
+export function keySlots({ name, secondName, operator }: KeySetting, input: Layout): Slot[] {
+  const names = operator.startsWith('IS ') ? [] : operator === 'BETWEEN' ? [name, secondName] : [name];
+  return names.map((each) => input.find(each));
+}
+
+export function keyTests(table: Table, keys: readonly KeySetting[], input: Layout): Test[] {
+  if (!keys.length) throw new Error('The step has no keys to find rows by.');
+  return keys.map((key) => table.test(key.column, key.operator, ...keySlots(key, input)));
+}
+
+export const valueOperands = (table: Table, values: readonly ValueSetting[], input: Layout): Operand[] =>
+  values.map(({ column, name }) => table.operand(column, input.find(name || column)));
+
+/**
+ * Tells whether a row differs from its match in any of `compared`, which are among the `looked` up values. The row's
+ * value takes the column's type, or with `byStream`, the other way round.
+ */
+export function differ(
+  compared: readonly Operand[],
+  looked: { values: readonly Operand[]; fields: readonly Field[] },
+  byStream = false,
+): (row: Row, found: Row) => boolean {
+  const checks = compared.map((value) => {
+    const [{ index, field }, at] = [value, looked.values.indexOf(value)];
+    const compare = byStream ? mixedComparator(field, looked.fields[at]) : mixedComparator(looked.fields[at], field);
+    return (row: Row, found: Row) => (byStream ? compare(row[index], found[at]) : compare(found[at], row[index])) !== 0;
+  });
+  return (row, found) => checks.some((check) => check(row, found));
+}
+
+export function missingKey(tests: readonly Test[], row: Row): ValueError {
+  const operands = operandsOf(tests);
+  const values = operands.map(({ binding, index }) => `[${binding.bind(row[index]).text}]`).join(', ');
+  return new ValueError(
+    `No row of the table has the key ${values}.`,
+    operands.map(({ field }) => field.name).join(', '),
+  );
+}

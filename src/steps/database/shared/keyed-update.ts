@@ -1,0 +1,35 @@
+import type { Table } from '../../../database/batch/table.js';
+import type { Decision } from '../../../database/batch/task.js';
+import { operandsOf, type Operand, type Test } from '../../../database/batch/terms.js';
+import { updateOf } from '../../../database/batch/write.js';
+import type { Field } from '../../../values/field.js';
+import type { Row } from '../../../values/value.js';
+import { differ } from './keyed-settings.js';
+
+export interface KeyedUpdate {
+  writes: Decision['writes'];
+  /** Undefined if the row's match has its values already. Without a match to go by, it is always written. */
+  decide(row: Row, found: Row | null): Decision | undefined;
+}
+
+/** The update that Insert/Update, Update and Synchronize after merge have in common. */
+export function keyedUpdate(
+  table: Table,
+  tests: readonly Test[],
+  updated: readonly Operand[],
+  looked: { values: readonly Operand[]; fields: readonly Field[]; byStream?: boolean } | undefined,
+  finish: Decision['finish'],
+): KeyedUpdate {
+  const keys = operandsOf(tests.filter(({ operator }) => operator.startsWith('=')));
+  const contested = table.contested(updated, keys).filter((value) => !keys.some((key) => key.facts === value.facts));
+  const writes = updated.length ? [updateOf(table, updated, tests)] : [];
+  const [free, bound] = [false, true].map((keepsPlace) => ({ writes, keepsPlace, finish }));
+  const [differs, freesValue] = [updated, contested].map((values) => looked && differ(values, looked, looked.byStream));
+  return {
+    writes,
+    decide(row, found) {
+      if (!found || !differs || !freesValue) return contested.length ? bound : free;
+      return !differs(row, found) ? undefined : freesValue(row, found) ? bound : free;
+    },
+  };
+}

@@ -1,0 +1,138 @@
+import { identifier } from '../../database/batch/identity.js';
+import { lookupIn } from '../../database/batch/lookup.js';
+import { Table } from '../../database/batch/table.js';
+import type { Decision, Task } from '../../database/batch/task.js';
+import { operandsOf } from '../../database/batch/terms.js';
+import { deleteFrom, insertInto } from '../../database/batch/write.js';
+import { defineStep } from '../../engine/define-step.js';
+import { connection, expanded, fieldName, flag, integer, onlyIf } from '../../engine/settings.js';
+import type { StepCopy } from '../../engine/step-copy.js';
+import type { Row } from '../../values/value.js';
+import { connect } from './shared/connect.js';
+import { keySettings, keyTests, missingKey, valueOperands, valueSettings } from './shared/keyed-settings.js';
+import { keyedUpdate } from './shared/keyed-update.js';
+import { rejectRow } from './shared/row-errors.js';
+import { tableWork } from './shared/table-work.js';
+
+type Kind = 'insert' | 'update' | 'delete' | 'skip';
+
+/** In Kettle's batch mode, skipped rows overtake written ones, which wait until one kind has passed the commit size. */
+function batchOrder(step: StepCopy, size: number): { put(kind: Kind, row: Row): void; release(): void } {
+  const held: Row[] = [];
+  const counts = { insert: 0, update: 0, delete: 0, skip: 0 };
+  const release = (): void => held.splice(0).forEach((row) => step.put(row));
+  return {
+    release,
+    put(kind, row) {
+      if (kind !== 'skip') held.push(row);
+      if (held.length && counts[kind]++ >= size) {
+        counts[kind] = 0;
+        release();
+      }
+      if (kind === 'skip') step.put(row);
+    },
+  };
+}
+
+export default defineStep({
+  type: 'SynchronizeAfterMerge',
+  summary: 'Inserts, updates or deletes each row, as a field says.',
+  differences: [
+    'With an error hop, only the failing rows take it and all others are kept, on PostgreSQL too.',
+    'It commits after so many writes of any kind, and with commit size 0 after each.',
+  ],
+  settings: {
+    connection: connection('connection', { inject: 'CONNECTION_NAME' }),
+    schema: expanded('lookup/schema', { inject: 'SHEMA_NAME' }),
+    table: expanded('lookup/table', { inject: 'TABLE_NAME' }),
+    tableField: onlyIf(
+      flag('tablename_in_field', { inject: 'TABLE_NAME_IN_FIELD' }),
+      fieldName('tablename_field', { inject: 'TABLE_NAME_FIELD' }),
+    ),
+    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE' }),
+    usesBatch: flag('use_batch', {
+      inject: 'USE_BATCH_UPDATE',
+      about: 'Changes only the order in which rows pass on.',
+    }),
+    looksUp: flag('perform_lookup', { inject: 'PERFORM_LOOKUP' }),
+    operationField: fieldName('operation_order_field', { inject: 'OPERATION_ORDER_FIELD' }),
+    insertWhen: expanded('order_insert', { inject: 'ORDER_INSERT' }),
+    updateWhen: expanded('order_update', { inject: 'ORDER_UPDATE' }),
+    deleteWhen: expanded('order_delete', { inject: 'ORDER_DELETE' }),
+    keys: keySettings(['STREAM_FIELD1', 'TABLE_FIELD', 'COMPARATOR', 'STREAM_FIELD2']),
+    values: valueSettings(['UPDATE_TABLE_FIELD', 'STREAM_FIELD', 'UPDATE']),
+  },
+  start: ({ settings, step }) => connect(step, settings.connection),
+  create({ settings, input, started: database, step }) {
+    const { commitSize, tableField, insertWhen, updateWhen, deleteWhen } = settings;
+    const operationOf = input.find(settings.operationField).readerAs('String');
+    const tableOf = tableField === undefined ? () => settings.table : input.find(tableField).readerAs('String');
+    const isBatchMode =
+      settings.usesBatch && commitSize > 0 && !(step.hasErrorHop && !database.dialect.errorsSpoilTransaction);
+    const order = batchOrder(step, isBatchMode ? commitSize : 0);
+    const finishing =
+      (kind: Kind): Decision['finish'] =>
+      (row) => {
+        if (kind !== 'skip') step.counters[kind === 'insert' ? 'output' : 'updated']++;
+        order.put(kind, row);
+      };
+
+    async function taskFor(name: string): Promise<Task> {
+      const table = await Table.open(database, settings.schema, name);
+      const tests = keyTests(table, settings.keys, input);
+      const values = valueOperands(table, settings.values, input);
+      const updated = values.filter((_, i) => settings.values[i].updates);
+      const columns = settings.values.map(({ column }) => column);
+      const lookup = settings.looksUp ? await lookupIn(table, columns, tests) : undefined;
+      const update = keyedUpdate(
+        table,
+        tests,
+        updated,
+        lookup && { values, fields: lookup.fields, byStream: true },
+        finishing('update'),
+      );
+      const keepsPlace = table.contested(values, operandsOf(tests)).length > 0;
+      const removal = { writes: [deleteFrom(table, tests)], keepsPlace, finish: finishing('delete') };
+      const insert = { writes: [insertInto(table, values)], finish: finishing('insert') };
+      const skip = { writes: [], finish: finishing('skip') };
+      const isLookedUp = (row: Row): boolean => !!lookup && !!operationOf(row) && operationOf(row) !== insertWhen;
+      return {
+        lookup,
+        recall: (row) => (isLookedUp(row) ? undefined : null),
+        lookedUp: (row) => (step.counters.input += Number(isLookedUp(row))),
+        decide(row, found) {
+          const operation = operationOf(row);
+          if (!operation) throw new Error(`The field "${settings.operationField}" names no operation.`);
+          if (operation === insertWhen) return insert;
+          if (lookup && !found) throw missingKey(tests, row);
+          return operation === updateWhen
+            ? (update.decide(row, found) ?? skip)
+            : operation === deleteWhen
+              ? removal
+              : skip;
+        },
+        writes: [...removal.writes, ...update.writes, ...insert.writes],
+        identify: identifier(table, tests, { inserted: values }),
+      };
+    }
+
+    const tasks = new Map<string, Task>();
+    return tableWork(step, database, {
+      commitSize,
+      fail(row, error) {
+        rejectRow(step, row, error, isBatchMode ? 'SUYNC002' : 'SUYNC001');
+        // As in Kettle, a rejected row also passes on.
+        if (!isBatchMode) step.put(row);
+      },
+      async batch(rows, perform) {
+        for (let start = 0, end = 0; start < rows.length; start = end) {
+          const name = tableOf(rows[start]) ?? '';
+          while (end < rows.length && (tableOf(rows[end]) ?? '') === name) end++;
+          if (!tasks.has(name)) tasks.set(name, await taskFor(name));
+          await perform(tasks.get(name) as Task, rows.slice(start, end));
+        }
+      },
+      end: () => order.release(),
+    });
+  },
+});
