@@ -3,6 +3,7 @@ import { keyOf } from '../../../files/held/records.js';
 import { RowMap } from '../../../files/held/row-map.js';
 import { RowSorter } from '../../../files/held/row-sorter.js';
 import { isNull } from '../../../values/convert.js';
+import { fullQuotient, tidied } from '../../../values/decimal-results.js';
 import { Decimal } from '../../../values/decimal.js';
 import { field, type Field } from '../../../values/field.js';
 import { addLongs, divideLongs } from '../../../values/long.js';
@@ -18,13 +19,6 @@ export function sum(type: ValueType): Aggregator {
   });
 }
 
-function decimalMean(total: Decimal, count: number): Decimal {
-  const divisor = new Decimal(count, 0);
-  const mean = total.divideExactly(divisor) ?? total.divideToPrecision(divisor, 34, 'HALF_EVEN');
-  const whole = mean.withScale(0, 'DOWN');
-  return whole.compare(mean) ? mean : whole;
-}
-
 /** In the values' own type, so that the average of Integers is cut toward zero. */
 export function average(type: ValueType): Aggregator {
   const [sums, counts] = [sum(type), new Count(false)];
@@ -36,7 +30,7 @@ export function average(type: ValueType): Aggregator {
     result(group) {
       const [total, count] = [sums.result(group), counts.result(group)];
       if (total === null) return null;
-      if (total instanceof Decimal) return decimalMean(total, count);
+      if (total instanceof Decimal) return tidied(fullQuotient(total, new Decimal(count, 0)));
       return type === 'Integer' ? divideLongs(total as Long, count) : (total as number) / count;
     },
     clear() {

@@ -1,6 +1,6 @@
 import type { Variables } from '../../../../model/variables.js';
 import { Decimal } from '../../../../values/decimal.js';
-import { POWERS_OF_TEN } from '../../../../values/digits.js';
+import { fullQuotient, tidied } from '../../../../values/decimal-results.js';
 import * as longs from '../../../../values/long.js';
 import { roundDecimal, roundDouble, roundings, roundLong, type RoundingMode } from '../../../../values/rounding.js';
 import { ValueError, type Long, type ValueType } from '../../../../values/value.js';
@@ -42,26 +42,13 @@ const ofLongs: Arithmetic<Long> = {
   ofDouble: longs.roundToLong,
 };
 
-/** Kettle drops a fraction that is all zeros, and keeps any other whole. */
-function tidied(value: Decimal): Decimal {
-  const { units, scale } = value;
-  if (typeof units === 'number' && scale > 0 && scale < 16)
-    return units % POWERS_OF_TEN[scale] === 0 ? new Decimal(units / POWERS_OF_TEN[scale], 0) : value;
-  const whole = value.withScale(0, 'DOWN');
-  return whole.compare(value) === 0 ? whole : value;
-}
-
-const ENDLESS_QUOTIENT_DIGITS = 34;
-
 function ofDecimals(variables: Variables): Arithmetic<Decimal> {
   const precision = Number(variables.get('KETTLE_BIGDECIMAL_DIVISION_PRECISION') || 0);
   if (!Number.isInteger(precision)) throw new ValueError('KETTLE_BIGDECIMAL_DIVISION_PRECISION is not a whole number.');
   const mode = variables.get('KETTLE_BIGDECIMAL_DIVISION_ROUNDING_MODE');
   const rounding = roundings.find((each) => each === mode) ?? 'HALF_EVEN';
   const quotient = (a: Decimal, b: Decimal): Decimal =>
-    precision > 0 && rounding !== 'UNNECESSARY'
-      ? a.divideToPrecision(b, precision, rounding)
-      : (a.divideExactly(b) ?? a.divideToPrecision(b, ENDLESS_QUOTIENT_DIGITS, 'HALF_EVEN'));
+    precision > 0 && rounding !== 'UNNECESSARY' ? a.divideToPrecision(b, precision, rounding) : fullQuotient(a, b);
   return {
     hundred: new Decimal(100, 0),
     add: (a, b) => a.add(b),
