@@ -52,12 +52,12 @@ export interface BatchAbilities {
   equalTexts(column: ColumnFacts, texts: readonly string[]): Promise<number[][]>;
 }
 
-/** The format of a search's result with whole numbers after the wanted columns. */
-export function withIntegers({ framing, columns, fields }: RowFormat, count: number): RowFormat {
-  const column = { name: 'position', type: 'bigint', size: -1, scale: 0 } as const;
+/** The format of a search's result with more columns after the wanted ones. */
+export function extended({ framing, columns, fields }: RowFormat, ...types: ('Integer' | 'String')[]): RowFormat {
+  const column = { name: 'extra', type: 'other', size: -1, scale: -1 } as const;
   return {
     framing,
-    columns: [...columns, ...Array.from({ length: count }, () => column)],
-    fields: [...fields, ...Array.from({ length: count }, () => field(column.name, 'Integer'))],
+    columns: [...columns, ...types.map(() => column)],
+    fields: [...fields, ...types.map((type) => field(column.name, type))],
   };
 }

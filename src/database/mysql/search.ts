@@ -1,7 +1,7 @@
 import type { Key } from '../../values/compare.js';
 import type { Row } from '../../values/value.js';
-import { withIntegers, type BatchSearch, type Search } from '../batch/abilities.js';
-import { operandsOf, whereSql, type Operand, type Test } from '../batch/terms.js';
+import { extended, type BatchSearch, type Search } from '../batch/abilities.js';
+import { operandsOf, whereSql, type Operator, type Test } from '../batch/terms.js';
 import { rowDecoder } from '../cells.js';
 import { collect } from '../raw-query.js';
 import type { MysqlSession } from './session.js';
@@ -16,6 +16,22 @@ const MOST_LISTED_MATCHES = 8000;
 const isWholeKey = ({ operator, operands: [key] }: Test): boolean =>
   operator === '=' && key.binding.type === 'integer' && key.facts?.type === 'bigint';
 
+/** By the column's time, which may be null, and the row's. */
+const rangeChecks: Partial<Record<Operator, (stored: string | null, given: string) => boolean>> = {
+  '<': (stored, given) => stored !== null && stored < given,
+  '<=': (stored, given) => stored !== null && stored <= given,
+  '>': (stored, given) => stored !== null && stored > given,
+  '>=': (stored, given) => stored !== null && stored >= given,
+  'IS NULL OR <=': (stored, given) => stored === null || stored <= given,
+};
+
+const isTimeRange = ({ operator, operands: [time] }: Test): boolean =>
+  operator in rangeChecks && time.binding.type === 'time' && /^(date|timestamp)$/.test(time.facts?.type ?? '');
+
+/** Times of one length are in order as texts. */
+const inFull = (time: string | null): string | null =>
+  time && time + '0000-00-00 00:00:00.000000000'.slice(time.length);
+
 export function searcher(session: MysqlSession, search: Search, packetBytes: number): BatchSearch | undefined {
   const keyed = search.tests.filter(({ operands }) => operands.length);
   // A UNION turns bits into digits.
@@ -25,14 +41,16 @@ export function searcher(session: MysqlSession, search: Search, packetBytes: num
   )
     return undefined;
   const byUnion = unionSearcher(session, search, packetBytes);
-  return keyed.every(isWholeKey) ? listSearcher(session, search, byUnion) : byUnion;
+  return keyed.some(isWholeKey) && keyed.every((test) => isWholeKey(test) || isTimeRange(test))
+    ? listSearcher(session, search, byUnion)
+    : byUnion;
 }
 
 /** Sends each row's own query, so the server plans and matches as it would for one. */
 function unionSearcher(session: MysqlSession, search: Search, packetBytes: number): BatchSearch {
   const { table, columns, tests, orderBy, limit, format } = search;
   const spellers = new Map(operandsOf(tests).map((operand) => [operand, session.speller(operand)]));
-  const decode = rowDecoder(withIntegers(format, 1));
+  const decode = rowDecoder(extended(format, 'Integer'));
   const select = (row: Row, position: number): string => {
     const where = whereSql(tests, (operand) => spellers.get(operand)?.(row) ?? '');
     return `(SELECT ${columns}, ${position} FROM ${table} WHERE ${where}${orderBy} LIMIT ${limit})`;
@@ -45,16 +63,27 @@ function unionSearcher(session: MysqlSession, search: Search, packetBytes: numbe
   };
 }
 
-/** Whole numbers are equal here as they are there, so the server need only be given a list of them. */
+/** Whole numbers and times compare here as they do there, so the server need only be given a list of the keys. */
 function listSearcher(session: MysqlSession, search: Search, byUnion: BatchSearch): BatchSearch {
   const { table, columns, tests, orderBy, format } = search;
-  const keys: Operand[] = operandsOf(tests);
+  const keys = operandsOf(tests.filter(isWholeKey));
+  const ranges = tests.filter(isTimeRange);
+  const wanted = [columns, ...[...keys, ...ranges].map(({ column }) => column)].join(', ');
+  const checks = ranges.map(({ operator, operands: [{ binding, index }] }, i) => {
+    const [check, at] = [rangeChecks[operator], format.fields.length + keys.length + i];
+    return (row: Row, found: Row) => {
+      const given = inFull(binding.bind(row[index]).text);
+      return given !== null && check?.(inFull(found[at] as string | null), given);
+    };
+  });
   const names = keys.map(({ column }) => column).join(', ');
   const fixed = whereSql(
     tests.filter(({ operands }) => !operands.length),
     () => '',
   );
-  const decode = rowDecoder(withIntegers(format, keys.length));
+  const decode = rowDecoder(
+    extended(format, ...keys.map(() => 'Integer' as const), ...ranges.map(() => 'String' as const)),
+  );
   const keyMaker = (indexes: number[]): ((row: Row) => Key) => {
     const [first] = indexes;
     if (indexes.length === 1) return (row) => row[first] as Key;
@@ -77,13 +106,15 @@ function listSearcher(session: MysqlSession, search: Search, byUnion: BatchSearc
     const results: Buffer[] = [];
     for (let from = 0; from < distinct.length; from += MOST_LISTED_KEYS) {
       const list = distinct.slice(from, from + MOST_LISTED_KEYS).join(',');
-      const sql = `SELECT ${columns}, ${names} FROM ${table} WHERE (${names}) IN (${list}) AND ${fixed}${orderBy} LIMIT ${MOST_LISTED_MATCHES}`;
+      const sql = `SELECT ${wanted} FROM ${table} WHERE (${names}) IN (${list}) AND ${fixed}${orderBy} LIMIT ${MOST_LISTED_MATCHES}`;
       const { pieces, count } = await collect(session, { sql });
       if ((isCrowded = count >= MOST_LISTED_MATCHES)) return byUnion(rows, match);
       results.push(...pieces);
     }
     const deal = (found: Row): void => {
-      for (let at = firsts.get(keyOfMatch(found)) ?? -1; at >= 0; at = nexts[at]) match(at, found);
+      for (let at = firsts.get(keyOfMatch(found)) ?? -1; at >= 0; at = nexts[at]) {
+        if (checks.every((check) => check(rows[at], found))) match(at, found);
+      }
     };
     for (const piece of results) decode(piece, deal);
   };

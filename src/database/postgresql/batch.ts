@@ -2,7 +2,7 @@ import { ByteWriter } from '../../values/byte-writer.js';
 import { isNull } from '../../values/convert.js';
 import type { Row } from '../../values/value.js';
 import {
-  withIntegers,
+  extended,
   type BatchAbilities,
   type BatchSearch,
   type Change,
@@ -13,6 +13,7 @@ import { tabText } from '../batch/tab-text.js';
 import { operandsOf, whereSql, type ColumnFacts, type Operand } from '../batch/terms.js';
 import { rowDecoder } from '../cells.js';
 import { isIntegerColumn } from '../columns.js';
+import { DatabaseError } from '../dialect.js';
 import type { Parameter, ParameterType } from '../parameters.js';
 import { collect, queryTexts } from '../raw-query.js';
 import { describe } from './describe.js';
@@ -71,7 +72,7 @@ export class PostgresBatch implements BatchAbilities {
     if (!keys) return undefined;
     const each = `SELECT ${columns} FROM ${table} WHERE ${whereSql(tests, keys.spell)}${orderBy} LIMIT ${limit}`;
     const sql = `SELECT found.*, samovar_position FROM ${keys.sql}, LATERAL (${each}) found`;
-    const decode = rowDecoder(withIntegers(format, 1));
+    const decode = rowDecoder(extended(format, 'Integer'));
     const last = format.fields.length;
     return async (rows, match) => {
       const { pieces } = await collect(this.session, { sql, parameters: keys.bind(rows) });
@@ -98,7 +99,15 @@ export class PostgresBatch implements BatchAbilities {
       update: `UPDATE ${table} SET ${values.map((value) => `${value.column} = ${source.spell(value)}`).join(', ')} FROM ${source.sql} WHERE ${where}`,
       delete: `DELETE FROM ${table} USING ${source.sql} WHERE ${where}`,
     }[kind];
-    return async (rows) => void (await this.session.run({ sql, parameters: source.bind(rows) }));
+    const limited = kind === 'update' ? values.filter(({ facts }) => facts?.type === 'text' && facts.size >= 0) : [];
+    return async (rows) => {
+      // A plain UPDATE fails for such a text even if it matches no row.
+      for (const { index, facts } of limited) {
+        if (rows.some(({ [index]: value }) => typeof value === 'string' && value.length > (facts?.size ?? 0)))
+          throw new DatabaseError('A text may be too long for its column.');
+      }
+      await this.session.run({ sql, parameters: source.bind(rows) });
+    };
   }
 
   async equalTexts({ typeName, collation }: ColumnFacts, texts: readonly string[]): Promise<number[][]> {
