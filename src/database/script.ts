@@ -1,3 +1,4 @@
+import { inputFile, readWhole } from '../files/input-file.js';
 import { messageOf } from '../model/errors.js';
 import type { Database } from './database.js';
 import { DatabaseError } from './dialect.js';
@@ -13,6 +14,9 @@ const counted: Record<string, keyof ScriptCounts | undefined> = {
   DELETE: 'deleted',
   SELECT: 'read',
 };
+
+export const readScript = async (name: string): Promise<string> =>
+  new TextDecoder().decode(await readWhole(await inputFile(name))).replace(/\r\n?/g, '\n');
 
 /** Runs a script's statements in turn, or the whole text as one. Each gets all the `parameters`, as in Kettle. */
 export async function runScript(

@@ -9,6 +9,7 @@ import nested from './nested/index.js';
 import network from './network/index.js';
 import rows from './rows/index.js';
 import scripts from './scripts/index.js';
+import sql from './sql/index.js';
 import text from './text/index.js';
 
 export const stepRegistry: Registry<StepDefinition> = {
@@ -21,5 +22,6 @@ export const stepRegistry: Registry<StepDefinition> = {
   ...network,
   ...rows,
   ...scripts,
+  ...sql,
   ...text,
 };

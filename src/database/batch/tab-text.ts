@@ -14,14 +14,17 @@ function needsEscapes({ bytes, length }: ByteWriter, start: number): boolean {
 }
 
 /** Rows as the tab-separated text that COPY and LOAD DATA read, a chunk at a time so that the server can start early. */
-export function tabText(values: readonly Operand[]): (rows: readonly Row[]) => Generator<Buffer> {
+export function tabText(
+  values: readonly Operand[],
+  keepsEmptyText = false,
+): (rows: readonly Row[]) => Generator<Buffer> {
   const out = new ByteWriter();
   const indexes = values.map(({ index }) => index);
   const writers = values.map(({ binding }): Operand['binding']['write'] => {
     if (binding.type === 'binary') return (value) => out.text(`\\\\x${binding.text(value)}`);
     if (binding.type !== 'text' && binding.type !== 'untyped') return binding.write;
     return (value) => {
-      if (value === '' && platform.emptyIsNull) return out.append(NULL);
+      if (value === '' && platform.emptyIsNull && !keepsEmptyText) return out.append(NULL);
       const start = out.length;
       binding.write(value, out);
       if (!needsEscapes(out, start)) return;

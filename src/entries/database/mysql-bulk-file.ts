@@ -5,7 +5,7 @@ import { columnList, formatClause, mysqlSessionOf } from '../../database/mysql/s
 import { defineEntry } from '../../engine/define-entry.js';
 import { expanded, flag, integer, path } from '../../engine/settings.js';
 import { resolvePath } from '../../files/paths.js';
-import { stamped } from '../files/shared/stamp.js';
+import { stamped, UNIQUE_MASK } from '../files/shared/stamp.js';
 import { tableSettings } from './shared/table-settings.js';
 
 const [RENAME, SKIP, FAIL] = [0, 1, 2];
@@ -33,7 +33,7 @@ export default defineEntry({
     if (existsSync(file)) {
       if (ifExists === FAIL) throw new Error(`${file} exists already.`);
       if (ifExists === SKIP) return true;
-      if (ifExists === RENAME) file = stamped(file, '_yyyyddMM_hhmmssSSS', /\.[^/]{3}$/.test(file));
+      if (ifExists === RENAME) file = stamped(file, `_${UNIQUE_MASK}`, /\.[^/]{3}$/.test(file));
     }
     await withDatabase(settings.connection, signal, async (database) => {
       const session = mysqlSessionOf(database);

@@ -1,8 +1,7 @@
 import { withDatabase } from '../../database/database.js';
-import { runScript } from '../../database/script.js';
+import { readScript, runScript } from '../../database/script.js';
 import { defineEntry } from '../../engine/define-entry.js';
 import { connection, flag, onlyIf, path, text } from '../../engine/settings.js';
-import { inputFile, readWhole } from '../../files/input-file.js';
 
 export default defineEntry({
   type: 'SQL',
@@ -16,10 +15,7 @@ export default defineEntry({
   },
   async run({ settings, variables, result, signal }) {
     const { file, isSingle } = settings;
-    const written =
-      file === undefined
-        ? settings.sql
-        : new TextDecoder().decode(await readWhole(await inputFile(file))).replace(/\r\n?/g, '\n');
+    const written = file === undefined ? settings.sql : await readScript(file);
     // As in Kettle, an entry without SQL passes on the outcome of the one before.
     if (!written && file === undefined) return result.ok;
     const script = settings.expandsVariables ? variables.expand(written) : written;

@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { expanded, flag, refused, text } from '../../engine/settings.js';
+import { connection, expanded, flag, group, onlyIf, text } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
 import { addLongs, parseLong } from '../../values/long.js';
 import type { Long } from '../../values/value.js';
@@ -9,7 +9,10 @@ export default defineStep({
   summary: 'Adds a field with the next number of a sequence.',
   settings: {
     name: text('valuename'),
-    usesDatabase: refused('use_database', 'a database sequence'),
+    inDatabase: onlyIf(
+      flag('use_database'),
+      group('', { connection: connection('connection'), schema: expanded('schema'), name: expanded('seqname') }),
+    ),
     usesCounter: flag('use_counter'),
     counterName: expanded('counter_name', {
       about: "Steps with the same one share a counter. The default is the field's name.",
@@ -20,11 +23,18 @@ export default defineStep({
       about: 'Past it, the counter starts again.',
     }),
   },
+  writes: ({ inDatabase }) => !!inDatabase,
   keepsLazy: true,
-  verify({ usesCounter }) {
-    if (!usesCounter) throw new Error('It uses neither a counter nor a database sequence.');
+  verify({ usesCounter, inDatabase }) {
+    if (!usesCounter && !inDatabase) throw new Error('It uses neither a counter nor a database sequence.');
   },
-  start({ settings, step }) {
+  async start({ settings, step }) {
+    if (settings.inDatabase) {
+      const { connection, schema, name } = settings.inDatabase;
+      const { connect } = await import('../database/shared/connect.js');
+      const database = await connect(step, connection);
+      return (count: number) => database.nextValues(schema, name, count);
+    }
     const own = new Counter(whole(settings.first), whole(settings.increment), whole(settings.last));
     const name = settings.counterName || settings.name;
     const counter = step.run.shared(`sequence ${name}`, () => own);
@@ -33,12 +43,15 @@ export default defineStep({
     return counter;
   },
   layout: ({ settings, input }) => input.add(field(settings.name, 'Integer')),
-  create: ({ started: counter }) => ({
-    row(row) {
-      row.push(counter.next());
-      return row;
-    },
-  }),
+  create({ started: source, step }) {
+    if (source instanceof Counter) return { row: (row) => (row.push(source.next()), row) };
+    return {
+      async batch(rows) {
+        const values = await source(rows.length);
+        rows.forEach((row, i) => (row.push(values[i]), step.put(row)));
+      },
+    };
+  },
 });
 
 function whole(text: string): Long {

@@ -1,0 +1,103 @@
+import { listObjects, primaryKeyOf, type ObjectKind } from '../../database/catalog.js';
+import type { Database } from '../../database/database.js';
+import { SqlWriter } from '../../database/sql-writer.js';
+import { defineStep } from '../../engine/define-step.js';
+import { connection, expanded, fieldName, flag, group, onlyIf, text, type SettingsOf } from '../../engine/settings.js';
+import { field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { connect } from '../database/shared/connect.js';
+import { bucketsFor, valueHasher } from '../rows/shared/hash-map-order.js';
+
+const schema = {
+  connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+  schema: expanded('schemaname', { inject: 'SCHEMANAME' }),
+  schemaField: onlyIf(
+    flag('dynamicSchema', { inject: 'DYNAMICSCHEMA' }),
+    group('', {
+      name: fieldName('schemaNameField', { inject: 'SCHEMANAMEFIELD' }),
+      oldName: text('schenameNameField', { about: 'The same, as older files spell it.' }),
+    }),
+  ),
+  includes: group('', {
+    CATALOG: flag('includeCatalog', { inject: 'INCLUDECATALOG' }),
+    SCHEMA: flag('includeSchema', { inject: 'INCLUDESCHEMA' }),
+    TABLE: flag('includeTable', { inject: 'INCLUDETABLE' }),
+    VIEW: flag('includeView', { inject: 'INCLUDEVIEW' }),
+    PROCEDURE: flag('includeProcedure', { inject: 'INCLUDEPROCEDURE' }),
+    SYNONYM: flag('includeSynonym', { inject: 'INCLUDESYNONYM' }),
+  }),
+  addsSchema: flag('addSchemaInOutput', { inject: 'ADDSCHEMAINOUTPUT' }),
+  nameField: expanded('tablenamefieldname', { inject: 'TABLENAMEFIELDNAME' }),
+  kindField: expanded('objecttypefieldname', { inject: 'OBJECTTYPEFIELDNAME' }),
+  isSystemField: expanded('issystemobjectfieldname', { inject: 'ISSYSTEMOBJECTFIELDNAME' }),
+  definitionField: expanded('sqlcreationfieldname', { inject: 'SQLCREATIONFIELDNAME' }),
+};
+
+type Settings = SettingsOf<typeof schema>;
+
+const kindsOf = ({ includes }: Settings): ObjectKind[] =>
+  (Object.keys(includes) as ObjectKind[]).filter((kind) => includes[kind]);
+
+/** Kettle gathers objects in a HashMap by schema. */
+function inMapOrder<Item extends { schema: string }>(items: Item[]): Item[] {
+  const [hashOf, bucketOf] = [
+    valueHasher(field('', 'String')),
+    bucketsFor(new Set(items.map((each) => each.schema)).size),
+  ];
+  return items.sort((a, b) => bucketOf(hashOf(a.schema)) - bucketOf(hashOf(b.schema)));
+}
+
+async function definitionOf(database: Database, schema: string, table: string, shown: string): Promise<string> {
+  const { format } = await database.query(`SELECT * FROM ${database.names.table(schema, table)} WHERE 1 = 0`);
+  const { fields } = database.format(format.columns, true);
+  const key = await primaryKeyOf(database, schema, table);
+  return new SqlWriter(database.dialect, database.connection).createTable(shown, fields, key);
+}
+
+async function* describe(database: Database, settings: Settings, wanted: string): AsyncGenerator<Row> {
+  const { names, dialect } = database;
+  for (const kind of kindsOf(settings)) {
+    const objects =
+      kind === 'SCHEMA' && wanted ? [{ schema: '', name: wanted }] : await listObjects(database, kind, wanted);
+    for (const { schema, name } of inMapOrder(objects)) {
+      const bare = kind === 'TABLE' ? names.table('', name) : name;
+      const shown = settings.addsSchema && schema ? names.table(schema, name) : bare;
+      const row: Row = [shown];
+      if (settings.kindField) row.push(kind);
+      if (settings.isSystemField) row.push(dialect.name === 'MySQL' && /^sys|^dtproperties$/.test(bare));
+      if (settings.definitionField)
+        row.push(kind === 'TABLE' ? await definitionOf(database, schema, name, shown) : null);
+      yield row;
+    }
+  }
+}
+
+export default defineStep({
+  type: 'GetTableNames',
+  summary: "Lists a database's tables, views, procedures, synonyms, schemas and catalogs.",
+  differences: ['The SQL to create a table quotes its columns where it must, and names its primary key only once.'],
+  settings: schema,
+  verify(settings) {
+    if (!settings.nameField) throw new Error('The field for the names has no name.');
+    if (!kindsOf(settings).length) throw new Error('No kind of object is chosen.');
+  },
+  start: ({ settings, step }) => connect(step, settings.connection),
+  layout({ settings, input }) {
+    const [name, kind, definition] = [settings.nameField, settings.kindField, settings.definitionField].map((each) =>
+      field(each, 'String', { length: 500 }),
+    );
+    const added = [name, kind, field(settings.isSystemField, 'Boolean'), definition].filter((each) => each.name);
+    return (settings.schemaField ? input : Layout.empty).add(...added);
+  },
+  create({ settings, input, started: database, step }) {
+    async function list(row: Row, wanted: string): Promise<void> {
+      for await (const values of describe(database, settings, wanted)) step.put([...row, ...values]);
+      await step.flush();
+    }
+    const { schemaField } = settings;
+    if (!schemaField) return { run: () => list([], settings.schema) };
+    const schemaOf = input.find(schemaField.oldName || schemaField.name).readerAs('String');
+    return { slowRow: (row) => list(row, schemaOf(row) ?? '') };
+  },
+});

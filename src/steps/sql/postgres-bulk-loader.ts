@@ -1,0 +1,63 @@
+import { tabText } from '../../database/batch/tab-text.js';
+import type { PostgresSession } from '../../database/postgresql/session.js';
+import { defineStep } from '../../engine/define-step.js';
+import { connection, expanded, fieldName, list, text } from '../../engine/settings.js';
+import { connect } from '../database/shared/connect.js';
+import { bulkLoad, loadedOperand, unused, verifyMappings } from './shared/bulk-load.js';
+
+const dateMasks: Record<string, string | undefined> = { DATE: 'yyyy-MM-dd', DATETIME: 'yyyy-MM-dd HH:mm:ss.SSS' };
+
+export default defineStep({
+  type: 'PGBulkLoader',
+  writes: () => true,
+  summary: 'Loads rows into a PostgreSQL table with COPY: all of them, or none.',
+  differences: [
+    'A failed load undoes its truncate too, unless the step has several copies.',
+    'It sends a COPY for each batch of rows, so a statement trigger can fire more than once.',
+  ],
+  settings: {
+    connection: connection('connection'),
+    database: expanded('dbname_override', { inject: 'DBNAMEOVERRIDE', about: "In place of the connection's own." }),
+    schema: expanded('schema', { inject: 'SCHEMA' }),
+    table: expanded('table', { inject: 'TABLE' }),
+    action: expanded('load_action', { inject: 'LOADACTION', about: 'TRUNCATE empties the table once a row comes.' }),
+    mappings: list('mapping', {
+      column: text('stream_name', { inject: 'STREAMNAME' }),
+      name: fieldName('field_name', { inject: 'FIELDNAME' }),
+      dateMask: text('date_mask', { inject: 'DATEMASK', about: "DATE, DATETIME, or else the field's own mask." }),
+    }),
+    delimiter: unused('delimiter', 'DELIMITER'),
+    enclosure: unused('enclosure', 'ENCLOSURE'),
+    stopsOnError: text('stop_on_error', { inject: 'STOPONERROR', about: 'As in Kettle, any error stops the load.' }),
+  },
+  verify: verifyMappings,
+  async start({ settings: { connection: given, database: other }, step }) {
+    const isElsewhere = other.trim() !== '' && !given.url;
+    const database = await connect(
+      step,
+      isElsewhere ? { ...given, name: `${given.name}/${other}`, database: other.trim() } : given,
+    );
+    if (database.dialect.name !== 'PostgreSQL') throw new Error(`The connection "${given.name}" is not to PostgreSQL.`);
+    return database;
+  },
+  create({ settings, input, started: database, step }) {
+    const table = database.names.table(settings.schema, settings.table);
+    const values = settings.mappings.map(({ column, name, dateMask }) =>
+      loadedOperand(database.names.quote(column), input.find(name || column), { dateMask: dateMasks[dateMask] }),
+    );
+    const sql = `COPY ${table} (${values.map(({ column }) => column).join(', ')}) FROM STDIN`;
+    const encode = tabText(values, true);
+
+    async function truncate(): Promise<void> {
+      await database.execute(`TRUNCATE ${table}`);
+      if (step.copies === 1) return;
+      await database.commit();
+      await database.begin();
+    }
+
+    return bulkLoad(step, database, async (rows) => {
+      if (settings.action.toUpperCase() === 'TRUNCATE') await step.run.shared(`truncate ${step.name}`, truncate);
+      await database.exclusively(() => (database.session as PostgresSession).copy(sql, encode(rows)));
+    });
+  },
+});

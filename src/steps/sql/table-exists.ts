@@ -1,0 +1,29 @@
+import { tableExists } from '../../database/existence.js';
+import { defineStep } from '../../engine/define-step.js';
+import { connection, expanded, fieldName } from '../../engine/settings.js';
+import { field } from '../../values/field.js';
+import { connect } from '../database/shared/connect.js';
+import { databaseRows } from '../database/shared/row-errors.js';
+
+export default defineStep({
+  type: 'TableExists',
+  summary: 'Adds a field that tells whether the table that a row names can be read.',
+  settings: {
+    connection: connection('connection'),
+    schema: expanded('schemaname'),
+    tableField: fieldName('tablenamefield'),
+    resultField: expanded('resultfieldname'),
+  },
+  verify({ resultField }) {
+    if (!resultField) throw new Error('The result field has no name.');
+  },
+  start: ({ settings, step }) => connect(step, settings.connection),
+  layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean')),
+  create({ settings, input, started: database, step }) {
+    const tableOf = input.find(settings.tableField).readerAs('String');
+    return databaseRows(step, database, 'TableExistsO01', async (row) => [
+      ...row,
+      await tableExists(database, settings.schema, tableOf(row) ?? ''),
+    ]);
+  },
+});
