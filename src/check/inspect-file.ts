@@ -9,6 +9,7 @@ import type { Variables } from '../model/variables.js';
 import type { Definition } from '../model/workspace.js';
 import { findAll, textAt, type XmlNode } from '../model/xml.js';
 import type { Finding } from './findings.js';
+import { inspectLogTables } from './inspect-log-tables.js';
 import { inspectNode, isStoredPassword, valuesOfKind, WatchedVariables, type InspectedNode } from './inspect-node.js';
 import { Streams } from './streams.js';
 
@@ -54,6 +55,7 @@ export async function inspectFile(
     return new Streams(nodes, hops, variables);
   });
   findings.push(
+    ...inspectLogTables(definition, runtime, variables),
     ...nodes.flatMap((node) => node.findings),
     ...(streams?.findings ?? []),
     ...differences(nodes),

@@ -3,8 +3,10 @@ import path from 'node:path';
 import { fileUrl } from '../files/paths.js';
 import { messageOf } from '../model/errors.js';
 import type { EntryNode } from '../model/job.js';
+import { activeLogTables } from '../model/log-table.js';
 import type { Variables } from '../model/variables.js';
 import type { Definition, Workspace } from '../model/workspace.js';
+import { flagAt } from '../model/xml.js';
 import { platform } from '../values/platform.js';
 import type { EntryCatalog, StepCatalog } from './catalog.js';
 import type { JobRun } from './job-run.js';
@@ -71,7 +73,7 @@ export abstract class Execution<File extends Definition> {
   readonly parameters: Readonly<Record<string, string>>;
   readonly arguments: readonly string[];
   readonly previous: Result;
-  readonly log: Log;
+  log: Log;
   readonly depth: number;
   readonly startedAt = Date.now();
   /** The run's number in its log table. Without one, it is 0 for a transformation and -1 for a job. */
@@ -100,7 +102,7 @@ export abstract class Execution<File extends Definition> {
     this.log = options.log.child(definition.name);
     this.depth = (this.parent?.depth ?? 0) + 1;
     this.batchId = definition.kind === 'job' ? -1 : 0;
-    this.passedBatchId = this.parent?.passedBatchId ?? this.batchId;
+    this.passedBatchId = batchIdFrom(this.parent, definition) ?? this.batchId;
     this.#outerSignal = options.signal;
     setMaxListeners(0, this.signal);
     if (this.depth > MAX_NESTING) throw new Error(`Jobs and transformations are nested more than ${MAX_NESTING} deep.`);
@@ -159,6 +161,11 @@ export abstract class Execution<File extends Definition> {
 
   protected abstract perform(): Promise<Result>;
 
+  protected async openLogTables(): Promise<void> {
+    const tables = activeLogTables(this.definition.logTables, this.variables);
+    if (tables.length) await (await import('./log-tables/logbook.js')).openLogTables(this as unknown as Run, tables);
+  }
+
   #failed(result: Result, error: unknown): Result {
     const message = messageOf(error);
     this.log.error(message);
@@ -167,6 +174,12 @@ export abstract class Execution<File extends Definition> {
     result.ok = false;
     return result;
   }
+}
+
+/** A transformation gets what its job was handed. A job gets its parent's own id, if the parent says so. */
+function batchIdFrom(parent: Run | undefined, { kind }: Definition): number | undefined {
+  if (kind === 'transformation') return parent?.passedBatchId;
+  return parent && flagAt(parent.definition.xml, 'pass_batchid') ? parent.batchId : undefined;
 }
 
 const internals = new WeakMap<Definition, Record<string, string>>();

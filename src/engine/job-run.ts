@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { describePlace, messageOf, UnsupportedError } from '../model/errors.js';
+import { describePlace, messageOf } from '../model/errors.js';
 import { reachableEntries, type EntryNode, type JobDefinition, type Successor } from '../model/job.js';
 import { flagAt } from '../model/xml.js';
 import { platform } from '../values/platform.js';
@@ -23,7 +23,7 @@ export class JobRun extends Execution<JobDefinition> {
 
   protected async perform(): Promise<Result> {
     this.#successors = reachableEntries(this.definition);
-    if (this.definition.logTables.length) throw new UnsupportedError('A log table');
+    await this.openLogTables();
     for (const observer of this.runtime.observers) observer.runStarted?.(this);
     if (!this.parent) this.log.minimal('Start of job execution');
     const [start] = this.#successors.keys();

@@ -3,10 +3,12 @@ import { repointed } from '../model/connection.js';
 import type { NodeDefinition } from '../model/definition.js';
 import { FileError, UnsupportedError } from '../model/errors.js';
 import { reachableEntries } from '../model/job.js';
+import { activeLogTables } from '../model/log-table.js';
 import { activeGraph } from '../model/transformation.js';
 import type { Variables } from '../model/variables.js';
 import type { Definition } from '../model/workspace.js';
 import { variablesOf, type RunOptions, type Runtime } from './execution.js';
+import { verifyLogTable } from './log-tables/verify.js';
 import { locate } from './references.js';
 import { readSettings, type FileReference } from './settings.js';
 
@@ -24,6 +26,14 @@ export async function findUnsupported(
   const { runtime } = options;
   const variables = variablesOf(definition, options);
   const found: FileError[] = [];
+  for (const table of activeLogTables(definition.logTables, variables)) {
+    try {
+      verifyLogTable(table, definition, (name) => runtime.workspace.connection(name, definition, variables));
+    } catch (error) {
+      if (error instanceof UnsupportedError)
+        found.push(new FileError({ file: definition.file, line: table.xml.line }, error.message));
+    }
+  }
   for (const node of attempt(() => activeNodes(definition)) ?? []) {
     const references: FileReference[] = [];
     try {

@@ -1,8 +1,8 @@
-import { describePlace, messageOf, UnsupportedError } from '../model/errors.js';
+import { describePlace, messageOf } from '../model/errors.js';
 import { stepNamed, type TransformationDefinition } from '../model/transformation.js';
 import type { StepDefinition } from './define-step.js';
 import { Execution, isStop, type RunOptions } from './execution.js';
-import { Result } from './result.js';
+import { addCounters, newCounters, Result, type Counters } from './result.js';
 import type { RowWatcher, StepCopy } from './step-copy.js';
 import { closeStep, driveStep } from './step-driver.js';
 import { wireSteps } from './wiring.js';
@@ -66,13 +66,22 @@ export class TransformationRun extends Execution<TransformationDefinition> {
     this.#halt('failed');
   }
 
+  /** Its errors so far, and the rows of the steps that its log table's settings name. */
+  counted(): Counters {
+    const total = newCounters();
+    for (const { counter, step } of this.definition.countedSteps)
+      for (const { counters } of this.copiesOf(step)) total[counter] += counters[counter];
+    total.errors = this.steps.reduce((sum, step) => sum + step.counters.errors, 0);
+    return total;
+  }
+
   wakeAll(): void {
     for (const step of this.steps) step.waiter.wake();
   }
 
   protected async perform(): Promise<Result> {
     this.log.basic(`Dispatching started for transformation [${this.definition.name}]`);
-    if (this.definition.logTables.length) throw new UnsupportedError('A log table');
+    await this.openLogTables();
     this.steps = await wireSteps(this, this.#options.replacements);
     for (const [name, watcher] of this.#options.watchers ?? [])
       for (const step of this.copiesOf(name)) step.watch(watcher);
@@ -84,9 +93,7 @@ export class TransformationRun extends Execution<TransformationDefinition> {
     );
 
     const { result } = this;
-    for (const { counter, step } of this.definition.countedSteps)
-      for (const { counters } of this.copiesOf(step)) result.counters[counter] += counters[counter];
-    result.counters.errors = this.steps.reduce((sum, step) => sum + step.counters.errors, 0);
+    addCounters(result.counters, this.counted());
     result.ok = result.counters.errors === 0;
     result.stopped = this.state !== 'running';
     if (!this.hasStarted) this.log.error('We failed to initialize at least one step.  Execution can not begin!');

@@ -1,4 +1,5 @@
 import { connectionOf, type ConnectionDefinition } from './connection.js';
+import { logTablesOf, type LogTable } from './log-table.js';
 import { findAll, textAt, type XmlNode } from './xml.js';
 
 export interface Parameter {
@@ -16,8 +17,8 @@ export interface FileDefinition {
   parameters: Parameter[];
   connections: ConnectionDefinition[];
   sharedObjectsFile: string;
-  /** The log tables that name a connection and a table. */
-  logTables: XmlNode[];
+  /** Every log table that it could have. `activeLogTables` tells which are on. */
+  logTables: LogTable[];
   xml: XmlNode;
 }
 
@@ -32,10 +33,6 @@ export interface NodeDefinition {
 
 /** `info` is the element that holds the name: `<info>` in a transformation, the root in a job. */
 export function fileDefinitionOf(file: string, root: XmlNode, info: XmlNode): FileDefinition {
-  const logs = findAll(info, 'log');
-  const logTables = [info, ...logs].flatMap(({ children }) =>
-    children.filter(({ name }) => name.endsWith('-log-table')),
-  );
   return {
     file,
     name: textAt(info, 'name'),
@@ -47,11 +44,7 @@ export function fileDefinitionOf(file: string, root: XmlNode, info: XmlNode): Fi
     })),
     connections: findAll(root, 'connection').map(connectionOf),
     sharedObjectsFile: textAt(info, 'shared_objects_file'),
-    // Files from 3.x have the one table's settings directly in <log>, or in the job's root.
-    logTables: [
-      ...[...logTables, ...logs].filter((node) => textAt(node, 'connection') && textAt(node, 'table')),
-      ...(textAt(root, 'logconnection') && textAt(root, 'logtable') ? [root] : []),
-    ],
+    logTables: logTablesOf(root, info),
     xml: root,
   };
 }
