@@ -1,11 +1,14 @@
-import type { Field } from '../values/field.js';
+import { retyped, type Field } from '../values/field.js';
+import { dateMaskOf, numberMaskOf } from '../values/format.js';
 import { parser, quickParser } from '../values/parse.js';
 import { platform } from '../values/platform.js';
 import { rowMaker } from '../values/unroll.js';
-import type { Row, Value } from '../values/value.js';
+import { isDateType, type Row, type Value } from '../values/value.js';
 
 const LF = 10;
 const CR = 13;
+/** The count of a record's fields until its end is found. */
+const UNKNOWN = 1 << 29;
 
 /** What a byte may be, to the scanner. */
 const enum Kind {
@@ -35,13 +38,17 @@ export class RecordScanner {
   /** Where it starts, and where the next scan does. */
   start = 0;
   at = 0;
+  /** Where a quick parser stopped. */
+  stop = 0;
   bytes: Buffer = Buffer.alloc(0);
   /** Three numbers for each field: its start, its end, and 0 if it is ASCII with no doubled enclosure. */
   cells = new Int32Array(3 * 64);
   #latin1: string | undefined;
   readonly #kinds = new Uint8Array(256).fill(Kind.NotAscii, 128);
   #view: DataView = new DataView(new ArrayBuffer(0));
-  readonly #separatorWord: number;
+  readonly #separatorWord: number = 0;
+  readonly #separatorLength: number = 0;
+  readonly #enclosureStart: number = -1;
   readonly #separator: Uint8Array;
   readonly #enclosure: Buffer;
 
@@ -52,6 +59,8 @@ export class RecordScanner {
   ) {
     this.#separator = Buffer.from(delimiters.separator);
     this.#enclosure = Buffer.from(delimiters.enclosure);
+    this.#separatorLength = this.#separator.length;
+    this.#enclosureStart = this.#enclosure.at(0) ?? -1;
     this.#separatorWord = Math.imul(this.#separator.at(0) ?? 0, 0x01010101);
     if (this.#separator.length) this.#kinds[this.#separator[0]] = Kind.Separator;
     this.#kinds[LF] = this.#kinds[CR] = Kind.LineEnd;
@@ -64,55 +73,67 @@ export class RecordScanner {
 
   /** Scans the next record, passing over empty lines; false if there is none. */
   next(): boolean {
+    if (!this.begin()) return false;
+    this.#scanFrom(0);
+    return true;
+  }
+
+  /** Moves to the next record, for a `rowReader` to scan; false if there is none. */
+  begin(): boolean {
     const { bytes } = this;
+    let { at } = this;
+    while (at < bytes.length && (bytes[at] === LF || bytes[at] === CR)) at++;
+    if (at >= bytes.length) return false;
+    this.start = this.at = at;
+    this.isOpen = false;
+    this.count = UNKNOWN;
+    return true;
+  }
+
+  /** Scans the current record again, whole. */
+  rescan(): void {
+    this.at = this.start;
+    this.next();
+  }
+
+  #scanFrom(first: number): void {
+    for (let index = first; index < this.count; index++) this.#scanField(index);
+  }
+
+  #scanField(index: number): void {
+    const { bytes, at: start } = this;
     const { length } = bytes;
-    const kinds = this.#kinds;
     const view = this.#view;
     const separators = this.#separatorWord;
-    const separator = this.#separator;
-    const enclosureStart = this.#enclosure.length ? this.#enclosure[0] : -1;
-    let { at, cells } = this;
-    while (at < length && kinds[bytes[at]] === +Kind.LineEnd) at++;
-    if (at >= length) return false;
-    this.isOpen = false;
-    this.start = at;
-    const lastSlot = 3 * (this.leastColumns - 1);
-    for (let slot = 0; ; slot += 3) {
-      if (slot === cells.length) cells = this.#grow();
-      const enclosed = at < length && bytes[at] === enclosureStart && matchesAt(bytes, at, this.#enclosure);
-      const start = at;
-      if (enclosed) at = this.#scanEnclosed(at + this.#enclosure.length, slot);
-      let flags = 0;
-      let kind: Kind;
-      for (; ; at++) {
-        // Four bytes at a time: a byte's top bit comes on if it is the separator's first, a control or not ASCII.
-        for (; at + 4 <= length; at += 4) {
-          const word = view.getInt32(at, true);
-          const found = (((word ^ separators) - 0x01010101) | (word - 0x0e0e0e0e) | word) & 0x80808080;
-          if (found === 0) continue;
-          at += (31 - Math.clz32(found & (~found + 1))) >> 3;
-          break;
-        }
-        kind = at < length ? kinds[bytes[at]] : Kind.LineEnd;
-        if (
-          (kind === Kind.LineEnd && (slot >= lastSlot || at >= length)) ||
-          (kind === Kind.Separator && (separator.length === 1 || matchesAt(bytes, at, separator)))
-        )
-          break;
-        flags |= bytes[at] & 0x80;
+    const slot = 3 * index;
+    while (slot >= this.cells.length) this.#grow();
+    const enclosed =
+      start < length && bytes[start] === this.#enclosureStart && matchesAt(bytes, start, this.#enclosure);
+    let at = enclosed ? this.#scanEnclosed(start + this.#enclosure.length, slot) : start;
+    let flags = 0;
+    let kind: Kind;
+    for (; ; at++) {
+      // Four bytes at a time: a byte's top bit comes on if it is the separator's first, a control or not ASCII.
+      for (; at + 4 <= length; at += 4) {
+        const word = view.getInt32(at, true);
+        const found = (((word ^ separators) - 0x01010101) | (word - 0x0e0e0e0e) | word) & 0x80808080;
+        if (found === 0) continue;
+        at += (31 - Math.clz32(found & (~found + 1))) >> 3;
+        break;
       }
-      if (!enclosed) {
-        cells[slot] = start;
-        cells[slot + 1] = at;
-        cells[slot + 2] = flags;
-      } else if (at > cells[slot + 1] + this.#enclosure.length) this.#widen(slot, at, flags);
-      if (kind === Kind.LineEnd) {
-        this.at = at;
-        this.count = (slot / 3 + 1) | 0;
-        return true;
-      }
-      at += separator.length;
+      kind = at < length ? this.#kinds[bytes[at]] : Kind.LineEnd;
+      if (kind === Kind.Separator && (this.#separatorLength === 1 || matchesAt(bytes, at, this.#separator))) break;
+      if (kind === Kind.LineEnd && (index + 1 >= this.leastColumns || at >= length)) break;
+      flags |= bytes[at] & 0x80;
     }
+    const { cells } = this;
+    if (!enclosed) {
+      cells[slot] = start;
+      cells[slot + 1] = at;
+      cells[slot + 2] = flags;
+    } else if (at > cells[slot + 1] + this.#enclosure.length) this.#widen(slot, at, flags);
+    if (kind === Kind.LineEnd) this.count = index + 1;
+    this.at = kind === Kind.LineEnd ? at : at + this.#separatorLength;
   }
 
   text(index: number): string {
@@ -144,10 +165,52 @@ export class RecordScanner {
     return cells[3 * index + 2] & 1 ? text.replaceAll(enclosure + enclosure, () => enclosure) : text;
   }
 
-  /** Compiles the reading of the current record into a row of `size`. Each field has a column, or -1 for none. */
+  /**
+   * Compiles the reading of a record, after `begin`, into a row of `size`. Each field has a column, or -1 for none. If it
+   * throws, `rescan` gives the record.
+   */
   rowReader(columns: readonly number[], fields: readonly Field[], size = fields.length): () => Row {
-    const readers = fields.map((field, i) => (columns[i] < 0 ? (): Value => null : this.reader(columns[i], field)));
-    return rowMaker<void>([...readers, ...Array.from({ length: size - fields.length }, () => (): Value => null)]);
+    const none = (): Value => null;
+    const inOrder = columns.every((column, i) => column === i);
+    const readers = fields.map((field, i) =>
+      inOrder ? this.#scanningReader(i, field) : columns[i] < 0 ? none : this.reader(columns[i], field),
+    );
+    const read = rowMaker<void>([...readers, ...Array.from({ length: size - fields.length }, () => none)]);
+    return () => {
+      if (!inOrder) this.#scanFrom(0);
+      const row = read();
+      if (inOrder) this.#scanFrom(fields.length);
+      return row;
+    };
+  }
+
+  /** Scans a field and reads it. A number or date shows its own end, which saves going over its bytes twice. */
+  #scanningReader(index: number, field: Field): () => Value {
+    const read = this.reader(index, field);
+    const scanAndRead = (): Value => {
+      if (index < this.count) this.#scanField(index);
+      return read();
+    };
+    const quick = quickParser(field);
+    const { separator, enclosure } = this.delimiters;
+    const notation =
+      quick && (isDateType(field.type) ? dateMaskOf(field).pattern : numberMaskOf(retyped(field, 'String')).decimal);
+    if (!quick || !/^[,;|\t]$/.test(separator) || /^[\d-]/.test(enclosure) || notation?.includes(separator))
+      return scanAndRead;
+    const separatorByte = separator.charCodeAt(0);
+    const mayEndRecord = index + 1 >= this.leastColumns;
+    return () => {
+      const { bytes, at } = this;
+      const value = index < this.count && at < bytes.length ? quick(bytes, at, bytes.length - 1, this) : undefined;
+      if (value === undefined) return scanAndRead();
+      const after = bytes[this.stop];
+      if (after === separatorByte) this.at = this.stop + 1;
+      else if (mayEndRecord && (after === LF || after === CR)) {
+        this.at = this.stop;
+        this.count = index + 1;
+      } else return scanAndRead();
+      return value;
+    };
   }
 
   /** The length of the whole records that some bytes start with. */
@@ -203,9 +266,9 @@ export class RecordScanner {
     cells[slot + 2] |= flags;
   }
 
-  #grow(): Int32Array<ArrayBuffer> {
+  #grow(): void {
     const grown = new Int32Array(2 * this.cells.length);
     grown.set(this.cells);
-    return (this.cells = grown);
+    this.cells = grown;
   }
 }

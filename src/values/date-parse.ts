@@ -182,8 +182,16 @@ class Reading {
   }
 }
 
-/** Reads a value from bytes, or gives undefined to leave the text to the general parser. */
-export type QuickParser<T> = (bytes: Uint8Array, start: number, end: number) => T | undefined;
+/**
+ * Reads a value from bytes, or gives undefined to leave the text to the general parser. Given a `cursor`, the value may
+ * stop before `end`, and the cursor is told where.
+ */
+export type QuickParser<T> = (
+  bytes: Uint8Array,
+  start: number,
+  end: number,
+  cursor?: { stop: number },
+) => T | undefined;
 
 /** For masks of fixed-width numbers: reads a valid date that is written exactly as the mask prints it. */
 export function quickDateParser(mask: DateMask): QuickParser<Timestamp> | undefined {
@@ -193,8 +201,9 @@ export function quickDateParser(mask: DateMask): QuickParser<Timestamp> | undefi
   const { template, yearAt, monthAt, dayAt, hourAt, minuteAt, secondAt, fractionAt, fractionWidth } = shape;
   const literalPlaces = Int32Array.from(shape.literalPlaces);
   const [size, literalCount] = [template.length, literalPlaces.length];
-  return (bytes, start, end) => {
-    if (end - start !== size) return undefined;
+  return (bytes, start, end, cursor) => {
+    if (cursor ? end - start < size : end - start !== size) return undefined;
+    if (cursor) cursor.stop = start + size;
     for (let i = 0; i < literalCount; i++) {
       if (bytes[start + literalPlaces[i]] !== template[literalPlaces[i]]) return undefined;
     }

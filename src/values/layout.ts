@@ -21,6 +21,9 @@ export class Column {
   /** Reads the column as a given type, as Kettle's getString, getInteger and the like do. */
   readerAs<Type extends ValueType>(type: Type): (row: Row) => ValueOfType[Type] | null {
     const read = this.reader();
+    const { type: own, trim, padded } = this.field;
+    if (own === type && (own !== 'String' || (trim === 'none' && !padded)))
+      return read as (row: Row) => ValueOfType[Type] | null;
     const convert = converter(settled(this.field), field(this.field.name, type));
     return (row) => convert(read(row)) as ValueOfType[Type] | null;
   }

@@ -1,4 +1,4 @@
-import type { ByteWriter } from './byte-writer.js';
+import { fourDigits, type ByteWriter } from './byte-writer.js';
 import { Decimal } from './decimal.js';
 import { digitsOf, digitsOfDouble, POWERS_OF_TEN, roundDigits, type Digits } from './digits.js';
 import { INFINITY, NOT_A_NUMBER, type NumberMask } from './number-mask.js';
@@ -64,6 +64,7 @@ export function numberWriter(mask: NumberMask): NumberWriter {
   const isPlain = !mask.exponentDigits && !mask.shift && !mask.alwaysShowsPoint && mask.decimal < '\x80';
   const isBare = isPlain && !mask.prefix && !mask.suffix && !mask.groupSize && !mask.minDecimals;
   const width = Math.max(mask.minWhole, 1);
+  const takesCents = isPlain && maxDecimals >= 2;
   const writeScaled = scaledWriter(mask);
   return {
     long(value, out) {
@@ -79,6 +80,9 @@ export function numberWriter(mask: NumberMask): NumberWriter {
     },
     double(value, out) {
       const size = Math.abs(value);
+      const cents = Math.floor(size * 100 + 0.5);
+      if (takesCents && value > 0 && cents < 2 ** 31 && cents / 100 === size)
+        return writeScaled(false, cents | 0, 2, out);
       // Most values have two decimals at most. Otherwise try as many as a double can be trusted with.
       let scale = Math.min(maxDecimals, 2);
       if (scale < maxDecimals && Math.round(size * 100) / 100 !== size) {
@@ -110,7 +114,19 @@ function scaledWriter(mask: NumberMask): (negative: boolean, units: number, scal
     out.digits(high ? value - high * group : value, groupSize);
   }
 
+  const isBare = !hasAffixes && !groupSize && minWhole === 1;
+  const unitsPerOne = 10 ** Math.min(minDecimals, 4);
+
   return (negative, units, scale, out) => {
+    // The commonest case by far, in 32-bit arithmetic: an amount with just the decimals that the mask asks for.
+    if (isBare && !negative && scale === minDecimals && scale > 0 && scale <= 4 && units < 2 ** 31) {
+      const ones = ((units | 0) / unitsPerOne) | 0;
+      out.digits(ones, 1);
+      out.reserve(5)[out.length] = point;
+      out.view.setInt32(out.length + 1, fourDigits((units | 0) - ones * unitsPerOne) >> (32 - 8 * scale), true);
+      out.length += scale + 1;
+      return;
+    }
     if (negative || hasAffixes) out.text(negative ? mask.negativePrefix : mask.prefix);
     const whole = Math.floor(units / POWERS_OF_TEN[scale]);
     let fraction = units - whole * POWERS_OF_TEN[scale];

@@ -82,20 +82,22 @@ export function quickNumberParser(
   if (hasAffixes || !/[.,]/.test(mask.decimal)) return undefined;
   const point = type === 'Integer' ? -1 : mask.decimal.charCodeAt(0);
   const [isDecimal, isDouble] = [type === 'BigNumber', type === 'Number'];
-  return (bytes, start, end) => {
+  return (bytes, start, end, cursor) => {
     const negative = bytes[start] === 45;
     const first = negative ? start + 1 : start;
-    if (end - first > 15) return undefined;
     let units = 0;
     let pointAt = -1;
-    for (let at = first; at < end; at++) {
+    let at = first;
+    for (; at < end; at++) {
       const digit = bytes[at] - 48;
       if (digit >>> 0 <= 9) units = units * 10 + digit;
-      else if (bytes[at] === point && pointAt < 0) pointAt = at;
-      else return undefined;
+      else if (digit + 48 === point && pointAt < 0) pointAt = at;
+      else break;
     }
-    if (end - first <= (pointAt < 0 ? 0 : 1)) return undefined;
-    const scale = pointAt < 0 ? 0 : end - 1 - pointAt;
+    if (cursor) cursor.stop = at;
+    else if (at < end) return undefined;
+    if (at - first > 15 || at - first <= (pointAt < 0 ? 0 : 1)) return undefined;
+    const scale = pointAt < 0 ? 0 : at - 1 - pointAt;
     if (isDouble) return (negative ? -units : units) / POWERS_OF_TEN[scale];
     const signed = negative ? 0 - units : units;
     return isDecimal ? new Decimal(signed, scale) : signed;

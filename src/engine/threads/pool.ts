@@ -24,7 +24,8 @@ class Thread {
   async ask(request: Request): Promise<Shortcut | undefined> {
     const reply = await new Promise<Reply>((resolve) => {
       if (this.isDead) return resolve({ error: 'it has ended' });
-      this.worker.postMessage(request, 'piece' in request ? [request.piece.buffer as ArrayBuffer] : []);
+      // Copied, not transferred: once any buffer has been detached, V8 checks for that at every typed array access.
+      this.worker.postMessage(request);
       if (this.#owed.push({ resolve }) === 1) this.worker.ref();
     });
     if (reply.error !== undefined) throw new Error(`A worker thread failed: ${reply.error}`);
@@ -72,7 +73,7 @@ export class Lane {
   }
 
   run(piece: Uint8Array): Promise<Shortcut | undefined> {
-    // The piece stays here, in case it must be handled again in order.
+    // A view would take all of its buffer along.
     return this.thread.ask({ id: this.#id, piece: new Uint8Array(piece) });
   }
 

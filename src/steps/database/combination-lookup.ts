@@ -18,6 +18,7 @@ import { keyCreation, keyedInsert } from './shared/technical-keys.js';
 
 export default defineStep({
   type: 'CombinationLookup',
+  writes: () => true,
   summary: "Finds the technical key of a row's combination of values in a table, adding the combination if it is new.",
   differences: ['A full cache drops its oldest entries, which can change the count of look-ups.'],
   settings: {

@@ -10,6 +10,7 @@ import { counting, oneTask, tableWork } from './shared/table-work.js';
 
 export default defineStep({
   type: 'Delete',
+  writes: () => true,
   summary: "Deletes a table's rows by key.",
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: {

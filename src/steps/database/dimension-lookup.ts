@@ -55,6 +55,7 @@ async function lookupTask(table: Table, settings: DimensionSettings, input: Layo
 
 export default defineStep({
   type: 'DimensionLookup',
+  writes: () => true,
   summary: "Finds a row's version in a slowly changing dimension, and can add and update versions.",
   differences: [
     'A preloaded cache finds the same versions as the database would, whatever the types of the dates and the number of keys.',

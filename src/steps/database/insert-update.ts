@@ -12,6 +12,7 @@ import { counting, oneTask, tableWork } from './shared/table-work.js';
 
 export default defineStep({
   type: 'InsertUpdate',
+  writes: () => true,
   summary: 'Inserts each row whose key is not in a table, and updates the others where they differ.',
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: {

@@ -36,6 +36,7 @@ function batchOrder(step: StepCopy, size: number): { put(kind: Kind, row: Row): 
 
 export default defineStep({
   type: 'SynchronizeAfterMerge',
+  writes: () => true,
   summary: 'Inserts, updates or deletes each row, as a field says.',
   differences: [
     'With an error hop, only the failing rows take it and all others are kept, on PostgreSQL too.',

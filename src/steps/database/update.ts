@@ -13,6 +13,7 @@ import { oneTask, tableWork } from './shared/table-work.js';
 
 export default defineStep({
   type: 'Update',
+  writes: () => true,
   summary: "Updates a table's rows by key, where they differ.",
   differences: ['With an error hop, only the failing rows take it, whatever the database and the batch setting.'],
   settings: {

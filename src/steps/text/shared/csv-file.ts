@@ -121,12 +121,15 @@ export function csvDecoder(context: {
     return row;
   };
   return (piece) => {
-    for (scanner.load(piece); scanner.next();) {
-      if (scanner.isOpen) throw new PieceError(piece, scanner.start, OPEN_ENCLOSURE);
+    for (scanner.load(piece); scanner.begin();) {
       step.counters.input++;
       try {
-        step.put(completed(readRow()));
+        const row = readRow();
+        if (scanner.isOpen) throw new Error(OPEN_ENCLOSURE);
+        step.put(completed(row));
       } catch (error) {
+        scanner.rescan();
+        if (scanner.isOpen) throw new PieceError(piece, scanner.start, OPEN_ENCLOSURE);
         if (!step.hasErrorHop || !(error instanceof ValueError)) throw new PieceError(piece, scanner.start, error);
         rejectRecord(scanner, fields, source.columns, completed(nullRow(output.size)), step);
       }
