@@ -33,6 +33,11 @@ export class Decimal {
 
   /** Java's BigDecimal.valueOf, which goes by the double's shortest text. */
   static ofDouble(value: number): Decimal {
+    // Everyday amounts need no text: the first scale that gives the double back has its shortest digits.
+    for (let scale = 1, size = Math.abs(value); scale <= 8 && size < 1e7 && (size >= 1e-3 || size === 0); scale++) {
+      const units = Math.round(value * POWERS_OF_TEN[scale]);
+      if (units / POWERS_OF_TEN[scale] === value) return new Decimal(units + 0, scale);
+    }
     const decimal = Decimal.parse(javaDoubleText(value));
     if (!decimal) throw new ValueError(`${value} cannot be a BigNumber.`);
     return decimal;
