@@ -14,6 +14,7 @@ await build({
     pan: 'src/cli/pan.ts',
     kitchen: 'src/cli/kitchen.ts',
     worker: 'src/worker.ts',
+    'script-worker': 'src/script-worker.ts',
   },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',

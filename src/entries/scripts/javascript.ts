@@ -1,0 +1,51 @@
+import { defineEntry } from '../../engine/define-entry.js';
+import type { Result } from '../../engine/result.js';
+import { text } from '../../engine/settings.js';
+import { directCaller } from '../../languages/context.js';
+import { runJobScript, type JobScriptOutcome } from '../../languages/javascript/job-script.js';
+import { scriptOf, verifyScript } from '../../languages/javascript/script.js';
+import type { ResultData } from '../../languages/kettle/result.js';
+import { revived } from '../../languages/kettle/values.js';
+import { remembered } from '../../languages/remember.js';
+import { contextData, runServices } from '../../steps/scripts/shared/run-services.js';
+import type { Field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+
+export default defineEntry({
+  type: 'EVAL',
+  summary: 'Runs JavaScript. The outcome is whether the value of its last statement is true.',
+  settings: { source: text('script') },
+  keepsErrors: true,
+  verify: ({ source }) => verifyScript(source),
+  async run({ name, settings: { source }, result, variables, log, job, signal }) {
+    const owner = { name, variables, log, run: job };
+    const task = { source, entry: contextData(owner), previous: dataOf(result) };
+    result.counters.errors = 0;
+    const outcome = scriptOf(source).mayBlock
+      ? await (
+          await import('../../languages/thread/run-on-thread.js')
+        ).runOnThread('jobScript', task, runServices(owner), signal)
+      : runJobScript(task, directCaller(runServices(owner)));
+    apply(outcome, result);
+    return outcome.ok;
+  },
+});
+
+function dataOf({ ok, entryNumber, counters, deleted, filesRetrieved, exitStatus, rows, files }: Result): ResultData {
+  return {
+    ok,
+    entryNumber,
+    counts: { ...counters, deleted, filesRetrieved, exitStatus },
+    rows: rows.map(({ layout, row }) => ({ fields: layout.fields, row })),
+    files: [...files.keys()],
+  };
+}
+
+function apply(
+  { counts: { deleted, filesRetrieved, exitStatus, ...counters }, rows }: JobScriptOutcome,
+  result: Result,
+): void {
+  Object.assign(result, { deleted, filesRetrieved, exitStatus, counters: { ...counters, errors: 0 } });
+  const layoutOf = remembered((fields: readonly Field[]) => new Layout(fields));
+  if (rows) result.rows = rows.map(({ fields, row }) => ({ layout: layoutOf(fields), row: revived([row], fields)[0] }));
+}

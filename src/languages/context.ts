@@ -1,0 +1,117 @@
+import type { ConnectionDefinition } from '../model/connection.js';
+import { Variables } from '../model/variables.js';
+import type { Field } from '../values/field.js';
+import { platform } from '../values/platform.js';
+import type { Row } from '../values/value.js';
+
+export type Level = 'Error' | 'Minimal' | 'Basic' | 'Detailed' | 'Debug' | 'Rowlevel';
+
+export interface Table {
+  fields: readonly Field[];
+  rows: Row[];
+}
+
+/**
+ * What a run does for users' code. Arguments and results are plain data, since the code may be on another thread.
+ * `depth` counts outward: 0 is the step or entry, 1 its transformation or job, 2 the run that started that.
+ */
+export interface RunServices {
+  log(level: Level, text: string): void;
+  print(text: string): void;
+  /** Undefined past the outermost run. */
+  runAt(depth: number): { name: string; file: string; kind: 'job' | 'transformation' } | undefined;
+  variablesAt(depth: number): [string, string][];
+  /** Sets it at each depth in a range. */
+  setVariable(depths: [number, number], name: string, value: string | undefined): void;
+  setProperty(name: string, value: string): void;
+  connection(name: string): ConnectionDefinition | undefined;
+  query(connection: string, sql: string): Promise<Table>;
+  /** Gives what the program printed. */
+  execute(command: string[]): Promise<string>;
+  lookUpHost(host: string, wantsName: boolean): Promise<string>;
+  sendMail(mail: { host: string; from: string; to: string; subject: string; text: string }): Promise<void>;
+}
+
+export type Services = Record<string, (...values: never[]) => unknown>;
+
+type Call<S, Name extends keyof S> = S[Name] extends (...values: infer Values) => infer Result
+  ? { values: Values; result: Awaited<Result> }
+  : never;
+
+/** Calls services from code that cannot await. */
+export interface Caller<S> {
+  ask<Name extends keyof S & string>(name: Name, ...values: Call<S, Name>['values']): Call<S, Name>['result'];
+  /** Does not wait for the service. Calls keep their order. */
+  tell<Name extends keyof S & string>(name: Name, ...values: Call<S, Name>['values']): void;
+}
+
+/** For code on the run's own thread, which must use no service that waits. */
+export function directCaller<S>(services: Partial<S>): Caller<S> {
+  const call = (name: string, ...values: unknown[]): never =>
+    (services as Services)[name](...(values as never[])) as never;
+  return { ask: call, tell: call };
+}
+
+export interface ContextData {
+  /** The step's or entry's name. */
+  name: string;
+  variables: [string, string][];
+  /** The levels that the log shows. */
+  levels: Level[];
+}
+
+/** The step or job entry that users' code runs in. */
+export class Context<S extends RunServices = RunServices> {
+  readonly name: string;
+  readonly variables: Variables;
+  readonly levels: Level[];
+  /** Files that the code has opened. They are closed when it ends. */
+  readonly open = new Set<{ close(): void }>();
+
+  constructor(
+    data: ContextData,
+    readonly caller: Caller<S>,
+  ) {
+    this.name = data.name;
+    this.variables = new Variables(data.variables);
+    this.levels = data.levels;
+  }
+
+  get run(): Caller<RunServices> {
+    return this.caller;
+  }
+
+  log(level: Level, text: string): void {
+    if (this.levels.includes(level)) this.run.tell('log', level, text);
+  }
+
+  print(text: string): void {
+    this.run.tell('print', text);
+  }
+
+  variablesAt(depth: number): Variables {
+    return depth ? new Variables(this.run.ask('variablesAt', depth)) : this.variables;
+  }
+
+  setVariable(depths: [number, number], name: string, value: string | undefined): void {
+    if (depths[0] === 0) this.variables.set(name, value);
+    this.run.tell('setVariable', depths, name, value);
+  }
+
+  setProperty(name: string, value: string): void {
+    platform.settings.properties[name] = value;
+    this.run.tell('setProperty', name, value);
+  }
+
+  /** Only code on a thread of its own gets here. */
+  sleep(millis: number): void {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, millis);
+  }
+
+  close(): void {
+    for (const file of this.open) file.close();
+  }
+}
+
+/** The context of the code that is running on this thread, for Java's static members such as `System.out`. */
+export const running = {} as { context: Context };

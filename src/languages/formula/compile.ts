@@ -1,0 +1,92 @@
+import { UnsupportedError } from '../../model/errors.js';
+import { converter } from '../../values/convert.js';
+import { Decimal } from '../../values/decimal.js';
+import { field, type Field } from '../../values/field.js';
+import type { Column, Layout } from '../../values/layout.js';
+import { ValueError, type Long, type Row, type Value, type ValueType } from '../../values/value.js';
+import { dateFunctions } from './functions/dates.js';
+import type { Evaluate, Library } from './functions/define.js';
+import { logicFunctions } from './functions/logic.js';
+import { numberFunctions } from './functions/numbers.js';
+import { textFunctions } from './functions/text.js';
+import { parseFormula, type Term } from './parse.js';
+import { fail, Moment, Whole } from './values.js';
+
+const library: Library = { ...numberFunctions, ...logicFunctions, ...textFunctions, ...dateFunctions };
+
+/** Kettle's formula library has these too. */
+const lacking = new Set([
+  'HASCHANGED',
+  'INDEX',
+  'LOOKUP',
+  'MESSAGE',
+  'NORMALIZEARRAY',
+  'SEQUENCEQUOTER',
+  'CNUMBER',
+  'CDATE',
+  'CSTRING',
+]);
+
+function readerOf(column: Column): Evaluate {
+  const { index, field } = column;
+  switch (field.type) {
+    case 'Integer':
+      return (row) => (row[index] === null ? null : new Whole(row[index] as Long, 0));
+    case 'Date':
+      return (row) => (row[index] === null ? null : new Moment(row[index] as number));
+    // Kettle gives a formula the text of a Timestamp.
+    case 'Timestamp':
+    case 'String':
+      return column.readerAs('String');
+    default:
+      return (row) => row[index] as Exclude<Value, bigint>;
+  }
+}
+
+function compileTerm(term: Term, layout: Layout): Evaluate {
+  if (term.kind === 'constant') return () => term.value;
+  // As in Kettle, a missing field is an error value, which matters only where it is evaluated.
+  if (term.kind === 'field')
+    return layout.has(term.name) ? readerOf(layout.find(term.name)) : () => layout.find(term.name).index;
+  const { name, terms } = term;
+  if (name === 'ISREF' && terms.length === 1) return () => terms[0].kind === 'field';
+  if (lacking.has(name)) throw new UnsupportedError(`The formula function ${name}`);
+  if (!Object.hasOwn(library, name)) fail(`There is no formula function ${name}.`);
+  const { least, most, compile } = library[name];
+  if (terms.length < least || terms.length > most)
+    fail(`The formula function ${name} cannot take ${terms.length} argument${terms.length === 1 ? '' : 's'}.`);
+  return compile(terms.map((each) => compileTerm(each, layout)));
+}
+
+/** Compiles a formula over the fields of `layout` into a function that gives values of `target`. */
+export function compileFormula(text: string, layout: Layout, target: Field): (row: Row) => Value {
+  const evaluate = compileTerm(parseFormula(text), layout);
+  const from = (type: ValueType): ((value: Value) => Value) => converter(field(target.name, type), target);
+  const [ofText, ofDouble, ofWhole, ofDecimal, ofDate] = (
+    ['String', 'Number', 'Integer', 'BigNumber', 'Date'] as const
+  ).map(from);
+  const only = (type: ValueType, value: Value): Value =>
+    target.type === type ? value : fail(`The result is a ${type}, and the field is of type ${target.type}.`);
+
+  function result(row: Row): Value {
+    const value = evaluate(row);
+    if (value === null || value === undefined) return null;
+    if (value instanceof Whole) return ofWhole(value.units);
+    if (value instanceof Decimal) return ofDecimal(value);
+    if (typeof value === 'string') return ofText(value);
+    if (typeof value === 'number') return ofDouble(value);
+    if (typeof value === 'boolean') return only('Boolean', value);
+    if (value instanceof Moment) return ofDate(value.time);
+    return Array.isArray(value) ? fail('The result is a list.') : only('Binary', value);
+  }
+
+  return (row) => {
+    try {
+      return result(row);
+    } catch (error) {
+      throw error instanceof ValueError
+        ? new ValueError(`The formula for "${target.name}" failed: ${error.message}`, target.name)
+        : error;
+    }
+  };
+}

@@ -1,0 +1,44 @@
+import type { Row } from '../../../values/value.js';
+import type { Operand, Present } from '../values.js';
+
+export type Evaluate = (row: Row) => Operand;
+
+export interface FormulaFunction {
+  least: number;
+  most: number;
+  /** Gets its arguments unevaluated. */
+  compile: (terms: Evaluate[]) => Evaluate;
+}
+
+export type Library = Record<string, FormulaFunction>;
+
+export const lazy = (least: number, most: number, compile: FormulaFunction['compile']): FormulaFunction => ({
+  least,
+  most,
+  compile,
+});
+
+const isMissing = (value: Operand): value is null | undefined => value === null || value === undefined;
+
+/** A function that gives #N/A if an argument is blank or #N/A. */
+export function strict(least: number, most: number, work: (...values: Present[]) => Operand): FormulaFunction {
+  return lazy(least, most, (terms) => {
+    const [first, second] = terms;
+    if (terms.length === 2) {
+      return (row) => {
+        const a = first(row);
+        const b = second(row);
+        return isMissing(a) || isMissing(b) ? undefined : work(a, b);
+      };
+    }
+    return (row) => {
+      const values = terms.map((term) => term(row));
+      return values.some(isMissing) ? undefined : work(...(values as Present[]));
+    };
+  });
+}
+
+/** The values, with those of lists in their place. */
+export const flattened = (values: Operand[]): Operand[] =>
+  values.flatMap((value) => (Array.isArray(value) ? flattened(value) : [value]));
+export const presentIn = (values: Operand[]): Present[] => flattened(values).filter((value) => !isMissing(value));

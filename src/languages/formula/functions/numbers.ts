@@ -1,0 +1,86 @@
+import { Decimal } from '../../../values/decimal.js';
+import { asNumber, compare, divide, doubleOf, fail, numberOf, ofDouble, whole } from '../values.js';
+import { presentIn, strict, type FormulaFunction, type Library } from './define.js';
+
+const unary = (work: (value: Decimal) => Decimal | boolean): FormulaFunction =>
+  strict(1, 1, (value) => work(numberOf(value)));
+const binary = (work: (a: Decimal, b: Decimal) => Decimal): FormulaFunction =>
+  strict(2, 2, (a, b) => work(numberOf(a), numberOf(b)));
+const onDouble = (work: (value: number) => number): FormulaFunction =>
+  strict(1, 1, (value) => ofDouble(work(doubleOf(value))));
+const comparison = (holds: (order: number) => boolean): FormulaFunction => strict(2, 2, (a, b) => holds(compare(a, b)));
+const onAll = (work: (values: Decimal[]) => Decimal): FormulaFunction =>
+  strict(1, Infinity, (...values) => work(presentIn(values).map(numberOf)));
+
+const TWO = whole(2);
+const sum = (values: Decimal[]): Decimal => values.reduce((a, b) => a.add(b), Decimal.zero);
+const average = (values: Decimal[]): Decimal => divide(sum(values), whole(values.length));
+const extreme = (sign: number): FormulaFunction =>
+  onAll((values) => values.reduce((a, b) => (sign * b.compare(a) > 0 ? b : a), values[0] ?? Decimal.zero));
+const isOdd = (value: Decimal): boolean => value.withScale(0, 'DOWN').remainder(TWO).sign !== 0;
+const power = strict(2, 2, (base, exponent) => ofDouble(doubleOf(base) ** doubleOf(exponent)));
+
+/** Rounds away from zero to the next odd or even whole number. */
+const toParity = (wantsOdd: boolean): FormulaFunction =>
+  unary((value) => {
+    const rounded = value.withScale(0, 'UP');
+    return isOdd(rounded) === wantsOdd ? rounded : rounded.add(whole(value.sign || 1));
+  });
+
+function variance(values: Decimal[]): Decimal {
+  const mean = average(values);
+  return divide(
+    sum(values.map((value) => value.subtract(mean)).map((gap) => gap.multiply(gap))),
+    whole(values.length - 1),
+  );
+}
+
+export const numberFunctions: Library = {
+  '+': binary((a, b) => a.add(b)),
+  '-': binary((a, b) => a.subtract(b)),
+  '*': binary((a, b) => a.multiply(b)),
+  '/': binary(divide),
+  '^': power,
+  '%': unary((value) => value.movePointRight(-2)),
+  'prefix -': unary((value) => value.negate()),
+  'prefix +': unary((value) => value),
+  '=': comparison((order) => order === 0),
+  '<>': comparison((order) => order !== 0),
+  '<': comparison((order) => order < 0),
+  '<=': comparison((order) => order <= 0),
+  '>': comparison((order) => order > 0),
+  '>=': comparison((order) => order >= 0),
+  EQUALS: comparison((order) => order === 0),
+  ABS: unary((value) => value.abs()),
+  INT: unary((value) => value.withScale(0, 'FLOOR')),
+  MOD: binary((a, b) => (b.sign ? a.subtract(a.divideToScale(b, 0, 'FLOOR').multiply(b)) : fail('Division by zero.'))),
+  EVEN: toParity(false),
+  ODD: toParity(true),
+  ISEVEN: unary((value) => !isOdd(value)),
+  ISODD: unary(isOdd),
+  VALUE: unary((value) => value),
+  N: strict(1, 1, (value) => asNumber(value) ?? Decimal.zero),
+  SUM: onAll(sum),
+  SUMA: onAll(sum),
+  AVERAGE: onAll(average),
+  AVERAGEA: onAll(average),
+  MAX: extreme(1),
+  MAXA: extreme(1),
+  MIN: extreme(-1),
+  MINA: extreme(-1),
+  VAR: onAll(variance),
+  PI: strict(0, 0, () => ofDouble(Math.PI)),
+  POWER: power,
+  SQRT: onDouble(Math.sqrt),
+  EXP: onDouble(Math.exp),
+  LN: onDouble(Math.log),
+  LOG10: onDouble(Math.log10),
+  LOG: strict(1, 2, (value, base = 10) => ofDouble(Math.log10(doubleOf(value)) / Math.log10(doubleOf(base)))),
+  SIN: onDouble(Math.sin),
+  COS: onDouble(Math.cos),
+  ASIN: onDouble(Math.asin),
+  ACOS: onDouble(Math.acos),
+  ACOSH: onDouble(Math.acosh),
+  ATAN: onDouble(Math.atan),
+  ATAN2: strict(2, 2, (x, y) => ofDouble(Math.atan2(doubleOf(y), doubleOf(x)))),
+};

@@ -1,0 +1,137 @@
+import { charsetNamed } from '../../../values/charset.js';
+import { defaultLocaleCode } from '../../../values/locale.js';
+import { formatDecimal, formatDouble } from '../../../values/number-format.js';
+import { regexCache } from '../../../values/regex.js';
+import { datePattern, numberPattern, stylesOf } from '../../masks.js';
+import { fail, integerOf, logicalOf, Moment, numberOf, textOf, whole, type Operand, type Present } from '../values.js';
+import { presentIn, strict, type FormulaFunction, type Library } from './define.js';
+
+const MAX_LENGTH = 2 ** 28;
+
+const onText = (work: (text: string) => Operand): FormulaFunction => strict(1, 1, (text) => work(textOf(text)));
+const onTexts = (work: (a: string, b: string) => Operand): FormulaFunction =>
+  strict(2, 2, (a, b) => work(textOf(a), textOf(b)));
+
+function atLeast(least: number, value: Present): number {
+  const number = integerOf(value);
+  return number >= least ? number : fail(`A position or length of ${number} is too low.`);
+}
+
+const finding = (fold: (text: string) => string): FormulaFunction =>
+  strict(2, 3, (part, text, from = 1) => {
+    const place = fold(textOf(text)).indexOf(fold(textOf(part)), atLeast(1, from) - 1);
+    return place < 0 ? fail(`"${textOf(part)}" is not in "${textOf(text)}".`) : whole(place + 1);
+  });
+
+function substitute(text: Present, part: Present, other: Present, which?: Present): string {
+  const [wanted, replacement] = [which === undefined ? undefined : atLeast(1, which), textOf(other)];
+  let count = 0;
+  return textOf(part)
+    ? textOf(text).replaceAll(textOf(part), (found) => (++count === (wanted ?? count) ? replacement : found))
+    : textOf(text);
+}
+
+function formatted(value: Present, pattern?: Present): string {
+  if (pattern === undefined || typeof value === 'string' || typeof value === 'boolean') return textOf(value);
+  if (value instanceof Moment) return datePattern(textOf(pattern)).format(value.time);
+  const mask = numberPattern(textOf(pattern));
+  return typeof value === 'number' ? formatDouble(value, mask) : formatDecimal(numberOf(value), mask);
+}
+
+function withDecimals(value: Present, pattern: string, places: Present): string {
+  const count = Math.min(integerOf(places), 340);
+  const decimals = Math.max(0, count);
+  return formatDecimal(numberOf(value).withScale(Math.max(count, -340), 'HALF_UP'), {
+    ...numberPattern(pattern),
+    minDecimals: decimals,
+    maxDecimals: decimals,
+  });
+}
+
+function urlEncode(text: Present, charset: Present = 'UTF-8'): string {
+  const { encode } = charsetNamed(textOf(charset));
+  return textOf(text).replace(/[^\w.*-]+/g, (run) => encode(run).toString('hex').toUpperCase().replace(/../g, '%$&'));
+}
+
+const character = (highest: number): FormulaFunction =>
+  strict(1, 1, (code) =>
+    atLeast(0, code) <= highest
+      ? String.fromCodePoint(integerOf(code))
+      : fail(`There is no character ${textOf(code)}.`),
+  );
+const code = onText((text) => whole(text.codePointAt(0) ?? fail('The text is empty.')));
+const regexOf = regexCache();
+
+function csvText(list: Present, quotes: Present = false, separator: Present = ',', quote: Present = '"'): string {
+  const mark = logicalOf(quotes) ? textOf(quote) : '';
+  return presentIn([list])
+    .map((item) => mark + textOf(item).replaceAll(mark, () => mark + mark) + mark)
+    .join(textOf(separator));
+}
+
+function csvArray(text: Present, quotes: Present = false, separator: Present = ',', quote: Present = '"'): string[] {
+  const [mark, pieces] = [textOf(quote), textOf(text).split(textOf(separator))];
+  if (!logicalOf(quotes)) return pieces;
+  // A piece with an odd number of quotes is not over yet.
+  for (let i = 0; i < pieces.length - 1;)
+    if (pieces[i].split(mark).length % 2) i++;
+    else pieces.splice(i, 2, pieces[i] + textOf(separator) + pieces[i + 1]);
+  return pieces.map((piece) =>
+    piece.startsWith(mark) ? piece.slice(mark.length, -mark.length).replaceAll(mark + mark, () => mark) : piece,
+  );
+}
+
+export const textFunctions: Library = {
+  '&': onTexts((a, b) => a + b),
+  CONCATENATE: strict(1, Infinity, (...values) => presentIn(values).map(textOf).join('')),
+  LEN: onText((text) => whole(text.length)),
+  UPPER: onText((text) => text.toUpperCase()),
+  LOWER: onText((text) => text.toLowerCase()),
+  PROPER: onText((text) => text.replace(/(?<!\p{L})\p{L}/gu, (letter) => letter.toUpperCase())),
+  TRIM: onText((text) =>
+    text
+      .split(/[ \t\n\v\f\r]+/)
+      .filter(Boolean)
+      .join(' '),
+  ),
+  CLEAN: onText((text) => text.replace(/[\p{Cc}\p{Cn}]/gu, '')),
+  ASC: onText((text) => text.replace(/[\uff01-\uff5e\u3000]/g, (wide) => wide.normalize('NFKC'))),
+  T: strict(1, 1, (value) => (typeof value === 'string' ? value : '')),
+  LEFT: strict(1, 2, (text, count = 1) => textOf(text).slice(0, atLeast(0, count))),
+  RIGHT: strict(1, 2, (text, count = 1) => textOf(text).substring(textOf(text).length - atLeast(0, count))),
+  MID: strict(3, 3, (text, from, count) =>
+    textOf(text)
+      .slice(atLeast(1, from) - 1)
+      .slice(0, atLeast(0, count)),
+  ),
+  REPLACE: strict(4, 4, (text, from, count, other) => {
+    const start = atLeast(1, from) - 1;
+    return textOf(text).slice(0, start) + textOf(other) + textOf(text).slice(start + atLeast(0, count));
+  }),
+  REPT: strict(2, 2, (text, count) =>
+    (textOf(text).length || 1) * atLeast(0, count) < MAX_LENGTH
+      ? textOf(text).repeat(integerOf(count))
+      : fail('The text would be too long.'),
+  ),
+  SUBSTITUTE: strict(3, 4, substitute),
+  FIND: finding((text) => text),
+  SEARCH: finding((text) => text.toLowerCase()),
+  STRINGCOUNT: onTexts((text, part) => whole(part ? text.split(part).length - 1 : 0)),
+  EXACT: onTexts((a, b) => a === b),
+  BEGINSWITH: onTexts((text, part) => text.startsWith(part)),
+  ENDSWITH: onTexts((text, part) => text.endsWith(part)),
+  CONTAINS: onTexts((text, part) => text.includes(part)),
+  LIKE: onTexts((text, pattern) => regexOf(pattern.replace(/%|(?<!\.)\*/g, '.*')).test(text)),
+  CHAR: character(255),
+  UNICHAR: character(0x10ffff),
+  CODE: code,
+  UNICODE: code,
+  TEXT: strict(1, 2, formatted),
+  FIXED: strict(1, 3, (value, places = 3, isPlain = false) =>
+    withDecimals(value, logicalOf(isPlain) ? '0' : '#,##0', places),
+  ),
+  DOLLAR: strict(1, 2, (value, places = 2) => withDecimals(value, stylesOf(defaultLocaleCode()).currency, places)),
+  URLENCODE: strict(1, 2, urlEncode),
+  CSVTEXT: strict(1, 4, csvText),
+  CSVARRAY: strict(1, 4, csvArray),
+};

@@ -1,0 +1,197 @@
+import type { AnyNode, Expression, Identifier, Node } from 'acorn';
+import { ancestor, recursive, simple, type WalkerCallback } from 'acorn-walk';
+import type { Syntax } from './syntax.js';
+import { isFunction, namesIn } from './translate.js';
+
+/** What can be told about a script without running it. Names in inner scopes count as the outer ones, which errs safely. */
+export interface Facts {
+  /** Every variable that it mentions. */
+  names: Set<string>;
+  /** Those that it declares or assigns. */
+  written: Set<string>;
+  /** Those that are used where `new String('a')` and `'a'` differ. */
+  boxed: Set<string>;
+  /** It reaches variables by computed names, or runs code that is not in it. */
+  isDynamic: boolean;
+  /** It may run without end or wait on the outside, so it needs a thread of its own. */
+  mayBlock: boolean;
+}
+
+const loaders = new Set(['eval', 'Function', 'LoadScriptFile', 'LoadScriptFromTab']);
+const waiters = new Set(['fireToDB', 'execProcess', 'resolveIP', 'sendMail', 'Thread', 'sleep']);
+const converters = new Set(['String', 'Number', 'parseInt', 'parseFloat', 'isNaN', 'isFinite']);
+
+/** Built-in functions whose result depends on their arguments alone, and not on whether those are boxed. */
+export type Pure = (name: string) => boolean;
+
+export function factsOf({ tree }: Syntax, isPure: Pure): Facts {
+  const facts: Facts = { names: new Set(), written: new Set(), boxed: new Set(), isDynamic: false, mayBlock: false };
+  const write = (pattern?: Node | null): void => {
+    if (pattern) for (const name of namesIn(pattern)) facts.written.add(name);
+  };
+  const block = (): void => void (facts.mayBlock = true);
+  const beDynamic = (): void => void (facts.isDynamic = true);
+  simple(tree, {
+    VariableDeclarator: ({ id }) => write(id),
+    AssignmentExpression: ({ left }) => write(left),
+    UpdateExpression: ({ argument }) => write(argument),
+    ForInStatement: ({ left }) => left.type !== 'VariableDeclaration' && write(left),
+    Function: ({ id, params }) => [id, ...params].forEach(write),
+    CatchClause: ({ param }) => write(param),
+    ForStatement: block,
+    ForOfStatement: block,
+    WhileStatement: block,
+    DoWhileStatement: block,
+    MemberExpression: ({ property }) => property.type === 'Identifier' && waiters.has(property.name) && block(),
+    ThisExpression: beDynamic,
+    WithStatement: beDynamic,
+  });
+  const isConverter = (name: string): boolean => !facts.written.has(name) && (isPure(name) || converters.has(name));
+  ancestor(tree, {
+    Identifier(node, _, ancestors: AnyNode[]) {
+      facts.names.add(node.name);
+      if (showsBox(ancestors, isConverter)) facts.boxed.add(node.name);
+      if (loaders.has(node.name)) facts.isDynamic = true;
+      if (loaders.has(node.name) || waiters.has(node.name)) block();
+    },
+    // A function that calls one of the script's own may recurse.
+    CallExpression({ callee }, _, ancestors: AnyNode[]) {
+      if (callee.type === 'Identifier' && facts.written.has(callee.name) && ancestors.some(isFunction)) block();
+    },
+  });
+  for (const name of facts.written) facts.names.add(name);
+  return facts;
+}
+
+/** Whether the use of the last of `ancestors` could tell a boxed value from a bare one. */
+function showsBox(ancestors: AnyNode[], isConverter: Pure): boolean {
+  const [parent, node] = ancestors.slice(-2);
+  switch (parent.type) {
+    case 'BinaryExpression': {
+      const other = parent.left === node ? parent.right : parent.left;
+      if (parent.operator === '==' || parent.operator === '!=') return other.type !== 'Literal';
+      return ['===', '!==', 'instanceof', 'in'].includes(parent.operator);
+    }
+    case 'UnaryExpression':
+      return !['-', '+', '~'].includes(parent.operator);
+    case 'UpdateExpression':
+      return false;
+    case 'MemberExpression':
+      return ancestors.at(-3)?.type === 'AssignmentExpression' && (ancestors.at(-3) as { left: Node }).left === parent;
+    case 'CallExpression':
+      return parent.callee.type !== 'Identifier' || !isConverter(parent.callee.name);
+    case 'ConditionalExpression':
+      return parent.test === node || showsBox(ancestors.slice(0, -1), isConverter);
+    default:
+      return true;
+  }
+}
+
+const constants = new Set(['undefined', 'NaN', 'Infinity', 'SKIP_TRANSFORMATION', 'CONTINUE_TRANSFORMATION']);
+const pureStandards = new Set([
+  ...converters,
+  'Math',
+  'JSON',
+  'Date',
+  'RegExp',
+  'Array',
+  'Boolean',
+  'Error',
+  'encodeURI',
+  'encodeURIComponent',
+  'decodeURI',
+  'decodeURIComponent',
+  'escape',
+  'unescape',
+]);
+
+const onlySkips = (node: Expression): boolean =>
+  node.type === 'ConditionalExpression'
+    ? onlySkips(node.consequent) && onlySkips(node.alternate)
+    : node.type === 'Identifier' && constants.has(node.name);
+
+/**
+ * Whether each row's results depend on that row alone, and the script does nothing else: every variable is set for the
+ * row before it is read, and so are `results` by the end.
+ */
+export function keepsNothing(
+  { tree }: Syntax,
+  facts: Facts,
+  isPure: Pure,
+  fields: string[],
+  results: string[],
+): boolean {
+  let holds = !facts.isDynamic && !facts.mayBlock;
+  const fail = (): void => void (holds = false);
+  type Known = Set<string>;
+  type Visit = WalkerCallback<Known>;
+  const isBuiltIn = (node: Node, known: Known): node is Identifier => {
+    const { type, name } = node as Identifier;
+    return (
+      type === 'Identifier' && !known.has(name) && !facts.written.has(name) && (isPure(name) || pureStandards.has(name))
+    );
+  };
+  const assign = (target: AnyNode, value: Expression, known: Known, visit: Visit): void => {
+    visit(value, known);
+    if (target.type !== 'Identifier' || (target.name === 'trans_Status' && !onlySkips(value))) fail();
+    else known.add(target.name);
+  };
+  const branch = (
+    node: { test: Node; consequent: Node; alternate?: Node | null },
+    known: Known,
+    visit: Visit,
+  ): void => {
+    visit(node.test as AnyNode, known);
+    const [yes, no] = [node.consequent, node.alternate].map((each) => maybe([each], known, visit));
+    for (const name of yes) if (no.has(name)) known.add(name);
+  };
+  const maybe = (nodes: (Node | null | undefined)[], known: Known, visit: Visit): Known => {
+    const own = new Set(known);
+    for (const node of nodes) if (node) visit(node as AnyNode, own);
+    return own;
+  };
+  const call = (
+    { callee, arguments: values }: { callee: AnyNode; arguments: AnyNode[] },
+    known: Known,
+    visit: Visit,
+  ): void => {
+    const isStatic =
+      callee.type === 'MemberExpression' && !callee.computed && (callee.property as Identifier).name !== 'random';
+    if (!isBuiltIn(isStatic ? callee.object : callee, known)) visit(callee, known);
+    for (const value of values) visit(value, known);
+  };
+
+  const known = new Set(fields);
+  recursive(tree, known, {
+    Identifier: ({ name }, known) => known.has(name) || (constants.has(name) && !facts.written.has(name)) || fail(),
+    VariableDeclarator: ({ id, init }, known, visit) => init && assign(id, init, known, visit),
+    AssignmentExpression({ operator, left, right }, known, visit) {
+      if (operator !== '=') visit(left, known);
+      assign(left, right, known, visit);
+    },
+    UpdateExpression: ({ argument }, known, visit) => assign(argument, argument, known, visit),
+    UnaryExpression: ({ operator, argument }, known, visit) =>
+      operator === 'delete' ? fail() : visit(argument, known),
+    IfStatement: branch,
+    ConditionalExpression: branch,
+    LogicalExpression({ left, right }, known, visit) {
+      visit(left, known);
+      maybe([right], known, visit);
+    },
+    SwitchStatement({ discriminant, cases }, known, visit) {
+      visit(discriminant, known);
+      for (const { test, consequent } of cases) for (const nodes of [[test], consequent]) maybe(nodes, known, visit);
+    },
+    TryStatement: ({ block, handler, finalizer }, known, visit) =>
+      [block, handler?.body, finalizer].forEach((each) => maybe([each], known, visit)),
+    CallExpression: call,
+    NewExpression: call,
+    ChainExpression: fail,
+    Function: fail,
+    Class: fail,
+    ForInStatement: fail,
+    LabeledStatement: fail,
+  });
+  const wanted = facts.names.has('trans_Status') ? [...results, 'trans_Status'] : results;
+  return holds && wanted.every((name) => known.has(name));
+}

@@ -1,0 +1,107 @@
+import { wallDifference } from '../../../values/date-difference.js';
+import { platform } from '../../../values/platform.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../../../values/time-units.js';
+import { utc } from '../../../values/zone.js';
+import { Calendar, JavaDate, localInstant, TimeZone, type CalendarField } from '../../jdk/dates.js';
+import { DateFormat } from '../../jdk/formats.js';
+import { typeNamed } from '../../jdk/types.js';
+import { datePattern, localZone, SHORT, stylePattern } from '../../masks.js';
+import { timeOf, unwrap, wrapperFor } from '../interop.js';
+import { builtin, builtins, language, type Given } from './builtin.js';
+
+const wrapDate = wrapperFor(typeNamed('Date'));
+const dateOf = ({ time }: { time: number }): unknown => wrapDate(new JavaDate(time));
+const calendarOf = (date: unknown): Calendar => new Calendar(timeOf(date));
+const unitOf = (unit: Given): string => String(unit).toLowerCase();
+const zoneOf = (id?: Given): string => (id === undefined ? '' : TimeZone.named(String(id)).zone.id);
+const patternOf = (pattern?: Given): string => (pattern === undefined ? stylePattern(SHORT, SHORT) : String(pattern));
+const isWorkingDay = (calendar: Calendar): boolean => calendar.get('DAY_OF_WEEK') % 6 !== 1;
+
+const part = (read: (calendar: Calendar) => unknown, ifNull: unknown = NaN): ReturnType<typeof builtin> =>
+  builtin({ takes: [1], ifNull }, (date: unknown) => read(calendarOf(date)));
+
+function addWorkingDays(calendar: Calendar, count: number): Calendar {
+  // Whole weeks first, so that the loop is short.
+  const weeks = Math.max(0, Math.floor((count - 1) / 5));
+  calendar.add('DATE', 7 * weeks);
+  for (let left = count - 5 * weeks; left > 0;) if (isWorkingDay(calendar.add('DATE', 1))) left--;
+  return calendar;
+}
+
+const addedFields = new Map<string, CalendarField>(
+  Object.entries({
+    y: 'YEAR',
+    m: 'MONTH',
+    w: 'WEEK_OF_YEAR',
+    d: 'DATE',
+    hh: 'HOUR',
+    mi: 'MINUTE',
+    ss: 'SECOND',
+  } as const),
+);
+const dayFields = new Map<string, CalendarField>(
+  Object.entries({ m: 'DATE', w: 'DAY_OF_WEEK', wm: 'DAY_OF_WEEK_IN_MONTH' } as const),
+);
+const spans = new Map(Object.entries({ w: 7 * DAY, hh: HOUR, mi: MINUTE, ss: SECOND }));
+
+function dateAdd(date: unknown, unit: Given, amount: Given): unknown {
+  const [calendar, field, count] = [calendarOf(date), addedFields.get(unitOf(unit)), Number(amount) | 0];
+  return dateOf(
+    unitOf(unit) === 'wd' ? addWorkingDays(calendar, count) : field ? calendar.add(field, count) : calendar,
+  );
+}
+
+function dateDiff(from: unknown, to: unknown, unit: Given): number {
+  const [start, end] = [calendarOf(from), calendarOf(to)];
+  const apart = (field: CalendarField): number => end.get(field) - start.get(field);
+  if (unitOf(unit) === 'y') return apart('YEAR');
+  if (unitOf(unit) === 'm') return 12 * apart('YEAR') + apart('MONTH');
+  if (unitOf(unit) === 'wd') {
+    let count = 0;
+    for (const step = end.time < start.time ? 1 : -1; step * (start.time - end.time) > 0; end.add('DATE', step))
+      count += Number(isWorkingDay(end));
+    return count;
+  }
+  const zone = platform.isOn('KETTLE_DATEDIFF_DST_AWARE') ? utc : localZone();
+  return wallDifference(end.time, start.time, spans.get(unitOf(unit)) ?? DAY, zone);
+}
+
+const truncated: CalendarField[] = ['MILLISECOND', 'SECOND', 'MINUTE', 'HOUR_OF_DAY', 'DATE', 'MONTH'];
+
+function truncDate(date: unknown, level: Given): unknown {
+  if (!truncated[Number(level)]) throw new RangeError(`truncDate has the levels 0 to 5, not ${level}.`);
+  return dateOf(
+    truncated
+      .slice(0, Number(level) + 1)
+      .reduce((calendar, field) => calendar.set(field, Number(field === 'DATE')), calendarOf(date)),
+  );
+}
+
+function getFiscalDate(date: unknown, firstDay: Given): unknown {
+  const year = calendarOf(date).get('YEAR');
+  const start = new DateFormat('dd.MM.yyyy').parse(`${String(firstDay)}${year}`);
+  return dateOf(new Calendar(localInstant(year + 1, 1, 1)).add('DATE', Math.trunc((timeOf(date) - start.time) / DAY)));
+}
+
+export const dateFunctions = builtins({
+  year: part((calendar) => calendar.get('YEAR')),
+  month: part((calendar) => calendar.get('MONTH')),
+  quarter: part((calendar) => Math.floor(calendar.get('MONTH') / 3) + 1),
+  week: part((calendar) => calendar.get('WEEK_OF_YEAR')),
+  isWorkingDay: part(isWorkingDay, null),
+  getNextWorkingDay: part((calendar) => dateOf(addWorkingDays(calendar, 1)), null),
+  getDayNumber: builtin({ takes: [2], ifNull: NaN, checks: 1 }, (date: unknown, unit: Given) =>
+    calendarOf(date).get(dayFields.get(unitOf(unit)) ?? 'DAY_OF_YEAR'),
+  ),
+  isDate: builtin({ takes: [1], ifNull: null }, (value: unknown) => unwrap(value) instanceof JavaDate),
+  dateAdd: builtin({ takes: [3], ifNull: null }, dateAdd),
+  dateDiff: builtin({ takes: [3], ifNull: NaN }, dateDiff),
+  truncDate: builtin({ takes: [2], ifNull: null, checks: 1 }, truncDate),
+  getFiscalDate: builtin({ takes: [2], ifNull: null }, getFiscalDate),
+  date2str: builtin({ takes: [1, 4], ifNull: null }, (date: unknown, pattern?: Given, locale?: Given, zone?: Given) =>
+    datePattern(patternOf(pattern), language(locale), zoneOf(zone)).format(timeOf(date)),
+  ),
+  str2date: builtin({ takes: [1, 4], ifNull: null }, (text: Given, pattern?: Given, locale?: Given, zone?: Given) =>
+    wrapDate(new DateFormat(patternOf(pattern), language(locale), zoneOf(zone)).parse(String(text))),
+  ),
+});

@@ -1,0 +1,57 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { charsetNamed } from '../../../values/charset.js';
+import { platform } from '../../../values/platform.js';
+import { File, move } from '../../jdk/files.js';
+import { datePattern } from '../../masks.js';
+import { builtin, builtins, type Given } from './builtin.js';
+
+function fileNamed(name: Given | null | undefined): File {
+  if (name === null || name === undefined) throw new TypeError(`The file name is ${name}.`);
+  return new File(String(name));
+}
+
+type Declared = ReturnType<typeof builtin>;
+
+const onFile = (work: (file: File) => unknown): Declared =>
+  builtin({ takes: [1] }, (name: Given) => work(fileNamed(name)));
+/** As in Kettle, these give null for a file that does not exist. */
+const onExisting = (work: (local: string) => unknown): Declared =>
+  onFile((file) => (file.stats ? work(file.local) : null));
+
+const transfer = (work: (source: string, target: string) => void): Declared =>
+  builtin({ takes: [3] }, (from: Given, to: Given, overwrites: unknown) => {
+    const [source, target] = [fileNamed(from), fileNamed(to)];
+    if (source.stats?.isFile() && (overwrites || !target.stats)) work(source.local, target.prepared());
+  });
+
+function touch({ local, stats }: File): void {
+  if (stats) fs.utimesSync(local, stats.atime, new Date(platform.now()));
+  else fs.writeFileSync(local, '');
+}
+
+export const readText = (name: Given, charset?: Given | null): string =>
+  charsetNamed(String(charset ?? '')).decode(fs.readFileSync(fileNamed(name).local));
+
+export const fileFunctions = builtins({
+  fileExists: onFile((file) => file.stats?.isFile() ?? false),
+  isFile: onFile((file) => file.stats?.isFile() ?? false),
+  isFolder: onFile((file) => file.stats?.isDirectory() ?? false),
+  getFileSize: onFile(({ stats }) => (stats?.isFile() ? stats.size : 0)),
+  getShortFilename: onExisting((local) => path.basename(local)),
+  getFileExtension: onExisting((local) => path.extname(local).slice(1)),
+  getParentFoldername: onExisting((local) => path.dirname(local)),
+  getLastModifiedTime: builtin({ takes: [2] }, (name: Given, pattern: Given | null) => {
+    const { stats } = fileNamed(name);
+    return stats ? datePattern(String(pattern ?? 'yyyy-MM-dd')).format(Math.floor(stats.mtimeMs)) : null;
+  }),
+  loadFileContent: builtin({ takes: [1, 2], ifNull: null, checks: 1 }, readText),
+  appendToFile: builtin({ takes: [2] }, (name: Given, text: Given) =>
+    fs.appendFileSync(fileNamed(name).local, charsetNamed('').encode(String(text))),
+  ),
+  touch: onFile(touch),
+  createFolder: onFile(({ local }) => void fs.mkdirSync(local, { recursive: true })),
+  deleteFile: onFile(({ local, stats }) => void (stats?.isFile() && fs.unlinkSync(local))),
+  copyFile: transfer(fs.copyFileSync),
+  moveFile: transfer(move),
+});

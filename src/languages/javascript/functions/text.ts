@@ -1,0 +1,133 @@
+import { charsetNamed } from '../../../values/charset.js';
+import { cdata, escapeHtml, escapeSql, escapeXml, unescapeHtml, unescapeXml } from '../../../values/escape.js';
+import { passesLuhn } from '../../../values/luhn.js';
+import { formatDouble } from '../../../values/number-format.js';
+import { trim } from '../../../values/text.js';
+import { digitsOnly, initCap, withoutDigits } from '../../../values/words.js';
+import { parsedLiteral } from '../../jdk/formats.js';
+import { equal } from '../../jdk/objects.js';
+import { patternOf } from '../../jdk/regex.js';
+import { substring } from '../../jdk/strings.js';
+import { orElse, withoutLineBreaks } from '../../kettle/utilities.js';
+import { GENERAL_NUMBER, numberPattern } from '../../masks.js';
+import { unwrap, wrap } from '../interop.js';
+import { builtin, builtins, language, type Given } from './builtin.js';
+
+type Declared = ReturnType<typeof builtin>;
+
+const onText = (work: (text: string) => unknown, ifNull: unknown = null): Declared =>
+  builtin({ takes: [1], ifNull }, (text: Given) => work(String(text)));
+/** These see null as the text "null". */
+const onAnyText = (work: (text: string) => string): Declared =>
+  builtin({ takes: [1] }, (text: Given) => work(String(text)));
+const onNumber = (work: (number: number) => unknown, ifNull: unknown): Declared =>
+  builtin({ takes: [1], ifNull }, (number: Given) => work(Number(number)));
+
+/** Whole fillers are added, so the result can be longer than asked. */
+const padding = (join: (text: string, padding: string) => string): Declared =>
+  builtin({ takes: [3], ifNull: null }, (text: Given, filler: Given, size: Given) => {
+    const missing = Math.trunc(Number(size)) - String(text).length;
+    if (missing > 0 && !String(filler)) throw new RangeError('The filler is empty.');
+    return join(String(text), missing > 0 ? String(filler).repeat(Math.ceil(missing / String(filler).length)) : '');
+  });
+
+const rounded = (number: Given): number => Math.round(Number(number)) || 0;
+const isSpace = (code: number): boolean => code === 32 || (code >= 9 && code <= 13);
+
+function replace(text: Given, ...pairs: Given[]): string {
+  if (pairs.length % 2) throw new TypeError('The function replace takes a replacement for each pattern.');
+  let result = String(text);
+  for (let i = 0; i < pairs.length; i += 2)
+    result = patternOf(String(pairs[i])).replaceAll(result, String(pairs[i + 1]));
+  return result;
+}
+
+function decode(value: unknown, ...cases: unknown[]): unknown {
+  for (let i = 0; i < cases.length - 1; i += 2) if (equal(unwrap(cases[i]), unwrap(value))) return cases[i + 1];
+  return cases.length % 2 ? cases.at(-1) : value;
+}
+
+function num2str(number: Given, pattern: Given = GENERAL_NUMBER, locale?: Given): string {
+  if (Number.isNaN(Number(number))) throw new TypeError(`num2str: ${number} is not a number.`);
+  return formatDouble(Number(number), numberPattern(String(pattern), language(locale)));
+}
+
+function str2num(text: Given, pattern?: Given, locale?: Given): number | null {
+  if (pattern !== undefined && String(text) === 'null') return null;
+  const mask = numberPattern(String(pattern ?? GENERAL_NUMBER), language(locale));
+  return Number(parsedLiteral(pattern === undefined ? trim(String(text), 'left') : String(text), mask));
+}
+
+function isCodepage(text: Given, name: Given): boolean {
+  return orElse(
+    () =>
+      !charsetNamed(String(name))
+        .decode(charsetNamed('').encode(String(text)))
+        .includes('\uFFFD'),
+    false,
+  );
+}
+
+/** The functions on text and numbers. */
+export const textFunctions = builtins({
+  upper: onText((text) => text.toUpperCase()),
+  lower: onText((text) => text.toLowerCase()),
+  trim: onText((text) => trim(text, 'both')),
+  ltrim: onText((text) => trim(text, 'left', isSpace)),
+  rtrim: onText((text) => trim(text, 'right', isSpace)),
+  removeCRLF: onText(withoutLineBreaks),
+  isEmpty: builtin({ takes: [1] }, (text: Given | null) => String(defined(text) ?? '') === ''),
+  isMailValid: builtin({ takes: [1] }, (text: Given | null) =>
+    ['@', '.'].every((sign) => String(defined(text)).includes(sign)),
+  ),
+  LuhnCheck: builtin({ takes: [1] }, (digits: Given) => String(digits) === '' || passesLuhn(String(digits))),
+  initCap: onAnyText(initCap),
+  getDigitsOnly: onAnyText(digitsOnly),
+  removeDigits: onAnyText(withoutDigits),
+  escapeXml: onAnyText(escapeXml),
+  escapeHtml: onAnyText(escapeHtml),
+  escapeSQL: onAnyText(escapeSql),
+  unEscapeXml: onAnyText(unescapeXml),
+  unEscapeHtml: onAnyText(unescapeHtml),
+  protectXMLCDATA: onAnyText(cdata),
+  lpad: padding((text, padding) => padding + text),
+  rpad: padding((text, padding) => text + padding),
+  fillString: builtin({ takes: [2], ifNull: null }, (filler: Given, count: Given) => {
+    if (String(filler).length !== 1) throw new TypeError('The filler must be one character.');
+    return String(filler).repeat(Number(count));
+  }),
+  indexOf: builtin({ takes: [2, 3], ifNull: -1 }, (text: Given, part: Given, from: Given = 0) =>
+    String(text).indexOf(String(part), rounded(from)),
+  ),
+  substr: builtin({ takes: [2, 3], ifNull: null, checks: 1 }, (text: Given, from: Given, count: Given = Infinity) =>
+    substring(String(text), rounded(from), Math.min(String(text).length, rounded(from) + Math.max(0, rounded(count)))),
+  ),
+  getOcuranceString: builtin(
+    { takes: [2], ifNull: 0 },
+    (text: Given, part: Given) => String(text).match(patternOf(String(part)).anywhere)?.length ?? 0,
+  ),
+  replace: builtin({ takes: [3, Infinity], ifNull: null, checks: 2 }, replace),
+  isRegExp: builtin(
+    { takes: [2, Infinity], ifNull: null, checks: 2 },
+    (text: Given, ...patterns: Given[]) =>
+      patterns.findIndex((pattern) => patternOf(String(pattern)).whole.test(String(text))) + 1 || -1,
+  ),
+  str2RegExp: builtin({ takes: [2], ifNull: null }, (text: Given, pattern: Given) => {
+    const groups = patternOf(String(pattern)).whole.exec(String(text))?.slice(1);
+    return groups?.length ? wrap(groups.map((group) => group ?? null)) : null;
+  }),
+  decode: builtin({ takes: [2, Infinity], ifNull: null, checks: 2 }, decode),
+  isCodepage: builtin({ takes: [2], ifNull: null }, isCodepage),
+  isNum: onNumber((number) => !Number.isNaN(number), null),
+  abs: onNumber(Math.abs, NaN),
+  ceil: onNumber(Math.ceil, NaN),
+  floor: onNumber(Math.floor, NaN),
+  trunc: onNumber(Math.floor, null),
+  num2str: builtin({ takes: [1, 3], ifNull: null }, num2str),
+  str2num: builtin({ takes: [1, 3], ifNull: NaN }, str2num),
+});
+
+function defined<T>(value: T | undefined): T {
+  if (value === undefined) throw new TypeError('The argument is undefined.');
+  return value;
+}

@@ -1,0 +1,271 @@
+import { isBoxedPrimitive, isDate } from 'node:util/types';
+import { UnsupportedError } from '../../model/errors.js';
+import { truncateToLong } from '../../values/long.js';
+import { JavaDate } from '../jdk/dates.js';
+import { doubleValue } from '../jdk/numbers.js';
+import { Box, classOf, raise, textOf } from '../jdk/objects.js';
+import type { Held } from '../jdk/signatures.js';
+import { allClasses, findClass, typeNamed, type JavaType, type Member, type Parameter } from '../jdk/types.js';
+import '../library.js';
+
+const [OBJECT, STRING, NUMBER, DATE, CHAR] = ['Object', 'String', 'Number', 'Date', 'char'].map(typeNamed);
+
+/** A Java object as a script sees it. Each class has a subclass of this with its methods. */
+export class JavaObject {
+  readonly #value: unknown;
+  readonly #type: JavaType;
+
+  constructor(value: unknown, type: JavaType) {
+    this.#value = value;
+    this.#type = type;
+  }
+
+  static valueIn(object: JavaObject): unknown {
+    return object.#value;
+  }
+
+  static typeIn(object: JavaObject): JavaType {
+    return object.#type;
+  }
+
+  [Symbol.toPrimitive](hint: string): unknown {
+    const value = this.#value;
+    if (typeof value === 'boolean' && hint !== 'string') return value;
+    if (hint !== 'number') return textOf(value);
+    if (value instanceof JavaDate) return value.time;
+    return this.#type.isA(NUMBER) ? doubleValue(value as Held['Number']) : textOf(value);
+  }
+
+  toJSON(): unknown {
+    return this[Symbol.toPrimitive](this.#type.isA(NUMBER) ? 'number' : 'default');
+  }
+}
+
+const { valueIn, typeIn } = JavaObject as {
+  valueIn: (object: JavaObject) => unknown;
+  typeIn: (object: JavaObject) => JavaType;
+};
+const arrays = new WeakMap<object, unknown[]>();
+const wrappers = new Map<JavaType, typeof JavaObject>();
+
+/** A Java value for a script. Only primitives become JavaScript's own values: a Java string stays one. */
+export function wrap(value: unknown, declared = OBJECT): unknown {
+  if (declared.isPrimitive)
+    return declared.name === 'void' ? undefined : typeof value === 'bigint' ? Number(value) : value;
+  if (value === null || value === undefined || value instanceof Int8Array) return value ?? null;
+  if (value instanceof Array) return wrapArray(value, declared.element ?? OBJECT);
+  const own = classOf(value);
+  const type = own?.isA(declared) ? own : declared;
+  return own || declared !== OBJECT ? new (wrapperOf(type))(value, type) : value;
+}
+
+/** Wraps objects that are known to be of one class. */
+export function wrapperFor(type: JavaType): (value: unknown) => JavaObject {
+  const Wrapper = wrapperOf(type);
+  return (value) => new Wrapper(value, type);
+}
+
+function wrapArray(items: unknown[], element: JavaType): unknown[] {
+  const isIndex = (key: string | symbol): boolean => typeof key === 'string' && /^\d+$/.test(key);
+  const proxy = new Proxy(items, {
+    get: (_, key): unknown =>
+      isIndex(key) && Number(key) < items.length ? wrap(items[Number(key)], element) : Reflect.get(items, key),
+    set: (_, key, value) => Reflect.set(items, key, isIndex(key) ? convert(value, element) : value),
+  });
+  arrays.set(proxy, items);
+  return proxy;
+}
+
+/** The Java object for a script's value. JavaScript's own objects stay as they are. */
+export function unwrap(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value ?? null;
+  if (value instanceof JavaObject) return valueIn(value);
+  if (isBoxedPrimitive(value)) return value.valueOf();
+  return isDate(value) ? new JavaDate(value.getTime()) : (arrays.get(value) ?? value);
+}
+
+function wrapperOf(type: JavaType): typeof JavaObject {
+  let Wrapper = wrappers.get(type);
+  if (Wrapper) return Wrapper;
+  wrappers.set(type, (Wrapper = class extends JavaObject {}));
+  const { prototype } = Wrapper;
+  if (type === STRING) {
+    // As in Rhino, a Java string has JavaScript's methods too, where Java has none of the name.
+    const methods = Object.entries(Object.getOwnPropertyDescriptors(String.prototype));
+    for (const [name, method] of methods)
+      if (!type.members.has(name) && name !== 'constructor') Object.defineProperty(prototype, name, method);
+  }
+  defineMembers(prototype, type, () => true);
+  for (const [name, members] of type.members) {
+    const property = /^(?:get|is)([A-Z].*)/.exec(name)?.[1].replace(/^./, (letter) => letter.toLowerCase());
+    const getter = members.find(({ parameters, isStatic }) => !parameters.length && !isStatic);
+    if (property && getter && !(property in prototype))
+      Object.defineProperty(prototype, property, { get: caller(name, [getter]) });
+  }
+  return Wrapper;
+}
+
+function defineMembers(target: object, type: JavaType, isWanted: (member: Member) => boolean): void {
+  for (const [name, all] of type.members) {
+    const members = all.filter(isWanted);
+    if (!members.length || name === 'new') continue;
+    const call = caller(`${type.name}.${name}`, members);
+    Object.defineProperty(target, name, members[0].isField ? { get: call } : { value: call });
+  }
+}
+
+function caller(name: string, members: Member[]): (this: unknown, ...values: unknown[]) => unknown {
+  return function (...values) {
+    const { member, spread } =
+      choose(members, values) ??
+      raise('IllegalArgumentException', `Can't find method ${name}(${values.map(kindOf).join(',')}).`);
+    const { parameters, isStatic, run, type } = member;
+    const fixed = parameters.length - Number(spread);
+    const converted = parameters.map((parameter, i) =>
+      convert(i < fixed ? values[i] : values.slice(i), parameter.type),
+    );
+    if (converted.some((value, i) => value === null && !parameters[i].takesNull))
+      raise('NullPointerException', `An argument of ${name} is null.`);
+    return wrap(isStatic ? run?.(...converted) : run?.(valueIn(this as JavaObject), ...converted), type);
+  };
+}
+
+/** JavaScript's own conversion to text. */
+export const scriptText = (value: unknown): string => String(value);
+
+const kindOf = (value: unknown): string =>
+  value instanceof JavaObject ? typeIn(value).name : value === null ? 'null' : typeof unwrap(value);
+
+/** The overload that takes the values with the least conversion. */
+function choose(members: Member[], values: unknown[]): { member: Member; spread: boolean } | undefined {
+  let [best, least]: [ReturnType<typeof choose>, number] = [undefined, Infinity];
+  for (const member of members) {
+    const { parameters, isVariadic } = member;
+    const last = parameters.length - 1;
+    const spread = isVariadic && !(values.length === parameters.length && Array.isArray(values[last]));
+    if (spread ? values.length < last : values.length !== parameters.length) continue;
+    const typeAt = (i: number): Parameter['type'] =>
+      spread && i >= last ? (parameters[last].type.element as JavaType) : parameters[i].type;
+    const total = values.reduce((sum: number, value, i) => sum + cost(value, typeAt(i)), Number(spread));
+    if (total < least) [best, least] = [{ member, spread }, total];
+  }
+  return best;
+}
+
+const numberCosts: Partial<Record<string, number>> = {
+  double: 1,
+  Double: 2,
+  float: 2,
+  long: 3,
+  Long: 4,
+  int: 4,
+  Integer: 5,
+  short: 5,
+  char: 6,
+  byte: 7,
+};
+
+function cost(value: unknown, type: JavaType): number {
+  const plain = unwrap(value);
+  const asNumber = numberCosts[type.simpleName] ?? Infinity;
+  if (plain === null) return type.isPrimitive ? Infinity : 1;
+  if (Array.isArray(plain)) return type.element ? Number(type.element.isPrimitive) : type === OBJECT ? 3 : Infinity;
+  const own = value instanceof JavaObject ? typeIn(value) : classOf(plain);
+  if (typeof plain === 'number' && !(value instanceof JavaObject))
+    return Math.min(asNumber, type === STRING ? 9 : own?.isA(type) ? 10 : Infinity);
+  if (typeof plain === 'boolean' && type.name === 'boolean') return 0;
+  if (own?.isA(type)) return own === type ? 0 : type === OBJECT ? 2 : 1;
+  if (own?.isA(NUMBER))
+    return Math.min(
+      plain instanceof Box && plain.kind !== 'Float' && type.name === 'long' ? 1 : 2 + asNumber,
+      type === STRING ? 9 : Infinity,
+    );
+  if (typeof plain === 'string')
+    return type === CHAR ? (plain.length === 1 ? 3 : Infinity) : type.isPrimitive ? 10 + asNumber : Infinity;
+  if (!own && (type === OBJECT || isCallback(type))) return 2;
+  return STRING.isA(type) ? 4 : Infinity;
+}
+
+const isCallback = (type: JavaType): boolean => type.name === 'java.util.Comparator';
+
+function convert(value: unknown, type: JavaType): unknown {
+  const plain = unwrap(value);
+  if (plain === null) return value === undefined && type === STRING ? 'undefined' : null;
+  if (type.element && Array.isArray(plain) && !arrays.has(value as object)) {
+    const items = Array.from(plain, (item) => convert(item, type.element as JavaType));
+    return type.element.name === 'byte' ? Int8Array.from(items as number[]) : items;
+  }
+  if (type === OBJECT || type.element || type.name === 'boolean' || classOf(plain)?.isA(type)) return plain;
+  if (STRING.isA(type)) return String(value);
+  if (isCallback(type) && typeof plain === 'function')
+    return {
+      compare: (a: unknown, b: unknown) => Number((plain as (...values: unknown[]) => unknown)(wrap(a), wrap(b))),
+    };
+  if (type === CHAR && typeof plain === 'string') return plain.charCodeAt(0);
+  if (!numberCosts[type.simpleName]) return plain;
+  const number = plain instanceof Box ? plain.value : Number(value);
+  if (/double|float/i.test(type.simpleName)) return Number(number);
+  if (Number.isNaN(number)) raise('IllegalArgumentException', `Cannot convert ${String(value)} to ${type.name}.`);
+  const whole = typeof number === 'bigint' ? number : truncateToLong(number);
+  if (!/long/i.test(type.simpleName) && whole !== (Number(whole) | 0))
+    raise('IllegalArgumentException', `Cannot convert ${whole} to ${type.name}.`);
+  return type.isPrimitive ? whole : new Box(type.simpleName as Box['kind'], whole);
+}
+
+/** The instant that a JavaScript or Java date stands for. */
+export function timeOf(value: unknown): number {
+  const date = unwrap(value);
+  if (date instanceof JavaDate && !Number.isNaN(date.time)) return date.time;
+  throw new TypeError(`Cannot convert ${String(value)} to ${DATE.name}.`);
+}
+
+const classObjects = new Map<JavaType, object>();
+
+function classObject(type: JavaType): object {
+  if (classObjects.has(type)) return classObjects.get(type) as object;
+  const construct = caller(type.name, type.members.get('new') ?? []);
+  // Not an arrow, since scripts call it with `new`.
+  const object = function (...values: unknown[]): unknown {
+    return construct(...values);
+  };
+  classObjects.set(type, object);
+  defineMembers(object, type, ({ isStatic }) => isStatic);
+  for (const inner of allClasses().filter(({ name }) => name.startsWith(`${type.name}.`)))
+    Object.defineProperty(object, inner.simpleName, { value: classObject(inner) });
+  const isInstance = (value: unknown): boolean => value instanceof JavaObject && typeIn(value).isA(type);
+  return Object.defineProperties(object, { [Symbol.hasInstance]: { value: isInstance }, class: { value: wrap(type) } });
+}
+
+/** A package, through which a script reaches classes. `prefix` is its name and a dot, or '' for `Packages`. */
+export function javaPackage(prefix: string): object {
+  const found = new Map<string, object>();
+  return new Proxy(
+    function () {
+      throw new UnsupportedError(`The Java class or method ${prefix.slice(0, -1)}`);
+    },
+    {
+      has: (_, name) => typeof name === 'string' && findClass(prefix + name) !== undefined,
+      get(_, name) {
+        if (typeof name !== 'string')
+          return name === Symbol.toPrimitive ? () => `[JavaPackage ${prefix.slice(0, -1)}]` : undefined;
+        if (!found.has(name)) {
+          const type = findClass(prefix + name);
+          found.set(name, type ? classObject(type) : javaPackage(`${prefix}${name}.`));
+        }
+        return found.get(name);
+      },
+    },
+  );
+}
+
+/** Rhino's JavaImporter: an object with the classes of some packages, for a `with` statement. */
+export function JavaImporter(...homes: Record<string, unknown>[]): object {
+  const find = (name: string | symbol): unknown => {
+    if (typeof name !== 'string') return undefined;
+    const named = [...classObjects].find(
+      ([type, object]) => type.simpleName === name && (homes as object[]).includes(object),
+    );
+    return named?.[1] ?? (/^[A-Z]/.test(name) ? homes.find((home) => name in home)?.[name] : undefined);
+  };
+  return new Proxy({}, { has: (_, name) => find(name) !== undefined, get: (_, name) => find(name) });
+}

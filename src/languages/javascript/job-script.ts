@@ -1,0 +1,51 @@
+import { Context, running, type Caller, type ContextData, type RunServices } from '../context.js';
+import { JobResult, type ResultData } from '../kettle/result.js';
+import { Space } from '../kettle/runs.js';
+import { wrap } from './interop.js';
+import { Realm, scriptError } from './realm.js';
+import { scriptOf } from './script.js';
+
+export interface JobScriptTask {
+  source: string;
+  entry: ContextData;
+  previous: ResultData;
+}
+
+/** The previous result as the script left it. `rows` is undefined if it did not look at them. */
+export type JobScriptOutcome = Pick<ResultData, 'ok' | 'counts'> & Partial<Pick<ResultData, 'rows'>>;
+
+/** Runs the JavaScript entry. The outcome is whether the value of the last statement is true. */
+export function runJobScript(
+  { source, entry, previous }: JobScriptTask,
+  caller: Caller<RunServices>,
+): JobScriptOutcome {
+  const context = (running.context = new Context(entry, caller));
+  const result = new JobResult(previous);
+  const { counts } = previous;
+  const { names, isDynamic } = scriptOf(source);
+  const realm = new Realm();
+  realm.define({
+    errors: counts.errors,
+    lines_input: counts.input,
+    lines_output: counts.output,
+    lines_updated: counts.updated,
+    lines_rejected: counts.rejected,
+    lines_read: counts.read,
+    lines_written: counts.written,
+    files_retrieved: counts.filesRetrieved,
+    exit_status: counts.exitStatus,
+    nr: previous.entryNumber,
+    is_windows: process.platform === 'win32',
+    rows: isDynamic || names.has('rows') ? wrap([...result.rows.items]) : undefined,
+    _entry_: wrap(new Space(context, 0, 'JobEntry')),
+    parent_job: wrap(new Space(context, 1, 'Run')),
+    previous_result: wrap(result),
+  });
+  try {
+    return { ok: Boolean(realm.run(source)), counts, rows: result.changedRows };
+  } catch (error) {
+    throw scriptError(error);
+  } finally {
+    context.close();
+  }
+}

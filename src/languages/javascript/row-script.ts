@@ -1,0 +1,223 @@
+import type { Field } from '../../values/field.js';
+import type { Row, Value } from '../../values/value.js';
+import { running, type Caller } from '../context.js';
+import { typeNamed } from '../jdk/types.js';
+import { OldRow, OldValue } from '../kettle/old-value.js';
+import { Step } from '../kettle/step.js';
+import { ThreadedStepContext, type StepContext, type StepData, type StepServices } from '../step-context.js';
+import { keepsNothing } from './analysis.js';
+import { fromScript, toScript } from './fields.js';
+import { fileFunctions } from './functions/files.js';
+import { stepFunctions } from './functions/step.js';
+import { wrap } from './interop.js';
+import { Realm, scriptError, type Variable } from './realm.js';
+import { isPure, pureFunctions, scriptOf, type Script } from './script.js';
+
+/** The JavaScript step's work, as plain data. */
+export interface RowScriptPlan {
+  main: string;
+  start: string;
+  end: string;
+  /** Every script, by the name of its tab. */
+  tabs: [string, string][];
+  isCompatible: boolean;
+  /** The variables that become fields, and their places in the output. */
+  results: { variable: string; index: number }[];
+}
+
+export const ERROR_CODE = 'SCR-001';
+
+const statuses = {
+  SKIP_TRANSFORMATION: 1,
+  ABORT_TRANSFORMATION: -1,
+  ERROR_TRANSFORMATION: -2,
+  CONTINUE_TRANSFORMATION: 0,
+};
+
+const scriptsOf = ({ main, start, end }: RowScriptPlan): Script[] => [main, start, end].map(scriptOf);
+
+/** As in Kettle, a script sees the fields whose names occur anywhere in its text. */
+const visibleFields = (plan: RowScriptPlan, input: readonly Field[]): string[] =>
+  input.map(({ name }) => name).filter((name) => plan.main.includes(name));
+
+export const mayBlock = (plan: RowScriptPlan): boolean => scriptsOf(plan).some((script) => script.mayBlock);
+
+export function isStateless(plan: RowScriptPlan, input: readonly Field[]): boolean {
+  const [main, ...others] = scriptsOf(plan);
+  const results = plan.results.map(({ variable }) => variable);
+  return (
+    others.every(({ tree }) => !tree.body.length) &&
+    keepsNothing(main, main, isPure, visibleFields(plan, input), results)
+  );
+}
+
+/** Puts part of a row into the script's scope, and takes back what the script may have changed there. */
+interface Binding {
+  enter(row: Row): void;
+  leave?(row: Row): void;
+}
+
+/** Runs a step's scripts on its rows. */
+export class RowScript {
+  readonly #realm = new Realm();
+  readonly #main: () => void;
+  readonly #bindings: Binding[];
+  readonly #results: { index: number; get: () => unknown; convert: (result: unknown) => Value }[];
+  readonly #variable: (name: string) => Variable;
+  #hasStarted = false;
+  /** Kettle looks for `trans_Status` once, after the first row. */
+  #status: (() => unknown) | undefined;
+
+  constructor(
+    private readonly plan: RowScriptPlan,
+    private readonly context: StepContext,
+  ) {
+    const realm = this.#realm;
+    const scripts = scriptsOf(plan);
+    const isDynamic = scripts.some((script) => script.isDynamic);
+    const mentions = (name: string): boolean => isDynamic || scripts.some(({ names }) => names.has(name));
+    const known = realm.variablesIn(scripts[0].names);
+    this.#variable = (name) => known.get(name) ?? realm.variable(name);
+    realm.define({
+      ...pureFunctions,
+      ...fileFunctions,
+      ...stepFunctions(context, realm, new Map(plan.tabs)),
+      ...statuses,
+    });
+    if (mentions('_step_')) realm.define({ _step_: wrap(new Step(context)) });
+    if (mentions('rowMeta')) realm.define({ rowMeta: wrap(context.inputMeta) });
+    if (mentions('_TransformationName_')) realm.define({ _TransformationName_: context.run.ask('runAt', 1)?.name });
+    this.#main = realm.compile(scripts[0]);
+
+    const isResult = (name: string): boolean => plan.results.some(({ variable }) => variable === name);
+    const names = visibleFields(plan, context.data.input).filter((name) => mentions(name) || isResult(name));
+    const isBoxed = (name: string): boolean => isDynamic || scripts.some(({ boxed }) => boxed.has(name));
+    const seesRow = mentions('row') || mentions('createRowCopy');
+    this.#bindings = plan.isCompatible
+      ? [this.#bindValues(names, seesRow)]
+      : [...(seesRow ? [this.#bindRow()] : []), ...this.#bindFields(names, isBoxed)];
+    this.#results = plan.results.map(({ variable, index }) => ({
+      index,
+      get: this.#variable(variable).get,
+      convert: fromScript(context.data.output[index]),
+    }));
+  }
+
+  /** Does all that the step does with a row. */
+  take(row: Row): void {
+    const { context } = this;
+    const { hasErrorHop } = context.data;
+    let result: Row | undefined;
+    try {
+      result = this.handle(hasErrorHop ? row.slice() : row);
+    } catch (error) {
+      if (!hasErrorHop) throw error;
+      context.reject(row, { description: (error as Error).message, code: ERROR_CODE });
+    }
+    if (result) context.put(result);
+    context.checkStatus();
+  }
+
+  /** Gives the row to put out, if there is one. */
+  handle(row: Row): Row | undefined {
+    running.context = this.context;
+    try {
+      return this.#transform(row);
+    } catch (error) {
+      throw scriptError(error);
+    }
+  }
+
+  end(): void {
+    running.context = this.context;
+    try {
+      if (this.#hasStarted) this.#realm.run(this.plan.end);
+    } catch (error) {
+      throw scriptError(error);
+    }
+    this.context.checkStatus();
+  }
+
+  #transform(row: Row): Row | undefined {
+    const bindings = this.#bindings;
+    for (let i = 0; i < bindings.length; i++) bindings[i].enter(row);
+    if (!this.#hasStarted) this.#start(row);
+    this.#main.call(this.#realm.global);
+    this.#status ??= 'trans_Status' in this.#realm.global ? this.#variable('trans_Status').get : () => 0;
+    const status = Number(this.#status()) | 0;
+    if (status === statuses.ABORT_TRANSFORMATION) this.context.isStopping = true;
+    if (status === statuses.ERROR_TRANSFORMATION) this.context.counts.errors = 1;
+    if (status !== statuses.CONTINUE_TRANSFORMATION) return undefined;
+    for (let i = 0; i < bindings.length; i++) bindings[i].leave?.(row);
+    for (const { index, get, convert } of this.#results) row[index] = convert(get());
+    return row;
+  }
+
+  #start(row: Row): void {
+    this.#hasStarted = true;
+    if (!this.plan.start) return;
+    this.#realm.run(this.plan.start);
+    for (const binding of this.#bindings) binding.enter(row);
+  }
+
+  #bindFields(names: string[], isBoxed: (name: string) => boolean): Binding[] {
+    const box = this.#realm.global.Object;
+    return this.context.data.input.flatMap((field, index) => {
+      if (!names.includes(field.name)) return [];
+      const [{ set }, convert] = [this.#variable(field.name), toScript(field, isBoxed(field.name) ? box : undefined)];
+      return [{ enter: (row: Row) => set(convert(row[index])) }];
+    });
+  }
+
+  #bindRow(): Binding {
+    const { inputMeta } = this.context;
+    const { set } = this.#variable('row');
+    let [objects, before]: unknown[][] = [[], []];
+    return {
+      enter(row) {
+        objects = inputMeta.toJava(row);
+        before = [...objects];
+        set(wrap(objects, typeNamed('Object[]')));
+      },
+      leave(row) {
+        for (const [i, object] of before.entries())
+          if (objects[i] !== object) row[i] = inputMeta.at(i).valueOf(objects[i]);
+      },
+    };
+  }
+
+  #bindValues(names: string[], seesRow: boolean): Binding {
+    const columns = this.context.data.input
+      .map((field, index) => ({
+        field,
+        index,
+        variable: names.includes(field.name) ? this.#variable(field.name) : undefined,
+      }))
+      .filter(({ variable }) => variable ?? seesRow);
+    const setRow = this.#variable('row').set;
+    let values: OldValue[] = [];
+    return {
+      enter(row) {
+        values = columns.map(({ field, index }) => OldValue.of(field, row[index]));
+        if (seesRow) setRow(wrap(new OldRow(values)));
+        for (const [i, { variable }] of columns.entries()) variable?.set(wrap(values[i]));
+      },
+      leave(row) {
+        for (const [i, { field, index }] of columns.entries()) row[index] = values[i].as(field.type);
+      },
+    };
+  }
+}
+
+/** The step's whole work, on a thread of its own. */
+export function runRowScript(
+  { plan, step }: { plan: RowScriptPlan; step: StepData },
+  caller: Caller<StepServices>,
+): void {
+  const context = new ThreadedStepContext(step, caller);
+  context.drive(() => {
+    const script = new RowScript(plan, context);
+    for (let row = context.read(); row; row = context.read()) script.take(row);
+    script.end();
+  });
+}

@@ -1,0 +1,245 @@
+import { messageOf } from '../../model/errors.js';
+import { compareDoubles } from '../../values/compare.js';
+import { Decimal } from '../../values/decimal.js';
+import { javaDoubleText } from '../../values/digits.js';
+import { field } from '../../values/field.js';
+import { javaHash, stringHash } from '../../values/hash.js';
+import type { Long, ValueType } from '../../values/value.js';
+import { running } from '../context.js';
+import { defineClass, JavaType, typeHeldBy, typeNamed } from './types.js';
+
+export type BoxKind = 'Long' | 'Integer' | 'Short' | 'Byte' | 'Float' | 'Character';
+
+/** A boxed primitive. A Double and a Boolean need no box, since `typeof` tells what they are. */
+export class Box {
+  constructor(
+    readonly kind: BoxKind,
+    readonly value: Long,
+  ) {}
+
+  toString(): string {
+    const { kind, value } = this;
+    if (kind === 'Character') return String.fromCharCode(value as number);
+    return kind === 'Float' ? floatText(value as number) : String(value);
+  }
+}
+
+/** Java's Float.toString. */
+export function floatText(value: number): string {
+  let digits = 1;
+  while (digits < 9 && Math.fround(Number(value.toPrecision(digits))) !== value) digits++;
+  return javaDoubleText(Number(value.toPrecision(digits)));
+}
+
+export class JavaException extends Error {
+  constructor(
+    readonly javaType: JavaType,
+    readonly detail: string | null = null,
+    cause: unknown = null,
+  ) {
+    super(detail === null ? javaType.name : `${javaType.name}: ${detail}`, { cause });
+  }
+
+  override toString(): string {
+    return this.message;
+  }
+}
+
+export function raise(id: string, detail: string | null = null): never {
+  throw new JavaException(typeNamed(id), detail);
+}
+
+/** What a `catch` sees of an error that the library did not word as Java does. */
+export function asException(error: unknown): JavaException {
+  if (error instanceof JavaException) return error;
+  const { code, syscall } = error as NodeJS.ErrnoException;
+  const ofFile = code === 'ENOENT' ? 'FileNotFoundException' : 'IOException';
+  return new JavaException(typeNamed(syscall ? ofFile : 'IllegalArgumentException'), messageOf(error));
+}
+
+/** Runs `work`, and words any failure as the exception with the given id. */
+export function throwing<T>(id: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    return raise(id, messageOf(error));
+  }
+}
+
+/** What an object may have of its own, whether it is the library's or of a user's class. */
+interface Methods {
+  javaType?: JavaType;
+  equals?(other: unknown): boolean;
+  hashCode?(): number;
+  compareTo?(other: unknown): number;
+  toString(): string;
+}
+
+const primitiveIds: Partial<Record<string, string>> = {
+  string: 'String',
+  number: 'Double',
+  boolean: 'Boolean',
+  bigint: 'BigInteger',
+};
+
+/** The class of a value that is not null; undefined for a JavaScript object. */
+export function classOf(value: unknown): JavaType | undefined {
+  if (typeof value !== 'object' || value === null) {
+    const id = primitiveIds[typeof value];
+    return id ? typeNamed(id) : undefined;
+  }
+  if (value instanceof Box) return typeNamed(value.kind);
+  if (value instanceof Array) return typeNamed('Object').array;
+  if (value instanceof Int8Array) return typeNamed('byte').array;
+  return (value as Methods).javaType ?? typeHeldBy(value.constructor);
+}
+
+/** Java's String.valueOf. */
+export function textOf(value: unknown): string {
+  if (typeof value === 'string') return value;
+  if (typeof value === 'number') return javaDoubleText(value);
+  if (value === null || value === undefined) return 'null';
+  return value instanceof Decimal ? value.toJavaString() : (value as Methods).toString();
+}
+
+export function equal(a: unknown, b: unknown): boolean {
+  if (typeof a !== 'object' || a === null || a === b) return Object.is(a, b);
+  if (a instanceof Box) return b instanceof Box && a.kind === b.kind && a.value === b.value;
+  if (a instanceof Decimal) return b instanceof Decimal && a.units === b.units && a.scale === b.scale;
+  return (a as Methods).equals?.(b) ?? false;
+}
+
+const identities = new WeakMap<object, number>();
+let lastIdentity = 0;
+
+export const hashAs = (value: Long | boolean | Decimal, type: ValueType): number => javaHash(value, field('', type));
+
+export function hashOf(value: unknown): number {
+  if (typeof value === 'string') return stringHash(value);
+  if (typeof value === 'number') return hashAs(value, 'Number');
+  if (typeof value === 'boolean') return hashAs(value, 'Boolean');
+  if (typeof value === 'bigint') return Number(BigInt.asIntN(32, value));
+  if (typeof value !== 'object' || value === null) return 0;
+  if (value instanceof Box) return value.kind === 'Long' ? hashAs(value.value, 'Integer') : Number(value.value) | 0;
+  if (value instanceof Decimal) return hashAs(value, 'BigNumber');
+  const own = (value as Methods).hashCode?.() ?? identities.get(value);
+  if (own === undefined) identities.set(value, ++lastIdentity);
+  return own ?? lastIdentity;
+}
+
+export const order = <T>(a: T, b: T): number => (a < b ? -1 : a > b ? 1 : 0);
+
+/** Java's String.compareTo, which gives the distance between the first characters that differ. */
+export function compareTexts(a: string, b: string): number {
+  for (let i = 0; i < a.length && i < b.length; i++) if (a[i] !== b[i]) return a.charCodeAt(i) - b.charCodeAt(i);
+  return a.length - b.length;
+}
+
+/** Java's natural order. */
+export function compare(a: unknown, b: unknown): number {
+  if (a === null || b === null) raise('NullPointerException');
+  if (typeof a === 'string' && typeof b === 'string') return compareTexts(a, b);
+  if (typeof a === 'number' && typeof b === 'number') return compareDoubles(a, b);
+  if (typeof a !== 'object' && typeof a === typeof b) return order(a, b);
+  if (a instanceof Box && b instanceof Box && a.kind === b.kind) return order(a.value, b.value);
+  if (a instanceof Decimal && b instanceof Decimal) return a.compare(b);
+  return (
+    (a as Methods).compareTo?.(b) ??
+    raise('ClassCastException', `${classOf(b)?.name} cannot be compared with ${classOf(a)?.name}`)
+  );
+}
+
+declare module './signatures.js' {
+  interface Held {
+    Class: JavaType;
+  }
+}
+
+defineClass(
+  'Object',
+  'java.lang.Object',
+  {},
+  {
+    'new()': () => ({ javaType: typeNamed('Object') }),
+    'String toString()': textOf,
+    'boolean equals(Object)': equal,
+    'int hashCode()': hashOf,
+    'Class getClass()': (self) => classOf(self) ?? typeNamed('Object'),
+  },
+);
+
+defineClass(
+  'Class',
+  'java.lang.Class',
+  { heldBy: JavaType },
+  {
+    'String getName|getCanonicalName()': (self) => self.name,
+    'String getSimpleName()': (self) => self.simpleName,
+    'String toString()': (self) => `class ${self.name}`,
+  },
+);
+
+defineClass('Comparable', 'java.lang.Comparable', {}, { 'int compareTo(Object)': compare });
+defineClass('Serializable', 'java.io.Serializable', {});
+
+defineClass(
+  'Objects',
+  'java.util.Objects',
+  {},
+  {
+    'static boolean equals(Object,Object)': equal,
+    'static boolean isNull(Object)': (value) => value === null,
+    'static boolean nonNull(Object)': (value) => value !== null,
+    'static int hashCode(Object)': hashOf,
+    'static String toString(Object,String?=)': (value, fallback = 'null') =>
+      value === null ? fallback : textOf(value),
+  },
+);
+
+/** Each exception's package and parent. */
+const exceptions = {
+  Throwable: ['java.lang', 'Serializable'],
+  Error: ['java.lang', 'Throwable'],
+  Exception: ['java.lang', 'Throwable'],
+  RuntimeException: ['java.lang', 'Exception'],
+  InterruptedException: ['java.lang', 'Exception'],
+  ArithmeticException: ['java.lang', 'RuntimeException'],
+  ClassCastException: ['java.lang', 'RuntimeException'],
+  IllegalArgumentException: ['java.lang', 'RuntimeException'],
+  IllegalStateException: ['java.lang', 'RuntimeException'],
+  IndexOutOfBoundsException: ['java.lang', 'RuntimeException'],
+  NegativeArraySizeException: ['java.lang', 'RuntimeException'],
+  NullPointerException: ['java.lang', 'RuntimeException'],
+  UnsupportedOperationException: ['java.lang', 'RuntimeException'],
+  ArrayIndexOutOfBoundsException: ['java.lang', 'IndexOutOfBoundsException'],
+  StringIndexOutOfBoundsException: ['java.lang', 'IndexOutOfBoundsException'],
+  NumberFormatException: ['java.lang', 'IllegalArgumentException'],
+  NoSuchElementException: ['java.util', 'RuntimeException'],
+  PatternSyntaxException: ['java.util.regex', 'IllegalArgumentException'],
+  DateTimeParseException: ['java.time.format', 'RuntimeException'],
+  ParseException: ['java.text', 'Exception'],
+  NoSuchAlgorithmException: ['java.security', 'Exception'],
+  SQLException: ['java.sql', 'Exception'],
+  IOException: ['java.io', 'Exception'],
+  FileNotFoundException: ['java.io', 'IOException'],
+  UnsupportedEncodingException: ['java.io', 'IOException'],
+  KettleException: ['org.pentaho.di.core.exception', 'Exception'],
+  KettleStepException: ['org.pentaho.di.core.exception', 'KettleException'],
+  KettleValueException: ['org.pentaho.di.core.exception', 'KettleException'],
+  KettleDatabaseException: ['org.pentaho.di.core.exception', 'KettleException'],
+};
+
+for (const [id, [home, parent]] of Object.entries(exceptions)) {
+  defineClass(
+    id as 'Throwable',
+    `${home}.${id}`,
+    { parents: [parent] },
+    {
+      'new(String?=,Throwable?=)': (detail, cause) => new JavaException(typeNamed(id), detail, cause),
+      'new(Throwable)': (cause) => new JavaException(typeNamed(id), cause.message, cause),
+      'String getMessage|getLocalizedMessage()': (self) => self.detail,
+      'Throwable getCause()': (self) => self.cause as JavaException | null,
+      'void printStackTrace()': (self) => running.context.print(`${self.message}\n`),
+    },
+  );
+}

@@ -1,0 +1,162 @@
+import type { Implementations, Held } from './signatures.js';
+
+export interface Parameter {
+  type: JavaType;
+  takesNull: boolean;
+}
+
+/** A method, constructor or field. A constructor's name is `new`. */
+export interface Member {
+  name: string;
+  isStatic: boolean;
+  isField: boolean;
+  parameters: Parameter[];
+  /** The last parameter is an array, which a caller may spell out. */
+  isVariadic: boolean;
+  type: JavaType;
+  /** Takes the object first, unless it is static. A member of a user's own class has a `key` instead. */
+  run?: (...values: unknown[]) => unknown;
+  key?: string;
+}
+
+interface Traits {
+  /** The ids of its superclass and interfaces. */
+  parents?: string[];
+  /** The class of the objects that stand for it. */
+  heldBy?: abstract new (...values: never[]) => unknown;
+  /** It touches something outside, so the order of its calls matters. */
+  hasEffects?: boolean;
+}
+
+const byId = new Map<string, JavaType>();
+const byName = new Map<string, JavaType>();
+const byHolder = new Map<unknown, JavaType>();
+
+/** A Java class, interface, primitive or array type. */
+export class JavaType {
+  /** Set on an array type. */
+  element: JavaType | undefined;
+  readonly simpleName: string;
+  #array: JavaType | undefined;
+  #parents: JavaType[] | undefined;
+  #members: Map<string, Member[]> | undefined;
+
+  constructor(
+    readonly name: string,
+    private readonly findParents: () => JavaType[] = () => [],
+    private readonly findMembers: () => Member[] = () => [],
+    readonly hasEffects = false,
+  ) {
+    this.simpleName = name.slice(name.lastIndexOf('.') + 1);
+  }
+
+  get isPrimitive(): boolean {
+    return primitives.has(this);
+  }
+
+  get array(): JavaType {
+    return (this.#array ??= Object.assign(new JavaType(`${this.name}[]`, () => [typeNamed('Object')]), {
+      element: this,
+    }));
+  }
+
+  get parents(): JavaType[] {
+    return (this.#parents ??= this.findParents());
+  }
+
+  /** By name, with the inherited ones that it does not override. */
+  get members(): Map<string, Member[]> {
+    if (this.#members) return this.#members;
+    const members = new Map<string, Member[]>();
+    const inherited = this.parents.flatMap((parent) => [...parent.members.values()].flat());
+    for (const member of [...this.findMembers(), ...inherited.filter(({ name }) => name !== 'new')]) {
+      const named = members.get(member.name) ?? [];
+      if (!named.some((other) => takesTheSame(member, other))) members.set(member.name, [...named, member]);
+    }
+    return (this.#members = members);
+  }
+
+  isA(other: JavaType): boolean {
+    if (this === other) return true;
+    if (this.element && other.element) return !this.element.isPrimitive && this.element.isA(other.element);
+    return this.parents.some((parent) => parent.isA(other));
+  }
+}
+
+const takesTheSame = (a: Member, b: Member): boolean =>
+  a.isField === b.isField &&
+  a.parameters.length === b.parameters.length &&
+  a.parameters.every(({ type }, i) => type === b.parameters[i].type);
+
+const primitives = new Set(
+  ['void', 'boolean', 'byte', 'short', 'char', 'int', 'long', 'float', 'double'].map((name) => {
+    byId.set(name, new JavaType(name));
+    return byId.get(name);
+  }),
+);
+
+/** A type by the id that signatures use, which is its simple name unless that is taken. */
+export function typeNamed(id: string): JavaType {
+  const type = id.endsWith('[]') ? typeNamed(id.slice(0, -2)).array : byId.get(id);
+  if (!type) throw new Error(`The Java library has no type "${id}".`);
+  return type;
+}
+
+/** A class by its full name. */
+export const findClass = (name: string): JavaType | undefined => byName.get(name.replaceAll('$', '.'));
+
+export const allClasses = (): JavaType[] => [...new Set(byName.values())];
+
+export const typeHeldBy = (holder: unknown): JavaType | undefined => byHolder.get(holder);
+
+/**
+ * Adds a class to the library. `names` is its full name, with any others that mean the same. A member's key is its
+ * Java signature, such as `static int parseInt(String,int=)`: `=` marks a parameter that may be left out, `?` one that
+ * may be null, and `a|b` gives a member two names. The signature also gives the function its TypeScript types.
+ */
+export function defineClass<const Id extends string, Signature extends string = never>(
+  id: Id,
+  names: string | string[],
+  traits: Traits,
+  members?: Implementations<Id extends keyof Held ? Held[Id] : unknown, Signature>,
+): void {
+  const [name] = [names].flat();
+  const type: JavaType = new JavaType(
+    name,
+    () => (id === 'Object' ? [] : [...(traits.parents ?? []), 'Object'].map(typeNamed)),
+    () => Object.entries(members ?? {}).flatMap(([signature, body]) => membersOf(signature, body, type)),
+    traits.hasEffects,
+  );
+  byId.set(id, type);
+  for (const each of [names].flat()) byName.set(each, type);
+  if (traits.heldBy) byHolder.set(traits.heldBy, type);
+}
+
+/** Static fields of one type, to spread among a class's members. */
+export const constants = (type: string, values: Record<string, unknown>): object =>
+  Object.fromEntries(Object.entries(values).map(([name, value]) => [`static ${type} ${name}`, () => value]));
+
+/** An enum whose values are their own names. */
+export const namedConstants = (type: string, names: readonly string[]): object =>
+  constants(type, Object.fromEntries(names.map((name) => [name, name])));
+
+function membersOf(signature: string, body: unknown, owner: JavaType): Member[] {
+  const [, isStatic, result, names, list] = /^(static )?(?:(\S+) )?([\w|]+)(?:\((.*)\))?$/.exec(signature) as string[];
+  const written = list ? list.split(',') : [];
+  const parameters = written.map((each) => ({
+    type: typeNamed(each.replace(/[?=]/g, '').replace('...', '[]')),
+    takesNull: /\?|^Object=?$/.test(each),
+  }));
+  const counts = [...written.flatMap((each, count) => (each.endsWith('=') ? [count] : [])), written.length];
+  return names.split('|').flatMap((name) =>
+    counts.map((count) => ({
+      name,
+      isStatic: Boolean(isStatic) || name === 'new',
+      isField: list === undefined,
+      parameters: parameters.slice(0, count),
+      isVariadic: signature.endsWith('...)'),
+      type: result ? typeNamed(result) : owner,
+      run: body as Member['run'],
+    })),
+  );
+}

@@ -1,0 +1,303 @@
+import { converter } from '../../values/convert.js';
+import { Decimal } from '../../values/decimal.js';
+import { javaDoubleText } from '../../values/digits.js';
+import { field, type Field } from '../../values/field.js';
+import { formatDecimal, formatDouble } from '../../values/number-format.js';
+import { numberMask } from '../../values/number-mask.js';
+import { platform } from '../../values/platform.js';
+import { compareIgnoringCase, fitted, trim } from '../../values/text.js';
+import {
+  isNumericType,
+  valueTypes,
+  type Long,
+  type Value,
+  type ValueOfType,
+  type ValueType,
+} from '../../values/value.js';
+import { initCap } from '../../values/words.js';
+import { replaced } from '../jdk/commons-lang.js';
+import { Calendar, JavaDate } from '../jdk/dates.js';
+import { DateFormat, parsedLiteral } from '../jdk/formats.js';
+import { parseBits, parseDouble } from '../jdk/numbers.js';
+import { order, raise } from '../jdk/objects.js';
+import { signedBytes, substring } from '../jdk/strings.js';
+import { constants, defineClass } from '../jdk/types.js';
+import { datePattern, GENERAL_NUMBER, numberPattern } from '../masks.js';
+import { remembered } from '../remember.js';
+import { forEachType, typeNumbered } from './rows.js';
+import { orElse } from './utilities.js';
+import { fromJava, toJava, typeFor } from './values.js';
+
+const DATE_PATTERN = 'yyyy/MM/dd HH:mm:ss.SSS';
+
+const converters = remembered((from: ValueType) =>
+  remembered((to: ValueType) => converter(field('', from), field('', to))),
+);
+
+/** Text that is not a number or date reads as zero or null. */
+const textReaders: Partial<Record<ValueType, (text: string) => Value>> = {
+  Number: (text) => orElse(() => parseDouble(text), 0),
+  Integer: (text) => orElse(() => parseBits(trim(text, 'left'), 64), 0),
+  Date: (text) => orElse(() => new DateFormat(DATE_PATTERN).parse(text).time, null),
+};
+
+/** A field in compatibility mode, as Kettle 2 held it. Its methods change it in place. */
+export class OldValue {
+  constructor(
+    public name: string,
+    public type: ValueType,
+    public value: Value,
+    public length = -1,
+    public precision = -1,
+  ) {}
+
+  static of({ name, type, length, precision }: Field, value: Value): OldValue {
+    return new OldValue(name, type, value === '' && platform.emptyIsNull ? null : value, length, precision);
+  }
+
+  as<Type extends ValueType>(wanted: Type): ValueOfType[Type] | null;
+  as(wanted: ValueType): Value {
+    const { type, value } = this;
+    if (value === null || type === wanted) return value;
+    if (wanted === 'String' && type === 'Number') return javaDoubleText(value as number);
+    if (wanted === 'String' && isNumericType(type)) return (value as Long | Decimal).toString();
+    const readText = type === 'String' ? textReaders[wanted] : undefined;
+    return readText ? readText(value as string) : converters(type)(wanted)(value);
+  }
+
+  get number(): number {
+    return this.as('Number') ?? 0;
+  }
+
+  set(type: ValueType, value: Value): this {
+    if (type !== this.type) this.length = this.precision = -1;
+    return Object.assign(this, { type, value });
+  }
+
+  /** Works on the value as one type and gives it another. Null stays null. */
+  change<From extends ValueType>(from: From, to: ValueType, work: (value: ValueOfType[From]) => Value): this {
+    const value = this.as(from);
+    return this.set(to, value === null ? null : work(value));
+  }
+
+  compare(other: OldValue): number {
+    if (this.value === null || other.value === null) return Number(other.value === null) - Number(this.value === null);
+    if (this.type === 'String')
+      return compareIgnoringCase(trim(this.value as string, 'right'), trim(other.as('String') ?? '', 'right'));
+    return order(this.number, other.number);
+  }
+
+  equals(other: unknown): boolean {
+    return other instanceof OldValue && this.compare(other) === 0;
+  }
+
+  /** Padded to its length, with a blank in the place of a plus sign. */
+  toString(): string {
+    const { type, value, length, precision } = this;
+    if (value === null || type === 'String')
+      return length > 0
+        ? fitted((value as string | null) ?? '', Math.min(length, 16_384))
+        : ((value as string | null) ?? '');
+    if (type === 'Date') return datePattern(DATE_PATTERN).format(value as number);
+    if (type !== 'Integer' && type !== 'Number')
+      return type === 'Boolean' ? String(value === true) : (this.as('String') as string);
+    const zeros = (count: number): string => '0'.repeat(Math.max(count, 1));
+    const sized =
+      precision < 0
+        ? `${zeros(length)}.00`
+        : `${zeros(length - precision - Number(this.number < 0))}.${'0'.repeat(precision)}`;
+    const digits = type === 'Integer' ? zeros(length) : length < 1 ? '0.0########' : sized;
+    const mask = numberPattern(` ${digits};-${digits}`);
+    return type === 'Integer'
+      ? formatDecimal(new Decimal(value as Long, 0), mask)
+      : formatDouble(value as number, mask);
+  }
+}
+
+/** The `row` of compatibility mode. */
+export class OldRow {
+  constructor(readonly values: OldValue[]) {}
+
+  indexOf(name: string): number {
+    return this.values.findIndex((value) => !compareIgnoringCase(value.name, name));
+  }
+}
+
+declare module '../jdk/signatures.js' {
+  interface Held {
+    Value: OldValue;
+    Row: OldRow;
+  }
+}
+
+const readers = remembered((type: ValueType) => fromJava(field('', type)));
+
+function valueOf(object: unknown, name = ''): OldValue {
+  if (object instanceof OldValue) return object;
+  return new OldValue(name, typeFor(object), readers(typeFor(object))(object));
+}
+
+const onText =
+  <Rest extends unknown[]>(work: (text: string, ...rest: Rest) => string) =>
+  (self: OldValue, ...rest: Rest): OldValue =>
+    self.change('String', 'String', (text) => work(text, ...rest));
+
+const onNumber =
+  <Rest extends unknown[]>(work: (number: number, ...rest: Rest) => number) =>
+  (self: OldValue, ...rest: Rest): OldValue =>
+    self.change('Number', 'Number', (number) => work(number, ...rest));
+
+const onDate =
+  <Rest extends unknown[]>(work: (calendar: Calendar, ...rest: Rest) => Calendar) =>
+  (self: OldValue, ...rest: Rest): OldValue =>
+    self.change('Date', 'Date', (time) => work(new Calendar(time), ...rest).time);
+
+const operation =
+  (onDoubles: (a: number, b: number) => number, onDecimals: (a: Decimal, b: Decimal) => Decimal) =>
+  (self: OldValue, operand: unknown): OldValue => {
+    const other = valueOf(operand);
+    if (self.type === 'BigNumber' || (self.type === 'Integer' && other.type === 'Integer')) {
+      const { type } = self;
+      self.change('BigNumber', 'BigNumber', (a) => onDecimals(a, other.as('BigNumber') ?? Decimal.zero));
+      return self.set(type, self.as(type));
+    }
+    return self.change('Number', 'Number', (a) => onDoubles(a, other.number));
+  };
+
+const add = operation(
+  (a, b) => a + b,
+  (a, b) => a.add(b),
+);
+const midnight = (calendar: Calendar): Calendar =>
+  calendar.set('HOUR_OF_DAY', 0).set('MINUTE', 0).set('SECOND', 0).set('MILLISECOND', 0);
+const maskOf = (
+  pattern?: string | null,
+  decimal?: string | null,
+  grouping?: string | null,
+  currency?: string | null,
+): ReturnType<typeof numberMask> =>
+  numberMask(pattern || GENERAL_NUMBER, { decimal: decimal ?? '', grouping: grouping ?? '', currency: currency ?? '' });
+
+defineClass(
+  'Value',
+  'org.pentaho.di.compatibility.Value',
+  { heldBy: OldValue },
+  {
+    'new(String=,Object=)': (name = '', object = null) => Object.assign(valueOf(object), { name }),
+    'Value Clone|clone()': ({ name, type, value, length, precision }) =>
+      new OldValue(name, type, value, length, precision),
+    'String getName()': (self) => self.name,
+    'void setName(String)': (self, name) => (self.name = name),
+    'int getType()': (self) => valueTypes.indexOf(self.type),
+    'String getTypeDesc()': (self) => self.type,
+    'void setType(int)': (self, code) => self.set(typeNumbered(code), self.as(typeNumbered(code))),
+    'int getLength()': (self) => self.length,
+    'int getPrecision()': (self) => self.precision,
+    'void setLength(int,int=)': (self, length, precision = self.precision) =>
+      Object.assign(self, { length, precision }),
+    'void setPrecision(int)': (self, precision) => (self.precision = precision),
+    'boolean isNull()': (self) => self.value === null,
+    'boolean isEmpty()': (self) => self.type === 'None',
+    'boolean isNumeric()': (self) => isNumericType(self.type),
+    'void setNull(boolean=)': (self, isNull = true) => isNull && self.set(self.type, null),
+    'void setValue(Object)': (self, object) => self.set(valueOf(object).type, valueOf(object).value),
+    'String getString()': (self) => self.as('String'),
+    'int getStringLength()': (self) => self.as('String')?.length ?? 0,
+    'double getNumber()': (self) => self.number,
+    'long getInteger()': (self) => self.as('Integer') ?? 0,
+    'boolean getBoolean()': (self) => self.as('Boolean') ?? false,
+    'BigDecimal getBigNumber()': (self) => self.as('BigNumber'),
+    'Date getDate()': (self) => toJava(self.as('Date'), 'Date') as JavaDate | null,
+    'byte[] getBytes()': (self) =>
+      self.value === null
+        ? null
+        : signedBytes(self.type === 'Binary' ? (self.value as Uint8Array) : Buffer.from(self.as('String') as string)),
+    'String toString(boolean)': (self, pads) => (pads ? self.toString() : (self.as('String') ?? '')),
+    'int compare(Value)': (self, other) => self.compare(other),
+    'boolean isEqualTo(Object)': (self, object) => self.equals(valueOf(object)),
+    'Value nvl(Value)': (self, other) => (self.value === null ? self.set(other.type, other.value) : self),
+    'Value upper()': onText((text) => text.toUpperCase()),
+    'Value lower()': onText((text) => text.toLowerCase()),
+    'Value initcap()': onText(initCap),
+    'Value trim()': onText((text) => trim(text, 'both')),
+    'Value ltrim()': onText((text) => trim(text, 'left')),
+    'Value rtrim()': onText((text) => trim(text, 'right')),
+    'Value lpad(int,String=)': onText((text, size, filler = ' ') =>
+      size > 0 ? (filler.repeat(size) + text).slice(-size) : text,
+    ),
+    'Value rpad(int,String=)': onText((text, size, filler = ' ') =>
+      size > 0 ? text.padEnd(size, filler).slice(0, size) : text,
+    ),
+    'Value substr(int,int=)': onText((text, from, to = -1) =>
+      from < 0 ? text : substring(text, from, to < 0 ? undefined : to),
+    ),
+    'Value leftstr(int)': onText((text, count) => text.substring(0, count)),
+    'Value rightstr(int)': onText((text, count) => text.substring(text.length - count)),
+    'Value replace(String,String)': onText(replaced),
+    'Value length()': (self) => self.set('Integer', self.as('String')?.length ?? 0),
+    'Value startsWith(String)': (self, part) => self.change('String', 'Boolean', (text) => text.startsWith(part)),
+    'Value plus(Object)': (self, operand) =>
+      self.type === 'String'
+        ? self.change('String', 'String', (text) => text + valueOf(operand).as('String'))
+        : add(self, operand),
+    'Value minus(Object)': operation(
+      (a, b) => a - b,
+      (a, b) => a.subtract(b),
+    ),
+    'Value multiply(Object)': operation(
+      (a, b) => a * b,
+      (a, b) => a.multiply(b),
+    ),
+    'Value divide(Object)': operation(
+      (a, b) => a / b,
+      (a, b) => a.divideToPrecision(b, 34, 'HALF_UP'),
+    ),
+    'Value mod(Object)': operation(
+      (a, b) => a % b,
+      (a, b) => a.remainder(b),
+    ),
+    'Value power(double)': onNumber(Math.pow),
+    'Value round(int=)': onNumber((number, places = 0) => Math.round(number * 10 ** places) / 10 ** places),
+    'Value trunc()': (self) => (self.type === 'Date' ? onDate(midnight) : onNumber(Math.floor))(self),
+    'Value sysdate()': (self) => self.set('Date', platform.now()),
+    'Value add_days(long)': onDate((calendar, days) => calendar.add('DATE', Number(days))),
+    'Value add_months(int)': onDate((calendar, months) => calendar.add('MONTH', months)),
+    'Value first_day()': onDate((calendar) => calendar.set('DATE', 1)),
+    'Value last_day()': onDate((calendar) => calendar.set('DATE', calendar.maximum('DATE'))),
+    'Value dat2str(String?=,String?=)': (self, pattern) =>
+      self.type === 'Date' || self.value === null
+        ? self.change('Date', 'String', (time) => new DateFormat(pattern ?? undefined).format(time))
+        : raise('KettleValueException', 'dat2str works only on a date.'),
+    'Value str2dat(String?,String?=)': (self, pattern) =>
+      self.change('String', 'Date', (text) => new DateFormat(pattern ?? undefined).parse(text).time),
+    'Value num2str(String?=,String?=,String?=,String?=)': (self, ...style) =>
+      self.change('Number', 'String', (number) => formatDouble(number, maskOf(...style))),
+    'Value str2num(String?=,String?=,String?=,String?=)': (self, ...style) =>
+      self.change('String', 'Number', (text) => Number(parsedLiteral(text, maskOf(...style)))),
+    'Value num2dat()': (self) => self.set('Date', self.as('Date')),
+    'Value dat2num()': (self) => self.set('Integer', self.as('Integer')),
+    ...(Object.fromEntries(
+      (
+        ['abs', 'ceil', 'floor', 'sqrt', 'exp', 'log', 'sign', 'sin', 'cos', 'tan', 'asin', 'acos', 'atan'] as const
+      ).map((name) => [`Value ${name}()`, onNumber(Math[name].bind(Math))]),
+    ) as object),
+    ...forEachType((_, __, type) => ({ [`boolean is${type}()`]: (self: OldValue) => self.type === type })),
+    ...constants(
+      'int',
+      Object.fromEntries(valueTypes.slice(0, 9).map((type, code) => [`VALUE_TYPE_${type.toUpperCase()}`, code])),
+    ),
+  },
+);
+
+defineClass(
+  'Row',
+  'org.pentaho.di.compatibility.Row',
+  { heldBy: OldRow },
+  {
+    'int size()': (self) => self.values.length,
+    'Value getValue(int)': (self, index) => self.values[index] ?? raise('IndexOutOfBoundsException', `Index ${index}`),
+    'Value searchValue(String)': (self, name) => self.values[self.indexOf(name)] ?? null,
+    'int searchValueIndex(String)': (self, name) => self.indexOf(name),
+    'String[] getFieldNames()': (self) => self.values.map(({ name }) => name),
+  },
+);

@@ -1,0 +1,153 @@
+import type { ConnectionDefinition } from '../../model/connection.js';
+import { UnsupportedError } from '../../model/errors.js';
+import { running, type Context, type Level } from '../context.js';
+import { textOf } from '../jdk/objects.js';
+import { defineClass, typeNamed, type JavaType } from '../jdk/types.js';
+
+/** A step, entry, transformation or job, which is to users' code mostly a set of variables and a log. */
+export class Space {
+  readonly javaType: JavaType;
+
+  constructor(
+    readonly context: Context,
+    readonly depth: number,
+    id: string,
+  ) {
+    this.javaType = typeNamed(id);
+  }
+
+  get about(): { name: string; file: string } {
+    return (
+      (this.depth ? this.context.run.ask('runAt', this.depth) : undefined) ?? { name: this.context.name, file: '' }
+    );
+  }
+
+  /** The run that started this one, if it is of the given kind. */
+  parent(kind?: 'job' | 'transformation'): Space | null {
+    const parent = this.context.run.ask('runAt', this.depth + 1);
+    return parent && parent.kind === (kind ?? parent.kind) ? new Space(this.context, this.depth + 1, 'Run') : null;
+  }
+
+  get(name: string, fallback: string | null = null): string | null {
+    return this.context.variablesAt(this.depth).get(name) ?? fallback;
+  }
+
+  toString(): string {
+    return this.about.name;
+  }
+}
+
+class Connection {
+  constructor(readonly definition: ConnectionDefinition) {}
+}
+
+declare module '../jdk/signatures.js' {
+  interface Held {
+    LogChannel: Space;
+    VariableSpace: Space;
+    Run: Space;
+    JobEntry: Space;
+    DatabaseMeta: Connection;
+  }
+}
+
+const levels: Level[] = ['Error', 'Minimal', 'Basic', 'Detailed', 'Debug', 'Rowlevel'];
+
+function message(text: string | null, values: unknown[]): string {
+  const filled = textOf(text).replace(/\{(\d+)}/g, (whole, place: string) =>
+    Number(place) < values.length ? textOf(values[Number(place)]) : whole,
+  );
+  return values[0] instanceof Error ? `${filled}\n${values[0].message}` : filled;
+}
+
+defineClass(
+  'LogChannel',
+  'org.pentaho.di.core.logging.LogChannelInterface',
+  {},
+  {
+    ...(Object.fromEntries(
+      levels.flatMap((level): [string, unknown][] => [
+        [
+          `void log${level}(String?,Object...)`,
+          ({ context }: Space, text: string, values: unknown[]) => context.log(level, message(text, values)),
+        ],
+        [`boolean is${level.replace('level', 'Level')}()`, ({ context }: Space) => context.levels.includes(level)],
+      ]),
+    ) as object),
+  },
+);
+
+defineClass(
+  'VariableSpace',
+  'org.pentaho.di.core.variables.VariableSpace',
+  { parents: ['LogChannel'] },
+  {
+    'String getVariable(String,String?=)': (self, name, fallback) => self.get(name, fallback),
+    'String getParameterValue(String)': (self, name) => self.get(name),
+    'void setVariable(String,String?)': (self, name, value) =>
+      self.context.setVariable([self.depth, self.depth], name, value ?? undefined),
+    'String environmentSubstitute(String?)': (self, text) => text && self.context.variablesAt(self.depth).expand(text),
+    'String[] listVariables()': (self) =>
+      self.context
+        .variablesAt(self.depth)
+        .entries()
+        .map(([name]) => name),
+    'VariableSpace getParentVariableSpace()': (self) => self.parent(),
+    'LogChannel getLogChannel()': (self) => self,
+  },
+);
+
+// A run and its definition are one object here.
+const runNames = ['job.Job', 'job.JobMeta', 'trans.Trans', 'trans.TransMeta'].map((name) => `org.pentaho.di.${name}`);
+
+defineClass(
+  'Run',
+  runNames,
+  { parents: ['VariableSpace'] },
+  {
+    'String getName|getJobname()': (self) => self.about.name,
+    'String getFilename()': (self) => self.about.file,
+    'Run getJobMeta|getTransMeta()': (self) => self,
+    'Run getParentJob()': (self) => self.parent('job'),
+    'Run getParentTrans()': (self) => self.parent('transformation'),
+    'DatabaseMeta findDatabase(String)'(_, name) {
+      const definition = running.context.run.ask('connection', name);
+      return definition ? new Connection(definition) : null;
+    },
+  },
+);
+
+defineClass(
+  'JobEntry',
+  'org.pentaho.di.job.entries.eval.JobEntryEval',
+  { parents: ['VariableSpace'] },
+  {
+    'String getName()': (self) => self.context.name,
+    'Run getParentJob()': (self) => self.parent(),
+  },
+);
+
+const schemes: Partial<Record<string, string>> = { POSTGRESQL: 'postgresql', MYSQL: 'mysql', MARIADB: 'mariadb' };
+
+function jdbcUrl({ type, access, host, port, database, url }: ConnectionDefinition): string {
+  if (access === 'ODBC') return `jdbc:odbc:${database}`;
+  if (url || type === 'SQLITE') return url || `jdbc:sqlite:${database}`;
+  if (!schemes[type]) throw new UnsupportedError(`The URL of a connection of type ${type}`);
+  return `jdbc:${schemes[type]}://${host}${port && `:${port}`}/${database}`;
+}
+
+defineClass(
+  'DatabaseMeta',
+  'org.pentaho.di.core.database.DatabaseMeta',
+  { heldBy: Connection },
+  {
+    'String getName()': ({ definition }) => definition.name,
+    'String getPluginId()': ({ definition }) => definition.type,
+    'String getHostname()': ({ definition }) => definition.host || null,
+    'String getDatabasePortNumberString()': ({ definition }) => definition.port || null,
+    'String getDatabaseName()': ({ definition }) => definition.database || null,
+    'String getUsername()': ({ definition }) => definition.user || null,
+    'String getPassword()': ({ definition }) => definition.password || null,
+    'String getURL()': ({ definition }) => jdbcUrl(definition),
+  },
+);

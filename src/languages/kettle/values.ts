@@ -1,0 +1,84 @@
+import { converter } from '../../values/convert.js';
+import { Decimal } from '../../values/decimal.js';
+import { field, type Field } from '../../values/field.js';
+import type { Long, Row, Timestamp, Value, ValueType } from '../../values/value.js';
+import { JavaDate, JavaTimestamp } from '../jdk/dates.js';
+import { Box, textOf } from '../jdk/objects.js';
+import { signedBytes } from '../jdk/strings.js';
+import { compact } from '../../values/long.js';
+
+/** The id of the class that Kettle holds each type in. */
+export const javaClassIds: Record<ValueType, string> = {
+  None: 'Object',
+  Number: 'Double',
+  String: 'String',
+  Date: 'Date',
+  Boolean: 'Boolean',
+  Integer: 'Long',
+  BigNumber: 'BigDecimal',
+  Serializable: 'Object',
+  Binary: 'byte[]',
+  Timestamp: 'Timestamp',
+  'Internet Address': 'Object',
+};
+
+/** A field's value as the Java object that Kettle would hold. */
+export function toJava(value: Value, type: ValueType): unknown {
+  if (value === null) return null;
+  switch (type) {
+    case 'Integer':
+      return new Box('Long', value as Long);
+    case 'Date':
+      return new JavaDate(value as number);
+    case 'Timestamp':
+      return new JavaTimestamp(value as Timestamp);
+    case 'Binary':
+      return signedBytes(value as Uint8Array);
+    default:
+      return value;
+  }
+}
+
+/** The Kettle type that holds a Java object best. */
+export function typeFor(object: unknown): ValueType {
+  if (typeof object === 'number') return 'Number';
+  if (typeof object === 'boolean') return 'Boolean';
+  if (object instanceof Box)
+    return object.kind === 'Float' ? 'Number' : object.kind === 'Character' ? 'String' : 'Integer';
+  if (object instanceof JavaDate) return object instanceof JavaTimestamp ? 'Timestamp' : 'Date';
+  if (object instanceof Decimal || typeof object === 'bigint') return 'BigNumber';
+  return object instanceof Int8Array ? 'Binary' : 'String';
+}
+
+function valueOf(object: unknown, type: ValueType): Value {
+  if (type === 'String') return textOf(object);
+  if (object instanceof Box) return object.value;
+  if (object instanceof JavaDate) return object instanceof JavaTimestamp ? object.value : object.time;
+  if (object instanceof Int8Array) return new Uint8Array(object);
+  return typeof object === 'bigint' ? new Decimal(compact(object), 0) : (object as Value);
+}
+
+/** Turns Java objects into a field's values, converting those of another type. */
+export function fromJava(target: Field): (object: unknown) => Value {
+  const converters = new Map<ValueType, (value: Value) => Value>();
+  return (object) => {
+    if (object === null || object === undefined) return null;
+    const type = typeFor(object);
+    const value = valueOf(object, type);
+    if (type === target.type) return value;
+    if (!converters.has(type)) converters.set(type, converter(field(target.name, type), target));
+    return (converters.get(type) as (value: Value) => Value)(value);
+  };
+}
+
+/** Rows that crossed threads hold their decimals as bare data. This gives them their class again. */
+export function revived(rows: Row[], fields: readonly Field[]): Row[] {
+  for (const [index, { type }] of fields.entries()) {
+    if (type !== 'BigNumber') continue;
+    for (const row of rows) {
+      const value = row[index] as Decimal | null;
+      if (value) row[index] = new Decimal(value.units, value.scale);
+    }
+  }
+  return rows;
+}

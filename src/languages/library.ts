@@ -1,0 +1,10 @@
+// Each of these adds its classes to the library that JavaScript and Java share.
+import './jdk/big-numbers.js';
+import './jdk/codecs.js';
+import './jdk/commons-lang.js';
+import './jdk/formats.js';
+import './jdk/streams.js';
+import './jdk/system.js';
+import './kettle/old-value.js';
+import './kettle/result.js';
+import './kettle/step.js';

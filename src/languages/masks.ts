@@ -1,0 +1,63 @@
+import { createRequire } from 'node:module';
+import { dateFormatter } from '../values/date-format.js';
+import { dateMask, type DateMask } from '../values/date-mask.js';
+import { defaultLocaleCode } from '../values/locale.js';
+import { numberMask, type NumberMask } from '../values/number-mask.js';
+import { platform, type PlatformSettings } from '../values/platform.js';
+import type { Timestamp } from '../values/value.js';
+import { zoneNamed, type Zone } from '../values/zone.js';
+import { remembered } from './remember.js';
+
+/** A value made once for each configuration of the platform, whose zone and locale it may depend on. */
+export function perPlatform<T>(make: () => T): () => T {
+  let made: { settings: PlatformSettings; value: T } | undefined;
+  return () =>
+    (made?.settings === platform.settings ? made : (made = { settings: platform.settings, value: make() })).value;
+}
+
+export const localZone: () => Zone = perPlatform(() => zoneNamed());
+
+const dateMasks = perPlatform(() =>
+  remembered((locale: string) =>
+    remembered((zone: string) =>
+      remembered((pattern: string) => {
+        const mask = dateMask(pattern, { locale, zone, lenient: true });
+        return { mask, format: dateFormatter(mask) };
+      }),
+    ),
+  ),
+);
+
+/** A compiled SimpleDateFormat, which is lenient. An empty locale or zone is the run's own. */
+export const datePattern = (
+  pattern: string,
+  locale = '',
+  zone = '',
+): { mask: DateMask; format: (time: Timestamp) => string } => dateMasks()(locale)(zone)(pattern);
+
+const numberMasks = perPlatform(() =>
+  remembered((locale: string) => remembered((pattern: string) => numberMask(pattern, { locale }))),
+);
+
+export const numberPattern = (pattern: string, locale = ''): NumberMask => numberMasks()(locale)(pattern);
+
+export const GENERAL_NUMBER = '#,##0.###';
+
+/** A locale's own patterns. Dates and times have four each, from full to short, with a bar between. */
+type Styles = Record<'dates' | 'times' | 'dateTime' | 'currency' | 'percent', string>;
+
+export const stylesOf = remembered((locale: string): Styles => {
+  // Each entry holds what differs from its language, and each language what differs from English.
+  const table = createRequire(import.meta.url)('#data/locale-styles.json') as Record<string, Partial<Styles>>;
+  return { ...table.en, ...table[locale.split('_')[0]], ...table[locale] } as Styles;
+});
+
+export const [FULL, LONG, MEDIUM, SHORT] = [0, 1, 2, 3];
+
+/** The pattern of one of DateFormat's styles, for the date, the time or both. */
+export function stylePattern(date: number | undefined, time: number | undefined, locale = ''): string {
+  const { dates, times, dateTime } = stylesOf(locale || defaultLocaleCode());
+  const parts = [times.split('|')[time ?? 0], dates.split('|')[date ?? 0]];
+  if (date === undefined || time === undefined) return parts[date === undefined ? 0 : 1];
+  return dateTime.replace(/\{(\d)}/g, (_, place: string) => parts[Number(place)]);
+}

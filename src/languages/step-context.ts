@@ -1,0 +1,152 @@
+import type { Field } from '../values/field.js';
+import type { Row } from '../values/value.js';
+import { Context, type Caller, type ContextData, type RunServices } from './context.js';
+import { RowMeta } from './kettle/rows.js';
+import { revived } from './kettle/values.js';
+
+export interface Rejected {
+  description: string;
+  code: string;
+  fields?: string;
+  count?: number;
+}
+
+/** Rows for the next steps, or for one of them, or a row for the error hop with its place in the batch it came in. */
+export type Output = { rows: Row[]; target?: string } | { row: Row; rejection: Rejected; place: number };
+
+export type OutsideCounter = 'input' | 'output' | 'updated';
+
+export interface StepServices extends RunServices {
+  /** These two are for code on the run's own thread. */
+  put(row: Row): void;
+  reject(row: Row, rejection: Rejected): void;
+  /** Waits until the hops have room. */
+  write(outputs: Output[]): Promise<void>;
+  /** The next batch of the main input, or of one step's rows. */
+  read(stepName?: string): Promise<Row[] | undefined>;
+  count(counter: OutsideCounter, amount: number): void;
+  /** Says which row of the batch a failure is about. */
+  failsAt(place: number): void;
+  /** Stops the run without an error, and ends the code that asks. */
+  abort(): void;
+}
+
+export interface StepData extends ContextData {
+  copy: number;
+  copies: number;
+  input: readonly Field[];
+  output: readonly Field[];
+  hasErrorHop: boolean;
+}
+
+/** The step copy that users' code runs in. */
+export class StepContext extends Context<StepServices> {
+  readonly counts = { read: 0, written: 0, rejected: 0, input: 0, output: 0, updated: 0, errors: 0 };
+  readonly inputMeta: RowMeta;
+  readonly outputMeta: RowMeta;
+  /** Set when the code has asked to stop the run. */
+  isStopping = false;
+
+  constructor(
+    readonly data: StepData,
+    caller: Caller<StepServices>,
+  ) {
+    super(data, caller);
+    this.inputMeta = new RowMeta(data.input);
+    this.outputMeta = new RowMeta(data.output);
+  }
+
+  put(row: Row): void {
+    this.counts.written++;
+    this.caller.tell('put', row);
+  }
+
+  reject(row: Row, rejection: Rejected): void {
+    this.counts.rejected++;
+    this.caller.tell('reject', row, rejection);
+  }
+
+  count(counter: OutsideCounter, amount: number): number {
+    this.caller.tell('count', counter, amount);
+    return (this.counts[counter] += amount);
+  }
+
+  /** Acts on what the code has asked for with `setErrors` and `stopAll`. Call it where the code cannot catch. */
+  checkStatus(): void {
+    if (this.counts.errors) throw new Error('The code reported an error.');
+    if (this.isStopping) this.abort();
+  }
+
+  protected abort(): void {
+    this.caller.ask('abort');
+  }
+}
+
+const BATCH_ROWS = 1000;
+
+/** A step whose code is on a thread of its own, where it can wait for rows and for room. */
+export class ThreadedStepContext extends StepContext {
+  readonly #batches = new Map<string | undefined, { rows: Row[]; place: number; hasEnded: boolean }>();
+  #outputs: Output[] = [];
+  #held = 0;
+
+  /** The place of the row in hand in its batch. */
+  get place(): number {
+    return (this.#batches.get(undefined)?.place ?? 0) - 1;
+  }
+
+  read(stepName?: string, fields = this.data.input): Row | undefined {
+    let batch = this.#batches.get(stepName);
+    while (!batch || (batch.place >= batch.rows.length && !batch.hasEnded)) {
+      this.flush();
+      const rows = this.caller.ask('read', stepName);
+      this.#batches.set(stepName, (batch = { rows: revived(rows ?? [], fields), place: 0, hasEnded: !rows }));
+    }
+    if (batch.hasEnded) return undefined;
+    this.counts.read++;
+    return batch.rows[batch.place++];
+  }
+
+  override put(row: Row, target?: string): void {
+    const last = this.#outputs.at(-1);
+    if (last && 'rows' in last && last.target === target) last.rows.push(row);
+    else this.#outputs.push({ rows: [row], target });
+    this.counts.written++;
+    if (++this.#held >= BATCH_ROWS) this.flush();
+  }
+
+  override reject(row: Row, rejection: Rejected): void {
+    this.#outputs.push({ row, rejection, place: this.place });
+    this.counts.rejected++;
+    if (++this.#held >= BATCH_ROWS) this.flush();
+  }
+
+  flush(): void {
+    if (this.#held) this.caller.ask('write', this.#outputs);
+    this.#outputs = [];
+    this.#held = 0;
+  }
+
+  override sleep(millis: number): void {
+    this.flush();
+    super.sleep(millis);
+  }
+
+  /** Runs the step's code to its end. */
+  drive(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.caller.tell('failsAt', this.place);
+      throw error;
+    } finally {
+      this.close();
+    }
+    this.flush();
+  }
+
+  protected override abort(): void {
+    this.flush();
+    super.abort();
+  }
+}

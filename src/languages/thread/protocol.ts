@@ -1,0 +1,26 @@
+import type { PlatformSettings } from '../../values/platform.js';
+
+/** The work that a script thread can do. Each takes plain data and a way to call the run's services. */
+export const tasks = {
+  rowScript: async () => (await import('../javascript/row-script.js')).runRowScript,
+  jobScript: async () => (await import('../javascript/job-script.js')).runJobScript,
+};
+
+export type TaskName = keyof typeof tasks;
+export type Task<Name extends TaskName> = Awaited<ReturnType<(typeof tasks)[Name]>>;
+
+export interface Order {
+  task: TaskName;
+  input: unknown;
+  platform: PlatformSettings;
+}
+
+/** From the thread: a call of a service, or how the task ended. */
+export type Message =
+  { service: string; values: unknown[]; waits: boolean } | { result: unknown } | { failure: string };
+
+/** To the thread, which sleeps until it comes. */
+export type Answer = { value: unknown } | { error: string };
+
+/** A service's failure that users' code may catch. Any other ends the task. */
+export class CatchableError extends Error {}

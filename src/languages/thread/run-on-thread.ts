@@ -1,0 +1,68 @@
+import { createRequire } from 'node:module';
+import { Worker } from 'node:worker_threads';
+import { platform } from '../../values/platform.js';
+import type { Services } from '../context.js';
+import { CatchableError, type Answer, type Message, type Order, type Task, type TaskName } from './protocol.js';
+
+interface Thread {
+  worker: Worker;
+  bell: Int32Array;
+}
+
+/** Threads between tasks, kept so that a loop in a job does not start one each time round. */
+const idle: Thread[] = [];
+const MAX_IDLE = 4;
+
+function newThread(): Thread {
+  const bell = new Int32Array(new SharedArrayBuffer(4));
+  return { bell, worker: new Worker(createRequire(import.meta.url).resolve('#script-worker'), { workerData: bell }) };
+}
+
+/**
+ * Runs users' code on a thread of its own. There it can wait for `services` without stalling the run, and `signal` ends
+ * it wherever it is.
+ */
+export async function runOnThread<Name extends TaskName>(
+  task: Name,
+  input: Parameters<Task<Name>>[0],
+  services: object,
+  signal: AbortSignal,
+): Promise<ReturnType<Task<Name>>> {
+  signal.throwIfAborted();
+
+  const { worker, bell } = idle.pop() ?? newThread();
+  let [isOver, stop]: [boolean, () => void] = [false, () => undefined];
+
+  async function serve({ service, values, waits }: Extract<Message, { service: string }>): Promise<void> {
+    let answer: Answer;
+    try {
+      answer = { value: await (services as Services)[service](...(values as never[])) };
+    } catch (error) {
+      if (!(error instanceof CatchableError)) throw error;
+      answer = { error: error.message };
+    }
+    if (!waits) return;
+    worker.postMessage(answer);
+    Atomics.store(bell, 0, 1);
+    Atomics.notify(bell, 0);
+  }
+
+  try {
+    return await new Promise((resolve, reject) => {
+      signal.addEventListener('abort', (stop = () => reject(signal.reason as Error)));
+      worker.on('error', reject).on('message', (message: Message) => {
+        if ('service' in message) return void serve(message).catch(reject);
+        isOver = true;
+        if ('result' in message) resolve(message.result as ReturnType<Task<Name>>);
+        else reject(new Error(message.failure));
+      });
+      worker.ref();
+      worker.postMessage({ task, input, platform: platform.settings } satisfies Order);
+    });
+  } finally {
+    signal.removeEventListener('abort', stop);
+    worker.removeAllListeners('message').unref();
+    if (isOver && idle.length < MAX_IDLE) idle.push({ bell, worker: worker.removeAllListeners('error') });
+    else void worker.terminate();
+  }
+}

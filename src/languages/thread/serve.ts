@@ -1,0 +1,40 @@
+import { receiveMessageOnPort, type MessagePort } from 'node:worker_threads';
+import { messageOf } from '../../model/errors.js';
+import { platform } from '../../values/platform.js';
+import type { Caller } from '../context.js';
+import { tasks, type Answer, type Message, type Order } from './protocol.js';
+
+/** After so many calls that did not wait, one does, so that an endless loop cannot fill memory with them. */
+const MAX_UNANSWERED = 200;
+
+/** The work of a script thread. `bell` is set when an answer is on the port. */
+export function serveTasks(port: MessagePort, bell: Int32Array): void {
+  const send = (message: Message): void => port.postMessage(message);
+  let unanswered = 0;
+
+  function ask(service: string, ...values: unknown[]): unknown {
+    unanswered = 0;
+    Atomics.store(bell, 0, 0);
+    send({ service, values, waits: true });
+    while (Atomics.load(bell, 0) === 0) Atomics.wait(bell, 0, 0);
+    const answer = receiveMessageOnPort(port)?.message as Answer;
+    if ('error' in answer) throw new Error(answer.error);
+    return answer.value;
+  }
+
+  function tell(service: string, ...values: unknown[]): void {
+    if (++unanswered > MAX_UNANSWERED) ask(service, ...values);
+    else send({ service, values, waits: false });
+  }
+
+  async function perform(order: Order): Promise<Message> {
+    platform.configure(order.platform);
+    const task = await tasks[order.task]();
+    return { result: task(order.input as never, { ask, tell } as Caller<unknown>) };
+  }
+
+  port.on(
+    'message',
+    (order: Order) => void perform(order).then(send, (error: unknown) => send({ failure: messageOf(error) })),
+  );
+}

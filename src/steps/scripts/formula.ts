@@ -1,0 +1,25 @@
+import { defineStep } from '../../engine/define-step.js';
+import { list } from '../../engine/settings.js';
+import { compileFormula } from '../../languages/formula/compile.js';
+import { verifying } from '../../languages/verifying.js';
+import { field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import { formulaHandler, formulaSettings, layoutWith } from './shared/formulas.js';
+
+export default defineStep({
+  type: 'Formula',
+  summary: 'Computes fields with OpenFormula expressions.',
+  differences: ['DATEDIF counts only whole months and years, also from the last day of a month.'],
+  settings: { formulas: list('formula', formulaSettings) },
+  verify({ formulas }) {
+    for (const { name, source, type } of formulas)
+      verifying(() => compileFormula(source, Layout.empty, field(name, type)));
+  },
+  layout({ settings: { formulas }, input }) {
+    // Compiling here lets a check of the file find a malformed formula.
+    for (const { name, source, type } of formulas) compileFormula(source, input, field(name, type));
+    return layoutWith(formulas, input);
+  },
+  stateless: ({ settings, input, output }) =>
+    formulaHandler(settings.formulas, input, output, ({ source }, target) => compileFormula(source, output, target)),
+});

@@ -1,0 +1,83 @@
+import type { Run } from '../../../engine/execution.js';
+import { logLevels, type Log } from '../../../engine/log.js';
+import type { ContextData, Level, RunServices } from '../../../languages/context.js';
+import { CatchableError } from '../../../languages/thread/protocol.js';
+import { messageOf } from '../../../model/errors.js';
+import { isSecretName, keepSecret } from '../../../model/secrets.js';
+import type { Variables } from '../../../model/variables.js';
+import { charsetNamed } from '../../../values/charset.js';
+import { platform } from '../../../values/platform.js';
+
+/** The step or job entry that holds users' code. */
+export interface Owner {
+  name: string;
+  variables: Variables;
+  log: Log;
+  run: Run;
+}
+
+export const contextData = ({ name, variables, log }: Owner): ContextData => ({
+  name,
+  variables: variables.entries(),
+  levels: logLevels.filter((level): level is Level => log.shows(level)),
+});
+
+export async function catchably<T>(work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw new CatchableError(messageOf(error));
+  }
+}
+
+async function execute([program, ...values]: string[], signal: AbortSignal): Promise<string> {
+  const { spawn } = await import('node:child_process');
+  const child = spawn(program, values, { signal, stdio: ['ignore', 'pipe', 'ignore'] });
+  const chunks: Buffer[] = [];
+  child.stdout.on('data', (chunk: Buffer) => chunks.push(chunk));
+  await new Promise((resolve, reject) => child.on('close', resolve).on('error', reject));
+  return charsetNamed('').decode(Buffer.concat(chunks));
+}
+
+/** Gives a dash where there is no answer, as Kettle does. */
+async function lookUpHost(host: string, wantsName: boolean): Promise<string> {
+  const { lookup, lookupService } = await import('node:dns/promises');
+  const found = await lookup(host)
+    .then(async ({ address }) => (wantsName ? (await lookupService(address, 0)).hostname : address))
+    .catch(() => host);
+  return found === host ? '-' : found;
+}
+
+export function runServices({ variables, log, run }: Owner): Omit<RunServices, 'query'> {
+  const runs: Run[] = [];
+  for (let each: Run | undefined = run; each; each = each.parent) runs.push(each);
+  const spaces = [variables, ...runs.map((each) => each.variables)];
+  return {
+    log: (level, text) => log.write(level, text),
+    print: (text) => log.minimal(text.replace(/\n$/, '')),
+    runAt(depth) {
+      const definition = runs.at(depth - 1)?.definition;
+      return definition && { name: definition.name, file: definition.file, kind: definition.kind };
+    },
+    variablesAt: (depth) => spaces[depth].entries(),
+    setVariable([first, last], name, value) {
+      if (value && isSecretName(name)) keepSecret(value);
+      for (const space of spaces.slice(first, last + 1)) space.set(name, value);
+    },
+    setProperty: (name, value) => (platform.settings.properties[name] = value),
+    connection(name) {
+      try {
+        return run.settingsScope(variables).connection(name);
+      } catch {
+        return undefined;
+      }
+    },
+    execute: (command) => catchably(() => execute(command, run.signal)),
+    lookUpHost,
+    sendMail: ({ host, ...mail }) =>
+      catchably(async () => {
+        const { createTransport } = await import('nodemailer');
+        await createTransport({ host, port: 25, ignoreTLS: true }).sendMail(mail);
+      }),
+  };
+}

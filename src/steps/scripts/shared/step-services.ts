@@ -1,0 +1,72 @@
+import type { Database } from '../../../database/database.js';
+import { Stopped } from '../../../engine/execution.js';
+import type { StepCopy } from '../../../engine/step-copy.js';
+import { revived } from '../../../languages/kettle/values.js';
+import type { Output, StepData, StepServices } from '../../../languages/step-context.js';
+import type { Layout } from '../../../values/layout.js';
+import { catchably, contextData, runServices } from './run-services.js';
+
+export const stepData = (step: StepCopy, input: Layout, output: Layout): StepData => ({
+  ...contextData(step),
+  copy: step.copy,
+  copies: step.copies,
+  input: input.fields,
+  output: output.fields,
+  hasErrorHop: step.hasErrorHop,
+});
+
+export function stepServices(step: StepCopy, output: Layout): StepServices {
+  const databases = new Map<string, Database>();
+
+  async function open(name: string): Promise<Database> {
+    const { connect } = await import('../../database/shared/connect.js');
+    const database = await connect(step, step.run.settingsScope(step.variables).connection(name));
+    databases.set(name, database);
+    return database;
+  }
+
+  function write(each: Output): void {
+    if ('rows' in each) {
+      const outlet = each.target === undefined ? step.main : step.target(each.target);
+      for (const row of revived(each.rows, output.fields)) outlet.put(row);
+      return;
+    }
+    step.rowIndex = each.place;
+    step.reject(revived([each.row], step.rejectedLayout?.fields ?? [])[0], each.rejection);
+    step.rowIndex = -1;
+  }
+
+  return {
+    ...runServices(step),
+    put: (row) => step.put(row),
+    reject: (row, rejection) => step.reject(row, rejection),
+    async write(outputs) {
+      outputs.forEach(write);
+      await step.flush();
+    },
+    read: (stepName) => (stepName === undefined ? step.input : step.stream(stepName)).read(),
+    count: (counter, amount) => (step.counters[counter] += amount),
+    failsAt: (place) => (step.rowIndex = place),
+    abort() {
+      step.run.abort();
+      throw new Stopped();
+    },
+    query: (name, sql) =>
+      catchably(async () => {
+        const { layout, rows } = await (databases.get(name) ?? (await open(name))).query(sql);
+        return { fields: layout.fields, rows };
+      }),
+  };
+}
+
+const GRACE_MILLIS = 2000;
+
+/** Fires when a step's thread must end. After an abort, it first gets time for the rows that were on their way. */
+export function haltSignal(step: StepCopy): AbortSignal {
+  const controller = new AbortController();
+  const halt = (): void => controller.abort(new Stopped());
+  const onStop = (): unknown => (step.run.state === 'aborted' ? setTimeout(halt, GRACE_MILLIS).unref() : halt());
+  if (step.signal.aborted) onStop();
+  step.signal.addEventListener('abort', onStop);
+  return controller.signal;
+}
