@@ -7,4 +7,4 @@ import './jdk/streams.js';
 import './jdk/system.js';
 import './kettle/old-value.js';
 import './kettle/result.js';
-import './kettle/step.js';
+import './kettle/class-step.js';

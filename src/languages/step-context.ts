@@ -24,6 +24,8 @@ export interface StepServices extends RunServices {
   write(outputs: Output[]): Promise<void>;
   /** The next batch of the main input, or of one step's rows. */
   read(stepName?: string): Promise<Row[] | undefined>;
+  /** Tells the layout of the rows for the next steps, or for one of them. */
+  describe(fields: readonly Field[], target?: string): void;
   count(counter: OutsideCounter, amount: number): void;
   /** Says which row of the batch a failure is about. */
   failsAt(place: number): void;
@@ -87,6 +89,7 @@ const BATCH_ROWS = 1000;
 /** A step whose code is on a thread of its own, where it can wait for rows and for room. */
 export class ThreadedStepContext extends StepContext {
   readonly #batches = new Map<string | undefined, { rows: Row[]; place: number; hasEnded: boolean }>();
+  readonly #described = new Map<string | undefined, RowMeta>();
   #outputs: Output[] = [];
   #held = 0;
 
@@ -105,6 +108,13 @@ export class ThreadedStepContext extends StepContext {
     if (batch.hasEnded) return undefined;
     this.counts.read++;
     return batch.rows[batch.place++];
+  }
+
+  /** Says what the rows that follow are like. */
+  describe(meta: RowMeta, target?: string): void {
+    if (this.#described.get(target) === meta) return;
+    if (this.#described.get(target)?.toString() !== meta.toString()) this.caller.tell('describe', meta.fields, target);
+    this.#described.set(target, meta);
   }
 
   override put(row: Row, target?: string): void {

@@ -6,14 +6,14 @@ import { defineClass, typeNamed, type JavaType } from '../jdk/types.js';
 
 /** A step, entry, transformation or job, which is to users' code mostly a set of variables and a log. */
 export class Space {
-  readonly javaType: JavaType;
-
   constructor(
     readonly context: Context,
     readonly depth: number,
-    id: string,
-  ) {
-    this.javaType = typeNamed(id);
+    private readonly id: string,
+  ) {}
+
+  get javaType(): JavaType {
+    return typeNamed(this.id);
   }
 
   get about(): { name: string; file: string } {

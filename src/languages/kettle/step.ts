@@ -4,11 +4,8 @@ import { Space } from './runs.js';
 
 /** A script's `_step_`, and what a user's class inherits. */
 export class Step extends Space {
-  constructor(
-    override readonly context: StepContext,
-    id = 'Step',
-  ) {
-    super(context, 0, id);
+  constructor(override readonly context: StepContext) {
+    super(context, 0, 'Step');
   }
 
   /** As in Kettle, values go by their place, and the next steps know them by the output layout. */

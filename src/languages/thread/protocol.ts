@@ -3,6 +3,7 @@ import type { PlatformSettings } from '../../values/platform.js';
 /** The work that a script thread can do. Each takes plain data and a way to call the run's services. */
 export const tasks = {
   rowScript: async () => (await import('../javascript/row-script.js')).runRowScript,
+  javaClass: async () => (await import('../java/transform-class.js')).runClass,
   jobScript: async () => (await import('../javascript/job-script.js')).runJobScript,
 };
 

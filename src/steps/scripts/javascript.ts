@@ -87,7 +87,7 @@ export default defineStep({
     return (row) => script.handle(row);
   },
   async create({ settings, input, output, step }) {
-    const [plan, data, services] = [planOf(settings, input), stepData(step, input, output), stepServices(step, output)];
+    const [plan, data, services] = [planOf(settings, input), stepData(step, input, output), stepServices(step)];
     if (mayBlock(plan)) {
       const { runOnThread } = await import('../../languages/thread/run-on-thread.js');
       return { run: () => runOnThread('rowScript', { plan, step: data }, services, haltSignal(step)) };

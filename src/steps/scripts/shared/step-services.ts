@@ -3,7 +3,7 @@ import { Stopped } from '../../../engine/execution.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import { revived } from '../../../languages/kettle/values.js';
 import type { Output, StepData, StepServices } from '../../../languages/step-context.js';
-import type { Layout } from '../../../values/layout.js';
+import { Layout } from '../../../values/layout.js';
 import { catchably, contextData, runServices } from './run-services.js';
 
 export const stepData = (step: StepCopy, input: Layout, output: Layout): StepData => ({
@@ -15,7 +15,13 @@ export const stepData = (step: StepCopy, input: Layout, output: Layout): StepDat
   hasErrorHop: step.hasErrorHop,
 });
 
-export function stepServices(step: StepCopy, output: Layout): StepServices {
+/** Rows that are put out without a target may go to any next step, so all of those hear of their layout. */
+export function announce(step: StepCopy, layout: Layout, target?: string): void {
+  step.announce(layout, target);
+  if (target === undefined) for (const name of step.targetSteps) if (step.leadsTo(name)) step.announce(layout, name);
+}
+
+export function stepServices(step: StepCopy): StepServices {
   const databases = new Map<string, Database>();
 
   async function open(name: string): Promise<Database> {
@@ -28,7 +34,7 @@ export function stepServices(step: StepCopy, output: Layout): StepServices {
   function write(each: Output): void {
     if ('rows' in each) {
       const outlet = each.target === undefined ? step.main : step.target(each.target);
-      for (const row of revived(each.rows, output.fields)) outlet.put(row);
+      for (const row of revived(each.rows, (outlet.layout ?? step.main.layout)?.fields ?? [])) outlet.put(row);
       return;
     }
     step.rowIndex = each.place;
@@ -45,6 +51,13 @@ export function stepServices(step: StepCopy, output: Layout): StepServices {
       await step.flush();
     },
     read: (stepName) => (stepName === undefined ? step.input : step.stream(stepName)).read(),
+    describe(fields, target) {
+      const layout = new Layout(fields);
+      announce(step, layout, target);
+      const known = (target === undefined ? step.main : step.target(target)).layout as Layout;
+      if (!known.matches(layout))
+        throw new Error(`The class puts out rows of ${layout.toString()}, where others have ${known.toString()}.`);
+    },
     count: (counter, amount) => (step.counters[counter] += amount),
     failsAt: (place) => (step.rowIndex = place),
     abort() {

@@ -1,0 +1,54 @@
+import { UnsupportedError } from '../../model/errors.js';
+import type { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { allClasses, typeNamed } from '../jdk/types.js';
+import { javaClassIds, toJava } from '../kettle/values.js';
+import { OBJECT } from './conversions.js';
+import { valueAs } from './expressions.js';
+import { Program, Scope } from './program.js';
+import { parseExpression } from './syntax.js';
+
+export interface CompiledExpression {
+  /** Gives a Java object. */
+  evaluate: (row: Row) => unknown;
+  /** It touches something outside, so its rows must come in order. */
+  hasEffects: boolean;
+}
+
+/** Compiles a Java expression whose variables are the fields of `layout`. */
+export function compileExpression(source: string, layout: Layout): CompiledExpression {
+  const { imports, node } = parseExpression(source);
+  const program = new Program(imports);
+  const scope = new Scope(program);
+  const mentioned = new Set([...node.walk()].flatMap(({ kind, text }) => (kind === 'Identifier' ? [text] : [])));
+  const reads = layout.fields.flatMap(({ name, type }, index) => {
+    if (!mentioned.has(name)) return [];
+    const variable = scope.declare(name, typeNamed(javaClassIds[type]));
+    return [`let ${variable} = ${program.constant(toJava)}(row[${index}], ${program.constant(type)});`];
+  });
+  const result = valueAs(OBJECT, node, scope);
+  const evaluate = program.link<CompiledExpression['evaluate']>(
+    `return (row) => { ${reads.join(' ')} return ${result}; };`,
+  )();
+  return { evaluate, hasEffects: program.hasEffects };
+}
+
+/** Refuses what an expression can be seen to lack before its fields are known. */
+export function refuseLacking(source: string): void {
+  const { imports, node } = parseExpression(source);
+  const program = new Program(imports);
+  for (const each of node.walk()) {
+    if (['LambdaExpression', 'MethodReference'].includes(each.kind)) each.refuse();
+    if (each.kind === 'ObjectCreationExpression') program.typeOf(each.declaredType);
+    const className =
+      each.kind === 'FieldAccess' && /^(javax?|org|com|net)(\.[a-z]\w*)+\.[A-Z]\w*$/.test(each.text) ? each.text : '';
+    if (className && !program.findType(className)) program.refuseClass(className);
+  }
+  for (const each of node.walk()) {
+    const name = each.find('MethodName')?.text;
+    if (!name) continue;
+    const owner = each.parts[0].kind === 'FieldAccess' ? program.findType(each.parts[0].text) : undefined;
+    if (!(owner ? [owner] : allClasses()).some(({ members }) => members.has(name)))
+      throw new UnsupportedError(`The Java method ${owner ? `${owner.name}.` : ''}${name}`);
+  }
+}

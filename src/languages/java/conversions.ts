@@ -1,0 +1,133 @@
+import { typeNamed, type JavaType, type Member } from '../jdk/types.js';
+import { NULL, type Code, type Program } from './program.js';
+import type { Node } from './syntax.js';
+
+export const [VOID, BOOLEAN, CHAR, INT, LONG, FLOAT, DOUBLE, OBJECT, STRING] = [
+  'void',
+  'boolean',
+  'char',
+  'int',
+  'long',
+  'float',
+  'double',
+  'Object',
+  'String',
+].map(typeNamed);
+
+const boxIds = {
+  boolean: 'Boolean',
+  byte: 'Byte',
+  short: 'Short',
+  char: 'Character',
+  int: 'Integer',
+  long: 'Long',
+  float: 'Float',
+  double: 'Double',
+};
+const boxes = new Map(Object.entries(boxIds).map(([primitive, box]) => [typeNamed(primitive), typeNamed(box)]));
+const primitives = new Map([...boxes].map(([primitive, box]) => [box, primitive]));
+const ranks = new Map(
+  ['byte', 'short', 'char', 'int', 'long', 'float', 'double'].map((name, rank) => [typeNamed(name), rank]),
+);
+
+export const primitiveOf = (type: JavaType): JavaType => primitives.get(type) ?? type;
+export const boxOf = (type: JavaType): JavaType => boxes.get(type) ?? type;
+export const isNumeric = (type: JavaType): boolean => ranks.has(primitiveOf(type));
+const rankOf = (type: JavaType): number => ranks.get(primitiveOf(type)) ?? NaN;
+
+/** The type that arithmetic on these types is done in. */
+export const promoted = (...types: JavaType[]): JavaType =>
+  types.map(primitiveOf).reduce((a, b) => (rankOf(b) > rankOf(a) ? b : a), INT);
+
+/** Whether a value passes as another type with no boxing or unboxing. */
+function widens(from: JavaType, to: JavaType): boolean {
+  if (from.isPrimitive || to.isPrimitive)
+    return from === to || (from.isPrimitive && to.isPrimitive && to !== CHAR && rankOf(from) < rankOf(to));
+  return from === NULL || from.isA(to);
+}
+
+export const fits = (from: JavaType, to: JavaType): boolean =>
+  from !== VOID && widens(to.isPrimitive ? primitiveOf(from) : boxOf(from), to);
+
+function renumbered(text: string, from: JavaType, to: JavaType): string {
+  if (from === to) return text;
+  const isFractional = from === FLOAT || from === DOUBLE;
+  if (to === DOUBLE || to === FLOAT)
+    return `${to === FLOAT ? 'Math.fround' : ''}(${from === LONG ? `Number(${text})` : text})`;
+  if (to === LONG) return isFractional ? `$.truncateToLong(${text})` : text;
+  const int = isFractional ? `$.truncateToInt(${text})` : from === LONG ? `$.lowInt(${text})` : text;
+  const unusedBits = to.name === 'byte' ? 24 : 16;
+  return to === INT ? int : to === CHAR ? `(${int} & 65535)` : `(${int} << ${unusedBits} >> ${unusedBits})`;
+}
+
+const isBare = (primitive: JavaType): boolean => primitive === DOUBLE || primitive === BOOLEAN;
+
+/** Converts between types that are known to allow it. */
+export function converted({ text, type }: Code, to: JavaType): string {
+  const primitive = primitiveOf(type);
+  if (to.isPrimitive)
+    return renumbered(
+      type.isPrimitive ? text : `$.present(${text})${isBare(primitive) ? '' : '.value'}`,
+      primitive,
+      to,
+    );
+  return !type.isPrimitive || isBare(type) ? text : `new $.Box('${boxOf(type).simpleName}', ${text})`;
+}
+
+/** Converts as an assignment does. */
+export function assigned(code: Code, to: JavaType, node: Node): string {
+  const narrow = primitiveOf(to);
+  if (code.isLiteral && rankOf(code.type) <= rankOf(INT) && rankOf(narrow) < rankOf(INT))
+    return converted({ text: converted(code, narrow), type: narrow }, to);
+  return fits(code.type, to)
+    ? converted(code, to)
+    : node.fail(`A value of type ${code.type.simpleName} stands where ${to.simpleName} is needed`);
+}
+
+export function cast(code: Code, to: JavaType, node: Node, program: Program): string {
+  if (fits(code.type, to) || (to.isPrimitive && isNumeric(to) && isNumeric(code.type))) return converted(code, to);
+  if (code.type.isPrimitive) return assigned(code, to, node);
+  const type = boxOf(to);
+  return converted({ text: `$.cast(${code.text}, ${program.constant(type)})`, type }, to);
+}
+
+/** Java's conversion of any value to a string. */
+export function asText({ text, type }: Code): string {
+  if (type === CHAR) return `String.fromCharCode(${text})`;
+  return type === FLOAT
+    ? `$.floatText(${text})`
+    : type.isPrimitive && type !== DOUBLE
+      ? `String(${text})`
+      : `$.textOf(${text})`;
+}
+
+export interface Choice {
+  member: Member;
+  /** The type that each argument is passed as. */
+  types: JavaType[];
+  /** The last arguments go into an array. */
+  isSpread: boolean;
+}
+
+/** Java's choice among overloads: first without boxing, then with it, then with variable arguments; the most specific wins. */
+export function chooseOverload(members: Member[], given: JavaType[]): Choice | undefined {
+  for (const [passes, isSpread] of [
+    [widens, false],
+    [fits, false],
+    [fits, true],
+  ] as const) {
+    const choices = members.flatMap((member): Choice[] => {
+      const declared = member.parameters.map(({ type }) => type);
+      const last = declared.length - 1;
+      if (member.isField || (isSpread ? !member.isVariadic || given.length < last : given.length !== declared.length))
+        return [];
+      const types = given.map((_, i) => (isSpread && i >= last ? (declared[last].element as JavaType) : declared[i]));
+      return given.every((type, i) => passes(type, types[i])) ? [{ member, types, isSpread }] : [];
+    });
+    const best = choices.find(({ types }) =>
+      choices.every((other) => types.every((type, i) => widens(type, other.types[i]))),
+    );
+    if (choices.length) return best ?? choices[0];
+  }
+  return undefined;
+}

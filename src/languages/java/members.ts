@@ -1,0 +1,61 @@
+import { UnsupportedError } from '../../model/errors.js';
+import type { JavaType, Member } from '../jdk/types.js';
+import { chooseOverload, converted } from './conversions.js';
+import type { Code, Program } from './program.js';
+import type { Node } from './syntax.js';
+
+/** What a member is reached through: an object, or only a class. */
+export interface Target {
+  type: JavaType;
+  self?: string;
+}
+
+export const fieldOf = (type: JavaType, name: string): Member | undefined =>
+  type.members.get(name)?.find(({ isField }) => isField);
+export const hasMethod = (type: JavaType, name: string): boolean =>
+  type.members.get(name)?.some(({ isField }) => !isField) ?? false;
+
+/** The object or class that holds a member. */
+export function holderOf(member: Member, { self }: Target, node: Node, program: Program): string {
+  if (member.isStatic) return program.variables.get(program.owners.get(member) as JavaType) ?? '';
+  return self === 'super' ? self : self ? `$.present(${self})` : node.fail(`${member.name} is not static`);
+}
+
+/** Reads a field or calls a method. */
+export function access(member: Member, target: Target, values: string[], node: Node, program: Program): Code {
+  const holder = holderOf(member, target, node, program);
+  const { type, run, key, isField, isStatic } = member;
+  if (type.hasEffects) program.hasEffects = true;
+  if (run)
+    return {
+      text: `${program.constant(run)}(${[...(isStatic ? [] : [holder === 'super' ? 'this' : holder]), ...values].join(', ')})`,
+      type,
+    };
+  return { text: `${holder}[${JSON.stringify(key)}]${isField ? '' : `(${values.join(', ')})`}`, type };
+}
+
+export function lacks(type: JavaType, what: string, node: Node, program: Program): never {
+  if ((program.variables.has(type) && what.startsWith('new')) || type.isPrimitive)
+    node.fail(`${type.simpleName} has no ${what}`);
+  throw new UnsupportedError(`The Java member ${type.name}.${what}`);
+}
+
+/** Picks a method or constructor for some arguments, and converts them for it. */
+export function resolve(
+  type: JavaType,
+  name: string,
+  given: Code[],
+  node: Node,
+  program: Program,
+): { member: Member; values: string[] } {
+  const choice = chooseOverload(
+    type.members.get(name) ?? [],
+    given.map((code) => code.type),
+  );
+  if (!choice) lacks(type, `${name}(${given.map((code) => code.type.simpleName).join(', ')})`, node, program);
+  const { member, types, isSpread } = choice;
+  const values = given.map((code, i) => converted(code, types[i]));
+  if (isSpread) values.push(`[${values.splice(member.parameters.length - 1).join(', ')}]`);
+  const isChecked = (i: number): boolean => !member.parameters[i].takesNull && !member.parameters[i].type.isPrimitive;
+  return { member, values: values.map((value, i) => (isChecked(i) ? `$.present(${value})` : value)) };
+}

@@ -1,0 +1,135 @@
+import { UnsupportedError } from '../../model/errors.js';
+import { findClass, JavaType, typeNamed, type Member } from '../jdk/types.js';
+import '../library.js';
+import { runtime } from './runtime.js';
+import type { Node } from './syntax.js';
+
+/** A Java expression as JavaScript. */
+export interface Code {
+  text: string;
+  type: JavaType;
+  /** A literal, which may narrow to the type that it is assigned to. */
+  isLiteral?: boolean;
+}
+
+/** The JavaScript that one step's Java turns into. Nothing of the user's is in its text but as a quoted key. */
+export class Program {
+  /** The user's own classes, by simple name. */
+  readonly classes = new Map<string, JavaType>();
+  /** The variable that holds each of the user's classes, and the class that declares each of their members. */
+  readonly variables = new Map<JavaType, string>();
+  readonly owners = new Map<Member, JavaType>();
+  /** Whether it uses a class that touches something outside. */
+  hasEffects = false;
+  readonly #constants = new Map<unknown, string>();
+  #names = 0;
+
+  constructor(readonly imports: string[]) {}
+
+  newName(): string {
+    return `v${this.#names++}`;
+  }
+
+  /** The name by which the code reaches a value. */
+  constant(value: unknown): string {
+    if (!this.#constants.has(value)) this.#constants.set(value, this.newName());
+    return this.#constants.get(value) as string;
+  }
+
+  /** A class by its simple or full name, as the imports have it. */
+  findType(name: string): JavaType | undefined {
+    const [first, ...inner] = name.split('.');
+    const rest = inner.map((part) => `.${part}`).join('');
+    const own = this.classes.get(inner.at(-1) ?? first);
+    if (own && this.classes.has(first)) return own;
+    const imported = this.imports.find((each) => each.endsWith(`.${first}`));
+    const homes = [
+      'java.lang.',
+      ...this.imports.filter((each) => each.endsWith('*')).map((each) => each.slice(0, -1)),
+      '',
+    ];
+    const found = imported ? findClass(imported + rest) : homes.map((home) => findClass(home + name)).find(Boolean);
+    if (found?.hasEffects) this.hasEffects = true;
+    return found;
+  }
+
+  /** Gives the JavaScript class for `new Parent() { ... }`. */
+  anonymousClass(_parent: JavaType, _body: Node, _scope: Scope): Code;
+  anonymousClass(): Code {
+    throw new UnsupportedError('An anonymous class in a Java expression');
+  }
+
+  refuseClass(name: string): never {
+    throw new UnsupportedError(`The Java class ${this.imports.find((each) => each.endsWith(`.${name}`)) ?? name}`);
+  }
+
+  /** The type that a node names. Each Dimension of `declarator` makes an array of it. Type arguments are ignored, as in Kettle. */
+  typeOf(node: Node, declarator?: Node): JavaType {
+    const arrayOf = (type: JavaType, owner?: Node): JavaType =>
+      (owner?.all('Dimension') ?? []).reduce((each) => each.array, type);
+    if (node.kind === 'void' || node.kind === 'PrimitiveType') return arrayOf(typeNamed(node.text), declarator);
+    if (node.kind === 'ArrayType' || node.kind === 'GenericType')
+      return arrayOf(arrayOf(this.typeOf(node.parts[0]), node), declarator);
+    const name = node.text.replace(/<.*>|\s/gs, '');
+    return arrayOf(this.findType(name) ?? this.refuseClass(name), declarator);
+  }
+
+  /** Gives a function that runs `body`, the text of a function's statements. */
+  link<Result>(body: string): () => Result {
+    const names = [...this.#constants.values()];
+    // eslint-disable-next-line @typescript-eslint/no-implied-eval -- compiling to JavaScript is the point
+    const run = new Function('$', 'constants', `'use strict'; const [${names.join(', ')}] = constants; ${body}`) as (
+      ...values: unknown[]
+    ) => Result;
+    return () => run(runtime, [...this.#constants.keys()]);
+  }
+}
+
+/** A class whose members are in scope. `self` names its object, where the code has one. */
+export interface Frame {
+  type: JavaType;
+  self: string | undefined;
+}
+
+/** What names mean at a place in the code. */
+export class Scope {
+  readonly #variables = new Map<string, Code>();
+
+  constructor(
+    readonly program: Program,
+    private readonly outer?: Scope,
+    /** Set on the scope of a member's body. */
+    readonly frame?: Frame,
+    private readonly ownResult?: JavaType,
+  ) {}
+
+  /** What the enclosing method returns. */
+  get result(): JavaType | undefined {
+    return this.ownResult ?? this.outer?.result;
+  }
+
+  /** This scope and those around it, innermost first. */
+  get chain(): Scope[] {
+    return [this, ...(this.outer?.chain ?? [])];
+  }
+
+  get frames(): Frame[] {
+    return this.chain.flatMap(({ frame }) => frame ?? []);
+  }
+
+  child(): Scope {
+    return new Scope(this.program, this);
+  }
+
+  declare(name: string, type: JavaType, text = this.program.newName()): string {
+    this.#variables.set(name, { text, type });
+    return text;
+  }
+
+  own(name: string): Code | undefined {
+    return this.#variables.get(name);
+  }
+}
+
+/** The type of the literal `null`. */
+export const NULL = new JavaType('null');

@@ -1,0 +1,64 @@
+import { running, type Caller } from '../context.js';
+import { typeNamed } from '../jdk/types.js';
+import { ClassStep, type ClassSettings } from '../kettle/class-step.js';
+import { ThreadedStepContext, type StepData, type StepServices } from '../step-context.js';
+import { ClassProgram } from './classes.js';
+import { parseClassBody } from './syntax.js';
+
+/** The source of the step's own class, and of its other classes by name. */
+export interface Sources {
+  name: string;
+  main: string;
+  others: [string, string][];
+}
+
+export interface ClassTask {
+  sources: Sources;
+  settings: ClassSettings;
+  step: StepData;
+}
+
+/** What Kettle calls on the user's object. */
+interface Processor {
+  init?(meta: unknown, data: unknown): boolean;
+  processRow(meta: unknown, data: unknown): boolean;
+  dispose?(meta: unknown, data: unknown): void;
+}
+
+type Maker = (context: ThreadedStepContext, settings: ClassSettings) => Processor;
+
+const defaultImports = ['trans.steps.userdefinedjavaclass', 'trans.step', 'core.row', 'core', 'core.exception'].map(
+  (name) => `org.pentaho.di.${name}.*`,
+);
+
+export function compileClasses({ name, main, others }: Sources): () => Maker {
+  const parsed = others.map(([name, source]) => ({ name, ...parseClassBody(source) }));
+  // Kettle's base class has this field, and it is the only one that classes assign.
+  const own = parseClassBody(/\bboolean\s+first\b/.test(main) ? main : `${main}\nboolean first = true;`);
+  const program = new ClassProgram([...own.imports, ...parsed.flatMap(({ imports }) => imports), ...defaultImports]);
+  const [base, self] = [typeNamed('TransformClassBase'), program.newName()];
+  for (const each of parsed) program.add(each.name, each.node, () => []);
+  const type = program.add(name, own.node, () => [base], undefined, self);
+  if (!type.members.get('processRow')?.some(({ key }) => key === 'processRow'))
+    own.node.fail('There is no method processRow(StepMetaInterface, StepDataInterface)');
+  const definitions = program.emit(new Map([[base, program.constant(ClassStep)]]));
+  const construct = JSON.stringify(type.members.get('new')?.[0].key);
+  return program.link(
+    `let ${self}; ${definitions}\nreturn (...values) => (${self} = new ${program.variables.get(type)}(...values))[${construct}]();`,
+  );
+}
+
+/** The step's whole work, on a thread of its own. */
+export function runClass({ sources, settings, step }: ClassTask, caller: Caller<StepServices>): void {
+  const context = (running.context = new ThreadedStepContext(step, caller));
+  context.drive(() => {
+    const processor = compileClasses(sources)()(context, settings);
+    try {
+      if (processor.init?.(processor, processor) === false) throw new Error('The init method of the class gave false.');
+      while (processor.processRow(processor, processor)) context.checkStatus();
+      context.checkStatus();
+    } finally {
+      processor.dispose?.(processor, processor);
+    }
+  });
+}

@@ -1,0 +1,188 @@
+import type { Field } from '../../values/field.js';
+import type { ValueType } from '../../values/value.js';
+import { raise } from '../jdk/objects.js';
+import { defineClass, namedConstants } from '../jdk/types.js';
+import { remembered } from '../remember.js';
+import type { ThreadedStepContext } from '../step-context.js';
+import { forEachType, resizedCopy, RowMeta, SPARE_PLACES } from './rows.js';
+import { Step } from './step.js';
+
+export interface ClassSettings {
+  clearsFields: boolean;
+  parameters: { tag: string; value: string }[];
+  infoSteps: { tag: string; name: string; fields: readonly Field[] }[];
+  targetSteps: { tag: string; name: string }[];
+}
+
+class FieldHelper {
+  readonly index: number;
+
+  constructor(
+    readonly meta: RowMeta,
+    name: string,
+  ) {
+    this.index = meta.indexOf(name);
+    if (this.index < 0)
+      raise('KettleStepException', `The field "${name}" is not in the row: it has ${meta.toString()}.`);
+  }
+
+  read(type: ValueType, row: unknown[]): unknown {
+    return this.meta.read(type, row, this.index);
+  }
+}
+
+/** The rows from or to one other step. */
+class RowSet {
+  constructor(
+    readonly stepName: string,
+    readonly fields: readonly Field[],
+    readonly meta = new RowMeta(fields),
+  ) {}
+}
+
+/** What a user's Java class extends. It also stands for the class's `data`, `meta` and `parent`. */
+export class ClassStep extends Step {
+  readonly helper = remembered((side: string) =>
+    remembered((name: string) => new FieldHelper(this.#metaOf(side), name)),
+  );
+
+  constructor(
+    override readonly context: ThreadedStepContext,
+    readonly settings: ClassSettings,
+  ) {
+    super(context);
+  }
+
+  getRow(from?: RowSet): unknown[] | null {
+    const { context } = this;
+    const row = context.read(from?.stepName, from?.fields);
+    const meta = from?.meta ?? context.inputMeta;
+    return row ? meta.toJava(row, meta.values.length + SPARE_PLACES) : null;
+  }
+
+  putRow(meta: RowMeta, objects: unknown[], to?: RowSet): void {
+    const { context } = this;
+    context.describe(meta, to?.stepName);
+    context.put(meta.fromJava(objects), to?.stepName);
+  }
+
+  #metaOf(side: string): RowMeta {
+    if (side === 'Info') return new RowMeta(this.settings.infoSteps[0]?.fields);
+    return side === 'In' ? this.context.inputMeta : this.context.outputMeta;
+  }
+}
+
+declare module '../jdk/signatures.js' {
+  interface Held {
+    TransformClassBase: ClassStep;
+    StepData: ClassStep;
+    FieldHelper: FieldHelper;
+    RowSet: RowSet;
+    Fields: string;
+  }
+}
+
+const HOME = 'org.pentaho.di.trans.steps.userdefinedjavaclass';
+
+function rowSet<Other extends { name: string; fields?: readonly Field[] }>(
+  others: Other[],
+  key: keyof Other,
+  wanted: string,
+): RowSet {
+  const { name, fields = [] } =
+    others.find((other) => other[key] === wanted) ??
+    raise('KettleException', `No info or target step has the ${String(key)} "${wanted}".`);
+  return new RowSet(name, fields);
+}
+
+defineClass(
+  'Fields',
+  [`${HOME}.TransformClassBase.Fields`, `${HOME}.Fields`],
+  {},
+  namedConstants('Fields', ['In', 'Out', 'Info']),
+);
+
+defineClass(
+  'RowSet',
+  'org.pentaho.di.core.RowSet',
+  { heldBy: RowSet },
+  {
+    'RowMeta getRowMeta()': (self) => self.meta,
+  },
+);
+
+defineClass(
+  'FieldHelper',
+  `${HOME}.FieldHelper`,
+  { heldBy: FieldHelper },
+  {
+    'new(RowMeta,String)': (meta, name) => new FieldHelper(meta, name),
+    'Object getObject(Object[])': ({ index }, row) => row[index],
+    'void setValue(Object[],Object)': ({ index }, row, object) => (row[index] = object),
+    'ValueMeta getValueMeta()': ({ meta, index }) => meta.at(index),
+    'int indexOfValue()': ({ index }) => index,
+    'Timestamp getTimestamp(Object[])': (self, row) => self.read('Timestamp', row) as never,
+    ...forEachType((result, name, type) => ({
+      [`${result} ${name}|get${result.replace('byte[]', 'Binary')}(Object[])`]: (self: FieldHelper, row: unknown[]) =>
+        self.read(type, row),
+    })),
+  },
+);
+
+defineClass('StepMeta', ['org.pentaho.di.trans.step.StepMetaInterface', `${HOME}.UserDefinedJavaClassMeta`], {});
+
+defineClass(
+  'StepData',
+  ['org.pentaho.di.trans.step.StepDataInterface', `${HOME}.UserDefinedJavaClassData`],
+  {},
+  {
+    'RowMeta inputRowMeta': ({ context }) => context.inputMeta,
+    'RowMeta outputRowMeta': ({ context }) => context.outputMeta,
+  },
+);
+
+defineClass(
+  'TransformClassBase',
+  [`${HOME}.TransformClassBase`, `${HOME}.UserDefinedJavaClass`],
+  { parents: ['Step', 'StepMeta', 'StepData'] },
+  {
+    'StepData data': (self) => self,
+    'StepMeta meta': (self) => self,
+    'TransformClassBase parent': (self) => self,
+    'boolean init|initImpl(StepMeta,StepData)': () => true,
+    'boolean processRow(StepMeta,StepData)': () => false,
+    'void dispose|disposeImpl(StepMeta,StepData)': () => undefined,
+    'Object[] getRow()': (self) => self.getRow(),
+    'Object[] getRowFrom(RowSet)': (self, from) => self.getRow(from),
+    'void putRow(RowMeta,Object[])': (self, meta, objects) => self.putRow(meta, objects),
+    'void putRowTo(RowMeta,Object[],RowSet)': (self, meta, objects, to) => self.putRow(meta, objects, to),
+    'void putError(RowMeta,Object[],long,String?,String?,String?)': (
+      { context },
+      _,
+      objects,
+      count,
+      description,
+      fields,
+      code,
+    ) =>
+      context.reject(context.inputMeta.fromJava(objects), {
+        count: Number(count),
+        description: description ?? '',
+        fields: fields ?? undefined,
+        code: code ?? '',
+      }),
+    'void setOutputDone()': ({ context }) => context.flush(),
+    'Object[] createOutputRow(Object[]?,int)': ({ settings }, row, size) =>
+      resizedCopy(settings.clearsFields ? null : row, size),
+    'FieldHelper get(Fields,String)': (self, side, name) => self.helper(side)(name),
+    'String getParameter(String?)'({ settings, context }, tag) {
+      const value = settings.parameters.findLast((each) => each.tag === tag)?.value;
+      return value ? context.variables.expand(value) : null;
+    },
+    'RowSet findInfoRowSet(String)': ({ settings }, tag) => rowSet(settings.infoSteps, 'tag', tag),
+    'RowSet findInputRowSet(String)': ({ settings }, name) => rowSet(settings.infoSteps, 'name', name),
+    'RowSet findTargetRowSet(String)': ({ settings }, tag) => rowSet(settings.targetSteps, 'tag', tag),
+    'RowSet findOutputRowSet(String)': (_, name) => new RowSet(name, []),
+    'boolean checkFeedback(long)': (_, count) => Number(count) > 0 && Number(count) % 50_000 === 0,
+  },
+);

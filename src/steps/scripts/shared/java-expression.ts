@@ -1,0 +1,18 @@
+import type { RowHandler } from '../../../engine/define-step.js';
+import type { StepCopy } from '../../../engine/step-copy.js';
+import { Context, directCaller, running } from '../../../languages/context.js';
+import { contextData, runServices } from './run-services.js';
+
+export const javaDifferences = ['`==` compares two strings, or two boxed numbers, by value.'];
+
+/** For expressions that reach outside, through `System` or a file, and so need to know their step. */
+export function inContext(step: StepCopy, handle: RowHandler): { row: RowHandler } {
+  const context = new Context(contextData(step), directCaller(runServices(step)));
+  step.onClose(() => context.close());
+  return {
+    row(row) {
+      running.context = context;
+      return handle(row);
+    },
+  };
+}
