@@ -1,6 +1,7 @@
 import type { ConnectionDefinition } from '../model/connection.js';
 import { UnsupportedError } from '../model/errors.js';
 import { keepSecret } from '../model/secrets.js';
+import { vendorPlace } from './vendor-address.js';
 
 /** A driver's options, found in any case. */
 export class Options {
@@ -54,10 +55,16 @@ export function addressOf(connection: ConnectionDefinition): Address {
     code.toUpperCase().startsWith(prefix) ? [[code.slice(prefix.length), value] as const] : [],
   );
   // Kettle pastes the form's values into a URL, so users put options after the database's name.
-  const [location, query = ''] = (url || connection.database).split(/\?(.*)/s);
+  const vendor = vendorPlace(connection);
+  const [location, query = ''] = (vendor ? '' : url || connection.database).split(/\?(.*)/s);
   const pairs = query.split('&').map((pair) => pair.split(/=(.*)/s).map(decoded));
-  const options = new Options([...pairs.map(([name, value = '']) => [name, value] as const), ...extras]);
-  const place = url ? parseUrl(location) : { kind: type.toLowerCase(), host, port, database: location };
+  const options = new Options([
+    ...pairs.map(([name, value = '']) => [name, value] as const),
+    ...(vendor?.pairs ?? []),
+    ...extras,
+  ]);
+  const place: Place =
+    vendor?.place ?? (url ? parseUrl(location) : { kind: type.toLowerCase(), host, port, database: location });
   if (!/^(-1|\d*)$/.test(place.port) && !place.port.includes('${') && !place.port.includes('%%'))
     throw new Error(`The port "${place.port}" is not a number.`);
   return {

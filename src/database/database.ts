@@ -152,7 +152,9 @@ export class Database {
     while (values.length < count) {
       const sql = this.dialect.nextValueSql?.(this.names.table(schema, sequence), count - values.length);
       if (!sql) throw new DatabaseError(`${this.dialect.name} has no sequences.`, 'fatal');
-      for (const [value] of (await this.query(sql)).rows) values.push(value as Long);
+      const { layout, rows } = await this.query(sql);
+      const read = layout.columns[0].readerAs('Integer');
+      for (const row of rows) values.push(read(row) as Long);
     }
     return values;
   }

@@ -3,7 +3,9 @@ import { UnsupportedError } from '../model/errors.js';
 import { addressOf, type Address, type Options } from './address.js';
 import type { Dialect } from './dialect.js';
 import { verifyMysqlOptions } from './mysql/options.js';
+import { verifyOracleOptions } from './oracle/options.js';
 import { verifyPostgresOptions } from './postgresql/options.js';
+import { verifySqlServerOptions } from './sqlserver/options.js';
 
 interface Listing {
   /** Kettle's database types and the URL schemes, in lower case. */
@@ -20,12 +22,14 @@ const listings: Listing[] = [
   },
   { kinds: ['mysql', 'mariadb'], verify: verifyMysqlOptions, load: () => import('./mysql/index.js') },
   { kinds: ['sqlite'], load: () => import('./sqlite/index.js') },
+  { kinds: ['sqlserver', 'mssql'], verify: verifySqlServerOptions, load: () => import('./sqlserver/index.js') },
+  { kinds: ['oracle'], verify: verifyOracleOptions, load: () => import('./oracle/index.js') },
 ];
 
 function listingOf({ kind }: Address, { name }: ConnectionDefinition): Listing {
   const listing = listings.find(({ kinds }) => kinds.includes(kind));
   if (listing) return listing;
-  const advice = 'PostgreSQL, Redshift, Greenplum, MySQL, MariaDB and SQLite are.';
+  const advice = 'PostgreSQL, Redshift, Greenplum, MySQL, MariaDB, SQLite, SQL Server and Oracle are.';
   throw new UnsupportedError(`The database type "${kind.toUpperCase()}" of the connection "${name}"`, advice);
 }
 
@@ -35,6 +39,7 @@ export function verifyConnection(connection: ConnectionDefinition): ConnectionDe
   if (!/^(native|jndi|)$/i.test(access)) throw new UnsupportedError(`${access} access of the connection "${name}"`);
   if (attributes.IS_CLUSTERED === 'Y') throw new UnsupportedError(`The clustered connection "${name}"`);
   if (url ? /^(jdbc:)?(\$\{|%%)/.test(url) : type === 'GENERIC') return connection;
+  if (/^jdbc:oracle:(?!thin:)/i.test(url)) throw new UnsupportedError(`OCI access of the connection "${name}"`);
   const address = addressOf(connection);
   listingOf(address, connection).verify?.(address.options);
   return connection;

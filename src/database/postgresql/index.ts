@@ -2,6 +2,7 @@ import pg from 'pg';
 import { zoneNamed } from '../../values/zone.js';
 import type { Address } from '../address.js';
 import { standardTransactions, type Dialect, type Session } from '../dialect.js';
+import { setUp } from '../set-up.js';
 import { connectSecurely, type TlsOptions } from '../tls.js';
 import { postgresTls } from './options.js';
 import { reservedWords } from './reserved-words.js';
@@ -37,13 +38,7 @@ async function connect(address: Address, setup: readonly string[]): Promise<Sess
     batches: kind.startsWith('postgres'),
     silenceMillis: 1000 * options.number('socketTimeout', 0),
   });
-  try {
-    for (const sql of [sessionSettings(address, session), ...setup]) await session.run({ sql });
-  } catch (error) {
-    await session.close();
-    throw error;
-  }
-  return session;
+  return setUp(session, [sessionSettings(address, session), ...setup]);
 }
 
 /** What the JDBC driver sets, and the text forms that cells are read in. */

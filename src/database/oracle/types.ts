@@ -1,0 +1,57 @@
+import oracledb, { type BindParameter, type DbType, type Metadata } from 'oracledb';
+import { parseLong } from '../../values/long.js';
+import type { SqlColumn, SqlType } from '../columns.js';
+import { DatabaseError } from '../dialect.js';
+import type { Parameter, ParameterType } from '../parameters.js';
+import './exact-times.js';
+import type { ExactTime } from './exact-times.js';
+
+export type Cell = string | number | boolean | Buffer | ExactTime | null;
+type Described = Pick<Metadata<unknown>, 'name' | 'dbType' | 'dbTypeName' | 'byteSize' | 'precision' | 'scale'>;
+
+const kindOf = ({ dbType }: Described): string => dbType?.name.replace('DB_TYPE_', '') ?? '';
+
+/** Numbers come as their digits, and large objects whole. */
+export function fetchTypeOf(column: Described): { type: DbType } | undefined {
+  if (/^(NUMBER|N?CLOB|RAW)$/.test(kindOf(column))) return { type: oracledb.DB_TYPE_VARCHAR };
+  return kindOf(column) === 'BLOB' ? { type: oracledb.DB_TYPE_RAW } : undefined;
+}
+
+/** Kettle takes NUMBER(38), which is INTEGER, for an Integer unless the connection is strict about it. */
+export function columnOf(described: Described, isStrict: boolean): SqlColumn {
+  const { name, byteSize = -1, precision = 0, scale = 0 } = described;
+  const column = (type: SqlType, size = -1, places = 0): SqlColumn => ({ name, type, size, scale: places });
+  const kind = kindOf(described);
+  if (kind === 'NUMBER' && precision === 38 && !scale && !isStrict) return column('bigint');
+  if (kind === 'NUMBER')
+    return precision > 0 && scale >= 0 ? column('decimal', precision, scale) : column('decimal', -1, -1);
+  if (/^BINARY_(FLOAT|DOUBLE)$/.test(kind)) return column('float', 15);
+  if (/^(DATE|TIMESTAMP)/.test(kind)) return column('timestamp', -1, precision);
+  if (/^N?(VAR)?CHAR$/.test(kind)) return column('text', byteSize);
+  if (/^(N?CLOB|LONG|RAW|U?ROWID|XMLTYPE)$/.test(kind)) return column('text');
+  if (/^(BLOB|LONG_RAW)$/.test(kind)) return column('binary');
+  if (kind === 'BOOLEAN') return column('boolean');
+  throw new DatabaseError(`The column "${name}" has the type ${described.dbTypeName}. Turn it into text in the query.`);
+}
+
+export function cellOf(value: Cell, { name, type }: SqlColumn): string | Buffer | null {
+  if (value instanceof Date) return value.serverText;
+  if (typeof value === 'object') return value;
+  const text = String(value);
+  if (type === 'bigint' && text.length > 18 && parseLong(text) === undefined)
+    throw new DatabaseError(`Column "${name}": ${text} is too large for an Integer.`);
+  return type === 'decimal' ? text.replace(/^(-?)\./, '$10.') : text;
+}
+
+/** What stands for a parameter in a statement. Fractions and times travel as text, past floats and Dates. */
+export function markOf(type: ParameterType, position: number): string {
+  if (type === 'time') return `TO_TIMESTAMP(:${position}, 'YYYY-MM-DD HH24:MI:SS.FF')`;
+  return type === 'decimal' || type === 'double' ? `TO_NUMBER(:${position})` : `:${position}`;
+}
+
+export function bindOf({ type, text }: Parameter): BindParameter {
+  if (type === 'integer' || type === 'boolean')
+    return { type: oracledb.DB_TYPE_NUMBER, val: text === null ? null : BigInt(text) };
+  if (type === 'binary') return { type: oracledb.DB_TYPE_RAW, val: text === null ? null : Buffer.from(text, 'hex') };
+  return { type: oracledb.DB_TYPE_VARCHAR, val: text };
+}

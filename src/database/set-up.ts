@@ -1,0 +1,12 @@
+import type { Session } from './dialect.js';
+
+/** Runs a new session's first statements, and closes it if one fails. */
+export async function setUp(session: Session, statements: readonly string[]): Promise<Session> {
+  try {
+    for (const sql of statements) await session.run({ sql });
+  } catch (error) {
+    await session.close();
+    throw error;
+  }
+  return session;
+}

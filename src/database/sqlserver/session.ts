@@ -1,0 +1,148 @@
+import { once } from 'node:events';
+import { Connection, Request, RequestError, TYPES } from 'tedious';
+import { tuning } from '../../files/tuning.js';
+import { messageOf } from '../../model/errors.js';
+import { ByteWriter } from '../../values/byte-writer.js';
+import type { Address } from '../address.js';
+import { writeCell } from '../cells.js';
+import {
+  connectionLost,
+  DatabaseError,
+  type Completion,
+  type Flow,
+  type RowSink,
+  type Session,
+  type Statement,
+} from '../dialect.js';
+import type { Parameter } from '../parameters.js';
+import { markFiller } from '../sql-text.js';
+import { readExactly } from './exact-numbers.js';
+import { syntax } from './syntax.js';
+import { cellOf, columnOf, declarationOf, type Cell, type ColumnMetadata } from './types.js';
+
+const [DEADLOCK, LOCK_TIME_OUT] = [1205, 1222];
+/** Errors from this class up are the server's own. */
+const FATAL_CLASS = 17;
+
+function databaseError(error: unknown, lostTransaction: boolean): DatabaseError {
+  const errors: unknown[] = error instanceof AggregateError ? error.errors : [error];
+  const [first] = errors;
+  const message = errors.map(messageOf).join(' ');
+  if (!(first instanceof RequestError) || first.number === undefined) return connectionLost(message);
+  if (first.number === DEADLOCK) return new DatabaseError(message, 'deadlock');
+  const isFatal = lostTransaction || first.number === LOCK_TIME_OUT || (first.class ?? 0) >= FATAL_CLASS;
+  return new DatabaseError(message, isFatal ? 'fatal' : 'statement');
+}
+
+function connectionTo({ host, port, database, user, password, options }: Address): Connection {
+  const [domain, ssl] = [options.get('domain'), options.get('ssl').toLowerCase()];
+  const instanceName = options.get('instanceName') || options.get('instance');
+  const portNumber = port || options.number('portNumber', 0);
+  const login = { userName: user, password };
+  return new Connection({
+    server: options.get('serverName') || host,
+    authentication: domain ? { type: 'ntlm', options: { ...login, domain } } : { type: 'default', options: login },
+    options: {
+      ...(instanceName && !portNumber ? { instanceName } : { port: portNumber || 1433 }),
+      database: options.get('databaseName') || options.get('database') || database || undefined,
+      encrypt: /^strict$/i.test(options.get('encrypt'))
+        ? 'strict'
+        : options.isOn('encrypt', ssl !== '' && ssl !== 'off'),
+      trustServerCertificate: options.isOn('trustServerCertificate', ssl === 'request' || ssl === 'require'),
+      serverName: options.get('hostNameInCertificate') || undefined,
+      appName: options.get('applicationName') || options.get('appName') || 'samovar',
+      readOnlyIntent: /^readonly$/i.test(options.get('applicationIntent')),
+      connectTimeout: 1000 * options.number('loginTimeout', 30),
+      requestTimeout: 1000 * Math.max(0, options.number('queryTimeout', 0)),
+      useUTC: true,
+    },
+  });
+}
+
+export class SqlServerSession implements Session {
+  readonly flow: Flow = { pause: () => this.#request?.pause(), resume: () => this.#request?.resume() };
+  readonly #fill = markFiller(syntax);
+  readonly #out = new ByteWriter();
+  #request: Request | undefined;
+  #limit = 0;
+  #lost: Error | undefined;
+
+  private constructor(
+    private readonly connection: Connection,
+    private readonly sendsUnicode: boolean,
+  ) {
+    readExactly(connection.config.options);
+    connection.on('error', (error) => (this.#lost ??= error));
+  }
+
+  static async open(address: Address): Promise<Session> {
+    const connection = connectionTo(address);
+    const session = new SqlServerSession(connection, address.options.isOn('sendStringParametersAsUnicode', true));
+    await new Promise<void>((resolve, reject) => connection.connect((error) => (error ? reject(error) : resolve())));
+    return session;
+  }
+
+  async run({ sql, parameters = [], limit = 0, keyColumn }: Statement, sink?: RowSink): Promise<Completion> {
+    if (limit !== this.#limit) await this.#send(`SET ROWCOUNT ${(this.#limit = limit)}`, []);
+    const marked = parameters.length ? this.#fill(sql, parameters.length, (i) => `@p${i}`) : sql;
+    return this.#send(keyColumn ? `${marked}; SELECT CAST(SCOPE_IDENTITY() AS bigint)` : marked, parameters, sink);
+  }
+
+  literal(text: string): string {
+    return `N'${text.replaceAll("'", "''")}'`;
+  }
+
+  /** The server stops a statement whose connection is gone. */
+  cancel(): Promise<void> {
+    return this.close();
+  }
+
+  async close(): Promise<void> {
+    if (this.connection.closed) return;
+    const ended = once(this.connection, 'end');
+    this.connection.close();
+    await ended.catch(() => undefined);
+  }
+
+  #send(sql: string, parameters: readonly Parameter[], sink?: RowSink): Promise<Completion> {
+    if (this.#lost) return Promise.reject(connectionLost(this.#lost.message));
+    const [connection, out, pieceBytes] = [this.connection, this.#out, tuning.pieceBytes];
+    const hadTransaction = connection.inTransaction;
+    return new Promise((resolve, reject) => {
+      let [results, rows, changed] = [0, 0, 0];
+      const request = new Request(sql, (error) => {
+        // Some errors, such as a failed conversion, roll the whole transaction back.
+        if (error) return reject(databaseError(error, hadTransaction && !connection.inTransaction));
+        if (out.length) sink?.rows(out.take());
+        resolve({ count: results ? rows : changed });
+      });
+      request.on(
+        'columnMetadata',
+        (columns) => void (results++ || sink?.columns((columns as ColumnMetadata[]).map(columnOf))),
+      );
+      request.on('row', (cells: { value: Cell; metadata: ColumnMetadata }[]) => {
+        if (results > 1) return;
+        rows++;
+        if (sink) for (const { value, metadata } of cells) writeCell(cellOf(value, metadata), out);
+        if (out.length >= pieceBytes) sink?.rows(out.take());
+      });
+      // A trigger's counts come before the statement's own.
+      const count = (rowCount: number | undefined): void => void (changed = rowCount ?? changed);
+      request.on('done', count).on('doneInProc', count);
+      parameters.forEach((parameter, i) => this.#bind(request, `p${i}`, parameter));
+      out.length = 0;
+      this.#request = request;
+      // Only a batch can leave a transaction or a temporary table behind.
+      if (parameters.length) connection.execSql(request);
+      else connection.execSqlBatch(request);
+    });
+  }
+
+  /** Values travel as text and the server converts them, so none passes through a float or a Date. */
+  #bind(request: Request, name: string, parameter: Parameter): void {
+    const { type, text } = parameter;
+    const declared = declarationOf(parameter, this.sendsUnicode);
+    const carrier = { ...(type === 'binary' ? TYPES.VarBinary : TYPES.NVarChar), declaration: () => declared };
+    request.addParameter(name, carrier, type === 'binary' && text !== null ? Buffer.from(text, 'hex') : text);
+  }
+}

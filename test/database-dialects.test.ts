@@ -1,0 +1,156 @@
+import { createRequire } from 'node:module';
+import oracledb from 'oracledb';
+import { describe, expect, test } from 'vitest';
+import { addressOf } from '../src/database/address.js';
+import { verifyConnection } from '../src/database/dialects.js';
+import { optionalDriver } from '../src/database/optional-driver.js';
+import { cellOf, columnOf } from '../src/database/oracle/types.js';
+import { repointed } from '../src/model/connection.js';
+import { useDatabases } from './support/databases.js';
+import { grid, kjb, ktr } from './support/files.js';
+import { run } from './support/run.js';
+import { tdsRow, tdsServer } from './support/tds-server.js';
+
+const read = (sql, more = {}) => ({ name: 'read', type: 'TableInput', connection: 'db', sql, ...more });
+const write = (more = {}) => ({
+  name: 'write',
+  type: 'TableOutput',
+  connection: 'db',
+  table: 'samovar_dialect',
+  ...more,
+});
+const inNewYork = { 'user.timezone': 'America/New_York' };
+
+const fields = ['i:Integer', 'd:BigNumber', 't:Timestamp', 's'];
+const values = ['9007199254740993', '-12345678901234567890.0123456789', '2024-02-29 00:30:00.123456', "o'k 中?"];
+
+const postgres = useDatabases('postgresql');
+const { SAMOVAR_TEST_SQLSERVER_URL: sqlServerUrl, SAMOVAR_TEST_ORACLE_URL: oracleUrl } = process.env;
+
+// PostgreSQL always runs these, which shows that the tests themselves are sound.
+describe.each([
+  ['PostgreSQL', async () => (await postgres()).url, 'bigint', 'timestamp(6)', 'varchar(20)'],
+  ['SQL Server', sqlServerUrl && (() => sqlServerUrl), 'bigint', 'datetime2(6)', 'nvarchar(20)'],
+  ['Oracle', oracleUrl && (() => oracleUrl), 'number(18)', 'timestamp(6)', 'nvarchar2(20)'],
+])('a %s server', (_, urlOf, integer, time, text) => {
+  async function withTable(work) {
+    const options = { connections: { db: await urlOf() }, properties: inNewYork };
+    const sql = (script) => run(kjb([{ name: 'sql', type: 'SQL', connection: 'db', sql: script }]), options);
+    const made = await sql(
+      `CREATE TABLE samovar_dialect (i ${integer} PRIMARY KEY, d decimal(30,10), t ${time}, s ${text})`,
+    );
+    expect(made.ok, made.log).toBe(true);
+    await work((steps, more) => run(ktr(steps, more), options)).finally(() => sql('DROP TABLE samovar_dialect'));
+  }
+
+  test.runIf(urlOf)('gives back every digit, time and null', () =>
+    withTable(async (go) => {
+      await go([grid('in', fields, [['1', null, null, null], values]), write()]);
+      const { rows } = await go([read('SELECT * FROM samovar_dialect ORDER BY i')]);
+      expect(rows.read).toEqual([['1', null, null, null], values.with(2, '2024-02-29T05:30:00.123456000Z')]);
+    }),
+  );
+
+  test.runIf(urlOf)('keeps what was committed before a failure, and honours a limit', () =>
+    withTable(async (go) => {
+      const failed = await go([grid('in', ['i:Integer'], [['1'], ['2'], ['3'], ['1']]), write({ commit: 2 })]);
+      expect(failed.ok).toBe(false);
+      const all = 'SELECT i FROM samovar_dialect ORDER BY i';
+      expect((await go([read(all)])).rows.read).toEqual([['1'], ['2']]);
+      expect((await go([read(all, { limit: 1 })])).rows.read).toEqual([['1']]);
+    }),
+  );
+});
+
+describe('the SQL Server driver', () => {
+  test('reads wide decimals, money and times exactly', async () => {
+    const server = await tdsServer(
+      tdsRow([
+        ['d', '6a 11 26 0a', '11 00 ffffffff3f228a097ac4865aa84c3b4b'],
+        ['m', '6e 08', '08 ffffff7f ffffffff'],
+        ['i', '26 08', '08 0100000000002000'],
+        ['t', '2a 07', '08 87d6120000 80460b'],
+        ['o', '2b 00', '08 000000 80460b 3c00'],
+        ['n', '6a 05 05 02', '00'],
+      ]),
+    );
+    const { rows, log } = await run(ktr([read('SELECT 1')]), {
+      connections: { db: server.url },
+      properties: inNewYork,
+    });
+    expect(rows.read, log).toEqual([
+      [
+        ...['-9999999999999999999999999999.9999999999', '922337203685477.5807', '9007199254740993'],
+        ...['2024-02-29T05:00:00.123456700Z', '2024-02-29T00:00:00.000000000Z', null],
+      ],
+    ]);
+  });
+
+  test('sends values as text under their own types, in a transaction', async () => {
+    const server = await tdsServer();
+    const { ok, log } = await run(ktr([grid('in', fields, [values]), write()]), {
+      connections: { db: server.url },
+      properties: inNewYork,
+    });
+    expect(ok, log).toBe(true);
+    const declared = '@p0 bigint, @p1 decimal(38, 10), @p2 datetime2, @p3 nvarchar(4000)';
+    expect(
+      [...values, declared, 'BEGIN TRANSACTION', 'COMMIT TRANSACTION'].filter((text) => !server.got(text)),
+    ).toEqual([]);
+  });
+});
+
+describe('the Oracle driver', () => {
+  const { ReadPacket } = createRequire(import.meta.url)('oracledb/lib/thin/protocol/packet.js');
+  const column = (dbType, more = {}) => columnOf({ name: 'c', dbType, ...more }, false);
+
+  test('keeps the digits of a time, nanoseconds included', () => {
+    const bytes = Buffer.from('787c030a031f01075bcd15', 'hex');
+    const texts = [true, false].map((isLocal) =>
+      cellOf(ReadPacket.prototype.parseOracleDate(bytes, isLocal), column(oracledb.DB_TYPE_TIMESTAMP)),
+    );
+    expect(texts).toEqual(['2024-03-10 02:30:00.123456789', '2024-03-10T02:30:00.123456789Z']);
+  });
+
+  test('reads numbers as digits, and fails on one that no Integer holds', () => {
+    const digits = ReadPacket.prototype.parseOracleNumber(Buffer.from('3f3366', 'hex'));
+    expect(cellOf(digits, column(oracledb.DB_TYPE_NUMBER, { precision: 0, scale: -127 }))).toBe('-0.5');
+    const integer = column(oracledb.DB_TYPE_NUMBER, { precision: 38, scale: 0 });
+    expect(() => cellOf('9'.repeat(20), integer)).toThrow(/too large/);
+  });
+});
+
+describe('addresses', () => {
+  const form = (more) => ({ ...repointed('db', ''), ...more });
+  const sid = '(DESCRIPTION=(ADDRESS=(PROTOCOL=TCP)(HOST=h)(PORT=1521))(CONNECT_DATA=(SID=XE)))';
+
+  test.each([
+    [{ url: 'jdbc:oracle:thin:@h:1521:XE' }, sid],
+    [{ url: 'jdbc:oracle:thin:u/p@//h:1522/app' }, '//h:1522/app'],
+    [{ type: 'ORACLE', host: 'h', database: 'XE' }, sid],
+    [{ type: 'ORACLE', host: 'h', port: '1522', database: '/app' }, 'h:1522/app'],
+    [{ type: 'ORACLE', port: '-1', database: 'ALIAS' }, 'ALIAS'],
+  ])('Oracle at %j', (given, connectString) => {
+    expect(addressOf(form(given)).options.get('connectString')).toBe(connectString);
+  });
+
+  test.each([
+    { url: 'jdbc:jtds:sqlserver://h:1444/app;instanceName=one' },
+    { type: 'MSSQLNATIVE', host: 'h\\one', port: '1444', database: 'app' },
+  ])('SQL Server at %j', (given) => {
+    const address = addressOf(form(given));
+    expect(address).toMatchObject({ kind: 'sqlserver', host: 'h', port: 1444, database: 'app' });
+    expect(address.options.get('instanceName')).toBe('one');
+  });
+
+  test('logins that cannot be made are refused', () => {
+    const attributes = { MSSQLUseIntegratedSecurity: 'true' };
+    expect(() => verifyConnection(form({ type: 'MSSQLNATIVE', attributes }))).toThrow(/integratedSecurity/);
+    expect(() => verifyConnection(form({ url: 'jdbc:oracle:oci:@app' }))).toThrow(/OCI/);
+  });
+
+  test('a missing driver is named', async () => {
+    const missing = Promise.reject(Object.assign(new Error('Cannot find package'), { code: 'ERR_MODULE_NOT_FOUND' }));
+    await expect(optionalDriver('tedious@19.2.2', missing)).rejects.toThrow('npm install tedious@19.2.2');
+  });
+});
