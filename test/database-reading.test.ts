@@ -110,6 +110,13 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect(await db.sql('SELECT count(*), sum(seq) FROM t')).toEqual([['50000', '1250025000']]);
   });
 
+  test('with unique connections, what follows a statement that commits can still be undone', async () => {
+    const db = await database('CREATE TABLE t (id int)');
+    const sql = `${isPostgres ? 'COMMIT' : 'CREATE TABLE u (id int)'}; INSERT INTO t VALUES (1); INSERT INTO missing VALUES (1)`;
+    const { ok } = await run(ktr([script(sql)], { connection: db.connection(), info: { unique_connections: true } }));
+    expect([ok, await db.sql('SELECT id FROM t')]).toEqual([false, []]);
+  });
+
   test('socketTimeout ends the wait for a silent server', async () => {
     const db = await database();
     const connection = db.connection({ [`EXTRA_OPTION_${kind.toUpperCase()}.socketTimeout`]: isPostgres ? 2 : 2000 });

@@ -193,7 +193,7 @@ export class Database {
   async begin(): Promise<void> {
     if (this.#link.inTransaction) return;
     this.#link.inTransaction = true;
-    await this.execute(this.dialect.transactionSql.begin);
+    await this.#control(this.dialect.transactionSql.begin);
   }
 
   commit(): Promise<void> {
@@ -209,7 +209,7 @@ export class Database {
     const { savepoint, rollbackToSavepoint, releaseSavepoint } = this.dialect.transactionSql;
     return this.exclusively(async () => {
       const isNested = this.inTransaction;
-      await (isNested ? this.execute(savepoint) : this.begin());
+      await (isNested ? this.#control(savepoint) : this.begin());
       let result: T;
       try {
         result = await work();
@@ -218,10 +218,10 @@ export class Database {
         await (isNested ? this.execute(rollbackToSavepoint) : this.rollback()).catch((cause: unknown) => {
           throw new DatabaseError(`${messageOf(error)} The transaction is lost: ${messageOf(cause)}`, 'fatal');
         });
-        if (isNested && releaseSavepoint) await this.execute(releaseSavepoint);
+        if (isNested && releaseSavepoint) await this.#control(releaseSavepoint);
         throw error;
       }
-      if (isNested && releaseSavepoint) await this.execute(releaseSavepoint);
+      if (isNested && releaseSavepoint) await this.#control(releaseSavepoint);
       return result;
     });
   }
@@ -247,6 +247,11 @@ export class Database {
   /** An open transaction is undone. */
   async close(): Promise<void> {
     if (!this.isShared) await this.cancel(new DatabaseError('The connection is closed.', 'fatal'));
+  }
+
+  async #control(sql: string): Promise<void> {
+    if (this.session.defer) this.session.defer(sql);
+    else await this.execute(sql);
   }
 
   async #endTransaction(sql: string): Promise<void> {

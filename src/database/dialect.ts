@@ -40,6 +40,8 @@ export interface Session {
   run(statement: Statement, sink?: RowSink): Promise<Completion>;
   /** Holds back a result's rows. Without it they wait on disk, so that the query ends and frees its locks. */
   readonly flow?: Flow;
+  /** Sends a transaction statement along with the next statement, which saves a round trip. */
+  defer?(sql: string): void;
   /** Text as an SQL literal. */
   literal(text: string): string;
   /** Stops the running statement on the server and drops the connection. */
@@ -56,6 +58,8 @@ export interface TransactionSql {
   savepoint: string;
   rollbackToSavepoint: string;
   releaseSavepoint?: string;
+  /** Opens a transaction if a user's statement has ended ours, and otherwise does nothing. */
+  resume?: string;
 }
 
 /** All that differs between kinds of database. */

@@ -36,6 +36,8 @@ export async function runScript(
       throw new DatabaseError(`${messageOf(error)} (in: ${start})`, error.kind);
     });
     const counter = counted[sql.slice(0, 6).toUpperCase()];
+    const { resume } = database.dialect.transactionSql;
+    if (!counter && database.isShared && resume) await database.execute(resume);
     if (counter && !(isSingle && counter === 'read')) counts[counter] += count;
   }
   return counts;

@@ -23,7 +23,7 @@ export class Hop {
   constructor(
     readonly from: StepCopy,
     readonly to: StepCopy,
-    private readonly capacity: number,
+    private capacity: number,
   ) {}
 
   get hasRoom(): boolean {
@@ -32,6 +32,11 @@ export class Hop {
 
   get hasBatch(): boolean {
     return this.#batches.length > 0 || this.#spilled.length > 0;
+  }
+
+  /** Holds fewer rows, for a reader that gains nothing from more. Rows that wait long are costly to collect. */
+  narrow(rows: number): void {
+    this.capacity = Math.min(this.capacity, rows);
   }
 
   announce(layout: Layout): void {

@@ -17,7 +17,7 @@ export const tuning = {
   },
   /** The most rows that a database step looks up or writes at a time. With 1, it sends a statement for each. */
   get databaseBatchRows(): number {
-    return count('SAMOVAR_DATABASE_BATCH_ROWS', 10_000, 1);
+    return count('SAMOVAR_DATABASE_BATCH_ROWS', 2500, 1);
   },
   /** The bytes that readers cut their input into. */
   get pieceBytes(): number {

@@ -112,7 +112,7 @@ export class Batcher {
   /** Gives the number of rows done, which is 0 if the first must go alone. */
   async #doSegment(work: Work, start: number): Promise<number> {
     const { task, rows, probes, found } = work;
-    const end = Math.min(rows.length, start + Math.floor(this.#size));
+    const end = this.#size < this.#mostSize ? Math.min(rows.length, start + Math.floor(this.#size)) : rows.length;
     const mayLoseWork = this.database.inTransaction;
     let segment: Segment | undefined;
     try {

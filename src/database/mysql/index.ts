@@ -71,6 +71,6 @@ export default {
   zeroDrawsNumber: true,
   limitSql: (count) => ` LIMIT ${count}`,
   // A savepoint replaces the last one of its name.
-  transactionSql: { ...standardTransactions, releaseSavepoint: undefined },
+  transactionSql: { ...standardTransactions, releaseSavepoint: undefined, resume: 'SET autocommit = 0' },
   connect,
 } satisfies Dialect;

@@ -65,7 +65,7 @@ export default {
   sendsOffsets: true,
   errorsSpoilTransaction: true,
   limitSql: (count) => ` LIMIT ${count}`,
-  transactionSql: standardTransactions,
+  transactionSql: { ...standardTransactions, resume: 'BEGIN' },
   nextValueSql: (sequence, count) => `SELECT nextval(${pg.escapeLiteral(sequence)}) FROM generate_series(1, ${count})`,
   connect,
 } satisfies Dialect;

@@ -44,11 +44,22 @@ function databaseError(error: unknown): DatabaseError {
   return new DatabaseError([error.message, error.detail].filter(Boolean).join('. '), kind);
 }
 
+/** It need not wait for the server to ask: after an error, the server drops the data. */
+function sendCopyData(wire: Wire, chunks: Iterable<Buffer>): void {
+  try {
+    for (const chunk of chunks) wire.sendCopyFromChunk(chunk);
+    wire.endCopyFrom();
+  } catch (error) {
+    wire.sendCopyFail(messageOf(error));
+  }
+}
+
 export class PostgresSession implements Session {
   readonly oids: Record<ParameterType, number>;
   readonly batch: PostgresBatch | undefined;
   readonly #wire: Wire;
   readonly #fill = markFiller(syntax);
+  readonly #deferred: string[] = [];
   #sink: RowSink | undefined;
   #lost: unknown;
 
@@ -66,9 +77,9 @@ export class PostgresSession implements Session {
   async run({ sql, parameters = [], limit = 0, keyColumn }: Statement, sink?: RowSink): Promise<Completion> {
     const marked = parameters.length ? this.#fill(sql, parameters.length, (index) => `$${index + 1}`) : sql;
     const text = keyColumn ? `${marked} RETURNING ${keyColumn}` : marked;
-    if (!parameters.length && !limit) return this.#submit((wire) => wire.query(text), sink);
+    if (!parameters.length && !limit)
+      return this.#submit((wire) => wire.query(text), sink, { isCommit: text === 'COMMIT' });
     return this.#submit((wire) => {
-      wire.stream.cork();
       wire.parse({ text, types: parameters.map(({ type }) => this.oids[type]) });
       wire.bind({
         values: parameters.map((each) =>
@@ -78,13 +89,16 @@ export class PostgresSession implements Session {
       wire.describe({ type: 'P' });
       wire.execute({ rows: limit });
       wire.sync();
-      wire.stream.uncork();
     }, sink);
   }
 
   /** Runs a COPY FROM STDIN. The server works on each chunk while the next is made. */
   copy(sql: string, chunks: Iterable<Buffer>): Promise<Completion> {
-    return this.#submit((wire) => wire.query(sql), undefined, chunks);
+    return this.#submit((wire) => wire.query(sql), undefined, { chunks });
+  }
+
+  defer(sql: string): void {
+    this.#deferred.push(sql);
   }
 
   get flow(): Flow {
@@ -110,31 +124,49 @@ export class PostgresSession implements Session {
     return this.client.end();
   }
 
-  #submit(send: (wire: Wire) => void, sink?: RowSink, chunks?: Iterable<Buffer>): Promise<Completion> {
+  #submit(
+    send: (wire: Wire) => void,
+    sink?: RowSink,
+    { chunks, isCommit }: { chunks?: Iterable<Buffer>; isCommit?: boolean } = {},
+  ): Promise<Completion> {
     if (this.#lost) return Promise.reject(databaseError(this.#lost));
     const wire = this.#wire;
     const stopWatching = watchSilence(wire.stream, this.options.silenceMillis);
     return new Promise<Completion>((resolve, reject) => {
       let count: number | undefined;
       let results = 0;
+      let owed = 0;
       const ignore = (): void => undefined;
       const query = {
-        submit: () => send(wire),
+        submit: () => {
+          wire.stream.cork();
+          // Each on its own, so that a syntax error in the statement cannot keep them from running.
+          for (const text of this.#deferred.splice(0)) {
+            wire.parse({ text, types: [] });
+            wire.bind({ values: [] });
+            wire.execute({ rows: 0 });
+            owed++;
+          }
+          send(wire);
+          wire.stream.uncork();
+          if (chunks) sendCopyData(wire, chunks);
+        },
         handleRowDescription: ({ fields }: { fields: pg.FieldDef[] }) => {
           this.#sink = results++ ? undefined : sink;
           this.#sink?.columns(fields.map(columnOf));
         },
-        handleCommandComplete: ({ text }: { text: string }) => (count ??= Number(/\d*$/.exec(text)?.[0])),
-        handleCopyInResponse() {
-          try {
-            if (!chunks) throw new Error('A statement has no data to copy.');
-            for (const chunk of chunks) wire.sendCopyFromChunk(chunk);
-            wire.endCopyFrom();
-          } catch (error) {
-            wire.sendCopyFail(messageOf(error));
-          }
+        handleCommandComplete({ text }: { text: string }) {
+          if (owed) owed--;
+          else if (text === 'ROLLBACK' && isCommit)
+            reject(new DatabaseError('An earlier error has undone the transaction.', 'fatal'));
+          else count ??= Number(/\d*$/.exec(text)?.[0]);
         },
-        handleError: (error: unknown) => reject(databaseError(error)),
+        handleCopyInResponse: () => chunks ?? wire.sendCopyFail('A statement has no data to copy.'),
+        handleError: (error: unknown) => {
+          // The server now drops all that it gets, and which savepoints it has is not known.
+          if (owed) wire.stream.destroy();
+          reject(databaseError(owed ? new Error(messageOf(error)) : error));
+        },
         handleReadyForQuery: () => resolve({ count: count ?? 0 }),
         handleEmptyQuery: ignore,
         handlePortalSuspended: ignore,

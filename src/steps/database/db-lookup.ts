@@ -16,7 +16,7 @@ import { KeyCache } from './shared/key-cache.js';
 import { keySettings, keySlots } from './shared/keyed-settings.js';
 import { loadTable } from './shared/loaded-table.js';
 import { rejectRow } from './shared/row-errors.js';
-import { tableWork } from './shared/table-work.js';
+import { appended, tableWork } from './shared/table-work.js';
 
 const schema = {
   connection: connection('connection'),
@@ -118,8 +118,7 @@ async function lookupTask(context: Context, declared: Field[]): Promise<Task> {
   );
 
   function finish(row: Row, values: Row): void {
-    for (let i = 0; i < fields.length; i++) row.push(values[i]);
-    step.put(row);
+    step.put(appended(row, values, fields.length));
   }
   function finishUnmatched(row: Row): void {
     if (settings.dropsUnmatched) return;

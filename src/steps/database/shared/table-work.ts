@@ -4,7 +4,7 @@ import type { Database } from '../../../database/database.js';
 import type { Processor } from '../../../engine/define-step.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import { tuning } from '../../../files/tuning.js';
-import type { Row } from '../../../values/value.js';
+import type { Row, Value } from '../../../values/value.js';
 
 export interface TableWork {
   /** Below 1, each write is committed. */
@@ -43,12 +43,12 @@ export function tableWork(step: StepCopy, database: Database, work: TableWork): 
   return {
     async run() {
       const { input } = step;
+      for (const hop of input.hops) hop.narrow(Math.max(most, step.batchRows));
       for await (const rows of input) {
         while (rows.length < most && input.hops.some((hop) => hop.hasBatch))
           for (const row of (await input.read()) ?? []) rows.push(row);
         step.currentBatch = rows;
         await work.batch(rows, (task, part) => batcher.perform(task, part));
-        await step.flush();
       }
       await work.end?.();
       await batcher.commit();
@@ -72,3 +72,11 @@ export const counting =
     if (counter) step.counters[counter]++;
     step.put(row);
   };
+
+/** A new row with the first `count` of some values added. Pushing them would leave room for many more. */
+export function appended(row: Row, values: Row, count = values.length): Row {
+  const longer: Row = new Array<Value>(row.length + count);
+  for (let i = 0; i < row.length; i++) longer[i] = row[i];
+  for (let i = 0; i < count; i++) longer[row.length + i] = values[i];
+  return longer;
+}

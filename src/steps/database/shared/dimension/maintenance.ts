@@ -12,6 +12,7 @@ import { platform } from '../../../../values/platform.js';
 import type { Row, Value } from '../../../../values/value.js';
 import { DAY, zoneNamed } from '../../../../values/zone.js';
 import { differ } from '../keyed-settings.js';
+import { appended } from '../table-work.js';
 import { keyedInsert } from '../technical-keys.js';
 import { fieldKind, type DimensionSettings, type FieldKind } from './settings.js';
 import { runStart, unknownKey, versionsOf } from './versions.js';
@@ -128,8 +129,7 @@ export async function maintenanceTask(
     step.counters.updated += Number(first === overwrite) + Number(others.includes(punch));
     if (first === overwrite || others.length)
       cache?.set(row, [...toStored.map((read) => read(written)), written[extra.from.index], written[extra.to.index]]);
-    row.push(written[extra.key.index]);
-    step.put(row);
+    step.put(written.slice(0, extra.key.index + 1));
   }
 
   function decide(row: Row, found: Row | null): Decision {
@@ -142,7 +142,7 @@ export async function maintenanceTask(
       : [keyOf(found), version, version, found[places.from], found[places.to]];
     const writes = !found ? [insert.write] : isNew ? [insert.write, close] : differs(row, found) ? [overwrite] : [];
     if (found && needsPunch(row, found)) writes.push(punch);
-    return { writes, values: [...row, ...own, lastTo, date, platform.now(), true, false], finish };
+    return { writes, values: appended(row, [...own, lastTo, date, platform.now(), true, false]), finish };
   }
 
   const isContested = table.contested([...values, ...closed], keys).length > 0;
