@@ -145,7 +145,8 @@ describe('addresses', () => {
 
   test('logins that cannot be made are refused', () => {
     const attributes = { MSSQLUseIntegratedSecurity: 'true' };
-    expect(() => verifyConnection(form({ type: 'MSSQLNATIVE', attributes }))).toThrow(/integratedSecurity/);
+    expect(() => verifyConnection(form({ type: 'MSSQLNATIVE', attributes }))).toThrow(/Windows account/);
+    expect(verifyConnection(form({ type: 'MSSQLNATIVE', attributes, user: 'CORP\\etl' })).user).toBe('CORP\\etl');
     expect(() => verifyConnection(form({ url: 'jdbc:oracle:oci:@app' }))).toThrow(/OCI/);
   });
 

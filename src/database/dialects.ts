@@ -10,7 +10,7 @@ import { verifySqlServerOptions } from './sqlserver/options.js';
 interface Listing {
   /** Kettle's database types and the URL schemes, in lower case. */
   kinds: string[];
-  verify?(options: Options): void;
+  verify?(options: Options, address: Address): void;
   load(): Promise<{ default: Dialect }>;
 }
 
@@ -41,7 +41,7 @@ export function verifyConnection(connection: ConnectionDefinition): ConnectionDe
   if (url ? /^(jdbc:)?(\$\{|%%)/.test(url) : type === 'GENERIC') return connection;
   if (/^jdbc:oracle:(?!thin:)/i.test(url)) throw new UnsupportedError(`OCI access of the connection "${name}"`);
   const address = addressOf(connection);
-  listingOf(address, connection).verify?.(address.options);
+  listingOf(address, connection).verify?.(address.options, address);
   return connection;
 }
 

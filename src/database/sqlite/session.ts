@@ -15,6 +15,8 @@ export class SqliteSession implements Session {
   readonly #database: InstanceType<typeof DatabaseSync>;
   readonly #patienceMillis: number;
   readonly #out = new ByteWriter();
+  /** The last statement. The driver's iterator does not keep it from being collected, and crashes if it is. */
+  #prepared: { sql: string; statement: ReturnType<InstanceType<typeof DatabaseSync>['prepare']> } | undefined;
 
   constructor({ database, options }: Address) {
     const file = !database || database === ':memory:' ? ':memory:' : resolvePath(database);
@@ -37,7 +39,9 @@ export class SqliteSession implements Session {
   }
 
   async #attempt({ sql, parameters = [], limit = 0 }: Statement, sink?: RowSink): Promise<Completion> {
-    const statement = this.#database.prepare(sql);
+    if (sql !== this.#prepared?.sql || !parameters.length)
+      this.#prepared = { sql, statement: this.#database.prepare(sql) };
+    const { statement } = this.#prepared;
     const values = parameters.map(valueOf);
     const columns = statement.columns();
     statement.setReadBigInts(true);

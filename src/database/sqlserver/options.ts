@@ -1,11 +1,11 @@
-import type { Options } from '../address.js';
+import type { Address, Options } from '../address.js';
 
 const [UNSET, OFF] = [/^$/, /^(false|no)$/i];
 
 /** Options that are neither here nor read elsewhere only tune the JDBC driver. */
-export function verifySqlServerOptions(options: Options): void {
+export function verifySqlServerOptions(options: Options, address: Address): void {
+  loginOf(address);
   options.allowOnly({
-    integratedSecurity: OFF,
     authentication: /^(NotSpecified|SqlPassword)$/i,
     authenticationScheme: /^(nativeAuthentication|NTLM)$/i,
     accessToken: UNSET,
@@ -17,4 +17,13 @@ export function verifySqlServerOptions(options: Options): void {
     encrypt: /^(true|false|strict)$/i,
     ssl: /^(off|request|require|authenticate)$/i,
   });
+}
+
+/** Windows authentication is by NTLM, so it needs an account to be named, as `DOMAIN\user` or with the option `domain`. */
+export function loginOf({ user, password, options }: Address): { userName: string; password: string; domain: string } {
+  const [, domain = options.get('domain'), userName = user] = /^([^\\]+)\\(.+)$/.exec(user) ?? [];
+  if (options.isOn('integratedSecurity') && !domain) {
+    throw new Error('Integrated security needs a Windows account in the connection: DOMAIN\\user and its password.');
+  }
+  return { userName, password, domain };
 }

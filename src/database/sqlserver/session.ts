@@ -17,6 +17,7 @@ import {
 import type { Parameter } from '../parameters.js';
 import { markFiller } from '../sql-text.js';
 import { readExactly } from './exact-numbers.js';
+import { loginOf } from './options.js';
 import { syntax } from './syntax.js';
 import { cellOf, columnOf, declarationOf, type Cell, type ColumnMetadata } from './types.js';
 
@@ -34,11 +35,12 @@ function databaseError(error: unknown, lostTransaction: boolean): DatabaseError 
   return new DatabaseError(message, isFatal ? 'fatal' : 'statement');
 }
 
-function connectionTo({ host, port, database, user, password, options }: Address): Connection {
-  const [domain, ssl] = [options.get('domain'), options.get('ssl').toLowerCase()];
+function connectionTo(address: Address): Connection {
+  const { host, port, database, options } = address;
+  const ssl = options.get('ssl').toLowerCase();
   const instanceName = options.get('instanceName') || options.get('instance');
   const portNumber = port || options.number('portNumber', 0);
-  const login = { userName: user, password };
+  const { domain, ...login } = loginOf(address);
   return new Connection({
     server: options.get('serverName') || host,
     authentication: domain ? { type: 'ntlm', options: { ...login, domain } } : { type: 'default', options: login },

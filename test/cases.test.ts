@@ -1,0 +1,42 @@
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { scratch } from './support/files.js';
+import { command } from './support/run.js';
+
+// Each folder is a file with its inputs, and what Kettle 9.3 did with it.
+const root = path.resolve(import.meta.dirname, '../fixtures/cases');
+const readJson = (...parts) => JSON.parse(readFileSync(path.join(...parts), 'utf8'));
+
+/** An empty string equals null, a decimal's trailing zeros do not count, and doubles agree to 14 digits. */
+function canonical(value, { type, volatile }) {
+  if (volatile || value === '' || value === null) return null;
+  if (type === 'BigNumber' && value.includes('.')) return value.replace(/\.?0*$/, '');
+  return typeof value === 'number' ? value.toPrecision(14) : value;
+}
+
+test.each(readdirSync(root).filter((name) => !name.includes('.')))('%s gives what Kettle does', async (name) => {
+  const [spec, expected] = ['case.json', 'expected.json'].map((file) => readJson(root, name, file));
+  const cwd = scratch();
+  cpSync(path.join(root, name), cwd, { recursive: true });
+  const [launcher, file] = expected.entries ? ['kitchen', 'main.kjb'] : ['pan', 'main.ktr'];
+  const parameters = Object.entries(spec.params ?? {}).map(([key, value]) => `-param:${key}=${value}`);
+  const env = {
+    TZ: spec.timezone ?? 'UTC',
+    KETTLE_HOME: cwd,
+    PENTAHO_DI_JAVA_OPTIONS: '-Duser.language=en -Duser.country=US',
+  };
+  const { code } = await command(launcher, [`-file=${file}`, '-capture=capture.json', ...parameters], { cwd, env });
+  const seen = readJson(cwd, 'capture.json');
+
+  expect(code).toBe(expected.exitCode);
+  expect(seen.entries).toEqual(expected.entries);
+  for (const [step, { fields = [], rows = [], counters = {} }] of Object.entries(expected.steps ?? {})) {
+    const comparable = (all) => all.map((row) => fields.map((field, i) => canonical(row[i], field)));
+    expect(comparable(seen.steps[step].rows), step).toEqual(comparable(rows));
+    expect(seen.steps[step].counters, step).toMatchObject(counters);
+  }
+  for (const [written, { text }] of Object.entries(expected.files)) {
+    if (text !== undefined) expect(readFileSync(path.join(cwd, written), 'utf8'), written).toBe(text);
+  }
+});
