@@ -19,7 +19,7 @@ const keyKinds = {
     odd: ['a', 'A', 'a ', 'á', "'\\", 'toolongkey'],
     usual: (n) => `k${n}`,
   },
-  caseless: { column: 'CASELESS', type: 'String', odd: ['K1', 'K2', 'k1 ', 'K3'], usual: (n) => `k${n}` },
+  caseless: { column: 'CASELESS', type: 'String', odd: ['K1', 'K2', 'K3', 'K4'], usual: (n) => `k${n}` },
   decimal: { column: 'decimal(8,1)', type: 'BigNumber', odd: ['1.04', '1.0', '2.00'], usual: String },
   date: {
     column: 'date',

@@ -8,6 +8,7 @@ import { DatabaseError, type Completion } from '../dialect.js';
 import type { ParameterType } from '../parameters.js';
 import { queryTexts } from '../raw-query.js';
 import { describe } from './describe.js';
+import { plainForm } from './plain-texts.js';
 import { searcher } from './search.js';
 import type { MysqlSession } from './session.js';
 import { joinWithin } from './statements.js';
@@ -60,6 +61,13 @@ export class MysqlBatch implements BatchAbilities {
   }
 
   async equalTexts(column: ColumnFacts, texts: readonly string[]): Promise<number[][]> {
+    const toPlain = plainForm(column);
+    const forms = toPlain && texts.map(toPlain);
+    if (forms?.every(Boolean)) {
+      const groups = new Map<unknown, number[]>();
+      forms.forEach((form, at) => groups.get(form)?.push(at) ?? groups.set(form, [at]));
+      return [...groups.values()].filter((group) => group.length > 1);
+    }
     const rows = texts.map((text, at) => `SELECT ${at} n, ${this.session.literal(text)} v`).join(' UNION ALL ');
     const sql = `SELECT GROUP_CONCAT(n), COUNT(*) FROM (${rows}) texts GROUP BY ${collated('v', column)} HAVING COUNT(*) > 1`;
     if (Buffer.byteLength(sql) + 1024 > this.limits.packetBytes)

@@ -1,9 +1,10 @@
 import type { Key } from '../../values/compare.js';
 import type { Row } from '../../values/value.js';
 import { extended, type BatchSearch, type Search } from '../batch/abilities.js';
-import { operandsOf, whereSql, type Operator, type Test } from '../batch/terms.js';
+import { operandsOf, whereSql, type Operand, type Operator, type Test } from '../batch/terms.js';
 import { rowDecoder } from '../cells.js';
 import { collect } from '../raw-query.js';
+import { plainForm } from './plain-texts.js';
 import type { MysqlSession } from './session.js';
 import { joinWithin } from './statements.js';
 import { Code } from './types.js';
@@ -13,8 +14,31 @@ const MOST_UNION_ROWS = 100;
 const MOST_LISTED_KEYS = 999;
 const MOST_LISTED_MATCHES = 8000;
 
-const isWholeKey = ({ operator, operands: [key] }: Test): boolean =>
-  operator === '=' && key.binding.type === 'integer' && key.facts?.type === 'bigint';
+const isListedKey = ({ operator, operands: [key] }: Test): boolean =>
+  operator === '=' &&
+  !!key.facts &&
+  (key.binding.type === 'integer'
+    ? key.facts.type === 'bigint'
+    : key.field.type === 'String' && !!plainForm(key.facts));
+
+/** A key's value as a literal that all equal values share; null for null, and undefined if it has none. */
+function literalOf({ binding, facts }: Operand, index: number, isStored: boolean): (row: Row) => Key | undefined {
+  const toPlain = facts && plainForm(facts);
+  if (!toPlain) return (row) => row[index] as Key;
+  return (row) => {
+    const text = isStored ? (row[index] as string) : binding.bind(row[index]).text;
+    const form = text === null ? null : toPlain(text);
+    return form && `'${form}'`;
+  };
+}
+
+function tupleOf(parts: ((row: Row) => Key | undefined)[]): (row: Row) => Key | undefined {
+  if (parts.length === 1) return parts[0];
+  return (row) => {
+    const values = parts.map((part) => part(row));
+    return values.includes(null) ? null : values.includes(undefined) ? undefined : `(${values.join(',')})`;
+  };
+}
 
 /** By the column's time, which may be null, and the row's. */
 const rangeChecks: Partial<Record<Operator, (stored: string | null, given: string) => boolean>> = {
@@ -41,7 +65,7 @@ export function searcher(session: MysqlSession, search: Search, packetBytes: num
   )
     return undefined;
   const byUnion = unionSearcher(session, search, packetBytes);
-  return keyed.some(isWholeKey) && keyed.every((test) => isWholeKey(test) || isTimeRange(test))
+  return keyed.some(isListedKey) && keyed.every((test) => isListedKey(test) || isTimeRange(test))
     ? listSearcher(session, search, byUnion)
     : byUnion;
 }
@@ -63,10 +87,10 @@ function unionSearcher(session: MysqlSession, search: Search, packetBytes: numbe
   };
 }
 
-/** Whole numbers and times compare here as they do there, so the server need only be given a list of the keys. */
+/** Whole numbers, plain texts and times compare here as they do there, so the server needs only a list of the keys. */
 function listSearcher(session: MysqlSession, search: Search, byUnion: BatchSearch): BatchSearch {
   const { table, columns, tests, orderBy, format } = search;
-  const keys = operandsOf(tests.filter(isWholeKey));
+  const keys = operandsOf(tests.filter(isListedKey));
   const ranges = tests.filter(isTimeRange);
   const wanted = [columns, ...[...keys, ...ranges].map(({ column }) => column)].join(', ');
   const checks = ranges.map(({ operator, operands: [{ binding, index }] }, i) => {
@@ -82,15 +106,14 @@ function listSearcher(session: MysqlSession, search: Search, byUnion: BatchSearc
     () => '',
   );
   const decode = rowDecoder(
-    extended(format, ...keys.map(() => 'Integer' as const), ...ranges.map(() => 'String' as const)),
+    extended(
+      format,
+      ...keys.map(({ field }) => field.type as 'Integer' | 'String'),
+      ...ranges.map(() => 'String' as const),
+    ),
   );
-  const keyMaker = (indexes: number[]): ((row: Row) => Key) => {
-    const [first] = indexes;
-    if (indexes.length === 1) return (row) => row[first] as Key;
-    return (row) => `(${indexes.map((index) => (row[index] as Key) ?? 'NULL').join(',')})`;
-  };
-  const keyOfRow = keyMaker(keys.map(({ index }) => index));
-  const keyOfMatch = keyMaker(keys.map((_, i) => format.fields.length + i));
+  const keyOfRow = tupleOf(keys.map((key) => literalOf(key, key.index, false)));
+  const keyOfMatch = tupleOf(keys.map((key, i) => literalOf(key, format.fields.length + i, true)));
   let isCrowded = false;
 
   return async (rows, match) => {
@@ -99,23 +122,25 @@ function listSearcher(session: MysqlSession, search: Search, byUnion: BatchSearc
     const nexts = new Int32Array(rows.length);
     for (let at = rows.length - 1; at >= 0; at--) {
       const key = keyOfRow(rows[at]);
+      if (key === undefined) return byUnion(rows, match);
       nexts[at] = firsts.get(key) ?? -1;
       if (key !== null) firsts.set(key, at);
     }
     const distinct = [...firsts.keys()];
-    const results: Buffer[] = [];
+    const matches: Row[] = [];
     for (let from = 0; from < distinct.length; from += MOST_LISTED_KEYS) {
       const list = distinct.slice(from, from + MOST_LISTED_KEYS).join(',');
       const sql = `SELECT ${wanted} FROM ${table} WHERE (${names}) IN (${list}) AND ${fixed}${orderBy} LIMIT ${MOST_LISTED_MATCHES}`;
       const { pieces, count } = await collect(session, { sql });
       if ((isCrowded = count >= MOST_LISTED_MATCHES)) return byUnion(rows, match);
-      results.push(...pieces);
+      for (const piece of pieces) decode(piece, (found) => matches.push(found));
     }
-    const deal = (found: Row): void => {
-      for (let at = firsts.get(keyOfMatch(found)) ?? -1; at >= 0; at = nexts[at]) {
-        if (checks.every((check) => check(rows[at], found))) match(at, found);
+    const starts = matches.map((found) => firsts.get(keyOfMatch(found) ?? null));
+    if (starts.includes(undefined)) return byUnion(rows, match);
+    matches.forEach((found, i) => {
+      for (let at = starts[i] ?? -1; at >= 0; at = nexts[at]) {
+        if (!checks.length || checks.every((check) => check(rows[at], found))) match(at, found);
       }
-    };
-    for (const piece of results) decode(piece, deal);
+    });
   };
 }
