@@ -129,6 +129,11 @@ export abstract class Execution<File extends Definition> {
     this.#finishers.unshift(finisher);
   }
 
+  /** Like `onFinish`, but after all of those, whenever they are added: by then shared transactions have ended. */
+  afterFinish(finisher: (result: Result) => unknown): void {
+    this.#finishers.push(finisher);
+  }
+
   settingsScope(variables: Variables): SettingsScope {
     return {
       variables,
