@@ -34,10 +34,11 @@ async function freePort() {
 const recipes = {
   postgresql(home, port) {
     const initdb = installed('initdb', 'postgresql');
+    const logical = '-c wal_level=logical -c max_replication_slots=50';
     writeFileSync(`${home}/password`, 'secret-word');
     return {
       create: [initdb, `-D data -U tester --pwfile password -A scram-sha-256 -E UTF8 --locale=C -N`],
-      serve: [find('postgres'), `-D data -p ${port} -k ${home} -h 127.0.0.1 -F -c timezone=UTC`],
+      serve: [find('postgres'), `-D data -p ${port} -k ${home} -h 127.0.0.1 -F -c timezone=UTC ${logical}`],
       ready: 'ready to accept connections',
       stop: 'SIGQUIT',
     };
@@ -47,10 +48,11 @@ const recipes = {
     const grant = "GRANT ALL ON *.* TO tester@'127.0.0.1' IDENTIFIED BY 'secret-word' WITH GRANT OPTION;";
     writeFileSync(`${home}/init.sql`, grant);
     const common = `--no-defaults --datadir=${home}/data --innodb-log-file-size=8M --innodb-flush-log-at-trx-commit=0`;
+    const binlog = '--log-bin=bin --binlog-format=ROW --server-id=1 --log-bin-trust-function-creators';
     const network = `--port=${port} --bind-address=127.0.0.1 --skip-name-resolve --socket=${home}/socket`;
     return {
       create: [find('mariadb-install-db'), `${common} --skip-test-db`],
-      serve: [mariadbd, `${common} ${network} --init-file=${home}/init.sql --character-set-server=utf8mb4`],
+      serve: [mariadbd, `${common} ${network} ${binlog} --init-file=${home}/init.sql --character-set-server=utf8mb4`],
       ready: 'ready for connections',
       stop: 'SIGKILL',
     };
@@ -65,20 +67,29 @@ export async function startServer(kind) {
   const { create, serve, ready, stop } = recipes[kind](home, port);
   const options = { ...owner, cwd: home, env: { PATH: process.env.PATH, TMPDIR: home } };
   await promisify(execFile)(create[0], create[1].split(' '), options);
-  const server = spawn(serve[0], serve[1].split(' '), { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
-  const exited = once(server, 'exit');
-  let log = '';
-  await new Promise((resolve, reject) => {
-    server.stderr.on('data', (text) => (log = log.slice(-4000) + text).includes(ready) && resolve());
-    exited.then(() => reject(new Error(`The ${kind} server did not start:\n${log}`)), reject);
-  });
+  /** Gives what kills the server again. */
+  async function launch() {
+    const server = spawn(serve[0], serve[1].split(' '), { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
+    const exited = once(server, 'exit');
+    let log = '';
+    await new Promise((resolve, reject) => {
+      server.stderr.on('data', (text) => (log = log.slice(-4000) + text).includes(ready) && resolve());
+      exited.then(() => reject(new Error(`The ${kind} server did not start:\n${log}`)), reject);
+    });
+    return () => (server.kill(stop), exited);
+  }
+  let kill = await launch();
   return {
     port,
     user: 'tester',
     password: 'secret-word',
+    /** As after a crash. */
+    async restart() {
+      await kill();
+      kill = await launch();
+    },
     async stop() {
-      server.kill(stop);
-      await exited;
+      await kill();
       rmSync(home, { recursive: true, force: true, maxRetries: 3 });
     },
   };

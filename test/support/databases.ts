@@ -38,8 +38,9 @@ export function useDatabases(kind) {
     const name = `test${++count}`;
     const admin = await client(kind, server);
     await admin.sql(`CREATE DATABASE ${name}`).finally(admin.end);
-    const { sql, end } = await client(kind, server, name);
-    onTestFinished(end);
+    let own = await client(kind, server, name);
+    const sql = (text) => own.sql(text);
+    onTestFinished(() => own.end());
     if (setup) await sql(setup);
     const { port, user, password } = server;
     return {
@@ -47,6 +48,17 @@ export function useDatabases(kind) {
       port,
       /** Runs SQL, and gives a query's rows. */
       sql,
+      /** Another connection, for a transaction of its own. */
+      async session() {
+        const other = await client(kind, server, name);
+        onTestFinished(other.end);
+        return other.sql;
+      },
+      async restart() {
+        await own.end();
+        await server.restart();
+        own = await client(kind, server, name);
+      },
       url: `${kind}://${user}:${password}@127.0.0.1:${port}/${name}`,
       /** A `connection` element, named db, for `ktr` or `kjb`. */
       connection(attributes = {}, changes = {}) {
