@@ -2,7 +2,9 @@ import { field } from '../values/field.js';
 import type { Row } from '../values/value.js';
 import { rowDecoder, type Framing } from './cells.js';
 import type { SqlColumn } from './columns.js';
+import type { Database } from './database.js';
 import type { Completion, Session, Statement } from './dialect.js';
+import { textParameter } from './parameters.js';
 
 /** Runs a query on a bare session. Its rows stay bytes until it has ended, so that decoding cannot fail in the driver. */
 export async function collect(
@@ -25,3 +27,11 @@ export async function queryTexts(session: Session, framing: Framing, statement: 
   for (const piece of pieces) decode(piece, (row) => rows.push(row));
   return rows.map((row) => row.map((cell) => (cell ?? '') as string));
 }
+
+/** Makes a function that runs queries with text parameters, and gives their rows as `queryTexts` does. */
+export const askTexts =
+  (database: Database) =>
+  (sql: string, ...values: string[]): Promise<string[][]> =>
+    database.exclusively(() =>
+      queryTexts(database.session, database.dialect.framing, { sql, parameters: values.map(textParameter) }),
+    );

@@ -1,6 +1,7 @@
 import type { Registry } from '../engine/catalog.js';
 import type { StepDefinition } from '../engine/define-step.js';
 import basic from './basic/index.js';
+import capture from './capture/index.js';
 import database from './database/index.js';
 import fields from './fields/index.js';
 import flow from './flow/index.js';
@@ -14,6 +15,7 @@ import text from './text/index.js';
 
 export const stepRegistry: Registry<StepDefinition> = {
   ...basic,
+  ...capture,
   ...database,
   ...fields,
   ...flow,

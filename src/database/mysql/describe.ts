@@ -31,6 +31,10 @@ function columnOf([name, typeName, collation, , , , extra]: string[]): ColumnFac
 
 const unquoted = (name: string): string => /^`(.*)`$/s.exec(name)?.[1].replaceAll('``', '`') ?? name;
 
+/** A table's bare name, and then its schema's if it has one. */
+export const nameParts = (table: string): string[] =>
+  (table.match(/`(?:[^`]|``)+`|[^.]+/g) ?? []).map(unquoted).reverse();
+
 export async function describe(session: Session, table: string): Promise<TableFacts> {
   const ask = (sql: string, ...values: (string | null)[]): Promise<string[][]> =>
     queryTexts(session, 'packed', { sql, parameters: values.map(textParameter) });
@@ -45,7 +49,7 @@ export async function describe(session: Session, table: string): Promise<TableFa
     if (isRepeatable === '0') indexes.set(index, isWhole && earlier ? [...earlier, name] : undefined);
   }
 
-  const [name, schema = null] = (table.match(/`(?:[^`]|``)+`|[^.]+/g) ?? []).map(unquoted).reverse();
+  const [name, schema = null] = nameParts(table);
   const [[, definition]] = await ask(`SHOW CREATE TABLE ${table}`);
   const isThisTable = (schemaColumn: string, nameColumn: string): string =>
     `${schemaColumn} = COALESCE(?, DATABASE()) AND ${nameColumn} = ?`;

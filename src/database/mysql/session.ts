@@ -19,10 +19,11 @@ import {
 import type { Parameter } from '../parameters.js';
 import { watchSilence } from '../silence.js';
 import { markFiller } from '../sql-text.js';
+import { dumpBinlog } from './binlog-dump.js';
 import { syntax } from './syntax.js';
 import { columnOf, type ColumnDefinition } from './types.js';
 
-interface Packet {
+export interface Packet {
   buffer: Buffer;
   offset: number;
   end: number;
@@ -79,6 +80,15 @@ export class MysqlSession implements Session {
   /** Runs a LOAD DATA LOCAL. Whatever file the server asks for, it gets `data`. */
   load(sql: string, data: Readable): Promise<Completion> {
     return this.#send(sql, undefined, data);
+  }
+
+  /** Gives `take` the binary log from a place to its present end, in pieces of whole events. */
+  dumpBinlog(file: string, offset: number, take: (piece: Buffer) => void): Promise<void> {
+    const stopWatching = watchSilence(this.#socket, this.#silenceMillis);
+    return new Promise<void>((resolve, reject) => {
+      const fail = (this.#fail = (error) => reject(databaseError(error)));
+      dumpBinlog(this.connection, file, offset, take, (error) => (error ? fail(error) : resolve()));
+    }).finally(stopWatching);
   }
 
   get flow(): Flow {

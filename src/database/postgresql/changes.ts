@@ -1,0 +1,116 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { rowDecoder } from '../cells.js';
+import { ChangesLost, type ChangeLog, type ChangeSource, type Key } from '../change-log.js';
+import { withDatabase } from '../database.js';
+import { textParameter } from '../parameters.js';
+import { askTexts } from '../raw-query.js';
+import { keyReader } from './pgoutput.js';
+
+const POLL_MILLIS = 50;
+
+const TABLE = `
+  SELECT c.oid, current_setting('wal_level'), relkind = 'r' AND NOT EXISTS (SELECT 1 FROM pg_inherits WHERE inhparent = c.oid),
+    relreplident IN ('d', 'f') OR EXISTS (SELECT 1 FROM pg_index WHERE indrelid = c.oid AND indisprimary AND indisreplident)
+  FROM pg_class c WHERE c.oid = ?::text::regclass`;
+
+const COLUMNS = `
+  SELECT attname, format_type(atttypid, atttypmod), attnum = ANY (indkey), attnum
+  FROM pg_attribute LEFT JOIN pg_index ON indrelid = attrelid AND indisprimary
+  WHERE attrelid = ?::text::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
+
+/** The row's id shows if the table has left the publication and joined it again. */
+const PUBLICATION = `
+  SELECT coalesce(r.oid, p.oid), pubinsert AND pubupdate AND pubdelete AND pubtruncate AND to_jsonb(t) ->> 'rowfilter' IS NULL
+  FROM pg_publication p
+  JOIN pg_publication_tables t USING (pubname)
+  JOIN pg_class c ON relname = tablename AND relnamespace = quote_ident(schemaname)::regnamespace
+  LEFT JOIN pg_publication_rel r ON prpubid = p.oid AND prrelid = c.oid
+  WHERE pubname = ? AND c.oid = ?::text::regclass`;
+
+/** Reads a logical replication slot through SQL, which leaves it where it is until `release`. */
+export async function openChangeLog(source: ChangeSource, publication: string): Promise<ChangeLog> {
+  const { database, table, name: slot, signal } = source;
+  const ask = askTexts(database);
+
+  const [[tableId, walLevel, isPlain, logsKey]] = await ask(TABLE, table);
+  if (walLevel !== 'logical') throw new Error(`The server's wal_level is "${walLevel}". It must be "logical".`);
+  if (isPlain !== 't') throw new Error(`${table} is a view, or has partitions or children. Name a plain table.`);
+  if (logsKey !== 't') throw new Error(`The REPLICA IDENTITY of ${table} must be DEFAULT or FULL.`);
+  const [[membership, isWhole] = []] = await ask(PUBLICATION, publication, table);
+  if (isWhole !== 't')
+    throw new Error(`The publication "${publication}" must exist and publish every change of ${table}, unfiltered.`);
+  const columns = await ask(COLUMNS, table);
+  const keys = columns.filter(([, , isKey]) => isKey === 't');
+  const keyColumns = keys.map(([name]) => name);
+
+  const openTransactions = async (): Promise<string[]> =>
+    (await ask("SELECT transactionid FROM pg_locks WHERE locktype = 'transactionid' AND granted")).flat();
+
+  /** A commit is in the log before queries see it, and for long if it waits for a standby. */
+  async function waitFor(transactions: ReadonlySet<string>): Promise<void> {
+    while (transactions.size && (await openTransactions()).some((id) => transactions.has(id)))
+      await sleep(POLL_MILLIS, undefined, { signal });
+  }
+
+  async function now(): Promise<{ lsn: string; open: Set<string> }> {
+    const [[lsn]] = await ask('SELECT pg_current_wal_flush_lsn()');
+    return { lsn, open: new Set(await openTransactions()) };
+  }
+
+  const slotQuery = (what: string): string =>
+    `SELECT ${what} FROM pg_replication_slots s WHERE slot_name = ? AND database = current_database()`;
+
+  const release: ChangeLog['release'] = async ({ lsn }) => {
+    const advance = `${slotQuery('pg_replication_slot_advance(slot_name, ?::pg_lsn)')} AND confirmed_flush_lsn < ?::pg_lsn`;
+    await ask(advance, String(lsn), slot, String(lsn));
+  };
+
+  return {
+    keyColumns,
+    shape: JSON.stringify([tableId, membership, columns]),
+    release,
+    lock: async () => (await ask('SELECT pg_try_advisory_lock(hashtext(?))', slot))[0][0] === 't',
+
+    async begin() {
+      await ask(slotQuery('pg_drop_replication_slot(slot_name)'), slot);
+      const [[lsn]] = await ask("SELECT lsn FROM pg_create_logical_replication_slot(?, 'pgoutput')", slot);
+      await waitFor((await now()).open);
+      return { lsn };
+    },
+
+    async read(from, take) {
+      const holdsAll = "confirmed_flush_lsn <= ?::pg_lsn AND to_jsonb(s) ->> 'wal_status' IS DISTINCT FROM 'lost'";
+      const [[isIntact] = []] = await ask(slotQuery(holdsAll), String(from.lsn), slot);
+      if (isIntact !== 't')
+        throw new ChangesLost(`The replication slot "${slot}" is gone, or no longer has the changes from ${from.lsn}.`);
+      await release(from);
+
+      const { lsn, open } = await now();
+      const sql = `SELECT xid::text, data
+        FROM pg_logical_slot_peek_binary_changes(?, ?::pg_lsn, NULL, 'proto_version', '1', 'publication_names', quote_ident(?))`;
+      const parameters = [slot, lsn, publication].map(textParameter);
+      const found: Key[] = [];
+      const readMessage = keyReader(Number(tableId), keyColumns, (key) => found.push(key));
+      await withDatabase(database.connection, signal, (log) =>
+        log.stream({ sql, parameters }, signal, async (described, pieces) => {
+          const decode = rowDecoder(log.format(described));
+          for await (const piece of pieces) {
+            const unseen = new Set<string>();
+            decode(piece, ([transaction, message]) => {
+              if (open.has(transaction as string)) unseen.add(transaction as string);
+              readMessage(message as Buffer);
+            });
+            await waitFor(unseen);
+            await take(found.splice(0));
+          }
+        }),
+      );
+      return { lsn };
+    },
+
+    list(wanted) {
+      const typed = (text: string, i: number): string => `${database.session.literal(text)}::${keys[i][1]}`;
+      return `VALUES ${wanted.map((key) => `(${key.map(typed).join()})`).join()}`;
+    },
+  };
+}

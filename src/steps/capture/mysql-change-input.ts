@@ -1,0 +1,16 @@
+import { openChangeLog } from '../../database/mysql/changes.js';
+import { defineStep } from '../../engine/define-step.js';
+import { captureSettings, startCapture, verifyCapture } from './shared/capture.js';
+import { sendChanges } from './shared/changed-rows.js';
+
+export default defineStep({
+  type: 'MySQLChangeInput',
+  summary: 'Puts out the rows of a MySQL or MariaDB table that have changed since the last run, by its binary log.',
+  differences: ['Kettle has no such step.'],
+  settings: captureSettings,
+  writes: () => true,
+  verify: verifyCapture,
+  start: ({ settings, step }) => startCapture(step, settings, 'MySQL', openChangeLog),
+  layout: () => undefined,
+  create: ({ settings, started, step }) => ({ run: () => sendChanges(step, settings, started) }),
+});

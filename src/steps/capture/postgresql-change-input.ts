@@ -1,0 +1,21 @@
+import { openChangeLog } from '../../database/postgresql/changes.js';
+import { defineStep } from '../../engine/define-step.js';
+import { expanded } from '../../engine/settings.js';
+import { captureSettings, startCapture, verifyCapture } from './shared/capture.js';
+import { sendChanges } from './shared/changed-rows.js';
+
+export default defineStep({
+  type: 'PostgreSQLChangeInput',
+  summary: 'Puts out the rows of a PostgreSQL table that have changed since the last run, by logical replication.',
+  differences: ['Kettle has no such step.'],
+  settings: {
+    ...captureSettings,
+    publication: expanded('publication', { default: 'samovar', about: 'A publication that has the table.' }),
+  },
+  writes: () => true,
+  verify: (settings) => verifyCapture(settings),
+  start: ({ settings, step }) =>
+    startCapture(step, settings, 'PostgreSQL', (source) => openChangeLog(source, settings.publication)),
+  layout: () => undefined,
+  create: ({ settings, started, step }) => ({ run: () => sendChanges(step, settings, started) }),
+});

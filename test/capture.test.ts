@@ -1,0 +1,271 @@
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { preview } from '../src/operations/preview.js';
+import { databaseKinds, useDatabases } from './support/databases.js';
+import { ktr, scratch } from './support/files.js';
+import { run } from './support/run.js';
+
+describe.each(databaseKinds)('%s', (kind) => {
+  const database = useDatabases(kind);
+  const isPostgres = kind === 'postgresql';
+  const only = (wanted) => (kind === wanted ? test : () => undefined);
+
+  /** A table t whose changes are read, and an empty copy of it. */
+  async function capturing(columns = 'id int PRIMARY KEY, v varchar(20)', rows = "(1, 'a'), (2, 'b')") {
+    const db = await database(`CREATE TABLE t (${columns}); CREATE TABLE copy (${columns});
+      ${rows && `INSERT INTO t VALUES ${rows};`} ${isPostgres ? 'CREATE PUBLICATION samovar FOR TABLE t' : 'DO 0'}`);
+    const input = {
+      ...{ name: 'changes', type: isPostgres ? 'PostgreSQLChangeInput' : 'MySQLChangeInput', connection: 'db' },
+      ...{ table: 't', capture_name: db.name, position_connection: 'db' },
+    };
+    const source = (after = [], changes = {}, info = {}) =>
+      ktr([{ ...input, ...changes }, ...after], { connection: db.connection(), info });
+    const read = async (changes = {}, options = {}) => {
+      const { ok, log, rows: seen } = await run(source([], changes), options);
+      expect(ok, log).toBe(true);
+      return seen.changes;
+    };
+    const failure = async (changes = {}) => {
+      const { ok, log } = await run(source([], changes));
+      expect(ok).toBe(false);
+      return log;
+    };
+    const position = async () => (await db.sql('SELECT state FROM samovar_positions'))[0][0];
+    return { ...db, source, read, failure, position };
+  }
+
+  const apply = {
+    ...{ name: 'apply', type: 'SynchronizeAfterMerge', connection: 'db', commit: 100 },
+    ...{ operation_order_field: 'flagfield', order_insert: 'new', order_update: 'changed', order_delete: 'deleted' },
+    lookup: { table: 'copy', key: { name: 'id', field: 'id', condition: '=' }, value: [{ name: 'id' }, { name: 'v' }] },
+  };
+  const once = { replace_rows: false };
+  const sorted = (rows) => rows.map((row) => JSON.stringify(row)).sort();
+
+  test('loads, follows inserts, updates, key changes and deletes, and takes a replay', async () => {
+    const db = await capturing();
+    const sync = async () => {
+      const { ok, log, counters } = await run(db.source([apply]));
+      expect(ok, log).toBe(true);
+      expect(await db.sql('SELECT * FROM copy ORDER BY id')).toEqual(await db.sql('SELECT * FROM t ORDER BY id'));
+      return counters.changes.written;
+    };
+    expect([await sync(), await sync()]).toEqual([4, 0]);
+    await db.sql(`INSERT INTO t VALUES (3, 'c'), (4, 'd'); UPDATE t SET id = 5 WHERE id = 1; DELETE FROM t WHERE id = 2;
+      ${isPostgres ? '' : 'FLUSH BINARY LOGS;'} UPDATE t SET v = NULL WHERE id = 3`);
+    await db.sql("BEGIN; INSERT INTO t VALUES (9, 'undone'); ROLLBACK");
+    const before = await db.position();
+    const abort = { name: 'abort', type: 'Abort', row_threshold: 7, abort_option: 'ABORT' };
+    await run(db.source([apply, abort]));
+    expect(await db.position()).toBe(before);
+    expect([await sync(), await sync()]).toEqual([8, 0]);
+  });
+
+  test('without replace_rows each key comes once, and without initial_load only changes come', async () => {
+    const db = await capturing();
+    expect(await db.read({ initial_load: false })).toEqual([]);
+    await db.sql("UPDATE t SET v = 'x' WHERE id = 1; UPDATE t SET v = 'y' WHERE id = 1; DELETE FROM t WHERE id = 2");
+    expect(await db.read(once)).toEqual([
+      ['2', null, 'deleted'],
+      ['1', 'y', 'changed'],
+    ]);
+  });
+
+  test('a load that failed is done again, with the deletes since it began', async () => {
+    const db = await capturing();
+    await run(db.source([{ name: 'abort', type: 'Abort', abort_option: 'ABORT_WITH_ERROR' }]));
+    await db.sql('DELETE FROM t WHERE id = 1');
+    expect(await db.read(once)).toEqual([
+      ['1', null, 'deleted'],
+      ['2', 'b', 'changed'],
+    ]);
+  });
+
+  test('values and keys of every kind are those of Table input', async () => {
+    const others = isPostgres
+      ? ['f real', 'z timestamptz', 'j jsonb', 'm int[]', 'long text']
+      : [
+          'f float',
+          'z timestamp(3) NULL',
+          'j json',
+          "m set('a','b')",
+          "e enum('x,y')",
+          'd double',
+          'bits bit(9)',
+        ].concat(['tm time(1)', 'y year', 'wide char(200)', 'big mediumtext']);
+    const values = isPostgres
+      ? "0.1, '2024-10-27 00:30:00.5+00', '[1]', '{1}', (SELECT string_agg(md5(n::text), '') FROM generate_series(1, 999) n)"
+      : "0.1, '2024-07-01 10:00:00.5', '[1]', 'a,b', 'x,y', 1e300, 257, '10:00:00.5', 2024, 'w', repeat('x', 70000)";
+    const types = isPostgres
+      ? ['bigint', 'numeric(30,12)', 'varchar(9)', 'date', 'timestamp', 'bytea', 'char(2)']
+      : [
+          'bigint unsigned',
+          'decimal(30,12)',
+          'varchar(9)',
+          'date',
+          'datetime(6)',
+          'binary(3)',
+          'char(2) CHARSET latin1',
+        ];
+    const columns = [...others, 'n int', ...types.map((type, i) => `k${i} ${type}`), 'k7 smallint'];
+    const db = await capturing(`${columns.join()}, PRIMARY KEY (k0, k1, k2, k3, k4, k5, k6, k7)`, '');
+    const options = { properties: { 'user.timezone': 'Europe/Berlin' } };
+    const [most, bytes] = isPostgres ? ['9223372036854775807', "'\\x00ff00'"] : ['18446744073709551615', "x'00ff00'"];
+    await db.read();
+    await db.sql(`INSERT INTO t VALUES
+      (${values}, 1, ${most}, -123456789012345678.000000000001, 'o''k?🍵', '2024-02-29', '2024-12-31 23:59:59.999999', ${bytes}, 'é€', -2),
+      (${values}, 1, 0, 0.5, 'x', '1999-01-01', '1970-01-01 00:00:00', ${bytes}, 'ab', 3)`);
+    await db.read();
+    await db.sql('UPDATE t SET n = 2');
+    const query = { name: 'read', type: 'TableInput', connection: 'db', sql: 'SELECT * FROM t' };
+    const { rows } = await run(ktr([query], { connection: db.connection() }), options);
+    expect(sorted(await db.read(once, options))).toEqual(sorted(rows.read.map((row) => [...row, 'changed'])));
+    await db.sql('DELETE FROM t');
+    const keys = rows.read.map((row) => [...row.map((value, i) => (i > others.length ? value : null)), 'deleted']);
+    expect(sorted(await db.read(once, options))).toEqual(sorted(keys));
+  });
+
+  test('follows more keys than a batch holds', async () => {
+    const db = await capturing(
+      `id int, v varchar(20) ${isPostgres ? '' : 'COLLATE latin1_bin'}, d date DEFAULT '2024-01-01', PRIMARY KEY (id, v, d)`,
+      '',
+    );
+    await db.read();
+    await db.sql(`INSERT INTO t (id, v) VALUES ${Array.from({ length: 12_000 }, (_, i) => `(${i}, 'é${i}')`).join()}`);
+    expect((await run(db.source([apply]), { watch: false })).ok).toBe(true);
+    expect(await db.sql('SELECT count(*), sum(id) FROM copy')).toEqual([['12000', '71994000']]);
+  });
+
+  test('follows a key change whichever columns are logged', async () => {
+    const db = await capturing();
+    await db.sql(isPostgres ? 'ALTER TABLE t REPLICA IDENTITY FULL' : "SET binlog_row_image = 'MINIMAL'");
+    await db.read();
+    await db.sql("UPDATE t SET id = 3 WHERE id = 1; UPDATE t SET v = 'x' WHERE id = 2");
+    expect(sorted(await db.read(once))).toEqual(['["1",null,"deleted"]', '["2","x","changed"]', '["3","a","changed"]']);
+  });
+
+  test('a transaction that is open during a run comes in the next', async () => {
+    const db = await capturing();
+    await db.read();
+    const other = await db.session();
+    await other("BEGIN; INSERT INTO t VALUES (3, 'late')");
+    await db.sql("INSERT INTO t VALUES (4, 'early')");
+    expect(await db.read(once)).toEqual([['4', 'early', 'changed']]);
+    await other('COMMIT');
+    expect(await db.read(once)).toEqual([['3', 'late', 'changed']]);
+  });
+
+  test('a stopped run and a preview leave the position alone', async () => {
+    const db = await capturing();
+    await db.read();
+    await db.sql('DELETE FROM t');
+    const before = await db.position();
+    const stop = new AbortController();
+    const runStarted = (started) => started.copiesOf('apply')[0].onClose(() => stop.abort());
+    await run(db.source([apply]), { signal: stop.signal, observers: [{ runStarted }] });
+    await preview(path.join(scratch({ 'a.ktr': db.source() }), 'a.ktr'), 'changes', { limit: 10 });
+    expect(await db.position()).toBe(before);
+  });
+
+  only('postgresql')('with unique connections, a commit that fails leaves the position alone', async () => {
+    const db = await capturing();
+    await db.read();
+    await db.sql("ALTER TABLE copy ADD UNIQUE (v) DEFERRABLE INITIALLY DEFERRED; UPDATE t SET v = 'same'");
+    const before = await db.position();
+    expect((await run(db.source([apply], {}, { unique_connections: true }))).log).toContain('duplicate key');
+    expect(await db.position()).toBe(before);
+  });
+
+  test('opens a position of version 1, and refuses a later or a damaged one', async () => {
+    const db = await capturing();
+    await db.read();
+    const { shape, mark } = JSON.parse(await db.position());
+    const place = isPostgres
+      ? `"lsn":"${mark.lsn}"`
+      : `"file":"${mark.file}","offset":${mark.offset},"created":${mark.created}`;
+    const store = (state) => db.sql(`UPDATE samovar_positions SET state = '${state}'`);
+    await store(`{"version":2,"place":"elsewhere"}`);
+    expect(await db.failure()).toContain('has format version 2, and this release reads up to 1');
+    await store('{');
+    expect(await db.failure()).toContain('is damaged');
+    await store(`{"version":1,"mark":{${place}},"shape":"${shape}","isLoaded":true}`);
+    await db.sql('DELETE FROM t WHERE id = 1');
+    expect(await db.read()).toEqual([['1', null, 'deleted']]);
+  });
+
+  const losses = isPostgres
+    ? [
+        ['TRUNCATE t', 'was truncated'],
+        [
+          'SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database()',
+          'is gone',
+        ],
+        ['ALTER PUBLICATION samovar DROP TABLE t; ALTER PUBLICATION samovar ADD TABLE t', 'altered or replaced'],
+      ]
+    : [
+        ['/* nightly */ TRUNCATE TABLE `t`', 'a statement (TRUNCATE)'],
+        ['RENAME TABLE t TO gone, copy TO t', 'a statement (RENAME)'],
+        ["SET binlog_format = 'STATEMENT'; DELETE FROM t; SET binlog_format = 'ROW'", 'a statement (DELETE)'],
+        ["XA START 'x'; DELETE FROM t; XA END 'x'; XA PREPARE 'x'; XA COMMIT 'x'", 'an XA transaction'],
+        ['FLUSH BINARY LOGS; RESET MASTER', /has been (purged|reset)/],
+      ];
+  test.each([...losses, ['ALTER TABLE t ADD w int DEFAULT 1', 'altered or replaced']])(
+    'fails after %s, until it is started over',
+    async (sql, cause) => {
+      const db = await capturing();
+      await db.read();
+      await db.sql(sql);
+      const log = await db.failure();
+      expect(log).toMatch(cause);
+      expect(log).toContain(`delete the row "${db.name}" of samovar_positions`);
+      await db.sql("DELETE FROM samovar_positions; INSERT INTO t (id, v) VALUES (7, 'again')");
+      expect(await db.read(once)).toHaveLength((await db.sql('SELECT * FROM t')).length);
+    },
+  );
+
+  only('mysql')('fails once its binary log is purged', async () => {
+    const db = await capturing();
+    await db.read();
+    await db.sql('FLUSH BINARY LOGS');
+    const [newest] = (await db.sql('SHOW BINARY LOGS')).at(-1);
+    const purge = async () => (await db.sql(`PURGE BINARY LOGS TO '${newest}'`), db.sql('SHOW BINARY LOGS'));
+    await expect.poll(purge, { timeout: 20_000 }).toHaveLength(1);
+    expect(await db.failure()).toContain('has been purged');
+  });
+
+  test('statements about other tables do not disturb it', async () => {
+    const db = await capturing();
+    await db.read();
+    await db.sql(`TRUNCATE copy; ALTER TABLE copy ADD FOREIGN KEY (id) REFERENCES t (id); INSERT INTO copy VALUES (1, 'z');
+      DROP TABLE copy; CREATE INDEX i ON t (v); CREATE SCHEMA other; CREATE TABLE other.t (a int);
+      INSERT INTO other.t VALUES (1); TRUNCATE other.t; DROP TABLE other.t`);
+    expect(await db.read()).toEqual([]);
+  });
+
+  test('refuses a table or server whose log would leave changes out', async () => {
+    const db = await capturing('id int, v varchar(20)');
+    expect(await db.failure()).toContain('has no primary key');
+    const refusals = isPostgres
+      ? [
+          ["ALTER PUBLICATION samovar SET (publish = 'insert')", 'publish every change'],
+          ['ALTER TABLE t REPLICA IDENTITY NOTHING', 'REPLICA IDENTITY'],
+          ['CREATE TABLE child () INHERITS (t)', 'has partitions or children'],
+        ]
+      : [
+          ['ALTER TABLE t ADD f float PRIMARY KEY AUTO_INCREMENT', 'The key column "f"'],
+          [
+            'CREATE TABLE p (id int PRIMARY KEY); DELETE FROM t; ALTER TABLE t ADD FOREIGN KEY (id) REFERENCES p (id) ON DELETE CASCADE',
+            'CASCADE',
+          ],
+          ["SET GLOBAL binlog_format = 'MIXED'", 'binlog_format is MIXED'],
+        ];
+    try {
+      for (const [sql, cause] of refusals) {
+        await db.sql(sql);
+        expect(await db.failure()).toContain(cause);
+      }
+    } finally {
+      if (!isPostgres) await db.sql("SET GLOBAL binlog_format = 'ROW'");
+    }
+  });
+});
