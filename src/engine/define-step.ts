@@ -65,6 +65,8 @@ export interface StepDefinition<
   writes?(settings: SettingsOf<S>): boolean;
   /** It reaches past files and databases, which a test must allow. */
   reaches?: Reach;
+  /** For a step that does so only under some settings. */
+  reachesIf?(settings: SettingsOf<S>): boolean;
 
   /** The code that a row gets on the error hop when its handler throws. Without one, that fails the step. */
   errorCode?: string;

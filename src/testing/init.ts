@@ -32,11 +32,12 @@ function leavesProject(inspected: InspectedNode, project: string): boolean {
     if (isWindowsPath(name) || referencesIn(name).length || /^(?!file:)\w\w+:/.test(name)) return true;
     return /^(\/|file:)/.test(name) && !isWithin(resolvePath(name), project);
   };
+  const { type } = inspected;
   const usesDatabase = valuesOfKind<ConnectionDefinition>(inspected, 'connection').length > 0;
   return (
     !inspected.settings ||
     usesDatabase ||
-    Boolean(inspected.type?.reaches) ||
+    Boolean(type?.reaches && (!('reachesIf' in type) || type.reachesIf?.(inspected.settings))) ||
     valuesOfKind<string>(inspected, 'path').some(isOutside)
   );
 }

@@ -1,5 +1,5 @@
 import { defineEntry } from '../engine/define-entry.js';
-import type { Reach } from '../engine/define-step.js';
+import type { StepDefinition } from '../engine/define-step.js';
 import type { Runtime } from '../engine/execution.js';
 import type { NodeDefinition } from '../model/definition.js';
 import { recorder } from '../operations/recorder.js';
@@ -9,9 +9,14 @@ import type { Test } from './test-file.js';
 
 /** Puts a test's rows, recorders and fixed outcomes in place of the steps and entries of those names, in every file. */
 export function installStandIns(runtime: Runtime, test: Test, inputs: Map<string, Rows>): void {
-  function allowed<T extends { reaches?: Reach }>(real: T, { name }: NodeDefinition, key: string): T {
+  function allowed<T extends Pick<StepDefinition, 'reaches' | 'reachesIf' | 'verify'>>(
+    real: T,
+    { name }: NodeDefinition,
+    key: string,
+  ): T {
     if (!real.reaches || test.allow[real.reaches]) return real;
-    const refuse = (): never => {
+    const refuse: StepDefinition['verify'] = (settings) => {
+      if (real.reachesIf?.(settings) === false) return real.verify?.(settings);
       throw new Error(
         `The test may not let "${name}" use ${real.reaches === 'network' ? 'the network' : 'other programs'}. List it under \`${key}\`, or set \`allow.${real.reaches}\`.`,
       );
