@@ -1,0 +1,60 @@
+import { existsSync } from 'node:fs';
+import { defineEntry } from '../../engine/define-entry.js';
+import { choice, expanded, flag, list, path } from '../../engine/settings.js';
+import { inputFile, readWhole } from '../../files/input-file.js';
+import { writeWhole } from '../../files/output-file.js';
+import { resolvePath } from '../../files/paths.js';
+import { loadStylesheet } from '../../files/xml/stylesheet.js';
+import { charsetNamed } from '../../values/charset.js';
+import { dateFormatter } from '../../values/date-format.js';
+import { platform } from '../../values/platform.js';
+import { Tally } from '../files/shared/tally.js';
+import { textsOfRow } from '../shared/result-row.js';
+
+export default defineEntry({
+  type: 'XSLT',
+  summary: 'Transforms an XML file with a stylesheet. It needs the optional package xslt-processor.',
+  differences: ['Java extension functions are not available, and indentation may differ.'],
+  settings: {
+    source: path('xmlfilename'),
+    stylesheet: path('xslfilename'),
+    target: path('outputfilename'),
+    usesResultRows: flag('filenamesfromprevious'),
+    ifExists: choice('iffileexists', ['0', '1', '2', '-1'], {
+      default: '-1',
+      otherwise: '-1',
+      about: '0 adds the time to the name, 1 does nothing, 2 fails and -1 overwrites.',
+    }),
+    addsToResult: flag('addfiletoresult'),
+    parameters: list('parameters/parameter', { name: expanded('name'), value: expanded('field') }),
+    properties: list('outputproperties/outputproperty', { name: expanded('name'), value: expanded('value') }),
+  },
+  async run(context) {
+    const { settings, result, addResultFile } = context;
+    const tally = new Tally(context);
+    const jobs = settings.usesResultRows
+      ? result.rows.map(textsOfRow)
+      : [[settings.source, settings.stylesheet, settings.target]];
+    await tally.each(jobs, async ([source, file, name]) => {
+      if (!source || !file || !name)
+        throw new Error('The XML file, the stylesheet and the output file must all be named.');
+      const xml = await readWhole(await inputFile(source));
+      const stylesheet = await loadStylesheet({ file }, settings.properties);
+      let target = resolvePath(name);
+      const rule = existsSync(target) && settings.ifExists;
+      if (rule === '2') throw new Error(`${target} exists already.`);
+      if (rule === '0')
+        target = target.replace(/(\.[^./]{3})?$/, `${dateFormatter('_ddMMyyyy_HHmmssSSS')(platform.now())}$1`);
+      if (rule !== '1') {
+        writeWhole(
+          target,
+          charsetNamed(stylesheet.encoding).encode(await stylesheet.transform(xml, settings.parameters)),
+        );
+        if (settings.addsToResult) addResultFile(target);
+      }
+      tally.done++;
+    });
+    result.counters.written = tally.done;
+    return tally.outcome();
+  },
+});

@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { defineStep } from '../../engine/define-step.js';
+import { expanded, flag, group, integer, list, onlyIf, path, secret, text } from '../../engine/settings.js';
+import { requireFolder } from '../../files/output-file.js';
+import { resolvePath } from '../../files/paths.js';
+import { isDateType, isNumericType, type ValueType } from '../../values/value.js';
+import { injectable } from '../shared/field-settings.js';
+import { outputName, outputNameSettings } from '../shared/output-name.js';
+import { headerLookOf, lookSettings, rowLookOf } from './shared/excel/looks.js';
+import { openEditor } from './shared/excel/open-editor.js';
+import {
+  cellWriter,
+  excelDateFormat,
+  requireSheetName,
+  SheetTable,
+  workbookWriter,
+} from './shared/excel/sheet-output.js';
+
+const USUAL_HEIGHT = 255;
+
+function formatOf(type: ValueType, mask = ''): string | undefined {
+  if (isDateType(type)) return excelDateFormat(mask || 'M/d/yy H:mm');
+  return isNumericType(type) ? mask.replace('E0', 'E+0') || '###,###.00' : undefined;
+}
+
+export default defineStep({
+  type: 'ExcelOutput',
+  summary: 'Writes rows to an .xls workbook.',
+  differences: ['A Timestamp is written as a date, not as text.'],
+  settings: {
+    file: group('file', {
+      ...injectable(outputNameSettings, {
+        name: 'FILENAME',
+        extension: 'EXTENSION',
+        addsCopyNumber: 'STEP_NR_IN_FILENAME',
+        addsDate: 'DATE_IN_FILENAME',
+        addsTime: 'TIME_IN_FILENAME',
+        usesTimeMask: 'DATE_FORMAT_SPECIFIED',
+        timeMask: 'DATE_FORMAT',
+      }),
+      waitsForRow: flag('do_not_open_newfile_init', { inject: 'DONT_OPEN_NEW_FILE' }),
+      createsFolder: flag('create_parent_folder', { inject: 'CREATE_PARENT_FOLDER' }),
+      splitEvery: integer('splitevery', { default: 0, inject: 'SPLIT_EVERY' }),
+      sheet: expanded('sheetname', { default: 'Sheet1', inject: 'SHEET_NAME' }),
+      fitsColumns: flag('autosizecolums', { inject: 'AUTOSIZE_COLUMNS' }),
+      nullIsBlank: flag('nullisblank', { inject: 'NULL_AS_BLANK' }),
+      password: onlyIf(flag('protect_sheet', { inject: 'PROTECT' }), secret('password', { inject: 'PASSWORD' })),
+    }),
+    template: onlyIf(
+      flag('template/enabled', { inject: 'TEMPLATE' }),
+      path('template/filename', { inject: 'TEMPLATE_FILENAME' }),
+    ),
+    hasHeader: flag('header', { inject: 'HEADER_ENABLED' }),
+    hasFooter: flag('footer', { inject: 'FOOTER_ENABLED' }),
+    appends: flag('append', { inject: 'APPEND' }),
+    addsToResult: flag('add_to_result_filenames', { default: true, inject: 'FILENAME_TO_RESULT' }),
+    fields: list('fields/field', {
+      name: text('name', { inject: 'NAME' }),
+      mask: text('format', { inject: 'FORMAT' }),
+    }),
+    ...lookSettings,
+  },
+  writes: () => true,
+  create({ settings, input, step }) {
+    const { file, template, headerLook } = settings;
+    const fields = settings.fields.length ? settings.fields : input.names.map((name) => ({ name, mask: '' }));
+    const isFull = (rows: number): boolean => file.splitEvery > 0 && rows % file.splitEvery === 0;
+    const ifNull = file.nullIsBlank ? null : '';
+
+    return workbookWriter(step, { ...file, isFull }, async (split, hasRows) => {
+      requireSheetName(file.sheet);
+      const columns = hasRows ? fields.map(({ name }) => input.find(name)) : [];
+      const target = resolvePath(outputName(file, step, file.splitEvery > 0 ? split : undefined));
+      requireFolder(target, file.createsFolder);
+      const reusesFile = settings.appends && existsSync(target);
+      const base = reusesFile ? target : template && resolvePath(template);
+      const editor = await openEditor(false, base, {
+        name: file.sheet,
+        template: template ? true : undefined,
+        password: file.password,
+      });
+      if (settings.addsToResult) step.addResultFile(target);
+
+      const table = new SheetTable(target, editor, editor.rowCount, 0, file.fitsColumns);
+      const titleStyle = editor.style(undefined, headerLookOf(headerLook));
+      const writeTitles = (height?: number): void =>
+        table.write(
+          fields.map(({ name }) => name),
+          fields.map(() => titleStyle),
+          height,
+        );
+      if (settings.hasHeader && hasRows && !(reusesFile && editor.isReused))
+        writeTitles(headerLook.height > 0 && headerLook.height !== USUAL_HEIGHT ? headerLook.height : undefined);
+
+      const styles = columns.map(
+        ({ field }, i) =>
+          (template ? editor.columnStyle?.(i) : undefined) ??
+          editor.style(undefined, { ...rowLookOf(settings.rowLook), format: formatOf(field.type, fields[i].mask) }),
+      );
+      const writers = columns.map((column) => cellWriter(column, false));
+      return {
+        table,
+        write: (row) =>
+          table.write(
+            writers.map((write) => write(row) ?? ifNull),
+            styles,
+          ),
+        finish() {
+          if (settings.hasFooter) writeTitles();
+          return table.save({ keepsStyles: false });
+        },
+      };
+    });
+  },
+});

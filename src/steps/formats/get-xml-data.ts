@@ -1,0 +1,149 @@
+import { buffer } from 'node:stream/consumers';
+import { Readable } from 'node:stream';
+import type { XmlDocument, XmlNode } from 'libxml2-wasm';
+import { defineStep } from '../../engine/define-step.js';
+import { choice, expanded, fieldName, flag, list, text } from '../../engine/settings.js';
+import { folderOf } from '../../files/input-file.js';
+import { parseXml } from '../../files/xml/document.js';
+import { namedSchema, Schemas } from '../../files/xml/schemas.js';
+import { messageOf } from '../../model/errors.js';
+import { Layout } from '../../values/layout.js';
+import { parser } from '../../values/parse.js';
+import { platform } from '../../values/platform.js';
+import { trim } from '../../values/text.js';
+import type { Row } from '../../values/value.js';
+import {
+  documentFields,
+  documentSettings,
+  documentsOf,
+  documentValues,
+  readingFile,
+  readsUrls,
+  type Document,
+} from './shared/documents.js';
+import { readField, readFieldSettings } from './shared/read-fields.js';
+import { nodeText } from './shared/xml/nodes.js';
+import { prunedDocuments, xmlTexts } from './shared/xml/pruning.js';
+import { xpathLiteral, XPaths } from './shared/xml/xpath.js';
+
+const absolute = (path: string): string => (path.startsWith('/') ? path : `/${path}`);
+
+export default defineStep({
+  type: 'getXMLData',
+  summary: 'Reads rows from XML files or fields: one for each node at a path, with an XPath for each field.',
+  differences: [
+    '`text()` gives the whole text, also across entities and CDATA sections.',
+    'A document that declares an external entity is an error, and an external DTD is never read.',
+    'Every token in a path is replaced, and its value stays text whatever quotes it holds.',
+    'A single node gives its CDATA sections as escaped text.',
+  ],
+  settings: {
+    ...documentSettings,
+    sourceField: fieldName('XmlField'),
+    encoding: text('encoding'),
+    loopPath: expanded('loopxpath'),
+    prunePath: expanded('prunePath', { about: 'Streams a file, one element at this path at a time.' }),
+    knowsNamespaces: flag('namespaceaware'),
+    ignoresComments: flag('ignorecomments'),
+    validates: flag('validating'),
+    usesTokens: flag('usetoken', { about: '`@_name-` in a path stands for the value of an earlier field.' }),
+    fields: list('fields/field', {
+      ...readFieldSettings,
+      path: expanded('xpath'),
+      kind: choice('element_type', ['node', 'attribute', 'attribut'], { otherwise: 'node' }),
+      result: choice('result_type', ['valueof', 'singlenode'], { otherwise: 'valueof' }),
+    }),
+  },
+  reaches: 'network',
+  reachesIf: readsUrls,
+  rejectsOutput: true,
+  start({ settings }) {
+    if (!settings.loopPath) throw new Error('The loop XPath is empty.');
+  },
+  layout: ({ settings, input }) =>
+    (settings.isInField ? input : Layout.empty).add(...settings.fields.map(readField), ...documentFields(settings)),
+  create({ settings, step }) {
+    const { fields, encoding, limit, validates } = settings;
+    const [paths, schemas] = [new XPaths(settings.knowsNamespaces), new Schemas()];
+    step.onClose(() => [paths, schemas].forEach((each) => each.dispose()));
+    const missing = platform.isOn('KETTLE_XML_MISSING_TAG_YIELDS_NULL_VALUE') ? null : '';
+    const prunePath = settings.isInField ? '' : settings.prunePath.trim();
+    const loopPath = absolute(settings.loopPath);
+    let previous: Row | undefined;
+
+    const withTokens = (path: string, values: Row): string =>
+      path.replace(/@_([^-]*)-/g, (_, name: string) => {
+        const index = fields.findIndex((each) => each.name.toLowerCase() === name.toLowerCase());
+        return index < 0 ? name : xpathLiteral(String(values[index] ?? null));
+      });
+
+    const readers = fields.map((each, i) => {
+      const parse = parser(readField(each));
+      const written = each.kind === 'node' ? each.path : each.path.replace(/(^|\/)(?!@)([^/]*)$/, '$1@$2');
+      const givesString = each.result === 'valueof' && missing === '';
+      const path = givesString ? `string(${written})` : written;
+      const hasTokens = settings.usesTokens && path.includes('@_');
+      const textOf = (found: XmlNode | undefined): string | null =>
+        !found ? missing : each.result === 'valueof' ? found.content : nodeText(found);
+      return (node: XmlNode, values: Row) => {
+        const found = node.eval(paths.of(hasTokens ? withTokens(path, values) : path));
+        const value = Array.isArray(found) ? textOf(found[0]) : String(found);
+        const trimmed = value && trim(value, each.trim);
+        return !trimmed && each.repeats && previous ? previous[i] : trimmed === null ? null : parse(trimmed);
+      };
+    });
+
+    function put(node: XmlNode, row: Row, complete: (row: Row, rowNumber: number) => Row): void {
+      const values: Row = [];
+      try {
+        for (const read of readers) values.push(read(node, values));
+      } catch (error) {
+        if (!step.hasErrorHop)
+          throw new Error(
+            `${prunePath ? `Row ${step.counters.input + 1}` : `Line ${node.line}`}: ${messageOf(error)}`,
+            { cause: error },
+          );
+        return step.reject(row.concat(values), { description: messageOf(error), code: 'GetXMLData001' });
+      }
+      previous = values;
+      step.put(complete(row.concat(values), ++step.counters.input));
+    }
+
+    function validate(tree: XmlDocument, source: string | Buffer, { file }: Document): void {
+      const schema = namedSchema(tree, file && folderOf(file));
+      if (schema) schemas.validate(tree, schema);
+      else parseXml(source, { encoding, validatesDtd: true }).dispose();
+    }
+
+    /** Gives false once the limit is reached. */
+    async function read(document: Document): Promise<boolean> {
+      const complete = documentValues(settings, document);
+      const sources = prunePath
+        ? prunedDocuments(xmlTexts(document.chunks, encoding), prunePath)
+        : [document.text ?? (await buffer(Readable.from(document.chunks())))];
+      for await (const source of sources) {
+        const tree = parseXml(source, { encoding });
+        try {
+          if (validates) validate(tree, source, document);
+          if (settings.ignoresComments) for (const comment of tree.find('//comment()')) comment.remove();
+          for (const node of tree.find(paths.of(loopPath))) {
+            put(node, document.row, complete);
+            if (limit > 0 && step.counters.input === limit) return false;
+            if (step.isFull) await step.flush();
+          }
+        } finally {
+          tree.dispose();
+        }
+      }
+      return true;
+    }
+
+    return {
+      async run() {
+        for await (const document of documentsOf(settings, step)) {
+          if (!(await readingFile(document.file, read(document)))) return;
+        }
+      },
+    };
+  },
+});

@@ -1,0 +1,192 @@
+import { defineStep } from '../../engine/define-step.js';
+import { expanded, fieldName, flag, list, onlyIf, text, type Setting } from '../../engine/settings.js';
+import { messageOf } from '../../model/errors.js';
+import { textAt } from '../../model/xml.js';
+import { Decimal } from '../../values/decimal.js';
+import type { Field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import { cellParser } from '../../values/parse.js';
+import { isYes, platform } from '../../values/platform.js';
+import type { Row, Value } from '../../values/value.js';
+import { injectable } from '../shared/field-settings.js';
+import { fileList } from '../shared/input-files.js';
+import {
+  documentFields,
+  documentSettings,
+  documentsOf,
+  documentValues,
+  faultIn,
+  readsUrls,
+  type Document,
+} from './shared/documents.js';
+import { readingPlan, readItems } from './shared/json/items.js';
+import { Matches } from './shared/json/matches.js';
+import { parsePath } from './shared/json/path.js';
+import { JsonNumber, jsonText, type Json } from './shared/json/value.js';
+import { readField, readFieldSettings } from './shared/read-fields.js';
+import { textsOf } from './shared/texts.js';
+
+/** Elsewhere `$[41]` is a character's code. Here it is an index. */
+const pathSetting: Setting<string> = {
+  ...expanded('path'),
+  read: (node, { variables }) =>
+    textAt(node, 'path')
+      .split('$[')
+      .map((part) => variables.expand(part))
+      .join('$['),
+};
+
+function valueReader(field: Field): (value: Json) => Value {
+  const parse = cellParser(field, { trim: field.trim });
+  // A JSON number's point is a point, whatever symbols the field has for text.
+  const parsePlain = cellParser({ ...field, decimal: '.', grouping: ',' });
+  const { type } = field;
+  return (value) => {
+    if (typeof value === 'string' || value === null) return parse(value);
+    if (typeof value === 'number' || value instanceof JsonNumber) {
+      if (type === 'Number') return typeof value === 'number' ? value : Number(value.source);
+      if (type === 'Integer') return typeof value === 'number' ? value : parsePlain(value.toString());
+      if (type === 'BigNumber') return Decimal.parse(value.toString()) ?? parsePlain(value.toString());
+    }
+    return parse(jsonText(value));
+  };
+}
+
+export default defineStep({
+  type: 'JsonInput',
+  summary: 'Reads rows from JSON files or fields, with a JSONPath for each field.',
+  differences: [
+    'An empty file that is ignored gives no row.',
+    'Text after the document and values without quotes are errors.',
+    "A JSON number is read as it is written, whatever the field's decimal symbol.",
+    'A long list is streamed, so without an error hop rows may come out before a later fault fails the step.',
+  ],
+  settings: injectable(
+    {
+      ...documentSettings,
+      sourceField: fieldName('valueField'),
+      removesSource: flag('removeSourceField'),
+      ignoresMissing: flag('ignoreMissingPath'),
+      leafIsNull: flag('defaultPathLeafToNull', { default: true }),
+      includesNulls: text('includeNulls', { about: 'Keeps rows in which every path finds null.' }),
+      fields: list(
+        'fields/field',
+        injectable(
+          { ...readFieldSettings, path: pathSetting },
+          {
+            name: 'FIELD_NAME',
+            path: 'FIELD_PATH',
+            type: 'FIELD_TYPE',
+            mask: 'FIELD_FORMAT',
+            length: 'FIELD_LENGTH',
+            precision: 'FIELD_PRECISION',
+            currency: 'FIELD_CURRENCY',
+            decimal: 'FIELD_DECIMAL',
+            grouping: 'FIELD_GROUP',
+            trim: 'FIELD_TRIM_TYPE',
+            repeats: 'FIELD_REPEAT',
+          },
+        ),
+      ),
+      files: fileList({
+        name: 'FILENAME',
+        wildcard: 'FILEMASK',
+        exclusion: 'EXCLUDE_FILEMASK',
+        isRequired: 'FILE_REQUIRED',
+        includesSubfolders: 'INCLUDE_SUBFOLDERS',
+      }),
+      fileNameField: onlyIf(
+        flag('include', { inject: 'FILE_NAME_OUTPUT' }),
+        expanded('include_field', { inject: 'FILE_NAME_FIELDNAME' }),
+      ),
+      rowNumberField: onlyIf(
+        flag('rownum', { inject: 'ROW_NUMBER_OUTPUT' }),
+        expanded('rownum_field', { inject: 'ROW_NUMBER_FIELDNAME' }),
+      ),
+    },
+    {
+      limit: 'ROW_LIMIT',
+      sourceField: 'SOURCE_FIELD_NAME',
+      isInField: 'SOURCE_IN_FIELD',
+      isFileName: 'SOURCE_FIELD_IS_FILENAME',
+      addsToResult: 'ADD_RESULT_FILE',
+      skipsEmpty: 'IGNORE_EMPTY_FILE',
+      allowsNoFiles: 'DO_NOT_FAIL_IF_NO_FILE',
+      ignoresMissing: 'IGNORE_MISSING_PATH',
+      isUrl: 'READ_SOURCE_AS_URL',
+      removesSource: 'REMOVE_SOURCE_FIELDS',
+    },
+  ),
+  reaches: 'network',
+  reachesIf: readsUrls,
+  verify({ fields }) {
+    for (const { path } of fields) if (!/\$\{|%%/.test(path)) parsePath(path);
+  },
+  layout({ settings, input }) {
+    const kept = !settings.isInField
+      ? Layout.empty
+      : settings.removesSource
+        ? input.without(settings.sourceField)
+        : input;
+    return kept.add(...settings.fields.map(readField), ...documentFields(settings));
+  },
+  create({ settings, input, step }) {
+    const { fields, limit, sourceField } = settings;
+    const paths = fields.map(({ path }) => path);
+    const plan = readingPlan(paths.map(parsePath));
+    const keepsNullRows = isYes(settings.includesNulls || platform.property('KETTLE_JSON_INPUT_INCLUDE_NULLS'));
+    const matches = new Matches(plan.paths, { ...settings, paths, keepsNullRows });
+    const readers = fields.map((each) => valueReader(readField(each)));
+    const removed = settings.removesSource ? input.indexOf(sourceField) : -1;
+    const previous: Row = fields.map(() => null);
+
+    function reject({ row, file }: Document, error: unknown): void {
+      const fault = faultIn(file, error);
+      if (!step.hasErrorHop) throw fault;
+      step.reject(row, { description: messageOf(fault), code: 'JsonInput001', fields: sourceField });
+    }
+
+    /** Gives false once the limit is reached. */
+    function put(found: Json[][], document: Document): boolean {
+      const kept = document.row.filter((_, i) => i !== removed);
+      const complete = documentValues(settings, document);
+      for (const values of found) {
+        const row = kept.slice();
+        try {
+          for (let i = 0; i < readers.length; i++)
+            row.push(readers[i](values[i]) ?? (fields[i].repeats ? previous[i] : null));
+        } catch (error) {
+          reject(document, error);
+          continue;
+        }
+        for (let i = 0; i < readers.length; i++) previous[i] = row[kept.length + i];
+        step.put(complete(row, ++step.counters.input));
+        if (step.counters.input === limit) return false;
+      }
+      return true;
+    }
+
+    async function* portionsOf(document: Document): AsyncGenerator<Json[][]> {
+      matches.reset();
+      const texts = document.text === undefined ? textsOf(document.chunks()) : [document.text || '{}'];
+      try {
+        // A document that goes down the error hop must give no rows.
+        for await (const found of readItems(texts, plan, matches)) if (!step.hasErrorHop) yield found.ready();
+        const rest = matches.rest();
+        for (let at = 0; at < rest.length; at += step.batchRows) yield rest.slice(at, at + step.batchRows);
+      } catch (error) {
+        reject(document, error);
+      }
+    }
+
+    return {
+      async run() {
+        for await (const document of documentsOf(settings, step))
+          for await (const found of portionsOf(document)) {
+            if (!put(found, document)) return;
+            if (step.isFull) await step.flush();
+          }
+      },
+    };
+  },
+});

@@ -1,0 +1,55 @@
+import { readFileSync, writeFileSync, mkdtempSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import type { CellObject } from '@e965/xlsx';
+import type { StepCopy } from '../../../../engine/step-copy.js';
+import { fileChunks } from '../../../../files/pieces.js';
+import { readWhole, requireFile, type InputFile } from '../../../../files/input-file.js';
+import { temporaryFolder } from '../../../../files/spill-file.js';
+import { dateCell, isDateFormat, type Cell, type WorkbookReader } from './cells.js';
+import { partsOf } from './xlsx-package.js';
+import { xlsxReader } from './xlsx-reader.js';
+
+/** What a file's first bytes say that it is. An .xls file and an encrypted .xlsx file are both compound files. */
+export function containerOf(file: string): 'zip' | 'compound' {
+  const [first = Buffer.alloc(0)] = fileChunks(file);
+  const container = ({ '504b0304': 'zip', d0cf11e0: 'compound' } as const)[first.toString('hex', 0, 4)];
+  if (!container) throw new Error('It is not an .xlsx, .xls or .ods workbook, whatever its name says.');
+  return container;
+}
+
+/** .xls and .ods files are read whole. */
+async function wholeReader(bytes: Buffer): Promise<WorkbookReader> {
+  const { read } = await import('@e965/xlsx');
+  const book = read(bytes, { dense: true, cellNF: true, cellText: false, cellFormula: false, sheetStubs: true });
+  const is1904 = Boolean(book.Workbook?.WBProps?.date1904);
+  function cellOf({ t: type, v: value = '', z: format = '' }: CellObject): Cell {
+    if (type === 'e' || type === 'z') return null;
+    return type === 'n' && isDateFormat(0, String(format)) ? dateCell(value as number, is1904) : (value as Cell);
+  }
+  return {
+    sheetNames: book.SheetNames,
+    rows: (name) => [
+      ((book.Sheets[name]['!data'] ?? []) as CellObject[][]).flatMap((cells, index) => ({
+        index,
+        cells: cells.map(cellOf),
+      })),
+    ],
+  };
+}
+
+/** A zip file is read by seeking, which a file in an archive does not allow. */
+async function onDisk(file: InputFile, step: StepCopy): Promise<string> {
+  requireFile(file);
+  if (!file.archive) return file.path;
+  const folder = mkdtempSync(path.join(temporaryFolder(), 'samovar-'));
+  step.onClose(() => rmSync(folder, { recursive: true }));
+  writeFileSync(path.join(folder, 'workbook'), await readWhole(file));
+  return path.join(folder, 'workbook');
+}
+
+export async function openWorkbook(file: InputFile, step: StepCopy): Promise<WorkbookReader> {
+  const local = await onDisk(file, step);
+  const parts = containerOf(local) === 'zip' ? await partsOf(local) : undefined;
+  const isXlsx = parts?.has('[Content_Types].xml') && !parts.has('xl/workbook.bin');
+  return parts && isXlsx ? xlsxReader(parts) : wholeReader(readFileSync(local));
+}

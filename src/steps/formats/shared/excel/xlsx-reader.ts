@@ -1,0 +1,120 @@
+import { ByteWriter } from '../../../../values/byte-writer.js';
+import { columnOf, dateCell, isDateFormat, serialOf, type Cell, type SheetRow, type WorkbookReader } from './cells.js';
+import { contentsOf, parsePart, readPart, type Parts } from './xlsx-package.js';
+
+/** Collects the runs of a string, without its phonetic guide. */
+class RichText {
+  #text = '';
+  #isPhonetic = false;
+
+  open(tag: string): void {
+    if (tag === 'rPh') this.#isPhonetic = true;
+  }
+
+  close(tag: string, text: string): void {
+    if (tag === 'rPh') this.#isPhonetic = false;
+    else if (tag === 't' && !this.#isPhonetic) this.#text += text;
+  }
+
+  take(): string {
+    const text = this.#text;
+    this.#text = '';
+    return unescaped(text);
+  }
+}
+
+const unescaped = (text: string): string =>
+  text.includes('_x')
+    ? text.replace(/_x([\da-fA-F]{4})_/g, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)))
+    : text;
+
+/** Holds the shared strings as UTF-8, since millions of them as objects would take several times the memory. */
+async function sharedStrings(parts: Parts, part: string): Promise<(index: number) => string> {
+  const [store, ends, text] = [new ByteWriter(), [0], new RichText()];
+  await readPart(parts, part, {
+    open: (tag) => text.open(tag),
+    close(tag, content) {
+      if (tag !== 'si') return text.close(tag, content);
+      store.text(text.take());
+      ends.push(store.length);
+    },
+  });
+  return (index) => {
+    if (!(index + 1 in ends)) throw new Error(`It is damaged: it has no shared string ${index}.`);
+    return store.bytes.toString('utf8', ends[index], ends[index + 1]);
+  };
+}
+
+/** For each cell style, whether it shows a date. */
+async function dateStyles(parts: Parts, part: string): Promise<boolean[]> {
+  const codes = new Map<number, string | undefined>();
+  const styles: boolean[] = [];
+  let isInCellStyles = false;
+  await readPart(parts, part, {
+    open(tag, { numFmtId = '0', formatCode }) {
+      const id = Number(numFmtId);
+      if (tag === 'numFmt') codes.set(id, formatCode);
+      else if (tag === 'cellXfs') isInCellStyles = true;
+      else if (tag === 'xf' && isInCellStyles) styles.push(isDateFormat(id, codes.get(id)));
+    },
+    close: (tag) => void (isInCellStyles &&= tag !== 'cellXfs'),
+  });
+  return styles;
+}
+
+/** Streams the sheets of an .xlsx file. */
+export async function xlsxReader(parts: Parts): Promise<WorkbookReader> {
+  const { sheets, stringsPart, stylesPart, is1904 } = await contentsOf(parts);
+  const [stringAt, showsDate] = [await sharedStrings(parts, stringsPart), await dateStyles(parts, stylesPart)];
+
+  function cellOf(text: string, type: string | undefined, style: string | undefined): Cell {
+    if (type === 'str') return unescaped(text);
+    if (!text || type === 'e') return null;
+    if (type === 's') return stringAt(Number(text));
+    if (type === 'b') return text === '1' || text === 'true';
+    const value =
+      type === 'd'
+        ? serialOf(Date.parse(`${text.replace('Z', '')}${text.includes('T') ? 'Z' : ''}`), is1904)
+        : Number(text);
+    if (Number.isNaN(value)) throw new Error(`It is damaged: a number cell holds "${text}".`);
+    return type === 'd' || showsDate[Number(style ?? 0)] ? dateCell(value, is1904) : value;
+  }
+
+  return {
+    sheetNames: sheets.map(({ name }) => name),
+    async *rows(sheetName) {
+      const done: SheetRow[] = [];
+      const inline = new RichText();
+      let row: SheetRow = { index: -1, cells: [] };
+      let column = -1;
+      let type: string | undefined;
+      let style: string | undefined;
+      let hasCells = false;
+      const parsing = parsePart(parts, sheets.find(({ name }) => name === sheetName)?.part ?? '', {
+        open(tag, attributes) {
+          if (tag === 'c') {
+            column = attributes.r ? columnOf(attributes.r) : column + 1;
+            type = attributes.t;
+            style = attributes.s;
+          } else if (tag === 'row') {
+            row = { index: attributes.r ? Number(attributes.r) - 1 : row.index + 1, cells: [] };
+            column = -1;
+            hasCells = false;
+          } else inline.open(tag);
+          hasCells ||= tag === 'c';
+        },
+        close(tag, text) {
+          if (tag === 'v') row.cells[column] = cellOf(text, type, style);
+          else if (tag === 'is') row.cells[column] = inline.take();
+          else if (tag !== 'row') inline.close(tag, text);
+          else if (hasCells) done.push(row);
+        },
+      });
+      try {
+        while (!(await parsing.next()).done) yield done.splice(0);
+      } finally {
+        await parsing.return(undefined);
+      }
+    },
+  };
+}

@@ -1,0 +1,118 @@
+import { JsonParser, NEEDS_MORE, OPEN_ARRAY, OPEN_OBJECT, type Shape } from './parser.js';
+import type { PathStep } from './path.js';
+import type { Json } from './value.js';
+
+/** How to read a document for some paths. */
+export interface ReadingPlan {
+  /** The keys that lead to the list that all paths loop over. Without them, the one item is the whole document. */
+  loop: string[] | undefined;
+  /** Each path from an item on. */
+  paths: PathStep[][];
+  shape: Shape;
+}
+
+function shapeOf(paths: PathStep[][]): Shape {
+  const tails = new Map<string, PathStep[][]>();
+  for (const path of paths) {
+    const start = path.findIndex(({ kind }) => kind !== 'indexes' && kind !== 'slice');
+    const step = path[start] as PathStep | undefined;
+    if (step?.kind !== 'keys') return undefined;
+    for (const key of step.keys) tails.set(key, [...(tails.get(key) ?? []), path.slice(start + 1)]);
+  }
+  return { keys: [...tails.keys()], shapes: [...tails.values()].map(shapeOf) };
+}
+
+function loopOf(path: PathStep[]): string[] | undefined {
+  const keys: string[] = [];
+  for (const step of path) {
+    if (step.kind !== 'keys' || step.keys.length > 1) return step.kind === 'all' ? keys : undefined;
+    keys.push(step.keys[0]);
+  }
+  return undefined;
+}
+
+export function readingPlan(paths: PathStep[][]): ReadingPlan {
+  if (paths.flat().some((step) => step.kind === 'filter' && step.usesRoot))
+    return { loop: undefined, paths, shape: undefined };
+  const loops = paths.map(loopOf);
+  const loop = new Set(loops.map((keys) => JSON.stringify(keys))).size === 1 ? loops[0] : undefined;
+  const tails = loop ? paths.map((path) => path.slice(loop.length + 1)) : paths;
+  return { loop, paths: tails, shape: shapeOf(tails) };
+}
+
+/** Repeats a move of the parser until it says that it is done. Yields, to be given more text, wherever that runs out. */
+function* until(parser: JsonParser, move: () => boolean): Generator<void> {
+  const runsOut = (): boolean => {
+    let start = parser.at;
+    try {
+      while (!move()) start = parser.at;
+      return false;
+    } catch (error) {
+      if (error !== NEEDS_MORE) throw error;
+      parser.at = start;
+      return true;
+    }
+  };
+  while (runsOut()) yield;
+}
+
+function* once<T>(parser: JsonParser, move: () => T): Generator<void, T> {
+  let result: T | undefined;
+  yield* until(parser, () => ((result = move()), true));
+  return result as T;
+}
+
+function* walk(parser: JsonParser, keys: string[], shape: Shape, take: (item: Json) => void): Generator<void> {
+  const opener = yield* once(parser, () => parser.peek());
+  if (opener !== OPEN_OBJECT && (opener !== OPEN_ARRAY || keys.length)) {
+    yield* once(parser, () => parser.value(undefined, false));
+    return;
+  }
+  parser.at++;
+  if (!keys.length)
+    return yield* until(parser, () => {
+      if (parser.closes(opener)) return true;
+      if (opener === OPEN_OBJECT) parser.key();
+      const item = parser.value(shape);
+      parser.separator(opener);
+      take(item);
+      return false;
+    });
+  while (!(yield* once(parser, () => parser.closes(opener)))) {
+    if ((yield* once(parser, () => parser.key())) === keys[0]) yield* walk(parser, keys.slice(1), shape, take);
+    else yield* once(parser, () => parser.value(undefined, false));
+    yield* once(parser, () => parser.separator(opener));
+  }
+}
+
+function* readDocument(parser: JsonParser, { loop, shape }: ReadingPlan, take: (item: Json) => void): Generator<void> {
+  if (loop) yield* walk(parser, loop, shape, take);
+  else take(yield* once(parser, () => parser.value(shape)));
+  yield* once(parser, () => parser.end());
+}
+
+/** Gives a document's items to a collector, and yields that between the parts of a long one. */
+export async function* readItems<Collector extends { add: (item: Json) => void }>(
+  texts: AsyncIterable<string> | Iterable<string>,
+  plan: ReadingPlan,
+  collector: Collector,
+): AsyncGenerator<Collector> {
+  const parser = new JsonParser();
+  const reading = readDocument(parser, plan, collector.add);
+  const waiting: string[] = [];
+  let waitingLength = 0;
+  for await (const text of texts) {
+    // An unfinished item is read again from its start, so its text must double first.
+    if (plan.loop && waitingLength > parser.text.length - parser.at) {
+      parser.refill(waiting.splice(0));
+      waitingLength = 0;
+      reading.next();
+      yield collector;
+    }
+    waiting.push(text);
+    waitingLength += text.length;
+  }
+  parser.refill(waiting);
+  parser.isWhole = true;
+  reading.next();
+}

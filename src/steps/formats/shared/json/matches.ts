@@ -1,0 +1,75 @@
+import { selector, type PathStep, type Selector } from './path.js';
+import type { Json } from './value.js';
+
+export interface MatchRules {
+  paths: string[];
+  leafIsNull: boolean;
+  ignoresMissing: boolean;
+  keepsNullRows: boolean;
+}
+
+/** The values that each path finds in a document, of which the nth of each make a row. */
+export class Matches {
+  readonly #columns: Json[][];
+  readonly #selectors: Selector[];
+  readonly #hasValue: boolean[];
+  #taken = 0;
+
+  constructor(
+    steps: PathStep[][],
+    private readonly rules: MatchRules,
+  ) {
+    this.#columns = steps.map(() => []);
+    this.#hasValue = steps.map(() => false);
+    this.#selectors = steps.map((path, i) =>
+      selector(path, rules.leafIsNull, (value) => {
+        this.#columns[i].push(value);
+        if (value !== null) this.#hasValue[i] = true;
+      }),
+    );
+  }
+
+  readonly add = (item: Json): void => {
+    for (const select of this.#selectors) select(item, item);
+  };
+
+  /** Starts on another document. */
+  reset(): void {
+    for (const column of this.#columns) column.length = 0;
+    this.#hasValue.fill(false);
+    this.#taken = 0;
+  }
+
+  /** The rows that are complete so far. The last is held back, since a lone row of nulls is kept and others are not. */
+  ready(): Json[][] {
+    return this.#take(Math.min(...this.#columns.map(({ length }) => length)) - 1, this.rules.keepsNullRows);
+  }
+
+  /** The remaining rows. Throws if the paths do not agree. */
+  rest(): Json[][] {
+    const { paths, ignoresMissing, keepsNullRows } = this.rules;
+    const counts = this.#columns.map(({ length }) => this.#taken + length);
+    const most = Math.max(0, ...counts);
+    counts.forEach((count, i) => {
+      if (!ignoresMissing && !this.#hasValue[i]) throw new Error(`The path ${paths[i]} finds no value.`);
+      if (count && count < most)
+        throw new Error(
+          `The path ${paths[i]} finds ${count} values, but ${paths[counts.indexOf(most)]} finds ${most}.`,
+        );
+    });
+    return most > 1 ? this.#take(most - this.#taken, keepsNullRows) : this.#take(1, true);
+  }
+
+  #take(count: number, keepsNullRows: boolean): Json[][] {
+    const columns = this.#columns;
+    const rows: Json[][] = [];
+    for (let i = 0; i < count; i++, this.#taken++) {
+      const row = new Array<Json>(columns.length);
+      let isKept = keepsNullRows;
+      for (let c = 0; c < columns.length; c++) if ((row[c] = columns[c][i] ?? null) !== null) isKept = true;
+      if (isKept) rows.push(row);
+    }
+    for (const column of columns) column.splice(0, count);
+    return rows;
+  }
+}

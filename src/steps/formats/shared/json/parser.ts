@@ -1,0 +1,182 @@
+import { JsonNumber, type Json } from './value.js';
+
+/** The keys to keep in a value's objects, each with the shape to keep of its own value. Undefined keeps all. */
+export type Shape = { keys: string[]; shapes: Shape[] } | undefined;
+
+/** Thrown where the text ends but the input does not. */
+export const NEEDS_MORE = new Error('More text is needed.');
+
+const [QUOTE, APOSTROPHE, COMMA, MINUS, ZERO, NINE, COLON, BACKSLASH] = [34, 39, 44, 45, 48, 57, 58, 92];
+export const [OPEN_ARRAY, OPEN_OBJECT] = [91, 123];
+const [CLOSE_ARRAY, CLOSE_OBJECT, END] = [93, 125, -1];
+const MAX_DEPTH = 1000;
+const NUMBER = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+const WORDS = new Map<string, Json>([
+  ['null', null],
+  ['true', true],
+  ['false', false],
+]);
+const UNESCAPED: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
+
+const unescape = (_: string, hex: string | undefined, character: string): string =>
+  hex ? String.fromCharCode(parseInt(hex, 16)) : (UNESCAPED[character] ?? character);
+
+const endsWord = (code: number): boolean =>
+  code <= 32 || code === COMMA || code === COLON || code === CLOSE_OBJECT || code === CLOSE_ARRAY;
+
+/**
+ * Reads JSON from text that may come in parts, building only what a shape asks for. Like Kettle, it takes single
+ * quotes, bare keys, a comma before a closing bracket and line breaks in strings.
+ */
+export class JsonParser {
+  text = '';
+  at = 0;
+  isWhole = false;
+  #linesBefore = 0;
+  #hasEscape = false;
+
+  /** Drops what has been read, and adds text. */
+  refill(more: string[]): void {
+    this.#linesBefore = this.#line - 1;
+    this.text = [this.text.slice(this.at), ...more].join('');
+    this.at = 0;
+  }
+
+  /** The next character that is not blank, which stays unread. */
+  peek(): number {
+    const { text } = this;
+    for (let at = this.at; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (code <= 32) continue;
+      this.at = at;
+      return code;
+    }
+    if (!this.isWhole) throw NEEDS_MORE;
+    this.at = text.length;
+    return END;
+  }
+
+  /** Reads the bracket that closes what `opener` opened, if it comes next. */
+  closes(opener: number): boolean {
+    if (this.peek() !== opener + 2) return false;
+    this.at++;
+    return true;
+  }
+
+  /** Reads the comma after an item, unless a closing bracket follows the item. */
+  separator(opener: number): void {
+    const code = this.peek();
+    if (code === COMMA) this.at++;
+    else if (code !== opener + 2) this.#fail(`a comma or ${String.fromCharCode(opener + 2)}`);
+  }
+
+  key(): string {
+    const code = this.peek();
+    const key = code === QUOTE || code === APOSTROPHE ? this.#string(code, true) : this.#word('a key');
+    this.#colon();
+    return key;
+  }
+
+  /** Reads a value. Unless it `keeps` it, it only checks it. */
+  value(shape: Shape, keeps = true, depth = 0): Json {
+    const code = this.peek();
+    if (code === QUOTE || code === APOSTROPHE) return this.#string(code, keeps);
+    if (code !== OPEN_OBJECT && code !== OPEN_ARRAY) return this.#literal();
+    if (depth > MAX_DEPTH) this.#fail(`at most ${MAX_DEPTH} levels`);
+    this.at++;
+    return code === OPEN_OBJECT ? this.#object(shape, keeps, depth + 1) : this.#array(shape, keeps, depth + 1);
+  }
+
+  end(): void {
+    if (this.peek() !== END) this.#fail('the end of the document');
+  }
+
+  #array(shape: Shape, keeps: boolean, depth: number): Json {
+    const items: Json[] | null = keeps ? [] : null;
+    for (; !this.closes(OPEN_ARRAY); this.separator(OPEN_ARRAY)) {
+      const item = this.value(shape, keeps, depth);
+      items?.push(item);
+    }
+    return items;
+  }
+
+  #object(shape: Shape, keeps: boolean, depth: number): Json {
+    const members = keeps ? new Map<string, Json>() : null;
+    for (; !this.closes(OPEN_OBJECT); this.separator(OPEN_OBJECT)) {
+      const key = this.key();
+      const index = shape ? shape.keys.indexOf(key) : 0;
+      if (members && index >= 0) members.set(key, this.value(shape?.shapes[index], true, depth));
+      else this.value(undefined, false, depth);
+    }
+    return members;
+  }
+
+  #colon(): void {
+    if (this.peek() !== COLON) this.#fail('a colon');
+    this.at++;
+  }
+
+  #string(quote: number, keeps: boolean): string {
+    const start = this.at + 1;
+    const end = this.#closingQuote(quote, start);
+    this.at = end + 1;
+    if (!keeps) return '';
+    const raw = this.text.slice(start, end);
+    return this.#hasEscape ? raw.replace(/\\(?:u([\da-fA-F]{4})|([^]))/g, unescape) : raw;
+  }
+
+  #closingQuote(quote: number, start: number): number {
+    const { text } = this;
+    this.#hasEscape = false;
+    for (let at = start; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (code === quote) return at;
+      if (code !== BACKSLASH) continue;
+      this.#hasEscape = true;
+      at++;
+    }
+    if (!this.isWhole) throw NEEDS_MORE;
+    return this.#fail('a string that is closed');
+  }
+
+  #literal(): Json {
+    const { text, at: start } = this;
+    const first = text.charCodeAt(start) === MINUS ? start + 1 : start;
+    let at = first;
+    let whole = 0;
+    for (let code; at < text.length && (code = text.charCodeAt(at)) >= ZERO && code <= NINE; at++)
+      whole = whole * 10 + code - ZERO;
+    if (at > first && at - first < 16 && at < text.length && endsWord(text.charCodeAt(at))) {
+      this.at = at;
+      return first > start ? 0 - whole : whole;
+    }
+    const word = this.#word('a value');
+    NUMBER.lastIndex = 0;
+    if (NUMBER.test(word) && NUMBER.lastIndex === word.length) return new JsonNumber(word);
+    const value = WORDS.get(word);
+    if (value !== undefined) return value;
+    this.at = start;
+    return this.#fail('a value');
+  }
+
+  #word(expected: string): string {
+    const { text, at: start } = this;
+    let at = start;
+    while (at < text.length && !endsWord(text.charCodeAt(at))) at++;
+    if (at === text.length && !this.isWhole) throw NEEDS_MORE;
+    if (at === start) this.#fail(expected);
+    this.at = at;
+    return text.slice(start, at);
+  }
+
+  get #line(): number {
+    let line = this.#linesBefore + 1;
+    for (let at = -1; (at = this.text.indexOf('\n', at + 1)) >= 0 && at < this.at;) line++;
+    return line;
+  }
+
+  #fail(expected: string): never {
+    const found = this.text.slice(this.at, this.at + 20).split(/[\r\n]/)[0];
+    throw new Error(`Line ${this.#line} is not valid JSON: expected ${expected}, found ${found || 'the end'}.`);
+  }
+}

@@ -1,0 +1,21 @@
+import { StringDecoder } from 'node:string_decoder';
+import type { Chunks } from '../../../files/archive.js';
+import { utf8Chunks } from '../../../files/transcode.js';
+
+/** Short enough that what is made of one part dies young. */
+const PART_BYTES = 1 << 16;
+
+/** Bytes as text, a part at a time, never cut within a character. */
+export async function* textsOf(chunks: Chunks, encoding = 'UTF-8'): AsyncGenerator<string> {
+  const decoder = new StringDecoder();
+  for await (const bytes of utf8Chunks(chunks, encoding))
+    for (let at = 0; at < bytes.length; at += PART_BYTES) yield decoder.write(bytes.subarray(at, at + PART_BYTES));
+  const rest = decoder.end();
+  if (rest) yield rest;
+}
+
+export async function wholeText(chunks: Chunks, encoding?: string): Promise<string> {
+  let whole = '';
+  for await (const text of textsOf(chunks, encoding)) whole += text;
+  return whole;
+}

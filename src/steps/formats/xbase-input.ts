@@ -1,0 +1,58 @@
+import { defineStep } from '../../engine/define-step.js';
+import { integer, path, text } from '../../engine/settings.js';
+import { inputFile, type InputFile } from '../../files/input-file.js';
+import { charsetNamed } from '../../values/charset.js';
+import { field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import { filesNamedBy } from '../shared/input-files.js';
+import { optionalField, textField } from '../text/shared/file-source.js';
+import { openDbase } from './shared/dbase.js';
+import { namesFromStep, readingFile } from './shared/documents.js';
+
+export default defineStep({
+  type: 'XBaseInput',
+  summary: 'Reads dBase files. The fields are those of the first file; memo fields are null.',
+  differences: ['A file that is cut short, or whose columns differ from those of the first, is an error.'],
+  settings: {
+    file: path('file_dbf'),
+    namesFrom: namesFromStep,
+    encoding: text('charset_name', { default: 'ISO-8859-1' }),
+    limit: integer('limit', { default: 0 }),
+    fileNameField: optionalField('include', 'include_field'),
+    rowNumberField: optionalField('add_rownr', 'field_rownr'),
+  },
+  layout: () => undefined,
+  create({ settings, step }) {
+    const { namesFrom, fileNameField, rowNumberField, limit } = settings;
+    const added = [...textField(fileNameField, 100), ...(rowNumberField ? [field(rowNumberField, 'Integer')] : [])];
+    let first: Layout | undefined;
+
+    /** Gives false once the limit is reached. */
+    async function read(file: InputFile): Promise<boolean> {
+      const { fields, rows } = await openDbase(file, charsetNamed(settings.encoding));
+      const layout = Layout.empty.add(...fields, ...added);
+      step.announce((first ??= layout));
+      if (!layout.matches(first)) throw new Error('Its columns differ from those of the first file.');
+      step.addResultFile(file.path);
+      for await (const found of rows)
+        for (const row of found) {
+          step.counters.input++;
+          if (fileNameField) row.push(file.url);
+          if (rowNumberField) row.push(step.counters.input);
+          step.put(row);
+          if (step.counters.input === limit) return false;
+          if (step.isFull) await step.flush();
+        }
+      return true;
+    }
+
+    return {
+      async run() {
+        const sources = namesFrom
+          ? filesNamedBy(step, namesFrom.field, step.stream(namesFrom.step))
+          : [{ file: await inputFile(settings.file) }];
+        for await (const { file } of sources) if (!(await readingFile(file, read(file)))) return;
+      },
+    };
+  },
+});

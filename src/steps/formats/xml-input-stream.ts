@@ -1,0 +1,115 @@
+import { defineStep } from '../../engine/define-step.js';
+import { expanded, fieldName, flag, integer, path, type SettingsOf } from '../../engine/settings.js';
+import { inputFile, readChunks, type InputFile } from '../../files/input-file.js';
+import { field, type Field } from '../../values/field.js';
+import type { Row, Value } from '../../values/value.js';
+import { addReadFile, filesNamedBy } from '../shared/input-files.js';
+import { optionalField } from '../text/shared/file-source.js';
+import { faultIn } from './shared/documents.js';
+import { xmlTexts } from './shared/xml/pruning.js';
+import { eventNumbers, streamEvents, type XmlEvent } from './shared/xml/stream-events.js';
+
+const settings = {
+  isInField: flag('sourceFromInput'),
+  sourceField: fieldName('sourceFieldName'),
+  file: path('filename', { about: 'A file; or, where rows come in, the field that names one.' }),
+  addsToResult: flag('addResultFile'),
+  skipped: integer('nrRowsToSkip', { default: 0 }),
+  limit: integer('rowLimit', { default: 0 }),
+  textLength: integer('defaultStringLen', { default: 1024 }),
+  encoding: expanded('encoding'),
+  keepsPrefixes: flag('enableNamespaces'),
+  trims: flag('enableTrim'),
+  fileNameField: optionalField('includeFilenameField', 'filenameField'),
+  rowNumberField: optionalField('includeRowNumberField', 'rowNumberField'),
+  kindNumberField: optionalField('includeDataTypeNumericField', 'dataTypeNumericField'),
+  kindField: optionalField('includeDataTypeDescriptionField', 'dataTypeDescriptionField'),
+  lineField: optionalField('includeXmlLocationLineField', 'xmlLocationLineField'),
+  columnField: optionalField('includeXmlLocationColumnField', 'xmlLocationColumnField'),
+  addsId: flag('includeXmlElementIDField'),
+  addsParentId: flag('includeXmlParentElementIDField'),
+  addsLevel: flag('includeXmlElementLevelField'),
+  addsPath: flag('includeXmlPathField'),
+  addsParentPath: flag('includeXmlParentPathField'),
+  addsName: flag('includeXmlDataNameField'),
+  addsValue: flag('includeXmlDataValueField'),
+};
+
+type Reader = (event: XmlEvent, rowNumber: number, fileName: string | null) => Value;
+
+/** Kettle gives the last seven fixed names, whatever its dialog says. */
+function columnsOf(chosen: SettingsOf<typeof settings>): [Field, Reader][] {
+  const column = (name: string | false | undefined, length: number | 'count', read: Reader): [Field, Reader][] =>
+    !name
+      ? []
+      : [[length === 'count' ? field(name, 'Integer', { length: 10 }) : field(name, 'String', { length }), read]];
+  return [
+    ...column(chosen.fileNameField, 256, (_, __, fileName) => fileName),
+    ...column(chosen.rowNumberField, 'count', (_, rowNumber) => rowNumber),
+    ...column(chosen.kindNumberField, 'count', ({ kind }) => eventNumbers[kind]),
+    ...column(chosen.kindField, 25, ({ kind }) => kind),
+    ...column(chosen.lineField, 'count', ({ line }) => line),
+    ...column(chosen.columnField, 'count', (event) => event.column),
+    ...column(chosen.addsId && 'xml_element_id', 'count', ({ element }) => element.id),
+    ...column(chosen.addsParentId && 'xml_parent_element_id', 'count', ({ element }) => element.parent?.id ?? null),
+    ...column(chosen.addsLevel && 'xml_element_level', 'count', ({ element }) => element.level),
+    ...column(chosen.addsPath && 'xml_path', 1024, ({ element }) => element.path),
+    ...column(chosen.addsParentPath && 'xml_parent_path', 1024, ({ element }) => element.parent?.path ?? null),
+    ...column(chosen.addsName && 'xml_data_name', chosen.textLength, ({ name }) => name),
+    ...column(chosen.addsValue && 'xml_data_value', chosen.textLength, ({ value }) => value),
+  ];
+}
+
+export default defineStep({
+  type: 'XMLInputStream',
+  summary: 'Streams XML of any size as a row for each element, attribute and text.',
+  differences: ['A long text comes whole, in one row.', 'A document that declares an external entity is an error.'],
+  settings,
+  layout: ({ settings, input }) => input.add(...columnsOf(settings).map(([each]) => each)),
+  create({ settings, input, step }) {
+    const readers = columnsOf(settings).map(([, read]) => read);
+    const last = settings.limit > 0 ? settings.limit : Infinity;
+
+    async function* sources(): AsyncGenerator<{ row: Row; name?: string; file?: InputFile; text?: string }> {
+      if (settings.isInField) {
+        for await (const rows of step.input)
+          for (const row of rows) yield { row, text: input.find(settings.sourceField).readerAs('String')(row) ?? '' };
+      } else if (input.has(settings.file) || !settings.file) yield* filesNamedBy(step, settings.file || input.names[0]);
+      else {
+        const file = await inputFile(settings.file);
+        if (!step.input.isConnected) yield { row: [], name: settings.file, file };
+        for await (const rows of step.input) for (const row of rows) yield { row, name: settings.file, file };
+      }
+    }
+
+    return {
+      async run() {
+        for await (const { row, name = null, file, text = '' } of sources()) {
+          const metBefore = step.counters.input;
+          let number = 0;
+          if (file && settings.addsToResult) addReadFile(step, file);
+          try {
+            for await (const events of streamEvents(
+              file ? xmlTexts(() => readChunks(file), settings.encoding) : [text],
+              settings,
+            )) {
+              for (const event of events) {
+                step.counters.input = metBefore + event.met;
+                if (event.kind.startsWith('C') && !settings.addsValue) continue;
+                if (++number > settings.skipped) {
+                  const values = row.slice();
+                  for (const read of readers) values.push(read(event, number, name));
+                  step.put(values);
+                }
+                if (number >= last) return;
+              }
+              if (step.isFull) await step.flush();
+            }
+          } catch (error) {
+            throw faultIn(file, error);
+          }
+        }
+      },
+    };
+  },
+});

@@ -1,0 +1,55 @@
+import { defineStep } from '../../engine/define-step.js';
+import { expanded, fieldName, flag, list, onlyIf, path } from '../../engine/settings.js';
+import { loadStylesheet, type Stylesheet } from '../../files/xml/stylesheet.js';
+import { field } from '../../values/field.js';
+import { isNumericType, type Row } from '../../values/value.js';
+
+const MAX_CACHED = 100;
+
+export default defineStep({
+  type: 'XSLT',
+  summary: 'Transforms the XML in a field with a stylesheet. It needs the optional package xslt-processor.',
+  differences: ['Java extension functions are not available, and indentation may differ.'],
+  settings: {
+    xmlField: fieldName('fieldname'),
+    resultField: expanded('resultfieldname'),
+    file: path('xslfilename'),
+    stylesheetField: onlyIf(flag('xslfilefielduse'), fieldName('xslfilefield')),
+    isFileName: flag('xslfieldisafile', { default: true, about: 'The stylesheet field holds a file name.' }),
+    parameters: list('parameters/parameter', { name: expanded('name'), field: expanded('field') }),
+    properties: list('outputproperties/outputproperty', { name: expanded('name'), value: expanded('value') }),
+  },
+  errorCode: 'XSLT01',
+  layout: ({ settings, input }) => input.add(field(settings.resultField, 'String')),
+  create({ settings: { xmlField, stylesheetField, file, isFileName, parameters, properties }, input }) {
+    const xmlOf = input.find(xmlField).readerAs('String');
+    const sourceOf = stylesheetField === undefined ? () => file : input.find(stylesheetField).readerAs('String');
+    const readers = parameters.map((parameter) => {
+      const column = input.find(parameter.field);
+      const { type } = column.field;
+      const read = column.readerAs(isNumericType(type) ? 'Number' : type === 'Boolean' ? type : 'String');
+      return (row: Row) => ({ name: parameter.name, value: read(row) ?? '' });
+    });
+    const loaded = new Map<string, Stylesheet>();
+    return {
+      async slowRow(row) {
+        const source = sourceOf(row) ?? '';
+        if (loaded.size > MAX_CACHED) loaded.clear();
+        const stylesheet =
+          loaded.get(source) ??
+          (await loadStylesheet(
+            isFileName || stylesheetField === undefined ? { file: source } : { text: source },
+            properties,
+          ));
+        loaded.set(source, stylesheet);
+        row.push(
+          await stylesheet.transform(
+            xmlOf(row) ?? '',
+            readers.map((read) => read(row)),
+          ),
+        );
+        return row;
+      },
+    };
+  },
+});

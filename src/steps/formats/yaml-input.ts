@@ -1,0 +1,95 @@
+import { Document, isCollection, parseAllDocuments, visit } from 'yaml';
+import { defineStep } from '../../engine/define-step.js';
+import { expanded, fieldName, list } from '../../engine/settings.js';
+import type { Field } from '../../values/field.js';
+import { javaDoubleText } from '../../values/digits.js';
+import { fromJson } from '../../values/json.js';
+import { Layout } from '../../values/layout.js';
+import { trim } from '../../values/text.js';
+import { isDateType, type Value } from '../../values/value.js';
+import { documentFields, documentSettings, documentsOf, documentValues, faultIn } from './shared/documents.js';
+import { readField, readFieldSettings } from './shared/read-fields.js';
+import { wholeText } from './shared/texts.js';
+
+type Yaml = null | string | number | bigint | boolean | Date | Uint8Array | Yaml[] | Map<Yaml, Yaml>;
+
+/** As Kettle's library writes a list: what holds only scalars goes on one line. */
+function listText(items: Yaml[]): string {
+  const document = new Document(items, { version: '1.1' });
+  visit(document, {
+    Collection(_, node) {
+      node.flow = node.items.every((item) => !isCollection(item) && !isCollection((item as { value?: unknown }).value));
+    },
+    Scalar(_, node) {
+      if (typeof node.value === 'number') node.minFractionDigits = 1;
+    },
+  });
+  return document.toString({ flowCollectionPadding: false, indentSeq: false, directives: false, lineWidth: 0 });
+}
+
+function textOf(value: Yaml): string {
+  if (value instanceof Map) return `{${[...value].map(([key, item]) => `${textOf(key)}:  ${textOf(item)}`).join()}}`;
+  if (Array.isArray(value)) return `[${value.map(textOf).join(', ')}]`;
+  if (value instanceof Date) return value.toISOString();
+  return typeof value === 'number' ? javaDoubleText(value) : String(value);
+}
+
+function valueOf(value: Yaml | undefined, field: Field): Value {
+  if (value === null || value === undefined) return null;
+  if (value instanceof Uint8Array && field.type === 'Binary') return value;
+  if (value instanceof Date && isDateType(field.type)) return value.getTime();
+  const text = Array.isArray(value) ? listText(value) : textOf(value);
+  return field.type === 'String' ? trim(text, field.trim) : fromJson(text, field.type);
+}
+
+/** What gives a row: each document that is a map, and each item of one that is a list. */
+function* recordsOf(text: string): Generator<{ record: Yaml; isItem: boolean }> {
+  for (const document of parseAllDocuments(text, { version: '1.1', intAsBigInt: true, uniqueKeys: false })) {
+    if (document.errors.length) throw document.errors[0];
+    // YAML 1.1 has these for Booleans, but Kettle's library does not.
+    visit(document, { Scalar: (_, node) => void (/^[yn]$/i.test(node.source ?? '') && (node.value = node.source)) });
+    const content = document.toJS({ mapAsMap: true }) as Yaml;
+    if (Array.isArray(content)) yield* content.map((record) => ({ record, isItem: content.length > 1 }));
+    else if (content !== null) yield { record: content, isItem: false };
+  }
+}
+
+export default defineStep({
+  type: 'YamlInput',
+  summary: 'Reads rows from YAML files or fields: one for each document, or for each item of a list.',
+  differences: [
+    'A field that names a key of the maps in a list gets that key, however long the list is.',
+    'A date read as text is in ISO form.',
+  ],
+  settings: {
+    ...documentSettings,
+    sourceField: fieldName('YamlField'),
+    fields: list('fields/field', { ...readFieldSettings, path: expanded('path') }),
+  },
+  layout: ({ settings, input }) =>
+    (settings.isInField ? input : Layout.empty).add(...settings.fields.map(readField), ...documentFields(settings)),
+  create: ({ settings, step }) => ({
+    async run() {
+      const fields = settings.fields.map((each) => ({ path: each.path, field: readField(each) }));
+      for await (const document of documentsOf({ ...settings, isUrl: false }, step)) {
+        const complete = documentValues(settings, document);
+        try {
+          for (const { record, isItem } of recordsOf(document.text ?? (await wholeText(document.chunks())))) {
+            const values = fields.map(({ path, field }, i) => {
+              const member = record instanceof Map ? record.get(path) : undefined;
+              return valueOf(
+                member === undefined && (isItem || !(record instanceof Map) ? !i : !path) ? record : member,
+                field,
+              );
+            });
+            step.put(complete([...document.row, ...values], ++step.counters.output));
+            if (step.counters.output === settings.limit) return;
+            if (step.isFull) await step.flush();
+          }
+        } catch (error) {
+          throw faultIn(document.file, error);
+        }
+      }
+    },
+  }),
+});
