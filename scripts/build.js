@@ -15,6 +15,7 @@ await build({
     kitchen: 'src/cli/kitchen.ts',
     worker: 'src/worker.ts',
     'script-worker': 'src/script-worker.ts',
+    'run-process': 'src/operations/processes/main.ts',
   },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { variablesOf, type Run, type RunOptions } from '../engine/execution.js';
 import { Log, logLevels, logTime } from '../engine/log.js';
 import { findUnsupported } from '../engine/preflight.js';
+import type { Result } from '../engine/result.js';
 import type { TransformationRun } from '../engine/transformation-run.js';
 import { resolvePath } from '../files/paths.js';
 import { KETTLE_VERSION } from '../model/environment.js';
@@ -181,8 +182,7 @@ async function execute(
   const { log } = options;
   const capture = new Capture();
   if (captureFile) options.runtime.observers.push(capture);
-  const run: Run = createRun(definition, { ...options, signal: stopOnSignals() });
-  const result = await run.execute();
+  const { run, result } = await runAndRecord(definition, { ...options, signal: stopOnSignals() });
   if (captureFile) capture.write(captureFile, run);
   if (run.kind === 'transformation' && !run.hasStarted) return launcher.exitCodes.cannotStart;
 
@@ -196,6 +196,14 @@ async function execute(
   if (!result.ok) return Number.parseInt(run.variables.get('KETTLE_TRANS_PAN_JVM_EXIT_CODE') ?? '') || 1;
   logStatistics(run, seconds);
   return 0;
+}
+
+/** Only SAMOVAR_HISTORY makes a run leave a record. */
+async function runAndRecord(definition: Definition, options: RunOptions): Promise<{ run: Run; result: Result }> {
+  const history = platform.property('SAMOVAR_HISTORY') || process.env.SAMOVAR_HISTORY;
+  if (history) return (await import('../operations/history/record-run.js')).recordRun(history, definition, options);
+  const run = createRun(definition, options);
+  return { run, result: await run.execute() };
 }
 
 function durationText(seconds: number): string {

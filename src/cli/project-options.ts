@@ -1,8 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { parseEnv } from 'node:util';
 import type { InferredOptionTypes } from 'yargs';
-import { pathMappingOf, type ProjectOptions } from '../operations/project.js';
-import { charsetNamed } from '../values/charset.js';
+import { pathMappingOf, readEnvFiles, type ProjectOptions } from '../operations/project.js';
 
 /** An option that may be given many times, with one value each. */
 export const repeatable = { type: 'string', array: true, nargs: 1 } as const;
@@ -33,11 +30,8 @@ export function assignments(option: string, words: readonly string[] = []): Reco
 }
 
 export function projectOf(argv: Partial<InferredOptionTypes<typeof projectOptions>>): ProjectOptions {
-  const fromFiles = (argv['env-file'] ?? []).flatMap((file) =>
-    Object.entries(parseEnv(charsetNamed('UTF-8').decode(readFileSync(file)))),
-  );
   return {
-    variables: { ...(Object.fromEntries(fromFiles) as Record<string, string>), ...assignments('var', argv.var) },
+    variables: { ...readEnvFiles(argv['env-file']), ...assignments('var', argv.var) },
     connections: assignments('connection', argv.connection),
     paths: Object.fromEntries((argv['map-path'] ?? []).map(pathMappingOf)),
     repository: argv.repository,

@@ -3,10 +3,12 @@ import { createRequire } from 'node:module';
 import yargs from 'yargs';
 import { messageOf } from '../model/errors.js';
 import { maskSecrets } from '../model/secrets.js';
+import backfill from './commands/backfill.js';
 import check from './commands/check.js';
 import compare from './commands/compare.js';
 import encrypt from './commands/encrypt.js';
 import graph from './commands/graph.js';
+import history from './commands/history.js';
 import preview from './commands/preview.js';
 import run from './commands/run.js';
 import test from './commands/test.js';
@@ -19,7 +21,7 @@ const CANNOT_RUN = 2;
 try {
   await yargs(process.argv.slice(2))
     .scriptName('samovar')
-    .command([run, check, test, preview, compare, graph, encrypt, unpack])
+    .command([run, backfill, history, check, test, preview, compare, graph, encrypt, unpack])
     .demandCommand(1, 'Name a command.')
     .parserConfiguration({ 'parse-numbers': false, 'parse-positional-numbers': false, 'camel-case-expansion': false })
     .strict()

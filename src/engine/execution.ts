@@ -34,6 +34,8 @@ export interface Runtime {
   observers: RunObserver[];
   /** Refuses streams of differing layouts into one step. */
   safeMode?: boolean;
+  /** A scheduler keeps the Start timer of the top-level job, which so neither waits nor repeats. */
+  isScheduled?: boolean;
 }
 
 export interface RunOptions {

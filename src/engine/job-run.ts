@@ -21,6 +21,10 @@ export class JobRun extends Execution<JobDefinition> {
   readonly kind = 'job';
   #successors = new Map<EntryNode, Successor[]>();
 
+  get keepsOwnTimer(): boolean {
+    return Boolean(this.parent) || !this.runtime.isScheduled;
+  }
+
   protected async perform(): Promise<Result> {
     this.#successors = reachableEntries(this.definition);
     await this.openLogTables();
@@ -29,7 +33,7 @@ export class JobRun extends Execution<JobDefinition> {
     const [start] = this.#successors.keys();
     let result: Result;
     do result = await this.#walk({ entry: start, after: this.previous });
-    while (flagAt(start.xml, 'repeat') && !this.signal.aborted);
+    while (flagAt(start.xml, 'repeat') && this.keepsOwnTimer && !this.signal.aborted);
     if (!this.parent) this.log.minimal('Job execution finished');
     return result;
   }

@@ -32,6 +32,8 @@ export interface WorkspaceOptions {
 /** Finds the files of a run and what they share. A file is parsed again only if it changes. */
 export class Workspace {
   readonly repository: FileRepository | undefined;
+  /** Throws for a job or transformation that must not be loaded. */
+  admit: ((file: string) => void) | undefined;
   readonly #connectionUrls: Map<string, string>;
   readonly #documents = new Map<string, { version: string; root: XmlNode; definition?: Definition }>();
 
@@ -43,6 +45,7 @@ export class Workspace {
   load(file: string): Definition;
   load<Kind extends FileKind>(file: string, kind: Kind): Extract<Definition, { kind: Kind }>;
   load(file: string, kind?: FileKind): Definition {
+    this.admit?.(file);
     const document = this.#document(file);
     const definition = (document.definition ??= definitionOf(document.root, file));
     if (kind && definition.kind !== kind) throw new FileError({ file }, `This is a ${definition.kind}, not a ${kind}.`);

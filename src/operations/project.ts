@@ -1,5 +1,7 @@
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { parseEnv } from 'node:util';
 import type { EntryDefinition } from '../engine/define-entry.js';
 import type { StepDefinition } from '../engine/define-step.js';
 import type { Runtime } from '../engine/execution.js';
@@ -7,6 +9,7 @@ import { resolvePath } from '../files/paths.js';
 import { definesIn, systemProperties } from '../model/environment.js';
 import { FileRepository } from '../model/repository.js';
 import { keepSecret } from '../model/secrets.js';
+import { charsetNamed } from '../values/charset.js';
 import { platform, type PlatformSettings } from '../values/platform.js';
 import { createRuntime } from './launch.js';
 
@@ -31,6 +34,12 @@ export function pathMappingOf(text: string): [string, string] {
   const [, from, to] = /^(.+)=(.+)$/s.exec(text) ?? [];
   if (!from) throw new Error(`The path mapping "${text}" is not of the form FROM=TO.`);
   return [from, to];
+}
+
+/** The variables in files of `NAME=value` lines. */
+export function readEnvFiles(files: readonly string[] = []): Record<string, string> {
+  const pairs = files.flatMap((file) => Object.entries(parseEnv(charsetNamed('UTF-8').decode(readFileSync(file)))));
+  return Object.fromEntries(pairs) as Record<string, string>;
 }
 
 /** What a JVM would get from its command line, its environment and kettle.properties, with `options` over that. */

@@ -1,7 +1,8 @@
 import type { StepDefinition } from '../engine/define-step.js';
-import type { Run, RunObserver } from '../engine/execution.js';
+import type { Run, RunObserver, Runtime } from '../engine/execution.js';
 import { Log, type LogLevel, type LogSink } from '../engine/log.js';
 import { findUnsupported } from '../engine/preflight.js';
+import type { TransformationOptions } from '../engine/transformation-run.js';
 import { resolvePath } from '../files/paths.js';
 import { maskSecrets } from '../model/secrets.js';
 import { stepNamed } from '../model/transformation.js';
@@ -53,7 +54,15 @@ export interface RunReport extends Progress {
 export class RefusedError extends Error {}
 
 /** Runs a .ktr or .kjb. It rejects if the file cannot be loaded or is refused; a run that fails resolves, with `ok` false. */
-export function runFile(file: string, options: RunFileOptions = {}): Promise<RunReport> {
+export const runFile = (file: string, options: RunFileOptions = {}): Promise<RunReport> => runWith(file, options);
+
+/** Changes what a run starts from, once its file is loaded. */
+export type Preparation = (
+  definition: Definition,
+  start: { runtime: Runtime; variables: Variables; log: Log },
+) => Partial<TransformationOptions>;
+
+export function runWith(file: string, options: RunFileOptions, prepare?: Preparation): Promise<RunReport> {
   const settings = platformSettings(options);
   return withPlatform(settings, async () => {
     const { parameters, signal, onLog, onProgress } = options;
@@ -64,23 +73,16 @@ export function runFile(file: string, options: RunFileOptions = {}): Promise<Run
       Object.entries(options.inputs ?? {}).map(([name, input]) => [name, inputStep(input)]),
     );
     const variables = new Variables(Object.entries(settings.properties));
-    const unsupported = (await findUnsupported(definition, { runtime, variables, parameters })).filter(
+    const log = new Log('samovar', onLog ? (options.logLevel ?? 'Basic') : 'Nothing', onLog ? [onLog] : []);
+    const start = { runtime, variables, log, parameters, ...prepare?.(definition, { runtime, variables, log }) };
+    const unsupported = (await findUnsupported(definition, start)).filter(
       ({ place }) => place.file !== definition.file || !replacements.has(place.step ?? ''),
     );
     if (unsupported.length) throw new RefusedError(unsupported.map(({ message }) => message).join('\n'));
 
     const statistics = new Statistics();
     runtime.observers.push(statistics, outputObserver(options.outputs), options.observer ?? {});
-    const log = new Log('samovar', onLog ? (options.logLevel ?? 'Basic') : 'Nothing', onLog ? [onLog] : []);
-    const run = createRun(definition, {
-      runtime,
-      variables,
-      parameters,
-      arguments: options.arguments,
-      log,
-      signal,
-      replacements,
-    });
+    const run = createRun(definition, { ...start, arguments: options.arguments, signal, replacements });
     const timer =
       onProgress && setInterval(() => onProgress({ steps: statistics.steps, entries: statistics.entries }), 250);
     const { ok, stopped } = await run.execute();
@@ -117,7 +119,7 @@ function outputObserver(outputs: RunFileOptions['outputs'] = {}): RunObserver {
   };
 }
 
-function reportOf(
+export function reportOf(
   run: Run,
   { steps, entries, failure }: Statistics,
   outcome: Pick<RunReport, 'ok' | 'stopped'>,

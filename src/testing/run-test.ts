@@ -8,6 +8,7 @@ import { maskSecrets } from '../model/secrets.js';
 import { builtInProperties } from '../model/environment.js';
 import { createRun, rootVariables } from '../operations/launch.js';
 import { projectRuntime, withPlatform, type ProjectOptions } from '../operations/project.js';
+import { readDocument } from '../operations/yaml-file.js';
 import { fromJson } from '../values/json.js';
 import { platform, type PlatformSettings } from '../values/platform.js';
 import { atUrl, ConfinedWorkspace, ThrowawayDatabases } from './databases.js';
@@ -16,15 +17,7 @@ import { Observation, type Coverage } from './observation.js';
 import { inputRows, type Rows } from './rows.js';
 import { Sandbox } from './sandbox.js';
 import { installStandIns } from './stand-ins.js';
-import {
-  readDocument,
-  readSnapshot,
-  readTest,
-  SNAPSHOT_FORMAT,
-  snapshotFileOf,
-  writeDocument,
-  type Test,
-} from './test-file.js';
+import { readSnapshot, readTest, SNAPSHOT_FORMAT, snapshotFileOf, writeDocument, type Test } from './test-file.js';
 
 export interface TestOptions extends Pick<ProjectOptions, 'plugins' | 'variables'> {
   /** Makes the expectations agree with what the run did. */

@@ -1,23 +1,12 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { Document, isSeq, parseDocument, visit } from 'yaml';
+import { existsSync, writeFileSync } from 'node:fs';
+import { Document, isSeq, visit } from 'yaml';
 import { z } from 'zod';
-import { FileError } from '../model/errors.js';
+import { flag, readYaml, texts, yamlOptions } from '../operations/yaml-file.js';
 import { valueTypes } from '../values/value.js';
-
-/** Every scalar is read as text, so that no digit is lost and `007` stays as written. */
-const yamlOptions = { schema: 'failsafe', customTags: ['null' as const] };
 
 export const SNAPSHOT = 'snapshot';
 export const SNAPSHOT_FORMAT = 1;
 
-const flag = z.enum(['true', 'false']).transform((text) => text === 'true');
-const texts = z.record(
-  z.string(),
-  z
-    .string()
-    .nullable()
-    .transform((text) => text ?? ''),
-);
 const snapshot = z.literal(SNAPSHOT);
 /** `[id: Integer, name: String]`. */
 const fields = z.array(
@@ -108,29 +97,13 @@ export type Snapshot = Omit<z.output<typeof snapshotSchema>, 'format'>;
 export type StoredRows = z.output<typeof storedRows>;
 export type ExpectedRows = z.output<typeof stepRows>;
 
-export function readDocument(file: string): Document {
-  const document = parseDocument(readFileSync(file, 'utf8'), yamlOptions);
-  const [error] = document.errors;
-  if (error) throw new FileError({ file, line: error.linePos?.[0].line }, error.message.split('\n')[0]);
-  return document;
-}
-
-function read<T>(file: string, schema: z.ZodType<T>): T {
-  const parsed = schema.safeParse(readDocument(file).toJS());
-  if (parsed.success) return parsed.data;
-  throw new FileError(
-    { file },
-    parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'The file'}: ${message}`).join('; '),
-  );
-}
-
-export const readTest = (file: string): Test => read(file, testSchema);
-export const readStoredRows = (file: string): StoredRows => read(file, storedRows);
+export const readTest = (file: string): Test => readYaml(file, testSchema);
+export const readStoredRows = (file: string): StoredRows => readYaml(file, storedRows);
 
 export const snapshotFileOf = (testFile: string): string => testFile.replace(/(\.test)?\.ya?ml$/i, '.snapshot.yaml');
 
 export const readSnapshot = (testFile: string): Snapshot =>
-  existsSync(snapshotFileOf(testFile)) ? read(snapshotFileOf(testFile), snapshotSchema) : {};
+  existsSync(snapshotFileOf(testFile)) ? readYaml(snapshotFileOf(testFile), snapshotSchema) : {};
 
 /** Writes each row, and each list of fields, on a line of its own, which reads well in a diff. */
 export function writeDocument(file: string, content: unknown): void {

@@ -1,46 +1,66 @@
-import { writeFileSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { formatLogLine, logLevels, type LogSink } from '../../engine/log.js';
-import { runFile } from '../../operations/run-file.js';
+import { runFile, type Progress } from '../../operations/run-file.js';
 import { runSummary } from '../../report/run-summary.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { LiveProgress } from '../live-progress.js';
 import { consoleSink, print, stopOnSignals } from '../process.js';
 import { assignments, parameterOption, projectOf, projectOptions } from '../project-options.js';
+import { rootOption, supervisionOptions } from '../task-options.js';
+
+const ALREADY_RUNNING = 3;
 
 const options = {
   ...parameterOption,
   ...projectOptions,
-  level: { choices: logLevels, default: 'Basic', describe: 'How much to log' },
+  level: { choices: logLevels, defaultDescription: 'Basic', describe: 'How much to log' },
   'log-file': { type: 'string', describe: 'Also append the log to a file' },
   json: { type: 'boolean', describe: 'Print the outcome as JSON; the log goes to stderr' },
   report: { type: 'string', describe: 'Write an HTML page with the diagram, rows and time' },
+  date: { type: 'string', defaultDescription: 'yesterday', describe: 'The business date, such as 2024-01-31' },
+  ...rootOption,
+  ...supervisionOptions,
 } as const;
+
+const isTaskName = (word: string): boolean =>
+  !/[\\/:]|\.(ktr|kjb|xml)$/i.test(word) && !statSync(word, { throwIfNoEntry: false })?.isFile();
 
 export default defineCommand({
   usage: 'run <file> [arguments..]',
-  summary: 'Run a .ktr or .kjb',
+  summary: 'Run a .ktr or .kjb, or a task of samovar.yaml',
   options,
   async run(argv: Arguments<typeof options, { file: string; arguments?: string[] }>) {
     const live = process.stderr.isTTY && !argv.json ? new LiveProgress() : undefined;
     const logFile = argv['log-file'] ? await (await import('../log-file.js')).openLogFile(argv['log-file']) : undefined;
     const toConsole: LogSink = argv.json ? (line) => print(formatLogLine(line), process.stderr) : consoleSink;
-    const report = await runFile(argv.file, {
-      ...projectOf(argv),
-      parameters: assignments('param', argv.param),
-      arguments: argv.arguments,
+    const onLog: LogSink = (line) => {
+      live?.clear();
+      toConsole(line);
+      logFile?.sink(line);
+    };
+    const watcher = {
       signal: stopOnSignals(),
-      logLevel: argv.level,
-      onLog(line) {
-        live?.clear();
-        toConsole(line);
-        logFile?.sink(line);
-      },
-      onProgress: live && ((progress) => live.show(progress)),
-    });
+      onLog,
+      onProgress: live && ((progress: Progress) => live.show(progress)),
+    };
+    const isTask = isTaskName(argv.file);
+    const isSupervised = isTask || ['date', 'root', ...Object.keys(supervisionOptions)].some((key) => key in argv);
+    const supervised = isSupervised
+      ? await (await import('../tasks.js')).superviseRun(argv, isTask, watcher)
+      : undefined;
+    const report =
+      supervised?.report ??
+      (await runFile(argv.file, {
+        ...projectOf(argv),
+        ...watcher,
+        parameters: assignments('param', argv.param),
+        arguments: argv.arguments,
+        logLevel: argv.level,
+      }));
     live?.clear();
     await logFile?.close();
     print(argv.json ? `${JSON.stringify(report)}\n` : runSummary(report));
     if (argv.report) writeFileSync(argv.report, (await import('../../report/run-page.js')).runPage(report));
-    return report.ok ? 0 : 1;
+    return report.ok ? 0 : supervised?.run.status === 'skipped' ? ALREADY_RUNNING : 1;
   },
 });

@@ -14,8 +14,9 @@ export default defineEntry({
     timer: group('', timerSettings),
   },
   neverEvaluates: true,
-  async run({ settings, result, log, signal }) {
+  async run({ settings, result, log, signal, job }) {
     if (!settings.isStart) return result.ok;
+    if (!job.keepsOwnTimer) return true;
     const now = platform.now();
     const millis = nextStart(settings.timer, now) - now;
     if (millis > 0) log.basic(`Sleeping: ${Math.floor(millis / 60_000)} minutes (sleep time=${millis})`);

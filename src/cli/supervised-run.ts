@@ -1,0 +1,27 @@
+import path from 'node:path';
+import { resolvePath } from '../files/paths.js';
+import { History } from '../operations/history/history.js';
+import { execute } from '../operations/processes/executor.js';
+import { scheduleTimeFor } from '../operations/tasks/dates.js';
+import { runTask, type TaskContext, type TaskOutcome } from '../operations/tasks/run-task.js';
+import { readTaskFile, taskNamed } from '../operations/tasks/task-file.js';
+import { taskOf } from '../operations/tasks/task.js';
+import { settingsOf, type TaskArguments } from './task-settings.js';
+
+/** Runs a task of samovar.yaml, or a file as if it were one. */
+export async function superviseRun(
+  argv: TaskArguments & { file: string; root?: string; date?: string },
+  isTask: boolean,
+  context: Pick<TaskContext, 'signal' | 'onLog' | 'onProgress'>,
+): Promise<TaskOutcome> {
+  const settings = settingsOf(argv);
+  const file = resolvePath(argv.file);
+  const task = isTask
+    ? taskNamed(readTaskFile(argv.root ?? '.', settings), argv.file)
+    : taskOf(path.basename(file), path.resolve(argv.root ?? '.'), settings, { file });
+  const time = argv.date === undefined ? undefined : scheduleTimeFor(argv.date);
+  const history = task.history ? await History.open(task.history) : undefined;
+  const outcome = await runTask(task, { ...context, history, execute, time }).finally(() => history?.close());
+  if (outcome.cannotRun) throw new Error(outcome.report.failure?.message);
+  return outcome;
+}

@@ -1,0 +1,36 @@
+import { repeatable } from './project-options.js';
+
+export const rootOption = {
+  root: { type: 'string', defaultDescription: '.', describe: 'The folder that has samovar.yaml' },
+} as const;
+
+export const historyOption = {
+  history: { type: 'string', describe: 'Keep the history in an SQLite file, or at a postgresql:// URL' },
+} as const;
+
+export const queueOption = {
+  queue: { type: 'string', describe: 'The queue of the workers: a postgresql:// or redis:// URL' },
+} as const;
+
+/** The options that put a run under supervision. Each is a key of samovar.yaml too. */
+export const supervisionOptions = {
+  retries: { type: 'string', describe: 'Run again so many times after a failure' },
+  'retry-delay': { type: 'string', defaultDescription: '1m', describe: 'Wait so long before each retry' },
+  timeout: { type: 'string', describe: 'Stop an attempt that takes longer, such as 90s, 5m or 2h' },
+  lock: { type: 'boolean', describe: 'Do nothing, and exit with 3, if it is running already' },
+  'date-param': { type: 'string', defaultDescription: 'BUSINESS_DATE', describe: 'What gets the business date' },
+  zone: { type: 'string', describe: 'The time zone of the business date' },
+  notify: { ...repeatable, describe: 'Send a notice to mailto:ADDRESS or to the URL of a webhook' },
+  'notify-on': { type: 'string', defaultDescription: 'failure', describe: 'failure, success or always' },
+  smtp: { type: 'string', describe: 'The mail server: smtp://user:password@host:587' },
+  'mail-from': { type: 'string', describe: 'The sender of mail' },
+  ...historyOption,
+  keep: { type: 'string', defaultDescription: '1000', describe: 'How many runs of a task the history keeps' },
+  ...queueOption,
+  spread: { ...repeatable, describe: 'Spread over the workers: branches, rows or partitions' },
+} as const;
+
+export function atLeastOne(option: string, value: number): number {
+  if (!Number.isInteger(value) || value < 1) throw new Error(`--${option} takes a whole number from 1.`);
+  return value;
+}

@@ -1,0 +1,32 @@
+import { readFileSync } from 'node:fs';
+import { parseDocument, type Document } from 'yaml';
+import { z } from 'zod';
+import { FileError } from '../model/errors.js';
+
+/** Every scalar is read as text, so that no digit is lost and `007` stays as written. */
+export const yamlOptions = { schema: 'failsafe', customTags: ['null' as const] };
+
+export const flag = z.enum(['true', 'false']).transform((text) => text === 'true');
+export const texts = z.record(
+  z.string(),
+  z
+    .string()
+    .nullable()
+    .transform((text) => text ?? ''),
+);
+
+export function readDocument(file: string): Document {
+  const document = parseDocument(readFileSync(file, 'utf8'), yamlOptions);
+  const [error] = document.errors;
+  if (error) throw new FileError({ file, line: error.linePos?.[0].line }, error.message.split('\n')[0]);
+  return document;
+}
+
+export function readYaml<T>(file: string, schema: z.ZodType<T>, document = readDocument(file)): T {
+  const parsed = schema.safeParse(document.toJS());
+  if (parsed.success) return parsed.data;
+  throw new FileError(
+    { file },
+    parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'The file'}: ${message}`).join('; '),
+  );
+}
