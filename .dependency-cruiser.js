@@ -4,6 +4,7 @@ const layers = [
   'model',
   'files',
   'database',
+  'network',
   'languages',
   'engine',
   'steps|entries',

@@ -35,6 +35,10 @@ export const tuning = {
   get maxExpansion(): number {
     return count('SAMOVAR_MAX_EXPANSION', 500, 1);
   },
+  /** How long a server may stay silent, where no setting says. With 0, for ever. */
+  get networkTimeoutMillis(): number {
+    return count('SAMOVAR_NETWORK_TIMEOUT', 600, 0) * 1000;
+  },
   /** Sends even the smallest input to worker threads. */
   get forcesThreads(): boolean {
     return isYes(setting('SAMOVAR_FORCE_THREADS'));

@@ -1,0 +1,22 @@
+import { defineEntry } from '../../engine/define-entry.js';
+import { expanded } from '../../engine/settings.js';
+import { certificateDifference } from '../../network/trust.js';
+import {
+  connectionType,
+  encryptedDataDifference,
+  ftpsServer,
+  passiveDifference,
+  verifyFtps,
+} from './shared/ftp-settings.js';
+import { getFiles, getSettings } from './shared/ftp-transfers.js';
+import { downloadDifference } from './shared/transfers.js';
+
+export default defineEntry({
+  type: 'FTPS_GET',
+  summary: "Downloads the matching files of a server's folder by FTP over TLS.",
+  differences: [certificateDifference, encryptedDataDifference, passiveDifference, downloadDifference],
+  settings: { ...getSettings, type: connectionType('connection_type'), folder: expanded('FTPSdirectory') },
+  reaches: 'network',
+  verify: verifyFtps,
+  run: (context) => getFiles(context, ftpsServer(context.settings)),
+});

@@ -1,0 +1,23 @@
+import { defineEntry } from '../../engine/define-entry.js';
+import { expanded, refused } from '../../engine/settings.js';
+import { isMailAddress } from '../../values/mail-address.js';
+
+export default defineEntry({
+  type: 'MAIL_VALIDATOR',
+  summary: 'Succeeds if each of some e-mail addresses is well formed.',
+  settings: {
+    addresses: expanded('emailAddress', { about: 'Divided by spaces.' }),
+    asksServer: refused('smtpCheck', "asking the domain's mail server"),
+  },
+  run({ settings: { addresses }, result, log }) {
+    if (!addresses) throw new Error('The e-mail address is empty.');
+    const malformed = addresses
+      .trimEnd()
+      .split(' ')
+      .find((address) => !isMailAddress(address));
+    if (malformed === undefined) return true;
+    log.basic(`The address "${malformed}" is malformed.`);
+    result.counters.errors = 1;
+    return false;
+  },
+});

@@ -1,0 +1,20 @@
+import { defineEntry } from '../../engine/define-entry.js';
+import { expanded, integer } from '../../engine/settings.js';
+import { HttpClient, requireAvailable } from '../../network/http.js';
+
+export default defineEntry({
+  type: 'WEBSERVICE_AVAILABLE',
+  summary: 'Succeeds if a URL answers a GET with a status below 400.',
+  differences: ['Only an http or https URL can be available.'],
+  settings: {
+    url: expanded('url'),
+    connectTimeout: integer('connectTimeOut', { default: 0, about: 'In milliseconds, as the read time-out is.' }),
+    readTimeout: integer('readTimeOut', { default: 0 }),
+  },
+  reaches: 'network',
+  async run({ settings: { url, ...timeouts }, signal }) {
+    const client = new HttpClient({ ...timeouts, signal });
+    await requireAvailable(client, url).finally(() => client.close());
+    return true;
+  },
+});

@@ -1,0 +1,75 @@
+import { defineStep } from '../../engine/define-step.js';
+import { expanded, fieldName, flag, list } from '../../engine/settings.js';
+import { inputFile, requireFile, type InputFile } from '../../files/input-file.js';
+import { contentTypeIn, type HttpClient } from '../../network/http.js';
+import { charsetNamed } from '../../values/charset.js';
+import type { Row } from '../../values/value.js';
+import { expandedField, textReader } from './shared/fields.js';
+import {
+  addQuery,
+  callDifferences,
+  caller,
+  callLayout,
+  callSettings,
+  formEncoded,
+  pairsReader,
+  startClient,
+  timeoutSettings,
+  urlReader,
+  verifyCall,
+} from './shared/http-call.js';
+
+const parameter = { field: fieldName('name'), name: expanded('parameter') };
+
+const schema = {
+  ...callSettings,
+  ...timeoutSettings,
+  encoding: expanded('encoding'),
+  bodyField: expandedField('requestEntity'),
+  postsFile: flag('postafile', { about: 'The body field names a file to send.' }),
+  parameters: list('lookup/arg', { ...parameter, isHeader: flag('header') }),
+  query: list('lookup/query', parameter, { about: 'As in Kettle 9.3, these are the body if nothing else is.' }),
+};
+
+export default defineStep<typeof schema, HttpClient>({
+  type: 'HTTPPOST',
+  summary: "Posts a field's text, a file or a form for each row, and adds the response.",
+  differences: [
+    ...callDifferences,
+    'Query parameters go in the URL when there is another body. Kettle then drops either them or the body parameters.',
+    'The encoding also holds for query parameters and for a response that names none, and is sent as `charset=`.',
+  ],
+  settings: schema,
+  reaches: 'network',
+  writes: () => true,
+  errorCode: 'HTTPPOST001',
+  keepsLazy: true,
+  verify: verifyCall,
+  start: startClient,
+  layout: callLayout,
+  create({ settings, input, started }) {
+    const { encoding, bodyField, postsFile, parameters, query } = settings;
+    const form = parameters.filter(({ isHeader }) => !isHeader);
+    const headerFields = parameters.filter(({ isHeader }) => isHeader);
+    const [formOf, headersOf, queryOf] = [form, headerFields, query].map((each) => pairsReader(input, each));
+    const [urlOf, textOf] = [urlReader(settings, input), textReader(input, bodyField)];
+    const charset = charsetNamed(encoding);
+    const isQueryTheBody = !bodyField && !form.length;
+    const call = caller(started, settings, { encoding, failsOn401: true });
+    async function bodyOf(row: Row): Promise<Buffer | InputFile> {
+      if (!bodyField) return Buffer.from(formEncoded(isQueryTheBody ? queryOf(row) : formOf(row), charset));
+      if (!postsFile) return charset.encode(textOf(row));
+      const file = await inputFile(textOf(row));
+      requireFile(file);
+      return file;
+    }
+    return {
+      async slowRow(row) {
+        const url = addQuery(urlOf(row), isQueryTheBody ? '' : formEncoded(queryOf(row), charset));
+        const headers = headersOf(row);
+        if (!contentTypeIn(headers)) headers.push(['Content-Type', `text/xml${encoding && `; charset=${encoding}`}`]);
+        return call(row, { url, method: 'POST', headers, body: await bodyOf(row) });
+      },
+    };
+  },
+});

@@ -1,0 +1,100 @@
+import { defineStep } from '../../engine/define-step.js';
+import { expanded, flag, group, list, onlyIf, path, secret, text } from '../../engine/settings.js';
+import { contentTypeIn, onlyReads, type Pair, type HttpClient } from '../../network/http.js';
+import type { Row } from '../../values/value.js';
+import { expandedField, requireNamed, textReader } from './shared/fields.js';
+import {
+  addQuery,
+  callDifferences,
+  caller,
+  callLayout,
+  callSettings,
+  charsetOf,
+  openClient,
+  pairsReader,
+  urlReader,
+  verifyCall,
+} from './shared/http-call.js';
+
+const mediaTypes: Record<string, string | undefined> = {
+  XML: 'application/xml',
+  JSON: 'application/json',
+  'OCTET STREAM': 'application/octet-stream',
+  XHTML: 'application/xhtml+xml',
+  'FORM URLENCODED': 'application/x-www-form-urlencoded',
+  'ATOM XML': 'application/atom+xml',
+  'SVG XML': 'application/svg+xml',
+  'TEXT XML': 'text/xml',
+};
+
+const takesBody = (method: string): boolean => /^(POST|PUT|PATCH)$/.test(method);
+const takesParameters = (method: string): boolean => takesBody(method) || method === 'DELETE';
+
+const encoded = (pair: Pair): string => pair.map(encodeURIComponent).join('=');
+
+const namedField = { field: expandedField('field'), name: expanded('name') };
+
+const schema = {
+  ...callSettings,
+  method: expanded('method'),
+  methodField: onlyIf(flag('dynamicMethod'), expandedField('methodFieldName')),
+  mediaType: text('applicationType', { about: "The body's type, unless a Content-Type header gives it." }),
+  bodyField: expanded('bodyField', { about: 'For POST, PUT and PATCH.' }),
+  headers: list('headers/header', namedField),
+  parameters: list('parameters/parameter', namedField, { about: 'As in Kettle 9.3, not for GET, HEAD or OPTIONS.' }),
+  matrixParameters: list('matrixParameters/matrixParameter', namedField),
+  trustStore: group('', {
+    file: path('trustStoreFile', { about: 'The certificates to trust, as JKS or PEM.' }),
+    password: secret('trustStorePassword'),
+  }),
+};
+
+export default defineStep<typeof schema, HttpClient>({
+  type: 'Rest',
+  summary: 'Calls a REST service for each row, and adds the response.',
+  differences: [
+    ...callDifferences,
+    'A method from a field or variable gets the body and parameters that it takes. Kettle goes by the stored method.',
+  ],
+  settings: schema,
+  reaches: 'network',
+  writes: ({ method, methodField }) => methodField !== undefined || !onlyReads(method),
+  errorCode: 'Rest001',
+  keepsLazy: true,
+  verify(settings) {
+    verifyCall(settings);
+    requireNamed({ method: settings.methodField ?? settings.method });
+  },
+  start({ settings: { user, password, proxyHost: host, proxyPort: port, trustStore }, step }) {
+    const login = user ? { user, password } : undefined;
+    // As in Kettle, the login is the proxy's if there is one.
+    const access = host ? { proxy: { host, port, login } } : { login, isPreemptive: true };
+    return openClient(step, { ...access, trustStore });
+  },
+  layout: callLayout,
+  create({ settings, input, started }) {
+    const { method: stored, methodField } = settings;
+    const [urlOf, headersOf] = [urlReader(settings, input), pairsReader(input, settings.headers)];
+    const methodOf: (row: Row) => string = methodField ? textReader(input, methodField) : () => stored;
+    const textOf = textReader(input, methodField || takesBody(stored) ? settings.bodyField : '');
+    const [queryOf, matrixOf] = [settings.parameters, settings.matrixParameters].map((each) =>
+      pairsReader(input, methodField || takesParameters(stored) ? each : []),
+    );
+    const mediaType = mediaTypes[settings.mediaType] ?? 'text/plain';
+    const call = caller(started, settings, { encoding: 'UTF-8', failsOn401: false });
+    return {
+      slowRow(row) {
+        const [method, url, headers] = [methodOf(row), urlOf(row), headersOf(row)];
+        if (!onlyReads(method) && !takesParameters(method)) throw new Error(`"${method}" is not a known HTTP method.`);
+        if (takesParameters(method) || takesParameters(stored)) {
+          for (const pair of matrixOf(row)) url.pathname += `;${encoded(pair)}`;
+          addQuery(url, queryOf(row).map(encoded).join('&'));
+        }
+        if (!takesBody(method)) return call(row, { url, method, headers });
+        const givenType = contentTypeIn(headers);
+        if (givenType === undefined) headers.push(['Content-Type', mediaType]);
+        return call(row, { url, method, headers, body: charsetOf(givenType ?? '', 'UTF-8').encode(textOf(row)) });
+      },
+    };
+  },
+});

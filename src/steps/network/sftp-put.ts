@@ -1,0 +1,84 @@
+import path from 'node:path';
+import { defineStep } from '../../engine/define-step.js';
+import { expanded, flag, onlyIf } from '../../engine/settings.js';
+import { inputFile, readChunks } from '../../files/input-file.js';
+import { requireFolder } from '../../files/output-file.js';
+import { resolvePath } from '../../files/paths.js';
+import { moveFile, removeFile } from '../../files/transfer.js';
+import type { Chunks } from '../../files/archive.js';
+import { hostKeyDifference } from '../../network/known-hosts.js';
+import { plainName, requireRemoteFolder, type RemoteFolder } from '../../network/remote-folder.js';
+import type { Row } from '../../values/value.js';
+import { expandedField, requireNamed, textReader } from './shared/fields.js';
+import { actionAfterUpload, afterUploadSettings, connectSftp, sftpSettings } from './shared/sftp-settings.js';
+
+export default defineStep({
+  type: 'SFTPPut',
+  summary: "Uploads a file, or a field's content, by SFTP for each row.",
+  differences: [
+    hostKeyDifference,
+    "An uploaded file is deleted or moved as asked. Kettle never deletes it, and moves it by the folder's last name alone.",
+    'A relative remote folder starts at the home folder for every row.',
+    'With an error hop, a failure to connect rejects the rows.',
+  ],
+  settings: {
+    ...sftpSettings,
+    ...afterUploadSettings,
+    sourceField: expandedField('sourceFileFieldName'),
+    folderField: expandedField('remoteDirectoryFieldName'),
+    nameField: onlyIf(
+      flag('inputIsStream', { about: 'The source field holds the content, and not the name of a file.' }),
+      expandedField('remoteFilenameFieldName'),
+    ),
+    destinationField: expanded('destinationfolderFieldName', { about: 'The field with the folder to move a file to.' }),
+  },
+  reaches: 'network',
+  writes: () => true,
+  errorCode: 'SFTPPUT001',
+  keepsLazy: true,
+  verify: ({ sourceField, folderField, nameField, afterwards, destinationField }) =>
+    requireNamed({
+      'source field': sourceField,
+      'remote folder field': folderField,
+      'remote file name field': nameField,
+      'destination folder field': afterwards === 'move' ? destinationField : undefined,
+    }),
+  create({ settings, input, step }) {
+    const { sourceField, folderField, nameField, destinationField } = settings;
+    const action = actionAfterUpload(settings);
+    const [sourceOf, folderOf, nameOf] = [sourceField, folderField, nameField].map((name) => textReader(input, name));
+    const destinationOf = textReader(input, action === 'move' ? destinationField : '');
+    const bytesOf = input.find(sourceField).readerAs('Binary');
+    let session: Promise<RemoteFolder> | undefined;
+    let knownFolder = '';
+    step.onClose(async () => (await session?.catch(() => undefined))?.close());
+
+    async function upload(row: Row, name: string, chunks: Chunks): Promise<void> {
+      const remote = await (session ??= connectSftp(settings, step.signal));
+      const folder = folderOf(row) || '.';
+      if (folder !== knownFolder) await requireRemoteFolder(remote, folder, settings.createsFolder);
+      knownFolder = folder;
+      await remote.upload(path.posix.join(folder, name), chunks);
+    }
+
+    async function uploadContent(row: Row): Promise<Row> {
+      const bytes = bytesOf(row);
+      if (!bytes?.length) throw new Error(`The field "${sourceField}" is empty.`);
+      await upload(row, plainName(nameOf(row)), [Buffer.from(bytes)]);
+      return row;
+    }
+
+    async function uploadFile(row: Row): Promise<Row> {
+      const file = await inputFile(sourceOf(row));
+      const target = action === 'move' && path.join(resolvePath(destinationOf(row)), file.baseName);
+      if (target) requireFolder(target, settings.createsDestination);
+      await upload(row, file.baseName, readChunks(file));
+      if (target) await moveFile(file, target);
+      else if (action === 'delete') removeFile(file);
+      else if (settings.addsToResult) step.addResultFile(file.path);
+      return row;
+    }
+
+    return { slowRow: nameField ? uploadContent : uploadFile };
+  },
+});

@@ -1,0 +1,44 @@
+import { defineStep } from '../../engine/define-step.js';
+import { fieldName, integer, text } from '../../engine/settings.js';
+import { messageOf } from '../../model/errors.js';
+import { requireAvailable } from '../../network/http.js';
+import { field } from '../../values/field.js';
+import { ValueError } from '../../values/value.js';
+import { requireNamed, textReader } from './shared/fields.js';
+import { openClient } from './shared/http-call.js';
+
+export default defineStep({
+  type: 'WebServiceAvailable',
+  summary: "Tells whether each row's URL answers a GET with a status below 400.",
+  differences: ['Only an http or https URL can be available.'],
+  settings: {
+    urlField: fieldName('urlField'),
+    resultName: text('resultfieldname'),
+    connectTimeout: integer('connectTimeOut', { default: 0, about: 'In milliseconds, as the read time-out is.' }),
+    readTimeout: integer('readTimeOut', { default: 0 }),
+  },
+  reaches: 'network',
+  errorCode: 'WebServiceAvailable001',
+  keepsLazy: true,
+  verify: ({ urlField, resultName }) => requireNamed({ 'URL field': urlField, 'result field': resultName }),
+  start: ({ settings: { connectTimeout, readTimeout }, step }) => openClient(step, { connectTimeout, readTimeout }),
+  layout: ({ settings, input }) => input.add(field(settings.resultName, 'Boolean')),
+  create({ settings: { urlField, resultName }, input, started, step }) {
+    const urlOf = textReader(input, urlField);
+    return {
+      async slowRow(row) {
+        const url = urlOf(row);
+        if (!url) throw new ValueError('The URL is empty.', resultName);
+        try {
+          await requireAvailable(started, url);
+          row.push(true);
+        } catch (error) {
+          step.signal.throwIfAborted();
+          step.log.detailed(messageOf(error));
+          row.push(false);
+        }
+        return row;
+      },
+    };
+  },
+});
