@@ -36,7 +36,7 @@ th, td { padding: .25rem .75rem .25rem 0; border-bottom: 1px solid #e4e7eb; vert
 .number { text-align: right; font-variant-numeric: tabular-nums }
 svg { max-width: 100%; height: auto; border: 1px solid #e4e7eb; border-radius: 6px }
 summary { cursor: pointer; padding: .2rem 0; overflow-wrap: anywhere } details[open] { margin-bottom: 1.5rem }
-.badge { display: inline-block; min-width: 6.5em; text-align: center; border-radius: 4px; font-size: .85em; color: #fff; background: #52606d }
+.badge { display: inline-block; min-width: 7.5em; text-align: center; border-radius: 4px; font-size: .85em; color: #fff; background: #52606d }
 .ready, .succeeded { background: #18794e } .needs-setup { background: #946800 } .unsupported, .failed { background: #c62a2f }
 `);
 
