@@ -1,4 +1,4 @@
-import type { StepDefinition } from '../engine/define-step.js';
+import { rejectsOutput, type StepDefinition } from '../engine/define-step.js';
 import { ErrorPolicy } from '../engine/error-hop.js';
 import { UnsupportedError } from '../model/errors.js';
 import type { StepNode, TransformationHop } from '../model/transformation.js';
@@ -70,7 +70,7 @@ export class Streams {
       if (output && main.length)
         this.#checkFields(inspected, [output, ...arriving.map(({ layout }) => layout as Layout)]);
       const { errorHandling } = node as StepNode;
-      const rejected = type.rejectsOutput || !main.length ? output : input;
+      const rejected = rejectsOutput(type, settings) || !main.length ? output : input;
       const errors = errorHandling && rejected && new ErrorPolicy(errorHandling, this.variables).layout(rejected);
       // Targets with layouts of their own are left to the run.
       return (target) =>

@@ -71,7 +71,7 @@ export interface StepDefinition<
   /** The code that a row gets on the error hop when its handler throws. Without one, that fails the step. */
   errorCode?: string;
   /** Rejected rows have the output layout, not the input's. A step without input needs no telling. */
-  rejectsOutput?: boolean;
+  rejectsOutput?: boolean | ((settings: never) => boolean);
   /** Takes lazy fields as they are: it reads fields only through a column's readers, and leaves the others alone. */
   keepsLazy?: boolean;
   /** While no hop leaves it, takes rows of differing layouts as they are. `step.input.batchLayout` tells which. */
@@ -110,3 +110,7 @@ export function defineStep<S extends Schema, Started = undefined, Plan = undefin
 ): StepDefinition {
   return definition;
 }
+
+/** Whether a step's rejected rows have its output layout. */
+export const rejectsOutput = ({ rejectsOutput = false }: StepDefinition, settings: SettingsOf<Schema>): boolean =>
+  typeof rejectsOutput === 'function' ? rejectsOutput(settings as never) : rejectsOutput;

@@ -5,7 +5,7 @@ import type { Variables } from '../model/variables.js';
 import type { Layout } from '../values/layout.js';
 import { platform } from '../values/platform.js';
 import { ValueError, type Row } from '../values/value.js';
-import type { StepDefinition } from './define-step.js';
+import { rejectsOutput, type StepDefinition } from './define-step.js';
 import { ErrorPolicy } from './error-hop.js';
 import { Stopped } from './execution.js';
 import type { Hop } from './hop.js';
@@ -93,6 +93,10 @@ export class StepCopy extends PureStep {
     return this.run.signal;
   }
 
+  get rejectsOutput(): boolean {
+    return rejectsOutput(this.definition, this.settings);
+  }
+
   get hasErrorHop(): boolean {
     return this.#errorPolicy !== undefined;
   }
@@ -152,8 +156,7 @@ export class StepCopy extends PureStep {
     for (const route of this.routesOf(outlet)) {
       if (!ownLayouts.includes(route.target)) for (const hop of route.hops) hop.announce(layout);
     }
-    if (outlet === this.main && (this.definition.rejectsOutput || !this.input.isConnected))
-      this.announceRejected(layout);
+    if (outlet === this.main && (this.rejectsOutput || !this.input.isConnected)) this.announceRejected(layout);
   }
 
   announceRejected(layout: Layout): void {

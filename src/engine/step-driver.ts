@@ -49,7 +49,7 @@ export async function closeStep(step: StepCopy, outcome: Outcome): Promise<void>
 async function createProcessor(step: StepCopy, started: unknown): Promise<Processor<unknown>> {
   const streams = [step.input, ...step.infoSteps.map((name) => step.stream(name))];
   await Promise.all(streams.map((stream) => stream.learnLayout()));
-  if (step.input.isConnected && !step.definition.rejectsOutput) step.announceRejected(step.input.layout);
+  if (step.input.isConnected && !step.rejectsOutput) step.announceRejected(step.input.layout);
   try {
     return await create(step, started);
   } catch (error) {
