@@ -5,6 +5,7 @@ import './jdk/commons-lang.js';
 import './jdk/formats.js';
 import './jdk/streams.js';
 import './jdk/system.js';
+import './jdk/time.js';
 import './kettle/old-value.js';
 import './kettle/result.js';
 import './kettle/class-step.js';

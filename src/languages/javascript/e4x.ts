@@ -9,12 +9,15 @@ interface XmlNode {
   attributes: XmlNode[];
   children: XmlNode[];
   parent?: XmlNode;
+  /** The scope that made it, and the default namespace there at the time. */
+  origin: { scope: XmlScope; space: string };
 }
 
 /** As fast-xml-parser gives it: one key for the tag, and `:@` for the attributes. */
 type Parsed = Record<string, Parsed[] | string | Record<string, string>>;
 
-function nodesOf(items: Parsed[], parent?: XmlNode): XmlNode[] {
+function nodesOf(items: Parsed[], scope: XmlScope, parent?: XmlNode): XmlNode[] {
+  const origin = parent?.origin ?? { scope, space: String(scope.space) };
   const leaf = (kind: XmlNode['kind'], name: string, text: string, parent?: XmlNode): XmlNode => ({
     kind,
     name,
@@ -22,6 +25,7 @@ function nodesOf(items: Parsed[], parent?: XmlNode): XmlNode[] {
     attributes: [],
     children: [],
     parent,
+    origin,
   });
   return items.map(({ ':@': attributes = {}, ...item }) => {
     const [[name, content]] = Object.entries(item);
@@ -30,7 +34,7 @@ function nodesOf(items: Parsed[], parent?: XmlNode): XmlNode[] {
     node.attributes = Object.entries(attributes as Record<string, string>).map(([key, value]) =>
       leaf('attribute', key, value, node),
     );
-    node.children = nodesOf(content as Parsed[], node);
+    node.children = nodesOf(content as Parsed[], scope, node);
     return node;
   });
 }
@@ -56,6 +60,25 @@ function textOf(nodes: XmlNode[]): string {
 
 const markupOf = (nodes: XmlNode[]): string => nodes.map((node) => markup(node)).join('\n');
 
+const localName = ({ name }: XmlNode): string => name.slice(name.indexOf(':') + 1);
+
+function spaceOf(node: XmlNode): string {
+  const declaration = node.name.includes(':') ? `xmlns:${node.name.split(':')[0]}` : 'xmlns';
+  for (let each: XmlNode | undefined = node; each; each = each.parent) {
+    const found = each.attributes.find(({ name }) => name === declaration);
+    if (found) return found.text;
+  }
+  return node.origin.space;
+}
+
+/** `wanted` is a name, with its namespace in braces in front unless that is the default one. */
+function isNamed(node: XmlNode, wanted: string): boolean {
+  const [, space = String(node.origin.scope.space), name] = /^(?:\{(.*)})?(.*)$/s.exec(wanted) as string[];
+  return (
+    node.kind === 'element' && (name === '*' || localName(node) === name) && (space === '*' || spaceOf(node) === space)
+  );
+}
+
 /** The nodes that a property name selects, with E4X's operators as `marks` or, in a computed name, as written. */
 function select(nodes: XmlNode[], key: string): XmlNode[] {
   if (/^\d+$/.test(key)) return nodes.slice(Number(key), Number(key) + 1);
@@ -66,8 +89,12 @@ function select(nodes: XmlNode[], key: string): XmlNode[] {
     );
   const isAttribute = key[0] === marks.attribute || key[0] === '@';
   const wanted = isAttribute ? key.slice(1) : key;
-  const candidates = nodes.flatMap((node) => (isAttribute ? node.attributes : node.children));
-  return wanted === marks.any || wanted === '*' ? candidates : candidates.filter(({ name }) => name === wanted);
+  const candidates = nodes.flatMap((node) =>
+    isAttribute ? node.attributes.filter(({ name }) => !name.startsWith('xmlns')) : node.children,
+  );
+  return wanted === marks.any || wanted === '*'
+    ? candidates
+    : candidates.filter((node) => (isAttribute ? node.name === wanted : isNamed(node, wanted)));
 }
 
 const elementsIn = (nodes: XmlNode[]): XmlNode[] => nodes.filter(({ kind }) => kind === 'element');
@@ -78,7 +105,8 @@ const methods: Record<string, (nodes: XmlNode[], argument: never) => unknown> = 
   valueOf: textOf,
   toXMLString: markupOf,
   name: ([node]) => node.name,
-  localName: ([node]) => node.name.replace(/.*:/, ''),
+  localName: ([node]) => localName(node),
+  namespace: ([node]) => Namespace(spaceOf(node)),
   nodeKind: ([node]) => node.kind,
   parent: ([node]) => node?.parent && listOf([node.parent]),
   text: (nodes) => listOf(select(nodes, '*').filter(({ kind }) => kind === 'text')),
@@ -124,20 +152,48 @@ function listOf(nodes: XmlNode[], owner = nodes, key = ''): object {
 export const xmlItems = (value: unknown): object[] | undefined =>
   lists.get(value as object)?.map((node) => listOf([node]));
 
-/** E4X's constructor. Its values can be read, and not changed. */
-export function XML(source: unknown): object {
-  const text = `<list>${String(source).replace(/^\s*<\?xml[^>]*>/, '')}</list>`;
-  const verdict = XMLValidator.validate(text);
-  if (verdict !== true) throw new TypeError(`The text is not well-formed XML: ${verdict.err.msg}`);
-  if (/\sxmlns\s*=/.test(text)) throw new UnsupportedError('An E4X namespace');
-  const options = {
-    preserveOrder: true,
-    ignoreAttributes: false,
-    attributeNamePrefix: '',
-    parseTagValue: false,
-    htmlEntities: true,
-    ignorePiTags: true,
-  };
-  const [{ list }] = new XMLParser(options).parse(text) as { list: Parsed[] }[];
-  return listOf(nodesOf(list));
+export function Namespace(...prefixAndUri: unknown[]): object {
+  const uri = String(prefixAndUri.at(-1));
+  return { uri, toString: () => uri };
+}
+
+/** E4X for one scope of scripts. Its values can be made and read, and not changed. */
+export class XmlScope {
+  /** The namespace of names without a prefix. */
+  space: unknown = '';
+
+  parse(source: unknown): object {
+    const text = `<list>${String(source).replace(/^\s*<\?xml[^>]*>/, '')}</list>`;
+    const verdict = XMLValidator.validate(text);
+    if (verdict !== true) throw new TypeError(`The text is not well-formed XML: ${verdict.err.msg}`);
+    const options = {
+      preserveOrder: true,
+      ignoreAttributes: false,
+      attributeNamePrefix: '',
+      parseTagValue: false,
+      htmlEntities: true,
+      ignorePiTags: true,
+    };
+    const [{ list }] = new XMLParser(options).parse(text) as { list: Parsed[] }[];
+    return listOf(nodesOf(list, this));
+  }
+
+  /** Takes markup and embedded values in turn. A value that is not XML stays text. */
+  literal(...parts: unknown[]): object {
+    const embedded = (value: unknown): string => {
+      const nodes = lists.get(value as object);
+      return nodes ? markupOf(nodes) : escaped(String(value)).replaceAll('>', '&gt;').replaceAll('"', '&quot;');
+    };
+    return this.parse(
+      parts
+        .map((part, i) => (i % 2 ? embedded(part) : part))
+        .join('')
+        .replace(/^<>|<\/>$/g, ''),
+    );
+  }
+
+  /** The property name for `space::name`. */
+  qualify(mark: string, space: unknown, name: string): string {
+    return `${mark}{${String(space)}}${name}`;
+  }
 }

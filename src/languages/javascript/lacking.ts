@@ -7,7 +7,7 @@ import type { Syntax } from './syntax.js';
 export const packageRoots = ['java', 'javax', 'org', 'com', 'edu', 'net'];
 
 /** A package by its name, a class, or an object of one. */
-type Meaning = { home: string } | { type: JavaType; isClass: boolean } | undefined;
+type Meaning = { home: string; isCertain: boolean } | { type: JavaType; isClass: boolean } | undefined;
 
 const givenObjects: Record<string, string> = {
   _step_: 'Step',
@@ -42,8 +42,11 @@ export function refuseLacking({ tree }: Syntax): void {
   function workOut(node: AnyNode): Meaning {
     if (node.type === 'Identifier') {
       if (values.has(node.name)) return meaningOf(values.get(node.name));
-      if (node.name === 'Packages') return { home: '' };
-      return packageRoots.includes(node.name) ? { home: `${node.name}.` } : objectOf(givenObjects[node.name]);
+      if (node.name === 'Packages') return { home: '', isCertain: true };
+      // A root such as `net` or `org` may be a field.
+      return packageRoots.includes(node.name)
+        ? { home: `${node.name}.`, isCertain: node.name.startsWith('java') }
+        : objectOf(givenObjects[node.name]);
     }
     if (node.type === 'MemberExpression')
       return node.computed ? undefined : memberOf(meaningOf(node.object), (node.property as Identifier).name);
@@ -53,6 +56,8 @@ export function refuseLacking({ tree }: Syntax): void {
       arguments: { length: count },
     } = node;
     const called = meaningOf(callee);
+    if (called && 'home' in called && called.isCertain)
+      throw new UnsupportedError(`The Java class or method ${called.home.slice(0, -1)}`);
     if (called && 'type' in called && called.isClass) return resultOf(called.type, 'new', count);
     if (callee.type === 'Identifier') return objectOf(givenResults[callee.name]);
     const owner = callee.type === 'MemberExpression' && !callee.computed ? meaningOf(callee.object) : undefined;
@@ -73,8 +78,8 @@ function memberOf(owner: Meaning, name: string): Meaning {
     if (owner.type.members.has(name) || name === 'class') return undefined;
     throw new UnsupportedError(`The Java member ${path}`);
   }
-  if (/^[A-Z]/.test(name) && owner.home) throw new UnsupportedError(`The Java class ${path}`);
-  return { home: `${path}.` };
+  if (/^[A-Z]/.test(name)) throw new UnsupportedError(`The Java class ${path}`);
+  return { ...owner, home: `${path}.` };
 }
 
 function resultOf(declared: JavaType, name: string, count: number): Meaning {

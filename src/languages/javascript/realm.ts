@@ -1,15 +1,16 @@
 import vm from 'node:vm';
+import { UnsupportedError } from '../../model/errors.js';
 import { platform } from '../../values/platform.js';
 import { ValueError } from '../../values/value.js';
 import { Collection } from '../jdk/collections.js';
 import { Box, equal, JavaException } from '../jdk/objects.js';
 import { datePattern, LONG, stylePattern } from '../masks.js';
 import { remembered } from '../remember.js';
-import { XML, xmlItems } from './e4x.js';
+import { Namespace, XmlScope, xmlItems } from './e4x.js';
 import { JavaImporter, JavaObject, javaPackage, scriptText, unwrap, wrap } from './interop.js';
 import { packageRoots } from './lacking.js';
-import { parseScript, type Syntax } from './syntax.js';
-import { HELPERS, translate } from './translate.js';
+import { HELPERS, parseScript, type Syntax } from './syntax.js';
+import { translate } from './translate.js';
 
 const FILE = 'script';
 
@@ -96,9 +97,15 @@ export class Realm {
     for (const name of laterStringMethods) Reflect.deleteProperty(global.String.prototype, name);
     define(global.String.prototype, stringMethods);
     define(global.Date.prototype, dateMethods);
+    const xml = new XmlScope();
+    // Not an arrow, since scripts call it with `new`.
+    function XML(source: unknown): object {
+      return xml.parse(source);
+    }
     this.define({
       [HELPERS]: {
         ...helpers,
+        xml,
         evaluate: (source: unknown) => (typeof source === 'string' ? this.run(source) : source),
       },
       parseInt: rhinoParseInt,
@@ -107,6 +114,7 @@ export class Realm {
       JavaImporter,
       XML,
       XMLList: XML,
+      Namespace,
     });
     const { frozenAt, seed } = platform.settings;
     if (seed !== undefined) global.Math.random = () => platform.random();
@@ -153,7 +161,7 @@ export class Realm {
 
 /** What a script threw, which may be anything, as an error that names the line. */
 export function scriptError(thrown: unknown): Error {
-  if (thrown instanceof ValueError && !thrown.stack?.includes(`${FILE}:`)) return thrown;
+  if (thrown instanceof UnsupportedError) return thrown;
   const { stack, message } = Object(thrown) as Partial<Error>;
   const line = new RegExp(`[( ]${FILE}:(\\d+):`).exec(String(stack))?.[1];
   const text =

@@ -1,5 +1,7 @@
+import { UnsupportedError } from '../../model/errors.js';
 import type { Field } from '../../values/field.js';
-import type { Row, Value } from '../../values/value.js';
+import { inTurn } from '../../values/unroll.js';
+import type { Row } from '../../values/value.js';
 import { running, type Caller } from '../context.js';
 import { typeNamed } from '../jdk/types.js';
 import { OldRow, OldValue } from '../kettle/old-value.js';
@@ -53,16 +55,16 @@ export function isStateless(plan: RowScriptPlan, input: readonly Field[]): boole
 
 /** Puts part of a row into the script's scope, and takes back what the script may have changed there. */
 interface Binding {
-  enter(row: Row): void;
-  leave?(row: Row): void;
+  enter: (row: Row) => void;
+  leave?: (row: Row) => void;
 }
 
 /** Runs a step's scripts on its rows. */
 export class RowScript {
   readonly #realm = new Realm();
   readonly #main: () => void;
-  readonly #bindings: Binding[];
-  readonly #results: { index: number; get: () => unknown; convert: (result: unknown) => Value }[];
+  readonly #enter: (row: Row) => void;
+  readonly #leave: (row: Row) => void;
   readonly #variable: (name: string) => Variable;
   #hasStarted = false;
   /** Kettle looks for `trans_Status` once, after the first row. */
@@ -93,14 +95,15 @@ export class RowScript {
     const names = visibleFields(plan, context.data.input).filter((name) => mentions(name) || isResult(name));
     const isBoxed = (name: string): boolean => isDynamic || scripts.some(({ boxed }) => boxed.has(name));
     const seesRow = mentions('row') || mentions('createRowCopy');
-    this.#bindings = plan.isCompatible
+    const bindings = plan.isCompatible
       ? [this.#bindValues(names, seesRow)]
       : [...(seesRow ? [this.#bindRow()] : []), ...this.#bindFields(names, isBoxed)];
-    this.#results = plan.results.map(({ variable, index }) => ({
-      index,
-      get: this.#variable(variable).get,
-      convert: fromScript(context.data.output[index]),
-    }));
+    const results = plan.results.map(({ variable, index }) => {
+      const [{ get }, convert] = [this.#variable(variable), fromScript(context.data.output[index])];
+      return (row: Row) => (row[index] = convert(get()));
+    });
+    this.#enter = inTurn(bindings.map(({ enter }) => enter));
+    this.#leave = inTurn([...bindings.flatMap(({ leave }) => leave ?? []), ...results]);
   }
 
   /** Does all that the step does with a row. */
@@ -111,7 +114,7 @@ export class RowScript {
     try {
       result = this.handle(hasErrorHop ? row.slice() : row);
     } catch (error) {
-      if (!hasErrorHop) throw error;
+      if (!hasErrorHop || error instanceof UnsupportedError) throw error;
       context.reject(row, { description: (error as Error).message, code: ERROR_CODE });
     }
     if (result) context.put(result);
@@ -139,8 +142,7 @@ export class RowScript {
   }
 
   #transform(row: Row): Row | undefined {
-    const bindings = this.#bindings;
-    for (let i = 0; i < bindings.length; i++) bindings[i].enter(row);
+    this.#enter(row);
     if (!this.#hasStarted) this.#start(row);
     this.#main.call(this.#realm.global);
     this.#status ??= 'trans_Status' in this.#realm.global ? this.#variable('trans_Status').get : () => 0;
@@ -148,8 +150,7 @@ export class RowScript {
     if (status === statuses.ABORT_TRANSFORMATION) this.context.isStopping = true;
     if (status === statuses.ERROR_TRANSFORMATION) this.context.counts.errors = 1;
     if (status !== statuses.CONTINUE_TRANSFORMATION) return undefined;
-    for (let i = 0; i < bindings.length; i++) bindings[i].leave?.(row);
-    for (const { index, get, convert } of this.#results) row[index] = convert(get());
+    this.#leave(row);
     return row;
   }
 
@@ -157,7 +158,7 @@ export class RowScript {
     this.#hasStarted = true;
     if (!this.plan.start) return;
     this.#realm.run(this.plan.start);
-    for (const binding of this.#bindings) binding.enter(row);
+    this.#enter(row);
   }
 
   #bindFields(names: string[], isBoxed: (name: string) => boolean): Binding[] {

@@ -1,33 +1,41 @@
 import { parse, type Program } from 'acorn';
 import { UnsupportedError } from '../../model/errors.js';
 import { ValueError } from '../../values/value.js';
+import { withoutLiteral } from './xml-literal.js';
 
 /** Letters that no script uses. They stand for E4X's operators in property names, which makes those plain JavaScript. */
 export const marks = { attribute: 'ǂ', descendants: 'ǁ', any: 'ǃ', filter: 'ǀ' };
 export const EACH = '/*each*/';
 
-interface Repair {
-  /** What stands before the place where the parser gave up, and what stands from there on. */
-  before: RegExp;
-  from: RegExp;
-  /** What to write in place of the second; or the name of a feature that we lack. */
-  text?: string;
-  lacking?: string;
+/** The global that holds what translated code calls. */
+export const HELPERS = '$rhino';
+
+const HERE = '\0';
+
+function refuse(what: string): () => never {
+  return () => {
+    throw new UnsupportedError(what);
+  };
 }
 
-/** Rhino's additions to the language. */
-const repairs: Repair[] = [
-  { before: /\bfor\s+$/, from: /^each\b/, text: EACH },
-  { before: /\.$/, from: /^@(?=\[)/, lacking: 'A computed E4X attribute name' },
-  { before: /$/, from: /^@\*/, text: marks.attribute + marks.any },
-  { before: /$/, from: /^@/, text: marks.attribute },
-  { before: /\.$/, from: /^\.\*/, text: marks.descendants + marks.any },
-  { before: /\.$/, from: /^\./, text: marks.descendants },
-  { before: /\.$/, from: /^\*/, text: marks.any },
-  { before: /\.$/, from: /^(?=\()/, text: marks.filter },
-  { before: /$/, from: /^(::|default\s+xml\b)/, lacking: 'An E4X namespace' },
-  { before: /[=(,]\s*$/, from: /^<[\w>?!]/, lacking: 'An E4X literal' },
-  { before: /\bcatch\s*\(\s*\w+\s+$/, from: /^if\b/, lacking: 'A conditional catch clause' },
+const qualified = (dots: string, space: string, name: string): string =>
+  `[${HELPERS}.xml.qualify('${dots === '.' ? '' : marks.descendants}', ${space === marks.any ? "'*'" : space}, '${name}')]`;
+
+/** Rhino's additions to the language, and how to put each in plain JavaScript. `\0` is where the parser gave up. */
+const repairs: [RegExp, (match: string, ...groups: string[]) => string][] = [
+  [/(?<=\bfor\s+)\0each\b/, () => EACH],
+  [/\0@\[/, refuse('A computed E4X attribute name')],
+  [/\0@(\*?)/, (_, any) => marks.attribute + (any && marks.any)],
+  [/(?<=\.)\0\.(\*?)/, (_, any) => marks.descendants + (any && marks.any)],
+  [/(?<=\.)\0\*/, () => marks.any],
+  [/(?<=\.)\0(?=\()/, () => marks.filter],
+  [/(\.ǁ?)([\w$]+|ǃ)\0::([\w$]+|\*)/, (_, dots, space, name) => qualified(dots, space, name)],
+  [/\0default\s+xml\s+namespace\s*=/, () => `${HELPERS}.xml.space =`],
+  [
+    /(?<=(?:[=(,:?]|\breturn)\s*)\0(<[\p{L}_{>][^]*)/u,
+    (match, rest) => withoutLiteral(rest, `${HELPERS}.xml.literal`) ?? match,
+  ],
+  [/\bcatch\s*\(\s*\w+\s+\0if\b/, refuse('A conditional catch clause')],
 ];
 
 export interface Syntax {
@@ -42,12 +50,11 @@ export function parseScript(written: string): Syntax {
       return { source, tree: parse(source, { ecmaVersion: 2022, allowReserved: true }) };
     } catch (error) {
       const { pos = 0, message } = error as SyntaxError & { pos?: number };
-      const [before, rest] = [source.slice(0, pos), source.slice(pos)];
-      const repair = repairs.find((each) => each.from.test(rest) && each.before.test(before.slice(-80)));
-      if (repair?.lacking) throw new UnsupportedError(repair.lacking);
-      if (!repair?.text)
+      const marked = source.slice(0, pos) + HERE + source.slice(pos);
+      const repair = repairs.find(([pattern]) => pattern.test(marked));
+      source = repair ? marked.replace(...repair) : marked;
+      if (source.includes(HERE))
         throw new ValueError(`The script has a syntax error: ${message.replace(/\((\d+):\d+\)$/, 'in line $1')}.`);
-      source = before + rest.replace(repair.from, repair.text);
     }
   }
 }

@@ -1,10 +1,7 @@
 import type { AnyNode, Node } from 'acorn';
 import { ancestor } from 'acorn-walk';
 import MagicString from 'magic-string';
-import { EACH, marks, type Syntax } from './syntax.js';
-
-/** The global that holds what translated code calls. */
-export const HELPERS = '$rhino';
+import { EACH, HELPERS, marks, type Syntax } from './syntax.js';
 
 export const isFunction = ({ type }: Node): boolean => type.includes('Function');
 
@@ -79,6 +76,8 @@ export function translate({ source, tree }: Syntax, asFunction = false): Transla
       else code.update(callee.start, callee.end, `${HELPERS}.evaluate`);
     },
   });
+  // Rhino has no strict mode, and this keeps a script from asking for it.
+  code.prepend(';');
   if (!asFunction) return { code: code.toString(), globals };
   const exported = tree.body.map((node) =>
     node.type === 'FunctionDeclaration' ? `this.${node.id.name} = ${node.id.name}; ` : '',

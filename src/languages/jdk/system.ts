@@ -36,6 +36,16 @@ defineClass(
 );
 
 defineClass(
+  'Rhino',
+  'org.mozilla.javascript.Context',
+  {},
+  {
+    'static Rhino getCurrentContext()': () => ({ javaType: typeNamed('Rhino') }),
+    'String getImplementationVersion()': () => `samovar on V8 ${process.versions.v8}`,
+  },
+);
+
+defineClass(
   'Thread',
   'java.lang.Thread',
   { hasEffects: true },

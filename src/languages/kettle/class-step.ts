@@ -9,6 +9,8 @@ import { Step } from './step.js';
 
 export interface ClassSettings {
   clearsFields: boolean;
+  /** Rows on the error hop have the output's fields, and not the input's. */
+  rejectsOutput: boolean;
   parameters: { tag: string; value: string }[];
   infoSteps: { tag: string; name: string; fields: readonly Field[] }[];
   targetSteps: { tag: string; name: string }[];
@@ -157,7 +159,7 @@ defineClass(
     'void putRow(RowMeta,Object[])': (self, meta, objects) => self.putRow(meta, objects),
     'void putRowTo(RowMeta,Object[],RowSet)': (self, meta, objects, to) => self.putRow(meta, objects, to),
     'void putError(RowMeta,Object[],long,String?,String?,String?)': (
-      { context },
+      { context, settings },
       _,
       objects,
       count,
@@ -165,7 +167,7 @@ defineClass(
       fields,
       code,
     ) =>
-      context.reject(context.inputMeta.fromJava(objects), {
+      context.reject((settings.rejectsOutput ? context.outputMeta : context.inputMeta).fromJava(objects), {
         count: Number(count),
         description: description ?? '',
         fields: fields ?? undefined,

@@ -56,17 +56,19 @@ export default defineStep({
   differences: [...javaDifferences, 'A value of another class than its field has is converted.'],
   settings,
   verify: (settings) => void compileClasses(sourcesOf(settings)),
+  rejectsOutput,
   layout: knownLayout,
   targetLayout: knownLayout,
   create(context) {
     const { settings, input, info, step } = context;
     const output = declaredLayout(context);
+    step.announceRejected(rejectsOutput(settings) ? output : input);
     const infoSteps = settings.infoSteps
       .filter(({ name }) => name)
       .map((each) => ({ ...each, fields: info(each.name).fields }));
     const task = {
       sources: sourcesOf(settings),
-      settings: { ...settings, infoSteps },
+      settings: { ...settings, infoSteps, rejectsOutput: rejectsOutput(settings) },
       step: stepData(step, input, output),
     };
     return {
@@ -77,6 +79,10 @@ export default defineStep({
     };
   },
 });
+
+function rejectsOutput({ classes }: Settings): boolean {
+  return classes.some(({ source }) => /putError\s*\(\s*data\s*\.\s*outputRowMeta/.test(source));
+}
 
 function sourcesOf({ classes }: Settings): Sources {
   const main = classes.findLast(({ kind }) => kind === 'TRANSFORM_CLASS');

@@ -69,7 +69,8 @@ export function runServices({ variables, log, run }: Owner): Omit<RunServices, '
       try {
         return run.settingsScope(variables).connection(name);
       } catch {
-        return undefined;
+        // One that cannot be resolved here, such as a JNDI source, can still be described.
+        return run.definition.connections.find((each) => each.name === name);
       }
     },
     execute: (command) => catchably(() => execute(command, run.signal)),
