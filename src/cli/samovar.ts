@@ -11,6 +11,7 @@ import graph from './commands/graph.js';
 import history from './commands/history.js';
 import preview from './commands/preview.js';
 import run from './commands/run.js';
+import serve from './commands/serve.js';
 import test from './commands/test.js';
 import unpack from './commands/unpack.js';
 import { exitWith, print } from './process.js';
@@ -21,7 +22,7 @@ const CANNOT_RUN = 2;
 try {
   await yargs(process.argv.slice(2))
     .scriptName('samovar')
-    .command([run, backfill, history, check, test, preview, compare, graph, encrypt, unpack])
+    .command([run, backfill, history, serve, check, test, preview, compare, graph, encrypt, unpack])
     .demandCommand(1, 'Name a command.')
     .parserConfiguration({ 'parse-numbers': false, 'parse-positional-numbers': false, 'camel-case-expansion': false })
     .strict()

@@ -98,9 +98,14 @@ export class History {
       'SELECT end_line, text FROM samovar_logs WHERE run = ? AND end_line > ? ORDER BY end_line',
       ...[id, from],
     );
-    const endLine = rows.at(-1)?.[0] ?? from;
+    const endLine = rows.at(-1)?.[0] ?? Math.max(0, from);
     const lines = rows.flatMap(([, text]) => text.split(/(?<=\n)/));
     return { text: lines.slice(Math.max(0, lines.length - (endLine - from))).join(''), endLine };
+  }
+
+  async logLength(id: string): Promise<number> {
+    const last = 'SELECT end_line FROM samovar_logs WHERE run = ? ORDER BY end_line DESC LIMIT 1';
+    return (await this.store.sql<[number]>(last, id)).at(0)?.[0] ?? 0;
   }
 
   /** Drops all but a task's latest runs. */

@@ -1,15 +1,15 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { visit } from 'yaml';
 import { z } from 'zod';
 import { FileError } from '../../model/errors.js';
 import { historyIn, isDatabaseUrl } from '../history/location.js';
 import { readDocument, readYaml } from '../yaml-file.js';
-import { settingsSchema, taskOf, taskSchema, type Settings, type Task } from './task.js';
+import { commonSchema, taskOf, taskSchema, type Settings, type Task } from './task.js';
 
 export const TASK_FILE = 'samovar.yaml';
 
-const fileSchema = settingsSchema.extend({
+const fileSchema = commonSchema.extend({
   tasks: z.record(z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.-]*$/u), taskSchema).default({}),
 });
 
@@ -23,7 +23,7 @@ export interface TaskFile {
 
 /** A folder without the file has no tasks. `overrides` outrank all that the file says. */
 export function readTaskFile(root: string, overrides: Settings = {}): TaskFile {
-  const folder = path.resolve(root);
+  const folder = realpathSync(root);
   const file = path.join(folder, TASK_FILE);
   const { tasks, ...top }: z.output<typeof fileSchema> = existsSync(file) ? parse(file) : { tasks: {} };
   const history = overrides.history ?? top.history ?? historyIn(folder);

@@ -57,6 +57,9 @@ export const settingsSchema = z
   })
   .partial();
 
+/** A parameter must be declared by its file, so it cannot be set for all tasks. */
+export const commonSchema = settingsSchema.omit({ param: true, arguments: true });
+
 export const taskSchema = settingsSchema.omit({ history: true }).extend({
   file: z.string(),
   schedule: z.string().optional(),

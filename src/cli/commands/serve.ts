@@ -1,0 +1,35 @@
+import { Log } from '../../engine/log.js';
+import { defineCommand, type Arguments } from '../define-command.js';
+import { consoleSink, stopOnSignals } from '../process.js';
+import { atLeastOne, historyOption, queueOption, rootOption } from '../task-options.js';
+
+const options = {
+  ...rootOption,
+  host: { type: 'string', default: '127.0.0.1', describe: 'The address to listen on' },
+  port: { type: 'number', default: 8080, describe: 'The port to listen on' },
+  concurrency: { type: 'number', default: 4, describe: 'How many runs go on at once' },
+  ...historyOption,
+  ...queueOption,
+} as const;
+
+export default defineCommand({
+  usage: 'serve',
+  summary: "Keep the tasks' schedules, with a web page, metrics and Carte's API",
+  options,
+  async run(argv: Arguments<typeof options, object>) {
+    const { SAMOVAR_USER: username, SAMOVAR_PASSWORD: password } = process.env;
+    if (!username || !password) throw new Error('Set SAMOVAR_USER and SAMOVAR_PASSWORD: the server needs a login.');
+    if (!argv.host) throw new Error('--host takes an address.');
+    const { readTaskFile, settingsOf } = await import('../tasks.js');
+    const { serve } = await import('../../server/server.js');
+    await serve(readTaskFile(argv.root ?? '.', settingsOf(argv)), {
+      host: argv.host,
+      port: argv.port,
+      login: { username, password },
+      concurrency: atLeastOne('concurrency', argv.concurrency),
+      log: new Log('samovar', 'Basic', [consoleSink]),
+      signal: stopOnSignals(),
+    });
+    return 0;
+  },
+});

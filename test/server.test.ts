@@ -1,0 +1,235 @@
+import { symlinkSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { once } from 'node:events';
+import path from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { XMLParser } from 'fast-xml-parser';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { Log } from '../src/engine/log.js';
+import { History } from '../src/operations/history/history.js';
+import { cronSchedule } from '../src/operations/tasks/schedule.js';
+import { readTaskFile } from '../src/operations/tasks/task-file.js';
+import { Runner } from '../src/server/runner.js';
+import { Scheduler } from '../src/server/scheduler.js';
+import { zoneNamed } from '../src/values/zone.js';
+import { useBrowser } from './support/browser.js';
+import { grid, kjb, ktr, scratch } from './support/files.js';
+import { command } from './support/run.js';
+import { background, linesOf, scriptJob, shell, until, waitingJob } from './support/tasks.js';
+
+const login = { username: 'ops', password: 'correct horse' };
+const authorization = `Basic ${btoa('ops:correct horse')}`;
+
+async function serve(root, ...args) {
+  const env = { SAMOVAR_USER: login.username, SAMOVAR_PASSWORD: login.password };
+  const { output } = background(root, ['serve', '--port', '0', ...args], env);
+  const [url] = await until(() => /http:\/\/127\.0\.0\.1:\d+/.exec(output.stdout));
+  const get = (route, options = {}) =>
+    fetch(url + route, { ...options, headers: { authorization, ...options.headers } });
+  const parsed = async (response) => ({
+    status: response.status,
+    ...new XMLParser({ parseTagValue: false, htmlEntities: true }).parse(await response.text()),
+  });
+  const carte = async (name, query) => parsed(await get(`/kettle/${name}/?${new URLSearchParams(query)}`));
+  const poll = async (name, form) =>
+    parsed(await get(`/kettle/${name}/`, { method: 'POST', body: new URLSearchParams({ xml: 'Y', ...form }) }));
+  const jobIn = (pattern, id) =>
+    until(async () => {
+      const { jobstatus } = await poll('jobStatus', { id });
+      return pattern.test(jobstatus.status_desc) && jobstatus;
+    });
+  return { url, get, carte, poll, jobIn };
+}
+
+const logOf = ({ logging_string }) =>
+  gunzipSync(Buffer.from(logging_string.replace(/^<!\[CDATA\[|]]>$/g, ''), 'base64')).toString();
+
+describe('schedules', () => {
+  test.each([
+    ['30 2 * * *', '2024-03-30T12:00', ['03-31T01:30', '04-01T00:30']],
+    ['30 2 * * *', '2024-10-26T12:00', ['10-27T00:30', '10-28T01:30']],
+    ['30 * * * *', '2024-10-27T00:00', ['10-27T00:30', '10-27T01:30', '10-27T02:30']],
+    ['30 * * * *', '2024-03-31T00:00', ['03-31T00:30', '03-31T01:30', '03-31T02:30']],
+    ['0 0,30 2,3 * * ?', '2024-03-31T00:00', ['03-31T01:00', '03-31T01:30', '04-01T00:00']],
+    ['0 9 * * 1', '2024-01-01T12:00', ['01-08T08:00']],
+    ['0 0 9 ? * 1', '2024-01-01T12:00', ['01-07T08:00']],
+    ['0 0/20 9 L * ? 2024', '2024-02-01T00:00', ['02-29T08:00', '02-29T08:20']],
+  ])('%s in Berlin, after %s UTC', (pattern, start, expected) => {
+    const schedule = cronSchedule(pattern, zoneNamed('Europe/Berlin'));
+    let instant = Date.parse(`${start}Z`);
+    expect(expected.map(() => new Date((instant = schedule(instant))).toISOString().slice(5, 16))).toEqual(expected);
+  });
+
+  /** A server's life, with one tick at each of the given times and more until nothing is left to do. */
+  async function live(folder, ...times) {
+    const taskFile = readTaskFile(folder);
+    const history = await History.open(taskFile.common.history);
+    const log = new Log('test', 'Nothing', []);
+    const runner = new Runner(taskFile, history, 2, log);
+    const scheduler = new Scheduler(runner, log);
+    for (const time of times) {
+      do {
+        await until(() => !runner.runs.length);
+        await scheduler.tick(Date.parse(time));
+      } while (runner.runs.length);
+    }
+    await history.close();
+  }
+
+  test('fire once across restarts, catch up as told, and hold back what follows a failure', async () => {
+    const note = (name) => `echo \${BUSINESS_DATE} >> ${name}`;
+    const timer = { schedulerType: 2, hour: 1, minutes: 0, repeat: true };
+    const folder = scratch({
+      'extract.kjb': scriptJob(`${note('extract')}; test \${BUSINESS_DATE} != 2024-01-02`),
+      'report.kjb': scriptJob(note('report')),
+      'timed.kjb': kjb([shell(note('timed'))]).replace(
+        '<start>Y</start>',
+        `$&${Object.entries(timer)
+          .map(([tag, value]) => `<${tag}>${value === true ? 'Y' : value}</${tag}>`)
+          .join('')}`,
+      ),
+      'samovar.yaml': `
+        zone: Asia/Shanghai
+        tasks:
+          extract: { file: extract.kjb, schedule: 0 0 1 * * ?, catch-up: all }
+          report: { file: report.kjb, after: extract }
+          timed: { file: timed.kjb, schedule: start }
+          punctual: { file: report.kjb, schedule: 0 1 * * *, catch-up: none }`,
+    });
+    await live(folder, '2024-01-02T00:00+08:00');
+    await live(folder, '2024-01-03T08:00+08:00');
+    await live(folder, '2024-01-03T09:00+08:00');
+    expect(linesOf(folder, 'extract')).toEqual(['2024-01-01', '2024-01-02']);
+    expect(linesOf(folder, 'report')).toEqual(['2024-01-01']);
+    expect(linesOf(folder, 'timed')).toEqual(['2024-01-02']);
+  });
+});
+
+describe('samovar serve', () => {
+  const newPage = useBrowser();
+
+  test('does not start without a login', async () => {
+    const env = { SAMOVAR_USER: 'ops', SAMOVAR_PASSWORD: '' };
+    const { code, stderr } = await command('samovar', ['serve', '--port', '0'], { cwd: scratch(), env });
+    expect([code, stderr]).toEqual([2, expect.stringContaining('SAMOVAR_PASSWORD')]);
+  });
+
+  test("answers the calls of Airflow's Pentaho plugin", async () => {
+    const root = scratch({
+      'etl/load.kjb': scriptJob('echo "got ${DAY} ${EXTRA} [$SAMOVAR_PASSWORD] <&>"', 'DAY'),
+      'etl/rows.ktr': ktr([grid('rows', ['a'], [['x'], ['y']])]),
+      'etl/bad.ktr': ktr([{ name: 'x', type: 'Unheard' }]),
+    });
+    const { carte, poll, jobIn, get } = await serve(root);
+    const account = { rep: 'Default', user: 'admin', pass: 'password', level: 'Basic' };
+
+    const { webresult } = await carte('executeJob', { ...account, job: '/etl/load', DAY: 'monday', EXTRA: 'more' });
+    const job = await jobIn(/Finished/, webresult.id);
+    expect(job).toMatchObject({ status_desc: 'Finished', error_desc: '' });
+    expect(logOf(job)).toContain('got monday more [] <&>');
+    const rest = await poll('jobStatus', { name: 'load', id: job.id, from: job.last_log_line_nr });
+    expect(logOf(rest.jobstatus)).toBe('');
+
+    expect((await carte('executeTrans', { trans: path.join(root, 'etl/rows.ktr') })).status).toBe(200);
+    for (const name of ['rows', 'test']) {
+      expect((await poll('transStatus', { name })).transstatus).toMatchObject({
+        status_desc: 'Finished',
+        stepstatuslist: { stepstatus: { stepname: 'rows', linesWritten: '2' } },
+      });
+    }
+    expect(await carte('executeTrans', { trans: 'etl/bad' })).toMatchObject({
+      status: 500,
+      webresult: { result: 'ERROR', message: expect.stringContaining('Unheard') },
+    });
+    expect(await carte('executeJob', { job: 'gone' })).toMatchObject({ status: 404, webresult: { result: 'ERROR' } });
+    expect((await carte('status', {})).serverstatus.jobstatuslist.jobstatus.id).toBe(job.id);
+    expect(await (await get('/metrics')).text()).toContain(
+      'samovar_runs_total{task="etl/load.kjb",status="succeeded"} 1',
+    );
+    expect(await (await get('/health')).text()).toBe('ok');
+  });
+
+  test('makes runs wait their turn, outlives one that is killed, and stops another', async () => {
+    const root = scratch({ 'wait.kjb': waitingJob });
+    const { carte, jobIn } = await serve(root, '--concurrency', '1');
+    const first = (await carte('executeJob', { job: 'wait' })).webresult.id;
+    const second = (await carte('executeJob', { job: 'wait' })).webresult.id;
+    const pid = await until(() => linesOf(root, 'started')[0]);
+    await jobIn(/Waiting/, second);
+    process.kill(Number(pid), 'SIGKILL');
+    expect((await jobIn(/with errors/, first)).error_desc).toContain('SIGKILL');
+    await jobIn(/Running/, second);
+    await carte('stopJob', { id: second });
+    await jobIn(/^Stopped$/, second);
+  });
+
+  test('refuses strangers, other sites, large requests and files outside its root', async () => {
+    const outside = scratch({ 'a.kjb': scriptJob('echo ran >> ran') });
+    const root = scratch({
+      'own.kjb': scriptJob('echo ran >> ran'),
+      'caller.kjb': kjb([{ name: 'call', type: 'JOB', filename: '${OTHER}' }]),
+    });
+    symlinkSync(outside, path.join(root, 'link'));
+    const { url, get, carte, jobIn } = await serve(root);
+    const own = '/kettle/executeJob/?job=own';
+
+    for (const route of ['/', '/health', '/metrics', own]) expect((await fetch(url + route)).status).toBe(401);
+    expect((await get(own, { headers: { authorization: `Basic ${btoa('ops:wrong')}` } })).status).toBe(401);
+    for (const headers of [
+      { 'sec-fetch-site': 'same-site' },
+      { origin: 'null' },
+      { referer: 'http://other.example/' },
+      { 'user-agent': 'Mozilla/5.0 Gecko/20100101 Firefox/128.0' },
+    ])
+      expect((await get(own, { headers })).status).toBe(403);
+    expect((await get(own, { method: 'POST', body: 'x'.repeat(70_000) })).status).toBe(413);
+
+    const other = path.join(outside, 'a.kjb');
+    for (const job of [other, path.relative(root, other), 'link/a.kjb', 'link/gone.kjb'])
+      expect((await carte('executeJob', { job })).status).toBe(403);
+    const { webresult } = await carte('executeJob', { job: 'caller', OTHER: other });
+    expect((await jobIn(/with errors/, webresult.id)).error_desc).toContain('outside the root');
+    expect(linesOf(root, 'ran')).toEqual([]);
+  });
+
+  test('has a page that starts a task, follows its rows, and stops it', async () => {
+    const root = scratch({
+      'slow.ktr': ktr([
+        { name: 'rows <b>', type: 'RowGenerator', never_ending: true, interval_in_ms: 20, row_time_field: 'now' },
+        { name: 'sink', type: 'Dummy' },
+      ]),
+      'own.kjb': scriptJob('echo ran >> ran'),
+      'samovar.yaml': 'tasks: { slow: { file: slow.ktr, schedule: 0 0 1 1 1 ? 2099, zone: Asia/Tokyo } }',
+    });
+    const { url, carte } = await serve(root);
+    const page = await newPage({ httpCredentials: login });
+    await page.goto(url);
+    await page.getByText('2099-01-01 01:00:00 Asia/Tokyo').waitFor();
+    await page.getByLabel('Business date of slow').fill('2024-05-06');
+    await page.getByLabel('Start slow').click();
+    const count = async () =>
+      parseInt(
+        await page
+          .locator('svg text', { hasText: /\d rows/ })
+          .first()
+          .textContent(),
+      );
+    const before = await count();
+    await until(async () => (await count()) > before);
+    expect(await page.locator('#facts').textContent()).toContain('2024-05-06');
+    expect(await page.locator('#steps').textContent()).toContain('rows <b>');
+    expect(await page.locator('pre').textContent()).toContain('Dispatching started');
+    await page.getByRole('button', { name: 'Stop' }).click();
+    await page.locator('h1 .stopped').waitFor();
+
+    const site = createServer((_, response) =>
+      response
+        .setHeader('content-type', 'text/html')
+        .end(`<img referrerpolicy="no-referrer" src="${url}/kettle/executeJob/?job=own">`),
+    );
+    await once(site.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void site.close());
+    await page.goto(`http://127.0.0.1:${site.address().port}/`);
+    expect((await carte('jobStatus', { name: 'own' })).status).toBe(404);
+  });
+});
