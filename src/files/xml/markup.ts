@@ -1,7 +1,6 @@
 import { ValueError } from '../../values/value.js';
 
 const NAMED: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;' };
-// eslint-disable-next-line no-control-regex
 const FORBIDDEN = /[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/;
 
 export const characterReference = (character: string): string => `&#${character.codePointAt(0)};`;

@@ -107,7 +107,7 @@ export default defineStep({
     keepsStyles: flag('leaveExistingStylesUnchanged', { inject: 'LEAVE_STYLES_UNCHANGED' }),
     recalculates: flag('forceFormulaRecalculation', {
       inject: 'FORCE_FORMULA_RECALC',
-      about: 'Excel is always told to.',
+      about: 'Drops the saved values of formulas in .xlsx.',
     }),
     addsToResult: flag('add_to_result_filenames', { default: true, inject: 'ADD_FILENAMES_TO_RESULT' }),
     fields: list('fields/field', fieldSettings),
@@ -118,7 +118,7 @@ export default defineStep({
       throw new UnsupportedError('The setting "formula" in an .xls workbook', 'Write .xlsx instead.');
   },
   create({ settings, input, step }) {
-    const { file, template, appends, keepsStyles } = settings;
+    const { file, template, appends, keepsStyles, recalculates } = settings;
     const fields: readonly Written[] = settings.fields.length ? settings.fields : input.fields;
     const titles = fields.map(({ name, title }) => title || name);
     const pushes = settings.method === 'push';
@@ -179,7 +179,11 @@ export default defineStep({
           ),
         async finish() {
           if (settings.hasFooter) await writeTitles();
-          await table.save({ keepsStyles, shift: pushes ? { from, count: table.row - from + emptyAfter } : undefined });
+          await table.save({
+            keepsStyles,
+            recalculates,
+            shift: pushes ? { from, count: table.row - from + emptyAfter } : undefined,
+          });
         },
       };
     });

@@ -151,10 +151,11 @@ export default defineStep({
       const kept = document.row.filter((_, i) => i !== removed);
       const complete = documentValues(settings, document);
       for (const values of found) {
-        const row = kept.slice();
+        const row = new Array<Value>(kept.length + readers.length);
+        for (let i = 0; i < kept.length; i++) row[i] = kept[i];
         try {
           for (let i = 0; i < readers.length; i++)
-            row.push(readers[i](values[i]) ?? (fields[i].repeats ? previous[i] : null));
+            row[kept.length + i] = readers[i](values[i]) ?? (fields[i].repeats ? previous[i] : null);
         } catch (error) {
           reject(document, error);
           continue;

@@ -9,7 +9,7 @@ import { field } from '../../values/field.js';
 import { stringHash } from '../../values/hash.js';
 import { nullRow, type Column } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
-import type { Long, Row } from '../../values/value.js';
+import type { Row } from '../../values/value.js';
 import { bucketsFor } from '../rows/shared/hash-map-order.js';
 import { outputName, outputNameSettings } from '../shared/output-name.js';
 import { quoted } from './shared/json/value.js';
@@ -21,7 +21,7 @@ function valueWriter(column: Column): (row: Row) => string {
   switch (column.field.type) {
     case 'Boolean':
     case 'Integer':
-      return (row) => String(row[index] as boolean | Long | null);
+      return (row) => String(row[index]);
     case 'Number':
       return (row) => (Number.isFinite(row[index]) ? javaDoubleText(row[index] as number) : 'null');
     case 'BigNumber':

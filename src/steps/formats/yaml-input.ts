@@ -15,7 +15,7 @@ type Yaml = null | string | number | bigint | boolean | Date | Uint8Array | Yaml
 
 /** As Kettle's library writes a list: what holds only scalars goes on one line. */
 function listText(items: Yaml[]): string {
-  const document = new Document(items, { version: '1.1' });
+  const document = new Document(items, { compat: 'yaml-1.1' });
   visit(document, {
     Collection(_, node) {
       node.flow = node.items.every((item) => !isCollection(item) && !isCollection((item as { value?: unknown }).value));

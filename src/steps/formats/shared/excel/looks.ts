@@ -64,13 +64,18 @@ const rotations = {
 };
 const alignments = { left: 1, right: 3, center: 2, fill: 4, general: 0, justify: 5 };
 
-const named = <Word extends string>(
-  tag: string,
-  table: Record<Word, unknown>,
-  inject = tag.toUpperCase(),
-): Setting<Word> => choice(tag, Object.keys(table) as Word[], { inject });
+const named = <Word extends string>(tag: string, table: Record<Word, unknown>): Setting<Word> =>
+  choice(tag, Object.keys(table) as Word[], { inject: tag.toUpperCase() });
 
-const basics = (part: 'header' | 'row') => ({
+type Color = keyof typeof colors;
+type Basics = {
+  font: Setting<keyof typeof fonts>;
+  points: Setting<number>;
+  color: Setting<Color>;
+  fill: Setting<Color>;
+};
+
+const basics = (part: 'header' | 'row'): Basics => ({
   font: named(`${part}_font_name`, fonts),
   points: integer(`${part}_font_size`, { default: 10, inject: `${part.toUpperCase()}_FONT_SIZE` }),
   color: named(`${part}_font_color`, colors),
@@ -90,12 +95,7 @@ const headerSettings = {
 
 export const lookSettings = { headerLook: group('custom', headerSettings), rowLook: group('custom', basics('row')) };
 
-export const rowLookOf = ({
-  font,
-  points,
-  color,
-  fill,
-}: SettingsOf<ReturnType<typeof basics>>): Look & Required<Pick<Look, 'font'>> => ({
+export const rowLookOf = ({ font, points, color, fill }: SettingsOf<Basics>): Look & Required<Pick<Look, 'font'>> => ({
   font: { name: fonts[font], points, color: colors[color] },
   fill: colors[fill],
 });

@@ -29,7 +29,7 @@ async function wholeReader(bytes: Buffer): Promise<WorkbookReader> {
   return {
     sheetNames: book.SheetNames,
     rows: (name) => [
-      ((book.Sheets[name]['!data'] ?? []) as CellObject[][]).flatMap((cells, index) => ({
+      (book.Sheets[name]['!data'] ?? []).flatMap((cells, index) => ({
         index,
         cells: cells.map(cellOf),
       })),

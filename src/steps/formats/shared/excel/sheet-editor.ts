@@ -31,6 +31,8 @@ export interface Finish {
   widths: Map<number, number>;
   /** Cells that were there keep their styles. */
   keepsStyles: boolean;
+  /** Drops the values that formulas had, so that no reader takes them for current ones. */
+  recalculates?: boolean;
 }
 
 export interface Shift {

@@ -7,6 +7,7 @@ export interface XlsRow {
 }
 
 const CELLS = [id.BLANK, id.NUMBER, id.RK, id.LABEL, id.LABELSST, id.BOOLERR, id.FORMULA, id.RSTRING];
+const AFTER_CELLS = [id.DRAWING, id.OBJ, id.NOTE, id.WINDOW2, id.EOF];
 const FOLLOWERS = [id.STRING, id.SHRFMLA, id.ARRAY, id.TABLE, id.CONTINUE];
 
 function singleCells({ id: kind, data }: BiffRecord): BiffRecord[] {
@@ -16,25 +17,24 @@ function singleCells({ id: kind, data }: BiffRecord): BiffRecord[] {
   );
 }
 
-/** A sheet's rows, by number, and the records before its dimensions and after its cells. */
+/** A sheet's rows, by number, and the records that belong before and after them. Some writers mix the first in with the cells. */
 export function splitSheet(records: BiffRecord[]): {
   head: BiffRecord[];
   rows: (XlsRow | undefined)[];
   tail: BiffRecord[];
 } {
-  const start = records.findIndex((each) => each.id === id.DIMENSIONS);
-  if (start < 0) throw new Error('The sheet holds no cells.');
+  const end = records.findIndex((each) => AFTER_CELLS.includes(each.id));
+  const head: BiffRecord[] = [];
   const rows: (XlsRow | undefined)[] = [];
   const rowOf = ({ data }: BiffRecord): XlsRow => (rows[data.readUInt16LE()] ??= { cells: [] });
-  let last: BiffRecord[] = [];
-  let at = start + 1;
-  for (; ; at++) {
-    const each = records[at];
+  let last = head;
+  for (const each of records.slice(0, end)) {
     if (each.id === id.ROW) rowOf(each).heading = each;
     else if (FOLLOWERS.includes(each.id)) last.push(each);
     else if (CELLS.includes(each.id)) rowOf(each).cells[each.data.readUInt16LE(2)] = last = [each];
-    else if (each.id !== id.MULRK && each.id !== id.MULBLANK) break;
-    else for (const cell of singleCells(each)) rowOf(cell).cells[cell.data.readUInt16LE(2)] = [cell];
+    else if (each.id === id.MULRK || each.id === id.MULBLANK)
+      for (const cell of singleCells(each)) rowOf(cell).cells[cell.data.readUInt16LE(2)] = [cell];
+    else if (each.id !== id.DIMENSIONS) (last = head).push(each);
   }
-  return { head: records.slice(0, start), rows, tail: records.slice(at) };
+  return { head, rows, tail: records.slice(end) };
 }

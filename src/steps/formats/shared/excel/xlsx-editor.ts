@@ -24,6 +24,7 @@ import {
   sheetRows,
   shifted,
   withAttribute,
+  withoutFormulaValues,
   type RowXml,
   type SheetFrame,
 } from './xlsx-markup.js';
@@ -122,15 +123,20 @@ export class XlsxEditor implements SheetEditor {
   async save(file: OutputFile, finish: Finish): Promise<void> {
     const { book, sheet } = this;
     const shift = finish.shift && finish.shift.from < this.rowCount ? finish.shift : undefined;
-    if (shift) {
-      requireRoom(this.rowCount + shift.count - 1, 0, LIMITS, '.xlsx');
+    if (shift) requireRoom(this.rowCount + shift.count - 1, 0, LIMITS, '.xlsx');
+    const revised = (xml: string, isOwn: boolean): string => {
+      const moved = shift ? shifted(xml, shift, sheet.name, isOwn) : xml;
+      return finish.recalculates ? withoutFormulaValues(moved) : moved;
+    };
+    if (shift || finish.recalculates) {
       const others = book.contents.sheets.filter((each) => each !== sheet).map(({ part }) => part);
-      for (const part of [book.contents.workbookPart, ...others])
-        await book.edit(part, (xml) => shifted(xml, shift, sheet.name, false));
+      for (const part of [book.contents.workbookPart, ...others]) await book.edit(part, (xml) => revised(xml, false));
     }
     this.#endBlock();
     const old = book.chunks(sheet.part);
-    book.parts.set(sheet.part, () => inBlocks(this.#sheetTexts(old, { ...finish, shift })));
+    book.parts.set(sheet.part, () =>
+      inBlocks(this.#sheetTexts(old, { ...finish, shift }, (xml) => revised(xml, true))),
+    );
     await book.save(file);
   }
 
@@ -143,16 +149,20 @@ export class XlsxEditor implements SheetEditor {
     this.#pending.length = 0;
   }
 
-  async *#sheetTexts(chunks: Chunks, { shift, widths, keepsStyles }: Finish): AsyncGenerator<string | Buffer> {
-    const moved = (xml: string): string => (shift ? shifted(xml, shift, this.sheet.name, true) : xml);
+  async *#sheetTexts(
+    chunks: Chunks,
+    { shift, widths, keepsStyles }: Finish,
+    revised: (xml: string) => string,
+  ): AsyncGenerator<string | Buffer> {
     const oldRows = sheetRows(chunks);
     async function nextOld(): Promise<RowXml | undefined> {
       const next = await oldRows.next();
       if (next.done) return undefined;
       const { index, xml } = next.value;
-      return shift
-        ? { index: index < shift.from ? index : index + shift.count, xml: moved(withAttribute(xml, 'r', index + 1)) }
-        : next.value;
+      return {
+        index: shift && index >= shift.from ? index + shift.count : index,
+        xml: revised(shift ? withAttribute(xml, 'r', index + 1) : xml),
+      };
     }
     yield `${withWidths(this.#frame.head.replace(elements('dimension'), ''), widths)}<sheetData>`;
     let old = await nextOld();
@@ -167,7 +177,7 @@ export class XlsxEditor implements SheetEditor {
         }
     }
     for (; old; old = await nextOld()) yield old.xml;
-    yield `</sheetData>${moved(this.#frame.tail)}`;
+    yield `</sheetData>${revised(this.#frame.tail)}`;
   }
 }
 

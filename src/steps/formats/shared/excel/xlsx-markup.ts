@@ -23,7 +23,6 @@ export const elements = (name: string): RegExp => new RegExp(`<${name}(?=[\\s/>]
 
 const [ROWS, CELLS] = [elements('row'), elements('c')];
 
-// eslint-disable-next-line no-control-regex
 const UNSAFE = /[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[\da-fA-F]{4}_)/g;
 const coded = (character: string): string =>
   `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`;
@@ -103,6 +102,8 @@ export function overlaid(old: RowXml, added: RowXml, keepsStyles: boolean): stri
   const start = withAttribute(old.xml, 'spans', undefined).replace(/\/?>[^]*/, '>');
   return `${start}${cells.join('')}</row>`;
 }
+
+export const withoutFormulaValues = (xml: string): string => xml.replace(/(<\/f>|<f\s[^>]*\/>)\s*<v>[^<]*<\/v>/g, '$1');
 
 const REFERENCE =
   /"[^"]*"|(?<![\w.$\]])((?:'(?:[^']|'')+'|[\p{L}\w.]+)!)?(\$?[A-Z]{1,3}\$?\d+(?::\$?[A-Z]{1,3}\$?\d+)?)(?![\w(!'])/gu;

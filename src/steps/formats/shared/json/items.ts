@@ -41,7 +41,7 @@ export function readingPlan(paths: PathStep[][]): ReadingPlan {
 }
 
 /** Repeats a move of the parser until it says that it is done. Yields, to be given more text, wherever that runs out. */
-function* until(parser: JsonParser, move: () => boolean): Generator<void> {
+function* until(parser: JsonParser, move: () => boolean): Generator<void, void> {
   const runsOut = (): boolean => {
     let start = parser.at;
     try {

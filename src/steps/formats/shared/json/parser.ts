@@ -9,8 +9,9 @@ export const NEEDS_MORE = new Error('More text is needed.');
 const [QUOTE, APOSTROPHE, COMMA, MINUS, ZERO, NINE, COLON, BACKSLASH] = [34, 39, 44, 45, 48, 57, 58, 92];
 export const [OPEN_ARRAY, OPEN_OBJECT] = [91, 123];
 const [CLOSE_ARRAY, CLOSE_OBJECT, END] = [93, 125, -1];
+const NO_KEYS: string[] = [];
 const MAX_DEPTH = 1000;
-const NUMBER = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+const NUMBER = /^-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 const WORDS = new Map<string, Json>([
   ['null', null],
   ['true', true],
@@ -103,12 +104,34 @@ export class JsonParser {
   #object(shape: Shape, keeps: boolean, depth: number): Json {
     const members = keeps ? new Map<string, Json>() : null;
     for (; !this.closes(OPEN_OBJECT); this.separator(OPEN_OBJECT)) {
-      const key = this.key();
-      const index = shape ? shape.keys.indexOf(key) : 0;
-      if (members && index >= 0) members.set(key, this.value(shape?.shapes[index], true, depth));
+      if (members && !shape) {
+        members.set(this.key(), this.value(undefined, true, depth));
+        continue;
+      }
+      const index = this.#keyAmong(members && shape ? shape.keys : NO_KEYS);
+      if (members && shape && index >= 0) members.set(shape.keys[index], this.value(shape.shapes[index], true, depth));
       else this.value(undefined, false, depth);
     }
     return members;
+  }
+
+  /** Reads a key and finds it in a list, as a rule without making a string of it. */
+  #keyAmong(keys: string[]): number {
+    if (this.peek() !== QUOTE) return keys.indexOf(this.key());
+    const { text } = this;
+    const start = this.at + 1;
+    const length = this.#closingQuote(QUOTE, start) - start;
+    if (this.#hasEscape) return keys.indexOf(this.key());
+    this.at += length + 2;
+    this.#colon();
+    for (let index = 0; index < keys.length; index++) {
+      const key = keys[index];
+      if (key.length !== length) continue;
+      let same = 0;
+      while (same < length && key.charCodeAt(same) === text.charCodeAt(start + same)) same++;
+      if (same === length) return index;
+    }
+    return -1;
   }
 
   #colon(): void {
@@ -151,8 +174,7 @@ export class JsonParser {
       return first > start ? 0 - whole : whole;
     }
     const word = this.#word('a value');
-    NUMBER.lastIndex = 0;
-    if (NUMBER.test(word) && NUMBER.lastIndex === word.length) return new JsonNumber(word);
+    if (at > first && NUMBER.test(word)) return new JsonNumber(word);
     const value = WORDS.get(word);
     if (value !== undefined) return value;
     this.at = start;

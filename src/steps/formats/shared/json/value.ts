@@ -18,7 +18,6 @@ export class JsonNumber {
 /** Objects are Maps, which keep keys that look like numbers in the source's order. */
 export type Json = null | boolean | number | string | JsonNumber | Json[] | Map<string, Json>;
 
-// eslint-disable-next-line no-control-regex
 const ESCAPED = /["\\/\x00-\x1f\x7f-\x9f\u2000-\u20ff]/g;
 const SHORT_ESCAPES: Record<string, string> = {
   '"': '"',
