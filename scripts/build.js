@@ -1,6 +1,7 @@
 // Bundles the commands into dist/. Steps and libraries stay in chunks of their own, loaded when a file needs them.
 import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import { mergeChunks } from './merge-chunks.js';
 
 const { dependencies, optionalDependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 // Every run needs these, and they load faster bundled.
@@ -9,18 +10,19 @@ const bundled = ['fast-xml-parser'];
 rmSync('dist', { recursive: true, force: true });
 await build({
   entryPoints: {
-    index: 'src/index.ts',
-    samovar: 'src/cli/samovar.ts',
-    pan: 'src/cli/pan.ts',
-    kitchen: 'src/cli/kitchen.ts',
-    worker: 'src/worker.ts',
-    'script-worker': 'src/script-worker.ts',
-    'run-process': 'src/operations/processes/main.ts',
+    index: './src/index.ts',
+    samovar: './src/cli/samovar.ts',
+    pan: './src/cli/pan.ts',
+    kitchen: './src/cli/kitchen.ts',
+    worker: './src/worker.ts',
+    'script-worker': './src/script-worker.ts',
+    'run-process': './src/operations/processes/main.ts',
   },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,
+  plugins: [mergeChunks],
   // Also writes numeric constants in as literals, which V8 does not do across modules.
   minifySyntax: true,
   format: 'esm',
