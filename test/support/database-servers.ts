@@ -32,24 +32,26 @@ async function freePort() {
 }
 
 const recipes = {
-  postgresql(home, port) {
+  postgresql(home, port, tls) {
     const initdb = installed('initdb', 'postgresql');
     const logical = '-c wal_level=logical -c max_replication_slots=50';
+    const secure = tls ? ` -c ssl=on -c ssl_cert_file=${home}/cert.pem -c ssl_key_file=${home}/key.pem` : '';
     writeFileSync(`${home}/password`, 'secret-word');
     return {
       create: [initdb, `-D data -U tester --pwfile password -A scram-sha-256 -E UTF8 --locale=C -N`],
-      serve: [find('postgres'), `-D data -p ${port} -k ${home} -h 127.0.0.1 -F -c timezone=UTC ${logical}`],
+      serve: [find('postgres'), `-D data -p ${port} -k ${home} -h 127.0.0.1 -F -c timezone=UTC ${logical}${secure}`],
       ready: 'ready to accept connections',
       stop: 'SIGQUIT',
     };
   },
-  mysql(home, port) {
+  mysql(home, port, tls) {
     const mariadbd = installed('mariadbd', 'mariadb-server');
     const grant = "GRANT ALL ON *.* TO tester@'127.0.0.1' IDENTIFIED BY 'secret-word' WITH GRANT OPTION;";
     writeFileSync(`${home}/init.sql`, grant);
     const common = `--no-defaults --datadir=${home}/data --innodb-log-file-size=8M --innodb-flush-log-at-trx-commit=0`;
     const binlog = '--log-bin=bin --binlog-format=ROW --server-id=1 --log-bin-trust-function-creators';
-    const network = `--port=${port} --bind-address=127.0.0.1 --skip-name-resolve --socket=${home}/socket`;
+    const secure = tls ? ` --ssl-cert=${home}/cert.pem --ssl-key=${home}/key.pem` : '';
+    const network = `--port=${port} --bind-address=127.0.0.1 --skip-name-resolve --socket=${home}/socket${secure}`;
     return {
       create: [find('mariadb-install-db'), `${common} --skip-test-db`],
       serve: [mariadbd, `${common} ${network} ${binlog} --init-file=${home}/init.sql --character-set-server=utf8mb4`],
@@ -60,12 +62,15 @@ const recipes = {
 };
 
 /** Starts a throwaway 'postgresql' or 'mysql' (MariaDB) server, with its own port and data folder. */
-export async function startServer(kind) {
+export async function startServer(kind, { tls = false } = {}) {
   const home = mkdtempSync(path.join(tmpdir(), `samovar-${kind}-`));
   if (isRoot) chownSync(home, owner.uid, owner.gid);
   const port = await freePort();
-  const { create, serve, ready, stop } = recipes[kind](home, port);
+  const { create, serve, ready, stop } = recipes[kind](home, port, tls);
   const options = { ...owner, cwd: home, env: { PATH: process.env.PATH, TMPDIR: home } };
+  const request =
+    'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=DNS:localhost -keyout key.pem -out cert.pem';
+  if (tls) await promisify(execFile)('openssl', request.split(' '), options);
   await promisify(execFile)(create[0], create[1].split(' '), options);
   /** Gives what kills the server again. */
   async function launch() {
@@ -81,6 +86,8 @@ export async function startServer(kind) {
   let kill = await launch();
   return {
     port,
+    /** With `tls`, a self-signed certificate for localhost. */
+    certificate: `${home}/cert.pem`,
     user: 'tester',
     password: 'secret-word',
     /** As after a crash. */
