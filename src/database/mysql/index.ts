@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import mysql, { type Connection, type QueryError } from 'mysql2';
 import type { Address } from '../address.js';
 import { standardTransactions, type Dialect, type Session } from '../dialect.js';
@@ -13,6 +14,9 @@ const CANCEL_MILLIS = 2000;
 
 function open({ host, port, database, user, password, options }: Address, connectTimeout: number): Promise<Connection> {
   const tls = mysqlTls(options);
+  // For an IP address, mysql2 holds the certificate against "localhost" instead.
+  if (tls.mode === 'verify-host' && isIP(host))
+    throw new Error("A certificate's host can be verified only for a host name, not an IP address.");
   const attempt = (ssl: TlsOptions | undefined): Promise<Connection> =>
     new Promise((resolve, reject) => {
       const connection = mysql.createConnection({
