@@ -2,13 +2,13 @@ import type { ConnectionDefinition } from '../model/connection.js';
 import { Variables } from '../model/variables.js';
 import type { Field } from '../values/field.js';
 import { platform } from '../values/platform.js';
-import type { Row } from '../values/value.js';
+import type { PackedRows } from './thread/packed-rows.js';
 
 export type Level = 'Error' | 'Minimal' | 'Basic' | 'Detailed' | 'Debug' | 'Rowlevel';
 
 export interface Table {
   fields: readonly Field[];
-  rows: Row[];
+  rows: PackedRows;
 }
 
 /**

@@ -2,7 +2,7 @@ import type { Field } from '../values/field.js';
 import type { Row } from '../values/value.js';
 import { Context, type Caller, type ContextData, type RunServices } from './context.js';
 import { RowMeta } from './kettle/rows.js';
-import { revived } from './kettle/values.js';
+import { packed, unpacked, type PackedRows } from './thread/packed-rows.js';
 
 export interface Rejected {
   description: string;
@@ -11,8 +11,13 @@ export interface Rejected {
   count?: number;
 }
 
-/** Rows for the next steps, or for one of them, or a row for the error hop with its place in the batch it came in. */
-export type Output = { rows: Row[]; target?: string } | { row: Row; rejection: Rejected; place: number };
+/** Rows for the next steps, or for one of them, or one row for the error hop. */
+export interface Output<Rows = PackedRows> {
+  rows: Rows;
+  target?: string;
+  /** With the row's place in the batch that it came in. */
+  rejection?: Rejected & { place: number };
+}
 
 export type OutsideCounter = 'input' | 'output' | 'updated';
 
@@ -23,7 +28,7 @@ export interface StepServices extends RunServices {
   /** Waits until the hops have room. */
   write(outputs: Output[]): Promise<void>;
   /** The next batch of the main input, or of one step's rows. */
-  read(stepName?: string): Promise<Row[] | undefined>;
+  read(stepName?: string): Promise<PackedRows | undefined>;
   /** Tells the layout of the rows for the next steps, or for one of them. */
   describe(fields: readonly Field[], target?: string): void;
   count(counter: OutsideCounter, amount: number): void;
@@ -90,7 +95,7 @@ const BATCH_ROWS = 1000;
 export class ThreadedStepContext extends StepContext {
   readonly #batches = new Map<string | undefined, { rows: Row[]; place: number; hasEnded: boolean }>();
   readonly #described = new Map<string | undefined, RowMeta>();
-  #outputs: Output[] = [];
+  #outputs: Output<Row[]>[] = [];
   #held = 0;
 
   /** The place of the row in hand in its batch. */
@@ -98,12 +103,12 @@ export class ThreadedStepContext extends StepContext {
     return (this.#batches.get(undefined)?.place ?? 0) - 1;
   }
 
-  read(stepName?: string, fields = this.data.input): Row | undefined {
+  read(stepName?: string): Row | undefined {
     let batch = this.#batches.get(stepName);
     while (!batch || (batch.place >= batch.rows.length && !batch.hasEnded)) {
       this.flush();
       const rows = this.caller.ask('read', stepName);
-      this.#batches.set(stepName, (batch = { rows: revived(rows ?? [], fields), place: 0, hasEnded: !rows }));
+      this.#batches.set(stepName, (batch = { rows: rows ? unpacked(rows) : [], place: 0, hasEnded: !rows }));
     }
     if (batch.hasEnded) return undefined;
     this.counts.read++;
@@ -119,20 +124,21 @@ export class ThreadedStepContext extends StepContext {
 
   override put(row: Row, target?: string): void {
     const last = this.#outputs.at(-1);
-    if (last && 'rows' in last && last.target === target) last.rows.push(row);
+    if (last && !last.rejection && last.target === target) last.rows.push(row);
     else this.#outputs.push({ rows: [row], target });
     this.counts.written++;
     if (++this.#held >= BATCH_ROWS) this.flush();
   }
 
   override reject(row: Row, rejection: Rejected): void {
-    this.#outputs.push({ row, rejection, place: this.place });
+    this.#outputs.push({ rows: [row], rejection: { ...rejection, place: this.place } });
     this.counts.rejected++;
     if (++this.#held >= BATCH_ROWS) this.flush();
   }
 
   flush(): void {
-    if (this.#held) this.caller.ask('write', this.#outputs);
+    const outputs = this.#outputs.map((output) => ({ ...output, rows: packed(output.rows) }));
+    if (outputs.length) this.caller.ask('write', outputs);
     this.#outputs = [];
     this.#held = 0;
   }

@@ -5,8 +5,8 @@ import { directCaller } from '../../languages/context.js';
 import { runJobScript, type JobScriptOutcome } from '../../languages/javascript/job-script.js';
 import { scriptOf, verifyScript } from '../../languages/javascript/script.js';
 import type { ResultData } from '../../languages/kettle/result.js';
-import { revived } from '../../languages/kettle/values.js';
 import { remembered } from '../../languages/remember.js';
+import { packed, unpacked } from '../../languages/thread/packed-rows.js';
 import { contextData, runServices } from '../../steps/scripts/shared/run-services.js';
 import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
@@ -19,9 +19,11 @@ export default defineEntry({
   verify: ({ source }) => verifyScript(source),
   async run({ name, settings: { source }, result, variables, log, job, signal }) {
     const owner = { name, variables, log, run: job };
-    const task = { source, entry: contextData(owner), previous: dataOf(result) };
+    const { mayBlock, isDynamic } = scriptOf(source);
+    const rows = isDynamic || /rows/i.test(source) ? result.rows : [];
+    const task = { source, entry: contextData(owner), previous: dataOf(result, rows) };
     result.counters.errors = 0;
-    const outcome = scriptOf(source).mayBlock
+    const outcome = mayBlock
       ? await (
           await import('../../languages/thread/run-on-thread.js')
         ).runOnThread('jobScript', task, runServices(owner), signal)
@@ -31,12 +33,15 @@ export default defineEntry({
   },
 });
 
-function dataOf({ ok, entryNumber, counters, deleted, filesRetrieved, exitStatus, rows, files }: Result): ResultData {
+function dataOf(
+  { ok, entryNumber, counters, deleted, filesRetrieved, exitStatus, files }: Result,
+  rows: Result['rows'],
+): ResultData {
   return {
     ok,
     entryNumber,
     counts: { ...counters, deleted, filesRetrieved, exitStatus },
-    rows: rows.map(({ layout, row }) => ({ fields: layout.fields, row })),
+    rows: { values: packed(rows.map(({ row }) => row)), fields: rows.map(({ layout }) => layout.fields) },
     files: [...files.keys()],
   };
 }
@@ -47,5 +52,5 @@ function apply(
 ): void {
   Object.assign(result, { deleted, filesRetrieved, exitStatus, counters: { ...counters, errors: 0 } });
   const layoutOf = remembered((fields: readonly Field[]) => new Layout(fields));
-  if (rows) result.rows = rows.map(({ fields, row }) => ({ layout: layoutOf(fields), row: revived([row], fields)[0] }));
+  if (rows) result.rows = unpacked(rows.values).map((row, i) => ({ layout: layoutOf(rows.fields[i]), row }));
 }

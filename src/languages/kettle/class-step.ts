@@ -37,8 +37,7 @@ class FieldHelper {
 class RowSet {
   constructor(
     readonly stepName: string,
-    readonly fields: readonly Field[],
-    readonly meta = new RowMeta(fields),
+    readonly meta = new RowMeta(),
   ) {}
 }
 
@@ -57,7 +56,7 @@ export class ClassStep extends Step {
 
   getRow(from?: RowSet): unknown[] | null {
     const { context } = this;
-    const row = context.read(from?.stepName, from?.fields);
+    const row = context.read(from?.stepName);
     const meta = from?.meta ?? context.inputMeta;
     return row ? meta.toJava(row, meta.values.length + SPARE_PLACES) : null;
   }
@@ -94,7 +93,7 @@ function rowSet<Other extends { name: string; fields?: readonly Field[] }>(
   const { name, fields = [] } =
     others.find((other) => other[key] === wanted) ??
     raise('KettleException', `No info or target step has the ${String(key)} "${wanted}".`);
-  return new RowSet(name, fields);
+  return new RowSet(name, new RowMeta(fields));
 }
 
 defineClass(
@@ -184,7 +183,7 @@ defineClass(
     'RowSet findInfoRowSet(String)': ({ settings }, tag) => rowSet(settings.infoSteps, 'tag', tag),
     'RowSet findInputRowSet(String)': ({ settings }, name) => rowSet(settings.infoSteps, 'name', name),
     'RowSet findTargetRowSet(String)': ({ settings }, tag) => rowSet(settings.targetSteps, 'tag', tag),
-    'RowSet findOutputRowSet(String)': (_, name) => new RowSet(name, []),
+    'RowSet findOutputRowSet(String)': (_, name) => new RowSet(name),
     'boolean checkFeedback(long)': (_, count) => Number(count) > 0 && Number(count) % 50_000 === 0,
   },
 );

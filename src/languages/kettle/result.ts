@@ -1,12 +1,11 @@
 import { fileUrl } from '../../files/paths.js';
 import type { Field } from '../../values/field.js';
-import type { Row } from '../../values/value.js';
 import { JavaMap, List } from '../jdk/collections.js';
 import { File } from '../jdk/files.js';
 import { defineClass } from '../jdk/types.js';
 import { remembered } from '../remember.js';
+import { packed, unpacked, type PackedRows } from '../thread/packed-rows.js';
 import { DescribedRow, RowMeta } from './rows.js';
-import { revived } from './values.js';
 
 /** The counts of a result, and the names in Kettle's getters and setters for them. */
 const countNames = {
@@ -28,7 +27,8 @@ export interface ResultData {
   ok: boolean;
   entryNumber: number;
   counts: Record<Count, number>;
-  rows: { fields: readonly Field[]; row: Row }[];
+  /** The rows, and the fields of each. */
+  rows: { values: PackedRows; fields: (readonly Field[])[] };
   files: string[];
 }
 
@@ -39,10 +39,11 @@ export class JobResult {
 
   /** Made when first asked for, since most scripts never look. */
   get rows(): List {
-    const metaOf = remembered((fields: readonly Field[]) => new RowMeta(fields));
-    const described = ({ fields, row }: ResultData['rows'][number]): DescribedRow =>
-      new DescribedRow(metaOf(fields), metaOf(fields).toJava(revived([row.slice()], fields)[0]));
-    return (this.#rows ??= new List(this.data.rows.map(described)));
+    if (this.#rows) return this.#rows;
+    const metas = this.data.rows.fields.map(remembered((fields: readonly Field[]) => new RowMeta(fields)));
+    return (this.#rows = new List(
+      unpacked(this.data.rows.values).map((row, i) => new DescribedRow(metas[i], metas[i].toJava(row))),
+    ));
   }
 
   set rows(rows: List) {
@@ -51,11 +52,14 @@ export class JobResult {
 
   /** The rows as the script left them, if it looked at them. */
   get changedRows(): ResultData['rows'] | undefined {
+    const rows = this.#rows?.items as DescribedRow[] | undefined;
     const fieldsOf = remembered((meta: RowMeta) => meta.fields);
-    return (this.#rows?.items as DescribedRow[] | undefined)?.map(({ meta, data }) => ({
-      fields: fieldsOf(meta),
-      row: meta.fromJava(data),
-    }));
+    return (
+      rows && {
+        values: packed(rows.map(({ meta, data }) => meta.fromJava(data))),
+        fields: rows.map(({ meta }) => fieldsOf(meta)),
+      }
+    );
   }
 }
 

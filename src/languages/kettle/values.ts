@@ -1,7 +1,7 @@
 import { converter } from '../../values/convert.js';
 import { Decimal } from '../../values/decimal.js';
 import { field, type Field } from '../../values/field.js';
-import type { Long, Row, Timestamp, Value, ValueType } from '../../values/value.js';
+import type { Long, Timestamp, Value, ValueType } from '../../values/value.js';
 import { JavaDate, JavaTimestamp } from '../jdk/dates.js';
 import { Box, textOf } from '../jdk/objects.js';
 import { signedBytes } from '../jdk/strings.js';
@@ -69,16 +69,4 @@ export function fromJava(target: Field): (object: unknown) => Value {
     if (!converters.has(type)) converters.set(type, converter(field(target.name, type), target));
     return (converters.get(type) as (value: Value) => Value)(value);
   };
-}
-
-/** Rows that crossed threads hold their decimals as bare data. This gives them their class again. */
-export function revived(rows: Row[], fields: readonly Field[]): Row[] {
-  for (const [index, { type }] of fields.entries()) {
-    if (type !== 'BigNumber') continue;
-    for (const row of rows) {
-      const value = row[index] as Decimal | null;
-      if (value) row[index] = new Decimal(value.units, value.scale);
-    }
-  }
-  return rows;
 }

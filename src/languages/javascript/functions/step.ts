@@ -2,8 +2,8 @@ import { platform } from '../../../values/platform.js';
 import type { Level } from '../../context.js';
 import { typeNamed } from '../../jdk/types.js';
 import { resizedCopy, RowMeta } from '../../kettle/rows.js';
-import { revived } from '../../kettle/values.js';
 import type { StepContext } from '../../step-context.js';
+import { unpacked } from '../../thread/packed-rows.js';
 import { unwrap, wrap } from '../interop.js';
 import type { Realm } from '../realm.js';
 import { builtin, builtins, type Builtin, type Given } from './builtin.js';
@@ -38,7 +38,7 @@ export function stepFunctions(context: StepContext, realm: Realm, tabs: Map<stri
   function fireToDB(connection: Given, sql: Given): unknown {
     const { fields, rows } = run.ask('query', String(connection), String(sql));
     const meta = new RowMeta(fields);
-    return wrap(revived(rows, fields).map((row) => meta.toJava(row)));
+    return wrap(unpacked(rows).map((row) => meta.toJava(row)));
   }
 
   const objectsIn = (row: unknown): unknown[] => {

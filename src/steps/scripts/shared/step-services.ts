@@ -1,8 +1,8 @@
 import type { Database } from '../../../database/database.js';
 import { Stopped } from '../../../engine/execution.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
-import { revived } from '../../../languages/kettle/values.js';
 import type { Output, StepData, StepServices } from '../../../languages/step-context.js';
+import { packed, unpacked } from '../../../languages/thread/packed-rows.js';
 import { Layout } from '../../../values/layout.js';
 import { catchably, contextData, runServices } from './run-services.js';
 
@@ -31,14 +31,13 @@ export function stepServices(step: StepCopy): StepServices {
     return database;
   }
 
-  function write(each: Output): void {
-    if ('rows' in each) {
-      const outlet = each.target === undefined ? step.main : step.target(each.target);
-      for (const row of revived(each.rows, (outlet.layout ?? step.main.layout)?.fields ?? [])) outlet.put(row);
-      return;
+  function write({ rows, target, rejection }: Output): void {
+    const outlet = target === undefined ? step.main : step.target(target);
+    step.rowIndex = rejection?.place ?? -1;
+    for (const row of unpacked(rows)) {
+      if (rejection) step.reject(row, rejection);
+      else outlet.put(row);
     }
-    step.rowIndex = each.place;
-    step.reject(revived([each.row], step.rejectedLayout?.fields ?? [])[0], each.rejection);
     step.rowIndex = -1;
   }
 
@@ -50,7 +49,10 @@ export function stepServices(step: StepCopy): StepServices {
       outputs.forEach(write);
       await step.flush();
     },
-    read: (stepName) => (stepName === undefined ? step.input : step.stream(stepName)).read(),
+    async read(stepName) {
+      const rows = await (stepName === undefined ? step.input : step.stream(stepName)).read();
+      return rows && packed(rows);
+    },
     describe(fields, target) {
       const layout = new Layout(fields);
       announce(step, layout, target);
@@ -67,7 +69,7 @@ export function stepServices(step: StepCopy): StepServices {
     query: (name, sql) =>
       catchably(async () => {
         const { layout, rows } = await (databases.get(name) ?? (await open(name))).query(sql);
-        return { fields: layout.fields, rows };
+        return { fields: layout.fields, rows: packed(rows) };
       }),
   };
 }

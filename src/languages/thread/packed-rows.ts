@@ -1,0 +1,15 @@
+import { RowReader, writeRow } from '../../files/row-codec.js';
+import { ByteWriter } from '../../values/byte-writer.js';
+import type { Row } from '../../values/value.js';
+
+/** Rows as bytes, which cross threads far quicker than arrays do, and keep their decimals. */
+export type PackedRows = Uint8Array;
+
+const scratch = new ByteWriter();
+
+export function packed(rows: readonly Row[]): PackedRows {
+  for (const row of rows) writeRow(row, scratch);
+  return scratch.take();
+}
+
+export const unpacked = (bytes: PackedRows): Row[] => new RowReader(bytes).rows();
