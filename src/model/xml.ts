@@ -106,6 +106,8 @@ const parser = new XMLParser({
   cdataPropName: '#cdata',
   maxNestedTags: MAX_NESTING,
   jPath: false,
+  // Leaves out the indentation between elements, which would otherwise be half of all nodes.
+  tagValueProcessor: (_tag, text, _path, _hasAttributes, isLeaf) => (isLeaf || text.trim() ? undefined : ''),
 });
 const metadata = XMLParser.getMetaDataSymbol() as symbol;
 
@@ -114,7 +116,7 @@ type ParsedItem = Record<string | symbol, unknown>;
 function toNodes(items: ParsedItem[], lineAt: (index: number) => number): XmlNode[] {
   const nodes: XmlNode[] = [];
   for (const item of items) {
-    const [name] = Object.keys(item);
+    const name = Object.keys(item)[0];
     if (name[0] === '#') continue;
     const line = lineAt((item[metadata] as { startIndex: number }).startIndex);
     const content = item[name] as ParsedItem[];
@@ -129,10 +131,10 @@ const entities: Record<string, string> = { lt: '<', gt: '>', amp: '&', quot: '"'
 function textOf(item: ParsedItem): string {
   const cdata = item['#cdata'] as ParsedItem[] | undefined;
   if (cdata) return cdata.map((part) => part['#text'] as string).join('');
-  return (item['#text'] as string).replace(
-    /&(?:#(x[\da-f]+|\d+)|(\w+));/gi,
-    (whole, code: string | undefined, name: string) =>
-      code ? String.fromCodePoint(Number(`0${code}`)) : Object.hasOwn(entities, name) ? entities[name] : whole,
+  const text = item['#text'] as string;
+  if (!text.includes('&')) return text;
+  return text.replace(/&(?:#(x[\da-f]+|\d+)|(\w+));/gi, (whole, code: string | undefined, name: string) =>
+    code ? String.fromCodePoint(Number(`0${code}`)) : Object.hasOwn(entities, name) ? entities[name] : whole,
   );
 }
 
