@@ -4,8 +4,9 @@ import { choice, expanded, flag, list, path } from '../../engine/settings.js';
 import { inputFile, readWhole } from '../../files/input-file.js';
 import { writeWhole } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
-import { loadStylesheet } from '../../files/xml/stylesheet.js';
-import { charsetNamed } from '../../values/charset.js';
+import { xmlEncoder } from '../../files/xml/markup.js';
+import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
+
 import { dateFormatter } from '../../values/date-format.js';
 import { platform } from '../../values/platform.js';
 import { Tally } from '../files/shared/tally.js';
@@ -13,8 +14,8 @@ import { textsOfRow } from '../shared/result-row.js';
 
 export default defineEntry({
   type: 'XSLT',
-  summary: 'Transforms an XML file with a stylesheet. It needs the optional package xslt-processor.',
-  differences: ['Java extension functions are not available, and indentation may differ.'],
+  summary: 'Transforms an XML file with an XSLT 1.0 stylesheet.',
+  differences: xsltDifferences,
   settings: {
     source: path('xmlfilename'),
     stylesheet: path('xslfilename'),
@@ -39,7 +40,7 @@ export default defineEntry({
       if (!source || !file || !name)
         throw new Error('The XML file, the stylesheet and the output file must all be named.');
       const xml = await readWhole(await inputFile(source));
-      const stylesheet = await loadStylesheet({ file }, settings.properties);
+      const stylesheet = new Stylesheet({ file }, settings.properties);
       let target = resolvePath(name);
       const rule = existsSync(target) && settings.ifExists;
       if (rule === '2') throw new Error(`${target} exists already.`);
@@ -48,7 +49,7 @@ export default defineEntry({
       if (rule !== '1') {
         writeWhole(
           target,
-          charsetNamed(stylesheet.encoding).encode(await stylesheet.transform(xml, settings.parameters)),
+          xmlEncoder(stylesheet.output.encoding ?? 'UTF-8')(stylesheet.transform(xml, settings.parameters)),
         );
         if (settings.addsToResult) addResultFile(target);
       }

@@ -1,9 +1,11 @@
+import { charsetNamed } from '../../values/charset.js';
 import { ValueError } from '../../values/value.js';
+import { fromUtf8 } from '../transcode.js';
 
 const NAMED: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;' };
 const FORBIDDEN = /[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/;
 
-export const characterReference = (character: string): string => `&#${character.codePointAt(0)};`;
+const characterReference = (character: string): string => `&#${character.codePointAt(0)};`;
 
 function escaper(special: RegExp): (text: string) => string {
   const needsWork = new RegExp(`${special.source}|${FORBIDDEN.source}`);
@@ -26,4 +28,19 @@ export const attribute = (name: string, value: string): string => ` ${name}="${e
 export function xmlName(name: string): string {
   if (/^[\p{L}_:][\p{L}\p{M}\p{N}_:.\u00b7-]*$/u.test(name)) return name;
   throw new ValueError(`"${name}" is not a valid name for an XML element or attribute.`);
+}
+
+/** Writes as references the characters that an encoding lacks. */
+export function xmlEncoder(encoding: string): (xml: string) => Uint8Array {
+  const [convert, charset] = [fromUtf8(encoding, true), charsetNamed(encoding)];
+  const spelled = new Map<string, string>();
+  function spell(character: string): string {
+    if (!spelled.has(character))
+      spelled.set(
+        character,
+        charset.decode(charset.encode(character)) === character ? character : characterReference(character),
+      );
+    return spelled.get(character) as string;
+  }
+  return (xml) => convert(Buffer.from(charset.isUtf8 ? xml : xml.replace(/\P{ASCII}/gu, spell)));
 }

@@ -157,7 +157,7 @@ export default defineStep({
           for (let i = 0; i < readers.length; i++)
             row[kept.length + i] = readers[i](values[i]) ?? (fields[i].repeats ? previous[i] : null);
         } catch (error) {
-          reject(document, error);
+          reject(document, new Error(`Row ${step.counters.input + step.counters.rejected + 1}: ${messageOf(error)}`));
           continue;
         }
         for (let i = 0; i < readers.length; i++) previous[i] = row[kept.length + i];

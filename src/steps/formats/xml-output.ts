@@ -4,9 +4,7 @@ import { choice, flag, group, integer, list, refused, text } from '../../engine/
 import { OutputFile } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { zipSink, type Sink } from '../../files/sink.js';
-import { fromUtf8 } from '../../files/transcode.js';
-import { attribute, characterReference, escapeTextSparingly, xmlName } from '../../files/xml/markup.js';
-import { charsetNamed } from '../../values/charset.js';
+import { attribute, escapeTextSparingly, xmlEncoder, xmlName } from '../../files/xml/markup.js';
 import { isNull } from '../../values/convert.js';
 import type { Field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
@@ -39,21 +37,6 @@ function attributeWriter(name: string, field: Field, index: number): PartWriter 
     const value = format(row[index]);
     return value === null ? ifNull : attribute(name, value);
   };
-}
-
-/** Writes as references the characters that an encoding lacks. */
-function xmlEncoder(encoding: string): (xml: string) => Uint8Array {
-  const [convert, charset] = [fromUtf8(encoding, true), charsetNamed(encoding)];
-  const spelled = new Map<string, string>();
-  function spell(character: string): string {
-    if (!spelled.has(character))
-      spelled.set(
-        character,
-        charset.decode(charset.encode(character)) === character ? character : characterReference(character),
-      );
-    return spelled.get(character) as string;
-  }
-  return (xml) => convert(Buffer.from(charset.isUtf8 ? xml : xml.replace(/\P{ASCII}/gu, spell)));
 }
 
 export default defineStep({

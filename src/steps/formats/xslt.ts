@@ -1,6 +1,6 @@
 import { defineStep } from '../../engine/define-step.js';
 import { expanded, fieldName, flag, list, onlyIf, path } from '../../engine/settings.js';
-import { loadStylesheet, type Stylesheet } from '../../files/xml/stylesheet.js';
+import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
 import { field } from '../../values/field.js';
 import { isNumericType, type Row } from '../../values/value.js';
 
@@ -8,8 +8,8 @@ const MAX_CACHED = 100;
 
 export default defineStep({
   type: 'XSLT',
-  summary: 'Transforms the XML in a field with a stylesheet. It needs the optional package xslt-processor.',
-  differences: ['Java extension functions are not available, and indentation may differ.'],
+  summary: 'Transforms the XML in a field with an XSLT 1.0 stylesheet.',
+  differences: xsltDifferences,
   settings: {
     xmlField: fieldName('fieldname'),
     resultField: expanded('resultfieldname'),
@@ -32,18 +32,15 @@ export default defineStep({
     });
     const loaded = new Map<string, Stylesheet>();
     return {
-      async slowRow(row) {
+      row(row) {
         const source = sourceOf(row) ?? '';
         if (loaded.size > MAX_CACHED) loaded.clear();
         const stylesheet =
           loaded.get(source) ??
-          (await loadStylesheet(
-            isFileName || stylesheetField === undefined ? { file: source } : { text: source },
-            properties,
-          ));
+          new Stylesheet(isFileName || stylesheetField === undefined ? { file: source } : { text: source }, properties);
         loaded.set(source, stylesheet);
         row.push(
-          await stylesheet.transform(
+          stylesheet.transform(
             xmlOf(row) ?? '',
             readers.map((read) => read(row)),
           ),

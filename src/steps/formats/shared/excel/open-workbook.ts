@@ -18,9 +18,11 @@ export function containerOf(file: string): 'zip' | 'compound' {
 }
 
 /** .xls and .ods files are read whole. */
-async function wholeReader(bytes: Buffer): Promise<WorkbookReader> {
-  const { read } = await import('@e965/xlsx');
-  const book = read(bytes, { dense: true, cellNF: true, cellText: false, cellFormula: false, sheetStubs: true });
+async function wholeReader(bytes: Buffer, isXls: boolean): Promise<WorkbookReader> {
+  const { read, set_cptable: useCodePages } = await import('@e965/xlsx');
+  useCodePages(await import('@e965/xlsx/dist/cpexcel'));
+  // An .ods file may repeat a blank cell to the end of its sheet, so only .xls keeps those.
+  const book = read(bytes, { dense: true, cellNF: true, cellText: false, cellFormula: false, sheetStubs: isXls });
   const is1904 = Boolean(book.Workbook?.WBProps?.date1904);
   function cellOf({ t: type, v: value = '', z: format = '' }: CellObject): Cell {
     if (type === 'e' || type === 'z') return null;
@@ -51,5 +53,5 @@ export async function openWorkbook(file: InputFile, step: StepCopy): Promise<Wor
   const local = await onDisk(file, step);
   const parts = containerOf(local) === 'zip' ? await partsOf(local) : undefined;
   const isXlsx = parts?.has('[Content_Types].xml') && !parts.has('xl/workbook.bin');
-  return parts && isXlsx ? xlsxReader(parts) : wholeReader(readFileSync(local));
+  return parts && isXlsx ? xlsxReader(parts) : wholeReader(readFileSync(local), !parts);
 }

@@ -1,7 +1,6 @@
 import { XmlXPath } from 'libxml2-wasm';
+import { XPATH_TOKEN } from '../../../../languages/xslt/xpath.js';
 
-const NAME = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_.\u00b7-]*`;
-const TOKEN = new RegExp(String.raw`"[^"]*"|'[^']*'|[\d.]+|::|\$?${NAME}(?::(?:${NAME}|\*))?|\S`, 'gu');
 const MAX_CACHED = 1000;
 
 /**
@@ -10,7 +9,7 @@ const MAX_CACHED = 1000;
  */
 function bySpelling(path: string, plainNamesToo: boolean): string {
   let expectsOperand = true;
-  return path.replace(TOKEN, (token, at: number) => {
+  return path.replace(XPATH_TOKEN, (token, at: number) => {
     const isName = /^[\p{L}_]/u.test(token);
     const isNameTest = isName && expectsOperand && !/^\s*(\(|::)/.test(path.slice(at + token.length));
     expectsOperand = isName || token === '*' ? !expectsOperand : !/^["'\d.$)\]]/.test(token);

@@ -1,0 +1,67 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { resolvePath } from '../../files/paths.js';
+import { treeOf, type TreeNode } from './tree.js';
+
+export const XSL = 'http://www.w3.org/1999/XSL/Transform';
+
+const KNOWN = [
+  'template',
+  'variable',
+  'param',
+  'key',
+  'output',
+  'strip-space',
+  'preserve-space',
+  'attribute-set',
+  'decimal-format',
+];
+
+export type StylesheetSource = { file: string } | { text: string };
+
+/** A top-level element. A stylesheet's own have a higher precedence than those it imports. */
+export interface Declaration {
+  element: TreeNode;
+  precedence: number;
+}
+
+export const isXsl = (node: TreeNode, ...names: string[]): boolean =>
+  node.kind === 'element' && node.uri === XSL && names.includes(node.local);
+
+/** The local file that a reference in a stylesheet means. */
+export const fileNamed = (reference: string, from: StylesheetSource): string =>
+  resolvePath(
+    /^\w+:/.test(reference) || !('file' in from)
+      ? reference
+      : path.resolve(path.dirname(resolvePath(from.file)), reference),
+  );
+
+/** A stylesheet's declarations with all that it includes and imports, the weakest first. */
+export function declarationsOf(main: StylesheetSource): Declaration[] {
+  const declarations: Declaration[] = [];
+  let precedence = 0;
+  function elementsOf(source: StylesheetSource, open: string[]): TreeNode[] {
+    const [top] = treeOf(
+      'file' in source ? readFileSync(resolvePath(source.file)) : source.text,
+      (element) => !isXsl(element, 'text'),
+    ).elements;
+    if (!isXsl(top, 'stylesheet', 'transform'))
+      throw new Error(`A stylesheet must start with xsl:stylesheet, not ${top.name}.`);
+    return top.elements.flatMap((element) => {
+      if (element.uri !== XSL) return [];
+      if (isXsl(element, ...KNOWN)) return element;
+      if (!isXsl(element, 'include', 'import')) throw new Error(`${element.name} is not supported.`);
+      const file = fileNamed(element.attribute('href') ?? '', source);
+      if (open.includes(file)) throw new Error(`${file} includes itself.`);
+      const found = elementsOf({ file }, [...open, file]);
+      return element.local === 'include' ? found : declare(found);
+    });
+  }
+  function declare(elements: TreeNode[]): never[] {
+    precedence++;
+    declarations.push(...elements.map((element) => ({ element, precedence })));
+    return [];
+  }
+  declare(elementsOf(main, []));
+  return declarations;
+}

@@ -1,0 +1,198 @@
+import { xmlName } from '../../files/xml/markup.js';
+import { isXsl, XSL } from './declarations.js';
+import { isTrue, nodesOf, numberOf, stringOf, type Context, type Item } from './functions.js';
+import { numbered, placeAmong } from './numbering.js';
+import type { Stylesheet } from './stylesheet.js';
+import { axes, TreeNode, uriOf } from './tree.js';
+
+export interface Frame extends Context {
+  sheet: Stylesheet;
+  /** Where results go. */
+  out: TreeNode;
+  /** The template rule in hand. */
+  rule?: { mode: string; precedence: number };
+}
+
+export type Given = Map<string, Item>;
+
+const collator = new Intl.Collator('en');
+
+const value = (element: TreeNode, name: string, frame: Frame): Item =>
+  frame.sheet.expression(element, element.attribute(name) ?? '.')(frame);
+
+/** Fills in the `{expressions}` of an attribute. */
+const filled = (element: TreeNode, name: string, frame: Frame): string | undefined =>
+  element
+    .attribute(name)
+    ?.replace(/\{\{|}}|\{((?:[^}'"]|'[^']*'|"[^"]*")+)}/g, (braces, text: string | undefined) =>
+      text === undefined ? braces[0] : stringOf(frame.sheet.expression(element, text)(frame)),
+    );
+
+function content(element: TreeNode, frame: Frame): TreeNode {
+  const out = new TreeNode('root');
+  runBody(element, { ...frame, out });
+  return out;
+}
+
+/** The value of a variable or parameter. */
+export const boundValue = (element: TreeNode, frame: Frame): Item =>
+  element.attribute('select') !== undefined
+    ? value(element, 'select', frame)
+    : element.children.length
+      ? [content(element, frame)]
+      : '';
+
+const givenBy = (element: TreeNode, frame: Frame): Given =>
+  new Map(
+    element.elements
+      .filter((each) => isXsl(each, 'with-param'))
+      .map((each) => [each.attribute('name') ?? '', boundValue(each, frame)]),
+  );
+
+/** A frame for each node. */
+export const framesOver = (nodes: TreeNode[], frame: Frame): Frame[] =>
+  nodes.map((node, i) => ({ ...frame, node, current: node, position: i + 1, size: nodes.length }));
+
+/** Frames for the nodes that an instruction selects, in the order that it asks for. */
+function selected(element: TreeNode, frame: Frame): Frame[] {
+  let frames = framesOver(
+    element.attribute('select') ? nodesOf(value(element, 'select', frame)) : frame.node.children,
+    frame,
+  );
+  const sorts = element.elements.filter((each) => isXsl(each, 'sort'));
+  for (const sort of sorts.reverse()) {
+    const [isNumeric, sign] = [
+      filled(sort, 'data-type', frame) === 'number',
+      filled(sort, 'order', frame) === 'descending' ? -1 : 1,
+    ];
+    const keyed = frames.map((each) => ({ each, key: stringOf(value(sort, 'select', each)) }));
+    const rank = (key: string): number => (Number.isNaN(numberOf(key)) ? -Number.MAX_VALUE : numberOf(key));
+    frames = keyed
+      .sort((a, b) => sign * (isNumeric ? rank(a.key) - rank(b.key) : collator.compare(a.key, b.key)))
+      .map(({ each }) => each);
+  }
+  return sorts.length
+    ? framesOver(
+        frames.map(({ node }) => node),
+        frame,
+      )
+    : frames;
+}
+
+function addAttributeSets(names: string | undefined, frame: Frame): void {
+  for (const name of names?.trim().split(/\s+/) ?? [])
+    for (const set of frame.sheet.all('attribute-set', name)) {
+      addAttributeSets(set.attribute('use-attribute-sets'), frame);
+      runBody(set, frame);
+    }
+}
+
+function fill(element: TreeNode, frame: Frame): void {
+  addAttributeSets(element.attribute('use-attribute-sets'), frame);
+  runBody(element, frame);
+}
+
+function addNamed(kind: TreeNode['kind'], element: TreeNode, frame: Frame): TreeNode {
+  const name = filled(element, 'name', frame) ?? '';
+  const unprefixed = kind === 'element' && !name.includes(':') ? element.namespaces[''] : undefined;
+  const uri = filled(element, 'namespace', frame) ?? unprefixed ?? uriOf(name, element.namespaces);
+  const written =
+    kind === 'attribute' && uri && !name.includes(':') ? `ns${frame.out.attributes.length}:${name}` : name;
+  return new TreeNode(
+    kind,
+    frame.out,
+    kind === 'comment' ? '' : xmlName(written),
+    uri,
+    kind === 'element' ? '' : content(element, frame).text,
+  );
+}
+
+function addLiteral(element: TreeNode, frame: Frame): void {
+  const own = (node: TreeNode, name: string): string | undefined =>
+    node.attributes.find(({ local, uri }) => local === name && (uri || node.uri) === XSL)?.value;
+  const out = new TreeNode('element', frame.out, element.name, element.uri);
+  const listed = (name: string): string[] =>
+    axes['ancestor-or-self'](element).flatMap((each) => own(each, name)?.split(/\s+/) ?? []);
+  if (listed('extension-element-prefixes').includes(element.name.split(':')[0]))
+    throw new Error(`The extension ${element.name} is not supported.`);
+  const excluded = [...listed('exclude-result-prefixes'), ...listed('extension-element-prefixes')];
+  out.namespaces = Object.fromEntries(
+    Object.entries(element.namespaces).filter(
+      ([prefix, uri]) => uri !== XSL && !excluded.includes(prefix || '#default'),
+    ),
+  );
+  addAttributeSets(own(element, 'use-attribute-sets'), { ...frame, out });
+  for (const { name, uri } of element.attributes)
+    if (uri !== XSL) new TreeNode('attribute', out, name, uri, filled(element, name, frame));
+  runBody(element, { ...frame, out });
+}
+
+const isRaw = (element: TreeNode): boolean => element.attribute('disable-output-escaping') === 'yes';
+
+const instructions: Record<string, (element: TreeNode, frame: Frame) => unknown> = {
+  'apply-templates'(element, frame) {
+    const given = givenBy(element, frame);
+    for (const each of selected(element, frame)) frame.sheet.apply(each, element.attribute('mode') ?? '', given);
+  },
+  'apply-imports': (_, frame) => frame.sheet.apply(frame, frame.rule?.mode ?? '', new Map(), frame.rule?.precedence),
+  'call-template': (element, frame) =>
+    frame.sheet.call(element.attribute('name') ?? '', frame, givenBy(element, frame)),
+  'for-each': (element, frame) => selected(element, frame).forEach((each) => runBody(element, each)),
+  if: (element, frame) => isTrue(value(element, 'test', frame)) && runBody(element, frame),
+  choose(element, frame) {
+    const branch = element.elements.find((each) => isXsl(each, 'otherwise') || isTrue(value(each, 'test', frame)));
+    if (branch) runBody(branch, frame);
+  },
+  text: (element, { out }) => out.addText(element.text, isRaw(element)),
+  'value-of': (element, frame) => frame.out.addText(stringOf(value(element, 'select', frame)), isRaw(element)),
+  'copy-of'(element, frame) {
+    const item = value(element, 'select', frame);
+    if (!Array.isArray(item)) frame.out.addText(stringOf(item));
+    else for (const node of item) frame.out.addCopy(node, true);
+  },
+  copy(element, frame) {
+    const out = frame.out.addCopy(frame.node, false);
+    if (frame.node.kind === 'element' || frame.node.kind === 'root') fill(element, { ...frame, out });
+  },
+  element: (element, frame) => fill(element, { ...frame, out: addNamed('element', element, frame) }),
+  attribute: (element, frame) => addNamed('attribute', element, frame),
+  comment: (element, frame) => addNamed('comment', element, frame),
+  'processing-instruction': (element, frame) => addNamed('processing-instruction', element, frame),
+  number(element, frame) {
+    const { node, sheet } = frame;
+    const test = (name: string, otherwise: (each: TreeNode) => boolean): typeof otherwise => {
+      const pattern = element.attribute(name);
+      return pattern ? (each) => sheet.matches(element, pattern, each) : otherwise;
+    };
+    const counts = test('count', ({ kind, name }) => kind === node.kind && name === node.name);
+    const values = element.attribute('value')
+      ? [Math.round(numberOf(value(element, 'value', frame)))]
+      : placeAmong(
+          node,
+          element.attribute('level') ?? 'single',
+          counts,
+          test('from', () => false),
+        );
+    frame.out.addText(numbered(values, filled(element, 'format', frame) ?? '1'));
+  },
+  message(element, frame) {
+    if (element.attribute('terminate') === 'yes')
+      throw new Error(`The stylesheet stopped: ${content(element, frame).text}`);
+  },
+};
+
+/** Runs what an element holds. `given` are the values for its parameters. */
+export function runBody({ children }: TreeNode, outer: Frame, given?: Given): void {
+  let frame = outer;
+  for (const child of children) {
+    if (child.kind === 'text') frame.out.addText(child.value);
+    else if (child.kind !== 'element' || isXsl(child, 'sort', 'fallback')) continue;
+    else if (child.uri !== XSL) addLiteral(child, frame);
+    else if (isXsl(child, 'variable', 'param')) {
+      const [name = '', { variable }] = [child.attribute('name'), frame];
+      const bound = (child.local === 'param' ? given?.get(name) : undefined) ?? boundValue(child, frame);
+      frame = { ...frame, variable: (wanted) => (wanted === name ? bound : variable(wanted)) };
+    } else if (Object.hasOwn(instructions, child.local)) instructions[child.local](child, frame);
+    else throw new Error(`${child.name} is not supported.`);
+  }
+}

@@ -1,0 +1,54 @@
+import { attribute, escapeText } from '../../files/xml/markup.js';
+import { cdata } from '../../values/escape.js';
+import type { Namespaces, TreeNode } from './tree.js';
+
+/** The attributes of `xsl:output`. */
+export type OutputRules = Partial<Record<string, string>>;
+
+const EMPTY_IN_HTML = /^(area|base|basefont|br|col|frame|hr|img|input|isindex|link|meta|param)$/i;
+
+/** The declarations that an element needs, beyond those around it. */
+function declarationsOf(element: TreeNode, around: Namespaces): [string, string][] {
+  const needed = { ...element.namespaces };
+  for (const { name, uri, kind } of [element, ...element.attributes])
+    if (name.includes(':') || kind === 'element') needed[name.slice(0, Math.max(0, name.indexOf(':')))] = uri;
+  return Object.entries(needed).filter(([prefix, uri]) => prefix !== 'xml' && around[prefix] !== uri);
+}
+
+export function serialized(root: TreeNode, rules: OutputRules): string {
+  const first = root.elements.at(0);
+  const method = rules.method ?? (first?.name.toLowerCase() === 'html' && !first.uri ? 'html' : 'xml');
+  if (method === 'text') return root.text;
+  const [isHtml, newline] = [method === 'html', rules.indent === 'yes' ? '\n' : ''];
+  const inCdata = rules['cdata-section-elements']?.split(/\s+/) ?? [];
+
+  function write(node: TreeNode, around: Namespaces): string {
+    const { kind, name, value, children } = node;
+    const within = node.parent?.name ?? '';
+    if (kind === 'comment') return `<!--${value}-->`;
+    if (kind === 'processing-instruction') return `<?${name} ${value}${isHtml ? '' : '?'}>`;
+    if (kind === 'text')
+      return node.isRaw || (isHtml && /^(script|style)$/i.test(within))
+        ? value
+        : inCdata.includes(within)
+          ? cdata(value)
+          : escapeText(value);
+    const declared = declarationsOf(node, around);
+    const inForce = { ...around, ...Object.fromEntries(declared) };
+    const start = `<${name}${declared.map(([prefix, uri]) => attribute(prefix ? `xmlns:${prefix}` : 'xmlns', uri)).join('')}${node.attributes.map((each) => attribute(each.name, each.value)).join('')}`;
+    if (!children.length)
+      return !isHtml ? `${start}/>` : EMPTY_IN_HTML.test(name) ? `${start}>` : `${start}></${name}>`;
+    const gap = children.some((child) => child.kind === 'text') ? '' : newline;
+    return `${start}>${children.map((child) => gap + write(child, inForce)).join('')}${gap}</${name}>`;
+  }
+
+  const [system, publicId] = [rules['doctype-system'], rules['doctype-public']];
+  const source = `${publicId ? `PUBLIC "${publicId}"` : 'SYSTEM'}${system ? ` "${system}"` : ''}`;
+  const doctype = first && (system || (isHtml && publicId)) ? `<!DOCTYPE ${first.name} ${source}>\n` : '';
+  const standalone = rules.standalone ? attribute('standalone', rules.standalone) : '';
+  const header =
+    isHtml || rules['omit-xml-declaration'] === 'yes'
+      ? ''
+      : `<?xml version="1.0" encoding="${rules.encoding ?? 'UTF-8'}"${standalone}?>`;
+  return header + doctype + root.children.map((child) => write(child, { '': '' })).join('') + newline;
+}

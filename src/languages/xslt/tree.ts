@@ -1,0 +1,125 @@
+import { XmlComment, XmlElement, XmlText, type XmlNode } from 'libxml2-wasm';
+import { withXml } from '../../files/xml/document.js';
+
+export type Namespaces = Record<string, string>;
+
+let created = 0;
+
+/** A node of XPath's data model. Nodes are made in document order. */
+export class TreeNode {
+  readonly order = created++;
+  readonly children: TreeNode[] = [];
+  readonly attributes: TreeNode[] = [];
+  readonly root: TreeNode;
+  readonly local: string;
+  /** The prefixes in force. */
+  namespaces: Namespaces = {};
+  /** Text that is written out without escapes. */
+  isRaw = false;
+
+  constructor(
+    readonly kind: 'root' | 'element' | 'attribute' | 'text' | 'comment' | 'processing-instruction',
+    readonly parent?: TreeNode,
+    readonly name = '',
+    readonly uri = '',
+    public value = '',
+  ) {
+    this.root = parent?.root ?? this;
+    this.local = name.slice(name.indexOf(':') + 1);
+    if (kind !== 'attribute' || !parent) parent?.children.push(this);
+    else {
+      const same = parent.attributes.findIndex((each) => each.local === this.local && each.uri === uri);
+      parent.attributes[same < 0 ? parent.attributes.length : same] = this;
+    }
+  }
+
+  get text(): string {
+    if (this.kind !== 'root' && this.kind !== 'element') return this.value;
+    return this.children.map((child) => (child.kind === 'text' || child.kind === 'element' ? child.text : '')).join('');
+  }
+
+  get elements(): TreeNode[] {
+    return this.children.filter(({ kind }) => kind === 'element');
+  }
+
+  attribute(name: string): string | undefined {
+    return this.attributes.find((each) => each.name === name)?.value;
+  }
+
+  addText(text: string, isRaw = false): void {
+    const last = this.children.at(-1);
+    if (last?.kind === 'text' && last.isRaw === isRaw) last.value += text;
+    else if (text) new TreeNode('text', this, '', '', text).isRaw = isRaw;
+  }
+
+  /** Adds a copy of a node, and gives what its content belongs in. */
+  addCopy(node: TreeNode, isDeep: boolean): TreeNode {
+    if (node.kind === 'text') this.addText(node.value, node.isRaw);
+    const copy =
+      node.kind === 'text' || node.kind === 'root'
+        ? this
+        : new TreeNode(node.kind, this, node.name, node.uri, node.value);
+    if (node.kind === 'element') copy.namespaces = node.namespaces;
+    if (isDeep) for (const inner of [...node.attributes, ...node.children]) copy.addCopy(inner, true);
+    return copy;
+  }
+}
+
+export const isBlank = (text: string): boolean => !/[^ \t\r\n]/.test(text);
+
+/** Parses a document. `stripsBlanks` says which elements lose their blank texts. */
+export function treeOf(source: string | Buffer, stripsBlanks: (element: TreeNode) => boolean = () => false): TreeNode {
+  const qualified = ({ prefix, name }: { prefix: string; name: string }): string =>
+    prefix ? `${prefix}:${name}` : name;
+  function add(node: XmlNode, parent: TreeNode, keepsBlanks: boolean): void {
+    if (node instanceof XmlText) {
+      if (keepsBlanks || !isBlank(node.content) || !stripsBlanks(parent)) parent.addText(node.content);
+    } else if (node instanceof XmlComment) new TreeNode('comment', parent, '', '', node.content);
+    else if (!(node instanceof XmlElement))
+      new TreeNode('processing-instruction', parent, node.eval('name()') as string, '', node.content);
+    else {
+      const element = new TreeNode('element', parent, qualified(node), node.namespaceUri);
+      element.namespaces = { ...parent.namespaces, ...node.nsDeclarations };
+      for (const each of node.attrs) new TreeNode('attribute', element, qualified(each), each.namespaceUri, each.value);
+      const space = element.attribute('xml:space');
+      for (const child of node.find('node()')) add(child, element, space ? space === 'preserve' : keepsBlanks);
+    }
+  }
+  const root = new TreeNode('root');
+  root.namespaces = { xml: 'http://www.w3.org/XML/1998/namespace' };
+  withXml(source, {}, (document) => document.find('/node()').forEach((node) => add(node, root, false)));
+  return root;
+}
+
+export function uriOf(name: string, namespaces: Namespaces): string {
+  const prefix = name.slice(0, Math.max(0, name.indexOf(':')));
+  if (prefix && !(prefix in namespaces)) throw new Error(`The prefix of ${name} is not declared.`);
+  return prefix && namespaces[prefix];
+}
+
+const descendants = (node: TreeNode): TreeNode[] => node.children.flatMap((child) => [child, ...descendants(child)]);
+const ancestors = ({ parent }: TreeNode): TreeNode[] => (parent ? [parent, ...ancestors(parent)] : []);
+const siblings = (node: TreeNode): TreeNode[] => (node.kind === 'attribute' ? [] : (node.parent?.children ?? []));
+
+/** The nodes along each axis, nearest first. */
+export const axes: Record<string, (node: TreeNode) => TreeNode[]> = {
+  self: (node) => [node],
+  child: (node) => node.children,
+  attribute: (node) => node.attributes,
+  parent: ({ parent }) => (parent ? [parent] : []),
+  ancestor: ancestors,
+  'ancestor-or-self': (node) => [node, ...ancestors(node)],
+  descendant: descendants,
+  'descendant-or-self': (node) => [node, ...descendants(node)],
+  'following-sibling': (node) => siblings(node).filter(({ order }) => order > node.order),
+  'preceding-sibling': (node) =>
+    siblings(node)
+      .filter(({ order }) => order < node.order)
+      .reverse(),
+  following: (node) =>
+    descendants(node.root).filter((each) => each.order > node.order && !ancestors(each).includes(node)),
+  preceding: (node) =>
+    descendants(node.root)
+      .filter((each) => each.order < node.order && !ancestors(node).includes(each))
+      .reverse(),
+};
