@@ -1,0 +1,45 @@
+import capture from '../src/steps/capture/index.js';
+import database from '../src/steps/database/index.js';
+import network from '../src/steps/network/index.js';
+import sql from '../src/steps/sql/index.js';
+
+const reasons: Record<string, string[]> = {
+  'A server sets its pace.': Object.keys({ ...capture, ...database, ...network, ...sql }),
+  'It runs once, or on a few rows.': [
+    'DataGrid',
+    'FilesFromResult',
+    'Injector',
+    'MetaInject',
+    'SetVariable',
+    'StepsMetrics',
+    'XMLJoin',
+  ],
+  'A row stands for a whole file, document, job or program.': [
+    'ChangeFileEncoding',
+    'ExecProcess',
+    'FileExists',
+    'FileLocked',
+    'FilesToResult',
+    'GetFileNames',
+    'GetSubFolders',
+    'JobExecutor',
+    'LoadFileInput',
+    'ProcessFiles',
+    'XSDValidator',
+    'XSLT',
+    'ZipFile',
+  ],
+  'No step writes its format.': ['XBaseInput'],
+  'It is timed inside the steps that run a transformation.': ['MappingInput', 'MappingOutput', 'RowsFromResult'],
+  'It is another name for a step that is timed.': [
+    'Flatterner',
+    'OldTextFileInput',
+    'RecordsFromStream',
+    'ScriptValue',
+  ],
+};
+
+/** Why each step that has no recipe is not timed. */
+export const leftOut = new Map(
+  Object.entries(reasons).flatMap(([reason, types]) => types.map((type) => [type, reason])),
+);
