@@ -1,4 +1,5 @@
 import path from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { preview } from '../src/operations/preview.js';
 import { databaseKinds, useDatabases } from './support/databases.js';
@@ -134,6 +135,45 @@ describe.each(databaseKinds)('%s', (kind) => {
     await db.sql(`INSERT INTO t (id, v) VALUES ${Array.from({ length: 12_000 }, (_, i) => `(${i}, 'é${i}')`).join()}`);
     expect((await run(db.source([apply]), { watch: false })).ok).toBe(true);
     expect(await db.sql('SELECT count(*), sum(id) FROM copy')).toEqual([['12000', '71994000']]);
+  });
+
+  only('mysql')("any number or time in the binary log's keys finds its row", async () => {
+    const digits = (length) =>
+      fc.string({ unit: fc.constantFrom(...'00123456789'), minLength: length, maxLength: length });
+    const decimal = (whole, scale) =>
+      fc.tuple(fc.constantFrom('', '-'), digits(whole), digits(scale)).map(([sign, a, b]) => `${sign}0${a}.${b}0`);
+    const whole = (min, max) => fc.bigInt({ min, max });
+    const time = fc
+      .date({ min: new Date('1600-01-01'), max: new Date('9998-01-01'), noInvalidDate: true })
+      .map((date) => `'${date.toISOString().slice(0, -1).replace('T', ' ')}'`);
+    const parts = Object.entries({
+      ...{
+        'decimal(65,30)': decimal(35, 30),
+        'decimal(18,9)': decimal(9, 9),
+        'decimal(5,5)': decimal(0, 5),
+        'decimal(7)': decimal(7, 0),
+      },
+      ...{
+        tinyint: whole(-128n, 127n),
+        'mediumint unsigned': whole(0n, 2n ** 24n - 1n),
+        bigint: whole(-(2n ** 63n), 2n ** 63n - 1n),
+      },
+      ...{ datetime: time, 'datetime(1)': time, 'datetime(4)': time, date: time },
+    });
+    const columns = parts.map(([type], i) => `k${i} ${type}`);
+    const db = await capturing(`${columns.join()}, PRIMARY KEY (${parts.map((_, i) => `k${i}`).join()})`, '');
+    await db.read();
+    const rows = fc.sample(fc.noBias(fc.tuple(...parts.map(([, values]) => values))), { seed: 1, numRuns: 1200 });
+    await db.sql(`INSERT INTO t VALUES ${rows.map((row) => `(${row.join()})`).join()}`);
+    expect((await db.read(once)).map((row) => row.at(-1))).toEqual(rows.map(() => 'changed'));
+  });
+
+  test('follows a UUID key', async () => {
+    const db = await capturing('id uuid PRIMARY KEY', '');
+    const id = '123e4567-e89b-12d3-a456-426614174000';
+    await db.read();
+    await db.sql(`INSERT INTO t VALUES ('${id}')`);
+    expect(await db.read(once)).toEqual([[id, 'changed']]);
   });
 
   test('follows a key change whichever columns are logged', async () => {

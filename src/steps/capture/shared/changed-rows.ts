@@ -34,6 +34,7 @@ export async function sendChanges(step: StepCopy, settings: CaptureSettings, cap
   const { format } = await database.query(`SELECT * FROM ${table} WHERE 1 = 0`);
   step.announce(new Layout(format.fields).add(field(settings.flagField, 'String')));
   const places = log.keyColumns.map((name) => format.columns.findIndex((column) => column.name === name));
+  if (places.includes(-1)) throw new Error(`The primary key of ${table} has an invisible column.`);
   const [decodeRows, decodeKeys, keyOf] = [rowDecoder(format), keyDecoder(format, places), picker(places)];
   const bindKey = database.binder(places.map((place, index) => ({ index, field: format.fields[place] })));
   const [open, close] = database.dialect.quotes;
