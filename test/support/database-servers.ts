@@ -48,7 +48,7 @@ const recipes = {
     const mariadbd = installed('mariadbd', 'mariadb-server');
     const grant = "GRANT ALL ON *.* TO tester@'127.0.0.1' IDENTIFIED BY 'secret-word' WITH GRANT OPTION;";
     writeFileSync(`${home}/init.sql`, grant);
-    const common = `--no-defaults --datadir=${home}/data --innodb-log-file-size=8M --innodb-flush-log-at-trx-commit=0`;
+    const common = `--no-defaults --datadir=${home}/data --innodb-log-file-size=8M --innodb-flush-log-at-trx-commit=2`;
     const binlog = '--log-bin=bin --binlog-format=ROW --server-id=1 --log-bin-trust-function-creators';
     const secure = tls ? ` --ssl-cert=${home}/cert.pem --ssl-key=${home}/key.pem` : '';
     const network = `--port=${port} --bind-address=127.0.0.1 --skip-name-resolve --socket=${home}/socket${secure}`;

@@ -5,20 +5,24 @@ import { startServer } from './database-servers.js';
 
 export const databaseKinds = ['postgresql', 'mysql'];
 
+/** An idle connection may see its server go. Its next query still fails. */
+const ignoreRestart = () => undefined;
+
 /** A plain driver connection, so that tests read tables without the code under test. Cells are text or null. */
 async function client(kind, { port, user, password }, database) {
   const place = { host: '127.0.0.1', port, user, password, database };
   if (kind === 'mysql') {
     const connection = await mysql.createConnection({ ...place, multipleStatements: true, rowsAsArray: true });
+    connection.on('error', ignoreRestart);
     const typeCast = (cell) => cell.string('utf8');
-    return { sql: async (sql) => (await connection.query({ sql, typeCast }))[0], end: () => connection.end() };
+    return { sql: async (sql) => (await connection.query({ sql, typeCast }))[0], end: () => connection.destroy() };
   }
   const connection = new pg.Client({
     ...place,
     database: database ?? 'postgres',
     types: { getTypeParser: () => String },
   });
-  await connection.connect();
+  await connection.on('error', ignoreRestart).connect();
   return {
     sql: async (text) => (await connection.query({ text, rowMode: 'array' })).rows,
     end: () => connection.end(),
