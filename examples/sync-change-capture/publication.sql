@@ -1,0 +1,1 @@
+CREATE PUBLICATION samovar FOR TABLE orders;

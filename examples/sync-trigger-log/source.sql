@@ -1,0 +1,2 @@
+CREATE TABLE orders (order_id BIGINT PRIMARY KEY, status VARCHAR(10), amount DECIMAL(18,2), updated_at TIMESTAMP(6) NULL);
+CREATE TABLE order_changes (seq SERIAL PRIMARY KEY, order_id BIGINT NOT NULL, claimed INT NOT NULL DEFAULT 0);
