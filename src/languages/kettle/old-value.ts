@@ -233,7 +233,8 @@ defineClass(
     ),
     'Value leftstr(int)': onText((text, count) => text.substring(0, count)),
     'Value rightstr(int)': onText((text, count) => text.substring(text.length - count)),
-    'Value replace(String,String)': onText(replaced),
+    'Value replace(String?,String?)': (self, part, other) =>
+      self.change('String', 'String', (text) => (part === null || other === null ? null : replaced(text, part, other))),
     'Value length()': (self) => self.set('Integer', self.as('String')?.length ?? 0),
     'Value startsWith(String)': (self, part) => self.change('String', 'Boolean', (text) => text.startsWith(part)),
     'Value plus(Object)': (self, operand) =>
