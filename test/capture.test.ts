@@ -62,6 +62,16 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect([await sync(), await sync()]).toEqual([8, 0]);
   });
 
+  test.each([
+    ['CREATE TABLE child (id int, FOREIGN KEY (id) REFERENCES copy (id) ON DELETE CASCADE)', /rows that refer to them/],
+    ['ALTER TABLE copy ADD remark varchar(9)', /reset its column remark/],
+  ])('rows are replaced only if asked for after %s', async (change, message) => {
+    const db = await capturing();
+    await db.sql(change);
+    expect((await run(db.source([apply]))).log).toMatch(message);
+    expect((await run(db.source([apply], { replace_rows: true }))).ok).toBe(true);
+  });
+
   test('without replace_rows each key comes once, and without initial_load only changes come', async () => {
     const db = await capturing();
     expect(await db.read({ initial_load: false })).toEqual([]);

@@ -13,6 +13,8 @@ export interface TableFacts {
    * rules, row security, deferred constraints or foreign key to itself.
    */
   isPlain: boolean;
+  /** Whether a foreign key makes a delete change other rows. */
+  deletesSpread(): Promise<boolean>;
   /** The columns of each unique index; undefined for one on an expression or a part of a column. */
   uniqueIndexes: (string[] | undefined)[];
 }

@@ -65,5 +65,8 @@ export async function describe(session: Session, table: string): Promise<TableFa
     parent.replace(/[`"]/g, '').toLowerCase(),
   );
   const isPlain = engines[0]?.[0] === 'InnoDB' && !triggers.length && !parents.includes(name.toLowerCase());
-  return { columns, column, isPlain, uniqueIndexes: [...indexes.values()] };
+  const cascades = `SELECT 1 FROM information_schema.referential_constraints
+    WHERE ${isThisTable('unique_constraint_schema', 'referenced_table_name')} AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')`;
+  const deletesSpread = async (): Promise<boolean> => (await ask(cascades, schema, name)).length > 0;
+  return { columns, column, isPlain, deletesSpread, uniqueIndexes: [...indexes.values()] };
 }

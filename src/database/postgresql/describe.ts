@@ -29,6 +29,9 @@ const HAZARDS = `${FAMILY}
     OR EXISTS (SELECT 1 FROM pg_trigger WHERE tgrelid = id AND tgenabled <> 'D' AND (NOT tgisinternal OR tgdeferrable))
     OR EXISTS (SELECT 1 FROM pg_constraint WHERE conrelid = id AND confrelid IN (SELECT id FROM family))`;
 
+const CASCADES = `${FAMILY}
+  SELECT 1 FROM pg_constraint WHERE confrelid IN (SELECT id FROM family) AND confdeltype IN ('c', 'n', 'd')`;
+
 const UNIQUE_INDEXES = `${FAMILY}
   SELECT indexprs IS NULL AND indpred IS NULL AND NOT indisexclusion
       AND NOT bool_or(coalesce(to_jsonb(a) ->> 'attgenerated', '') <> ''),
@@ -62,6 +65,7 @@ export async function describe(session: Session, table: string): Promise<TableFa
       return columns.find((each) => each.name === name);
     },
     isPlain: !(await ask(HAZARDS)).length,
+    deletesSpread: async () => (await ask(CASCADES)).length > 0,
     uniqueIndexes: (await ask(UNIQUE_INDEXES)).map(([isSimple, names]) =>
       isSimple === 't' ? (JSON.parse(names) as string[]) : undefined,
     ),

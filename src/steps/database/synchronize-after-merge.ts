@@ -8,6 +8,7 @@ import { defineStep } from '../../engine/define-step.js';
 import { connection, expanded, fieldName, flag, integer, onlyIf } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
 import type { Row } from '../../values/value.js';
+import { guardReplacedRows } from '../shared/replaced-rows.js';
 import { connect } from './shared/connect.js';
 import { keySettings, keyTests, missingKey, valueOperands, valueSettings } from './shared/keyed-settings.js';
 import { keyedUpdate } from './shared/keyed-update.js';
@@ -82,6 +83,7 @@ export default defineStep({
       const table = await Table.open(database, settings.schema, name);
       const tests = keyTests(table, settings.keys, input);
       const values = valueOperands(table, settings.values, input);
+      await guardReplacedRows(step.run, table, values);
       const updated = values.filter((_, i) => settings.values[i].updates);
       const columns = settings.values.map(({ column }) => column);
       const lookup = settings.looksUp ? await lookupIn(table, columns, tests) : undefined;

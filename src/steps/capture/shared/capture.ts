@@ -3,10 +3,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ChangesLost, type ChangeLog, type ChangeSource, type Mark } from '../../../database/change-log.js';
 import { Database } from '../../../database/database.js';
 import { Stopped } from '../../../engine/execution.js';
-import { connection, expanded, flag, text, type SettingsOf } from '../../../engine/settings.js';
+import { choice, connection, expanded, flag, text, type SettingsOf } from '../../../engine/settings.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import type { TransformationRun } from '../../../engine/transformation-run.js';
 import type { ConnectionDefinition } from '../../../model/connection.js';
+import { noteReplacedRows } from '../../shared/replaced-rows.js';
 import { PositionRow, type Position } from './position.js';
 
 export const captureSettings = {
@@ -18,9 +19,8 @@ export const captureSettings = {
   positionTable: expanded('position_table', { default: 'samovar_positions', about: 'It is created if missing.' }),
   loadsFirst: flag('initial_load', { default: true, about: 'Whether the first run puts out every row.' }),
   flagField: text('flag_field', { default: 'flagfield' }),
-  replacesRows: flag('replace_rows', {
-    default: true,
-    about: 'A row that exists comes as "deleted" and then "new". Otherwise it comes once, as "changed".',
+  replacement: choice('replace_rows', ['', 'Y', 'N'], {
+    about: 'With N, a row that exists comes once, as "changed". Otherwise it comes as "deleted" and then "new".',
   }),
 };
 
@@ -87,6 +87,7 @@ export async function startCapture(
     return opened[0];
   }
 
+  if (!settings.replacement) noteReplacedRows(step.run, step.name);
   if (step.copies > 1) throw new Error('The step cannot run in several copies.');
   const database = await open(settings.connection);
   if (database.dialect.name !== dialect)

@@ -30,7 +30,7 @@ function keyDecoder({ columns, fields }: RowFormat, places: readonly number[]): 
  */
 export async function sendChanges(step: StepCopy, settings: CaptureSettings, capture: Capture): Promise<void> {
   const { database, table, log, position } = capture;
-  const { replacesRows } = settings;
+  const replacesRows = settings.replacement !== 'N';
   const { format } = await database.query(`SELECT * FROM ${table} WHERE 1 = 0`);
   step.announce(new Layout(format.fields).add(field(settings.flagField, 'String')));
   const places = log.keyColumns.map((name) => format.columns.findIndex((column) => column.name === name));

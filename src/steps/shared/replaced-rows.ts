@@ -1,0 +1,32 @@
+import type { Table } from '../../database/batch/table.js';
+import type { Operand } from '../../database/batch/terms.js';
+import type { TransformationRun } from '../../engine/transformation-run.js';
+
+const stateOf = (run: TransformationRun): { replacer?: string } => run.shared('replaced rows', () => ({}));
+
+/** Says that a step sends rows that live on as a delete and an insert, without its user having asked for that. */
+export function noteReplacedRows(run: TransformationRun, stepName: string): void {
+  stateOf(run).replacer = stepName;
+}
+
+/** Refuses a table that would lose something if its rows were deleted and then inserted again with `values`. */
+export async function guardReplacedRows(
+  run: TransformationRun,
+  { database, name, facts }: Table,
+  values: readonly Operand[],
+): Promise<void> {
+  const { replacer } = stateOf(run);
+  if (replacer === undefined) return;
+  const own = facts?.columns.find((column) => !column.isLocked && !values.some((value) => value.facts === column));
+  const spreads = facts && (await database.exclusively(() => facts.deletesSpread()));
+  const loss = !facts
+    ? 'might lose data'
+    : spreads
+      ? 'would change the rows that refer to them'
+      : own && `would reset its column ${own.name}`;
+  if (!loss) return;
+  throw new Error(
+    `"${replacer}" has changed rows deleted and inserted again, which in ${name} ${loss}. ` +
+      'Set its replace_rows to N and apply the rows with Delete and Insert/Update, or to Y to accept that.',
+  );
+}
