@@ -28,19 +28,15 @@ const lacking = new Set([
 ]);
 
 function readerOf(column: Column): Evaluate {
-  const { index, field } = column;
-  switch (field.type) {
-    case 'Integer':
-      return (row) => (row[index] === null ? null : new Whole(row[index] as Long, 0));
-    case 'Date':
-      return (row) => (row[index] === null ? null : new Moment(row[index] as number));
-    // Kettle gives a formula the text of a Timestamp.
-    case 'Timestamp':
-    case 'String':
-      return column.readerAs('String');
-    default:
-      return (row) => row[index] as Exclude<Value, bigint>;
-  }
+  const { type } = column.field;
+  // Kettle gives a formula the text of a Timestamp.
+  if (type === 'String' || type === 'Timestamp') return column.readerAs('String');
+  const read = column.reader();
+  if (type !== 'Integer' && type !== 'Date') return read as Evaluate;
+  return (row) => {
+    const value = read(row);
+    return value === null ? null : type === 'Date' ? new Moment(value as number) : new Whole(value as Long, 0);
+  };
 }
 
 function compileTerm(term: Term, layout: Layout): Evaluate {

@@ -21,10 +21,13 @@ export function compileExpression(source: string, layout: Layout): CompiledExpre
   const program = new Program(imports);
   const scope = new Scope(program);
   const mentioned = new Set([...node.walk()].flatMap(({ kind, text }) => (kind === 'Identifier' ? [text] : [])));
-  const reads = layout.fields.flatMap(({ name, type }, index) => {
+  const reads = layout.columns.flatMap((column) => {
+    const { name, type } = column.field;
     if (!mentioned.has(name)) return [];
     const variable = scope.declare(name, typeNamed(javaClassIds[type]));
-    return [`let ${variable} = ${program.constant(toJava)}(row[${index}], ${program.constant(type)});`];
+    return [
+      `let ${variable} = ${program.constant(toJava)}(${program.constant(column.reader())}(row), ${program.constant(type)});`,
+    ];
   });
   const result = valueAs(OBJECT, node, scope);
   const evaluate = program.link<CompiledExpression['evaluate']>(

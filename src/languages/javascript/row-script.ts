@@ -1,11 +1,13 @@
 import { UnsupportedError } from '../../model/errors.js';
 import type { Field } from '../../values/field.js';
+import { Column } from '../../values/layout.js';
 import { inTurn } from '../../values/unroll.js';
 import type { Row } from '../../values/value.js';
 import { running, type Caller } from '../context.js';
 import { typeNamed } from '../jdk/types.js';
 import { OldRow, OldValue } from '../kettle/old-value.js';
 import { Step } from '../kettle/step.js';
+import { settler } from '../settling.js';
 import { ThreadedStepContext, type StepContext, type StepData, type StepServices } from '../step-context.js';
 import { keepsNothing } from './analysis.js';
 import { fromScript, toScript } from './fields.js';
@@ -36,13 +38,20 @@ const statuses = {
   CONTINUE_TRANSFORMATION: 0,
 };
 
-const scriptsOf = ({ main, start, end }: RowScriptPlan): Script[] => [main, start, end].map(scriptOf);
+const scriptsOf = ({ main, start, end }: Pick<RowScriptPlan, 'main' | 'start' | 'end'>): Script[] =>
+  [main, start, end].map(scriptOf);
 
 /** As in Kettle, a script sees the fields whose names occur anywhere in its text. */
 const visibleFields = (plan: RowScriptPlan, input: readonly Field[]): string[] =>
   input.map(({ name }) => name).filter((name) => plan.main.includes(name));
 
 export const mayBlock = (plan: RowScriptPlan): boolean => scriptsOf(plan).some((script) => script.mayBlock);
+
+/** Whether the scripts can reach fields other than by their names, so that none can stay lazy text. */
+export const seesWholeRows = (plan: Pick<RowScriptPlan, 'main' | 'start' | 'end' | 'isCompatible'>): boolean =>
+  scriptsOf(plan).some(
+    ({ names, isDynamic }) => isDynamic || ['row', 'createRowCopy', 'putRow', '_step_'].some((name) => names.has(name)),
+  ) || plan.isCompatible;
 
 export function isStateless(plan: RowScriptPlan, input: readonly Field[]): boolean {
   const [main, ...others] = scriptsOf(plan);
@@ -63,6 +72,7 @@ interface Binding {
 export class RowScript {
   readonly #realm = new Realm();
   readonly #main: () => void;
+  readonly #settle: (row: Row) => void;
   readonly #enter: (row: Row) => void;
   readonly #leave: (row: Row) => void;
   readonly #variable: (name: string) => Variable;
@@ -102,6 +112,7 @@ export class RowScript {
       const [{ get }, convert] = [this.#variable(variable), fromScript(context.data.output[index])];
       return (row: Row) => (row[index] = convert(get()));
     });
+    this.#settle = settler(context.data.input, context.data.output);
     this.#enter = inTurn(bindings.map(({ enter }) => enter));
     this.#leave = inTurn([...bindings.flatMap(({ leave }) => leave ?? []), ...results]);
   }
@@ -142,6 +153,7 @@ export class RowScript {
   }
 
   #transform(row: Row): Row | undefined {
+    this.#settle(row);
     this.#enter(row);
     if (!this.#hasStarted) this.#start(row);
     this.#main.call(this.#realm.global);
@@ -166,7 +178,8 @@ export class RowScript {
     return this.context.data.input.flatMap((field, index) => {
       if (!names.includes(field.name)) return [];
       const [{ set }, convert] = [this.#variable(field.name), toScript(field, isBoxed(field.name) ? box : undefined)];
-      return [{ enter: (row: Row) => set(convert(row[index])) }];
+      const read = new Column(index, { ...field, lazy: this.context.data.output[index].lazy }).reader();
+      return [{ enter: (row: Row) => set(convert(read(row))) }];
     });
   }
 

@@ -15,7 +15,6 @@ import {
   type ValueType,
 } from '../../values/value.js';
 import { initCap } from '../../values/words.js';
-import { replaced } from '../jdk/commons-lang.js';
 import { Calendar, JavaDate } from '../jdk/dates.js';
 import { DateFormat, parsedLiteral } from '../jdk/formats.js';
 import { parseBits, parseDouble } from '../jdk/numbers.js';
@@ -25,7 +24,7 @@ import { constants, defineClass } from '../jdk/types.js';
 import { datePattern, GENERAL_NUMBER, numberPattern } from '../masks.js';
 import { remembered } from '../remember.js';
 import { forEachType, typeNumbered } from './rows.js';
-import { orElse } from './utilities.js';
+import { orElse, replacedOrNull } from './utilities.js';
 import { fromJava, toJava, typeFor } from './values.js';
 
 const DATE_PATTERN = 'yyyy/MM/dd HH:mm:ss.SSS';
@@ -234,7 +233,7 @@ defineClass(
     'Value leftstr(int)': onText((text, count) => text.substring(0, count)),
     'Value rightstr(int)': onText((text, count) => text.substring(text.length - count)),
     'Value replace(String?,String?)': (self, part, other) =>
-      self.change('String', 'String', (text) => (part === null || other === null ? null : replaced(text, part, other))),
+      self.change('String', 'String', (text) => replacedOrNull(text, part, other)),
     'Value length()': (self) => self.set('Integer', self.as('String')?.length ?? 0),
     'Value startsWith(String)': (self, part) => self.change('String', 'Boolean', (text) => text.startsWith(part)),
     'Value plus(Object)': (self, operand) =>

@@ -1,5 +1,5 @@
 import { converter, isNull } from '../../values/convert.js';
-import { field, type Field } from '../../values/field.js';
+import { field, settled, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import {
   isDateType,
@@ -56,7 +56,7 @@ export class RowMeta {
   readonly values: ValueMeta[];
 
   constructor(fields: readonly Field[] = []) {
-    this.values = fields.map((each) => new ValueMeta(each));
+    this.values = fields.map((each) => new ValueMeta(settled(each)));
   }
 
   get fields(): Field[] {

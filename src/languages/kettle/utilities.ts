@@ -41,6 +41,9 @@ function percentageFree(): number {
   return Math.round((100 * (limit - used)) / limit);
 }
 
+export const replacedOrNull = (text: string, part: string | null, other: string | null): string | null =>
+  part === null || other === null ? null : replaced(text, part, other);
+
 export const withoutLineBreaks = (text: string): string => text.replace(/[\r\n]/g, '');
 
 defineClass(
@@ -59,7 +62,7 @@ defineClass(
     'static String ltrim(String?)': onText((text) => trim(text, 'left')),
     'static String rtrim(String?)': onText((text) => trim(text, 'right')),
     'static String rightPad(String?,int)': (text, length) => fitted(text ?? '', length),
-    'static String replace(String?,String,String)': onText(replaced),
+    'static String replace(String?,String?,String?)': onText(replacedOrNull),
     'static String initCap(String?)': onText(initCap),
     'static String getDigitsOnly(String?)': onText(digitsOnly),
     'static String removeDigits(String?)': onText(withoutDigits),

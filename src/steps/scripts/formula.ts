@@ -11,6 +11,7 @@ export default defineStep({
   summary: 'Computes fields with OpenFormula expressions.',
   differences: ['DATEDIF counts only whole months and years, also from the last day of a month.'],
   settings: { formulas: list('formula', formulaSettings) },
+  keepsLazy: true,
   verify({ formulas }) {
     for (const { name, source, type } of formulas)
       verifying(() => compileFormula(source, Layout.empty, field(name, type)));

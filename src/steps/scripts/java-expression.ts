@@ -29,6 +29,7 @@ export default defineStep({
   ],
   settings: { formulas: list('formula', injectable(formulaSettings, injectionKeys)) },
   errorCode: 'UJE001',
+  keepsLazy: true,
   verify({ formulas }) {
     for (const { source } of formulas) verifying(() => refuseLacking(source));
   },

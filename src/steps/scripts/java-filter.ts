@@ -19,6 +19,7 @@ export default defineStep({
   summary: 'Passes on the rows for which a Java expression is true, or parts them from the others.',
   differences: javaDifferences,
   settings,
+  keepsLazy: true,
   verify({ condition, trueTarget, falseTarget }) {
     if (!trueTarget !== !falseTarget) throw new Error('It needs a step for both true and false, or for neither.');
     verifying(() => refuseLacking(condition));

@@ -6,9 +6,10 @@ import {
   isStateless,
   mayBlock,
   RowScript,
+  seesWholeRows,
   type RowScriptPlan,
 } from '../../languages/javascript/row-script.js';
-import { scriptOf, verifyScript } from '../../languages/javascript/script.js';
+import { verifyScript } from '../../languages/javascript/script.js';
 import { StepContext } from '../../languages/step-context.js';
 import { field, retyped } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
@@ -56,6 +57,7 @@ export default defineStep({
   ],
   settings,
   errorCode: ERROR_CODE,
+  keepsLazy: true,
   verify(settings) {
     const { main, start, end, tabs } = scriptsOf(settings);
     const active = [main, start, end];
@@ -64,11 +66,7 @@ export default defineStep({
     );
     for (const source of [...active, ...loaded.map(([, source]) => source)]) verifyScript(source);
   },
-  layout({ settings, input }) {
-    // Parsing here lets a check of the file find a syntax error.
-    scriptOf(scriptsOf(settings).main);
-    return placeResults(settings, input).output;
-  },
+  layout: ({ settings, input }) => placeResults(settings, input).output,
   stateless({ settings, input, output, step }) {
     const plan = planOf(settings, input);
     if (!isStateless(plan, input.fields)) return undefined;
@@ -117,9 +115,9 @@ function scriptsOf({ onlyScript, scripts }: Settings): Pick<RowScriptPlan, 'main
   return { main, start, end, tabs: scripts.map(({ name, source }) => [name, source]) };
 }
 
-function placeResults({ fields }: Settings, input: Layout): { output: Layout; results: RowScriptPlan['results'] } {
-  let output = input;
-  const results = fields.map(({ variable, rename, type, length, precision, replaces }) => {
+function placeResults(settings: Settings, input: Layout): { output: Layout; results: RowScriptPlan['results'] } {
+  let output = seesWholeRows({ ...settings, ...scriptsOf(settings) }) ? input.settled() : input;
+  const results = settings.fields.map(({ variable, rename, type, length, precision, replaces }) => {
     if (!variable) throw new ValueError('A result has no name.');
     const replaced = input.has(variable) || !rename ? variable : rename;
     output = replaces

@@ -1,6 +1,7 @@
 import type { RowHandler } from '../../../engine/define-step.js';
 import { fieldName, integer, text, valueType, type SettingsOf } from '../../../engine/settings.js';
-import { field, type Field } from '../../../values/field.js';
+import { settler } from '../../../languages/settling.js';
+import { field, settled, type Field } from '../../../values/field.js';
 import type { Layout } from '../../../values/layout.js';
 import { ValueError, type Row, type Value } from '../../../values/value.js';
 
@@ -20,7 +21,7 @@ export function layoutWith(formulas: Formula[], input: Layout): Layout {
   return formulas.reduce((layout, { name, type, length, precision, replaced }) => {
     if (!name) throw new ValueError('A formula has no field name.');
     return replaced
-      ? layout.change(input.find(replaced).field.name, (old) => ({ ...old, length, precision }))
+      ? layout.change(input.find(replaced).field.name, (old) => ({ ...settled(old), length, precision }))
       : layout.add(field(name, type, { length, precision }));
   }, input);
 }
@@ -38,7 +39,9 @@ export function formulaHandler(
     return { index, evaluate: compile(formula, output.fields[index]) };
   });
   const { size } = output;
+  const settle = settler(input.fields, output.fields);
   return (row) => {
+    settle(row);
     while (row.length < size) row.push(null);
     for (const { index, evaluate } of compiled) row[index] = evaluate(row);
     return row;

@@ -1,0 +1,12 @@
+import type { Field } from '../values/field.js';
+import { Layout } from '../values/layout.js';
+import type { Row } from '../values/value.js';
+
+/** Converts, in place, the lazy text of the input's fields that are not lazy in the output. */
+export function settler(input: readonly Field[], output: readonly Field[]): (row: Row) => void {
+  const columns = new Layout(input).columns.filter(({ field, index }) => field.lazy && !output[index].lazy);
+  const readers = columns.map((column) => ({ index: column.index, read: column.reader() }));
+  return (row) => {
+    for (let i = 0; i < readers.length; i++) row[readers[i].index] = readers[i].read(row);
+  };
+}
