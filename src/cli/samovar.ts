@@ -14,6 +14,7 @@ import run from './commands/run.js';
 import serve from './commands/serve.js';
 import test from './commands/test.js';
 import unpack from './commands/unpack.js';
+import worker from './commands/worker.js';
 import { exitWith, print } from './process.js';
 
 /** For a command that could not do its work at all, as opposed to a run or a check that failed. */
@@ -22,7 +23,7 @@ const CANNOT_RUN = 2;
 try {
   await yargs(process.argv.slice(2))
     .scriptName('samovar')
-    .command([run, backfill, history, serve, check, test, preview, compare, graph, encrypt, unpack])
+    .command([run, backfill, history, serve, worker, check, test, preview, compare, graph, encrypt, unpack])
     .demandCommand(1, 'Name a command.')
     .parserConfiguration({ 'parse-numbers': false, 'parse-positional-numbers': false, 'camel-case-expansion': false })
     .strict()

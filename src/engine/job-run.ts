@@ -19,6 +19,8 @@ interface Visit {
 /** Walks a job from its Start entry, depth first, along the hops that each outcome selects. */
 export class JobRun extends Execution<JobDefinition> {
   readonly kind = 'job';
+  /** How many parallel branches are under way. */
+  branches = 0;
   #successors = new Map<EntryNode, Successor[]>();
 
   get keepsOwnTimer(): boolean {
@@ -55,7 +57,8 @@ export class JobRun extends Execution<JobDefinition> {
 
   #launch(visit: Visit): Promise<Result> {
     this.log.basic(`Launched job entry [${visit.entry.name}] in parallel.`);
-    return this.#walk({ entry: visit.entry, after: visit.after.copy() });
+    this.branches++;
+    return this.#walk({ entry: visit.entry, after: visit.after.copy() }).finally(() => this.branches--);
   }
 
   async #following(entry: EntryNode, result: Result): Promise<Visit[]> {

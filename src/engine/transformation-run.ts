@@ -6,12 +6,15 @@ import { addCounters, newCounters, Result, type Counters } from './result.js';
 import type { RowWatcher, StepCopy } from './step-copy.js';
 import { closeStep, driveStep } from './step-driver.js';
 import { wireSteps } from './wiring.js';
+import { cluster, type RunEnd } from './workers.js';
 
 export interface TransformationOptions extends RunOptions {
   /** Definitions to run in place of the steps with these names: how rows get in and out of a mapping or a test. */
   replacements?: ReadonlyMap<string, StepDefinition>;
   /** Watchers for the steps with these names. */
   watchers?: readonly (readonly [string, RowWatcher])[];
+  /** Runs only this copy of each step, while other machines run the rest. */
+  partition?: number;
 }
 
 /** Runs every step of a transformation at once, each waiting only for its hops. */
@@ -81,8 +84,10 @@ export class TransformationRun extends Execution<TransformationDefinition> {
 
   protected async perform(): Promise<Result> {
     this.log.basic(`Dispatching started for transformation [${this.definition.name}]`);
+    const partitions = this.parent?.kind !== 'transformation' && cluster.workers?.runPartitions(this);
+    if (partitions) return this.#takeOn(await partitions);
     await this.openLogTables();
-    this.steps = await wireSteps(this, this.#options.replacements);
+    this.steps = await wireSteps(this, this.#options.replacements, this.#options.partition);
     for (const [name, watcher] of this.#options.watchers ?? [])
       for (const step of this.copiesOf(name)) step.watch(watcher);
     for (const observer of this.runtime.observers) observer.runStarted?.(this);
@@ -98,6 +103,11 @@ export class TransformationRun extends Execution<TransformationDefinition> {
     result.stopped = this.state !== 'running';
     if (!this.hasStarted) this.log.error('We failed to initialize at least one step.  Execution can not begin!');
     else if (!result.ok) this.log.minimal('Transformation detected one or more steps with errors.');
+    return result;
+  }
+
+  #takeOn({ result, setsResultRows, failure }: RunEnd): Result {
+    Object.assign(this, { setsResultRows, failure, hasStarted: true });
     return result;
   }
 

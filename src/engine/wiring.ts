@@ -12,6 +12,7 @@ const loopless = new WeakSet<TransformationHop[]>();
 export async function wireSteps(
   run: TransformationRun,
   replacements?: ReadonlyMap<string, StepDefinition>,
+  partition?: number,
 ): Promise<StepCopy[]> {
   const { steps, hops } = activeGraph(run.definition);
   if (!loopless.has(hops)) refuseLoops(hops, run.definition.file);
@@ -19,10 +20,8 @@ export async function wireSteps(
   const copiesByName = new Map<string, StepCopy[]>();
   for (const node of steps) {
     try {
-      copiesByName.set(
-        node.name,
-        copiesOf(run, node, replacements?.get(node.name) ?? (await run.runtime.steps.of(node))),
-      );
+      const copies = copiesOf(run, node, replacements?.get(node.name) ?? (await run.runtime.steps.of(node)));
+      copiesByName.set(node.name, partition === undefined ? copies : [copies[partition]]);
     } catch (error) {
       throw new FileError({ file: run.definition.file, line: node.xml.line, step: node.name }, messageOf(error));
     }
@@ -84,8 +83,8 @@ function connect(writers: StepCopy[], readers: StepCopy[], capacity: number): vo
   const [from, to] = [writers[0].node.partitioning, readers[0].node.partitioning];
   const repartitions = from?.method !== to?.method || from?.schema !== to?.schema || from?.field !== to?.field;
   const pairs = writers.length === readers.length && !repartitions;
-  for (const writer of writers) {
-    const hops = (pairs ? [readers[writer.copy]] : readers).map((reader) => new Hop(writer, reader, capacity));
+  for (const [i, writer] of writers.entries()) {
+    const hops = (pairs ? [readers[i]] : readers).map((reader) => new Hop(writer, reader, capacity));
     for (const hop of hops) hop.to.inputHops.push(hop);
     writer.routes.push({ target: readers[0].name, hops, partitioning: repartitions ? to : undefined });
   }

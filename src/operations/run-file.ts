@@ -11,12 +11,9 @@ import type { Definition } from '../model/workspace.js';
 import { createRun } from './launch.js';
 import { platformSettings, projectRuntime, withPlatform, type ProjectOptions } from './project.js';
 import { inputStep, rowObjects, type RowInput, type RowObject } from './rows.js';
-import { bottleneckOf, Statistics, type EntryStatistics, type StepStatistics } from './statistics.js';
+import { bottleneckOf, Statistics, type Progress } from './statistics.js';
 
-export interface Progress {
-  steps: StepStatistics[];
-  entries: EntryStatistics[];
-}
+export type { Progress };
 
 export interface RunFileOptions extends ProjectOptions {
   /** Values for the parameters that the file declares. */

@@ -25,6 +25,11 @@ export interface EntryStatistics {
   seconds: number;
 }
 
+export interface Progress {
+  steps: StepStatistics[];
+  entries: EntryStatistics[];
+}
+
 /** The rows that a step has handled, however they came and went. */
 export const rowsOf = ({ input, output, read, written }: Counters): number =>
   Math.max(read, written) || Math.max(input, output);
@@ -90,6 +95,24 @@ export class Statistics implements RunObserver {
       seconds: entry.seconds + now * (this.#open.get(entry) ?? 0),
     }));
   }
+}
+
+/** Adds up the figures that several processes have of one run. */
+export function sumOfProgress(all: readonly Progress[]): Progress {
+  const steps = new Map<string, StepStatistics>();
+  const entries = new Map<string, EntryStatistics>();
+  for (const { file, transformation, step, type, seconds, ...counters } of all.flatMap((each) => each.steps)) {
+    const key = `${file}\0${step}`;
+    const total = steps.get(key) ?? { file, transformation, step, type, ...newCounters(), seconds: 0 };
+    addCounters(total, counters);
+    steps.set(key, { ...total, seconds: total.seconds + seconds });
+  }
+  for (const entry of all.flatMap((each) => each.entries)) {
+    const key = `${entry.file}\0${entry.entry}`;
+    const { runs = 0, seconds = 0 } = entries.get(key) ?? {};
+    entries.set(key, { ...entry, runs: entry.runs + runs, seconds: entry.seconds + seconds });
+  }
+  return { steps: [...steps.values()], entries: [...entries.values()] };
 }
 
 function addSteps(totals: Map<string, StepStatistics>, { definition: { file, name }, steps }: TransformationRun): void {

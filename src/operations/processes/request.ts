@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { LogLevel, LogLine, LogSink } from '../../engine/log.js';
 import { maskSecrets } from '../../model/secrets.js';
 import type { ProjectOptions } from '../project.js';
+import type { Part, PartEnd } from '../queue/parts.js';
 import type { Progress, RunReport } from '../run-file.js';
 
 /** All that another process needs for one run. It is plain JSON, and may hold secrets. */
@@ -22,12 +23,14 @@ export interface RunRequest {
   /** The URL of the queue that takes parts of the run, and which parts it takes. */
   queue?: string;
   spread?: ('branches' | 'rows' | 'partitions')[];
+  part?: Part;
 }
 
 export interface Outcome {
   report: RunReport;
   /** The file could not be loaded or was refused, so another attempt is of no use. */
   cannotRun?: boolean;
+  part?: PartEnd;
 }
 
 export interface RunWatcher {

@@ -18,7 +18,7 @@ export const runInProcess: Executor = async (request, { signal, onStart, onLog, 
   const log = new Log('samovar', request.level, [onLog]);
   const child = fork(createRequire(import.meta.url).resolve('#run-process'), {
     cwd: request.folder,
-    env: { ...process.env, SAMOVAR_USER: undefined, SAMOVAR_PASSWORD: undefined, SAMOVAR_QUEUE: undefined },
+    env: { ...process.env, SAMOVAR_USER: undefined, SAMOVAR_PASSWORD: undefined },
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
   });
   // A process that has died takes no message, and how it ended says why.

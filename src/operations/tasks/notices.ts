@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import { messageOf } from '../../model/errors.js';
+import { sendMail } from '../../network/mail.js';
 import { stepCells, verdict } from '../../report/run-summary.js';
 import { table } from '../../report/table.js';
 import type { RunRecord } from '../history/history.js';
@@ -34,14 +35,17 @@ export async function sendNotices(task: Task, run: RunRecord, report: RunReport)
   return problems.flat();
 }
 
-async function mail(task: Task, to: string, subject: string, text: string): Promise<void> {
-  const { createTransport } = await import('nodemailer');
-  await createTransport({ url: task.smtp, socketTimeout: PATIENCE_MILLIS }).sendMail({
-    from: task['mail-from'],
-    to,
-    subject,
-    text,
-  });
+/** A password is never sent in the clear. */
+function mail(task: Task, to: string, subject: string, body: string): Promise<void> {
+  const { protocol, hostname: host, port, username, password } = new URL(task.smtp ?? '');
+  const login = username ? { user: decodeURIComponent(username), password: decodeURIComponent(password) } : undefined;
+  const security = protocol === 'smtps:' ? 'tls' : login ? 'starttls' : 'none';
+  const message = { from: task['mail-from'] ?? '', to, subject, body };
+  return sendMail(
+    { host, port: Number(port) || undefined, security, login },
+    message,
+    AbortSignal.timeout(PATIENCE_MILLIS),
+  );
 }
 
 async function post(url: string, notice: object): Promise<void> {

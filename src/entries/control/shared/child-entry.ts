@@ -1,7 +1,10 @@
 import { childRun, type ChildOptions } from '../../../engine/child-run.js';
 import type { EntryContext } from '../../../engine/define-entry.js';
+import type { JobRun } from '../../../engine/job-run.js';
+import type { Log } from '../../../engine/log.js';
 import type { ResultRow } from '../../../engine/result.js';
 import { expanded, flag, list, text, type SettingsOf } from '../../../engine/settings.js';
+import { cluster, type RunEnd } from '../../../engine/workers.js';
 import { UnsupportedError } from '../../../model/errors.js';
 import type { Definition } from '../../../model/workspace.js';
 import { launchSettings, withEntryLog } from './launching.js';
@@ -12,19 +15,41 @@ export const childSettings = {
   ...launchSettings,
   parameters: list('parameters/parameter', { name: text('name'), field: text('stream_name'), value: text('value') }),
   passesAll: flag('parameters/pass_all_parameters', { default: true }),
-  runConfiguration: expanded('run_configuration', { about: 'Only "Pentaho local" is supported.' }),
-  slaveServer: expanded('slave_server_name', { about: 'Refused, unless a run configuration outranks it.' }),
+  runConfiguration: expanded('run_configuration', {
+    about: 'Any but "Pentaho local" needs a queue, whose workers run it.',
+  }),
+  slaveServer: expanded('slave_server_name', { about: 'Needs a queue, whose workers stand in for the server.' }),
   isClustered: flag('cluster', { about: 'Refused, unless a run configuration outranks it.' }),
-  waits: flag('wait_until_finished', { default: true, about: 'As in Kettle, a local run is always waited for.' }),
+  waits: flag('wait_until_finished', {
+    default: true,
+    about: 'A run is always waited for, as a local one is in Kettle.',
+  }),
 };
 
 type ChildSettings = SettingsOf<typeof childSettings>;
 
-export function refuseRemote({ runConfiguration, slaveServer, isClustered }: ChildSettings): void {
-  if (/^pentaho local$|\$\{/i.test(runConfiguration)) return;
-  if (runConfiguration) throw new UnsupportedError(`The run configuration "${runConfiguration}"`);
-  if (slaveServer) throw new UnsupportedError(`Running on the slave server "${slaveServer}"`);
-  if (isClustered) throw new UnsupportedError('Running on a cluster (the setting "cluster")');
+const namesServer = ({ runConfiguration, slaveServer }: ChildSettings): boolean =>
+  !/^pentaho local$|\$\{/i.test(runConfiguration) && Boolean(runConfiguration || slaveServer);
+
+/** The workers of a queue stand in for any slave server. */
+export function refuseRemote(settings: ChildSettings): void {
+  const { runConfiguration, slaveServer, isClustered } = settings;
+  if (namesServer(settings) && !cluster.workers) {
+    const what = runConfiguration
+      ? `The run configuration "${runConfiguration}"`
+      : `Running on the slave server "${slaveServer}"`;
+    throw new UnsupportedError(what, 'With a queue, a worker runs it.');
+  }
+  if (isClustered && !runConfiguration) throw new UnsupportedError('Running on a cluster (the setting "cluster")');
+}
+
+/** How many rows' runs are with the workers at once. */
+const SPREAD_ROWS = 16;
+
+async function runHere(job: JobRun, definition: Definition, options: ChildOptions): Promise<RunEnd> {
+  const child = childRun(job, definition, options);
+  const result = await child.execute();
+  return { result, setsResultRows: child.kind === 'transformation' && child.setsResultRows, failure: child.failure };
 }
 
 /** Runs a child once, or for each result row, and takes on its results. `prepare` is called before each run. */
@@ -35,26 +60,49 @@ export function runChildren(
 ): Promise<boolean> {
   const { settings, result, job, signal } = context;
   const given = settings.arguments.length ? settings.arguments : job.arguments;
-  return withEntryLog(context, async (log) => {
-    for (const row of settings.perRow ? result.rows : [undefined]) {
-      if (signal.aborted) return false;
-      const inputs = prepare(row);
-      if (row) result.rows = settings.rowAsArguments ? [] : [row];
-      const values = settings.rowAsArguments ? row && textsOfRow(row) : given;
-      const child = childRun(job, definition, { arguments: values, previous: result.copy(), log, ...inputs });
-      const outcome = await child.execute();
+  const { workers } = cluster;
+  const spreadsRows = settings.perRow && workers?.takes('rows');
+  const isSent =
+    spreadsRows ||
+    (namesServer(settings) && workers?.takes('servers')) ||
+    (job.branches > 0 && workers?.takes('branches'));
 
-      const { rows } =
-        outcome.rows.length || (child.kind === 'transformation' && child.setsResultRows) ? outcome : result;
-      result.clearCounts();
-      result.rows = [];
-      result.add(outcome);
-      result.rows = rows;
-      if (outcome.ok) continue;
-      if (child.kind === 'job') result.counters.errors++;
-      job.failure = child.failure;
-      return false;
+  const start = (row: ResultRow | undefined, log: Log): Promise<RunEnd> => {
+    const inputs = prepare(row);
+    if (row) result.rows = settings.rowAsArguments ? [] : [row];
+    const values = settings.rowAsArguments ? row && textsOfRow(row) : given;
+    const { rows } = result;
+    const options = { arguments: values, previous: result.copy(), log, ...inputs };
+    const ending = isSent && workers ? workers.runChild(job, definition, options) : runHere(job, definition, options);
+    return ending.then((end) => {
+      if (!end.result.rows.length && !end.setsResultRows) end.result.rows = rows;
+      return end;
+    });
+  };
+
+  const takeOn = ({ result: outcome, failure }: RunEnd): boolean => {
+    result.clearCounts();
+    result.rows = [];
+    result.add(outcome);
+    if (outcome.ok) return true;
+    if (definition.kind === 'job') result.counters.errors++;
+    job.failure = failure;
+    return false;
+  };
+
+  return withEntryLog(context, async (log) => {
+    const rows = settings.perRow ? result.rows : [undefined];
+    const underway: Promise<RunEnd>[] = [];
+    try {
+      for (let next = 0; next < rows.length || underway.length;) {
+        if (signal.aborted) return false;
+        while (next < rows.length && underway.length < (spreadsRows ? SPREAD_ROWS : 1))
+          underway.push(start(rows[next++], log));
+        if (!takeOn(await (underway.shift() as Promise<RunEnd>))) return false;
+      }
+      return true;
+    } finally {
+      await Promise.allSettled(underway);
     }
-    return true;
   });
 }
