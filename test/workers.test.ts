@@ -39,6 +39,13 @@ describe('workers', { timeout: 240_000 }, () => {
     expect(workers.map((worker) => runsOf(worker) > 0)).toEqual([true, true]);
   });
 
+  test('refuse a file outside their root', async () => {
+    const file = path.join(scratch({ 'a.kjb': scriptJob('echo ran >> ran') }), 'a.kjb');
+    const { root } = await cluster({}, { load: { file } });
+    const refusal = { code: 2, stderr: expect.stringContaining('outside the root') };
+    expect(await samovar(root, 'run', 'load')).toMatchObject(refusal);
+  });
+
   test('lose no day when one is killed, if the task allows retries', async () => {
     // The first attempt at one day tells which worker has it, and hangs.
     const hang = 'test ${BUSINESS_DATE} = 2024-04-05 && mkdir hung && echo $WORKER > worker && sleep 600';

@@ -38,7 +38,7 @@ export function backendOf(
   url: string,
 ): [ConnectionOptions, BackendFactory<RedisQueueBackend, ConnectionOptions> | undefined] {
   if (url.startsWith('redis')) return [{ url }, undefined];
-  return [{ connectionString: url, migrate: true, max: 3 } as never, createPostgresBackend as never];
+  return [{ connectionString: url, migrate: true, max: 3 }, createPostgresBackend as never];
 }
 
 const queues = new Map<string, RunQueue>();
