@@ -133,9 +133,9 @@ export default defineStep({
   create({ settings, input, step }) {
     const { fields, limit, sourceField } = settings;
     const paths = fields.map(({ path }) => path);
-    const plan = readingPlan(paths.map(parsePath));
+    const plan = readingPlan(paths.map(parsePath), settings.leafIsNull);
     const keepsNullRows = isYes(settings.includesNulls || platform.property('KETTLE_JSON_INPUT_INCLUDE_NULLS'));
-    const matches = new Matches(plan.paths, { ...settings, paths, keepsNullRows });
+    const matches = new Matches(plan, { ...settings, paths, keepsNullRows });
     const readers = fields.map((each) => valueReader(readField(each)));
     const removed = settings.removesSource ? input.indexOf(sourceField) : -1;
     const previous: Row = fields.map(() => null);

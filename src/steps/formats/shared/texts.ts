@@ -1,3 +1,4 @@
+import { isAscii, isUtf8, transcode } from 'node:buffer';
 import { StringDecoder } from 'node:string_decoder';
 import type { Chunks } from '../../../files/archive.js';
 import { utf8Chunks } from '../../../files/transcode.js';
@@ -9,7 +10,13 @@ const PART_BYTES = 1 << 16;
 export async function* textsOf(chunks: Chunks, encoding = 'UTF-8'): AsyncGenerator<string> {
   const decoder = new StringDecoder();
   for await (const bytes of utf8Chunks(chunks, encoding))
-    for (let at = 0; at < bytes.length; at += PART_BYTES) yield decoder.write(bytes.subarray(at, at + PART_BYTES));
+    for (let at = 0; at < bytes.length; at += PART_BYTES) {
+      const part = bytes.subarray(at, at + PART_BYTES);
+      // V8 decodes anything but ASCII three times slower than this, which takes only whole, valid characters.
+      yield !isAscii(part) && isUtf8(part)
+        ? decoder.end() + transcode(part, 'utf8', 'utf16le').toString('utf16le')
+        : decoder.write(part);
+    }
   const rest = decoder.end();
   if (rest) yield rest;
 }

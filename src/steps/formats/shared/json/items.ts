@@ -1,4 +1,4 @@
-import { JsonParser, NEEDS_MORE, OPEN_ARRAY, OPEN_OBJECT, type Shape } from './parser.js';
+import { JsonParser, NEEDS_MORE, OPEN_ARRAY, OPEN_OBJECT, type Capture, type Shape } from './parser.js';
 import type { PathStep } from './path.js';
 import type { Json } from './value.js';
 
@@ -9,6 +9,26 @@ export interface ReadingPlan {
   /** Each path from an item on. */
   paths: PathStep[][];
   shape: Shape;
+  /** Set where each path is a run of keys of its own from an item. An item is then the list of what they find. */
+  capture?: Capture;
+}
+
+function captureOf(paths: PathStep[][], missing: Capture['missing']): Capture | undefined {
+  const top: Capture = { keys: [], targets: [], missing };
+  for (const [slot, path] of paths.entries()) {
+    let within: Capture | number = top;
+    for (const [i, step] of path.entries()) {
+      if (step.kind !== 'keys' || step.keys.length > 1 || typeof within === 'number') return undefined;
+      const { keys, targets }: Capture = within;
+      if (!keys.includes(step.keys[0])) {
+        keys.push(step.keys[0]);
+        targets.push(i === path.length - 1 ? slot : { keys: [], targets: [], missing });
+      }
+      within = targets[keys.indexOf(step.keys[0])];
+    }
+    if (within !== slot) return undefined;
+  }
+  return top;
 }
 
 function shapeOf(paths: PathStep[][]): Shape {
@@ -31,13 +51,18 @@ function loopOf(path: PathStep[]): string[] | undefined {
   return undefined;
 }
 
-export function readingPlan(paths: PathStep[][]): ReadingPlan {
+export function readingPlan(paths: PathStep[][], leafIsNull = true): ReadingPlan {
   if (paths.flat().some((step) => step.kind === 'filter' && step.usesRoot))
     return { loop: undefined, paths, shape: undefined };
   const loops = paths.map(loopOf);
   const loop = new Set(loops.map((keys) => JSON.stringify(keys))).size === 1 ? loops[0] : undefined;
   const tails = loop ? paths.map((path) => path.slice(loop.length + 1)) : paths;
-  return { loop, paths: tails, shape: shapeOf(tails) };
+  return {
+    loop,
+    paths: tails,
+    shape: shapeOf(tails),
+    capture: loop && captureOf(tails, leafIsNull ? null : undefined),
+  };
 }
 
 /** Repeats a move of the parser until it says that it is done. Yields, to be given more text, wherever that runs out. */
@@ -62,7 +87,14 @@ function* once<T>(parser: JsonParser, move: () => T): Generator<void, T> {
   return result as T;
 }
 
-function* walk(parser: JsonParser, keys: string[], shape: Shape, take: (item: Json) => void): Generator<void> {
+function readItem(parser: JsonParser, { capture, shape, paths }: ReadingPlan): Json {
+  if (!capture) return parser.value(shape);
+  const slots = new Array<Json>(paths.length);
+  parser.capture(capture, slots);
+  return slots;
+}
+
+function* walk(parser: JsonParser, keys: string[], plan: ReadingPlan, take: (item: Json) => void): Generator<void> {
   const opener = yield* once(parser, () => parser.peek());
   if (opener !== OPEN_OBJECT && (opener !== OPEN_ARRAY || keys.length)) {
     yield* once(parser, () => parser.value(undefined, false));
@@ -73,21 +105,21 @@ function* walk(parser: JsonParser, keys: string[], shape: Shape, take: (item: Js
     return yield* until(parser, () => {
       if (parser.closes(opener)) return true;
       if (opener === OPEN_OBJECT) parser.key();
-      const item = parser.value(shape);
+      const item = readItem(parser, plan);
       parser.separator(opener);
       take(item);
       return false;
     });
   while (!(yield* once(parser, () => parser.closes(opener)))) {
-    if ((yield* once(parser, () => parser.key())) === keys[0]) yield* walk(parser, keys.slice(1), shape, take);
+    if ((yield* once(parser, () => parser.key())) === keys[0]) yield* walk(parser, keys.slice(1), plan, take);
     else yield* once(parser, () => parser.value(undefined, false));
     yield* once(parser, () => parser.separator(opener));
   }
 }
 
-function* readDocument(parser: JsonParser, { loop, shape }: ReadingPlan, take: (item: Json) => void): Generator<void> {
-  if (loop) yield* walk(parser, loop, shape, take);
-  else take(yield* once(parser, () => parser.value(shape)));
+function* readDocument(parser: JsonParser, plan: ReadingPlan, take: (item: Json) => void): Generator<void> {
+  if (plan.loop) yield* walk(parser, plan.loop, plan, take);
+  else take(yield* once(parser, () => readItem(parser, plan)));
   yield* once(parser, () => parser.end());
 }
 

@@ -1,4 +1,5 @@
-import { selector, type PathStep, type Selector } from './path.js';
+import type { ReadingPlan } from './items.js';
+import { selector, type Selector } from './path.js';
 import type { Json } from './value.js';
 
 export interface MatchRules {
@@ -13,24 +14,23 @@ export class Matches {
   readonly #columns: Json[][];
   readonly #selectors: Selector[];
   readonly #hasValue: boolean[];
+  readonly #isCaptured: boolean;
   #taken = 0;
 
   constructor(
-    steps: PathStep[][],
+    { paths: steps, capture }: ReadingPlan,
     private readonly rules: MatchRules,
   ) {
     this.#columns = steps.map(() => []);
     this.#hasValue = steps.map(() => false);
-    this.#selectors = steps.map((path, i) =>
-      selector(path, rules.leafIsNull, (value) => {
-        this.#columns[i].push(value);
-        if (value !== null) this.#hasValue[i] = true;
-      }),
-    );
+    this.#isCaptured = capture !== undefined;
+    this.#selectors = steps.map((path, i) => selector(path, rules.leafIsNull, (value) => this.#found(i, value)));
   }
 
   readonly add = (item: Json): void => {
-    for (const select of this.#selectors) select(item, item);
+    if (!this.#isCaptured) return this.#selectors.forEach((select) => select(item, item));
+    const slots = item as (Json | undefined)[];
+    for (let i = 0; i < slots.length; i++) this.#found(i, slots[i]);
   };
 
   /** Starts on another document. */
@@ -58,6 +58,12 @@ export class Matches {
         );
     });
     return most > 1 ? this.#take(most - this.#taken, keepsNullRows) : this.#take(1, true);
+  }
+
+  #found(column: number, value: Json | undefined): void {
+    if (value === undefined) return;
+    this.#columns[column].push(value);
+    if (value !== null) this.#hasValue[column] = true;
   }
 
   #take(count: number, keepsNullRows: boolean): Json[][] {

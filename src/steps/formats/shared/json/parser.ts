@@ -3,6 +3,14 @@ import { JsonNumber, type Json } from './value.js';
 /** The keys to keep in a value's objects, each with the shape to keep of its own value. Undefined keeps all. */
 export type Shape = { keys: string[]; shapes: Shape[] } | undefined;
 
+/** The keys to look for in an object, each with the slot for its value or with what to look for within that. */
+export interface Capture {
+  keys: string[];
+  targets: (number | Capture)[];
+  /** What the slot of a key that the object lacks gets. */
+  missing: null | undefined;
+}
+
 /** Thrown where the text ends but the input does not. */
 export const NEEDS_MORE = new Error('More text is needed.');
 
@@ -86,6 +94,19 @@ export class JsonParser {
     if (depth > MAX_DEPTH) this.#fail(`at most ${MAX_DEPTH} levels`);
     this.at++;
     return code === OPEN_OBJECT ? this.#object(shape, keeps, depth + 1) : this.#array(shape, keeps, depth + 1);
+  }
+
+  /** Reads a value for the few things in it that are wanted, without building the objects around them. */
+  capture({ keys, targets, missing }: Capture, slots: (Json | undefined)[]): void {
+    if (this.peek() !== OPEN_OBJECT) return void this.value(undefined, false);
+    for (const target of targets) if (typeof target === 'number') slots[target] = missing;
+    for (this.at++; !this.closes(OPEN_OBJECT); this.separator(OPEN_OBJECT)) {
+      const index = this.#keyAmong(keys);
+      const target = index < 0 ? undefined : targets[index];
+      if (typeof target === 'number') slots[target] = this.value(undefined);
+      else if (target) this.capture(target, slots);
+      else this.value(undefined, false);
+    }
   }
 
   end(): void {
