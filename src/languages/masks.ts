@@ -4,6 +4,8 @@ import { dateMask, type DateMask } from '../values/date-mask.js';
 import { defaultLocaleCode } from '../values/locale.js';
 import { numberMask, type NumberMask } from '../values/number-mask.js';
 import { platform, type PlatformSettings } from '../values/platform.js';
+import { DAY } from '../values/time-units.js';
+import { epochMillis } from '../values/timestamp.js';
 import type { Timestamp } from '../values/value.js';
 import { zoneNamed, type Zone } from '../values/zone.js';
 import { remembered } from './remember.js';
@@ -17,12 +19,26 @@ export function perPlatform<T>(make: () => T): () => T {
 
 export const localZone: () => Zone = perPlatform(() => zoneNamed());
 
+const MAX_DAYS = 5000;
+
+/** A mask without a time of day gives one text for each day, and making a string costs more than finding it. */
+function dayByDay({ tokens, zone }: DateMask, format: (time: Timestamp) => string): typeof format {
+  if (tokens.some(({ letter }) => /[aHkKhmsSzZX]/.test(letter))) return format;
+  const texts = new Map<number, string>();
+  return (time) => {
+    const day = Math.floor(zone.toWall(epochMillis(time)) / DAY) | 0;
+    let text = texts.get(day);
+    if (text === undefined && texts.size < MAX_DAYS) texts.set(day, (text = format(time)));
+    return text ?? format(time);
+  };
+}
+
 const dateMasks = perPlatform(() =>
   remembered((locale: string) =>
     remembered((zone: string) =>
       remembered((pattern: string) => {
         const mask = dateMask(pattern, { locale, zone, lenient: true });
-        return { mask, format: dateFormatter(mask) };
+        return { mask, format: dayByDay(mask, dateFormatter(mask)) };
       }),
     ),
   ),

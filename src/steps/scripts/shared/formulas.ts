@@ -3,6 +3,7 @@ import { fieldName, integer, text, valueType, type SettingsOf } from '../../../e
 import { settler } from '../../../languages/settling.js';
 import { field, settled, type Field } from '../../../values/field.js';
 import type { Layout } from '../../../values/layout.js';
+import { inTurn } from '../../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../../values/value.js';
 
 /** The table of formulas that the Formula and Java expression steps have alike. */
@@ -36,14 +37,14 @@ export function formulaHandler(
   let added = input.size;
   const compiled = formulas.map((formula) => {
     const index = formula.replaced ? input.find(formula.replaced).index : added++;
-    return { index, evaluate: compile(formula, output.fields[index]) };
+    const evaluate = compile(formula, output.fields[index]);
+    return (row: Row) => (row[index] = evaluate(row));
   });
   const { size } = output;
-  const settle = settler(input.fields, output.fields);
+  const fill = inTurn([settler(input.fields, output.fields), ...compiled]);
   return (row) => {
-    settle(row);
     while (row.length < size) row.push(null);
-    for (const { index, evaluate } of compiled) row[index] = evaluate(row);
+    fill(row);
     return row;
   };
 }
