@@ -69,3 +69,27 @@ test('well-formed XML has one root and knows its entities', () => {
   expect(['', '<a/><b/>', '<a/>x', '<a>&nbsp;</a>', '<a x="<"/>'].filter(isWellFormedXml)).toEqual([]);
   expect(isWellFormedXml('<!DOCTYPE a [<!ENTITY e "x">]><a>&e;&amp;</a>')).toBe(true);
 });
+
+test('the edit distance is the same for short texts and for long ones', () => {
+  const texts = fc.string({ unit: fc.constantFrom('a', 'b', 'c', '語'), maxLength: 34, size: 'max' });
+  const start = 'x'.repeat(33);
+  fc.assert(
+    fc.property(texts, texts, (a, b) => levenshtein(a, b) === levenshtein(start + a, start + b)),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
+test('an exact quotient of small amounts is that of the long division', () => {
+  const amounts = (units) =>
+    fc.tuple(units, fc.integer({ min: -2, max: 6 })).map(([a, scale]) => new Decimal(a, scale));
+  const divisors = fc
+    .oneof(fc.integer({ min: -50, max: 50 }), fc.constantFrom(1024, 625, 2 ** 40, 3000))
+    .filter(Boolean);
+  fc.assert(
+    fc.property(amounts(fc.oneof(fc.integer(), fc.maxSafeInteger())), amounts(divisors), (a, b) => {
+      const long = a.divideToPrecision(b, 100, 'DOWN');
+      expect(a.divideExactly(b)).toEqual(long.multiply(b).compare(a) === 0 ? long : undefined);
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});

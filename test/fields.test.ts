@@ -254,7 +254,7 @@ describe('System info', () => {
   ])('%s, on a French Sunday', (code, expected) => {
     const properties = { 'user.timezone': 'UTC', 'user.language': 'fr', 'user.country': 'FR' };
     platform.configure({ properties, frozenAt: Date.parse('2024-03-31T12:00Z') });
-    expect(new Date(new Map(periodBounds).get(code)()).toISOString()).toBe(expected);
+    expect(new Date(new Map(periodBounds).get(code)()()).toISOString()).toBe(expected);
   });
 
   test('tells of the entry before', async () => {

@@ -1,16 +1,22 @@
 // Node's modules for this are loaded on first use, which spares other runs their start-up.
+let crypto: typeof import('node:crypto') | undefined;
+let zlib: typeof import('node:zlib') | undefined;
+const cryptoModule = (): NonNullable<typeof crypto> => (crypto ??= process.getBuiltinModule('node:crypto'));
 
 export type Digest = 'MD5' | 'SHA-1' | 'SHA-256';
 export type Checksum = 'CRC32' | 'ADLER32';
 
 export function digestOf(kind: Digest, parts: Iterable<string | Uint8Array>): Buffer {
-  const hash = process.getBuiltinModule('node:crypto').createHash(kind);
+  const hash = cryptoModule().createHash(kind);
   for (const part of parts) hash.update(part);
   return hash.digest();
 }
 
+/** Several times quicker than `digestOf`, since it makes neither a hash object nor a buffer. */
+export const hexDigestOf = (kind: Digest, data: string | Uint8Array): string => cryptoModule().hash(kind, data);
+
 export function checksumOf(kind: Checksum, parts: Iterable<string | Uint8Array>): number {
-  const update = kind === 'CRC32' ? process.getBuiltinModule('node:zlib').crc32 : adler32;
+  const update = kind === 'CRC32' ? (zlib ??= process.getBuiltinModule('node:zlib')).crc32 : adler32;
   let sum = kind === 'CRC32' ? 0 : 1;
   for (const part of parts) if (part.length) sum = update(part, sum);
   return sum;

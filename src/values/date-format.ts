@@ -97,9 +97,10 @@ type DateWriter = (value: Timestamp, out: ByteWriter) => void;
 
 /** Compiles a mask into a function that writes a Date or Timestamp. */
 export function dateWriter(mask: DateMask): DateWriter {
+  const writers = mask.tokens.map((token) => tokenWriter(token, mask));
   const general: DateWriter = (value, out) => {
     const time = splitWall(mask.zone.toWall(epochMillis(value)));
-    for (const token of mask.tokens) writeToken(token, value, time, mask, out);
+    for (let i = 0; i < writers.length; i++) writers[i](out, time, value);
   };
   const shape = fixedShape(mask);
   // Writing a fraction may run over what follows it, so only one that ends the text is taken.
@@ -107,18 +108,20 @@ export function dateWriter(mask: DateMask): DateWriter {
   return suits ? fixedWriter(mask, shape, general) : general;
 }
 
-function writeToken(token: DateToken, value: Timestamp, time: WallTime, mask: DateMask, out: ByteWriter): void {
-  const { letter, count } = token;
-  if (!letter) return out.text(token.literal);
-  if (letter === 'z' || letter === 'Z' || letter === 'X') return out.text(zoneText(token, epochMillis(value), mask));
-  const number = calendarField(letter, time, mask);
+function tokenWriter(token: DateToken, mask: DateMask): (out: ByteWriter, time: WallTime, value: Timestamp) => void {
+  const { letter, count, literal } = token;
+  if (!letter) return (out) => out.text(literal);
+  if ('zZX'.includes(letter)) return (out, _, value) => out.text(zoneText(token, epochMillis(value), mask));
   const names = namesOf(token, mask);
-  if (names) out.text(names[letter === 'G' || letter === 'a' ? number : number - 1]);
-  else if ((letter === 'y' || letter === 'Y') && count === 2) out.digits(number % 100, 2);
-  else if (letter === 'S' && mask.fractional) {
-    const nanos = number * 1e6 + extraNanos(value);
+  const first = letter === 'G' || letter === 'a' ? 0 : 1;
+  if (names) return (out, time) => out.text(names[calendarField(letter, time, mask) - first]);
+  if ((letter === 'y' || letter === 'Y') && count === 2)
+    return (out, time) => out.digits(calendarField(letter, time, mask) % 100, 2);
+  if (letter !== 'S' || !mask.fractional) return (out, time) => out.digits(calendarField(letter, time, mask), count);
+  return (out, time, value) => {
+    const nanos = time.millisecond * 1e6 + extraNanos(value);
     out.digits(count > 9 ? nanos : Math.floor(nanos / POWERS_OF_TEN[9 - count]), Math.min(count, 9));
-  } else out.digits(number, count);
+  };
 }
 
 function namesOf({ letter, count }: DateToken, { locale, tokens }: DateMask): string[] | undefined {

@@ -49,7 +49,10 @@ export class Decimal {
 
   /** The number of digits in `units`. */
   get precision(): number {
-    return String(this.units).length - Number(this.units < 0);
+    if (typeof this.units !== 'number') return String(this.units).length - Number(this.units < 0);
+    let digits = 1;
+    while (Math.abs(this.units) >= POWERS_OF_TEN[digits]) digits++;
+    return digits;
   }
 
   negate(): Decimal {
@@ -101,6 +104,12 @@ export class Decimal {
 
   /** The exact quotient; undefined if its digits never end. */
   divideExactly(divisor: Decimal): Decimal | undefined {
+    const [a, b] = [this.units, divisor.units];
+    if (typeof a === 'number' && typeof b === 'number' && b !== 0) {
+      if (a % withoutTwosAndFives(b) !== 0) return undefined;
+      for (let units = a, places = 0; Number.isSafeInteger(units); units *= 10, places++)
+        if (units % b === 0) return new Decimal(units / b + 0, this.scale - divisor.scale + places);
+    }
     const longestEnding = this.precision + Math.ceil((10 * divisor.precision) / 3);
     const result = this.divideToPrecision(divisor, longestEnding, 'DOWN');
     return result.multiply(divisor).compare(this) === 0 ? result : undefined;
@@ -172,8 +181,18 @@ function product(a: Whole, b: Whole): Whole {
   return exact ? a * b + 0 : compact(BigInt(a) * BigInt(b));
 }
 
+const BIG_POWERS_OF_TEN = Array.from({ length: 64 }, (_, exponent) => 10n ** BigInt(exponent));
+
 function shifted(units: Whole, places: number): Whole {
-  return places === 0 ? units : product(units, places < 16 ? POWERS_OF_TEN[places] : 10n ** BigInt(places));
+  if (places === 0) return units;
+  return product(units, places < 16 ? POWERS_OF_TEN[places] : (BIG_POWERS_OF_TEN[places] ?? 10n ** BigInt(places)));
+}
+
+/** The part of a divisor that can make a quotient endless. */
+function withoutTwosAndFives(divisor: number): number {
+  while (divisor % 2 === 0) divisor /= 2;
+  while (divisor % 5 === 0) divisor /= 5;
+  return divisor;
 }
 
 function quotient(a: Whole, b: Whole, rounding: Rounding): Whole {

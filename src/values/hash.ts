@@ -18,6 +18,9 @@ const nullHashes: Partial<Record<ValueType, number>> = {
   'Internet Address': 256,
 };
 
+const double = new Float64Array(1);
+const halves = new Int32Array(double.buffer);
+
 const mix = (hash: number, next: number): number => (Math.imul(hash, 31) + next) | 0;
 
 const longHash = (value: Long): number =>
@@ -46,10 +49,9 @@ export function javaHash(value: Value, field: Field): number {
     case 'Date':
     case 'Timestamp':
       return longHash(epochMillis(value as Timestamp));
-    case 'Number': {
-      const [low, high] = new Int32Array(Float64Array.of(value as number).buffer);
-      return low ^ high;
-    }
+    case 'Number':
+      double[0] = value as number;
+      return halves[0] ^ halves[1];
     case 'BigNumber':
       return decimalHash(value as Decimal);
     case 'Binary':

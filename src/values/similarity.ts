@@ -7,7 +7,7 @@ function editDistance(a: string, b: string, swaps: boolean): number {
   for (let i = 1; i <= a.length; i++) {
     cells[current] = i;
     for (let j = 1; j < width; j++) {
-      const cost = Number(a[i - 1] !== b[j - 1]);
+      const cost = Number(a.charCodeAt(i - 1) !== b.charCodeAt(j - 1));
       const least = Math.min(cells[above + j] + 1, cells[current + j - 1] + 1, cells[above + j - 1] + cost);
       const swapped = swaps && i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1];
       cells[current + j] = swapped ? Math.min(least, cells[twoAbove + j - 2] + cost) : least;
@@ -20,7 +20,30 @@ function editDistance(a: string, b: string, swaps: boolean): number {
 /** The last three rows of the table of distances. */
 let cells = new Int32Array(192);
 
-export const levenshtein = (a: string, b: string): number => editDistance(a, b, false);
+/** For each UTF-16 unit, a bit for each place where the text in hand has it. */
+const placesOf = new Int32Array(0x10000);
+
+/** Myers' method, for an `a` of 1 to 32 units: a column of the table is two words, marking where it rises and falls. */
+function shortEditDistance(a: string, b: string): number {
+  for (let i = 0; i < a.length; i++) placesOf[a.charCodeAt(i)] |= 1 << i;
+  const last = a.length - 1;
+  let distance = a.length;
+  for (let j = 0, rises = -1, falls = 0; j < b.length; j++) {
+    const matches = placesOf[b.charCodeAt(j)] | falls;
+    const stays = (((matches & rises) + rises) ^ rises) | matches;
+    const grows = falls | ~(stays | rises);
+    const shrinks = rises & stays;
+    distance += ((grows >>> last) & 1) - ((shrinks >>> last) & 1);
+    const growsAbove = (grows << 1) | 1;
+    rises = (shrinks << 1) | ~(stays | growsAbove);
+    falls = growsAbove & stays;
+  }
+  for (let i = 0; i < a.length; i++) placesOf[a.charCodeAt(i)] = 0;
+  return distance;
+}
+
+export const levenshtein = (a: string, b: string): number =>
+  a.length > 0 && a.length <= 32 ? shortEditDistance(a, b) : editDistance(a, b, false);
 
 export const damerauLevenshtein = (a: string, b: string): number => editDistance(a, b, true);
 

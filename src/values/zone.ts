@@ -51,7 +51,8 @@ export class Zone {
 
   /** The offset without daylight saving, around an instant. */
   standardOffsetAt(instant: number): number {
-    return Math.min(...[-4, 0, 4].map((months) => this.offsetAt(instant + months * 30 * DAY)));
+    const fourMonths = 120 * DAY;
+    return Math.min(this.offsetAt(instant - fourMonths), this.offsetAt(instant), this.offsetAt(instant + fourMonths));
   }
 
   #remember(epochDay: number, slot: number): number {

@@ -20,6 +20,11 @@ export class RowList implements Iterable<Row> {
     this.#claim = storage.claim();
   }
 
+  /** Its rows, if they are few enough to be held as they are. */
+  get few(): readonly Row[] | undefined {
+    return this.#blocks.length ? undefined : this.#latest;
+  }
+
   add(row: Row): void {
     this.size++;
     if (this.#latest.push(row) <= this.#blockRows) return;
@@ -32,7 +37,8 @@ export class RowList implements Iterable<Row> {
   clear(): void {
     if (!this.size) return;
     this.size = 0;
-    this.#latest = [];
+    // Emptied in place, since a merge clears a list for every key.
+    while (this.#latest.length) this.#latest.pop();
     if (!this.#blocks.length) return;
     this.#blocks.length = 0;
     this.#claim.release();

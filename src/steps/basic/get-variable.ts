@@ -1,5 +1,6 @@
 import { defineStep } from '../../engine/define-step.js';
 import { expanded, list } from '../../engine/settings.js';
+import { joined } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
 import type { Row } from '../../values/value.js';
 import { declaredField, fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
@@ -38,7 +39,7 @@ export default defineStep({
   },
   create({ settings, input, output, step }) {
     const values = settings.fields.map(({ value }, i) => parser(output.fields[input.size + i])(value));
-    if (step.input.isConnected) return { row: (row): Row => row.concat(values) };
+    if (step.input.isConnected) return { row: (row): Row => joined(row, values) };
     step.counters.read++;
     return { run: () => step.send([values]) };
   },

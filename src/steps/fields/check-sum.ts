@@ -1,6 +1,6 @@
 import { defineStep } from '../../engine/define-step.js';
 import { choice, expanded, fieldName, flag, list, text, type SettingsOf } from '../../engine/settings.js';
-import { checksumOf, digestOf } from '../../values/checksum.js';
+import { checksumOf, hexDigestOf } from '../../values/checksum.js';
 import { field, settled } from '../../values/field.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import type { Column } from '../../values/layout.js';
@@ -49,10 +49,17 @@ export default defineStep({
     const { separator } = settings;
     const hasBinary = columns.some((column) => column.field.type === 'Binary');
     const sum = summer(settings);
+    const bytesOf = (row: Row): Uint8Array =>
+      Buffer.concat(
+        readers.flatMap((read, i) => (i ? [separator, read(row)] : [read(row)])).map((part) => Buffer.from(part)),
+      );
+    function textOf(row: Row): string {
+      let text = '';
+      for (let i = 0; i < readers.length; i++) text += (i ? separator : '') + (readers[i](row) as string);
+      return text;
+    }
     return (row) => {
-      const parts = readers.map((read) => read(row));
-      // Each call into the hash costs more than joining the text does.
-      row.push(sum(hasBinary ? parts.flatMap((part, i) => (i ? [separator, part] : [part])) : [parts.join(separator)]));
+      row.push(sum(hasBinary ? bytesOf(row) : textOf(row)));
       return row;
     };
   },
@@ -67,14 +74,14 @@ function partReader(column: Column, method: string): (row: Row) => Part {
   return (row) => format(read(row)) ?? nullText;
 }
 
-function summer({ algorithm, resultType, usesOldHex }: SettingsOf<typeof settings>): (parts: Part[]) => Value {
-  if (algorithm === 'CRC32' || algorithm === 'ADLER32') return (parts) => checksumOf(algorithm, parts);
+function summer({ algorithm, resultType, usesOldHex }: SettingsOf<typeof settings>): (data: Part) => Value {
+  if (algorithm === 'CRC32' || algorithm === 'ADLER32') return (data) => checksumOf(algorithm, [data]);
+  if (resultType === 'hexadecimal' && !usesOldHex) return (data) => hexDigestOf(algorithm, data);
   const forms: Record<typeof resultType, (digest: Buffer) => Value> = {
     binary: (digest) => digest,
     string: (digest) => digest.join('-'),
-    hexadecimal: (digest) =>
-      usesOldHex ? Buffer.from(digest.toString(), 'latin1').toString('hex').toUpperCase() : digest.toString('hex'),
+    hexadecimal: (digest) => Buffer.from(digest.toString(), 'latin1').toString('hex').toUpperCase(),
   };
   const write = forms[resultType];
-  return (parts) => write(digestOf(algorithm, parts));
+  return (data) => write(Buffer.from(hexDigestOf(algorithm, data), 'hex'));
 }

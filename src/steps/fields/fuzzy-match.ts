@@ -1,7 +1,7 @@
 import { defineStep } from '../../engine/define-step.js';
 import { choice, expanded, flag, infoStep, list, text, type SettingsOf } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
-import { nullRow, picker } from '../../values/layout.js';
+import { joined, nullRow, picker } from '../../values/layout.js';
 import { doubleMetaphone, metaphone, refinedSoundex, soundex } from '../../values/phonetic.js';
 import * as similarity from '../../values/similarity.js';
 import type { Value } from '../../values/value.js';
@@ -79,10 +79,10 @@ export default defineStep({
       row(row) {
         const text = read(row);
         const match = text === null ? undefined : find(text);
-        if (!match) return row.concat(nothing);
+        if (!match) return joined(row, nothing);
         row.push(match.text);
         if (givesScore(settings)) row.push(match.score ?? null);
-        return match.place === undefined ? row : row.concat(pickExtras(rows[match.place]));
+        return match.place === undefined ? row : joined(row, pickExtras(rows[match.place]));
       },
     };
   },

@@ -7,16 +7,23 @@ import { adding } from './shared/added-values.js';
 
 const below = (limit: number): number => Math.floor(platform.random() * limit);
 
-function digits(count: number, radix: number): string {
-  let text = '';
-  while (text.length < count)
-    text += below(radix ** 6)
-      .toString(radix)
-      .padStart(6, '0');
-  return text.slice(0, count);
+const DIGITS = Buffer.from('0123456789abcdefghijklmnopqrstuv');
+
+/** Makes texts like a pattern in which `x` is a random hexadecimal digit, `y` one from 8 to b, `o` an octal one and `v` one of base 32. */
+function randomText(pattern: string): () => string {
+  const text = Buffer.from(pattern);
+  const masks = Uint8Array.from(pattern, (letter) => ({ x: 15, y: 3, o: 7, v: 31 })[letter] ?? 0);
+  return () => {
+    for (let i = 0, bits = 0; i < masks.length; i++, bits >>= 5) {
+      if (i % 6 === 0) bits = below(2 ** 30);
+      if (masks[i]) text[i] = DIGITS[(masks[i] === 3 ? 8 : 0) + (bits & masks[i])];
+    }
+    return text.toString('latin1');
+  };
 }
 
-const uuidTail = (): string => `${(0x8000 + below(0x4000)).toString(16)}-${digits(12, 16)}`;
+const uuidTail = randomText('yxxx-xxxxxxxxxxxx');
+const base32 = randomText('ovvvvvvvvvvvv');
 
 /** A UUID of version 1 counts tenths of microseconds from October 1582. */
 function timeBasedUuid(): string {
@@ -28,12 +35,12 @@ function timeBasedUuid(): string {
 const kinds = {
   'random number': ['Number', 10, () => platform.random()],
   'random integer': ['Integer', 10, () => below(2 ** 32) - 2 ** 31],
-  'random string': ['String', 13, () => `${below(8)}${digits(12, 32)}`.replace(/^0+(?=.)/, '')],
+  'random string': ['String', 13, () => base32().replace(/^0+(?=.)/, '')],
   'random uuid': ['String', 36, timeBasedUuid],
-  'random uuid4': ['String', 36, () => `${digits(8, 16)}-${digits(4, 16)}-4${digits(3, 16)}-${uuidTail()}`],
+  'random uuid4': ['String', 36, randomText('xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx')],
   // The code of nothing under a random key that is then thrown away is so many random bytes.
-  'random machmacmd5': ['String', 100, () => digits(32, 16)],
-  'random machmacsha1': ['String', 100, () => digits(40, 16)],
+  'random machmacmd5': ['String', 100, randomText('x'.repeat(32))],
+  'random machmacsha1': ['String', 100, randomText('x'.repeat(40))],
 } satisfies Record<string, [type: ValueType, length: number, make: () => Value]>;
 
 export default defineStep({

@@ -63,6 +63,9 @@ function whole(text: string): Long {
 
 class Counter {
   #value: Long;
+  /** The values within which it cannot pass its last one, as numbers, which compare quicker than a bigint does. */
+  readonly #least: number;
+  readonly #most: number;
 
   constructor(
     readonly first: Long,
@@ -70,14 +73,20 @@ class Counter {
     readonly last: Long,
   ) {
     this.#value = first;
+    this.#least = increment <= 0 && last < first ? Number(last) : -Infinity;
+    this.#most = increment > 0 && last > first ? Number(last) : Infinity;
   }
 
   next(): Long {
-    const { first, increment, last } = this;
     const value = this.#value;
-    const following = addLongs(value, increment);
-    const isPast = increment > 0 ? last > first && following > last : last < first && following < last;
-    this.#value = isPast ? first : following;
+    const following = addLongs(value, this.increment);
+    const isWithin = typeof following === 'number' && following >= this.#least && following <= this.#most;
+    this.#value = !isWithin && this.#isPast(following) ? this.first : following;
     return value;
+  }
+
+  #isPast(value: Long): boolean {
+    const { first, increment, last } = this;
+    return increment > 0 ? last > first && value > last : last < first && value < last;
   }
 }

@@ -1,6 +1,7 @@
 import { defineStep, type PureContext, type RowHandler } from '../../engine/define-step.js';
 import { expanded, flag, onlyIf, text, type SettingsOf } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
+import { joined } from '../../values/layout.js';
 import { javaRegex, javaSplit, quoteRegex } from '../../values/regex.js';
 import { ValueError } from '../../values/value.js';
 import { stringColumn } from './shared/text-edits.js';
@@ -36,10 +37,11 @@ function splitter(context: PureContext<SettingsOf<typeof settings>, undefined>):
   const { name, delimiter, isRegex, numberName, restartsNumbers } = context.settings;
   const read = stringColumn(context.input, name).readerAs('String');
   const separator = javaRegex(isRegex ? delimiter : quoteRegex(delimiter), { global: true });
+  const split = (text: string): string[] =>
+    isRegex || !delimiter ? javaSplit(text, separator, -1) : text.split(delimiter);
   let number = 0;
   return (row) => {
     if (restartsNumbers) number = 0;
-    for (const piece of javaSplit(read(row) ?? '', separator, -1))
-      context.step.put(numberName ? [...row, piece, ++number] : [...row, piece]);
+    for (const piece of split(read(row) ?? '')) context.step.put(joined(row, numberName ? [piece, ++number] : [piece]));
   };
 }

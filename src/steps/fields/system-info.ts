@@ -79,7 +79,7 @@ const facts = new Map<string, Fact>([
     { length: 10 },
     (_, i) => [`command line argument ${i + 1}`, fixed('String', ({ run }) => run.arguments[i] ?? null)] as const,
   ),
-  ...periodBounds.map(([code, read]) => [code, changing('Date', read)] as const),
+  ...periodBounds.map(([code, reader]): [string, Fact] => [code, { type: 'Date', reader }]),
   ...Object.entries(machineSizes).map(([code, read]) => [code, changing('Integer', read)] as const),
 ]);
 

@@ -1,8 +1,8 @@
 import { defineStep } from '../../engine/define-step.js';
 import { choice, fieldName, integer, list, text } from '../../engine/settings.js';
+import { joined } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { changeDetector, columnsNamed, fieldList } from './shared/columns.js';
-import { joined } from './shared/joined.js';
 
 export default defineStep({
   type: 'AnalyticQuery',

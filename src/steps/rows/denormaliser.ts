@@ -5,13 +5,12 @@ import type { Variables } from '../../model/variables.js';
 import { converter } from '../../values/convert.js';
 import { field, settled, type Field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
-import { picker, type Column } from '../../values/layout.js';
+import { joined, picker, type Column } from '../../values/layout.js';
 import { isDateType, isNumericType, ValueError, type Row, type Value } from '../../values/value.js';
 import { declaredField } from '../shared/field-settings.js';
 import { aggregates, resultOfNothing } from './shared/aggregates.js';
 import { changeDetector, columnsExcept, columnsNamed, fieldList, indexesOf } from './shared/columns.js';
 import { compatibleText } from './shared/compatible-text.js';
-import { joined } from './shared/joined.js';
 import { storageOf } from './shared/storage.js';
 
 /** The shared aggregate behind each of this step's. */

@@ -1,8 +1,7 @@
 import { defineStep } from '../../engine/define-step.js';
 import { fieldName, list, text } from '../../engine/settings.js';
-import { nullRow } from '../../values/layout.js';
+import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { joined } from './shared/joined.js';
 
 export default defineStep({
   type: 'Flattener',

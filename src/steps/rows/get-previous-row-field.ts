@@ -1,10 +1,9 @@
 import { defineStep } from '../../engine/define-step.js';
 import { expanded, fieldName, list } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
-import { nullRow } from '../../values/layout.js';
+import { joined, nullRow } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
 import { columnsNamed } from './shared/columns.js';
-import { joined } from './shared/joined.js';
 
 export default defineStep({
   type: 'GetPreviousRowField',

@@ -2,7 +2,7 @@ import { defineStep } from '../../engine/define-step.js';
 import { flag, text } from '../../engine/settings.js';
 import { RowList } from '../../files/held/row-list.js';
 import { field, type Field } from '../../values/field.js';
-import { Layout, nullRow, picker } from '../../values/layout.js';
+import { joined, Layout, nullRow, picker } from '../../values/layout.js';
 import { isDateType, isNumericType, type Row } from '../../values/value.js';
 import type { AggregateCode } from './shared/aggregates.js';
 import { changeDetector, columnsNamed, counterField, fieldList, indexesOf } from './shared/columns.js';
@@ -14,7 +14,6 @@ import {
   Measure,
   type AggregateLine,
 } from './shared/grouping.js';
-import { joined } from './shared/joined.js';
 import { expanding } from './shared/put-rows.js';
 import { spillFolder, spillTuning, storageOf } from './shared/storage.js';
 

@@ -1,16 +1,16 @@
 import { defineStep } from '../../engine/define-step.js';
 import { text } from '../../engine/settings.js';
 import { RowList } from '../../files/held/row-list.js';
+import { joined } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { compileCondition, condition, isEmptyCondition, type Predicate } from '../shared/condition.js';
-import { joined, joinedLayout } from './shared/joined.js';
+import { joinedLayout } from './shared/joined.js';
 import { spillFolder, spillTuning, storageOf } from './shared/storage.js';
 import { openStreams, previousSteps } from './shared/streams.js';
 
 /** A row joined to every combination of a row from each list, the last varying fastest. */
 function* combinations(row: Row, [first, ...later]: readonly RowList[]): Generator<Row> {
-  if (!first) yield row;
- for (const next of first ?? []) {
+  for (const next of first) {
     if (later.length) yield* combinations(joined(row, next), later);
     else yield joined(row, next);
   }
@@ -47,16 +47,21 @@ export default defineStep({
     async function run(): Promise<void> {
       for (const [i, list] of lists.entries())
         for await (const rows of streams[i + 1]) for (const row of rows) list.add(row);
+      const earlier = lists.slice(0, -1);
+      const last = lists.at(-1)?.few ?? lists.at(-1) ?? [[]];
       let accepts: Predicate | undefined;
       let tests = 0;
       for await (const rows of streams[0] ?? []) {
         for (const row of rows) {
-          for (const combined of combinations(row, lists)) {
-            accepts ??= isEmptyCondition(settings.condition)
-              ? () => true
-              : compileCondition(settings.condition, layout);
-            if (accepts(combined)) step.put(combined);
-            if (step.isFull || ++tests % TESTS_PER_TURN === 0) await step.flush();
+          for (const start of earlier.length ? combinations(row, earlier) : [row]) {
+            for (const end of last) {
+              const combined = joined(start, end);
+              accepts ??= isEmptyCondition(settings.condition)
+                ? () => true
+                : compileCondition(settings.condition, layout);
+              if (accepts(combined)) step.put(combined);
+              if (step.isFull || ++tests % TESTS_PER_TURN === 0) await step.flush();
+            }
           }
         }
         await step.flush();

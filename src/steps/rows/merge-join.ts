@@ -1,6 +1,8 @@
 import { defineStep } from '../../engine/define-step.js';
 import { choice, infoStep, list, text } from '../../engine/settings.js';
-import { nullRow } from '../../values/layout.js';
+import { RowList } from '../../files/held/row-list.js';
+import { joined, nullRow } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
 import { Cursor } from './shared/cursor.js';
 import { joinedLayout, pairs } from './shared/joined.js';
 import { mergeByKey } from './shared/merge.js';
@@ -30,13 +32,15 @@ export default defineStep({
     const [noLeft, noRight] = inputs.map(({ layout }) => [nullRow(layout.size)]);
     const keepsLeft = kind === 'LEFT OUTER' || kind === 'FULL OUTER';
     const keepsRight = kind === 'RIGHT OUTER' || kind === 'FULL OUTER';
-    return {
-      run: () =>
-        mergeByKey(step, inputs, ([lefts, rights]) => {
-          if (!rights.size) return keepsLeft ? pairs(lefts, noRight) : undefined;
-          if (!lefts.size) return keepsRight ? pairs(noLeft, rights) : undefined;
-          return pairs(lefts, rights);
-        }),
-    };
+    function join(matches: readonly RowList[]): Iterable<Row> | undefined {
+      const lefts = matches[0].size ? (matches[0].few ?? matches[0]) : keepsRight && noLeft;
+      const rights = matches[1].size ? (matches[1].few ?? matches[1]) : keepsLeft && noRight;
+      if (!lefts || !rights) return undefined;
+      if (lefts instanceof RowList || rights instanceof RowList || lefts.length * rights.length > step.batchRows)
+        return pairs(lefts, rights);
+      for (const first of lefts) for (const second of rights) step.put(joined(first, second));
+      return undefined;
+    }
+    return { run: () => mergeByKey(step, inputs, join) };
   },
 });

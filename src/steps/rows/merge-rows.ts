@@ -45,17 +45,19 @@ export default defineStep({
     const compareValues = rowComparator(hasNewRows ? columnsNamed(layout, settings.values) : []);
     const prefersReference = platform.isOn('KETTLE_COMPATIBILITY_MERGE_ROWS_USE_REFERENCE_STREAM_WHEN_IDENTICAL');
 
+    function paired(old: Row | undefined, row: Row | undefined): Row {
+      if (!old || !row) return row ? flagged(row, 'new') : flagged(old as Row, 'deleted');
+      return compareValues(old, row) ? flagged(row, 'changed') : flagged(prefersReference ? old : row, 'identical');
+    }
     function* pairOff([references, compared]: readonly RowList[]): Generator<Row> {
       const olds = references[Symbol.iterator]();
-      for (const row of compared) {
-        const old = olds.next();
-        if (old.done) yield flagged(row, 'new');
-        else if (compareValues(old.value, row)) yield flagged(row, 'changed');
-        else yield flagged(prefersReference ? old.value : row, 'identical');
-      }
-      for (let old = olds.next(); !old.done; old = olds.next()) yield flagged(old.value, 'deleted');
+      for (const row of compared) yield paired(olds.next().value as Row | undefined, row);
+      for (let old = olds.next(); !old.done; old = olds.next()) yield paired(old.value, undefined);
     }
-
-    return { run: () => mergeByKey(step, inputs, pairOff, { pairsOff: true }) };
+    const combine = (lists: readonly RowList[]): Iterable<Row> | undefined =>
+      lists[0].size > 1 || lists[1].size > 1
+        ? pairOff(lists)
+        : void step.put(paired(lists[0].few?.[0], lists[1].few?.[0]));
+    return { run: () => mergeByKey(step, inputs, combine, { pairsOff: true }) };
   },
 });

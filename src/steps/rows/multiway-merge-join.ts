@@ -2,10 +2,10 @@ import { defineStep } from '../../engine/define-step.js';
 import { choice, custom, list, text } from '../../engine/settings.js';
 import { stepNamed } from '../../model/transformation.js';
 import { element, textAt } from '../../model/xml.js';
-import { nullRow } from '../../values/layout.js';
+import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { Cursor } from './shared/cursor.js';
-import { joined, joinedLayout } from './shared/joined.js';
+import { joinedLayout } from './shared/joined.js';
 import { mergeByKey } from './shared/merge.js';
 import { orderDifference } from './shared/order-guard.js';
 import { openStreams, previousSteps } from './shared/streams.js';
@@ -67,7 +67,11 @@ export default defineStep({
       run: () =>
         mergeByKey(step, inputs, (matches) => {
           if (settings.kind === 'INNER' && matches.some(({ size }) => !size)) return undefined;
-          return combinations(matches.map((rows, i) => (rows.size ? rows : absent[i])));
+          if (matches.some(({ size }) => size > 1))
+            return combinations(matches.map((rows, i) => (rows.size ? rows : absent[i])));
+          let row = matches[0].few?.[0] ?? absent[0][0];
+          for (let i = 1; i < matches.length; i++) row = joined(row, matches[i].few?.[0] ?? absent[i][0]);
+          return void step.put(row);
         }),
     };
   },

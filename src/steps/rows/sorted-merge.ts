@@ -16,7 +16,8 @@ function insert(queue: Cursor[], cursor: Cursor, compare: Comparator<Cursor>): v
     if (order >= 0) high = middle - 1;
     if (order <= 0) low = order ? middle + 1 : middle;
   }
-  queue.splice(low, 0, cursor);
+  for (let i = queue.length; i > low; i--) queue[i] = queue[i - 1];
+  queue[low] = cursor;
 }
 
 export default defineStep({

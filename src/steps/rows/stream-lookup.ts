@@ -6,11 +6,10 @@ import type { KeyWriter } from '../../files/held/records.js';
 import { RowMap } from '../../files/held/row-map.js';
 import { converter } from '../../values/convert.js';
 import { field, settled, type Field } from '../../values/field.js';
-import type { Column, Layout } from '../../values/layout.js';
+import { joined, type Column, type Layout } from '../../values/layout.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { columnsNamed, unmarked } from './shared/columns.js';
 import { compatibleText } from './shared/compatible-text.js';
-import { joined } from './shared/joined.js';
 import { lookupDefault } from './shared/lookup-default.js';
 import { spillTuning, storageOf } from './shared/storage.js';
 

@@ -44,14 +44,18 @@ export default defineStep({
       const comments = [comment, dateFormatter(javaDateMask())(platform.now())].filter(Boolean);
       for (const [path, added] of files) {
         const file = localFile(path);
-        const kept = settings.appends && file.kind === 'file' ? await readPropertyFile(file) : [];
-        await writeWhole(path, [propertyFileBytes(new Map([...kept, ...added]), comments)], settings.createsFolder);
+        const all =
+          settings.appends && file.kind === 'file' ? new Map([...(await readPropertyFile(file)), ...added]) : added;
+        await writeWhole(path, [propertyFileBytes(all, comments)], settings.createsFolder);
         if (settings.addsToResult) step.addResultFile(path);
       }
     });
+    let fileName: string | undefined;
+    let path = '';
     return {
       row(row) {
-        const [path, key] = [resolvePath(nameOf(row)), keyOf(row)];
+        const [named, key] = [nameOf(row), keyOf(row)];
+        if (named !== fileName) [path, fileName] = [resolvePath(named), named];
         if (key === null) throw new ValueError(`The field "${keyField}" holds no key.`, keyField);
         const properties = files.get(path) ?? new Map<string, string>();
         if (properties.has(key)) return undefined;

@@ -20,18 +20,26 @@ const weekFrom =
 const localWeek = weekFrom(() => localeNamed().firstDay);
 const usWeek = weekFrom(() => 1);
 
-function startOf(period: Period, shift: number): number {
-  const zone = zoneNamed();
-  return zone.toInstant(period(wallTime(platform.now(), zone), shift) * DAY);
+/** Reads the start of a period, plus some milliseconds. Many rows pass within a tick of the clock, and share the work. */
+function startOf(period: Period, shift: number, millis = 0): () => number {
+  let [knownAt, start] = [NaN, 0];
+  return () => {
+    const now = platform.now();
+    if (now !== knownAt) {
+      const zone = zoneNamed();
+      [knownAt, start] = [now, zone.toInstant(period(wallTime(now, zone), shift) * DAY)];
+    }
+    return start + millis;
+  };
 }
 
-type Bound = [code: string, instant: () => number];
+type Bound = [code: string, reader: () => () => number];
 
 /** The first and last instants of the previous, present and next period, which `names` has in that order. */
 const bounds = (period: Period, names: string[], suffix = ''): Bound[] =>
   names.flatMap((name, i): Bound[] => [
     [`${name} start${suffix}`, () => startOf(period, i - 1)],
-    [`${name} end${suffix}`, () => startOf(period, i) - 1],
+    [`${name} end${suffix}`, () => startOf(period, i, -1)],
   ]);
 
 const around = (unit: string, previous = 'last'): string[] =>
@@ -44,7 +52,7 @@ export const periodBounds: Bound[] = [
   ...bounds(({ epochDay }, shift) => epochDay + shift, ['yesterday', 'today', 'tomorrow']),
   ...bounds(localWeek, around('week')),
   ...bounds(usWeek, around('week'), ' us'),
-  ...around('week').map((name, i): Bound => [`${name} open end`, () => startOf(saturday, i) - 1]),
+  ...around('week').map((name, i): Bound => [`${name} open end`, () => startOf(saturday, i, -1)]),
   ...bounds(months(1), around('month')),
   ...bounds(months(3), around('quarter', 'prev')),
   ...bounds(months(12), around('year', 'prev')),

@@ -1,12 +1,21 @@
 import { isNull } from '../../../values/convert.js';
 import { Decimal } from '../../../values/decimal.js';
+import { POWERS_OF_TEN } from '../../../values/digits.js';
 import type { Value } from '../../../values/value.js';
+
+/** BigNumbers whose units are numbers, with NaN for null. */
+export interface Decimals {
+  units: Float64Array;
+  scales: Int32Array;
+}
 
 /** Computes one aggregate for each of some groups, which are numbered from 0 as they appear. */
 export interface Aggregator {
   add(group: number, value: Value): void;
   /** A quicker way to add many values, where each is a number, or NaN for null. */
   addNumbers?(groups: Int32Array, values: Float64Array): void;
+  /** The same for BigNumbers. */
+  addDecimals?(groups: Int32Array, values: Decimals): void;
   result(group: number): Value;
   /** Forgets every group. */
   clear(): void;
@@ -90,7 +99,9 @@ export class NumberFold implements Aggregator {
 
   clear(): void {
     if (this.#numbers.length > 1) this.#numbers = new Float64Array(1);
-    [this.#numbers[0], this.#others, this.#size] = [NaN, [], 0];
+    this.#numbers[0] = NaN;
+    this.#others = [];
+    this.#size = 0;
   }
 
   #addNumber(group: number, value: number): boolean {
@@ -112,30 +123,53 @@ export class NumberFold implements Aggregator {
   }
 }
 
-/** Adds up amounts of a group's first scale in place, for as long as that is exact. */
+/** Adds up amounts in place, at the largest scale so far, for as long as that is exact. */
 export class DecimalSum implements Aggregator {
-  readonly #units = new Numbers();
-  readonly #scales = new Numbers();
+  /** For each group, side by side: its units, and its scale plus one, or 0 while it has none. */
+  #sums = new Float64Array(2);
+  /** What did not fit. */
   #rests: (Decimal | undefined)[] = [];
 
   add(group: number, value: Value): void {
     if (value === null) return;
     const { units, scale } = value as Decimal;
-    const rest = this.#rests[group];
-    if (!rest) this.#scales.add(group, scale);
-    const fits = typeof units === 'number' && Number.isSafeInteger(this.#units.get(group) + units);
-    if (rest && fits && scale === this.#scales.get(group)) this.#units.add(group, units);
-    else this.#rests[group] = rest?.add(value as Decimal) ?? (value as Decimal);
+    if (typeof units !== 'number' || !this.#addUnits(group, units, scale)) this.#addRest(group, value as Decimal);
+  }
+
+  addDecimals(groups: Int32Array, { units, scales }: Decimals): void {
+    for (let i = 0; i < groups.length; i++)
+      if (!Number.isNaN(units[i]) && !this.#addUnits(groups[i], units[i], scales[i]))
+        this.#addRest(groups[i], new Decimal(units[i], scales[i]));
   }
 
   result(group: number): Value {
-    return this.#rests[group]?.add(new Decimal(this.#units.get(group), this.#scales.get(group))) ?? null;
+    const rest = this.#rests.at(group);
+    if (!this.#sums.at(2 * group + 1)) return rest ?? null;
+    const sum = new Decimal(this.#sums[2 * group], this.#sums[2 * group + 1] - 1);
+    return rest?.add(sum) ?? sum;
   }
 
   clear(): void {
-    this.#units.clear();
-    this.#scales.clear();
+    if (this.#sums.length > 2) this.#sums = new Float64Array(2);
+    this.#sums[0] = this.#sums[1] = 0;
     this.#rests = [];
+  }
+
+  #addUnits(group: number, units: number, scale: number): boolean {
+    const at = 2 * group;
+    if (at >= this.#sums.length) this.#sums = grown(this.#sums, at);
+    const sums = this.#sums;
+    const shift = scale + 1 - sums[at + 1];
+    const held = shift > 0 ? sums[at] * POWERS_OF_TEN[shift] : sums[at];
+    const added = shift < 0 ? units * POWERS_OF_TEN[-shift] : units;
+    if (scale < 0 || !(Math.abs(held) + Math.abs(added) <= Number.MAX_SAFE_INTEGER)) return false;
+    sums[at] = held + added;
+    if (shift > 0) sums[at + 1] = scale + 1;
+    return true;
+  }
+
+  #addRest(group: number, value: Decimal): void {
+    this.#rests[group] = this.#rests[group]?.add(value) ?? value;
   }
 }
 

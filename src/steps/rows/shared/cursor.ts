@@ -11,7 +11,10 @@ export class Cursor {
   constructor(
     private readonly stream: InputStream,
     private readonly conform?: (row: Row) => Row,
-  ) {}
+  ) {
+    // A merge leaves one input waiting while it reads another.
+    for (const hop of stream.hops) hop.narrow(hop.to.batchRows);
+  }
 
   /** Moves to the next row, unless the batch has no more. */
   advance(): boolean {

@@ -14,6 +14,13 @@ import { rowBuckets } from './hash-map-order.js';
 /** A guess at the memory that one aggregate takes for one group. */
 const BYTES_PER_AGGREGATE = 32;
 
+function addsAtOnce(aggregator: Aggregator, groups: Int32Array, column: GroupChunk['columns'][number]): boolean {
+  if (column instanceof Float64Array && aggregator.addNumbers) aggregator.addNumbers(groups, column);
+  else if ('units' in column && aggregator.addDecimals) aggregator.addDecimals(groups, column);
+  else return false;
+  return true;
+}
+
 /**
  * Groups rows that come in any order. Values are aggregated in the order of their rows, on which a sum of doubles
  * depends. Once the budget is spent, the rows of further groups are sorted and aggregated at the end.
@@ -46,10 +53,7 @@ export class HashGroups {
     }
     for (const [index, aggregator] of this.aggregators.entries()) {
       const column = columns[index];
-      if (aggregator.addNumbers && column instanceof Float64Array && !overflowing.length) {
-        aggregator.addNumbers(groups, column);
-        continue;
-      }
+      if (!overflowing.length && addsAtOnce(aggregator, groups, column)) continue;
       const next = columnReader(column);
       for (let i = 0; i < count; i++) {
         if (groups[i] >= 0) aggregator.add(groups[i], next());

@@ -19,5 +19,9 @@ export function valueHasher(field: Field): (value: Value) => number {
 /** The bucket of a key that is an array: a row's first values. */
 export function rowBuckets(keyFields: readonly Field[], size: number): (row: Row) => number {
   const [hashers, bucketOf] = [keyFields.map(valueHasher), bucketsFor(size)];
-  return (row) => bucketOf(hashers.reduce((hash, hashOf, i) => (31 * hash + hashOf(row[i])) | 0, 1));
+  return (row) => {
+    let hash = 1;
+    for (let i = 0; i < hashers.length; i++) hash = (31 * hash + hashers[i](row[i])) | 0;
+    return bucketOf(hash);
+  };
 }

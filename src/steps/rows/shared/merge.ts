@@ -4,7 +4,8 @@ import { rowComparator } from '../../../values/compare-rows.js';
 import { converter } from '../../../values/convert.js';
 import { settled, type Field } from '../../../values/field.js';
 import type { Column, Layout } from '../../../values/layout.js';
-import type { Row } from '../../../values/value.js';
+import { rowMaker } from '../../../values/unroll.js';
+import type { Row, Value } from '../../../values/value.js';
 import { columnsNamed, type Names } from './columns.js';
 import type { Cursor } from './cursor.js';
 import { OrderGuard } from './order-guard.js';
@@ -27,17 +28,20 @@ function commonFields(keys: readonly Column[][]): Field[] {
   });
 }
 
+/** Makes a row of the keys, with a last place for the guard. */
 function keyReader(columns: readonly Column[], fields: readonly Field[]): (row: Row) => Row {
-  const readers = columns.map((column) => column.reader());
-  const converters = columns.map(({ field }, i) =>
-    field.type === fields[i].type ? undefined : converter(settled(field), fields[i]),
-  );
-  return (row) => readers.map((read, i) => (converters[i] ? converters[i](read(row)) : read(row)));
+  const readers = columns.map((column, i) => {
+    const read = column.reader();
+    if (column.field.type === fields[i].type) return read;
+    const convert = converter(settled(column.field), fields[i]);
+    return (row: Row): Value => convert(read(row));
+  });
+  return rowMaker([...readers, () => null]);
 }
 
 /**
  * Walks sorted streams side by side. For each key, lowest first, it puts out what `combine` makes of every stream's rows
- * with that key, of which some may have none.
+ * with that key, of which some may have none. `combine` may also put a few rows itself.
  */
 export async function mergeByKey(
   step: StepCopy,
@@ -70,8 +74,9 @@ export async function mergeByKey(
       const { row } = sides[i].cursor;
       if (!row) continue;
       const order = lowest < 0 ? 1 : sides[lowest].compareWith[i](sides[lowest].cursor.row as Row, row);
-      if (order > 0) [lowest, holders] = [i, 0];
-      if (order >= 0) holders |= 1 << i;
+      if (order < 0) continue;
+      holders = (order ? 0 : holders) | (1 << i);
+      if (order) lowest = i;
     }
     if (lowest < 0) return;
     guard?.see(sides[lowest].readKey(sides[lowest].cursor.row as Row), holders);
@@ -90,5 +95,6 @@ export async function mergeByKey(
     const combined = combine(matches);
     const sending = combined && putRows(step, combined);
     if (sending) await sending;
+    else if (step.isFull) await step.flush();
   }
 }

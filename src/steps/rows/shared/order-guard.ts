@@ -34,9 +34,9 @@ export class OrderGuard {
     this.#listed = new RowList(storage);
   }
 
-  /** Takes the merge's next key, which it keeps, and a bit for each stream that has rows with it there. */
+  /** Takes the merge's next key, which it keeps and adds to, and a bit for each stream that has rows with it there. */
   see(key: Row, streams: number): void {
-    key.push(streams);
+    key[this.keyFields.length] = streams;
     if (!this.#earlier && this.#previous && this.#compare(this.#previous, key) >= 0) {
       this.#earlier = new RowMap(this.storage, keyOf(columnsOf(this.keyFields)));
       for (const each of this.#listed) this.#earlier.set(each, each.slice(-1));

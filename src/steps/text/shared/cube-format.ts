@@ -6,6 +6,7 @@ import { Layout } from '../../../values/layout.js';
 import { defaultLocaleCode } from '../../../values/locale.js';
 import { trims } from '../../../values/text.js';
 import { epochMillis, extraNanos, timestampOf } from '../../../values/timestamp.js';
+import { rowMaker } from '../../../values/unroll.js';
 import { valueTypes, type Row, type Value, type ValueOfType, type ValueType } from '../../../values/value.js';
 import { zoneNamed } from '../../../values/zone.js';
 import type { DataReader, DataWriter } from './java-data.js';
@@ -153,9 +154,6 @@ export function rowWriter({ fields }: Layout): (row: Row, out: DataWriter) => vo
 }
 
 export function rowReader({ fields }: Layout): (data: DataReader) => Row {
-  const own = fields.map(codecOf);
-  return (data) => {
-    if (!own.length) data.flag();
-    return own.map((codec) => (data.flag() ? null : codec.read(data)));
-  };
+  if (!fields.length) return (data) => (data.flag(), []);
+  return rowMaker(fields.map(codecOf).map((codec) => (data: DataReader) => (data.flag() ? null : codec.read(data))));
 }

@@ -1,5 +1,5 @@
 import { ByteWriter } from '../../../values/byte-writer.js';
-import { compact } from '../../../values/long.js';
+
 import type { Long } from '../../../values/value.js';
 
 /** Writes as Java's DataOutputStream does. */
@@ -9,11 +9,14 @@ export class DataWriter extends ByteWriter {
   }
 
   int(value: number): void {
-    this.length = this.reserve(4).writeInt32BE(value, this.length);
+    this.reserve(4);
+    this.view.setInt32(this.length, value);
+    this.length += 4;
   }
 
   long(value: Long): void {
-    this.length = this.reserve(8).writeBigInt64BE(BigInt(value), this.length);
+    this.int(typeof value === 'number' ? Math.floor(value / 2 ** 32) : Number(value >> 32n));
+    this.int(typeof value === 'number' ? value | 0 : Number(BigInt.asIntN(32, value)));
   }
 
   double(value: number): void {
@@ -27,8 +30,11 @@ export class DataWriter extends ByteWriter {
 
   /** Kettle's strings: UTF-8 after its length, which is -1 for a null. */
   string(value: string | null): void {
-    this.int(value === null ? -1 : Buffer.byteLength(value));
-    this.text(value ?? '');
+    this.int(-1);
+    if (value === null) return;
+    const start = this.length;
+    this.text(value);
+    this.view.setInt32(start - 4, this.length - start);
   }
 }
 
@@ -50,7 +56,8 @@ export class DataReader {
   }
 
   long(): Long {
-    return compact(this.bytes.readBigInt64BE(this.#skip(8)));
+    const value = this.int() * 2 ** 32 + (this.int() >>> 0);
+    return Number.isSafeInteger(value) ? value : this.bytes.readBigInt64BE(this.at - 8);
   }
 
   double(): number {
@@ -64,7 +71,8 @@ export class DataReader {
   }
 
   string(): string {
-    return this.sized().toString();
+    const start = this.#skip(Math.max(0, this.int()));
+    return this.bytes.toString('utf8', start, this.at);
   }
 
   #skip(count: number): number {

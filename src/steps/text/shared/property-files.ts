@@ -55,14 +55,17 @@ const unicode = (character: string): string =>
   `\\u${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`;
 
 const escaped = (text: string): string =>
-  text.replace(/[\\=:#!]|^ /g, '\\$&').replace(/[^ -~]/g, (character) => ESCAPES[character] ?? unicode(character));
+  !/[\\=:#!]|^ |[^ -~]/.test(text)
+    ? text
+    : text.replace(/[\\=:#!]|^ /g, '\\$&').replace(/[^ -~]/g, (character) => ESCAPES[character] ?? unicode(character));
 
 /** The bytes that Java's Properties.store writes. */
 export function propertyFileBytes(properties: Properties, comments: string[]): Buffer {
   const heading = comments
     .flatMap((comment) => comment.split(/\r\n?|\n/))
     .map((line) => `#${line.replace(/[\u0100-\uffff]/g, unicode)}\n`);
-  const pairs = [...properties].map(
+  const pairs = Array.from(
+    properties,
     ([key, value]) => `${escaped(key).replace(/(?<!^\\) /g, '\\ ')}=${escaped(value)}\n`,
   );
   return Buffer.from([...heading, ...pairs].join(''), 'latin1');
