@@ -87,6 +87,7 @@ export async function runLauncher(launcher: Launcher, words: string[]): Promise<
     const refused = launcher.refusedOptions.find((name) => name in options);
     if (refused) throw new UnsupportedError(`The option -${refused}`);
     configureProcess();
+    platform.settings.takesDrivesAsFolders = true;
     const logName = options.logfile ?? options.log;
     // The console already has every line.
     const toFile = logName && logName !== '/dev/stdout' && (await import('./log-file.js'));

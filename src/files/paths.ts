@@ -58,7 +58,8 @@ function localPath(name: string): string {
   if (/^ram:/i.test(plain)) return ramPath(plain.slice(4));
   const scheme = /^([a-z][a-z\d]+):(\/\/|file:)/i.exec(plain)?.[1];
   if (scheme) throw new UnsupportedError(`The file system "${scheme}:"`);
-  if (process.platform !== 'win32' && isWindowsPath(name)) {
+  const isFolder = platform.settings.takesDrivesAsFolders && plain[1] === ':';
+  if (process.platform !== 'win32' && isWindowsPath(name) && !isFolder) {
     throw new Error(`"${name}" is a Windows path. Map it to a local folder with --map-path or SAMOVAR_MAP_PATH.`);
   }
   return plain;

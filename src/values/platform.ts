@@ -6,6 +6,8 @@ export interface PlatformSettings {
   properties: Record<string, string>;
   /** Path prefixes to replace, such as `C:\data` by `./data`. */
   pathMappings?: { from: string; to: string }[];
+  /** Whether an unmapped `D:/data` is a relative path off Windows, as it is to Kettle. Otherwise it is an error. */
+  takesDrivesAsFolders?: boolean;
   /** Epoch milliseconds at which the clock stands still. */
   frozenAt?: number;
   /** Makes the random numbers the same in every run. */
