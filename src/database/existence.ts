@@ -2,7 +2,7 @@ import { isFatal, type Database } from './database.js';
 import { DatabaseError } from './dialect.js';
 
 /** As in Kettle, a thing exists if it can be selected. A lost connection is an error, not an answer. */
-function canSelect(database: Database, columns: string, table: string): Promise<boolean> {
+export function canSelect(database: Database, columns: string, table: string): Promise<boolean> {
   return database
     .exclusively(() => database.guarded(() => database.execute(`SELECT ${columns} FROM ${table} t WHERE 1 = 0`)))
     .then(

@@ -1,5 +1,8 @@
+import type { ScriptCounts } from '../database/script.js';
 import type { ConnectionDefinition } from '../model/connection.js';
+import type { SlaveServer } from '../model/slave-server.js';
 import { Variables } from '../model/variables.js';
+import type { CarteStatus } from '../network/carte.js';
 import type { Field } from '../values/field.js';
 import { platform } from '../values/platform.js';
 import type { PackedRows } from './thread/packed-rows.js';
@@ -11,11 +14,22 @@ export interface Table {
   rows: PackedRows;
 }
 
+/** What Kettle's `Database` and `DatabaseMeta` need. A connection goes by its name, and an open one by a handle. */
+export interface DatabaseServices {
+  quoteName(connection: string, name: string): Promise<string>;
+  quoteTable(connection: string, schema: string, table: string): Promise<string>;
+  createTableSql(connection: string, table: string, fields: Field[]): Promise<string>;
+  openDatabase(connection: string): Promise<number>;
+  closeDatabase(handle: number): Promise<void>;
+  hasTable(handle: number, quoted: string): Promise<boolean>;
+  runSql(handle: number, sql: string, isSingle: boolean): Promise<ScriptCounts>;
+}
+
 /**
  * What a run does for users' code. Arguments and results are plain data, since the code may be on another thread.
  * `depth` counts outward: 0 is the step or entry, 1 its transformation or job, 2 the run that started that.
  */
-export interface RunServices {
+export interface RunServices extends DatabaseServices {
   log(level: Level, text: string): void;
   print(text: string): void;
   /** Undefined past the outermost run. */
@@ -26,6 +40,8 @@ export interface RunServices {
   setProperty(name: string, value: string): void;
   connection(name: string): ConnectionDefinition | undefined;
   query(connection: string, sql: string): Promise<Table>;
+  slaveServer(depth: number, name: string): SlaveServer | undefined;
+  slaveStatus(server: SlaveServer): Promise<CarteStatus>;
   /** Gives what the program printed. */
   execute(command: string[]): Promise<string>;
   lookUpHost(host: string, wantsName: boolean): Promise<string>;

@@ -6,6 +6,8 @@ import './jdk/formats.js';
 import './jdk/streams.js';
 import './jdk/system.js';
 import './jdk/time.js';
+import './kettle/database.js';
 import './kettle/old-value.js';
 import './kettle/result.js';
+import './kettle/string-evaluator.js';
 import './kettle/class-step.js';

@@ -30,7 +30,11 @@ export function listRepositories(): RepositoryEntry[] {
 
 /** A folder in which `/sales` and `load` mean `sales/load.ktr`, with a .kdb file for each connection. */
 export class FileRepository {
-  constructor(readonly root: string) {}
+  constructor(
+    readonly root: string,
+    /** Its name in repositories.xml, if it was found there. */
+    readonly name?: string,
+  ) {}
 
   static named(name: string): FileRepository | undefined {
     const entry = listRepositories().find((each) => each.name.toLowerCase() === name.toLowerCase());
@@ -39,7 +43,7 @@ export class FileRepository {
       throw new UnsupportedError(`The repository "${name}" (${entry.id})`, 'Export it to a file repository.');
     }
     const base = entry.baseDirectory;
-    return new FileRepository(path.resolve(base.startsWith('file:') ? fileURLToPath(base) : base));
+    return new FileRepository(path.resolve(base.startsWith('file:') ? fileURLToPath(base) : base), entry.name);
   }
 
   folder(directory: string): string {

@@ -6,6 +6,7 @@ import { settingsFolder } from './environment.js';
 import { FileError } from './errors.js';
 import { jobOf, type JobDefinition } from './job.js';
 import type { FileKind, FileRepository } from './repository.js';
+import { slaveServerOf, type SlaveServer } from './slave-server.js';
 import {
   partitionSchemaOf,
   transformationOf,
@@ -71,6 +72,11 @@ export class Workspace {
   partitionSchema(name: string, owner: TransformationDefinition, variables: Variables): PartitionSchema | undefined {
     const shared = this.#shared(owner, variables, 'partitionschema').map(partitionSchemaOf);
     return [...shared, ...owner.partitionSchemas].find((schema) => schema.name.toLowerCase() === name.toLowerCase());
+  }
+
+  slaveServers(owner: Definition, variables: Variables): SlaveServer[] {
+    const own = findAll(owner.xml, `${owner.kind === 'job' ? '' : 'info/'}slaveservers/slaveserver`);
+    return [...this.#shared(owner, variables, 'slaveserver'), ...own].map(slaveServerOf);
   }
 
   #shared(owner: FileDefinition, variables: Variables, tag: string): XmlNode[] {

@@ -2,8 +2,8 @@ import { findingCodes, statuses, type CheckedFile, type CheckReport } from '../c
 import { definitionOf } from '../model/workspace.js';
 import { readXml } from '../model/xml.js';
 import { agenda, shareLine } from './check-summary.js';
-import { diagram, type Annotation } from './diagram.js';
-import { htmlTable, markup, page, type Html } from './html.js';
+import { diagram, type Annotation } from '../files/diagram.js';
+import { htmlTable, markup, page, type Html } from '../files/html.js';
 
 function fileSection({ path, status, findings }: CheckedFile, open: boolean): Html {
   const annotation = (name: string): Annotation | undefined => {

@@ -1,8 +1,8 @@
 import { Workspace } from '../model/workspace.js';
 import type { Progress, RunReport } from '../operations/run-file.js';
 import { bottleneckOf, rowsOf } from '../operations/statistics.js';
-import { diagram, type Annotation } from './diagram.js';
-import { htmlTable, markup, page, type Html } from './html.js';
+import { diagram, type Annotation } from '../files/diagram.js';
+import { htmlTable, markup, page, type Html } from '../files/html.js';
 import { stepCells, verdict } from './run-summary.js';
 import { duration, plural } from './table.js';
 

@@ -11,7 +11,7 @@ import { underRoot } from '../operations/processes/root.js';
 import type { StepStatistics } from '../operations/statistics.js';
 import { taskOf } from '../operations/tasks/task.js';
 import { failureText } from '../report/history-text.js';
-import { markup, type Content, type Html } from '../report/html.js';
+import { markup, type Content, type Html } from '../files/html.js';
 import type { Runner, Started } from './runner.js';
 
 /** Carte's word for each kind of file, in paths, parameters and tags. */

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Html, markup, pageStyle, type Content } from '../report/html.js';
+import { Html, markup, pageStyle, type Content } from '../files/html.js';
 
 /** Fetches the page again each second, and swaps the parts that have changed, unless the reader is using them. */
 const script = new Html(`

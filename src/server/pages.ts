@@ -8,7 +8,7 @@ import { underRoot } from '../operations/processes/root.js';
 import { businessDateOf, formatWall, scheduleTimeAt, scheduleTimeFor } from '../operations/tasks/dates.js';
 import type { Task } from '../operations/tasks/task.js';
 import { failureText, runCells, runHeading } from '../report/history-text.js';
-import { htmlTable, markup, type Content, type Html } from '../report/html.js';
+import { htmlTable, markup, type Content, type Html } from '../files/html.js';
 import { runDiagrams } from '../report/run-page.js';
 import { stepCells } from '../report/run-summary.js';
 import { zoneNamed } from '../values/zone.js';

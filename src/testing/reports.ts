@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { markup } from '../report/html.js';
+import { markup } from '../files/html.js';
 import { duration, printable, table } from '../report/table.js';
 import type { Coverage } from './observation.js';
 import type { TestResult } from './run-test.js';

@@ -11,7 +11,7 @@ export default defineCommand({
   summary: 'Draw a .ktr or .kjb as an SVG',
   options,
   async run({ file, output }: Arguments<typeof options, { file: string }>) {
-    const { diagram } = await import('../../report/diagram.js');
+    const { diagram } = await import('../../files/diagram.js');
     const svg = `${diagram(new Workspace().load(resolvePath(file))).text}\n`;
     if (output) writeFileSync(output, svg);
     else print(svg);

@@ -3,6 +3,7 @@ import type { EntryDefinition } from '../../engine/define-entry.js';
 
 export default {
   ABORT: () => import('./abort.js'),
+  CONNECTED_TO_REPOSITORY: () => import('./connected-to-repository.js'),
   DELAY: () => import('./delay.js'),
   JOB: () => import('./job.js'),
   MSGBOX_INFO: () => import('./message-box.js'),

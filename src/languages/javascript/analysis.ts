@@ -18,7 +18,10 @@ export interface Facts {
 }
 
 const loaders = new Set(['eval', 'Function', 'LoadScriptFile', 'LoadScriptFromTab']);
-const waiters = new Set(['fireToDB', 'execProcess', 'resolveIP', 'sendMail', 'Thread', 'sleep']);
+const waiters = new Set([
+  ...['fireToDB', 'execProcess', 'resolveIP', 'sendMail', 'Thread', 'sleep'],
+  ...['Database', 'quoteField', 'getQuotedSchemaTableCombination', 'findSlaveServer'],
+]);
 const converters = new Set(['String', 'Number', 'parseInt', 'parseFloat', 'isNaN', 'isFinite']);
 
 /** Built-in functions whose result depends on their arguments alone, and not on whether those are boxed. */

@@ -174,6 +174,7 @@ function cost(value: unknown, type: JavaType): number {
   if (typeof plain === 'number' && !(value instanceof JavaObject))
     return Math.min(asNumber, type === STRING ? 9 : own?.isA(type) ? 10 : Infinity);
   if (typeof plain === 'boolean' && type.name === 'boolean') return 0;
+  if (isDate(value) && type.isPrimitive) return 10 + asNumber;
   if (own?.isA(type)) return own === type ? 0 : type === OBJECT ? 2 : 1;
   if (own?.isA(NUMBER))
     return Math.min(

@@ -2,7 +2,7 @@ import vm from 'node:vm';
 import { UnsupportedError } from '../../model/errors.js';
 import { platform } from '../../values/platform.js';
 import { ValueError } from '../../values/value.js';
-import { Collection } from '../jdk/collections.js';
+import { Collection, Cursor } from '../jdk/collections.js';
 import { Box, equal, JavaException } from '../jdk/objects.js';
 import { datePattern, LONG, stylePattern } from '../masks.js';
 import { remembered } from '../remember.js';
@@ -30,6 +30,14 @@ const helpers = {
     return java instanceof Collection
       ? java.items.map((item) => wrap(item))
       : (xmlItems(value) ?? Object.values(value ?? {}));
+  },
+  /** What `for (item in Iterator(value))` walks: Java's items, or a script object's pairs of key and value. */
+  Iterator(value: object, wantsKeys = false): unknown[] {
+    const java = unwrap(value);
+    if (java instanceof Collection) return helpers.valuesOf(value);
+    if (java instanceof Cursor) return java.items.slice(java.place).map((item) => wrap(item));
+    const pairs = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+    return wantsKeys ? pairs.map(([key]) => key) : pairs;
   },
   /** Rhino's `==`, which looks inside two Java strings or numbers, and takes an empty XML list for undefined. */
   equal(a: unknown, b: unknown): boolean {

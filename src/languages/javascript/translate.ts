@@ -54,9 +54,13 @@ export function translate({ source, tree }: Syntax, asFunction = false): Transla
       code.update(node.start, node.start + node.kind.length, isLoopVariable ? '' : '0,');
     },
     ForInStatement(node) {
-      if (!source.slice(node.start, node.left.start).includes(EACH)) return;
-      replaceBetween(node.left, node.right, 'in', 'of');
-      wrap(node.right, `${HELPERS}.valuesOf((`, '))');
+      const { left, right } = node;
+      const isIterator =
+        right.type === 'CallExpression' && right.callee.type === 'Identifier' && right.callee.name === 'Iterator';
+      if (!isIterator && !source.slice(node.start, left.start).includes(EACH)) return;
+      replaceBetween(left, right, 'in', 'of');
+      if (isIterator) wrap(right, `${HELPERS}.`, '');
+      else wrap(right, `${HELPERS}.valuesOf((`, '))');
     },
     BinaryExpression(node) {
       const { operator, left, right } = node;

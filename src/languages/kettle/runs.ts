@@ -3,6 +3,7 @@ import { UnsupportedError } from '../../model/errors.js';
 import { running, type Context, type Level } from '../context.js';
 import { textOf } from '../jdk/objects.js';
 import { defineClass, typeNamed, type JavaType } from '../jdk/types.js';
+import { Slave } from './slave-server.js';
 
 /** A step, entry, transformation or job, which is to users' code mostly a set of variables and a log. */
 export class Space {
@@ -37,7 +38,7 @@ export class Space {
   }
 }
 
-class Connection {
+export class Connection {
   constructor(readonly definition: ConnectionDefinition) {}
 }
 
@@ -110,6 +111,10 @@ defineClass(
     'Run getJobMeta|getTransMeta()': (self) => self,
     'Run getParentJob()': (self) => self.parent('job'),
     'Run getParentTrans()': (self) => self.parent('transformation'),
+    'SlaveServer findSlaveServer(String?)'({ context, depth }, name) {
+      const server = name && context.run.ask('slaveServer', depth, name);
+      return server ? new Slave(server) : null;
+    },
     'DatabaseMeta findDatabase(String)'(_, name) {
       const definition = running.context.run.ask('connection', name);
       return definition ? new Connection(definition) : null;
@@ -148,6 +153,10 @@ defineClass(
     'String getDatabaseName()': ({ definition }) => definition.database || null,
     'String getUsername()': ({ definition }) => definition.user || null,
     'String getPassword()': ({ definition }) => definition.password || null,
+    'String quoteField(String?)': ({ definition }, name) =>
+      name ? running.context.run.ask('quoteName', definition.name, name) : null,
+    'String getQuotedSchemaTableCombination(String?,String)': ({ definition }, schema, table) =>
+      running.context.run.ask('quoteTable', definition.name, schema ?? '', table),
     'String getURL()': ({ definition }) => jdbcUrl(definition),
   },
 );

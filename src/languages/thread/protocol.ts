@@ -1,3 +1,4 @@
+import { messageOf } from '../../model/errors.js';
 import type { PlatformSettings } from '../../values/platform.js';
 
 /** The work that a script thread can do. Each takes plain data and a way to call the run's services. */
@@ -25,3 +26,11 @@ export type Answer = { value: unknown } | { error: string };
 
 /** A service's failure that users' code may catch. Any other ends the task. */
 export class CatchableError extends Error {}
+
+export async function catchably<T>(work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw new CatchableError(messageOf(error));
+  }
+}

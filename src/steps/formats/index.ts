@@ -3,6 +3,7 @@ import type { StepDefinition } from '../../engine/define-step.js';
 
 export default {
   AddXML: () => import('./add-xml.js'),
+  AutoDoc: () => import('./auto-doc.js'),
   ExcelInput: () => import('./excel-input.js'),
   ExcelOutput: () => import('./excel-output.js'),
   getXMLData: () => import('./get-xml-data.js'),

@@ -1,12 +1,12 @@
 import type { Run } from '../../../engine/execution.js';
 import { logLevels, type Log } from '../../../engine/log.js';
 import type { ContextData, Level, RunServices } from '../../../languages/context.js';
-import { CatchableError } from '../../../languages/thread/protocol.js';
-import { messageOf } from '../../../model/errors.js';
+import { catchably } from '../../../languages/thread/protocol.js';
 import { isSecretName, keepSecret } from '../../../model/secrets.js';
 import type { Variables } from '../../../model/variables.js';
 import { charsetNamed } from '../../../values/charset.js';
 import { platform } from '../../../values/platform.js';
+import { databaseServices } from './database-services.js';
 
 /** The step or job entry that holds users' code. */
 export interface Owner {
@@ -21,14 +21,6 @@ export const contextData = ({ name, variables, log }: Owner): ContextData => ({
   variables: variables.entries(),
   levels: logLevels.filter((level): level is Level => log.shows(level)),
 });
-
-export async function catchably<T>(work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    throw new CatchableError(messageOf(error));
-  }
-}
 
 async function execute([program, ...values]: string[], signal: AbortSignal): Promise<string> {
   const { spawn } = await import('node:child_process');
@@ -53,6 +45,7 @@ export function runServices({ variables, log, run }: Owner): Omit<RunServices, '
   for (let each: Run | undefined = run; each; each = each.parent) runs.push(each);
   const spaces = [variables, ...runs.map((each) => each.variables)];
   return {
+    ...databaseServices((name) => run.settingsScope(variables).connection(name), run.signal),
     log: (level, text) => log.write(level, text),
     print: (text) => log.minimal(text.replace(/\n$/, '')),
     runAt(depth) {
@@ -73,6 +66,12 @@ export function runServices({ variables, log, run }: Owner): Omit<RunServices, '
         return run.definition.connections.find((each) => each.name === name);
       }
     },
+    slaveServer: (depth, name) =>
+      run.runtime.workspace
+        .slaveServers(runs[depth - 1].definition, spaces[depth])
+        .find((server) => server.name.toLowerCase() === name.toLowerCase()),
+    slaveStatus: (server) =>
+      catchably(async () => (await import('../../../network/carte.js')).carteStatus(server, variables, run.signal)),
     execute: (command) => catchably(() => execute(command, run.signal)),
     lookUpHost,
     sendMail: ({ host, ...mail }) =>

@@ -3,8 +3,9 @@ import { Stopped } from '../../../engine/execution.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import type { Output, StepData, StepServices } from '../../../languages/step-context.js';
 import { packed, unpacked } from '../../../languages/thread/packed-rows.js';
+import { catchably } from '../../../languages/thread/protocol.js';
 import { Layout } from '../../../values/layout.js';
-import { catchably, contextData, runServices } from './run-services.js';
+import { contextData, runServices } from './run-services.js';
 
 export const stepData = (step: StepCopy, input: Layout, output: Layout): StepData => ({
   ...contextData(step),

@@ -1,0 +1,88 @@
+import { UnsupportedError } from '../../model/errors.js';
+import { running, type Caller, type RunServices } from '../context.js';
+import { raise, throwing } from '../jdk/objects.js';
+import { defineClass } from '../jdk/types.js';
+import { packed } from '../thread/packed-rows.js';
+import { JobResult } from './result.js';
+import type { Connection } from './runs.js';
+
+const asking = <T>(work: (run: Caller<RunServices>) => T): T =>
+  throwing('KettleDatabaseException', () => work(running.context.run));
+
+/** A connection that users' code opens for itself. Each statement commits. */
+class Database {
+  #handle: number | undefined;
+
+  constructor(readonly meta: Connection) {}
+
+  get name(): string {
+    return this.meta.definition.name;
+  }
+
+  get handle(): number {
+    return this.#handle ?? raise('KettleDatabaseException', `The connection "${this.name}" is not open.`);
+  }
+
+  connect(): void {
+    this.#handle ??= asking((run) => run.ask('openDatabase', this.name));
+    running.context.open.add(this);
+  }
+
+  close(): void {
+    if (this.#handle !== undefined) running.context.run.ask('closeDatabase', this.#handle);
+    this.#handle = undefined;
+    running.context.open.delete(this);
+  }
+
+  hasTable(quoted: string): boolean {
+    return asking((run) => run.ask('hasTable', this.handle, quoted));
+  }
+
+  execute(sql: string, isSingle: boolean): JobResult {
+    const { inserted, ...touched } = asking((run) => run.ask('runSql', this.handle, sql, isSingle));
+    const untouched = { errors: 0, input: 0, written: 0, rejected: 0, filesRetrieved: 0, exitStatus: 0 };
+    const counts = { ...untouched, ...touched, output: inserted };
+    return new JobResult({ ok: false, entryNumber: 0, counts, rows: { values: packed([]), fields: [] }, files: [] });
+  }
+}
+
+declare module '../jdk/signatures.js' {
+  interface Held {
+    Database: Database;
+  }
+}
+
+defineClass(
+  'Database',
+  'org.pentaho.di.core.database.Database',
+  { heldBy: Database, hasEffects: true },
+  {
+    'new(DatabaseMeta)': (meta) => new Database(meta),
+    'new(Object,DatabaseMeta)': (_, meta) => new Database(meta),
+    'DatabaseMeta getDatabaseMeta()': (self) => self.meta,
+    'void connect()': (self) => self.connect(),
+    'void disconnect|close()': (self) => self.close(),
+    'boolean checkTableExists(String)': (self, quoted) => self.hasTable(quoted),
+    'boolean checkTableExists(String?,String)': (self, schema, table) =>
+      self.hasTable(asking((run) => run.ask('quoteTable', self.name, schema ?? '', table))),
+    'Result execStatement(String)': (self, sql) => self.execute(sql, true),
+    'Result execStatements(String)': (self, script) => self.execute(script, false),
+    'String getCreateTableStatement(String,RowMeta,String?,boolean,String?,boolean)'(
+      self,
+      table,
+      { fields },
+      technicalKey,
+      _,
+      primaryKey,
+      hasSemicolon,
+    ) {
+      // Rhino makes a text of whatever a script passes, so a key counts only if a field has its name.
+      if (
+        fields.some(({ name }) => [technicalKey, primaryKey].some((key) => key?.toLowerCase() === name.toLowerCase()))
+      )
+        throw new UnsupportedError('A key field in Database.getCreateTableStatement');
+      const sql = asking((run) => run.ask('createTableSql', self.name, table, fields));
+      return hasSemicolon ? sql : sql.slice(0, -1);
+    },
+  },
+);
