@@ -28,6 +28,8 @@ export interface EntryDefinition<S extends Schema = Schema> {
   settings: S;
   /** It reaches past files and databases, which a test must allow. */
   reaches?: Reach;
+  /** For an entry that does so only with some settings. */
+  reachesIf?(settings: SettingsOf<S>): boolean;
   /** Sees the previous entry's error count, which is otherwise set to zero first. */
   keepsErrors?: boolean;
   /** Only its unconditional hops are followed. */

@@ -7,7 +7,7 @@ import { scriptOf, verifyScript } from '../../languages/javascript/script.js';
 import type { ResultData } from '../../languages/kettle/result.js';
 import { remembered } from '../../languages/remember.js';
 import { packed, unpacked } from '../../languages/thread/packed-rows.js';
-import { contextData, runServices } from '../../steps/scripts/shared/run-services.js';
+import { callsSlaveServer, contextData, runServices } from '../../steps/scripts/shared/run-services.js';
 import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 
@@ -15,6 +15,8 @@ export default defineEntry({
   type: 'EVAL',
   summary: 'Runs JavaScript. The outcome is whether the value of its last statement is true.',
   settings: { source: text('script') },
+  reaches: 'network',
+  reachesIf: ({ source }) => callsSlaveServer(source),
   keepsErrors: true,
   verify: ({ source }) => verifyScript(source),
   async run({ name, settings: { source }, result, variables, log, job, signal }) {

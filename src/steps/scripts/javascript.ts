@@ -14,6 +14,7 @@ import { StepContext } from '../../languages/step-context.js';
 import { field, retyped } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
+import { callsSlaveServer } from './shared/run-services.js';
 import { haltSignal, stepData, stepServices } from './shared/step-services.js';
 
 const [MAIN, START, END] = [0, 1, 2];
@@ -56,6 +57,8 @@ export default defineStep({
     '`appendToFile` writes in the default encoding, and does not cut characters to one byte.',
   ],
   settings,
+  reaches: 'network',
+  reachesIf: ({ onlyScript, scripts }) => [onlyScript, ...scripts.map(({ source }) => source)].some(callsSlaveServer),
   errorCode: ERROR_CODE,
   keepsLazy: true,
   verify(settings) {

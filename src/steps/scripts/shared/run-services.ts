@@ -22,6 +22,8 @@ export const contextData = ({ name, variables, log }: Owner): ContextData => ({
   levels: logLevels.filter((level): level is Level => log.shows(level)),
 });
 
+export const callsSlaveServer = (source: string): boolean => source.includes('findSlaveServer');
+
 async function execute([program, ...values]: string[], signal: AbortSignal): Promise<string> {
   const { spawn } = await import('node:child_process');
   const child = spawn(program, values, { signal, stdio: ['ignore', 'pipe', 'ignore'] });
