@@ -10,7 +10,11 @@ export type Reach = 'network' | 'programs';
 type Maybe<T> = T | Promise<T>;
 
 /** Takes a row, which it may change, and returns the row to put out, if any. */
-export type RowHandler = (row: Row) => Row | undefined | void;
+export interface RowHandler {
+  (row: Row): Row | undefined | void;
+  /** May be shown a batch first, to bring into the cache what its rows will need. It changes nothing. */
+  lookAhead?(rows: readonly Row[]): unknown;
+}
 
 /** How a step handles its main input. `end` runs after the last row, unless the run was stopped. */
 export type Processor<Chunk = never> =

@@ -133,6 +133,7 @@ function rejectOrThrow(step: StepCopy, row: Row, error: unknown): void {
 function handleRows(step: StepCopy, rows: Row[], handle: RowHandler): void {
   const { main } = step;
   const copies = guards(step);
+  handle.lookAhead?.(rows);
   for (let i = 0; i < rows.length; i++) {
     step.rowIndex = i;
     try {
