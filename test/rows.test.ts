@@ -261,3 +261,19 @@ test('a sort takes rows from other threads and puts all of them out through them
   expect((await command('pan', ['-file=main.ktr'], { cwd: folder, env })).code).toBe(0);
   expect(readFileSync(path.join(folder, 'out.csv'), 'utf8')).toBe(numbers.map((_, i) => `${i}\n`).join(''));
 });
+
+test('Stream lookup finds the last row of an Integer key, however the keys are spread', async () => {
+  const near = fc.integer({ min: -3, max: 8 });
+  const keys = fc.array(fc.oneof({ arbitrary: near, weight: 20 }, fc.constantFrom(null, 1e9, 2n ** 60n)), {
+    minLength: 1,
+  });
+  const lookup = { key: { name: 'k', field: 'k' }, value: { name: 'at', type: 'Integer' } };
+  const property = fc.asyncProperty(keys, keys, async (wanted, known) => {
+    const references = known.map((key, at) => [key, at]);
+    const inputs = [grid('in', ['k:Integer'], column(...wanted)), grid('ref', ['k:Integer', 'at:Integer'], references)];
+    const rows = await rowsOf(inputs, { type: 'StreamLookup', from: 'ref', lookup });
+    const expected = wanted.map((key) => (known.includes(key) ? known.lastIndexOf(key) : null));
+    expect(rows.map(([, at]) => (at === null ? null : Number(at)))).toEqual(expected);
+  });
+  await fc.assert(property, { seed: 1, numRuns: 40 });
+});

@@ -46,7 +46,8 @@ function writeText(text: string, out: ByteWriter): void {
   let allBits = 0;
   if (length < SHORT_TEXT) for (let i = 0; i < length; i++) allBits |= bytes[start + i] = text.charCodeAt(i);
   const isWide = length < SHORT_TEXT ? allBits > 0xff : /[^\0-\xff]/.test(text);
-  if (isWide || length >= SHORT_TEXT) bytes.write(text, start, isWide ? 'utf16le' : 'latin1');
+  if (length >= SHORT_TEXT) bytes.write(text, start, isWide ? 'utf16le' : 'latin1');
+  else if (isWide) for (let i = 0; i < length; i++) out.view.setUint16(start + 2 * i, text.charCodeAt(i), true);
   bytes[tagAt] = isWide ? Tag.Utf16 : Tag.Latin1;
   out.length = start + (isWide ? 2 * length : length);
 }
@@ -76,12 +77,19 @@ export function writeRow(row: Row, out: ByteWriter): void {
 }
 
 /** An array of each length up to where a call into Node is quicker. */
-const codesByLength = Array.from({ length: 16 }, (_, length) => Array.from({ length }, () => 0));
+const codesByLength = Array.from({ length: 24 }, (_, length) => Array.from({ length }, () => 0));
 
 function latin1Text(bytes: Buffer, start: number, end: number): string {
   if (end - start >= codesByLength.length) return bytes.toString('latin1', start, end);
   const codes = codesByLength[end - start];
   for (let i = 0; i < codes.length; i++) codes[i] = bytes[start + i];
+  return String.fromCharCode(...codes);
+}
+
+function utf16Text(bytes: Buffer, start: number, end: number): string {
+  if (end - start >= 2 * codesByLength.length) return bytes.toString('utf16le', start, end);
+  const codes = codesByLength[(end - start) >> 1];
+  for (let i = 0; i < codes.length; i++) codes[i] = bytes[start + 2 * i] | (bytes[start + 2 * i + 1] << 8);
   return String.fromCharCode(...codes);
 }
 
@@ -126,7 +134,7 @@ export class RowReader {
         return this.#text?.slice(start, this.at) ?? latin1Text(bytes, start, this.at);
       }
       case Tag.Utf16:
-        return bytes.toString('utf16le', this.#skip(2 * this.#count()), this.at);
+        return utf16Text(bytes, this.#skip(2 * this.#count()), this.at);
       case Tag.Decimal:
         return new Decimal(this.value() as number | bigint, this.value() as number);
       case Tag.BigInt:

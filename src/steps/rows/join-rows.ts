@@ -41,6 +41,7 @@ export default defineStep({
     const streams = await openStreams(step, names);
     const layout = joinedLayout(streams.map((stream) => stream.layout));
     step.announce(layout);
+    for (const hop of streams.at(0)?.hops ?? []) hop.narrow(step.batchRows);
     const storage = storageOf(step, settings.folder);
     const lists = streams.slice(1).map(() => new RowList(storage));
 

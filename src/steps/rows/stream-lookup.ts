@@ -7,9 +7,11 @@ import { RowMap } from '../../files/held/row-map.js';
 import { converter } from '../../values/convert.js';
 import { field, settled, type Field } from '../../values/field.js';
 import { joined, type Column, type Layout } from '../../values/layout.js';
+import { rowMaker } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { columnsNamed, unmarked } from './shared/columns.js';
 import { compatibleText } from './shared/compatible-text.js';
+import { DenseIndexer, placeIn, prefetcher } from './shared/dense-index.js';
 import { lookupDefault } from './shared/lookup-default.js';
 import { spillTuning, storageOf } from './shared/storage.js';
 
@@ -55,6 +57,8 @@ function keyAs(columns: readonly Column[], keyFields: readonly Field[]): KeyWrit
   };
 }
 
+const isOneInteger = (keys: readonly Column[]): boolean => keys.length === 1 && keys[0].field.type === 'Integer';
+
 function lookingUp(find: (row: Row) => Row | undefined, { values }: Settings, output: Layout): RowHandler {
   const fields = output.fields.slice(output.size - values.length);
   let defaults: Row | undefined;
@@ -95,20 +99,26 @@ export default defineStep({
       added[i].lazy ? (row: Row): Value => row[column.index] : column.reader(),
     );
     const map = new RowMap(storageOf(step), keyAs(keys, keyFields), new KeyTable(true));
-    for await (const rows of stream)
-      for (const row of rows)
-        map.set(
-          row,
-          readers.map((read) => read(row)),
-        );
+    const valuesOf = rowMaker(readers);
+    const readKey = isOneInteger(keys) ? keys[0].reader() : (): null => null;
+    const indexer = new DenseIndexer();
+    for await (const rows of stream) for (const row of rows) indexer.add(readKey(row), map.set(row, valuesOf(row)));
     if (!keys.length) throw new ValueError('No keys are given to look up.');
     started.spilled = map;
-    return { keyFields, table: map.shared };
+    return { keyFields, table: map.shared, index: indexer.build() };
   },
-  stateless({ settings, input, output, plan: { keyFields, table } }) {
+  stateless({ settings, input, output, plan: { keyFields, table, index } }) {
     if (!table) return undefined;
-    const map = RowMap.reading(table, keyAs(columnsNamed(input, settings.keys).slice(0, keyFields.length), keyFields));
-    return lookingUp((row) => map.get(row), settings, output);
+    const keys = columnsNamed(input, settings.keys).slice(0, keyFields.length);
+    const map = RowMap.reading(table, keyAs(keys, keyFields));
+    if (!index || !isOneInteger(keys)) return lookingUp((row) => map.get(row), settings, output);
+    const readKey = keys[0].reader();
+    const find = (row: Row): Row | undefined => {
+      const place = placeIn(index, readKey(row));
+      return place ? map.at(place) : undefined;
+    };
+    const lookAhead = keys[0].field.lazy ? undefined : prefetcher(index, keys[0].index, table.words);
+    return Object.assign(lookingUp(find, settings, output), { lookAhead });
   },
   create({ settings, input, output, plan, started: { spilled } }) {
     const writeKey = keyAs(columnsNamed(input, settings.keys), plan.keyFields);
