@@ -15,6 +15,7 @@ const reasons: Record<string, string[]> = {
     'XMLJoin',
   ],
   'A row stands for a whole file, document, job or program.': [
+    'AutoDoc',
     'ChangeFileEncoding',
     'ExecProcess',
     'FileExists',

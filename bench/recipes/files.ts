@@ -51,7 +51,12 @@ export const fileRecipes: Recipes = ({ fields }) => {
       },
     },
     GetFilesRowsCount: { from: [], tags: { file: { name: '../rows.csv' }, rows_count_fieldname: 'rows' } },
-    getXMLData: reader('XMLOutput', { file: written, loopxpath: '/rows/row', ...each((xpath) => ({ xpath })) }),
+    getXMLData: reader('XMLOutput', {
+      file: written,
+      loopxpath: '/rows/row',
+      prunePath: '/rows/row',
+      ...each((xpath) => ({ xpath })),
+    }),
     JsonInput: reader('JsonOutput', {
       file: written,
       ...each((name) => ({ path: `$.rows[*].${name}`, ...(name === 'day' && { type: 'String' }) })),

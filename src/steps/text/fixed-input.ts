@@ -6,6 +6,7 @@ import { FileError, messageOf } from '../../model/errors.js';
 import { charsetNamed } from '../../values/charset.js';
 import { Layout } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
+import { rowMaker } from '../../values/unroll.js';
 import type { Value } from '../../values/value.js';
 import { declaredField, fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
 import { addReadFile } from '../shared/input-files.js';
@@ -87,11 +88,15 @@ export default defineStep({
     const { hasHeader, hasLineEnds, isLazy, isParallel } = settings;
     const { decode } = charsetNamed(settings.encoding);
     let width = 0;
+    /** The text of the record in hand, if each of its bytes is a character. Slicing it is far quicker than decoding each field. */
+    let whole: string | undefined;
     const readers = settings.fields.map((each, i) => {
       const [start, end] = [width, (width += each.width)];
       const parse = isLazy ? String : parser(output.fields[i]);
-      return (record: Buffer): Value => (start < record.length ? parse(decode(record.subarray(start, end))) : null);
+      return (record: Buffer): Value =>
+        start < record.length ? parse(whole?.slice(start, end) ?? decode(record.subarray(start, end))) : null;
     });
+    const rowOf = rowMaker(readers);
     const lines = Math.floor(
       file.size / (width + (hasLineEnds ? ['NONE', 'UNIX', 'DOS'].indexOf(settings.lineEnd) : 0)),
     );
@@ -105,7 +110,9 @@ export default defineStep({
       try {
         if (hasLineEnds && text.includes(10))
           throw new Error(`The line is not ${width} bytes wide, as its fields are.`);
-        if (line > 1 || !hasHeader) step.put(readers.map((read) => read(text)));
+        whole = decode(text);
+        if (whole.length !== text.length) whole = undefined;
+        if (line > 1 || !hasHeader) step.put(rowOf(text));
       } catch (error) {
         throw new FileError({ file: file.path, line }, messageOf(error));
       }
