@@ -87,13 +87,14 @@ expect: { files: { out.txt: "5;2024/07/01 12:00:00.000\\n" } }`,
       'database.ktr': ktr([{ name: 'q', type: 'TableInput', connection: 'db', sql: 'SELECT 1' }], {
         connection: { name: 'db', type: 'SQLITE', database: path.join(elsewhere, 'out') },
       }),
+      'script.kjb': kjb([{ name: 'js', type: 'EVAL', script: `execProcess('touch ${elsewhere}/out'); true` }]),
       'shell.kjb': kjb([{ name: 'sh', type: 'SHELL', insertScript: true, script: `touch ${elsewhere}/out` }]),
     });
-    for (const file of ['file.ktr', 'database.ktr', 'shell.kjb'])
+    for (const file of ['file.ktr', 'database.ktr', 'script.kjb', 'shell.kjb'])
       writeFileSync(path.join(cwd, `${file}.test.yaml`), `file: ${file}\nexpect: { failure: true }`);
     const { stdout } = await samovar(cwd, 'test');
-    expect(stdout.match(/The test may not/g)).toHaveLength(3);
-    expect(stdout).toMatch(/0 passed, 3 failed/);
+    expect(stdout.match(/The test may not/g)).toHaveLength(4);
+    expect(stdout).toMatch(/0 passed, 4 failed/);
     expect(existsSync(path.join(elsewhere, 'out'))).toBe(false);
   });
 

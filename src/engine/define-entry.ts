@@ -26,10 +26,8 @@ export interface EntryDefinition<S extends Schema = Schema> {
   /** Where it gives another result than Kettle on purpose, a sentence each, for the docs and for `check`. */
   differences?: readonly string[];
   settings: S;
-  /** It reaches past files and databases, which a test must allow. */
-  reaches?: Reach;
-  /** For an entry that does so only with some settings. */
-  reachesIf?(settings: SettingsOf<S>): boolean;
+  /** What it reaches past files and databases, which a test must allow. */
+  reaches?(settings: SettingsOf<S>): Reach[];
   /** Sees the previous entry's error count, which is otherwise set to zero first. */
   keepsErrors?: boolean;
   /** Only its unconditional hops are followed. */

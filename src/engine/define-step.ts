@@ -67,10 +67,8 @@ export interface StepDefinition<
 
   /** It changes files, tables or anything else outside its rows, so a preview leaves it out. */
   writes?(settings: SettingsOf<S>): boolean;
-  /** It reaches past files and databases, which a test must allow. */
-  reaches?: Reach;
-  /** For a step that does so only under some settings. */
-  reachesIf?(settings: SettingsOf<S>): boolean;
+  /** What it reaches past files and databases, which a test must allow. */
+  reaches?(settings: SettingsOf<S>): Reach[];
 
   /** The code that a row gets on the error hop when its handler throws. Without one, that fails the step. */
   errorCode?: string;

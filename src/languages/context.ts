@@ -45,7 +45,7 @@ export interface RunServices extends DatabaseServices {
   /** Gives what the program printed. */
   execute(command: string[]): Promise<string>;
   lookUpHost(host: string, wantsName: boolean): Promise<string>;
-  sendMail(mail: { host: string; from: string; to: string; subject: string; text: string }): Promise<void>;
+  sendMail(mail: { host: string; from: string; to: string; subject: string; body: string }): Promise<void>;
 }
 
 export type Services = Record<string, (...values: never[]) => unknown>;

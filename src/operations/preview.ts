@@ -55,10 +55,9 @@ export function preview(
     });
     runtime.steps.standIn = async ({ xml }, load) => {
       const real = await load();
-      const writes = real.writes?.(
-        readSettings(withoutConnections(real.settings), xml, run.settingsScope(run.variables)),
-      );
-      return writes || real.reaches === 'programs' ? recorder(real) : real;
+      if (!real.writes && !real.reaches) return real;
+      const settings = readSettings(withoutConnections(real.settings), xml, run.settingsScope(run.variables));
+      return real.writes?.(settings) || real.reaches?.(settings).includes('programs') ? recorder(real) : real;
     };
     runtime.entries.standIn = () => Promise.reject(new UnsupportedError('Running a job in a preview'));
 

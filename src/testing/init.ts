@@ -37,7 +37,7 @@ function leavesProject(inspected: InspectedNode, project: string): boolean {
   return (
     !inspected.settings ||
     usesDatabase ||
-    Boolean(type?.reaches && (!('reachesIf' in type) || type.reachesIf?.(inspected.settings))) ||
+    Boolean(type?.reaches?.(inspected.settings).length) ||
     valuesOfKind<string>(inspected, 'path').some(isOutside)
   );
 }

@@ -9,19 +9,19 @@ import type { Test } from './test-file.js';
 
 /** Puts a test's rows, recorders and fixed outcomes in place of the steps and entries of those names, in every file. */
 export function installStandIns(runtime: Runtime, test: Test, inputs: Map<string, Rows>): void {
-  function allowed<T extends Pick<StepDefinition, 'reaches' | 'reachesIf' | 'verify'>>(
+  function allowed<T extends Pick<StepDefinition, 'reaches' | 'verify'>>(
     real: T,
     { name }: NodeDefinition,
     key: string,
   ): T {
-    if (!real.reaches || test.allow[real.reaches]) return real;
     const refuse: StepDefinition['verify'] = (settings) => {
-      if (real.reachesIf?.(settings) === false) return real.verify?.(settings);
+      const forbidden = real.reaches?.(settings).find((reach) => !test.allow[reach]);
+      if (!forbidden) return real.verify?.(settings);
       throw new Error(
-        `The test may not let "${name}" use ${real.reaches === 'network' ? 'the network' : 'other programs'}. List it under \`${key}\`, or set \`allow.${real.reaches}\`.`,
+        `The test may not let "${name}" use ${forbidden === 'network' ? 'the network' : 'other programs'}. List it under \`${key}\`, or set \`allow.${forbidden}\`.`,
       );
     };
-    return { ...real, verify: refuse };
+    return real.reaches ? { ...real, verify: refuse } : real;
   }
 
   runtime.steps.standIn = async (node, load) => {

@@ -31,7 +31,7 @@ const quoted = (text: string): string => (/[ =]/.test(text) && !text.includes("'
 
 export default defineEntry({
   type: 'SHELL',
-  reaches: 'programs',
+  reaches: () => ['programs'],
   summary: 'Runs a script, with the variables in its environment. Only its exit status can fail the entry.',
   differences: ['Stopping the job ends the script and every process that it started.'],
   settings: {

@@ -59,7 +59,7 @@ export default defineEntry({
     'It fails if it deletes fewer files than its success condition asks for. Kettle succeeds.',
   ],
   settings: schema,
-  reaches: 'network',
+  reaches: () => ['network'],
   async run(context) {
     const { settings, result, log, signal } = context;
     const { takesRows, wildcard } = settings;

@@ -13,6 +13,6 @@ export default defineEntry({
     'A failure to connect fails it, whatever its success condition.',
   ],
   settings: { ...getSettings, ...plainFtpSettings, folder: expanded('ftpdirectory') },
-  reaches: 'network',
+  reaches: () => ['network'],
   run: (context) => getFiles(context, ftpServer(context.settings)),
 });

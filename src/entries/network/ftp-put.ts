@@ -7,7 +7,7 @@ export default defineEntry({
   summary: "Uploads a folder's matching files by FTP.",
   differences: [passiveDifference, 'A missing local folder is an error. Kettle uploads nothing and succeeds.'],
   settings: { ...putSettings, ...plainFtpSettings },
-  reaches: 'network',
+  reaches: () => ['network'],
   async run(context) {
     await putFiles(context, ftpServer(context.settings, { asWritten: true }));
     return true;

@@ -16,7 +16,7 @@ export default defineEntry({
   summary: "Downloads the matching files of a server's folder by FTP over TLS.",
   differences: [certificateDifference, encryptedDataDifference, passiveDifference, downloadDifference],
   settings: { ...getSettings, type: connectionType('connection_type'), folder: expanded('FTPSdirectory') },
-  reaches: 'network',
+  reaches: () => ['network'],
   verify: verifyFtps,
   run: (context) => getFiles(context, ftpsServer(context.settings)),
 });

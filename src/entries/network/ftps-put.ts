@@ -14,7 +14,7 @@ export default defineEntry({
   summary: "Uploads a folder's matching files by FTP over TLS.",
   differences: [certificateDifference, encryptedDataDifference, passiveDifference],
   settings: { ...putSettings, type: connectionType('connection_type') },
-  reaches: 'network',
+  reaches: () => ['network'],
   verify: verifyFtps,
   async run(context) {
     context.result.counters.output = await putFiles(context, ftpsServer(context.settings));

@@ -104,7 +104,7 @@ export default defineEntry({
     'A result row needs no upload field, and without a destination field the target file is used.',
   ],
   settings: schema,
-  reaches: 'network',
+  reaches: () => ['network'],
   async run(context) {
     const { settings, signal, log, addResultFile } = context;
     const { user, password, proxyHost: host, proxyPort: port, directHosts } = settings;

@@ -96,7 +96,7 @@ export default defineEntry({
     'The path to the entry names the jobs that it is in, and not every entry that has run.',
   ],
   settings: schema,
-  reaches: 'network',
+  reaches: () => ['network'],
   async run(context) {
     const { settings, log, signal } = context;
     const { host, port, login, message, isHtml } = settings;

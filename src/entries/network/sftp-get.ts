@@ -22,7 +22,7 @@ export default defineEntry({
     removes: flag('remove'),
     addsToResult: flag('isaddresult', { default: true }),
   },
-  reaches: 'network',
+  reaches: () => ['network'],
   async run({ settings, result, log, signal, addResultFile }) {
     const { takesRows, wildcard, removes, addsToResult } = settings;
     if (takesRows && !result.rows.length) return true;

@@ -38,7 +38,7 @@ export default defineEntry({
     destination: path('destinationfolder', { about: 'The local folder that uploaded files are moved to.' }),
     needsNoFile: flag('successWhenNoFile', { about: 'Otherwise a folder with no file at all is an error.' }),
   },
-  reaches: 'network',
+  reaches: () => ['network'],
   async run({ settings, result, log, signal, addResultFile }) {
     const { takesRows, takesFiles } = settings;
     if ((takesRows && !result.rows.length) || (takesFiles && !result.files.size)) return true;

@@ -11,7 +11,7 @@ export default defineEntry({
     connectTimeout: integer('connectTimeOut', { default: 0, about: 'In milliseconds, as the read time-out is.' }),
     readTimeout: integer('readTimeOut', { default: 0 }),
   },
-  reaches: 'network',
+  reaches: () => ['network'],
   async run({ settings: { url, ...timeouts }, signal }) {
     const client = new HttpClient({ ...timeouts, signal });
     await requireAvailable(client, url).finally(() => client.close());

@@ -7,7 +7,7 @@ import { scriptOf, verifyScript } from '../../languages/javascript/script.js';
 import type { ResultData } from '../../languages/kettle/result.js';
 import { remembered } from '../../languages/remember.js';
 import { packed, unpacked } from '../../languages/thread/packed-rows.js';
-import { callsSlaveServer, contextData, runServices } from '../../steps/scripts/shared/run-services.js';
+import { reachOfCode, contextData, runServices } from '../../steps/scripts/shared/run-services.js';
 import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 
@@ -15,8 +15,7 @@ export default defineEntry({
   type: 'EVAL',
   summary: 'Runs JavaScript. The outcome is whether the value of its last statement is true.',
   settings: { source: text('script') },
-  reaches: 'network',
-  reachesIf: ({ source }) => callsSlaveServer(source),
+  reaches: ({ source }) => reachOfCode([source]),
   keepsErrors: true,
   verify: ({ source }) => verifyScript(source),
   async run({ name, settings: { source }, result, variables, log, job, signal }) {

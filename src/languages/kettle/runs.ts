@@ -132,11 +132,20 @@ defineClass(
   },
 );
 
-const schemes: Partial<Record<string, string>> = { POSTGRESQL: 'postgresql', MYSQL: 'mysql', MARIADB: 'mariadb' };
+const schemes: Partial<Record<string, string>> = {
+  POSTGRESQL: 'postgresql',
+  REDSHIFT: 'redshift',
+  MYSQL: 'mysql',
+  MARIADB: 'mariadb',
+  MSSQL: 'jtds:sqlserver',
+  H2: 'h2:tcp',
+};
 
 function jdbcUrl({ type, access, host, port, database, url }: ConnectionDefinition): string {
-  if (access === 'ODBC') return `jdbc:odbc:${database}`;
+  // For H2, Kettle takes every access but the native one for ODBC.
+  if (access === 'ODBC' || (type === 'H2' && access === 'JNDI')) return `jdbc:odbc:${database}`;
   if (url || type === 'SQLITE') return url || `jdbc:sqlite:${database}`;
+  if (type === 'H2' && (!host || database.startsWith('mem:'))) return `jdbc:h2:${database}`;
   if (!schemes[type]) throw new UnsupportedError(`The URL of a connection of type ${type}`);
   return `jdbc:${schemes[type]}://${host}${port && `:${port}`}/${database}`;
 }

@@ -29,7 +29,7 @@ async function outcomeOf([command, ...args]: string[], delimiter: string, signal
 
 export default defineStep({
   type: 'ExecProcess',
-  reaches: 'programs',
+  reaches: () => ['programs'],
   summary: 'Runs a program for each row, without a shell, and adds its output and exit status.',
   settings: {
     command: fieldName('processfield', { about: 'Split at blanks, unless the arguments are in fields.' }),

@@ -18,7 +18,7 @@ import {
   documentsOf,
   documentValues,
   readingFile,
-  readsUrls,
+  reachOfSource,
   type Document,
 } from './shared/documents.js';
 import { readField, readFieldSettings } from './shared/read-fields.js';
@@ -54,8 +54,7 @@ export default defineStep({
       result: choice('result_type', ['valueof', 'singlenode'], { otherwise: 'valueof' }),
     }),
   },
-  reaches: 'network',
-  reachesIf: readsUrls,
+  reaches: reachOfSource,
   rejectsOutput: true,
   start({ settings }) {
     if (!settings.loopPath) throw new Error('The loop XPath is empty.');

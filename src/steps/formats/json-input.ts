@@ -16,7 +16,7 @@ import {
   documentsOf,
   documentValues,
   faultIn,
-  readsUrls,
+  reachOfSource,
   type Document,
 } from './shared/documents.js';
 import { readingPlan, readItems } from './shared/json/items.js';
@@ -117,8 +117,7 @@ export default defineStep({
       removesSource: 'REMOVE_SOURCE_FIELDS',
     },
   ),
-  reaches: 'network',
-  reachesIf: readsUrls,
+  reaches: reachOfSource,
   verify({ fields }) {
     for (const { path } of fields) if (!/\$\{|%%/.test(path)) parsePath(path);
   },

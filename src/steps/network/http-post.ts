@@ -40,7 +40,7 @@ export default defineStep<typeof schema, HttpClient>({
     'The encoding also holds for query parameters and for a response that names none, and is sent as `charset=`.',
   ],
   settings: schema,
-  reaches: 'network',
+  reaches: () => ['network'],
   writes: () => true,
   errorCode: 'HTTPPOST001',
   keepsLazy: true,

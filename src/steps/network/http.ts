@@ -29,7 +29,7 @@ export default defineStep<typeof schema, HttpClient>({
   summary: 'Makes a GET request for each row, and adds the response.',
   differences: [...callDifferences, 'The connection time-out holds. Kettle uses the socket time-out for both.'],
   settings: schema,
-  reaches: 'network',
+  reaches: () => ['network'],
   errorCode: 'HTTP001',
   keepsLazy: true,
   verify: verifyCall,

@@ -111,7 +111,7 @@ export default defineStep({
     'A Binary field is attached byte for byte.',
   ],
   settings: schema,
-  reaches: 'network',
+  reaches: () => ['network'],
   writes: () => true,
   errorCode: 'MAIL001',
   keepsLazy: true,

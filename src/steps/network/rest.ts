@@ -57,7 +57,7 @@ export default defineStep<typeof schema, HttpClient>({
     'A method from a field or variable gets the body and parameters that it takes. Kettle goes by the stored method.',
   ],
   settings: schema,
-  reaches: 'network',
+  reaches: () => ['network'],
   writes: ({ method, methodField }) => methodField !== undefined || !onlyReads(method),
   errorCode: 'Rest001',
   keepsLazy: true,

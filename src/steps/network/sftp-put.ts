@@ -32,7 +32,7 @@ export default defineStep({
     ),
     destinationField: expanded('destinationfolderFieldName', { about: 'The field with the folder to move a file to.' }),
   },
-  reaches: 'network',
+  reaches: () => ['network'],
   writes: () => true,
   errorCode: 'SFTPPUT001',
   keepsLazy: true,

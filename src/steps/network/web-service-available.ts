@@ -17,7 +17,7 @@ export default defineStep({
     connectTimeout: integer('connectTimeOut', { default: 0, about: 'In milliseconds, as the read time-out is.' }),
     readTimeout: integer('readTimeOut', { default: 0 }),
   },
-  reaches: 'network',
+  reaches: () => ['network'],
   errorCode: 'WebServiceAvailable001',
   keepsLazy: true,
   verify: ({ urlField, resultName }) => requireNamed({ 'URL field': urlField, 'result field': resultName }),

@@ -15,7 +15,7 @@ import { runOnThread } from '../../languages/thread/run-on-thread.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { javaDifferences } from './shared/java-expression.js';
-import { callsSlaveServer } from './shared/run-services.js';
+import { reachOfCode } from './shared/run-services.js';
 import { announce, haltSignal, stepData, stepServices } from './shared/step-services.js';
 
 const settings = {
@@ -56,8 +56,7 @@ export default defineStep({
   summary: 'Runs a Java class that reads and writes rows.',
   differences: [...javaDifferences, 'A value of another class than its field has is converted.'],
   settings,
-  reaches: 'network',
-  reachesIf: ({ classes }) => classes.some(({ source }) => callsSlaveServer(source)),
+  reaches: ({ classes }) => reachOfCode(classes.map(({ source }) => source)),
   verify: (settings) => void compileClasses(sourcesOf(settings)),
   rejectsOutput,
   layout: knownLayout,

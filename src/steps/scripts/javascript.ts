@@ -14,7 +14,7 @@ import { StepContext } from '../../languages/step-context.js';
 import { field, retyped } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
-import { callsSlaveServer } from './shared/run-services.js';
+import { reachOfCode } from './shared/run-services.js';
 import { haltSignal, stepData, stepServices } from './shared/step-services.js';
 
 const [MAIN, START, END] = [0, 1, 2];
@@ -57,8 +57,7 @@ export default defineStep({
     '`appendToFile` writes in the default encoding, and does not cut characters to one byte.',
   ],
   settings,
-  reaches: 'network',
-  reachesIf: ({ onlyScript, scripts }) => [onlyScript, ...scripts.map(({ source }) => source)].some(callsSlaveServer),
+  reaches: ({ onlyScript, scripts }) => reachOfCode([onlyScript, ...scripts.map(({ source }) => source)]),
   errorCode: ERROR_CODE,
   keepsLazy: true,
   verify(settings) {

@@ -90,8 +90,8 @@ export function stepFunctions(context: StepContext, realm: Realm, tabs: Map<stri
       run.ask('lookUpHost', String(host), String(kind) === 'IP'),
     ),
     sendMail: builtin({ takes: [5] }, (...values: Given[]) => {
-      const [host, from, to, subject, text] = values.map(String);
-      run.ask('sendMail', { host, from, to, subject, text });
+      const [host, from, to, subject, body] = values.map(String);
+      run.ask('sendMail', { host, from, to, subject, body });
     }),
   });
 }

@@ -1,3 +1,4 @@
+import type { Reach } from '../../../engine/define-step.js';
 import { isStop } from '../../../engine/execution.js';
 import { flag, group, infoStep, integer, onlyIf, text, type SettingsOf } from '../../../engine/settings.js';
 import { EnoughRows, type StepCopy } from '../../../engine/step-copy.js';
@@ -37,7 +38,9 @@ export interface Document {
   chunks: () => Chunks;
 }
 
-export const readsUrls = ({ isInField, isFileName, isUrl }: Settings): boolean => isInField && isUrl && !isFileName;
+const readsUrls = ({ isInField, isFileName, isUrl }: Settings): boolean => isInField && isUrl && !isFileName;
+
+export const reachOfSource = (settings: Settings): Reach[] => (readsUrls(settings) ? ['network'] : []);
 
 async function* download(url: string, signal: AbortSignal): AsyncGenerator<Buffer> {
   const response = await fetch(url, { signal });

@@ -1,3 +1,4 @@
+import type { Reach } from '../../../engine/define-step.js';
 import type { Run } from '../../../engine/execution.js';
 import { logLevels, type Log } from '../../../engine/log.js';
 import type { ContextData, Level, RunServices } from '../../../languages/context.js';
@@ -22,7 +23,13 @@ export const contextData = ({ name, variables, log }: Owner): ContextData => ({
   levels: logLevels.filter((level): level is Level => log.shows(level)),
 });
 
-export const callsSlaveServer = (source: string): boolean => source.includes('findSlaveServer');
+const reachingCalls: [Reach, RegExp][] = [
+  ['network', /\b(findSlaveServer|sendMail|resolveIP)\b/],
+  ['programs', /\bexecProcess\b/],
+];
+
+export const reachOfCode = (sources: string[]): Reach[] =>
+  reachingCalls.filter(([, call]) => sources.some((source) => call.test(source))).map(([reach]) => reach);
 
 async function execute([program, ...values]: string[], signal: AbortSignal): Promise<string> {
   const { spawn } = await import('node:child_process');
@@ -78,8 +85,8 @@ export function runServices({ variables, log, run }: Owner): Omit<RunServices, '
     lookUpHost,
     sendMail: ({ host, ...mail }) =>
       catchably(async () => {
-        const { createTransport } = await import('nodemailer');
-        await createTransport({ host, port: 25, ignoreTLS: true }).sendMail(mail);
+        const { sendMail } = await import('../../../network/mail.js');
+        await sendMail({ host, security: 'none' }, mail, run.signal);
       }),
   };
 }
