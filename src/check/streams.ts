@@ -54,7 +54,7 @@ export class Streams {
 
   #derive(inspected: InspectedNode): (target: string) => Layout | undefined {
     const { settings, node } = inspected;
-    const type = inspected.type;
+    const type: StepDefinition | undefined = inspected.type;
     const infoSteps = valuesOfKind<string>(inspected, 'info step');
     const arriving = this.#sourcesOf(node.name).map((from) => ({ from, layout: this.layoutOf(from, node.name) }));
     if (!type || !settings || arriving.some(({ layout }) => !layout)) return () => undefined;

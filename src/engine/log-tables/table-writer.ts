@@ -34,7 +34,7 @@ export class TableWriter {
     table: LogTable,
     connection: ConnectionDefinition,
     work: (writer: TableWriter) => Promise<T>,
-    signal = NEVER,
+    signal: AbortSignal = NEVER,
   ): Promise<T> {
     return withDatabase(connection, signal, async (database) => {
       await database.begin();

@@ -107,6 +107,7 @@ function handlerOf(stage: Stage, definition: StepDefinition): Stage['handle'] {
   const handleRow = stage.node.role === 'stateless' ? definition.stateless?.(context) : undefined;
   if (handleRow) {
     return (rows) => {
+      handleRow.lookAhead?.(rows);
       for (let i = 0; i < rows.length; i++) {
         const result = handleRow(rows[i]);
         if (result) stage.main.put(result);

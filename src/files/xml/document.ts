@@ -19,6 +19,8 @@ export const declaredEncoding = (bytes: Buffer): string =>
 export function xmlFault(error: unknown): unknown {
   if (!(error instanceof XmlLibError) || !error.details.length) return error;
   const { line, message } = error.details.find(({ level }) => level > 1) ?? error.details[0];
+  // With its memory used up, libxml2 cannot make a message.
+  if (!message.trim()) return new Error('The XML is too large to hold in memory. Set a prune path to stream it.');
   return new Error(`Line ${line} of the XML: ${message.trim()}`, { cause: error });
 }
 
