@@ -143,7 +143,7 @@ describe.each(databaseKinds)('%s', (kind) => {
     );
     await db.read();
     await db.sql(`INSERT INTO t (id, v) VALUES ${Array.from({ length: 12_000 }, (_, i) => `(${i}, 'é${i}')`).join()}`);
-    expect((await run(db.source([apply]), { watch: false })).ok).toBe(true);
+    expect((await run(db.source([apply], { replace_rows: true }), { watch: false })).ok).toBe(true);
     expect(await db.sql('SELECT count(*), sum(id) FROM copy')).toEqual([['12000', '71994000']]);
   });
 

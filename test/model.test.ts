@@ -70,7 +70,9 @@ test('passwords are read as Kettle writes them, and masked once known', () => {
     { seed: 1 },
   );
   keepSecret('hunter2.long');
-  expect(maskSecrets('bad hunter2.long at mysql://u:p@ss@h/db?password=x')).toBe(
-    'bad *** at mysql://u:***@h/db?password=***',
+  expect(maskSecrets('bad hunter2.long at mysql://u:p@ss@h/db?Password=x')).toBe(
+    'bad *** at mysql://u:***@h/db?Password=***',
   );
+  keepSecret('password');
+  expect(maskSecrets('db?password=x')).toBe('db?***=***');
 });

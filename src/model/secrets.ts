@@ -44,6 +44,9 @@ export const isSecretName = (name: string): boolean =>
 /** Hides the known secrets, and any password in a URL. */
 export function maskSecrets(text: string): string {
   const masked = secretPattern ? text.replace(secretPattern, '***') : text;
-  if (!/:\/\/|password=/i.test(masked)) return masked;
-  return masked.replace(/(:\/\/[^\s/:@]*:)[^\s/]+@/g, '$1***@').replace(/([?&;]password=)[^\s&;]+/gi, '$1***');
+  if (!/:\/\/|password=/i.test(text)) return masked;
+  // The word "password" may itself be a secret, and masked by now.
+  return masked
+    .replace(/(:\/\/[^\s/:@]*:)[^\s/]+@/g, '$1***@')
+    .replace(/([?&;](?:password|\*{3})=)[^\s&;]+/gi, '$1***');
 }

@@ -81,7 +81,7 @@ class Logbook {
       const id = await writer.nextBatchId();
       if (id !== undefined) run.batchId = Number(id);
       if (run.kind === 'job' && run.passedBatchId <= 0) run.passedBatchId = run.batchId;
-      await this.#tolerate(writer.insert(recordOf('start')));
+      await this.#tolerate(writer, writer.insert(recordOf('start')));
     };
     await TableWriter.use(table, connection, begin, run.signal);
 
@@ -117,16 +117,17 @@ class Logbook {
   }
 
   #write(work: (writer: TableWriter) => Promise<void>): Promise<void> {
-    return TableWriter.use(this.table, this.connection, (writer) => this.#tolerate(work(writer)));
+    return TableWriter.use(this.table, this.connection, (writer) => this.#tolerate(writer, work(writer)));
   }
 
   /** As in Kettle, a statement that fails is only logged, unless a variable says otherwise. */
-  #tolerate(writing: Promise<void>): Promise<void> {
+  #tolerate({ database }: TableWriter, writing: Promise<void>): Promise<void> {
     return writing.catch((cause: unknown) => {
       const message = `The log table ${this.table.table} could not be written: ${messageOf(cause)}`;
       if (isFatal(cause) || /^(y|yes|true)$/i.test(this.run.variables.get('KETTLE_FAIL_ON_LOGGING_ERROR') ?? ''))
         throw new Error(message, { cause });
       this.run.log.error(message);
+      return database.rollback();
     });
   }
 
