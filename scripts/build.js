@@ -1,6 +1,7 @@
 // Bundles the commands into dist/. Steps and libraries stay in chunks of their own, loaded when a file needs them.
-import { readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
+import { withConstantBindings } from './constant-bindings.js';
 import { mergeChunks } from './merge-chunks.js';
 
 const { dependencies, optionalDependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -33,3 +34,7 @@ await build({
   ),
   logLevel: 'warning',
 });
+for (const name of readdirSync('dist/chunks')) {
+  const chunk = `dist/chunks/${name}`;
+  writeFileSync(chunk, withConstantBindings(readFileSync(chunk, 'utf8')));
+}

@@ -104,8 +104,8 @@ function writeDecimal(value: Decimal, out: ByteWriter): void {
   const { units, scale } = value;
   if (typeof units === 'bigint' || scale < 1 || scale > 15) return out.text(value.toString());
   if (units < 0) out.byte(45);
-  const fraction = Math.abs(units) % POWERS_OF_TEN[scale];
-  out.digits((Math.abs(units) - fraction) / POWERS_OF_TEN[scale], 1);
+  const whole = Math.floor(Math.abs(units) / POWERS_OF_TEN[scale]);
+  out.digits(whole, 1);
   out.byte(46);
-  out.digits(fraction, scale);
+  out.digits(Math.abs(units) - whole * POWERS_OF_TEN[scale], scale);
 }

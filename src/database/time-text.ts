@@ -60,7 +60,7 @@ export interface TimeStyle {
 export function writeTime(time: Timestamp, { zone, hasClock, hasOffset }: TimeStyle, out: ByteWriter): void {
   const instant = epochMillis(time);
   if (Math.abs(instant) === INFINITY) return out.text(instant < 0 ? '-infinity' : 'infinity');
-  const offset = zone.offsetAt(instant);
+  const offset = zone.offsetAt(instant) | 0;
   const epochDay = Math.floor((instant + offset) / DAY);
   const { year, month, day } = dateOfEpochDay(epochDay);
   out.reserve(64);

@@ -13,7 +13,8 @@ export class Outlet {
   watchedLayout: Layout | undefined;
 
   put(row: Row): void {
-    this.rows.push(row);
+    // Not `push`, which V8 stops inlining here once it has seen the new, empty list change its kind.
+    this.rows[this.rows.length] = row;
     this.watched?.push(row.slice());
   }
 

@@ -1,5 +1,6 @@
 import { asBuffer, type ByteWriter } from '../values/byte-writer.js';
 import { Decimal } from '../values/decimal.js';
+import { codeAt } from '../values/text.js';
 import type { Row, Value } from '../values/value.js';
 
 /** Rows as bytes, for holding them and for crossing threads. The format lasts for one process only. */
@@ -44,10 +45,10 @@ function writeText(text: string, out: ByteWriter): void {
   writeNumber(length, out);
   const start = out.length;
   let allBits = 0;
-  if (length < SHORT_TEXT) for (let i = 0; i < length; i++) allBits |= bytes[start + i] = text.charCodeAt(i);
+  if (length < SHORT_TEXT) for (let i = 0; i < length; i++) allBits |= bytes[start + i] = codeAt(text, i);
   const isWide = length < SHORT_TEXT ? allBits > 0xff : /[^\0-\xff]/.test(text);
   if (length >= SHORT_TEXT) bytes.write(text, start, isWide ? 'utf16le' : 'latin1');
-  else if (isWide) for (let i = 0; i < length; i++) out.view.setUint16(start + 2 * i, text.charCodeAt(i), true);
+  else if (isWide) for (let i = 0; i < length; i++) out.view.setUint16(start + 2 * i, codeAt(text, i), true);
   bytes[tagAt] = isWide ? Tag.Utf16 : Tag.Latin1;
   out.length = start + (isWide ? 2 * length : length);
 }

@@ -19,6 +19,10 @@ export const tuning = {
   get databaseBatchRows(): number {
     return count('SAMOVAR_DATABASE_BATCH_ROWS', 2500, 1);
   },
+  /** The same for plain inserts, whose batches gain from being larger: there are fewer commits. */
+  get insertBatchRows(): number {
+    return count('SAMOVAR_DATABASE_BATCH_ROWS', 10_000, 1);
+  },
   /** The bytes that readers cut their input into. */
   get pieceBytes(): number {
     return count('SAMOVAR_PIECE_BYTES', 1 << 16, 1);

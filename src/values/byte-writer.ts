@@ -1,3 +1,5 @@
+import { codeAt } from './text.js';
+
 /** The four ASCII digits of each number below 10,000, as they lie in memory. */
 const FOUR_DIGITS = new Int32Array(10_000);
 for (let n = 0; n < 10_000; n++) {
@@ -48,11 +50,12 @@ export class ByteWriter {
 
   /** Writes UTF-8. Short texts are encoded here, since a call into Node costs more than they do. */
   text(value: string): void {
-    const bytes = this.reserve(value.length * 3);
+    const { length } = value;
+    const bytes = this.reserve(length * 3);
     let at = this.length;
     let i = 0;
-    for (const end = value.length > 48 ? 0 : value.length; i < end; i++) {
-      const code = value.charCodeAt(i);
+    for (const end = length > 48 ? 0 : length; i < end; i++) {
+      const code = codeAt(value, i);
       if (code < 0x80) {
         bytes[at++] = code;
         continue;
@@ -66,7 +69,7 @@ export class ByteWriter {
       }
       bytes[at++] = 0x80 | (code & 0x3f);
     }
-    this.length = i < value.length ? at + bytes.write(value.slice(i), at) : at;
+    this.length = i < length ? at + bytes.write(value.slice(i), at) : at;
   }
 
   /** Writes a safe integer that is not negative, with leading zeros up to `width`. */

@@ -2,7 +2,7 @@ import { isNull } from './convert.js';
 import type { Decimal } from './decimal.js';
 import type { Field } from './field.js';
 import { addressNumber } from './internet-address.js';
-import { trim } from './text.js';
+import { codeAt, trim } from './text.js';
 import { epochMillis } from './timestamp.js';
 import type { Long, Timestamp, Value, ValueType } from './value.js';
 
@@ -28,7 +28,7 @@ const longHash = (value: Long): number =>
 
 export function stringHash(text: string): number {
   let hash = 0;
-  for (let i = 0; i < text.length; i++) hash = mix(hash, text.charCodeAt(i));
+  for (let i = 0; i < text.length; i++) hash = mix(hash, codeAt(text, i));
   return hash;
 }
 

@@ -7,7 +7,7 @@ import { dateMaskOf, numberMaskOf } from './format.js';
 import { parseAddress } from './internet-address.js';
 import { longOfParsed, parseNumber, quickNumberParser } from './number-parse.js';
 import { isYes, platform } from './platform.js';
-import { fitted, trim, type Trim } from './text.js';
+import { codeAt, fitted, trim, type Trim } from './text.js';
 import { isDateType, isNumericType, ValueError, type Value, type ValueType } from './value.js';
 
 type GeneralParser = (text: string) => NonNullable<Value> | undefined;
@@ -38,7 +38,7 @@ const scratch = new Uint8Array(40);
 function fitsScratch(text: string): boolean {
   if (text.length > scratch.length) return false;
   let bits = 0;
-  for (let i = 0; i < text.length; i++) bits |= scratch[i] = text.charCodeAt(i);
+  for (let i = 0; i < text.length; i++) bits |= scratch[i] = codeAt(text, i);
   return bits < 128;
 }
 

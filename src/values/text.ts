@@ -1,6 +1,12 @@
 export const trims = ['none', 'left', 'right', 'both'] as const;
 export type Trim = (typeof trims)[number];
 
+/**
+ * For loops that meet text from everywhere. V8 has many kinds of string, and once a place in the code has seen five it
+ * looks a method up anew on every call.
+ */
+export const codeAt = (text: string, index: number): number => String.prototype.charCodeAt.call(text, index);
+
 /** Java's Character.isWhitespace, which leaves out the no-break spaces. */
 export function isWhitespace(code: number): boolean {
   if (code <= 32) return code >= 28 || (code >= 9 && code <= 13);
@@ -14,10 +20,11 @@ export function isWhitespace(code: number): boolean {
 export function trim(text: string, sides: Trim, isBlank: (code: number) => boolean = isWhitespace): string {
   if (sides === 'none') return text;
   let start = 0;
-  let end = text.length;
-  if (sides !== 'right') while (start < end && isBlank(text.charCodeAt(start))) start++;
-  if (sides !== 'left') while (end > start && isBlank(text.charCodeAt(end - 1))) end--;
-  return text.slice(start, end);
+  const { length } = text;
+  let end = length;
+  if (sides !== 'right') while (start < end && isBlank(codeAt(text, start))) start++;
+  if (sides !== 'left') while (end > start && isBlank(codeAt(text, end - 1))) end--;
+  return end - start < length ? text.slice(start, end) : text;
 }
 
 /** Pads with blanks or cuts, to exactly `length`. */

@@ -1,4 +1,3 @@
-import { tuning } from '../../files/tuning.js';
 import type { Row } from '../../values/value.js';
 import { isFatal, type Database } from '../database.js';
 import { DatabaseError } from '../dialect.js';
@@ -9,6 +8,8 @@ import type { Decision, Task } from './task.js';
 import type { Write } from './write.js';
 
 export interface BatcherRules {
+  /** The most rows in a segment. */
+  batchRows: number;
   /** The writes to a table between two commits. */
   commitSize: number;
   /** Whether `fail` may return. */
@@ -47,15 +48,17 @@ const LEAST_SIZE = 8;
  * tried in smaller parts, down to the row at fault.
  */
 export class Batcher {
-  readonly #mostSize = tuning.databaseBatchRows;
-  #size = this.#mostSize;
+  readonly #mostSize: number;
+  #size: number;
   /** The writes to each table so far. */
   readonly #written = new Map<Table, number>();
 
   constructor(
     private readonly database: Database,
     private readonly rules: BatcherRules,
-  ) {}
+  ) {
+    this.#size = this.#mostSize = rules.batchRows;
+  }
 
   async perform(task: Task, rows: readonly Row[]): Promise<void> {
     const identities = await this.#identify(task, rows);

@@ -1,5 +1,6 @@
 import { ByteWriter } from '../../values/byte-writer.js';
 import { platform } from '../../values/platform.js';
+import { inTurn } from '../../values/unroll.js';
 import type { Row } from '../../values/value.js';
 import type { Operand } from './terms.js';
 
@@ -19,7 +20,6 @@ export function tabText(
   keepsEmptyText = false,
 ): (rows: readonly Row[]) => Generator<Buffer> {
   const out = new ByteWriter();
-  const indexes = values.map(({ index }) => index);
   const writers = values.map(({ binding }): Operand['binding']['write'] => {
     if (binding.type === 'binary') return (value) => out.text(`\\\\x${binding.text(value)}`);
     if (binding.type !== 'text' && binding.type !== 'untyped') return binding.write;
@@ -32,19 +32,22 @@ export function tabText(
       out.text(binding.text(value).replace(/[\t\n\r\\]/g, (character) => ESCAPES[character]));
     };
   });
+  const writeRow = inTurn<Row>(
+    values.map(({ index }, i) => {
+      const write = writers[i];
+      const after = i < values.length - 1 ? TAB : LINE_FEED;
+      return (row) => {
+        const value = row[index];
+        if (value === null) out.append(NULL);
+        else write(value, out);
+        out.byte(after);
+      };
+    }),
+  );
 
   function fill(rows: readonly Row[], from: number): number {
     let at = from;
-    for (out.length = 0; at < rows.length && out.length < CHUNK_BYTES; at++) {
-      const row = rows[at];
-      for (let i = 0; i < writers.length; i++) {
-        const value = row[indexes[i]];
-        if (value === null) out.append(NULL);
-        else writers[i](value, out);
-        out.byte(TAB);
-      }
-      out.bytes[out.length - 1] = LINE_FEED;
-    }
+    for (out.length = 0; at < rows.length && out.length < CHUNK_BYTES; at++) writeRow(rows[at]);
     return at;
   }
 

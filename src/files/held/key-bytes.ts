@@ -3,7 +3,7 @@ import type { Decimal } from '../../values/decimal.js';
 import type { Field } from '../../values/field.js';
 import { addressNumber } from '../../values/internet-address.js';
 import { platform } from '../../values/platform.js';
-import { foldCase, trim } from '../../values/text.js';
+import { codeAt, foldCase, trim } from '../../values/text.js';
 import { epochMillis, extraNanos } from '../../values/timestamp.js';
 import type { Long, Timestamp, Value } from '../../values/value.js';
 
@@ -54,7 +54,7 @@ function writeText(text: string, out: ByteWriter, byCodePoint = false): void {
   const bytes = out.reserve(3 * text.length + 1);
   let at = out.length;
   for (let i = 0; i < text.length; i++) {
-    let code = text.charCodeAt(i);
+    let code = codeAt(text, i);
     if (code < 0xfd) bytes[at++] = code + 2;
     else {
       if (byCodePoint && code >= 0xd800) code += code < 0xe000 ? 0x2000 : -0x800;

@@ -16,6 +16,7 @@ import {
   text,
   type SettingsOf,
 } from '../../engine/settings.js';
+import { tuning } from '../../files/tuning.js';
 import { messageOf } from '../../model/errors.js';
 import { element } from '../../model/xml.js';
 import { field } from '../../values/field.js';
@@ -147,6 +148,7 @@ export default defineStep({
 
     return tableWork(step, database, {
       commitSize: commitSize > 0 ? commitSize : Infinity,
+      batchRows: tuning.insertBatchRows,
       ignoresFailures: ignoresErrors,
       committed: outlet.committed,
       fail(row, error) {

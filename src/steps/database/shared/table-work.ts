@@ -9,6 +9,7 @@ import type { Row, Value } from '../../../values/value.js';
 export interface TableWork {
   /** Below 1, each write is committed. */
   commitSize: number;
+  batchRows?: number;
   /** Takes a row that failed, or throws. Without it, any failure fails the step. */
   fail?: ((row: Row, error: unknown) => void) | undefined;
   /** Whether `fail` may return though there is no error hop. */
@@ -25,10 +26,14 @@ export function oneTask(make: () => Promise<Task>): TableWork['batch'] {
   return async (rows, perform) => perform((task ??= await make()), rows);
 }
 
+/** Keeps a batch of wide rows to the memory of a narrow one. */
+const MOST_VALUES = 150_000;
+
 /** Takes all the rows that have come while the server worked on the last ones, and never waits for more. */
 export function tableWork(step: StepCopy, database: Database, work: TableWork): Processor {
-  const most = tuning.databaseBatchRows;
+  const { batchRows = tuning.databaseBatchRows } = work;
   const batcher = new Batcher(database, {
+    batchRows,
     commitSize: Math.max(work.commitSize, 1),
     survivesFailures: (step.hasErrorHop && !!work.fail) || !!work.ignoresFailures,
     fail(row, error) {
@@ -43,6 +48,7 @@ export function tableWork(step: StepCopy, database: Database, work: TableWork): 
   return {
     async run() {
       const { input } = step;
+      const most = Math.min(batchRows, Math.ceil(MOST_VALUES / (input.layout.size || 1)));
       for (const hop of input.hops) hop.narrow(Math.max(most, step.batchRows));
       for await (const rows of input) {
         while (rows.length < most && input.hops.some((hop) => hop.hasBatch))
