@@ -1,5 +1,6 @@
 import { converter } from './convert.js';
 import { field, settled, type Field } from './field.js';
+import { rowMaker } from './unroll.js';
 import { ValueError, type Row, type Value, type ValueOfType, type ValueType } from './value.js';
 
 /** A field at its place in a layout. */
@@ -123,3 +124,8 @@ export function joined(left: Row, right: Row): Row {
 }
 
 export const nullRow = (size: number): Row => new Array<Value>(size).fill(null);
+
+/** Copies a row into a longer one that ends in nulls. Pushing onto a row would leave room for many more values. */
+export function widener(size: number, longerSize: number): (row: Row) => Row {
+  return rowMaker(Array.from({ length: longerSize }, (_, i) => (i < size ? (row: Row) => row[i] : () => null)));
+}

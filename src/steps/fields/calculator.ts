@@ -13,7 +13,7 @@ import {
 import { find } from '../../model/xml.js';
 import { converter } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
-import { Column, picker, type Layout } from '../../values/layout.js';
+import { Column, picker, widener, type Layout } from '../../values/layout.js';
 import { inTurn } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { dateFunctions } from './shared/calculations/dates.js';
@@ -101,12 +101,15 @@ export default defineStep({
         variables,
         failsIfNoFile,
       });
-      return (row: Row): unknown => row.push(compute(row));
+      const index = input.size + i;
+      return (row: Row): unknown => (row[index] = compute(row));
     });
     const calculate = inTurn(steps);
     const kept = all.fields.map((_, index) => index).filter((index) => !lines[index - input.size]?.isTemporary);
     const pick = kept.length < all.size ? picker(kept) : undefined;
-    return (row) => {
+    const widen = widener(input.size, all.size);
+    return (given) => {
+      const row = widen(given);
       calculate(row);
       return pick ? pick(row) : row;
     };
