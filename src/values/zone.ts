@@ -5,6 +5,9 @@ import { ValueError } from './value.js';
 export { DAY, HOUR, MINUTE, SECOND, UNSTEADY };
 
 const START_OF_1900 = Date.UTC(1900, 0, 1);
+const RECENT_DAYS = 0x8000;
+/** Misses are then too rare for V8 to compile their handling into every caller. */
+const DAYS_AT_A_TIME = 16;
 
 /** The offsets of one UTC day: `before` until the instant `change`, then `after`. */
 interface DayOffsets {
@@ -17,7 +20,7 @@ interface DayOffsets {
 export class Zone {
   readonly #days = new Map<number, DayOffsets>();
   /** Pairs of a day and its steady offset, in front of `#days`. */
-  readonly #recent = new Int32Array(2 * 0x4000).fill(UNSTEADY);
+  readonly #recent = new Int32Array(2 * RECENT_DAYS).fill(UNSTEADY);
 
   /** `rules` gives the offset at an instant, slowly. */
   constructor(
@@ -27,8 +30,9 @@ export class Zone {
 
   /** The offset that holds from the day before a day to the day after it, or UNSTEADY near a change. */
   steadyOffset(epochDay: number): number {
-    const slot = 2 * (epochDay & 0x3fff);
-    return this.#recent[slot] === epochDay ? this.#recent[slot + 1] : this.#remember(epochDay, slot);
+    const slot = 2 * (epochDay & (RECENT_DAYS - 1));
+    if (this.#recent[slot] !== epochDay) this.#remember(epochDay & -DAYS_AT_A_TIME);
+    return this.#recent[slot + 1];
   }
 
   /** Milliseconds ahead of UTC at an instant. */
@@ -55,11 +59,12 @@ export class Zone {
     return Math.min(this.offsetAt(instant - fourMonths), this.offsetAt(instant), this.offsetAt(instant + fourMonths));
   }
 
-  #remember(epochDay: number, slot: number): number {
-    const days = [-1, 0, 1].map((away) => this.#offsetsOf(epochDay + away));
-    const isSteady = days.every(({ before, after }) => before === after && after === days[0].after);
-    this.#recent[slot] = epochDay;
-    return (this.#recent[slot + 1] = isSteady ? days[0].after : UNSTEADY);
+  #remember(firstDay: number): void {
+    for (let day = firstDay; day < firstDay + DAYS_AT_A_TIME; day++) {
+      const days = [-1, 0, 1].map((away) => this.#offsetsOf(day + away));
+      const isSteady = days.every(({ before, after }) => before === after && after === days[0].after);
+      this.#recent.set([day, isSteady ? days[0].after : UNSTEADY], 2 * (day & (RECENT_DAYS - 1)));
+    }
   }
 
   #exactOffset(instant: number): number {
