@@ -3,9 +3,19 @@ import { formatLogLine, type LogSink } from '../engine/log.js';
 import { platformSettings, type ProjectOptions } from '../operations/project.js';
 import { platform } from '../values/platform.js';
 
+/**
+ * Rows die young. If a batch happens to be alive at a collection, V8 concludes otherwise, and the rest of the run is up to
+ * a third slower. A changed flag also voids Node's own code cache, so it is left until start-up is over.
+ */
+function keepRowsYoung(): void {
+  const setFlag = (): void => process.getBuiltinModule('v8').setFlagsFromString('--no-allocation-site-pretenuring');
+  setTimeout(setFlag, 200).unref();
+}
+
 /** Sets up what a JVM would get from its command line, its environment and kettle.properties. */
 export function configureProcess(project?: ProjectOptions): void {
   platform.configure(platformSettings(project));
+  keepRowsYoung();
   // The log's times go by the process's zone.
   if (platform.property('user.timezone')) process.env.TZ = platform.property('user.timezone');
 }
