@@ -1,4 +1,5 @@
 import { platform } from '../values/platform.js';
+import { escapeRegExp } from '../values/text.js';
 
 const PREFIX = 'Encrypted ';
 
@@ -32,7 +33,7 @@ export function keepSecret(secret: string): string {
   // A short one is hidden only as a whole word, or it would blot out parts of every line.
   const patterns = [...secrets]
     .sort((a, b) => b.length - a.length)
-    .map((each) => ({ short: each.length < 8, escaped: each.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') }))
+    .map((each) => ({ short: each.length < 8, escaped: escapeRegExp(each) }))
     .map(({ short, escaped }) => (short ? `(?<![\\w./-])${escaped}(?![\\w/-]|\\.\\w)` : escaped));
   secretPattern = new RegExp(patterns.join('|'), 'g');
   return secret;

@@ -115,11 +115,11 @@ export function picker(indexes: readonly number[]): (row: Row) => Row {
   };
 }
 
-/** A new row with the values of two. It is several times quicker than `concat` or a spread. */
-export function joined(left: Row, right: Row): Row {
-  const row: Row = new Array<Value>(left.length + right.length);
+/** A new row with one row's values and the first `count` of another's. It is several times quicker than `concat` or a spread. */
+export function joined(left: Row, right: Row, count = right.length): Row {
+  const row: Row = new Array<Value>(left.length + count);
   for (let i = 0; i < left.length; i++) row[i] = left[i];
-  for (let i = 0; i < right.length; i++) row[left.length + i] = right[i];
+  for (let i = 0; i < count; i++) row[left.length + i] = right[i];
   return row;
 }
 

@@ -27,6 +27,9 @@ export function trim(text: string, sides: Trim, isBlank: (code: number) => boole
   return end - start < length ? text.slice(start, end) : text;
 }
 
+/** The source of a JavaScript pattern that matches just this text. */
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
 /** Pads with blanks or cuts, to exactly `length`. */
 export const fitted = (text: string, length: number): string => text.padEnd(length).slice(0, length);
 

@@ -8,6 +8,7 @@ import { connection, expanded, flag, integer, list, text, valueType, type Settin
 import { startOfDay } from '../../values/calendar.js';
 import { converter } from '../../values/convert.js';
 import { field, retyped, type Field } from '../../values/field.js';
+import { joined } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
 import { isNumericType, type Row, type Value } from '../../values/value.js';
 import { zoneNamed } from '../../values/zone.js';
@@ -16,7 +17,7 @@ import { KeyCache } from './shared/key-cache.js';
 import { keySettings, keySlots } from './shared/keyed-settings.js';
 import { loadTable } from './shared/loaded-table.js';
 import { rejectRow } from './shared/row-errors.js';
-import { appended, tableWork } from './shared/table-work.js';
+import { tableWork } from './shared/table-work.js';
 
 const schema = {
   connection: connection('connection'),
@@ -118,7 +119,7 @@ async function lookupTask(context: Context, declared: Field[]): Promise<Task> {
   );
 
   function finish(row: Row, values: Row): void {
-    step.put(appended(row, values, fields.length));
+    step.put(joined(row, values, fields.length));
   }
   function finishUnmatched(row: Row): void {
     if (settings.dropsUnmatched) return;

@@ -11,6 +11,7 @@ import {
   addReadFile,
   fileFields,
   fileFieldSettings,
+  fileInjectionKeys,
   fileList,
   filesNamedBy,
   fileValues,
@@ -33,13 +34,7 @@ export default defineStep({
     'Blank cells never shift the columns after them.',
   ],
   settings: {
-    files: fileList({
-      name: 'FILENAME',
-      wildcard: 'FILEMASK',
-      exclusion: 'EXCLUDE_FILEMASK',
-      isRequired: 'FILE_REQUIRED',
-      includesSubfolders: 'INCLUDE_SUBFOLDERS',
-    }),
+    files: fileList(fileInjectionKeys),
     namesFrom: namesFromStep,
     engine: choice('spreadsheet_type', ['JXL', 'POI', 'SAX_POI', 'ODS'], {
       otherwise: 'JXL',

@@ -9,7 +9,7 @@ import { cellParser } from '../../values/parse.js';
 import { isYes, platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
-import { fileList } from '../shared/input-files.js';
+import { fileInjectionKeys, fileList } from '../shared/input-files.js';
 import {
   documentFields,
   documentSettings,
@@ -88,13 +88,7 @@ export default defineStep({
           },
         ),
       ),
-      files: fileList({
-        name: 'FILENAME',
-        wildcard: 'FILEMASK',
-        exclusion: 'EXCLUDE_FILEMASK',
-        isRequired: 'FILE_REQUIRED',
-        includesSubfolders: 'INCLUDE_SUBFOLDERS',
-      }),
+      files: fileList(fileInjectionKeys),
       fileNameField: onlyIf(
         flag('include', { inject: 'FILE_NAME_OUTPUT' }),
         expanded('include_field', { inject: 'FILE_NAME_FIELDNAME' }),

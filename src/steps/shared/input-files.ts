@@ -91,3 +91,12 @@ export async function* filesNamedBy(
 export function addReadFile(step: StepCopy, file: InputFile): void {
   step.addResultFile(file.path, `Read by the step ${step.name}`);
 }
+
+/** The usual injection keys of a `fileList`. */
+export const fileInjectionKeys = {
+  name: 'FILENAME',
+  wildcard: 'FILEMASK',
+  exclusion: 'EXCLUDE_FILEMASK',
+  isRequired: 'FILE_REQUIRED',
+  includesSubfolders: 'INCLUDE_SUBFOLDERS',
+};

@@ -4,7 +4,7 @@ import type { Database } from '../../../database/database.js';
 import type { Processor } from '../../../engine/define-step.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import { tuning } from '../../../files/tuning.js';
-import type { Row, Value } from '../../../values/value.js';
+import type { Row } from '../../../values/value.js';
 
 export interface TableWork {
   /** Below 1, each write is committed. */
@@ -78,11 +78,3 @@ export const counting =
     if (counter) step.counters[counter]++;
     step.put(row);
   };
-
-/** A new row with the first `count` of some values added. Pushing them would leave room for many more. */
-export function appended(row: Row, values: Row, count = values.length): Row {
-  const longer: Row = new Array<Value>(row.length + count);
-  for (let i = 0; i < row.length; i++) longer[i] = row[i];
-  for (let i = 0; i < count; i++) longer[row.length + i] = values[i];
-  return longer;
-}

@@ -1,17 +1,14 @@
 import { ByteWriter } from '../../../values/byte-writer.js';
 import { charsetNamed } from '../../../values/charset.js';
 import { converter } from '../../../values/convert.js';
-import { dateFormatter, javaDateMask } from '../../../values/date-format.js';
-import { dateMask } from '../../../values/date-mask.js';
-import type { Decimal } from '../../../values/decimal.js';
-import { javaDoubleText } from '../../../values/digits.js';
 import { settled, type Field } from '../../../values/field.js';
 import { formatter, valueWriter, type ValueWriter } from '../../../values/format.js';
+import { nativeFormatter } from '../../../values/java-text.js';
 import type { Layout } from '../../../values/layout.js';
 import { localeNamed } from '../../../values/locale.js';
 import { platform } from '../../../values/platform.js';
-import { fitted, trim } from '../../../values/text.js';
-import { isDateType, isNumericType, type Timestamp, type Value } from '../../../values/value.js';
+import { escapeRegExp, fitted, trim } from '../../../values/text.js';
+import { isDateType, isNumericType, type Value } from '../../../values/value.js';
 import { lineEndOf, type ColumnSettings, type OutputSettings } from './output-settings.js';
 import type { Cell } from './row-format.js';
 
@@ -42,23 +39,15 @@ function keepsSpelling(field: Field, source: Field): boolean {
 
 /** Java's toString, for a fast dump. */
 function javaWriter(field: Field): ValueWriter {
-  const textual =
-    (textOf: (value: never) => string): ValueWriter =>
-    (value, out) =>
-      out.text(textOf(value as never));
-  if (field.type === 'Number') return textual(javaDoubleText);
-  if (field.type === 'BigNumber') return textual((value: Decimal) => value.toJavaString());
-  if (field.type === 'Date') return textual(dateFormatter(javaDateMask()));
-  if (field.type === 'Internet Address') return textual((value: string) => `/${value}`);
   if (field.type === 'Binary') return valueWriter(field);
-  if (field.type !== 'Timestamp') return textual(String);
-  const format = dateFormatter(dateMask('yyyy-MM-dd HH:mm:ss.SSSSSSSSS', { fractional: true }));
-  return textual((value: Timestamp) => format(value).replace(/0{1,8}$/, ''));
+  const format = nativeFormatter(field);
+  const prefix = field.type === 'Internet Address' ? '/' : '';
+  return (value, out) => out.text(prefix + format(value));
 }
 
 /** Compiles the test for text that would not read back as one field unless it is enclosed. */
 function enclosureNeed({ separator, enclosure }: OutputSettings): (text: string) => boolean {
-  const literals = [separator, enclosure].filter(Boolean).map((each) => each.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  const literals = [separator, enclosure].filter(Boolean).map(escapeRegExp);
   const pattern = new RegExp([...literals, '[\\r\\n]'].join('|'));
   return (text) => pattern.test(text);
 }

@@ -21,14 +21,6 @@ export const fieldInjectionKeys = {
   trim: 'FIELD_TRIM_TYPE',
 };
 
-export const fileInjectionKeys = {
-  name: 'FILENAME',
-  wildcard: 'FILEMASK',
-  exclusion: 'EXCLUDE_FILEMASK',
-  isRequired: 'FILE_REQUIRED',
-  includesSubfolders: 'INCLUDE_SUBFOLDERS',
-};
-
 /** The field under lazy conversion. */
 export const lazyField = (field: Field): Field => ({
   ...field,

@@ -14,8 +14,8 @@ import {
   type SettingsOf,
 } from '../../../engine/settings.js';
 import { fieldSettings, injectable, trimSetting } from '../../shared/field-settings.js';
-import { fileFieldSettings, fileList } from '../../shared/input-files.js';
-import { fieldInjectionKeys, fileInjectionKeys } from './delimited-input.js';
+import { fileFieldSettings, fileInjectionKeys, fileList } from '../../shared/input-files.js';
+import { fieldInjectionKeys } from './delimited-input.js';
 
 const cellSettings = {
   ...injectable({ ...fieldSettings, trim: trimSetting }, fieldInjectionKeys),

@@ -7,12 +7,11 @@ import type { StepCopy } from '../../../../engine/step-copy.js';
 import { epochDayOf } from '../../../../values/calendar.js';
 import { converter } from '../../../../values/convert.js';
 import { field } from '../../../../values/field.js';
-import type { Layout } from '../../../../values/layout.js';
+import { joined, type Layout } from '../../../../values/layout.js';
 import { platform } from '../../../../values/platform.js';
 import type { Row, Value } from '../../../../values/value.js';
 import { DAY, zoneNamed } from '../../../../values/zone.js';
 import { differ } from '../keyed-settings.js';
-import { appended } from '../table-work.js';
 import { keyedInsert } from '../technical-keys.js';
 import { fieldKind, type DimensionSettings, type FieldKind } from './settings.js';
 import { runStart, unknownKey, versionsOf } from './versions.js';
@@ -142,7 +141,7 @@ export async function maintenanceTask(
       : [keyOf(found), version, version, found[places.from], found[places.to]];
     const writes = !found ? [insert.write] : isNew ? [insert.write, close] : differs(row, found) ? [overwrite] : [];
     if (found && needsPunch(row, found)) writes.push(punch);
-    return { writes, values: appended(row, [...own, lastTo, date, platform.now(), true, false]), finish };
+    return { writes, values: joined(row, [...own, lastTo, date, platform.now(), true, false]), finish };
   }
 
   const isContested = table.contested([...values, ...closed], keys).length > 0;

@@ -4,12 +4,11 @@ import type { Task } from '../../../../database/batch/task.js';
 import type { Test } from '../../../../database/batch/terms.js';
 import type { StepCopy } from '../../../../engine/step-copy.js';
 import { field } from '../../../../values/field.js';
-import type { Layout } from '../../../../values/layout.js';
+import { joined, type Layout } from '../../../../values/layout.js';
 import { platform } from '../../../../values/platform.js';
 import { epochMillis } from '../../../../values/timestamp.js';
 import { ValueError, type Row, type Timestamp } from '../../../../values/value.js';
 import { KeyCache } from '../key-cache.js';
-import { appended } from '../table-work.js';
 import type { DimensionSettings } from './settings.js';
 
 /** How a dimension's versions are found. A version is a row of the wanted columns, then these four. */
@@ -71,7 +70,7 @@ export async function versionsOf(
     step.counters.input++;
     if (found) cache?.set(probe, found);
   }
-  const probe = (row: Row): Row => appended(row, [dateOf(row)]);
+  const probe = (row: Row): Row => joined(row, [dateOf(row)]);
   return { places, columns, keyTests, tests, lookup, dateOf, cache, task: { lookup, probe, recall, lookedUp } };
 }
 
