@@ -3,7 +3,8 @@ import { isFatal, type Database } from '../database.js';
 import { DatabaseError } from '../dialect.js';
 import { Pipeliner, type PipelinedWork } from '../pipeline.js';
 import type { Identity } from './identity.js';
-import type { Found, Lookup } from './lookup.js';
+import type { Lookup } from './lookup.js';
+import { isPlain, planSegment, type Segment, type Work } from './segment.js';
 import type { Decision, Task } from './task.js';
 import { WriteCounts } from './write-counts.js';
 import type { Write } from './write.js';
@@ -22,24 +23,6 @@ export interface BatcherRules {
   pause(): Promise<void>;
 }
 
-/** Rows in hand, and what is known of each. */
-interface Work {
-  task: Task;
-  rows: readonly Row[];
-  identities: Identity[];
-  probes: Row[];
-  /** Undefined where the row has not been looked up since its key was last written. */
-  found: (Found | undefined)[];
-}
-
-/** Rows that can be written together. */
-interface Segment {
-  decisions: Decision[];
-  commits: boolean;
-  /** Whether it ends at a row that cannot join it. */
-  isCut: boolean;
-}
-
 /** Below this, a batch costs more than its rows would. */
 const LEAST_SIZE = 8;
 /** The one identity of rows whose writes may change any look-up. Those between two writes still go together. */
@@ -47,13 +30,15 @@ const ENTANGLED = 0;
 
 /**
  * Does tasks with the outcome of doing them row by row: the same tables, rows, counters and, after a failure, the same
- * committed work. Rows go in segments, which end before a key that comes again. A segment that fails is undone and
- * tried in smaller parts, down to the row at fault.
+ * committed work. Rows go in segments, and a key that comes again waits for a later round of its segment. A segment
+ * that fails is undone and tried in smaller parts, down to the row at fault.
  */
 export class Batcher {
   readonly #mostSize: number;
   readonly #pipeliner: Pipeliner;
   #size: number;
+  /** Until a guess is wrong, as where a column rounds what it is given. */
+  #mayGuess = true;
   readonly #written: WriteCounts;
 
   constructor(
@@ -111,7 +96,12 @@ export class Batcher {
       task.lookedUp?.(probe, found);
       const { writes, values = row } = (decision = task.decide(row, found));
       if (writes.length > (rules.commitSize > 1 ? 0 : 1)) await database.begin();
-      for (const write of writes) await guard(() => write.one(values));
+      for (const write of writes) {
+        await guard(async () => {
+          await write.number?.([values]);
+          await write.one(values);
+        });
+      }
     } catch (error) {
       return rules.fail(row, error);
     }
@@ -154,8 +144,8 @@ export class Batcher {
     let segment: Segment | undefined;
     try {
       await this.#lookUp(work, start, end);
-      segment = this.#plan(work, start, end);
-      await this.#write(task, rows, start, segment.decisions);
+      const rules = { ...this.rules, written: this.#written.copy(), mayGuess: this.#mayGuess };
+      await this.#write(work, (segment = planSegment(work, start, end, rules)));
     } catch (error) {
       const isDeadlock = error instanceof DatabaseError && error.kind === 'deadlock';
       if (isFatal(error) && (mayLoseWork || !isDeadlock)) throw error;
@@ -182,65 +172,66 @@ export class Batcher {
     return decisions.length;
   }
 
-  async #lookUp({ task, rows, probes, found }: Work, start: number, end: number): Promise<void> {
-    const many = task.lookup?.many;
-    if (!many) return;
+  async #lookUp(work: Work, start: number, end: number): Promise<void> {
+    const { task, rows, probes, found } = work;
+    if (!task.lookup) return;
     const asked: number[] = [];
     for (let at = start; at < end; at++) {
       if (found[at] !== undefined) continue;
       probes[at] = task.probe?.(rows[at]) ?? rows[at];
       if ((found[at] = task.recall?.(probes[at])) === undefined) asked.push(at);
     }
-    if (!asked.length) return;
-    const answers = await this.#read(() => many(asked.map((at) => probes[at])));
-    asked.forEach((at, i) => (found[at] = answers[i]));
+    if (asked.length) await this.#read(() => ask(work, asked));
   }
 
-  /**
-   * Commits that fall within a segment are merged into its last one, since only a failure could tell the difference.
-   * That does not hold past a row that fails as it finishes or draws a number, so such a row ends the merging.
-   */
-  #plan({ task, rows, identities, found }: Work, start: number, end: number): Segment {
-    const decisions: Decision[] = [];
-    const keys = new Set<Identity>([undefined]);
-    const written = this.#written.copy();
-    let committed = 0;
-    let merges = true;
-    for (let at = start; at < end && !keys.has(identities[at]); at++) {
-      let decision: Decision;
-      let isDelicate = false;
-      try {
-        decision = task.decide(rows[at], found[at] ?? null);
-      } catch (error) {
-        decision = { writes: [], finish: (row) => this.rules.fail(row, error) };
-        isDelicate = true;
-      }
-      const drawsNumbers = decision.writes.some(draws);
-      if (decision.keepsPlace || !decision.writes.every(isPlain) || (drawsNumbers && this.rules.survivesFailures))
-        break;
-      if (isDelicate || drawsNumbers) merges = false;
-      if (committed && !merges) break;
-      decisions.push(decision);
-      if (decision.writes.length && identities[at] !== null) keys.add(identities[at]);
-      if (written.add(decision)) committed = decisions.length;
-      if (committed && !merges) break;
-    }
-    const isCut = start + decisions.length < end;
-    return { decisions: committed ? decisions.slice(0, committed) : decisions, commits: committed > 0, isCut };
-  }
-
-  async #write(task: Task, rows: readonly Row[], start: number, decisions: Decision[]): Promise<void> {
+  async #write(work: Work, segment: Segment): Promise<void> {
+    const { decisions, repeats } = segment;
     if (!decisions.some(({ writes }) => writes.length)) return;
-    const shares = new Map(task.writes.map((write) => [write, [] as Row[]]));
-    decisions.forEach(({ writes, values }, i) => {
-      for (const write of writes) shares.get(write)?.push(values ?? rows[start + i]);
-    });
+    const roundOf = (place: number): number => repeats.get(place)?.length ?? 0;
+    const shareOf = (write: Write, round?: number): Row[] => {
+      const share: Row[] = [];
+      decisions.forEach(({ writes, values }, place) => {
+        if (writes.includes(write) && (round === undefined || !repeats.size || roundOf(place) === round))
+          share.push(values ?? work.rows[segment.start + place]);
+      });
+      return share;
+    };
     await this.database.atomically(async () => {
-      for (const [write, share] of shares) {
-        if (write.many && share.length > 1) await write.many(share);
-        else for (const values of share) await write.one(values);
+      for (let round = 0, due: number[] = []; !round || due.length;) {
+        if (round && work.task.lookup) await this.#confirm(work, segment, due);
+        for (const write of work.task.writes) {
+          if (write.number) await write.number(shareOf(write));
+          const share = shareOf(write, round);
+          if (write.many && share.length > 1) await write.many(share);
+          else for (const values of share) await write.one(values);
+        }
+        round++;
+        due = [...repeats.keys()].filter((place) => roundOf(place) === round);
       }
     });
+  }
+
+  /** Decides repeated keys by what is there now. The guesses fixed the order of technical keys, and the commit. */
+  async #confirm(work: Work, { start, decisions, repeats }: Segment, places: number[]): Promise<void> {
+    const { task, rows, probes, found } = work;
+    for (const place of places) {
+      const unfinished = repeats.get(place)?.map((earlier) => decisions[earlier]);
+      found[start + place] = task.recall?.(probes[start + place], unfinished);
+    }
+    await ask(
+      work,
+      places.map((place) => start + place).filter((at) => found[at] === undefined),
+    );
+    for (const place of places) {
+      const guessed = decisions[place].writes;
+      const { writes, keepsPlace } = (decisions[place] = task.decide(
+        rows[start + place],
+        found[start + place] ?? null,
+      ));
+      if (!keepsPlace && writes.length === guessed.length && writes.every((write, i) => write === guessed[i])) continue;
+      this.#mayGuess = false;
+      throw new Error('A repeated key needs other writes than were foreseen.');
+    }
   }
 
   #read<T>(work: () => Promise<T>): Promise<T> {
@@ -248,8 +239,10 @@ export class Batcher {
   }
 }
 
-const draws = (write: Write): boolean => write.drawsNumbers;
-const isPlain = (write: Write): boolean => write.table.facts?.isPlain ?? false;
+async function ask({ task, probes, found }: Work, asked: number[]): Promise<void> {
+  const answers = asked.length ? await task.lookup?.many?.(asked.map((at) => probes[at])) : [];
+  answers?.forEach((answer, i) => (found[asked[i]] = answer));
+}
 
 /** Drops what was found for later rows with keys that have just been written. */
 function forget({ identities, found }: Work, from: number, written: Set<Identity>): void {

@@ -20,8 +20,10 @@ export interface Task {
   lookup?: Lookup;
   /** The values for the look-up, where they are not the row's own. */
   probe?(row: Row): Row;
-  /** The look-up's answer, if it is known without asking. */
-  recall?(probe: Row): Found | undefined;
+  /** The look-up's answer, if it is known without asking. `unfinished` are written for the same key, and yet to finish. */
+  recall?(probe: Row, unfinished?: readonly Decision[]): Found | undefined;
+  /** A guess at the answer once an earlier row of the same key is written. Without one, the batch ends at that row. */
+  foresee?(probe: Row, written: Row, decision: Decision): Found | undefined;
   /** Told of each row's answer, in order, even if the row then fails. */
   lookedUp?(probe: Row, found: Found): void;
   /** It may be asked again for the same row, so it changes nothing. Throwing fails the row. */

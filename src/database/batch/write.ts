@@ -9,6 +9,8 @@ export interface Write {
   readonly table: Table;
   /** Whether it draws on a counter that a rollback does not turn back. */
   readonly drawsNumbers: boolean;
+  /** Gives rows their technical keys, in order, before they are written. Done again, it gives the same. */
+  number?(rows: readonly Row[]): Promise<void>;
   one(row: Row): Promise<unknown>;
   /** What `one` runs, if it does nothing else. */
   statement?(row: Row): Statement;

@@ -116,6 +116,7 @@ export default defineStep({
           lookup,
           probe: hashColumn ? extended : undefined,
           recall: cache && ((row) => cache.get(row)),
+          foresee: (_, written) => [written[key.index]],
           lookedUp(row, found) {
             spendKey = found ? undefined : insert.spend;
             if (cache?.get(row)) return;

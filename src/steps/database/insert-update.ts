@@ -52,6 +52,7 @@ export default defineStep({
         return {
           lookup,
           lookedUp: () => step.counters.input++,
+          foresee: update.foresee,
           decide: (row, found) => (found ? (update.decide(row, found) ?? skip) : insert),
           writes: [...update.writes, ...insert.writes],
           identify: identifier(table, tests, { inserted: values }),

@@ -103,6 +103,7 @@ export default defineStep({
         lookup,
         recall: (row) => (isLookedUp(row) ? undefined : null),
         lookedUp: (row) => (step.counters.input += Number(isLookedUp(row))),
+        foresee: (row, written, decision) => (decision === removal ? null : update.foresee?.(row, written, decision)),
         decide(row, found) {
           const operation = operationOf(row);
           if (!operation) throw new Error(`The field "${settings.operationField}" names no operation.`);

@@ -59,6 +59,7 @@ export default defineStep({
         return {
           lookup,
           lookedUp: () => step.counters.input++,
+          foresee: update.foresee,
           decide(row, found) {
             if (found || !lookup) return update.decide(row, found) ?? same;
             if (settings.ignoresMissing) return missing;

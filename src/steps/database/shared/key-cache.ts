@@ -30,6 +30,10 @@ export class KeyCache<Entry> {
     return this.#entries.get(this.#keyOf(row));
   }
 
+  isSameKey(row: Row, other: Row): boolean {
+    return this.#keyOf(row) === this.#keyOf(other);
+  }
+
   set(row: Row, entry: Entry): void {
     this.#entries.set(this.#keyOf(row), entry);
     if (this.size > 0 && this.#entries.size > this.size) this.#entries.delete(this.#oldest.next().value as Key);

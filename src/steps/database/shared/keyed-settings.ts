@@ -2,6 +2,7 @@ import type { Table } from '../../../database/batch/table.js';
 import { operandsOf, operators, type Operand, type Slot, type Test } from '../../../database/batch/terms.js';
 import { choice, fieldName, flag, list, text, type Setting } from '../../../engine/settings.js';
 import { mixedComparator } from '../../../values/compare.js';
+import { converter } from '../../../values/convert.js';
 import type { Field } from '../../../values/field.js';
 import type { Layout } from '../../../values/layout.js';
 import { ValueError, type Row } from '../../../values/value.js';
@@ -69,6 +70,15 @@ export function differ(
     return (row: Row, found: Row) => (byStream ? compare(row[index], found[at]) : compare(found[at], row[index])) !== 0;
   });
   return (row, found) => checks.some((check) => check(row, found));
+}
+
+/** Makes the match that a look-up of `fields` would find, if the table kept a row's values as they are. */
+export function asMatch(slots: readonly Slot[], fields: readonly Field[]): (row: Row) => Row {
+  const readers = slots.map(({ index, field }, at) => {
+    const convert = field.type === fields[at].type ? undefined : converter(field, fields[at]);
+    return (row: Row) => (convert ? convert(row[index]) : row[index]);
+  });
+  return (row) => readers.map((read) => read(row));
 }
 
 export function missingKey(tests: readonly Test[], row: Row): ValueError {

@@ -1,15 +1,16 @@
 import type { Table } from '../../../database/batch/table.js';
-import type { Decision } from '../../../database/batch/task.js';
+import type { Decision, Task } from '../../../database/batch/task.js';
 import { operandsOf, type Operand, type Test } from '../../../database/batch/terms.js';
 import { updateOf } from '../../../database/batch/write.js';
 import type { Field } from '../../../values/field.js';
 import type { Row } from '../../../values/value.js';
-import { differ } from './keyed-settings.js';
+import { asMatch, differ } from './keyed-settings.js';
 
 export interface KeyedUpdate {
   writes: Decision['writes'];
   /** Undefined if the row's match has its values already. Without a match to go by, it is always written. */
   decide(row: Row, found: Row | null): Decision | undefined;
+  foresee: Task['foresee'];
 }
 
 /** The update that Insert/Update, Update and Synchronize after merge have in common. */
@@ -25,8 +26,10 @@ export function keyedUpdate(
   const writes = updated.length ? [updateOf(table, updated, tests)] : [];
   const [free, bound] = [false, true].map((keepsPlace) => ({ writes, keepsPlace, finish }));
   const [differs, freesValue] = [updated, contested].map((values) => looked && differ(values, looked, looked.byStream));
+  const matchOf = looked && asMatch(looked.values, looked.fields);
   return {
     writes,
+    foresee: (_, written) => matchOf?.(written),
     decide(row, found) {
       if (!found || !differs || !freesValue) return contested.length ? bound : free;
       return !differs(row, found) ? undefined : freesValue(row, found) ? bound : free;

@@ -54,16 +54,11 @@ export async function keyedInsert(
   const insert = insertInto(table, [key, ...values]);
   let kept: Long[] = [];
   let spent = 0;
-  async function assign(rows: readonly Row[]): Promise<void> {
+  async function number(rows: readonly Row[]): Promise<void> {
     [kept, spent] = [kept.slice(spent), 0];
     if (kept.length < rows.length) kept = kept.concat(await draw(rows.length - kept.length));
     rows.forEach((row, i) => (row[key.index] = kept[i]));
   }
-  const one = async (row: Row): Promise<unknown> => (await assign([row]), insert.one(row));
-  async function many(rows: readonly Row[]): Promise<void> {
-    await assign(rows);
-    if (insert.many) await insert.many(rows);
-    else for (const row of rows) await insert.one(row);
-  }
-  return { write: { table, drawsNumbers: insert.drawsNumbers, one, many }, spend: () => void spent++ };
+  const { drawsNumbers, many } = insert;
+  return { write: { table, drawsNumbers, number, one: (row) => insert.one(row), many }, spend: () => void spent++ };
 }

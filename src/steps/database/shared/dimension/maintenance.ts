@@ -1,4 +1,5 @@
 import { identifier } from '../../../../database/batch/identity.js';
+import type { Found } from '../../../../database/batch/lookup.js';
 import type { Table } from '../../../../database/batch/table.js';
 import type { Decision, Task } from '../../../../database/batch/task.js';
 import { operandsOf, type Operand, type Slot } from '../../../../database/batch/terms.js';
@@ -11,7 +12,7 @@ import { joined, type Layout } from '../../../../values/layout.js';
 import { platform } from '../../../../values/platform.js';
 import type { Row, Value } from '../../../../values/value.js';
 import { DAY, zoneNamed } from '../../../../values/zone.js';
-import { differ } from '../keyed-settings.js';
+import { asMatch, differ } from '../keyed-settings.js';
 import { keyedInsert } from '../technical-keys.js';
 import { fieldKind, type DimensionSettings, type FieldKind } from './settings.js';
 import { runStart, unknownKey, versionsOf } from './versions.js';
@@ -84,7 +85,7 @@ export async function maintenanceTask(
     input,
     step,
   );
-  const { keyTests, places, lookup, cache } = versions;
+  const { keyTests, places, lookup, ifValid, cache } = versions;
   const keys = operandsOf(keyTests);
   const inserted = [
     table.operand(settings.versionColumn, extra.version),
@@ -114,10 +115,10 @@ export async function maintenanceTask(
     const convert = converter(lookup.fields[at], extra.key.field);
     return (found: Row) => convert(found[at]);
   });
-  const toStored = [...values, extra.key, extra.version].map((slot, at) => {
-    const convert = slot.field.type === lookup.fields[at].type ? undefined : converter(slot.field, lookup.fields[at]);
-    return (row: Row) => (convert ? convert(row[slot.index]) : row[slot.index]);
-  });
+  const matchOf = asMatch([...values, extra.key, extra.version], lookup.fields);
+  const versionIn = (written: Row): Row =>
+    joined(matchOf(written), [written[extra.from.index], written[extra.to.index]]);
+  const isCached = ({ writes }: Decision): boolean => writes[0] === overwrite || writes.length > 1;
   const rangeOf = rangeRule(settings, input, step);
   const latest = startOfYear(settings.maxYear + 1) - 1;
 
@@ -127,8 +128,7 @@ export async function maintenanceTask(
     if (first === insert.write) insert.spend();
     step.counters.output += Number(first === insert.write);
     step.counters.updated += Number(first === overwrite) + Number(writes.includes(punch, 1));
-    if (first === overwrite || writes.length > 1)
-      cache?.set(row, [...toStored.map((read) => read(written)), written[extra.from.index], written[extra.to.index]]);
+    if (isCached(this)) cache?.set(row, versionIn(written));
     step.put(written.slice(0, extra.key.index + 1));
   }
 
@@ -146,7 +146,15 @@ export async function maintenanceTask(
     return { writes, values: joined(row, own), finish };
   }
 
+  function recall(probe: Row, unfinished?: readonly Decision[]): Found | undefined {
+    const written = unfinished?.findLast(
+      (each) => isCached(each) && cache?.isSameKey(probe, each.values as Row),
+    )?.values;
+    return written ? ifValid(versionIn(written), probe) : versions.task.recall(probe);
+  }
+
+  const foresee = (probe: Row, written: Row): Found | undefined => ifValid(versionIn(written), probe);
   const isContested = table.contested([...values, ...closed], keys).length > 0;
   const identify = isContested ? undefined : identifier(table, keyTests, { inserted });
-  return { ...versions.task, decide, writes: [insert.write, close, overwrite, punch], identify };
+  return { ...versions.task, recall, foresee, decide, writes: [insert.write, close, overwrite, punch], identify };
 }

@@ -20,6 +20,8 @@ export interface Versions {
   tests: Test[];
   lookup: Lookup;
   dateOf: (row: Row) => number;
+  /** The version, if it holds at the probe's date. */
+  ifValid: (version: Row | undefined, probe: Row) => Row | undefined;
   /** The version of each key that was last met. */
   cache: KeyCache<Row> | undefined;
   task: Required<Pick<Task, 'lookup' | 'probe' | 'recall' | 'lookedUp'>>;
@@ -57,21 +59,31 @@ export async function versionsOf(
     if (value === null) throw new ValueError(`The date field "${dateField}" is null.`, dateField);
     return value;
   }
-  function recall(probe: Row): Found | undefined {
-    const version = cache?.get(probe);
+  function ifValid(version: Row | undefined, probe: Row): Row | undefined {
     if (!version) return undefined;
     const [time, from, to] = [probe[date.index] as number, version[places.from], version[places.to]];
     return (from === null || epochMillis(from as Timestamp) <= time) && time < epochMillis(to as Timestamp)
       ? version
       : undefined;
   }
+  const recall = (probe: Row): Found | undefined => ifValid(cache?.get(probe), probe);
   function lookedUp(probe: Row, found: Found): void {
     if (recall(probe)) return;
     step.counters.input++;
     if (found) cache?.set(probe, found);
   }
   const probe = (row: Row): Row => joined(row, [dateOf(row)]);
-  return { places, columns, keyTests, tests, lookup, dateOf, cache, task: { lookup, probe, recall, lookedUp } };
+  return {
+    places,
+    columns,
+    keyTests,
+    tests,
+    lookup,
+    dateOf,
+    ifValid,
+    cache,
+    task: { lookup, probe, recall, lookedUp },
+  };
 }
 
 /** The key of the row that stands for "unknown". */
