@@ -1,6 +1,6 @@
 import type { ByteWriter } from './byte-writer.js';
 import type { ValueWriter } from './format.js';
-import { CALLS_BEFORE_UNROLLING, unrolled } from './unroll.js';
+import { unrolled } from './unroll.js';
 import type { Row } from './value.js';
 
 export interface Cell {
@@ -17,20 +17,6 @@ type LineWriter = (row: Row, out: ByteWriter) => void;
 export function lineWriter(cells: readonly Cell[], separator: string, lineEnd: string): LineWriter {
   if (!cells.length) return (_, out) => out.text(lineEnd);
   const endings = cells.map((_, i) => Buffer.from(i < cells.length - 1 ? separator : lineEnd));
-  let calls = 0;
-  let writeLine: LineWriter = (row, out) => {
-    if (++calls === CALLS_BEFORE_UNROLLING) writeLine = unrolledLine(cells, endings);
-    for (const [i, { index, write, nullBytes }] of cells.entries()) {
-      const value = row[index];
-      if (value === null) out.append(nullBytes);
-      else write(value, out);
-      out.append(endings[i]);
-    }
-  };
-  return (row, out) => writeLine(row, out);
-}
-
-function unrolledLine(cells: readonly Cell[], endings: readonly Buffer[]): LineWriter {
   const parts = cells.flatMap(({ write, nullBytes }, i) => [write, nullBytes, endings[i]]);
   return unrolled(parts, (names) => {
     const statements = cells.map(({ index }, i) => {

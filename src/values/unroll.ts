@@ -15,7 +15,7 @@ export function unrolled<T>(functions: readonly unknown[], body: (names: string[
 let serial = 0;
 
 /** Writing out costs more than a few hundred rows save, so it is put off until then. */
-export const CALLS_BEFORE_UNROLLING = 200;
+const CALLS_BEFORE_UNROLLING = 200;
 
 /** Makes a row of what each function gives. */
 export function rowMaker<From>(makers: readonly ((from: From) => Value)[]): (from: From) => Row {
