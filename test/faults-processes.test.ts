@@ -151,11 +151,21 @@ describe('a reader', () => {
     expect([(await done).code, linesOf(cwd, 'out').length]).toEqual([0, 9999]);
   });
 
+  test('of a pipe gets all of a compressed file', async () => {
+    const steps = [rows(9999), { ...output('pipe'), compression: 'GZip' }];
+    const { done } = launch({ 'a.ktr': ktr(steps) }, { shell: 'mkfifo pipe.gz; { gunzip < pipe.gz | wc -l & }' });
+    expect(await done).toMatchObject({ code: 0, stdout: expect.stringMatching(/^ *9999$/m) });
+  });
+
   test.each([
-    ['never comes', 'true'],
-    ['takes nothing', 'exec 3<> pipe'],
-  ])('of a pipe who %s does not keep SIGTERM out', async (_, reader) => {
-    const run = launch({ 'a.ktr': ktr([rows(), output('pipe')]) }, { shell: `mkfifo pipe; ${reader}` });
+    ['never comes', 'true', {}],
+    ['takes nothing', 'exec 3<> pipe', {}],
+    ['never comes for gzip', 'ln -s pipe pipe.gz', { compression: 'GZip' }],
+    ['takes nothing of a zip', 'ln -s pipe pipe.zip; exec 3<> pipe', { compression: 'Zip' }],
+    ['never comes for a cube', 'true', { type: 'CubeOutput' }],
+  ])('of a pipe who %s does not keep SIGTERM out', async (_, reader, settings) => {
+    const steps = [rows(), { ...output('pipe'), ...settings }];
+    const run = launch({ 'a.ktr': ktr(steps) }, { shell: `mkfifo pipe; ${reader}` });
     await until(() => run.output.stdout.includes('Dispatching'));
     await sleep(200);
     run.child.kill('SIGTERM');

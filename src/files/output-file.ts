@@ -8,6 +8,8 @@ export interface OutputFileOptions {
   createFolder?: boolean;
 }
 
+export const existingAt = (path: string): fs.Stats | null => fs.statSync(path, { throwIfNoEntry: false }) ?? null;
+
 /**
  * A file that appears whole: it is written under another name and renamed by `commit`, keeping the mode of the file it
  * replaces and any symlink to it. Appends, pipes and devices are written in place.
@@ -24,11 +26,11 @@ export class OutputFile {
   constructor(
     readonly path: string,
     { append = false, createFolder = false }: OutputFileOptions = {},
+    existing = existingAt(path),
   ) {
-    const existing = fs.statSync(path, { throwIfNoEntry: false });
     if (existing?.isDirectory()) throw new Error(`${path} is a folder.`);
     if (!existing) requireFolder(path, createFolder);
-    const inPlace = append || path.startsWith('/dev/') || (existing !== undefined && !existing.isFile());
+    const inPlace = append || path.startsWith('/dev/') || (existing !== null && !existing.isFile());
     this.startsEmpty = !append || !existing?.size;
     this.#target = existing && !inPlace ? fs.realpathSync(path) : path;
     this.#draft = inPlace ? undefined : draftOf(this.#target);

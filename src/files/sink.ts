@@ -1,11 +1,10 @@
 import { once } from 'node:events';
 import { constants, openSync } from 'node:fs';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
-import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createGzip } from 'node:zlib';
 import { platform } from '../values/platform.js';
-import type { OutputFile } from './output-file.js';
+import { existingAt, OutputFile, type OutputFileOptions } from './output-file.js';
 import { cannotWrite } from './spill-file.js';
 
 const READER_POLL_MILLIS = 50;
@@ -17,16 +16,13 @@ export interface Sink {
   discard(): void;
 }
 
-/** Writes to a file what `output` makes of the bytes given to `input`. */
-function through(input: Writable, output: Readable, file: OutputFile): Sink {
-  output.on('data', (bytes: Buffer) => {
-    try {
-      file.write(bytes);
-    } catch (error) {
-      output.destroy(error as Error);
-    }
-  });
-  const done = finished(output);
+export type FileSink = Sink & Pick<OutputFile, 'startsEmpty'>;
+
+/** Writes to a sink what `output` makes of the bytes given to `input`. */
+function through(input: Writable, output: Readable, file: Sink): Sink {
+  const done = (async () => {
+    for await (const bytes of output) await file.write(bytes as Buffer);
+  })();
   const failure = new AbortController();
   done.catch(() => failure.abort());
   return {
@@ -36,7 +32,7 @@ function through(input: Writable, output: Readable, file: OutputFile): Sink {
     async commit() {
       input.end();
       await done;
-      file.commit();
+      await file.commit();
     },
     discard() {
       output.destroy();
@@ -45,13 +41,13 @@ function through(input: Writable, output: Readable, file: OutputFile): Sink {
   };
 }
 
-export function gzipSink(file: OutputFile): Sink {
+export function gzipSink(file: Sink): Sink {
   const gzip = createGzip();
   return through(gzip, gzip, file);
 }
 
 /** A zip file of one entry. */
-export async function zipSink(file: OutputFile, entryName: string): Promise<Sink> {
+export async function zipSink(file: Sink, entryName: string): Promise<Sink> {
   const { ZipFile } = await import('yazl');
   const [zip, input] = [new ZipFile(), new PassThrough()];
   zip.addReadStream(input, entryName, { mtime: new Date(platform.now()) });
@@ -70,7 +66,7 @@ export function streamWriter(stream: Writable, name: string): (bytes: Uint8Array
 }
 
 /** A pipe, whose reader may be slow or not there yet. Waiting for it holds up no other step, and `signal` ends that. */
-export async function pipeSink(path: string, signal: AbortSignal): Promise<Sink> {
+async function pipeSink(path: string, signal: AbortSignal): Promise<FileSink> {
   let fd: number | undefined;
   while (fd === undefined) {
     try {
@@ -82,5 +78,17 @@ export async function pipeSink(path: string, signal: AbortSignal): Promise<Sink>
   }
   const pipe = new (await import('node:net')).Socket({ fd, readable: false, signal });
   const close = (): void => void pipe.destroy();
-  return { write: streamWriter(pipe, path), commit: close, discard: close };
+  const write = streamWriter(pipe, path);
+  return {
+    startsEmpty: true,
+    write: (bytes) => (signal.throwIfAborted(), write(bytes)),
+    commit: close,
+    discard: close,
+  };
+}
+
+/** Opens what a step writes to: a file, or a named pipe. */
+export async function fileSink(path: string, signal: AbortSignal, options?: OutputFileOptions): Promise<FileSink> {
+  const existing = existingAt(path);
+  return existing?.isFIFO() ? pipeSink(path, signal) : new OutputFile(path, options, existing);
 }

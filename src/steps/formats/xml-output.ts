@@ -1,9 +1,8 @@
 import { basename } from 'node:path';
 import { defineStep } from '../../engine/define-step.js';
 import { choice, flag, group, integer, list, refused, text } from '../../engine/settings.js';
-import { OutputFile } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
-import { zipSink, type Sink } from '../../files/sink.js';
+import { fileSink, zipSink, type Sink } from '../../files/sink.js';
 import { attribute, escapeTextSparingly, xmlEncoder, xmlName } from '../../files/xml/markup.js';
 import { isNull } from '../../values/convert.js';
 import type { Field } from '../../values/field.js';
@@ -96,8 +95,9 @@ export default defineStep({
       const name = file.extension ? `${stem}.${file.extension}` : stem;
       const start = `<${xmlName(rootName)}${namespace && attribute('xmlns', namespace)}>`;
       const encode = xmlEncoder(encoding);
-      const output = new OutputFile(resolvePath(file.isZipped ? `${stem}.zip` : name));
-      if (file.addsToResult) step.addResultFile(output.path);
+      const target = resolvePath(file.isZipped ? `${stem}.zip` : name);
+      const output = await fileSink(target, step.run.undoing);
+      if (file.addsToResult) step.addResultFile(target);
       current = { sink: file.isZipped ? await zipSink(output, basename(name)) : output, encode };
       await current.sink.write(encode(`<?xml version='1.0' encoding='${encoding}'?>\n${start}\n`));
       return current;

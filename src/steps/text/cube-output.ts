@@ -1,8 +1,7 @@
 import { defineStep } from '../../engine/define-step.js';
 import { flag, path } from '../../engine/settings.js';
-import { OutputFile } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
-import { gzipSink, type Sink } from '../../files/sink.js';
+import { fileSink, gzipSink, type Sink } from '../../files/sink.js';
 import { rowWriter, writeLayout } from './shared/cube-format.js';
 import { DataWriter } from './shared/java-data.js';
 
@@ -16,18 +15,19 @@ export default defineStep({
     waitsForRows: flag('file/do_not_open_newfile_init'),
   },
   keepsLazy: true,
-  start({ settings, step }) {
+  async start({ settings, step }) {
     let sink: Sink | undefined;
     // The latest closer runs first, so this one clears away whatever a failed commit leaves.
     step.onClose(() => sink?.discard());
     step.onClose((outcome) => outcome !== 'failed' && sink?.commit());
-    const open = (): Sink => {
-      const file = new OutputFile(resolvePath(settings.file), { createFolder: true });
-      if (settings.addsToResult) step.addResultFile(file.path);
-      return (sink = gzipSink(file));
-    };
-    if (!settings.waitsForRows) open();
-    return (): Sink => sink ?? open();
+    async function open(): Promise<Sink> {
+      const target = resolvePath(settings.file);
+      sink = gzipSink(await fileSink(target, step.run.undoing, { createFolder: true }));
+      if (settings.addsToResult) step.addResultFile(target);
+      return sink;
+    }
+    if (!settings.waitsForRows) await open();
+    return async (bytes: Uint8Array): Promise<void> => (sink ?? (await open())).write(bytes);
   },
   encoder({ input, step }) {
     const [writeRow, out] = [rowWriter(input), new DataWriter()];
@@ -37,14 +37,14 @@ export default defineStep({
       return out.take();
     };
   },
-  async create({ settings, input, started: sink }) {
+  async create({ settings, input, started: write }) {
     const heading = new DataWriter(1024);
     writeLayout(input, heading);
-    if (!settings.waitsForRows) await sink().write(heading.take());
+    if (!settings.waitsForRows) await write(heading.take());
     return {
       async write(bytes: Uint8Array) {
-        if (heading.length) await sink().write(heading.take());
-        await sink().write(bytes);
+        if (heading.length) await write(heading.take());
+        await write(bytes);
       },
     };
   },

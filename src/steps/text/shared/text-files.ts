@@ -1,9 +1,7 @@
-import { statSync } from 'node:fs';
 import path from 'node:path';
 import type { StepCopy } from '../../../engine/step-copy.js';
-import { OutputFile, type OutputFileOptions } from '../../../files/output-file.js';
 import { resolvePath } from '../../../files/paths.js';
-import { gzipSink, pipeSink, zipSink, type Sink } from '../../../files/sink.js';
+import { fileSink, gzipSink, zipSink, type FileSink, type Sink } from '../../../files/sink.js';
 import { fromUtf8 } from '../../../files/transcode.js';
 import { platform } from '../../../values/platform.js';
 import { nameSuffix } from '../../shared/output-name.js';
@@ -56,7 +54,9 @@ export class TextFiles {
     const known = this.#open.get(target);
     if (known) return known;
     const { appends, createsFolder, encoding, hasHeader, addsToResult } = this.settings;
-    const { sink, startsEmpty } = await this.#sink(target, { append: appends, createFolder: createsFolder });
+    const output = await fileSink(target, this.step.run.undoing, { append: appends, createFolder: createsFolder });
+    this.step.onClose((outcome) => outcome === 'failed' && output.discard());
+    const [sink, { startsEmpty }] = [await this.#compressed(output, target), output];
     const omitsHeader = appends && platform.isOn('KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER');
     const owesHeader = hasHeader && startsEmpty && !omitsHeader;
     const file = textFile(appends ? sink : soleWriter(sink, target, this.step), encoding, startsEmpty, owesHeader);
@@ -65,18 +65,10 @@ export class TextFiles {
     return file;
   }
 
-  async #sink(target: string, options: OutputFileOptions): Promise<{ sink: Sink; startsEmpty: boolean }> {
-    if (this.#compression === 'None' && statSync(target, { throwIfNoEntry: false })?.isFIFO())
-      return { sink: await pipeSink(target, this.step.run.undoing), startsEmpty: true };
-    const output = new OutputFile(target, options);
-    this.step.onClose((outcome) => outcome === 'failed' && output.discard());
-    return { sink: await this.#compressed(output), startsEmpty: output.startsEmpty };
-  }
-
-  #compressed(output: OutputFile): Sink | Promise<Sink> {
+  #compressed(output: FileSink, target: string): Sink | Promise<Sink> {
     if (this.#compression !== 'Zip') return this.#compression === 'GZip' ? gzipSink(output) : output;
-    if (!output.startsEmpty) throw new Error(`Rows cannot be appended to the zip file ${output.path}.`);
+    if (!output.startsEmpty) throw new Error(`Rows cannot be appended to the zip file ${target}.`);
     const { extension } = this.settings.file;
-    return zipSink(output, path.basename(output.path, '.zip') + (extension && `.${extension}`));
+    return zipSink(output, path.basename(target, '.zip') + (extension && `.${extension}`));
   }
 }
