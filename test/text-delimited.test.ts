@@ -88,6 +88,8 @@ describe.each([
     ['CR line ends', 'a;b\r1;x\r'],
     ['empty lines', '\na;b\n\n\n1;x\n\n\n'],
     ['no last line end', 'a;b\n1;x'],
+    ['a Ctrl-Z after the last line', 'a;b\r\n1;x\r\n\x1a'],
+    ['Ctrl-Z padding in the last line', 'a;b\n1;"x"\x1a\x1a'],
   ])('reads a file with %s', async (_, content) => {
     expect((await read(input(['a', 'b'], { format: 'DOS' }), content)).read).toEqual([['1', 'x']]);
   });
@@ -109,6 +111,32 @@ describe.each([
     const seen = await read(input(['a:Integer', 'b']), content, { SAMOVAR_PIECE_BYTES: '4' });
     expect(seen.ok).toBe(false);
     expect(seen.log).toMatch(message);
+  });
+});
+
+describe.each([
+  ['CSV input', csvInput, {}],
+  ['CSV input that joins lines', csvInput, { newline_possible: true }],
+  ['Text file input, by pieces', textInput, {}],
+  ['Text file input, by lines', textInput, { limit: 99 }],
+])('%s', (_, input, settings) => {
+  const conflict = '<<<<<<< HEAD\n2;y\n=======\n2;z\n>>>>>>> other\n';
+
+  test.each([
+    [`a;b\n1;x\n${conflict}`, 3],
+    [conflict, 1],
+  ])('names the line of a git conflict', async (content, line) => {
+    const { ok, log } = await read(input(['a', 'b'], settings), content);
+    expect([ok, log]).toEqual([false, expect.stringContaining(`in.txt:${line}: The file has git conflict markers`)]);
+  });
+
+  test('keeps a conflict marker or a Ctrl-Z that is data', async () => {
+    const content = `a;b\n"${conflict}";\x1a\x1a\n<<<<<<< a;b\x1a\n`;
+    expect((await read(input(['a', 'b'], settings), content, { SAMOVAR_PIECE_BYTES: '1' })).read).toEqual([
+      [conflict, '\x1a\x1a'],
+      ['<<<<<<< a', 'b\x1a'],
+    ]);
+    expect((await read(input(['a'], { ...settings, header: false }), conflict)).read).toHaveLength(5);
   });
 });
 

@@ -56,6 +56,23 @@ test('Fixed file input names a line that is too short', async () => {
   expect(log).toMatch(/in:2: The line is not 4 bytes wide/);
 });
 
+test('Fixed file input and Get files rows count take a last Ctrl-Z for no row', async () => {
+  const folder = scratch({ in: 'aa\r\nb\x1a\r\n\x1a' });
+  const fixed = {
+    type: 'FixedInput',
+    filename: '${DIR}/in',
+    line_feed: true,
+    fields: { field: { name: 'a', type: 'String', width: 2 } },
+  };
+  const count = {
+    type: 'GetFilesRowsCount',
+    file: { name: '${DIR}/in' },
+    rowseparator_format: 'CRLF',
+    smartCount: true,
+  };
+  expect([await rowsOf(fixed, folder), await rowsOf(count, folder)]).toEqual([[['aa'], ['b\x1a']], [['2']]]);
+});
+
 const propertyInput = (settings = {}) => ({
   type: 'PropertyInput',
   file: { name: '${DIR}/file' },

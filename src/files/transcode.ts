@@ -13,6 +13,20 @@ export async function* withLongStart(chunks: Chunks): AsyncGenerator<Buffer> {
   if (start?.length) yield start;
 }
 
+/** What DOS programs and `copy a+b` put after the end of a text. */
+export const CTRL_Z = 0x1a;
+
+/** Some bytes without any Ctrl-Z at their very end. */
+export async function* withoutEndMark(chunks: Chunks): AsyncGenerator<Buffer> {
+  let marks = 0;
+  for await (const chunk of chunks) {
+    const end = chunk.findLastIndex((byte) => byte !== CTRL_Z) + 1;
+    if (end && marks) yield Buffer.alloc(marks, CTRL_Z);
+    if (end) yield end < chunk.length ? chunk.subarray(0, end) : chunk;
+    marks = (end ? 0 : marks) + chunk.length - end;
+  }
+}
+
 /** Where a character starts that the end of some UTF-8 may have cut. */
 function lastCharacterAt(bytes: Buffer): number {
   for (let at = bytes.length - 1; at >= bytes.length - 4 && bytes[at] >= 0x80; at--) if (bytes[at] >= 0xc0) return at;

@@ -5,7 +5,7 @@ import { localFile, requireFile } from '../files/input-file.js';
 import { resolvePath } from '../files/paths.js';
 import { fileChunks } from '../files/pieces.js';
 import { TextSource } from '../files/text-source.js';
-import { utf8Chunks } from '../files/transcode.js';
+import { utf8Chunks, withoutEndMark } from '../files/transcode.js';
 import { repointed } from '../model/connection.js';
 import { dateFormatter } from '../values/date-format.js';
 import { dateMask } from '../values/date-mask.js';
@@ -47,7 +47,7 @@ async function readFile(file: string, { separator, encoding = 'UTF-8' }: TextFor
   const refuse = (reason: string): never => {
     throw new Error(`${reason} Name it with --encoding.`);
   };
-  const source = new TextSource(file, () => utf8Chunks(fileChunks(file), encoding, refuse), false);
+  const source = new TextSource(file, () => withoutEndMark(utf8Chunks(fileChunks(file), encoding, refuse)), false);
   let hasHeader = false;
   try {
     let firstLine = '';

@@ -13,7 +13,7 @@ import {
   requireFileName,
   type CsvSource,
 } from './shared/csv-file.js';
-import { headerDifferences, reading, textSource } from './shared/delimited-input.js';
+import { delimitedDifferences, reading, textSource } from './shared/delimited-input.js';
 
 /** A field takes the column of its own name. The other fields take the other columns, in order. */
 function columnsOf(fieldNames: string[], header: string[]): number[] {
@@ -62,7 +62,7 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
   summary: 'Reads a delimited text file. Fields take the header columns of their names, and otherwise go by position.',
   differences: [
     'A header without the delimiter fails the step if several fields are declared, as does an enclosure left open.',
-    ...headerDifferences,
+    ...delimitedDifferences,
     'Empty lines never give a row.',
     'CRLF, LF and CR all end a line, whatever the format says.',
     'Parallel copies keep a record with a line break whole.',

@@ -2,7 +2,7 @@ import { defineStep } from '../../engine/define-step.js';
 import { choice, expanded, flag, integer, list, path } from '../../engine/settings.js';
 import type { Chunks } from '../../files/archive.js';
 import { readChunks, type InputFile } from '../../files/input-file.js';
-import { withLongStart } from '../../files/transcode.js';
+import { CTRL_Z, withLongStart } from '../../files/transcode.js';
 import { FileError, messageOf } from '../../model/errors.js';
 import { encodingOf, requireText, utf8Fault } from '../../model/text-file.js';
 import { charsetNamed } from '../../values/charset.js';
@@ -12,7 +12,7 @@ import { rowMaker } from '../../values/unroll.js';
 import type { Value } from '../../values/value.js';
 import { declaredField, fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
 import { addReadFile } from '../shared/input-files.js';
-import { lazyField } from './shared/delimited-input.js';
+import { END_MARK_DIFFERENCE, lazyField } from './shared/delimited-input.js';
 import { existingFile } from './shared/file-source.js';
 
 const isLineEnd = (byte: number): boolean => byte === 10 || byte === 13;
@@ -32,7 +32,7 @@ async function* records(chunks: Chunks, width: number, hasLineEnds: boolean): As
     return found;
   };
   for await (const chunk of chunks) yield cut(Buffer.concat([rest, chunk]), width);
-  yield cut(rest, 1);
+  if (rest.some((byte) => byte !== CTRL_Z)) yield cut(rest, 1);
 }
 
 /** Widths count bytes, so a byte order mark cannot choose the encoding here as it does elsewhere. */
@@ -58,6 +58,7 @@ export default defineStep({
   differences: [
     'A line that is too short fails the step, where Kettle shifts every later field.',
     'A byte order mark is dropped.',
+    END_MARK_DIFFERENCE,
     'Of parallel copies, only the first skips a header.',
   ],
   settings: {

@@ -2,9 +2,11 @@ import { defineStep } from '../../engine/define-step.js';
 import { choice, expanded, fieldName, flag, onlyIf } from '../../engine/settings.js';
 import { readChunks, type InputFile } from '../../files/input-file.js';
 import { listFiles } from '../../files/listing.js';
+import { withoutEndMark } from '../../files/transcode.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { addReadFile, fileList } from '../shared/input-files.js';
+import { END_MARK_DIFFERENCE } from './shared/delimited-input.js';
 import { countField, filesToRead, optionalField } from './shared/file-source.js';
 
 /** Old files have CR and LF the wrong way round. */
@@ -15,7 +17,7 @@ async function countRows(file: InputFile, separator: Buffer, countsRest: boolean
   if (file.kind !== 'file') return 0;
   let [count, hasRest] = [0, false];
   let carried: Buffer = Buffer.alloc(0);
-  for await (const chunk of readChunks(file)) {
+  for await (const chunk of withoutEndMark(readChunks(file))) {
     const bytes = carried.length ? Buffer.concat([carried, chunk]) : chunk;
     const sought = separator.length === 1 ? separator[0] : separator;
     let from = 0;
@@ -32,6 +34,7 @@ async function countRows(file: InputFile, separator: Buffer, countsRest: boolean
 export default defineStep({
   type: 'GetFilesRowsCount',
   summary: 'Counts the rows of files: of all the listed ones together, or of each one that a field names.',
+  differences: [END_MARK_DIFFERENCE],
   settings: {
     files: fileList(),
     nameField: onlyIf(flag('filefield'), fieldName('filename_Field')),

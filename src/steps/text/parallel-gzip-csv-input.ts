@@ -4,14 +4,14 @@ import { RecordScanner } from '../../files/delimited.js';
 import { readChunks, requireFile } from '../../files/input-file.js';
 import { addReadFile } from '../shared/input-files.js';
 import { csvDecoder, csvFiles, csvLayout, csvSettings, readHeader, requireFileName } from './shared/csv-file.js';
-import { headerDifferences, reading, textSource } from './shared/delimited-input.js';
+import { delimitedDifferences, reading, textSource } from './shared/delimited-input.js';
 
 export default defineStep({
   type: 'ParallelGzipCsvInput',
   summary: 'Reads a gzipped delimited text file. Fields go by position.',
   differences: [
     'A header without the delimiter fails the step if several fields are declared, as does an enclosure left open.',
-    ...headerDifferences,
+    ...delimitedDifferences,
     'Parallel copies share out whole files, not blocks.',
   ],
   settings: csvSettings,

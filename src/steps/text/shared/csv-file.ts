@@ -19,6 +19,7 @@ import {
   lazyField,
   namesAmong,
   OPEN_ENCLOSURE,
+  refuseConflict,
   undividedHeader,
 } from './delimited-input.js';
 
@@ -126,6 +127,7 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (pi
     return row;
   };
   return (piece) => {
+    refuseConflict(piece, scanner, settings);
     for (scanner.load(piece); scanner.begin();) {
       step.counters.input++;
       try {

@@ -5,14 +5,19 @@ import type { Chunks } from '../../../files/archive.js';
 import { RecordScanner, separatorNamedBy, type Delimiters } from '../../../files/delimited.js';
 import { readChunks, type InputFile } from '../../../files/input-file.js';
 import { PieceError, TextSource } from '../../../files/text-source.js';
-import { utf8Chunks } from '../../../files/transcode.js';
+import { utf8Chunks, withoutEndMark } from '../../../files/transcode.js';
+import { CONFLICT } from '../../../model/text-file.js';
 import { retyped, type Field } from '../../../values/field.js';
 
 export const OPEN_ENCLOSURE = 'An enclosure that opens in this record is never closed.';
 
-export const headerDifferences = [
+export const END_MARK_DIFFERENCE = 'A Ctrl-Z at the end of a file is not data.';
+
+export const delimitedDifferences = [
   'A header that names no field fails the step if the next line names them all.',
   "Excel's `sep=` line above the header is passed over.",
+  END_MARK_DIFFERENCE,
+  "Where several fields are declared, git's conflict marker in place of a record fails the step.",
 ];
 
 export const fieldInjectionKeys = {
@@ -40,7 +45,7 @@ export function textSource(
   chunks = (): Chunks => readChunks(file),
 ): TextSource {
   const warn = log.misreadOf(file.path);
-  return new TextSource(file.path, () => utf8Chunks(chunks(), encoding, warn), file.size > 0);
+  return new TextSource(file.path, () => withoutEndMark(utf8Chunks(chunks(), encoding, warn)), file.size > 0);
 }
 
 /** Does some reading, and tells any fault with its file and line. */
@@ -52,6 +57,11 @@ export async function reading(source: TextSource, work: () => Promise<void>): Pr
   } finally {
     await source.close();
   }
+}
+
+interface DelimitedFields {
+  fields: { name: string }[];
+  separator: string;
 }
 
 export interface PeekedRecord {
@@ -79,6 +89,20 @@ export async function firstRecords(source: TextSource, delimiters: Delimiters, c
   return records;
 }
 
+const CONFLICT_MARKER = '<<<<<<< ';
+
+/** A file of one field may be source code, and a line with a separator is data. */
+export const isConflict = (record: string, { fields, separator }: DelimitedFields): boolean =>
+  record.startsWith(CONFLICT_MARKER) && fields.length > 1 && !record.split(/[\r\n]/, 1)[0].includes(separator);
+
+/** Throws if git's marker starts a record of a piece. One search of the piece shows that nearly always none does. */
+export function refuseConflict(piece: Buffer, scanner: RecordScanner, settings: DelimitedFields): void {
+  if (!piece.includes(CONFLICT_MARKER)) return;
+  for (scanner.load(piece); scanner.next();)
+    if (isConflict(piece.toString('utf8', scanner.start, scanner.at), settings))
+      throw new PieceError(piece, scanner.start, CONFLICT);
+}
+
 const SEPARATORS = new Map([
   [';', 'semicolons'],
   [',', 'commas'],
@@ -88,6 +112,7 @@ const SEPARATORS = new Map([
 
 /** Says why a header has only one column, where several are declared. */
 export function undividedHeader(header: string, separator: string): string {
+  if (header.startsWith(CONFLICT_MARKER)) return CONFLICT;
   const other = [...SEPARATORS].find(([each]) => each !== separator && header.includes(each))?.[1];
   const cause = other ? `The file seems to be separated by ${other}.` : 'Is there a title above the header?';
   return `The header ${shown(header)} has no delimiter ${JSON.stringify(separator)}, but several fields are declared. ${cause}`;
@@ -107,7 +132,7 @@ export function namesAmong(cells: string[], fields: { name: string }[]): number 
 export function falseHeader(
   header: { text: string; cells: string[] },
   next: string[],
-  { fields, separator }: { fields: { name: string }[]; separator: string },
+  { fields, separator }: DelimitedFields,
 ): string | undefined {
   if (isSeparatorLine(header.text, separator))
     return `The line ${shown(header.text)} is for Excel, and the field names do not follow it. Remove it.`;

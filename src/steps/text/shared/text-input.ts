@@ -12,7 +12,7 @@ import { field } from '../../../values/field.js';
 import { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
 import { addReadFile, filesNamedBy } from '../../shared/input-files.js';
-import { headerDifferences, reading, textSource } from './delimited-input.js';
+import { delimitedDifferences, reading, textSource } from './delimited-input.js';
 import { ErrorFiles } from './error-files.js';
 import { inputSettings, type Edition, type InputSettings } from './input-settings.js';
 import { TextReader } from './text-reader.js';
@@ -92,7 +92,7 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
       'An enclosure opens only at the start of a field, and one left open at the end of the file is an error.',
       'Text after a closing enclosure stays in its field, and does not shift the later ones.',
       'A header without the delimiter fails the step if the next line has none either, or holds the field names.',
-      ...headerDifferences,
+      ...delimitedDifferences,
       'CRLF, LF and CR all end a line, whatever the format says.',
       'Every entry of a zip file is read, not only the first.',
       'A line number file holds true line numbers, from 1, each once.',

@@ -3,8 +3,16 @@ import { RecordScanner } from '../../../files/delimited.js';
 import type { InputFile } from '../../../files/input-file.js';
 import { PieceError, type TextSource } from '../../../files/text-source.js';
 import { FileError, messageOf } from '../../../model/errors.js';
+import { CONFLICT } from '../../../model/text-file.js';
 import { ValueError, type Row, type Value } from '../../../values/value.js';
-import { falseHeader, firstRecords, isSeparatorLine, namesAmong, undividedHeader } from './delimited-input.js';
+import {
+  falseHeader,
+  firstRecords,
+  isConflict,
+  isSeparatorLine,
+  namesAmong,
+  undividedHeader,
+} from './delimited-input.js';
 import { ErrorFiles } from './error-files.js';
 import { filtersOf, type Edition, type InputSettings } from './input-settings.js';
 import { lineSplitter, type LineSplitter } from './line-cells.js';
@@ -119,6 +127,7 @@ export class TextReader {
   #headerFault(header: string, next: string): string | undefined {
     const { fileType, separator, fields } = this.settings;
     if (fileType !== 'CSV' || fields.length < 2) return undefined;
+    if (isConflict(header, this.settings)) return CONFLICT;
     const cells = this.#splitter.split(next).map((cell) => cell.trim().toLowerCase());
     if (header.includes(separator))
       return falseHeader({ text: header, cells: this.#splitter.split(header) }, cells, this.settings);
@@ -129,6 +138,8 @@ export class TextReader {
   #rowOf(record: Line, source: TextSource, file: InputFile, { leading, trailing }: RowFrame): Row | undefined {
     const { ignoredErrors: ignored, fields } = this.settings;
     const cells = this.#splitter.split(record.text);
+    if (cells.length === 1 && isConflict(record.text, this.settings))
+      throw new FileError({ file: source.name, line: record.number }, CONFLICT);
     const row = leading.slice();
     const faults: { name: string; message: string }[] = [];
     for (let i = 0; i < fields.length; i++) {

@@ -9,7 +9,7 @@ import { rowMaker } from '../../../values/unroll.js';
 import type { Row, Value } from '../../../values/value.js';
 import { declaredField } from '../../shared/field-settings.js';
 import { fileFields, fileValues } from '../../shared/input-files.js';
-import { OPEN_ENCLOSURE } from './delimited-input.js';
+import { OPEN_ENCLOSURE, refuseConflict } from './delimited-input.js';
 import { countField, textField } from './file-source.js';
 import type { CellSettings, Edition, InputSettings } from './input-settings.js';
 
@@ -85,6 +85,7 @@ export function textDecoder(context: DecoderContext<InputSettings, RowFrame>): (
   const constants = (values: Row): (() => Value)[] => values.map((value) => () => value);
   const readRow = rowMaker<void>([...constants(source.leading), ...readers, ...constants(source.trailing)]);
   return (piece) => {
+    refuseConflict(piece, scanner, settings);
     hasCr = piece.includes(13);
     try {
       for (scanner.load(piece); scanner.next();) {
