@@ -263,7 +263,7 @@ export class RecordScanner {
     const breaksEnd = this.leastColumns <= 1;
     if (breaksEnd && (!this.#enclosure.length || !bytes.includes(this.#enclosure))) return lastLineEnd;
     for (const from of breaksEnd ? [this.#lateStartOutside(bytes, lastLineEnd), 0] : [0]) {
-      let end = 0;
+      let end = from && (bytes[from] === LF || bytes[from] === CR) ? from + 1 : 0;
       for (this.load(bytes, from); this.next() && this.at < bytes.length;) end = this.at + 1;
       if (end) return end;
     }

@@ -1,4 +1,5 @@
 import type { Field } from '../../values/field.js';
+import { placesInOrder } from '../../values/places-in-order.js';
 import type { Row } from '../../values/value.js';
 import { rowDecoder } from '../cells.js';
 import type { SqlColumn } from '../columns.js';
@@ -22,18 +23,11 @@ export interface Lookup {
   readonly many?: (rows: readonly Row[]) => Promise<Found[]>;
 }
 
-/** The rows' places by their first key, where that is a 32-bit number. A server finds keys in order up to twice as fast. */
-function keyOrder(rows: readonly Row[], tests: readonly Test[]): number[] {
-  const index = operandsOf(tests).at(0)?.index ?? 0;
-  const numbers = new BigInt64Array(rows.length);
-  const halves = new Int32Array(numbers.buffer);
-  for (let at = 0; at < rows.length; at++) {
-    const key = rows[at][index];
-    halves[2 * at] = at;
-    halves[2 * at + 1] = typeof key === 'number' ? key : 0;
-  }
-  numbers.sort();
-  return rows.map((_, i) => halves[2 * i]);
+/** The rows' places by a key, where that is a 32-bit number. A server finds keys in order up to twice as fast. */
+function keyOrder(rows: readonly Row[], index: number): number[] {
+  const keys = new Int32Array(rows.length);
+  rows.forEach(({ [index]: key }, at) => (keys[at] = typeof key === 'number' ? key : 0));
+  return [...placesInOrder(keys)];
 }
 
 export async function lookupIn(
@@ -57,6 +51,7 @@ export async function lookupIn(
   const sql = `SELECT ${columns} FROM ${table.name} WHERE ${where.sql}${orderBy}${database.dialect.limitSql?.(limit) ?? ''}`;
   const most = options.settlesTiesAlone ? 2 : limit;
   const search = table.batch?.searcher({ table: table.name, columns, tests, orderBy, limit: most, format });
+  const firstKey = operandsOf(tests).at(0)?.index ?? 0;
   const added = (earlier: Found, match: Row, counts: boolean): Row => (!earlier ? match : counts ? SEVERAL : earlier);
 
   async function one(row: Row): Promise<Found> {
@@ -75,7 +70,7 @@ export async function lookupIn(
       search &&
       (async (rows) => {
         const found = new Array<Found>(rows.length).fill(null);
-        const order = keyOrder(rows, tests);
+        const order = keyOrder(rows, firstKey);
         await search(
           order.map((at) => rows[at]),
           (position, match) => (found[order[position]] = added(found[order[position]], match, most > 1)),

@@ -30,9 +30,8 @@ export class RowMap {
     return this.#disk ? undefined : { words: this.memory.words, slots: this.memory.slots };
   }
 
-  /** Gives the row's place in memory, or 0 if it went to disk. */
-  set(key: Row, row: Row): number {
-    return this.#store(this.#record.only(this.writeKey, key, row));
+  set(key: Row, row: Row): void {
+    this.#store(this.#record.only(this.writeKey, key, row));
   }
 
   /** Adds a key alone, and tells whether it is new. */
@@ -47,20 +46,15 @@ export class RowMap {
     return this.#find(this.#record.only(writeKey, key))?.row();
   }
 
-  at(place: number): Row {
-    return this.memory.readerAt(place).row();
-  }
-
   clear(): void {
     this.memory.clear();
     this.#disk = undefined;
     this.#claim.release();
   }
 
-  #store(record: Int32Array): number {
-    const place = this.#disk ? 0 : this.memory.add(record, 0, this.#claim);
-    if (!place) (this.#disk ??= new DiskTable(this.#claim.file)).add(record);
-    return place;
+  #store(record: Int32Array): void {
+    const isHeld = !this.#disk && this.memory.add(record, 0, this.#claim);
+    if (!isHeld) (this.#disk ??= new DiskTable(this.#claim.file)).add(record);
   }
 
   #find(record: Int32Array): RowReader | undefined {

@@ -1,17 +1,17 @@
 import { defineStep, type RowHandler } from '../../engine/define-step.js';
 import { fieldName, flag, infoStep, list, text, valueType, type SettingsOf } from '../../engine/settings.js';
+import { denseFinder, densePrefetcher, DenseRowsBuilder } from '../../files/held/dense-rows.js';
 import { keyWriter } from '../../files/held/key-bytes.js';
 import { KeyTable } from '../../files/held/key-table.js';
-import type { KeyWriter } from '../../files/held/records.js';
+import { keyOf, type KeyWriter } from '../../files/held/records.js';
 import { RowMap } from '../../files/held/row-map.js';
 import { converter } from '../../values/convert.js';
 import { field, settled, type Field } from '../../values/field.js';
 import { joined, type Column, type Layout } from '../../values/layout.js';
 import { rowMaker } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
-import { columnsNamed, isOneInteger, unmarked } from './shared/columns.js';
+import { columnsNamed, columnsOf, isOneInteger, unmarked } from './shared/columns.js';
 import { compatibleText } from './shared/compatible-text.js';
-import { DenseIndexer, placeIn, prefetcher } from './shared/dense-index.js';
 import { lookupDefault } from './shared/lookup-default.js';
 import { spillTuning, storageOf } from './shared/storage.js';
 
@@ -101,27 +101,39 @@ export default defineStep({
     const readers = columnsNamed(lookup, settings.values).map((column, i) =>
       added[i].lazy ? (row: Row): Value => row[column.index] : column.reader(),
     );
-    const map = new RowMap(storageOf(step), keyAs(keys, keyFields), new KeyTable(true));
-    const valuesOf = rowMaker(readers);
-    const readKey = isOneInteger(keys) ? keys[0].reader() : (): null => null;
-    const indexer = new DenseIndexer();
-    for await (const rows of stream) for (const row of rows) indexer.add(readKey(row), map.set(row, valuesOf(row)));
+    const storage = storageOf(step);
+    const map = new RowMap(storage, keyOf(columnsOf(keyFields)), new KeyTable(true));
+    const [keysOf, valuesOf] = [keys.map((key) => key.reader()), readers].map(rowMaker);
+    const mayBeDense = isOneInteger(keys) && isOneInteger(columnsNamed(input, settings.keys));
+    let builder = mayBeDense ? new DenseRowsBuilder(storage.claim()) : undefined;
+    const useMap = (): undefined => void builder?.drain((key, values) => map.set([key], values));
+    for await (const rows of stream) {
+      for (const row of rows) {
+        const [key, values] = [keysOf(row), valuesOf(row)];
+        if (builder?.add(key[0], values)) continue;
+        builder = useMap();
+        map.set(key, values);
+      }
+    }
     if (!keys.length) throw new ValueError('No keys are given to look up.');
+    const dense = builder?.build();
+    if (!dense) useMap();
     started.spilled = map;
-    return { keyFields, table: map.shared, index: indexer.build() };
+    return { keyFields, table: map.shared, dense };
   },
-  stateless({ settings, input, output, plan: { keyFields, table, index } }) {
+  stateless({ settings, input, output, plan: { keyFields, table, dense } }) {
     if (!table) return undefined;
     const keys = columnsNamed(input, settings.keys).slice(0, keyFields.length);
-    const map = RowMap.reading(table, keyAs(keys, keyFields));
-    if (!index || !isOneInteger(keys)) return lookingUp((row) => map.get(row), settings, output);
-    const readKey = keys[0].reader();
-    const find = (row: Row): Row | undefined => {
-      const place = placeIn(index, readKey(row));
-      return place ? map.at(place) : undefined;
-    };
-    const lookAhead = keys[0].field.lazy ? undefined : prefetcher(index, keys[0].index, table.words);
-    return Object.assign(lookingUp(find, settings, output), { lookAhead });
+    if (!dense) {
+      const map = RowMap.reading(table, keyAs(keys, keyFields));
+      return lookingUp((row) => map.get(row), settings, output);
+    }
+    const [readKey, find] = [keys[0].reader(), denseFinder(dense)];
+    const lookAhead = keys[0].field.lazy ? undefined : densePrefetcher(dense, keys[0].index);
+    return Object.assign(
+      lookingUp((row) => find(readKey(row)), settings, output),
+      { lookAhead },
+    );
   },
   create({ settings, input, output, plan, started: { spilled } }) {
     const writeKey = keyAs(columnsNamed(input, settings.keys), plan.keyFields);

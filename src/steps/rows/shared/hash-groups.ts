@@ -4,7 +4,8 @@ import { keyOf, readerOf, RecordWriter, seekRow, wordsOf, type KeyWriter } from 
 import { RowList } from '../../../files/held/row-list.js';
 import { RowSorter } from '../../../files/held/row-sorter.js';
 import { field, type Field } from '../../../values/field.js';
-import { Column } from '../../../values/layout.js';
+import { placesInOrder } from '../../../values/places-in-order.js';
+import { Column, joined, nullRow } from '../../../values/layout.js';
 import type { Row, Value } from '../../../values/value.js';
 import type { Aggregator } from './accumulators.js';
 import { changeDetector, columnsOf, unmarked } from './columns.js';
@@ -14,6 +15,7 @@ import { rowBuckets } from './hash-map-order.js';
 /** A guess at the memory that one aggregate takes for one group. */
 const BYTES_PER_AGGREGATE = 32;
 
+const GROUPS_AT_A_TIME = 4096;
 const BYTES_PER_CHUNK = 1024;
 const WAITING_BYTES_PER_GROUP = 32;
 const MOST_WAITING_BYTES = 6 << 20;
@@ -135,12 +137,22 @@ export class HashGroups {
     const table = this.#table;
     const places = table.places();
     const bucketOf = rowBuckets(this.keyFields, table.size);
-    const order = new Float64Array(table.size);
-    places.forEach((place, group) => (order[group] = bucketOf(table.readerAt(place).row()) * table.size + group));
-    for (const position of order.sort()) {
-      const group = position % table.size;
-      yield this.#withResults(table.readerAt(places[group]).row(), group);
-    }
+    const order = placesInOrder(places.map((place) => bucketOf(table.readerAt(place).row())));
+    for (let start = 0; start < order.length; start += GROUPS_AT_A_TIME)
+      yield* this.#rowsOf(order.subarray(start, start + GROUPS_AT_A_TIME), places);
+  }
+
+  /** A column at a time, as in `#catchUp`. */
+  #rowsOf(groups: Int32Array, places: Int32Array): Row[] {
+    const nulls = nullRow(this.aggregators.length);
+    const rows: Row[] = [];
+    for (const place of groups.map((group) => places[group]))
+      rows.push(joined(this.#table.readerAt(place).row(), nulls));
+    this.aggregators.forEach((aggregator, i) => {
+      const index = this.keyFields.length + i;
+      for (let at = 0; at < rows.length; at++) rows[at][index] = aggregator.result(groups[at]);
+    });
+    return rows;
   }
 
   *#drainWithOverflow(overflow: RowSorter): Generator<Row> {
