@@ -1,9 +1,14 @@
 import { readFileSync } from 'node:fs';
 import * as library from '@e965/xlsx';
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { partsOf } from '../src/steps/formats/shared/excel/xlsx-package.js';
+import { xlsxReader } from '../src/steps/formats/shared/excel/xlsx-reader.js';
 import { grid, ktr, scratch } from './support/files.js';
 import { fieldsOf, readWith } from './support/formats.js';
+import { soup } from './support/fuzz.js';
 import { run } from './support/run.js';
+import { zipOf } from './support/text.js';
 
 const fixture = (extension) => readFileSync(new URL(`../fixtures/workbooks/libreoffice.${extension}`, import.meta.url));
 const read = (folder, name, fields, settings = {}) =>
@@ -19,6 +24,12 @@ describe.each(['xlsx', 'xls', 'ods'])('a .%s workbook that LibreOffice saved', (
       ['é 中文', null, 1.5, '2024-02-29T13:14:15.000Z', true, '3', '2024-02-29T00:00:00.000Z'],
       ['=1+1', 'b', -2, '1969-12-31T00:00:00.000Z', false, '-4', null],
     ]);
+  });
+
+  it('is read whatever its name and the step say that it is', async () => {
+    const folder = scratch({ 'in.csv': fixture(extension) });
+    for (const spreadsheet_type of ['JXL', 'SAX_POI', 'ODS'])
+      expect(await read(folder, 'in.csv', ['text'], { ...settings, spreadsheet_type })).toEqual([['é 中文'], ['=1+1']]);
   });
 
   it('judges a formula by its value under strict types', async () => {
@@ -104,8 +115,73 @@ it('moves formulas with the rows that are pushed down in .xlsx, and will not bre
   expect(await push('xls')).toContain('has formulas');
 });
 
-it('refuses a file that is no workbook', async () => {
-  expect(await read(scratch({ 'in.xls': 'a,b\n' }), 'in.xls', ['a'])).toContain(
-    'is not an .xlsx, .xls or .ods workbook',
+it.each([
+  ['a,b\n', 'It seems to be delimited text'],
+  [Buffer.from('\uFEFFa\tb\n', 'utf16le'), 'It seems to be delimited text'],
+  ['<meta charset="utf-8"><table border=1><tr><td>a</td></tr></table>', 'It is HTML'],
+  ['\uFEFF<?xml version="1.0"?><Workbook/>', 'It is XML'],
+])('says what a file is that is no workbook', async (content, cause) => {
+  expect(await read(scratch({ 'in.xls': content }), 'in.xls', ['a'])).toContain(
+    `is not an .xlsx, .xls or .ods workbook, whatever its name says. ${cause}`,
   );
+});
+
+it('reads the names, texts and times of an .ods file as they are written', async () => {
+  const text = (content) => `<table:table-cell office:value-type="string">${content}</table:table-cell>`;
+  const typed = (type, value) => `<table:table-cell office:value-type="${type}" office:${type}-value="${value}"/>`;
+  const cells = [
+    text(
+      '<text:p><text:s text:c="2"/>a<text:span>b</text:span>c<text:tab/>_x0041_<text:s/></text:p><text:p>d</text:p>',
+    ),
+    text('<office:annotation><text:p>note</text:p></office:annotation><text:p>body</text:p>'),
+    '<table:table-cell table:number-columns-repeated="2"><draw:custom-shape><text:p>drawn</text:p></draw:custom-shape></table:table-cell>',
+    typed('date', '1850-06-01T13:14:15.678'),
+    typed('time', 'PT13H14M15.5S'),
+  ];
+  const rows = [cells.join(''), '<table:table-cell/>'].map(
+    (row, i) => `<table:table-row table:number-rows-repeated="${i ? 1e6 : 2}">${row}</table:table-row>`,
+  );
+  const folder = scratch({
+    in: await zipOf({ 'content.xml': `<d><table:table table:name="P&amp;L">${rows.join('')}</table:table></d>` }),
+  });
+  const row = ['  abc\t_x0041_ \nd', 'body', null, null, '1850-06-01T13:14:15.678Z', '1899-12-30T13:14:15.500Z'];
+  const settings = { noempty: false, sheets: { sheet: { name: 'P&L' } } };
+  expect(await read(folder, 'in', [...'abcd', 'e:Date', 'f:Date'], settings)).toEqual([row, row]);
+});
+
+it('reads the everyday rows and strings of an .xlsx file as it reads any other', async () => {
+  const parts = await partsOf('fixtures/workbooks/libreoffice.xlsx');
+  async function rowsOf(sheet, strings, size) {
+    const chunked = (xml) => () => xml.match(new RegExp(`[^]{1,${size}}`, 'g')).map((each) => Buffer.from(each));
+    parts.set('xl/worksheets/sheet1.xml', chunked(`<worksheet><sheetData>${sheet}</sheetData></worksheet>`));
+    parts.set('xl/sharedStrings.xml', chunked(`<sst>${strings}</sst>`));
+    const rows = [];
+    for await (const some of (await xlsxReader(parts)).rows('Mär')) rows.push(...some);
+    return rows;
+  }
+  const text = soup('a 中 &amp; _x0041_ \n \r\n', 3);
+  const cell = fc.oneof(
+    fc.constantFrom('/>', '><v>1.5</v></c>', ' s="2"><v>45000</v></c>', ' t="s"><v>1</v></c>', ' t="s"><v>2</v></c>'),
+    fc.constantFrom(' t="b"><v>1</v></c>', ' t="e"><f t="shared"/><v>#N/A</v></c>', '><v></v></c>'),
+    fc.constant('/><!-- </row><row r="9"><c r="A9"><v>1</v></c></row> -->'),
+    text.map((each) => ` t="inlineStr"><is><t>${each}</t></is></c>`),
+    text.map((each) => ` t="str"><f>A1&amp;1</f><v>${each}</v></c>`),
+  );
+  const property = fc.asyncProperty(
+    fc.array(fc.array(cell, { maxLength: 3 })),
+    fc.array(text, { minLength: 3 }),
+    fc.integer({ min: 50, max: 500 }),
+    async (rows, texts, size) => {
+      const sheet = rows
+        .map(
+          (cells, y) =>
+            `\n<row r="${2 * y + 1}" ht="1">${cells.map((end, x) => `<c r="${'ACD'[x]}1"${end}`).join('')}</row>`,
+        )
+        .join('');
+      const strings = texts.map((each) => `<si><t>${each}</t></si>`).join('');
+      const [slowSheet, slowStrings] = [sheet, strings].map((xml) => xml.replace(/<\/(row|si)>/g, '</$1 >'));
+      expect(await rowsOf(sheet, strings, size)).toEqual(await rowsOf(slowSheet, slowStrings, size));
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 150 });
 });

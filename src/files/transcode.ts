@@ -28,7 +28,7 @@ export async function* withoutEndMark(chunks: Chunks): AsyncGenerator<Buffer> {
 }
 
 /** Where a character starts that the end of some UTF-8 may have cut. */
-function lastCharacterAt(bytes: Buffer): number {
+export function lastCharacterAt(bytes: Buffer): number {
   for (let at = bytes.length - 1; at >= bytes.length - 4 && bytes[at] >= 0x80; at--) if (bytes[at] >= 0xc0) return at;
   return bytes.length;
 }

@@ -22,6 +22,14 @@ export interface WorkbookReader {
 
 export const MAX_CELL_TEXT = 32_767;
 
+/** Excel has 1,048,576 rows, and LibreOffice can have this many. */
+const [MAX_ROWS, MAX_COLUMNS] = [1 << 24, 1 << 14];
+
+export function checkPlace(row: number, column: number): void {
+  if (!(row < MAX_ROWS)) throw new Error('It is damaged: a row is past the last row of a sheet.');
+  if (!(column < MAX_COLUMNS)) throw new Error('It is damaged: a cell is past the last column of a sheet.');
+}
+
 /** The serial numbers of 1970-01-01. Day 60 of the 1900 system is a 29 February that never was. */
 const [EPOCH_1900, EPOCH_1904, FALSE_LEAP_DAY] = [25_569, 24_107, 60];
 

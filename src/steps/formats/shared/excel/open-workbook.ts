@@ -8,10 +8,23 @@ import { fileChunks } from '../../../../files/pieces.js';
 import { readWhole, requireFile, type InputFile } from '../../../../files/input-file.js';
 import { clearAway, newTemporaryFolder } from '../../../../files/leftovers.js';
 import { messageOf } from '../../../../model/errors.js';
-import { refuseLfsPointer } from '../../../../model/text-file.js';
+import { encodingOf, refuseLfsPointer } from '../../../../model/text-file.js';
+import { charsetNamed } from '../../../../values/charset.js';
 import { dateCell, isDateFormat, type Cell, type WorkbookReader } from './cells.js';
-import { partsOf, readPart, type Parts } from './xlsx-package.js';
+import { odsReader } from './ods-reader.js';
+import { partsOf } from './xlsx-package.js';
 import { xlsxReader } from './xlsx-reader.js';
+
+/** Web applications export all of these under the name .xls, since Excel opens them. */
+function adviceFor(start: Buffer): string {
+  const text = charsetNamed(encodingOf(start, 'ISO-8859-1')[0]).decode(start.subarray(0, 2048));
+  const resave = 'Open it in Excel or LibreOffice, and save it as .xlsx.';
+  if (/<(?:!doctype html|html|table)[\s>]/i.test(text)) return ` It is HTML. ${resave}`;
+  if (/^\s*</.test(text)) return ` It is XML. ${resave}`;
+  return /^[^\0-\x08]*[,;\t][^\0-\x08]*$/.test(text)
+    ? ' It seems to be delimited text, which CSV file input reads.'
+    : '';
+}
 
 /** What a file's first bytes say that it is. An .xls file and an encrypted .xlsx file are both compound files. */
 export function containerOf(file: string): 'zip' | 'compound' {
@@ -19,31 +32,15 @@ export function containerOf(file: string): 'zip' | 'compound' {
   refuseLfsPointer(first);
   if (!first.length) throw new Error('The file is empty.');
   const container = ({ '504b0304': 'zip', d0cf11e0: 'compound' } as const)[first.toString('hex', 0, 4)];
-  if (!container) throw new Error('It is not an .xlsx, .xls or .ods workbook, whatever its name says.');
-  return container;
+  if (container) return container;
+  throw new Error(`It is not an .xlsx, .xls or .ods workbook, whatever its name says.${adviceFor(first)}`);
 }
 
-const MAX_CELLS = 10_000_000;
-
-/** The library has no limits, and an .ods file can ask in one line for a cell to be repeated over a whole sheet. */
-async function checkSize(parts: Parts): Promise<void> {
-  let [cells, rows] = [0, 1];
-  await readPart(parts, 'content.xml', {
-    open(tag, attributes) {
-      if (tag === 'table-row') rows = Number(attributes['table:number-rows-repeated'] ?? 1);
-      if (attributes['office:value-type']) cells += rows * Number(attributes['table:number-columns-repeated'] ?? 1);
-      if (cells > MAX_CELLS) throw new Error(`It has over ${MAX_CELLS.toLocaleString('en')} cells. Save it as .xlsx.`);
-    },
-  });
-  for (const [name, chunks] of parts) if (name !== 'content.xml') await finished(Readable.from(chunks()).resume());
-}
-
-/** .xls and .ods files are read whole. */
-async function wholeReader(bytes: Buffer, isXls: boolean): Promise<WorkbookReader> {
+/** The library reads the binary kinds, .xls and .xlsb, whole. */
+async function binaryReader(bytes: Buffer): Promise<WorkbookReader> {
   const { read, set_cptable: useCodePages } = await import('@e965/xlsx');
   useCodePages(await import('@e965/xlsx/dist/cpexcel'));
-  // An .ods file may repeat a blank cell to the end of its sheet, so only .xls keeps those.
-  const book = read(bytes, { dense: true, cellNF: true, cellText: false, cellFormula: false, sheetStubs: isXls });
+  const book = read(bytes, { dense: true, cellNF: true, cellText: false, cellFormula: false, sheetStubs: true });
   const lost = book.SheetNames.find((name) => !(name in book.Sheets));
   if (lost !== undefined) throw new Error(`the sheet "${lost}" is missing`);
   const is1904 = Boolean(book.Workbook?.WBProps?.date1904);
@@ -75,11 +72,12 @@ async function onDisk(file: InputFile, step: StepCopy): Promise<string> {
 export async function openWorkbook(file: InputFile, step: StepCopy): Promise<WorkbookReader> {
   const local = await onDisk(file, step);
   const parts = containerOf(local) === 'zip' ? await partsOf(local) : undefined;
-  const isXlsx = parts?.has('[Content_Types].xml') && !parts.has('xl/workbook.bin');
-  if (parts && isXlsx) return xlsxReader(parts);
-  if (parts) await checkSize(parts);
+  if (parts?.has('content.xml')) return odsReader(parts);
+  if (parts && !parts.has('xl/workbook.bin')) return xlsxReader(parts);
+  // The library has no limit on what a zip file expands to.
+  for (const chunks of parts?.values() ?? []) await finished(Readable.from(chunks()).resume());
   try {
-    return await wholeReader(readFileSync(local), !parts);
+    return await binaryReader(readFileSync(local));
   } catch (error) {
     throw new Error(`It is damaged, or not a workbook that can be read (${messageOf(error)}).`, { cause: error });
   }

@@ -15,10 +15,17 @@ export async function partsOf(path: string): Promise<Parts> {
 }
 
 export interface PartHandlers {
-  open?(name: string, attributes: Attributes): void;
-  /** Gets the text since the last tag. */
+  /** Both get the text since the last tag. */
+  open?(name: string, attributes: Attributes, text: string): void;
   close?(name: string, text: string): void;
+  /**
+   * Takes over after each element of a name. It reads as many more of them as are in their everyday form, several times
+   * faster than the parser does, and gives the place where it stopped.
+   */
+  shortcut?: { after: string; read(text: string, at: number): number };
 }
+
+const MAX_WAITING = 1 << 16;
 
 /** Parses a part, which may be missing, and yields after each stretch of it. Names come without their prefixes. */
 export async function* parsePart(parts: Parts, name: string, handlers: PartHandlers): AsyncGenerator<void> {
@@ -28,16 +35,40 @@ export async function* parsePart(parts: Parts, name: string, handlers: PartHandl
   let content = '';
   const addText = (text: string): void => void (content += text);
   parser.on('opentag', (tag) => {
+    handlers.open?.(localName(tag.name), tag.attributes, content);
     content = '';
-    handlers.open?.(localName(tag.name), tag.attributes);
   });
   parser.on('text', addText);
   parser.on('cdata', addText);
-  parser.on('closetag', (tag) => handlers.close?.(localName(tag.name), content));
-  for await (const text of textsOf(chunks())) {
-    parser.write(text);
+  let closed = 0;
+  parser.on('closetag', (tag) => {
+    handlers.close?.(localName(tag.name), content);
+    content = '';
+    closed++;
+  });
+  const { shortcut } = handlers;
+  const endTag = `</${shortcut?.after}>`;
+  let [unread, followsEndTag] = ['', false];
+  for await (const more of textsOf(chunks())) {
+    const text = unread + more;
+    let at = 0;
+    while (shortcut) {
+      if (followsEndTag) at = shortcut.read(text, at);
+      const end = text.indexOf(endTag, at);
+      if (end < 0) break;
+      parser.write(text.slice(at, end));
+      const before = closed;
+      parser.write(endTag);
+      // In a comment or a CDATA section, it is no tag.
+      [at, followsEndTag] = [end + endTag.length, closed > before];
+    }
+    // An element that is cut short waits for its end, unless it is long.
+    followsEndTag &&= text.length - at < MAX_WAITING;
+    unread = followsEndTag ? text.slice(at) : '';
+    if (!followsEndTag) parser.write(text.slice(at));
     yield;
   }
+  parser.write(unread);
   parser.close();
 }
 

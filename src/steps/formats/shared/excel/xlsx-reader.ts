@@ -1,9 +1,35 @@
 import { ByteWriter } from '../../../../values/byte-writer.js';
-import { columnOf, dateCell, isDateFormat, serialOf, type Cell, type SheetRow, type WorkbookReader } from './cells.js';
+import { utf8Text } from '../../../../values/short-text.js';
+import {
+  checkPlace,
+  columnOf,
+  dateCell,
+  isDateFormat,
+  serialOf,
+  type Cell,
+  type SheetRow,
+  type WorkbookReader,
+} from './cells.js';
 import { contentsOf, parsePart, readPart, type Parts } from './xlsx-package.js';
 
-/** Excel has 1,048,576 rows, and LibreOffice can have this many. */
-const [MAX_ROWS, MAX_COLUMNS] = [1 << 24, 1 << 14];
+// The everyday forms of a string, a row and a cell. Their texts hold nothing that the parser would change or refuse.
+const TEXT = String.raw`([^<>&\0-\x08\x0b-\x1f\ufffe\uffff]*)`;
+const RUN = `<t(?: xml:space="preserve")?>${TEXT}</t>`;
+const GAP = '[ \\t\\r\\n]*';
+const ATTRIBUTES = String.raw`(?: [\w:]+="[^"<&]*")*`;
+const FORMULA = `<f${ATTRIBUTES}(?:/>|>[^<]*</f>)`;
+const STRING = new RegExp(`${GAP}<si>${RUN}</si>`, 'y');
+const ROW_START = new RegExp(String.raw`${GAP}<row r="(\d+)"${ATTRIBUTES}>`, 'y');
+const ROW_END = new RegExp(`${GAP}</row>`, 'y');
+const CELL = new RegExp(
+  String.raw`${GAP}<c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="(\w+)")?(?:/>|>(?:${FORMULA})?(?:<v>${TEXT}</v>|<is>${RUN}</is>)</c>)`,
+  'y',
+);
+
+function matchAt(form: RegExp, text: string, at: number): (string | undefined)[] | null {
+  form.lastIndex = at;
+  return form.exec(text);
+}
 
 /** Collects the runs of a string, without its phonetic guide. */
 class RichText {
@@ -34,17 +60,25 @@ const unescaped = (text: string): string =>
 /** Holds the shared strings as UTF-8, since millions of them as objects would take several times the memory. */
 async function sharedStrings(parts: Parts, part: string): Promise<(index: number) => string> {
   const [store, ends, text] = [new ByteWriter(), [0], new RichText()];
+  function add(string: string): void {
+    store.text(string);
+    ends.push(store.length);
+  }
   await readPart(parts, part, {
     open: (tag) => text.open(tag),
-    close(tag, content) {
-      if (tag !== 'si') return text.close(tag, content);
-      store.text(text.take());
-      ends.push(store.length);
+    close: (tag, content) => (tag === 'si' ? add(text.take()) : text.close(tag, content)),
+    shortcut: {
+      after: 'si',
+      read(xml, from) {
+        let at = from;
+        for (let found; (found = matchAt(STRING, xml, at)); at = STRING.lastIndex) add(unescaped(found[1] ?? ''));
+        return at;
+      },
     },
   });
   return (index) => {
     if (!(index + 1 in ends)) throw new Error(`It is damaged: it has no shared string ${index}.`);
-    return store.bytes.toString('utf8', ends[index], ends[index + 1]);
+    return utf8Text(store.bytes, ends[index], ends[index + 1]);
   };
 }
 
@@ -83,6 +117,20 @@ export async function xlsxReader(parts: Parts): Promise<WorkbookReader> {
     return type === 'd' || showsDate[Number(style ?? 0)] ? dateCell(value, is1904) : value;
   }
 
+  function everydayRow(xml: string, from: number): SheetRow | undefined {
+    const start = matchAt(ROW_START, xml, from);
+    if (!start) return undefined;
+    const row: SheetRow = { index: Number(start[1]) - 1, cells: [] };
+    let at = ROW_START.lastIndex;
+    for (let cell; (cell = matchAt(CELL, xml, at)); at = CELL.lastIndex) {
+      const column = columnOf(cell[1] ?? '');
+      checkPlace(row.index, column);
+      if (cell[4] !== undefined) row.cells[column] = cellOf(cell[4], cell[3], cell[2]);
+      else if (cell[5] !== undefined) row.cells[column] = unescaped(cell[5]);
+    }
+    return at > ROW_START.lastIndex && matchAt(ROW_END, xml, at) ? row : undefined;
+  }
+
   return {
     sheetNames: sheets.map(({ name }) => name),
     async *rows(sheetName) {
@@ -99,12 +147,12 @@ export async function xlsxReader(parts: Parts): Promise<WorkbookReader> {
         open(tag, attributes) {
           if (tag === 'c') {
             column = attributes.r ? columnOf(attributes.r) : column + 1;
-            if (column >= MAX_COLUMNS) throw new Error(`It is damaged: a cell is past the last column of a sheet.`);
+            checkPlace(0, column);
             type = attributes.t;
             style = attributes.s;
           } else if (tag === 'row') {
             row = { index: attributes.r ? Number(attributes.r) - 1 : row.index + 1, cells: [] };
-            if (!(row.index < MAX_ROWS)) throw new Error('It is damaged: a row is past the last row of a sheet.');
+            checkPlace(row.index, 0);
             column = -1;
             hasCells = false;
           } else inline.open(tag);
@@ -115,6 +163,14 @@ export async function xlsxReader(parts: Parts): Promise<WorkbookReader> {
           else if (tag === 'is') row.cells[column] = inline.take();
           else if (tag !== 'row') inline.close(tag, text);
           else if (hasCells) done.push(row);
+        },
+        shortcut: {
+          after: 'row',
+          read(xml, from) {
+            let at = from;
+            for (let found; (found = everydayRow(xml, at)); at = ROW_END.lastIndex) done.push((row = found));
+            return at;
+          },
         },
       });
       try {
