@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
-import { withXml } from '../src/files/xml/document.js';
-import { cuttingDepth, documentParts } from '../src/steps/formats/shared/xml/parts.js';
+import { requireRoomForTree, withXml } from '../src/files/xml/document.js';
+import { textsOf } from '../src/steps/formats/shared/texts.js';
+import { documentParts } from '../src/steps/formats/shared/xml/parts.js';
+import { fromRoot, loopUnit } from '../src/steps/formats/shared/xml/reach.js';
 import { Anchors, contentOf, flatMapOf } from '../src/steps/formats/shared/yaml/content.js';
 import { yamlRecords } from '../src/steps/formats/shared/yaml/records.js';
 import { scratch } from './support/files.js';
@@ -12,6 +14,19 @@ import { soup } from './support/fuzz.js';
 const sizes = fc.integer({ min: 1, max: 40 });
 const slices = (whole, size) =>
   Array.from({ length: Math.ceil(whole.length / size) }, (_, i) => whole.slice(i * size, (i + 1) * size));
+
+test('bytes give the same text wherever they are cut', async () => {
+  const parts = fc.array(
+    fc.constantFrom(...['a', 'é', '中', '😀', [0x80], [0xe4, 0xb8]].map((each) => Buffer.from(each))),
+  );
+  const property = fc.asyncProperty(parts, sizes, async (given, size) => {
+    const bytes = Buffer.concat([Buffer.alloc(30, 'a'), ...given]);
+    let text = '';
+    for await (const part of textsOf(slices(bytes, size), 'UTF-8', () => undefined)) text += part;
+    expect(text).toBe(bytes.toString());
+  });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
+});
 
 describe('YAML', () => {
   async function recordsOf(text, size = 1000) {
@@ -79,14 +94,16 @@ describe('YAML', () => {
 });
 
 describe('XML', () => {
-  const found = (source, options, path) =>
+  const found = (source, options, [path, field]) =>
     withXml(source, options, (tree) =>
-      tree.find(path).map((node) => [node.content, node.eval('string(../@k)'), node.line + (options.linesBefore ?? 0)]),
+      tree
+        .find(path)
+        .map((node) => [node.content, node.eval(`string(${field})`), node.line + (options.linesBefore ?? 0)]),
     );
-  async function foundInParts(text, size, path) {
+  async function foundInParts(text, size, paths) {
     const all = [];
-    for await (const part of documentParts(slices(Buffer.from(text), size), cuttingDepth(path, [])))
-      all.push(...found(part.source, part, path));
+    for await (const part of documentParts(slices(Buffer.from(text), size), [loopUnit(paths[0], [paths[1]])]))
+      all.push(...found(part.source, part, paths));
     return all;
   }
 
@@ -106,23 +123,70 @@ describe('XML', () => {
       fc.asyncProperty(
         fc.array(node),
         sizes,
-        fc.constantFrom('/r/a', '/r/a/a', '/r/*/a/a'),
+        fc.constantFrom(
+          ...['/r/a', '/r/a/a', '/r/*/a/a', '//a', '//à', '//r/a', '/r//à/a'].map((loop) => [loop, '../@k']),
+          ['/r/a/a', 'count(../*)'],
+          ['//à/a', '..'],
+          ['/r/a/*/a', '../../b/@k'],
+        ),
         async (nodes, size, path) => {
           const text = `${prolog}<r k="r">${nodes.join('')}</r>\n`;
           expect(await foundInParts(text, size, path)).toEqual(found(text, {}, path));
           await expect(foundInParts(text.slice(0, -5), size, path)).rejects.toThrow('of the XML');
         },
       ),
-      { seed: 1, numRuns: 300 },
+      { seed: 1, numRuns: 900 },
     );
   });
 
   test('is cut only where no path could tell', () => {
     const inside = ['.', 'a/b', '@k', '../../@k', './/a[@k="/.."]', 'count(author/*/a)', 'p:a/text()'];
-    expect(cuttingDepth('/r/p:a/*', inside)).toBe(3);
+    expect(loopUnit('/r/p:a/*', inside)).toEqual({ level: 3, name: '*' });
+    expect(loopUnit('//p:a/b', ['../c'])).toEqual({ level: 1, name: 'a' });
     for (const path of ['..', '../a', '/r', '//a', 'count(/r/a)', 'a|/r', '1 div/r', '2*/r', 'ancestor::r', 'id("a")'])
-      expect([path, cuttingDepth('/r/a', [path])]).toEqual([path, 0]);
-    for (const loop of ['/r', '//a', '/r/a[1]', '/r/@k', '/r/..']) expect(cuttingDepth(loop, ['.'])).toBe(0);
+      expect([path, loopUnit('/r/a', [path])]).toEqual([path, undefined]);
+    for (const loop of ['/r', '//*', '/r/a[1]', '/r/@k', '/r/..']) expect(loopUnit(loop, ['.'])).toBeUndefined();
+    for (const loop of ['//a', '/r/b//a']) expect(loopUnit(loop, ['../c'])).toBeUndefined();
+    for (const path of ['t', '../t', '../../../t', '../../t[2]', '/r', '../../.'])
+      expect([path, fromRoot('/r/b/a', path)]).toEqual([path, undefined]);
+  });
+
+  test("a streamed file's fields find what is before and after its loop", async () => {
+    const pad = `<a><n>1</n><pad>${'x'.repeat(1000)}</pad></a>\n`.repeat(4200);
+    const paths = ['n', '../head/t', '/r/head/@k', '../foot', '/r/none', '//t'];
+    const read = (text, fields) =>
+      readWith(
+        {
+          type: 'getXMLData',
+          file: { name: '${DIR}/in.xml' },
+          loopxpath: '/r/a',
+          limit: 1,
+          fields: fieldsOf(fields, (xpath) => ({ xpath })),
+        },
+        scratch({ 'in.xml': `<r><head k="v"><t>one</t><t>two</t></head>${text}` }),
+      );
+    expect(await read(`${pad}<foot>e<i>n</i>d</foot></r>`, paths)).toEqual([['1', 'one', 'v', 'end', '', 'one']]);
+    // Only a stream gives a row of a file that is cut short.
+    expect(await read(pad, paths.slice(0, 3))).toEqual([['1', 'one', 'v']]);
+  });
+
+  test.each([false, true])("a child's name finds what its XPath does, with namespaces %s", async (namespaceaware) => {
+    const text = '<r xmlns:p="p"><a><p:n>p</p:n><n xmlns="d">d</n><!--n--><n>1<i>2</i></n><n>3</n><m/></a><a/></r>';
+    const step = { type: 'getXMLData', file: { name: '${DIR}/in.xml' }, loopxpath: '/r/a', namespaceaware };
+    const read = (end) =>
+      readWith(
+        { ...step, fields: fieldsOf(['n', 'm', 'o'], (name) => ({ xpath: name + end })) },
+        scratch({ 'in.xml': text }),
+      );
+    expect((await read(''))[0][0]).toBe(namespaceaware ? 'd' : '12');
+    expect(await read('')).toEqual(await read('[1]'));
+  });
+
+  test('a tree that cannot fit is refused by its nodes, not by markup in its texts', () => {
+    const fits = (content) => () => requireRoomForTree(Buffer.from(`<r>${content}</r>`), 100_000);
+    expect(fits('<a>1</a>'.repeat(1000))).toThrow('too large');
+    expect(fits('<a k="1"/>'.repeat(1000))).toThrow('too large');
+    expect(fits(`<![CDATA[${'<a>1</a>'.repeat(1000)}]]>${'k="1"'.repeat(1000)}`)).not.toThrow();
   });
 
   test('a large file is streamed, and a bad value in it keeps its line', async () => {

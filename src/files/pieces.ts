@@ -38,6 +38,7 @@ export async function* wholePieces(
   chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
   wholeLength: (bytes: Buffer) => number,
   tooLong = `A line or record is over ${MAX_RECORD_BYTES >> 20} MB. Is an enclosure left open?`,
+  maxBytes = MAX_RECORD_BYTES,
 ): AsyncGenerator<Buffer> {
   let held: Buffer[] = [];
   let heldLength = 0;
@@ -46,13 +47,13 @@ export async function* wholePieces(
     held.push(chunk);
     heldLength += chunk.length;
     // A long record is scanned again only each time it has doubled.
-    if (heldLength < 2 * scannedLength && heldLength <= MAX_RECORD_BYTES) continue;
+    if (heldLength < 2 * scannedLength && heldLength <= maxBytes) continue;
     const bytes = joined(held);
     const cut = wholeLength(bytes);
     held = cut < bytes.length ? [bytes.subarray(cut)] : [];
     heldLength = bytes.length - cut;
     scannedLength = cut ? 0 : heldLength;
-    if (heldLength > MAX_RECORD_BYTES) throw new Error(tooLong);
+    if (heldLength > maxBytes) throw new Error(tooLong);
     if (cut) yield bytes.subarray(0, cut);
   }
   if (heldLength) yield Buffer.concat(held);

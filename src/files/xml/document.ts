@@ -16,6 +16,31 @@ const SAFE =
 
 export const TOO_LARGE = 'The XML is too large to hold in memory. Set a prune path to stream it.';
 
+/** libxml2's memory, and the least that it takes for an element or a text, and for an attribute with its value. */
+const [HEAP_BYTES, NODE_BYTES, ATTRIBUTE_BYTES] = [2 ** 31, 64, 112];
+const [BANG, DASH, SLASH, LESS, EQUALS, GREATER, BRACKET] = [33, 45, 47, 60, 61, 62, 91];
+const QUOTES = [34, 39];
+
+/** Refuses UTF-8 whose tree cannot fit, which libxml2 would find only by filling its memory. */
+export function requireRoomForTree(bytes: Buffer, room = HEAP_BYTES): void {
+  // Nothing is denser than `<a/>b`.
+  if (bytes.length * (NODE_BYTES / 2) < room) return;
+  let needed = bytes.length;
+  for (let at = 0, isInTag = false; at < bytes.length - 2; at++) {
+    const byte = bytes[at];
+    if (byte === GREATER) isInTag = false;
+    else if (byte === EQUALS && isInTag && QUOTES.includes(bytes[at + 1])) needed += ATTRIBUTE_BYTES;
+    else if (byte === LESS && bytes[at + 1] === BANG) {
+      at = bytes.indexOf(bytes[at + 2] === BRACKET ? ']]>' : bytes[at + 2] === DASH ? '-->' : '>', at);
+      if (at < 0) return;
+    } else if (byte === LESS) {
+      isInTag = bytes[at + 1] !== SLASH;
+      needed += NODE_BYTES * (Number(isInTag) + Number(bytes[at - 1] !== GREATER));
+      if (needed > room) throw new Error(TOO_LARGE);
+    }
+  }
+}
+
 /** What libxml2 found first, with its line. */
 export function xmlFault(error: unknown, linesBefore = 0): unknown {
   if (!(error instanceof XmlLibError) || !error.details.length) return error;
@@ -57,6 +82,7 @@ export function parseXml(
   { encoding, url, validatesDtd, linesBefore = 0 }: ParseOptions = {},
 ): XmlDocument {
   const bytes = asUtf8(source, encoding);
+  requireRoomForTree(bytes);
   const option = SAFE | ParseOption.XML_PARSE_IGNORE_ENC | (validatesDtd ? ParseOption.XML_PARSE_DTDVALID : 0);
   let document: XmlDocument;
   try {

@@ -30,7 +30,7 @@ function declareEntities(parser: SaxesParser, doctype: string): void {
   }
 }
 
-const HANDLERS = ['xmldecl', 'text', 'pi', 'doctype', 'comment', 'openTag', 'closeTag', 'cdata', 'error'];
+const HANDLERS = ['xmldecl', 'text', 'pi', 'doctype', 'comment', 'attribute', 'openTag', 'closeTag', 'cdata', 'error'];
 
 /** The library limits nothing, so what it holds is looked at after each write. */
 class LimitedParser extends SaxesParser {

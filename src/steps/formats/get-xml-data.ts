@@ -1,9 +1,9 @@
-import type { XmlDocument, XmlNode } from 'libxml2-wasm';
+import { XmlElement, type XmlDocument, type XmlNode } from 'libxml2-wasm';
 import { defineStep } from '../../engine/define-step.js';
 import { choice, expanded, fieldName, flag, list, text } from '../../engine/settings.js';
 import { folderOf, wholeBytes } from '../../files/input-file.js';
 import { utf8Chunks } from '../../files/transcode.js';
-import { parseXml, TOO_LARGE } from '../../files/xml/document.js';
+import { parseXml, TOO_LARGE, withXml } from '../../files/xml/document.js';
 import { namedSchema, Schemas } from '../../files/xml/schemas.js';
 import { messageOf } from '../../model/errors.js';
 import { Layout } from '../../values/layout.js';
@@ -21,9 +21,11 @@ import {
   type Document,
 } from './shared/documents.js';
 import { readField, readFieldSettings } from './shared/read-fields.js';
+import { ChildTexts } from './shared/xml/child-texts.js';
 import { nodeText } from './shared/xml/nodes.js';
-import { cuttingDepth, documentParts, type XmlPart } from './shared/xml/parts.js';
+import { documentParts, type XmlPart } from './shared/xml/parts.js';
 import { prunedDocuments, xmlEncoding, xmlTexts } from './shared/xml/pruning.js';
+import { fromRoot, loopUnit, staysInside, type Unit } from './shared/xml/reach.js';
 import { refuseLackingFunctions, xpathLiteral, XPaths } from './shared/xml/xpath.js';
 
 const absolute = (path: string): string => (path.startsWith('/') ? path : `/${path}`);
@@ -46,7 +48,7 @@ export default defineStep({
     '`text()` gives the whole text, also across entities and CDATA sections.',
     'A document that declares an external entity is an error, and an external DTD is never read.',
     'Every token in a path is replaced, and its value stays text whatever quotes it holds.',
-    'A file over 4 MB is streamed if no path looks outside its loop node, so rows may come out before a later fault.',
+    'A file over 4 MB is streamed where its paths allow, so rows may come out before a later fault.',
     'A single node gives its CDATA sections as escaped text.',
   ],
   settings: {
@@ -82,8 +84,17 @@ export default defineStep({
     const missing = platform.isOn('KETTLE_XML_MISSING_TAG_YIELDS_NULL_VALUE') ? null : '';
     const prunePath = settings.isInField ? '' : settings.prunePath.trim();
     const loopPath = absolute(settings.loopPath);
-    const isPrunedToLoop = !prunePath || `${loopPath}/`.startsWith(`${absolute(prunePath)}/`);
-    const depth = validates || !isPrunedToLoop ? 0 : cuttingDepth(loopPath, fields.map(pathOf));
+    const hasTokens = fields.map(({ path }) => settings.usesTokens && path.includes('@_'));
+    /** The paths that find one text, and are the same for every row. */
+    const textPaths = fields.map((each, i) => (each.result === 'valueof' && !hasTokens[i] ? pathOf(each) : ''));
+    const rootPaths = textPaths.map((path) => fromRoot(loopPath, path));
+    const unit = loopUnit(loopPath, fields.filter((_, i) => !rootPaths[i]).map(pathOf));
+    // Pruning hides from fields a part of what is outside their node.
+    const ignoresPruning =
+      !prunePath || (`${loopPath}/`.startsWith(`${absolute(prunePath)}/`) && fields.map(pathOf).every(staysInside));
+    const children = new ChildTexts(settings.knowsNamespaces);
+    /** By field, what `rootPaths` find in the document, if that is streamed. */
+    let rootTexts: (string | null | undefined)[] = [];
     let previous: Row | undefined;
 
     const withTokens = (path: string, values: Row): string =>
@@ -97,12 +108,17 @@ export default defineStep({
       const written = pathOf(each);
       const givesString = each.result === 'valueof' && missing === '';
       const path = givesString ? `string(${written})` : written;
-      const hasTokens = settings.usesTokens && path.includes('@_');
+      const slot = children.slotOf(textPaths[i]);
       const textOf = (found: XmlNode | undefined): string | null =>
         !found ? missing : each.result === 'valueof' ? found.content : nodeText(found);
+      function textAt(node: XmlNode, values: Row): string | null {
+        if (slot !== undefined && node instanceof XmlElement) return children.texts[slot] ?? missing;
+        if (rootTexts[i] !== undefined) return rootTexts[i];
+        const found = node.eval(paths.of(hasTokens[i] ? withTokens(path, values) : path));
+        return Array.isArray(found) ? textOf(found[0]) : String(found);
+      }
       return (node: XmlNode, values: Row) => {
-        const found = node.eval(paths.of(hasTokens ? withTokens(path, values) : path));
-        const value = Array.isArray(found) ? textOf(found[0]) : String(found);
+        const value = textAt(node, values);
         const trimmed = value && trim(value, each.trim);
         return !trimmed && each.repeats && previous ? previous[i] : trimmed === null ? null : parse(trimmed);
       };
@@ -115,6 +131,7 @@ export default defineStep({
       complete: (row: Row, rowNumber: number) => Row,
     ): void {
       const values: Row = [];
+      if (node instanceof XmlElement) children.read(node);
       try {
         for (const read of readers) values.push(read(node, values));
       } catch (error) {
@@ -135,9 +152,28 @@ export default defineStep({
       else parseXml(source, { encoding, validatesDtd: true }).dispose();
     }
 
-    async function* partsOf({ text, file, chunks }: Document): AsyncGenerator<XmlPart> {
-      if (depth && file && file.size > STREAMED_BYTES)
-        yield* documentParts(utf8Chunks(chunks(), await xmlEncoding(chunks, encoding)), depth);
+    async function* cut({ chunks }: Document, units: Unit[]): AsyncGenerator<XmlPart> {
+      yield* documentParts(utf8Chunks(chunks(), await xmlEncoding(chunks, encoding)), units);
+    }
+
+    /** Reads ahead until each of `rootPaths` has found its node, which as a rule is near the start. */
+    async function readRootTexts(document: Document): Promise<typeof rootTexts> {
+      const texts: (string | undefined)[] = [];
+      const units = rootPaths.flatMap((each) => each?.unit ?? []);
+      for await (const part of units.length ? cut(document, units) : []) {
+        withXml(part.source, part, (tree) =>
+          rootPaths.forEach((each, i) => (texts[i] ??= each && tree.get(paths.of(each.path))?.content)),
+        );
+        if (rootPaths.every((each, i) => !each || texts[i] !== undefined)) break;
+      }
+      return rootPaths.map((each, i) => each && (texts[i] ?? missing));
+    }
+
+    async function* partsOf(document: Document): AsyncGenerator<XmlPart> {
+      const { text, file, chunks } = document;
+      const isStreamed = unit && ignoresPruning && !validates && file && file.size > STREAMED_BYTES;
+      rootTexts = isStreamed ? await readRootTexts(document) : [];
+      if (isStreamed) yield* cut(document, [unit]);
       else if (!prunePath) yield { source: text ?? (await wholeBytes(chunks(), TOO_LARGE)), encoding, linesBefore: 0 };
       else for await (const source of prunedDocuments(xmlTexts(chunks, encoding), prunePath)) yield { source };
     }

@@ -2,6 +2,7 @@ import { defineStep } from '../../engine/define-step.js';
 import { expanded, fieldName, flag, integer, path, type SettingsOf } from '../../engine/settings.js';
 import { inputFile, readChunks, type InputFile } from '../../files/input-file.js';
 import { field, type Field } from '../../values/field.js';
+import { rowMaker } from '../../values/unroll.js';
 import type { Row, Value } from '../../values/value.js';
 import { addReadFile, filesNamedBy } from '../shared/input-files.js';
 import { optionalField } from '../text/shared/file-source.js';
@@ -35,17 +36,23 @@ const settings = {
   addsValue: flag('includeXmlDataValueField'),
 };
 
-type Reader = (event: XmlEvent, rowNumber: number, fileName: string | null) => Value;
+type Reader = (event: XmlEvent) => Value;
+
+/** The document in hand. */
+interface Source {
+  rowNumber: number;
+  fileName: string | null;
+}
 
 /** Kettle gives the last seven fixed names, whatever its dialog says. */
-function columnsOf(chosen: SettingsOf<typeof settings>): [Field, Reader][] {
+function columnsOf(chosen: SettingsOf<typeof settings>, source?: Source): [Field, Reader][] {
   const column = (name: string | false | undefined, length: number | 'count', read: Reader): [Field, Reader][] =>
     !name
       ? []
       : [[length === 'count' ? field(name, 'Integer', { length: 10 }) : field(name, 'String', { length }), read]];
   return [
-    ...column(chosen.fileNameField, 256, (_, __, fileName) => fileName),
-    ...column(chosen.rowNumberField, 'count', (_, rowNumber) => rowNumber),
+    ...column(chosen.fileNameField, 256, () => source?.fileName ?? null),
+    ...column(chosen.rowNumberField, 'count', () => source?.rowNumber ?? null),
     ...column(chosen.kindNumberField, 'count', ({ kind }) => eventNumbers[kind]),
     ...column(chosen.kindField, 25, ({ kind }) => kind),
     ...column(chosen.lineField, 'count', ({ line }) => line),
@@ -67,7 +74,8 @@ export default defineStep({
   settings,
   layout: ({ settings, input }) => input.add(...columnsOf(settings).map(([each]) => each)),
   create({ settings, input, step }) {
-    const readers = columnsOf(settings).map(([, read]) => read);
+    const source: Source = { rowNumber: 0, fileName: null };
+    const rowOf = rowMaker(columnsOf(settings, source).map(([, read]) => read));
     const last = settings.limit > 0 ? settings.limit : Infinity;
 
     async function* sources(): AsyncGenerator<{ row: Row; name?: string; file?: InputFile; text?: string }> {
@@ -86,7 +94,7 @@ export default defineStep({
       async run() {
         for await (const { row, name = null, file, text = '' } of sources()) {
           const metBefore = step.counters.input;
-          let number = 0;
+          [source.rowNumber, source.fileName] = [0, name];
           if (file && settings.addsToResult) addReadFile(step, file);
           try {
             for await (const events of streamEvents(
@@ -95,13 +103,10 @@ export default defineStep({
             )) {
               for (const event of events) {
                 step.counters.input = metBefore + event.met;
-                if (event.kind.startsWith('C') && !settings.addsValue) continue;
-                if (++number > settings.skipped) {
-                  const values = row.slice();
-                  for (const read of readers) values.push(read(event, number, name));
-                  step.put(values);
-                }
-                if (number >= last) return;
+                if (!settings.addsValue && (event.kind === 'CHARACTERS' || event.kind === 'CDATA')) continue;
+                if (++source.rowNumber > settings.skipped)
+                  step.put(row.length ? row.concat(rowOf(event)) : rowOf(event));
+                if (source.rowNumber >= last) return;
               }
               if (step.isFull) await step.flush();
             }

@@ -1,25 +1,28 @@
 import type { Chunks } from '../../../../files/archive.js';
-import { MAX_RECORD_BYTES, wholePieces } from '../../../../files/pieces.js';
-import type { ParseOptions } from '../../../../files/xml/document.js';
+import { wholePieces } from '../../../../files/pieces.js';
+import { requireRoomForTree, type ParseOptions } from '../../../../files/xml/document.js';
+import { escapeRegExp } from '../../../../values/text.js';
+import type { Unit } from './reach.js';
 
 /** A document, or one made of a part of a longer one. */
 export interface XmlPart extends ParseOptions {
   source: string | Buffer;
 }
 
-const NAME = String.raw`[\p{L}_][\p{L}\p{N}_.-]*`;
-const PLAIN_PATH = new RegExp(`^(?:/(?:(?:${NAME}:)?${NAME}|\\*)){2,}$`, 'u');
+/** About the longest string that V8 makes. */
+const MAX_PART_BYTES = 500 << 20;
 
-/** Whether a path may see more than its node's content and its ancestors' attributes. In doubt, it may. */
-function looksOutside(path: string): boolean {
-  const bare = path.replace(/"[^"]*"|'[^']*'/g, '""').replace(/(?<![/.])(?:\.\.\/)+@/g, '@');
-  const startsAtRoot = /(?<![\p{L}\p{N}_.\]/*])\/|(?:\b(?:and|or|div|mod)|[^/@(:[]\*)\//u;
-  return /\.\.|::|\bid\s*\(/.test(bare) || startsAtRoot.test(bare);
+/** Tells whether the start tag at a place in some text is that of a unit. */
+type UnitTest = (text: string, at: number, level: number) => boolean;
+
+function unitTest(units: Unit[]): UnitTest {
+  const tests = units.map(({ level, name }) => {
+    const spelled = escapeRegExp(Buffer.from(name).toString('latin1'));
+    return { level, tag: new RegExp(name === '*' ? '<' : `<(?:[^ \t\r\n/>:]+:)?${spelled}[ \t\r\n/>]`, 'y') };
+  });
+  return (text, at, level) =>
+    tests.some((each) => level >= each.level && ((each.tag.lastIndex = at), each.tag.test(text)));
 }
-
-/** The depth of the loop's nodes, if a document that is cut between them gives the same rows; otherwise 0. */
-export const cuttingDepth = (loopPath: string, fieldPaths: string[]): number =>
-  PLAIN_PATH.test(loopPath) && !fieldPaths.some(looksOutside) ? loopPath.split('/').length - 1 : 0;
 
 const [BANG, SLASH, QUESTION] = [33, 47, 63];
 const START_TAG = /[^>"']*(?:(?:"[^"]*"|'[^']*')[^>"']*)*>/y;
@@ -28,10 +31,10 @@ const OTHER_MARKUP =
   /<(?:!--[^]*?-->|!\[CDATA\[[^]*?]]>|\?[^]*?\?>|![A-Z][^<>"']*(?:(?:"[^"]*"|'[^']*')[^<>"']*)*(?:>|(?=<)))/y;
 
 /**
- * The last place in some text after an element no deeper than `depth`, and the start tags that are open there. The
+ * The last place in some text after an element that is in no unit, and the start tags that are open there. The
  * root's has the prolog before it. Whether the text is well-formed is left to the parser.
  */
-function lastCut(text: string, openBefore: string[], depth: number): { end: number; open: string[] } {
+function lastCut(text: string, openBefore: string[], isUnit: UnitTest): { end: number; open: string[] } {
   const open = [...openBefore];
   let cut = { end: 0, open: openBefore };
   let [level, hasChanged] = [open.length, false];
@@ -46,10 +49,11 @@ function lastCut(text: string, openBefore: string[], depth: number): { end: numb
       if (--level < 1) break;
       if (level < open.length) hasChanged = Boolean(open.pop());
     } else if (text.charCodeAt(end - 2) !== SLASH) {
-      if (++level < depth) hasChanged = Boolean(open.push(text.slice(level === 1 ? 0 : at, end)));
+      if (level++ === open.length && !isUnit(text, at, level))
+        hasChanged = Boolean(open.push(text.slice(level === 1 ? 0 : at, end)));
       continue;
     }
-    if (level < 1 || level >= depth) continue;
+    if (level < 1 || level > open.length) continue;
     cut = { end, open: hasChanged ? [...open] : cut.open };
     hasChanged = false;
   }
@@ -64,8 +68,8 @@ function lineEndsIn(bytes: Buffer): number {
 
 const endTagOf = (start: string): string => `</${/^<([^ \t\r\n>]+)/.exec(start.slice(start.lastIndexOf('<')))?.[1]}>`;
 
-/** Cuts UTF-8 into small documents, each with some of the elements at `depth` inside copies of their ancestors. */
-export async function* documentParts(chunks: Chunks, depth: number): AsyncGenerator<XmlPart> {
+/** Cuts UTF-8 into small documents, each with some whole units inside copies of their ancestors. */
+export async function* documentParts(chunks: Chunks, units: Unit[]): AsyncGenerator<XmlPart> {
   // Tags are held a character to a byte, so nothing is decoded.
   let [before, after]: string[][] = [[], []];
   let lines = 0;
@@ -73,14 +77,16 @@ export async function* documentParts(chunks: Chunks, depth: number): AsyncGenera
     const [head, tail] = [before, closed.map(endTagOf).reverse()].map((tags) => Buffer.from(tags.join(''), 'latin1'));
     return { source: Buffer.concat([head, bytes, tail]), encoding: 'UTF-8', linesBefore: lines - lineEndsIn(head) };
   };
+  const isUnit = unitTest(units);
   let isCut = false as boolean;
   const wholeLength = (bytes: Buffer): number => {
-    const { end, open } = lastCut(bytes.toString('latin1'), before, depth);
+    const { end, open } = lastCut(bytes.toString('latin1'), before, isUnit);
+    if (!end) requireRoomForTree(bytes);
     [after, isCut] = [open, end > 0];
     return end;
   };
-  const tooLong = `An element is over ${MAX_RECORD_BYTES >> 20} MB.`;
-  for await (const piece of wholePieces(chunks, wholeLength, tooLong)) {
+  const tooLong = `An element is over ${MAX_PART_BYTES >> 20} MB.`;
+  for await (const piece of wholePieces(chunks, wholeLength, tooLong, MAX_PART_BYTES)) {
     // What follows the last cut closes the document itself.
     yield partOf(piece, isCut ? after : []);
     if (!isCut) return;

@@ -32,6 +32,8 @@ export interface XmlEvent {
   met: number;
 }
 
+const isNamespace = (key: string): boolean => key === 'xmlns' || key.startsWith('xmlns:');
+
 /** A document's events, some at a time. */
 export async function* streamEvents(
   texts: AsyncIterable<string> | Iterable<string>,
@@ -47,22 +49,32 @@ export async function* streamEvents(
     events.push({ kind, element, name, value, line, column, met });
   }
   /** An event starts where the one before it ended. Text ends once the next tag's first character has been read. */
-  const passed = (ahead = 1): void => void ([line, column] = [parser.line, parser.column + ahead]);
+  function passed(ahead = 1): void {
+    line = parser.line;
+    column = parser.column + ahead;
+  }
+  function addAttributes(attributes: Record<string, string>): void {
+    if (keepsPrefixes)
+      for (const key in attributes) if (isNamespace(key)) add('NAMESPACE', key.slice(6), attributes[key]);
+    for (const key in attributes) if (!isNamespace(key)) add('ATTRIBUTE', nameOf(key), attributes[key]);
+  }
   function addText(kind: XmlEvent['kind'], text: string): void {
     const value = trims ? trim(text, 'both') : text;
     if (value && element.level) add(kind, element.name, value);
     else met++;
     passed(kind === 'CDATA' ? 1 : 0);
   }
+  // Even an empty dictionary is slow to go through.
+  let hasAttributes = false;
+  parser.on('attribute', () => (hasAttributes = true));
   parser.on('opentag', (tag) => {
     const name = nameOf(tag.name);
     element = { id: ++lastId, level: element.level + 1, name, path: `${element.path}/${name}`, parent: element };
     add('START_ELEMENT', name);
-    const attributes = Object.entries(tag.attributes);
-    const isNamespace = (key: string): boolean => key === 'xmlns' || key.startsWith('xmlns:');
-    for (const [key, uri] of attributes) if (keepsPrefixes && isNamespace(key)) add('NAMESPACE', key.slice(6), uri);
-    for (const [key, value] of attributes) if (!isNamespace(key)) add('ATTRIBUTE', nameOf(key), value);
-    [tagLine, tagColumn] = [line, column];
+    if (hasAttributes) addAttributes(tag.attributes);
+    hasAttributes = false;
+    tagLine = line;
+    tagColumn = column;
     passed();
   });
   parser.on('closetag', ({ isSelfClosing }) => {

@@ -1,0 +1,32 @@
+import { XmlXPath, type XmlElement } from 'libxml2-wasm';
+import { NAME } from './reach.js';
+
+const ELEMENTS = XmlXPath.compile('*');
+const CHILD_PATH = new RegExp(`^(?:\\./)?(${NAME})$`, 'u');
+
+/** Finds the first child of each of some names in one walk, where XPath would take a walk and a context for each. */
+export class ChildTexts {
+  /** By slot, for the element last read. */
+  readonly texts: (string | undefined)[] = [];
+  readonly #slots = new Map<string, number>();
+
+  /** As `XPaths` has it, a name may also match in a default namespace. */
+  constructor(private readonly plainNamesToo: boolean) {}
+
+  /** Where the text that a path finds will be, if the path only names a child. */
+  slotOf(path: string): number | undefined {
+    const name = CHILD_PATH.exec(path)?.[1];
+    if (name && !this.#slots.has(name)) this.#slots.set(name, this.texts.push(undefined) - 1);
+    return this.#slots.get(name ?? '');
+  }
+
+  read(element: XmlElement): void {
+    const texts = this.texts.fill(undefined);
+    if (!texts.length) return;
+    for (const child of element.find(ELEMENTS) as XmlElement[]) {
+      const slot = this.#slots.get(child.name);
+      if (slot !== undefined && !(this.plainNamesToo ? child.prefix : child.namespaceUri))
+        texts[slot] ??= child.content;
+    }
+  }
+}

@@ -1,0 +1,50 @@
+// What paths can see of a document, which tells where it may be cut without changing what they find.
+
+/** Elements that no cut may divide: those of a local name, or `*`, at a level or deeper. The root's level is 1. */
+export interface Unit {
+  level: number;
+  name: string;
+}
+
+export const NAME = String.raw`[\p{L}_][\p{L}\p{N}_.-]*`;
+const STEP = `(?:(?:${NAME}:)?${NAME}|\\*)`;
+const PLAIN_PATH = new RegExp(`^(?://?${STEP})+$`, 'u');
+const PLAIN_VALUE_PATH = new RegExp(`^(?://?${STEP})+(?:/@${STEP})?$`, 'u');
+
+/** The most levels above its node at which a path may see more than attributes. In doubt, there is no end to them. */
+function levelsUp(path: string): number {
+  const bare = path.replace(/"[^"]*"|'[^']*'/g, '""').replace(/(?<![/.])(?:\.\.\/)+@/g, '@');
+  const startsAtRoot = /(?<![\p{L}\p{N}_.\]/*])\/|(?:\b(?:and|or|div|mod)|[^/@(:[]\*)\//u;
+  return /::|\bid\s*\(/.test(bare) || startsAtRoot.test(bare) ? Infinity : bare.split('..').length - 1;
+}
+
+export const staysInside = (path: string): boolean => levelsUp(path) === 0;
+
+/** The elements some levels above the nodes of a plain path, unless they are the root or have no known name. */
+function unitAbove(path: string, levels: number): Unit | undefined {
+  // An empty step is the gap in `//`.
+  const steps = path.split('/').slice(1);
+  const at = steps.length - 1 - levels;
+  if (at < 1 || steps.slice(at).includes('')) return undefined;
+  const level = steps.slice(0, at + 1).filter(Boolean).length;
+  return level === 1 && steps[at] === '*' ? undefined : { level, name: steps[at].replace(/^[^@].*:/, '') };
+}
+
+/** What holds a loop's node and all that its fields can see, if that is less than the document. */
+export const loopUnit = (loopPath: string, fieldPaths: string[]): Unit | undefined =>
+  PLAIN_PATH.test(loopPath) ? unitAbove(loopPath, Math.max(0, ...fieldPaths.map(levelsUp))) : undefined;
+
+/** A plain path from the root, whose first node is the same in a document's parts as in the whole. */
+export interface RootPath {
+  path: string;
+  unit: Unit;
+}
+
+/** A field's path as one from the root, if it finds the same from every node of the loop, as `../title` may. */
+export function fromRoot(loopPath: string, fieldPath: string): RootPath | undefined {
+  const toRoot = '../'.repeat(loopPath.split('/').length - 2);
+  const climbs = toRoot && PLAIN_PATH.test(loopPath) && !loopPath.includes('//') && fieldPath.startsWith(toRoot);
+  const path = climbs ? `/*/${fieldPath.slice(toRoot.length)}` : fieldPath;
+  const unit = !staysInside(fieldPath) && PLAIN_VALUE_PATH.test(path) && unitAbove(path, 0);
+  return unit ? { path, unit } : undefined;
+}
