@@ -79,9 +79,14 @@ async function pipeSink(path: string, signal: AbortSignal): Promise<FileSink> {
   const pipe = new (await import('node:net')).Socket({ fd, readable: false, signal });
   const close = (): void => void pipe.destroy();
   const write = streamWriter(pipe, path);
+  // Later versions of Node fail the write that a stop cuts short with ECANCELED.
+  const explain = (error: unknown): never => {
+    signal.throwIfAborted();
+    throw error;
+  };
   return {
     startsEmpty: true,
-    write: (bytes) => (signal.throwIfAborted(), write(bytes)),
+    write: (bytes) => (signal.throwIfAborted(), write(bytes).catch(explain)),
     commit: close,
     discard: close,
   };
