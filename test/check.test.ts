@@ -32,6 +32,8 @@ test.each([
   ['unsupported', ['unsupported-type'], ktr([{ name: 'x', type: 'Unheard' }])],
   ['unsupported', ['unsupported-setting'], ktr([source, output('s3://bucket/out')])],
   ['unsupported', ['unsupported-setting'], ktr([query('q')], { connection: { name: 'db', type: 'PALO' } })],
+  ['ready', [], ktr([{ name: 'in', type: 'GetFileNames', file: { name: 'zip:file:///a.zip!/a.csv' } }])],
+  ['unsupported', ['unsupported-setting'], ktr([source, output('zip:/a.zip!/out')])],
   ['needs-setup', ['missing-variable'], ktr([source, output('${OUT}/a')])],
   ['needs-setup', ['windows-path'], ktr([source, output('C:\\data\\out')])],
   ['needs-setup', ['missing-connection'], ktr([query('q')])],

@@ -5,6 +5,7 @@ import type { StepDefinition } from '../engine/define-step.js';
 import type { Runtime } from '../engine/execution.js';
 import { readSettings, type FileReference, type Schema, type Setting, type SettingsOf } from '../engine/settings.js';
 import { NeedsQueueError } from '../engine/workers.js';
+import { archiveOf } from '../files/input-file.js';
 import { isWindowsPath, resolvePath } from '../files/paths.js';
 import { repointed, type ConnectionDefinition } from '../model/connection.js';
 import type { NodeDefinition } from '../model/definition.js';
@@ -106,6 +107,14 @@ export async function inspectNode(
     }
   }
 
+  /** A name inside an archive can be read, but not written. */
+  function checkArchivePath(name: string, line: number): void {
+    const archive = archiveOf(name);
+    if (archive === undefined || (inspected.type as StepDefinition).writes) return checkPath(name, line);
+    if (owner.kind === 'job') doubt(`Whether the entry only reads "${name}"`);
+    checkPath(archive, line);
+  }
+
   function checkPath(name: string, line: number): void {
     try {
       const local = resolvePath(name);
@@ -140,7 +149,7 @@ export async function inspectNode(
       report('stored-password', `The setting "${tag}" holds a password. Put a variable in its place.`, undefined, line);
     }
     if (typeof value !== 'string' || !value.trim()) return;
-    if (kind === 'path') checkPath(value, line);
+    if (kind === 'path') checkArchivePath(value, line);
     // A step expands its SQL only when it runs.
     if (kind === 'text' && /sql$/i.test(tag)) variables.expand(value);
     const lacking = kind !== 'path' && kind !== 'secret' && lackingInRegex(value);

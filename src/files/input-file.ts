@@ -61,9 +61,14 @@ export async function archiveContents(archive: Archive): Promise<InputFile[]> {
   return [...contents].map(([entry, facts]) => archivedFile({ ...archive, entry }, facts));
 }
 
+const ARCHIVE_URL = /^(zip|gz):([^!]*)(?:!(.*))?$/i;
+
+/** The name of the archive that a `zip:` or `gz:` URL leads into. */
+export const archiveOf = (name: string): string | undefined => ARCHIVE_URL.exec(name)?.[2];
+
 /** Looks up a name from a Kettle file: a path, or a `file:`, `zip:` or `gz:` URL. */
 export async function inputFile(name: string): Promise<InputFile> {
-  const match = /^(zip|gz):([^!]*)(?:!(.*))?$/i.exec(name);
+  const match = ARCHIVE_URL.exec(name);
   if (!match) return localFile(resolvePath(name));
   const [, scheme, outer, inner = ''] = match;
   const entry = inner.replaceAll('\\', '/').replace(/^\/+|\/+$/g, '');
