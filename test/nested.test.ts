@@ -145,6 +145,29 @@ describe('Single threader', () => {
     const { ok, log } = await runWith(ktr([input, sort, sequence, output]), [numbers(3), threader]);
     expect([ok, log]).toEqual([false, expect.stringContaining('"count" keeps state')]);
   });
+
+  test.each([
+    ['no rows', 0, {}],
+    ['an error hop', 3, { error: { source_step: 'threader', target_step: 'after', is_enabled: true } }],
+  ])('fails before any row moves if its child cannot start, even with %s', async (_, count, step_error_handling) => {
+    const connection = { name: 'db', type: 'SQLITE', access: 'Native', database: '${DIR}/gone/x.db' };
+    const inner = ktr([input, sort, step('ask', 'DBJoin', { connection: 'db', sql: 'SELECT 1' }), output], {
+      connection,
+    });
+    const { ok, log, rows } = await run(ktr([numbers(count), threader, step('after')], { step_error_handling }), {
+      folder: scratch({ 'child.ktr': inner }),
+    });
+    expect([ok, rows.numbers, log]).toEqual([false, [], expect.stringContaining('failed in its step "ask"')]);
+  });
+
+  test.each([
+    ['var total = (total || 0) + n;', 1],
+    ['var total = n * 2;', 0],
+  ])('warns if a script may need what earlier batches left: %s', async (script, warnings) => {
+    const scripted = step('add', 'ScriptValueMod', { compatible: false, script });
+    const { ok, log } = await runWith(ktr([input, sort, scripted, output]), [numbers(5), threader]);
+    expect([ok, log.split('"add" starts afresh').length - 1]).toEqual([true, warnings]);
+  });
 });
 
 describe('metadata injection', () => {

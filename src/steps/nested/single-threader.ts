@@ -3,6 +3,7 @@ import { handDown } from '../../engine/child-run.js';
 import { defineStep } from '../../engine/define-step.js';
 import { loadReference } from '../../engine/references.js';
 import { expanded, flag, integer, list, text } from '../../engine/settings.js';
+import type { StepCopy } from '../../engine/step-copy.js';
 import type { TransformationRun } from '../../engine/transformation-run.js';
 import { attempt, UnsupportedError } from '../../model/errors.js';
 import { activeGraph, type StepNode, type TransformationDefinition } from '../../model/transformation.js';
@@ -11,6 +12,7 @@ import { groupsOf } from './shared/groups.js';
 import {
   connectChild,
   failureOf,
+  requireStartable,
   runAsPart,
   startPart,
   stepIn,
@@ -21,9 +23,24 @@ import {
 /** The steps that start afresh with each batch. */
 const batchSteps = ['SortRows', 'GroupBy', 'MemoryGroupBy', 'Unique', 'JoinRows', 'Denormaliser'];
 /** Steps that are not stateless, yet do the same in a run for each batch as in one for all. */
-const repeatableSteps = 'MappingInput GetVariable Abort DBLookup DBJoin InsertUpdate Update Delete ExecSQLRow'.split(
-  ' ',
-);
+const repeatableSteps =
+  'MappingInput GetVariable Abort Delay StreamLookup Validator DBLookup DBJoin InsertUpdate Update Delete ExecSQLRow'.split(
+    ' ',
+  );
+
+const startsAfresh = (type: string): boolean => batchSteps.includes(type) || repeatableSteps.includes(type);
+
+/** Some steps, such as scripts, show only once they have their fields that they may not be stateless after all. */
+function warnOfLostState(step: StepCopy, { steps }: TransformationRun): void {
+  for (const { name, node, definition, portable, state } of steps) {
+    if (portable || !definition.stateless || state !== 'done' || startsAfresh(node.type)) continue;
+    step.run.shared(`warning of the state of ${name} in ${step.name}`, () =>
+      step.log.minimal(
+        `Warning: "${name}" starts afresh with each batch. Kettle keeps what it holds from earlier ones.`,
+      ),
+    );
+  }
+}
 
 /** Whether each batch needs a run of its own. Otherwise batches make no difference, and all rows stream through one. */
 async function needsRunPerBatch(
@@ -36,7 +53,7 @@ async function needsRunPerBatch(
   if (!hasErrorHop && ((size <= 0 && millis <= 0) || !steps.some(({ type }) => batchSteps.includes(type))))
     return false;
   for (const { name, type } of steps) {
-    if ([...batchSteps, ...repeatableSteps].includes(type) || (await catalog.load(type)).stateless) continue;
+    if (startsAfresh(type) || (await catalog.load(type)).stateless) continue;
     throw new UnsupportedError(
       `A Single threader that sorts, groups or has an error hop, and whose step "${name}" keeps state between batches,`,
       'Move that step to the enclosing transformation.',
@@ -48,7 +65,10 @@ async function needsRunPerBatch(
 export default defineStep({
   type: 'SingleThreader',
   summary: 'Sends rows through another transformation in batches, each of which is sorted or grouped by itself.',
-  differences: ['With a sort, a group or an error hop, steps that keep state from batch to batch are refused.'],
+  differences: [
+    'With a sort, a group or an error hop, steps that keep state from batch to batch are refused.',
+    'A script, or a step that numbers its lines, then starts afresh with each batch, and the log warns of that.',
+  ],
   settings: {
     transformation: transformationSetting,
     size: integer('batch_size', { default: 0 }),
@@ -70,6 +90,7 @@ export default defineStep({
     const taps = settings.retrieveStep ? [tapInto(step, stepIn(definition, settings.retrieveStep))] : [];
     const isBatched = await needsRunPerBatch(definition, settings, step.hasErrorHop, step.run.runtime.steps);
     const plumbing = { taps, ...handDown(definition, step.variables, settings.parameters, settings.inherits) };
+    if (isBatched) await requireStartable(step, definition, plumbing);
     const whole = isBatched
       ? undefined
       : await startPart(step, definition, { ...plumbing, feeds: [{ into, batches: step.input }] });
@@ -78,8 +99,14 @@ export default defineStep({
   layout: () => undefined,
   create({ settings, input, started: { definition, into, plumbing, whole }, step }) {
     if (whole) return { run: () => whole.run([input]) };
-    const childFor = (rows: Row[]): TransformationRun =>
-      connectChild(step, definition, { ...plumbing, feeds: [{ into, layout: input, batches: [rows] }] });
+    let previous: TransformationRun | undefined;
+    const childFor = (rows: Row[]): TransformationRun => {
+      if (previous) warnOfLostState(step, previous);
+      return (previous = connectChild(step, definition, {
+        ...plumbing,
+        feeds: [{ into, layout: input, batches: [rows] }],
+      }));
+    };
     const runOrReject = async (rows: Row[]): Promise<void> => {
       const child = childFor(rows.map((row) => row.slice()));
       if (!(await child.execute()).ok && !step.signal.aborted)

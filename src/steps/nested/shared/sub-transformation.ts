@@ -128,6 +128,18 @@ export async function runAsPart(
   if (step.signal.aborted) throw new Stopped();
 }
 
+/** Throws unless all of a child's steps can start. They are closed again before any row moves. */
+export async function requireStartable(
+  step: StepCopy,
+  definition: TransformationDefinition,
+  { variables, parameters }: Pick<Plumbing, 'variables' | 'parameters'>,
+): Promise<void> {
+  const onReady = (): Promise<void> => Promise.resolve(child.stop());
+  const child = childRun(step.run, { ...definition, logTables: [] }, { variables, parameters, log: step.log, onReady });
+  await child.execute();
+  if (child.failure) throw new Error(failureOf(child));
+}
+
 export interface Part {
   child: TransformationRun;
   /** Lets the child's rows move, given the layout of each feed, and ends with the child. */
