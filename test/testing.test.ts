@@ -225,6 +225,13 @@ test('preview shows the first rows of an endless stream, and writes nothing', as
   expect(existsSync(path.join(cwd, 'out'))).toBe(false);
 });
 
+test('a preview of a Metadata injection does not save its template', async () => {
+  const inject = { name: 'inject', type: 'MetaInject', filename: 'b.ktr', source_step: 'in', target_file: 'saved.ktr' };
+  const cwd = scratch({ 'a.ktr': ktr([inject]), 'b.ktr': ktr([grid('in', ['word'], [['seen']])]) });
+  expect((await samovar(cwd, 'preview', 'a.ktr', '--step', 'inject')).stdout).toContain('seen');
+  expect(readdirSync(cwd).sort()).toEqual(['a.ktr', 'b.ktr']);
+});
+
 const scripted = (script) =>
   ktr(
     [

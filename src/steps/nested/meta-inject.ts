@@ -155,7 +155,7 @@ export default defineStep({
     async run() {
       const streamed = settings.streamTarget && settings.streamSource;
       await inject(step, injections, streamed);
-      if (settings.targetFile)
+      if (settings.targetFile && !step.run.runtime.isDry)
         writeWhole(resolvePath(settings.targetFile), xmlText(template.xml), { createFolder: true });
       if (!settings.skipsRun) {
         const batches = streamed ? await streamFrom(step, streamed) : undefined;
