@@ -1,9 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { nextStart } from '../src/entries/control/shared/timer.js';
 import { Variables } from '../src/model/variables.js';
+import { runFile } from '../src/operations/run-file.js';
 import { zoneNamed } from '../src/values/zone.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
@@ -75,18 +78,31 @@ test('entries whose names differ only in case are told apart', async () => {
   expect(read(folder, 'notes')).toBe('123');
 });
 
-test('a loop can turn more often than a call stack is deep', async () => {
+test('a hop to an entry that is not there is named', async () => {
+  const { ok, log } = await run(kjb([], { hops: [['Start', 'gone', 'always']] }));
+  expect([ok, log]).toEqual([false, expect.stringContaining('names the entry "gone"')]);
+});
+
+test('a loop turns 100,000 times in flat memory', async () => {
+  setFlagsFromString('--expose-gc');
+  const collectGarbage = runInNewContext('gc');
   const entry = (name) => ({ name, type: 'SUCCESS' });
-  const stop = new AbortController();
   const hops = [
     ['Start', 'a', 'always'],
     ['a', 'b'],
     ['b', 'a'],
   ];
-  const observer = { entryFinished: () => ++turns === 20_000 && stop.abort() };
+  const file = path.join(scratch({ 'loop.kjb': kjb([entry('a'), entry('b')], { hops }) }), 'loop.kjb');
+  const [stop, heap] = [new AbortController(), []];
   let turns = 0;
-  const { result } = await run(kjb([entry('a'), entry('b')], { hops }), { signal: stop.signal, observers: [observer] });
-  expect([turns, result.stopped]).toEqual([20_000, true]);
+  function entryFinished() {
+    if (++turns !== 10_000 && turns !== 100_000) return;
+    collectGarbage();
+    if (heap.push(process.memoryUsage().heapUsed) === 2) stop.abort();
+  }
+  const { stopped } = await runFile(file, { signal: stop.signal, observer: { entryFinished }, onLog: () => undefined });
+  expect([turns, stopped]).toEqual([100_000, true]);
+  expect(heap[1] - heap[0]).toBeLessThan(2_000_000);
 });
 
 test('a loop through a parallel entry keeps nothing of its past turns', async () => {
