@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { grid, ktr, scratch } from './support/files.js';
+import { grid, kjb, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
 
 const dummy = (name, more = {}) => ({ name, type: 'Dummy', ...more });
@@ -188,5 +188,35 @@ describe('threads', () => {
     const { log } = await runOn(lines.with(1500, 'first,a,1').with(1520, 'second,b,2'), threaded);
     expect(log).toMatch(/Row 1501: .*"first"/);
     expect(log).not.toMatch(/second/);
+  });
+});
+
+describe('file names', () => {
+  const readers = {
+    FileExists: { filenamefield: 'name', resultfieldname: 'found' },
+    CsvInput: { filename_field: 'name', separator: ',', fields: { field: { name: 'a', type: 'String' } } },
+    GetFileNames: { filefield: true, filename_Field: 'name' },
+    TextFileOutput: { fileNameInField: true, fileNameField: 'name', create_parent_folder: true },
+  };
+
+  test.each(Object.keys(readers))('%s refuses one from a row that is on another file system', async (type) => {
+    for (const name of ['s3://bucket/a', 's3:/bucket/a', 'tar:gz:file:///a.tgz!/a', 'tgz:/a.tgz!/a']) {
+      const { ok, log } = await run(ktr([grid('in', ['name'], [[name]]), { name: 'it', type, ...readers[type] }]));
+      const refusal = `The file system "${name.split(':')[0]}:" is not supported. Map "${name}`;
+      expect([ok, log]).toEqual([false, expect.stringContaining(refusal)]);
+    }
+  });
+
+  test('an unset variable stays in one, with a warning that is given once', async () => {
+    const writer = { ...textOutput('out'), create_parent_folder: true, file: { name: '${DIR}/${OUT}/a' } };
+    const folder = scratch({ 'write.ktr': ktr([grid('in', ['n'], [[1]]), writer]) });
+    const write = (name) => ({ name, type: 'TRANS', filename: '${DIR}/write.ktr' });
+    const make = { name: 'make', type: 'CREATE_FOLDER', foldername: '${DIR}/%%LOGS%%' };
+    const { ok, log } = await run(kjb([write('first'), write('second'), make]), { folder });
+    expect([ok, readdirSync(path.join(folder, '${OUT}'))]).toEqual([true, ['a']]);
+    expect(log.match(/\S+ - Warning: .* is not set/g)).toEqual([
+      'out.0 - Warning: The variable OUT is not set',
+      'make - Warning: The variable LOGS is not set',
+    ]);
   });
 });

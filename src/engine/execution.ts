@@ -4,7 +4,7 @@ import { fileUrl } from '../files/paths.js';
 import { messageOf } from '../model/errors.js';
 import type { EntryNode } from '../model/job.js';
 import { activeLogTables } from '../model/log-table.js';
-import type { Variables } from '../model/variables.js';
+import { referencesIn, type Variables } from '../model/variables.js';
 import type { Definition, Workspace } from '../model/workspace.js';
 import { flagAt } from '../model/xml.js';
 import { platform } from '../values/platform.js';
@@ -37,7 +37,7 @@ export interface Runtime {
   safeMode?: boolean;
   /** A scheduler keeps the Start timer of the top-level job, which so neither waits nor repeats. */
   isScheduled?: boolean;
-  /** Users' code changes nothing outside its rows, as in a preview. */
+  /** A step that runs although it could write, such as a script, changes nothing outside its rows, as in a preview. */
   isDry?: boolean;
   /** Throws if users' code in a step or entry may not reach so far, as in a test. */
   permit?(reach: Reach, name: string): void;
@@ -146,6 +146,19 @@ export abstract class Execution<File extends Definition> {
       variables,
       connection: (name) => this.runtime.workspace.connection(name, this.definition, variables),
     };
+  }
+
+  /**
+   * As in Kettle, an unset variable stays in a file's name, which is seldom what was meant. Each step or entry warns of
+   * it once, however often its file runs.
+   */
+  warnOfUnsetVariables(fileName: string, log: Log): void {
+    if (this.parent) return this.parent.warnOfUnsetVariables(fileName, log);
+    for (const name of referencesIn(fileName)) {
+      this.shared(`warning of ${name} by ${log.subject}`, () =>
+        log.minimal(`Warning: The variable ${name} is not set, so the name "${fileName}" is taken as it stands.`),
+      );
+    }
   }
 
   /** Never throws: a failure is logged and shows in the result. */

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { describePlace, messageOf } from '../model/errors.js';
 import { reachableEntries, type EntryNode, type JobDefinition, type Successor } from '../model/job.js';
 import { flagAt } from '../model/xml.js';
@@ -84,7 +83,7 @@ export class JobRun extends Execution<JobDefinition> {
 
   async #runEntry(entry: EntryNode, result: Result): Promise<Result> {
     // Lets signals and other branches in, even if every entry of a loop is synchronous.
-    await (logFlow.isHeld ? logFlow.room(this.signal) : nextTurn());
+    await logFlow.giveWay(this.signal);
     const { name } = entry;
     const logLines: LogLine[] = [];
     const log = this.log.child(name, undefined, (line) => {
@@ -96,7 +95,10 @@ export class JobRun extends Execution<JobDefinition> {
     for (const observer of this.runtime.observers) observer.entryStarted?.(this, entry);
     try {
       const type = await this.runtime.entries.of(entry);
-      const settings = readSettings(type.settings, entry.xml, this.settingsScope(variables));
+      const settings = readSettings(type.settings, entry.xml, {
+        onRead: ({ kind }, value) => kind === 'path' && value && this.warnOfUnsetVariables(value as string, log),
+        ...this.settingsScope(variables),
+      });
       type.verify?.(settings);
       result.ok = await type.run({
         name,

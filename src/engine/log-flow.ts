@@ -1,3 +1,5 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
 /** Lets a slow reader of the log hold the work back, as a blocking write would, without holding up signals. */
 class LogFlow {
   readonly #holders = new Set<unknown>();
@@ -13,6 +15,11 @@ class LogFlow {
 
   release(holder: unknown): void {
     if (this.#holders.delete(holder) && !this.isHeld) for (const wake of this.#waiting) wake();
+  }
+
+  /** Lets signals and other work in: for one turn of the event loop, or for as long as the log is held. */
+  giveWay(signal: AbortSignal): Promise<void> {
+    return this.isHeld ? this.room(signal) : nextTurn();
   }
 
   /** Ends when the log has room again, or `signal` fires. */

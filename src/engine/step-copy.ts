@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { tuning } from '../files/tuning.js';
 import { stepNamed, type StepNode } from '../model/transformation.js';
 import type { Variables } from '../model/variables.js';
@@ -82,6 +81,7 @@ export class StepCopy extends PureStep {
     this.#errorPolicy = node.errorHandling && new ErrorPolicy(node.errorHandling, variables);
     this.settings = readSettings(definition.settings, node.xml, {
       onRead: ({ kind }, value) => {
+        if (kind === 'path' && value) run.warnOfUnsetVariables(value as string, this.log);
         const names = kind === 'info step' ? this.infoSteps : kind === 'target step' ? this.targetSteps : undefined;
         if (value) names?.push(this.#spelling(value as string));
       },
@@ -191,7 +191,7 @@ export class StepCopy extends PureStep {
   /** Hands on the rows that were put, waits for room, and gives other steps and signals their turn. */
   async flush(): Promise<void> {
     await this.deliver();
-    await this.waiter.idle(logFlow.isHeld ? logFlow.room(this.signal) : nextTurn());
+    await this.waiter.idle(logFlow.giveWay(this.signal));
     if (this.run.state === 'failed' || (this.signal.aborted && !this.input.hops.some((hop) => hop.hasBatch)))
       throw new Stopped();
     if (this.run.sourcesStopped && !this.inputHops.length) throw new EnoughRows();

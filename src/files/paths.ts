@@ -4,6 +4,7 @@ import { platform } from '../values/platform.js';
 import { newTemporaryFolder } from './leftovers.js';
 
 const WINDOWS_ROOT = /^([A-Za-z]:(\/|$)|\/\/[^/])/;
+const MAPPERS = '--map-path or SAMOVAR_MAP_PATH';
 
 /** Whether a path starts at a Windows drive or share. */
 export const isWindowsPath = (name: string): boolean => WINDOWS_ROOT.test(plainPath(name)) && !name.startsWith('//');
@@ -52,11 +53,12 @@ function localPath(name: string): string {
   const replacement = mapped(plain);
   if (replacement !== undefined) return replacement;
   if (/^ram:/i.test(plain)) return ramPath(plain.slice(4));
-  const scheme = /^([a-z][a-z\d]+):(\/\/|file:)/i.exec(plain)?.[1];
-  if (scheme) throw new UnsupportedError(`The file system "${scheme}:"`);
+  const scheme = /^([a-z][a-z\d]+):(file:|([a-z][a-z\d]+:)*\/)/i.exec(plain)?.[1];
+  if (scheme)
+    throw new UnsupportedError(`The file system "${scheme}:"`, `Map "${name}" to a local folder with ${MAPPERS}.`);
   const isFolder = platform.settings.takesDrivesAsFolders && plain[1] === ':';
   if (process.platform !== 'win32' && isWindowsPath(name) && !isFolder) {
-    throw new Error(`"${name}" is a Windows path. Map it to a local folder with --map-path or SAMOVAR_MAP_PATH.`);
+    throw new Error(`"${name}" is a Windows path. Map it to a local folder with ${MAPPERS}.`);
   }
   return plain;
 }
