@@ -36,6 +36,13 @@ test.each([
   ['unsupported', ['unsupported-setting'], ktr([source, output('zip:/a.zip!/out')])],
   ['needs-setup', ['missing-variable'], ktr([source, output('${OUT}/a')])],
   ['needs-setup', ['windows-path'], ktr([source, output('C:\\data\\out')])],
+  [
+    'needs-setup',
+    ['windows-path'],
+    kjb([
+      { name: 'copy', type: 'COPY_FILES', fields: { field: { source_filefolder: 'EMPTY_SOURCE_URL-0-C:\\data' } } },
+    ]),
+  ],
   ['needs-setup', ['missing-connection'], ktr([query('q')])],
   ['needs-setup', ['broken-hop'], ktr([source], { hops: [['in', 'gone']] })],
   ['needs-setup', ['missing-variable', 'stored-password'], ktr([query('q', "SELECT '${DAY}'")], { connection: db })],

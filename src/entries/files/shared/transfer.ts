@@ -1,18 +1,24 @@
 import { basename, dirname, join, relative } from 'node:path';
 import type { EntryContext } from '../../../engine/define-entry.js';
-import { expanded, flag, list, path, type SettingsOf } from '../../../engine/settings.js';
+import { expanded, flag, list, path, type Setting, type SettingsOf } from '../../../engine/settings.js';
 import type { InputFile } from '../../../files/input-file.js';
 import { folderContents } from '../../../files/listing.js';
 import { resolvePath } from '../../../files/paths.js';
 import { readyFolder } from './disk.js';
 import { filesOf, itemsOf, selectionSettings } from './selection.js';
 
+/** Spoon marks a plain path with its side and line number. */
+function markedPath(tag: string): Setting<string> {
+  const setting = path(tag);
+  return { ...setting, read: (node, scope) => setting.read(node, scope).replace(/^EMPTY_(SOURCE|DEST)_URL-\d+-/, '') };
+}
+
 /** What copying and moving files have in common. */
 export const transferSettings = {
   ...selectionSettings,
   items: list('fields/field', {
-    source: path('source_filefolder'),
-    destination: path('destination_filefolder'),
+    source: markedPath('source_filefolder'),
+    destination: markedPath('destination_filefolder'),
     wildcard: expanded('wildcard'),
   }),
   destinationIsFile: flag('destination_is_a_file'),
@@ -22,14 +28,11 @@ export const transferSettings = {
 
 type Line = SettingsOf<typeof transferSettings>['items'][number];
 
-/** Spoon marks a plain path with its side and line number. */
-const unmarked = (name: string): string => name.replace(/^EMPTY_(SOURCE|DEST)_URL-\d+-/, '');
-
 /** The lines of the list that name both ends. */
 export function linesOf(context: EntryContext<SettingsOf<typeof transferSettings>>): Line[] {
   return itemsOf(context, 'source', 'destination', 'wildcard').flatMap((line, index) => {
-    const [source, destination] = [line.source, line.destination].map(unmarked);
-    if (source && destination) return { ...line, source, destination };
+    const { source, destination } = line;
+    if (source && destination) return line;
     context.log.basic(`Line ${index + 1} is skipped, since its ${source ? 'destination' : 'source'} is empty.`);
     return [];
   });
