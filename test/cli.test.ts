@@ -114,3 +114,21 @@ test('samovar encrypt prints what encr.sh does', async () => {
     'Encrypted 2be98afc86aa7f2e4bb18bd63c99dbdde\n',
   );
 });
+
+test.each([
+  ['Asia/Tokyo', 9],
+  ['GMT+02:00', 2],
+])("a script's dates are in the zone %s, however it is run", async (zone, hour) => {
+  const fields = { field: { name: 'hour', type: 'String' } };
+  const script = "var hour = 'hour ' + new Date(0).getHours(); writeToLog('m', hour);";
+  const cwd = scratch({
+    'a.ktr': ktr([grid('in', ['n'], [[1]]), { name: 'js', type: 'ScriptValueMod', compatible: false, script, fields }]),
+    'a.test.yaml': `file: a.ktr\nzone: ${zone}\nexpect: { rows: { js: [['1', hour ${hour}]] } }`,
+  });
+  const runs = await Promise.all([
+    command('pan', ['-file=a.ktr'], { cwd, env: { OPT: `-Duser.timezone=${zone}` } }),
+    command('samovar', ['run', 'a.ktr', '--var', `user.timezone=${zone}`], { cwd }),
+  ]);
+  for (const { stdout } of runs) expect(stdout).toContain(`hour ${hour}\n`);
+  expect((await command('samovar', ['test'], { cwd })).stdout).toContain('1 passed');
+});

@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { heedSignals } from '../operations/processes/signals.js';
+import { adoptZone } from '../operations/process-zone.js';
 import { platformSettings, type ProjectOptions } from '../operations/project.js';
 import { platform } from '../values/platform.js';
 import { afterPrinting, print } from './print.js';
@@ -7,8 +8,7 @@ import { afterPrinting, print } from './print.js';
 /** Sets up what a JVM would get from its command line, its environment and kettle.properties. */
 export function configureProcess(project?: ProjectOptions): void {
   platform.configure(platformSettings(project));
-  // The log's times go by the process's zone.
-  if (platform.property('user.timezone')) process.env.TZ = platform.property('user.timezone');
+  adoptZone();
 }
 
 const GRACE_MILLIS = 8000;

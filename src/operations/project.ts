@@ -12,6 +12,7 @@ import { keepSecret, keepSecretsIn } from '../model/secrets.js';
 import { readText } from '../model/text-file.js';
 import { platform, type PlatformSettings } from '../values/platform.js';
 import { createRuntime } from './launch.js';
+import { adoptZone } from './process-zone.js';
 
 export type Plugin = StepDefinition | EntryDefinition;
 
@@ -73,6 +74,7 @@ export async function projectRuntime({ connections = {}, repository, plugins = [
 }
 
 let users = 0;
+let restoreZone: () => void;
 
 /** Does some work under platform settings. As in a JVM they are the whole process's, so overlapping work must agree on them. */
 export async function withPlatform<T>(settings: PlatformSettings, work: () => Promise<T>): Promise<T> {
@@ -86,10 +88,13 @@ export async function withPlatform<T>(settings: PlatformSettings, work: () => Pr
       'Runs that overlap in one process must have the same paths and the same KETTLE_*, SAMOVAR_* and user.* variables.',
     );
   }
-  if (users++ === 0) platform.configure(settings);
+  if (users++ === 0) {
+    platform.configure(settings);
+    restoreZone = adoptZone();
+  }
   try {
     return await work();
   } finally {
-    users--;
+    if (--users === 0) restoreZone();
   }
 }

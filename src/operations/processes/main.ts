@@ -2,7 +2,6 @@
 import { once } from 'node:events';
 import { logFlow } from '../../engine/log-flow.js';
 import { messageOf } from '../../model/errors.js';
-import { platformSettings } from '../project.js';
 import { guardSecrets } from './guard-secrets.js';
 import { failedOutcome, type Order, type RunMessage, type RunRequest } from './request.js';
 import { runRequest } from './run-request.js';
@@ -41,8 +40,6 @@ process.on('disconnect', () => {
 });
 
 const [request] = (await once(process, 'message')) as [RunRequest];
-const zone = platformSettings(request.project).properties['user.timezone'];
-if (zone) process.env.TZ = zone;
 const outcome = await runRequest(request, {
   signal: stopping.signal,
   onLog: (line) => send({ line }),
