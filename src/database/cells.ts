@@ -13,9 +13,11 @@ import { parseTime, quickTime } from './time-text.js';
 
 /**
  * How rows lie in bytes. `messages` is PostgreSQL's: seven bytes before each row and four of length before each cell.
- * `packed` is MySQL's, and what `writeCell` makes for drivers that give no bytes.
+ * `packed` is what `writeCell` makes for drivers that give no bytes. `packets` is MySQL's: the same, after four bytes a row.
  */
-export type Framing = 'messages' | 'packed';
+export type Framing = 'messages' | 'packed' | 'packets';
+
+export const ROW_HEADER_BYTES: Record<Framing, number> = { messages: 7, packed: 0, packets: 4 };
 
 /** All that decoding a result needs, as plain data. */
 export interface RowFormat {
@@ -52,13 +54,13 @@ export function rowDecoder(
   const readers = columns.map((column, i): CellReader =>
     fields[i].type !== 'String' ? cellReader(column, fields[i]) : unneeded[i] ? () => null : readText,
   );
-  const isPacked = framing === 'packed';
+  const [isPacked, headerBytes] = [framing !== 'messages', ROW_HEADER_BYTES[framing]];
 
   return (bytes, put) => {
     latin1 = undefined;
     for (let at = 0; at < bytes.length;) {
       const row: Row = new Array<Value>(readers.length);
-      if (!isPacked) at += 7;
+      at += headerBytes;
       for (let i = 0; i < readers.length; i++) {
         let length: number;
         if (!isPacked) {

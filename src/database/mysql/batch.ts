@@ -10,7 +10,7 @@ import { describe } from './describe.js';
 import { plainForm } from './plain-texts.js';
 import { searcher } from './search.js';
 import type { MysqlSession } from './session.js';
-import { joinWithin } from './statements.js';
+import { joinWithin, runAhead } from './statements.js';
 
 type Changer = (rows: readonly Row[]) => Promise<void>;
 
@@ -67,17 +67,21 @@ export class MysqlBatch implements BatchAbilities {
     }
     const rows = texts.map((text, at) => `SELECT ${at} n, ${this.session.literal(text)} v`).join(' UNION ALL ');
     const sql = `SELECT GROUP_CONCAT(n), COUNT(*) FROM (${rows}) texts GROUP BY ${collated('v', column)} HAVING COUNT(*) > 1`;
-    return (await queryTexts(this.session, 'packed', { sql })).map(([list, count]) => {
+    return (await queryTexts(this.session, 'packets', { sql })).map(([list, count]) => {
       const group = list.split(',').map(Number);
       if (group.length !== Number(count)) throw new DatabaseError('The list of equal keys was cut short.');
       return group;
     });
   }
 
+  async #runClean(sql: string): Promise<void> {
+    await this.#expectClean(await this.session.run({ sql }));
+  }
+
   /** Statements for many rows turn some errors into warnings, so a warning is a failure. */
   async #expectClean({ warnings }: Completion): Promise<void> {
     if (!warnings) return;
-    const listed = await queryTexts(this.session, 'packed', { sql: 'SHOW WARNINGS LIMIT 64' });
+    const listed = await queryTexts(this.session, 'packets', { sql: 'SHOW WARNINGS LIMIT 64' });
     if (listed.filter(([, code]) => DEPRECATIONS.includes(code)).length !== warnings)
       throw new DatabaseError('A statement for many rows gave a warning.');
   }
@@ -104,8 +108,9 @@ export class MysqlBatch implements BatchAbilities {
         this.mayLoad = true;
         await this.#expectClean({ ...completion, warnings: completion.warnings || rows.length - completion.count });
       } else {
-        for (const tuples of joinWithin(rows, tuple, ',', session.packetBytes))
-          await this.#expectClean(await session.run({ sql: `INSERT INTO ${table} (${columns}) VALUES ${tuples}` }));
+        await runAhead(joinWithin(rows, tuple, ',', session.packetBytes), (tuples) =>
+          this.#runClean(`INSERT INTO ${table} (${columns}) VALUES ${tuples}`),
+        );
       }
     };
   }
@@ -132,12 +137,10 @@ export class MysqlBatch implements BatchAbilities {
       key.binding.type === 'text' ? collated(nameOf(key), key.facts) : nameOf(key),
     );
     const assignments = values.map((value) => `${value.column} = ${nameOf(value)}`).join(', ');
-    return async (rows) => {
-      for (const selects of joinWithin(rows, select, ' UNION ALL ', this.session.packetBytes, MOST_JOINED_ROWS)) {
+    return (rows) =>
+      runAhead(joinWithin(rows, select, ' UNION ALL ', session.packetBytes, MOST_JOINED_ROWS), (selects) => {
         const joined = `(${header} UNION ALL ${selects}) samovar STRAIGHT_JOIN ${table} ON ${where}`;
-        const sql = kind === 'update' ? `UPDATE ${joined} SET ${assignments}` : `DELETE ${table} FROM ${joined}`;
-        await this.#expectClean(await session.run({ sql }));
-      }
-    };
+        return this.#runClean(kind === 'update' ? `UPDATE ${joined} SET ${assignments}` : `DELETE ${table} FROM ${joined}`);
+      });
   }
 }

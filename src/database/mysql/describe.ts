@@ -37,7 +37,7 @@ export const nameParts = (table: string): string[] =>
 
 export async function describe(session: Session, table: string): Promise<TableFacts> {
   const ask = (sql: string, ...values: (string | null)[]): Promise<string[][]> =>
-    queryTexts(session, 'packed', { sql, parameters: values.map(textParameter) });
+    queryTexts(session, 'packets', { sql, parameters: values.map(textParameter) });
   const columns = (await ask(`SHOW FULL COLUMNS FROM ${table}`)).map(columnOf);
   const column = (quoted: string): ColumnFacts | undefined =>
     columns.find(({ name }) => name.toLowerCase() === unquoted(quoted).toLowerCase());

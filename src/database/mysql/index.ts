@@ -65,7 +65,7 @@ async function connect(address: Address, setup: readonly string[]): Promise<Sess
   ];
   async function readLimits(): Promise<void> {
     const sql = 'SELECT @@max_allowed_packet, @@local_infile';
-    const [[packet, infile]] = await queryTexts(session, 'packed', { sql });
+    const [[packet, infile]] = await queryTexts(session, 'packets', { sql });
     session.packetBytes = Number(packet);
     session.batch = new MysqlBatch(session, /^(1|ON)$/.test(infile) && options.isOn('allowLoadLocalInfile', true));
   }
@@ -78,7 +78,7 @@ export default {
   quotes: ['`', '`'],
   reservedWords,
   laterReservedWords,
-  framing: 'packed',
+  framing: 'packets',
   dropsTextLengths: true,
   truncatesByDelete: true,
   zeroDrawsNumber: true,

@@ -1,5 +1,6 @@
 import type { ResultSetHeader } from 'mysql2';
 import type { ByteWriter } from '../../values/byte-writer.js';
+import { ROW_HEADER_BYTES } from '../cells.js';
 import type { ColumnDefinition } from './types.js';
 
 export interface Packet {
@@ -32,20 +33,23 @@ export function tapRows(
 ): void {
   const endOfRows = command.row;
   let count = 0;
-  // Short rows are copied byte by byte, since a call into Node costs more than they do.
+  // Rows that lie one after another are copied together, headers and all.
+  let run: Omit<Packet, 'isEOF'> = { buffer: rows.bytes, offset: 0, end: 0 };
+  function startRun(buffer: Buffer, offset: number): void {
+    rows.append(run.buffer.subarray(run.offset, run.end));
+    run = { buffer, offset, end: offset };
+  }
   const row: Command['row'] = (packet, connection) => {
     const isEnd = packet.isEOF();
     if (!isEnd && count++ < limit) {
-      const { buffer, offset, end } = packet;
-      const bytes = rows.reserve(end - offset);
-      if (end - offset > 200) rows.length += buffer.copy(bytes, rows.length, offset, end);
-      else {
-        let to = rows.length;
-        for (let at = offset; at < end; at++) bytes[to++] = buffer[at];
-        rows.length = to;
-      }
+      const start = packet.offset - ROW_HEADER_BYTES.packets;
+      if (packet.buffer !== run.buffer || start !== run.end) startRun(packet.buffer, start);
+      run.end = packet.end;
     }
-    if (rows.length >= (isEnd ? 1 : pieceBytes)) sink.rows(rows.take());
+    if (rows.length + run.end - run.offset >= (isEnd ? 1 : pieceBytes)) {
+      startRun(run.buffer, run.end);
+      sink.rows(rows.take());
+    }
     if (!isEnd) return row;
     sink.ended(count, true);
     count = 0;

@@ -6,7 +6,7 @@ import { rowDecoder } from '../cells.js';
 import { collect } from '../raw-query.js';
 import { plainForm } from './plain-texts.js';
 import type { MysqlSession } from './session.js';
-import { joinWithin } from './statements.js';
+import { joinWithin, runAhead } from './statements.js';
 import { Code } from './types.js';
 
 const MOST_UNION_ROWS = 100;
@@ -79,12 +79,11 @@ function unionSearcher(session: MysqlSession, search: Search, packetBytes: numbe
     const where = whereSql(tests, (operand) => spellers.get(operand)?.(row) ?? '');
     return `(SELECT ${columns}, ${position} FROM ${table} WHERE ${where}${orderBy} LIMIT ${limit})`;
   };
-  return async (rows, match) => {
-    for (const sql of joinWithin(rows, select, ' UNION ALL ', packetBytes, MOST_UNION_ROWS)) {
+  return (rows, match) =>
+    runAhead(joinWithin(rows, select, ' UNION ALL ', packetBytes, MOST_UNION_ROWS), async (sql) => {
       const { pieces } = await collect(session, { sql });
       for (const piece of pieces) decode(piece, (found) => match(found[format.fields.length] as number, found));
-    }
-  };
+    });
 }
 
 /** Whole numbers, plain texts and times compare here as they do there, so the server needs only a list of the keys. */

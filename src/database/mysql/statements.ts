@@ -22,6 +22,19 @@ export function* joinWithin<Item>(
   if (count) yield list;
 }
 
+/** Runs some texts in turn, and makes each while the server works on the one before. */
+export async function runAhead(texts: Iterable<string>, run: (text: string) => Promise<void>): Promise<void> {
+  let running: Promise<void> | undefined;
+  try {
+    for (const text of texts) {
+      await running;
+      running = run(text);
+    }
+  } finally {
+    await running;
+  }
+}
+
 export async function* cutWithin(
   chunks: Iterable<Buffer> | AsyncIterable<Buffer>,
   bytes: number,
