@@ -11,6 +11,8 @@ export interface Decimals {
 
 /** Computes one aggregate for each of some groups, which are numbered from 0 as they appear. */
 export interface Aggregator {
+  /** The memory that it takes for each group, where that is known. */
+  readonly groupBytes?: number;
   add(group: number, value: Value): void;
   /** A quicker way to add many values, where each is a number, or NaN for null. */
   addNumbers?(groups: Int32Array, values: Float64Array): void;
@@ -73,6 +75,7 @@ export class Fold implements Aggregator {
  * most of the work, and a loop this short lets the waits overlap.
  */
 export class NumberFold implements Aggregator {
+  readonly groupBytes = 8;
   /** NaN where the group is new, or its value is among the others. */
   #numbers = Float64Array.of(NaN);
   #others: Value[] = [];
@@ -125,6 +128,7 @@ export class NumberFold implements Aggregator {
 
 /** Adds up amounts in place, at the largest scale so far, for as long as that is exact. */
 export class DecimalSum implements Aggregator {
+  readonly groupBytes = 16;
   /** For each group, side by side: its units, and its scale plus one, or 0 while it has none. */
   #sums = new Float64Array(2);
   /** What did not fit. */
@@ -174,6 +178,7 @@ export class DecimalSum implements Aggregator {
 }
 
 export class Count implements Aggregator {
+  readonly groupBytes = 8;
   readonly #counts = new Numbers();
 
   constructor(private readonly countsNulls: boolean) {}

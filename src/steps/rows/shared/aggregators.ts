@@ -11,7 +11,7 @@ import type { Long, ValueType } from '../../../values/value.js';
 import { Count, DecimalSum, Fold, NumberFold, Numbers, type Aggregator } from './accumulators.js';
 import { columnsOf, unmarked } from './columns.js';
 
-export function sum(type: ValueType): Aggregator {
+export function sum(type: ValueType): DecimalSum | NumberFold {
   if (type === 'BigNumber') return new DecimalSum();
   return new NumberFold('sum', (held, value) => {
     if (held === null || value === null) return held ?? value;
@@ -23,9 +23,19 @@ export function sum(type: ValueType): Aggregator {
 export function average(type: ValueType): Aggregator {
   const [sums, counts] = [sum(type), new Count(false)];
   return {
+    groupBytes: sums.groupBytes + counts.groupBytes,
     add(group, value) {
       sums.add(group, value);
       counts.add(group, value);
+    },
+    // A column of nulls alone comes as numbers, whatever its type.
+    addNumbers(groups, values) {
+      if (sums instanceof NumberFold) sums.addNumbers(groups, values);
+      counts.addNumbers(groups, values);
+    },
+    addDecimals(groups, values) {
+      if (sums instanceof DecimalSum) sums.addDecimals(groups, values);
+      counts.addNumbers(groups, values.units);
     },
     result(group) {
       const [total, count] = [sums.result(group), counts.result(group)];
@@ -44,6 +54,7 @@ export function average(type: ValueType): Aggregator {
 export function standardDeviation(ofSample: boolean): Aggregator {
   const [counts, means, squares] = [new Numbers(), new Numbers(), new Numbers()];
   return {
+    groupBytes: 24,
     add(group, value) {
       if (typeof value !== 'number') return;
       const distance = value - means.get(group);

@@ -12,7 +12,7 @@ import { changeDetector, columnsOf, unmarked } from './columns.js';
 import { chunkBytes, columnReader, SMALL_KEYS, type GroupChunk, type ValueColumn } from './group-chunk.js';
 import { rowBuckets } from './hash-map-order.js';
 
-/** A guess at the memory that one aggregate takes for one group. */
+/** A guess at the memory for one group, where an aggregate does not tell it. */
 const BYTES_PER_AGGREGATE = 32;
 
 const GROUPS_AT_A_TIME = 4096;
@@ -39,6 +39,7 @@ function aggregate(aggregator: Aggregator, groups: Int32Array, column: ValueColu
 export class HashGroups {
   readonly #table = new KeyTable();
   readonly #claim: Claim;
+  readonly #groupBytes: number;
   readonly #keyColumns: Column[];
   readonly #writeKey: KeyWriter;
   readonly #record = new RecordWriter(64);
@@ -56,6 +57,7 @@ export class HashGroups {
     private readonly aggregators: readonly Aggregator[],
   ) {
     this.#claim = storage.claim();
+    this.#groupBytes = aggregators.reduce((sum, { groupBytes = BYTES_PER_AGGREGATE }) => sum + groupBytes, 0);
     this.#keyColumns = columnsOf(keyFields.map(unmarked));
     this.#writeKey = keyOf(this.#keyColumns);
   }
@@ -119,7 +121,7 @@ export class HashGroups {
 
   #addGroup(words: Int32Array, at: number): number {
     if (this.#overflowRows) return 0;
-    return this.#table.add(words, at, this.#claim, BYTES_PER_AGGREGATE * this.aggregators.length);
+    return this.#table.add(words, at, this.#claim, this.#groupBytes);
   }
 
   #overflowRow(words: Int32Array, at: number): Row {
