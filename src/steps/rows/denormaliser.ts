@@ -5,12 +5,12 @@ import type { Variables } from '../../model/variables.js';
 import { converter } from '../../values/convert.js';
 import { field, settled, type Field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
+import { compatibleFormatter } from '../../values/java-text.js';
 import { joined, picker, type Column } from '../../values/layout.js';
 import { isDateType, isNumericType, ValueError, type Row, type Value } from '../../values/value.js';
 import { declaredField } from '../shared/field-settings.js';
 import { aggregates, resultOfNothing } from './shared/aggregates.js';
 import { changeDetector, columnsExcept, columnsNamed, fieldList, indexesOf } from './shared/columns.js';
-import { compatibleText } from './shared/compatible-text.js';
 import { storageOf } from './shared/storage.js';
 
 /** The shared aggregate behind each of this step's. */
@@ -121,7 +121,7 @@ export default defineStep({
   create({ settings: { keyField, groupFields, targets }, input, variables, step }) {
     const storage = storageOf(step);
     const key = input.find(keyField);
-    const [readKey, textOf] = [key.reader(), compatibleText(settled(key.field))];
+    const [readKey, textOf] = [key.reader(), compatibleFormatter(settled(key.field))];
     const cellsByKey = new Map<string | null, Cell[]>();
     const cells = targets.map((target) => {
       const column = input.find(target.source);

@@ -7,11 +7,11 @@ import { keyOf, type KeyWriter } from '../../files/held/records.js';
 import { RowMap } from '../../files/held/row-map.js';
 import { converter } from '../../values/convert.js';
 import { field, settled, type Field } from '../../values/field.js';
+import { compatibleFormatter } from '../../values/java-text.js';
 import { joined, type Column, type Layout } from '../../values/layout.js';
 import { rowMaker } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { columnsNamed, columnsOf, isOneInteger, unmarked } from './shared/columns.js';
-import { compatibleText } from './shared/compatible-text.js';
 import { lookupDefault } from './shared/lookup-default.js';
 import { spillTuning, storageOf } from './shared/storage.js';
 
@@ -49,7 +49,7 @@ function keyAs(columns: readonly Column[], keyFields: readonly Field[]): KeyWrit
   const readers = columns.map((column, i) => {
     const [read, from, to] = [column.reader(), settled(column.field), keyFields[i]];
     if (from.type === to.type) return read;
-    const convert = to.type === 'String' ? compatibleText(from) : converter(from, to);
+    const convert = to.type === 'String' ? compatibleFormatter(from) : converter(from, to);
     return (row: Row): Value => convert(read(row));
   });
   return (row, out) => {
