@@ -118,6 +118,8 @@ test('samovar encrypt prints what encr.sh does', async () => {
 test.each([
   ['Asia/Tokyo', 9],
   ['GMT+02:00', 2],
+  ['GMT+05:30', 5],
+  ['PST', 16],
 ])("a script's dates are in the zone %s, however it is run", async (zone, hour) => {
   const fields = { field: { name: 'hour', type: 'String' } };
   const script = "var hour = 'hour ' + new Date(0).getHours(); writeToLog('m', hour);";

@@ -1,11 +1,25 @@
+import { attempt } from '../model/errors.js';
 import { platform } from '../values/platform.js';
 
-/** In `TZ`, an offset counts westwards, and in Java eastwards. */
-const asTz = (zone: string): string =>
-  zone.replace(
-    /^GMT([+-])0?(\d\d??)(:?00)?$/,
-    (_, sign: string, hours: string) => `Etc/GMT${sign === '+' ? '-' : '+'}${hours}`,
-  );
+/** `TZ` takes no offset with minutes, but these places have kept theirs for decades. */
+const PLACES: Partial<Record<string, string>> = {
+  '+4:30': 'Asia/Kabul',
+  '+5:30': 'Asia/Kolkata',
+  '+5:45': 'Asia/Kathmandu',
+  '+6:30': 'Asia/Yangon',
+  '+9:30': 'Australia/Darwin',
+};
+
+/** In `TZ`, an offset counts westwards, and in Java eastwards. Nor does it know Java's short names, such as PST. */
+function asTz(zone: string): string {
+  const [, sign, hours, minutes = '00'] = /^GMT([+-])0?(\d\d??)(?::?(\d\d))?$/.exec(zone) ?? [];
+  if (!sign) return (/^[A-Z]{3}$/.test(zone) && attempt(() => regionOf(zone))) || zone;
+  return minutes === '00'
+    ? `Etc/GMT${sign === '+' ? '-' : '+'}${hours}`
+    : (PLACES[`${sign}${hours}:${minutes}`] ?? zone);
+}
+
+const regionOf = (timeZone: string): string => new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
 
 /** Has the process take on `user.timezone`, since scripts' dates and the log's times go by its zone. Gives the way back. */
 export function adoptZone(): () => void {
