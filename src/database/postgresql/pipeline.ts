@@ -40,7 +40,7 @@ export class PostgresPipeline implements Pipeline {
     let columns: SqlColumn[] = [];
 
     function send(wire: Wire, isIdle: boolean): void {
-      const before = isIdle ? [begin, ...(session.scopeSql ? [session.scopeSql] : [])] : isGuarded ? [savepoint] : [];
+      const before = isIdle ? [begin, ...(session.scope ? [session.scope.local] : [])] : isGuarded ? [savepoint] : [];
       const after = isIdle ? [commit] : isGuarded ? [releaseSavepoint] : [];
       undoing = isIdle ? rollback : isGuarded ? `${rollbackToSavepoint}; ${releaseSavepoint}` : '';
       // These have names, so that the statement can stay the unnamed one. A name may be left from a round that failed.

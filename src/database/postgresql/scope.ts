@@ -12,14 +12,32 @@ export const sessionScopeSql = ({ path, isReadOnly }: Scope): string =>
     ...(isReadOnly ? ['SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY'] : []),
   ].join('; ');
 
-/** For one transaction, explicit or not. It gives no row. */
-export function localScopeSql({ path, isReadOnly }: Scope): string {
-  const settings = {
-    search_path: path.map(pg.escapeIdentifier).join(', '),
-    transaction_read_only: isReadOnly ? 'on' : '',
-  };
-  const calls = Object.entries(settings).flatMap(([name, value]) =>
-    value ? `set_config('${name}', ${pg.escapeLiteral(value)}, true)` : [],
-  );
-  return `SELECT WHERE concat(${calls.join(', ')}) = ''`;
+/** How a scope is kept to a client's own work, on a connection that a pooler also lends to others. */
+export interface PooledScope {
+  /** For one transaction, explicit or not. */
+  local: string;
+  /** For the server's session, from the one until the other. */
+  enter: string;
+  leave: string;
 }
+
+/** None of its statements gives a row. */
+export function pooledScope({ path, isReadOnly }: Scope): PooledScope {
+  const settings = (readOnlySwitch: string): string[][] => [
+    ...(path.length ? [['search_path', pg.escapeLiteral(path.map(pg.escapeIdentifier).join(', '))]] : []),
+    ...(isReadOnly ? [[readOnlySwitch, "'on'"]] : []),
+  ];
+  const setAll = (pairs: string[][], isLocal = false): string =>
+    `SELECT WHERE concat(${pairs.map(([name, value]) => `set_config('${name}', ${value}, ${isLocal})`).join(', ')}) IS NULL`;
+  const lasting = settings('default_transaction_read_only');
+  const saved = lasting.map(([name]) => [`samovar.${name}`, `current_setting('${name}')`]);
+  return {
+    local: setAll(settings('transaction_read_only'), true),
+    enter: setAll([...saved, ...lasting]),
+    leave: setAll(lasting.map(([name]) => [name, `current_setting('samovar.${name}')`])),
+  };
+}
+
+/** Whether SQL may refuse to run in a transaction, as VACUUM does, or may go on past the end of one. */
+export const outlastsTransaction = (sql: string): boolean =>
+  /^(vacuum|cluster|reindex|create|alter|drop|call|do)\b|;\s*(commit|rollback|end)\b[^;]*;\s*\S/i.test(sql);

@@ -18,7 +18,7 @@ import { markFiller } from '../sql-text.js';
 import { PostgresBatch } from './batch.js';
 import { PostgresPipeline } from './pipeline.js';
 import { tapRows } from './row-tap.js';
-import { localScopeSql, sessionScopeSql, type Scope } from './scope.js';
+import { outlastsTransaction, pooledScope, sessionScopeSql, type PooledScope, type Scope } from './scope.js';
 import { escapingSyntax, syntax } from './syntax.js';
 import { columnOf, parameterOids } from './types.js';
 import { countOf, valueOf, type Exchange, type Wire } from './wire.js';
@@ -64,7 +64,7 @@ export class PostgresSession implements Session {
   readonly batch: PostgresBatch | undefined;
   readonly pipeline: PostgresPipeline | undefined;
   /** Set where it has to be given anew to each transaction. */
-  scopeSql: string | undefined;
+  scope: PooledScope | undefined;
   readonly #wire: Wire;
   readonly #fillers = { standard: markFiller(syntax), escaping: markFiller(escapingSyntax) };
   readonly #deferred: string[] = [];
@@ -91,20 +91,25 @@ export class PostgresSession implements Session {
     const [[id]] = await queryTexts(this, 'messages', { sql: 'SELECT pg_backend_pid()' });
     if (!this.batch || Number(id) === (this.client as Client).processID)
       await this.run({ sql: sessionScopeSql(scope) });
-    else this.scopeSql = localScopeSql(scope);
+    else this.scope = pooledScope(scope);
   }
 
   async run(statement: Statement, sink?: RowSink): Promise<Completion> {
     const { parameters = [], limit = 0 } = statement;
     const text = this.textOf(statement);
-    const tag = await this.#first((wire) => {
+    const send = (wire: Wire): void => {
       if (!parameters.length && !limit) return wire.query(text);
       wire.parse({ text, types: parameters.map(({ type }) => this.oids[type]) });
       wire.bind({ values: parameters.map(valueOf) });
       wire.describe({ type: 'P' });
       wire.execute({ rows: limit });
       wire.sync();
-    }, sink);
+    };
+    const { scope } = this;
+    const isAlone = scope && this.client.getTransactionStatus() === 'I' && !this.#deferred.length;
+    const tag = await (isAlone && outlastsTransaction(text)
+      ? this.#within(scope, send, sink)
+      : this.#first({ send }, sink));
     if (text === 'COMMIT' && tag === 'ROLLBACK')
       throw new DatabaseError('An earlier error has undone the transaction.', 'fatal');
     return { count: countOf(tag) };
@@ -112,7 +117,7 @@ export class PostgresSession implements Session {
 
   /** Runs a COPY FROM STDIN. The server works on each chunk while the next is made. */
   async copy(sql: string, chunks: Iterable<Buffer>): Promise<Completion> {
-    return { count: countOf(await this.#first((wire) => wire.query(sql), undefined, chunks)) };
+    return { count: countOf(await this.#first({ send: (wire) => wire.query(sql), chunks })) };
   }
 
   defer(sql: string): void {
@@ -158,13 +163,28 @@ export class PostgresSession implements Session {
     return keyColumn ? `${marked} RETURNING ${keyColumn}` : marked;
   }
 
+  /** A pooler keeps the server's connection for a client that awaits answers, so the three are sent as one. */
+  async #within({ enter, leave }: PooledScope, statement: (wire: Wire) => void, sink?: RowSink): Promise<string> {
+    const take = (send: Exchange['send'], rows?: RowSink): Promise<string> =>
+      this.#first({ send, isInScope: true }, rows);
+    let [answered, left] = [Promise.resolve(''), Promise.resolve('')];
+    // The driver queues only one query, so each answer is asked for as the one before it begins.
+    const askLeft = (): unknown => (left = take(() => undefined).catch(() => ''));
+    await take((wire) => {
+      wire.query(enter);
+      statement(wire);
+      wire.query(leave);
+      (answered = take(askLeft, sink)).catch(() => undefined);
+    });
+    return answered.finally(() => left);
+  }
+
   /** Gives the sink the first result's rows, and resolves to the first command's tag. */
-  async #first(send: Exchange['send'], sink?: RowSink, chunks?: Iterable<Buffer>): Promise<string> {
+  async #first(request: Pick<Exchange, 'send' | 'chunks' | 'isInScope'>, sink?: RowSink): Promise<string> {
     let first: string | undefined;
     let results = 0;
     await this.exchange({
-      send,
-      chunks,
+      ...request,
       described: (fields) => results++ || sink?.columns(fields.map(columnOf)),
       rows: (piece) => results === 1 && sink?.rows(piece),
       completed: (tag) => (first ??= tag),
@@ -189,7 +209,7 @@ export class PostgresSession implements Session {
           this.#exchange = exchange;
           const wasIdle = this.client.getTransactionStatus() === 'I';
           const isIdle = wasIdle && !this.#deferred.length;
-          if (wasIdle && this.scopeSql) this.#deferred.unshift(this.scopeSql);
+          if (wasIdle && this.scope && !exchange.isInScope) this.#deferred.unshift(this.scope.local);
           // Each on its own, so that a syntax error in the statement cannot keep them from running.
           for (const text of this.#deferred.splice(0)) {
             wire.parse({ text, types: [] });

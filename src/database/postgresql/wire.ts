@@ -21,6 +21,8 @@ export interface Exchange {
   send(wire: Wire, isIdle: boolean): void;
   /** The data of a COPY FROM STDIN. */
   chunks?: Iterable<Buffer>;
+  /** Whether it sees to `currentSchema` and `readOnly` itself. */
+  isInScope?: boolean;
   described(fields: pg.FieldDef[]): void;
   rows(piece: Buffer): void;
   /** With the command's tag, or '' for one that was cut short by its limit. */
