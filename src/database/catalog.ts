@@ -1,6 +1,5 @@
 import type { Database } from './database.js';
-import { textParameter } from './parameters.js';
-import { queryTexts } from './raw-query.js';
+import { askTexts } from './raw-query.js';
 
 export type ObjectKind = 'CATALOG' | 'SCHEMA' | 'TABLE' | 'VIEW' | 'PROCEDURE' | 'SYNONYM';
 
@@ -75,11 +74,6 @@ const listings: Record<string, Listings> = {
   },
 };
 
-const ask = (database: Database, sql: string, values: (string | null)[]): Promise<string[][]> =>
-  database.exclusively(() =>
-    queryTexts(database.session, database.dialect.framing, { sql, parameters: values.map(textParameter) }),
-  );
-
 /** The objects of one kind, in a schema or, if that is '', wherever the JDBC driver would look. */
 export async function listObjects(
   database: Database,
@@ -87,9 +81,9 @@ export async function listObjects(
   wanted: string,
 ): Promise<{ schema: string; name: string }[]> {
   const sql = listings[database.dialect.name][kind];
-  const rows = sql ? await ask(database, sql, sql.includes('?') ? [wanted || null] : []) : [];
+  const rows = sql ? await askTexts(database)(sql, ...(sql.includes('?') ? [wanted || null] : [])) : [];
   return rows.map(([schema, name]) => ({ schema, name }));
 }
 
 export const primaryKeyOf = async (database: Database, schema: string, table: string): Promise<string[]> =>
-  (await ask(database, listings[database.dialect.name].primaryKey, [schema, table])).flat();
+  (await askTexts(database)(listings[database.dialect.name].primaryKey, schema, table)).flat();

@@ -31,7 +31,7 @@ export async function queryTexts(session: Session, framing: Framing, statement: 
 /** Makes a function that runs queries with text parameters, and gives their rows as `queryTexts` does. */
 export const askTexts =
   (database: Database) =>
-  (sql: string, ...values: string[]): Promise<string[][]> =>
+  (sql: string, ...values: (string | null)[]): Promise<string[][]> =>
     database.exclusively(() =>
       queryTexts(database.session, database.dialect.framing, { sql, parameters: values.map(textParameter) }),
     );
