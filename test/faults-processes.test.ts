@@ -97,6 +97,30 @@ describe('signals', () => {
   });
 });
 
+describe('an SQLite statement that never ends', () => {
+  const counter = (test) => `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n ${test})`;
+  const table = `CREATE TABLE t AS ${counter('WHERE i < 9999')} SELECT i FROM n`;
+
+  test.each([
+    ['ExecSQL', 'CREATE TABLE u AS SELECT count(*) FROM t a, t b, t c'],
+    ['TableInput', `-- It stalls after some pieces.\n${counter('')} SELECT i FROM n WHERE i < 2500`],
+  ])('in %s lets SIGTERM in, and leaves no draft', async (type, sql) => {
+    const steps = [{ name: 'stall', type, connection: 'db', sql }, output()];
+    const attributes = { attribute: { code: 'SQL_CONNECT', attribute: table } };
+    const connection = { name: 'db', type: 'SQLITE', database: ':memory:', attributes };
+    const { child, done, left } = launch({ 'a.ktr': ktr(steps, { connection }) });
+    // It has stalled once it goes on leaving SIGTERM, bit 14, to the system.
+    let deaf = 0;
+    const listens = async () =>
+      BigInt(`0x${/SigCgt:\s*(\w+)/.exec(await readFile(`/proc/${child.pid}/status`, 'utf8'))[1]}`) & (1n << 14n);
+    await expect.poll(async () => (deaf = (await listens()) ? 0 : deaf + 1), { timeout: 20_000 }).toBeGreaterThan(6);
+    child.kill('SIGTERM');
+    await done;
+    expect(child.signalCode).toBe('SIGTERM');
+    await until(() => !left().length);
+  });
+});
+
 describe('a reader', () => {
   test.each([
     ['pan', undefined],

@@ -1,4 +1,5 @@
 import { standardTransactions, type Dialect } from '../dialect.js';
+import { setUp } from '../set-up.js';
 import { standardSyntax } from '../sql-text.js';
 import { SqliteSession } from './session.js';
 
@@ -14,9 +15,5 @@ export default {
   truncatesByDelete: true,
   limitSql: (count) => ` LIMIT ${count}`,
   transactionSql: { ...standardTransactions, begin: 'BEGIN IMMEDIATE' },
-  async connect(address, setup) {
-    const session = new SqliteSession(address);
-    for (const sql of setup) await session.run({ sql });
-    return session;
-  },
+  connect: async (address, setup) => setUp(new SqliteSession(address), setup),
 } satisfies Dialect;

@@ -6,17 +6,34 @@ import { ByteWriter } from '../../values/byte-writer.js';
 import type { Address } from '../address.js';
 import { writeCell } from '../cells.js';
 import { DatabaseError, type Completion, type RowSink, type Session, type Statement } from '../dialect.js';
+import { standardSyntax, withoutLeadingComments } from '../sql-text.js';
+import { longStatements, mayNeverEnd, type PlanStep } from './long-statements.js';
 import { columnOf, valueOf, type SqliteValue } from './types.js';
 
 const ROWS_PER_PIECE = 1000;
 const RETRY_MILLIS = 10;
+const READS_TABLES = /^(select|with|values|insert|replace|update|delete|create)\b[^]*\bfrom\b/i;
+/** No memory, a disk that fails or is full, a damaged file, and one that cannot be opened or is no database. */
+const FATAL_CODES = [7, 10, 11, 13, 14, 26];
+
+interface Prepared {
+  sql: string;
+  statement: ReturnType<InstanceType<typeof DatabaseSync>['prepare']>;
+  mayNeverEnd: boolean;
+}
+
+/** Lets other steps work, and signals be heard. */
+async function pause(mayBeLast: boolean): Promise<void> {
+  await nextTurn();
+  if (mayBeLast) longStatements.before?.();
+}
 
 export class SqliteSession implements Session {
   readonly #database: InstanceType<typeof DatabaseSync>;
   readonly #patienceMillis: number;
   readonly #out = new ByteWriter();
   /** The last statement. The driver's iterator does not keep it from being collected, and crashes if it is. */
-  #prepared: { sql: string; statement: ReturnType<InstanceType<typeof DatabaseSync>['prepare']> } | undefined;
+  #prepared: Prepared | undefined;
 
   constructor({ database, options }: Address) {
     const file = !database || database === ':memory:' ? ':memory:' : resolvePath(database);
@@ -27,10 +44,16 @@ export class SqliteSession implements Session {
   /** SQLite's own wait for a lock would block the very step that holds it, so the waiting is done here. */
   async run(statement: Statement, sink?: RowSink): Promise<Completion> {
     for (let waited = 0; ; waited += RETRY_MILLIS) {
+      const wasInTransaction = this.#isInTransaction;
       try {
         return await this.#attempt(statement, sink);
       } catch (error) {
-        if (!/database is locked/.test(messageOf(error))) throw new DatabaseError(messageOf(error));
+        // As after a trigger's RAISE(ROLLBACK), or a constraint's ON CONFLICT ROLLBACK.
+        if (wasInTransaction && !this.#isInTransaction)
+          throw new DatabaseError(`${messageOf(error)}. The transaction is undone.`, 'fatal');
+        const isFatal = FATAL_CODES.includes(((error as { errcode?: number }).errcode ?? 0) & 255);
+        if (!/database is locked/.test(messageOf(error)))
+          throw new DatabaseError(messageOf(error), isFatal ? 'fatal' : 'statement');
         const advice = 'Where two steps write to one SQLite file, make the transformation use unique connections.';
         if (waited >= this.#patienceMillis) throw new DatabaseError(`The database is locked. ${advice}`, 'fatal');
         await sleep(RETRY_MILLIS);
@@ -39,9 +62,9 @@ export class SqliteSession implements Session {
   }
 
   async #attempt({ sql, parameters = [], limit = 0 }: Statement, sink?: RowSink): Promise<Completion> {
-    if (sql !== this.#prepared?.sql || !parameters.length)
-      this.#prepared = { sql, statement: this.#database.prepare(sql) };
-    const { statement } = this.#prepared;
+    if (sql !== this.#prepared?.sql || !parameters.length) this.#prepared = this.#prepare(sql);
+    const { statement, mayNeverEnd } = this.#prepared;
+    if (mayNeverEnd) await pause(true);
     const values = parameters.map(valueOf);
     const columns = statement.columns();
     statement.setReadBigInts(true);
@@ -65,10 +88,21 @@ export class SqliteSession implements Session {
       if (++count === limit) break;
       if (rows.length < ROWS_PER_PIECE) continue;
       handOn();
-      await nextTurn();
+      await pause(mayNeverEnd);
     }
     handOn();
     return { count };
+  }
+
+  #prepare(sql: string): Prepared {
+    const statement = this.#database.prepare(sql);
+    const query = withoutLeadingComments(sql, standardSyntax);
+    const plan = READS_TABLES.test(query) ? this.#database.prepare(`EXPLAIN QUERY PLAN ${query}`).all() : [];
+    return { sql, statement, mayNeverEnd: mayNeverEnd(plan as PlanStep[]) };
+  }
+
+  get #isInTransaction(): boolean {
+    return this.#database.isOpen && this.#database.isTransaction;
   }
 
   literal(text: string): string {

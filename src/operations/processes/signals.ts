@@ -1,9 +1,11 @@
 import { createRequire } from 'node:module';
+import { longStatements } from '../../database/sqlite/long-statements.js';
 import { clearEvenIfKilled } from '../../files/leftovers.js';
 import { maskSecrets } from '../../model/secrets.js';
 import { onSuspectRegex, suspectRegexes } from '../../values/regex-backtracking.js';
 
 const BEAT_MILLIS = 250;
+const COMEBACK_MILLIS = 100;
 
 /** Calls `stop` on each signal that asks the process to end. */
 export function heedSignals(stop: (name: NodeJS.Signals) => void, warn: (text: string) => void): void {
@@ -18,14 +20,24 @@ export function heedSignals(stop: (name: NodeJS.Signals) => void, warn: (text: s
   const listen = (): void => names.forEach((name) => process.on(name, heed));
   listen();
 
-  onSuspectRegex(() => watchForStalls(giveWay, listen));
-  /** A listener is never called while the thread is stalled, so the system's own ending has to do. */
+  let comeback: NodeJS.Timeout | undefined;
+  /** A listener is never called while the thread is stalled, so until that is over the system's own ending has to do. */
   function giveWay(): void {
+    if (comeback) return void comeback.refresh();
     clearEvenIfKilled();
     for (const name of names) process.off(name, heed);
-    const which = maskSecrets([...suspectRegexes].map((pattern) => `"${pattern}"`).join(' or '));
-    warn(`The run is held up, perhaps by the regular expression ${which}. Until it goes on, a signal ends it at once.`);
+    comeback = setTimeout(() => ((comeback = undefined), listen()), COMEBACK_MILLIS).unref();
   }
+  longStatements.before = giveWay;
+  onSuspectRegex(() =>
+    watchForStalls(() => {
+      giveWay();
+      const which = maskSecrets([...suspectRegexes].map((pattern) => `"${pattern}"`).join(' or '));
+      warn(
+        `The run is held up, perhaps by the regular expression ${which}. Until it goes on, a signal ends it at once.`,
+      );
+    }),
+  );
 }
 
 /** Node's own exit would crash, on restoring a terminal that is gone. */
@@ -35,18 +47,10 @@ function endByHangUp(): void {
 }
 
 /** Has another thread call `onStall` on this one, in the middle of whatever has kept it from its event loop. */
-function watchForStalls(onStall: () => void, onRecovery: () => void): void {
+function watchForStalls(onStall: () => void): void {
   const beats = new Int32Array(new SharedArrayBuffer(4));
-  let isStalled = false;
-  process.on('samovar:stall', () => {
-    if (!isStalled) onStall();
-    isStalled = true;
-  });
-  setInterval(() => {
-    Atomics.add(beats, 0, 1);
-    if (isStalled) onRecovery();
-    isStalled = false;
-  }, BEAT_MILLIS).unref();
+  process.on('samovar:stall', onStall);
+  setInterval(() => Atomics.add(beats, 0, 1), BEAT_MILLIS).unref();
   const { Worker } = process.getBuiltinModule('worker_threads');
   new Worker(createRequire(import.meta.url).resolve('#watchdog'), { workerData: beats }).unref();
 }
