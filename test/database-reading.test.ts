@@ -1,30 +1,11 @@
-import { once } from 'node:events';
-import { connect, createServer } from 'node:net';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { databaseKinds, useDatabases } from './support/databases.js';
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { cuttingProxy, databaseKinds, useDatabases } from './support/databases.js';
 import { grid, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
 
 const read = (sql, more = {}) => ({ name: 'read', type: 'TableInput', connection: 'db', sql, ...more });
 const script = (sql, more = {}) => ({ name: 'script', type: 'ExecSQL', connection: 'db', sql, ...more });
-
-/** A port that leads to a server's, and cuts each connection once so many bytes have crossed it. */
-async function cuttingProxy(port, bytes) {
-  const proxy = createServer((client) => {
-    const server = connect(port, '127.0.0.1');
-    let crossed = 0;
-    for (const [from, to] of [
-      [client, server],
-      [server, client],
-    ]) {
-      from.on('data', (chunk) => ((crossed += chunk.length) > bytes ? from.destroy() : to.write(chunk)));
-      from.on('error', () => to.destroy()).on('close', () => to.destroy());
-    }
-  }).listen(0, '127.0.0.1');
-  await once(proxy, 'listening');
-  onTestFinished(() => proxy.close());
-  return proxy.address().port;
-}
 
 describe.each(databaseKinds)('%s', (kind) => {
   const database = useDatabases(kind);
@@ -133,6 +114,19 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect(log).toMatch(/could not be opened.*(SSL|secure)/);
   });
 
+  test('a column of text without a limit is written to a file unpadded', async () => {
+    const db = await database("CREATE TABLE t (s text, n int); INSERT INTO t VALUES ('a', 1)");
+    const write = {
+      name: 'write',
+      type: 'TextFileOutput',
+      separator: ';',
+      format: 'UNIX',
+      file: { name: '${DIR}/out' },
+    };
+    const { folder } = await run(ktr([read('SELECT s, s AS u FROM t'), write], { connection: db.connection() }));
+    expect(readFileSync(`${folder}/out`, 'utf8')).toBe('a;a\n');
+  });
+
   test.runIf(!isPostgres)('a YEAR is 1 January', async () => {
     const db = await database('CREATE TABLE t (y year); INSERT INTO t VALUES (2024)');
     const { rows } = await run(ktr([read('SELECT y FROM t')], { connection: db.connection() }));
@@ -151,6 +145,28 @@ test('SQLite: a query feeds a write to the same file', async () => {
   await run(ktr([read('SELECT * FROM a'), write]), options);
   const { rows } = await run(ktr([read('SELECT count(*), max(at), sum(price) FROM b')]), options);
   expect(rows.read).toEqual([['30000', '2024-02-29 10:00:00', 45000]]);
+});
+
+test.each([
+  ['the end of the transaction', 'CREATE TABLE t (id int UNIQUE ON CONFLICT ROLLBACK, s text)', '', 'is undone'],
+  ['a full disk', 'CREATE TABLE t (id int, s text)', 'PRAGMA max_page_count = 3', 'is full'],
+])('SQLite: no error hop hides %s', async (_, table, SQL_CONNECT, message) => {
+  const folder = scratch();
+  const attributes = { attribute: { code: 'SQL_CONNECT', attribute: SQL_CONNECT } };
+  const connection = { name: 'db', type: 'SQLITE', database: `${folder}/test.db`, attributes };
+  await run(ktr([script(table)], { connection }));
+  const rows = grid(
+    'in',
+    ['id:Integer', 's'],
+    [1, 1, 2].map((id) => [id, 'x'.repeat(20_000)]),
+  );
+  const write = { name: 'write', type: 'TableOutput', connection: 'db', table: 't', commit: SQL_CONNECT ? 1 : 100 };
+  const error = { source_step: 'write', target_step: 'bad', is_enabled: true };
+  const { log, counters } = await run(
+    ktr([rows, write, { name: 'bad', type: 'Dummy' }], { connection, step_error_handling: { error } }),
+  );
+  const left = await run(ktr([read('SELECT id FROM t')], { connection }));
+  expect([log, counters.write.rejected, left.rows.read]).toEqual([expect.stringContaining(message), 0, []]);
 });
 
 test.each([

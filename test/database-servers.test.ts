@@ -1,5 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { addressOf } from '../src/database/address.js';
 import mysql from '../src/database/mysql/index.js';
+import { hasRight, showsTriggersToWriters } from '../src/database/mysql/rights.js';
 import { MysqlSession } from '../src/database/mysql/session.js';
 import { Names } from '../src/database/names.js';
 import { startPooler } from './support/database-servers.js';
@@ -66,6 +68,22 @@ describe('MariaDB', () => {
       expect(await db.sql('SELECT count(*) FROM t')).toEqual([['300']]);
     },
   );
+
+  test('the bulk loader writes a Boolean as Y to a text column, with batches off too', async () => {
+    const db = await database('CREATE TABLE t (b char(1))');
+    const step = { type: 'MySQLBulkLoader', table: 't', mapping: { stream_name: 'b', field_name: 'b' } };
+    await through(db.url, step, [['Y']], { fields: ['b:Boolean'], properties: { SAMOVAR_DATABASE_BATCH_ROWS: '1' } });
+    expect(await db.sql('SELECT b FROM t')).toEqual([['Y']]);
+  });
+
+  test('a foreign key to its own table keeps rows in order, whatever the name', async () => {
+    const db = await database(
+      'CREATE TABLE `a b` (id int PRIMARY KEY, s int, FOREIGN KEY (s) REFERENCES `a b` (id)); INSERT INTO `a b` VALUES (1, NULL)',
+    );
+    const session = await mysql.connect(addressOf({ url: db.url, type: '', attributes: {} }), []);
+    onTestFinished(() => session.close());
+    expect((await session.batch.describe('`a b`')).isPlain).toBe(false);
+  });
 
   test('a list of long keys fits small packets', async () => {
     const fill = "INSERT INTO t SELECT seq, concat(repeat('k', 200), seq) FROM seq_1_to_200";
@@ -167,6 +185,62 @@ describe('MariaDB', () => {
     onTestFinished(() => spy.mockRestore());
     const { counters } = await through(db.url, step, numbered(100));
     expect([counters.step.updated, spy.mock.calls.length < 40]).toEqual([100, true]);
+  });
+});
+
+describe('a server that shows triggers only with the TRIGGER right', () => {
+  const database = useDatabases('mysql', { version: '8.0.36' });
+  const table = 'CREATE TABLE t (id int PRIMARY KEY, s text)';
+
+  /** In `grants`, DB stands for the database's name and ME for the new user's. */
+  async function userWith(setup, grants) {
+    const db = await database(setup);
+    await db.sql(`CREATE USER ME; ${grants}`.replaceAll('DB', db.name).replaceAll('ME', `${db.name}@'127.0.0.1'`));
+    return { db, url: db.url.replace(/tester:[^@]*/, db.name) };
+  }
+
+  test.each([
+    ['', false],
+    [', TRIGGER', true],
+  ])('writes in batches only if none can be hidden (rights: SELECT, INSERT, UPDATE%s)', async (right, isBatched) => {
+    const { db, url } = await userWith(table, `GRANT SELECT, INSERT, UPDATE${right} ON DB.* TO ME`);
+    const inserts = async () => Number((await db.sql("SHOW GLOBAL STATUS LIKE 'Com_insert'"))[0][1]);
+    const before = await inserts();
+    const { log } = await through(url, upsert, numbered(40));
+    expect([(await inserts()) - before < 40, log.split('TRIGGER right').length]).toEqual([
+      isBatched,
+      isBatched ? 1 : 2,
+    ]);
+  });
+
+  test.each([
+    ['GRANT ALL ON *.* TO ME', true],
+    ['GRANT INSERT, TRIGGER ON DB.t TO ME', true],
+    ['GRANT INSERT (id), UPDATE (s), TRIGGER ON DB.t TO ME', true],
+    ['GRANT ALL ON `te_t%`.* TO ME', true],
+    ['CREATE ROLE DB_role; GRANT ALL ON DB.* TO DB_role; GRANT DB_role TO ME; SET DEFAULT ROLE DB_role FOR ME', true],
+    ['CREATE ROLE DB_role; GRANT ALL ON DB.* TO DB_role; GRANT DB_role TO ME; GRANT INSERT ON DB.t TO ME', false],
+    ['GRANT INSERT ON DB.* TO ME; GRANT ALL ON `te\\_t%`.* TO ME', false],
+    ['GRANT INSERT ON DB.* TO ME; GRANT ALL ON `test%`.* TO ME', false],
+    ['CREATE TABLE u (id int); GRANT INSERT ON DB.t TO ME; GRANT ALL ON DB.u TO ME', false],
+  ])('the right is known as the server knows it: %s', async (grants, expected) => {
+    const { db, url } = await userWith(`${table}; CREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW SET @a = 1`, grants);
+    const shown = (
+      await read(
+        url,
+        'SELECT 1 FROM information_schema.triggers WHERE event_object_schema = DATABASE() AND action_statement IS NOT NULL',
+      )
+    ).rows.step.length;
+    const address = addressOf({ url, type: '', attributes: {}, user: '', password: '' });
+    const session = await mysql.connect(address, []);
+    onTestFinished(() => session.close());
+    expect([await hasRight(session, 'TRIGGER', db.name, 't'), shown > 0]).toEqual([expected, expected]);
+  });
+
+  test('later releases of MariaDB show them to every writer', () => {
+    const versions = ['8.4.0', '10.6.25', '10.11.15', '10.11.16', '11.4.10', '11.7.2', '12.1.2', '12.3.1'];
+    const open = versions.filter((version) => showsTriggersToWriters(`${version}-MariaDB-log`));
+    expect([open, showsTriggersToWriters('13.0.0')]).toEqual([['10.11.16', '11.4.10', '12.3.1'], false]);
   });
 });
 
@@ -282,6 +356,22 @@ describe('PostgreSQL', () => {
       expect(refused.rejected.step).toHaveLength(6);
       await through(url, { ...insert, commit: 1 }, numbered(6), { properties: { SAMOVAR_DATABASE_BATCH_ROWS: '1' } });
       expect(await db.sql(counts)).toEqual([['60', '6']]);
+    });
+
+    test('they also hold outside a transaction, and past a commit', async () => {
+      const procedure = "CREATE PROCEDURE own.p() LANGUAGE plpgsql AS 'BEGIN COMMIT; INSERT INTO t VALUES (1); END'";
+      const { db, url } = await pooled(`${table}; CREATE SCHEMA own; ${table.replace(' t ', ' own.t ')}; ${procedure}`);
+      const script = (options, sql, more = {}) => through(`${url}?${options}`, { type: 'ExecSQL', sql, ...more }, []);
+      const own = 'currentSchema=own';
+      expect((await script(own, 'VACUUM t; CREATE INDEX CONCURRENTLY i ON t (s); CALL p()')).log).not.toContain(
+        'ERROR',
+      );
+      await script(own, 'BEGIN; COMMIT; INSERT INTO t VALUES (2)', { single_statement: true });
+      expect((await script(own, 'VACUUM missing')).log).toContain('"missing" does not exist');
+      expect((await script('readOnly=true', 'VACUUM t; CALL own.p()')).log).toContain('INSERT in a read-only');
+      await through(url, { ...insert, commit: 1 }, numbered(6), { properties: { SAMOVAR_DATABASE_BATCH_ROWS: '1' } });
+      const found = "SELECT (SELECT count(*) FROM own.t), count(*), to_regclass('own.i') FROM t";
+      expect(await db.sql(found)).toEqual([['2', '6', 'own.i']]);
     });
 
     test("bytes and times are read rightly whatever the server's settings", async () => {

@@ -44,7 +44,7 @@ const recipes = {
       stop: 'SIGQUIT',
     };
   },
-  mysql(home, port, tls) {
+  mysql(home, port, tls, version) {
     const mariadbd = installed('mariadbd', 'mariadb-server');
     const grant = "GRANT ALL ON *.* TO tester@'127.0.0.1' IDENTIFIED BY 'secret-word' WITH GRANT OPTION;";
     writeFileSync(`${home}/init.sql`, grant);
@@ -54,7 +54,10 @@ const recipes = {
     const network = `--port=${port} --bind-address=127.0.0.1 --skip-name-resolve --socket=${home}/socket${secure}`;
     return {
       create: [find('mariadb-install-db'), `${common} --skip-test-db`],
-      serve: [mariadbd, `${common} ${network} ${binlog} --init-file=${home}/init.sql --character-set-server=utf8mb4`],
+      serve: [
+        mariadbd,
+        `${common} ${network} ${binlog} --init-file=${home}/init.sql --character-set-server=utf8mb4${version && ` --version=${version}`}`,
+      ],
       ready: 'ready for connections',
       stop: 'SIGKILL',
     };
@@ -100,12 +103,12 @@ export async function startRedis() {
   return { url: `redis://:secret-word@127.0.0.1:${port}`, stop: await launch(recipe, { ...owner, cwd: tmpdir() }) };
 }
 
-/** Starts a throwaway 'postgresql' or 'mysql' (MariaDB) server, with its own port and data folder. */
-export async function startServer(kind, { tls = false } = {}) {
+/** Starts a throwaway 'postgresql' or 'mysql' (MariaDB) server, with its own port and data folder. MariaDB can give out another `version`. */
+export async function startServer(kind, { tls = false, version = '' } = {}) {
   const home = mkdtempSync(path.join(tmpdir(), `samovar-${kind}-`));
   if (isRoot) chownSync(home, owner.uid, owner.gid);
   const port = await freePort();
-  const { create, ...recipe } = recipes[kind](home, port, tls);
+  const { create, ...recipe } = recipes[kind](home, port, tls, version);
   const options = { ...owner, cwd: home, env: { PATH: process.env.PATH, TMPDIR: home } };
   const request =
     'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=DNS:localhost -keyout key.pem -out cert.pem';

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import mysql from 'mysql2/promise';
 import pg from 'pg';
 import { afterAll, onTestFinished } from 'vitest';
@@ -33,12 +35,12 @@ async function client(kind, { port, user, password }, database) {
  * Call in a `describe`. Gives a function that makes an empty database for one test and runs `setup` in it. The server
  * starts when it is first needed, and stops after the suite.
  */
-export function useDatabases(kind) {
+export function useDatabases(kind, options = {}) {
   let starting;
   let count = 0;
   afterAll(async () => (await starting)?.stop());
   return async (setup = '') => {
-    const server = await (starting ??= startServer(kind));
+    const server = await (starting ??= startServer(kind, options));
     const name = `test${++count}`;
     const admin = await client(kind, server);
     await admin.sql(`CREATE DATABASE ${name}`).finally(admin.end);
@@ -75,4 +77,22 @@ export function useDatabases(kind) {
       },
     };
   };
+}
+
+/** A port that leads to a server's, and cuts each connection once so many bytes have crossed it. */
+export async function cuttingProxy(port, bytes) {
+  const proxy = createServer({ noDelay: true }, (client) => {
+    const server = connect({ port, host: '127.0.0.1', noDelay: true });
+    let crossed = 0;
+    for (const [from, to] of [
+      [client, server],
+      [server, client],
+    ]) {
+      from.on('data', (chunk) => ((crossed += chunk.length) > bytes ? from.destroy() : to.write(chunk)));
+      from.on('error', () => to.destroy()).on('close', () => to.destroy());
+    }
+  }).listen(0, '127.0.0.1');
+  await once(proxy, 'listening');
+  onTestFinished(() => proxy.close());
+  return proxy.address().port;
 }

@@ -13,8 +13,10 @@ export interface TableFacts {
    * rules, row security, deferred constraints or foreign key to itself.
    */
   isPlain: boolean;
-  /** Whether a foreign key makes a delete change other rows. */
-  deletesSpread(): Promise<boolean>;
+  /** What to tell the user, if the table may well be plain but the catalog does not say. */
+  advice?: string | undefined;
+  /** Whether a foreign key makes a delete change other rows. Undefined if the user may not know. */
+  deletesSpread(): Promise<boolean | undefined>;
   /** The columns of each unique index; undefined for one on an expression or a part of a column. */
   uniqueIndexes: (string[] | undefined)[];
 }

@@ -6,7 +6,7 @@ import { askTexts } from '../raw-query.js';
 import { dumpBinlog } from './binlog-dump.js';
 import { keyReader, type LoggedTable } from './binlog-events.js';
 import { keyPartOf } from './binlog-values.js';
-import { nameParts } from './describe.js';
+import { nameParts } from './names.js';
 import type { MysqlSession } from './session.js';
 
 const [HEADER_BYTES, CHECKSUM_BYTES, FILE_START] = [19, 4, 15];

@@ -4,6 +4,8 @@ import type { SqlType } from '../columns.js';
 import type { Session } from '../dialect.js';
 import { textParameter } from '../parameters.js';
 import { queryTexts } from '../raw-query.js';
+import { NAME, nameParts, unquoted } from './names.js';
+import { hasRight, showsTriggersToWriters } from './rights.js';
 
 const types: [RegExp, SqlType][] = [
   [/^(tiny|small|medium|big)?int$/, 'bigint'],
@@ -29,18 +31,20 @@ function columnOf([name, typeName, collation, , , , extra]: string[]): ColumnFac
   };
 }
 
-const unquoted = (name: string): string => /^`(.*)`$/s.exec(name)?.[1].replaceAll('``', '`') ?? name;
+const REFERENCE = new RegExp(` REFERENCES (?:(?:${NAME})\\.)?(${NAME})`, 'g');
 
-/** A table's bare name, and then its schema's if it has one. */
-export const nameParts = (table: string): string[] =>
-  (table.match(/`(?:[^`]|``)+`|[^.]+/g) ?? []).map(unquoted).reverse();
+export async function columnsOf(session: Session, table: string): Promise<Pick<TableFacts, 'columns' | 'column'>> {
+  const columns = (await queryTexts(session, 'packets', { sql: `SHOW FULL COLUMNS FROM ${table}` })).map(columnOf);
+  return {
+    columns,
+    column: (quoted) => columns.find(({ name }) => name.toLowerCase() === unquoted(quoted).toLowerCase()),
+  };
+}
 
 export async function describe(session: Session, table: string): Promise<TableFacts> {
   const ask = (sql: string, ...values: (string | null)[]): Promise<string[][]> =>
     queryTexts(session, 'packets', { sql, parameters: values.map(textParameter) });
-  const columns = (await ask(`SHOW FULL COLUMNS FROM ${table}`)).map(columnOf);
-  const column = (quoted: string): ColumnFacts | undefined =>
-    columns.find(({ name }) => name.toLowerCase() === unquoted(quoted).toLowerCase());
+  const { columns, column } = await columnsOf(session, table);
 
   const indexes = new Map<string, string[] | undefined>();
   for (const [, isRepeatable, index, , name, , , prefix] of await ask(`SHOW INDEX FROM ${table}`)) {
@@ -56,18 +60,26 @@ export async function describe(session: Session, table: string): Promise<TableFa
     `SELECT 1 FROM information_schema.triggers WHERE ${isThisTable('event_object_schema', 'event_object_table')}`,
     ...[schema, name],
   );
-  const engines = await ask(
-    `SELECT engine FROM information_schema.tables WHERE ${isThisTable('table_schema', 'table_name')} AND table_type = 'BASE TABLE'`,
+  const [[engine, version, storedSchema, storedName] = []] = await ask(
+    `SELECT engine, VERSION(), table_schema, table_name FROM information_schema.tables WHERE ${isThisTable('table_schema', 'table_name')} AND table_type = 'BASE TABLE'`,
     ...[schema, name],
   );
   // A view's definition takes a right of its own.
-  const [[, definition = ''] = []] = engines.length ? await ask(`SHOW CREATE TABLE ${table}`) : [];
-  const parents = [...definition.matchAll(/ REFERENCES (\S+)/g)].map(([, parent]) =>
-    parent.replace(/[`"]/g, '').toLowerCase(),
-  );
-  const isPlain = engines[0]?.[0] === 'InnoDB' && !triggers.length && !parents.includes(name.toLowerCase());
+  const [[, definition = ''] = []] = engine ? await ask(`SHOW CREATE TABLE ${table}`) : [];
+  const parents = [...definition.matchAll(REFERENCE)].map(([, parent]) => unquoted(parent).toLowerCase());
+  const seemsPlain = engine === 'InnoDB' && !triggers.length && !parents.includes(name.toLowerCase());
+  const isPlain =
+    seemsPlain && (showsTriggersToWriters(version) || (await hasRight(session, 'TRIGGER', storedSchema, storedName)));
+  const advice =
+    seemsPlain && !isPlain
+      ? `The server hides any triggers of ${table} from this user, so rows are written one by one. With the TRIGGER right, they would go in batches.`
+      : undefined;
   const cascades = `SELECT 1 FROM information_schema.referential_constraints
     WHERE ${isThisTable('unique_constraint_schema', 'referenced_table_name')} AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')`;
-  const deletesSpread = async (): Promise<boolean> => (await ask(cascades, schema, name)).length > 0;
-  return { columns, column, isPlain, deletesSpread, uniqueIndexes: [...indexes.values()] };
+  async function deletesSpread(): Promise<boolean | undefined> {
+    if ((await ask(cascades, schema, name)).length) return true;
+    // The catalog leaves out the foreign keys of tables that the user may not change.
+    return (await hasRight(session, 'DELETE', storedSchema)) ? false : undefined;
+  }
+  return { columns, column, isPlain, advice, deletesSpread, uniqueIndexes: [...indexes.values()] };
 }

@@ -19,11 +19,12 @@ export async function guardReplacedRows(
   if (replacer === undefined) return;
   const own = facts?.columns.find((column) => !column.isLocked && !values.some((value) => value.facts === column));
   const spreads = facts && (await database.exclusively(() => facts.deletesSpread()));
-  const loss = !facts
-    ? 'might lose data'
-    : spreads
-      ? 'would change the rows that refer to them'
-      : own && `would reset its column ${own.name}`;
+  const loss =
+    spreads === undefined
+      ? 'might lose data'
+      : spreads
+        ? 'would change the rows that refer to them'
+        : own && `would reset its column ${own.name}`;
   if (!loss) return;
   throw new Error(
     `"${replacer}" has changed rows deleted and inserted again, which in ${name} ${loss}. ` +

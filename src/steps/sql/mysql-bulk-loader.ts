@@ -1,7 +1,7 @@
 import { tabText } from '../../database/batch/tab-text.js';
-import { Table } from '../../database/batch/table.js';
 import type { Operand } from '../../database/batch/terms.js';
 import type { Completion } from '../../database/dialect.js';
+import { columnsOf } from '../../database/mysql/describe.js';
 import { mysqlSessionOf } from '../../database/mysql/server-files.js';
 import type { MysqlSession } from '../../database/mysql/session.js';
 import { joinWithin } from '../../database/mysql/statements.js';
@@ -89,13 +89,14 @@ export default defineStep({
     let loader: Loader | undefined;
 
     async function makeLoader(): Promise<Loader> {
-      const table = await Table.open(database, settings.schema, settings.table);
+      const table = database.names.table(settings.schema, settings.table);
+      const facts = await database.exclusively(() => columnsOf(session, table));
       const values = settings.mappings.map(({ column, name, format }) => {
         const quoted = database.names.quote(column);
-        const hasBooleans = table.facts?.column(quoted)?.type !== 'text';
+        const hasBooleans = facts.column(quoted)?.type !== 'text';
         return loadedOperand(quoted, input.find(name || column), { dateMask: dateMasks[format], hasBooleans });
       });
-      return (settings.isLocal ? localLoader : insertingLoader)(session, table.name, values, onDuplicate);
+      return (settings.isLocal ? localLoader : insertingLoader)(session, table, values, onDuplicate);
     }
 
     async function load(rows: readonly Row[]): Promise<void> {

@@ -1,0 +1,11 @@
+/** A pattern for a name as the server writes it, under any sql_mode. */
+export const NAME = '`(?:[^`]|``)+`|"(?:[^"]|"")+"|[^\\s.`"]+';
+
+export function unquoted(name: string): string {
+  const [, quote, inner] = /^([`"])(.*)\1$/s.exec(name) ?? [];
+  return quote ? inner.replaceAll(quote + quote, quote) : name;
+}
+
+/** A table's bare name, and then its schema's if it has one. */
+export const nameParts = (table: string): string[] =>
+  (table.match(new RegExp(NAME, 'g')) ?? []).map(unquoted).reverse();
