@@ -1,12 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { databaseKinds, useDatabases } from './support/databases.js';
+import { cuttingProxy, databaseKinds, useDatabases } from './support/databases.js';
 import { grid, ktr, scratch } from './support/files.js';
-import { start } from './support/run.js';
+import { run, start } from './support/run.js';
 
 /** MariaDB refreshes its list of transactions only after a tenth of a second without a reader. */
 const patiently = { timeout: 30_000, interval: 150 };
 
-// Connections cut in the middle of a result or a batch are in database-reading.test.ts.
 describe.each(databaseKinds)('%s', (kind) => {
   const database = useDatabases(kind);
   const isPostgres = kind === 'postgresql';
@@ -35,6 +34,7 @@ describe.each(databaseKinds)('%s', (kind) => {
     async function ends(code, message) {
       const { code: actual, stdout, stderr } = await load.done;
       expect(stdout + stderr).toMatch(message);
+      expect(stdout).toContain('store.0 - Committed before the failure: O=200, U=0.\n');
       expect(actual).toBe(code);
       expect(await db.sql('SELECT count(*), max(seq) FROM t')).toEqual([['200', '200']]);
     }
@@ -72,5 +72,81 @@ describe.each(databaseKinds)('%s', (kind) => {
     const { db, ends } = await stuckLoad();
     await db.restart();
     await ends(1, /store\.0 - ERROR.*connection to the database was lost/);
+  });
+
+  describe('rows balance', () => {
+    const [COUNT, STORED] = [6000, 600];
+    const numbers = (count) => (isPostgres ? `generate_series(1, ${count}) seq` : `seq_1_to_${count}`);
+    const key = { name: 'id', field: 'id', condition: '=' };
+    const value = ['id', 's'].map((name) => ({ name, rename: name }));
+    const mapping = ['id', 's'].map((name) => ({ stream_name: name, field_name: name }));
+    const stores = {
+      insert: { type: 'TableOutput', table: 't', commit: 70 },
+      'insert that commits each row': { type: 'TableOutput', table: 't', commit: 1 },
+      'insert that ignores errors': { type: 'TableOutput', table: 't', commit: 70, ignore_errors: true },
+      upsert: { type: 'InsertUpdate', commit: 70, lookup: { table: 't', key, value } },
+      ...(!isPostgres && { 'bulk load': { type: 'MySQLBulkLoader', table: 't', bulk_size: 70, mapping } }),
+    };
+
+    /** A filter drops every tenth row, and the table refuses every 499th, unless the step has no way to go on. */
+    async function load(name, cuts = {}) {
+      const store = stores[name];
+      const stored = name === 'upsert' ? `INSERT INTO t SELECT seq, 'old' FROM ${numbers(STORED)}` : '';
+      const db = await database(`CREATE TABLE t (id int PRIMARY KEY, s varchar(200) NOT NULL); ${stored}`);
+      const text = `CASE WHEN seq % 499 > 0 OR ${name === 'bulk load'} THEN repeat('x', 200) END`;
+      const sql = `SELECT seq AS id, ${text} AS s, CASE WHEN seq % 10 > 0 THEN 1 END AS kept FROM ${numbers(COUNT)}`;
+      const fields = { field: ['id', 's'].map((each) => ({ column_name: each, stream_name: each })) };
+      const steps = [
+        { name: 'read', type: 'TableInput', connection: 'source', sql },
+        { name: 'filter', type: 'FilterRows', compare: { condition: { leftvalue: 'kept', function: 'IS NOT NULL' } } },
+        { name: 'store', connection: 'target', specify_fields: true, fields, ...store },
+        { name: 'bad', type: 'Dummy' },
+      ];
+      const connection = [];
+      for (const side of ['source', 'target'])
+        connection.push(db.connection({}, { name: side, port: await cuttingProxy(db.port, cuts[side] ?? Infinity) }));
+      const error = {
+        source_step: 'store',
+        target_step: 'bad',
+        is_enabled: !store.ignore_errors && name !== 'bulk load',
+      };
+      const source = ktr(steps, { connection, info: { size_rowset: 100 }, step_error_handling: { error } });
+      const ran = await run(source, { properties: { SAMOVAR_DATABASE_BATCH_ROWS: '100' } });
+      const [[count]] = await db.sql("SELECT count(*) FROM t WHERE s <> 'old'");
+      return { ...ran, inTable: Number(count) };
+    }
+
+    test.each(['insert', 'upsert'])('when an %s with an error hop finishes', async (name) => {
+      const { ok, counters, rows, inTable } = await load(name);
+      const { output, updated, rejected } = counters.store;
+      const filtered = counters.filter.read - counters.filter.written;
+      expect([ok, counters.read.input, filtered, rejected]).toEqual([true, COUNT, 600, 11]);
+      expect([inTable, output + updated, rows.bad.length]).toEqual([COUNT - filtered - rejected, inTable, rejected]);
+    });
+
+    test('when a run with unique connections fails', async () => {
+      const db = await database('CREATE TABLE t (id int PRIMARY KEY)');
+      const steps = [
+        grid('rows', ['id:Integer'], [[1], [2], [1]]),
+        { name: 'store', connection: 'db', ...stores.insert, commit: 1 },
+      ];
+      const { log } = await run(ktr(steps, { connection: db.connection(), info: { unique_connections: true } }));
+      expect(log).toContain('The transaction on the connection "db" is rolled back.');
+      expect([log.includes('Committed before'), await db.sql('SELECT id FROM t')]).toEqual([false, []]);
+    });
+
+    const faults = Object.keys(stores).flatMap((name) => [
+      [name, 'target'],
+      ...(name.includes('that') ? [] : [[name, 'source']]),
+    ]);
+    test.each(faults)('when the %s loses its %s', async (name, side) => {
+      const { ok, log, inTable } = await load(name, { [side]: side === 'source' ? 1_200_000 : 300_000 });
+      const [, output, updated, doubt] = /Committed before the failure: O=(\d+), U=(\d+)\.(.*)/.exec(log);
+      const unreported = inTable - output - updated;
+      expect([ok, log]).toEqual([false, expect.stringContaining('The connection to the database was lost')]);
+      expect(inTable).toBeGreaterThan(0);
+      expect(unreported).toBeGreaterThanOrEqual(0);
+      expect(unreported).toBeLessThanOrEqual(doubt ? 100 : 0);
+    });
   });
 });

@@ -22,6 +22,7 @@ interface Link {
   turn: Promise<unknown>;
   inTransaction: boolean;
   isBusy: boolean;
+  isInDoubt?: boolean;
   /** Settles once the session is closed or cancelled. */
   ending?: Promise<void>;
   /** Why it was cancelled. */
@@ -82,6 +83,11 @@ export class Database {
     return this.#link.inTransaction;
   }
 
+  /** Whether a commit, or a statement that commits itself, was cut off, so that its effect is not known. */
+  get isInDoubt(): boolean {
+    return !!this.#link.isInDoubt;
+  }
+
   binding(field: Field): Binding {
     const hasBooleans = this.#supports('BOOLEAN');
     return bindingOf(field, { hasBooleans, sendsOffsets: this.dialect.sendsOffsets ?? false });
@@ -104,11 +110,12 @@ export class Database {
     if (this.#hasTurn) return work();
     const link = this.#link;
     const done = link.turn.then(async () => {
+      if (link.reason) throw link.reason;
       this.#hasTurn = link.isBusy = true;
       try {
-        if (link.reason) throw link.reason;
         return await work();
       } catch (error) {
+        link.isInDoubt ||= !link.inTransaction && error instanceof DatabaseError && error.kind === 'fatal';
         throw link.reason ?? error;
       } finally {
         this.#hasTurn = link.isBusy = false;

@@ -24,7 +24,10 @@ function outermostSharing(run: TransformationRun): TransformationRun | undefined
 
 async function openForRun(run: TransformationRun, connection: ConnectionDefinition): Promise<Database> {
   const database = await open(run, connection);
-  run.onFinish((result) => finish(database, result.ok));
+  run.onFinish(({ ok }) => {
+    if (!ok) run.log.minimal(`The transaction on the connection "${connection.name}" is rolled back.`);
+    return finish(database, ok);
+  });
   await database.begin();
   return database;
 }

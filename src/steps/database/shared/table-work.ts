@@ -5,6 +5,7 @@ import type { Processor } from '../../../engine/define-step.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import { tuning } from '../../../files/tuning.js';
 import type { Row } from '../../../values/value.js';
+import { CommitReport } from './commit-report.js';
 
 export interface TableWork {
   /** Below 1, each write is committed. */
@@ -15,8 +16,8 @@ export interface TableWork {
   /** Whether `fail` may return though there is no error hop. */
   ignoresFailures?: boolean;
   committed?: () => void;
-  /** Does a batch of rows, through `perform`. */
-  batch(rows: Row[], perform: (task: Task, rows: readonly Row[]) => Promise<void>): Promise<void>;
+  /** Does a batch of rows: through `perform`, or by statements of its own, of which it tells `report`. */
+  batch(rows: Row[], perform: (task: Task, rows: readonly Row[]) => Promise<void>, report: CommitReport): Promise<void>;
   end?(): void | Promise<void>;
 }
 
@@ -32,6 +33,8 @@ const MOST_VALUES = 150_000;
 /** Takes all the rows that have come while the server worked on the last ones, and never waits for more. */
 export function tableWork(step: StepCopy, database: Database, work: TableWork): Processor {
   const { batchRows = tuning.databaseBatchRows } = work;
+  const report = new CommitReport(step, database);
+  const advised = new Set<string>();
   const batcher = new Batcher(database, {
     batchRows,
     commitSize: Math.max(work.commitSize, 1),
@@ -39,12 +42,28 @@ export function tableWork(step: StepCopy, database: Database, work: TableWork): 
     fail(row, error) {
       step.rowIndex = step.currentBatch.indexOf(row);
       if (!work.fail) throw error;
+      const { output } = step.counters;
       work.fail(row, error);
+      report.ignored += step.counters.output - output;
       step.rowIndex = -1;
     },
-    committed: work.committed,
+    committed() {
+      report.committed();
+      work.committed?.();
+    },
     pause: () => step.deliver(),
   });
+
+  function perform(task: Task, rows: readonly Row[]): Promise<void> {
+    for (const { table } of task.writes) {
+      report.isDue = true;
+      const advice = table.facts?.advice;
+      if (advice && !advised.has(advice)) step.log.basic(advice);
+      if (advice) advised.add(advice);
+    }
+    return batcher.perform(task, rows);
+  }
+
   return {
     async run() {
       const { input } = step;
@@ -56,7 +75,7 @@ export function tableWork(step: StepCopy, database: Database, work: TableWork): 
         while (due() < most && rows.length < most && input.hops.some((hop) => hop.hasBatch))
           for (const row of (await input.read(due())) ?? []) rows.push(row);
         step.currentBatch = rows;
-        await work.batch(rows, (task, part) => batcher.perform(task, part));
+        await work.batch(rows, perform, report);
       }
       await work.end?.();
       await batcher.commit();

@@ -57,13 +57,15 @@ export function bulkLoad(
 ): Processor {
   return tableWork(step, database, {
     commitSize: Infinity,
-    async batch(rows) {
+    async batch(rows, _, report) {
+      report.isDue = true;
       for (let at = 0; at < rows.length;) {
         const part = rows.slice(at, at + commitSize - (step.counters.output % commitSize));
         await database.begin();
         await load(part);
         at += part.length;
-        if ((step.counters.output += part.length) % commitSize === 0) await database.commit();
+        if ((step.counters.output += part.length) % commitSize === 0)
+          await database.commit().then(() => report.committed());
         for (const row of part) step.put(row);
       }
     },
