@@ -44,6 +44,13 @@ const isAlive = (pid) =>
     () => false,
   );
 
+test('a million rows go to an .xlsx file in a heap that could not hold them', async () => {
+  const write = { name: 'write', type: 'TypeExitExcelWriterStep', file: { name: 'out', extention: 'xlsx' } };
+  const env = { NODE_OPTIONS: '--max-old-space-size=48' };
+  const { done, left } = launch({ 'a.ktr': ktr([rows(1e6), write]) }, { env });
+  expect([await done, left()]).toMatchObject([{ code: 0, stdout: expect.stringContaining('O=1000000') }, ['out.xlsx']]);
+}, 60_000);
+
 describe('signals', () => {
   test('SIGTERM ends a run that spills, on several threads, and leaves no file', async () => {
     const sort = { name: 'sort', type: 'SortRows', fields: { field: { name: 's', ascending: true } } };
@@ -173,6 +180,19 @@ describe('a reader', () => {
     ];
     const { done, cwd } = launch({ 'a.ktr': ktr(steps, { hops }), feed: 'seq 9999 > pipe' }, { shell: 'mkfifo pipe' });
     expect([(await done).code, linesOf(cwd, 'out').length]).toEqual([0, 9999]);
+  });
+
+  test('of XML takes it from a pipe, with the encoding that it declares', async () => {
+    const read = { name: 'read', type: 'XMLInputStream', filename: 'pipe', includeXmlDataValueField: true };
+    const xml = Buffer.from('<?xml version="1.0" encoding="ISO-8859-1"?><a>é</a>', 'latin1');
+    const { done, cwd } = launch(
+      { 'a.ktr': ktr([read, output()]), xml },
+      { shell: 'mkfifo pipe; { cat xml > pipe & }' },
+    );
+    expect([(await done).code, linesOf(cwd, 'out')]).toEqual([
+      0,
+      expect.arrayContaining([expect.stringMatching(/^é/)]),
+    ]);
   });
 
   test('of a pipe gets all of a compressed file', async () => {

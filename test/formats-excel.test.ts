@@ -44,6 +44,11 @@ describe.each(['xlsx', 'xls', 'ods'])('a .%s workbook that LibreOffice saved', (
   });
 });
 
+it('reads 8-bit text in an .xls file as it is written', async () => {
+  const bytes = Buffer.from(fixture('xls').toString('latin1').replace('\x04\0\0=1+1', '\x04\0\0café'), 'latin1');
+  expect(await read(scratch({ in: bytes }), 'in', ['text'], { header: true })).toContainEqual(['café']);
+});
+
 async function write(folder, extention, fields, rows, { file = {}, ...settings }: Record<string, unknown> = {}) {
   const target = { name: '${DIR}/out', extention, sheetname: 'Data', if_file_exists: 'reuse', ...(file as object) };
   const { ok, log } = await run(

@@ -175,7 +175,7 @@ describe('XML', () => {
     const step = { type: 'getXMLData', file: { name: '${DIR}/in.xml' }, loopxpath: '/r/a', namespaceaware };
     const read = (end) =>
       readWith(
-        { ...step, fields: fieldsOf(['n', 'm', 'o'], (name) => ({ xpath: name + end })) },
+        { ...step, fields: fieldsOf([...'nmoi'], (name) => ({ xpath: name + end })) },
         scratch({ 'in.xml': text }),
       );
     expect((await read(''))[0][0]).toBe(namespaceaware ? 'd' : '12');

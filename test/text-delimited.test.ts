@@ -265,6 +265,11 @@ describe('Text file output', () => {
 
   test('does not pad text of unlimited length', async () => {
     expect(await written(['a'], [['x']], { fields: { field: { name: 'a', length: 9_999_999 } } })).toBe('a\nx\n');
+    const source = {
+      ...grid('in', ['a'], [['x']]),
+      fields: { field: { name: 'a', type: 'String', length: 9_999_999 } },
+    };
+    expect(contentOf((await run(ktr([source, textOutput({ file: { pad: true } })]))).folder)).toBe('a\nx\n');
   });
 
   test('leaves the previous file when the run fails', async () => {

@@ -47,15 +47,22 @@ function utf8Checker(onMisread: OnMisread): (chunk?: Buffer) => void {
   };
 }
 
+/** A Java name, or what finds one in a file's first bytes. */
+export type Encoding = string | ((start: Buffer) => string);
+
 /** Text in an encoding with a Java name, as UTF-8 with no byte order mark. */
-export async function* utf8Chunks(chunks: Chunks, declared: string, onMisread = refuseMisread): AsyncGenerator<Buffer> {
+export async function* utf8Chunks(
+  chunks: Chunks,
+  declared: Encoding,
+  onMisread = refuseMisread,
+): AsyncGenerator<Buffer> {
   const check = utf8Checker(onMisread);
   let decoder: { write(bytes: Buffer): string; end(): string | undefined } | undefined;
   let isFirst = true;
   for await (let chunk of withLongStart(chunks)) {
     if (isFirst) {
       requireText(chunk);
-      const [encoding, markLength] = encodingOf(chunk, declared);
+      const [encoding, markLength] = encodingOf(chunk, typeof declared === 'string' ? declared : declared(chunk));
       const charset = charsetNamed(encoding);
       if (!charset.isUtf8) decoder = loadIconv().getDecoder(charset.name);
       chunk = chunk.subarray(markLength);

@@ -6,6 +6,7 @@ import { utf8Chunks } from '../../files/transcode.js';
 import { parseXml, TOO_LARGE, withXml } from '../../files/xml/document.js';
 import { namedSchema, Schemas } from '../../files/xml/schemas.js';
 import { messageOf } from '../../model/errors.js';
+import { declaredEncoding } from '../../model/xml.js';
 import { Layout } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
 import { platform } from '../../values/platform.js';
@@ -21,10 +22,11 @@ import {
   type Document,
 } from './shared/documents.js';
 import { readField, readFieldSettings } from './shared/read-fields.js';
+import { textsOf } from './shared/texts.js';
 import { ChildTexts } from './shared/xml/child-texts.js';
 import { nodeText } from './shared/xml/nodes.js';
 import { documentParts, type XmlPart } from './shared/xml/parts.js';
-import { prunedDocuments, xmlEncoding, xmlTexts } from './shared/xml/pruning.js';
+import { prunedDocuments } from './shared/xml/pruning.js';
 import { fromRoot, loopUnit, staysInside, type Unit } from './shared/xml/reach.js';
 import { refuseLackingFunctions, xpathLiteral, XPaths } from './shared/xml/xpath.js';
 
@@ -92,7 +94,7 @@ export default defineStep({
     // Pruning hides from fields a part of what is outside their node.
     const ignoresPruning =
       !prunePath || (`${loopPath}/`.startsWith(`${absolute(prunePath)}/`) && fields.map(pathOf).every(staysInside));
-    const children = new ChildTexts(settings.knowsNamespaces);
+    const children = new ChildTexts(textPaths, settings.knowsNamespaces);
     /** By field, what `rootPaths` find in the document, if that is streamed. */
     let rootTexts: (string | null | undefined)[] = [];
     let previous: Row | undefined;
@@ -152,9 +154,8 @@ export default defineStep({
       else parseXml(source, { encoding, validatesDtd: true }).dispose();
     }
 
-    async function* cut({ chunks }: Document, units: Unit[]): AsyncGenerator<XmlPart> {
-      yield* documentParts(utf8Chunks(chunks(), await xmlEncoding(chunks, encoding)), units);
-    }
+    const cut = ({ chunks }: Document, units: Unit[]): AsyncGenerator<XmlPart> =>
+      documentParts(utf8Chunks(chunks(), encoding || declaredEncoding), units);
 
     /** Reads ahead until each of `rootPaths` has found its node, which as a rule is near the start. */
     async function readRootTexts(document: Document): Promise<typeof rootTexts> {
@@ -175,7 +176,9 @@ export default defineStep({
       rootTexts = isStreamed ? await readRootTexts(document) : [];
       if (isStreamed) yield* cut(document, [unit]);
       else if (!prunePath) yield { source: text ?? (await wholeBytes(chunks(), TOO_LARGE)), encoding, linesBefore: 0 };
-      else for await (const source of prunedDocuments(xmlTexts(chunks, encoding), prunePath)) yield { source };
+      else
+        for await (const source of prunedDocuments(textsOf(chunks(), encoding || declaredEncoding), prunePath))
+          yield { source };
     }
 
     /** Gives false once the limit is reached. */

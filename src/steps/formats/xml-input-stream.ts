@@ -1,13 +1,14 @@
 import { defineStep } from '../../engine/define-step.js';
 import { expanded, fieldName, flag, integer, path, type SettingsOf } from '../../engine/settings.js';
 import { inputFile, readChunks, type InputFile } from '../../files/input-file.js';
+import { declaredEncoding } from '../../model/xml.js';
 import { field, type Field } from '../../values/field.js';
 import { rowMaker } from '../../values/unroll.js';
 import type { Row, Value } from '../../values/value.js';
 import { addReadFile, filesNamedBy } from '../shared/input-files.js';
 import { optionalField } from '../text/shared/file-source.js';
 import { faultIn } from './shared/documents.js';
-import { xmlTexts } from './shared/xml/pruning.js';
+import { textsOf } from './shared/texts.js';
 import { eventNumbers, streamEvents, type XmlEvent } from './shared/xml/stream-events.js';
 
 const settings = {
@@ -98,7 +99,7 @@ export default defineStep({
           if (file && settings.addsToResult) addReadFile(step, file);
           try {
             for await (const events of streamEvents(
-              file ? xmlTexts(() => readChunks(file), settings.encoding) : [text],
+              file ? textsOf(readChunks(file), settings.encoding || declaredEncoding) : [text],
               settings,
             )) {
               for (const event of events) {

@@ -1,7 +1,7 @@
 import { isAscii, isUtf8, transcode } from 'node:buffer';
 import { StringDecoder } from 'node:string_decoder';
 import type { Chunks } from '../../../files/archive.js';
-import { lastCharacterAt, utf8Chunks } from '../../../files/transcode.js';
+import { lastCharacterAt, utf8Chunks, type Encoding } from '../../../files/transcode.js';
 import type { OnMisread } from '../../../model/text-file.js';
 
 /** Short enough that what is made of one part dies young. */
@@ -17,7 +17,11 @@ function wideText(part: Buffer, decoder: StringDecoder): string {
 }
 
 /** Bytes as text, a part at a time, never cut within a character. */
-export async function* textsOf(chunks: Chunks, encoding = 'UTF-8', onMisread?: OnMisread): AsyncGenerator<string> {
+export async function* textsOf(
+  chunks: Chunks,
+  encoding: Encoding = 'UTF-8',
+  onMisread?: OnMisread,
+): AsyncGenerator<string> {
   const decoder = new StringDecoder();
   for await (const bytes of utf8Chunks(chunks, encoding, onMisread))
     for (let at = 0; at < bytes.length; at += PART_BYTES) {

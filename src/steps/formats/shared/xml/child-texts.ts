@@ -4,6 +4,9 @@ import { NAME } from './reach.js';
 const ELEMENTS = XmlXPath.compile('*');
 const CHILD_PATH = new RegExp(`^(?:\\./)?(${NAME})$`, 'u');
 
+/** For fewer, XPath is as a rule quicker, since the walk decodes every child's name. */
+const LEAST_NAMES = 4;
+
 /** Finds the first child of each of some names in one walk, where XPath would take a walk and a context for each. */
 export class ChildTexts {
   /** By slot, for the element last read. */
@@ -11,13 +14,17 @@ export class ChildTexts {
   readonly #slots = new Map<string, number>();
 
   /** As `XPaths` has it, a name may also match in a default namespace. */
-  constructor(private readonly plainNamesToo: boolean) {}
+  constructor(
+    paths: string[],
+    private readonly plainNamesToo: boolean,
+  ) {
+    const names = new Set(paths.flatMap((path) => CHILD_PATH.exec(path)?.[1] ?? []));
+    if (names.size >= LEAST_NAMES) for (const name of names) this.#slots.set(name, this.texts.push(undefined) - 1);
+  }
 
-  /** Where the text that a path finds will be, if the path only names a child. */
+  /** Where the text that a path finds will be, if the walk finds it. */
   slotOf(path: string): number | undefined {
-    const name = CHILD_PATH.exec(path)?.[1];
-    if (name && !this.#slots.has(name)) this.#slots.set(name, this.texts.push(undefined) - 1);
-    return this.#slots.get(name ?? '');
+    return this.#slots.get(CHILD_PATH.exec(path)?.[1] ?? '');
   }
 
   read(element: XmlElement): void {

@@ -1,17 +1,4 @@
-import type { Chunks } from '../../../../files/archive.js';
 import { eventParser, localName } from '../../../../files/xml/events.js';
-import { declaredEncoding } from '../../../../model/xml.js';
-import { textsOf } from '../texts.js';
-
-/** The encoding that an XML file declares, unless one is given. */
-export async function xmlEncoding(chunks: () => Chunks, given: string): Promise<string> {
-  for await (const first of given ? [] : chunks()) return declaredEncoding(first);
-  return given;
-}
-
-export async function* xmlTexts(chunks: () => Chunks, encoding: string): AsyncGenerator<string> {
-  yield* textsOf(chunks(), await xmlEncoding(chunks, encoding));
-}
 
 /**
  * Cuts a long document into small ones, one for each element at a path. Each holds that element, its ancestors, and
