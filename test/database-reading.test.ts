@@ -41,6 +41,12 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect(await db.sql('SELECT s FROM t')).toEqual(values);
   });
 
+  test("a field's comments are its column's label", async () => {
+    const steps = [read("SELECT 'x' AS label"), { name: 'meta', type: 'StepMetastructure' }];
+    const { rows } = await run(ktr(steps), { connections: { db: (await database()).url } });
+    expect(rows.meta[0].slice(1, 3)).toEqual(['label', 'label']);
+  });
+
   test('a URL stands in for a connection', async () => {
     const db = await database();
     const { rows } = await run(ktr([read("SELECT 'x' AS a")]), { connections: { db: db.url } });

@@ -101,7 +101,9 @@ export class Database {
 
   format(columns: readonly SqlColumn[], keepsTextLengths = !this.dialect.dropsTextLengths): RowFormat {
     const rules = { hasTimestamps: this.#supports('TIMESTAMP'), keepsTextLengths };
-    const { fields } = Layout.empty.add(...columns.map((column, index) => fieldOf(column, index, rules)));
+    const { fields } = Layout.empty.add(
+      ...columns.map((column, index) => ({ ...fieldOf(column, index, rules), comments: column.name })),
+    );
     return { framing: this.dialect.framing, columns, fields };
   }
 

@@ -33,6 +33,8 @@ export interface Field {
   readonly lazy: Field | undefined;
   /** The mask that a CSV or fixed input read it by. Under any other, Kettle writes a Number with all its decimals. */
   readonly sourceMask: string | undefined;
+  /** What Kettle notes of where it came from: a database column's label, or the Calculator's operation. */
+  readonly comments: string;
 }
 
 const builtInMasks: Partial<Record<ValueType, string>> = {
@@ -72,6 +74,7 @@ export function field(name: string, type: ValueType, details: Partial<Field> = {
     collation: -1,
     lazy: undefined,
     sourceMask: undefined,
+    comments: '',
     ...details,
     name,
     type,

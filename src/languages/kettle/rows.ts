@@ -157,6 +157,7 @@ defineClass(
     'int getLength()': ({ field }) => field.length,
     'int getPrecision()': ({ field }) => field.precision,
     'String getConversionMask()': ({ field }) => field.mask || null,
+    'String getComments()': ({ field }) => field.comments || null,
     'String getDecimalSymbol()': ({ field }) => field.decimal || null,
     'String getGroupingSymbol()': ({ field }) => field.grouping || null,
     'boolean isNumeric()': ({ field }) => isNumericType(field.type),

@@ -127,7 +127,7 @@ function resultOf(line: Line): Field {
   const notation = oldMask
     ? { mask: oldMask, decimal: decimal || '.', grouping: grouping || ',' }
     : { mask, decimal, grouping };
-  return field(name, type, { length, precision, currency, ...notation });
+  return field(name, type, { length, precision, currency, ...notation, comments: operation });
 }
 
 /** As in Kettle, the result of this line or a later one reads as null. */

@@ -9,10 +9,7 @@ const fixedPrecisions: Partial<Record<Field['type'], number>> = { Integer: 0, Bi
 export default defineStep({
   type: 'StepMetastructure',
   summary: 'Puts out a row that describes each field of its input.',
-  differences: [
-    '`Comments` is always null.',
-    '`Origin` is the first step from which the field comes with its present name, type and size.',
-  ],
+  differences: ['`Origin` is the first step from which the field comes with its present name, type and size.'],
   settings: { countName: onlyIf(flag('outputRowcount'), text('rowcountField')) },
   keepsLazy: true,
   layout: ({ settings: { countName } }) =>
@@ -32,7 +29,16 @@ export default defineStep({
       await step.send(
         input.fields.map((each, i) => {
           const precision = fixedPrecisions[each.type] ?? each.precision;
-          return [i + 1, each.name, null, each.type, each.length, precision, originOf(each, step), ...count];
+          return [
+            i + 1,
+            each.name,
+            each.comments || null,
+            each.type,
+            each.length,
+            precision,
+            originOf(each, step),
+            ...count,
+          ];
         }),
       );
     },
