@@ -30,7 +30,14 @@ export class UnsupportedError extends Error {
   }
 }
 
+export const TEXT_TOO_LONG = 'A text cannot be longer than about 536 million characters.';
+
+/** V8's error for padding, repeating or joining past its limit. It may come from a script's realm. */
+export const isTextTooLong = (error: unknown): boolean =>
+  (error as Error | undefined)?.message === 'Invalid string length';
+
 export function messageOf(error: unknown): string {
+  if (isTextTooLong(error)) return TEXT_TOO_LONG;
   if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,5 +1,5 @@
 import vm from 'node:vm';
-import { UnsupportedError } from '../../model/errors.js';
+import { isTextTooLong, messageOf, UnsupportedError } from '../../model/errors.js';
 import { platform } from '../../values/platform.js';
 import { ValueError } from '../../values/value.js';
 import { Collection, Cursor } from '../jdk/collections.js';
@@ -170,9 +170,11 @@ export class Realm {
 /** What a script threw, which may be anything, as an error that names the line. */
 export function scriptError(thrown: unknown): Error {
   if (thrown instanceof UnsupportedError) return thrown;
-  const { stack, message } = Object(thrown) as Partial<Error>;
+  const { stack } = Object(thrown) as Partial<Error>;
   const line = new RegExp(`[( ]${FILE}:(\\d+):`).exec(String(stack))?.[1];
   const text =
-    thrown instanceof JavaException || thrown instanceof ValueError ? message : String(thrown).replace(/^Error: /, '');
+    thrown instanceof JavaException || thrown instanceof ValueError || isTextTooLong(thrown)
+      ? messageOf(thrown)
+      : String(thrown).replace(/^Error: /, '');
   return new ValueError(`The script failed${line ? ` in line ${line}` : ''}: ${text}`);
 }

@@ -111,7 +111,7 @@ export const textFunctions: Library = {
   REPT: strict(2, 2, (text, count) =>
     (textOf(text).length || 1) * atLeast(0, count) < MAX_LENGTH
       ? textOf(text).repeat(integerOf(count))
-      : fail('The text would be too long.'),
+      : fail(`REPT cannot repeat a text ${textOf(count)} times: it would be too long.`),
   ),
   SUBSTITUTE: strict(3, 4, substitute),
   FIND: finding((text) => text),

@@ -1,3 +1,5 @@
+import { constants } from 'node:buffer';
+import { TEXT_TOO_LONG } from '../../../../model/errors.js';
 import type { Column } from '../../../../values/layout.js';
 import { platform } from '../../../../values/platform.js';
 import { roundingNumbered, type RoundingMode } from '../../../../values/rounding.js';
@@ -73,10 +75,27 @@ function joined(columns: Column[]): Formula | undefined {
   return undefined;
 }
 
-function repeated({ a, b }: Operands): Formula | undefined {
+/** As in Kettle, adding a text that is empty, and not null, leaves the number as it is. */
+const addText: Compile = ({ add }, read, { a, b }) => {
+  const [readA, readB, readText] = [read(a), read(b), b.reader()];
+  return (row) => {
+    const first = readA(row);
+    if (first === null) return null;
+    const second = readB(row);
+    return second !== null ? add(first, second) : readText(row) === null ? null : first;
+  };
+};
+
+function repeated({ a, b, result }: Operands): Formula | undefined {
   const [text, count] = b.field.type === 'String' ? [b, a] : [a, b];
   if (text.field.type !== 'String' || !isNumericType(count.field.type)) return undefined;
-  const repeat = (value: string, times: number): string => (times < 0 ? value : value.repeat(times));
+  function repeat(value: string, times: number): string {
+    if (value.length * times <= constants.MAX_STRING_LENGTH) return times < 0 ? value : value.repeat(times);
+    throw new ValueError(
+      `"${result.name}" would be "${text.field.name}" ${times} times over. ${TEXT_TOO_LONG}`,
+      result.name,
+    );
+  }
   return { type: 'String', compute: binary(text.readerAs('String'), wholeNumber(count), repeat) };
 }
 
@@ -104,7 +123,12 @@ const ofDouble = (general: CalculatorFunction, apply: (value: number) => number)
   );
 
 export const numberFunctions = {
-  ADD: unless(numeric(operator('add')), ({ a, b }) => joined([a, b])),
+  ADD: unless(
+    numeric((math, read, operands) =>
+      (operands.b.field.type === 'String' ? addText : operator('add'))(math, read, operands),
+    ),
+    ({ a, b }) => joined([a, b]),
+  ),
   ADD3: unless(
     numeric(({ add }, read, { a, b, c }) => binary(binary(read(a), read(b), add), read(c), add)),
     ({ a, b, c }) => joined([a, b, c]),
