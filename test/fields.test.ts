@@ -273,3 +273,94 @@ describe('System info', () => {
     expect(log).toMatch(/f0 = .*hello[^]*f1 = 2/);
   });
 });
+
+const huge = 2e9;
+const formula = (type, formula_string) => ({
+  type,
+  formula: { field_name: 'r', value_type: 'String', formula_string },
+});
+const js = (script) => ({ type: 'ScriptValueMod', compatible: false, script });
+const padding = (padding_type) =>
+  listing('StringOperations', { in_stream_name: 'a', padding_type, pad_char: '-', pad_len: huge });
+
+test.each([
+  ['Calculator', calculator(['MULTIPLY', 'String']), /it\b.*row 2.*"r0" would be "a" 2000000000 times/i],
+  ['left padding', padding('left'), /it\b/],
+  ['right padding', padding('right'), /it\b.*row 1/i],
+  [
+    'Concat fields',
+    listing('ConcatFields', { name: 'a', length: huge }, { ConcatFields: { targetFieldName: 'r' } }),
+    /it\b.*row 1/i,
+  ],
+  ['Java', formula('Janino', 'a.repeat(b.intValue())'), /it\b.*row 2/i],
+  ['a script', js('var r = lpad(a, "-", b)'), /it\b.*row 2.*line 1/i],
+  ["a script's own method", js('var r = new Array(b / 1e6 | 0).join(fillString("-", 1e6))'), /it\b.*row 2.*line 1/i],
+])('%s says when a text would be too long', async (_, step, place) => {
+  const { ok, log } = await attempt(
+    ['a', 'b:Integer'],
+    [
+      ['x', 2],
+      ['x', huge],
+    ],
+    step,
+  );
+  expect([ok, log]).toEqual([false, expect.stringContaining('A text cannot be longer than')]);
+  expect(log).toMatch(place);
+});
+
+test('adding an empty text leaves a number as it is', async () => {
+  const rows = [
+    [1, ' '],
+    [1, null],
+    [1, '2'],
+  ];
+  expect(await added(['a:Number', 'b'], rows, calculator(['ADD', 'Number']))).toEqual([[1], [null], [3]]);
+});
+
+test("a field's comments are the calculation that made it", async () => {
+  const steps = [
+    { name: 'sum', ...calculator(['ADD', 'String']) },
+    { name: 'meta', type: 'StepMetastructure' },
+  ];
+  const { rows } = await run(ktr([grid('in', ['a', 'b'], [['x', 'y']]), ...steps]));
+  expect(rows.meta.map((row) => row[2])).toEqual([null, null, 'ADD']);
+});
+
+const stale = { send_true_to: 'gone', send_false_to: 'gone too' };
+test.each([
+  { type: 'FilterRows', ...stale, compare: { condition: { leftvalue: 'a', function: 'IS NOT NULL' } } },
+  { type: 'JavaFilter', ...stale, condition: 'a != null' },
+  {
+    type: 'SwitchCase',
+    fieldname: 'a',
+    default_target_step: 'gone',
+    cases: { case: { value: 'x', target_step: 'out' } },
+  },
+])('$type takes the name of a deleted step for no target', async (step) => {
+  const { rows, log } = await run(
+    ktr([grid('in', ['a'], [['x'], [null]]), { name: 'it', ...step }, { name: 'out', type: 'Dummy' }]),
+  );
+  expect(rows.out, log).toEqual([['x']]);
+});
+
+test('a limit on a distance that is not a whole number counts as unset', async () => {
+  const match = {
+    name: 'it',
+    type: 'FuzzyMatch',
+    from: 'known',
+    lookupfield: 'k',
+    mainstreamfield: 'a',
+    outputmatchfield: 'm',
+    minimalValue: '0.8',
+  };
+  const steps = [grid('in', ['a'], [['ann']]), grid('known', ['k'], [['ann']]), match];
+  const { rows } = await run(
+    ktr(steps, {
+      hops: [
+        ['in', 'it'],
+        ['known', 'it'],
+      ],
+    }),
+  );
+  expect(rows.it).toEqual([['ann', 'ann']]);
+});

@@ -2,6 +2,7 @@ import { defineStep } from '../../engine/define-step.js';
 import { targetStep } from '../../engine/settings.js';
 import { Layout } from '../../values/layout.js';
 import { compileCondition, condition, fieldsOfCondition } from '../shared/condition.js';
+import { existingTargets } from '../shared/filter-targets.js';
 
 export default defineStep({
   type: 'FilterRows',
@@ -20,7 +21,8 @@ export default defineStep({
       input.fields.map((each, index) => (tested.includes(index) ? { ...each, descending: false } : each)),
     );
   },
-  stateless({ settings: { condition, trueTarget, falseTarget }, input, step }) {
+  prepare: existingTargets,
+  stateless({ settings: { condition }, plan: { trueTarget, falseTarget }, input, step }) {
     const holds = compileCondition(condition, input);
     if (!trueTarget && !falseTarget) return (row) => (holds(row) ? row : undefined);
     const [ifTrue, ifFalse] = [trueTarget, falseTarget].map((name) => (name ? step.target(name) : undefined));

@@ -103,7 +103,7 @@ function matcher(settings: Settings, texts: string[]): (text: string) => Match {
   const { measure, fold = settings.caseSensitive ? String : lowered } = algorithm;
   const isDistance = algorithm.type === 'Integer';
   const limit = (text: string, fallback: number): number =>
-    text && Number.isFinite(Number(text)) ? Number(text) : fallback;
+    text && (isDistance ? /^[+-]?\d+$/.test(text) : Number.isFinite(Number(text))) ? Number(text) : fallback;
   const [minimum, maximum] = [limit(settings.minimum, 0), limit(settings.maximum, isDistance ? 5 : 1)];
   const folded = texts.map((text) => fold(text));
   return (text) => {

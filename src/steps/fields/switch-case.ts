@@ -30,7 +30,14 @@ export default defineStep({
   verify({ name }) {
     if (!name) throw new Error('It names no field to switch on.');
   },
-  stateless({ settings: { name, usesContains, type, mask, decimal, grouping, defaultTarget, cases }, input, step }) {
+  // As in Kettle, a default that no hop leads to is none.
+  prepare: ({ settings: { defaultTarget }, step }) => (step.leadsTo(defaultTarget) ? defaultTarget : ''),
+  stateless({
+    settings: { name, usesContains, type, mask, decimal, grouping, cases },
+    plan: defaultTarget,
+    input,
+    step,
+  }) {
     if (usesContains && type !== 'String') throw new ValueError(`"Contains" needs String cases, not ${type} ones.`);
     const caseField = field(name, type, { mask, decimal, grouping });
     const [read, keyOf, parse] = [input.find(name).readerAs(type), keyMaker(caseField), cellParser(caseField)];

@@ -1,11 +1,10 @@
-import { defineStep, type RowHandler } from '../../engine/define-step.js';
-import type { PureStep } from '../../engine/pure-step.js';
+import { defineStep, type PureContext, type RowHandler } from '../../engine/define-step.js';
 import { expanded, targetStep, type SettingsOf } from '../../engine/settings.js';
 import { compileExpression, refuseLacking } from '../../languages/java/compile-expression.js';
 import { textOf } from '../../languages/jdk/objects.js';
 import { verifying } from '../../languages/verifying.js';
-import type { Layout } from '../../values/layout.js';
 import { ValueError, type Row } from '../../values/value.js';
+import { existingTargets, type FilterTargets } from '../shared/filter-targets.js';
 import { inContext, javaDifferences } from './shared/java-expression.js';
 
 const settings = {
@@ -20,9 +19,9 @@ export default defineStep({
   differences: javaDifferences,
   settings,
   keepsLazy: true,
-  verify({ condition, trueTarget, falseTarget }) {
-    if (!trueTarget !== !falseTarget) throw new Error('It needs a step for both true and false, or for neither.');
-    verifying(() => refuseLacking(condition));
+  verify(settings) {
+    requireBothOrNeither(settings);
+    verifying(() => refuseLacking(settings.condition));
   },
   foresee: ({ settings, dependsOn }) => dependsOn(settings.condition),
   layout({ settings, input }) {
@@ -30,16 +29,24 @@ export default defineStep({
     compileExpression(settings.condition, input);
     return input;
   },
-  stateless: ({ settings, input, step }) =>
-    compileExpression(settings.condition, input).hasEffects ? undefined : handlerOf(settings, input, step),
-  create: ({ settings, input, step }) => inContext(step, handlerOf(settings, input, step)),
+  prepare: existingTargets,
+  stateless: (context) =>
+    compileExpression(context.settings.condition, context.input).hasEffects ? undefined : handlerOf(context),
+  create: (context) => inContext(context.step, handlerOf(context)),
 });
 
-function handlerOf(
-  { condition, trueTarget, falseTarget }: SettingsOf<typeof settings>,
-  input: Layout,
-  step: PureStep,
-): RowHandler {
+function requireBothOrNeither({ trueTarget, falseTarget }: FilterTargets): void {
+  if (!trueTarget !== !falseTarget) throw new Error('It needs a step for both true and false, or for neither.');
+}
+
+function handlerOf({
+  settings: { condition },
+  plan,
+  input,
+  step,
+}: PureContext<SettingsOf<typeof settings>, FilterTargets>): RowHandler {
+  requireBothOrNeither(plan);
+  const { trueTarget, falseTarget } = plan;
   const { evaluate } = compileExpression(condition, input);
   function holds(row: Row): boolean {
     const result = evaluate(row);
