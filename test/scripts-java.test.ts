@@ -22,6 +22,26 @@ test('every signature in the library names known types', () => {
 describe('expressions', () => {
   test.each([
     ['(Total) - 1 + "" + Total / 2 + Total % -4', '633'],
+    ['org.apache.commons.lang.StringUtils.isNumeric("")', 'true'],
+    ['org.apache.commons.lang3.StringUtils.isNumeric(org.apache.commons.lang3.StringUtils.trim(" "))', 'false'],
+    ['new java.util.HashMap().equals(new java.util.TreeMap())', 'true'],
+    ['new java.util.HashSet(java.util.Arrays.asList("a", "b")).hashCode()', '195'],
+    [
+      'java.time.LocalTime.parse("10:00:00.120").format(java.time.format.DateTimeFormatter.ofPattern("ss.SSSSSS"))',
+      '00.120000',
+    ],
+    [
+      'java.time.LocalTime.parse("10:00:00.5", java.time.format.DateTimeFormatter.ofPattern("HH:mm:ss.S"))',
+      '10:00:00.500',
+    ],
+    [
+      'java.sql.Timestamp.valueOf("2024-01-01 00:00:00.000001").before(java.sql.Timestamp.valueOf("2024-01-01 00:00:00.000002"))',
+      'true',
+    ],
+    [
+      'java.sql.Timestamp.valueOf("2024-01-01 00:00:00.000001").equals(java.sql.Timestamp.valueOf("2024-01-01 00:00:00.000002"))',
+      'false',
+    ],
     ['Integer.MAX_VALUE + 1', '-2147483648'],
     ['Long.MAX_VALUE * Total', '9223372036854775801'],
     [

@@ -56,6 +56,18 @@ export function datePattern(pattern: string, locale = '', zone = ''): DatePatter
   return last.made;
 }
 
+const fractionMasks = perPlatform(() =>
+  remembered((locale: string) =>
+    remembered((pattern: string): DatePattern => {
+      const mask = dateMask(pattern, { locale, zone: 'UTC', lenient: true, fractional: true });
+      return { mask, format: dateFormatter(mask) };
+    }),
+  ),
+);
+
+/** A pattern in UTC whose `S` is a fraction of a second, and not a count of milliseconds. */
+export const fractionPattern = (pattern: string, locale: string): DatePattern => fractionMasks()(locale)(pattern);
+
 const numberMasks = perPlatform(() =>
   remembered((locale: string) => remembered((pattern: string) => numberMask(pattern, { locale }))),
 );

@@ -5,11 +5,6 @@ import { textOf } from './objects.js';
 import { trimControls } from './strings.js';
 import { constants, defineClass } from './types.js';
 
-const inBothVersions = (name: string): string[] => [
-  `org.apache.commons.lang.${name}`,
-  `org.apache.commons.lang3.${name}`,
-];
-
 /** Most of these functions give null for null. */
 export const onText =
   <Rest extends unknown[], Result>(work: (text: string, ...rest: Rest) => Result) =>
@@ -47,7 +42,7 @@ function split(text: string, separators = ' \t\n\r\f'): string[] {
 
 defineClass(
   'StringUtils',
-  inBothVersions('StringUtils'),
+  'org.apache.commons.lang.StringUtils',
   {},
   {
     'static boolean isEmpty(String?)': (text) => !text,
@@ -123,6 +118,18 @@ defineClass(
     'static String join(Object[],String?=)': joined,
     'static String join(Collection,String?)': ({ items }, separator) => joined(items, separator),
     ...constants('String', { EMPTY: '' }),
+  },
+);
+
+// From version 3 on, an empty text is of no kind.
+defineClass(
+  'StringUtils3',
+  'org.apache.commons.lang3.StringUtils',
+  { parents: ['StringUtils'] },
+  {
+    'static boolean isNumeric(String?)': consistsOf(/^\p{Nd}+$/u),
+    'static boolean isAlpha(String?)': consistsOf(/^\p{L}+$/u),
+    'static boolean isAlphanumeric(String?)': consistsOf(/^[\p{L}\p{Nd}]+$/u),
   },
 );
 

@@ -46,6 +46,14 @@ export class JavaTimestamp extends JavaDate {
     return (((this.time % SECOND) + SECOND) % SECOND) * 1e6 + this.extraNanos;
   }
 
+  override equals(other: unknown): boolean {
+    return other instanceof JavaDate && this.compareTo(other) === 0;
+  }
+
+  override compareTo(other: JavaDate): number {
+    return super.compareTo(other) || order(this.extraNanos, other instanceof JavaTimestamp ? other.extraNanos : 0);
+  }
+
   override toString(): string {
     const fraction = String(this.nanos)
       .padStart(9, '0')
@@ -125,6 +133,9 @@ defineClass(
   {
     'new(long)': (time) => new JavaTimestamp(Number(time)),
     'static Timestamp valueOf(String)': (text) => new JavaTimestamp(parseSqlTime(text)),
+    'boolean before(Timestamp)': (a, b) => a.compareTo(b) < 0,
+    'boolean after(Timestamp)': (a, b) => a.compareTo(b) > 0,
+    'Object clone()': (self) => new JavaTimestamp(self.value),
     'int getNanos()': (self) => self.nanos,
   },
 );

@@ -214,6 +214,7 @@ defineClass(
     'new(File)': (file) => new Source(file),
     'new(InputStream,String=)': withCharset,
     'new(InputStream,Charset)': withCharset,
+    'new(InputStream,int)': (source) => source,
     'int available()': (self) => self.available,
     'boolean ready()': (self) => self.available > 0,
     'int read()': (self) => new Uint8Array(self.take(1))[0] ?? -1,
@@ -238,6 +239,9 @@ defineClass(
     'new(String,String)': (name, charset) => withCharset(Sink.open(new File(name)), charset),
     'new(OutputStream,String=)': withCharset,
     'new(OutputStream,Charset)': withCharset,
+    // A buffer's size and automatic flushing make no difference to a sink.
+    'new(OutputStream,int)': (sink) => sink,
+    'new(OutputStream,boolean)': (sink) => sink,
     'void write(byte[],int=,int=)': (self, bytes, from = 0, count = bytes.length) =>
       self.write(bytes.subarray(from, from + count)),
     'void write(int)': (self, byte) => self.write(Int8Array.of(byte)),

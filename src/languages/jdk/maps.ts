@@ -86,6 +86,15 @@ export class JavaMap {
     return found;
   }
 
+  equals(other: unknown): boolean {
+    if (!(other instanceof JavaMap) || other.size !== this.size) return false;
+    return other.entries.every(({ key, value }) => equal(value, this.find(key)?.value));
+  }
+
+  hashCode(): number {
+    return this.entries.reduce((hash, { key, value }) => (hash + (hashOf(key) ^ hashOf(value))) | 0, 0);
+  }
+
   toString(): string {
     return `{${listed(this.entries)}}`;
   }
@@ -136,6 +145,10 @@ class KeySet extends Collection {
 
   equals(other: unknown): boolean {
     return other instanceof KeySet && other.size === this.size && other.items.every((item) => this.has(item));
+  }
+
+  hashCode(): number {
+    return this.items.reduce((hash: number, item) => (hash + hashOf(item)) | 0, 0);
   }
 }
 

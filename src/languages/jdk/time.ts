@@ -12,7 +12,7 @@ import { platform } from '../../values/platform.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../values/time-units.js';
 import { epochMillis } from '../../values/timestamp.js';
 import { utc } from '../../values/zone.js';
-import { datePattern, FULL, localZone, LONG, MEDIUM, SHORT, stylePattern } from '../masks.js';
+import { datePattern, fractionPattern, FULL, localZone, LONG, MEDIUM, SHORT, stylePattern } from '../masks.js';
 import { hashAs, order, raise } from './objects.js';
 import { constants, defineClass, namedConstants, typeNamed, type JavaType } from './types.js';
 
@@ -22,13 +22,14 @@ class Formatter {
     private readonly locale = '',
   ) {}
 
-  /** Its letters are read as SimpleDateFormat's, but for `u`, which is the year here. */
+  /** Its letters are read as SimpleDateFormat's, but for `u`, which is the year here, and `S`, a fraction of a second. */
   static of(pattern: string, locale?: string): Formatter {
     return new Formatter(() => pattern.replace(/'[^']*'|u/g, (part) => (part === 'u' ? 'y' : part)), locale);
   }
 
   get compiled(): ReturnType<typeof datePattern> {
-    return datePattern(this.patternFor(this.locale), this.locale, 'UTC');
+    const pattern = this.patternFor(this.locale);
+    return pattern.includes('S') ? fractionPattern(pattern, this.locale) : datePattern(pattern, this.locale, 'UTC');
   }
 
   withLocale(locale: string): Formatter {
