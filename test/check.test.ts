@@ -94,6 +94,7 @@ test.each([
   ],
   ['eval', [UNKNOWN], js('eval(id)')],
   ['an unheard-of method', [UNKNOWN], js('row[0].toInstantly()')],
+  ['a known method with other arguments', [UNKNOWN], js('row[0].getTimeZone(1, 2)')],
   ['a computed class', [UNKNOWN], js('new Packages.java.util[id]()')],
   ['a loaded script', [REFUSED], js('LoadScriptFile("DIR/x")'), 'new java.net.Socket()'],
   ['a script that is loaded by a field', [UNKNOWN], js('LoadScriptFile(id)')],

@@ -76,12 +76,11 @@ describe('as in Rhino', () => {
   });
 
   test("Kettle's faults with dates, collections and nulls are put right", async () => {
+    const input = grid('in', [...fields, 'x:Number'], [[...oneRow.data.line[0].item, '2.75']]);
     const main = `var list = new java.util.ArrayList(); list.add('ann');
-      var result = [closed > opened, (closed - opened) / 864e5, list.contains(s), isEmpty(blank), isMailValid(blank), trunc(n),
+      var result = [closed > opened, (closed - opened) / 864e5, list.contains(s), isEmpty(blank), isMailValid(blank), trunc(x),
         java.util.regex.Pattern.matches('a.*', s)]`;
-    expect((await run(ktr([oneRow, script(main, ['result'])]))).rows.js[0].at(-1)).toBe(
-      'true,2,true,true,false,0,true',
-    );
+    expect((await run(ktr([input, script(main, ['result'])]))).rows.js[0].at(-1)).toBe('true,2,true,true,false,2,true');
   });
 
   test("a field's name is never read as code", async () => {
@@ -227,5 +226,30 @@ test.each([
   ['java.lang.System.exit(1)', 'java.lang.System.exit'],
   ['var c = java.util.Calendar.getInstance(); c.roll(1, 1)', 'java.util.Calendar.roll'],
   ['_step_.getTrans().getSteps()', 'getSteps'],
+  ['var c = null; if (a) c = new java.util.Date(); else c = new java.util.Date(0); c.size()', 'Date.size()'],
+  ['_step_.getStepname().getTime()', 'java.lang.String.getTime()'],
+  ['new java.util.ArrayList().addAll("a")', 'ArrayList.addAll(string)'],
+  ['new java.text.SimpleDateFormat(mask, java.util.TimeZone.getDefault())', 'SimpleDateFormat(?, TimeZone)'],
+  ['java.util.Locale.US.getName()', 'Locale.getName()'],
   ['try {} catch (e if e) {}', 'A conditional catch clause'],
 ])('%s is refused by name before the run', (source, message) => expect(() => verifyScript(source)).toThrow(message));
+
+test.each([
+  '_step_.getStepname().toUpperCase().substr(1).slice(1)',
+  'var a = new java.util.Date(); a = new java.util.ArrayList(); a.size()',
+  'var year = opened.getYear(); opened = new java.text.SimpleDateFormat("yy").format(opened)',
+  'if (n) s = new java.util.Date(); else s.trim()',
+  'var a; a += new java.util.Date(); a.trim()',
+  'var a = new java.util.Date(); for each (a in lists) a.size()',
+  'new java.math.BigDecimal(java.lang.Long.valueOf("1")).setScale("2", java.math.RoundingMode.UP)',
+  'java.util.Calendar.getInstance().setLenient(java.lang.Boolean.TRUE)',
+])('%s is not refused', (source) => expect(() => verifyScript(source)).not.toThrow());
+
+test('a reader takes a buffer size, and a writer a flag', async () => {
+  const main = `var name = getVariable('DIR', '') + '/a.txt';
+    var out = new java.io.PrintWriter(new java.io.BufferedWriter(new java.io.FileWriter(name), 100), true);
+    out.println('one'); out.close();
+    var line = new java.io.BufferedReader(new java.io.FileReader(name), 100).readLine();`;
+  const { rows, log } = await run(ktr([oneRow, script(main, ['line'])]));
+  expect(rows.js[0]?.at(-1), log).toBe('one');
+});

@@ -9,7 +9,7 @@ import { HELPERS } from './syntax.js';
 
 let standardNames: Set<string> | undefined;
 
-/** The names of the classes and methods that a script can reach, whether JavaScript's, E4X's or Java's. */
+/** The names of the classes that a script can reach, and of JavaScript's and E4X's methods. */
 function findStandardNames(): Set<string> {
   const { global } = new Realm();
   const globals = Object.getOwnPropertyNames(global);
@@ -20,9 +20,14 @@ function findStandardNames(): Set<string> {
       Object.getOwnPropertyNames(Object(each)),
     ),
     ...xmlMethodNames,
-    ...allClasses().flatMap(({ simpleName, members }) => [simpleName, ...members.keys()]),
+    ...allClasses().map(({ simpleName }) => simpleName),
   ]);
 }
+
+const isJavaMethod = (name: string, count: number): boolean =>
+  allClasses().some(({ members }) =>
+    members.get(name)?.some(({ parameters, isVariadic }) => isVariadic || parameters.length === count),
+  );
 
 const rootOf = (node: AnyNode): string | undefined =>
   node.type === 'MemberExpression' ? rootOf(node.object) : node.type === 'Identifier' ? node.name : undefined;
@@ -46,6 +51,7 @@ export function argumentsOf({ tree }: Script, name: string): (string | undefined
 export function doubtsIn(scripts: Script[]): string[] {
   const own = new Set(scripts.flatMap(({ written }) => [...written]));
   const doubts: string[] = [];
+  // The names that no Java method answers for, and how to speak of each.
   const used = new Map<string, string>();
   const declare = (name?: string): unknown => name && own.add(name);
   for (const { tree, names } of scripts) {
@@ -61,15 +67,17 @@ export function doubtsIn(scripts: Script[]): string[] {
         const isPackage = root === 'Packages' || (root.startsWith('java') && packageRoots.includes(root));
         if (computed && isPackage && !own.has(root)) doubts.push('A Java class whose name the script works out');
       },
-      NewExpression: ({ callee }) => callee.type === 'Identifier' && used.set(callee.name, 'class'),
-      CallExpression({ callee }) {
-        if (callee.type === 'MemberExpression' && !callee.computed && rootOf(callee) !== HELPERS)
-          used.set(nameOf(callee.property) ?? '', 'method');
+      NewExpression: ({ callee }) => callee.type === 'Identifier' && used.set(callee.name, `class ${callee.name}`),
+      CallExpression({ callee, arguments: { length: count } }) {
+        if (callee.type !== 'MemberExpression' || callee.computed || rootOf(callee) === HELPERS) return;
+        const name = nameOf(callee.property) ?? '';
+        if (!isJavaMethod(name, count))
+          used.set(name, `method ${name} with ${count} argument${count === 1 ? '' : 's'}`);
       },
     });
   }
-  for (const [name, kind] of used)
+  for (const [name, what] of used)
     if (!own.has(name) && !(standardNames ??= findStandardNames()).has(name))
-      doubts.push(`The ${kind} ${name}, which neither the script nor samovar's library has,`);
+      doubts.push(`The ${what}, which neither the script nor samovar's library has,`);
   return doubts;
 }

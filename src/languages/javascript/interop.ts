@@ -187,6 +187,13 @@ function cost(value: unknown, type: JavaType): number {
   return STRING.isA(type) ? 4 : Infinity;
 }
 
+/** Whether a parameter takes a script's constant. */
+export const takesConstant = (parameter: JavaType, value: unknown): boolean => cost(value, parameter) < Infinity;
+
+/** Whether a parameter takes objects of a class. */
+export const takesObjectOf = (parameter: JavaType, type: JavaType): boolean =>
+  takesConstant(parameter, new JavaObject(type === STRING ? '0' : type.simpleName === 'Boolean' || {}, type));
+
 const isCallback = (type: JavaType): boolean => type.name === 'java.util.Comparator';
 
 function convert(value: unknown, type: JavaType): unknown {

@@ -1,7 +1,8 @@
 import type { AnyNode, Identifier } from 'acorn';
-import { simple } from 'acorn-walk';
+import { ancestor, simple } from 'acorn-walk';
 import { UnsupportedError } from '../../model/errors.js';
-import { allClasses, findClass, typeNamed, type JavaType } from '../jdk/types.js';
+import { allClasses, findClass, typeNamed, type JavaType, type Member } from '../jdk/types.js';
+import { takesConstant, takesObjectOf } from './interop.js';
 import type { Syntax } from './syntax.js';
 
 export const packageRoots = ['java', 'javax', 'org', 'com', 'edu', 'net'];
@@ -20,19 +21,62 @@ const givenResults: Record<string, string> = { getInputRowMeta: 'RowMeta', getOu
 const objectOf = (id?: string): Meaning =>
   typeof id === 'string' ? { type: typeNamed(id), isClass: false } : undefined;
 
+/** Nothing is known of a primitive, an array or a plain Object, which may be one of the script's own. */
+const objectOfType = (type: JavaType): Meaning =>
+  type.isPrimitive || type.element || type === typeNamed('Object') ? undefined : { type, isClass: false };
+
+const isSame = (a: Meaning, b: Meaning): boolean =>
+  a === b || Boolean(a && b && 'type' in a && 'type' in b && a.type === b.type && a.isClass === b.isClass);
+
+/** Rhino goes by an object's own class, which may be any below the declared one. */
+const classesBelow = (declared: JavaType): JavaType[] => allClasses().filter((each) => each.isA(declared));
+
+/** What a call shows of one argument. */
+interface Argument {
+  kind: string;
+  fits: (parameter: JavaType) => boolean;
+}
+
+function argumentOf(node: AnyNode, meaning: Meaning): Argument {
+  if (node.type === 'Literal' && typeof node.value !== 'object')
+    return { kind: typeof node.value, fits: (parameter) => takesConstant(parameter, node.value) };
+  if (!meaning || !('type' in meaning) || meaning.isClass) return { kind: '?', fits: () => true };
+  const { type } = meaning;
+  return {
+    kind: type.simpleName,
+    fits: (parameter) => classesBelow(type).some((each) => takesObjectOf(parameter, each)),
+  };
+}
+
+const takes = ({ parameters, isVariadic }: Member, given: Argument[]): boolean =>
+  isVariadic || (parameters.length === given.length && given.every(({ fits }, i) => fits(parameters[i].type)));
+
+/** The values that each variable is given, but for null. Undefined stands for one that the script does not show. */
+function valuesIn(tree: Syntax['tree']): Map<string, (AnyNode | undefined)[]> {
+  const values = new Map<string, (AnyNode | undefined)[]>();
+  const read = new Set<string>();
+  function give(target: AnyNode, given: (AnyNode | undefined)[], isSure = true): void {
+    if (target.type !== 'Identifier') return;
+    // One that may be read before it is set may hold a field's value.
+    const before = values.get(target.name) ?? (isSure && !read.has(target.name) ? [] : [undefined]);
+    values.set(target.name, [...before, ...given.filter((each) => each?.type !== 'Literal' || each.raw !== 'null')]);
+  }
+  const giveUnknown = (target: AnyNode): void => give(target, [undefined]);
+  ancestor(tree, {
+    Identifier: ({ name }) => read.add(name),
+    VariableDeclarator: ({ id, init }) => give(id, init ? [init] : []),
+    AssignmentExpression: ({ operator, left, right }, _, ancestors: AnyNode[]) =>
+      operator === '=' ? give(left, [right], ancestors.at(-3) === tree) : giveUnknown(left),
+    ForInStatement: ({ left }) => giveUnknown(left.type === 'VariableDeclaration' ? left.declarations[0].id : left),
+    CatchClause: ({ param }) => param && giveUnknown(param),
+    Function: ({ params }) => params.forEach(giveUnknown),
+  });
+  return values;
+}
+
 /** Throws for the first Java class or method that the script can be seen to use and the library lacks. */
 export function refuseLacking({ tree }: Syntax): void {
-  // A variable that is given one value means what that value does.
-  const values = new Map<string, AnyNode | undefined>();
-  const give = (target: AnyNode, value?: AnyNode): void => {
-    if (target.type === 'Identifier') values.set(target.name, values.has(target.name) ? undefined : value);
-  };
-  simple(tree, {
-    VariableDeclarator: ({ id, init }) => init && give(id, init),
-    AssignmentExpression: ({ left, right }) => give(left, right),
-    Function: ({ params }) => params.forEach((each) => give(each)),
-  });
-
+  const values = valuesIn(tree);
   const meanings = new Map<AnyNode, Meaning>();
   function meaningOf(node: AnyNode | undefined): Meaning {
     if (node && !meanings.has(node)) meanings.set(node, undefined).set(node, workOut(node));
@@ -41,7 +85,8 @@ export function refuseLacking({ tree }: Syntax): void {
 
   function workOut(node: AnyNode): Meaning {
     if (node.type === 'Identifier') {
-      if (values.has(node.name)) return meaningOf(values.get(node.name));
+      const given = values.get(node.name)?.map(meaningOf);
+      if (given) return given.every((each) => isSame(each, given[0])) ? given[0] : undefined;
       if (node.name === 'Packages') return { home: '', isCertain: true };
       // A root such as `net` or `org` may be a field.
       return packageRoots.includes(node.name)
@@ -51,18 +96,16 @@ export function refuseLacking({ tree }: Syntax): void {
     if (node.type === 'MemberExpression')
       return node.computed ? undefined : memberOf(meaningOf(node.object), (node.property as Identifier).name);
     if (node.type !== 'NewExpression' && node.type !== 'CallExpression') return undefined;
-    const {
-      callee,
-      arguments: { length: count },
-    } = node;
+    const { callee } = node;
+    const given = node.arguments.map((each) => argumentOf(each, meaningOf(each)));
     const called = meaningOf(callee);
     if (called && 'home' in called && called.isCertain)
       throw new UnsupportedError(`The Java class or method ${called.home.slice(0, -1)}`);
-    if (called && 'type' in called && called.isClass) return resultOf(called.type, 'new', count);
+    if (called && 'type' in called && called.isClass) return resultOf(called.type, 'new', given);
     if (callee.type === 'Identifier') return objectOf(givenResults[callee.name]);
     const owner = callee.type === 'MemberExpression' && !callee.computed ? meaningOf(callee.object) : undefined;
     return owner && 'type' in owner
-      ? resultOf(owner.type, (callee as { property: Identifier }).property.name, count)
+      ? resultOf(owner.type, (callee as { property: Identifier }).property.name, given)
       : undefined;
   }
 
@@ -75,24 +118,23 @@ function memberOf(owner: Meaning, name: string): Meaning {
   const type = findClass(path);
   if (type) return { type, isClass: true };
   if ('type' in owner) {
-    if (owner.type.members.has(name) || name === 'class') return undefined;
+    const [member] = owner.type.members.get(name) ?? [];
+    if (member || name === 'class') return member?.isField ? objectOfType(member.type) : undefined;
     throw new UnsupportedError(`The Java member ${path}`);
   }
   if (/^[A-Z]/.test(name)) throw new UnsupportedError(`The Java class ${path}`);
   return { ...owner, home: `${path}.` };
 }
 
-function resultOf(declared: JavaType, name: string, count: number): Meaning {
-  // Rhino goes by an object's own class, which may be any below the declared one.
-  const classes = name === 'new' ? [declared] : allClasses().filter((each) => each.isA(declared));
-  const fitting = classes
-    .flatMap((each) => each.members.get(name) ?? [])
-    .filter(({ parameters, isVariadic }) => isVariadic || parameters.length === count);
+function resultOf(declared: JavaType, name: string, given: Argument[]): Meaning {
+  const named = (name === 'new' ? [declared] : classesBelow(declared)).flatMap((each) => each.members.get(name) ?? []);
+  // A Java string has JavaScript's methods too.
+  if (!named.length && typeNamed('String').isA(declared) && name in String.prototype) return undefined;
+  const fitting = named.filter((member) => takes(member, given));
   if (!fitting.length) {
-    const what = name === 'new' ? `constructor of ${declared.name}` : `method ${declared.name}.${name}`;
-    throw new UnsupportedError(`The Java ${what} with ${count} argument${count === 1 ? '' : 's'}`);
+    const what = name === 'new' ? `constructor ${declared.name}` : `method ${declared.name}.${name}`;
+    throw new UnsupportedError(`The Java ${what}(${given.map(({ kind }) => kind).join(', ')})`);
   }
   const [{ type }] = fitting;
-  const isOpen = type.isPrimitive || type.element || type === typeNamed('Object') || type === typeNamed('String');
-  return isOpen || fitting.some((each) => each.type !== type) ? undefined : { type, isClass: false };
+  return fitting.every((each) => each.type === type) ? objectOfType(type) : undefined;
 }
