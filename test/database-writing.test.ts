@@ -145,6 +145,14 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect(await db.sql('SELECT count(*), min(id) FROM t')).toEqual([['30', '1']]);
   });
 
+  test('a Number that became a BigNumber is stored as plain digits', async () => {
+    const db = await database(table);
+    const retype = { name: 'retype', type: 'SelectValues', fields: { meta: { name: 's', type: 'BigNumber' } } };
+    const steps = [grid('in', ['id:Integer', 's:Number'], [[1, '55487400.0']]), retype];
+    await run(ktr([...steps, { name: 'step', connection: 'db', ...insert }]), { connections: { db: db.url } });
+    expect(await db.sql('SELECT s FROM t')).toEqual([['55487400']]);
+  });
+
   test('a BigNumber is stored as plain digits', async () => {
     const db = await database(table);
     await through(db, insert, [[1, '5.54874E+7']], { fields: ['id:Integer', 's:BigNumber'] });
