@@ -161,7 +161,7 @@ describe.each(databaseKinds)('%s', (kind) => {
       CREATE ${hasUniqueKey && !isDimension ? 'UNIQUE' : ''} INDEX by_key ON t (k${isDimension ? ', id' : ''})`;
   }
 
-  async function outcome(db, type, scenario, batchRows) {
+  async function outcome(db, type, scenario, batchRows, watch = true) {
     const fields = [
       `k:${keyKinds[scenario.keyKind].type}`,
       'k2:Integer',
@@ -204,7 +204,8 @@ describe.each(databaseKinds)('%s', (kind) => {
     });
     const { ok, rows, rejected, counters, log } = await run(source, {
       connections,
-      properties: { SAMOVAR_DATABASE_BATCH_ROWS: String(batchRows) },
+      watch,
+      properties: { SAMOVAR_DATABASE_BATCH_ROWS: String(batchRows), ...(!watch && { SAMOVAR_BATCH_ROWS: '23' }) },
     });
     const table = (await db.sql('SELECT * FROM t')).map((row) => JSON.stringify(row)).sort();
     const failedRow = ok ? undefined : (/Row \d+:/.exec(log)?.[0] ?? expect.unreachable(log));
@@ -216,6 +217,25 @@ describe.each(databaseKinds)('%s', (kind) => {
     await fc.assert(
       fc.asyncProperty(scenarios, async (scenario) => {
         expect(await outcome(db, type, scenario, scenario.batchRows)).toEqual(await outcome(db, type, scenario, 1));
+      }),
+      { seed: SEED, numRuns: RUNS, endOnFailure: true },
+    );
+  });
+
+  test('TableOutput of rows that go no further equals row by row', { timeout: 600_000 }, async () => {
+    const db = await database(isPostgres ? 'CREATE EXTENSION citext' : '');
+    await fc.assert(
+      fc.asyncProperty(scenarios, async (given) => {
+        const harmless = given.rows.map((row) =>
+          row
+            .with(0, null)
+            .with(2, row[2]?.slice(0, 9) ?? 'x')
+            .with(5, null),
+        );
+        const rows = [...harmless, ...harmless, ...harmless, ...given.rows];
+        const scenario = { ...given, rows, option: false, hasErrorHop: false, hasTrigger: false, hasCounter: false };
+        const packed = await outcome(db, 'TableOutput', scenario, scenario.batchRows, false);
+        expect(packed).toEqual(await outcome(db, 'TableOutput', scenario, 1, false));
       }),
       { seed: SEED, numRuns: RUNS, endOnFailure: true },
     );

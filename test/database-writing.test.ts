@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Database } from '../src/database/database.js';
 import { databaseKinds, useDatabases } from './support/databases.js';
-import { grid, ktr } from './support/files.js';
+import { grid, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
 
 const range = (count, from = 1) => Array.from({ length: count }, (_, i) => from + i);
@@ -51,6 +51,61 @@ describe.each(databaseKinds)('%s', (kind) => {
     const { log } = await through(db, { ...upsert, commit: 100 }, rows);
     expect(log).toContain('Row 345:');
     expect(await db.sql('SELECT count(*), max(id) FROM t')).toEqual([['300', '300']]);
+  });
+
+  describe('Table output of lazy text with a bad number', () => {
+    const lines = range(5000).map((n) => `${n === 3456 ? 'x' : `0${n}`},s\n`);
+    const field = [
+      { name: 'id', type: 'Integer', format: '#' },
+      { name: 's', type: 'String' },
+    ];
+    const file = { filename: '${DIR}/in.csv', separator: ',', header: false, lazy_conversion: true };
+    const steps = [
+      { name: 'in', type: 'CsvInput', ...file, fields: { field } },
+      { name: 'step', connection: 'db', ...insert },
+    ];
+    const load = (db, source) =>
+      run(source, { folder: scratch({ 'in.csv': lines.join('') }), connections: { db: db.url }, watch: false });
+
+    test('keeps the commits before it, and names the row', async () => {
+      const db = await database(table);
+      expect((await load(db, ktr(steps))).log).toContain('Row 3456: Field "id": "x"');
+      expect(await db.sql('SELECT count(*), max(id) FROM t')).toEqual([['3000', '3000']]);
+    });
+
+    test('sends that row alone down the error hop', async () => {
+      const db = await database(table);
+      const error = { source_step: 'step', target_step: 'bad', is_enabled: true };
+      const { counters } = await load(
+        db,
+        ktr([...steps, { name: 'bad', type: 'Dummy' }], { step_error_handling: { error } }),
+      );
+      expect([counters.step.output, counters.bad.read]).toEqual([4999, 1]);
+    });
+  });
+
+  test("a dimension's repeated keys go in rounds, and take their technical keys in the rows' order", async () => {
+    const db = await database(`CREATE TABLE t (tk int, v int, id int, s varchar(9), since ${time}, until ${time});
+      CREATE INDEX by_id ON t (id)`);
+    const fields = {
+      key: { name: 'id', lookup: 'id' },
+      date: { from: 'since', to: 'until' },
+      field: { name: 's', lookup: 's', update: 'Insert' },
+      return: { name: 'tk', version: 'v' },
+    };
+    const step = { type: 'DimensionLookup', table: 't', update: true, commit: 5000, fields };
+    const atomically = vi.spyOn(Database.prototype, 'atomically');
+    onTestFinished(() => atomically.mockRestore());
+    const { rows } = await through(
+      db,
+      step,
+      range(200).flatMap((id) => ['a', 'a', 'b'].map((s) => [id, s])),
+    );
+    expect(rows.step.map((row) => Number(row[2]))).toEqual(
+      range(200).flatMap((id) => [2 * id - 1, 2 * id - 1, 2 * id]),
+    );
+    expect(await db.sql('SELECT count(*) FROM t WHERE tk = 2 * id - 2 + v')).toEqual([['400']]);
+    expect(atomically.mock.calls.length).toBeLessThan(10);
   });
 
   test('a bulk load hides no missing column, duplicate or cut text', async () => {

@@ -24,6 +24,11 @@ export class Waiter {
     if (wait.relieve) waitsForRoom--;
   }
 
+  /** Waits while the step has other work under way, so the time is its own and it cannot be stuck. */
+  async during(isOver: () => boolean): Promise<void> {
+    if (!isOver()) await new Promise<void>((resolve) => this.#waits.set({ isOver, on: () => [outside] }, resolve));
+  }
+
   /** Awaits something without counting the time as the step's own. */
   async idle<T>(promise: Promise<T>): Promise<T> {
     const started = performance.now();
@@ -59,3 +64,6 @@ export class Waiter {
     cause?.relieve?.();
   }
 }
+
+/** Stands for whatever is not a step, and so never waits for one. */
+const outside = new Waiter();

@@ -1,6 +1,6 @@
 import type { ByteWriter } from './byte-writer.js';
 import type { ValueWriter } from './format.js';
-import { unrolled } from './unroll.js';
+import { CALLS_BEFORE_UNROLLING, unrolled } from './unroll.js';
 import type { Row } from './value.js';
 
 export interface Cell {
@@ -18,12 +18,19 @@ export function lineWriter(cells: readonly Cell[], separator: string, lineEnd: s
   if (!cells.length) return (_, out) => out.text(lineEnd);
   const endings = cells.map((_, i) => Buffer.from(i < cells.length - 1 ? separator : lineEnd));
   const parts = cells.flatMap(({ write, nullBytes }, i) => [write, nullBytes, endings[i]]);
-  return unrolled(parts, (names) => {
+  const source = (names: string[]): string => {
     const statements = cells.map(({ index }, i) => {
       const [write, nullBytes, ending] = names.slice(3 * i);
       const end = endings[i].length === 1 ? `out.close(${endings[i][0]})` : `out.append(${ending})`;
       return `if (row[${index}] === null) out.append(${nullBytes}); else ${write}(row[${index}], out); ${end};`;
     });
     return `(row, out) => { ${statements.join(' ')} }`;
-  });
+  };
+  // A short run makes do with the code that V8 has kept from others of its shape.
+  let write = unrolled<LineWriter>(parts, source, true);
+  let calls = 0;
+  return (row, out) => {
+    if (++calls === CALLS_BEFORE_UNROLLING) write = unrolled(parts, source);
+    write(row, out);
+  };
 }

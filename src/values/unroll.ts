@@ -4,18 +4,18 @@ import type { Row, Value } from './value.js';
  * A loop over one function per field calls them all from one place, where V8 can specialise none. Written out, each call
  * has a place of its own. The generated source holds nothing but numbers and names of ours.
  */
-export function unrolled<T>(functions: readonly unknown[], body: (names: string[]) => string): T {
+export function unrolled<T>(functions: readonly unknown[], body: (names: string[]) => string, isShared = false): T {
   const names = functions.map((_, i) => `f${i}`);
+  const source = `const [${names.join()}] = functions; return ${body(names)} // ${isShared ? '' : ++serial}`;
   // eslint-disable-next-line @typescript-eslint/no-implied-eval
-  const link = new Function('functions', `const [${names.join()}] = functions; return ${body(names)} // ${++serial}`);
-  return (link as (functions: readonly unknown[]) => T)(functions);
+  return (new Function('functions', source) as (functions: readonly unknown[]) => T)(functions);
 }
 
 /** Keeps V8 from sharing code, and so what it has learnt, between two of these that read alike. */
 let serial = 0;
 
 /** Writing out costs more than a few hundred rows save, so it is put off until then. */
-const CALLS_BEFORE_UNROLLING = 200;
+export const CALLS_BEFORE_UNROLLING = 200;
 
 /** Makes a row of what each function gives. */
 export function rowMaker<From>(makers: readonly ((from: From) => Value)[]): (from: From) => Row {

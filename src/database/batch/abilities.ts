@@ -43,6 +43,15 @@ export interface Search {
 /** Gives `match` each row's first matches, in order. A match may have more values after the wanted ones. */
 export type BatchSearch = (rows: readonly Row[], match: (position: number, found: Row) => void) => Promise<void>;
 
+/** COPY or LOAD DATA, for one insert. */
+export interface Loader {
+  /** Whether the server allows it, and so many rows are quicker that way. */
+  isWorthIt(count: number): boolean;
+  suits(row: Row): boolean;
+  /** Takes what `tabText` makes of `count` rows. */
+  load(chunks: Iterable<Buffer>, count: number): Promise<void>;
+}
+
 /**
  * How a server does for many rows at once what the plain statements do for one. Each method gives undefined where it
  * could not do just the same. What they give may throw at any doubt: the rows are then done again, one by one.
@@ -51,7 +60,8 @@ export interface BatchAbilities {
   describe(table: string): Promise<TableFacts>;
   searcher(search: Search): BatchSearch | undefined;
   /** No two of the rows of an update or delete match the same row of the table. */
-  changer(change: Change, facts: TableFacts): ((rows: readonly Row[]) => Promise<void>) | undefined;
+  changer(change: Change): ((rows: readonly Row[]) => Promise<void>) | undefined;
+  loader(table: string, values: readonly Operand[], facts: TableFacts): Loader | undefined;
   /** The positions of the texts that a column holds to be equal, for each group of two or more. */
   equalTexts(column: ColumnFacts, texts: readonly string[]): Promise<number[][]>;
 }

@@ -7,7 +7,7 @@ import type { Lookup } from './lookup.js';
 import { isPlain, planSegment, type Segment, type Work } from './segment.js';
 import type { Decision, Task } from './task.js';
 import { WriteCounts } from './write-counts.js';
-import type { Write } from './write.js';
+import { writeAll, type Write } from './write.js';
 
 export interface BatcherRules {
   /** The most rows in a segment. */
@@ -201,9 +201,7 @@ export class Batcher {
         if (round && work.task.lookup) await this.#confirm(work, segment, due);
         for (const write of work.task.writes) {
           if (write.number) await write.number(shareOf(write));
-          const share = shareOf(write, round);
-          if (write.many && share.length > 1) await write.many(share);
-          else for (const values of share) await write.one(values);
+          await writeAll(write, shareOf(write, round));
         }
         round++;
         due = [...repeats.keys()].filter((place) => roundOf(place) === round);

@@ -15,11 +15,17 @@ function needsEscapes({ bytes, length }: ByteWriter, start: number): boolean {
   return false;
 }
 
+/** Whole lines, and where each ends. */
+interface Lines {
+  chunk: Buffer;
+  ends: number[];
+}
+
 /** Rows as the tab-separated text that COPY and LOAD DATA read, a chunk at a time so that the server can start early. */
-export function tabText(
+export function lineEncoder(
   values: readonly Operand[],
   keepsEmptyText = false,
-): (rows: readonly Row[]) => Generator<Buffer> {
+): (rows: readonly Row[]) => Generator<Lines> {
   const out = new ByteWriter();
   const writers = values.map(({ binding }): Operand['binding']['write'] => {
     if (binding.type === 'binary') return (value) => out.text(`\\\\x${binding.text(value)}`);
@@ -36,18 +42,35 @@ export function tabText(
   const cells = values.map(({ index }, i) => ({ index, write: writers[i], nullBytes: NULL }));
   const writeRow = lineWriter(cells, '\t', '\n');
 
-  function fill(rows: readonly Row[], from: number): number {
-    let at = from;
-    for (out.length = 0; at < rows.length && out.length < CHUNK_BYTES; at++) writeRow(rows[at], out);
-    return at;
+  function linesFrom(rows: readonly Row[], from: number): Lines {
+    const ends: number[] = [];
+    out.length = 0;
+    for (let at = from; at < rows.length && out.length < CHUNK_BYTES; at++) {
+      writeRow(rows[at], out);
+      ends.push(out.length);
+    }
+    return { chunk: out.take(), ends };
   }
 
   return function* (rows) {
-    for (let at = 0; at < rows.length;) {
-      at = fill(rows, at);
-      const bytes = out.take();
-      for (let start = 0; start < bytes.length; start += 2 * CHUNK_BYTES)
-        yield bytes.subarray(start, start + 2 * CHUNK_BYTES);
-    }
+    for (let at = 0, lines: Lines; at < rows.length; at += lines.ends.length) yield (lines = linesFrom(rows, at));
   };
 }
+
+export function tabText(
+  values: readonly Operand[],
+  keepsEmptyText = false,
+): (rows: readonly Row[]) => Generator<Buffer> {
+  const encode = lineEncoder(values, keepsEmptyText);
+  return function* (rows) {
+    for (const { chunk } of encode(rows)) yield chunk;
+  };
+}
+
+const UNESCAPES = Object.fromEntries(Object.entries(ESCAPES).map(([character, escape]) => [escape, character]));
+
+export const cellsOfLine = (line: string): (string | null)[] =>
+  line
+    .slice(0, -1)
+    .split('\t')
+    .map((cell) => (cell === '\\N' ? null : cell.replace(/\\./g, (escape) => UNESCAPES[escape])));

@@ -1,6 +1,7 @@
 import type { Row } from '../../values/value.js';
 import type { Statement } from '../dialect.js';
-import type { Change } from './abilities.js';
+import type { Change, Loader } from './abilities.js';
+import { tabText } from './tab-text.js';
 import type { Table } from './table.js';
 import { markedWhere, type Operand, type Test } from './terms.js';
 
@@ -37,14 +38,31 @@ function writeOf(table: Table, change: Omit<Change, 'table'>, head: string): Pla
     drawsNumbers: kind === 'insert' && !!facts?.columns.some((column) => column.isCounter && isLeftOut(column)),
     statement,
     one: (row) => database.execute(statement(row)),
-    many: facts && table.batch?.changer({ ...change, table: table.name }, facts),
+    many: table.batch?.changer({ ...change, table: table.name }),
   };
 }
 
 export function insertInto(table: Table, values: readonly Operand[]): PlainWrite {
   const [columns, marks] = [values.map(({ column }) => column), values.map(() => '?')];
   const sql = `INSERT INTO ${table.name} (${columns.join(', ')}) VALUES (${marks.join(', ')})`;
-  return writeOf(table, { kind: 'insert', values, tests: [] }, sql);
+  const insert = writeOf(table, { kind: 'insert', values, tests: [] }, sql);
+  const loader = loaderOf(table, values);
+  if (!loader) return insert;
+  const encode = tabText(values);
+  const many = async (rows: readonly Row[]): Promise<void> => {
+    if (loader.isWorthIt(rows.length) && rows.every((row) => loader.suits(row)))
+      await loader.load(encode(rows), rows.length);
+    else await writeAll(insert, rows);
+  };
+  return { ...insert, many };
+}
+
+export const loaderOf = ({ name, facts, batch }: Table, values: readonly Operand[]): Loader | undefined =>
+  facts && values.length ? batch?.loader(name, values, facts) : undefined;
+
+export async function writeAll(write: Write, rows: readonly Row[]): Promise<void> {
+  if (write.many && rows.length > 1) await write.many(rows);
+  else for (const row of rows) await write.one(row);
 }
 
 export function updateOf(table: Table, values: readonly Operand[], tests: readonly Test[]): PlainWrite {

@@ -1,6 +1,5 @@
 import type { Row } from '../../values/value.js';
-import type { BatchAbilities, BatchSearch, Change, Search, TableFacts } from '../batch/abilities.js';
-import { tabText } from '../batch/tab-text.js';
+import type { BatchAbilities, BatchSearch, Change, Loader, Search, TableFacts } from '../batch/abilities.js';
 import { isEquality, operandsOf, whereSql, type ColumnFacts, type Operand } from '../batch/terms.js';
 import type { SqlType } from '../columns.js';
 import { DatabaseError, type Completion } from '../dialect.js';
@@ -28,6 +27,16 @@ const readsText: Record<ParameterType, SqlType[]> = {
 
 const goesAsText = ({ binding, facts }: Operand): boolean => !!facts && readsText[binding.type].includes(facts.type);
 
+const columnsOf = (values: readonly Operand[]): string => values.map(({ column }) => column).join(', ');
+
+/** Tells whether a row has a number of its own for the counter column, if that is among the values. */
+function bringsNumber(values: readonly Operand[]): (row: Row) => boolean {
+  const counter = values.find(({ facts }) => facts?.isCounter);
+  if (!counter) return () => true;
+  return ({ [counter.index]: value }) =>
+    !!Number(counter.binding.type === 'integer' ? value : counter.binding.bind(value).text);
+}
+
 /** Fewer rows are quicker in one round trip. */
 const LEAST_LOAD_ROWS = 50;
 const MOST_JOINED_ROWS = 500;
@@ -53,8 +62,29 @@ export class MysqlBatch implements BatchAbilities {
     return searcher(this.session, search, this.session.packetBytes);
   }
 
-  changer(change: Change, facts: TableFacts): Changer | undefined {
-    return change.kind === 'insert' ? this.#inserter(change, facts) : this.#joiner(change);
+  changer(change: Change): Changer | undefined {
+    return change.kind === 'insert' ? this.#inserter(change) : this.#joiner(change);
+  }
+
+  loader(table: string, values: readonly Operand[], facts: TableFacts): Loader | undefined {
+    // It reserves counter values in blocks, and leaves gaps.
+    const leavesCounter = facts.columns.some(
+      (column) => column.isCounter && !values.some((value) => value.facts === column),
+    );
+    if (leavesCounter || !values.every(goesAsText)) return undefined;
+    const sql = `LOAD DATA LOCAL INFILE 'rows' INTO TABLE ${table} CHARACTER SET utf8mb4
+      FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' (${columnsOf(values)})`;
+    return {
+      isWorthIt: (count) => this.mayLoad && count >= LEAST_LOAD_ROWS,
+      suits: bringsNumber(values),
+      load: async (chunks, count) => {
+        this.mayLoad = false;
+        const completion = await this.session.load(sql, chunks);
+        // A server or proxy that refuses it is not asked again.
+        this.mayLoad = true;
+        await this.#expectClean({ ...completion, warnings: completion.warnings || count - completion.count });
+      },
+    };
   }
 
   async equalTexts(column: ColumnFacts, texts: readonly string[]): Promise<number[][]> {
@@ -86,32 +116,17 @@ export class MysqlBatch implements BatchAbilities {
       throw new DatabaseError('A statement for many rows gave a warning.');
   }
 
-  #inserter({ table, values }: Change, facts: TableFacts): Changer {
+  #inserter({ table, values }: Change): Changer {
     const { session } = this;
-    const columns = values.map(({ column }) => column).join(', ');
-    const counter = values.find((value) => value.facts?.isCounter);
-    // LOAD DATA reserves counter values in blocks, and leaves gaps.
-    const loads = values.every(goesAsText) && (counter || !facts.columns.some(({ isCounter }) => isCounter));
-    const load = `LOAD DATA LOCAL INFILE 'rows' INTO TABLE ${table} CHARACTER SET utf8mb4
-      FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' (${columns})`;
-    const encode = tabText(values);
+    const head = `INSERT INTO ${table} (${columnsOf(values)}) VALUES `;
     const literals = values.map((value) => session.speller(value));
     const tuple = (row: Row): string => `(${literals.map((spell) => spell(row)).join(',')})`;
+    const isNumbered = bringsNumber(values);
     return async (rows) => {
-      if (counter && rows.some((row) => !Number(counter.binding.bind(row[counter.index]).text))) {
-        // So does an INSERT in which only some rows bring their own number.
-        for (const row of rows) await session.run({ sql: `INSERT INTO ${table} (${columns}) VALUES ${tuple(row)}` });
-      } else if (loads && this.mayLoad && rows.length >= LEAST_LOAD_ROWS) {
-        this.mayLoad = false;
-        const completion = await session.load(load, encode(rows));
-        // A server or proxy that refuses it is not asked again.
-        this.mayLoad = true;
-        await this.#expectClean({ ...completion, warnings: completion.warnings || rows.length - completion.count });
-      } else {
-        await runAhead(joinWithin(rows, tuple, ',', session.packetBytes), (tuples) =>
-          this.#runClean(`INSERT INTO ${table} (${columns}) VALUES ${tuples}`),
-        );
-      }
+      if (rows.every(isNumbered))
+        return runAhead(joinWithin(rows, tuple, ',', session.packetBytes), (tuples) => this.#runClean(head + tuples));
+      // An INSERT in which only some rows bring their own number leaves gaps in the counter.
+      for (const row of rows) await session.run({ sql: head + tuple(row) });
     };
   }
 
@@ -140,7 +155,9 @@ export class MysqlBatch implements BatchAbilities {
     return (rows) =>
       runAhead(joinWithin(rows, select, ' UNION ALL ', session.packetBytes, MOST_JOINED_ROWS), (selects) => {
         const joined = `(${header} UNION ALL ${selects}) samovar STRAIGHT_JOIN ${table} ON ${where}`;
-        return this.#runClean(kind === 'update' ? `UPDATE ${joined} SET ${assignments}` : `DELETE ${table} FROM ${joined}`);
+        return this.#runClean(
+          kind === 'update' ? `UPDATE ${joined} SET ${assignments}` : `DELETE ${table} FROM ${joined}`,
+        );
       });
   }
 }

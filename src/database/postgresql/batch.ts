@@ -6,10 +6,10 @@ import {
   type BatchAbilities,
   type BatchSearch,
   type Change,
+  type Loader,
   type Search,
   type TableFacts,
 } from '../batch/abilities.js';
-import { tabText } from '../batch/tab-text.js';
 import { operandsOf, whereSql, type ColumnFacts, type Operand } from '../batch/terms.js';
 import { rowDecoder } from '../cells.js';
 import { isIntegerColumn } from '../columns.js';
@@ -82,10 +82,6 @@ export class PostgresBatch implements BatchAbilities {
 
   changer({ kind, table, values, tests }: Change): ((rows: readonly Row[]) => Promise<void>) | undefined {
     const columns = values.map(({ column }) => column).join(', ');
-    if (kind === 'insert' && values.length && values.every((value) => this.#copiesAsItIs(value))) {
-      const encode = tabText(values);
-      return async (rows) => void (await this.session.copy(`COPY ${table} (${columns}) FROM STDIN`, encode(rows)));
-    }
     const source = this.#unnest([...values, ...operandsOf(tests)]);
     if (!source) return undefined;
     // `= ANY` cannot be joined by hashing, for which the planner would read the whole table for every batch.
@@ -107,6 +103,16 @@ export class PostgresBatch implements BatchAbilities {
           throw new DatabaseError('A text may be too long for its column.');
       }
       await this.session.run({ sql, parameters: source.bind(rows) });
+    };
+  }
+
+  loader(table: string, values: readonly Operand[]): Loader | undefined {
+    if (!values.every((value) => this.#copiesAsItIs(value))) return undefined;
+    const sql = `COPY ${table} (${values.map(({ column }) => column).join(', ')}) FROM STDIN`;
+    return {
+      isWorthIt: () => true,
+      suits: () => true,
+      load: async (chunks) => void (await this.session.copy(sql, chunks)),
     };
   }
 

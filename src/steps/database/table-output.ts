@@ -1,3 +1,4 @@
+import { isPacked, packedInsert, type PackedInsert } from '../../database/batch/packed-insert.js';
 import { Table } from '../../database/batch/table.js';
 import type { Decision } from '../../database/batch/task.js';
 import type { Slot } from '../../database/batch/terms.js';
@@ -18,11 +19,12 @@ import {
   type SettingsOf,
 } from '../../engine/settings.js';
 import { tuning } from '../../files/tuning.js';
-import { messageOf, UnsupportedError } from '../../model/errors.js';
+import { attempt, messageOf, UnsupportedError } from '../../model/errors.js';
 import { element } from '../../model/xml.js';
 import { field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import type { Layout } from '../../values/layout.js';
+import { rowMaker } from '../../values/unroll.js';
 import { isDateType, type Row } from '../../values/value.js';
 import { connect } from './shared/connect.js';
 import { rejectRow } from './shared/row-errors.js';
@@ -92,6 +94,13 @@ function storedColumns({ fields, tableField, storesTableName }: Settings, input:
   return input.columns.filter(({ index }) => index !== left).map((column) => [column.field.name, column]);
 }
 
+/** Makes a copy of a row with its stored values converted, if any is lazy. A bad text then fails that row alone. */
+function settlerOf(columns: [string, Slot][], input: Layout): ((row: Row) => Row) | undefined {
+  const isLazy = input.fields.map(({ lazy }, at) => lazy && columns.some(([, { index }]) => index === at));
+  if (!isLazy.some(Boolean)) return undefined;
+  return rowMaker(input.columns.map((column, at) => (isLazy[at] ? column.reader() : (row: Row) => row[at])));
+}
+
 export default defineStep({
   type: 'TableOutput',
   writes: () => true,
@@ -102,6 +111,7 @@ export default defineStep({
     'With errors ignored, only the failing rows are left out, on PostgreSQL too.',
   ],
   settings: schema,
+  keepsLazy: true,
   verify({ connection, keyField }) {
     if (keyField && dialectNameOf(connection) === 'Oracle')
       throw new UnsupportedError('Returning a generated key from Oracle', 'Draw the key from a sequence first.');
@@ -110,7 +120,8 @@ export default defineStep({
   layout: ({ settings, input }) => (settings.keyField ? input.add(field(settings.keyField, 'Integer')) : input),
   create({ settings, input, started: database, step }) {
     const { commitSize, keyField, ignoresErrors } = settings;
-    const columns = storedColumns(settings, input);
+    const columns = storedColumns(settings, input.settled());
+    const settle = settlerOf(columns, input);
     const tableOf = tableNamer(settings, input);
     const guardsRows = step.hasErrorHop && database.dialect.errorsSpoilTransaction;
     const isBatchMode = settings.usesBatch && commitSize > 0 && !keyField && !database.isShared && !guardsRows;
@@ -120,25 +131,27 @@ export default defineStep({
     let warnings = 0;
     const truncates = settings.truncates && settings.partitionField === undefined && settings.tableField === undefined;
 
-    function finish(_: Row, values: Row): void {
+    function finish(row: Row, values: Row): void {
       step.counters.output++;
-      outlet.put(values);
+      if (keyField) row.push(values[input.size] ?? null);
+      outlet.put(row);
     }
 
-    async function open(name: string): Promise<void> {
+    async function open(name: string, onSent?: () => void): Promise<PackedInsert | undefined> {
       const table = await Table.open(database, settings.schema, name);
-      const insert = insertInto(
-        table,
-        columns.map(([column, slot]) => table.operand(column, slot)),
-      );
-      writes.push(keyField ? keepingKey(insert, input.size) : insert);
+      const values = columns.map(([column, slot]) => table.operand(column, slot));
+      const packed = onSent && packedInsert(table, values, onSent);
+      const insert = insertInto(table, values);
+      writes.push(keyField ? keepingKey(insert, input.size) : (packed?.write ?? insert));
       decisions.set(name, { writes: writes.slice(-1), finish });
+      return packed;
     }
 
     function decide(row: Row): Decision {
       const decision = decisions.get(tableOf ? tableOf(row) : settings.table);
       if (!decision) throw new Error('The row has no table name, or no date to make one of.');
-      return keyField ? { ...decision, values: [...row, null] } : decision;
+      if (isPacked(row) || !(settle || keyField)) return decision;
+      return { writes: decision.writes, finish, values: settle ? settle(row) : row.slice() };
     }
 
     /** The table is emptied in the transaction of its first rows, unless other copies would have to wait for that. */
@@ -161,10 +174,15 @@ export default defineStep({
           return rejectRow(step, row, error, isBatchMode ? 'TOP0002' : 'TOP001');
         if (warnings++ < MOST_WARNINGS)
           step.log.basic(`WARNING: Row ${step.rowNumber()} was not inserted: ${messageOf(error)}`);
-        finish(row, keyField ? [...row, null] : row);
+        finish(row, row);
+      },
+      async begin(readOn) {
+        await truncate();
+        const needsRows = step.hasTargets || step.hasErrorHop || step.isWatched || ignoresErrors || keyField || tableOf;
+        const packed = needsRows ? undefined : await open(settings.table, readOn);
+        return packed && ((rows) => packed.pack(rows, (row) => (settle ? attempt(() => settle(row)) : row)));
       },
       async batch(rows, perform) {
-        await truncate();
         for (const name of tableOf ? new Set(rows.map(tableOf)) : [settings.table])
           if ((name || !tableOf) && !decisions.has(name)) await open(name);
         await perform({ identify: 'unrelated', writes, decide }, rows);

@@ -6,6 +6,7 @@ import type { StepCopy } from '../../../engine/step-copy.js';
 import { tuning } from '../../../files/tuning.js';
 import type { Row } from '../../../values/value.js';
 import { CommitReport } from './commit-report.js';
+import { RowBatches, type Packer } from './row-batches.js';
 
 export interface TableWork {
   /** Below 1, each write is committed. */
@@ -16,6 +17,8 @@ export interface TableWork {
   /** Whether `fail` may return though there is no error hop. */
   ignoresFailures?: boolean;
   committed?: () => void;
+  /** Called once the first rows have come. It may give what packs them, if no row can pass on or be rejected. */
+  begin?(readOn: () => void): Promise<Packer | undefined>;
   /** Does a batch of rows: through `perform`, or by statements of its own, of which it tells `report`. */
   batch(rows: Row[], perform: (task: Task, rows: readonly Row[]) => Promise<void>, report: CommitReport): Promise<void>;
   end?(): void | Promise<void>;
@@ -27,25 +30,22 @@ export function oneTask(make: () => Promise<Task>): TableWork['batch'] {
   return async (rows, perform) => perform((task ??= await make()), rows);
 }
 
-/** Keeps a batch of wide rows to the memory of a narrow one. */
-const MOST_VALUES = 150_000;
-
-/** Takes all the rows that have come while the server worked on the last ones, and never waits for more. */
 export function tableWork(step: StepCopy, database: Database, work: TableWork): Processor {
   const { batchRows = tuning.databaseBatchRows } = work;
   const report = new CommitReport(step, database);
   const advised = new Set<string>();
+  let batches: RowBatches | undefined;
   const batcher = new Batcher(database, {
     batchRows,
     commitSize: Math.max(work.commitSize, 1),
     survivesFailures: (step.hasErrorHop && !!work.fail) || !!work.ignoresFailures,
     fail(row, error) {
-      step.rowIndex = step.currentBatch.indexOf(row);
+      batches?.pointAt(row);
       if (!work.fail) throw error;
       const { output } = step.counters;
       work.fail(row, error);
       report.ignored += step.counters.output - output;
-      step.rowIndex = -1;
+      batches?.pointAt(undefined);
     },
     committed() {
       report.committed();
@@ -66,17 +66,9 @@ export function tableWork(step: StepCopy, database: Database, work: TableWork): 
 
   return {
     async run() {
-      const { input } = step;
-      const most = Math.min(batchRows, Math.ceil(MOST_VALUES / (input.layout.size || 1)));
-      for (const hop of input.hops) hop.narrow(Math.max(most, step.batchRows));
-      // Batches end at multiples of their size, as commits often do. One that ran a little over would be cut in two.
-      const due = (): number => most - (step.counters.read % most);
-      for (let rows = await input.read(due()); rows; rows = await input.read(due())) {
-        while (due() < most && rows.length < most && input.hops.some((hop) => hop.hasBatch))
-          for (const row of (await input.read(due())) ?? []) rows.push(row);
-        step.currentBatch = rows;
-        await work.batch(rows, perform, report);
-      }
+      const pack = work.begin && (await step.input.hasRows()) ? await work.begin(() => batches?.readOn()) : undefined;
+      batches = new RowBatches(step, batchRows, pack);
+      await batches.forEach((rows) => work.batch(rows, perform, report));
       await work.end?.();
       await batcher.commit();
     },

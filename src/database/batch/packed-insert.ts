@@ -1,0 +1,86 @@
+import type { Row } from '../../values/value.js';
+import type { Binding } from '../parameters.js';
+import { cellsOfLine, lineEncoder } from './tab-text.js';
+import type { Table } from './table.js';
+import type { Operand } from './terms.js';
+import { insertInto, loaderOf, writeAll, type Write } from './write.js';
+
+/** A row as its place in a chunk of tab-separated text. */
+class Line {
+  constructor(
+    readonly chunk: Buffer,
+    readonly start: number,
+    readonly end: number,
+  ) {}
+}
+
+/** To a batch, a row is only something to hand to its writes. */
+const asRow = (line: Line): Row => line as unknown as Row;
+export const isPacked = (row: Row): row is Row & Line => row instanceof Line;
+
+export interface PackedInsert {
+  /** A row stays as it is if `prepare` gives none for it, or the server cannot load it. */
+  pack(rows: Row[], prepare: (row: Row) => Row | undefined): Row[];
+  /** Takes rows of both kinds. */
+  write: Write;
+}
+
+/** Neighbouring lines as one buffer. */
+function* chunksOf(lines: readonly Line[], onSent: () => void): Generator<Buffer> {
+  for (let first = 0, last = 0; first < lines.length; first = ++last) {
+    const { chunk, start } = lines[first];
+    while (last + 1 < lines.length && lines[last + 1].chunk === chunk && lines[last + 1].start === lines[last].end)
+      last++;
+    yield chunk.subarray(start, lines[last].end);
+  }
+  onSent();
+}
+
+const asText = ({ type }: Binding): Binding => ({
+  type,
+  text: (value) => value as string,
+  write: (value, out) => out.text(value as string),
+  bind: (value) => ({ type, text: value as string | null }),
+});
+
+/**
+ * An insert whose rows wait as the text that the server loads. Rows that wait as values outlive the young collections,
+ * which then cost more than all their parsing. Undefined where the table cannot be loaded.
+ */
+export function packedInsert(table: Table, values: readonly Operand[], onSent: () => void): PackedInsert | undefined {
+  const loader = loaderOf(table, values);
+  if (!loader?.isWorthIt(Infinity) || values.some(({ binding }) => binding.type === 'binary')) return undefined;
+  const encode = lineEncoder(values);
+  const ofValues = insertInto(table, values);
+  const ofCells = insertInto(
+    table,
+    values.map((value, index) => ({ ...value, index, binding: asText(value.binding) })),
+  );
+  const cellsOf = ({ chunk, start, end }: Line): Row => cellsOfLine(chunk.toString('utf8', start, end));
+  const statement: Write['statement'] = (row) =>
+    isPacked(row) ? ofCells.statement(cellsOf(row)) : ofValues.statement(row);
+  const one: Write['one'] = (row) => table.database.execute(statement(row));
+
+  function pack(rows: Row[], prepare: (row: Row) => Row | undefined): Row[] {
+    const packed = rows.slice();
+    const places: number[] = [];
+    const loadable: Row[] = [];
+    rows.forEach((row, at) => {
+      const prepared = prepare(row);
+      if (prepared && loader?.suits(prepared)) (places.push(at), loadable.push(prepared));
+    });
+    let done = 0;
+    for (const { chunk, ends } of encode(loadable))
+      ends.forEach((end, i) => (packed[places[done++]] = asRow(new Line(chunk, i ? ends[i - 1] : 0, end))));
+    return packed;
+  }
+
+  async function many(rows: readonly Row[]): Promise<void> {
+    const arePacked = rows.every(isPacked);
+    if (arePacked && loader?.isWorthIt(rows.length)) await loader.load(chunksOf(rows, onSent), rows.length);
+    else if (arePacked) await writeAll(ofCells, rows.map(cellsOf));
+    else for (const row of rows) await one(row);
+  }
+
+  return { pack, write: { table, drawsNumbers: ofValues.drawsNumbers, statement, one, many } };
+}
