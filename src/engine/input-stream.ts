@@ -78,18 +78,25 @@ export class InputStream {
     return (await this.next(mostRows)) as Row[] | undefined;
   }
 
+  /** As `read`, while an earlier batch is still in hand: messages go on naming the rows of that one. */
+  async readAhead(mostRows: number): Promise<Row[] | undefined> {
+    return (await this.next(mostRows, true)) as Row[] | undefined;
+  }
+
   async *[Symbol.asyncIterator](): AsyncGenerator<Row[]> {
     for (let rows = await this.read(); rows; rows = await this.read()) yield rows;
   }
 
   /** As `read`, for the engine, which also takes shortcuts. */
-  async next(mostRows = Infinity): Promise<Batch | undefined> {
+  async next(mostRows = Infinity, isAhead = false): Promise<Batch | undefined> {
     if (!(await this.hasRows())) return undefined;
     const { hops, step } = this;
     const hop = hops.length > 1 ? await this.#hopInTurn() : hops[0];
     const batch = hop.take(hops.length > 1 ? Math.min(mostRows, this.#rowsLeftInTurn) : mostRows) as Batch;
     this.#rowsLeftInTurn -= batch.length;
     if (!Array.isArray(batch)) return batch;
+    const inHand = isAhead && step.place;
+    step.rowsBefore = step.counters.read;
     step.counters.read += batch.length;
     step.currentBatch = batch;
     const given = hop.layout ?? this.layout;
@@ -99,6 +106,7 @@ export class InputStream {
     const conform = this.#conformers.get(hop);
     if (conform) for (step.rowIndex = 0; step.rowIndex < batch.length; step.rowIndex++) conform(batch[step.rowIndex]);
     step.rowIndex = -1;
+    if (inHand) Object.assign(step, inHand);
     return batch;
   }
 

@@ -56,6 +56,8 @@ export class StepCopy extends PureStep {
   /** The batch in hand and the place in it, or -1, from which messages and error limits get a row's number. */
   currentBatch: readonly Row[] = [];
   rowIndex = -1;
+  /** The rows read before that batch. */
+  rowsBefore = 0;
   /** Set once the step is created, if other threads can do its work. */
   portable: Portable | undefined;
   /** The layout of the rows it rejects. */
@@ -123,6 +125,10 @@ export class StepCopy extends PureStep {
     return Math.max(0, elapsed - this.waiter.waitedMillis) + this.stretchMillis;
   }
 
+  get place(): Pick<StepCopy, 'currentBatch' | 'rowIndex' | 'rowsBefore'> {
+    return { currentBatch: this.currentBatch, rowIndex: this.rowIndex, rowsBefore: this.rowsBefore };
+  }
+
   /** The rows of every hop that is not from an info step. */
   get input(): InputStream {
     return this.#stream(undefined, (hop) => !this.infoSteps.includes(hop.from.name));
@@ -185,7 +191,7 @@ export class StepCopy extends PureStep {
   /** The number, from 1, of the row in hand or of a given one of the current batch. */
   rowNumber(row?: Row): number | undefined {
     const index = this.rowIndex >= 0 || !row ? this.rowIndex : this.currentBatch.indexOf(row);
-    return index < 0 ? undefined : this.counters.read - this.currentBatch.length + index + 1;
+    return index < 0 ? undefined : this.rowsBefore + index + 1;
   }
 
   /** Hands on the rows that were put, waits for room, and gives other steps and signals their turn. */

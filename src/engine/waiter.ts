@@ -14,6 +14,7 @@ let waitsForRoom = 0;
 export class Waiter {
   waitedMillis = 0;
   readonly #waits = new Map<Wait, () => void>();
+  #wakeAside: (() => void) | undefined;
 
   async until(wait: Wait): Promise<void> {
     if (wait.isOver()) return;
@@ -24,9 +25,9 @@ export class Waiter {
     if (wait.relieve) waitsForRoom--;
   }
 
-  /** Waits while the step has other work under way, so the time is its own and it cannot be stuck. */
+  /** Waits while the step has other work under way, which alone tells whether it is idle or stuck. */
   async during(isOver: () => boolean): Promise<void> {
-    if (!isOver()) await new Promise<void>((resolve) => this.#waits.set({ isOver, on: () => [outside] }, resolve));
+    while (!isOver()) await new Promise<void>((resolve) => (this.#wakeAside = resolve));
   }
 
   /** Awaits something without counting the time as the step's own. */
@@ -39,6 +40,8 @@ export class Waiter {
 
   /** To be called whenever what it may be waiting for has changed. */
   wake(): void {
+    this.#wakeAside?.();
+    this.#wakeAside = undefined;
     for (const [wait, resolve] of this.#waits) {
       if (!wait.isOver()) continue;
       this.#waits.delete(wait);
@@ -64,6 +67,3 @@ export class Waiter {
     cause?.relieve?.();
   }
 }
-
-/** Stands for whatever is not a step, and so never waits for one. */
-const outside = new Waiter();

@@ -1,6 +1,7 @@
 import { field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
 import type { RowFormat } from '../cells.js';
+import type { Statement } from '../dialect.js';
 import type { ColumnFacts, Operand, Test } from './terms.js';
 
 /** What the catalog says of a table. */
@@ -40,8 +41,15 @@ export interface Search {
   format: RowFormat;
 }
 
+/** Runs a query, and gives its rows as bytes. */
+export type Ask = (query: Statement) => Promise<{ pieces: Buffer[]; count: number }>;
+
 /** Gives `match` each row's first matches, in order. A match may have more values after the wanted ones. */
-export type BatchSearch = (rows: readonly Row[], match: (position: number, found: Row) => void) => Promise<void>;
+export type BatchSearch = (
+  rows: readonly Row[],
+  match: (position: number, found: Row) => void,
+  ask: Ask,
+) => Promise<void>;
 
 /** COPY or LOAD DATA, for one insert. */
 export interface Loader {

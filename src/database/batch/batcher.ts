@@ -1,7 +1,10 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Row } from '../../values/value.js';
 import { isFatal, type Database } from '../database.js';
 import { DatabaseError } from '../dialect.js';
 import { Pipeliner, type PipelinedWork } from '../pipeline.js';
+import { collect } from '../raw-query.js';
+import type { Ask } from './abilities.js';
 import type { Identity } from './identity.js';
 import type { Lookup } from './lookup.js';
 import { isPlain, planSegment, type Segment, type Work } from './segment.js';
@@ -39,6 +42,7 @@ export class Batcher {
   #size: number;
   /** Until a guess is wrong, as where a column rounds what it is given. */
   #mayGuess = true;
+  #ahead: { rows: readonly Row[]; work: Promise<Work> } | undefined;
   readonly #written: WriteCounts;
 
   constructor(
@@ -51,8 +55,9 @@ export class Batcher {
   }
 
   async perform(task: Task, rows: readonly Row[]): Promise<void> {
+    const ahead = this.#ahead?.rows === rows ? this.#ahead.work : undefined;
     const identities = await this.#identify(task, rows);
-    const work: Work = { task, rows, identities: identities ?? [], probes: [], found: [] };
+    const work = Object.assign((await ahead) ?? newWork(task, rows), { identities: identities ?? [] });
     const goesInTurn = !task.lookup && !(identities && task.writes.some(isPlain));
     for (let at = 0; at < rows.length;) {
       const isWorthIt = identities && this.#size >= Math.min(LEAST_SIZE, this.#mostSize) && at + 1 < rows.length;
@@ -68,6 +73,22 @@ export class Batcher {
     }
   }
 
+  /** Starts the look-up of the rows that `perform` gets next, for a task that writes nothing. It takes turns with this one's. */
+  lookAhead(task: Task, rows: readonly Row[]): void {
+    if (this.#size < this.#mostSize) return;
+    const [work, ask] = [newWork(task, rows), asker(this.database.share())];
+    // The query that has waited its turn goes out before this answer is read.
+    const lookingUp = lookUp(work, 0, rows.length, async (query) => nextTurn(await ask(query)));
+    // What has failed is met again, in its turn.
+    this.#ahead = {
+      rows,
+      work: lookingUp.then(
+        () => work,
+        () => newWork(task, rows),
+      ),
+    };
+  }
+
   async commit(): Promise<void> {
     await this.database.commit();
     this.rules.committed?.();
@@ -78,7 +99,7 @@ export class Batcher {
     if (this.#mostSize < 2 || rows.length < 2 || (lookup && !lookup.many)) return undefined;
     if (!identify) return lookup && new Array<Identity>(rows.length).fill(ENTANGLED);
     if (identify === 'unrelated') return new Array<Identity>(rows.length).fill(null);
-    return this.#read(() => identify(rows)).catch((error: unknown) => {
+    return guardedTurn(this.database, () => identify(rows)).catch((error: unknown) => {
       if (isFatal(error)) throw error;
       return undefined;
     });
@@ -143,7 +164,7 @@ export class Batcher {
     const mayLoseWork = this.database.inTransaction;
     let segment: Segment | undefined;
     try {
-      await this.#lookUp(work, start, end);
+      await lookUp(work, start, end, asker(this.database));
       const rules = { ...this.rules, written: this.#written.copy(), mayGuess: this.#mayGuess };
       await this.#write(work, (segment = planSegment(work, start, end, rules)));
     } catch (error) {
@@ -170,18 +191,6 @@ export class Batcher {
     const fitting = !isCut ? 2 * this.#size : decisions.length < 3 ? this.#size / 2 : reach * decisions.length;
     this.#size = Math.min(fitting, this.#mostSize);
     return decisions.length;
-  }
-
-  async #lookUp(work: Work, start: number, end: number): Promise<void> {
-    const { task, rows, probes, found } = work;
-    if (!task.lookup) return;
-    const asked: number[] = [];
-    for (let at = start; at < end; at++) {
-      if (found[at] !== undefined) continue;
-      probes[at] = task.probe?.(rows[at]) ?? rows[at];
-      if ((found[at] = task.recall?.(probes[at])) === undefined) asked.push(at);
-    }
-    if (asked.length) await this.#read(() => ask(work, asked));
   }
 
   async #write(work: Work, segment: Segment): Promise<void> {
@@ -216,9 +225,10 @@ export class Batcher {
       const unfinished = repeats.get(place)?.map((earlier) => decisions[earlier]);
       found[start + place] = task.recall?.(probes[start + place], unfinished);
     }
-    await ask(
+    await find(
       work,
       places.map((place) => start + place).filter((at) => found[at] === undefined),
+      (query) => collect(this.database.session, query),
     );
     for (const place of places) {
       const guessed = decisions[place].writes;
@@ -231,14 +241,38 @@ export class Batcher {
       throw new Error('A repeated key needs other writes than were foreseen.');
     }
   }
-
-  #read<T>(work: () => Promise<T>): Promise<T> {
-    return this.database.exclusively(() => this.database.guarded(work));
-  }
 }
 
-async function ask({ task, probes, found }: Work, asked: number[]): Promise<void> {
-  const answers = asked.length ? await task.lookup?.many?.(asked.map((at) => probes[at])) : [];
+const newWork = (task: Task, rows: readonly Row[]): Work => ({ task, rows, identities: [], probes: [], found: [] });
+
+const guardedTurn = <T>(database: Database, work: () => Promise<T>): Promise<T> =>
+  database.exclusively(() => database.guarded(work));
+
+const asker =
+  (database: Database): Ask =>
+  (query) =>
+    guardedTurn(database, () => collect(database.session, query));
+
+/** Finds what is not yet known of some rows. */
+async function lookUp(work: Work, start: number, end: number, ask: Ask): Promise<void> {
+  const { task, rows, probes, found } = work;
+  if (!task.lookup) return;
+  const asked: number[] = [];
+  for (let at = start; at < end; at++) {
+    if (found[at] !== undefined) continue;
+    probes[at] = task.probe?.(rows[at]) ?? rows[at];
+    if ((found[at] = task.recall?.(probes[at])) === undefined) asked.push(at);
+  }
+  await find(work, asked, ask);
+}
+
+async function find({ task, probes, found }: Work, asked: number[], ask: Ask): Promise<void> {
+  const answers = asked.length
+    ? await task.lookup?.many?.(
+        asked.map((at) => probes[at]),
+        ask,
+      )
+    : [];
   answers?.forEach((answer, i) => (found[asked[i]] = answer));
 }
 

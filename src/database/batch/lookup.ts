@@ -4,6 +4,7 @@ import type { Row } from '../../values/value.js';
 import { rowDecoder } from '../cells.js';
 import type { SqlColumn } from '../columns.js';
 import { collect } from '../raw-query.js';
+import type { Ask } from './abilities.js';
 import type { Table } from './table.js';
 import { markedWhere, operandsOf, type Test } from './terms.js';
 
@@ -20,7 +21,7 @@ export interface Lookup {
   readonly columns: readonly SqlColumn[];
   one(row: Row): Promise<Found>;
   /** Missing where the rows must go one by one. */
-  readonly many?: (rows: readonly Row[]) => Promise<Found[]>;
+  readonly many?: (rows: readonly Row[], ask: Ask) => Promise<Found[]>;
 }
 
 /** The rows' places by a key, where that is a 32-bit number. A server finds keys in order up to twice as fast. */
@@ -54,9 +55,10 @@ export async function lookupIn(
   const firstKey = operandsOf(tests).at(0)?.index ?? 0;
   const added = (earlier: Found, match: Row, counts: boolean): Row => (!earlier ? match : counts ? SEVERAL : earlier);
 
-  async function one(row: Row): Promise<Found> {
-    const statement = { sql, parameters: where.bind(row), limit: database.dialect.limitSql ? 0 : limit };
-    const { pieces } = await database.exclusively(() => collect(database.session, statement));
+  const askAlone: Ask = (query) => database.exclusively(() => collect(database.session, query));
+
+  async function one(row: Row, ask = askAlone): Promise<Found> {
+    const { pieces } = await ask({ sql, parameters: where.bind(row), limit: database.dialect.limitSql ? 0 : limit });
     let found: Found = null;
     for (const piece of pieces) decode(piece, (match) => (found = added(found, match, limit > 1)));
     return found;
@@ -68,14 +70,16 @@ export async function lookupIn(
     one,
     many:
       search &&
-      (async (rows) => {
+      (async (rows, ask) => {
         const found = new Array<Found>(rows.length).fill(null);
         const order = keyOrder(rows, firstKey);
         await search(
           order.map((at) => rows[at]),
           (position, match) => (found[order[position]] = added(found[order[position]], match, most > 1)),
+          ask,
         );
-        if (most > limit) for (let at = 0; (at = found.indexOf(SEVERAL, at)) >= 0;) found[at] = await one(rows[at]);
+        if (most > limit)
+          for (let at = 0; (at = found.indexOf(SEVERAL, at)) >= 0;) found[at] = await one(rows[at], ask);
         return found;
       }),
   };

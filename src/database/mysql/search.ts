@@ -3,7 +3,6 @@ import type { Row } from '../../values/value.js';
 import { extended, type BatchSearch, type Search } from '../batch/abilities.js';
 import { operandsOf, whereSql, type Operand, type Operator, type Test } from '../batch/terms.js';
 import { rowDecoder } from '../cells.js';
-import { collect } from '../raw-query.js';
 import { plainForm } from './plain-texts.js';
 import type { MysqlSession } from './session.js';
 import { joinWithin, runAhead } from './statements.js';
@@ -66,7 +65,7 @@ export function searcher(session: MysqlSession, search: Search, packetBytes: num
     return undefined;
   const byUnion = unionSearcher(session, search, packetBytes);
   return keyed.some(isListedKey) && keyed.every((test) => isListedKey(test) || isTimeRange(test))
-    ? listSearcher(session, search, byUnion)
+    ? listSearcher(search, byUnion)
     : byUnion;
 }
 
@@ -79,15 +78,15 @@ function unionSearcher(session: MysqlSession, search: Search, packetBytes: numbe
     const where = whereSql(tests, (operand) => spellers.get(operand)?.(row) ?? '');
     return `(SELECT ${columns}, ${position} FROM ${table} WHERE ${where}${orderBy} LIMIT ${limit})`;
   };
-  return (rows, match) =>
+  return (rows, match, ask) =>
     runAhead(joinWithin(rows, select, ' UNION ALL ', packetBytes, MOST_UNION_ROWS), async (sql) => {
-      const { pieces } = await collect(session, { sql });
+      const { pieces } = await ask({ sql });
       for (const piece of pieces) decode(piece, (found) => match(found[format.fields.length] as number, found));
     });
 }
 
 /** Whole numbers, plain texts and times compare here as they do there, so the server needs only a list of the keys. */
-function listSearcher(session: MysqlSession, search: Search, byUnion: BatchSearch): BatchSearch {
+function listSearcher(search: Search, byUnion: BatchSearch): BatchSearch {
   const { table, columns, tests, orderBy, format } = search;
   const keys = operandsOf(tests.filter(isListedKey));
   const ranges = tests.filter(isTimeRange);
@@ -115,13 +114,13 @@ function listSearcher(session: MysqlSession, search: Search, byUnion: BatchSearc
   const keyOfMatch = tupleOf(keys.map((key, i) => literalOf(key, format.fields.length + i, true)));
   let isCrowded = false;
 
-  return async (rows, match) => {
-    if (isCrowded) return byUnion(rows, match);
+  return async (rows, match, ask) => {
+    if (isCrowded) return byUnion(rows, match, ask);
     const firsts = new Map<Key, number>();
     const nexts = new Int32Array(rows.length);
     for (let at = rows.length - 1; at >= 0; at--) {
       const key = keyOfRow(rows[at]);
-      if (key === undefined) return byUnion(rows, match);
+      if (key === undefined) return byUnion(rows, match, ask);
       nexts[at] = firsts.get(key) ?? -1;
       if (key !== null) firsts.set(key, at);
     }
@@ -130,12 +129,12 @@ function listSearcher(session: MysqlSession, search: Search, byUnion: BatchSearc
     for (let from = 0; from < distinct.length; from += MOST_LISTED_KEYS) {
       const list = distinct.slice(from, from + MOST_LISTED_KEYS).join(',');
       const sql = `SELECT ${wanted} FROM ${table} WHERE (${names}) IN (${list}) AND ${fixed}${orderBy} LIMIT ${MOST_LISTED_MATCHES}`;
-      const { pieces, count } = await collect(session, { sql });
-      if ((isCrowded = count >= MOST_LISTED_MATCHES)) return byUnion(rows, match);
+      const { pieces, count } = await ask({ sql });
+      if ((isCrowded = count >= MOST_LISTED_MATCHES)) return byUnion(rows, match, ask);
       for (const piece of pieces) decode(piece, (found) => matches.push(found));
     }
     const starts = matches.map((found) => firsts.get(keyOfMatch(found) ?? null));
-    if (starts.includes(undefined)) return byUnion(rows, match);
+    if (starts.includes(undefined)) return byUnion(rows, match, ask);
     matches.forEach((found, i) => {
       for (let at = starts[i] ?? -1; at >= 0; at = nexts[at]) {
         if (!checks.length || checks.every((check) => check(rows[at], found))) match(at, found);

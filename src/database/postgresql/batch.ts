@@ -15,7 +15,7 @@ import { rowDecoder } from '../cells.js';
 import { isIntegerColumn } from '../columns.js';
 import { DatabaseError } from '../dialect.js';
 import type { Parameter, ParameterType } from '../parameters.js';
-import { collect, queryTexts } from '../raw-query.js';
+import { queryTexts } from '../raw-query.js';
 import { describe } from './describe.js';
 import type { PostgresSession } from './session.js';
 
@@ -74,8 +74,8 @@ export class PostgresBatch implements BatchAbilities {
     const sql = `SELECT found.*, samovar_position FROM ${keys.sql}, LATERAL (${each}) found`;
     const decode = rowDecoder(extended(format, 'Integer'));
     const last = format.fields.length;
-    return async (rows, match) => {
-      const { pieces } = await collect(this.session, { sql, parameters: keys.bind(rows) });
+    return async (rows, match, ask) => {
+      const { pieces } = await ask({ sql, parameters: keys.bind(rows) });
       for (const piece of pieces) decode(piece, (found) => match((found[last] as number) - 1, found));
     };
   }

@@ -159,6 +159,7 @@ export default defineStep({
     return tableWork(step, database, {
       commitSize: 0,
       fail: (row, error) => rejectRow(step, row, error, 'DBLOOKUPD001'),
+      reading: task,
       batch: (rows, perform) => perform(task, rows),
     });
   },

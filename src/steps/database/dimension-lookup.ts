@@ -76,6 +76,7 @@ export default defineStep({
     const task = await (settings.updates ? maintenanceTask : lookupTask)(table, settings, input, step);
     return tableWork(step, database, {
       commitSize: settings.commitSize,
+      reading: settings.updates ? undefined : task,
       batch: (rows, perform) => perform(task, rows),
     });
   },

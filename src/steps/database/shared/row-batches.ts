@@ -4,48 +4,45 @@ import type { Row } from '../../../values/value.js';
 /** Keeps a batch of wide rows to the memory of a narrow one. */
 const MOST_VALUES = 150_000;
 
-/** Turns rows into as many smaller ones. */
-export type Packer = (rows: Row[]) => Row[];
+/** What is done with the next batch while the server works on this one. */
+export interface Preparation {
+  /** Turns rows, as they come, into as many smaller ones. */
+  pack?(rows: Row[]): Row[];
+  /** Sees the batch once it is full. */
+  foresee?(rows: Row[]): void;
+}
 
 /** A step's input, in batches of all the rows that came while the server worked on the last. It never waits for more. */
 export class RowBatches {
   readonly #most: number;
-  #inHand: Row[] = [];
   #next: Row[] = [];
-  #pointedAt: Row | undefined;
   #isServerBusy = false;
 
   constructor(
     private readonly step: StepCopy,
     batchRows: number,
-    /** With one, the next batch is read and packed while the server works, so that its rows do not wait. */
-    private readonly pack?: Packer,
+    private readonly preparation?: Preparation,
   ) {
     this.#most = Math.min(batchRows, Math.ceil(MOST_VALUES / (step.input.layout.size || 1)));
-    for (const hop of step.input.hops) hop.narrow(pack ? step.batchRows : Math.max(this.#most, step.batchRows));
+    for (const hop of step.input.hops) hop.narrow(preparation ? step.batchRows : Math.max(this.#most, step.batchRows));
   }
 
   async forEach(work: (rows: Row[]) => Promise<void>): Promise<void> {
-    while (this.#next.length || (await this.step.input.hasRows())) {
+    const { step, preparation } = this;
+    while (this.#next.length || (await step.input.hasRows())) {
       while (this.#hasRoom && this.#hasWaiting) await this.#read();
-      [this.#inHand, this.#next] = [this.#next, []];
-      this.step.currentBatch = this.#inHand;
-      this.#isServerBusy = false;
-      await (this.pack ? this.#readDuring(work(this.#inHand)) : work(this.#inHand));
+      const rows = (step.currentBatch = this.#next);
+      step.rowsBefore = step.counters.read - rows.length;
+      this.#next = [];
+      this.#isServerBusy = !preparation?.pack;
+      await (preparation ? this.#readDuring(work(rows)) : work(rows));
     }
   }
 
-  /** Says that the server has the batch. Reading any sooner would hold up the short exchanges that come first. */
+  /** Says that the server has a packed batch. Reading any sooner would hold up the short exchanges that come first. */
   readOn(): void {
     this.#isServerBusy = true;
     this.step.waiter.wake();
-  }
-
-  /** Makes a row of the batch in hand, or none, the one that messages name. */
-  pointAt(row: Row | undefined): void {
-    this.#pointedAt = row;
-    if (row && this.pack) this.step.currentBatch = this.#inHand.concat(this.#next);
-    this.step.rowIndex = row ? this.#inHand.indexOf(row) : -1;
   }
 
   /** Batches end at multiples of their size, as commits often do. One that ran a little over would be cut in two. */
@@ -62,12 +59,13 @@ export class RowBatches {
   }
 
   async #read(): Promise<void> {
-    const rows = (await this.step.input.read(this.#due)) ?? [];
-    for (const row of this.pack?.(rows) ?? rows) this.#next.push(row);
+    const rows = (await this.step.input.readAhead(this.#due)) ?? [];
+    for (const row of this.preparation?.pack?.(rows) ?? rows) this.#next.push(row);
   }
 
   async #readDuring(working: Promise<void>): Promise<void> {
-    const { waiter } = this.step;
+    const { step } = this;
+    const { waiter, place: inHand } = step;
     let isWorking = true;
     const ended = (): void => void ((isWorking = false), waiter.wake());
     working.then(ended, ended);
@@ -76,9 +74,15 @@ export class RowBatches {
         await waiter.during(() => !isWorking || (this.#isServerBusy && this.#hasWaiting));
         if (isWorking) await this.#read();
       }
-    } finally {
-      // A read may have moved on from the row that failed.
-      await working.finally(() => this.#pointedAt && this.pointAt(this.#pointedAt));
+      if (isWorking) this.preparation?.foresee?.(this.#next);
+    } catch (error) {
+      // The batch in hand comes first, and so does its failure.
+      const { place } = step;
+      Object.assign(step, inHand);
+      await working;
+      Object.assign(step, place);
+      throw error;
     }
+    await working;
   }
 }

@@ -6,7 +6,7 @@ import type { StepCopy } from '../../../engine/step-copy.js';
 import { tuning } from '../../../files/tuning.js';
 import type { Row } from '../../../values/value.js';
 import { CommitReport } from './commit-report.js';
-import { RowBatches, type Packer } from './row-batches.js';
+import { RowBatches, type Preparation } from './row-batches.js';
 
 export interface TableWork {
   /** Below 1, each write is committed. */
@@ -18,7 +18,9 @@ export interface TableWork {
   ignoresFailures?: boolean;
   committed?: () => void;
   /** Called once the first rows have come. It may give what packs them, if no row can pass on or be rejected. */
-  begin?(readOn: () => void): Promise<Packer | undefined>;
+  begin?(readOn: () => void): Promise<Preparation['pack']>;
+  /** The step's one task, if that writes nothing. Its next batch is then looked up behind this one. */
+  reading?: Task;
   /** Does a batch of rows: through `perform`, or by statements of its own, of which it tells `report`. */
   batch(rows: Row[], perform: (task: Task, rows: readonly Row[]) => Promise<void>, report: CommitReport): Promise<void>;
   end?(): void | Promise<void>;
@@ -34,18 +36,17 @@ export function tableWork(step: StepCopy, database: Database, work: TableWork): 
   const { batchRows = tuning.databaseBatchRows } = work;
   const report = new CommitReport(step, database);
   const advised = new Set<string>();
-  let batches: RowBatches | undefined;
   const batcher = new Batcher(database, {
     batchRows,
     commitSize: Math.max(work.commitSize, 1),
     survivesFailures: (step.hasErrorHop && !!work.fail) || !!work.ignoresFailures,
     fail(row, error) {
-      batches?.pointAt(row);
+      step.rowIndex = step.currentBatch.indexOf(row);
       if (!work.fail) throw error;
       const { output } = step.counters;
       work.fail(row, error);
       report.ignored += step.counters.output - output;
-      batches?.pointAt(undefined);
+      step.rowIndex = -1;
     },
     committed() {
       report.committed();
@@ -66,8 +67,10 @@ export function tableWork(step: StepCopy, database: Database, work: TableWork): 
 
   return {
     async run() {
-      const pack = work.begin && (await step.input.hasRows()) ? await work.begin(() => batches?.readOn()) : undefined;
-      batches = new RowBatches(step, batchRows, pack);
+      const pack = work.begin && (await step.input.hasRows()) ? await work.begin(() => batches.readOn()) : undefined;
+      const { reading } = work;
+      const foresee = reading?.lookup?.many && ((rows: Row[]) => batcher.lookAhead(reading, rows));
+      const batches: RowBatches = new RowBatches(step, batchRows, (pack ?? foresee) && { pack, foresee });
       await batches.forEach((rows) => work.batch(rows, perform, report));
       await work.end?.();
       await batcher.commit();
