@@ -1,5 +1,5 @@
 import type { Field } from '../../values/field.js';
-import { placesInOrder } from '../../values/places-in-order.js';
+import { placesInOrder } from '../../values/radix-sort.js';
 import type { Row } from '../../values/value.js';
 import { rowDecoder } from '../cells.js';
 import type { SqlColumn } from '../columns.js';
@@ -25,10 +25,13 @@ export interface Lookup {
 }
 
 /** The rows' places by a key, where that is a 32-bit number. A server finds keys in order up to twice as fast. */
-function keyOrder(rows: readonly Row[], index: number): number[] {
+function keyOrder(rows: readonly Row[], index: number): Int32Array {
   const keys = new Int32Array(rows.length);
-  rows.forEach(({ [index]: key }, at) => (keys[at] = typeof key === 'number' ? key : 0));
-  return [...placesInOrder(keys)];
+  for (let at = 0; at < rows.length; at++) {
+    const key = rows[at][index];
+    if (typeof key === 'number') keys[at] = key;
+  }
+  return placesInOrder(keys);
 }
 
 export async function lookupIn(
@@ -74,7 +77,7 @@ export async function lookupIn(
         const found = new Array<Found>(rows.length).fill(null);
         const order = keyOrder(rows, firstKey);
         await search(
-          order.map((at) => rows[at]),
+          rows.map((_, i) => rows[order[i]]),
           (position, match) => (found[order[position]] = added(found[order[position]], match, most > 1)),
           ask,
         );

@@ -1,4 +1,5 @@
 import type { Comparator } from '../../values/compare.js';
+import { PlaceSorter } from '../../values/radix-sort.js';
 import type { Row } from '../../values/value.js';
 import { compareKeys, KEY_START, readerOf, seekRow } from './records.js';
 
@@ -22,27 +23,19 @@ function insertionSort(words: Int32Array, places: Int32Array, start: number, end
   }
 }
 
-/**
- * The places of some records in the order of their keys, equal ones as they came. It sorts by one word of the key at a
- * time: with the place below it, that makes a 64-bit number, which sorts natively.
- */
+/** The places of some records in the order of their keys, equal ones as they came. It sorts by one word of the key at a time. */
 export function sortByKey(words: Int32Array): Int32Array {
   const places = placesOf(words);
-  const numbers = new BigInt64Array(places.length);
-  const halves = new Int32Array(numbers.buffer);
+  const numbers = new Int32Array(places.length);
+  const sorter = new PlaceSorter(places, numbers);
   const ranges = places.length ? [{ start: 0, end: places.length, depth: 0 }] : [];
   for (let range = ranges.pop(); range; range = ranges.pop()) {
     const { start, end, depth } = range;
     if (depth === words[places[start] + 1]) continue;
-    let isInOrder = true;
-    for (let i = start; i < end; i++) {
-      halves[2 * i] = places[i];
-      halves[2 * i + 1] = words[places[i] + KEY_START + depth];
-      if (i > start && halves[2 * i + 1] < halves[2 * i - 1]) isInOrder = false;
-    }
-    if (!isInOrder) numbers.subarray(start, end).sort();
+    for (let i = start; i < end; i++) numbers[i] = words[places[i] + KEY_START + depth];
+    sorter.sort(start, end);
     for (let from = start, to = start; from < end; from = to) {
-      for (; to < end && halves[2 * to + 1] === halves[2 * from + 1]; to++) places[to] = halves[2 * to];
+      while (to < end && numbers[to] === numbers[from]) to++;
       if (to - from > FEW) ranges.push({ start: from, end: to, depth: depth + 1 });
       else insertionSort(words, places, from, to);
     }

@@ -4,7 +4,7 @@ import { keyOf, readerOf, RecordWriter, seekRow, wordsOf, type KeyWriter } from 
 import { RowList } from '../../../files/held/row-list.js';
 import { RowSorter } from '../../../files/held/row-sorter.js';
 import { field, type Field } from '../../../values/field.js';
-import { placesInOrder } from '../../../values/places-in-order.js';
+import { placesInOrder } from '../../../values/radix-sort.js';
 import { Column, joined, nullRow } from '../../../values/layout.js';
 import type { Row, Value } from '../../../values/value.js';
 import type { Aggregator } from './accumulators.js';

@@ -1,0 +1,70 @@
+const counts = new Int32Array(256);
+
+/** Sorts places by a 32-bit number for each, a byte at a time. That is several times quicker than a native sort. */
+export class PlaceSorter {
+  readonly #spareNumbers: Int32Array;
+  readonly #sparePlaces: Int32Array;
+
+  constructor(
+    readonly places: Int32Array,
+    readonly numbers: Int32Array,
+  ) {
+    [this.#spareNumbers, this.#sparePlaces] = [new Int32Array(places.length), new Int32Array(places.length)];
+  }
+
+  /** Sorts a range of both arrays. Equal numbers keep their order. */
+  sort(start: number, end: number): void {
+    const { numbers, places } = this;
+    let differing = 0;
+    let isInOrder = true;
+    for (let i = start + 1; i < end; i++) {
+      differing |= numbers[i] ^ numbers[start];
+      if (numbers[i] < numbers[i - 1]) isInOrder = false;
+    }
+    let isInSpare = false;
+    for (let shift = 0; shift < 32 && !isInOrder; shift += 8) {
+      if (!((differing >>> shift) & 255)) continue;
+      if (isInSpare) deal(this.#spareNumbers, this.#sparePlaces, numbers, places, start, end, shift);
+      else deal(numbers, places, this.#spareNumbers, this.#sparePlaces, start, end, shift);
+      isInSpare = !isInSpare;
+    }
+    if (!isInSpare) return;
+    for (let i = start; i < end; i++) {
+      numbers[i] = this.#spareNumbers[i];
+      places[i] = this.#sparePlaces[i];
+    }
+  }
+}
+
+/** Copies a range in the order of one byte of its numbers. */
+function deal(
+  numbers: Int32Array,
+  places: Int32Array,
+  toNumbers: Int32Array,
+  toPlaces: Int32Array,
+  start: number,
+  end: number,
+  shift: number,
+): void {
+  const sign = shift === 24 ? 128 : 0;
+  counts.fill(0);
+  for (let i = start; i < end; i++) counts[((numbers[i] >>> shift) & 255) ^ sign]++;
+  for (let byte = 0, at = start; byte < 256; byte++) {
+    const count = counts[byte];
+    counts[byte] = at;
+    at += count;
+  }
+  for (let i = start; i < end; i++) {
+    const to = counts[((numbers[i] >>> shift) & 255) ^ sign]++;
+    toNumbers[to] = numbers[i];
+    toPlaces[to] = places[i];
+  }
+}
+
+/** The places of some numbers, from the least number's to the greatest's. The numbers are sorted too. */
+export function placesInOrder(numbers: Int32Array): Int32Array {
+  const places = new Int32Array(numbers.length);
+  for (let i = 0; i < places.length; i++) places[i] = i;
+  new PlaceSorter(places, numbers).sort(0, places.length);
+  return places;
+}
