@@ -99,12 +99,14 @@ export async function sendPieces(
   let bytes = 0;
   let lanes: Lane[] = [];
   let crew: Crew | undefined;
-  if (workers && fileBytes > 4 * BYTES_BEFORE_THREADS && mayStretch(step)) Lane.warm(workers);
+  // Pieces that went the ordinary way first would have V8 compile the steps twice.
+  const startsAtOnce = forcesThreads || fileBytes > 4 * BYTES_BEFORE_THREADS;
+  if (workers && startsAtOnce && mayStretch(step)) Lane.warm(workers);
   await step.flush();
   try {
     for await (const piece of pieces) {
       bytes += piece.length;
-      const isDue = workers && !crew && (forcesThreads || bytes > BYTES_BEFORE_THREADS);
+      const isDue = workers && !crew && (startsAtOnce || bytes > BYTES_BEFORE_THREADS);
       const stretch = isDue && findStretch(step, source, unneeded);
       if (stretch) {
         lanes = Lane.open(stretch, workers);
