@@ -212,9 +212,17 @@ export class RecordScanner {
 
   #skipper(index: number): () => null {
     return () => {
-      if (index < this.count) this.#scanField(index);
+      if (index < this.count && this.#plainEnd(index) < 0) this.#scanField(index);
       return null;
     };
+  }
+
+  /** Moves past a field that is plain ASCII and gives its end; otherwise -1. */
+  #plainEnd(index: number): number {
+    const { at } = this;
+    if (this.#separatorLength !== 1 || at > this.#lastWord || this.bytes[at] === this.#enclosureStart) return -1;
+    const end = this.#skipPlain(at);
+    return this.#endsField(index, end) ? end : -1;
   }
 
   /** Scans a field and reads it. An everyday value shows its own end, which saves going over its bytes twice. */
@@ -231,9 +239,8 @@ export class RecordScanner {
       const empty = emptyValue(field);
       return () => {
         const { at } = this;
-        if (index >= this.count || at > this.#lastWord || this.bytes[at] === this.#enclosureStart) return scanAndRead();
-        const end = this.#skipPlain(at);
-        return !this.#endsField(index, end) ? scanAndRead() : end === at ? empty : this.#ascii(at, end);
+        const end = index < this.count ? this.#plainEnd(index) : -1;
+        return end < 0 ? scanAndRead() : end === at ? empty : this.#ascii(at, end);
       };
     }
     const notation =
@@ -259,7 +266,8 @@ export class RecordScanner {
 
   /** The length of the whole records that some bytes start with. */
   wholeRecords(bytes: Buffer): number {
-    const lastLineEnd = Math.max(bytes.lastIndexOf(LF), bytes.lastIndexOf(CR)) + 1;
+    const afterLf = bytes.lastIndexOf(LF) + 1;
+    const lastLineEnd = afterLf + bytes.subarray(afterLf).lastIndexOf(CR) + 1;
     const breaksEnd = this.leastColumns <= 1;
     if (breaksEnd && (!this.#enclosure.length || !bytes.includes(this.#enclosure))) return lastLineEnd;
     for (const from of breaksEnd ? [this.#lateStartOutside(bytes, lastLineEnd), 0] : [0]) {

@@ -63,6 +63,13 @@ export class KeyTable implements KeyTableData {
     return seekRow(this.#reader, this.words, place);
   }
 
+  /** Brings some records into the cache together. It gives something of them, or the compiler would drop the reads. */
+  prefetch(places: Int32Array): number {
+    let bits = 0;
+    for (let i = 0; i < places.length; i++) bits |= this.words[places[i]];
+    return bits;
+  }
+
   /** The records' places, by number. */
   places(): Int32Array {
     const places = new Int32Array(this.size);

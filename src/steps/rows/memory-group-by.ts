@@ -54,10 +54,7 @@ export default defineStep({
       ...measuresOf(settings.lines, input, variables).map(resultField),
     ),
   encoder: ({ settings, input, step }) =>
-    groupEncoder(
-      columnsNamed(input, settings.keys),
-      measuresOf(settings.lines, input, step.variables).map(({ read }) => read),
-    ),
+    groupEncoder(columnsNamed(input, settings.keys), measuresOf(settings.lines, input, step.variables)),
   create({ settings, input, output, variables, step }) {
     const storage = storageOf(step);
     const keyCount = settings.keys.length;

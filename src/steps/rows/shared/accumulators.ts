@@ -19,6 +19,8 @@ export interface Aggregator {
   /** The same for BigNumbers. */
   addDecimals?(groups: Int32Array, values: Decimals): void;
   result(group: number): Value;
+  /** A quicker way to the results of many groups, with NaN where `result` must be asked. */
+  numbersOf?(groups: Int32Array): Float64Array;
   /** Forgets every group. */
   clear(): void;
 }
@@ -29,12 +31,22 @@ function grown(values: Float64Array, group: number): Float64Array<ArrayBuffer> {
   return more;
 }
 
+function picked(values: Float64Array, groups: Int32Array): Float64Array {
+  const result = new Float64Array(groups.length);
+  for (let i = 0; i < groups.length; i++) result[i] = groups[i] < values.length ? values[groups[i]] : NaN;
+  return result;
+}
+
 /** A number for each group, 0 at first. */
 export class Numbers {
   #values = new Float64Array(1);
 
   get(group: number): number {
     return group < this.#values.length ? this.#values[group] : 0;
+  }
+
+  pick(groups: Int32Array): Float64Array {
+    return picked(this.#values, groups);
   }
 
   /** Adds to a group's number and gives the sum. */
@@ -98,6 +110,10 @@ export class NumberFold implements Aggregator {
   result(group: number): Value {
     if (group >= this.#size) return null;
     return Number.isNaN(this.#numbers[group]) ? this.#others[group] : this.#numbers[group];
+  }
+
+  numbersOf(groups: Int32Array): Float64Array {
+    return picked(this.#numbers.subarray(0, this.#size), groups);
   }
 
   clear(): void {
@@ -194,6 +210,10 @@ export class Count implements Aggregator {
 
   result(group: number): number {
     return this.#counts.get(group);
+  }
+
+  numbersOf(groups: Int32Array): Float64Array {
+    return this.#counts.pick(groups);
   }
 
   clear(): void {

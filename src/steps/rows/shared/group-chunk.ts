@@ -6,8 +6,7 @@ import { Column, picker } from '../../../values/layout.js';
 import type { Row, Value } from '../../../values/value.js';
 import type { Decimals } from './accumulators.js';
 import { indexesOf, isOneInteger, unmarked } from './columns.js';
-
-type Reader = (row: Row) => Value;
+import type { Measure } from './grouping.js';
 
 /** One aggregate's values: numbers with NaN for null, or decimals, where they all allow it, and otherwise encoded. */
 export type ValueColumn = Float64Array | Decimals | Uint8Array;
@@ -33,20 +32,20 @@ function asSmallKeys(rows: Row[], index: number): Int32Array | undefined {
   return keys;
 }
 
-function asNumbers(rows: Row[], read: Reader): Float64Array | undefined {
+function asNumbers(rows: Row[], index: number): Float64Array | undefined {
   let numbers: Float64Array | undefined;
   for (let i = 0; i < rows.length; i++) {
-    const value = read(rows[i]);
+    const value = rows[i][index];
     if (value !== null && (typeof value !== 'number' || Number.isNaN(value))) return undefined;
     (numbers ??= new Float64Array(rows.length))[i] = value ?? NaN;
   }
   return numbers;
 }
 
-function asDecimals(rows: Row[], read: Reader): Decimals | undefined {
+function asDecimals(rows: Row[], index: number): Decimals | undefined {
   let decimals: Decimals | undefined;
   for (let i = 0; i < rows.length; i++) {
-    const value = read(rows[i]);
+    const value = rows[i][index];
     if (value !== null && !(value instanceof Decimal && typeof value.units === 'number')) return undefined;
     decimals ??= { units: new Float64Array(rows.length), scales: new Int32Array(rows.length) };
     decimals.units[i] = value ? (value.units as number) : NaN;
@@ -55,16 +54,19 @@ function asDecimals(rows: Row[], read: Reader): Decimals | undefined {
   return decimals;
 }
 
-export function groupEncoder(keys: readonly Column[], readers: readonly Reader[]): (rows: Row[]) => GroupChunk {
+export function groupEncoder(keys: readonly Column[], measures: readonly Measure[]): (rows: Row[]) => GroupChunk {
   const writeKey = keyOf(keys.map((key) => new Column(key.index, unmarked(key.field))));
   const pickKeys = picker(indexesOf(keys));
   const [records, values] = [new RecordWriter(), new ByteWriter()];
 
-  function encoded(rows: Row[], read: Reader): Uint8Array {
+  function encoded(rows: Row[], index: number): Uint8Array {
     values.length = 0;
-    for (let i = 0; i < rows.length; i++) writeValue(read(rows[i]), values);
+    for (let i = 0; i < rows.length; i++) writeValue(rows[i][index], values);
     return values.take();
   }
+
+  const columnOf = (rows: Row[], index: number): ValueColumn =>
+    asNumbers(rows, index) ?? asDecimals(rows, index) ?? encoded(rows, index);
 
   function keyRecords(rows: Row[]): Uint8Array {
     for (let i = 0; i < rows.length; i++) records.record(writeKey, rows[i], pickKeys(rows[i]));
@@ -76,7 +78,15 @@ export function groupEncoder(keys: readonly Column[], readers: readonly Reader[]
     keys:
       (isOneInteger(keys) && rows.length >= ROWS_WORTH_AN_INDEX ? asSmallKeys(rows, keys[0].index) : undefined) ??
       keyRecords(rows),
-    columns: readers.map((read) => asNumbers(rows, read) ?? asDecimals(rows, read) ?? encoded(rows, read)),
+    // A call for each value would cost more than all else here.
+    columns: measures.map(({ read, heldAt }) =>
+      heldAt === undefined
+        ? columnOf(
+            rows.map((row) => [read(row)]),
+            0,
+          )
+        : columnOf(rows, heldAt),
+    ),
   });
 }
 

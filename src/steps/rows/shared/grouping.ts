@@ -52,6 +52,8 @@ export class Measure {
   /** The type that the aggregate is given. */
   readonly takenType: ValueType;
   readonly read: (row: Row) => Value;
+  /** Where rows hold just what `read` gives. */
+  readonly heldAt: number | undefined;
 
   /** With `sumsNumbers`, sums and averages are Numbers whatever the subject's type. */
   constructor(
@@ -67,6 +69,7 @@ export class Measure {
     const amountType = isNumericType(type) && !sumsNumbers ? type : 'Number';
     this.takenType = takes === 'values' ? type : takes === 'amounts' ? amountType : takes;
     const isAsHeld = this.takenType === type && takes !== 'String';
+    this.heldAt = isAsHeld && !column?.field.lazy ? column?.index : undefined;
     this.read = !column ? () => null : isAsHeld ? column.reader() : column.readerAs(this.takenType);
   }
 

@@ -10,12 +10,13 @@ import type { Row, Value } from '../../../values/value.js';
 import type { Aggregator } from './accumulators.js';
 import { changeDetector, columnsOf, unmarked } from './columns.js';
 import { chunkBytes, columnReader, SMALL_KEYS, type GroupChunk, type ValueColumn } from './group-chunk.js';
-import { rowBuckets } from './hash-map-order.js';
+import { bucketsFor, rowHasher } from './hash-map-order.js';
 
 /** A guess at the memory for one group, where an aggregate does not tell it. */
 const BYTES_PER_AGGREGATE = 32;
+const HASH_BYTES = 8;
 
-const GROUPS_AT_A_TIME = 4096;
+const GROUPS_AT_A_TIME = 128;
 const BYTES_PER_CHUNK = 1024;
 const WAITING_BYTES_PER_GROUP = 32;
 const MOST_WAITING_BYTES = 6 << 20;
@@ -42,6 +43,9 @@ export class HashGroups {
   readonly #groupBytes: number;
   readonly #keyColumns: Column[];
   readonly #writeKey: KeyWriter;
+  readonly #hashOf: (keys: Row) => number;
+  /** Java's, by group. They are made as the groups come, while other threads still have work. */
+  #hashes: number[] = [];
   readonly #record = new RecordWriter(64);
   /** For each small key, its group's number plus one. Only the parts that are written take memory. */
   #smallGroups: Int32Array | undefined;
@@ -57,8 +61,9 @@ export class HashGroups {
     private readonly aggregators: readonly Aggregator[],
   ) {
     this.#claim = storage.claim();
-    this.#groupBytes = aggregators.reduce((sum, { groupBytes = BYTES_PER_AGGREGATE }) => sum + groupBytes, 0);
+    this.#groupBytes = aggregators.reduce((sum, { groupBytes = BYTES_PER_AGGREGATE }) => sum + groupBytes, HASH_BYTES);
     this.#keyColumns = columnsOf(keyFields.map(unmarked));
+    this.#hashOf = rowHasher(keyFields);
     this.#writeKey = keyOf(this.#keyColumns);
   }
 
@@ -116,12 +121,15 @@ export class HashGroups {
     this.#smallGroups = undefined;
     yield* this.#overflow ? this.#drainWithOverflow(this.#overflow) : this.#drainMemory();
     for (const part of [this.#table, ...this.aggregators]) part.clear();
+    this.#hashes = [];
     this.#claim.release();
   }
 
   #addGroup(words: Int32Array, at: number): number {
     if (this.#overflowRows) return 0;
-    return this.#table.add(words, at, this.#claim, this.#groupBytes);
+    const place = this.#table.add(words, at, this.#claim, this.#groupBytes);
+    if (place) this.#hashes.push(this.#hashOf(this.#table.readerAt(place).row()));
+    return place;
   }
 
   #overflowRow(words: Int32Array, at: number): Row {
@@ -136,24 +144,33 @@ export class HashGroups {
   }
 
   *#drainMemory(): Generator<Row> {
-    const table = this.#table;
-    const places = table.places();
-    const bucketOf = rowBuckets(this.keyFields, table.size);
-    const order = placesInOrder(places.map((place) => bucketOf(table.readerAt(place).row())));
+    const places = this.#table.places();
+    const order = placesInOrder(new Int32Array(this.#hashes).map(bucketsFor(places.length)));
+    // A column at a time, as in `#catchUp`.
+    const columns = this.aggregators.map((aggregator) => aggregator.numbersOf?.(order));
+    const ordered = order.map((group) => places[group]);
     for (let start = 0; start < order.length; start += GROUPS_AT_A_TIME)
-      yield* this.#rowsOf(order.subarray(start, start + GROUPS_AT_A_TIME), places);
+      yield* this.#rowsOf(start, Math.min(start + GROUPS_AT_A_TIME, order.length), order, ordered, columns);
   }
 
-  /** A column at a time, as in `#catchUp`. */
-  #rowsOf(groups: Int32Array, places: Int32Array): Row[] {
-    const nulls = nullRow(this.aggregators.length);
+  #rowsOf(
+    start: number,
+    end: number,
+    groups: Int32Array,
+    places: Int32Array,
+    columns: (Float64Array | undefined)[],
+  ): Row[] {
+    const { aggregators } = this;
+    const results = nullRow(aggregators.length);
     const rows: Row[] = [];
-    for (const place of groups.map((group) => places[group]))
-      rows.push(joined(this.#table.readerAt(place).row(), nulls));
-    this.aggregators.forEach((aggregator, i) => {
-      const index = this.keyFields.length + i;
-      for (let at = 0; at < rows.length; at++) rows[at][index] = aggregator.result(groups[at]);
-    });
+    this.#table.prefetch(places.subarray(start, end));
+    for (let at = start; at < end; at++) {
+      for (let i = 0; i < aggregators.length; i++) {
+        const number = columns[i]?.[at] ?? NaN;
+        results[i] = Number.isNaN(number) ? aggregators[i].result(groups[at]) : number;
+      }
+      rows.push(joined(this.#table.readerAt(places[at]).row(), results));
+    }
     return rows;
   }
 
@@ -177,10 +194,10 @@ export class HashGroups {
     if (first) keep(first.slice(0, keyCount), 0, first[keyCount]);
 
     const size = keyCount + this.aggregators.length;
-    const bucketOf = rowBuckets(this.keyFields, results.size);
+    const bucketOf = bucketsFor(results.size);
     const whole = field('', 'Integer');
     const ordered = new RowSorter(this.storage, [new Column(size + 1, whole), new Column(size, whole)]);
-    for (const row of results) ordered.add([...row, bucketOf(row)]);
+    for (const row of results) ordered.add([...row, bucketOf(this.#hashOf(row))]);
     results.clear();
     for (const row of ordered.drain()) yield row.slice(0, size);
   }

@@ -16,12 +16,12 @@ export function valueHasher(field: Field): (value: Value) => number {
   return (value) => (isNull(value) ? 0 : javaHash(value, plain));
 }
 
-/** The bucket of a key that is an array: a row's first values. */
-export function rowBuckets(keyFields: readonly Field[], size: number): (row: Row) => number {
-  const [hashers, bucketOf] = [keyFields.map(valueHasher), bucketsFor(size)];
+/** The hash of a key that is an array: a row's first values. */
+export function rowHasher(keyFields: readonly Field[]): (row: Row) => number {
+  const hashers = keyFields.map(valueHasher);
   return (row) => {
     let hash = 1;
     for (let i = 0; i < hashers.length; i++) hash = (31 * hash + hashers[i](row[i])) | 0;
-    return bucketOf(hash);
+    return hash;
   };
 }
