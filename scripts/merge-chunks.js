@@ -9,6 +9,11 @@ const groups = [
     roots: [
       'operations/launch',
       'operations/project',
+      'operations/processes/guard-secrets',
+      'operations/processes/signals',
+      'operations/processes/tune-node',
+      'values/json',
+      'engine/log',
       'engine/preflight',
       'engine/child-run',
       'engine/threads/serve',
@@ -19,6 +24,7 @@ const groups = [
       'steps/text/text-file-output',
     ],
   },
+  { neededBy: /src\/cli\//, roots: ['cli/process', 'cli/launcher'] },
   {
     neededBy: /src\/(database|steps\/(database|sql)|entries\/database)\//,
     roots: ['steps/database/table-input', 'steps/database/table-output', 'steps/database/insert-update'],

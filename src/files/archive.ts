@@ -1,6 +1,6 @@
 import { pipeline, Readable } from 'node:stream';
-import { crc32, createGunzip } from 'node:zlib';
 import type { Entry, ZipFile } from 'yauzl';
+import { zlibModule } from '../values/checksum.js';
 import { tuning } from './tuning.js';
 
 export type Chunks = AsyncIterable<Buffer> | Iterable<Buffer>;
@@ -15,7 +15,7 @@ export function checkExpansion(packedBytes: number, expandedBytes: number): void
 }
 
 export async function* gunzipped(chunks: Chunks): AsyncGenerator<Buffer> {
-  const gunzip = createGunzip({ chunkSize: Math.max(64, tuning.pieceBytes) });
+  const gunzip = zlibModule().createGunzip({ chunkSize: Math.max(64, tuning.pieceBytes) });
   let expanded = 0;
   // A failure at either end reaches the loop, since the pipeline destroys its last stream with it.
   for await (const chunk of pipeline(Readable.from(chunks), gunzip, () => undefined) as AsyncIterable<Buffer>) {
@@ -47,7 +47,7 @@ export async function* zipEntries(source: string | Buffer): AsyncGenerator<ZipEn
     try {
       let checksum = 0;
       for await (const chunk of (await reopened.openReadStreamPromise(entry)) as AsyncIterable<Buffer>) {
-        checksum = crc32(chunk, checksum);
+        checksum = zlibModule().crc32(chunk, checksum);
         yield chunk;
       }
       if (checksum !== entry.crc32) throw new Error(`The archive is damaged: ${entry.fileName} fails its checksum.`);

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { constants, openSync } from 'node:fs';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createGzip } from 'node:zlib';
 import { platform } from '../values/platform.js';
+import { zlibModule } from '../values/checksum.js';
 import { existingAt, OutputFile, type OutputFileOptions } from './output-file.js';
 import { cannotWrite } from './spill-file.js';
 
@@ -42,7 +42,7 @@ function through(input: Writable, output: Readable, file: Sink): Sink {
 }
 
 export function gzipSink(file: Sink): Sink {
-  const gzip = createGzip();
+  const gzip = zlibModule().createGzip();
   return through(gzip, gzip, file);
 }
 

@@ -2,6 +2,7 @@
 let crypto: typeof import('node:crypto') | undefined;
 let zlib: typeof import('node:zlib') | undefined;
 const cryptoModule = (): NonNullable<typeof crypto> => (crypto ??= process.getBuiltinModule('node:crypto'));
+export const zlibModule = (): NonNullable<typeof zlib> => (zlib ??= process.getBuiltinModule('node:zlib'));
 
 export type Digest = 'MD5' | 'SHA-1' | 'SHA-256';
 export type Checksum = 'CRC32' | 'ADLER32';
@@ -16,7 +17,7 @@ export function digestOf(kind: Digest, parts: Iterable<string | Uint8Array>): Bu
 export const hexDigestOf = (kind: Digest, data: string | Uint8Array): string => cryptoModule().hash(kind, data);
 
 export function checksumOf(kind: Checksum, parts: Iterable<string | Uint8Array>): number {
-  const update = kind === 'CRC32' ? (zlib ??= process.getBuiltinModule('node:zlib')).crc32 : adler32;
+  const update = kind === 'CRC32' ? zlibModule().crc32 : adler32;
   let sum = kind === 'CRC32' ? 0 : 1;
   for (const part of parts) if (part.length) sum = update(part, sum);
   return sum;
