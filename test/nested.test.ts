@@ -143,7 +143,7 @@ describe('Single threader', () => {
 
   test('refuses what it cannot keep', async () => {
     const { ok, log } = await runWith(ktr([input, sort, sequence, output]), [numbers(3), threader]);
-    expect([ok, log]).toEqual([false, expect.stringContaining('"count" keeps state')]);
+    expect([ok, log]).toEqual([false, expect.stringContaining('"count" may keep state')]);
   });
 
   test.each([
@@ -161,12 +161,12 @@ describe('Single threader', () => {
   });
 
   test.each([
-    ['var total = (total || 0) + n;', 1],
-    ['var total = n * 2;', 0],
-  ])('warns if a script may need what earlier batches left: %s', async (script, warnings) => {
+    ['var total = (total || 0) + n;', false],
+    ['var total = n * 2;', true],
+  ])('refuses a script that may need what earlier batches left: %s', async (script, runs) => {
     const scripted = step('add', 'ScriptValueMod', { compatible: false, script });
     const { ok, log } = await runWith(ktr([input, sort, scripted, output]), [numbers(5), threader]);
-    expect([ok, log.split('"add" starts afresh').length - 1]).toEqual([true, warnings]);
+    expect([ok, log.includes('"add" may keep state')]).toEqual([runs, !runs]);
   });
 });
 

@@ -3,7 +3,6 @@ import { handDown } from '../../engine/child-run.js';
 import { defineStep } from '../../engine/define-step.js';
 import { loadReference } from '../../engine/references.js';
 import { expanded, flag, integer, list, text } from '../../engine/settings.js';
-import type { StepCopy } from '../../engine/step-copy.js';
 import type { TransformationRun } from '../../engine/transformation-run.js';
 import { attempt, UnsupportedError } from '../../model/errors.js';
 import { activeGraph, type StepNode, type TransformationDefinition } from '../../model/transformation.js';
@@ -24,22 +23,22 @@ import {
 const batchSteps = ['SortRows', 'GroupBy', 'MemoryGroupBy', 'Unique', 'JoinRows', 'Denormaliser'];
 /** Steps that are not stateless, yet do the same in a run for each batch as in one for all. */
 const repeatableSteps =
-  'MappingInput GetVariable Abort Delay StreamLookup Validator DBLookup DBJoin InsertUpdate Update Delete ExecSQLRow'.split(
+  'MappingInput GetVariable Abort Delay StreamLookup Validator Janino JavaFilter DBLookup DBJoin InsertUpdate Update Delete ExecSQLRow'.split(
     ' ',
   );
 
 const startsAfresh = (type: string): boolean => batchSteps.includes(type) || repeatableSteps.includes(type);
 
-/** Some steps, such as scripts, show only once they have their fields that they may not be stateless after all. */
-function warnOfLostState(step: StepCopy, { steps }: TransformationRun): void {
-  for (const { name, node, definition, portable, state } of steps) {
-    if (portable || !definition.stateless || state !== 'done' || startsAfresh(node.type)) continue;
-    step.run.shared(`warning of the state of ${name} in ${step.name}`, () =>
-      step.log.minimal(
-        `Warning: "${name}" starts afresh with each batch. Kettle keeps what it holds from earlier ones.`,
-      ),
-    );
-  }
+const keptState = (stepName: string): UnsupportedError =>
+  new UnsupportedError(
+    `A Single threader that sorts, groups or has an error hop, and whose step "${stepName}" may keep state between batches,`,
+    'Move that step to the enclosing transformation.',
+  );
+
+/** Some steps, such as scripts, show only once they have their fields that they are not stateless after all. */
+function refuseKeptState({ steps }: TransformationRun): void {
+  for (const { name, node, definition, portable, state } of steps)
+    if (!portable && definition.stateless && state === 'done' && !startsAfresh(node.type)) throw keptState(name);
 }
 
 /** Whether each batch needs a run of its own. Otherwise batches make no difference, and all rows stream through one. */
@@ -53,11 +52,7 @@ async function needsRunPerBatch(
   if (!hasErrorHop && ((size <= 0 && millis <= 0) || !steps.some(({ type }) => batchSteps.includes(type))))
     return false;
   for (const { name, type } of steps) {
-    if (startsAfresh(type) || (await catalog.load(type)).stateless) continue;
-    throw new UnsupportedError(
-      `A Single threader that sorts, groups or has an error hop, and whose step "${name}" keeps state between batches,`,
-      'Move that step to the enclosing transformation.',
-    );
+    if (!startsAfresh(type) && !(await catalog.load(type)).stateless) throw keptState(name);
   }
   return true;
 }
@@ -67,7 +62,7 @@ export default defineStep({
   summary: 'Sends rows through another transformation in batches, each of which is sorted or grouped by itself.',
   differences: [
     'With a sort, a group or an error hop, steps that keep state from batch to batch are refused.',
-    'A script, or a step that numbers its lines, then starts afresh with each batch, and the log warns of that.',
+    'A script that may do so, or a step that numbers its lines, then fails the step at the second batch.',
   ],
   settings: {
     transformation: transformationSetting,
@@ -101,7 +96,7 @@ export default defineStep({
     if (whole) return { run: () => whole.run([input]) };
     let previous: TransformationRun | undefined;
     const childFor = (rows: Row[]): TransformationRun => {
-      if (previous) warnOfLostState(step, previous);
+      if (previous) refuseKeptState(previous);
       return (previous = connectChild(step, definition, {
         ...plumbing,
         feeds: [{ into, layout: input, batches: [rows] }],
