@@ -9,7 +9,8 @@ import { describe } from './describe.js';
 import { plainForm } from './plain-texts.js';
 import { searcher } from './search.js';
 import type { MysqlSession } from './session.js';
-import { joinWithin, runAhead } from './statements.js';
+import { runAhead } from './statements.js';
+import { inQuotes, literalWriter, valueLists } from './value-lists.js';
 
 type Changer = (rows: readonly Row[]) => Promise<void>;
 
@@ -119,14 +120,13 @@ export class MysqlBatch implements BatchAbilities {
   #inserter({ table, values }: Change): Changer {
     const { session } = this;
     const head = `INSERT INTO ${table} (${columnsOf(values)}) VALUES `;
-    const literals = values.map((value) => session.speller(value));
-    const tuple = (row: Row): string => `(${literals.map((spell) => spell(row)).join(',')})`;
+    const cells = values.map((value) => ({ index: value.index, write: literalWriter(session, value) }));
+    const [together, alone] = [Infinity, 1].map((most) => valueLists(session, cells, '),(', most));
     const isNumbered = bringsNumber(values);
     return async (rows) => {
-      if (rows.every(isNumbered))
-        return runAhead(joinWithin(rows, tuple, ',', session.packetBytes), (tuples) => this.#runClean(head + tuples));
       // An INSERT in which only some rows bring their own number leaves gaps in the counter.
-      for (const row of rows) await session.run({ sql: head + tuple(row) });
+      if (rows.every(isNumbered)) await runAhead(together(rows), (list) => this.#runClean(`${head}(${list})`));
+      else for (const list of alone(rows)) await session.run({ sql: `${head}(${list})` });
     };
   }
 
@@ -139,22 +139,21 @@ export class MysqlBatch implements BatchAbilities {
     if (!values.every(fitsUnion) || tests.some((test) => test.operands.length && !isEquality(test))) return undefined;
     const operands = [...values, ...keys];
     const nameOf = (operand: Operand): string => `samovar_${operands.indexOf(operand)}`;
-    const spellers = operands.map((operand, i) => {
-      const { binding, index } = operand;
+    const cells = operands.map((operand, i) => {
       // A UNION would give fractions one common type and scale.
-      if (i >= values.length || (binding.type !== 'double' && binding.type !== 'decimal'))
-        return session.speller(operand);
-      return (row: Row) => (row[index] === null ? 'NULL' : `'${session.value(binding.bind(row[index]))}'`);
+      const isFraction = i < values.length && /^(double|decimal)$/.test(operand.binding.type);
+      const write = literalWriter(session, operand);
+      return { index: operand.index, write: isFraction ? inQuotes(write) : write };
     });
-    const select = (row: Row): string => `SELECT ${spellers.map((spell) => spell(row)).join(',')}`;
+    const selectLists = valueLists(session, cells, ' UNION ALL SELECT ', MOST_JOINED_ROWS);
     const header = `SELECT ${operands.map((operand) => `NULL ${nameOf(operand)}`).join(', ')} FROM DUAL WHERE 0`;
     const where = whereSql(tests, (key) =>
       key.binding.type === 'text' ? collated(nameOf(key), key.facts) : nameOf(key),
     );
     const assignments = values.map((value) => `${value.column} = ${nameOf(value)}`).join(', ');
     return (rows) =>
-      runAhead(joinWithin(rows, select, ' UNION ALL ', session.packetBytes, MOST_JOINED_ROWS), (selects) => {
-        const joined = `(${header} UNION ALL ${selects}) samovar STRAIGHT_JOIN ${table} ON ${where}`;
+      runAhead(selectLists(rows), (selects) => {
+        const joined = `(${header} UNION ALL SELECT ${selects}) samovar STRAIGHT_JOIN ${table} ON ${where}`;
         return this.#runClean(
           kind === 'update' ? `UPDATE ${joined} SET ${assignments}` : `DELETE ${table} FROM ${joined}`,
         );

@@ -1,4 +1,4 @@
-const MOST_CHARACTERS = 1 << 18;
+export const MOST_CHARACTERS = 1 << 18;
 
 /** Joins the items' texts into lists that each fit in a statement. */
 export function* joinWithin<Item>(
