@@ -5,7 +5,8 @@ import { ValueError } from './value.js';
 export { DAY, HOUR, MINUTE, SECOND, UNSTEADY };
 
 const START_OF_1900 = Date.UTC(1900, 0, 1);
-const RECENT_DAYS = 0x8000;
+/** Over three centuries, so that dates of birth and far ends do not push each other out. Unused parts take no memory. */
+const RECENT_DAYS = 0x20000;
 /** Misses are then too rare for V8 to compile their handling into every caller. */
 const DAYS_AT_A_TIME = 16;
 
@@ -20,13 +21,16 @@ interface DayOffsets {
 export class Zone {
   readonly #days = new Map<number, DayOffsets>();
   /** Pairs of a day and its steady offset, in front of `#days`. */
-  readonly #recent = new Int32Array(2 * RECENT_DAYS).fill(UNSTEADY);
+  readonly #recent = new Int32Array(2 * RECENT_DAYS);
 
   /** `rules` gives the offset at an instant, slowly. */
   constructor(
     readonly id: string,
     private readonly rules: (instant: number) => number,
-  ) {}
+  ) {
+    // Day 0 is the only one that an empty slot could be taken for.
+    this.#recent[0] = 1;
+  }
 
   /** The offset that holds from the day before a day to the day after it, or UNSTEADY near a change. */
   steadyOffset(epochDay: number): number {

@@ -2,9 +2,10 @@ import { defineStep } from '../../engine/define-step.js';
 import { fieldName, list, text } from '../../engine/settings.js';
 import { converter } from '../../values/convert.js';
 import { field, settled, type Field } from '../../values/field.js';
-import { picker, type Column, type Layout } from '../../values/layout.js';
+import { type Column, type Layout } from '../../values/layout.js';
+import { rowMaker } from '../../values/unroll.js';
 import type { Row, Value } from '../../values/value.js';
-import { columnsExcept, indexesOf } from './shared/columns.js';
+import { columnsExcept } from './shared/columns.js';
 import { expanding } from './shared/put-rows.js';
 
 interface Source {
@@ -56,24 +57,19 @@ export default defineStep({
     return all.without(...sources.map(({ name }) => name));
   },
   create({ settings: { sources }, input, step }) {
-    const pickKept = picker(indexesOf(columnsExcept(input, sources)));
+    const kept = columnsExcept(input, sources).map(
+      ({ index }) =>
+        (row: Row): Value =>
+          row[index],
+    );
     const targets = targetFields(sources, input);
-    const types = distinct(sources.map(({ type }) => type)).map((type) => ({
-      type,
-      readers: targets.map((target) => {
+    const makers = distinct(sources.map(({ type }) => type)).map((type) => {
+      const readers = targets.map((target) => {
         const source = sources.find((each) => each.type === type && each.target === target.name);
         return readerFor(source && input.find(source.name), target);
-      }),
-    }));
-    return {
-      batch: expanding(step, (row) =>
-        types.map(({ type, readers }) => {
-          const made = pickKept(row);
-          made.push(type);
-          for (const read of readers) made.push(read(row));
-          return made;
-        }),
-      ),
-    };
+      });
+      return rowMaker([...kept, () => type, ...readers]);
+    });
+    return { batch: expanding(step, (row) => makers.map((make) => make(row))) };
   },
 });
