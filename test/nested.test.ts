@@ -230,3 +230,41 @@ describe('metadata injection', () => {
     expect([ok, log]).toEqual([false, expect.stringContaining('Injecting COLOUR into the SelectValues step "pick"')]);
   });
 });
+
+describe('metadata injection of aggregates', () => {
+  const data = grid('data', ['key', 'n:Integer'], [...[2, 1, 6].map((n) => ['k', n])]);
+  const line = { aggregate: 'out', subject: 'n', type: 'LAST' };
+  const inject = async (target, type, values, more = {}) => {
+    const mapping = Object.keys(values).map((key) => ({
+      target_step_name: 'target',
+      target_attribute_key: key,
+      source_step: 'settings',
+      source_field: key,
+    }));
+    const fields = Object.keys(values).map((key, i) => (i ? key : `${key}:${type}`));
+    return runWith(ktr([data, target]), [
+      grid('settings', fields, [Object.values(values)]),
+      step('inject', 'MetaInject', { ...child, source_step: 'target', mappings: { mapping }, ...more }),
+    ]);
+  };
+  const memoryGroup = step('target', 'MemoryGroupBy', { fields: { field: line } });
+
+  test.each(['Integer', 'String'])("Memory group by takes Kettle's number as a %s", async (type) => {
+    expect((await inject(memoryGroup, type, { AGGREGATETYPE: 1 })).rows.inject).toEqual([['9']]);
+  });
+
+  test.each([
+    ['GroupBy', { AGG_TYPE: 'Minimum', AGG_FIELDNAME: 'out', AGG_SUBJECT: 'n' }],
+    [
+      'Denormaliser',
+      { TARGET_AGGREGATION: 'Minimum', NAME: 'n', KEY_VALUE: 'k', TARGET_NAME: 'out', TARGET_TYPE: 'Integer' },
+    ],
+  ])("%s takes Spoon's label", async (type, values) => {
+    expect((await inject(step('target', type, { key_field: 'key' }), 'String', values)).rows.inject).toEqual([['1']]);
+  });
+
+  test('the saved transformation is named after its file', async () => {
+    const { folder } = await inject(memoryGroup, 'Integer', { AGGREGATETYPE: 1 }, { target_file: '${DIR}/sums.ktr' });
+    expect(readFileSync(path.join(folder, 'sums.ktr'), 'utf8')).toMatch(/<info>\s*<name>sums</);
+  });
+});

@@ -31,6 +31,8 @@ export interface SettingNotes {
   about?: string;
   /** Kettle's metadata injection key. */
   inject?: string;
+  /** Other words that may be injected, in lower case, and the choices that they stand for. */
+  injectedWords?: Readonly<Record<string, string>>;
   /** For a key that is not one tag's text: the elements that the injected values become, in place of the step's own. */
   injectAs?: (values: string[], step: XmlNode) => XmlNode[];
 }

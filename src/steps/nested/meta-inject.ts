@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { StepCatalog } from '../../engine/catalog.js';
 import { handDown } from '../../engine/child-run.js';
 import { defineStep } from '../../engine/define-step.js';
@@ -15,6 +16,7 @@ import {
   type TransformationDefinition,
 } from '../../model/transformation.js';
 import { xmlText } from '../../model/xml-text.js';
+import { find } from '../../model/xml.js';
 import { field } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
@@ -112,6 +114,14 @@ async function inject(step: StepCopy, injections: Injection[], streamed: string)
     if (!source) injectConstant(node.xml, slot, settingText(slot.setting, field('', 'String'), value));
 }
 
+/** Writes the filled-in template, under the name of its new file. */
+function save(template: TransformationDefinition, file: string): void {
+  const xml = structuredClone(template.xml);
+  const name = find(xml, 'info/name');
+  if (name) name.text = basename(file).replaceAll('.ktr', '');
+  writeWhole(file, xmlText(xml), { createFolder: true });
+}
+
 export default defineStep({
   type: 'MetaInject',
   summary: "Fills in the settings of a template transformation's steps from rows, and runs it.",
@@ -155,8 +165,7 @@ export default defineStep({
     async run() {
       const streamed = settings.streamTarget && settings.streamSource;
       await inject(step, injections, streamed);
-      if (settings.targetFile && !step.run.runtime.isDry)
-        writeWhole(resolvePath(settings.targetFile), xmlText(template.xml), { createFolder: true });
+      if (settings.targetFile && !step.run.runtime.isDry) save(template, resolvePath(settings.targetFile));
       if (!settings.skipsRun) {
         const batches = streamed ? await streamFrom(step, streamed) : undefined;
         const child = connectChild(step, template, {

@@ -39,6 +39,12 @@ const targetSettings = {
   aggregate: choice('target_aggregation_type', Object.keys(CODES) as (keyof typeof CODES)[], {
     otherwise: '-',
     inject: 'TARGET_AGGREGATION',
+    injectedWords: {
+      minimum: 'MIN',
+      maximum: 'MAX',
+      'number of values': 'COUNT_ALL',
+      'concatenate strings separated by ,': 'CONCAT_COMMA',
+    },
   }),
 };
 type Target = SettingsOf<typeof targetSettings>;

@@ -20,6 +20,28 @@ import { spillFolder, spillTuning, storageOf } from './shared/storage.js';
 
 type Line = AggregateLine<AggregateCode | 'CUM_SUM' | 'CUM_AVG'>;
 
+/** Spoon's names for the aggregates, where they are not the codes. */
+const labels: Record<string, Line['code']> = {
+  'average (mean)': 'AVERAGE',
+  minimum: 'MIN',
+  maximum: 'MAX',
+  'first non-null value': 'FIRST',
+  'last non-null value': 'LAST',
+  'first value': 'FIRST_INCL_NULL',
+  'last value': 'LAST_INCL_NULL',
+  'number of values (n)': 'COUNT_ALL',
+  'number of rows (without field argument)': 'COUNT_ANY',
+  'number of distinct values (n)': 'COUNT_DISTINCT',
+  'concatenate strings separated by ,': 'CONCAT_COMMA',
+  'concatenate strings separated by': 'CONCAT_STRING',
+  'percentile (linear interpolation)': 'PERCENTILE',
+  'percentile (nearest-rank method)': 'PERCENTILE_NEAREST_RANK',
+  'standard deviation (population)': 'STD_DEV',
+  'standard deviation (sample)': 'STD_DEV_SAMPLE',
+  'cumulative sum (all rows option only!)': 'CUM_SUM',
+  'cumulative average (all rows option only!)': 'CUM_AVG',
+};
+
 const isCumulative = ({ code }: Line): boolean => code === 'CUM_SUM' || code === 'CUM_AVG';
 
 function measureOf(line: Line, input: Layout, allRows: boolean): Measure {
@@ -40,12 +62,16 @@ export default defineStep({
   differences: ['The nearest-rank percentile of only nulls is null. Kettle fails.'],
   settings: {
     keys: fieldList('group/field', 'GROUP_FIELDNAME'),
-    lines: aggregateLines([...aggregateCodes, 'CUM_SUM', 'CUM_AVG'], {
-      name: 'AGG_FIELDNAME',
-      subject: 'AGG_SUBJECT',
-      code: 'AGG_TYPE',
-      argument: 'AGG_VALUE',
-    }),
+    lines: aggregateLines(
+      [...aggregateCodes, 'CUM_SUM', 'CUM_AVG'],
+      {
+        name: 'AGG_FIELDNAME',
+        subject: 'AGG_SUBJECT',
+        code: 'AGG_TYPE',
+        argument: 'AGG_VALUE',
+      },
+      labels,
+    ),
     allRows: flag('all_rows', { about: "Puts out every row, with its group's results.", inject: 'PASS_ALL_ROWS' }),
     numbersRows: flag('add_linenr', { inject: 'GROUP_LINE_NUMBER_ENABLED' }),
     numberField: text('linenr_fieldname', { inject: 'GROUP_LINE_NUMBER_FIELDNAME' }),

@@ -18,6 +18,26 @@ import { groupEncoder, type GroupChunk } from './shared/group-chunk.js';
 import { HashGroups } from './shared/hash-groups.js';
 import { storageOf } from './shared/storage.js';
 
+/** Kettle's numbers for the aggregates, by which they are injected. */
+const codesByNumber = {
+  1: 'SUM',
+  2: 'AVERAGE',
+  3: 'MEDIAN',
+  4: 'PERCENTILE',
+  5: 'MIN',
+  6: 'MAX',
+  7: 'COUNT_ALL',
+  8: 'CONCAT_COMMA',
+  9: 'FIRST',
+  10: 'LAST',
+  11: 'FIRST_INCL_NULL',
+  12: 'LAST_INCL_NULL',
+  13: 'STD_DEV',
+  14: 'CONCAT_STRING',
+  15: 'COUNT_DISTINCT',
+  16: 'COUNT_ANY',
+} as const;
+
 function measuresOf(lines: readonly AggregateLine[], input: Layout, variables: Variables): Measure[] {
   const sumsNumbers = isYes(variables.get('KETTLE_COMPATIBILITY_MEMORY_GROUP_BY_SUM_AVERAGE_RETURN_NUMBER_TYPE') ?? '');
   return lines.map((line) => new Measure(line, input, sumsNumbers));
@@ -38,12 +58,16 @@ export default defineStep({
   ],
   settings: {
     keys: fieldList('group/field', 'GROUPFIELD'),
-    lines: aggregateLines(aggregateCodes, {
-      name: 'AGGREGATEFIELD',
-      subject: 'SUBJECTFIELD',
-      code: 'AGGREGATETYPE',
-      argument: 'VALUEFIELD',
-    }),
+    lines: aggregateLines(
+      aggregateCodes,
+      {
+        name: 'AGGREGATEFIELD',
+        subject: 'SUBJECTFIELD',
+        code: 'AGGREGATETYPE',
+        argument: 'VALUEFIELD',
+      },
+      codesByNumber,
+    ),
     givesRow: giveBackRow('ALWAYSGIVINGBACKONEROW'),
   },
   consumesRows: true,

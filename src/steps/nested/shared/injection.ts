@@ -43,8 +43,11 @@ export const mayBeRefused = ({ setting: { kind, tag } }: Slot, step: StepDefinit
   (step.foresee !== undefined && !['field', 'type', 'integer'].includes(kind));
 
 /** A value as its setting is written in a file; '' for null. */
-export function settingText({ kind, choices }: Setting<unknown>, field: Field, value: Value): string {
+export function settingText({ kind, choices, injectedWords }: Setting<unknown>, field: Field, value: Value): string {
   if (value === null) return '';
+  const word =
+    injectedWords && (typeof value === 'number' ? String(value) : (formatter(field)(value) ?? '')).trim().toLowerCase();
+  if (word && Object.hasOwn(injectedWords, word)) return injectedWords[word];
   if (field.type === 'Integer' || (field.type === 'Number' && kind === 'integer')) {
     const number = Number(value);
     if (kind === 'flag') return number ? 'Y' : 'N';

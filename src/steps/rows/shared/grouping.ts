@@ -22,11 +22,12 @@ export const aggregateCodes = Object.keys(aggregates) as AggregateCode[];
 export const aggregateLines = <Code extends string>(
   codes: readonly Code[],
   inject: Record<keyof AggregateLine, string>,
+  injectedWords: Record<string, NoInfer<Code>>,
 ): Setting<AggregateLine<Code>[]> =>
   list('fields/field', {
     name: text('aggregate', { inject: inject.name }),
     subject: fieldName('subject', { inject: inject.subject }),
-    code: choice('type', codes, { inject: inject.code }),
+    code: choice('type', codes, { inject: inject.code, injectedWords }),
     argument: expanded('valuefield', { about: 'The separator or the percentile.', inject: inject.argument }),
   });
 
