@@ -132,3 +132,34 @@ test('line ends are converted across the edges of the parts that a file is read 
   await runEntry(folder, 'DOS_UNIX_CONVERTER', { fields: { field: { source_filefolder: '${DIR}/a.txt' } } });
   expect(read(folder, 'a.txt') === 'x\n'.repeat(700_000)).toBe(true);
 });
+
+test.each(['COPY_FILES', 'MOVE_FILES'])('%s puts a file into a folder that is said to be a file', async (type) => {
+  const folder = scratch({ a: 'a', 'out/b': 'b' });
+  const { ok } = await runEntry(folder, type, { ...transfer('a', 'out'), destination_is_a_file: true });
+  expect([ok, has(folder, 'out/a')]).toEqual([true, true]);
+});
+
+test('Delete file leaves a folder with files, and counts an error without taking the failure hop', async () => {
+  const folder = scratch({ 'data/a': 'a' });
+  const { ok, entries } = await runEntry(folder, 'DELETE_FILE', { filename: '${DIR}/data' });
+  expect([ok, entries.at(-1), has(folder, 'data/a')]).toEqual([false, ['entry', true], true]);
+});
+
+describe('with a limit on errors', () => {
+  const limit = { success_condition: 'success_if_errors_less', limit_folders: 1, nr_errors_less_than: 1, nr_limit: 1 };
+  const line = (name) => ({ name, source_filefolder: name, destination_filefolder: '${DIR}/data' });
+
+  test.each([
+    ['DELETE_FOLDERS', '${DIR}/a'],
+    ['MOVE_FILES', '${DIR}/absent'],
+  ])('%s fails if it leaves lines undone', async (type, bad) => {
+    const outcome = async (...names) =>
+      (await runEntry(scratch({ a: 'a', 'data/b': 'b' }), type, { ...limit, fields: { field: names.map(line) } }))
+        .entries[1][1];
+    expect([await outcome(bad), await outcome(bad, '${DIR}/other')]).toEqual([true, false]);
+  });
+
+  test('Unzip fails if its archive is missing', async () => {
+    expect((await unzip(scratch(), limit)).entries.at(-1)).toEqual(['entry', false]);
+  });
+});

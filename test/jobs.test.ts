@@ -182,3 +182,61 @@ test('copies of variables never see later changes to each other', () => {
   });
   fc.assert(property, { seed: 1, numRuns: 30 });
 });
+
+describe('the report names the failure that ended the job', () => {
+  const failing = (name) => ktr([grid('rows', ['a'], [['1']]), { name, type: 'Abort', message: `${name} broke` }]);
+  const entries = [
+    trans('early'),
+    trans('late'),
+    { name: 'mend', type: 'SUCCESS' },
+    { name: 'look', type: 'FILE_EXISTS', filename: '${DIR}/absent' },
+    { name: 'quit', type: 'ABORT', message: 'Giving up.' },
+  ];
+  const handled = [
+    ['Start', 'early', 'always'],
+    ['early', 'mend', 'failure'],
+  ];
+  const report = async (hops, parallel = '') => {
+    const main = kjb(
+      entries.map((entry) => ({ ...entry, parallel: entry.name === parallel })),
+      { hops },
+    ).replaceAll('${DIR}', '${Internal.Entry.Current.Directory}');
+    const folder = scratch({ 'main.kjb': main, 'early.ktr': failing('first'), 'late.ktr': failing('second') });
+    const { failure } = await runFile(path.join(folder, 'main.kjb'), { onLog: () => undefined });
+    return [path.basename(failure.file), failure.step, failure.message];
+  };
+
+  test.each([
+    ['late', ['late.ktr', 'second', 'second broke']],
+    ['look', ['main.kjb', 'look', 'Its result was false.']],
+    ['quit', ['main.kjb', 'quit', 'Giving up. Earlier, "first" failed: first broke']],
+  ])('a handled one, then %s', async (last, failure) => {
+    expect(await report([...handled, ['mend', last]])).toEqual(failure);
+  });
+
+  test('an Abort that directly follows a failure passes it on', async () => {
+    expect(await report([handled[0], ['early', 'quit', 'failure']])).toEqual(['early.ktr', 'first', 'first broke']);
+  });
+
+  test('a failure that a parallel branch handles hides none of another branch', async () => {
+    const hops = [
+      ['Start', 'look', 'always'],
+      ['look', 'late', 'always'],
+      ['look', 'early', 'always'],
+      ['early', 'mend', 'failure'],
+    ];
+    expect(await report(hops, 'look')).toEqual(['late.ktr', 'second', 'second broke']);
+  });
+});
+
+test("a transformation keeps its entry's arguments when no row gives others", async () => {
+  const argument = { name: 'word', type: 'command line argument 1' };
+  const folder = scratch({
+    'echo.ktr': ktr([
+      { name: 'info', type: 'SystemInfo', fields: { field: argument } },
+      { name: 'keep', type: 'RowsToResult' },
+    ]),
+  });
+  const { result } = await run(kjb([trans('echo', { arg_from_previous: true, argument0: 'listed' })]), { folder });
+  expect(result.rows.map(({ row }) => row)).toEqual([['listed']]);
+});

@@ -12,7 +12,7 @@ import type { EntryCatalog, StepCatalog } from './catalog.js';
 import type { Reach } from './define-step.js';
 import type { JobRun } from './job-run.js';
 import type { Log } from './log.js';
-import { Result } from './result.js';
+import { Result, type Failure } from './result.js';
 import type { SettingsScope } from './settings.js';
 import type { TransformationRun } from './transformation-run.js';
 
@@ -89,8 +89,8 @@ export abstract class Execution<File extends Definition> {
   passedBatchId: number;
   /** The span that the run is to process. A log table makes it start where the last good run's ended. */
   dateRange = { start: EARLIEST_DATE, end: platform.now() };
-  /** What went wrong first, for a summary or a notice. */
-  failure: { step?: string; message: string } | undefined;
+  /** A transformation's first failure, or the one that ended a job. */
+  failure: Failure | undefined;
   readonly #outerSignal: AbortSignal | undefined;
   readonly #controller = new AbortController();
   readonly #shared = new Map<string, unknown>();

@@ -34,9 +34,11 @@ export class JobRun extends Execution<JobDefinition> {
     for (const observer of this.runtime.observers) observer.runStarted?.(this);
     if (!this.parent) this.log.minimal('Start of job execution');
     const [start] = this.#successors.keys();
+    const after = Object.assign(this.previous.copy(), { failure: undefined });
     let result: Result;
-    do result = await this.#join(await this.#walk({ entry: start, after: this.previous }));
+    do result = await this.#join(await this.#walk({ entry: start, after }));
     while (flagAt(start.xml, 'repeat') && this.keepsOwnTimer && !this.signal.aborted);
+    if (!result.ok || result.counters.errors) this.failure = result.failure;
     if (!this.parent) this.log.minimal('Job execution finished');
     return result;
   }
@@ -90,6 +92,8 @@ export class JobRun extends Execution<JobDefinition> {
       if (logLines.push(line) === 2 * KEPT_LOG_LINES) logLines.splice(0, KEPT_LOG_LINES);
     });
     const variables = this.variables.copy();
+    const earlier = result.failure;
+    let evaluates = true;
     if (entry.isStart) result = result.copy();
     else this.log.basic(`Starting entry [${name}]`);
     for (const observer of this.runtime.observers) observer.entryStarted?.(this, entry);
@@ -100,6 +104,7 @@ export class JobRun extends Execution<JobDefinition> {
         ...this.settingsScope(variables),
       });
       type.verify?.(settings);
+      evaluates = !type.neverEvaluates;
       result.ok = await type.run({
         name,
         settings,
@@ -116,11 +121,13 @@ export class JobRun extends Execution<JobDefinition> {
     } catch (error) {
       if (!isStop(error)) {
         log.error(`${messageOf(error)} (${describePlace({ file: this.definition.file, line: entry.xml.line })})`);
-        this.failure = { step: name, message: messageOf(error) };
+        result.failure = { step: name, message: messageOf(error) };
       }
       result.counters.errors++;
       result.ok = false;
     }
+    if (!result.ok && evaluates && result.failure === earlier)
+      result.failure = this.signal.aborted ? undefined : { step: name, message: 'Its result was false.' };
     result.logLines = logLines;
     if (!entry.isStart) this.log.basic(`Finished job entry [${name}] (result=[${result.ok}])`);
     for (const observer of this.runtime.observers) observer.entryFinished?.(this, entry, result);

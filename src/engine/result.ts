@@ -45,6 +45,13 @@ export interface ResultFile {
   time: number;
 }
 
+/** What went wrong, for a summary or a notice. It names a `file` if it comes from a run further in. */
+export interface Failure {
+  file?: string;
+  step?: string;
+  message: string;
+}
+
 /** What a job entry or a transformation hands to the next. */
 export class Result {
   ok = false;
@@ -57,6 +64,8 @@ export class Result {
   entryNumber = 0;
   /** The end of what the last entry logged. */
   logLines: readonly LogLine[] = [];
+  /** The latest failure on its way from Start, which a later entry may have handled. */
+  failure: Failure | undefined;
   rows: readonly ResultRow[] = [];
   /** By path. */
   files = new Map<string, ResultFile>();
@@ -71,8 +80,9 @@ export class Result {
     this.deleted = this.filesRetrieved = 0;
   }
 
-  /** Takes on another's counts, rows and files. */
+  /** Takes on another's counts, rows and files. Of the failures that still count as errors, the first stays. */
   add(other: Result): void {
+    if (other.counters.errors && !(this.counters.errors && this.failure)) this.failure = other.failure;
     addCounters(this.counters, other.counters);
     this.deleted += other.deleted;
     this.filesRetrieved += other.filesRetrieved;

@@ -43,7 +43,7 @@ export const bottleneckOf = (steps: readonly StepStatistics[]): StepStatistics |
 /** Adds up a run and all that it starts, in memory that grows with the files and not with their runs. */
 export class Statistics implements RunObserver {
   readonly running = new Set<TransformationRun>();
-  /** The first failure that a step or entry met. */
+  /** The failure of the run that ended last, which in the end is the outermost. */
   failure: { file: string; step?: string; message: string } | undefined;
   readonly #finished = new Map<string, StepStatistics>();
   readonly #entries = new Map<string, EntryStatistics>();
@@ -53,7 +53,7 @@ export class Statistics implements RunObserver {
   }
 
   runFinished(run: Run): void {
-    if (run.failure) this.failure ??= { file: run.definition.file, ...run.failure };
+    this.failure = run.failure && { file: run.definition.file, ...run.failure };
     if (run.kind === 'transformation' && this.running.delete(run)) addSteps(this.#finished, run);
   }
 

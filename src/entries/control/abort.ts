@@ -8,7 +8,10 @@ export default defineEntry({
   keepsErrors: true,
   run({ name, settings: { message }, result, log, job }) {
     log.error(message);
-    job.failure = { step: name, message };
+    const { failure: cause } = result;
+    // An error that no entry has cleared is the reason. One that was cleared may have been mended, or only mailed.
+    const earlier = cause ? ` Earlier, "${cause.step ?? cause.file}" failed: ${cause.message}` : '';
+    result.failure = cause && result.counters.errors ? { ...cause } : { step: name, message: message + earlier };
     result.counters.errors = 1;
     job.stop();
     return false;

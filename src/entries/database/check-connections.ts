@@ -17,12 +17,12 @@ export default defineEntry({
       unit: choice('waittime', ['millisecond', 'second', 'minute', 'hour'], { otherwise: 'millisecond' }),
     }),
   },
-  async run({ name, settings, result, log, job, signal }) {
+  async run({ name, settings, result, log, signal }) {
     for (const { connection, hold, unit } of settings.checks) {
       await withDatabase(connection, signal, () => sleep(hold * units[unit], signal)).catch((error: unknown) => {
         signal.throwIfAborted();
         log.error(messageOf(error));
-        job.failure = { step: name, message: messageOf(error) };
+        result.failure = { step: name, message: messageOf(error) };
         result.counters.errors++;
       });
     }

@@ -1,4 +1,4 @@
-import { lstatSync, rmdirSync, unlinkSync } from 'node:fs';
+import { lstatSync, readdirSync, rmdirSync, unlinkSync } from 'node:fs';
 import { defineEntry } from '../../engine/define-entry.js';
 import { flag, path } from '../../engine/settings.js';
 import { deleteDifference, removablePath } from './shared/disk.js';
@@ -8,12 +8,19 @@ export default defineEntry({
   summary: 'Deletes a file or an empty folder.',
   differences: [deleteDifference],
   settings: { file: path('filename'), failsIfMissing: flag('fail_if_file_not_exists') },
-  run({ settings, log }) {
+  run({ name, settings, result, log }) {
     const file = removablePath(settings.file);
     const stats = lstatSync(file, { throwIfNoEntry: false });
     if (!stats) {
       log.write(settings.failsIfMissing ? 'Error' : 'Basic', `The file ${file} does not exist.`);
       return !settings.failsIfMissing;
+    }
+    if (stats.isDirectory() && readdirSync(file).length) {
+      // As in Kettle, this counts as an error, yet the success hop is taken.
+      result.failure = { step: name, message: `The folder ${file} is not deleted, since it is not empty.` };
+      log.error(result.failure.message);
+      result.counters.errors++;
+      return true;
     }
     (stats.isDirectory() ? rmdirSync : unlinkSync)(file);
     log.basic(`Deleted ${file}.`);

@@ -8,7 +8,11 @@ import { Tally } from './shared/tally.js';
 export default defineEntry({
   type: 'DELETE_FILES',
   summary: 'Deletes files, by name or by folder and wildcard. Folders stay.',
-  differences: [deleteDifference, 'A link to another folder is not followed.'],
+  differences: [
+    deleteDifference,
+    'A link to another folder is not followed.',
+    'Result rows without a second field, the wildcard, fail the entry. Kettle deletes nothing and succeeds.',
+  ],
   settings: selectionSettings,
   async run(context) {
     const tally = new Tally(context);

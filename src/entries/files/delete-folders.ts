@@ -24,6 +24,6 @@ export default defineEntry({
       tally.done++;
     });
     context.result.deleted = tally.done;
-    return tally.outcome();
+    return tally.outcome() && !tally.gaveUp;
   },
 });

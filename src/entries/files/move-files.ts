@@ -117,6 +117,6 @@ export default defineEntry({
       });
     });
     result.counters.written = tally.done;
-    return tally.outcome();
+    return tally.outcome() && !tally.gaveUp;
   },
 });

@@ -99,6 +99,8 @@ export default defineEntry({
     if (settings.fromRows && !result.rows.length) throw new Error('There is no result row to name an archive.');
     const root = readyFolder(settings.folder, settings.createsFolder);
     const dispose = disposer(settings.afterwards, signal);
+    // A missing archive is past any limit on errors, unless a row names it.
+    if (!settings.fromRows) await existing(settings.source);
     const sources = settings.fromRows ? result.rows.map(textsOfRow) : [[settings.source, settings.sourceWildcard]];
     const tally = new Tally(context, settings.success);
     await tally.each(sources, async ([name, wildcard = '']) => {
@@ -114,6 +116,6 @@ export default defineEntry({
       });
     });
     result.counters.written = tally.done;
-    return tally.outcome();
+    return tally.outcome() && !tally.gaveUp;
   },
 });

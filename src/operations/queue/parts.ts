@@ -45,7 +45,7 @@ export function pack({ rows, files, ...figures }: Result): PackedResult {
   const out = new ByteWriter();
   for (const { row } of rows) writeRow(row, out);
   return {
-    figures: Object.assign(figures, { logLines: [] }),
+    figures: Object.assign(figures, { logLines: [], failure: undefined }),
     files: [...files.values()],
     layouts: layouts.map(({ fields }) => fields),
     layoutOfRow: rows.map(({ layout }) => numbers.get(layout) as number),

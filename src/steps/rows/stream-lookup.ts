@@ -72,6 +72,7 @@ export default defineStep({
   differences: [
     'A Date or Timestamp default is used, and any default is converted to the type of its field.',
     'BigNumber keys match whatever their trailing zeros.',
+    '`integer_pair` works with keys and values of any type. Kettle fails unless each is one Integer.',
   ],
   settings,
   keepsLazy: true,

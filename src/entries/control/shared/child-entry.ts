@@ -58,8 +58,10 @@ export function runChildren(
   definition: Definition,
   prepare: (row: ResultRow | undefined) => Pick<ChildOptions, 'variables' | 'parameters'>,
 ): Promise<boolean> {
-  const { settings, result, job, signal } = context;
-  const given = settings.arguments.length ? settings.arguments : job.arguments;
+  const { settings, result, variables, job, signal } = context;
+  const given = settings.arguments.length ? settings.arguments : job.arguments.map((each) => variables.expand(each));
+  // As in Kettle, only a transformation keeps the listed arguments where a row should give them and none does.
+  const withoutRow = definition.kind === 'transformation' ? settings.arguments : undefined;
   const { workers } = cluster;
   const spreadsRows = settings.perRow && workers?.takes('rows');
   const isSent =
@@ -70,7 +72,7 @@ export function runChildren(
   const start = (row: ResultRow | undefined, log: Log): Promise<RunEnd> => {
     const inputs = prepare(row);
     if (row) result.rows = settings.rowAsArguments ? [] : [row];
-    const values = settings.rowAsArguments ? row && textsOfRow(row) : given;
+    const values = settings.rowAsArguments ? (row ? textsOfRow(row) : withoutRow) : given;
     const { rows } = result;
     const options = { arguments: values, previous: result.copy(), log, ...inputs };
     const ending = isSent && workers ? workers.runChild(job, definition, options) : runHere(job, definition, options);
@@ -86,7 +88,7 @@ export function runChildren(
     result.add(outcome);
     if (outcome.ok) return true;
     if (definition.kind === 'job') result.counters.errors++;
-    job.failure = failure;
+    result.failure = failure && { file: definition.file, ...failure };
     return false;
   };
 

@@ -25,24 +25,27 @@ export const successRule = (limitTag: string): Setting<SuccessRule> =>
 export class Tally {
   done = 0;
   errors = 0;
+  /** Whether the rule was broken while items were left. */
+  gaveUp = false;
 
   constructor(
-    private readonly context: Pick<EntryContext<unknown>, 'name' | 'log' | 'result' | 'signal' | 'job'>,
+    private readonly context: Pick<EntryContext<unknown>, 'name' | 'log' | 'result' | 'signal'>,
     private readonly rule?: SuccessRule,
   ) {}
 
   /** Works through items until the rule is broken. An item that throws is logged and counted as an error. */
   async each<T>(items: Iterable<T> | AsyncIterable<T>, work: (item: T) => unknown): Promise<void> {
-    const { name, log, signal, job } = this.context;
+    const { name, log, signal, result } = this.context;
     for await (const item of items) {
       signal.throwIfAborted();
-      if (this.#isBroken) return;
+      this.gaveUp ||= this.#isBroken;
+      if (this.gaveUp) return;
       try {
         await work(item);
       } catch (error) {
         if (isStop(error)) throw error;
         log.error(messageOf(error));
-        job.failure = { step: name, message: messageOf(error) };
+        result.failure = { step: name, message: messageOf(error) };
         this.errors++;
       }
     }

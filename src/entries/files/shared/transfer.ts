@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative } from 'node:path';
 import type { EntryContext } from '../../../engine/define-entry.js';
 import { expanded, flag, list, path, type Setting, type SettingsOf } from '../../../engine/settings.js';
-import type { InputFile } from '../../../files/input-file.js';
+import { localFile, type InputFile } from '../../../files/input-file.js';
 import { folderContents } from '../../../files/listing.js';
 import { resolvePath } from '../../../files/paths.js';
 import { readyFolder } from './disk.js';
@@ -54,9 +54,9 @@ export async function transfersOf(
   const target = resolvePath(destination);
   if (settings.destinationIsFile && source.kind === 'folder')
     throw new Error(`The folder ${source.path} cannot become a file.`);
-  const folder = readyFolder(settings.destinationIsFile ? dirname(target) : target, settings.createsFolder);
-  if (source.kind === 'file')
-    return [{ file: source, folder, name: settings.destinationIsFile ? basename(target) : source.baseName }];
+  const isFile = settings.destinationIsFile && localFile(target).kind !== 'folder';
+  const folder = readyFolder(isFile ? dirname(target) : target, settings.createsFolder);
+  if (source.kind === 'file') return [{ file: source, folder, name: isFile ? basename(target) : source.baseName }];
   const contents = settings.isDeep && settings.takesFolders && !wildcard ? await folderContents(source, true) : [];
   const folders = contents.filter(({ kind }) => kind === 'folder').reverse();
   const files = await filesOf(source, wildcard, settings.isDeep);
