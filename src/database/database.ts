@@ -1,7 +1,7 @@
 import type { ConnectionDefinition } from '../model/connection.js';
 import { messageOf } from '../model/errors.js';
-import type { Field } from '../values/field.js';
-import { Layout } from '../values/layout.js';
+import { settled, type Field } from '../values/field.js';
+import { Layout, type Column } from '../values/layout.js';
 import { parseLong } from '../values/long.js';
 import type { Long, Row } from '../values/value.js';
 import { addressOf } from './address.js';
@@ -94,9 +94,10 @@ export class Database {
   }
 
   /** Makes the parameters for a statement's marks from the given columns of a row. */
-  binder(columns: readonly { index: number; field: Field }[]): (row: Row) => Parameter[] {
-    const bindings = columns.map(({ field }) => this.binding(field));
-    return (row) => bindings.map((binding, i) => binding.bind(row[columns[i].index]));
+  binder(columns: readonly Column[]): (row: Row) => Parameter[] {
+    const bindings = columns.map(({ field }) => this.binding(settled(field)));
+    const readers = columns.map((column) => column.reader());
+    return (row) => bindings.map((binding, i) => binding.bind(readers[i](row)));
   }
 
   format(columns: readonly SqlColumn[], keepsTextLengths = !this.dialect.dropsTextLengths): RowFormat {

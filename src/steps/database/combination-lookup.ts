@@ -12,6 +12,7 @@ import { platform } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
 import { connect } from './shared/connect.js';
 import { KeyCache } from './shared/key-cache.js';
+import { settling } from './shared/lazy-fields.js';
 import { rejectRow } from './shared/row-errors.js';
 import { oneTask, tableWork } from './shared/table-work.js';
 import { keyCreation, keyedInsert } from './shared/technical-keys.js';
@@ -20,7 +21,10 @@ export default defineStep({
   type: 'CombinationLookup',
   writes: () => true,
   summary: "Finds the technical key of a row's combination of values in a table, adding the combination if it is new.",
-  differences: ['A full cache drops its oldest entries, which can change the count of look-ups.'],
+  differences: [
+    'A full cache drops its oldest entries, which can change the count of look-ups.',
+    'A lazy text that cannot be converted takes the error hop with a cache too.',
+  ],
   settings: {
     connection: connection('connection', { inject: 'CONNECTIONNAME' }),
     schema: expanded('schema', { inject: 'SCHEMA_NAME' }),
@@ -43,6 +47,7 @@ export default defineStep({
     }),
     preloads: flag('preloadCache', { inject: 'PRELOAD_CACHE' }),
   },
+  keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   layout({ settings, input }) {
     const output = input.add(field(settings.technicalKey, 'Integer', { length: 10, precision: 0 }));
@@ -50,7 +55,7 @@ export default defineStep({
   },
   create({ settings, input, started: database, step }) {
     const { technicalKey, hashColumn, timeColumn, cacheSize } = settings;
-    const keys = settings.keys.map(({ name }) => input.find(name));
+    const keys = settings.keys.map(({ name }) => input.settled().find(name));
     // The look-up and the insert work on the row with three more values.
     const [key, hash, time] = (['Integer', 'Integer', 'Date'] as const).map((type, i): Slot => ({
       index: input.size + i,
@@ -109,10 +114,10 @@ export default defineStep({
           insert.spend();
           spendKey = undefined;
           step.counters.output++;
-          cache?.set(row, found);
+          cache?.set(values, found);
           finishFound(row, found);
         }
-        return {
+        return settling(input, keys, () => keys, {
           lookup,
           probe: hashColumn ? extended : undefined,
           recall: cache && ((row) => cache.get(row)),
@@ -129,7 +134,7 @@ export default defineStep({
               : { writes, values: extended(row), finish: finishNew },
           writes,
           identify: identifier(table, tests, { inserted }),
-        };
+        });
       }),
     });
   },

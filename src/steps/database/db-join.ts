@@ -21,6 +21,7 @@ export default defineStep({
     limit: integer('rowlimit', { default: 0, about: 'The most results for each row; 0 is all.' }),
     parameters: list('parameter/field', { name: fieldName('name') }),
   },
+  keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   layout: () => undefined,
   create({ settings, input, variables, started: database, step }) {

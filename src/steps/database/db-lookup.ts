@@ -7,10 +7,10 @@ import { defineStep, type StepContext } from '../../engine/define-step.js';
 import { connection, expanded, flag, integer, list, text, valueType, type SettingsOf } from '../../engine/settings.js';
 import { startOfDay } from '../../values/calendar.js';
 import { converter } from '../../values/convert.js';
-import { field, retyped, type Field } from '../../values/field.js';
-import { joined } from '../../values/layout.js';
+import { field, retyped, settled, type Field } from '../../values/field.js';
+import { joined, type Column } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
-import { isNumericType, type Row, type Value } from '../../values/value.js';
+import type { Row, Value } from '../../values/value.js';
 import { zoneNamed } from '../../values/zone.js';
 import { connect } from './shared/connect.js';
 import { KeyCache } from './shared/key-cache.js';
@@ -28,7 +28,7 @@ const schema = {
     column: text('name'),
     name: text('rename'),
     byDefault: text('default', { about: 'The value for a row without a match.' }),
-    type: valueType('type', { default: 'String', about: "The column's own type outranks it." }),
+    type: valueType('type', { about: "The column's own type outranks it." }),
   }),
   orderBy: text('lookup/orderby'),
   failsOnSeveral: flag('lookup/fail_on_multiple'),
@@ -53,15 +53,24 @@ async function keysOf(
     [],
   );
   const readers: ((row: Row) => Value)[] = [];
-  const converted = ({ index, field: given }: Slot, { type }: Field): Slot => {
+  const converted = (column: Column, { type }: Field, isUpperEnd: boolean): Slot => {
+    const [given, read] = [settled(column.field), column.reader()];
     const wanted = retyped(given, type);
     const convert = given.type === type ? (value: Value) => value : converter(given, wanted);
-    const zone = given.type === 'Date' && /Date|Timestamp/.test(type) && TIMELESS_MASK.test(given.mask) && zoneNamed();
-    readers.push((row) => (zone && row[index] !== null ? startOfDay(row[index] as number, zone) : convert(row[index])));
+    const isTimeless = given.type === 'Date' && /Date|Timestamp/.test(type) && TIMELESS_MASK.test(given.mask);
+    const zone = isTimeless && !isUpperEnd && zoneNamed();
+    readers.push((row) => {
+      const value = read(row);
+      return zone && value !== null ? startOfDay(value as number, zone) : convert(value);
+    });
     return { index: readers.length - 1, field: wanted };
   };
   const tests = settings.keys.map((key, i) =>
-    table.test(key.column, key.operator, ...keySlots(key, input).map((slot) => converted(slot, fields[i]))),
+    table.test(
+      key.column,
+      key.operator,
+      ...keySlots(key, input).map((column, end) => converted(column, fields[i], end > 0)),
+    ),
   );
   return { tests, probe: (row) => readers.map((read) => read(row)) };
 }
@@ -106,10 +115,11 @@ async function lookupTask(context: Context, declared: Field[]): Promise<Task> {
     countsMatches: settings.failsOnSeveral,
   });
   const keepsTypes = platform.isOn('KETTLE_COMPATIBILITY_DB_LOOKUP_USE_FIELDS_RETURN_TYPE_CHOSEN_IN_UI');
-  const fields = declared.map((each, i) => {
-    const { type } = keepsTypes ? each : lookup.fields[i];
-    return isNumericType(type) && isNumericType(each.type) ? retyped(each, type) : field(each.name, type);
-  });
+  // A column of another type than the declared one brings its length and precision too.
+  const stored = database.format(lookup.columns, true).fields;
+  const fields = declared.map((each, i) =>
+    keepsTypes || stored[i].type === settings.values[i].type ? each : { ...stored[i], name: each.name },
+  );
   step.announce(input.add(...fields));
   const converters = fields.map((each, i) =>
     each.type === lookup.fields[i].type ? undefined : converter(lookup.fields[i], each),
@@ -149,11 +159,14 @@ export default defineStep({
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: schema,
   needs: ({ keys }, later) => later?.concat(keys.flatMap(({ name, secondName }) => [name, secondName])),
+  keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   layout: () => undefined,
   async create(context) {
     const { settings, input, started: database, step } = context;
-    const declared = settings.values.map(({ column, name, type }) => field(name || column, type));
+    const declared = settings.values.map(({ column, name, type }) =>
+      field(name || column, type === 'None' ? 'String' : type),
+    );
     if (!(await step.input.hasRows())) return { run: () => Promise.resolve(step.announce(input.add(...declared))) };
     const task = await lookupTask(context, declared);
     return tableWork(step, database, {

@@ -1,10 +1,12 @@
 import { identifier } from '../../database/batch/identity.js';
 import { Table } from '../../database/batch/table.js';
+import { operandsOf } from '../../database/batch/terms.js';
 import { deleteFrom } from '../../database/batch/write.js';
 import { defineStep } from '../../engine/define-step.js';
 import { connection, expanded, integer } from '../../engine/settings.js';
 import { connect } from './shared/connect.js';
 import { keySettings, keyTests } from './shared/keyed-settings.js';
+import { settling } from './shared/lazy-fields.js';
 import { rejectRow } from './shared/row-errors.js';
 import { counting, oneTask, tableWork } from './shared/table-work.js';
 
@@ -20,6 +22,7 @@ export default defineStep({
     commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
     keys: keySettings(['STREAM_FIELDNAME_1', 'TABLE_NAME_FIELD', 'COMPARATOR', 'STREAM_FIELDNAME_2']),
   },
+  keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   create: ({ settings, input, started: database, step }) =>
     tableWork(step, database, {
@@ -29,7 +32,12 @@ export default defineStep({
         const table = await Table.open(database, settings.schema, settings.table);
         const tests = keyTests(table, settings.keys, input);
         const decision = { writes: [deleteFrom(table, tests)], finish: counting(step, 'updated') };
-        return { decide: () => decision, writes: decision.writes, identify: identifier(table, tests, {}) };
+        const keys = operandsOf(tests);
+        return settling(input, keys, () => keys, {
+          decide: () => decision,
+          writes: decision.writes,
+          identify: identifier(table, tests, {}),
+        });
       }),
     }),
 });

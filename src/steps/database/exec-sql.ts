@@ -44,6 +44,7 @@ export default defineStep({
     arguments: list('arguments/argument', { name: fieldName('name', { inject: 'PARAMETER_NAME' }) }),
     ...countSettings,
   },
+  keepsLazy: true,
   async start({ settings, step }) {
     const database = await connect(step, settings.connection);
     const sql = settings.expandsVariables ? step.variables.expand(settings.sql) : settings.sql;

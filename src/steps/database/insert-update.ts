@@ -1,12 +1,14 @@
 import { identifier } from '../../database/batch/identity.js';
 import { lookupIn } from '../../database/batch/lookup.js';
 import { Table } from '../../database/batch/table.js';
+import { operandsOf } from '../../database/batch/terms.js';
 import { insertInto } from '../../database/batch/write.js';
 import { defineStep } from '../../engine/define-step.js';
 import { connection, expanded, flag, integer } from '../../engine/settings.js';
 import { connect } from './shared/connect.js';
 import { keySettings, keyTests, valueOperands, valueSettings } from './shared/keyed-settings.js';
 import { keyedUpdate } from './shared/keyed-update.js';
+import { settling } from './shared/lazy-fields.js';
 import { rejectRow } from './shared/row-errors.js';
 import { counting, oneTask, tableWork } from './shared/table-work.js';
 
@@ -24,6 +26,7 @@ export default defineStep({
     keys: keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2']),
     values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM', 'UPDATE_FLAG']),
   },
+  keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   create: ({ settings, input, started: database, step }) =>
     tableWork(step, database, {
@@ -49,14 +52,14 @@ export default defineStep({
           counting(step, 'updated'),
         );
         const skip = { writes: [], finish: counting(step) };
-        return {
+        return settling(input, operandsOf(tests), (_, found) => (found ? updated : values), {
           lookup,
           lookedUp: () => step.counters.input++,
           foresee: update.foresee,
           decide: (row, found) => (found ? (update.decide(row, found) ?? skip) : insert),
           writes: [...update.writes, ...insert.writes],
           identify: identifier(table, tests, { inserted: values }),
-        };
+        });
       }),
     }),
 });

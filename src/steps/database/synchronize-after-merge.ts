@@ -2,7 +2,7 @@ import { identifier } from '../../database/batch/identity.js';
 import { lookupIn } from '../../database/batch/lookup.js';
 import { Table } from '../../database/batch/table.js';
 import type { Decision, Task } from '../../database/batch/task.js';
-import { operandsOf } from '../../database/batch/terms.js';
+import { operandsOf, type Slot } from '../../database/batch/terms.js';
 import { deleteFrom, insertInto } from '../../database/batch/write.js';
 import { defineStep } from '../../engine/define-step.js';
 import { connection, expanded, fieldName, flag, integer, onlyIf } from '../../engine/settings.js';
@@ -12,7 +12,8 @@ import { guardReplacedRows } from '../shared/replaced-rows.js';
 import { connect } from './shared/connect.js';
 import { keySettings, keyTests, missingKey, valueOperands, valueSettings } from './shared/keyed-settings.js';
 import { keyedUpdate } from './shared/keyed-update.js';
-import { rejectRow } from './shared/row-errors.js';
+import { settling } from './shared/lazy-fields.js';
+import { rejectRow, UndirectedRowError } from './shared/row-errors.js';
 import { tableWork } from './shared/table-work.js';
 
 type Kind = 'insert' | 'update' | 'delete' | 'skip';
@@ -64,10 +65,14 @@ export default defineStep({
     keys: keySettings(['STREAM_FIELD1', 'TABLE_FIELD', 'COMPARATOR', 'STREAM_FIELD2']),
     values: valueSettings(['UPDATE_TABLE_FIELD', 'STREAM_FIELD', 'UPDATE']),
   },
+  keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   create({ settings, input, started: database, step }) {
     const { commitSize, tableField, insertWhen, updateWhen, deleteWhen } = settings;
-    const operationOf = input.find(settings.operationField).readerAs('String');
+    const operation = input.settled().find(settings.operationField);
+    const [operationOf, givenOperationOf] = [operation, input.find(settings.operationField)].map((column) =>
+      column.readerAs('String'),
+    );
     const tableOf = tableField === undefined ? () => settings.table : input.find(tableField).readerAs('String');
     const isBatchMode =
       settings.usesBatch && commitSize > 0 && !(step.hasErrorHop && !database.dialect.errorsSpoilTransaction);
@@ -80,6 +85,7 @@ export default defineStep({
       };
 
     async function taskFor(name: string): Promise<Task> {
+      if (!name) throw new UndirectedRowError('The row has no table name.');
       const table = await Table.open(database, settings.schema, name);
       const tests = keyTests(table, settings.keys, input);
       const values = valueOperands(table, settings.values, input);
@@ -99,25 +105,27 @@ export default defineStep({
       const insert = { writes: [insertInto(table, values)], finish: finishing('insert') };
       const skip = { writes: [], finish: finishing('skip') };
       const isLookedUp = (row: Row): boolean => !!lookup && !!operationOf(row) && operationOf(row) !== insertWhen;
-      return {
+      const keys = [operation, ...operandsOf(tests)];
+      function valuesOf(row: Row): readonly Slot[] {
+        const given = givenOperationOf(row);
+        return given === insertWhen ? values : lookup || given === updateWhen ? updated : keys;
+      }
+      return settling(input, keys, valuesOf, {
         lookup,
         recall: (row) => (isLookedUp(row) ? undefined : null),
         lookedUp: (row) => (step.counters.input += Number(isLookedUp(row))),
-        foresee: (row, written, decision) => (decision === removal ? null : update.foresee?.(row, written, decision)),
+        foresee: (row, written, decision) =>
+          decision.writes === removal.writes ? null : update.foresee?.(row, written, decision),
         decide(row, found) {
-          const operation = operationOf(row);
-          if (!operation) throw new Error(`The field "${settings.operationField}" names no operation.`);
-          if (operation === insertWhen) return insert;
+          const wanted = operationOf(row);
+          if (!wanted) throw new UndirectedRowError(`The field "${settings.operationField}" names no operation.`);
+          if (wanted === insertWhen) return insert;
           if (lookup && !found) throw missingKey(tests, row);
-          return operation === updateWhen
-            ? (update.decide(row, found) ?? skip)
-            : operation === deleteWhen
-              ? removal
-              : skip;
+          return wanted === updateWhen ? (update.decide(row, found) ?? skip) : wanted === deleteWhen ? removal : skip;
         },
         writes: [...removal.writes, ...update.writes, ...insert.writes],
         identify: identifier(table, tests, { inserted: values }),
-      };
+      });
     }
 
     const tasks = new Map<string, Task>();

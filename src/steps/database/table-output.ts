@@ -3,10 +3,8 @@ import { Table } from '../../database/batch/table.js';
 import type { Decision } from '../../database/batch/task.js';
 import type { Slot } from '../../database/batch/terms.js';
 import { insertInto, keepingKey, type Write } from '../../database/batch/write.js';
-import { isFatal } from '../../database/database.js';
 import { dialectNameOf } from '../../database/dialects.js';
 import { defineStep } from '../../engine/define-step.js';
-import { isStop } from '../../engine/execution.js';
 import {
   connection,
   expanded,
@@ -24,10 +22,10 @@ import { element } from '../../model/xml.js';
 import { field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import type { Layout } from '../../values/layout.js';
-import { rowMaker } from '../../values/unroll.js';
-import { isDateType, type Row } from '../../values/value.js';
+import { isDateType, ValueError, type Row } from '../../values/value.js';
 import { connect } from './shared/connect.js';
-import { rejectRow } from './shared/row-errors.js';
+import { settlerOf } from './shared/lazy-fields.js';
+import { isRowToBlame, rejectRow, UndirectedRowError } from './shared/row-errors.js';
 import { outletAfterCommit, tableWork } from './shared/table-work.js';
 
 const MOST_WARNINGS = 20;
@@ -38,7 +36,10 @@ const schema = {
   table: expanded('table', { inject: 'TARGET_TABLE' }),
   commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, it commits only at the end.' }),
   truncates: flag('truncate', { inject: 'TRUNCATE_TABLE' }),
-  ignoresErrors: flag('ignore_errors', { inject: 'IGNORE_INSERT_ERRORS' }),
+  ignoresErrors: flag('ignore_errors', {
+    inject: 'IGNORE_INSERT_ERRORS',
+    about: 'As in Kettle, a row that the table refuses still fails a batch.',
+  }),
   usesBatch: flag('use_batch', { inject: 'USE_BATCH_UPDATE', about: 'Rows pass on only once they are committed.' }),
   fields: onlyIf(
     flag('specify_fields', { inject: 'SPECIFY_DATABASE_FIELDS' }),
@@ -94,13 +95,6 @@ function storedColumns({ fields, tableField, storesTableName }: Settings, input:
   return input.columns.filter(({ index }) => index !== left).map((column) => [column.field.name, column]);
 }
 
-/** Makes a copy of a row with its stored values converted, if any is lazy. A bad text then fails that row alone. */
-function settlerOf(columns: [string, Slot][], input: Layout): ((row: Row) => Row) | undefined {
-  const isLazy = input.fields.map(({ lazy }, at) => lazy && columns.some(([, { index }]) => index === at));
-  if (!isLazy.some(Boolean)) return undefined;
-  return rowMaker(input.columns.map((column, at) => (isLazy[at] ? column.reader() : (row: Row) => row[at])));
-}
-
 export default defineStep({
   type: 'TableOutput',
   writes: () => true,
@@ -121,7 +115,10 @@ export default defineStep({
   create({ settings, input, started: database, step }) {
     const { commitSize, keyField, ignoresErrors } = settings;
     const columns = storedColumns(settings, input.settled());
-    const settle = settlerOf(columns, input);
+    const settle = settlerOf(
+      columns.map(([, slot]) => slot),
+      input,
+    );
     const tableOf = tableNamer(settings, input);
     const guardsRows = step.hasErrorHop && database.dialect.errorsSpoilTransaction;
     const isBatchMode = settings.usesBatch && commitSize > 0 && !keyField && !database.isShared && !guardsRows;
@@ -149,7 +146,7 @@ export default defineStep({
 
     function decide(row: Row): Decision {
       const decision = decisions.get(tableOf ? tableOf(row) : settings.table);
-      if (!decision) throw new Error('The row has no table name, or no date to make one of.');
+      if (!decision) throw new UndirectedRowError('The row has no table name, or no date to make one of.');
       if (isPacked(row) || !(settle || keyField)) return decision;
       return { writes: decision.writes, finish, values: settle ? settle(row) : row.slice() };
     }
@@ -170,8 +167,10 @@ export default defineStep({
       ignoresFailures: ignoresErrors,
       committed: outlet.committed,
       fail(row, error) {
-        if (step.hasErrorHop || !ignoresErrors || isFatal(error) || isStop(error))
-          return rejectRow(step, row, error, isBatchMode ? 'TOP0002' : 'TOP001');
+        // A text that cannot be converted never joins a batch.
+        const failsBatch = isBatchMode && !(error instanceof ValueError);
+        if (step.hasErrorHop || !ignoresErrors || failsBatch || !isRowToBlame(error))
+          return rejectRow(step, row, error, failsBatch ? 'TOP0002' : 'TOP001');
         if (warnings++ < MOST_WARNINGS)
           step.log.basic(`WARNING: Row ${step.rowNumber()} was not inserted: ${messageOf(error)}`);
         finish(row, row);

@@ -2,12 +2,14 @@ import { identifier } from '../../database/batch/identity.js';
 import { lookupIn } from '../../database/batch/lookup.js';
 import { Table } from '../../database/batch/table.js';
 import type { Decision } from '../../database/batch/task.js';
+import { operandsOf, type Slot } from '../../database/batch/terms.js';
 import { defineStep } from '../../engine/define-step.js';
 import { connection, expanded, flag, integer, text } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
 import { connect } from './shared/connect.js';
 import { keySettings, keyTests, missingKey, valueOperands, valueSettings } from './shared/keyed-settings.js';
 import { keyedUpdate } from './shared/keyed-update.js';
+import { settling } from './shared/lazy-fields.js';
 import { rejectRow } from './shared/row-errors.js';
 import { oneTask, tableWork } from './shared/table-work.js';
 
@@ -28,6 +30,7 @@ export default defineStep({
     keys: keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2']),
     values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM']),
   },
+  keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   layout: ({ settings, input }) => (settings.foundField ? input.add(field(settings.foundField, 'Boolean')) : input),
   create({ settings, input, started: database, step }) {
@@ -56,7 +59,8 @@ export default defineStep({
           finishing(true, 1),
         );
         const [same, missing] = [true, false].map((isFound) => ({ writes: [], finish: finishing(isFound, 0) }));
-        return {
+        const none: Slot[] = [];
+        return settling(input, operandsOf(tests), (_, found) => (found || !lookup ? values : none), {
           lookup,
           lookedUp: () => step.counters.input++,
           foresee: update.foresee,
@@ -67,7 +71,7 @@ export default defineStep({
           },
           writes: update.writes,
           identify: identifier(table, tests, { updated: values }),
-        };
+        });
       }),
     });
   },

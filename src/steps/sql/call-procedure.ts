@@ -5,7 +5,7 @@ import { callProcedure, statementsOf } from '../../database/procedure.js';
 import { defineStep } from '../../engine/define-step.js';
 import { choice, connection, expanded, flag, list, text, valueType, type SettingsOf } from '../../engine/settings.js';
 import { UnsupportedError } from '../../model/errors.js';
-import { field, type Field } from '../../values/field.js';
+import { field, settled, type Field } from '../../values/field.js';
 import type { Row, Value, ValueType } from '../../values/value.js';
 import { connect } from '../database/shared/connect.js';
 import { rowStatements } from '../database/shared/row-statements.js';
@@ -45,20 +45,25 @@ export default defineStep({
     if (hasOutputs && (dialect === 'SQL Server' || dialect === 'Oracle'))
       throw new UnsupportedError('A result or an OUT argument of a procedure on SQL Server or Oracle');
   },
+  keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   layout: ({ settings, input }) =>
-    input.add(
-      ...resultFields(settings),
-      ...settings.arguments.filter(({ direction }) => direction === 'OUT').map(({ name, type }) => field(name, type)),
-    ),
+    settings.arguments
+      .filter(({ direction }) => direction === 'INOUT')
+      .reduce((layout, { name }) => layout.change(name, settled), input)
+      .add(
+        ...resultFields(settings),
+        ...settings.arguments.filter(({ direction }) => direction === 'OUT').map(({ name, type }) => field(name, type)),
+      ),
   create({ settings, input, output, started: database, step }) {
     let next = input.size;
     const places = resultFields(settings).map(() => next++);
     const binders = settings.arguments.map(({ name, direction }) => {
       const index = direction === 'OUT' ? next++ : input.find(name).index;
       if (direction !== 'IN') places.push(index);
-      const binding = database.binding(output.fields[index]);
-      return (row: Row) => binding.bind(row[index] ?? null);
+      const binding = database.binding(settled(output.fields[index]));
+      const read = direction === 'OUT' ? () => null : input.find(name).reader();
+      return (row: Row) => binding.bind(read(row));
     });
     const call = {
       name: settings.procedure,

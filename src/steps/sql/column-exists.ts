@@ -20,6 +20,7 @@ export default defineStep({
     if (!(tableField ?? table)) throw new Error('No table is named.');
     if (!resultField) throw new Error('The result field has no name.');
   },
+  keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean')),
   create({ settings: { schema, table, tableField, columnField }, input, started: database, step }) {

@@ -46,6 +46,7 @@ export default defineStep({
   verify({ template }) {
     if (!template.trim()) throw new Error('The step has no template SQL.');
   },
+  keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   layout: () => undefined,
   async create({ settings, input, variables, started: database, step }) {

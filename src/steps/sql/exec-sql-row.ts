@@ -23,6 +23,7 @@ export default defineStep({
     deleted: { ...countSettings.deleted, inject: 'DELETE_STATS' },
     read: { ...countSettings.read, inject: 'READ_STATS' },
   },
+  keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   layout: ({ settings, input }) => input.add(...countFields(settings)),
   create({ settings, input, started: database, step }) {

@@ -18,6 +18,7 @@ export default defineStep({
     verifyExistenceTests();
     if (!resultField) throw new Error('The result field has no name.');
   },
+  keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean')),
   create({ settings, input, started: database, step }) {

@@ -39,7 +39,7 @@ export async function sendChanges(step: StepCopy, settings: CaptureSettings, cap
   const places = log.keyColumns.map((name) => format.columns.findIndex((column) => column.name === name));
   if (places.includes(-1)) throw new Error(`The primary key of ${table} has an invisible column.`);
   const [decodeRows, decodeKeys, keyOf] = [rowDecoder(format), keyDecoder(format, places), picker(places)];
-  const bindKey = database.binder(places.map((place, index) => ({ index, field: format.fields[place] })));
+  const bindKey = database.binder(new Layout(places.map((place) => format.fields[place])).columns);
   const [open, close] = database.dialect.quotes;
   const keyList = log.keyColumns.map((name) => open + name.replaceAll(close, close + close) + close).join();
   const flag = replacesRows ? 'new' : 'changed';

@@ -4,8 +4,9 @@ import { choice, fieldName, flag, list, text, type Setting } from '../../../engi
 import { mixedComparator } from '../../../values/compare.js';
 import { converter } from '../../../values/convert.js';
 import type { Field } from '../../../values/field.js';
-import type { Layout } from '../../../values/layout.js';
-import { ValueError, type Row } from '../../../values/value.js';
+import type { Column, Layout } from '../../../values/layout.js';
+import type { Row } from '../../../values/value.js';
+import { MissingKeyError } from './row-errors.js';
 
 /** Each step has injection keys of its own, given in the order of the parts. */
 type Keys = (string | undefined)[];
@@ -42,18 +43,18 @@ export const valueSettings = ([column, name, updates]: Keys): Setting<ValueSetti
   });
 
 /** The fields that a key is compared with. */
-export function keySlots({ name, secondName, operator }: KeySetting, input: Layout): Slot[] {
+export function keySlots({ name, secondName, operator }: KeySetting, input: Layout): Column[] {
   const names = operator.startsWith('IS ') ? [] : operator === 'BETWEEN' ? [name, secondName] : [name];
   return names.map((each) => input.find(each));
 }
 
 export function keyTests(table: Table, keys: readonly KeySetting[], input: Layout): Test[] {
   if (!keys.length) throw new Error('The step has no keys to find rows by.');
-  return keys.map((key) => table.test(key.column, key.operator, ...keySlots(key, input)));
+  return keys.map((key) => table.test(key.column, key.operator, ...keySlots(key, input.settled())));
 }
 
 export const valueOperands = (table: Table, values: readonly ValueSetting[], input: Layout): Operand[] =>
-  values.map(({ column, name }) => table.operand(column, input.find(name || column)));
+  values.map(({ column, name }) => table.operand(column, input.settled().find(name || column)));
 
 /**
  * Tells whether a row differs from its match in any of `compared`, which are among the `looked` up values. The row's
@@ -81,10 +82,10 @@ export function asMatch(slots: readonly Slot[], fields: readonly Field[]): (row:
   return (row) => readers.map((read) => read(row));
 }
 
-export function missingKey(tests: readonly Test[], row: Row): ValueError {
+export function missingKey(tests: readonly Test[], row: Row): MissingKeyError {
   const operands = operandsOf(tests);
   const values = operands.map(({ binding, index }) => `[${binding.bind(row[index]).text}]`).join(', ');
-  return new ValueError(
+  return new MissingKeyError(
     `No row of the table has the key ${values}.`,
     operands.map(({ field }) => field.name).join(', '),
   );

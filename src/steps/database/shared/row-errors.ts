@@ -4,13 +4,22 @@ import type { StepCopy } from '../../../engine/step-copy.js';
 import { messageOf } from '../../../model/errors.js';
 import { ValueError, type Row } from '../../../values/value.js';
 
+/** The one error whose fields Kettle names on the error hop. */
+export class MissingKeyError extends ValueError {}
+
+/** A row does not say which table it is for, or what to do with it. As in Kettle, that always fails the step. */
+export class UndirectedRowError extends Error {}
+
+export const isRowToBlame = (error: unknown): boolean =>
+  !isFatal(error) && !isStop(error) && !(error instanceof UndirectedRowError);
+
 /** Sends a row down the error hop, if there is one and the row is to blame. Otherwise throws the error again. */
 export function rejectRow(step: StepCopy, row: Row, error: unknown, code: string): void {
-  if (!step.hasErrorHop || isFatal(error) || isStop(error)) throw error;
+  if (!step.hasErrorHop || !isRowToBlame(error)) throw error;
   step.reject(row, {
     description: messageOf(error),
     code,
-    fields: error instanceof ValueError ? error.fieldName : undefined,
+    fields: error instanceof MissingKeyError ? error.fieldName : undefined,
   });
 }
 

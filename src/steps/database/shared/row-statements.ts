@@ -34,7 +34,7 @@ export function rowStatements<Made>(
   work: RowStatements<Made>,
 ): { batch(rows: Row[]): Promise<void> } {
   const pipeliner = new Pipeliner(database, tuning.databaseBatchRows, step.hasErrorHop);
-  const alone = (row: Row): Promise<Made> =>
+  const alone = async (row: Row): Promise<Made> =>
     step.hasErrorHop ? database.guarded(() => work.alone(row)) : work.alone(row);
 
   function put(row: Row, made: Made): void | Promise<void> {
