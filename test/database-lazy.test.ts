@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { databaseKinds, useDatabases } from './support/databases.js';
-import { ktr, scratch } from './support/files.js';
+import { grid, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
 
 const key = { name: 'id', field: 'id', condition: '=' };
@@ -96,6 +96,39 @@ describe.each(databaseKinds)('%s', (kind) => {
     const { counters, good, bad } = await through(db, step, ['1,x,a', '41,x,b', '42,02,c', '042,3,d']);
     expect([good(), bad()]).toEqual([['1,x,a', '42,02,c', '042,3,d'], ['41,x,b,,ISU001']]);
     expect(counters).toMatchObject({ input: 4, output: 1 });
+  });
+
+  test.each([
+    ['Insert/Update', { type: 'InsertUpdate', ...keyed }],
+    ['Update', { type: 'Update', ...keyed }],
+    ['Synchronize after merge', { ...synchronize, perform_lookup: true }],
+    ['Combination lookup', combination],
+  ])('%s of repeated keys does the same with lazy rows as with others', async (_, step) => {
+    const db = await database();
+    const lines = ids.flatMap((a) =>
+      [1, 2, 3].map((b) => `0${(a * b * 7) % 60},0${b},${['new', 'changed', 'deleted'][a % 3]}`),
+    );
+    const outcomes = [];
+    for (const lazy of [true, false]) {
+      await db.sql(`DROP TABLE IF EXISTS t; ${table}`);
+      const { counters } = await through(db, step, lines, { lazy });
+      outcomes.push([counters, await db.sql('SELECT id, n FROM t ORDER BY id')]);
+    }
+    expect(outcomes[0][0]).toMatchObject({ read: 120, errors: 0 });
+    expect(outcomes[0]).toEqual(outcomes[1]);
+  });
+
+  test('Database lookup cuts the time off a key with a mask of days, but not off the upper end of BETWEEN', async () => {
+    const db = await database("CREATE TABLE t (at timestamp); INSERT INTO t VALUES ('2024-03-01 06:00:00')");
+    const meta = { name: 'noon', type: 'Date', conversion_mask: 'yyyy-MM-dd' };
+    const between = { name: 'noon', name2: 'noon', field: 'at', condition: 'BETWEEN' };
+    const steps = [
+      grid('in', ['noon:Date:yyyy-MM-dd HH'], [['2024-03-01 12']]),
+      { name: 'days', type: 'SelectValues', fields: { meta } },
+      { name: 'step', type: 'DBLookup', connection: 'db', lookup: { table: 't', key: between, value: { name: 'at' } } },
+    ];
+    const { counters } = await run(ktr(steps), { connections: { db: db.url } });
+    expect(counters.step).toMatchObject({ input: 1, written: 1 });
   });
 
   test('a missing key names its fields on the error hop', async () => {
