@@ -24,7 +24,7 @@ async function through(db, step, lines, { hop = true, lazy = true } = {}) {
   ];
   const text = (name) => ({
     ...{ name, type: 'TextFileOutput', separator: ',', format: 'UNIX', header: false },
-    file: { name: `\${DIR}/${name}`, extention: 'txt', fast_dump: true },
+    file: { name: `\${DIR}/${name}`, extention: 'txt', fast_dump: lazy },
   });
   const file = { filename: '${DIR}/in.csv', separator: ',', header: false, lazy_conversion: lazy };
   const steps = [

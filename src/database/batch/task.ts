@@ -12,7 +12,7 @@ export interface Decision {
   /** Whether it must stay in its place among the writes for other keys. */
   keepsPlace?: boolean;
   /** Counts the row and puts it out, once it is written. */
-  finish(row: Row, values: Row): void;
+  finish: (row: Row, values: Row) => void;
 }
 
 /** A step's work on a table, told for one row: look it up, decide, write. `Batcher` does it for many at once. */

@@ -42,7 +42,9 @@ export function settling(
       if (!settle) settlers.set(slots, (settle = settlerFor([...keys, ...slots])));
       const settled = settle(row);
       const decision = task.decide(settled, found);
-      return decision.values || !decision.writes.length ? decision : { ...decision, values: settled };
+      if (decision.values || !decision.writes.length) return decision;
+      // A spread would cost as much as the conversions.
+      return { writes: decision.writes, keepsPlace: decision.keepsPlace, finish: decision.finish, values: settled };
     },
   };
 }
