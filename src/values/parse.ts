@@ -46,9 +46,15 @@ function fitsScratch(text: string): boolean {
 /** Reads a field's everyday texts straight from bytes. What it declines is for `parser`. */
 export function quickParser(field: Field): QuickParser<NonNullable<Value>> | undefined {
   const { type } = field;
-  if (isDateType(type)) return quickDateParser(dateMaskOf(field));
-  if (!isNumericType(type)) return undefined;
-  return quickNumberParser(type as 'Integer' | 'Number' | 'BigNumber', numberMaskOf(retyped(field, 'String')));
+  try {
+    if (isDateType(type)) return quickDateParser(dateMaskOf(field));
+    if (!isNumericType(type)) return undefined;
+    return quickNumberParser(type as 'Integer' | 'Number' | 'BigNumber', numberMaskOf(retyped(field, 'String')));
+  } catch (error) {
+    // `parser` tells of an illegal mask, once a value meets it.
+    if (error instanceof ValueError) return undefined;
+    throw error;
+  }
 }
 
 function generalParser(field: Field): GeneralParser {
