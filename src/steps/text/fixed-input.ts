@@ -7,13 +7,15 @@ import { FileError, messageOf } from '../../model/errors.js';
 import { encodingOf, requireText, utf8Fault } from '../../model/text-file.js';
 import { charsetNamed } from '../../values/charset.js';
 import { Layout } from '../../values/layout.js';
-import { parser } from '../../values/parse.js';
+import { parser, quickParser } from '../../values/parse.js';
 import { rowMaker } from '../../values/unroll.js';
 import type { Value } from '../../values/value.js';
 import { declaredField, fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
 import { addReadFile } from '../shared/input-files.js';
 import { END_MARK_DIFFERENCE, lazyField } from './shared/delimited-input.js';
 import { existingFile } from './shared/file-source.js';
+
+const BLANK = 32;
 
 const isLineEnd = (byte: number): boolean => byte === 10 || byte === 13;
 
@@ -108,6 +110,7 @@ export default defineStep({
   create({ settings, output, started: file, step }) {
     const { hasHeader, hasLineEnds, isLazy, isParallel } = settings;
     const { decode, isUtf8 } = charsetNamed(settings.encoding);
+    const isLikeAscii = decode(Buffer.from(' 0')) === ' 0';
     const warn = step.log.misreadOf(file.path);
     let width = 0;
     /** The text of the record in hand, if each of its bytes is a character. Slicing it is far quicker than decoding each field. */
@@ -115,8 +118,21 @@ export default defineStep({
     const readers = settings.fields.map((each, i) => {
       const [start, end] = [width, (width += each.width)];
       const parse = isLazy ? String : parser(output.fields[i]);
-      return (record: Buffer): Value =>
-        start < record.length ? parse(whole?.slice(start, end) ?? decode(record.subarray(start, end))) : null;
+      const quick = isLazy || !isLikeAscii ? undefined : quickParser(output.fields[i]);
+      const sides = isLazy || !isLikeAscii || each.type === 'Binary' ? 'none' : each.trim;
+      const [trimsLeft, trimsRight] = [sides === 'both' || sides === 'left', sides === 'both' || sides === 'right'];
+      return (record: Buffer): Value => {
+        if (start >= record.length) return null;
+        let from = start;
+        let to = Math.min(end, record.length);
+        // Most of such a file is padding, which is far quicker to pass over as bytes.
+        if (trimsRight) while (to > from && record[to - 1] === BLANK) to--;
+        if (trimsLeft) while (from < to && record[from] === BLANK) from++;
+        return (
+          (from < to ? quick?.(record, from, to) : undefined) ??
+          parse(whole?.slice(from, to) ?? decode(record.subarray(from, to)))
+        );
+      };
     });
     const rowOf = rowMaker(readers);
     const lines = Math.floor(
