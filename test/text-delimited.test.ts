@@ -67,6 +67,27 @@ describe('rows written and read back', () => {
     await fc.assert(property, { seed: 7, numRuns: 200 });
   });
 
+  test('so does text with escapes and ignored errors, with the lines of its faults', async () => {
+    const text = fc.string({ unit: fc.constantFrom('a', 'é', '1', ';', '"', '\\', '\n', '\r\n', '\r'), maxLength: 24 });
+    const options = fc.record({
+      escapechar: fc.constantFrom('\\', ''),
+      header: fc.boolean(),
+      error_line_skipped: fc.boolean(),
+      error_text_field: fc.constantFrom('why', ''),
+    });
+    const property = fc.asyncProperty(text, options, fc.integer({ min: 1, max: 30 }), async (content, chosen, size) => {
+      const settings = { ...chosen, error_ignored: true, error_count_field: 'count', error_fields_field: 'names' };
+      const folder = scratch({ 'in.txt': `"x\ny";z\r\n1;2\n${content}` });
+      const rowsBy = async (more) => {
+        const step = textInput(['a', 'b:Integer'], { ...settings, ...more });
+        const { ok, rows } = await run(ktr([step]), { folder, properties: { SAMOVAR_PIECE_BYTES: `${size}` } });
+        return ok && rows.read;
+      };
+      expect(await rowsBy({})).toEqual(await rowsBy({ limit: 99 }));
+    });
+    await fc.assert(property, { seed: 7, numRuns: 200 });
+  });
+
   test('are the same on worker threads', async () => {
     const content = `a;b\n${Array.from({ length: 200 }, (_, i) => `${i};"é;\n""${i}"\n`).join('')}`;
     const properties = { SAMOVAR_PIECE_BYTES: '50', SAMOVAR_FORCE_THREADS: 'Y' };
@@ -171,6 +192,15 @@ describe('CSV input', () => {
 });
 
 describe('Text file input', () => {
+  test('takes an illegal mask as a fault only of the values that meet it', async () => {
+    const fields = { field: [{ name: 'a', type: 'Date', format: 'qq' }] };
+    const step = textInput([], { fields, header: false, error_ignored: true, error_count_field: 'count' });
+    expect((await read(step, ';\n1\n')).read).toEqual([
+      [null, '0'],
+      [null, '1'],
+    ]);
+  });
+
   test('reads every entry of a zip file', async () => {
     const zip = await zipOf({ 'one.csv': 'a;b\n1;x\n', 'two.csv': 'a;b\n2;y\n' });
     const seen = await read(textInput(['a', 'b'], { file: { compression: 'Zip' } }), zip);

@@ -16,6 +16,36 @@ export class PieceError extends Error {
   }
 }
 
+/** Tells the lines of places in a text, asked for in order as it goes by. */
+export class LineCounter {
+  /** The offset at which the bytes so far end. */
+  end = 0;
+  #bytes: Buffer = Buffer.alloc(0);
+  #at = 0;
+  #line = 1;
+  #previous = 0;
+
+  add(bytes: Buffer): void {
+    this.lineAt(this.end);
+    [this.#bytes, this.#at] = [bytes, 0];
+    this.end += bytes.length;
+  }
+
+  /** For an offset in the bytes last added. */
+  lineAt(offset: number): number {
+    const bytes = this.#bytes;
+    const last = bytes.length - Math.max(0, this.end - offset);
+    let [at, previous] = [this.#at, this.#previous];
+    for (; at < last; at++) {
+      const byte = bytes[at];
+      if (byte === CR || (byte === LF && previous !== CR)) this.#line++;
+      previous = byte;
+    }
+    [this.#at, this.#previous] = [at, previous];
+    return this.#line;
+  }
+}
+
 /** A file's text as UTF-8, cut into pieces. Lines are counted only once there is a fault to place, by reading it again. */
 export class TextSource {
   readonly #offsets = new WeakMap<Buffer, number>();
@@ -42,6 +72,14 @@ export class TextSource {
   /** The pieces from the start, or from an offset that `peek` has reached. */
   pieces(wholeLength: (bytes: Buffer) => number, from = 0): AsyncGenerator<Buffer> {
     return this.#cut(this.#read(false, from), wholeLength, from);
+  }
+
+  /** The same pieces, each of which `lines` has been shown, as it has the text before them. */
+  async *countedPieces(wholeLength: (bytes: Buffer) => number, lines: LineCounter, from = 0): AsyncGenerator<Buffer> {
+    for await (const piece of this.pieces(wholeLength)) {
+      lines.add(piece);
+      if (lines.end > from) yield this.part(piece, Math.max(0, from - this.offsetOf(piece)));
+    }
   }
 
   async close(): Promise<void> {
@@ -86,12 +124,11 @@ export class TextSource {
   }
 
   async #lineAt(offset: number): Promise<number> {
-    let [line, previous, left] = [1, 0, offset];
+    const lines = new LineCounter();
     for await (const chunk of this.chunks()) {
-      for (let i = 0; i < chunk.length && i < left; previous = chunk[i++])
-        if (chunk[i] === CR || (chunk[i] === LF && previous !== CR)) line++;
-      if ((left -= chunk.length) <= 0) break;
+      lines.add(chunk);
+      if (lines.end >= offset) break;
     }
-    return line;
+    return lines.lineAt(offset);
   }
 }

@@ -147,7 +147,7 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (pi
 /** The names in a file's first record, and the offset at which that ends. Undefined for an empty file. */
 export async function readHeader(source: TextSource, settings: CsvSettings): Promise<CsvHeader | undefined> {
   const { fields, separator } = settings;
-  const records = await firstRecords(source, settings, 2);
+  const records = await firstRecords(source, new RecordScanner(settings), 2);
   if (records.length > 1 && isSeparatorLine(records[0].text, separator) && namesAmong(records[1].cells, fields))
     records.shift();
   const [header, next] = [records.at(0), records.at(1)];

@@ -2,7 +2,7 @@ import { isStop } from '../../../engine/execution.js';
 import type { Log } from '../../../engine/log.js';
 import { EnoughRows } from '../../../engine/step-copy.js';
 import type { Chunks } from '../../../files/archive.js';
-import { RecordScanner, separatorNamedBy, type Delimiters } from '../../../files/delimited.js';
+import { separatorNamedBy, type RecordScanner } from '../../../files/delimited.js';
 import { readChunks, type InputFile } from '../../../files/input-file.js';
 import { PieceError, TextSource } from '../../../files/text-source.js';
 import { utf8Chunks, withoutEndMark } from '../../../files/transcode.js';
@@ -74,8 +74,7 @@ export interface PeekedRecord {
 }
 
 /** Up to `count` records from the start of a file, which `source.pieces` can still give. */
-export async function firstRecords(source: TextSource, delimiters: Delimiters, count: number): Promise<PeekedRecord[]> {
-  const scanner = new RecordScanner(delimiters);
+export async function firstRecords(source: TextSource, scanner: RecordScanner, count: number): Promise<PeekedRecord[]> {
   const records: PeekedRecord[] = [];
   for await (const piece of source.peek((bytes) => scanner.wholeRecords(bytes))) {
     for (scanner.load(piece); scanner.next();) {

@@ -16,7 +16,7 @@ import { delimitedDifferences, reading, textSource } from './delimited-input.js'
 import { ErrorFiles } from './error-files.js';
 import { inputSettings, type Edition, type InputSettings } from './input-settings.js';
 import { TextReader } from './text-reader.js';
-import { ownFields, textDecoder, trailingValues, type RowFrame } from './text-rows.js';
+import { ownFields, textDecoder, trailingValues, type PieceSource } from './text-rows.js';
 
 interface FileToRead {
   file: InputFile;
@@ -85,7 +85,7 @@ async function open(file: InputFile, settings: InputSettings, step: StepCopy): P
 }
 
 export function defineTextInput(type: string, summary: string, edition: Edition): StepDefinition {
-  return defineStep<typeof inputSettings, FileList, undefined, never, RowFrame>({
+  return defineStep<typeof inputSettings, FileList, undefined, never, PieceSource>({
     type,
     summary,
     differences: [

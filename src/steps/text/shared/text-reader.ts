@@ -1,10 +1,9 @@
 import type { StepCopy } from '../../../engine/step-copy.js';
-import { RecordScanner } from '../../../files/delimited.js';
 import type { InputFile } from '../../../files/input-file.js';
-import { PieceError, type TextSource } from '../../../files/text-source.js';
+import { LineCounter, PieceError, type TextSource } from '../../../files/text-source.js';
 import { FileError, messageOf } from '../../../model/errors.js';
 import { CONFLICT } from '../../../model/text-file.js';
-import { ValueError, type Row, type Value } from '../../../values/value.js';
+import type { Row } from '../../../values/value.js';
 import {
   falseHeader,
   firstRecords,
@@ -14,20 +13,20 @@ import {
   undividedHeader,
 } from './delimited-input.js';
 import { ErrorFiles } from './error-files.js';
+import { textScanner } from './escaping-scanner.js';
 import { filtersOf, type Edition, type InputSettings } from './input-settings.js';
 import { lineSplitter, type LineSplitter } from './line-cells.js';
 import { LineSelector } from './line-selector.js';
 import { joinsEnclosedLines, textLines, type Line } from './text-lines.js';
-import { cellReader, type RowFrame } from './text-rows.js';
+import { rowReader, type FaultReport, type RowFrame, type RowReader } from './text-rows.js';
 
 /** Whether every record after the header is one row, which depends on no other. */
 function isPlain(settings: InputSettings, edition: Edition): boolean {
-  const { escape, enclosure, footerLines, wraps, pageLines, ignoredErrors, rowNumberField, limit, fields } = settings;
-  const hasOption = [footerLines, wraps, pageLines, ignoredErrors, rowNumberField].some((each) => each !== undefined);
+  const { footerLines, wraps, pageLines, rowNumberField, limit, fields } = settings;
+  const hasOption = [footerLines, wraps, pageLines, rowNumberField].some((each) => each !== undefined);
   return (
     joinsEnclosedLines(settings, edition) &&
     settings.skipsEmptyLines &&
-    (!escape || escape === enclosure) &&
     !hasOption &&
     limit <= 0 &&
     !filtersOf(settings).length &&
@@ -40,8 +39,7 @@ export class TextReader {
   /** Set once the limit has ended a file. */
   isAtLimit = false;
   readonly #splitter: LineSplitter;
-  readonly #readers: ((text?: string) => Value)[];
-  readonly #lastValues: Row;
+  readonly #readRow: RowReader;
   readonly #badLines: ErrorFiles;
   #rowsPut = 0;
 
@@ -50,10 +48,9 @@ export class TextReader {
     private readonly edition: Edition,
     private readonly step: StepCopy,
   ) {
-    const { fields, ignoredErrors, encoding } = settings;
+    const { ignoredErrors, encoding } = settings;
     this.#splitter = lineSplitter(settings, edition);
-    this.#readers = fields.map((cell) => cellReader(cell, settings, edition));
-    this.#lastValues = fields.map(() => null);
+    this.#readRow = rowReader(settings, edition);
     this.#badLines = new ErrorFiles(
       step,
       ignoredErrors?.linesFolder ?? '',
@@ -71,18 +68,22 @@ export class TextReader {
   async #readPieces(source: TextSource, file: InputFile, frame: RowFrame): Promise<void> {
     const { settings, step } = this;
     const count = settings.hasHeader ? Math.max(1, settings.headerLines) : 0;
-    const records = count ? await firstRecords(source, settings, count + 1) : [];
+    const scanner = textScanner(settings);
+    const records = count ? await firstRecords(source, scanner, count + 1) : [];
     if (count === 1 && records.length > 1 && this.#isAboveHeader(records[0].text, records[1].text)) records.shift();
     const header = records.slice(0, count).at(-1);
     const fault = header && records[count] && this.#headerFault(header.text, records[count].text);
     if (fault) throw new PieceError(header.piece, header.start, fault);
     step.counters.input += Math.min(count, records.length);
-    const scanner = new RecordScanner(settings);
-    await step.sendPieces(
-      source.pieces((bytes) => scanner.wholeRecords(bytes), header?.end),
-      frame,
-      { fileBytes: file.size },
-    );
+    const wholeLength = (bytes: Buffer): number => scanner.wholeRecords(bytes);
+    const { ignoredErrors: ignored } = settings;
+    if (!ignored || !(ignored.textField || ignored.linesFolder || step.log.shows('Detailed')))
+      return step.sendPieces(source.pieces(wholeLength, header?.end), frame, { fileBytes: file.size });
+    const lines = new LineCounter();
+    const reportAt = (piece: Buffer, at: number): FaultReport =>
+      this.#report(source, file, lines.lineAt(source.offsetOf(piece) + at));
+    const pieces = source.countedPieces(wholeLength, lines, header?.end);
+    return step.sendPieces(pieces, { ...frame, reportAt }, { inOrder: true });
   }
 
   async #readLines(source: TextSource, file: InputFile, frame: RowFrame): Promise<void> {
@@ -135,32 +136,22 @@ export class TextReader {
     return isAmiss ? undividedHeader(header, separator) : undefined;
   }
 
-  #rowOf(record: Line, source: TextSource, file: InputFile, { leading, trailing }: RowFrame): Row | undefined {
-    const { ignoredErrors: ignored, fields } = this.settings;
-    const cells = this.#splitter.split(record.text);
-    if (cells.length === 1 && isConflict(record.text, this.settings))
-      throw new FileError({ file: source.name, line: record.number }, CONFLICT);
-    const row = leading.slice();
-    const faults: { name: string; message: string }[] = [];
-    for (let i = 0; i < fields.length; i++) {
-      try {
-        row.push(this.#readers[i](cells[i]));
-      } catch (error) {
-        const placed = new FileError({ file: source.name, line: record.number }, messageOf(error));
-        if (!ignored || !(error instanceof ValueError)) throw placed;
-        this.step.log.write('Detailed', placed.message);
-        faults.push({ name: fields[i].name, message: placed.message });
-        row.push(null);
-      }
+  #rowOf({ text, number: line }: Line, source: TextSource, file: InputFile, frame: RowFrame): Row | undefined {
+    const cells = this.#splitter.split(text);
+    try {
+      if (cells.length === 1 && isConflict(text, this.settings)) throw new Error(CONFLICT);
+      return this.#readRow(cells, frame, this.#report(source, file, line));
+    } catch (error) {
+      throw new FileError({ file: source.name, line }, messageOf(error));
     }
-    if (faults.length) this.#badLines.note(file, String(record.number));
-    if (faults.length && ignored?.skipsLine) return undefined;
-    for (let i = 0; i < fields.length; i++)
-      if (fields[i].repeats) this.#lastValues[i] = row[leading.length + i] ??= this.#lastValues[i];
-    if (ignored?.countField) row.push(faults.length);
-    if (ignored?.namesField) row.push(faults.map(({ name }) => name).join('\t'));
-    if (ignored?.textField) row.push(faults.map(({ message }) => message).join('\n'));
-    for (const value of trailing) row.push(value);
-    return row;
+  }
+
+  #report(source: TextSource, file: InputFile, line: number): FaultReport {
+    return (messages) => {
+      const placed = messages.map((message) => new FileError({ file: source.name, line }, message).message);
+      for (const message of placed) this.step.log.write('Detailed', message);
+      this.#badLines.note(file, String(line));
+      return placed;
+    };
   }
 }

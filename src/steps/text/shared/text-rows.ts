@@ -1,15 +1,16 @@
 import type { DecoderContext } from '../../../engine/define-step.js';
-import { RecordScanner } from '../../../files/delimited.js';
 import type { InputFile } from '../../../files/input-file.js';
 import { PieceError } from '../../../files/text-source.js';
+import { messageOf } from '../../../model/errors.js';
 import { field, type Field } from '../../../values/field.js';
 import { cellParser, quickParser } from '../../../values/parse.js';
 import { platform } from '../../../values/platform.js';
 import { rowMaker } from '../../../values/unroll.js';
-import type { Row, Value } from '../../../values/value.js';
+import { ValueError, type Row, type Value } from '../../../values/value.js';
 import { declaredField } from '../../shared/field-settings.js';
 import { fileFields, fileValues } from '../../shared/input-files.js';
 import { OPEN_ENCLOSURE, refuseConflict } from './delimited-input.js';
+import { textScanner, withLfOnly } from './escaping-scanner.js';
 import { countField, textField } from './file-source.js';
 import type { CellSettings, Edition, InputSettings } from './input-settings.js';
 
@@ -46,7 +47,7 @@ export function trailingValues(settings: InputSettings, edition: Edition, file: 
 }
 
 /** Compiles the reading of one cell's text, which is undefined where a line is short. */
-export function cellReader(cell: CellSettings, settings: InputSettings, edition: Edition): (text?: string) => Value {
+function cellReader(cell: CellSettings, settings: InputSettings, edition: Edition): (text?: string) => Value {
   const parse = cellParser(cellField(cell, settings), cell);
   const empty = platform.emptyIsNull ? '' : undefined;
   const nullText = edition === 'new' && cell.nullIf ? cell.nullIf : undefined;
@@ -59,14 +60,61 @@ export interface RowFrame {
   trailing: Row;
 }
 
+/** Is told the faults of a record that are ignored, and gives them with their place. */
+export type FaultReport = (messages: string[]) => string[];
+
+export type RowReader = (cells: string[], frame: RowFrame, report?: FaultReport) => Row | undefined;
+
+/** The values of the error fields. */
+const faultValues = ({ ignoredErrors: ignored }: InputSettings, names: string[], messages: string[]): Row => [
+  ...(ignored?.countField ? [names.length] : []),
+  ...(ignored?.namesField ? [names.join('\t')] : []),
+  ...(ignored?.textField ? [messages.join('\n')] : []),
+];
+
+/** Compiles the making of a row from the texts of its cells, with every option. A bad line may give none. */
+export function rowReader(settings: InputSettings, edition: Edition): RowReader {
+  const { ignoredErrors: ignored, fields } = settings;
+  const readers = fields.map((cell) => cellReader(cell, settings, edition));
+  const lastValues: Row = fields.map(() => null);
+  const noFaults = faultValues(settings, [], []);
+  return (cells, { leading, trailing }, report) => {
+    const row = leading.slice();
+    const names: string[] = [];
+    const messages: string[] = [];
+    for (let i = 0; i < fields.length; i++) {
+      try {
+        row.push(readers[i](cells[i]));
+      } catch (error) {
+        if (!ignored || !(error instanceof ValueError)) throw error;
+        names.push(fields[i].name);
+        messages.push(messageOf(error));
+        row.push(null);
+      }
+    }
+    const faults = names.length ? faultValues(settings, names, report?.(messages) ?? messages) : noFaults;
+    if (names.length && ignored?.skipsLine) return undefined;
+    for (let i = 0; i < fields.length; i++)
+      if (fields[i].repeats) lastValues[i] = row[leading.length + i] ??= lastValues[i];
+    for (const value of faults) row.push(value);
+    for (const value of trailing) row.push(value);
+    return row;
+  };
+}
+
+export interface PieceSource extends RowFrame {
+  /** Given where the lines of faults are wanted, which keeps the pieces on one thread. */
+  reportAt?: (piece: Buffer, at: number) => FaultReport;
+}
+
 /** Reads pieces in which every record is a row, on any thread. */
-export function textDecoder(context: DecoderContext<InputSettings, RowFrame>): (piece: Buffer) => void {
+export function textDecoder(context: DecoderContext<InputSettings, PieceSource>): (piece: Buffer) => void {
   const { settings, unneeded, source, step } = context;
-  const scanner = new RecordScanner(settings);
+  const scanner = textScanner(settings);
   let hasCr = false;
   const textAt = (index: number): string => {
     const text = scanner.text(index);
-    return hasCr && text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+    return hasCr && text.includes('\r') ? withLfOnly(text) : text;
   };
   const readers = settings.fields.map((cell, index) => {
     if (cell.type === 'String' && unneeded[source.leading.length + index]) return () => null;
@@ -83,7 +131,17 @@ export function textDecoder(context: DecoderContext<InputSettings, RowFrame>): (
     };
   });
   const constants = (values: Row): (() => Value)[] => values.map((value) => () => value);
-  const readRow = rowMaker<void>([...constants(source.leading), ...readers, ...constants(source.trailing)]);
+  const after = [...faultValues(settings, [], []), ...source.trailing];
+  const readGoodRow = rowMaker<void>([...constants(source.leading), ...readers, ...constants(after)]);
+  const readAnyRow = rowReader(settings, 'new');
+  function readRow(): Row | undefined {
+    try {
+      return readGoodRow();
+    } catch {
+      const cells = Array.from({ length: scanner.count }, (_, index) => textAt(index));
+      return readAnyRow(cells, source, source.reportAt?.(scanner.bytes, scanner.start));
+    }
+  }
   return (piece) => {
     refuseConflict(piece, scanner, settings);
     hasCr = piece.includes(13);
@@ -91,7 +149,8 @@ export function textDecoder(context: DecoderContext<InputSettings, RowFrame>): (
       for (scanner.load(piece); scanner.next();) {
         if (scanner.isOpen) throw new Error(OPEN_ENCLOSURE);
         step.counters.input++;
-        step.put(readRow());
+        const row = readRow();
+        if (row) step.put(row);
       }
     } catch (error) {
       throw new PieceError(piece, scanner.start, error);
