@@ -1,6 +1,9 @@
 import { Decimal } from '../../../../values/decimal.js';
 import { javaDoubleText } from '../../../../values/digits.js';
 
+/** With up to 15 digits, Java prints such a number as it is, less its trailing zeros. */
+const PLAIN = /^(-?[1-9]\d{0,6}\.\d+?)0*$/;
+
 /** A number with a fraction, an exponent or more digits than a double holds. Other numbers are plain `number`s. */
 export class JsonNumber {
   constructor(readonly source: string) {}
@@ -9,6 +12,8 @@ export class JsonNumber {
   toString(): string {
     const { source } = this;
     if (source.length > 18 || !/[.eE]/.test(source)) return source;
+    const plain = source.length <= 16 && PLAIN.exec(source);
+    if (plain) return plain[1];
     const printed = javaDoubleText(Number(source));
     const exact = Decimal.parse(source);
     return exact && Decimal.parse(printed)?.compare(exact) === 0 ? printed : source;
@@ -33,8 +38,12 @@ const SHORT_ESCAPES: Record<string, string> = {
 const escape = (character: string): string =>
   `\\${SHORT_ESCAPES[character] ?? `u${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`}`;
 
-/** A string literal, with the escapes that Kettle writes. */
-export const quoted = (text: string): string => `"${text.replace(ESCAPED, escape)}"`;
+const NEEDS_ESCAPE = new RegExp(ESCAPED.source);
+
+/** With the escapes that Kettle writes. */
+export const escapeJson = (text: string): string => (NEEDS_ESCAPE.test(text) ? text.replace(ESCAPED, escape) : text);
+
+export const quoted = (text: string): string => `"${escapeJson(text)}"`;
 
 export function jsonText(value: Json): string {
   if (typeof value === 'string') return quoted(value);
