@@ -12,6 +12,18 @@ const SHORT_TEXT = 48;
 export const fourDigits = (value: number): number => FOUR_DIGITS[value];
 export const twoDigits = (value: number): number => FOUR_DIGITS[value] >> 16;
 
+/** A text that is written again and again, made ready to go four bytes at a time. */
+export class Literal {
+  readonly length: number;
+  readonly words: number[];
+
+  constructor(text: string) {
+    const bytes = Buffer.from(`${text}   `);
+    this.length = bytes.length - 3;
+    this.words = Array.from({ length: bytes.length >> 2 }, (_, i) => bytes.readInt32LE(4 * i));
+  }
+}
+
 /** A growing buffer that values are formatted straight into. */
 export class ByteWriter {
   bytes: Buffer;
@@ -53,6 +65,13 @@ export class ByteWriter {
     if (source.length > 16) bytes.set(source, this.length);
     else for (let i = 0; i < source.length; i++) bytes[this.length + i] = source[i];
     this.length += source.length;
+  }
+
+  literal({ length, words }: Literal): void {
+    this.reserve(length + 3);
+    const { view, length: at } = this;
+    for (let i = 0; i < words.length; i++) view.setInt32(at + 4 * i, words[i], true);
+    this.length = at + length;
   }
 
   /** Writes UTF-8. Short texts are encoded here, since a call into Node costs more than they do. */

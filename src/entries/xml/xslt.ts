@@ -52,7 +52,9 @@ export default defineEntry({
       if (rule !== '1') {
         writeWhole(
           target,
-          xmlEncoder(stylesheet.output.encoding ?? 'UTF-8')(stylesheet.transform(xml, settings.parameters)),
+          xmlEncoder(stylesheet.output.encoding ?? 'UTF-8')(
+            Buffer.from(stylesheet.transform(xml, settings.parameters)),
+          ),
         );
         if (settings.addsToResult) addResultFile(target);
       }

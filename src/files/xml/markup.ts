@@ -1,3 +1,4 @@
+import { asBuffer } from '../../values/byte-writer.js';
 import { charsetNamed } from '../../values/charset.js';
 import { ValueError } from '../../values/value.js';
 import { fromUtf8 } from '../transcode.js';
@@ -31,7 +32,7 @@ export function xmlName(name: string): string {
 }
 
 /** Writes as references the characters that an encoding lacks. */
-export function xmlEncoder(encoding: string): (xml: string) => Uint8Array {
+export function xmlEncoder(encoding: string): (utf8: Uint8Array) => Uint8Array {
   const [convert, charset] = [fromUtf8(encoding, true), charsetNamed(encoding)];
   const spelled = new Map<string, string>();
   function spell(character: string): string {
@@ -42,5 +43,14 @@ export function xmlEncoder(encoding: string): (xml: string) => Uint8Array {
       );
     return spelled.get(character) as string;
   }
-  return (xml) => convert(Buffer.from(charset.isUtf8 ? xml : xml.replace(/\P{ASCII}/gu, spell)));
+  return charset.isUtf8
+    ? convert
+    : (utf8) =>
+        convert(
+          Buffer.from(
+            asBuffer(utf8)
+              .toString()
+              .replace(/\P{ASCII}/gu, spell),
+          ),
+        );
 }

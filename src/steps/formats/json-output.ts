@@ -3,51 +3,57 @@ import { choice, expanded, fieldName, flag, group, integer, list, refused } from
 import { OutputFile } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { fromUtf8 } from '../../files/transcode.js';
+import { ByteWriter } from '../../values/byte-writer.js';
 import type { Decimal } from '../../values/decimal.js';
 import { javaDoubleText } from '../../values/digits.js';
 import { field } from '../../values/field.js';
+import { valueWriter, type ValueWriter } from '../../values/format.js';
 import { stringHash } from '../../values/hash.js';
-import { nullRow, type Column } from '../../values/layout.js';
+import { nullRow, type Column, type Layout } from '../../values/layout.js';
+import { lineWriter, type Cell } from '../../values/line-writer.js';
 import { platform } from '../../values/platform.js';
-import type { Row } from '../../values/value.js';
+import type { Row, ValueType } from '../../values/value.js';
 import { bucketsFor } from '../rows/shared/hash-map-order.js';
 import { outputName, outputNameSettings } from '../shared/output-name.js';
-import { quoted } from './shared/json/value.js';
+import { isInCents } from './shared/cents.js';
+import { escapeJson, quoted } from './shared/json/value.js';
+import { markedCell, textCell } from './shared/marked-cells.js';
 
-const BUFFERED_CHARACTERS = 1 << 16;
+const BUFFERED_BYTES = 1 << 16;
+const COMMA = 44;
 
-function valueWriter(column: Column): (row: Row) => string {
-  const { index } = column;
-  switch (column.field.type) {
-    case 'Boolean':
-    case 'Integer':
-      return (row) => String(row[index]);
-    case 'Number':
-      return (row) => (Number.isFinite(row[index]) ? javaDoubleText(row[index] as number) : 'null');
-    case 'BigNumber':
-      return (row) => (row[index] as Decimal | null)?.toJavaString() ?? 'null';
-  }
-  const read = column.readerAs('String');
-  return (row) => {
-    const value = read(row);
-    return value === null ? 'null' : quoted(value);
-  };
+const writeCents = valueWriter(field('', 'Number', { mask: '0.0#', decimal: '.' }));
+
+const literalWriters: Partial<Record<ValueType, ValueWriter>> = {
+  Boolean: (value, out) => out.text(value ? 'true' : 'false'),
+  Integer: valueWriter(field('', 'Integer', { mask: '0' })),
+  Number: (value, out) =>
+    isInCents(value as number)
+      ? writeCents(value, out)
+      : out.text(Number.isFinite(value) ? javaDoubleText(value as number) : 'null'),
+  BigNumber: (value, out) => out.text((value as Decimal).toJavaString()),
+};
+
+function memberCell(key: string, { index, field }: Column): Cell {
+  const [write, ifNull] = [literalWriters[field.type], `${key}null`];
+  return write
+    ? markedCell(index, write, { before: key, after: '', ifNull })
+    : textCell(index, field, escapeJson, { before: `${key}"`, after: '"', ifNull });
 }
 
 /** Writes a row as one object, whose keys come in the order of a Java HashMap, or as an object for each field. */
-function rowWriter(members: [string, Column][], objectPerField: boolean): (row: Row) => string {
+function rowWriter(
+  { fields, objectPerField }: { fields: { name: string; element: string }[]; objectPerField: boolean },
+  input: Layout,
+): (row: Row, out: ByteWriter) => void {
+  const members = fields.map(({ name, element }) => [element, input.find(name)] as const);
   const unique = [...new Map(members)];
   const bucketOf = bucketsFor(unique.length);
   const ordered = objectPerField
     ? members
     : unique.sort(([a], [b]) => bucketOf(stringHash(a)) - bucketOf(stringHash(b)));
-  const keys = ordered.map(([key], i) => `${!i ? '' : objectPerField ? '},{' : ','}${quoted(key)}:`);
-  const writers = ordered.map(([, column]) => valueWriter(column));
-  return (row) => {
-    let text = '{';
-    for (let i = 0; i < keys.length; i++) text += keys[i] + writers[i](row);
-    return `${text}}`;
-  };
+  const cells = ordered.map(([key, column], i) => memberCell(`${i ? '' : '{'}${quoted(key)}:`, column));
+  return lineWriter(cells, objectPerField ? '},{' : ',', cells.length ? '}' : '{}');
 }
 
 export default defineStep({
@@ -83,9 +89,9 @@ export default defineStep({
     }
     if (operation !== 'outputvalue' && !file.waitsForRow) current = open();
     step.onClose((outcome) => (outcome === 'failed' ? current?.output.discard() : current?.output.commit()));
-    return (text: string, endsFile: boolean): void => {
+    return (bytes: Uint8Array, endsFile: boolean): void => {
       current ??= open();
-      current.output.write(current.encode(Buffer.from(text)));
+      current.output.write(current.encode(bytes));
       if (!endsFile) return;
       current.output.commit();
       current = undefined;
@@ -93,18 +99,28 @@ export default defineStep({
   },
   layout: ({ settings, input }) =>
     settings.operation === 'writetofile' ? input : input.add(field(settings.outputField, 'String')),
-  create({ settings: { operation, fields, objectPerField, blockName, blockRows }, input, started: write, step }) {
-    const textOf = rowWriter(
-      fields.map(({ name, element }) => [element, input.find(name)]),
-      objectPerField,
-    );
-    let block = '';
+  /** Each row comes after a comma. */
+  encoder({ settings, input, step }) {
+    const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+    return (rows): Uint8Array => {
+      for (const row of rows) {
+        out.byte(COMMA);
+        writeRow(row, out);
+      }
+      step.counters.output += rows.length;
+      return out.take();
+    };
+  },
+  create({ settings, input, started: write, step }) {
+    const { operation, blockName, blockRows } = settings;
+    const [writeRow, block] = [rowWriter(settings, input), new ByteWriter()];
+    const opening = Buffer.from(`{${quoted(blockName)}:[`);
     let count = 0;
     function endBlock(row: Row): void {
-      block += ']}';
-      if (operation !== 'outputvalue') write(block, true);
-      if (operation !== 'writetofile') put([...row, block]);
-      [block, count] = ['', 0];
+      block.text(']}');
+      if (operation !== 'outputvalue') write(block.bytes.subarray(0, block.length), true);
+      if (operation !== 'writetofile') put([...row, block.takeText()]);
+      block.length = count = 0;
     }
     function put(row: Row): void {
       step.counters.output++;
@@ -112,15 +128,20 @@ export default defineStep({
     }
     const finish = (): void => void (count && endBlock(nullRow(input.size)));
     step.onClose((outcome) => outcome === 'aborted' && operation === 'writetofile' && finish());
+    if (operation === 'writetofile' && blockRows <= 0)
+      return {
+        write: (items: Uint8Array) => write(count++ ? items : Buffer.concat([opening, items.subarray(1)]), false),
+        end: finish,
+      };
     return {
       row(row) {
-        block += (count++ ? ',' : `{${quoted(blockName)}:[`) + textOf(row);
+        if (count++) block.byte(COMMA);
+        else block.append(opening);
+        writeRow(row, block);
         if (count === blockRows) endBlock(row);
         if (operation !== 'writetofile') return;
         put(row);
-        if (block.length < BUFFERED_CHARACTERS) return;
-        write(block, false);
-        block = '';
+        if (block.length >= BUFFERED_BYTES) write(block.take(), false);
       },
       end: finish,
     };

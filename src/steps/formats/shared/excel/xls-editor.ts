@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { OutputFile } from '../../../../files/output-file.js';
 import { UnsupportedError } from '../../../../model/errors.js';
+import { ByteWriter } from '../../../../values/byte-writer.js';
 import { serialOf, type CellPlace } from './cells.js';
 import {
   passwordHash,
@@ -44,7 +45,11 @@ export class XlsEditor implements SheetEditor {
   readonly #book: XlsWorkbook;
   readonly #index: number;
   readonly #sheet: ReturnType<typeof splitSheet>;
-  readonly #written: ({ column: number; count: number; bytes: Buffer; height: number | undefined } | undefined)[] = [];
+  readonly #written: (
+    { column: number; count: number; start: number; end: number; height: number | undefined } | undefined
+  )[] = [];
+  /** The records of the written cells. */
+  readonly #cells = new ByteWriter();
 
   constructor(base: string | undefined, { name, replaces, template, hidesTemplate, activates, password }: SheetChoice) {
     const { sheets } = (this.#book = new XlsWorkbook(base === undefined ? undefined : readFileSync(base)));
@@ -86,18 +91,19 @@ export class XlsEditor implements SheetEditor {
 
   write(row: number, column: number, cells: WrittenCell[], styles: (number | undefined)[], height?: number): void {
     requireRoom(row, column + cells.length, LIMITS, '.xls');
-    const bytes = Buffer.allocUnsafe(cells.length * LONGEST_CELL);
-    let at = 0;
-    cells.forEach((cell, i) => {
-      const [kind, end] = this.#writeValue(cell, bytes, at + 10);
-      bytes.writeUInt16LE(kind, at);
-      bytes.writeUInt16LE(end - at - 4, at + 2);
-      bytes.writeUInt16LE(row, at + 4);
-      bytes.writeUInt16LE(column + i, at + 6);
-      bytes.writeUInt16LE(styles[i] ?? DEFAULT_STYLE, at + 8);
-      at = end;
-    });
-    this.#written[row] = { column, count: cells.length, bytes: bytes.subarray(0, at), height };
+    const out = this.#cells;
+    out.reserve(cells.length * LONGEST_CELL);
+    const { view, length: start } = out;
+    for (let i = 0; i < cells.length; i++) {
+      const at = out.length;
+      out.length += 10;
+      view.setUint16(at, this.#writeValue(cells[i]), true);
+      view.setUint16(at + 2, out.length - at - 4, true);
+      view.setUint16(at + 4, row, true);
+      view.setUint16(at + 6, column + i, true);
+      view.setUint16(at + 8, styles[i] ?? DEFAULT_STYLE, true);
+    }
+    this.#written[row] = { column, count: cells.length, start, end: out.length, height };
   }
 
   save(file: OutputFile, { shift, widths, keepsStyles }: Finish): void {
@@ -108,14 +114,16 @@ export class XlsEditor implements SheetEditor {
     let columnCount = 0;
     for (let index = 0; index < rowCount; index++) {
       const { heading, cells: old = [] } = rows[index] ?? {};
-      const { column = 0, count = 0, bytes = Buffer.alloc(0), height } = this.#written[index] ?? {};
+      const { column = 0, count = 0, start = 0, end = 0, height } = this.#written[index] ?? {};
+      const bytes = this.#cells.bytes.subarray(start, end);
       const width = Math.max(old.length, column + count);
       columnCount = Math.max(columnCount, width);
       if (height) headings.push(record(id.ROW, index, 0, width, height, 0, 0, 0x140, DEFAULT_STYLE));
       else if (heading) headings.push(record(id.ROW, index, 0, width, heading.data.subarray(6)));
       for (let i = 0, at = 0; keepsStyles && i < count; i++, at += 4 + bytes.readUInt16LE(at + 2))
         old.at(column + i)?.[0].data.copy(bytes, at + 8, 4, 6);
-      cells.push(recordBytes(old.slice(0, column).flat()), bytes, recordBytes(old.slice(column + count).flat()));
+      if (!old.length) cells.push(bytes);
+      else cells.push(recordBytes(old.slice(0, column).flat()), bytes, recordBytes(old.slice(column + count).flat()));
     }
     const isColumn = (each: BiffRecord): boolean => each.id === id.COLINFO;
     const dimensions = record(id.DIMENSIONS, 0, 0, rowCount, rowCount >> 16, 0, columnCount, 0);
@@ -140,15 +148,21 @@ export class XlsEditor implements SheetEditor {
       throw new UnsupportedError('Pushing rows down in an .xls workbook that has formulas', 'Save it as .xlsx.');
   }
 
-  /** Gives the kind of record, and where the value ends. */
-  #writeValue(cell: WrittenCell, bytes: Buffer, at: number): [number, number] {
-    if (cell === null) return [id.BLANK, at];
-    if (typeof cell === 'string') return [id.LABELSST, bytes.writeUInt32LE(this.#book.stringIndex(cell), at)];
-    if (typeof cell === 'boolean') return [id.BOOLERR, bytes.writeUInt16LE(Number(cell), at)];
-    const value = typeof cell === 'number' ? cell : 'wall' in cell ? serialOf(cell.wall, this.#book.is1904) : NaN;
-    return Number.isFinite(value)
-      ? [id.NUMBER, bytes.writeDoubleLE(value, at)]
-      : [id.BOOLERR, bytes.writeUInt16LE(NUM_ERROR, at)];
+  /** Gives the kind of record. There is room for the value. */
+  #writeValue(cell: WrittenCell): number {
+    if (cell === null) return id.BLANK;
+    const out = this.#cells;
+    if (typeof cell === 'string') {
+      out.length = out.bytes.writeUInt32LE(this.#book.stringIndex(cell), out.length);
+      return id.LABELSST;
+    }
+    const value = typeof cell !== 'object' ? cell : 'wall' in cell ? serialOf(cell.wall, this.#book.is1904) : NaN;
+    if (typeof value === 'number' && Number.isFinite(value)) {
+      out.length = out.bytes.writeDoubleLE(value, out.length);
+      return id.NUMBER;
+    }
+    out.length = out.bytes.writeUInt16LE(typeof value === 'boolean' ? Number(value) : NUM_ERROR, out.length);
+    return id.BOOLERR;
   }
 
   #shift({ from, count }: Shift): void {

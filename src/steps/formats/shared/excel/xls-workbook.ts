@@ -105,8 +105,9 @@ export class XlsWorkbook {
 
   stringIndex(text: string): number {
     this.#stringUses++;
-    if (!this.#strings.has(text)) this.#strings.set(text, this.#stringsBefore + this.#strings.size);
-    return this.#strings.get(text) as number;
+    let index = this.#strings.get(text);
+    if (index === undefined) this.#strings.set(text, (index = this.#stringsBefore + this.#strings.size));
+    return index;
   }
 
   style(base: number, { format, font, fill, alignment, rotation }: Look): number {

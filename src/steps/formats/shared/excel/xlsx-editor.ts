@@ -1,7 +1,7 @@
 import type { Chunks } from '../../../../files/archive.js';
 import type { OutputFile } from '../../../../files/output-file.js';
 import { SpillFile, type Extent } from '../../../../files/spill-file.js';
-import { ByteWriter } from '../../../../values/byte-writer.js';
+import { ByteWriter, Literal } from '../../../../values/byte-writer.js';
 import { columnName, type CellPlace } from './cells.js';
 import {
   passwordHash,
@@ -16,7 +16,6 @@ import {
 } from './sheet-editor.js';
 import {
   attributeOf,
-  cellEnding,
   cellsIn,
   elements,
   overlaid,
@@ -25,6 +24,7 @@ import {
   shifted,
   withAttribute,
   withoutFormulaValues,
+  writeCellEnding,
   type RowXml,
   type SheetFrame,
 } from './xlsx-markup.js';
@@ -51,7 +51,9 @@ export class XlsxEditor implements SheetEditor {
   readonly #spill = new SpillFile();
   readonly #blocks: Extent[] = [];
   readonly #pending = new ByteWriter();
-  readonly #cellStarts: string[] = [];
+  readonly #cellStarts: Literal[] = [];
+  /** By style, what ends a cell's reference. */
+  readonly #styleMarks = [new Literal('"')];
 
   private constructor(
     private readonly book: XlsxWorkbook,
@@ -109,14 +111,18 @@ export class XlsxEditor implements SheetEditor {
 
   write(row: number, column: number, cells: WrittenCell[], styles: (number | undefined)[]): void {
     requireRoom(row, column + cells.length, LIMITS, '.xlsx');
-    const number = `${row + 1}"`;
-    let xml = `<row r="${number}>`;
+    const out = this.#pending;
+    out.text('<row r="');
+    out.digits(row + 1, 1);
+    out.text('">');
     for (let i = 0; i < cells.length; i++) {
-      xml += (this.#cellStarts[column + i] ??= `<c r="${columnName(column + i)}`) + number;
-      if (styles[i]) xml += ` s="${styles[i]}"`;
-      xml += cellEnding(cells[i], this.book.contents.is1904);
+      const style = styles[i] ?? 0;
+      out.literal((this.#cellStarts[column + i] ??= new Literal(`<c r="${columnName(column + i)}`)));
+      out.digits(row + 1, 1);
+      out.literal((this.#styleMarks[style] ??= new Literal(`" s="${style}"`)));
+      writeCellEnding(cells[i], this.book.contents.is1904, out);
     }
-    this.#pending.text(`${xml}</row>`);
+    out.text('</row>');
     if (this.#pending.length >= BLOCK_BYTES) this.#endBlock();
   }
 

@@ -1,22 +1,28 @@
 import type { Chunks } from '../../../../files/archive.js';
 import { escapeText } from '../../../../files/xml/markup.js';
+import { Literal, type ByteWriter } from '../../../../values/byte-writer.js';
+import { field } from '../../../../values/field.js';
+import { valueWriter } from '../../../../values/format.js';
+import { isInCents } from '../cents.js';
 import { textsOf } from '../texts.js';
 import { columnName, columnOf, serialOf } from './cells.js';
 import type { Shift, WrittenCell } from './sheet-editor.js';
 
+const valuePatterns: Partial<Record<string, RegExp>> = {};
+const attributePatterns: Partial<Record<string, RegExp>> = {};
+
 /** An attribute of the first tag in some XML, as it is written. */
 export const attributeOf = (xml: string, name: string): string | undefined =>
-  new RegExp(`^<[^>]*?\\s${name}=["']([^"']*)`).exec(xml)?.[1];
+  (valuePatterns[name] ??= new RegExp(`^<[^>]*?\\s${name}=["']([^"']*)`)).exec(xml)?.[1];
 
 /** Sets or removes an attribute of the first tag in some XML. */
-export const withAttribute = (xml: string, name: string, value: string | number | undefined): string =>
-  xml.replace(
-    /^(<[^>]*?)(\/?>)/,
-    (_, start: string, end: string) =>
-      start.replace(new RegExp(`\\s${name}=("[^"]*"|'[^']*')`), '') +
-      (value === undefined ? '' : ` ${name}="${value}"`) +
-      end,
-  );
+export function withAttribute(xml: string, name: string, value: string | number | undefined): string {
+  const close = xml.indexOf('>');
+  if (close < 0 || !xml.startsWith('<')) return xml;
+  const end = xml[close - 1] === '/' ? close - 1 : close;
+  const pattern = (attributePatterns[name] ??= new RegExp(`\\s${name}=(?:"[^"]*"|'[^']*')`));
+  return xml.slice(0, end).replace(pattern, '') + (value === undefined ? '' : ` ${name}="${value}"`) + xml.slice(end);
+}
 
 /** Finds the elements of a name, which must not nest. */
 export const elements = (name: string): RegExp => new RegExp(`<${name}(?=[\\s/>])[^>]*?(?:/>|>[^]*?</${name}>)`, 'g');
@@ -24,20 +30,37 @@ export const elements = (name: string): RegExp => new RegExp(`<${name}(?=[\\s/>]
 const [ROWS, CELLS] = [elements('row'), elements('c')];
 
 const UNSAFE = /[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[\da-fA-F]{4}_)/g;
+const MAY_NEED_CODES = /[\x00-\x1f<>&_\ufffe\uffff]/;
 const coded = (character: string): string =>
   `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`;
 
-/** What follows a cell's reference and style. Text is never taken for a formula. */
-export function cellEnding(cell: WrittenCell, is1904: boolean): string {
-  if (cell === null) return '/>';
+const [TEXT, SPACED_TEXT, TEXT_END, NUMBER, NUMBER_END] = [
+  ' t="inlineStr"><is><t>',
+  ' t="inlineStr"><is><t xml:space="preserve">',
+  '</t></is></c>',
+  '><v>',
+  '</v></c>',
+].map((markup) => new Literal(markup));
+
+const writeCents = valueWriter(field('', 'Number', { mask: '0.##', decimal: '.' }));
+
+/** Writes what follows a cell's reference and style. Text is never taken for a formula. */
+export function writeCellEnding(cell: WrittenCell, is1904: boolean, out: ByteWriter): void {
+  if (cell === null) return out.text('/>');
   if (typeof cell === 'string') {
-    const space = cell.trim().length < cell.length ? ' xml:space="preserve"' : '';
-    return ` t="inlineStr"><is><t${space}>${escapeText(cell.replace(UNSAFE, coded))}</t></is></c>`;
+    out.literal(cell.trim().length < cell.length ? SPACED_TEXT : TEXT);
+    out.text(MAY_NEED_CODES.test(cell) ? escapeText(cell.replace(UNSAFE, coded)) : cell);
+    return out.literal(TEXT_END);
   }
-  if (typeof cell === 'boolean') return ` t="b"><v>${Number(cell)}</v></c>`;
-  if (typeof cell !== 'number' && 'formula' in cell) return `><f>${escapeText(cell.formula.replace(/^=/, ''))}</f></c>`;
+  if (typeof cell === 'boolean') return out.text(` t="b"><v>${Number(cell)}</v></c>`);
+  if (typeof cell !== 'number' && 'formula' in cell)
+    return out.text(`><f>${escapeText(cell.formula.replace(/^=/, ''))}</f></c>`);
   const value = typeof cell === 'number' ? cell : serialOf(cell.wall, is1904);
-  return Number.isFinite(value) ? `><v>${value}</v></c>` : ' t="e"><v>#NUM!</v></c>';
+  if (!Number.isFinite(value)) return out.text(' t="e"><v>#NUM!</v></c>');
+  out.literal(NUMBER);
+  if (isInCents(value)) writeCents(value, out);
+  else out.text(String(value));
+  out.literal(NUMBER_END);
 }
 
 export interface RowXml {
