@@ -67,6 +67,14 @@ test('HTTP decodes by the stated charset, or else its own, after decompressing',
   expect(requests[1].url).toBe('/?q=a+b%26');
 });
 
+test('a null query parameter is sent as its name alone', async () => {
+  const { url, requests } = await webServer();
+  const pair = { name: 'v', parameter: 'q' };
+  await call('HTTP', { url, lookup: { arg: pair } }, [null]);
+  await call('HTTPPOST', { url, lookup: { query: pair } }, [null]);
+  expect(requests).toMatchObject([{ url: '/?q' }, { body: 'q' }]);
+});
+
 test('a header that holds a line break, and a 401, go down the error hop', async () => {
   const { url, requests } = await webServer((_, response) => response.writeHead(401).end());
   const steps = [

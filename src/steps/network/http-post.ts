@@ -13,6 +13,7 @@ import {
   callSettings,
   formEncoded,
   pairsReader,
+  queryReader,
   startClient,
   timeoutSettings,
   urlReader,
@@ -51,13 +52,14 @@ export default defineStep<typeof schema, HttpClient>({
     const { encoding, bodyField, postsFile, parameters, query } = settings;
     const form = parameters.filter(({ isHeader }) => !isHeader);
     const headerFields = parameters.filter(({ isHeader }) => isHeader);
-    const [formOf, headersOf, queryOf] = [form, headerFields, query].map((each) => pairsReader(input, each));
+    const [formOf, headersOf] = [form, headerFields].map((each) => pairsReader(input, each));
     const [urlOf, textOf] = [urlReader(settings, input), textReader(input, bodyField)];
     const charset = charsetNamed(encoding);
+    const queryOf = queryReader(input, query, charset);
     const isQueryTheBody = !bodyField && !form.length;
     const call = caller(started, settings, { encoding, failsOn401: true });
     async function bodyOf(row: Row): Promise<Buffer | InputFile> {
-      if (!bodyField) return Buffer.from(formEncoded(isQueryTheBody ? queryOf(row) : formOf(row), charset));
+      if (!bodyField) return Buffer.from(isQueryTheBody ? queryOf(row) : formEncoded(formOf(row), charset));
       if (!postsFile) return charset.encode(textOf(row));
       const file = await inputFile(textOf(row));
       requireFile(file);
@@ -65,7 +67,7 @@ export default defineStep<typeof schema, HttpClient>({
     }
     return {
       async slowRow(row) {
-        const url = addQuery(urlOf(row), isQueryTheBody ? '' : formEncoded(queryOf(row), charset));
+        const url = addQuery(urlOf(row), isQueryTheBody ? '' : queryOf(row));
         const headers = headersOf(row);
         if (!contentTypeIn(headers)) headers.push(['Content-Type', `text/xml${encoding && `; charset=${encoding}`}`]);
         return call(row, { url, method: 'POST', headers, body: await bodyOf(row) });

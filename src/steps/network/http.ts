@@ -8,8 +8,8 @@ import {
   caller,
   callLayout,
   callSettings,
-  formEncoded,
   pairsReader,
+  queryReader,
   startClient,
   timeoutSettings,
   urlReader,
@@ -37,12 +37,12 @@ export default defineStep<typeof schema, HttpClient>({
   layout: callLayout,
   create({ settings, input, started }) {
     const urlOf = urlReader(settings, input);
-    const [parametersOf, headersOf] = [settings.parameters, settings.headers].map((each) => pairsReader(input, each));
+    const queryOf = queryReader(input, settings.parameters, charsetNamed('UTF-8'));
+    const headersOf = pairsReader(input, settings.headers);
     const call = caller(started, settings, { encoding: settings.encoding, failsOn401: true });
-    const utf8 = charsetNamed('UTF-8');
     return {
       slowRow(row) {
-        const url = addQuery(urlOf(row), formEncoded(parametersOf(row), utf8));
+        const url = addQuery(urlOf(row), queryOf(row));
         return call(row, { url, method: 'GET', headers: headersOf(row) });
       },
     };

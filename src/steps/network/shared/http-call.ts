@@ -104,7 +104,7 @@ export function addQuery(url: URL, query: string): URL {
 }
 
 /** As a form's fields are written, in the bytes of a charset. */
-export function formEncoded(pairs: Pair[], charset: Charset): string {
+export function formEncoded(pairs: [name: string, value: string | null][], charset: Charset): string {
   const escape = (byte: string): string =>
     byte === ' ' ? '+' : `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
   const encode = (text: string): string =>
@@ -112,7 +112,21 @@ export function formEncoded(pairs: Pair[], charset: Charset): string {
       .encode(text)
       .toString('latin1')
       .replace(/[^\w.*-]/g, escape);
-  return pairs.map(([name, value]) => `${encode(name)}=${encode(value)}`).join('&');
+  return pairs.map(([name, value]) => encode(name) + (value === null ? '' : `=${encode(value)}`)).join('&');
+}
+
+/** Reads parameters from their fields into a query. As in Kettle, a null one is its name alone. */
+export function queryReader(
+  input: Layout,
+  items: readonly { name: string; field: string }[],
+  charset: Charset,
+): (row: Row) => string {
+  const readers = items.map((item) => input.find(item.field).readerAs('String'));
+  return (row) =>
+    formEncoded(
+      items.map(({ name }, i) => [name, readers[i](row)]),
+      charset,
+    );
 }
 
 export const charsetOf = (contentType: string, fallback: string): Charset =>
