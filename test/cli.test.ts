@@ -32,6 +32,18 @@ describe('pan and kitchen', () => {
   });
 
   test.each([
+    ['0', 0],
+    ['12x', 1],
+  ])('pan takes KETTLE_TRANS_PAN_JVM_EXIT_CODE=%s as %i', async (value, expected) => {
+    const abort = { name: 'abort', type: 'Abort', row_threshold: 0, abort_option: 'ABORT_WITH_ERROR' };
+    const { code } = await command('pan', ['-file=a.ktr'], {
+      cwd: scratch({ 'a.ktr': ktr([grid('in', ['a'], [['x']]), abort]) }),
+      env: { PENTAHO_DI_JAVA_OPTIONS: `-DKETTLE_TRANS_PAN_JVM_EXIT_CODE=${value}` },
+    });
+    expect(code).toBe(expected);
+  });
+
+  test.each([
     ['pan', [], 9],
     ['pan', ['-file=gone.ktr'], 1],
     ['pan', ['-file=a.ktr', '-param:A'], 8],

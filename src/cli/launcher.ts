@@ -199,7 +199,7 @@ async function execute(
   log.minimal(`Start=${precise(run.startedAt)}, Stop=${precise(stop)}`);
   log.minimal(`Processing ended after ${durationText(seconds)}.`);
   if (run.kind === 'job') return result.ok ? 0 : 1;
-  if (!result.ok) return Number.parseInt(run.variables.get('KETTLE_TRANS_PAN_JVM_EXIT_CODE') ?? '') || 1;
+  if (!result.ok) return Number(/^[+-]?\d+$/.exec(run.variables.get('KETTLE_TRANS_PAN_JVM_EXIT_CODE') ?? '')?.[0] ?? 1);
   logStatistics(run, seconds);
   return 0;
 }
