@@ -249,6 +249,12 @@ describe('metadata injection of aggregates', () => {
   };
   const memoryGroup = step('target', 'MemoryGroupBy', { fields: { field: line } });
 
+  test.each(['Previous job entry nr errors ', 'TYPE_SYSTEM_INFO_COPYNR'])('System info takes "%s"', async (name) => {
+    const info = step('target', 'SystemInfo', { fields: { field: { name: 'fact', type: 'Hostname' } } });
+    const { rows } = await inject(info, 'String', { FIELD_TYPE: name, FIELD_NAME: 'fact' });
+    expect(rows.inject[0].at(-1)).toBe('0');
+  });
+
   test.each(['Integer', 'String'])("Memory group by takes Kettle's number as a %s", async (type) => {
     expect((await inject(memoryGroup, type, { AGGREGATETYPE: 1 })).rows.inject).toEqual([['9']]);
   });

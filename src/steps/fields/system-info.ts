@@ -12,6 +12,7 @@ import { parser } from '../../values/parse.js';
 import { platform } from '../../values/platform.js';
 import type { Value, ValueType } from '../../values/value.js';
 import { addingMade } from '../shared/added-values.js';
+import { codesByName } from './shared/fact-names.js';
 import { hostName, ipAddress, machineSizes } from './shared/machine-facts.js';
 import { periodBounds } from './shared/periods.js';
 
@@ -96,7 +97,7 @@ export default defineStep({
   settings: {
     fields: list('fields/field', {
       name: text('name', { inject: 'FIELD_NAME' }),
-      code: choice('type', [...facts.keys()], { inject: 'FIELD_TYPE' }),
+      code: choice('type', [...facts.keys()], { inject: 'FIELD_TYPE', injectedWords: codesByName([...facts.keys()]) }),
     }),
   },
   keepsLazy: true,
