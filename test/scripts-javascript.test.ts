@@ -53,6 +53,9 @@ describe('as in Rhino', () => {
       '1,2,0',
     ],
     ['0; default xml namespace = "v"; result = new XML("<a xmlns=\'v\'><b>2</b></a>").b', '2'],
+    ['[getDigitsOnly("") === null, removeDigits("") === null, protectXMLCDATA("")]', 'true,true,'],
+    ['[isNum(opened), isNum(new Date()), indexOf("a", undefined), substr(s, 1, undefined)]', 'false,true,-1,'],
+    ['[year(undefined) === undefined, dateAdd(undefined, "d", null) === null]', 'true,true'],
     ['eval("var made = 2; made * 2") + made', '6'],
     ['decode(s, "bob", 1, "ann", 2, 3) + lpad(n, "0", 3) + date2str(dateAdd(opened, "wd", 7), "MM-dd")', '200003-08'],
   ])('%s', async (expression, expected) => {
@@ -81,6 +84,20 @@ describe('as in Rhino', () => {
       var result = [closed > opened, (closed - opened) / 864e5, list.contains(s), isEmpty(blank), isMailValid(blank), trunc(x),
         java.util.regex.Pattern.matches('a.*', s)]`;
     expect((await run(ktr([input, script(main, ['result'])]))).rows.js[0].at(-1)).toBe('true,2,true,true,false,2,true');
+  });
+
+  test.each(['upper(x)', 'lpad(x, "0", 3)', 'num2str(x)', 'replace(x, "a", "b")'])(
+    '%s fails for undefined, and does not write that word',
+    async (call) => {
+      const { ok, log } = await run(ktr([oneRow, script(`var x; var result = ${call}`, ['result'])]));
+      expect([ok, log]).toEqual([false, expect.stringContaining('is undefined')]);
+    },
+  );
+
+  test("a Java string in Kettle's own date form is a Date result", async () => {
+    const main = `var day = new java.text.SimpleDateFormat('yyyy/MM/dd HH:mm:ss.SSS').format(closed)`;
+    const [row] = (await run(ktr([oneRow, script(main, ['day:Date'])]))).rows.js;
+    expect(row[5]).toBe(row[4]);
   });
 
   test("a field's name is never read as code", async () => {

@@ -1,9 +1,11 @@
 import { Decimal } from '../../values/decimal.js';
 import type { Field } from '../../values/field.js';
+import { COMPATIBLE_DATE } from '../../values/java-text.js';
 import { truncateToLong } from '../../values/long.js';
 import { isYes } from '../../values/platform.js';
 import { ValueError, type Value, type ValueType } from '../../values/value.js';
 import { JavaDate } from '../jdk/dates.js';
+import { DateFormat } from '../jdk/formats.js';
 import { parseBits, parseDouble } from '../jdk/numbers.js';
 import { Box } from '../jdk/objects.js';
 import { typeNamed } from '../jdk/types.js';
@@ -39,7 +41,8 @@ const readers: Partial<Record<ValueType, (plain: unknown, isJava: boolean) => Va
     typeof plain === 'number' ? Decimal.ofDouble(plain) : typeof plain === 'string' ? Decimal.parse(plain) : undefined,
   Boolean: (plain) =>
     typeof plain === 'string' ? isYes(plain) : typeof plain === 'object' ? undefined : Boolean(plain),
-  Date(plain) {
+  Date(plain, isJava) {
+    if (isJava && typeof plain === 'string') return plain ? new DateFormat(COMPATIBLE_DATE).parse(plain).time : null;
     const time = plain instanceof JavaDate ? plain.time : typeof plain === 'string' ? parseDouble(plain) : plain;
     return typeof time === 'number' && Number.isFinite(time) ? Math.round(time) : undefined;
   },

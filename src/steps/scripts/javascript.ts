@@ -53,6 +53,9 @@ export default defineStep({
   differences: [
     'Date fields compare and subtract as instants, and a field matches the same text in a Java collection.',
     'A result whose variable the script never defined is an error, not the text of an internal object.',
+    'An invalid date as a Date result is an error, not 1970.',
+    '`decode` matches a field by its value, and `protectXMLCDATA` keeps `]]>` from ending the section.',
+    'A wrong number of arguments, a locale that is not two letters, and a fault in a loaded tab are always errors.',
     '`print`, `println` and `System.out` write to the log.',
     '`appendToFile` writes in the default encoding, and does not cut characters to one byte.',
   ],

@@ -6,6 +6,8 @@ export interface Rules {
   /** What it gives if one of the first `checks` arguments is null; all are checked by default. Without it, none is. */
   ifNull?: unknown;
   checks?: number;
+  /** Kettle's functions that give text cannot give undefined, so they fail on it. */
+  isText?: boolean;
 }
 
 /** Declares one of the step's functions. As in Kettle, an undefined argument mostly gives undefined. */
@@ -24,17 +26,21 @@ function checked(name: string, rules: Rules, work: Builtin): Builtin {
   const {
     takes: [least, most = least],
     ifNull,
+    isText,
     checks = 'ifNull' in rules ? Infinity : 0,
   } = rules;
   const range = least === most ? `${least}` : most === Infinity ? `${least} or more` : `${least} to ${most}`;
   return (...values) => {
     if (values.length < least || values.length > most)
       throw new TypeError(`The function ${name} takes ${range} argument${most === 1 ? '' : 's'}.`);
+    let isDefined = true;
     for (let i = 0; i < values.length && i < checks; i++) {
       if (values[i] === null) return ifNull;
-      if (values[i] === undefined) return undefined;
+      if (values[i] === undefined) isDefined = false;
     }
-    return work(...values);
+    if (isDefined) return work(...values);
+    if (isText) throw new TypeError(`An argument of ${name} is undefined.`);
+    return undefined;
   };
 }
 

@@ -4,28 +4,32 @@ import { passesLuhn } from '../../../values/luhn.js';
 import { formatDouble } from '../../../values/number-format.js';
 import { trim } from '../../../values/text.js';
 import { digitsOnly, initCap, withoutDigits } from '../../../values/words.js';
+import { JavaDate } from '../../jdk/dates.js';
 import { parsedLiteral } from '../../jdk/formats.js';
 import { equal } from '../../jdk/objects.js';
 import { patternOf } from '../../jdk/regex.js';
 import { substring } from '../../jdk/strings.js';
 import { orElse, withoutLineBreaks } from '../../kettle/utilities.js';
 import { GENERAL_NUMBER, numberPattern } from '../../masks.js';
-import { unwrap, wrap } from '../interop.js';
+import { JavaObject, unwrap, wrap } from '../interop.js';
 import { builtin, builtins, language, type Given } from './builtin.js';
 
 type Declared = ReturnType<typeof builtin>;
 
-const onText = (work: (text: string) => unknown, ifNull: unknown = null): Declared =>
-  builtin({ takes: [1], ifNull }, (text: Given) => work(String(text)));
+const onText = (work: (text: string) => string): Declared =>
+  builtin({ takes: [1], ifNull: null, isText: true }, (text: Given) => work(String(text)));
 /** These see null as the text "null". */
-const onAnyText = (work: (text: string) => string): Declared =>
-  builtin({ takes: [1] }, (text: Given) => work(String(text)));
+const onAnyText = (work: (text: string) => string, ifEmpty: string | null = ''): Declared =>
+  builtin({ takes: [1] }, (value: Given) => {
+    const text = String(value);
+    return text ? work(text) : ifEmpty;
+  });
 const onNumber = (work: (number: number) => unknown, ifNull: unknown): Declared =>
   builtin({ takes: [1], ifNull }, (number: Given) => work(Number(number)));
 
 /** Whole fillers are added, so the result can be longer than asked. */
 const padding = (join: (text: string, padding: string) => string): Declared =>
-  builtin({ takes: [3], ifNull: null }, (text: Given, filler: Given, size: Given) => {
+  builtin({ takes: [3], ifNull: null, isText: true }, (text: Given, filler: Given, size: Given) => {
     const missing = Math.trunc(Number(size)) - String(text).length;
     if (missing > 0 && !String(filler)) throw new RangeError('The filler is empty.');
     return join(String(text), missing > 0 ? String(filler).repeat(Math.ceil(missing / String(filler).length)) : '');
@@ -33,6 +37,16 @@ const padding = (join: (text: string, padding: string) => string): Declared =>
 
 const rounded = (number: Given): number => Math.round(Number(number)) || 0;
 const isSpace = (code: number): boolean => code === 32 || (code >= 9 && code <= 13);
+
+function substr(value: Given, from: Given, ...count: Given[]): string {
+  const [text, start] = [String(value), rounded(from)];
+  const end = count.length ? start + Math.max(0, rounded(count[0])) : Infinity;
+  return substring(text, start, Math.min(text.length, end));
+}
+
+/** A Date field stands for its instant only in comparisons and sums. */
+const isNum = (value: unknown): boolean =>
+  !(value instanceof JavaObject && unwrap(value) instanceof JavaDate) && !Number.isNaN(Number(value));
 
 function replace(text: Given, ...pairs: Given[]): string {
   if (pairs.length % 2) throw new TypeError('The function replace takes a replacement for each pattern.');
@@ -82,8 +96,8 @@ export const textFunctions = builtins({
   ),
   LuhnCheck: builtin({ takes: [1] }, (digits: Given) => String(digits) === '' || passesLuhn(String(digits))),
   initCap: onAnyText(initCap),
-  getDigitsOnly: onAnyText(digitsOnly),
-  removeDigits: onAnyText(withoutDigits),
+  getDigitsOnly: onAnyText(digitsOnly, null),
+  removeDigits: onAnyText(withoutDigits, null),
   escapeXml: onAnyText(escapeXml),
   escapeHtml: onAnyText(escapeHtml),
   escapeSQL: onAnyText(escapeSql),
@@ -92,21 +106,19 @@ export const textFunctions = builtins({
   protectXMLCDATA: onAnyText(cdata),
   lpad: padding((text, padding) => padding + text),
   rpad: padding((text, padding) => text + padding),
-  fillString: builtin({ takes: [2], ifNull: null }, (filler: Given, count: Given) => {
+  fillString: builtin({ takes: [2], ifNull: null, isText: true }, (filler: Given, count: Given) => {
     if (String(filler).length !== 1) throw new TypeError('The filler must be one character.');
     return String(filler).repeat(Number(count));
   }),
-  indexOf: builtin({ takes: [2, 3], ifNull: -1 }, (text: Given, part: Given, from: Given = 0) =>
-    String(text).indexOf(String(part), rounded(from)),
+  indexOf: builtin({ takes: [2, 3] }, (text: Given | null, part: Given | null, from: Given | null = 0) =>
+    text === null || part === null || from === null ? -1 : String(text).indexOf(String(part), rounded(from)),
   ),
-  substr: builtin({ takes: [2, 3], ifNull: null, checks: 1 }, (text: Given, from: Given, count: Given = Infinity) =>
-    substring(String(text), rounded(from), Math.min(String(text).length, rounded(from) + Math.max(0, rounded(count)))),
-  ),
+  substr: builtin({ takes: [2, 3], ifNull: null, checks: 1, isText: true }, substr),
   getOcuranceString: builtin(
     { takes: [2], ifNull: 0 },
     (text: Given, part: Given) => String(text).match(patternOf(String(part)).anywhere)?.length ?? 0,
   ),
-  replace: builtin({ takes: [3, Infinity], ifNull: null, checks: 2 }, replace),
+  replace: builtin({ takes: [3, Infinity], ifNull: null, checks: 2, isText: true }, replace),
   isRegExp: builtin(
     { takes: [2, Infinity], ifNull: null, checks: 2 },
     (text: Given, ...patterns: Given[]) =>
@@ -118,12 +130,12 @@ export const textFunctions = builtins({
   }),
   decode: builtin({ takes: [2, Infinity], ifNull: null, checks: 2 }, decode),
   isCodepage: builtin({ takes: [2], ifNull: null }, isCodepage),
-  isNum: onNumber((number) => !Number.isNaN(number), null),
+  isNum: builtin({ takes: [1], ifNull: null }, isNum),
   abs: onNumber(Math.abs, NaN),
   ceil: onNumber(Math.ceil, NaN),
   floor: onNumber(Math.floor, NaN),
   trunc: onNumber(Math.floor, null),
-  num2str: builtin({ takes: [1, 3], ifNull: null }, num2str),
+  num2str: builtin({ takes: [1, 3], ifNull: null, isText: true }, num2str),
   str2num: builtin({ takes: [1, 3], ifNull: NaN }, str2num),
 });
 
