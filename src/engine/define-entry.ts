@@ -17,7 +17,7 @@ export interface EntryContext<Settings> {
   job: JobRun;
   /** Fires when the job is stopped. */
   signal: AbortSignal;
-  addResultFile: (path: string, type?: ResultFile['type']) => void;
+  addResultFile: (path: string, type?: ResultFile['type'], comment?: string) => void;
 }
 
 /** A job entry type. */

@@ -113,9 +113,9 @@ export class JobRun extends Execution<JobDefinition> {
         log,
         job: this,
         signal: this.signal,
-        addResultFile: (path, fileType = 'GENERAL') => {
+        addResultFile: (path, fileType = 'GENERAL', comment = '') => {
           const origins = { origin: name, parentOrigin: this.definition.name };
-          result.files.set(path, { path, type: fileType, ...origins, comment: '', time: platform.now() });
+          result.files.set(path, { path, type: fileType, ...origins, comment, time: platform.now() });
         },
       });
     } catch (error) {

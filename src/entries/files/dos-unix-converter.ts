@@ -1,11 +1,10 @@
 import { defineEntry } from '../../engine/define-entry.js';
-import { choice, expanded, list, path } from '../../engine/settings.js';
+import { choice, list } from '../../engine/settings.js';
 import { readChunks, type InputFile } from '../../files/input-file.js';
-import { wildcardMatcher } from '../../files/listing.js';
 import { resolvePath } from '../../files/paths.js';
 import { save } from './shared/disk.js';
-import { existing, filesOf, itemsOf, selectionSettings } from './shared/selection.js';
-import { successRule, Tally } from './shared/tally.js';
+import { itemsOf, selectionSettings } from './shared/selection.js';
+import { sourceSettings, sweep, sweepRule } from './shared/sweep.js';
 
 /** A file's bytes as text, in parts that never cut a CRLF in two. */
 async function* partsOf(file: InputFile): AsyncGenerator<string> {
@@ -34,8 +33,7 @@ export default defineEntry({
   settings: {
     ...selectionSettings,
     items: list('fields/field', {
-      name: path('source_filefolder'),
-      wildcard: expanded('wildcard', { about: "Matches a file's whole `file:` URL." }),
+      ...sourceSettings,
       direction: choice('ConversionType', ['guess', 'dostounix', 'unixtodos'], { otherwise: 'guess' }),
     }),
     addsToResult: choice(
@@ -45,28 +43,15 @@ export default defineEntry({
         otherwise: 'nothing',
       },
     ),
-    success: successRule('nr_errors_less_than'),
+    ...sweepRule('success_if_error_files_less'),
   },
-  async run(context) {
-    const { settings, result, signal, addResultFile } = context;
-    const tally = new Tally(context, settings.success);
-    await tally.each(itemsOf(context, 'name', 'wildcard', 'direction'), async ({ name, wildcard, direction }) => {
-      const source = await existing(resolvePath(name));
-      const matches = wildcardMatcher(wildcard);
-      const files = (await filesOf(source, '', settings.isDeep)).filter((file) => file === source || matches(file.url));
-      await tally.each(files, async (file) => {
-        let kind = 'only_error_filenames';
-        try {
-          await save(file.path, converted(file, direction.toLowerCase()), signal);
-          kind = 'only_processed_filenames';
-          tally.done++;
-        } finally {
-          if (['all_filenames', kind].includes(settings.addsToResult)) addResultFile(file.path);
-        }
-      });
+  run(context) {
+    const adds = (kind: string): boolean => ['all_filenames', kind].includes(context.settings.addsToResult);
+    return sweep(context, {
+      sources: itemsOf(context, 'name', 'wildcard', 'direction'),
+      work: (file, { direction }) =>
+        save(resolvePath(file.path), converted(file, direction.toLowerCase()), context.signal),
+      adds: { good: adds('only_processed_filenames'), bad: adds('only_error_filenames') },
     });
-    const ok = tally.outcome();
-    Object.assign(result.counters, { written: tally.done, rejected: tally.errors, errors: ok ? 0 : tally.errors });
-    return ok;
   },
 });

@@ -3,6 +3,9 @@ import { flag, path } from '../../engine/settings.js';
 import { haveSameBytes } from './shared/disk.js';
 import { existing } from './shared/selection.js';
 
+/** Kettle never fills in the name. */
+const COMMENT = 'Filename [{0}] was added to result filenames';
+
 export default defineEntry({
   type: 'FILE_COMPARE',
   summary: 'Tests whether two files have the same bytes.',
@@ -10,7 +13,7 @@ export default defineEntry({
   async run({ settings, addResultFile }) {
     const [first, second] = [await existing(settings.first), await existing(settings.second)];
     const areSame = await haveSameBytes(first, second);
-    if (settings.addsToResult) for (const file of [first, second]) addResultFile(file.path);
+    if (settings.addsToResult) for (const file of [first, second]) addResultFile(file.path, 'GENERAL', COMMENT);
     return areSame;
   },
 });

@@ -1,5 +1,6 @@
 import { defineEntry } from '../../engine/define-entry.js';
 import { expanded, flag, onlyIf, path } from '../../engine/settings.js';
+import { folderContents } from '../../files/listing.js';
 import { existing, filesOf } from './shared/selection.js';
 
 export default defineEntry({
@@ -14,6 +15,8 @@ export default defineEntry({
     const folder = await existing(settings.folder);
     if (folder.kind !== 'folder') throw new Error(`${folder.path} is a file, not a folder.`);
     if (variables.get('KETTLE_COMPATIBILITY_SET_ERROR_ON_SPECIFIC_JOB_ENTRIES') === 'Y') result.counters.errors = 1;
-    return !(await filesOf(folder, settings.wildcard ?? '', settings.isDeep)).length;
+    if ((await filesOf(folder, settings.wildcard ?? '', settings.isDeep)).length) return false;
+    result.counters.input = (await folderContents(folder, true)).filter(({ kind }) => kind === 'folder').length;
+    return true;
   },
 });

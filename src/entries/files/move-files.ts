@@ -110,8 +110,15 @@ export default defineEntry({
         const { file, folder, name } = transfer;
         const shortName = stamped(basename(name), maskOf(settings.stamp), settings.stampsBeforeExtension);
         const target = join(settings.flattens ? folder : dirname(targetOf(transfer)), shortName);
-        if (file.kind === 'folder' ? moveFolder(settings, file.path, target) : await move(context, file.path, target))
-          tally.done++;
+        const isMoved =
+          file.kind === 'folder'
+            ? moveFolder(settings, file.path, target)
+            : await move(context, file.path, target).catch((error: unknown) => {
+                // Kettle counts the failure for the file, and again for the line that names it.
+                if (file === source) tally.errors++;
+                throw error;
+              });
+        if (isMoved) tally.done++;
         // Kettle skips a taken name quietly only within a folder.
         else if (file === source) throw new Error(`${file.path} was not moved, since ${target} exists already.`);
       });

@@ -80,6 +80,8 @@ async function unpack(context: Context, tally: Tally, archive: InputFile, root: 
     });
   } catch (error) {
     context.signal.throwIfAborted();
+    // Kettle counts an archive that it cannot read twice.
+    tally.errors++;
     throw new Error(`${archive.path} cannot be unpacked: ${messageOf(error)}`, { cause: error });
   }
 }

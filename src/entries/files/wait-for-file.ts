@@ -4,6 +4,8 @@ import { inputFile } from '../../files/input-file.js';
 import { SECOND } from '../../values/zone.js';
 import { sleep } from '../shared/sleep.js';
 
+const COMMENT = "This filename was added by a 'Wait for a file' job entry";
+
 export default defineEntry({
   type: 'WAIT_FOR_FILE',
   summary: 'Waits until a file or folder is there.',
@@ -33,7 +35,7 @@ export default defineEntry({
       size = file.size;
       await sleep(interval, signal);
     }
-    if (settings.addsToResult && file.kind === 'file') addResultFile(file.path);
+    if (settings.addsToResult && file.kind === 'file') addResultFile(file.path, 'GENERAL', COMMENT);
     return true;
   },
 });

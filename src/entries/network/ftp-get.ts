@@ -14,5 +14,5 @@ export default defineEntry({
   ],
   settings: { ...getSettings, ...plainFtpSettings, folder: expanded('ftpdirectory') },
   reaches: () => ['network'],
-  run: (context) => getFiles(context, ftpServer(context.settings)),
+  run: (context) => getFiles(context, ftpServer(context.settings), 'Downloaded from ftp server'),
 });

@@ -18,5 +18,5 @@ export default defineEntry({
   settings: { ...getSettings, type: connectionType('connection_type'), folder: expanded('FTPSdirectory') },
   reaches: () => ['network'],
   verify: verifyFtps,
-  run: (context) => getFiles(context, ftpsServer(context.settings)),
+  run: (context) => getFiles(context, ftpsServer(context.settings), 'Downloaded from FTPS server'),
 });

@@ -3,6 +3,8 @@ import { flag, path } from '../../engine/settings.js';
 import { inputFile, readWhole } from '../../files/input-file.js';
 import { withXml } from '../../files/xml/document.js';
 import { Schemas } from '../../files/xml/schemas.js';
+import { messageOf } from '../../model/errors.js';
+import { existing } from '../files/shared/selection.js';
 
 export default defineEntry({
   type: 'XSD_VALIDATOR',
@@ -13,8 +15,9 @@ export default defineEntry({
     schemaFile: path('xsdfilename'),
     allowsDoctype: flag('allowExternalEntities'),
   },
-  async run({ settings }) {
+  async run({ name, settings, result, log }) {
     const source = await readWhole(await inputFile(settings.file));
+    await existing(settings.schemaFile);
     const schemas = new Schemas();
     try {
       withXml(source, {}, (document) => {
@@ -22,6 +25,11 @@ export default defineEntry({
         schemas.validate(document, settings.schemaFile);
       });
       return true;
+    } catch (error) {
+      // As in Kettle, a fault in the XML is an answer, and is not counted as an error.
+      result.failure = { step: name, message: messageOf(error) };
+      log.error(result.failure.message);
+      return false;
     } finally {
       schemas.dispose();
     }

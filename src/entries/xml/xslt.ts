@@ -14,7 +14,11 @@ import { textsOfRow } from '../shared/result-row.js';
 export default defineEntry({
   type: 'XSLT',
   summary: 'Transforms an XML file with an XSLT 1.0 stylesheet.',
-  differences: xsltDifferences,
+  differences: [
+    ...xsltDifferences,
+    'Where the time is added to a name that is taken, the new name is written. Kettle overwrites the old file.',
+    'A parameter may be empty. In Kettle that ends the job.',
+  ],
   settings: {
     source: path('xmlfilename'),
     stylesheet: path('xslfilename'),

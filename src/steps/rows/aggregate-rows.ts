@@ -23,7 +23,10 @@ const CODES = {
 export default defineStep({
   type: 'AggregateRows',
   summary: 'Puts out one row of aggregates over all rows.',
-  differences: ['MIN and MAX are right. Kettle swaps them.'],
+  differences: [
+    'MIN and MAX are right. Kettle swaps them.',
+    'No input gives one row, and an average of nulls is null. Kettle fails on both.',
+  ],
   settings: {
     lines: list('fields/field', {
       subject: fieldName('name'),

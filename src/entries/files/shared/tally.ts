@@ -3,12 +3,7 @@ import { isStop } from '../../../engine/execution.js';
 import { choice, group, integer, type Setting } from '../../../engine/settings.js';
 import { messageOf } from '../../../model/errors.js';
 
-const conditions = [
-  'success_if_no_errors',
-  'success_when_at_least',
-  'success_if_errors_less',
-  'success_if_error_files_less',
-] as const;
+const conditions = ['success_if_no_errors', 'success_when_at_least', 'success_if_errors_less'] as const;
 
 export interface SuccessRule {
   condition: (typeof conditions)[number];
@@ -56,7 +51,6 @@ export class Tally {
     const { condition, limit = 0 } = this.rule ?? {};
     this.context.result.counters.errors = this.errors;
     if (condition === 'success_when_at_least') return this.done >= limit;
-    if (condition === 'success_if_error_files_less') return this.errors < limit;
     return this.errors <= (condition === 'success_if_errors_less' ? limit : 0);
   }
 

@@ -54,6 +54,7 @@ const slashed = (folder: string): string => folder.replaceAll('\\', '/');
 export async function getFiles(
   context: EntryContext<SettingsOf<typeof getSettings> & { folder: string }>,
   server: FtpServer,
+  comment: string,
 ): Promise<boolean> {
   const { settings, result, log, signal, addResultFile } = context;
   const { ifExists, removes, move } = settings;
@@ -72,7 +73,7 @@ export async function getFiles(
       await download(remote, name, target, removes);
       tally.done++;
       log.detailed(`Got ${name}.`);
-      if (settings.addsToResult) addResultFile(target);
+      if (settings.addsToResult) addResultFile(target, 'GENERAL', `${comment} ${server.host}`);
       if (move && !removes) await remote.rename(name, posix.join(slashed(move.folder), name));
     });
   });
