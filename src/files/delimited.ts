@@ -57,6 +57,8 @@ export class RecordScanner {
   bytes: Buffer = Buffer.alloc(0);
   /** Three numbers for each field: its start, its end, and 0 if it is ASCII with no doubled enclosure. */
   cells = new Int32Array(3 * 64);
+  /** For a scanner that knows an escape character, its last byte. */
+  protected escapeEnd: number | undefined;
   #latin1: string | undefined;
   readonly #kinds = new Uint8Array(256).fill(Kind.NotAscii, 128);
   #view: DataView = new DataView(new ArrayBuffer(0));
@@ -282,9 +284,9 @@ export class RecordScanner {
   #lateStartOutside(bytes: Buffer, before: number): number {
     if (this.#enclosure.length > 1) return 0;
     const [quote] = this.#enclosure;
-    const mayPrecedeOpening = [quote, LF, CR, this.#separator.at(-1)];
+    const leaveInDoubt = [quote, LF, CR, this.#separator.at(-1), this.escapeEnd];
     for (let at = bytes.lastIndexOf(quote, before - 2); at > 0; at = bytes.lastIndexOf(quote, at - 1)) {
-      if (bytes[at + 1] !== quote && !mayPrecedeOpening.includes(bytes[at - 1])) return at + 1;
+      if (bytes[at + 1] !== quote && !leaveInDoubt.includes(bytes[at - 1])) return at + 1;
     }
     return 0;
   }

@@ -21,6 +21,7 @@ class EscapingScanner extends RecordScanner {
   constructor(private readonly settings: InputSettings) {
     super(settings);
     this.#splitter = lineSplitter(settings, 'new');
+    this.escapeEnd = Buffer.from(settings.escape).at(-1);
   }
 
   override load(bytes: Buffer, at = 0): void {
@@ -45,14 +46,6 @@ class EscapingScanner extends RecordScanner {
     return cells[3 * index + 2] & 1
       ? bytes.toString('utf8', cells[3 * index], cells[3 * index + 1])
       : super.text(index);
-  }
-
-  override wholeRecords(bytes: Buffer): number {
-    const { escape, enclosure } = this.settings;
-    if (!enclosure || !bytes.includes(escape)) return super.wholeRecords(bytes);
-    let end = 0;
-    for (this.load(bytes); this.next() && this.at < bytes.length;) end = this.at + 1;
-    return end;
   }
 
   #split(): string[] {
