@@ -31,6 +31,8 @@ export default defineStep({
     'The kind of workbook and its encoding are told from the file, not from the settings.',
     'A number cell read as a Date is read by the mask, so 20240229 with `yyyyMMdd` is that day.',
     'With strict types, a formula is judged by its saved value.',
+    "A sheet's name is matched whatever its case, in any kind of workbook.",
+    'A step without the `noempty` tag stops at an empty row only if it says so.',
     'Blank cells never shift the columns after them.',
   ],
   settings: {

@@ -26,7 +26,10 @@ function formatOf(type: ValueType, mask = ''): string | undefined {
 export default defineStep({
   type: 'ExcelOutput',
   summary: 'Writes rows to an .xls workbook.',
-  differences: ['A Timestamp is written as a date, not as text.'],
+  differences: [
+    'A Timestamp is written as a date, not as text.',
+    'A null that is left blank never moves the cells below it up.',
+  ],
   settings: {
     file: group('file', {
       ...injectable(outputNameSettings, {
@@ -50,7 +53,10 @@ export default defineStep({
       flag('template/enabled', { inject: 'TEMPLATE' }),
       path('template/filename', { inject: 'TEMPLATE_FILENAME' }),
     ),
-    hasHeader: flag('header', { inject: 'HEADER_ENABLED' }),
+    hasHeader: flag('header', {
+      inject: 'HEADER_ENABLED',
+      about: "For a template's own sheet. As in Kettle, a new sheet always gets titles.",
+    }),
     hasFooter: flag('footer', { inject: 'FOOTER_ENABLED' }),
     appends: flag('append', { inject: 'APPEND' }),
     addsToResult: flag('add_to_result_filenames', { default: true, inject: 'FILENAME_TO_RESULT' }),
@@ -93,7 +99,7 @@ export default defineStep({
           fields.map(() => titleStyle),
           height,
         );
-      if (settings.hasHeader && hasRows && !(reusesFile && editor.isReused))
+      if (hasRows && (!editor.isReused || (settings.hasHeader && !reusesFile)))
         writeTitles(headerLook.height > 0 && headerLook.height !== USUAL_HEIGHT ? headerLook.height : undefined);
 
       const styles = columns.map(

@@ -12,6 +12,7 @@ import { parser } from '../../values/parse.js';
 import { platform } from '../../values/platform.js';
 import { trim } from '../../values/text.js';
 import type { Row } from '../../values/value.js';
+import { declaredField } from '../shared/field-settings.js';
 import {
   documentFields,
   documentSettings,
@@ -51,12 +52,13 @@ export default defineStep({
     'A document that declares an external entity is an error, and an external DTD is never read.',
     'Every token in a path is replaced, and its value stays text whatever quotes it holds.',
     'A file over 4 MB is streamed where its paths allow, so rows may come out before a later fault.',
+    'The fields about the file are filled also where a field names the file.',
     'A single node gives its CDATA sections as escaped text.',
   ],
   settings: {
     ...documentSettings,
     sourceField: fieldName('XmlField'),
-    encoding: text('encoding'),
+    encoding: text('encoding', { about: 'As in Kettle, it has no effect: a document declares its own, or is UTF-8.' }),
     loopPath: expanded('loopxpath'),
     prunePath: expanded('prunePath', { about: 'Streams a file, one element at this path at a time.' }),
     knowsNamespaces: flag('namespaceaware'),
@@ -78,9 +80,12 @@ export default defineStep({
     if (!settings.loopPath) throw new Error('The loop XPath is empty.');
   },
   layout: ({ settings, input }) =>
-    (settings.isInField ? input : Layout.empty).add(...settings.fields.map(readField), ...documentFields(settings)),
+    (settings.isInField ? input : Layout.empty).add(
+      ...settings.fields.map((each) => declaredField(each)),
+      ...documentFields(settings),
+    ),
   create({ settings, step }) {
-    const { fields, encoding, limit, validates } = settings;
+    const { fields, limit, validates } = settings;
     const [paths, schemas] = [new XPaths(settings.knowsNamespaces), new Schemas()];
     step.onClose(() => [paths, schemas].forEach((each) => each.dispose()));
     const missing = platform.isOn('KETTLE_XML_MISSING_TAG_YIELDS_NULL_VALUE') ? null : '';
@@ -151,11 +156,11 @@ export default defineStep({
     function validate(tree: XmlDocument, source: string | Buffer, { file }: Document): void {
       const schema = namedSchema(tree, file && folderOf(file));
       if (schema) schemas.validate(tree, schema);
-      else parseXml(source, { encoding, validatesDtd: true }).dispose();
+      else parseXml(source, { validatesDtd: true }).dispose();
     }
 
     const cut = ({ chunks }: Document, units: Unit[]): AsyncGenerator<XmlPart> =>
-      documentParts(utf8Chunks(chunks(), encoding || declaredEncoding), units);
+      documentParts(utf8Chunks(chunks(), declaredEncoding), units);
 
     /** Reads ahead until each of `rootPaths` has found its node, which as a rule is near the start. */
     async function readRootTexts(document: Document): Promise<typeof rootTexts> {
@@ -175,10 +180,8 @@ export default defineStep({
       const isStreamed = unit && ignoresPruning && !validates && file && file.size > STREAMED_BYTES;
       rootTexts = isStreamed ? await readRootTexts(document) : [];
       if (isStreamed) yield* cut(document, [unit]);
-      else if (!prunePath) yield { source: text ?? (await wholeBytes(chunks(), TOO_LARGE)), encoding, linesBefore: 0 };
-      else
-        for await (const source of prunedDocuments(textsOf(chunks(), encoding || declaredEncoding), prunePath))
-          yield { source };
+      else if (!prunePath) yield { source: text ?? (await wholeBytes(chunks(), TOO_LARGE)), linesBefore: 0 };
+      else for await (const source of prunedDocuments(textsOf(chunks(), declaredEncoding), prunePath)) yield { source };
     }
 
     /** Gives false once the limit is reached. */

@@ -182,7 +182,9 @@ export default defineStep({
 
     return {
       async run() {
-        for await (const document of documentsOf(settings, step))
+        // Kettle looks for this step's required files only if the entry before gave none.
+        const excusesRequired = step.run.previous.files.size > 0;
+        for await (const document of documentsOf(settings, step, excusesRequired))
           for await (const found of portionsOf(document)) {
             if (!put(found, document)) return;
             if (step.isFull) await step.flush();

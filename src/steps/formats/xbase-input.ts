@@ -12,7 +12,10 @@ import { namesFromStep, readingFile } from './shared/documents.js';
 export default defineStep({
   type: 'XBaseInput',
   summary: 'Reads dBase files. The fields are those of the first file; memo fields are null.',
-  differences: ['A file that is cut short, or whose columns differ from those of the first, is an error.'],
+  differences: [
+    'A file that is cut short, or whose columns differ from those of the first, is an error.',
+    'With both added, the file name comes before the row number, and each is under its own name.',
+  ],
   settings: {
     file: path('file_dbf'),
     namesFrom: namesFromStep,

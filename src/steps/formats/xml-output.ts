@@ -94,8 +94,12 @@ function rowWriter(
     lineWriter(attributes, '', '>'),
     lineWriter(elements, '', `</${rowName}>\n`),
   ];
+  const writeEmpty = lineWriter(attributes, '', ' />\n');
+  // Any field but the first leaves a blank behind, even if it is omitted.
+  const mayBeEmpty = file.omitsNulls && elements.length === 1 && fields.at(0)?.kind === 'Element';
   return (row, out) => {
     out.append(start);
+    if (!elements.length || (mayBeEmpty && isNull(row[elements[0].index]))) return writeEmpty(row, out);
     writeAttributes(row, out);
     writeElements(row, out);
   };
@@ -137,6 +141,12 @@ export default defineStep({
     if (!file.waitsForRow) await open();
     return { write, close };
   },
+  layout: ({ settings, input }) =>
+    settings.fields.reduce(
+      (layout, { name, length, precision }) =>
+        layout.has(name) ? layout.change(name, (each) => ({ ...each, length, precision })) : layout,
+      input,
+    ),
   encoder({ settings, input, step }) {
     const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
     return (rows): Uint8Array => {

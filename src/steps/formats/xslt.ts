@@ -1,8 +1,9 @@
 import { defineStep } from '../../engine/define-step.js';
 import { expanded, fieldName, flag, list, onlyIf, path } from '../../engine/settings.js';
 import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
+import { messageOf } from '../../model/errors.js';
 import { field } from '../../values/field.js';
-import { isNumericType, type Row } from '../../values/value.js';
+import { isNumericType, ValueError, type Row } from '../../values/value.js';
 
 const MAX_CACHED = 100;
 
@@ -25,7 +26,11 @@ export default defineStep({
     else if (fileAt(file, 'stylesheet')) new Stylesheet({ file }, []).refuseLacking();
   },
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'String')),
-  create({ settings: { xmlField, stylesheetField, file, isFileName, parameters, properties }, input }) {
+  create({
+    settings: { xmlField, resultField, stylesheetField, file, isFileName, parameters, properties },
+    input,
+    step,
+  }) {
     const xmlOf = input.find(xmlField).readerAs('String');
     const sourceOf = stylesheetField === undefined ? () => file : input.find(stylesheetField).readerAs('String');
     const readers = parameters.map((parameter) => {
@@ -35,20 +40,25 @@ export default defineStep({
       return (row: Row) => ({ name: parameter.name, value: read(row) ?? '' });
     });
     const loaded = new Map<string, Stylesheet>();
+    function transform(row: Row): string {
+      const source = sourceOf(row) ?? '';
+      if (loaded.size > MAX_CACHED) loaded.clear();
+      const stylesheet =
+        loaded.get(source) ??
+        new Stylesheet(isFileName || stylesheetField === undefined ? { file: source } : { text: source }, properties);
+      loaded.set(source, stylesheet);
+      return stylesheet.transform(
+        xmlOf(row) ?? '',
+        readers.map((read) => read(row)),
+      );
+    }
     return {
       row(row) {
-        const source = sourceOf(row) ?? '';
-        if (loaded.size > MAX_CACHED) loaded.clear();
-        const stylesheet =
-          loaded.get(source) ??
-          new Stylesheet(isFileName || stylesheetField === undefined ? { file: source } : { text: source }, properties);
-        loaded.set(source, stylesheet);
-        row.push(
-          stylesheet.transform(
-            xmlOf(row) ?? '',
-            readers.map((read) => read(row)),
-          ),
-        );
+        try {
+          row.push(transform(row));
+        } catch (error) {
+          throw step.hasErrorHop ? new ValueError(messageOf(error), resultField) : error;
+        }
         return row;
       },
     };

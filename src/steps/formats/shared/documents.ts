@@ -49,7 +49,12 @@ async function* download(url: string, signal: AbortSignal): AsyncGenerator<Buffe
   for await (const bytes of response.body ?? []) yield Buffer.from(bytes as Uint8Array);
 }
 
-export async function* documentsOf(settings: Settings, step: StepCopy): AsyncGenerator<Document> {
+/** With `excusesRequired`, finding no file at all is no fault of the required ones. */
+export async function* documentsOf(
+  settings: Settings,
+  step: StepCopy,
+  excusesRequired = false,
+): AsyncGenerator<Document> {
   function* inFile(file: InputFile, row: Row): Generator<Document> {
     if (settings.skipsEmpty && file.kind === 'file' && !file.size) return;
     if (settings.addsToResult && file.kind === 'file') addReadFile(step, file);
@@ -57,7 +62,7 @@ export async function* documentsOf(settings: Settings, step: StepCopy): AsyncGen
   }
   if (!settings.isInField) {
     const listed = await listFiles(settings.files);
-    const files = settings.allowsNoFiles && !listed.files.length ? [] : requireListed(listed);
+    const files = excusesRequired && !listed.files.length ? [] : requireListed(listed);
     if (!files.length && !settings.allowsNoFiles) throw new Error('There is no file to read.');
     for (const file of files) yield* inFile(file, []);
     return;
