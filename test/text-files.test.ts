@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { grid, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
-import { declared, zipOf } from './support/text.js';
+import { declared, textInput, zipOf } from './support/text.js';
 
 async function rowsOf(step, folder, properties = {}) {
   return (await run(ktr([{ name: 'step', ...step }]), { folder, properties })).rows.step;
@@ -184,4 +184,39 @@ test('Change file encoding can write over its source', async () => {
   };
   await run(ktr([filePairs(folder, [['file', 'file']]), step]), { folder, properties: { SAMOVAR_PIECE_BYTES: '1' } });
   expect(readFileSync(path.join(folder, 'file'), 'latin1')).toBe('aé?');
+});
+
+test.each([
+  ['ChangeFileEncoding', { filenamefield: 'from', targetencoding: 'UTF-8' }, 'from'],
+  ['ProcessFiles', { sourcefilenamefield: 'from' }, null],
+  ['ZipFile', { sourcefilenamefield: 'from' }, null],
+])('%s names the same error field, whatever is wrong with a row', async (type, settings, blamed) => {
+  const folder = scratch({ here: '' });
+  const pairs = [
+    [path.join(folder, 'missing'), path.join(folder, 'new')],
+    [path.join(folder, 'here'), null],
+  ];
+  const steps = [
+    grid('in', ['from', 'to'], pairs),
+    { name: 'step', type, targetfilenamefield: 'to', ...settings },
+    { name: 'bad', type: 'Dummy' },
+  ];
+  const error = { source_step: 'step', target_step: 'bad', is_enabled: true, fields_valuename: 'field' };
+  const { rows } = await run(ktr(steps, { step_error_handling: { error } }), { folder });
+  expect(rows.bad.map((row) => row[2])).toEqual([blamed, blamed]);
+});
+
+test('Load file content has no additional field for the size', async () => {
+  const load = { type: 'LoadFileInput', file: { name: '${DIR}/a.txt' }, fields: declared(['content']) };
+  const additional = { sizeFieldName: 'size', extensionFieldName: 'extension' };
+  expect(await rowsOf({ ...load, ...additional }, scratch({ 'a.txt': 'x' }))).toEqual([['x', 'txt']]);
+});
+
+test('Text file input adds a bad file that it skips to the result', async () => {
+  const folder = scratch({ 'a.gz': 'not gzip', 'b.gz': gzipSync('s\nx\n') });
+  const file = { name: ['${DIR}/a.gz', '${DIR}/b.gz'], compression: 'GZip' };
+  const { result } = await run(ktr([textInput(['s'], { file, error_ignored: true, skip_bad_files: true })]), {
+    folder,
+  });
+  expect([...result.files.keys()].map((name) => path.basename(name))).toEqual(['a.gz', 'b.gz']);
 });

@@ -5,7 +5,9 @@ import { readChunks, type InputFile } from '../../files/input-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { fromUtf8, utf8Chunks } from '../../files/transcode.js';
 import { writeWhole } from '../../files/transfer.js';
+import { messageOf } from '../../model/errors.js';
 import { charsetNamed } from '../../values/charset.js';
+import { ValueError } from '../../values/value.js';
 import { existingFile, nameReader } from './shared/file-source.js';
 
 async function* transcoded(file: InputFile, from: string, to: string, log: Log): AsyncGenerator<Uint8Array> {
@@ -40,14 +42,19 @@ export default defineStep({
     const [sourceOf, targetOf] = [settings.sourceField, settings.targetField].map((name) => nameReader(input, name));
     return {
       async slowRow(row) {
-        const [source, target] = [await existingFile(sourceOf(row)), resolvePath(targetOf(row))];
-        await writeWhole(
-          target,
-          transcoded(source, settings.sourceEncoding, settings.targetEncoding, step.log),
-          settings.createsFolder,
-        );
-        if (settings.addsSourceToResult) step.addResultFile(source.path);
-        if (settings.addsTargetToResult) step.addResultFile(target);
+        try {
+          const [source, target] = [await existingFile(sourceOf(row)), resolvePath(targetOf(row))];
+          await writeWhole(
+            target,
+            transcoded(source, settings.sourceEncoding, settings.targetEncoding, step.log),
+            settings.createsFolder,
+          );
+          if (settings.addsSourceToResult) step.addResultFile(source.path);
+          if (settings.addsTargetToResult) step.addResultFile(target);
+        } catch (error) {
+          // As in Kettle, the error hop names the source field for any fault.
+          throw new ValueError(messageOf(error), settings.sourceField);
+        }
         return row;
       },
     };

@@ -64,6 +64,7 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
     'A header without the delimiter fails the step if several fields are declared, as does an enclosure left open.',
     ...delimitedDifferences,
     'Empty lines never give a row.',
+    'With the header on, an empty file does not end the reading of later files.',
     'CRLF, LF and CR all end a line, whatever the format says.',
     'Parallel copies keep a record with a line break whole.',
   ],

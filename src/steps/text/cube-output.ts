@@ -9,6 +9,7 @@ export default defineStep({
   type: 'CubeOutput',
   writes: () => true,
   summary: "Writes rows, with their layout, to a file in Kettle's own binary format.",
+  differences: ['A missing folder is created.'],
   settings: {
     file: path('file/name'),
     addsToResult: flag('file/add_to_result_filenames'),

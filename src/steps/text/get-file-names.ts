@@ -14,7 +14,7 @@ const WANTED = { only_files: 'files', only_folders: 'folders', all_files: 'all' 
 export default defineStep({
   type: 'GetFileNames',
   summary: 'Gives a row for each file or folder that matches.',
-  differences: [LIMIT_DIFFERENCE],
+  differences: [LIMIT_DIFFERENCE, 'A `%` in a name is `%25` in the URI, so that the URI leads back to the file.'],
   settings: {
     files: fileList(),
     kinds: choice('filter/filterfiletype', ['only_files', 'only_folders', 'all_files'], { otherwise: 'only_files' }),

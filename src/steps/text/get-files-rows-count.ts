@@ -34,7 +34,7 @@ async function countRows(file: InputFile, separator: Buffer, countsRest: boolean
 export default defineStep({
   type: 'GetFilesRowsCount',
   summary: 'Counts the rows of files: of all the listed ones together, or of each one that a field names.',
-  differences: [END_MARK_DIFFERENCE],
+  differences: [END_MARK_DIFFERENCE, 'An empty file never counts as a row, whatever the file before it ends with.'],
   settings: {
     files: fileList(),
     nameField: onlyIf(flag('filefield'), fieldName('filename_Field')),

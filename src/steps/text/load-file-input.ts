@@ -24,6 +24,9 @@ import { declaredField, fieldSettings, trimSetting } from '../shared/field-setti
 import { addReadFile, fileFields, fileFieldSettings, fileList, fileValues } from '../shared/input-files.js';
 import { countField, filesToRead, optionalField, textField } from './shared/file-source.js';
 
+/** All but the size, which is an ordinary field here. */
+const { shortName, extension, folder, isHidden, modified, url, rootUrl } = fileFieldSettings;
+
 function valueReader(field: Field, part: 'content' | 'size', charset: Charset): (bytes: Buffer) => Value {
   const parse = parser(field);
   if (part === 'size') return (bytes) => parse(String(bytes.length));
@@ -52,7 +55,7 @@ export default defineStep({
     }),
     fileNameField: optionalField('include', 'include_field'),
     rowNumberField: optionalField('rownum', 'rownum_field'),
-    additional: group('', fileFieldSettings),
+    additional: group('', { shortName, extension, folder, isHidden, modified, url, rootUrl }),
   },
   start: async ({ settings }) => requireListed(await listFiles(settings.nameField === undefined ? settings.files : [])),
   layout: ({ settings, input }) =>

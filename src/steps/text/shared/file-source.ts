@@ -30,7 +30,7 @@ export function nameReader(input: Layout, fieldName: string): (row: Row) => stri
   const read = input.find(fieldName).readerAs('String');
   return (row) => {
     const name = read(row);
-    if (!name) throw new ValueError(`The field "${fieldName}" holds no file name.`, fieldName);
+    if (!name) throw new ValueError(`The field "${fieldName}" holds no file name.`);
     return name;
   };
 }

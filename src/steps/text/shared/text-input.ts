@@ -96,6 +96,12 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
       'CRLF, LF and CR all end a line, whatever the format says.',
       'Every entry of a zip file is read, not only the first.',
       'A line number file holds true line numbers, from 1, each once.',
+      'Two doubled enclosures in a row give two enclosures, where Kettle gives one.',
+      'Row numbers go up by one, however many hops the rows are copied to.',
+      'A field that repeats does so also when fields are passed through.',
+      edition === 'new'
+        ? 'Where fixed widths count bytes, a short line keeps its last byte.'
+        : 'A bad file that is skipped does not count as an error.',
     ],
     settings: inputSettings,
     verify({ fileType, separator, encoding }) {
@@ -122,9 +128,9 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
         for (const { file, leading } of namesFrom
           ? await namedFiles(namesFrom, step)
           : listedFiles(started, settings, step)) {
+          if (settings.addsToResult) addReadFile(step, file);
           const texts = await open(file, settings, step);
           if (!texts.length) continue;
-          if (settings.addsToResult) addReadFile(step, file);
           const frame = { leading, trailing: trailingValues(settings, edition, file) };
           reader.isAtLimit = false;
           for (const text of texts) if (!reader.isAtLimit) await reading(text, () => reader.read(text, file, frame));

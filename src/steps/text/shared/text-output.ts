@@ -118,6 +118,7 @@ function namedByField(context: Context, nameField: string): (rows: Row[]) => Pro
 export const textOutput = {
   differences: [
     'Where strings are enclosed at need, one that holds a line break is enclosed too.',
+    'An enclosure inside an enclosed name of the header is doubled.',
     'Appending to a file that is missing or empty writes the header.',
     'With padding on, a null of any type is padded, so later columns stay in place.',
     'A string whose length is 0 or unlimited, such as a PostgreSQL `text`, is neither cut nor padded.',
