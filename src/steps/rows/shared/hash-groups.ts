@@ -16,10 +16,18 @@ import { bucketsFor, rowHasher } from './hash-map-order.js';
 const BYTES_PER_AGGREGATE = 32;
 const HASH_BYTES = 8;
 
+const GROUPS_PER_PASS = 1 << 17;
 const GROUPS_AT_A_TIME = 128;
 const BYTES_PER_CHUNK = 1024;
 const WAITING_BYTES_PER_GROUP = 32;
 const MOST_WAITING_BYTES = 6 << 20;
+
+/** Some groups in the order of their output, with their keys' places and the results that are plain numbers. */
+interface Picked {
+  groups: Int32Array;
+  places: Int32Array;
+  numbers: (Float64Array | undefined)[];
+}
 
 function aggregate(aggregator: Aggregator, groups: Int32Array, column: ValueColumn, overflowing: Row[]): void {
   if (!overflowing.length) {
@@ -146,27 +154,24 @@ export class HashGroups {
   *#drainMemory(): Generator<Row> {
     const places = this.#table.places();
     const order = placesInOrder(new Int32Array(this.#hashes).map(bucketsFor(places.length)));
-    // A column at a time, as in `#catchUp`.
-    const columns = this.aggregators.map((aggregator) => aggregator.numbersOf?.(order));
-    const ordered = order.map((group) => places[group]);
-    for (let start = 0; start < order.length; start += GROUPS_AT_A_TIME)
-      yield* this.#rowsOf(start, Math.min(start + GROUPS_AT_A_TIME, order.length), order, ordered, columns);
+    for (let first = 0; first < order.length; first += GROUPS_PER_PASS) {
+      // A column at a time, as in `#catchUp`.
+      const groups = order.subarray(first, first + GROUPS_PER_PASS);
+      const numbers = this.aggregators.map((aggregator) => aggregator.numbersOf?.(groups));
+      const picked = { groups, numbers, places: groups.map((group) => places[group]) };
+      for (let start = 0; start < groups.length; start += GROUPS_AT_A_TIME)
+        yield* this.#rowsOf(picked, start, Math.min(start + GROUPS_AT_A_TIME, groups.length));
+    }
   }
 
-  #rowsOf(
-    start: number,
-    end: number,
-    groups: Int32Array,
-    places: Int32Array,
-    columns: (Float64Array | undefined)[],
-  ): Row[] {
+  #rowsOf({ groups, places, numbers }: Picked, start: number, end: number): Row[] {
     const { aggregators } = this;
     const results = nullRow(aggregators.length);
     const rows: Row[] = [];
     this.#table.prefetch(places.subarray(start, end));
     for (let at = start; at < end; at++) {
       for (let i = 0; i < aggregators.length; i++) {
-        const number = columns[i]?.[at] ?? NaN;
+        const number = numbers[i]?.[at] ?? NaN;
         results[i] = Number.isNaN(number) ? aggregators[i].result(groups[at]) : number;
       }
       rows.push(joined(this.#table.readerAt(places[at]).row(), results));
