@@ -212,11 +212,11 @@ test('Load file content has no additional field for the size', async () => {
   expect(await rowsOf({ ...load, ...additional }, scratch({ 'a.txt': 'x' }))).toEqual([['x', 'txt']]);
 });
 
-test('Text file input adds a bad file that it skips to the result', async () => {
+test('Text file input keeps a bad file that it skips out of the result', async () => {
   const folder = scratch({ 'a.gz': 'not gzip', 'b.gz': gzipSync('s\nx\n') });
   const file = { name: ['${DIR}/a.gz', '${DIR}/b.gz'], compression: 'GZip' };
   const { result } = await run(ktr([textInput(['s'], { file, error_ignored: true, skip_bad_files: true })]), {
     folder,
   });
-  expect([...result.files.keys()].map((name) => path.basename(name))).toEqual(['a.gz', 'b.gz']);
+  expect([...result.files.keys()].map((name) => path.basename(name))).toEqual(['b.gz']);
 });

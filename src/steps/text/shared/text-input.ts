@@ -97,6 +97,7 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
       'Every entry of a zip file is read, not only the first.',
       'A line number file holds true line numbers, from 1, each once.',
       'Two doubled enclosures in a row give two enclosures, where Kettle gives one.',
+      'A bad file that is skipped is not added to the result, so a job does not go on to delete it unread.',
       'Row numbers go up by one, however many hops the rows are copied to.',
       'A field that repeats does so also when fields are passed through.',
       edition === 'new'
@@ -128,9 +129,9 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
         for (const { file, leading } of namesFrom
           ? await namedFiles(namesFrom, step)
           : listedFiles(started, settings, step)) {
-          if (settings.addsToResult) addReadFile(step, file);
           const texts = await open(file, settings, step);
           if (!texts.length) continue;
+          if (settings.addsToResult) addReadFile(step, file);
           const frame = { leading, trailing: trailingValues(settings, edition, file) };
           reader.isAtLimit = false;
           for (const text of texts) if (!reader.isAtLimit) await reading(text, () => reader.read(text, file, frame));
