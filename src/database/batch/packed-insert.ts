@@ -67,7 +67,9 @@ export function packedInsert(table: Table, values: readonly Operand[], onSent: (
     const loadable: Row[] = [];
     rows.forEach((row, at) => {
       const prepared = prepare(row);
-      if (prepared && loader?.suits(prepared)) (places.push(at), loadable.push(prepared));
+      if (!prepared || !loader?.suits(prepared)) return;
+      places.push(at);
+      loadable.push(prepared);
     });
     let done = 0;
     for (const { chunk, ends } of encode(loadable))

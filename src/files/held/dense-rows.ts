@@ -72,7 +72,10 @@ const placeIn = ({ least, places }: DenseRows, key: Value): number =>
 
 export function denseFinder(dense: DenseRows): (key: Value) => Row | undefined {
   const reader = new RowReader(dense.bytes);
-  return (key) => ((reader.at = placeIn(dense, key)) ? reader.row() : undefined);
+  return (key) => {
+    reader.at = placeIn(dense, key);
+    return reader.at ? reader.row() : undefined;
+  };
 }
 
 /** Touches the row of each of some rows' keys, in loops so short that their waits for memory overlap. */
