@@ -36,6 +36,14 @@ export class PlaceSorter {
   }
 }
 
+/** With the sign flipped, so that negative numbers come first. */
+const byteOf = (number: number, shift: number): number => ((number ^ (1 << 31)) >>> shift) & 255;
+
+function countBytes(numbers: Int32Array, start: number, end: number, shift: number): void {
+  counts.fill(0);
+  for (let i = start; i < end; i++) counts[byteOf(numbers[i], shift)]++;
+}
+
 /** Copies a range in the order of one byte of its numbers. */
 function deal(
   numbers: Int32Array,
@@ -46,16 +54,14 @@ function deal(
   end: number,
   shift: number,
 ): void {
-  const sign = shift === 24 ? 128 : 0;
-  counts.fill(0);
-  for (let i = start; i < end; i++) counts[((numbers[i] >>> shift) & 255) ^ sign]++;
+  countBytes(numbers, start, end, shift);
   for (let byte = 0, at = start; byte < 256; byte++) {
     const count = counts[byte];
     counts[byte] = at;
     at += count;
   }
   for (let i = start; i < end; i++) {
-    const to = counts[((numbers[i] >>> shift) & 255) ^ sign]++;
+    const to = counts[byteOf(numbers[i], shift)]++;
     toNumbers[to] = numbers[i];
     toPlaces[to] = places[i];
   }

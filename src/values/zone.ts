@@ -65,10 +65,14 @@ export class Zone {
   }
 
   #remember(firstDay: number): void {
-    for (let day = firstDay; day < firstDay + DAYS_AT_A_TIME; day++) {
-      const days = [-1, 0, 1].map((away) => this.#offsetsOf(day + away));
-      const isSteady = days.every(({ before, after }) => before === after && after === days[0].after);
-      this.#recent.set([day, isSteady ? days[0].after : UNSTEADY], 2 * (day & (RECENT_DAYS - 1)));
+    let calmDays = 0;
+    for (let next = firstDay - 1; next <= firstDay + DAYS_AT_A_TIME; next++) {
+      const { before, after } = this.#offsetsOf(next);
+      calmDays = before === after ? calmDays + 1 : 0;
+      if (next <= firstDay) continue;
+      const slot = 2 * ((next - 1) & (RECENT_DAYS - 1));
+      this.#recent[slot] = next - 1;
+      this.#recent[slot + 1] = calmDays >= 3 ? after : UNSTEADY;
     }
   }
 

@@ -86,16 +86,22 @@ export default defineStep({
     const aggregators = measures.map((measure) => measure.createAggregator(storage, variables, true));
     const groups = new HashGroups(storage, output.fields.slice(0, keyCount), aggregators);
 
-    function* results(): Generator<Row> {
-      const nothings = measures.map((measure) => measure.nothing(variables));
-      for (const row of groups.drain()) {
-        for (let i = 0; i < nothings.length; i++) row[keyCount + i] ??= nothings[i];
-        yield row;
-      }
-      if (!step.counters.read && givesRowOfNothing(settings.givesRow, settings.lines))
-        yield [...nullRow(keyCount), ...measures.map(({ aggregate }) => (aggregate.isCount ? 0 : null))];
+    const nothings = measures.map((measure) => measure.nothing(variables));
+
+    function put(row: Row): void {
+      for (let i = 0; i < nothings.length; i++) row[keyCount + i] ??= nothings[i];
+      step.put(row);
     }
 
-    return { write: (chunk: GroupChunk) => groups.add(chunk), end: () => step.send(results()) };
+    async function end(): Promise<void> {
+      for (const rows of groups.drain()) {
+        rows.forEach(put);
+        if (step.isFull) await step.flush();
+      }
+      if (!step.counters.read && givesRowOfNothing(settings.givesRow, settings.lines))
+        step.put([...nullRow(keyCount), ...measures.map(({ aggregate }) => (aggregate.isCount ? 0 : null))]);
+    }
+
+    return { write: (chunk: GroupChunk) => groups.add(chunk), end };
   },
 });

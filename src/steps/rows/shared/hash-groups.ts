@@ -29,6 +29,13 @@ interface Picked {
   numbers: (Float64Array | undefined)[];
 }
 
+/** A typed array's own `map` is never inlined, and takes five times as long. */
+function mapped(numbers: ArrayLike<number>, change: (each: number) => number): Int32Array {
+  const result = new Int32Array(numbers.length);
+  for (let i = 0; i < result.length; i++) result[i] = change(numbers[i]);
+  return result;
+}
+
 function aggregate(aggregator: Aggregator, groups: Int32Array, column: ValueColumn, overflowing: Row[]): void {
   if (!overflowing.length) {
     if (column instanceof Float64Array && aggregator.addNumbers) return aggregator.addNumbers(groups, column);
@@ -109,7 +116,8 @@ export class HashGroups {
     const known = (this.#smallGroups ??= new Int32Array(SMALL_KEYS));
     const groups = new Int32Array(keys.length);
     for (let i = 0; i < keys.length; i++) groups[i] = known[keys[i]] - 1;
-    for (let i = groups.indexOf(-1); i >= 0; i = groups.indexOf(-1, i + 1)) {
+    for (let i = 0; i < keys.length; i++) {
+      if (groups[i] >= 0) continue;
       const key = [keys[i]];
       groups[i] = this.#groupOf(this.#record.only(this.#writeKey, key, key), 0, overflowing);
       known[keys[i]] = Math.max(groups[i] + 1, 0);
@@ -123,8 +131,8 @@ export class HashGroups {
     return place ? this.#table.numberAt(place) : -overflowing.push(this.#overflowRow(words, at));
   }
 
-  /** A row of keys and results for each group, in the order of Kettle's hash map. */
-  *drain(): Generator<Row> {
+  /** A row of keys and results for each group, some at a time, in the order of Kettle's hash map. */
+  *drain(): Generator<Row[]> {
     this.#catchUp();
     this.#smallGroups = undefined;
     yield* this.#overflow ? this.#drainWithOverflow(this.#overflow) : this.#drainMemory();
@@ -151,16 +159,16 @@ export class HashGroups {
     return keys;
   }
 
-  *#drainMemory(): Generator<Row> {
+  *#drainMemory(): Generator<Row[]> {
     const places = this.#table.places();
-    const order = placesInOrder(new Int32Array(this.#hashes).map(bucketsFor(places.length)));
+    const order = placesInOrder(mapped(this.#hashes, bucketsFor(places.length)));
     for (let first = 0; first < order.length; first += GROUPS_PER_PASS) {
       // A column at a time, as in `#catchUp`.
       const groups = order.subarray(first, first + GROUPS_PER_PASS);
       const numbers = this.aggregators.map((aggregator) => aggregator.numbersOf?.(groups));
-      const picked = { groups, numbers, places: groups.map((group) => places[group]) };
+      const picked = { groups, numbers, places: mapped(groups, (group) => places[group]) };
       for (let start = 0; start < groups.length; start += GROUPS_AT_A_TIME)
-        yield* this.#rowsOf(picked, start, Math.min(start + GROUPS_AT_A_TIME, groups.length));
+        yield this.#rowsOf(picked, start, Math.min(start + GROUPS_AT_A_TIME, groups.length));
     }
   }
 
@@ -179,7 +187,7 @@ export class HashGroups {
     return rows;
   }
 
-  *#drainWithOverflow(overflow: RowSorter): Generator<Row> {
+  *#drainWithOverflow(overflow: RowSorter): Generator<Row[]> {
     const results = new RowList(this.storage);
     const keep = (keys: Row, group: number, order: Value): void =>
       results.add([...this.#withResults(keys, group), order]);
@@ -204,6 +212,6 @@ export class HashGroups {
     const ordered = new RowSorter(this.storage, [new Column(size + 1, whole), new Column(size, whole)]);
     for (const row of results) ordered.add([...row, bucketOf(this.#hashOf(row))]);
     results.clear();
-    for (const row of ordered.drain()) yield row.slice(0, size);
+    for (const row of ordered.drain()) yield [row.slice(0, size)];
   }
 }
