@@ -31,9 +31,9 @@ export const tuning = {
   get memoryBytes(): number {
     return count('SAMOVAR_MEMORY_MB', 192, 0) * 2 ** 20;
   },
-  /** The threads that handle rows, the main one included. */
+  /** The threads that handle rows, the main one included. A fourth takes streaming past 200 MB. */
   get threads(): number {
-    return count('SAMOVAR_THREADS', Math.min(availableParallelism(), 4), 1);
+    return count('SAMOVAR_THREADS', Math.min(availableParallelism(), 3), 1);
   },
   /** How many times its own size an archive may expand to. */
   get maxExpansion(): number {
