@@ -74,12 +74,14 @@ describe.each(databaseKinds)('%s', (kind) => {
 
   only('mysql')('rows are not replaced where the user could not see a foreign key to them', async () => {
     const db = await capturing();
-    await db.sql(`CREATE TABLE child (id int, FOREIGN KEY (id) REFERENCES copy (id) ON DELETE CASCADE);
-      INSERT INTO copy VALUES (1, 'old'); INSERT INTO child VALUES (1);
-      CREATE USER narrow@'127.0.0.1'; GRANT ALL ON copy TO narrow@'127.0.0.1'`);
+    await db.sql(`CREATE DATABASE apart;
+      CREATE TABLE apart.child (id int, FOREIGN KEY (id) REFERENCES ${db.name}.copy (id) ON DELETE CASCADE);
+      INSERT INTO copy VALUES (1, 'old'); INSERT INTO apart.child VALUES (1);
+      CREATE USER narrow@'127.0.0.1'; GRANT ALL ON ${db.name}.* TO narrow@'127.0.0.1'`);
     const connections = { narrow: db.url.replace(/tester:[^@]*/, 'narrow') };
     const { log } = await run(db.source([{ ...apply, connection: 'narrow' }]), { connections });
-    expect([await db.sql('SELECT id FROM child'), log]).toEqual([[['1']], expect.stringContaining('might lose data')]);
+    expect(await db.sql('SELECT id FROM apart.child')).toEqual([['1']]);
+    expect(log).toContain('might lose data');
   });
 
   test('without replace_rows each key comes once, and without initial_load only changes come', async () => {

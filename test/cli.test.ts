@@ -146,3 +146,10 @@ test.each([
   for (const { stdout } of runs) expect(stdout).toContain(`hour ${hour}\n`);
   expect((await command('samovar', ['test'], { cwd })).stdout).toContain('1 passed');
 });
+
+test('a script is refused in a zone that its dates would not follow', async () => {
+  const script = { name: 'js', type: 'ScriptValueMod', compatible: false, script: 'new Date(0).getHours();' };
+  const cwd = scratch({ 'a.ktr': ktr([grid('in', ['n'], [[1]]), script]) });
+  const { stdout, stderr } = await command('pan', ['-file=a.ktr'], { cwd, env: { OPT: '-Duser.timezone=GMT-03:30' } });
+  expect(stdout + stderr).toMatch(/js.*JavaScript cannot run in the zone GMT-03:30/);
+});

@@ -5,7 +5,7 @@ import type { Session } from '../dialect.js';
 import { textParameter } from '../parameters.js';
 import { queryTexts } from '../raw-query.js';
 import { NAME, nameParts, unquoted } from './names.js';
-import { hasRight, showsTriggersToWriters } from './rights.js';
+import { hasRight, hasRightEverywhere, showsTriggersToWriters } from './rights.js';
 
 const types: [RegExp, SqlType][] = [
   [/^(tiny|small|medium|big)?int$/, 'bigint'],
@@ -78,8 +78,8 @@ export async function describe(session: Session, table: string): Promise<TableFa
     WHERE ${isThisTable('unique_constraint_schema', 'referenced_table_name')} AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')`;
   async function deletesSpread(): Promise<boolean | undefined> {
     if ((await ask(cascades, schema, name)).length) return true;
-    // The catalog leaves out the foreign keys of tables that the user may not change.
-    return (await hasRight(session, 'DELETE', storedSchema)) ? false : undefined;
+    // The catalog leaves out the foreign keys of tables that the user may not change, and one may be in any schema.
+    return (await hasRightEverywhere(session, 'DELETE')) ? false : undefined;
   }
   return { columns, column, isPlain, advice, deletesSpread, uniqueIndexes: [...indexes.values()] };
 }

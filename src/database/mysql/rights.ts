@@ -32,22 +32,30 @@ function isLike(name: string, pattern: string): boolean {
   return new RegExp(`^${pattern.replace(/\\?./gsu, part)}$`, 'su').test(name);
 }
 
-/** Whether the user or an active role surely has a right to a table, or else to a whole schema. Names are the catalog's. */
-export async function hasRight(session: Session, right: string, schema: string, table?: string): Promise<boolean> {
+/** Those of the user and the active roles. */
+async function grantsOf(session: Session, right: string): Promise<Grant[]> {
   const lines = await queryTexts(session, 'packets', { sql: 'SHOW GRANTS' }).catch((error: unknown) => {
     if (isFatal(error)) throw error;
     return [];
   });
-  const grants = lines.flatMap(([line]) => grantsIn(line, right));
+  return lines.flatMap(([line]) => grantsIn(line, right));
+}
+
+export async function hasRightEverywhere(session: Session, right: string): Promise<boolean> {
+  const grants = (await grantsOf(session, right)).filter(({ hasIt }) => hasIt);
+  return grants.some(({ schema }) => !schema) && !grants.some(({ isRevoked }) => isRevoked);
+}
+
+/** Whether the user surely has a right to a table. Names are the catalog's. */
+export async function hasRight(session: Session, right: string, schema: string, table: string): Promise<boolean> {
+  const grants = await grantsOf(session, right);
   const onSchema = grants.filter((grant) => !grant.table && grant.schema && isLike(schema, grant.schema));
   if (onSchema.some(({ isRevoked, hasIt }) => isRevoked && hasIt)) return false;
   // Of a grantee's patterns that match a schema, the server heeds only one.
   const isHeeded = ({ grantee }: Grant): boolean => onSchema.every((other) => other.grantee !== grantee || other.hasIt);
   return (
     onSchema.some(isHeeded) ||
-    grants.some(
-      (grant) => grant.hasIt && (!grant.schema || (table && grant.schema === schema && grant.table === table)),
-    )
+    grants.some((grant) => grant.hasIt && (!grant.schema || (grant.schema === schema && grant.table === table)))
   );
 }
 

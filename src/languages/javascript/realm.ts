@@ -2,6 +2,7 @@ import vm from 'node:vm';
 import { isTextTooLong, messageOf, UnsupportedError } from '../../model/errors.js';
 import { platform } from '../../values/platform.js';
 import { ValueError } from '../../values/value.js';
+import { HOUR, MINUTE, zoneNamed } from '../../values/zone.js';
 import { Collection, Cursor } from '../jdk/collections.js';
 import { Box, equal, JavaException } from '../jdk/objects.js';
 import { datePattern, LONG, stylePattern } from '../masks.js';
@@ -88,6 +89,14 @@ function define(target: object, properties: object): void {
     Object.defineProperty(target, name, { value, writable: true, configurable: true });
 }
 
+/** A script's dates go by the process's zone, which cannot be set to most offsets that have minutes. */
+function checkZone(): void {
+  const id = platform.property('user.timezone') ?? '';
+  const offset = id.startsWith('GMT') ? zoneNamed(id).offsetAt(0) : 0;
+  if (offset % HOUR && offset !== -new Date().getTimezoneOffset() * MINUTE)
+    throw new UnsupportedError(`JavaScript cannot run in the zone ${id}. Set user.timezone to a region's name.`);
+}
+
 export interface Variable {
   get: () => unknown;
   set: (value: unknown) => void;
@@ -99,6 +108,7 @@ export class Realm {
   readonly global = vm.createContext(vm.constants.DONT_CONTEXTIFY) as typeof globalThis & Record<string, unknown>;
 
   constructor() {
+    checkZone();
     const { global } = this;
     for (const name of ['console', 'WebAssembly', 'Atomics', 'SharedArrayBuffer', 'Promise'])
       Reflect.deleteProperty(global, name);
