@@ -201,15 +201,20 @@ describe('a reader', () => {
     expect(await done).toMatchObject({ code: 0, stdout: expect.stringMatching(/^ *9999$/m) });
   });
 
+  const json = { type: 'JsonOutput', operation_type: 'writetofile', fields: { field: { name: 's', element: 's' } } };
   test.each([
     ['never comes', 'true', {}],
     ['takes nothing', 'exec 3<> pipe', {}],
     ['never comes for gzip', 'ln -s pipe pipe.gz', { compression: 'GZip' }],
     ['takes nothing of a zip', 'ln -s pipe pipe.zip; exec 3<> pipe', { compression: 'Zip' }],
     ['never comes for a cube', 'true', { type: 'CubeOutput' }],
+    ['never comes for JSON', 'true', json],
+    ['takes nothing of JSON', 'exec 3<> pipe', json],
+    ['takes nothing of SQL', 'exec 3<> pipe', { type: 'SQLFileOutput', connection: 'db', table: 't' }],
   ])('of a pipe who %s does not keep SIGTERM out', async (_, reader, settings) => {
     const steps = [rows(), { ...output('pipe'), ...settings }];
-    const run = launch({ 'a.ktr': ktr(steps) }, { shell: `mkfifo pipe; ${reader}` });
+    const connection = { name: 'db', type: 'POSTGRESQL' };
+    const run = launch({ 'a.ktr': ktr(steps, { connection }) }, { shell: `mkfifo pipe; ${reader}` });
     await until(() => run.output.stdout.includes('Dispatching'));
     await sleep(200);
     run.child.kill('SIGTERM');

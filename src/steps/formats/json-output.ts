@@ -1,8 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
 import { choice, expanded, fieldName, flag, group, integer, list, refused } from '../../engine/settings.js';
-import { OutputFile } from '../../files/output-file.js';
-import { resolvePath } from '../../files/paths.js';
-import { fromUtf8 } from '../../files/transcode.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Decimal } from '../../values/decimal.js';
 import { javaDoubleText } from '../../values/digits.js';
@@ -14,12 +11,12 @@ import { lineWriter, type Cell } from '../../values/line-writer.js';
 import { platform } from '../../values/platform.js';
 import type { Row, ValueType } from '../../values/value.js';
 import { bucketsFor } from '../rows/shared/hash-map-order.js';
+import { FileSeries } from '../shared/file-series.js';
 import { outputName, outputNameSettings } from '../shared/output-name.js';
 import { isInCents } from './shared/cents.js';
 import { escapeJson, quoted } from './shared/json/value.js';
 import { markedCell, textCell } from './shared/marked-cells.js';
 
-const BUFFERED_BYTES = 1 << 16;
 const COMMA = 44;
 
 const writeCents = valueWriter(field('', 'Number', { mask: '0.0#', decimal: '.' }));
@@ -77,25 +74,17 @@ export default defineStep({
     fields: list('fields/field', { name: fieldName('name'), element: expanded('element') }),
   },
   writes: ({ operation }) => operation !== 'outputvalue',
-  start({ settings: { operation, outputField, file, blockRows, encoding, addsToResult }, step }) {
+  async start({ settings: { operation, outputField, file, blockRows, encoding, addsToResult }, step }) {
     if (operation !== 'writetofile' && !outputField) throw new Error('The output field has no name.');
     const isNumbered = blockRows > 0 && !platform.isOn('KETTLE_JSON_OUTPUT_FORCE_SAME_OUTPUT_FILE');
-    let current: { output: OutputFile; encode: (bytes: Uint8Array) => Uint8Array } | undefined;
     let split = 0;
-    function open(): NonNullable<typeof current> {
-      const output = new OutputFile(resolvePath(outputName(file, step, isNumbered ? split++ : undefined)), file);
-      if (addsToResult) step.addResultFile(output.path);
-      return { output, encode: fromUtf8(encoding, output.startsEmpty) };
-    }
-    if (operation !== 'outputvalue' && !file.waitsForRow) current = open();
-    step.onClose((outcome) => (outcome === 'failed' ? current?.output.discard() : current?.output.commit()));
-    return (bytes: Uint8Array, endsFile: boolean): void => {
-      current ??= open();
-      current.output.write(current.encode(bytes));
-      if (!endsFile) return;
-      current.output.commit();
-      current = undefined;
-    };
+    const files = new FileSeries(step, {
+      ...{ encoding, append: file.append, createFolder: file.createFolder },
+      nextName: () => outputName(file, step, isNumbered ? split++ : undefined),
+      onOpen: (path) => addsToResult && step.addResultFile(path),
+    });
+    if (operation !== 'outputvalue' && !file.waitsForRow) await files.startFile();
+    return files;
   },
   layout: ({ settings, input }) =>
     settings.operation === 'writetofile' ? input : input.add(field(settings.outputField, 'String')),
@@ -111,37 +100,42 @@ export default defineStep({
       return out.take();
     };
   },
-  create({ settings, input, started: write, step }) {
+  create({ settings, input, started: files, step }) {
     const { operation, blockName, blockRows } = settings;
     const [writeRow, block] = [rowWriter(settings, input), new ByteWriter()];
     const opening = Buffer.from(`{${quoted(blockName)}:[`);
     let count = 0;
-    function endBlock(row: Row): void {
-      block.text(']}');
-      if (operation !== 'outputvalue') write(block.bytes.subarray(0, block.length), true);
-      if (operation !== 'writetofile') put([...row, block.takeText()]);
-      block.length = count = 0;
-    }
     function put(row: Row): void {
       step.counters.output++;
       step.put(row);
     }
-    const finish = (): void => void (count && endBlock(nullRow(input.size)));
+    function endBlock(row: Row): Promise<void> | undefined {
+      block.text(']}');
+      const bytes = operation === 'outputvalue' ? undefined : Buffer.from(block.bytes.subarray(0, block.length));
+      if (operation !== 'writetofile') put([...row, block.takeText()]);
+      block.length = count = 0;
+      return bytes && files.write(bytes).then(() => files.endFile());
+    }
+    const finish = (): Promise<void> | undefined => (count ? endBlock(nullRow(input.size)) : undefined);
     step.onClose((outcome) => outcome === 'aborted' && operation === 'writetofile' && finish());
     if (operation === 'writetofile' && blockRows <= 0)
       return {
-        write: (items: Uint8Array) => write(count++ ? items : Buffer.concat([opening, items.subarray(1)]), false),
+        write: (items: Uint8Array) => files.write(count++ ? items : Buffer.concat([opening, items.subarray(1)])),
         end: finish,
       };
     return {
-      row(row) {
-        if (count++) block.byte(COMMA);
-        else block.append(opening);
-        writeRow(row, block);
-        if (count === blockRows) endBlock(row);
-        if (operation !== 'writetofile') return;
-        put(row);
-        if (block.length >= BUFFERED_BYTES) write(block.take(), false);
+      async batch(rows) {
+        for (step.rowIndex = 0; step.rowIndex < rows.length; step.rowIndex++) {
+          const row = rows[step.rowIndex];
+          if (count++) block.byte(COMMA);
+          else block.append(opening);
+          writeRow(row, block);
+          const writing = count === blockRows && endBlock(row);
+          if (writing) await writing;
+          if (operation === 'writetofile') put(row);
+        }
+        step.rowIndex = -1;
+        if (operation === 'writetofile' && block.length) await files.write(block.take());
       },
       end: finish,
     };

@@ -2,15 +2,12 @@ import { dialectOf } from '../../database/dialects.js';
 import { bindingOf } from '../../database/parameters.js';
 import { SqlWriter } from '../../database/sql-writer.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, expanded, flag, group, integer, text, type SettingsOf } from '../../engine/settings.js';
-import type { StepCopy } from '../../engine/step-copy.js';
-import { OutputFile } from '../../files/output-file.js';
-import { resolvePath } from '../../files/paths.js';
-import { fromUtf8 } from '../../files/transcode.js';
+import { connection, expanded, flag, group, integer, text } from '../../engine/settings.js';
 import { isNull } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import type { Value } from '../../values/value.js';
+import { FileSeries } from '../shared/file-series.js';
 import { outputName, outputNameSettings } from '../shared/output-name.js';
 
 const { name, extension, addsCopyNumber, addsDate, addsTime } = outputNameSettings;
@@ -34,50 +31,7 @@ const schema = {
   }),
 };
 
-type Settings = SettingsOf<typeof schema>;
-
 const HELD_CHARACTERS = 1 << 16;
-
-/** The step's file, or its files in turn. */
-class Script {
-  #output: OutputFile | undefined;
-  #encode = (bytes: Uint8Array): Uint8Array => bytes;
-  #held = '';
-  #count = 0;
-
-  constructor(
-    private readonly settings: Settings,
-    private readonly step: StepCopy,
-  ) {
-    step.onClose(() => this.#output?.discard());
-    step.onClose((outcome) => outcome !== 'failed' && this.#commit());
-    if (!settings.file.waitsForRows) this.openNext();
-  }
-
-  openNext(): void {
-    const { file, encoding, addsToResult } = this.settings;
-    this.#commit();
-    const target = resolvePath(outputName(file, this.step, file.splitEvery > 0 ? this.#count++ : undefined));
-    this.#output = new OutputFile(target, file);
-    this.#encode = fromUtf8(encoding, this.#output.startsEmpty);
-    if (addsToResult) this.step.addResultFile(target, `Written by the step ${this.step.name}`);
-  }
-
-  write(sql: string): void {
-    if (!this.#output) this.openNext();
-    if ((this.#held += sql).length > HELD_CHARACTERS) this.#flush();
-  }
-
-  #flush(): void {
-    if (this.#held) this.#output?.write(this.#encode(Buffer.from(this.#held)));
-    this.#held = '';
-  }
-
-  #commit(): void {
-    this.#flush();
-    this.#output?.commit();
-  }
-}
 
 function literalWriter(
   source: Field,
@@ -115,11 +69,18 @@ export default defineStep({
   verify({ table }) {
     if (!table) throw new Error('No table is named.');
   },
-  start: async ({ settings, step }) => ({
-    writer: new SqlWriter(await dialectOf(settings.connection), settings.connection),
-    script: new Script(settings, step),
-  }),
-  create({ settings, input, started: { writer, script }, step }) {
+  async start({ settings: { connection, file, encoding, addsToResult }, step }) {
+    const writer = new SqlWriter(await dialectOf(connection), connection);
+    let split = 0;
+    const files = new FileSeries(step, {
+      ...{ encoding, append: file.append, createFolder: file.createFolder },
+      nextName: () => outputName(file, step, file.splitEvery > 0 ? split++ : undefined),
+      onOpen: (path) => addsToResult && step.addResultFile(path, `Written by the step ${step.name}`),
+    });
+    if (!file.waitsForRows) await files.startFile();
+    return { writer, files };
+  },
+  create({ settings, input, started: { writer, files }, step }) {
     const { names, dialect } = writer;
     const table = names.table(settings.schema, settings.table);
     const preamble = [
@@ -132,13 +93,23 @@ export default defineStep({
     const { splitEvery } = settings.file;
     const { counters } = step;
     return {
-      row(row) {
-        const values = row.map((value, i) => (value === null || isNull(value) ? 'null' : literals[i](value)));
-        if (!counters.output) script.write(preamble);
-        else if (splitEvery > 0 && (counters.output + 1) % splitEvery === 0) script.openNext();
-        script.write(head + values.join(',') + tail);
-        counters.output++;
-        return row;
+      async batch(rows) {
+        let sql = counters.output ? '' : preamble;
+        for (step.rowIndex = 0; step.rowIndex < rows.length; step.rowIndex++) {
+          const row = rows[step.rowIndex];
+          const splits = counters.output > 0 && splitEvery > 0 && (counters.output + 1) % splitEvery === 0;
+          if (splits || sql.length > HELD_CHARACTERS) {
+            await files.write(Buffer.from(sql));
+            if (splits) await files.endFile();
+            sql = '';
+          }
+          const values = row.map((value, i) => (value === null || isNull(value) ? 'null' : literals[i](value)));
+          sql += head + values.join(',') + tail;
+          counters.output++;
+          step.put(row);
+        }
+        step.rowIndex = -1;
+        await files.write(Buffer.from(sql));
       },
     };
   },
