@@ -6,6 +6,7 @@ import { platform } from '../values/platform.js';
 import { zlibModule } from '../values/checksum.js';
 import { existingAt, OutputFile, type OutputFileOptions } from './output-file.js';
 import { cannotWrite } from './spill-file.js';
+import { fromUtf8 } from './transcode.js';
 
 const READER_POLL_MILLIS = 50;
 
@@ -39,6 +40,12 @@ function through(input: Writable, output: Readable, file: Sink): Sink {
       file.discard();
     },
   };
+}
+
+/** Takes UTF-8, and writes it in another encoding. */
+export function encodingSink(file: Sink, encoding: string, startsEmpty: boolean): Sink {
+  const encode = fromUtf8(encoding, startsEmpty);
+  return { write: (bytes) => file.write(encode(bytes)), commit: () => file.commit(), discard: () => file.discard() };
 }
 
 export function gzipSink(file: Sink): Sink {

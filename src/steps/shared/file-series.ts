@@ -1,8 +1,7 @@
 import type { StepCopy } from '../../engine/step-copy.js';
 import type { OutputFileOptions } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
-import { fileSink, type Sink } from '../../files/sink.js';
-import { fromUtf8 } from '../../files/transcode.js';
+import { encodingSink, fileSink, type Sink } from '../../files/sink.js';
 
 export interface FileSeriesOptions extends OutputFileOptions {
   encoding: string;
@@ -12,35 +11,32 @@ export interface FileSeriesOptions extends OutputFileOptions {
 
 /** The text files that a step writes, one after another. The last is kept when the step ends, unless it fails. */
 export class FileSeries {
-  #current: { sink: Sink; encode: (utf8: Uint8Array) => Uint8Array } | undefined;
+  #current: Sink | undefined;
 
   constructor(
     private readonly step: StepCopy,
     private readonly options: FileSeriesOptions,
   ) {
-    step.onClose((outcome) => (outcome === 'failed' ? this.#current?.sink.discard() : this.endFile()));
+    step.onClose((outcome) => (outcome === 'failed' ? this.#current?.discard() : this.endFile()));
   }
 
   async startFile(): Promise<void> {
     const path = resolvePath(this.options.nextName());
     const sink = await fileSink(path, this.step.run.undoing, this.options);
-    try {
-      this.#current = { sink, encode: fromUtf8(this.options.encoding, sink.startsEmpty) };
-    } catch (error) {
-      sink.discard();
-      throw error;
-    }
+    // Held first, so that an unknown encoding leaves no draft behind.
+    this.#current = sink;
+    this.#current = encodingSink(sink, this.options.encoding, sink.startsEmpty);
     this.options.onOpen(path);
   }
 
   /** Starts a file if none is open. */
   async write(utf8: Uint8Array): Promise<void> {
     if (!this.#current) await this.startFile();
-    await this.#current?.sink.write(this.#current.encode(utf8));
+    await this.#current?.write(utf8);
   }
 
   async endFile(): Promise<void> {
-    await this.#current?.sink.commit();
+    await this.#current?.commit();
     this.#current = undefined;
   }
 }

@@ -1,8 +1,7 @@
 import path from 'node:path';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import { resolvePath } from '../../../files/paths.js';
-import { fileSink, gzipSink, zipSink, type FileSink, type Sink } from '../../../files/sink.js';
-import { fromUtf8 } from '../../../files/transcode.js';
+import { encodingSink, fileSink, gzipSink, zipSink, type FileSink, type Sink } from '../../../files/sink.js';
 import { platform } from '../../../values/platform.js';
 import { nameSuffix } from '../../shared/output-name.js';
 import type { OutputSettings } from './output-settings.js';
@@ -14,13 +13,7 @@ export interface TextFile extends Sink {
 }
 
 export function textFile(sink: Sink, encoding: string, startsEmpty: boolean, owesHeader: boolean): TextFile {
-  const encode = fromUtf8(encoding, startsEmpty);
-  return {
-    owesHeader,
-    write: (bytes) => sink.write(encode(bytes)),
-    commit: () => sink.commit(),
-    discard: () => sink.discard(),
-  };
+  return { ...encodingSink(sink, encoding, startsEmpty), owesHeader };
 }
 
 /** The files that one copy of a step writes. They appear when it ends, unless it fails. */
