@@ -72,17 +72,22 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect((await run(db.source([apply], { replace_rows: true }))).ok).toBe(true);
   });
 
-  only('mysql')('rows are not replaced where the user could not see a foreign key to them', async () => {
-    const db = await capturing();
-    await db.sql(`CREATE DATABASE apart;
-      CREATE TABLE apart.child (id int, FOREIGN KEY (id) REFERENCES ${db.name}.copy (id) ON DELETE CASCADE);
-      INSERT INTO copy VALUES (1, 'old'); INSERT INTO apart.child VALUES (1);
-      CREATE USER narrow@'127.0.0.1'; GRANT ALL ON ${db.name}.* TO narrow@'127.0.0.1'`);
-    const connections = { narrow: db.url.replace(/tester:[^@]*/, 'narrow') };
-    const { log } = await run(db.source([{ ...apply, connection: 'narrow' }]), { connections });
-    expect(await db.sql('SELECT id FROM apart.child')).toEqual([['1']]);
-    expect(log).toContain('might lose data');
-  });
+  const hiddenKeys = [
+    ['child', 'copy', 'narrow'],
+    ['apart.child', '*', 'wider'],
+  ];
+  for (const [child, granted, user] of hiddenKeys)
+    only('mysql')(`rows are not replaced where the user could not see the foreign key of ${child}`, async () => {
+      const db = await capturing();
+      await db.sql(`CREATE DATABASE IF NOT EXISTS apart;
+      CREATE TABLE ${child} (id int, FOREIGN KEY (id) REFERENCES ${db.name}.copy (id) ON DELETE CASCADE);
+      INSERT INTO copy VALUES (1, 'old'); INSERT INTO ${child} VALUES (1);
+      CREATE USER ${user}@'127.0.0.1'; GRANT ALL ON ${db.name}.${granted} TO ${user}@'127.0.0.1'`);
+      const connections = { narrow: db.url.replace(/tester:[^@]*/, user) };
+      const { log } = await run(db.source([{ ...apply, connection: 'narrow' }]), { connections });
+      expect(await db.sql(`SELECT id FROM ${child}`)).toEqual([['1']]);
+      expect(log).toContain('might lose data');
+    });
 
   test('without replace_rows each key comes once, and without initial_load only changes come', async () => {
     const db = await capturing();
