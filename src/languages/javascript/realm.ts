@@ -94,7 +94,10 @@ function checkZone(): void {
   const id = platform.property('user.timezone') ?? '';
   const offset = id.startsWith('GMT') ? zoneNamed(id).offsetAt(0) : 0;
   if (offset % HOUR && offset !== -new Date().getTimezoneOffset() * MINUTE)
-    throw new UnsupportedError(`JavaScript cannot run in the zone ${id}. Set user.timezone to a region's name.`);
+    throw new UnsupportedError(
+      'A script in this zone',
+      `JavaScript cannot run in the zone ${id}. Set user.timezone to a region's name.`,
+    );
 }
 
 export interface Variable {
