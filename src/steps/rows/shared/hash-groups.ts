@@ -29,7 +29,7 @@ interface Picked {
   numbers: (Float64Array | undefined)[];
 }
 
-/** A typed array's own `map` is never inlined, and takes five times as long. */
+/** A typed array's own `map` is never inlined, and takes three times as long. */
 function mapped(numbers: ArrayLike<number>, change: (each: number) => number): Int32Array {
   const result = new Int32Array(numbers.length);
   for (let i = 0; i < result.length; i++) result[i] = change(numbers[i]);
