@@ -3,7 +3,7 @@ import { isIP } from 'node:net';
 import mysql, { type Connection, type QueryError } from 'mysql2';
 import { resolvePath } from '../../files/paths.js';
 import type { Address } from '../address.js';
-import { standardTransactions, type Dialect, type Session } from '../dialect.js';
+import type { Dialect, Session } from '../dialect.js';
 import { queryTexts } from '../raw-query.js';
 import { setUp } from '../set-up.js';
 import { connectSecurely, type TlsOptions } from '../tls.js';
@@ -11,7 +11,7 @@ import { MysqlBatch } from './batch.js';
 import { mysqlTls } from './options.js';
 import { laterReservedWords, reservedWords } from './reserved-words.js';
 import { MysqlSession } from './session.js';
-import { syntax } from './syntax.js';
+import { syntax, transactionSql } from './syntax.js';
 
 const CANCEL_MILLIS = 2000;
 const NEEDS_KEY =
@@ -83,7 +83,6 @@ export default {
   truncatesByDelete: true,
   zeroDrawsNumber: true,
   limitSql: (count) => ` LIMIT ${count}`,
-  // A savepoint replaces the last one of its name.
-  transactionSql: { ...standardTransactions, releaseSavepoint: undefined, resume: 'SET autocommit = 0' },
+  transactionSql,
   connect,
 } satisfies Dialect;

@@ -1,3 +1,4 @@
+import { standardTransactions, type TransactionSql } from '../dialect.js';
 import type { SqlSyntax } from '../sql-text.js';
 
 export const syntax: SqlSyntax = {
@@ -8,3 +9,12 @@ export const syntax: SqlSyntax = {
 
 /** Under NO_BACKSLASH_ESCAPES. */
 export const plainSyntax: SqlSyntax = { ...syntax, quoted: /'[^']*'|"[^"]*"|`[^`]*`|\/\*M?[!+][^]*?\*\// };
+
+export const transactionSql: TransactionSql = {
+  ...standardTransactions,
+  // Under sql_mode=ORACLE, BEGIN starts a block.
+  begin: 'START TRANSACTION',
+  // A savepoint replaces the last one of its name.
+  releaseSavepoint: undefined,
+  resume: 'SET autocommit = 0',
+};
