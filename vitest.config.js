@@ -1,10 +1,13 @@
 import { defineConfig } from 'vitest/config';
 
+// MySQL itself may have to be installed first, and runs in an emulator on any processor but x86-64.
+const patience = process.env.SAMOVAR_TEST_MYSQL ? 4 : 1;
+
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    testTimeout: 60_000,
-    hookTimeout: 120_000,
+    testTimeout: 60_000 * patience,
+    hookTimeout: 120_000 * patience,
     isolate: false,
     env: { TZ: 'UTC' },
   },

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { cuttingProxy, databaseKinds, useDatabases } from './support/databases.js';
+import { cuttingProxy, databaseKinds, series, useDatabases } from './support/databases.js';
 import { grid, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
 
@@ -10,7 +10,7 @@ const script = (sql, more = {}) => ({ name: 'script', type: 'ExecSQL', connectio
 describe.each(databaseKinds)('%s', (kind) => {
   const database = useDatabases(kind);
   const isPostgres = kind === 'postgresql';
-  const numbers = (count) => (isPostgres ? `generate_series(1, ${count}) seq` : `seq_1_to_${count}`);
+  const numbers = (count) => series(kind, 1, count);
 
   test('reads big integers, wide decimals, microseconds and long text exactly', async () => {
     const long = 'é\t\\'.repeat(40_000);

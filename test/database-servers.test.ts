@@ -5,7 +5,7 @@ import { hasRight, showsTriggersToWriters } from '../src/database/mysql/rights.j
 import { MysqlSession } from '../src/database/mysql/session.js';
 import { Names } from '../src/database/names.js';
 import { startPooler } from './support/database-servers.js';
-import { useDatabases } from './support/databases.js';
+import { series, useDatabases } from './support/databases.js';
 import { grid, ktr, scratch } from './support/files.js';
 import { mysqlLogin } from './support/mysql-login.js';
 import { run } from './support/run.js';
@@ -46,7 +46,7 @@ describe("MySQL 8's log-in without TLS", () => {
   });
 });
 
-describe('MariaDB', () => {
+describe('mysql', () => {
   const database = useDatabases('mysql');
 
   async function withPackets(bytes, setup) {
@@ -86,7 +86,7 @@ describe('MariaDB', () => {
   });
 
   test('a list of long keys fits small packets', async () => {
-    const fill = "INSERT INTO t SELECT seq, concat(repeat('k', 200), seq) FROM seq_1_to_200";
+    const fill = `INSERT INTO t SELECT seq, concat(repeat('k', 200), seq) FROM ${series('mysql', 1, 200)}`;
     const db = await withPackets(16_384, `CREATE TABLE t (n int, s varchar(250), KEY (s)); ${fill}`);
     const rows = numbered(200, (n) => 'k'.repeat(200) + n);
     const found = await through(db.url, { type: 'DBLookup', lookup: keyed('s', 'n') }, rows);
@@ -158,7 +158,7 @@ describe('MariaDB', () => {
 
   test('a user who may only select from a view looks up in batches', async () => {
     const db =
-      await database(`CREATE TABLE u (id int PRIMARY KEY, s text); INSERT INTO u SELECT seq, 'x' FROM seq_1_to_200;
+      await database(`CREATE TABLE u (id int PRIMARY KEY, s text); INSERT INTO u SELECT seq, 'x' FROM ${series('mysql', 1, 200)};
       CREATE VIEW t AS SELECT * FROM u; CREATE USER viewer@'127.0.0.1'; GRANT SELECT ON t TO viewer@'127.0.0.1'`);
     const selects = async () => Number((await db.sql("SHOW GLOBAL STATUS LIKE 'Com_select'"))[0][1]);
     const before = await selects();
@@ -188,7 +188,7 @@ describe('MariaDB', () => {
   });
 });
 
-describe('a server that shows triggers only with the TRIGGER right', () => {
+describe('a mysql server that shows triggers only with the TRIGGER right', () => {
   const database = useDatabases('mysql', { version: '8.0.36' });
   const table = 'CREATE TABLE t (id int PRIMARY KEY, s text)';
 

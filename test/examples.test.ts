@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { run } from '../src/index.js';
-import { databaseKinds, useDatabases } from './support/databases.js';
+import { databaseKinds, series, useDatabases } from './support/databases.js';
 import { scratch } from './support/files.js';
 import { HOST, mailServer } from './support/network-servers.js';
 import { start } from './support/run.js';
@@ -13,7 +13,7 @@ import { start } from './support/run.js';
 describe.each(databaseKinds)('%s', (kind) => {
   const database = useDatabases(kind);
   const isPostgres = kind === 'postgresql';
-  const numbers = (from, to) => (isPostgres ? `generate_series(${from}, ${to}) seq` : `seq_${from}_to_${to}`);
+  const numbers = (from, to) => series(kind, from, to);
 
   async function example(folder, file, ...moreSql) {
     const home = path.resolve(import.meta.dirname, '../examples', folder);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { cuttingProxy, databaseKinds, useDatabases } from './support/databases.js';
+import { cuttingProxy, databaseKinds, series, useDatabases } from './support/databases.js';
 import { grid, ktr, scratch } from './support/files.js';
 import { run, start } from './support/run.js';
 
@@ -52,7 +52,9 @@ describe.each(databaseKinds)('%s', (kind) => {
     const { db, other, ends } = await stuckLoad();
     const rival = await db.session();
     // Of two that deadlock, PostgreSQL fails the one that looks first, and MariaDB the one that has written less.
-    const outlast = isPostgres ? "SET deadlock_timeout = '1h'" : 'INSERT INTO ballast SELECT seq FROM seq_1_to_2000';
+    const outlast = isPostgres
+      ? "SET deadlock_timeout = '1h'"
+      : `INSERT INTO ballast SELECT seq FROM ${series(kind, 1, 2000)}`;
     await rival(`BEGIN; ${outlast}; INSERT INTO t VALUES (270)`);
     const crossing = rival('INSERT INTO t VALUES (201)');
     await expect.poll(() => db.sql(waiters), patiently).toHaveLength(2);
@@ -76,7 +78,7 @@ describe.each(databaseKinds)('%s', (kind) => {
 
   describe('rows balance', () => {
     const [COUNT, STORED] = [6000, 600];
-    const numbers = (count) => (isPostgres ? `generate_series(1, ${count}) seq` : `seq_1_to_${count}`);
+    const numbers = (count) => series(kind, 1, count);
     const key = { name: 'id', field: 'id', condition: '=' };
     const value = ['id', 's'].map((name) => ({ name, rename: name }));
     const mapping = ['id', 's'].map((name) => ({ stream_name: name, field_name: name }));

@@ -1,14 +1,15 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, cpSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { installPackages } from './packages.js';
+import { isMariadb, mysqlRelease, prepareMysql } from './real-mysql.js';
 
 const isRoot = process.getuid?.() === 0;
-/** Neither server runs as root. */
+/** Debian's servers do not run as root. */
 const owner = isRoot ? { uid: 65534, gid: 65534 } : {};
 
 function find(program) {
@@ -31,33 +32,57 @@ async function freePort() {
   return port;
 }
 
+const execute = promisify(execFile);
+
+const mysqlOptions = (home, port, tls) => [
+  ...[`--port=${port}`, '--bind-address=127.0.0.1', '--skip-name-resolve', `--socket=${home}/socket`],
+  ...['--log-bin=bin', '--binlog-format=ROW', '--server-id=1', '--log-bin-trust-function-creators'],
+  ...[`--init-file=${home}/init.sql`, '--character-set-server=utf8mb4'],
+  ...(tls ? [`--ssl-cert=${home}/cert.pem`, `--ssl-key=${home}/key.pem`] : []),
+];
+
+const TESTER = `CREATE USER IF NOT EXISTS tester@'127.0.0.1' IDENTIFIED BY 'secret-word';
+GRANT ALL ON *.* TO tester@'127.0.0.1' WITH GRANT OPTION;`;
+
+/** Each makes a data folder in `home`, and says how to serve it. `options` are those of the processes that it runs. */
 const recipes = {
-  postgresql(home, port, tls) {
+  async postgresql({ home, port, tls }, options) {
     const initdb = installed('initdb', 'postgresql');
     const logical = '-c wal_level=logical -c max_replication_slots=50';
     const secure = tls ? ` -c ssl=on -c ssl_cert_file=${home}/cert.pem -c ssl_key_file=${home}/key.pem` : '';
     writeFileSync(`${home}/password`, 'secret-word');
+    const create = '-D data -U tester --pwfile password -A scram-sha-256 -E UTF8 --locale=C -N';
+    await execute(initdb, create.split(' '), options);
+    const settings = `-D data -p ${port} -k ${home} -h 127.0.0.1 -F -c timezone=UTC ${logical}${secure}`;
     return {
-      create: [initdb, `-D data -U tester --pwfile password -A scram-sha-256 -E UTF8 --locale=C -N`],
-      serve: [find('postgres'), `-D data -p ${port} -k ${home} -h 127.0.0.1 -F -c timezone=UTC ${logical}${secure}`],
+      serve: [find('postgres'), ...settings.split(' ')],
       ready: 'ready to accept connections',
       stop: 'SIGQUIT',
     };
   },
-  mysql(home, port, tls, version) {
+  async mariadb({ home, port, tls, version }, options) {
     const mariadbd = installed('mariadbd', 'mariadb-server');
-    const grant = "GRANT ALL ON *.* TO tester@'127.0.0.1' IDENTIFIED BY 'secret-word' WITH GRANT OPTION;";
-    writeFileSync(`${home}/init.sql`, grant);
-    const common = `--no-defaults --datadir=${home}/data --innodb-log-file-size=8M --innodb-flush-log-at-trx-commit=2`;
-    const binlog = '--log-bin=bin --binlog-format=ROW --server-id=1 --log-bin-trust-function-creators';
-    const secure = tls ? ` --ssl-cert=${home}/cert.pem --ssl-key=${home}/key.pem` : '';
-    const network = `--port=${port} --bind-address=127.0.0.1 --skip-name-resolve --socket=${home}/socket${secure}`;
+    writeFileSync(`${home}/init.sql`, TESTER);
+    const storage = [`--datadir=${home}/data`, '--innodb-log-file-size=8M', '--innodb-flush-log-at-trx-commit=2'];
+    await execute(find('mariadb-install-db'), ['--no-defaults', ...storage, '--skip-test-db'], options);
+    const posing = version ? [`--version=${version}`] : [];
     return {
-      create: [find('mariadb-install-db'), `${common} --skip-test-db`],
-      serve: [
-        mariadbd,
-        `${common} ${network} ${binlog} --init-file=${home}/init.sql --character-set-server=utf8mb4${version && ` --version=${version}`}`,
-      ],
+      serve: [mariadbd, '--no-defaults', ...storage, ...mysqlOptions(home, port, tls), ...posing],
+      ready: 'ready for connections',
+      stop: 'SIGKILL',
+    };
+  },
+  async mysql({ home, port, tls }) {
+    const { emptyData, commandFor } = await prepareMysql();
+    writeFileSync(`${home}/init.sql`, TESTER);
+    cpSync(emptyData, `${home}/data`, { recursive: true });
+    // These are MariaDB's defaults, which the tests of LOAD DATA and SELECT INTO OUTFILE need.
+    const files = ['--local-infile', '--secure-file-priv='];
+    // 8.4 turns TLS on by itself, and without TLS its default log-in needs the server's key.
+    const native = ['--mysql-native-password=ON', '--authentication-policy=mysql_native_password'];
+    const plain = mysqlRelease === '8.4' && !tls ? ['--tls-version=', ...native] : [];
+    return {
+      serve: [...commandFor(`${home}/data`), ...mysqlOptions(home, port, tls), ...files, ...plain],
       ready: 'ready for connections',
       stop: 'SIGKILL',
     };
@@ -66,7 +91,7 @@ const recipes = {
 
 /** Gives what kills the server again. */
 async function launch({ serve, ready, stop }, options) {
-  const server = spawn(serve[0], serve[1].split(' '), { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
+  const server = spawn(serve[0], serve.slice(1), { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
   const exited = once(server, 'exit');
   let log = '';
   await new Promise((resolve, reject) => {
@@ -96,24 +121,32 @@ export async function startRedis() {
   const port = await freePort();
   const settings = `--port ${port} --bind 127.0.0.1 --requirepass secret-word --save  --appendonly no`;
   const recipe = {
-    serve: [installed('redis-server', 'redis-server'), settings],
+    serve: [installed('redis-server', 'redis-server'), ...settings.split(' ')],
     ready: 'Ready to accept',
     stop: 'SIGKILL',
   };
   return { url: `redis://:secret-word@127.0.0.1:${port}`, stop: await launch(recipe, { ...owner, cwd: tmpdir() }) };
 }
 
-/** Starts a throwaway 'postgresql' or 'mysql' (MariaDB) server, with its own port and data folder. MariaDB can give out another `version`. */
+/**
+ * Starts a throwaway 'postgresql' or 'mysql' server, with its own port and data folder. 'mysql' is MariaDB, which can
+ * give out another `version`, unless SAMOVAR_TEST_MYSQL names a release of MySQL.
+ */
 export async function startServer(kind, { tls = false, version = '' } = {}) {
+  const product = kind === 'mysql' && isMariadb ? 'mariadb' : kind;
   const home = mkdtempSync(path.join(tmpdir(), `samovar-${kind}-`));
-  if (isRoot) chownSync(home, owner.uid, owner.gid);
+  // MySQL itself is inside the checkout, which another user may be unable to read.
+  const user = product === 'mysql' ? {} : owner;
+  if ('uid' in user) chownSync(home, user.uid, user.gid);
   const port = await freePort();
-  const { create, ...recipe } = recipes[kind](home, port, tls, version);
-  const options = { ...owner, cwd: home, env: { PATH: process.env.PATH, TMPDIR: home } };
-  const request =
-    'req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=DNS:localhost -keyout key.pem -out cert.pem';
-  if (tls) await promisify(execFile)('openssl', request.split(' '), options);
-  await promisify(execFile)(create[0], create[1].split(' '), options);
+  const options = { ...user, cwd: home, env: { PATH: process.env.PATH, TMPDIR: home } };
+  if (tls) {
+    // MySQL 5.7 reads only the traditional form of a key.
+    await execute('openssl', 'genrsa -traditional -out key.pem 2048'.split(' '), options);
+    const request = 'req -x509 -key key.pem -subj /CN=test -addext subjectAltName=DNS:localhost -out cert.pem';
+    await execute('openssl', request.split(' '), options);
+  }
+  const recipe = await recipes[product]({ home, port, tls, version }, options);
   let kill = await launch(recipe, options);
   return {
     port,

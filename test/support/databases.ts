@@ -4,8 +4,22 @@ import mysql from 'mysql2/promise';
 import pg from 'pg';
 import { afterAll, onTestFinished } from 'vitest';
 import { startServer } from './database-servers.js';
+import { isMariadb } from './real-mysql.js';
+
+export { isMariadb, mysqlRelease } from './real-mysql.js';
 
 export const databaseKinds = ['postgresql', 'mysql'];
+
+/** A table for a FROM clause, whose column `seq` has the whole numbers between two bounds. */
+export function series(kind, from, to) {
+  if (kind === 'postgresql') return `generate_series(${from}, ${to}) seq`;
+  if (isMariadb) return `seq_${from}_to_${to}`;
+  const digits = `(${Array.from({ length: 10 }, (_, digit) => `SELECT ${digit} d`).join(' UNION ALL ')})`;
+  const places = [...String(to - from)].map((_, place) => place);
+  const sum = places.map((place) => `${10 ** place} * p${place}.d`).join(' + ');
+  const tables = places.map((place) => `${digits} p${place}`).join(', ');
+  return `(SELECT ${from} + ${sum} seq FROM ${tables} ORDER BY seq LIMIT ${to - from + 1}) numbers`;
+}
 
 /** An idle connection may see its server go. Its next query still fails. */
 const ignoreRestart = () => undefined;
