@@ -1,6 +1,6 @@
 export { check, type CheckOptions } from './check/check.js';
 export type { CheckedFile, CheckReport, Finding, Status } from './check/findings.js';
-export { defineEntry, type EntryDefinition } from './engine/define-entry.js';
+export { defineEntry, type EntryDefinition, type EntryRole } from './engine/define-entry.js';
 export { defineStep, type StepDefinition } from './engine/define-step.js';
 export type { RunObserver } from './engine/execution.js';
 export type { LogLevel, LogLine } from './engine/log.js';

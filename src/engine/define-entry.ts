@@ -20,6 +20,18 @@ export interface EntryContext<Settings> {
   addResultFile: (path: string, type?: ResultFile['type'], comment?: string) => void;
 }
 
+/**
+ * What an entry is for. That tells a job which has recovered from a failure from one which has only reported it.
+ * - `work` moves or changes data, so its success on the way from a red hop is a recovery.
+ * - `support` reports, waits, checks or steers, and recovers nothing.
+ * - `condition` recovers nothing either, and its false outcome is an answer, not a failure, unless it throws.
+ * - `job` counts as whatever the job that it runs has done.
+ */
+export type EntryRole = 'work' | 'support' | 'condition' | 'job';
+
+/** A condition's "no", where Kettle logs and counts that as an error. */
+export class ConditionNotMet extends Error {}
+
 /** A job entry type. */
 export interface EntryDefinition<S extends Schema = Schema> {
   type: string;
@@ -27,6 +39,8 @@ export interface EntryDefinition<S extends Schema = Schema> {
   /** Where it gives another result than Kettle on purpose, a sentence each, for the docs and for `check`. */
   differences?: readonly string[];
   settings: S;
+  /** By default, `work`. */
+  role?: EntryRole;
   /** What it reaches past files and databases, which a test must allow. */
   reaches?(settings: SettingsOf<S>): Reach[];
   /** Sees the previous entry's error count, which is otherwise set to zero first. */

@@ -66,6 +66,10 @@ export class Result {
   logLines: readonly LogLine[] = [];
   /** The latest failure on its way from Start, which a later entry may have handled. */
   failure: Failure | undefined;
+  /** Of a job: an error that no later work has recovered from, whether or not `ok` shows it. */
+  unrecovered: Failure | undefined;
+  /** Of a job: whether an entry whose role is `work` has succeeded in it. */
+  hasWorked = false;
   rows: readonly ResultRow[] = [];
   /** By path. */
   files = new Map<string, ResultFile>();
@@ -83,6 +87,8 @@ export class Result {
   /** Takes on another's counts, rows and files. Of the failures that still count as errors, the first stays. */
   add(other: Result): void {
     if (other.counters.errors && !(this.counters.errors && this.failure)) this.failure = other.failure;
+    this.unrecovered ??= other.unrecovered;
+    this.hasWorked ||= other.hasWorked;
     addCounters(this.counters, other.counters);
     this.deleted += other.deleted;
     this.filesRetrieved += other.filesRetrieved;

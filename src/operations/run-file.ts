@@ -2,6 +2,7 @@ import type { StepDefinition } from '../engine/define-step.js';
 import type { Run, RunObserver, Runtime } from '../engine/execution.js';
 import { Log, type LogLevel, type LogSink } from '../engine/log.js';
 import { findUnsupported } from '../engine/preflight.js';
+import type { Failure, Result } from '../engine/result.js';
 import type { TransformationOptions } from '../engine/transformation-run.js';
 import { resolvePath } from '../files/paths.js';
 import { maskSecrets } from '../model/secrets.js';
@@ -43,9 +44,15 @@ export interface RunReport extends Progress {
   seconds: number;
   /** Why it failed. */
   failure?: { file: string; step?: string; message: string };
-  /** The step that was busy for longest. */
-  bottleneck?: { transformation: string; step: string };
+  /** Of a job that is `ok` as Kettle has it: an error that it did not recover from, though it may have reported it. */
+  unrecoveredFailure?: RunReport['failure'];
+  /** The step or job entry that was busy for longest. */
+  bottleneck?: { transformation: string; step: string } | { job: string; entry: string };
 }
+
+/** The report as tasks, their notices and the history count it: a failure that was only reported is still one. */
+export const asSupervised = (report: RunReport): RunReport =>
+  report.ok && report.unrecoveredFailure ? { ...report, ok: false, failure: report.unrecoveredFailure } : report;
 
 /** A file that cannot run because it needs what samovar lacks. Its message has a line for each such thing. */
 export class RefusedError extends Error {}
@@ -82,9 +89,9 @@ export function runWith(file: string, options: RunFileOptions, prepare?: Prepara
     const run = createRun(definition, { ...start, arguments: options.arguments, signal, replacements });
     const timer =
       onProgress && setInterval(() => onProgress({ steps: statistics.steps, entries: statistics.entries }), 250);
-    const { ok, stopped } = await run.execute();
+    const result = await run.execute();
     clearInterval(timer);
-    return reportOf(run, statistics, { ok, stopped });
+    return reportOf(run, statistics, result);
   });
 }
 
@@ -119,25 +126,32 @@ function outputObserver(outputs: RunFileOptions['outputs'] = {}): RunObserver {
 export function reportOf(
   run: Run,
   { steps, entries, failure }: Statistics,
-  outcome: Pick<RunReport, 'ok' | 'stopped'>,
+  { ok, stopped, unrecovered }: Result,
 ): RunReport {
   const { file, name } = run.definition;
-  const slowest = bottleneckOf(steps);
   const lastFalse = entries.findLast((entry) => entry.ok === false);
   const cause = failure ?? {
-    file,
     step: lastFalse?.entry,
-    message: outcome.stopped ? 'The run was stopped.' : 'Its result was false.',
+    message: stopped ? 'The run was stopped.' : 'Its result was false.',
   };
+  const shown = (given: Failure): RunReport['failure'] => ({ file, ...given, message: maskSecrets(given.message) });
   return {
-    ...outcome,
+    ok,
+    stopped,
     file,
     name,
     startedAt: new Date(run.startedAt).toISOString(),
     seconds: (Date.now() - run.startedAt) / 1000,
-    failure: outcome.ok ? undefined : { ...cause, message: maskSecrets(cause.message) },
-    bottleneck: slowest && { transformation: slowest.transformation, step: slowest.step },
+    failure: ok ? undefined : shown(cause),
+    unrecoveredFailure: ok && unrecovered ? shown(unrecovered) : undefined,
+    bottleneck: bottleneckIn({ steps, entries }),
     steps,
     entries,
   };
+}
+
+export function bottleneckIn(progress: Progress): RunReport['bottleneck'] {
+  const slowest = bottleneckOf(progress);
+  if (slowest && 'entry' in slowest) return { job: slowest.job, entry: slowest.entry };
+  return slowest && { transformation: slowest.transformation, step: slowest.step };
 }

@@ -23,6 +23,8 @@ export interface EntryStatistics {
   /** Its last outcome; undefined while it first runs. */
   ok: boolean | undefined;
   seconds: number;
+  /** The same for the runs that have ended, but 0 for Start, and for an entry whose time is that of the file it runs. */
+  ownSeconds: number;
 }
 
 export interface Progress {
@@ -34,11 +36,15 @@ export interface Progress {
 export const rowsOf = ({ input, output, read, written }: Counters): number =>
   Math.max(read, written) || Math.max(input, output);
 
-export const bottleneckOf = (steps: readonly StepStatistics[]): StepStatistics | undefined =>
-  steps.reduce<StepStatistics | undefined>(
-    (worst, step) => (worst && worst.seconds >= step.seconds ? worst : step),
-    undefined,
-  );
+export const ownSecondsOf = (part: StepStatistics | EntryStatistics): number =>
+  'entry' in part ? part.ownSeconds : part.seconds;
+
+/** The step or entry that has spent the most time on its own work. */
+export function bottleneckOf({ steps, entries }: Progress): StepStatistics | EntryStatistics | undefined {
+  return [...steps, ...entries.filter(({ ownSeconds }) => ownSeconds > 0)].reduce<
+    StepStatistics | EntryStatistics | undefined
+  >((worst, part) => (worst && ownSecondsOf(worst) >= ownSecondsOf(part) ? worst : part), undefined);
+}
 
 /** Adds up a run and all that it starts, in memory that grows with the files and not with their runs. */
 export class Statistics implements RunObserver {
@@ -66,6 +72,7 @@ export class Statistics implements RunObserver {
       runs: 0,
       ok: undefined,
       seconds: 0,
+      ownSeconds: 0,
     };
     this.#entries.set(key, entry);
     // The start is taken off now and the end added later, which holds for overlapping runs too.
@@ -73,10 +80,13 @@ export class Statistics implements RunObserver {
     this.#open.set(entry, (this.#open.get(entry) ?? 0) + 1);
   }
 
-  entryFinished({ definition }: JobRun, { name }: EntryNode, { ok }: Result): void {
-    const entry = this.#entries.get(`${definition.file}\0${name}`) as EntryStatistics;
-    Object.assign(entry, { ok, runs: entry.runs + 1, seconds: entry.seconds + performance.now() / 1000 });
-    this.#open.set(entry, (this.#open.get(entry) ?? 1) - 1);
+  entryFinished(job: JobRun, node: EntryNode, { ok }: Result): void {
+    const entry = this.#entries.get(`${job.definition.file}\0${node.name}`) as EntryStatistics;
+    const now = performance.now() / 1000;
+    const open = (this.#open.get(entry) ?? 1) - 1;
+    Object.assign(entry, { ok, runs: entry.runs + 1, seconds: entry.seconds + now });
+    this.#open.set(entry, open);
+    if (!node.isStart && !job.runsFile(node)) entry.ownSeconds = entry.seconds + now * open;
   }
 
   readonly #open = new Map<EntryStatistics, number>();
@@ -109,8 +119,13 @@ export function sumOfProgress(all: readonly Progress[]): Progress {
   }
   for (const entry of all.flatMap((each) => each.entries)) {
     const key = `${entry.file}\0${entry.entry}`;
-    const { runs = 0, seconds = 0 } = entries.get(key) ?? {};
-    entries.set(key, { ...entry, runs: entry.runs + runs, seconds: entry.seconds + seconds });
+    const { runs = 0, seconds = 0, ownSeconds = 0 } = entries.get(key) ?? {};
+    entries.set(key, {
+      ...entry,
+      runs: entry.runs + runs,
+      seconds: entry.seconds + seconds,
+      ownSeconds: entry.ownSeconds + ownSeconds,
+    });
   }
   return { steps: [...steps.values()], entries: [...entries.values()] };
 }

@@ -1,6 +1,6 @@
 import { logTime } from '../engine/log.js';
 import type { RunRecord, RunSummary } from '../operations/history/history.js';
-import { stepCells } from './run-summary.js';
+import { figureTables } from './run-summary.js';
 import { duration, printable, table } from './table.js';
 
 export const runHeading = ['Run', 'Task', 'Business date', 'Attempt', 'Status', 'Started', 'Took'];
@@ -26,7 +26,7 @@ export function runText(run: RunRecord, log: string): string {
   const parts = [
     table([...facts, ...Object.entries(run.parameters).map(([name, value]) => ['Parameter', `${name}=${value}`])]),
     run.failure ? [printable(failureText(run))] : [],
-    run.steps.length ? table(stepCells(run.steps), 'lrrrrrr') : [],
+    ...figureTables(run),
     log ? log.trimEnd().split('\n').map(printable) : [],
   ];
   return `${parts.flatMap((lines) => (lines.length ? [lines.join('\n')] : [])).join('\n\n')}\n`;

@@ -3,12 +3,12 @@ import type { Progress, RunReport } from '../operations/run-file.js';
 import { bottleneckOf, rowsOf } from '../operations/statistics.js';
 import { diagram, type Annotation } from '../files/diagram.js';
 import { htmlTable, markup, page, type Html } from '../files/html.js';
-import { stepCells, verdict } from './run-summary.js';
+import { figuresOf, verdict } from './run-summary.js';
 import { duration, plural } from './table.js';
 
 /** A diagram of each file that has run so far, with rows and time, and the bottleneck marked. */
 export function runDiagrams({ steps, entries }: Progress, workspace = new Workspace()): Html {
-  const slowest = bottleneckOf(steps);
+  const slowest = bottleneckOf({ steps, entries });
   const annotation = (file: string, name: string): Annotation => {
     const step = steps.find((each) => each.file === file && each.step === name);
     if (step)
@@ -18,7 +18,8 @@ export function runDiagrams({ steps, entries }: Progress, workspace = new Worksp
       };
     const entry = entries.find((each) => each.file === file && each.entry === name);
     if (!entry) return { tone: 'faint' };
-    return { text: duration(entry.seconds), tone: entry.ok === undefined ? 'warning' : entry.ok ? 'good' : 'bad' };
+    const tone = entry.ok === false ? 'bad' : entry.ok && entry !== slowest ? 'good' : 'warning';
+    return { text: duration(entry.seconds), tone };
   };
   const files = new Set([...entries, ...steps].map(({ file }) => file));
   return markup`${[...files].map((file) => {
@@ -27,12 +28,15 @@ export function runDiagrams({ steps, entries }: Progress, workspace = new Worksp
   })}`;
 }
 
+export const runFigures = (progress: Progress): Html =>
+  markup`${figuresOf(progress).map(({ title, cells, alignment }) => markup`<h2>${title}</h2>${htmlTable(cells, alignment)}`)}`;
+
 export function runPage(report: RunReport): string {
   const status = report.ok ? 'succeeded' : 'failed';
   return page(
     `${report.name}: ${status}`,
     markup`<h1>${report.name} <span class="badge ${status}">${status}</span></h1>
 <p>Started ${report.startedAt}. ${verdict(report).join(' ')}</p>
-${runDiagrams(report)}${report.steps.length > 0 && markup`<h2>Steps</h2>${htmlTable(stepCells(report.steps), 'lrrrrrr')}`}`,
+${runDiagrams(report)}${runFigures(report)}`,
   );
 }

@@ -9,8 +9,7 @@ import { businessDateOf, formatWall, scheduleTimeAt, scheduleTimeFor } from '../
 import type { Task } from '../operations/tasks/task.js';
 import { failureText, runCells, runHeading } from '../report/history-text.js';
 import { htmlTable, markup, type Content, type Html } from '../files/html.js';
-import { runDiagrams } from '../report/run-page.js';
-import { stepCells } from '../report/run-summary.js';
+import { runDiagrams, runFigures } from '../report/run-page.js';
 import { zoneNamed } from '../values/zone.js';
 import { framed } from './page-frame.js';
 import type { Runner } from './runner.js';
@@ -64,7 +63,7 @@ export function pages(runner: Runner, scheduler: Scheduler): Hono {
           title: markup`<h1>${run.task} ${badge(run)}</h1>${runner.canStop(run.id) && stop}<p>${failureText(run)}</p>`,
           facts: [runTable([run]), htmlTable([['Parameter', 'Value'], ...Object.entries(run.parameters)])],
           diagrams: diagramsOf(run, workspace),
-          steps: run.steps.length > 0 && markup`<h2>Steps</h2>${htmlTable(stepCells(run.steps), 'lrrrrrr')}`,
+          steps: runFigures(run),
           log: markup`<h2>Log</h2><a href="/runs/${run.id}/log">All ${log.endLine} lines</a><pre>${log.text}</pre>`,
         }),
       );

@@ -3,6 +3,7 @@ import { expanded } from '../../engine/settings.js';
 
 export default defineEntry({
   type: 'ABORT',
+  role: 'support',
   summary: 'Logs an error and stops the job that it is in.',
   settings: { message: expanded('message', { default: 'Aborting job.' }) },
   keepsErrors: true,

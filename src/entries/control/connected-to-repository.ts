@@ -1,8 +1,9 @@
-import { defineEntry } from '../../engine/define-entry.js';
+import { ConditionNotMet, defineEntry } from '../../engine/define-entry.js';
 import { expanded, flag, onlyIf } from '../../engine/settings.js';
 
 export default defineEntry({
   type: 'CONNECTED_TO_REPOSITORY',
+  role: 'condition',
   summary: 'Succeeds if the job runs with a repository.',
   settings: {
     name: onlyIf(flag('isspecificrep'), expanded('repname', { about: 'Its name in repositories.xml.' })),
@@ -13,10 +14,12 @@ export default defineEntry({
   },
   run({ settings: { name, user }, job }) {
     const { repository } = job.runtime.workspace;
-    if (!repository) throw new Error('The job does not run with a repository.');
+    if (!repository) throw new ConditionNotMet('The job does not run with a repository.');
     if (name === '') throw new Error('No repository is named.');
     if (name !== undefined && name !== repository.name)
-      throw new Error(`The job runs with the repository "${repository.name ?? repository.root}", not "${name}".`);
+      throw new ConditionNotMet(
+        `The job runs with the repository "${repository.name ?? repository.root}", not "${name}".`,
+      );
     if (user === '') throw new Error('No user is named.');
     return true;
   },

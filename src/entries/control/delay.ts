@@ -7,6 +7,7 @@ const units = { 0: SECOND, 1: MINUTE, 2: HOUR };
 
 export default defineEntry({
   type: 'DELAY',
+  role: 'support',
   summary: 'Waits for a time.',
   settings: {
     amount: integer('maximumTimeout', { default: 0 }),

@@ -7,6 +7,7 @@ import { textOfField } from '../shared/result-row.js';
 
 export default defineEntry({
   type: 'JOB',
+  role: 'job',
   summary: 'Runs another job, once or for each result row.',
   settings: {
     job: reference('job', { name: 'jobname', directory: 'directory' }),

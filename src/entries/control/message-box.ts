@@ -3,6 +3,7 @@ import { expanded } from '../../engine/settings.js';
 
 export default defineEntry({
   type: 'MSGBOX_INFO',
+  role: 'support',
   summary: 'Succeeds, as it does in kitchen, where there is no screen. The message is logged at the Detailed level.',
   settings: { title: expanded('titremessage'), message: expanded('bodymessage') },
   keepsErrors: true,

@@ -10,6 +10,7 @@ const scopes = Object.keys(reaches) as (keyof typeof reaches)[];
 
 export default defineEntry({
   type: 'SET_VARIABLES',
+  role: 'support',
   summary: 'Sets variables, from a list or a properties file.',
   settings: {
     expands: flag('replacevars', { about: 'Replaces variables in the names and values now, and not on use.' }),

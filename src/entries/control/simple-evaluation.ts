@@ -70,6 +70,7 @@ function testVariable({ settings, variables }: EntryContext<Settings>): boolean 
 
 export default defineEntry({
   type: 'SIMPLE_EVAL',
+  role: 'condition',
   summary: 'Tests a variable, or a field of the first result row.',
   settings: schema,
   run(context) {

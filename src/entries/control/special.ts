@@ -6,6 +6,7 @@ import { nextStart, timerSettings } from './shared/timer.js';
 
 export default defineEntry({
   type: 'SPECIAL',
+  role: 'support',
   summary: 'The Start entry, which may wait for its timer, or a Dummy that hands on the result it gets.',
   differences: ['A daily, weekly or monthly timer fires on the full minute.'],
   settings: {

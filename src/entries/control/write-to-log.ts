@@ -4,6 +4,7 @@ import { logLevelSetting } from './shared/launching.js';
 
 export default defineEntry({
   type: 'WRITE_TO_LOG',
+  role: 'support',
   summary: 'Logs a message. Errors of the entry before it still count.',
   settings: { subject: expanded('logsubject'), message: expanded('logmessage'), level: logLevelSetting },
   keepsErrors: true,

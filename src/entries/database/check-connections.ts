@@ -9,6 +9,7 @@ const units = { millisecond: 1, second: SECOND, minute: MINUTE, hour: HOUR };
 
 export default defineEntry({
   type: 'CHECK_DB_CONNECTIONS',
+  role: 'support',
   summary: 'Tests whether some connections can be opened.',
   settings: {
     checks: list('connections/connection', {

@@ -1,11 +1,12 @@
 import { withDatabase } from '../../database/database.js';
 import { columnExists, existingTable, verifyExistenceTests } from '../../database/existence.js';
-import { defineEntry } from '../../engine/define-entry.js';
+import { ConditionNotMet, defineEntry } from '../../engine/define-entry.js';
 import { expanded, list } from '../../engine/settings.js';
 import { tableSettings } from './shared/table-settings.js';
 
 export default defineEntry({
   type: 'COLUMNS_EXIST',
+  role: 'condition',
   summary: 'Tests whether a table has all of some columns.',
   settings: { ...tableSettings, columns: list('fields/field', { name: expanded('name') }) },
   verify: verifyExistenceTests,
@@ -15,7 +16,8 @@ export default defineEntry({
       const missing: string[] = [];
       for (const { name } of columns) if (!(await columnExists(database, schema, table, name))) missing.push(name);
       result.counters.written = columns.length - missing.length;
-      if (missing.length) throw new Error(`The table ${tableName} has no column "${missing.join('" or "')}".`);
+      if (missing.length)
+        throw new ConditionNotMet(`The table ${tableName} has no column "${missing.join('" or "')}".`);
       return true;
     }),
 });

@@ -4,6 +4,7 @@ import { countRows, rowCountSettings, verifyRowCount } from './shared/row-count.
 
 export default defineEntry({
   type: 'EVAL_TABLE_CONTENT',
+  role: 'condition',
   summary: 'Tests the number of rows in a table or in the result of a query.',
   settings: { ...rowCountSettings, limit: integer('limit', { default: 0 }) },
   verify: verifyRowCount,

@@ -5,6 +5,7 @@ import { tableSettings } from './shared/table-settings.js';
 
 export default defineEntry({
   type: 'TABLE_EXISTS',
+  role: 'condition',
   summary: 'Tests whether a table or view can be read.',
   settings: tableSettings,
   verify: verifyExistenceTests,

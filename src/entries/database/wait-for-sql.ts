@@ -8,6 +8,7 @@ import { countRows, rowCountSettings, verifyRowCount } from './shared/row-count.
 
 export default defineEntry({
   type: 'WAIT_FOR_SQL',
+  role: 'support',
   summary: 'Waits until a table or a query has a given number of rows.',
   settings: {
     ...rowCountSettings,

@@ -5,6 +5,7 @@ import { Tally } from './shared/tally.js';
 
 export default defineEntry({
   type: 'ADD_RESULT_FILENAMES',
+  role: 'support',
   summary: 'Adds files to the result files, by name or by folder and wildcard.',
   settings: { ...selectionSettings, clearsFirst: flag('delete_all_before') },
   async run(context) {

@@ -7,6 +7,7 @@ import { filesOf, itemsOf, selectionSettings } from './shared/selection.js';
 
 export default defineEntry({
   type: 'CHECK_FILES_LOCKED',
+  role: 'support',
   summary: 'Fails if a file cannot be renamed onto itself, which is how an open file shows on Windows.',
   settings: selectionSettings,
   async run(context) {

@@ -5,6 +5,7 @@ import { resultFileFilter } from './shared/selection.js';
 
 export default defineEntry({
   type: 'DELETE_RESULT_FILENAMES',
+  role: 'support',
   summary: 'Takes names off the list of result files. The files stay.',
   settings: { filter: resultFileFilter },
   run({ settings: { filter }, result: { files } }) {

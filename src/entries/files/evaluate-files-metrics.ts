@@ -47,6 +47,7 @@ function itemsOf({
 
 export default defineEntry({
   type: 'EVAL_FILES_METRICS',
+  role: 'condition',
   summary: 'Tests the number or the total size of some files.',
   settings: schema,
   async run(context) {

@@ -8,6 +8,7 @@ const COMMENT = 'Filename [{0}] was added to result filenames';
 
 export default defineEntry({
   type: 'FILE_COMPARE',
+  role: 'condition',
   summary: 'Tests whether two files have the same bytes.',
   settings: { first: path('filename1'), second: path('filename2'), addsToResult: flag('add_filename_result') },
   async run({ settings, addResultFile }) {

@@ -4,6 +4,7 @@ import { inputFile, isAccessible } from '../../files/input-file.js';
 
 export default defineEntry({
   type: 'FILE_EXISTS',
+  role: 'condition',
   summary: 'Tests whether a file or folder is there and can be read.',
   settings: { file: path('filename') },
   async run({ settings }) {

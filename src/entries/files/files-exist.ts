@@ -4,6 +4,7 @@ import { inputFile, isAccessible } from '../../files/input-file.js';
 
 export default defineEntry({
   type: 'FILES_EXIST',
+  role: 'condition',
   summary: 'Tests whether all of some files or folders are there and can be read.',
   settings: { files: list('fields/field', { name: path('name') }) },
   async run({ settings, variables, result }) {

@@ -5,6 +5,7 @@ import { existing, filesOf } from './shared/selection.js';
 
 export default defineEntry({
   type: 'FOLDER_IS_EMPTY',
+  role: 'condition',
   summary: 'Tests whether a folder has no files. Folders in it do not count.',
   settings: {
     folder: path('foldername'),

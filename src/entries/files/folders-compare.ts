@@ -8,6 +8,7 @@ import { existing } from './shared/selection.js';
 
 export default defineEntry({
   type: 'FOLDERS_COMPARE',
+  role: 'condition',
   summary: 'Tests whether two folders hold the same names, and optionally the same sizes or bytes.',
   differences: ['Files are paired by their paths within the folders; Kettle pairs them by short name alone.'],
   settings: {

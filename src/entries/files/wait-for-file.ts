@@ -8,6 +8,7 @@ const COMMENT = "This filename was added by a 'Wait for a file' job entry";
 
 export default defineEntry({
   type: 'WAIT_FOR_FILE',
+  role: 'support',
   summary: 'Waits until a file or folder is there.',
   settings: {
     file: path('filename'),

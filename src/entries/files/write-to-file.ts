@@ -6,6 +6,7 @@ import { charsetNamed } from '../../values/charset.js';
 
 export default defineEntry({
   type: 'WRITE_TO_FILE',
+  role: 'support',
   summary: 'Writes a text to a file.',
   differences: ['An empty text gives an empty file, where Kettle fails.'],
   settings: {

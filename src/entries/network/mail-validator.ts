@@ -4,6 +4,7 @@ import { isMailAddress } from '../../values/mail-address.js';
 
 export default defineEntry({
   type: 'MAIL_VALIDATOR',
+  role: 'condition',
   summary: 'Succeeds if each of some e-mail addresses is well formed.',
   settings: {
     addresses: expanded('emailAddress', { about: 'Divided by spaces.' }),

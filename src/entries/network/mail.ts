@@ -90,6 +90,7 @@ async function resultFiles({ settings: { fileTypes, zipName }, result, log }: Co
 
 export default defineEntry({
   type: 'MAIL',
+  role: 'support',
   summary: "Sends an e-mail, with the previous entry's result and the result files if asked.",
   differences: [
     ...mailDifferences,

@@ -4,6 +4,7 @@ import { HttpClient, requireAvailable } from '../../network/http.js';
 
 export default defineEntry({
   type: 'WEBSERVICE_AVAILABLE',
+  role: 'support',
   summary: 'Succeeds if a URL answers a GET with a status below 400.',
   differences: ['Only an http or https URL can be available.'],
   settings: {

@@ -13,6 +13,7 @@ import { Layout } from '../../values/layout.js';
 
 export default defineEntry({
   type: 'EVAL',
+  role: 'condition',
   summary: 'Runs JavaScript. The outcome is whether the value of its last statement is true.',
   settings: { source: text('script') },
   reaches: ({ source }) => reachOfCode([source]),

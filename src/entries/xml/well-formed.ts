@@ -16,6 +16,7 @@ async function check(file: InputFile): Promise<void> {
 
 export default defineEntry({
   type: 'XML_WELL_FORMED',
+  role: 'support',
   summary: 'Checks that XML files are well formed.',
   settings: {
     ...selectionSettings,

@@ -8,6 +8,7 @@ import { existing } from '../files/shared/selection.js';
 
 export default defineEntry({
   type: 'XSD_VALIDATOR',
+  role: 'support',
   summary: 'Checks that an XML file is valid by a schema.',
   differences: ['External entities and schemas on the network are never read, even with `allowExternalEntities`.'],
   settings: {

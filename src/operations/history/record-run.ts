@@ -4,7 +4,7 @@ import type { Result } from '../../engine/result.js';
 import type { TransformationOptions } from '../../engine/transformation-run.js';
 import type { Definition } from '../../model/workspace.js';
 import { createRun } from '../launch.js';
-import { reportOf } from '../run-file.js';
+import { asSupervised, reportOf } from '../run-file.js';
 import { Statistics } from '../statistics.js';
 import { businessDateOf, scheduleTimeAt } from '../tasks/dates.js';
 import { History } from './history.js';
@@ -30,8 +30,8 @@ export async function recordRun(
   });
   recording.begin();
   const result = await run.execute();
-  const { ok, stopped } = result;
-  await recording.finish(reportOf(run, statistics, { ok, stopped }), ok ? 'succeeded' : stopped ? 'stopped' : 'failed');
+  const report = asSupervised(reportOf(run, statistics, result));
+  await recording.finish(report, report.ok ? 'succeeded' : report.stopped ? 'stopped' : 'failed');
   await history.close();
   return { run, result };
 }

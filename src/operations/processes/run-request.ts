@@ -1,7 +1,7 @@
 import { cluster } from '../../engine/workers.js';
 import { asPart, type PartEnd } from '../queue/parts.js';
 import { QueueWorkers } from '../queue/queue-workers.js';
-import { runWith, type Preparation, type Progress } from '../run-file.js';
+import { bottleneckIn, runWith, type Preparation, type Progress } from '../run-file.js';
 import type { Outcome, RunRequest, RunWatcher } from './request.js';
 import { underRoot } from './root.js';
 
@@ -22,5 +22,6 @@ export async function runRequest(request: RunRequest, watcher: Omit<RunWatcher, 
   };
   const options = { ...project, ...watcher, parameters, arguments: request.arguments, logLevel: level };
   const report = await runWith(file, { ...options, onProgress: (own) => watcher.onProgress(whole(own)) }, prepare);
-  return { report: { ...report, ...whole(report) }, part };
+  const progress = whole(report);
+  return { report: { ...report, ...progress, bottleneck: bottleneckIn(progress) }, part };
 }

@@ -1,8 +1,7 @@
 import { hostname } from 'node:os';
 import { messageOf } from '../../model/errors.js';
 import { sendMail } from '../../network/mail.js';
-import { stepCells, verdict } from '../../report/run-summary.js';
-import { table } from '../../report/table.js';
+import { figureTables, verdict } from '../../report/run-summary.js';
 import type { RunRecord } from '../history/history.js';
 import type { RunReport } from '../run-file.js';
 import type { Task } from './task.js';
@@ -16,7 +15,7 @@ export async function sendNotices(task: Task, run: RunRecord, report: RunReport)
   const text = [
     `${subject}, on attempt ${run.attempt}.`,
     verdict(report).at(-1),
-    ...(report.steps.length ? ['', ...table(stepCells(report.steps), 'lrrrrrr')] : []),
+    ...figureTables(report).flatMap((lines) => ['', ...lines]),
     '',
     `Run ${run.id} on ${hostname()}`,
   ].join('\n');

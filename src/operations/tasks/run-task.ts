@@ -8,7 +8,7 @@ import { tryLock } from '../history/lock.js';
 import { Recording } from '../history/recording.js';
 import { failedOutcome, type Executor, type Outcome, type RunRequest } from '../processes/request.js';
 import { readEnvFiles } from '../project.js';
-import type { Progress, RunReport } from '../run-file.js';
+import { asSupervised, type Progress, type RunReport } from '../run-file.js';
 import { businessDateOf, expandDates, formatWall, scheduleTimeAt, type ScheduleTime } from './dates.js';
 import { sendNotices } from './notices.js';
 import type { Task } from './task.js';
@@ -89,6 +89,7 @@ function attemptRun(request: RunRequest, recording: Recording, context: TaskCont
         context.onProgress?.(progress);
       },
     })
+    .then((outcome) => ({ ...outcome, report: asSupervised(outcome.report) }))
     .catch((error: unknown) => failedOutcome(request.file, messageOf(error)));
 }
 
