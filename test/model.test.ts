@@ -76,8 +76,8 @@ test('passwords are read as Kettle writes them, and masked once known', () => {
     'bad *** at mysql://u:***@h/db?Password=***',
   );
   keepSecret('password');
-  expect(maskSecrets('postgresql://h/db?sslpassword=x')).toBe('postgresql://h/db?ssl***=***');
-  expect(maskSecrets('db?password=x')).toBe('db?***=***');
+  expect(maskSecrets('postgresql://h/db?sslpassword=x')).toBe('postgresql://h/db?sslpassword=***');
+  expect(maskSecrets('db?password=x')).toBe('db?password=***');
 });
 
 test('XML that passes as plain is well-formed', () => {

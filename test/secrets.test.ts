@@ -1,10 +1,21 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { encryptPassword, isSecretName, maskSecrets } from '../src/model/secrets.js';
+import { useDatabases } from './support/databases.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import { ftpServer, HOST, httpProxy, mailServer, sftpServer, webServer } from './support/network-servers.js';
 import { command } from './support/run.js';
-import { background, linesOf, scriptJob, shell, until, waitingJob } from './support/tasks.js';
+import {
+  background,
+  declaring,
+  historyOf,
+  linesOf,
+  samovar,
+  scriptJob,
+  shell,
+  until,
+  waitingJob,
+} from './support/tasks.js';
 
 /** Every planted secret has this in it, in whatever way it is escaped. */
 const MARK = 'hush';
@@ -23,7 +34,89 @@ test.each([
 
 test('a name tells a secret', () => {
   const names = ['DB_PASS_PROD', 'dbPass', 'db.passwd.1', 'AWS_ACCESS_KEY', 'x-api-key', 'CREDENTIALS', 'PRIVATE_KEY'];
-  expect([...names, 'BYPASS', 'PASSENGERS', 'SORT_KEY'].filter(isSecretName)).toEqual(names);
+  names.push('DB_PASSCODE', 'SFTP_PASSKEY', 'dbPassProd', 'DERBYPASS', 'PASSWORT', 'ftppassphrase', 'DB_PW', 'PSWD');
+  const settings = [
+    'BYPASS',
+    'PASSENGERS',
+    'maxPassengerAge',
+    'FTP_PASSIVE',
+    'ROWS_PASSED',
+    'PASS_THROUGH',
+    'SORT_KEY',
+  ];
+  expect([...names, ...settings].filter(isSecretName)).toEqual(names);
+});
+
+describe('a password that is also a name or an everyday word', () => {
+  const database = useDatabases('postgresql');
+  const query = (connection) => ({ name: 'read', type: 'TableInput', connection, sql: 'SELECT 1' });
+
+  test.each(['shop', 'password', 'Orders_2024'])('is not given away by check: %s', async (password) => {
+    const connection = { name: password, type: 'MYSQL', server: HOST, password };
+    const upload = {
+      name: 'put',
+      type: 'SFTPPUT',
+      password: '${SFTP_PASSWORD}',
+      localdirectory: `D:\\${password} data`,
+    };
+    const cwd = scratch({ 'a.ktr': ktr([query(password)], { connection }), 'a.kjb': kjb([upload]) });
+    const { stdout } = await samovar(cwd, 'check', '.', '--var', `SFTP_PASSWORD=${password}`);
+    expect(stdout).toContain(`The connection "${password}" holds a password`);
+    expect(stdout).not.toContain('***');
+  });
+
+  test('is hidden by check in a setting that takes it from a variable', async () => {
+    const cwd = scratch({ 'a.kjb': kjb([{ name: 'make', type: 'CREATE_FOLDER', foldername: 'D:\\a ${PASS}\\b' }]) });
+    const { stdout } = await samovar(cwd, 'check', '.', '--var', 'PASS=hush');
+    expect([stdout, leaks(stdout)]).toEqual([expect.stringContaining('a ***'), []]);
+  });
+
+  test.each(['shop', 'password', 'failed'])('is not given away by a log or the history: %s', async (password) => {
+    const connection = (await database()).connection({}, { name: 'shop', username: 'shop', password: '${DB_PASS}' });
+    const cwd = scratch({ 'a.ktr': ktr([query('shop')], { connection, info: declaring('DB_PASS', 'DB_USER') }) });
+    const given = ['-p', `DB_PASS=${password}`, '-p', 'DB_USER=shop', '--history', 'h.db'];
+    await samovar(cwd, 'run', 'a.ktr', ...given);
+    const [{ id }] = await historyOf(cwd, '--history', 'h.db');
+    const { stdout } = await samovar(cwd, 'history', id, '--history', 'h.db');
+    expect(stdout).toMatch(/The connection "shop" could not be opened: .*"shop"/);
+    expect(stdout.match(/.{8}\*\*\*/g)).toEqual(['DB_PASS=***']);
+  });
+
+  test.each([
+    { type: 'WRITE_TO_LOG', logmessage: 'got ${DB_PASS}' },
+    { type: 'WRITE_TO_LOG', logmessage: '${COPY}' },
+    shell('echo "got $DB_PASS"'),
+  ])('is hidden where it is printed, and still shown as a name: %j', async (entry) => {
+    const connection = { name: 'shop', type: 'SQLITE', database: '.', password: '${DB_PASS}' };
+    const entries = [
+      { ...entry, name: 'print' },
+      { name: 'load shop', type: 'SQL', connection: 'shop', sql: 'SELECT 1' },
+    ];
+    const cwd = scratch({
+      'a.kjb': kjb(entries, { connection }),
+      'kettle.properties': 'DB_PASS=shop\nCOPY=got ${DB_PASS}',
+    });
+    const { stdout, stderr } = await samovar(cwd, 'run', 'a.kjb');
+    expect((stdout + stderr).match(/.{4}\*\*\*/g)).toEqual(['got ***']);
+    expect(stderr).toContain('The connection "shop" could not be opened');
+  });
+});
+
+test('only its owner can read a history, its journals and its locks, even those that were there', async () => {
+  const cwd = scratch({
+    'a.kjb': scriptJob('find .samovar -perm /077 >> open; ls .samovar >> made'),
+    'samovar.yaml': 'tasks: { a: { file: a.kjb, lock: true } }',
+  });
+  await samovar(cwd, 'run', 'a');
+  for (const name of ['', ...readdirSync(`${cwd}/.samovar`, { recursive: true })])
+    chmodSync(`${cwd}/.samovar/${name}`, 0o755);
+  await samovar(cwd, 'run', 'a');
+  expect(linesOf(cwd, 'made')).toEqual(expect.arrayContaining(['history.db', 'history.db-wal', 'locks']));
+  expect(linesOf(cwd, 'open')).toEqual([]);
+
+  chmodSync(cwd, 0o755);
+  await samovar(cwd, 'run', 'a.kjb', '--history', 'own.db');
+  expect([cwd, `${cwd}/own.db`].map((file) => statSync(file).mode & 0o777)).toEqual([0o755, 0o600]);
 });
 
 /** A job in which every login is wrong, and scripts print what they are given. */

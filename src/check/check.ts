@@ -4,6 +4,7 @@ import type { Runtime } from '../engine/execution.js';
 import { locate } from '../engine/references.js';
 import { findFiles } from '../files/find-files.js';
 import { FileError, messageOf, UnsupportedError } from '../model/errors.js';
+import { namesIn, notePublicNames } from '../model/public-names.js';
 import { maskSecrets } from '../model/secrets.js';
 import { referencesIn, Variables } from '../model/variables.js';
 import { definitionOf, type Definition } from '../model/workspace.js';
@@ -40,7 +41,7 @@ export function check(paths: string | readonly string[], options: CheckOptions =
     const files = new Map<string, Examined>();
     for (const file of due) {
       const examined = await examine(file, runtime, variables);
-      files.set(file, examined);
+      files.set(file, { ...examined, findings: examined.findings.map(masked) });
       for (const call of examined.calls) due.add(call.file);
     }
     weighProvidedVariables(files);
@@ -49,13 +50,18 @@ export function check(paths: string | readonly string[], options: CheckOptions =
       files: [...files].map(([file, { findings }]) => ({
         path: shortPath(file),
         status: statusOf(findings),
-        findings: findings
-          .map((finding) => ({ ...finding, message: maskSecrets(finding.message) }))
-          .sort((a, b) => a.line - b.line),
+        findings: findings.sort((a, b) => a.line - b.line),
       })),
     };
   });
 }
+
+const masked = ({ message, subject, ...finding }: Finding): Finding => ({
+  ...finding,
+  message: maskSecrets(message),
+  // The name of a variable or connection is what the reader must supply, and is not made from any value.
+  subject: subject && (/^missing-(variable|connection)$/.test(finding.code) ? subject : maskSecrets(subject)),
+});
 
 function shortPath(file: string): string {
   const relative = path.relative('', file);
@@ -77,6 +83,7 @@ async function examine(file: string, runtime: Runtime, variables: Variables): Pr
       calls: [],
     };
   }
+  notePublicNames('checked file', () => [file, ...namesIn(definition.xml)]);
   const { nodes, findings, sets } = await inspectFile(definition, runtime, variables);
   return {
     findings,

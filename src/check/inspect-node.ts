@@ -10,6 +10,7 @@ import { isWindowsPath, resolvePath } from '../files/paths.js';
 import { repointed, type ConnectionDefinition } from '../model/connection.js';
 import type { NodeDefinition } from '../model/definition.js';
 import { attempt, messageOf, UnsupportedError } from '../model/errors.js';
+import { sealing } from '../model/secrets.js';
 import { referencesIn, Variables } from '../model/variables.js';
 import type { Definition } from '../model/workspace.js';
 import { find, textAt, type XmlNode } from '../model/xml.js';
@@ -66,6 +67,7 @@ export async function inspectNode(
 ): Promise<InspectedNode> {
   const inspected: InspectedNode = { node, read: [], deciding: new Set(), findings: [] };
   const variablesIn = new Map<string, string[]>();
+  const passwords = new Set<XmlNode>();
   const report = (code: Finding['code'], message: string, subject?: string, line = node.xml.line): void =>
     void inspected.findings.push({ code, line, step: node.name, message, subject });
 
@@ -139,7 +141,9 @@ export async function inspectNode(
 
   function onRead({ kind, tag }: Setting<unknown>, value: unknown, holder: XmlNode): void {
     if (value === undefined || typeof value === 'boolean' || kind === 'list' || kind === 'group') return;
-    const { line, text } = find(holder, tag) ?? holder;
+    const element = find(holder, tag) ?? holder;
+    const { line, text } = element;
+    if (kind === 'secret') passwords.add(element);
     if (typeof value === 'string' && kind !== 'text' && (text.includes('${') || text.includes('%%')))
       variablesIn.set(value, [...(variablesIn.get(value) ?? []), ...referencesIn(text), ...referencesIn(value)]);
     if (typeof value === 'string' && tag.endsWith('encoding')) checkEncoding(value, line);
@@ -156,10 +160,18 @@ export async function inspectNode(
     if (lacking) reportError(new UnsupportedError(`${lacking} in a regular expression`), line);
   }
 
+  /** A finding can quote any setting but a password, and so the secret variables in it. */
+  function exposeVariablesIn(element: XmlNode): void {
+    if (referencesIn(element.text).length && !passwords.has(element))
+      attempt(() => variables.copy().expand(element.text));
+    element.children.forEach(exposeVariablesIn);
+  }
+
   variables.missing.clear();
   try {
     const type = (inspected.type = await (owner.kind === 'job' ? runtime.entries : runtime.steps).load(node.type));
-    const settings = readSettings(type.settings, node.xml, { variables, connection, onRead, isReadOnce: true });
+    const scope = { variables, connection, onRead, isReadOnce: true };
+    const settings = sealing(() => readSettings(type.settings, node.xml, scope));
     type.verify?.(settings);
     inspected.settings = settings;
     await type.foresee?.({ settings, node, definition: owner, runtime, doubt, dependsOn, fileAt });
@@ -169,6 +181,7 @@ export async function inspectNode(
       reportError(error);
     else for (const name of variables.missing) inspected.deciding.add(name);
   }
+  exposeVariablesIn(node.xml);
   for (const name of variables.missing)
     report('missing-variable', `The variable ${name} is not set. Supply it with --var or --env-file.`, name);
   return inspected;

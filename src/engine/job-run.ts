@@ -1,5 +1,6 @@
 import { describePlace, messageOf } from '../model/errors.js';
 import { reachableEntries, type EntryNode, type JobDefinition, type Successor } from '../model/job.js';
+import { exposeSecrets } from '../model/secrets.js';
 import { flagAt } from '../model/xml.js';
 import { platform } from '../values/platform.js';
 import { join, type Ending } from './branches.js';
@@ -132,6 +133,7 @@ export class JobRun extends Execution<JobDefinition> {
     try {
       const type = await this.runtime.entries.of(entry);
       this.#types.set(entry, type);
+      if (type.reaches) exposeSecrets();
       const settings = readSettings(type.settings, entry.xml, {
         onRead: ({ kind }, value) => kind === 'path' && value && this.warnOfUnsetVariables(value as string, log),
         ...this.settingsScope(variables),

@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { parse } from 'dot-properties';
 import { platform } from '../values/platform.js';
 import { FileError, messageOf } from './errors.js';
+import { keepSecretsIn, sealing } from './secrets.js';
 import { readText } from './text-file.js';
 import { Variables } from './variables.js';
 
@@ -74,6 +75,8 @@ export function systemProperties(defines: Record<string, string>): Record<string
     folderOfSettings((name) => defines[name]),
   );
   const stored = file ? readProperties(file) : {};
+  // A value that takes in a secret exposes it, so the secrets must be known by then.
+  sealing(() => keepSecretsIn(Object.entries(stored)));
   const references = new Variables(Object.entries(stored));
   try {
     for (const name in stored) stored[name] = references.expand(stored[name]);

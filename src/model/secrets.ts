@@ -1,5 +1,6 @@
 import { platform } from '../values/platform.js';
 import { escapeRegExp } from '../values/text.js';
+import { publicNamesWith, standsAsName } from './public-names.js';
 
 const PREFIX = 'Encrypted ';
 const LONG_SECRET = 8;
@@ -33,17 +34,57 @@ function formsOf(secret: string): string[] {
 }
 
 const secrets = new Set<string>();
+/**
+ * The secrets that nothing can have put into a message so far. Where such a one is also an everyday word or a name, a
+ * message has that word for another reason, and a gap in its place would tell the reader the secret.
+ */
+const sealed = new Set<string>();
+let isSealing = false;
+let areAllExposed = false;
 
 /** Has `maskSecrets` hide a text from now on, and returns it. */
 export function keepSecret(secret: string): string {
-  if (!secrets.has(secret)) for (const form of formsOf(secret)) secrets.add(form);
+  if (secrets.has(secret)) return secret;
+  for (const form of formsOf(secret)) {
+    if (isSealing && !areAllExposed && !secrets.has(form)) sealed.add(form);
+    secrets.add(form);
+  }
   return secret;
 }
 
-export const isSecretName = (name: string): boolean =>
-  /(?<!by|com)pass(?![a-z])|passw(or)?d|passphrase|pwd|secret|token|credential|(api|access|private)[_.-]?key/i.test(
-    name,
-  );
+/** Does work that puts no secret into a message, such as reading a connection. The secrets that it keeps are sealed. */
+export function sealing<T>(work: () => T): T {
+  const wasSealing = isSealing;
+  isSealing = true;
+  try {
+    return work();
+  } finally {
+    isSealing = wasSealing;
+  }
+}
+
+/** Notes that a variable's value has been put into a text, which a message may then quote. */
+export function exposeVariable(name: string, value: string): void {
+  if (!sealed.size || isSealing) return;
+  const candidates = [value, decryptPassword(value)].filter((each) => sealed.has(each));
+  if (candidates.length && isSecretName(name)) for (const form of candidates.flatMap(formsOf)) sealed.delete(form);
+}
+
+/** For when users' code, a program or another server gets a say, since those can repeat any secret. */
+export function exposeSecrets(): void {
+  areAllExposed = true;
+  sealed.clear();
+}
+
+/** Words that hold "pass" by chance. */
+const ORDINARY_WORD =
+  /\b(by|(en)?com|sur|tres|over|under)pass\w*|\bpass(able|ages?|ed|engers?|es|ing|ion|ive|ports?| ?through| ?thru)\b/g;
+const SECRET_WORD = /pass|pwd|\b(pw|pswd?)\b|secret|token|credential|(api|access|private|auth|encryption|signing) ?key/;
+
+export function isSecretName(name: string): boolean {
+  const words = name.replace(/(?<=[a-z])(?=[A-Z])|[^A-Za-z]+/g, ' ').toLowerCase();
+  return SECRET_WORD.test(words.replace(ORDINARY_WORD, '')) || /passw/i.test(name);
+}
 
 type Named = Iterable<readonly [name: string, value: string | undefined]>;
 
@@ -58,7 +99,10 @@ export function secretsIn(named: Named): string[] {
 }
 
 export function keepSecretsIn(named: Named): void {
-  secretsIn(named).forEach(keepSecret);
+  for (const secret of secretsIn(named)) {
+    keepSecret(secret);
+    if (!isSealing) for (const form of formsOf(secret)) sealed.delete(form);
+  }
 }
 
 /** The working folder's name is no password. */
@@ -68,28 +112,42 @@ export const keepSecretsOfEnvironment = (): void =>
 /** What stands before a secret that nobody has told of, and the secret. */
 const telltales = [
   /(:\/\/[^\s/:@]*:)(?:[^\s/]+(?=@)|(?!\d*\/|\$\{)[^\s"]{1,200}(?=@))/g,
-  /([?&;][\w.-]{0,30}(?:pass(?:w(?:or)?d)?|pwd|secret|token|api[_-]?key|signature)=)(?:\{[^}]*}|[^\s&;"]+)/gi,
+  /([?&;][\w.-]{0,30}(?:pass(?:w(?:or)?d|code|key|phrase)?|pwd|secret|token|api[_-]?key|signature)=)(?:\{[^}]*}|[^\s&;"]+)/gi,
   /(oracle:\w+:[^\s/@]+\/)[^\s@]+(?=@)/gi,
   /(Authorization: *(?:Basic|Bearer) +)[^\s"']+/gi,
   /(Encrypted )[\da-f]{24,}/g,
 ];
 
-/** Hides the known secrets and `others`, and what stands where a URL or a header has one. */
+/** Whether a message may well have this text by chance. */
+const isEveryday = (secret: string): boolean =>
+  secret.length < LONG_SECRET || /^\p{L}\p{Ll}{0,11}$/u.test(secret) || publicNamesWith(secret).length > 0;
+
+/** A URL's scheme, or a word such as "password" that says what follows it. */
+const standsAsLabel = (word: string, after: string): boolean =>
+  after.startsWith('://') || (/^(password|secret|token)$/i.test(word) && /^(=|: | authentication)/.test(after));
+
+/** Where a secret stands in a text, as starts and ends. */
+function placesOf(secret: string, text: string): number[][] {
+  // A short one is hidden only as a whole word, or it would blot out parts of every line.
+  const pattern =
+    secret.length < LONG_SECRET ? `(?<![\\w./-])${escapeRegExp(secret)}(?![\\w/-]|\\.\\w)` : escapeRegExp(secret);
+  const names = publicNamesWith(secret);
+  return [...text.matchAll(new RegExp(pattern, 'g'))]
+    .map(({ index }) => [index, index + secret.length])
+    .filter(([start]) => !standsAsName(text, start, secret, names))
+    .filter(([, end]) => !standsAsLabel(secret, text.slice(end, end + 20)));
+}
+
+/** Hides the known secrets, `others`, and what stands where a URL or a header has a secret. */
 export function maskSecrets(text: string, others: readonly string[] = []): string {
   const found = others.flatMap(formsOf).filter((secret) => text.includes(secret));
-  for (const secret of secrets) if (text.includes(secret)) found.push(secret);
-  // A short one is hidden only as a whole word, or it would blot out parts of every line.
-  const patterns = found
-    .sort((a, b) => b.length - a.length)
-    .map((each) =>
-      each.length < LONG_SECRET ? `(?<![\\w./-])${escapeRegExp(each)}(?![\\w/-]|\\.\\w)` : escapeRegExp(each),
-    );
+  for (const secret of secrets)
+    if (text.includes(secret) && !(sealed.has(secret) && isEveryday(secret))) found.push(secret);
   // Both kinds are looked for in the text as it came, since hiding one could keep the other from being found.
-  const matches = [
-    ...(found.length ? [new RegExp(`()(?:${patterns.join('|')})`, 'g')] : []),
-    ...(/[@?&;]|Authorization|Encrypted /i.test(text) ? telltales : []),
-  ].flatMap((pattern) => [...text.matchAll(pattern)]);
-  const spans = matches.map(({ index, 0: whole, 1: before }) => [index + before.length, index + whole.length]);
+  const spans = found.flatMap((secret) => placesOf(secret, text));
+  for (const pattern of /[@?&;]|Authorization|Encrypted /i.test(text) ? telltales : [])
+    for (const { index, 0: whole, 1: before } of text.matchAll(pattern))
+      spans.push([index + before.length, index + whole.length]);
   let [masked, at] = ['', 0];
   for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
     if (start >= at) masked += `${text.slice(at, start)}***`;
@@ -98,6 +156,11 @@ export function maskSecrets(text: string, others: readonly string[] = []): strin
   return masked + text.slice(at);
 }
 
+/** A variable such as DB_USER, whose value is a name even if a password equals it. */
+const HOLDS_NAME = /(user|login|name|db|database|schema|table|host|server|connection)$/i;
+
 /** A parameter's or variable's value as it may be shown. */
-export const shownValue = (name: string, value: string, others?: readonly string[]): string =>
-  value && isSecretName(name) ? '***' : maskSecrets(value, others);
+export function shownValue(name: string, value: string, others?: readonly string[]): string {
+  if (value && isSecretName(name)) return '***';
+  return HOLDS_NAME.test(name) && /^[\w.-]+$/.test(value) ? value : maskSecrets(value, others);
+}

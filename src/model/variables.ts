@@ -1,3 +1,5 @@
+import { exposeVariable } from './secrets.js';
+
 const MAX_DEPTH = 50;
 const MAX_CHANGES = 16;
 const [MAX_NESTED_REFERENCES, MAX_NESTED_LENGTH] = [100_000, 64 << 20];
@@ -73,6 +75,7 @@ export class Variables {
       const value = end ? this.get(name) : undefined;
       if (value === undefined || value === text) return value ?? whole;
       limit.check(`The variable ${name}`, value, depth);
+      exposeVariable(name, value);
       return this.#substitute(value, reference, limit, depth + 1);
     });
   }

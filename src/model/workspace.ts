@@ -5,7 +5,9 @@ import type { FileDefinition } from './definition.js';
 import { settingsFolder } from './environment.js';
 import { FileError } from './errors.js';
 import { jobOf, type JobDefinition } from './job.js';
+import { namesIn, notePublicNames } from './public-names.js';
 import type { FileKind, FileRepository } from './repository.js';
+import { isSecretName, sealing } from './secrets.js';
 import { slaveServerOf, type SlaveServer } from './slave-server.js';
 import {
   partitionSchemaOf,
@@ -13,7 +15,7 @@ import {
   type PartitionSchema,
   type TransformationDefinition,
 } from './transformation.js';
-import type { Variables } from './variables.js';
+import { referencesIn, type Variables } from './variables.js';
 import { findAll, readXml, textAt, type XmlNode } from './xml.js';
 
 export type Definition = TransformationDefinition | JobDefinition;
@@ -22,6 +24,20 @@ export function definitionOf(root: XmlNode, file: string): Definition {
   if (root.name === 'transformation') return transformationOf(root, file);
   if (root.name === 'job') return jobOf(root, file);
   throw new FileError({ file, line: root.line }, `This is not a Kettle file: its root element is <${root.name}>.`);
+}
+
+/** Resolves a connection. Its password goes only to the database, which never repeats it, and its names are no secret. */
+function resolveQuietly(stored: ConnectionDefinition, variables: Variables): ConnectionDefinition {
+  const resolve = (): ConnectionDefinition => resolveConnection(stored, variables);
+  // Only a variable with a secret's name is watched for other uses.
+  const connection = referencesIn(stored.password).every(isSecretName) ? sealing(resolve) : resolve();
+  const { name, user, host, database, url } = connection;
+  notePublicNames(`connection ${name}`, () => {
+    const parts = URL.parse(url.replace(/^jdbc:/, ''));
+    const inUrl = parts ? [parts.username, parts.hostname, parts.pathname.slice(1)] : [];
+    return [name, user, host, database, ...inUrl].map((each) => each.split(/[?;@]/)[0]);
+  });
+  return connection;
 }
 
 export interface WorkspaceOptions {
@@ -48,7 +64,9 @@ export class Workspace {
   load(file: string, kind?: FileKind): Definition {
     this.admit?.(file);
     const document = this.#document(file);
-    const definition = (document.definition ??= definitionOf(document.root, file));
+    const { root } = document;
+    if (!document.definition) notePublicNames(file, () => [file, ...namesIn(root)]);
+    const definition = (document.definition ??= definitionOf(root, file));
     if (kind && definition.kind !== kind) throw new FileError({ file }, `This is a ${definition.kind}, not a ${kind}.`);
     return definition;
   }
@@ -63,7 +81,7 @@ export class Workspace {
       owner.connections.findLast((each) => matches(each.name));
     const url = this.#connectionUrls.get(name.toLowerCase());
     const definition = url === undefined ? stored : repointed(name, url, stored);
-    if (definition) return resolveConnection(definition, variables);
+    if (definition) return resolveQuietly(definition, variables);
     throw new Error(
       name ? `The connection "${name}" is neither in the file nor in shared.xml.` : 'No connection is chosen.',
     );

@@ -3,11 +3,18 @@ import type { Run, RunObserver, Runtime } from '../engine/execution.js';
 import { JobRun } from '../engine/job-run.js';
 import { TransformationRun, type TransformationOptions } from '../engine/transformation-run.js';
 import { entryRegistry } from '../entries/index.js';
-import { keepSecretsIn, keepSecretsOfEnvironment } from '../model/secrets.js';
+import { exposeSecrets, keepSecretsIn, keepSecretsOfEnvironment, sealing } from '../model/secrets.js';
 import { Variables } from '../model/variables.js';
 import { Workspace, type Definition, type WorkspaceOptions } from '../model/workspace.js';
 import { stepRegistry } from '../steps/index.js';
 import { platform } from '../values/platform.js';
+
+/** Only the types of step that declare `reaches` run users' code or programs, or talk to the network. */
+const secretsObserver: RunObserver = {
+  runStarted(run) {
+    if (run.kind === 'transformation' && run.steps.some(({ definition }) => 'reaches' in definition)) exposeSecrets();
+  },
+};
 
 /** A runtime with every built-in step and entry. */
 export function createRuntime(options: WorkspaceOptions = {}, observers: RunObserver[] = []): Runtime {
@@ -15,7 +22,7 @@ export function createRuntime(options: WorkspaceOptions = {}, observers: RunObse
     workspace: new Workspace(options),
     steps: new Catalog('step', stepRegistry),
     entries: new Catalog('job entry', entryRegistry),
-    observers,
+    observers: [secretsObserver, ...observers],
   };
 }
 
@@ -25,7 +32,9 @@ export const rootVariables = (extra: Record<string, string> = {}): Variables =>
 
 export function createRun(definition: Definition, options: TransformationOptions): Run {
   const run = definition.kind === 'job' ? new JobRun(definition, options) : new TransformationRun(definition, options);
-  keepSecretsIn(run.variables.entries());
-  keepSecretsOfEnvironment();
+  sealing(() => {
+    keepSecretsIn(run.variables.entries());
+    keepSecretsOfEnvironment();
+  });
   return run;
 }

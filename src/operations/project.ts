@@ -8,7 +8,7 @@ import type { Runtime } from '../engine/execution.js';
 import { resolvePath } from '../files/paths.js';
 import { definesIn, systemProperties } from '../model/environment.js';
 import { FileRepository } from '../model/repository.js';
-import { keepSecret, keepSecretsIn } from '../model/secrets.js';
+import { exposeSecrets, keepSecret, keepSecretsIn, sealing } from '../model/secrets.js';
 import { readText } from '../model/text-file.js';
 import { platform, type PlatformSettings } from '../values/platform.js';
 import { createRuntime } from './launch.js';
@@ -47,13 +47,14 @@ export function readEnvFiles(files: readonly string[] = []): Record<string, stri
 export function platformSettings({ variables = {}, paths = {} }: ProjectOptions = {}): PlatformSettings {
   const { PENTAHO_DI_JAVA_OPTIONS = '', OPT = '', SAMOVAR_MAP_PATH = '' } = process.env;
   const properties = systemProperties({ ...definesIn(`${OPT} ${PENTAHO_DI_JAVA_OPTIONS}`), ...variables });
-  keepSecretsIn(Object.entries(properties));
+  sealing(() => keepSecretsIn(Object.entries(properties)));
   const standing = (properties.SAMOVAR_MAP_PATH ?? SAMOVAR_MAP_PATH).split(';').filter(Boolean).map(pathMappingOf);
   return { properties, pathMappings: [...Object.entries(paths), ...standing].map(([from, to]) => ({ from, to })) };
 }
 
 export async function projectRuntime({ connections = {}, repository, plugins = [] }: ProjectOptions): Promise<Runtime> {
-  for (const url of Object.values(connections)) keepSecret(/:\/\/[^/:@]*:(.+)@/.exec(url)?.[1] ?? '');
+  for (const url of Object.values(connections)) sealing(() => keepSecret(/:\/\/[^/:@]*:(.+)@/.exec(url)?.[1] ?? ''));
+  if (plugins.length) exposeSecrets();
   const runtime = createRuntime({
     connections,
     repository: repository ? new FileRepository(resolvePath(repository)) : undefined,

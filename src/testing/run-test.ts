@@ -124,7 +124,8 @@ async function perform(
   const repository = test.repository ? new FileRepository(sandbox.confine(test.repository)) : undefined;
   const workspace = new ConfinedWorkspace({ connections, repository }, test.allow.connections);
   const observation = new Observation(test, options.coverage, (file) => sandbox.original(file));
-  const runtime = { ...(await projectRuntime({ plugins: options.plugins })), workspace, observers: [observation] };
+  const runtime = { ...(await projectRuntime({ plugins: options.plugins })), workspace };
+  runtime.observers.push(observation);
   const met = installStandIns(
     runtime,
     test,

@@ -1,10 +1,10 @@
-import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { Database } from '../../database/database.js';
 import { repointed } from '../../model/connection.js';
 import { fileUrl } from '../../files/paths.js';
+import { makePrivate, OWN_FOLDER } from './privacy.js';
 
-export const historyIn = (folder: string): string => path.join(folder, '.samovar', 'history.db');
+export const historyIn = (folder: string): string => path.join(folder, OWN_FOLDER, 'history.db');
 
 export const isDatabaseUrl = (location: string): boolean => /^[a-z:]{2,}:\/\//i.test(location);
 
@@ -14,7 +14,7 @@ export function connect(location: string, sqliteOptions = ''): Promise<Database>
     if (!/^postgres(ql)?:/.test(location)) throw new Error('The history is an SQLite file or a postgresql:// URL.');
     return Database.open(repointed('history', location));
   }
-  mkdirSync(path.dirname(location), { recursive: true });
+  makePrivate(location);
   const url = fileUrl(path.resolve(location)).replaceAll('?', '%3F');
   return Database.open(repointed('history', `sqlite:${url}?${sqliteOptions}`));
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Database } from '../../database/database.js';
 import { messageOf } from '../../model/errors.js';
 import { connect, isDatabaseUrl } from './location.js';
+import { locksBeside, restrictLocks } from './privacy.js';
 
 export interface Lock {
   release(): Promise<void>;
@@ -15,7 +16,8 @@ export interface Lock {
 export async function tryLock(location: string, name: string): Promise<Lock | undefined> {
   const key = createHash('sha256').update(name).digest().readBigUInt64BE() >> 1n;
   const isShared = isDatabaseUrl(location);
-  const file = path.join(path.dirname(location), 'locks', `${key}.lock`);
+  const file = path.join(locksBeside(location), `${key}.lock`);
+  if (!isShared) restrictLocks(location);
   const database = await (isShared ? connect(location) : connect(file, 'busy_timeout=100'));
   let isTaken = false;
   try {

@@ -3,6 +3,7 @@ import type { Parameter } from '../../database/parameters.js';
 import { messageOf } from '../../model/errors.js';
 import { maskSecrets } from '../../model/secrets.js';
 import { connect, isDatabaseUrl } from './location.js';
+import { restrictLocks } from './privacy.js';
 
 /** Each list of statements takes the store from one format to the next. One that has been released is never edited. */
 const migrations = [
@@ -43,6 +44,7 @@ export class Store {
   static async open(location: string): Promise<Store> {
     const store = new Store(location);
     const isShared = isDatabaseUrl(location);
+    if (!isShared) restrictLocks(location);
     await store.transaction(async (sql) => {
       if (isShared) await sql(`SELECT 1 FROM pg_advisory_xact_lock(${MIGRATION_LOCK})`);
       await migrate(sql);
