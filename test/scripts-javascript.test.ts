@@ -6,21 +6,7 @@ import { verifyScript } from '../src/languages/javascript/script.js';
 import { field } from '../src/values/field.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import { run, start } from './support/run.js';
-
-/** A JavaScript step. A result is 'name' or 'name:Type'. */
-const script = (main, results = [], { first = '', last = '', compatible = false } = {}) => ({
-  name: 'js',
-  type: 'ScriptValueMod',
-  compatible,
-  jsScripts: {
-    jsScript: [main, first, last].map((text, type) => ({
-      jsScript_type: type,
-      jsScript_name: `tab ${type}`,
-      jsScript_script: text,
-    })),
-  },
-  fields: { field: results.map((each) => ({ name: each.split(':')[0], type: each.split(':')[1] ?? 'String' })) },
-});
+import { script } from './support/scripts.js';
 
 const numbers = grid('in', ['n:Integer'], [['1'], ['2'], ['3']]);
 const fields = ['s', 'n:Integer', 'blank', 'opened:Date:yyyy-MM-dd', 'closed:Date:yyyy-MM-dd'];
@@ -248,7 +234,6 @@ test.each([
   ['new java.util.ArrayList().addAll("a")', 'ArrayList.addAll(string)'],
   ['new java.text.SimpleDateFormat(mask, java.util.TimeZone.getDefault())', 'SimpleDateFormat(?, TimeZone)'],
   ['java.util.Locale.US.getName()', 'Locale.getName()'],
-  ['try {} catch (e if e) {}', 'A conditional catch clause'],
 ])('%s is refused by name before the run', (source, message) => expect(() => verifyScript(source)).toThrow(message));
 
 test.each([

@@ -1,5 +1,6 @@
 import type { AnyNode, Expression, Identifier, Node } from 'acorn';
 import { ancestor, recursive, simple, type WalkerCallback } from 'acorn-walk';
+import { Decimal } from '../../values/decimal.js';
 import { noteRegex } from '../../values/regex-backtracking.js';
 import { waiters } from '../context.js';
 import type { Syntax } from './syntax.js';
@@ -17,16 +18,29 @@ export interface Facts {
   isDynamic: boolean;
   /** It may run without end or wait on the outside, so it needs a thread of its own. */
   mayBlock: boolean;
+  /** It may list the keys of an object, so their order matters. */
+  listsKeys: boolean;
+  /** The digits of its whole constants past 2^53. */
+  largeConstants: Set<string>;
 }
 
 const loaders = new Set(['eval', 'Function', 'LoadScriptFile', 'LoadScriptFromTab']);
+const keyListers = new Set(['keys', 'getOwnPropertyNames', 'stringify', 'toSource']);
 const converters = new Set(['String', 'Number', 'parseInt', 'parseFloat', 'isNaN', 'isFinite']);
 
 /** Built-in functions whose result depends on their arguments alone, and not on whether those are boxed. */
 export type Pure = (name: string) => boolean;
 
 export function factsOf({ tree }: Syntax, isPure: Pure): Facts {
-  const facts: Facts = { names: new Set(), written: new Set(), boxed: new Set(), isDynamic: false, mayBlock: false };
+  const facts: Facts = {
+    names: new Set(),
+    written: new Set(),
+    boxed: new Set(),
+    isDynamic: false,
+    mayBlock: false,
+    listsKeys: false,
+    largeConstants: new Set(),
+  };
   const write = (pattern?: Node | null): void => {
     if (pattern) for (const name of namesIn(pattern)) facts.written.add(name);
   };
@@ -36,15 +50,26 @@ export function factsOf({ tree }: Syntax, isPure: Pure): Facts {
     VariableDeclarator: ({ id }) => write(id),
     AssignmentExpression: ({ left }) => write(left),
     UpdateExpression: ({ argument }) => write(argument),
-    ForInStatement: ({ left }) => left.type !== 'VariableDeclaration' && write(left),
+    ForInStatement({ left }) {
+      facts.listsKeys = true;
+      if (left.type !== 'VariableDeclaration') write(left);
+    },
     Function: ({ id, params }) => [id, ...params].forEach(write),
     CatchClause: ({ param }) => write(param),
     ForStatement: block,
     ForOfStatement: block,
     WhileStatement: block,
     DoWhileStatement: block,
-    MemberExpression: ({ property }) => property.type === 'Identifier' && waiters.has(property.name) && block(),
-    Literal: ({ regex }) => regex && noteRegex(regex.pattern),
+    MemberExpression({ property }) {
+      if (property.type !== 'Identifier') return;
+      if (waiters.has(property.name)) block();
+      if (keyListers.has(property.name)) facts.listsKeys = true;
+    },
+    Literal({ regex, value, raw = '' }) {
+      if (regex) noteRegex(regex.pattern);
+      if (typeof value === 'number' && value > Number.MAX_SAFE_INTEGER)
+        facts.largeConstants.add(Decimal.parse(raw)?.stripZeros(0).toString() ?? raw);
+    },
     NewExpression({ callee, arguments: [pattern] }) {
       if (callee.type !== 'Identifier' || callee.name !== 'RegExp') return;
       if (pattern?.type === 'Literal') noteRegex(String(pattern.value));
@@ -58,6 +83,7 @@ export function factsOf({ tree }: Syntax, isPure: Pure): Facts {
       facts.names.add(node.name);
       if (showsBox(ancestors, isConverter)) facts.boxed.add(node.name);
       if (loaders.has(node.name)) facts.isDynamic = true;
+      if (loaders.has(node.name) || node.name === 'uneval') facts.listsKeys = true;
       if (loaders.has(node.name) || waiters.has(node.name)) block();
     },
     // A function that calls one of the script's own may recurse.

@@ -1,7 +1,7 @@
 import { Decimal } from '../../values/decimal.js';
 import type { Field } from '../../values/field.js';
 import { COMPATIBLE_DATE } from '../../values/java-text.js';
-import { truncateToLong } from '../../values/long.js';
+import { parseLong, truncateToLong } from '../../values/long.js';
 import { isYes } from '../../values/platform.js';
 import { ValueError, type Value, type ValueType } from '../../values/value.js';
 import { JavaDate } from '../jdk/dates.js';
@@ -11,20 +11,54 @@ import { Box } from '../jdk/objects.js';
 import { typeNamed } from '../jdk/types.js';
 import { OldValue } from '../kettle/old-value.js';
 import { fromJava, javaClassIds, toJava } from '../kettle/values.js';
+import { exactDouble } from '../lost-digits.js';
 import { JavaObject, scriptText, unwrap, wrapperFor } from './interop.js';
+import { isLarge, LargeNumber } from './large-numbers.js';
 
-/** Turns a field's values into a script's. `box` makes the objects that Rhino gives for text, numbers and Booleans. */
-export function toScript({ type }: Field, box: ((value: unknown) => unknown) | undefined): (value: Value) => unknown {
+/** On the box of a BigNumber with more digits than a double is sure to hold: the BigNumber. */
+const ALL_DIGITS = Symbol('all digits');
+
+export interface Boxing {
+  /** Makes the objects that Rhino gives for text, numbers and Booleans. */
+  box: (value: unknown) => object;
+  /** Whether the script could tell such an object from a bare value. */
+  isNeeded: boolean;
+  /** Whether the variable is read back as a result. */
+  isResult: boolean;
+  onLarge: () => void;
+}
+
+/** Turns a field's values into a script's. */
+export function toScript({ type }: Field, boxing: Boxing): (value: Value) => unknown {
   if (type === 'Binary') return (value) => toJava(value, type);
   if (type === 'Date' || type === 'Timestamp') {
     const wrap = wrapperFor(typeNamed(javaClassIds[type]));
     return (value) => (value === null ? null : wrap(toJava(value, type)));
   }
-  const bare =
-    type === 'BigNumber'
-      ? (value: Value): unknown => (value as Decimal | null)?.toNumber() ?? null
-      : (value: Value): unknown => (typeof value === 'bigint' ? Number(value) : value);
-  return box ? (value) => (value === null ? null : box(bare(value))) : bare;
+  const { box, isNeeded, isResult, onLarge } = boxing;
+  const large = (value: bigint | Decimal): LargeNumber => {
+    onLarge();
+    return new LargeNumber(value);
+  };
+  if (type !== 'BigNumber')
+    return isNeeded
+      ? (value) => (value === null ? null : typeof value === 'bigint' ? large(value) : box(value))
+      : (value) => (typeof value === 'bigint' ? large(value) : value);
+  return (value) => {
+    if (!(value instanceof Decimal)) return null;
+    const { units, scale } = value;
+    if (typeof units !== 'number' || Math.abs(units) >= 1e15 || scale < 0) {
+      if (isLarge(value)) return large(value);
+      if (isNeeded || isResult) return Object.assign(box(value.toNumber()), { [ALL_DIGITS]: value });
+    }
+    return isNeeded ? box(value.toNumber()) : value.toNumber();
+  };
+}
+
+/** The BigNumber that a script passed on, if its double has lost digits. */
+function passedOn(result: unknown): Decimal | undefined {
+  const exact = typeof result === 'object' ? (result as { [ALL_DIGITS]?: Decimal } | null)?.[ALL_DIGITS] : undefined;
+  return exact && Decimal.ofDouble(exact.toNumber()).compare(exact) ? exact : undefined;
 }
 
 /** Each takes a result without its box, and gives undefined if Kettle cannot make its type of that. */
@@ -48,19 +82,33 @@ const readers: Partial<Record<ValueType, (plain: unknown, isJava: boolean) => Va
   },
 };
 
-/** Turns a script's result into a value of a field. */
-export function fromScript(target: Field): (result: unknown) => Value {
+/** Turns a script's result into a value of a field. `written` has the long whole numbers in the scripts' own text. */
+export function fromScript(target: Field, written: ReadonlySet<string>): (result: unknown) => Value {
   const { name, type } = target;
   if (type === 'String')
-    return (result) => (typeof result === 'string' || result === null ? result : scriptText(result));
+    return (result) =>
+      typeof result === 'string' || result === null ? result : scriptText(passedOn(result)?.stripZeros(0) ?? result);
   const read = readers[type];
   const readJava = fromJava(target);
   const convert = (result: unknown): Value | undefined => {
     const plain = typeof result === 'function' ? scriptText(result) : unwrap(result);
+    if (type === 'Number' && result instanceof LargeNumber) return exactDouble(result.decimal);
+    if (type === 'Number' && plain instanceof Box && typeof plain.value === 'bigint') return exactDouble(plain.value);
+    if (type === 'Integer' && typeof plain === 'number' && Math.abs(plain) > Number.MAX_SAFE_INTEGER) checkWhole(plain);
+    if (type === 'Integer' && result instanceof LargeNumber) return parseLong(result.whole().toString());
     if (plain instanceof OldValue) return plain.as(type) ?? (type === 'Number' || type === 'Integer' ? 0 : null);
     if (!read || plain instanceof Box || plain instanceof Decimal || typeof plain === 'bigint')
       return type === 'None' ? undefined : readJava(plain);
-    return read(plain, result instanceof JavaObject || typeof result === 'function');
+    const exact = type === 'BigNumber' ? passedOn(result) : undefined;
+    return exact ?? read(plain, result instanceof JavaObject || typeof result === 'function');
+  };
+  /** Only a constant is known to have all its digits past 2^53. */
+  const checkWhole = (number: number): void => {
+    if (!Number.isFinite(number) || written.has(String(truncateToLong(number)).replace('-', ''))) return;
+    throw new ValueError(
+      `The script's value for "${name}", ${number}, is past 2^53, so its last digits are lost. ` +
+        'Work it out with java.math.BigDecimal, or give it as text.',
+    );
   };
   return (result) => {
     if (typeof result === 'number' && type === 'Number') return result;

@@ -7,6 +7,8 @@ import { Box, classOf, raise, textOf } from '../jdk/objects.js';
 import type { Held } from '../jdk/signatures.js';
 import { allClasses, findClass, typeNamed, type JavaType, type Member, type Parameter } from '../jdk/types.js';
 import '../library.js';
+import { exactDouble, LostDigits } from '../lost-digits.js';
+import { LargeNumber } from './large-numbers.js';
 
 const [OBJECT, STRING, NUMBER, DATE, CHAR] = ['Object', 'String', 'Number', 'Date', 'char'].map(typeNamed);
 
@@ -33,10 +35,13 @@ export class JavaObject {
     if (typeof value === 'boolean' && hint !== 'string') return value;
     if (hint !== 'number') return textOf(value);
     if (value instanceof JavaDate) return value.time;
+    if (value instanceof Box && typeof value.value === 'bigint') throw new LostDigits(value.value);
     return this.#type.isA(NUMBER) ? doubleValue(value as Held['Number']) : textOf(value);
   }
 
   toJSON(): unknown {
+    const value = this.#value;
+    if (value instanceof Box && typeof value.value === 'bigint') return new LargeNumber(value.value).toJSON();
     return this[Symbol.toPrimitive](this.#type.isA(NUMBER) ? 'number' : 'default');
   }
 }
@@ -46,12 +51,14 @@ const { valueIn, typeIn } = JavaObject as {
   typeIn: (object: JavaObject) => JavaType;
 };
 const arrays = new WeakMap<object, unknown[]>();
+/** The class that each of a script's class objects stands for. */
+const classesBy = new Map<unknown, JavaType>();
 const wrappers = new Map<JavaType, typeof JavaObject>();
 
 /** A Java value for a script. Only primitives become JavaScript's own values: a Java string stays one. */
 export function wrap(value: unknown, declared = OBJECT): unknown {
   if (declared.isPrimitive)
-    return declared.name === 'void' ? undefined : typeof value === 'bigint' ? Number(value) : value;
+    return declared.name === 'void' ? undefined : typeof value === 'bigint' ? new LargeNumber(value) : value;
   if (value === null || value === undefined || value instanceof Int8Array) return value ?? null;
   if (value instanceof Array) return wrapArray(value, declared.element ?? OBJECT);
   const own = classOf(value);
@@ -78,9 +85,11 @@ function wrapArray(items: unknown[], element: JavaType): unknown[] {
 
 /** The Java object for a script's value. JavaScript's own objects stay as they are. */
 export function unwrap(value: unknown): unknown {
-  if (typeof value !== 'object' || value === null) return value ?? null;
+  if (typeof value !== 'object' || value === null)
+    return (typeof value === 'function' && classesBy.get(value)) || (value ?? null);
   if (value instanceof JavaObject) return valueIn(value);
   if (isBoxedPrimitive(value)) return value.valueOf();
+  if (value instanceof LargeNumber) return value.java;
   return isDate(value) ? new JavaDate(value.getTime()) : (arrays.get(value) ?? value);
 }
 
@@ -176,6 +185,8 @@ function cost(value: unknown, type: JavaType): number {
   if (typeof plain === 'boolean' && type.name === 'boolean') return 0;
   if (isDate(value) && type.isPrimitive) return 10 + asNumber;
   if (own?.isA(type)) return own === type ? 0 : type === OBJECT ? 2 : 1;
+  // Only text carries all the digits of a large decimal to a method that takes no BigDecimal.
+  if (value instanceof LargeNumber && !(plain instanceof Box) && type === STRING) return 2;
   if (own?.isA(NUMBER))
     return Math.min(
       plain instanceof Box && plain.kind !== 'Float' && type.name === 'long' ? 1 : 2 + asNumber,
@@ -212,7 +223,7 @@ function convert(value: unknown, type: JavaType): unknown {
   if (type === CHAR && typeof plain === 'string') return plain.charCodeAt(0);
   if (!numberCosts[type.simpleName]) return plain;
   const number = plain instanceof Box ? plain.value : Number(value);
-  if (/double|float/i.test(type.simpleName)) return Number(number);
+  if (/double|float/i.test(type.simpleName)) return typeof number === 'bigint' ? exactDouble(number) : number;
   if (Number.isNaN(number)) raise('IllegalArgumentException', `Cannot convert ${String(value)} to ${type.name}.`);
   const whole = typeof number === 'bigint' ? number : truncateToLong(number);
   if (!/long/i.test(type.simpleName) && whole !== (Number(whole) | 0))
@@ -237,6 +248,7 @@ function classObject(type: JavaType): object {
     return construct(...values);
   };
   classObjects.set(type, object);
+  classesBy.set(object, type);
   defineMembers(object, type, ({ isStatic }) => isStatic);
   for (const inner of allClasses().filter(({ name }) => name.startsWith(`${type.name}.`)))
     Object.defineProperty(object, inner.simpleName, { value: classObject(inner) });

@@ -2,7 +2,8 @@ import { Context, running, type Caller, type ContextData, type RunServices } fro
 import { JobResult, type ResultData } from '../kettle/result.js';
 import { Space } from '../kettle/runs.js';
 import { wrap } from './interop.js';
-import { Realm, scriptError } from './realm.js';
+import { Realm } from './realm.js';
+import { scriptError } from './rhino/errors.js';
 import { scriptOf } from './script.js';
 
 export interface JobScriptTask {
@@ -22,8 +23,8 @@ export function runJobScript(
   const context = (running.context = new Context(entry, caller));
   const result = new JobResult(previous);
   const { counts } = previous;
-  const { names, isDynamic } = scriptOf(source);
-  const realm = new Realm();
+  const { names, isDynamic, listsKeys } = scriptOf(source);
+  const realm = new Realm(listsKeys);
   realm.define({
     errors: counts.errors,
     lines_input: counts.input,

@@ -7,6 +7,7 @@ import { running, type Caller } from '../context.js';
 import { typeNamed } from '../jdk/types.js';
 import { OldRow, OldValue } from '../kettle/old-value.js';
 import { Step } from '../kettle/step.js';
+import { LostDigits } from '../lost-digits.js';
 import { settler } from '../settling.js';
 import { ThreadedStepContext, type StepContext, type StepData, type StepServices } from '../step-context.js';
 import { keepsNothing } from './analysis.js';
@@ -14,7 +15,8 @@ import { fromScript, toScript } from './fields.js';
 import { fileFunctions } from './functions/files.js';
 import { stepFunctions } from './functions/step.js';
 import { wrap } from './interop.js';
-import { Realm, scriptError, type Variable } from './realm.js';
+import { Realm, type Variable } from './realm.js';
+import { scriptError } from './rhino/errors.js';
 import { isPure, pureFunctions, scriptOf, type Script } from './script.js';
 
 /** The JavaScript step's work, as plain data. */
@@ -70,8 +72,11 @@ interface Binding {
 
 /** Runs a step's scripts on its rows. */
 export class RowScript {
-  readonly #realm = new Realm();
+  readonly #realm: Realm;
   readonly #main: () => void;
+  /** The main script for rows that have a number past 2^53. */
+  #exactMain: (() => void) | undefined;
+  #hasLargeNumber = false;
   readonly #settle: (row: Row) => void;
   readonly #enter: (row: Row) => void;
   readonly #leave: (row: Row) => void;
@@ -84,8 +89,8 @@ export class RowScript {
     private readonly plan: RowScriptPlan,
     private readonly context: StepContext,
   ) {
-    const realm = this.#realm;
     const scripts = scriptsOf(plan);
+    const realm = (this.#realm = new Realm(scripts.some(({ listsKeys }) => listsKeys)));
     const isDynamic = scripts.some((script) => script.isDynamic);
     const mentions = (name: string): boolean => isDynamic || scripts.some(({ names }) => names.has(name));
     const known = realm.variablesIn(scripts[0].names);
@@ -107,9 +112,10 @@ export class RowScript {
     const seesRow = mentions('row') || mentions('createRowCopy');
     const bindings = plan.isCompatible
       ? [this.#bindValues(names, seesRow)]
-      : [...(seesRow ? [this.#bindRow()] : []), ...this.#bindFields(names, isBoxed)];
+      : [...(seesRow ? [this.#bindRow()] : []), ...this.#bindFields(names, isBoxed, isResult)];
+    const constants = new Set(scripts.flatMap(({ largeConstants }) => [...largeConstants]));
     const results = plan.results.map(({ variable, index }) => {
-      const [{ get }, convert] = [this.#variable(variable), fromScript(context.data.output[index])];
+      const [{ get }, convert] = [this.#variable(variable), fromScript(context.data.output[index], constants)];
       return (row: Row) => (row[index] = convert(get()));
     });
     this.#settle = settler(context.data.input, context.data.output);
@@ -138,6 +144,7 @@ export class RowScript {
     try {
       return this.#transform(row);
     } catch (error) {
+      if (error instanceof LostDigits) error.blame(this.context.data.input, row);
       throw scriptError(error);
     }
   }
@@ -156,7 +163,8 @@ export class RowScript {
     this.#settle(row);
     this.#enter(row);
     if (!this.#hasStarted) this.#start(row);
-    this.#main.call(this.#realm.global);
+    if (this.#hasLargeNumber) this.#runExactly();
+    else this.#main.call(this.#realm.global);
     this.#status ??= 'trans_Status' in this.#realm.global ? this.#variable('trans_Status').get : () => 0;
     const status = Number(this.#status()) | 0;
     if (status === statuses.ABORT_TRANSFORMATION) this.context.isStopping = true;
@@ -166,6 +174,12 @@ export class RowScript {
     return row;
   }
 
+  #runExactly(): void {
+    this.#hasLargeNumber = false;
+    this.#exactMain ??= this.#realm.compile(scriptOf(this.plan.main), true);
+    this.#exactMain.call(this.#realm.global);
+  }
+
   #start(row: Row): void {
     this.#hasStarted = true;
     if (!this.plan.start) return;
@@ -173,11 +187,13 @@ export class RowScript {
     this.#enter(row);
   }
 
-  #bindFields(names: string[], isBoxed: (name: string) => boolean): Binding[] {
-    const box = this.#realm.global.Object;
+  #bindFields(names: string[], isBoxed: (name: string) => boolean, isResult: (name: string) => boolean): Binding[] {
+    const box = this.#realm.global.Object as (value: unknown) => object;
+    const onLarge = (): void => void (this.#hasLargeNumber = true);
     return this.context.data.input.flatMap((field, index) => {
       if (!names.includes(field.name)) return [];
-      const [{ set }, convert] = [this.#variable(field.name), toScript(field, isBoxed(field.name) ? box : undefined)];
+      const { set } = this.#variable(field.name);
+      const convert = toScript(field, { box, isNeeded: isBoxed(field.name), isResult: isResult(field.name), onLarge });
       const read = new Column(index, { ...field, lazy: this.context.data.output[index].lazy }).reader();
       return [{ enter: (row: Row) => set(convert(read(row))) }];
     });
@@ -211,8 +227,9 @@ export class RowScript {
     const setRow = this.#variable('row').set;
     let values: OldValue[] = [];
     return {
-      enter(row) {
+      enter: (row) => {
         values = columns.map(({ field, index }) => OldValue.of(field, row[index]));
+        this.#hasLargeNumber = values.some(({ type, value }) => type === 'Integer' && typeof value === 'bigint');
         if (seesRow) setRow(wrap(new OldRow(values)));
         for (const [i, { variable }] of columns.entries()) variable?.set(wrap(values[i]));
       },

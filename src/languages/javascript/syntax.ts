@@ -1,6 +1,6 @@
 import { parse, type Program } from 'acorn';
-import { UnsupportedError } from '../../model/errors.js';
 import { ValueError } from '../../values/value.js';
+import { withoutGuard } from './guarded-catch.js';
 import { withoutLiteral } from './e4x/literal.js';
 
 /** Letters that no script uses. They stand for E4X's operators in property names, which makes those plain JavaScript. */
@@ -12,14 +12,9 @@ export const HELPERS = '$rhino';
 
 const HERE = '\0';
 
-function refuse(what: string): () => never {
-  return () => {
-    throw new UnsupportedError(what);
-  };
-}
-
-const qualified = (dots: string, space: string, name: string): string =>
-  `[${HELPERS}.xml.qualify('${dots === '.' ? '' : marks.descendants}', ${space === marks.any ? "'*'" : space}, '${name}')]`;
+/** `name` is a word, a star, or an expression in square brackets. */
+const qualified = (operators: string, space: string, name: string): string =>
+  `[${HELPERS}.xml.qualify('${operators}', ${space === marks.any ? "'*'" : space}, ${name[0] === '[' ? name : `'${name}'`})]`;
 
 /** Rhino's additions to the language, and how to put each in plain JavaScript. `\0` is where the parser gave up. */
 const repairs: [RegExp, (match: string, ...groups: string[]) => string][] = [
@@ -28,13 +23,13 @@ const repairs: [RegExp, (match: string, ...groups: string[]) => string][] = [
   [/(?<=\.)\0\.(\*?)/, (_, any) => marks.descendants + (any && marks.any)],
   [/(?<=\.)\0\*/, () => marks.any],
   [/(?<=\.)\0(?=\()/, () => marks.filter],
-  [/(\.ǁ?)([\w$]+|ǃ)\0::([\w$]+|\*)/, (_, dots, space, name) => qualified(dots, space, name)],
+  [/\.(ǁ?ǂ?)([\w$]+|ǃ)\0::([\w$]+|\*|\[[^\]]*])/, (_, operators, space, name) => qualified(operators, space, name)],
   [/\0default\s+xml\s+namespace\s*=/, () => `${HELPERS}.xml.space =`],
   [
     /(?<=(?:[=(,:?+[]|\breturn)\s*)\0(<[\p{L}_{>][^]*)/u,
     (match, rest) => withoutLiteral(rest, `${HELPERS}.xml.literal`) ?? match,
   ],
-  [/\bcatch\s*\(\s*\w+\s+\0if\b/, refuse('A conditional catch clause')],
+  [/\b(catch\s*\(\s*[\w$]+\s+)\0(if\b[^]*)/, (match, head, rest) => withoutGuard(head + rest) ?? match],
 ];
 
 export interface Syntax {

@@ -1,6 +1,8 @@
-import type { AnyNode, Node } from 'acorn';
+import type { AnyNode, CallExpression, NewExpression, Node } from 'acorn';
 import { ancestor } from 'acorn-walk';
 import MagicString from 'magic-string';
+import { isIndex } from './rhino/key-order.js';
+import { flagPlaces, rhinoPattern } from './rhino/patterns.js';
 import { EACH, HELPERS, marks, type Syntax } from './syntax.js';
 
 export const isFunction = ({ type }: Node): boolean => type.includes('Function');
@@ -27,31 +29,87 @@ export interface Translation {
   globals: string[];
 }
 
-/**
- * Turns a script into code that behaves as in Rhino. With `asFunction`, the code is a function to call for each row,
- * whose variables are still those of the one scope that lives for the whole run.
- */
-export function translate({ source, tree }: Syntax, asFunction = false): Translation {
+export interface Options {
+  /** The code is a function to call for each row, whose variables are still those of the scope that lives for the run. */
+  asFunction?: boolean;
+  /** It notes the order in which numeric keys are added. */
+  keepsOrder?: boolean;
+  /** It compares numbers past 2^53 and joins them to text. */
+  isExact?: boolean;
+}
+
+const comparisons = new Set(['<', '<=', '>', '>=', '==', '!=']);
+const isNamed = (node: AnyNode, name: string): boolean => node.type === 'Identifier' && node.name === name;
+
+/** Turns a script into code that behaves as in Rhino. */
+export function translate({ source, tree }: Syntax, { asFunction, keepsOrder, isExact }: Options): Translation {
   const code = new MagicString(source);
   const globals: string[] = [];
   const wrap = ({ start, end }: Node, open: string, close: string): unknown =>
     code.prependRight(start, open).appendLeft(end, close);
   /** Replaces the word between two nodes. */
-  const replaceBetween = (left: Node, right: Node, word: string, text: string): void => {
+  const replaceBetween = (left: Node, right: Pick<Node, 'start'>, word: string, text: string): void => {
     const gap = source
       .slice(left.end, right.start)
       .replace(/\/\*[^]*?\*\/|\/\/.*/g, (comment) => ' '.repeat(comment.length));
     const start = left.end + gap.indexOf(word);
     code.update(start, start + word.length, text);
   };
+  /** Passes an argument through a helper. */
+  const pass = (argument: Node, helper: string): unknown =>
+    argument.type !== 'SpreadElement' && wrap(argument, `${HELPERS}.${helper}((`, '))');
 
   const usesXml = new RegExp(`\\bXML(List)?\\b|\\${HELPERS}\\.xml|[${Object.values(marks).join('')}]`).test(source);
+  const adder = usesXml ? 'xml.add' : isExact && 'plus';
+
+  function noteKey(target: AnyNode): void {
+    if (!keepsOrder || target.type !== 'MemberExpression' || !target.computed) return;
+    const { object, property, start, end } = target;
+    if (property.type === 'Literal' && !isIndex(String(property.value))) return;
+    replaceBetween(object, property, '[', ', (');
+    code.update(end - 1, end, `))[${HELPERS}.key]`).prependRight(start, `${HELPERS}.holder(`);
+  }
+
+  function construct(node: CallExpression | NewExpression): void {
+    const { callee, arguments: values } = node;
+    if (isNamed(callee, 'RegExp') && values.length) pass(values[0], 'patternFor');
+    if (!isNamed(callee, 'Date')) return;
+    if (node.type === 'NewExpression' && values.length === 1) pass(values[0], 'timeFor');
+    if (node.type === 'CallExpression' && !values.length) wrap(node, 'String(new ', ')');
+  }
+
+  function callMethod({ callee, start, arguments: values }: CallExpression): void {
+    if (callee.type !== 'MemberExpression' || callee.computed || callee.optional) return;
+    const { object, property } = callee;
+    const name = source.slice(property.start, property.end);
+    const [first] = values;
+    if (name === marks.filter) wrap(first, 'function (node) { with (node) return (', '); }');
+    if (values.length - 1 === flagPlaces.get(name) && callee.start === start) {
+      replaceBetween(object, property, '.', ',');
+      replaceBetween(property, first, '(', ',');
+      code.update(property.start, property.end, `'${name}'`).prependRight(start, `${HELPERS}.withFlags(`);
+    } else if (flagPlaces.get(name) === 1 && first.type === 'Literal' && /\\[wb]/i.test(String(first.value)))
+      pass(first, 'patternFor');
+  }
 
   ancestor(tree, {
     AssignmentExpression({ operator, left, right, end }) {
-      if (!usesXml || operator !== '+=' || right.type === 'Literal') return;
-      replaceBetween(left, right, '+=', `= ${HELPERS}.xml.add(${source.slice(left.start, left.end)},`);
+      noteKey(left);
+      if (operator !== '+=' || !(usesXml ? right.type !== 'Literal' : isExact && left.type === 'Identifier')) return;
+      replaceBetween(left, right, '+=', `= ${HELPERS}.${adder}(${source.slice(left.start, left.end)},`);
       code.appendLeft(end, ')');
+    },
+    UpdateExpression: ({ argument }) => noteKey(argument),
+    ObjectExpression(node) {
+      const keys = node.properties.flatMap((each) => {
+        if (each.type !== 'Property' || each.computed) return [];
+        return each.key.type === 'Literal' ? String(each.key.value) : source.slice(each.key.start, each.key.end);
+      });
+      if (keepsOrder && keys.some(isIndex)) wrap(node, `${HELPERS}.reorder(`, `, ${JSON.stringify(keys)})`);
+    },
+    Literal({ regex, start }) {
+      if (!regex || regex.flags.includes('u') || rhinoPattern(regex.pattern) === regex.pattern) return;
+      code.update(start + 1, start + 1 + regex.pattern.length, rhinoPattern(regex.pattern));
     },
     VariableDeclaration(node, _, ancestors: AnyNode[]) {
       const isLocal = ancestors.some(isFunction) || (node.kind === 'let' && ancestors.length > 2);
@@ -60,31 +118,46 @@ export function translate({ source, tree }: Syntax, asFunction = false): Transla
       const isLoopVariable = 'right' in (ancestors.at(-2) as AnyNode);
       code.update(node.start, node.start + node.kind.length, isLoopVariable ? '' : '0,');
     },
+    CatchClause({ param, body }) {
+      // A declaration, unlike an assignment, does not become the script's value.
+      if (param?.type === 'Identifier')
+        code.appendLeft(body.start + 1, `let ${HELPERS}_ = ${param.name} = ${HELPERS}.caught(${param.name});`);
+    },
     ForInStatement(node) {
       const { left, right } = node;
-      const isIterator =
-        right.type === 'CallExpression' && right.callee.type === 'Identifier' && right.callee.name === 'Iterator';
-      if (!isIterator && !source.slice(node.start, left.start).includes(EACH)) return;
+      const isIterator = right.type === 'CallExpression' && isNamed(right.callee, 'Iterator');
+      if (!isIterator && !source.slice(node.start, left.start).includes(EACH)) return void pass(right, 'keysOf');
       replaceBetween(left, right, 'in', 'of');
       if (isIterator) wrap(right, `${HELPERS}.`, '');
-      else wrap(right, `${HELPERS}.valuesOf((`, '))');
+      else pass(right, 'valuesOf');
+    },
+    UnaryExpression(node) {
+      if (!usesXml || node.operator !== 'typeof') return;
+      if (node.argument.type === 'Identifier') wrap(node, `${HELPERS}.typeOf(`, `, () => ${node.argument.name})`);
     },
     BinaryExpression(node) {
       const { operator, left, right } = node;
-      const helper = operator === '+' ? usesXml && 'xml.add' : (operator === '==' || operator === '!=') && 'equal';
-      if (!helper || left.type === 'Literal' || right.type === 'Literal') return;
-      replaceBetween(left, right, operator, ',');
-      wrap(node, `${operator === '!=' ? '!' : ''}${HELPERS}.${helper}(`, ')');
+      const call = (helper: string, rest = ''): void => {
+        replaceBetween(left, right, operator, ',');
+        wrap(node, helper, `${rest})`);
+      };
+      const hasLiteral = left.type === 'Literal' || right.type === 'Literal';
+      const isEquality = operator === '==' || operator === '!=';
+      const equal = `${operator === '!=' ? '!' : ''}${HELPERS}.equal(`;
+      if (isExact && comparisons.has(operator)) {
+        const test = isEquality && !hasLiteral ? `${equal}a, b)` : `a ${operator} b`;
+        call(`${HELPERS}.compare(`, `, (a, b) => ${test}, ${isEquality}`);
+      } else if (isEquality && !hasLiteral) call(equal);
+      else if (operator === '+' && (isExact || (usesXml && !hasLiteral))) call(`${HELPERS}.${adder}(`);
     },
-    CallExpression({ callee, arguments: [argument] }, _, ancestors: AnyNode[]) {
-      if (!argument) return;
-      if (
-        callee.type === 'MemberExpression' &&
-        source.slice(callee.property.start, callee.property.end) === marks.filter
-      )
-        wrap(argument, 'function (node) { with (node) return (', '); }');
-      if (callee.type !== 'Identifier' || callee.name !== 'eval') return;
-      if (ancestors.some(isFunction)) wrap(argument, `${HELPERS}.translated(`, ')');
+    NewExpression: construct,
+    CallExpression(node, _, ancestors: AnyNode[]) {
+      construct(node);
+      const { callee, arguments: values } = node;
+      if (!values.length) return;
+      callMethod(node);
+      if (!isNamed(callee, 'eval')) return;
+      if (ancestors.some(isFunction)) pass(values[0], 'translated');
       else code.update(callee.start, callee.end, `${HELPERS}.evaluate`);
     },
   });

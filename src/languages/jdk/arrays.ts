@@ -1,6 +1,6 @@
 import { comparing, List, sameItems } from './collections.js';
-import { classOf, compare, textOf } from './objects.js';
-import { defineClass } from './types.js';
+import { classOf, compare, raise, textOf } from './objects.js';
+import { defineClass, type JavaType } from './types.js';
 
 /** Arrays of primitives hold bare values, so each element type has its own text. */
 const primitiveTexts: Record<string, (value: never) => string> = {
@@ -19,6 +19,23 @@ function resized(array: AnyArray, from: number, to: number, blank: unknown): Any
   const items = Array.from({ length: to - from }, (_, i) => array[from + i] ?? blank);
   return array instanceof Int8Array ? Int8Array.from(items as number[]) : items;
 }
+
+/** JavaScript has no other way to make a Java array. */
+function newArray(element: JavaType, length: number): AnyArray {
+  if (length < 0) raise('NegativeArraySizeException', String(length));
+  if (element.name === 'byte') return new Int8Array(length);
+  return new Array<unknown>(length).fill(element.name === 'boolean' ? false : element.isPrimitive ? 0 : null);
+}
+
+defineClass(
+  'ReflectedArray',
+  'java.lang.reflect.Array',
+  {},
+  {
+    'static Object newInstance(Class,int)': newArray,
+    'static int getLength(Object)': (array) => (array as AnyArray).length,
+  },
+);
 
 defineClass(
   'Arrays',

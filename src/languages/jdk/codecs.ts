@@ -2,7 +2,11 @@ import { createHash, randomUUID, type Hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { raise, throwing } from './objects.js';
 import { bytesOf, decoded, signedBytes, unsignedBytes } from './strings.js';
-import { defineClass } from './types.js';
+import { defineClass, typeNamed } from './types.js';
+
+/** Node's name for one of Java's digests. */
+export const hashNamed = (algorithm: string): string =>
+  algorithm.toLowerCase().replace(/^sha$/, 'sha1').replace(/^sha-/, 'sha').replace('/', '-');
 
 class Digest {
   #hash: Hash;
@@ -12,8 +16,7 @@ class Digest {
   }
 
   reset(): Hash {
-    const name = this.algorithm.toLowerCase().replace(/^sha$/, 'sha1').replace(/^sha-/, 'sha');
-    return (this.#hash = throwing('NoSuchAlgorithmException', () => createHash(name)));
+    return (this.#hash = throwing('NoSuchAlgorithmException', () => createHash(hashNamed(this.algorithm))));
   }
 
   update(bytes: Int8Array): void {
@@ -73,7 +76,7 @@ declare module './signatures.js' {
   }
 }
 
-const hexOf = (bytes: Int8Array): string => unsignedBytes(bytes).toString('hex');
+export const hexOf = (bytes: Int8Array): string => unsignedBytes(bytes).toString('hex');
 
 defineClass(
   'MessageDigest',
@@ -83,6 +86,7 @@ defineClass(
     'static MessageDigest getInstance(String)': (algorithm) => new Digest(algorithm),
     'void update(byte[],int=,int=)': (self, bytes, from = 0, count = bytes.length) =>
       self.update(bytes.subarray(from, from + count)),
+    'void update(byte)': (self, byte) => self.update(Int8Array.of(byte)),
     'byte[] digest(byte[]=)': (self, last) => self.digest(last),
     'void reset()': (self) => self.reset(),
   },
@@ -133,6 +137,11 @@ defineClass(
   'org.apache.commons.codec.binary.Base64',
   {},
   {
+    'new()': () => ({ javaType: typeNamed('CommonsBase64') }),
+    'byte[] encode(byte[])': (_, bytes) => commonsBase64(bytes),
+    'String encodeToString|encodeAsString(byte[])': (_, bytes) => basic.encode(bytes),
+    'byte[] decode(String)': (_, text) => mime.decode(text),
+    'byte[] decode(byte[])': (_, bytes) => mime.decode(decoded(bytes, 'UTF-8')),
     'static byte[] encodeBase64(byte[],boolean=)': commonsBase64,
     'static byte[] encodeBase64Chunked(byte[])': (bytes) => commonsBase64(bytes, true),
     'static String encodeBase64String(byte[])': (bytes) => basic.encode(bytes),
@@ -158,6 +167,13 @@ defineClass(
     'static byte[] decodeHex(char[])': (codes) => bytesOfHex(Buffer.from(codes).toString()),
   },
 );
+
+defineClass('DatatypeConverter', 'javax.xml.bind.DatatypeConverter', {}, () => ({
+  'static String printHexBinary(byte[])': (bytes: Int8Array) => hexOf(bytes).toUpperCase(),
+  'static byte[] parseHexBinary(String)': bytesOfHex,
+  'static String printBase64Binary(byte[])': (bytes: Int8Array) => basic.encode(bytes),
+  'static byte[] parseBase64Binary(String)': (text: string) => mime.decode(text),
+}));
 
 defineClass(
   'CodecStringUtils',

@@ -8,6 +8,8 @@ import { datePattern, localZone } from '../masks.js';
 import { Calendar, daysPerUnit, fieldNames, localInstant, type CalendarField } from './calendar.js';
 import { TimeZone, type Locale } from './locales.js';
 import { hashAs, order, raise } from './objects.js';
+import { Moment } from './time/moment.js';
+import { ZoneId } from './time/zones.js';
 import { constants, defineClass } from './types.js';
 
 export class JavaDate {
@@ -95,6 +97,8 @@ defineClass(
     'new(long=)': (time = platform.now()) => new JavaDate(Number(time)),
     'new(int,int,int,int=,int=,int=)': (year, month, ...rest) =>
       new JavaDate(localInstant(year + 1900, month + 1, ...rest)),
+    'static Date from(Instant)': ({ instant }) => new JavaDate(instant),
+    'Instant toInstant()': (self) => Moment.instant(self.time, self instanceof JavaTimestamp ? self.extraNanos : 0),
     'long getTime()': (self) => self.time,
     'void setTime(long)': (self, time) => (self.time = Number(time)),
     'boolean before(Date)': (a, b) => a.time < b.time,
@@ -133,6 +137,11 @@ defineClass(
   {
     'new(long)': (time) => new JavaTimestamp(Number(time)),
     'static Timestamp valueOf(String)': (text) => new JavaTimestamp(parseSqlTime(text)),
+    'static Timestamp valueOf(LocalDateTime)': ({ wall, extraNanos }) =>
+      new JavaTimestamp(timestampOf(localZone().toInstant(wall), extraNanos)),
+    'static Timestamp from(Instant)': ({ instant, extraNanos }) => new JavaTimestamp(timestampOf(instant, extraNanos)),
+    'LocalDateTime toLocalDateTime()': (self) =>
+      new Moment('LocalDateTime', localZone().toWall(self.time), self.extraNanos),
     'boolean before(Timestamp)': (a, b) => a.compareTo(b) < 0,
     'boolean after(Timestamp)': (a, b) => a.compareTo(b) > 0,
     'Object clone()': (self) => new JavaTimestamp(self.value),
@@ -147,6 +156,8 @@ defineClass(
   {
     'new(long)': (time) => new SqlDate(Number(time)),
     'static SqlDate valueOf(String)': (text) => new SqlDate(epochMillis(parseSqlTime(text))),
+    'static SqlDate valueOf(LocalDate)': ({ wall }) => new SqlDate(localZone().toInstant(wall)),
+    'LocalDate toLocalDate()': (self) => new Moment('LocalDate', localZone().toWall(self.time)),
   },
 );
 
@@ -186,6 +197,7 @@ defineClass(
     'void clear()': (self) => (self.time = self.zone.toInstant(0)),
     'Date getTime()': (self) => new JavaDate(self.time),
     'void setTime(Date)': (self, date) => (self.time = date.time),
+    'Instant toInstant()': (self) => Moment.instant(self.time),
     'long getTimeInMillis()': (self) => self.time,
     'void setTimeInMillis(long)': (self, time) => (self.time = Number(time)),
     'TimeZone getTimeZone()': (self) => new TimeZone(self.zone),
@@ -230,6 +242,8 @@ defineClass(
     'new(Locale=)': (locale) => new Calendar(undefined, undefined, locale?.code),
     'new(TimeZone,Locale=)': ({ zone }, locale) => new Calendar(undefined, zone, locale?.code),
     'new(int,int,int,int=,int=,int=)': (year, month, ...rest) => new Calendar(localInstant(year, month + 1, ...rest)),
+    'static GregorianCalendar from(ZonedDateTime)': ({ instant, zone }) => new Calendar(instant, zone?.rules),
+    'ZonedDateTime toZonedDateTime()': ({ time, zone }) => Moment.instant(time).seenIn(ZoneId.of(zone.id)),
     'boolean isLeapYear(int)': (_, year) => daysInMonth(year, 2) === 29,
   },
 );

@@ -1,7 +1,8 @@
 import { defaultLocaleCode } from '../../values/locale.js';
 import { platform } from '../../values/platform.js';
-import { zoneNamed, type Zone } from '../../values/zone.js';
-import { localZone } from '../masks.js';
+import { DAY, zoneNamed, type Zone } from '../../values/zone.js';
+import { datePattern, localZone } from '../masks.js';
+import { regionIds, ZoneId } from './time/zones.js';
 import { constants, defineClass } from './types.js';
 
 export class Locale {
@@ -15,10 +16,16 @@ export class Locale {
 export class TimeZone {
   constructor(readonly zone: Zone = localZone()) {}
 
+  equals(other: unknown): boolean {
+    return other instanceof TimeZone && other.zone === this.zone;
+  }
+
   /** As in Java, an unknown id means GMT. */
   static named(id: string): TimeZone {
     try {
-      return new TimeZone(zoneNamed(id || 'GMT'));
+      const [, sign, hours, minutes = '00'] = /^GMT([+-])(\d\d?):?(\d\d)?$/.exec(id) ?? [];
+      const name = sign ? `GMT${sign}${hours.padStart(2, '0')}:${minutes}` : id;
+      return new TimeZone(zoneNamed(/^[A-Z]/.test(name) ? name : 'GMT'));
     } catch {
       return new TimeZone(zoneNamed('GMT'));
     }
@@ -72,6 +79,14 @@ defineClass(
   },
 );
 
+/** An instant of the coming year at which a zone has its summer time, or else its standard time. */
+function seasonIn(zone: Zone, isSummer: boolean): number {
+  const instants = [0, 1, 2, 3].map((quarter) => platform.now() + quarter * 91 * DAY);
+  return instants.sort((a, b) => zone.offsetAt(a) - zone.offsetAt(b))[isSummer ? 3 : 0];
+}
+
+const savingsOf = (zone: Zone): number => zone.offsetAt(seasonIn(zone, true)) - zone.offsetAt(seasonIn(zone, false));
+
 defineClass(
   'TimeZone',
   'java.util.TimeZone',
@@ -79,9 +94,17 @@ defineClass(
   {
     'static TimeZone getTimeZone(String)': (id) => TimeZone.named(id),
     'static TimeZone getDefault()': () => new TimeZone(),
+    'static TimeZone getTimeZone(ZoneId)': ({ rules }) => new TimeZone(rules),
+    'static String[] getAvailableIDs()': regionIds,
+    'ZoneId toZoneId()': ({ zone }) => ZoneId.of(zone.id),
+    'String getDisplayName(boolean=,int=,Locale=)': ({ zone }, isSummer = false, style = 1, locale) =>
+      datePattern(style ? 'zzzz' : 'zzz', locale?.code, zone.id).format(seasonIn(zone, isSummer)),
+    'boolean useDaylightTime|observesDaylightTime()': ({ zone }) => savingsOf(zone) > 0,
+    'int getDSTSavings()': ({ zone }) => savingsOf(zone),
     'String getID()': ({ zone }) => zone.id,
     'int getOffset(long)': ({ zone }, time) => zone.offsetAt(Number(time)),
     'int getRawOffset()': ({ zone }) => zone.standardOffsetAt(platform.now()),
     'boolean inDaylightTime(Date)': ({ zone }, { time }) => zone.offsetAt(time) !== zone.standardOffsetAt(time),
+    ...constants('int', { SHORT: 0, LONG: 1 }),
   },
 );

@@ -17,7 +17,7 @@ import { digitValue, isWhitespace } from '../../values/text.js';
 import type { Long } from '../../values/value.js';
 import { Box, floatText, order, raise, type BoxKind } from './objects.js';
 import type { Held } from './signatures.js';
-import { constants, defineClass } from './types.js';
+import { constants, defineClass, typeNamed } from './types.js';
 
 export const badNumber = (text: string | null): never => raise('NumberFormatException', `For input string: "${text}"`);
 
@@ -100,6 +100,7 @@ function defineWholeBox(kind: BoxKind, whole: string, bits: number): void {
     [`static ${whole} max(${whole},${whole})`]: larger,
     [`static ${whole} min(${whole},${whole})`]: smaller,
     [`int compareTo(${kind})`]: (a: Box, b: Box) => order(a.value, b.value),
+    'static Class TYPE': () => typeNamed(whole),
     ...constants(whole, {
       MAX_VALUE: longOf(MAX_LONG >> BigInt(64 - bits)),
       MIN_VALUE: longOf(MIN_LONG >> BigInt(64 - bits)),
@@ -133,6 +134,7 @@ defineClass(
     'static boolean isInfinite(double)': (value) => Math.abs(value) === Infinity,
     'boolean isNaN()': Number.isNaN,
     'boolean isInfinite()': (self) => Math.abs(self) === Infinity,
+    'static Class TYPE': () => typeNamed('double'),
     'int compareTo(Double)': compareDoubles,
     ...constants('double', {
       MAX_VALUE: Number.MAX_VALUE,

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
-import { longOf } from '../../values/long.js';
+import { roundToLong } from '../../values/long.js';
 import { platform } from '../../values/platform.js';
 import { running } from '../context.js';
 import { Sink } from './files.js';
@@ -23,7 +23,7 @@ defineClass(
   {
     'static OutputStream out|err': () => standardOutput,
     'static long currentTimeMillis()': () => platform.now(),
-    'static long nanoTime()': () => longOf(process.hrtime.bigint()),
+    'static long nanoTime()': () => roundToLong(performance.now() * 1e6),
     'static String lineSeparator()': () => '\n',
     'static String getenv(String)': (name) => (Object.hasOwn(process.env, name) ? (process.env[name] as string) : null),
     'static String getProperty(String,String?=)': (name, fallback = null) =>

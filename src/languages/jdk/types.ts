@@ -19,6 +19,8 @@ export interface Member {
   key?: string;
 }
 
+type Lazy<T> = T | (() => T);
+
 interface Traits {
   /** The ids of its superclass and interfaces. */
   parents?: string[];
@@ -113,18 +115,22 @@ export const typeHeldBy = (holder: unknown): JavaType | undefined => byHolder.ge
  * Adds a class to the library. `names` is its full name, with any others that mean the same. A member's key is its
  * Java signature, such as `static int parseInt(String,int=)`: `=` marks a parameter that may be left out, `?` one that
  * may be null, and `a|b` gives a member two names. The signature also gives the function its TypeScript types.
+ * A class that few scripts use gives its members as a function, which runs when they are first needed.
  */
 export function defineClass<const Id extends string, Signature extends string = never>(
   id: Id,
   names: string | string[],
   traits: Traits,
-  members?: Implementations<Id extends keyof Held ? Held[Id] : unknown, Signature>,
+  members?: Lazy<Implementations<Id extends keyof Held ? Held[Id] : unknown, Signature>>,
 ): void {
   const [name] = [names].flat();
   const type: JavaType = new JavaType(
     name,
     () => (id === 'Object' ? [] : [...(traits.parents ?? []), 'Object'].map(typeNamed)),
-    () => Object.entries(members ?? {}).flatMap(([signature, body]) => membersOf(signature, body, type)),
+    () =>
+      Object.entries((typeof members === 'function' ? members() : members) ?? {}).flatMap(([signature, body]) =>
+        membersOf(signature, body, type),
+      ),
     traits.hasEffects,
   );
   byId.set(id, type);

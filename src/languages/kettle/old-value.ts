@@ -22,6 +22,7 @@ import { parseBits, parseDouble } from '../jdk/numbers.js';
 import { order, raise } from '../jdk/objects.js';
 import { signedBytes, substring } from '../jdk/strings.js';
 import { constants, defineClass } from '../jdk/types.js';
+import { exactDouble } from '../lost-digits.js';
 import { datePattern, GENERAL_NUMBER, numberPattern } from '../masks.js';
 import { remembered } from '../remember.js';
 import { forEachType, typeNumbered } from './rows.js';
@@ -59,6 +60,7 @@ export class OldValue {
   as(wanted: ValueType): Value {
     const { type, value } = this;
     if (value === null || type === wanted) return value;
+    if (wanted === 'Number' && type === 'Integer' && typeof value === 'bigint') return exactDouble(value);
     if (wanted === 'String' && type === 'Number') return javaDoubleText(value as number);
     if (wanted === 'String' && isNumericType(type)) return (value as Long | Decimal).toString();
     const readText = type === 'String' ? textReaders[wanted] : undefined;
@@ -84,6 +86,7 @@ export class OldValue {
     if (this.value === null || other.value === null) return Number(other.value === null) - Number(this.value === null);
     if (this.type === 'String')
       return compareIgnoringCase(trim(this.value as string, 'right'), trim(other.as('String') ?? '', 'right'));
+    if (this.type === 'Integer' && other.type === 'Integer') return order(this.value, other.value);
     return order(this.number, other.number);
   }
 
@@ -105,7 +108,7 @@ export class OldValue {
     const sized =
       precision < 0
         ? `${zeros(length)}.00`
-        : `${zeros(length - precision - Number(this.number < 0))}.${'0'.repeat(precision)}`;
+        : `${zeros(length - precision - Number(Number(value) < 0))}.${'0'.repeat(precision)}`;
     const digits = type === 'Integer' ? zeros(length) : length < 1 ? '0.0########' : sized;
     const mask = numberPattern(` ${digits};-${digits}`);
     return type === 'Integer'
@@ -272,7 +275,9 @@ defineClass(
     'Value str2dat(String?,String?=)': (self, pattern) =>
       self.change('String', 'Date', (text) => new DateFormat(pattern ?? undefined).parse(text).time),
     'Value num2str(String?=,String?=,String?=,String?=)': (self, ...style) =>
-      self.change('Number', 'String', (number) => formatDouble(number, maskOf(...style))),
+      self.type === 'Integer'
+        ? self.change('BigNumber', 'String', (number) => formatDecimal(number, maskOf(...style)))
+        : self.change('Number', 'String', (number) => formatDouble(number, maskOf(...style))),
     'Value str2num(String?=,String?=,String?=,String?=)': (self, ...style) =>
       self.change('String', 'Number', (text) => Number(parsedLiteral(text, maskOf(...style)))),
     'Value num2dat()': (self) => self.set('Date', self.as('Date')),

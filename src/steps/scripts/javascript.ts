@@ -53,6 +53,8 @@ export default defineStep({
   differences: [
     'Date fields compare and subtract as instants, and a field matches the same text in a Java collection.',
     'A result whose variable the script never defined is an error, not the text of an internal object.',
+    'Arithmetic on an Integer or BigNumber past 2^53 fails the row, and so does an Integer result that was worked out past it. A value that is only passed on, compared or joined to text keeps every digit.',
+    "`new Date(date)` is the same instant, where Kettle drops the milliseconds and misreads most zones. A script's own dates go by the zone's offset at that time, not by today's.",
     'An invalid date as a Date result is an error, not 1970.',
     '`decode` matches a field by its value, and `protectXMLCDATA` keeps `]]>` from ending the section.',
     'A wrong number of arguments, a locale that is not two letters, and a fault in a loaded tab are always errors.',

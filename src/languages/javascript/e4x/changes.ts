@@ -1,5 +1,19 @@
 import { marks } from '../syntax.js';
-import { attributeName, copyOf, newNode, select, textOf, type XmlNode } from './nodes.js';
+import { Namespace, splitName } from './names.js';
+import {
+  attributeName,
+  byName,
+  copyOf,
+  declarationOf,
+  declaredOn,
+  inheritedBy,
+  localName,
+  newNode,
+  select,
+  spaceOf,
+  textOf,
+  type XmlNode,
+} from './nodes.js';
 
 /** What is put into a tree: nodes, or text. */
 export type Content = XmlNode[] | string;
@@ -44,17 +58,44 @@ export function overwrite(node: XmlNode, content: Content): void {
 /** Adds an empty attribute or element for a property name, after the others of that name. */
 export function addNamed(parent: XmlNode, key: string): XmlNode {
   const attribute = attributeName(key);
-  const [, space = String(parent.origin.scope.space), name] = /^(?:\{(.*)})?(.*)$/s.exec(key) as string[];
-  const node = newNode(attribute ? 'attribute' : 'element', attribute ?? name, '', { ...parent.origin, space });
+  const { space = attribute ? '' : String(parent.origin.scope.space), local } = splitName(attribute ?? key);
+  const node = newNode(attribute ? 'attribute' : 'element', local, '', parent.origin);
   if (attribute) {
     parent.attributes.push(Object.assign(node, { parent }));
+    if (space) moveTo(node, new Namespace(space));
+    parent.attributes.sort(byName);
     return node;
   }
   const last = select([parent], key).at(-1);
   splice(parent, last ? parent.children.indexOf(last) + 1 : Infinity, 0, [node]);
-  if (!select([parent], key).includes(node))
-    node.attributes.push({ ...newNode('attribute', 'xmlns', space, node.origin), parent: node });
+  if (spaceOf(node) !== space) moveTo(node, new Namespace(space, local === key ? '' : undefined));
   return node;
+}
+
+/** Declares a namespace on an element, in place of another with the same prefix. */
+export function declare(node: XmlNode, { prefix, uri }: Namespace): void {
+  if (node.kind !== 'element' || prefix === undefined) return;
+  const name = declarationOf(prefix);
+  remove(node.attributes.filter((each) => each.name === name));
+  node.attributes.push({ ...newNode('attribute', name, uri, node.origin), parent: node });
+}
+
+/** Takes a namespace's declarations off an element and those below it, but for one that an element's own name needs. */
+export function undeclare(node: XmlNode, namespace: Namespace): void {
+  const unused = declaredOn(node).filter(
+    ({ uri, prefix }) => uri === namespace.uri && (namespace.prefix ?? prefix) === prefix && uri !== spaceOf(node),
+  );
+  remove(node.attributes.filter(({ name }) => unused.some(({ prefix }) => declarationOf(prefix) === name)));
+  for (const child of node.children) undeclare(child, namespace);
+}
+
+/** Puts a node's name into a namespace, under a prefix that is known there or else a new one. */
+export function moveTo(node: XmlNode, { uri, prefix: wanted }: Namespace): void {
+  const element = node.kind === 'attribute' ? (node.parent ?? node) : node;
+  const known = [...declaredOn(element), ...inheritedBy(element)];
+  const prefix = wanted ?? known.find((each) => each.uri === uri && each.prefix)?.prefix ?? `e4x_${known.length}`;
+  node.name = prefix ? `${prefix}:${localName(node)}` : localName(node);
+  if (spaceOf(node) !== uri) declare(element, new Namespace(uri, prefix));
 }
 
 /** `parent.key = content`. */

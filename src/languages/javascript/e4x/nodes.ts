@@ -1,13 +1,24 @@
-import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { marks } from '../syntax.js';
+import { Namespace, splitName } from './names.js';
 
-interface Scope {
+export const defaultSettings = {
+  ignoreComments: true,
+  ignoreProcessingInstructions: true,
+  ignoreWhitespace: true,
+  prettyPrinting: true,
+  prettyIndent: 2,
+};
+
+export type Settings = typeof defaultSettings;
+
+export interface Scope {
   /** The namespace of names without a prefix. */
   space: unknown;
+  settings: Settings;
 }
 
 export interface XmlNode {
-  kind: 'element' | 'attribute' | 'text';
+  kind: 'element' | 'attribute' | 'text' | 'comment';
   name: string;
   text: string;
   attributes: XmlNode[];
@@ -16,9 +27,6 @@ export interface XmlNode {
   /** The scope that made it, and the default namespace there at the time. */
   origin: { scope: Scope; space: string };
 }
-
-/** As fast-xml-parser gives it: one key for the tag, and `:@` for the attributes. */
-type Parsed = Record<string, Parsed[] | string | Record<string, string>>;
 
 export const newNode = (kind: XmlNode['kind'], name: string, text: string, origin: XmlNode['origin']): XmlNode => ({
   kind,
@@ -36,62 +44,66 @@ export function copyOf(node: XmlNode): XmlNode {
   return Object.assign(copy, { attributes: adopted(node.attributes), children: adopted(node.children) });
 }
 
-function nodesOf(items: Parsed[], scope: Scope, parent?: XmlNode): XmlNode[] {
-  const origin = parent?.origin ?? { scope, space: String(scope.space) };
-  return items.map(({ ':@': attributes = {}, ...item }) => {
-    const [[name, content]] = Object.entries(item);
-    if (name === '#text') return { ...newNode('text', '', content as string, origin), parent };
-    const node = { ...newNode('element', name, '', origin), parent };
-    node.attributes = Object.entries(attributes as Record<string, string>).map(([key, value]) => ({
-      ...newNode('attribute', key, value, origin),
-      parent: node,
-    }));
-    node.children = nodesOf(content as Parsed[], scope, node);
-    return node;
-  });
-}
-
-export function parseNodes(source: string, scope: Scope): XmlNode[] {
-  const text = `<list>${source.replace(/^\s*<\?xml[^>]*>/, '')}</list>`;
-  const verdict = XMLValidator.validate(text);
-  if (verdict !== true) throw new TypeError(`The text is not well-formed XML: ${verdict.err.msg}`);
-  const options = {
-    preserveOrder: true,
-    ignoreAttributes: false,
-    attributeNamePrefix: '',
-    parseTagValue: false,
-    htmlEntities: true,
-    ignorePiTags: true,
-  };
-  const [{ list }] = new XMLParser(options).parse(text) as { list: Parsed[] }[];
-  return nodesOf(list, scope);
-}
-
 export const escaped = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
-export const isSimple = (node: XmlNode): boolean => node.children.every(({ kind }) => kind === 'text');
+export const isSimple = (node: XmlNode): boolean => node.children.every(({ kind }) => kind !== 'element');
 const descendantsOf = (node: XmlNode): XmlNode[] => node.children.flatMap((child) => [child, ...descendantsOf(child)]);
 
-function markup(node: XmlNode, indent = ''): string {
+const attributeMarkup = (name: string, text: string): string => ` ${name}="${escaped(text).replaceAll('"', '&quot;')}"`;
+
+/** `inherited` has the namespaces that the node's ancestors declare, where those are not written. */
+function markup(node: XmlNode, indent = '', inherited: Namespace[] = []): string {
+  const { prettyPrinting, prettyIndent } = node.origin.scope.settings;
+  if (node.kind === 'comment') return `${indent}<!--${node.text}-->`;
   if (node.kind !== 'element') return indent + escaped(node.text).replaceAll('>', '&gt;');
-  const tag = `${indent}<${node.name}${node.attributes.map(({ name, text }) => ` ${name}="${escaped(text).replaceAll('"', '&quot;')}"`).join('')}`;
+  const attributes = [
+    ...inherited.map(({ prefix, uri }) => attributeMarkup(declarationOf(prefix), uri)),
+    ...node.attributes.toSorted(declarationsFirst).map(({ name, text }) => attributeMarkup(name, text)),
+  ];
+  const tag = `${indent}<${node.name}${attributes.join('')}`;
   if (!node.children.length) return `${tag}/>`;
-  if (isSimple(node)) return `${tag}>${node.children.map((child) => markup(child)).join('')}</${node.name}>`;
-  return `${tag}>\n${node.children.map((child) => markup(child, `${indent}  `)).join('\n')}\n${indent}</${node.name}>`;
+  if (!prettyPrinting || node.children.every(({ kind }) => kind === 'text'))
+    return `${tag}>${node.children.map((child) => markup(child)).join('')}</${node.name}>`;
+  const lines = node.children.map((child) => markup(child, indent + ' '.repeat(prettyIndent)));
+  return `${tag}>\n${lines.join('\n')}\n${indent}</${node.name}>`;
+}
+
+const isDeclaration = ({ name }: XmlNode): boolean => /^xmlns(:|$)/.test(name);
+/** Rhino's DOM keeps attributes in the order of their names. */
+export const byName = (a: XmlNode, b: XmlNode): number => (a.name < b.name ? -1 : 1);
+const declarationsFirst = (a: XmlNode, b: XmlNode): number => Number(isDeclaration(b)) - Number(isDeclaration(a));
+
+/** The name of the attribute that declares a prefix. */
+export const declarationOf = (prefix?: string): string => (prefix ? `xmlns:${prefix}` : 'xmlns');
+
+export const declaredOn = (node: XmlNode): Namespace[] =>
+  node.attributes.filter(isDeclaration).map(({ name, text }) => new Namespace(text, name.slice('xmlns:'.length)));
+
+/** The namespaces that a node's ancestors declare and it does not declare anew. */
+export function inheritedBy(node: XmlNode): Namespace[] {
+  if (!node.parent) return [];
+  const own = declaredOn(node).map(({ prefix }) => prefix);
+  return [...inheritedBy(node.parent), ...declaredOn(node.parent)].filter(({ prefix }) => !own.includes(prefix));
 }
 
 export function textOf(nodes: XmlNode[]): string {
   const isText = nodes.length === 1 ? isSimple(nodes[0]) : nodes.every(({ kind }) => kind !== 'element');
   return isText
-    ? nodes.map(({ text, children }) => text + children.map((child) => child.text).join('')).join('')
+    ? nodes
+        .map(({ text, children }) => text + children.map((child) => (child.kind === 'text' ? child.text : '')).join(''))
+        .join('')
     : markupOf(nodes);
 }
 
-export const markupOf = (nodes: XmlNode[]): string => nodes.map((node) => markup(node)).join('\n');
+export const markupOf = (nodes: XmlNode[]): string =>
+  nodes.map((node) => markup(node, '', inheritedBy(node))).join('\n');
 
 export const localName = ({ name }: XmlNode): string => name.slice(name.indexOf(':') + 1);
 
+export const prefixOf = ({ name }: XmlNode): string => name.slice(0, Math.max(0, name.indexOf(':')));
+
 export function spaceOf(node: XmlNode): string {
-  const declaration = node.name.includes(':') ? `xmlns:${node.name.split(':')[0]}` : 'xmlns';
+  if (node.kind === 'attribute' && !prefixOf(node)) return '';
+  const declaration = declarationOf(prefixOf(node));
   for (let each: XmlNode | undefined = node; each; each = each.parent) {
     const found = each.attributes.find(({ name }) => name === declaration);
     if (found) return found.text;
@@ -99,12 +111,11 @@ export function spaceOf(node: XmlNode): string {
   return node.origin.space;
 }
 
-/** `wanted` is a name, with its namespace in braces in front unless that is the default one. */
+/** `wanted` is a name, with its namespace and `::` in front unless that is the default one. */
 function isNamed(node: XmlNode, wanted: string): boolean {
-  const [, space = String(node.origin.scope.space), name] = /^(?:\{(.*)})?(.*)$/s.exec(wanted) as string[];
-  return (
-    node.kind === 'element' && (name === '*' || localName(node) === name) && (space === '*' || spaceOf(node) === space)
-  );
+  if (node.kind !== 'element' && node.kind !== 'attribute') return false;
+  const { space = node.kind === 'element' ? String(node.origin.scope.space) : '', local } = splitName(wanted);
+  return (local === '*' || localName(node) === local) && (space === '*' || spaceOf(node) === space);
 }
 
 /** The attribute that a property name means, if it means one. */
@@ -122,9 +133,9 @@ export function select(nodes: XmlNode[], key: string): XmlNode[] {
   const isAttribute = attributeName(key) !== undefined;
   const wanted = attributeName(key) ?? key;
   const candidates = nodes.flatMap((node) =>
-    isAttribute ? node.attributes.filter(({ name }) => !name.startsWith('xmlns')) : node.children,
+    isAttribute ? node.attributes.filter((each) => !isDeclaration(each)) : node.children,
   );
   return wanted === marks.any || wanted === '*'
     ? candidates
-    : candidates.filter((node) => (isAttribute ? node.name === wanted : isNamed(node, wanted)));
+    : candidates.filter((node) => isNamed(node, wanted) || (isAttribute && node.name === wanted));
 }

@@ -1,13 +1,26 @@
 import { UnsupportedError } from '../../../model/errors.js';
 import { marks } from '../syntax.js';
-import { addNamed, assign, overwrite, remove, replace, splice, type Content } from './changes.js';
+import {
+  addNamed,
+  assign,
+  declare,
+  moveTo,
+  overwrite,
+  remove,
+  replace,
+  splice,
+  undeclare,
+  type Content,
+} from './changes.js';
+import { Namespace, QName } from './names.js';
 import {
   copyOf,
-  escaped,
+  declaredOn,
+  inheritedBy,
   isSimple,
   localName,
   markupOf,
-  parseNodes,
+  prefixOf,
   select,
   spaceOf,
   textOf,
@@ -37,14 +50,38 @@ const inserting = (offset: 0 | 1): ReturnType<typeof changing> =>
     else if (at >= 0) splice(node, at + offset, 0, contentOf(value));
   });
 
+const hasName = (node?: XmlNode): node is XmlNode => node?.kind === 'element' || node?.kind === 'attribute';
+const inScope = (node: XmlNode): Namespace[] => [...inheritedBy(node), ...declaredOn(node)];
+const namespaceOf = (value: unknown): Namespace => (value instanceof Namespace ? value : new Namespace(String(value)));
+
+/** Joins the texts that stand side by side. */
+function normalize(node: XmlNode): void {
+  node.children = node.children.filter((child, i, all) => {
+    if (child.kind !== 'text' || all[i + 1]?.kind !== 'text') return true;
+    all[i + 1].text = child.text + all[i + 1].text;
+    return false;
+  });
+  node.children.forEach(normalize);
+}
+
 const methods: Record<string, (nodes: XmlNode[], ...values: never[]) => unknown> = {
   length: (nodes) => nodes.length,
   toString: textOf,
   valueOf: textOf,
   toXMLString: markupOf,
-  name: ([node]) => node.name,
-  localName: ([node]) => localName(node),
-  namespace: ([node]) => Namespace(spaceOf(node)),
+  name: ([node]) => (hasName(node) ? new QName(spaceOf(node), localName(node)) : null),
+  localName: ([node]) => (hasName(node) ? localName(node) : null),
+  namespace: ([node], prefix?: string) =>
+    prefix === undefined
+      ? new Namespace(spaceOf(node), prefixOf(node))
+      : inScope(node).find((each) => each.prefix === String(prefix)),
+  namespaceDeclarations: ([node]) => declaredOn(node),
+  inScopeNamespaces: ([node]) => inScope(node),
+  addNamespace: changing((node, namespace) => declare(node, namespaceOf(namespace))),
+  removeNamespace: changing((node, namespace) => undeclare(node, namespaceOf(namespace))),
+  setNamespace: changing((node, namespace) => moveTo(node, namespaceOf(namespace))),
+  comments: (nodes) => listOf(select(nodes, '*').filter(({ kind }) => kind === 'comment')),
+  normalize: (nodes) => (nodes.forEach(normalize), listOf(nodes)),
   nodeKind: ([node]) => node.kind,
   parent: ([node]) => node?.parent && listOf([node.parent]),
   text: (nodes) => listOf(select(nodes, '*').filter(({ kind }) => kind === 'text')),
@@ -54,7 +91,7 @@ const methods: Record<string, (nodes: XmlNode[], ...values: never[]) => unknown>
   elements: (nodes, name = '*' as never) => listOf(elementsIn(select(nodes, String(name)))),
   descendants: (nodes, name = '*' as never) => listOf(select(nodes, marks.descendants + String(name))),
   attributes: (nodes) => listOf(select(nodes, '@*')),
-  attribute: (nodes, name: string) => listOf(select(nodes, `@${name}`)),
+  attribute: (nodes, name: string) => listOf(select(nodes, `@${String(name)}`)),
   hasSimpleContent: (nodes) => nodes.every(isSimple),
   hasComplexContent: (nodes) => !nodes.every(isSimple),
   hasOwnProperty: (nodes: XmlNode[], name: string) => select(nodes, String(name)).length > 0,
@@ -72,7 +109,10 @@ const methods: Record<string, (nodes: XmlNode[], ...values: never[]) => unknown>
     replace(select(isIndex(key) ? only(nodes).children : nodes, key), contentOf(value));
     return listOf(nodes);
   },
-  setName: changing((node, name) => (node.name = String(name))),
+  setName: changing((node, name) => {
+    node.name = name instanceof QName ? name.localName : String(name);
+    if (name instanceof QName && name.uri) moveTo(node, new Namespace(name.uri));
+  }),
   setLocalName: changing((node, name) => (node.name = node.name.replace(/[^:]*$/, () => String(name)))),
   [marks.filter]: (nodes, isKept: (node: object) => unknown) => listOf(nodes.filter((node) => isKept(listOf([node])))),
 };
@@ -82,7 +122,7 @@ export const xmlMethodNames = Object.keys(methods);
 const lists = new WeakMap<object, XmlNode[]>();
 
 /** `order.name` is the children of that name and `order.name()` a method, so a list can be called as the method. */
-function listOf(nodes: XmlNode[], owner = nodes, key = '', makeOwner = (): XmlNode => only(owner)): object {
+export function listOf(nodes: XmlNode[], owner = nodes, key = '', makeOwner = (): XmlNode => only(owner)): object {
   const call = (...values: never[]): unknown => {
     if (Object.hasOwn(methods, key)) return methods[key](owner, ...values);
     // As in E4X, a node answers to the methods of its text.
@@ -128,42 +168,4 @@ const attributesOf = (list: object): object =>
 export const xmlItems = (value: unknown): object[] | undefined =>
   lists.get(value as object)?.map((node) => listOf([node]));
 
-export function Namespace(...prefixAndUri: unknown[]): object {
-  const uri = String(prefixAndUri.at(-1));
-  return { uri, toString: () => uri };
-}
-
-/** E4X for one scope of scripts. */
-export class XmlScope {
-  /** The namespace of names without a prefix. */
-  space: unknown = '';
-
-  parse(source: unknown): object {
-    return listOf(parseNodes(String(source), this));
-  }
-
-  /** Takes markup and embedded values in turn. A value that is not XML stays text. */
-  literal(...parts: unknown[]): object {
-    const embedded = (value: unknown): string => {
-      const nodes = lists.get(value as object);
-      return nodes ? markupOf(nodes) : escaped(String(value)).replaceAll('>', '&gt;').replaceAll('"', '&quot;');
-    };
-    return this.parse(
-      parts
-        .map((part, i) => (i % 2 ? embedded(part) : part))
-        .join('')
-        .replace(/^<>|<\/>$/g, ''),
-    );
-  }
-
-  /** `+`, which joins two XML values into a list. */
-  add(a: unknown, b: unknown): unknown {
-    const [left, right] = [lists.get(a as object), lists.get(b as object)];
-    return left && right ? listOf([...left, ...right]) : (a as string) + (b as string);
-  }
-
-  /** The property name for `space::name`. */
-  qualify(mark: string, space: unknown, name: string): string {
-    return `${mark}{${String(space)}}${name}`;
-  }
-}
+export const nodesIn = (value: unknown): XmlNode[] | undefined => lists.get(value as object);

@@ -1,7 +1,7 @@
 import { charsetNamed } from '../../../values/charset.js';
 import { cdata, escapeHtml, escapeSql, escapeXml, unescapeHtml, unescapeXml } from '../../../values/escape.js';
 import { passesLuhn } from '../../../values/luhn.js';
-import { formatDouble } from '../../../values/number-format.js';
+import { formatDecimal, formatDouble } from '../../../values/number-format.js';
 import { trim } from '../../../values/text.js';
 import { digitsOnly, initCap, withoutDigits } from '../../../values/words.js';
 import { JavaDate } from '../../jdk/dates.js';
@@ -12,6 +12,7 @@ import { substring } from '../../jdk/strings.js';
 import { orElse, withoutLineBreaks } from '../../kettle/utilities.js';
 import { GENERAL_NUMBER, numberPattern } from '../../masks.js';
 import { JavaObject, unwrap, wrap } from '../interop.js';
+import { LargeNumber } from '../large-numbers.js';
 import { builtin, builtins, language, type Given } from './builtin.js';
 
 type Declared = ReturnType<typeof builtin>;
@@ -46,7 +47,8 @@ function substr(value: Given, from: Given, ...count: Given[]): string {
 
 /** A Date field stands for its instant only in comparisons and sums. */
 const isNum = (value: unknown): boolean =>
-  !(value instanceof JavaObject && unwrap(value) instanceof JavaDate) && !Number.isNaN(Number(value));
+  value instanceof LargeNumber ||
+  (!(value instanceof JavaObject && unwrap(value) instanceof JavaDate) && !Number.isNaN(Number(value)));
 
 function replace(text: Given, ...pairs: Given[]): string {
   if (pairs.length % 2) throw new TypeError('The function replace takes a replacement for each pattern.');
@@ -61,12 +63,15 @@ function decode(value: unknown, ...cases: unknown[]): unknown {
   return cases.length % 2 ? cases.at(-1) : value;
 }
 
-function num2str(number: Given, pattern: Given = GENERAL_NUMBER, locale?: Given): string {
+function num2str(number: Given | LargeNumber, pattern: Given = GENERAL_NUMBER, locale?: Given): string {
+  const mask = numberPattern(String(pattern), language(locale));
+  if (number instanceof LargeNumber) return formatDecimal(number.decimal, mask);
   if (Number.isNaN(Number(number))) throw new TypeError(`num2str: ${number} is not a number.`);
-  return formatDouble(Number(number), numberPattern(String(pattern), language(locale)));
+  return formatDouble(Number(number), mask);
 }
 
-function str2num(text: Given, pattern?: Given, locale?: Given): number | null {
+function str2num(text: Given | LargeNumber, pattern?: Given, locale?: Given): number | LargeNumber | null {
+  if (text instanceof LargeNumber) return text;
   if (pattern !== undefined && String(text) === 'null') return null;
   const mask = numberPattern(String(pattern ?? GENERAL_NUMBER), language(locale));
   return Number(parsedLiteral(pattern === undefined ? trim(String(text), 'left') : String(text), mask));

@@ -1,0 +1,45 @@
+import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { trim } from '../../../values/text.js';
+import { byName, newNode, type Scope, type XmlNode } from './nodes.js';
+
+/** As fast-xml-parser gives it: one key for the tag, and `:@` for the attributes. */
+type Parsed = Record<string, Parsed[] | string | Record<string, string>>;
+
+const options = {
+  preserveOrder: true,
+  ignoreAttributes: false,
+  attributeNamePrefix: '',
+  parseTagValue: false,
+  trimValues: false,
+  htmlEntities: true,
+  ignorePiTags: true,
+  cdataPropName: '#cdata',
+  commentPropName: '#comment',
+};
+
+function nodesOf(items: Parsed[], origin: XmlNode['origin'], parent?: XmlNode): XmlNode[] {
+  const { ignoreComments, ignoreWhitespace } = origin.scope.settings;
+  return items.flatMap(({ ':@': attributes = {}, ...item }) => {
+    const [[name, content]] = Object.entries(item);
+    if (name.startsWith('#')) {
+      const whole = typeof content === 'string' ? content : (((content as Parsed[])[0]?.['#text'] as string) ?? '');
+      if (name === '#comment') return ignoreComments ? [] : { ...newNode('comment', '', whole, origin), parent };
+      const text = ignoreWhitespace ? trim(whole, 'both') : whole;
+      return text ? { ...newNode('text', '', text, origin), parent } : [];
+    }
+    const node = { ...newNode('element', name, '', origin), parent };
+    node.attributes = Object.entries(attributes as Record<string, string>)
+      .map(([key, value]) => ({ ...newNode('attribute', key, value, origin), parent: node }))
+      .sort(byName);
+    node.children = nodesOf(content as Parsed[], origin, node);
+    return node;
+  });
+}
+
+export function parseNodes(source: string, scope: Scope): XmlNode[] {
+  const text = `<list>${source.replace(/^\s*<\?xml[^>]*>/, '').trim()}</list>`;
+  const verdict = XMLValidator.validate(text);
+  if (verdict !== true) throw new TypeError(`The text is not well-formed XML: ${verdict.err.msg}`);
+  const [{ list }] = new XMLParser(options).parse(text) as { list: Parsed[] }[];
+  return nodesOf(list, { scope, space: String(scope.space) });
+}

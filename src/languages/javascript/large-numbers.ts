@@ -1,0 +1,96 @@
+import { isBoxedPrimitive } from 'node:util/types';
+import { Decimal } from '../../values/decimal.js';
+import { Box } from '../jdk/objects.js';
+import { decimalOf, LostDigits } from '../lost-digits.js';
+import { define, type Global } from './rhino/define.js';
+
+/** Starts a string that stands for a large number inside `JSON.parse` and `JSON.stringify`. */
+export const EXACT_DIGITS = '\0=';
+
+/**
+ * A number past 2^53, which a double cannot hold. A script can pass it on, hand it to Java and ask for its text.
+ * Arithmetic on it fails the row.
+ */
+export class LargeNumber {
+  readonly #value: bigint | Decimal;
+
+  constructor(value: bigint | Decimal) {
+    this.#value = value;
+  }
+
+  get decimal(): Decimal {
+    return decimalOf(this.#value);
+  }
+
+  /** The Java object that holds it. */
+  get java(): Box | Decimal {
+    return typeof this.#value === 'bigint' ? new Box('Long', this.#value) : this.#value;
+  }
+
+  whole(): LargeNumber {
+    return typeof this.#value === 'bigint' ? this : new LargeNumber(this.#value.withScale(0, 'DOWN'));
+  }
+
+  valueOf(): never {
+    throw new LostDigits(this.#value);
+  }
+
+  toString(radix = 10): string {
+    const { scale, units } = this.decimal.stripZeros(0);
+    if (radix === 10) return this.decimal.stripZeros(0).toString();
+    return scale > 0 ? this.valueOf() : (BigInt(units) * 10n ** BigInt(-scale)).toString(radix);
+  }
+
+  toLocaleString(): string {
+    return this.toString();
+  }
+
+  toFixed(places = 0): string {
+    return this.decimal.withScale(Number(places), 'HALF_UP').toString();
+  }
+
+  toJSON(): string {
+    return EXACT_DIGITS + this.toString();
+  }
+}
+
+export const isLarge = (value: Decimal): boolean => !(Math.abs(value.toNumber()) <= Number.MAX_SAFE_INTEGER);
+
+/** Makes the standard functions that test or parse a number ready for large ones. */
+export function expectLargeNumbers(global: Global): void {
+  const guarded = (name: 'isNaN' | 'isFinite' | 'parseFloat', ofLarge: (value: LargeNumber) => unknown): void => {
+    const standard = global[name] as (value: unknown) => unknown;
+    define(global, { [name]: (value: unknown) => (value instanceof LargeNumber ? ofLarge(value) : standard(value)) });
+  };
+  guarded('isNaN', () => false);
+  guarded('isFinite', () => true);
+  guarded('parseFloat', (value) => value);
+}
+
+const bare = (value: unknown): unknown => (isBoxedPrimitive(value) ? (value as object).valueOf() : value);
+
+/** Whether a large number is less than another value (-1), the same (0) or greater (1); NaN if that is no number. */
+function orderOf(large: LargeNumber, other: unknown): number {
+  const plain = bare(other);
+  const exact =
+    plain instanceof LargeNumber ? plain.decimal : typeof plain === 'string' ? Decimal.parse(plain.trim()) : undefined;
+  if (exact) return large.decimal.compare(exact);
+  const difference = large.decimal.toNumber() - Number(other);
+  // The other number has been rounded, so there is no telling which is the greater.
+  return difference === 0 ? large.valueOf() : Math.sign(difference);
+}
+
+/** The operators of a script whose row has a large number. They give an answer wherever that loses no digit. */
+export const exactOperators = {
+  /** `test` is the script's own comparison. As in Rhino, `==` does not look inside two objects. */
+  compare(a: unknown, b: unknown, test: (a: unknown, b: unknown) => boolean, isEquality: boolean): boolean {
+    if (isEquality && [a, b].every((each) => typeof each === 'object' || each === undefined)) return test(a, b);
+    if (a instanceof LargeNumber) return test(orderOf(a, b), 0);
+    return b instanceof LargeNumber ? test(0, orderOf(b, a)) : test(a, b);
+  },
+  plus(a: unknown, b: unknown): unknown {
+    if (a instanceof LargeNumber && typeof bare(b) === 'string') return a.toString() + String(b);
+    if (b instanceof LargeNumber && typeof bare(a) === 'string') return String(a) + b.toString();
+    return (a as string) + (b as string);
+  },
+};

@@ -1,0 +1,43 @@
+import { isDate } from 'node:util/types';
+import { platform } from '../../../values/platform.js';
+import { JavaDate } from '../../jdk/dates.js';
+import { datePattern, LONG, stylePattern } from '../../masks.js';
+import { unwrap } from '../interop.js';
+import { parseDateText } from './date-text.js';
+import { define, type Global } from './define.js';
+
+function dateText(pattern: () => string, locale = ''): (this: Date) => string {
+  return function () {
+    if (Number.isNaN(this.getTime())) return 'Invalid Date';
+    return datePattern(pattern(), locale).format(this.getTime()).replace('GMT+0000', 'GMT-0000');
+  };
+}
+
+const dateMethods = {
+  toString: dateText(() => "EEE MMM dd yyyy HH:mm:ss 'GMT'Z (zzz)", 'en_US'),
+  toTimeString: dateText(() => "HH:mm:ss 'GMT'Z (zzz)", 'en_US'),
+  toLocaleString: dateText(() => stylePattern(LONG, LONG)),
+  toLocaleDateString: dateText(() => stylePattern(LONG, undefined)),
+  toLocaleTimeString: dateText(() => stylePattern(undefined, LONG)),
+};
+
+/** What `new Date(value)` is given in place of the value. A date is copied exactly, where Rhino reads its text. */
+export function timeFor(value: unknown): unknown {
+  if (typeof value === 'number' || isDate(value)) return value;
+  const plain = unwrap(value);
+  if (plain instanceof JavaDate) return plain.time;
+  if (typeof plain === 'string') return parseDateText(plain);
+  const isBare = plain === null || (typeof plain !== 'object' && typeof plain !== 'function');
+  return isBare ? value : parseDateText(String(value));
+}
+
+export function installDates(global: Global): void {
+  define(global.Date.prototype, dateMethods);
+  define(global.Date, { parse: (text: unknown) => parseDateText(String(text)) });
+  const { frozenAt } = platform.settings;
+  if (frozenAt === undefined) return;
+  global.Date.now = () => frozenAt;
+  global.Date = new Proxy(global.Date, {
+    construct: (target, values) => Reflect.construct(target, values.length ? values : [frozenAt]) as object,
+  });
+}

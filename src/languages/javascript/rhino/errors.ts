@@ -1,0 +1,67 @@
+import { isTextTooLong, messageOf, UnsupportedError } from '../../../model/errors.js';
+import { ValueError } from '../../../values/value.js';
+import { LostDigits } from '../../lost-digits.js';
+import { asException, JavaException } from '../../jdk/objects.js';
+import { wrap } from '../interop.js';
+import { define, type Global } from './define.js';
+
+/** The file name of every script, as in Kettle. */
+export const FILE = 'script';
+
+const lineOf = (thrown: unknown): string | undefined =>
+  new RegExp(`[( ]${FILE}:(\\d+)`).exec(String((Object(thrown) as Partial<Error>).stack))?.[1];
+
+/** V8's words for the commonest faults, and Rhino's. Scripts put them into fields. */
+const wordings: [RegExp, string][] = [
+  [/^Cannot read properties of (\w+) \(reading '(.*)'\)$/, 'Cannot read property "$2" from $1'],
+  [/^([^\s"]+) is not defined$/, '"$1" is not defined.'],
+];
+
+/** Adds the kinds of error that only Rhino has. */
+export function installErrors(global: Global): void {
+  for (const name of ['InternalError', 'JavaException']) {
+    // Not an arrow, since scripts call it with `new`.
+    const Kind = function (message?: string): object {
+      return Reflect.construct(global.Error, [message], Kind) as object;
+    };
+    Object.setPrototypeOf(Kind.prototype, global.Error.prototype);
+    define(Kind.prototype as object, { name });
+    define(global, { [name]: Kind });
+  }
+}
+
+/** An error of samovar's own code as one of the script's. */
+function adopted(global: Global, error: Error): Error {
+  const make = (kind: string, message: string): Error => (global[kind] as ErrorConstructor)(message);
+  if (!(error instanceof JavaException || 'syscall' in error))
+    return make(error instanceof TypeError ? 'TypeError' : 'InternalError', messageOf(error));
+  const exception = asException(error);
+  const made = make('JavaException', `${exception.javaType.name}: ${exception.detail}`);
+  return Object.assign(made, { javaException: wrap(exception) });
+}
+
+/** What a `catch` clause is given. What must end the row or the run passes it by. */
+export function caught(global: Global, thrown: unknown): unknown {
+  if (thrown instanceof UnsupportedError || thrown instanceof LostDigits) throw thrown;
+  const error = thrown instanceof Error ? adopted(global, thrown) : thrown;
+  if (!(error instanceof global.Error) || 'lineNumber' in error) return error;
+  const lineNumber = Number(lineOf(thrown) ?? 0);
+  const wording = wordings.find(([pattern]) => pattern.test(error.message));
+  if (wording) error.message = error.message.replace(...wording);
+  const details = error.name === 'JavaException' ? `Wrapped ${error.message}` : String(error);
+  const getMessage = (): string => `${details} (${FILE}#${lineNumber})`;
+  const rhinoException = { getMessage, toString: getMessage, details: () => details, lineNumber: () => lineNumber };
+  define(error, { lineNumber, fileName: FILE, stack: `\tat ${FILE}:${lineNumber}\n`, rhinoException });
+  return error;
+}
+
+/** What a script threw, which may be anything, as an error that names the line. */
+export function scriptError(thrown: unknown): Error {
+  if (thrown instanceof UnsupportedError) return thrown;
+  const line = lineOf(thrown);
+  const text =
+    thrown instanceof JavaException || thrown instanceof ValueError || isTextTooLong(thrown)
+      ? messageOf(thrown)
+      : String(thrown).replace(/^Error: /, '');
+  return new ValueError(`The script failed${line ? ` in line ${line}` : ''}: ${text}`);
+}

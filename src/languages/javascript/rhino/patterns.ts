@@ -1,0 +1,59 @@
+import { isRegExp } from 'node:util/types';
+import { remembered } from '../../remember.js';
+import { JavaObject, unwrap } from '../interop.js';
+import type { Global } from './define.js';
+
+const escapeOf = (code: number): string => `\\u${code.toString(16).padStart(4, '0')}`;
+
+/** The inside of a character class for the word characters, or for the others. A script's patterns have no `\p`. */
+const rangesOf = remembered((isWord: boolean): string => {
+  const fits = (code: number): boolean => /[\p{L}\d_]/u.test(String.fromCharCode(code)) === isWord;
+  let ranges = '';
+  for (let code = 0; code <= 0xffff; code++) {
+    if (!fits(code)) continue;
+    const first = code;
+    while (code < 0xffff && fits(code + 1)) code++;
+    ranges += `${escapeOf(first)}-${escapeOf(code)}`;
+  }
+  return ranges;
+});
+
+function expanded(letter: string): string {
+  const word = `[${rangesOf(true)}]`;
+  if (letter === 'w') return word;
+  if (letter === 'W') return `[^${rangesOf(true)}]`;
+  const [whenAfterWord, otherwise] = letter === 'b' ? ['!', '='] : ['=', '!'];
+  return `(?:(?<=${word})(?${whenAfterWord}${word})|(?<!${word})(?${otherwise}${word}))`;
+}
+
+/** A pattern for V8 that means what it does in Rhino, where `\w` and `\b` know the letters of every alphabet. */
+export const rhinoPattern = remembered((pattern: string): string =>
+  pattern.replace(/\[(?:\\[^]|[^\\\]])*]|\\[^]/g, (part) => {
+    if (part[0] !== '[') return /[wb]/i.test(part[1]) ? expanded(part[1]) : part;
+    // A hyphen beside a class stands for itself.
+    return part.replace(/(-?)\\([wW])(-?)|\\[^]/g, (escape, before: string, letter?: string, after?: string) =>
+      letter ? `${before && '\\-'}${rangesOf(letter === 'w')}${after && '\\-'}` : escape,
+    );
+  }),
+);
+
+/** The first argument of `RegExp`. */
+export function patternFor(value: unknown): unknown {
+  const plain = unwrap(value);
+  return typeof plain === 'string' ? rhinoPattern(plain) : value;
+}
+
+/** How many arguments come before the flags, in the methods of strings that take them. */
+export const flagPlaces = new Map(Object.entries({ replace: 2, match: 1, search: 1 }));
+
+/** Calls a method that has one argument more than is standard. On a string, that holds the flags for a pattern given as text. */
+export function callWithFlags(global: Global, target: unknown, name: string, values: unknown[]): unknown {
+  const [pattern] = values;
+  const isString = typeof unwrap(target) === 'string' && !(name === 'replace' && target instanceof JavaObject);
+  if (isString && !isRegExp(pattern)) {
+    const text = String(pattern);
+    const source = name === 'replace' ? text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') : rhinoPattern(text);
+    values[0] = new global.RegExp(source, String(values[flagPlaces.get(name) as number]));
+  }
+  return (target as Record<string, (...values: unknown[]) => unknown>)[name](...values);
+}

@@ -1,0 +1,109 @@
+import { createHmac, getHashes, sign, verify, type KeyObject } from 'node:crypto';
+import { hexOf } from '../codecs.js';
+import { raise } from '../objects.js';
+import { bytesOf, signedBytes } from '../strings.js';
+import { defineClass, namedConstants } from '../types.js';
+import { digestIn, Key } from './keys.js';
+
+/** A Mac, a Signature or a Cipher: it is given a key and then some bytes, and starts afresh after each result. */
+export class Keyed {
+  #key: Key | undefined;
+  #parts: Uint8Array[] = [];
+
+  constructor(readonly algorithm: string) {}
+
+  get key(): Key {
+    return this.#key ?? raise('IllegalStateException', `${this.algorithm} is not initialized`);
+  }
+
+  get pair(): KeyObject {
+    return this.key.pair ?? raise('InvalidKeyException', `${this.algorithm} needs a public or a private key`);
+  }
+
+  init(key: Key): void {
+    this.#key = key;
+    this.#parts = [];
+  }
+
+  update(bytes: Int8Array, from = 0, count = bytes.length): void {
+    this.#parts.push(Uint8Array.from(bytes.subarray(from, from + count)));
+  }
+
+  /** All that it was given. */
+  take(last?: Int8Array): Buffer {
+    if (last) this.update(last);
+    return Buffer.concat(this.#parts.splice(0));
+  }
+}
+
+declare module '../signatures.js' {
+  interface Held {
+    Mac: Keyed;
+    Signature: Keyed;
+    HmacUtils: Keyed;
+    HmacAlgorithms: string;
+  }
+}
+
+function instanceFor(algorithm: string, form: RegExp): Keyed {
+  const isKnown = form.test(algorithm) && getHashes().includes(digestIn(algorithm));
+  return isKnown ? new Keyed(algorithm) : raise('NoSuchAlgorithmException', `Algorithm ${algorithm} not available`);
+}
+
+const hmac = (algorithm: string, key: Uint8Array | Int8Array, data: Uint8Array | Int8Array): Int8Array =>
+  signedBytes(createHmac(digestIn(algorithm), key).update(data).digest());
+
+defineClass('Mac', 'javax.crypto.Mac', {}, () => ({
+  'static Mac getInstance(String)': (algorithm: string) => instanceFor(algorithm, /^Hmac(MD5|SHA[\d/-]+)$/i),
+  'String getAlgorithm()': ({ algorithm }: Keyed) => algorithm,
+  'void init(Key)': (self: Keyed, key: Key) => self.init(key),
+  'void update(byte[],int=,int=)': (self: Keyed, bytes: Int8Array, from?: number, count?: number) =>
+    self.update(bytes, from, count),
+  'byte[] doFinal(byte[]=)': (self: Keyed, last?: Int8Array) => hmac(self.algorithm, self.key.bytes, self.take(last)),
+  'void reset()': (self: Keyed) => self.take(),
+}));
+
+defineClass('Signature', 'java.security.Signature', {}, () => ({
+  'static Signature getInstance(String)': (algorithm: string) =>
+    instanceFor(algorithm, /^(MD5|SHA[\d/-]*)with(RSA|ECDSA)$/i),
+  'void initSign|initVerify(Key)': (self: Keyed, key: Key) => self.init(key),
+  'void update(byte[],int=,int=)': (self: Keyed, bytes: Int8Array, from?: number, count?: number) =>
+    self.update(bytes, from, count),
+  'byte[] sign()': (self: Keyed) => signedBytes(sign(digestIn(self.algorithm), self.take(), self.pair)),
+  'boolean verify(byte[])': (self: Keyed, signature: Int8Array) =>
+    verify(digestIn(self.algorithm), self.take(), self.pair, signature),
+}));
+
+const bytesIn = (data: string | Int8Array): Int8Array => (typeof data === 'string' ? bytesOf(data, 'UTF-8') : data);
+const digests = ['Md5', 'Sha1', 'Sha256', 'Sha384', 'Sha512'];
+
+defineClass('HmacUtils', 'org.apache.commons.codec.digest.HmacUtils', {}, (): object =>
+  Object.fromEntries(
+    ['String', 'byte[]'].flatMap((type) => {
+      type Data = string | Int8Array;
+      const own = ({ algorithm, key }: Keyed, data: Data): Int8Array => hmac(algorithm, key.bytes, bytesIn(data));
+      return Object.entries({
+        [`new(Object,${type})`](algorithm: string, key: Data): Keyed {
+          const made = new Keyed(algorithm.replaceAll('_', ''));
+          made.init(new Key('SecretKeySpec', bytesIn(key)));
+          return made;
+        },
+        [`byte[] hmac(${type})`]: own,
+        [`String hmacHex(${type})`]: (self: Keyed, data: Data) => hexOf(own(self, data)),
+        ...Object.fromEntries(
+          digests.flatMap((name): [string, unknown][] => {
+            const once = (key: Data, data: Data): Int8Array => hmac(name, bytesIn(key), bytesIn(data));
+            return [
+              [`static byte[] hmac${name}(${type},${type})`, once],
+              [`static String hmac${name}Hex(${type},${type})`, (key: Data, data: Data) => hexOf(once(key, data))],
+            ];
+          }),
+        ),
+      });
+    }),
+  ),
+);
+
+defineClass('HmacAlgorithms', 'org.apache.commons.codec.digest.HmacAlgorithms', {}, () =>
+  namedConstants('HmacAlgorithms', ['HMAC_MD5', 'HMAC_SHA_1', 'HMAC_SHA_256', 'HMAC_SHA_384', 'HMAC_SHA_512']),
+);

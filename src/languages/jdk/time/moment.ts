@@ -1,0 +1,171 @@
+import { addMonths, epochDayOf, splitWall, type WallTime } from '../../../values/calendar.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../../../values/time-units.js';
+import { utc } from '../../../values/zone.js';
+import { hashAs, order, raise } from '../objects.js';
+import { typeNamed, type JavaType } from '../types.js';
+import { twoDigits, ZoneId } from './zones.js';
+
+export const kinds = [
+  'LocalDate',
+  'LocalTime',
+  'LocalDateTime',
+  'YearMonth',
+  'Instant',
+  'OffsetDateTime',
+  'ZonedDateTime',
+] as const;
+export type Kind = (typeof kinds)[number];
+
+export const NANOS_PER_MILLI = 1e6;
+
+export const modulo = (number: number, size: number): number => ((number % size) + size) % size;
+
+/** A date, a time or both, of any of java.time's classes. */
+export class Moment {
+  constructor(
+    readonly kind: Kind,
+    /** What the clocks show, in milliseconds counted as if it were UTC. */
+    readonly wall: number,
+    /** The nanoseconds within the millisecond. */
+    readonly extraNanos = 0,
+    readonly zone?: ZoneId,
+    readonly offset = 0,
+  ) {
+    if (kind === 'LocalTime') this.wall = modulo(wall, DAY);
+    if (this.hasTime) return;
+    const { epochDay, day } = splitWall(wall);
+    this.wall = (kind === 'YearMonth' ? epochDay - day + 1 : epochDay) * DAY;
+    this.extraNanos = 0;
+  }
+
+  static instant(time: number, extraNanos = 0): Moment {
+    return new Moment('Instant', time, extraNanos);
+  }
+
+  static ofNanos(nanos: bigint): Moment {
+    const extra = modulo(Number(nanos % BigInt(NANOS_PER_MILLI)), NANOS_PER_MILLI);
+    return Moment.instant(Number((nanos - BigInt(extra)) / BigInt(NANOS_PER_MILLI)), extra);
+  }
+
+  get javaType(): JavaType {
+    return typeNamed(this.kind);
+  }
+
+  get parts(): WallTime {
+    return splitWall(this.wall);
+  }
+
+  get hasTime(): boolean {
+    return this.kind !== 'LocalDate' && this.kind !== 'YearMonth';
+  }
+
+  /** Its place on the time line. One without a zone counts as UTC. */
+  get instant(): number {
+    return this.wall - this.offset;
+  }
+
+  get epochNanos(): bigint {
+    return BigInt(this.instant) * BigInt(NANOS_PER_MILLI) + BigInt(this.extraNanos);
+  }
+
+  get nanoOfSecond(): number {
+    return modulo(this.wall, SECOND) * NANOS_PER_MILLI + this.extraNanos;
+  }
+
+  /** The same instant on the clocks of a zone. */
+  seenIn(zone: ZoneId, kind: Kind = 'ZonedDateTime'): Moment {
+    const offset = zone.rules.offsetAt(this.instant);
+    return new Moment('ZonedDateTime', this.instant + offset, this.extraNanos, zone, offset).as(kind);
+  }
+
+  /** The same clock time in a zone. */
+  placedIn(zone: ZoneId, kind: Kind = 'ZonedDateTime'): Moment {
+    const instant = zone.instantOf(this.wall, this.zone && this.offset);
+    return Moment.instant(instant, this.extraNanos).seenIn(zone, kind);
+  }
+
+  /** As an object of another class, which needs no more than this one has. */
+  as(kind: Kind): Moment {
+    const { wall, extraNanos, zone, offset } = this;
+    if (kind === this.kind) return this;
+    const needsZone = kind === 'Instant' || kind === 'OffsetDateTime' || kind === 'ZonedDateTime';
+    if (!zone && (needsZone || this.kind === 'Instant'))
+      raise('DateTimeException', `Unable to obtain ${kind} from TemporalAccessor: ${this.toString()}`);
+    if (kind === 'Instant') return Moment.instant(this.instant, extraNanos);
+    if (!needsZone) return new Moment(kind, wall, extraNanos);
+    return new Moment(kind, wall, extraNanos, kind === 'OffsetDateTime' ? ZoneId.ofOffset(offset) : zone, offset);
+  }
+
+  /** One of the same class and zone that shows another time. */
+  showing(wall: number, extraNanos = this.extraNanos): Moment {
+    const moved = new Moment(this.kind, wall, extraNanos, this.zone, this.offset);
+    return this.zone ? moved.placedIn(this.zone, this.kind) : moved;
+  }
+
+  plusMonths(months: number): Moment {
+    return this.showing(addMonths(this.wall, months, utc));
+  }
+
+  plusDays(days: number): Moment {
+    return this.showing(this.wall + days * DAY);
+  }
+
+  /** Time passes on the time line, whatever the clocks do. */
+  plusNanos(nanos: bigint): Moment {
+    const later = Moment.ofNanos(this.epochNanos + nanos);
+    return this.zone ? later.seenIn(this.zone, this.kind) : this.showing(later.wall, later.extraNanos);
+  }
+
+  equals(other: unknown): boolean {
+    return other instanceof Moment && other.kind === this.kind && other.toString() === this.toString();
+  }
+
+  hashCode(): number {
+    return hashAs(this.wall, 'Integer');
+  }
+
+  compareTo(other: Moment): number {
+    return order(this.epochNanos, other.epochNanos);
+  }
+
+  get dateText(): string {
+    const { year, month, day } = this.parts;
+    return `${String(year).padStart(4, '0')}-${twoDigits(month)}-${twoDigits(day)}`;
+  }
+
+  /** The time of day. `toString` leaves out zero seconds and gives digits in threes, where the ISO formats do neither. */
+  timeText(needsSeconds: boolean, digitsAtATime: 1 | 3): string {
+    const { hour, minute, second } = this.parts;
+    const fraction = String(this.nanoOfSecond)
+      .padStart(9, '0')
+      .replace(digitsAtATime === 3 ? /(000)+$/ : /0+$/, '');
+    const parts = needsSeconds || second || fraction ? [hour, minute, second] : [hour, minute];
+    return parts.map(twoDigits).join(':') + (fraction && `.${fraction}`);
+  }
+
+  get offsetText(): string {
+    return this.zone ? ZoneId.ofOffset(this.offset).id : '';
+  }
+
+  get regionText(): string {
+    return this.zone && !this.zone.isOffset ? `[${this.zone.id}]` : '';
+  }
+
+  toString(): string {
+    const { kind, dateText } = this;
+    if (!this.hasTime) return kind === 'YearMonth' ? dateText.slice(0, -3) : dateText;
+    if (kind === 'Instant') return `${dateText}T${this.timeText(true, 3)}Z`;
+    const time = this.timeText(false, 3);
+    return kind === 'LocalTime' ? time : `${dateText}T${time}${this.offsetText}${this.regionText}`;
+  }
+}
+
+/** A date and time from its parts, which must be valid. */
+export function localAt(year: number, month: number, day = 1, hour = 0, minute = 0, second = 0, nano = 0): Moment {
+  const given = { year, month, day, hour, minute, second };
+  const wall = epochDayOf(year, month, day) * DAY + hour * HOUR + minute * MINUTE + second * SECOND;
+  const parts = splitWall(wall);
+  if (nano < 0 || nano >= 1e9 || Object.entries(given).some(([name, value]) => parts[name as keyof WallTime] !== value))
+    raise('DateTimeException', 'The date or time is not valid.');
+  return new Moment('LocalDateTime', wall + Math.floor(nano / NANOS_PER_MILLI), nano % NANOS_PER_MILLI);
+}

@@ -1,0 +1,32 @@
+import { Decimal } from '../values/decimal.js';
+import type { Field } from '../values/field.js';
+import { ValueError, type Row } from '../values/value.js';
+
+export const decimalOf = (value: bigint | Decimal): Decimal =>
+  typeof value === 'bigint' ? new Decimal(value, 0) : value;
+
+/** A script asked for a number past 2^53 as a double. */
+export class LostDigits extends ValueError {
+  constructor(readonly value: bigint | Decimal) {
+    super(wording(`The number ${value.toString()}`));
+  }
+
+  /** Names the fields of a row that hold the number. */
+  blame(fields: readonly Field[], row: Row): void {
+    const holds = (value: unknown): boolean =>
+      (typeof value === 'bigint' || value instanceof Decimal) && decimalOf(value).compare(decimalOf(this.value)) === 0;
+    const names = fields.filter(({ type }, i) => type !== 'Timestamp' && holds(row[i])).map(({ name }) => `"${name}"`);
+    if (names.length) this.message = wording(`The value ${this.value.toString()} of the field ${names.join(' and ')}`);
+  }
+}
+
+const wording = (subject: string): string =>
+  `${subject} is past 2^53, so it would lose digits as a JavaScript number. ` +
+  'Use String(value) for its text, or java.math.BigDecimal for arithmetic.';
+
+/** The double that prints as the same number. */
+export function exactDouble(value: bigint | Decimal): number {
+  const double = decimalOf(value).toNumber();
+  if (!Number.isFinite(double) || Decimal.ofDouble(double).compare(decimalOf(value))) throw new LostDigits(value);
+  return double;
+}
