@@ -29,7 +29,12 @@ async function expectKettlesResult(name, variables = {}) {
   const env = {
     TZ: spec.timezone ?? 'UTC',
     KETTLE_HOME: cwd,
-    PENTAHO_DI_JAVA_OPTIONS: Object.entries({ 'user.language': 'en', 'user.country': 'US', ...variables })
+    PENTAHO_DI_JAVA_OPTIONS: Object.entries({
+      'user.language': 'en',
+      'user.country': 'US',
+      ...spec.variables,
+      ...variables,
+    })
       .map(([key, value]) => `-D${key}=${value}`)
       .join(' '),
   };
@@ -43,8 +48,9 @@ async function expectKettlesResult(name, variables = {}) {
     expect(comparable(seen.steps[step].rows), step).toEqual(comparable(rows));
     expect(seen.steps[step].counters, step).toMatchObject(counters);
   }
-  for (const [written, { text }] of Object.entries(expected.files)) {
+  for (const [written, { text, base64 }] of Object.entries(expected.files)) {
     if (text !== undefined) expect(readFileSync(path.join(cwd, written), 'utf8'), written).toBe(text);
+    if (base64 !== undefined) expect(readFileSync(path.join(cwd, written), 'base64'), written).toBe(base64);
   }
 }
 

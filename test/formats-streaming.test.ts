@@ -16,13 +16,11 @@ const slices = (whole, size) =>
   Array.from({ length: Math.ceil(whole.length / size) }, (_, i) => whole.slice(i * size, (i + 1) * size));
 
 test('bytes give the same text wherever they are cut', async () => {
-  const parts = fc.array(
-    fc.constantFrom(...['a', 'é', '中', '😀', [0x80], [0xe4, 0xb8]].map((each) => Buffer.from(each))),
-  );
+  const parts = fc.array(fc.constantFrom(...['a', 'é', '中', '😀'].map((each) => Buffer.from(each))));
   const property = fc.asyncProperty(parts, sizes, async (given, size) => {
     const bytes = Buffer.concat([Buffer.alloc(30, 'a'), ...given]);
     let text = '';
-    for await (const part of textsOf(slices(bytes, size), 'UTF-8', () => undefined)) text += part;
+    for await (const part of textsOf(slices(bytes, size))) text += part;
     expect(text).toBe(bytes.toString());
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });

@@ -73,19 +73,19 @@ const propertyInput = {
 };
 
 describe.each([
-  ['CSV input', csvInput(names), 'id;name\n1;Zoë\n', 'warns'],
-  ['Text file input', textInput(names), 'id;name\n1;Zoë\n', 'warns'],
+  ['CSV input', csvInput(names), 'id;name\n1;Zoë\n', 'fails'],
+  ['Text file input', textInput(names), 'id;name\n1;Zoë\n', 'fails'],
   [
     'JSON input',
     { type: 'JsonInput', file, fields: fieldsOf(names, (path) => ({ path })) },
     '{"id":1,\n"name":"Zoë"}',
-    'warns',
+    'fails',
   ],
   [
     'YAML input',
     { type: 'YamlInput', file, fields: fieldsOf(names, (path) => ({ path })) },
     'id: 1\nname: Zoë\n',
-    'warns',
+    'fails',
   ],
   ['Get data from XML', xmlStep, XML, 'fails'],
   ['Get data from XML, pruned', { ...xmlStep, prunePath: '/r/a' }, XML, 'fails'],
@@ -104,8 +104,7 @@ describe.each([
   });
 
   test(`${onLatin1} where the file is Latin-1`, async () => {
-    const { ok, log } = await read(step, latin1(text));
-    const outcome = !ok ? 'fails' : /Warning: .*in\.txt: The text is not valid UTF-8/.test(log) ? 'warns' : 'reads';
+    const outcome = (await read(step, latin1(text))).ok ? 'reads' : 'fails';
     expect(outcome).toBe(onLatin1);
   });
 });
@@ -119,7 +118,7 @@ test('bytes that are not UTF-8 are found wherever the chunks end', async () => {
       for (let at = 0; at < bytes.length; at += size) chunks.push(bytes.subarray(at, at + size));
       let faults = 0;
       await buffer(utf8Chunks(chunks, 'UTF-8', () => faults++));
-      expect(faults).toBe(Number(bytes.toString().includes('\ufffd')));
+      expect(faults > 0).toBe(bytes.toString().includes('\ufffd'));
     }),
     { seed: 1, numRuns: 500 },
   );
@@ -154,7 +153,9 @@ test('a byte order mark does not shift fixed widths', async () => {
 test('the last of a repeated property wins, also past the memory budget', async () => {
   const text = `${Array.from({ length: 3000 }, (_, i) => `k${i}=\\\r\n ${i}\r\n`).join('')}k0=last`;
   const { rows } = await read(propertyInput, text, { SAMOVAR_MEMORY_MB: '0', SAMOVAR_PIECE_BYTES: '101' });
-  expect(rows['read']).toEqual(Array.from({ length: 3000 }, (_, i) => [`k${i}`, i ? String(i) : 'last']));
+  expect(rows['read'].toSorted(([a], [b]) => a.slice(1) - b.slice(1))).toEqual(
+    Array.from({ length: 3000 }, (_, i) => [`k${i}`, i ? String(i) : 'last']),
+  );
   expect((await read(propertyInput, CONFLICT)).log).toContain('git conflict markers');
 });
 

@@ -93,9 +93,39 @@ test('properties written and read back are the same', async () => {
   };
   const property = fc.asyncProperty(pairs, async (given) => {
     const { folder } = await run(ktr([grid('in', ['k', 'v'], given), output]));
-    expect(await rowsOf(propertyInput(), folder)).toEqual(given);
+    expect(new Map(await rowsOf(propertyInput(), folder))).toEqual(new Map(given));
   });
   await fc.assert(property, { seed: 7, numRuns: 50 });
+});
+
+test("properties are read and written in the order of Java's Properties", async () => {
+  const keys = 'host port user password name url driver schema pool.min pool.max timeout retries mode zone Aa BB';
+  const inJava = 'schema Aa BB pool.min url timeout mode retries password driver port zone host name pool.max user';
+  const folder = scratch({ file: keys.replaceAll(' ', '\n') });
+  expect((await rowsOf(propertyInput(), folder)).map(([key]) => key).join(' ')).toBe(inJava);
+  const output = {
+    name: 'write',
+    type: 'PropertyOutput',
+    keyfield: 'k',
+    valuefield: 'k',
+    file: { name: '${DIR}/out' },
+  };
+  await run(
+    ktr([
+      grid(
+        'in',
+        ['k'],
+        keys.split(' ').map((key) => [key]),
+      ),
+      output,
+    ]),
+    { folder },
+  );
+  expect(
+    readFileSync(path.join(folder, 'out'), 'utf8')
+      .match(/^[\w.]+/gm)
+      ?.join(' '),
+  ).toBe(inJava);
 });
 
 test('an INI value may refer to another', async () => {

@@ -1,10 +1,11 @@
 import { inputFile, readWhole } from '../files/input-file.js';
 import { messageOf } from '../model/errors.js';
-import { readText, type OnMisread } from '../model/text-file.js';
+import { requireValid, unmarked } from '../model/invalid-bytes.js';
+import { readMarkedText } from '../model/text-file.js';
 import type { Database } from './database.js';
 import { DatabaseError, type Completion, type Statement } from './dialect.js';
 import type { Parameter } from './parameters.js';
-import { splitScript, withoutLeadingComments } from './sql-text.js';
+import { splitScript, withoutLeadingComments, type SqlSyntax } from './sql-text.js';
 
 /** The rows that a script's statements touched, told by each one's first word. */
 export type ScriptCounts = Record<'updated' | 'inserted' | 'deleted' | 'read', number>;
@@ -16,8 +17,13 @@ const counted: Record<string, keyof ScriptCounts | undefined> = {
   SELECT: 'read',
 };
 
-export const readScript = async (name: string, onMisread: OnMisread): Promise<string> =>
-  readText(name, { bytes: await readWhole(await inputFile(name)), onMisread });
+/** A script's text. Only its comments may hold bytes that are not valid in its encoding. */
+export async function readScript(name: string, { quoted, comment }: SqlSyntax): Promise<string> {
+  const { text, encoding } = readMarkedText(name, { bytes: await readWhole(await inputFile(name)) });
+  if (text.isWellFormed()) return text;
+  requireValid(text.replace(new RegExp(`(${quoted.source})|${comment.source}`, 'g'), '$1'), name, encoding);
+  return unmarked(text);
+}
 
 export interface ScriptOptions {
   /** Whether the whole text is one statement. */

@@ -97,6 +97,9 @@ export interface StepDefinition<
   /** The input fields that it needs, given those that the next steps need. A reader may leave the others null. */
   needs?(settings: SettingsOf<S>, later: NeededFields): NeededFields;
 
+  /** For a step that only renames, converts and drops fields: the names under which an input field goes on, if any. */
+  namesAfter?(settings: SettingsOf<S>, name: string): string[];
+
   /** Throws for settings that cannot run. It reads nothing outside them, since `check` calls it too. */
   verify?(settings: SettingsOf<S>): void;
   /** For `check` alone: reads the files that it will need, changes nothing, and throws as the run would. */

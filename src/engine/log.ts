@@ -44,11 +44,11 @@ export class Log {
     this.write('Minimal', text);
   }
 
-  /** Warns, once, of a file that is read on although it is not in its encoding. */
-  misreadOf(file: string): (reason: string) => void {
+  /** Warns, once, of characters that a file's encoding lacks. As in Kettle, they are written as question marks. */
+  lackingIn(file: string): (character: string) => void {
     let isTold = false;
-    return (reason) => {
-      if (!isTold) this.minimal(`Warning: ${file}: ${reason}`);
+    return (character) => {
+      if (!isTold) this.minimal(`Warning: The encoding of ${file} lacks "${character}". Such characters become "?".`);
       isTold = true;
     };
   }

@@ -53,6 +53,8 @@ export class StepCopy extends PureStep {
   /** The time that its work took in a stretch, on any thread. */
   stretchMillis = 0;
   shortcutsPassed = 0;
+  /** Whether its rows go on to the parent's step, as those of a mapping do. */
+  isTapped = false;
   /** The batch in hand and the place in it, or -1, from which messages and error limits get a row's number. */
   currentBatch: readonly Row[] = [];
   rowIndex = -1;

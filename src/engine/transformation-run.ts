@@ -99,7 +99,10 @@ export class TransformationRun extends Execution<TransformationDefinition> {
     await this.openLogTables();
     this.steps = await wireSteps(this, this.#options.replacements, this.#options.partition);
     for (const [name, watcher] of this.#options.watchers ?? [])
-      for (const step of this.copiesOf(name)) step.watch(watcher);
+      for (const step of this.copiesOf(name)) {
+        step.watch(watcher);
+        step.isTapped = true;
+      }
     for (const observer of this.runtime.observers) observer.runStarted?.(this);
     const started = await Promise.all(this.steps.map((step) => this.#start(step)));
     if (this.state !== 'failed') await this.#options.onReady?.();

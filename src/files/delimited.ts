@@ -163,6 +163,11 @@ export class RecordScanner {
     return cells[3 * index + 2] === 0 ? this.#ascii(cells[3 * index], cells[3 * index + 1]) : this.#decode(index);
   }
 
+  /** The bytes of a field of the current record, within its enclosures. */
+  bytesOf(index: number): Buffer {
+    return this.bytes.subarray(this.cells[3 * index], this.cells[3 * index + 1]);
+  }
+
   /** Slicing one string is far cheaper than decoding each field. */
   #ascii(start: number, end: number): string {
     return (this.#latin1 ??= this.bytes.toString('latin1')).substring(start, end);

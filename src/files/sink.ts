@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { constants, openSync } from 'node:fs';
 import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { OnLacking } from '../values/charsets/codec.js';
 import { platform } from '../values/platform.js';
 import { zlibModule } from '../values/checksum.js';
 import { existingAt, OutputFile, type OutputFileOptions } from './output-file.js';
@@ -43,8 +44,8 @@ function through(input: Writable, output: Readable, file: Sink): Sink {
 }
 
 /** Takes UTF-8, and writes it in another encoding. */
-export function encodingSink(file: Sink, encoding: string, startsEmpty: boolean): Sink {
-  const encode = fromUtf8(encoding, startsEmpty);
+export function encodingSink(file: Sink, encoding: string, startsEmpty: boolean, onLacking: OnLacking): Sink {
+  const encode = fromUtf8(encoding, startsEmpty, onLacking);
   return { write: (bytes) => file.write(encode(bytes)), commit: () => file.commit(), discard: () => file.discard() };
 }
 

@@ -51,6 +51,8 @@ export class TextSource {
   readonly #offsets = new WeakMap<Buffer, number>();
   readonly #peeked: Buffer[] = [];
   #stream: AsyncIterator<Buffer> | undefined;
+  /** The second reading, and how far its lines have been counted. */
+  #counting: { chunks: AsyncIterator<Buffer>; lines: LineCounter; offset: number } | undefined;
 
   constructor(
     readonly name: string,
@@ -84,6 +86,7 @@ export class TextSource {
 
   async close(): Promise<void> {
     await this.#stream?.return?.();
+    await this.#counting?.chunks.return?.();
   }
 
   offsetOf(piece: Buffer): number {
@@ -100,9 +103,28 @@ export class TextSource {
   /** The same fault, told with the file and, if it has one, the line. */
   async explain(error: unknown): Promise<FileError> {
     if (error instanceof FileError) return error;
-    const hasLine = error instanceof PieceError && this.isRepeatable;
-    const line = hasLine ? await this.#lineAt(this.offsetOf(error.piece) + error.at) : undefined;
+    const line = error instanceof PieceError ? await this.lineAt(error.piece, error.at) : undefined;
+    await this.#counting?.chunks.return?.();
+    this.#counting = undefined;
     return new FileError({ file: this.name, line }, messageOf(error));
+  }
+
+  /** The line of a place in a piece, if the text can be read again. Places that come in order cost one reading in all. */
+  protected async lineAt(piece: Buffer, at: number): Promise<number | undefined> {
+    if (!this.isRepeatable) return undefined;
+    const offset = this.offsetOf(piece) + at;
+    if (!this.#counting || offset < this.#counting.offset) {
+      await this.#counting?.chunks.return?.();
+      this.#counting = { chunks: this.chunks()[Symbol.asyncIterator](), lines: new LineCounter(), offset };
+    }
+    const { chunks, lines } = this.#counting;
+    this.#counting.offset = offset;
+    while (lines.end < offset) {
+      const next = await chunks.next();
+      if (next.done) break;
+      lines.add(next.value);
+    }
+    return lines.lineAt(offset);
   }
 
   async *#read(keeps: boolean, from = 0): AsyncGenerator<Buffer> {
@@ -121,14 +143,5 @@ export class TextSource {
       offset += piece.length;
       yield piece;
     }
-  }
-
-  async #lineAt(offset: number): Promise<number> {
-    const lines = new LineCounter();
-    for await (const chunk of this.chunks()) {
-      lines.add(chunk);
-      if (lines.end >= offset) break;
-    }
-    return lines.lineAt(offset);
   }
 }

@@ -1,6 +1,10 @@
-import { encodingOf, refuseMisread, requireText, START_BYTES, utf8Fault, type OnMisread } from '../model/text-file.js';
-import { charsetNamed, loadIconv } from '../values/charset.js';
+import { isUtf8 } from 'node:buffer';
+import { charsetOfFile, misreadAt, refuseMisread, START_BYTES, type OnMisread } from '../model/text-file.js';
+import { charsetNamed, type Charset } from '../values/charset.js';
+import type { Decoder, OnLacking } from '../values/charsets/codec.js';
+import { lastCharacterAt, markedBytes, markedText } from '../values/charsets/unicode.js';
 import type { Chunks } from './archive.js';
+import { wholePieces } from './pieces.js';
 
 /** Joins the first chunks until they are enough to tell what a file is. */
 export async function* withLongStart(chunks: Chunks): AsyncGenerator<Buffer> {
@@ -27,64 +31,68 @@ export async function* withoutEndMark(chunks: Chunks): AsyncGenerator<Buffer> {
   }
 }
 
-/** Where a character starts that the end of some UTF-8 may have cut. */
-export function lastCharacterAt(bytes: Buffer): number {
-  for (let at = bytes.length - 1; at >= bytes.length - 4 && bytes[at] >= 0x80; at--) if (bytes[at] >= 0xc0) return at;
-  return bytes.length;
-}
-
-/** Checks UTF-8 a chunk at a time, and at its end with no chunk. Only the first fault is told. */
-function utf8Checker(onMisread: OnMisread): (chunk?: Buffer) => void {
-  let rest: Buffer | undefined;
-  let fault: string | undefined;
-  return (chunk) => {
-    if (fault) return;
-    const bytes = chunk && !rest?.length ? chunk : Buffer.concat([rest, chunk].filter((part) => part !== undefined));
-    const end = chunk ? lastCharacterAt(bytes) : bytes.length;
-    fault = utf8Fault(bytes.subarray(0, end), !rest);
-    rest = bytes.subarray(end);
-    if (fault) onMisread(fault);
-  };
-}
-
 /** A Java name, or what finds one in a file's first bytes. */
 export type Encoding = string | ((start: Buffer) => string);
 
-/** Text in an encoding with a Java name, as UTF-8 with no byte order mark. */
+interface ReadOptions {
+  /** Hears which charset the text is in, before its first chunk. */
+  onCharset: (charset: Charset) => void;
+  onMisread?: OnMisread;
+}
+
+/** Text in an encoding, as UTF-8 with no byte order mark. Where its bytes are invalid, so is the UTF-8. */
+export async function* markedChunks(
+  chunks: Chunks,
+  declared: Encoding,
+  { onCharset, onMisread }: ReadOptions,
+): AsyncGenerator<Buffer> {
+  let decoder: Decoder | undefined;
+  let isFirst = true;
+  for await (let chunk of withLongStart(chunks)) {
+    if (isFirst) {
+      const encoding = typeof declared === 'string' ? declared : declared(chunk);
+      const [charset, markLength] = charsetOfFile(chunk, encoding, onMisread);
+      onCharset(charset);
+      if (!charset.isUtf8) decoder = charset.decoder();
+      chunk = chunk.subarray(markLength);
+      isFirst = false;
+    }
+    yield decoder ? markedBytes(decoder.write(chunk)) : chunk;
+  }
+  if (decoder) yield markedBytes(decoder.end() ?? '');
+}
+
+/** The same, for a text that must be valid all through. Each chunk holds whole characters. */
 export async function* utf8Chunks(
   chunks: Chunks,
   declared: Encoding,
   onMisread = refuseMisread,
 ): AsyncGenerator<Buffer> {
-  const check = utf8Checker(onMisread);
-  let decoder: { write(bytes: Buffer): string; end(): string | undefined } | undefined;
-  let isFirst = true;
-  for await (let chunk of withLongStart(chunks)) {
-    if (isFirst) {
-      requireText(chunk);
-      const [encoding, markLength] = encodingOf(chunk, typeof declared === 'string' ? declared : declared(chunk));
-      const charset = charsetNamed(encoding);
-      if (!charset.isUtf8) decoder = loadIconv().getDecoder(charset.name);
-      chunk = chunk.subarray(markLength);
-      isFirst = false;
-    }
-    if (!decoder) check(chunk);
-    yield decoder ? Buffer.from(decoder.write(chunk)) : chunk;
+  let encoding = '';
+  const marked = markedChunks(chunks, declared, { onCharset: ({ name }) => (encoding = name), onMisread });
+  for await (const piece of wholePieces(marked, lastCharacterAt)) {
+    const isValid = isUtf8(piece);
+    if (!isValid) onMisread(misreadAt(markedText(piece), encoding));
+    yield isValid ? piece : Buffer.from(piece.toString());
   }
-  if (decoder) yield Buffer.from(decoder.end() ?? '');
-  else check();
 }
 
-/** Turns a stream of UTF-8 into an encoding. Java's UTF-16 starts a file with a byte order mark. */
-export function fromUtf8(encoding: string, startsFile: boolean): (bytes: Uint8Array) => Uint8Array {
-  let charset = charsetNamed(encoding);
+/** Turns a stream of UTF-8 into an encoding. Only the start of a file gets a byte order mark, if the encoding has one. */
+export function fromUtf8(
+  encoding: string,
+  startsFile: boolean,
+  onLacking?: OnLacking,
+): (bytes: Uint8Array) => Uint8Array {
+  const charset = charsetNamed(encoding);
   if (charset.isUtf8) return (bytes) => bytes;
-  const unmarked = /^utf-?16$/i.test(charset.name) ? charsetNamed('UTF-16BE') : charset;
+  const markLength = 2 * charset.encode('a').length - charset.encode('aa').length;
   const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-  if (!startsFile) charset = unmarked;
+  let owesMark = startsFile;
   return (bytes) => {
-    const encoded = charset.encode(decoder.decode(bytes, { stream: true }));
-    charset = unmarked;
+    const encoded = charset
+      .encode(decoder.decode(bytes, { stream: true }), onLacking)
+      .subarray(owesMark ? 0 : markLength);
+    if (encoded.length) owesMark = false;
     return encoded;
   };
 }

@@ -6,20 +6,25 @@ import type { parse } from 'dot-properties';
 import { platform } from '../values/platform.js';
 import { FileError, messageOf } from './errors.js';
 import { keepSecretsIn, sealing } from './secrets.js';
-import { readText } from './text-file.js';
+import { requireValid } from './invalid-bytes.js';
+import { readMarkedText } from './text-file.js';
 import { Variables } from './variables.js';
 
 /** The version whose behaviour samovar has. */
 export const KETTLE_VERSION = '9.3.0.0';
 
-export function parseProperties(text: string): Record<string, string> {
+function parseProperties(text: string): Record<string, string> {
   const library = createRequire(import.meta.url)('dot-properties') as { parse: typeof parse };
   return library.parse(text) as Record<string, string>;
 }
 
-/** Java reads these as Latin-1. A byte order mark says that an editor saved Unicode instead. */
-export const readProperties = (file: string): Record<string, string> =>
-  parseProperties(readText(file, { encoding: 'ISO-8859-1' }));
+/** Java reads most of these as Latin-1. A byte order mark says that an editor saved Unicode instead. */
+export function readProperties(file: string, declared = 'ISO-8859-1'): Record<string, string> {
+  const { text, encoding } = readMarkedText(file, { encoding: declared });
+  const properties = parseProperties(text);
+  for (const pair of Object.entries(properties)) requireValid(pair.join('='), file, encoding);
+  return properties;
+}
 
 /** The -D settings in a JVM command line such as PENTAHO_DI_JAVA_OPTIONS. */
 export function definesIn(options: string): Record<string, string> {

@@ -1,7 +1,8 @@
-import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
-import { charsetNamed } from '../values/charset.js';
+import { charsetNamed, type Charset } from '../values/charset.js';
+import { hasInvalid } from '../values/charsets/unicode.js';
 import { FileError, messageOf } from './errors.js';
+import { notValid, replacesInvalidBytes, withLineMarks } from './invalid-bytes.js';
 
 const BYTE_ORDER_MARKS: [encoding: string, mark: Buffer][] = [
   ['UTF-8', Buffer.of(0xef, 0xbb, 0xbf)],
@@ -49,51 +50,80 @@ function refuseConflicts(text: string, file: string): void {
   throw new FileError({ file, line }, CONFLICT);
 }
 
-/** Hears that a text is not in its encoding. Where Kettle reads on, it logs that; elsewhere it throws. */
+/** Hears why a text is not in its encoding. If it returns, the text is read on as in Kettle. */
 export type OnMisread = (reason: string) => void;
 
 export const refuseMisread: OnMisread = (reason) => {
-  throw new Error(reason);
+  if (!replacesInvalidBytes()) throw new Error(reason);
 };
 
-/** Why some whole characters are not UTF-8, if they are not. */
-export function utf8Fault(bytes: Buffer, startsFile: boolean): string | undefined {
-  if (startsFile && /^\0?(?:[^\0]\0){6}/.test(bytes.toString('latin1', 0, START_BYTES)))
-    return 'The text is read as UTF-8, but seems to be UTF-16 without a byte order mark.';
-  if (isUtf8(bytes)) return undefined;
-  const text = bytes.toString();
-  const at = text.indexOf('\uFFFD');
-  const sample = /.*\uFFFD.*/.exec(text.slice(Math.max(0, at - 20), at + 20))?.[0];
-  return `The text is not valid UTF-8 at ${JSON.stringify(sample)}. Is it in another encoding, such as windows-1252?`;
+/** The charset of a file that starts with some bytes, and the length of its byte order mark. */
+export function charsetOfFile(
+  start: Buffer,
+  declared: string,
+  onMisread = refuseMisread,
+): [charset: Charset, markLength: number] {
+  requireText(start);
+  const [encoding, markLength] = encodingOf(start, declared);
+  const charset = charsetNamed(encoding);
+  if (/^\0?(?:[^\0]\0){6}/.test(start.toString('latin1', 0, START_BYTES)) && !/UTF-(16|32)/i.test(charset.name))
+    onMisread(`The text is read as ${charset.name}, but seems to be UTF-16 without a byte order mark.`);
+  return [charset, markLength];
 }
 
-/** The text of a whole file's bytes. */
-export function decodeText(bytes: Buffer, declared: string, onMisread = refuseMisread): string {
-  requireText(bytes);
-  const charset = charsetNamed(encodingOf(bytes, declared)[0]);
-  const fault = charset.isUtf8 && utf8Fault(bytes, true);
-  if (fault) onMisread(fault);
+/** Says that a text has invalid bytes, and shows the first. */
+export function misreadAt(marked: string, encoding: string): string {
+  const at = marked.search(/\p{Cs}/u);
+  const sample = /.*\uFFFD.*/.exec(marked.slice(Math.max(0, at - 20), at + 20).toWellFormed())?.[0];
+  return notValid(encoding, ` at ${JSON.stringify(sample)}`);
+}
+
+/** The text of a whole file's bytes, all of which must be valid. */
+export function decodeText(bytes: Buffer, declared: string): string {
+  const [charset] = charsetOfFile(bytes, declared);
+  const marked = charset.decodeMarked(bytes);
+  if (!hasInvalid(marked)) return marked;
+  refuseMisread(misreadAt(marked, charset.name));
   return charset.decode(bytes);
+}
+
+/** A text whose invalid bytes have line marks, so that only the parts which are used need be valid. */
+export interface MarkedText {
+  text: string;
+  encoding: string;
+}
+
+export function decodeMarked(bytes: Buffer, charset: Charset): MarkedText {
+  const text = replacesInvalidBytes() ? charset.decode(bytes) : charset.decodeMarked(bytes);
+  return { text: hasInvalid(text) ? withLineMarks(text) : text, encoding: charset.name };
 }
 
 interface ReadOptions {
   encoding?: string;
-  onMisread?: OnMisread;
   /** Its content, if that has been read. */
   bytes?: Buffer;
 }
 
-/** A file that people edit, such as settings or a script, with LF for every line end. */
-export function readText(
-  file: string,
-  { encoding = 'UTF-8', onMisread, bytes = readFileSync(file) }: ReadOptions = {},
-): string {
+function editedText(file: string, decode: () => string): string {
   let text: string;
   try {
-    text = decodeText(bytes, encoding, onMisread).replace(/\r\n?/g, '\n');
+    text = decode().replace(/\r\n?/g, '\n');
   } catch (error) {
     throw new FileError({ file }, messageOf(error));
   }
   refuseConflicts(text, file);
   return text;
+}
+
+/** A file that people edit, such as settings or a script, with LF for every line end. */
+export const readText = (file: string, { encoding = 'UTF-8', bytes = readFileSync(file) }: ReadOptions = {}): string =>
+  editedText(file, () => decodeText(bytes, encoding));
+
+/** The same, for a file whose comments may hold any bytes. */
+export function readMarkedText(
+  file: string,
+  { encoding = 'UTF-8', bytes = readFileSync(file) }: ReadOptions = {},
+): MarkedText {
+  const text = editedText(file, () => decodeMarked(bytes, charsetOfFile(bytes, encoding)[0]).text);
+  return { text, encoding: charsetNamed(encodingOf(bytes, encoding)[0]).name };
 }

@@ -1,55 +1,103 @@
 import { createRequire } from 'node:module';
 import type iconv from 'iconv-lite';
 import { asBuffer } from './byte-writer.js';
+import { INVALID, type Codec, type Decoder } from './charsets/codec.js';
+import { tableDecoders } from './charsets/table-decoder.js';
+import { tableEncoder } from './charsets/table-encoder.js';
+import { canonicalName, tableNamed } from './charsets/tables.js';
+import { utf16Codec, utf8Codec } from './charsets/unicode.js';
 import { platform } from './platform.js';
 import { ValueError } from './value.js';
 
-export interface Charset {
+export interface Charset extends Codec {
+  /** Java's own name for it. */
   readonly name: string;
   readonly isUtf8: boolean;
-  /** Drops a byte order mark. */
+  /** Drops a byte order mark. As in Java, invalid bytes become U+FFFD. */
   decode: (bytes: Uint8Array) => string;
-  encode: (text: string) => Buffer;
+  /** The same, but invalid bytes become `INVALID`. */
+  decodeMarked: (bytes: Uint8Array) => string;
+}
+
+const withoutMark = (text: string): string => (text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);
+
+function charsetOf(name: string, codec: Codec): Charset {
+  function decodeMarked(bytes: Uint8Array): string {
+    const decoder = codec.decoder();
+    return withoutMark(decoder.write(asBuffer(bytes)) + (decoder.end() ?? ''));
+  }
+  return { ...codec, name, isUtf8: false, decodeMarked, decode: (bytes) => decodeMarked(bytes).toWellFormed() };
 }
 
 const utf8: Charset = {
-  name: 'UTF-8',
+  ...charsetOf('UTF-8', utf8Codec),
   isUtf8: true,
-  decode: (bytes) =>
-    asBuffer(bytes)
-      .toString('utf8')
-      .replace(/^\uFEFF/, ''),
-  encode: (text) => Buffer.from(text),
+  decode: (bytes) => withoutMark(asBuffer(bytes).toString()),
 };
 
-/** iconv-lite, loaded on first use, which a UTF-8 run never reaches. */
-export const loadIconv = (): typeof iconv => createRequire(import.meta.url)('iconv-lite') as typeof iconv;
+const latin1 = charsetOf('ISO-8859-1', {
+  decoder: () => ({ write: (bytes) => bytes.toString('latin1'), end: () => '' }),
+  encode: (text, onLacking) =>
+    Buffer.from(
+      text.replace(/[^\0-\xff]/gu, (character) => (onLacking?.(character), '?')),
+      'latin1',
+    ),
+});
 
-/** Java's names to the library's, which, like a browser, takes ASCII and Latin-1 for Windows-1252. */
-const RENAMES: [RegExp, string][] = [
-  [/^x-(?!mac)/i, ''],
-  [/^ms(?=\d)/i, 'cp'],
-  [/^((iso[-_]?)?8859[-_]1|latin1)$/i, 'cp28591'],
-  [/^((iso[-_]?)?8859[-_]9|latin5)$/i, 'cp28599'],
-  [/^(us-)?ascii$/i, 'cp20127'],
-  [/^UnicodeLittle(Unmarked)?$/i, 'UTF-16LE'],
-  [/^UnicodeBigUnmarked$/i, 'UTF-16BE'],
-  [/^Unicode(Big)?$/i, 'UTF-16'],
-];
+const loadIconv = (): typeof iconv => createRequire(import.meta.url)('iconv-lite') as typeof iconv;
+
+const libraryCodec = (name: string, addBOM = false): Codec => ({
+  decoder: () => loadIconv().getDecoder(name, { stripBOM: false, defaultCharUnicode: INVALID }),
+  encode: (text) => loadIconv().encode(text, name, { addBOM }),
+});
+
+/** iconv-lite has these as browsers do, which differs from Java in thousands of codes, and it lacks EBCDIC. */
+function tableCodec(name: string): Codec {
+  let newDecoder: (() => Decoder) | undefined;
+  let encode: Codec['encode'] | undefined;
+  return {
+    decoder: () => (newDecoder ??= tableDecoders(tableNamed(name)))(),
+    encode: (text, onLacking) => (encode ??= tableEncoder(tableNamed(name)))(text, onLacking),
+  };
+}
+
+/** Of a UTF whose name gives no byte order, a mark tells it. Without one it is big-endian. */
+function eitherOrder(bigEndian: Codec, littleEndian: Codec): Codec {
+  function decoder(): Decoder {
+    let chosen: Decoder | undefined;
+    return {
+      write: (bytes) =>
+        (chosen ??= (bytes[0] === 0xff && bytes[1] === 0xfe ? littleEndian : bigEndian).decoder()).write(bytes),
+      end: () => chosen?.end(),
+    };
+  }
+  return { decoder, encode: bigEndian.encode };
+}
+
+function codecOf(name: string): Codec {
+  const [, bits, order, mark] = /^(?:x-)?UTF-(16|32)(BE|LE)?(-BOM)?$/i.exec(name) ?? [];
+  if (!bits) return tableCodec(name);
+  const isMarked = order ? Boolean(mark) : bits === '16';
+  const inOrder = (each: string): Codec =>
+    bits === '16' ? utf16Codec(each === 'BE', isMarked) : libraryCodec(`UTF-32${each}`, isMarked);
+  return order ? inOrder(order) : eitherOrder(inOrder('BE'), inOrder('LE'));
+}
+
+const charsets = new Map([utf8, latin1].map((charset) => [charset.name, charset]));
+
+function lookUp(given: string): Charset {
+  const name = canonicalName(given);
+  if (name) return charsets.get(name) ?? charsetOf(name, codecOf(name));
+  // Web servers and XML declarations use some names that Java lacks.
+  if (loadIconv().encodingExists(given.toLowerCase())) return charsetOf(given, libraryCodec(given));
+  throw new ValueError(`The encoding "${given}" is not supported.`);
+}
 
 /** The charset with one of Java's names; '' is the default, `file.encoding` or else UTF-8. */
 export function charsetNamed(javaName: string): Charset {
   const given = javaName || platform.property('file.encoding') || 'UTF-8';
   if (/^utf-?8$/i.test(given)) return utf8;
-  const name = RENAMES.reduce((result, [from, to]) => result.replace(from, to), given);
-  const library = loadIconv();
-  if (!library.encodingExists(name)) throw new ValueError(`The encoding "${given}" is not supported.`);
-  return {
-    name,
-    isUtf8: false,
-    decode: (bytes) => library.decode(asBuffer(bytes), name),
-    // Java's UTF-16 is big-endian with a byte order mark.
-    encode: (text) =>
-      /^utf-?16$/i.test(name) ? library.encode(`\uFEFF${text}`, 'utf16be') : library.encode(text, name),
-  };
+  const charset = charsets.get(given) ?? lookUp(given);
+  charsets.set(given, charset).set(charset.name, charset);
+  return charset;
 }

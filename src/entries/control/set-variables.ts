@@ -2,8 +2,7 @@ import { defineEntry } from '../../engine/define-entry.js';
 import { choice, flag, list, path, text } from '../../engine/settings.js';
 import { setVariable } from '../../engine/variable-scope.js';
 import { resolvePath } from '../../files/paths.js';
-import { parseProperties } from '../../model/environment.js';
-import { readText } from '../../model/text-file.js';
+import { readProperties } from '../../model/environment.js';
 
 const reaches = { JVM: 'system', CURRENT_JOB: 1, PARENT_JOB: 2, ROOT_JOB: 'root' } as const;
 const scopes = Object.keys(reaches) as (keyof typeof reaches)[];
@@ -12,6 +11,7 @@ export default defineEntry({
   type: 'SET_VARIABLES',
   role: 'support',
   summary: 'Sets variables, from a list or a properties file.',
+  differences: ['Bytes of the file that are not valid UTF-8 fail the entry, unless they are in a comment.'],
   settings: {
     expands: flag('replacevars', { about: 'Replaces variables in the names and values now, and not on use.' }),
     file: path('filename', { about: 'A properties file in UTF-8.' }),
@@ -22,10 +22,8 @@ export default defineEntry({
       scope: choice('variable_type', scopes, { otherwise: 'JVM' }),
     }),
   },
-  run({ name: entry, settings, variables, job, log }) {
-    const stored = settings.file
-      ? parseProperties(readText(resolvePath(settings.file), { onMisread: log.misreadOf(settings.file) }))
-      : {};
+  run({ name: entry, settings, variables, job }) {
+    const stored = settings.file ? readProperties(resolvePath(settings.file), 'UTF-8') : {};
     const assignments = [
       ...Object.entries(stored).map(([name, value]) => ({ name, value, scope: settings.fileScope })),
       ...settings.listed.map((each) => ({ ...each, value: each.value || undefined })),

@@ -1,4 +1,5 @@
 import { withDatabase } from '../../database/database.js';
+import { dialectOf } from '../../database/dialects.js';
 import { readScript, runScript } from '../../database/script.js';
 import { defineEntry } from '../../engine/define-entry.js';
 import { connection, flag, onlyIf, path, text } from '../../engine/settings.js';
@@ -6,6 +7,7 @@ import { connection, flag, onlyIf, path, text } from '../../engine/settings.js';
 export default defineEntry({
   type: 'SQL',
   summary: 'Runs an SQL script, committing each statement.',
+  differences: ['Bytes of a script file that are not valid UTF-8 fail the entry, unless they are in a comment.'],
   settings: {
     connection: connection('connection'),
     sql: text('sql'),
@@ -13,9 +15,10 @@ export default defineEntry({
     expandsVariables: flag('useVariableSubstitution'),
     isSingle: flag('sendOneStatement', { about: 'Sends the script without splitting it.' }),
   },
-  async run({ settings, variables, result, signal, log }) {
+  async run({ settings, variables, result, signal }) {
     const { file, isSingle } = settings;
-    const written = file === undefined ? settings.sql : await readScript(file, log.misreadOf(file));
+    const written =
+      file === undefined ? settings.sql : await readScript(file, (await dialectOf(settings.connection)).syntax);
     // As in Kettle, an entry without SQL passes on the outcome of the one before.
     if (!written && file === undefined) return result.ok;
     const script = settings.expandsVariables ? variables.expand(written) : written;

@@ -1,5 +1,5 @@
 import { ParseOption, XmlDocument, XmlLibError } from 'libxml2-wasm';
-import { encodingOf, requireText } from '../../model/text-file.js';
+import { decodeText, encodingOf, requireText } from '../../model/text-file.js';
 import { declaredEncoding } from '../../model/xml.js';
 import { charsetNamed } from '../../values/charset.js';
 
@@ -72,8 +72,8 @@ export interface ParseOptions {
 function asUtf8(source: string | Buffer, encoding = ''): Buffer {
   if (typeof source === 'string') return Buffer.from(source);
   requireText(source);
-  const charset = charsetNamed(encodingOf(source, encoding || declaredEncoding(source))[0]);
-  return charset.isUtf8 ? source : Buffer.from(charset.decode(source));
+  const [name] = encodingOf(source, encoding || declaredEncoding(source));
+  return charsetNamed(name).isUtf8 ? source : Buffer.from(decodeText(source, name));
 }
 
 /** The caller disposes of the document. */

@@ -1,4 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
+import { mayName } from '../../engine/kept-fields.js';
 import { choice, fieldName, flag, integer, list, text, valueType, type SettingsOf } from '../../engine/settings.js';
 import type { Variables } from '../../model/variables.js';
 import { converter } from '../../values/convert.js';
@@ -66,6 +67,7 @@ export default defineStep({
     const named = [...selected, ...changes].map(({ name }) => name);
     return selected.length && !selectsUnspecified ? named : later?.concat(named);
   },
+  namesAfter,
   verify({ selected, removed, changes }) {
     if (selected.length + removed.length + changes.length === 0)
       throw new Error('It selects, removes and changes nothing.');
@@ -87,6 +89,17 @@ export default defineStep({
     };
   },
 });
+
+function namesAfter({ selected, selectsUnspecified, removed, changes }: Settings, name: string): string[] {
+  const isSame = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
+  const names = selected.filter((item) => mayName(item.name, name)).map((item) => item.rename || item.name);
+  const isListed = selected.some((item) => isSame(item.name, name));
+  if (!isListed && (!selected.length || selectsUnspecified))
+    names.push(selected.some(({ rename }) => isSame(rename, name)) ? `${name}_1` : name);
+  return names
+    .filter((each) => !removed.some((item) => isSame(item.name, each)))
+    .map((each) => changes.find((item) => isSame(item.name, each))?.rename || each);
+}
 
 function conversionOf({ source, result }: Choice): ((value: Value) => Value) | undefined {
   const settle = source.lazy && !result.lazy ? converter(source.lazy, settled(source)) : undefined;

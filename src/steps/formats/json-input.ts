@@ -9,15 +9,17 @@ import { cellParser } from '../../values/parse.js';
 import { isYes, platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
+import type { FileText } from '../shared/file-text.js';
 import { fileInjectionKeys, fileList } from '../shared/input-files.js';
+import { INVALID_BYTES_DIFFERENCE, InvalidBytesError } from '../shared/invalid-bytes.js';
 import {
   documentFields,
   documentSettings,
   documentsOf,
   documentValues,
   faultIn,
-  misreadOf,
   reachOfSource,
+  textOfDocument,
   type Document,
 } from './shared/documents.js';
 import { readingPlan, readItems } from './shared/json/items.js';
@@ -25,7 +27,7 @@ import { Matches } from './shared/json/matches.js';
 import { parsePath } from './shared/json/path.js';
 import { JsonNumber, jsonText, type Json } from './shared/json/value.js';
 import { readField, readFieldSettings } from './shared/read-fields.js';
-import { textsOf } from './shared/texts.js';
+import { markedTextsOf } from './shared/texts.js';
 
 /** Elsewhere `$[41]` is a character's code. Here it is an index, but for a switch. */
 const pathSetting: Setting<string> = {
@@ -59,6 +61,7 @@ export default defineStep({
   type: 'JsonInput',
   summary: 'Reads rows from JSON files or fields, with a JSONPath for each field.',
   differences: [
+    INVALID_BYTES_DIFFERENCE,
     'An empty file that is ignored gives no row.',
     'Text after the document and values without quotes are errors.',
     "A JSON number is read as it is written, whatever the field's decimal symbol.",
@@ -144,17 +147,22 @@ export default defineStep({
     }
 
     /** Gives false once the limit is reached. */
-    function put(found: Json[][], document: Document): boolean {
+    function put(found: Json[][], document: Document, source?: FileText): boolean {
       const kept = document.row.filter((_, i) => i !== removed);
       const complete = documentValues(settings, document);
-      for (const values of found) {
+      for (let values of found) {
         const row = new Array<Value>(kept.length + readers.length);
         for (let i = 0; i < kept.length; i++) row[i] = kept[i];
         try {
+          if (source?.hasInvalid) values = values.map((value, i) => source.validValue(value, kept.length + i));
           for (let i = 0; i < readers.length; i++)
             row[kept.length + i] = readers[i](values[i]) ?? (fields[i].repeats ? previous[i] : null);
         } catch (error) {
-          reject(document, new Error(`Row ${step.counters.input + step.counters.rejected + 1}: ${messageOf(error)}`));
+          const number = step.counters.input + step.counters.rejected + 1;
+          reject(
+            document,
+            error instanceof InvalidBytesError ? error : new Error(`Row ${number}: ${messageOf(error)}`),
+          );
           continue;
         }
         for (let i = 0; i < readers.length; i++) previous[i] = row[kept.length + i];
@@ -164,12 +172,9 @@ export default defineStep({
       return true;
     }
 
-    async function* portionsOf(document: Document): AsyncGenerator<Json[][]> {
+    async function* portionsOf(document: Document, source?: FileText): AsyncGenerator<Json[][]> {
       matches.reset();
-      const texts =
-        document.text === undefined
-          ? textsOf(document.chunks(), 'UTF-8', misreadOf(document, step))
-          : [document.text || '{}'];
+      const texts = source ? markedTextsOf(source) : [document.text || '{}'];
       try {
         // A document that goes down the error hop must give no rows.
         for await (const found of readItems(texts, plan, matches)) if (!step.hasErrorHop) yield found.ready();
@@ -184,11 +189,13 @@ export default defineStep({
       async run() {
         // Kettle looks for this step's required files only if the entry before gave none.
         const excusesRequired = step.run.previous.files.size > 0;
-        for await (const document of documentsOf(settings, step, excusesRequired))
-          for await (const found of portionsOf(document)) {
-            if (!put(found, document)) return;
+        for await (const document of documentsOf(settings, step, excusesRequired)) {
+          const source = textOfDocument(document, step);
+          for await (const found of portionsOf(document, source)) {
+            if (!put(found, document, source)) return;
             if (step.isFull) await step.flush();
           }
+        }
       },
     };
   },

@@ -1,10 +1,13 @@
 import { defineStep } from '../../engine/define-step.js';
 import { integer, path, text } from '../../engine/settings.js';
 import { inputFile, type InputFile } from '../../files/input-file.js';
+import { messageOf } from '../../model/errors.js';
 import { charsetNamed } from '../../values/charset.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
 import { filesNamedBy } from '../shared/input-files.js';
+import { INVALID_BYTES_DIFFERENCE, validText } from '../shared/invalid-bytes.js';
 import { optionalField, textField } from '../text/shared/file-source.js';
 import { openDbase } from './shared/dbase.js';
 import { namesFromStep, readingFile } from './shared/documents.js';
@@ -13,6 +16,7 @@ export default defineStep({
   type: 'XBaseInput',
   summary: 'Reads dBase files. The fields are those of the first file; memo fields are null.',
   differences: [
+    INVALID_BYTES_DIFFERENCE,
     'A file that is cut short, or whose columns differ from those of the first, is an error.',
     'With both added, the file name comes before the row number, and each is under its own name.',
   ],
@@ -34,16 +38,28 @@ export default defineStep({
     const added = [...textField(fileNameField, 100), ...(rowNumberField ? [field(rowNumberField, 'Integer')] : [])];
     let first: Layout | undefined;
 
+    function checkBytes(row: Row, number: number, encoding: string): void {
+      try {
+        for (const [i, value] of row.entries())
+          if (typeof value === 'string') row[i] = validText(value, step, i, encoding);
+      } catch (error) {
+        throw new Error(`Record ${number}: ${messageOf(error)}`, { cause: error });
+      }
+    }
+
     /** Gives false once the limit is reached. */
     async function read(file: InputFile): Promise<boolean> {
-      const { fields, rows } = await openDbase(file, charsetNamed(settings.encoding));
+      const charset = charsetNamed(settings.encoding);
+      const { fields, rows } = await openDbase(file, charset);
       const layout = Layout.empty.add(...fields, ...added);
       step.announce((first ??= layout));
       if (!layout.matches(first)) throw new Error('Its columns differ from those of the first file.');
       step.addResultFile(file.path);
+      let number = 0;
       for await (const found of rows)
         for (const row of found) {
           step.counters.input++;
+          checkBytes(row, ++number, charset.name);
           if (fileNameField) row.push(file.url);
           if (rowNumberField) row.push(step.counters.input);
           step.put(row);

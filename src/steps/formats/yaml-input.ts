@@ -7,16 +7,17 @@ import { fromJson } from '../../values/json.js';
 import { Layout } from '../../values/layout.js';
 import { trim } from '../../values/text.js';
 import { isDateType, type Value } from '../../values/value.js';
+import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
 import {
   documentFields,
   documentSettings,
   documentsOf,
   documentValues,
   faultIn,
-  misreadOf,
+  textOfDocument,
 } from './shared/documents.js';
 import { readField, readFieldSettings } from './shared/read-fields.js';
-import { textsOf } from './shared/texts.js';
+import { markedTextsOf } from './shared/texts.js';
 import type { Yaml } from './shared/yaml/content.js';
 import { yamlRecords } from './shared/yaml/records.js';
 
@@ -53,6 +54,7 @@ export default defineStep({
   type: 'YamlInput',
   summary: 'Reads rows from YAML files or fields: one for each document, or for each item of a list.',
   differences: [
+    INVALID_BYTES_DIFFERENCE,
     'A field that names a key of the maps in a list gets that key, however long the list is.',
     'Documents and the items of a list are streamed, so rows may come out before a later fault fails the step.',
     'A date read as text is in ISO form.',
@@ -70,18 +72,14 @@ export default defineStep({
       for await (const document of documentsOf({ ...settings, isUrl: false }, step)) {
         const complete = documentValues(settings, document);
         try {
-          const texts =
-            document.text === undefined
-              ? textsOf(document.chunks(), 'UTF-8', misreadOf(document, step))
-              : [document.text];
-          for await (const records of yamlRecords(texts))
+          const source = textOfDocument(document, step);
+          for await (const records of yamlRecords(source ? markedTextsOf(source) : [document.text ?? '']))
             for (const { record, isItem } of records) {
               const values = fields.map(({ path, field }, i) => {
                 const member = record instanceof Map ? record.get(path) : undefined;
-                return valueOf(
-                  member === undefined && (isItem || !(record instanceof Map) ? !i : !path) ? record : member,
-                  field,
-                );
+                const value =
+                  member === undefined && (isItem || !(record instanceof Map) ? !i : !path) ? record : member;
+                return valueOf(source ? source.validValue(value, document.row.length + i) : value, field);
               });
               step.put(complete([...document.row, ...values], ++step.counters.output));
               if (step.counters.output === settings.limit) return;

@@ -25,7 +25,7 @@ export class FileSeries {
     const sink = await fileSink(path, this.step.run.undoing, this.options);
     // Held first, so that an unknown encoding leaves no draft behind.
     this.#current = sink;
-    this.#current = encodingSink(sink, this.options.encoding, sink.startsEmpty);
+    this.#current = encodingSink(sink, this.options.encoding, sink.startsEmpty, this.step.log.lackingIn(path));
     this.options.onOpen(path);
   }
 

@@ -39,8 +39,7 @@ export default defineStep({
 
     const fromFiles = {
       async alone(row: Row) {
-        const file = textOf(row);
-        return runScript(database, await readScript(file, step.log.misreadOf(file)), { isSingle });
+        return runScript(database, await readScript(textOf(row), database.dialect.syntax), { isSingle });
       },
       statements: () => undefined,
     };

@@ -1,18 +1,30 @@
+import { isUtf8 } from 'node:buffer';
 import { defineStep } from '../../engine/define-step.js';
-import type { Log } from '../../engine/log.js';
 import { expanded, fieldName, flag } from '../../engine/settings.js';
-import { readChunks, type InputFile } from '../../files/input-file.js';
 import { resolvePath } from '../../files/paths.js';
-import { fromUtf8, utf8Chunks } from '../../files/transcode.js';
+import { fromUtf8 } from '../../files/transcode.js';
 import { writeWhole } from '../../files/transfer.js';
 import { messageOf } from '../../model/errors.js';
+import { requireValid } from '../../model/invalid-bytes.js';
 import { charsetNamed } from '../../values/charset.js';
+import { lastCharacterAt } from '../../values/charsets/unicode.js';
 import { ValueError } from '../../values/value.js';
+import { fileText, type FileText } from '../shared/file-text.js';
 import { existingFile, nameReader } from './shared/file-source.js';
 
-async function* transcoded(file: InputFile, from: string, to: string, log: Log): AsyncGenerator<Uint8Array> {
-  const encode = fromUtf8(to, true);
-  for await (const chunk of utf8Chunks(readChunks(file), from, log.misreadOf(file.path))) yield encode(chunk);
+/** A stateful encoding shifts back at the end of each piece, which after an ASCII character changes nothing. */
+const upToLastAscii = (bytes: Buffer): number =>
+  bytes.findLastIndex((byte) => byte < 0x80) + 1 || (bytes.length > 1 << 20 ? lastCharacterAt(bytes) : 0);
+
+async function* transcoded(source: FileText, encode: (utf8: Uint8Array) => Uint8Array): AsyncGenerator<Uint8Array> {
+  try {
+    for await (const piece of source.pieces(upToLastAscii)) {
+      if (source.hasInvalid) requireValid(source.lineMarkedTextOf(piece) ?? '', source.name, source.encoding);
+      yield encode(isUtf8(piece) ? piece : Buffer.from(piece.toString()));
+    }
+  } finally {
+    await source.close();
+  }
 }
 
 export default defineStep({
@@ -20,6 +32,7 @@ export default defineStep({
   writes: () => true,
   summary: 'Writes the file that a field names again, in another encoding.',
   differences: [
+    'Bytes that are invalid in the source encoding fail the row, where Kettle writes U+FFFD or a question mark.',
     'A byte order mark is dropped, and decides the source encoding.',
     "The target may be the source itself, and it is the target's folder that is created.",
   ],
@@ -44,11 +57,9 @@ export default defineStep({
       async slowRow(row) {
         try {
           const [source, target] = [await existingFile(sourceOf(row)), resolvePath(targetOf(row))];
-          await writeWhole(
-            target,
-            transcoded(source, settings.sourceEncoding, settings.targetEncoding, step.log),
-            settings.createsFolder,
-          );
+          const text = fileText(step, source, settings.sourceEncoding);
+          const encode = fromUtf8(settings.targetEncoding, true, step.log.lackingIn(target));
+          await writeWhole(target, transcoded(text, encode), settings.createsFolder);
           if (settings.addsSourceToResult) step.addResultFile(source.path);
           if (settings.addsTargetToResult) step.addResultFile(target);
         } catch (error) {

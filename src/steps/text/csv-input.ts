@@ -91,7 +91,7 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
         before += file.size;
         if (range[0] === Infinity || range[1] <= 0) continue;
         if (settings.addsToResult) addReadFile(step, file);
-        const source = textSource(file, settings.encoding, step.log);
+        const source = textSource(file, settings.encoding, step);
         await reading(source, async () => {
           const header = hasHeader ? await readHeader(source, settings) : undefined;
           if (hasHeader && range[0] <= 0) step.counters.input++;

@@ -4,7 +4,8 @@ import type { Chunks } from '../../files/archive.js';
 import { readChunks, type InputFile } from '../../files/input-file.js';
 import { CTRL_Z, withLongStart } from '../../files/transcode.js';
 import { FileError, messageOf } from '../../model/errors.js';
-import { encodingOf, requireText, utf8Fault } from '../../model/text-file.js';
+import { replacesInvalidBytes } from '../../model/invalid-bytes.js';
+import { encodingOf, requireText } from '../../model/text-file.js';
 import { charsetNamed } from '../../values/charset.js';
 import { Layout } from '../../values/layout.js';
 import { parser, quickParser } from '../../values/parse.js';
@@ -12,6 +13,7 @@ import { rowMaker } from '../../values/unroll.js';
 import type { Value } from '../../values/value.js';
 import { declaredField, fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
 import { addReadFile } from '../shared/input-files.js';
+import { INVALID_BYTES_DIFFERENCE, validText } from '../shared/invalid-bytes.js';
 import { END_MARK_DIFFERENCE, lazyField } from './shared/delimited-input.js';
 import { existingFile } from './shared/file-source.js';
 
@@ -44,7 +46,7 @@ async function* withoutMark(file: InputFile, declared: string): AsyncGenerator<B
     const [encoding, markLength] = isFirst ? encodingOf(chunk, declared) : [declared, 0];
     try {
       if (isFirst) requireText(chunk);
-      if (markLength && charsetNamed(encoding).name.toUpperCase() !== charsetNamed(declared).name.toUpperCase())
+      if (markLength && charsetNamed(encoding).name !== charsetNamed(declared).name)
         throw new Error(`The file is in ${encoding}. Set that encoding, and give the widths in its bytes.`);
     } catch (error) {
       throw new FileError({ file: file.path }, messageOf(error));
@@ -58,6 +60,7 @@ export default defineStep({
   type: 'FixedInput',
   summary: 'Reads a file whose fields have fixed widths in bytes.',
   differences: [
+    INVALID_BYTES_DIFFERENCE,
     'A line that is too short fails the step, where Kettle shifts every later field.',
     'A byte order mark is dropped.',
     END_MARK_DIFFERENCE,
@@ -109,9 +112,13 @@ export default defineStep({
   },
   create({ settings, output, started: file, step }) {
     const { hasHeader, hasLineEnds, isLazy, isParallel } = settings;
-    const { decode, isUtf8 } = charsetNamed(settings.encoding);
+    const { decode, decodeMarked, name: encoding } = charsetNamed(settings.encoding);
     const isLikeAscii = decode(Buffer.from(' 0')) === ' 0';
-    const warn = step.log.misreadOf(file.path);
+    const replaces = replacesInvalidBytes();
+    function textOf(bytes: Buffer, index: number): string {
+      const text = decode(bytes);
+      return replaces || !text.includes('\uFFFD') ? text : validText(decodeMarked(bytes), step, index, encoding);
+    }
     let width = 0;
     /** The text of the record in hand, if each of its bytes is a character. Slicing it is far quicker than decoding each field. */
     let whole: string | undefined;
@@ -130,7 +137,7 @@ export default defineStep({
         if (trimsLeft) while (from < to && record[from] === BLANK) from++;
         return (
           (from < to ? quick?.(record, from, to) : undefined) ??
-          parse(whole?.slice(from, to) ?? decode(record.subarray(from, to)))
+          parse(whole?.slice(from, to) ?? textOf(record.subarray(from, to), i))
         );
       };
     });
@@ -141,10 +148,6 @@ export default defineStep({
     const edge = (copy: number): number => (copy < step.copies ? Math.round((copy * lines) / step.copies) : Infinity);
     const [skipped, last] = isParallel ? [edge(step.copy), edge(step.copy + 1)] : [0, Infinity];
     let line = 0;
-    function misread(text: Buffer): void {
-      const fault = utf8Fault(text, false);
-      if (fault) warn(fault);
-    }
     function put(record: Buffer): void {
       step.counters.input++;
       let text = record;
@@ -153,8 +156,7 @@ export default defineStep({
         if (hasLineEnds && text.includes(10))
           throw new Error(`The line is not ${width} bytes wide, as its fields are.`);
         whole = decode(text);
-        if (isUtf8 && whole.includes('\uFFFD')) misread(text);
-        if (whole.length !== text.length) whole = undefined;
+        if (whole.length !== text.length || whole.includes('\uFFFD')) whole = undefined;
         if (line > 1 || !hasHeader) step.put(rowOf(text));
       } catch (error) {
         throw new FileError({ file: file.path, line }, messageOf(error));

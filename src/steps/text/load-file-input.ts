@@ -14,7 +14,8 @@ import {
 import { readWhole } from '../../files/input-file.js';
 import { listFiles, requireListed } from '../../files/listing.js';
 import { FileError, messageOf } from '../../model/errors.js';
-import { charsetNamed, type Charset } from '../../values/charset.js';
+import { decodeMarked } from '../../model/text-file.js';
+import { charsetNamed } from '../../values/charset.js';
 import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
@@ -22,22 +23,31 @@ import { trim } from '../../values/text.js';
 import type { Value } from '../../values/value.js';
 import { declaredField, fieldSettings, trimSetting } from '../shared/field-settings.js';
 import { addReadFile, fileFields, fileFieldSettings, fileList, fileValues } from '../shared/input-files.js';
+import { INVALID_BYTES_DIFFERENCE, InvalidBytesError, invalidLineOf, validText } from '../shared/invalid-bytes.js';
 import { countField, filesToRead, optionalField, textField } from './shared/file-source.js';
 
 /** All but the size, which is an ordinary field here. */
 const { shortName, extension, folder, isHidden, modified, url, rootUrl } = fileFieldSettings;
 
-function valueReader(field: Field, part: 'content' | 'size', charset: Charset): (bytes: Buffer) => Value {
+function valueReader(
+  field: Field,
+  part: 'content' | 'size',
+  textOf: (bytes: Buffer) => string,
+): (bytes: Buffer) => Value {
   const parse = parser(field);
   if (part === 'size') return (bytes) => parse(String(bytes.length));
-  if (field.type !== 'Binary') return (bytes) => parse(charset.decode(bytes));
-  return (bytes) => (field.trim === 'none' ? bytes : Buffer.from(trim(charset.decode(bytes), field.trim)));
+  if (field.type !== 'Binary') return (bytes) => parse(textOf(bytes));
+  return (bytes) => (field.trim === 'none' ? bytes : Buffer.from(trim(textOf(bytes), field.trim)));
 }
 
 export default defineStep({
   type: 'LoadFileInput',
   summary: 'Gives a row for each file, with its whole content or its size.',
-  differences: ['A byte order mark is dropped from text.', 'Trimming one field leaves the others as they are.'],
+  differences: [
+    INVALID_BYTES_DIFFERENCE,
+    'A byte order mark is dropped from text.',
+    'Trimming one field does not trim the others, nor garble text that is not in the default encoding.',
+  ],
   settings: {
     files: fileList(),
     nameField: onlyIf(flag('IsInFields'), fieldName('DynamicFilenameField')),
@@ -72,7 +82,11 @@ export default defineStep({
     const { nameField, fileNameField, rowNumberField, skipsMissing, skipsEmpty } = settings;
     const first = nameField === undefined ? 0 : input.size;
     const charset = charsetNamed(settings.encoding);
-    const readers = settings.fields.map(({ part }, i) => valueReader(output.fields[first + i], part, charset));
+    const readers = settings.fields.map(({ part }, i) =>
+      valueReader(output.fields[first + i], part, (bytes) =>
+        validText(decodeMarked(bytes, charset).text, step, first + i, charset.name),
+      ),
+    );
     return {
       async run() {
         for await (const { file, row } of filesToRead(step, nameField, started)) {
@@ -82,7 +96,11 @@ export default defineStep({
           try {
             row.push(...readers.map((read) => read(bytes)));
           } catch (error) {
-            throw new FileError({ file: file.path }, messageOf(error));
+            const fault = new FileError({ file: file.path, line: invalidLineOf(error) }, messageOf(error));
+            // Kettle offers an error hop here, and sends nothing down it.
+            if (!step.hasErrorHop || !(error instanceof InvalidBytesError)) throw fault;
+            step.reject(row, { description: fault.message, fields: error.fieldName, code: 'LoadFileInput001' });
+            continue;
           }
           const number = ++step.counters.input;
           if (fileNameField) row.push(file.path);

@@ -26,7 +26,7 @@ export default defineStep({
       for (const { file, name } of own) {
         requireFile(file);
         if (settings.addsToResult) addReadFile(step, file);
-        const source = textSource(file, settings.encoding, step.log, () => gunzipped(readChunks(file)));
+        const source = textSource(file, settings.encoding, step, () => gunzipped(readChunks(file)));
         await reading(source, async () => {
           const header = settings.hasHeader ? await readHeader(source, settings) : undefined;
           if (header) step.counters.input++;

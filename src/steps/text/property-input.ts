@@ -1,5 +1,4 @@
 import { defineStep } from '../../engine/define-step.js';
-import type { Log } from '../../engine/log.js';
 import {
   choice,
   expanded,
@@ -11,9 +10,11 @@ import {
   onlyIf,
   type SettingsOf,
 } from '../../engine/settings.js';
+import type { StepCopy } from '../../engine/step-copy.js';
 import type { InputFile } from '../../files/input-file.js';
 import { listFiles, requireListed } from '../../files/listing.js';
 import { FileError, messageOf } from '../../model/errors.js';
+import { unmarked } from '../../model/invalid-bytes.js';
 import { Layout } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
 import { trim } from '../../values/text.js';
@@ -21,8 +22,9 @@ import type { Row, Value } from '../../values/value.js';
 import { storageOf } from '../rows/shared/storage.js';
 import { declaredField, fieldSettings, trimSetting } from '../shared/field-settings.js';
 import { addReadFile, fileFields, fileFieldSettings, fileList, fileValues } from '../shared/input-files.js';
+import { INVALID_BYTES_DIFFERENCE, invalidLineOf, validPart } from '../shared/invalid-bytes.js';
 import { countField, filesToRead, optionalField, textField } from './shared/file-source.js';
-import { readIniFile, readPropertyFile, Properties } from './shared/property-files.js';
+import { readIniFile, readPropertyFile, Properties, type Pair } from './shared/property-files.js';
 
 const schema = {
   files: fileList(),
@@ -47,24 +49,34 @@ const schema = {
   additional: group('', fileFieldSettings),
 };
 
-async function sectionsOf(
+/** Some keys of a file: all of them, or a section's. */
+interface Part {
+  file: InputFile;
+  encoding: string;
+  section: string | null;
+  pairs: Iterable<Pair>;
+}
+
+async function partsOf(
   file: InputFile,
-  { fileType, encoding, section }: SettingsOf<typeof schema>,
+  settings: SettingsOf<typeof schema>,
   held: Properties,
-  log: Log,
-): Promise<[string | null, Iterable<[string, string]>][]> {
+  step: StepCopy,
+): Promise<Part[]> {
   held.clear();
-  if (fileType === 'property') return [[null, await readPropertyFile(file, held)]];
-  const all = await readIniFile(file, encoding, log.misreadOf(file.path));
-  const sections = [...all].filter(([name]) => !section || name === section);
-  if (section && !sections.length) throw new FileError({ file: file.path }, `There is no section "${section}".`);
-  return sections;
+  if (settings.fileType === 'property')
+    return [{ file, encoding: await readPropertyFile(file, held, step), section: null, pairs: held }];
+  const { sections, encoding } = await readIniFile(file, settings.encoding);
+  const wanted = [...sections].filter(([name]) => !settings.section || name === settings.section);
+  if (settings.section && !wanted.length)
+    throw new FileError({ file: file.path }, `There is no section "${settings.section}".`);
+  return wanted.map(([section, pairs]) => ({ file, encoding, section, pairs }));
 }
 
 export default defineStep({
   type: 'PropertyInput',
   summary: 'Gives a row for each key of a .properties or INI file.',
-  differences: ["Keys come in the file's order, where Kettle's follows their hash codes."],
+  differences: [INVALID_BYTES_DIFFERENCE],
   settings: schema,
   layout: ({ settings, input }) =>
     (settings.nameField === undefined ? Layout.empty : input).add(
@@ -79,24 +91,27 @@ export default defineStep({
     const readers = settings.fields.map((each) => {
       const parse = parser(declaredField(each));
       let last: Value | undefined;
-      return (key: string, value: string): Value => {
-        const text = trim(each.part === 'key' ? key : expandsValues ? variables.expand(value) : value, each.trim);
+      return (written: string): Value => {
+        const text = trim(each.part === 'value' && expandsValues ? variables.expand(written) : written, each.trim);
         return (last = each.repeats && !text && last !== undefined ? last : parse(text));
       };
     });
     const held = new Properties(storageOf(step));
     let number = 1;
-    function put(file: InputFile, leading: Row, section: string | null, [key, value]: [string, string]): void {
-      let row: Row;
+    function put({ file, encoding, section }: Part, leading: Row, [key, value]: Pair): void {
+      const row = [...leading];
+      const valid = (text: string): string => validPart(text, step, row.length, encoding);
       try {
-        row = [...leading, ...readers.map((read) => read(key, value))];
+        for (const [i, read] of readers.entries())
+          row.push(read(valid(settings.fields[i].part === 'key' ? key : value)));
+        if (fileNameField) row.push(file.path);
+        if (rowNumberField) row.push(number);
+        if (sectionField) row.push(section && variables.expand(valid(section)));
       } catch (error) {
-        const { message } = new FileError({ file: file.path }, `Key ${key}: ${messageOf(error)}`);
+        const place = { file: file.path, line: invalidLineOf(error) };
+        const { message } = new FileError(place, `Key ${unmarked(key)}: ${messageOf(error)}`);
         return step.reject(leading, { description: message, code: 'PropertyInput001' });
       }
-      if (fileNameField) row.push(file.path);
-      if (rowNumberField) row.push(number);
-      if (sectionField) row.push(section && variables.expand(section));
       number++;
       step.counters.input++;
       step.put([...row, ...fileValues(settings.additional, file)]);
@@ -108,9 +123,9 @@ export default defineStep({
         for await (const { file, row } of filesToRead(step, nameField, listed)) {
           if (settings.numbersByFile) number = 0;
           if (settings.addsToResult) addReadFile(step, file);
-          for (const [section, pairs] of await sectionsOf(file, settings, held, step.log)) {
-            for (const pair of pairs) {
-              put(file, row, section, pair);
+          for (const part of await partsOf(file, settings, held, step)) {
+            for (const pair of part.pairs) {
+              put(part, row, pair);
               if (limit > 0 && number > limit) return;
               if (step.isFull) await step.flush();
             }

@@ -3,6 +3,7 @@ import { expanded, fieldName, flag, group, onlyIf } from '../../engine/settings.
 import { localFile } from '../../files/input-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { writeWhole } from '../../files/transfer.js';
+import { requireValid } from '../../model/invalid-bytes.js';
 import { dateFormatter, javaDateMask } from '../../values/date-format.js';
 import { platform } from '../../values/platform.js';
 import { ValueError } from '../../values/value.js';
@@ -18,8 +19,7 @@ export default defineStep({
   writes: () => true,
   summary: 'Writes keys and values to a .properties file. Of rows with the same key, the first wins and passes on.',
   differences: [
-    "Keys keep their order, where Kettle's follows their hash codes.",
-    'A null value is written as empty.',
+    'A null value is written as empty, where Kettle fails.',
     "A file's rows need not come together: when its name comes again, it is not overwritten.",
   ],
   settings: {
@@ -48,7 +48,9 @@ export default defineStep({
         const file = localFile(path);
         let all = added;
         if (settings.appends && file.kind === 'file') {
-          all = await readPropertyFile(file, new Properties(storage));
+          all = new Properties(storage);
+          const encoding = await readPropertyFile(file, all, step);
+          for (const pair of all) requireValid(pair.join('='), path, encoding);
           for (const pair of added) all.set(pair);
         }
         await writeWhole(path, propertyFileBytes(all, comments), settings.createsFolder);

@@ -3,8 +3,7 @@ import { defineStep } from '../../engine/define-step.js';
 import { eachLine, startProgram } from '../../engine/program.js';
 import { flag } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
-import { streamWriter, type Sink } from '../../files/sink.js';
-import { textFile } from './shared/text-files.js';
+import { encodingSink, streamWriter, type Sink } from '../../files/sink.js';
 import { TextOutput, textOutput } from './shared/text-output.js';
 
 /** The standard input of a command. As in Java, the command is split at blanks and no shell reads it. */
@@ -46,7 +45,8 @@ export default defineStep<typeof schema, TextOutput, undefined, Uint8Array>({
     step.onClose((outcome) => (outcome === 'failed' ? sink.discard() : sink.commit()));
     // As in Kettle, a command gets neither header nor footer.
     const output = new TextOutput({ ...settings, hasFooter: false }, step);
-    output.current = textFile(sink, settings.encoding, true, false);
+    const onLacking = step.log.lackingIn("the command's input");
+    output.current = { ...encodingSink(sink, settings.encoding, true, onLacking), owesHeader: false };
     return output;
   },
   create(context) {

@@ -26,7 +26,7 @@ function columnOf(
     case 'C':
       return {
         field: field(name, 'String', { length }),
-        read: (bytes) => trim(charset.decode(bytes), 'right', (code) => code <= 32),
+        read: (bytes) => trim(charset.decodeMarked(bytes), 'right', (code) => code <= 32),
       };
     case 'M':
       return { field: field(name, 'String', { length }), read: () => null };
@@ -57,7 +57,7 @@ function columnOf(
   }
 }
 
-/** Reads a dBase file's header, and gives its fields and the rows that are not deleted. */
+/** Reads a dBase file's header, and gives its fields and the rows that are not deleted, with marks at invalid bytes. */
 export async function openDbase(
   file: InputFile,
   charset: Charset,
@@ -83,7 +83,7 @@ export async function openDbase(
   }
 
   async function* rows(): AsyncGenerator<Row[]> {
-    let [unread, skipped, left] = [Buffer.alloc(0), header.length, count];
+    let [unread, skipped, left] = [Buffer.alloc(0), headerLength(header), count];
     for await (const chunk of readChunks(file)) {
       unread = Buffer.concat([unread, chunk]);
       const found: Row[] = [];

@@ -6,11 +6,12 @@ import type { Chunks } from '../../../files/archive.js';
 import { inputFile, readChunks, type InputFile } from '../../../files/input-file.js';
 import { listFiles, requireListed } from '../../../files/listing.js';
 import { FileError, messageOf, UnsupportedError } from '../../../model/errors.js';
-import type { OnMisread } from '../../../model/text-file.js';
 import type { Field } from '../../../values/field.js';
 import { nullRow } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
+import { FileText } from '../../shared/file-text.js';
 import { addReadFile, fileFields, fileFieldSettings, fileList, fileValues } from '../../shared/input-files.js';
+import { invalidLineOf } from '../../shared/invalid-bytes.js';
 import { countField, optionalField, textField } from '../../text/shared/file-source.js';
 
 /** What the steps that read whole documents, from files or from a field, have in common. */
@@ -79,8 +80,11 @@ export async function* documentsOf(
   }
 }
 
-export const misreadOf = ({ file }: Document, { log }: StepCopy): OnMisread =>
-  log.misreadOf(file?.path ?? 'A download');
+/** The text of a document that is a file or a download in UTF-8. */
+export const textOfDocument = ({ file, text, chunks }: Document, step: StepCopy): FileText | undefined =>
+  text === undefined
+    ? new FileText(step, { name: file?.path ?? '', encoding: 'UTF-8', chunks, isRepeatable: Boolean(file?.size) })
+    : undefined;
 
 /** The fields that follow a document's own. */
 export const documentFields = (settings: Settings): Field[] => [
@@ -106,7 +110,8 @@ export function faultIn(file: InputFile | undefined, error: unknown): unknown {
   if (isStop(error) || error instanceof EnoughRows) throw error;
   if (file && error instanceof UnsupportedError)
     return new UnsupportedError(`${error.what} (${file.path})`, error.advice);
-  return file && !(error instanceof FileError) ? new FileError({ file: file.path }, messageOf(error)) : error;
+  if (!file || error instanceof FileError) return error;
+  return new FileError({ file: file.path, line: invalidLineOf(error) }, messageOf(error));
 }
 
 /** Tells the faults of some work with the file that it reads. */

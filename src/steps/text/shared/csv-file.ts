@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { DecoderContext } from '../../../engine/define-step.js';
 import type { PureStep } from '../../../engine/pure-step.js';
 import { expanded, flag, list, path, text, type SettingsOf } from '../../../engine/settings.js';
@@ -5,12 +6,15 @@ import type { StepCopy } from '../../../engine/step-copy.js';
 import { RecordScanner } from '../../../files/delimited.js';
 import { inputFile, type InputFile } from '../../../files/input-file.js';
 import { PieceError, type TextSource } from '../../../files/text-source.js';
-import { messageOf } from '../../../model/errors.js';
+import { FileError, messageOf } from '../../../model/errors.js';
+import { markedText } from '../../../values/charsets/unicode.js';
 import { field, type Field } from '../../../values/field.js';
 import { Layout, nullRow } from '../../../values/layout.js';
 import { isNumericType, ValueError, type Row } from '../../../values/value.js';
 import { declaredField, fieldSettings, injectable, trimSetting } from '../../shared/field-settings.js';
+import { invalidPiece, type InvalidPiece } from '../../shared/file-text.js';
 import { filesNamedBy } from '../../shared/input-files.js';
+import { InvalidBytesError } from '../../shared/invalid-bytes.js';
 import {
   falseHeader,
   fieldInjectionKeys,
@@ -93,14 +97,38 @@ function typeLabel({ type, length, precision }: Field): string {
   return `${type}${isNumericType(type) && length > 0 ? `(${size})` : ''}<binary-string>`;
 }
 
-/** Sends the current record down the error hop, with nulls for the values that do not convert. */
-function rejectRecord(scanner: RecordScanner, fields: Field[], columns: number[], row: Row, step: PureStep): void {
+/** Throws if a field of the current record is kept and has invalid bytes. */
+function checkBytes(scanner: RecordScanner, column: number, index: number, { source }: InvalidPiece): void {
+  if (column >= 0 && column < scanner.count) source.valid(markedText(scanner.bytesOf(column)), index);
+}
+
+/** Checks the bytes of the record that has been begun, and goes back to its start. */
+function checkRecord(scanner: RecordScanner, columns: number[], invalid: InvalidPiece): void {
+  scanner.rescan();
+  if (!isUtf8(scanner.bytes.subarray(scanner.start, scanner.at)))
+    for (const [index, column] of columns.entries()) checkBytes(scanner, column, index, invalid);
+  scanner.at = scanner.start;
+  scanner.begin();
+}
+
+interface Rejected {
+  fields: Field[];
+  columns: number[];
+  row: Row;
+  invalid: InvalidPiece | undefined;
+}
+
+/** Sends the current record down the error hop, with nulls for the values that cannot be read. */
+function rejectRecord(scanner: RecordScanner, { fields, columns, row, invalid }: Rejected, step: PureStep): void {
   const faults: { type: string; message: string }[] = [];
   for (const [i, each] of fields.entries()) {
     try {
+      if (invalid) checkBytes(scanner, columns[i], i, invalid);
       row[i] = columns[i] < 0 ? null : scanner.reader(columns[i], each)();
     } catch (error) {
-      faults.push({ type: typeLabel(each), message: messageOf(error) });
+      const place = error instanceof InvalidBytesError && invalid?.placeAt(scanner.start);
+      const message = place ? new FileError(place, error.message).message : messageOf(error);
+      faults.push({ type: typeLabel(each), message });
     }
   }
   step.reject(row, {
@@ -127,10 +155,12 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (pi
     return row;
   };
   return (piece) => {
+    const invalid = invalidPiece(piece);
     refuseConflict(piece, scanner, settings);
     for (scanner.load(piece); scanner.begin();) {
       step.counters.input++;
       try {
+        if (invalid) checkRecord(scanner, source.columns, invalid);
         const row = readRow();
         if (scanner.isOpen) throw new Error(OPEN_ENCLOSURE);
         step.put(completed(row));
@@ -138,7 +168,8 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (pi
         scanner.rescan();
         if (scanner.isOpen) throw new PieceError(piece, scanner.start, OPEN_ENCLOSURE);
         if (!step.hasErrorHop || !(error instanceof ValueError)) throw new PieceError(piece, scanner.start, error);
-        rejectRecord(scanner, fields, source.columns, completed(nullRow(output.size)), step);
+        const row = completed(nullRow(output.size));
+        rejectRecord(scanner, { fields, columns: source.columns, row, invalid }, step);
       }
     }
   };

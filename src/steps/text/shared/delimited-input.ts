@@ -1,19 +1,21 @@
 import { isStop } from '../../../engine/execution.js';
-import type { Log } from '../../../engine/log.js';
-import { EnoughRows } from '../../../engine/step-copy.js';
+import { EnoughRows, type StepCopy } from '../../../engine/step-copy.js';
 import type { Chunks } from '../../../files/archive.js';
 import { separatorNamedBy, type RecordScanner } from '../../../files/delimited.js';
 import { readChunks, type InputFile } from '../../../files/input-file.js';
-import { PieceError, TextSource } from '../../../files/text-source.js';
-import { utf8Chunks, withoutEndMark } from '../../../files/transcode.js';
+import { PieceError, type TextSource } from '../../../files/text-source.js';
+import { withoutEndMark } from '../../../files/transcode.js';
 import { CONFLICT } from '../../../model/text-file.js';
 import { retyped, type Field } from '../../../values/field.js';
+import { fileText, type FileText } from '../../shared/file-text.js';
+import { INVALID_BYTES_DIFFERENCE } from '../../shared/invalid-bytes.js';
 
 export const OPEN_ENCLOSURE = 'An enclosure that opens in this record is never closed.';
 
 export const END_MARK_DIFFERENCE = 'A Ctrl-Z at the end of a file is not data.';
 
 export const delimitedDifferences = [
+  INVALID_BYTES_DIFFERENCE,
   'A header that names no field fails the step if the next line names them all.',
   "Excel's `sep=` line above the header is passed over.",
   END_MARK_DIFFERENCE,
@@ -38,15 +40,12 @@ export const lazyField = (field: Field): Field => ({
   lazy: { ...retyped(field, 'String'), length: -1, precision: -1 },
 });
 
-export function textSource(
+export const textSource = (
   file: InputFile,
   encoding: string,
-  log: Log,
+  step: StepCopy,
   chunks = (): Chunks => readChunks(file),
-): TextSource {
-  const warn = log.misreadOf(file.path);
-  return new TextSource(file.path, () => withoutEndMark(utf8Chunks(chunks(), encoding, warn)), file.size > 0);
-}
+): FileText => fileText(step, file, encoding, { chunks, prepare: withoutEndMark });
 
 /** Does some reading, and tells any fault with its file and line. */
 export async function reading(source: TextSource, work: () => Promise<void>): Promise<void> {

@@ -1,5 +1,8 @@
 import { checkColumns } from '../../../files/delimited.js';
+import { replacesInvalidBytes } from '../../../model/invalid-bytes.js';
 import { charsetNamed } from '../../../values/charset.js';
+import { INVALID } from '../../../values/charsets/codec.js';
+import { hasInvalid, markedBytes } from '../../../values/charsets/unicode.js';
 import type { Edition, InputSettings } from './input-settings.js';
 
 export interface LineSplitter {
@@ -88,14 +91,21 @@ function fixedSplitter({ fields, unit, encoding }: InputSettings, edition: Editi
     if (position < 0 || length < 0) throw new Error(`The field "${name}" needs a position and a length.`);
     return [position, position + length];
   });
-  if (unit === 'Characters' || !encoding || edition === 'old')
+  const charset = unit === 'Characters' || !encoding || edition === 'old' ? undefined : charsetNamed(encoding);
+  // Every encoding with characters of several bytes has this one.
+  if (!charset || charset.encode('一').length === 1)
     return { isOpen: false, split: (line) => bounds.map(([start, end]) => line.slice(start, end)) };
-  const { encode, decode } = charsetNamed(encoding);
+  const { encode, decodeMarked, isUtf8 } = charset;
+  const decode = replacesInvalidBytes() ? charset.decode : decodeMarked;
   return {
     isOpen: false,
     split(line) {
-      const bytes = encode(line);
-      return bounds.map(([start, end]) => decode(bytes.subarray(start, end)));
+      // Outside UTF-8 it is not known how many bytes were invalid, and so where the later fields are.
+      const invalidAt = isUtf8 || !hasInvalid(line) ? -1 : line.search(/\p{Cs}/u);
+      const bytes = isUtf8 ? markedBytes(line) : encode(invalidAt < 0 ? line : line.slice(0, invalidAt));
+      return bounds.map(([start, end]) =>
+        invalidAt >= 0 && end > bytes.length ? INVALID : decode(bytes.subarray(start, end)),
+      );
     },
   };
 }

@@ -1,37 +1,45 @@
 import { parseLines } from 'dot-properties';
+import type { StepCopy } from '../../../engine/step-copy.js';
 import type { Storage } from '../../../files/held/budget.js';
 import { keyOf } from '../../../files/held/records.js';
 import { RowList } from '../../../files/held/row-list.js';
 import { RowMap } from '../../../files/held/row-map.js';
-import { readChunks, readWhole, type InputFile } from '../../../files/input-file.js';
-import { wholePieces } from '../../../files/pieces.js';
-import { utf8Chunks } from '../../../files/transcode.js';
-import { FileError, messageOf } from '../../../model/errors.js';
-import { CONFLICT, readText, type OnMisread } from '../../../model/text-file.js';
+import { RowSorter } from '../../../files/held/row-sorter.js';
+import { readWhole, type InputFile } from '../../../files/input-file.js';
+import { FileError } from '../../../model/errors.js';
+import { CONFLICT, readMarkedText } from '../../../model/text-file.js';
 import { ExpansionLimit } from '../../../model/variables.js';
 import { field } from '../../../values/field.js';
+import { stringHash } from '../../../values/hash.js';
 import { Layout } from '../../../values/layout.js';
+import { fileText } from '../../shared/file-text.js';
+import { reading } from './delimited-input.js';
+import { HashOrder } from './hash-order.js';
 
-type Pair = [key: string, value: string];
+export type Pair = [key: string, value: string];
 
-/** Any number of keys and their values, in the order in which the keys first came. */
+/** Any number of keys and their values, in the order of Java's Properties. */
 export class Properties implements Iterable<Pair> {
   readonly #firstPairs: RowList;
   readonly #keys: RowMap;
   readonly #laterValues: RowMap;
+  readonly #sorter: RowSorter;
+  #order = new HashOrder();
   #hasLater = false;
 
   constructor(storage: Storage) {
     const key = keyOf(Layout.empty.add(field('key', 'String')).columns);
+    this.#sorter = new RowSorter(storage, Layout.empty.add(field('place', 'Integer')).columns);
     this.#firstPairs = new RowList(storage);
     [this.#keys, this.#laterValues] = [new RowMap(storage, key), new RowMap(storage, key)];
   }
 
   /** Adds a pair if its key is new, and tells whether it was. */
   add(pair: Pair): boolean {
-    const isNew = this.#keys.add(pair);
-    if (isNew) this.#firstPairs.add(pair);
-    return isNew;
+    if (!this.#keys.add(pair)) return false;
+    this.#firstPairs.add(pair);
+    this.#order.add(stringHash(pair[0]));
+    return true;
   }
 
   set(pair: Pair): void {
@@ -42,11 +50,16 @@ export class Properties implements Iterable<Pair> {
 
   clear(): void {
     for (const held of [this.#firstPairs, this.#keys, this.#laterValues]) held.clear();
+    this.#order = new HashOrder();
     this.#hasLater = false;
   }
 
   *[Symbol.iterator](): Generator<Pair> {
-    for (const pair of this.#firstPairs) yield ((this.#hasLater ? this.#laterValues.get(pair) : pair) ?? pair) as Pair;
+    const places = this.#order.places();
+    let number = 0;
+    for (const pair of this.#firstPairs)
+      this.#sorter.add([places[number++], ...((this.#hasLater ? this.#laterValues.get(pair) : pair) ?? pair)]);
+    for (const [, key, value] of this.#sorter.drain()) yield [key, value] as Pair;
   }
 }
 
@@ -61,22 +74,23 @@ function wholeEntries(bytes: Buffer): number {
   return 0;
 }
 
-/** Adds a file's keys; the last of a repeated one wins. As in Java, it is Latin-1, unless it has a byte order mark. */
-export async function readPropertyFile(file: InputFile, properties: Properties): Promise<Properties> {
-  try {
-    for await (const piece of wholePieces(
-      utf8Chunks(readChunks(file), 'ISO-8859-1', () => undefined),
-      wholeEntries,
-    ))
-      for (const line of parseLines(piece.toString().replace(/\r\n?/g, '\n'))) {
+/**
+ * Adds a file's keys, with line marks at invalid bytes; the last of a repeated one wins. As in Java, the file is Latin-1,
+ * unless it has a byte order mark. Gives its encoding.
+ */
+export async function readPropertyFile(file: InputFile, properties: Properties, step: StepCopy): Promise<string> {
+  const source = fileText(step, file, 'ISO-8859-1');
+  await reading(source, async () => {
+    for await (const piece of source.pieces(wholeEntries)) {
+      const text = source.lineMarkedTextOf(piece) ?? piece.toString();
+      for (const line of parseLines(text.replace(/\r\n?/g, '\n'))) {
         if (!Array.isArray(line)) continue;
         if (line[0] === '<<<<<<<') throw new Error(CONFLICT);
         properties.set(line as Pair);
       }
-  } catch (error) {
-    throw new FileError({ file: file.path }, messageOf(error));
-  }
-  return properties;
+    }
+  });
+  return source.encoding;
 }
 
 type Section = Map<string, string>;
@@ -97,13 +111,12 @@ function resolved(
   });
 }
 
-/** The sections of an INI file. As in Kettle, keys above the first one are in the section `?`. */
+/** The sections of an INI file, with line marks at invalid bytes. As in Kettle, keys above the first one are in `?`. */
 export async function readIniFile(
   file: InputFile,
-  encoding: string,
-  onMisread: OnMisread,
-): Promise<Map<string, Section>> {
-  const text = readText(file.path, { encoding, onMisread, bytes: await readWhole(file) });
+  declared: string,
+): Promise<{ sections: Map<string, Section>; encoding: string }> {
+  const { text, encoding } = readMarkedText(file.path, { encoding: declared, bytes: await readWhole(file) });
   const sections = new Map<string, Section>();
   let current = '?';
   const sectionNamed = (name: string): Section =>
@@ -119,7 +132,7 @@ export async function readIniFile(
   }
   const resolvedIn = (name: string, pairs: Section): Section =>
     new Map([...pairs].map(([key, value]) => [key, resolved(sections, name, value, new ExpansionLimit())]));
-  return new Map([...sections].map(([name, pairs]) => [name, resolvedIn(name, pairs)]));
+  return { sections: new Map([...sections].map(([name, pairs]) => [name, resolvedIn(name, pairs)])), encoding };
 }
 
 const ESCAPES: Record<string, string> = { '\t': '\\t', '\n': '\\n', '\r': '\\r', '\f': '\\f' };

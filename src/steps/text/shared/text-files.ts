@@ -12,10 +12,6 @@ export interface TextFile extends Sink {
   owesHeader: boolean;
 }
 
-export function textFile(sink: Sink, encoding: string, startsEmpty: boolean, owesHeader: boolean): TextFile {
-  return { ...encodingSink(sink, encoding, startsEmpty), owesHeader };
-}
-
 /** The files that one copy of a step writes. They appear when it ends, unless it fails. */
 export class TextFiles {
   readonly #open = new Map<string, TextFile>();
@@ -52,7 +48,8 @@ export class TextFiles {
     const [sink, { startsEmpty }] = [await this.#compressed(output, target), output];
     const omitsHeader = appends && platform.isOn('KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER');
     const owesHeader = hasHeader && startsEmpty && !omitsHeader;
-    const file = textFile(appends ? sink : soleWriter(sink, target, this.step), encoding, startsEmpty, owesHeader);
+    const guarded = appends ? sink : soleWriter(sink, target, this.step);
+    const file = { ...encodingSink(guarded, encoding, startsEmpty, this.step.log.lackingIn(target)), owesHeader };
     this.#open.set(target, file);
     if (addsToResult) this.step.addResultFile(target, `Written by the step ${this.step.name}`);
     return file;

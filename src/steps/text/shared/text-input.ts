@@ -1,16 +1,15 @@
 import { defineStep, type StepDefinition } from '../../../engine/define-step.js';
 import type { InputStream } from '../../../engine/input-stream.js';
-import type { Log } from '../../../engine/log.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import { gunzipped, zipEntries } from '../../../files/archive.js';
 import { readChunks, readWhole, requireFile, type InputFile } from '../../../files/input-file.js';
 import { folderContents, listFiles, requireListed, type FileList } from '../../../files/listing.js';
-import type { TextSource } from '../../../files/text-source.js';
 import { messageOf } from '../../../model/errors.js';
 import { charsetNamed } from '../../../values/charset.js';
 import { field } from '../../../values/field.js';
 import { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
+import type { FileText } from '../../shared/file-text.js';
 import { addReadFile, filesNamedBy } from '../../shared/input-files.js';
 import { delimitedDifferences, reading, textSource } from './delimited-input.js';
 import { ErrorFiles } from './error-files.js';
@@ -52,16 +51,16 @@ function listedFiles(list: FileList, { ignoredErrors, encoding }: InputSettings,
 async function textsIn(
   file: InputFile,
   { compression, isZipped, encoding }: InputSettings,
-  log: Log,
-): Promise<TextSource[]> {
+  step: StepCopy,
+): Promise<FileText[]> {
   requireFile(file);
-  if (compression === 'GZip') return [textSource(file, encoding, log, () => gunzipped(readChunks(file)))];
-  if (compression ? compression === 'None' : !isZipped) return [textSource(file, encoding, log)];
-  const texts: TextSource[] = [];
+  if (compression === 'GZip') return [textSource(file, encoding, step, () => gunzipped(readChunks(file)))];
+  if (compression ? compression === 'None' : !isZipped) return [textSource(file, encoding, step)];
+  const texts: FileText[] = [];
   for await (const { name, isFolder, chunks } of zipEntries(file.archive ? await readWhole(file) : file.path)) {
     // macOS adds these beside the real entries.
     if (!isFolder && !name.startsWith('__MACOSX/'))
-      texts.push(textSource({ ...file, path: `${file.path}!/${name}` }, encoding, log, chunks));
+      texts.push(textSource({ ...file, path: `${file.path}!/${name}` }, encoding, step, chunks));
   }
   return texts;
 }
@@ -69,9 +68,9 @@ async function textsIn(
 const badFileFields = (settings: InputSettings): string[] => [settings.badFileField, settings.badFileMessageField];
 
 /** Opens a file. One that cannot be opened goes down the error hop, and fails the step unless bad files are skipped. */
-async function open(file: InputFile, settings: InputSettings, step: StepCopy): Promise<TextSource[]> {
+async function open(file: InputFile, settings: InputSettings, step: StepCopy): Promise<FileText[]> {
   try {
-    const texts = await textsIn(file, settings, step.log);
+    const texts = await textsIn(file, settings, step);
     await texts.at(0)?.open();
     return texts;
   } catch (error) {

@@ -1,7 +1,7 @@
 import { MAX_RECORD_BYTES } from '../../../files/pieces.js';
-import type { TextSource } from '../../../files/text-source.js';
 import { FileError } from '../../../model/errors.js';
 import { platform } from '../../../values/platform.js';
+import type { FileText } from '../../shared/file-text.js';
 import { OPEN_ENCLOSURE } from './delimited-input.js';
 import type { Edition, InputSettings } from './input-settings.js';
 import { lineSplitter, type LineSplitter } from './line-cells.js';
@@ -22,10 +22,10 @@ const wholeLines = (bytes: Buffer): number =>
 const linesEndingInLf = (bytes: Buffer): number => bytes.lastIndexOf(LF) + 1;
 
 /** A file's lines, a piece at a time. With `dropsCr`, a CR ends no line, unless the file has no LF at all. */
-async function* physicalLines(source: TextSource, dropsCr = false): AsyncGenerator<Line[]> {
+async function* physicalLines(source: FileText, dropsCr = false): AsyncGenerator<Line[]> {
   let count = 0;
   for await (const piece of source.pieces(dropsCr ? linesEndingInLf : wholeLines)) {
-    const text = piece.toString();
+    const text = source.textOf(piece);
     const texts = (dropsCr && (count || text.includes('\n')) ? text.replaceAll('\r', '') : text).split(/\r\n?|\n/);
     if (texts.at(-1) === '') texts.pop();
     yield texts.map((each) => ({ text: each, number: ++count }));
@@ -38,7 +38,7 @@ export const joinsEnclosedLines = ({ fileType }: InputSettings, edition: Edition
   !platform.isOn('KETTLE_COMPATIBILITY_TEXT_FILE_INPUT_USE_LENIENT_ENCLOSURE_HANDLING');
 
 /** A file's lines, with those that an enclosure spans joined by LF. */
-export function textLines(source: TextSource, settings: InputSettings, edition: Edition): AsyncGenerator<Line[]> {
+export function textLines(source: FileText, settings: InputSettings, edition: Edition): AsyncGenerator<Line[]> {
   const { enclosure, lineEnd } = settings;
   const batches = physicalLines(source, edition === 'old' && lineEnd === 'mixed');
   if (!enclosure || !joinsEnclosedLines(settings, edition)) return batches;
@@ -47,7 +47,7 @@ export function textLines(source: TextSource, settings: InputSettings, edition: 
 
 async function* joined(
   batches: AsyncIterable<Line[]>,
-  source: TextSource,
+  source: FileText,
   splitter: LineSplitter,
   enclosure: string,
 ): AsyncGenerator<Line[]> {

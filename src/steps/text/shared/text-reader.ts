@@ -1,9 +1,10 @@
 import type { StepCopy } from '../../../engine/step-copy.js';
 import type { InputFile } from '../../../files/input-file.js';
-import { LineCounter, PieceError, type TextSource } from '../../../files/text-source.js';
+import { LineCounter, PieceError } from '../../../files/text-source.js';
 import { FileError, messageOf } from '../../../model/errors.js';
 import { CONFLICT } from '../../../model/text-file.js';
 import type { Row } from '../../../values/value.js';
+import type { FileText } from '../../shared/file-text.js';
 import {
   falseHeader,
   firstRecords,
@@ -59,13 +60,13 @@ export class TextReader {
     );
   }
 
-  read(source: TextSource, file: InputFile, frame: RowFrame): Promise<void> {
+  read(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {
     return isPlain(this.settings, this.edition)
       ? this.#readPieces(source, file, frame)
       : this.#readLines(source, file, frame);
   }
 
-  async #readPieces(source: TextSource, file: InputFile, frame: RowFrame): Promise<void> {
+  async #readPieces(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {
     const { settings, step } = this;
     const count = settings.hasHeader ? Math.max(1, settings.headerLines) : 0;
     const scanner = textScanner(settings);
@@ -86,7 +87,7 @@ export class TextReader {
     return step.sendPieces(pieces, { ...frame, reportAt }, { inOrder: true });
   }
 
-  async #readLines(source: TextSource, file: InputFile, frame: RowFrame): Promise<void> {
+  async #readLines(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {
     const { settings, step } = this;
     const selector = new LineSelector(settings, this.edition, step.counters);
     const numberIndex = settings.rowNumberField ? Number(Boolean(settings.fileNameField)) - frame.trailing.length : 0;
@@ -136,17 +137,27 @@ export class TextReader {
     return isAmiss ? undividedHeader(header, separator) : undefined;
   }
 
-  #rowOf({ text, number: line }: Line, source: TextSource, file: InputFile, frame: RowFrame): Row | undefined {
+  #rowOf({ text, number: line }: Line, source: FileText, file: InputFile, frame: RowFrame): Row | undefined {
     const cells = this.#splitter.split(text);
     try {
       if (cells.length === 1 && isConflict(text, this.settings)) throw new Error(CONFLICT);
-      return this.#readRow(cells, frame, this.#report(source, file, line));
+      return this.#readRow(
+        cells,
+        frame,
+        this.#report(source, file, line),
+        this.#mayBeInvalid(source) ? source : undefined,
+      );
     } catch (error) {
       throw new FileError({ file: source.name, line }, messageOf(error));
     }
   }
 
-  #report(source: TextSource, file: InputFile, line: number): FaultReport {
+  /** A width in bytes may also cut a valid character in two. */
+  #mayBeInvalid({ hasInvalid }: FileText): boolean {
+    return hasInvalid || (this.settings.fileType === 'Fixed' && this.settings.unit === 'Bytes');
+  }
+
+  #report(source: FileText, file: InputFile, line: number): FaultReport {
     return (messages) => {
       const placed = messages.map((message) => new FileError({ file: source.name, line }, message).message);
       for (const message of placed) this.step.log.write('Detailed', message);

@@ -1,18 +1,22 @@
+import { isUtf8 } from 'node:buffer';
 import type { DecoderContext } from '../../../engine/define-step.js';
 import type { InputFile } from '../../../files/input-file.js';
 import { PieceError } from '../../../files/text-source.js';
 import { messageOf } from '../../../model/errors.js';
+import { markedText } from '../../../values/charsets/unicode.js';
 import { field, type Field } from '../../../values/field.js';
 import { cellParser, quickParser } from '../../../values/parse.js';
 import { platform } from '../../../values/platform.js';
 import { rowMaker } from '../../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../../values/value.js';
 import { declaredField } from '../../shared/field-settings.js';
+import { invalidPiece, type FileText } from '../../shared/file-text.js';
 import { fileFields, fileValues } from '../../shared/input-files.js';
 import { OPEN_ENCLOSURE, refuseConflict } from './delimited-input.js';
 import { textScanner, withLfOnly } from './escaping-scanner.js';
 import { countField, textField } from './file-source.js';
 import type { CellSettings, Edition, InputSettings } from './input-settings.js';
+import { lineSplitter } from './line-cells.js';
 
 const cellField = (cell: CellSettings, { lenientDates, dateLocale }: InputSettings): Field =>
   declaredField(cell, { trim: cell.trim, lenientDate: lenientDates, locale: dateLocale });
@@ -63,7 +67,8 @@ export interface RowFrame {
 /** Is told the faults of a record that are ignored, and gives them with their place. */
 export type FaultReport = (messages: string[]) => string[];
 
-export type RowReader = (cells: string[], frame: RowFrame, report?: FaultReport) => Row | undefined;
+/** With `source`, the cells may have marks of invalid bytes. */
+export type RowReader = (cells: string[], frame: RowFrame, report?: FaultReport, source?: FileText) => Row | undefined;
 
 /** The values of the error fields. */
 const faultValues = ({ ignoredErrors: ignored }: InputSettings, names: string[], messages: string[]): Row => [
@@ -78,13 +83,13 @@ export function rowReader(settings: InputSettings, edition: Edition): RowReader 
   const readers = fields.map((cell) => cellReader(cell, settings, edition));
   const lastValues: Row = fields.map(() => null);
   const noFaults = faultValues(settings, [], []);
-  return (cells, { leading, trailing }, report) => {
+  return (cells, { leading, trailing }, report, source) => {
     const row = leading.slice();
     const names: string[] = [];
     const messages: string[] = [];
     for (let i = 0; i < fields.length; i++) {
       try {
-        row.push(readers[i](cells[i]));
+        row.push(readers[i](source && i < cells.length ? source.valid(cells[i], row.length) : cells[i]));
       } catch (error) {
         if (!ignored || !(error instanceof ValueError)) throw error;
         names.push(fields[i].name);
@@ -142,14 +147,22 @@ export function textDecoder(context: DecoderContext<InputSettings, PieceSource>)
       return readAnyRow(cells, source, source.reportAt?.(scanner.bytes, scanner.start));
     }
   }
+  const splitter = lineSplitter(settings, 'new');
+  function readCheckedRow(text: FileText): Row | undefined {
+    const record = scanner.bytes.subarray(scanner.start, scanner.at);
+    if (isUtf8(record)) return readRow();
+    const cells = splitter.split(withLfOnly(markedText(record)));
+    return readAnyRow(cells, source, source.reportAt?.(scanner.bytes, scanner.start), text);
+  }
   return (piece) => {
+    const invalid = invalidPiece(piece);
     refuseConflict(piece, scanner, settings);
     hasCr = piece.includes(13);
     try {
       for (scanner.load(piece); scanner.next();) {
         if (scanner.isOpen) throw new Error(OPEN_ENCLOSURE);
         step.counters.input++;
-        const row = readRow();
+        const row = invalid ? readCheckedRow(invalid.source) : readRow();
         if (row) step.put(row);
       }
     } catch (error) {

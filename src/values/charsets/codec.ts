@@ -1,0 +1,34 @@
+/** Stands in decoded text for bytes that are not valid in their encoding. Valid bytes never give half a surrogate pair. */
+export const INVALID = '\udc80';
+
+/** Decodes a stream. A character that a chunk cuts comes with the next. */
+export interface Decoder {
+  write(bytes: Buffer): string;
+  end(): string | undefined;
+}
+
+/** Hears of a character that an encoding lacks. */
+export type OnLacking = (character: string) => void;
+
+export interface Codec {
+  /** Gives `INVALID` for bytes that are no character, and keeps a byte order mark. */
+  decoder: () => Decoder;
+  /** As in Java, a character that the encoding lacks becomes a question mark. */
+  encode: (text: string, onLacking?: OnLacking) => Buffer;
+}
+
+const NO_BYTES = Buffer.alloc(0);
+
+/** A decoder made of a function that gives the text of the whole characters in some bytes, and their length. */
+export function streamDecoder(decodeWhole: (bytes: Buffer, isLast: boolean) => [string, number]): Decoder {
+  let rest: Buffer = NO_BYTES;
+  return {
+    write(chunk) {
+      const bytes = rest.length ? Buffer.concat([rest, chunk]) : chunk;
+      const [text, length] = decodeWhole(bytes, false);
+      rest = length < bytes.length ? bytes.subarray(length) : NO_BYTES;
+      return text;
+    },
+    end: () => (rest.length ? decodeWhole(rest, true)[0] : ''),
+  };
+}
