@@ -13,7 +13,9 @@ import { Names } from './names.js';
 import { bindingOf, type Binding, type Parameter } from './parameters.js';
 import { PieceQueue } from './piece-queue.js';
 import { collect } from './raw-query.js';
+import { readOnlySession, readOnlySetUp, withOptions } from './read-only.js';
 import { splitScript } from './sql-text.js';
+import { describeAddress, statementLogger, type DatabaseLog } from './statement-log.js';
 
 /** What the handles on one session have in common. */
 interface Link {
@@ -40,8 +42,10 @@ const statementOf = (given: Statement | string): Statement => (typeof given === 
 /** An open connection. Its methods are called one at a time. */
 export class Database {
   readonly names: Names;
+  /** Called with each statement that is run. Where many rows go together, it gets the statement for one. */
+  readonly logStatement: (sql: string) => void;
   readonly #link: Link;
-  #hasTurn = false;
+  #busySince = 0;
 
   private constructor(
     readonly connection: ConnectionDefinition,
@@ -49,21 +53,25 @@ export class Database {
     link: Link,
     /** Whether the transaction is someone else's, so that `commit`, `rollback` and `close` do nothing. */
     readonly isShared: boolean,
+    log: DatabaseLog | undefined,
   ) {
+    this.logStatement = statementLogger(log);
     this.names = new Names(dialect, connection.attributes);
     this.#link = link;
   }
 
-  static async open(connection: ConnectionDefinition): Promise<Database> {
+  static async open(connection: ConnectionDefinition, log?: DatabaseLog): Promise<Database> {
     const dialect = await dialectOf(connection);
-    const address = addressOf(connection);
+    const readOnly = connection.isReadOnly ? dialect.transactionSql.readOnly : undefined;
+    const address = addressOf(readOnly ? withOptions(connection, readOnly) : connection);
+    const setup = splitScript(connection.attributes.SQL_CONNECT ?? '', dialect.syntax);
+    log?.detailed(`The connection "${connection.name}" goes to ${dialect.name}: ${describeAddress(address)}.`);
     try {
-      const session = await dialect.connect(
-        address,
-        splitScript(connection.attributes.SQL_CONNECT ?? '', dialect.syntax),
-      );
+      const session = readOnly
+        ? readOnlySession(await dialect.connect(address, readOnlySetUp(setup, readOnly)), readOnly)
+        : await dialect.connect(address, setup);
       const link = { session, turn: Promise.resolve(), inTransaction: false, isBusy: false };
-      return new Database(connection, dialect, link, false);
+      return new Database(connection, dialect, link, false, log);
     } catch (error) {
       const message = `The connection "${connection.name}" could not be opened: ${messageOf(error)}`;
       throw new Error(message, { cause: error });
@@ -71,8 +79,8 @@ export class Database {
   }
 
   /** Another handle on the same session and transaction, which takes turns with the others. */
-  share(): Database {
-    return new Database(this.connection, this.dialect, this.#link, true);
+  share(log?: DatabaseLog): Database {
+    return new Database(this.connection, this.dialect, this.#link, true, log);
   }
 
   get session(): Session {
@@ -81,6 +89,11 @@ export class Database {
 
   get inTransaction(): boolean {
     return this.#link.inTransaction;
+  }
+
+  /** When this handle got its turn on the session, by `performance.now`; 0 if it has none. */
+  get busySince(): number {
+    return this.#busySince;
   }
 
   /** Whether a commit, or a statement that commits itself, was cut off, so that its effect is not known. */
@@ -110,18 +123,20 @@ export class Database {
 
   /** Keeps other handles off the session while `work` runs. */
   exclusively<T>(work: () => Promise<T>): Promise<T> {
-    if (this.#hasTurn) return work();
+    if (this.#busySince) return work();
     const link = this.#link;
     const done = link.turn.then(async () => {
       if (link.reason) throw link.reason;
-      this.#hasTurn = link.isBusy = true;
+      this.#busySince = performance.now();
+      link.isBusy = true;
       try {
         return await work();
       } catch (error) {
         link.isInDoubt ||= !link.inTransaction && error instanceof DatabaseError && error.kind === 'fatal';
         throw link.reason ?? error;
       } finally {
-        this.#hasTurn = link.isBusy = false;
+        this.#busySince = 0;
+        link.isBusy = false;
       }
     });
     link.turn = done.catch(() => undefined);
@@ -129,11 +144,13 @@ export class Database {
   }
 
   execute(statement: Statement | string, sink?: RowSink): Promise<Completion> {
+    this.logStatement(statementOf(statement).sql);
     return this.exclusively(() => this.session.run(statementOf(statement), sink));
   }
 
   /** A whole result, in memory. `stream` is for large ones. */
   async query(statement: Statement | string): Promise<QueryResult & Completion> {
+    this.logStatement(statementOf(statement).sql);
     const { columns, pieces, ...completion } = await this.exclusively(() =>
       collect(this.session, statementOf(statement)),
     );
@@ -201,7 +218,7 @@ export class Database {
 
   /** Starts a transaction, unless one is open. */
   async begin(): Promise<void> {
-    if (this.#link.inTransaction) return;
+    if (this.#link.inTransaction || this.connection.isReadOnly) return;
     this.#link.inTransaction = true;
     await this.#control(this.dialect.transactionSql.begin);
   }
@@ -286,8 +303,9 @@ export async function withDatabase<T>(
   connection: ConnectionDefinition,
   signal: AbortSignal,
   work: (database: Database) => Promise<T>,
+  log?: DatabaseLog,
 ): Promise<T> {
-  const database = await Database.open(connection);
+  const database = await Database.open(connection, log);
   const cancel = (): void => void database.cancel(signal.reason as Error);
   signal.addEventListener('abort', cancel);
   try {

@@ -3,6 +3,7 @@ import type { BatchAbilities } from './batch/abilities.js';
 import type { Framing } from './cells.js';
 import type { SqlColumn } from './columns.js';
 import type { Parameter } from './parameters.js';
+import type { ReadOnlyRules } from './read-only.js';
 import type { SqlSyntax } from './sql-text.js';
 
 export interface Statement {
@@ -52,6 +53,8 @@ export interface Pipeline {
 export interface Session {
   /** Rejects with a `DatabaseError`. */
   run(statement: Statement, sink?: RowSink): Promise<Completion>;
+  /** The number by which the server knows it. */
+  readonly id?: number;
   /** Holds back a result's rows. Without it they wait on disk, so that the query ends and frees its locks. */
   readonly flow?: Flow;
   /** Sends a transaction statement along with the next statement, which saves a round trip. */
@@ -75,6 +78,9 @@ export interface TransactionSql {
   releaseSavepoint?: string;
   /** Opens a transaction if a user's statement has ended ours, and otherwise does nothing. */
   resume?: string;
+  /** A query for the sessions that wait for a lock: the `id` of each, and that of one which holds the lock. */
+  lockWaits?: string;
+  readOnly: ReadOnlyRules;
 }
 
 /** All that differs between kinds of database. */
@@ -98,7 +104,7 @@ export interface Dialect {
   /** Whether a table is emptied by DELETE, since TRUNCATE is missing or cannot be undone. */
   truncatesByDelete?: boolean;
   transactionSql: TransactionSql;
-  /** What ends a query that is to give only so many rows. Without it, the statement's `limit` is set. */
+  /** What ends a query that is to give only so many rows, where the server plans that as it does a statement's `limit`. */
   limitSql?(count: number): string;
   /** Whether a counter column takes 0 to mean its next number. */
   zeroDrawsNumber?: boolean;
@@ -108,7 +114,7 @@ export interface Dialect {
   connect(address: Address, setup: readonly string[]): Promise<Session>;
 }
 
-export const standardTransactions: TransactionSql = {
+export const standardTransactions: Omit<TransactionSql, 'readOnly'> = {
   begin: 'BEGIN',
   commit: 'COMMIT',
   rollback: 'ROLLBACK',

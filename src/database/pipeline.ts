@@ -82,6 +82,7 @@ export class Pipeliner {
     if (!pipeline || Math.min(end - start, this.mostSize) < 2) return 0;
     const groups = gather(pipeline, work, start, Math.min(end, start + this.#size));
     if (groups.length < 2) return 0;
+    for (const group of groups) for (const { sql } of group) database.logStatement(sql);
     const answers = new Answers();
     const startedAt = performance.now();
     const failure = await database

@@ -19,14 +19,22 @@ export async function collect(
   return { ...completion, ...result };
 }
 
-/** A query's rows as text, with '' for null. */
-export async function queryTexts(session: Session, framing: Framing, statement: Statement): Promise<string[][]> {
+/** A query's rows as text. */
+export async function queryCells(
+  session: Session,
+  framing: Framing,
+  statement: Statement,
+): Promise<(string | null)[][]> {
   const { columns, pieces } = await collect(session, statement);
   const decode = rowDecoder({ framing, columns, fields: columns.map(({ name }) => field(name, 'String')) });
   const rows: Row[] = [];
   for (const piece of pieces) decode(piece, (row) => rows.push(row));
-  return rows.map((row) => row.map((cell) => (cell ?? '') as string));
+  return rows as (string | null)[][];
 }
+
+/** A query's rows as text, with '' for null. */
+export const queryTexts = async (session: Session, framing: Framing, statement: Statement): Promise<string[][]> =>
+  (await queryCells(session, framing, statement)).map((row) => row.map((cell) => cell ?? ''));
 
 /** Makes a function that runs queries with text parameters, and gives their rows as `queryTexts` does. */
 export const askTexts =

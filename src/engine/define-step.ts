@@ -94,6 +94,9 @@ export interface StepDefinition<
   /** An encoding step that puts out only what it makes itself, such as a sort. Otherwise its rows pass on. */
   consumesRows?: boolean;
 
+  /** What must have ended before it puts out a row: its input, or the steps with these names. */
+  waitsFor?(settings: SettingsOf<S>): 'input' | string[];
+
   /** The input fields that it needs, given those that the next steps need. A reader may leave the others null. */
   needs?(settings: SettingsOf<S>, later: NeededFields): NeededFields;
 

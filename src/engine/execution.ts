@@ -144,7 +144,10 @@ export abstract class Execution<File extends Definition> {
   settingsScope(variables: Variables): SettingsScope {
     return {
       variables,
-      connection: (name) => this.runtime.workspace.connection(name, this.definition, variables),
+      connection: (name) => ({
+        ...this.runtime.workspace.connection(name, this.definition, variables),
+        isReadOnly: this.runtime.isDry,
+      }),
     };
   }
 
@@ -188,7 +191,8 @@ export abstract class Execution<File extends Definition> {
 
   protected async openLogTables(): Promise<void> {
     const tables = activeLogTables(this.definition.logTables, this.variables);
-    if (tables.length) await (await import('./log-tables/logbook.js')).openLogTables(this as unknown as Run, tables);
+    if (tables.length && !this.runtime.isDry)
+      await (await import('./log-tables/logbook.js')).openLogTables(this as unknown as Run, tables);
   }
 
   #failed(result: Result, error: unknown): Result {

@@ -14,6 +14,7 @@ export class Hop {
   /** `cut` means that the writer was stopped, so its rows may not be all. */
   state: 'open' | 'ended' | 'cut' = 'open';
   #batches: Batch[] = [];
+  #capacity: number;
   #queuedRows = 0;
   #abandoned = false;
   #spills = false;
@@ -23,20 +24,23 @@ export class Hop {
   constructor(
     readonly from: StepCopy,
     readonly to: StepCopy,
-    private capacity: number,
-  ) {}
+    private readonly rowSetSize: number,
+  ) {
+    this.#capacity = rowSetSize;
+  }
 
   get hasRoom(): boolean {
-    return this.#queuedRows < this.capacity || this.#spills;
+    return this.#queuedRows < this.#capacity || this.#spills;
   }
 
   get hasBatch(): boolean {
     return this.#batches.length > 0 || this.#spilled.length > 0;
   }
 
-  /** Holds fewer rows, for a reader that gains nothing from more. Rows that wait long are costly to collect. */
+  /** Holds at most so many rows, for a reader that gains nothing from a whole row set. */
   narrow(rows: number): void {
-    this.capacity = Math.min(this.capacity, rows);
+    this.#capacity = Math.min(this.rowSetSize, rows);
+    this.from.waiter.wake();
   }
 
   announce(layout: Layout): void {
@@ -47,7 +51,7 @@ export class Hop {
   /** Never waits; the writer then waits for `hasRoom`. */
   push(batch: Batch): void {
     if (this.#abandoned) return;
-    const overflows = this.#spills && (this.#spilled.length > 0 || this.#queuedRows >= this.capacity);
+    const overflows = this.#spills && (this.#spilled.length > 0 || this.#queuedRows >= this.#capacity);
     if (overflows && Array.isArray(batch)) this.#spilled.push((this.#spillFile ??= new SpillFile()).appendRows(batch));
     else {
       this.#batches.push(batch);

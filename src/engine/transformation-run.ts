@@ -3,6 +3,7 @@ import { stepNamed, type TransformationDefinition } from '../model/transformatio
 import type { StepDefinition } from './define-step.js';
 import { Execution, isStop, Stopped, type RunOptions } from './execution.js';
 import { addCounters, newCounters, Result, type Counters } from './result.js';
+import { rowLogger } from './row-log.js';
 import type { RowWatcher, StepCopy } from './step-copy.js';
 import { closeStep, driveStep } from './step-driver.js';
 import { wireSteps } from './wiring.js';
@@ -15,6 +16,8 @@ export interface TransformationOptions extends RunOptions {
   watchers?: readonly (readonly [string, RowWatcher])[];
   /** Runs only this copy of each step, while other machines run the rest. */
   partition?: number;
+  /** Whether its steps run alongside those of its parent, as a mapping's do. */
+  isPart?: boolean;
   /** Called once every step has started. No row moves until it is over. */
   onReady?: () => Promise<void>;
 }
@@ -45,6 +48,11 @@ export class TransformationRun extends Execution<TransformationDefinition> {
     this.#undoing ??= new AbortController();
     if (this.state === 'failed') this.#undoing.abort(new Stopped());
     return this.#undoing.signal;
+  }
+
+  /** The transformation that this one is a part of, or else itself. */
+  get whole(): TransformationRun {
+    return this.#options.isPart && this.parent?.kind === 'transformation' ? this.parent.whole : this;
   }
 
   copiesOf(stepName: string): StepCopy[] {
@@ -103,6 +111,7 @@ export class TransformationRun extends Execution<TransformationDefinition> {
         step.watch(watcher);
         step.isTapped = true;
       }
+    if (this.log.shows('Rowlevel')) for (const step of this.steps) step.watch(rowLogger(step.log));
     for (const observer of this.runtime.observers) observer.runStarted?.(this);
     const started = await Promise.all(this.steps.map((step) => this.#start(step)));
     if (this.state !== 'failed') await this.#options.onReady?.();

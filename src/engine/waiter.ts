@@ -16,11 +16,23 @@ export class Waiter {
   readonly #waits = new Map<Wait, () => void>();
   #wakeAside: (() => void) | undefined;
 
+  /** Whether it waits for other step copies. */
+  get isWaiting(): boolean {
+    return this.#waits.size > 0;
+  }
+
+  /** Notes that it waits for some copies by other means than hops, until the function that it gives is called. */
+  waitOn(others: Waiter[]): () => void {
+    const wait = { isOver: () => false, on: () => others };
+    this.#waits.set(wait, () => undefined);
+    return () => this.#waits.delete(wait);
+  }
+
   async until(wait: Wait): Promise<void> {
     if (wait.isOver()) return;
     const over = new Promise<void>((resolve) => this.#waits.set(wait, resolve));
     if (wait.relieve) waitsForRoom++;
-    if (waitsForRoom) this.#breakDeadlock();
+    if (waitsForRoom) this.breakDeadlock();
     await this.idle(over);
     if (wait.relieve) waitsForRoom--;
   }
@@ -47,16 +59,19 @@ export class Waiter {
       this.#waits.delete(wait);
       resolve();
     }
-    if (waitsForRoom && this.#waits.size) this.#breakDeadlock();
+    if (waitsForRoom && this.#waits.size) this.breakDeadlock();
   }
 
-  /** If all the copies that could end a wait are waiting too, a split stream has rejoined with one branch full. */
-  #breakDeadlock(): void {
+  /**
+   * If all the copies that could end a wait are waiting too, as when a split stream has rejoined with one branch full,
+   * it lets a hop spill. They stay `stuck` if none of them waits for room.
+   */
+  breakDeadlock(): 'moving' | 'stuck' {
     const stuck = new Set<Waiter>([this]);
     for (const waiter of stuck) {
-      if (!waiter.#waits.size) return;
+      if (!waiter.#waits.size) return 'moving';
       for (const wait of waiter.#waits.keys()) {
-        if (wait.isOver()) return;
+        if (wait.isOver()) return 'moving';
         for (const other of wait.on()) stuck.add(other);
       }
     }
@@ -65,5 +80,6 @@ export class Waiter {
     // The hop to spill is the one whose reader is busy with another input, not one that is merely backed up.
     const cause = candidates.find((wait) => wait.on().every((reader) => !forRoom(reader).length)) ?? candidates[0];
     cause?.relieve?.();
+    return cause ? 'moving' : 'stuck';
   }
 }

@@ -22,6 +22,8 @@ export interface ConnectionDefinition {
   attributes: Record<string, string>;
   /** A JDBC or ordinary URL that stands in place of `type`, `host`, `port` and `database`; '' if there is none. */
   url: string;
+  /** The server is to refuse any write. */
+  isReadOnly?: boolean;
 }
 
 export function connectionOf(node: XmlNode): ConnectionDefinition {

@@ -2,6 +2,7 @@ import { field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
 import type { RowFormat } from '../cells.js';
 import type { Statement } from '../dialect.js';
+import type { Dependencies } from '../footprint.js';
 import type { ColumnFacts, Operand, Test } from './terms.js';
 
 /** What the catalog says of a table. */
@@ -11,7 +12,8 @@ export interface TableFacts {
   column(quotedName: string): ColumnFacts | undefined;
   /**
    * Whether a write does nothing but write, and can be undone: it is no view, has transactions, and has no triggers,
-   * rules, row security, deferred constraints or foreign key to itself.
+   * rules, row security, deferred constraints or foreign key to itself, and no default or check that calls a user's
+   * function.
    */
   isPlain: boolean;
   /** What to tell the user, if the table may well be plain but the catalog does not say. */
@@ -27,6 +29,8 @@ export interface Change {
   table: string;
   values: readonly Operand[];
   tests: readonly Test[];
+  /** Whether it is an insert that leaves a column to the table's counter. */
+  leavesCounter: boolean;
 }
 
 export interface Search {
@@ -65,7 +69,9 @@ export interface Loader {
  * could not do just the same. What they give may throw at any doubt: the rows are then done again, one by one.
  */
 export interface BatchAbilities {
-  describe(table: string): Promise<TableFacts>;
+  readonly dependencies: Dependencies;
+  /** Undefined where the session's settings are not known to leave batches the same as single statements. */
+  describe(table: string): Promise<TableFacts | undefined>;
   searcher(search: Search): BatchSearch | undefined;
   /** No two of the rows of an update or delete match the same row of the table. */
   changer(change: Change): ((rows: readonly Row[]) => Promise<void>) | undefined;

@@ -3,8 +3,7 @@ import type { Row } from '../../values/value.js';
 import { isFatal, type Database } from '../database.js';
 import { DatabaseError } from '../dialect.js';
 import { Pipeliner, type PipelinedWork } from '../pipeline.js';
-import { collect } from '../raw-query.js';
-import type { Ask } from './abilities.js';
+import type { Turn } from './asker.js';
 import type { Identity } from './identity.js';
 import type { Lookup } from './lookup.js';
 import { isPlain, planSegment, type Segment, type Work } from './segment.js';
@@ -76,9 +75,10 @@ export class Batcher {
   /** Starts the look-up of the rows that `perform` gets next, for a task that writes nothing. It takes turns with this one's. */
   lookAhead(task: Task, rows: readonly Row[]): void {
     if (this.#size < this.#mostSize) return;
-    const [work, ask] = [newWork(task, rows), asker(this.database.share())];
+    const work = newWork(task, rows);
+    const turn = turnOn(this.database.share());
     // The query that has waited its turn goes out before this answer is read.
-    const lookingUp = lookUp(work, 0, rows.length, async (query) => nextTurn(await ask(query)));
+    const lookingUp = lookUp(work, 0, rows.length, async (ask) => nextTurn(await turn(ask)));
     // What has failed is met again, in its turn.
     this.#ahead = {
       rows,
@@ -99,7 +99,7 @@ export class Batcher {
     if (this.#mostSize < 2 || rows.length < 2 || (lookup && !lookup.many)) return undefined;
     if (!identify) return lookup && new Array<Identity>(rows.length).fill(ENTANGLED);
     if (identify === 'unrelated') return new Array<Identity>(rows.length).fill(null);
-    return guardedTurn(this.database, () => identify(rows)).catch((error: unknown) => {
+    return turnOn(this.database)(() => identify(rows)).catch((error: unknown) => {
       if (isFatal(error)) throw error;
       return undefined;
     });
@@ -164,7 +164,7 @@ export class Batcher {
     const mayLoseWork = this.database.inTransaction;
     let segment: Segment | undefined;
     try {
-      await lookUp(work, start, end, asker(this.database));
+      await lookUp(work, start, end, turnOn(this.database));
       const rules = { ...this.rules, written: this.#written.copy(), mayGuess: this.#mayGuess };
       await this.#write(work, (segment = planSegment(work, start, end, rules)));
     } catch (error) {
@@ -185,6 +185,8 @@ export class Batcher {
       if (decision.writes.length && found.length > start + decisions.length) written.add(work.identities[at]);
     });
     forget(work, start + decisions.length, written);
+    // Matches may be large.
+    found.fill(null, start, start + decisions.length);
     if (commits) await this.commit();
     // What was looked up past an entangled write is wasted.
     const reach = task.identify ? 4 : 1.5;
@@ -228,7 +230,7 @@ export class Batcher {
     await find(
       work,
       places.map((place) => start + place).filter((at) => found[at] === undefined),
-      (query) => collect(this.database.session, query),
+      (ask) => ask(),
     );
     for (const place of places) {
       const guessed = decisions[place].writes;
@@ -245,16 +247,13 @@ export class Batcher {
 
 const newWork = (task: Task, rows: readonly Row[]): Work => ({ task, rows, identities: [], probes: [], found: [] });
 
-const guardedTurn = <T>(database: Database, work: () => Promise<T>): Promise<T> =>
-  database.exclusively(() => database.guarded(work));
-
-const asker =
-  (database: Database): Ask =>
-  (query) =>
-    guardedTurn(database, () => collect(database.session, query));
+const turnOn =
+  (database: Database): Turn =>
+  (work) =>
+    database.exclusively(() => database.guarded(work));
 
 /** Finds what is not yet known of some rows. */
-async function lookUp(work: Work, start: number, end: number, ask: Ask): Promise<void> {
+async function lookUp(work: Work, start: number, end: number, turn: Turn): Promise<void> {
   const { task, rows, probes, found } = work;
   if (!task.lookup) return;
   const asked: number[] = [];
@@ -263,14 +262,14 @@ async function lookUp(work: Work, start: number, end: number, ask: Ask): Promise
     probes[at] = task.probe?.(rows[at]) ?? rows[at];
     if ((found[at] = task.recall?.(probes[at])) === undefined) asked.push(at);
   }
-  await find(work, asked, ask);
+  await find(work, asked, turn);
 }
 
-async function find({ task, probes, found }: Work, asked: number[], ask: Ask): Promise<void> {
+async function find({ task, probes, found }: Work, asked: number[], turn: Turn): Promise<void> {
   const answers = asked.length
     ? await task.lookup?.many?.(
         asked.map((at) => probes[at]),
-        ask,
+        turn,
       )
     : [];
   answers?.forEach((answer, i) => (found[asked[i]] = answer));

@@ -4,7 +4,7 @@ import { Decimal } from '../../values/decimal.js';
 import type { Row, Value } from '../../values/value.js';
 import { isIntegerColumn } from '../columns.js';
 import type { Table } from './table.js';
-import { isEquality, operandsOf, type ColumnFacts, type Operand, type Test } from './terms.js';
+import { bringsNumber, isEquality, operandsOf, type ColumnFacts, type Operand, type Test } from './terms.js';
 
 /**
  * Rows that may meet the same rows of a table have the same identity. It is null for a row that matches nothing, and
@@ -41,15 +41,21 @@ function timeCanon({ binding }: Operand, column: ColumnFacts): Canon {
   };
 }
 
+/** Servers take other spellings too, each its own. */
+const uuidCanon = (text: string): Identity =>
+  /^[\da-f]{8}(-?[\da-f]{4}){4}[\da-f]{8}$/i.test(text) ? text.replaceAll('-', '').toLowerCase() : undefined;
+
 /** What gives a value's form that is the same for all values equal to it, collations aside. */
 function canonOf(operand: Operand, column: ColumnFacts): Canon | undefined {
   const { binding } = operand;
   const isText = binding.type === 'text' || binding.type === 'untyped';
-  if (binding.type === 'boolean' && column.type !== 'text') return (value) => value as Key;
+  if (binding.type === 'boolean')
+    return column.type === 'boolean' || isIntegerColumn(column) ? (value) => value as Key : undefined;
   if (binding.type === 'time')
     return column.type === 'date' || column.type === 'timestamp' ? timeCanon(operand, column) : undefined;
   if (binding.type === 'binary') return column.type === 'binary' && column.size < 0 ? binding.text : undefined;
   if (isIntegerColumn(column) || column.type === 'decimal') return numberCanon(operand, column);
+  if (isText && column.typeName === 'uuid') return (value) => uuidCanon(binding.text(value));
   if (!isText || !hasTexts(column)) return undefined;
   return (value) => {
     const text = binding.text(value);
@@ -57,7 +63,7 @@ function canonOf(operand: Operand, column: ColumnFacts): Canon | undefined {
   };
 }
 
-const hasTexts = ({ type, typeName }: ColumnFacts): boolean => type === 'text' || /^(uuid|citext)$/.test(typeName);
+const hasTexts = ({ type, typeName }: ColumnFacts): boolean => type === 'text' || typeName === 'citext';
 
 /**
  * What tells which rows of a batch touch each other, going by the tests for equality. There is none unless rows keep
@@ -72,6 +78,7 @@ export function identifier(
   const equalities = tests.filter(isEquality);
   const keys = operandsOf(equalities);
   const keepsKey = (key: Operand): boolean =>
+    !key.facts?.isDerived &&
     (inserted?.some((value) => value.facts === key.facts) ?? true) &&
     [...(inserted ?? []), ...updated].every((value) => value.facts !== key.facts || value.index === key.index);
   const canons = keys.map((key) => key.facts && keepsKey(key) && canonOf(key, key.facts));
@@ -79,9 +86,13 @@ export function identifier(
 
   async function identifyPart(rows: readonly Row[], part: number): Promise<Identity[]> {
     const [{ index, facts: column }, canon] = [keys[part], canons[part] as Canon];
-    // A counter column stores another value in place of null.
-    const ofNull = inserted && column?.isCounter ? undefined : equalities[part].operator === '=' ? null : NULL_KEY;
+    const ofNull = equalities[part].operator === '=' ? null : NULL_KEY;
     const identities = rows.map(({ [index]: value }) => (value === null || isNull(value) ? ofNull : canon(value)));
+    if (inserted && column?.isCounter) {
+      // A counter column may store its next number in place of null or 0.
+      const isNumbered = bringsNumber([keys[part]]);
+      for (let at = 0; at < rows.length; at++) if (!isNumbered(rows[at])) identities[at] = undefined;
+    }
     if (!column || !hasTexts(column) || column.comparesExactly) return identities;
     const texts = [...new Set(identities)].filter(
       (each): each is string => typeof each === 'string' && each !== NULL_KEY,

@@ -3,8 +3,10 @@ import { placesInOrder } from '../../values/radix-sort.js';
 import type { Row } from '../../values/value.js';
 import { rowDecoder } from '../cells.js';
 import type { SqlColumn } from '../columns.js';
+import type { Statement } from '../dialect.js';
 import { collect } from '../raw-query.js';
-import type { Ask } from './abilities.js';
+import { Asker, type Turn } from './asker.js';
+import { orderOf } from './order.js';
 import type { Table } from './table.js';
 import { markedWhere, operandsOf, type Test } from './terms.js';
 
@@ -21,7 +23,7 @@ export interface Lookup {
   readonly columns: readonly SqlColumn[];
   one(row: Row): Promise<Found>;
   /** Missing where the rows must go one by one. */
-  readonly many?: (rows: readonly Row[], ask: Ask) => Promise<Found[]>;
+  readonly many?: (rows: readonly Row[], turn: Turn) => Promise<Found[]>;
 }
 
 /** The rows' places by a key, where that is a 32-bit number. A server finds keys in order up to twice as fast. */
@@ -38,52 +40,78 @@ export async function lookupIn(
   table: Table,
   columnNames: readonly string[],
   tests: readonly Test[],
-  options: {
-    orderBy?: string;
-    countsMatches?: boolean;
-    /** Of several matches, the first depends on the query's plan. With this, such a row gets its own query. */
-    settlesTiesAlone?: boolean;
-  } = {},
+  { orderBy: orderText = '', countsMatches = false } = {},
 ): Promise<Lookup> {
   const { database } = table;
-  const columns = columnNames.map((name) => database.names.quote(name)).join(', ') || '1';
-  const orderBy = options.orderBy?.trim() ? ` ORDER BY ${options.orderBy}\n` : '';
-  const limit = options.countsMatches ? 2 : 1;
-  const { format } = await database.query(`SELECT ${columns} FROM ${table.name} WHERE 1 = 0`);
-  const decode = rowDecoder(format);
+  const quoted = columnNames.map((name) => database.names.quote(name));
+  const columns = quoted.join(', ') || '1';
+  const orderBy = orderText.trim() ? ` ORDER BY ${orderText}\n` : '';
+  const order = orderOf(orderText, table);
+  const limit = countsMatches ? 2 : 1;
+  const searched = [columns, ...(order?.columns ?? [])].join(', ');
+  const { format } = await database.query(`SELECT ${searched} FROM ${table.name} WHERE 1 = 0`);
+  const width = quoted.length || 1;
+  const wanted = { ...format, columns: format.columns.slice(0, width), fields: format.fields.slice(0, width) };
+  const decode = rowDecoder(wanted);
   const where = markedWhere(tests);
-  const sql = `SELECT ${columns} FROM ${table.name} WHERE ${where.sql}${orderBy}${database.dialect.limitSql?.(limit) ?? ''}`;
-  const most = options.settlesTiesAlone ? 2 : limit;
-  const search = table.batch?.searcher({ table: table.name, columns, tests, orderBy, limit: most, format });
-  const firstKey = operandsOf(tests).at(0)?.index ?? 0;
-  const added = (earlier: Found, match: Row, counts: boolean): Row => (!earlier ? match : counts ? SEVERAL : earlier);
+  // Any other text after ORDER BY may have a limit of its own.
+  const limitSql = (order && database.dialect.limitSql?.(limit)) ?? '';
+  const sql = `SELECT ${columns} FROM ${table.name} WHERE ${where.sql}${orderBy}${limitSql}`;
+  if (tests.length) database.logStatement(sql);
+  const ownQuery = (row: Row): Statement => ({ sql, parameters: where.bind(row), limit: limitSql ? 0 : limit });
 
-  const askAlone: Ask = (query) => database.exclusively(() => collect(database.session, query));
-
-  async function one(row: Row, ask = askAlone): Promise<Found> {
-    const { pieces } = await ask({ sql, parameters: where.bind(row), limit: database.dialect.limitSql ? 0 : limit });
+  function matchIn(pieces: Iterable<Buffer>): Found {
     let found: Found = null;
-    for (const piece of pieces) decode(piece, (match) => (found = added(found, match, limit > 1)));
+    for (const piece of pieces) decode(piece, (match) => (found = found ? SEVERAL : match));
     return found;
   }
 
+  /** Gives some rows the matches that their own queries find. Rows with the same values share a query. */
+  async function askAlone(places: Set<number>, rows: readonly Row[], found: Found[], asker: Asker): Promise<void> {
+    const groups = new Map<string, number[]>();
+    for (const at of places) {
+      const key = JSON.stringify(where.bind(rows[at]));
+      if (!groups.get(key)?.push(at)) groups.set(key, [at]);
+    }
+    const alike = [...groups.values()];
+    const matches = (await asker.askEach(alike.map(([at]) => ownQuery(rows[at])))).map(matchIn);
+    alike.forEach((group, i) => group.forEach((at) => (found[at] = matches[i])));
+  }
+
+  /** Of several matches that no order tells apart, the first depends on the plan that the server makes for the query. */
+  const mayTie = !countsMatches && quoted.length > 0 && !table.isUniqueBy(tests);
+  const search =
+    order &&
+    table.batch?.searcher({ table: table.name, columns: searched, tests, orderBy, limit: mayTie ? 2 : limit, format });
+  const firstKey = operandsOf(tests).at(0)?.index ?? 0;
+
+  const many: Lookup['many'] =
+    search &&
+    (async (rows, turn) => {
+      const asker = new Asker(database.session, turn);
+      const found = new Array<Found>(rows.length).fill(null);
+      const places = keyOrder(rows, firstKey);
+      const tied = new Set<number>();
+      const take = (position: number, match: Row): void => {
+        const at = places[position];
+        const first = found[at];
+        if (!first) found[at] = match;
+        else if (countsMatches) found[at] = SEVERAL;
+        else if (mayTie && !order.tellsApart(first, match, width)) tied.add(at);
+      };
+      await search(
+        rows.map((_, i) => rows[places[i]]),
+        take,
+        (query) => asker.ask(query),
+      );
+      await askAlone(tied, rows, found, asker);
+      return found;
+    });
+
   return {
-    fields: format.fields,
-    columns: format.columns,
-    one,
-    many:
-      search &&
-      (async (rows, ask) => {
-        const found = new Array<Found>(rows.length).fill(null);
-        const order = keyOrder(rows, firstKey);
-        await search(
-          rows.map((_, i) => rows[order[i]]),
-          (position, match) => (found[order[position]] = added(found[order[position]], match, most > 1)),
-          ask,
-        );
-        if (most > limit)
-          for (let at = 0; (at = found.indexOf(SEVERAL, at)) >= 0;) found[at] = await one(rows[at], ask);
-        return found;
-      }),
+    fields: wanted.fields,
+    columns: wanted.columns,
+    one: async (row) => matchIn((await database.exclusively(() => collect(database.session, ownQuery(row)))).pieces),
+    many,
   };
 }

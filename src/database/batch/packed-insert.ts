@@ -3,7 +3,7 @@ import type { Binding } from '../parameters.js';
 import { cellsOfLine, lineEncoder } from './tab-text.js';
 import type { Table } from './table.js';
 import type { Operand } from './terms.js';
-import { insertInto, loaderOf, writeAll, type Write } from './write.js';
+import { insertInto, leavesCounter, loaderOf, writeAll, type Write } from './write.js';
 
 /** A row as its place in a chunk of tab-separated text. */
 class Line {
@@ -84,5 +84,8 @@ export function packedInsert(table: Table, values: readonly Operand[], onSent: (
     else for (const row of rows) await one(row);
   }
 
-  return { pack, write: { table, drawsNumbers: ofValues.drawsNumbers, statement, one, many } };
+  // A row that would draw a number by its value does not suit the loader, so it is never packed.
+  const alwaysDraws = leavesCounter(table, values);
+  const drawsNumber = (row: Row): boolean => (isPacked(row) ? alwaysDraws : ofValues.drawsNumber(row));
+  return { pack, write: { table, drawsNumber, statement, one, many } };
 }

@@ -40,12 +40,15 @@ export interface SegmentRules {
 /** A key that comes more often gains nothing from them, and there is more to undo. */
 const MOST_ROUNDS = 16;
 
-const draws = (write: Write): boolean => write.drawsNumbers;
+function draws({ writes, values }: Decision, row: Row): boolean {
+  for (const write of writes) if (write.drawsNumber(values ?? row)) return true;
+  return false;
+}
+
 export const isPlain = (write: Write): boolean => write.table.facts?.isPlain ?? false;
 
-/** Numbers from a counter would come in another order, and a wrong guess would burn them. */
 const goesInRounds = (task: Task, mayGuess: boolean): boolean =>
-  !!task.identify && !task.writes.some(draws) && (!task.lookup || (mayGuess && !!task.foresee));
+  !!task.identify && (!task.lookup || (mayGuess && !!task.foresee));
 
 /**
  * Decides rows from `start` for as long as they can go together.
@@ -61,6 +64,7 @@ export function planSegment(work: Work, start: number, end: number, rules: Segme
   const writers = new Map<Identity, number[]>();
   let committed = 0;
   let merges = true;
+  let hasDrawn = false;
 
   function guess(at: number, earlier: number[]): Decision | undefined {
     if (earlier.length >= mostRounds) return undefined;
@@ -82,9 +86,10 @@ export function planSegment(work: Work, start: number, end: number, rules: Segme
       isDelicate = true;
     }
     if (!decision || decision.keepsPlace || !decision.writes.every(isPlain)) break;
-    const drawsNumbers = decision.writes.some(draws);
-    if (drawsNumbers && rules.survivesFailures) break;
-    if (isDelicate || drawsNumbers) merges = false;
+    hasDrawn ||= draws(decision, rows[at]);
+    // What is undone and done again would burn its numbers, and rounds would draw them in another order.
+    if (hasDrawn && (rules.survivesFailures || earlier || repeats.size)) break;
+    if (isDelicate || hasDrawn) merges = false;
     if (committed && !merges) break;
     const place = decisions.push(decision) - 1;
     if (earlier) repeats.set(place, earlier);

@@ -2,7 +2,7 @@ import { tuning } from '../../files/tuning.js';
 import { isFatal, type Database } from '../database.js';
 import { DatabaseError } from '../dialect.js';
 import type { BatchAbilities, TableFacts } from './abilities.js';
-import type { Operand, Operator, Slot, Test } from './terms.js';
+import { comparesAsStored, operandsOf, type Operand, type Operator, type Slot, type Test } from './terms.js';
 
 /** A table that a step reads by key or writes. */
 export class Table {
@@ -40,6 +40,13 @@ export class Table {
   test(columnName: string, operator: Operator, ...slots: Slot[]): Test {
     const operands = slots.map((slot) => this.operand(columnName, slot));
     return { column: this.database.names.quote(columnName), operator, operands };
+  }
+
+  /** Whether no two rows can pass the tests, since their keys make up a unique index. */
+  isUniqueBy(tests: readonly Test[]): boolean {
+    const keys = operandsOf(tests.filter(({ operator }) => operator === '=')).filter(comparesAsStored);
+    const isKey = (name: string): boolean => keys.some(({ facts }) => facts?.name === name);
+    return !!this.facts?.isPlain && this.facts.uniqueIndexes.some((index) => index?.every(isKey));
   }
 
   /**

@@ -11,7 +11,7 @@ export interface Decision {
   values?: Row;
   /** Whether it must stay in its place among the writes for other keys. */
   keepsPlace?: boolean;
-  /** Counts the row and puts it out, once it is written. */
+  /** Counts the row and puts it out, once it is written. By then later rows are too, so what may fail goes in `decide`. */
   finish: (row: Row, values: Row) => void;
 }
 

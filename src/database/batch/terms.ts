@@ -1,6 +1,6 @@
 import type { Field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
-import type { SqlColumn } from '../columns.js';
+import { isIntegerColumn, type SqlColumn } from '../columns.js';
 import type { Binding, Parameter } from '../parameters.js';
 
 /** Where a value lies in a row. */
@@ -37,6 +37,10 @@ export interface ColumnFacts extends Pick<SqlColumn, 'type' | 'size' | 'scale' |
   isCounter?: boolean;
   /** Whether INSERT refuses to give it a value. */
   isLocked?: boolean;
+  /** Whether an update of other columns may change it, as it does a generated one. */
+  isDerived?: boolean;
+  /** Whether INSERT fails if it is left out. Only set where a bulk load would not. */
+  isRequired?: boolean;
 }
 
 /** A row's value that meets a table's column. */
@@ -59,6 +63,23 @@ export interface Test {
 export const isEquality = ({ operator }: Test): boolean => operator === '=' || operator === '= ~NULL';
 
 export const operandsOf = (tests: readonly Test[]): Operand[] => tests.flatMap(({ operands }) => operands);
+
+/** Whether the column's values are compared as they are. Against a number, MySQL takes '1' and '01' to be the same. */
+export function comparesAsStored({ binding: { type }, facts }: Operand): boolean {
+  if (!facts) return false;
+  if (type === 'integer' || type === 'decimal') return isIntegerColumn(facts) || facts.type === 'decimal';
+  return type === 'time'
+    ? facts.type === 'date' || facts.type === 'timestamp'
+    : type === 'text' && facts.type === 'text';
+}
+
+/** Tells whether a row has a number of its own for the counter column, if that is among the values. */
+export function bringsNumber(values: readonly Operand[]): (row: Row) => boolean {
+  const counter = values.find(({ facts }) => facts?.isCounter);
+  if (!counter) return () => true;
+  return ({ [counter.index]: value }) =>
+    Math.abs(Number(counter.binding.type === 'integer' ? value : counter.binding.bind(value).text)) >= 1;
+}
 
 /** A WHERE clause. `spell` is called for each value in turn; `isNull` spells the test of whether one is null. */
 export function whereSql(

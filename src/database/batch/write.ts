@@ -3,13 +3,13 @@ import type { Statement } from '../dialect.js';
 import type { Change, Loader } from './abilities.js';
 import { tabText } from './tab-text.js';
 import type { Table } from './table.js';
-import { markedWhere, type Operand, type Test } from './terms.js';
+import { bringsNumber, markedWhere, type Operand, type Test } from './terms.js';
 
 /** An INSERT, UPDATE or DELETE that is done for each of many rows. */
 export interface Write {
   readonly table: Table;
-  /** Whether it draws on a counter that a rollback does not turn back. */
-  readonly drawsNumbers: boolean;
+  /** Whether, for this row, it draws on a counter that a rollback does not turn back. */
+  readonly drawsNumber: (row: Row) => boolean;
   /** Gives rows their technical keys, in order, before they are written. Done again, it gives the same. */
   number?(rows: readonly Row[]): Promise<void>;
   one(row: Row): Promise<unknown>;
@@ -23,22 +23,27 @@ export interface PlainWrite extends Write {
   statement(row: Row): Statement;
 }
 
-function writeOf(table: Table, change: Omit<Change, 'table'>, head: string): PlainWrite {
+export const leavesCounter = ({ facts }: Table, values: readonly Operand[]): boolean =>
+  !!facts?.columns.some((column) => column.isCounter && !values.some((value) => value.facts === column));
+
+function writeOf(table: Table, change: Pick<Change, 'kind' | 'values' | 'tests'>, head: string): PlainWrite {
   const { kind, values, tests } = change;
-  const { database, facts } = table;
+  const { database } = table;
   const where = markedWhere(tests);
   const sql = kind === 'insert' ? head : `${head} WHERE ${where.sql}`;
   const statement = (row: Row): Statement => ({
     sql,
     parameters: [...values.map(({ binding, index }) => binding.bind(row[index])), ...where.bind(row)],
   });
-  const isLeftOut = (column: unknown): boolean => !values.some((value) => value.facts === column);
+  database.logStatement(sql);
+  const alwaysDraws = kind === 'insert' && leavesCounter(table, values);
+  const isNumbered = bringsNumber(kind === 'insert' && database.dialect.zeroDrawsNumber ? values : []);
   return {
     table,
-    drawsNumbers: kind === 'insert' && !!facts?.columns.some((column) => column.isCounter && isLeftOut(column)),
+    drawsNumber: (row) => alwaysDraws || !isNumbered(row),
     statement,
     one: (row) => database.execute(statement(row)),
-    many: table.batch?.changer({ ...change, table: table.name }),
+    many: table.batch?.changer({ ...change, table: table.name, leavesCounter: alwaysDraws }),
   };
 }
 
@@ -76,6 +81,6 @@ export const deleteFrom = (table: Table, tests: readonly Test[]): PlainWrite =>
 /** An insert that puts the key that the table generates into the row, at `index`. */
 export const keepingKey = (insert: PlainWrite, index: number, column?: string): Write => ({
   table: insert.table,
-  drawsNumbers: true,
+  drawsNumber: () => true,
   one: async (row) => (row[index] = await insert.table.database.insertForKey(insert.statement(row), column)),
 });

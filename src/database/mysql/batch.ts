@@ -1,10 +1,12 @@
 import type { Row } from '../../values/value.js';
 import type { BatchAbilities, BatchSearch, Change, Loader, Search, TableFacts } from '../batch/abilities.js';
-import { isEquality, operandsOf, whereSql, type ColumnFacts, type Operand } from '../batch/terms.js';
+import { bringsNumber, isEquality, operandsOf, whereSql, type ColumnFacts, type Operand } from '../batch/terms.js';
 import type { SqlType } from '../columns.js';
 import { DatabaseError, type Completion } from '../dialect.js';
+import type { Dependencies } from '../footprint.js';
 import type { ParameterType } from '../parameters.js';
 import { queryTexts } from '../raw-query.js';
+import { dependenciesIn } from './dependencies.js';
 import { describe } from './describe.js';
 import { plainForm } from './plain-texts.js';
 import { searcher } from './search.js';
@@ -26,17 +28,18 @@ const readsText: Record<ParameterType, SqlType[]> = {
   binary: [],
 };
 
-const goesAsText = ({ binding, facts }: Operand): boolean => !!facts && readsText[binding.type].includes(facts.type);
+const goesAsText = ({ binding, facts }: Operand): boolean =>
+  !!facts && !facts.isLocked && readsText[binding.type].includes(facts.type);
 
 const columnsOf = (values: readonly Operand[]): string => values.map(({ column }) => column).join(', ');
 
-/** Tells whether a row has a number of its own for the counter column, if that is among the values. */
-function bringsNumber(values: readonly Operand[]): (row: Row) => boolean {
-  const counter = values.find(({ facts }) => facts?.isCounter);
-  if (!counter) return () => true;
-  return ({ [counter.index]: value }) =>
-    !!Number(counter.binding.type === 'integer' ? value : counter.binding.bind(value).text);
-}
+/** The modes under which batches are known to do what single statements do. Those of other databases are not among them. */
+const KNOWN_MODES = new Set(
+  `ALLOW_INVALID_DATES ANSI ANSI_QUOTES ERROR_FOR_DIVISION_BY_ZERO HIGH_NOT_PRECEDENCE IGNORE_SPACE NO_AUTO_CREATE_USER
+  NO_AUTO_VALUE_ON_ZERO NO_BACKSLASH_ESCAPES NO_DIR_IN_CREATE NO_ENGINE_SUBSTITUTION NO_UNSIGNED_SUBTRACTION NO_ZERO_DATE
+  NO_ZERO_IN_DATE ONLY_FULL_GROUP_BY PIPES_AS_CONCAT REAL_AS_FLOAT SIMULTANEOUS_ASSIGNMENT STRICT_ALL_TABLES
+  STRICT_TRANS_TABLES TIME_ROUND_FRACTIONAL TIME_TRUNCATE_FRACTIONAL TRADITIONAL`.split(/\s+/),
+);
 
 /** Fewer rows are quicker in one round trip. */
 const LEAST_LOAD_ROWS = 50;
@@ -50,13 +53,21 @@ const collated = (value: string, column: ColumnFacts | undefined): string =>
 const DEPRECATIONS = ['1287', '3719', '3778', '4079'];
 
 export class MysqlBatch implements BatchAbilities {
+  readonly dependencies: Dependencies;
+  /** Whether a value that does not fit is an error, for many rows as for one. */
+  #isStrict = false;
+
   constructor(
     private readonly session: MysqlSession,
     private mayLoad: boolean,
-  ) {}
+  ) {
+    this.dependencies = dependenciesIn(session);
+  }
 
-  describe(table: string): Promise<TableFacts> {
-    return describe(this.session, table);
+  async describe(table: string): Promise<TableFacts | undefined> {
+    const [[mode]] = await queryTexts(this.session, 'packets', { sql: 'SELECT @@sql_mode' });
+    this.#isStrict = mode.includes('STRICT_');
+    return mode.split(',').every((each) => !each || KNOWN_MODES.has(each)) ? describe(this.session, table) : undefined;
   }
 
   searcher(search: Search): BatchSearch | undefined {
@@ -68,11 +79,11 @@ export class MysqlBatch implements BatchAbilities {
   }
 
   loader(table: string, values: readonly Operand[], facts: TableFacts): Loader | undefined {
-    // It reserves counter values in blocks, and leaves gaps.
-    const leavesCounter = facts.columns.some(
-      (column) => column.isCounter && !values.some((value) => value.facts === column),
+    // It reserves a counter's numbers in blocks, which leaves gaps, and gives 0 or '' to a column that needs a value.
+    const missesColumn = facts.columns.some(
+      (column) => (column.isCounter || column.isRequired) && !values.some((value) => value.facts === column),
     );
-    if (leavesCounter || !values.every(goesAsText)) return undefined;
+    if (missesColumn || !values.every(goesAsText)) return undefined;
     const sql = `LOAD DATA LOCAL INFILE 'rows' INTO TABLE ${table} CHARACTER SET utf8mb4
       FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' (${columnsOf(values)})`;
     return {
@@ -117,15 +128,19 @@ export class MysqlBatch implements BatchAbilities {
       throw new DatabaseError('A statement for many rows gave a warning.');
   }
 
-  #inserter({ table, values }: Change): Changer {
+  #inserter({ table, values, leavesCounter }: Change): Changer | undefined {
     const { session } = this;
+    // Rows that gave a warning would be inserted again, with new numbers.
+    if (leavesCounter && !this.#isStrict) return undefined;
+    const run = async (sql: string): Promise<void> =>
+      void (await (this.#isStrict ? session.run({ sql }) : this.#runClean(sql)));
     const head = `INSERT INTO ${table} (${columnsOf(values)}) VALUES `;
     const cells = values.map((value) => ({ index: value.index, write: literalWriter(session, value) }));
     const [together, alone] = [Infinity, 1].map((most) => valueLists(session, cells, '),(', most));
     const isNumbered = bringsNumber(values);
     return async (rows) => {
       // An INSERT in which only some rows bring their own number leaves gaps in the counter.
-      if (rows.every(isNumbered)) await runAhead(together(rows), (list) => this.#runClean(`${head}(${list})`));
+      if (rows.every(isNumbered)) await runAhead(together(rows), (list) => run(`${head}(${list})`));
       else for (const list of alone(rows)) await session.run({ sql: `${head}(${list})` });
     };
   }

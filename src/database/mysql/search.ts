@@ -69,7 +69,7 @@ export function searcher(session: MysqlSession, search: Search, packetBytes: num
     : byUnion;
 }
 
-/** Sends each row's own query, so the server plans and matches as it would for one. */
+/** Sends each row's own query, so the server matches as it would for one. */
 function unionSearcher(session: MysqlSession, search: Search, packetBytes: number): BatchSearch {
   const { table, columns, tests, orderBy, limit, format } = search;
   const spellers = new Map(operandsOf(tests).map((operand) => [operand, session.speller(operand)]));

@@ -98,6 +98,10 @@ export class MysqlSession implements Session {
     return this.#await((settle) => sendCommand(this.connection, body, take, settle));
   }
 
+  get id(): number {
+    return this.connection.threadId;
+  }
+
   get flow(): Flow {
     return this.connection;
   }

@@ -17,4 +17,10 @@ export const transactionSql: TransactionSql = {
   // A savepoint replaces the last one of its name.
   releaseSavepoint: undefined,
   resume: 'SET autocommit = 0',
+  lockWaits: 'SELECT waiting_pid, blocking_pid FROM sys.innodb_lock_waits',
+  readOnly: {
+    before: ['SET SESSION TRANSACTION READ ONLY', 'START TRANSACTION READ ONLY'],
+    after: { keeping: 'COMMIT', undoing: 'ROLLBACK' },
+    options: { allowMultiQueries: 'false' },
+  },
 };

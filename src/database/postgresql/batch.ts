@@ -14,8 +14,10 @@ import { operandsOf, whereSql, type ColumnFacts, type Operand } from '../batch/t
 import { rowDecoder } from '../cells.js';
 import { isIntegerColumn } from '../columns.js';
 import { DatabaseError } from '../dialect.js';
+import type { Dependencies } from '../footprint.js';
 import type { Parameter, ParameterType } from '../parameters.js';
 import { queryTexts } from '../raw-query.js';
+import { dependenciesIn } from './dependencies.js';
 import { describe } from './describe.js';
 import type { PostgresSession } from './session.js';
 
@@ -60,13 +62,17 @@ interface Unnested {
 }
 
 export class PostgresBatch implements BatchAbilities {
-  constructor(private readonly session: PostgresSession) {}
+  readonly dependencies: Dependencies;
+
+  constructor(private readonly session: PostgresSession) {
+    this.dependencies = dependenciesIn(session);
+  }
 
   describe(table: string): Promise<TableFacts> {
     return describe(this.session, table);
   }
 
-  /** The row's own query runs for each row, so the server plans and matches as it would for one. */
+  /** The row's own query runs for each row, so the server matches as it would for one. */
   searcher({ table, columns, tests, orderBy, limit, format }: Search): BatchSearch | undefined {
     const keys = this.#unnest(operandsOf(tests));
     if (!keys) return undefined;
@@ -128,6 +134,7 @@ export class PostgresBatch implements BatchAbilities {
   /** Whether a column reads a value's text as it would take the typed parameter. */
   #copiesAsItIs({ binding: { type }, facts }: Operand): boolean {
     if (!facts || facts.isLocked) return false;
+    if (type === 'boolean') return facts.typeName === 'boolean';
     if (!this.session.oids[type] || type === facts.type) return true;
     if (type === 'double') return facts.typeName === 'double precision';
     return type === 'integer' && (isIntegerColumn(facts) || facts.type === 'decimal' || facts.type === 'text');

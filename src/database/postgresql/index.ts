@@ -67,8 +67,18 @@ export default {
   framing: 'messages',
   sendsOffsets: true,
   errorsSpoilTransaction: true,
-  limitSql: (count) => ` LIMIT ${count}`,
-  transactionSql: { ...standardTransactions, resume: 'BEGIN' },
+  transactionSql: {
+    ...standardTransactions,
+    resume: 'BEGIN',
+    lockWaits: 'SELECT pid, unnest(pg_blocking_pids(pid)) FROM pg_locks WHERE NOT granted',
+    readOnly: {
+      // After its first query, a transaction cannot be made writable.
+      before: ['BEGIN READ ONLY; SELECT 1'],
+      after: { keeping: 'COMMIT', undoing: 'ROLLBACK' },
+      // With a limit it is sent as a prepared statement, of which the server takes only one.
+      confine: (statement) => ({ ...statement, limit: statement.limit || 2 ** 31 - 1 }),
+    },
+  },
   nextValueSql: (sequence, count) => `SELECT nextval(${pg.escapeLiteral(sequence)}) FROM generate_series(1, ${count})`,
   connect,
 } satisfies Dialect;

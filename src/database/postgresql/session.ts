@@ -89,8 +89,7 @@ export class PostgresSession implements Session {
    */
   async confine(scope: Scope): Promise<void> {
     const [[id]] = await queryTexts(this, 'messages', { sql: 'SELECT pg_backend_pid()' });
-    if (!this.batch || Number(id) === (this.client as Client).processID)
-      await this.run({ sql: sessionScopeSql(scope) });
+    if (!this.batch || Number(id) === this.id) await this.run({ sql: sessionScopeSql(scope) });
     else this.scope = pooledScope(scope);
   }
 
@@ -122,6 +121,10 @@ export class PostgresSession implements Session {
 
   defer(sql: string): void {
     this.#deferred.push(sql);
+  }
+
+  get id(): number {
+    return (this.client as Client).processID;
   }
 
   get flow(): Flow {

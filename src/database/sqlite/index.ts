@@ -14,6 +14,10 @@ export default {
   framing: 'packed',
   truncatesByDelete: true,
   limitSql: (count) => ` LIMIT ${count}`,
-  transactionSql: { ...standardTransactions, begin: 'BEGIN IMMEDIATE' },
+  transactionSql: {
+    ...standardTransactions,
+    begin: 'BEGIN IMMEDIATE',
+    readOnly: { before: ['PRAGMA query_only = ON'] },
+  },
   connect: async (address, setup) => setUp(new SqliteSession(address), setup),
 } satisfies Dialect;

@@ -26,6 +26,11 @@ export default {
     rollback: 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION',
     savepoint: 'SAVE TRANSACTION samovar',
     rollbackToSavepoint: 'ROLLBACK TRANSACTION samovar',
+    // The server has no read-only transaction, so it undoes the work. A COMMIT in the SQL ends only an inner level.
+    readOnly: {
+      before: ['WHILE @@TRANCOUNT < 100 BEGIN TRANSACTION'],
+      after: { keeping: 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION', undoing: 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION' },
+    },
   },
   nextValueSql: (sequence) => `SELECT CAST(NEXT VALUE FOR ${sequence} AS bigint)`,
   async connect(address, setup) {

@@ -48,7 +48,8 @@ export default defineStep({
     preloads: flag('preloadCache', { inject: 'PRELOAD_CACHE' }),
   },
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) =>
+    connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),
   layout({ settings, input }) {
     const output = input.add(field(settings.technicalKey, 'Integer', { length: 10, precision: 0 }));
     return settings.replaces ? output.without(...settings.keys.map(({ name }) => name)) : output;
@@ -104,18 +105,17 @@ export default defineStep({
         if (cache && settings.preloads) await preload(table);
         const writes = [insert.write];
 
-        function finishFound(row: Row, found: Row): void {
+        function finishFound(row: Row, [technical]: Row): void {
           const output = pick(row);
-          output.push(toKey(found[0]));
+          output.push(technical);
           step.put(output);
         }
         function finishNew(row: Row, values: Row): void {
-          const found = [toStored(values[key.index])];
           insert.spend();
           spendKey = undefined;
           step.counters.output++;
-          cache?.set(values, found);
-          finishFound(row, found);
+          cache?.set(values, [toStored(values[key.index])]);
+          finishFound(row, [values[key.index]]);
         }
         return settling(input, keys, () => keys, {
           lookup,
@@ -130,7 +130,7 @@ export default defineStep({
           },
           decide: (row, found) =>
             found
-              ? { writes: [], values: found, finish: finishFound }
+              ? { writes: [], values: [toKey(found[0])], finish: finishFound }
               : { writes, values: extended(row), finish: finishNew },
           writes,
           identify: identifier(table, tests, { inserted }),

@@ -9,6 +9,7 @@ import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { connect } from './shared/connect.js';
 import { rowStatements } from './shared/row-statements.js';
+import { sqlOf } from './shared/sql-setting.js';
 
 export default defineStep({
   type: 'DBJoin',
@@ -22,17 +23,19 @@ export default defineStep({
     parameters: list('parameter/field', { name: fieldName('name') }),
   },
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) => connect(step, settings.connection, { sql: sqlOf(settings, step.variables) }),
   layout: () => undefined,
   create({ settings, input, variables, started: database, step }) {
-    const sql = settings.expandsVariables ? variables.expand(settings.sql) : settings.sql;
+    const sql = sqlOf(settings, variables);
     const limit = Math.max(settings.limit, 0);
     const bind = database.binder(settings.parameters.map(({ name }) => input.find(name)));
     let result: { width: number; decode: ReturnType<typeof rowDecoder> } | undefined;
 
     const statementOf = (row: Row, query = sql): Statement => ({ sql: query, parameters: bind(row), limit });
-    const ask = (statement: Statement): Promise<Answer> =>
-      database.exclusively(() => collect(database.session, statement));
+    function ask(statement: Statement): Promise<Answer> {
+      database.logStatement(statement.sql);
+      return database.exclusively(() => collect(database.session, statement));
+    }
 
     function matchesIn({ columns, pieces }: Answer): Row[] {
       if (!result) {
@@ -45,19 +48,17 @@ export default defineStep({
       return matches;
     }
 
-    return {
-      ...rowStatements(step, database, {
-        code: 'DBJOIN001',
-        alone: (row) => ask(statementOf(row)).then(matchesIn),
-        statements: (row) => [statementOf(row)],
-        answered: (_, [answer]) => matchesIn(answer),
-        put(row, matches) {
-          // Kettle counts each attempt to fetch a result, the last one too.
-          step.counters.input += Math.min(matches.length + 1, limit || Infinity);
-          for (const match of matches) step.put(joined(row, match));
-          if (!matches.length && settings.isOuter) step.put(joined(row, nullRow(result?.width ?? 0)));
-        },
-      }),
+    return rowStatements(step, database, {
+      code: 'DBJOIN001',
+      alone: (row) => ask(statementOf(row)).then(matchesIn),
+      statements: (row) => [statementOf(row)],
+      answered: (_, [answer]) => matchesIn(answer),
+      put(row, matches) {
+        // Kettle counts each attempt to fetch a result, the last one too.
+        step.counters.input += Math.min(matches.length + 1, limit || Infinity);
+        for (const match of matches) step.put(joined(row, match));
+        if (!matches.length && settings.isOuter) step.put(joined(row, nullRow(result?.width ?? 0)));
+      },
       /** Without rows, the next steps may still need the layout, for a header. It is no fault if it cannot be had. */
       async end() {
         if (result || !step.hasTargets) return;
@@ -66,6 +67,6 @@ export default defineStep({
           .guarded(() => ask(statementOf(nullRow(input.size), empty)))
           .then(matchesIn, () => step.announce(input));
       },
-    };
+    });
   },
 });

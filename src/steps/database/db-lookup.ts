@@ -160,7 +160,8 @@ export default defineStep({
   settings: schema,
   needs: ({ keys }, later) => later?.concat(keys.flatMap(({ name, secondName }) => [name, secondName])),
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) =>
+    connect(step, settings.connection, { action: 'read', schema: settings.schema, table: settings.table }),
   layout: () => undefined,
   async create(context) {
     const { settings, input, started: database, step } = context;

@@ -23,7 +23,8 @@ export default defineStep({
     keys: keySettings(['STREAM_FIELDNAME_1', 'TABLE_NAME_FIELD', 'COMPARATOR', 'STREAM_FIELDNAME_2']),
   },
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) =>
+    connect(step, settings.connection, { action: 'delete', schema: settings.schema, table: settings.table }),
   create: ({ settings, input, started: database, step }) =>
     tableWork(step, database, {
       commitSize: settings.commitSize,

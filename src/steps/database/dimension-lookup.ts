@@ -64,7 +64,12 @@ export default defineStep({
     'New keys and new versions both take their technical key in the chosen way.',
   ],
   settings: dimensionSettings,
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) =>
+    connect(step, settings.connection, {
+      action: settings.updates ? 'update' : 'read',
+      schema: settings.schema,
+      table: settings.table,
+    }),
   layout: ({ settings, input }) =>
     settings.updates || !settings.fields.length ? outputOf(settings, input) : undefined,
   async create({ settings, input, started: database, step }) {

@@ -8,6 +8,10 @@ import { connect } from './shared/connect.js';
 import { rowScripts } from './shared/row-scripts.js';
 import { rowStatements } from './shared/row-statements.js';
 import { countFields, countSettings, countValues } from './shared/script-counts.js';
+import { sqlOf } from './shared/sql-setting.js';
+
+/** A question mark that stands where a value could not, so that a row may name the table. */
+const PASTES_NAME = /(?<![=<>(,'%+*/-]\s*)\?/;
 
 /** Puts a row's values in place of the question marks, even those inside quotes. */
 function paster(sql: string, columns: Column[], quoting: Database | undefined): (row: Row) => string {
@@ -46,8 +50,9 @@ export default defineStep({
   },
   keepsLazy: true,
   async start({ settings, step }) {
-    const database = await connect(step, settings.connection);
-    const sql = settings.expandsVariables ? step.variables.expand(settings.sql) : settings.sql;
+    const sql = sqlOf(settings, step.variables);
+    const use = settings.binds || !PASTES_NAME.test(sql) ? { sql } : 'any table';
+    const database = await connect(step, settings.connection, settings.forEachRow ? use : 'none while rows flow');
     const counts = settings.forEachRow ? undefined : await runScript(database, sql, { isSingle: settings.isSingle });
     return { database, sql, counts };
   },

@@ -27,7 +27,8 @@ export default defineStep({
     values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM', 'UPDATE_FLAG']),
   },
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) =>
+    connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),
   create: ({ settings, input, started: database, step }) =>
     tableWork(step, database, {
       commitSize: settings.commitSize,

@@ -66,7 +66,14 @@ export default defineStep({
     values: valueSettings(['UPDATE_TABLE_FIELD', 'STREAM_FIELD', 'UPDATE']),
   },
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) =>
+    connect(
+      step,
+      settings.connection,
+      settings.tableField === undefined
+        ? { action: 'delete', schema: settings.schema, table: settings.table }
+        : 'any table',
+    ),
   create({ settings, input, started: database, step }) {
     const { commitSize, tableField, insertWhen, updateWhen, deleteWhen } = settings;
     const operation = input.settled().find(settings.operationField);
@@ -131,6 +138,7 @@ export default defineStep({
     const tasks = new Map<string, Task>();
     return tableWork(step, database, {
       commitSize,
+      isBatchMode: isBatchMode && !database.isShared,
       fail(row, error) {
         rejectRow(step, row, error, isBatchMode ? 'SUYNC002' : 'SUYNC001');
         // As in Kettle, a rejected row also passes on.

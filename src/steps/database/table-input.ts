@@ -5,6 +5,8 @@ import { connection, flag, infoStep, integer, text } from '../../engine/settings
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { connect } from './shared/connect.js';
+import { pacer } from './shared/pace.js';
+import { sqlOf } from './shared/sql-setting.js';
 
 export default defineStep({
   type: 'TableInput',
@@ -24,7 +26,8 @@ export default defineStep({
   },
   start({ settings, step }) {
     if (!settings.sql.trim()) throw new Error('The step has no SQL.');
-    return connect(step, settings.connection);
+    const sql = sqlOf(settings, step.variables);
+    return connect(step, settings.connection, settings.forEachRow ? { sql } : 'none while rows flow');
   },
   layout: () => undefined,
   decoder({ source, unneeded, step }) {
@@ -36,7 +39,7 @@ export default defineStep({
     return (piece) => decode(piece, put);
   },
   create({ settings, variables, started: database, step }) {
-    const sql = settings.expandsVariables ? variables.expand(settings.sql) : settings.sql;
+    const sql = sqlOf(settings, variables);
     const read = (parameters: Parameter[]): Promise<void> =>
       database.stream({ sql, parameters, limit: Math.max(0, settings.limit) }, step.signal, (columns, pieces) => {
         const format = database.format(columns);
@@ -47,6 +50,8 @@ export default defineStep({
     async function readWithParameters(from: string): Promise<void> {
       const stream = step.stream(from);
       const bind = database.binder(stream.layout.columns);
+      // Other steps ask the catalog through this connection, which they cannot once it waits for them with a result.
+      if (settings.forEachRow) await pacer(step)();
       const gathered: Parameter[] = [];
       for await (const rows of stream) {
         for (const row of rows) {

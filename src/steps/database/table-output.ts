@@ -4,6 +4,7 @@ import type { Decision } from '../../database/batch/task.js';
 import type { Slot } from '../../database/batch/terms.js';
 import { insertInto, keepingKey, type Write } from '../../database/batch/write.js';
 import { dialectNameOf } from '../../database/dialects.js';
+import type { TableUse } from '../../database/footprint.js';
 import { defineStep } from '../../engine/define-step.js';
 import {
   connection,
@@ -95,6 +96,12 @@ function storedColumns({ fields, tableField, storesTableName }: Settings, input:
   return input.columns.filter(({ index }) => index !== left).map((column) => [column.field.name, column]);
 }
 
+function useOf({ schema, table, tableField, partitionField, ignoresErrors }: Settings, hasErrorHop: boolean): TableUse {
+  if (tableField !== undefined || partitionField) return 'any table';
+  // Of two rows that clash, the one that comes first is kept.
+  return { action: hasErrorHop || ignoresErrors ? 'update' : 'insert', schema, table };
+}
+
 export default defineStep({
   type: 'TableOutput',
   writes: () => true,
@@ -110,7 +117,7 @@ export default defineStep({
     if (keyField && dialectNameOf(connection) === 'Oracle')
       throw new UnsupportedError('Returning a generated key from Oracle', 'Draw the key from a sequence first.');
   },
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) => connect(step, settings.connection, useOf(settings, step.hasErrorHop)),
   layout: ({ settings, input }) => (settings.keyField ? input.add(field(settings.keyField, 'Integer')) : input),
   create({ settings, input, started: database, step }) {
     const { commitSize, keyField, ignoresErrors } = settings;
@@ -163,6 +170,7 @@ export default defineStep({
 
     return tableWork(step, database, {
       commitSize: commitSize > 0 ? commitSize : Infinity,
+      isBatchMode,
       batchRows: tuning.insertBatchRows,
       ignoresFailures: ignoresErrors,
       committed: outlet.committed,

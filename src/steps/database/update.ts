@@ -23,7 +23,10 @@ export default defineStep({
     schema: expanded('lookup/schema', { inject: 'SCHEMA_NAME' }),
     table: expanded('lookup/table', { inject: 'TABLE_NAME' }),
     commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
-    usesBatch: flag('use_batch', { inject: 'BATCH_UPDATE', about: 'Has no effect: rows always go in batches.' }),
+    usesBatch: flag('use_batch', {
+      inject: 'BATCH_UPDATE',
+      about: 'Changes only when rows are locked, where other steps use the table.',
+    }),
     skipsLookup: flag('skip_lookup', { inject: 'SKIP_LOOKUP' }),
     ignoresMissing: flag('error_ignored', { inject: 'IGNORE_LOOKUP_FAILURE' }),
     foundField: text('ignore_flag_field', { inject: 'FLAG_FIELD', about: 'A new field: whether the key was found.' }),
@@ -31,7 +34,8 @@ export default defineStep({
     values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM']),
   },
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) =>
+    connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),
   layout: ({ settings, input }) => (settings.foundField ? input.add(field(settings.foundField, 'Boolean')) : input),
   create({ settings, input, started: database, step }) {
     const finishing =
@@ -43,6 +47,7 @@ export default defineStep({
       };
     return tableWork(step, database, {
       commitSize: settings.commitSize,
+      isBatchMode: settings.usesBatch && settings.commitSize > 0 && !database.isShared,
       fail: (row, error) => rejectRow(step, row, error, 'UPD001'),
       batch: oneTask(async () => {
         if (!settings.values.length) throw new Error('The step has no columns to update.');

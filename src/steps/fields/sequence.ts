@@ -32,7 +32,7 @@ export default defineStep({
     if (settings.inDatabase) {
       const { connection, schema, name } = settings.inDatabase;
       const { connect } = await import('../database/shared/connect.js');
-      const database = await connect(step, connection);
+      const database = await connect(step, connection, 'none while rows flow');
       return (count: number) => database.nextValues(schema, name, count);
     }
     const own = new Counter(whole(settings.first), whole(settings.increment), whole(settings.last));

@@ -5,6 +5,7 @@ import { expanded, fieldName, flag, list, onlyIf } from '../../engine/settings.j
 import { messageOf } from '../../model/errors.js';
 import { field } from '../../values/field.js';
 import { ValueError } from '../../values/value.js';
+import { declareTableUse } from '../shared/table-users.js';
 
 interface Outcome {
   output: string | null;
@@ -45,6 +46,7 @@ export default defineStep({
   },
   errorCode: 'ExecProcess001',
   keepsLazy: true,
+  start: ({ step }) => declareTableUse(step, 'any table'),
   layout: ({ settings, input }) =>
     input.add(
       ...[

@@ -7,6 +7,7 @@ import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { layoutOfPassed } from '../shared/result-rows.js';
+import { declareTableUse } from '../shared/table-users.js';
 import { executeGroups, executorSettings, isTarget, reportLayout, sendTo, type Executor } from './shared/executor.js';
 
 export default defineStep({
@@ -14,7 +15,10 @@ export default defineStep({
   writes: () => true,
   summary: 'Runs a job for each row or group of rows. One that fails shows only in the reported result.',
   settings: { job: reference('job', { name: 'job_name', directory: 'directory_path' }), ...executorSettings },
-  start: ({ settings, step }) => loadReference(settings.job, 'job', step.run),
+  start({ settings, step }) {
+    declareTableUse(step, 'any table');
+    return loadReference(settings.job, 'job', step.run);
+  },
   layout: () => undefined,
   targetLayout({ settings }, target) {
     if (isTarget(settings.rowsTarget, target)) return layoutOfPassed(settings.rowFields);

@@ -7,6 +7,7 @@ import type { TransformationRun } from '../../engine/transformation-run.js';
 import { attempt, UnsupportedError } from '../../model/errors.js';
 import { activeGraph, type StepNode, type TransformationDefinition } from '../../model/transformation.js';
 import type { Row } from '../../values/value.js';
+import { declareTableUse } from '../shared/table-users.js';
 import { groupsOf } from './shared/groups.js';
 import {
   connectChild,
@@ -85,6 +86,7 @@ export default defineStep({
     const taps = settings.retrieveStep ? [tapInto(step, stepIn(definition, settings.retrieveStep))] : [];
     const isBatched = await needsRunPerBatch(definition, settings, step.hasErrorHop, step.run.runtime.steps);
     const plumbing = { taps, ...handDown(definition, step.variables, settings.parameters, settings.inherits) };
+    if (isBatched) declareTableUse(step, 'any table');
     if (isBatched) await requireStartable(step, definition, plumbing);
     const whole = isBatched
       ? undefined

@@ -5,6 +5,7 @@ import { targetStep } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { layoutOfPassed, rowsAs } from '../shared/result-rows.js';
+import { declareTableUse } from '../shared/table-users.js';
 import { executeGroups, executorSettings, isTarget, reportLayout, sendTo, type Executor } from './shared/executor.js';
 import { transformationSetting } from './shared/sub-transformation.js';
 
@@ -17,7 +18,10 @@ export default defineStep({
     ...executorSettings,
     copyTarget: targetStep('executors_output_step', { about: 'Gets the input rows.' }),
   },
-  start: ({ settings, step }) => loadReference(settings.transformation, 'transformation', step.run),
+  start({ settings, step }) {
+    declareTableUse(step, 'any table');
+    return loadReference(settings.transformation, 'transformation', step.run);
+  },
   layout: () => undefined,
   targetLayout({ settings, input }, target) {
     if (isTarget(settings.reportTarget, target)) return reportLayout(settings);

@@ -2,15 +2,17 @@ import { defineStep } from '../../engine/define-step.js';
 import { Stopped } from '../../engine/execution.js';
 import { integer, list, text } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
+import { stepsBefore } from '../../engine/upstream.js';
 
 const leadsTo = (from: StepCopy, to: StepCopy): boolean =>
-  from.node === to.node || from.routes.some(({ hops }) => leadsTo(hops[0].to, to));
+  [to, ...stepsBefore(to)].some(({ node }) => node === from.node);
 
 export default defineStep({
   type: 'BlockUntilStepsFinish',
   summary: 'Holds rows back until some other steps have finished.',
   settings: { steps: list('steps/step', { name: text('name'), copy: integer('CopyNr', { default: 0 }) }) },
   keepsLazy: true,
+  waitsFor: ({ steps }) => steps.map(({ name }) => name),
   async prepare({ settings, step }) {
     if (!settings.steps.length) throw new Error('No steps to wait for are given.');
     const awaited = settings.steps.map(({ name, copy }) => {

@@ -8,6 +8,7 @@ export default defineStep({
   summary: 'Puts nothing out until its input has ended, and then the last row or all of them.',
   settings: { passesAll: flag('pass_all_rows'), folder: spillFolder() },
   keepsLazy: true,
+  waitsFor: () => 'input',
   create({ settings, step }) {
     const held = new RowList(storageOf(step, settings.folder));
     return {

@@ -71,6 +71,7 @@ export default defineStep({
     givesRow: giveBackRow('ALWAYSGIVINGBACKONEROW'),
   },
   consumesRows: true,
+  waitsFor: () => 'input',
   needs: ({ keys, lines }) => groupedFields(keys, lines),
   layout: ({ settings, input, variables }) =>
     Layout.empty.add(

@@ -54,6 +54,7 @@ export default defineStep({
   },
   keepsLazy: true,
   consumesRows: true,
+  waitsFor: ({ keys }) => (keys.some((key) => key.isPresorted) ? [] : 'input'),
   needs: ({ keys }, later) => later?.concat(keys.map(({ name }) => name)),
   layout: ({ settings, input }) => settings.keys.reduce(marked, input),
   encoder({ settings, input, output }) {

@@ -46,7 +46,7 @@ export default defineStep({
       throw new UnsupportedError('A result or an OUT argument of a procedure on SQL Server or Oracle');
   },
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) => connect(step, settings.connection, { sql: `CALL ${settings.procedure}` }),
   layout: ({ settings, input }) =>
     settings.arguments
       .filter(({ direction }) => direction === 'INOUT')
@@ -89,7 +89,7 @@ export default defineStep({
     return {
       async run() {
         step.counters.read++;
-        await calls.batch([[]]);
+        await calls.runOn([[]]);
         await step.flush();
       },
     };

@@ -82,7 +82,7 @@ export default defineStep({
     if (!settings.nameField) throw new Error('The field for the names has no name.');
     if (!kindsOf(settings).length) throw new Error('No kind of object is chosen.');
   },
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) => connect(step, settings.connection, 'none while rows flow'),
   layout({ settings, input }) {
     const [name, kind, definition] = [settings.nameField, settings.kindField, settings.definitionField].map((each) =>
       field(each, 'String', { length: 500 }),

@@ -82,7 +82,12 @@ export default defineStep({
     escape: unused('escape_char', 'ESCAPE_CHAR'),
   },
   verify: (settings) => verifyLoad(settings, 'MySQL'),
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) =>
+    connect(step, settings.connection, {
+      action: settings.replaces || settings.ignores ? 'delete' : 'insert',
+      schema: settings.schema,
+      table: settings.table,
+    }),
   create({ settings, input, started: database, step }) {
     const session = mysqlSessionOf(database);
     const onDuplicate = settings.replaces ? 'REPLACE' : settings.ignores ? 'IGNORE' : '';

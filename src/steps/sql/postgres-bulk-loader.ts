@@ -31,9 +31,10 @@ export default defineStep({
     stopsOnError: text('stop_on_error', { inject: 'STOPONERROR', about: 'As in Kettle, any error stops the load.' }),
   },
   verify: (settings) => verifyLoad(settings, 'PostgreSQL'),
-  start({ settings: { connection: given, database: other }, step }) {
+  start({ settings: { connection: given, database: other, schema, table }, step }) {
     const isElsewhere = other.trim() !== '' && !given.url;
-    return connect(step, isElsewhere ? { ...given, name: `${given.name}/${other}`, database: other.trim() } : given);
+    const chosen = isElsewhere ? { ...given, name: `${given.name}/${other}`, database: other.trim() } : given;
+    return connect(step, chosen, { action: 'insert', schema, table });
   },
   create({ settings, input, started: database, step }) {
     const table = database.names.table(settings.schema, settings.table);

@@ -19,7 +19,7 @@ export default defineStep({
     if (!resultField) throw new Error('The result field has no name.');
   },
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) => connect(step, settings.connection, 'none while rows flow'),
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean')),
   create({ settings, input, started: database, step }) {
     const tableOf = input.find(settings.tableField).readerAs('String');

@@ -1,18 +1,30 @@
 import { Database } from '../../../database/database.js';
+import type { TableUse } from '../../../database/footprint.js';
 import { Stopped } from '../../../engine/execution.js';
+import type { Log } from '../../../engine/log.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import type { TransformationRun } from '../../../engine/transformation-run.js';
 import type { ConnectionDefinition } from '../../../model/connection.js';
+import { declareTableUse } from '../../shared/table-users.js';
+import { lockWatchOf } from './lock-watch.js';
 
 /**
  * A step's connection, for its `start`. When the step ends, an open transaction is committed unless the run has failed.
  * With unique connections, the steps that name a connection share one transaction, which ends with the run.
+ * `use` is what it does while rows flow. A step that runs one query or script sees no more of other steps than in Kettle.
  */
-export async function connect(step: StepCopy, connection: ConnectionDefinition): Promise<Database> {
+export async function connect(
+  step: StepCopy,
+  connection: ConnectionDefinition,
+  use: TableUse | 'none while rows flow' = 'any table',
+): Promise<Database> {
   const owner = outermostSharing(step.run);
-  if (owner) return (await owner.shared(`database ${connection.name}`, () => openForRun(owner, connection))).share();
-  const database = await open(step.run, connection);
-  step.onClose((outcome) => finish(database, outcome !== 'failed'));
+  const database = owner
+    ? (await owner.shared(`database ${connection.name}`, () => openForRun(owner, connection))).share(step.log)
+    : await open(step.run, connection, step.log);
+  if (!owner) step.onClose((outcome) => finish(database, outcome !== 'failed'));
+  if (use !== 'none while rows flow') declareTableUse(step, use, database);
+  lockWatchOf(step).add(step, database);
   return database;
 }
 
@@ -23,7 +35,7 @@ function outermostSharing(run: TransformationRun): TransformationRun | undefined
 }
 
 async function openForRun(run: TransformationRun, connection: ConnectionDefinition): Promise<Database> {
-  const database = await open(run, connection);
+  const database = await open(run, connection, run.log);
   run.onFinish(({ ok }) => {
     if (!ok) run.log.minimal(`The transaction on the connection "${connection.name}" is rolled back.`);
     return finish(database, ok);
@@ -32,8 +44,8 @@ async function openForRun(run: TransformationRun, connection: ConnectionDefiniti
   return database;
 }
 
-async function open(run: TransformationRun, connection: ConnectionDefinition): Promise<Database> {
-  const database = await Database.open(connection);
+async function open(run: TransformationRun, connection: ConnectionDefinition, log: Log): Promise<Database> {
+  const database = await Database.open(connection, log);
   const cancel = (): unknown => run.state === 'failed' && database.cancel(new Stopped());
   if (run.signal.aborted) cancel();
   run.signal.addEventListener('abort', cancel);

@@ -5,6 +5,7 @@ import { Stopped } from '../../../engine/execution.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import { tuning } from '../../../files/tuning.js';
 import type { Row } from '../../../values/value.js';
+import { pacer } from './pace.js';
 import { rejectRow } from './row-errors.js';
 
 /** A step's work for a row, told twice: alone, which is the definition, and as statements that can go with others'. */
@@ -22,6 +23,7 @@ export interface RowStatements<Made> {
   put(row: Row, made: Made): void | Promise<void>;
   /** Called before rows are sent. Gives the most that may go together. */
   prepare?(): Promise<number>;
+  end?(): Promise<void>;
 }
 
 /** Rows that are slow to come are handed on this often. */
@@ -32,7 +34,7 @@ export function rowStatements<Made>(
   step: StepCopy,
   database: Database,
   work: RowStatements<Made>,
-): { batch(rows: Row[]): Promise<void> } {
+): { run(): Promise<void>; runOn(rows: Row[]): Promise<void> } {
   const pipeliner = new Pipeliner(database, tuning.databaseBatchRows, step.hasErrorHop);
   const alone = async (row: Row): Promise<Made> =>
     step.hasErrorHop ? database.guarded(() => work.alone(row)) : work.alone(row);
@@ -58,26 +60,36 @@ export function rowStatements<Made>(
     },
   });
 
+  async function batch(rows: Row[]): Promise<void> {
+    const pipelined = together(rows);
+    let flushedAt = performance.now();
+    for (let at = 0; at < rows.length;) {
+      if (step.signal.aborted) throw new Stopped();
+      const row = rows[(step.rowIndex = at)];
+      const most = work.prepare ? await work.prepare() : Infinity;
+      const done = await pipeliner.perform(pipelined, at, Math.min(rows.length, at + most));
+      if (!done)
+        await alone(row).then(
+          (made) => put(row, made),
+          (error: unknown) => rejectRow(step, row, error, work.code),
+        );
+      at += done || 1;
+      if (performance.now() - flushedAt < FLUSH_MILLIS) continue;
+      await step.flush();
+      flushedAt = performance.now();
+    }
+    step.rowIndex = -1;
+  }
+
   return {
-    async batch(rows) {
-      const pipelined = together(rows);
-      let flushedAt = performance.now();
-      for (let at = 0; at < rows.length;) {
-        if (step.signal.aborted) throw new Stopped();
-        const row = rows[(step.rowIndex = at)];
-        const most = work.prepare ? await work.prepare() : Infinity;
-        const done = await pipeliner.perform(pipelined, at, Math.min(rows.length, at + most));
-        if (!done)
-          await alone(row).then(
-            (made) => put(row, made),
-            (error: unknown) => rejectRow(step, row, error, work.code),
-          );
-        at += done || 1;
-        if (performance.now() - flushedAt < FLUSH_MILLIS) continue;
-        await step.flush();
-        flushedAt = performance.now();
+    runOn: batch,
+    async run() {
+      const pace = pacer(step);
+      while (await step.input.hasRows()) {
+        await batch((await step.input.read((await pace()) === 'single' ? 1 : Infinity)) ?? []);
+        await step.deliver();
       }
-      step.rowIndex = -1;
+      await work.end?.();
     },
   };
 }

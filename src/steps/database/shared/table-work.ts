@@ -6,11 +6,14 @@ import type { StepCopy } from '../../../engine/step-copy.js';
 import { tuning } from '../../../files/tuning.js';
 import type { Row } from '../../../values/value.js';
 import { CommitReport } from './commit-report.js';
-import { RowBatches, type Preparation } from './row-batches.js';
+import { lockWatchOf } from './lock-watch.js';
+import { RowBatches, type BatchRules } from './row-batches.js';
 
-export interface TableWork {
+export interface TableWork extends Pick<BatchRules, 'ignoresPace'> {
   /** Below 1, each write is committed. */
   commitSize: number;
+  /** Whether Kettle would keep the writes back until a commit is due. */
+  isBatchMode?: boolean;
   batchRows?: number;
   /** Takes a row that failed, or throws. Without it, any failure fails the step. */
   fail?: ((row: Row, error: unknown) => void) | undefined;
@@ -18,7 +21,7 @@ export interface TableWork {
   ignoresFailures?: boolean;
   committed?: () => void;
   /** Called once the first rows have come. It may give what packs them, if no row can pass on or be rejected. */
-  begin?(readOn: () => void): Promise<Preparation['pack']>;
+  begin?(readOn: () => void): Promise<BatchRules['pack']>;
   /** The step's one task, if that writes nothing. Its next batch is then looked up behind this one. */
   reading?: Task;
   /** Does a batch of rows: through `perform`, or by statements of its own, of which it tells `report`. */
@@ -55,6 +58,8 @@ export function tableWork(step: StepCopy, database: Database, work: TableWork): 
     pause: () => step.deliver(),
   });
 
+  lockWatchOf(step).commitsBy(database, () => batcher.commit());
+
   function perform(task: Task, rows: readonly Row[]): Promise<void> {
     for (const { table } of task.writes) {
       report.isDue = true;
@@ -70,8 +75,13 @@ export function tableWork(step: StepCopy, database: Database, work: TableWork): 
       const pack = work.begin && (await step.input.hasRows()) ? await work.begin(() => batches.readOn()) : undefined;
       const { reading } = work;
       const foresee = reading?.lookup?.many && ((rows: Row[]) => batcher.lookAhead(reading, rows));
-      const batches: RowBatches = new RowBatches(step, batchRows, (pack ?? foresee) && { pack, foresee });
-      await batches.forEach((rows) => work.batch(rows, perform, report));
+      const groupSize = work.isBatchMode ? work.commitSize : undefined;
+      const { ignoresPace } = work;
+      const batches: RowBatches = new RowBatches(step, { rows: batchRows, groupSize, ignoresPace, pack, foresee });
+      await batches.forEach(async (rows, endsGroup) => {
+        await work.batch(rows, perform, report);
+        if (endsGroup) await batcher.commit().then(() => step.deliver());
+      });
       await work.end?.();
       await batcher.commit();
     },

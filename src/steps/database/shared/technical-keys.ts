@@ -59,6 +59,6 @@ export async function keyedInsert(
     if (kept.length < rows.length) kept = kept.concat(await draw(rows.length - kept.length));
     rows.forEach((row, i) => (row[key.index] = kept[i]));
   }
-  const { drawsNumbers, many } = insert;
-  return { write: { table, drawsNumbers, number, one: (row) => insert.one(row), many }, spend: () => void spent++ };
+  const { drawsNumber, many } = insert;
+  return { write: { table, drawsNumber, number, one: (row) => insert.one(row), many }, spend: () => void spent++ };
 }

@@ -26,7 +26,7 @@ export interface Tap {
   take(rows: Row[]): void;
 }
 
-export interface Plumbing extends Pick<ChildOptions, 'variables' | 'parameters' | 'onReady'> {
+export interface Plumbing extends Pick<ChildOptions, 'variables' | 'parameters' | 'isPart' | 'onReady'> {
   feeds: Feed[];
   taps: Tap[];
 }
@@ -157,7 +157,7 @@ export async function startPart(
   const ready = new Promise<void>((resolve) => (becomeReady = resolve));
   const released = new Promise<void>((resolve) => (release = resolve));
   const onReady = (): Promise<void> => (becomeReady(), released);
-  const child = connectChild(step, definition, { ...plumbing, feeds, onReady });
+  const child = connectChild(step, definition, { ...plumbing, feeds, isPart: true, onReady });
   let isWanted = true;
   const ended = runAsPart(step, child, () => isWanted);
   const over = ended.catch(() => undefined);

@@ -57,6 +57,7 @@ export function bulkLoad(
 ): Processor {
   return tableWork(step, database, {
     commitSize: Infinity,
+    ignoresPace: true,
     async batch(rows, _, report) {
       report.isDue = true;
       for (let at = 0; at < rows.length;) {

@@ -5,6 +5,7 @@ import type { Decision, Task } from '../../../../database/batch/task.js';
 import { operandsOf, type Operand, type Slot } from '../../../../database/batch/terms.js';
 import { updateOf } from '../../../../database/batch/write.js';
 import type { StepCopy } from '../../../../engine/step-copy.js';
+import { attempt } from '../../../../model/errors.js';
 import { epochDayOf } from '../../../../values/calendar.js';
 import { converter } from '../../../../values/convert.js';
 import { field } from '../../../../values/field.js';
@@ -128,7 +129,12 @@ export async function maintenanceTask(
     if (first === insert.write) insert.spend();
     step.counters.output += Number(first === insert.write);
     step.counters.updated += Number(first === overwrite) + Number(writes.includes(punch, 1));
-    if (isCached(this)) cache?.set(row, versionIn(written));
+    // A value that only the server can convert is looked up again.
+    if (isCached(this))
+      cache?.set(
+        row,
+        attempt(() => versionIn(written)),
+      );
     step.put(written.slice(0, extra.key.index + 1));
   }
 

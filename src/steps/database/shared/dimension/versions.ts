@@ -23,7 +23,7 @@ export interface Versions {
   /** The version, if it holds at the probe's date. */
   ifValid: (version: Row | undefined, probe: Row) => Row | undefined;
   /** The version of each key that was last met. */
-  cache: KeyCache<Row> | undefined;
+  cache: KeyCache<Row | undefined> | undefined;
   task: Required<Pick<Task, 'lookup' | 'probe' | 'recall' | 'lookedUp'>>;
 }
 
@@ -50,9 +50,9 @@ export async function versionsOf(
     toColumn,
   ];
   const places = { key: wanted.length, version: wanted.length + 1, from: wanted.length + 2, to: wanted.length + 3 };
-  const lookup = await lookupIn(table, columns, tests, { settlesTiesAlone: true });
+  const lookup = await lookupIn(table, columns, tests);
   const [readDate, now] = [dateField ? input.find(dateField).readerAs('Date') : undefined, runStart(step)];
-  const cache = cacheSize >= 0 ? new KeyCache<Row>(keys, cacheSize) : undefined;
+  const cache = cacheSize >= 0 ? new KeyCache<Row | undefined>(keys, cacheSize) : undefined;
 
   function dateOf(row: Row): number {
     const value = readDate ? readDate(row) : now;
