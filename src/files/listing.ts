@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { javaRegex } from '../values/regex.js';
+import { isDraftName } from './draft-names.js';
 import { archiveContents, inputFile, isAccessible, localFile, type InputFile } from './input-file.js';
 
 /** One line of a step's file list: a file, or a folder and what to take from it. */
@@ -28,6 +29,7 @@ function* localContents(folder: string, isDeep: boolean, ancestors: string[] = [
   // A link to a folder above would never end.
   if (ancestors.includes(real)) return;
   for (const name of fs.readdirSync(folder)) {
+    if (isDraftName(name)) continue;
     const file = localFile(path.join(folder, name));
     if (file.kind !== 'missing') yield file;
     if (isDeep && file.kind === 'folder' && isAccessible(file))

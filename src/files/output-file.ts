@@ -1,73 +1,80 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { clearAtExit, clearAway, forget } from './leftovers.js';
-import { cannotWrite, uniqueSuffix } from './spill-file.js';
+import { attempt } from '../model/errors.js';
+import { Draft } from './draft.js';
+import { cannotWrite } from './spill-file.js';
 
 export interface OutputFileOptions {
   append?: boolean;
   createFolder?: boolean;
+  /** Takes over the draft at `commit`, to publish it later. */
+  hold?: (draft: Draft) => void;
 }
 
 export const existingAt = (path: string): fs.Stats | null => fs.statSync(path, { throwIfNoEntry: false }) ?? null;
 
-/**
- * A file that appears whole: it is written under another name and renamed by `commit`, keeping the mode of the file it
- * replaces and any symlink to it. Appends, pipes and devices are written in place.
- */
+/** A step may write to thousands of files by turns. Those that were opened first are closed until they are needed. */
+const MAX_OPEN_FILES = 32;
+const openFiles = new Set<OutputFile>();
+
+/** A file that appears whole: it is written as a `Draft`, until `commit`. Appends, pipes and devices are written in place. */
 export class OutputFile {
   /** Whether there was nothing in it before this. */
   readonly startsEmpty: boolean;
-  readonly #target: string;
-  readonly #draft: string | undefined;
-  readonly #isAppend: boolean;
+  readonly #hold: OutputFileOptions['hold'];
+  readonly #isRegular: boolean;
+  #draft: Draft | undefined;
   #descriptor: number | undefined;
+  #isOver = false;
   #fault: Error | undefined;
 
   constructor(
     readonly path: string,
-    { append = false, createFolder = false }: OutputFileOptions = {},
+    { append = false, createFolder = false, hold }: OutputFileOptions = {},
     existing = existingAt(path),
   ) {
     if (existing?.isDirectory()) throw new Error(`${path} is a folder.`);
     if (!existing) requireFolder(path, createFolder);
-    const inPlace = append || path.startsWith('/dev/') || (existing !== null && !existing.isFile());
+    this.#isRegular = !isStream(path) && (existing?.isFile() ?? true);
     this.startsEmpty = !append || !existing?.size;
-    this.#target = existing && !inPlace ? fs.realpathSync(path) : path;
-    this.#draft = inPlace ? undefined : draftOf(this.#target);
-    this.#isAppend = append && (existing?.isFile() ?? true);
+    this.#hold = hold;
     this.#attempt(() => {
-      if (existing && !inPlace) fs.accessSync(this.#target, fs.constants.W_OK);
-      this.#descriptor = this.#draft ? fs.openSync(this.#draft, 'wx') : fs.openSync(path, 'a');
-      if (this.#draft) clearAtExit(this.#draft);
-      if (existing && !inPlace) fs.fchmodSync(this.#descriptor, existing.mode);
+      if (this.#isRegular && !append) this.#draft = new Draft(path, existing !== null);
+      this.#open(() => this.#draft?.create() ?? fs.openSync(path, 'a'));
     });
   }
 
   write(bytes: Uint8Array): void {
     this.#attempt(() => {
-      const descriptor = this.#descriptor as number;
+      const descriptor = this.#reopened();
       let written = 0;
       try {
         while (written < bytes.length) written += fs.writeSync(descriptor, bytes, written);
       } catch (error) {
         // Half a row would run into the first row of the next append.
-        if (this.#isAppend && written) fs.ftruncateSync(descriptor, fs.fstatSync(descriptor).size - written);
+        if (this.#isRegular && written) fs.ftruncateSync(descriptor, fs.fstatSync(descriptor).size - written);
         throw error;
       }
     });
   }
 
   commit(): void {
+    if (this.#isOver && !this.#fault) return;
     this.#attempt(() => {
-      if (!this.#close() || !this.#draft) return;
-      fs.renameSync(this.#draft, this.#target);
-      forget(this.#draft);
+      this.#draft?.imitate(this.#reopened());
+      this.#close();
     });
+    this.#isOver = true;
+    if (this.#draft && this.#hold) this.#hold(this.#draft);
+    else this.#draft?.publish();
   }
 
   /** Leaves the previous file as it was. Does nothing after `commit`. */
   discard(): void {
-    if (this.#close() && this.#draft) clearAway(this.#draft);
+    if (this.#isOver) return;
+    this.#isOver = true;
+    this.#draft?.discard();
+    this.#close();
   }
 
   /** After a fault the file is given up, and every later use fails alike. */
@@ -76,19 +83,44 @@ export class OutputFile {
     try {
       work();
     } catch (error) {
-      this.#close();
-      if (this.#draft) clearAway(this.#draft);
+      this.discard();
       throw (this.#fault = cannotWrite(this.path, error));
     }
   }
 
-  #close(): boolean {
+  #open(open: () => number): number {
+    const [first] = openFiles;
+    if (openFiles.size >= MAX_OPEN_FILES) first.#setAside();
+    this.#descriptor = open();
+    if (this.#isRegular) openFiles.add(this);
+    return this.#descriptor;
+  }
+
+  /** A fault in closing is this file's, and is told at its next use. */
+  #setAside(): void {
+    attempt(() => this.#attempt(() => this.#close()));
+  }
+
+  #reopened(): number {
+    if (this.#isOver) throw new Error('It has been closed.');
+    const { O_WRONLY, O_APPEND, O_NOFOLLOW } = fs.constants;
+    const draft = this.#draft?.path;
+    return (
+      this.#descriptor ??
+      this.#open(() => (draft ? fs.openSync(draft, O_WRONLY | O_APPEND | O_NOFOLLOW) : fs.openSync(this.path, 'a')))
+    );
+  }
+
+  #close(): void {
     const descriptor = this.#descriptor;
     this.#descriptor = undefined;
+    openFiles.delete(this);
     if (descriptor !== undefined) fs.closeSync(descriptor);
-    return descriptor !== undefined;
   }
 }
+
+/** Such a name, as `/dev/stdout`, is written in place whatever it leads to. */
+export const isStream = (name: string): boolean => name.startsWith('/dev/') && !name.startsWith('/dev/shm/');
 
 /** Writes a file in one go. */
 export function writeWhole(path: string, bytes: Uint8Array | string, options?: OutputFileOptions): void {
@@ -106,8 +138,3 @@ export function requireFolder(file: string, create: boolean): void {
   if (create) fs.mkdirSync(folder, { recursive: true });
   else if (!fs.existsSync(folder)) throw new Error(`The folder ${folder} does not exist.`);
 }
-
-/** The name under which a file is written until it is whole. */
-export const draftName = (name: string): string => `.${name.slice(0, 60)}.${uniqueSuffix()}.part`;
-
-const draftOf = (target: string): string => path.resolve(path.dirname(target), draftName(path.basename(target)));

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { Chunks } from './archive.js';
 import { readChunks, type InputFile } from './input-file.js';
-import { OutputFile } from './output-file.js';
+import { OutputFile, type OutputFileOptions } from './output-file.js';
 
 function localPath(file: InputFile): string {
   if (file.archive) throw new Error(`${file.path} is in an archive, which can only be read.`);
@@ -12,9 +12,9 @@ function localPath(file: InputFile): string {
 export async function writeWhole(
   target: string,
   chunks: AsyncIterable<Uint8Array> | Chunks,
-  createFolder = false,
+  options?: OutputFileOptions,
 ): Promise<void> {
-  const file = new OutputFile(target, { createFolder });
+  const file = new OutputFile(target, options);
   try {
     for await (const chunk of chunks) file.write(chunk);
     file.commit();

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Chunks } from '../files/archive.js';
-import { draftName } from '../files/output-file.js';
+import { draftName } from '../files/draft-names.js';
 import { tuning } from '../files/tuning.js';
 import { messageOf } from '../model/errors.js';
 import type { RemoteFolder } from './remote-folder.js';

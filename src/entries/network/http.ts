@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { defineEntry, type EntryContext } from '../../engine/define-entry.js';
 import {
@@ -14,10 +15,10 @@ import {
   type SettingsOf,
 } from '../../engine/settings.js';
 import type { Chunks } from '../../files/archive.js';
+import { draftName } from '../../files/draft-names.js';
 import { inputFile, readChunks, requireFile } from '../../files/input-file.js';
 import { clearAtExit, clearAway } from '../../files/leftovers.js';
 import { resolvePath } from '../../files/paths.js';
-import { uniqueSuffix } from '../../files/spill-file.js';
 import { contentTypeIn, describeUrl, HttpClient, httpUrl, redirectDifference, type Pair } from '../../network/http.js';
 import { certificateDifference } from '../../network/trust.js';
 import { javaRegex } from '../../values/regex.js';
@@ -65,7 +66,7 @@ function transfersOf({ settings, result, variables }: Context): Transfer[] {
 
 /** The file grows only once all that it is to get has come. */
 async function append(target: string, chunks: Chunks, signal: AbortSignal): Promise<void> {
-  const draft = `${target}.${uniqueSuffix()}.part`;
+  const draft = join(dirname(target), draftName(basename(target)));
   clearAtExit(draft);
   try {
     await save(draft, chunks, signal);

@@ -117,7 +117,7 @@ export default defineStep({
           ),
         finish() {
           if (settings.hasFooter) writeTitles();
-          return table.save({ keepsStyles: false });
+          return table.save({ keepsStyles: false }, step);
         },
       };
     });

@@ -203,11 +203,14 @@ export default defineStep({
           ),
         async finish() {
           if (settings.hasFooter) await writeTitles();
-          await table.save({
-            keepsStyles,
-            recalculates,
-            shift: pushes ? { from, count: table.row - from + emptyAfter } : undefined,
-          });
+          await table.save(
+            {
+              keepsStyles,
+              recalculates,
+              shift: pushes ? { from, count: table.row - from + emptyAfter } : undefined,
+            },
+            step,
+          );
         },
       };
     });

@@ -12,6 +12,7 @@ import { lineWriter, type Cell } from '../../values/line-writer.js';
 import { platform } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
+import { heldUntilEnd } from '../shared/held-drafts.js';
 import { outputName, outputNameSettings } from '../shared/output-name.js';
 import { textCell } from './shared/marked-cells.js';
 import { writtenField } from './shared/xml/written-fields.js';
@@ -122,7 +123,7 @@ export default defineStep({
       const start = `<${xmlName(rootName)}${namespace && attribute('xmlns', namespace)}>`;
       const encode = xmlEncoder(encoding);
       const target = resolvePath(file.isZipped ? `${stem}.zip` : name);
-      const output = await fileSink(target, step.run.undoing);
+      const output = await fileSink(target, step.run.undoing, { hold: heldUntilEnd(step) });
       if (file.addsToResult) step.addResultFile(target);
       current = { sink: file.isZipped ? await zipSink(output, basename(name)) : output, encode };
       await current.sink.write(encode(Buffer.from(`<?xml version='1.0' encoding='${encoding}'?>\n${start}\n`)));

@@ -2,6 +2,7 @@ import type { StepCopy } from '../../engine/step-copy.js';
 import type { OutputFileOptions } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { encodingSink, fileSink, type Sink } from '../../files/sink.js';
+import { heldUntilEnd } from './held-drafts.js';
 
 export interface FileSeriesOptions extends OutputFileOptions {
   encoding: string;
@@ -9,7 +10,7 @@ export interface FileSeriesOptions extends OutputFileOptions {
   onOpen(path: string): void;
 }
 
-/** The text files that a step writes, one after another. The last is kept when the step ends, unless it fails. */
+/** The text files that a step writes, one after another. They appear when the step ends, unless it fails. */
 export class FileSeries {
   #current: Sink | undefined;
 
@@ -22,7 +23,7 @@ export class FileSeries {
 
   async startFile(): Promise<void> {
     const path = resolvePath(this.options.nextName());
-    const sink = await fileSink(path, this.step.run.undoing, this.options);
+    const sink = await fileSink(path, this.step.run.undoing, { ...this.options, hold: heldUntilEnd(this.step) });
     // Held first, so that an unknown encoding leaves no draft behind.
     this.#current = sink;
     this.#current = encodingSink(sink, this.options.encoding, sink.startsEmpty, this.step.log.lackingIn(path));

@@ -59,7 +59,7 @@ export default defineStep({
           const [source, target] = [await existingFile(sourceOf(row)), resolvePath(targetOf(row))];
           const text = fileText(step, source, settings.sourceEncoding);
           const encode = fromUtf8(settings.targetEncoding, true, step.log.lackingIn(target));
-          await writeWhole(target, transcoded(text, encode), settings.createsFolder);
+          await writeWhole(target, transcoded(text, encode), { createFolder: settings.createsFolder });
           if (settings.addsSourceToResult) step.addResultFile(source.path);
           if (settings.addsTargetToResult) step.addResultFile(target);
         } catch (error) {

@@ -8,6 +8,7 @@ import { dateFormatter, javaDateMask } from '../../values/date-format.js';
 import { platform } from '../../values/platform.js';
 import { ValueError } from '../../values/value.js';
 import { storageOf } from '../rows/shared/storage.js';
+import { heldUntilEnd } from '../shared/held-drafts.js';
 import { outputName, outputNameSettings } from '../shared/output-name.js';
 import { nameReader } from './shared/file-source.js';
 import { propertyFileBytes, readPropertyFile, Properties } from './shared/property-files.js';
@@ -41,6 +42,7 @@ export default defineStep({
     const nameOf = nameField === undefined ? (): string => fixedName : nameReader(input, nameField);
     const files = new Map<string, Properties>();
     const storage = storageOf(step);
+    const hold = heldUntilEnd(step);
     step.onClose(async (outcome) => {
       if (outcome === 'failed') return;
       const comments = [comment, dateFormatter(javaDateMask())(platform.now())].filter(Boolean);
@@ -53,7 +55,7 @@ export default defineStep({
           for (const pair of all) requireValid(pair.join('='), path, encoding);
           for (const pair of added) all.set(pair);
         }
-        await writeWhole(path, propertyFileBytes(all, comments), settings.createsFolder);
+        await writeWhole(path, propertyFileBytes(all, comments), { createFolder: settings.createsFolder, hold });
         if (settings.addsToResult) step.addResultFile(path);
       }
     });

@@ -80,7 +80,7 @@ export default defineStep({
         if (afterwards === 'delete' && !addsToExisting && written.has(target.path))
           throw new Error(`${target.path} holds the only copy of a deleted file, and would be replaced.`);
         entries.push({ name, isFolder: false, modified: source.modified, chunks: () => readChunks(source) });
-        if (!isTaken) await writeWhole(target.path, zipped(entries), settings.createsFolder);
+        if (!isTaken) await writeWhole(target.path, zipped(entries), { createFolder: settings.createsFolder });
         written.add(target.path);
         if (afterwards === 'delete') removeFile(source);
         if (folder) {

@@ -1,25 +1,32 @@
 import type { StepCopy } from '../../../engine/step-copy.js';
+import { isStream } from '../../../files/output-file.js';
 import type { Sink } from '../../../files/sink.js';
 
-/** Guards a file that several steps replace: the last to end would win, even if it had nothing to write. */
+const writersOf = ({ run }: StepCopy): Map<string, StepCopy> =>
+  run.shared('writer of each text file', () => new Map<string, StepCopy>());
+
+/** Whether no other step has written to a file. One that had nothing to write must not replace it. */
+export const isOwnFile = (target: string, step: StepCopy): boolean => (writersOf(step).get(target) ?? step) === step;
+
+/** Guards a file that several steps replace: the last to end would win, and the rows of the others be lost. */
 export function soleWriter(sink: Sink, target: string, step: StepCopy): Sink {
-  if (target.startsWith('/dev/')) return sink;
-  const writers = step.run.shared('last writer of each text file', () => new Map<string, StepCopy>());
+  if (isStream(target)) return sink;
   let hasWritten = false;
+  function claim(): void {
+    const other = writersOf(step).get(target);
+    if (other?.name === step.name)
+      throw new Error(`Several copies of the step would overwrite ${target}. Put the copy number in the file's name.`);
+    if (other)
+      throw new Error(`The step "${other.name}" writes ${target} too. Have both append, or give each its own file.`);
+    writersOf(step).set(target, step);
+    hasWritten = true;
+  }
   return {
     write(bytes) {
-      const other = hasWritten ? undefined : writers.get(target);
-      if (other?.name === step.name)
-        throw new Error(
-          `Several copies of the step would overwrite ${target}. Put the copy number in the file's name.`,
-        );
-      if (other)
-        step.log.write('Minimal', `The step "${other.name}" writes ${target} too. Only the last to end is kept.`);
-      if (!hasWritten) writers.set(target, step);
-      hasWritten = true;
+      if (!hasWritten) claim();
       return sink.write(bytes);
     },
-    commit: () => (hasWritten || !writers.has(target) ? sink.commit() : sink.discard()),
+    commit: () => sink.commit(),
     discard: () => sink.discard(),
   };
 }

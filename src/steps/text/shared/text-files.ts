@@ -3,9 +3,10 @@ import type { StepCopy } from '../../../engine/step-copy.js';
 import { resolvePath } from '../../../files/paths.js';
 import { encodingSink, fileSink, gzipSink, zipSink, type FileSink, type Sink } from '../../../files/sink.js';
 import { platform } from '../../../values/platform.js';
+import { heldUntilEnd } from '../../shared/held-drafts.js';
 import { nameSuffix } from '../../shared/output-name.js';
 import type { OutputSettings } from './output-settings.js';
-import { soleWriter } from './sole-writer.js';
+import { isOwnFile, soleWriter } from './sole-writer.js';
 
 /** An open destination that takes UTF-8. */
 export interface TextFile extends Sink {
@@ -16,6 +17,8 @@ export interface TextFile extends Sink {
 export class TextFiles {
   readonly #open = new Map<string, TextFile>();
   readonly #compression: string;
+  /** A file that is open, and not yet among the others. */
+  #opening: Sink | undefined;
 
   constructor(
     private readonly settings: OutputSettings,
@@ -23,7 +26,7 @@ export class TextFiles {
   ) {
     this.#compression = settings.compression || (settings.isZipped ? 'Zip' : 'None');
     // The latest closer runs first, so this one clears away whatever a failed commit leaves.
-    step.onClose(() => this.#open.forEach((file) => file.discard()));
+    step.onClose(() => [this.#opening, ...this.#open.values()].forEach((file) => file?.discard()));
     step.onClose(async (outcome) => {
       if (outcome !== 'failed') for (const file of this.#open.values()) await file.commit();
     });
@@ -43,8 +46,13 @@ export class TextFiles {
     const known = this.#open.get(target);
     if (known) return known;
     const { appends, createsFolder, encoding, hasHeader, addsToResult } = this.settings;
-    const output = await fileSink(target, this.step.run.undoing, { append: appends, createFolder: createsFolder });
-    this.step.onClose((outcome) => outcome === 'failed' && output.discard());
+    const hold = heldUntilEnd(this.step, () => isOwnFile(target, this.step));
+    const output = await fileSink(target, this.step.run.undoing, {
+      append: appends,
+      createFolder: createsFolder,
+      hold,
+    });
+    this.#opening = output;
     const [sink, { startsEmpty }] = [await this.#compressed(output, target), output];
     const omitsHeader = appends && platform.isOn('KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER');
     const owesHeader = hasHeader && startsEmpty && !omitsHeader;

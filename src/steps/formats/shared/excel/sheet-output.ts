@@ -5,6 +5,7 @@ import { OutputFile } from '../../../../files/output-file.js';
 import type { Column } from '../../../../values/layout.js';
 import { isDateType, isNumericType, ValueError, type Row } from '../../../../values/value.js';
 import { zoneNamed } from '../../../../values/zone.js';
+import { heldUntilEnd } from '../../../shared/held-drafts.js';
 import { MAX_CELL_TEXT } from './cells.js';
 import type { Finish, SheetEditor, WrittenCell } from './sheet-editor.js';
 
@@ -48,6 +49,13 @@ const versionOf = (file: string): string => {
   return `${stats?.ino} ${stats?.mtimeMs}`;
 };
 
+const unchangedCheck = (file: string, version: string) => (): boolean => {
+  if (versionOf(file) === version) return true;
+  throw new Error(
+    `${file} was changed while this step wrote to it. Have steps that share a workbook run one after another.`,
+  );
+};
+
 /** A table that is being written into a sheet, row after row. */
 export class SheetTable {
   readonly #widths = new Map<number, number>();
@@ -73,12 +81,11 @@ export class SheetTable {
     }
   }
 
-  async save(finish: Omit<Finish, 'widths'>): Promise<void> {
-    if (versionOf(this.path) !== this.#version)
-      throw new Error(
-        `${this.path} was changed while this step wrote to it. Have steps that share a workbook run one after another.`,
-      );
-    const file = new OutputFile(this.path);
+  /** With `step`, the workbook appears only when that ends. */
+  async save(finish: Omit<Finish, 'widths'>, step?: StepCopy): Promise<void> {
+    const file = new OutputFile(this.path, {
+      hold: step && heldUntilEnd(step, unchangedCheck(this.path, this.#version)),
+    });
     try {
       await this.editor.save(file, { ...finish, widths: this.#widths });
       file.commit();

@@ -1,0 +1,52 @@
+import type { Outcome, StepCopy } from '../../engine/step-copy.js';
+import type { Draft } from '../../files/draft.js';
+
+/** The files that a step copy has written whole. They replace the previous ones together, when all copies have ended. */
+class HeldDrafts {
+  #isReady = false;
+  readonly #drafts = new Map<string, { draft: Draft; isWanted: () => boolean }>();
+
+  constructor(private readonly step: StepCopy) {
+    // Unlike `onClose`, this runs after the closers that end the last files.
+    step.closers.push((outcome) => this.#close(outcome));
+  }
+
+  add(draft: Draft, isWanted: () => boolean): void {
+    this.#drafts.get(draft.name)?.draft.discard();
+    this.#drafts.set(draft.name, { draft, isWanted });
+  }
+
+  async #close(outcome: Outcome): Promise<void> {
+    try {
+      if (outcome === 'failed') return;
+      this.#isReady = true;
+      if (outcome === 'done' && this.step.copies > 1) await this.#otherCopies();
+      for (const { draft, isWanted } of this.#drafts.values()) if (isWanted()) draft.publish();
+    } finally {
+      for (const { draft } of this.#drafts.values()) draft.discard();
+    }
+  }
+
+  #otherCopies(): Promise<void> {
+    const { run, name } = this.step;
+    const isBusy = (copy: StepCopy): boolean => {
+      const held = heldByStep.get(copy);
+      return !copy.finishedAt && !(held && held.#isReady);
+    };
+    const busy = (): StepCopy[] => run.copiesOf(name).filter(isBusy);
+    run.wakeAll();
+    return this.step.waitFor(() => !busy().length, busy);
+  }
+}
+
+const heldByStep = new WeakMap<StepCopy, HeldDrafts>();
+
+/**
+ * For the `hold` of an output file: it appears only when its step ends, and not if that fails. `isWanted` is asked just
+ * before.
+ */
+export function heldUntilEnd(step: StepCopy, isWanted = (): boolean => true): (draft: Draft) => void {
+  const held = heldByStep.get(step) ?? new HeldDrafts(step);
+  heldByStep.set(step, held);
+  return (draft) => held.add(draft, isWanted);
+}
