@@ -29,9 +29,12 @@ function zipOf(files) {
 }
 
 describe('deleting', () => {
-  test.each(['', ' ', '/', '/tmp/..', 'file:///', '${UNSET}/data', '%%UNSET%%'])('the path "%s" is refused', (name) => {
-    expect(() => removablePath(name)).toThrow(/left alone|is empty/);
-  });
+  test.each(['', ' ', '/', '/tmp/..', 'file:///', '${UNSET}/../data', '%%UNSET%%/..'])(
+    'the path "%s" is refused',
+    (name) => {
+      expect(() => removablePath(name)).toThrow(/left alone|is empty/);
+    },
+  );
 
   test.each(['DELETE_FILE', 'DELETE_FILES', 'DELETE_FOLDERS'])('%s fails on an unset variable', async (type) => {
     const name = '${DIR}/data/${UNSET}/..';
@@ -39,6 +42,13 @@ describe('deleting', () => {
     const { ok, log } = await runEntry(folder, type, { filename: name, fields: { field: { name } } });
     expect([ok, has(folder, 'data/a'), log]).toEqual([false, true, expect.stringContaining('UNSET is not set')]);
   });
+
+  test.each(['${DIR}/${UNSET}/a', ' '])(
+    'as in Kettle, "%s" names nothing to delete, which is no fault',
+    async (name) => {
+      expect((await runEntry(scratch(), 'DELETE_FILES', { fields: { field: { name } } })).ok).toBe(true);
+    },
+  );
 
   test('does not follow a link out of the folder', async () => {
     const folder = scratch({ 'data/sub/a': 'a', 'other/b': 'b' });
@@ -54,6 +64,13 @@ describe('moving and copying', () => {
     const aside = { iffileexists: 'move_file', destinationFolder: '${DIR}/aside', create_move_to_folder: true };
     const { ok } = await runEntry(folder, 'MOVE_FILES', { ...transfer('in/a', 'out'), ...aside });
     expect([ok, read(folder, 'out/a'), read(folder, 'aside/a')]).toEqual([true, 'old', 'new']);
+  });
+
+  test('files are moved out of a linked folder too', async () => {
+    const folder = scratch({ 'in/a': 'a', 'other/b': 'b', 'out/c': 'c' });
+    symlinkSync(path.join(folder, 'other'), path.join(folder, 'in/link'));
+    await runEntry(folder, 'MOVE_FILES', { ...transfer('in', 'out'), include_subfolders: true });
+    expect([has(folder, 'other/b'), read(folder, 'out/link/b')]).toEqual([false, 'b']);
   });
 
   test('unique names stay unique within one millisecond', async () => {

@@ -245,16 +245,36 @@ describe('Text file input', () => {
     expect(seen.read).toEqual([['1', '#']]);
   });
 
-  test('notes the numbers of bad lines', async () => {
+  test('numbers bad lines as Kettle does: from 0, without empty ones, and once for each bad field', async () => {
     const errors = {
       error_ignored: true,
       error_line_skipped: true,
       line_number_files_destination_directory: '${DIR}/bad',
     };
-    const seen = await read(textInput(['a:Integer', 'b'], errors), 'a;b\n\nz;x\n2;y\n');
+    const seen = await read(textInput(['a:Integer', 'b:Integer'], errors), 'a;b\n\nz;x\n2;3\n4;"\ny"\n');
     const [name] = readdirSync(path.join(seen.folder, 'bad'));
-    expect([seen.read, contentOf(seen.folder, `bad/${name}`)]).toEqual([[['2', 'y']], '3\n']);
+    expect([seen.read, contentOf(seen.folder, `bad/${name}`)]).toEqual([[['2', '3']], '1\n1\n4\n']);
   });
+
+  test('as in Kettle, a row that is copied to two hops counts twice in the row numbers', async () => {
+    const step = textInput(['a'], { rownum: true, rownum_field: 'n', distribute: false });
+    const targets = ['one', 'two'].map((name) => ({ name, type: 'Dummy' }));
+    const source = ktr([step, ...targets], { hops: targets.map(({ name }) => ['read', name]) });
+    const { rows } = await run(source, { folder: scratch({ 'in.txt': 'a\nx\ny\nz\n' }) });
+    expect(rows.one.map(([, n]) => n)).toEqual(['1', '3', '5']);
+  });
+
+  test.each([{}, { limit: 9 }, { type: 'OldTextFileInput' }])(
+    'with an escape, a doubled enclosure is one (%j)',
+    async (more) => {
+      const step = textInput(['a', 'b'], { escapechar: '\\', header: false, ...more });
+      const lines = ['"a ""b""";""""""', String.raw`"\"\"x""y";"\\"""`];
+      expect((await read(step, lines.join('\n'))).read).toEqual([
+        ['a "b"', '""'],
+        ['""x"y', '\\"'],
+      ]);
+    },
+  );
 
   test('sends a bad file down the error hop, and goes on', async () => {
     const file = { name: ['${DIR}/a.gz', '${DIR}/b.gz'], compression: 'GZip' };
@@ -266,6 +286,19 @@ describe('Text file input', () => {
     });
     expect(rows).toEqual({ read: [['1', 'x']], bad: [[path.join(folder, 'a.gz')]] });
   });
+});
+
+test.each([
+  ['|', '|'],
+  ['||', '|'],
+  ['|', '||'],
+])('the separator %s wins over the enclosure %s', async (separator, enclosure) => {
+  const content = ['a,b,c', '1,,x', ',2,', '3,,y', ''].join('\n').replaceAll(',', separator);
+  const dialect = { separator, enclosure };
+  const names = ['a', 'b', 'c'];
+  for (const step of [csvInput(names, dialect), textInput(names, dialect), textInput(names, { ...dialect, limit: 9 })])
+    for (const SAMOVAR_PIECE_BYTES of ['5', '500'])
+      expect((await read(step, content, { SAMOVAR_PIECE_BYTES })).read.map(String)).toEqual(['1,,x', ',2,', '3,,y']);
 });
 
 describe('Text file output', () => {

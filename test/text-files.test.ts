@@ -242,11 +242,52 @@ test('Load file content has no additional field for the size', async () => {
   expect(await rowsOf({ ...load, ...additional }, scratch({ 'a.txt': 'x' }))).toEqual([['x', 'txt']]);
 });
 
-test('Text file input keeps a bad file that it skips out of the result', async () => {
+test('Text file input adds even a bad file that it skips to the result, as Kettle does', async () => {
   const folder = scratch({ 'a.gz': 'not gzip', 'b.gz': gzipSync('s\nx\n') });
   const file = { name: ['${DIR}/a.gz', '${DIR}/b.gz'], compression: 'GZip' };
   const { result } = await run(ktr([textInput(['s'], { file, error_ignored: true, skip_bad_files: true })]), {
     folder,
   });
-  expect([...result.files.keys()].map((name) => path.basename(name))).toEqual(['b.gz']);
+  expect([...result.files.keys()].map((name) => path.basename(name))).toEqual(['a.gz', 'b.gz']);
+});
+
+test('a percent sign is not escaped in a URI field', async () => {
+  const folder = scratch({ '5%.txt': '' });
+  const [row] = await rowsOf({ type: 'GetFileNames', file: { name: '${DIR}/5%.txt' } }, folder);
+  expect(row.at(-2)).toBe(`file://${folder}/5%.txt`);
+});
+
+test.each([
+  ['copy', ['b']],
+  ['move', []],
+])('as in Kettle, a %s by Process files gives the result files %j', async (operation_type, names) => {
+  const folder = scratch({ a: '' });
+  const fields = { sourcefilenamefield: 'from', targetfilenamefield: 'to' };
+  const step = { name: 'process', type: 'ProcessFiles', operation_type, addresultfilenames: true, ...fields };
+  const { result } = await run(ktr([filePairs(folder, [['a', 'b']]), step]), { folder });
+  expect([...result.files.keys()].map((name) => path.basename(name))).toEqual(names);
+});
+
+test.each([
+  ['UTF-16LE', 'fffe6100'],
+  ['UTF-16', 'feff0061'],
+  ['ISO-8859-1', '61'],
+])('Change file encoding to %s writes a marked file as %s', async (targetencoding, hex) => {
+  const folder = scratch({ a: '\ufeffa' });
+  const step = {
+    name: 'change',
+    type: 'ChangeFileEncoding',
+    filenamefield: 'from',
+    targetfilenamefield: 'to',
+    targetencoding,
+  };
+  await run(ktr([filePairs(folder, [['a', 'b']]), step]), { folder });
+  expect(readFileSync(path.join(folder, 'b'), 'hex')).toBe(hex);
+});
+
+test.each(['15', '25', '0d25', '0a'])('Fixed file input passes over the line end %s in EBCDIC', async (end) => {
+  const folder = scratch({ file: Buffer.from(`c1c2${end}c3c4${end}`.repeat(9), 'hex') });
+  const fields = { field: { name: 'a', type: 'String', width: 2 } };
+  const step = { type: 'FixedInput', filename: '${DIR}/file', line_feed: true, encoding: 'IBM037', fields };
+  expect((await rowsOf(step, folder, { SAMOVAR_PIECE_BYTES: '1' })).join('')).toBe('ABCD'.repeat(9));
 });

@@ -66,6 +66,7 @@ export class RecordScanner {
   readonly #separatorWord: number = 0;
   readonly #separatorLength: number = 0;
   readonly #enclosureStart: number = -1;
+  readonly #startsAlike: boolean;
   readonly #separator: Uint8Array;
   readonly #enclosure: Buffer;
 
@@ -78,6 +79,7 @@ export class RecordScanner {
     this.#enclosure = Buffer.from(delimiters.enclosure);
     this.#separatorLength = this.#separator.length;
     this.#enclosureStart = this.#enclosure.at(0) ?? -1;
+    this.#startsAlike = this.#separator[0] === this.#enclosureStart;
     this.#separatorWord = Math.imul(this.#separator.at(0) ?? 0, 0x01010101);
     if (this.#separator.length) this.#kinds[this.#separator[0]] = Kind.Separator;
     this.#kinds[LF] = this.#kinds[CR] = Kind.LineEnd;
@@ -123,8 +125,7 @@ export class RecordScanner {
     const { length } = bytes;
     const slot = 3 * index;
     while (slot >= this.cells.length) this.#grow();
-    const enclosed =
-      start < length && bytes[start] === this.#enclosureStart && matchesAt(bytes, start, this.#enclosure);
+    const enclosed = start < length && bytes[start] === this.#enclosureStart && this.#opensAt(start);
     let at = enclosed ? this.#scanEnclosed(start + this.#enclosure.length, slot) : start;
     let flags = 0;
     let kind: Kind;
@@ -143,6 +144,12 @@ export class RecordScanner {
     } else if (at > cells[slot + 1] + this.#enclosure.length) this.#widen(slot, at, flags);
     if (kind === Kind.LineEnd) this.count = index + 1;
     this.at = kind === Kind.LineEnd ? at : at + this.#separatorLength;
+  }
+
+  /** Where the separator and the enclosure start alike, the separator wins, and the field is empty. */
+  #opensAt(start: number): boolean {
+    const { bytes } = this;
+    return matchesAt(bytes, start, this.#enclosure) && !(this.#startsAlike && matchesAt(bytes, start, this.#separator));
   }
 
   /** Passes over bytes, four at a time, up to the separator's first, a control, one that is not ASCII or the last three. */
@@ -287,7 +294,7 @@ export class RecordScanner {
 
   /** A late place that is outside any enclosure whatever came before: just after a lone quote that starts no field. */
   #lateStartOutside(bytes: Buffer, before: number): number {
-    if (this.#enclosure.length > 1) return 0;
+    if (this.#enclosure.length > 1 || this.#separator.includes(this.#enclosureStart)) return 0;
     const [quote] = this.#enclosure;
     const leaveInDoubt = [quote, LF, CR, this.#separator.at(-1), this.escapeEnd];
     for (let at = bytes.lastIndexOf(quote, before - 2); at > 0; at = bytes.lastIndexOf(quote, at - 1)) {

@@ -96,6 +96,9 @@ export const extensionOf = ({ baseName }: InputFile): string => path.extname(bas
 
 export const folderOf = (file: InputFile): string => path.dirname(file.path);
 
+/** The URI as Kettle puts it in a field, where a percent sign is not escaped. */
+export const uriOf = ({ url }: InputFile): string => url.replaceAll('%25', '%');
+
 export const rootUrlOf = ({ archive }: InputFile): string =>
   archive ? `${archive.scheme}:${fileUrl(archive.path)}!/` : 'file:///';
 

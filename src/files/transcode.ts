@@ -35,8 +35,8 @@ export async function* withoutEndMark(chunks: Chunks): AsyncGenerator<Buffer> {
 export type Encoding = string | ((start: Buffer) => string);
 
 interface ReadOptions {
-  /** Hears which charset the text is in, before its first chunk. */
-  onCharset: (charset: Charset) => void;
+  /** Hears which charset the text is in and whether a byte order mark said so, before its first chunk. */
+  onCharset: (charset: Charset, hasMark: boolean) => void;
   onMisread?: OnMisread;
 }
 
@@ -52,7 +52,7 @@ export async function* markedChunks(
     if (isFirst) {
       const encoding = typeof declared === 'string' ? declared : declared(chunk);
       const [charset, markLength] = charsetOfFile(chunk, encoding, onMisread);
-      onCharset(charset);
+      onCharset(charset, markLength > 0);
       if (!charset.isUtf8) decoder = charset.decoder();
       chunk = chunk.subarray(markLength);
       isFirst = false;

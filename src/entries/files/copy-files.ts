@@ -2,14 +2,16 @@ import { existsSync, mkdirSync, unlinkSync } from 'node:fs';
 import { defineEntry } from '../../engine/define-entry.js';
 import { flag } from '../../engine/settings.js';
 import { copyFile, removablePath } from './shared/disk.js';
-import { existing, isBehindLink } from './shared/selection.js';
+import { existing } from './shared/selection.js';
 import { Tally } from './shared/tally.js';
 import { linesOf, targetOf, transferSettings, transfersOf } from './shared/transfer.js';
 
 export default defineEntry({
   type: 'COPY_FILES',
   summary: 'Copies files, by name or by folder and wildcard.',
-  differences: ['Copying a folder to a file, or a file onto itself, fails the entry.'],
+  differences: [
+    'Copying a folder to a file fails the entry, where Kettle copies nothing and succeeds. So does copying a file onto itself, which Kettle empties.',
+  ],
   settings: {
     ...transferSettings,
     takesFolders: flag('copy_empty_folders'),
@@ -26,7 +28,7 @@ export default defineEntry({
         if (file.kind === 'folder') mkdirSync(target, { recursive: true });
         if (file.kind === 'folder' || (!settings.overwrites && existsSync(target))) continue;
         await copyFile(file, target, signal);
-        if (settings.removesSource && !isBehindLink(source, file)) unlinkSync(file.path);
+        if (settings.removesSource) unlinkSync(file.path);
         if (settings.addsToResult) addResultFile(target);
       }
     });

@@ -8,15 +8,17 @@ import { Tally } from './shared/tally.js';
 export default defineEntry({
   type: 'DELETE_FILES',
   summary: 'Deletes files, by name or by folder and wildcard. Folders stay.',
-  differences: [
-    deleteDifference,
-    'A link to another folder is not followed.',
-    'Result rows without a second field, the wildcard, fail the entry. Kettle deletes nothing and succeeds.',
-  ],
+  differences: [deleteDifference, 'A link to another folder is not followed.'],
   settings: selectionSettings,
   async run(context) {
     const tally = new Tally(context);
-    await tally.each(itemsOf(context, 'name', 'wildcard'), async ({ name, wildcard }) => {
+    if (context.settings.fromRows && context.result.rows.some(({ layout }) => layout.size < 2)) {
+      // As in Kettle, this does not fail the entry.
+      context.log.error('Nothing is deleted, since the result rows lack their second field, the wildcard.');
+      return tally.outcome();
+    }
+    const items = itemsOf(context, 'name', 'wildcard').filter(({ name }) => name.trim());
+    await tally.each(items, async ({ name, wildcard }) => {
       const source = localFile(removablePath(name));
       const files = await filesOf(source, wildcard, context.settings.isDeep);
       await tally.each(files, (file) => isBehindLink(source, file) || unlink(file.path));

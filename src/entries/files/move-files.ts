@@ -2,8 +2,8 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmdirSync,
 import { basename, dirname, join } from 'node:path';
 import { defineEntry, type EntryContext } from '../../engine/define-entry.js';
 import { choice, flag, group, path, type SettingsOf } from '../../engine/settings.js';
-import { moveFile, readyFolder, removablePath } from './shared/disk.js';
-import { existing, isBehindLink } from './shared/selection.js';
+import { deleteDifference, moveFile, readyFolder, removablePath } from './shared/disk.js';
+import { existing } from './shared/selection.js';
 import { maskOf, stamped, stampSetting } from './shared/stamp.js';
 import { successRule, Tally } from './shared/tally.js';
 import { linesOf, targetOf, transferSettings, transfersOf } from './shared/transfer.js';
@@ -95,8 +95,7 @@ export default defineEntry({
   summary: 'Moves files, by name or by folder and wildcard.',
   differences: [
     'A file that is moved aside because its name is taken counts as moved; Kettle moves it and fails.',
-    'A source that is the root folder or holds an unset variable is refused.',
-    'A link to another folder is not followed.',
+    deleteDifference,
   ],
   settings: schema,
   async run(context) {
@@ -105,7 +104,7 @@ export default defineEntry({
     const tally = new Tally(context, settings.success);
     await tally.each(linesOf(context), async (item) => {
       const source = await existing(removablePath(item.source));
-      const transfers = (await transfersOf(source, item, settings)).filter(({ file }) => !isBehindLink(source, file));
+      const transfers = await transfersOf(source, item, settings);
       await tally.each(transfers, async (transfer) => {
         const { file, folder, name } = transfer;
         const shortName = stamped(basename(name), maskOf(settings.stamp), settings.stampsBeforeExtension);

@@ -16,8 +16,9 @@ export default defineEntry({
     content: expanded('content'),
     encoding: expanded('encoding'),
   },
-  run({ settings }) {
-    writeWhole(resolvePath(settings.file), charsetNamed(settings.encoding).encode(settings.content), settings);
+  run({ settings, log }) {
+    const file = resolvePath(settings.file);
+    writeWhole(file, charsetNamed(settings.encoding).encode(settings.content, log.lackingIn(file)), settings);
     return true;
   },
 });

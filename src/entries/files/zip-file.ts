@@ -12,7 +12,7 @@ import { resolvePath } from '../../files/paths.js';
 import { textsOfRow } from '../shared/result-row.js';
 import { afterwardsSetting, disposer } from './shared/after-archiving.js';
 import { readyFolder, removablePath, save } from './shared/disk.js';
-import { filesOf, isBehindLink } from './shared/selection.js';
+import { filesOf } from './shared/selection.js';
 import { maskOf, stamped, stampSetting, UNIQUE_MASK } from './shared/stamp.js';
 
 const schema = {
@@ -114,7 +114,7 @@ async function pack(context: EntryContext<Settings>, task: Task): Promise<void> 
     readyFolder(dirname(archive), settings.createsFolder);
     const kept = isTaken && ifThere === '1' ? archive : undefined;
     await save(archive, packed(appended(kept, members), levels[settings.compression]), signal);
-    for (const file of files) if (!isBehindLink(source, file)) await dispose(file.path);
+    for (const file of files) await dispose(file.path);
   }
   if (settings.addsToResult) context.addResultFile(archive);
 }
@@ -123,7 +123,7 @@ export default defineEntry({
   type: 'ZIP_FILE',
   summary: 'Packs a file, or the files of a folder, into a zip archive.',
   differences: [
-    'An archive that is given a new name is the one added to the result files.',
+    'An archive that is given a new name is the one added to the result files, where Kettle hands on the old archive.',
     "A result row without a wildcard takes all files; Kettle uses an earlier row's.",
   ],
   settings: schema,

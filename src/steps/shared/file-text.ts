@@ -6,6 +6,7 @@ import { LineCounter, TextSource } from '../../files/text-source.js';
 import { markedChunks } from '../../files/transcode.js';
 import type { Place } from '../../model/errors.js';
 import { replacesInvalidBytes, withLineMarks } from '../../model/invalid-bytes.js';
+import type { Charset } from '../../values/charset.js';
 import { markedText } from '../../values/charsets/unicode.js';
 import { validPart, validText } from './invalid-bytes.js';
 
@@ -42,14 +43,15 @@ interface FileTextOptions {
 export class FileText extends TextSource {
   /** Whether a piece so far had invalid bytes. Until then no value needs a check. */
   hasInvalid = false;
-  readonly #found: { encoding: string };
+  readonly #found: { encoding: string; hasMark: boolean };
 
   constructor(
     private readonly step: StepCopy,
     { name, encoding, chunks, isRepeatable, prepare = (marked) => marked }: FileTextOptions,
   ) {
-    const found = { encoding };
-    const onCharset = (charset: { name: string }): void => void (found.encoding = charset.name);
+    const found = { encoding, hasMark: false };
+    const onCharset = (charset: Charset, hasMark: boolean): void =>
+      void Object.assign(found, { encoding: charset.name, hasMark });
     super(name, () => prepare(markedChunks(chunks(), encoding, { onCharset })), isRepeatable);
     this.#found = found;
   }
@@ -57,6 +59,10 @@ export class FileText extends TextSource {
   /** As declared, or as a byte order mark says once reading has begun. */
   get encoding(): string {
     return this.#found.encoding;
+  }
+
+  get hasMark(): boolean {
+    return this.#found.hasMark;
   }
 
   override async *pieces(wholeLength: (bytes: Buffer) => number, from = 0): AsyncGenerator<Buffer> {

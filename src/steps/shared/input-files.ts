@@ -1,6 +1,14 @@
 import { expanded, flag, list, path, type Setting, type SettingsOf } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
-import { extensionOf, folderOf, inputFile, isHidden, rootUrlOf, type InputFile } from '../../files/input-file.js';
+import {
+  extensionOf,
+  folderOf,
+  inputFile,
+  isHidden,
+  rootUrlOf,
+  uriOf,
+  type InputFile,
+} from '../../files/input-file.js';
 import type { FileSelection } from '../../files/listing.js';
 import { findAll, type XmlNode } from '../../model/xml.js';
 import { field, type Field } from '../../values/field.js';
@@ -60,7 +68,7 @@ const fileFacts: [keyof FileFieldNames, (name: string) => Field, (file: InputFil
   ['size', (name) => field(name, 'Integer', { length: 9 }), (file) => file.size],
   ['isHidden', (name) => field(name, 'Boolean'), isHidden],
   ['modified', (name) => field(name, 'Date'), (file) => file.modified],
-  ['url', textField, (file) => file.url],
+  ['url', textField, uriOf],
   ['rootUrl', textField, rootUrlOf],
 ];
 

@@ -16,8 +16,21 @@ import { existingFile, nameReader } from './shared/file-source.js';
 const upToLastAscii = (bytes: Buffer): number =>
   bytes.findLastIndex((byte) => byte < 0x80) + 1 || (bytes.length > 1 << 20 ? lastCharacterAt(bytes) : 0);
 
-async function* transcoded(source: FileText, encode: (utf8: Uint8Array) => Uint8Array): AsyncGenerator<Uint8Array> {
+const MARK = '\uFEFF';
+
+/** To Java a byte order mark is a character like any other, except in UTF-16 of no named order and in UTF-32. */
+const passesMark = (from: string, to: string): boolean =>
+  !/UTF-(16$|32|.*BOM)/i.test(charsetNamed(from).name) &&
+  /^(UTF-(8|16[BL]E|32([BL]E)?)|GB18030)$/.test(charsetNamed(to).name);
+
+async function* transcoded(
+  source: FileText,
+  encode: (utf8: Uint8Array) => Uint8Array,
+  keepsMark: boolean,
+): AsyncGenerator<Uint8Array> {
   try {
+    await source.open();
+    if (keepsMark && source.hasMark) yield encode(Buffer.from(MARK));
     for await (const piece of source.pieces(upToLastAscii)) {
       if (source.hasInvalid) requireValid(source.lineMarkedTextOf(piece) ?? '', source.name, source.encoding);
       yield encode(isUtf8(piece) ? piece : Buffer.from(piece.toString()));
@@ -33,8 +46,8 @@ export default defineStep({
   summary: 'Writes the file that a field names again, in another encoding.',
   differences: [
     'Bytes that are invalid in the source encoding fail the row, where Kettle writes U+FFFD or a question mark.',
-    'A byte order mark is dropped, and decides the source encoding.',
-    "The target may be the source itself, and it is the target's folder that is created.",
+    'A byte order mark decides the source encoding, and is dropped where the target cannot hold it or has its own.',
+    'The target may be the source itself, which Kettle empties. Its folder can be created, where Kettle fails.',
   ],
   settings: {
     sourceField: fieldName('filenamefield'),
@@ -59,7 +72,11 @@ export default defineStep({
           const [source, target] = [await existingFile(sourceOf(row)), resolvePath(targetOf(row))];
           const text = fileText(step, source, settings.sourceEncoding);
           const encode = fromUtf8(settings.targetEncoding, true, step.log.lackingIn(target));
-          await writeWhole(target, transcoded(text, encode), { createFolder: settings.createsFolder });
+          await writeWhole(
+            target,
+            transcoded(text, encode, passesMark(settings.sourceEncoding, settings.targetEncoding)),
+            { createFolder: settings.createsFolder },
+          );
           if (settings.addsSourceToResult) step.addResultFile(source.path);
           if (settings.addsTargetToResult) step.addResultFile(target);
         } catch (error) {

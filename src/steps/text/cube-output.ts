@@ -2,6 +2,7 @@ import { defineStep } from '../../engine/define-step.js';
 import { flag, path } from '../../engine/settings.js';
 import { resolvePath } from '../../files/paths.js';
 import { fileSink, gzipSink, type Sink } from '../../files/sink.js';
+import { heldUntilEnd } from '../shared/held-drafts.js';
 import { rowWriter, writeLayout } from './shared/cube-format.js';
 import { DataWriter } from './shared/java-data.js';
 
@@ -9,7 +10,6 @@ export default defineStep({
   type: 'CubeOutput',
   writes: () => true,
   summary: "Writes rows, with their layout, to a file in Kettle's own binary format.",
-  differences: ['A missing folder is created.'],
   settings: {
     file: path('file/name'),
     addsToResult: flag('file/add_to_result_filenames'),
@@ -23,7 +23,7 @@ export default defineStep({
     step.onClose((outcome) => outcome !== 'failed' && sink?.commit());
     async function open(): Promise<Sink> {
       const target = resolvePath(settings.file);
-      sink = gzipSink(await fileSink(target, step.run.undoing, { createFolder: true }));
+      sink = gzipSink(await fileSink(target, step.run.undoing, { hold: heldUntilEnd(step) }));
       if (settings.addsToResult) step.addResultFile(target);
       return sink;
     }

@@ -21,15 +21,30 @@ const BLANK = 32;
 
 const isLineEnd = (byte: number): boolean => byte === 10 || byte === 13;
 
+const EBCDIC_LINE_ENDS = [0x15, 0x25];
+
 /** Cuts a file into records of `width` bytes, a batch at a time. The last may be short. */
-async function* records(chunks: Chunks, width: number, hasLineEnds: boolean): AsyncGenerator<Buffer[]> {
+async function* records(
+  chunks: Chunks,
+  width: number,
+  hasLineEnds: boolean,
+  isEbcdic: boolean,
+): AsyncGenerator<Buffer[]> {
   let rest: Buffer = Buffer.alloc(0);
+  // Packed numbers hold these bytes too, so only one that comes where a line must end is passed over.
+  let awaitsEbcdicEnd = false;
   const cut = (bytes: Buffer, least: number): Buffer[] => {
     const found: Buffer[] = [];
     let at = 0;
     for (;;) {
+      if (awaitsEbcdicEnd && bytes[at] === 13) at++;
+      if (awaitsEbcdicEnd && at < bytes.length) {
+        if (EBCDIC_LINE_ENDS.includes(bytes[at])) at++;
+        awaitsEbcdicEnd = false;
+      }
       while (hasLineEnds && isLineEnd(bytes[at])) at++;
       if (at + least > bytes.length) break;
+      awaitsEbcdicEnd = hasLineEnds && isEbcdic;
       found.push(bytes.subarray(at, (at += width)));
     }
     rest = bytes.subarray(at);
@@ -62,7 +77,7 @@ export default defineStep({
   differences: [
     INVALID_BYTES_DIFFERENCE,
     'A line that is too short fails the step, where Kettle shifts every later field.',
-    'A byte order mark is dropped.',
+    "A byte order mark is dropped, and EBCDIC's line ends are known, so neither shifts the fields.",
     END_MARK_DIFFERENCE,
     'Of parallel copies, only the first skips a header.',
   ],
@@ -114,6 +129,7 @@ export default defineStep({
     const { hasHeader, hasLineEnds, isLazy, isParallel } = settings;
     const { decode, decodeMarked, name: encoding } = charsetNamed(settings.encoding);
     const isLikeAscii = decode(Buffer.from(' 0')) === ' 0';
+    const isEbcdic = decode(Buffer.of(0xf0)) === '0';
     const replaces = replacesInvalidBytes();
     function textOf(bytes: Buffer, index: number): string {
       const text = decode(bytes);
@@ -164,7 +180,7 @@ export default defineStep({
     }
     return {
       async run() {
-        for await (const batch of records(withoutMark(file, settings.encoding), width, hasLineEnds)) {
+        for await (const batch of records(withoutMark(file, settings.encoding), width, hasLineEnds, isEbcdic)) {
           for (const record of batch) if (++line > skipped && line <= last) put(record);
           if (line >= last) return;
           await step.flush();

@@ -1,6 +1,6 @@
 import { defineStep } from '../../engine/define-step.js';
 import { choice, fieldName, flag, group, integer, onlyIf } from '../../engine/settings.js';
-import { extensionOf, folderOf, rootUrlOf, type InputFile } from '../../files/input-file.js';
+import { extensionOf, folderOf, rootUrlOf, uriOf, type InputFile } from '../../files/input-file.js';
 import { listFiles, requireListed } from '../../files/listing.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
@@ -14,7 +14,7 @@ const WANTED = { only_files: 'files', only_folders: 'folders', all_files: 'all' 
 export default defineStep({
   type: 'GetFileNames',
   summary: 'Gives a row for each file or folder that matches.',
-  differences: [LIMIT_DIFFERENCE, 'A `%` in a name is `%25` in the URI, so that the URI leads back to the file.'],
+  differences: [LIMIT_DIFFERENCE],
   settings: {
     files: fileList(),
     kinds: choice('filter/filterfiletype', ['only_files', 'only_folders', 'all_files'], { otherwise: 'only_files' }),
@@ -51,7 +51,7 @@ export default defineStep({
       if (addsToResult) addReadFile(step, file);
       const size = file.kind === 'file' ? file.size : null;
       const names = [file.path, file.baseName, folderOf(file), file.kind];
-      return [...names, true, ...stateValues(file), size, extensionOf(file), file.url, rootUrlOf(file)];
+      return [...names, true, ...stateValues(file), size, extensionOf(file), uriOf(file), rootUrlOf(file)];
     }
     const reader = (name: string): ((row: Row) => string) => {
       const read = input.find(name).readerAs('String');

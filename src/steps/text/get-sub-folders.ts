@@ -1,6 +1,6 @@
 import { defineStep } from '../../engine/define-step.js';
 import { expanded, flag, integer, onlyIf } from '../../engine/settings.js';
-import { folderOf, isAccessible, rootUrlOf, type InputFile } from '../../files/input-file.js';
+import { folderOf, isAccessible, rootUrlOf, uriOf, type InputFile } from '../../files/input-file.js';
 import { folderContents, listFiles, requireListed, type FileSelection } from '../../files/listing.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
@@ -15,7 +15,7 @@ async function* subFolderRows(selections: FileSelection[], leading: Row): AsyncG
   for (const folder of requireListed(await listFiles(deep, 'folders')).filter(isOpenFolder)) {
     const names = [folder.path, folder.baseName, folderOf(folder)];
     const children = (await folderContents(folder, false)).length;
-    yield [...leading, ...names, ...stateValues(folder), folder.url, rootUrlOf(folder), children];
+    yield [...leading, ...names, ...stateValues(folder), uriOf(folder), rootUrlOf(folder), children];
   }
 }
 

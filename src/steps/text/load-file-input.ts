@@ -14,7 +14,7 @@ import {
 import { readWhole } from '../../files/input-file.js';
 import { listFiles, requireListed } from '../../files/listing.js';
 import { FileError, messageOf } from '../../model/errors.js';
-import { decodeMarked } from '../../model/text-file.js';
+import { decodeMarked, encodingOf } from '../../model/text-file.js';
 import { charsetNamed } from '../../values/charset.js';
 import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
@@ -45,7 +45,7 @@ export default defineStep({
   summary: 'Gives a row for each file, with its whole content or its size.',
   differences: [
     INVALID_BYTES_DIFFERENCE,
-    'A byte order mark is dropped from text.',
+    'A byte order mark decides the encoding, and does not become part of the text.',
     'Trimming one field does not trim the others, nor garble text that is not in the default encoding.',
   ],
   settings: {
@@ -67,6 +67,9 @@ export default defineStep({
     rowNumberField: optionalField('rownum', 'rownum_field'),
     additional: group('', { shortName, extension, folder, isHidden, modified, url, rootUrl }),
   },
+  verify({ encoding }) {
+    charsetNamed(encoding);
+  },
   start: async ({ settings }) => requireListed(await listFiles(settings.nameField === undefined ? settings.files : [])),
   layout: ({ settings, input }) =>
     (settings.nameField === undefined ? Layout.empty : input).add(
@@ -81,11 +84,12 @@ export default defineStep({
   create({ settings, input, output, started, step }) {
     const { nameField, fileNameField, rowNumberField, skipsMissing, skipsEmpty } = settings;
     const first = nameField === undefined ? 0 : input.size;
-    const charset = charsetNamed(settings.encoding);
+    function textOf(bytes: Buffer, index: number): string {
+      const { text, encoding } = decodeMarked(bytes, charsetNamed(encodingOf(bytes, settings.encoding)[0]));
+      return validText(text, step, index, encoding);
+    }
     const readers = settings.fields.map(({ part }, i) =>
-      valueReader(output.fields[first + i], part, (bytes) =>
-        validText(decodeMarked(bytes, charset).text, step, first + i, charset.name),
-      ),
+      valueReader(output.fields[first + i], part, (bytes) => textOf(bytes, first + i)),
     );
     return {
       async run() {

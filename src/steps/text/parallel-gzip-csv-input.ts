@@ -12,7 +12,7 @@ export default defineStep({
   differences: [
     'A header without the delimiter fails the step if several fields are declared, as does an enclosure left open.',
     ...delimitedDifferences,
-    'Parallel copies share out whole files, not blocks.',
+    "Parallel copies share out whole files. Kettle's blocks overlap where fields are enclosed, which repeats rows.",
   ],
   settings: csvSettings,
   rejectsOutput: true,

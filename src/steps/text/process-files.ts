@@ -10,7 +10,6 @@ export default defineStep({
   type: 'ProcessFiles',
   writes: () => true,
   summary: 'Copies, moves or deletes the file that a field names.',
-  differences: ['A simulation creates no folders.', 'A moved file can be added to the result, like a copied one.'],
   settings: {
     operation: choice('operation_type', ['copy', 'move', 'delete'], { otherwise: 'copy' }),
     sourceField: fieldName('sourcefilenamefield'),
@@ -35,12 +34,15 @@ export default defineStep({
         }
         const target = localFile(resolvePath(targetOf(row)));
         if (target.kind === 'folder') throw new Error(`The target ${target.path} is a folder, not a file.`);
-        if (!simulates || !createsFolder) requireFolder(target.path, createsFolder);
-        if (target.kind === 'file' && !overwrites)
-          step.log.write('Detailed', `${target.path} exists, and is left alone.`);
-        else if (!simulates)
+        // As in Kettle, even a simulation creates the folder.
+        requireFolder(target.path, createsFolder);
+        const isTaken = target.kind === 'file' && !overwrites;
+        if (isTaken) step.log.write('Detailed', `${target.path} exists, and is left alone.`);
+        const acts = !isTaken && !simulates;
+        if (acts)
           await (operation === 'move' ? moveFile(source, target.path) : writeWhole(target.path, readChunks(source)));
-        if (settings.addsToResult) step.addResultFile(target.path);
+        // Kettle adds the target only while the source is still there.
+        if (settings.addsToResult && !(acts && operation === 'move')) step.addResultFile(target.path);
         return row;
       },
     };

@@ -7,17 +7,17 @@ import { OutputFile } from '../../../files/output-file.js';
 import { resolvePath } from '../../../files/paths.js';
 import { referencesIn } from '../../../model/variables.js';
 
-/** The path of something to delete or move away. A name that looks like the work of a missing variable is refused. */
+/** The path of something to delete or move away. One that a missing variable may have turned into another is refused. */
 export function removablePath(name: string): string {
-  const [unset] = referencesIn(name);
-  if (unset) throw new Error(`"${name}" is left alone, since the variable ${unset} is not set.`);
   if (!name.trim()) throw new Error('Nothing is removed, since the path is empty.');
   const resolved = resolvePath(name);
+  const unset = referencesIn(name).find((variable) => !referencesIn(resolved).includes(variable));
+  if (unset) throw new Error(`"${name}" is left alone, since the variable ${unset} is not set.`);
   if (path.dirname(resolved) === resolved) throw new Error(`"${name}" is left alone, since it is the root folder.`);
   return resolved;
 }
 
-export const deleteDifference = 'A path that is empty, is the root folder or holds an unset variable is refused.';
+export const deleteDifference = 'The root folder is refused, and so is a path in which `..` cancels an unset variable.';
 
 /** The path of a folder that must be there, or may be made. */
 export function readyFolder(name: string, creates: boolean): string {

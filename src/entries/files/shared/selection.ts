@@ -46,7 +46,7 @@ export async function filesOf(source: InputFile, wildcard: string, isDeep: boole
   return (await folderContents(source, isDeep)).filter(({ kind, baseName }) => kind === 'file' && matches(baseName));
 }
 
-/** Whether a file was found in `folder` by way of a link to another folder. Such files are never taken away. */
+/** Whether a file was found in `folder` by way of a link to another folder. Such files are never deleted. */
 export const isBehindLink = (folder: InputFile, file: InputFile): boolean =>
   file !== folder &&
   realpathSync(dirname(file.path)) !== join(realpathSync(folder.path), relative(folder.path, dirname(file.path)));

@@ -40,12 +40,7 @@ class EscapingScanner extends RecordScanner {
   }
 
   override text(index: number): string {
-    if (this.#texts) return this.#texts[index];
-    const { bytes, cells } = this;
-    // With an escape character, Kettle leaves doubled enclosures as they are.
-    return cells[3 * index + 2] & 1
-      ? bytes.toString('utf8', cells[3 * index], cells[3 * index + 1])
-      : super.text(index);
+    return this.#texts ? this.#texts[index] : super.text(index);
   }
 
   #split(): string[] {

@@ -122,7 +122,7 @@ export const inputSettings = {
       missingExtension: text('error_line_files_extension', { inject: 'ERROR_FILES_EXTENTION' }),
       linesFolder: path('line_number_files_destination_directory', {
         inject: 'LINE_NR_FILES_TARGET_DIR',
-        about: 'Gets the numbers of the bad lines of each file.',
+        about: 'Gets the numbers of the bad lines of each file, from 0, without empty and filtered lines.',
       }),
       linesExtension: text('line_number_files_extension', { inject: 'LINE_NR_FILES_EXTENTION' }),
     }),

@@ -3,6 +3,7 @@ import { replacesInvalidBytes } from '../../../model/invalid-bytes.js';
 import { charsetNamed } from '../../../values/charset.js';
 import { INVALID } from '../../../values/charsets/codec.js';
 import { hasInvalid, markedBytes } from '../../../values/charsets/unicode.js';
+import { escapeRegExp } from '../../../values/text.js';
 import type { Edition, InputSettings } from './input-settings.js';
 
 export interface LineSplitter {
@@ -14,24 +15,27 @@ export interface LineSplitter {
 /** Splits as `RecordScanner` does, and also knows an escape character. */
 class DelimitedSplitter implements LineSplitter {
   isOpen = false;
+  /** An escape with what it protects, or a doubled enclosure. */
+  readonly #enclosedMarks: RegExp;
 
   constructor(
     private readonly separator: string,
     private readonly enclosure: string,
     private readonly escape: string,
-  ) {}
+  ) {
+    const [escaping, enclosing] = [escape, enclosure].map(escapeRegExp);
+    this.#enclosedMarks = new RegExp(`${escaping}(${escaping}|${enclosing})|${enclosing}${enclosing}`, 'g');
+  }
 
   split(line: string): string[] {
     const { separator, enclosure } = this;
     const cells: string[] = [];
     this.isOpen = false;
     for (let start = 0; start <= line.length;) {
-      const closing =
-        enclosure && line.startsWith(enclosure, start) ? this.#closing(line, start + enclosure.length) : -1;
+      const opens = enclosure && line.startsWith(enclosure, start) && !line.startsWith(separator, start);
+      const closing = opens ? this.#closing(line, start + enclosure.length) : -1;
       const end = this.#cellEnd(line, closing < 0 ? start : closing + enclosure.length);
-      cells.push(
-        closing < 0 ? this.#unescaped(line.slice(start, end), separator) : this.#enclosed(line, start, closing, end),
-      );
+      cells.push(closing < 0 ? this.#unescaped(line.slice(start, end)) : this.#enclosed(line, start, closing, end));
       checkColumns(cells.length);
       start = end + separator.length;
     }
@@ -72,16 +76,16 @@ class DelimitedSplitter implements LineSplitter {
     const rest = line.slice(closing + enclosure.length, end);
     const last = /^ *$/.test(rest) ? closing : line.endsWith(enclosure, end) ? end - enclosure.length : end;
     const text = line.slice(start + enclosure.length, last);
-    // With an escape character, Kettle leaves doubled enclosures as they are.
-    return this.escape ? this.#unescaped(text, enclosure) : text.split(enclosure + enclosure).join(enclosure);
+    if (!this.escape || !text.includes(this.escape)) return text.split(enclosure + enclosure).join(enclosure);
+    return text.replace(this.#enclosedMarks, (_, escaped: string | undefined) => escaped ?? enclosure);
   }
 
-  #unescaped(text: string, mark: string): string {
-    const { escape } = this;
+  #unescaped(text: string): string {
+    const { escape, separator } = this;
     if (!escape || !text.includes(escape)) return text;
     return text
       .split(escape + escape)
-      .map((part) => part.split(escape + mark).join(mark))
+      .map((part) => part.split(escape + separator).join(separator))
       .join(escape);
   }
 }

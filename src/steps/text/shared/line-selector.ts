@@ -24,6 +24,7 @@ export class LineSelector {
   #recordsOnPage = 0;
   #wrapped: Line | undefined;
   #wrapsLeft = 0;
+  #place = 0;
 
   constructor(
     private readonly settings: InputSettings,
@@ -41,9 +42,12 @@ export class LineSelector {
 
   /** Gives the record that this line completes, if any. */
   take(line: Line): Line | undefined {
+    this.#place += line.breaks ?? 0;
     if (this.#documentHeaderLeft-- > 0) return undefined;
     const isFiltered = this.#unfilteredLeft-- <= 0;
     if ((this.settings.skipsEmptyLines && !line.text) || (isFiltered && !this.#passes(line.text))) return undefined;
+    // Kettle counts from 0, and leaves out the lines that were passed over so far.
+    line.place = this.#place++;
     if (this.#wrapped || (!this.#headerLeft && this.#pageFooterLeft <= 0)) return this.#beforeFooter(line);
     this.counters.input++;
     if (this.#pageFooterLeft-- > 0) return undefined;

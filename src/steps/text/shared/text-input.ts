@@ -94,14 +94,12 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
       ...delimitedDifferences,
       'CRLF, LF and CR all end a line, whatever the format says.',
       'Every entry of a zip file is read, not only the first.',
-      'A line number file holds true line numbers, from 1, each once.',
-      'Two doubled enclosures in a row give two enclosures, where Kettle gives one.',
-      'A bad file that is skipped is not added to the result, so a job does not go on to delete it unread.',
-      'Row numbers go up by one, however many hops the rows are copied to.',
-      'A field that repeats does so also when fields are passed through.',
+      'A doubled enclosure is one enclosure, also where an escape character is set or two pairs come in a row.',
+      'Where the enclosure is the separator, an empty field does not shift the later ones.',
+      'With fields passed through, a field that repeats takes its own last value, where Kettle fills another field.',
       edition === 'new'
         ? 'Where fixed widths count bytes, a short line keeps its last byte.'
-        : 'A bad file that is skipped does not count as an error.',
+        : "A bad file that is skipped does not fail the run. Line number files count as the newer step's do, where Kettle's lag behind.",
     ],
     settings: inputSettings,
     verify({ fileType, separator, encoding }) {
@@ -128,9 +126,9 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
         for (const { file, leading } of namesFrom
           ? await namedFiles(namesFrom, step)
           : listedFiles(started, settings, step)) {
+          if (settings.addsToResult) addReadFile(step, file);
           const texts = await open(file, settings, step);
           if (!texts.length) continue;
-          if (settings.addsToResult) addReadFile(step, file);
           const frame = { leading, trailing: trailingValues(settings, edition, file) };
           reader.isAtLimit = false;
           for (const text of texts) if (!reader.isAtLimit) await reading(text, () => reader.read(text, file, frame));

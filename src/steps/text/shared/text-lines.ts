@@ -10,6 +10,10 @@ export interface Line {
   text: string;
   /** Of the file's line on which it starts, from 1. */
   number: number;
+  /** The number that Kettle gives it in a line number file. A `LineSelector` sets it. */
+  place?: number;
+  /** How many more lines an enclosure spans. */
+  breaks?: number;
 }
 
 const LF = 10;
@@ -55,7 +59,9 @@ async function* joined(
   for await (const lines of batches) {
     const whole: Line[] = [];
     for (const line of lines) {
-      const record: Line = open ? { text: `${open.text}\n${line.text}`, number: open.number } : line;
+      const record: Line = open
+        ? { text: `${open.text}\n${line.text}`, number: open.number, breaks: line.number - open.number }
+        : line;
       // Only the new line is scanned, behind an enclosure that stands for the one left open.
       const hasEnclosure = line.text.includes(enclosure);
       if (hasEnclosure) splitter.split(open ? `${enclosure}\n${line.text}` : line.text);

@@ -29,10 +29,17 @@ function isPlain(settings: InputSettings, edition: Edition): boolean {
     joinsEnclosedLines(settings, edition) &&
     settings.skipsEmptyLines &&
     !hasOption &&
+    !settings.ignoredErrors?.linesFolder &&
     limit <= 0 &&
     !filtersOf(settings).length &&
     !fields.some(({ repeats }) => repeats)
   );
+}
+
+function writesPerRowOf(step: StepCopy): number {
+  const routes = step.routesOf(step.main);
+  if (step.node.distributes || routes.some(({ partitioning }) => partitioning)) return 1;
+  return Math.max(1, routes.flatMap(({ hops }) => hops).length);
 }
 
 /** Turns the text of one file after another into rows. */
@@ -42,7 +49,8 @@ export class TextReader {
   readonly #splitter: LineSplitter;
   readonly #readRow: RowReader;
   readonly #badLines: ErrorFiles;
-  #rowsPut = 0;
+  /** Kettle numbers rows by this count, in which a row that is copied to several hops counts once for each. */
+  #rowsWritten = 0;
 
   constructor(
     private readonly settings: InputSettings,
@@ -78,11 +86,11 @@ export class TextReader {
     step.counters.input += Math.min(count, records.length);
     const wholeLength = (bytes: Buffer): number => scanner.wholeRecords(bytes);
     const { ignoredErrors: ignored } = settings;
-    if (!ignored || !(ignored.textField || ignored.linesFolder || step.log.shows('Detailed')))
+    if (!ignored || !(ignored.textField || step.log.shows('Detailed')))
       return step.sendPieces(source.pieces(wholeLength, header?.end), frame, { fileBytes: file.size });
     const lines = new LineCounter();
     const reportAt = (piece: Buffer, at: number): FaultReport =>
-      this.#report(source, file, lines.lineAt(source.offsetOf(piece) + at));
+      this.#report(source, lines.lineAt(source.offsetOf(piece) + at));
     const pieces = source.countedPieces(wholeLength, lines, header?.end);
     return step.sendPieces(pieces, { ...frame, reportAt }, { inOrder: true });
   }
@@ -91,6 +99,7 @@ export class TextReader {
     const { settings, step } = this;
     const selector = new LineSelector(settings, this.edition, step.counters);
     const numberIndex = settings.rowNumberField ? Number(Boolean(settings.fileNameField)) - frame.trailing.length : 0;
+    const writesPerRow = writesPerRowOf(step);
     let records = 0;
     /** Gives whether the limit is reached. */
     const put = (record: Line | undefined): boolean => {
@@ -105,8 +114,8 @@ export class TextReader {
       if (fault) throw new FileError({ file: source.name, line: header.number }, fault);
       const row = this.#rowOf(record, source, file, frame);
       if (!row) return false;
-      this.#rowsPut++;
-      if (numberIndex) row[row.length + numberIndex] = settings.numbersByFile ? records : this.#rowsPut;
+      if (numberIndex) row[row.length + numberIndex] = settings.numbersByFile ? records : this.#rowsWritten + 1;
+      this.#rowsWritten += writesPerRow;
       step.put(row);
       return (this.isAtLimit = settings.limit > 0 && step.counters.input >= settings.limit);
     };
@@ -137,16 +146,16 @@ export class TextReader {
     return isAmiss ? undividedHeader(header, separator) : undefined;
   }
 
-  #rowOf({ text, number: line }: Line, source: FileText, file: InputFile, frame: RowFrame): Row | undefined {
+  #rowOf({ text, number: line, place }: Line, source: FileText, file: InputFile, frame: RowFrame): Row | undefined {
     const cells = this.#splitter.split(text);
+    const report: FaultReport = (messages) => {
+      // As in Kettle, a line is listed once for each of its bad fields.
+      this.#badLines.note(file, messages.map(() => place).join('\n'));
+      return this.#report(source, line)(messages);
+    };
     try {
       if (cells.length === 1 && isConflict(text, this.settings)) throw new Error(CONFLICT);
-      return this.#readRow(
-        cells,
-        frame,
-        this.#report(source, file, line),
-        this.#mayBeInvalid(source) ? source : undefined,
-      );
+      return this.#readRow(cells, frame, report, this.#mayBeInvalid(source) ? source : undefined);
     } catch (error) {
       throw new FileError({ file: source.name, line }, messageOf(error));
     }
@@ -157,11 +166,10 @@ export class TextReader {
     return hasInvalid || (this.settings.fileType === 'Fixed' && this.settings.unit === 'Bytes');
   }
 
-  #report(source: FileText, file: InputFile, line: number): FaultReport {
+  #report(source: FileText, line: number): FaultReport {
     return (messages) => {
       const placed = messages.map((message) => new FileError({ file: source.name, line }, message).message);
       for (const message of placed) this.step.log.write('Detailed', message);
-      this.#badLines.note(file, String(line));
       return placed;
     };
   }
