@@ -57,7 +57,11 @@ describe('pan and kitchen', () => {
   });
 
   test('a switch in kettle.properties is on despite a trailing blank', async () => {
-    const append = { ...output('out'), header: true, file: { name: 'out', append: true } };
+    const append = {
+      ...output('out'),
+      header: true,
+      file: { name: 'out', append: true, do_not_open_new_file_init: true },
+    };
     const cwd = scratch({
       'a.ktr': ktr([grid('in', ['heading'], [['row']]), append]),
       'kettle.properties': 'KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER=Y \n',

@@ -302,10 +302,11 @@ test.each([
 });
 
 describe('Text file output', () => {
-  test('appends a header only to a file that has none', async () => {
-    const appending = { file: { append: true } };
-    expect(await written(['a'], [['1']], appending)).toBe('a\n1\n');
-    expect(await written(['a'], [['2']], appending, { 'out.txt': 'a\n1\n' })).toBe('a\n1\n2\n');
+  test('as in Kettle, appends a header only to a file that the first row creates', async () => {
+    const waiting = { file: { append: true, do_not_open_new_file_init: true } };
+    expect(await written(['a'], [['1']], { file: { append: true } })).toBe('1\n');
+    expect(await written(['a'], [['1']], waiting)).toBe('a\n1\n');
+    expect(await written(['a'], [['2']], waiting, { 'out.txt': '' })).toBe('2\n');
   });
 
   test('pads a null number', async () => {

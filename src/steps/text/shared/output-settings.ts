@@ -48,7 +48,10 @@ export const outputSettings = {
     flag('fileNameInField', { inject: 'FILENAME_IN_FIELD' }),
     fieldName('fileNameField', { inject: 'FILENAME_FIELD' }),
   ),
-  appends: flag('file/append', { inject: 'APPEND' }),
+  appends: flag('file/append', {
+    inject: 'APPEND',
+    about: 'Only a missing file gets a header, and only if it is not created at the start.',
+  }),
   createsFolder: flag('create_parent_folder', { default: true, inject: 'CREATE_PARENT_FOLDER' }),
   waitsForRows: flag('file/do_not_open_new_file_init', { inject: 'DO_NOT_CREATE_FILE_AT_STARTUP' }),
   addsToResult: flag('file/add_to_result_filenames', { default: true, inject: 'ADD_TO_RESULT' }),

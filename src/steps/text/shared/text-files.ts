@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import { resolvePath } from '../../../files/paths.js';
@@ -7,6 +8,8 @@ import { heldUntilEnd } from '../../shared/held-drafts.js';
 import { nameSuffix } from '../../shared/output-name.js';
 import type { OutputSettings } from './output-settings.js';
 import { isOwnFile, soleWriter } from './sole-writer.js';
+
+const NO_HEADER_SWITCH = 'KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER';
 
 /** An open destination that takes UTF-8. */
 export interface TextFile extends Sink {
@@ -46,6 +49,7 @@ export class TextFiles {
     const known = this.#open.get(target);
     if (known) return known;
     const { appends, createsFolder, encoding, hasHeader, addsToResult } = this.settings;
+    const owesHeader = hasHeader && !(appends && (existsSync(target) || platform.isOn(NO_HEADER_SWITCH)));
     const hold = heldUntilEnd(this.step, () => isOwnFile(target, this.step));
     const output = await fileSink(target, this.step.run.undoing, {
       append: appends,
@@ -54,8 +58,6 @@ export class TextFiles {
     });
     this.#opening = output;
     const [sink, { startsEmpty }] = [await this.#compressed(output, target), output];
-    const omitsHeader = appends && platform.isOn('KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER');
-    const owesHeader = hasHeader && startsEmpty && !omitsHeader;
     const guarded = appends ? sink : soleWriter(sink, target, this.step);
     const file = { ...encodingSink(guarded, encoding, startsEmpty, this.step.log.lackingIn(target)), owesHeader };
     this.#open.set(target, file);

@@ -119,7 +119,6 @@ export const textOutput = {
   differences: [
     'Where strings are enclosed at need, one that holds a line break is enclosed too.',
     'An enclosure inside an enclosed name of the header is doubled.',
-    'Appending to a file that is missing or empty writes the header.',
     'With padding on, a null of any type is padded, so later columns stay in place.',
     'A string whose length is 0 or unlimited, such as a PostgreSQL `text`, is neither cut nor padded.',
     'Files appear whole when the step ends; a failed run leaves the previous ones. Appends are written in place.',
@@ -135,7 +134,10 @@ export const textOutput = {
   },
   async start({ settings, step }: { settings: OutputSettings; step: StepCopy }): Promise<TextOutput> {
     const output = new TextOutput(settings, step);
-    if (!settings.waitsForRows && settings.nameField === undefined) await output.openCurrent();
+    if (settings.waitsForRows || settings.nameField !== undefined) return output;
+    const file = await output.openCurrent();
+    // Kettle asks whether the file exists only at the first row, and by then it has made it.
+    if (settings.appends) file.owesHeader = false;
     return output;
   },
   encoder({ settings, input, step }: PureContext<OutputSettings, undefined>): (rows: Row[]) => Uint8Array {
