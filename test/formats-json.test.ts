@@ -59,7 +59,15 @@ describe('JSON input', () => {
     ['$..t', ['x', 'y', 'z']],
     ['$.b[-1:].t', ['z']],
     ["$['b'][0,2].t", ['x', 'z']],
-    ['b.length()', ['3']],
+    ['b.length()', [null]],
+    ['$[?(@.b.length() == 3)].pick', ['2']],
+    ['$..[0].t', ['x', 'y', 'z']],
+    ['$.b[-1:2].t', ['z', 'x', 'y']],
+    ['$.b[?(@.n > "1")].t', [null]],
+    ['$.b[?(@.n == "1.0")].t', ['x']],
+    ["$.b[?(@.t == '\\u0079')]['\\u006e']", ['2']],
+    ['$.b[?(@.missing == null)].t', ['x', 'y', 'z']],
+    ['$.b[?(@.missing.deeper == null)].t', [null]],
   ])('finds %s', async (path, found) => {
     const json = '{"pick":2,"b":[{"n":1,"t":"x"},{"n":2,"t":"y"},{"n":3,"t":"z"}]}';
     expect(await read(json, { v: path })).toEqual(found.map((value) => [value]));
@@ -78,6 +86,20 @@ describe('JSON input', () => {
 
   it('names the file and line of a fault, and takes no second document', async () => {
     expect(await read('{"a":1}\n{"a":2}', { a: '$.a' })).toMatch(/in\.json: Line 2 is not valid JSON/);
+  });
+
+  it('reads the loose forms that Kettle does, and loses nothing in them', async () => {
+    const json = String.raw`{a: two words , b c:'\x41\data',, c:[1,,2,], d:2024-01-05, e:7 };`;
+    const paths = { a: '$.a', b: "$['b c']", c: '$.c', d: '$.d', 'e:Integer': '$.e' };
+    expect(await read(json, paths)).toEqual([['two words', 'A\\data', '[1,2]', '2024-01-05', '7']]);
+  });
+
+  it.each(['{"b":1 "a":2}', '<html>', '[1],2]'])('refuses %s', async (json) => {
+    expect(await read(json, { a: '$.a' })).toContain('is not valid JSON');
+  });
+
+  it('refuses a whole number that an Integer cannot hold', async () => {
+    expect(await read('{"a":12345678901234567890}', { 'a:Integer': '$.a' })).toContain('Field "a"');
   });
 
   it('reads a URL', async () => {

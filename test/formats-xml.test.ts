@@ -47,10 +47,77 @@ describe('reading XML', () => {
     expect(await read('/r/g/i')).toEqual(rows);
   });
 
+  it.each([
+    ['sum(i)', '20.09'],
+    ['i * 100', '1998.9999999999998'],
+    ['concat("n", e * 10000000)', 'n10000000000'],
+    ['1 div 100000000', '0.00000001'],
+    ['upper-case(t)', 'ÀB'],
+    ['ends-with(lower-case(t), "b")', 'true'],
+    ['*[lower-case(.) = "àb"]/@p:k', 'v'],
+    ['evaluate(concat("i[", 2, "]"))', '0.1'],
+  ])("works out %s as Kettle's library does", async (path, expected) => {
+    const xml = '<r xmlns:p="u"><a><i>19.99</i><i>0.1</i><e>1E3</e><t p:k="v">àB</t></a></r>';
+    expect(await getXml(xml, '/r/a', { v: path })).toEqual([[expected]]);
+  });
+
+  it("takes one of that library's functions in the loop path", async () => {
+    expect(await getXml('<r><a k="x">1</a><a k="y">2</a></r>', '/r/a[upper-case(@k)="Y"]', { v: '.' })).toEqual([
+      ['2'],
+    ]);
+  });
+
+  it.each([
+    '<r xmlns:p="a b\\">1</r>',
+    '<r xml:id="1 x"><?a:b?>1</r>',
+    '<!DOCTYPE r [<!ELEMENT r ANY><!ELEMENT r ANY><!ATTLIST b i ID #IMPLIED>]><r><b i="x"/><b i="x"/>1</r>',
+    '<!DOCTYPE r [<!ENTITY unused SYSTEM "other.txt">]><r>1</r>',
+  ])("reads %s, as Java's parser does", async (xml) => expect(await getXml(xml, '/r', { v: '.' })).toEqual([['1']]));
+
+  it('names the real fault beside a harmless one', async () => {
+    expect(await getXml('<r xmlns:p="a b"><q:a/></r>', '/r', { v: '.' })).toContain('prefix q');
+  });
+
+  it('keeps CDATA in a single node, and still gives a whole text', async () => {
+    const field = [
+      { name: 'node', type: 'String', xpath: '.', result_type: 'singlenode' },
+      { name: 'text', type: 'String', xpath: 'text()' },
+    ];
+    const xml = '<a>x<![CDATA[<y>]]>z</a>';
+    expect(await getXml(xml, '/a', {}, { fields: { field } })).toEqual([[xml, 'x<y>z']]);
+  });
+
   it('keeps a token as text', async () => {
     const xml = `<r><a k="it's"/><b k="it's">found</b></r>`;
     expect(await getXml(xml, '/r/a', { k: '@k', b: '../b[@k=@_k-]' }, { usetoken: true })).toEqual([["it's", 'found']]);
   });
+});
+
+it('joins rows as they are written, without regard to namespaces', async () => {
+  const join = {
+    name: 'join',
+    type: 'XMLJoin',
+    targetXMLstep: 'outer',
+    targetXMLfield: 'x',
+    sourceXMLstep: 'inner',
+    sourceXMLfield: 'x',
+    targetXPath: '/E/B',
+    valueXMLfield: 'out',
+    omitXMLHeader: true,
+  };
+  const inner = '<s:i z="1" b="2"><![CDATA[a<b]]><?p q?></s:i>';
+  const steps = [grid('outer', ['x'], [['<s:E xmlns:s="u"><s:B/></s:E>']]), grid('inner', ['x'], [[inner]]), join];
+  const { rows, log } = await run(
+    ktr(steps, {
+      hops: [
+        ['outer', 'join'],
+        ['inner', 'join'],
+      ],
+    }),
+  );
+  expect(rows.join[0]?.[1], log).toBe(
+    '<s:E xmlns:s="u"><s:B><s:i b="2" z="1"><![CDATA[a<b]]><?p q?></s:i></s:B></s:E>',
+  );
 });
 
 it('writes what an encoding lacks as references', async () => {

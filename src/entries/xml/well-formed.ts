@@ -8,7 +8,7 @@ import { sourceSettings, sweep, sweepRule } from '../files/shared/sweep.js';
 
 async function check(file: InputFile): Promise<void> {
   try {
-    parseXml(await readWhole(file)).dispose();
+    parseXml(await readWhole(file), { ignoresNamespaces: true }).dispose();
   } catch (error) {
     throw new Error(`${file.path}: ${messageOf(error)}`, { cause: error });
   }

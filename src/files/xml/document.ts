@@ -9,7 +9,6 @@ const SAFE =
   ParseOption.XML_PARSE_NO_XXE |
   ParseOption.XML_PARSE_NONET |
   ParseOption.XML_PARSE_DTDATTR |
-  ParseOption.XML_PARSE_NOCDATA |
   ParseOption.XML_PARSE_HUGE |
   ParseOption.XML_PARSE_BIG_LINES |
   ParseOption.XML_PARSE_COMPACT;
@@ -53,10 +52,12 @@ export function xmlFault(error: unknown, linesBefore = 0): unknown {
   );
 }
 
+export const externalEntitiesIn = (doctype: string): string[] =>
+  [...doctype.matchAll(/<!ENTITY\s+([^\s%]+)\s+(?:SYSTEM|PUBLIC)\s(?![^>]*NDATA)/g)].map(([, name]) => name);
+
 /** An entity whose text is elsewhere would read as nothing, which is worse than an error. */
-export function refuseExternalEntities(doctype: string): void {
-  const name = /<!ENTITY\s+([^\s%]+)\s+(?:SYSTEM|PUBLIC)\s(?![^>]*NDATA)/.exec(doctype)?.[1];
-  if (name) throw new Error(`The XML declares the external entity "${name}". External entities are not read.`);
+export function refuseExternalEntity(name: string): never {
+  throw new Error(`The XML uses the external entity "${name}". External entities are not read.`);
 }
 
 export interface ParseOptions {
@@ -65,6 +66,10 @@ export interface ParseOptions {
   /** What relative references start from. */
   url?: string;
   validatesDtd?: boolean;
+  /** Keeps CDATA sections apart from the text around them. */
+  keepsCdata?: boolean;
+  /** Allows prefixes that are not declared, as Java's parsers do unless they are told about namespaces. */
+  ignoresNamespaces?: boolean;
   /** For a part of a longer document, what to add to its line numbers. */
   linesBefore?: number;
 }
@@ -76,24 +81,59 @@ function asUtf8(source: string | Buffer, encoding = ''): Buffer {
   return charsetNamed(name).isUtf8 ? source : Buffer.from(decodeText(source, name));
 }
 
+const [WARNING, FATAL, MAX_REPORTS] = [1, 3, 100];
+const UNKNOWN_ENTITY = /^Entity .* not defined/;
+
+/** Whether Java's parser accepts what libxml2 complains of. */
+function isHarmless(level: number, message: string, validatesDtd = false, ignoresNamespaces = false): boolean {
+  if (level === FATAL || UNKNOWN_ENTITY.test(message)) return false;
+  if (level === WARNING || /is not a valid URI|^xml:id :|^colons are forbidden/.test(message)) return true;
+  if (/namespace|QName/i.test(message)) return ignoresNamespaces;
+  // The rest are rules of a DTD, which libxml2 checks in part even when it does not validate.
+  return (
+    !validatesDtd &&
+    /^(ID .* already defined|Redefinition of element|Element .* has too many ID|Attribute .* invalid default)/.test(
+      message,
+    )
+  );
+}
+
 /** The caller disposes of the document. */
 export function parseXml(
   source: string | Buffer,
-  { encoding, url, validatesDtd, linesBefore = 0 }: ParseOptions = {},
+  { encoding, url, validatesDtd, keepsCdata, ignoresNamespaces, linesBefore = 0 }: ParseOptions = {},
 ): XmlDocument {
   const bytes = asUtf8(source, encoding);
   requireRoomForTree(bytes);
-  const option = SAFE | ParseOption.XML_PARSE_IGNORE_ENC | (validatesDtd ? ParseOption.XML_PARSE_DTDVALID : 0);
+  const option =
+    SAFE |
+    ParseOption.XML_PARSE_IGNORE_ENC |
+    (validatesDtd ? ParseOption.XML_PARSE_DTDVALID : 0) |
+    (keepsCdata ? 0 : ParseOption.XML_PARSE_NOCDATA);
   let document: XmlDocument;
   try {
     document = XmlDocument.fromBuffer(bytes, { option, url });
   } catch (error) {
-    throw xmlFault(error, linesBefore);
+    if (!(error instanceof XmlLibError)) throw error;
+    const faults = error.details.filter(
+      ({ level, message }) => !isHarmless(level, message, validatesDtd, ignoresNamespaces),
+    );
+    // Past its limit, libxml2 would not tell of an entity that an external DTD should have declared.
+    const mayHideMore = error.details.length >= MAX_REPORTS && bytes.includes('<!DOCTYPE');
+    if (faults.length) error.details = faults;
+    if (faults.length || mayHideMore || !error.details.length) throw xmlFault(error, linesBefore);
+    document = XmlDocument.fromBuffer(bytes, { option: option | ParseOption.XML_PARSE_NOERROR, url });
   }
   try {
-    if (document.dtd)
-      refuseExternalEntities(bytes.toString('utf8', 0, bytes.indexOf('>', bytes.lastIndexOf('<!ENTITY')) + 1));
-    const unknown = document.warnings.find(({ message }) => /^Entity .* not defined/.test(message));
+    const doctype = document.dtd
+      ? bytes.toString('utf8', 0, bytes.indexOf('>', bytes.lastIndexOf('<!ENTITY')) + 1)
+      : '';
+    // An entity's text may spell the ampersand of a reference as a character's code.
+    const used = externalEntitiesIn(doctype).find(
+      (name) => bytes.includes(`&${name};`) || doctype.includes(`;${name};`),
+    );
+    if (used) refuseExternalEntity(used);
+    const unknown = document.warnings.find(({ message }) => UNKNOWN_ENTITY.test(message));
     if (unknown) throw new Error(`Line ${linesBefore + unknown.line} of the XML: ${unknown.message.trim()}`);
     return document;
   } catch (error) {

@@ -1,7 +1,7 @@
 import { SaxesParser } from 'saxes';
 import { unescapeXml } from '../../values/escape.js';
 import { MAX_RECORD_BYTES } from '../pieces.js';
-import { refuseExternalEntities } from './document.js';
+import { externalEntitiesIn, refuseExternalEntity } from './document.js';
 
 /** Entities may always add this many characters, and beyond that this many times what has been read. */
 const [FREE_EXPANSION, MAX_AMPLIFICATION] = [1_000_000, 5];
@@ -10,7 +10,8 @@ const [FREE_EXPANSION, MAX_AMPLIFICATION] = [1_000_000, 5];
 const [MAX_DEPTH, MAX_ENTITY_DEPTH] = [2048, 40];
 
 function declareEntities(parser: SaxesParser, doctype: string): void {
-  refuseExternalEntities(doctype);
+  for (const name of new Set(externalEntitiesIn(doctype)))
+    Object.defineProperty(parser.ENTITIES, name, { get: () => refuseExternalEntity(name), configurable: true });
   let [expanded, depth] = [0, 0];
   for (const [, name, , text] of doctype.matchAll(/<!ENTITY\s+([^\s%]+)\s+(["'])([^]*?)\2/g)) {
     if (name in parser.ENTITIES) continue;

@@ -3,6 +3,7 @@ import { converter } from '../../values/convert.js';
 import { Decimal } from '../../values/decimal.js';
 import { field, type Field } from '../../values/field.js';
 import type { Column, Layout } from '../../values/layout.js';
+import { requireLong } from '../../values/long-range.js';
 import { ValueError, type Long, type Row, type Value, type ValueType } from '../../values/value.js';
 import { dateFunctions } from './functions/dates.js';
 import type { Evaluate, Library } from './functions/define.js';
@@ -68,7 +69,7 @@ export function compileFormula(text: string, layout: Layout, target: Field): (ro
     const value = evaluate(row);
     if (value === null || value === undefined) return null;
     if (value instanceof Whole) return ofWhole(value.units);
-    if (value instanceof Decimal) return ofDecimal(value);
+    if (value instanceof Decimal) return ofDecimal(target.type === 'Integer' ? requireLong(value, target.name) : value);
     if (typeof value === 'string') return ofText(value);
     if (typeof value === 'number') return ofDouble(value);
     if (typeof value === 'boolean') return only('Boolean', value);

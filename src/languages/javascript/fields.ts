@@ -1,7 +1,8 @@
 import { Decimal } from '../../values/decimal.js';
 import type { Field } from '../../values/field.js';
 import { COMPATIBLE_DATE } from '../../values/java-text.js';
-import { parseLong, truncateToLong } from '../../values/long.js';
+import { truncateToLong } from '../../values/long.js';
+import { requireLong } from '../../values/long-range.js';
 import { isYes } from '../../values/platform.js';
 import { ValueError, type Value, type ValueType } from '../../values/value.js';
 import { JavaDate } from '../jdk/dates.js';
@@ -11,7 +12,7 @@ import { Box } from '../jdk/objects.js';
 import { typeNamed } from '../jdk/types.js';
 import { OldValue } from '../kettle/old-value.js';
 import { fromJava, javaClassIds, toJava } from '../kettle/values.js';
-import { exactDouble } from '../lost-digits.js';
+import { decimalOf, exactDouble } from '../lost-digits.js';
 import { JavaObject, scriptText, unwrap, wrapperFor } from './interop.js';
 import { isLarge, LargeNumber } from './large-numbers.js';
 
@@ -95,7 +96,7 @@ export function fromScript(target: Field, written: ReadonlySet<string>): (result
     if (type === 'Number' && result instanceof LargeNumber) return exactDouble(result.decimal);
     if (type === 'Number' && plain instanceof Box && typeof plain.value === 'bigint') return exactDouble(plain.value);
     if (type === 'Integer' && typeof plain === 'number' && Math.abs(plain) > Number.MAX_SAFE_INTEGER) checkWhole(plain);
-    if (type === 'Integer' && result instanceof LargeNumber) return parseLong(result.whole().toString());
+    if (type === 'Integer' && (plain instanceof Decimal || typeof plain === 'bigint')) requireLong(decimalOf(plain), name);
     if (plain instanceof OldValue) return plain.as(type) ?? (type === 'Number' || type === 'Integer' ? 0 : null);
     if (!read || plain instanceof Box || plain instanceof Decimal || typeof plain === 'bigint')
       return type === 'None' ? undefined : readJava(plain);

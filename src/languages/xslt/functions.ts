@@ -25,7 +25,8 @@ export function stringOf(item: Item): string {
 export function numberOf(item: Item): number {
   if (typeof item === 'number' || typeof item === 'boolean') return Number(item);
   const text = stringOf(item);
-  return /^\s*-?(\d+\.?\d*|\.\d+)\s*$/.test(text) ? Number(text) : NaN;
+  // Jaxen and Saxon also read a plus sign and an exponent, which XPath 1.0 does not have.
+  return /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i.test(text) ? Number(text) : NaN;
 }
 
 export const isTrue = (item: Item): boolean => Boolean(Array.isArray(item) ? item.length : item);
@@ -38,7 +39,7 @@ export function nodesOf(item: Item): TreeNode[] {
 export const inOrder = (nodes: TreeNode[]): TreeNode[] => [...new Set(nodes)].sort((a, b) => a.order - b.order);
 
 /** With no argument, a function takes the context node. */
-const ofTexts =
+export const ofTexts =
   (work: (...texts: string[]) => Item): XPathFunction =>
   ({ node }, ...values) =>
     work(...(values.length ? values : [[node]]).map(stringOf));
@@ -55,8 +56,8 @@ const needing = (count: number, names: string): [string, number][] => names.spli
 
 /** The fewest arguments of each function that needs any. */
 export const leastArguments = new Map([
-  ...needing(1, 'count boolean not lang floor ceiling round sum node-set document'),
-  ...needing(2, 'starts-with contains substring-before substring-after substring key format-number'),
+  ...needing(1, 'upper-case lower-case evaluate count boolean not lang floor ceiling round sum node-set document'),
+  ...needing(2, 'starts-with ends-with contains substring-before substring-after substring key format-number'),
   ...needing(3, 'translate'),
 ]);
 

@@ -20,6 +20,7 @@ export function serialized(root: TreeNode, rules: OutputRules): string {
   const method = rules.method ?? (first?.name.toLowerCase() === 'html' && !first.uri ? 'html' : 'xml');
   if (method === 'text') return root.text;
   const [isHtml, newline] = [method === 'html', rules.indent === 'yes' ? '\n' : ''];
+  const contentType = `${rules['media-type'] ?? 'text/html'}; charset=${rules.encoding ?? 'UTF-8'}`;
   const inCdata = rules['cdata-section-elements']?.split(/\s+/) ?? [];
 
   function write(node: TreeNode, around: Namespaces): string {
@@ -36,10 +37,12 @@ export function serialized(root: TreeNode, rules: OutputRules): string {
     const declared = declarationsOf(node, around);
     const inForce = { ...around, ...Object.fromEntries(declared) };
     const start = `<${name}${declared.map(([prefix, uri]) => attribute(prefix ? `xmlns:${prefix}` : 'xmlns', uri)).join('')}${node.attributes.map((each) => attribute(each.name, each.value)).join('')}`;
-    if (!children.length)
+    const meta =
+      isHtml && /^head$/i.test(name) ? `${newline}<META http-equiv="Content-Type" content="${contentType}">` : '';
+    if (!children.length && !meta)
       return !isHtml ? `${start}/>` : EMPTY_IN_HTML.test(name) ? `${start}>` : `${start}></${name}>`;
     const gap = children.some((child) => child.kind === 'text') ? '' : newline;
-    return `${start}>${children.map((child) => gap + write(child, inForce)).join('')}${gap}</${name}>`;
+    return `${start}>${meta}${children.map((child) => gap + write(child, inForce)).join('')}${gap}</${name}>`;
   }
 
   const [system, publicId] = [rules['doctype-system'], rules['doctype-public']];

@@ -11,7 +11,7 @@ import { alternativesOf, compileXPath, nameTest, type Expression } from './xpath
 
 export const xsltDifferences = [
   'Only XSLT 1.0 is run, whichever factory is chosen. Later instructions and functions, and Java extensions, are errors.',
-  'HTML output gets no `META` element, and is indented only on request.',
+  'HTML output is indented only on request. In Kettle, its blanks depend on the XSLT library that is installed.',
 ];
 
 interface Memo<Key, Value> {

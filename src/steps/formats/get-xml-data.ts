@@ -25,11 +25,12 @@ import {
 import { readField, readFieldSettings } from './shared/read-fields.js';
 import { textsOf } from './shared/texts.js';
 import { ChildTexts } from './shared/xml/child-texts.js';
+import { JaxenPaths, refuseLackingFunctions } from './shared/xml/jaxen.js';
 import { nodeText } from './shared/xml/nodes.js';
 import { documentParts, type XmlPart } from './shared/xml/parts.js';
 import { prunedDocuments } from './shared/xml/pruning.js';
 import { fromRoot, loopUnit, staysInside, type Unit } from './shared/xml/reach.js';
-import { refuseLackingFunctions, xpathLiteral, XPaths } from './shared/xml/xpath.js';
+import { xpathLiteral, XPaths } from './shared/xml/xpath.js';
 
 const absolute = (path: string): string => (path.startsWith('/') ? path : `/${path}`);
 
@@ -49,11 +50,9 @@ export default defineStep({
   summary: 'Reads rows from XML files or fields: one for each node at a path, with an XPath for each field.',
   differences: [
     '`text()` gives the whole text, also across entities and CDATA sections.',
-    'A document that declares an external entity is an error, and an external DTD is never read.',
+    'A document that uses an external entity is an error, where Kettle reads it as nothing.',
     'Every token in a path is replaced, and its value stays text whatever quotes it holds.',
     'A file over 4 MB is streamed where its paths allow, so rows may come out before a later fault.',
-    'The fields about the file are filled also where a field names the file.',
-    'A single node gives its CDATA sections as escaped text.',
   ],
   settings: {
     ...documentSettings,
@@ -86,11 +85,15 @@ export default defineStep({
     ),
   create({ settings, step }) {
     const { fields, limit, validates } = settings;
-    const [paths, schemas] = [new XPaths(settings.knowsNamespaces), new Schemas()];
+    const plainNames = settings.knowsNamespaces ? 'default' : 'strict';
+    const keepsCdata = fields.some(({ result }) => result === 'singlenode');
+    const [paths, schemas] = [new XPaths(plainNames), new Schemas()];
+    const jaxen = new JaxenPaths(plainNames, keepsCdata);
     step.onClose(() => [paths, schemas].forEach((each) => each.dispose()));
     const missing = platform.isOn('KETTLE_XML_MISSING_TAG_YIELDS_NULL_VALUE') ? null : '';
     const prunePath = settings.isInField ? '' : settings.prunePath.trim();
     const loopPath = absolute(settings.loopPath);
+    const loopNeedsJaxen = jaxen.isNeededFor(loopPath);
     const hasTokens = fields.map(({ path }) => settings.usesTokens && path.includes('@_'));
     /** The paths that find one text, and are the same for every row. */
     const textPaths = fields.map((each, i) => (each.result === 'valueof' && !hasTokens[i] ? pathOf(each) : ''));
@@ -118,7 +121,12 @@ export default defineStep({
       const slot = children.slotOf(textPaths[i]);
       const textOf = (found: XmlNode | undefined): string | null =>
         !found ? missing : each.result === 'valueof' ? found.content : nodeText(found);
+      const needsJaxen = jaxen.isNeededFor(hasTokens[i] ? withTokens(written, []) : written);
+      function byJaxen(filled: string, node: XmlNode): string | null {
+        return each.result === 'valueof' ? (jaxen.text(filled, node) ?? missing) : textOf(jaxen.nodes(filled, node)[0]);
+      }
       function textAt(node: XmlNode, values: Row): string | null {
+        if (needsJaxen) return byJaxen(hasTokens[i] ? withTokens(written, values) : written, node);
         if (slot !== undefined && node instanceof XmlElement) return children.texts[slot] ?? missing;
         if (rootTexts[i] !== undefined) return rootTexts[i];
         const found = node.eval(paths.of(hasTokens[i] ? withTokens(path, values) : path));
@@ -186,13 +194,15 @@ export default defineStep({
 
     /** Gives false once the limit is reached. */
     async function read(document: Document): Promise<boolean> {
-      const complete = documentValues(settings, document);
+      // Kettle knows nothing about a file that a field names.
+      const complete = documentValues(settings, settings.isInField ? { ...document, file: undefined } : document);
       for await (const part of partsOf(document)) {
-        const tree = parseXml(part.source, part);
+        const tree = parseXml(part.source, { ...part, keepsCdata });
+        jaxen.reset();
         try {
           if (validates) validate(tree, part.source, document);
           if (settings.ignoresComments) for (const comment of tree.find('//comment()')) comment.remove();
-          for (const node of tree.find(paths.of(loopPath))) {
+          for (const node of loopNeedsJaxen ? jaxen.nodes(loopPath, tree.root) : tree.find(paths.of(loopPath))) {
             put(node, part, document.row, complete);
             if (limit > 0 && step.counters.input === limit) return false;
             if (step.isFull) await step.flush();

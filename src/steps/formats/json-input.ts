@@ -5,6 +5,7 @@ import { textAt } from '../../model/xml.js';
 import { Decimal } from '../../values/decimal.js';
 import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
+import { requireLong } from '../../values/long-range.js';
 import { cellParser } from '../../values/parse.js';
 import { isYes, platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
@@ -45,12 +46,17 @@ function valueReader(field: Field): (value: Json) => Value {
   const parse = cellParser(field, { trim: field.trim });
   // A JSON number's point is a point, whatever symbols the field has for text.
   const parsePlain = cellParser({ ...field, decimal: '.', grouping: ',' });
-  const { type } = field;
+  const { name, type } = field;
+  function integerOf(number: JsonNumber): Value {
+    const exact = Decimal.parse(number.source);
+    if (exact) requireLong(exact, name);
+    return parsePlain(number.toString());
+  }
   return (value) => {
     if (typeof value === 'string' || value === null) return parse(value);
     if (typeof value === 'number' || value instanceof JsonNumber) {
       if (type === 'Number') return typeof value === 'number' ? value : Number(value.source);
-      if (type === 'Integer') return typeof value === 'number' ? value : parsePlain(value.toString());
+      if (type === 'Integer') return typeof value === 'number' ? value : integerOf(value);
       if (type === 'BigNumber') return Decimal.parse(value.toString()) ?? parsePlain(value.toString());
     }
     return parse(jsonText(value));
@@ -63,8 +69,10 @@ export default defineStep({
   differences: [
     INVALID_BYTES_DIFFERENCE,
     'An empty file that is ignored gives no row.',
-    'Text after the document and values without quotes are errors.',
+    'A second document, a missing comma and text that is not JSON at all are errors, where Kettle finds nothing in them.',
+    'A backslash that starts no escape is kept, with the character after it. Kettle drops both.',
     "A JSON number is read as it is written, whatever the field's decimal symbol.",
+    'A number that is too large for an Integer field is an error, where Kettle gives the largest Integer.',
     'A long list is streamed, so without an error hop rows may come out before a later fault fails the step.',
   ],
   settings: injectable(
@@ -133,7 +141,10 @@ export default defineStep({
   create({ settings, input, step }) {
     const { fields, limit, sourceField } = settings;
     const paths = fields.map(({ path }) => path);
-    const plan = readingPlan(paths.map(parsePath), settings.leafIsNull);
+    const plan = readingPlan(
+      paths.map((path) => parsePath(path, settings.leafIsNull)),
+      settings.leafIsNull,
+    );
     const keepsNullRows = isYes(settings.includesNulls || platform.property('KETTLE_JSON_INPUT_INCLUDE_NULLS'));
     const matches = new Matches(plan, { ...settings, paths, keepsNullRows });
     const readers = fields.map((each) => valueReader(readField(each)));

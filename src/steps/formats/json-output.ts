@@ -1,5 +1,16 @@
 import { defineStep } from '../../engine/define-step.js';
-import { choice, expanded, fieldName, flag, group, integer, list, refused } from '../../engine/settings.js';
+import {
+  choice,
+  expanded,
+  fieldName,
+  flag,
+  group,
+  integer,
+  list,
+  refused,
+  type Setting,
+} from '../../engine/settings.js';
+import { textAt } from '../../model/xml.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Decimal } from '../../values/decimal.js';
 import { javaDoubleText } from '../../values/digits.js';
@@ -53,6 +64,17 @@ function rowWriter(
   return lineWriter(cells, objectPerField ? '},{' : ',', cells.length ? '}' : '{}');
 }
 
+const blockRowsSetting = integer('nrRowsInBloc', { default: 0, about: 'The rows in a block; 0 puts all in one.' });
+
+/** Kettle numbers the files unless a number up to 0 is written here, so also for a blank or a variable. */
+const blockSize: Setting<{ rows: number; isNumbered: boolean }> = {
+  ...blockRowsSetting,
+  read: (node, scope) => ({
+    rows: blockRowsSetting.read(node, scope),
+    isNumbered: !/^(-\d+|\+?0+)$/.test(textAt(node, 'nrRowsInBloc')),
+  }),
+};
+
 export default defineStep({
   type: 'JsonOutput',
   summary: 'Writes blocks of rows as JSON, to a field or to files.',
@@ -60,7 +82,7 @@ export default defineStep({
     operation: choice('operation_type', ['outputvalue', 'writetofile', 'both'], { otherwise: 'outputvalue' }),
     outputField: expanded('outputValue'),
     blockName: expanded('jsonBloc'),
-    blockRows: integer('nrRowsInBloc', { default: 0, about: 'The rows in a block; 0 puts all in one.' }),
+    blockSize,
     objectPerField: flag('compatibility_mode'),
     encoding: expanded('encoding'),
     addsToResult: flag('AddToResult'),
@@ -74,9 +96,9 @@ export default defineStep({
     fields: list('fields/field', { name: fieldName('name'), element: expanded('element') }),
   },
   writes: ({ operation }) => operation !== 'outputvalue',
-  async start({ settings: { operation, outputField, file, blockRows, encoding, addsToResult }, step }) {
+  async start({ settings: { operation, outputField, file, blockSize, encoding, addsToResult }, step }) {
     if (operation !== 'writetofile' && !outputField) throw new Error('The output field has no name.');
-    const isNumbered = blockRows > 0 && !platform.isOn('KETTLE_JSON_OUTPUT_FORCE_SAME_OUTPUT_FILE');
+    const isNumbered = blockSize.isNumbered && !platform.isOn('KETTLE_JSON_OUTPUT_FORCE_SAME_OUTPUT_FILE');
     let split = 0;
     const files = new FileSeries(step, {
       ...{ encoding, append: file.append, createFolder: file.createFolder },
@@ -101,7 +123,8 @@ export default defineStep({
     };
   },
   create({ settings, input, started: files, step }) {
-    const { operation, blockName, blockRows } = settings;
+    const { operation, blockName } = settings;
+    const blockRows = settings.blockSize.rows;
     const [writeRow, block] = [rowWriter(settings, input), new ByteWriter()];
     const opening = Buffer.from(`{${quoted(blockName)}:[`);
     let count = 0;

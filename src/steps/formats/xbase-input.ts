@@ -18,7 +18,7 @@ export default defineStep({
   differences: [
     INVALID_BYTES_DIFFERENCE,
     'A file that is cut short, or whose columns differ from those of the first, is an error.',
-    'With both added, the file name comes before the row number, and each is under its own name.',
+    'With both the row number and the file name added, each is under its own name. Kettle swaps the values.',
   ],
   settings: {
     file: path('file_dbf'),
@@ -35,7 +35,7 @@ export default defineStep({
   layout: () => undefined,
   create({ settings, step }) {
     const { namesFrom, fileNameField, rowNumberField, limit } = settings;
-    const added = [...textField(fileNameField, 100), ...(rowNumberField ? [field(rowNumberField, 'Integer')] : [])];
+    const added = [...(rowNumberField ? [field(rowNumberField, 'Integer')] : []), ...textField(fileNameField, 100)];
     let first: Layout | undefined;
 
     function checkBytes(row: Row, number: number, encoding: string): void {
@@ -60,8 +60,8 @@ export default defineStep({
         for (const row of found) {
           step.counters.input++;
           checkBytes(row, ++number, charset.name);
-          if (fileNameField) row.push(file.url);
           if (rowNumberField) row.push(step.counters.input);
+          if (fileNameField) row.push(file.url);
           step.put(row);
           if (step.counters.input === limit) return false;
           if (step.isFull) await step.flush();

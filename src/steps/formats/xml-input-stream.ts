@@ -71,7 +71,7 @@ function columnsOf(chosen: SettingsOf<typeof settings>, source?: Source): [Field
 export default defineStep({
   type: 'XMLInputStream',
   summary: 'Streams XML of any size as a row for each element, attribute and text.',
-  differences: ['A long text comes whole, in one row.', 'A document that declares an external entity is an error.'],
+  differences: ['A long text comes whole, in one row.', 'A document that uses an external entity is an error.'],
   settings,
   layout: ({ settings, input }) => input.add(...columnsOf(settings).map(([each]) => each)),
   create({ settings, input, step }) {

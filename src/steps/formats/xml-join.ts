@@ -8,6 +8,8 @@ import type { Row } from '../../values/value.js';
 import { appendCopy, nodeText } from './shared/xml/nodes.js';
 import { xpathLiteral, XPaths } from './shared/xml/xpath.js';
 
+const AS_WRITTEN = { keepsCdata: true, ignoresNamespaces: true };
+
 /** Within quotes, the value stays text. Elsewhere it is a part of the path, as the step is meant to be used. */
 const filledIn = (path: string, value: string): string =>
   path.replace(/'[^']*'|"[^"]*"|\?/g, (part) =>
@@ -22,7 +24,6 @@ function removeEmpty(element: XmlElement): void {
 export default defineStep({
   type: 'XMLJoin',
   summary: "Puts the XML of one stream's rows into the document in the first row of another.",
-  differences: ['Processing instructions in the joined rows are left out, and CDATA sections become escaped text.'],
   settings: {
     targetStep: infoStep('targetXMLstep', { inject: 'TARGET_XML_STEP' }),
     targetField: text('targetXMLfield', { inject: 'TARGET_XML_FIELD' }),
@@ -39,7 +40,7 @@ export default defineStep({
   layout: ({ settings, info }) => info(settings.targetStep).settled().add(field(settings.outputField, 'String')),
   create({ settings, step }) {
     const [targets, sources] = [step.stream(settings.targetStep), step.stream(settings.sourceStep)];
-    const paths = new XPaths(true);
+    const paths = new XPaths('any');
     step.onClose(() => paths.dispose());
 
     async function join(document: XmlDocument): Promise<string> {
@@ -55,7 +56,7 @@ export default defineStep({
         const keyOf = key && nativeFormatter(key.field);
         for (const row of rows) {
           const parent = fixed ?? elementAt(filledIn(settings.path, (key && keyOf?.(row[key.index])) ?? ''));
-          withXml(xmlOf(row) ?? '', {}, ({ root }) => appendCopy(parent, root));
+          withXml(xmlOf(row) ?? '', AS_WRITTEN, ({ root }) => appendCopy(parent, root));
         }
       }
       if (settings.omitsEmpty) removeEmpty(document.root);
@@ -64,7 +65,7 @@ export default defineStep({
         header +
         document
           .find('/node()')
-          .map((node) => nodeText(node))
+          .map((node) => nodeText(node, true))
           .join('')
       );
     }
@@ -72,9 +73,13 @@ export default defineStep({
     return {
       async run() {
         let row: Row | undefined;
-        for await (const rows of targets) row ??= rows[0];
+        for await (const rows of targets) {
+          // Kettle reads the first row alone. The others are taken only so that their step can end.
+          step.counters.read -= rows.length - Number(!row && rows.length > 0);
+          row ??= rows[0];
+        }
         if (!row) return;
-        const document = parseXml(targets.layout.find(settings.targetField).readerAs('String')(row) ?? '');
+        const document = parseXml(targets.layout.find(settings.targetField).readerAs('String')(row) ?? '', AS_WRITTEN);
         step.onClose(() => document.dispose());
         step.put([...row, await join(document)]);
       },

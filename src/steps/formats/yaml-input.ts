@@ -3,6 +3,7 @@ import { defineStep } from '../../engine/define-step.js';
 import { expanded, fieldName, list } from '../../engine/settings.js';
 import type { Field } from '../../values/field.js';
 import { javaDoubleText } from '../../values/digits.js';
+import { dateFormatter, javaDateMask } from '../../values/date-format.js';
 import { fromJson } from '../../values/json.js';
 import { Layout } from '../../values/layout.js';
 import { trim } from '../../values/text.js';
@@ -38,7 +39,7 @@ function listText(items: Yaml[]): string {
 function textOf(value: Yaml): string {
   if (value instanceof Map) return `{${[...value].map(([key, item]) => `${textOf(key)}:  ${textOf(item)}`).join()}}`;
   if (Array.isArray(value)) return `[${value.map(textOf).join(', ')}]`;
-  if (value instanceof Date) return value.toISOString();
+  if (value instanceof Date) return dateFormatter(javaDateMask())(value.getTime());
   return typeof value === 'number' ? javaDoubleText(value) : String(value);
 }
 
@@ -57,7 +58,6 @@ export default defineStep({
     INVALID_BYTES_DIFFERENCE,
     'A field that names a key of the maps in a list gets that key, however long the list is.',
     'Documents and the items of a list are streamed, so rows may come out before a later fault fails the step.',
-    'A date read as text is in ISO form.',
   ],
   settings: {
     ...documentSettings,

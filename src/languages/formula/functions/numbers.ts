@@ -18,7 +18,13 @@ const average = (values: Decimal[]): Decimal => divide(sum(values), whole(values
 const extreme = (sign: number): FormulaFunction =>
   onAll((values) => values.reduce((a, b) => (sign * b.compare(a) > 0 ? b : a), values[0] ?? Decimal.zero));
 const isOdd = (value: Decimal): boolean => value.withScale(0, 'DOWN').remainder(TWO).sign !== 0;
-const power = strict(2, 2, (base, exponent) => ofDouble(doubleOf(base) ** doubleOf(exponent)));
+
+/** Kettle works powers out as doubles. A whole power of a whole number is exact here, also past 2^53. */
+const power = strict(2, 2, (base, exponent) => {
+  const [result, { units, scale }, times] = [doubleOf(base) ** doubleOf(exponent), numberOf(base).stripZeros(0), doubleOf(exponent)];
+  const isWhole = scale === 0 && Number.isInteger(times) && Number.isFinite(result);
+  return isWhole && Math.abs(result) > Number.MAX_SAFE_INTEGER ? new Decimal(BigInt(units) ** BigInt(times), 0) : ofDouble(result);
+});
 
 /** Rounds away from zero to the next odd or even whole number. */
 const toParity = (wantsOdd: boolean): FormulaFunction =>

@@ -7,8 +7,7 @@ import { inputFile, readChunks, type InputFile } from '../../../files/input-file
 import { listFiles, requireListed } from '../../../files/listing.js';
 import { FileError, messageOf, UnsupportedError } from '../../../model/errors.js';
 import type { Field } from '../../../values/field.js';
-import { nullRow } from '../../../values/layout.js';
-import type { Row } from '../../../values/value.js';
+import type { Row, Value } from '../../../values/value.js';
 import { FileText } from '../../shared/file-text.js';
 import { addReadFile, fileFields, fileFieldSettings, fileList, fileValues } from '../../shared/input-files.js';
 import { invalidLineOf } from '../../shared/invalid-bytes.js';
@@ -96,7 +95,9 @@ export const documentFields = (settings: Settings): Field[] => [
 /** Adds the values of `documentFields` to a row. */
 export function documentValues(settings: Settings, { file }: Document): (row: Row, rowNumber: number) => Row {
   const { fileNameField, rowNumberField, additional } = settings;
-  const facts = file ? fileValues(additional, file) : nullRow(fileFields(additional).length);
+  // Without a file, Kettle gives the size 0, and says that it is not hidden.
+  const blankOf = ({ type }: Field): Value => (type === 'Integer' ? 0 : type === 'Boolean' ? false : null);
+  const facts = file ? fileValues(additional, file) : fileFields(additional).map(blankOf);
   return (row, rowNumber) => {
     if (fileNameField) row.push(file?.path ?? null);
     if (rowNumberField) row.push(rowNumber);

@@ -1,6 +1,6 @@
 import { constants } from 'node:buffer';
 import { JsonParser, NEEDS_MORE, OPEN_ARRAY, OPEN_OBJECT, type Capture, type Shape } from './parser.js';
-import type { PathStep } from './path.js';
+import type { PathStep } from './select.js';
 import type { Json } from './value.js';
 
 /** How to read a document for some paths. */
@@ -119,6 +119,7 @@ function* walk(parser: JsonParser, keys: string[], plan: ReadingPlan, take: (ite
 }
 
 function* readDocument(parser: JsonParser, plan: ReadingPlan, take: (item: Json) => void): Generator<void> {
+  yield* once(parser, () => parser.start());
   if (plan.loop) yield* walk(parser, plan.loop, plan, take);
   else take(yield* once(parser, () => readItem(parser, plan)));
   yield* once(parser, () => parser.end());

@@ -1,5 +1,5 @@
 import type { ReadingPlan } from './items.js';
-import { selector, type Selector } from './path.js';
+import { selector, type Selector } from './select.js';
 import type { Json } from './value.js';
 
 export interface MatchRules {
@@ -24,7 +24,7 @@ export class Matches {
     this.#columns = steps.map(() => []);
     this.#hasValue = steps.map(() => false);
     this.#isCaptured = capture !== undefined;
-    this.#selectors = steps.map((path, i) => selector(path, rules.leafIsNull, (value) => this.#found(i, value)));
+    this.#selectors = steps.map((path, i) => selector(path, rules, (value) => this.#found(i, value)));
   }
 
   readonly add = (item: Json): void => {

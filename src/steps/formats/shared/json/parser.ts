@@ -1,4 +1,4 @@
-import { JsonNumber, type Json } from './value.js';
+import { JsonNumber, unescaped, type Json } from './value.js';
 
 /** The keys to keep in a value's objects, each with the shape to keep of its own value. Undefined keeps all. */
 export type Shape = { keys: string[]; shapes: Shape[] } | undefined;
@@ -17,25 +17,21 @@ export const NEEDS_MORE = new Error('More text is needed.');
 const [QUOTE, APOSTROPHE, COMMA, MINUS, ZERO, NINE, COLON, BACKSLASH] = [34, 39, 44, 45, 48, 57, 58, 92];
 export const [OPEN_ARRAY, OPEN_OBJECT] = [91, 123];
 const [CLOSE_ARRAY, CLOSE_OBJECT, END] = [93, 125, -1];
+const SEMICOLON = 59;
 const NO_KEYS: string[] = [];
 const MAX_DEPTH = 1000;
-const NUMBER = /^-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
+const NUMBER = /^-?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?$/;
 const WORDS = new Map<string, Json>([
   ['null', null],
   ['true', true],
   ['false', false],
 ]);
-const UNESCAPED: Record<string, string> = { b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 
-const unescape = (_: string, hex: string | undefined, character: string): string =>
-  hex ? String.fromCharCode(parseInt(hex, 16)) : (UNESCAPED[character] ?? character);
-
-const endsWord = (code: number): boolean =>
-  code <= 32 || code === COMMA || code === COLON || code === CLOSE_OBJECT || code === CLOSE_ARRAY;
+const endsValue = (code: number): boolean => code === COMMA || code === CLOSE_OBJECT || code === CLOSE_ARRAY;
 
 /**
  * Reads JSON from text that may come in parts, building only what a shape asks for. Like Kettle, it takes single
- * quotes, bare keys, a comma before a closing bracket and line breaks in strings.
+ * quotes, bare keys and values, spare commas and line breaks in strings.
  */
 export class JsonParser {
   text = '';
@@ -67,7 +63,9 @@ export class JsonParser {
 
   /** Reads the bracket that closes what `opener` opened, if it comes next. */
   closes(opener: number): boolean {
-    if (this.peek() !== opener + 2) return false;
+    let code = this.peek();
+    for (; code === COMMA; code = this.peek()) this.at++;
+    if (code !== opener + 2) return false;
     this.at++;
     return true;
   }
@@ -81,7 +79,7 @@ export class JsonParser {
 
   key(): string {
     const code = this.peek();
-    const key = code === QUOTE || code === APOSTROPHE ? this.#string(code, true) : this.#word('a key');
+    const key = code === QUOTE || code === APOSTROPHE ? this.#string(code, true) : this.#word(true);
     this.#colon();
     return key;
   }
@@ -109,7 +107,19 @@ export class JsonParser {
     }
   }
 
+  /** Kettle takes any text for a document, and so finds nothing in an error page. */
+  start(): void {
+    const code = this.peek();
+    if ([OPEN_ARRAY, OPEN_OBJECT, QUOTE, APOSTROPHE].includes(code)) return;
+    const { at } = this;
+    const isText = typeof this.#literal() === 'string';
+    this.at = at;
+    if (isText) this.#fail('a value');
+  }
+
+  /** Stray punctuation after the document holds no data. Anything else might, and Kettle drops it. */
   end(): void {
+    for (let code = this.peek(); endsValue(code) || code === SEMICOLON; code = this.peek()) this.at++;
     if (this.peek() !== END) this.#fail('the end of the document');
   }
 
@@ -166,7 +176,7 @@ export class JsonParser {
     this.at = end + 1;
     if (!keeps) return '';
     const raw = this.text.slice(start, end);
-    return this.#hasEscape ? raw.replace(/\\(?:u([\da-fA-F]{4})|([^]))/g, unescape) : raw;
+    return this.#hasEscape ? unescaped(raw) : raw;
   }
 
   #closingQuote(quote: number, start: number): number {
@@ -190,26 +200,30 @@ export class JsonParser {
     let whole = 0;
     for (let code; at < text.length && (code = text.charCodeAt(at)) >= ZERO && code <= NINE; at++)
       whole = whole * 10 + code - ZERO;
-    if (at > first && at - first < 16 && at < text.length && endsWord(text.charCodeAt(at))) {
+    if (at > first && at - first < 16 && at < text.length && endsValue(text.charCodeAt(at))) {
       this.at = at;
       return first > start ? 0 - whole : whole;
     }
-    const word = this.#word('a value');
-    if (at > first && NUMBER.test(word)) return new JsonNumber(word);
+    const word = this.#word(false);
+    if (at > first && NUMBER.test(word))
+      return word.length < 16 && word.length === at - start ? Number(word) + 0 : new JsonNumber(word);
     const value = WORDS.get(word);
-    if (value !== undefined) return value;
-    this.at = start;
-    return this.#fail('a value');
+    return value === undefined ? word : value;
   }
 
-  #word(expected: string): string {
+  /** A key or a value without quotes. A quote in it is the sign of a missing comma, which would hide the next key. */
+  #word(isKey: boolean): string {
     const { text, at: start } = this;
     let at = start;
-    while (at < text.length && !endsWord(text.charCodeAt(at))) at++;
+    for (let code; at < text.length && !endsValue((code = text.charCodeAt(at))) && !(isKey && code === COLON); at++) {
+      if (code !== QUOTE && code !== OPEN_OBJECT && code !== OPEN_ARRAY) continue;
+      this.at = at;
+      this.#fail(isKey ? 'a colon' : 'a comma');
+    }
     if (at === text.length && !this.isWhole) throw NEEDS_MORE;
-    if (at === start) this.#fail(expected);
+    if (at === start) this.#fail(isKey ? 'a key' : 'a value');
     this.at = at;
-    return text.slice(start, at);
+    return text.slice(start, at).trimEnd();
   }
 
   get #line(): number {

@@ -1,39 +1,80 @@
 import { UnsupportedError } from '../../../../model/errors.js';
 import { withinStack } from '../../../../values/nesting.js';
 import { javaRegex } from '../../../../values/regex.js';
-import { comparisons, sizeOf } from './comparisons.js';
-import { JsonNumber, type Json } from './value.js';
+import { comparisons } from './comparisons.js';
+import { JsonParser } from './parser.js';
+import { isDefinite, selector, type PathStep, type Rules, type Test } from './select.js';
+import { JsonNumber, unescaped, type Json } from './value.js';
 
-type Test = (item: Json, root: Json) => boolean;
+/** Undefined stands for a path that finds nothing, which is not even equal to null. */
 type Operand = (item: Json, root: Json) => Json | undefined;
 
-export type PathStep =
-  | { kind: 'keys'; keys: string[] }
-  | { kind: 'indexes'; indexes: number[] }
-  | { kind: 'slice'; from: number; to: number | undefined }
-  | { kind: 'filter'; test: Test; usesRoot: boolean }
-  | { kind: 'all' | 'scan' | 'length' };
-
-/** Hands on the values that a path finds in a value. */
-export type Selector = (value: Json, root: Json) => void;
+interface InnerPath {
+  steps: PathStep[];
+  isFromRoot: boolean;
+}
 
 const STRING = /'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"/y;
 const COMPARISON = /[=!]==?|[<>]=?|(?:n?in|size|empty|contains|subsetof|anyof|noneof)\b/iy;
+
+/** Gives what a path in a filter finds, and tells whether the steps before its first open one lead anywhere. */
+function finder({ steps, isFromRoot }: InnerPath, rules: Rules): (item: Json, root: Json) => Json[] | undefined {
+  const open = steps.findIndex((step) => !isDefinite(step));
+  let found: Json[] | undefined;
+  const rest = selector(open < 0 ? [] : steps.slice(open), rules, (value) => found?.push(value));
+  let top: Json;
+  // A list is empty, and not absent, where a key before it is missing.
+  const before: Rules = {
+    leafIsNull: false,
+    onMissing() {
+      found = [];
+      rules.onMissing?.();
+    },
+  };
+  const select = selector(open < 0 ? steps : steps.slice(0, open), open < 0 ? rules : before, (value) => {
+    const kind = steps[open]?.kind;
+    if ((kind === 'slice' || kind === 'indexes') && !Array.isArray(value)) return;
+    found = [];
+    rest(value, top);
+  });
+  return (item, root) => {
+    found = undefined;
+    top = root;
+    select(isFromRoot ? root : item, root);
+    return found;
+  };
+}
+
+/** As in Jayway, a path that gives a list exists even if the list is empty, unless an object on the way lacks a key. */
+function existenceTest(path: InnerPath): Test {
+  let isMissing = false;
+  const find = finder(path, { leafIsNull: false, onMissing: () => (isMissing = true) });
+  return (item, root) => {
+    isMissing = false;
+    return find(item, root) !== undefined && !isMissing;
+  };
+}
 
 /** Reads Jayway's JSONPath. */
 class PathReader {
   #at = 0;
   #rootUses = 0;
 
-  constructor(private readonly text: string) {}
+  constructor(
+    private readonly text: string,
+    private readonly leafIsNull: boolean,
+  ) {}
 
   whole(): PathStep[] {
     this.#take(/[$@]/y);
-    const steps = this.#steps(/[^.[(]+/y);
-    return this.#at < this.text.length ? this.#fail() : steps;
+    const steps = this.#steps(true);
+    if (this.#at < this.text.length) this.#fail();
+    // Kettle asks Jayway for a list, which it refuses to give for a function.
+    return steps.some(({ kind }) => kind === 'length' || kind === 'nothing') ? [{ kind: 'nothing' }] : steps;
   }
 
-  #steps(name: RegExp): PathStep[] {
+  #steps(isWhole: boolean): PathStep[] {
+    const name = isWhole ? /[^.[(]+/y : /[^\s.[\]()=!<>&|]+/y;
     const steps: PathStep[] = [];
     for (;;) {
       const dots = this.#take(/\.\.?/y)?.[0];
@@ -41,9 +82,10 @@ class PathReader {
       if (this.#take(/\[/y)) {
         steps.push(this.#bracket());
         this.#expect(/]/y);
-      } else if (!dots) return steps;
+      } else if (!dots && (this.text[this.#at - 1] !== ']' || !/\w/.test(this.text.charAt(this.#at)))) return steps;
       else if (this.#take(/\*/y)) steps.push({ kind: 'all' });
       else if (this.#take(/(length|size)\(\)/y)) steps.push({ kind: 'length' });
+      else if (isWhole && this.#take(/\w+\(.*\)$/y)) steps.push({ kind: 'nothing' });
       else steps.push({ kind: 'keys', keys: [this.#expect(name)[0]] });
     }
   }
@@ -54,8 +96,12 @@ class PathReader {
       const before = this.#rootUses;
       return { kind: 'filter', test: this.#either(), usesRoot: this.#rootUses > before };
     }
-    const slice = this.#take(/(-?\d*)\s*:\s*(-?\d*)/y);
-    if (slice) return { kind: 'slice', from: Number(slice[1]), to: slice[2] ? Number(slice[2]) : undefined };
+    const slice = this.#take(/(-?\d*)\s*:\s*(-?\d*)(:\d*)?/y);
+    if (slice) {
+      // Jayway reads a step, as in `[0:6:2]`, and takes no notice of it.
+      const [from, to] = slice.slice(1).map((end) => (end ? Number(end) : undefined));
+      return { kind: 'slice', from, to };
+    }
     const indexes = this.#take(/-?\d+(\s*,\s*-?\d+)*/y);
     if (indexes) return { kind: 'indexes', indexes: indexes[0].split(',').map(Number) };
     const keys: string[] = [];
@@ -86,51 +132,57 @@ class PathReader {
       this.#expect(/\)/y);
       return inner;
     }
-    const left = this.#operand();
+    const path = this.#path();
+    const left = this.#operand(path);
     const pattern = this.#take(/=~\s*\/((?:[^/\\]|\\.)*)\/([a-z]*)/y);
     if (pattern) {
       const regex = javaRegex(pattern[2] ? `(?${pattern[2]})${pattern[1]}` : pattern[1], { whole: true });
       return (item, root) => {
-        const value = left(item, root) ?? [];
-        return !Array.isArray(value) && !(value instanceof Map) && regex.test(value.toString());
+        const value = left(item, root) ?? '';
+        return regex.test(Array.isArray(value) || value instanceof Map ? '' : value.toString());
       };
     }
     const operator = this.#take(COMPARISON)?.[0].toLowerCase();
-    if (!operator) return (item, root) => left(item, root) !== undefined;
-    const [compare, right] = [comparisons[operator], this.#operand()];
-    return (item, root) => compare(left(item, root) ?? null, right(item, root) ?? null);
+    if (!operator) return path ? existenceTest(path) : this.#fail();
+    const [compare, right] = [comparisons[operator], this.#operand(this.#path())];
+    return (item, root) => compare(left(item, root), right(item, root));
   }
 
-  #operand(): Operand {
+  #path(): InnerPath | undefined {
     const start = this.#take(/[$@]/y)?.[0];
-    if (!start) {
+    if (start === '$') this.#rootUses++;
+    return start ? { steps: this.#steps(false), isFromRoot: start === '$' } : undefined;
+  }
+
+  #operand(path: InnerPath | undefined): Operand {
+    if (!path) {
       const constant = this.#constant();
       return () => constant;
     }
-    if (start === '$') this.#rootUses++;
-    const steps = this.#steps(/[^\s.[\]()=!<>&|]+/y);
-    const isDefinite = steps.every(({ kind }) => kind === 'keys' || kind === 'indexes' || kind === 'length');
-    let found: Json[];
-    const select = selector(steps, false, (value) => found.push(value));
-    return (item, root) => {
-      found = [];
-      select(start === '$' ? root : item, root);
-      return isDefinite || !found.length ? found[0] : found;
-    };
+    const find = finder(path, { leafIsNull: this.leafIsNull });
+    return path.steps.every(isDefinite) ? (item, root) => find(item, root)?.[0] : find;
   }
 
   #constant(): Json {
     const word = this.#take(/true|false|null/y)?.[0];
     if (word) return word === 'null' ? null : word === 'true';
+    if (this.#take(/(?=\{)/y)) return this.#object();
     if (!this.#take(/\[/y)) return this.#string() ?? new JsonNumber(this.#expect(/-?[\d.]+([eE][+-]?\d+)?/y)[0]);
     const items: Json[] = [];
     for (; !this.#take(/]/y); this.#take(/,/y)) items.push(this.#constant());
     return items;
   }
 
+  #object(): Json {
+    const parser = Object.assign(new JsonParser(), { text: this.text, at: this.#at, isWhole: true });
+    const value = parser.value(undefined);
+    this.#at = parser.at;
+    return value;
+  }
+
   #string(): string | undefined {
     const match = this.#take(STRING);
-    return match && (match[1] ?? match[2]).replace(/\\(.)/g, '$1');
+    return match && unescaped(match[1] ?? match[2], '');
   }
 
   #take(token: RegExp): RegExpExecArray | undefined {
@@ -150,68 +202,8 @@ class PathReader {
   }
 }
 
-export function parsePath(path: string): PathStep[] {
+export function parsePath(path: string, leafIsNull = true): PathStep[] {
   const text = path.trim();
-  const reader = new PathReader(/^[$@]/.test(text) ? text : `$.${text}`);
+  const reader = new PathReader(/^[$@]/.test(text) ? text : `$.${text}`, leafIsNull);
   return withinStack('The JSON path is nested too deeply.', () => reader.whole());
-}
-
-const childrenOf = (value: Json): Iterable<Json> =>
-  Array.isArray(value) ? value : value instanceof Map ? value.values() : [];
-
-function keysSelector(keys: string[], isLeaf: boolean, leafIsNull: boolean, next: Selector): Selector {
-  const fillsIn = isLeaf && leafIsNull;
-  if (isLeaf && keys.length > 1)
-    return (value, root) => {
-      if (!(value instanceof Map)) return;
-      next(new Map(keys.filter((key) => fillsIn || value.has(key)).map((key) => [key, value.get(key) ?? null])), root);
-    };
-  return (value, root) => {
-    if (!(value instanceof Map)) return;
-    for (let i = 0; i < keys.length; i++) {
-      const member = value.get(keys[i]);
-      if (member !== undefined || fillsIn) next(member ?? null, root);
-    }
-  };
-}
-
-function stepSelector(step: Exclude<PathStep, { kind: 'keys' }>, isScanned: boolean, next: Selector): Selector {
-  const each =
-    (pick: (value: Json, root: Json) => Iterable<Json | undefined>): Selector =>
-    (value, root) => {
-      for (const item of pick(value, root)) if (item !== undefined) next(item, root);
-    };
-  switch (step.kind) {
-    case 'all':
-      return each(childrenOf);
-    case 'length':
-      return each((value) => [sizeOf(value)]);
-    case 'indexes':
-      return each((value) => (Array.isArray(value) ? step.indexes.map((index) => value.at(index)) : []));
-    case 'slice':
-      return each((value) => (Array.isArray(value) ? value.slice(step.from, step.to) : []));
-    case 'filter':
-      // A scan comes to an array's items by itself.
-      return each((value, root) =>
-        (value instanceof Map ? [value] : Array.isArray(value) && !isScanned ? value : []).filter((item) =>
-          step.test(item, root),
-        ),
-      );
-    case 'scan':
-      return function scan(value, root) {
-        next(value, root);
-        for (const child of childrenOf(value)) scan(child, root);
-      };
-  }
-}
-
-/** With `leafIsNull`, an object that lacks the path's last key gives null. */
-export function selector(steps: PathStep[], leafIsNull: boolean, found: (value: Json) => void): Selector {
-  return steps.reduceRight<Selector>(
-    (next, step, i) =>
-      step.kind === 'keys'
-        ? keysSelector(step.keys, i === steps.length - 1, leafIsNull, next)
-        : stepSelector(step, steps[i - 1]?.kind === 'scan', next),
-    found,
-  );
 }

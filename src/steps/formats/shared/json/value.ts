@@ -11,7 +11,8 @@ export class JsonNumber {
   /** As Java prints a double, unless that would lose a digit. */
   toString(): string {
     const { source } = this;
-    if (source.length > 18 || !/[.eE]/.test(source)) return source;
+    if (!/[.eE]/.test(source)) return source;
+    if (source.length > 18) return Decimal.parse(source)?.toJavaString() ?? source;
     const plain = source.length <= 16 && PLAIN.exec(source);
     if (plain) return plain[1];
     const printed = javaDoubleText(Number(source));
@@ -42,6 +43,19 @@ const NEEDS_ESCAPE = new RegExp(ESCAPED.source);
 
 /** With the escapes that Kettle writes. */
 export const escapeJson = (text: string): string => (NEEDS_ESCAPE.test(text) ? text.replace(ESCAPED, escape) : text);
+
+const UNESCAPED = new Map([
+  ...Object.entries(SHORT_ESCAPES).map(([character, letter]) => [letter, character] as const),
+  ["'", "'"],
+]);
+
+/** The text that the inside of a string stands for. `backslash` takes the place of one that starts no escape. */
+export const unescaped = (raw: string, backslash = '\\'): string =>
+  raw.replace(/\\(u[\da-fA-F]{4}|x[\da-fA-F]{2}|[^])/g, (_, escape: string) =>
+    escape.length > 1
+      ? String.fromCharCode(parseInt(escape.slice(1), 16))
+      : (UNESCAPED.get(escape) ?? backslash + escape),
+  );
 
 export const quoted = (text: string): string => `"${escapeJson(text)}"`;
 

@@ -15,7 +15,7 @@ const PLAIN_VALUE_PATH = new RegExp(`^(?://?${STEP})+(?:/@${STEP})?$`, 'u');
 function levelsUp(path: string): number {
   const bare = path.replace(/"[^"]*"|'[^']*'/g, '""').replace(/(?<![/.])(?:\.\.\/)+@/g, '@');
   const startsAtRoot = /(?<![\p{L}\p{N}_.\]/*])\/|(?:\b(?:and|or|div|mod)|[^/@(:[]\*)\//u;
-  return /::|\bid\s*\(/.test(bare) || startsAtRoot.test(bare) ? Infinity : bare.split('..').length - 1;
+  return /::|\b(id|evaluate)\s*\(/.test(bare) || startsAtRoot.test(bare) ? Infinity : bare.split('..').length - 1;
 }
 
 export const staysInside = (path: string): boolean => levelsUp(path) === 0;
