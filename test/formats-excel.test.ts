@@ -32,6 +32,14 @@ describe.each(['xlsx', 'xls', 'ods'])('a .%s workbook that LibreOffice saved', (
       expect(await read(folder, 'in.csv', ['text'], { ...settings, spreadsheet_type })).toEqual([['é 中文'], ['=1+1']]);
   });
 
+  it("matches a sheet's name in another case only with POI", async () => {
+    const count = async (spreadsheet_type) => {
+      const other = { spreadsheet_type, sheets: { sheet: { name: 'MÄR' } } };
+      return (await read(scratch({ [name]: fixture(extension) }), name, ['text'], other)).length;
+    };
+    expect([await count('POI'), await count('JXL'), await count('SAX_POI')]).toEqual([3, 0, 0]);
+  });
+
   it('judges a formula by its value under strict types', async () => {
     const strict = (type) =>
       read(scratch({ [name]: fixture(extension) }), name, [`sum:${type}`], {
@@ -60,6 +68,14 @@ async function write(folder, extention, fields, rows, { file = {}, ...settings }
 const cellsOf = (book, sheet = 'Data') => library.utils.sheet_to_csv(book.Sheets[sheet]).split('\n');
 
 describe.each(['xlsx', 'xls'])('writing .%s', (extension) => {
+  it('writes a Timestamp as text, and a large Integer too, and cuts a long sheet name', async () => {
+    const fields = ['t:Timestamp:yyyy-MM-dd HH:mm', 'large:Integer', 'round:BigNumber', 'small:Integer'];
+    const row = ['2024-02-29 13:14', '9007199254740993', '1000000000000000000000', '7'];
+    const book = await write(scratch(), extension, fields, [row], { file: { sheetname: 'x'.repeat(40) } });
+    const { A1, B1, C1, D1 } = book.Sheets['x'.repeat(31)];
+    expect([A1.v, B1.v, C1.v, D1.v]).toEqual([row[0], row[1], 1e21, 7]);
+  });
+
   it('writes typed cells, and keeps text as text', async () => {
     const folder = scratch();
     const fields = ['t', 'n:Number', 'd:Date:yyyy-MM-dd', 'b:Boolean'];
@@ -71,9 +87,9 @@ describe.each(['xlsx', 'xls'])('writing .%s', (extension) => {
       texts.map((text) => [text, 2.5, '1900-02-28', 'Y']),
     );
     expect(book.Sheets.Data.A1).toMatchObject({ t: 's', v: '=1+1' });
-    expect(book.Sheets.Data.C1).toMatchObject({ v: 59, z: 'yyyy-MM-dd' });
-    expect(await read(folder, `out.${extension}`, fields)).toEqual(
-      texts.map((text) => [text, 2.5, '1900-02-28T00:00:00.000Z', true]),
+    expect(book.Sheets.Data.C1).toMatchObject({ v: 59, z: 'General' });
+    expect(await read(folder, `out.${extension}`, fields.with(2, 'd:Number'))).toEqual(
+      texts.map((text) => [text, 2.5, 59, true]),
     );
   });
 

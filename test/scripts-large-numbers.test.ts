@@ -46,6 +46,7 @@ describe.each([
     ['var r = 0; try { r = Math.abs(id) } catch (e) {}', 'Integer', 'the field "id"'],
     ['var r = wide * 2', 'BigNumber', 'the field "wide"'],
     ['var r = 94906267 * 94906267', 'Integer', 'value for "r", 9007199515875288, is past 2^53'],
+    ['var r = wide', 'Integer', 'too large for an Integer'],
     ['var r = parseInt("9007199254740993")', 'Integer', 'value for "r"'],
   ])('fails the row in %s, as %s', async (source, type, message) => {
     const { ok, log } = await run(ktr([input, script(loop + source, [`r:${type}`])]));
@@ -72,4 +73,32 @@ test('compatibility mode keeps the digits, or fails', async () => {
   ]);
   for (const source of ['var r = id.getInteger() + 1', 'var r = id.getNumber()'])
     expect((await compatible(source)).log).toContain('the field "id"');
+});
+
+test('a formula keeps the digits of a power, and fails on a result that no Integer holds', async () => {
+  const formulaStep = (formula_string: string): object => ({
+    name: 'f',
+    type: 'Formula',
+    formula: { field_name: 'r', formula_string, value_type: 'Integer' },
+  });
+  expect((await run(ktr([input, formulaStep('3^39')]))).rows.f[0].at(-1)).toBe('4052555153018976267');
+  expect((await run(ktr([input, formulaStep('TEXT([id] + 2; "0")')]))).rows.f[0].at(-1)).toBe('9007199254740995');
+  expect((await run(ktr([input, formulaStep('[id] * [id]')]))).log).toContain('too large for an Integer');
+});
+
+test('JSON and XML are written with every digit', async () => {
+  const field = ['id', 'wide'].map((name) => ({ name, element: name }));
+  const json = { name: 'json', type: 'JsonOutput', outputValue: 'json', nrRowsInBloc: 1, fields: { field } };
+  const xml = {
+    name: 'xml',
+    type: 'AddXML',
+    valueName: 'xml',
+    xml_repeat_element: 'r',
+    file: { omitXMLheader: true },
+    fields: { field },
+  };
+  expect((await run(ktr([input, json, xml]))).rows.xml[0].slice(-2)).toEqual([
+    `{"":[{"wide":${WIDE},"id":${ID}}]}`,
+    '<r><id>9,007,199,254,740,993</id><wide>12,345,678,901,234,567,890.125</wide></r>',
+  ]);
 });

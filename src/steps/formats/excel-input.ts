@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { choice, expanded, flag, group, integer, list, path, refused, text } from '../../engine/settings.js';
+import { choice, expanded, flag, group, integer, list, path, secret, text } from '../../engine/settings.js';
 import type { InputFile } from '../../files/input-file.js';
 import { listFiles, requireListed } from '../../files/listing.js';
 import { messageOf } from '../../model/errors.js';
@@ -31,7 +31,7 @@ export default defineStep({
     'The kind of workbook and its encoding are told from the file, not from the settings.',
     'A number cell read as a Date is read by the mask, so 20240229 with `yyyyMMdd` is that day.',
     'With strict types, a formula is judged by its saved value.',
-    "A sheet's name is matched whatever its case, in any kind of workbook.",
+    'A whole number past 2^53 in an .xlsx file keeps its digits, and one that is too large for an Integer field is an error.',
     'A step without the `noempty` tag stops at an empty row only if it says so.',
     'Blank cells never shift the columns after them.',
   ],
@@ -41,9 +41,9 @@ export default defineStep({
     engine: choice('spreadsheet_type', ['JXL', 'POI', 'SAX_POI', 'ODS'], {
       otherwise: 'JXL',
       inject: 'SPREADSHEET_TYPE',
-      about: 'Has no effect.',
+      about: "With POI, a sheet's name has no case. JXL rounds the times in an .xls file to seconds.",
     }),
-    password: refused('password', 'encrypted workbooks', (value) => value === 'Encrypted'),
+    password: secret('password'),
     sheets: list('sheets/sheet', {
       name: text('name', { inject: 'SHEET_NAME' }),
       startRow: integer('startrow', { default: 0, inject: 'SHEET_START_ROW' }),
@@ -161,15 +161,17 @@ export default defineStep({
           }
     }
 
+    const spelling = (name: string): string => (settings.engine === 'POI' ? name.toLowerCase() : name);
+
     async function readFile(file: InputFile): Promise<void> {
-      const book = await openWorkbook(file, step);
+      const book = await openWorkbook(file, step, settings);
       if (settings.addsToResult) addReadFile(step, file);
       const readsAll = sheets.length < 2 && !sheets[0]?.name;
       const wanted = readsAll
         ? book.sheetNames.map((name) => ({ startRow: 0, startColumn: 0, ...sheets.at(0), name }))
         : sheets;
       for (const sheet of wanted) {
-        const name = book.sheetNames.find((each) => each.toLowerCase() === sheet.name.toLowerCase());
+        const name = book.sheetNames.find((each) => spelling(each) === spelling(sheet.name));
         if (name === undefined) step.log.basic(`${file.path} has no sheet "${sheet.name}".`);
         else if (!isAtLimit()) await readSheet(book, { ...sheet, name }, file);
       }

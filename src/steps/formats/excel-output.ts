@@ -3,7 +3,7 @@ import { defineStep } from '../../engine/define-step.js';
 import { expanded, flag, group, integer, list, onlyIf, path, secret, text } from '../../engine/settings.js';
 import { requireFolder } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
-import { isDateType, isNumericType, type ValueType } from '../../values/value.js';
+import { isNumericType, type ValueType } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
 import { outputName, outputNameSettings } from '../shared/output-name.js';
 import { headerLookOf, lookSettings, rowLookOf } from './shared/excel/looks.js';
@@ -11,7 +11,9 @@ import { openEditor } from './shared/excel/open-editor.js';
 import {
   cellWriter,
   excelDateFormat,
+  LARGE_NUMBERS,
   requireSheetName,
+  sheetNameOf,
   SheetTable,
   workbookWriter,
 } from './shared/excel/sheet-output.js';
@@ -19,17 +21,14 @@ import {
 const USUAL_HEIGHT = 255;
 
 function formatOf(type: ValueType, mask = ''): string | undefined {
-  if (isDateType(type)) return excelDateFormat(mask || 'M/d/yy H:mm');
+  if (type === 'Date') return excelDateFormat(mask || 'M/d/yy H:mm');
   return isNumericType(type) ? mask.replace('E0', 'E+0') || '###,###.00' : undefined;
 }
 
 export default defineStep({
   type: 'ExcelOutput',
   summary: 'Writes rows to an .xls workbook.',
-  differences: [
-    'A Timestamp is written as a date, not as text.',
-    'A null that is left blank never moves the cells below it up.',
-  ],
+  differences: [LARGE_NUMBERS, 'A null that is left blank never moves the cells below it up.'],
   settings: {
     file: group('file', {
       ...injectable(outputNameSettings, {
@@ -75,17 +74,19 @@ export default defineStep({
     const { file, template, headerLook } = settings;
     const fields = settings.fields.length ? settings.fields : input.names.map((name) => ({ name, mask: '' }));
     const isFull = (rows: number): boolean => file.splitEvery > 0 && rows % file.splitEvery === 0;
+    // JXL puts an at sign in the place of these characters.
+    const sheetName = sheetNameOf(file.sheet).replace(/[*:?\\]/g, '@');
     const ifNull = file.nullIsBlank ? null : '';
 
     return workbookWriter(step, { ...file, isFull }, async (split, hasRows) => {
-      requireSheetName(file.sheet);
+      requireSheetName(sheetName);
       const columns = hasRows ? fields.map(({ name }) => input.find(name)) : [];
       const target = resolvePath(outputName(file, step, file.splitEvery > 0 ? split : undefined));
       requireFolder(target, file.createsFolder);
       const reusesFile = settings.appends && existsSync(target);
       const base = reusesFile ? target : template && resolvePath(template);
       const editor = await openEditor(false, base, {
-        name: file.sheet,
+        name: sheetName,
         template: template ? true : undefined,
         password: file.password,
       });

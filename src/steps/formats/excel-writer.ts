@@ -18,7 +18,7 @@ import { requireFolder } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { UnsupportedError } from '../../model/errors.js';
 import type { Column } from '../../values/layout.js';
-import { isDateType, type Row } from '../../values/value.js';
+import type { Row } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
 import { outputName, outputNameSettings } from '../shared/output-name.js';
 import { placeOf } from './shared/excel/cells.js';
@@ -26,8 +26,9 @@ import { openEditor } from './shared/excel/open-editor.js';
 import type { SheetChoice, WrittenCell } from './shared/excel/sheet-editor.js';
 import {
   cellWriter,
-  excelDateFormat,
+  LARGE_NUMBERS,
   requireSheetName,
+  sheetNameOf,
   SheetTable,
   workbookWriter,
 } from './shared/excel/sheet-output.js';
@@ -97,7 +98,7 @@ type Settings = SettingsOf<typeof settings>;
 const isXlsx = ({ file }: Settings): boolean => file.extension.toLowerCase() === 'xlsx';
 
 const sheetChoiceOf = ({ file, template, activates }: Settings): SheetChoice => ({
-  name: file.sheet,
+  name: sheetNameOf(file.sheet),
   replaces: file.ifSheetExists === 'new',
   template: template.sheet,
   hidesTemplate: template.sheet !== undefined && template.isHidden,
@@ -121,7 +122,8 @@ export default defineStep({
   summary: 'Writes rows into a sheet of a new or existing .xlsx or .xls workbook. An .xlsx file is always streamed.',
   differences: [
     'Formulas are not worked out: Excel does that when it opens the file. Until then they keep their old values, and new ones have none.',
-    'A date with no format gets one from its mask, so that it reads back as a date.',
+    LARGE_NUMBERS,
+    'A null empties the cell that it is written over. Kettle leaves the old value there.',
     'Columns are sized by their longest text, not by their font.',
     'Pushing rows down in an .xls workbook that has formulas is an error, and so is copying a template sheet that holds a table.',
     'Two steps that write one workbook at the same time are an error.',
@@ -156,7 +158,7 @@ export default defineStep({
     const isFull = (rows: number): boolean => !appends && file.splitEvery > 0 && rows % file.splitEvery === 0;
 
     return workbookWriter(step, { ...file, isFull }, async (split, hasRows) => {
-      requireSheetName(file.sheet);
+      requireSheetName(sheetNameOf(file.sheet));
       const columns = hasRows ? fields.map(({ name }) => input.find(name)) : [];
       const target = resolvePath(outputName(file, step, file.splitEvery > 0 ? split : undefined));
       requireFolder(target, false);
@@ -186,11 +188,9 @@ export default defineStep({
       if (settings.hasHeader && !(goesOn && settings.appendOmitsHeader)) await writeTitles();
 
       const styles: (number | undefined)[] = [];
-      for (const [i, { field }] of columns.entries()) {
+      for (const i of columns.keys()) {
         const model = await styleOf(fields[i].styleCell, i);
-        const format =
-          fields[i].format ||
-          (isDateType(field.type) && !model && excelDateFormat(field.mask || 'yyyy/MM/dd HH:mm:ss'));
+        const { format } = fields[i];
         styles.push(format ? editor.style(model, { format }) : model);
       }
       const writers = columns.map((column, i) => writerOf(column, fields[i]));

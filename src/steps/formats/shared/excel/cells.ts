@@ -11,7 +11,8 @@ export type Cell = string | number | boolean | DateCell | null;
 export interface SheetRow {
   /** From 0. */
   index: number;
-  cells: (Cell | undefined)[];
+  /** A bigint is a whole number that a double would change. */
+  cells: (Cell | bigint | undefined)[];
 }
 
 export interface WorkbookReader {
@@ -34,8 +35,16 @@ export function checkPlace(row: number, column: number): void {
 const [EPOCH_1900, EPOCH_1904, FALSE_LEAP_DAY] = [25_569, 24_107, 60];
 
 export function dateCell(serial: number, is1904: boolean): DateCell {
-  const days = serial - (is1904 ? EPOCH_1904 : serial >= 1 && serial <= FALSE_LEAP_DAY ? EPOCH_1900 - 1 : EPOCH_1900);
+  const days =
+    serial - (is1904 ? EPOCH_1904 : serial >= 1 && serial < FALSE_LEAP_DAY + 1 ? EPOCH_1900 - 1 : EPOCH_1900);
   return { wall: Math.round(days * DAY) };
+}
+
+/** A number with a date format, as POI reads it: a time without a date is on 31 December 1899, and a negative one is no date. */
+export function poiCell(serial: number, is1904: boolean): Cell {
+  if (serial < 0) return serial;
+  const { wall } = dateCell(serial, is1904);
+  return { wall: serial < 1 && !is1904 ? wall + DAY : wall };
 }
 
 export function serialOf(wall: number, is1904: boolean): number {
@@ -45,15 +54,21 @@ export function serialOf(wall: number, is1904: boolean): number {
 
 /** Whether a number format shows a date or a time. Built-in formats have an id and no code. */
 export function isDateFormat(id: number, code: string | undefined): boolean {
-  if (code !== undefined)
-    return /[ymdhs]/i.test(code.replace(/"[^"]*"|[\\_*].|\[(?![hms]+])[^\]]*]|general|boolean/gi, ''));
+  if (code !== undefined) {
+    const shown = code
+      .replace(/"[^"]*"|[\\_*].|\[(?![hms]+])[^\]]*]|general|boolean|(?<=s]?)[.,]0+/gi, '')
+      .split(';')[0];
+    // Some tools leave the quotes off a unit or a currency, as in `0.00 USD`.
+    return /[ymdhs]/i.test(shown) && !/[#?0]|standard/i.test(shown);
+  }
   return (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || (id >= 45 && id <= 47) || (id >= 50 && id <= 58);
 }
 
 /** The column, from 0, of a reference such as `AB12`. */
 export function columnOf(reference: string): number {
   let column = 0;
-  for (let i = 0, code; (code = reference.charCodeAt(i) & ~32) >= 65; i++) column = column * 26 + code - 64;
+  for (let i = Number(reference.startsWith('$')), code; (code = reference.charCodeAt(i) & ~32) >= 65; i++)
+    column = column * 26 + code - 64;
   return column - 1;
 }
 

@@ -7,10 +7,11 @@ import type { StepCopy } from '../../../../engine/step-copy.js';
 import { fileChunks } from '../../../../files/pieces.js';
 import { readWhole, requireFile, type InputFile } from '../../../../files/input-file.js';
 import { clearAway, newTemporaryFolder } from '../../../../files/leftovers.js';
-import { messageOf } from '../../../../model/errors.js';
+import { messageOf, UnsupportedError } from '../../../../model/errors.js';
 import { encodingOf, refuseLfsPointer } from '../../../../model/text-file.js';
 import { charsetNamed } from '../../../../values/charset.js';
-import { dateCell, isDateFormat, type Cell, type WorkbookReader } from './cells.js';
+import { SECOND } from '../../../../values/time-units.js';
+import { dateCell, isDateFormat, poiCell, type Cell, type WorkbookReader } from './cells.js';
 import { odsReader } from './ods-reader.js';
 import { partsOf } from './xlsx-package.js';
 import { xlsxReader } from './xlsx-reader.js';
@@ -36,8 +37,13 @@ export function containerOf(file: string): 'zip' | 'compound' {
   throw new Error(`It is not an .xlsx, .xls or .ods workbook, whatever its name says.${adviceFor(first)}`);
 }
 
+/** JXL rounds to the second, and puts a time without a date on 30 December 1899. */
+function jxlCell(serial: number, is1904: boolean): Cell {
+  return { wall: Math.round(dateCell(serial, is1904).wall / SECOND) * SECOND };
+}
+
 /** The library reads the binary kinds, .xls and .xlsb, whole. */
-async function binaryReader(bytes: Buffer): Promise<WorkbookReader> {
+async function binaryReader(bytes: Buffer, isJxl: boolean): Promise<WorkbookReader> {
   const { read, set_cptable: useCodePages } = await import('@e965/xlsx');
   useCodePages(await import('@e965/xlsx/dist/cpexcel'));
   const book = read(bytes, { dense: true, cellNF: true, cellText: false, cellFormula: false, sheetStubs: true });
@@ -46,16 +52,17 @@ async function binaryReader(bytes: Buffer): Promise<WorkbookReader> {
   const is1904 = Boolean(book.Workbook?.WBProps?.date1904);
   function cellOf({ t: type, v: value = '', z: format = '' }: CellObject): Cell {
     if (type === 'e' || type === 'z') return null;
-    return type === 'n' && isDateFormat(0, String(format)) ? dateCell(value as number, is1904) : (value as Cell);
+    return type === 'n' && isDateFormat(0, String(format))
+      ? (isJxl ? jxlCell : poiCell)(value as number, is1904)
+      : (value as Cell);
   }
   return {
     sheetNames: book.SheetNames,
-    rows: (name) => [
-      (book.Sheets[name]['!data'] ?? []).flatMap((cells, index) => ({
-        index,
-        cells: cells.map(cellOf),
-      })),
-    ],
+    rows(name) {
+      // The library gives the values that a chart keeps of its series as cells.
+      const { '!type': type, '!data': rows = [] } = book.Sheets[name];
+      return type === 'chart' ? [] : [rows.flatMap((cells, index) => ({ index, cells: cells.map(cellOf) }))];
+    },
   };
 }
 
@@ -69,16 +76,48 @@ async function onDisk(file: InputFile, step: StepCopy): Promise<string> {
   return path.join(folder, 'workbook');
 }
 
-export async function openWorkbook(file: InputFile, step: StepCopy): Promise<WorkbookReader> {
-  const local = await onDisk(file, step);
-  const parts = containerOf(local) === 'zip' ? await partsOf(local) : undefined;
-  if (parts?.has('content.xml')) return odsReader(parts);
-  if (parts && !parts.has('xl/workbook.bin')) return xlsxReader(parts);
-  // The library has no limit on what a zip file expands to.
-  for (const chunks of parts?.values() ?? []) await finished(Readable.from(chunks()).resume());
+export interface ReadingOptions {
+  /** Kettle's engine, on which the reading of a date cell depends. */
+  engine: string;
+  password: string;
+}
+
+/** Words what the library or the decryption throws. */
+async function orDamaged<T>(work: () => Promise<T>): Promise<T> {
   try {
-    return await binaryReader(readFileSync(local));
+    return await work();
   } catch (error) {
+    if (error instanceof UnsupportedError) throw error;
     throw new Error(`It is damaged, or not a workbook that can be read (${messageOf(error)}).`, { cause: error });
   }
+}
+
+/** `source` is the path of a zip file, or its bytes. */
+async function zipReader(source: string | Buffer): Promise<WorkbookReader> {
+  const parts = await partsOf(source);
+  if (parts.has('content.xml')) return odsReader(parts);
+  if (!parts.has('xl/workbook.bin')) return xlsxReader(parts);
+  // The library has no limit on what a zip file expands to.
+  for (const chunks of parts.values()) await finished(Readable.from(chunks()).resume());
+  return orDamaged(() => binaryReader(typeof source === 'string' ? readFileSync(source) : source, false));
+}
+
+export async function openWorkbook(
+  file: InputFile,
+  step: StepCopy,
+  { engine, password }: ReadingOptions,
+): Promise<WorkbookReader> {
+  const local = await onDisk(file, step);
+  if (containerOf(local) === 'zip') return zipReader(local);
+  const isJxl = engine === 'JXL';
+  const book = await orDamaged(() =>
+    binaryReader(readFileSync(local), isJxl).catch((error: unknown) => {
+      if (!messageOf(error).includes('password-protected')) throw error;
+    }),
+  );
+  if (book) return book;
+  const { decryptWorkbook } = await import('./decryption.js');
+  const plain = await orDamaged(() => Promise.resolve(decryptWorkbook(readFileSync(local), password)));
+  if (!plain) throw new Error(`It is encrypted, and the step ${password ? 'has the wrong' : 'has no'} password.`);
+  return plain.toString('latin1', 0, 2) === 'PK' ? zipReader(plain) : orDamaged(() => binaryReader(plain, isJxl));
 }

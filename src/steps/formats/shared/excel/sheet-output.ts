@@ -2,8 +2,9 @@ import { statSync } from 'node:fs';
 import type { Processor } from '../../../../engine/define-step.js';
 import type { StepCopy } from '../../../../engine/step-copy.js';
 import { OutputFile } from '../../../../files/output-file.js';
+import { Decimal } from '../../../../values/decimal.js';
 import type { Column } from '../../../../values/layout.js';
-import { isDateType, isNumericType, ValueError, type Row } from '../../../../values/value.js';
+import { isNumericType, ValueError, type Long, type Row } from '../../../../values/value.js';
 import { zoneNamed } from '../../../../values/zone.js';
 import { heldUntilEnd } from '../../../shared/held-drafts.js';
 import { MAX_CELL_TEXT } from './cells.js';
@@ -11,12 +12,28 @@ import type { Finish, SheetEditor, WrittenCell } from './sheet-editor.js';
 
 const [MAX_WIDTH, DATE_WIDTH] = [255, 19];
 
-/** Reads a field as a cell of its own type. */
+/** A number cell is a double, so a number past 2^53 that it would change is written as text. */
+function numberCell(value: Long | Decimal | null): WrittenCell {
+  if (typeof value === 'number' || value === null) return value;
+  const exact = typeof value === 'bigint' ? new Decimal(value, 0) : value;
+  const double = exact.toNumber();
+  if (Math.abs(double) <= Number.MAX_SAFE_INTEGER) return double;
+  return Number.isFinite(double) && Decimal.ofDouble(double).compare(exact) === 0 ? double : exact.toString();
+}
+
+export const LARGE_NUMBERS =
+  'An Integer or BigNumber past 2^53 is written as text where a number cell would change its digits.';
+
+/** Reads a field as a cell of its own type. As in Kettle, a Timestamp is text. */
 export function cellWriter(column: Column, keepsBooleans: boolean): (row: Row) => WrittenCell {
   const { name, type } = column.field;
-  if (isNumericType(type)) return column.readerAs('Number');
+  if (type === 'Number') return column.readerAs('Number');
+  if (isNumericType(type)) {
+    const read = column.reader();
+    return (row) => numberCell(read(row) as Long | Decimal | null);
+  }
   if (type === 'Boolean' && keepsBooleans) return column.readerAs('Boolean');
-  if (isDateType(type)) {
+  if (type === 'Date') {
     const [read, zone] = [column.readerAs('Date'), zoneNamed()];
     return (row) => {
       const instant = read(row);
@@ -39,9 +56,14 @@ export const excelDateFormat = (mask: string): string =>
     return { S: '000'.slice(0, token.length), a: 'AM/PM', E: token.length > 3 ? 'dddd' : 'ddd' }[token[0]] ?? '';
   });
 
+const MAX_SHEET_NAME = 31;
+
+/** As in Kettle, a name that is too long is cut. */
+export const sheetNameOf = (name: string): string => name.slice(0, MAX_SHEET_NAME);
+
 export function requireSheetName(name: string): void {
-  if (!/^[^\\/?*[\]:]{1,31}$/.test(name))
-    throw new Error(`"${name}" cannot name a sheet: it takes 1 to 31 characters, and none of \\ / ? * [ ] :`);
+  if (!/^[^\\/?*[\]:]+$/.test(name))
+    throw new Error(`"${name}" cannot name a sheet: it is empty, or has one of \\ / ? * [ ] :`);
 }
 
 const versionOf = (file: string): string => {

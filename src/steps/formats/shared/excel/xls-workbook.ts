@@ -1,4 +1,4 @@
-import { CFB } from '@e965/xlsx';
+import { compound } from './compound-file.js';
 import type { Look } from './sheet-editor.js';
 import {
   beginning,
@@ -15,14 +15,6 @@ export const DEFAULT_STYLE = 15;
 const [FIRST_OWN_FORMAT, AUTOMATIC_COLOR] = [164, 0x7fff];
 /** Indexes and checksums that an edit would leave stale. Readers do without them. */
 const DROPPED = [id.EXTSST, id.TABID, id.XFCRC, id.INDEX, id.DBCELL];
-
-/** The part of the library's untyped compound files that is used here. */
-const compound = CFB as {
-  read(bytes: Buffer, options: object): object;
-  find(file: object, name: string): { content: Uint8Array } | null;
-  write(file: object, options: object): Uint8Array;
-  utils: { cfb_new(): object; cfb_add(file: object, name: string, content: Buffer): void };
-};
 
 const fontRecord = ({
   name,

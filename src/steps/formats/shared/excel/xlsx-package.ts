@@ -1,6 +1,8 @@
 import { posix } from 'node:path';
+import { unescape } from 'node:querystring';
 import { zipEntries, type Chunks } from '../../../../files/archive.js';
 import { eventParser, localName } from '../../../../files/xml/events.js';
+import { declaredEncoding } from '../../../../model/xml.js';
 import { textsOf } from '../texts.js';
 
 export type Attributes = Record<string, string | undefined>;
@@ -8,9 +10,39 @@ export type Attributes = Record<string, string | undefined>;
 /** The parts of a workbook's zip file, by name. */
 export type Parts = Map<string, () => Chunks>;
 
-export async function partsOf(path: string): Promise<Parts> {
-  const parts: Parts = new Map();
-  for await (const { name, isFolder, chunks } of zipEntries(path)) if (!isFolder) parts.set(name, chunks);
+/** A part's name has no case and may be percent-encoded, and some tools spell it in two ways in one file. */
+class NamedParts extends Map<string, () => Chunks> {
+  readonly #spellings = new Map<string, string>();
+
+  override set(name: string, chunks: () => Chunks): this {
+    const spelled = this.#spelled(name);
+    this.#spellings.set(keyOf(name), spelled);
+    return super.set(spelled, chunks);
+  }
+
+  override get(name: string): (() => Chunks) | undefined {
+    return super.get(this.#spelled(name));
+  }
+
+  override has(name: string): boolean {
+    return super.has(this.#spelled(name));
+  }
+
+  override delete(name: string): boolean {
+    return super.delete(this.#spelled(name));
+  }
+
+  #spelled(name: string): string {
+    return this.#spellings.get(keyOf(name)) ?? name;
+  }
+}
+
+const keyOf = (name: string): string => unescape(name).toLowerCase();
+
+/** `source` is the path of a zip file, or its bytes. */
+export async function partsOf(source: string | Buffer): Promise<Parts> {
+  const parts = new NamedParts();
+  for await (const { name, isFolder, chunks } of zipEntries(source)) if (!isFolder) parts.set(name, chunks);
   return parts;
 }
 
@@ -49,7 +81,7 @@ export async function* parsePart(parts: Parts, name: string, handlers: PartHandl
   const { shortcut } = handlers;
   const endTag = `</${shortcut?.after}>`;
   let [unread, followsEndTag] = ['', false];
-  for await (const more of textsOf(chunks())) {
+  for await (const more of textsOf(chunks(), declaredEncoding)) {
     const text = unread + more;
     let at = 0;
     while (shortcut) {
@@ -89,7 +121,7 @@ export async function relationsOf(parts: Parts, part: string): Promise<{ id: str
         relations.push({
           id,
           type: posix.basename(type),
-          part: posix.resolve('/', posix.dirname(part), target).slice(1),
+          part: posix.resolve('/', posix.dirname(part), target.replaceAll('\\', '/')).slice(1),
         });
     },
   });
@@ -105,9 +137,14 @@ export interface Contents {
 }
 
 export async function contentsOf(parts: Parts): Promise<Contents> {
-  const workbookPart = (await relationsOf(parts, '')).find(({ type }) => type === 'officeDocument')?.part ?? '';
+  const workbookPart =
+    (await relationsOf(parts, '')).find(({ type }) => type === 'officeDocument')?.part ?? 'xl/workbook.xml';
   const relations = await relationsOf(parts, workbookPart);
-  const ofType = (wanted: string): string => relations.find(({ type }) => type === wanted)?.part ?? '';
+  function ofType(wanted: string): string {
+    // POI goes by a part's content type, so it also finds one that no relationship names.
+    const usual = posix.join(posix.dirname(workbookPart), `${wanted}.xml`);
+    return relations.find(({ type }) => type === wanted)?.part ?? (parts.has(usual) ? usual : '');
+  }
   const contents: Contents = {
     workbookPart,
     stylesPart: ofType('styles'),

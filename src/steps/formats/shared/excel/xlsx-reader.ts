@@ -1,15 +1,6 @@
 import { ByteWriter } from '../../../../values/byte-writer.js';
 import { utf8Text } from '../../../../values/short-text.js';
-import {
-  checkPlace,
-  columnOf,
-  dateCell,
-  isDateFormat,
-  serialOf,
-  type Cell,
-  type SheetRow,
-  type WorkbookReader,
-} from './cells.js';
+import { checkPlace, columnOf, isDateFormat, poiCell, type Cell, type SheetRow, type WorkbookReader } from './cells.js';
 import { contentsOf, parsePart, readPart, type Parts } from './xlsx-package.js';
 
 // The everyday forms of a string, a row and a cell. Their texts hold nothing that the parser would change or refuse.
@@ -99,22 +90,32 @@ async function dateStyles(parts: Parts, part: string): Promise<boolean[]> {
   return styles;
 }
 
+/** A date, a time or both in ISO form. A zone is dropped, since a cell has none. */
+function isoCell(text: string): Cell {
+  const [, day = '1899-12-31', time = '00:00'] =
+    /^(?=.)(?:(\d{4}-\d\d-\d\d)[T ]?|T)?(\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?(?:Z|[+-]\d\d:?\d\d)?$/.exec(text) ?? ['', ''];
+  const wall = day ? Date.parse(`${day}T${time}Z`) : NaN;
+  if (Number.isNaN(wall)) throw new Error(`It is damaged: a date cell holds "${text}".`);
+  return { wall };
+}
+
 /** Streams the sheets of an .xlsx file. */
 export async function xlsxReader(parts: Parts): Promise<WorkbookReader> {
   const { sheets, stringsPart, stylesPart, is1904 } = await contentsOf(parts);
   const [stringAt, showsDate] = [await sharedStrings(parts, stringsPart), await dateStyles(parts, stylesPart)];
 
-  function cellOf(text: string, type: string | undefined, style: string | undefined): Cell {
-    if (type === 'str') return unescaped(text);
+  function cellOf(text: string, type: string | undefined, style: string | undefined): Cell | bigint {
+    if (type === 'str' || type === 'inlineStr') return unescaped(text);
     if (!text || type === 'e') return null;
-    if (type === 's') return stringAt(Number(text));
-    if (type === 'b') return text === '1' || text === 'true';
-    const value =
-      type === 'd'
-        ? serialOf(Date.parse(`${text.replace('Z', '')}${text.includes('T') ? 'Z' : ''}`), is1904)
-        : Number(text);
-    if (Number.isNaN(value)) throw new Error(`It is damaged: a number cell holds "${text}".`);
-    return type === 'd' || showsDate[Number(style ?? 0)] ? dateCell(value, is1904) : value;
+    const value = Number(text);
+    // Number() reads blanks as 0.
+    if (value === 0 && !text.trim()) return null;
+    if (type === 's') return stringAt(value);
+    if (type === 'b') return value === 1 || text.trim().toLowerCase() === 'true';
+    if (Number.isNaN(value)) return type === 'd' ? isoCell(text.trim()) : text;
+    if (type === 'd' || showsDate[Number(style ?? 0)]) return poiCell(value, is1904);
+    // Excel itself writes only what a double holds. Other tools write all of a 64-bit key.
+    return text.length > 15 && /^-?\d+$/.test(text) && BigInt(text) !== BigInt(value) ? BigInt(text) : value;
   }
 
   function everydayRow(xml: string, from: number): SheetRow | undefined {
@@ -159,7 +160,8 @@ export async function xlsxReader(parts: Parts): Promise<WorkbookReader> {
           hasCells ||= tag === 'c';
         },
         close(tag, text) {
-          if (tag === 'v') row.cells[column] = cellOf(text, type, style);
+          if (tag === 'v')
+            row.cells[column] = text || type !== 'inlineStr' ? cellOf(text, type, style) : row.cells[column];
           else if (tag === 'is') row.cells[column] = inline.take();
           else if (tag !== 'row') inline.close(tag, text);
           else if (hasCells) done.push(row);
@@ -173,8 +175,17 @@ export async function xlsxReader(parts: Parts): Promise<WorkbookReader> {
           },
         },
       });
+      let last = -1;
       try {
-        while (!(await parsing.next()).done) yield done.splice(0);
+        while (!(await parsing.next()).done) {
+          for (const { index } of done) {
+            // Excel refuses such a sheet too. A row that came late would be lost, since rows are streamed.
+            if (index <= last)
+              throw new Error(`It is damaged: row ${index + 1} of the sheet "${sheetName}" is out of order.`);
+            last = index;
+          }
+          yield done.splice(0);
+        }
       } finally {
         await parsing.return(undefined);
       }
