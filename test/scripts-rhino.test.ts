@@ -84,6 +84,24 @@ describe('caught errors', () => {
   });
 });
 
+describe("Java's collections", () => {
+  expectResults([
+    [
+      'var m = new java.util.HashMap(); m.put("k", Object(5)); m.put("s", s); r = [m.get("k") + 1, m.get("s").length, m]',
+      '6,3,{s=ann, k=5}',
+    ],
+    [
+      'var l = new java.util.ArrayList(); l.add(s); l.add("a"); java.util.Collections.sort(l); r = [l, l.contains("ann"), new java.util.HashSet(l).contains("ann"), java.lang.String.join("-", l)]',
+      '[a, ann],true,true,a-ann',
+    ],
+    [
+      'var l = new java.util.ArrayList(java.util.Arrays.asList("d", "c", "b", "a")); java.util.Collections.sort(l.subList(1, 4)); l.subList(0, 2).clear(); l.subList(0, 1).add("x"); r = l',
+      '[b, x, c]',
+    ],
+    ['var m = new java.util.HashMap(); m.put("a", "x"); m.put("b", "y"); m.values().remove("x"); r = m', '{b=y}'],
+  ]);
+});
+
 describe('E4X', () => {
   expectResults(
     [

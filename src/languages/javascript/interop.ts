@@ -3,7 +3,7 @@ import { UnsupportedError } from '../../model/errors.js';
 import { truncateToLong } from '../../values/long.js';
 import { JavaDate } from '../jdk/dates.js';
 import { doubleValue } from '../jdk/numbers.js';
-import { Box, classOf, raise, textOf } from '../jdk/objects.js';
+import { Box, classOf, Kept, raise, textOf } from '../jdk/objects.js';
 import type { Held } from '../jdk/signatures.js';
 import { allClasses, findClass, typeNamed, type JavaType, type Member, type Parameter } from '../jdk/types.js';
 import '../library.js';
@@ -61,6 +61,7 @@ export function wrap(value: unknown, declared = OBJECT): unknown {
     return declared.name === 'void' ? undefined : typeof value === 'bigint' ? new LargeNumber(value) : value;
   if (value === null || value === undefined || value instanceof Int8Array) return value ?? null;
   if (value instanceof Array) return wrapArray(value, declared.element ?? OBJECT);
+  if (value instanceof Kept) return value.original;
   const own = classOf(value);
   const type = own?.isA(declared) ? own : declared;
   return own || declared !== OBJECT ? new (wrapperOf(type))(value, type) : value;
@@ -90,6 +91,7 @@ export function unwrap(value: unknown): unknown {
   if (value instanceof JavaObject) return valueIn(value);
   if (isBoxedPrimitive(value)) return value.valueOf();
   if (value instanceof LargeNumber) return value.java;
+  if (value instanceof Kept) return value.plain;
   return isDate(value) ? new JavaDate(value.getTime()) : (arrays.get(value) ?? value);
 }
 
@@ -123,7 +125,11 @@ function defineMembers(target: object, type: JavaType, isWanted: (member: Member
   }
 }
 
+/** The methods whose last argument a list or a map keeps, to give it back later. */
+const KEEPS_LAST = /^java\.util\.(\w*List|Vector|Stack|\w*Deque|\w*Map|Hashtable)\.(add\w*|set|push|offer|put\w*)$/;
+
 function caller(name: string, members: Member[]): (this: unknown, ...values: unknown[]) => unknown {
+  const keepsLast = KEEPS_LAST.test(name);
   return function (...values) {
     const { member, spread } =
       choose(members, values) ??
@@ -135,6 +141,9 @@ function caller(name: string, members: Member[]): (this: unknown, ...values: unk
     );
     if (converted.some((value, i) => value === null && !parameters[i].takesNull))
       raise('NullPointerException', `An argument of ${name} is null.`);
+    // Without this, an Integer field of 5 would come back as Java's Double, and print as 5.0.
+    if (keepsLast && isBoxedPrimitive(values.at(-1)))
+      converted[converted.length - 1] = new Kept(values.at(-1) as Kept['original']);
     return wrap(isStatic ? run?.(...converted) : run?.(valueIn(this as JavaObject), ...converted), type);
   };
 }

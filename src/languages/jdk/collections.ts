@@ -113,6 +113,27 @@ declare module './signatures.js' {
   }
 }
 
+/** A part of a list. A change to it is made to the list too. */
+function subList(list: List, from: number, to: number): List {
+  const part = list.items.slice(list.checked(from, to + 1), list.checked(to, list.size + 1));
+  let count = part.length;
+  // An array's methods set the items first and the length last.
+  const writing = new Proxy(part, {
+    set(_, key, value) {
+      Reflect.set(part, key, value);
+      if (key !== 'length') {
+        if (Number(key) < count) list.items[from + Number(key)] = value;
+        return true;
+      }
+      const kept = Math.min(count, part.length);
+      list.items.splice(from + kept, count - kept, ...part.slice(kept));
+      count = part.length;
+      return true;
+    },
+  });
+  return new List(writing);
+}
+
 export const present = <T>(item: T | undefined): T => (item === undefined ? raise('NoSuchElementException') : item);
 
 defineClass(
@@ -167,7 +188,7 @@ defineClass(
     'Object remove(int)': (self, index) => self.items.splice(self.checked(index), 1)[0],
     'int indexOf(Object)': (self, item) => self.indexOf(item),
     'int lastIndexOf(Object)': (self, item) => self.items.findLastIndex((each) => equal(item, each)),
-    'List subList(int,int)': (self, from, to) => new List(self.items.slice(from, self.checked(to, self.size + 1))),
+    'List subList(int,int)': subList,
     'void sort(Comparator?)': (self, comparator) => self.items.sort(comparing(comparator)),
   },
 );

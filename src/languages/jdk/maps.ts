@@ -1,6 +1,6 @@
 import { stringHash } from '../../values/hash.js';
-import { Collection, comparing, List, listed, present, type Comparator } from './collections.js';
-import { equal, hashOf, textOf } from './objects.js';
+import { Collection, comparing, listed, present, type Comparator } from './collections.js';
+import { equal, hashOf, Kept, raise, textOf } from './objects.js';
 import { defineClass, typeNamed, type JavaType } from './types.js';
 
 class Entry {
@@ -112,9 +112,38 @@ export class JavaMap {
   }
 }
 
-const bucketOf = (key: unknown): string | number => (typeof key === 'string' ? key : hashOf(key));
+const bucketOf = (key: unknown): string | number =>
+  typeof key === 'string' ? key : key instanceof Kept ? bucketOf(key.plain) : hashOf(key);
 
 /** A set, or a map's view of its keys. */
+/** A map's values. Removing one removes its entry. */
+class Values extends Collection {
+  constructor(private readonly map: JavaMap) {
+    super(typeNamed('Collection'));
+  }
+
+  get size(): number {
+    return this.map.size;
+  }
+
+  get items(): readonly unknown[] {
+    return this.map.entries.map(({ value }) => value);
+  }
+
+  has(item: unknown): boolean {
+    return this.items.some((value) => equal(item, value));
+  }
+
+  add(): boolean {
+    return raise('UnsupportedOperationException');
+  }
+
+  remove(item: unknown): boolean {
+    const entry = this.map.entries.find(({ value }) => equal(item, value));
+    return entry !== undefined && this.map.remove(entry.key) !== undefined;
+  }
+}
+
 class KeySet extends Collection {
   constructor(
     readonly map: JavaMap,
@@ -213,7 +242,7 @@ defineClass(
     'void clear()': (self) => new KeySet(self).removeWhere(() => true),
     'Set keySet()': (self) => new KeySet(self),
     'Set entrySet()': (self) => new EntrySet(self),
-    'Collection values()': (self) => new List(self.entries.map(({ value }) => value)),
+    'Collection values()': (self) => new Values(self),
   },
 );
 

@@ -24,6 +24,27 @@ export class Box {
   }
 }
 
+/** A field that a script has put into a collection. It equals its plain value, and goes back to the script as it came. */
+export class Kept {
+  constructor(readonly original: { valueOf(): unknown; toString(): string }) {}
+
+  get plain(): unknown {
+    return this.original.valueOf();
+  }
+
+  equals(other: unknown): boolean {
+    return equal(this.plain, other);
+  }
+
+  hashCode(): number {
+    return hashOf(this.plain);
+  }
+
+  toString(): string {
+    return this.original.toString();
+  }
+}
+
 /** Java's Float.toString. */
 export function floatText(value: number): string {
   let digits = 1;
@@ -103,6 +124,7 @@ export function textOf(value: unknown): string {
 }
 
 export function equal(a: unknown, b: unknown): boolean {
+  if (typeof b === 'object' && b instanceof Kept) return equal(a, b.plain);
   if (typeof a !== 'object' || a === null || a === b) return Object.is(a, b);
   if (a instanceof Box) return b instanceof Box && a.kind === b.kind && a.value === b.value;
   if (a instanceof Decimal) return b instanceof Decimal && a.units === b.units && a.scale === b.scale;
@@ -143,6 +165,8 @@ export function compare(a: unknown, b: unknown): number {
   if (typeof a !== 'object' && typeof a === typeof b) return order(a, b);
   if (a instanceof Box && b instanceof Box && a.kind === b.kind) return order(a.value, b.value);
   if (a instanceof Decimal && b instanceof Decimal) return a.compare(b);
+  if (a instanceof Kept) return compare(a.plain, b);
+  if (b instanceof Kept) return compare(a, b.plain);
   return (
     (a as Methods).compareTo?.(b) ??
     raise('ClassCastException', `${classOf(b)?.name} cannot be compared with ${classOf(a)?.name}`)
