@@ -21,7 +21,7 @@ const steps = {
   'zipped text': { ...text, compression: 'Zip' },
   XML: { ...xml, file: file() },
   'zipped XML': { ...xml, file: file({ zipped: true }) },
-  JSON: { type: 'JsonOutput', operation_type: 'writetofile', jsonBloc: 'a', file: file(), fields },
+  JSON: { type: 'JsonOutput', operation_type: 'writetofile', nrRowsInBloc: 0, jsonBloc: 'a', file: file(), fields },
   xlsx: { type: 'TypeExitExcelWriterStep', file: file({ extention: 'xlsx', sheetname: 'a' }) },
   xls: { type: 'ExcelOutput', file: file({ extention: 'xls', sheetname: 'a' }) },
   cube: { type: 'CubeOutput', file: { name: 'to/out.x' } },

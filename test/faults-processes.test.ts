@@ -201,7 +201,12 @@ describe('a reader', () => {
     expect(await done).toMatchObject({ code: 0, stdout: expect.stringMatching(/^ *9999$/m) });
   });
 
-  const json = { type: 'JsonOutput', operation_type: 'writetofile', fields: { field: { name: 's', element: 's' } } };
+  const json = {
+    type: 'JsonOutput',
+    operation_type: 'writetofile',
+    nrRowsInBloc: 0,
+    fields: { field: { name: 's', element: 's' } },
+  };
   test.each([
     ['never comes', 'true', {}],
     ['takes nothing', 'exec 3<> pipe', {}],

@@ -18,7 +18,8 @@ import { compileExpression } from '../src/languages/java/compile-expression.js';
 import { compileClasses } from '../src/languages/java/transform-class.js';
 import { Stylesheet } from '../src/languages/xslt/stylesheet.js';
 import { JsonParser } from '../src/steps/formats/shared/json/parser.js';
-import { parsePath, selector } from '../src/steps/formats/shared/json/path.js';
+import { parsePath } from '../src/steps/formats/shared/json/path.js';
+import { selector } from '../src/steps/formats/shared/json/select.js';
 import { Decimal } from '../src/values/decimal.js';
 import { field } from '../src/values/field.js';
 import { formatter } from '../src/values/format.js';
@@ -46,7 +47,7 @@ const xpath = (text) => transform(`<xsl:template match="/"><xsl:value-of select=
 function jsonPath(text) {
   const reader = Object.assign(new JsonParser(), { text: '{"a":[{"b":1},{"b":"x","a":[2.5,null]}]}', isWhole: true });
   const root = reader.value(undefined);
-  selector(parsePath(text), true, () => undefined)(root, root);
+  selector(parsePath(text), { leafIsNull: true }, () => undefined)(root, root);
 }
 
 describe('a clear error or a result comes of any', () => {

@@ -36,6 +36,7 @@ test('as names and values, they pass through scripts, JSON and a workbook as the
     {
       name: `${name} 1`,
       type: 'JsonOutput',
+      nrRowsInBloc: 0,
       operation_type: 'writetofile',
       jsonBloc: name,
       file: file('json'),

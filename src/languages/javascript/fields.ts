@@ -96,7 +96,8 @@ export function fromScript(target: Field, written: ReadonlySet<string>): (result
     if (type === 'Number' && result instanceof LargeNumber) return exactDouble(result.decimal);
     if (type === 'Number' && plain instanceof Box && typeof plain.value === 'bigint') return exactDouble(plain.value);
     if (type === 'Integer' && typeof plain === 'number' && Math.abs(plain) > Number.MAX_SAFE_INTEGER) checkWhole(plain);
-    if (type === 'Integer' && (plain instanceof Decimal || typeof plain === 'bigint')) requireLong(decimalOf(plain), name);
+    if (type === 'Integer' && (plain instanceof Decimal || typeof plain === 'bigint'))
+      requireLong(decimalOf(plain), name);
     if (plain instanceof OldValue) return plain.as(type) ?? (type === 'Number' || type === 'Integer' ? 0 : null);
     if (!read || plain instanceof Box || plain instanceof Decimal || typeof plain === 'bigint')
       return type === 'None' ? undefined : readJava(plain);

@@ -9,7 +9,10 @@ import { formulaHandler, formulaSettings, layoutWith } from './shared/formulas.j
 export default defineStep({
   type: 'Formula',
   summary: 'Computes fields with OpenFormula expressions.',
-  differences: ['DATEDIF counts only whole months and years, also from the last day of a month.', 'A whole power past 2^53 is exact, and a result that is too large for an Integer field is an error. Kettle changes the digits of both.'],
+  differences: [
+    'DATEDIF counts only whole months and years, also from the last day of a month.',
+    'A whole power past 2^53 is exact, and a result that is too large for an Integer field is an error. Kettle changes the digits of both.',
+  ],
   settings: { formulas: list('formula', formulaSettings) },
   keepsLazy: true,
   verify({ formulas }) {

@@ -21,9 +21,15 @@ const isOdd = (value: Decimal): boolean => value.withScale(0, 'DOWN').remainder(
 
 /** Kettle works powers out as doubles. A whole power of a whole number is exact here, also past 2^53. */
 const power = strict(2, 2, (base, exponent) => {
-  const [result, { units, scale }, times] = [doubleOf(base) ** doubleOf(exponent), numberOf(base).stripZeros(0), doubleOf(exponent)];
+  const [result, { units, scale }, times] = [
+    doubleOf(base) ** doubleOf(exponent),
+    numberOf(base).stripZeros(0),
+    doubleOf(exponent),
+  ];
   const isWhole = scale === 0 && Number.isInteger(times) && Number.isFinite(result);
-  return isWhole && Math.abs(result) > Number.MAX_SAFE_INTEGER ? new Decimal(BigInt(units) ** BigInt(times), 0) : ofDouble(result);
+  return isWhole && Math.abs(result) > Number.MAX_SAFE_INTEGER
+    ? new Decimal(BigInt(units) ** BigInt(times), 0)
+    : ofDouble(result);
 });
 
 /** Rounds away from zero to the next odd or even whole number. */
