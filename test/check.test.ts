@@ -85,7 +85,7 @@ test.each([
   ['a stylesheet from a field', [UNKNOWN], { ...xslt, xslfilefielduse: true, xslfilefield: 'id' }, stylesheet('')],
   ['a template that is not there', [UNKNOWN], workbook('xlsx')],
   ['a template that is no workbook', ['bad-setting'], workbook('xls'), 'text'],
-  ['an XPath function', [REFUSED], { type: 'getXMLData', loopxpath: '/a[ends-with(., "(")]' }],
+  ['an XPath function', [REFUSED], { type: 'getXMLData', loopxpath: '/a[document("(")]' }],
   ['a Unicode block', [REFUSED], js('id.match("\\\\p{InOgham}")')],
   [
     "a script's own methods",
