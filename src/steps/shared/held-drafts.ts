@@ -7,7 +7,7 @@ class HeldDrafts {
   readonly #drafts = new Map<string, { draft: Draft; isWanted: () => boolean }>();
 
   constructor(private readonly step: StepCopy) {
-    // Unlike `onClose`, this runs after the closers that end the last files.
+    // Unlike `onClose`, this runs after the closers that end the last files, even if one of them adds it.
     step.closers.push((outcome) => this.#close(outcome));
   }
 
@@ -30,7 +30,7 @@ class HeldDrafts {
   #otherCopies(): Promise<void> {
     const { run, name } = this.step;
     const isBusy = (copy: StepCopy): boolean => {
-      const held = heldByStep.get(copy);
+      const held = heldByStep(copy).get(copy);
       return !copy.finishedAt && !(held && held.#isReady);
     };
     const busy = (): StepCopy[] => run.copiesOf(name).filter(isBusy);
@@ -39,14 +39,17 @@ class HeldDrafts {
   }
 }
 
-const heldByStep = new WeakMap<StepCopy, HeldDrafts>();
+const heldByStep = ({ run }: StepCopy): Map<StepCopy, HeldDrafts> =>
+  run.shared('held drafts', () => new Map<StepCopy, HeldDrafts>());
 
 /**
  * For the `hold` of an output file: it appears only when its step ends, and not if that fails. `isWanted` is asked just
  * before.
  */
 export function heldUntilEnd(step: StepCopy, isWanted = (): boolean => true): (draft: Draft) => void {
-  const held = heldByStep.get(step) ?? new HeldDrafts(step);
-  heldByStep.set(step, held);
-  return (draft) => held.add(draft, isWanted);
+  return (draft) => {
+    const held = heldByStep(step).get(step) ?? new HeldDrafts(step);
+    heldByStep(step).set(step, held);
+    held.add(draft, isWanted);
+  };
 }
