@@ -39,6 +39,8 @@ export interface ColumnFacts extends Pick<SqlColumn, 'type' | 'size' | 'scale' |
   isLocked?: boolean;
   /** Whether an update of other columns may change it, as it does a generated one. */
   isDerived?: boolean;
+  /** Whether it is NOT NULL. Only set where a bulk load would take a null all the same. */
+  refusesNull?: boolean;
   /** Whether INSERT fails if it is left out. Only set where a bulk load would not. */
   isRequired?: boolean;
 }

@@ -1,3 +1,4 @@
+import { isNull } from '../../values/convert.js';
 import type { Row } from '../../values/value.js';
 import type { BatchAbilities, BatchSearch, Change, Loader, Search, TableFacts } from '../batch/abilities.js';
 import { bringsNumber, isEquality, operandsOf, whereSql, type ColumnFacts, type Operand } from '../batch/terms.js';
@@ -31,7 +32,24 @@ const readsText: Record<ParameterType, SqlType[]> = {
 const goesAsText = ({ binding, facts }: Operand): boolean =>
   !!facts && !facts.isLocked && readsText[binding.type].includes(facts.type);
 
+/** Whether a column takes a value from a UNION as it would its literal. A literal of bytes may be read as a number. */
+function fitsUnion(value: Operand): boolean {
+  const { binding, facts } = value;
+  if (binding.type === 'binary') return facts?.type === 'binary' || facts?.type === 'text';
+  return goesAsText(value) || binding.type === 'text' || binding.type === 'integer';
+}
+
 const columnsOf = (values: readonly Operand[]): string => values.map(({ column }) => column).join(', ');
+
+/** A null for a NOT NULL column is not sent: after loading one, MySQL 8 may refuse later rows that have a value there. */
+function loadsRightly(values: readonly Operand[]): (row: Row) => boolean {
+  const isNumbered = bringsNumber(values);
+  const indexes = values.filter(({ facts }) => facts?.refusesNull).map(({ index }) => index);
+  return (row) => {
+    for (const index of indexes) if (isNull(row[index])) return false;
+    return isNumbered(row);
+  };
+}
 
 /** The modes under which batches are known to do what single statements do. Those of other databases are not among them. */
 const KNOWN_MODES = new Set(
@@ -56,6 +74,7 @@ export class MysqlBatch implements BatchAbilities {
   readonly dependencies: Dependencies;
   /** Whether a value that does not fit is an error, for many rows as for one. */
   #isStrict = false;
+  #isBefore8 = false;
 
   constructor(
     private readonly session: MysqlSession,
@@ -65,13 +84,14 @@ export class MysqlBatch implements BatchAbilities {
   }
 
   async describe(table: string): Promise<TableFacts | undefined> {
-    const [[mode]] = await queryTexts(this.session, 'packets', { sql: 'SELECT @@sql_mode' });
+    const [[mode, version]] = await queryTexts(this.session, 'packets', { sql: 'SELECT @@sql_mode, VERSION()' });
+    this.#isBefore8 = /^5\./.test(version);
     this.#isStrict = mode.includes('STRICT_');
     return mode.split(',').every((each) => !each || KNOWN_MODES.has(each)) ? describe(this.session, table) : undefined;
   }
 
   searcher(search: Search): BatchSearch | undefined {
-    return searcher(this.session, search, this.session.packetBytes);
+    return searcher(this.session, search, this.#isBefore8);
   }
 
   changer(change: Change): Changer | undefined {
@@ -88,7 +108,7 @@ export class MysqlBatch implements BatchAbilities {
       FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' (${columnsOf(values)})`;
     return {
       isWorthIt: (count) => this.mayLoad && count >= LEAST_LOAD_ROWS,
-      suits: bringsNumber(values),
+      suits: loadsRightly(values),
       load: async (chunks, count) => {
         this.mayLoad = false;
         const completion = await this.session.load(sql, chunks);
@@ -149,8 +169,6 @@ export class MysqlBatch implements BatchAbilities {
   #joiner({ kind, table, values, tests }: Change): Changer | undefined {
     const { session } = this;
     const keys = operandsOf(tests);
-    const fitsUnion = (value: Operand): boolean =>
-      goesAsText(value) || /^(text|integer|binary)$/.test(value.binding.type);
     if (!values.every(fitsUnion) || tests.some((test) => test.operands.length && !isEquality(test))) return undefined;
     const operands = [...values, ...keys];
     const nameOf = (operand: Operand): string => `samovar_${operands.indexOf(operand)}`;

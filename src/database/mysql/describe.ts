@@ -32,6 +32,7 @@ function columnOf(cells: (string | null)[]): ColumnFacts {
     isCounter: extra.includes('auto_increment') || /\b(next|last|set)val\b/i.test(byDefault),
     isLocked: isGenerated,
     isDerived: isGenerated || /on update/i.test(extra),
+    refusesNull: isNullable === 'NO',
     isRequired: isNullable === 'NO' && !hasDefault && !isGenerated,
   };
 }

@@ -11,6 +11,8 @@ import { Code } from './types.js';
 const MOST_UNION_ROWS = 100;
 /** From 1000 on, MariaDB turns a list into a subquery. */
 const MOST_LISTED_KEYS = 999;
+/** The time for a chain of ORs grows faster than its length. */
+const MOST_CHAINED_KEYS = 64;
 const MOST_LISTED_MATCHES = 8000;
 
 const isListedKey = ({ operator, operands: [key] }: Test): boolean =>
@@ -21,7 +23,7 @@ const isListedKey = ({ operator, operands: [key] }: Test): boolean =>
     : key.field.type === 'String' && !!plainForm(key.facts));
 
 /** A key's value as a literal that all equal values share; null for null, and undefined if it has none. */
-function literalOf({ binding, facts }: Operand, index: number, isStored: boolean): (row: Row) => Key | undefined {
+function literalOf({ binding, facts }: Operand, index: number, isStored: boolean): KeyReader {
   const toPlain = facts && plainForm(facts);
   if (!toPlain) return (row) => row[index] as Key;
   return (row) => {
@@ -31,11 +33,32 @@ function literalOf({ binding, facts }: Operand, index: number, isStored: boolean
   };
 }
 
-function tupleOf(parts: ((row: Row) => Key | undefined)[]): (row: Row) => Key | undefined {
-  if (parts.length === 1) return parts[0];
-  return (row) => {
-    const values = parts.map((part) => part(row));
-    return values.includes(null) ? null : values.includes(undefined) ? undefined : `(${values.join(',')})`;
+type KeyReader = (row: Row) => Key | undefined;
+
+/** How many keys are asked for in one condition. */
+interface KeyList {
+  size: number;
+  /** Gives a row's whole key as it stands in the condition, from what gives each of its parts. */
+  keyOf(parts: KeyReader[]): KeyReader;
+  sql(keys: Key[]): string;
+}
+
+/** Before MySQL 8, a list of composite keys takes time by the square of its length, and far more than ORs do. */
+function keyList(keys: readonly Operand[], isBefore8: boolean): KeyList {
+  const names = keys.map(({ column }) => column);
+  const isChained = isBefore8 && keys.length > 1;
+  const spell = (values: unknown[]): string =>
+    isChained ? values.map((value, i) => `${names[i]} = ${value as Key}`).join(' AND ') : `(${values.join(',')})`;
+  return {
+    size: isChained ? MOST_CHAINED_KEYS : MOST_LISTED_KEYS,
+    keyOf(parts) {
+      if (parts.length === 1) return parts[0];
+      return (row) => {
+        const values = parts.map((part) => part(row));
+        return values.includes(null) ? null : values.includes(undefined) ? undefined : spell(values);
+      };
+    },
+    sql: (listed) => (isChained ? `(${listed.join(' OR ')})` : `(${names.join(', ')}) IN (${listed.join(',')})`),
   };
 }
 
@@ -55,7 +78,7 @@ const isTimeRange = ({ operator, operands: [time] }: Test): boolean =>
 const inFull = (time: string | null): string | null =>
   time && time + '0000-00-00 00:00:00.000000000'.slice(time.length);
 
-export function searcher(session: MysqlSession, search: Search, packetBytes: number): BatchSearch | undefined {
+export function searcher(session: MysqlSession, search: Search, isBefore8: boolean): BatchSearch | undefined {
   const keyed = search.tests.filter(({ operands }) => operands.length);
   // A UNION turns bits into digits.
   if (
@@ -63,14 +86,14 @@ export function searcher(session: MysqlSession, search: Search, packetBytes: num
     search.format.columns.some(({ type, nativeType }) => type === 'binary' && nativeType === Number(Code.Bit))
   )
     return undefined;
-  const byUnion = unionSearcher(session, search, packetBytes);
+  const byUnion = unionSearcher(session, search);
   return keyed.some(isListedKey) && keyed.every((test) => isListedKey(test) || isTimeRange(test))
-    ? listSearcher(search, byUnion)
+    ? listSearcher(search, byUnion, isBefore8)
     : byUnion;
 }
 
 /** Sends each row's own query, so the server matches as it would for one. */
-function unionSearcher(session: MysqlSession, search: Search, packetBytes: number): BatchSearch {
+function unionSearcher(session: MysqlSession, search: Search): BatchSearch {
   const { table, columns, tests, orderBy, limit, format } = search;
   const spellers = new Map(operandsOf(tests).map((operand) => [operand, session.speller(operand)]));
   const decode = rowDecoder(extended(format, 'Integer'));
@@ -79,14 +102,14 @@ function unionSearcher(session: MysqlSession, search: Search, packetBytes: numbe
     return `(SELECT ${columns}, ${position} FROM ${table} WHERE ${where}${orderBy} LIMIT ${limit})`;
   };
   return (rows, match, ask) =>
-    runAhead(joinWithin(rows, select, ' UNION ALL ', packetBytes, MOST_UNION_ROWS), async (sql) => {
+    runAhead(joinWithin(rows, select, ' UNION ALL ', session.packetBytes, MOST_UNION_ROWS), async (sql) => {
       const { pieces } = await ask({ sql });
       for (const piece of pieces) decode(piece, (found) => match(found[format.fields.length] as number, found));
     });
 }
 
 /** Whole numbers, plain texts and times compare here as they do there, so the server needs only a list of the keys. */
-function listSearcher(search: Search, byUnion: BatchSearch): BatchSearch {
+function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean): BatchSearch {
   const { table, columns, tests, orderBy, format } = search;
   const keys = operandsOf(tests.filter(isListedKey));
   const ranges = tests.filter(isTimeRange);
@@ -98,7 +121,7 @@ function listSearcher(search: Search, byUnion: BatchSearch): BatchSearch {
       return given !== null && check?.(inFull(found[at] as string | null), given);
     };
   });
-  const names = keys.map(({ column }) => column).join(', ');
+  const list = keyList(keys, isBefore8);
   const fixed = whereSql(
     tests.filter(({ operands }) => !operands.length),
     () => '',
@@ -110,8 +133,8 @@ function listSearcher(search: Search, byUnion: BatchSearch): BatchSearch {
       ...ranges.map(() => 'String' as const),
     ),
   );
-  const keyOfRow = tupleOf(keys.map((key) => literalOf(key, key.index, false)));
-  const keyOfMatch = tupleOf(keys.map((key, i) => literalOf(key, format.fields.length + i, true)));
+  const keyOfRow = list.keyOf(keys.map((key) => literalOf(key, key.index, false)));
+  const keyOfMatch = list.keyOf(keys.map((key, i) => literalOf(key, format.fields.length + i, true)));
   let isCrowded = false;
 
   return async (rows, match, ask) => {
@@ -126,9 +149,9 @@ function listSearcher(search: Search, byUnion: BatchSearch): BatchSearch {
     }
     const distinct = [...firsts.keys()];
     const matches: Row[] = [];
-    for (let from = 0; from < distinct.length; from += MOST_LISTED_KEYS) {
-      const list = distinct.slice(from, from + MOST_LISTED_KEYS).join(',');
-      const sql = `SELECT ${wanted} FROM ${table} WHERE (${names}) IN (${list}) AND ${fixed}${orderBy} LIMIT ${MOST_LISTED_MATCHES}`;
+    for (let from = 0; from < distinct.length; from += list.size) {
+      const isListed = list.sql(distinct.slice(from, from + list.size));
+      const sql = `SELECT ${wanted} FROM ${table} WHERE ${isListed} AND ${fixed}${orderBy} LIMIT ${MOST_LISTED_MATCHES}`;
       const { pieces, count } = await ask({ sql });
       if ((isCrowded = count >= MOST_LISTED_MATCHES)) return byUnion(rows, match, ask);
       for (const piece of pieces) decode(piece, (found) => matches.push(found));

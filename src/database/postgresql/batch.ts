@@ -137,7 +137,10 @@ export class PostgresBatch implements BatchAbilities {
     if (type === 'boolean') return facts.typeName === 'boolean';
     if (!this.session.oids[type] || type === facts.type) return true;
     if (type === 'double') return facts.typeName === 'double precision';
-    return type === 'integer' && (isIntegerColumn(facts) || facts.type === 'decimal' || facts.type === 'text');
+    const takesDigits = isIntegerColumn(facts)
+      ? facts.typeName !== 'oid'
+      : facts.type === 'decimal' || facts.type === 'text';
+    return type === 'integer' && takesDigits;
   }
 
   #unnest(operands: readonly Operand[]): Unnested | undefined {
