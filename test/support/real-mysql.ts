@@ -56,6 +56,7 @@ function commandOf(server, data) {
   return [
     ...(isEmulated ? [EMULATOR, '-L', EMULATED_ROOT] : []),
     ...[`${server}/bin/mysqld`, '--no-defaults', `--basedir=${server}`, `--datadir=${data}`],
+    ...[`--lc-messages-dir=${server}/share/mysql`, `--plugin-dir=${server}/lib/plugin`],
     ...(process.getuid?.() === 0 ? ['--user=root'] : []),
     ...['--innodb-use-native-aio=0', '--innodb-flush-log-at-trx-commit=2', '--innodb-doublewrite=0', ...own],
   ];
