@@ -1,15 +1,19 @@
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { preview } from '../src/operations/preview.js';
-import { databaseKinds, useDatabases } from './support/databases.js';
-import { ktr, scratch } from './support/files.js';
+import { databaseKinds, isMariadb, mysqlRelease, series, useDatabases } from './support/databases.js';
+import { kjb, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
 
 describe.each(databaseKinds)('%s', (kind) => {
   const database = useDatabases(kind);
   const isPostgres = kind === 'postgresql';
-  const only = (wanted) => (kind === wanted ? test : () => undefined);
+  const when = (applies) => (applies ? test : Object.assign(() => undefined, { each: () => () => undefined }));
+  const only = (wanted) => when(kind === wanted);
+  const onMariadb = when(!isPostgres && isMariadb);
+  const onMysql8 = when(!isPostgres && mysqlRelease === '8.4');
 
   /** A table t whose changes are read, and an empty copy of it. */
   async function capturing(columns = 'id int PRIMARY KEY, v varchar(20)', rows = "(1, 'a'), (2, 'b')") {
@@ -195,7 +199,7 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect((await db.read(once)).map((row) => row.at(-1))).toEqual(rows.map(() => 'changed'));
   });
 
-  test('follows a UUID key', async () => {
+  when(isPostgres || isMariadb)('follows a UUID key', async () => {
     const db = await capturing('id uuid PRIMARY KEY', '');
     const id = '123e4567-e89b-12d3-a456-426614174000';
     await db.read();
@@ -220,6 +224,258 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect(await db.read(once)).toEqual([['4', 'early', 'changed']]);
     await other('COMMIT');
     expect(await db.read(once)).toEqual([['3', 'late', 'changed']]);
+  });
+
+  describe('with a second unique index', () => {
+    const columns = 'id int PRIMARY KEY, v varchar(20) UNIQUE';
+    const properties = { SAMOVAR_DATABASE_BATCH_ROWS: '3' };
+
+    async function expectSync(db, info = {}) {
+      const { ok, log } = await run(db.source([apply], {}, info), { properties });
+      expect(ok, log).toBe(true);
+    }
+    const expectEqual = async (db) =>
+      expect(await db.sql('SELECT * FROM copy ORDER BY id')).toEqual(await db.sql('SELECT * FROM t ORDER BY id'));
+
+    test('values move and swap between rows of different batches', async () => {
+      const db = await capturing(columns, '');
+      await db.sql(`INSERT INTO t SELECT seq, concat('v', seq) FROM ${series(kind, 1, 12)}`);
+      await expectSync(db);
+      await db.sql(`UPDATE t SET v = concat('w', id) WHERE id < 10; DELETE FROM t WHERE id = 12;
+        UPDATE t SET v = 'v12' WHERE id = 1; UPDATE t SET v = 'v2' WHERE id = 11; UPDATE t SET v = 'v11' WHERE id = 2`);
+      await expectSync(db);
+      await expectEqual(db);
+    });
+
+    test('every run succeeds while writers keep the table busy and swap values', async () => {
+      const db = await capturing(columns, '');
+      await db.sql(`INSERT INTO t SELECT seq, concat('v', seq) FROM ${series(kind, 1, 12)}`);
+      let isBusy = true;
+      // Their transactions overlap, so the table is never without a writer.
+      const writers = [1, 5, 9].map(async (first) => {
+        const sql = await db.session();
+        for (let turn = 0; isBusy; turn++) {
+          const ids = [first + (turn % 4), first + ((turn + 1) % 4)];
+          await sql('BEGIN');
+          const values = await sql(`SELECT v FROM t WHERE id IN (${ids}) ORDER BY id = ${ids[0]}`);
+          const updates = ids.map((id, i) => `UPDATE t SET v = '${values[i][0]}' WHERE id = ${id}`);
+          // On MySQL they may deadlock each other, at the gaps of the index.
+          await sql(`UPDATE t SET v = NULL WHERE id IN (${ids}); ${updates.join(';')}; COMMIT`).catch((error) => {
+            if (error.code !== 'ER_LOCK_DEADLOCK') throw error;
+          });
+        }
+      });
+      try {
+        for (let runs = 0; runs < 6; runs++) await expectSync(db, { unique_connections: runs % 2 > 0 });
+      } finally {
+        isBusy = false;
+        await Promise.all(writers);
+      }
+      await expectSync(db);
+      await expectEqual(db);
+    });
+
+    only('mysql')('a key whose case changed comes once', async () => {
+      const db = await capturing('id varchar(9) PRIMARY KEY, v varchar(20)', "('a', 'x')");
+      await expectSync(db);
+      await db.sql("INSERT INTO t VALUES ('b', 'y'), ('c', 'z'); UPDATE t SET id = 'A' WHERE id = 'a'");
+      await expectSync(db);
+      await expectEqual(db);
+    });
+  });
+
+  describe('in a job', () => {
+    const child = (name, file) => ({ name, type: 'TRANS', filename: `\${DIR}/${file}` });
+
+    async function handingOn() {
+      const db = await capturing();
+      const lookup = { ...apply.lookup, table: 'later' };
+      const fields = { field: [{ name: 'id', type: 'Integer' }, ...['v', 'flagfield'].map((name) => ({ name }))] };
+      const steps = [
+        { name: 'rows', type: 'RowsFromResult', fields },
+        { name: 'apply', type: 'InsertUpdate', connection: 'db', lookup },
+      ];
+      const folder = scratch({
+        'read.ktr': db.source([{ name: 'keep', type: 'RowsToResult' }], once),
+        'apply.ktr': ktr(steps, { connection: db.connection() }),
+      });
+      return { db, folder };
+    }
+
+    test.each([
+      ['fails the job', []],
+      ['takes a red hop', [['apply', 'end', 'failure']]],
+    ])('changes come again after a later entry that %s', async (_, moreHops) => {
+      const { db, folder } = await handingOn();
+      const entries = [child('read', 'read.ktr'), child('apply', 'apply.ktr'), { name: 'end', type: 'SUCCESS' }];
+      const job = kjb(entries, { hops: [['Start', 'read', 'always'], ['read', 'apply'], ...moreHops] });
+      expect((await run(job, { folder })).log).toContain('stays as it was');
+      await db.sql('CREATE TABLE later (id int, v varchar(20))');
+      expect((await run(job, { folder })).ok).toBe(true);
+      expect(await db.sql('SELECT count(*) FROM later')).toEqual([['2']]);
+      expect(await db.read()).toEqual([]);
+    });
+
+    test('a second reading goes on where the first ended', async () => {
+      const { folder } = await handingOn();
+      const { ok, result } = await run(kjb([child('read', 'read.ktr'), child('again', 'read.ktr')]), { folder });
+      expect([ok, result.rows]).toEqual([true, []]);
+    });
+  });
+
+  only('mysql')('a long backlog is read while the next steps are slow', async () => {
+    const db = await capturing('id int PRIMARY KEY, v text', '');
+    await db.read();
+    await db.sql(`INSERT INTO t SELECT seq, repeat('x', 1000) FROM ${series(kind, 1, 1200)}`);
+    const slow = { name: 'slow', type: 'Delay', timeout: 1, scaletime: 'milliseconds' };
+    const properties = { SAMOVAR_DATABASE_BATCH_ROWS: '50', SAMOVAR_PIECE_BYTES: '100000' };
+    const { ok, log, counters } = await run(db.source([slow], once, { size_rowset: 10 }), { properties });
+    expect([ok, counters.slow.read], log).toEqual([true, 1200]);
+  });
+
+  only('mysql')('a row that stays locked holds no run up, and loses nothing', async () => {
+    const db = await capturing();
+    const other = await db.session();
+    await other("BEGIN; UPDATE t SET v = 'late' WHERE id = 1");
+    expect(await db.read(once)).toHaveLength(2);
+    await db.sql("UPDATE t SET v = 'early' WHERE id = 2");
+    await other("UPDATE t SET v = 'late' WHERE id = 2");
+    expect(await db.read(once)).toContainEqual(['2', 'early', 'changed']);
+    await other('COMMIT');
+    expect(sorted(await db.read(once))).toEqual(['["1","late","changed"]', '["2","late","changed"]']);
+    expect(await db.read(once)).toEqual([]);
+  });
+
+  only('mysql')('an XA transaction comes once it is committed, though it was prepared before the load', async () => {
+    const db = await capturing();
+    const other = await db.session();
+    await other("XA START 'x', 'y'; UPDATE t SET v = 'xa' WHERE id = 1; XA END 'x', 'y'; XA PREPARE 'x', 'y'");
+    await db.read();
+    await db.sql("XA START 'z'; DELETE FROM t WHERE id = 2; XA END 'z'; XA COMMIT 'z' ONE PHASE");
+    expect(await db.read(once)).toContainEqual(['2', null, 'deleted']);
+    await other("XA COMMIT 'x', 'y'");
+    expect(await db.read(once)).toContainEqual(['1', 'xa', 'changed']);
+    expect(await db.read(once)).toEqual([]);
+  });
+
+  when(isPostgres || !isMariadb)('a commit that waits for a standby comes once queries see it', async () => {
+    const db = await capturing();
+    await db.read();
+    const other = await db.session();
+    // Other sessions commit at once on PostgreSQL. On MySQL they would all wait, so the position is kept elsewhere.
+    const keeper = `sqlite:${scratch()}/positions.db`;
+    const read = () => db.read({ ...once, position_connection: 'keeper' }, { connections: { keeper } });
+    await read();
+    const standby = (name) => `ALTER SYSTEM SET synchronous_standby_names = '${name}'`;
+    const reload = 'SELECT pg_reload_conf()';
+    const [hold, letGo] = isPostgres
+      ? [
+          [standby('absent'), reload],
+          [standby(''), reload],
+        ]
+      : [
+          [
+            "INSTALL PLUGIN rpl_semi_sync_master SONAME 'semisync_master.so'",
+            'SET GLOBAL rpl_semi_sync_master_timeout = 600000, rpl_semi_sync_master_enabled = 1',
+          ],
+          ['SET GLOBAL rpl_semi_sync_master_enabled = 0'],
+        ];
+    const waiting = isPostgres
+      ? "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+      : "SELECT 1 FROM information_schema.processlist WHERE state LIKE 'Waiting for semi-sync%'";
+    for (const sql of hold) await db.sql(sql);
+    if (isPostgres) await sleep(500);
+    const committing = other("INSERT INTO t VALUES (3, 'late')");
+    try {
+      await expect.poll(() => db.sql(waiting), { timeout: 20_000 }).toHaveLength(1);
+      await read();
+    } finally {
+      for (const sql of letGo) await db.sql(sql);
+      await committing;
+    }
+    expect(await read()).toEqual([['3', 'late', 'changed']]);
+  });
+
+  onMysql8.each(['FULL', 'MINIMAL'])('follows partial JSON updates in %s row images', async (image) => {
+    const document = `'{"a": 1, "b": "${'x'.repeat(99)}"}'`;
+    const rows = [1, 2, 3].map((id) => `(${document}, ${document}, ${id})`).join();
+    const db = await capturing('j json, k json, id int PRIMARY KEY', rows);
+    await db.read();
+    await db.sql(`SET binlog_row_value_options = 'PARTIAL_JSON', binlog_row_image = '${image}';
+      INSERT INTO copy SELECT * FROM t; UPDATE copy SET j = JSON_SET(j, '$.a', 2);
+      UPDATE t SET k = JSON_SET(k, '$.a', 2), id = id + 10 WHERE id < 3`);
+    const keys = (await db.read(once)).map((row) => row.slice(2).join());
+    expect(keys).toEqual(['1,deleted', '2,deleted', '11,changed', '12,changed']);
+  });
+
+  when(!isPostgres && mysqlRelease !== '5.7')('follows a compressed log', async () => {
+    const db = await capturing('v longtext, id int PRIMARY KEY', '');
+    await db.read();
+    onTestFinished(() => isMariadb && db.sql('SET GLOBAL log_bin_compress = 0'));
+    await db.sql(isMariadb ? 'SET GLOBAL log_bin_compress = 1' : 'SET binlog_transaction_compression = 1');
+    await db.sql(`INSERT INTO copy VALUES (repeat('y', 999), 1);
+      INSERT INTO t SELECT repeat('x', IF(seq = 7, 400000, 999)), seq FROM ${series(kind, 1, 400)}`);
+    expect(await db.read(once)).toHaveLength(400);
+    await db.sql('UPDATE t SET id = 0 WHERE id = 7; DELETE FROM t WHERE id = 8');
+    expect((await db.read(once)).map((row) => row.slice(1).join())).toEqual(['7,deleted', '8,deleted', '0,changed']);
+    await db.sql(`TRUNCATE /* ${'x'.repeat(999)} */ t`);
+    expect(await db.failure()).toContain('a statement (TRUNCATE)');
+  });
+
+  onMariadb('follows a table with the times of MySQL 5.5', async () => {
+    const db = await capturing();
+    await db.sql(`SET GLOBAL mysql56_temporal_format = 0; CREATE TABLE old (s timestamp NULL, t time, d datetime PRIMARY KEY);
+      SET GLOBAL mysql56_temporal_format = 1`);
+    await db.read({ table: 'old' });
+    await db.sql("INSERT INTO old VALUES (now(), now(), '2024-02-29 01:02:03')");
+    expect((await db.read({ ...once, table: 'old' })).map((row) => row.at(-1))).toEqual(['changed']);
+  });
+
+  describe.runIf(isPostgres)('values that change without being logged', () => {
+    test.each([
+      [['ALTER TABLE t ALTER v TYPE varchar(20) USING upper(v)'], ['A', 'B']],
+      [
+        ['ALTER TABLE t ALTER v TYPE text USING upper(v)', 'ALTER TABLE t ALTER v TYPE varchar(20)', 'VACUUM FULL t'],
+        ['A', 'B'],
+      ],
+      [['ALTER TABLE t ALTER v SET NOT NULL', 'VACUUM FULL t', 'CLUSTER t USING t_pkey'], []],
+    ])('are put out after %j', async (statements, values) => {
+      const db = await capturing();
+      await db.read();
+      for (const sql of statements) await db.sql(sql);
+      expect((await db.read(once)).map((row) => row[1])).toEqual(values);
+      expect(await db.read(once)).toEqual([]);
+    });
+
+    test("are put out after an enum's label is renamed, and fail the run if they are keys", async () => {
+      const db = await capturing();
+      await db.sql(`CREATE TYPE k AS ENUM ('k'); CREATE TYPE e AS ENUM ('a'); CREATE DOMAIN d AS e;
+        CREATE TABLE u (id k PRIMARY KEY, v d[]); INSERT INTO u VALUES ('k', '{a}'); ALTER PUBLICATION samovar ADD TABLE u`);
+      const u = { ...once, table: 'u' };
+      await db.read(u);
+      await db.sql("ALTER TYPE e ADD VALUE 'more'");
+      expect(await db.read(u)).toEqual([]);
+      await db.sql("ALTER TYPE e RENAME VALUE 'a' TO 'b'");
+      expect(await db.read(u)).toEqual([['k', '{b}', 'changed']]);
+      await db.sql("ALTER TYPE k RENAME VALUE 'k' TO 'l'");
+      expect(await db.failure(u)).toContain('type of the key');
+    });
+
+    test('fail the run after the table was unlogged for a while', async () => {
+      const db = await capturing();
+      await db.sql('DROP PUBLICATION samovar; CREATE PUBLICATION samovar FOR ALL TABLES');
+      await db.read();
+      await db.sql('ALTER TABLE t SET UNLOGGED; DELETE FROM t WHERE id = 1; ALTER TABLE t SET LOGGED');
+      expect(await db.failure()).toContain('was rewritten');
+    });
+  });
+
+  only('postgresql')('refuses a user from whom row security hides rows', async () => {
+    const db = await capturing();
+    await db.sql(`CREATE USER ${db.name} REPLICATION PASSWORD 'secret-word'; GRANT SELECT ON t TO ${db.name};
+      ALTER TABLE t ENABLE ROW LEVEL SECURITY`);
+    const connections = { narrow: db.url.replace('tester', db.name) };
+    expect((await run(db.source([], { connection: 'narrow' }), { connections })).log).toContain('BYPASSRLS');
   });
 
   test('a stopped run and a preview leave the position alone', async () => {
@@ -268,13 +524,23 @@ describe.each(databaseKinds)('%s', (kind) => {
           'is gone',
         ],
         ['ALTER PUBLICATION samovar DROP TABLE t; ALTER PUBLICATION samovar ADD TABLE t', 'altered or replaced'],
+        ['ALTER TABLE t ALTER id TYPE int USING id + 100', 'was rewritten'],
+        [
+          `ALTER PUBLICATION samovar SET (publish = 'insert'); DELETE FROM t;
+          ALTER PUBLICATION samovar SET (publish = 'insert, update, delete, truncate')`,
+          '"samovar" was altered',
+        ],
       ]
     : [
         ['/* nightly */ TRUNCATE TABLE `t`', 'a statement (TRUNCATE)'],
         ['RENAME TABLE t TO gone, copy TO t', 'a statement (RENAME)'],
         ["SET binlog_format = 'STATEMENT'; DELETE FROM t; SET binlog_format = 'ROW'", 'a statement (DELETE)'],
-        ["XA START 'x'; DELETE FROM t; XA END 'x'; XA PREPARE 'x'; XA COMMIT 'x'", 'an XA transaction'],
-        ['FLUSH BINARY LOGS; RESET MASTER', /has been (purged|reset)/],
+        ['/*!50000 TRUNCATE */ /* all of it */ t', 'a statement (TRUNCATE)'],
+        ['ALTER TABLE t ADD INDEX (v), DROP v, ADD v varchar(20)', 'a statement (ALTER)'],
+        [
+          `FLUSH BINARY LOGS; RESET ${mysqlRelease === '8.4' ? 'BINARY LOGS AND GTIDS' : 'MASTER'}`,
+          /has been (purged|reset)/,
+        ],
       ];
   test.each([...losses, ['ALTER TABLE t ADD w int DEFAULT 1', 'altered or replaced']])(
     'fails after %s, until it is started over',
@@ -300,6 +566,15 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect(await db.failure()).toContain('has been purged');
   });
 
+  only('mysql')('an ALTER TABLE that leaves the columns and rows alone does not disturb it', async () => {
+    const db = await capturing();
+    await db.read();
+    await db.sql(`ALTER TABLE t ADD INDEX \`a, b\` (v(3), id), ADD CONSTRAINT u UNIQUE (v), ALGORITHM = INPLACE;
+      ALTER TABLE ${db.name}.t DROP INDEX u, ALTER v SET DEFAULT 'x, drop v'; /*!40000 ALTER TABLE t DISABLE KEYS */;
+      ALTER TABLE t ENGINE = InnoDB COMMENT 'new'; OPTIMIZE TABLE t; DELETE FROM t WHERE id = 1`);
+    expect(await db.read()).toEqual([['1', null, 'deleted']]);
+  });
+
   test('statements about other tables do not disturb it', async () => {
     const db = await capturing();
     await db.read();
@@ -319,7 +594,7 @@ describe.each(databaseKinds)('%s', (kind) => {
           ['CREATE TABLE child () INHERITS (t)', 'has partitions or children'],
         ]
       : [
-          ['ALTER TABLE t ADD f float PRIMARY KEY AUTO_INCREMENT', 'The key column "f"'],
+          ['DELETE FROM t; ALTER TABLE t ADD f float PRIMARY KEY', 'The key column "f"'],
           [
             'CREATE TABLE p (id int PRIMARY KEY); DELETE FROM t; ALTER TABLE t ADD FOREIGN KEY (id) REFERENCES p (id) ON DELETE CASCADE',
             'CASCADE',

@@ -3,24 +3,36 @@ import type { Database } from './database.js';
 /** A row's primary key, each part as the server would write it in a result. Bytes are `0x` and hex digits. */
 export type Key = string[];
 
-/** A place in a server's log. */
+/** A place in a server's log, with whatever else the next reading has to know of that moment. */
 export type Mark = Record<string, string | number>;
+
+export interface Reading {
+  /** Where the next reading starts. The snapshot has every change that came before it. */
+  mark: Mark;
+  /** Whether rows may have changed, under the same keys, without a trace in the log. */
+  needsReload?: boolean;
+}
 
 /** What a server's log says of one table: which rows have changed. Their values are for a query to read. */
 export interface ChangeLog {
   keyColumns: string[];
   /** Text that changes when the table's columns do, or when another table takes its place. */
   shape: string;
-  /** Keeps other readers of this name out until the connection ends. Gives false if one is in. */
-  lock(): Promise<boolean>;
   /** A place such that queries see all that came before it, and the log keeps all that comes after. */
   begin(): Promise<Mark>;
-  /** Gives `take` the keys that changed from a place until now, once queries see the changes. Returns where it ended. */
-  read(from: Mark, take: (keys: Key[]) => Promise<void>): Promise<Mark>;
-  /** Lets the server forget what came before a place. */
-  release?(mark: Mark): Promise<void>;
+  /**
+   * Leaves the source's connection in a snapshot of the table, and gives `found` at least every key that changed between
+   * a place and that snapshot.
+   */
+  read(from: Mark, found: (key: Key) => void): Promise<Reading>;
   /** Keys as the list of an SQL `IN`. */
   list(keys: readonly Key[]): string;
+  /** The most keys that a list should have, where the server is slow with many. */
+  mostKeys?: number;
+  /** Keeps other connections from reading under this name until `holder` ends. Gives false if one is reading. */
+  lock(holder: Database): Promise<boolean>;
+  /** Lets the server forget what came before a place. */
+  release?(holder: Database, mark: Mark): Promise<void>;
 }
 
 export interface ChangeSource {

@@ -1,53 +1,74 @@
 import { ChangesLost, type Key } from '../change-log.js';
-import { withoutLeadingComments } from '../sql-text.js';
+import { eventsIn, inflated } from './binlog-compression.js';
+import { HEADER, type EventReader, type Place } from './binlog-dump.js';
+import { bareStatement, mayChange, type TableName } from './binlog-statements.js';
 import { storagesOf, type KeyPart, type Storage } from './binlog-values.js';
-import { syntax } from './syntax.js';
 
-export interface LoggedTable {
-  schema: string;
-  name: string;
+export interface LoggedTable extends TableName {
   ignoresCase: boolean;
   /** The parts of its key, each with its column's place in the table. */
   key: (KeyPart & { column: number })[];
 }
 
-const [QUERY, LOAD_QUERY, TABLE_MAP, XA_PREPARE, COMMIT] = [2, 18, 19, 38, 16];
-/** Inserts, updates and deletes, in the old form and the new. */
-const [OLD_ROWS, NEW_ROWS] = [23, 30];
-/** The events that start a transaction in MySQL and MariaDB, and the one that ends it. */
-const BOUNDS = [33, 34, 162, COMMIT];
-
-function obstacleOf(type: number): string | undefined {
-  if (type === 26) return 'an incident, at which the server lost events';
-  if (type === 39) return 'partial JSON updates (binlog_row_value_options)';
-  if (type === 40) return 'compressed transactions (binlog_transaction_compression)';
-  return type >= 165 && type <= 171 ? 'compressed events (log_bin_compress)' : undefined;
+/** Hears what the log says of one table, and of the transactions around that. */
+export interface LogListener {
+  began(start: Readonly<Place>): void;
+  changed(key: Key): void;
+  /** The transaction is the first half of an XA transaction: it is logged, and queries do not see it yet. */
+  prepared(xid: string): void;
+  /** The transaction commits or rolls back one that was prepared. */
+  decided(xid: string): void;
 }
 
-/** Whether a statement that is logged as text may have changed the table's rows. */
-function mayChange({ schema, name }: LoggedTable, sql: string, currentSchema: string): boolean {
-  const word = (text: string): string => `(?<![\\w$])${text.replace(/[^\p{L}\p{N}_]/gu, '\\$&')}(?![\\w$])`;
-  const has = (pattern: string): boolean => new RegExp(pattern, 'is').test(sql.replace(/[`"]/g, ' '));
-  const isInSchema = currentSchema.toLowerCase() === schema.toLowerCase();
-  // These may reach it through a view, a trigger or a function.
-  if (has('^(insert|update|delete|replace|load|select|do|with)\\b')) return isInSchema || has(word(schema));
-  const table = `(${word(schema)}\\s*\\.\\s*${isInSchema ? '|(?<!\\.\\s*)' : ''})${word(name)}(?!\\s*\\.)`;
-  return [
-    `^truncate\\s+(table\\s+)?${table}`,
-    `^(alter\\b.*?|create\\s+or\\s+replace)\\s+table\\s+(if\\s+exists\\s+)?${table}`,
-    `^(drop|rename)\\s+tables?\\b.*${table}`,
-    `^(drop|create\\s+or\\s+replace)\\s+(database|schema)\\b.*${word(schema)}`,
-  ].some(has);
+const enum Type {
+  Query = 2,
+  LoadQuery = 18,
+  TableMap = 19,
+  Incident = 26,
+  Gtid = 33,
+  AnonymousGtid = 34,
+  XaPrepare = 38,
+  Payload = 40,
+  TaggedGtid = 42,
+  MariadbGtid = 162,
+  CompressedQuery = 165,
 }
 
-/** Makes a reader of events, without their headers and checksums, which gives `found` one table's changed keys. */
-export function keyReader(table: LoggedTable, found: (key: Key) => void): (type: number, body: Buffer) => void {
+interface RowsForm {
+  /** Whether it has two images of each row. */
+  isUpdate: boolean;
+  hasExtraData: boolean;
+  isCompressed?: boolean;
+  /** Whether JSON values may be given as differences. */
+  isPartial?: boolean;
+}
+
+/** By type code. Each form but the partial one has three: for inserts, updates and deletes. */
+const rowsForms: (RowsForm | undefined)[] = [];
+for (const [first, form] of [
+  [23, { hasExtraData: false }],
+  [30, { hasExtraData: true }],
+  [166, { hasExtraData: false, isCompressed: true }],
+  [169, { hasExtraData: true, isCompressed: true }],
+] as const)
+  for (let kind = 0; kind < 3; kind++) rowsForms[first + kind] = { ...form, isUpdate: kind === 1 };
+rowsForms[39] = { isUpdate: true, hasExtraData: true, isPartial: true };
+
+const JSON_TYPE = 245;
+const PARTIAL_JSON = 1;
+const COMPRESSION_FIELD = 2;
+const NO_COMPRESSION = 255;
+
+/** Makes a reader of events, which tells `listener` of one table's changed keys. */
+export function keyReader(table: LoggedTable, listener: LogListener): EventReader {
   let bytes: Buffer;
   let at = 0;
   /** The table's number in the statement that is being read. */
   let tableId = -1;
   let storages: Storage[] = [];
-  let isChanged = false;
+  let jsonColumns = 0;
+  const places: (number | undefined)[] = [];
+  table.key.forEach(({ column }, place) => (places[column] = place));
 
   const number = (width: number): number => bytes.readUIntLE((at += width) - width, width);
   const slice = (length: number): Buffer => bytes.subarray(at, (at += length));
@@ -64,23 +85,31 @@ export function keyReader(table: LoggedTable, found: (key: Key) => void): (type:
     const id = number(6);
     at += 2;
     if (isNamed(table.schema) && isNamed(table.name)) {
+      const types = slice(count());
+      storages = storagesOf(types, slice(count()));
+      jsonColumns = types.filter((type) => type === JSON_TYPE).length;
       tableId = id;
-      storages = storagesOf(slice(count()), slice(count()));
     } else if (id === tableId) tableId = -1;
   }
 
-  function readRows(isNew: boolean, isUpdate: boolean): void {
+  function readRows({ isUpdate, hasExtraData, isCompressed, isPartial }: RowsForm): void {
     if (number(6) !== tableId) return;
-    isChanged = true;
-    at += 2 + (isNew ? bytes.readUInt16LE(at + 2) : 0);
+    at += 2 + (hasExtraData ? bytes.readUInt16LE(at + 2) : 0);
     const width = (count() + 7) >> 3;
     const columnsPresent = (): number[] => {
       const start = (at += width) - width;
       return [...storages.keys()].filter((column) => isSet(start, column));
     };
-    const [first, second] = [columnsPresent(), isUpdate && columnsPresent()];
+    const first = columnsPresent();
+    const second = isUpdate && columnsPresent();
+    if (isCompressed) {
+      bytes = inflated(bytes.subarray(at));
+      at = 0;
+    }
     while (at < bytes.length) {
       const key = readKey(first, []);
+      // A bit for each JSON column tells which are differences. Those are skipped like whole values.
+      if (isPartial && count() & PARTIAL_JSON) at += (jsonColumns + 7) >> 3;
       if (second) readKey(second, key);
     }
   }
@@ -99,36 +128,69 @@ export function keyReader(table: LoggedTable, found: (key: Key) => void): (type:
       else key[place] = table.key[place].text(slice(length));
     }
     if (key.includes(undefined)) throw new ChangesLost('A change was logged without its primary key.');
-    found(key as Key);
+    if (key.some((part, i) => part !== before[i])) listener.changed(key as Key);
     return key as Key;
   }
 
-  function readStatement(headerBytes: number): void {
-    at = headerBytes + bytes.readUInt16LE(11);
+  function readStatement(type: Type): void {
+    at = (type === Type.LoadQuery ? 26 : 13) + bytes.readUInt16LE(11);
     const currentSchema = slice(bytes[8]).toString();
-    const sql = withoutLeadingComments(bytes.toString('utf8', at + 1), syntax).replace(/^set statement .*? for /is, '');
+    const rest = bytes.subarray(at + 1);
+    const text = (type === Type.CompressedQuery ? inflated(rest) : rest).toString();
+    if (text === 'BEGIN') return;
+    const decision = /^XA (?:COMMIT|ROLLBACK) X'(\w*)',X'(\w*)'/.exec(text);
+    if (decision) return listener.decided(`${decision[1]},${decision[2]}`.toLowerCase());
+    const sql = bareStatement(text);
     // Only the first word is shown, since the rest may hold data.
-    if (sql !== 'BEGIN' && mayChange(table, sql, currentSchema))
+    if (mayChange(table, sql, currentSchema))
       throw new ChangesLost(
         `The binary log has a statement (${/\w+/.exec(sql)?.[0].toUpperCase()}) in place of the rows that it changed.`,
       );
   }
 
-  const places: (number | undefined)[] = [];
-  table.key.forEach(({ column }, place) => (places[column] = place));
+  function readPrepare(): void {
+    const isOnePhase = number(1) > 0;
+    at += 4;
+    const lengths = [number(4), number(4)];
+    if (!isOnePhase) listener.prepared(lengths.map((length) => slice(length).toString('hex')).join());
+  }
 
-  return (type, body) => {
+  /** Its fields are each a code, a length and a value. Code 0 ends them. */
+  function readPayload(start: Readonly<Place>): void {
+    let isCompressed = true;
+    for (let code = count(); code; code = count()) {
+      const end = count() + at;
+      if (code === COMPRESSION_FIELD) isCompressed = count() !== NO_COMPRESSION;
+      at = end;
+    }
+    for (const event of eventsIn(bytes.subarray(at), isCompressed))
+      readEvent(event[HEADER.type], event.subarray(HEADER.bytes), start);
+  }
+
+  function readEvent(type: Type, body: Buffer, start: Readonly<Place>): void {
     bytes = body;
     at = 0;
-    const rowsKind = type - (type < NEW_ROWS ? OLD_ROWS : NEW_ROWS);
-    if (rowsKind >= 0 && rowsKind < 3) readRows(type >= NEW_ROWS, rowsKind === 1);
-    else if (type === TABLE_MAP) readTableMap();
-    else if (type === QUERY || type === LOAD_QUERY) readStatement(type === QUERY ? 13 : 26);
-    else if (BOUNDS.includes(type)) isChanged = false;
-    else {
-      // An XA transaction's rows are logged when it is prepared, which may be long before queries see them.
-      const obstacle = type === XA_PREPARE && isChanged ? 'an XA transaction on the table' : obstacleOf(type);
-      if (obstacle) throw new ChangesLost(`The binary log cannot be followed past ${obstacle}.`);
+    const rowsForm = rowsForms[type];
+    if (rowsForm) return readRows(rowsForm);
+    switch (type) {
+      case Type.TableMap:
+        return readTableMap();
+      case Type.Query:
+      case Type.LoadQuery:
+      case Type.CompressedQuery:
+        return readStatement(type);
+      case Type.Gtid:
+      case Type.AnonymousGtid:
+      case Type.TaggedGtid:
+      case Type.MariadbGtid:
+        return listener.began(start);
+      case Type.XaPrepare:
+        return readPrepare();
+      case Type.Payload:
+        return readPayload(start);
+      case Type.Incident:
+        throw new ChangesLost('The binary log cannot be followed past an incident, at which the server lost events.');
     }
-  };
+  }
+  return readEvent;
 }

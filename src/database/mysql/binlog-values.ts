@@ -7,8 +7,8 @@ export interface Storage {
   isCounted: boolean;
 }
 
-/** By type code. */
-const fixedBytes: Record<number, number> = { 1: 1, 2: 2, 3: 4, 8: 8, 9: 3, 10: 3, 13: 1 };
+/** By type code. 7, 11 and 12 are the times of tables that were made before MySQL 5.6. */
+const fixedBytes: Record<number, number> = { 1: 1, 2: 2, 3: 4, 7: 4, 8: 8, 9: 3, 10: 3, 11: 3, 12: 8, 13: 1 };
 const timeBytes: Record<number, number> = { 17: 4, 18: 5, 19: 3 };
 const [FLOAT, DOUBLE, VARCHAR, BIT, COMPRESSED_VARCHAR, DECIMAL, ENUM, SET, CHAR] = [
   4, 5, 15, 16, 141, 246, 247, 248, 254,
@@ -68,6 +68,10 @@ function dateTimeText(bytes: Buffer): string {
   return `${date} ${padded(clock >> 12)}:${padded((clock >> 6) & 63)}:${padded(clock & 63)}${fraction}`;
 }
 
+/** Before MySQL 5.6, a DATETIME was the number that its digits make. */
+const oldDateTimeText = (bytes: Buffer): string =>
+  padded(bytes.readBigUInt64LE(), 14).replace(/(.{4})(..)(..)(..)(..)/, '$1-$2-$3 $4:$5:');
+
 export interface KeyPart {
   text(stored: Buffer): string;
   /** The text as SQL, where that is not just the text in quotes. */
@@ -90,7 +94,8 @@ export function keyPartOf(typeName: string, collation: string): KeyPart | undefi
   }
   if (type === 'decimal') return { text: (bytes) => decimalText(bytes, Number(size), Number(scale)), literal: bare };
   if (type === 'date') return { text: dateText };
-  if (type === 'datetime') return { text: dateTimeText };
+  if (type === 'datetime')
+    return { text: (bytes) => (size === '0' && bytes.length === 8 ? oldDateTimeText(bytes) : dateTimeText(bytes)) };
   // The log drops the zeros at the end of a fixed number of bytes.
   if (type === 'uuid') return { text: (bytes) => hexOf(bytes, 16).replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') };
   if (type === 'binary') return { text: (bytes) => `0x${hexOf(bytes, Number(size))}`, literal: bare };

@@ -6,8 +6,9 @@ export const mysqlSessionOf = ({ session }: Database): MysqlSession => session a
 
 const ESCAPES: Record<string, string> = { 0: '\0', b: '\b', n: '\n', r: '\r', t: '\t', Z: '\x1a' };
 
-/** A setting's text with its backslash escapes read as MySQL reads them. */
-const unescaped = (text: string): string => text.replace(/\\([^])/g, (_, letter: string) => ESCAPES[letter] ?? letter);
+/** A text with its backslash escapes read as MySQL reads them. */
+export const unescaped = (text: string): string =>
+  text.replace(/\\([^])/g, (_, letter: string) => ESCAPES[letter] ?? letter);
 
 /** A clause such as FIELDS, with those of its parts that have a text; '' if none has. */
 export function formatClause(session: MysqlSession, keyword: string, parts: Record<string, string>): string {
@@ -16,10 +17,12 @@ export function formatClause(session: MysqlSession, keyword: string, parts: Reco
   return given.length ? `${keyword} ${clauses.join(' ')}` : '';
 }
 
+export const quotedName = (name: string): string => `\`${name.replaceAll('`', '``')}\``;
+
 /** Names with commas between, each quoted. */
 export const columnList = (names: string): string =>
   names
     .replace(/,+$/, '')
     .split(',')
-    .map((name) => `\`${name.trim().replaceAll('`', '``')}\``)
+    .map((name) => quotedName(name.trim()))
     .join(', ');

@@ -1,16 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { rowDecoder } from '../cells.js';
-import { ChangesLost, type ChangeLog, type ChangeSource, type Key } from '../change-log.js';
-import { withDatabase } from '../database.js';
+import { ChangesLost, type ChangeLog, type ChangeSource, type Mark } from '../change-log.js';
+import { withDatabase, type Database } from '../database.js';
 import { textParameter } from '../parameters.js';
 import { askTexts } from '../raw-query.js';
 import { keyReader } from './pgoutput.js';
+import { unloggedChanges } from './unlogged-changes.js';
 
 const POLL_MILLIS = 50;
 
 const TABLE = `
   SELECT c.oid, current_setting('wal_level'), relkind = 'r' AND NOT EXISTS (SELECT 1 FROM pg_inherits WHERE inhparent = c.oid),
-    relreplident IN ('d', 'f') OR EXISTS (SELECT 1 FROM pg_index WHERE indrelid = c.oid AND indisprimary AND indisreplident)
+    relreplident IN ('d', 'f') OR EXISTS (SELECT 1 FROM pg_index WHERE indrelid = c.oid AND indisprimary AND indisreplident),
+    row_security_active(c.oid)
   FROM pg_class c WHERE c.oid = ?::text::regclass`;
 
 const COLUMNS = `
@@ -32,10 +34,12 @@ export async function openChangeLog(source: ChangeSource, publication: string): 
   const { database, table, name: slot, signal } = source;
   const ask = askTexts(database);
 
-  const [[tableId, walLevel, isPlain, logsKey]] = await ask(TABLE, table);
+  const [[tableId, walLevel, isPlain, logsKey, hidesRows]] = await ask(TABLE, table);
   if (walLevel !== 'logical') throw new Error(`The server's wal_level is "${walLevel}". It must be "logical".`);
   if (isPlain !== 't') throw new Error(`${table} is a view, or has partitions or children. Name a plain table.`);
   if (logsKey !== 't') throw new Error(`The REPLICA IDENTITY of ${table} must be DEFAULT or FULL.`);
+  if (hidesRows === 't')
+    throw new Error(`Row security may hide rows of ${table}, which would count as deleted. Give the user BYPASSRLS.`);
   const [[membership, isWhole] = []] = await ask(PUBLICATION, publication, table);
   if (isWhole !== 't')
     throw new Error(`The publication "${publication}" must exist and publish every change of ${table}, unfiltered.`);
@@ -47,65 +51,69 @@ export async function openChangeLog(source: ChangeSource, publication: string): 
     (await ask("SELECT transactionid FROM pg_locks WHERE locktype = 'transactionid' AND granted")).flat();
 
   /** A commit is in the log before queries see it, and for long if it waits for a standby. */
-  async function waitFor(transactions: ReadonlySet<string>): Promise<void> {
-    while (transactions.size && (await openTransactions()).some((id) => transactions.has(id)))
+  async function waitForOpenTransactions(): Promise<void> {
+    const open = new Set(await openTransactions());
+    while (open.size && (await openTransactions()).some((id) => open.has(id)))
       await sleep(POLL_MILLIS, undefined, { signal });
   }
 
-  async function now(): Promise<{ lsn: string; open: Set<string> }> {
-    const [[lsn]] = await ask('SELECT pg_current_wal_flush_lsn()');
-    return { lsn, open: new Set(await openTransactions()) };
+  /** Gives what tells whether the snapshot sees a committed transaction. */
+  async function openSnapshot(): Promise<(id: number) => boolean> {
+    await ask('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY');
+    // An earlier snapshot would find a table empty that was rewritten since.
+    await ask(`LOCK TABLE ${table} IN ACCESS SHARE MODE`);
+    await ask('SET LOCAL idle_in_transaction_session_timeout = 0');
+    const [[snapshot]] = await ask('SELECT txid_current_snapshot()');
+    // The log has the low 32 bits of an id, which wrap around.
+    const [, next, ...open] = (snapshot.match(/\d+/g) ?? []).map((id) => Number(BigInt.asUintN(32, BigInt(id))));
+    return (id) => ((id - next) | 0) < 0 && !open.includes(id);
   }
 
   const slotQuery = (what: string): string =>
     `SELECT ${what} FROM pg_replication_slots s WHERE slot_name = ? AND database = current_database()`;
 
-  const release: ChangeLog['release'] = async ({ lsn }) => {
+  async function release(connection: Database, { lsn }: Mark): Promise<void> {
     const advance = `${slotQuery('pg_replication_slot_advance(slot_name, ?::pg_lsn)')} AND confirmed_flush_lsn < ?::pg_lsn`;
-    await ask(advance, String(lsn), slot, String(lsn));
-  };
+    await askTexts(connection)(advance, String(lsn), slot, String(lsn));
+  }
 
   return {
     keyColumns,
     shape: JSON.stringify([tableId, membership, columns]),
     release,
-    lock: async () => (await ask('SELECT pg_try_advisory_lock(hashtext(?))', slot))[0][0] === 't',
+    lock: async (holder) => (await askTexts(holder)('SELECT pg_try_advisory_lock(hashtext(?))', slot))[0][0] === 't',
 
     async begin() {
       await ask(slotQuery('pg_drop_replication_slot(slot_name)'), slot);
       const [[lsn]] = await ask("SELECT lsn FROM pg_create_logical_replication_slot(?, 'pgoutput')", slot);
-      await waitFor((await now()).open);
-      return { lsn };
+      await waitForOpenTransactions();
+      return { lsn, ...(await unloggedChanges(database, table, publication, {})).traces };
     },
 
-    async read(from, take) {
+    async read(from, found) {
       const holdsAll = "confirmed_flush_lsn <= ?::pg_lsn AND to_jsonb(s) ->> 'wal_status' IS DISTINCT FROM 'lost'";
       const [[isIntact] = []] = await ask(slotQuery(holdsAll), String(from.lsn), slot);
       if (isIntact !== 't')
         throw new ChangesLost(`The replication slot "${slot}" is gone, or no longer has the changes from ${from.lsn}.`);
-      await release(from);
+      await release(database, from);
 
-      const { lsn, open } = await now();
-      const sql = `SELECT xid::text, data
+      const isSeen = await openSnapshot();
+      const [[end]] = await ask('SELECT pg_current_wal_flush_lsn()');
+      let firstUnseen: string | undefined;
+      const readMessage = keyReader(Number(tableId), keyColumns, found, (id, commit) => {
+        if (!isSeen(id)) firstUnseen ??= commit;
+      });
+      const sql = `SELECT data
         FROM pg_logical_slot_peek_binary_changes(?, ?::pg_lsn, NULL, 'proto_version', '1', 'publication_names', quote_ident(?))`;
-      const parameters = [slot, lsn, publication].map(textParameter);
-      const found: Key[] = [];
-      const readMessage = keyReader(Number(tableId), keyColumns, (key) => found.push(key));
+      const parameters = [slot, end, publication].map(textParameter);
       await withDatabase(database.connection, signal, (log) =>
         log.stream({ sql, parameters }, signal, async (described, pieces) => {
           const decode = rowDecoder(log.format(described));
-          for await (const piece of pieces) {
-            const unseen = new Set<string>();
-            decode(piece, ([transaction, message]) => {
-              if (open.has(transaction as string)) unseen.add(transaction as string);
-              readMessage(message as Buffer);
-            });
-            await waitFor(unseen);
-            await take(found.splice(0));
-          }
+          for await (const piece of pieces) decode(piece, ([message]) => readMessage(message as Buffer));
         }),
       );
-      return { lsn };
+      const { traces, needsReload } = await unloggedChanges(database, table, publication, from);
+      return { mark: { lsn: firstUnseen ?? end, ...traces }, needsReload };
     },
 
     list(wanted) {

@@ -1,10 +1,14 @@
 import { ChangesLost, type Key } from '../change-log.js';
 
-/** Makes a reader of the pgoutput plug-in's messages (version 1), which gives `found` one table's changed keys. */
+/**
+ * Makes a reader of the pgoutput plug-in's messages (version 1), which gives `found` one table's changed keys. `began`
+ * gets each transaction's id and the place of its commit. They come in the order of their commits.
+ */
 export function keyReader(
   tableId: number,
   keyColumns: readonly string[],
   found: (key: Key) => void,
+  began: (id: number, commit: string) => void,
 ): (message: Buffer) => void {
   let bytes: Buffer;
   let at = 0;
@@ -52,11 +56,18 @@ export function keyReader(
       throw new ChangesLost('The table was truncated, and the log does not say which rows it had.');
   }
 
+  function readBegin(): void {
+    const commit = `${word().toString(16)}/${word().toString(16)}`.toUpperCase();
+    at += 8;
+    began(word(), commit);
+  }
+
   return (message) => {
     bytes = message;
     at = 0;
     const kind = letter();
-    if (kind === 'T') readTruncate();
+    if (kind === 'B') readBegin();
+    else if (kind === 'T') readTruncate();
     else if ('RIUD'.includes(kind) && word() === tableId) (kind === 'R' ? readRelation : readRows)();
   };
 }

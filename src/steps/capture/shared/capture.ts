@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ChangesLost, type ChangeLog, type ChangeSource, type Mark } from '../../../database/change-log.js';
 import { Database } from '../../../database/database.js';
 import { requireDialect } from '../../../database/dialects.js';
 import { Stopped } from '../../../engine/execution.js';
 import { choice, connection, expanded, flag, text, type SettingsOf } from '../../../engine/settings.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
-import type { TransformationRun } from '../../../engine/transformation-run.js';
 import type { ConnectionDefinition } from '../../../model/connection.js';
+import { messageOf } from '../../../model/errors.js';
 import { noteReplacedRows } from '../../shared/replaced-rows.js';
 import { PositionRow, type Position } from './position.js';
+import { startReader } from './readers.js';
 
 export const captureSettings = {
   connection: connection('connection'),
@@ -32,12 +32,9 @@ export interface Capture {
   table: string;
   log: ChangeLog;
   position: Position;
-  /** Set once every change has been put out. */
-  reached?: Mark;
+  /** Says that every change up to a place has been put out. */
+  reached(mark: Mark): void;
 }
-
-/** The server takes a moment to notice that a killed run has gone. */
-const [LOCK_TRIES, LOCK_MILLIS] = [50, 100];
 
 export function verifyCapture({ connection, name, table }: CaptureSettings, dialect: 'PostgreSQL' | 'MySQL'): void {
   requireDialect(connection, dialect);
@@ -52,67 +49,47 @@ export function withAdvice(error: unknown, { name, positionTable }: CaptureSetti
   return new Error(`${error.message} ${advice}`, { cause: error });
 }
 
-/** Calls `finish` once all that the step's rows can reach has committed or failed: its transformation and those around it. */
-function afterCommits(run: TransformationRun, finish: (isWhole: boolean) => Promise<void>): void {
-  let isWhole = true;
-  for (let each: TransformationRun | undefined = run; each;) {
-    const inner: TransformationRun = each;
-    const outer = (each = inner.parent?.kind === 'transformation' ? inner.parent : undefined);
-    inner.afterFinish((result) => {
-      isWhole &&= result.ok && !result.stopped && !inner.sourcesStopped;
-      return outer ? undefined : finish(isWhole);
-    });
-  }
+/** The step's connection is its own even with unique connections, since it reads from a snapshot. */
+async function openSource(step: StepCopy, connection: ConnectionDefinition): Promise<Database> {
+  const database = await Database.open(connection);
+  const cancel = (): void => void database.cancel(new Stopped());
+  step.signal.addEventListener('abort', cancel);
+  step.onClose(() => database.close());
+  step.signal.throwIfAborted();
+  return database;
 }
 
-/** The step's connections are its own even with unique connections, since they outlast the run's transaction. */
 export async function startCapture(
   step: StepCopy,
   settings: CaptureSettings,
   openLog: (source: ChangeSource) => Promise<ChangeLog>,
 ): Promise<Capture> {
   const { signal } = step;
-  const opened: Database[] = [];
-  let save = (): Promise<void> => Promise.resolve();
-  signal.addEventListener('abort', () => opened.forEach((each) => void each.cancel(new Stopped())));
-  afterCommits(step.run, async (isWhole) => {
-    try {
-      if (isWhole) await save();
-    } finally {
-      await Promise.all(opened.map((each) => each.close()));
-    }
-  });
-  async function open(definition: ConnectionDefinition): Promise<Database> {
-    opened.unshift(await Database.open(definition));
-    signal.throwIfAborted();
-    return opened[0];
-  }
-
   if (!settings.replacement) noteReplacedRows(step.run, step.name);
   if (step.copies > 1) throw new Error('The step cannot run in several copies.');
-  const database = await open(settings.connection);
+  const database = await openSource(step, settings.connection);
   const table = database.names.table(settings.schema, settings.table);
   const log = await openLog({ database, table, name: `samovar_${settings.name}`, signal });
   if (!log.keyColumns.length) throw new Error(`${table} has no primary key.`);
-  for (let tries = 1; !(await log.lock()); tries++) {
-    if (tries === LOCK_TRIES) throw new Error(`Another run is reading the changes of "${settings.name}".`);
-    await sleep(LOCK_MILLIS, undefined, { signal });
-  }
+  const reader = await startReader(step, settings.connection, settings.name, log);
 
-  const keeper = await open(settings.positionConnection);
-  const row = new PositionRow(keeper, keeper.names.table('', settings.positionTable), settings.name);
+  const row = new PositionRow(settings.positionConnection, settings.positionTable, settings.name);
   const shape = createHash('sha256').update(log.shape).digest('hex').slice(0, 16);
-  let position = await row.read();
-  // Saved before the load: if that is cut short, the rows that it wrote may be deleted from the source meanwhile.
-  if (!position) await row.save((position = { mark: await log.begin(), shape, isLoaded: !settings.loadsFirst }));
+  let position = await row.read(signal);
+  if (!position) {
+    position = { mark: await log.begin(), shape, isLoaded: !settings.loadsFirst };
+    // Saved before the load: if that is cut short, the rows that it wrote may be deleted from the source meanwhile.
+    await row.save(position, signal);
+  }
   if (position.shape !== shape)
     throw withAdvice(new ChangesLost(`${table} has been altered or replaced since its first load.`), settings);
 
-  const capture: Capture = { database, table, log, position };
-  save = async () => {
-    if (!capture.reached) return;
-    await row.save({ mark: capture.reached, shape, isLoaded: true });
-    await log.release?.(capture.reached);
-  };
-  return capture;
+  function reached(mark: Mark): void {
+    reader.save = async (holder, saving) => {
+      await row.save({ mark, shape, isLoaded: true }, saving);
+      // The next run does this too, so a connection that was lost during a long job costs nothing.
+      await log.release?.(holder, mark).catch((error: unknown) => step.log.basic(messageOf(error)));
+    };
+  }
+  return { database, table, log, position, reached };
 }

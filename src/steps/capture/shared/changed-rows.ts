@@ -1,11 +1,16 @@
 import { rowDecoder, writeCell, type RowFormat } from '../../../database/cells.js';
 import type { Key } from '../../../database/change-log.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
+import type { Storage } from '../../../files/held/budget.js';
+import { keyOf } from '../../../files/held/records.js';
+import { RowList } from '../../../files/held/row-list.js';
+import { RowMap } from '../../../files/held/row-map.js';
 import { tuning } from '../../../files/tuning.js';
 import { ByteWriter } from '../../../values/byte-writer.js';
 import { field } from '../../../values/field.js';
-import { Layout, nullRow, picker } from '../../../values/layout.js';
+import { Layout, nullRow } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
+import { storageOf } from '../../rows/shared/storage.js';
 import { withAdvice, type Capture, type CaptureSettings } from './capture.js';
 
 /** Gives keys' values, through the decoder that reads the table's rows. */
@@ -21,15 +26,41 @@ function keyDecoder({ columns, fields }: RowFormat, places: readonly number[]): 
   const cells = new ByteWriter();
   return (keys) => {
     for (const key of keys) for (const part of key) writeCell(part, cells);
-    const rows: Row[] = [];
-    decode(cells.take(), (row) => rows.push(row));
-    return rows;
+    return rowsOf(decode, cells.take());
   };
 }
 
+function rowsOf(decode: ReturnType<typeof rowDecoder>, piece: Buffer): Row[] {
+  const rows: Row[] = [];
+  decode(piece, (row) => rows.push(row));
+  return rows;
+}
+
+/** Makes what tells, for each row of a piece, whether its key comes for the first time. Keys are compared as bytes. */
+function firstComers(format: RowFormat, places: readonly number[], storage: Storage): (piece: Buffer) => boolean[] {
+  const fields = format.fields.map(({ name }, i) => field(name, places.includes(i) ? 'Binary' : 'String'));
+  const columns = format.columns.map((column) => ({ ...column, spelling: undefined }));
+  const decode = rowDecoder(
+    { ...format, columns, fields },
+    fields.map(() => true),
+  );
+  const seen = new RowMap(storage, keyOf(places.map((place) => new Layout(fields).columns[place])));
+  return (piece) => rowsOf(decode, piece).map((row) => seen.add(row));
+}
+
+function* lotsOf(keys: RowList, size: number): Generator<Key[]> {
+  let lot: Key[] = [];
+  for (const key of keys) {
+    if (lot.push(key as Key) < size) continue;
+    yield lot;
+    lot = [];
+  }
+  if (lot.length) yield lot;
+}
+
 /**
- * Puts out what the table has now under each key that the log names, which gives the same target however often it is
- * repeated. Rows come from queries, so they are whole, and typed as by Table input.
+ * Puts out what one snapshot of the table has under each key that the log names, which gives the same target however
+ * often it is repeated. Every deletion comes before the first row, so a unique value is free before it is used again.
  */
 export async function sendChanges(step: StepCopy, settings: CaptureSettings, capture: Capture): Promise<void> {
   const { database, table, log, position } = capture;
@@ -38,11 +69,14 @@ export async function sendChanges(step: StepCopy, settings: CaptureSettings, cap
   step.announce(new Layout(format.fields).add(field(settings.flagField, 'String')));
   const places = log.keyColumns.map((name) => format.columns.findIndex((column) => column.name === name));
   if (places.includes(-1)) throw new Error(`The primary key of ${table} has an invisible column.`);
-  const [decodeRows, decodeKeys, keyOf] = [rowDecoder(format), keyDecoder(format, places), picker(places)];
+  const decodeRows = rowDecoder(format);
+  const decodeKeys = keyDecoder(format, places);
   const bindKey = database.binder(new Layout(places.map((place) => format.fields[place])).columns);
   const [open, close] = database.dialect.quotes;
   const keyList = log.keyColumns.map((name) => open + name.replaceAll(close, close + close) + close).join();
-  const flag = replacesRows ? 'new' : 'changed';
+  const among = (lot: Key[]): string => ` WHERE (${keyList}) IN (${log.list(lot)})`;
+  const lotSize = Math.min(tuning.databaseBatchRows, log.mostKeys ?? Infinity);
+  const storage = storageOf(step);
 
   function deletion(key: Row): Row {
     const row = nullRow(format.fields.length + 1).fill('deleted', -1);
@@ -50,47 +84,51 @@ export async function sendChanges(step: StepCopy, settings: CaptureSettings, cap
     return row;
   }
 
-  const sendRows = (where: string, deletesFirst: boolean): Promise<void> =>
+  async function sendDeletions(lot: Key[]): Promise<void> {
+    const keys = decodeKeys(lot);
+    if (replacesRows) return step.send(keys.map(deletion));
+    const textOf = (key: Row): string => JSON.stringify(bindKey(key));
+    const present = new Set((await database.query(`SELECT ${keyList} FROM ${table}${among(lot)}`)).rows.map(textOf));
+    await step.send(keys.filter((key) => !present.has(textOf(key))).map(deletion));
+  }
+
+  const deleteEveryKey = (): Promise<void> =>
+    database.stream({ sql: `SELECT ${keyList} FROM ${table}` }, step.signal, async (columns, pieces) => {
+      const decode = rowDecoder(database.format(columns));
+      for await (const piece of pieces) await step.send(rowsOf(decode, piece).map(deletion));
+    });
+
+  const sendRows = (where: string, areWanted?: (piece: Buffer) => boolean[]): Promise<void> =>
     database.stream({ sql: `SELECT * FROM ${table}${where}` }, step.signal, async (columns, pieces) => {
       if (JSON.stringify(columns) !== JSON.stringify(format.columns))
         throw new Error(`${table} was altered during the run.`);
       for await (const piece of pieces) {
-        const rows: Row[] = [];
-        decodeRows(piece, (row) => (row.push(flag), rows.push(row)));
+        const wanted = areWanted?.(piece);
+        const rows = rowsOf(decodeRows, piece).filter((_, i) => !wanted || wanted[i]);
+        for (const row of rows) row.push(replacesRows ? 'new' : 'changed');
         step.counters.input += rows.length;
-        if (deletesFirst) await step.send(rows.map((row) => deletion(keyOf(row))));
         await step.send(rows);
       }
     });
 
-  async function missing(keys: Row[], where: string): Promise<Row[]> {
-    const textOf = (key: Row): string => JSON.stringify(bindKey(key));
-    const present = new Set((await database.query(`SELECT ${keyList} FROM ${table}${where}`)).rows.map(textOf));
-    return keys.filter((key) => !present.has(textOf(key)));
-  }
-
-  const pending = new Map<string, Key>();
-  async function sendPending(): Promise<void> {
-    if (!pending.size) return;
-    const where = ` WHERE (${keyList}) IN (${log.list([...pending.values()])})`;
-    const keys = decodeKeys(pending.values());
-    pending.clear();
-    await step.send((replacesRows ? keys : await missing(keys, where)).map(deletion));
-    await sendRows(where, false);
-  }
-
-  // The log's end is fixed before any row is read, so whatever changes meanwhile is in the next run's part.
-  const reached = await log
-    .read(position.mark, async (keys) => {
-      for (const key of keys) {
-        pending.set(JSON.stringify(key), key);
-        if (pending.size >= tuning.databaseBatchRows) await sendPending();
-      }
-    })
+  const keys = new RowList(storage);
+  const known = new RowMap(storage, keyOf(new Layout(log.keyColumns.map((name) => field(name, 'String'))).columns));
+  const { mark, needsReload } = await log
+    .read(position.mark, (key) => known.add(key) && keys.add(key))
     .catch((error: unknown) => {
       throw withAdvice(error, settings);
     });
-  await sendPending();
-  if (!position.isLoaded) await sendRows('', replacesRows);
-  capture.reached = reached;
+  known.clear();
+  if (needsReload) step.log.basic(`${table} may have changed without a trace in the log, so all its rows are put out.`);
+
+  for (const lot of lotsOf(keys, lotSize)) await sendDeletions(lot);
+  if (needsReload || !position.isLoaded) {
+    if (replacesRows) await deleteEveryKey();
+    await sendRows('');
+  } else {
+    // Two keys of the log find one row where the server takes them for equal, as it may "a" and "A".
+    const areFirst = keys.size > lotSize ? firstComers(format, places, storage) : undefined;
+    for (const lot of lotsOf(keys, lotSize)) await sendRows(among(lot), areFirst);
+  }
+  capture.reached(mark);
 }

@@ -1,7 +1,7 @@
 import type { Mark } from '../../../database/change-log.js';
-import type { Database } from '../../../database/database.js';
-import { textParameter } from '../../../database/parameters.js';
+import { withDatabase } from '../../../database/database.js';
 import { askTexts } from '../../../database/raw-query.js';
+import type { ConnectionDefinition } from '../../../model/connection.js';
 
 const VERSION = 1;
 
@@ -14,39 +14,49 @@ export interface Position {
   isLoaded: boolean;
 }
 
-/** One row of the table of positions. Each statement commits by itself. */
+/** One row of the table of positions. Each use has a connection of its own, as hours may lie between them. */
 export class PositionRow {
-  #exists = false;
+  /** What the row held when it was last read or saved. */
+  #state: string | undefined;
 
   constructor(
-    private readonly database: Database,
-    readonly table: string,
-    readonly name: string,
+    private readonly connection: ConnectionDefinition,
+    private readonly table: string,
+    private readonly name: string,
   ) {}
 
-  async read(): Promise<Position | undefined> {
-    const { database, table, name } = this;
-    // This may fail and do no harm: the user may not create tables, or another step is creating this one.
-    const refusal = await database
-      .execute(`CREATE TABLE IF NOT EXISTS ${table} (name VARCHAR(64) PRIMARY KEY, state VARCHAR(1000) NOT NULL)`)
-      .then(
-        () => undefined,
-        (error: Error) => error,
+  read(signal: AbortSignal): Promise<Position | undefined> {
+    return withDatabase(this.connection, signal, async (database) => {
+      const table = database.names.table('', this.table);
+      // This may fail and do no harm: the user may not create tables, or another step is creating this one.
+      const refusal = await database
+        .execute(`CREATE TABLE IF NOT EXISTS ${table} (name VARCHAR(64) PRIMARY KEY, state VARCHAR(1000) NOT NULL)`)
+        .then(
+          () => undefined,
+          (error: Error) => error,
+        );
+      const rows = await askTexts(database)(`SELECT state FROM ${table} WHERE name = ?`, this.name).catch(
+        (error: Error) => {
+          throw refusal ?? error;
+        },
       );
-    const rows = await askTexts(database)(`SELECT state FROM ${table} WHERE name = ?`, name).catch((error: Error) => {
-      throw refusal ?? error;
+      this.#state = rows[0]?.[0];
+      return this.#state === undefined ? undefined : this.#parse(this.#state);
     });
-    this.#exists = rows.length > 0;
-    return this.#exists ? this.#parse(rows[0][0]) : undefined;
   }
 
-  async save(position: Position): Promise<void> {
-    const sql = this.#exists
-      ? `UPDATE ${this.table} SET state = ? WHERE name = ?`
-      : `INSERT INTO ${this.table} (state, name) VALUES (?, ?)`;
+  /** A row that someone else has changed or deleted meanwhile is left as it is. */
+  async save(position: Position, signal: AbortSignal): Promise<void> {
     const state = JSON.stringify({ version: VERSION, ...position });
-    await this.database.execute({ sql, parameters: [state, this.name].map(textParameter) });
-    this.#exists = true;
+    const before = this.#state;
+    if (state === before) return;
+    await withDatabase(this.connection, signal, (database) => {
+      const table = database.names.table('', this.table);
+      return before === undefined
+        ? askTexts(database)(`INSERT INTO ${table} (state, name) VALUES (?, ?)`, state, this.name)
+        : askTexts(database)(`UPDATE ${table} SET state = ? WHERE name = ? AND state = ?`, state, this.name, before);
+    });
+    this.#state = state;
   }
 
   #parse(state: string): Position {
