@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { run } from '../src/index.js';
-import { databaseKinds, series, useDatabases } from './support/databases.js';
+import { databaseKinds, isMariadb, series, useDatabases } from './support/databases.js';
 import { scratch } from './support/files.js';
 import { HOST, mailServer } from './support/network-servers.js';
 import { start } from './support/run.js';
@@ -42,7 +42,7 @@ describe.each(databaseKinds)('%s', (kind) => {
       const [user, { source, connections }] = [`capture_${opened.source.name}`, opened];
       const creation = isPostgres
         ? `CREATE USER ${user} REPLICATION PASSWORD 'pw'`
-        : `GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO ${user} IDENTIFIED BY 'pw'`;
+        : `CREATE USER ${user} IDENTIFIED BY 'pw'; GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO ${user}`;
       await source.sql(`${creation}; GRANT SELECT ON orders TO ${user}`);
       connections.source = source.url.replace(/\/\/.*@/, `//${user}:pw@`);
       return opened;
@@ -76,12 +76,46 @@ describe.each(databaseKinds)('%s', (kind) => {
     const waiting = sync();
     const blocked = isPostgres
       ? 'SELECT 1 FROM pg_locks WHERE NOT granted'
-      : "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'SELECT synced_until%'";
+      : "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'SELECT COALESCE(synced_until%'";
     await expect.poll(() => target.sql(blocked), { timeout: 30_000 }).toHaveLength(1);
     expect(await target.sql('SELECT count(*) FROM dw_orders')).toEqual([['3']]);
     await other('COMMIT');
     await waiting;
     expect((await target.sql('SELECT synced_until FROM sync_state'))[0][0]).toContain('2024-03-01 13:00:00');
+  });
+
+  test('the window misses nothing after a row whose time is in the future, missing or long ago', async () => {
+    const { source, sync } = await ways.window();
+    await source.sql("INSERT INTO orders VALUES (1, 'NEW', 1, '2037-01-01 00:00:00'), (2, 'NEW', 1, NULL)");
+    await sync();
+    await source.sql("INSERT INTO orders VALUES (3, 'NEW', 1, '1999-01-01 00:00:00'), (4, 'NEW', 1, now())");
+    await sync();
+    await source.sql("INSERT INTO orders VALUES (5, 'NEW', 1, now())");
+    await sync();
+  });
+
+  test('the order sync leaves the cleaned orders in the target', async () => {
+    const [source, target] = [await database(), await database()];
+    const connections = { source: source.url, target: target.url };
+    async function expectSynced(file, count, parameters = {}) {
+      const report = await run(path.resolve(import.meta.dirname, '../examples/order-sync', file), {
+        connections,
+        parameters,
+      });
+      expect(report.failure).toBeFalsy();
+      const cleaned = await source.sql(`SELECT order_id, customer_id, upper(trim(product)), coalesce(status, 'UNKNOWN'),
+        quantity, unit_price, coalesce(discount, 0.00), order_date, update_time, note FROM demo_orders ORDER BY 1`);
+      expect(cleaned).toHaveLength(count);
+      expect(await target.sql('SELECT * FROM demo_dw_orders ORDER BY 1')).toEqual(cleaned);
+    }
+    await expectSynced('demo.kjb', 3300, { ORDERS: '3000', NEW_ORDERS: '300', CHANGED_ORDERS: '50' });
+    expect(await target.sql("SELECT count(*) FROM demo_dw_orders WHERE status = 'RETURNED'")).toEqual([['50']]);
+    expect(await target.sql('SELECT * FROM demo_sync_state')).toEqual([['orders', '2024-03-01 18:00:00']]);
+
+    await source.sql("UPDATE demo_orders SET quantity = 99, update_time = '2037-01-01 00:00:00' WHERE order_id = 1");
+    await expectSynced('sync.kjb', 3300);
+    await source.sql("UPDATE demo_orders SET quantity = 99, update_time = '2024-03-01 17:55:00' WHERE order_id = 99");
+    await expectSynced('sync.kjb', 3300);
   });
 
   test.each(['window', 'change capture'])('the %s is whole again after kill -9 at random moments', async (way) => {
@@ -131,10 +165,12 @@ describe.each(databaseKinds)('%s', (kind) => {
     await succeed({ AS_OF: '2024-03-01' });
     const versions = `SELECT name, city, version, valid_from, valid_to, CASE WHEN is_current THEN 'now' END
       FROM dim_customer WHERE customer_key > 0 ORDER BY customer_id, version`;
+    // Kettle's last moment is 23:59:59.999, which MySQL itself rounds up.
+    const lastDay = isPostgres || isMariadb ? '2199-12-31' : '2200-01-01';
     expect(await target.sql(versions)).toEqual([
       ['Ada Byron', 'Leeds', '1', '1900-01-01', '2024-03-01', null],
-      ['Ada Byron', 'Bath', '2', '2024-03-01', '2199-12-31', 'now'],
-      ['Bo', 'York', '1', '1900-01-01', '2199-12-31', 'now'],
+      ['Ada Byron', 'Bath', '2', '2024-03-01', lastDay, 'now'],
+      ['Bo', 'York', '1', '1900-01-01', lastDay, 'now'],
     ]);
   });
 
