@@ -4,8 +4,9 @@ import { epochMillis, extraNanos, timestampOf } from '../values/timestamp.js';
 import type { Timestamp } from '../values/value.js';
 import { DAY, HOUR, MINUTE, SECOND, type Zone } from '../values/zone.js';
 
-/** The instant that JDBC gives for PostgreSQL's `infinity`. */
-const INFINITY = 9_223_372_036_825_200_000;
+/** The instants that JDBC gives for PostgreSQL's `infinity` and `-infinity`, as nearly as a double holds them. */
+const INFINITY = Number(9_223_372_036_825_200_000n);
+const MINUS_INFINITY = Number(-9_223_372_036_832_400_000n);
 const [DASH, COLON, POINT, BLANK, PLUS] = Buffer.from('-:. +');
 
 const pair = (bytes: Buffer, at: number): number => bytes[at] * 10 + bytes[at + 1] - 528;
@@ -44,7 +45,7 @@ const TIME_TEXT =
 
 /** Reads SQL's text of a date, a time of day or both. Without an offset it is what the zone's clocks show. */
 export function parseTime(text: string, zone: Zone): Timestamp | undefined {
-  if (text.endsWith('infinity')) return text.startsWith('-') ? -INFINITY : INFINITY;
+  if (text.endsWith('infinity')) return text.startsWith('-') ? MINUS_INFINITY : INFINITY;
   if (/^-?\d+$/.test(text)) return Number(text);
   const match = TIME_TEXT.exec(text);
   if (!match || !(match[1] || match[4])) return undefined;
@@ -74,7 +75,7 @@ export interface TimeStyle {
 
 export function writeTime(time: Timestamp, { zone, hasClock, hasOffset }: TimeStyle, out: ByteWriter): void {
   const instant = epochMillis(time);
-  if (Math.abs(instant) === INFINITY) return out.text(instant < 0 ? '-infinity' : 'infinity');
+  if (instant === INFINITY || instant === MINUS_INFINITY) return out.text(instant < 0 ? '-infinity' : 'infinity');
   const offset = zone.offsetAt(instant) | 0;
   const epochDay = Math.floor((instant + offset) / DAY);
   const { year, month, day } = dateOfEpochDay(epochDay);

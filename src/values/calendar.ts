@@ -1,3 +1,4 @@
+import { broughtNear, ENDLESS, FAR, GREGORIAN_CYCLE, JULIAN_CYCLE } from './far-times.js';
 import type { Locale } from './locale.js';
 import { DAY, HOUR, MINUTE, SECOND, type Zone } from './zone.js';
 
@@ -75,11 +76,21 @@ export const packedMonth = (date: number): number => (date >> 5) & 15;
 export const packedDay = (date: number): number => date & 31;
 
 export function dateOfEpochDay(epochDay: number): CalendarDate {
+  if (Math.abs(epochDay) > FAR / DAY) return splitWall(epochDay * DAY);
   const date = packedDate(epochDay);
   return { year: packedYear(date), month: packedMonth(date), day: packedDay(date) };
 }
 
+function farWallTime(time: number, zone?: Zone): WallTime {
+  const { near, years, days } = broughtNear(time, time > 0 ? GREGORIAN_CYCLE : JULIAN_CYCLE);
+  // Java has no daylight saving in its last year.
+  const offset = time > ENDLESS ? zone?.standardOffsetAt(near) : zone?.offsetAt(near);
+  const parts = splitWall(near + (offset ?? 0));
+  return { ...parts, year: parts.year + years, epochDay: parts.epochDay + days };
+}
+
 export function splitWall(wall: number): WallTime {
+  if (Math.abs(wall) > FAR) return farWallTime(wall);
   const epochDay = Math.floor(wall / DAY) | 0;
   const time = (wall - epochDay * DAY) | 0;
   const date = packedDate(epochDay);
@@ -96,7 +107,8 @@ export function splitWall(wall: number): WallTime {
 }
 
 /** What a zone's clocks and calendars show at an instant. */
-export const wallTime = (instant: number, zone: Zone): WallTime => splitWall(zone.toWall(instant));
+export const wallTime = (instant: number, zone: Zone): WallTime =>
+  Math.abs(instant) > FAR ? farWallTime(instant, zone) : splitWall(zone.toWall(instant));
 
 export const daysInMonth = (year: number, month: number): number =>
   dateOfEpochDay(epochDayOf(year, month + 1, 1) - 1).day;

@@ -6,7 +6,7 @@ import {
   packedDay,
   packedMonth,
   packedYear,
-  splitWall,
+  wallTime,
   weekOfMonth,
   weekOfYear,
   type WallTime,
@@ -19,6 +19,12 @@ import { offsetText, zoneName } from './zone-names.js';
 import { DAY, HOUR, MINUTE, SECOND, type Zone } from './zone.js';
 
 const MOST_FIXED = 24;
+
+/** When those years start. */
+const enum Wall {
+  Year1 = -62_135_769_600_000,
+  Year10000 = 253_402_300_800_000,
+}
 
 /** The number that a pattern letter stands for. */
 export function calendarField(letter: string, time: WallTime, { locale }: DateMask): number {
@@ -81,10 +87,10 @@ function blanksOf({ template }: FixedShape): Blanks {
 function writeFixed(shape: FixedShape, blanks: Blanks, zone: Zone, value: Timestamp, out: ByteWriter): boolean {
   const { yearAt, monthAt, dayAt, hourAt, minuteAt, secondAt, fractionAt, fractionWidth } = shape;
   const wall = zone.toWall(typeof value === 'number' ? value : epochMillis(value));
+  if (!(wall >= Wall.Year1 && wall < Wall.Year10000)) return false;
   const epochDay = Math.floor(wall / DAY) | 0;
   const date = packedDate(epochDay);
   const year = packedYear(date);
-  if (year < 1 || year > 9999) return false;
   const time = (wall - epochDay * DAY) | 0;
   out.reserve(MOST_FIXED);
   const { view, length: at } = out;
@@ -111,7 +117,7 @@ type DateWriter = (value: Timestamp, out: ByteWriter) => void;
 export function dateWriter(mask: DateMask): DateWriter {
   const writers = mask.tokens.map((token) => tokenWriter(token, mask));
   const general: DateWriter = (value, out) => {
-    const time = splitWall(mask.zone.toWall(epochMillis(value)));
+    const time = wallTime(epochMillis(value), mask.zone);
     for (let i = 0; i < writers.length; i++) writers[i](out, time, value);
   };
   const shape = fixedShape(mask);

@@ -1,12 +1,20 @@
 import { asBuffer } from './byte-writer.js';
 import { Decimal } from './decimal.js';
+import { broughtNear, FAR, GREGORIAN_CYCLE } from './far-times.js';
 import { parseAddress } from './internet-address.js';
 import { parseLong } from './long.js';
-import { epochMillis, extraNanos, timestampOf } from './timestamp.js';
+import { epochMillis, epochNanos, extraNanos, timestampOf, timestampOfNanos } from './timestamp.js';
 import { ValueError, type Long, type Timestamp, type Value, type ValueType } from './value.js';
-import { zoneNamed } from './zone.js';
+import { DAY, zoneNamed } from './zone.js';
 
 export type JsonValue = string | number | boolean | null;
+
+function isoText(instant: number): string {
+  if (Math.abs(instant) <= FAR) return new Date(instant).toISOString();
+  const { near, years } = broughtNear(instant, GREGORIAN_CYCLE);
+  const withYears = (year: string): string => `${instant > 0 ? '+' : ''}${Number(year) + years}`;
+  return new Date(near).toISOString().replace(/^-?\d+/, withYears);
+}
 
 /** A value as JSON that loses nothing: wide numbers are digits in a string, and times are ISO text in UTC. */
 export function toJson(value: Value, type: ValueType): JsonValue {
@@ -18,10 +26,10 @@ export function toJson(value: Value, type: ValueType): JsonValue {
     case 'Number':
       return Number.isFinite(value) ? (value as number) : (value as number).toString();
     case 'Date':
-      return new Date(value as number).toISOString();
+      return isoText(value as number);
     case 'Timestamp': {
       const nanos = String(extraNanos(value as Timestamp)).padStart(6, '0');
-      return new Date(epochMillis(value as Timestamp)).toISOString().replace('Z', `${nanos}Z`);
+      return isoText(epochMillis(value as Timestamp)).replace('Z', `${nanos}Z`);
     }
     case 'Binary':
       return asBuffer(value as Uint8Array).toString('base64');
@@ -39,6 +47,13 @@ export function fromJson(text: string | null, type: ValueType): Value {
 }
 
 function isoTime(text: string): Timestamp | undefined {
+  const [, farYear, rest] = /^([+-]\d{6,9})(-.*)/.exec(text) ?? [];
+  if (farYear) {
+    const cycles = Math.floor(Number(farYear) / GREGORIAN_CYCLE.years) - 6;
+    const near = isoTime(`${Number(farYear) - cycles * GREGORIAN_CYCLE.years}${rest}`);
+    if (near === undefined) return undefined;
+    return timestampOfNanos(epochNanos(near) + BigInt(cycles * GREGORIAN_CYCLE.days) * BigInt(DAY * 1e6));
+  }
   const match = /^([+-]?\d{4,6}-\d\d-(\d\d))(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d)?)?$/.exec(
     text,
   );
