@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { fromJson, toJson } from '../src/values/json.js';
 import { cuttingProxy, databaseKinds, series, useDatabases } from './support/databases.js';
 import { grid, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
@@ -131,6 +132,46 @@ describe.each(databaseKinds)('%s', (kind) => {
     };
     const { folder } = await run(ktr([read('SELECT s, s AS u FROM t'), write], { connection: db.connection() }));
     expect(readFileSync(`${folder}/out`, 'utf8')).toBe('a;a\n');
+  });
+
+  test.runIf(!isPostgres)(
+    'useSSL=true goes on without TLS where the server has none, unless it is required',
+    async () => {
+      const { url } = await database();
+      const opens = async (options) =>
+        (await run(ktr([read('SELECT 1')]), { connections: { db: `${url}?${options}` } })).ok;
+      expect([await opens('useSSL=true'), await opens('useSSL=true&requireSSL=true')]).toEqual([true, false]);
+    },
+  );
+
+  test.each([', ', 'Native (JDBC)', 'OCI'])('the access type "%s" is Native', async (access) => {
+    const db = await database();
+    expect((await run(ktr([read('SELECT 1')], { connection: db.connection({}, { access }) }))).ok).toBe(true);
+  });
+
+  test.runIf(isPostgres)("infinite and far times are Java's, and are written back as they were", async () => {
+    const db = await database(`CREATE TABLE t (d date, s timestamp); CREATE TABLE u (LIKE t);
+      INSERT INTO t VALUES ('infinity', '-infinity'), ('5000000-02-28', 'infinity')`);
+    const meta = ['d', 's'].map((name) => ({ name, type: 'String', conversion_mask: 'G yyyy-MM-dd HH:mm:ss.SSS E' }));
+    const steps = [
+      read('SELECT * FROM t'),
+      { name: 'write', type: 'TableOutput', connection: 'db', table: 'u' },
+      { name: 'text', type: 'SelectValues', fields: { meta } },
+    ];
+    const { rows } = await run(ktr(steps, { connection: db.connection() }));
+    expect(rows.read[0]).toEqual(['+292278994-08-16T23:00:00.000Z', '-292275055-05-16T23:00:00.000000000Z']);
+    expect(rows.read[0].map((text) => toJson(fromJson(text, 'Timestamp'), 'Date').slice(0, 20))).toEqual(
+      rows.read[0].map((text) => text.slice(0, 20)),
+    );
+    expect(rows.text).toEqual([
+      ['AD 292278994-08-16 23:00:00.000 Sat', 'BC 292269055-12-02 23:00:00.000 Sun'],
+      ['AD 5000000-02-28 00:00:00.000 Mon', 'AD 292278994-08-16 23:00:00.000 Sat'],
+    ]);
+    expect(await db.sql('SELECT * FROM u')).toEqual(await db.sql('SELECT * FROM t'));
+    const inBerlin = await run(ktr(steps, { connection: db.connection() }), {
+      properties: { 'user.timezone': 'Europe/Berlin' },
+    });
+    expect(inBerlin.rows.text[0][0]).toBe('AD 292278994-08-17 00:00:00.000 Sun');
   });
 
   test.runIf(!isPostgres)('a YEAR is 1 January', async () => {

@@ -1,11 +1,13 @@
+import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { addressOf } from '../src/database/address.js';
+import { addressOf, Options } from '../src/database/address.js';
 import mysql from '../src/database/mysql/index.js';
+import { localFilesIn, readLocalFile } from '../src/database/mysql/local-files.js';
 import { hasRight, showsTriggersToWriters } from '../src/database/mysql/rights.js';
 import { MysqlSession } from '../src/database/mysql/session.js';
 import { Names } from '../src/database/names.js';
 import { startPooler } from './support/database-servers.js';
-import { series, useDatabases } from './support/databases.js';
+import { isMariadb, mysqlRelease, series, useDatabases } from './support/databases.js';
 import { grid, ktr, scratch } from './support/files.js';
 import { mysqlLogin } from './support/mysql-login.js';
 import { run } from './support/run.js';
@@ -44,6 +46,12 @@ describe("MySQL 8's log-in without TLS", () => {
     const query = option.replace('KEY', `${scratch({ 'key.pem': publicKey })}/key.pem`);
     expect((await read(`mysql://u:secret-word@127.0.0.1:${port}/app?${query}`, 'SELECT 1')).log).toContain(message);
   });
+});
+
+test('a server that asks for a file gets only one that the statement names', async () => {
+  const sql = "SELECT 'LOCAL INFILE ''a''' /* LOCAL INFILE 'b' */; LOAD XML LOCAL INFILE \"c\\\\d\" INTO TABLE t";
+  expect([localFilesIn(sql, true), localFilesIn(sql, false)]).toEqual([['c\\d'], ['c\\\\d']]);
+  await expect(readLocalFile(undefined, new Options([])).next()).rejects.toThrow('does not name');
 });
 
 describe('mysql', () => {
@@ -116,7 +124,7 @@ describe('mysql', () => {
 
   test.each([
     ...['ANSI', 'NO_BACKSLASH_ESCAPES', 'PAD_CHAR_TO_FULL_LENGTH', 'TRADITIONAL,ONLY_FULL_GROUP_BY'],
-    ...['EMPTY_STRING_IS_NULL', 'ORACLE', ''],
+    ...['', ...(isMariadb ? ['EMPTY_STRING_IS_NULL', 'ORACLE'] : [])],
   ])("under the server's sql_mode '%s', batches write any text", async (mode) => {
     const db = await database(`CREATE TABLE t (id int, s char(9) PRIMARY KEY); SET GLOBAL sql_mode = '${mode}'`);
     onTestFinished(() => db.sql('SET GLOBAL sql_mode = DEFAULT'));
@@ -132,6 +140,53 @@ describe('mysql', () => {
     expect(await db.sql('SELECT id, s FROM t ORDER BY id')).toEqual(rows.map((row) => row.map(String)));
   });
 
+  describe("LOAD DATA LOCAL in the user's own SQL", () => {
+    const load = (file) => `LOAD DATA /* local infile 'other.csv' */ LOCAL\n INFILE '${file}' INTO TABLE t`;
+
+    async function loading(sql, options = '', more = {}) {
+      const db = await database('CREATE TABLE t (id int)');
+      const folder = scratch({ "it's.csv": '1\n2\n', 'in/other.csv': '3\n' });
+      const step = { type: 'ExecSQL', sql: sql.replaceAll('DIR', folder), ...more };
+      const { log } = await through(`${db.url}?${options.replace('DIR', folder)}`, step, []);
+      return { log, ids: (await db.sql('SELECT id FROM t ORDER BY id')).join() };
+    }
+
+    test('sends the file that each statement names', async () => {
+      const sql = `${load("DIR/it''s.csv")}; ${load('DIR/in/other.csv')}; ${load("DIR/it\\'s.csv")}`;
+      expect((await loading(sql)).ids).toBe('1,1,2,2,3');
+      expect((await loading(sql, 'allowMultiQueries=true', { single_statement: true })).ids).toBe('1,1,2,2,3');
+      expect((await loading(load('DIR/in/other.csv'), 'allowLoadLocalInfileInPath=DIR/in')).ids).toBe('3');
+    });
+
+    test.each([
+      ['DIR/missing.csv', '', 'missing.csv does not exist'],
+      ['DIR/in/other.csv', 'allowLoadLocalInfile=false', 'forbids LOAD DATA LOCAL'],
+      ["DIR/in/../it''s.csv", 'allowLoadLocalInfileInPath=DIR/in', 'is not in'],
+    ])('fails for %s with the options "%s"', async (file, options, message) => {
+      expect(await loading(load(file), options)).toEqual({ log: expect.stringContaining(message), ids: '' });
+    });
+
+    test('loads nothing of a file that cannot be read to its end', async () => {
+      const cut = gzipSync(range(200_000).join('\n')).subarray(0, -999);
+      const { log, ids } = await loading(load(`gz:file://${scratch({ 'cut.gz': cut })}/cut.gz!/cut`));
+      expect([log, ids]).toEqual([expect.stringContaining('ERROR'), '']);
+    });
+  });
+
+  test.each([
+    ['useJDBCCompliantTimezoneShift=true&useLegacyDatetimeCode=false&serverTimezone=Asia/Tokyo', 'Asia/Tokyo', true],
+    ['useJDBCCompliantTimezoneShift=true&useGmtMillisForDatetimes=true', 'UTC', true],
+    ['useTimezone=true&serverTimezone=GMT%2B0&noDatetimeStringSync=true', 'UTC', true],
+    ['useLegacyDatetimeCode=false&sessionVariables=time_zone=%27%2B00:00%27', 'UTC', true],
+    ['useLegacyDatetimeCode=false&sessionVariables=time_zone=%27%2B02:00%27', 'UTC', false],
+    ['useLegacyDatetimeCode=false&serverTimezone=UTC', 'Asia/Tokyo', false],
+    ['useJDBCCompliantTimezoneShift=true', 'Asia/Tokyo', false],
+  ])('the options %s are taken in %s only if they convert nothing', async (options, zone, isTaken) => {
+    const { url } = await database();
+    const { ok, log } = await read(`${url}?${options}`, 'SELECT 1', { properties: { 'user.timezone': zone } });
+    expect([ok, log.includes('is not supported')]).toEqual([isTaken, !isTaken]);
+  });
+
   test('a question mark is found after a backslash that escapes nothing', async () => {
     const { url } = await database();
     const step = join("SELECT concat('a\\', ?, '') x", 's');
@@ -139,7 +194,7 @@ describe('mysql', () => {
     expect(rows.step).toEqual([['1', 'b', 'a\\b']]);
   });
 
-  test("every one of the server's keywords can name a column", async () => {
+  test.skipIf(mysqlRelease === '5.7')("every one of the server's keywords can name a column", async () => {
     const db = await database();
     const words = (
       await db.sql("SELECT DISTINCT word FROM information_schema.keywords WHERE word RLIKE '^[A-Z]'")
@@ -192,6 +247,13 @@ describe('a mysql server that shows triggers only with the TRIGGER right', () =>
   const database = useDatabases('mysql', { version: '8.0.36' });
   const table = 'CREATE TABLE t (id int PRIMARY KEY, s text)';
 
+  const hasRoles = mysqlRelease !== '5.7';
+  const role = 'CREATE ROLE DB_role; GRANT ALL ON DB.* TO DB_role; GRANT DB_role TO ME';
+  const roleGrants = [
+    [`${role}; SET DEFAULT ROLE DB_role ${isMariadb ? 'FOR' : 'TO'} ME`, true],
+    [`${role}; GRANT INSERT ON DB.t TO ME`, false],
+  ];
+
   /** In `grants`, DB stands for the database's name and ME for the new user's. */
   async function userWith(setup, grants) {
     const db = await database(setup);
@@ -218,8 +280,7 @@ describe('a mysql server that shows triggers only with the TRIGGER right', () =>
     ['GRANT INSERT, TRIGGER ON DB.t TO ME', true],
     ['GRANT INSERT (id), UPDATE (s), TRIGGER ON DB.t TO ME', true],
     ['GRANT ALL ON `te_t%`.* TO ME', true],
-    ['CREATE ROLE DB_role; GRANT ALL ON DB.* TO DB_role; GRANT DB_role TO ME; SET DEFAULT ROLE DB_role FOR ME', true],
-    ['CREATE ROLE DB_role; GRANT ALL ON DB.* TO DB_role; GRANT DB_role TO ME; GRANT INSERT ON DB.t TO ME', false],
+    ...(hasRoles ? roleGrants : []),
     ['GRANT INSERT ON DB.* TO ME; GRANT ALL ON `te\\_t%`.* TO ME', false],
     ['GRANT INSERT ON DB.* TO ME; GRANT ALL ON `test%`.* TO ME', false],
     ['CREATE TABLE u (id int); GRANT INSERT ON DB.t TO ME; GRANT ALL ON DB.u TO ME', false],

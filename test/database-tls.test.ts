@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { atUrl } from '../src/testing/databases.js';
 import { startServer } from './support/database-servers.js';
+import { mysqlRelease } from './support/databases.js';
 
 const servers = {
   postgresql: {
@@ -16,7 +17,7 @@ const servers = {
   },
   mysql: {
     database: 'mysql',
-    cipher: "SELECT variable_value FROM information_schema.session_status WHERE variable_name = 'Ssl_cipher'",
+    cipher: "SHOW STATUS LIKE 'Ssl_cipher'",
     options: {
       off: 'useSSL=false',
       any: 'sslMode=REQUIRED',
@@ -34,7 +35,7 @@ describe.each(Object.entries(servers))('TLS on %s', (kind, { database, cipher, o
   const cipherOf = (host, ...given) =>
     atUrl(
       `${kind}://${server.user}:${server.password}@${host}:${server.port}/${database}?${given.join('&')}`,
-      async (connection) => (await connection.query(cipher)).rows[0][0] || '',
+      async (connection) => (await connection.query(cipher)).rows[0].at(-1) || '',
     );
   const trusted = () => `${options.trusted}=${server.certificate}`;
 
@@ -47,6 +48,29 @@ describe.each(Object.entries(servers))('TLS on %s', (kind, { database, cipher, o
   test("checks the certificate's issuer when asked", async () => {
     await expect(cipherOf('localhost', options.issuer)).rejects.toThrow(/certificate/);
     expect(await cipherOf('127.0.0.1', options.issuer, trusted())).toMatch(/AES|CHACHA/);
+  });
+
+  describe.runIf(kind === 'mysql')("with Connector/J's older options", () => {
+    test.each([
+      'useSSL=true',
+      'requireSSL=true',
+      'useSSL=true&requireSSL=true&verifyServerCertificate=false',
+      'sslMode=REQUIRED&useSSL=false',
+      'useSSL=true&verifyServerCertificate=false&trustCertificateKeyStoreUrl=file:unused.jks',
+    ])('takes any certificate with %s', async (given) => {
+      expect(await cipherOf('127.0.0.1', given)).toMatch(/AES|CHACHA/);
+    });
+
+    test.each(['verifyServerCertificate=true', 'useSSL=true&requireSSL=true'])('checks it with %s', async (given) => {
+      await expect(cipherOf('127.0.0.1', given)).rejects.toThrow(/certificate/);
+      expect(await cipherOf('127.0.0.1', given, trusted())).toMatch(/AES|CHACHA/);
+    });
+
+    test('offers only the versions that are named', async () => {
+      const [known, unknown] = mysqlRelease === '5.7' ? ['TLSv1.1', 'TLSv1.2'] : ['TLSv1.2', 'TLSv1'];
+      expect(await cipherOf('127.0.0.1', `enabledTLSProtocols=${known}`)).toMatch(/AES|CHACHA/);
+      await expect(cipherOf('127.0.0.1', `enabledTLSProtocols=${unknown}`)).rejects.toThrow('could not be opened');
+    });
   });
 
   test("checks the certificate's host when asked", async () => {

@@ -59,8 +59,10 @@ export function requireDialect(connection: ConnectionDefinition, name: DialectNa
 
 /** Refuses a connection that could never be opened. One whose URL is not known yet passes. */
 export function verifyConnection(connection: ConnectionDefinition): ConnectionDefinition {
-  const { name, access, url, attributes } = connection;
-  if (!/^(native|jndi|)$/i.test(access)) throw new UnsupportedError(`${access} access of the connection "${name}"`);
+  const { name, type, access, url, attributes } = connection;
+  // Kettle takes any word that it does not know for Native, and on two servers any but ODBC and JNDI.
+  const refused = /^(MYSQL|POSTGRESQL)$/.test(type) ? /^odbc$/i : /^(odbc|oci|plugin( specific access method)?)$/i;
+  if (refused.test(access)) throw new UnsupportedError(`${access} access of the connection "${name}"`);
   if (attributes.IS_CLUSTERED === 'Y') throw new UnsupportedError(`The clustered connection "${name}"`);
   if (isUnknown(connection)) return connection;
   if (/^jdbc:oracle:(?!thin:)/i.test(url)) throw new UnsupportedError(`OCI access of the connection "${name}"`);

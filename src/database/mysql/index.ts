@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
+import type { Duplex } from 'node:stream';
 import mysql, { type Connection, type QueryError } from 'mysql2';
 import { resolvePath } from '../../files/paths.js';
 import type { Address } from '../address.js';
@@ -8,17 +9,22 @@ import { queryTexts } from '../raw-query.js';
 import { setUp } from '../set-up.js';
 import { connectSecurely, type TlsOptions } from '../tls.js';
 import { MysqlBatch } from './batch.js';
-import { mysqlTls } from './options.js';
+import { conversionOf, mysqlTls, requireRunsZone } from './options.js';
 import { laterReservedWords, reservedWords } from './reserved-words.js';
 import { MysqlSession } from './session.js';
 import { syntax, transactionSql } from './syntax.js';
+import { tlsOffer } from './tls-versions.js';
 
 const CANCEL_MILLIS = 2000;
 const NEEDS_KEY =
   "Without TLS, the password must be encrypted with the server's key. Turn TLS on, name the key with the option serverRSAPublicKeyFile, or set allowPublicKeyRetrieval=true.";
 
-function open({ host, port, database, user, password, options }: Address, connectTimeout: number): Promise<Connection> {
-  const tls = mysqlTls(options);
+/** The server's first packet has its version, after a header and the protocol's number. */
+const versionIn = (greeting: Buffer): string => greeting.toString('latin1', 5).split('\0')[0];
+
+function open(address: Address, connectTimeout: number): Promise<Connection> {
+  const { kind, host, port, database, user, password, options } = address;
+  const tls = mysqlTls(options, kind);
   // For an IP address, mysql2 holds the certificate against "localhost" instead.
   if (tls.mode === 'verify-host' && isIP(host))
     throw new Error("A certificate's host can be verified only for a host name, not an IP address.");
@@ -39,6 +45,12 @@ function open({ host, port, database, user, password, options }: Address, connec
         flags: ['-IGNORE_SPACE', ...(options.isOn('useAffectedRows') ? ['-FOUND_ROWS'] : [])],
         keepAliveInitialDelay: 60_000,
       });
+      // The driver starts TLS as soon as it has read the same packet.
+      const { stream, config } = connection as unknown as { stream: Duplex; config: { ssl: object } };
+      if (ssl)
+        stream.prependOnceListener('data', (greeting: Buffer) => {
+          config.ssl = { ...config.ssl, ...tlsOffer(options, versionIn(greeting)) };
+        });
       const fail = (error: Error): void => {
         connection.destroy();
         reject(error.message.includes('allowPublicKeyRetrieval') ? new Error(NEEDS_KEY) : error);
@@ -69,7 +81,14 @@ async function connect(address: Address, setup: readonly string[]): Promise<Sess
     session.packetBytes = Number(packet);
     session.batch = new MysqlBatch(session, /^(1|ON)$/.test(infile) && options.isOn('allowLoadLocalInfile', true));
   }
-  return setUp(session, [...statements.filter((sql): sql is string => !!sql), readLimits]);
+  async function checkZone(): Promise<void> {
+    const conversion = conversionOf(options);
+    if (conversion?.zone !== 'SERVER') return;
+    const sql = "SELECT IF(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone)";
+    const [[zone]] = await queryTexts(session, 'packets', { sql });
+    requireRunsZone(zone, `the server's, by ${conversion.option}`);
+  }
+  return setUp(session, [...statements.filter((sql): sql is string => !!sql), readLimits, checkZone]);
 }
 
 export default {

@@ -1,7 +1,8 @@
 import { UnsupportedError } from '../../model/errors.js';
 import { zoneNamed } from '../../values/zone.js';
-import type { Options } from '../address.js';
+import type { Address, Options } from '../address.js';
 import type { TlsMode, TlsSettings } from '../tls.js';
+import { namedTlsVersions } from './tls-versions.js';
 
 const tlsModes: Record<string, TlsMode> = {
   disabled: 'off',
@@ -15,52 +16,79 @@ const tlsModes: Record<string, TlsMode> = {
   'verify-full': 'verify-host',
 };
 
-const [UNSET, OFF, ON] = [/^$/, /^(false|no)$/i, /^(true|yes)$/i];
+const UNSET = /^$/;
+const OFF = /^(false|no)$/i;
+const ON = /^(true|yes)$/i;
 
-/** Options that are neither here nor read elsewhere only tune the JDBC driver. */
-export function verifyMysqlOptions(options: Options): void {
+/** The names of the zone that never differs from UTC. */
+const isUtc = (zone: string): boolean =>
+  /^((Etc\/)?(UTC|UCT|GMT0?|Z|Zulu|Universal|Greenwich)|((Etc\/)?GMT|UTC)?[+-]00?(:?00)?)$/.test(zone);
+
+/** Connector/J would convert times between that zone and the run's. */
+export function requireRunsZone(zone: string, origin: string): void {
+  const own = zoneNamed().id;
+  if (zone !== own && !(isUtc(zone) && isUtc(own)))
+    throw new UnsupportedError(
+      `Converting times to the zone "${zone}" (${origin})`,
+      'Run in that zone, or drop the option.',
+    );
+}
+
+/** The zone that the options have times converted to, and the option that says so. SERVER is the server's own. */
+export function conversionOf(options: Options): { zone: string; option: string } | undefined {
+  const named = options.get('connectionTimeZone');
+  if (named) return named === 'LOCAL' ? undefined : { zone: named, option: `connectionTimeZone=${named}` };
+  const zone = options.get('serverTimezone') || 'SERVER';
+  if (!options.isOn('useLegacyDatetimeCode', true)) return { zone, option: 'useLegacyDatetimeCode=false' };
+  return options.isOn('useTimezone') ? { zone, option: 'useTimezone=true' } : undefined;
+}
+
+/** Options that are neither here nor read elsewhere only tune the JDBC driver, or change nothing that Kettle uses. */
+export function verifyMysqlOptions(options: Options, { kind }: Address): void {
   options.allowOnly({
     sslMode: new RegExp(`^(${Object.keys(tlsModes).join('|')})$`, 'i'),
-    trustCertificateKeyStoreUrl: UNSET,
-    clientCertificateKeyStoreUrl: UNSET,
-    trustStore: UNSET,
-    keyStore: UNSET,
     socketFactory: UNSET,
     socksProxyHost: UNSET,
     zeroDateTimeBehavior: /^(exception|round|convert_?to_?null)$/i,
     maxRows: /^(-1|0)$/,
     createDatabaseIfNotExist: OFF,
-    noDatetimeStringSync: OFF,
     padCharsWithSpace: OFF,
     blobsAreStrings: OFF,
     functionsNeverReturnBlobs: OFF,
-    useOldAliasMetadataBehavior: OFF,
     useOldUTF8Behavior: OFF,
-    useGmtMillisForDatetimes: OFF,
-    useJDBCCompliantTimezoneShift: OFF,
-    allowNanAndInf: OFF,
     sendFractionalSeconds: ON,
   });
-  const convertsZones = options.isOn('useTimezone') || !options.isOn('useLegacyDatetimeCode', true);
-  const name = options.get('connectionTimeZone') ? 'connectionTimeZone' : convertsZones && 'serverTimezone';
-  const zone = name && (options.get(name) || 'SERVER');
-  const plain = (id: string): string => id.replace(/^(Etc\/)?(UTC|GMT)$/, 'UTC');
-  if (zone && zone !== 'LOCAL' && plain(zone) !== plain(zoneNamed().id))
-    throw new UnsupportedError(
-      `Converting times to the zone "${name}=${zone}"`,
-      'Run in that zone, or drop the option.',
-    );
+  namedTlsVersions(options);
+  const { mode } = mysqlTls(options, kind);
+  if (mode !== 'off') options.allowOnly({ clientCertificateKeyStoreUrl: UNSET, keyStore: UNSET });
+  // Whoever names a trust store counts on a check, unless the options turn that off in so many words.
+  const isUnchecked = options.get('sslMode')
+    ? !mode.startsWith('verify')
+    : !options.isOn('verifyServerCertificate', true);
+  if (mode !== 'off' && !isUnchecked) options.allowOnly({ trustCertificateKeyStoreUrl: UNSET, trustStore: UNSET });
+  // These shift times between UTC and the run's zone, and only in the driver's old code.
+  if (options.isOn('useLegacyDatetimeCode', true) && !isUtc(zoneNamed().id))
+    options.allowOnly({ useGmtMillisForDatetimes: OFF, useJDBCCompliantTimezoneShift: OFF });
+  const conversion = conversionOf(options);
+  if (conversion && conversion.zone !== 'SERVER') requireRunsZone(conversion.zone, conversion.option);
 }
 
-export function mysqlTls(options: Options): TlsSettings {
+/** What the options from before `sslMode` come to in Connector/J 8, or in MariaDB's driver. */
+function impliedMode(options: Options, kind: string, hasAuthority: boolean): TlsMode {
+  if (!options.isOn('useSSL', true)) return 'off';
+  const isAsked = options.isOn('useSSL');
+  const isRequired = options.isOn('requireSSL') || (isAsked && (kind === 'mariadb' || hasAuthority));
+  // Version 5.1 checks the certificate where TLS is both asked for and required, which is worth keeping.
+  const isChecked = isAsked && isRequired && !options.isOn('trustServerCertificate');
+  if (options.isOn('verifyServerCertificate', isChecked)) return 'verify-ca';
+  return isRequired ? 'required' : 'preferred';
+}
+
+export function mysqlTls(options: Options, kind: string): TlsSettings {
   const files = {
     ca: options.get('serverSslCert') || options.get('ssl-ca'),
     cert: options.get('ssl-cert'),
     key: options.get('ssl-key'),
   };
-  const isAsked = options.isOn('useSSL') || options.isOn('requireSSL');
-  const verifies = options.isOn('verifyServerCertificate', isAsked && !options.isOn('trustServerCertificate'));
-  const implied = verifies ? 'verify-ca' : isAsked ? 'required' : 'preferred';
-  const mode = tlsModes[options.get('sslMode').toLowerCase()] ?? (options.isOn('useSSL', true) ? implied : 'off');
-  return { mode, files };
+  return { mode: tlsModes[options.get('sslMode').toLowerCase()] ?? impliedMode(options, kind, !!files.ca), files };
 }

@@ -21,11 +21,14 @@ import type { Parameter } from '../parameters.js';
 import { watchSilence } from '../silence.js';
 import { markFiller } from '../sql-text.js';
 import { sendCommand } from './commands.js';
+import { localFilesIn, readLocalFile } from './local-files.js';
 import { MysqlPipeline } from './pipeline.js';
 import { tapRows, type Command, type Packet, type ResultsSink } from './row-tap.js';
 import { cutWithin } from './statements.js';
 import { plainSyntax, syntax } from './syntax.js';
 import { columnOf, type ColumnDefinition } from './types.js';
+
+type Chunks = Iterable<Buffer> | AsyncIterable<Buffer>;
 
 const SET_OPTION = 27;
 const NO_BACKSLASH_ESCAPES = 512;
@@ -36,7 +39,8 @@ const DEADLOCK = 1213;
 const PACKET_OVERHEAD = 8;
 const MOST_HEX_DIGITS = 4096;
 
-function databaseError(error: QueryError): DatabaseError {
+function databaseError(error: QueryError | DatabaseError): DatabaseError {
+  if (error instanceof DatabaseError) return error;
   if (error.fatal || !error.sqlState) return connectionLost(messageOf(error));
   if (error.errno === DEADLOCK) return new DatabaseError(error.message, 'deadlock');
   return new DatabaseError(error.message, FATAL_CODES.includes(error.errno ?? 0) ? 'fatal' : 'statement');
@@ -54,8 +58,8 @@ export class MysqlSession implements Session {
   readonly #socket: Duplex;
   #limit = 0;
   #takesScripts = false;
-  #lost: QueryError | undefined;
-  #fail: ((error: QueryError) => void) | undefined;
+  #lost: QueryError | DatabaseError | undefined;
+  #fail: ((error: QueryError | DatabaseError) => void) | undefined;
 
   constructor(
     private readonly connection: Connection,
@@ -89,8 +93,8 @@ export class MysqlSession implements Session {
   }
 
   /** Runs a LOAD DATA LOCAL. Whatever file the server asks for, it gets `data`. */
-  load(sql: string, data: Iterable<Buffer> | AsyncIterable<Buffer>): Promise<Completion> {
-    return this.#first(sql, undefined, Readable.from(cutWithin(data, this.packetBytes - PACKET_OVERHEAD)));
+  load(sql: string, data: Chunks): Promise<Completion> {
+    return this.#first(sql, undefined, data);
   }
 
   /** See `sendCommand`. */
@@ -162,7 +166,7 @@ export class MysqlSession implements Session {
   }
 
   /** Gives the sink the first result that has rows. */
-  async #first(sql: string, sink?: RowSink, data?: Readable): Promise<Completion> {
+  async #first(sql: string, sink?: RowSink, data?: Chunks): Promise<Completion> {
     if (this.#takesScripts && !this.options.isOn('allowMultiQueries') && sql.includes(';'))
       await this.takeScripts(false);
     let first: number | undefined;
@@ -183,19 +187,41 @@ export class MysqlSession implements Session {
   async #send(
     sql: string,
     sink: ResultsSink<ColumnDefinition>,
-    data?: Readable,
+    data?: Chunks,
   ): Promise<Partial<ResultSetHeader> | undefined> {
     const bytes = Buffer.byteLength(sql) + PACKET_OVERHEAD;
     if (bytes > this.packetBytes)
       throw new DatabaseError(
         `The statement has ${bytes} bytes, but the server's max_allowed_packet is ${this.packetBytes}.`,
       );
+    let names: string[] | undefined;
+    // Whichever file the server asks for, it gets the next that the text names.
+    const nextFile = (): Chunks => readLocalFile((names ??= localFilesIn(sql, this.#hasEscapes)).shift(), this.options);
+    const infileStreamFactory = (): Readable => Readable.from(this.#filePackets(data ?? nextFile()));
     const results = await this.#await<unknown>((settle) => {
-      const command = this.connection.query({ sql, infileStreamFactory: data && (() => data) }, settle);
+      const command = this.connection.query({ sql, infileStreamFactory }, settle);
       const sizes = { rows: this.#rows, pieceBytes: this.#pieceBytes, limit: this.#limit || Infinity };
       tapRows(command as unknown as Command, sink, sizes);
     });
     return (Array.isArray(results) ? results[0] : results) as Partial<ResultSetHeader> | undefined;
+  }
+
+  async *#filePackets(chunks: Chunks): AsyncGenerator<Buffer> {
+    let hasBegun = false;
+    try {
+      for await (const packet of cutWithin(chunks, this.packetBytes - PACKET_OVERHEAD)) {
+        hasBegun = true;
+        yield packet;
+      }
+    } catch (error) {
+      if (!hasBegun) throw new DatabaseError(messageOf(error));
+      // The driver would end the file here, and the server would keep the part that it has.
+      const failure = new DatabaseError(messageOf(error), 'fatal');
+      this.#socket.destroy();
+      this.#fail?.(failure);
+      this.#lost ??= failure;
+      throw failure;
+    }
   }
 
   /** Starts one of the driver's commands, and waits for it or for the connection's end. */

@@ -1,0 +1,37 @@
+import { realpathSync } from 'node:fs';
+import path from 'node:path';
+import { inputFile, readChunks, requireFile } from '../../files/input-file.js';
+import { resolvePath } from '../../files/paths.js';
+import type { Options } from '../address.js';
+import { unescaped } from './server-files.js';
+import { plainSyntax, syntax } from './syntax.js';
+
+/** The files that a text's LOAD DATA LOCAL and LOAD XML LOCAL statements name, in order. */
+export function localFilesIn(sql: string, hasEscapes: boolean): string[] {
+  const { quoted, comment } = hasEscapes ? syntax : plainSyntax;
+  const gap = `(?:\\s|${comment.source})`;
+  // A doubled quote reads as two texts with nothing between.
+  const named = `\\blocal${gap}+infile${gap}*((?:${quoted.source})+)`;
+  return [...sql.matchAll(new RegExp(`${named}|${quoted.source}|${comment.source}`, 'gi'))].flatMap(([, literal]) => {
+    if (!literal) return [];
+    const [quote] = literal;
+    const parts = literal.slice(1, -1).match(hasEscapes ? /\\[^]|''|""|[^]/g : /''|""|[^]/g) ?? [];
+    return parts.map((part) => (part === quote + quote ? quote : hasEscapes ? unescaped(part) : part)).join('');
+  });
+}
+
+/** The bytes of a file that a statement names, if the connection's options let it be sent. */
+export async function* readLocalFile(name: string | undefined, options: Options): AsyncGenerator<Buffer> {
+  if (name === undefined) throw new Error('The server asked for a file that the statement does not name.');
+  const folder = options.get('allowLoadLocalInfileInPath');
+  const allowsAny = options.isOn('allowLoadLocalInfile', !folder);
+  if (!allowsAny && !folder) throw new Error('The option allowLoadLocalInfile=false forbids LOAD DATA LOCAL.');
+  const file = await inputFile(name);
+  requireFile(file);
+  if (!allowsAny) {
+    const root = path.join(realpathSync(resolvePath(folder)), path.sep);
+    if (!realpathSync(file.archive?.path ?? file.path).startsWith(root))
+      throw new Error(`The file ${file.path} is not in ${folder}, the connection's allowLoadLocalInfileInPath.`);
+  }
+  yield* readChunks(file);
+}
