@@ -87,7 +87,7 @@ function blanksOf({ template }: FixedShape): Blanks {
 function writeFixed(shape: FixedShape, blanks: Blanks, zone: Zone, value: Timestamp, out: ByteWriter): boolean {
   const { yearAt, monthAt, dayAt, hourAt, minuteAt, secondAt, fractionAt, fractionWidth } = shape;
   const wall = zone.toWall(typeof value === 'number' ? value : epochMillis(value));
-  if (!(wall >= Wall.Year1 && wall < Wall.Year10000)) return false;
+  if (!(wall >= +Wall.Year1 && wall < +Wall.Year10000)) return false;
   const epochDay = Math.floor(wall / DAY) | 0;
   const date = packedDate(epochDay);
   const year = packedYear(date);

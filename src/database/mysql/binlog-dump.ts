@@ -67,25 +67,23 @@ function dumpOnce({ connection, signal }: Server, from: Place, end: Place, readE
 
     await database.execute(`SET @master_binlog_checksum = @@global.binlog_checksum,
       @source_binlog_checksum = @@global.binlog_checksum, @mariadb_slave_capability = 4`);
+    let failure: { error: unknown } | undefined;
     // This ends before the command does, which a busy server would keep going. Closing the connection cancels it.
     await new Promise<void>((resolve, reject) => {
-      let isOver = false;
       const dump = (): Promise<void> =>
         mysqlSessionOf(database).command(request(from), (packet) => {
           if (packet.isEOF()) return true;
-          if (isOver) return false;
           try {
-            take(packet.buffer.subarray(packet.offset + 1, packet.end));
-            isOver = isAt(place, end);
-            if (isOver) resolve();
+            if (!failure && !isAt(place, end)) take(packet.buffer.subarray(packet.offset + 1, packet.end));
           } catch (error) {
-            isOver = true;
-            reject(error as Error);
+            failure = { error };
           }
+          if (failure || isAt(place, end)) resolve();
           return false;
         });
       database.exclusively(dump).then(resolve, reject);
     });
+    if (failure) throw failure.error;
     return place.file ? place : from;
   });
 }
