@@ -1,7 +1,7 @@
 // Where a batch could differ from Kettle's statements for single rows.
 import { describe, expect, test } from 'vitest';
 import { databaseKinds, isMariadb, series, useDatabases } from './support/databases.js';
-import { grid, ktr } from './support/files.js';
+import { grid, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
 import { insertUpdate, integers, lookup, tableOutput, update } from './support/table-steps.js';
 
@@ -47,6 +47,28 @@ describe.each(databaseKinds)('%s', (kind) => {
     ]);
     const found = (await run(source, on(db))).rows.look.map(([, , v]) => v);
     expect(found).toEqual(Array.from({ length: 320 }, (_, i) => (i < 299 ? String(i + 1) : null)));
+  });
+
+  test('invalid bytes in a field that no column gets lose nothing', async () => {
+    const db = await database('CREATE TABLE t (k int)');
+    const field = [
+      { name: 'k', type: 'Integer' },
+      { name: 'note', type: 'String' },
+    ];
+    const csv = {
+      name: 'in',
+      type: 'CsvInput',
+      filename: '${DIR}/in.csv',
+      separator: ',',
+      encoding: 'UTF-8',
+      header: false,
+      fields: { field },
+    };
+    for (const step of [tableOutput('insert', 't', ['k']), insertUpdate('upsert', 't', 'k', [])]) {
+      const folder = scratch({ 'in.csv': Buffer.from('1,caf\xe9\n', 'latin1') });
+      expect((await run(ktr([csv, step]), { ...on(db), folder })).ok).toBe(true);
+    }
+    expect(await db.sql('SELECT k FROM t')).toEqual([['1']]);
   });
 
   const counters = isPostgres
@@ -155,6 +177,21 @@ describe.each(databaseKinds)('%s', (kind) => {
       };
       expect(await rejectedOf((k) => (k === 59 ? null : k), 'Integer')).toBe(1);
       for (let round = 0; round < 4; round++) expect(await rejectedOf((k) => k, 'Number')).toBe(0);
+    });
+
+    test('a load cuts no text to fit a DECIMAL', async () => {
+      const db = await database('CREATE TABLE t (d decimal(6,2))');
+      const load = (odd) => {
+        const rows = grid(
+          'in',
+          ['d'],
+          Array.from({ length: 100 }, (_, i) => [i === 70 ? odd : '1.5']),
+        );
+        return run(ktr([rows, tableOutput('step', 't', ['d'])]), { ...on(db), watch: false });
+      };
+      expect((await load('1,25')).log).toContain('Row 71:');
+      expect((await load('1e2')).ok).toBe(true);
+      expect(await db.sql('SELECT SUM(d) FROM t')).toEqual([['248.50']]);
     });
 
     test('a load fails for a generated column, as an insert does', async () => {

@@ -56,9 +56,11 @@ export function packedInsert(table: Table, values: readonly Operand[], onSent: (
     table,
     values.map((value, index) => ({ ...value, index, binding: asText(value.binding) })),
   );
-  const cellsOf = ({ chunk, start, end }: Line): Row => cellsOfLine(chunk.toString('utf8', start, end));
-  const statement: Write['statement'] = (row) =>
-    isPacked(row) ? ofCells.statement(cellsOf(row)) : ofValues.statement(row);
+  const cellsOf = (row: Row): Row =>
+    isPacked(row)
+      ? cellsOfLine(row.chunk.toString('utf8', row.start, row.end))
+      : values.map(({ binding, index }) => binding.bind(row[index]).text);
+  const statement: Write['statement'] = (row) => ofCells.statement(cellsOf(row));
   const one: Write['one'] = (row) => table.database.execute(statement(row));
 
   function pack(rows: Row[], prepare: (row: Row) => Row | undefined): Row[] {
@@ -78,10 +80,8 @@ export function packedInsert(table: Table, values: readonly Operand[], onSent: (
   }
 
   async function many(rows: readonly Row[]): Promise<void> {
-    const arePacked = rows.every(isPacked);
-    if (arePacked && loader?.isWorthIt(rows.length)) await loader.load(chunksOf(rows, onSent), rows.length);
-    else if (arePacked) await writeAll(ofCells, rows.map(cellsOf));
-    else for (const row of rows) await one(row);
+    if (rows.every(isPacked) && loader?.isWorthIt(rows.length)) await loader.load(chunksOf(rows, onSent), rows.length);
+    else await writeAll(ofCells, rows.map(cellsOf));
   }
 
   // A row that would draw a number by its value does not suit the loader, so it is never packed.

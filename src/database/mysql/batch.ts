@@ -41,12 +41,20 @@ function fitsUnion(value: Operand): boolean {
 
 const columnsOf = (values: readonly Operand[]): string => values.map(({ column }) => column).join(', ');
 
-/** A null for a NOT NULL column is not sent: after loading one, MySQL 8 may refuse later rows that have a value there. */
+const DECIMAL_TEXT = /^[+-]?\d+(\.\d+)?$/;
+
+/**
+ * Tells whether LOAD DATA would do with a row what INSERT does, or else warn. It cuts a text such as '1x' to fit a DECIMAL
+ * in silence. And once it has met a null for a NOT NULL column, MySQL 8 may refuse later rows that have a value there.
+ */
 function loadsRightly(values: readonly Operand[]): (row: Row) => boolean {
   const isNumbered = bringsNumber(values);
-  const indexes = values.filter(({ facts }) => facts?.refusesNull).map(({ index }) => index);
+  const required = values.filter(({ facts }) => facts?.refusesNull);
+  const decimals = values.filter(({ binding, facts }) => binding.type === 'text' && facts?.type === 'decimal');
   return (row) => {
-    for (const index of indexes) if (isNull(row[index])) return false;
+    for (const { index } of required) if (isNull(row[index])) return false;
+    for (const { index, binding } of decimals)
+      if (!DECIMAL_TEXT.test(binding.bind(row[index]).text ?? '0')) return false;
     return isNumbered(row);
   };
 }

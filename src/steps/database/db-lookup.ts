@@ -14,7 +14,7 @@ import type { Row, Value } from '../../values/value.js';
 import { zoneNamed } from '../../values/zone.js';
 import { connect } from './shared/connect.js';
 import { KeyCache } from './shared/key-cache.js';
-import { keySettings, keySlots } from './shared/keyed-settings.js';
+import { keyedFields, keySettings, keySlots } from './shared/keyed-settings.js';
 import { loadTable } from './shared/loaded-table.js';
 import { rejectRow } from './shared/row-errors.js';
 import { tableWork } from './shared/table-work.js';
@@ -158,7 +158,7 @@ export default defineStep({
   summary: "Adds values from a table's row that matches each row's keys.",
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: schema,
-  needs: ({ keys }, later) => later?.concat(keys.flatMap(({ name, secondName }) => [name, secondName])),
+  needs: ({ keys }, later) => later?.concat(keyedFields({ keys })),
   keepsLazy: true,
   start: ({ settings, step }) =>
     connect(step, settings.connection, { action: 'read', schema: settings.schema, table: settings.table }),

@@ -5,7 +5,7 @@ import { deleteFrom } from '../../database/batch/write.js';
 import { defineStep } from '../../engine/define-step.js';
 import { connection, expanded, integer } from '../../engine/settings.js';
 import { connect } from './shared/connect.js';
-import { keySettings, keyTests } from './shared/keyed-settings.js';
+import { keyedFields, keySettings, keyTests } from './shared/keyed-settings.js';
 import { settling } from './shared/lazy-fields.js';
 import { rejectRow } from './shared/row-errors.js';
 import { counting, oneTask, tableWork } from './shared/table-work.js';
@@ -22,6 +22,7 @@ export default defineStep({
     commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
     keys: keySettings(['STREAM_FIELDNAME_1', 'TABLE_NAME_FIELD', 'COMPARATOR', 'STREAM_FIELDNAME_2']),
   },
+  needs: (settings, later) => later?.concat(keyedFields(settings)),
   keepsLazy: true,
   start: ({ settings, step }) =>
     connect(step, settings.connection, { action: 'delete', schema: settings.schema, table: settings.table }),

@@ -6,7 +6,7 @@ import { insertInto } from '../../database/batch/write.js';
 import { defineStep } from '../../engine/define-step.js';
 import { connection, expanded, flag, integer } from '../../engine/settings.js';
 import { connect } from './shared/connect.js';
-import { keySettings, keyTests, valueOperands, valueSettings } from './shared/keyed-settings.js';
+import { keyedFields, keySettings, keyTests, valueOperands, valueSettings } from './shared/keyed-settings.js';
 import { keyedUpdate } from './shared/keyed-update.js';
 import { settling } from './shared/lazy-fields.js';
 import { rejectRow } from './shared/row-errors.js';
@@ -26,6 +26,7 @@ export default defineStep({
     keys: keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2']),
     values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM', 'UPDATE_FLAG']),
   },
+  needs: (settings, later) => later?.concat(keyedFields(settings)),
   keepsLazy: true,
   start: ({ settings, step }) =>
     connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),

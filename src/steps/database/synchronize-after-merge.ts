@@ -10,7 +10,14 @@ import type { StepCopy } from '../../engine/step-copy.js';
 import type { Row } from '../../values/value.js';
 import { guardReplacedRows } from '../shared/replaced-rows.js';
 import { connect } from './shared/connect.js';
-import { keySettings, keyTests, missingKey, valueOperands, valueSettings } from './shared/keyed-settings.js';
+import {
+  keyedFields,
+  keySettings,
+  keyTests,
+  missingKey,
+  valueOperands,
+  valueSettings,
+} from './shared/keyed-settings.js';
 import { keyedUpdate } from './shared/keyed-update.js';
 import { settling } from './shared/lazy-fields.js';
 import { rejectRow, UndirectedRowError } from './shared/row-errors.js';
@@ -65,6 +72,7 @@ export default defineStep({
     keys: keySettings(['STREAM_FIELD1', 'TABLE_FIELD', 'COMPARATOR', 'STREAM_FIELD2']),
     values: valueSettings(['UPDATE_TABLE_FIELD', 'STREAM_FIELD', 'UPDATE']),
   },
+  needs: (settings, later) => later?.concat(keyedFields(settings), settings.operationField, settings.tableField ?? []),
   keepsLazy: true,
   start: ({ settings, step }) =>
     connect(

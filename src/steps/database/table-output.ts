@@ -112,6 +112,13 @@ export default defineStep({
     'With errors ignored, only the failing rows are left out, on PostgreSQL too.',
   ],
   settings: schema,
+  needs: ({ fields, tableField, partitionField }, later) =>
+    fields &&
+    later?.concat(
+      fields.map(({ name }) => name),
+      tableField ?? [],
+      partitionField ?? [],
+    ),
   keepsLazy: true,
   verify({ connection, keyField }) {
     if (keyField && dialectNameOf(connection) === 'Oracle')

@@ -42,6 +42,12 @@ export const valueSettings = ([column, name, updates]: Keys): Setting<ValueSetti
     updates: flag('update', { default: true, inject: updates }),
   });
 
+/** A step's `needs`: the fields of its keys and values. */
+export const keyedFields = ({ keys, values = [] }: { keys: KeySetting[]; values?: ValueSetting[] }): string[] => [
+  ...keys.flatMap(({ name, secondName }) => [name, secondName]),
+  ...values.map(({ name, column }) => name || column),
+];
+
 /** The fields that a key is compared with. */
 export function keySlots({ name, secondName, operator }: KeySetting, input: Layout): Column[] {
   const names = operator.startsWith('IS ') ? [] : operator === 'BETWEEN' ? [name, secondName] : [name];
