@@ -323,14 +323,12 @@ describe.each(databaseKinds)('%s', (kind) => {
     });
   });
 
-  only('mysql')('a long backlog is read while the next steps are slow', async () => {
+  only('mysql')('a backlog is read to its end, though the server hangs up before the next steps have it', async () => {
     const db = await capturing('id int PRIMARY KEY, v text', '');
     await db.read();
-    await db.sql(`INSERT INTO t SELECT seq, repeat('x', 1000) FROM ${series(kind, 1, 1200)}`);
-    const slow = { name: 'slow', type: 'Delay', timeout: 1, scaletime: 'milliseconds' };
-    const properties = { SAMOVAR_DATABASE_BATCH_ROWS: '50', SAMOVAR_PIECE_BYTES: '100000' };
-    const { ok, log, counters } = await run(db.source([slow], once, { size_rowset: 10 }), { properties });
-    expect([ok, counters.slow.read], log).toEqual([true, 1200]);
+    await db.sql(Array.from({ length: 40 }, (_, id) => `INSERT INTO t VALUES (${id}, 'x')`).join(';'));
+    const properties = { SAMOVAR_DATABASE_BATCH_ROWS: '1', SAMOVAR_PIECE_BYTES: '1' };
+    expect(await db.read(once, { properties })).toHaveLength(40);
   });
 
   only('mysql')('a row that stays locked holds no run up, and loses nothing', async () => {
@@ -468,6 +466,13 @@ describe.each(databaseKinds)('%s', (kind) => {
       await db.sql('ALTER TABLE t SET UNLOGGED; DELETE FROM t WHERE id = 1; ALTER TABLE t SET LOGGED');
       expect(await db.failure()).toContain('was rewritten');
     });
+  });
+
+  when(!isPostgres && mysqlRelease !== '8.4')('refuses a replica that does not log what it applies', async () => {
+    const db = await capturing();
+    await db.sql(`CHANGE MASTER TO master_host = '127.0.0.1', master_port = ${db.port}`);
+    onTestFinished(() => db.sql('RESET SLAVE ALL'));
+    expect(await db.failure()).toContain('log_slave_updates');
   });
 
   only('postgresql')('refuses a user from whom row security hides rows', async () => {

@@ -110,16 +110,16 @@ describe('mysql', () => {
   });
 
   test('bytes may fill most of a packet, and a row may span several', async () => {
-    const db = await withPackets(
-      32 << 20,
-      "CREATE TABLE t (b longblob); CREATE TABLE u (b longblob); INSERT INTO u VALUES (repeat(x'fe00ff', 5e6))",
-    );
+    const db = await withPackets(32 << 20, 'CREATE TABLE t (b longblob); CREATE TABLE u (b longblob)');
+    // Only a new session has the new limit.
+    const sql = await db.session();
+    await sql("INSERT INTO u VALUES (repeat(x'fe00ff', 5e6))");
     const steps = [
       { name: 'in', type: 'TableInput', sql: "SELECT concat(b, repeat('x', 3e6)) b FROM u" },
       { name: 'out', ...insert },
     ];
     await run(ktr(steps.map((step) => ({ ...step, connection: 'db' }))), { connections: { db: db.url }, watch: false });
-    expect(await db.sql('SELECT length(t.b), left(t.b, 15000000) = u.b FROM t, u')).toEqual([['18000000', '1']]);
+    expect(await sql('SELECT length(t.b), left(t.b, 15000000) = u.b FROM t, u')).toEqual([['18000000', '1']]);
   });
 
   test.each([

@@ -45,7 +45,7 @@ export async function openBinlogSource(database: Database, table: string): Promi
   if (settings.binlog_order_commits === 'OFF') throw new Error("The server's binlog_order_commits must be ON.");
   const logsOthers = (settings.log_replica_updates ?? settings.log_slave_updates) === 'ON';
   if (!logsOthers && (settings.wsrep_on === 'ON' || (await isReplica(database, isMariaDb))))
-    throw new Error("The server applies another's changes without logging them. Turn log_slave_updates on.");
+    throw new Error('The server is set up as a replica, and does not log what it applies. Turn log_slave_updates on.');
 
   const status = isMariaDb || /^(5|8\.[01])\./.test(version) ? 'SHOW MASTER STATUS' : 'SHOW BINARY LOG STATUS';
   const [name, schema = (await ask('SELECT DATABASE()'))[0][0]] = nameParts(table);
