@@ -92,11 +92,12 @@ export const documentFields = (settings: Settings): Field[] => [
   ...fileFields(settings.additional),
 ];
 
+/** Without a file, Kettle gives the size 0, and says that it is not hidden. */
+const blankOf = ({ type }: Field): Value => (type === 'Integer' ? 0 : type === 'Boolean' ? false : null);
+
 /** Adds the values of `documentFields` to a row. */
 export function documentValues(settings: Settings, { file }: Document): (row: Row, rowNumber: number) => Row {
   const { fileNameField, rowNumberField, additional } = settings;
-  // Without a file, Kettle gives the size 0, and says that it is not hidden.
-  const blankOf = ({ type }: Field): Value => (type === 'Integer' ? 0 : type === 'Boolean' ? false : null);
   const facts = file ? fileValues(additional, file) : fileFields(additional).map(blankOf);
   return (row, rowNumber) => {
     if (fileNameField) row.push(file?.path ?? null);

@@ -119,7 +119,8 @@ function* walk(parser: JsonParser, keys: string[], plan: ReadingPlan, take: (ite
 }
 
 function* readDocument(parser: JsonParser, plan: ReadingPlan, take: (item: Json) => void): Generator<void> {
-  yield* once(parser, () => parser.start());
+  const first = parser.text.charCodeAt(0);
+  if (first !== OPEN_OBJECT && first !== OPEN_ARRAY) yield* once(parser, () => parser.start());
   if (plan.loop) yield* walk(parser, plan.loop, plan, take);
   else take(yield* once(parser, () => readItem(parser, plan)));
   yield* once(parser, () => parser.end());

@@ -17,7 +17,7 @@ export const NEEDS_MORE = new Error('More text is needed.');
 const [QUOTE, APOSTROPHE, COMMA, MINUS, ZERO, NINE, COLON, BACKSLASH] = [34, 39, 44, 45, 48, 57, 58, 92];
 export const [OPEN_ARRAY, OPEN_OBJECT] = [91, 123];
 const [CLOSE_ARRAY, CLOSE_OBJECT, END] = [93, 125, -1];
-const SEMICOLON = 59;
+const [SEMICOLON, SMALL_A] = [59, 97];
 const NO_KEYS: string[] = [];
 const MAX_DEPTH = 1000;
 const NUMBER = /^-?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?$/;
@@ -26,6 +26,9 @@ const WORDS = new Map<string, Json>([
   ['true', true],
   ['false', false],
 ]);
+
+/** What numbers, `true`, `false` and `null` are made of, as a rule. */
+const isPlain = (code: number): boolean => (code >= MINUS && code <= NINE) || (code >= SMALL_A && code < OPEN_OBJECT);
 
 const endsValue = (code: number): boolean => code === COMMA || code === CLOSE_OBJECT || code === CLOSE_ARRAY;
 
@@ -215,6 +218,8 @@ export class JsonParser {
   #word(isKey: boolean): string {
     const { text, at: start } = this;
     let at = start;
+    while (at < text.length && isPlain(text.charCodeAt(at))) at++;
+    const plainEnd = at;
     for (let code; at < text.length && !endsValue((code = text.charCodeAt(at))) && !(isKey && code === COLON); at++) {
       if (code !== QUOTE && code !== OPEN_OBJECT && code !== OPEN_ARRAY) continue;
       this.at = at;
@@ -223,7 +228,7 @@ export class JsonParser {
     if (at === text.length && !this.isWhole) throw NEEDS_MORE;
     if (at === start) this.#fail(isKey ? 'a key' : 'a value');
     this.at = at;
-    return text.slice(start, at).trimEnd();
+    return at === plainEnd ? text.slice(start, at) : text.slice(start, at).trimEnd();
   }
 
   get #line(): number {
