@@ -1,27 +1,11 @@
-import { rowDecoder } from '../database/cells.js';
-import { withDatabase } from '../database/database.js';
 import { RecordScanner, separatorNamedBy } from '../files/delimited.js';
 import { localFile, requireFile } from '../files/input-file.js';
 import { resolvePath } from '../files/paths.js';
 import { fileChunks } from '../files/pieces.js';
 import { TextSource } from '../files/text-source.js';
 import { utf8Chunks, withoutEndMark } from '../files/transcode.js';
-import { repointed } from '../model/connection.js';
-import { dateFormatter } from '../values/date-format.js';
-import { dateMask } from '../values/date-mask.js';
-import { Decimal } from '../values/decimal.js';
-import type { Field } from '../values/field.js';
-import { toJson } from '../values/json.js';
-import { isDateType, type Timestamp, type Value } from '../values/value.js';
-
-/** One side of a comparison is read as text, with null for an empty cell. */
-export type Cells = (string | null)[];
-
-export interface SideReader {
-  /** Called before any row. */
-  columns(names: string[]): void;
-  row(cells: Cells): void;
-}
+import type { Cell } from './compare-cells.js';
+import { readTable, type SideReader } from './compare-tables.js';
 
 export interface TextForm {
   separator?: string;
@@ -59,10 +43,10 @@ async function readFile(file: string, { separator, encoding = 'UTF-8' }: TextFor
       for (scanner.load(piece); scanner.next();) {
         if (scanner.isOpen) throw new Error('The file ends inside a quoted value.');
         if (skips-- > 0) continue;
-        const cells: Cells = [];
+        const cells: Cell[] = [];
         for (let i = 0; i < scanner.count; i++) cells.push(scanner.text(i) || null);
         if (hasHeader) reader.row(cells);
-        else reader.columns(cells.map((name) => name?.trim() ?? ''));
+        else reader.columns(cells.map((name) => ({ name: name?.trim() ?? '', kind: 'file' })));
         hasHeader = true;
       }
     }
@@ -72,30 +56,4 @@ async function readFile(file: string, { separator, encoding = 'UTF-8' }: TextFor
     await source.close();
   }
   if (!hasHeader) throw new Error(`${file} is empty.`);
-}
-
-/** Times are written without trailing zeros, and numbers plainly, as text files mostly have them. */
-function textOf({ type }: Field): (value: NonNullable<Value>) => string | null {
-  if (isDateType(type)) {
-    const format = dateFormatter(dateMask('yyyy-MM-dd HH:mm:ss.SSSSSSSSS', { fractional: true }));
-    return (value) => format(value as Timestamp).replace(/( 00:00:00)?\.0*$|(?<=\.\d*?)0+$/, '');
-  }
-  if (type === 'Number')
-    return (value) => Decimal.parse((value as number).toString())?.toString() ?? (value as number).toString();
-  if (type === 'Boolean') return (value) => (value ? 'Y' : 'N');
-  return (value) => toJson(value, type)?.toString() || null;
-}
-
-function readTable(url: string, what: string, reader: SideReader, signal: AbortSignal): Promise<void> {
-  return withDatabase(repointed('compared', url), signal, (database) => {
-    const [, schema = '', name] = /^(?:([^.]+)\.)?(.+)$/s.exec(what) ?? [];
-    const sql = /^\s*(select|with)\s/i.test(what) ? what : `SELECT * FROM ${database.names.table(schema, name)}`;
-    return database.stream({ sql }, signal, async (columns, pieces) => {
-      const format = database.format(columns);
-      const [decode, texts] = [rowDecoder(format), format.fields.map(textOf)];
-      reader.columns(format.fields.map((field) => field.name));
-      for await (const piece of pieces)
-        decode(piece, (row) => reader.row(row.map((value, i) => (value === null ? null : texts[i](value)))));
-    });
-  });
 }

@@ -17,9 +17,12 @@ const options = {
 } as const;
 
 function comparisonText({ same, rows, columns, sums, differences }: Comparison): string {
-  const shown = (cell: string | null, isWholeRow: boolean): string => cell ?? (isWholeRow ? 'missing' : '<null>');
+  const shown = (cell: string | null, isWholeRow = false): string => {
+    if (cell === null) return isWholeRow ? 'missing' : '<null>';
+    return /^$|^\s|\s$/.test(cell) ? JSON.stringify(cell) : cell;
+  };
   const listed = differences.map(({ key, column, a, b }) => [
-    key.join(', '),
+    key.map((cell) => shown(cell)).join(', '),
     column ?? '(whole row)',
     shown(a, !column),
     shown(b, !column),
