@@ -203,15 +203,20 @@ describe('planted secrets', () => {
   test.each([
     [['graph', 'a.ktr', 'PASSWORD=hush'], 'Unknown argument'],
     [['run', 'a.ktr'], 'not well-formed'],
-    [['run', 'task'], 'needs quotes'],
+    [['run', 'task', '--root', 'tasks'], 'needs quotes'],
   ])('are not quoted by what refuses %j', async (args, message) => {
-    const cwd = scratch({ 'a.ktr': '<a><password>a<hush</password></a>', 'samovar.yaml': 'var: { PASSWORD: *hush }' });
+    const cwd = scratch({
+      'a.ktr': '<a><password>a<hush</password></a>',
+      'tasks/samovar.yaml': 'var: { PASSWORD: *hush }',
+    });
     const { stderr } = await command('samovar', args, { cwd });
     expect([stderr, leaks(stderr)]).toEqual([expect.stringContaining(message), []]);
   });
 
   test('leave the process list', async () => {
-    const cwd = scratch({ 'a.kjb': scriptJob('echo >> started; sleep 600', 'PASS') });
+    const cwd = scratch({
+      'a.kjb': kjb([shell('echo >> started; sleep 600')], { ...declaring('PASS'), connection: { name: 'db' } }),
+    });
     const secrets = ['-p', 'PASS=hush', '--var=A_TOKEN=b hush', '--connection', `db=mysql://a:hush@${HOST}/db`];
     const { child } = background(cwd, ['run', 'a.kjb', ...secrets]);
     await until(() => linesOf(cwd, 'started').length);

@@ -46,7 +46,7 @@ describe('samovar test', () => {
     const cwd = scratch({ 'a.ktr': ktr([wide, { name: 'write', type: 'TableOutput', connection: 'db', table: 't' }]) });
     expect((await samovar(cwd, 'test', '--init', 'a.ktr')).code).toBe(0);
     expect(read(cwd, 'a.snapshot.yaml')).toMatch(
-      /^format: 1\n[^]*- \[9007199254740993, 007, 0\.10, 2024-02-29T01:02:03\.000000004Z]\n +- \[2, "null", null, null]/,
+      /^format: 2\n[^]*- \[9007199254740993, 007, 0\.10, 2024-02-29T01:02:03\.000000004Z]\n +- \[2, "null", null, null]/,
     );
     expect((await samovar(cwd, 'test')).stdout).toMatch(/1 passed/);
     edit(cwd, 'a.ktr', '000000004', '000000005');
@@ -128,6 +128,8 @@ expect: { files: { out.txt: "5;2024/07/01 12:00:00.000\\n" } }`,
   test.each([
     ['expect: {}', /must expect something/],
     ['expects: {}', /expects/],
+    ['expect: { settings: [in] }', /must expect something/],
+    ['expect: { received: { in: [] } }', /not under `inputs`/],
     ['expect: { rows: { typo: [] } }', /No step named "typo"/],
     ['expect: { failure: true }', /succeeded/],
     ['expect: { rows: { in: [[2], [1]] } }', /1 +id +2 +1/],
@@ -138,6 +140,73 @@ expect: { files: { out.txt: "5;2024/07/01 12:00:00.000\\n" } }`,
       'a.test.yaml': `file: a.ktr\n${expectation}`,
     });
     expect((await samovar(cwd, 'test')).stdout).toMatch(message);
+  });
+});
+
+describe('a test that --init writes', () => {
+  const database = useDatabases('postgresql');
+  const calculation = { field_name: 'twice', calc_type: 'ADD', field_a: 'id', field_b: 'id', value_type: 'Integer' };
+  const condition = { leftvalue: 'twice', function: '>', value: { name: 'constant', type: 'Integer', text: '4' } };
+  const lookUp = (name) => ({
+    ...{ name, type: 'DBLookup', connection: 'db' },
+    lookup: { table: 'dim', key: { name: 'id', field: 'id', condition: '=' }, value: { name: 'k', type: 'Integer' } },
+  });
+  const reader = { name: 'read', type: 'TableInput', connection: 'db', sql: 'SELECT id FROM src ORDER BY id' };
+  const write = (name) => ({ name, type: 'TableOutput', connection: 'db', table: 'fact' });
+  const load = ktr(
+    [
+      write('write'),
+      ...['high', 'low'].map(lookUp),
+      { name: 'split', type: 'FilterRows', send_true_to: 'high', send_false_to: 'low', compare: { condition } },
+      { name: 'calc', type: 'Calculator', calculation },
+      reader,
+    ],
+    {
+      hops: ['read calc', 'calc split', 'split high', 'split low', 'high write', 'low write'].map((hop) =>
+        hop.split(' '),
+      ),
+    },
+  );
+  const files = {
+    'load.ktr': load,
+    'other.ktr': ktr([{ ...reader, sql: "SELECT 'a' AS word" }, write('write')]),
+    'all.kjb': kjb(['other', 'load'].map((name) => ({ name, type: 'TRANS', filename: `${name}.ktr` }))),
+  };
+
+  test.each(['load.ktr', 'all.kjb'])('for %s notices a change to any step, and writes to no database', async (file) => {
+    const { url, sql } = await database(`CREATE TABLE src AS SELECT generate_series(1, 30) AS id;
+      CREATE TABLE dim AS SELECT id, id * 10 AS k FROM src; CREATE TABLE fact (id int)`);
+    const cwd = scratch(files);
+    expect((await samovar(cwd, 'test', '--init', file, '--connection', `db=${url}`)).stdout).toMatch(/1 passed/);
+    expect(await sql('SELECT id FROM fact')).toEqual([]);
+    for (const [from, to, message] of [
+      ['<xloc>100', '<xloc>101', /1 passed/],
+      ['ADD', 'MULTIPLY', /Rows received by "high"/],
+      ['<text>4', '<text>6', /Rows received by "low":\s+expected 2 rows, got 3/],
+      ['ORDER BY id', 'ORDER BY id DESC', /now sql=SELECT id FROM src ORDER BY id DESC/],
+      ['<table>fact', '<table>facts', /was table=fact\s/],
+    ]) {
+      writeFileSync(path.join(cwd, 'load.ktr'), load.replace(from, to));
+      expect((await samovar(cwd, 'test')).stdout).toMatch(message);
+    }
+  });
+
+  test('is not sampled from a query that would write', async () => {
+    const { url, sql } = await database('CREATE TABLE src AS SELECT 1 AS id');
+    const cwd = scratch({ 'a.ktr': ktr([{ ...reader, sql: 'DELETE FROM src RETURNING id' }]) });
+    const { stderr } = await samovar(cwd, 'test', '--init', 'a.ktr', '--connection', `db=${url}`);
+    expect([stderr, await sql('SELECT id FROM src')]).toEqual([expect.stringContaining('could be sampled'), [['1']]]);
+  });
+
+  test.each(['other.ktr', 'all.kjb'])('for %s fails until its readers are given rows', async (file) => {
+    const cwd = scratch({ ...files, 'load.ktr': ktr([grid('in', ['id'], [['1']])]) });
+    for (const options of [['--init', file], [], ['--update']])
+      expect(await samovar(cwd, 'test', ...options)).toMatchObject({
+        code: 1,
+        stdout: expect.stringMatching(/empty snapshot[^]*for "read"/),
+      });
+    edit(cwd, file.replace(/\..*/, '.test.yaml'), /fields: \[]\s+rows: \[]/, '{ fields: [word: String], rows: [[a]] }');
+    expect((await samovar(cwd, 'test', '--update')).code).toBe(0);
   });
 });
 

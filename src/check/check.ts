@@ -1,20 +1,35 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Runtime } from '../engine/execution.js';
+import { variablesOf, type Runtime } from '../engine/execution.js';
+import type { LogSink } from '../engine/log.js';
 import { locate } from '../engine/references.js';
 import { findFiles } from '../files/find-files.js';
-import { FileError, messageOf, UnsupportedError } from '../model/errors.js';
+import { hasName } from '../model/connection-names.js';
+import { attempt, FileError, messageOf, UnsupportedError } from '../model/errors.js';
 import { namesIn, notePublicNames } from '../model/public-names.js';
 import { maskSecrets } from '../model/secrets.js';
-import { referencesIn, Variables } from '../model/variables.js';
+import { referencesIn, type Variables } from '../model/variables.js';
 import { definitionOf, type Definition } from '../model/workspace.js';
 import { readXml } from '../model/xml.js';
-import { platformSettings, projectRuntime, withPlatform, type ProjectOptions } from '../operations/project.js';
+import { rootVariables } from '../operations/launch.js';
+import {
+  platformSettings,
+  projectRuntime,
+  requireKnownOptions,
+  withPlatform,
+  type ProjectOptions,
+} from '../operations/project.js';
+import { projectFilesOf, withProjectFiles } from '../operations/repointing/project-files.js';
+import type { RunStart } from '../operations/repointing/survey.js';
+import { unmatchedNames, verifyUrl } from '../operations/repointing/verify.js';
 import { statuses, statusOf, type CheckReport, type Finding, type Status } from './findings.js';
 import { inspectFile } from './inspect-file.js';
 import { doubtAbout, referencesOf, type InspectedNode } from './inspect-node.js';
 
-export type CheckOptions = ProjectOptions;
+export interface CheckOptions extends ProjectOptions {
+  /** Told which samovar.yaml applies. */
+  onLog?: LogSink;
+}
 
 interface Call {
   file: string;
@@ -29,31 +44,75 @@ interface Examined {
   /** The variables whose values decide whether a step can run. */
   deciding: { name: string; line: number; step: string }[];
   calls: Call[];
+  /** The connections that it has or uses, those of its shared.xml too. */
+  connections: string[];
 }
 
 /** Finds what it would take to run the Kettle files at some paths, and those they run. It runs and connects to nothing. */
-export function check(paths: string | readonly string[], options: CheckOptions = {}): Promise<CheckReport> {
-  const settings = platformSettings(options);
-  return withPlatform(settings, async () => {
-    const runtime = await projectRuntime(options);
-    const variables = new Variables(Object.entries(settings.properties));
-    const due = new Set(findFiles([paths].flat(), /\.(ktr|kjb)$/i));
-    const files = new Map<string, Examined>();
-    for (const file of due) {
-      const examined = await examine(file, runtime, variables);
-      files.set(file, { ...examined, findings: examined.findings.map(masked) });
-      for (const call of examined.calls) due.add(call.file);
+export async function check(paths: string | readonly string[], options: CheckOptions = {}): Promise<CheckReport> {
+  requireKnownOptions(options, ['onLog']);
+  // The files that have the same samovar.yaml around them are checked together.
+  const projects = new Map<string, Set<string>>();
+  for (const file of findFiles([paths].flat(), /\.(ktr|kjb)$/i)) {
+    const key = projectFilesOf(file, options.root).join();
+    if (!projects.has(key)) projects.set(key, new Set());
+    projects.get(key)?.add(file);
+  }
+  const files = new Map<string, Examined>();
+  let left = projects.size;
+  for (const members of projects.values()) {
+    const project = await withProjectFiles([...members][0], options, options);
+    await withPlatform(platformSettings(project), async () => {
+      const start = { runtime: await projectRuntime(project), variables: rootVariables() };
+      const examined = await examineAll(members, start);
+      for (const [file, each] of examined) if (members.has(file) || !files.has(file)) files.set(file, each);
+      // A name on the command line need only match in one of the projects, so it is judged with the last.
+      const isJudged = (name: string): boolean => left === 1 || hasName(project.scope?.connections ?? [], name);
+      const connections = Object.entries(project.connections ?? {}).filter(([name]) => isJudged(name));
+      checkRepointing(files, { ...project, connections: Object.fromEntries(connections) }, start);
+    });
+    left--;
+  }
+  return {
+    files: [...files].map(([file, { findings }]) => ({
+      path: shortPath(file),
+      status: statusOf(findings),
+      findings: findings.sort((a, b) => a.line - b.line),
+    })),
+  };
+}
+
+async function examineAll(roots: Set<string>, { runtime, variables }: RunStart): Promise<Map<string, Examined>> {
+  const due = new Set(roots);
+  const files = new Map<string, Examined>();
+  for (const file of due) {
+    const examined = await examine(file, runtime, variables);
+    files.set(file, { ...examined, findings: examined.findings.map(masked) });
+    for (const call of examined.calls) due.add(call.file);
+  }
+  weighProvidedVariables(files);
+  inheritStatuses(files);
+  return files;
+}
+
+/** Refuses the names and URLs that a run would. A missing variable or an unsupported database is a finding of the steps that use it. */
+function checkRepointing(files: Map<string, Examined>, project: ProjectOptions, start: RunStart): void {
+  for (const [name, url] of Object.entries(project.connections ?? {})) {
+    try {
+      verifyUrl(name, url, start.variables, () => true);
+    } catch (error) {
+      if (!((error as Error).cause instanceof UnsupportedError)) throw error;
     }
-    weighProvidedVariables(files);
-    inheritStatuses(files);
-    return {
-      files: [...files].map(([file, { findings }]) => ({
-        path: shortPath(file),
-        status: statusOf(findings),
-        findings: findings.sort((a, b) => a.line - b.line),
-      })),
-    };
-  });
+  }
+  const all = [...files.values()];
+  const isBlind = ({ code }: Finding): boolean => code === 'missing-child' || code === 'invalid-file';
+  const blind = all.find(({ findings }) => findings.some(isBlind));
+  const survey = { known: new Set(all.flatMap(({ connections }) => connections)), isComplete: !blind };
+  const folders = [...new Set([...files.keys()].map((file) => path.dirname(file)))];
+  for (const name of unmatchedNames(project, survey, folders, start)) {
+    const message = `No file that could be read has the connection "${name}". Until one has, a run opens only the connections that are repointed.`;
+    blind?.findings.push({ code: 'known-only-at-run-time', line: 1, step: null, message, subject: name });
+  }
 }
 
 const masked = ({ message, subject, ...finding }: Finding): Finding => ({
@@ -81,6 +140,7 @@ async function examine(file: string, runtime: Runtime, variables: Variables): Pr
       sets: new Set(),
       deciding: [],
       calls: [],
+      connections: [],
     };
   }
   notePublicNames('checked file', () => [file, ...namesIn(definition.xml)]);
@@ -93,6 +153,9 @@ async function examine(file: string, runtime: Runtime, variables: Variables): Pr
       [...deciding].map((name) => ({ name, line: node.xml.line, step: node.name })),
     ),
     calls: nodes.flatMap((node) => callsOf(node, definition, runtime, findings)),
+    connections:
+      attempt(() => runtime.workspace.connectionNames(definition, variablesOf(definition, { runtime, variables }))) ??
+      [],
   };
 }
 

@@ -2,12 +2,12 @@ import { variablesOf, type Runtime } from '../engine/execution.js';
 import { activeNodes } from '../engine/preflight.js';
 import { verifySwitches } from '../engine/switches.js';
 import { refuseLoops, refuseUnknownRouting } from '../engine/wiring.js';
-import type { NodeDefinition } from '../model/definition.js';
+import { variablesSetBy, type NodeDefinition } from '../model/definition.js';
 import { FileError, UnsupportedError } from '../model/errors.js';
 import { activeGraph, type StepNode } from '../model/transformation.js';
 import type { Variables } from '../model/variables.js';
 import type { Definition } from '../model/workspace.js';
-import { findAll, textAt, type XmlNode } from '../model/xml.js';
+import { findAll, textAt } from '../model/xml.js';
 import type { Finding } from './findings.js';
 import { inspectDatabases } from './inspect-databases.js';
 import { inspectLogTables } from './inspect-log-tables.js';
@@ -26,8 +26,11 @@ export async function inspectFile(
   definition: Definition,
   runtime: Runtime,
   inherited: Variables,
+  parameters?: Record<string, string>,
 ): Promise<InspectedFile> {
-  const variables = new WatchedVariables(variablesOf(definition, { runtime, variables: inherited }).entries());
+  const variables = new WatchedVariables(
+    variablesOf(definition, { runtime, variables: inherited, parameters }).entries(),
+  );
   const findings = storedPasswords(definition);
   const structure = <T>(work: () => T, node?: NodeDefinition): T | undefined => {
     try {
@@ -88,21 +91,4 @@ function differences(nodes: InspectedNode[]): Finding[] {
       message: `Its output may differ from Kettle's: ${type?.differences?.join(' ')}`,
       subject: node.type,
     }));
-}
-
-/** The variables that a step or entry sets or passes on, going by the tags that all such types use, and by scripts' calls. */
-function variablesSetBy(xml: XmlNode): string[] {
-  const declared = [
-    'fields/field/variable_name',
-    'parameters/parameter/name',
-    'parameters/variablemapping/variable',
-    'mappings/parameters/variablemapping/variable',
-  ];
-  const scripts = [...findAll(xml, 'script'), ...findAll(xml, 'jsScripts/jsScript/jsScript_script')];
-  return [
-    ...declared.flatMap((tag) => findAll(xml, tag).map(({ text }) => text)),
-    ...scripts.flatMap(({ text }) =>
-      [...text.matchAll(/set(?:Variable|EnvironmentVar)\(\s*["']([^"']+)/g)].map(([, name]) => name),
-    ),
-  ];
 }

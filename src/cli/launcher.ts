@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { variablesOf, type Run, type RunOptions } from '../engine/execution.js';
-import { Log, logLevels, logTime } from '../engine/log.js';
+import { Log, logLevels, logTime, type LogSink } from '../engine/log.js';
 import { findUnsupported } from '../engine/preflight.js';
 import type { Result } from '../engine/result.js';
 import type { TransformationRun } from '../engine/transformation-run.js';
@@ -10,14 +10,19 @@ import { messageOf, UnsupportedError } from '../model/errors.js';
 import { FileRepository, listRepositories, type FileKind } from '../model/repository.js';
 import { shownValue } from '../model/secrets.js';
 import type { Definition } from '../model/workspace.js';
-import { createRun, createRuntime, rootVariables } from '../operations/launch.js';
+import { createRun, rootVariables } from '../operations/launch.js';
 import { guardSecrets } from '../operations/processes/guard-secrets.js';
 import { tuneNode } from '../operations/processes/tune-node.js';
+import { projectRuntime, type ProjectOptions } from '../operations/project.js';
+import { withProjectFiles } from '../operations/repointing/project-files.js';
+import { verifyRepointing } from '../operations/repointing/verify.js';
 import { platform } from '../values/platform.js';
 import { Capture } from './capture.js';
 import { parseLauncherArguments, type LauncherArguments } from './launcher-arguments.js';
+import { extractExtras, takenOptions } from './launcher-extras.js';
 import { consoleSink, print } from './print.js';
 import { configureProcess, stopOnSignals } from './process.js';
+import { projectOf, refuseStrayUrls } from './project-options.js';
 
 /** Where pan and kitchen differ. */
 interface Launcher {
@@ -71,6 +76,8 @@ const commonOptions = [
 const hiddenOptions = ['log', 'initialDir', 'uuid'];
 const commonFlags = ['norep', 'listdir', 'listrep', 'listparam', 'version'];
 const NOTHING_RUN = 7;
+/** For samovar's own options, kitchen has this code too. */
+const BAD_OPTION = 8;
 
 /** Does what Kettle's pan or kitchen does with a command line, and gives its exit code. */
 export async function runLauncher(launcher: Launcher, words: string[]): Promise<number> {
@@ -79,26 +86,35 @@ export async function runLauncher(launcher: Launcher, words: string[]): Promise<
   guardSecrets();
   if (!words.length) {
     print(
-      `Options:\n${[...valued.map((name) => `  -${name}=VALUE\n`), ...flags.map((name) => `  -${name}\n`)].join('')}`,
+      `Options:\n${[...[...valued, ...takenOptions].map((name) => `  -${name}=VALUE\n`), ...flags.map((name) => `  -${name}\n`)].join('')}`,
     );
     return 9;
   }
-  const parsed = parseLauncherArguments(words, [...valued, ...hiddenOptions, ...launcher.refusedOptions], flags);
+  let parsed: LauncherArguments;
+  let project: ProjectOptions;
+  try {
+    const { options: own, rest } = extractExtras(words);
+    parsed = parseLauncherArguments(rest, [...valued, ...hiddenOptions, ...launcher.refusedOptions], flags);
+    refuseStrayUrls(parsed.error ? rest : parsed.positional, own.connection);
+    project = projectOf({ ...own, repository: own.repository?.at(-1), root: own.root?.at(-1) });
+  } catch (error) {
+    new Log(launcher.name, 'Error', [consoleSink]).error(messageOf(error));
+    return BAD_OPTION;
+  }
   const { options } = parsed;
   const level = logLevels.find((each) => each === options.level) ?? 'Basic';
   let log = new Log(launcher.name, level, [consoleSink]);
   try {
     const refused = launcher.refusedOptions.find((name) => name in options);
     if (refused) throw new UnsupportedError(`The option -${refused}`);
-    configureProcess();
+    configure(project);
     tuneNode();
-    platform.settings.takesDrivesAsFolders = true;
     const logName = options.logfile ?? options.log;
     // The console already has every line.
     const toFile = logName && logName !== '/dev/stdout' && (await import('./log-file.js'));
     const logFile = toFile ? await toFile.openLogFile(resolvePath(logName)) : undefined;
     log = log.child(launcher.name, level, logFile?.sink);
-    const code = await launch(launcher, parsed, log);
+    const code = await launch(launcher, parsed, project, log);
     await logFile?.close();
     return code;
   } catch (error) {
@@ -107,7 +123,19 @@ export async function runLauncher(launcher: Launcher, words: string[]): Promise<
   }
 }
 
-async function launch(launcher: Launcher, parsed: LauncherArguments, log: Log): Promise<number> {
+function configure(project: ProjectOptions): void {
+  configureProcess(project);
+  platform.settings.takesDrivesAsFolders = true;
+}
+
+/** A setting of samovar's own that cannot take effect. */
+class BadOptionError extends Error {}
+
+function badOption(error: unknown): never {
+  throw new BadOptionError(messageOf(error));
+}
+
+async function launch(launcher: Launcher, parsed: LauncherArguments, given: ProjectOptions, log: Log): Promise<number> {
   const { options } = parsed;
   const { exitCodes, kind } = launcher;
   for (const problem of [...parsed.warnings, ...(parsed.error ? [parsed.error] : [])]) log.error(problem);
@@ -121,7 +149,9 @@ async function launch(launcher: Launcher, parsed: LauncherArguments, log: Log): 
   let runOptions: RunOptions;
   let definition: Definition;
   try {
-    const repository = repositoryName ? FileRepository.named(repositoryName) : undefined;
+    if (repositoryName && given.repository) throw new BadOptionError('Give -rep or -repository, not both.');
+    const folder = given.repository ? new FileRepository(resolvePath(given.repository)) : undefined;
+    const repository = repositoryName ? FileRepository.named(repositoryName) : folder;
     if (repositoryName && !repository) {
       log.error(`The repository "${repositoryName}" is not in repositories.xml.`);
       return NOTHING_RUN;
@@ -146,7 +176,11 @@ async function launch(launcher: Launcher, parsed: LauncherArguments, log: Log): 
         log.error(`There is no ${kind} to run: give -file, or -rep and -${launcher.nameOption}.`);
       return options.listrep ? exitCodes.listedRepositories : NOTHING_RUN;
     }
-    const runtime = { ...createRuntime({ repository }), safeMode: Boolean(options.safemode) };
+    const onLog: LogSink = ({ text }) => log.minimal(text);
+    const project = await withProjectFiles(file, given, { parameters: parsed.parameters, onLog }).catch(badOption);
+    if (project !== given) configure(project);
+    const runtime = await projectRuntime(project, repository).catch(badOption);
+    runtime.safeMode = Boolean(options.safemode);
     definition = runtime.workspace.load(file, kind);
     runOptions = {
       runtime,
@@ -155,9 +189,10 @@ async function launch(launcher: Launcher, parsed: LauncherArguments, log: Log): 
       parameters: parsed.parameters,
       arguments: parsed.positional,
     };
+    await verifyRepointing(definition, runOptions, project).catch(badOption);
   } catch (error) {
     log.error(messageOf(error));
-    return exitCodes.loadFailed;
+    return error instanceof BadOptionError ? BAD_OPTION : exitCodes.loadFailed;
   }
   if (options.listparam) return listParameters(definition, runOptions);
 

@@ -41,6 +41,9 @@ export const consoleSink: LogSink = (line) => {
   if (burstLines <= BURST.lines || gathered.length > BURST.mostCharacters) flushLog();
 };
 
+/** For a command whose standard output is its result. */
+export const stderrSink: LogSink = (line) => print(formatLogLine(line), process.stderr);
+
 /** Calls back once all that was printed has been taken, or cannot be. */
 export function afterPrinting(done: () => void): void {
   flushLog();

@@ -1,8 +1,13 @@
 import type { InferredOptionTypes } from 'yargs';
+import { requireOneUrlEach } from '../model/connection-names.js';
 import { pathMappingOf, readEnvFiles, type ProjectOptions } from '../operations/project.js';
 
 /** An option that may be given many times, with one value each. */
 export const repeatable = { type: 'string', array: true, nargs: 1 } as const;
+
+export const rootOption = {
+  root: { type: 'string', defaultDescription: '.', describe: 'The folder that has samovar.yaml' },
+} as const;
 
 /** The options of every command that loads Kettle files. */
 export const projectOptions = {
@@ -12,6 +17,7 @@ export const projectOptions = {
   'map-path': { ...repeatable, describe: "Replace the start of paths: 'C:\\data=./data'" },
   repository: { type: 'string', describe: 'The root folder of a file repository' },
   plugin: { ...repeatable, describe: 'Load steps or entries of your own from a module' },
+  ...rootOption,
 } as const;
 
 export const parameterOption = {
@@ -19,22 +25,39 @@ export const parameterOption = {
 } as const;
 
 /** Reads `NAME=value` words. A word may hold a secret, so an error does not repeat it. */
-export function assignments(option: string, words: readonly string[] = []): Record<string, string> {
-  return Object.fromEntries(
-    words.map((word) => {
-      const sign = word.indexOf('=');
-      if (sign < 1) throw new Error(`--${option} takes NAME=value.`);
-      return [word.slice(0, sign), word.slice(sign + 1)];
-    }),
-  );
+function pairsOf(option: string, words: readonly string[] = []): [string, string][] {
+  return words.map((word) => {
+    const sign = word.indexOf('=');
+    // A URL without its name may have an equals sign in its query.
+    if (sign < 1 || word.slice(0, sign).includes('://')) throw new Error(`--${option} takes NAME=value.`);
+    return [word.slice(0, sign), word.slice(sign + 1)];
+  });
 }
 
+export const assignments = (option: string, words?: readonly string[]): Record<string, string> =>
+  Object.fromEntries(pairsOf(option, words));
+
 export function projectOf(argv: Partial<InferredOptionTypes<typeof projectOptions>>): ProjectOptions {
+  const connections = pairsOf('connection', argv.connection);
+  requireOneUrlEach(connections);
   return {
     variables: { ...readEnvFiles(argv['env-file']), ...assignments('var', argv.var) },
-    connections: assignments('connection', argv.connection),
+    connections: Object.fromEntries(connections),
     paths: Object.fromEntries((argv['map-path'] ?? []).map(pathMappingOf)),
     repository: argv.repository,
     plugins: argv.plugin,
+    root: argv.root,
   };
+}
+
+const NAMED_URL =
+  /^(?:-[\w-]+[=:])?([^-=][^=]*)=(?:jdbc:|sqlite:|(?:postgres(?:ql)?|mysql|mariadb|redshift|greenplum|mssql|sqlserver|oracle):\/\/)/i;
+
+/** Refuses a positional argument that was meant as a connection: one after a misspelt option, or beside the right one. */
+export function refuseStrayUrls(positional: readonly string[] = [], connections: readonly string[] = []): void {
+  positional.forEach((word, i) => {
+    const name = NAMED_URL.exec(word)?.[1];
+    if (name && (connections.length || word.startsWith('-') || positional[i - 1]?.startsWith('-')))
+      throw new Error(`The argument "${name}=..." looks like a connection. Put --connection before each NAME=URL.`);
+  });
 }

@@ -30,7 +30,12 @@ try {
     .scriptName('samovar')
     .command([run, backfill, history, serve, worker, check, test, preview, compare, graph, encrypt, unpack])
     .demandCommand(1, 'Name a command.')
-    .parserConfiguration({ 'parse-numbers': false, 'parse-positional-numbers': false, 'camel-case-expansion': false })
+    .parserConfiguration({
+      'parse-numbers': false,
+      'parse-positional-numbers': false,
+      'camel-case-expansion': false,
+      'dot-notation': false,
+    })
     .strict()
     .version((createRequire(import.meta.url)('#package') as { version: string }).version)
     .fail((message: string, error: Error | undefined) => {

@@ -1,9 +1,5 @@
 import { repeatable } from './project-options.js';
 
-export const rootOption = {
-  root: { type: 'string', defaultDescription: '.', describe: 'The folder that has samovar.yaml' },
-} as const;
-
 export const historyOption = {
   history: { type: 'string', describe: 'Keep the history in an SQLite file, or at a postgresql:// URL' },
 } as const;

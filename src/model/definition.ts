@@ -48,3 +48,20 @@ export function fileDefinitionOf(file: string, root: XmlNode, info: XmlNode): Fi
     xml: root,
   };
 }
+
+/** The variables that a step or entry sets or passes on, going by the tags that all such types use, and by scripts' calls. */
+export function variablesSetBy(xml: XmlNode): string[] {
+  const declared = [
+    'fields/field/variable_name',
+    'parameters/parameter/name',
+    'parameters/variablemapping/variable',
+    'mappings/parameters/variablemapping/variable',
+  ];
+  const scripts = [...findAll(xml, 'script'), ...findAll(xml, 'jsScripts/jsScript/jsScript_script')];
+  return [
+    ...declared.flatMap((tag) => findAll(xml, tag).map(({ text }) => text)),
+    ...scripts.flatMap(({ text }) =>
+      [...text.matchAll(/set(?:Variable|EnvironmentVar)\(\s*["']([^"']+)/g)].map(([, name]) => name),
+    ),
+  ];
+}

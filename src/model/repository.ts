@@ -61,6 +61,11 @@ export class FileRepository {
     return items.filter(({ name }) => name.endsWith(extensions[what])).map(({ name }) => name.slice(0, -4));
   }
 
+  connectionNames(): string[] {
+    const names = existsSync(this.root) ? readdirSync(this.root) : [];
+    return names.filter((name) => name.endsWith('.kdb')).map((name) => name.slice(0, -4));
+  }
+
   connection(name: string): ConnectionDefinition | undefined {
     const file = path.join(this.root, `${name}.kdb`);
     return existsSync(file) ? connectionOf(readXml(file)) : undefined;

@@ -1,10 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { connectionsNamedIn, hasName } from './connection-names.js';
 import { connectionOf, repointed, resolveConnection, type ConnectionDefinition } from './connection.js';
 import type { FileDefinition } from './definition.js';
 import { settingsFolder } from './environment.js';
 import { FileError } from './errors.js';
 import { jobOf, type JobDefinition } from './job.js';
+import { activeLogTables } from './log-table.js';
 import { namesIn, notePublicNames } from './public-names.js';
 import type { FileKind, FileRepository } from './repository.js';
 import { isSecretName, sealing } from './secrets.js';
@@ -51,6 +53,9 @@ export class Workspace {
   readonly repository: FileRepository | undefined;
   /** Throws for a job or transformation that must not be loaded. */
   admit: ((file: string) => void) | undefined;
+  /** Told when a connection is refused because of `hold`, which must end the run. */
+  onRefusal: ((error: Error) => void) | undefined;
+  #held: readonly string[] = [];
   readonly #connectionUrls: Map<string, string>;
   readonly #documents = new Map<string, { version: string; root: XmlNode; definition?: Definition }>();
 
@@ -71,8 +76,23 @@ export class Workspace {
     return definition;
   }
 
-  /** As in Kettle, a shared connection outranks the file's own of that name. */
+  /** The connection ready to open. */
   connection(name: string, owner: FileDefinition, variables: Variables): ConnectionDefinition {
+    const definition = this.unresolvedConnection(name, owner, variables);
+    if (!definition) {
+      throw new Error(
+        name ? `The connection "${name}" is neither in the file nor in shared.xml.` : 'No connection is chosen.',
+      );
+    }
+    if (this.#held.length) this.#requireMatches(name, owner, variables);
+    const connection = resolveQuietly(definition, variables);
+    const [unset] = this.isRepointed(name) && this.onRefusal ? referencesIn(connection.url) : [];
+    if (unset) this.#refuse(`The variable ${unset}, in the URL given for the connection "${name}", is not set.`);
+    return connection;
+  }
+
+  /** A connection with its variables still in it. As in Kettle, a shared one outranks the file's own of that name. */
+  unresolvedConnection(name: string, owner: FileDefinition, variables: Variables): ConnectionDefinition | undefined {
     const matches = (candidate: string): boolean => candidate.toLowerCase() === name.toLowerCase();
     const shared = this.#shared(owner, variables, 'connection').find((node) => matches(textAt(node, 'name')));
     const stored =
@@ -80,11 +100,56 @@ export class Workspace {
       (shared && connectionOf(shared)) ??
       owner.connections.findLast((each) => matches(each.name));
     const url = this.#connectionUrls.get(name.toLowerCase());
-    const definition = url === undefined ? stored : repointed(name, url, stored);
-    if (definition) return resolveQuietly(definition, variables);
-    throw new Error(
-      name ? `The connection "${name}" is neither in the file nor in shared.xml.` : 'No connection is chosen.',
+    if (url === undefined) return stored;
+    const connection = repointed(name, url, stored);
+    // A schema of MySQL is a database, so a preferred one would lead back to the database that the file names.
+    if (/^(mysql|mariadb)$/i.test(stored?.type ?? '') || /^(jdbc:)?(mysql|mariadb):/i.test(url))
+      delete connection.attributes.PREFERRED_SCHEMA_NAME;
+    return connection;
+  }
+
+  isRepointed(name: string): boolean {
+    return this.#connectionUrls.has(name.toLowerCase());
+  }
+
+  /** The connections that a file names, and those of its shared.xml and of the repository. */
+  connectionNames(owner: FileDefinition, variables: Variables): string[] {
+    const shared = this.#shared(owner, variables, 'connection').map((node) => textAt(node, 'name'));
+    const logged = activeLogTables(owner.logTables, variables).map((table) => table.connection);
+    return [...connectionsNamedIn(owner), ...logged, ...shared, ...(this.repository?.connectionNames() ?? [])];
+  }
+
+  /** Refuses every connection that is not repointed until these names, which may be misspelt, turn up in a file. */
+  hold(names: readonly string[]): void {
+    this.#held = names;
+  }
+
+  /** The names given to `hold` that no file loaded so far has. */
+  get held(): readonly string[] {
+    for (const { definition } of this.#held.length ? this.#documents.values() : [])
+      if (definition) this.#release(connectionsNamedIn(definition));
+    return this.#held;
+  }
+
+  #release(names: readonly string[]): void {
+    this.#held = this.#held.filter((name) => !hasName(names, name));
+  }
+
+  #requireMatches(name: string, owner: FileDefinition, variables: Variables): void {
+    if (this.isRepointed(name)) return this.#release([name]);
+    const known = [...new Set(this.connectionNames(owner, variables))];
+    this.#release(known);
+    const [unmatched] = this.held;
+    if (unmatched === undefined) return;
+    this.#refuse(
+      `The connection "${name}" is not opened, since "${unmatched}" was given a URL and no file so far has a connection of that name (this one has: ${known.join(', ')}). Correct the name, or give "${name}" a URL too.`,
     );
+  }
+
+  #refuse(message: string): never {
+    const error = new Error(message);
+    this.onRefusal?.(error);
+    throw error;
   }
 
   partitionSchema(name: string, owner: TransformationDefinition, variables: Variables): PartitionSchema | undefined {

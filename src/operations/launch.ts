@@ -36,5 +36,21 @@ export function createRun(definition: Definition, options: TransformationOptions
     keepSecretsIn(run.variables.entries());
     keepSecretsOfEnvironment();
   });
+  stopOnRefusal(run);
   return run;
+}
+
+/** A red hop, a script or a log table would get over the error and go on. */
+function stopOnRefusal(run: Run): void {
+  const { workspace } = run.runtime;
+  let refusal: Error | undefined;
+  workspace.onRefusal = (error) => {
+    refusal ??= error;
+    run.stop();
+  };
+  run.onFinish(() => {
+    if (refusal) throw refusal;
+    for (const name of run.parent ? [] : workspace.held)
+      run.log.minimal(`Warning: No file that ran has a connection "${name}".`);
+  });
 }

@@ -1,4 +1,4 @@
-import { Log } from '../engine/log.js';
+import { Log, type LogSink } from '../engine/log.js';
 import { readSettings } from '../engine/settings.js';
 import { TransformationRun } from '../engine/transformation-run.js';
 import { resolvePath } from '../files/paths.js';
@@ -9,11 +9,15 @@ import { Layout } from '../values/layout.js';
 import type { Row } from '../values/value.js';
 import { platformSettings, projectRuntime, withPlatform, type ProjectOptions } from './project.js';
 import { recorder, withoutConnections } from './recorder.js';
+import { withProjectFiles } from './repointing/project-files.js';
+import { verifyRepointing } from './repointing/verify.js';
 
 export interface PreviewOptions extends ProjectOptions {
   parameters?: Record<string, string>;
   limit: number;
   signal?: AbortSignal;
+  /** Told which samovar.yaml applies. */
+  onLog?: LogSink;
 }
 
 /** The steps that feed one step. Their other targets become Dummies, so that rows are dealt and chosen as in a full run. */
@@ -30,11 +34,12 @@ function feeding(definition: TransformationDefinition, last: StepNode): Transfor
 }
 
 /** A step's first rows. Only the steps that feed it run, and any of those that write just pass rows on. */
-export function preview(
+export async function preview(
   file: string,
   stepName: string,
-  options: PreviewOptions,
+  given: PreviewOptions,
 ): Promise<{ layout: Layout; rows: Row[] }> {
+  const options = await withProjectFiles(file, given, given);
   const settings = platformSettings(options);
   return withPlatform(settings, async () => {
     const runtime = await projectRuntime(options);
@@ -45,6 +50,7 @@ export function preview(
         `${file} has no step "${stepName}". It has: ${definition.steps.map(({ name }) => name).join(', ')}.`,
       );
     const variables = new Variables(Object.entries(settings.properties));
+    await verifyRepointing(definition, { runtime, variables, parameters: options.parameters }, options);
     const log = new Log('preview', 'Nothing', []);
     const run = new TransformationRun(feeding(definition, node), {
       runtime,

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -6,6 +7,7 @@ import type { EntryDefinition } from '../engine/define-entry.js';
 import type { StepDefinition } from '../engine/define-step.js';
 import type { Runtime } from '../engine/execution.js';
 import { resolvePath } from '../files/paths.js';
+import { requireOneUrlEach } from '../model/connection-names.js';
 import { definesIn, systemProperties } from '../model/environment.js';
 import { FileRepository } from '../model/repository.js';
 import { exposeSecrets, keepSecret, keepSecretsIn, sealing } from '../model/secrets.js';
@@ -28,6 +30,43 @@ export interface ProjectOptions {
   repository?: string;
   /** Steps and entries of your own, or the modules whose default export has them. */
   plugins?: (Plugin | string)[];
+  /** A folder whose samovar.yaml applies, besides the one nearest to the file. By default, the working folder. */
+  root?: string;
+  /** Set by samovar itself, once a samovar.yaml has been applied. */
+  scope?: ProjectScope;
+}
+
+/** What the samovar.yaml files around a run say about its connections. It is plain JSON. */
+export interface ProjectScope {
+  files: string[];
+  /** The folders that hold the project's Kettle files. */
+  places: string[];
+  /** The connections that only the top of a samovar.yaml repoints. Any file of the project may be the one to have them. */
+  connections: string[];
+  /** The tasks that would give their files other connections or variables than this run has. */
+  tasks: { name: string; file: string; connections: string[]; variables: string[] }[];
+}
+
+const projectKeys = ['variables', 'connections', 'paths', 'repository', 'plugins', 'root'];
+
+/** For callers without a type checker: an option that is misspelt, or a URL that is undefined, must not pass as none. */
+export function requireKnownOptions(options: ProjectOptions, otherKeys: readonly string[]): void {
+  const known = [...projectKeys, ...otherKeys];
+  const unknown = Object.keys(options).find((key) => !known.includes(key));
+  if (unknown !== undefined) throw new Error(`There is no option "${unknown}". The options are: ${known.join(', ')}.`);
+  const { connections = {} } = options;
+  if (Object.prototype.toString.call(connections) !== '[object Object]')
+    throw new Error('The option "connections" takes an object with a URL for each name.');
+  for (const [name, url] of Object.entries(connections))
+    if (typeof url !== 'string') throw new Error(`The URL for the connection "${name}" is not a string.`);
+  requireOneUrlEach(Object.entries(connections));
+}
+
+/** A folder's samovar.yaml, under either spelling. */
+export function projectFileIn(folder: string): string | undefined {
+  const found = ['samovar.yaml', 'samovar.yml'].map((name) => path.join(folder, name)).filter(existsSync);
+  if (found.length > 1) throw new Error(`${folder} has both samovar.yaml and samovar.yml. Keep one.`);
+  return found[0];
 }
 
 /** Reads `FROM=TO`. */
@@ -35,6 +74,13 @@ export function pathMappingOf(text: string): [string, string] {
   const [, from, to] = /^(.+)=(.+)$/s.exec(text) ?? [];
   if (!from) throw new Error(`The path mapping "${text}" is not of the form FROM=TO.`);
   return [from, to];
+}
+
+/** Path mappings, each layer over those before it. The first mapping that fits a path is the one used. */
+export function mergePaths(...layers: ProjectOptions['paths'][]): Record<string, string> {
+  const merged: Record<string, string> = {};
+  for (const layer of layers.toReversed()) for (const [from, to] of Object.entries(layer ?? {})) merged[from] ??= to;
+  return merged;
 }
 
 /** The variables in files of `NAME=value` lines. */
@@ -52,12 +98,19 @@ export function platformSettings({ variables = {}, paths = {} }: ProjectOptions 
   return { properties, pathMappings: [...Object.entries(paths), ...standing].map(([from, to]) => ({ from, to })) };
 }
 
-export async function projectRuntime({ connections = {}, repository, plugins = [] }: ProjectOptions): Promise<Runtime> {
+/** `named` is a repository from repositories.xml, which outranks the one in the options. */
+export async function projectRuntime(
+  { connections = {}, repository, plugins = [] }: ProjectOptions,
+  named?: FileRepository,
+): Promise<Runtime> {
   for (const url of Object.values(connections)) sealing(() => keepSecret(/:\/\/[^/:@]*:(.+)@/.exec(url)?.[1] ?? ''));
   if (plugins.length) exposeSecrets();
+  // Without its connections, a run would fall back on those in the files.
+  if (!named && repository && !existsSync(resolvePath(repository)))
+    throw new Error(`There is no repository at ${repository}.`);
   const runtime = createRuntime({
     connections,
-    repository: repository ? new FileRepository(resolvePath(repository)) : undefined,
+    repository: named ?? (repository ? new FileRepository(resolvePath(repository)) : undefined),
   });
   for (const given of plugins) {
     const loaded =

@@ -1,4 +1,5 @@
 import { defineStep, type StepDefinition } from '../engine/define-step.js';
+import type { StepCopy } from '../engine/step-copy.js';
 import { Decimal } from '../values/decimal.js';
 import { field, type Field } from '../values/field.js';
 import { Layout } from '../values/layout.js';
@@ -42,8 +43,12 @@ function coercer(wanted: Field): (given: Value | Date | undefined) => Value {
   };
 }
 
-/** A step that puts out the given rows and ignores its input. */
-export function rowSource(layout: Layout, rows: Iterable<Row> | AsyncIterable<Row>): StepDefinition {
+/** A step that puts out the given rows. Its input is ignored, or else shown to `onInput` first. */
+export function rowSource(
+  layout: Layout,
+  rows: Iterable<Row> | AsyncIterable<Row>,
+  onInput?: (step: StepCopy, batch: Row[]) => void,
+): StepDefinition {
   return defineStep({
     type: 'GivenRows',
     summary: 'Puts out given rows in place of a step.',
@@ -51,6 +56,7 @@ export function rowSource(layout: Layout, rows: Iterable<Row> | AsyncIterable<Ro
     layout: () => layout,
     create: ({ step }) => ({
       async run() {
+        if (onInput) for await (const batch of step.input) onInput(step, batch);
         if (Symbol.iterator in rows) return step.send(rows);
         // A slow source's rows must not sit waiting for a batch to fill.
         const timer = setInterval(() => step.dispatch(), 20);

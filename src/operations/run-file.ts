@@ -10,7 +10,9 @@ import { stepNamed } from '../model/transformation.js';
 import { Variables } from '../model/variables.js';
 import type { Definition } from '../model/workspace.js';
 import { createRun } from './launch.js';
-import { platformSettings, projectRuntime, withPlatform, type ProjectOptions } from './project.js';
+import { platformSettings, projectRuntime, requireKnownOptions, withPlatform, type ProjectOptions } from './project.js';
+import { withProjectFiles } from './repointing/project-files.js';
+import { verifyRepointing } from './repointing/verify.js';
 import { inputStep, rowObjects, type RowInput, type RowObject } from './rows.js';
 import { bottleneckOf, Statistics, type Progress } from './statistics.js';
 
@@ -33,6 +35,18 @@ export interface RunFileOptions extends ProjectOptions {
   /** For a transformation: takes each batch that the steps with these names put out. */
   outputs?: Record<string, (rows: RowObject[]) => void>;
 }
+
+const runKeys = [
+  'parameters',
+  'arguments',
+  'signal',
+  'logLevel',
+  'onLog',
+  'onProgress',
+  'observer',
+  'inputs',
+  'outputs',
+];
 
 export interface RunReport extends Progress {
   ok: boolean;
@@ -58,7 +72,12 @@ export const asSupervised = (report: RunReport): RunReport =>
 export class RefusedError extends Error {}
 
 /** Runs a .ktr or .kjb. It rejects if the file cannot be loaded or is refused; a run that fails resolves, with `ok` false. */
-export const runFile = (file: string, options: RunFileOptions = {}): Promise<RunReport> => runWith(file, options);
+export async function runFile(file: string, options: RunFileOptions = {}): Promise<RunReport> {
+  requireKnownOptions(options, runKeys);
+  const { parameters, onLog, logLevel } = options;
+  const isQuiet = logLevel === 'Nothing' || logLevel === 'Error';
+  return runWith(file, await withProjectFiles(file, options, { parameters, onLog: isQuiet ? undefined : onLog }));
+}
 
 /** Changes what a run starts from, once its file is loaded. */
 export type Preparation = (
@@ -66,7 +85,11 @@ export type Preparation = (
   start: { runtime: Runtime; variables: Variables; log: Log },
 ) => Partial<TransformationOptions>;
 
-export function runWith(file: string, options: RunFileOptions, prepare?: Preparation): Promise<RunReport> {
+export function runWith(
+  file: string,
+  options: RunFileOptions & { isPart?: boolean },
+  prepare?: Preparation,
+): Promise<RunReport> {
   const settings = platformSettings(options);
   return withPlatform(settings, async () => {
     const { parameters, signal, onLog, onProgress } = options;
@@ -79,6 +102,8 @@ export function runWith(file: string, options: RunFileOptions, prepare?: Prepara
     const variables = new Variables(Object.entries(settings.properties));
     const log = new Log('samovar', onLog ? (options.logLevel ?? 'Basic') : 'Nothing', onLog ? [onLog] : []);
     const start = { runtime, variables, log, parameters, ...prepare?.(definition, { runtime, variables, log }) };
+    // A part's sender has done this for the whole run.
+    if (!options.isPart) await verifyRepointing(definition, start, options);
     const unsupported = (await findUnsupported(definition, start)).filter(
       ({ place }) => place.file !== definition.file || !replacements.has(place.step ?? ''),
     );

@@ -30,8 +30,8 @@ export function readDocument(file: string): Document {
   return document;
 }
 
-export function readYaml<T>(file: string, schema: z.ZodType<T>, document = readDocument(file)): T {
-  const parsed = schema.safeParse(document.toJS());
+export function readYaml<T>(file: string, schema: z.ZodType<T>, content: unknown = readDocument(file).toJS()): T {
+  const parsed = schema.safeParse(content);
   if (parsed.success) return parsed.data;
   throw new FileError(
     { file },

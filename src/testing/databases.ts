@@ -2,26 +2,53 @@ import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { withDatabase, type Database } from '../database/database.js';
 import { splitScript } from '../database/sql-text.js';
+import { hasName } from '../model/connection-names.js';
 import { repointed, type ConnectionDefinition } from '../model/connection.js';
 import type { FileDefinition } from '../model/definition.js';
+import type { FileKind } from '../model/repository.js';
 import type { Variables } from '../model/variables.js';
-import { Workspace, type WorkspaceOptions } from '../model/workspace.js';
+import { Workspace, type Definition, type WorkspaceOptions } from '../model/workspace.js';
+import type { XmlNode } from '../model/xml.js';
 
 /** Does some work on the database at a URL. */
 export const atUrl = <T>(url: string, work: (database: Database) => Promise<T>): Promise<T> =>
   withDatabase(repointed('test', url), new AbortController().signal, work);
 
-/** A workspace that has only the connections that a test makes or allows. */
+/** A workspace that has only the connections that a test makes or allows, and knows which file each step is in. */
 export class ConfinedWorkspace extends Workspace {
-  readonly #usable: string[];
+  /** The steps and entries of the files loaded so far, with their files. */
+  readonly nodes = new Map<XmlNode, { name: string; file: string }>();
+  #allowsRepointed = false;
 
-  constructor(options: WorkspaceOptions, allowed: readonly string[]) {
+  constructor(
+    options: WorkspaceOptions,
+    private readonly usable: readonly string[],
+  ) {
     super(options);
-    this.#usable = [...Object.keys(options.connections ?? {}), ...allowed].map((name) => name.toLowerCase());
+  }
+
+  override load(file: string): Definition;
+  override load<Kind extends FileKind>(file: string, kind: Kind): Extract<Definition, { kind: Kind }>;
+  override load(file: string, kind?: FileKind): Definition {
+    const definition = kind ? super.load(file, kind) : super.load(file);
+    for (const { xml, name } of definition.kind === 'job' ? definition.entries : definition.steps)
+      this.nodes.set(xml, { name, file });
+    return definition;
+  }
+
+  /** Lets `work` have the repointed connections too. */
+  withRepointed<T>(work: () => T): T {
+    this.#allowsRepointed = true;
+    try {
+      return work();
+    } finally {
+      this.#allowsRepointed = false;
+    }
   }
 
   override connection(name: string, owner: FileDefinition, variables: Variables): ConnectionDefinition {
-    if (this.#usable.includes(name.toLowerCase())) return super.connection(name, owner, variables);
+    if (hasName(this.usable, name) || (this.#allowsRepointed && this.isRepointed(name)))
+      return super.connection(name, owner, variables);
     throw new Error(
       `The test may not use the connection "${name}". Give it under \`databases\`, or list it under \`allow.connections\`.`,
     );

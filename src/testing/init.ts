@@ -1,106 +1,125 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { inspectFile } from '../check/inspect-file.js';
-import { referencesOf, valuesOfKind, type InspectedNode } from '../check/inspect-node.js';
-import type { StepDefinition } from '../engine/define-step.js';
-import type { Runtime } from '../engine/execution.js';
-import { locate } from '../engine/references.js';
-import { isWindowsPath, resolvePath } from '../files/paths.js';
-import type { ConnectionDefinition } from '../model/connection.js';
-import { referencesIn } from '../model/variables.js';
-import type { Definition } from '../model/workspace.js';
+import { hasName, locatedUrls, SQLITE_FILE } from '../model/connection-names.js';
 import { rootVariables } from '../operations/launch.js';
-import { preview } from '../operations/preview.js';
-import { platformSettings, projectRuntime, withPlatform, type ProjectOptions } from '../operations/project.js';
-import { Layout } from '../values/layout.js';
+import { platformSettings, projectRuntime, withPlatform } from '../operations/project.js';
+import { withProjectFiles } from '../operations/repointing/project-files.js';
+import { verifyRepointing } from '../operations/repointing/verify.js';
+import { draftTest, type Drafted } from './draft.js';
+import type { Observation, Sample } from './observation.js';
 import { storeRows } from './rows.js';
 import { isWithin } from './sandbox.js';
-import { SNAPSHOT, writeDocument, type StoredRows } from './test-file.js';
+import { SNAPSHOT, testOf, writeDocument, type StoredRows } from './test-file.js';
+import { withTrial, type Trial, type TrialOptions } from './trial.js';
 
 const SAMPLE_ROWS = 10;
+/** A step such as a look-up keeps what it makes of all the rows that reach it, up to so many. */
+const MOST_FED_ROWS = 1000;
 
-interface Draft {
-  inputs: Record<string, StoredRows>;
-  record: string[];
-  entries: Record<string, string>;
-  rows: Record<string, string>;
-}
+export type InitOptions = TrialOptions & { parameters: Record<string, string> };
 
-/** Whether a step or entry needs something that a test does not have: a database, the network, or a path outside the project. */
-function leavesProject(inspected: InspectedNode, project: string): boolean {
-  const isOutside = (name: string): boolean => {
-    if (isWindowsPath(name) || referencesIn(name).length || /^(?!file:)\w\w+:/.test(name)) return true;
-    return /^(\/|file:)/.test(name) && !isWithin(resolvePath(name), project);
-  };
-  const { type } = inspected;
-  const usesDatabase = valuesOfKind<ConnectionDefinition>(inspected, 'connection').length > 0;
-  return (
-    !inspected.settings ||
-    usesDatabase ||
-    Boolean(type?.reaches?.(inspected.settings).length) ||
-    valuesOfKind<string>(inspected, 'path').some(isOutside)
-  );
-}
+const withoutEmptyParts = (parts: Record<string, object>): Record<string, object> =>
+  Object.fromEntries(Object.entries(parts).filter(([, part]) => Object.keys(part).length));
 
-const needsParentJob = (inspected: InspectedNode): boolean =>
-  inspected.node.type === 'SetVariable' &&
-  valuesOfKind<string>(inspected, 'choice').some((scope) => scope === 'PARENT_JOB' || scope === 'GP_JOB');
+const keysOf = (drafted: readonly Drafted[], isWanted: (each: Drafted) => unknown): string[] => [
+  ...new Set(drafted.filter(isWanted).map(({ key }) => key)),
+];
+
+const each = <T>(keys: readonly string[], valueOf: (key: string) => T): Record<string, T> =>
+  Object.fromEntries(keys.map((key) => [key, valueOf(key)]));
 
 /**
  * Writes a test beside a file, and gives its path. Writers that leave the project become recorders, and readers that do get
- * rows of their own: a sample if their connection is given in `options`, and otherwise none yet.
+ * rows of their own: a sample if their connection is repointed, and otherwise none yet.
  */
-export async function initTest(
-  file: string,
-  options: ProjectOptions & { parameters: Record<string, string> },
-): Promise<string> {
+export async function initTest(file: string, given: InitOptions): Promise<string> {
   const testFile = file.replace(/(\.k(tr|jb))?$/i, '.test.yaml');
   if (existsSync(testFile)) throw new Error(`${testFile} is there already.`);
+  const options = await withProjectFiles(file, given, given);
+  const { parameters, scope } = options;
+  const connections = locatedUrls(options.connections, '.');
   const project = isWithin(file, process.cwd()) ? process.cwd() : path.dirname(file);
-  const draft: Draft = { inputs: {}, record: [], entries: {}, rows: {} };
-  const seen = new Set<string>();
-
-  async function survey(definition: Definition, runtime: Runtime): Promise<void> {
-    seen.add(definition.file);
-    const { nodes, streams } = await inspectFile(definition, runtime, rootVariables());
-    for (const inspected of nodes) {
-      const { node, type, settings } = inspected;
-      const children = referencesOf(inspected).map((reference) => locate(reference, definition, runtime.workspace));
-      const isLast =
-        definition.kind === 'transformation' &&
-        !definition.hops.some(({ from, enabled }) => enabled && from === node.name);
-      if (isLast && definition.file === file) draft.rows[node.name] = SNAPSHOT;
-      if (definition.file === file && needsParentJob(inspected)) draft.record.push(node.name);
-      else if (!leavesProject(inspected, project) && children.every((child) => existsSync(child))) {
-        for (const child of children) if (!seen.has(child)) await survey(runtime.workspace.load(child), runtime);
-      } else if (definition.kind === 'job') draft.entries[node.name] = 'true';
-      else if (settings && (type as StepDefinition).writes?.(settings)) draft.record.push(node.name);
-      else {
-        const [connection] = valuesOfKind<ConnectionDefinition>(inspected, 'connection');
-        const canSample = definition.file === file && Object.hasOwn(options.connections ?? {}, connection?.name ?? '');
-        const none = { layout: streams?.layoutOf(node.name) ?? Layout.empty, rows: [] };
-        draft.inputs[node.name] = storeRows(
-          canSample ? await preview(file, node.name, { ...options, limit: SAMPLE_ROWS }) : none,
-        );
-      }
-    }
-  }
-
-  const definition = await withPlatform(platformSettings(options), async () => {
-    const runtime = await projectRuntime(options);
-    const loaded = runtime.workspace.load(file);
-    await survey(loaded, runtime);
-    return loaded;
+  const { isJob, drafted } = await withPlatform(platformSettings(options), async () => {
+    const start = { runtime: await projectRuntime(options), variables: rootVariables(), parameters };
+    const definition = start.runtime.workspace.load(file);
+    // Only repointed connections are opened, so a task's own settings can leave no doubt.
+    await verifyRepointing(definition, start, { connections, scope: scope && { ...scope, tasks: [] } });
+    return { isJob: definition.kind === 'job', drafted: await draftTest(definition, start, project) };
   });
-  const { inputs, record, entries, rows } = draft;
-  const filled = Object.entries({ parameters: options.parameters, inputs, record, entries }).filter(
-    ([, part]) => Object.keys(part).length,
-  );
-  writeDocument(testFile, {
+
+  const replaced = (under: Drafted['replacedUnder']): string[] => keysOf(drafted, (one) => one.replacedUnder === under);
+  const readers = drafted.filter(({ replacedUnder }) => replacedUnder === 'inputs');
+  const inputs: Record<string, StoredRows> = {};
+  for (const { key, layout } of readers) inputs[key] = storeRows({ layout, rows: [] });
+  const setUp = {
     file: path.basename(file),
     clock: `${new Date().toISOString().slice(0, 10)}T12:00:00Z`,
-    ...Object.fromEntries(filled),
-    expect: definition.kind === 'job' ? { path: SNAPSHOT } : { rows },
+    ...withoutEmptyParts({
+      parameters,
+      inputs,
+      record: replaced('record'),
+      entries: each(replaced('entries'), () => 'true'),
+    }),
+  };
+
+  const attempt = (more: object, sample?: Sample): Promise<Trial> =>
+    withTrial(
+      testOf({ ...setUp, ...more }),
+      testFile,
+      { ...options, connections, sample, coverage: new Map() },
+      (trial) => trial,
+    );
+  const allow = { paths: Object.values(connections).flatMap((url) => SQLITE_FILE.exec(url)?.[0] ?? []) };
+
+  // Each is sampled in a run that has the samples before it, so that a look-up's rows fit those that feed it.
+  const unsampled: string[] = [];
+  for (const { key, connection = '', isFed } of readers) {
+    if (!hasName(Object.keys(connections), connection)) {
+      unsampled.push(key);
+      continue;
+    }
+    const sample = { key, limit: isFed ? MOST_FED_ROWS : SAMPLE_ROWS };
+    const { observation } = await attempt({ allow, expect: { rows: { [key]: SNAPSHOT } } }, sample);
+    if (observation.sampleFailure)
+      throw new Error(`No rows could be sampled from "${key}": ${observation.sampleFailure}`);
+    const seen = observation.rows.get(key);
+    if (seen) inputs[key] = storeRows({ layout: seen.layout, rows: seen.rows.slice(0, sample.limit) });
+  }
+
+  // A reader that is left without rows has an empty snapshot, which fails until it gets some.
+  const rows = [...keysOf(drafted, (one) => one.showsResult), ...unsampled];
+  const received = keysOf(readers, (one) => one.isFed);
+  const everything = { path: SNAPSHOT, rows: each(rows, () => SNAPSHOT), received: each(received, () => SNAPSHOT) };
+  const { ok, observation } = await attempt({ expect: everything });
+  const isComplete = ok && !unsampled.some((key) => observation.rows.has(key));
+  writeDocument(testFile, {
+    ...setUp,
+    expect: {
+      ...(isJob ? { path: SNAPSHOT } : {}),
+      ...withoutEmptyParts(
+        ok
+          ? expectationsOf({ rows, received }, observation, isComplete)
+          : { rows: everything.rows, received: everything.received },
+      ),
+      ...withoutEmptyParts({ settings: keysOf(drafted, (one) => one.hidesSettings) }),
+    },
   });
   return testFile;
+}
+
+/** Leaves out the steps that did not run. One that rightly has no rows is expected to have none. */
+function expectationsOf(
+  wanted: Record<'rows' | 'received', string[]>,
+  observation: Observation,
+  isComplete: boolean,
+): Record<string, object> {
+  const sections = ['rows', 'received'] as const;
+  const hasRows = (section: (typeof sections)[number], key: string): boolean =>
+    Boolean(observation[section].get(key)?.rows.length);
+  const isTelling = isComplete && sections.some((section) => wanted[section].some((key) => hasRows(section, key)));
+  return each(sections, (name) => {
+    const section = name as (typeof sections)[number];
+    const ran = wanted[section].filter((key) => observation[section].has(key));
+    return each(ran, (key) => (isTelling && !hasRows(section, key) ? [] : SNAPSHOT));
+  });
 }

@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { Document, isSeq, visit } from 'yaml';
 import { z } from 'zod';
 import { writeWhole } from '../files/output-file.js';
+import { FileError } from '../model/errors.js';
 import { flag, readYaml, texts, yamlOptions } from '../operations/yaml-file.js';
 import { valueTypes } from '../values/value.js';
 
 export const SNAPSHOT = 'snapshot';
-export const SNAPSHOT_FORMAT = 1;
 
 const snapshot = z.literal(SNAPSHOT);
 /** `[id: Integer, name: String]`. */
@@ -67,6 +67,8 @@ const testSchema = z.strictObject({
     .strictObject({
       rows: z.record(z.string(), stepRows).default({}),
       errorRows: z.record(z.string(), stepRows).default({}),
+      received: z.record(z.string(), stepRows).default({}),
+      settings: z.array(z.string()).default([]),
       tables: z
         .record(
           z.string(),
@@ -78,16 +80,21 @@ const testSchema = z.strictObject({
       failure: z.string().optional(),
     })
     .refine(
+      // Settings that stay as they are say nothing of what a run does.
       (all) =>
-        Object.values(all).some((part) => part !== undefined && (typeof part === 'string' || Object.keys(part).length)),
+        Object.values({ ...all, settings: undefined }).some(
+          (part) => part !== undefined && (typeof part === 'string' || Object.keys(part).length),
+        ),
       'A test must expect something',
     ),
 });
 
 const snapshotSchema = z.strictObject({
-  format: z.literal(String(SNAPSHOT_FORMAT), 'This snapshot was written by a later version of samovar'),
+  format: z.enum(['1', '2'], 'This snapshot was written by a later version of samovar'),
   rows: z.record(z.string(), storedRows).optional(),
   errorRows: z.record(z.string(), storedRows).optional(),
+  received: z.record(z.string(), storedRows).optional(),
+  settings: z.record(z.string(), z.array(z.string())).optional(),
   tables: z.record(z.string(), storedRows).optional(),
   files: z.record(z.string(), z.string().nullable()).optional(),
   path: z.array(z.string()).optional(),
@@ -98,13 +105,25 @@ export type Snapshot = Omit<z.output<typeof snapshotSchema>, 'format'>;
 export type StoredRows = z.output<typeof storedRows>;
 export type ExpectedRows = z.output<typeof stepRows>;
 
-export const readTest = (file: string): Test => readYaml(file, testSchema);
+export function readTest(file: string): Test {
+  const test = readYaml(file, testSchema);
+  const stray = Object.keys(test.expect.received).find((key) => !Object.hasOwn(test.inputs, key));
+  if (stray !== undefined) throw new FileError({ file }, `expect.received: "${stray}" is not under \`inputs\`.`);
+  return test;
+}
+
+export const testOf = (content: unknown): Test => testSchema.parse(content);
 export const readStoredRows = (file: string): StoredRows => readYaml(file, storedRows);
 
-export const snapshotFileOf = (testFile: string): string => testFile.replace(/(\.test)?\.ya?ml$/i, '.snapshot.yaml');
+const snapshotFileOf = (testFile: string): string => testFile.replace(/(\.test)?\.ya?ml$/i, '.snapshot.yaml');
 
 export const readSnapshot = (testFile: string): Snapshot =>
   existsSync(snapshotFileOf(testFile)) ? readYaml(snapshotFileOf(testFile), snapshotSchema) : {};
+
+/** Format 2 adds `received` and `settings`. A snapshot without them stays readable by earlier releases. */
+export function writeSnapshot(testFile: string, content: Snapshot): void {
+  writeDocument(snapshotFileOf(testFile), { format: content.received || content.settings ? '2' : '1', ...content });
+}
 
 /** Writes each row, and each list of fields, on a line of its own, which reads well in a diff. */
 export function writeDocument(file: string, content: unknown): void {

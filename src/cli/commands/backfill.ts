@@ -3,7 +3,7 @@ import { defineCommand, type Arguments } from '../define-command.js';
 import { consoleSink, print } from '../print.js';
 import { stopOnSignals } from '../process.js';
 import { parameterOption, projectOptions } from '../project-options.js';
-import { atLeastOne, rootOption, supervisionOptions } from '../task-options.js';
+import { atLeastOne, supervisionOptions } from '../task-options.js';
 
 const options = {
   from: { type: 'string', demandOption: true, describe: 'The first business date, such as 2024-01-31' },
@@ -11,7 +11,6 @@ const options = {
   parallel: { type: 'number', default: 1, describe: 'How many days run at once' },
   'keep-going': { type: 'boolean', default: false, describe: 'Go on to later days after one fails' },
   rerun: { type: 'boolean', default: false, describe: 'Also run the days that have succeeded' },
-  ...rootOption,
   ...parameterOption,
   ...projectOptions,
   level: { choices: logLevels, describe: 'How much to log in the history' },

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { writeWhole } from '../../files/output-file.js';
 import { defineCommand, type Arguments } from '../define-command.js';
-import { print } from '../print.js';
+import { print, stderrSink } from '../print.js';
 import { projectOf, projectOptions } from '../project-options.js';
 
 const options = {
@@ -20,7 +20,7 @@ export default defineCommand({
       throw new Error(`${argv['starter-env']} is there already, and may have been filled in. Name a new file.`);
     const { check } = await import('../../check/check.js');
     const { checkSummary, starterEnvFile } = await import('../../report/check-summary.js');
-    const report = await check(argv.paths, projectOf(argv));
+    const report = await check(argv.paths, { ...projectOf(argv), onLog: stderrSink });
     if (!report.files.length) throw new Error(`There is no .ktr or .kjb file in ${argv.paths.join(', ')}.`);
     print(argv.json ? `${JSON.stringify(report)}\n` : checkSummary(report));
     if (argv.html) writeWhole(argv.html, (await import('../../report/check-page.js')).checkPage(report));

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { print } from '../print.js';
-import { atLeastOne, historyOption, rootOption } from '../task-options.js';
+import { rootOption } from '../project-options.js';
+import { atLeastOne, historyOption } from '../task-options.js';
 
 const options = {
   task: { type: 'string', describe: 'List only the runs of this task' },

@@ -2,7 +2,7 @@ import { table } from '../../report/table.js';
 import { toJson } from '../../values/json.js';
 import { isNumericType } from '../../values/value.js';
 import { defineCommand, type Arguments } from '../define-command.js';
-import { print } from '../print.js';
+import { print, stderrSink } from '../print.js';
 import { stopOnSignals } from '../process.js';
 import { assignments, parameterOption, projectOf, projectOptions } from '../project-options.js';
 
@@ -26,6 +26,7 @@ export default defineCommand({
       ...projectOf(argv),
       parameters,
       limit: argv.rows,
+      onLog: stderrSink,
       signal: stopOnSignals(),
     });
     const fields = layout.fields.map(({ name, type }) => ({ name, type }));

@@ -1,14 +1,14 @@
 import { statSync } from 'node:fs';
-import { formatLogLine, logLevels, type LogSink } from '../../engine/log.js';
+import { logLevels, type LogSink } from '../../engine/log.js';
 import { writeWhole } from '../../files/output-file.js';
 import { runFile, type Progress } from '../../operations/run-file.js';
 import { runSummary } from '../../report/run-summary.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { LiveProgress } from '../live-progress.js';
-import { consoleSink, print } from '../print.js';
+import { consoleSink, print, stderrSink } from '../print.js';
 import { stopOnSignals } from '../process.js';
-import { assignments, parameterOption, projectOf, projectOptions } from '../project-options.js';
-import { rootOption, supervisionOptions } from '../task-options.js';
+import { assignments, parameterOption, projectOf, projectOptions, refuseStrayUrls } from '../project-options.js';
+import { supervisionOptions } from '../task-options.js';
 
 const ALREADY_RUNNING = 3;
 
@@ -20,7 +20,6 @@ const options = {
   json: { type: 'boolean', describe: 'Print the outcome as JSON; the log goes to stderr' },
   report: { type: 'string', describe: 'Write an HTML page with the diagram, rows and time' },
   date: { type: 'string', defaultDescription: 'yesterday', describe: 'The business date, such as 2024-01-31' },
-  ...rootOption,
   ...supervisionOptions,
 } as const;
 
@@ -32,9 +31,10 @@ export default defineCommand({
   summary: 'Run a .ktr or .kjb, or a task of samovar.yaml',
   options,
   async run(argv: Arguments<typeof options, { file: string; arguments?: string[] }>) {
+    refuseStrayUrls(argv.arguments, argv.connection);
     const live = process.stderr.isTTY && !argv.json ? new LiveProgress() : undefined;
     const logFile = argv['log-file'] ? await (await import('../log-file.js')).openLogFile(argv['log-file']) : undefined;
-    const toConsole: LogSink = argv.json ? (line) => print(formatLogLine(line), process.stderr) : consoleSink;
+    const toConsole = argv.json ? stderrSink : consoleSink;
     const onLog: LogSink = (line) => {
       live?.clear();
       toConsole(line);

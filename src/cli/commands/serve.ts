@@ -2,7 +2,8 @@ import { Log } from '../../engine/log.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { consoleSink } from '../print.js';
 import { stopOnSignals } from '../process.js';
-import { atLeastOne, historyOption, queueOption, rootOption } from '../task-options.js';
+import { rootOption } from '../project-options.js';
+import { atLeastOne, historyOption, queueOption } from '../task-options.js';
 
 const options = {
   ...rootOption,

@@ -1,10 +1,11 @@
 import path from 'node:path';
+import type { LogSink } from '../../engine/log.js';
 import { findFiles } from '../../files/find-files.js';
 import { writeWhole } from '../../files/output-file.js';
 import type { Coverage } from '../../testing/observation.js';
 import type { TestResult } from '../../testing/run-test.js';
 import { defineCommand, type Arguments } from '../define-command.js';
-import { print } from '../print.js';
+import { print, stderrSink } from '../print.js';
 import { stopOnSignals } from '../process.js';
 import { assignments, parameterOption, projectOf, projectOptions } from '../project-options.js';
 
@@ -17,6 +18,7 @@ const options = {
   var: projectOptions.var,
   'env-file': projectOptions['env-file'],
   plugin: projectOptions.plugin,
+  root: projectOptions.root,
   param: { ...parameterOption.param, implies: 'init' },
   connection: {
     ...projectOptions.connection,
@@ -34,30 +36,32 @@ export default defineCommand({
     const { coverageText, junitXml, resultText } = await import('../../testing/reports.js');
     const project = projectOf(argv);
     const parameters = assignments('param', argv.param);
+    const told = new Set<string>();
+    const tellOnce: LogSink = (line) => {
+      if (!told.has(line.text)) stderrSink(line);
+      told.add(line.text);
+    };
+    const signal = stopOnSignals();
+    const coverage: Coverage = new Map();
+    const { variables, plugins, root } = project;
+    const common = { variables, plugins, root, onLog: tellOnce, timeoutSeconds: argv.timeout, signal, coverage };
     const paths = argv.paths?.length ? argv.paths : ['.'];
-    const files = argv.init
-      ? [await (await import('../../testing/init.js')).initTest(path.resolve(argv.init), { ...project, parameters })]
+    const init = argv.init && (await import('../../testing/init.js'));
+    const files = init
+      ? [await init.initTest(path.resolve(argv.init ?? ''), { ...project, ...common, parameters })]
       : findFiles(paths, /\.test\.ya?ml$/i);
     if (!files.length)
       throw new Error(`There is no *.test.yaml file in ${paths.join(', ')}. Make one with --init FILE.`);
 
-    const signal = stopOnSignals();
-    const coverage: Coverage = new Map();
     const results: TestResult[] = [];
     for (const file of files) {
       if (signal.aborted) break;
-      const result = await runTest(file, {
-        ...project,
-        update: argv.update || Boolean(argv.init),
-        timeoutSeconds: argv.timeout,
-        signal,
-        coverage,
-      });
+      const result = await runTest(file, { ...common, update: argv.update || Boolean(init) });
       results.push(result);
       print(resultText(result));
     }
     const failed = results.filter(({ problems }) => problems.length).length;
-    if (argv.coverage) print(coverageText(coverage));
+    if (argv.coverage || init) print(coverageText(coverage));
     if (argv.junit) writeWhole(argv.junit, junitXml(results));
     print(`\n${results.length - failed} passed, ${failed} failed\n`);
     return failed ? 1 : 0;

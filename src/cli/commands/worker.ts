@@ -2,7 +2,8 @@ import { Log } from '../../engine/log.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { consoleSink } from '../print.js';
 import { stopOnSignals } from '../process.js';
-import { atLeastOne, queueOption, rootOption } from '../task-options.js';
+import { rootOption } from '../project-options.js';
+import { atLeastOne, queueOption } from '../task-options.js';
 
 const options = {
   ...rootOption,
@@ -26,6 +27,7 @@ export default defineCommand({
     await work({
       queue: common.queue,
       root: folder,
+      connections: common.connection,
       concurrency: atLeastOne('concurrency', argv.concurrency),
       leaseMillis: Math.round(argv.lease * 1000),
       log: new Log('samovar', 'Basic', [consoleSink]),

@@ -7,7 +7,7 @@ const CRASHED = 2;
 /** A word of a command line, given the one before it. */
 function shownWord(word: string, before = ''): string {
   if (/^([-/]pass|--notify)$/.test(before)) return '***';
-  const [, name, value] = /^((?:--var=|--param=|[-/]param[=:])?[^=]*=|[-/]pass:)(.*)$/s.exec(word) ?? [];
+  const [, name, value] = /^((?:(?:--?|\/)(?:var|param)[=:])?[^=]*=|[-/]pass:)(.*)$/s.exec(word) ?? [];
   if (name === undefined) return maskSecrets(word);
   return maskSecrets(name + (name === '--notify=' ? '***' : shownValue(name, value)));
 }

@@ -20,7 +20,14 @@ export async function runRequest(request: RunRequest, watcher: Omit<RunWatcher, 
     variables.setAll(values);
     return { parameters: { ...values, ...parameters } };
   };
-  const options = { ...project, ...watcher, parameters, arguments: request.arguments, logLevel: level };
+  const options = {
+    ...project,
+    ...watcher,
+    parameters,
+    arguments: request.arguments,
+    logLevel: level,
+    isPart: Boolean(request.part),
+  };
   const report = await runWith(file, { ...options, onProgress: (own) => watcher.onProgress(whole(own)) }, prepare);
   const progress = whole(report);
   return { report: { ...report, ...progress, bottleneck: bottleneckIn(progress) }, part };

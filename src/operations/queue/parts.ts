@@ -30,6 +30,8 @@ export interface Part {
   /** The jobs around it, the outermost first. */
   jobs: { file: string; variables: Texts; passedBatchId: number }[];
   partition?: number;
+  /** The names that the sender's workspace still holds. */
+  heldConnections?: readonly string[];
 }
 
 export interface PartEnd {
@@ -87,6 +89,7 @@ export function applyChanges([properties, ...inJobs]: Changes[], jobs: JobRun[])
 export const asPart =
   (part: Part, onEnd: (end: PartEnd) => void): Preparation =>
   (_, { runtime, log }) => {
+    runtime.workspace.hold(part.heldConnections ?? []);
     const jobs: JobRun[] = [];
     for (const { file, variables, passedBatchId } of part.jobs) {
       const options = { runtime, log, variables: new Variables(), parent: jobs.at(-1) };

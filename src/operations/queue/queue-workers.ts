@@ -111,6 +111,7 @@ export class QueueWorkers implements Workers {
           passedBatchId,
         })),
         partition: options.partition,
+        heldConnections: jobs[0]?.runtime.workspace.held,
       },
     };
   }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker, type Job } from 'bullmq';
 import { Log, type LogLine } from '../../engine/log.js';
+import { hasName, mergeConnections } from '../../model/connection-names.js';
 import { messageOf } from '../../model/errors.js';
 import { failedOutcome, type Outcome, type RunRequest } from '../processes/request.js';
 import { underRoot } from '../processes/root.js';
@@ -22,6 +23,8 @@ export interface WorkerOptions {
   queue: string;
   /** It runs only what is under this folder. */
   root: string;
+  /** The URLs at the top of its own samovar.yaml, for the connections that a run's sender does not repoint. */
+  connections?: Record<string, string>;
   /** How many runs it takes at once, and how many parts of runs besides. */
   concurrency: number;
   /** How long it and a run's sender may go without hearing from each other. */
@@ -58,10 +61,21 @@ export async function work(options: WorkerOptions): Promise<void> {
 }
 
 /** The request as this worker will run it. */
-function confined(request: RunRequest, { root, queue }: WorkerOptions): RunRequest {
+function confined(request: RunRequest, { root, queue, connections = {} }: WorkerOptions): RunRequest {
   const { folder, file, project } = request;
   for (const place of [folder, file, ...(project.plugins ?? [])]) underRoot(root, path.resolve(folder, place));
-  return { ...request, root: underRoot(root, request.root ?? root), queue };
+  const added = Object.keys(connections).filter((name) => !hasName(Object.keys(project.connections ?? {}), name));
+  const { scope = { files: [], places: [], connections: [], tasks: [] } } = project;
+  return {
+    ...request,
+    root: underRoot(root, request.root ?? root),
+    queue,
+    project: {
+      ...project,
+      connections: mergeConnections(connections, project.connections),
+      scope: { ...scope, places: [...scope.places, root], connections: [...scope.connections, ...added] },
+    },
+  };
 }
 
 async function runJob(

@@ -7,11 +7,11 @@ import { historyIn } from '../history/location.js';
 import { tryLock } from '../history/lock.js';
 import { Recording } from '../history/recording.js';
 import { failedOutcome, type Executor, type Outcome, type RunRequest } from '../processes/request.js';
-import { readEnvFiles } from '../project.js';
+import { withProjectFiles } from '../repointing/project-files.js';
 import { asSupervised, type Progress, type RunReport } from '../run-file.js';
-import { businessDateOf, expandDates, formatWall, scheduleTimeAt, type ScheduleTime } from './dates.js';
+import { businessDateOf, formatWall, scheduleTimeAt, type ScheduleTime } from './dates.js';
 import { sendNotices } from './notices.js';
-import type { Task } from './task.js';
+import { dated, variablesOfLayers, type Task } from './task.js';
 
 export interface TaskContext {
   history?: History;
@@ -75,42 +75,42 @@ export async function runTask(task: Task, context: TaskContext): Promise<TaskOut
 const statusOf = ({ ok }: RunReport, signal: AbortSignal): RunRecord['status'] =>
   ok ? 'succeeded' : signal.aborted ? 'stopped' : 'failed';
 
-function attemptRun(request: RunRequest, recording: Recording, context: TaskContext): Promise<Outcome> {
+async function attemptRun(request: RunRequest, recording: Recording, context: TaskContext): Promise<Outcome> {
+  const { file, folder, parameters } = request;
+  const onLog: LogSink = (line) => {
+    recording.log(line);
+    context.onLog?.(line);
+  };
+  let project: RunRequest['project'];
+  try {
+    project = await withProjectFiles(file, { ...request.project, root: folder }, { parameters, onLog });
+  } catch (error) {
+    return { ...failedOutcome(file, messageOf(error)), cannotRun: true };
+  }
+  const onProgress = (progress: Progress): void => {
+    recording.progress(progress);
+    context.onProgress?.(progress);
+  };
   return context
-    .execute(request, {
-      signal: context.signal,
-      onStart: () => recording.begin(),
-      onLog(line) {
-        recording.log(line);
-        context.onLog?.(line);
-      },
-      onProgress(progress) {
-        recording.progress(progress);
-        context.onProgress?.(progress);
-      },
-    })
+    .execute({ ...request, project }, { signal: context.signal, onStart: () => recording.begin(), onLog, onProgress })
     .then((outcome) => ({ ...outcome, report: asSupervised(outcome.report) }))
-    .catch((error: unknown) => failedOutcome(request.file, messageOf(error)));
+    .catch((error: unknown) => failedOutcome(file, messageOf(error)));
 }
 
 function requestOf(task: Task, time: ScheduleTime, extra: TaskContext['request']): RunRequest {
-  const dated = (values: Record<string, string> = {}): Record<string, string> =>
-    Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expandDates(value, time)]));
   return {
     ...extra,
     folder: task.folder,
     file: task.file,
     project: {
-      variables: {
-        ...readEnvFiles(task['env-file']?.map((file) => path.resolve(task.folder, file))),
-        ...dated(task.var),
-      },
+      variables: variablesOfLayers(task.variableLayers, task.folder, time),
       connections: task.connection,
       paths: task['map-path'],
       repository: task.repository,
       plugins: task.plugin,
+      scope: task.scope,
     },
-    parameters: dated(task.param),
+    parameters: dated(task.param, time),
     values: {
       [task['date-param']]: businessDateOf(time),
       'system.biz.date': businessDateOf(time).replaceAll('-', ''),

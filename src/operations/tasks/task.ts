@@ -1,9 +1,12 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { logLevels } from '../../engine/log.js';
+import { hasName, mergeConnections } from '../../model/connection-names.js';
 import { DAY, HOUR, MINUTE, SECOND, zoneNamed } from '../../values/zone.js';
 import { DEFAULT_KEEP } from '../history/recording.js';
+import { mergePaths, readEnvFiles, type ProjectScope } from '../project.js';
 import { flag, texts } from '../yaml-file.js';
+import { expandDates, type ScheduleTime } from './dates.js';
 
 const units: Record<string, number> = { ms: 1, s: SECOND, m: MINUTE, h: HOUR, d: DAY };
 /** The longest delay that a timer takes. */
@@ -79,6 +82,9 @@ const defaults = {
   keep: DEFAULT_KEEP,
 };
 
+/** The variables that the top of samovar.yaml, a task or the command line gives. */
+type VariableLayer = Pick<Settings, 'env-file' | 'var'>;
+
 /** A file with all that says how to run it. */
 export type Task = Settings &
   z.output<typeof taskSchema> &
@@ -86,15 +92,42 @@ export type Task = Settings &
     name: string;
     /** Where it runs, and what its relative paths start from. */
     folder: string;
+    /** Kept apart, since a task's env file outranks a `var` at the top and is read at each run. */
+    variableLayers: VariableLayer[];
+    /** It comes with the layer that is the top of samovar.yaml. */
+    scope?: ProjectScope;
   };
 
-/** Later settings outrank earlier ones; their parameters, variables, connections and paths add up. */
+/** Later settings outrank earlier ones; their parameters, variables, connections, paths and plugins add up. */
 export function taskOf(name: string, folder: string, ...layers: Partial<Task>[]): Task {
   const merged = Object.assign({ ...defaults }, ...layers) as Task;
-  for (const key of ['param', 'var', 'connection', 'map-path'] as const)
-    merged[key] = Object.fromEntries(layers.flatMap((layer) => Object.entries(layer[key] ?? {})));
+  merged.param = Object.fromEntries(layers.flatMap((layer) => Object.entries(layer.param ?? {})));
+  merged['map-path'] = mergePaths(...layers.map((layer) => layer['map-path']));
+  merged.connection = mergeConnections(...layers.map((layer) => layer.connection));
+  merged.plugin = layers.flatMap((layer) => layer.plugin ?? []);
+  const ownNames = layers.flatMap((layer) => (layer.scope ? [] : Object.keys(layer.connection ?? {})));
+  merged.scope &&= {
+    ...merged.scope,
+    connections: merged.scope.connections.filter((each) => !hasName(ownNames, each)),
+  };
   if (merged.notify?.some((target) => target.startsWith('mailto:')) && !(merged.smtp && merged['mail-from']))
     throw new Error(`To send mail for ${name}, set smtp and mail-from.`);
   if (merged.spread?.length && !merged.queue) throw new Error(`To spread ${name} over workers, set queue.`);
-  return { ...merged, name, folder, file: path.resolve(folder, merged.file) };
+  return { ...merged, name, folder, file: path.resolve(folder, merged.file), variableLayers: layers };
+}
+
+/** The values with their date placeholders replaced. */
+export const dated = (values: Record<string, string> | undefined, time: ScheduleTime): Record<string, string> =>
+  Object.fromEntries(Object.entries(values ?? {}).map(([name, value]) => [name, expandDates(value, time)]));
+
+export function variablesOfLayers(
+  layers: readonly VariableLayer[],
+  folder: string,
+  time: ScheduleTime,
+): Record<string, string> {
+  const sets = layers.flatMap((layer) => [
+    readEnvFiles(layer['env-file']?.map((file) => path.resolve(folder, file))),
+    dated(layer.var, time),
+  ]);
+  return Object.assign({}, ...sets) as Record<string, string>;
 }
