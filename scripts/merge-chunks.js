@@ -9,6 +9,7 @@ const groups = [
     roots: [
       'operations/launch',
       'operations/project',
+      'operations/repointing/project-files',
       'operations/processes/guard-secrets',
       'operations/processes/signals',
       'operations/processes/tune-node',

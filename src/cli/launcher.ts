@@ -15,7 +15,6 @@ import { guardSecrets } from '../operations/processes/guard-secrets.js';
 import { tuneNode } from '../operations/processes/tune-node.js';
 import { projectRuntime, type ProjectOptions } from '../operations/project.js';
 import { withProjectFiles } from '../operations/repointing/project-files.js';
-import { verifyRepointing } from '../operations/repointing/verify.js';
 import { platform } from '../values/platform.js';
 import { Capture } from './capture.js';
 import { parseLauncherArguments, type LauncherArguments } from './launcher-arguments.js';
@@ -189,7 +188,11 @@ async function launch(launcher: Launcher, parsed: LauncherArguments, given: Proj
       parameters: parsed.parameters,
       arguments: parsed.positional,
     };
-    await verifyRepointing(definition, runOptions, project).catch(badOption);
+    // Most command lines have nothing of samovar's own, and start faster without this.
+    if (project.scope || Object.keys({ ...project.connections, ...project.variables }).length) {
+      const { verifyRepointing } = await import('../operations/repointing/verify.js');
+      await verifyRepointing(definition, runOptions, project).catch(badOption);
+    }
   } catch (error) {
     log.error(messageOf(error));
     return error instanceof BadOptionError ? BAD_OPTION : exitCodes.loadFailed;
