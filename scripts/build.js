@@ -1,6 +1,6 @@
 // Bundles the commands into dist/. Steps and libraries stay in chunks of their own, loaded when a file needs them.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 import { withConstantBindings } from './constant-bindings.js';
 import { mergeChunks } from './merge-chunks.js';
 
@@ -35,7 +35,14 @@ await build({
   ),
   logLevel: 'warning',
 });
-for (const name of readdirSync('dist/chunks')) {
-  const chunk = `dist/chunks/${name}`;
-  writeFileSync(chunk, withConstantBindings(readFileSync(chunk, 'utf8')));
+
+async function finish(chunk) {
+  // Node reads a chunk sooner without its indentation. Names stay, so that a stack trace can be followed.
+  const { code } = await transform(withConstantBindings(readFileSync(chunk, 'utf8')), {
+    minifyWhitespace: true,
+    lineLimit: 200,
+  });
+  writeFileSync(chunk, code);
 }
+
+await Promise.all(readdirSync('dist/chunks').map((name) => finish(`dist/chunks/${name}`)));

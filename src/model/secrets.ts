@@ -82,6 +82,8 @@ const ORDINARY_WORD =
 const SECRET_WORD = /pass|pwd|\b(pw|pswd?)\b|secret|token|credential|(api|access|private|auth|encryption|signing) ?key/;
 
 export function isSecretName(name: string): boolean {
+  // Every run asks this of the whole environment, so most names take this short way.
+  if (!/pass|ps?w|secret|token|credential|key/i.test(name)) return false;
   const words = name.replace(/(?<=[a-z])(?=[A-Z])|[^A-Za-z]+/g, ' ').toLowerCase();
   return SECRET_WORD.test(words.replace(ORDINARY_WORD, '')) || /passw/i.test(name);
 }

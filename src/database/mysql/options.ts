@@ -1,8 +1,19 @@
+import type { SecureVersion } from 'node:tls';
 import { UnsupportedError } from '../../model/errors.js';
 import { zoneNamed } from '../../values/zone.js';
 import type { Address, Options } from '../address.js';
 import type { TlsMode, TlsSettings } from '../tls.js';
-import { namedTlsVersions } from './tls-versions.js';
+
+export const TLS_VERSIONS: SecureVersion[] = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'];
+
+/** The versions that the options allow, the oldest first; undefined if they name none. */
+export function namedTlsVersions(options: Options): SecureVersion[] | undefined {
+  const given = options.get('tlsVersions') || options.get('enabledTLSProtocols');
+  if (!given) return undefined;
+  const named = TLS_VERSIONS.filter((version) => given.split(/\s*,\s*/).includes(version));
+  if (!named.length) throw new Error(`The TLS versions "${given}" have none of ${TLS_VERSIONS.join(', ')}.`);
+  return named;
+}
 
 const tlsModes: Record<string, TlsMode> = {
   disabled: 'off',

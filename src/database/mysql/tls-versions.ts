@@ -1,17 +1,7 @@
 import { constants } from 'node:crypto';
-import type { SecureContextOptions, SecureVersion } from 'node:tls';
+import type { SecureContextOptions } from 'node:tls';
 import type { Options } from '../address.js';
-
-const VERSIONS: SecureVersion[] = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'];
-
-/** The versions that the options allow, the oldest first; undefined if they name none. */
-export function namedTlsVersions(options: Options): SecureVersion[] | undefined {
-  const given = options.get('tlsVersions') || options.get('enabledTLSProtocols');
-  if (!given) return undefined;
-  const named = VERSIONS.filter((version) => given.split(/\s*,\s*/).includes(version));
-  if (!named.length) throw new Error(`The TLS versions "${given}" have none of ${VERSIONS.join(', ')}.`);
-  return named;
-}
+import { namedTlsVersions, TLS_VERSIONS } from './options.js';
 
 /** Before 5.7.28 and 5.6.46, MySQL's free builds had yaSSL, which knows nothing later than TLS 1.1. */
 function mayHaveYaSsl(serverVersion: string): boolean {
@@ -22,9 +12,9 @@ function mayHaveYaSsl(serverVersion: string): boolean {
 
 /** What to offer a server. As in Connector/J 5.1, an old one is offered old versions of TLS unasked. */
 export function tlsOffer(options: Options, serverVersion: string): SecureContextOptions {
-  const versions = namedTlsVersions(options) ?? VERSIONS.slice(mayHaveYaSsl(serverVersion) ? 0 : 2);
+  const versions = namedTlsVersions(options) ?? TLS_VERSIONS.slice(mayHaveYaSsl(serverVersion) ? 0 : 2);
   const range = { minVersion: versions[0], maxVersion: versions.at(-1) };
-  if (VERSIONS.indexOf(versions[0]) >= 2) return range;
+  if (TLS_VERSIONS.indexOf(versions[0]) >= 2) return range;
   // Those sign with SHA-1, and yaSSL does not say that it renegotiates safely.
   return { ...range, ciphers: 'HIGH:!aNULL:@SECLEVEL=0', secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT };
 }
