@@ -126,7 +126,9 @@ describe('mysql', () => {
     ...['ANSI', 'NO_BACKSLASH_ESCAPES', 'PAD_CHAR_TO_FULL_LENGTH', 'TRADITIONAL,ONLY_FULL_GROUP_BY'],
     ...['', ...(isMariadb ? ['EMPTY_STRING_IS_NULL', 'ORACLE'] : [])],
   ])("under the server's sql_mode '%s', batches write any text", async (mode) => {
-    const db = await database(`CREATE TABLE t (id int, s char(9) PRIMARY KEY); SET GLOBAL sql_mode = '${mode}'`);
+    // Under MySQL 8's own collation, a padded value equals no key, whoever asks.
+    const db = await database(`CREATE TABLE t (id int, s char(9) COLLATE utf8mb4_general_ci PRIMARY KEY);
+      SET GLOBAL sql_mode = '${mode}'`);
     onTestFinished(() => db.sql('SET GLOBAL sql_mode = DEFAULT'));
     const rows = numbered(60, (n) => (n % 2 ? `k${n}` : `${n}\\'"é`));
     const step = { ...upsert, lookup: keyed('s', 'id', 's') };
@@ -202,11 +204,11 @@ describe('mysql', () => {
     await db.sql(`CREATE TABLE t (${words.map((word) => `\`${word}\` int`).join()})`);
     const failing = [];
     const names = new Names(mysql, {});
+    await db.sql(`INSERT INTO t (${words.map((word) => names.quote(word))}) VALUES (${words.map(() => 7)})`);
     for (const word of words) {
       const name = names.quote(word);
-      await db.sql(`INSERT INTO t (${name}) VALUES (7)`).catch(() => failing.push(word));
-      const found = await db.sql(`SELECT ${name}, 1 FROM t WHERE ${name} = 7`).catch(() => []);
-      if (found[0]?.[0] !== '7' && !failing.includes(word)) failing.push(word);
+      const found = await db.sql(`SELECT ${name}, 1 FROM (SELECT 7 \`${word}\`) u WHERE ${name} = 7`).catch(() => []);
+      if (found[0]?.[0] !== '7') failing.push(word);
     }
     expect(failing.join(' ')).toEqual('');
   });
