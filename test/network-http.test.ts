@@ -75,10 +75,10 @@ test('a null query parameter is sent as its name alone', async () => {
   expect(requests).toMatchObject([{ url: '/?q' }, { body: 'q' }]);
 });
 
-test('a header that holds a line break, and a 401, go down the error hop', async () => {
+test('a header that HTTP cannot carry, and a 401, go down the error hop', async () => {
   const { url, requests } = await webServer((_, response) => response.writeHead(401).end());
   const steps = [
-    grid('in', ['v'], [['a\r\nX-More: 1'], ['b']]),
+    grid('in', ['v'], [['中'], ['b']]),
     { name: 'call', type: 'HTTP', url, lookup: { header: { name: 'v', parameter: 'X-V' } } },
     { name: 'bad', type: 'Dummy' },
   ];
@@ -86,6 +86,75 @@ test('a header that holds a line break, and a 401, go down the error hop', async
   const { rows } = await run(ktr(steps, { step_error_handling: { error } }));
   expect(rows.bad.map((row) => row[1])).toEqual(['HTTP001', 'HTTP001']);
   expect(requests.map(({ headers }) => headers['x-v'])).toEqual(['b']);
+});
+
+test('a line break in a header becomes a blank, and starts no other header', async () => {
+  const { url, requests } = await webServer();
+  const values = ['a\r\nX-More: 1', 'token\n'];
+  await call('Rest', { url, method: 'GET', headers: { header: { field: 'v', name: 'X-V' } } }, values);
+  await call('HTTP', { url, lookup: { header: { name: 'v', parameter: 'X-V' } } }, values);
+  await call('HTTPPOST', { url, lookup: { arg: { name: 'v', parameter: 'X-V', header: true } } }, values);
+  await fetchTo({ url, headers: { header: { header_name: 'X-V', header_value: values[0] } } });
+  expect(requests.map(({ headers }) => headers['x-v']).join('|')).toBe(
+    'a  X-More: 1|token|'.repeat(3) + 'a  X-More: 1',
+  );
+  expect(requests.filter(({ headers }) => 'x-more' in headers)).toEqual([]);
+});
+
+test('a path has its runs of slashes joined, also after a redirect, and is otherwise sent as it is written', async () => {
+  const server = await webServer((request, response) =>
+    request.url === '/old' ? response.writeHead(302, { Location: '/new//place' }).end() : response.end(),
+  );
+  const url = `${server.url}//a///b/../é?u=//x&k='v%20w'`;
+  await call('Rest', { url, method: 'GET' });
+  await call('HTTPPOST', { url });
+  await fetchTo({ url });
+  await call('HTTP', { url });
+  await call('Rest', { url: `${server.url}/old`, method: 'GET' });
+  expect(server.requests.map((request) => request.url)).toEqual([
+    ...Array(3).fill("/a/b/../%C3%A9?u=//x&k='v%20w'"),
+    '/a/b/../%C3%A9?u=%2F%2Fx&k=%27v+w%27',
+    '/old',
+    '/new/place',
+  ]);
+});
+
+test.each(['Rest', 'HTTP', 'HTTPPOST'])(
+  '%s fails the row whose response is not valid in its encoding',
+  async (type) => {
+    const { url } = await webServer((_, response) =>
+      response.setHeader('Content-Type', 'application/json').end(Buffer.from([0xe9])),
+    );
+    const settings = { url, method: 'GET' };
+    const followedBy = (last, properties = {}) =>
+      run(ktr([grid('in', ['v'], [['a']]), { name: 'call', type, result, ...settings }, last]), { properties });
+    const keep = { name: 'keep', type: 'RowsToResult' };
+    expect((await followedBy(keep)).log).toContain('Row 1: Field "body": The text is not valid UTF-8');
+    expect((await followedBy(keep, { SAMOVAR_REPLACE_INVALID_BYTES: 'Y' })).rows.call[0][1]).toBe('\ufffd');
+    expect((await followedBy({ name: 'drop', type: 'SelectValues', fields: { remove: { name: 'body' } } })).ok).toBe(
+      true,
+    );
+  },
+);
+
+test("HTTPPOST reads a response that is not in the step's encoding as Latin-1", async () => {
+  const { url } = await webServer((_, response) => response.end(Buffer.from([0xe9])));
+  expect((await call('HTTPPOST', { url, encoding: 'UTF-8' })).rows.call[0][1]).toBe('é');
+});
+
+test('the HTTP entry takes no status but 200', async () => {
+  const { url } = await webServer((_, response) => response.writeHead(202).end('not ready'));
+  const { ok, folder } = await fetchTo({ url });
+  expect([ok, readdirSync(folder)]).toEqual([false, ['main.kjb']]);
+});
+
+test('a file URL is available if the file is there', async () => {
+  const folder = scratch({ here: '' });
+  const { rows } = await call('WebServiceAvailable', { urlField: 'v', resultfieldname: 'is' }, [
+    `file://${folder}/here`,
+    `file://${folder}/gone`,
+  ]);
+  expect(rows.call.map(([, is]) => is)).toEqual([true, false]);
 });
 
 test('HTTPPOST sends a form, a text or a file', async () => {
@@ -100,7 +169,7 @@ test('HTTPPOST sends a form, a text or a file', async () => {
   );
   await call('HTTPPOST', { url, requestEntity: 'v', postafile: true }, [`${scratch({ f: 'content' })}/f`]);
   expect(requests.map(({ url, headers, body }) => [url, headers['content-type'], body])).toEqual([
-    ['/?q=%E9+x', 'text/xml; charset=ISO-8859-1', 'a=%E9+x'],
+    ['/?q=%E9+x', 'text/xml; ISO-8859-1', 'a=%E9+x'],
     ['/', 'text/xml', 'q=a'],
     ['/', 'a/b', 'a/b'],
     ['/', 'text/xml', 'content'],

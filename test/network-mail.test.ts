@@ -75,6 +75,7 @@ test('a server without STARTTLS, a refused recipient and a bad address are failu
   expect(await logOf({ destination: 'a@a.test\r\nBcc:b@a.test' })).toContain('is not an e-mail address');
   expect(server.messages).toEqual([]);
   expect(await logOf({ destination: 'a@a.test nobody@a.test' })).toContain('refused nobody@a.test');
+  expect(server.messages).toEqual([]);
 });
 
 test.each([false, true])('a stop ends a wait for the server (encrypted: %s)', async (secure) => {

@@ -247,6 +247,33 @@ test.each([
   expect(tree(server.root)).toEqual(['b.csv']);
 });
 
+test('FTP_DELETE asks its success condition only after an error', async () => {
+  const server = await ftpServer({ 'a.tmp': '' });
+  const rule = { success_condition: 'success_when_at_least', nr_limit_success: 5 };
+  expect((await transfer('FTP_DELETE', server, { protocol: 'FTP', wildcard: '.*', ...rule })).ok).toBe(true);
+});
+
+test('ASCII mode changes the line ends of text, and leaves a binary file as it is', async () => {
+  const files = { 'a.zip': 'PK\0\r\n\n', 'b.txt': 'x\r\ny\n', 'c.txt': '' };
+  const [server, target] = [await ftpServer(), scratch()];
+  const contents = (folder) => Object.keys(files).map((name) => readFileSync(`${folder}/${name}`, 'latin1'));
+  await transfer('FTP_PUT', server, { localDirectory: scratch(files) });
+  expect(contents(server.root)).toEqual([files['a.zip'], 'x\r\ny\r\n', '']);
+  await transfer('FTP', server, { targetdirectory: target });
+  expect(contents(target)).toEqual([files['a.zip'], 'x\ny\n', '']);
+});
+
+test('a failure to log in fails the SFTPPut step, even with an error hop', async () => {
+  const fields = { sourceFileFieldName: 'v', remoteDirectoryFieldName: 'v' };
+  const put = { name: 'put', type: 'SFTPPut', ...(await sftpServer()).login, password: 'wrong', ...fields };
+  const error = { source_step: 'put', target_step: 'bad', is_enabled: true };
+  const steps = [grid('in', ['v'], [['a']]), put, { name: 'bad', type: 'Dummy' }];
+  const { ok, log } = await run(ktr(steps, { step_error_handling: { error } }), {
+    properties: { 'user.home': scratch() },
+  });
+  expect([ok, log]).toEqual([false, expect.stringContaining('Could not log in')]);
+});
+
 test('line ends change alike wherever a text is cut', () => {
   const chunks = fc.array(fc.string({ unit: fc.constantFrom('a', '\r', '\n') }));
   const property = fc.property(chunks, fc.constantFrom('\n', '\r\n'), (parts, ending) => {

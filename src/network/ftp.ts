@@ -11,7 +11,7 @@ import { tlsOptions } from './trust.js';
 
 export interface FtpServer extends Address, Login {
   security?: 'none' | 'implicit' | 'AUTH TLS' | 'AUTH SSL';
-  /** Transfers in ASCII mode, which changes line ends. */
+  /** Transfers in ASCII mode, which changes line ends, all but the files that look binary. */
   isText?: boolean;
   /** Of names and commands. */
   encoding?: string;
@@ -34,6 +34,9 @@ async function* asNetworkText(chunks: Chunks): AsyncGenerator<Buffer> {
   for await (const chunk of chunks) yield convert(chunk);
   yield convert();
 }
+
+/** Whether a file that starts so would be damaged by changing its line ends. Text has no zero bytes, unless it is UTF-16. */
+const looksBinary = (start: Buffer): boolean => start.includes(0);
 
 class FtpFolder implements RemoteFolder {
   constructor(
@@ -71,24 +74,26 @@ class FtpFolder implements RemoteFolder {
   }
 
   async download(name: string, write: (chunk: Buffer) => void): Promise<void> {
-    const convert = this.isText ? lineEnds(EOL) : undefined;
-    const sink = new Writable({
-      write(chunk: Buffer, _, done) {
-        try {
-          write(convert?.(chunk) ?? chunk);
-        } catch (error) {
-          return done(error as Error);
-        }
-        done();
-      },
-    });
-    await this.call(`get ${name}`, () => this.client.downloadTo(sink, this.spelled(name)));
-    if (convert) write(convert());
+    if (!this.isText) return this.#get(name, write);
+    const convert = lineEnds(EOL);
+    let isBinary: boolean | undefined;
+    await this.#get(name, (chunk) => (isBinary ??= looksBinary(chunk)) || write(convert(chunk)));
+    // The server may have changed its bytes already, so it is fetched again.
+    if (isBinary) await this.#inBinaryMode(() => this.#get(name, write));
+    else write(convert());
   }
 
-  upload(name: string, chunks: Chunks): Promise<void> {
-    const source = Readable.from(this.isText ? asNetworkText(chunks) : chunks, { objectMode: false });
-    return this.call(`put ${name}`, () => this.client.uploadFrom(source, this.spelled(name)));
+  async upload(name: string, chunks: Chunks): Promise<void> {
+    if (!this.isText) return this.#put(name, chunks);
+    const rest = Readable.from(chunks)[Symbol.asyncIterator]() as AsyncIterableIterator<Buffer, undefined>;
+    const first = (await rest.next()).value ?? Buffer.alloc(0);
+    async function* all(): AsyncGenerator<Buffer> {
+      yield first;
+      yield* rest;
+    }
+    return looksBinary(first)
+      ? this.#inBinaryMode(() => this.#put(name, all()))
+      : this.#put(name, asNetworkText(all()));
   }
 
   remove(name: string): Promise<void> {
@@ -114,6 +119,34 @@ class FtpFolder implements RemoteFolder {
       throw new Error(`Could not ${what}: ${messageOf(error)}`, { cause: error });
     };
     await stoppable(this.signal, this.close.bind(this), () => work().catch(explain));
+  }
+
+  #get(name: string, write: (chunk: Buffer) => unknown): Promise<void> {
+    const sink = new Writable({
+      write(chunk: Buffer, _, done) {
+        try {
+          write(chunk);
+        } catch (error) {
+          return done(error as Error);
+        }
+        done();
+      },
+    });
+    return this.call(`get ${name}`, () => this.client.downloadTo(sink, this.spelled(name)));
+  }
+
+  #put(name: string, chunks: Chunks): Promise<void> {
+    const source = Readable.from(chunks, { objectMode: false });
+    return this.call(`put ${name}`, () => this.client.uploadFrom(source, this.spelled(name)));
+  }
+
+  async #inBinaryMode(transfer: () => Promise<void>): Promise<void> {
+    await this.call('change to binary mode', () => this.client.send('TYPE I'));
+    try {
+      await transfer();
+    } finally {
+      if (!this.client.closed) await this.call('change to ASCII mode', () => this.client.send('TYPE A'));
+    }
   }
 
   #staying(what: string, wander: () => Promise<void>): Promise<void> {

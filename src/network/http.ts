@@ -1,12 +1,15 @@
+import { access, constants } from 'node:fs/promises';
 import http from 'node:http';
 import { pipeline, Readable, type Duplex } from 'node:stream';
 import tls from 'node:tls';
 import { createUnzip } from 'node:zlib';
 import { checkExpansion } from '../files/archive.js';
 import { readChunks, type InputFile } from '../files/input-file.js';
+import { resolvePath } from '../files/paths.js';
 import { messageOf } from '../model/errors.js';
 import { basicCredentials, openSocket, silence, timeLimit, type Address, type Login } from './connection.js';
 import { answerChallenge } from './http-login.js';
+import { headerValue, targetOf } from './request-text.js';
 import { tlsOptions, trustedCertificates, type TrustStore } from './trust.js';
 
 export type Pair = [name: string, value: string];
@@ -26,6 +29,8 @@ export interface HttpOptions {
 
 export interface HttpRequest {
   url: URL;
+  /** The path and query as they are sent, if not those of `url`. */
+  target?: string;
   method: string;
   headers?: Pair[];
   body?: Buffer | InputFile;
@@ -60,6 +65,13 @@ export function httpUrl(text: string, base?: URL): URL {
   const shown = text.split('?')[0].replace(/:[^:]*@/s, ':***@');
   throw new Error(text ? `"${shown}" is not an http or https URL.` : 'The URL is empty.');
 }
+
+/** Where a step or entry sends its request. */
+export type Resource = Required<Pick<HttpRequest, 'url' | 'target'>>;
+
+export const resourceAt = (text: string): Resource => ({ url: httpUrl(text), target: targetOf(text) });
+
+const sentTarget = ({ url, target }: HttpRequest): string => target ?? url.pathname + url.search;
 
 /** A URL for a message, without the login and query, which may hold secrets. */
 export const describeUrl = (url: URL): string => url.origin + url.pathname;
@@ -128,12 +140,12 @@ export class HttpClient {
   }
 
   async #follow(first: HttpRequest): Promise<http.IncomingMessage> {
-    let { url, method, body, headers = [] } = first;
+    let { url, target, method, body, headers = [] } = first;
     let login = loginIn(url) ?? this.options.login;
     const cookies = new Map<string, string>();
     for (let count = 0; count <= MOST_REDIRECTS; count++) {
       const cookie: Pair[] = cookies.size ? [['Cookie', [...cookies.values()].join('; ')]] : [];
-      const message = await this.#logIn({ url, method, body, headers: [...headers, ...cookie] }, login);
+      const message = await this.#logIn({ url, target, method, body, headers: [...headers, ...cookie] }, login);
       if (!redirects(message, method)) return message;
       release(message);
       for (const line of message.headers['set-cookie'] ?? []) cookies.set(line.split('=')[0], line.split(';')[0]);
@@ -145,6 +157,7 @@ export class HttpClient {
         cookies.clear();
       }
       if (body) headers = headers.filter(([name]) => !/^content-/i.test(name));
+      target &&= targetOf(next.href);
       [url, method, body] = [next, method === 'HEAD' ? method : 'GET', undefined];
     }
     throw new Error(`It was redirected over ${MOST_REDIRECTS} times.`);
@@ -169,7 +182,7 @@ export class HttpClient {
     if (message.statusCode === 407 && proxy?.login && this.#isForwarded(url))
       message = await again('Proxy-Authorization', basicCredentials(proxy.login));
     if (message.statusCode !== 401 || !login) return message;
-    const answer = answerChallenge(message.headers['www-authenticate'] ?? '', login, method, url.pathname + url.search);
+    const answer = answerChallenge(message.headers['www-authenticate'] ?? '', login, method, sentTarget(request));
     return answer && answer !== credentials.Authorization ? again('Authorization', answer) : message;
   }
 
@@ -181,15 +194,12 @@ export class HttpClient {
       host: hostOf(url),
       port: Number(url.port) || (url.protocol === 'https:' ? 443 : 80),
     };
-    const path = (isForwarded ? url.origin : '') + url.pathname + url.search;
+    const path = (isForwarded ? url.origin : '') + sentTarget(outgoing);
     const timeout = timeLimit(readTimeout);
     return new Promise((resolve, reject) => {
       const sent: Record<string, string[]> = Object.create(null) as Record<string, string[]>;
-      for (const [name, value] of headers) (sent[name] ??= []).push(value);
-      for (const [name, values] of Object.entries(sent)) {
-        http.validateHeaderName(name);
-        for (const value of values) http.validateHeaderValue(name, value);
-      }
+      for (const [name, value] of headers) (sent[name.trim()] ??= []).push(headerValue(name, value));
+      for (const name in sent) http.validateHeaderName(name);
       const request = http.request({ host, port, path, method, signal, agent: this.#agent(url), setHost: false });
       request.setHeader('Host', url.host).setHeader('User-Agent', 'samovar');
       for (const [name, values] of Object.entries(sent)) request.setHeader(name, values);
@@ -247,8 +257,11 @@ function release(message: http.IncomingMessage): void {
   else message.destroy();
 }
 
-/** Throws unless a GET of the URL is answered with a status below 400. */
-export function requireAvailable(client: HttpClient, address: string): Promise<void> {
+export const availabilityDifference = 'Only an http, https or file URL can be available.';
+
+/** Throws unless a GET of the URL is answered with a status below 400, or it names a file that can be read. */
+export async function requireAvailable(client: HttpClient, address: string): Promise<void> {
+  if (/^file:/i.test(address)) return access(resolvePath(address), constants.R_OK);
   const url = httpUrl(address);
   return client.request({ url, method: 'GET' }, ({ status }) => {
     if (status >= 400) throw new Error(`${describeUrl(url)} answered with the status ${status}.`);

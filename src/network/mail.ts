@@ -1,4 +1,5 @@
 import { Readable } from 'node:stream';
+import type { Transporter } from 'nodemailer';
 import { readChunks, type InputFile } from '../files/input-file.js';
 import { messageOf } from '../model/errors.js';
 import { platform } from '../values/platform.js';
@@ -77,6 +78,24 @@ export function zipped(name: string, files: InputFile[]): Attachment {
   return { name, chunks };
 }
 
+/**
+ * Has the message go to all recipients or to none, as in Kettle. The library would send it to those that the server takes.
+ * It notes the others in the envelope before it reads the message, so the message can then break off.
+ */
+function requireAllRecipients(transport: Transporter): void {
+  transport.use('stream', ({ message }, done) => {
+    const envelope: ReturnType<typeof message.getEnvelope> & { rejected?: string[] } = message.getEnvelope();
+    const open = message.createReadStream.bind(message);
+    async function* content(): AsyncGenerator<Buffer> {
+      if (envelope.rejected?.length) throw new Error(`It refused ${envelope.rejected.join(', ')}.`);
+      yield* open() as AsyncIterable<Buffer>;
+    }
+    message.getEnvelope = () => envelope;
+    message.createReadStream = () => Readable.from(content(), { objectMode: false });
+    done();
+  });
+}
+
 /** Sends one message. Throws unless the server takes it for every recipient. */
 export async function sendMail(server: MailServer, mail: Mail, signal: AbortSignal): Promise<void> {
   if (!mail.from.trim()) throw new Error("The sender's address is empty.");
@@ -106,12 +125,12 @@ export async function sendMail(server: MailServer, mail: Mail, signal: AbortSign
     disableFileAccess: true,
     disableUrlAccess: true,
   });
+  requireAllRecipients(transport);
   const hangUp = (): void => void connection.destroy();
-  const { rejected } = await stoppable(signal, hangUp, () =>
+  await stoppable(signal, hangUp, () =>
     transport.sendMail(message).catch((error: unknown) => {
       hangUp();
       throw new Error(`The mail server ${host}:${port} did not take the message: ${messageOf(error)}`);
     }),
   );
-  if (rejected?.length) throw new Error(`The mail server refused ${rejected.join(', ')}. The others got the message.`);
 }

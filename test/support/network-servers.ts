@@ -99,7 +99,9 @@ export async function mailServer(options = {}) {
       password === PASSWORD ? done(null, { user: username }) : done(new Error('Bad login')),
     onRcptTo: ({ address }, session, done) => done(address.startsWith('nobody') ? new Error('No such user') : null),
     async onData(stream, { envelope, user, secure }, done) {
-      const text = (await buffer(stream)).toString();
+      // A message that breaks off is not delivered.
+      const text = (await buffer(stream).catch(() => undefined))?.toString();
+      if (text === undefined) return;
       messages.push({ to: envelope.rcptTo.map(({ address }) => address), user, secure, text });
       done();
     },

@@ -54,10 +54,7 @@ function connect(settings: SettingsOf<typeof schema>, signal: AbortSignal): Prom
 export default defineEntry({
   type: 'FTP_DELETE',
   summary: "Deletes the matching files of a server's folder by FTP, FTPS or SFTP.",
-  differences: [
-    ...[certificateDifference, hostKeyDifference, passiveDifference],
-    'It fails if it deletes fewer files than its success condition asks for. Kettle succeeds.',
-  ],
+  differences: [certificateDifference, hostKeyDifference, passiveDifference],
   settings: schema,
   reaches: () => ['network'],
   async run(context) {
@@ -75,6 +72,7 @@ export default defineEntry({
       }),
     );
     result.filesRetrieved = tally.done;
-    return tally.outcome();
+    // As in Kettle, the success condition is asked only after an error.
+    return tally.outcome() || !tally.errors;
   },
 });

@@ -1,6 +1,6 @@
 import { defineEntry } from '../../engine/define-entry.js';
 import { expanded } from '../../engine/settings.js';
-import { ftpServer, passiveDifference, plainFtpSettings } from './shared/ftp-settings.js';
+import { binaryFileDifference, ftpServer, passiveDifference, plainFtpSettings } from './shared/ftp-settings.js';
 import { getFiles, getSettings } from './shared/ftp-transfers.js';
 import { downloadDifference } from './shared/transfers.js';
 
@@ -9,6 +9,7 @@ export default defineEntry({
   summary: "Downloads the matching files of a server's folder by FTP.",
   differences: [
     passiveDifference,
+    binaryFileDifference,
     downloadDifference,
     'A failure to connect fails it, whatever its success condition.',
   ],

@@ -1,6 +1,6 @@
 import { defineEntry } from '../../engine/define-entry.js';
 import { uploadDifference } from '../../network/upload.js';
-import { ftpServer, passiveDifference, plainFtpSettings } from './shared/ftp-settings.js';
+import { binaryFileDifference, ftpServer, passiveDifference, plainFtpSettings } from './shared/ftp-settings.js';
 import { putFiles, putSettings } from './shared/ftp-transfers.js';
 
 export default defineEntry({
@@ -9,6 +9,7 @@ export default defineEntry({
   differences: [
     uploadDifference,
     passiveDifference,
+    binaryFileDifference,
     'A missing local folder is an error. Kettle uploads nothing and succeeds.',
   ],
   settings: { ...putSettings, ...plainFtpSettings },

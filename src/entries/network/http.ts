@@ -19,7 +19,15 @@ import { draftName } from '../../files/draft-names.js';
 import { inputFile, readChunks, requireFile } from '../../files/input-file.js';
 import { clearAtExit, clearAway } from '../../files/leftovers.js';
 import { resolvePath } from '../../files/paths.js';
-import { contentTypeIn, describeUrl, HttpClient, httpUrl, redirectDifference, type Pair } from '../../network/http.js';
+import {
+  contentTypeIn,
+  describeUrl,
+  HttpClient,
+  redirectDifference,
+  resourceAt,
+  type Pair,
+} from '../../network/http.js';
+import { headerDifference } from '../../network/request-text.js';
 import { certificateDifference } from '../../network/trust.js';
 import { javaRegex } from '../../values/regex.js';
 import { save } from '../files/shared/disk.js';
@@ -83,13 +91,13 @@ async function fetchFile(client: HttpClient, transfer: Transfer, context: Contex
   const target = resolvePath(settings.addsTime ? timed : transfer.target);
   const keep = (chunks: Chunks): Promise<void> => (settings.appends ? append : save)(target, chunks, signal);
   if (/^file:/i.test(transfer.url)) return keep(readChunks(await inputFile(transfer.url))).then(() => target);
-  const url = httpUrl(transfer.url);
+  const { url, target: asked } = resourceAt(transfer.url);
   const headers = settings.headers.filter(({ value }) => value).map(({ name, value }): Pair => [name, value]);
   const body = transfer.upload ? await inputFile(transfer.upload) : undefined;
   if (body) requireFile(body);
   if (body && !contentTypeIn(headers)) headers.push(['Content-Type', 'application/x-www-form-urlencoded']);
-  await client.request({ url, method: body ? 'POST' : 'GET', headers, body }, (response) => {
-    if (response.status >= 300) throw new Error(`${describeUrl(url)} answered with the status ${response.status}.`);
+  await client.request({ url, target: asked, method: body ? 'POST' : 'GET', headers, body }, (response) => {
+    if (response.status !== 200) throw new Error(`${describeUrl(url)} answered with the status ${response.status}.`);
     return keep(response.body);
   });
   return target;
@@ -102,7 +110,7 @@ export default defineEntry({
     certificateDifference,
     redirectDifference,
     'A failed request leaves the target file as it was. Kettle empties it.',
-    'Any status from 200 to 299 is a success. Kettle takes only 200.',
+    headerDifference,
     'A file is posted byte for byte.',
     'A result row needs no upload field, and without a destination field the target file is used.',
   ],

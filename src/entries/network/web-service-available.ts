@@ -1,12 +1,12 @@
 import { defineEntry } from '../../engine/define-entry.js';
 import { expanded, integer } from '../../engine/settings.js';
-import { HttpClient, requireAvailable } from '../../network/http.js';
+import { availabilityDifference, HttpClient, requireAvailable } from '../../network/http.js';
 
 export default defineEntry({
   type: 'WEBSERVICE_AVAILABLE',
   role: 'support',
   summary: 'Succeeds if a URL answers a GET with a status below 400.',
-  differences: ['Only an http or https URL can be available.'],
+  differences: [availabilityDifference],
   settings: {
     url: expanded('url'),
     connectTimeout: integer('connectTimeOut', { default: 0, about: 'In milliseconds, as the read time-out is.' }),

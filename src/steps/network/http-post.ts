@@ -38,7 +38,7 @@ export default defineStep<typeof schema, HttpClient>({
   differences: [
     ...callDifferences,
     'Query parameters go in the URL when there is another body. Kettle then drops either them or the body parameters.',
-    'The encoding also holds for query parameters and for a response that names none, and is sent as `charset=`.',
+    'The encoding also holds for query parameters, and for a response that names none and is valid in it. Kettle uses Latin-1, which garbles other characters.',
   ],
   settings: schema,
   reaches: () => ['network'],
@@ -48,7 +48,7 @@ export default defineStep<typeof schema, HttpClient>({
   verify: verifyCall,
   start: startClient,
   layout: callLayout,
-  create({ settings, input, started }) {
+  create({ settings, input, started, step }) {
     const { encoding, bodyField, postsFile, parameters, query } = settings;
     const form = parameters.filter(({ isHeader }) => !isHeader);
     const headerFields = parameters.filter(({ isHeader }) => isHeader);
@@ -57,7 +57,7 @@ export default defineStep<typeof schema, HttpClient>({
     const charset = charsetNamed(encoding);
     const queryOf = queryReader(input, query, charset);
     const isQueryTheBody = !bodyField && !form.length;
-    const call = caller(started, settings, { encoding, failsOn401: true });
+    const call = caller({ started, settings, step }, { encoding, isEncodingAGuess: true, failsOn401: true });
     async function bodyOf(row: Row): Promise<Buffer | InputFile> {
       if (!bodyField) return Buffer.from(isQueryTheBody ? queryOf(row) : formEncoded(formOf(row), charset));
       if (!postsFile) return charset.encode(textOf(row));
@@ -67,10 +67,11 @@ export default defineStep<typeof schema, HttpClient>({
     }
     return {
       async slowRow(row) {
-        const url = addQuery(urlOf(row), isQueryTheBody ? '' : queryOf(row));
+        const resource = addQuery(urlOf(row), isQueryTheBody ? '' : queryOf(row));
         const headers = headersOf(row);
-        if (!contentTypeIn(headers)) headers.push(['Content-Type', `text/xml${encoding && `; charset=${encoding}`}`]);
-        return call(row, { url, method: 'POST', headers, body: await bodyOf(row) });
+        // As in Kettle, the encoding comes without `charset=`.
+        if (!contentTypeIn(headers)) headers.push(['Content-Type', `text/xml${encoding && `; ${encoding}`}`]);
+        return call(row, { ...resource, method: 'POST', headers, body: await bodyOf(row) });
       },
     };
   },

@@ -14,6 +14,7 @@ import {
   timeoutSettings,
   urlReader,
   verifyCall,
+  withFormQuery,
 } from './shared/http-call.js';
 
 const schema = {
@@ -27,7 +28,10 @@ const schema = {
 export default defineStep<typeof schema, HttpClient>({
   type: 'HTTP',
   summary: 'Makes a GET request for each row, and adds the response.',
-  differences: [...callDifferences, 'The connection time-out holds. Kettle uses the socket time-out for both.'],
+  differences: [
+    ...callDifferences,
+    'A query in the URL keeps its semicolons, and its bytes that are not UTF-8. Kettle splits a value at the first, and loses the second.',
+  ],
   settings: schema,
   reaches: () => ['network'],
   errorCode: 'HTTP001',
@@ -35,15 +39,15 @@ export default defineStep<typeof schema, HttpClient>({
   verify: verifyCall,
   start: startClient,
   layout: callLayout,
-  create({ settings, input, started }) {
+  create({ settings, input, started, step }) {
     const urlOf = urlReader(settings, input);
     const queryOf = queryReader(input, settings.parameters, charsetNamed('UTF-8'));
     const headersOf = pairsReader(input, settings.headers);
-    const call = caller(started, settings, { encoding: settings.encoding, failsOn401: true });
+    const call = caller({ started, settings, step }, { encoding: settings.encoding, failsOn401: true });
     return {
       slowRow(row) {
-        const url = addQuery(urlOf(row), queryOf(row));
-        return call(row, { url, method: 'GET', headers: headersOf(row) });
+        const resource = addQuery(withFormQuery(urlOf(row)), queryOf(row));
+        return call(row, { ...resource, method: 'GET', headers: headersOf(row) });
       },
     };
   },

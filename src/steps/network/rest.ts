@@ -72,7 +72,7 @@ export default defineStep<typeof schema, HttpClient>({
     return openClient(step, { ...access, trustStore });
   },
   layout: callLayout,
-  create({ settings, input, started }) {
+  create({ settings, input, started, step }) {
     const { method: stored, methodField } = settings;
     const [urlOf, headersOf] = [urlReader(settings, input), pairsReader(input, settings.headers)];
     const methodOf: (row: Row) => string = methodField ? textReader(input, methodField) : () => stored;
@@ -81,19 +81,27 @@ export default defineStep<typeof schema, HttpClient>({
       pairsReader(input, methodField || takesParameters(stored) ? each : []),
     );
     const mediaType = mediaTypes[settings.mediaType] ?? 'text/plain';
-    const call = caller(started, settings, { encoding: 'UTF-8', failsOn401: false });
+    const call = caller({ started, settings, step }, { encoding: 'UTF-8', failsOn401: false });
     return {
       slowRow(row) {
-        const [method, url, headers] = [methodOf(row), urlOf(row), headersOf(row)];
+        const method = methodOf(row);
+        const headers = headersOf(row);
+        let resource = urlOf(row);
         if (!onlyReads(method) && !takesParameters(method)) throw new Error(`"${method}" is not a known HTTP method.`);
         if (takesParameters(method) || takesParameters(stored)) {
-          for (const pair of matrixOf(row)) url.pathname += `;${encoded(pair)}`;
-          addQuery(url, queryOf(row).map(encoded).join('&'));
+          const matrix = matrixOf(row).map((pair) => `;${encoded(pair)}`);
+          resource.target = resource.target.replace(/^[^?]*/, (path) => path + matrix.join(''));
+          resource = addQuery(resource, queryOf(row).map(encoded).join('&'));
         }
-        if (!takesBody(method)) return call(row, { url, method, headers });
+        if (!takesBody(method)) return call(row, { ...resource, method, headers });
         const givenType = contentTypeIn(headers);
         if (givenType === undefined) headers.push(['Content-Type', mediaType]);
-        return call(row, { url, method, headers, body: charsetOf(givenType ?? '', 'UTF-8').encode(textOf(row)) });
+        return call(row, {
+          ...resource,
+          method,
+          headers,
+          body: charsetOf(givenType ?? '', 'UTF-8').encode(textOf(row)),
+        });
       },
     };
   },

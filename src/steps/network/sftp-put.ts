@@ -7,7 +7,7 @@ import { resolvePath } from '../../files/paths.js';
 import { moveFile, removeFile } from '../../files/transfer.js';
 import type { Chunks } from '../../files/archive.js';
 import { hostKeyDifference } from '../../network/known-hosts.js';
-import { plainName, requireRemoteFolder, type RemoteFolder } from '../../network/remote-folder.js';
+import { plainName, requireRemoteFolder } from '../../network/remote-folder.js';
 import { uploadDifference, uploader } from '../../network/upload.js';
 import type { Row } from '../../values/value.js';
 import { expandedField, requireNamed, textReader } from './shared/fields.js';
@@ -21,7 +21,6 @@ export default defineStep({
     hostKeyDifference,
     "An uploaded file is deleted or moved as asked. Kettle never deletes it, and moves it by the folder's last name alone.",
     'A relative remote folder starts at the home folder for every row.',
-    'With an error hop, a failure to connect rejects the rows.',
   ],
   settings: {
     ...sftpSettings,
@@ -45,23 +44,24 @@ export default defineStep({
       'remote file name field': nameField,
       'destination folder field': afterwards === 'move' ? destinationField : undefined,
     }),
-  create({ settings, input, step }) {
+  async create({ settings, input, step }) {
     const { sourceField, folderField, nameField, destinationField } = settings;
     const action = actionAfterUpload(settings);
     const [sourceOf, folderOf, nameOf] = [sourceField, folderField, nameField].map((name) => textReader(input, name));
     const destinationOf = textReader(input, action === 'move' ? destinationField : '');
     const bytesOf = input.find(sourceField).readerAs('Binary');
-    let session: Promise<RemoteFolder> | undefined;
-    let put: ReturnType<typeof uploader> | undefined;
+    // As in Kettle, it connects when the first row comes, and a failure then fails the step even with an error hop.
+    if (!(await step.input.hasRows())) return { batch: () => undefined };
+    const remote = await connectSftp(settings, step.signal);
+    step.onClose(() => remote.close());
+    const put = uploader(remote, (text) => step.log.minimal(text));
     let knownFolder = '';
-    step.onClose(async () => (await session?.catch(() => undefined))?.close());
 
     async function upload(row: Row, name: string, chunks: Chunks): Promise<void> {
-      const remote = await (session ??= connectSftp(settings, step.signal));
       const folder = folderOf(row) || '.';
       if (folder !== knownFolder) await requireRemoteFolder(remote, folder, settings.createsFolder);
       knownFolder = folder;
-      put ??= uploader(remote, (text) => step.log.minimal(text));
+
       await put(path.posix.join(folder, name), chunks);
     }
 

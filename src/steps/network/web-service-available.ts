@@ -1,7 +1,7 @@
 import { defineStep } from '../../engine/define-step.js';
 import { fieldName, integer, text } from '../../engine/settings.js';
 import { messageOf } from '../../model/errors.js';
-import { requireAvailable } from '../../network/http.js';
+import { availabilityDifference, requireAvailable } from '../../network/http.js';
 import { field } from '../../values/field.js';
 import { ValueError } from '../../values/value.js';
 import { requireNamed, textReader } from './shared/fields.js';
@@ -10,7 +10,7 @@ import { openClient } from './shared/http-call.js';
 export default defineStep({
   type: 'WebServiceAvailable',
   summary: "Tells whether each row's URL answers a GET with a status below 400.",
-  differences: ['Only an http or https URL can be available.'],
+  differences: [availabilityDifference],
   settings: {
     urlField: fieldName('urlField'),
     resultName: text('resultfieldname'),

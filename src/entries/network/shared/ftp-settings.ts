@@ -57,6 +57,8 @@ export const connectionType = (tag: string): Setting<ConnectionType> =>
   choice(tag, Object.keys(securities) as ConnectionType[]);
 
 export const passiveDifference = 'Transfers are always passive, even if active ones are asked for.';
+export const binaryFileDifference =
+  'A file with a zero byte near its start, such as an archive, always goes as binary. ASCII mode would damage it.';
 export const encryptedDataDifference = 'Where commands are encrypted, so is the data, and it always goes as binary.';
 
 type Server = SettingsOf<typeof serverSettings> & { port: number };

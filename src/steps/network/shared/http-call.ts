@@ -13,20 +13,24 @@ import type { StepCopy } from '../../../engine/step-copy.js';
 import {
   describeUrl,
   HttpClient,
-  httpUrl,
   redirectDifference,
+  resourceAt,
   type HttpOptions,
   type HttpRequest,
   type HttpResponse,
   type Pair,
+  type Resource,
 } from '../../../network/http.js';
+import { headerDifference } from '../../../network/request-text.js';
 import { certificateDifference } from '../../../network/trust.js';
 import { charsetNamed, type Charset } from '../../../values/charset.js';
+import { hasInvalid } from '../../../values/charsets/unicode.js';
 import { field } from '../../../values/field.js';
 import { javaHash } from '../../../values/hash.js';
 import type { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
 import { bucketsFor } from '../../rows/shared/hash-map-order.js';
+import { validText } from '../../shared/invalid-bytes.js';
 import { expandedField, requireNamed, textReader } from './fields.js';
 
 export const callSettings = {
@@ -52,7 +56,12 @@ export const timeoutSettings = {
 
 type CallSettings = SettingsOf<typeof callSettings>;
 
-export const callDifferences = [certificateDifference, redirectDifference];
+export const callDifferences = [
+  certificateDifference,
+  redirectDifference,
+  headerDifference,
+  "Bytes that are invalid in the response's encoding fail the row if its text is kept, where Kettle reads U+FFFD.",
+];
 
 export const verifyCall = ({ url, urlField }: CallSettings): void => requireNamed({ URL: urlField ?? url });
 
@@ -78,7 +87,13 @@ export function startClient(context: {
   } = context.settings;
   const login = user.trim() ? { user, password } : undefined;
   const proxy = host.trim() ? { host, port, login } : undefined;
-  return openClient(context.step, { login, isPreemptive: true, proxy, connectTimeout, readTimeout, idleTimeout });
+  // As in Kettle, the socket time-out holds for connecting too.
+  const timeouts = {
+    connectTimeout: connectTimeout > 0 && readTimeout > 0 ? readTimeout : connectTimeout,
+    readTimeout,
+    idleTimeout,
+  };
+  return openClient(context.step, { login, isPreemptive: true, proxy, ...timeouts });
 }
 
 export function callLayout({ settings: { results }, input }: { settings: CallSettings; input: Layout }): Layout {
@@ -87,9 +102,9 @@ export function callLayout({ settings: { results }, input }: { settings: CallSet
   return input.add(...added.filter(({ name }) => name));
 }
 
-export function urlReader({ url, urlField }: CallSettings, input: Layout): (row: Row) => URL {
+export function urlReader({ url, urlField }: CallSettings, input: Layout): (row: Row) => Resource {
   const read = textReader(input, urlField);
-  return (row) => httpUrl(urlField ? read(row) : url);
+  return (row) => resourceAt(urlField ? read(row) : url);
 }
 
 /** Reads named values, such as headers or parameters, from their fields. */
@@ -98,21 +113,35 @@ export function pairsReader(input: Layout, items: readonly { name: string; field
   return (row) => items.map(({ name }, i) => [name, readers[i](row) ?? '']);
 }
 
-export function addQuery(url: URL, query: string): URL {
-  if (query) url.search += (url.search ? '&' : '') + query;
-  return url;
+export function addQuery({ url, target }: Resource, query: string): Resource {
+  const joint = !target.includes('?') ? '?' : target.endsWith('?') ? '' : '&';
+  return { url, target: query ? target + joint + query : target };
 }
+
+const escapeByte = (byte: string): string =>
+  byte === ' ' ? '+' : `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
 
 /** As a form's fields are written, in the bytes of a charset. */
 export function formEncoded(pairs: [name: string, value: string | null][], charset: Charset): string {
-  const escape = (byte: string): string =>
-    byte === ' ' ? '+' : `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
   const encode = (text: string): string =>
     charset
       .encode(text)
       .toString('latin1')
-      .replace(/[^\w.*-]/g, escape);
+      .replace(/[^\w.*-]/g, escapeByte);
   return pairs.map(([name, value]) => encode(name) + (value === null ? '' : `=${encode(value)}`)).join('&');
+}
+
+/** The same resource with its query spelt as a form's fields are. Its bytes and semicolons stay. */
+export function withFormQuery({ url, target }: Resource): Resource {
+  const respell = (text: string): string =>
+    text.replace(/%([\da-f]{2})|[^\w.*+;-]/gi, (found, hex?: string) =>
+      (hex ? String.fromCharCode(parseInt(hex, 16)) : found).replace(/[^\w.*-]/, escapeByte),
+    );
+  const respellPair = (pair: string): string => pair.split(/=(.*)/, 2).map(respell).join('=');
+  return {
+    url,
+    target: target.replace(/(?<=\?).+/, (query) => query.split('&').filter(Boolean).map(respellPair).join('&')),
+  };
 }
 
 /** Reads parameters from their fields into a query. As in Kettle, a null one is its name alone. */
@@ -157,24 +186,37 @@ async function wholeBody({ body }: HttpResponse): Promise<Buffer> {
 export interface CallRules {
   /** For a response that names none. Without one, it is UTF-8 for JSON and otherwise Latin-1. */
   encoding: string;
+  /** Whether a response that names no encoding, and is not valid in `encoding`, is read as if that were unset. */
+  isEncodingAGuess?: boolean;
   failsOn401: boolean;
+}
+
+/** A response's text, with its invalid bytes marked. */
+function decodeBody(bytes: Buffer, contentType: string, rules: CallRules): { text: string; encoding: string } {
+  const fallback = rules.encoding || (/[/+]json\b/i.test(contentType) ? 'UTF-8' : 'ISO-8859-1');
+  const charset = charsetOf(contentType, fallback);
+  const text = charset.decodeMarked(bytes);
+  if (rules.isEncodingAGuess && hasInvalid(text))
+    return decodeBody(bytes, contentType, { ...rules, encoding: '', isEncodingAGuess: false });
+  return { text, encoding: charset.name };
 }
 
 /** Makes a row's request, and adds the result fields to the row. */
 export function caller(
-  client: HttpClient,
-  { results }: CallSettings,
-  { encoding, failsOn401 }: CallRules,
+  { started: client, settings: { results }, step }: { started: HttpClient; settings: CallSettings; step: StepCopy },
+  rules: CallRules,
 ): (row: Row, request: HttpRequest) => Promise<Row> {
   return (row, request) => {
     const start = performance.now();
     return client.request(request, async (response) => {
       const { status, headers, contentType } = response;
       const millis = Math.round(performance.now() - start);
-      if (failsOn401 && status === 401) throw new Error(`${describeUrl(request.url)} wants a valid login (401).`);
+      if (rules.failsOn401 && status === 401) throw new Error(`${describeUrl(request.url)} wants a valid login (401).`);
       const bytes = await wholeBody(response);
-      const fallback = encoding || (/[/+]json\b/i.test(contentType) ? 'UTF-8' : 'ISO-8859-1');
-      if (results.body) row.push(charsetOf(contentType, fallback).decode(bytes));
+      if (results.body) {
+        const { text, encoding } = decodeBody(bytes, contentType, rules);
+        row.push(validText(text, step, row.length, encoding));
+      }
       if (results.status) row.push(status);
       if (results.millis) row.push(millis);
       if (results.headers) row.push(headersAsJson(headers));

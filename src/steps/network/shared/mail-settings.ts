@@ -42,7 +42,6 @@ export const mailDifferences = [
   certificateDifference,
   'With TLS, a server that lacks STARTTLS is refused. Kettle goes on unencrypted.',
   'The text is always sent as UTF-8, so no character is lost.',
-  'If the server refuses some recipients, the others get the message and the sending fails. Kettle sends to none.',
 ];
 
 export const securityOf = ({ security }: MailSettings): MailServer['security'] =>
