@@ -16,7 +16,16 @@ export function childRun(parent: Run, definition: Definition, options: ChildOpti
   const all = { runtime: parent.runtime, signal: parent.signal, parent, ...options };
   keepSecretsIn(Object.entries(options.parameters ?? {}));
   keepSecretsIn(definition.parameters.map(({ name, defaultValue }) => [name, defaultValue]));
-  return definition.kind === 'job' ? new JobRun(definition, all) : new TransformationRun(definition, all);
+  if (definition.kind === 'job') return new JobRun(definition, all);
+  return new TransformationRun(definition, { ...all, variables: withSystemProperties(options.variables) });
+}
+
+/** As in Kettle, a transformation sees the system properties as they are when it starts, unless its parent hides them. */
+function withSystemProperties(inherited: Variables): Variables {
+  const variables = inherited.copy();
+  const { properties } = platform.settings;
+  for (const name in properties) if (variables.get(name) === undefined) variables.set(name, properties[name]);
+  return variables;
 }
 
 /**

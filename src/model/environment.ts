@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { parse } from 'dot-properties';
 import { platform } from '../values/platform.js';
 import { FileError, messageOf } from './errors.js';
+import { jvmProperties } from './jvm-properties.js';
 import { keepSecretsIn, sealing } from './secrets.js';
 import { requireValid } from './invalid-bytes.js';
 import { readMarkedText } from './text-file.js';
@@ -50,14 +51,8 @@ export const settingsFile = (name: string, folder = settingsFolder()): string | 
 /** The system properties that a JVM running Kettle starts with. */
 export function builtInProperties(): Record<string, string> {
   return {
-    'user.home': os.homedir(),
-    'user.dir': process.cwd(),
-    'user.name': process.env.USER ?? process.env.LOGNAME ?? process.env.USERNAME ?? '',
-    'java.io.tmpdir': os.tmpdir(),
-    'os.name': { darwin: 'Mac OS X', win32: 'Windows' }[process.platform as string] ?? os.type(),
-    'file.separator': path.sep,
-    'path.separator': path.delimiter,
-    'line.separator': os.EOL,
+    ...jvmProperties(),
+    'vfs.sftp.userDirIsRoot': 'false',
     'Internal.Kettle.Version': KETTLE_VERSION,
     'Internal.Kettle.Build.Version': KETTLE_VERSION,
     'Internal.Kettle.Build.Date': '',

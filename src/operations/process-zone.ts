@@ -1,5 +1,6 @@
 import { attempt } from '../model/errors.js';
 import { platform } from '../values/platform.js';
+import { systemZoneId } from '../values/system-zone.js';
 
 /** `TZ` takes no offset with minutes, but these places have kept theirs for decades. */
 const PLACES: Partial<Record<string, string>> = {
@@ -24,7 +25,8 @@ const regionOf = (timeZone: string): string => new Intl.DateTimeFormat('en', { t
 /** Has the process take on `user.timezone`, since scripts' dates and the log's times go by its zone. Gives the way back. */
 export function adoptZone(): () => void {
   const [zone, before] = [platform.property('user.timezone'), process.env.TZ];
-  if (!zone) return () => undefined;
+  // The process is in the system's zone already, unless that is an offset, which it reads the other way round.
+  if (!zone || (zone === systemZoneId() && !zone.startsWith('GMT'))) return () => undefined;
   process.env.TZ = asTz(zone);
   return () => {
     if (before === undefined) delete process.env.TZ;

@@ -35,12 +35,16 @@ export function localeNamed(code = ''): Locale {
   return built.get(name) as Locale;
 }
 
-export function defaultLocaleCode(): string {
+export function systemLocale(): { language: string; country: string } {
   const { LC_ALL, LANG } = process.env;
-  const [, systemLanguage = 'en', systemCountry = 'US'] = /^([a-z]{2})_([A-Z]{2})/.exec(LC_ALL || LANG || '') ?? [];
-  const language = platform.property('user.language') || systemLanguage;
+  const [, language = 'en', country = 'US'] = /^([a-z]{2})_([A-Z]{2})/.exec(LC_ALL || LANG || '') ?? [];
+  return { language, country };
+}
+
+export function defaultLocaleCode(): string {
+  const language = platform.property('user.language') || systemLocale().language;
   // Kettle turns a German run into a US English one.
-  return language === 'de' ? 'en_US' : `${language}_${platform.property('user.country') || systemCountry}`;
+  return language === 'de' ? 'en_US' : `${language}_${platform.property('user.country') || systemLocale().country}`;
 }
 
 function build(language: string, name: string): Locale {

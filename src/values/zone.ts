@@ -1,4 +1,5 @@
 import { platform } from './platform.js';
+import { systemZoneId } from './system-zone.js';
 import { DAY, HOUR, MINUTE, SECOND, UNSTEADY } from './time-units.js';
 import { ValueError } from './value.js';
 
@@ -125,13 +126,6 @@ export function zoneNamed(id = ''): Zone {
   const name = id || platform.property('user.timezone') || systemZoneId();
   if (!zones.has(name)) zones.set(name, build(name));
   return zones.get(name) as Zone;
-}
-
-let systemZone: string | undefined;
-
-function systemZoneId(): string {
-  const named = /^:?([A-Za-z][\w/+-]*)$/.exec(process.env.TZ ?? '')?.[1];
-  return named ?? (systemZone ??= new Intl.DateTimeFormat().resolvedOptions().timeZone);
 }
 
 function build(id: string): Zone {

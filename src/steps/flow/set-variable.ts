@@ -1,27 +1,20 @@
 import { defineStep } from '../../engine/define-step.js';
 import { choice, expanded, fieldName, flag, list, text } from '../../engine/settings.js';
 import { setVariable } from '../../engine/variable-scope.js';
-import { field } from '../../values/field.js';
-import { formatter } from '../../values/format.js';
+import { settled } from '../../values/field.js';
+import { compatibleFormatter } from '../../values/java-text.js';
 import type { Column } from '../../values/layout.js';
-import { javaDoubleText } from '../../values/digits.js';
-import type { Long, Row } from '../../values/value.js';
+import type { Row } from '../../values/value.js';
 
 const reaches = { JVM: 'system', PARENT_JOB: 1, GP_JOB: 2, ROOT_JOB: 'root' } as const;
 
 /** A value's text regardless of its field's mask. */
-function plainText(column: Column, row: Row): string | null {
-  const { name, type } = column.field;
-  const value = row[column.index];
-  if (value === null) return null;
-  if (type === 'Number') return javaDoubleText(value as number);
-  if (type === 'Integer') return (value as Long).toString();
-  return formatter(type === 'Date' ? field(name, type, { mask: 'yyyy/MM/dd HH:mm:ss.SSS' }) : column.field)(value);
-}
+const plainText = (column: Column, row: Row): string | null =>
+  compatibleFormatter(settled(column.field))(column.reader()(row));
 
 export default defineStep({
   type: 'SetVariable',
-  summary: 'Sets variables from the one row that it gets. The steps of its own transformation do not see them.',
+  summary: 'Sets variables from the one row that it gets. The other steps of its transformation do not see them.',
   settings: {
     variables: list('fields/field', {
       field: fieldName('field_name'),
@@ -33,10 +26,12 @@ export default defineStep({
     }),
     formats: flag('use_formatting', { about: "Writes numbers and dates by their fields' masks." }),
   },
+  keepsLazy: true,
   create({ settings, input, step }) {
     const set = ({ name, scope, field: source }: (typeof settings.variables)[number], value: string): void => {
       if (!name) throw new Error(`No variable is named for the field "${source}".`);
       setVariable(step.run, reaches[scope], name, value);
+      step.variables.set(name, value);
       step.log.basic(`Set variable ${name} to value [${value}]`);
     };
     let hasRow = false;
@@ -54,7 +49,9 @@ export default defineStep({
         return row;
       },
       end() {
-        if (!hasRow) for (const each of settings.variables) if (each.fallback) set(each, each.fallback);
+        if (hasRow) return;
+        // A default may refer to a variable of an earlier line.
+        for (const each of settings.variables) if (each.fallback) set(each, step.variables.expand(each.fallback));
       },
     };
   },

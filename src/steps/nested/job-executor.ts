@@ -3,6 +3,7 @@ import { defineStep } from '../../engine/define-step.js';
 import { loadReference } from '../../engine/references.js';
 import type { ResultRow } from '../../engine/result.js';
 import { reference } from '../../engine/settings.js';
+import type { Variables } from '../../model/variables.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
@@ -32,18 +33,22 @@ export default defineStep({
       .map(({ name, field: source }) => ({ name, read: input.find(source).readerAs('String') }));
     const declaredPart = ({ layout, row }: ResultRow): Row =>
       settings.rowFields.map(({ name, type }, index) => {
-        if (layout.fields.at(index)?.type === type) return row[index];
+        if (layout.fields.at(index)?.type === type) return layout.columns[index].reader()(row);
         throw new Error(
           `The result field "${name}" is declared as ${type}, but the job's rows are ${layout.toString()}.`,
         );
       });
+    // As in Kettle, each run starts with the variables that the run before it left.
+    let left: Variables | undefined;
     const executor: Executor = {
       prepare([first]) {
         const outer = step.variables.copy();
         for (const { name, read } of fromFields) outer.set(name, read(first) ?? '');
-        return handDown(definition, outer, settings.parameters, settings.inherits);
+        const { variables, parameters = {} } = handDown(definition, outer, settings.parameters, settings.inherits);
+        return { variables: left?.setAll(parameters) ?? variables, parameters };
       },
-      async finish(_, { rows, ok }, report) {
+      async finish(child, { rows, ok }, report) {
+        left = child.variables.copy();
         await report(ok);
         if (settings.rowsTarget) await sendTo(step, settings.rowsTarget, rows.map(declaredPart));
       },

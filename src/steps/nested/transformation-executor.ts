@@ -3,16 +3,28 @@ import { defineStep } from '../../engine/define-step.js';
 import { loadReference } from '../../engine/references.js';
 import { targetStep } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
-import { Layout } from '../../values/layout.js';
+import { nativeFormatter } from '../../values/java-text.js';
+import { Layout, type Column } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
 import { layoutOfPassed, rowsAs } from '../shared/result-rows.js';
 import { declareTableUse } from '../shared/table-users.js';
 import { executeGroups, executorSettings, isTarget, reportLayout, sendTo, type Executor } from './shared/executor.js';
 import { transformationSetting } from './shared/sub-transformation.js';
 
+/** As in Kettle, the field's mask holds only in a group that is full. Any other gives Java's own text for the value. */
+function parameterReader(column: Column): (row: Row, isFull: boolean) => string | null {
+  const [readMasked, format] = [column.readerAs('String'), nativeFormatter(column.field)];
+  return (row, isFull) => (isFull ? readMasked(row) : format(row[column.index]));
+}
+
 export default defineStep({
   type: 'TransExecutor',
   summary: 'Runs a transformation for each row or group of rows. One that fails shows only in the error count.',
-  differences: ["A parameter is always its field's text in the group's last row. Kettle shifts fields after a null."],
+  differences: [
+    "A parameter is its field's value in the group's last row. Kettle can shift the fields after a null, or use the next group's row.",
+    "A parameter's value is worked out anew for each run. In Kettle, a variable in it can have the value of the run before.",
+    "The child's `Internal.*` variables name its own file and folder. When it inherits variables, Kettle gives it the parent's.",
+  ],
   settings: {
     transformation: transformationSetting,
     ...executorSettings,
@@ -35,10 +47,10 @@ export default defineStep({
     const sendsRows = rowsTarget !== '' && step.leadsTo(rowsTarget);
     const parameters = settings.parameters.map((each) => ({
       ...each,
-      read: input.has(each.field) ? input.find(each.field).readerAs('String') : undefined,
+      read: input.has(each.field) ? parameterReader(input.find(each.field)) : undefined,
     }));
     const executor: Executor = {
-      async prepare(rows) {
+      async prepare(rows, isFull) {
         if (settings.copyTarget)
           await sendTo(
             step,
@@ -47,18 +59,20 @@ export default defineStep({
           );
         const outer = step.variables.copy();
         const listed = parameters.map(({ name, field: source, value, read }) => {
-          const given = read?.(rows[rows.length - 1]) ?? '';
-          if (given.trim()) outer.set(name, given);
-          else if (!value.trim() && (source.trim() || !inherits)) outer.set(name, '');
-          return { name, value: given.trim() ? '' : value };
+          const given = read?.(rows[rows.length - 1], isFull) ?? '';
+          if (given.trim()) return { name, value: given };
+          if (!value.trim() && (source.trim() || !inherits)) outer.set(name, '');
+          return { name, value };
         });
-        return handDown(definition, outer, listed, inherits);
+        const inputs = handDown(definition, outer, listed, inherits);
+        // As in Kettle, it inherits the transformation's variables as they are now, and not the step's, which date from the start.
+        return inherits ? { ...inputs, variables: step.run.variables.copy().setAll(inputs.parameters ?? {}) } : inputs;
       },
       async finish(child, { rows }, report) {
         if (child.kind !== 'transformation') return;
         if (child.sourcesStopped) step.run.stopSources();
         if (sendsRows && rows.length) {
-          step.announce(rows[0].layout, rowsTarget);
+          step.announce(rows[0].layout.settled(), rowsTarget);
           await sendTo(step, rowsTarget, rowsAs(step.target(rowsTarget).layout as Layout, rows));
         }
         // As in Kettle, only a transformation that could not start is reported as false.

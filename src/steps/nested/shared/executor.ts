@@ -92,11 +92,11 @@ function groupingOf({ groupSize, groupField, groupMillis }: Settings, input: Lay
   return { startsGroup: (row, before) => before[index] !== null && compare(before[index], row[index]) !== 0 };
 }
 
+type ChildInputs = Pick<ChildOptions, 'variables' | 'parameters'>;
+
 export interface Executor {
-  /** Called with each group before its run. */
-  prepare(
-    rows: Row[],
-  ): Promise<Pick<ChildOptions, 'variables' | 'parameters'>> | Pick<ChildOptions, 'variables' | 'parameters'>;
+  /** Called with each group before its run. `isFull` tells whether it has as many rows as a group may. */
+  prepare(rows: Row[], isFull: boolean): Promise<ChildInputs> | ChildInputs;
   /** Sends on the result rows and, through `report`, the row that tells how the run went. */
   finish(child: Run, result: Result, report: (ok: boolean) => Promise<void>): Promise<void>;
 }
@@ -112,7 +112,7 @@ export async function executeGroups(
   const keys = reportKeys(settings);
   const keepsLog = settings.reportTarget && settings.report.logText;
   for await (const rows of groupsOf(step.input, groupingOf(settings, layout))) {
-    const inputs = await executor.prepare(rows);
+    const inputs = await executor.prepare(rows, rows.length === settings.groupSize);
     const previous = Object.assign(new Result(), { rows: rows.map((row) => ({ layout, row })) });
     let logText = '';
     const log = keepsLog
