@@ -27,6 +27,77 @@ const append = (head_name, tail_name) => step('append', 'Append', { head_name, t
 const runWith = (childText, steps, hops = undefined) =>
   run(ktr(steps, { info, hops }), { folder: scratch({ 'child.ktr': childText }) });
 
+describe('the paths of a mapping', () => {
+  const marked = (name) => step(`mark ${name}`, 'Constant', { fields: { field: { name: 'side', nullif: name } } });
+  const sides = ktr(
+    [input, step('in 2', 'MappingInput'), marked('one'), marked('two'), append('mark one', 'mark two'), output],
+    {
+      info,
+      hops: [
+        ['in', 'mark one'],
+        ['in 2', 'mark two'],
+        ['mark one', 'append'],
+        ['mark two', 'append'],
+        ['append', 'out'],
+      ],
+    },
+  );
+  const paths = (first, second = 'numbers') =>
+    mapping([
+      { input_step: first, output_step: 'in' },
+      { input_step: second, output_step: 'in 2' },
+    ]);
+  const shown = ({ rows }) => rows.map.map((row) => row.join(' '));
+
+  test.each(['', 'numbers'])(
+    'take turns at the rows of a step that deals them (the first names "%s")',
+    async (first) => {
+      expect(shown(await runWith(sides, [numbers(4), paths(first)]))).toEqual(['4 one', '2 one', '3 two', '1 two']);
+    },
+  );
+
+  test('each get more copies than a row set holds', async () => {
+    expect(shown(await runWith(sides, [numbers(500, { distribute: false }), paths('')]))).toHaveLength(1000);
+  });
+
+  test.each([
+    [{ distribute: false }, ['1 one', '1 two', '9 one']],
+    [{ distribute: true }, ['1 two', '9 one']],
+  ])("share a named step's rows only if it copies them: %j", async (how, expected) => {
+    const steps = [numbers(1, how), grid('other', ['n:Integer'], [[9]]), paths('')];
+    expect(
+      shown(
+        await runWith(sides, steps, [
+          ['other', 'map'],
+          ['numbers', 'map'],
+        ]),
+      ).sort(),
+    ).toEqual(expected);
+  });
+
+  test('take no rows from a step that none of them names', async () => {
+    const steps = [numbers(4), step('aside'), grid('other', ['n:Integer'], [[9]]), paths('other', 'other')];
+    const { rows } = await runWith(sides, steps, [
+      ['numbers', 'map'],
+      ['numbers', 'aside'],
+      ['other', 'map'],
+    ]);
+    expect(rows.aside).toHaveLength(4);
+  });
+
+  test('both lead to the only next step, whether they name it or not', async () => {
+    const inner = ktr([input, output, step('out 2', 'MappingOutput')], {
+      info,
+      hops: [
+        ['in', 'out'],
+        ['in', 'out 2'],
+      ],
+    });
+    const map = mapping([{}], [{ input_step: 'out' }, { input_step: 'out 2', output_step: 'after' }]);
+    expect((await runWith(inner, [numbers(4), map, step('after')])).rows.after).toHaveLength(4);
+  });
+});
+
 describe('mappings', () => {
   test('a stream that splits before a mapping and rejoins inside it finishes', async () => {
     const inner = ktr([input, step('in 2', 'MappingInput'), append('in', 'in 2'), output], {

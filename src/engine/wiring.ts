@@ -79,7 +79,7 @@ function copiesOf(run: TransformationRun, node: StepNode, definition: StepDefini
 }
 
 /** Equal numbers of copies are joined one to one, unless rows change partition on the way; otherwise each to all. */
-function connect(writers: StepCopy[], readers: StepCopy[], capacity: number): void {
+export function connect(writers: StepCopy[], readers: StepCopy[], capacity: number): void {
   const [from, to] = [writers[0].node.partitioning, readers[0].node.partitioning];
   const repartitions = from?.method !== to?.method || from?.schema !== to?.schema || from?.field !== to?.field;
   const pairs = writers.length === readers.length && !repartitions;

@@ -1,10 +1,12 @@
 import { defineStep } from '../../engine/define-step.js';
+import { conformer } from '../../engine/input-stream.js';
 import { loadReference } from '../../engine/references.js';
 import { group, infoStep, list, targetStep, text, type SettingsOf } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
-import { UnsupportedError } from '../../model/errors.js';
 import { find } from '../../model/xml.js';
 import type { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { inputPaths } from './shared/input-paths.js';
 import {
   inputPathSettings,
   mappingParameterSettings,
@@ -53,25 +55,30 @@ interface WayOut extends Omit<Tap, 'from'> {
   writesPerRow: number;
 }
 
-/** Where an output's rows go: to its target, or else to the next steps that are no other output's target. */
+/** Where an output's rows go: to its target, or else to the next steps that are no other output's target, if there are any. */
 function wayOut(step: StepCopy, target: string, rename: (layout: Layout) => Layout): WayOut {
   const others = step
     .routesOf(step.main)
     .flatMap((route) => (step.targetSteps.includes(route.target) ? [] : route.target));
-  const names = target ? [target] : step.targetSteps.length ? others : [undefined];
+  const untargeted = others.length ? others : [...new Set(step.targetSteps)];
+  const names = target ? [target] : step.targetSteps.length ? untargeted : [undefined];
   const outlets = names.map((name) => (name === undefined ? step.main : step.target(name)));
   for (const outlet of outlets) outlet.copiesRows = !step.node.distributes;
   const hops = outlets.flatMap((outlet) => step.routesOf(outlet)).flatMap((route) => route.hops);
   let turn = 0;
+  let fitters: (((row: Row) => Row) | undefined)[] | undefined;
+  const put = (index: number, row: Row): void => outlets[index].put(fitters?.[index]?.(row) ?? row);
   return {
     writesPerRow: step.node.distributes ? 1 : hops.length || 1,
     announce(layout) {
       for (const [i, name] of names.entries()) if (!outlets[i].layout) step.announce(rename(layout), name);
+      // Another output may have sent its rows that way first.
+      fitters ??= outlets.map((outlet) => conformer(layout, outlet.layout as Layout));
     },
     take(rows) {
       for (const row of rows) {
-        if (step.node.distributes || outlets.length === 1) outlets.at(turn++ % outlets.length)?.put(row);
-        else for (const outlet of outlets) outlet.put(row.slice());
+        if (step.node.distributes || outlets.length === 1) put(turn++ % outlets.length, row);
+        else for (let i = 0; i < outlets.length; i++) put(i, row.slice());
       }
     },
   };
@@ -80,19 +87,21 @@ function wayOut(step: StepCopy, target: string, rename: (layout: Layout) => Layo
 export default defineStep({
   type: 'Mapping',
   summary: 'Streams rows through another transformation, which may have several inputs and outputs.',
-  differences: ['A path that names no step leaves out the steps that other paths name; Kettle mixes their rows.'],
+  differences: [
+    'A path that names no step leaves out the steps that other paths name, where Kettle would mix in rows with other fields or take rows away from their own path.',
+  ],
   settings: schema,
   keepsLazy: true,
-  verify({ inputs }) {
-    if (new Set(inputs.map(({ source }) => source)).size < inputs.length)
-      throw new UnsupportedError('More than one input path from the same step');
-  },
   async start({ settings: written, step }) {
     const definition = loadReference(written.transformation, 'transformation', step.run);
     const settings = find(step.node.xml, 'mappings') ? written : upgraded(written);
-    const feeds = settings.inputs.map(({ source, port, renames }) => ({
+    const paths = inputPaths(
+      step,
+      settings.inputs.map(({ source }) => source),
+    );
+    const feeds = settings.inputs.map(({ port, renames }, i) => ({
       into: portOf(definition, 'MappingInput', port),
-      batches: source ? step.stream(source) : step.input,
+      batches: paths[i],
       renames,
     }));
     const taps = settings.outputs.map(({ port, target, renames }) => ({
@@ -100,14 +109,13 @@ export default defineStep({
       ...wayOut(step, target, (layout) => renamedOut(layout, settings.inputs, renames)),
     }));
     const part = await startPart(step, definition, { feeds, taps, ...mappingVariables(step, definition, settings) });
-    return { settings, feeds, taps, part, child: part.child };
+    return { feeds, taps, part, child: part.child };
   },
   layout: () => undefined,
   targetLayout: () => undefined,
-  create({ started: { settings, feeds, taps, part, child }, step }) {
-    const layouts = feeds.map(({ batches, renames }) => renamedIn(batches.layout, renames));
-    // Rows that no path takes must not hold their source back.
-    if (settings.inputs.every(({ source }) => source)) for (const hop of step.input.hops) hop.abandon();
+  async create({ started: { feeds, taps, part, child }, step }) {
+    await Promise.all(feeds.map(({ batches }) => batches.learnLayout()));
+    const layouts = feeds.map(({ batches, renames }) => renamedIn(batches.stream.layout, renames));
     return {
       async run() {
         await part.run(layouts);
