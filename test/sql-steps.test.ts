@@ -66,9 +66,9 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect(await db.sql('SELECT s FROM t ORDER BY id')).toEqual(stored);
   });
 
-  test('Table compare counts each side rightly, whatever the collation', async () => {
-    const db = await database(`CREATE TABLE l (k varchar(5), v int); CREATE TABLE r (k varchar(5), v int);
-      INSERT INTO l VALUES ('a', 1), ('B', 2), ('c', 3); INSERT INTO r VALUES ('a', 1), ('B', 0), ('D', 4), ('e', 5)`);
+  test('Table compare counts each side rightly, whatever the collation and the order of the columns', async () => {
+    const db = await database(`CREATE TABLE l (k varchar(5), v int); CREATE TABLE r (more int, v int, k varchar(5));
+      INSERT INTO l VALUES ('a', 1), ('B', 2), ('c', 3); INSERT INTO r (k, v) VALUES ('a', 1), ('B', 0), ('D', 4), ('e', 5)`);
     const counts = [
       'errors',
       'records_reference',
@@ -142,7 +142,7 @@ describe.each(databaseKinds)('%s', (kind) => {
 
   test('Get table names lists every kind, with SQL that makes the table again', async () => {
     const db = await database(
-      'CREATE TABLE things (id bigint primary key, s varchar(7)); CREATE VIEW seen AS SELECT 1 n',
+      `CREATE TABLE things (id bigint primary key, ${isPostgres ? '"order"' : '`order`'} int, name varchar(7)); CREATE VIEW seen AS SELECT 1 n`,
     );
     const kinds = ['Catalog', 'Schema', 'Table', 'View', 'Procedure', 'Synonym'].map((each) => [
       `include${each}`,
@@ -157,7 +157,11 @@ describe.each(databaseKinds)('%s', (kind) => {
       ]),
     );
     const [[name, , sql], ...others] = rows.it.filter((row) => row[1] === 'TABLE');
-    expect([name, others, sql]).toEqual(['things', [], expect.stringMatching(/VARCHAR\(7\)\n, PRIMARY KEY \(id\)/)]);
+    expect([name, others, sql]).toEqual([
+      'things',
+      [],
+      expect.stringMatching(/ name VARCHAR\(7\)\n, PRIMARY KEY \(id\)/),
+    ]);
     await db.sql(`DROP TABLE things; ${sql}`);
   });
 

@@ -103,10 +103,15 @@ export class SqlWriter {
     this.spelling = spellings[dialect.name];
   }
 
-  createTable(table: string, fields: readonly Field[], primaryKey: readonly string[] = []): string {
+  createTable(
+    table: string,
+    fields: readonly Field[],
+    primaryKey: readonly string[] = [],
+    quote = (name: string): string => this.names.quote(name),
+  ): string {
     const isKey = ({ name }: Field): boolean => primaryKey.length === 1 && primaryKey[0] === name;
-    const lines = fields.map((each) => `${this.names.quote(each.name)} ${this.#typeOf(each, isKey(each))}`);
-    if (primaryKey.length) lines.push(`PRIMARY KEY (${primaryKey.map((name) => this.names.quote(name)).join(', ')})`);
+    const lines = fields.map((each) => `${quote(each.name)} ${this.#typeOf(each, isKey(each))}`);
+    if (primaryKey.length) lines.push(`PRIMARY KEY (${primaryKey.map(quote).join(', ')})`);
     return `CREATE TABLE ${table}\n(\n  ${lines.join('\n, ')}\n)\n;`;
   }
 

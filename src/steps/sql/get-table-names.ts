@@ -1,5 +1,6 @@
 import { listObjects, primaryKeyOf, type ObjectKind } from '../../database/catalog.js';
 import type { Database } from '../../database/database.js';
+import { Names } from '../../database/names.js';
 import { SqlWriter } from '../../database/sql-writer.js';
 import { defineStep } from '../../engine/define-step.js';
 import { connection, expanded, fieldName, flag, group, onlyIf, text, type SettingsOf } from '../../engine/settings.js';
@@ -48,11 +49,33 @@ function inMapOrder<Item extends { schema: string }>(items: Item[]): Item[] {
   return items.sort((a, b) => bucketOf(hashOf(a.schema)) - bucketOf(hashOf(b.schema)));
 }
 
+/** The words that PostgreSQL cannot take for a column's name. Kettle's list has hundreds more. */
+const POSTGRESQL_RESERVED = new RegExp(
+  `^(${`all analyse analyze and any array as asc asymmetric authorization binary both case cast check collate collation
+  column concurrently constraint create cross current_(catalog|date|role|schema|time|timestamp|user) default deferrable
+  desc distinct do else end except false fetch for foreign freeze from full grant group having ilike in initially inner
+  intersect into is isnull join lateral leading left like limit localtime localtimestamp natural not notnull null offset
+  on only or order outer overlaps placing primary references returning right select session_user similar some symmetric
+  system_user table tablesample then to trailing true union unique user using variadic verbose when where window with`.replace(
+    /\s+/g,
+    '|',
+  )})$`,
+  'i',
+);
+
+/** Kettle quotes no column, so quotes go only where its SQL would not run. */
+function columnQuoter({ dialect }: Database): (name: string) => string {
+  const names = new Names(dialect, {});
+  const isFree = (name: string): boolean =>
+    dialect.name === 'PostgreSQL' && /^[a-z_]\w*$/i.test(name) && !POSTGRESQL_RESERVED.test(name);
+  return (name) => (isFree(name) ? name : names.quote(name));
+}
+
 async function definitionOf(database: Database, schema: string, table: string, shown: string): Promise<string> {
   const { format } = await database.query(`SELECT * FROM ${database.names.table(schema, table)} WHERE 1 = 0`);
   const { fields } = database.format(format.columns, true);
   const key = await primaryKeyOf(database, schema, table);
-  return new SqlWriter(database.dialect, database.connection).createTable(shown, fields, key);
+  return new SqlWriter(database.dialect, database.connection).createTable(shown, fields, key, columnQuoter(database));
 }
 
 async function* describe(database: Database, settings: Settings, wanted: string): AsyncGenerator<Row> {
@@ -76,7 +99,9 @@ async function* describe(database: Database, settings: Settings, wanted: string)
 export default defineStep({
   type: 'GetTableNames',
   summary: "Lists a database's tables, views, procedures, synonyms, schemas and catalogs.",
-  differences: ['The SQL to create a table quotes its columns where it must, and names its primary key only once.'],
+  differences: [
+    'The SQL to create a table quotes its columns where it must, names its primary key only once, and has a type for bytes. Without that, it would not run.',
+  ],
   settings: schema,
   verify(settings) {
     if (!settings.nameField) throw new Error('The field for the names has no name.');

@@ -47,7 +47,7 @@ function literalWriter(
     case 'Integer':
     case 'Number':
     case 'BigNumber':
-      return (value) => /^ *-?\d*\.?\d+(E-?\d+)?$/.exec(format(value) ?? '')?.[0] ?? plain(value);
+      return (value) => /^ *-? *(\d+\.?\d*|\.\d+)(E-?\d+)? *$/.exec(format(value) ?? '')?.[0] ?? plain(value);
     case 'Date':
     case 'Timestamp':
       return isOracleDate ? (value) => `TO_DATE(${quoted(value)}, 'YYYY/MM/DD HH24:MI:SS')` : quoted;
@@ -64,6 +64,7 @@ export default defineStep({
   summary: 'Writes rows to a file as INSERT statements.',
   differences: [
     'Every value is valid SQL: backslashes are escaped, a Timestamp is quoted, bytes are hexadecimal, and a number has no grouping.',
+    'Text keeps its line breaks on SQLite, SQL Server and Oracle, and its characters on SQL Server. Kettle changes them.',
   ],
   settings: schema,
   verify({ table }) {

@@ -7,7 +7,7 @@ import type { ConnectionDefinition } from '../../model/connection.js';
 import { rowComparator } from '../../values/compare-rows.js';
 import { field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
-import { nullRow, type Column } from '../../values/layout.js';
+import { Layout, nullRow, type Column } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { connect } from '../database/shared/connect.js';
 import { keysFirst, paired, sortedRows, type Side } from './shared/table-differences.js';
@@ -32,6 +32,14 @@ async function sideOf(database: Database, schema: string, name: string, excluded
   const table = database.names.table(schema, name);
   const { layout } = await database.query(`SELECT * FROM ${table} WHERE 1 = 0`);
   return { database, table, layout: layout.without(...excluded.filter((each) => layout.has(each))) };
+}
+
+/** As in Kettle, a table of another name is read by the reference's columns, in their order, if it has them all. */
+function withColumnsOf({ layout: { names } }: Side, side: Side): Side {
+  const { layout } = side;
+  return names.every((name) => layout.has(name))
+    ? { ...side, layout: new Layout(names.map((name) => layout.find(name).field)) }
+    : side;
 }
 
 function shower({ index, field }: Column, quote = field.type === 'String' ? "'" : ''): (row: Row) => string {
@@ -91,7 +99,8 @@ export default defineStep({
   summary: 'Compares the two tables that each row names, and sends each difference down the error hop.',
   differences: [
     'A row that only the reference has always counts as left, and one that only the other table has as right.',
-    "Keys are matched whatever the servers' collations, and the second table's columns are read from that table.",
+    "Keys are matched whatever the servers' collations. Kettle reports rows as missing where they sort otherwise.",
+    "The second database need not have a table of the reference's name. Kettle fails without one.",
   ],
   settings: {
     reference: sideSettings('reference'),
@@ -138,7 +147,8 @@ export default defineStep({
       if (!keyNames.length) fault('TAC007', 'No key is named.');
       if (faults) return [faults, ...nullRow(5)];
       const left = await sideOf(databases[0], leftSchema, leftTable, namesIn(skipped));
-      const right = await sideOf(databases[1], rightSchema, rightTable, namesIn(skipped));
+      const other = await sideOf(databases[1], rightSchema, rightTable, namesIn(skipped));
+      const right = leftSchema === rightSchema && leftTable === rightTable ? other : withColumnsOf(left, other);
       if (left.layout.size !== right.layout.size) {
         fault('TAC001', `${left.table} has ${left.layout.size} columns, but ${right.table} has ${right.layout.size}.`);
         return [faults, 0, 0, 0, 0, 0];
