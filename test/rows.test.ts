@@ -4,23 +4,12 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { grid, ktr, scratch } from './support/files.js';
 import { command, run } from './support/run.js';
+import { column, feed, named, rowsOf } from './support/steps.js';
 
 const SPILLING = { SAMOVAR_MEMORY_MB: '0.001', SAMOVAR_BATCH_ROWS: '2' };
-const named = (...names) => ({ field: names.map((name) => ({ name })) });
-const column = (...values) => values.map((value) => [value]);
 const lines = (subject, ...types) => ({
   field: types.map((type) => ({ aggregate: type, subject, type, valuefield: '30' })),
 });
-
-/** Runs a step named `it` on some inputs, which all lead to it. */
-const feed = (inputs, step, properties = {}) =>
-  run(ktr([...inputs, { name: 'it', ...step }], { hops: inputs.map(({ name }) => [name, 'it']) }), { properties });
-
-async function rowsOf(inputs, step, properties = {}) {
-  const { ok, log, rows } = await feed(inputs, step, properties);
-  expect(ok, log).toBe(true);
-  return rows.it;
-}
 
 const mergeJoin = (kind, step1 = 'left', step2 = 'right') => ({
   type: 'MergeJoin',

@@ -1,9 +1,9 @@
 import { asBuffer } from './byte-writer.js';
+import { collator } from './collator.js';
 import { converter } from './convert.js';
 import type { Decimal } from './decimal.js';
 import type { Field } from './field.js';
 import { addressNumber } from './internet-address.js';
-import { defaultLocaleCode } from './locale.js';
 import { platform } from './platform.js';
 import { compareIgnoringCase, foldCase, trim } from './text.js';
 import { compareTimestamps } from './timestamp.js';
@@ -22,12 +22,8 @@ export function compareDoubles(a: number, b: number): number {
 }
 
 function stringComparator(field: Field): Comparator<string> {
-  const sensitivity = (['base', 'accent', 'variant', 'variant'] as const)[field.collation];
-  const compare = sensitivity
-    ? new Intl.Collator(defaultLocaleCode().replace('_', '-'), { sensitivity }).compare
-    : field.caseInsensitive
-      ? compareIgnoringCase
-      : natural<string>;
+  const uncollated = field.caseInsensitive ? compareIgnoringCase : natural<string>;
+  const compare = field.collation >= 0 ? collator(field.collation) : uncollated;
   return field.trim === 'none' ? compare : (a, b) => compare(trim(a, field.trim), trim(b, field.trim));
 }
 
@@ -38,6 +34,7 @@ function typeComparator(field: Field): Comparator<never> {
     case 'Number':
       return compareDoubles;
     case 'BigNumber':
+      if (field.scaleCounts) return (a: Decimal, b: Decimal) => a.compare(b) || a.scale - b.scale;
       return (a: Decimal, b: Decimal) => a.compare(b);
     case 'Timestamp':
       return compareTimestamps;
@@ -92,6 +89,7 @@ export function keyMaker(field: Field): (value: Value) => Key {
     case 'Number':
       return (value) => (Object.is(value, -0) ? '-0' : (value as Key));
     case 'BigNumber':
+      if (field.scaleCounts) return (value) => value && (value as Decimal).toJavaString();
       return (value) => value && (value as Decimal).stripZeros().toString();
     case 'Binary':
       return (value) => value && asBuffer(value as Uint8Array).toString('latin1');

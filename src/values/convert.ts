@@ -2,6 +2,7 @@ import { Decimal } from './decimal.js';
 import { retyped, type Field } from './field.js';
 import { formatter } from './format.js';
 import { addressNumber, addressOfNumber } from './internet-address.js';
+import { nativeFormatter } from './java-text.js';
 import { compact, longOf, roundToLong, truncateToLong } from './long.js';
 import { parser } from './parse.js';
 import { platform } from './platform.js';
@@ -89,3 +90,10 @@ export function converter(from: Field, to: Field): (value: Value) => Value {
     throw new ValueError(`Field "${from.name}": a ${from.type} cannot be converted to ${to.type}.`, from.name);
   };
 }
+
+/**
+ * Converts a value that Kettle puts into a field of another type as it is. A String field then shows Java's own text
+ * for it, whatever the mask; in any other, Kettle fails.
+ */
+export const misplacedConverter = (from: Field, to: Field): ((value: Value) => Value) =>
+  to.type === 'String' ? nativeFormatter(from) : converter(from, to);

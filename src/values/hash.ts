@@ -38,6 +38,15 @@ function decimalHash(value: Decimal): number {
   return mix(Math.imul(words.reduce(mix, 0), value.sign), value.scale);
 }
 
+/** An IPv6 address is summed four signed bytes at a time. */
+function addressHash(address: string): number {
+  const number = addressNumber(address);
+  if (!address.includes(':')) return Number(BigInt.asIntN(32, number));
+  let hash = 0;
+  for (let i = 0; i < 16; i++) hash += Number(BigInt.asIntN(8, number >> BigInt(8 * i))) << (8 * (i % 4));
+  return hash | 0;
+}
+
 /** The hashCode of the Java object that Kettle holds. Partitions and stored hash columns depend on it. */
 export function javaHash(value: Value, field: Field): number {
   if (isNull(value)) return nullHashes[field.type] ?? 0;
@@ -50,6 +59,8 @@ export function javaHash(value: Value, field: Field): number {
     case 'Timestamp':
       return longHash(epochMillis(value as Timestamp));
     case 'Number':
+      // NaN has many bit patterns, and one hash.
+      if (Number.isNaN(value)) return 0x7ff80000;
       double[0] = value as number;
       return halves[0] ^ halves[1];
     case 'BigNumber':
@@ -57,7 +68,7 @@ export function javaHash(value: Value, field: Field): number {
     case 'Binary':
       return new Int8Array(value as Uint8Array).reduce(mix, 1);
     case 'Internet Address':
-      return Number(BigInt.asIntN(32, addressNumber(value as string)));
+      return addressHash(value as string);
     default:
       return stringHash(trim(value as string, field.trim));
   }

@@ -7,6 +7,8 @@ export interface RegexOptions extends RegexFlags {
   /** Must match all of the text, as in Java's `matches`. */
   whole?: boolean;
   global?: boolean;
+  /** Its matches tell where each group starts and ends. */
+  hasIndices?: boolean;
 }
 
 /** Compiles one of Java's regular expressions. Its groups keep Java's numbers and names. */
@@ -17,7 +19,7 @@ export function javaRegex(pattern: string, options: RegexOptions = {}): RegExp {
       translateRegex(pattern, options),
     );
     const Compiled = hiddenGroups.length ? hiding(hiddenGroups) : RegExp;
-    const flags = `u${options.global ? 'g' : ''}${ignoresCase ? 'i' : ''}`;
+    const flags = `u${options.global ? 'g' : ''}${ignoresCase ? 'i' : ''}${options.hasIndices ? 'd' : ''}`;
     return new Compiled(options.whole ? `^(?:${source})$` : source, flags);
   } catch (error) {
     const reason = (error as Error).message.replace(/^Invalid regular expression: .*: /s, '');
@@ -30,7 +32,10 @@ function hiding(groups: number[]): new (source: string, flags: string) => RegExp
   return class extends RegExp {
     override exec(text: string): RegExpExecArray | null {
       const match = super.exec(text);
-      for (let i = groups.length - 1; i >= 0; i--) match?.splice(groups[i], 1);
+      for (let i = groups.length - 1; i >= 0; i--) {
+        match?.splice(groups[i], 1);
+        match?.indices?.splice(groups[i], 1);
+      }
       return match;
     }
   };

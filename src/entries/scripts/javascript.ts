@@ -10,6 +10,7 @@ import { packed, unpacked } from '../../languages/thread/packed-rows.js';
 import { reachOfCode, contextData, runServices } from '../../steps/scripts/shared/run-services.js';
 import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
+import { settledRow } from '../shared/result-row.js';
 
 export default defineEntry({
   type: 'EVAL',
@@ -26,7 +27,7 @@ export default defineEntry({
   async run({ name, settings: { source }, result, variables, log, job, signal }) {
     const owner = { name, variables, log, run: job };
     const { mayBlock, isDynamic } = scriptOf(source);
-    const rows = isDynamic || /rows/i.test(source) ? result.rows : [];
+    const rows = isDynamic || /rows/i.test(source) ? result.rows.map(settledRow) : [];
     const task = { source, entry: contextData(owner), previous: dataOf(result, rows) };
     result.counters.errors = 0;
     const outcome = mayBlock

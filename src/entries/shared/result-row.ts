@@ -20,3 +20,11 @@ export const textOfField = ({ layout, row }: ResultRow, name: string): string =>
   readersOf(layout)[layout.find(name).index](row) ?? '';
 
 export const textsOfRow = ({ layout, row }: ResultRow): string[] => readersOf(layout).map((read) => read(row) ?? '');
+
+/** The row with its lazy text converted. */
+export function settledRow(given: ResultRow): ResultRow {
+  const layout = given.layout.settled();
+  return layout === given.layout
+    ? given
+    : { layout, row: given.layout.columns.map((column) => column.reader()(given.row)) };
+}

@@ -79,6 +79,11 @@ function writeDecimal(value: Decimal, out: ByteWriter): void {
   if (value.sign < 0) invert(out, start);
 }
 
+function writeDecimalAndScale(value: Decimal, out: ByteWriter): void {
+  writeDecimal(value, out);
+  writeWhole(value.scale, out);
+}
+
 function typeWriter(field: Field): Writer<never> {
   switch (field.type) {
     case 'Integer':
@@ -87,7 +92,7 @@ function typeWriter(field: Field): Writer<never> {
     case 'Number':
       return writeDouble;
     case 'BigNumber':
-      return writeDecimal;
+      return field.scaleCounts ? writeDecimalAndScale : writeDecimal;
     case 'Boolean':
       return (value: boolean, out) => out.byte(value ? 2 : 1);
     case 'Timestamp':

@@ -73,7 +73,7 @@ export default defineStep({
       throw new Error('It selects, removes and changes nothing.');
   },
   layout: ({ settings, input, variables }) =>
-    Layout.empty.add(...choose(settings, input, variables).map(({ result }) => result)),
+    new Layout(choose(settings, input, variables).map(({ result }) => result)),
   stateless({ settings, input, step }) {
     const choices = choose(settings, input, step.variables);
     const keepsOrder = choices.length === input.size && choices.every(({ index }, place) => index === place);
@@ -90,8 +90,9 @@ export default defineStep({
   },
 });
 
+const isSame = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
+
 function namesAfter({ selected, selectsUnspecified, removed, changes }: Settings, name: string): string[] {
-  const isSame = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
   const names = selected.filter((item) => mayName(item.name, name)).map((item) => item.rename || item.name);
   const isListed = selected.some((item) => isSame(item.name, name));
   if (!isListed && (!selected.length || selectsUnspecified))
@@ -119,6 +120,10 @@ const resized = (original: Field, { rename, length, precision }: Settings['selec
   precision: precision === UNCHANGED ? original.precision : precision,
 });
 
+/** Whether Kettle makes this step the field's origin. */
+const restatesField = ({ rename, length, precision }: Settings['selected'][number], original: Field): boolean =>
+  (rename !== '' && rename !== original.name) || length !== UNCHANGED || precision !== UNCHANGED;
+
 function choose(
   { selected, selectsUnspecified, removed, changes }: Settings,
   input: Layout,
@@ -126,10 +131,12 @@ function choose(
 ): Choice[] {
   requireDistinct(selected.map(({ name, rename }) => rename || name));
   for (const items of [removed, changes]) requireDistinct(items.map(({ name }) => name));
-  const listed = selected.map((item) => ({
-    index: input.find(item.name).index,
-    field: resized(input.find(item.name).field, item),
-  }));
+  const origin = variables.get('Internal.Step.Name');
+  const listed = selected.map((item) => {
+    const { index, field: original } = input.find(item.name);
+    const result = resized(original, item);
+    return { index, field: restatesField(item, original) ? { ...result, origin } : result };
+  });
   const others = input.columns.filter(({ index }) => !listed.some((each) => each.index === index));
   if (listed.length) others.sort((a, b) => (a.field.name < b.field.name ? -1 : 1));
   const columns = listed.length && !selectsUnspecified ? listed : [...listed, ...others];
@@ -150,10 +157,26 @@ function choose(
     const changesType = change.type !== 'None' && change.type !== source.type;
     const retypedSource = usesTypeDefaults ? field(source.name, change.type) : retyped(source, change.type);
     const base = changesType ? retypedSource : change.storage === 'normal' ? settled(source) : source;
+    const results = new Layout(choices.map(({ result }) => result));
+    const isTaken = choices.some((other) => other !== choice && isSame(other.result.name, change.rename));
     choice.source = reformatted(source, change);
-    choice.result = reformatted(resized(base, change), change);
+    if (isTaken) choice.result = { ...base, name: numberedName(change.rename, results, changesType), origin };
+    else choice.result = reformatted(resized(base, change), change);
+    const { storage, mask, encoding, decimal, grouping, currency } = change;
+    if (restatesField(change, source) || storage || mask || encoding || decimal || grouping || currency)
+      choice.result = { ...choice.result, origin };
   }
   return choices;
+}
+
+/**
+ * The name of a field that is renamed to one in use. Kettle numbers it a second time if it also changes its type. The
+ * rest of such a change tells how to convert the value, and does not reach the field.
+ */
+function numberedName(name: string, taken: Layout, changesType: boolean): string {
+  const wanted = field(name, 'String');
+  const numbered = changesType ? taken.add(wanted, wanted) : taken.add(wanted);
+  return numbered.fields[numbered.size - 1].name;
 }
 
 function reformatted(original: Field, change: Change): Field {

@@ -68,8 +68,8 @@ export default defineStep({
   differences: [
     'A null date or amount gives null in ADD_DAYS and its kin, where Kettle fails.',
     'REMOVE_TIME_FROM_DATE gives the first instant of a day that has no midnight, where Kettle fails.',
-    'ROUND_1, CEIL, FLOOR and ABS are exact for any BigNumber or Integer, where Kettle goes through a double.',
-    'ADD3 of Booleans takes field C into account.',
+    'ROUND_1, CEIL, FLOOR and ABS keep every digit of a BigNumber or Integer, where Kettle loses those that a double lacks.',
+
     'A file that exists and cannot be read is an error, where Kettle gives it a checksum of 0 or null.',
     'USE_CDATA splits the section around a `]]>` in the text, which would end it early.',
   ],

@@ -2,7 +2,7 @@ import { defineStep, type PureContext } from '../../engine/define-step.js';
 import { expanded, fieldName, flag, integer, list, text, type SettingsOf } from '../../engine/settings.js';
 import { charsetNamed } from '../../values/charset.js';
 import { isNull } from '../../values/convert.js';
-import { field, settled, type Field } from '../../values/field.js';
+import { field, retyped, settled, type Field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import { Layout, nullRow, picker } from '../../values/layout.js';
@@ -51,14 +51,17 @@ type Settings = SettingsOf<typeof settings>;
 export default defineStep({
   type: 'ConcatFields',
   summary: 'Joins fields into one text, written as a line of a text file would be.',
+  differences: [
+    'A target field that is there already becomes a String. Kettle keeps its type, and a later step fails.',
+  ],
   settings,
   keepsLazy: true,
   layout({ settings, input }) {
     const { targetName, targetLength, encoding } = settings;
     if (!targetName) throw new ValueError('The target field has no name.');
-    return keptFields(settings, input).add(
-      field(targetName, 'String', { length: targetLength, precision: 0, encoding }),
-    );
+    return keptFields(settings, input)
+      .add(field(targetName, 'String', { length: targetLength, precision: 0, encoding }))
+      .change(targetName, (target) => (target.type === 'String' ? settled(target) : retyped(target, 'String')));
   },
   stateless(context) {
     const { hasHeader, hasFooter, endingLine } = context.settings;
@@ -75,7 +78,7 @@ export default defineStep({
     let written = 0;
     const putLine = (line: string): void => {
       written++;
-      step.put([...nullRow(output.size - 1), line]);
+      step.put(nullRow(output.size).with(output.indexOf(settings.targetName), line));
     };
     return {
       row(row) {
@@ -97,7 +100,7 @@ function keptFields({ removesParts, parts }: Settings, input: Layout): Layout {
   return parts.length ? input.without(...parts.map(({ name }) => name)) : Layout.empty;
 }
 
-function joiner({ settings, input }: PureContext<Settings, undefined>): (row: Row) => Row {
+function joiner({ settings, input, output }: PureContext<Settings, undefined>): (row: Row) => Row {
   const listed = settings.parts.map(
     ({ name, mask, length, precision, decimal, grouping, currency, trim, nullText }) => {
       const column = input.find(name);
@@ -118,12 +121,17 @@ function joiner({ settings, input }: PureContext<Settings, undefined>): (row: Ro
   const kept = keptFields(settings, input);
   const pick = kept === input ? undefined : picker(kept.fields.map((each) => input.fields.indexOf(each)));
   const charset = charsetNamed(settings.ignoresMasks ? 'UTF-8' : settings.encoding);
+  // As in Kettle, a field that has the target's name already gets the text, and the added one stays null.
+  const target = output.indexOf(settings.targetName);
+  const isAdded = target === kept.size;
   return (row) => {
     let line = '';
     for (let i = 0; i < parts.length; i++) line += (i ? settings.separator : '') + parts[i].write(parts[i].read(row));
     const result = pick ? pick(row) : row;
     // What the encoding cannot hold becomes a question mark.
-    result.push(settings.ignoresMasks ? line : (charset.isUtf8 ? line : charset.decode(charset.encode(line))) || null);
+    const text = settings.ignoresMasks ? line : (charset.isUtf8 ? line : charset.decode(charset.encode(line))) || null;
+    result.push(isAdded ? text : null);
+    if (!isAdded) result[target] = text;
     return result;
   };
 }

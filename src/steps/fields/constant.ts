@@ -1,21 +1,19 @@
 import { defineStep } from '../../engine/define-step.js';
-import { list, type SettingsOf } from '../../engine/settings.js';
-import { Decimal } from '../../values/decimal.js';
+import { list } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
 import type { Value } from '../../values/value.js';
-import { constantSettings, constantValues } from '../shared/constants.js';
-import { parser } from '../../values/parse.js';
-import { declaredField } from '../shared/field-settings.js';
-
-type Constant = SettingsOf<typeof constantSettings>;
+import { constantSettings } from '../shared/constants.js';
+import { ConstantReader, type Constant } from './shared/constant-reader.js';
 
 export default defineStep({
   type: 'Constant',
   summary: 'Adds fields with fixed values.',
-  differences: ['A Number is read with its own mask and symbols, where Kettle keeps those of the field before it.'],
+  differences: [
+    'A Number or Date that is valid as it stands is not read by the mask and symbols of an earlier one. Kettle turns 3.14159 into 314159 after a decimal comma.',
+  ],
   settings: { constants: list('fields/field', constantSettings) },
   keepsLazy: true,
-  start: ({ settings }) => void named(settings.constants).map(valueOf),
+  start: ({ settings }) => void valuesOf(settings.constants),
   layout: ({ settings, input }) =>
     input.add(
       ...named(settings.constants).map(({ name, type, length, precision, mask }) =>
@@ -23,7 +21,7 @@ export default defineStep({
       ),
     ),
   stateless({ settings }) {
-    const values = named(settings.constants).map(valueOf);
+    const values = valuesOf(settings.constants);
     return (row) => {
       for (const value of values) row.push(value);
       return row;
@@ -33,13 +31,7 @@ export default defineStep({
 
 const named = (constants: Constant[]): Constant[] => constants.filter(({ name }) => name);
 
-/** Only a Number and a Date go by the mask here, and they are read leniently. */
-function valueOf(constant: Constant): Value {
-  const { name, type, value, isEmptyString } = constant;
-  if (isEmptyString || !value) return constantValues([constant])[0];
-  if (type === 'Boolean') return /^(y|true)$/i.test(value);
-  if (type === 'Integer') return parser(field(name, type))(value.replace(/^\+/, ''));
-  if (type === 'BigNumber') return Decimal.parse(value) ?? parser(declaredField(constant))(value);
-  const mask = constant.mask || (type === 'Number' ? '#,##0.###' : '');
-  return parser(declaredField(constant, { mask, lenientNumber: true, lenientDate: true }))(value);
+function valuesOf(constants: Constant[]): Value[] {
+  const reader = new ConstantReader();
+  return named(constants).map((constant) => reader.read(constant));
 }

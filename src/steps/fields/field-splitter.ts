@@ -15,6 +15,7 @@ export default defineStep({
   differences: [
     'With no fields listed, rows pass as they are, where Kettle shifts their values by one field.',
     'A piece whose enclosure is never closed runs to the end of the text, where Kettle drops it.',
+    'An enclosure holds across doubled ones. Kettle can split inside it, which shifts the later pieces.',
     'A null gives nulls when pieces are found by their IDs too, where Kettle fails.',
   ],
   settings: {

@@ -1,10 +1,10 @@
 import { defineStep } from '../../engine/define-step.js';
 import { choice, expanded, flag, infoStep, list, text, type SettingsOf } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
-import { joined, nullRow, picker } from '../../values/layout.js';
+import { joined, nullRow } from '../../values/layout.js';
 import { doubleMetaphone, metaphone, refinedSoundex, soundex } from '../../values/phonetic.js';
 import * as similarity from '../../values/similarity.js';
-import type { Value } from '../../values/value.js';
+import { rowMaker } from '../../values/unroll.js';
 import { allRows } from './shared/info-rows.js';
 
 type Algorithm =
@@ -45,23 +45,24 @@ const settings = {
 type Settings = SettingsOf<typeof settings>;
 
 /** `place` is that of the look-up row, where only one is taken. */
-type Match = { text: string; place?: number; score?: Value } | undefined;
+type Match = { text: string; place?: number; score?: string | number | null } | undefined;
 
 export default defineStep({
   type: 'FuzzyMatch',
   summary: "Finds the texts of another stream that are spelt or sound like a field's.",
   differences: [
     "Ties go to the first look-up row and joined matches keep their order; Kettle's order changes from run to run.",
-    'The Needleman-Wunsch distance is an Integer field, which Kettle declares a String.',
+    'Without a separator, matches are joined by nothing. Kettle joins them by the word "null".',
   ],
   settings,
   errorCode: 'FuzzyMatch001',
+  keepsLazy: true,
   verify({ lookupStep, lookupName, name, matchName }) {
     if (!lookupStep || !lookupName || !name || !matchName)
       throw new Error('It needs a look-up step, a field of each stream and a field for the match.');
   },
   layout({ settings, input, info }) {
-    const { type } = algorithms[settings.algorithm];
+    const type = scoreType(settings);
     const score = field(settings.scoreName, type, { length: type === 'Integer' ? 10 : -1 });
     const lookup = info(settings.lookupStep).settled();
     const extras = extrasOf(settings).map(({ name, rename }) => ({ ...lookup.find(name).field, name: rename || name }));
@@ -71,7 +72,8 @@ export default defineStep({
     const stream = step.stream(settings.lookupStep);
     const rows = await allRows(stream);
     const texts = rows.map(stream.layout.find(settings.lookupName).readerAs('String')).map((each) => each ?? '');
-    const pickExtras = picker(extrasOf(settings).map(({ name }) => stream.layout.find(name).index));
+    const pickExtras = rowMaker(extrasOf(settings).map(({ name }) => stream.layout.find(name).reader()));
+    const isScoreText = scoreType(settings) === 'String';
     const find = matcher(settings, texts);
     const read = input.find(settings.name).readerAs('String');
     const nothing = nullRow(output.size - input.size);
@@ -81,12 +83,16 @@ export default defineStep({
         const match = text === null ? undefined : find(text);
         if (!match) return joined(row, nothing);
         row.push(match.text);
-        if (givesScore(settings)) row.push(match.score ?? null);
+        if (givesScore(settings)) row.push((isScoreText ? match.score?.toString() : match.score) ?? null);
         return match.place === undefined ? row : joined(row, pickExtras(rows[match.place]));
       },
     };
   },
 });
+
+/** Kettle declares the Needleman-Wunsch distance a String. */
+const scoreType = ({ algorithm }: Settings): Algorithm['type'] =>
+  algorithm === 'needlemanwunsch' ? 'String' : algorithms[algorithm].type;
 
 const givesScore = ({ scoreName, takesClosest }: Settings): boolean => takesClosest && scoreName !== '';
 

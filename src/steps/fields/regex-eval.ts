@@ -31,10 +31,7 @@ type Settings = SettingsOf<typeof settings>;
 export default defineStep({
   type: 'RegexEval',
   summary: 'Tells whether a field matches a regular expression, and puts its groups into fields.',
-  differences: [
-    'With canonical equivalence, groups hold their text in composed form.',
-    'A rejected row is as it came, where Kettle has already replaced some of its fields.',
-  ],
+  differences: ['A rejected row is as it came, where Kettle has already replaced some of its fields.'],
   settings,
   errorCode: 'REGEX001',
   keepsLazy: true,
@@ -54,7 +51,7 @@ export default defineStep({
       const text = isNull(readValue(row)) ? null : (read(row) as string);
       if (text !== null && listed !== undefined && listed !== found)
         throw new ValueError(`The expression has ${found} groups, but ${listed} fields are listed for them.`);
-      const match = text === null ? null : regex.exec(settings.canonical ? text.normalize() : text);
+      const match = text === null ? null : settings.canonical ? matchCanonically(regex, text) : regex.exec(text);
       while (row.length < output.size) row.push(null);
       for (const { number, place, parse, present } of groups) {
         const value = match?.[number] ?? present(row);
@@ -68,7 +65,22 @@ export default defineStep({
 
 function compile({ pattern, usesVariables, canonical, flags }: Settings, variables: Variables): RegExp {
   const source = usesVariables ? variables.expand(pattern) : pattern;
-  return javaRegex(canonical ? source.normalize() : source, { ...flags, whole: true });
+  return javaRegex(canonical ? source.normalize() : source, { ...flags, whole: true, hasIndices: canonical });
+}
+
+/** Matches the text in its composed form, and gives the groups as the text itself spells them. */
+function matchCanonically(regex: RegExp, text: string): (string | undefined)[] | null {
+  if (text === text.normalize()) return regex.exec(text);
+  let composed = '';
+  const placesInText: number[] = [];
+  for (const { segment, index } of new Intl.Segmenter().segment(text)) {
+    const letter = segment.normalize();
+    for (let i = 0; i < letter.length; i++) placesInText.push(index + i);
+    composed += letter;
+  }
+  placesInText.push(text.length);
+  const ranges: ([number, number] | undefined)[] | undefined = regex.exec(composed)?.indices;
+  return ranges?.map((range) => range && text.slice(placesInText[range[0]], placesInText[range[1]])) ?? null;
 }
 
 /** The output layout, and where the result and each group go in it. */

@@ -9,7 +9,9 @@ const fixedPrecisions: Partial<Record<Field['type'], number>> = { Integer: 0, Bi
 export default defineStep({
   type: 'StepMetastructure',
   summary: 'Puts out a row that describes each field of its input.',
-  differences: ['`Origin` is the first step from which the field comes with its present name, type and size.'],
+  differences: [
+    '`Origin` is the step that added, renamed or resized the field, or that gave it a format in Select values. Kettle also names a few steps that only replace its value, and has none for error fields.',
+  ],
   settings: { countName: onlyIf(flag('outputRowcount'), text('rowcountField')) },
   keepsLazy: true,
   layout: ({ settings: { countName } }) =>
@@ -47,7 +49,7 @@ export default defineStep({
 
 function originOf(wanted: Field, step: StepCopy): string {
   const isAlike = (other: Field): boolean =>
-    (['name', 'type', 'length', 'precision'] as const).every((detail) => other[detail] === wanted[detail]);
-  const previous = step.inputHops.find(({ from }) => from.main.layout?.fields.some(isAlike))?.from;
+    (['name', 'length', 'origin'] as const).every((detail) => other[detail] === wanted[detail]);
+  const previous = step.inputHops.find(({ layout }) => layout?.fields.some(isAlike))?.from;
   return previous ? originOf(wanted, previous) : step.name;
 }

@@ -9,7 +9,6 @@ import { ValueError } from '../../values/value.js';
 export default defineStep({
   type: 'SwitchCase',
   summary: "Sends each row to the steps that are listed for a field's value.",
-  differences: ['BigNumbers match by value, so 1.50 is the case 1.5; in Kettle their scales must be equal too.'],
   settings: {
     name: fieldName('fieldname', { inject: 'FIELD_NAME' }),
     usesContains: flag('use_contains', {
@@ -39,7 +38,7 @@ export default defineStep({
     step,
   }) {
     if (usesContains && type !== 'String') throw new ValueError(`"Contains" needs String cases, not ${type} ones.`);
-    const caseField = field(name, type, { mask, decimal, grouping });
+    const caseField = field(name, type, { mask, decimal, grouping, scaleCounts: true });
     const [read, keyOf, parse] = [input.find(name).readerAs(type), keyMaker(caseField), cellParser(caseField)];
     const routes = new Map<Key, Outlet[]>();
     for (const { value, target } of cases) {

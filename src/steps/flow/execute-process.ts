@@ -1,10 +1,13 @@
+import type { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import { defineStep } from '../../engine/define-step.js';
-import { isStop } from '../../engine/execution.js';
-import { runProgram } from '../../engine/program.js';
+import { startProgram } from '../../engine/program.js';
 import { expanded, fieldName, flag, list, onlyIf } from '../../engine/settings.js';
 import { messageOf } from '../../model/errors.js';
+import { charsetNamed } from '../../values/charset.js';
 import { field } from '../../values/field.js';
 import { ValueError } from '../../values/value.js';
+import { validText } from '../shared/invalid-bytes.js';
 import { declareTableUse } from '../shared/table-users.js';
 
 interface Outcome {
@@ -13,17 +16,26 @@ interface Outcome {
   status: number;
 }
 
+/** The lines that a program writes, joined, with their invalid bytes marked. */
+async function textOf(stream: Readable, delimiter: string): Promise<string> {
+  const text = charsetNamed('').decodeMarked(await buffer(stream));
+  return text
+    .replace(/^[\r\n]+|(\r\n?|\n)$/g, '')
+    .split(/\r\n?|\n/)
+    .join(delimiter);
+}
+
 async function outcomeOf([command, ...args]: string[], delimiter: string, signal: AbortSignal): Promise<Outcome> {
-  let [output, errors] = ['', ''];
   try {
-    const status = await runProgram(command, args, {
-      signal,
-      onOutput: (line) => (output += output ? delimiter + line : line),
-      onError: (line) => (errors += errors ? delimiter + line : line),
-    });
+    const program = await startProgram(command, args, { signal });
+    const [output, errors, status] = await Promise.all([
+      textOf(program.output, delimiter),
+      textOf(program.errors, delimiter),
+      program.ended,
+    ]);
     return { output, errors, status };
   } catch (error) {
-    if (isStop(error)) throw error;
+    signal.throwIfAborted();
     return { output: null, errors: `Cannot run program "${command}": ${messageOf(error)}`, status: 1 };
   }
 }
@@ -32,6 +44,9 @@ export default defineStep({
   type: 'ExecProcess',
   reaches: () => ['programs'],
   summary: 'Runs a program for each row, without a shell, and adds its output and exit status.',
+  differences: [
+    "Bytes of the program's output that are invalid in the default encoding fail the row if the output is kept, where Kettle reads U+FFFD.",
+  ],
   settings: {
     command: fieldName('processfield', { about: 'Split at blanks, unless the arguments are in fields.' }),
     argumentFields: onlyIf(
@@ -67,9 +82,12 @@ export default defineStep({
           : command.trim().split(/[ \t\n\r\f]+/);
         const { output, errors, status } = await outcomeOf(words, settings.delimiter, step.signal);
         if (status && settings.failsOnStatus)
-          throw new ValueError(`${words[0]} ended with status ${status}: ${errors || output}`, settings.outputField);
-        if (settings.outputField) row.push(output);
-        if (settings.errorField) row.push(errors);
+          throw new ValueError(
+            `${words[0]} ended with status ${status}: ${(errors || output)?.toWellFormed()}`,
+            settings.outputField,
+          );
+        if (settings.outputField) row.push(output && validText(output, step, row.length, charsetNamed('').name));
+        if (settings.errorField) row.push(errors.toWellFormed());
         if (settings.statusField) row.push(status);
         return row;
       },

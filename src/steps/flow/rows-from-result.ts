@@ -6,8 +6,8 @@ export default defineStep({
   summary: 'Puts out the result rows that the transformation was started with.',
   settings: { fields: { ...passedFields, about: 'The layout if there are no rows. Rows bring their own.' } },
   start({ step }) {
-    const [first] = step.run.previous.rows;
-    if (first) step.announce(first.layout);
+    const [first, ...others] = new Set(step.run.previous.rows.map(({ layout }) => layout));
+    if (first) step.announce(others.every((other) => other.matches(first)) ? first : first.settled());
   },
   layout: ({ settings: { fields } }) => (fields.length ? layoutOfPassed(fields) : undefined),
   create: ({ output, step }) => ({

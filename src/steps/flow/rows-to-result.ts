@@ -5,6 +5,7 @@ export default defineStep({
   type: 'RowsToResult',
   summary: 'Keeps its rows, in memory, for the next job entry or for the step that runs this transformation.',
   settings: {},
+  keepsLazy: true,
   create({ input: layout, step: { run } }) {
     const kept: ResultRow[] = [];
     return {

@@ -34,6 +34,7 @@ export default defineStep({
       type: choice('type', Object.keys(CODES) as (keyof typeof CODES)[], { otherwise: 'NONE(=first value)' }),
     }),
   },
+  keepsLazy: true,
   layout: ({ settings, input }) =>
     Layout.empty.add(
       ...settings.lines.map(({ subject, name, type }) => {
@@ -45,7 +46,10 @@ export default defineStep({
   create({ settings, input, variables, step }) {
     const storage = storageOf(step);
     const parts = settings.lines.map((line) => {
-      const measure = new Measure({ ...line, code: CODES[line.type], argument: '' }, input, true);
+      const measure = new Measure({ ...line, code: CODES[line.type], argument: '' }, input, {
+        sumsNumbers: true,
+        keepsLazy: true,
+      });
       return { read: measure.read, aggregator: measure.createAggregator(storage, variables, true) };
     });
     return {

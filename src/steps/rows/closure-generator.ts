@@ -8,7 +8,7 @@ import { converter } from '../../values/convert.js';
 import { formatter } from '../../values/format.js';
 import { Layout } from '../../values/layout.js';
 import type { Row, Value } from '../../values/value.js';
-import { columnsOf, counterField, unmarked } from './shared/columns.js';
+import { columnsOf, counterField, hashed } from './shared/columns.js';
 import { bucketsFor, valueHasher } from './shared/hash-map-order.js';
 import { storageOf } from './shared/storage.js';
 
@@ -35,7 +35,7 @@ export default defineStep({
     const [asParent, asChild] = [converter(child.field, parent.field), converter(parent.field, child.field)];
     const root = settings.rootIsZero && parent.field.type === 'Integer' ? 0 : null;
     const storage = storageOf(step);
-    const parents = new RowMap(storage, keyOf(columnsOf([unmarked(child.field)])));
+    const parents = new RowMap(storage, keyOf(columnsOf([hashed(child.field)])));
     const nodes = new RowList(storage);
 
     const hashOf = valueHasher(child.field);

@@ -9,6 +9,7 @@ import { compatibleFormatter } from '../../values/java-text.js';
 import { joined, picker, type Column } from '../../values/layout.js';
 import { isDateType, isNumericType, ValueError, type Row, type Value } from '../../values/value.js';
 import { declaredField } from '../shared/field-settings.js';
+import { Fold } from './shared/accumulators.js';
 import { aggregates, resultOfNothing } from './shared/aggregates.js';
 import { changeDetector, columnsExcept, columnsNamed, fieldList, indexesOf } from './shared/columns.js';
 import { storageOf } from './shared/storage.js';
@@ -84,6 +85,10 @@ interface Cell {
   take(): Value;
 }
 
+/** As in Kettle, a null after the first value is listed as "null". */
+const commaList = (): Fold =>
+  new Fold((held, value) => (held === null ? value : `${held as string},${value as string}`));
+
 function cellOf(target: Target, column: Column, storage: Storage, variables: Variables): Cell {
   const [source, result] = [settled(column.field), declaredField(target)];
   const aggregate = aggregates[CODES[target.aggregate]];
@@ -94,7 +99,8 @@ function cellOf(target: Target, column: Column, storage: Storage, variables: Var
   const read = valueReader(column, target.nullIf);
   const toSubject = subject === source ? undefined : targetConverter(source, subject);
   const toResult = targetConverter('isCount' in aggregate ? field(result.name, 'Integer') : subject, result);
-  const aggregator = aggregate.create({ subject, argument: ',', storage, variables });
+  const aggregator =
+    target.aggregate === 'CONCAT_COMMA' ? commaList() : aggregate.create({ subject, argument: '', storage, variables });
   const nothing = resultOfNothing(result.type, variables);
   return {
     add: (row) => aggregator.add(0, toSubject ? toSubject(read(row)) : read(row)),
@@ -112,7 +118,7 @@ export default defineStep({
     'Turns each run of rows with the same group fields into one row, with a column for each value of a key field.',
   differences: [
     "Text that is a number only with the target's decimal and grouping symbols is read with them. Kettle fails.",
-    'CONCAT_COMMA skips nulls. Kettle writes "null".',
+    'MIN and MAX are right after a descending sort. Kettle swaps them.',
   ],
   settings: {
     keyField: fieldName('key_field'),

@@ -1,10 +1,11 @@
 import { defineStep } from '../../engine/define-step.js';
 import { flag, text } from '../../engine/settings.js';
 import { RowList } from '../../files/held/row-list.js';
+import type { Variables } from '../../model/variables.js';
 import { field, type Field } from '../../values/field.js';
 import { joined, Layout, nullRow, picker } from '../../values/layout.js';
 import { isDateType, isNumericType, type Row } from '../../values/value.js';
-import type { AggregateCode } from './shared/aggregates.js';
+import { nullsAreZero, type AggregateCode } from './shared/aggregates.js';
 import { changeDetector, columnsNamed, counterField, fieldList, indexesOf } from './shared/columns.js';
 import {
   aggregateCodes,
@@ -44,10 +45,13 @@ const labels: Record<string, Line['code']> = {
 
 const isCumulative = ({ code }: Line): boolean => code === 'CUM_SUM' || code === 'CUM_AVG';
 
-function measureOf(line: Line, input: Layout, allRows: boolean): Measure {
+function measureOf(line: Line, input: Layout, allRows: boolean, variables: Variables): Measure {
   const code = line.code === 'CUM_SUM' ? 'SUM' : line.code === 'CUM_AVG' ? 'AVERAGE' : line.code;
   const isFraction = allRows && line.code === 'CUM_AVG' && input.find(line.subject).field.type === 'Integer';
-  return new Measure({ ...line, code }, input, isFraction);
+  return new Measure({ ...line, code }, input, {
+    sumsNumbers: isFraction,
+    keepsLazy: !allRows && !nullsAreZero(variables),
+  });
 }
 
 /** Beside all rows, a result has the subject's mask, unless that is one for dates and the result a number. */
@@ -81,8 +85,8 @@ export default defineStep({
   },
   keepsLazy: true,
   needs: ({ keys, lines, allRows }, later) => (allRows ? later : [])?.concat(groupedFields(keys, lines)),
-  layout({ settings: { keys, lines, allRows, numbersRows, numberField }, input }) {
-    const measures = lines.map((line) => measureOf(line, input, allRows));
+  layout({ settings: { keys, lines, allRows, numbersRows, numberField }, input, variables }) {
+    const measures = lines.map((line) => measureOf(line, input, allRows, variables));
     if (!allRows)
       return Layout.empty.add(
         ...columnsNamed(input, keys).map((key) => key.field),
@@ -100,7 +104,7 @@ export default defineStep({
     const pickKeys = picker(indexesOf(keys));
     const startsGroup = changeDetector(keys);
     const parts = lines.map((line, index) => {
-      const measure = measureOf(line, input, allRows);
+      const measure = measureOf(line, input, allRows, variables);
       const aggregator = measure.createAggregator(storage, variables);
       return { index, read: measure.read, aggregator, nothing: measure.nothing(variables) };
     });

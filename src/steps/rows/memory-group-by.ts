@@ -40,7 +40,7 @@ const codesByNumber = {
 
 function measuresOf(lines: readonly AggregateLine[], input: Layout, variables: Variables): Measure[] {
   const sumsNumbers = isYes(variables.get('KETTLE_COMPATIBILITY_MEMORY_GROUP_BY_SUM_AVERAGE_RETURN_NUMBER_TYPE') ?? '');
-  return lines.map((line) => new Measure(line, input, sumsNumbers));
+  return lines.map((line) => new Measure(line, input, { sumsNumbers }));
 }
 
 function resultField(measure: Measure): Field {
@@ -54,7 +54,7 @@ export default defineStep({
   differences: [
     'MIN and MAX are right for a lazily converted field and after a descending sort.',
     'STD_DEV skips nulls. Kettle fails.',
-    'BigNumber keys that differ only in trailing zeros are one group.',
+    "Groups come in the order of Java's HashMap, except among nine or more that share a bucket of it. Those keep the order of their first rows.",
   ],
   settings: {
     keys: fieldList('group/field', 'GROUPFIELD'),

@@ -1,10 +1,10 @@
 import { defineStep } from '../../engine/define-step.js';
 import { fieldName, list, text } from '../../engine/settings.js';
-import { converter } from '../../values/convert.js';
+import { misplacedConverter } from '../../values/convert.js';
 import { field, settled, type Field } from '../../values/field.js';
 import { type Column, type Layout } from '../../values/layout.js';
 import { rowMaker } from '../../values/unroll.js';
-import type { Row, Value } from '../../values/value.js';
+import { ValueError, type Row, type Value } from '../../values/value.js';
 import { columnsExcept } from './shared/columns.js';
 import { expanding } from './shared/put-rows.js';
 
@@ -16,12 +16,25 @@ interface Source {
 
 const distinct = (names: string[]): string[] => [...new Set(names)];
 
+const targetNames = (sources: readonly Source[]): string[] => distinct(sources.map(({ target }) => target));
+
+/** The line that fills each new field in the row of a type. Where two name the same field, all go in their order. */
+function sourcesByTarget(sources: readonly Source[], type: string): (Source | undefined)[] {
+  const own = sources.filter((each) => each.type === type);
+  const names = targetNames(sources);
+  if (own.length > names.length)
+    throw new ValueError(`The type "${type}" has ${own.length} lines, but there are only ${names.length} new fields.`);
+  return targetNames(own).length < own.length ? own : names.map((name) => own.find(({ target }) => target === name));
+}
+
 /** Each new field is described as the first of its sources is. It stays lazy if all of them are read alike. */
 function targetFields(sources: readonly Source[], input: Layout): Field[] {
-  return distinct(sources.map(({ target }) => target)).map((name) => {
-    const [first, ...others] = sources
-      .filter(({ target }) => target === name)
-      .map((each) => input.find(each.name).field);
+  const byType = distinct(sources.map(({ type }) => type)).map((type) => sourcesByTarget(sources, type));
+  return targetNames(sources).map((name, i) => {
+    const [first, ...others] = [
+      ...sources.filter(({ target }) => target === name),
+      ...byType.flatMap((placed) => placed.at(i) ?? []),
+    ].map((each) => input.find(each.name).field);
     const isAlike = others.every((other) => other.type === first.type && other.lazy?.mask === first.lazy?.mask);
     return { ...(isAlike ? first : settled(first)), name };
   });
@@ -32,7 +45,7 @@ function readerFor(column: Column | undefined, target: Field): (row: Row) => Val
   if (target.lazy) return (row) => row[column.index];
   const read = column.reader();
   if (column.field.type === target.type) return read;
-  const convert = converter(settled(column.field), target);
+  const convert = misplacedConverter(settled(column.field), target);
   return (row) => convert(read(row));
 }
 
@@ -40,7 +53,8 @@ export default defineStep({
   type: 'Normaliser',
   summary: 'Turns columns into rows, one for each type.',
   differences: [
-    'A value goes to the new field that its line names, converted to its type. Kettle fills new fields in the order of the lines.',
+    'A value goes to the new field that its line names. Kettle goes by the order of the lines, and can put it into another field.',
+    'A value of another type than its new field is converted, where Kettle fails in a later step.',
   ],
   settings: {
     typeField: text('typefield'),
@@ -64,8 +78,9 @@ export default defineStep({
     );
     const targets = targetFields(sources, input);
     const makers = distinct(sources.map(({ type }) => type)).map((type) => {
-      const readers = targets.map((target) => {
-        const source = sources.find((each) => each.type === type && each.target === target.name);
+      const placed = sourcesByTarget(sources, type);
+      const readers = targets.map((target, i) => {
+        const source = placed.at(i);
         return readerFor(source && input.find(source.name), target);
       });
       return rowMaker([...kept, () => type, ...readers]);

@@ -15,7 +15,11 @@ const keySettings = {
   // Kettle's key says the opposite of what it sets.
   caseSensitive: flag('case_sensitive', { default: true, inject: 'IGNORE_CASE' }),
   usesCollator: flag('collator_enabled', { inject: 'COLLATOR_ENABLED' }),
-  strength: integer('collator_strength', { default: 2, inject: 'COLLATOR_STRENGTH' }),
+  strength: integer('collator_strength', {
+    default: 2,
+    about: 'At 0 only letters count, at 1 accents, blanks and hyphens too, at 2 case too, and at 3 everything.',
+    inject: 'COLLATOR_STRENGTH',
+  }),
   isPresorted: flag('presorted', {
     about: 'Rows are sorted only among neighbours with the same value.',
     inject: 'PRESORTED',

@@ -11,7 +11,7 @@ import { compatibleFormatter } from '../../values/java-text.js';
 import { joined, type Column, type Layout } from '../../values/layout.js';
 import { rowMaker } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
-import { columnsNamed, columnsOf, isOneInteger, unmarked } from './shared/columns.js';
+import { columnsNamed, columnsOf, hashed, isOneInteger } from './shared/columns.js';
 import { lookupDefault } from './shared/lookup-default.js';
 import { spillTuning, storageOf } from './shared/storage.js';
 
@@ -70,8 +70,8 @@ export default defineStep({
   type: 'StreamLookup',
   summary: 'Adds fields from the last row of another stream with the same keys.',
   differences: [
-    'A Date or Timestamp default is used, and any default is converted to the type of its field.',
-    'BigNumber keys match whatever their trailing zeros.',
+    'A Date or Timestamp default is used in any common form. A default of another type than its field is converted, where Kettle fails in a later step.',
+
     '`integer_pair` works with keys and values of any type. Kettle fails unless each is one Integer.',
   ],
   settings,
@@ -98,7 +98,7 @@ export default defineStep({
 
     const keys = settings.keys.map(({ lookupName }) => lookup.find(lookupName));
     const followsSort = settings.preservesMemory && settings.usesSortedList;
-    const keyFields = keys.map((key) => (followsSort ? settled(key.field) : unmarked(settled(key.field))));
+    const keyFields = keys.map((key) => (followsSort ? settled(key.field) : hashed(settled(key.field))));
     const readers = columnsNamed(lookup, settings.values).map((column, i) =>
       added[i].lazy ? (row: Row): Value => row[column.index] : column.reader(),
     );

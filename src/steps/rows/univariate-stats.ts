@@ -89,7 +89,8 @@ export default defineStep({
   type: 'UnivariateStats',
   summary: 'Puts out one row of statistics of numeric fields.',
   differences: [
-    'The maximum of values that are not positive is right, and that of no values is NaN. Kettle gives 4.9E-324.',
+    'The maximum of values that are not positive is right. Kettle gives 4.9E-324.',
+    'The minimum, maximum and percentiles of no values are NaN. Kettle gives 1.8E308 or 4.9E-324, or fails.',
   ],
   settings: { lines: list('univariate_stats', lineSettings) },
   layout: ({ settings }) =>

@@ -1,9 +1,9 @@
 import type { Storage } from '../../../files/held/budget.js';
 import type { Variables } from '../../../model/variables.js';
-import { comparator } from '../../../values/compare.js';
-import { isNull } from '../../../values/convert.js';
+import { comparator, type Comparator } from '../../../values/compare.js';
+import { converter, isNull } from '../../../values/convert.js';
 import { Decimal } from '../../../values/decimal.js';
-import type { Field } from '../../../values/field.js';
+import { settled, type Field } from '../../../values/field.js';
 import { isYes } from '../../../values/platform.js';
 import { isDateType, type Value, type ValueType } from '../../../values/value.js';
 import { Count, Fold, NumberFold, type Aggregator } from './accumulators.js';
@@ -36,10 +36,17 @@ const isNothing = ({ inMemory }: AggregateContext): ((value: Value) => boolean) 
   inMemory ? isNull : (value) => value === null;
 
 const extreme = (which: 'min' | 'max', subject: Field, next: (held: Value, value: Value) => Value): Aggregator =>
-  isHeldAsNumber(subject.type) ? new NumberFold(which, next) : new Fold(next);
+  isHeldAsNumber(subject.type) && !subject.lazy ? new NumberFold(which, next) : new Fold(next);
+
+function ascending(subject: Field): Comparator {
+  const compare = comparator({ ...subject, descending: false });
+  if (!subject.lazy) return compare;
+  const convert = converter(subject.lazy, settled(subject));
+  return (a, b) => compare(convert(a), convert(b));
+}
 
 function minimum(context: AggregateContext): Aggregator {
-  const compare = comparator({ ...context.subject, descending: false });
+  const compare = ascending(context.subject);
   const skips = isOn(context.variables, 'KETTLE_AGGREGATION_MIN_NULL_IS_VALUED') ? () => false : isNothing(context);
   return extreme('min', context.subject, (held, value) =>
     !skips(value) && (skips(held) || compare(value, held) < 0) ? value : held,
@@ -47,7 +54,7 @@ function minimum(context: AggregateContext): Aggregator {
 }
 
 function maximum({ subject }: AggregateContext): Aggregator {
-  const compare = comparator({ ...subject, descending: false });
+  const compare = ascending(subject);
   return extreme('max', subject, (held, value) => (compare(value, held) > 0 ? value : held));
 }
 
@@ -99,6 +106,8 @@ export type AggregateCode = keyof typeof aggregates;
 
 const zeros: Partial<Record<ValueType, Value>> = { Integer: 0, Number: 0, BigNumber: Decimal.zero, String: '' };
 
+export const nullsAreZero = (variables: Variables): boolean => isOn(variables, 'KETTLE_AGGREGATION_ALL_NULLS_ARE_ZERO');
+
 /** What stands for a null result of a type. */
 export const resultOfNothing = (type: ValueType, variables: Variables): Value =>
-  isOn(variables, 'KETTLE_AGGREGATION_ALL_NULLS_ARE_ZERO') ? (zeros[type] ?? null) : null;
+  nullsAreZero(variables) ? (zeros[type] ?? null) : null;

@@ -24,7 +24,7 @@ export const columnsOf = (fields: readonly Field[]): Column[] => fields.map((eac
 /** A field for a count or a row number. */
 export const counterField = (name: string): Field => field(name, 'Integer', { length: 10, precision: 0 });
 
-/** The field as Kettle's hash tables see it: case and blanks count, whatever a sort has marked. */
+/** The field with case and blanks counting, whatever a sort has marked. */
 export const unmarked = (original: Field): Field => ({
   ...original,
   trim: 'none',
@@ -32,6 +32,9 @@ export const unmarked = (original: Field): Field => ({
   descending: false,
   collation: -1,
 });
+
+/** The field as Kettle's hash tables see it. */
+export const hashed = (original: Field): Field => ({ ...unmarked(original), scaleCounts: true });
 
 /** Tells of each row in turn whether its keys differ from those of the row before. The first row's do not. */
 export function changeDetector(keys: readonly Column[]): (row: Row) => boolean {

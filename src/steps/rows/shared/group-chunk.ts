@@ -5,7 +5,7 @@ import { Decimal } from '../../../values/decimal.js';
 import { Column, picker } from '../../../values/layout.js';
 import type { Row, Value } from '../../../values/value.js';
 import type { Decimals } from './accumulators.js';
-import { indexesOf, isOneInteger, unmarked } from './columns.js';
+import { hashed, indexesOf, isOneInteger } from './columns.js';
 import type { Measure } from './grouping.js';
 
 /** One aggregate's values: numbers with NaN for null, or decimals, where they all allow it, and otherwise encoded. */
@@ -55,7 +55,7 @@ function asDecimals(rows: Row[], index: number): Decimals | undefined {
 }
 
 export function groupEncoder(keys: readonly Column[], measures: readonly Measure[]): (rows: Row[]) => GroupChunk {
-  const writeKey = keyOf(keys.map((key) => new Column(key.index, unmarked(key.field))));
+  const writeKey = keyOf(keys.map((key) => new Column(key.index, hashed(key.field))));
   const pickKeys = picker(indexesOf(keys));
   const [records, values] = [new RecordWriter(), new ByteWriter()];
 

@@ -56,22 +56,28 @@ export class Measure {
   /** Where rows hold just what `read` gives. */
   readonly heldAt: number | undefined;
 
-  /** With `sumsNumbers`, sums and averages are Numbers whatever the subject's type. */
+  /**
+   * With `sumsNumbers`, sums and averages are Numbers whatever the subject's type. With `keepsLazy`, an aggregate that
+   * picks one of a lazy field's values gives it as it was spelt.
+   */
   constructor(
     readonly line: AggregateLine,
     input: Layout,
-    sumsNumbers = false,
+    { sumsNumbers = false, keepsLazy = false } = {},
   ) {
     this.aggregate = aggregates[line.code];
     const { takes } = this.aggregate;
     const column = line.code === 'COUNT_ANY' ? undefined : input.find(line.subject);
-    this.source = column && settled(column.field);
+    const picksValue = takes === 'values' && !this.aggregate.isCount;
+    this.source = column && (keepsLazy && picksValue ? column.field : settled(column.field));
     const type = column?.field.type ?? 'None';
     const amountType = isNumericType(type) && !sumsNumbers ? type : 'Number';
     this.takenType = takes === 'values' ? type : takes === 'amounts' ? amountType : takes;
     const isAsHeld = this.takenType === type && takes !== 'String';
     this.heldAt = isAsHeld && !column?.field.lazy ? column?.index : undefined;
-    this.read = !column ? () => null : isAsHeld ? column.reader() : column.readerAs(this.takenType);
+    if (!column) this.read = () => null;
+    else if (this.source?.lazy) this.read = (row) => row[column.index];
+    else this.read = isAsHeld ? column.reader() : column.readerAs(this.takenType);
   }
 
   get resultType(): ValueType {

@@ -8,13 +8,15 @@ import { placesInOrder } from '../../../values/radix-sort.js';
 import { Column, joined, nullRow } from '../../../values/layout.js';
 import type { Row, Value } from '../../../values/value.js';
 import type { Aggregator } from './accumulators.js';
-import { changeDetector, columnsOf, unmarked } from './columns.js';
+import { changeDetector, columnsOf, hashed } from './columns.js';
 import { chunkBytes, columnReader, SMALL_KEYS, type GroupChunk, type ValueColumn } from './group-chunk.js';
 import { bucketsFor, rowHasher } from './hash-map-order.js';
 
 /** A guess at the memory for one group, where an aggregate does not tell it. */
 const BYTES_PER_AGGREGATE = 32;
 const HASH_BYTES = 8;
+/** Kettle makes its map for 5,000 keys, which Java rounds up. */
+const FIRST_CAPACITY = 8192;
 
 const GROUPS_PER_PASS = 1 << 17;
 const GROUPS_AT_A_TIME = 128;
@@ -77,7 +79,7 @@ export class HashGroups {
   ) {
     this.#claim = storage.claim();
     this.#groupBytes = aggregators.reduce((sum, { groupBytes = BYTES_PER_AGGREGATE }) => sum + groupBytes, HASH_BYTES);
-    this.#keyColumns = columnsOf(keyFields.map(unmarked));
+    this.#keyColumns = columnsOf(keyFields.map(hashed));
     this.#hashOf = rowHasher(keyFields);
     this.#writeKey = keyOf(this.#keyColumns);
   }
@@ -161,7 +163,7 @@ export class HashGroups {
 
   *#drainMemory(): Generator<Row[]> {
     const places = this.#table.places();
-    const order = placesInOrder(mapped(this.#hashes, bucketsFor(places.length)));
+    const order = placesInOrder(mapped(this.#hashes, bucketsFor(places.length, FIRST_CAPACITY)));
     for (let first = 0; first < order.length; first += GROUPS_PER_PASS) {
       // A column at a time, as in `#catchUp`.
       const groups = order.subarray(first, first + GROUPS_PER_PASS);
@@ -207,7 +209,7 @@ export class HashGroups {
     if (first) keep(first.slice(0, keyCount), 0, first[keyCount]);
 
     const size = keyCount + this.aggregators.length;
-    const bucketOf = bucketsFor(results.size);
+    const bucketOf = bucketsFor(results.size, FIRST_CAPACITY);
     const whole = field('', 'Integer');
     const ordered = new RowSorter(this.storage, [new Column(size + 1, whole), new Column(size, whole)]);
     for (const row of results) ordered.add([...row, bucketOf(this.#hashOf(row))]);

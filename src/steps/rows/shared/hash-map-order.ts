@@ -5,8 +5,8 @@ import type { Row, Value } from '../../../values/value.js';
 import { unmarked } from './columns.js';
 
 /** Java's HashMap lists its keys by bucket, then as they came. Steps that put out a map's keys keep that order. */
-export function bucketsFor(size: number): (hash: number) => number {
-  let capacity = 16;
+export function bucketsFor(size: number, firstCapacity = 16): (hash: number) => number {
+  let capacity = firstCapacity;
   while (size > capacity * 0.75) capacity *= 2;
   return (hash) => (hash ^ (hash >>> 16)) & (capacity - 1);
 }

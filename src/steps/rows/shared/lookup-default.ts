@@ -1,15 +1,16 @@
-import { converter } from '../../../values/convert.js';
+import { SHORT, stylePattern } from '../../../languages/masks.js';
+import { misplacedConverter } from '../../../values/convert.js';
 import { Decimal } from '../../../values/decimal.js';
 import { field, type Field } from '../../../values/field.js';
 import { parseLong } from '../../../values/long.js';
 import { parser } from '../../../values/parse.js';
 import { isDateType, ValueError, type Value, type ValueType } from '../../../values/value.js';
 
-const DATE_MASKS = ['yyyy/MM/dd HH:mm:ss', 'yyyy-MM-dd HH:mm:ss', 'yyyy/MM/dd', 'yyyy-MM-dd', 'M/d/yy h:mm a'];
+const DATE_MASKS = ['yyyy/MM/dd HH:mm:ss', 'yyyy-MM-dd HH:mm:ss', 'yyyy/MM/dd', 'yyyy-MM-dd'];
 
-/** The first reading that works: by the field's mask, the type's default one, or a common one. */
+/** The first reading that works: by the locale's short form as in Kettle, the field's mask, the type's, or a common one. */
 function dateDefault(text: string, type: ValueType, target: Field): Value {
-  for (const mask of [isDateType(target.type) ? target.mask : '', '', ...DATE_MASKS]) {
+  for (const mask of [stylePattern(SHORT, SHORT), isDateType(target.type) ? target.mask : '', '', ...DATE_MASKS]) {
     try {
       return parser(field(target.name, type, { mask }))(text);
     } catch (error) {
@@ -31,5 +32,5 @@ function declaredDefault(text: string, type: ValueType, target: Field): Value {
 /** A default as a value of its field. As in Kettle, text that is not of the declared type is null. */
 export function lookupDefault(text: string, type: ValueType, target: Field): Value {
   const value = declaredDefault(text, type, target);
-  return value === null ? null : converter(field(target.name, type), target)(value);
+  return value === null ? null : misplacedConverter(field(target.name, type), target)(value);
 }
