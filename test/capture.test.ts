@@ -36,7 +36,7 @@ describe.each(databaseKinds)('%s', (kind) => {
       return log;
     };
     const position = async () => (await db.sql('SELECT state FROM samovar_positions'))[0][0];
-    return { ...db, source, read, failure, position };
+    return { ...db, input, source, read, failure, position };
   }
 
   const apply = {
@@ -245,6 +245,51 @@ describe.each(databaseKinds)('%s', (kind) => {
         UPDATE t SET v = 'v12' WHERE id = 1; UPDATE t SET v = 'v2' WHERE id = 11; UPDATE t SET v = 'v11' WHERE id = 2`);
       await expectSync(db);
       await expectEqual(db);
+    });
+
+    /** Delete for the keys that are gone, and Insert/Update for the others. */
+    function inPlace(db, info, names = ['id', 'v']) {
+      const condition = { leftvalue: 'flagfield', function: '=', value: { type: 'String', text: 'deleted' } };
+      const lookup = { ...apply.lookup, value: names.map((name) => ({ name })) };
+      const steps = [
+        { ...db.input, ...once },
+        { name: 'gone?', type: 'FilterRows', send_true_to: 'delete', send_false_to: 'upsert', compare: { condition } },
+        { name: 'delete', type: 'Delete', connection: 'db', commit: 100, lookup },
+        { name: 'upsert', type: 'InsertUpdate', connection: 'db', commit: 2, lookup },
+      ];
+      const hops = [
+        ['changes', 'gone?'],
+        ['gone?', 'delete'],
+        ['gone?', 'upsert'],
+      ];
+      return run(ktr(steps, { hops, connection: db.connection(), info }), { properties });
+    }
+
+    test.each([false, true])('they move and swap in place too (unique connections: %s)', async (isUnique) => {
+      const db = await capturing('id int PRIMARY KEY, v varchar(20) NOT NULL UNIQUE, n int NOT NULL UNIQUE', '');
+      async function expectApplied() {
+        const { ok, log, counters } = await inPlace(db, { unique_connections: isUnique, size_rowset: 2 }, [
+          'id',
+          'v',
+          'n',
+        ]);
+        expect(ok, log).toBe(true);
+        await expectEqual(db);
+        return counters.upsert;
+      }
+      await db.sql(`INSERT INTO t SELECT seq, concat('v', seq), seq FROM ${series(kind, 1, 12)}`);
+      await expectApplied();
+      await db.sql(`UPDATE t SET v = concat('w', id), n = -n; DELETE FROM t WHERE id = 12;
+        UPDATE t SET v = concat('v', 13 - id), n = 1 - n; INSERT INTO t VALUES (0, 'v1', 1)`);
+      expect(await expectApplied()).toMatchObject({ output: 1, updated: 11, written: 12 });
+    });
+
+    test('a row that the target cannot take in place fails the run, and leaves no stand-in', async () => {
+      const db = await capturing(columns);
+      await inPlace(db, {});
+      await db.sql("INSERT INTO copy VALUES (9, 'own'); UPDATE t SET v = 'own' WHERE id = 1");
+      expect((await inPlace(db, {})).log).toMatch(/duplicate/i);
+      expect((await db.sql('SELECT v FROM copy ORDER BY id')).join()).toBe('a,b,own');
     });
 
     test('every run succeeds while writers keep the table busy and swap values', async () => {

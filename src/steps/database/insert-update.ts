@@ -5,12 +5,13 @@ import { operandsOf } from '../../database/batch/terms.js';
 import { insertInto } from '../../database/batch/write.js';
 import { defineStep } from '../../engine/define-step.js';
 import { connection, expanded, flag, integer } from '../../engine/settings.js';
+import { changeAdaptersOf, type KeyedTarget } from '../shared/replaced-rows.js';
 import { connect } from './shared/connect.js';
 import { keyedFields, keySettings, keyTests, valueOperands, valueSettings } from './shared/keyed-settings.js';
 import { keyedUpdate } from './shared/keyed-update.js';
 import { settling } from './shared/lazy-fields.js';
 import { rejectRow } from './shared/row-errors.js';
-import { counting, oneTask, tableWork } from './shared/table-work.js';
+import { counting, oneTask, tableWork, type TableWork } from './shared/table-work.js';
 
 export default defineStep({
   type: 'InsertUpdate',
@@ -30,8 +31,9 @@ export default defineStep({
   keepsLazy: true,
   start: ({ settings, step }) =>
     connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),
-  create: ({ settings, input, started: database, step }) =>
-    tableWork(step, database, {
+  create: ({ settings, input, started: database, step }) => {
+    let target: KeyedTarget | undefined;
+    const work: TableWork = {
       commitSize: settings.commitSize,
       fail: (row, error) => rejectRow(step, row, error, 'ISU001'),
       batch: oneTask(async () => {
@@ -40,6 +42,7 @@ export default defineStep({
         const values = valueOperands(table, settings.values, input);
         const compared = settings.skipsUpdates ? [] : settings.values.filter(({ updates }) => updates);
         const updated = values.filter((_, i) => compared.includes(settings.values[i]));
+        target = { table, tests, updated };
         const lookup = await lookupIn(
           table,
           compared.map(({ column }) => column),
@@ -63,5 +66,8 @@ export default defineStep({
           identify: identifier(table, tests, { inserted: values }),
         });
       }),
-    }),
+    };
+    const adapted = changeAdaptersOf(step.run).reduce((each, adapt) => adapt(step, each, () => target), work);
+    return tableWork(step, database, adapted);
+  },
 });

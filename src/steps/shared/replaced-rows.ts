@@ -1,6 +1,8 @@
 import type { Table } from '../../database/batch/table.js';
-import type { Operand } from '../../database/batch/terms.js';
+import type { Operand, Test } from '../../database/batch/terms.js';
+import type { StepCopy } from '../../engine/step-copy.js';
 import type { TransformationRun } from '../../engine/transformation-run.js';
+import type { TableWork } from '../database/shared/table-work.js';
 
 const stateOf = (run: TransformationRun): { replacer?: string } => run.shared('replaced rows', () => ({}));
 
@@ -8,6 +10,19 @@ const stateOf = (run: TransformationRun): { replacer?: string } => run.shared('r
 export function noteReplacedRows(run: TransformationRun, stepName: string): void {
   stateOf(run).replacer = stepName;
 }
+
+/** The table that a step writes by key, and the values that it updates. */
+export interface KeyedTarget {
+  table: Table;
+  tests: readonly Test[];
+  updated: readonly Operand[];
+}
+
+/** Adapts a writer's work to a step that sends changed rows in place. `target` is undefined until the first write. */
+export type ChangeAdapter = (step: StepCopy, work: TableWork, target: () => KeyedTarget | undefined) => TableWork;
+
+/** A step adds its own while it starts. */
+export const changeAdaptersOf = (run: TransformationRun): ChangeAdapter[] => run.shared('change adapters', () => []);
 
 /** Refuses a table that would lose something if its rows were deleted and then inserted again with `values`. */
 export async function guardReplacedRows(

@@ -7,7 +7,8 @@ import { choice, connection, expanded, flag, text, type SettingsOf } from '../..
 import type { StepCopy } from '../../../engine/step-copy.js';
 import type { ConnectionDefinition } from '../../../model/connection.js';
 import { messageOf } from '../../../model/errors.js';
-import { noteReplacedRows } from '../../shared/replaced-rows.js';
+import { changeAdaptersOf, noteReplacedRows } from '../../shared/replaced-rows.js';
+import { holdingChanges } from './held-changes.js';
 import { PositionRow, type Position } from './position.js';
 import { startReader } from './readers.js';
 
@@ -32,6 +33,8 @@ export interface Capture {
   table: string;
   log: ChangeLog;
   position: Position;
+  /** What has been put out so far. */
+  sent: { hasDeletions: boolean };
   /** Says that every change up to a place has been put out. */
   reached(mark: Mark): void;
 }
@@ -66,6 +69,8 @@ export async function startCapture(
 ): Promise<Capture> {
   const { signal } = step;
   if (!settings.replacement) noteReplacedRows(step.run, step.name);
+  const sent = { step, hasDeletions: false };
+  if (settings.replacement === 'N') changeAdaptersOf(step.run).push((...writer) => holdingChanges(sent, ...writer));
   if (step.copies > 1) throw new Error('The step cannot run in several copies.');
   const database = await openSource(step, settings.connection);
   const table = database.names.table(settings.schema, settings.table);
@@ -91,5 +96,5 @@ export async function startCapture(
       await log.release?.(holder, mark).catch((error: unknown) => step.log.basic(messageOf(error)));
     };
   }
-  return { database, table, log, position, reached };
+  return { database, table, log, position, sent, reached };
 }

@@ -12,6 +12,7 @@ import { Layout, nullRow } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
 import { storageOf } from '../../rows/shared/storage.js';
 import { withAdvice, type Capture, type CaptureSettings } from './capture.js';
+import { lotsOf } from './lots.js';
 
 /** Gives keys' values, through the decoder that reads the table's rows. */
 function keyDecoder({ columns, fields }: RowFormat, places: readonly number[]): (keys: Iterable<Key>) => Row[] {
@@ -48,16 +49,6 @@ function firstComers(format: RowFormat, places: readonly number[], storage: Stor
   return (piece) => rowsOf(decode, piece).map((row) => seen.add(row));
 }
 
-function* lotsOf(keys: RowList, size: number): Generator<Key[]> {
-  let lot: Key[] = [];
-  for (const key of keys) {
-    if (lot.push(key as Key) < size) continue;
-    yield lot;
-    lot = [];
-  }
-  if (lot.length) yield lot;
-}
-
 /**
  * Puts out what one snapshot of the table has under each key that the log names, which gives the same target however
  * often it is repeated. Every deletion comes before the first row, so a unique value is free before it is used again.
@@ -89,7 +80,9 @@ export async function sendChanges(step: StepCopy, settings: CaptureSettings, cap
     if (replacesRows) return step.send(keys.map(deletion));
     const textOf = (key: Row): string => JSON.stringify(bindKey(key));
     const present = new Set((await database.query(`SELECT ${keyList} FROM ${table}${among(lot)}`)).rows.map(textOf));
-    await step.send(keys.filter((key) => !present.has(textOf(key))).map(deletion));
+    const gone = keys.filter((key) => !present.has(textOf(key)));
+    capture.sent.hasDeletions ||= gone.length > 0;
+    await step.send(gone.map(deletion));
   }
 
   const deleteEveryKey = (): Promise<void> =>
@@ -121,14 +114,15 @@ export async function sendChanges(step: StepCopy, settings: CaptureSettings, cap
   known.clear();
   if (needsReload) step.log.basic(`${table} may have changed without a trace in the log, so all its rows are put out.`);
 
-  for (const lot of lotsOf(keys, lotSize)) await sendDeletions(lot);
+  const lots = (): Iterable<Key[]> => lotsOf(keys, lotSize) as Iterable<Key[]>;
+  for (const lot of lots()) await sendDeletions(lot);
   if (needsReload || !position.isLoaded) {
     if (replacesRows) await deleteEveryKey();
     await sendRows('');
   } else {
     // Two keys of the log find one row where the server takes them for equal, as it may "a" and "A".
     const areFirst = keys.size > lotSize ? firstComers(format, places, storage) : undefined;
-    for (const lot of lotsOf(keys, lotSize)) await sendRows(among(lot), areFirst);
+    for (const lot of lots()) await sendRows(among(lot), areFirst);
   }
   capture.reached(mark);
 }
