@@ -174,6 +174,40 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect(inBerlin.rows.text[0][0]).toBe('AD 292278994-08-17 00:00:00.000 Sun');
   });
 
+  test.runIf(!isPostgres).each(['1', '2500'])('a YEAR is written back, in batches of %s rows', async (size) => {
+    const db = await database(`CREATE TABLE s (k year PRIMARY KEY, y year); CREATE TABLE t LIKE s;
+      INSERT INTO s SELECT seq, NULLIF(seq + 1, 2000) FROM ${series(kind, 1950, 2050)}`);
+    const lookup = {
+      table: 't',
+      key: { name: 'k', field: 'k', condition: '=' },
+      value: [{ name: 'k' }, { name: 'y' }],
+    };
+    const copy = (step, sql = 'SELECT * FROM s') =>
+      run(ktr([read(sql), { name: 'write', connection: 'db', commit: 100, ...step }]), {
+        connections: { db: db.url },
+        properties: { SAMOVAR_DATABASE_BATCH_ROWS: size },
+      });
+    await copy({ type: 'TableOutput', table: 't' });
+    expect(await db.sql('SELECT * FROM t')).toEqual(await db.sql('SELECT * FROM s'));
+    await db.sql('UPDATE s SET y = 1999; DELETE FROM t WHERE k > 2040');
+    await copy({ type: 'InsertUpdate', lookup });
+    expect(await db.sql('SELECT * FROM t')).toEqual(await db.sql('SELECT * FROM s'));
+    expect((await copy({ type: 'TableOutput', table: 't' }, "SELECT DATE '1930-06-01' k")).ok).toBe(false);
+  });
+
+  test.runIf(!isPostgres)("with useLegacyDatetimeCode=false, a Date is sent in its field's zone", async () => {
+    const db = await database('CREATE TABLE t (d datetime)');
+    const meta = { name: 'd', type: 'Date', date_format_timezone: 'Asia/Tokyo' };
+    const steps = [
+      read("SELECT TIMESTAMP '2024-02-29 00:00:00' d"),
+      { name: 'zone', type: 'SelectValues', fields: { meta } },
+      { name: 'write', type: 'TableOutput', connection: 'db', table: 't' },
+    ];
+    for (const options of ['', 'useLegacyDatetimeCode=false&serverTimezone=UTC'])
+      await run(ktr(steps), { connections: { db: `${db.url}?${options}` } });
+    expect(await db.sql('SELECT d FROM t')).toEqual([['2024-02-29 00:00:00'], ['2024-02-29 09:00:00']]);
+  });
+
   test.runIf(!isPostgres)('a YEAR is 1 January', async () => {
     const db = await database('CREATE TABLE t (y year); INSERT INTO t VALUES (2024)');
     const { rows } = await run(ktr([read('SELECT y FROM t')], { connection: db.connection() }));

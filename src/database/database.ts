@@ -103,7 +103,8 @@ export class Database {
 
   binding(field: Field): Binding {
     const hasBooleans = this.#supports('BOOLEAN');
-    return bindingOf(field, { hasBooleans, sendsOffsets: this.dialect.sendsOffsets ?? false });
+    const { usesFieldZones } = this.session;
+    return bindingOf(field, { hasBooleans, usesFieldZones, sendsOffsets: this.dialect.sendsOffsets ?? false });
   }
 
   /** Makes the parameters for a statement's marks from the given columns of a row. */

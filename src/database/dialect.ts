@@ -1,5 +1,5 @@
 import type { Address } from './address.js';
-import type { BatchAbilities } from './batch/abilities.js';
+import type { BatchAbilities, TableFacts } from './batch/abilities.js';
 import type { Framing } from './cells.js';
 import type { SqlColumn } from './columns.js';
 import type { Parameter } from './parameters.js';
@@ -51,6 +51,8 @@ export interface Pipeline {
 
 /** One open connection, which runs one statement at a time and commits each unless a transaction is begun. */
 export interface Session {
+  /** Whether a Date is sent in its field's own zone, though without an offset. */
+  readonly usesFieldZones?: boolean;
   /** Rejects with a `DatabaseError`. */
   run(statement: Statement, sink?: RowSink): Promise<Completion>;
   /** The number by which the server knows it. */
@@ -106,6 +108,8 @@ export interface Dialect {
   transactionSql: TransactionSql;
   /** What ends a query that is to give only so many rows, where the server plans that as it does a statement's `limit`. */
   limitSql?(count: number): string;
+  /** Given where a column's type can change how even a plain statement has to send a value. */
+  columnsOf?: (session: Session, table: string) => Promise<Pick<TableFacts, 'column'>>;
   /** Whether a counter column takes 0 to mean its next number. */
   zeroDrawsNumber?: boolean;
   /** A query for the next values of a sequence, one at least and `count` at most, where there are sequences. */

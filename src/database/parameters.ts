@@ -32,6 +32,7 @@ export interface Binding {
 export interface BindingRules {
   hasBooleans: boolean;
   sendsOffsets: boolean;
+  usesFieldZones?: boolean;
 }
 
 const scratch = new ByteWriter(256);
@@ -47,13 +48,24 @@ export function bindingOf(field: Field, rules: BindingRules): Binding {
   };
 }
 
+/** For MySQL's YEAR, which is read as 1 January and takes no date. The server still refuses any other day. */
+export function asYears({ type, text: fullText }: Binding): Binding {
+  const text: Binding['text'] = (value) => fullText(value).replace(/-01-01( 00:00:00)?$/, '');
+  return {
+    type,
+    text,
+    write: (value, out) => out.text(text(value)),
+    bind: (value) => ({ type, text: value === null ? null : text(value) }),
+  };
+}
+
 type Spelling = {
   type: ParameterType;
   write?(value: never, out: ByteWriter): void;
   text?(value: never): string | null;
 };
 
-function spellingOf(field: Field, { hasBooleans, sendsOffsets }: BindingRules): Spelling {
+function spellingOf(field: Field, { hasBooleans, sendsOffsets, usesFieldZones }: BindingRules): Spelling {
   switch (field.type) {
     case 'Integer':
       return { type: 'integer', write: writeLong, text: String };
@@ -67,7 +79,8 @@ function spellingOf(field: Field, { hasBooleans, sendsOffsets }: BindingRules): 
     case 'Date':
     case 'Timestamp': {
       const isDate = field.type === 'Date';
-      const hasOwnZone = isDate && sendsOffsets && !platform.isOn('KETTLE_COMPATIBILITY_DB_IGNORE_TIMEZONE');
+      const hasOwnZone =
+        isDate && (sendsOffsets || usesFieldZones) && !platform.isOn('KETTLE_COMPATIBILITY_DB_IGNORE_TIMEZONE');
       const zone = zoneNamed(hasOwnZone ? field.zone : '');
       const style = { zone, hasClock: !isDate || field.precision !== 1, hasOffset: sendsOffsets };
       return { type: 'time', write: (value: Timestamp, out) => writeTime(value, style, out) };

@@ -1,6 +1,7 @@
 import { tuning } from '../../files/tuning.js';
 import { isFatal, type Database } from '../database.js';
 import { DatabaseError } from '../dialect.js';
+import { asYears } from '../parameters.js';
 import type { BatchAbilities, TableFacts } from './abilities.js';
 import { comparesAsStored, operandsOf, type Operand, type Operator, type Slot, type Test } from './terms.js';
 
@@ -12,20 +13,24 @@ export class Table {
     readonly name: string,
     /** Undefined where only plain statements can be used. */
     readonly facts: TableFacts | undefined,
+    private readonly columns: Pick<TableFacts, 'column'> | undefined,
   ) {}
 
   /** A table that is missing, or whose description is closed to the user, is left for the plain statements to meet. */
   static async open(database: Database, schema: string, table: string): Promise<Table> {
     const name = database.names.table(schema, table);
-    const { batch } = database.session;
-    if (!batch || tuning.databaseBatchRows < 2) return new Table(database, name, undefined);
-    const facts = await database
-      .exclusively(() => database.guarded(() => batch.describe(name)))
-      .catch((error: unknown) => {
-        if (isFatal(error) || !(error instanceof DatabaseError)) throw error;
-        return undefined;
-      });
-    return new Table(database, name, facts);
+    const { session, dialect } = database;
+    const ask = <T>(question: () => Promise<T>): Promise<T | undefined> =>
+      database
+        .exclusively(() => database.guarded(question))
+        .catch((error: unknown) => {
+          if (isFatal(error) || !(error instanceof DatabaseError)) throw error;
+          return undefined;
+        });
+    const { batch } = session;
+    const facts = batch && tuning.databaseBatchRows > 1 ? await ask(() => batch.describe(name)) : undefined;
+    const { columnsOf } = dialect;
+    return new Table(database, name, facts, facts ?? (columnsOf && (await ask(() => columnsOf(session, name)))));
   }
 
   get batch(): BatchAbilities | undefined {
@@ -34,7 +39,9 @@ export class Table {
 
   operand(columnName: string, { index, field }: Slot): Operand {
     const column = this.database.names.quote(columnName);
-    return { column, facts: this.facts?.column(column), index, field, binding: this.database.binding(field) };
+    const binding = this.database.binding(field);
+    const isYear = binding.type === 'time' && /^year\b/.test(this.columns?.column(column)?.typeName ?? '');
+    return { column, facts: this.facts?.column(column), index, field, binding: isYear ? asYears(binding) : binding };
   }
 
   test(columnName: string, operator: Operator, ...slots: Slot[]): Test {

@@ -9,6 +9,7 @@ import { queryTexts } from '../raw-query.js';
 import { setUp } from '../set-up.js';
 import { connectSecurely, type TlsOptions } from '../tls.js';
 import { MysqlBatch } from './batch.js';
+import { columnsOf } from './describe.js';
 import { conversionOf, mysqlTls, requireRunsZone } from './options.js';
 import { laterReservedWords, reservedWords } from './reserved-words.js';
 import { MysqlSession } from './session.js';
@@ -103,5 +104,6 @@ export default {
   zeroDrawsNumber: true,
   limitSql: (count) => ` LIMIT ${count}`,
   transactionSql,
+  columnsOf,
   connect,
 } satisfies Dialect;

@@ -106,6 +106,10 @@ export class MysqlSession implements Session {
     return this.connection.threadId;
   }
 
+  get usesFieldZones(): boolean {
+    return !this.options.isOn('useLegacyDatetimeCode', true);
+  }
+
   get flow(): Flow {
     return this.connection;
   }
