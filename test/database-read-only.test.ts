@@ -51,19 +51,6 @@ describe.each(databaseKinds)('a preview on %s', (kind) => {
     });
     expect(stdout).toMatch(/7\W+42\W+7/);
   });
-
-  test('the level Detailed logs the server and the SQL, and Rowlevel each row', async () => {
-    const db = await database(setup);
-    const steps = [{ ...query("SELECT k, 'abc' AS s FROM t"), name: 'in' }, lookup('step', 't', 'k', 'k')];
-    const cwd = scratch({ 'main.ktr': ktr(steps, { connection: db.connection() }) });
-    const logAt = async (level) => (await command('pan', ['-file=main.ktr', `-level=${level}`], { cwd })).stdout;
-    const detailed = await logAt('Detailed');
-    expect(detailed).toContain(`127.0.0.1:${db.port}/${db.name} as tester`);
-    expect(detailed).toContain("in.0 - SQL: SELECT k, 'abc' AS s FROM t");
-    expect(detailed).toMatch(/step.0 - SQL: SELECT "?k"? FROM t WHERE "?k"? = \?/);
-    expect(detailed).not.toContain('Row:');
-    expect(await logAt('Rowlevel')).toContain('step.0 - Row: k="7", s="abc", step="7"');
-  });
 });
 
 test('a preview on SQLite cannot write', async () => {

@@ -302,9 +302,8 @@ export const isFatal = (error: unknown): boolean => error instanceof DatabaseErr
 /** Opens a connection for the time of `work`, and cancels it if `signal` fires. */
 export async function withDatabase<T>(
   connection: ConnectionDefinition,
-  signal: AbortSignal,
+  { signal, log }: { signal: AbortSignal; log?: DatabaseLog },
   work: (database: Database) => Promise<T>,
-  log?: DatabaseLog,
 ): Promise<T> {
   const database = await Database.open(connection, log);
   const cancel = (): void => void database.cancel(signal.reason as Error);

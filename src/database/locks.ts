@@ -7,6 +7,6 @@ export async function holdersOfLocks(
   signal: AbortSignal,
 ): Promise<number[]> {
   const sql = dialect.transactionSql.lockWaits;
-  const waits = sql ? await withDatabase(connection, signal, (other) => askTexts(other)(sql)).catch(() => []) : [];
+  const waits = sql ? await withDatabase(connection, { signal }, (other) => askTexts(other)(sql)).catch(() => []) : [];
   return waits.filter(([waiter]) => Number(waiter) === session.id).map(([, holder]) => Number(holder));
 }

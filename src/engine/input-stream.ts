@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { converter } from '../values/convert.js';
+import { converter, misplacedConverter } from '../values/convert.js';
 import { settled } from '../values/field.js';
 import { Layout } from '../values/layout.js';
 import type { Row, Value } from '../values/value.js';
@@ -14,7 +14,7 @@ export function conformer(from: Layout, to: Layout): ((row: Row) => Row) | undef
     if (!given) return [{ index, convert: (): Value => null }];
     if (given.type === wanted.type && given.lazy?.mask === wanted.lazy?.mask) return [];
     const settle = given.lazy ? converter(given.lazy, settled(given)) : (value: Value): Value => value;
-    const retype = given.type === wanted.type ? undefined : converter(settled(given), wanted);
+    const retype = given.type === wanted.type ? undefined : misplacedConverter(settled(given), wanted);
     return [{ index, convert: retype ? (value: Value): Value => retype(settle(value)) : settle }];
   });
   if (!changes.length && from.size === to.size) return undefined;

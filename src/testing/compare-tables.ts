@@ -23,7 +23,7 @@ const isMysql = ({ dialect }: Database, { nativeType }: SqlColumn, code: Code): 
  */
 export async function readTable(url: string, what: string, reader: SideReader, signal: AbortSignal): Promise<void> {
   const connection = repointed('compared', url);
-  const again = await withDatabase(connection, signal, async (database) => {
+  const again = await withDatabase(connection, { signal }, async (database) => {
     const [, schema = '', name] = /^(?:([^.]+)\.)?(.+)$/s.exec(what) ?? [];
     const sql = /^\s*(select|with)\s/i.test(what) ? what : `SELECT * FROM ${database.names.table(schema, name)}`;
     let exact: { sql: string; columns: SqlColumn[] } | undefined;
@@ -36,7 +36,7 @@ export async function readTable(url: string, what: string, reader: SideReader, s
     return exact;
   });
   if (!again) return;
-  await withDatabase(connection, signal, (database) =>
+  await withDatabase(connection, { signal }, (database) =>
     database.stream(again, signal, (_, pieces) => readRows(database, again.columns, pieces, reader)),
   );
 }

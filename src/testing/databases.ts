@@ -12,7 +12,7 @@ import type { XmlNode } from '../model/xml.js';
 
 /** Does some work on the database at a URL. */
 export const atUrl = <T>(url: string, work: (database: Database) => Promise<T>): Promise<T> =>
-  withDatabase(repointed('test', url), new AbortController().signal, work);
+  withDatabase(repointed('test', url), { signal: new AbortController().signal }, work);
 
 /** A workspace that has only the connections that a test makes or allows, and knows which file each step is in. */
 export class ConfinedWorkspace extends Workspace {

@@ -43,7 +43,7 @@ function request({ file, offset }: Place): Buffer {
  * handled as they arrive: the server hangs up after the last, and the driver would drop those that it had held back.
  */
 function dumpOnce({ connection, signal }: Server, from: Place, end: Place, readEvent: EventReader): Promise<Place> {
-  return withDatabase(connection, signal, async (database) => {
+  return withDatabase(connection, { signal }, async (database) => {
     const files = (await askTexts(database)('SHOW BINARY LOGS')).map(([file]) => file);
     const first = files.indexOf(from.file);
     const replaced = new ChangesLost(`The binary log ${from.file} has been reset, or this is another server.`);

@@ -106,7 +106,7 @@ export async function openChangeLog(source: ChangeSource, publication: string): 
       const sql = `SELECT data
         FROM pg_logical_slot_peek_binary_changes(?, ?::pg_lsn, NULL, 'proto_version', '1', 'publication_names', quote_ident(?))`;
       const parameters = [slot, end, publication].map(textParameter);
-      await withDatabase(database.connection, signal, (log) =>
+      await withDatabase(database.connection, { signal }, (log) =>
         log.stream({ sql, parameters }, signal, async (described, pieces) => {
           const decode = rowDecoder(log.format(described));
           for await (const piece of pieces) decode(piece, ([message]) => readMessage(message as Buffer));

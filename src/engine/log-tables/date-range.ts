@@ -31,7 +31,7 @@ async function lastGoodRun(writer: TableWriter, { kind, definition }: Run): Prom
 /** As in Kettle, the table and the field are SQL. */
 function latestDate(run: Run, source: XmlNode): Promise<number | null> {
   const connection = run.settingsScope(run.variables).connection(textAt(source, 'connection'));
-  return withDatabase(connection, run.signal, async (database) => {
+  return withDatabase(connection, { signal: run.signal }, async (database) => {
     const { layout, rows } = await database.query(
       `SELECT MAX(${textAt(source, 'field')}) FROM ${textAt(source, 'table')}`,
     );

@@ -36,7 +36,7 @@ export class TableWriter {
     work: (writer: TableWriter) => Promise<T>,
     signal: AbortSignal = NEVER,
   ): Promise<T> {
-    return withDatabase(connection, signal, async (database) => {
+    return withDatabase(connection, { signal }, async (database) => {
       await database.begin();
       const result = await work(new TableWriter(database, table));
       await database.commit();

@@ -20,12 +20,14 @@ export default defineEntry({
   },
   async run({ name, settings, result, log, signal }) {
     for (const { connection, hold, unit } of settings.checks) {
-      await withDatabase(connection, signal, () => sleep(hold * units[unit], signal)).catch((error: unknown) => {
-        signal.throwIfAborted();
-        log.error(messageOf(error));
-        result.failure = { step: name, message: messageOf(error) };
-        result.counters.errors++;
-      });
+      await withDatabase(connection, { signal, log }, () => sleep(hold * units[unit], signal)).catch(
+        (error: unknown) => {
+          signal.throwIfAborted();
+          log.error(messageOf(error));
+          result.failure = { step: name, message: messageOf(error) };
+          result.counters.errors++;
+        },
+      );
     }
     return !result.counters.errors;
   },

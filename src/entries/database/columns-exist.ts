@@ -10,8 +10,8 @@ export default defineEntry({
   summary: 'Tests whether a table has all of some columns.',
   settings: { ...tableSettings, columns: list('fields/field', { name: expanded('name') }) },
   verify: verifyExistenceTests,
-  run: ({ settings: { connection, schema, table, columns }, result, signal }) =>
-    withDatabase(connection, signal, async (database) => {
+  run: ({ settings: { connection, schema, table, columns }, result, log, signal }) =>
+    withDatabase(connection, { signal, log }, async (database) => {
       const tableName = await existingTable(database, schema, table);
       const missing: string[] = [];
       for (const { name } of columns) if (!(await columnExists(database, schema, table, name))) missing.push(name);

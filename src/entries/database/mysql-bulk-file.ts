@@ -29,7 +29,7 @@ export default defineEntry({
     addsToResult: flag('addfiletoresult'),
   },
   verify: ({ connection }) => requireDialect(connection, 'MySQL'),
-  async run({ settings, signal, addResultFile }) {
+  async run({ settings, log, signal, addResultFile }) {
     const { ifExists, columns, limit } = settings;
     let file = resolvePath(settings.file);
     if (existsSync(file)) {
@@ -37,7 +37,7 @@ export default defineEntry({
       if (ifExists === SKIP) return true;
       if (ifExists === RENAME) file = stamped(file, `_${UNIQUE_MASK}`, /\.[^/]{3}$/.test(file));
     }
-    await withDatabase(settings.connection, signal, async (database) => {
+    await withDatabase(settings.connection, { signal, log }, async (database) => {
       const session = mysqlSessionOf(database);
       const name = session.literal(file.replaceAll('\\', '/'));
       const fields = formatClause(session, 'FIELDS', {

@@ -34,7 +34,7 @@ export default defineEntry({
     const { isLocal, skippedLines, columns } = settings;
     const file = await inputFile(settings.file);
     if (isLocal) requireFile(file);
-    const { count, warnings } = await withDatabase(settings.connection, signal, async (database) => {
+    const { count, warnings } = await withDatabase(settings.connection, { signal, log }, async (database) => {
       const session = mysqlSessionOf(database);
       const sql = [
         `LOAD DATA ${['', 'LOW_PRIORITY', 'CONCURRENT'][settings.priority] ?? ''}`,

@@ -15,14 +15,14 @@ export default defineEntry({
     expandsVariables: flag('useVariableSubstitution'),
     isSingle: flag('sendOneStatement', { about: 'Sends the script without splitting it.' }),
   },
-  async run({ settings, variables, result, signal }) {
+  async run({ settings, variables, result, log, signal }) {
     const { file, isSingle } = settings;
     const written =
       file === undefined ? settings.sql : await readScript(file, (await dialectOf(settings.connection)).syntax);
     // As in Kettle, an entry without SQL passes on the outcome of the one before.
     if (!written && file === undefined) return result.ok;
     const script = settings.expandsVariables ? variables.expand(written) : written;
-    await withDatabase(settings.connection, signal, (database) => runScript(database, script, { isSingle }));
+    await withDatabase(settings.connection, { signal, log }, (database) => runScript(database, script, { isSingle }));
     return true;
   },
 });

@@ -9,6 +9,6 @@ export default defineEntry({
   summary: 'Tests whether a table or view can be read.',
   settings: tableSettings,
   verify: verifyExistenceTests,
-  run: ({ settings: { connection, schema, table }, signal }) =>
-    withDatabase(connection, signal, (database) => tableExists(database, schema, table)),
+  run: ({ settings: { connection, schema, table }, log, signal }) =>
+    withDatabase(connection, { signal, log }, (database) => tableExists(database, schema, table)),
 });

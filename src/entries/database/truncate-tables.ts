@@ -26,7 +26,7 @@ export default defineEntry({
       : settings.tables;
     if (settings.usesRows && !tables.length) return true;
     result.deleted = 0;
-    await withDatabase(settings.connection, signal, async (database) => {
+    await withDatabase(settings.connection, { signal, log }, async (database) => {
       for (const { schema, table } of tables) {
         if (!table) log.error('A table without a name was passed over.');
         else await truncate(database, schema, table).then(() => result.deleted++);

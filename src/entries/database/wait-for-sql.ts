@@ -23,7 +23,7 @@ export default defineEntry({
     const interval = (settings.interval < 1 ? 60 : settings.interval) * SECOND;
     const deadline = settings.timeout > 0 ? performance.now() + settings.timeout * SECOND : Infinity;
     // Only a connection that fails at the start ends the wait.
-    await withDatabase(settings.connection, signal, () => Promise.resolve());
+    await withDatabase(settings.connection, { signal, log }, () => Promise.resolve());
     for (;;) {
       const found = await countRows(context).catch((error: unknown) => {
         signal.throwIfAborted();

@@ -36,10 +36,11 @@ export function countRows({
   settings,
   variables,
   result,
+  log,
   signal,
 }: EntryContext<Settings>): Promise<{ count: number; isMet: boolean; rows: ResultRow[] }> {
   const { usesQuery, schema, table } = settings;
-  return withDatabase(settings.connection, signal, async (database) => {
+  return withDatabase(settings.connection, { signal, log }, async (database) => {
     if (usesQuery && settings.clearsRows) result.rows = [];
     const sql = settings.expandsVariables ? variables.expand(settings.sql) : settings.sql;
     let count: number;

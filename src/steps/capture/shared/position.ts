@@ -26,7 +26,7 @@ export class PositionRow {
   ) {}
 
   read(signal: AbortSignal): Promise<Position | undefined> {
-    return withDatabase(this.connection, signal, async (database) => {
+    return withDatabase(this.connection, { signal }, async (database) => {
       const table = database.names.table('', this.table);
       // This may fail and do no harm: the user may not create tables, or another step is creating this one.
       const refusal = await database
@@ -50,7 +50,7 @@ export class PositionRow {
     const state = JSON.stringify({ version: VERSION, ...position });
     const before = this.#state;
     if (state === before) return;
-    await withDatabase(this.connection, signal, (database) => {
+    await withDatabase(this.connection, { signal }, (database) => {
       const table = database.names.table('', this.table);
       return before === undefined
         ? askTexts(database)(`INSERT INTO ${table} (state, name) VALUES (?, ?)`, state, this.name)
