@@ -222,10 +222,11 @@ describe('file names', () => {
 });
 
 test("a value that meets a String field of another hop shows as Java's own text, as in Kettle", async () => {
-  const steps = [grid('texts', ['v'], [['a']]), grid('flags', ['v:Boolean'], [['Y']]), { name: 'both', type: 'Dummy' }];
+  const steps = [grid('texts', ['v'], [['a']]), grid('flags', ['v:Boolean'], [['Y']]), dummy('both'), dummy('end')];
   const hops = [
     ['texts', 'both'],
     ['flags', 'both'],
+    ['both', 'end'],
   ];
   expect((await run(ktr(steps, { hops }))).rows.both).toEqual([['a'], ['true']]);
 });
