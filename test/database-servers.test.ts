@@ -207,8 +207,10 @@ describe('mysql', () => {
     await db.sql(`INSERT INTO t (${words.map((word) => names.quote(word))}) VALUES (${words.map(() => 7)})`);
     for (const word of words) {
       const name = names.quote(word);
-      const found = await db.sql(`SELECT ${name}, 1 FROM (SELECT 7 \`${word}\`) u WHERE ${name} = 7`).catch(() => []);
-      if (found[0]?.[0] !== '7') failing.push(word);
+      const isFoundIn = async (table) =>
+        (await db.sql(`SELECT ${name}, 1 FROM ${table} WHERE ${name} = 7`).catch(() => []))[0]?.[0] === '7';
+      // The wide table is slow to open, but MySQL renames TRUE and FALSE in a derived one.
+      if (!(await isFoundIn(`(SELECT 7 \`${word}\`) u`)) && !(await isFoundIn('t'))) failing.push(word);
     }
     expect(failing.join(' ')).toEqual('');
   });
