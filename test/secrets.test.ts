@@ -83,6 +83,34 @@ describe('a password that is also a name or an everyday word', () => {
   });
 
   test.each([
+    [
+      "a step's setting",
+      {
+        'a.ktr': ktr([{ name: 'read', type: 'ExcelInput', password: 'processing', fields: { field: { name: 'a' } } }]),
+      },
+    ],
+    [
+      "a child's parameter",
+      {
+        'a.kjb': kjb([
+          {
+            name: 'load',
+            type: 'TRANS',
+            filename: 'b.ktr',
+            parameters: { parameter: { name: 'DB_PASS', value: 'processing' } },
+          },
+        ]),
+        'b.ktr': ktr([grid('in', ['a'], [['x']])], {
+          info: { parameters: { parameter: { name: 'FTP_PASS', default_value: 'started' } } },
+        }),
+      },
+    ],
+  ])('is not given away by a log if it is in %s', async (_, files) => {
+    const { stdout } = await samovar(scratch(files), 'run', Object.keys(files)[0], '--level', 'Detailed');
+    expect(stdout).toMatch(/Dispatching started[^]*Finished processing/);
+  });
+
+  test.each([
     { type: 'WRITE_TO_LOG', logmessage: 'got ${DB_PASS}' },
     { type: 'WRITE_TO_LOG', logmessage: '${COPY}' },
     shell('echo "got $DB_PASS"'),

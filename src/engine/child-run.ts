@@ -1,4 +1,4 @@
-import { keepSecretsIn } from '../model/secrets.js';
+import { keepSecretsIn, sealing } from '../model/secrets.js';
 import type { TransformationDefinition } from '../model/transformation.js';
 import { Variables } from '../model/variables.js';
 import type { Definition } from '../model/workspace.js';
@@ -14,8 +14,10 @@ export function childRun(parent: Run, definition: TransformationDefinition, opti
 export function childRun(parent: Run, definition: Definition, options: ChildOptions): Run;
 export function childRun(parent: Run, definition: Definition, options: ChildOptions): Run {
   const all = { runtime: parent.runtime, signal: parent.signal, parent, ...options };
-  keepSecretsIn(Object.entries(options.parameters ?? {}));
-  keepSecretsIn(definition.parameters.map(({ name, defaultValue }) => [name, defaultValue]));
+  sealing(() => {
+    keepSecretsIn(Object.entries(options.parameters ?? {}));
+    keepSecretsIn(definition.parameters.map(({ name, defaultValue }) => [name, defaultValue]));
+  });
   if (definition.kind === 'job') return new JobRun(definition, all);
   return new TransformationRun(definition, { ...all, variables: withSystemProperties(options.variables) });
 }

@@ -2,7 +2,7 @@ import { verifyConnection } from '../database/dialects.js';
 import type { ConnectionDefinition } from '../model/connection.js';
 import { UnsupportedError } from '../model/errors.js';
 import type { FileKind } from '../model/repository.js';
-import { decryptPassword, keepSecret } from '../model/secrets.js';
+import { decryptPassword, keepSecret, sealing } from '../model/secrets.js';
 import type { Variables } from '../model/variables.js';
 import { find, findAll, textAt, type XmlNode } from '../model/xml.js';
 import { valueTypeNamed, type ValueType } from '../values/value.js';
@@ -118,7 +118,7 @@ export const path = (tag: string, options: Options<string> = {}): Setting<string
 /** A password, decrypted, and from then on masked in logs. */
 export const secret = (tag: string, options: SettingNotes = {}): Setting<string> =>
   scalar('secret', tag, options, (value, scope) =>
-    keepSecret(decryptPassword(withVariables(decryptPassword(value), scope))),
+    sealing(() => keepSecret(decryptPassword(withVariables(decryptPassword(value), scope)))),
   );
 
 /** Y, T, yes or true, in any case. */
