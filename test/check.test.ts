@@ -47,7 +47,7 @@ test.each([
   ['needs-setup', ['broken-hop'], ktr([source], { hops: [['in', 'gone']] })],
   ['needs-setup', ['missing-variable', 'stored-password'], ktr([query('q', "SELECT '${DAY}'")], { connection: db })],
   [
-    'ready',
+    'needs-setup',
     ['missing-field'],
     ktr([source, { name: 'pick', type: 'SelectValues', fields: { field: { name: 'other' } } }]),
   ],

@@ -114,6 +114,15 @@ describe('samovar serve', () => {
     expect([code, stderr]).toEqual([2, expect.stringContaining('SAMOVAR_PASSWORD')]);
   });
 
+  test("leaves an unset variable in an output's name for Carte's callers", async () => {
+    const root = scratch({
+      'a.ktr': ktr([grid('rows', ['a'], [['x']]), { name: 'write', type: 'TextFileOutput', file: { name: '${OUT}' } }]),
+    });
+    const { carte } = await serve(root);
+    expect((await carte('executeTrans', { trans: 'a.ktr' })).status).toBe(200);
+    expect(linesOf(root, '${OUT}')).toEqual(['x']);
+  });
+
   test("answers the calls of Airflow's Pentaho plugin", async () => {
     const root = scratch({
       'etl/load.kjb': scriptJob('echo "got ${DAY} ${EXTRA} [$SAMOVAR_PASSWORD] <&>"', 'DAY'),

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { variablesOf, type Runtime } from '../engine/execution.js';
 import type { LogSink } from '../engine/log.js';
+import { activeNodes } from '../engine/preflight.js';
 import { locate } from '../engine/references.js';
 import { findFiles } from '../files/find-files.js';
 import { hasName } from '../model/connection-names.js';
@@ -25,6 +26,7 @@ import { unmatchedNames, verifyUrl } from '../operations/repointing/verify.js';
 import { statuses, statusOf, type CheckReport, type Finding, type Status } from './findings.js';
 import { inspectFile } from './inspect-file.js';
 import { doubtAbout, referencesOf, type InspectedNode } from './inspect-node.js';
+import type { ProvisionalFinding } from './judge-settings.js';
 
 export interface CheckOptions extends ProjectOptions {
   /** Told which samovar.yaml applies. */
@@ -35,10 +37,12 @@ interface Call {
   file: string;
   line: number;
   step: string;
+  /** The steps of that file whose settings it fills in. */
+  filledIn: string[];
 }
 
 interface Examined {
-  findings: Finding[];
+  findings: ProvisionalFinding[];
   parameters: string[];
   sets: Set<string>;
   /** The variables whose values decide whether a step can run. */
@@ -91,6 +95,7 @@ async function examineAll(roots: Set<string>, { runtime, variables }: RunStart):
     for (const call of examined.calls) due.add(call.file);
   }
   weighProvidedVariables(files);
+  excuseTemplates(files);
   inheritStatuses(files);
   return files;
 }
@@ -115,7 +120,7 @@ function checkRepointing(files: Map<string, Examined>, project: ProjectOptions, 
   }
 }
 
-const masked = ({ message, subject, ...finding }: Finding): Finding => ({
+const masked = ({ message, subject, ...finding }: ProvisionalFinding): ProvisionalFinding => ({
   ...finding,
   message: maskSecrets(message),
   // The name of a variable or connection is what the reader must supply, and is not made from any value.
@@ -144,7 +149,13 @@ async function examine(file: string, runtime: Runtime, variables: Variables): Pr
     };
   }
   notePublicNames('checked file', () => [file, ...namesIn(definition.xml)]);
-  const { nodes, findings, sets } = await inspectFile(definition, runtime, variables);
+  const drawn = drawnIfIdle(definition);
+  const { nodes, findings, sets } = await inspectFile(drawn ?? definition, runtime, variables);
+  if (drawn) {
+    const message =
+      'No step runs, since none is drawn or on an enabled hop. Those on no hop are checked as if they were drawn.';
+    findings.push({ code: 'runs-nothing', line: 1, step: null, message });
+  }
   return {
     findings,
     parameters: definition.parameters.map(({ name }) => name),
@@ -157,6 +168,13 @@ async function examine(file: string, runtime: Runtime, variables: Variables): Pr
       attempt(() => runtime.workspace.connectionNames(definition, variablesOf(definition, { runtime, variables }))) ??
       [],
   };
+}
+
+/** A transformation in which no step would run, with its steps drawn. A file that was not saved by Spoon may lack that tag. */
+function drawnIfIdle(definition: Definition): Definition | undefined {
+  if (definition.kind === 'job' || !definition.steps.length || attempt(() => activeNodes(definition).length) !== 0)
+    return undefined;
+  return { ...definition, steps: definition.steps.map((step) => ({ ...step, drawn: true })) };
 }
 
 function callsOf(inspected: InspectedNode, owner: Definition, runtime: Runtime, findings: Finding[]): Call[] {
@@ -173,7 +191,7 @@ function callsOf(inspected: InspectedNode, owner: Definition, runtime: Runtime, 
     try {
       const file = locate(reference, owner, runtime.workspace);
       return existsSync(file)
-        ? [{ file, ...at }]
+        ? [{ file, ...at, filledIn: inspected.filledIn }]
         : missing(`The ${reference.kind} "${written}" was not found. Supply it, or use --repository or --map-path.`);
     } catch (error) {
       if (!(error instanceof UnsupportedError)) return missing(messageOf(error));
@@ -196,16 +214,28 @@ function weighProvidedVariables(files: Map<string, Examined>): void {
     const members = [...family].map((file) => files.get(file) as Examined);
     const provided = new Set(members.flatMap(({ parameters, sets }) => [...parameters, ...sets]));
     for (const member of members) {
-      member.findings = member.findings.filter(
-        ({ code, subject = '' }) => code !== 'missing-variable' || !provided.has(subject),
-      );
+      const isSetByRun = (name: string): boolean =>
+        members.some((each) => each.sets.has(name) || (each !== member && each.parameters.includes(name)));
+      member.findings = member.findings.flatMap(({ variables = [], ...finding }) => {
+        const isProvided = finding.code === 'missing-variable' && provided.has(finding.subject ?? '');
+        return isProvided || variables.some(isSetByRun) ? [] : finding;
+      });
       for (const { name, ...at } of member.deciding) {
-        if (!members.some((each) => each.sets.has(name) || (each !== member && each.parameters.includes(name))))
-          continue;
+        if (!isSetByRun(name)) continue;
         const message = doubtAbout(`A setting that the variable ${name} decides`);
         member.findings.push({ code: 'known-only-at-run-time', ...at, message });
       }
     }
+  }
+}
+
+/** A template lacks what is injected into it, and its steps then make other fields. */
+function excuseTemplates(files: Map<string, Examined>): void {
+  for (const { file, filledIn } of [...files.values()].flatMap(({ calls }) => calls)) {
+    const template = files.get(file) as Examined;
+    const isExcused = ({ code, step }: Finding): boolean =>
+      code === 'missing-field' || (/^(bad|misread)-setting$/.test(code) && filledIn.includes(step ?? ''));
+    if (filledIn.length) template.findings = template.findings.filter((finding) => !isExcused(finding));
   }
 }
 

@@ -1,7 +1,7 @@
 import { variablesOf, type Runtime } from '../engine/execution.js';
 import { activeNodes } from '../engine/preflight.js';
 import { verifySwitches } from '../engine/switches.js';
-import { refuseLoops, refuseUnknownRouting } from '../engine/wiring.js';
+import { refuseLoops, refuseUnknownRouting, stepVariables } from '../engine/wiring.js';
 import { variablesSetBy, type NodeDefinition } from '../model/definition.js';
 import { FileError, UnsupportedError } from '../model/errors.js';
 import { activeGraph, type StepNode } from '../model/transformation.js';
@@ -10,13 +10,16 @@ import type { Definition } from '../model/workspace.js';
 import { findAll, textAt } from '../model/xml.js';
 import type { Finding } from './findings.js';
 import { inspectDatabases } from './inspect-databases.js';
+import { inspectHops } from './inspect-hops.js';
 import { inspectLogTables } from './inspect-log-tables.js';
 import { inspectNode, isStoredPassword, WatchedVariables, type InspectedNode } from './inspect-node.js';
+import type { ProvisionalFinding } from './judge-settings.js';
+import { Rehearsal } from './rehearsal.js';
 import { Streams } from './streams.js';
 
 export interface InspectedFile {
   nodes: InspectedNode[];
-  findings: Finding[];
+  findings: ProvisionalFinding[];
   /** The variables that it sets, or passes to the files it runs. */
   sets: Set<string>;
   streams?: Streams;
@@ -50,14 +53,18 @@ export async function inspectFile(
   const active = structure(() => activeNodes(definition));
   const nodes: InspectedNode[] = [];
   for (const node of active ?? (definition.kind === 'job' ? definition.entries : definition.steps)) {
-    if (definition.kind === 'transformation') structure(() => refuseUnknownRouting(node as StepNode), node);
+    if (definition.kind === 'transformation') {
+      structure(() => refuseUnknownRouting(node as StepNode), node);
+      variables.setAll(stepVariables(node as StepNode, 0, 1));
+    }
     nodes.push(await inspectNode(node, definition, runtime, variables));
   }
-  const streams = structure(() => {
+  const streams = await structure(() => {
     if (!active || definition.kind === 'job') return undefined;
     const { hops } = activeGraph(definition);
     refuseLoops(hops, definition.file);
-    return new Streams(nodes, hops, variables);
+    inspectHops(nodes, hops);
+    return new Streams(nodes, hops, new Rehearsal(definition, { runtime, variables: inherited, parameters })).follow();
   });
   findings.push(
     ...inspectLogTables(definition, runtime, variables),

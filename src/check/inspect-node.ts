@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { EntryDefinition } from '../engine/define-entry.js';
 import type { StepDefinition } from '../engine/define-step.js';
 import type { Runtime } from '../engine/execution.js';
-import { readSettings, type FileReference, type Schema, type Setting, type SettingsOf } from '../engine/settings.js';
+import type { FileReference, Schema, Setting, SettingsOf } from '../engine/settings.js';
 import { NeedsQueueError } from '../engine/workers.js';
 import { archiveOf } from '../files/input-file.js';
 import { isWindowsPath, resolvePath } from '../files/paths.js';
@@ -14,16 +14,11 @@ import { sealing } from '../model/secrets.js';
 import { referencesIn, Variables } from '../model/variables.js';
 import type { Definition } from '../model/workspace.js';
 import { find, textAt, type XmlNode } from '../model/xml.js';
+import { readUsedSettings } from '../operations/readings.js';
 import { charsetNamed } from '../values/charset.js';
 import { lackingInRegex } from '../values/regex-classes.js';
 import type { Finding } from './findings.js';
-
-/** A setting that was read, with its value and line. */
-export interface ReadSetting {
-  kind: Setting<unknown>['kind'];
-  value: unknown;
-  line: number;
-}
+import { JudgedSettings, type ProvisionalFinding, type ReadSetting } from './judge-settings.js';
 
 /** What reading one step's or entry's settings showed. */
 export interface InspectedNode {
@@ -31,14 +26,18 @@ export interface InspectedNode {
   /** Both are undefined where the type is unknown or the settings cannot be read. */
   type?: StepDefinition | EntryDefinition;
   settings?: SettingsOf<Schema>;
-  read: ReadSetting[];
+  judged: JudgedSettings;
+  /** The steps that it fills in, of the file that it runs. */
+  filledIn: string[];
   /** The variables whose values decide whether it can run. */
   deciding: Set<string>;
-  findings: Finding[];
+  findings: ProvisionalFinding[];
 }
 
-export const valuesOfKind = <T>({ read }: InspectedNode, kind: ReadSetting['kind']): T[] =>
-  read.filter((each) => each.kind === kind && each.value).map(({ value }) => value as T);
+export const valuesOfKind = <T>({ judged }: InspectedNode, kind: ReadSetting['kind']): T[] =>
+  judged.read.filter((each) => each.kind === kind && each.value).map(({ value }) => value as T);
+
+export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
 
 export const referencesOf = (inspected: InspectedNode): FileReference[] => valuesOfKind(inspected, 'reference');
 
@@ -65,7 +64,8 @@ export async function inspectNode(
   runtime: Runtime,
   variables: WatchedVariables,
 ): Promise<InspectedNode> {
-  const inspected: InspectedNode = { node, read: [], deciding: new Set(), findings: [] };
+  const judged = new JudgedSettings(owner, variables);
+  const inspected: InspectedNode = { node, judged, filledIn: [], deciding: new Set(), findings: [] };
   const variablesIn = new Map<string, string[]>();
   const passwords = new Set<XmlNode>();
   const report = (code: Finding['code'], message: string, subject?: string, line = node.xml.line): void =>
@@ -148,7 +148,6 @@ export async function inspectNode(
       variablesIn.set(value, [...(variablesIn.get(value) ?? []), ...referencesIn(text), ...referencesIn(value)]);
     if (typeof value === 'string' && tag.endsWith('encoding')) checkEncoding(value, line);
     if (!value) return;
-    inspected.read.push({ kind, value, line });
     if (kind === 'secret' && isStoredPassword(textAt(holder, tag))) {
       report('stored-password', `The setting "${tag}" holds a password. Put a variable in its place.`, undefined, line);
     }
@@ -158,6 +157,22 @@ export async function inspectNode(
     if (kind === 'text' && /sql$/i.test(tag)) variables.expand(value);
     const lacking = kind !== 'path' && kind !== 'secret' && lackingInRegex(value);
     if (lacking) reportError(new UnsupportedError(`${lacking} in a regular expression`), line);
+  }
+
+  function foreseeRun(type: StepDefinition | EntryDefinition, settings: SettingsOf<Schema>): void {
+    try {
+      type.foreseeRun?.(settings);
+    } catch (error) {
+      if (error instanceof UnsupportedError) throw error;
+      const message = `${messageOf(error)} The ${judged.noun} cannot do its work.`;
+      inspected.findings.push({
+        code: 'bad-setting',
+        line: node.xml.line,
+        step: node.name,
+        message,
+        variables: judged.steering,
+      });
+    }
   }
 
   /** A finding can quote any setting but a password, and so the secret variables in it. */
@@ -171,10 +186,16 @@ export async function inspectNode(
   try {
     const type = (inspected.type = await (owner.kind === 'job' ? runtime.entries : runtime.steps).load(node.type));
     const scope = { variables, connection, onRead, isReadOnce: true };
-    const settings = sealing(() => readSettings(type.settings, node.xml, scope));
+    const { settings, used } = sealing(() => readUsedSettings(type.settings, node.xml, scope));
+    for (const reading of used) judged.add(reading);
+    for (const fault of judged.faults)
+      if (!inspected.findings.some(({ subject }) => subject && subject === fault.subject))
+        inspected.findings.push({ ...fault, step: node.name });
     type.verify?.(settings);
     inspected.settings = settings;
-    await type.foresee?.({ settings, node, definition: owner, runtime, doubt, dependsOn, fileAt });
+    if (!judged.awaitsVariables) foreseeRun(type, settings);
+    const fillsIn = (...names: string[]): void => void inspected.filledIn.push(...names);
+    await type.foresee?.({ settings, node, definition: owner, runtime, doubt, dependsOn, fillsIn, fileAt });
   } catch (error) {
     // A value that is still a variable's name proves nothing yet.
     if (!variables.missing.size || (error instanceof UnsupportedError && !referencesIn(error.what).length))

@@ -1,128 +1,109 @@
-import { rejectsOutput, type StepDefinition } from '../engine/define-step.js';
-import { ErrorPolicy } from '../engine/error-hop.js';
-import { UnsupportedError } from '../model/errors.js';
+import type { StepDefinition } from '../engine/define-step.js';
 import type { StepNode, TransformationHop } from '../model/transformation.js';
-import type { Variables } from '../model/variables.js';
-import { textAt } from '../model/xml.js';
-import { Layout, MissingFieldError } from '../values/layout.js';
-import type { Finding } from './findings.js';
-import { valuesOfKind, type InspectedNode } from './inspect-node.js';
+import { referencesIn } from '../model/variables.js';
+import type { Layout } from '../values/layout.js';
+import { findingOf } from './failures.js';
+import { failureOnAnyInput } from './guessed-fields.js';
+import { sameName, valuesOfKind, type InspectedNode } from './inspect-node.js';
+import type { ProvisionalFinding } from './judge-settings.js';
+import { quoted } from './judge-values.js';
+import type { Rehearsal, Rehearsed } from './rehearsal.js';
 
-const mergingTypes = ['MergeJoin', 'MergeRows', 'MultiwayMergeJoin', 'SortedMerge'];
+/** What a step sends to the next ones. */
+interface Sent {
+  layouts: Rehearsed['layouts'];
+  /** Otherwise the run may bring other fields. */
+  isCertain: boolean;
+}
 
-const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
-
-/** Follows layouts and sort order down a transformation's hops, as far as they can be known without running it. */
+/** Follows layouts down a transformation's hops, as far as they can be known, and sets up each step with those it gets. */
 export class Streams {
-  readonly findings: Finding[] = [];
+  readonly findings: ProvisionalFinding[] = [];
   readonly #nodes: Map<string, InspectedNode>;
-  /** The layout that each step sends to each next step; undefined where only a run can tell. */
-  readonly #senders = new Map<string, (target: string) => Layout | undefined>();
-  readonly #sorted = new Map<string, boolean>();
+  readonly #sent = new Map<string, Sent>();
 
   /** The hops must form no loop. */
   constructor(
     nodes: readonly InspectedNode[],
     private readonly hops: readonly TransformationHop[],
-    private readonly variables: Variables,
+    private readonly rehearsal: Rehearsal,
   ) {
     this.#nodes = new Map(nodes.map((inspected) => [inspected.node.name, inspected]));
-    for (const inspected of nodes) {
-      this.layoutOf(inspected.node.name);
-      this.#checkHops(inspected);
+  }
+
+  async follow(): Promise<this> {
+    for (const name of this.#nodes.keys()) await this.#sentBy(name);
+    return this;
+  }
+
+  layoutOf(name: string): Layout | undefined {
+    return this.#sent.get(name)?.layouts.get('')?.settled();
+  }
+
+  async #sentBy(name: string): Promise<Sent> {
+    if (!this.#sent.has(name)) this.#sent.set(name, await this.#derive(this.#nodes.get(name) as InspectedNode));
+    return this.#sent.get(name) as Sent;
+  }
+
+  async #derive(inspected: InspectedNode): Promise<Sent> {
+    const node = inspected.node as StepNode;
+    const type = inspected.type as StepDefinition;
+    const sources = this.hops.filter(({ to }) => to === node.name).map(({ from }) => from);
+    const known = new Map<string, Layout>();
+    const uncertain = new Set<string>();
+    for (const from of sources) {
+      const { layouts, isCertain } = await this.#sentBy(from);
+      const layout = layouts.get(node.name);
+      if (layout) known.set(from, layout);
+      if (!layout || !isCertain || layout.names.some((name) => referencesIn(name).length)) uncertain.add(from);
     }
-  }
+    if (!inspected.settings) return { layouts: new Map(), isCertain: false };
 
-  layoutOf(name: string, target = ''): Layout | undefined {
-    if (!this.#senders.has(name)) this.#senders.set(name, this.#derive(this.#nodes.get(name) as InspectedNode));
-    return this.#senders.get(name)?.(target);
-  }
-
-  #sourcesOf(name: string): string[] {
-    return this.hops.filter(({ to }) => to === name).map(({ from }) => from);
-  }
-
-  #report(
-    { node }: InspectedNode,
-    code: Finding['code'],
-    message: string,
-    line = node.xml.line,
-    subject?: string,
-  ): void {
-    this.findings.push({ code, line, step: node.name, message, subject });
-  }
-
-  #derive(inspected: InspectedNode): (target: string) => Layout | undefined {
-    const { settings, node } = inspected;
-    const type: StepDefinition | undefined = inspected.type;
+    const setUp = (inputs: Map<string, Layout>): Promise<Rehearsed> => this.rehearsal.setUp(node, type, inputs);
+    let rehearsed = known.size === sources.length ? await setUp(known) : undefined;
+    // Of inputs that differ, the first to bring a row decides.
     const infoSteps = valuesOfKind<string>(inspected, 'info step');
-    const arriving = this.#sourcesOf(node.name).map((from) => ({ from, layout: this.layoutOf(from, node.name) }));
-    if (!type || !settings || arriving.some(({ layout }) => !layout)) return () => undefined;
-    const main = arriving
-      .filter(({ from }) => !infoSteps.some((name) => sameName(name, from)))
-      .map(({ layout }) => layout as Layout);
-    const [input = Layout.empty] = main;
-    if (main.some((layout) => !layout.settled().matches(input.settled()))) return () => undefined;
-    const info = (name: string): Layout => arriving.find(({ from }) => sameName(name, from))?.layout ?? Layout.empty;
-    const context = { settings, input: input.settled(), info, variables: this.variables };
-    try {
-      const output = type.layout ? type.layout(context) : context.input;
-      if (output && main.length)
-        this.#checkFields(inspected, [output, ...arriving.map(({ layout }) => layout as Layout)]);
-      const { errorHandling } = node as StepNode;
-      const rejected = rejectsOutput(type, settings) || !main.length ? output : input;
-      const errors = errorHandling && rejected && new ErrorPolicy(errorHandling, this.variables).layout(rejected);
-      // Targets with layouts of their own are left to the run.
-      return (target) =>
-        errorHandling && sameName(target, errorHandling.target) ? errors : type.targetLayout ? undefined : output;
-    } catch (error) {
-      if (error instanceof UnsupportedError)
-        this.#report(inspected, 'unsupported-setting', error.message, undefined, error.what);
-      if (error instanceof MissingFieldError && arriving.length)
-        this.#report(inspected, 'missing-field', error.message);
-      return () => undefined;
+    const main = [...known].filter(([from]) => !infoSteps.some((name) => sameName(name, from)));
+    if (!rehearsed?.announcesLayout && main.some(([, layout]) => !layout.settled().matches(main[0][1].settled()))) {
+      for (const [from] of main) uncertain.add(from);
+      rehearsed = undefined;
     }
+
+    if (uncertain.size) {
+      const inputs = (guess: Layout): Map<string, Layout> =>
+        new Map(sources.map((from) => [from, uncertain.has(from) ? guess : (known.get(from) as Layout)]));
+      const failure = await failureOnAnyInput(valuesOfKind(inspected, 'field'), (guess) => setUp(inputs(guess)));
+      if (failure) this.#reportFailure(inspected, failure, false);
+    } else if (rehearsed?.error) this.#reportFailure(inspected, rehearsed, true);
+    else if (sources.length) this.#checkFields(inspected, [...known.values()], rehearsed?.isComplete);
+
+    // A step that only passes rows on, and has none to pass, is where a parent puts them in.
+    const isFedByParent = type.takesParentsRows ?? (!sources.length && (!('layout' in type) || 'stateless' in type));
+    const isCertain = !uncertain.size && !isFedByParent && !rehearsed?.error;
+    return { layouts: rehearsed?.layouts ?? new Map<string, Layout>(), isCertain };
   }
 
-  #checkFields(inspected: InspectedNode, layouts: Layout[]): void {
-    const made = inspected.read.filter(({ kind }) => kind === 'text').map(({ value }) => value as string);
-    for (const { kind, value, line } of inspected.read) {
+  #reportFailure(inspected: InspectedNode, rehearsed: Rehearsed, knowsFields: boolean): void {
+    const finding = findingOf(inspected, rehearsed, knowsFields);
+    if (finding) this.findings.push(finding);
+  }
+
+  /** A step that could not be set up all the way is taken at the word of its settings. */
+  #checkFields(inspected: InspectedNode, layouts: Layout[], isComplete = false): void {
+    const { judged } = inspected;
+    const { partitioning, name: step, xml } = inspected.node as StepNode;
+    const partitionField = partitioning?.method === 'ModPartitioner' ? partitioning.field : undefined;
+    const named = [
+      ...judged.read.filter(({ kind }) => kind === 'field' && !isComplete),
+      ...(partitionField === undefined
+        ? []
+        : [{ tag: 'partitioning/field_name', value: partitionField, line: xml.line }]),
+    ];
+    for (const { tag, value, line } of named) {
       const name = value as string;
-      if (kind !== 'field' || layouts.some((layout) => layout.has(name)) || made.some((each) => sameName(each, name)))
-        continue;
-      this.#report(inspected, 'missing-field', `No step before this one makes the field "${name}".`, line);
+      if (judged.isAwaited(name) || layouts.some((layout) => layout.has(name))) continue;
+      const message = `The setting "${tag}" is ${quoted(name)}, but no step before this one makes that field. The step fails at its first row.`;
+      this.findings.push({ code: 'missing-field', line, step, message, variables: judged.steering });
     }
-  }
-
-  #checkHops(inspected: InspectedNode): void {
-    const { name, type } = inspected.node;
-    const sources = this.#sourcesOf(name);
-    const targets = this.hops.filter(({ from }) => from === name).map(({ to }) => to);
-    for (const { kind, value, line } of inspected.read) {
-      const ends = kind === 'info step' ? sources : kind === 'target step' ? targets : undefined;
-      if (!ends || ends.some((end) => sameName(end, value as string))) continue;
-      this.#report(
-        inspected,
-        'broken-hop',
-        `The step names "${value as string}", but no enabled hop joins the two.`,
-        line,
-      );
-    }
-    for (const source of mergingTypes.includes(type) ? sources.filter((each) => !this.#isSorted(each)) : []) {
-      this.#report(
-        inspected,
-        'unsorted-input',
-        `Nothing sorts the rows from "${source}". Add a Sort rows step or an ORDER BY.`,
-      );
-    }
-  }
-
-  #isSorted(name: string): boolean {
-    if (!this.#sorted.has(name)) {
-      const { type, xml } = (this.#nodes.get(name) as InspectedNode).node;
-      const sorts = type === 'SortRows' || mergingTypes.includes(type) || /\border\s+by\b/i.test(textAt(xml, 'sql'));
-      this.#sorted.set(name, sorts || this.#sourcesOf(name).some((source) => this.#isSorted(source)));
-    }
-    return this.#sorted.get(name) as boolean;
   }
 }

@@ -51,6 +51,8 @@ export interface EntryDefinition<S extends Schema = Schema> {
   verify?(settings: SettingsOf<S>): void;
   /** For `check` alone: reads the files that it will need, changes nothing, and throws as the run would. */
   foresee?(foresight: Foresight<SettingsOf<S>>): void | Promise<void>;
+  /** For `check` alone, once its variables are known: works out what the run does from the settings, and throws as that would. */
+  foreseeRun?(settings: SettingsOf<S>): void;
   /** Gives the entry's outcome. Throwing logs the error, counts it, and makes the outcome false. */
   run(context: EntryContext<SettingsOf<S>>): boolean | Promise<boolean>;
 }

@@ -94,6 +94,14 @@ export interface StepDefinition<
   /** An encoding step that puts out only what it makes itself, such as a sort. Otherwise its rows pass on. */
   consumesRows?: boolean;
 
+  /** Its rows come from the file that runs its own, so they may have other fields than its `layout` says. */
+  takesParentsRows?: boolean;
+  /**
+   * How far it gets without touching a file, a server, a program or the run's variables: through `start`, through `prepare`
+   * and `create` too, or through its processor's `run` as well. `check` takes it that far, without rows.
+   */
+  pureUpTo?: 'start' | 'create' | 'run';
+
   /** What must have ended before it puts out a row: its input, or the steps with these names. */
   waitsFor?(settings: SettingsOf<S>): 'input' | string[];
 
@@ -107,6 +115,10 @@ export interface StepDefinition<
   verify?(settings: SettingsOf<S>): void;
   /** For `check` alone: reads the files that it will need, changes nothing, and throws as the run would. */
   foresee?(foresight: Foresight<SettingsOf<S>>): void | Promise<void>;
+  /** For `check` alone, once its variables are known: works out what the run does from the settings, and throws as that would. */
+  foreseeRun?(settings: SettingsOf<S>): void;
+  /** For `check` alone: works out what it leaves until a row comes, and throws as that row would. */
+  foreseeRows?(context: LayoutContext<SettingsOf<S>> & { output: Layout }): Maybe<void>;
   /** Opens connections and files, before any step moves a row. */
   start?(context: { settings: SettingsOf<S>; step: StepCopy }): Maybe<Started>;
   /** The output layout, which is the input's by default. If only the run can tell, give undefined and `step.announce` it. */

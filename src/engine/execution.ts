@@ -6,14 +6,14 @@ import type { EntryNode } from '../model/job.js';
 import { activeLogTables } from '../model/log-table.js';
 import { referencesIn, type Variables } from '../model/variables.js';
 import type { Definition, Workspace } from '../model/workspace.js';
-import { flagAt } from '../model/xml.js';
+import { flagAt, type XmlNode } from '../model/xml.js';
 import { platform } from '../values/platform.js';
 import type { EntryCatalog, StepCatalog } from './catalog.js';
 import type { Reach } from './define-step.js';
 import type { JobRun } from './job-run.js';
 import type { Log } from './log.js';
 import { Result, type Failure } from './result.js';
-import type { SettingsScope } from './settings.js';
+import type { Schema, SettingsScope } from './settings.js';
 import type { TransformationRun } from './transformation-run.js';
 
 export type Run = JobRun | TransformationRun;
@@ -25,6 +25,12 @@ export interface RunObserver {
   runFinished?(run: Run, result: Result): void;
   entryStarted?(job: JobRun, entry: EntryNode): void;
   entryFinished?(job: JobRun, entry: EntryNode, result: Result): void;
+}
+
+/** Throws for the name of an output in which a variable has not been replaced. */
+export interface OutputGuard {
+  verifySettings(schema: Schema, node: XmlNode, variables: Variables): void;
+  verifyName(name: string, source: string, variables: Variables): void;
 }
 
 /** What a run shares with all the runs that it starts. */
@@ -39,6 +45,8 @@ export interface Runtime {
   isScheduled?: boolean;
   /** A step that runs although it could write, such as a script, changes nothing outside its rows, as in a preview. */
   isDry?: boolean;
+  /** Without one, as under pan and kitchen, such a name is taken as it stands. */
+  outputGuard?: OutputGuard;
   /** Throws if users' code in a step or entry may not reach so far, as in a test. */
   permit?(reach: Reach, name: string): void;
 }
@@ -162,6 +170,12 @@ export abstract class Execution<File extends Definition> {
         log.minimal(`Warning: The variable ${name} is not set, so the name "${fileName}" is taken as it stands.`),
       );
     }
+  }
+
+  /** Gives back an output's name that came in a row, if it may be written. `source` is such as `The field "file"`. */
+  outputNamedBy(source: string, name: string): string {
+    this.runtime.outputGuard?.verifyName(name, source, this.variables);
+    return name;
   }
 
   /** Never throws: a failure is logged and shows in the result. */

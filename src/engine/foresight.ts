@@ -13,6 +13,8 @@ export interface Foresight<Settings> {
   doubt: (what: string) => void;
   /** Says that these settings' values decide whether it can run, so they are in doubt if a run sets their variables. */
   dependsOn: (...values: string[]) => void;
+  /** Says that it fills in the settings of these steps of the file that it runs, which may so be incomplete there. */
+  fillsIn: (...stepNames: string[]) => void;
   /** The local path of a file that a setting names. If it is not there to read, it is in doubt. */
   fileAt: (name: string, noun: string) => string | undefined;
 }

@@ -134,6 +134,7 @@ export class JobRun extends Execution<JobDefinition> {
       const type = await this.runtime.entries.of(entry);
       this.#types.set(entry, type);
       if (type.reaches) exposeSecrets();
+      this.runtime.outputGuard?.verifySettings(type.settings, entry.xml, variables);
       const settings = readSettings(type.settings, entry.xml, {
         onRead: ({ kind }, value) => kind === 'path' && value && this.warnOfUnsetVariables(value as string, log),
         ...this.settingsScope(variables),

@@ -26,6 +26,9 @@ export type SettingKind =
   | 'refused'
   | 'custom';
 
+/** Gets the settings of the step or entry, and over them those of the same list item or group. */
+export type UseTest = (settings: never) => unknown;
+
 export interface SettingNotes {
   /** One sentence for the reference page, where the setting's name does not say it all. */
   about?: string;
@@ -35,6 +38,16 @@ export interface SettingNotes {
   injectedWords?: Readonly<Record<string, string>>;
   /** For a key that is not one tag's text: the elements that the injected values become, in place of the step's own. */
   injectAs?: (values: string[], step: XmlNode) => XmlNode[];
+  /** The step or entry cannot work while it is empty. */
+  isRequired?: boolean;
+  /** It is the name, or part of the name, of a file or folder that gets written. */
+  isOutput?: boolean;
+  /** What its text must be, where the step finds that out only as it works. A `mask` is for the `type` beside it. */
+  holds?: 'regular expression' | 'date mask' | 'mask' | 'encoding' | 'time zone';
+  /** For text that the step reads itself: the form that it understands, and what it takes any other text as. */
+  expects?: { form: RegExp; what: string; otherwise: string };
+  /** Whether it has any effect. Spoon leaves stale values in settings that have none, and nothing judges those. */
+  isUsed?: UseTest;
 }
 
 /** One setting of a step or entry: where it is in the XML and how to read it. What it reads is plain data. */
@@ -45,6 +58,8 @@ export interface Setting<T> extends SettingNotes {
   /** What a missing or empty element reads as. */
   default?: string | number | boolean;
   choices?: readonly string[];
+  /** Other words that Spoon writes for the choice that an unknown word reads as. */
+  synonyms?: readonly string[];
   /** The settings inside a list or group. */
   parts?: Schema;
   read(node: XmlNode, scope: SettingsScope): T;
@@ -58,19 +73,19 @@ export interface SettingsScope {
   connection(name: string): ConnectionDefinition;
   /** Nothing will read the same elements again, so no value is kept for that. */
   isReadOnce?: boolean;
-  /** Told of each setting as it is read, with the element that holds it. */
-  onRead?(setting: Setting<unknown>, value: unknown, node: XmlNode): void;
+  /** Told of each setting as it is read, with the element that holds it and the object that gets its value. */
+  onRead?(setting: Setting<unknown>, value: unknown, node: XmlNode, siblings?: object): void;
 }
 
-function readSetting<T>(setting: Setting<T>, node: XmlNode, scope: SettingsScope): T {
+function readSetting<T>(setting: Setting<T>, node: XmlNode, scope: SettingsScope, siblings?: object): T {
   const value = setting.read(node, scope);
-  scope.onRead?.(setting, value, node);
+  scope.onRead?.(setting, value, node, siblings);
   return value;
 }
 
 export function readSettings<S extends Schema>(schema: S, node: XmlNode, scope: SettingsScope): SettingsOf<S> {
   const settings: Record<string, unknown> = {};
-  for (const name in schema) settings[name] = readSetting(schema[name], node, scope);
+  for (const name in schema) settings[name] = readSetting(schema[name], node, scope, settings);
   return settings as SettingsOf<S>;
 }
 
@@ -115,6 +130,10 @@ export const expanded = (tag: string, options: Options<string> = {}): Setting<st
 export const path = (tag: string, options: Options<string> = {}): Setting<string> =>
   scalar('path', tag, options, withVariables);
 
+/** A Java regular expression, with its variables replaced. */
+export const regex = (tag: string, notes: SettingNotes = {}): Setting<string> =>
+  expanded(tag, { ...notes, holds: 'regular expression' });
+
 /** A password, decrypted, and from then on masked in logs. */
 export const secret = (tag: string, options: SettingNotes = {}): Setting<string> =>
   scalar('secret', tag, options, (value, scope) =>
@@ -138,7 +157,7 @@ export function integer(tag: string, options: Options<number> = {}): Setting<num
 export function choice<const Word extends string>(
   tag: string,
   choices: readonly Word[],
-  options: Options<NoInfer<Word>> & { otherwise?: NoInfer<Word> } = {},
+  options: Options<NoInfer<Word>> & { otherwise?: NoInfer<Word>; synonyms?: readonly string[] } = {},
 ): Setting<Word> {
   const setting = scalar('choice', tag, { default: choices[0], ...options }, (value) => {
     const word = choices.find((each) => each.toLowerCase() === value.trim().toLowerCase()) ?? options.otherwise;
@@ -158,6 +177,10 @@ export const valueType = (tag: string, options: Options<ValueType> = {}): Settin
 /** The name of a field that the step reads. */
 export const fieldName = (tag: string, options: SettingNotes = {}): Setting<string> =>
   scalar('field', tag, options, asWritten);
+
+/** The name of a field that the step reads, with its variables replaced. */
+export const expandedField = (tag: string, options: SettingNotes = {}): Setting<string> =>
+  scalar('field', tag, options, withVariables);
 
 /** The name of a step whose rows are read apart from the main input, through `step.stream`. */
 export const infoStep = (tag: string, options: SettingNotes = {}): Setting<string> =>
@@ -229,6 +252,15 @@ export function onlyIf<T>(on: Setting<boolean>, setting: Setting<T>): Setting<T 
     read: (node, scope) => (readSetting(on, node, scope) ? readSetting(setting, node, scope) : undefined),
   };
 }
+
+/** A setting that is always read, but has an effect only if `isUsed` says so. */
+export const usedIf = <T>(isUsed: UseTest, setting: Setting<T>): Setting<T> => ({ ...setting, isUsed });
+
+/** A setting that must be filled in, or a list that must have an item. */
+export const required = <T>(setting: Setting<T>): Setting<T> => ({ ...setting, isRequired: true });
+
+/** A setting that names a file or folder to write. Except under pan and kitchen, it must hold no unset variable. */
+export const asOutput = <T>(setting: Setting<T>): Setting<T> => ({ ...setting, isOutput: true });
 
 /** A setting that is not implemented. It is refused unless it is empty, N or false, or `isHarmless` accepts it. */
 export function refused(

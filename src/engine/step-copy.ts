@@ -83,6 +83,7 @@ export class StepCopy extends PureStep {
     this.log = run.log.child(`${node.name}.${copy}`);
     this.batchRows = Math.min(tuning.batchRows, run.definition.rowSetSize);
     this.#errorPolicy = node.errorHandling && new ErrorPolicy(node.errorHandling, variables);
+    run.runtime.outputGuard?.verifySettings(definition.settings, node.xml, variables);
     this.settings = readSettings(definition.settings, node.xml, {
       onRead: ({ kind }, value) => {
         if (kind === 'path' && value) run.warnOfUnsetVariables(value as string, this.log);

@@ -47,7 +47,8 @@ export async function closeStep(step: StepCopy, outcome: Outcome): Promise<void>
   step.log.write(Object.values(step.counters).some(Boolean) ? 'Basic' : 'Detailed', summary);
 }
 
-async function createProcessor(step: StepCopy, started: unknown): Promise<Processor<unknown>> {
+/** Waits for the layouts that come in, announces those that go out, and makes what handles the rows. */
+export async function createProcessor(step: StepCopy, started: unknown): Promise<Processor<unknown>> {
   const streams = [step.input, ...step.infoSteps.map((name) => step.stream(name))];
   await Promise.all(streams.map((stream) => stream.learnLayout()));
   if (step.input.isConnected && !step.rejectsOutput) step.announceRejected(step.input.layout);

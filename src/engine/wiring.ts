@@ -56,7 +56,22 @@ function partitionsOf(run: TransformationRun, { partitioning }: StepNode): strin
   return schema.ids;
 }
 
-function copiesOf(run: TransformationRun, node: StepNode, definition: StepDefinition): StepCopy[] {
+/** The variables that tell a copy of a step which one it is. */
+export function stepVariables(node: StepNode, copy: number, count: number, partitionId = ''): Record<string, string> {
+  const variables: Record<string, string> = {
+    'Internal.Step.Name': node.name,
+    'Internal.Step.CopyNr': String(copy),
+    'Internal.Step.Unique.Number': String(copy),
+    'Internal.Step.Unique.Count': String(count),
+  };
+  if (node.partitioning) {
+    variables['Internal.Step.Partition.ID'] = partitionId;
+    variables['Internal.Step.Partition.Number'] = String(copy).padStart(3, '0');
+  }
+  return variables;
+}
+
+export function copiesOf(run: TransformationRun, node: StepNode, definition: StepDefinition): StepCopy[] {
   refuseUnknownRouting(node);
   const partitions = partitionsOf(run, node);
   const count = partitions?.length ?? Number(run.variables.expand(node.copies));
@@ -64,16 +79,7 @@ function copiesOf(run: TransformationRun, node: StepNode, definition: StepDefini
     throw new Error(`The number of copies, "${node.copies}", is not a whole number from 1 to ${MAX_COPIES}.`);
   }
   return Array.from({ length: count }, (_, copy) => {
-    const variables = run.variables.copy().setAll({
-      'Internal.Step.Name': node.name,
-      'Internal.Step.CopyNr': String(copy),
-      'Internal.Step.Unique.Number': String(copy),
-      'Internal.Step.Unique.Count': String(count),
-    });
-    if (partitions) {
-      variables.set('Internal.Step.Partition.ID', partitions[copy]);
-      variables.set('Internal.Step.Partition.Number', String(copy).padStart(3, '0'));
-    }
+    const variables = run.variables.copy().setAll(stepVariables(node, copy, count, partitions?.[copy]));
     return new StepCopy(run, node, definition, copy, count, variables);
   });
 }

@@ -10,6 +10,8 @@ import { stepNamed } from '../model/transformation.js';
 import { Variables } from '../model/variables.js';
 import type { Definition } from '../model/workspace.js';
 import { createRun } from './launch.js';
+import { findCertainFaults } from './outputs/certain-faults.js';
+import { UnsetVariableGuard } from './outputs/guard.js';
 import { platformSettings, projectRuntime, requireKnownOptions, withPlatform, type ProjectOptions } from './project.js';
 import { withProjectFiles } from './repointing/project-files.js';
 import { verifyRepointing } from './repointing/verify.js';
@@ -68,7 +70,7 @@ export interface RunReport extends Progress {
 export const asSupervised = (report: RunReport): RunReport =>
   report.ok && report.unrecoveredFailure ? { ...report, ok: false, failure: report.unrecoveredFailure } : report;
 
-/** A file that cannot run because it needs what samovar lacks. Its message has a line for each such thing. */
+/** A file needs what samovar lacks, or would write to a name with an unset variable. The message has a line for each. */
 export class RefusedError extends Error {}
 
 /** Runs a .ktr or .kjb. It rejects if the file cannot be loaded or is refused; a run that fails resolves, with `ok` false. */
@@ -87,7 +89,7 @@ export type Preparation = (
 
 export function runWith(
   file: string,
-  options: RunFileOptions & { isPart?: boolean },
+  options: RunFileOptions & { isPart?: boolean; allowsUnsetOutputs?: boolean },
   prepare?: Preparation,
 ): Promise<RunReport> {
   const settings = platformSettings(options);
@@ -104,10 +106,16 @@ export function runWith(
     const start = { runtime, variables, log, parameters, ...prepare?.(definition, { runtime, variables, log }) };
     // A part's sender has done this for the whole run.
     if (!options.isPart) await verifyRepointing(definition, start, options);
-    const unsupported = (await findUnsupported(definition, start)).filter(
+    const faults = await findUnsupported(definition, start);
+    if (!options.allowsUnsetOutputs) {
+      const guard = (runtime.outputGuard = new UnsetVariableGuard(options.isPart));
+      runtime.observers.push(guard);
+      faults.push(...(await findCertainFaults(definition, start)));
+    }
+    const refusals = faults.filter(
       ({ place }) => place.file !== definition.file || !replacements.has(place.step ?? ''),
     );
-    if (unsupported.length) throw new RefusedError(unsupported.map(({ message }) => message).join('\n'));
+    if (refusals.length) throw new RefusedError(refusals.map(({ message }) => message).join('\n'));
 
     const statistics = new Statistics();
     runtime.observers.push(statistics, outputObserver(options.outputs), options.observer ?? {});

@@ -99,7 +99,7 @@ function start(runner: Runner, kind: FileKind, given: Record<string, string>): P
   const values = Object.fromEntries(Object.entries(given).filter(([key]) => !own.includes(key)));
   // The caller has its own retries, and follows one id.
   const task = taskOf(path.relative(folder, file), folder, common, { file, level, repository, retries: 0 });
-  return runner.start(task, { values });
+  return runner.start(task, { values, allowsUnsetOutputs: true });
 }
 
 /** By id, or else the latest with that name in its file or as its file's name. */

@@ -19,6 +19,7 @@ export class BusyError extends Error {}
 export interface StartOptions {
   time?: ScheduleTime;
   values?: Record<string, string>;
+  allowsUnsetOutputs?: boolean;
 }
 
 export interface Started {
@@ -67,7 +68,7 @@ export class Runner {
   }
 
   /** Resolves once the run is in the history. */
-  async start(task: Task, { time = scheduleTimeAt(Date.now(), task.zone), values }: StartOptions): Promise<Started> {
+  async start(task: Task, { time = scheduleTimeAt(Date.now(), task.zone), ...given }: StartOptions): Promise<Started> {
     const root = this.taskFile.folder;
     underRoot(root, task.file);
     if (this.isFull) throw new BusyError('The server takes no more runs for now.');
@@ -80,7 +81,7 @@ export class Runner {
         execute: inSlot,
         signal: underway.stopping.signal,
         time,
-        request: { root, values, isScheduled: task.schedule !== undefined },
+        request: { ...given, root, isScheduled: task.schedule !== undefined },
         onLog: ({ subject, level, text }) => subject === task.name && level === 'Error' && this.log.error(text),
         onRecorded: async (run) => {
           if (underway.attempts.push(run) > 1) return;

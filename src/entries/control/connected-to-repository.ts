@@ -1,15 +1,15 @@
 import { ConditionNotMet, defineEntry } from '../../engine/define-entry.js';
-import { expanded, flag, onlyIf } from '../../engine/settings.js';
+import { expanded, flag, onlyIf, required } from '../../engine/settings.js';
 
 export default defineEntry({
   type: 'CONNECTED_TO_REPOSITORY',
   role: 'condition',
   summary: 'Succeeds if the job runs with a repository.',
   settings: {
-    name: onlyIf(flag('isspecificrep'), expanded('repname', { about: 'Its name in repositories.xml.' })),
+    name: onlyIf(flag('isspecificrep'), required(expanded('repname', { about: 'Its name in repositories.xml.' }))),
     user: onlyIf(
       flag('isspecificuser'),
-      expanded('username', { about: 'Any will do: a file repository has no users.' }),
+      required(expanded('username', { about: 'Any will do: a file repository has no users.' })),
     ),
   },
   run({ settings: { name, user }, job }) {

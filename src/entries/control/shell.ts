@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { defineEntry } from '../../engine/define-entry.js';
 import { runProgram } from '../../engine/program.js';
-import { expanded, flag, path } from '../../engine/settings.js';
+import { expanded, flag, path, required, usedIf } from '../../engine/settings.js';
 import { clearAway, newTemporaryFolder } from '../../files/leftovers.js';
 import { writeWhole } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
@@ -40,7 +40,7 @@ export default defineEntry({
   settings: {
     isInline: flag('insertScript'),
     script: expanded('script'),
-    file: path('filename'),
+    file: usedIf(({ isInline }: { isInline: boolean }) => !isInline, required(path('filename'))),
     folder: path('work_directory'),
     ...launchSettings,
   },

@@ -1,5 +1,6 @@
 import { defineEntry, type EntryContext } from '../../engine/define-entry.js';
-import { choice, expanded, flag, text, type SettingsOf } from '../../engine/settings.js';
+import { choice, expanded, flag, required, text, usedIf, type SettingsOf } from '../../engine/settings.js';
+import { dateFormatter } from '../../values/date-format.js';
 import { dateMask } from '../../values/date-mask.js';
 import { parseDate } from '../../values/date-parse.js';
 import { isYes } from '../../values/platform.js';
@@ -24,8 +25,11 @@ const textTests = {
 
 const schema = {
   source: choice('valuetype', ['field', 'variable'], { otherwise: 'field' }),
-  field: expanded('fieldname', { about: 'A field of the first result row.' }),
-  variable: text('variablename'),
+  field: usedIf(
+    ({ source }: { source: string }) => source === 'field',
+    required(expanded('fieldname', { about: 'A field of the first result row.' })),
+  ),
+  variable: usedIf(({ source }: { source: string }) => source === 'variable', required(text('variablename'))),
   onlyAsksIfSet: flag('successwhenvarset'),
   type: choice('fieldtype', ['string', 'number', 'datetime', 'boolean'], { otherwise: 'string' }),
   mask: expanded('mask', { default: 'M/d/yy, h:mm a' }),
@@ -44,6 +48,12 @@ function dateParser(pattern: string): (text: string) => number {
     if (date === undefined) throw new Error(`"${written}" is not a date of the form ${pattern}.`);
     return epochMillis(date);
   };
+}
+
+/** For `check`: tests a value that is sure to be read, so that only the settings can fail. */
+function tryTest(settings: Settings): void {
+  if (settings.source === 'variable' && settings.onlyAsksIfSet) return;
+  holds(settings.type === 'datetime' ? dateFormatter(settings.mask)(0) : '0', settings);
 }
 
 function holds(value: string, settings: Settings): boolean {
@@ -73,6 +83,7 @@ export default defineEntry({
   role: 'condition',
   summary: 'Tests a variable, or a field of the first result row.',
   settings: schema,
+  foreseeRun: tryTest,
   run(context) {
     const { settings, result } = context;
     if (settings.source === 'variable') return testVariable(context);

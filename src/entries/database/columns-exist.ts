@@ -1,14 +1,14 @@
 import { withDatabase } from '../../database/database.js';
 import { columnExists, existingTable, verifyExistenceTests } from '../../database/existence.js';
 import { ConditionNotMet, defineEntry } from '../../engine/define-entry.js';
-import { expanded, list } from '../../engine/settings.js';
+import { expanded, list, required } from '../../engine/settings.js';
 import { tableSettings } from './shared/table-settings.js';
 
 export default defineEntry({
   type: 'COLUMNS_EXIST',
   role: 'condition',
   summary: 'Tests whether a table has all of some columns.',
-  settings: { ...tableSettings, columns: list('fields/field', { name: expanded('name') }) },
+  settings: { ...tableSettings, columns: list('fields/field', { name: required(expanded('name')) }) },
   verify: verifyExistenceTests,
   run: ({ settings: { connection, schema, table, columns }, result, log, signal }) =>
     withDatabase(connection, { signal, log }, async (database) => {

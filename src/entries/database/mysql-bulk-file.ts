@@ -4,7 +4,7 @@ import { requireDialect } from '../../database/dialects.js';
 import { existingTable } from '../../database/existence.js';
 import { columnList, formatClause, mysqlSessionOf } from '../../database/mysql/server-files.js';
 import { defineEntry } from '../../engine/define-entry.js';
-import { expanded, flag, integer, path } from '../../engine/settings.js';
+import { asOutput, expanded, flag, integer, path, required } from '../../engine/settings.js';
 import { resolvePath } from '../../files/paths.js';
 import { stamped, UNIQUE_MASK } from '../files/shared/stamp.js';
 import { tableSettings } from './shared/table-settings.js';
@@ -16,7 +16,7 @@ export default defineEntry({
   summary: 'Has a MySQL server write a table to a file on its own disk.',
   settings: {
     ...tableSettings,
-    file: path('filename'),
+    file: required(asOutput(path('filename'))),
     separator: expanded('separator'),
     enclosure: expanded('enclosed'),
     enclosesOnlyText: flag('optionenclosed'),

@@ -3,7 +3,7 @@ import { requireDialect } from '../../database/dialects.js';
 import { existingTable } from '../../database/existence.js';
 import { columnList, formatClause, mysqlSessionOf } from '../../database/mysql/server-files.js';
 import { defineEntry } from '../../engine/define-entry.js';
-import { expanded, flag, integer, path } from '../../engine/settings.js';
+import { expanded, flag, integer, path, required } from '../../engine/settings.js';
 import { inputFile, readChunks, requireFile } from '../../files/input-file.js';
 import { tableSettings } from './shared/table-settings.js';
 
@@ -16,7 +16,7 @@ export default defineEntry({
   ],
   settings: {
     ...tableSettings,
-    file: path('filename'),
+    file: required(path('filename')),
     isLocal: flag('localinfile', { about: 'The file is on this machine, not on the server.' }),
     separator: expanded('separator'),
     enclosure: expanded('enclosed'),

@@ -2,7 +2,7 @@ import { withDatabase } from '../../database/database.js';
 import { dialectOf } from '../../database/dialects.js';
 import { readScript, runScript } from '../../database/script.js';
 import { defineEntry } from '../../engine/define-entry.js';
-import { connection, flag, onlyIf, path, text } from '../../engine/settings.js';
+import { connection, flag, onlyIf, path, required, text } from '../../engine/settings.js';
 
 export default defineEntry({
   type: 'SQL',
@@ -11,7 +11,7 @@ export default defineEntry({
   settings: {
     connection: connection('connection'),
     sql: text('sql'),
-    file: onlyIf(flag('sqlfromfile'), path('sqlfilename')),
+    file: onlyIf(flag('sqlfromfile'), required(path('sqlfilename'))),
     expandsVariables: flag('useVariableSubstitution'),
     isSingle: flag('sendOneStatement', { about: 'Sends the script without splitting it.' }),
   },

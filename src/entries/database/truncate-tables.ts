@@ -1,7 +1,7 @@
 import { withDatabase, type Database } from '../../database/database.js';
 import { existingTable } from '../../database/existence.js';
 import { defineEntry } from '../../engine/define-entry.js';
-import { connection, expanded, flag, list } from '../../engine/settings.js';
+import { connection, expanded, flag, list, required, usedIf } from '../../engine/settings.js';
 import { textsOfRow } from '../shared/result-row.js';
 
 async function truncate(database: Database, schema: string, table: string): Promise<void> {
@@ -18,7 +18,10 @@ export default defineEntry({
   settings: {
     connection: connection('connection'),
     usesRows: flag('arg_from_previous', { about: 'Each result row gives a table and then its schema.' }),
-    tables: list('fields/field', { table: expanded('name'), schema: expanded('schemaname') }),
+    tables: usedIf(
+      ({ usesRows }: { usesRows: boolean }) => !usesRows,
+      list('fields/field', { table: required(expanded('name')), schema: expanded('schemaname') }),
+    ),
   },
   async run({ settings, result, log, signal }) {
     const tables = settings.usesRows

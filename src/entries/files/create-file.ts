@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { defineEntry } from '../../engine/define-entry.js';
-import { flag, path } from '../../engine/settings.js';
+import { asOutput, flag, path, required } from '../../engine/settings.js';
 import { writeWhole } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
 
@@ -8,7 +8,7 @@ export default defineEntry({
   type: 'CREATE_FILE',
   summary: 'Creates an empty file, and its folder. A file that is there is left as it is.',
   settings: {
-    file: path('filename'),
+    file: required(asOutput(path('filename'))),
     failsIfThere: flag('fail_if_file_exists'),
     addsToResult: flag('add_filename_result'),
   },

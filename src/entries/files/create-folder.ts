@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { defineEntry } from '../../engine/define-entry.js';
-import { flag, path } from '../../engine/settings.js';
+import { asOutput, flag, path, required } from '../../engine/settings.js';
 import { resolvePath } from '../../files/paths.js';
 
 export default defineEntry({
   type: 'CREATE_FOLDER',
   summary: 'Creates a folder, and those above it.',
-  settings: { folder: path('foldername'), failsIfThere: flag('fail_of_folder_exists') },
+  settings: { folder: required(asOutput(path('foldername'))), failsIfThere: flag('fail_of_folder_exists') },
   run({ settings, log }) {
     const folder = resolvePath(settings.folder);
     if (!existsSync(folder)) mkdirSync(folder, { recursive: true });

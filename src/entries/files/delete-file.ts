@@ -1,13 +1,13 @@
 import { lstatSync, readdirSync, rmdirSync, unlinkSync } from 'node:fs';
 import { defineEntry } from '../../engine/define-entry.js';
-import { flag, path } from '../../engine/settings.js';
+import { flag, path, required } from '../../engine/settings.js';
 import { deleteDifference, removablePath } from './shared/disk.js';
 
 export default defineEntry({
   type: 'DELETE_FILE',
   summary: 'Deletes a file or an empty folder.',
   differences: [deleteDifference],
-  settings: { file: path('filename'), failsIfMissing: flag('fail_if_file_not_exists') },
+  settings: { file: required(path('filename')), failsIfMissing: flag('fail_if_file_not_exists') },
   run({ name, settings, result, log }) {
     const file = removablePath(settings.file);
     const stats = lstatSync(file, { throwIfNoEntry: false });

@@ -1,9 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { defineEntry } from '../../engine/define-entry.js';
-import { list, path } from '../../engine/settings.js';
+import { list, path, required } from '../../engine/settings.js';
 import { localFile } from '../../files/input-file.js';
 import { deleteDifference, removablePath } from './shared/disk.js';
-import { fromRowsSetting, itemsOf } from './shared/selection.js';
+import { fromRowsSetting, itemsOf, unlessFromRows } from './shared/selection.js';
 import { successRule, Tally } from './shared/tally.js';
 
 export default defineEntry({
@@ -11,7 +11,7 @@ export default defineEntry({
   summary: 'Deletes folders with all that is in them.',
   differences: [deleteDifference, 'A link to another folder is removed, not followed.'],
   settings: {
-    items: list('fields/field', { name: path('name') }),
+    items: unlessFromRows(list('fields/field', { name: required(path('name')) })),
     fromRows: fromRowsSetting,
     success: successRule('limit_folders'),
   },

@@ -3,7 +3,7 @@ import { choice, list } from '../../engine/settings.js';
 import { readChunks, type InputFile } from '../../files/input-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { save } from './shared/disk.js';
-import { itemsOf, selectionSettings } from './shared/selection.js';
+import { itemsOf, selectionSettings, unlessFromRows } from './shared/selection.js';
 import { sourceSettings, sweep, sweepRule } from './shared/sweep.js';
 
 /** A file's bytes as text, in parts that never cut a CRLF in two. */
@@ -32,10 +32,12 @@ export default defineEntry({
   summary: 'Changes the line ends of files between CRLF and LF.',
   settings: {
     ...selectionSettings,
-    items: list('fields/field', {
-      ...sourceSettings,
-      direction: choice('ConversionType', ['guess', 'dostounix', 'unixtodos'], { otherwise: 'guess' }),
-    }),
+    items: unlessFromRows(
+      list('fields/field', {
+        ...sourceSettings,
+        direction: choice('ConversionType', ['guess', 'dostounix', 'unixtodos'], { otherwise: 'guess' }),
+      }),
+    ),
     addsToResult: choice(
       'resultfilenames',
       ['nothing', 'all_filenames', 'only_processed_filenames', 'only_error_filenames'],

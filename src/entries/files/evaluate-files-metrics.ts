@@ -1,5 +1,16 @@
 import { defineEntry, type EntryContext } from '../../engine/define-entry.js';
-import { choice, expanded, flag, group, list, path, type SettingsOf } from '../../engine/settings.js';
+import {
+  choice,
+  expanded,
+  flag,
+  group,
+  list,
+  path,
+  regex,
+  required,
+  usedIf,
+  type SettingsOf,
+} from '../../engine/settings.js';
 import { localFile, type InputFile } from '../../files/input-file.js';
 import { wildcardMatcher } from '../../files/listing.js';
 import { comparisonSettings, meets, parseDouble } from '../shared/comparison.js';
@@ -11,12 +22,20 @@ const scales = ['bytes', 'kbytes', 'mbytes', 'gbytes'] as const;
 
 const schema = {
   source: choice('source_files', ['files', 'filenamesresult', 'previousresult'], { otherwise: 'files' }),
-  items: list('fields/field', {
-    name: path('source_filefolder'),
-    wildcard: expanded('wildcard'),
-    isDeep: flag('include_subFolders'),
-  }),
-  resultWildcard: expanded('result_filenames_wildcard'),
+  items: usedIf(
+    ({ source }: { source: string }) => source === 'files',
+    required(
+      list('fields/field', {
+        name: required(path('source_filefolder')),
+        wildcard: regex('wildcard'),
+        isDeep: flag('include_subFolders'),
+      }),
+    ),
+  ),
+  resultWildcard: usedIf(
+    ({ source }: { source: string }) => source === 'filenamesresult',
+    regex('result_filenames_wildcard'),
+  ),
   rowFields: group('', {
     name: expanded('result_field_file'),
     wildcard: expanded('result_field_wildcard'),
@@ -50,6 +69,7 @@ export default defineEntry({
   role: 'condition',
   summary: 'Tests the number or the total size of some files.',
   settings: schema,
+  foreseeRun: (settings) => void meets(Infinity, settings, parseDouble),
   async run(context) {
     const { settings, result } = context;
     const tally = new Tally(context);

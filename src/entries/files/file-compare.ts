@@ -1,5 +1,5 @@
 import { defineEntry } from '../../engine/define-entry.js';
-import { flag, path } from '../../engine/settings.js';
+import { flag, path, required } from '../../engine/settings.js';
 import { haveSameBytes } from './shared/disk.js';
 import { existing } from './shared/selection.js';
 
@@ -10,7 +10,11 @@ export default defineEntry({
   type: 'FILE_COMPARE',
   role: 'condition',
   summary: 'Tests whether two files have the same bytes.',
-  settings: { first: path('filename1'), second: path('filename2'), addsToResult: flag('add_filename_result') },
+  settings: {
+    first: required(path('filename1')),
+    second: required(path('filename2')),
+    addsToResult: flag('add_filename_result'),
+  },
   async run({ settings, addResultFile }) {
     const [first, second] = [await existing(settings.first), await existing(settings.second)];
     const areSame = await haveSameBytes(first, second);

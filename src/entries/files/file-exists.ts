@@ -1,12 +1,12 @@
 import { defineEntry } from '../../engine/define-entry.js';
-import { path } from '../../engine/settings.js';
+import { path, required } from '../../engine/settings.js';
 import { inputFile, isAccessible } from '../../files/input-file.js';
 
 export default defineEntry({
   type: 'FILE_EXISTS',
   role: 'condition',
   summary: 'Tests whether a file or folder is there and can be read.',
-  settings: { file: path('filename') },
+  settings: { file: required(path('filename')) },
   async run({ settings }) {
     const file = await inputFile(settings.file);
     return file.kind !== 'missing' && isAccessible(file);

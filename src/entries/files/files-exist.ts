@@ -1,12 +1,12 @@
 import { defineEntry } from '../../engine/define-entry.js';
-import { list, path } from '../../engine/settings.js';
+import { list, path, required } from '../../engine/settings.js';
 import { inputFile, isAccessible } from '../../files/input-file.js';
 
 export default defineEntry({
   type: 'FILES_EXIST',
   role: 'condition',
   summary: 'Tests whether all of some files or folders are there and can be read.',
-  settings: { files: list('fields/field', { name: path('name') }) },
+  settings: { files: list('fields/field', { name: required(path('name')) }) },
   async run({ settings, variables, result }) {
     const files = await Promise.all(settings.files.map(({ name }) => inputFile(name)));
     const missing = files.filter((file) => file.kind === 'missing' || !isAccessible(file)).length;

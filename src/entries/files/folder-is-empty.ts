@@ -1,5 +1,5 @@
 import { defineEntry } from '../../engine/define-entry.js';
-import { expanded, flag, onlyIf, path } from '../../engine/settings.js';
+import { flag, onlyIf, path, regex, required } from '../../engine/settings.js';
 import { folderContents } from '../../files/listing.js';
 import { existing, filesOf } from './shared/selection.js';
 
@@ -8,9 +8,9 @@ export default defineEntry({
   role: 'condition',
   summary: 'Tests whether a folder has no files. Folders in it do not count.',
   settings: {
-    folder: path('foldername'),
+    folder: required(path('foldername')),
     isDeep: flag('include_subfolders'),
-    wildcard: onlyIf(flag('specify_wildcard'), expanded('wildcard')),
+    wildcard: onlyIf(flag('specify_wildcard'), regex('wildcard')),
   },
   async run({ settings, variables, result }) {
     const folder = await existing(settings.folder);

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
 import { defineEntry } from '../../engine/define-entry.js';
-import { choice, expanded, flag, path } from '../../engine/settings.js';
+import { choice, flag, path, regex, required, usedIf } from '../../engine/settings.js';
 import type { InputFile } from '../../files/input-file.js';
 import { folderContents, wildcardMatcher } from '../../files/listing.js';
 import { haveSameBytes } from './shared/disk.js';
@@ -12,11 +12,11 @@ export default defineEntry({
   summary: 'Tests whether two folders hold the same names, and optionally the same sizes or bytes.',
   differences: ['Files are paired by their paths within the folders; Kettle pairs them by short name alone.'],
   settings: {
-    first: path('filename1'),
-    second: path('filename2'),
+    first: required(path('filename1')),
+    second: required(path('filename2')),
     isDeep: flag('include_subfolders'),
     only: choice('compareonly', ['all', 'only_files', 'only_folders', 'specify'], { otherwise: 'all' }),
-    wildcard: expanded('wildcard'),
+    wildcard: usedIf(({ only }: { only: string }) => only === 'specify', regex('wildcard')),
     comparesSize: flag('compare_filesize'),
     comparesBytes: flag('compare_filecontent'),
   },

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmdirSync, unlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { defineEntry, type EntryContext } from '../../engine/define-entry.js';
-import { choice, flag, group, path, type SettingsOf } from '../../engine/settings.js';
+import { asOutput, choice, flag, group, path, required, usedIf, type SettingsOf } from '../../engine/settings.js';
 import { deleteDifference, moveFile, readyFolder, removablePath } from './shared/disk.js';
 import { existing } from './shared/selection.js';
 import { maskOf, stamped, stampSetting } from './shared/stamp.js';
@@ -18,16 +18,19 @@ const schema = {
   stamp: stampSetting('add_date', 'add_time'),
   stampsBeforeExtension: flag('AddDateBeforeExtension'),
   ifThere: choice('iffileexists', [...actions, 'delete_file', 'move_file'], { otherwise: 'do_nothing' }),
-  aside: group(
-    '',
-    {
-      folder: path('destinationFolder'),
-      createsFolder: flag('create_move_to_folder'),
-      stamp: stampSetting('add_moved_date', 'add_moved_time', 'SpecifyMoveFormat', 'moved_date_time_format'),
-      stampsBeforeExtension: flag('AddMovedDateBeforeExtension'),
-      ifThere: choice('ifmovedfileexists', actions, { otherwise: 'do_nothing' }),
-    },
-    { about: 'Where `move_file` puts a file whose name is taken.' },
+  aside: usedIf(
+    ({ ifThere }: { ifThere: string }) => ifThere === 'move_file',
+    group(
+      '',
+      {
+        folder: required(asOutput(path('destinationFolder'))),
+        createsFolder: flag('create_move_to_folder'),
+        stamp: stampSetting('add_moved_date', 'add_moved_time', 'SpecifyMoveFormat', 'moved_date_time_format'),
+        stampsBeforeExtension: flag('AddMovedDateBeforeExtension'),
+        ifThere: choice('ifmovedfileexists', actions, { otherwise: 'do_nothing' }),
+      },
+      { about: 'Where `move_file` puts a file whose name is taken.' },
+    ),
   ),
   simulates: flag('simulate'),
   success: successRule('nr_errors_less_than'),

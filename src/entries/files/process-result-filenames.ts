@@ -1,7 +1,7 @@
 import { existsSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { defineEntry } from '../../engine/define-entry.js';
-import { choice, flag, path } from '../../engine/settings.js';
+import { asOutput, choice, flag, path, required, usedIf } from '../../engine/settings.js';
 import { wildcardMatcher } from '../../files/listing.js';
 import { copyFile, moveFile, readyFolder } from './shared/disk.js';
 import { existing, resultFileFilter } from './shared/selection.js';
@@ -15,7 +15,10 @@ export default defineEntry({
   settings: {
     action: choice('action', ['copy', 'move', 'delete']),
     filter: resultFileFilter,
-    folder: path('destination_folder'),
+    folder: usedIf(
+      ({ action }: { action: string }) => action !== 'delete',
+      required(asOutput(path('destination_folder'))),
+    ),
     createsFolder: flag('CreateDestinationFolder'),
     overwrites: flag('OverwriteFile'),
     stamp: stampSetting('add_date', 'add_time'),

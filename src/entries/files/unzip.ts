@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, realpathSync, utimesSync } from 'node:fs';
 import { dirname, join, parse, sep } from 'node:path';
 import { defineEntry, type EntryContext } from '../../engine/define-entry.js';
-import { choice, expanded, flag, path, type SettingsOf } from '../../engine/settings.js';
+import { asOutput, choice, flag, path, regex, required, type SettingsOf } from '../../engine/settings.js';
 import { zipEntries, type ZipEntry } from '../../files/archive.js';
 import { localFile, type InputFile } from '../../files/input-file.js';
 import { wildcardMatcher } from '../../files/listing.js';
@@ -9,7 +9,7 @@ import { messageOf } from '../../model/errors.js';
 import { textsOfRow } from '../shared/result-row.js';
 import { afterwardsSetting, disposer } from './shared/after-archiving.js';
 import { readyFolder, save } from './shared/disk.js';
-import { existing, filesOf } from './shared/selection.js';
+import { existing, filesOf, unlessFromRows } from './shared/selection.js';
 import { maskOf, stamped, stampSetting, UNIQUE_MASK } from './shared/stamp.js';
 import { successRule, Tally } from './shared/tally.js';
 
@@ -28,14 +28,14 @@ const writesAnyway = {
 } satisfies Record<string, (excess: number) => boolean>;
 
 const schema = {
-  source: path('zipfilename', { about: 'An archive, or a folder of them.' }),
-  sourceWildcard: expanded('wildcardSource', { about: "Matches an archive's full path." }),
+  source: unlessFromRows(required(path('zipfilename', { about: 'An archive, or a folder of them.' }))),
+  sourceWildcard: unlessFromRows(regex('wildcardSource', { about: "Matches an archive's full path." })),
   fromRows: flag('isfromprevious', { about: 'Each result row gives a source and its wildcard.' }),
-  folder: path('targetdirectory'),
+  folder: required(asOutput(path('targetdirectory'))),
   createsFolder: flag('createfolder'),
   usesOwnFolder: flag('rootzip', { about: 'Unpacks each archive into a folder of its name.' }),
-  wildcard: expanded('wildcard', { about: "Matches an entry's whole `zip:file:` URL." }),
-  exclusion: expanded('wildcardexclude'),
+  wildcard: regex('wildcard', { about: "Matches an entry's whole `zip:file:` URL." }),
+  exclusion: regex('wildcardexclude'),
   stamp: stampSetting('adddate', 'addtime'),
   stampsEntryTime: flag('addOriginalTimestamp'),
   keepsEntryTime: flag('setOriginalModificationDate'),

@@ -1,5 +1,5 @@
 import { defineEntry } from '../../engine/define-entry.js';
-import { flag, integer, path } from '../../engine/settings.js';
+import { flag, integer, path, required } from '../../engine/settings.js';
 import { inputFile } from '../../files/input-file.js';
 import { SECOND } from '../../values/zone.js';
 import { sleep } from '../shared/sleep.js';
@@ -11,7 +11,7 @@ export default defineEntry({
   role: 'support',
   summary: 'Waits until a file or folder is there.',
   settings: {
-    file: path('filename'),
+    file: required(path('filename')),
     timeout: integer('maximum_timeout', { default: 0, about: 'In seconds; 0 waits without end.' }),
     interval: integer('check_cycle_time', { default: 60, about: 'The seconds between looks.' }),
     succeedsOnTimeout: flag('success_on_timeout'),

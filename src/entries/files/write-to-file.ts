@@ -1,5 +1,5 @@
 import { defineEntry } from '../../engine/define-entry.js';
-import { expanded, flag, path } from '../../engine/settings.js';
+import { asOutput, expanded, flag, path, required } from '../../engine/settings.js';
 import { writeWhole } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { charsetNamed } from '../../values/charset.js';
@@ -10,7 +10,7 @@ export default defineEntry({
   summary: 'Writes a text to a file.',
   differences: ['An empty text gives an empty file, where Kettle fails.'],
   settings: {
-    file: path('filename'),
+    file: required(asOutput(path('filename'))),
     createFolder: flag('createParentFolder'),
     append: flag('appendFile'),
     content: expanded('content'),

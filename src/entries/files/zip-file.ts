@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { ZipFile } from 'yazl';
 import { defineEntry, type EntryContext } from '../../engine/define-entry.js';
-import { choice, expanded, flag, path, text, type SettingsOf } from '../../engine/settings.js';
+import { asOutput, choice, flag, path, regex, required, text, type SettingsOf } from '../../engine/settings.js';
 import { zipEntries, type Chunks } from '../../files/archive.js';
 import { localFile, readChunks, type InputFile } from '../../files/input-file.js';
 import { wildcardMatcher } from '../../files/listing.js';
@@ -12,18 +12,21 @@ import { resolvePath } from '../../files/paths.js';
 import { textsOfRow } from '../shared/result-row.js';
 import { afterwardsSetting, disposer } from './shared/after-archiving.js';
 import { readyFolder, removablePath, save } from './shared/disk.js';
-import { filesOf } from './shared/selection.js';
+import { filesOf, unlessFromRows } from './shared/selection.js';
 import { maskOf, stamped, stampSetting, UNIQUE_MASK } from './shared/stamp.js';
 
 const schema = {
-  source: path('sourcedirectory'),
-  wildcard: expanded('wildcard', { about: 'With sub-folders, it must match both the short name and the full path.' }),
-  exclusion: expanded('wildcardexclude'),
+  source: unlessFromRows(required(path('sourcedirectory'))),
+  wildcard: unlessFromRows(
+    regex('wildcard', { about: 'With sub-folders, it must match both the short name and the full path.' }),
+  ),
+  exclusion: unlessFromRows(regex('wildcardexclude')),
   isDeep: flag('include_subfolders'),
-  archive: path('zipfilename'),
+  archive: unlessFromRows(required(asOutput(path('zipfilename')))),
   stamp: stampSetting('adddate', 'addtime'),
   createsFolder: flag('createparentfolder'),
   compression: choice('compressionrate', ['1', '0', '2', '3'], {
+    synonyms: ['-1'],
     otherwise: '1',
     about: '0 is none, 1 normal, 2 best and 3 fastest.',
   }),
@@ -36,6 +39,7 @@ const schema = {
     about: 'Each result row gives a source, a wildcard, an exclusion and an archive.',
   }),
   pathDepth: text('stored_source_path_depth', {
+    expects: { form: /^\d+( :.*)?$/, what: 'a whole number', otherwise: '0' },
     about: "How many parts of the path of a row's file are stored; 0 is all.",
   }),
   addsToResult: flag('addfiletoresult'),
@@ -133,7 +137,9 @@ export default defineEntry({
       await pack(context, { ...settings, archive: stamped(settings.archive, maskOf(settings.stamp)) });
       return true;
     }
-    for (const [source, wildcard, exclusion, archive] of result.rows.map(textsOfRow)) {
+    const rows = result.rows.map(textsOfRow);
+    for (const [, , , archive = ''] of rows) context.job.outputNamedBy('A result row', archive);
+    for (const [source, wildcard, exclusion, archive] of rows) {
       if (source && archive) await pack(context, { source, wildcard, exclusion, archive });
       else context.log.error('A result row that names no source or no archive is skipped.');
     }

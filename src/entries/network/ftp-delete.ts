@@ -7,6 +7,7 @@ import {
   integer,
   onlyIf,
   path,
+  regex,
   secret,
   type SettingsOf,
 } from '../../engine/settings.js';
@@ -36,7 +37,7 @@ const schema = {
   usesProxy: flag('useproxy', { about: 'For SSH, whose proxy is an HTTP one and whose time-out is in seconds.' }),
   key: onlyIf(flag('publicpublickey'), group('', { file: path('keyfilename'), passphrase: secret('keyfilepass') })),
   folder: expanded('ftpdirectory'),
-  wildcard: expanded('wildcard', { about: 'Without one, nothing is deleted.' }),
+  wildcard: regex('wildcard', { about: 'Without one, nothing is deleted.' }),
   takesRows: flag('copyprevious', { about: 'The result rows name the files, in place of the wildcard.' }),
   rule: successRule('nr_limit_success'),
 };

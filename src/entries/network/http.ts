@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { defineEntry, type EntryContext } from '../../engine/define-entry.js';
 import {
+  asOutput,
   expanded,
   flag,
   group,
@@ -10,8 +11,12 @@ import {
   list,
   onlyIf,
   path,
+  regex,
+  required,
   secret,
   text,
+  usedIf,
+  type Setting,
   type SettingsOf,
 } from '../../engine/settings.js';
 import type { Chunks } from '../../files/archive.js';
@@ -34,10 +39,13 @@ import { save } from '../files/shared/disk.js';
 import { stamped } from '../files/shared/stamp.js';
 import { textOfField } from '../shared/result-row.js';
 
+const unlessInFields = (setting: Setting<string>): Setting<string> =>
+  usedIf(({ fields }: { fields?: object }) => !fields, setting);
+
 const schema = {
-  url: expanded('url'),
+  url: unlessInFields(required(expanded('url'))),
   upload: path('uploadfilename', { about: 'A file to POST. Without one, the request is a GET.' }),
-  target: path('targetfilename'),
+  target: unlessInFields(required(asOutput(path('targetfilename')))),
   fields: onlyIf(
     flag('run_every_row'),
     group('', {
@@ -48,27 +56,37 @@ const schema = {
   ),
   appends: flag('file_appended'),
   addsTime: flag('date_time_added'),
-  extension: expanded('targetfilename_extension', { about: 'Follows the date and time, if those are added.' }),
-  olderExtension: expanded('targetfilename_extention'),
+  extension: usedIf(
+    ({ addsTime }: { addsTime: boolean }) => addsTime,
+    asOutput(expanded('targetfilename_extension', { about: 'Follows the date and time, if those are added.' })),
+  ),
+  olderExtension: usedIf(
+    ({ addsTime }: { addsTime: boolean }) => addsTime,
+    asOutput(expanded('targetfilename_extention')),
+  ),
   addsToResult: flag('addfilenameresult', { default: true }),
   headers: list('headers/header', { name: expanded('header_name'), value: expanded('header_value') }),
   user: expanded('username'),
   password: secret('password'),
   proxyHost: expanded('proxy_host'),
   proxyPort: integer('proxy_port', { default: 8080 }),
-  directHosts: expanded('non_proxy_hosts', { about: 'A regular expression for the hosts that need no proxy.' }),
+  directHosts: regex('non_proxy_hosts', { about: 'A regular expression for the hosts that need no proxy.' }),
 };
 
 type Context = EntryContext<SettingsOf<typeof schema>>;
 type Transfer = Record<'url' | 'upload' | 'target', string>;
 
-function transfersOf({ settings, result, variables }: Context): Transfer[] {
+function transfersOf({ settings, result, variables, job }: Context): Transfer[] {
   const { fields } = settings;
   if (!fields) return [settings];
   return result.rows.map((row) => {
     const read = (name: string): string => variables.expand(textOfField(row, name));
     const given = (name: string, fallback: string): string => (row.layout.has(name) ? read(name) : fallback);
-    return { url: read(fields.url), upload: given(fields.upload, ''), target: given(fields.target, settings.target) };
+    return {
+      url: read(fields.url),
+      upload: given(fields.upload, ''),
+      target: job.outputNamedBy('A result row', given(fields.target, settings.target)),
+    };
   });
 }
 

@@ -1,5 +1,5 @@
 import { defineEntry } from '../../engine/define-entry.js';
-import { expanded, refused } from '../../engine/settings.js';
+import { expanded, refused, required } from '../../engine/settings.js';
 import { isMailAddress } from '../../values/mail-address.js';
 
 export default defineEntry({
@@ -7,7 +7,7 @@ export default defineEntry({
   role: 'condition',
   summary: 'Succeeds if each of some e-mail addresses is well formed.',
   settings: {
-    addresses: expanded('emailAddress', { about: 'Divided by spaces.' }),
+    addresses: required(expanded('emailAddress', { about: 'Divided by spaces.' })),
     asksServer: refused('smtpCheck', "asking the domain's mail server"),
   },
   run({ settings: { addresses }, result, log }) {

@@ -1,6 +1,17 @@
 import { defineEntry, type EntryContext } from '../../engine/define-entry.js';
 import type { Run } from '../../engine/execution.js';
-import { expanded, flag, group, integer, list, onlyIf, secret, text, type SettingsOf } from '../../engine/settings.js';
+import {
+  expanded,
+  flag,
+  group,
+  integer,
+  list,
+  onlyIf,
+  required,
+  secret,
+  text,
+  type SettingsOf,
+} from '../../engine/settings.js';
 import { inputFile, type InputFile } from '../../files/input-file.js';
 import { attached, sendMail, zipped, type Attachment } from '../../network/mail.js';
 import {
@@ -17,11 +28,11 @@ import { escapeHtml } from '../../values/escape.js';
 
 const schema = {
   ...mailSettings,
-  host: expanded('server'),
+  host: required(expanded('server')),
   port: integer('port'),
   login: onlyIf(flag('use_auth'), group('', { user: expanded('auth_user'), password: secret('auth_password') })),
   message: group('', {
-    from: expanded('replyto', { about: "The sender's address." }),
+    from: required(expanded('replyto', { about: "The sender's address." })),
     fromName: expanded('replytoname'),
     to: expanded('destination'),
     cc: expanded('destinationCc'),

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { defineEntry } from '../../engine/define-entry.js';
-import { expanded, flag, path } from '../../engine/settings.js';
+import { asOutput, expanded, flag, path, regex, required } from '../../engine/settings.js';
 import { wildcardMatcher } from '../../files/listing.js';
 import { hostKeyDifference } from '../../network/known-hosts.js';
 import { inRemoteFolder, plainName } from '../../network/remote-folder.js';
@@ -15,9 +15,9 @@ export default defineEntry({
   settings: {
     ...sftpSettings,
     folder: expanded('sftpdirectory'),
-    wildcard: expanded('wildcard'),
+    wildcard: regex('wildcard'),
     takesRows: flag('copyprevious', { about: 'The result rows name the files, in place of the wildcard.' }),
-    target: path('targetdirectory'),
+    target: required(asOutput(path('targetdirectory'))),
     createsTarget: flag('createtargetfolder'),
     removes: flag('remove'),
     addsToResult: flag('isaddresult', { default: true }),

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { defineEntry } from '../../engine/define-entry.js';
 import type { Log } from '../../engine/log.js';
-import { expanded, flag, path } from '../../engine/settings.js';
+import { asOutput, expanded, flag, path, regex, required, usedIf } from '../../engine/settings.js';
 import { inputFile, readChunks, type InputFile } from '../../files/input-file.js';
 import { wildcardMatcher } from '../../files/listing.js';
 import { moveFile, removeFile } from '../../files/transfer.js';
@@ -31,12 +31,18 @@ export default defineEntry({
   settings: {
     ...sftpSettings,
     ...afterUploadSettings,
-    folder: expanded('sftpdirectory'),
-    source: path('localdirectory'),
-    wildcard: expanded('wildcard'),
+    folder: asOutput(expanded('sftpdirectory')),
+    source: usedIf(
+      ({ takesRows, takesFiles }: Record<string, boolean>) => !takesRows && !takesFiles,
+      required(path('localdirectory')),
+    ),
+    wildcard: regex('wildcard'),
     takesRows: flag('copyprevious', { about: 'The result rows name the files.' }),
     takesFiles: flag('copypreviousfiles'),
-    destination: path('destinationfolder', { about: 'The local folder that uploaded files are moved to.' }),
+    destination: usedIf(
+      ({ afterwards }: { afterwards: string }) => afterwards === 'move',
+      required(asOutput(path('destinationfolder', { about: 'The local folder that uploaded files are moved to.' }))),
+    ),
     needsNoFile: flag('successWhenNoFile', { about: 'Otherwise a folder with no file at all is an error.' }),
   },
   reaches: () => ['network'],

@@ -1,5 +1,5 @@
 import { defineEntry } from '../../engine/define-entry.js';
-import { expanded, integer } from '../../engine/settings.js';
+import { expanded, integer, required } from '../../engine/settings.js';
 import { availabilityDifference, HttpClient, requireAvailable } from '../../network/http.js';
 
 export default defineEntry({
@@ -8,7 +8,7 @@ export default defineEntry({
   summary: 'Succeeds if a URL answers a GET with a status below 400.',
   differences: [availabilityDifference],
   settings: {
-    url: expanded('url'),
+    url: required(expanded('url')),
     connectTimeout: integer('connectTimeOut', { default: 0, about: 'In milliseconds, as the read time-out is.' }),
     readTimeout: integer('readTimeOut', { default: 0 }),
   },

@@ -3,7 +3,7 @@ import { choice, list } from '../../engine/settings.js';
 import { readWhole, type InputFile } from '../../files/input-file.js';
 import { parseXml } from '../../files/xml/document.js';
 import { messageOf } from '../../model/errors.js';
-import { itemsOf, selectionSettings } from '../files/shared/selection.js';
+import { itemsOf, selectionSettings, unlessFromRows } from '../files/shared/selection.js';
 import { sourceSettings, sweep, sweepRule } from '../files/shared/sweep.js';
 
 async function check(file: InputFile): Promise<void> {
@@ -20,7 +20,7 @@ export default defineEntry({
   summary: 'Checks that XML files are well formed.',
   settings: {
     ...selectionSettings,
-    items: list('fields/field', sourceSettings),
+    items: unlessFromRows(list('fields/field', sourceSettings)),
     ...sweepRule('success_if_bad_formed_files_less'),
     resultFiles: choice('resultfilenames', [
       'all_filenames',

@@ -1,5 +1,5 @@
 import { defineEntry } from '../../engine/define-entry.js';
-import { flag, path } from '../../engine/settings.js';
+import { flag, path, required } from '../../engine/settings.js';
 import { inputFile, readWhole } from '../../files/input-file.js';
 import { withXml } from '../../files/xml/document.js';
 import { Schemas } from '../../files/xml/schemas.js';
@@ -12,8 +12,8 @@ export default defineEntry({
   summary: 'Checks that an XML file is valid by a schema.',
   differences: ['External entities and schemas on the network are never read, even with `allowExternalEntities`.'],
   settings: {
-    file: path('xmlfilename'),
-    schemaFile: path('xsdfilename'),
+    file: required(path('xmlfilename')),
+    schemaFile: required(path('xsdfilename')),
     allowsDoctype: flag('allowExternalEntities'),
   },
   async run({ name, settings, result, log }) {

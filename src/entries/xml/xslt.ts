@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { defineEntry } from '../../engine/define-entry.js';
-import { choice, expanded, flag, list, path } from '../../engine/settings.js';
+import { asOutput, choice, expanded, flag, list, path, required } from '../../engine/settings.js';
 import { inputFile, readWhole } from '../../files/input-file.js';
 import { writeWhole } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
@@ -8,6 +8,7 @@ import { xmlEncoder } from '../../files/xml/markup.js';
 import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
 import { dateFormatter } from '../../values/date-format.js';
 import { platform } from '../../values/platform.js';
+import { unlessFromRows } from '../files/shared/selection.js';
 import { Tally } from '../files/shared/tally.js';
 import { textsOfRow } from '../shared/result-row.js';
 
@@ -20,10 +21,10 @@ export default defineEntry({
     'A parameter may be empty. In Kettle that ends the job.',
   ],
   settings: {
-    source: path('xmlfilename'),
-    stylesheet: path('xslfilename'),
-    target: path('outputfilename'),
-    usesResultRows: flag('filenamesfromprevious'),
+    source: unlessFromRows(required(path('xmlfilename'))),
+    stylesheet: unlessFromRows(required(path('xslfilename'))),
+    target: unlessFromRows(required(asOutput(path('outputfilename')))),
+    fromRows: flag('filenamesfromprevious'),
     ifExists: choice('iffileexists', ['0', '1', '2', '-1'], {
       default: '-1',
       otherwise: '-1',
@@ -33,16 +34,17 @@ export default defineEntry({
     parameters: list('parameters/parameter', { name: expanded('name'), value: expanded('field') }),
     properties: list('outputproperties/outputproperty', { name: expanded('name'), value: expanded('value') }),
   },
-  foresee({ settings: { stylesheet: file, usesResultRows }, doubt, fileAt }) {
-    if (usesResultRows) doubt('The stylesheet that a result row names');
+  foresee({ settings: { stylesheet: file, fromRows }, doubt, fileAt }) {
+    if (fromRows) doubt('The stylesheet that a result row names');
     else if (fileAt(file, 'stylesheet')) new Stylesheet({ file }, []).refuseLacking();
   },
   async run(context) {
     const { settings, result, addResultFile } = context;
     const tally = new Tally(context);
-    const jobs = settings.usesResultRows
+    const jobs = settings.fromRows
       ? result.rows.map(textsOfRow)
       : [[settings.source, settings.stylesheet, settings.target]];
+    for (const [, , name = ''] of jobs) context.job.outputNamedBy('A result row', name);
     await tally.each(jobs, async ([source, file, name]) => {
       if (!source || !file || !name)
         throw new Error('The XML file, the stylesheet and the output file must all be named.');

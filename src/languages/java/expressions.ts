@@ -112,9 +112,8 @@ function unknown(path: string, node: Node, { program }: Scope, isOwner: boolean)
   const className = /^(?:[a-z]\w*\.)*[A-Z]\w*/.exec(path)?.[0];
   const looksLikeClass =
     className && (className.includes('.') || ((isOwner || path !== className) && /[a-z]/.test(className)));
-  return looksLikeClass
-    ? program.refuseClass(className)
-    : node.fail(`There is no field or variable "${path.split('.')[0]}"`);
+  const [name] = path.split('.');
+  return looksLikeClass ? program.refuseClass(className) : node.fail(`There is no field or variable "${name}"`, name);
 }
 
 function valueOf(node: Node, scope: Scope): Code {

@@ -1,6 +1,7 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/java';
 import { UnsupportedError } from '../../model/errors.js';
+import { MissingFieldError } from '../../values/layout.js';
 import { withinStack } from '../../values/nesting.js';
 import { ValueError } from '../../values/value.js';
 
@@ -66,9 +67,11 @@ export class Node {
     for (const part of this.parts) yield* part.walk();
   }
 
-  fail(reason: string): never {
+  /** `missingName` is one that a field of the stream could have supplied. */
+  fail(reason: string, missingName?: string): never {
     const line = this.source.slice(0, this.start).split('\n').length;
-    throw new ValueError(`The Java code does not compile: ${reason}, in line ${line}.`);
+    const message = `The Java code does not compile: ${reason}, in line ${line}.`;
+    throw missingName ? new MissingFieldError(message, missingName) : new ValueError(message);
   }
 
   refuse(): never {

@@ -20,6 +20,8 @@ export interface RunRequest {
   level: LogLevel;
   timeoutMillis?: number;
   isScheduled?: boolean;
+  /** An unset variable stays in an output's name, as Carte's callers expect. */
+  allowsUnsetOutputs?: boolean;
   /** The URL of the queue that takes parts of the run, and which parts it takes. */
   queue?: string;
   spread?: ('branches' | 'rows' | 'partitions')[];

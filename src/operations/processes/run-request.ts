@@ -27,6 +27,7 @@ export async function runRequest(request: RunRequest, watcher: Omit<RunWatcher, 
     arguments: request.arguments,
     logLevel: level,
     isPart: Boolean(request.part),
+    allowsUnsetOutputs: request.allowsUnsetOutputs,
   };
   const report = await runWith(file, { ...options, onProgress: (own) => watcher.onProgress(whole(own)) }, prepare);
   const progress = whole(report);

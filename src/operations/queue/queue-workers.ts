@@ -91,13 +91,13 @@ export class QueueWorkers implements Workers {
   }
 
   #requestFor(file: string, jobs: JobRun[], options: ChildOptions): RunRequest {
-    const { folder, root, project, queue } = this.request;
+    const { folder, root, project, queue, allowsUnsetOutputs } = this.request;
     const ofMachine = builtInProperties();
     const properties = Object.entries(platform.settings.properties).filter(
       ([name, value]) => ofMachine[name] !== value,
     );
     return {
-      ...{ folder, root, queue, file },
+      ...{ folder, root, queue, file, allowsUnsetOutputs },
       project: { ...project, variables: Object.fromEntries(properties) },
       arguments: options.arguments && [...options.arguments],
       level: options.log.level,

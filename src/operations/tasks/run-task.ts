@@ -20,7 +20,7 @@ export interface TaskContext {
   /** Now, unless given. */
   time?: ScheduleTime;
   /** Adds to what the task itself asks for. */
-  request?: Pick<RunRequest, 'root' | 'values' | 'isScheduled'>;
+  request?: Pick<RunRequest, 'root' | 'values' | 'isScheduled' | 'allowsUnsetOutputs'>;
   onLog?: LogSink;
   onProgress?: (progress: Progress) => void;
   /** Called for each attempt, once it is in the history. */

@@ -40,6 +40,7 @@ export default defineStep({
     }),
     lines: list('data/line', { cells: list('item', { text: text('') }) }, { inject: 'DATA_VALUE', injectAs: linesOf }),
   },
+  pureUpTo: 'run',
   layout: ({ settings }) =>
     Layout.empty.add(...settings.fields.filter(({ name }) => name).map((each) => declaredField(each))),
   create({ settings, output, step }) {

@@ -29,6 +29,7 @@ export default defineStep({
     ),
   },
   keepsLazy: true,
+  pureUpTo: 'run',
   layout({ settings: { fields }, input }) {
     const longest = Math.max(-1, ...fields.filter(({ value }) => value).map(({ value }) => value.length));
     return input.add(

@@ -18,6 +18,7 @@ export default defineStep({
     timeField: text('row_time_field'),
     previousTimeField: text('last_time_field'),
   },
+  pureUpTo: 'run',
   start({ settings }) {
     if (settings.limit < 0 && !settings.neverEnds) throw new Error('The limit is not a number of rows.');
     return constantValues(settings.fields.filter(({ name }) => name));

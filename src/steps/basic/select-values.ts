@@ -4,9 +4,11 @@ import { choice, fieldName, flag, integer, list, text, valueType, type SettingsO
 import type { Variables } from '../../model/variables.js';
 import { converter } from '../../values/convert.js';
 import { field, retyped, settled, type Field } from '../../values/field.js';
+import { valueWriter } from '../../values/format.js';
 import { Layout, picker } from '../../values/layout.js';
 import { isYes } from '../../values/platform.js';
 import { ValueError, type Value } from '../../values/value.js';
+import { localeForm } from '../shared/field-settings.js';
 
 const UNCHANGED = -2;
 
@@ -21,10 +23,10 @@ const changeSettings = {
     inject: 'META_STORAGE_TYPE',
     about: '`normal` converts lazy text.',
   }),
-  mask: text('conversion_mask', { inject: 'META_CONVERSION_MASK' }),
+  mask: text('conversion_mask', { holds: 'mask', inject: 'META_CONVERSION_MASK' }),
   lenientDate: flag('date_format_lenient', { inject: 'META_DATE_FORMAT_LENIENT' }),
-  locale: text('date_format_locale', { inject: 'META_DATE_FORMAT_LOCALE' }),
-  zone: text('date_format_timezone', { inject: 'META_DATE_FORMAT_TIMEZONE' }),
+  locale: text('date_format_locale', { expects: localeForm, inject: 'META_DATE_FORMAT_LOCALE' }),
+  zone: text('date_format_timezone', { holds: 'time zone', inject: 'META_DATE_FORMAT_TIMEZONE' }),
   lenientNumber: flag('lenient_string_to_number', { inject: 'META_LENIENT_STRING_TO_NUMBER' }),
   encoding: text('encoding', { inject: 'META_ENCODING' }),
   decimal: text('decimal_symbol', { inject: 'META_DECIMAL' }),
@@ -71,6 +73,10 @@ export default defineStep({
   verify({ selected, removed, changes }) {
     if (selected.length + removed.length + changes.length === 0)
       throw new Error('It selects, removes and changes nothing.');
+  },
+  foreseeRows({ settings, input, variables }) {
+    for (const { source, result } of choose(settings, input, variables))
+      if (source.type !== result.type && result.type === 'String') valueWriter(source);
   },
   layout: ({ settings, input, variables }) =>
     new Layout(choose(settings, input, variables).map(({ result }) => result)),

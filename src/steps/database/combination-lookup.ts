@@ -3,7 +3,18 @@ import { lookupIn } from '../../database/batch/lookup.js';
 import { Table } from '../../database/batch/table.js';
 import type { Slot } from '../../database/batch/terms.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, expanded, fieldName, flag, integer, list, onlyIf, text } from '../../engine/settings.js';
+import {
+  connection,
+  expanded,
+  fieldName,
+  flag,
+  integer,
+  list,
+  onlyIf,
+  required,
+  text,
+  usedIf,
+} from '../../engine/settings.js';
 import { converter } from '../../values/convert.js';
 import { field } from '../../values/field.js';
 import { javaHash } from '../../values/hash.js';
@@ -28,15 +39,18 @@ export default defineStep({
   settings: {
     connection: connection('connection', { inject: 'CONNECTIONNAME' }),
     schema: expanded('schema', { inject: 'SCHEMA_NAME' }),
-    table: expanded('table', { inject: 'TABLE_NAME' }),
+    table: required(expanded('table', { inject: 'TABLE_NAME' })),
     commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE' }),
     keys: list('fields/key', {
-      name: fieldName('name', { inject: 'KEY_FIELDS' }),
-      column: text('lookup', { inject: 'KEY_LOOKUP' }),
+      name: required(fieldName('name', { inject: 'KEY_FIELDS' })),
+      column: required(text('lookup', { inject: 'KEY_LOOKUP' })),
     }),
-    technicalKey: text('fields/return/name', { inject: 'TECHNICAL_KEY_FIELD' }),
+    technicalKey: required(text('fields/return/name', { inject: 'TECHNICAL_KEY_FIELD' })),
     creation: keyCreation,
-    sequence: expanded('sequence', { inject: 'SEQUENCE_FROM' }),
+    sequence: usedIf(
+      ({ creation }: { creation: string }) => creation === 'sequence',
+      required(expanded('sequence', { inject: 'SEQUENCE_FROM' })),
+    ),
     replaces: flag('replace', { inject: 'REPLACE_FIELDS', about: 'Removes the key fields from the stream.' }),
     hashColumn: onlyIf(flag('crc', { inject: 'USE_HASH' }), text('crcfield', { inject: 'HASH_FIELD' })),
     timeColumn: text('last_update_field', { inject: 'LAST_UPDATE_FIELD' }),

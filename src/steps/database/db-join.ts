@@ -4,7 +4,7 @@ import type { Answer } from '../../database/pipeline.js';
 import { collect } from '../../database/raw-query.js';
 import { splitScript } from '../../database/sql-text.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, fieldName, flag, integer, list, text } from '../../engine/settings.js';
+import { connection, fieldName, flag, integer, list, required, text } from '../../engine/settings.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { connect } from './shared/connect.js';
@@ -16,13 +16,17 @@ export default defineStep({
   summary: 'Runs a query for each row, and joins the row to each result.',
   settings: {
     connection: connection('connection'),
-    sql: text('sql'),
+    sql: required(text('sql')),
     expandsVariables: flag('replace_vars'),
     isOuter: flag('outer_join'),
     limit: integer('rowlimit', { default: 0, about: 'The most results for each row; 0 is all.' }),
-    parameters: list('parameter/field', { name: fieldName('name') }),
+    parameters: list('parameter/field', { name: required(fieldName('name')) }),
   },
   keepsLazy: true,
+  async foreseeRows({ settings, variables }) {
+    const { requireMarks } = await import('./shared/parameter-marks.js');
+    await requireMarks(settings.connection, sqlOf(settings, variables), settings.parameters.length);
+  },
   start: ({ settings, step }) => connect(step, settings.connection, { sql: sqlOf(settings, step.variables) }),
   layout: () => undefined,
   create({ settings, input, variables, started: database, step }) {

@@ -4,7 +4,17 @@ import type { Task } from '../../database/batch/task.js';
 import { operandsOf, type Slot, type Test } from '../../database/batch/terms.js';
 import type { Database } from '../../database/database.js';
 import { defineStep, type StepContext } from '../../engine/define-step.js';
-import { connection, expanded, flag, integer, list, text, valueType, type SettingsOf } from '../../engine/settings.js';
+import {
+  connection,
+  expanded,
+  flag,
+  integer,
+  list,
+  required,
+  text,
+  valueType,
+  type SettingsOf,
+} from '../../engine/settings.js';
 import { startOfDay } from '../../values/calendar.js';
 import { converter } from '../../values/convert.js';
 import { field, retyped, settled, type Field } from '../../values/field.js';
@@ -22,10 +32,10 @@ import { tableWork } from './shared/table-work.js';
 const schema = {
   connection: connection('connection'),
   schema: expanded('lookup/schema'),
-  table: expanded('lookup/table'),
+  table: required(expanded('lookup/table')),
   keys: keySettings(),
   values: list('lookup/value', {
-    column: text('name'),
+    column: required(text('name')),
     name: text('rename'),
     byDefault: text('default', { about: 'The value for a row without a match.' }),
     type: valueType('type', { about: "The column's own type outranks it." }),

@@ -3,7 +3,7 @@ import { Table } from '../../database/batch/table.js';
 import { operandsOf } from '../../database/batch/terms.js';
 import { deleteFrom } from '../../database/batch/write.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, expanded, integer } from '../../engine/settings.js';
+import { connection, expanded, integer, required } from '../../engine/settings.js';
 import { connect } from './shared/connect.js';
 import { keyedFields, keySettings, keyTests } from './shared/keyed-settings.js';
 import { settling } from './shared/lazy-fields.js';
@@ -18,9 +18,9 @@ export default defineStep({
   settings: {
     connection: connection('connection', { inject: 'CONNECTIONNAME' }),
     schema: expanded('lookup/schema', { inject: 'TARGET_SCHEMA' }),
-    table: expanded('lookup/table', { inject: 'TARGET_TABLE' }),
+    table: required(expanded('lookup/table', { inject: 'TARGET_TABLE' })),
     commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
-    keys: keySettings(['STREAM_FIELDNAME_1', 'TABLE_NAME_FIELD', 'COMPARATOR', 'STREAM_FIELDNAME_2']),
+    keys: required(keySettings(['STREAM_FIELDNAME_1', 'TABLE_NAME_FIELD', 'COMPARATOR', 'STREAM_FIELDNAME_2'])),
   },
   needs: (settings, later) => later?.concat(keyedFields(settings)),
   keepsLazy: true,

@@ -1,7 +1,7 @@
 import type { Database } from '../../database/database.js';
 import { runScript } from '../../database/script.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, fieldName, flag, list, text } from '../../engine/settings.js';
+import { connection, fieldName, flag, list, required, text, usedIf } from '../../engine/settings.js';
 import { Layout, type Column } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { connect } from './shared/connect.js';
@@ -45,10 +45,21 @@ export default defineStep({
       about: 'Sends the arguments as parameters, not as SQL text.',
     }),
     quotesStrings: flag('quoteString', { inject: 'QUOTE_STRINGS' }),
-    arguments: list('arguments/argument', { name: fieldName('name', { inject: 'PARAMETER_NAME' }) }),
+    arguments: usedIf(
+      ({ forEachRow }: { forEachRow: boolean }) => forEachRow,
+      list('arguments/argument', { name: required(fieldName('name', { inject: 'PARAMETER_NAME' })) }),
+    ),
     ...countSettings,
   },
   keepsLazy: true,
+  async foreseeRows({ settings, input, variables }) {
+    if (!settings.forEachRow) return;
+    const sql = sqlOf(settings, variables);
+    const columns = settings.arguments.map(({ name }) => input.find(name));
+    if (!settings.binds) paster(sql, columns, undefined);
+    else if (!/;\s*\S/.test(sql))
+      await (await import('./shared/parameter-marks.js')).requireMarks(settings.connection, sql, columns.length);
+  },
   async start({ settings, step }) {
     const sql = sqlOf(settings, step.variables);
     const use = settings.binds || !PASTES_NAME.test(sql) ? { sql } : 'any table';

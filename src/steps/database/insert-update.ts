@@ -4,10 +4,17 @@ import { Table } from '../../database/batch/table.js';
 import { operandsOf } from '../../database/batch/terms.js';
 import { insertInto } from '../../database/batch/write.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, expanded, flag, integer } from '../../engine/settings.js';
+import { connection, expanded, flag, integer, required } from '../../engine/settings.js';
 import { changeAdaptersOf, type KeyedTarget } from '../shared/replaced-rows.js';
 import { connect } from './shared/connect.js';
-import { keyedFields, keySettings, keyTests, valueOperands, valueSettings } from './shared/keyed-settings.js';
+import {
+  findValueFields,
+  keyedFields,
+  keySettings,
+  keyTests,
+  valueOperands,
+  valueSettings,
+} from './shared/keyed-settings.js';
 import { keyedUpdate } from './shared/keyed-update.js';
 import { settling } from './shared/lazy-fields.js';
 import { rejectRow } from './shared/row-errors.js';
@@ -21,14 +28,15 @@ export default defineStep({
   settings: {
     connection: connection('connection', { inject: 'CONNECTIONNAME' }),
     schema: expanded('lookup/schema', { inject: 'SCHEMA_NAME' }),
-    table: expanded('lookup/table', { inject: 'TABLE_NAME' }),
+    table: required(expanded('lookup/table', { inject: 'TABLE_NAME' })),
     commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
     skipsUpdates: flag('update_bypassed', { inject: 'DO_NOT' }),
-    keys: keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2']),
+    keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'])),
     values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM', 'UPDATE_FLAG']),
   },
   needs: (settings, later) => later?.concat(keyedFields(settings)),
   keepsLazy: true,
+  foreseeRows: findValueFields,
   start: ({ settings, step }) =>
     connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),
   create: ({ settings, input, started: database, step }) => {

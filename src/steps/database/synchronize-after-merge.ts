@@ -5,12 +5,13 @@ import type { Decision, Task } from '../../database/batch/task.js';
 import { operandsOf, type Slot } from '../../database/batch/terms.js';
 import { deleteFrom, insertInto } from '../../database/batch/write.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, expanded, fieldName, flag, integer, onlyIf } from '../../engine/settings.js';
+import { connection, expanded, fieldName, flag, integer, onlyIf, required, usedIf } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
 import type { Row } from '../../values/value.js';
 import { guardReplacedRows } from '../shared/replaced-rows.js';
 import { connect } from './shared/connect.js';
 import {
+  findValueFields,
   keyedFields,
   keySettings,
   keyTests,
@@ -54,10 +55,13 @@ export default defineStep({
   settings: {
     connection: connection('connection', { inject: 'CONNECTION_NAME' }),
     schema: expanded('lookup/schema', { inject: 'SHEMA_NAME' }),
-    table: expanded('lookup/table', { inject: 'TABLE_NAME' }),
+    table: usedIf(
+      ({ tableField }: { tableField?: string }) => tableField === undefined,
+      required(expanded('lookup/table', { inject: 'TABLE_NAME' })),
+    ),
     tableField: onlyIf(
       flag('tablename_in_field', { inject: 'TABLE_NAME_IN_FIELD' }),
-      fieldName('tablename_field', { inject: 'TABLE_NAME_FIELD' }),
+      required(fieldName('tablename_field', { inject: 'TABLE_NAME_FIELD' })),
     ),
     commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE' }),
     usesBatch: flag('use_batch', {
@@ -65,15 +69,16 @@ export default defineStep({
       about: 'Changes only the order in which rows pass on.',
     }),
     looksUp: flag('perform_lookup', { inject: 'PERFORM_LOOKUP' }),
-    operationField: fieldName('operation_order_field', { inject: 'OPERATION_ORDER_FIELD' }),
+    operationField: required(fieldName('operation_order_field', { inject: 'OPERATION_ORDER_FIELD' })),
     insertWhen: expanded('order_insert', { inject: 'ORDER_INSERT' }),
     updateWhen: expanded('order_update', { inject: 'ORDER_UPDATE' }),
     deleteWhen: expanded('order_delete', { inject: 'ORDER_DELETE' }),
-    keys: keySettings(['STREAM_FIELD1', 'TABLE_FIELD', 'COMPARATOR', 'STREAM_FIELD2']),
+    keys: required(keySettings(['STREAM_FIELD1', 'TABLE_FIELD', 'COMPARATOR', 'STREAM_FIELD2'])),
     values: valueSettings(['UPDATE_TABLE_FIELD', 'STREAM_FIELD', 'UPDATE']),
   },
   needs: (settings, later) => later?.concat(keyedFields(settings), settings.operationField, settings.tableField ?? []),
   keepsLazy: true,
+  foreseeRows: findValueFields,
   start: ({ settings, step }) =>
     connect(
       step,

@@ -24,8 +24,19 @@ export default defineStep({
     forEachRow: flag('execute_each_row', { inject: 'EXECUTE_FOR_EACH_ROW' }),
     isLazy: flag('lazy_conversion_active', { inject: 'LAZY_CONVERSION', about: 'Has no effect.' }),
   },
+  verify({ sql }) {
+    if (!sql.trim()) throw new Error('The step has no SQL.');
+  },
+  async foresee({ settings: { connection, sql, parameterStep } }) {
+    if (!parameterStep) await (await import('./shared/parameter-marks.js')).requireMarks(connection, sql, 0);
+  },
+  async foreseeRows({ settings, variables, info }) {
+    // Otherwise the values of all rows fill the marks together.
+    if (!settings.parameterStep || !settings.forEachRow) return;
+    const { requireMarks } = await import('./shared/parameter-marks.js');
+    await requireMarks(settings.connection, sqlOf(settings, variables), info(settings.parameterStep).size);
+  },
   start({ settings, step }) {
-    if (!settings.sql.trim()) throw new Error('The step has no SQL.');
     const sql = sqlOf(settings, step.variables);
     return connect(step, settings.connection, settings.forEachRow ? { sql } : 'none while rows flow');
   },

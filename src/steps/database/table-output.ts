@@ -9,12 +9,15 @@ import { defineStep } from '../../engine/define-step.js';
 import {
   connection,
   expanded,
+  expandedField,
   fieldName,
   flag,
   integer,
   list,
   onlyIf,
+  required,
   text,
+  usedIf,
   type SettingsOf,
 } from '../../engine/settings.js';
 import { tuning } from '../../files/tuning.js';
@@ -34,7 +37,10 @@ const MOST_WARNINGS = 20;
 const schema = {
   connection: connection('connection', { inject: 'CONNECTIONNAME' }),
   schema: expanded('schema', { inject: 'TARGET_SCHEMA' }),
-  table: expanded('table', { inject: 'TARGET_TABLE' }),
+  table: usedIf(
+    ({ tableField }: { tableField?: string }) => tableField === undefined,
+    required(expanded('table', { inject: 'TARGET_TABLE' })),
+  ),
   commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, it commits only at the end.' }),
   truncates: flag('truncate', { inject: 'TRUNCATE_TABLE' }),
   ignoresErrors: flag('ignore_errors', {
@@ -44,14 +50,21 @@ const schema = {
   usesBatch: flag('use_batch', { inject: 'USE_BATCH_UPDATE', about: 'Rows pass on only once they are committed.' }),
   fields: onlyIf(
     flag('specify_fields', { inject: 'SPECIFY_DATABASE_FIELDS' }),
-    list('fields/field', {
-      column: text('column_name', { inject: 'DATABASE_FIELD_NAME' }),
-      name: fieldName('stream_name', { inject: 'DATABASE_STREAM_NAME' }),
-    }),
+    required(
+      list('fields/field', {
+        column: required(text('column_name', { inject: 'DATABASE_FIELD_NAME' })),
+        name: required(fieldName('stream_name', { inject: 'DATABASE_STREAM_NAME' })),
+      }),
+    ),
   ),
   partitionField: onlyIf(
     flag('partitioning_enabled', { inject: 'PARTITION_OVER_TABLES' }),
-    expanded('partitioning_field', { inject: 'PARTITIONING_FIELD', about: "A date to end the table's name with." }),
+    required(
+      expandedField('partitioning_field', {
+        inject: 'PARTITIONING_FIELD',
+        about: "A date to end the table's name with.",
+      }),
+    ),
   ),
   isDaily: flag('partitioning_daily', {
     inject: 'PARTITION_DATA_PER',
@@ -63,7 +76,7 @@ const schema = {
   isMonthly: flag('partitioning_monthly'),
   tableField: onlyIf(
     flag('tablename_in_field', { inject: 'TABLE_NAME_DEFINED_IN_FIELD' }),
-    expanded('tablename_field', { inject: 'TABLE_NAME_FIELD' }),
+    required(expandedField('tablename_field', { inject: 'TABLE_NAME_FIELD' })),
   ),
   storesTableName: flag('tablename_in_table', { inject: 'STORE_TABLE_NAME' }),
   keyField: onlyIf(

@@ -4,10 +4,11 @@ import { Table } from '../../database/batch/table.js';
 import type { Decision } from '../../database/batch/task.js';
 import { operandsOf, type Slot } from '../../database/batch/terms.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, expanded, flag, integer, text } from '../../engine/settings.js';
+import { connection, expanded, flag, integer, required, text } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
 import { connect } from './shared/connect.js';
 import {
+  findValueFields,
   keyedFields,
   keySettings,
   keyTests,
@@ -28,7 +29,7 @@ export default defineStep({
   settings: {
     connection: connection('connection', { inject: 'CONNECTIONNAME' }),
     schema: expanded('lookup/schema', { inject: 'SCHEMA_NAME' }),
-    table: expanded('lookup/table', { inject: 'TABLE_NAME' }),
+    table: required(expanded('lookup/table', { inject: 'TABLE_NAME' })),
     commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
     usesBatch: flag('use_batch', {
       inject: 'BATCH_UPDATE',
@@ -37,11 +38,12 @@ export default defineStep({
     skipsLookup: flag('skip_lookup', { inject: 'SKIP_LOOKUP' }),
     ignoresMissing: flag('error_ignored', { inject: 'IGNORE_LOOKUP_FAILURE' }),
     foundField: text('ignore_flag_field', { inject: 'FLAG_FIELD', about: 'A new field: whether the key was found.' }),
-    keys: keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2']),
-    values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM']),
+    keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'])),
+    values: required(valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM'])),
   },
   needs: (settings, later) => later?.concat(keyedFields(settings)),
   keepsLazy: true,
+  foreseeRows: findValueFields,
   start: ({ settings, step }) =>
     connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),
   layout: ({ settings, input }) => (settings.foundField ? input.add(field(settings.foundField, 'Boolean')) : input),

@@ -13,6 +13,7 @@ import {
 import { find } from '../../model/xml.js';
 import { converter } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
+import { valueWriter } from '../../values/format.js';
 import { Column, picker, widener, type Layout } from '../../values/layout.js';
 import { inTurn } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
@@ -49,7 +50,7 @@ const lineSettings = {
   length: integer('value_length'),
   precision: integer('value_precision'),
   isTemporary: flag('remove'),
-  mask: text('conversion_mask'),
+  mask: text('conversion_mask', { holds: 'mask' }),
   predatesMasks: custom(
     'conversion_mask',
     'Without this element, an Integer has the mask `0` and a Number `0.0`.',
@@ -76,6 +77,14 @@ export default defineStep({
   settings: { lines: list('calculation', lineSettings), failsIfNoFile: flag('failIfNoFile') },
   keepsLazy: true,
   needs: ({ lines }, later) => later?.concat(lines.flatMap(({ a, b, c }) => [a, b, c])),
+  foreseeRows({ settings: { lines }, input }) {
+    const all = input.add(...lines.map(resultOf));
+    for (const { operation, type, a, mask } of lines) {
+      if (operation === 'CONSTANT' || type !== 'String' || !mask) continue;
+      const { defaultType } = functions[operation];
+      valueWriter(field(a, defaultType === 'None' ? all.find(a).field.type : defaultType, { mask }));
+    }
+  },
   layout({ settings: { lines }, input }) {
     // Finding the fields here lets `check` report a missing one.
     const all = input.add(...lines.map(resultOf));

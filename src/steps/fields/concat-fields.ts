@@ -56,6 +56,7 @@ export default defineStep({
   ],
   settings,
   keepsLazy: true,
+  pureUpTo: 'create',
   layout({ settings, input }) {
     const { targetName, targetLength, encoding } = settings;
     if (!targetName) throw new ValueError('The target field has no name.');

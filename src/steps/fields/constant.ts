@@ -13,6 +13,7 @@ export default defineStep({
   ],
   settings: { constants: list('fields/field', constantSettings) },
   keepsLazy: true,
+  pureUpTo: 'create',
   start: ({ settings }) => void valuesOf(settings.constants),
   layout: ({ settings, input }) =>
     input.add(

@@ -1,7 +1,7 @@
 import { defineStep } from '../../engine/define-step.js';
 import { targetStep } from '../../engine/settings.js';
 import { Layout } from '../../values/layout.js';
-import { compileCondition, condition, fieldsOfCondition } from '../shared/condition.js';
+import { compileCondition, condition, fieldsOfCondition, requireWhole } from '../shared/condition.js';
 import { existingTargets } from '../shared/filter-targets.js';
 
 export default defineStep({
@@ -15,6 +15,8 @@ export default defineStep({
   },
   keepsLazy: true,
   needs: ({ condition }, later) => later?.concat(fieldsOfCondition(condition)),
+  pureUpTo: 'create',
+  foreseeRun: (settings) => requireWhole(settings.condition),
   layout({ settings, input }) {
     const tested = fieldsOfCondition(settings.condition).map((name) => input.find(name).index);
     return new Layout(

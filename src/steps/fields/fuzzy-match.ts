@@ -27,6 +27,8 @@ const algorithms = {
   refinedsoundex: { type: 'String', encode: refinedSoundex },
 } satisfies Record<string, Algorithm>;
 
+const limitForm = { form: /^[+-]?\d*\.?\d+$/, what: 'a number', otherwise: 'empty' };
+
 const settings = {
   lookupStep: infoStep('from'),
   lookupName: expanded('lookupfield'),
@@ -34,8 +36,8 @@ const settings = {
   algorithm: choice('algorithm', Object.keys(algorithms) as (keyof typeof algorithms)[]),
   caseSensitive: flag('caseSensitive'),
   takesClosest: flag('closervalue', { about: 'Otherwise all matches are joined by the separator.' }),
-  minimum: expanded('minimalValue'),
-  maximum: expanded('maximalValue'),
+  minimum: expanded('minimalValue', { expects: limitForm }),
+  maximum: expanded('maximalValue', { expects: limitForm }),
   separator: expanded('separator'),
   matchName: expanded('outputmatchfield'),
   scoreName: expanded('outputvaluefield'),
@@ -61,6 +63,7 @@ export default defineStep({
     if (!lookupStep || !lookupName || !name || !matchName)
       throw new Error('It needs a look-up step, a field of each stream and a field for the match.');
   },
+  pureUpTo: 'create',
   layout({ settings, input, info }) {
     const type = scoreType(settings);
     const score = field(settings.scoreName, type, { length: type === 'Integer' ? 10 : -1 });

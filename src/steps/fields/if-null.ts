@@ -41,6 +41,11 @@ export default defineStep({
   settings,
   errorCode: 'IFNULL001',
   keepsLazy: true,
+  foreseeRows({ settings, output }) {
+    // A value for all fields need suit only those that hold a null.
+    if (!settings.byField && !settings.byType) return;
+    for (const [{ field }, replacement] of replacements(settings, output)) replacementFor(field, replacement)();
+  },
   layout: ({ settings, input }) =>
     withSettled(
       input,

@@ -45,6 +45,7 @@ export default defineStep({
     const faulty = cards.find(({ length, count }) => length < 0 || count < 0);
     if (faulty) throw new Error(`The length and size for ${faulty.issuer} must be whole numbers.`);
   },
+  foreseeRun: (settings) => settings.cards.forEach(requireLength),
   layout: ({ settings: { numberName, typeName, lengthName } }) =>
     Layout.empty.add(
       ...[
@@ -58,9 +59,8 @@ export default defineStep({
 
 function* cardRows({ cards, typeName, lengthName }: SettingsOf<typeof settings>, onRow: () => void): Generator<Row> {
   for (const { issuer, length, count } of cards) {
-    const { starts, lengths } = issuers[issuer];
-    if (lengths.length && !lengths.includes(length))
-      throw new ValueError(`A ${issuer} number has ${lengths.join(' or ')} digits, not ${length}.`);
+    const { starts } = issuers[issuer];
+    requireLength({ issuer, length });
     const details = [...(typeName ? [issuer] : []), ...(lengthName ? [length] : [])];
     for (let i = 0; i < count; i++) {
       let digits = String(starts[Math.floor(platform.random() * starts.length)]);
@@ -69,4 +69,10 @@ function* cardRows({ cards, typeName, lengthName }: SettingsOf<typeof settings>,
       yield [digits + luhnDigit(digits), ...details];
     }
   }
+}
+
+function requireLength({ issuer, length }: { issuer: keyof typeof issuers; length: number }): void {
+  const { lengths } = issuers[issuer];
+  if (lengths.length && !lengths.includes(length))
+    throw new ValueError(`A ${issuer} number has ${lengths.join(' or ')} digits, not ${length}.`);
 }

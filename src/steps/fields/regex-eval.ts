@@ -35,6 +35,9 @@ export default defineStep({
   settings,
   errorCode: 'REGEX001',
   keepsLazy: true,
+  pureUpTo: 'create',
+  foreseeRows: ({ settings, variables }) =>
+    requireGroups(groupCount(compile(settings, variables)), settings.groups?.length),
   start: ({ settings, step }) => void compile(settings, step.variables),
   layout: ({ settings, input }) => arrange(settings, input).layout,
   stateless({ settings, input, output, step }) {
@@ -49,8 +52,7 @@ export default defineStep({
     const [found, listed] = [groupCount(regex), settings.groups?.length];
     return (row) => {
       const text = isNull(readValue(row)) ? null : (read(row) as string);
-      if (text !== null && listed !== undefined && listed !== found)
-        throw new ValueError(`The expression has ${found} groups, but ${listed} fields are listed for them.`);
+      if (text !== null) requireGroups(found, listed);
       const match = text === null ? null : settings.canonical ? matchCanonically(regex, text) : regex.exec(text);
       while (row.length < output.size) row.push(null);
       for (const { number, place, parse, present } of groups) {
@@ -62,6 +64,11 @@ export default defineStep({
     };
   },
 });
+
+function requireGroups(found: number, listed = found): void {
+  if (listed !== found)
+    throw new ValueError(`The expression has ${found} groups, but ${listed} fields are listed for them.`);
+}
 
 function compile({ pattern, usesVariables, canonical, flags }: Settings, variables: Variables): RegExp {
   const source = usesVariables ? variables.expand(pattern) : pattern;

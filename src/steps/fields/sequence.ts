@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { connection, expanded, flag, group, onlyIf, text } from '../../engine/settings.js';
+import { connection, expanded, flag, group, onlyIf, required, text } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
 import { addLongs, parseLong } from '../../values/long.js';
 import type { Long } from '../../values/value.js';
@@ -11,7 +11,11 @@ export default defineStep({
     name: text('valuename'),
     inDatabase: onlyIf(
       flag('use_database'),
-      group('', { connection: connection('connection'), schema: expanded('schema'), name: expanded('seqname') }),
+      group('', {
+        connection: connection('connection'),
+        schema: expanded('schema'),
+        name: required(expanded('seqname')),
+      }),
     ),
     usesCounter: flag('use_counter'),
     counterName: expanded('counter_name', {
@@ -28,6 +32,7 @@ export default defineStep({
   verify({ usesCounter, inDatabase }) {
     if (!usesCounter && !inDatabase) throw new Error('It uses neither a counter nor a database sequence.');
   },
+  foreseeRun: (settings) => void (settings.inDatabase ?? counterOf(settings)),
   async start({ settings, step }) {
     if (settings.inDatabase) {
       const { connection, schema, name } = settings.inDatabase;
@@ -35,7 +40,7 @@ export default defineStep({
       const database = await connect(step, connection, 'none while rows flow');
       return (count: number) => database.nextValues(schema, name, count);
     }
-    const own = new Counter(whole(settings.first), whole(settings.increment), whole(settings.last));
+    const own = counterOf(settings);
     const name = settings.counterName || settings.name;
     const counter = step.run.shared(`sequence ${name}`, () => own);
     if (counter.first !== own.first || counter.increment !== own.increment || counter.last !== own.last)
@@ -53,6 +58,9 @@ export default defineStep({
     };
   },
 });
+
+const counterOf = ({ first, increment, last }: Record<'first' | 'increment' | 'last', string>): Counter =>
+  new Counter(whole(first), whole(increment), whole(last));
 
 function whole(text: string): Long {
   const value = parseLong(text);

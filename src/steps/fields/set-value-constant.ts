@@ -1,20 +1,24 @@
 import { defineStep } from '../../engine/define-step.js';
-import { fieldName, flag, list, text } from '../../engine/settings.js';
-import { ValueError } from '../../values/value.js';
+import { fieldName, flag, list, text, type SettingsOf } from '../../engine/settings.js';
+import type { Variables } from '../../model/variables.js';
+import type { Layout } from '../../values/layout.js';
+import { ValueError, type Value } from '../../values/value.js';
 import { replacementFor, requireListedOnce, withSettled } from './shared/in-place.js';
+
+const settings = {
+  usesVariables: flag('usevar', { inject: 'USE_VARIABLE' }),
+  fields: list('fields/field', {
+    name: fieldName('name', { inject: 'FIELD_NAME' }),
+    value: text('value', { inject: 'REPLACE_VALUE' }),
+    mask: text('mask', { inject: 'REPLACE_MASK' }),
+    isEmptyString: flag('set_empty_string', { inject: 'EMPTY_STRING' }),
+  }),
+};
 
 export default defineStep({
   type: 'SetValueConstant',
   summary: 'Sets fields to fixed values.',
-  settings: {
-    usesVariables: flag('usevar', { inject: 'USE_VARIABLE' }),
-    fields: list('fields/field', {
-      name: fieldName('name', { inject: 'FIELD_NAME' }),
-      value: text('value', { inject: 'REPLACE_VALUE' }),
-      mask: text('mask', { inject: 'REPLACE_MASK' }),
-      isEmptyString: flag('set_empty_string', { inject: 'EMPTY_STRING' }),
-    }),
-  },
+  settings,
   errorCode: 'SVC001',
   keepsLazy: true,
   layout: ({ settings, input }) =>
@@ -22,17 +26,28 @@ export default defineStep({
       input,
       settings.fields.map(({ name }) => name),
     ),
-  stateless({ settings: { fields, usesVariables }, output, step }) {
-    if (!fields.length) throw new ValueError('It lists no fields.');
-    requireListedOnce(fields.map(({ name }) => name));
-    const rules = fields.map((rule) => {
-      const { index, field } = output.find(rule.name);
-      const value = usesVariables ? step.variables.expand(rule.value) : rule.value;
-      return { index, replacement: replacementFor(field, { ...rule, value }) };
-    });
+  foreseeRows({ settings, output, variables }) {
+    for (const { replacement } of rulesOf(settings, output, variables)) replacement();
+  },
+  stateless({ settings, output, step }) {
+    const rules = rulesOf(settings, output, step.variables);
     return (row) => {
       for (const { index, replacement } of rules) row[index] = replacement();
       return row;
     };
   },
 });
+
+function rulesOf(
+  { fields, usesVariables }: SettingsOf<typeof settings>,
+  output: Layout,
+  variables: Variables,
+): { index: number; replacement: () => Value }[] {
+  if (!fields.length) throw new ValueError('It lists no fields.');
+  requireListedOnce(fields.map(({ name }) => name));
+  return fields.map((rule) => {
+    const { index, field } = output.find(rule.name);
+    const value = usesVariables ? variables.expand(rule.value) : rule.value;
+    return { index, replacement: replacementFor(field, { ...rule, value }) };
+  });
+}

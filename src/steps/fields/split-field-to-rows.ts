@@ -23,6 +23,7 @@ export default defineStep({
   summary: 'Puts out a row for each piece of a field.',
   settings,
   keepsLazy: true,
+  pureUpTo: 'create',
   layout({ settings: { pieceName, numberName }, input }) {
     if (!pieceName || numberName === '') throw new ValueError('A new field has no name.');
     const number = numberName ? [field(numberName, 'Integer', { length: 10, precision: 0 })] : [];

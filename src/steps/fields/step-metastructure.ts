@@ -14,6 +14,7 @@ export default defineStep({
   ],
   settings: { countName: onlyIf(flag('outputRowcount'), text('rowcountField')) },
   keepsLazy: true,
+  pureUpTo: 'create',
   layout: ({ settings: { countName } }) =>
     Layout.empty.add(
       field('Position', 'Integer'),

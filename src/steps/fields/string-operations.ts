@@ -63,6 +63,7 @@ function operation(
   return choice(tag, ['none', ...names.slice(names.indexOf(first), names.indexOf(last) + 1)], {
     inject,
     otherwise: 'none',
+    synonyms: ['no', 'n'],
   });
 }
 

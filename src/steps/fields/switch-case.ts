@@ -16,7 +16,7 @@ export default defineStep({
       about: 'The first case that occurs in the text is taken.',
     }),
     type: valueType('case_value_type', { default: 'String', inject: 'VALUE_TYPE' }),
-    mask: text('case_value_format', { inject: 'VALUE_FORMAT' }),
+    mask: text('case_value_format', { holds: 'mask', inject: 'VALUE_FORMAT' }),
     decimal: text('case_value_decimal', { inject: 'VALUE_DECIMAL' }),
     grouping: text('case_value_group', { inject: 'VALUE_GROUP' }),
     defaultTarget: targetStep('default_target_step', { inject: 'DEFAULT_TARGET_STEP_NAME' }),
@@ -29,6 +29,7 @@ export default defineStep({
   verify({ name }) {
     if (!name) throw new Error('It names no field to switch on.');
   },
+  pureUpTo: 'create',
   // As in Kettle, a default that no hop leads to is none.
   prepare: ({ settings: { defaultTarget }, step }) => (step.leadsTo(defaultTarget) ? defaultTarget : ''),
   stateless({

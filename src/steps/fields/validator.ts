@@ -25,6 +25,10 @@ export default defineStep({
   ],
   settings,
   keepsLazy: true,
+  pureUpTo: 'create',
+  foreseeRows({ settings, info }) {
+    for (const { source } of settings.rules) if (source) info(source.step).find(source.name);
+  },
   start({ settings }) {
     settings.rules.forEach(lengthsOf);
     for (const rule of settings.rules)

@@ -16,6 +16,7 @@ export default defineStep({
     fields: list('fields/field', { name: fieldName('name') }, { about: 'If none is listed, all are written.' }),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
   create({ settings: { showsNames, limit = Infinity, message, fields, ...settings }, input, step }) {
     const level = logLevels[levelCodes.indexOf(settings.level)];
     const columns = fields.length ? fields.map(({ name }) => input.find(name)) : input.columns;

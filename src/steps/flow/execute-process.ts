@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { defineStep } from '../../engine/define-step.js';
 import { startProgram } from '../../engine/program.js';
-import { expanded, fieldName, flag, list, onlyIf } from '../../engine/settings.js';
+import { expanded, fieldName, flag, list, onlyIf, required } from '../../engine/settings.js';
 import { messageOf } from '../../model/errors.js';
 import { charsetNamed } from '../../values/charset.js';
 import { field } from '../../values/field.js';
@@ -48,10 +48,10 @@ export default defineStep({
     "Bytes of the program's output that are invalid in the default encoding fail the row if the output is kept, where Kettle reads U+FFFD.",
   ],
   settings: {
-    command: fieldName('processfield', { about: 'Split at blanks, unless the arguments are in fields.' }),
+    command: required(fieldName('processfield', { about: 'Split at blanks, unless the arguments are in fields.' })),
     argumentFields: onlyIf(
       flag('argumentsInFields'),
-      list('argumentFields/argumentField', { name: fieldName('argumentFieldName') }),
+      list('argumentFields/argumentField', { name: required(fieldName('argumentFieldName')) }),
     ),
     outputField: expanded('resultfieldname'),
     errorField: expanded('errorfieldname'),

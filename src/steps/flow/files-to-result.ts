@@ -12,6 +12,7 @@ export default defineStep({
     fileType: choice('file_type', Object.keys(resultFileTypes) as ResultFile['type'][], { otherwise: 'GENERAL' }),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
   create({ settings, input, step }) {
     const nameOf = input.find(settings.field).readerAs('String');
     return {

@@ -5,6 +5,7 @@ export default defineStep({
   type: 'RowsFromResult',
   summary: 'Puts out the result rows that the transformation was started with.',
   settings: { fields: { ...passedFields, about: 'The layout if there are no rows. Rows bring their own.' } },
+  takesParentsRows: true,
   start({ step }) {
     const [first, ...others] = new Set(step.run.previous.rows.map(({ layout }) => layout));
     if (first) step.announce(others.every((other) => other.matches(first)) ? first : first.settled());

@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { choice, expanded, fieldName, flag, list, text } from '../../engine/settings.js';
+import { choice, expanded, fieldName, flag, list, required, text } from '../../engine/settings.js';
 import { setVariable } from '../../engine/variable-scope.js';
 import { settled } from '../../values/field.js';
 import { compatibleFormatter } from '../../values/java-text.js';
@@ -18,7 +18,7 @@ export default defineStep({
   settings: {
     variables: list('fields/field', {
       field: fieldName('field_name'),
-      name: text('variable_name'),
+      name: required(text('variable_name')),
       scope: choice('variable_type', Object.keys(reaches) as (keyof typeof reaches)[], {
         otherwise: 'JVM',
       }),
@@ -27,6 +27,8 @@ export default defineStep({
     formats: flag('use_formatting', { about: "Writes numbers and dates by their fields' masks." }),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
+  foreseeRows: ({ settings, input }) => settings.variables.forEach(({ field }) => input.find(field)),
   create({ settings, input, step }) {
     const set = ({ name, scope, field: source }: (typeof settings.variables)[number], value: string): void => {
       if (!name) throw new Error(`No variable is named for the field "${source}".`);

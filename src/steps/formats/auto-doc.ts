@@ -1,6 +1,6 @@
 import { defineStep } from '../../engine/define-step.js';
 import { loadReference } from '../../engine/references.js';
-import { expanded, flag, path, refused, text, type SettingsOf } from '../../engine/settings.js';
+import { asOutput, expanded, flag, path, refused, text, type SettingsOf } from '../../engine/settings.js';
 import { diagram } from '../../files/diagram.js';
 import { markup, page } from '../../files/html.js';
 import { writeWhole } from '../../files/output-file.js';
@@ -17,7 +17,7 @@ import { SheetTable } from './shared/excel/sheet-output.js';
 const settings = {
   fileField: expanded('filename_field'),
   kindField: expanded('file_type_field', { about: 'The field that says Transformation or Job.' }),
-  target: path('target_file'),
+  target: asOutput(path('target_file')),
   format: text('output_type', { default: 'PDF', about: 'HTML and XLS are supported.' }),
   hasName: flag('include_name'),
   hasDescription: flag('include_description'),
@@ -87,6 +87,7 @@ export default defineStep({
       throw new UnsupportedError(`Documentation as ${format}`, 'HTML and XLS are.');
     if (!target) throw new Error('No target file is named.');
   },
+  pureUpTo: 'create',
   layout: () => new Layout([field('filename', 'String')]),
   create({ settings, input, step }) {
     const [fileOf, kindOf] = [settings.fileField, settings.kindField].map((name) =>

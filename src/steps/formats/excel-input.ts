@@ -1,5 +1,18 @@
 import { defineStep } from '../../engine/define-step.js';
-import { choice, expanded, flag, group, integer, list, path, secret, text } from '../../engine/settings.js';
+import {
+  asOutput,
+  choice,
+  expanded,
+  flag,
+  group,
+  integer,
+  list,
+  path,
+  secret,
+  text,
+  usedIf,
+  type Setting,
+} from '../../engine/settings.js';
 import type { InputFile } from '../../files/input-file.js';
 import { listFiles, requireListed } from '../../files/listing.js';
 import { messageOf } from '../../model/errors.js';
@@ -15,6 +28,7 @@ import {
   fileList,
   filesNamedBy,
   fileValues,
+  requireNamedFile,
 } from '../shared/input-files.js';
 import { ErrorFiles } from '../text/shared/error-files.js';
 import { countField, textField } from '../text/shared/file-source.js';
@@ -23,6 +37,9 @@ import { cellReader, checkCellType } from './shared/excel/cell-values.js';
 import { columnName, type SheetRow, type WorkbookReader } from './shared/excel/cells.js';
 import { openWorkbook } from './shared/excel/open-workbook.js';
 import { readFieldSettings } from './shared/read-fields.js';
+
+const errorOutput = (setting: Setting<string>): Setting<string> =>
+  usedIf(({ ignoresErrors }: { ignoresErrors: boolean }) => ignoresErrors, asOutput(setting));
 
 export default defineStep({
   type: 'ExcelInput',
@@ -75,18 +92,23 @@ export default defineStep({
     isStrict: flag('strict_types'),
     ignoresErrors: flag('error_ignored'),
     skipsBadRows: flag('error_line_skipped'),
-    rowNumbersFolder: path('line_number_files_destination_directory'),
-    rowNumbersExtension: expanded('line_number_files_extension'),
-    missingFilesFolder: path('error_line_files_destination_directory'),
-    missingFilesExtension: expanded('error_line_files_extension'),
+    rowNumbersFolder: errorOutput(path('line_number_files_destination_directory')),
+    rowNumbersExtension: errorOutput(expanded('line_number_files_extension')),
+    missingFilesFolder: errorOutput(path('error_line_files_destination_directory')),
+    missingFilesExtension: errorOutput(expanded('error_line_files_extension')),
     fileNameField: text('filefield'),
     sheetField: text('sheetfield'),
     sheetRowField: text('sheetrownumfield'),
     rowNumberField: text('rownumfield'),
     additional: group('', fileFieldSettings),
   },
+  verify({ fields }) {
+    if (!fields.length) throw new Error('No fields are declared.');
+  },
+  foreseeRun(settings) {
+    if (!settings.namesFrom) requireNamedFile(settings.files);
+  },
   async start({ settings }) {
-    if (!settings.fields.length) throw new Error('No fields are declared.');
     const listed = await listFiles(settings.namesFrom ? [] : settings.files);
     if (!listed.files.length) requireListed(listed);
     return listed;

@@ -1,6 +1,18 @@
 import { existsSync } from 'node:fs';
 import { defineStep } from '../../engine/define-step.js';
-import { expanded, flag, group, integer, list, onlyIf, path, secret, text } from '../../engine/settings.js';
+import {
+  expanded,
+  fieldName,
+  flag,
+  group,
+  integer,
+  list,
+  onlyIf,
+  path,
+  required,
+  secret,
+  text,
+} from '../../engine/settings.js';
 import { requireFolder } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { isNumericType, type ValueType } from '../../values/value.js';
@@ -24,6 +36,8 @@ function formatOf(type: ValueType, mask = ''): string | undefined {
   if (type === 'Date') return excelDateFormat(mask || 'M/d/yy H:mm');
   return isNumericType(type) ? mask.replace('E0', 'E+0') || '###,###.00' : undefined;
 }
+
+const usableName = (sheet: string): string => sheetNameOf(sheet).replace(/[*:?\\]/g, '@');
 
 export default defineStep({
   type: 'ExcelOutput',
@@ -50,7 +64,7 @@ export default defineStep({
     }),
     template: onlyIf(
       flag('template/enabled', { inject: 'TEMPLATE' }),
-      path('template/filename', { inject: 'TEMPLATE_FILENAME' }),
+      required(path('template/filename', { inject: 'TEMPLATE_FILENAME' })),
     ),
     hasHeader: flag('header', {
       inject: 'HEADER_ENABLED',
@@ -60,7 +74,7 @@ export default defineStep({
     appends: flag('append', { inject: 'APPEND' }),
     addsToResult: flag('add_to_result_filenames', { default: true, inject: 'FILENAME_TO_RESULT' }),
     fields: list('fields/field', {
-      name: text('name', { inject: 'NAME' }),
+      name: required(fieldName('name', { inject: 'NAME' })),
       mask: text('format', { inject: 'FORMAT' }),
     }),
     ...lookSettings,
@@ -70,12 +84,13 @@ export default defineStep({
     const base = template && fileAt(template, 'template');
     if (base) await openEditor(false, base, { name: file.sheet, template: true });
   },
+  foreseeRun: ({ file }) => requireSheetName(usableName(file.sheet)),
   create({ settings, input, step }) {
     const { file, template, headerLook } = settings;
     const fields = settings.fields.length ? settings.fields : input.names.map((name) => ({ name, mask: '' }));
     const isFull = (rows: number): boolean => file.splitEvery > 0 && rows % file.splitEvery === 0;
     // JXL puts an at sign in the place of these characters.
-    const sheetName = sheetNameOf(file.sheet).replace(/[*:?\\]/g, '@');
+    const sheetName = usableName(file.sheet);
     const ifNull = file.nullIsBlank ? null : '';
 
     return workbookWriter(step, { ...file, isFull }, async (split, hasRows) => {

@@ -3,6 +3,7 @@ import { defineStep } from '../../engine/define-step.js';
 import {
   choice,
   expanded,
+  fieldName,
   flag,
   group,
   integer,
@@ -10,6 +11,7 @@ import {
   onlyIf,
   path,
   refused,
+  required,
   secret,
   text,
   type SettingsOf,
@@ -34,7 +36,7 @@ import {
 } from './shared/excel/sheet-output.js';
 
 const fieldSettings = {
-  name: text('name', { inject: 'NAME' }),
+  name: required(fieldName('name', { inject: 'NAME' })),
   format: text('format', { inject: 'FORMAT', about: "A cell format in Excel's own syntax." }),
   title: text('title', { inject: 'TITLE' }),
   styleCell: text('styleCell', { inject: 'STYLE_FROM_CELL' }),
@@ -67,7 +69,7 @@ const settings = {
   template: group('template', {
     file: onlyIf(
       flag('enabled', { inject: 'USE_TEMPLATE_FOR_NEW_FILES' }),
-      path('filename', { inject: 'TEMPLATE_FILE' }),
+      required(path('filename', { inject: 'TEMPLATE_FILE' })),
     ),
     sheet: onlyIf(
       flag('sheet_enabled', { inject: 'USE_TEMPLATE_FOR_NEW_SHEETS' }),
@@ -149,6 +151,10 @@ export default defineStep({
     const editor = await openEditor(isXlsx(settings), base, sheetChoiceOf(settings));
     editor.close?.();
     if (pushesInXls) editor.refuseShift?.(placeOf(settings.startingCell || 'A1').row);
+  },
+  foreseeRun({ file, startingCell, fields }) {
+    requireSheetName(sheetNameOf(file.sheet));
+    for (const cell of [startingCell, ...fields.map(({ styleCell }) => styleCell)]) if (cell) placeOf(cell);
   },
   create({ settings, input, step }) {
     const { file, template, appends, keepsStyles, recalculates } = settings;

@@ -1,6 +1,6 @@
 import { XmlElement, type XmlDocument, type XmlNode } from 'libxml2-wasm';
 import { defineStep } from '../../engine/define-step.js';
-import { choice, expanded, fieldName, flag, list, text } from '../../engine/settings.js';
+import { choice, expanded, flag, list, text } from '../../engine/settings.js';
 import { folderOf, wholeBytes } from '../../files/input-file.js';
 import { utf8Chunks } from '../../files/transcode.js';
 import { parseXml, TOO_LARGE, withXml } from '../../files/xml/document.js';
@@ -13,13 +13,15 @@ import { platform } from '../../values/platform.js';
 import { trim } from '../../values/text.js';
 import type { Row } from '../../values/value.js';
 import { declaredField } from '../shared/field-settings.js';
+import { requireNamedFile } from '../shared/input-files.js';
 import {
+  documentField,
   documentFields,
   documentSettings,
   documentsOf,
   documentValues,
-  readingFile,
   reachOfSource,
+  readingFile,
   type Document,
 } from './shared/documents.js';
 import { readField, readFieldSettings } from './shared/read-fields.js';
@@ -56,7 +58,7 @@ export default defineStep({
   ],
   settings: {
     ...documentSettings,
-    sourceField: fieldName('XmlField'),
+    sourceField: documentField('XmlField'),
     encoding: text('encoding', { about: 'As in Kettle, it has no effect: a document declares its own, or is UTF-8.' }),
     loopPath: expanded('loopxpath'),
     prunePath: expanded('prunePath', { about: 'Streams a file, one element at this path at a time.' }),
@@ -74,7 +76,16 @@ export default defineStep({
   reaches: reachOfSource,
   rejectsOutput: true,
   verify: (settings) => pathsOf(settings).forEach(refuseLackingFunctions),
-  foresee: ({ settings, dependsOn }) => dependsOn(...pathsOf(settings)),
+  foresee({ settings, dependsOn }) {
+    dependsOn(...pathsOf(settings));
+    const jaxen = new JaxenPaths('strict', false);
+    const fields = settings.fields.filter(({ path }) => !settings.usesTokens || !path.includes('@_'));
+    for (const path of [absolute(settings.loopPath), ...fields.map(pathOf)]) jaxen.requireValid(path);
+  },
+  pureUpTo: 'create',
+  foreseeRun(settings) {
+    if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);
+  },
   start({ settings }) {
     if (!settings.loopPath) throw new Error('The loop XPath is empty.');
   },

@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { expanded, fieldName, flag, list, onlyIf, text, type Setting } from '../../engine/settings.js';
+import { expanded, flag, list, onlyIf, text, type Setting } from '../../engine/settings.js';
 import { messageOf } from '../../model/errors.js';
 import { textAt } from '../../model/xml.js';
 import { Decimal } from '../../values/decimal.js';
@@ -9,11 +9,12 @@ import { requireLong } from '../../values/long-range.js';
 import { cellParser } from '../../values/parse.js';
 import { isYes, platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
-import { injectable } from '../shared/field-settings.js';
+import { injectable, yesOrNo } from '../shared/field-settings.js';
 import type { FileText } from '../shared/file-text.js';
-import { fileInjectionKeys, fileList } from '../shared/input-files.js';
+import { fileInjectionKeys, fileList, requireNamedFile } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, InvalidBytesError } from '../shared/invalid-bytes.js';
 import {
+  documentField,
   documentFields,
   documentSettings,
   documentsOf,
@@ -78,11 +79,11 @@ export default defineStep({
   settings: injectable(
     {
       ...documentSettings,
-      sourceField: fieldName('valueField'),
+      sourceField: documentField('valueField'),
       removesSource: flag('removeSourceField'),
       ignoresMissing: flag('ignoreMissingPath'),
       leafIsNull: flag('defaultPathLeafToNull', { default: true }),
-      includesNulls: text('includeNulls', { about: 'Keeps rows in which every path finds null.' }),
+      includesNulls: text('includeNulls', { expects: yesOrNo, about: 'Keeps rows in which every path finds null.' }),
       fields: list(
         'fields/field',
         injectable(
@@ -130,6 +131,10 @@ export default defineStep({
     for (const { path } of fields) if (!/\$\{|%%/.test(path)) parsePath(path);
   },
   foresee: ({ settings, dependsOn }) => dependsOn(...settings.fields.map(({ path }) => path)),
+  pureUpTo: 'create',
+  foreseeRun(settings) {
+    if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);
+  },
   layout({ settings, input }) {
     const kept = !settings.isInField
       ? Layout.empty

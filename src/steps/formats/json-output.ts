@@ -8,6 +8,7 @@ import {
   integer,
   list,
   refused,
+  usedIf,
   type Setting,
 } from '../../engine/settings.js';
 import { textAt } from '../../model/xml.js';
@@ -86,18 +87,23 @@ export default defineStep({
     objectPerField: flag('compatibility_mode'),
     encoding: expanded('encoding'),
     addsToResult: flag('AddToResult'),
-    file: group('file', {
-      ...outputNameSettings,
-      append: flag('append'),
-      createFolder: flag('create_parent_folder'),
-      waitsForRow: flag('DoNotOpenNewFileInit'),
-      servlet: refused('servlet_output', 'output to a servlet'),
-    }),
+    file: usedIf(
+      ({ operation }: { operation: string }) => operation !== 'outputvalue',
+      group('file', {
+        ...outputNameSettings,
+        append: flag('append'),
+        createFolder: flag('create_parent_folder'),
+        waitsForRow: flag('DoNotOpenNewFileInit'),
+        servlet: refused('servlet_output', 'output to a servlet'),
+      }),
+    ),
     fields: list('fields/field', { name: fieldName('name'), element: expanded('element') }),
   },
   writes: ({ operation }) => operation !== 'outputvalue',
-  async start({ settings: { operation, outputField, file, blockSize, encoding, addsToResult }, step }) {
+  verify({ operation, outputField }) {
     if (operation !== 'writetofile' && !outputField) throw new Error('The output field has no name.');
+  },
+  async start({ settings: { operation, file, blockSize, encoding, addsToResult }, step }) {
     const isNumbered = blockSize.isNumbered && !platform.isOn('KETTLE_JSON_OUTPUT_FORCE_SAME_OUTPUT_FILE');
     let split = 0;
     const files = new FileSeries(step, {

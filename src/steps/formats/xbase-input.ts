@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { integer, path, text } from '../../engine/settings.js';
+import { integer, path, required, text, usedIf } from '../../engine/settings.js';
 import { inputFile, type InputFile } from '../../files/input-file.js';
 import { messageOf } from '../../model/errors.js';
 import { charsetNamed } from '../../values/charset.js';
@@ -21,9 +21,9 @@ export default defineStep({
     'With both the row number and the file name added, each is under its own name. Kettle swaps the values.',
   ],
   settings: {
-    file: path('file_dbf'),
+    file: usedIf(({ namesFrom }: { namesFrom?: object }) => !namesFrom, required(path('file_dbf'))),
     namesFrom: namesFromStep,
-    encoding: text('charset_name', { default: 'ISO-8859-1' }),
+    encoding: text('charset_name', { holds: 'encoding', default: 'ISO-8859-1' }),
     limit: integer('limit', { default: 0 }),
     fileNameField: optionalField('include', 'include_field'),
     rowNumberField: optionalField('add_rownr', 'field_rownr'),

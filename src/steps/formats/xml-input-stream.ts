@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { expanded, fieldName, flag, integer, path, type SettingsOf } from '../../engine/settings.js';
+import { expanded, flag, integer, path, type SettingsOf } from '../../engine/settings.js';
 import { inputFile, readChunks, type InputFile } from '../../files/input-file.js';
 import { declaredEncoding } from '../../model/xml.js';
 import { field, type Field } from '../../values/field.js';
@@ -7,13 +7,13 @@ import { rowMaker } from '../../values/unroll.js';
 import type { Row, Value } from '../../values/value.js';
 import { addReadFile, filesNamedBy } from '../shared/input-files.js';
 import { optionalField } from '../text/shared/file-source.js';
-import { faultIn } from './shared/documents.js';
+import { documentField, faultIn } from './shared/documents.js';
 import { textsOf } from './shared/texts.js';
 import { eventNumbers, streamEvents, type XmlEvent } from './shared/xml/stream-events.js';
 
 const settings = {
   isInField: flag('sourceFromInput'),
-  sourceField: fieldName('sourceFieldName'),
+  sourceField: documentField('sourceFieldName'),
   file: path('filename', { about: 'A file; or, where rows come in, the field that names one.' }),
   addsToResult: flag('addResultFile'),
   skipped: integer('nrRowsToSkip', { default: 0 }),
@@ -73,6 +73,7 @@ export default defineStep({
   summary: 'Streams XML of any size as a row for each element, attribute and text.',
   differences: ['A long text comes whole, in one row.', 'A document that uses an external entity is an error.'],
   settings,
+  pureUpTo: 'create',
   layout: ({ settings, input }) => input.add(...columnsOf(settings).map(([each]) => each)),
   create({ settings, input, step }) {
     const source: Source = { rowNumber: 0, fileName: null };

@@ -1,10 +1,11 @@
 import { XmlElement, type XmlDocument } from 'libxml2-wasm';
 import { defineStep } from '../../engine/define-step.js';
-import { flag, infoStep, text } from '../../engine/settings.js';
+import { fieldName, flag, infoStep, required, text, usedIf } from '../../engine/settings.js';
 import { parseXml, withXml } from '../../files/xml/document.js';
 import { field } from '../../values/field.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import type { Row } from '../../values/value.js';
+import { JaxenPaths } from './shared/xml/jaxen.js';
 import { appendCopy, nodeText } from './shared/xml/nodes.js';
 import { xpathLiteral, XPaths } from './shared/xml/xpath.js';
 
@@ -25,18 +26,24 @@ export default defineStep({
   type: 'XMLJoin',
   summary: "Puts the XML of one stream's rows into the document in the first row of another.",
   settings: {
-    targetStep: infoStep('targetXMLstep', { inject: 'TARGET_XML_STEP' }),
-    targetField: text('targetXMLfield', { inject: 'TARGET_XML_FIELD' }),
-    sourceStep: infoStep('sourceXMLstep', { inject: 'SOURCE_XML_STEP' }),
-    sourceField: text('sourceXMLfield', { inject: 'SOURCE_XML_FIELD' }),
-    path: text('targetXPath', { inject: 'TARGET_XPATH' }),
+    targetStep: required(infoStep('targetXMLstep', { inject: 'TARGET_XML_STEP' })),
+    targetField: required(fieldName('targetXMLfield', { inject: 'TARGET_XML_FIELD' })),
+    sourceStep: required(infoStep('sourceXMLstep', { inject: 'SOURCE_XML_STEP' })),
+    sourceField: required(fieldName('sourceXMLfield', { inject: 'SOURCE_XML_FIELD' })),
+    path: required(text('targetXPath', { inject: 'TARGET_XPATH' })),
     isComplex: flag('complexJoin', { inject: 'COMPLEX_JOIN', about: '`?` in the path stands for the key field.' }),
-    keyField: text('joinCompareField', { inject: 'JOIN_COMPARE_FIELD' }),
+    keyField: usedIf(
+      ({ isComplex }: { isComplex: boolean }) => isComplex,
+      required(fieldName('joinCompareField', { inject: 'JOIN_COMPARE_FIELD' })),
+    ),
     outputField: text('valueXMLfield', { inject: 'VALUE_XML_FIELD' }),
     encoding: text('encoding', { default: 'UTF-8', inject: 'ENCODING' }),
     omitsHeader: flag('omitXMLHeader', { inject: 'OMIT_XML_HEADER' }),
     omitsEmpty: flag('omitNullValues', { inject: 'OMIT_NULL_VALUES' }),
   },
+  pureUpTo: 'create',
+  foreseeRun: (settings) =>
+    new JaxenPaths('any', false).requireValid(settings.isComplex ? filledIn(settings.path, '1') : settings.path),
   layout: ({ settings, info }) => info(settings.targetStep).settled().add(field(settings.outputField, 'String')),
   create({ settings, step }) {
     const [targets, sources] = [step.stream(settings.targetStep), step.stream(settings.sourceStep)];

@@ -112,6 +112,7 @@ export default defineStep({
   differences: ['A name that XML does not allow is an error.'],
   settings,
   writes: () => true,
+  foreseeRun: (settings) => void xmlName(settings.rootName),
   async start({ settings: { file, encoding, namespace, rootName }, step }) {
     let current: { sink: Sink; encode: (xml: Uint8Array) => Uint8Array } | undefined;
     let split = 0;

@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { choice, expanded, fieldName, flag, onlyIf, path, text } from '../../engine/settings.js';
+import { choice, expanded, fieldName, flag, onlyIf, path, required, usedIf } from '../../engine/settings.js';
 import { folderOf, readWhole } from '../../files/input-file.js';
 import { withXml } from '../../files/xml/document.js';
 import { namedSchema, Schemas } from '../../files/xml/schemas.js';
@@ -15,13 +15,19 @@ export default defineStep({
     'External entities and schemas on the network are never read, even with `allowExternalEntities`.',
   ],
   settings: {
-    xmlField: fieldName('xmlstream'),
+    xmlField: required(fieldName('xmlstream')),
     isFileName: flag('xmlsourcefile'),
     schemaFrom: choice('xsdsource', ['filename', 'fieldname', 'noneed'], {
       about: '`noneed` takes the schema that the XML names.',
     }),
-    schemaFile: path('xdsfilename'),
-    schemaField: text('xsddefinedfield'),
+    schemaFile: usedIf(
+      ({ schemaFrom }: { schemaFrom: string }) => schemaFrom === 'filename',
+      required(path('xdsfilename')),
+    ),
+    schemaField: usedIf(
+      ({ schemaFrom }: { schemaFrom: string }) => schemaFrom === 'fieldname',
+      required(fieldName('xsddefinedfield')),
+    ),
     allowsDoctype: flag('allowExternalEntities'),
     resultField: expanded('resultfieldname'),
     givesText: flag('outputstringfield'),

@@ -25,6 +25,7 @@ export default defineStep({
     if (stylesheetField !== undefined) doubt(`The stylesheet that the field "${stylesheetField}" gives`);
     else if (fileAt(file, 'stylesheet')) new Stylesheet({ file }, []).refuseLacking();
   },
+  pureUpTo: 'create',
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'String')),
   create({
     settings: { xmlField, resultField, stylesheetField, file, isFileName, parameters, properties },

@@ -1,6 +1,6 @@
 import { Document, isCollection, visit } from 'yaml';
 import { defineStep } from '../../engine/define-step.js';
-import { expanded, fieldName, list } from '../../engine/settings.js';
+import { expanded, list } from '../../engine/settings.js';
 import type { Field } from '../../values/field.js';
 import { javaDoubleText } from '../../values/digits.js';
 import { dateFormatter, javaDateMask } from '../../values/date-format.js';
@@ -8,8 +8,10 @@ import { fromJson } from '../../values/json.js';
 import { Layout } from '../../values/layout.js';
 import { trim } from '../../values/text.js';
 import { isDateType, type Value } from '../../values/value.js';
+import { requireNamedFile } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
 import {
+  documentField,
   documentFields,
   documentSettings,
   documentsOf,
@@ -61,8 +63,12 @@ export default defineStep({
   ],
   settings: {
     ...documentSettings,
-    sourceField: fieldName('YamlField'),
+    sourceField: documentField('YamlField'),
     fields: list('fields/field', { ...readFieldSettings, path: expanded('path') }),
+  },
+  pureUpTo: 'create',
+  foreseeRun(settings) {
+    if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);
   },
   layout: ({ settings, input }) =>
     (settings.isInField ? input : Layout.empty).add(...settings.fields.map(readField), ...documentFields(settings)),

@@ -6,6 +6,7 @@ export default defineStep({
   summary: 'Passes on the rows that a Single threader or a Metadata injection step streams in.',
   settings: { fields: { ...passedFields, about: 'The layout if no rows are streamed in.' } },
   keepsLazy: true,
+  takesParentsRows: true,
   layout: ({ settings, input }) => (input.size ? input : layoutOfPassed(settings.fields)),
   stateless: () => (row) => row,
 });

@@ -16,6 +16,9 @@ export default defineStep({
   writes: () => true,
   summary: 'Runs a job for each row or group of rows. One that fails shows only in the reported result.',
   settings: { job: reference('job', { name: 'job_name', directory: 'directory_path' }), ...executorSettings },
+  foreseeRows({ settings, input }) {
+    for (const each of settings.parameters) if (each.field) input.find(each.field);
+  },
   start({ settings, step }) {
     declareTableUse(step, 'any table');
     return loadReference(settings.job, 'job', step.run);

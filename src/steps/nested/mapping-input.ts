@@ -11,6 +11,7 @@ export default defineStep({
     reorders: flag('fields/select_unspecified', { about: 'Puts the declared fields first, and the rest by name.' }),
   },
   keepsLazy: true,
+  takesParentsRows: true,
   layout({ settings: { fields, reorders }, input }) {
     if (!input.size)
       return layoutOfPassed(fields.map((each) => (each.type === 'None' ? { ...each, type: 'String' } : each)));

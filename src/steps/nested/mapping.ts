@@ -3,6 +3,8 @@ import { conformer } from '../../engine/input-stream.js';
 import { loadReference } from '../../engine/references.js';
 import { group, infoStep, list, targetStep, text, type SettingsOf } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
+import type { NodeDefinition } from '../../model/definition.js';
+import { attempt } from '../../model/errors.js';
 import { find } from '../../model/xml.js';
 import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
@@ -51,6 +53,9 @@ const upgraded = (settings: Settings): Settings => ({
   inherits: true,
 });
 
+const pathsOf = (written: Settings, { xml }: NodeDefinition): Settings =>
+  find(xml, 'mappings') ? written : upgraded(written);
+
 interface WayOut extends Omit<Tap, 'from'> {
   writesPerRow: number;
 }
@@ -92,9 +97,19 @@ export default defineStep({
   ],
   settings: schema,
   keepsLazy: true,
+  foresee(foresight) {
+    const definition = attempt(() => loadReference(foresight.settings.transformation, 'transformation', foresight));
+    if (!definition) return;
+    const { inputs, outputs } = pathsOf(foresight.settings, foresight.node);
+    for (const { port } of inputs) portOf(definition, 'MappingInput', port);
+    for (const { port } of outputs) portOf(definition, 'MappingOutput', port);
+  },
+  foreseeRows({ settings, input, info }) {
+    for (const { source, renames } of settings.inputs) renamedIn(source ? info(source) : input, renames);
+  },
   async start({ settings: written, step }) {
     const definition = loadReference(written.transformation, 'transformation', step.run);
-    const settings = find(step.node.xml, 'mappings') ? written : upgraded(written);
+    const settings = pathsOf(written, step.node);
     const paths = inputPaths(
       step,
       settings.inputs.map(({ source }) => source),

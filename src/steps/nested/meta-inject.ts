@@ -4,7 +4,7 @@ import { handDown } from '../../engine/child-run.js';
 import { defineStep } from '../../engine/define-step.js';
 import type { InputStream } from '../../engine/input-stream.js';
 import { loadReference } from '../../engine/references.js';
-import { flag, integer, list, path, text, valueType, type SettingsOf } from '../../engine/settings.js';
+import { asOutput, flag, integer, list, path, text, valueType, type SettingsOf } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
 import { writeWhole } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
@@ -139,15 +139,20 @@ export default defineStep({
       length: integer('source_output_field_length', { inject: 'SOURCE_OUTPUT_LENGTH' }),
       precision: integer('source_output_field_precision', { inject: 'SOURCE_OUTPUT_PRECISION' }),
     }),
-    targetFile: path('target_file', { about: 'Where to save the filled-in template.', inject: 'TARGET_FILE' }),
+    targetFile: asOutput(
+      path('target_file', { about: 'Where to save the filled-in template.', inject: 'TARGET_FILE' }),
+    ),
     skipsRun: flag('no_execution', { inject: 'NO_EXECUTION' }),
     streamSource: text('stream_source_step', { inject: 'STREAMING_SOURCE_STEP' }),
     streamTarget: text('stream_target_step', { inject: 'STREAMING_TARGET_STEP' }),
   },
   async foresee(foresight) {
-    const { settings, runtime, doubt } = foresight;
+    const { settings, runtime, doubt, fillsIn } = foresight;
     const template = attempt(() => loadReference(settings.template, 'transformation', foresight));
     if (!template) return;
+    if (!settings.skipsRun && settings.readFrom) stepIn(template, settings.readFrom);
+    if (!settings.skipsRun && settings.streamSource && settings.streamTarget) stepIn(template, settings.streamTarget);
+    fillsIn(...settings.mappings.map(({ target }) => stepNamed(template, target)?.name ?? target));
     for (const { key, target, node, slot } of await injectionsInto(template, settings.mappings, runtime.steps))
       if (!settings.skipsRun && mayBeRefused(slot, await runtime.steps.load(node.type)))
         doubt(`What is injected as ${key} into "${target}"`);

@@ -1,6 +1,7 @@
 import { defineStep } from '../../engine/define-step.js';
 import { loadReference } from '../../engine/references.js';
 import { group } from '../../engine/settings.js';
+import { attempt } from '../../model/errors.js';
 import {
   inputPathSettings,
   mappingParameterSettings,
@@ -22,6 +23,13 @@ export default defineStep({
     ...mappingParameterSettings,
   },
   keepsLazy: true,
+  foresee(foresight) {
+    const definition = attempt(() => loadReference(foresight.settings.transformation, 'transformation', foresight));
+    if (!definition) return;
+    portOf(definition, 'MappingInput');
+    portOf(definition, 'MappingOutput');
+  },
+  foreseeRows: ({ settings, input }) => void renamedIn(input, settings.input.renames),
   start({ settings, step }) {
     const definition = loadReference(settings.transformation, 'transformation', step.run);
     const feed = { into: portOf(definition, 'MappingInput'), batches: step.input };

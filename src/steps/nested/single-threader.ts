@@ -77,8 +77,10 @@ export default defineStep({
   async foresee(foresight) {
     const { settings, node, runtime } = foresight;
     const definition = attempt(() => loadReference(settings.transformation, 'transformation', foresight));
-    if (definition)
-      await needsRunPerBatch(definition, settings, Boolean((node as StepNode).errorHandling), runtime.steps);
+    if (!definition) return;
+    stepIn(definition, settings.injectStep);
+    if (settings.retrieveStep) stepIn(definition, settings.retrieveStep);
+    await needsRunPerBatch(definition, settings, Boolean((node as StepNode).errorHandling), runtime.steps);
   },
   async start({ settings, step }) {
     const definition = loadReference(settings.transformation, 'transformation', step.run);

@@ -30,6 +30,7 @@ export default defineStep({
     }),
     fields: group('', fields),
   },
+  pureUpTo: 'create',
   layout: ({ settings }) =>
     Layout.empty.add(
       ...keys

@@ -1,10 +1,10 @@
 import { defineStep } from '../../engine/define-step.js';
-import { expanded, fieldName, flag, list } from '../../engine/settings.js';
+import { expanded, expandedField, fieldName, flag, list } from '../../engine/settings.js';
 import { inputFile, requireFile, type InputFile } from '../../files/input-file.js';
 import { contentTypeIn, type HttpClient } from '../../network/http.js';
 import { charsetNamed } from '../../values/charset.js';
 import type { Row } from '../../values/value.js';
-import { expandedField, textReader } from './shared/fields.js';
+import { textReader } from './shared/fields.js';
 import {
   addQuery,
   callDifferences,

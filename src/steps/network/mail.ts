@@ -1,5 +1,15 @@
 import { defineStep, type StepContext } from '../../engine/define-step.js';
-import { expanded, fieldName, flag, group, integer, onlyIf, path, type SettingsOf } from '../../engine/settings.js';
+import {
+  expanded,
+  fieldName,
+  flag,
+  group,
+  integer,
+  onlyIf,
+  path,
+  regex,
+  type SettingsOf,
+} from '../../engine/settings.js';
 import { inputFile } from '../../files/input-file.js';
 import { listFiles } from '../../files/listing.js';
 import { decryptPassword, keepSecret } from '../../model/secrets.js';
@@ -44,7 +54,7 @@ const schema = {
     group('', { text: fieldName('attachContentField'), name: fieldName('attachContentFileNameField') }),
   ),
   source: path('sourcefilefoldername', { about: 'A file to attach, or a folder of them.' }),
-  wildcard: expanded('sourcewildcard'),
+  wildcard: regex('sourcewildcard'),
   sourceFields: onlyIf(
     flag('isFilenameDynamic'),
     group('', { source: fieldName('dynamicFieldname'), wildcard: fieldName('dynamicWildcard') }),

@@ -1,8 +1,19 @@
 import { defineStep } from '../../engine/define-step.js';
-import { expanded, flag, group, list, onlyIf, path, secret, text } from '../../engine/settings.js';
+import {
+  expanded,
+  expandedField,
+  flag,
+  group,
+  list,
+  onlyIf,
+  path,
+  secret,
+  text,
+  usedIf,
+} from '../../engine/settings.js';
 import { contentTypeIn, onlyReads, type Pair, type HttpClient } from '../../network/http.js';
 import type { Row } from '../../values/value.js';
-import { expandedField, requireNamed, textReader } from './shared/fields.js';
+import { requireNamed, textReader } from './shared/fields.js';
 import {
   addQuery,
   callDifferences,
@@ -30,7 +41,14 @@ const mediaTypes: Record<string, string | undefined> = {
 const takesBody = (method: string): boolean => /^(POST|PUT|PATCH)$/.test(method);
 const takesParameters = (method: string): boolean => takesBody(method) || method === 'DELETE';
 
+function requireMethod(method: string): void {
+  if (!onlyReads(method) && !takesParameters(method)) throw new Error(`"${method}" is not a known HTTP method.`);
+}
+
 const encoded = (pair: Pair): string => pair.map(encodeURIComponent).join('=');
+
+const sendsParameters = ({ method, methodField }: { method: string; methodField?: string }): boolean =>
+  methodField !== undefined || takesParameters(method);
 
 const namedField = { field: expandedField('field'), name: expanded('name') };
 
@@ -38,11 +56,24 @@ const schema = {
   ...callSettings,
   method: expanded('method'),
   methodField: onlyIf(flag('dynamicMethod'), expandedField('methodFieldName')),
-  mediaType: text('applicationType', { about: "The body's type, unless a Content-Type header gives it." }),
-  bodyField: expanded('bodyField', { about: 'For POST, PUT and PATCH.' }),
+  mediaType: text('applicationType', {
+    expects: {
+      form: new RegExp(`^(TEXT PLAIN|${Object.keys(mediaTypes).join('|')})$`),
+      what: 'a known type',
+      otherwise: 'TEXT PLAIN',
+    },
+    about: "The body's type, unless a Content-Type header gives it.",
+  }),
+  bodyField: usedIf(
+    ({ method, methodField }: { method: string; methodField?: string }) => methodField ?? takesBody(method),
+    expandedField('bodyField', { about: 'For POST, PUT and PATCH.' }),
+  ),
   headers: list('headers/header', namedField),
-  parameters: list('parameters/parameter', namedField, { about: 'As in Kettle 9.3, not for GET, HEAD or OPTIONS.' }),
-  matrixParameters: list('matrixParameters/matrixParameter', namedField),
+  parameters: usedIf(
+    sendsParameters,
+    list('parameters/parameter', namedField, { about: 'As in Kettle 9.3, not for GET, HEAD or OPTIONS.' }),
+  ),
+  matrixParameters: usedIf(sendsParameters, list('matrixParameters/matrixParameter', namedField)),
   trustStore: group('', {
     file: path('trustStoreFile', { about: 'The certificates to trust, as JKS or PEM.' }),
     password: secret('trustStorePassword'),
@@ -64,6 +95,9 @@ export default defineStep<typeof schema, HttpClient>({
   verify(settings) {
     verifyCall(settings);
     requireNamed({ method: settings.methodField ?? settings.method });
+  },
+  foreseeRun({ method, methodField }) {
+    if (methodField === undefined) requireMethod(method);
   },
   start({ settings: { user, password, proxyHost: host, proxyPort: port, trustStore }, step }) {
     const login = user ? { user, password } : undefined;
@@ -87,7 +121,7 @@ export default defineStep<typeof schema, HttpClient>({
         const method = methodOf(row);
         const headers = headersOf(row);
         let resource = urlOf(row);
-        if (!onlyReads(method) && !takesParameters(method)) throw new Error(`"${method}" is not a known HTTP method.`);
+        requireMethod(method);
         if (takesParameters(method) || takesParameters(stored)) {
           const matrix = matrixOf(row).map((pair) => `;${encoded(pair)}`);
           resource.target = resource.target.replace(/^[^?]*/, (path) => path + matrix.join(''));

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { defineStep } from '../../engine/define-step.js';
-import { expanded, flag, onlyIf } from '../../engine/settings.js';
+import { expanded, expandedField, flag, onlyIf } from '../../engine/settings.js';
 import { inputFile, readChunks } from '../../files/input-file.js';
 import { requireFolder } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
@@ -10,7 +10,7 @@ import { hostKeyDifference } from '../../network/known-hosts.js';
 import { plainName, requireRemoteFolder } from '../../network/remote-folder.js';
 import { uploadDifference, uploader } from '../../network/upload.js';
 import type { Row } from '../../values/value.js';
-import { expandedField, requireNamed, textReader } from './shared/fields.js';
+import { requireNamed, textReader } from './shared/fields.js';
 import { actionAfterUpload, afterUploadSettings, connectSftp, sftpSettings } from './shared/sftp-settings.js';
 
 export default defineStep({
@@ -58,7 +58,7 @@ export default defineStep({
     let knownFolder = '';
 
     async function upload(row: Row, name: string, chunks: Chunks): Promise<void> {
-      const folder = folderOf(row) || '.';
+      const folder = step.run.outputNamedBy(`The field "${folderField}"`, folderOf(row)) || '.';
       if (folder !== knownFolder) await requireRemoteFolder(remote, folder, settings.createsFolder);
       knownFolder = folder;
 
@@ -68,13 +68,20 @@ export default defineStep({
     async function uploadContent(row: Row): Promise<Row> {
       const bytes = bytesOf(row);
       if (!bytes?.length) throw new Error(`The field "${sourceField}" is empty.`);
-      await upload(row, plainName(nameOf(row)), [Buffer.from(bytes)]);
+      await upload(row, plainName(step.run.outputNamedBy(`The field "${nameField}"`, nameOf(row))), [
+        Buffer.from(bytes),
+      ]);
       return row;
     }
 
     async function uploadFile(row: Row): Promise<Row> {
       const file = await inputFile(sourceOf(row));
-      const target = action === 'move' && path.join(resolvePath(destinationOf(row)), file.baseName);
+      const target =
+        action === 'move' &&
+        path.join(
+          resolvePath(step.run.outputNamedBy(`The field "${destinationField}"`, destinationOf(row))),
+          file.baseName,
+        );
       if (target) requireFolder(target, settings.createsDestination);
       await upload(row, file.baseName, readChunks(file));
       if (target) await moveFile(file, target);

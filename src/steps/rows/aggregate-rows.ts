@@ -35,6 +35,7 @@ export default defineStep({
     }),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
   layout: ({ settings, input }) =>
     Layout.empty.add(
       ...settings.lines.map(({ subject, name, type }) => {

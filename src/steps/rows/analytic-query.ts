@@ -17,6 +17,7 @@ export default defineStep({
     }),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
   layout: ({ settings, input }) =>
     input.add(...settings.lines.map(({ name, subject }) => ({ ...input.find(subject).field, name }))),
   create({ settings, input, step }) {

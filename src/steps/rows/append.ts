@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { infoStep } from '../../engine/settings.js';
+import { infoStep, required } from '../../engine/settings.js';
 import { requireSameLayout, sameLayout } from './shared/same-layout.js';
 import { sendStreams } from './shared/streams.js';
 
@@ -7,10 +7,11 @@ export default defineStep({
   type: 'Append',
   summary: 'Puts out all the rows of one step, then those of another with the same fields.',
   settings: {
-    head: infoStep('head_name', { inject: 'HEAD_STEP' }),
-    tail: infoStep('tail_name', { inject: 'TAIL_STEP' }),
+    head: required(infoStep('head_name', { inject: 'HEAD_STEP' })),
+    tail: required(infoStep('tail_name', { inject: 'TAIL_STEP' })),
   },
   keepsLazy: true,
+  pureUpTo: 'run',
   start({ settings }) {
     if (!settings.head || !settings.tail) throw new Error('Both the head and the tail step must be named.');
   },

@@ -13,6 +13,7 @@ export default defineStep({
   settings: { steps: list('steps/step', { name: text('name'), copy: integer('CopyNr', { default: 0 }) }) },
   keepsLazy: true,
   waitsFor: ({ steps }) => steps.map(({ name }) => name),
+  pureUpTo: 'create',
   async prepare({ settings, step }) {
     if (!settings.steps.length) throw new Error('No steps to wait for are given.');
     const awaited = settings.steps.map(({ name, copy }) => {

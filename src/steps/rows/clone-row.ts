@@ -14,6 +14,7 @@ export default defineStep({
     numberField: onlyIf(flag('addclonenum'), expanded('clonenumfield', { about: '0 in the original.' })),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
   layout({ settings: { flagField, numberField }, input }) {
     if (flagField === '' || numberField === '') throw new ValueError('A field to add has no name.');
     const flagged = flagField ? input.add(field(flagField, 'Boolean')) : input;

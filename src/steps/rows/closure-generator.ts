@@ -24,6 +24,7 @@ export default defineStep({
     distance: text('distance_field'),
     rootIsZero: flag('is_root_zero', { about: 'A parent of 0 is none, as null is.' }),
   },
+  pureUpTo: 'create',
   layout: ({ settings, input }) =>
     Layout.empty.add(
       input.find(settings.parent).field,

@@ -30,7 +30,7 @@ const targetSettings = {
   key: expanded('key_value', { inject: 'KEY_VALUE' }),
   name: text('target_name', { inject: 'TARGET_NAME' }),
   type: valueType('target_type', { default: 'String', inject: 'TARGET_TYPE' }),
-  mask: text('target_format', { inject: 'TARGET_FORMAT' }),
+  mask: text('target_format', { holds: 'mask', inject: 'TARGET_FORMAT' }),
   length: integer('target_length', { inject: 'TARGET_LENGTH' }),
   precision: integer('target_precision', { inject: 'TARGET_PRECISION' }),
   decimal: text('target_decimal_symbol', { inject: 'TARGET_DECIMAL' }),
@@ -126,6 +126,7 @@ export default defineStep({
     targets: list('fields/field', targetSettings),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
   layout: ({ settings: { keyField, targets }, input }) =>
     input
       .without(keyField, ...targets.map(({ source }) => source))

@@ -8,6 +8,7 @@ export default defineStep({
   summary: 'Adds a field that is true in the last row only.',
   settings: { resultField: expanded('resultfieldname') },
   keepsLazy: true,
+  pureUpTo: 'create',
   start({ settings }) {
     if (!settings.resultField) throw new Error('The result field has no name.');
   },

@@ -15,6 +15,7 @@ export default defineStep({
   },
   errorCode: 'FieldsChangeSequence001',
   keepsLazy: true,
+  pureUpTo: 'create',
   layout: ({ settings, input }) => (settings.resultField ? input.add(counterField(settings.resultField)) : input),
   create({ settings: { resultField, start, increment, keys }, input }) {
     const hasChanged = changeDetector(columnsOrAll(input, keys));

@@ -1,13 +1,14 @@
 import { defineStep } from '../../engine/define-step.js';
-import { fieldName, list, text } from '../../engine/settings.js';
+import { fieldName, list, required, text } from '../../engine/settings.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 
 export default defineStep({
   type: 'Flattener',
   summary: "Turns each set of rows into one, with a column for each row's value of a field.",
-  settings: { source: fieldName('field_name'), targets: list('fields/field', { name: text('name') }) },
+  settings: { source: fieldName('field_name'), targets: required(list('fields/field', { name: text('name') })) },
   keepsLazy: true,
+  pureUpTo: 'create',
   layout: ({ settings: { source, targets }, input }) =>
     input.without(source).add(...targets.map(({ name }) => ({ ...input.find(source).field, name }))),
   create({ settings: { source, targets }, input, step }) {

@@ -13,6 +13,7 @@ export default defineStep({
   },
   errorCode: 'GetPreviousRowField001',
   keepsLazy: true,
+  pureUpTo: 'create',
   layout: ({ settings, input }) =>
     input.add(
       ...settings.fields.map(({ name, target }) => {

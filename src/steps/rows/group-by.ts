@@ -85,6 +85,7 @@ export default defineStep({
   },
   keepsLazy: true,
   needs: ({ keys, lines, allRows }, later) => (allRows ? later : [])?.concat(groupedFields(keys, lines)),
+  pureUpTo: 'create',
   layout({ settings: { keys, lines, allRows, numbersRows, numberField }, input, variables }) {
     const measures = lines.map((line) => measureOf(line, input, allRows, variables));
     if (!allRows)

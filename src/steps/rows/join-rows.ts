@@ -3,7 +3,7 @@ import { text } from '../../engine/settings.js';
 import { RowList } from '../../files/held/row-list.js';
 import { joined } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { compileCondition, condition, isEmptyCondition, type Predicate } from '../shared/condition.js';
+import { compileCondition, condition, isEmptyCondition, requireWhole, type Predicate } from '../shared/condition.js';
 import { joinedLayout } from './shared/joined.js';
 import { spillFolder, spillTuning, storageOf } from './shared/storage.js';
 import { openStreams, previousSteps } from './shared/streams.js';
@@ -33,6 +33,12 @@ export default defineStep({
     cacheSize: spillTuning('cache_size', 'MAX_CACHE_SIZE'),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
+  foreseeRows({ settings: { condition }, output }) {
+    if (isEmptyCondition(condition)) return;
+    requireWhole(condition);
+    compileCondition(condition, output);
+  },
   layout: () => undefined,
   async create({ settings, step }) {
     const names = previousSteps(step);

@@ -73,6 +73,7 @@ export default defineStep({
   consumesRows: true,
   waitsFor: () => 'input',
   needs: ({ keys, lines }) => groupedFields(keys, lines),
+  pureUpTo: 'create',
   layout: ({ settings, input, variables }) =>
     Layout.empty.add(
       ...columnsNamed(input, settings.keys).map(({ field }) => field),

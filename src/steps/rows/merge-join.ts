@@ -1,8 +1,9 @@
 import { defineStep } from '../../engine/define-step.js';
-import { choice, infoStep, list, text } from '../../engine/settings.js';
+import { choice, infoStep, list, required, text } from '../../engine/settings.js';
 import { RowList } from '../../files/held/row-list.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { columnsNamed } from './shared/columns.js';
 import { Cursor } from './shared/cursor.js';
 import { joinedLayout, pairs } from './shared/joined.js';
 import { mergeByKey } from './shared/merge.js';
@@ -14,13 +15,18 @@ export default defineStep({
   differences: [orderDifference],
   settings: {
     kind: choice('join_type', ['INNER', 'LEFT OUTER', 'RIGHT OUTER', 'FULL OUTER'], { inject: 'JOIN_TYPE' }),
-    left: infoStep('step1', { inject: 'LEFT_STEP' }),
-    right: infoStep('step2', { inject: 'RIGHT_STEP' }),
+    left: required(infoStep('step1', { inject: 'LEFT_STEP' })),
+    right: required(infoStep('step2', { inject: 'RIGHT_STEP' })),
     leftKeys: list('keys_1/key', { name: text('', { inject: 'KEY_FIELD1' }) }),
     rightKeys: list('keys_2/key', { name: text('', { inject: 'KEY_FIELD2' }) }),
   },
   keepsLazy: true,
   needs: ({ leftKeys, rightKeys }, later) => later?.concat([...leftKeys, ...rightKeys].map(({ name }) => name)),
+  pureUpTo: 'create',
+  foreseeRows({ settings, info }) {
+    columnsNamed(info(settings.left), settings.leftKeys);
+    columnsNamed(info(settings.right), settings.rightKeys);
+  },
   start({ settings }) {
     if (!settings.left || !settings.right) throw new Error('Both steps to join must be named.');
   },

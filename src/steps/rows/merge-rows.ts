@@ -1,6 +1,6 @@
 import { defineStep } from '../../engine/define-step.js';
 import { conformer } from '../../engine/input-stream.js';
-import { infoStep, list, text } from '../../engine/settings.js';
+import { infoStep, list, required, text } from '../../engine/settings.js';
 import type { RowList } from '../../files/held/row-list.js';
 import { rowComparator } from '../../values/compare-rows.js';
 import { field } from '../../values/field.js';
@@ -22,13 +22,15 @@ export default defineStep({
   summary: 'Compares two streams that are sorted on their keys, and flags rows as identical, changed, new or deleted.',
   differences: [orderDifference],
   settings: {
-    reference: infoStep('reference'),
-    compare: infoStep('compare'),
+    reference: required(infoStep('reference')),
+    compare: required(infoStep('compare')),
     keys: list('keys/key', { name: text('', { inject: 'KEY_FIELDS' }) }),
     values: list('values/value', { name: text('', { inject: 'VALUE_FIELDS' }) }),
     flagField: text('flag_field', { inject: 'FLAG_FIELD' }),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
+  foreseeRows: ({ settings, info }) => void columnsNamed(info(settings.compare), settings.keys),
   layout({ settings, info }) {
     if (!settings.flagField) throw new Error('The flag field has no name.');
     return sameLayout([info(settings.reference), info(settings.compare)])?.add(field(settings.flagField, 'String'));

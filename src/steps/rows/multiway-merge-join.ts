@@ -1,9 +1,11 @@
 import { defineStep } from '../../engine/define-step.js';
 import { choice, custom, list, text } from '../../engine/settings.js';
+import { attempt } from '../../model/errors.js';
 import { stepNamed } from '../../model/transformation.js';
 import { element, textAt } from '../../model/xml.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { columnsNamed, type Names } from './shared/columns.js';
 import { Cursor } from './shared/cursor.js';
 import { joinedLayout } from './shared/joined.js';
 import { mergeByKey } from './shared/merge.js';
@@ -45,6 +47,17 @@ export default defineStep({
     }),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
+  foreseeRun({ steps }) {
+    if (!steps.length) throw new Error('The setting "number_input" counts no steps to join.');
+  },
+  foreseeRows({ settings, info }) {
+    for (const name of settings.steps) {
+      // The run leaves out a step that no hop comes from.
+      const layout = attempt(() => info(name));
+      if (layout) columnsNamed(layout, keysOf(settings, name));
+    }
+  },
   layout: () => undefined,
   async create({ settings, step }) {
     const connected = previousSteps(step).map((name) => name.toLowerCase());
@@ -53,12 +66,11 @@ export default defineStep({
     // As in Kettle, a step whose hop is disabled is left out.
     const names = settings.steps.filter((name) => connected.includes(name.toLowerCase()));
     const inputs = (await openStreams(step, names)).map((stream, i) => {
-      const keys = settings.keys.at(settings.steps.indexOf(names[i]))?.names ?? '';
       return {
         name: names[i],
         cursor: new Cursor(stream),
         layout: stream.layout,
-        keys: keys.split(',').map((name) => ({ name: name.trim() })),
+        keys: keysOf(settings, names[i]),
       };
     });
     step.announce(joinedLayout(inputs.map(({ layout }) => layout)));
@@ -76,3 +88,8 @@ export default defineStep({
     };
   },
 });
+
+function keysOf({ steps, keys }: { steps: string[]; keys: { names: string }[] }, stepName: string): Names {
+  const names = keys.at(steps.indexOf(stepName))?.names ?? '';
+  return names.split(',').map((name) => ({ name: name.trim() }));
+}

@@ -65,6 +65,7 @@ export default defineStep({
     }),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
   layout({ settings: { typeField, sources }, input }) {
     const length = Math.max(0, ...sources.map(({ type }) => type.length));
     const all = input.add(field(typeField, 'String', { length }), ...targetFields(sources, input));

@@ -1,13 +1,14 @@
 import { defineStep } from '../../engine/define-step.js';
-import { infoStep, list } from '../../engine/settings.js';
+import { infoStep, list, required } from '../../engine/settings.js';
 import { decidingStreams, sameLayout } from './shared/same-layout.js';
 import { sendStreams } from './shared/streams.js';
 
 export default defineStep({
   type: 'PrioritizeStreams',
   summary: 'Puts out the rows of several steps, one step after another.',
-  settings: { steps: list('steps/step', { name: infoStep('name') }) },
+  settings: { steps: list('steps/step', { name: required(infoStep('name')) }) },
   keepsLazy: true,
+  pureUpTo: 'run',
   layout: ({ settings, info }) => sameLayout(settings.steps.map(({ name }) => info(name))),
   create: ({ settings, step }) => ({
     async run() {

@@ -23,6 +23,7 @@ export default defineStep({
     seed: expanded('reservoir_sampling/seed'),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
   create({ settings, step }) {
     const size = wholeNumber(settings.size, 'sample size');
     const random = javaRandom(wholeNumber(settings.seed, 'seed'));

@@ -19,10 +19,18 @@ export default defineStep({
   summary: 'Keeps the rows with given numbers.',
   differences: ['Ranges may overlap. Kettle fails.'],
   settings: {
-    ranges: expanded('linesrange', { about: 'Numbers from 1 and ranges, such as `1,5..9`, without blanks.' }),
+    ranges: expanded('linesrange', {
+      expects: {
+        form: /^(\d+(\.\.\d+)?(,|$))+$/,
+        what: 'a list of numbers and ranges',
+        otherwise: 'only the parts that are such',
+      },
+      about: 'Numbers from 1 and ranges, such as `1,5..9`, without blanks.',
+    }),
     numberField: expanded('linenumfield'),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
   layout: ({ settings, input }) => (settings.numberField ? input.add(counterField(settings.numberField)) : input),
   create({ settings }) {
     const ranges = rangesOf(settings.ranges);

@@ -60,6 +60,7 @@ export default defineStep({
   consumesRows: true,
   waitsFor: ({ keys }) => (keys.some((key) => key.isPresorted) ? [] : 'input'),
   needs: ({ keys }, later) => later?.concat(keys.map(({ name }) => name)),
+  pureUpTo: 'create',
   layout: ({ settings, input }) => settings.keys.reduce(marked, input),
   encoder({ settings, input, output }) {
     const settle = keySettler(input, settings.keys);

@@ -31,6 +31,7 @@ export default defineStep({
     }),
   },
   keepsLazy: true,
+  pureUpTo: 'create',
   layout: ({ settings, input }) =>
     settings.keys.reduce(
       (layout, key) => layout.change(key.name, (field) => ({ ...field, descending: !key.ascending })),

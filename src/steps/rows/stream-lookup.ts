@@ -1,5 +1,5 @@
 import { defineStep, type RowHandler } from '../../engine/define-step.js';
-import { fieldName, flag, infoStep, list, text, valueType, type SettingsOf } from '../../engine/settings.js';
+import { fieldName, flag, infoStep, list, required, text, valueType, type SettingsOf } from '../../engine/settings.js';
 import { denseFinder, densePrefetcher, DenseRowsBuilder } from '../../files/held/dense-rows.js';
 import { keyWriter } from '../../files/held/key-bytes.js';
 import { KeyTable } from '../../files/held/key-table.js';
@@ -16,7 +16,7 @@ import { lookupDefault } from './shared/lookup-default.js';
 import { spillTuning, storageOf } from './shared/storage.js';
 
 const settings = {
-  from: infoStep('from'),
+  from: required(infoStep('from')),
   keys: list('lookup/key', {
     name: fieldName('name', { inject: 'KEY_STREAM' }),
     lookupName: text('field', { inject: 'KEY_LOOKUP' }),
@@ -58,11 +58,9 @@ function keyAs(columns: readonly Column[], keyFields: readonly Field[]): KeyWrit
 }
 
 function lookingUp(find: (row: Row) => Row | undefined, { values }: Settings, output: Layout): RowHandler {
-  const fields = output.fields.slice(output.size - values.length);
   let defaults: Row | undefined;
   // A default that does not suit its field is an error only once it is needed.
-  const defaultRow = (): Row =>
-    (defaults ??= values.map((value, i) => lookupDefault(value.default, value.type, fields[i])));
+  const defaultRow = (): Row => (defaults ??= defaultsOf(values, output));
   return (row) => joined(row, find(row) ?? defaultRow());
 }
 
@@ -81,6 +79,8 @@ export default defineStep({
       keys.flatMap(({ name, lookupName }) => [name, lookupName]),
       values.map(({ name }) => name),
     ),
+  pureUpTo: 'create',
+  foreseeRows: ({ settings, output }) => void defaultsOf(settings.values, output),
   layout({ settings, input, info }) {
     const lookup = info(settings.from);
     const isAsDeclared = settings.values.every(
@@ -141,3 +141,8 @@ export default defineStep({
     return { row: lookingUp((row) => spilled?.get(row, writeKey), settings, output) };
   },
 });
+
+function defaultsOf(values: Settings['values'], output: Layout): Row {
+  const fields = output.fields.slice(output.size - values.length);
+  return values.map((value, i) => lookupDefault(value.default, value.type, fields[i]));
+}

@@ -13,6 +13,7 @@ export default defineStep({
   ],
   settings: { keys: fieldList('fields/field'), ...duplicateSettings },
   keepsLazy: true,
+  pureUpTo: 'create',
   create({ settings, input, step }) {
     // As in Kettle, values must be exactly alike: lazy ones by their text, and BigNumbers in their scale too.
     const keys = columnsOrAll(input, settings.keys);

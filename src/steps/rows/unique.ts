@@ -18,6 +18,7 @@ export default defineStep({
     ...duplicateSettings,
   },
   keepsLazy: true,
+  pureUpTo: 'create',
   layout({ settings, input }) {
     const marked = settings.keys.reduce(
       (layout, key) => layout.change(key.name, (field) => ({ ...field, caseInsensitive: key.ignoresCase })),

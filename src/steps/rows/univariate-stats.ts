@@ -18,7 +18,10 @@ const lineSettings = {
   min: flag('min', on),
   max: flag('max', on),
   median: flag('median', on),
-  percentile: text('percentile', { about: 'From 0 to 1; none if negative.' }),
+  percentile: text('percentile', {
+    expects: { form: /^[+-]?\d*\.?\d+(e-?\d+)?$/i, what: 'a number', otherwise: 'empty' },
+    about: 'From 0 to 1; none if negative.',
+  }),
   interpolates: flag('interpolate', on),
 };
 type Line = SettingsOf<typeof lineSettings>;
@@ -93,6 +96,7 @@ export default defineStep({
     'The minimum, maximum and percentiles of no values are NaN. Kettle gives 1.8E308 or 4.9E-324, or fails.',
   ],
   settings: { lines: list('univariate_stats', lineSettings) },
+  pureUpTo: 'create',
   layout: ({ settings }) =>
     Layout.empty.add(
       ...settings.lines.flatMap((line) =>

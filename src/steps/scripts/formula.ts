@@ -1,6 +1,7 @@
 import { defineStep } from '../../engine/define-step.js';
 import { list } from '../../engine/settings.js';
 import { compileFormula } from '../../languages/formula/compile.js';
+import { parseFormula, type Term } from '../../languages/formula/parse.js';
 import { verifying } from '../../languages/verifying.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
@@ -19,6 +20,9 @@ export default defineStep({
     for (const { name, source, type } of formulas)
       verifying(() => compileFormula(source, Layout.empty, field(name, type)));
   },
+  foreseeRows({ settings: { formulas }, output }) {
+    for (const { source } of formulas) for (const name of neededFields(parseFormula(source))) output.find(name);
+  },
   layout({ settings: { formulas }, input }) {
     // Compiling here lets a check of the file find a malformed formula.
     for (const { name, source, type } of formulas) compileFormula(source, input, field(name, type));
@@ -27,3 +31,9 @@ export default defineStep({
   stateless: ({ settings, input, output }) =>
     formulaHandler(settings.formulas, input, output, ({ source }, target) => compileFormula(source, output, target)),
 });
+
+/** The fields that a formula names, except where it asks whether they are there. */
+function neededFields(term: Term): string[] {
+  if (term.kind === 'field') return [term.name];
+  return term.kind === 'constant' || /^IS(REF|ERR|ERROR|NA)$/.test(term.name) ? [] : term.terms.flatMap(neededFields);
+}

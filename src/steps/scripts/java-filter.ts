@@ -24,6 +24,7 @@ export default defineStep({
     verifying(() => refuseLacking(settings.condition));
   },
   foresee: ({ settings, dependsOn }) => dependsOn(settings.condition),
+  pureUpTo: 'create',
   layout({ settings, input }) {
     // Compiling here lets a check of the file find an error in the condition.
     compileExpression(settings.condition, input);

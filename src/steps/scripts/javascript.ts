@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { flag, integer, list, text, valueType, type SettingsOf } from '../../engine/settings.js';
+import { flag, integer, list, required, text, valueType, type SettingsOf } from '../../engine/settings.js';
 import { directCaller } from '../../languages/context.js';
 import {
   ERROR_CODE,
@@ -38,7 +38,7 @@ const settings = {
   fields: list('fields/field', {
     variable: text('name', { inject: 'FIELD_NAME' }),
     rename: text('rename', { inject: 'FIELD_RENAME_TO' }),
-    type: valueType('type', { inject: 'FIELD_TYPE' }),
+    type: required(valueType('type', { inject: 'FIELD_TYPE' })),
     length: integer('length', { inject: 'FIELD_LENGTH' }),
     precision: integer('precision', { inject: 'FIELD_PRECISION' }),
     replaces: flag('replace', { inject: 'FIELD_REPLACE' }),
@@ -76,6 +76,11 @@ export default defineStep({
   async foresee(foresight) {
     const { main, start, end, tabs } = scriptsOf(foresight.settings);
     (await import('./shared/foresee-code.js')).foreseeScripts([main, start, end], new Map(tabs), foresight);
+  },
+  foreseeRows({ settings, input }) {
+    const code = [settings.onlyScript, ...settings.scripts.map(({ source }) => source)].join('\n');
+    if (/LoadScriptFile|\beval\b|\bthis\b/.test(code)) return;
+    for (const { variable } of settings.fields) if (!code.includes(variable)) input.find(variable);
   },
   layout: ({ settings, input }) => placeResults(settings, input).output,
   stateless({ settings, input, output, step }) {

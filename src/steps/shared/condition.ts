@@ -1,5 +1,15 @@
-import { custom, type Setting } from '../../engine/settings.js';
-import { find, findAll, flagAt, textAt, type XmlNode } from '../../model/xml.js';
+import {
+  choice,
+  custom,
+  flag,
+  integer,
+  readSettings,
+  text,
+  valueType,
+  type Setting,
+  type SettingsScope,
+} from '../../engine/settings.js';
+import { find, findAll, type XmlNode } from '../../model/xml.js';
 import { mixedComparator } from '../../values/compare.js';
 import { converter } from '../../values/convert.js';
 import { field, settled, type Field } from '../../values/field.js';
@@ -9,7 +19,7 @@ import type { Layout } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
 import { platform } from '../../values/platform.js';
 import { regexCache } from '../../values/regex.js';
-import { ValueError, valueTypeNamed, type Row, type Value, type ValueType } from '../../values/value.js';
+import { ValueError, type Row, type Value, type ValueType } from '../../values/value.js';
 
 const comparisons = ['=', '<>', '<', '<=', '>', '>='] as const;
 const textTests = ['REGEXP', 'IN LIST', 'CONTAINS', 'STARTS WITH', 'ENDS WITH', 'LIKE'] as const;
@@ -39,62 +49,71 @@ export type Predicate = (row: Row) => boolean;
 
 /** The condition in the element at `tag`, such as `compare/condition`. */
 export const condition = (tag: string): Setting<Condition> =>
-  custom(tag, 'The condition: a test on a field, or several joined from left to right.', (node) => {
+  custom(tag, 'The condition: a test on a field, or several joined from left to right.', (node, scope) => {
     const own = find(node, tag);
-    return own ? readCondition(own) : readKeys(node, tag.replace(/\w+$/, 'key'));
+    return own ? readCondition(own, scope) : readKeys(findAll(node, tag.replace(/\w+$/, 'key')), scope);
   });
 
-const wordAt = <Word>(node: XmlNode, tag: string, words: readonly Word[]): Word =>
-  words.find((word) => word === textAt(node, tag).trim().toUpperCase()) ?? words[0];
+const conditionSettings = {
+  negated: flag('negated'),
+  operator: choice('operator', operators, { otherwise: '-' }),
+  left: text('leftvalue'),
+  test: choice('function', tests, { otherwise: '=' }),
+  right: text('rightvalue'),
+};
 
-function readCondition(node: XmlNode): Condition {
-  const size = (tag: string): number => Number(textAt(node, tag) || -1);
+const constantSettings = {
+  type: valueType('type'),
+  text: text('text'),
+  isNull: flag('isnull'),
+  mask: text('mask'),
+  length: integer('length'),
+  precision: integer('precision'),
+};
+
+function readCondition(node: XmlNode, scope: SettingsScope): Condition {
+  const value = find(node, 'value');
+  const constant = value && readSettings(constantSettings, value, scope);
   return {
-    negated: flagAt(node, 'negated'),
-    operator: wordAt(node, 'operator', operators),
-    parts: findAll(node, 'conditions/condition').map(readCondition),
-    left: textAt(node, 'leftvalue'),
-    test: wordAt(node, 'function', tests),
-    right: textAt(node, 'rightvalue'),
-    constant: find(node, 'value') && {
-      type: valueTypeNamed(textAt(node, 'value/type')),
-      text: flagAt(node, 'value/isnull') ? null : textAt(node, 'value/text') || null,
-      mask: textAt(node, 'value/mask'),
-      length: size('value/length'),
-      precision: size('value/precision'),
-    },
+    ...readSettings(conditionSettings, node, scope),
+    parts: findAll(node, 'conditions/condition').map((part) => readCondition(part, scope)),
+    constant: constant && { ...constant, text: constant.isNull ? null : constant.text || null },
   };
 }
 
+const keySettings = {
+  left: text('name'),
+  test: choice('condition', tests, { otherwise: '=' }),
+  right: text('field'),
+  value: text('value'),
+};
+
 /** The oldest files list keys, any of which may hold. */
-function readKeys(node: XmlNode, tag: string): Condition {
-  const empty: Condition = {
-    negated: false,
-    operator: 'OR',
-    parts: [],
-    left: '',
-    test: '=',
-    right: '',
-  };
-  const parts = findAll(node, tag).map((key): Condition => ({
-    ...empty,
-    left: textAt(key, 'name'),
-    test: wordAt(key, 'condition', tests),
-    right: textAt(key, 'field'),
-    constant: {
-      type: 'String',
-      text: textAt(key, 'value') || null,
-      mask: '',
-      length: -1,
-      precision: -1,
-    },
-  }));
+function readKeys(keys: XmlNode[], scope: SettingsScope): Condition {
+  const empty: Condition = { negated: false, operator: 'OR', parts: [], left: '', test: '=', right: '' };
+  const parts = keys.map((key): Condition => {
+    const { value, ...tested } = readSettings(keySettings, key, scope);
+    return {
+      ...empty,
+      ...tested,
+      constant: { type: 'String', text: value || null, mask: '', length: -1, precision: -1 },
+    };
+  });
   return { ...empty, parts };
 }
 
 /** Whether nothing was filled in. Such a condition is false for every row. */
 export const isEmptyCondition = ({ parts, left, test }: Condition): boolean =>
   !parts.length && !left && test !== 'TRUE';
+
+/** For `check`: throws for a condition, or a part of one, that the run would pass over in silence. */
+export function requireWhole(source: Condition): void {
+  if (isEmptyCondition(source))
+    throw new Error('The setting "leftvalue" of a condition is empty, so no row meets that.');
+  if (source.parts.slice(1).some(({ operator }) => operator === '-'))
+    throw new Error('A part of the condition has no "operator" to join it to those before, so the run leaves it out.');
+  source.parts.forEach(requireWhole);
+}
 
 export const fieldsOfCondition = ({ parts, left, right }: Condition): string[] =>
   parts.length ? parts.flatMap(fieldsOfCondition) : [left, right].filter(Boolean);

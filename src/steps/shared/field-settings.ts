@@ -6,13 +6,18 @@ import { trims } from '../../values/text.js';
 export const fieldSettings = {
   name: text('name'),
   type: valueType('type', { default: 'String' }),
-  mask: text('format'),
+  mask: text('format', { holds: 'mask' }),
   currency: text('currency'),
   decimal: text('decimal'),
   grouping: text('group'),
   length: integer('length'),
   precision: integer('precision'),
 };
+
+/** For a flag that is read as text, since a missing one means something else than N. */
+export const yesOrNo = { form: /^(y|yes|true|n|no|false)$/i, what: 'Y or N', otherwise: 'N' };
+
+export const localeForm = { form: /^[a-z]{2,3}(_[\w#-]*)?$/i, what: 'a locale such as pt_BR', otherwise: 'English' };
 
 export const trimSetting = choice('trim_type', trims, { otherwise: 'none' });
 

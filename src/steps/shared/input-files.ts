@@ -1,4 +1,4 @@
-import { expanded, flag, list, path, type Setting, type SettingsOf } from '../../engine/settings.js';
+import { expanded, flag, list, path, regex, type Setting, type SettingsOf } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
 import {
   extensionOf,
@@ -17,8 +17,8 @@ import { injectable } from './field-settings.js';
 
 const selectionSettings = {
   name: path('name'),
-  wildcard: expanded('filemask', { about: 'A regular expression for the whole short name.' }),
-  exclusion: expanded('exclude_filemask'),
+  wildcard: regex('filemask', { about: 'A regular expression for the whole short name.' }),
+  exclusion: regex('exclude_filemask'),
   isRequired: flag('file_required'),
   includesSubfolders: flag('include_subfolders'),
 };
@@ -43,6 +43,12 @@ export function fileList(
       return setting.read({ ...node, children: findAll(node, 'file').flatMap(unzipped) }, scope);
     },
   };
+}
+
+/** For `check`: throws for a list of files that is used and names none. */
+export function requireNamedFile(files: readonly FileSelection[]): void {
+  if (!files.some(({ name }) => name))
+    throw new Error('The setting "file/name" is empty, so there is no file to read.');
 }
 
 /** The names of the additional fields that describe the file being read. */

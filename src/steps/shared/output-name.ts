@@ -1,19 +1,28 @@
-import { expanded, flag, path, text, type SettingsOf } from '../../engine/settings.js';
+import { asOutput, expanded, flag, path, required, text, usedIf, type SettingsOf } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
 import { dateFormatter } from '../../values/date-format.js';
 import { platform } from '../../values/platform.js';
 
 /** How most output steps name their file. Use it as `group('file', outputNameSettings)`. */
 export const outputNameSettings = {
-  name: path('name'),
-  extension: expanded('extention'),
+  name: required(asOutput(path('name'))),
+  extension: asOutput(expanded('extention')),
   addsCopyNumber: flag('split'),
   addsPartition: flag('haspartno'),
   addsDate: flag('add_date'),
   addsTime: flag('add_time'),
   usesTimeMask: flag('SpecifyFormat'),
-  timeMask: text('date_time_format'),
+  timeMask: usedIf(
+    ({ usesTimeMask }: { usesTimeMask: boolean }) => usesTimeMask,
+    text('date_time_format', { holds: 'date mask' }),
+  ),
 };
+
+/** The name, for a step that can take it from a field instead. */
+export const nameUnlessInField = usedIf(
+  ({ nameField }: { nameField?: string }) => nameField === undefined,
+  outputNameSettings.name,
+);
 
 export type OutputName = Partial<SettingsOf<typeof outputNameSettings>>;
 

@@ -3,7 +3,19 @@ import { dialectNameOf } from '../../database/dialects.js';
 import type { Parameter } from '../../database/parameters.js';
 import { callProcedure, statementsOf } from '../../database/procedure.js';
 import { defineStep } from '../../engine/define-step.js';
-import { choice, connection, expanded, flag, list, text, valueType, type SettingsOf } from '../../engine/settings.js';
+import {
+  choice,
+  connection,
+  expanded,
+  fieldName,
+  flag,
+  list,
+  required,
+  text,
+  usedIf,
+  valueType,
+  type SettingsOf,
+} from '../../engine/settings.js';
 import { UnsupportedError } from '../../model/errors.js';
 import { field, settled, type Field } from '../../values/field.js';
 import type { Row, Value, ValueType } from '../../values/value.js';
@@ -14,7 +26,7 @@ const schema = {
   connection: connection('connection'),
   procedure: expanded('procedure'),
   arguments: list('lookup/arg', {
-    name: text('name'),
+    name: usedIf(({ direction }: { direction: string }) => direction !== 'OUT', required(fieldName('name'))),
     direction: choice('direction', ['IN', 'OUT', 'INOUT']),
     type: valueType('type', { default: 'String' }),
   }),

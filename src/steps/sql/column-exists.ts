@@ -1,6 +1,6 @@
 import { columnExists } from '../../database/existence.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, expanded, fieldName, flag, onlyIf } from '../../engine/settings.js';
+import { connection, expanded, fieldName, flag, onlyIf, required } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
 import { connect } from '../database/shared/connect.js';
 import { databaseRows } from '../database/shared/row-errors.js';
@@ -13,7 +13,7 @@ export default defineStep({
     schema: expanded('schemaname'),
     table: expanded('tablename'),
     tableField: onlyIf(flag('istablenameInfield'), fieldName('tablenamefield')),
-    columnField: fieldName('columnnamefield'),
+    columnField: required(fieldName('columnnamefield')),
     resultField: expanded('resultfieldname'),
   },
   verify({ table, tableField, resultField }) {

@@ -2,7 +2,7 @@ import { rowDecoder } from '../../database/cells.js';
 import type { SqlColumn } from '../../database/columns.js';
 import type { Database } from '../../database/database.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, fieldName, flag, integer, text } from '../../engine/settings.js';
+import { connection, fieldName, flag, integer, required, text } from '../../engine/settings.js';
 import { RowList } from '../../files/held/row-list.js';
 import { Layout, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
@@ -36,7 +36,7 @@ export default defineStep({
   summary: 'Joins each row to the result of the query that it holds.',
   settings: {
     connection: connection('connection'),
-    sqlField: fieldName('sql_fieldname'),
+    sqlField: required(fieldName('sql_fieldname')),
     template: text('sql', { about: 'A query with the same columns, from which the added fields are taken.' }),
     expandsVariables: flag('replace_vars'),
     limit: integer('rowlimit', { default: 0, about: 'The most matches for each row; 0 is all.' }),

@@ -1,6 +1,6 @@
 import { readScript, runScript } from '../../database/script.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, fieldName, flag, integer } from '../../engine/settings.js';
+import { connection, fieldName, flag, integer, required } from '../../engine/settings.js';
 import type { Row } from '../../values/value.js';
 import { connect } from '../database/shared/connect.js';
 import { rowScripts } from '../database/shared/row-scripts.js';
@@ -14,7 +14,7 @@ export default defineStep({
   differences: ['With an error hop, a failing row undoes no other row on PostgreSQL.'],
   settings: {
     connection: connection('connection', { inject: 'CONNECTION_NAME' }),
-    sqlField: fieldName('sql_field', { inject: 'SQL_FIELD_NAME' }),
+    sqlField: required(fieldName('sql_field', { inject: 'SQL_FIELD_NAME' })),
     commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each statement is committed.' }),
     namesFile: flag('sqlFromfile', { inject: 'READ_SQL_FROM_FILE' }),
     isSingle: flag('sendOneStatement', { default: true, inject: 'SEND_SINGLE_STATEMENT' }),

@@ -6,7 +6,7 @@ import { mysqlSessionOf } from '../../database/mysql/server-files.js';
 import type { MysqlSession } from '../../database/mysql/session.js';
 import { joinWithin } from '../../database/mysql/statements.js';
 import { defineStep } from '../../engine/define-step.js';
-import { choice, connection, expanded, fieldName, flag, integer, list, text } from '../../engine/settings.js';
+import { choice, connection, expanded, fieldName, flag, integer, list, required, text } from '../../engine/settings.js';
 import type { Row } from '../../values/value.js';
 import { connect } from '../database/shared/connect.js';
 import { bulkLoad, loadedOperand, unused, verifyLoad } from './shared/bulk-load.js';
@@ -58,7 +58,7 @@ export default defineStep({
   settings: {
     connection: connection('connection'),
     schema: expanded('schema', { inject: 'SCHEMA_NAME' }),
-    table: expanded('table', { inject: 'TABLE_NAME' }),
+    table: required(expanded('table', { inject: 'TABLE_NAME' })),
     replaces: flag('replace', { inject: 'USE_REPLACE_CLAUSE' }),
     ignores: flag('ignore', { inject: 'USE_IGNORE_CLAUSE' }),
     isLocal: flag('local', {
@@ -68,7 +68,7 @@ export default defineStep({
     }),
     commitSize: integer('bulk_size', { inject: 'BULK_SIZE' }),
     mappings: list('mapping', {
-      column: text('stream_name', { inject: 'FIELD_TABLE' }),
+      column: required(text('stream_name', { inject: 'FIELD_TABLE' })),
       name: fieldName('field_name', { inject: 'FIELD_STREAM' }),
       format: choice('field_format_ok', ['OK', 'DATE', 'TIMESTAMP', 'NUMBER', 'STRING_ESC'], {
         otherwise: 'OK',

@@ -1,7 +1,7 @@
 import { tabText } from '../../database/batch/tab-text.js';
 import type { PostgresSession } from '../../database/postgresql/session.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, expanded, fieldName, list, text } from '../../engine/settings.js';
+import { connection, expanded, fieldName, list, required, text } from '../../engine/settings.js';
 import { connect } from '../database/shared/connect.js';
 import { bulkLoad, loadedOperand, unused, verifyLoad } from './shared/bulk-load.js';
 
@@ -19,12 +19,24 @@ export default defineStep({
     connection: connection('connection'),
     database: expanded('dbname_override', { inject: 'DBNAMEOVERRIDE', about: "In place of the connection's own." }),
     schema: expanded('schema', { inject: 'SCHEMA' }),
-    table: expanded('table', { inject: 'TABLE' }),
-    action: expanded('load_action', { inject: 'LOADACTION', about: 'TRUNCATE empties the table once a row comes.' }),
+    table: required(expanded('table', { inject: 'TABLE' })),
+    action: expanded('load_action', {
+      expects: { form: /^(insert|truncate)$/i, what: 'INSERT or TRUNCATE', otherwise: 'INSERT' },
+      inject: 'LOADACTION',
+      about: 'TRUNCATE empties the table once a row comes.',
+    }),
     mappings: list('mapping', {
-      column: text('stream_name', { inject: 'STREAMNAME' }),
+      column: required(text('stream_name', { inject: 'STREAMNAME' })),
       name: fieldName('field_name', { inject: 'FIELDNAME' }),
-      dateMask: text('date_mask', { inject: 'DATEMASK', about: "DATE, DATETIME, or else the field's own mask." }),
+      dateMask: text('date_mask', {
+        expects: {
+          form: /^(DATE|DATETIME|PASS THROUGH)$/,
+          what: 'DATE, DATETIME or PASS THROUGH',
+          otherwise: 'PASS THROUGH',
+        },
+        inject: 'DATEMASK',
+        about: "DATE, DATETIME, or else the field's own mask.",
+      }),
     }),
     delimiter: unused('delimiter', 'DELIMITER'),
     enclosure: unused('enclosure', 'ENCLOSURE'),

@@ -19,7 +19,7 @@ const schema = {
   creates: flag('create'),
   truncates: flag('truncate'),
   encoding: expanded('encoding'),
-  dateMask: text('dateformat'),
+  dateMask: text('dateformat', { holds: 'date mask' }),
   endsLines: flag('StartNewLine'),
   addsToResult: flag('AddToResult'),
   file: group('file', {

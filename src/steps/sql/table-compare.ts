@@ -1,6 +1,6 @@
 import type { Database } from '../../database/database.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, fieldName, group, text, type Setting } from '../../engine/settings.js';
+import { connection, fieldName, group, required, text, type Setting } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
 import { Storage } from '../../files/held/budget.js';
 import type { ConnectionDefinition } from '../../model/connection.js';
@@ -18,8 +18,8 @@ type Report = (code: string, description: string, details?: string[], fields?: s
 const sideSettings = (side: string): Setting<{ connection: ConnectionDefinition; schema: string; table: string }> =>
   group('', {
     connection: connection(`${side}_connection`),
-    schema: fieldName(`${side}_schema_field`),
-    table: fieldName(`${side}_table_field`),
+    schema: required(fieldName(`${side}_schema_field`)),
+    table: required(fieldName(`${side}_table_field`)),
   });
 
 const namesIn = (list: string): string[] =>
@@ -105,8 +105,8 @@ export default defineStep({
   settings: {
     reference: sideSettings('reference'),
     compared: sideSettings('compare'),
-    keys: fieldName('key_fields_field'),
-    excluded: fieldName('exclude_fields_field'),
+    keys: required(fieldName('key_fields_field')),
+    excluded: required(fieldName('exclude_fields_field')),
     counts: group('', {
       differences: text('nr_errors_field'),
       referenceRows: text('nr_records_reference_field'),
@@ -116,9 +116,9 @@ export default defineStep({
       onlyInCompared: text('nr_errors_right_join_field'),
     }),
     details: group('', {
-      key: fieldName('key_description_field'),
-      referenceValue: fieldName('value_reference_field'),
-      comparedValue: fieldName('value_compare_field'),
+      key: required(fieldName('key_description_field')),
+      referenceValue: required(fieldName('value_reference_field')),
+      comparedValue: required(fieldName('value_compare_field')),
     }),
   },
   verify({ counts }) {

@@ -1,6 +1,6 @@
 import { tableExists, verifyExistenceTests } from '../../database/existence.js';
 import { defineStep } from '../../engine/define-step.js';
-import { connection, expanded, fieldName } from '../../engine/settings.js';
+import { connection, expanded, fieldName, required } from '../../engine/settings.js';
 import { field } from '../../values/field.js';
 import { connect } from '../database/shared/connect.js';
 import { databaseRows } from '../database/shared/row-errors.js';
@@ -11,7 +11,7 @@ export default defineStep({
   settings: {
     connection: connection('connection'),
     schema: expanded('schemaname'),
-    tableField: fieldName('tablenamefield'),
+    tableField: required(fieldName('tablenamefield')),
     resultField: expanded('resultfieldname'),
   },
   verify({ resultField }) {

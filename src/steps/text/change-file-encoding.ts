@@ -10,7 +10,7 @@ import { charsetNamed } from '../../values/charset.js';
 import { lastCharacterAt } from '../../values/charsets/unicode.js';
 import { ValueError } from '../../values/value.js';
 import { fileText, type FileText } from '../shared/file-text.js';
-import { existingFile, nameReader } from './shared/file-source.js';
+import { existingFile, nameReader, outputNameReader } from './shared/file-source.js';
 
 /** A stateful encoding shifts back at the end of each piece, which after an ASCII character changes nothing. */
 const upToLastAscii = (bytes: Buffer): number =>
@@ -64,8 +64,10 @@ export default defineStep({
     if (!targetEncoding) throw new Error('The target encoding is empty.');
     [sourceEncoding, targetEncoding].forEach(charsetNamed);
   },
+  pureUpTo: 'create',
   create({ settings, input, step }) {
-    const [sourceOf, targetOf] = [settings.sourceField, settings.targetField].map((name) => nameReader(input, name));
+    const sourceOf = nameReader(input, settings.sourceField);
+    const targetOf = outputNameReader(step, settings.targetField);
     return {
       async slowRow(row) {
         try {

@@ -3,12 +3,14 @@ import { text } from '../../engine/settings.js';
 import { RecordScanner } from '../../files/delimited.js';
 import { requireFile } from '../../files/input-file.js';
 import type { TextSource } from '../../files/text-source.js';
+import { yesOrNo } from '../shared/field-settings.js';
 import { addReadFile } from '../shared/input-files.js';
 import {
   csvDecoder,
   csvFiles,
   csvLayout,
   csvSettings,
+  findFileField,
   readHeader,
   requireFileName,
   type CsvSource,
@@ -52,6 +54,7 @@ async function* recordsBetween(
 const schema = {
   ...csvSettings,
   allowsBareBreaks: text('newline_possible', {
+    expects: yesOrNo,
     inject: 'NEWLINE_POSSIBLE',
     about: 'With Y, only the last column ends at a line break. The default is Y, unless copies read in parallel.',
   }),
@@ -70,6 +73,8 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
   ],
   settings: schema,
   rejectsOutput: true,
+  pureUpTo: 'create',
+  foreseeRows: findFileField,
   start: requireFileName,
   layout: csvLayout,
   decoder: csvDecoder,

@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { flag, integer, path } from '../../engine/settings.js';
+import { flag, integer, path, required } from '../../engine/settings.js';
 import { gunzipped } from '../../files/archive.js';
 import { readChunks, type InputFile } from '../../files/input-file.js';
 import { MAX_RECORD_BYTES } from '../../files/pieces.js';
@@ -64,7 +64,7 @@ export default defineStep({
   summary: 'Reads a file that a Serialize to file step wrote. The file gives the layout.',
   differences: ['A file that ends in the middle of a row fails the step.'],
   settings: {
-    file: path('file/name'),
+    file: required(path('file/name')),
     limit: integer('limit', { default: 0 }),
     addsToResult: flag('addfilenameresult'),
   },

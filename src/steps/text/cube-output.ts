@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { flag, path } from '../../engine/settings.js';
+import { asOutput, flag, path, required } from '../../engine/settings.js';
 import { resolvePath } from '../../files/paths.js';
 import { fileSink, gzipSink, type Sink } from '../../files/sink.js';
 import { heldUntilEnd } from '../shared/held-drafts.js';
@@ -11,7 +11,7 @@ export default defineStep({
   writes: () => true,
   summary: "Writes rows, with their layout, to a file in Kettle's own binary format.",
   settings: {
-    file: path('file/name'),
+    file: required(asOutput(path('file/name'))),
     addsToResult: flag('file/add_to_result_filenames'),
     waitsForRows: flag('file/do_not_open_newfile_init'),
   },

@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { choice, expanded, flag, integer, list, path } from '../../engine/settings.js';
+import { choice, expanded, flag, integer, list, path, required } from '../../engine/settings.js';
 import type { Chunks } from '../../files/archive.js';
 import { readChunks, type InputFile } from '../../files/input-file.js';
 import { CTRL_Z, withLongStart } from '../../files/transcode.js';
@@ -82,7 +82,7 @@ export default defineStep({
     'Of parallel copies, only the first skips a header.',
   ],
   settings: {
-    file: path('filename', { inject: 'FILENAME' }),
+    file: required(path('filename', { inject: 'FILENAME' })),
     hasHeader: flag('header', { inject: 'HEADER_PRESENT' }),
     hasLineEnds: flag('line_feed', { inject: 'LINE_FEED_PRESENT' }),
     isLazy: flag('lazy_conversion', { inject: 'LAZY_CONVERSION_ACTIVE' }),
@@ -113,10 +113,11 @@ export default defineStep({
       ),
     ),
   },
-  async start({ settings, step }) {
-    const { fields } = settings;
+  verify({ fields }) {
     if (fields.some(({ width }) => width < 0) || !fields.some(({ width }) => width))
       throw new Error('Each field needs a width.');
+  },
+  async start({ settings, step }) {
     const file = await existingFile(settings.file);
     if (settings.addsToResult) addReadFile(step, file);
     return file;

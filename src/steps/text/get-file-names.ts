@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { choice, fieldName, flag, group, integer, onlyIf } from '../../engine/settings.js';
+import { choice, fieldName, flag, group, integer, onlyIf, required } from '../../engine/settings.js';
 import { extensionOf, folderOf, rootUrlOf, uriOf, type InputFile } from '../../files/input-file.js';
 import { listFiles, requireListed } from '../../files/listing.js';
 import { field } from '../../values/field.js';
@@ -21,7 +21,7 @@ export default defineStep({
     fromFields: onlyIf(
       flag('filefield'),
       group('', {
-        name: fieldName('filename_Field'),
+        name: required(fieldName('filename_Field')),
         wildcard: fieldName('wildcard_Field'),
         exclusion: fieldName('exclude_wildcard_Field'),
         includesSubfolders: flag('dynamic_include_subfolders'),

@@ -1,11 +1,11 @@
 import { defineStep } from '../../engine/define-step.js';
-import { choice, expanded, fieldName, flag, onlyIf } from '../../engine/settings.js';
+import { choice, expanded, fieldName, flag, onlyIf, required } from '../../engine/settings.js';
 import { readChunks, type InputFile } from '../../files/input-file.js';
 import { listFiles } from '../../files/listing.js';
 import { withoutEndMark } from '../../files/transcode.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { addReadFile, fileList } from '../shared/input-files.js';
+import { addReadFile, fileList, requireNamedFile } from '../shared/input-files.js';
 import { END_MARK_DIFFERENCE } from './shared/delimited-input.js';
 import { countField, filesToRead, optionalField } from './shared/file-source.js';
 
@@ -37,7 +37,7 @@ export default defineStep({
   differences: [END_MARK_DIFFERENCE, 'An empty file never counts as a row, whatever the file before it ends with.'],
   settings: {
     files: fileList(),
-    nameField: onlyIf(flag('filefield'), fieldName('filename_Field')),
+    nameField: onlyIf(flag('filefield'), required(fieldName('filename_Field'))),
     separator: choice('rowseparator_format', Object.keys(SEPARATORS) as (keyof typeof SEPARATORS)[], {
       otherwise: 'CUSTOM',
     }),
@@ -49,6 +49,9 @@ export default defineStep({
   },
   verify({ separator, customSeparator }) {
     if (separator === 'CUSTOM' && !customSeparator) throw new Error('The row separator is empty.');
+  },
+  foreseeRun(settings) {
+    if (settings.nameField === undefined) requireNamedFile(settings.files);
   },
   async start({ settings }) {
     if (settings.nameField !== undefined) return [];

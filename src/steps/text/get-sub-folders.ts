@@ -29,6 +29,7 @@ export default defineStep({
     rowNumberField: optionalField('rownum', 'rownum_field'),
     limit: integer('limit', { default: 0 }),
   },
+  pureUpTo: 'create',
   layout: ({ settings, input }) =>
     (settings.nameField === undefined ? Layout.empty : input).add(
       ...nameFields('folderName', 'short_folderName', 'path'),

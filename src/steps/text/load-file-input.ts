@@ -8,6 +8,7 @@ import {
   integer,
   list,
   onlyIf,
+  required,
   text,
   valueType,
 } from '../../engine/settings.js';
@@ -22,7 +23,14 @@ import { parser } from '../../values/parse.js';
 import { trim } from '../../values/text.js';
 import type { Value } from '../../values/value.js';
 import { declaredField, fieldSettings, trimSetting } from '../shared/field-settings.js';
-import { addReadFile, fileFields, fileFieldSettings, fileList, fileValues } from '../shared/input-files.js';
+import {
+  addReadFile,
+  fileFields,
+  fileFieldSettings,
+  fileList,
+  fileValues,
+  requireNamedFile,
+} from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, InvalidBytesError, invalidLineOf, validText } from '../shared/invalid-bytes.js';
 import { countField, filesToRead, optionalField, textField } from './shared/file-source.js';
 
@@ -50,7 +58,7 @@ export default defineStep({
   ],
   settings: {
     files: fileList(),
-    nameField: onlyIf(flag('IsInFields'), fieldName('DynamicFilenameField')),
+    nameField: onlyIf(flag('IsInFields'), required(fieldName('DynamicFilenameField'))),
     encoding: text('encoding'),
     skipsEmpty: flag('IsIgnoreEmptyFile'),
     skipsMissing: flag('IsIgnoreMissingPath'),
@@ -69,6 +77,9 @@ export default defineStep({
   },
   verify({ encoding }) {
     charsetNamed(encoding);
+  },
+  foreseeRun(settings) {
+    if (settings.nameField === undefined) requireNamedFile(settings.files);
   },
   start: async ({ settings }) => requireListed(await listFiles(settings.nameField === undefined ? settings.files : [])),
   layout: ({ settings, input }) =>

@@ -3,7 +3,15 @@ import { gunzipped } from '../../files/archive.js';
 import { RecordScanner } from '../../files/delimited.js';
 import { readChunks, requireFile } from '../../files/input-file.js';
 import { addReadFile } from '../shared/input-files.js';
-import { csvDecoder, csvFiles, csvLayout, csvSettings, readHeader, requireFileName } from './shared/csv-file.js';
+import {
+  csvDecoder,
+  csvFiles,
+  csvLayout,
+  csvSettings,
+  findFileField,
+  readHeader,
+  requireFileName,
+} from './shared/csv-file.js';
 import { delimitedDifferences, reading, textSource } from './shared/delimited-input.js';
 
 export default defineStep({
@@ -16,6 +24,8 @@ export default defineStep({
   ],
   settings: csvSettings,
   rejectsOutput: true,
+  pureUpTo: 'create',
+  foreseeRows: findFileField,
   start: requireFileName,
   layout: csvLayout,
   decoder: csvDecoder,

@@ -4,7 +4,7 @@ import { localFile, readChunks } from '../../files/input-file.js';
 import { requireFolder } from '../../files/output-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { moveFile, removeFile, writeWhole } from '../../files/transfer.js';
-import { existingFile, nameReader } from './shared/file-source.js';
+import { existingFile, nameReader, outputNameReader } from './shared/file-source.js';
 
 export default defineStep({
   type: 'ProcessFiles',
@@ -21,10 +21,11 @@ export default defineStep({
   },
   errorCode: 'ProcessFiles001',
   keepsLazy: true,
+  pureUpTo: 'create',
   create({ settings, input, step }) {
     const { operation, overwrites, createsFolder, simulates } = settings;
     const sourceOf = nameReader(input, settings.sourceField);
-    const targetOf = operation === 'delete' ? undefined : nameReader(input, settings.targetField);
+    const targetOf = operation === 'delete' ? undefined : outputNameReader(step, settings.targetField);
     return {
       async slowRow(row) {
         const source = await existingFile(sourceOf(row));

@@ -8,6 +8,7 @@ import {
   integer,
   list,
   onlyIf,
+  required,
   type SettingsOf,
 } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
@@ -21,15 +22,25 @@ import { trim } from '../../values/text.js';
 import type { Row, Value } from '../../values/value.js';
 import { storageOf } from '../rows/shared/storage.js';
 import { declaredField, fieldSettings, trimSetting } from '../shared/field-settings.js';
-import { addReadFile, fileFields, fileFieldSettings, fileList, fileValues } from '../shared/input-files.js';
+import {
+  addReadFile,
+  fileFields,
+  fileFieldSettings,
+  fileList,
+  fileValues,
+  requireNamedFile,
+} from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, invalidLineOf, validPart } from '../shared/invalid-bytes.js';
 import { countField, filesToRead, optionalField, textField } from './shared/file-source.js';
 import { readIniFile, readPropertyFile, Properties, type Pair } from './shared/property-files.js';
 
 const schema = {
   files: fileList(),
-  nameField: onlyIf(flag('filefield'), fieldName('filename_Field')),
-  fileType: choice('file_type', ['property', 'ini', 'INI file'], { otherwise: 'property' }),
+  nameField: onlyIf(flag('filefield'), required(fieldName('filename_Field'))),
+  fileType: choice('file_type', ['property', 'ini', 'INI file'], {
+    synonyms: ['Properties file'],
+    otherwise: 'property',
+  }),
   encoding: expanded('encoding', { about: 'For INI files. A properties file is Latin-1, as in Java.' }),
   section: expanded('section', { about: 'The one section to read; all of them if empty.' }),
   expandsValues: flag('resolvevaluevariable'),
@@ -78,6 +89,10 @@ export default defineStep({
   summary: 'Gives a row for each key of a .properties or INI file.',
   differences: [INVALID_BYTES_DIFFERENCE],
   settings: schema,
+  pureUpTo: 'create',
+  foreseeRun(settings) {
+    if (settings.nameField === undefined) requireNamedFile(settings.files);
+  },
   layout: ({ settings, input }) =>
     (settings.nameField === undefined ? Layout.empty : input).add(
       ...settings.fields.map((each) => declaredField(each)),

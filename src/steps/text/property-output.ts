@@ -1,5 +1,5 @@
 import { defineStep } from '../../engine/define-step.js';
-import { expanded, fieldName, flag, group, onlyIf } from '../../engine/settings.js';
+import { expanded, expandedField, fieldName, flag, group, onlyIf, required } from '../../engine/settings.js';
 import { localFile } from '../../files/input-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { writeWhole } from '../../files/transfer.js';
@@ -9,11 +9,11 @@ import { platform } from '../../values/platform.js';
 import { ValueError } from '../../values/value.js';
 import { storageOf } from '../rows/shared/storage.js';
 import { heldUntilEnd } from '../shared/held-drafts.js';
-import { outputName, outputNameSettings } from '../shared/output-name.js';
-import { nameReader } from './shared/file-source.js';
+import { nameUnlessInField, outputName, outputNameSettings } from '../shared/output-name.js';
+import { outputNameReader } from './shared/file-source.js';
 import { propertyFileBytes, readPropertyFile, Properties } from './shared/property-files.js';
 
-const { name, extension, addsCopyNumber, addsDate, addsTime } = outputNameSettings;
+const { extension, addsCopyNumber, addsDate, addsTime } = outputNameSettings;
 
 export default defineStep({
   type: 'PropertyOutput',
@@ -24,11 +24,11 @@ export default defineStep({
     "A file's rows need not come together: when its name comes again, it is not overwritten.",
   ],
   settings: {
-    keyField: fieldName('keyfield'),
-    valueField: fieldName('valuefield'),
+    keyField: required(fieldName('keyfield')),
+    valueField: required(fieldName('valuefield')),
     comment: expanded('comment'),
-    file: group('file', { name, extension, addsCopyNumber, addsDate, addsTime }),
-    nameField: onlyIf(flag('fileNameInField'), expanded('fileNameField')),
+    file: group('file', { name: nameUnlessInField, extension, addsCopyNumber, addsDate, addsTime }),
+    nameField: onlyIf(flag('fileNameInField'), required(expandedField('fileNameField'))),
     appends: flag('file/append'),
     createsFolder: flag('file/create_parent_folder'),
     addsToResult: flag('file/AddToResult'),
@@ -39,7 +39,7 @@ export default defineStep({
     const { keyField, nameField, comment } = settings;
     const [keyOf, valueOf] = [keyField, settings.valueField].map((each) => input.find(each).readerAs('String'));
     const fixedName = nameField === undefined ? outputName(settings.file, step) : '';
-    const nameOf = nameField === undefined ? (): string => fixedName : nameReader(input, nameField);
+    const nameOf = nameField === undefined ? (): string => fixedName : outputNameReader(step, nameField);
     const files = new Map<string, Properties>();
     const storage = storageOf(step);
     const hold = heldUntilEnd(step);

@@ -1,7 +1,7 @@
 import type { Writable } from 'node:stream';
 import { defineStep } from '../../engine/define-step.js';
 import { eachLine, startProgram } from '../../engine/program.js';
-import { flag } from '../../engine/settings.js';
+import { flag, usedIf } from '../../engine/settings.js';
 import type { StepCopy } from '../../engine/step-copy.js';
 import { encodingSink, streamWriter, type Sink } from '../../files/sink.js';
 import { TextOutput, textOutput } from './shared/text-output.js';
@@ -30,7 +30,11 @@ async function commandSink(command: string, step: StepCopy): Promise<Sink> {
   };
 }
 
-const schema = { ...textOutput.settings, isCommand: flag('file/is_command', { inject: 'RUN_AS_COMMAND' }) };
+const schema = {
+  ...textOutput.settings,
+  file: usedIf(({ isCommand }: { isCommand: boolean }) => !isCommand, textOutput.settings.file),
+  isCommand: flag('file/is_command', { inject: 'RUN_AS_COMMAND' }),
+};
 
 export default defineStep<typeof schema, TextOutput, undefined, Uint8Array>({
   type: 'TextFileOutputLegacy',

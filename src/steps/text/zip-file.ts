@@ -8,7 +8,7 @@ import { zipEntries, type Chunks } from '../../files/archive.js';
 import { localFile, readChunks, type InputFile } from '../../files/input-file.js';
 import { resolvePath } from '../../files/paths.js';
 import { moveFile, removeFile, writeWhole } from '../../files/transfer.js';
-import { existingFile, nameReader } from './shared/file-source.js';
+import { existingFile, nameReader, outputNameReader } from './shared/file-source.js';
 
 interface Entry {
   name: string;
@@ -60,11 +60,13 @@ export default defineStep({
   },
   errorCode: 'ZipFile001',
   keepsLazy: true,
+  pureUpTo: 'create',
   create({ settings, input, step }) {
     const { addsToExisting, keepsFolders, baseFolderField, afterwards } = settings;
-    const [sourceOf, targetOf] = [settings.sourceField, settings.targetField].map((name) => nameReader(input, name));
+    const sourceOf = nameReader(input, settings.sourceField);
+    const targetOf = outputNameReader(step, settings.targetField);
     const baseOf = keepsFolders && baseFolderField ? input.find(baseFolderField).readerAs('String') : undefined;
-    const folderOf = afterwards === 'move' ? nameReader(input, settings.moveToField) : undefined;
+    const folderOf = afterwards === 'move' ? outputNameReader(step, settings.moveToField) : undefined;
     const written = new Set<string>();
     return {
       async slowRow(row) {

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import type { EntryContext } from '../../../engine/define-entry.js';
 import { formatLogLine, logLevels, type Log } from '../../../engine/log.js';
 import {
+  asOutput,
   choice,
   custom,
   expanded,
@@ -10,6 +11,7 @@ import {
   group,
   onlyIf,
   path,
+  required,
   type Setting,
   type SettingsOf,
 } from '../../../engine/settings.js';
@@ -35,8 +37,8 @@ export const launchSettings = {
   logFile: onlyIf(
     flag('set_logfile'),
     group('', {
-      name: path('logfile'),
-      extension: expanded('logext'),
+      name: required(asOutput(path('logfile'))),
+      extension: asOutput(expanded('logext')),
       addsDate: flag('add_date'),
       addsTime: flag('add_time'),
       appends: flag('set_append_logfile'),

@@ -15,6 +15,7 @@ const tests = {
 
 export const rowCountSettings = {
   ...tableSettings,
+  table: { ...tableSettings.table, isRequired: false },
   condition: choice('success_condition', Object.keys(tests) as (keyof typeof tests)[], {
     otherwise: 'rows_count_equal',
   }),

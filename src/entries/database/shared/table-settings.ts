@@ -1,7 +1,7 @@
-import { connection, expanded } from '../../../engine/settings.js';
+import { connection, expanded, required } from '../../../engine/settings.js';
 
 export const tableSettings = {
   connection: connection('connection'),
   schema: expanded('schemaname'),
-  table: expanded('tablename'),
+  table: required(expanded('tablename')),
 };

@@ -1,6 +1,6 @@
 import { unlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { choice, flag, group, path, type Setting } from '../../../engine/settings.js';
+import { asOutput, choice, flag, group, path, required, usedIf, type Setting } from '../../../engine/settings.js';
 import { moveFile, readyFolder } from './disk.js';
 
 export interface Afterwards {
@@ -12,10 +12,11 @@ export interface Afterwards {
 export const afterwardsSetting = (action: string, createsFolder: string): Setting<Afterwards> =>
   group('', {
     action: choice(action, ['0', '1', '2'], {
+      synonyms: ['-1'],
       otherwise: '0',
       about: '0 leaves the source, 1 deletes it and 2 moves it.',
     }),
-    folder: path('movetodirectory'),
+    folder: usedIf((afterwards: Afterwards) => afterwards.action === '2', required(asOutput(path('movetodirectory')))),
     createsFolder: flag(createsFolder),
   });
 

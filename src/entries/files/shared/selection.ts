@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { EntryContext } from '../../../engine/define-entry.js';
-import { expanded, flag, group, list, onlyIf, path } from '../../../engine/settings.js';
+import { flag, group, list, onlyIf, path, regex, usedIf, type Setting } from '../../../engine/settings.js';
 import { inputFile, type InputFile } from '../../../files/input-file.js';
 import { folderContents, wildcardMatcher } from '../../../files/listing.js';
 import { textsOfRow } from '../../shared/result-row.js';
@@ -11,8 +11,12 @@ export const fromRowsSetting = flag('arg_from_previous', {
 });
 
 /** A list of files, or of folders with a wildcard each. */
+/** A setting that the result rows can take the place of. */
+export const unlessFromRows = <T>(setting: Setting<T>): Setting<T> =>
+  usedIf(({ fromRows }: { fromRows: boolean }) => !fromRows, setting);
+
 export const selectionSettings = {
-  items: list('fields/field', { name: path('name'), wildcard: expanded('filemask') }),
+  items: unlessFromRows(list('fields/field', { name: path('name'), wildcard: regex('filemask') })),
   fromRows: fromRowsSetting,
   isDeep: flag('include_subfolders'),
 };
@@ -54,5 +58,5 @@ export const isBehindLink = (folder: InputFile, file: InputFile): boolean =>
 /** The tags that narrow the result files down by their short names. */
 export const resultFileFilter = onlyIf(
   flag('specify_wildcard'),
-  group('', { wildcard: expanded('wildcard'), exclusion: expanded('wildcardexclude') }),
+  group('', { wildcard: regex('wildcard'), exclusion: regex('wildcardexclude') }),
 );

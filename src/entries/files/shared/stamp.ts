@@ -15,7 +15,12 @@ export const stampSetting = (
   time: string,
   hasMask = 'SpecifyFormat',
   mask = 'date_time_format',
-): Setting<Stamp> => group('', { addsDate: flag(date), addsTime: flag(time), mask: onlyIf(flag(hasMask), text(mask)) });
+): Setting<Stamp> =>
+  group('', {
+    addsDate: flag(date),
+    addsTime: flag(time),
+    mask: onlyIf(flag(hasMask), text(mask, { holds: 'date mask' })),
+  });
 
 export const maskOf = ({ addsDate, addsTime, mask }: Stamp): string =>
   mask || `${addsDate ? '_yyyyMMdd' : ''}${addsTime ? '_HHmmssSSS' : ''}`;

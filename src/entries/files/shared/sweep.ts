@@ -1,5 +1,5 @@
 import type { EntryContext } from '../../../engine/define-entry.js';
-import { choice, expanded, integer, path, type Setting } from '../../../engine/settings.js';
+import { choice, integer, path, regex, type Setting } from '../../../engine/settings.js';
 import type { InputFile } from '../../../files/input-file.js';
 import { wildcardMatcher } from '../../../files/listing.js';
 import { existing, filesOf } from './selection.js';
@@ -7,7 +7,7 @@ import { Tally } from './tally.js';
 
 export const sourceSettings = {
   name: path('source_filefolder'),
-  wildcard: expanded('wildcard', { about: "Matches a file's whole `file:` URL." }),
+  wildcard: regex('wildcard', { about: "Matches a file's whole `file:` URL." }),
 };
 
 /** `fewBadFiles` is the entry's own word for "fewer bad files than the limit". */

@@ -1,11 +1,11 @@
 import { basename, dirname, join, relative } from 'node:path';
 import type { EntryContext } from '../../../engine/define-entry.js';
-import { expanded, flag, list, path, type Setting, type SettingsOf } from '../../../engine/settings.js';
+import { asOutput, flag, list, path, regex, type Setting, type SettingsOf } from '../../../engine/settings.js';
 import { localFile, type InputFile } from '../../../files/input-file.js';
 import { folderContents } from '../../../files/listing.js';
 import { resolvePath } from '../../../files/paths.js';
 import { readyFolder } from './disk.js';
-import { filesOf, itemsOf, selectionSettings } from './selection.js';
+import { filesOf, itemsOf, selectionSettings, unlessFromRows } from './selection.js';
 
 /** Spoon marks a plain path with its side and line number. */
 function markedPath(tag: string): Setting<string> {
@@ -16,11 +16,13 @@ function markedPath(tag: string): Setting<string> {
 /** What copying and moving files have in common. */
 export const transferSettings = {
   ...selectionSettings,
-  items: list('fields/field', {
-    source: markedPath('source_filefolder'),
-    destination: markedPath('destination_filefolder'),
-    wildcard: expanded('wildcard'),
-  }),
+  items: unlessFromRows(
+    list('fields/field', {
+      source: markedPath('source_filefolder'),
+      destination: asOutput(markedPath('destination_filefolder')),
+      wildcard: regex('wildcard'),
+    }),
+  ),
   destinationIsFile: flag('destination_is_a_file'),
   createsFolder: flag('create_destination_folder'),
   addsToResult: flag('add_result_filesname'),
@@ -32,7 +34,7 @@ type Line = SettingsOf<typeof transferSettings>['items'][number];
 export function linesOf(context: EntryContext<SettingsOf<typeof transferSettings>>): Line[] {
   return itemsOf(context, 'source', 'destination', 'wildcard').flatMap((line, index) => {
     const { source, destination } = line;
-    if (source && destination) return line;
+    if (source && destination) return { ...line, destination: context.job.outputNamedBy('A result row', destination) };
     context.log.basic(`Line ${index + 1} is skipped, since its ${source ? 'destination' : 'source'} is empty.`);
     return [];
   });

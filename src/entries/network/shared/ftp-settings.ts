@@ -4,6 +4,7 @@ import {
   flag,
   group,
   integer,
+  required,
   secret,
   text,
   type Schema,
@@ -26,7 +27,7 @@ const proxyNamed = (
 
 /** What all FTP and FTPS entries have, but for the port, whose tag differs. */
 export const serverSettings = {
-  host: expanded('servername'),
+  host: required(expanded('servername')),
   user: expanded('username'),
   password: secret('password'),
   timeout: integer('timeout', { default: 10_000, about: 'In milliseconds.' }),

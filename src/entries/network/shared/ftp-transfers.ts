@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { EntryContext } from '../../../engine/define-entry.js';
 import {
+  asOutput,
   choice,
   expanded,
   flag,
@@ -9,6 +10,8 @@ import {
   integer,
   onlyIf,
   path,
+  regex,
+  required,
   type Schema,
   type SettingsOf,
 } from '../../../engine/settings.js';
@@ -27,8 +30,8 @@ import { download, filesInFolder } from './transfers.js';
 export const getSettings = {
   ...serverSettings,
   port: integer('port'),
-  wildcard: expanded('wildcard'),
-  target: path('targetdirectory'),
+  wildcard: regex('wildcard'),
+  target: required(asOutput(path('targetdirectory'))),
   stamp: stampSetting('adddate', 'addtime'),
   stampsBeforeExtension: flag('AddDateBeforeExtension'),
   ifExists: onlyIf(
@@ -41,7 +44,9 @@ export const getSettings = {
   move: onlyIf(
     flag('movefiles'),
     group('', {
-      folder: expanded('movetodirectory', { about: "The server's folder that fetched files are moved to." }),
+      folder: required(
+        asOutput(expanded('movetodirectory', { about: "The server's folder that fetched files are moved to." })),
+      ),
       creates: flag('createmovefolder'),
     }),
   ),
@@ -84,9 +89,9 @@ export async function getFiles(
 export const putSettings = {
   ...serverSettings,
   port: integer('serverport'),
-  folder: expanded('remoteDirectory'),
-  source: path('localDirectory'),
-  wildcard: expanded('wildcard'),
+  folder: asOutput(expanded('remoteDirectory')),
+  source: required(path('localDirectory')),
+  wildcard: regex('wildcard'),
   putsOnlyNew: flag('only_new'),
   removes: flag('remove'),
 } satisfies Schema;

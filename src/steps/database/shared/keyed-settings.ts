@@ -1,6 +1,7 @@
 import type { Table } from '../../../database/batch/table.js';
 import { operandsOf, operators, type Operand, type Slot, type Test } from '../../../database/batch/terms.js';
-import { choice, fieldName, flag, list, text, type Setting } from '../../../engine/settings.js';
+import { type LayoutContext } from '../../../engine/define-step.js';
+import { choice, fieldName, flag, list, required, text, usedIf, type Setting } from '../../../engine/settings.js';
 import { mixedComparator } from '../../../values/compare.js';
 import { converter } from '../../../values/convert.js';
 import type { Field } from '../../../values/field.js';
@@ -20,10 +21,16 @@ export interface KeySetting {
 
 export const keySettings = ([name, column, operator, secondName]: Keys = []): Setting<KeySetting[]> =>
   list('lookup/key', {
-    name: fieldName('name', { inject: name }),
-    column: text('field', { inject: column }),
+    name: usedIf(
+      ({ operator }: KeySetting) => !operator.startsWith('IS '),
+      required(fieldName('name', { inject: name })),
+    ),
+    column: required(text('field', { inject: column })),
     operator: choice('condition', operators, { inject: operator }),
-    secondName: fieldName('name2', { inject: secondName, about: 'The upper end, for BETWEEN.' }),
+    secondName: usedIf(
+      ({ operator }: KeySetting) => operator === 'BETWEEN',
+      required(fieldName('name2', { inject: secondName, about: 'The upper end, for BETWEEN.' })),
+    ),
   });
 
 export interface ValueSetting {
@@ -34,7 +41,7 @@ export interface ValueSetting {
 
 export const valueSettings = ([column, name, updates]: Keys): Setting<ValueSetting[]> =>
   list('lookup/value', {
-    column: text('name', { inject: column }),
+    column: required(text('name', { inject: column })),
     name: fieldName('rename', {
       inject: name,
       about: "The stream's field, which is named as the column unless given.",
@@ -57,6 +64,11 @@ export function keySlots({ name, secondName, operator }: KeySetting, input: Layo
 export function keyTests(table: Table, keys: readonly KeySetting[], input: Layout): Test[] {
   if (!keys.length) throw new Error('The step has no keys to find rows by.');
   return keys.map((key) => table.test(key.column, key.operator, ...keySlots(key, input.settled())));
+}
+
+/** A value without a field of its own takes the one that is named as its column. */
+export function findValueFields({ settings, input }: LayoutContext<{ values: ValueSetting[] }>): void {
+  for (const { column, name } of settings.values) input.find(name || column);
 }
 
 export const valueOperands = (table: Table, values: readonly ValueSetting[], input: Layout): Operand[] =>

@@ -2,10 +2,11 @@ import {
   expanded,
   fieldName,
   flag,
+  group,
   infoStep,
   list,
   onlyIf,
-  group,
+  required,
   text,
   valueType,
   type SettingsOf,
@@ -42,7 +43,7 @@ export const validationSettings = {
   source: onlyIf(
     flag('is_sourcing_values', { inject: 'SOURCING_VALUES' }),
     group('', {
-      step: infoStep('sourcing_step', { inject: 'SOURCING_STEP_NAME' }),
+      step: required(infoStep('sourcing_step', { inject: 'SOURCING_STEP_NAME' })),
       name: text('sourcing_field', { inject: 'SOURCING_FIELD' }),
     }),
   ),

@@ -1,6 +1,17 @@
 import type { Reach } from '../../../engine/define-step.js';
 import { isStop } from '../../../engine/execution.js';
-import { flag, group, infoStep, integer, onlyIf, text, type SettingsOf } from '../../../engine/settings.js';
+import {
+  fieldName,
+  flag,
+  group,
+  infoStep,
+  integer,
+  onlyIf,
+  required,
+  usedIf,
+  type Setting,
+  type SettingsOf,
+} from '../../../engine/settings.js';
 import { EnoughRows, type StepCopy } from '../../../engine/step-copy.js';
 import type { Chunks } from '../../../files/archive.js';
 import { inputFile, readChunks, type InputFile } from '../../../files/input-file.js';
@@ -125,5 +136,9 @@ export const readingFile = <T>(file: InputFile | undefined, work: Promise<T>): P
 /** The step and field that give the names of the files to read. */
 export const namesFromStep = onlyIf(
   flag('accept_filenames'),
-  group('', { step: infoStep('accept_stepname'), field: text('accept_field') }),
+  group('', { step: required(infoStep('accept_stepname')), field: required(fieldName('accept_field')) }),
 );
+
+/** The field that holds the documents or their names, if they come from one. */
+export const documentField = (tag: string): Setting<string> =>
+  usedIf(({ isInField }: { isInField: boolean }) => isInField, required(fieldName(tag)));

@@ -3,7 +3,17 @@ import { childRun, type ChildOptions } from '../../../engine/child-run.js';
 import type { Run } from '../../../engine/execution.js';
 import { formatLogLine } from '../../../engine/log.js';
 import { Result } from '../../../engine/result.js';
-import { expanded, flag, group, integer, list, targetStep, text, type SettingsOf } from '../../../engine/settings.js';
+import {
+  expandedField,
+  flag,
+  group,
+  integer,
+  list,
+  targetStep,
+  text,
+  usedIf,
+  type SettingsOf,
+} from '../../../engine/settings.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import { fileUrl } from '../../../files/paths.js';
 import type { Definition } from '../../../model/workspace.js';
@@ -38,7 +48,7 @@ export const executorSettings = {
   groupSize: integer('group_size', {
     about: 'Rows for each run; 0 gives one run all. If empty, the field or time decides.',
   }),
-  groupField: expanded('group_field'),
+  groupField: usedIf(({ groupSize }: { groupSize: number }) => groupSize < 0, expandedField('group_field')),
   groupMillis: integer('group_time'),
   parameters: list('parameters/variablemapping', {
     name: text('variable'),

@@ -1,12 +1,5 @@
-import { expanded, type Setting, type SettingNotes } from '../../../engine/settings.js';
 import type { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
-
-/** The name of a field that the step reads, with its variables replaced. */
-export const expandedField = (tag: string, notes?: SettingNotes): Setting<string> => ({
-  ...expanded(tag, notes),
-  kind: 'field',
-});
 
 /** Reads a field as text. Null, and a field that is not named, read as ''. */
 export function textReader(input: Layout, name: string | undefined): (row: Row) => string {

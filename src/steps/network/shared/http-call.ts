@@ -1,6 +1,7 @@
 import { constants } from 'node:buffer';
 import {
   expanded,
+  expandedField,
   flag,
   group,
   integer,
@@ -31,7 +32,7 @@ import type { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
 import { bucketsFor } from '../../rows/shared/hash-map-order.js';
 import { validText } from '../../shared/invalid-bytes.js';
-import { expandedField, requireNamed, textReader } from './fields.js';
+import { requireNamed, textReader } from './fields.js';
 
 export const callSettings = {
   url: expanded('url'),

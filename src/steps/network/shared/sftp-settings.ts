@@ -6,6 +6,7 @@ import {
   integer,
   onlyIf,
   path,
+  required,
   secret,
   type Schema,
   type SettingsOf,
@@ -15,11 +16,14 @@ import { openSftp } from '../../../network/sftp.js';
 
 /** What the SFTP steps and entries have in common. */
 export const sftpSettings = {
-  host: expanded('servername'),
+  host: required(expanded('servername')),
   port: integer('serverport', { default: 22 }),
   user: expanded('username'),
   password: secret('password'),
-  key: onlyIf(flag('usekeyfilename'), group('', { file: path('keyfilename'), passphrase: secret('keyfilepass') })),
+  key: onlyIf(
+    flag('usekeyfilename'),
+    group('', { file: required(path('keyfilename')), passphrase: secret('keyfilepass') }),
+  ),
   compression: choice('compression', ['none', 'zlib']),
   proxy: group('', {
     kind: choice('proxyType', ['HTTP', 'SOCKS5']),

@@ -5,6 +5,7 @@ import { field, settled, type Field } from '../../../values/field.js';
 import type { Layout } from '../../../values/layout.js';
 import { isYes } from '../../../values/platform.js';
 import { isNumericType, type Row, type Value, type ValueType } from '../../../values/value.js';
+import { yesOrNo } from '../../shared/field-settings.js';
 import { aggregates, resultOfNothing, type Aggregate, type AggregateCode } from './aggregates.js';
 import type { Aggregator } from './accumulators.js';
 import type { Names } from './columns.js';
@@ -33,6 +34,7 @@ export const aggregateLines = <Code extends string>(
 
 export const giveBackRow = (inject: string): Setting<string> =>
   text('give_back_row', {
+    expects: yesOrNo,
     about: 'Whether empty input gives a row. If missing, it does when anything is counted.',
     inject,
   });

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
-import type { DecoderContext } from '../../../engine/define-step.js';
+import { type DecoderContext, type LayoutContext } from '../../../engine/define-step.js';
 import type { PureStep } from '../../../engine/pure-step.js';
-import { expanded, flag, list, path, text, type SettingsOf } from '../../../engine/settings.js';
+import { expanded, flag, list, path, required, text, usedIf, type SettingsOf } from '../../../engine/settings.js';
 import type { StepCopy } from '../../../engine/step-copy.js';
 import { RecordScanner } from '../../../files/delimited.js';
 import { inputFile, type InputFile } from '../../../files/input-file.js';
@@ -35,7 +35,10 @@ export const csvSettings = {
   }),
   includesFileName: flag('include_filename', { inject: 'INCLUDE_FILENAME' }),
   rowNumberField: text('rownum_field', { inject: 'ROW_NUM_FIELD' }),
-  separator: expanded('separator', { inject: 'DELIMITER' }),
+  separator: usedIf(
+    ({ fields }: { fields: unknown[] }) => fields.length > 1,
+    required(expanded('separator', { inject: 'DELIMITER' })),
+  ),
   enclosure: expanded('enclosure', { inject: 'ENCLOSURE' }),
   hasHeader: flag('header', { inject: 'HEADER_PRESENT' }),
   isLazy: flag('lazy_conversion', { inject: 'LAZY_CONVERSION' }),
@@ -77,6 +80,11 @@ export function csvLayout({ settings }: { settings: CsvSettings }): Layout {
     ...(namesFile(settings) ? [field(fileField, 'String')] : []),
     ...(rowNumberField ? [field(rowNumberField, 'Integer', { length: 10 })] : []),
   );
+}
+
+/** For `check`: where a hop leads to the step, its rows must name the files. */
+export function findFileField({ settings, input, variables }: LayoutContext<CsvSettings>): void {
+  input.find(variables.expand(settings.fileField));
 }
 
 export function requireFileName({ settings, step }: { settings: CsvSettings; step: StepCopy }): undefined {

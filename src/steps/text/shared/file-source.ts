@@ -40,3 +40,10 @@ export async function existingFile(name: string): Promise<InputFile> {
   requireFile(file);
   return file;
 }
+
+/** Reads the name of a file or folder to write from a field. */
+export function outputNameReader(step: StepCopy, fieldName: string): (row: Row) => string {
+  const read = nameReader(step.input.layout, fieldName);
+  const source = `The field "${fieldName}"`;
+  return (row) => step.run.outputNamedBy(source, read(row));
+}

@@ -1,4 +1,5 @@
 import {
+  asOutput,
   choice,
   expanded,
   fieldName,
@@ -9,11 +10,12 @@ import {
   list,
   onlyIf,
   path,
+  required,
   text,
   type Setting,
   type SettingsOf,
 } from '../../../engine/settings.js';
-import { fieldSettings, injectable, trimSetting } from '../../shared/field-settings.js';
+import { fieldSettings, injectable, localeForm, trimSetting } from '../../shared/field-settings.js';
 import { fileFieldSettings, fileInjectionKeys, fileList } from '../../shared/input-files.js';
 import { fieldInjectionKeys } from './delimited-input.js';
 
@@ -52,7 +54,7 @@ export const inputSettings = {
     flag('accept_filenames', { inject: 'ACCEPT_FILE_NAMES' }),
     group('', {
       step: infoStep('accept_stepname', { inject: 'ACCEPT_FILE_STEP' }),
-      field: fieldName('accept_field', { inject: 'ACCEPT_FILE_FIELD' }),
+      field: required(fieldName('accept_field', { inject: 'ACCEPT_FILE_FIELD' })),
       passesFields: flag('passing_through_fields', { inject: 'PASS_THROUGH_FIELDS' }),
     }),
   ),
@@ -83,7 +85,7 @@ export const inputSettings = {
   }),
   limit: integer('limit', { default: 0, inject: 'ROW_LIMIT', about: 'Counts header lines as well as rows.' }),
   lenientDates: flag('date_format_lenient', { default: true, inject: 'DATE_FORMAT_LENIENT' }),
-  dateLocale: text('date_format_locale', { inject: 'DATE_FORMAT_LOCALE' }),
+  dateLocale: text('date_format_locale', { expects: localeForm, inject: 'DATE_FORMAT_LOCALE' }),
   fields: list('fields/field', cellSettings),
   fileNameField: onlyIf(
     flag('include', { inject: 'INCLUDE_FILENAME' }),
@@ -115,15 +117,19 @@ export const inputSettings = {
       countField: text('error_count_field', { inject: 'ERROR_COUNT_FIELD' }),
       namesField: text('error_fields_field', { inject: 'ERROR_FIELDS_FIELD' }),
       textField: text('error_text_field', { inject: 'ERROR_TEXT_FIELD' }),
-      missingFolder: path('error_line_files_destination_directory', {
-        inject: 'ERROR_FILES_TARGET_DIR',
-        about: 'Gets a note for each required file that is lacking.',
-      }),
+      missingFolder: asOutput(
+        path('error_line_files_destination_directory', {
+          inject: 'ERROR_FILES_TARGET_DIR',
+          about: 'Gets a note for each required file that is lacking.',
+        }),
+      ),
       missingExtension: text('error_line_files_extension', { inject: 'ERROR_FILES_EXTENTION' }),
-      linesFolder: path('line_number_files_destination_directory', {
-        inject: 'LINE_NR_FILES_TARGET_DIR',
-        about: 'Gets the numbers of the bad lines of each file, from 0, without empty and filtered lines.',
-      }),
+      linesFolder: asOutput(
+        path('line_number_files_destination_directory', {
+          inject: 'LINE_NR_FILES_TARGET_DIR',
+          about: 'Gets the numbers of the bad lines of each file, from 0, without empty and filtered lines.',
+        }),
+      ),
       linesExtension: text('line_number_files_extension', { inject: 'LINE_NR_FILES_EXTENTION' }),
     }),
   ),

@@ -8,14 +8,15 @@ import {
   list,
   onlyIf,
   refused,
+  required,
   text,
   type SettingsOf,
 } from '../../../engine/settings.js';
 import { fieldSettings, injectable, trimSetting } from '../../shared/field-settings.js';
-import { outputNameSettings } from '../../shared/output-name.js';
+import { nameUnlessInField, outputNameSettings } from '../../shared/output-name.js';
 
 const columnSettings = injectable(
-  { ...fieldSettings, name: fieldName('name'), nullText: text('nullif'), trim: trimSetting },
+  { ...fieldSettings, name: required(fieldName('name')), nullText: text('nullif'), trim: trimSetting },
   {
     name: 'OUTPUT_FIELDNAME',
     type: 'OUTPUT_TYPE',
@@ -33,20 +34,23 @@ const columnSettings = injectable(
 export const outputSettings = {
   file: group(
     'file',
-    injectable(outputNameSettings, {
-      name: 'FILENAME',
-      extension: 'EXTENSION',
-      addsCopyNumber: 'INC_STEPNR_IN_FILENAME',
-      addsPartition: 'INC_PARTNR_IN_FILENAME',
-      addsDate: 'INC_DATE_IN_FILENAME',
-      addsTime: 'INC_TIME_IN_FILENAME',
-      usesTimeMask: 'SPECIFY_DATE_FORMAT',
-      timeMask: 'DATE_FORMAT',
-    }),
+    injectable(
+      { ...outputNameSettings, name: nameUnlessInField },
+      {
+        name: 'FILENAME',
+        extension: 'EXTENSION',
+        addsCopyNumber: 'INC_STEPNR_IN_FILENAME',
+        addsPartition: 'INC_PARTNR_IN_FILENAME',
+        addsDate: 'INC_DATE_IN_FILENAME',
+        addsTime: 'INC_TIME_IN_FILENAME',
+        usesTimeMask: 'SPECIFY_DATE_FORMAT',
+        timeMask: 'DATE_FORMAT',
+      },
+    ),
   ),
   nameField: onlyIf(
     flag('fileNameInField', { inject: 'FILENAME_IN_FIELD' }),
-    fieldName('fileNameField', { inject: 'FILENAME_FIELD' }),
+    required(fieldName('fileNameField', { inject: 'FILENAME_FIELD' })),
   ),
   appends: flag('file/append', {
     inject: 'APPEND',

@@ -10,10 +10,11 @@ import { field } from '../../../values/field.js';
 import { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
 import type { FileText } from '../../shared/file-text.js';
-import { addReadFile, filesNamedBy } from '../../shared/input-files.js';
+import { addReadFile, filesNamedBy, requireNamedFile } from '../../shared/input-files.js';
 import { delimitedDifferences, reading, textSource } from './delimited-input.js';
 import { ErrorFiles } from './error-files.js';
 import { inputSettings, type Edition, type InputSettings } from './input-settings.js';
+import { lineSplitter } from './line-cells.js';
 import { TextReader } from './text-reader.js';
 import { ownFields, textDecoder, trailingValues, type PieceSource } from './text-rows.js';
 
@@ -105,6 +106,10 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
     verify({ fileType, separator, encoding }) {
       if (fileType === 'CSV' && !separator) throw new Error('The separator is empty.');
       charsetNamed(encoding);
+    },
+    foreseeRun(settings) {
+      if (!settings.namesFrom) requireNamedFile(settings.files);
+      lineSplitter(settings, edition);
     },
     async start({ settings, step }) {
       const names = badFileFields(settings).filter(Boolean);

@@ -91,7 +91,10 @@ function namedByField(context: Context, nameField: string): (rows: Row[]) => Pro
   const suffix = output.files.suffix(0);
   const files = new Map<string, TextFile>();
   const open = async (name: string): Promise<TextFile> => {
-    const file = await output.files.open(variables.expand(name), suffix);
+    const file = await output.files.open(
+      step.run.outputNamedBy(`The field "${nameField}"`, variables.expand(name)),
+      suffix,
+    );
     files.set(name, file);
     return file;
   };

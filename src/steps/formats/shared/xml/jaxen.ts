@@ -10,7 +10,8 @@ import {
 import { copyOfDocument, type TreeNode } from '../../../../languages/xslt/tree.js';
 import { compileXPath, XPATH_TOKEN, type Expression } from '../../../../languages/xslt/xpath.js';
 import { remembered } from '../../../../languages/remember.js';
-import { UnsupportedError } from '../../../../model/errors.js';
+import { attempt, UnsupportedError } from '../../../../model/errors.js';
+import { referencesIn } from '../../../../model/variables.js';
 import { bySpelling, type PlainNames } from './xpath.js';
 
 /** What Jaxen, Kettle's XPath library, adds to XPath 1.0. Its `document()` is left out, since it loads other files. */
@@ -70,6 +71,12 @@ export class JaxenPaths {
       evaluate: (context, path) => this.#compiled(stringOf(path))(context),
     };
     this.#compiled = remembered((path: string) => compileXPath(bySpelling(path, plainNames), {}, functions));
+  }
+
+  /** For `check`: throws if a path does not parse. One with a variable in it is left to the run. */
+  requireValid(path: string): void {
+    if (path && !referencesIn(path).length && !attempt(() => this.#compiled(path)))
+      throw new Error(`"${path}" is not a valid XPath.`);
   }
 
   isNeededFor(path: string): boolean {
