@@ -53,6 +53,33 @@ describe('samovar test', () => {
     expect((await samovar(cwd, 'test')).stdout).toMatch(/1 +at +\S+004Z +\S+005Z/);
   });
 
+  test('--init keeps the variables that the test needs, but no secret', async () => {
+    const field = [{ name: 'region', variable: '${REGION}' }];
+    const upload = {
+      name: 'put',
+      type: 'SFTPPut',
+      servername: 'nowhere.invalid',
+      password: '${LOGIN}',
+      username: '${API_TOKEN}',
+      sourceFileFieldName: 'region',
+      remoteDirectoryFieldName: 'region',
+    };
+    const cwd = scratch({
+      'a.ktr': ktr([{ name: 'in', type: 'GetVariable', fields: { field } }]),
+      'b.ktr': ktr([{ name: 'in', type: 'GetVariable', fields: { field } }, upload]),
+    });
+    const given = ['REGION=${PART}-1', 'PART=north', 'UNUSED=x', 'LOGIN=hush', 'API_TOKEN=hush2'].flatMap((each) => [
+      '--var',
+      each,
+    ]);
+    for (const name of ['a', 'b']) {
+      expect((await samovar(cwd, 'test', '--init', `${name}.ktr`, ...given)).code).toBe(0);
+      expect(read(cwd, `${name}.test.yaml`)).toMatch(/^variables:\n +REGION: \S+\n +PART: north\n\w/m);
+      expect(read(cwd, `${name}.test.yaml`) + read(cwd, `${name}.snapshot.yaml`)).not.toContain('hush');
+    }
+    expect((await samovar(cwd, 'test')).stdout).toMatch(/2 passed/);
+  });
+
   test('--init copes with a branch that is not taken, and with variables for a parent job', async () => {
     const set = { field: { field_name: 'id', variable_name: 'ID', variable_type: 'PARENT_JOB' } };
     const cwd = scratch({

@@ -12,6 +12,7 @@ import { referencesIn } from '../model/variables.js';
 import type { Definition } from '../model/workspace.js';
 import type { RunStart } from '../operations/repointing/survey.js';
 import { Layout } from '../values/layout.js';
+import type { NeededVariables } from './needed-variables.js';
 import { isWithin } from './sandbox.js';
 import { qualifiedKey } from './step-keys.js';
 
@@ -64,7 +65,12 @@ function inFlowOrder(nodes: InspectedNode[], hops: readonly TransformationHop[])
 }
 
 /** Decides what a test does with each step and entry of a file and of its children, in the order in which they run. */
-export async function draftTest(root: Definition, start: RunStart, project: string): Promise<Drafted[]> {
+export async function draftTest(
+  root: Definition,
+  start: RunStart,
+  project: string,
+  needed: NeededVariables,
+): Promise<Drafted[]> {
   const { runtime } = start;
   const found: (Drafted & { file: string })[] = [];
   const seen = new Set<string>();
@@ -74,6 +80,7 @@ export async function draftTest(root: Definition, start: RunStart, project: stri
     seen.add(file);
     const variables = variablesOf(definition, given);
     const { nodes, streams } = await inspectFile(definition, runtime, given.variables, given.parameters);
+    needed.add(definition, nodes);
     const isJob = definition.kind === 'job';
     const hops = isJob ? [] : (attempt(() => activeGraph(definition).hops) ?? []);
     for (const inspected of isJob ? nodes : inFlowOrder(nodes, hops)) {

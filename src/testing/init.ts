@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { Log } from '../engine/log.js';
 import { hasName, locatedUrls, SQLITE_FILE } from '../model/connection-names.js';
 import { rootVariables } from '../operations/launch.js';
 import { platformSettings, projectRuntime, withPlatform } from '../operations/project.js';
 import { withProjectFiles } from '../operations/repointing/project-files.js';
 import { verifyRepointing } from '../operations/repointing/verify.js';
 import { draftTest, type Drafted } from './draft.js';
+import { NeededVariables } from './needed-variables.js';
 import type { Observation, Sample } from './observation.js';
 import { storeRows } from './rows.js';
 import { isWithin } from './sandbox.js';
@@ -16,7 +18,11 @@ const SAMPLE_ROWS = 10;
 /** A step such as a look-up keeps what it makes of all the rows that reach it, up to so many. */
 const MOST_FED_ROWS = 1000;
 
-export type InitOptions = TrialOptions & { parameters: Record<string, string> };
+export type InitOptions = TrialOptions & {
+  parameters: Record<string, string>;
+  /** The variables that the test may hold. Those from an env file stay there. */
+  publicNames?: readonly string[];
+};
 
 const withoutEmptyParts = (parts: Record<string, object>): Record<string, object> =>
   Object.fromEntries(Object.entries(parts).filter(([, part]) => Object.keys(part).length));
@@ -39,13 +45,22 @@ export async function initTest(file: string, given: InitOptions): Promise<string
   const { parameters, scope } = options;
   const connections = locatedUrls(options.connections, '.');
   const project = isWithin(file, process.cwd()) ? process.cwd() : path.dirname(file);
+  const needed = new NeededVariables();
   const { isJob, drafted } = await withPlatform(platformSettings(options), async () => {
     const start = { runtime: await projectRuntime(options), variables: rootVariables(), parameters };
     const definition = start.runtime.workspace.load(file);
     // Only repointed connections are opened, so a task's own settings can leave no doubt.
     await verifyRepointing(definition, start, { connections, scope: scope && { ...scope, tasks: [] } });
-    return { isJob: definition.kind === 'job', drafted: await draftTest(definition, start, project) };
+    return { isJob: definition.kind === 'job', drafted: await draftTest(definition, start, project, needed) };
   });
+
+  const variables: Record<string, string> = {};
+  const log = new Log('test', 'Minimal', given.onLog ? [given.onLog] : []);
+  for (const name of needed.among(given.variables ?? {}, parameters)) {
+    const value = given.variables?.[name] ?? '';
+    if (given.publicNames?.includes(name) && !needed.isSecret(name, value)) variables[name] = value;
+    else log.minimal(`The variable ${name} is not written into the test. Give it each time, if the test needs it.`);
+  }
 
   const replaced = (under: Drafted['replacedUnder']): string[] => keysOf(drafted, (one) => one.replacedUnder === under);
   const readers = drafted.filter(({ replacedUnder }) => replacedUnder === 'inputs');
@@ -56,6 +71,7 @@ export async function initTest(file: string, given: InitOptions): Promise<string
     clock: `${new Date().toISOString().slice(0, 10)}T12:00:00Z`,
     ...withoutEmptyParts({
       parameters,
+      variables,
       inputs,
       record: replaced('record'),
       entries: each(replaced('entries'), () => 'true'),

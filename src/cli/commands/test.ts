@@ -36,6 +36,7 @@ export default defineCommand({
     const { coverageText, junitXml, resultText } = await import('../../testing/reports.js');
     const project = projectOf(argv);
     const parameters = assignments('param', argv.param);
+    const publicNames = Object.keys(assignments('var', argv.var));
     const told = new Set<string>();
     const tellOnce: LogSink = (line) => {
       if (!told.has(line.text)) stderrSink(line);
@@ -48,7 +49,7 @@ export default defineCommand({
     const paths = argv.paths?.length ? argv.paths : ['.'];
     const init = argv.init && (await import('../../testing/init.js'));
     const files = init
-      ? [await init.initTest(path.resolve(argv.init ?? ''), { ...project, ...common, parameters })]
+      ? [await init.initTest(path.resolve(argv.init ?? ''), { ...project, ...common, parameters, publicNames })]
       : findFiles(paths, /\.test\.ya?ml$/i);
     if (!files.length)
       throw new Error(`There is no *.test.yaml file in ${paths.join(', ')}. Make one with --init FILE.`);
