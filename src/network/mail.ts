@@ -79,6 +79,20 @@ export function zipped(name: string, files: InputFile[]): Attachment {
 }
 
 /**
+ * The library then writes that line end and the closing dot together. The server gets the same bytes, but a simple one
+ * finds the end of a message only if it comes in one packet.
+ */
+async function* withoutLastLineEnd(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let tail = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    const bytes = Buffer.concat([tail, chunk]);
+    tail = bytes.subarray(-3);
+    yield bytes.subarray(0, -3);
+  }
+  yield /^[^\r\n]\r\n$/.test(tail.toString('latin1')) ? tail.subarray(0, 1) : tail;
+}
+
+/**
  * Has the message go to all recipients or to none, as in Kettle. The library would send it to those that the server takes.
  * It notes the others in the envelope before it reads the message, so the message can then break off.
  */
@@ -88,7 +102,7 @@ function requireAllRecipients(transport: Transporter): void {
     const open = message.createReadStream.bind(message);
     async function* content(): AsyncGenerator<Buffer> {
       if (envelope.rejected?.length) throw new Error(`It refused ${envelope.rejected.join(', ')}.`);
-      yield* open() as AsyncIterable<Buffer>;
+      yield* withoutLastLineEnd(open() as AsyncIterable<Buffer>);
     }
     message.getEnvelope = () => envelope;
     message.createReadStream = () => Readable.from(content(), { objectMode: false });
