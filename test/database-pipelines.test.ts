@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Database } from '../src/database/database.js';
 import { databaseKinds, useDatabases } from './support/databases.js';
 import { grid, ktr } from './support/files.js';
@@ -121,6 +121,9 @@ describe.each(databaseKinds)('%s', (kind) => {
   test.each(Object.keys(steps))('%s makes few round trips', async (type) => {
     const db = await database(setup);
     const trips = vi.spyOn(Database.prototype, 'exclusively');
+    // A trip is also cut short by the time that the last one took.
+    vi.spyOn(performance, 'now').mockReturnValue(1);
+    onTestFinished(() => vi.restoreAllMocks());
     const rows = Array.from({ length: 200 }, (_, id) => [id, 'a']);
     const { failure } = await outcome(
       db,
@@ -129,7 +132,6 @@ describe.each(databaseKinds)('%s', (kind) => {
       1000,
     );
     expect([failure, trips.mock.calls.length < 20]).toEqual([undefined, true]);
-    trips.mockRestore();
   });
 
   test('answers too large for memory come back whole and in order', async () => {
