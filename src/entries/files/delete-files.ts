@@ -1,15 +1,20 @@
 import { unlink } from 'node:fs/promises';
 import { defineEntry } from '../../engine/define-entry.js';
+import { list, path } from '../../engine/settings.js';
 import { localFile } from '../../files/input-file.js';
 import { deleteDifference, removablePath } from './shared/disk.js';
-import { filesOf, isBehindLink, itemsOf, selectionSettings } from './shared/selection.js';
+import { filesOf, isBehindLink, itemSettings, itemsOf, selectionSettings, unlessFromRows } from './shared/selection.js';
 import { Tally } from './shared/tally.js';
 
 export default defineEntry({
   type: 'DELETE_FILES',
   summary: 'Deletes files, by name or by folder and wildcard. Folders stay.',
   differences: [deleteDifference, 'A link to another folder is not followed.'],
-  settings: selectionSettings,
+  // A line without a name is passed over.
+  settings: {
+    ...selectionSettings,
+    items: unlessFromRows(list('fields/field', { ...itemSettings, name: path('name') })),
+  },
   async run(context) {
     const tally = new Tally(context);
     if (context.settings.fromRows && context.result.rows.some(({ layout }) => layout.size < 2)) {

@@ -103,6 +103,8 @@ export default defineStep({
     const { inputs, outputs } = pathsOf(foresight.settings, foresight.node);
     for (const { port } of inputs) portOf(definition, 'MappingInput', port);
     for (const { port } of outputs) portOf(definition, 'MappingOutput', port);
+    if (!inputs.length && portsOf(definition, 'MappingInput').length)
+      throw new Error('The setting "mappings/input" lists no path to the MappingInput step, so the step fails.');
   },
   foreseeRows({ settings, input, info }) {
     for (const { source, renames } of settings.inputs) renamedIn(source ? info(source) : input, renames);

@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { EntryContext } from '../../../engine/define-entry.js';
-import { flag, group, list, onlyIf, path, regex, usedIf, type Setting } from '../../../engine/settings.js';
+import { flag, group, list, onlyIf, path, regex, required, usedIf, type Setting } from '../../../engine/settings.js';
 import { inputFile, type InputFile } from '../../../files/input-file.js';
 import { folderContents, wildcardMatcher } from '../../../files/listing.js';
 import { textsOfRow } from '../../shared/result-row.js';
@@ -15,8 +15,10 @@ export const fromRowsSetting = flag('arg_from_previous', {
 export const unlessFromRows = <T>(setting: Setting<T>): Setting<T> =>
   usedIf(({ fromRows }: { fromRows: boolean }) => !fromRows, setting);
 
+export const itemSettings = { name: required(path('name')), wildcard: regex('filemask') };
+
 export const selectionSettings = {
-  items: unlessFromRows(list('fields/field', { name: path('name'), wildcard: regex('filemask') })),
+  items: unlessFromRows(list('fields/field', itemSettings)),
   fromRows: fromRowsSetting,
   isDeep: flag('include_subfolders'),
 };

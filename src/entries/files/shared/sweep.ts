@@ -1,12 +1,12 @@
 import type { EntryContext } from '../../../engine/define-entry.js';
-import { choice, integer, path, regex, type Setting } from '../../../engine/settings.js';
+import { choice, integer, path, regex, required, type Setting } from '../../../engine/settings.js';
 import type { InputFile } from '../../../files/input-file.js';
 import { wildcardMatcher } from '../../../files/listing.js';
 import { existing, filesOf } from './selection.js';
 import { Tally } from './tally.js';
 
 export const sourceSettings = {
-  name: path('source_filefolder'),
+  name: required(path('source_filefolder')),
   wildcard: regex('wildcard', { about: "Matches a file's whole `file:` URL." }),
 };
 
