@@ -89,7 +89,7 @@ async function* withoutLastLineEnd(chunks: AsyncIterable<Buffer>): AsyncGenerato
     tail = bytes.subarray(-3);
     yield bytes.subarray(0, -3);
   }
-  yield /^[^\r\n]\r\n$/.test(tail.toString('latin1')) ? tail.subarray(0, 1) : tail;
+  yield Buffer.from(tail.toString('latin1').replace(/(?<=[^\r\n])\r?\n$/, ''), 'latin1');
 }
 
 /**
