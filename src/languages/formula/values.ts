@@ -1,3 +1,4 @@
+import { FAR } from '../../values/far-times.js';
 import { Decimal } from '../../values/decimal.js';
 import { javaDoubleText } from '../../values/digits.js';
 import { DAY } from '../../values/time-units.js';
@@ -70,13 +71,16 @@ export const integerOf = (value: Present): number => Math.trunc(doubleOf(value))
 export const ofDouble = (value: number): Decimal =>
   Number.isFinite(value) ? Decimal.ofDouble(value).stripZeros(0) : fail('The result is not a number.');
 
+const inRange = (wall: number): number => (Math.abs(wall) < FAR ? wall : fail('The date is out of range.'));
+
 /** What the local clocks show, in milliseconds. */
 export function wallOf(value: Present): number {
-  return value instanceof Moment ? localZone().toWall(value.time) : Math.round(doubleOf(value) * DAY) + DAY_ZERO;
+  return value instanceof Moment
+    ? localZone().toWall(value.time)
+    : inRange(Math.round(doubleOf(value) * DAY) + DAY_ZERO);
 }
 
-export const momentAt = (wall: number): Moment =>
-  Math.abs(wall) < 8e15 ? new Moment(localZone().toInstant(wall)) : fail('The date is out of range.');
+export const momentAt = (wall: number): Moment => new Moment(localZone().toInstant(inRange(wall)));
 
 export function logicalOf(value: Present | null): boolean {
   if (typeof value === 'boolean' || value === null) return value === true;
