@@ -75,9 +75,10 @@ test('passwords are read as Kettle writes them, and masked once known', () => {
   expect(maskSecrets('bad hunter2.long at mysql://u:p@ss@h/db?Password=x')).toBe(
     'bad *** at mysql://u:***@h/db?Password=***',
   );
-  keepSecret('password');
-  expect(maskSecrets('postgresql://h/db?sslpassword=x')).toBe('postgresql://h/db?sslpassword=***');
-  expect(maskSecrets('db?password=x')).toBe('db?password=***');
+  // It is not kept, or it would be hidden in the logs of all later tests in this process.
+  const others = ['password'];
+  expect(maskSecrets('postgresql://h/db?sslpassword=x', others)).toBe('postgresql://h/db?sslpassword=***');
+  expect(maskSecrets('db?password=x', others)).toBe('db?password=***');
 });
 
 test('XML that passes as plain is well-formed', () => {
