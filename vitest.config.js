@@ -9,6 +9,7 @@ export default defineConfig({
     testTimeout: 60_000 * patience,
     hookTimeout: 120_000 * patience,
     isolate: false,
+    setupFiles: ['test/support/forget-secrets.ts'],
     maxWorkers: '100%',
     env: { TZ: 'UTC' },
   },

@@ -52,6 +52,13 @@ export function keepSecret(secret: string): string {
   return secret;
 }
 
+/** Starts again as a new process would, with no secret known. */
+export function forgetSecrets(): void {
+  secrets.clear();
+  sealed.clear();
+  areAllExposed = false;
+}
+
 /** Does work that puts no secret into a message, such as reading a connection. The secrets that it keeps are sealed. */
 export function sealing<T>(work: () => T): T {
   const wasSealing = isSealing;
