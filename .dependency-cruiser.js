@@ -1,14 +1,12 @@
 // Each layer imports only from those before it.
 const layers = [
   'values',
-  'model',
-  'files',
+  'document|io|project|formats',
   'database',
-  'network',
   'languages',
-  'engine',
+  'sdk|planner|runtime',
   'steps|entries',
-  'check|testing|report|operations|server',
+  'tools|service',
   'cli',
 ];
 
@@ -17,14 +15,14 @@ export default {
     ...layers.slice(0, -1).map((layer, index) => ({
       name: `${layer} imports from a later layer`,
       severity: 'error',
-      from: { path: `^src/(${layer})/` },
+      from: { path: `^src/(${layer})/`, pathNot: '^src/(document/settings|formats/texts)' },
       to: { path: `^src/(${layers.slice(index + 1).join('|')})/` },
     })),
     {
       name: 'a step or entry imports another',
       comment: 'What several share goes in a shared/ folder.',
       severity: 'error',
-      from: { path: '^src/(steps|entries)/', pathNot: '/index\\.ts$' },
+      from: { path: '^src/(steps|entries)/', pathNot: '/registry\\.ts$' },
       to: { path: '^src/(steps|entries)/', pathNot: '/shared/' },
     },
     {

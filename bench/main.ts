@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import yargs from 'yargs';
-import { stepRegistry } from '../src/steps/index.js';
+import { typesIn } from '../src/sdk/registry.js';
+import { stepRegistry } from '../src/steps/registry.js';
 import { fieldsOf, texts, widths, writeRows } from './data.js';
 import { leftOut } from './left-out.js';
 import { Bench, interfaces } from './measure.js';
@@ -83,6 +84,6 @@ for (const rows of chosen(options.rows, [1_000_000, 1000])) {
 }
 
 const timed = Object.keys(recipes({ rows: 0, fields: [] })).map(typeOf);
-const forgotten = Object.keys(stepRegistry).filter((type) => !timed.includes(type) && !leftOut.has(type));
+const forgotten = Object.keys(typesIn(stepRegistry)).filter((type) => !timed.includes(type) && !leftOut.has(type));
 if (forgotten.length)
   fail(`These need a recipe in bench/recipes or a reason in bench/left-out.ts: ${forgotten.join(', ')}.`);

@@ -1,6 +1,7 @@
 // Writes the reference pages from the steps' and entries' declarations. test/reference.test.ts keeps docs/ equal to them.
-import { entryRegistry } from '../src/entries/index.js';
-import { stepRegistry } from '../src/steps/index.js';
+import { entryRegistry } from '../src/entries/registry.js';
+import { typesIn } from '../src/sdk/registry.js';
+import { stepRegistry } from '../src/steps/registry.js';
 
 const kinds = {
   text: 'text',
@@ -11,6 +12,8 @@ const kinds = {
   integer: 'whole number',
   type: 'value type',
   field: 'input field',
+  'changed field': 'input field',
+  'new field': 'new field',
   reference: 'file to run',
   custom: '',
 };
@@ -34,7 +37,8 @@ function settingRows(schema, parent = '', parentName = '') {
   });
 }
 
-async function definitionsOf(registry) {
+async function definitionsOf(categories) {
+  const registry = typesIn(categories);
   const types = new Map();
   for (const type of Object.keys(registry).sort((a, b) => a.localeCompare(b, 'en'))) {
     const { default: definition } = await registry[type]();

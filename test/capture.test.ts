@@ -2,7 +2,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { preview } from '../src/operations/preview.js';
+import { preview } from '../src/tools/preview.js';
 import { databaseKinds, isMariadb, mysqlRelease, series, useDatabases } from './support/databases.js';
 import { kjb, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';

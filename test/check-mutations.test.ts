@@ -2,7 +2,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'no
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { confinePaths } from '../src/files/paths.js';
+import { confinePaths } from '../src/io/paths.js';
 import { check, run } from '../src/index.js';
 import { scratch } from './support/files.js';
 import { CRASH } from './support/fuzz.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { compare } from '../src/testing/compare.js';
+import { compare } from '../src/tools/compare/compare.js';
 import { platform } from '../src/values/platform.js';
 import { useDatabases } from './support/databases.js';
 import { scratch } from './support/files.js';

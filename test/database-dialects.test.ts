@@ -6,7 +6,7 @@ import { verifyConnection } from '../src/database/dialects.js';
 import { optionalDriver } from '../src/database/optional-driver.js';
 import { cellOf, columnOf } from '../src/database/oracle/types.js';
 import { check } from '../src/index.js';
-import { repointed } from '../src/model/connection.js';
+import { repointed } from '../src/document/connection.js';
 import { useDatabases } from './support/databases.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import { command, run } from './support/run.js';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { atUrl } from '../src/testing/databases.js';
+import { atUrl } from '../src/tools/test/databases.js';
 import { startServer } from './support/database-servers.js';
 import { mysqlRelease } from './support/databases.js';
 

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseAllDocuments, stringify } from 'yaml';
-import { requireRoomForTree, withXml } from '../src/files/xml/document.js';
-import { textsOf } from '../src/steps/formats/shared/texts.js';
-import { documentParts } from '../src/steps/formats/shared/xml/parts.js';
-import { fromRoot, loopUnit } from '../src/steps/formats/shared/xml/reach.js';
-import { Anchors, contentOf, flatMapOf } from '../src/steps/formats/shared/yaml/content.js';
-import { yamlRecords } from '../src/steps/formats/shared/yaml/records.js';
+import { requireRoomForTree, withXml } from '../src/formats/xml/document.js';
+import { textsOf } from '../src/formats/texts.js';
+import { documentParts } from '../src/formats/xml/parts.js';
+import { fromRoot, loopUnit } from '../src/formats/xml/reach.js';
+import { Anchors, contentOf, flatMapOf } from '../src/formats/yaml/content.js';
+import { yamlRecords } from '../src/formats/yaml/records.js';
 import { scratch } from './support/files.js';
 import { fieldsOf, readWith } from './support/formats.js';
 import { soup } from './support/fuzz.js';

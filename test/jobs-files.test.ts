@@ -3,7 +3,7 @@ import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { ZipFile } from 'yazl';
-import { removablePath } from '../src/entries/files/shared/disk.js';
+import { removablePath } from '../src/entries/shared/files/disk.js';
 import { kjb, scratch } from './support/files.js';
 import { run } from './support/run.js';
 

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { Variables } from '../src/model/variables.js';
-import { parseXml } from '../src/model/xml.js';
-import { partsOf } from '../src/steps/formats/shared/excel/xlsx-package.js';
-import { wholeText } from '../src/steps/formats/shared/texts.js';
+import { Variables } from '../src/project/variables.js';
+import { parseXml } from '../src/document/xml.js';
+import { partsOf } from '../src/formats/excel/xlsx-package.js';
+import { wholeText } from '../src/formats/texts.js';
 import { scratch } from './support/files.js';
 import { fieldsOf, readWith } from './support/formats.js';
 import { csvInput, textInput, zipOf } from './support/text.js';

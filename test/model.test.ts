@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { XMLValidator } from 'fast-xml-parser';
 import { describe, expect, test } from 'vitest';
-import { FileError } from '../src/model/errors.js';
-import { isPlainXml } from '../src/model/plain-xml.js';
-import { decryptPassword, encryptPassword, keepSecret, maskSecrets } from '../src/model/secrets.js';
-import { Variables } from '../src/model/variables.js';
-import { definitionOf } from '../src/model/workspace.js';
-import { parseXml, textAt } from '../src/model/xml.js';
+import { FileError } from '../src/values/errors.js';
+import { isPlainXml } from '../src/document/plain-xml.js';
+import { decryptPassword, encryptPassword, keepSecret, maskSecrets } from '../src/project/secrets.js';
+import { Variables } from '../src/project/variables.js';
+import { definitionOf } from '../src/project/workspace.js';
+import { parseXml, textAt } from '../src/document/xml.js';
 import { grid, ktr } from './support/files.js';
 
 const parse = (text) => parseXml(Buffer.from(text), 'a.ktr');

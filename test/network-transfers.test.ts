@@ -2,7 +2,7 @@ import { createHmac, randomBytes } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { lineEnds } from '../src/network/ftp.js';
+import { lineEnds } from '../src/io/network/ftp.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import {
   certificate,

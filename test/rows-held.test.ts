@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, test } from 'vitest';
-import { Storage } from '../src/files/held/budget.js';
-import { keyOf } from '../src/files/held/records.js';
-import { RowList } from '../src/files/held/row-list.js';
-import { RowMap } from '../src/files/held/row-map.js';
-import { RowSorter } from '../src/files/held/row-sorter.js';
+import { Storage } from '../src/io/spill/budget.js';
+import { keyOf } from '../src/io/spill/records.js';
+import { RowList } from '../src/io/spill/row-list.js';
+import { RowMap } from '../src/io/spill/row-map.js';
+import { RowSorter } from '../src/io/spill/row-sorter.js';
 import { rowComparator } from '../src/values/compare-rows.js';
 import { Decimal } from '../src/values/decimal.js';
 import { field } from '../src/values/field.js';

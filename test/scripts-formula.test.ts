@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { compileFormula } from '../src/languages/formula/compile.js';
-import { UnsupportedError } from '../src/model/errors.js';
+import { UnsupportedError } from '../src/values/errors.js';
 import { Decimal } from '../src/values/decimal.js';
 import { javaDoubleText } from '../src/values/digits.js';
 import { field } from '../src/values/field.js';

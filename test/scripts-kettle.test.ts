@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { verifyScript } from '../src/languages/javascript/script.js';
-import { encryptPassword } from '../src/model/secrets.js';
+import { encryptPassword } from '../src/project/secrets.js';
 import { TypeGuess } from '../src/values/type-guess.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';

@@ -1,6 +1,6 @@
 import { chmodSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { encryptPassword, isSecretName, maskSecrets } from '../src/model/secrets.js';
+import { encryptPassword, isSecretName, maskSecrets } from '../src/project/secrets.js';
 import { useDatabases } from './support/databases.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import { ftpServer, HOST, httpProxy, mailServer, sftpServer, webServer } from './support/network-servers.js';

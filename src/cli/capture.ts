@@ -1,11 +1,11 @@
-import type { Run, RunObserver } from '../engine/execution.js';
-import type { JobRun } from '../engine/job-run.js';
-import { addCounters, newCounters, type Counters, type Result } from '../engine/result.js';
-import type { StepCopy } from '../engine/step-copy.js';
-import { writeWhole } from '../files/output-file.js';
-import type { EntryNode } from '../model/job.js';
+import type { Run, RunObserver } from '../runtime/execution.js';
+import type { JobRun } from '../runtime/job-run.js';
+import { addCounters, newCounters, type Counters, type Result } from '../sdk/result.js';
+import type { StepCopy } from '../runtime/step-copy.js';
+import { writeWhole } from '../io/output-file.js';
+import type { EntryNode } from '../document/job.js';
 import { converter } from '../values/convert.js';
-import { settled } from '../values/field.js';
+import { materialized } from '../values/field.js';
 import { toJson, type JsonValue } from '../values/json.js';
 import type { Layout } from '../values/layout.js';
 import type { Row } from '../values/value.js';
@@ -24,7 +24,7 @@ class Recording {
         mask,
       }));
     }
-    const settlers = layout.fields.map((field) => field.lazy && converter(field.lazy, settled(field)));
+    const settlers = layout.fields.map((field) => field.lazy && converter(field.lazy, materialized(field)));
     const jsonOf = (row: Row, index: number): JsonValue => {
       try {
         return toJson(settlers[index] ? settlers[index](row[index]) : (row[index] ?? null), layout.fields[index].type);

@@ -1,20 +1,20 @@
 import path from 'node:path';
-import { variablesOf, type Run, type RunOptions } from '../engine/execution.js';
-import { Log, logLevels, logTime, type LogSink } from '../engine/log.js';
-import { findUnsupported } from '../engine/preflight.js';
-import type { Result } from '../engine/result.js';
-import type { TransformationRun } from '../engine/transformation-run.js';
-import { resolvePath } from '../files/paths.js';
-import { KETTLE_VERSION } from '../model/environment.js';
-import { messageOf, UnsupportedError } from '../model/errors.js';
-import { FileRepository, listRepositories, type FileKind } from '../model/repository.js';
-import { shownValue } from '../model/secrets.js';
-import type { Definition } from '../model/workspace.js';
-import { createRun, rootVariables } from '../operations/launch.js';
-import { guardSecrets } from '../operations/processes/guard-secrets.js';
-import { tuneNode } from '../operations/processes/tune-node.js';
-import { projectRuntime, type ProjectOptions } from '../operations/project.js';
-import { withProjectFiles } from '../operations/repointing/project-files.js';
+import { variablesOf, type Run, type RunOptions } from '../runtime/execution.js';
+import { Log, logLevels, logTime, type LogSink } from '../sdk/log.js';
+import { findUnsupported } from '../runtime/preflight.js';
+import type { Result } from '../sdk/result.js';
+import type { TransformationRun } from '../runtime/transformation-run.js';
+import { resolvePath } from '../io/paths.js';
+import { KETTLE_VERSION } from '../project/environment.js';
+import { messageOf, UnsupportedError } from '../values/errors.js';
+import { FileRepository, listRepositories, type FileKind } from '../project/repository.js';
+import { shownValue } from '../project/secrets.js';
+import type { Definition } from '../project/workspace.js';
+import { createRun, rootVariables } from '../tools/run/launch.js';
+import { guardSecrets } from '../service/processes/guard-secrets.js';
+import { tuneNode } from '../service/processes/tune-node.js';
+import { projectRuntime, type ProjectOptions } from '../tools/run/project.js';
+import { withProjectFiles } from '../tools/run/repointing/project-files.js';
 import { platform } from '../values/platform.js';
 import { Capture } from './capture.js';
 import { parseLauncherArguments, type LauncherArguments } from './launcher-arguments.js';
@@ -190,7 +190,7 @@ async function launch(launcher: Launcher, parsed: LauncherArguments, given: Proj
     };
     // Most command lines have nothing of samovar's own, and start faster without this.
     if (project.scope || Object.keys({ ...project.connections, ...project.variables }).length) {
-      const { verifyRepointing } = await import('../operations/repointing/verify.js');
+      const { verifyRepointing } = await import('../tools/run/repointing/verify.js');
       await verifyRepointing(definition, runOptions, project).catch(badOption);
     }
   } catch (error) {
@@ -245,7 +245,7 @@ async function execute(
 /** Only SAMOVAR_HISTORY makes a run leave a record. */
 async function runAndRecord(definition: Definition, options: RunOptions): Promise<{ run: Run; result: Result }> {
   const history = platform.property('SAMOVAR_HISTORY') || process.env.SAMOVAR_HISTORY;
-  if (history) return (await import('../operations/history/record-run.js')).recordRun(history, definition, options);
+  if (history) return (await import('../service/history/record-run.js')).recordRun(history, definition, options);
   const run = createRun(definition, options);
   return { run, result: await run.execute() };
 }

@@ -1,7 +1,7 @@
-import type { Progress } from '../operations/run-file.js';
-import { rowsOf } from '../operations/statistics.js';
-import { stepLabeller } from '../report/run-summary.js';
-import { count, table } from '../report/table.js';
+import type { Progress } from '../tools/run/run-file.js';
+import { rowsOf } from '../tools/run/statistics.js';
+import { stepLabeller } from '../tools/reports/run-summary.js';
+import { count, table } from '../tools/reports/table.js';
 import { print } from './print.js';
 
 /** Keeps each moving step's rows and rate at the foot of a terminal, below the log. */

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
 import winston from 'winston';
-import { formatLogLine, type LogSink } from '../engine/log.js';
-import { cannotWrite } from '../files/spill-file.js';
+import { formatLogLine, type LogSink } from '../sdk/log.js';
+import { cannotWrite } from '../io/spill/spill-file.js';
 import { print } from './print.js';
 
 export interface LogFile {

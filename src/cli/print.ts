@@ -1,5 +1,5 @@
-import { logFlow } from '../engine/log-flow.js';
-import { formatLogLine, type LogSink } from '../engine/log.js';
+import { logFlow } from '../io/log-flow.js';
+import { formatLogLine, type LogSink } from '../sdk/log.js';
 
 const MOST_UNREAD_BYTES = 1 << 20;
 const opened = new Set<NodeJS.WriteStream>();

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
-import { heedSignals } from '../operations/processes/signals.js';
-import { adoptZone } from '../operations/process-zone.js';
-import { platformSettings, type ProjectOptions } from '../operations/project.js';
+import { heedSignals } from '../service/processes/signals.js';
+import { adoptZone } from '../tools/run/process-zone.js';
+import { platformSettings, type ProjectOptions } from '../tools/run/project.js';
 import { platform } from '../values/platform.js';
 import { afterPrinting, print } from './print.js';
 

@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import yargs from 'yargs';
-import { messageOf } from '../model/errors.js';
-import { maskSecrets, shownValue } from '../model/secrets.js';
-import { guardSecrets } from '../operations/processes/guard-secrets.js';
-import { tuneNode } from '../operations/processes/tune-node.js';
+import { messageOf } from '../values/errors.js';
+import { maskSecrets, shownValue } from '../project/secrets.js';
+import { guardSecrets } from '../service/processes/guard-secrets.js';
+import { tuneNode } from '../service/processes/tune-node.js';
 import backfill from './commands/backfill.js';
 import check from './commands/check.js';
 import compare from './commands/compare.js';

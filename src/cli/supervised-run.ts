@@ -1,11 +1,11 @@
 import path from 'node:path';
-import { resolvePath } from '../files/paths.js';
-import { History } from '../operations/history/history.js';
-import { execute } from '../operations/processes/executor.js';
-import { scheduleTimeFor } from '../operations/tasks/dates.js';
-import { runTask, type TaskContext, type TaskOutcome } from '../operations/tasks/run-task.js';
-import { readTaskFile, taskNamed } from '../operations/tasks/task-file.js';
-import { taskOf } from '../operations/tasks/task.js';
+import { resolvePath } from '../io/paths.js';
+import { History } from '../service/history/history.js';
+import { execute } from '../service/processes/executor.js';
+import { scheduleTimeFor } from '../service/tasks/dates.js';
+import { runTask, type TaskContext, type TaskOutcome } from '../service/tasks/run-task.js';
+import { readTaskFile, taskNamed } from '../service/tasks/task-file.js';
+import { taskOf } from '../service/tasks/task.js';
 import { settingsOf, type TaskArguments } from './task-settings.js';
 
 /** Runs a task of samovar.yaml, or a file as if it were one. */

@@ -1,6 +1,6 @@
-import type { ConnectionDefinition } from '../model/connection.js';
-import { UnsupportedError } from '../model/errors.js';
-import { keepSecret } from '../model/secrets.js';
+import type { ConnectionDefinition } from '../document/connection.js';
+import { UnsupportedError } from '../values/errors.js';
+import { keepSecret } from '../project/secrets.js';
 import { vendorPlace } from './vendor-address.js';
 
 /** A driver's options, found in any case. */

@@ -1,6 +1,6 @@
-import type { ConnectionDefinition } from '../model/connection.js';
-import { messageOf } from '../model/errors.js';
-import { settled, type Field } from '../values/field.js';
+import type { ConnectionDefinition } from '../document/connection.js';
+import { messageOf } from '../values/errors.js';
+import { materialized, type Field } from '../values/field.js';
 import { Layout, type Column } from '../values/layout.js';
 import { parseLong } from '../values/long.js';
 import type { Long, Row } from '../values/value.js';
@@ -109,7 +109,7 @@ export class Database {
 
   /** Makes the parameters for a statement's marks from the given columns of a row. */
   binder(columns: readonly Column[]): (row: Row) => Parameter[] {
-    const bindings = columns.map(({ field }) => this.binding(settled(field)));
+    const bindings = columns.map(({ field }) => this.binding(materialized(field)));
     const readers = columns.map((column) => column.reader());
     return (row) => bindings.map((binding, i) => binding.bind(readers[i](row)));
   }

@@ -1,5 +1,5 @@
-import type { ConnectionDefinition } from '../model/connection.js';
-import { UnsupportedError } from '../model/errors.js';
+import type { ConnectionDefinition } from '../document/connection.js';
+import { UnsupportedError } from '../values/errors.js';
 import { addressOf, type Address, type Options } from './address.js';
 import type { Dialect } from './dialect.js';
 import { verifyMysqlOptions } from './mysql/options.js';

@@ -1,4 +1,4 @@
-import { UnsupportedError } from '../model/errors.js';
+import { UnsupportedError } from '../values/errors.js';
 import { platform } from '../values/platform.js';
 import { isFatal, type Database } from './database.js';
 import { DatabaseError } from './dialect.js';

@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { attempt } from '../model/errors.js';
+import { attempt } from '../values/errors.js';
 
 /** The drivers that are not installed with samovar, by dialect. */
 export const drivers = { 'SQL Server': 'tedious@19.2.2', Oracle: 'oracledb@26.0.0' };

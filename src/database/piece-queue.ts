@@ -1,4 +1,4 @@
-import { SpillFile, type Extent } from '../files/spill-file.js';
+import { SpillFile, type Extent } from '../io/spill/spill-file.js';
 import type { Flow } from './dialect.js';
 
 const MAX_HELD = 8;

@@ -1,4 +1,4 @@
-import { SpillFile, type Extent } from '../files/spill-file.js';
+import { SpillFile, type Extent } from '../io/spill/spill-file.js';
 import type { SqlColumn } from './columns.js';
 import type { Database } from './database.js';
 import type { Pipeline, PipelineSink, Statement } from './dialect.js';

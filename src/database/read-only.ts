@@ -1,4 +1,4 @@
-import type { ConnectionDefinition } from '../model/connection.js';
+import type { ConnectionDefinition } from '../document/connection.js';
 import type { Session, Statement } from './dialect.js';
 
 /** How a server is made to refuse whatever would change its data. */

@@ -1,7 +1,7 @@
-import { inputFile, readWhole } from '../files/input-file.js';
-import { messageOf } from '../model/errors.js';
-import { requireValid, unmarked } from '../model/invalid-bytes.js';
-import { readMarkedText } from '../model/text-file.js';
+import { inputFile, readWhole } from '../io/input-file.js';
+import { messageOf } from '../values/errors.js';
+import { requireValid, unmarked } from '../values/invalid-bytes.js';
+import { readMarkedText } from '../io/text-file.js';
 import type { Database } from './database.js';
 import { DatabaseError, type Completion, type Statement } from './dialect.js';
 import type { Parameter } from './parameters.js';

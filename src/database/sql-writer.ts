@@ -1,4 +1,4 @@
-import type { ConnectionDefinition } from '../model/connection.js';
+import type { ConnectionDefinition } from '../document/connection.js';
 import type { Field } from '../values/field.js';
 import type { Dialect } from './dialect.js';
 import { Names } from './names.js';

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { resolvePath } from '../files/paths.js';
+import { resolvePath } from '../io/paths.js';
 
 export type TlsMode = 'off' | 'preferred' | 'required' | 'verify-ca' | 'verify-host';
 

@@ -1,4 +1,4 @@
-import type { ConnectionDefinition } from '../model/connection.js';
+import type { ConnectionDefinition } from '../document/connection.js';
 
 /** A connection's place, and the options that were written with it. */
 export interface VendorPlace {

@@ -1,8 +1,8 @@
 import type { ScriptCounts } from '../database/script.js';
-import type { ConnectionDefinition } from '../model/connection.js';
-import type { SlaveServer } from '../model/slave-server.js';
-import { Variables } from '../model/variables.js';
-import type { CarteStatus } from '../network/carte.js';
+import type { ConnectionDefinition } from '../document/connection.js';
+import type { SlaveServer } from '../document/slave-server.js';
+import { Variables } from '../project/variables.js';
+import type { CarteStatus } from '../io/network/carte.js';
 import type { Field } from '../values/field.js';
 import { platform } from '../values/platform.js';
 import type { PackedRows } from './thread/packed-rows.js';

@@ -1,10 +1,10 @@
 import { mixedComparator, type Comparator } from './compare.js';
-import { settled } from './field.js';
+import { materialized } from './field.js';
 import type { Column } from './layout.js';
 import type { Row } from './value.js';
 
 function columnComparator(left: Column, right: Column): Comparator<Row> {
-  const compare = mixedComparator(settled(left.field), settled(right.field));
+  const compare = mixedComparator(materialized(left.field), materialized(right.field));
   if (left.field.lazy || right.field.lazy || left.field.type !== right.field.type) {
     const [readLeft, readRight] = [left.reader(), right.reader()];
     return (a, b) => compare(readLeft(a), readRight(b));

@@ -92,6 +92,6 @@ export function retyped(original: Field, type: ValueType): Field {
 }
 
 /** The field once its lazy text has been converted. */
-export function settled(original: Field): Field {
+export function materialized(original: Field): Field {
   return original.lazy ? { ...original, lazy: undefined } : original;
 }

@@ -1,5 +1,5 @@
 import { converter } from './convert.js';
-import { field, settled, type Field } from './field.js';
+import { field, materialized, type Field } from './field.js';
 import { rowMaker } from './unroll.js';
 import { ValueError, type Row, type Value, type ValueOfType, type ValueType } from './value.js';
 
@@ -15,7 +15,7 @@ export class Column {
     const { index } = this;
     const { lazy } = this.field;
     if (!lazy) return (row) => row[index];
-    const convert = converter(lazy, settled(this.field));
+    const convert = converter(lazy, materialized(this.field));
     return (row) => convert(row[index]);
   }
 
@@ -25,7 +25,7 @@ export class Column {
     const { type: own, trim, padded } = this.field;
     if (own === type && (own !== 'String' || (trim === 'none' && !padded)))
       return read as (row: Row) => ValueOfType[Type] | null;
-    const convert = converter(settled(this.field), field(this.field.name, type));
+    const convert = converter(materialized(this.field), field(this.field.name, type));
     return (row) => convert(read(row)) as ValueOfType[Type] | null;
   }
 }
@@ -90,8 +90,8 @@ export class Layout {
   }
 
   /** The layout once every lazy field has been converted. */
-  settled(): Layout {
-    return this.fields.some(({ lazy }) => lazy) ? new Layout(this.fields.map(settled)) : this;
+  materialized(): Layout {
+    return this.fields.some(({ lazy }) => lazy) ? new Layout(this.fields.map(materialized)) : this;
   }
 
   /** Whether both have the same names and types, held in the same way. */

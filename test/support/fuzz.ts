@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { messageOf } from '../../src/model/errors.js';
+import { messageOf } from '../../src/values/errors.js';
 
 /** `FUZZ_TIMES=100 FUZZ_SEED=2 npx vitest run test/fuzz.test.ts` searches further. */
 const [times, seed] = [Number(process.env.FUZZ_TIMES ?? 1), Number(process.env.FUZZ_SEED ?? 1)];

@@ -2,10 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { formatLogLine, Log } from '../../src/engine/log.js';
-import { systemProperties } from '../../src/model/environment.js';
-import { createRun, createRuntime, rootVariables } from '../../src/operations/launch.js';
-import { settled } from '../../src/values/field.js';
+import { formatLogLine, Log } from '../../src/sdk/log.js';
+import { systemProperties } from '../../src/project/environment.js';
+import { createRun, createRuntime, rootVariables } from '../../src/tools/run/launch.js';
+import { materialized } from '../../src/values/field.js';
 import { toJson } from '../../src/values/json.js';
 import { platform } from '../../src/values/platform.js';
 import { scratch } from './files.js';
@@ -39,7 +39,7 @@ export async function run(
   });
   const seen = { rows: {}, rejected: {}, counters: {}, entries: [], log: '', folder };
   const json = (row, layout) =>
-    layout.columns.map((column) => toJson(column.reader()(row), settled(column.field).type));
+    layout.columns.map((column) => toJson(column.reader()(row), materialized(column.field).type));
   const observer = {
     runStarted(started) {
       for (const step of started.parent ? [] : (started.steps ?? [])) {

@@ -1,4 +1,4 @@
-import { logLevels } from '../../engine/log.js';
+import { logLevels } from '../../sdk/log.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { consoleSink, print } from '../print.js';
 import { stopOnSignals } from '../process.js';

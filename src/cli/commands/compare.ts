@@ -1,6 +1,6 @@
-import { rootVariables } from '../../operations/launch.js';
-import { count, table } from '../../report/table.js';
-import type { Comparison } from '../../testing/compare.js';
+import { rootVariables } from '../../tools/run/launch.js';
+import { count, table } from '../../tools/reports/table.js';
+import type { Comparison } from '../../tools/compare/compare.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { print } from '../print.js';
 import { configureProcess, stopOnSignals } from '../process.js';
@@ -53,7 +53,7 @@ export default defineCommand({
   options,
   async run(argv: Arguments<typeof options, { a: string; b: string }>) {
     configureProcess(projectOf(argv));
-    const { compare } = await import('../../testing/compare.js');
+    const { compare } = await import('../../tools/compare/compare.js');
     const { key: keys, ignore: ignored = [], separator, encoding, limit } = argv;
     const [a, b] = [argv.a, argv.b].map((side) => rootVariables().expand(side));
     const comparison = await compare(a, b, { keys, ignored, separator, encoding, limit, signal: stopOnSignals() });

@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
-import { encryptPassword } from '../../model/secrets.js';
-import { referencesIn } from '../../model/variables.js';
+import { encryptPassword } from '../../project/secrets.js';
+import { referencesIn } from '../../project/variables.js';
 import { defineCommand } from '../define-command.js';
 import { print } from '../print.js';
 import { configureProcess } from '../process.js';

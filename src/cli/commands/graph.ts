@@ -1,6 +1,6 @@
-import { writeWhole } from '../../files/output-file.js';
-import { resolvePath } from '../../files/paths.js';
-import { Workspace } from '../../model/workspace.js';
+import { writeWhole } from '../../io/output-file.js';
+import { resolvePath } from '../../io/paths.js';
+import { Workspace } from '../../project/workspace.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { print } from '../print.js';
 
@@ -11,7 +11,7 @@ export default defineCommand({
   summary: 'Draw a .ktr or .kjb as an SVG',
   options,
   async run({ file, output }: Arguments<typeof options, { file: string }>) {
-    const { diagram } = await import('../../files/diagram.js');
+    const { diagram } = await import('../../formats/diagram.js');
     const svg = `${diagram(new Workspace().load(resolvePath(file))).text}\n`;
     if (output) writeWhole(output, svg);
     else print(svg);

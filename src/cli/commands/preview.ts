@@ -1,4 +1,4 @@
-import { table } from '../../report/table.js';
+import { table } from '../../tools/reports/table.js';
 import { toJson } from '../../values/json.js';
 import { isNumericType } from '../../values/value.js';
 import { defineCommand, type Arguments } from '../define-command.js';
@@ -20,7 +20,7 @@ export default defineCommand({
   options,
   async run(argv: Arguments<typeof options, { file: string }>) {
     if (!(argv.rows >= 1)) throw new Error('--rows must be 1 or more.');
-    const { preview } = await import('../../operations/preview.js');
+    const { preview } = await import('../../tools/preview.js');
     const parameters = assignments('param', argv.param);
     const { layout, rows } = await preview(argv.file, argv.step, {
       ...projectOf(argv),

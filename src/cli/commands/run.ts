@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
-import { logLevels, type LogSink } from '../../engine/log.js';
-import { writeWhole } from '../../files/output-file.js';
-import { runFile, type Progress } from '../../operations/run-file.js';
-import { runSummary } from '../../report/run-summary.js';
+import { logLevels, type LogSink } from '../../sdk/log.js';
+import { writeWhole } from '../../io/output-file.js';
+import { runFile, type Progress } from '../../tools/run/run-file.js';
+import { runSummary } from '../../tools/reports/run-summary.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { LiveProgress } from '../live-progress.js';
 import { consoleSink, print, stderrSink } from '../print.js';
@@ -62,7 +62,7 @@ export default defineCommand({
     live?.clear();
     await logFile?.close();
     print(argv.json ? `${JSON.stringify(report)}\n` : runSummary(report));
-    if (argv.report) writeWhole(argv.report, (await import('../../report/run-page.js')).runPage(report));
+    if (argv.report) writeWhole(argv.report, (await import('../../tools/reports/run-page.js')).runPage(report));
     return report.ok ? 0 : supervised?.run.status === 'skipped' ? ALREADY_RUNNING : 1;
   },
 });

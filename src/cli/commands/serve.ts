@@ -1,4 +1,4 @@
-import { Log } from '../../engine/log.js';
+import { Log } from '../../sdk/log.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { consoleSink } from '../print.js';
 import { stopOnSignals } from '../process.js';
@@ -23,7 +23,7 @@ export default defineCommand({
     if (!username || !password) throw new Error('Set SAMOVAR_USER and SAMOVAR_PASSWORD: the server needs a login.');
     if (!argv.host) throw new Error('--host takes an address.');
     const { readTaskFile, settingsOf } = await import('../tasks.js');
-    const { serve } = await import('../../server/server.js');
+    const { serve } = await import('../../service/server/server.js');
     await serve(readTaskFile(argv.root ?? '.', settingsOf(argv)), {
       host: argv.host,
       port: argv.port,

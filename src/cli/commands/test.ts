@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type { LogSink } from '../../engine/log.js';
-import { findFiles } from '../../files/find-files.js';
-import { writeWhole } from '../../files/output-file.js';
-import type { Coverage } from '../../testing/observation.js';
-import type { TestResult } from '../../testing/run-test.js';
+import type { LogSink } from '../../sdk/log.js';
+import { findFiles } from '../../io/find-files.js';
+import { writeWhole } from '../../io/output-file.js';
+import type { Coverage } from '../../tools/test/observation.js';
+import type { TestResult } from '../../tools/test/run-test.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { print, stderrSink } from '../print.js';
 import { stopOnSignals } from '../process.js';
@@ -32,8 +32,8 @@ export default defineCommand({
   summary: 'Run the *.test.yaml files',
   options,
   async run(argv: Arguments<typeof options, { paths?: string[] }>) {
-    const { runTest } = await import('../../testing/run-test.js');
-    const { coverageText, junitXml, resultText } = await import('../../testing/reports.js');
+    const { runTest } = await import('../../tools/test/run-test.js');
+    const { coverageText, junitXml, resultText } = await import('../../tools/test/reports.js');
     const project = projectOf(argv);
     const parameters = assignments('param', argv.param);
     const publicNames = Object.keys(assignments('var', argv.var));
@@ -47,7 +47,7 @@ export default defineCommand({
     const { variables, plugins, root } = project;
     const common = { variables, plugins, root, onLog: tellOnce, timeoutSeconds: argv.timeout, signal, coverage };
     const paths = argv.paths?.length ? argv.paths : ['.'];
-    const init = argv.init && (await import('../../testing/init.js'));
+    const init = argv.init && (await import('../../tools/test/init.js'));
     const files = init
       ? [await init.initTest(path.resolve(argv.init ?? ''), { ...project, ...common, parameters, publicNames })]
       : findFiles(paths, /\.test\.ya?ml$/i);

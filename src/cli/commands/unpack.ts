@@ -1,4 +1,4 @@
-import { plural } from '../../report/table.js';
+import { plural } from '../../tools/reports/table.js';
 import { defineCommand } from '../define-command.js';
 import { print } from '../print.js';
 
@@ -7,7 +7,7 @@ export default defineCommand({
   summary: 'Turn a repository export into a file repository',
   options: {},
   async run(argv: { export: string; folder: string }) {
-    const { unpack } = await import('../../operations/unpack.js');
+    const { unpack } = await import('../../tools/unpack.js');
     print(
       `Wrote ${plural(unpack(argv.export, argv.folder).length, 'file')}. Use them with --repository ${argv.folder}\n`,
     );

@@ -1,4 +1,4 @@
-import { Log } from '../../engine/log.js';
+import { Log } from '../../sdk/log.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { consoleSink } from '../print.js';
 import { stopOnSignals } from '../process.js';
@@ -23,7 +23,7 @@ export default defineCommand({
     const { folder, common } = readTaskFile(argv.root ?? '.', settingsOf(argv));
     if (!common.queue) throw new Error('Name the queue with --queue, or at the top of samovar.yaml.');
     if (!(argv.lease >= SHORTEST_LEASE)) throw new Error(`--lease takes ${SHORTEST_LEASE} seconds or more.`);
-    const { work } = await import('../../operations/queue/worker.js');
+    const { work } = await import('../../service/queue/worker.js');
     await work({
       queue: common.queue,
       root: folder,

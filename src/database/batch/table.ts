@@ -1,4 +1,4 @@
-import { tuning } from '../../files/tuning.js';
+import { tuning } from '../../io/tuning.js';
 import { isFatal, type Database } from '../database.js';
 import { DatabaseError } from '../dialect.js';
 import { asYears } from '../parameters.js';

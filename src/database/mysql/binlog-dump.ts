@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ConnectionDefinition } from '../../model/connection.js';
+import type { ConnectionDefinition } from '../../document/connection.js';
 import { ChangesLost } from '../change-log.js';
 import { withDatabase } from '../database.js';
 import { connectionLost } from '../dialect.js';

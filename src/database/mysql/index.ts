@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import type { Duplex } from 'node:stream';
 import mysql, { type Connection, type QueryError } from 'mysql2';
-import { resolvePath } from '../../files/paths.js';
+import { resolvePath } from '../../io/paths.js';
 import type { Address } from '../address.js';
 import type { Dialect, Session } from '../dialect.js';
 import { queryTexts } from '../raw-query.js';

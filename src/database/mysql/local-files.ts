@@ -1,7 +1,7 @@
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { inputFile, readChunks, requireFile } from '../../files/input-file.js';
-import { resolvePath } from '../../files/paths.js';
+import { inputFile, readChunks, requireFile } from '../../io/input-file.js';
+import { resolvePath } from '../../io/paths.js';
 import type { Options } from '../address.js';
 import { unescaped } from './server-files.js';
 import { plainSyntax, syntax } from './syntax.js';

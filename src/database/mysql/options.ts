@@ -1,5 +1,5 @@
 import type { SecureVersion } from 'node:tls';
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { zoneNamed } from '../../values/zone.js';
 import type { Address, Options } from '../address.js';
 import type { TlsMode, TlsSettings } from '../tls.js';

@@ -1,7 +1,7 @@
 import { Readable, type Duplex } from 'node:stream';
 import type { Connection, QueryError, ResultSetHeader } from 'mysql2';
-import { tuning } from '../../files/tuning.js';
-import { messageOf } from '../../model/errors.js';
+import { tuning } from '../../io/tuning.js';
+import { messageOf } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Row } from '../../values/value.js';
 import type { Options } from '../address.js';

@@ -1,4 +1,4 @@
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import type { Address, Options } from '../address.js';
 
 const UNSET = /^$/;

@@ -1,5 +1,5 @@
 import oracledb, { type Connection, type DBError, type ResultSet } from 'oracledb';
-import { messageOf } from '../../model/errors.js';
+import { messageOf } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Address } from '../address.js';
 import { writeCell } from '../cells.js';

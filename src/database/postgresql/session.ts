@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import pg from 'pg';
-import { messageOf } from '../../model/errors.js';
+import { messageOf } from '../../values/errors.js';
 import {
   connectionLost,
   DatabaseError,

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { resolvePath } from '../../files/paths.js';
-import { messageOf } from '../../model/errors.js';
+import { resolvePath } from '../../io/paths.js';
+import { messageOf } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Address } from '../address.js';
 import { writeCell } from '../cells.js';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Connection, Request, RequestError, TYPES } from 'tedious';
-import { tuning } from '../../files/tuning.js';
-import { messageOf } from '../../model/errors.js';
+import { tuning } from '../../io/tuning.js';
+import { messageOf } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Address } from '../address.js';
 import { writeCell } from '../cells.js';

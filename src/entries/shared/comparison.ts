@@ -1,4 +1,4 @@
-import { choice, expanded, type SettingsOf } from '../../engine/settings.js';
+import { choice, expanded, type SettingsOf } from '../../sdk/index.js';
 
 /** The tags with which an entry tests a number or a date. */
 export const comparisonSettings = {

@@ -1,4 +1,4 @@
-import type { ResultRow } from '../../engine/result.js';
+import type { ResultRow } from '../../sdk/index.js';
 import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 
@@ -23,7 +23,7 @@ export const textsOfRow = ({ layout, row }: ResultRow): string[] => readersOf(la
 
 /** The row with its lazy text converted. */
 export function settledRow(given: ResultRow): ResultRow {
-  const layout = given.layout.settled();
+  const layout = given.layout.materialized();
   return layout === given.layout
     ? given
     : { layout, row: given.layout.columns.map((column) => column.reader()(given.row)) };

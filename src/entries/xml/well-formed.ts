@@ -1,10 +1,9 @@
-import { defineEntry } from '../../engine/define-entry.js';
-import { choice, list } from '../../engine/settings.js';
-import { readWhole, type InputFile } from '../../files/input-file.js';
-import { parseXml } from '../../files/xml/document.js';
-import { messageOf } from '../../model/errors.js';
-import { itemsOf, selectionSettings, unlessFromRows } from '../files/shared/selection.js';
-import { sourceSettings, sweep, sweepRule } from '../files/shared/sweep.js';
+import { choice, defineEntry, list } from '../../sdk/index.js';
+import { readWhole, type InputFile } from '../../io/input-file.js';
+import { parseXml } from '../../formats/xml/document.js';
+import { messageOf } from '../../values/errors.js';
+import { itemsOf, selectionSettings, unlessFromRows } from '../shared/files/selection.js';
+import { sourceSettings, sweep, sweepRule } from '../shared/files/sweep.js';
 
 async function check(file: InputFile): Promise<void> {
   try {

@@ -1,10 +1,9 @@
-import { defineEntry } from '../../engine/define-entry.js';
-import { flag, path, required } from '../../engine/settings.js';
-import { inputFile, readWhole } from '../../files/input-file.js';
-import { withXml } from '../../files/xml/document.js';
-import { Schemas } from '../../files/xml/schemas.js';
-import { messageOf } from '../../model/errors.js';
-import { existing } from '../files/shared/selection.js';
+import { defineEntry, flag, path, required } from '../../sdk/index.js';
+import { inputFile, readWhole } from '../../io/input-file.js';
+import { withXml } from '../../formats/xml/document.js';
+import { Schemas } from '../../formats/xml/schemas.js';
+import { messageOf } from '../../values/errors.js';
+import { existing } from '../shared/files/selection.js';
 
 export default defineEntry({
   type: 'XSD_VALIDATOR',

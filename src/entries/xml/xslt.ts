@@ -1,15 +1,14 @@
 import { existsSync } from 'node:fs';
-import { defineEntry } from '../../engine/define-entry.js';
-import { asOutput, choice, expanded, flag, list, path, required } from '../../engine/settings.js';
-import { inputFile, readWhole } from '../../files/input-file.js';
-import { writeWhole } from '../../files/output-file.js';
-import { resolvePath } from '../../files/paths.js';
-import { xmlEncoder } from '../../files/xml/markup.js';
+import { asOutput, choice, defineEntry, expanded, flag, list, path, required } from '../../sdk/index.js';
+import { inputFile, readWhole } from '../../io/input-file.js';
+import { writeWhole } from '../../io/output-file.js';
+import { resolvePath } from '../../io/paths.js';
+import { xmlEncoder } from '../../formats/xml/markup.js';
 import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
 import { dateFormatter } from '../../values/date-format.js';
 import { platform } from '../../values/platform.js';
-import { unlessFromRows } from '../files/shared/selection.js';
-import { Tally } from '../files/shared/tally.js';
+import { unlessFromRows } from '../shared/files/selection.js';
+import { Tally } from '../shared/files/tally.js';
 import { textsOfRow } from '../shared/result-row.js';
 
 export default defineEntry({
@@ -34,8 +33,8 @@ export default defineEntry({
     parameters: list('parameters/parameter', { name: expanded('name'), value: expanded('field') }),
     properties: list('outputproperties/outputproperty', { name: expanded('name'), value: expanded('value') }),
   },
-  foresee({ settings: { stylesheet: file, fromRows }, doubt, fileAt }) {
-    if (fromRows) doubt('The stylesheet that a result row names');
+  check({ settings: { stylesheet: file, fromRows }, cannotVerify, fileAt }) {
+    if (fromRows) cannotVerify('The stylesheet that a result row names');
     else if (fileAt(file, 'stylesheet')) new Stylesheet({ file }, []).refuseLacking();
   },
   async run(context) {

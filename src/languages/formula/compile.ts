@@ -1,4 +1,4 @@
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { converter } from '../../values/convert.js';
 import { Decimal } from '../../values/decimal.js';
 import { field, type Field } from '../../values/field.js';

@@ -1,4 +1,4 @@
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { JavaType, typeNamed, type Member, type Parameter } from '../jdk/types.js';
 import { OBJECT, VOID } from './conversions.js';
 import { argumentsOf, valueAs } from './expressions.js';

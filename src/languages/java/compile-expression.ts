@@ -1,4 +1,4 @@
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { allClasses, typeNamed, type JavaType } from '../jdk/types.js';

@@ -1,4 +1,4 @@
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { typeNamed, type JavaType } from '../jdk/types.js';
 import { assigned, BOOLEAN, cast, converted, INT, OBJECT, primitiveOf } from './conversions.js';
 import { literals } from './literals.js';

@@ -1,4 +1,4 @@
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import type { JavaType, Member } from '../jdk/types.js';
 import { chooseOverload, converted } from './conversions.js';
 import type { Code, Program } from './program.js';

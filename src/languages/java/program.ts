@@ -1,4 +1,4 @@
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { ValueError } from '../../values/value.js';
 import { findClass, JavaType, typeNamed, type Member } from '../jdk/types.js';
 import '../library.js';

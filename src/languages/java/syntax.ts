@@ -1,6 +1,6 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/java';
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { MissingFieldError } from '../../values/layout.js';
 import { withinStack } from '../../values/nesting.js';
 import { ValueError } from '../../values/value.js';

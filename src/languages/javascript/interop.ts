@@ -1,5 +1,5 @@
 import { isBoxedPrimitive, isDate } from 'node:util/types';
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { truncateToLong } from '../../values/long.js';
 import { JavaDate } from '../jdk/dates.js';
 import { doubleValue } from '../jdk/numbers.js';

@@ -1,6 +1,6 @@
 import type { AnyNode, Identifier } from 'acorn';
 import { ancestor, simple } from 'acorn-walk';
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { allClasses, findClass, typeNamed, type JavaType, type Member } from '../jdk/types.js';
 import { takesConstant, takesObjectOf } from './interop.js';
 import type { Syntax } from './syntax.js';

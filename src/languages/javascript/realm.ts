@@ -1,5 +1,5 @@
 import vm from 'node:vm';
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
 import { HOUR, MINUTE, zoneNamed } from '../../values/zone.js';
 import { remembered } from '../remember.js';

@@ -1,4 +1,4 @@
-import { UnsupportedError } from '../../model/errors.js';
+import { UnsupportedError } from '../../values/errors.js';
 import type { Field } from '../../values/field.js';
 import { Column } from '../../values/layout.js';
 import { inTurn } from '../../values/unroll.js';

@@ -1,4 +1,4 @@
-import { messageOf } from '../../model/errors.js';
+import { messageOf } from '../../values/errors.js';
 import { compareDoubles } from '../../values/compare.js';
 import { Decimal } from '../../values/decimal.js';
 import { javaDoubleText } from '../../values/digits.js';

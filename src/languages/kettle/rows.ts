@@ -1,5 +1,5 @@
 import { converter, isNull } from '../../values/convert.js';
-import { field, settled, type Field } from '../../values/field.js';
+import { field, materialized, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import {
   isDateType,
@@ -57,7 +57,7 @@ export class RowMeta {
   readonly values: ValueMeta[];
 
   constructor(fields: readonly Field[] = []) {
-    this.values = fields.map((each) => new ValueMeta(settled(each)));
+    this.values = fields.map((each) => new ValueMeta(materialized(each)));
   }
 
   get fields(): Field[] {

@@ -1,5 +1,5 @@
-import type { ConnectionDefinition } from '../../model/connection.js';
-import { UnsupportedError } from '../../model/errors.js';
+import type { ConnectionDefinition } from '../../document/connection.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { running, type Context, type Level } from '../context.js';
 import { textOf } from '../jdk/objects.js';
 import { defineClass, typeNamed, type JavaType } from '../jdk/types.js';

@@ -1,5 +1,5 @@
-import type { SlaveServer } from '../../model/slave-server.js';
-import type { CarteRun, CarteStatus } from '../../network/carte.js';
+import type { SlaveServer } from '../../document/slave-server.js';
+import type { CarteRun, CarteStatus } from '../../io/network/carte.js';
 import { running } from '../context.js';
 import { List } from '../jdk/collections.js';
 import { throwing } from '../jdk/objects.js';

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
-import { decryptPassword, encryptPassword } from '../../model/secrets.js';
-import { referencesIn } from '../../model/variables.js';
+import { decryptPassword, encryptPassword } from '../../project/secrets.js';
+import { referencesIn } from '../../project/variables.js';
 import { escapeHtml, escapeSql, escapeXml } from '../../values/escape.js';
 import { platform } from '../../values/platform.js';
 import { fitted, trim } from '../../values/text.js';

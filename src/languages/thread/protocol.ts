@@ -1,4 +1,4 @@
-import { messageOf } from '../../model/errors.js';
+import { messageOf } from '../../values/errors.js';
 import type { PlatformSettings } from '../../values/platform.js';
 
 /** The work that a script thread can do. Each takes plain data and a way to call the run's services. */

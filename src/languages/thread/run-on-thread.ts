@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
-import { messageOf } from '../../model/errors.js';
+import { messageOf } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
 import type { Services } from '../context.js';
 import { CatchableError, type Answer, type Message, type Order, type Task, type TaskName } from './protocol.js';

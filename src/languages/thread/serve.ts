@@ -1,5 +1,5 @@
 import { receiveMessageOnPort, type MessagePort } from 'node:worker_threads';
-import { messageOf } from '../../model/errors.js';
+import { messageOf } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
 import type { Caller } from '../context.js';
 import { tasks, type Answer, type Message, type Order } from './protocol.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { resolvePath } from '../../files/paths.js';
-import { UnsupportedError } from '../../model/errors.js';
+import { resolvePath } from '../../io/paths.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { treeOf, type TreeNode } from './tree.js';
 
 export const XSL = 'http://www.w3.org/1999/XSL/Transform';

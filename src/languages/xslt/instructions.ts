@@ -1,5 +1,5 @@
-import { xmlName } from '../../files/xml/markup.js';
-import { UnsupportedError } from '../../model/errors.js';
+import { xmlName } from '../../formats/xml/markup.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { isXsl, XSL } from './declarations.js';
 import { isTrue, nodesOf, numberOf, stringOf, type Context, type Item } from './functions.js';
 import { numbered, placeAmong } from './numbering.js';

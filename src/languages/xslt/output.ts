@@ -1,4 +1,4 @@
-import { attribute, escapeText } from '../../files/xml/markup.js';
+import { attribute, escapeText } from '../../formats/xml/markup.js';
 import { cdata } from '../../values/escape.js';
 import type { Namespaces, TreeNode } from './tree.js';
 

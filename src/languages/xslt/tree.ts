@@ -1,5 +1,5 @@
 import { XmlCData, XmlComment, XmlElement, XmlText, XmlXPath, type XmlDocument, type XmlNode } from 'libxml2-wasm';
-import { withXml } from '../../files/xml/document.js';
+import { withXml } from '../../formats/xml/document.js';
 
 export type Namespaces = Record<string, string>;
 

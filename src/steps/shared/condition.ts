@@ -8,11 +8,11 @@ import {
   valueType,
   type Setting,
   type SettingsScope,
-} from '../../engine/settings.js';
-import { find, findAll, type XmlNode } from '../../model/xml.js';
+} from '../../sdk/index.js';
+import { find, findAll, type XmlNode } from '../../document/xml.js';
 import { mixedComparator } from '../../values/compare.js';
 import { converter } from '../../values/convert.js';
-import { field, settled, type Field } from '../../values/field.js';
+import { field, materialized, type Field } from '../../values/field.js';
 import { COMPATIBLE_DATE, compatibleFormatter } from '../../values/java-text.js';
 import { formatter } from '../../values/format.js';
 import type { Layout } from '../../values/layout.js';
@@ -152,7 +152,7 @@ interface Operand {
 function fieldOperand(name: string, layout: Layout): Operand {
   const column = layout.find(name);
   return {
-    field: { ...settled(column.field), descending: false },
+    field: { ...materialized(column.field), descending: false },
     read: column.reader(),
   };
 }

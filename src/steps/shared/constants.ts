@@ -1,4 +1,4 @@
-import { flag, text, type SettingsOf } from '../../engine/settings.js';
+import { flag, text, type SettingsOf } from '../../sdk/index.js';
 import { parser } from '../../values/parse.js';
 import type { Row } from '../../values/value.js';
 import { declaredField, fieldSettings } from './field-settings.js';

@@ -1,4 +1,4 @@
-import { choice, integer, text, valueType, type Schema, type SettingsOf } from '../../engine/settings.js';
+import { choice, integer, text, valueType, type Schema, type SettingsOf } from '../../sdk/index.js';
 import { field, type Field } from '../../values/field.js';
 import { trims } from '../../values/text.js';
 

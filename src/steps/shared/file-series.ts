@@ -1,7 +1,7 @@
-import type { StepCopy } from '../../engine/step-copy.js';
-import type { OutputFileOptions } from '../../files/output-file.js';
-import { resolvePath } from '../../files/paths.js';
-import { encodingSink, fileSink, type Sink } from '../../files/sink.js';
+import type { Step } from '../../sdk/index.js';
+import type { OutputFileOptions } from '../../io/output-file.js';
+import { resolvePath } from '../../io/paths.js';
+import { encodingSink, fileSink, type Sink } from '../../io/sink.js';
 import { heldUntilEnd } from './held-drafts.js';
 
 export interface FileSeriesOptions extends OutputFileOptions {
@@ -15,7 +15,7 @@ export class FileSeries {
   #current: Sink | undefined;
 
   constructor(
-    private readonly step: StepCopy,
+    private readonly step: Step,
     private readonly options: FileSeriesOptions,
   ) {
     step.onClose((outcome) => (outcome === 'failed' ? this.#current?.discard() : this.endFile()));

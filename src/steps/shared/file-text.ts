@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import type { StepCopy } from '../../engine/step-copy.js';
-import type { Chunks } from '../../files/archive.js';
-import { readChunks, type InputFile } from '../../files/input-file.js';
-import { LineCounter, TextSource } from '../../files/text-source.js';
-import { markedChunks } from '../../files/transcode.js';
-import type { Place } from '../../model/errors.js';
-import { replacesInvalidBytes, withLineMarks } from '../../model/invalid-bytes.js';
+import type { Step } from '../../sdk/index.js';
+import type { Chunks } from '../../io/archive.js';
+import { readChunks, type InputFile } from '../../io/input-file.js';
+import { LineCounter, TextSource } from '../../io/text-source.js';
+import { markedChunks } from '../../io/transcode.js';
+import type { Place } from '../../values/errors.js';
+import { replacesInvalidBytes, withLineMarks } from '../../values/invalid-bytes.js';
 import type { Charset } from '../../values/charset.js';
 import { markedText } from '../../values/charsets/unicode.js';
 import { validPart, validText } from './invalid-bytes.js';
@@ -46,7 +46,7 @@ export class FileText extends TextSource {
   readonly #found: { encoding: string; hasMark: boolean };
 
   constructor(
-    private readonly step: StepCopy,
+    private readonly step: Step,
     { name, encoding, chunks, isRepeatable, prepare = (marked) => marked }: FileTextOptions,
   ) {
     const found = { encoding, hasMark: false };
@@ -129,12 +129,7 @@ export class FileText extends TextSource {
   }
 }
 
-export const fileText = (
-  step: StepCopy,
-  file: InputFile,
-  encoding: string,
-  options?: Partial<FileTextOptions>,
-): FileText =>
+export const fileText = (step: Step, file: InputFile, encoding: string, options?: Partial<FileTextOptions>): FileText =>
   new FileText(step, {
     name: file.path,
     encoding,

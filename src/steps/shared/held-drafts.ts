@@ -1,12 +1,12 @@
-import type { Outcome, StepCopy } from '../../engine/step-copy.js';
-import type { Draft } from '../../files/draft.js';
+import type { Outcome, Step } from '../../sdk/index.js';
+import type { Draft } from '../../io/draft.js';
 
 /** The files that a step copy has written whole. They replace the previous ones together, when all copies have ended. */
 class HeldDrafts {
   #isReady = false;
   readonly #drafts = new Map<string, { draft: Draft; isWanted: () => boolean }>();
 
-  constructor(private readonly step: StepCopy) {
+  constructor(private readonly step: Step) {
     // Unlike `onClose`, this runs after the closers that end the last files, even if one of them adds it.
     step.closers.push((outcome) => this.#close(outcome));
   }
@@ -29,24 +29,24 @@ class HeldDrafts {
 
   #otherCopies(): Promise<void> {
     const { run, name } = this.step;
-    const isBusy = (copy: StepCopy): boolean => {
+    const isBusy = (copy: Step): boolean => {
       const held = heldByStep(copy).get(copy);
       return !copy.finishedAt && !(held && held.#isReady);
     };
-    const busy = (): StepCopy[] => run.copiesOf(name).filter(isBusy);
+    const busy = (): Step[] => run.copiesOf(name).filter(isBusy);
     run.wakeAll();
     return this.step.waitFor(() => !busy().length, busy);
   }
 }
 
-const heldByStep = ({ run }: StepCopy): Map<StepCopy, HeldDrafts> =>
-  run.shared('held drafts', () => new Map<StepCopy, HeldDrafts>());
+const heldByStep = ({ run }: Step): Map<Step, HeldDrafts> =>
+  run.shared('held drafts', () => new Map<Step, HeldDrafts>());
 
 /**
  * For the `hold` of an output file: it appears only when its step ends, and not if that fails. `isWanted` is asked just
  * before.
  */
-export function heldUntilEnd(step: StepCopy, isWanted = (): boolean => true): (draft: Draft) => void {
+export function heldUntilEnd(step: Step, isWanted = (): boolean => true): (draft: Draft) => void {
   return (draft) => {
     const held = heldByStep(step).get(step) ?? new HeldDrafts(step);
     heldByStep(step).set(step, held);

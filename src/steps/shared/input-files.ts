@@ -1,16 +1,7 @@
-import { expanded, flag, list, path, regex, type Setting, type SettingsOf } from '../../engine/settings.js';
-import type { StepCopy } from '../../engine/step-copy.js';
-import {
-  extensionOf,
-  folderOf,
-  inputFile,
-  isHidden,
-  rootUrlOf,
-  uriOf,
-  type InputFile,
-} from '../../files/input-file.js';
-import type { FileSelection } from '../../files/listing.js';
-import { findAll, type XmlNode } from '../../model/xml.js';
+import { expanded, flag, list, path, regex, type Setting, type SettingsOf, type Step } from '../../sdk/index.js';
+import { extensionOf, folderOf, inputFile, isHidden, rootUrlOf, uriOf, type InputFile } from '../../io/input-file.js';
+import type { FileSelection } from '../../io/listing.js';
+import { findAll, type XmlNode } from '../../document/xml.js';
 import { field, type Field } from '../../values/field.js';
 import type { Row, Value } from '../../values/value.js';
 import { injectable } from './field-settings.js';
@@ -88,7 +79,7 @@ export const fileValues = (names: FileFieldNames, file: InputFile): Row =>
 
 /** Each input row, with the file that one of its fields names. */
 export async function* filesNamedBy(
-  step: StepCopy,
+  step: Step,
   fieldName: string,
   stream = step.input,
 ): AsyncGenerator<{ file: InputFile; name: string; row: Row }> {
@@ -102,7 +93,7 @@ export async function* filesNamedBy(
 }
 
 /** Adds a file that the step reads to the result. */
-export function addReadFile(step: StepCopy, file: InputFile): void {
+export function addReadFile(step: Step, file: InputFile): void {
   step.addResultFile(file.path, `Read by the step ${step.name}`);
 }
 

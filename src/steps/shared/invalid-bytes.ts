@@ -1,6 +1,5 @@
-import { isKept } from '../../engine/kept-fields.js';
-import type { StepCopy } from '../../engine/step-copy.js';
-import { markedLineOf, notValid, replacesInvalidBytes, SWITCH_ADVICE, unmarked } from '../../model/invalid-bytes.js';
+import { isKept, type Step } from '../../sdk/index.js';
+import { markedLineOf, notValid, replacesInvalidBytes, SWITCH_ADVICE, unmarked } from '../../values/invalid-bytes.js';
 import { hasInvalid } from '../../values/charsets/unicode.js';
 import { ValueError } from '../../values/value.js';
 
@@ -19,13 +18,13 @@ export class InvalidBytesError extends ValueError {
   }
 }
 
-const keptByStep = new WeakMap<StepCopy, Map<number, boolean>>();
+const keptByStep = new WeakMap<Step, Map<number, boolean>>();
 
 /**
  * The text for one of a step's output fields, from text in which invalid bytes are marked. They fail the row if the
  * field is kept. In a field that is dropped later they lose nothing, and become U+FFFD.
  */
-export function validText(marked: string, step: StepCopy, index: number, encoding: string): string {
+export function validText(marked: string, step: Step, index: number, encoding: string): string {
   if (!hasInvalid(marked)) return marked;
   const name = step.main.layout?.names[index] ?? '';
   const kept = keptByStep.get(step) ?? new Map<number, boolean>();
@@ -35,7 +34,7 @@ export function validText(marked: string, step: StepCopy, index: number, encodin
 }
 
 /** The same for a part of a text with line marks. Half a surrogate pair that has none comes from an escape, and stays. */
-export const validPart = (part: string, step: StepCopy, index: number, encoding: string): string =>
+export const validPart = (part: string, step: Step, index: number, encoding: string): string =>
   hasInvalid(part) && markedLineOf(part) !== undefined ? validText(part, step, index, encoding) : part;
 
 /** The line that a fault tells, if it is one of invalid bytes. */

@@ -1,5 +1,4 @@
-import { asOutput, expanded, flag, path, required, text, usedIf, type SettingsOf } from '../../engine/settings.js';
-import type { StepCopy } from '../../engine/step-copy.js';
+import { asOutput, expanded, flag, path, required, text, usedIf, type SettingsOf, type Step } from '../../sdk/index.js';
 import { dateFormatter } from '../../values/date-format.js';
 import { platform } from '../../values/platform.js';
 
@@ -27,7 +26,7 @@ export const nameUnlessInField = usedIf(
 export type OutputName = Partial<SettingsOf<typeof outputNameSettings>>;
 
 /** What follows the name: the date and time, the copy, the partition, the number of a split, and the extension. */
-export function nameSuffix(naming: OutputName, step: StepCopy, split?: number): string {
+export function nameSuffix(naming: OutputName, step: Step, split?: number): string {
   const now = platform.now();
   const stamp = (mask: string): string => dateFormatter(mask)(now);
   let suffix = (naming.addsDate ? stamp('_yyyyMMdd') : '') + (naming.addsTime ? stamp('_HHmmss') : '');
@@ -40,7 +39,7 @@ export function nameSuffix(naming: OutputName, step: StepCopy, split?: number): 
 }
 
 /** The whole name, for `resolvePath`. */
-export function outputName(naming: OutputName, step: StepCopy, split?: number): string {
+export function outputName(naming: OutputName, step: Step, split?: number): string {
   if (!naming.name) throw new Error('The file name is empty.');
   return naming.name + nameSuffix(naming, step, split);
 }

@@ -1,8 +1,7 @@
 import type { Table } from '../../database/batch/table.js';
 import type { Operand, Test } from '../../database/batch/terms.js';
-import type { StepCopy } from '../../engine/step-copy.js';
-import type { TransformationRun } from '../../engine/transformation-run.js';
-import type { TableWork } from '../database/shared/table-work.js';
+import type { Step, TransformationRun } from '../../sdk/index.js';
+import type { TableWork } from './database/table-work.js';
 
 const stateOf = (run: TransformationRun): { replacer?: string } => run.shared('replaced rows', () => ({}));
 
@@ -19,7 +18,7 @@ export interface KeyedTarget {
 }
 
 /** Adapts a writer's work to a step that sends changed rows in place. `target` is undefined until the first write. */
-export type ChangeAdapter = (step: StepCopy, work: TableWork, target: () => KeyedTarget | undefined) => TableWork;
+export type ChangeAdapter = (step: Step, work: TableWork, target: () => KeyedTarget | undefined) => TableWork;
 
 /** A step adds its own while it starts. */
 export const changeAdaptersOf = (run: TransformationRun): ChangeAdapter[] => run.shared('change adapters', () => []);

@@ -1,6 +1,13 @@
-import { conformer } from '../../engine/input-stream.js';
-import type { ResultFile, ResultRow } from '../../engine/result.js';
-import { integer, list, text, valueType, type SettingsOf } from '../../engine/settings.js';
+import {
+  conformer,
+  integer,
+  list,
+  text,
+  valueType,
+  type ResultFile,
+  type ResultRow,
+  type SettingsOf,
+} from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';

@@ -1,10 +1,10 @@
 import type { Database } from '../../database/database.js';
 import type { Footprint, TableUse } from '../../database/footprint.js';
-import type { StepCopy } from '../../engine/step-copy.js';
+import type { Step } from '../../sdk/index.js';
 
 /** A step copy that goes to a database while rows flow, so that what it finds there depends on when it goes. */
 export interface TableUser {
-  step: StepCopy;
+  step: Step;
   use: TableUse;
   /** Missing where it leaves the work to others, as an executor does. */
   database?: Database;
@@ -12,9 +12,9 @@ export interface TableUser {
 }
 
 /** Those of the step's transformation, its mappings included. The list only grows. */
-export const tableUsersAround = (step: StepCopy): TableUser[] => step.run.whole.shared('table users', () => []);
+export const tableUsersAround = (step: Step): TableUser[] => step.run.whole.shared('table users', () => []);
 
 /** For a step's `start`, so that the other steps keep their batches from showing to this one. */
-export function declareTableUse(step: StepCopy, use: TableUse, database?: Database): void {
+export function declareTableUse(step: Step, use: TableUse, database?: Database): void {
   tableUsersAround(step).push({ step, use, database });
 }

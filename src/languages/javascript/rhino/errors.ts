@@ -1,4 +1,4 @@
-import { isTextTooLong, messageOf, UnsupportedError } from '../../../model/errors.js';
+import { isTextTooLong, messageOf, UnsupportedError } from '../../../values/errors.js';
 import { ValueError } from '../../../values/value.js';
 import { LostDigits } from '../../lost-digits.js';
 import { asException, JavaException } from '../../jdk/objects.js';

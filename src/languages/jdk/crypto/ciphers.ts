@@ -9,7 +9,7 @@ import {
   randomBytes,
   type CipherGCMTypes,
 } from 'node:crypto';
-import { UnsupportedError } from '../../../model/errors.js';
+import { UnsupportedError } from '../../../values/errors.js';
 import { raise, throwing } from '../objects.js';
 import { signedBytes } from '../strings.js';
 import { constants, defineClass } from '../types.js';

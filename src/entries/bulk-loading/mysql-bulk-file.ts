@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { withDatabase } from '../../database/database.js';
+import { requireDialect } from '../../database/dialects.js';
+import { existingTable } from '../../database/existence.js';
+import { columnList, formatClause, mysqlSessionOf } from '../../database/mysql/server-files.js';
+import { asOutput, defineEntry, expanded, flag, integer, path, required } from '../../sdk/index.js';
+import { resolvePath } from '../../io/paths.js';
+import { stamped, UNIQUE_MASK } from '../shared/files/stamp.js';
+import { tableSettings } from '../shared/database/table-settings.js';
+
+const [RENAME, SKIP, FAIL] = [0, 1, 2];
+
+export default defineEntry({
+  type: 'MYSQL_BULK_FILE',
+  summary: 'Has a MySQL server write a table to a file on its own disk.',
+  settings: {
+    ...tableSettings,
+    file: required(asOutput(path('filename'))),
+    separator: expanded('separator'),
+    enclosure: expanded('enclosed'),
+    enclosesOnlyText: flag('optionenclosed'),
+    lineEnd: expanded('lineterminated'),
+    limit: integer('limitlines', { default: 0 }),
+    columns: expanded('listcolumn'),
+    hasPriority: flag('highpriority'),
+    kind: integer('outdumpvalue', { about: '0 is OUTFILE; anything else is DUMPFILE.' }),
+    ifExists: integer('iffileexists', { about: '0 adds the time to the name, 1 does nothing and 2 fails.' }),
+    addsToResult: flag('addfiletoresult'),
+  },
+  verify: ({ connection }) => requireDialect(connection, 'MySQL'),
+  async run({ settings, log, signal, addResultFile }) {
+    const { ifExists, columns, limit } = settings;
+    let file = resolvePath(settings.file);
+    if (existsSync(file)) {
+      if (ifExists === FAIL) throw new Error(`${file} exists already.`);
+      if (ifExists === SKIP) return true;
+      if (ifExists === RENAME) file = stamped(file, `_${UNIQUE_MASK}`, /\.[^/]{3}$/.test(file));
+    }
+    await withDatabase(settings.connection, { signal, log }, async (database) => {
+      const session = mysqlSessionOf(database);
+      const name = session.literal(file.replaceAll('\\', '/'));
+      const fields = formatClause(session, 'FIELDS', {
+        'TERMINATED BY': settings.separator,
+        [settings.enclosesOnlyText ? 'OPTIONALLY ENCLOSED BY' : 'ENCLOSED BY']: settings.enclosure,
+      });
+      const lines = formatClause(session, 'LINES', { 'TERMINATED BY': settings.lineEnd });
+      const clauses = [
+        `SELECT ${settings.hasPriority ? 'HIGH_PRIORITY' : ''} ${columns ? columnList(columns) : '*'}`,
+        settings.kind === 0 ? `INTO OUTFILE ${name} ${fields} ${lines}` : `INTO DUMPFILE ${name}`,
+        `FROM ${await existingTable(database, settings.schema, settings.table)}`,
+        `${limit > 0 ? `LIMIT ${limit}` : ''} LOCK IN SHARE MODE`,
+      ];
+      await database.execute(clauses.join(' '));
+    });
+    if (settings.addsToResult) addResultFile(file);
+    return true;
+  },
+});

@@ -1,0 +1,33 @@
+import { withDatabase } from '../../database/database.js';
+import { choice, connection, defineEntry, integer, list } from '../../sdk/index.js';
+import { messageOf } from '../../values/errors.js';
+import { HOUR, MINUTE, SECOND } from '../../values/zone.js';
+import { sleep } from '../shared/sleep.js';
+
+const units = { millisecond: 1, second: SECOND, minute: MINUTE, hour: HOUR };
+
+export default defineEntry({
+  type: 'CHECK_DB_CONNECTIONS',
+  role: 'support',
+  summary: 'Tests whether some connections can be opened.',
+  settings: {
+    checks: list('connections/connection', {
+      connection: connection('name'),
+      hold: integer('waitfor', { default: 0, about: 'How long to keep the connection open.' }),
+      unit: choice('waittime', ['millisecond', 'second', 'minute', 'hour'], { otherwise: 'millisecond' }),
+    }),
+  },
+  async run({ name, settings, result, log, signal }) {
+    for (const { connection, hold, unit } of settings.checks) {
+      await withDatabase(connection, { signal, log }, () => sleep(hold * units[unit], signal)).catch(
+        (error: unknown) => {
+          signal.throwIfAborted();
+          log.error(messageOf(error));
+          result.failure = { step: name, message: messageOf(error) };
+          result.counters.errors++;
+        },
+      );
+    }
+    return !result.counters.errors;
+  },
+});

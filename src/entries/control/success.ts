@@ -1,9 +1,0 @@
-import { defineEntry } from '../../engine/define-entry.js';
-
-export default defineEntry({
-  type: 'SUCCESS',
-  role: 'support',
-  summary: 'Turns the result true and clears its errors.',
-  settings: {},
-  run: () => true,
-});

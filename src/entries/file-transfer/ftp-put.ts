@@ -1,0 +1,26 @@
+import { defineEntry } from '../../sdk/index.js';
+import { uploadDifference } from '../../io/network/upload.js';
+import {
+  binaryFileDifference,
+  ftpServer,
+  passiveDifference,
+  plainFtpSettings,
+} from '../shared/network/ftp-settings.js';
+import { putFiles, putSettings } from '../shared/network/ftp-transfers.js';
+
+export default defineEntry({
+  type: 'FTP_PUT',
+  summary: "Uploads a folder's matching files by FTP.",
+  differences: [
+    uploadDifference,
+    passiveDifference,
+    binaryFileDifference,
+    'A missing local folder is an error. Kettle uploads nothing and succeeds.',
+  ],
+  settings: { ...putSettings, ...plainFtpSettings },
+  reaches: () => ['network'],
+  async run(context) {
+    await putFiles(context, ftpServer(context.settings, { asWritten: true }));
+    return true;
+  },
+});

@@ -1,0 +1,24 @@
+import { defineEntry } from '../../sdk/index.js';
+import { certificateDifference } from '../../io/network/trust.js';
+import { uploadDifference } from '../../io/network/upload.js';
+import {
+  connectionType,
+  encryptedDataDifference,
+  ftpsServer,
+  passiveDifference,
+  verifyFtps,
+} from '../shared/network/ftp-settings.js';
+import { putFiles, putSettings } from '../shared/network/ftp-transfers.js';
+
+export default defineEntry({
+  type: 'FTPS_PUT',
+  summary: "Uploads a folder's matching files by FTP over TLS.",
+  differences: [uploadDifference, certificateDifference, encryptedDataDifference, passiveDifference],
+  settings: { ...putSettings, type: connectionType('connection_type') },
+  reaches: () => ['network'],
+  verify: verifyFtps,
+  async run(context) {
+    context.result.counters.output = await putFiles(context, ftpsServer(context.settings));
+    return true;
+  },
+});

@@ -1,0 +1,33 @@
+import { defineEntry, flag, loadReference, reference, type Run } from '../../sdk/index.js';
+import { childSettings, refuseRemote, runChildren } from '../shared/control/child-entry.js';
+import { textOfField } from '../shared/result-row.js';
+
+export default defineEntry({
+  type: 'JOB',
+  role: 'job',
+  summary: 'Runs another job, once or for each result row.',
+  settings: {
+    job: reference('job', { name: 'jobname', directory: 'directory' }),
+    copiesParameters: flag('params_from_previous', { about: 'Hands on the parameter values that this job was given.' }),
+    ...childSettings,
+  },
+  verify: (settings) => refuseRemote(settings),
+  run(context) {
+    const { settings, variables, job } = context;
+    const definition = loadReference(settings.job, 'job', job);
+    for (let run: Run | undefined = job; run?.kind === 'job'; run = run.parent) {
+      if (run.definition.file === definition.file) throw new Error(`The job ${definition.file} would run itself.`);
+    }
+    const own = job.definition.parameters;
+    return runChildren(context, definition, (row) => {
+      const parameters: Record<string, string> = {};
+      if (settings.copiesParameters) for (const { name } of own) parameters[name] = job.parameters[name] ?? '';
+      for (const { name, field, value } of settings.parameters) {
+        if (name) parameters[name] = field.trim() ? (row ? textOfField(row, field) : '') : variables.expand(value);
+      }
+      if (settings.passesAll)
+        for (const { name, defaultValue } of own) parameters[name] ||= job.parameters[name] || defaultValue;
+      return { variables, parameters };
+    });
+  },
+});

@@ -1,0 +1,26 @@
+import { defineEntry, flag, inheritVariables, loadReference, reference } from '../../sdk/index.js';
+import { childSettings, refuseRemote, runChildren } from '../shared/control/child-entry.js';
+import { textOfField } from '../shared/result-row.js';
+
+export default defineEntry({
+  type: 'TRANS',
+  summary: 'Runs a transformation, once or for each result row.',
+  settings: {
+    transformation: reference('transformation', { name: 'transname', directory: 'directory' }),
+    clearsRows: flag('clear_rows'),
+    clearsFiles: flag('clear_files'),
+    ...childSettings,
+  },
+  verify: (settings) => refuseRemote(settings),
+  run(context) {
+    const { settings, result, variables, job } = context;
+    const definition = loadReference(settings.transformation, 'transformation', job);
+    return runChildren(context, definition, (row) => {
+      if (settings.clearsRows) result.rows = [];
+      if (settings.clearsFiles) result.files.clear();
+      for (const { name, field } of settings.parameters)
+        if (field.trim()) variables.set(name, row ? textOfField(row, field) : '');
+      return inheritVariables(definition, variables, settings.parameters, settings.passesAll);
+    });
+  },
+});

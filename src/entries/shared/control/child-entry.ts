@@ -1,0 +1,119 @@
+import {
+  childRun,
+  cluster,
+  expanded,
+  flag,
+  list,
+  NeedsQueueError,
+  text,
+  type ChildOptions,
+  type EntryContext,
+  type JobRun,
+  type Log,
+  type ResultRow,
+  type RunEnd,
+  type SettingsOf,
+} from '../../../sdk/index.js';
+import { UnsupportedError } from '../../../values/errors.js';
+import type { Definition } from '../../../project/workspace.js';
+import { launchSettings, withEntryLog } from './launching.js';
+import { textsOfRow } from '../result-row.js';
+
+/** What the entries that run a transformation and a job have in common. */
+export const childSettings = {
+  ...launchSettings,
+  parameters: list('parameters/parameter', { name: text('name'), field: text('stream_name'), value: text('value') }),
+  passesAll: flag('parameters/pass_all_parameters', { default: true }),
+  runConfiguration: expanded('run_configuration', {
+    about: 'Any but "Pentaho local" needs a queue, whose workers run it.',
+  }),
+  slaveServer: expanded('slave_server_name', { about: 'Needs a queue, whose workers stand in for the server.' }),
+  isClustered: flag('cluster', { about: 'Refused, unless a run configuration outranks it.' }),
+  waits: flag('wait_until_finished', {
+    default: true,
+    about: 'A run is always waited for, as a local one is in Kettle.',
+  }),
+};
+
+type ChildSettings = SettingsOf<typeof childSettings>;
+
+const namesServer = ({ runConfiguration, slaveServer }: ChildSettings): boolean =>
+  !/^pentaho local$|\$\{/i.test(runConfiguration) && Boolean(runConfiguration || slaveServer);
+
+/** The workers of a queue stand in for any slave server. */
+export function refuseRemote(settings: ChildSettings): void {
+  const { runConfiguration, slaveServer, isClustered } = settings;
+  if (isClustered && !runConfiguration) throw new UnsupportedError('Running on a cluster (the setting "cluster")');
+  if (namesServer(settings) && !cluster.workers) {
+    const what = runConfiguration
+      ? `The run configuration "${runConfiguration}"`
+      : `Running on the slave server "${slaveServer}"`;
+    throw new NeedsQueueError(what, 'With a queue, a worker runs it.');
+  }
+}
+
+/** How many rows' runs are with the workers at once. */
+const SPREAD_ROWS = 16;
+
+async function runHere(job: JobRun, definition: Definition, options: ChildOptions): Promise<RunEnd> {
+  const child = childRun(job, definition, options);
+  const result = await child.execute();
+  return { result, setsResultRows: child.kind === 'transformation' && child.setsResultRows, failure: child.failure };
+}
+
+/** Runs a child once, or for each result row, and takes on its results. `prepare` is called before each run. */
+export function runChildren(
+  context: EntryContext<ChildSettings>,
+  definition: Definition,
+  prepare: (row: ResultRow | undefined) => Pick<ChildOptions, 'variables' | 'parameters'>,
+): Promise<boolean> {
+  const { settings, result, variables, job, signal } = context;
+  const given = settings.arguments.length ? settings.arguments : job.arguments.map((each) => variables.expand(each));
+  // As in Kettle, only a transformation keeps the listed arguments where a row should give them and none does.
+  const withoutRow = definition.kind === 'transformation' ? settings.arguments : undefined;
+  const { workers } = cluster;
+  const spreadsRows = settings.perRow && workers?.takes('rows');
+  const isSent =
+    spreadsRows ||
+    (namesServer(settings) && workers?.takes('servers')) ||
+    (job.branches > 0 && workers?.takes('branches'));
+
+  const start = (row: ResultRow | undefined, log: Log): Promise<RunEnd> => {
+    const inputs = prepare(row);
+    if (row) result.rows = settings.rowAsArguments ? [] : [row];
+    const values = settings.rowAsArguments ? (row ? textsOfRow(row) : withoutRow) : given;
+    const { rows } = result;
+    const options = { arguments: values, previous: result.copy(), log, ...inputs };
+    const ending = isSent && workers ? workers.runChild(job, definition, options) : runHere(job, definition, options);
+    return ending.then((end) => {
+      if (!end.result.rows.length && !end.setsResultRows) end.result.rows = rows;
+      return end;
+    });
+  };
+
+  const takeOn = ({ result: outcome, failure }: RunEnd): boolean => {
+    result.clearCounts();
+    result.rows = [];
+    result.add(outcome);
+    if (outcome.ok) return true;
+    if (definition.kind === 'job') result.counters.errors++;
+    result.failure = failure && { file: definition.file, ...failure };
+    return false;
+  };
+
+  return withEntryLog(context, async (log) => {
+    const rows = settings.perRow ? result.rows : [undefined];
+    const underway: Promise<RunEnd>[] = [];
+    try {
+      for (let next = 0; next < rows.length || underway.length;) {
+        if (signal.aborted) return false;
+        while (next < rows.length && underway.length < (spreadsRows ? SPREAD_ROWS : 1))
+          underway.push(start(rows[next++], log));
+        if (!takeOn(await (underway.shift() as Promise<RunEnd>))) return false;
+      }
+      return true;
+    } finally {
+      await Promise.allSettled(underway);
+    }
+  });
+}

@@ -1,0 +1,57 @@
+import { withDatabase } from '../../../database/database.js';
+import { choice, flag, text, type EntryContext, type ResultRow, type SettingsOf } from '../../../sdk/index.js';
+import { tableSettings } from './table-settings.js';
+
+const tests = {
+  rows_count_equal: (count: number, limit: number) => count === limit,
+  rows_count_different: (count: number, limit: number) => count !== limit,
+  rows_count_smaller: (count: number, limit: number) => count < limit,
+  rows_count_smaller_equal: (count: number, limit: number) => count <= limit,
+  rows_count_greater: (count: number, limit: number) => count > limit,
+  rows_count_greater_equal: (count: number, limit: number) => count >= limit,
+};
+
+export const rowCountSettings = {
+  ...tableSettings,
+  table: { ...tableSettings.table, isRequired: false },
+  condition: choice('success_condition', Object.keys(tests) as (keyof typeof tests)[], {
+    otherwise: 'rows_count_equal',
+  }),
+  usesQuery: flag('is_custom_sql', { about: "Counts the rows of the query's result, not of the table." }),
+  sql: text('custom_sql'),
+  expandsVariables: flag('is_usevars'),
+  addsRows: flag('add_rows_result'),
+  clearsRows: flag('clear_result_rows'),
+};
+
+type Settings = SettingsOf<typeof rowCountSettings> & { limit: number };
+
+export function verifyRowCount({ usesQuery, sql, table }: Settings): void {
+  if (!(usesQuery ? sql : table)) throw new Error(usesQuery ? 'The entry has no SQL.' : 'No table is named.');
+}
+
+/** Counts the rows of the table or query, and gives those that are wanted for the result. */
+export function countRows({
+  settings,
+  variables,
+  result,
+  log,
+  signal,
+}: EntryContext<Settings>): Promise<{ count: number; isMet: boolean; rows: ResultRow[] }> {
+  const { usesQuery, schema, table } = settings;
+  return withDatabase(settings.connection, { signal, log }, async (database) => {
+    if (usesQuery && settings.clearsRows) result.rows = [];
+    const sql = settings.expandsVariables ? variables.expand(settings.sql) : settings.sql;
+    let count: number;
+    let rows: ResultRow[] = [];
+    if (!usesQuery) {
+      const answer = await database.query(`SELECT count(*) FROM ${database.names.table(schema, table)}`);
+      count = Number(answer.layout.columns[0].readerAs('Integer')(answer.rows[0]));
+    } else if (settings.addsRows) {
+      const answer = await database.query(sql);
+      rows = answer.rows.map((row) => ({ layout: answer.layout, row }));
+      count = rows.length;
+    } else ({ count } = await database.execute(sql));
+    return { count, isMet: tests[settings.condition](count, settings.limit), rows };
+  });
+}

@@ -1,0 +1,39 @@
+import { withDatabase, type Database } from '../../database/database.js';
+import { existingTable } from '../../database/existence.js';
+import { connection, defineEntry, expanded, flag, list, required, usedIf } from '../../sdk/index.js';
+import { textsOfRow } from '../shared/result-row.js';
+
+async function truncate(database: Database, schema: string, table: string): Promise<void> {
+  const name = await existingTable(database, schema, table);
+  // On MySQL, Kettle deletes only where a schema is named. Otherwise the table's counter starts again.
+  const restartsCounter = database.dialect.name === 'MySQL' && !(schema && database.connection.type === 'MYSQL');
+  await (restartsCounter ? database.execute(`TRUNCATE TABLE ${name}`) : database.truncate(name));
+}
+
+export default defineEntry({
+  type: 'TRUNCATE_TABLES',
+  summary: 'Empties tables, and stops at the first that is missing.',
+  differences: ['A connection that cannot be opened fails the entry.'],
+  settings: {
+    connection: connection('connection'),
+    usesRows: flag('arg_from_previous', { about: 'Each result row gives a table and then its schema.' }),
+    tables: usedIf(
+      ({ usesRows }: { usesRows: boolean }) => !usesRows,
+      list('fields/field', { table: required(expanded('name')), schema: expanded('schemaname') }),
+    ),
+  },
+  async run({ settings, result, log, signal }) {
+    const tables = settings.usesRows
+      ? result.rows.map(textsOfRow).map(([table = '', schema = '']) => ({ table, schema }))
+      : settings.tables;
+    if (settings.usesRows && !tables.length) return true;
+    result.deleted = 0;
+    await withDatabase(settings.connection, { signal, log }, async (database) => {
+      for (const { schema, table } of tables) {
+        if (!table) log.error('A table without a name was passed over.');
+        else await truncate(database, schema, table).then(() => result.deleted++);
+      }
+    });
+    return true;
+  },
+});

@@ -1,0 +1,43 @@
+import { withDatabase } from '../../database/database.js';
+import { defineEntry, flag, integer } from '../../sdk/index.js';
+import { messageOf } from '../../values/errors.js';
+import { SECOND } from '../../values/zone.js';
+import { sleep } from '../shared/sleep.js';
+import { countRows, rowCountSettings, verifyRowCount } from '../shared/database/row-count.js';
+
+export default defineEntry({
+  type: 'WAIT_FOR_SQL',
+  role: 'support',
+  summary: 'Waits until a table or a query has a given number of rows.',
+  settings: {
+    ...rowCountSettings,
+    limit: integer('rows_count_value', { default: 0 }),
+    timeout: integer('maximum_timeout', { default: 0, about: 'In seconds; 0 waits without end.' }),
+    interval: integer('check_cycle_time', { default: 60, about: 'The seconds between looks.' }),
+    succeedsOnTimeout: flag('success_on_timeout'),
+  },
+  verify: verifyRowCount,
+  async run(context) {
+    const { settings, result, log, signal } = context;
+    const interval = (settings.interval < 1 ? 60 : settings.interval) * SECOND;
+    const deadline = settings.timeout > 0 ? performance.now() + settings.timeout * SECOND : Infinity;
+    // Only a connection that fails at the start ends the wait.
+    await withDatabase(settings.connection, { signal, log }, () => Promise.resolve());
+    for (;;) {
+      const found = await countRows(context).catch((error: unknown) => {
+        signal.throwIfAborted();
+        log.error(messageOf(error));
+      });
+      if (found?.isMet) {
+        result.rows = [...result.rows, ...found.rows];
+        return true;
+      }
+      const left = deadline - performance.now();
+      if (left <= 0) break;
+      await sleep(Math.min(interval, left), signal);
+    }
+    log.basic(`The rows did not come within ${settings.timeout} seconds.`);
+    if (!settings.succeedsOnTimeout) result.counters.errors = 1;
+    return settings.succeedsOnTimeout;
+  },
+});

@@ -1,0 +1,341 @@
+import { retyped, type Field } from '../../values/field.js';
+import { dateMaskOf, numberMaskOf } from '../../values/format.js';
+import { parser, quickParser } from '../../values/parse.js';
+import { platform } from '../../values/platform.js';
+import { utf8Text } from '../../values/short-text.js';
+import { rowMaker } from '../../values/unroll.js';
+import { isDateType, type Row, type Value } from '../../values/value.js';
+
+const LF = 10;
+const CR = 13;
+/** The count of a record's fields until its end is found. */
+const UNKNOWN = 1 << 29;
+
+/** What a byte may be, to the scanner. */
+const enum Kind {
+  Ascii,
+  NotAscii,
+  Separator,
+  LineEnd,
+}
+
+const MAX_COLUMNS = 1 << 20;
+
+export function checkColumns(count: number): void {
+  if (count > MAX_COLUMNS) throw new Error(`A record has over ${MAX_COLUMNS.toLocaleString('en')} columns.`);
+}
+
+export interface Delimiters {
+  separator: string;
+  /** '' if fields are never enclosed. */
+  enclosure: string;
+}
+
+/** Excel's way to name the separator, in a line above the header. */
+export const separatorNamedBy = (line: string): string | undefined => /^"?sep=(.)"?$/i.exec(line)?.[1];
+
+function matchesAt(bytes: Uint8Array, at: number, pattern: Uint8Array): boolean {
+  if (at + pattern.length > bytes.length) return false;
+  for (let i = 0; i < pattern.length; i++) if (bytes[at + i] !== pattern[i]) return false;
+  return true;
+}
+
+const isPlainText = ({ type, trim }: Field): boolean => type === 'String' && trim === 'none';
+const emptyValue = ({ type }: Field): Value => (type === 'String' && !platform.emptyIsNull ? '' : null);
+
+/** Splits UTF-8 text into records and fields. An enclosure opens only at a field's start, and is doubled inside one. */
+export class RecordScanner {
+  /** The number of fields in the record last scanned. */
+  count = 0;
+  /** Whether it ran into the end of the bytes inside an enclosure. */
+  isOpen = false;
+  /** Where it starts, and where the next scan does. */
+  start = 0;
+  at = 0;
+  /** Where a quick parser stopped. */
+  stop = 0;
+  bytes: Buffer = Buffer.alloc(0);
+  /** Three numbers for each field: its start, its end, and 0 if it is ASCII with no doubled enclosure. */
+  cells = new Int32Array(3 * 64);
+  /** For a scanner that knows an escape character, its last byte. */
+  protected escapeEnd: number | undefined;
+  #latin1: string | undefined;
+  readonly #kinds = new Uint8Array(256).fill(Kind.NotAscii, 128);
+  #view: DataView = new DataView(new ArrayBuffer(0));
+  #lastWord = 0;
+  readonly #separatorWord: number = 0;
+  readonly #separatorLength: number = 0;
+  readonly #enclosureStart: number = -1;
+  readonly #startsAlike: boolean;
+  readonly #separator: Uint8Array;
+  readonly #enclosure: Buffer;
+
+  /** Until a record has `leastColumns`, a line break is a part of its field, enclosed or not. */
+  constructor(
+    private readonly delimiters: Delimiters,
+    private readonly leastColumns = 1,
+  ) {
+    this.#separator = Buffer.from(delimiters.separator);
+    this.#enclosure = Buffer.from(delimiters.enclosure);
+    this.#separatorLength = this.#separator.length;
+    this.#enclosureStart = this.#enclosure.at(0) ?? -1;
+    this.#startsAlike = this.#separator[0] === this.#enclosureStart;
+    this.#separatorWord = Math.imul(this.#separator.at(0) ?? 0, 0x01010101);
+    if (this.#separator.length) this.#kinds[this.#separator[0]] = Kind.Separator;
+    this.#kinds[LF] = this.#kinds[CR] = Kind.LineEnd;
+  }
+
+  load(bytes: Buffer, at = 0): void {
+    [this.bytes, this.at, this.#latin1] = [bytes, at, undefined];
+    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.#lastWord = bytes.length - 4;
+  }
+
+  /** Scans the next record, passing over empty lines; false if there is none. */
+  next(): boolean {
+    if (!this.begin()) return false;
+    this.#scanFrom(0);
+    return true;
+  }
+
+  /** Moves to the next record, for a `rowReader` to scan; false if there is none. */
+  begin(): boolean {
+    const { bytes } = this;
+    let { at } = this;
+    while (at < bytes.length && (bytes[at] === LF || bytes[at] === CR)) at++;
+    if (at >= bytes.length) return false;
+    this.start = this.at = at;
+    this.isOpen = false;
+    this.count = UNKNOWN;
+    return true;
+  }
+
+  /** Scans the current record again, whole. */
+  rescan(): void {
+    this.at = this.start;
+    this.next();
+  }
+
+  #scanFrom(first: number): void {
+    for (let index = first; index < this.count; index++) this.#scanField(index);
+  }
+
+  #scanField(index: number): void {
+    const { bytes, at: start } = this;
+    const { length } = bytes;
+    const slot = 3 * index;
+    while (slot >= this.cells.length) this.#grow();
+    const enclosed = start < length && bytes[start] === this.#enclosureStart && this.#opensAt(start);
+    let at = enclosed ? this.#scanEnclosed(start + this.#enclosure.length, slot) : start;
+    let flags = 0;
+    let kind: Kind;
+    for (; ; at++) {
+      at = this.#skipPlain(at);
+      kind = at < length ? this.#kinds[bytes[at]] : Kind.LineEnd;
+      if (kind === Kind.Separator && (this.#separatorLength === 1 || matchesAt(bytes, at, this.#separator))) break;
+      if (kind === Kind.LineEnd && (index + 1 >= this.leastColumns || at >= length)) break;
+      flags |= bytes[at] & 0x80;
+    }
+    const { cells } = this;
+    if (!enclosed) {
+      cells[slot] = start;
+      cells[slot + 1] = at;
+      cells[slot + 2] = flags;
+    } else if (at > cells[slot + 1] + this.#enclosure.length) this.#widen(slot, at, flags);
+    if (kind === Kind.LineEnd) this.count = index + 1;
+    this.at = kind === Kind.LineEnd ? at : at + this.#separatorLength;
+  }
+
+  /** Where the separator and the enclosure start alike, the separator wins, and the field is empty. */
+  #opensAt(start: number): boolean {
+    const { bytes } = this;
+    return matchesAt(bytes, start, this.#enclosure) && !(this.#startsAlike && matchesAt(bytes, start, this.#separator));
+  }
+
+  /** Passes over bytes, four at a time, up to the separator's first, a control, one that is not ASCII or the last three. */
+  #skipPlain(from: number): number {
+    const view = this.#view;
+    const separators = this.#separatorWord;
+    let at = from | 0;
+    for (const last = this.#lastWord; at <= last; at = (at + 4) | 0) {
+      const word = view.getInt32(at, true);
+      const found = (((word ^ separators) - 0x01010101) | (word - 0x0e0e0e0e) | word) & 0x80808080;
+      if (found !== 0) return at + ((31 - Math.clz32(found & (~found + 1))) >> 3);
+    }
+    return at;
+  }
+
+  text(index: number): string {
+    const { cells } = this;
+    return cells[3 * index + 2] === 0 ? this.#ascii(cells[3 * index], cells[3 * index + 1]) : this.#decode(index);
+  }
+
+  /** The bytes of a field of the current record, within its enclosures. */
+  bytesOf(index: number): Buffer {
+    return this.bytes.subarray(this.cells[3 * index], this.cells[3 * index + 1]);
+  }
+
+  /** Slicing one string is far cheaper than decoding each field. */
+  #ascii(start: number, end: number): string {
+    return (this.#latin1 ??= this.bytes.toString('latin1')).substring(start, end);
+  }
+
+  /** Compiles the reading of one field of the current record. A field that is missing or empty is null. */
+  reader(index: number, field: Field): () => Value {
+    const parse = parser(field);
+    const quick = quickParser(field);
+    const empty = emptyValue(field);
+    const isPlain = isPlainText(field);
+    return () => {
+      if (index >= this.count) return null;
+      const start = this.cells[3 * index];
+      const end = this.cells[3 * index + 1];
+      if (start === end) return empty;
+      return isPlain ? this.text(index) : (quick?.(this.bytes, start, end) ?? parse(this.text(index)));
+    };
+  }
+
+  #decode(index: number): string {
+    const { cells } = this;
+    const { enclosure } = this.delimiters;
+    const text = utf8Text(this.bytes, cells[3 * index], cells[3 * index + 1]);
+    return cells[3 * index + 2] & 1 ? text.replaceAll(enclosure + enclosure, () => enclosure) : text;
+  }
+
+  /**
+   * Compiles the reading of a record, after `begin`, into a row as long as `unneeded`, with nulls where that says. Each
+   * field has a column, or -1 for none. If it throws, `rescan` gives the record.
+   */
+  rowReader(columns: readonly number[], fields: readonly Field[], unneeded: readonly boolean[]): () => Row {
+    const inOrder = columns.every((column, i) => column === i);
+    const readers = unneeded.map((isUnneeded, i): (() => Value) => {
+      const isSkipped = isUnneeded && fields.at(i)?.type === 'String';
+      if (i >= fields.length || (!inOrder && (isSkipped || columns[i] < 0))) return () => null;
+      if (isSkipped) return this.#skipper(i);
+      const read = inOrder ? this.#scanningReader(i, fields[i]) : this.reader(columns[i], fields[i]);
+      return isUnneeded ? () => (read(), null) : read;
+    });
+    const read = rowMaker<void>(readers);
+    return () => {
+      if (!inOrder) this.#scanFrom(0);
+      const row = read();
+      if (inOrder) this.#scanFrom(fields.length);
+      return row;
+    };
+  }
+
+  #skipper(index: number): () => null {
+    return () => {
+      if (index < this.count && this.#plainEnd(index) < 0) this.#scanField(index);
+      return null;
+    };
+  }
+
+  /** Moves past a field that is plain ASCII and gives its end; otherwise -1. */
+  #plainEnd(index: number): number {
+    const { at } = this;
+    if (this.#separatorLength !== 1 || at > this.#lastWord || this.bytes[at] === this.#enclosureStart) return -1;
+    const end = this.#skipPlain(at);
+    return this.#endsField(index, end) ? end : -1;
+  }
+
+  /** Scans a field and reads it. An everyday value shows its own end, which saves going over its bytes twice. */
+  #scanningReader(index: number, field: Field): () => Value {
+    const read = this.reader(index, field);
+    const scanAndRead = (): Value => {
+      if (index < this.count) this.#scanField(index);
+      return read();
+    };
+    const quick = quickParser(field);
+    const { separator, enclosure } = this.delimiters;
+    if (!/^[,;|\t]$/.test(separator) || /^[\d-]/.test(enclosure)) return scanAndRead;
+    if (isPlainText(field)) {
+      const empty = emptyValue(field);
+      return () => {
+        const { at } = this;
+        const end = index < this.count ? this.#plainEnd(index) : -1;
+        return end < 0 ? scanAndRead() : end === at ? empty : this.#ascii(at, end);
+      };
+    }
+    const notation =
+      quick && (isDateType(field.type) ? dateMaskOf(field).pattern : numberMaskOf(retyped(field, 'String')).decimal);
+    if (!quick || notation?.includes(separator)) return scanAndRead;
+    return () => {
+      const { bytes, at } = this;
+      const value = index < this.count && at <= this.#lastWord ? quick(bytes, at, this.#lastWord, this) : undefined;
+      return value !== undefined && this.#endsField(index, this.stop) ? value : scanAndRead();
+    };
+  }
+
+  /** Moves past a field if it does end at a place. The separator is one byte. */
+  #endsField(index: number, end: number): boolean {
+    const byte = end <= this.#lastWord ? this.bytes[end] : 0;
+    if (byte === (this.#separatorWord & 0xff)) this.at = end + 1;
+    else if ((byte === LF || byte === CR) && index + 1 >= this.leastColumns) {
+      this.at = end;
+      this.count = index + 1;
+    } else return false;
+    return true;
+  }
+
+  /** The length of the whole records that some bytes start with. */
+  wholeRecords(bytes: Buffer): number {
+    const afterLf = bytes.lastIndexOf(LF) + 1;
+    const lastLineEnd = afterLf + bytes.subarray(afterLf).lastIndexOf(CR) + 1;
+    const breaksEnd = this.leastColumns <= 1;
+    if (breaksEnd && (!this.#enclosure.length || !bytes.includes(this.#enclosure))) return lastLineEnd;
+    for (const from of breaksEnd ? [this.#lateStartOutside(bytes, lastLineEnd), 0] : [0]) {
+      let end = from && (bytes[from] === LF || bytes[from] === CR) ? from + 1 : 0;
+      for (this.load(bytes, from); this.next() && this.at < bytes.length;) end = this.at + 1;
+      if (end) return end;
+    }
+    return 0;
+  }
+
+  /** A late place that is outside any enclosure whatever came before: just after a lone quote that starts no field. */
+  #lateStartOutside(bytes: Buffer, before: number): number {
+    if (this.#enclosure.length > 1 || this.#separator.includes(this.#enclosureStart)) return 0;
+    const [quote] = this.#enclosure;
+    const leaveInDoubt = [quote, LF, CR, this.#separator.at(-1), this.escapeEnd];
+    for (let at = bytes.lastIndexOf(quote, before - 2); at > 0; at = bytes.lastIndexOf(quote, at - 1)) {
+      if (bytes[at + 1] !== quote && !leaveInDoubt.includes(bytes[at - 1])) return at + 1;
+    }
+    return 0;
+  }
+
+  /** Notes the field whose text starts at `start`, and gives the place after its closing enclosure. */
+  #scanEnclosed(start: number, slot: number): number {
+    const { bytes, cells } = this;
+    const enclosure = this.#enclosure;
+    let flags = 0;
+    let at = start;
+    for (; at < bytes.length; at++) {
+      flags |= bytes[at] & 0x80;
+      if (bytes[at] !== enclosure[0] || !matchesAt(bytes, at, enclosure)) continue;
+      if (!matchesAt(bytes, at + enclosure.length, enclosure)) break;
+      flags |= 1;
+      at += 2 * enclosure.length - 1;
+    }
+    this.isOpen = at >= bytes.length;
+    cells[slot] = start;
+    cells[slot + 1] = at;
+    cells[slot + 2] = flags;
+    return Math.min(at + enclosure.length, bytes.length);
+  }
+
+  /** Takes in what follows a closing enclosure, unless it is blank: `"a "b" c"` reads as `a "b" c`, as in Kettle. */
+  #widen(slot: number, end: number, flags: number): void {
+    const { bytes, cells } = this;
+    const { length } = this.#enclosure;
+    if (bytes.subarray(cells[slot + 1] + length, end).every((byte) => byte === 32)) return;
+    cells[slot + 1] = matchesAt(bytes, end - length, this.#enclosure) ? end - length : end;
+    cells[slot + 2] |= flags;
+  }
+
+  #grow(): void {
+    checkColumns(this.cells.length / 3 + 1);
+    const grown = new Int32Array(2 * this.cells.length);
+    grown.set(this.cells);
+    this.cells = grown;
+  }
+}

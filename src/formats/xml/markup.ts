@@ -1,0 +1,56 @@
+import { asBuffer } from '../../values/byte-writer.js';
+import { charsetNamed } from '../../values/charset.js';
+import { ValueError } from '../../values/value.js';
+import { fromUtf8 } from '../../io/transcode.js';
+
+const NAMED: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;' };
+const FORBIDDEN = /[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/;
+
+const characterReference = (character: string): string => `&#${character.codePointAt(0)};`;
+
+function escaper(special: RegExp): (text: string) => string {
+  const needsWork = new RegExp(`${special.source}|${FORBIDDEN.source}`);
+  return (text) => {
+    if (!needsWork.test(text)) return text;
+    const code = FORBIDDEN.exec(text)?.[0].charCodeAt(0);
+    if (code !== undefined)
+      throw new ValueError(`XML cannot hold the character U+${code.toString(16).toUpperCase().padStart(4, '0')}.`);
+    return text.replace(special, (character) => NAMED[character] ?? characterReference(character));
+  };
+}
+
+export const escapeText = escaper(/[<>&\r]/g);
+export const escapeAttribute = escaper(/[<>&"\t\n\r]/g);
+/** Leaves `>` alone where it cannot end a CDATA section, as Kettle's streaming writer does. */
+export const escapeTextSparingly = escaper(/[<&\r]|(?<=^|[\]&<])>/g);
+
+export const attribute = (name: string, value: string): string => ` ${name}="${escapeAttribute(value)}"`;
+
+export function xmlName(name: string): string {
+  if (/^[\p{L}_:][\p{L}\p{M}\p{N}_:.\u00b7-]*$/u.test(name)) return name;
+  throw new ValueError(`"${name}" is not a valid name for an XML element or attribute.`);
+}
+
+/** Writes as references the characters that an encoding lacks. */
+export function xmlEncoder(encoding: string): (utf8: Uint8Array) => Uint8Array {
+  const [convert, charset] = [fromUtf8(encoding, true), charsetNamed(encoding)];
+  const spelled = new Map<string, string>();
+  function spell(character: string): string {
+    if (!spelled.has(character))
+      spelled.set(
+        character,
+        charset.decode(charset.encode(character)) === character ? character : characterReference(character),
+      );
+    return spelled.get(character) as string;
+  }
+  return charset.isUtf8
+    ? convert
+    : (utf8) =>
+        convert(
+          Buffer.from(
+            asBuffer(utf8)
+              .toString()
+              .replace(/\P{ASCII}/gu, spell),
+          ),
+        );
+}

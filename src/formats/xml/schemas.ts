@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import {
+  closeBuffer,
+  openBuffer,
+  readBuffer,
+  xmlCleanupInputProvider,
+  xmlRegisterInputProvider,
+  XsdValidator,
+  type XmlDocument,
+} from 'libxml2-wasm';
+import { resolvePath } from '../../io/paths.js';
+import { parseXml, xmlFault } from './document.js';
+
+/** Lets libxml2 read local files, for a schema's includes and imports, only while `work` runs. */
+function readingIncludes<T>(work: () => T): T {
+  xmlRegisterInputProvider({
+    match: (name) => name.startsWith('file:'),
+    open(name) {
+      try {
+        return openBuffer(readFileSync(resolvePath(name)));
+      } catch {
+        // libxml2 reports the file that it could not load.
+        return undefined;
+      }
+    },
+    read: readBuffer,
+    close: (descriptor) => (closeBuffer(descriptor), true),
+  });
+  try {
+    return work();
+  } finally {
+    xmlCleanupInputProvider();
+  }
+}
+
+/** The local schema that a document names for itself, if any. A relative name starts from `folder`. */
+export function namedSchema({ root }: XmlDocument, folder = '.'): string | undefined {
+  const hint = (name: string): string[] =>
+    root.attrs
+      .find((attribute) => attribute.name === name)
+      ?.value.trim()
+      .split(/\s+/) ?? [];
+  const pairs = hint('schemaLocation');
+  const name = root.namespaceUri
+    ? pairs.find((_, i) => i % 2 && pairs[i - 1] === root.namespaceUri)
+    : hint('noNamespaceSchemaLocation').at(0);
+  return name && (/^\w+:/.test(name) ? name : path.resolve(folder, name));
+}
+
+/** XML schemas, each compiled once. */
+export class Schemas {
+  readonly #compiled = new Map<string, { source: XmlDocument; validator: XsdValidator }>();
+
+  /** Throws the first fault in the schema or the document. */
+  validate(document: XmlDocument, schemaFile: string | undefined): void {
+    if (!schemaFile) throw new Error('No schema is named.');
+    try {
+      (this.#compiled.get(schemaFile)?.validator ?? this.#compile(schemaFile)).validate(document);
+    } catch (error) {
+      throw xmlFault(error);
+    }
+  }
+
+  dispose(): void {
+    for (const { source, validator } of this.#compiled.values()) {
+      validator.dispose();
+      source.dispose();
+    }
+  }
+
+  #compile(name: string): XsdValidator {
+    const file = resolvePath(name);
+    const source = parseXml(readFileSync(file), { url: pathToFileURL(file).href });
+    const validator = readingIncludes(() => XsdValidator.fromDoc(source));
+    this.#compiled.set(name, { source, validator });
+    return validator;
+  }
+}

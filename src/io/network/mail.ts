@@ -1,0 +1,150 @@
+import { Readable } from 'node:stream';
+import type { Transporter } from 'nodemailer';
+import { readChunks, type InputFile } from '../input-file.js';
+import { messageOf } from '../../values/errors.js';
+import { platform } from '../../values/platform.js';
+import { openSocket, stoppable, timeLimit, type Login } from './connection.js';
+import { tlsOptions } from './trust.js';
+
+export interface MailServer {
+  host: string;
+  /** By default 465 for `tls`, otherwise 25. */
+  port?: number;
+  security: 'none' | 'starttls' | 'tls';
+  login?: Login;
+}
+
+export interface Attachment {
+  name: string;
+  /** Called when its turn comes, so that no file is held in memory. */
+  chunks: () => Iterable<Buffer> | AsyncIterable<Buffer>;
+  /** For an image that the body shows by `cid:`. */
+  contentId?: string;
+}
+
+/** Lists of addresses are divided by spaces, commas or semicolons. */
+export interface Mail {
+  from: string;
+  fromName?: string;
+  to: string;
+  cc?: string;
+  bcc?: string;
+  replyTo?: string;
+  subject: string;
+  body: string;
+  isHtml?: boolean;
+  headers?: Record<string, string>;
+  attachments?: Attachment[];
+}
+
+interface Mailbox {
+  name: string;
+  address: string;
+}
+
+function mailbox(text: string): Mailbox {
+  const [, name = '', address = text] = /^([^<>\r\n]*)<([^<>]*)>$/.exec(text) ?? [];
+  if (!/^[^\0- <>,;:()]+$/.test(address)) throw new Error(`${JSON.stringify(text)} is not an e-mail address.`);
+  return { name: name.trim(), address };
+}
+
+const mailboxes = (list = ''): Mailbox[] => (list.trim().match(/[^ ,;]+/g) ?? []).map(mailbox);
+
+export const attached = (file: InputFile): Attachment => ({ name: file.baseName, chunks: () => readChunks(file) });
+
+async function* contentOf({ chunks }: Attachment): AsyncGenerator<Buffer> {
+  yield* chunks();
+}
+
+/** One attachment that holds the files. A name that is taken gets a numbered folder. */
+export function zipped(name: string, files: InputFile[]): Attachment {
+  async function* chunks(): AsyncGenerator<Buffer> {
+    const zip = new (await import('yazl')).ZipFile();
+    const output = zip.outputStream as Readable;
+    const fail = (error: Error): void => void output.destroy(error);
+    const counts = new Map<string, number>();
+    zip.on('error', fail);
+    for (const file of files) {
+      const count = (counts.get(file.baseName) ?? 0) + 1;
+      counts.set(file.baseName, count);
+      const entry = count > 1 ? `${count}/${file.baseName}` : file.baseName;
+      zip.addReadStreamLazy(entry, { mtime: new Date(file.modified) }, (give) =>
+        give(null, Readable.from(contentOf(attached(file))).on('error', fail)),
+      );
+    }
+    zip.end();
+    yield* output as AsyncIterable<Buffer>;
+  }
+  return { name, chunks };
+}
+
+/**
+ * The library then writes that line end and the closing dot together. The server gets the same bytes, but a simple one
+ * finds the end of a message only if it comes in one packet.
+ */
+async function* withoutLastLineEnd(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let tail = Buffer.alloc(0);
+  for await (const chunk of chunks) {
+    const bytes = Buffer.concat([tail, chunk]);
+    tail = bytes.subarray(-3);
+    yield bytes.subarray(0, -3);
+  }
+  yield Buffer.from(tail.toString('latin1').replace(/(?<=[^\r\n])\r?\n$/, ''), 'latin1');
+}
+
+/**
+ * Has the message go to all recipients or to none, as in Kettle. The library would send it to those that the server takes.
+ * It notes the others in the envelope before it reads the message, so the message can then break off.
+ */
+function requireAllRecipients(transport: Transporter): void {
+  transport.use('stream', ({ message }, done) => {
+    const envelope: ReturnType<typeof message.getEnvelope> & { rejected?: string[] } = message.getEnvelope();
+    const open = message.createReadStream.bind(message);
+    async function* content(): AsyncGenerator<Buffer> {
+      if (envelope.rejected?.length) throw new Error(`It refused ${envelope.rejected.join(', ')}.`);
+      yield* withoutLastLineEnd(open() as AsyncIterable<Buffer>);
+    }
+    message.getEnvelope = () => envelope;
+    message.createReadStream = () => Readable.from(content(), { objectMode: false });
+    done();
+  });
+}
+
+/** Sends one message. Throws unless the server takes it for every recipient. */
+export async function sendMail(server: MailServer, mail: Mail, signal: AbortSignal): Promise<void> {
+  if (!mail.from.trim()) throw new Error("The sender's address is empty.");
+  const sender = mailbox(mail.from.trim());
+  const [to, cc, bcc, replyTo] = [mail.to, mail.cc, mail.bcc, mail.replyTo].map(mailboxes);
+  if (!to.length) throw new Error('The message has no recipient.');
+  const message = {
+    ...{ from: { ...sender, name: mail.fromName || sender.name }, to, cc, bcc, replyTo },
+    ...{ subject: mail.subject, headers: mail.headers, date: new Date(platform.now()) },
+    [mail.isHtml ? 'html' : 'text']: mail.body,
+    attachments: mail.attachments?.map((each) => ({
+      filename: each.name,
+      cid: each.contentId,
+      content: Readable.from(contentOf(each), { objectMode: false }),
+      contentTransferEncoding: 'base64' as const,
+    })),
+  };
+  const { host, security, login, port = security === 'tls' ? 465 : 25 } = server;
+  const { createTransport } = await import('nodemailer');
+  const tls = tlsOptions(host);
+  const connection = await openSocket({ host, port }, { signal });
+  const timeout = timeLimit() || 2 ** 31 - 1;
+  const transport = createTransport({
+    ...{ host, port, connection, tls, greetingTimeout: timeout, socketTimeout: timeout },
+    ...{ secure: security === 'tls', requireTLS: security === 'starttls', ignoreTLS: security === 'none' },
+    auth: login && { user: login.user, pass: login.password },
+    disableFileAccess: true,
+    disableUrlAccess: true,
+  });
+  requireAllRecipients(transport);
+  const hangUp = (): void => void connection.destroy();
+  await stoppable(signal, hangUp, () =>
+    transport.sendMail(message).catch((error: unknown) => {
+      hangUp();
+      throw new Error(`The mail server ${host}:${port} did not take the message: ${messageOf(error)}`);
+    }),
+  );
+}

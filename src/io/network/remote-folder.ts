@@ -1,0 +1,50 @@
+import type { Chunks } from '../archive.js';
+
+/** A session with a file server. Names are relative to the folder that it is in. */
+export interface RemoteFolder {
+  enter(folder: string): Promise<void>;
+  hasFolder(folder: string): Promise<boolean>;
+  /** Makes its parents too. */
+  makeFolder(folder: string): Promise<void>;
+  /** The names of the files, as the server gives them. */
+  list(): Promise<string[]>;
+  /** Ends only once the server has confirmed the whole transfer, as `upload` does. */
+  download(name: string, write: (chunk: Buffer) => void): Promise<void>;
+  upload(name: string, chunks: Chunks): Promise<void>;
+  remove(name: string): Promise<void>;
+  rename(name: string, target: string): Promise<void>;
+  /** A rename that hands on the permissions of the file it replaces, where the protocol can. */
+  supersede?(name: string, target: string): Promise<void>;
+  close(): void;
+}
+
+/** A name from outside, which must not lead out of the folder that it is used in. */
+export function plainName(name: string): string {
+  if (/^\.{0,2}$|[/\\\0]/.test(name) || (process.platform === 'win32' && name.includes(':')))
+    throw new Error(`${JSON.stringify(name)} is not a plain file name, so it is left alone.`);
+  return name;
+}
+
+export async function requireRemoteFolder(remote: RemoteFolder, folder: string, creates: boolean): Promise<void> {
+  if (await remote.hasFolder(folder)) return;
+  if (!creates) throw new Error(`The server has no folder ${folder}.`);
+  await remote.makeFolder(folder);
+}
+
+/** Does some work in a folder of a server, and hangs up. */
+export async function inRemoteFolder<T>(
+  session: Promise<RemoteFolder>,
+  { folder, createsFolder = false }: { folder: string; createsFolder?: boolean },
+  work: (remote: RemoteFolder) => Promise<T>,
+): Promise<T> {
+  const remote = await session;
+  try {
+    if (folder) {
+      await requireRemoteFolder(remote, folder, createsFolder);
+      await remote.enter(folder);
+    }
+    return await work(remote);
+  } finally {
+    remote.close();
+  }
+}

@@ -1,0 +1,238 @@
+import { readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+import type { Client, FileEntryWithStats, ServerHostKeyAlgorithm, SFTPWrapper, Stats } from 'ssh2';
+import type { Chunks } from '../archive.js';
+import { resolvePath } from '../paths.js';
+import { messageOf } from '../../values/errors.js';
+import { openSocket, silence, stoppable, timeLimit, type Address, type Login, type Proxy } from './connection.js';
+import { knownKeys } from './known-hosts.js';
+import type { RemoteFolder } from './remote-folder.js';
+
+export interface SftpServer extends Address, Login {
+  key?: { file: string; passphrase: string };
+  compresses?: boolean;
+  proxy?: Proxy;
+  timeout?: number;
+}
+
+/** Every server takes blocks of this size. Many are asked for at once, or each would cost a round trip. */
+const BLOCK_BYTES = 32 << 10;
+const BLOCKS_AT_ONCE = 32;
+
+type Callback<T> = (error?: Error | null, value?: T) => void;
+
+/** An SSH connection on which every wait ends: by an answer, a time-out, a stop or the loss of the connection. */
+class Line {
+  readonly #waiting = new Set<Callback<never>>();
+  #failure: Error | undefined;
+
+  constructor(
+    readonly client: Client,
+    private readonly timeout: number,
+    private readonly signal: AbortSignal,
+  ) {
+    client.on('error', (error) => this.fail(error));
+    client.on('close', () => this.fail(new Error('The server closed the connection.')));
+  }
+
+  fail(error: Error): void {
+    this.#failure ??= error;
+    for (const settle of this.#waiting) settle(this.#failure);
+    this.client.destroy();
+  }
+
+  /** `what` completes "Could not". */
+  call<T = void>(what: string, start: (done: Callback<T>) => void): Promise<T> {
+    const wait = (): Promise<T> =>
+      new Promise((resolve, reject) => {
+        const timer = this.timeout ? setTimeout(() => this.fail(silence(this.timeout)), this.timeout) : undefined;
+        const settle: Callback<T> = (error, value) => {
+          clearTimeout(timer);
+          this.#waiting.delete(settle);
+          if (error) reject(new Error(`Could not ${what}: ${messageOf(error)}`, { cause: error }));
+          else resolve(value as T);
+        };
+        this.#waiting.add(settle);
+        try {
+          if (this.#failure) settle(this.#failure);
+          else start(settle);
+        } catch (error) {
+          settle(error as Error);
+        }
+      });
+    return stoppable(this.signal, () => this.fail(new Error('Stopped.')), wait);
+  }
+}
+
+class SftpFolder implements RemoteFolder {
+  #folder = '.';
+
+  constructor(
+    private readonly line: Line,
+    private readonly sftp: SFTPWrapper,
+  ) {}
+
+  async enter(folder: string): Promise<void> {
+    this.#folder = await this.line.call(`enter ${folder}`, (done) => this.sftp.realpath(this.#path(folder), done));
+  }
+
+  async hasFolder(folder: string): Promise<boolean> {
+    return (await this.#stat(folder))?.isDirectory() ?? false;
+  }
+
+  async makeFolder(folder: string): Promise<void> {
+    const parent = posix.dirname(folder);
+    if (parent !== posix.dirname(parent) && !(await this.hasFolder(parent))) await this.makeFolder(parent);
+    await this.line.call(`make the folder ${folder}`, (done) => this.sftp.mkdir(this.#path(folder), done));
+  }
+
+  async list(): Promise<string[]> {
+    const items = await this.line.call<FileEntryWithStats[]>(`list ${this.#folder}`, (done) =>
+      this.sftp.readdir(this.#folder, done),
+    );
+    const names: string[] = [];
+    for (const { filename, attrs } of items)
+      if (!(attrs.isSymbolicLink() ? await this.hasFolder(filename) : attrs.isDirectory())) names.push(filename);
+    return names;
+  }
+
+  download(name: string, write: (chunk: Buffer) => void): Promise<void> {
+    return this.#withFile(name, 'r', async (handle) => {
+      for (let start = 0, count = 2; ; start += count * BLOCK_BYTES, count = Math.min(2 * count, BLOCKS_AT_ONCE)) {
+        const blocks = Array.from({ length: count }, (_, i) => this.#readBlock(name, handle, start + i * BLOCK_BYTES));
+        for (const block of await Promise.all(blocks)) {
+          write(block);
+          if (block.length < BLOCK_BYTES) return;
+        }
+      }
+    });
+  }
+
+  upload(name: string, chunks: Chunks): Promise<void> {
+    return this.#withFile(name, 'w', async (handle) => {
+      const blocks: Buffer[] = [];
+      let position = 0;
+      const flush = (): Promise<unknown> =>
+        Promise.all(
+          blocks.splice(0).map((block) => {
+            const at = (position += block.length) - block.length;
+            return this.line.call(`write ${name}`, (done) => this.sftp.write(handle, block, 0, block.length, at, done));
+          }),
+        );
+      for await (const chunk of chunks)
+        for (let at = 0; at < chunk.length; at += BLOCK_BYTES)
+          if (blocks.push(chunk.subarray(at, at + BLOCK_BYTES)) === BLOCKS_AT_ONCE) await flush();
+      await flush();
+    });
+  }
+
+  remove(name: string): Promise<void> {
+    return this.line.call(`delete ${name}`, (done) => this.sftp.unlink(this.#path(name), done));
+  }
+
+  rename(name: string, target: string): Promise<void> {
+    return this.line.call(`move ${name}`, (done) => this.sftp.rename(this.#path(name), this.#path(target), done));
+  }
+
+  async supersede(name: string, target: string): Promise<void> {
+    const old = await this.#stat(target);
+    if (!old) return this.rename(name, target);
+    const [from, to] = [this.#path(name), this.#path(target)];
+    // A server that has no permissions to set refuses this.
+    await this.line.call(`set the mode of ${name}`, (done) => this.sftp.chmod(from, old.mode & 0o777, () => done()));
+    return this.line.call(`replace ${target}`, (done) => this.sftp.ext_openssh_rename(from, to, done));
+  }
+
+  close(): void {
+    this.line.client.end();
+    this.line.fail(new Error('The connection is closed.'));
+  }
+
+  #path(name: string): string {
+    return posix.isAbsolute(name) ? name : posix.join(this.#folder, name);
+  }
+
+  /** The server's own refusals have a number for a code, and mean that there is nothing to be seen. */
+  #stat(name: string): Promise<Stats | undefined> {
+    return this.line.call(`look for ${name}`, (done) =>
+      this.sftp.stat(this.#path(name), (error: (Error & { code?: unknown }) | undefined, stats) =>
+        done(typeof error?.code === 'number' ? null : error, stats),
+      ),
+    );
+  }
+
+  async #withFile(name: string, mode: 'r' | 'w', work: (handle: Buffer) => Promise<void>): Promise<void> {
+    const handle = await this.line.call<Buffer>(`open ${name}`, (done) => this.sftp.open(this.#path(name), mode, done));
+    const close = (): Promise<void> => this.line.call(`close ${name}`, (done) => this.sftp.close(handle, done));
+    await work(handle).catch(async (error: unknown) => {
+      await close().catch(() => undefined);
+      throw error;
+    });
+    await close();
+  }
+
+  /** A block is short only at the file's end, though a server may give less than it is asked for. */
+  async #readBlock(name: string, handle: Buffer, position: number): Promise<Buffer> {
+    const block = Buffer.allocUnsafe(BLOCK_BYTES);
+    let filled = 0;
+    for (let count = -1; count && filled < BLOCK_BYTES; filled += count) {
+      count = await this.line.call<number>(`read ${name}`, (done) =>
+        this.sftp.read(handle, block, filled, BLOCK_BYTES - filled, position + filled, done),
+      );
+    }
+    return block.subarray(0, filled);
+  }
+}
+
+const signatures: ServerHostKeyAlgorithm[] = [
+  'ssh-ed25519',
+  'ecdsa-sha2-nistp256',
+  'ecdsa-sha2-nistp384',
+  'ecdsa-sha2-nistp521',
+  'rsa-sha2-512',
+  'rsa-sha2-256',
+  'ssh-rsa',
+];
+
+export async function openSftp(server: SftpServer, signal: AbortSignal): Promise<RemoteFolder> {
+  const { host, port, user, password, key, proxy, timeout } = server;
+  const privateKey = key && readFileSync(resolvePath(key.file));
+  const known = knownKeys(server);
+  // Asking for a kind of key that is on record keeps a server with several from looking like another.
+  const serverHostKey = signatures.filter((each) => known.types.includes(each.replace(/^rsa-.*/, 'ssh-rsa')));
+  const client = new (await import('ssh2')).default.Client();
+  const sock = await openSocket(server, { proxy, timeout, signal });
+  const line = new Line(client, timeLimit(timeout), signal);
+  try {
+    await line.call(`log in to ${host}:${port} as ${user}`, (done) => {
+      client.on('ready', done);
+      client.on('keyboard-interactive', (_name, _text, _language, prompts, answer) =>
+        answer(prompts.map(() => password)),
+      );
+      client.connect({
+        ...{
+          sock,
+          username: user,
+          password: key && !password ? undefined : password,
+          privateKey,
+          passphrase: key?.passphrase,
+        },
+        tryKeyboard: password !== '',
+        readyTimeout: 0,
+        algorithms: {
+          ...(serverHostKey.length && { serverHostKey }),
+          compress: server.compresses ? ['zlib@openssh.com', 'zlib', 'none'] : undefined,
+        },
+        hostVerifier(hostKey: Buffer) {
+          const fault = known.faultOf(hostKey);
+          if (fault) done(new Error(fault));
+          return !fault;
+        },
+      });
+    });
+    return new SftpFolder(line, await line.call<SFTPWrapper>('start SFTP', (done) => client.sftp(done)));
+  } catch (error) {
+    sock.destroy();
+    throw error;
+  }
+}

@@ -1,0 +1,65 @@
+import { createHash, X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { isIP } from 'node:net';
+import type { ConnectionOptions } from 'node:tls';
+import { resolvePath } from '../paths.js';
+import { platform } from '../../values/platform.js';
+
+export interface TrustStore {
+  file: string;
+  password: string;
+}
+
+const JKS_MAGIC = 0xfeedfeed;
+const JKS_DIGEST_BYTES = 20;
+const JKS_KEY_ENTRY = 1;
+
+function isIntact(store: Buffer, password: string): boolean {
+  const hash = createHash('sha1').update(Buffer.from(password, 'utf16le').swap16()).update('Mighty Aphrodite');
+  return hash.update(store.subarray(0, -JKS_DIGEST_BYTES)).digest().equals(store.subarray(-JKS_DIGEST_BYTES));
+}
+
+/** The trusted certificates of a Java key store and, as in Java, the certificate of each private key. */
+function jksCertificates(store: Buffer): string[] {
+  let at = 8;
+  const number = (size: number): number => store.readUIntBE((at += size) - size, size);
+  const bytes = (size: number): Buffer => store.subarray(at, (at += size));
+  const certificate = (): string => {
+    bytes(number(2)); // its type
+    return new X509Certificate(bytes(number(4))).toString();
+  };
+  return Array.from({ length: number(4) }).flatMap(() => {
+    const kind = number(4);
+    bytes(number(2) + 8); // its alias and date
+    if (kind !== JKS_KEY_ENTRY) return certificate();
+    bytes(number(4)); // the key
+    return Array.from({ length: number(4) }, certificate).slice(0, 1);
+  });
+}
+
+/** The certificates to trust: a given store's, or those of `javax.net.ssl.trustStore`. Undefined means Node's own. */
+export function trustedCertificates(given?: TrustStore): string[] | undefined {
+  const { file, password } = given?.file
+    ? given
+    : {
+        file: platform.property('javax.net.ssl.trustStore'),
+        password: platform.property('javax.net.ssl.trustStorePassword'),
+      };
+  if (!file) return undefined;
+  const store = readFileSync(resolvePath(file));
+  if (store.includes('-----BEGIN CERTIFICATE-----')) return [store.toString()];
+  if (store.length < 32 || store.readUInt32BE() !== JKS_MAGIC)
+    throw new Error(`The trust store ${file} is neither JKS nor PEM. \`keytool -list -rfc\` prints one as PEM.`);
+  if (password && !isIntact(store, password))
+    throw new Error(`The trust store ${file} is damaged, or its password is wrong.`);
+  return jksCertificates(store);
+}
+
+/** Has the server's certificate checked against its name and the trusted certificates. */
+export const tlsOptions = (host: string, ca = trustedCertificates()): ConnectionOptions => ({
+  host,
+  ca,
+  ...(!isIP(host) && { servername: host }),
+});
+
+export const certificateDifference = "A server's certificate must be trusted and must carry the server's name.";

@@ -1,0 +1,108 @@
+import { ByteWriter } from '../../values/byte-writer.js';
+import type { Column } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { RowReader, writeRow } from './row-codec.js';
+import { keyWriter } from './key-bytes.js';
+
+/**
+ * A record is a key and a row in 32-bit words, which are compared, hashed and copied four bytes at a time. Its words are
+ * its size, its key's size, the key, and the row.
+ */
+export const KEY_START = 2;
+
+export type KeyWriter = (row: Row, out: ByteWriter) => void;
+
+/** Writes some columns of a row, none of them lazy, as a key in their fields' order. */
+export function keyOf(columns: readonly Column[]): KeyWriter {
+  const indexes = columns.map(({ index }) => index);
+  const writers = columns.map(({ field }) => keyWriter(field));
+  return (row, out) => {
+    for (let i = 0; i < writers.length; i++) writers[i](row[indexes[i]], out);
+  };
+}
+
+export const wordsOf = (bytes: Uint8Array): Int32Array =>
+  new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length >> 2);
+
+export const readerOf = (words: Int32Array): RowReader =>
+  new RowReader(new Uint8Array(words.buffer, words.byteOffset, words.byteLength));
+
+export class RecordWriter extends ByteWriter {
+  #viewed = this.bytes;
+  #words = wordsOf(this.bytes);
+
+  get words(): Int32Array {
+    if (this.#viewed !== this.bytes) this.#words = wordsOf((this.#viewed = this.bytes));
+    return this.#words;
+  }
+
+  /** Adds a record with the key of `keyed`, and with `row` if one is given. */
+  record(writeKey: KeyWriter, keyed: Row, row?: Row): void {
+    const start = this.length >> 2;
+    this.reserve(4 * KEY_START);
+    this.length += 4 * KEY_START;
+    writeKey(keyed, this);
+    const keyEnd = this.#endWord();
+    if (row) writeRow(row, this);
+    const end = this.#endWord();
+    const { words, view } = this;
+    words[start] = end - start;
+    words[start + 1] = keyEnd - start - KEY_START;
+    // Signed words then compare as their bytes do.
+    for (let i = start + KEY_START; i < keyEnd; i++) words[i] = view.getInt32(4 * i) ^ (1 << 31);
+  }
+
+  /** Writes one record in place of all before, and gives the words that start with it. */
+  only(writeKey: KeyWriter, keyed: Row, row?: Row): Int32Array {
+    this.length = 0;
+    this.record(writeKey, keyed, row);
+    return this.words;
+  }
+
+  copy(source: Int32Array, at: number): void {
+    this.reserve(4 * source[at]);
+    copyRecord(source, at, this.words, this.length >> 2);
+    this.length += 4 * source[at];
+  }
+
+  #endWord(): number {
+    const bytes = this.reserve(3);
+    while (this.length & 3) bytes[this.length++] = 0;
+    return this.length >> 2;
+  }
+}
+
+export function copyRecord(source: Int32Array, from: number, target: Int32Array, to: number): void {
+  for (let i = 0, size = source[from]; i < size; i++) target[to + i] = source[from + i];
+}
+
+/** No key is the start of another, so two that agree for the length of one are equal. */
+export function compareKeys(a: Int32Array, aAt: number, b: Int32Array, bAt: number): number {
+  for (let i = KEY_START, end = KEY_START + a[aAt + 1]; i < end; i++)
+    if (a[aAt + i] !== b[bAt + i]) return a[aAt + i] < b[bAt + i] ? -1 : 1;
+  return 0;
+}
+
+export function hashKey(words: Int32Array, at: number): number {
+  let hash = 0;
+  for (let i = at + KEY_START, end = i + words[at + 1]; i < end; i++) {
+    hash = Math.imul(hash ^ words[i], 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  hash = Math.imul(hash, 0x85ebca6b);
+  return hash ^ (hash >>> 16);
+}
+
+/** Moves a reader of the same memory to a record's row. */
+export function seekRow(reader: RowReader, words: Int32Array, at: number): RowReader {
+  reader.at = 4 * (at + KEY_START + words[at + 1]);
+  return reader;
+}
+
+/** The rows of some whole records. */
+export function rowsOfRecords(bytes: Uint8Array): Row[] {
+  const [words, reader] = [wordsOf(bytes), new RowReader(bytes, { slicesText: true })];
+  const rows: Row[] = [];
+  for (let at = 0; at < words.length; at += words[at]) rows.push(seekRow(reader, words, at).row());
+  return rows;
+}

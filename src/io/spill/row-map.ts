@@ -1,0 +1,66 @@
+import type { Row } from '../../values/value.js';
+import type { RowReader } from './row-codec.js';
+import { Storage, type Claim } from './budget.js';
+import { DiskTable } from './disk-table.js';
+import { KeyTable, type KeyTableData } from './key-table.js';
+import { RecordWriter, type KeyWriter } from './records.js';
+
+/** Rows by key, or keys alone, any number of them. What the budget has no room for goes to disk. */
+export class RowMap {
+  readonly #record = new RecordWriter(256);
+  readonly #claim: Claim;
+  #disk: DiskTable | undefined;
+
+  /** `writeKey` makes the key of the rows given as keys. */
+  constructor(
+    storage: Storage,
+    private readonly writeKey: KeyWriter,
+    private readonly memory = new KeyTable(),
+  ) {
+    this.#claim = storage.claim();
+  }
+
+  /** Reads, on any thread, what another map has `shared`. */
+  static reading(data: KeyTableData, writeKey: KeyWriter): RowMap {
+    return new RowMap(new Storage(), writeKey, new KeyTable(true, data));
+  }
+
+  /** Its contents as plain data, unless some are on disk. */
+  get shared(): KeyTableData | undefined {
+    return this.#disk ? undefined : { words: this.memory.words, slots: this.memory.slots };
+  }
+
+  set(key: Row, row: Row): void {
+    this.#store(this.#record.only(this.writeKey, key, row));
+  }
+
+  /** Adds a key alone, and tells whether it is new. */
+  add(key: Row): boolean {
+    const record = this.#record.only(this.writeKey, key);
+    if (this.#find(record)) return false;
+    this.#store(record);
+    return true;
+  }
+
+  get(key: Row, writeKey = this.writeKey): Row | undefined {
+    return this.#find(this.#record.only(writeKey, key))?.row();
+  }
+
+  clear(): void {
+    this.memory.clear();
+    this.#disk = undefined;
+    this.#claim.release();
+  }
+
+  #store(record: Int32Array): void {
+    const isHeld = !this.#disk && this.memory.add(record, 0, this.#claim);
+    if (!isHeld) (this.#disk ??= new DiskTable(this.#claim.file)).add(record);
+  }
+
+  #find(record: Int32Array): RowReader | undefined {
+    const later = this.#disk?.find(record);
+    if (later) return later;
+    const place = this.memory.find(record, 0);
+    return place ? this.memory.readerAt(place) : undefined;
+  }
+}

@@ -1,0 +1,73 @@
+import { existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { connectionOf, type ConnectionDefinition } from '../document/connection.js';
+import { settingsFile } from './environment.js';
+import { UnsupportedError } from '../values/errors.js';
+import { findAll, readXml, textAt } from '../document/xml.js';
+
+export const extensions = { transformation: '.ktr', job: '.kjb' } as const;
+export type FileKind = keyof typeof extensions;
+
+export interface RepositoryEntry {
+  name: string;
+  description: string;
+  /** Such as KettleFileRepository. */
+  id: string;
+  baseDirectory: string;
+}
+
+/** What repositories.xml lists. */
+export function listRepositories(): RepositoryEntry[] {
+  const file = settingsFile('repositories.xml');
+  return (file ? findAll(readXml(file), 'repository') : []).map((node) => ({
+    name: textAt(node, 'name'),
+    description: textAt(node, 'description'),
+    id: textAt(node, 'id'),
+    baseDirectory: textAt(node, 'base_directory'),
+  }));
+}
+
+/** A folder in which `/sales` and `load` mean `sales/load.ktr`, with a .kdb file for each connection. */
+export class FileRepository {
+  constructor(
+    readonly root: string,
+    /** Its name in repositories.xml, if it was found there. */
+    readonly name?: string,
+  ) {}
+
+  static named(name: string): FileRepository | undefined {
+    const entry = listRepositories().find((each) => each.name.toLowerCase() === name.toLowerCase());
+    if (!entry) return undefined;
+    if (entry.id !== 'KettleFileRepository') {
+      throw new UnsupportedError(`The repository "${name}" (${entry.id})`, 'Export it to a file repository.');
+    }
+    const base = entry.baseDirectory;
+    return new FileRepository(path.resolve(base.startsWith('file:') ? fileURLToPath(base) : base), entry.name);
+  }
+
+  folder(directory: string): string {
+    return path.join(this.root, path.posix.resolve('/', directory));
+  }
+
+  file(kind: FileKind, directory: string, name: string): string {
+    return path.join(this.folder(directory), name + extensions[kind]);
+  }
+
+  /** The names of the files of a kind in a folder, or of its sub-folders. */
+  list(what: FileKind | 'folder', directory: string): string[] {
+    const items = readdirSync(this.folder(directory), { withFileTypes: true }).filter(({ name }) => name[0] !== '.');
+    if (what === 'folder') return items.filter((item) => item.isDirectory()).map(({ name }) => name);
+    return items.filter(({ name }) => name.endsWith(extensions[what])).map(({ name }) => name.slice(0, -4));
+  }
+
+  connectionNames(): string[] {
+    const names = existsSync(this.root) ? readdirSync(this.root) : [];
+    return names.filter((name) => name.endsWith('.kdb')).map((name) => name.slice(0, -4));
+  }
+
+  connection(name: string): ConnectionDefinition | undefined {
+    const file = path.join(this.root, `${name}.kdb`);
+    return existsSync(file) ? connectionOf(readXml(file)) : undefined;
+  }
+}

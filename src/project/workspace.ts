@@ -1,0 +1,178 @@
+import { existsSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { connectionsNamedIn, hasName } from './connection-names.js';
+import { connectionOf, repointed, resolveConnection, type ConnectionDefinition } from '../document/connection.js';
+import type { FileDefinition } from '../document/definition.js';
+import { settingsFolder } from './environment.js';
+import { FileError } from '../values/errors.js';
+import { jobOf, type JobDefinition } from '../document/job.js';
+import { activeLogTables } from '../document/log-table.js';
+import { namesIn, notePublicNames } from './public-names.js';
+import type { FileKind, FileRepository } from './repository.js';
+import { isSecretName, sealing } from './secrets.js';
+import { slaveServerOf, type SlaveServer } from '../document/slave-server.js';
+import {
+  partitionSchemaOf,
+  transformationOf,
+  type PartitionSchema,
+  type TransformationDefinition,
+} from '../document/transformation.js';
+import { referencesIn, type Variables } from './variables.js';
+import { findAll, readXml, textAt, type XmlNode } from '../document/xml.js';
+
+export type Definition = TransformationDefinition | JobDefinition;
+
+export function definitionOf(root: XmlNode, file: string): Definition {
+  if (root.name === 'transformation') return transformationOf(root, file);
+  if (root.name === 'job') return jobOf(root, file);
+  throw new FileError({ file, line: root.line }, `This is not a Kettle file: its root element is <${root.name}>.`);
+}
+
+/** Resolves a connection. Its password goes only to the database, which never repeats it, and its names are no secret. */
+function resolveQuietly(stored: ConnectionDefinition, variables: Variables): ConnectionDefinition {
+  const resolve = (): ConnectionDefinition => resolveConnection(stored, variables);
+  // Only a variable with a secret's name is watched for other uses.
+  const connection = referencesIn(stored.password).every(isSecretName) ? sealing(resolve) : resolve();
+  const { name, user, host, database, url } = connection;
+  notePublicNames(`connection ${name}`, () => {
+    const parts = URL.parse(url.replace(/^jdbc:/, ''));
+    const inUrl = parts ? [parts.username, parts.hostname, parts.pathname.slice(1)] : [];
+    return [name, user, host, database, ...inUrl].map((each) => each.split(/[?;@]/)[0]);
+  });
+  return connection;
+}
+
+export interface WorkspaceOptions {
+  repository?: FileRepository;
+  /** URLs that replace the connections of these names, in every file. */
+  connections?: Record<string, string>;
+}
+
+/** Finds the files of a run and what they share. A file is parsed again only if it changes. */
+export class Workspace {
+  readonly repository: FileRepository | undefined;
+  /** Throws for a job or transformation that must not be loaded. */
+  admit: ((file: string) => void) | undefined;
+  /** Told when a connection is refused because of `hold`, which must end the run. */
+  onRefusal: ((error: Error) => void) | undefined;
+  #held: readonly string[] = [];
+  readonly #connectionUrls: Map<string, string>;
+  readonly #documents = new Map<string, { version: string; root: XmlNode; definition?: Definition }>();
+
+  constructor({ repository, connections = {} }: WorkspaceOptions = {}) {
+    this.repository = repository;
+    this.#connectionUrls = new Map(Object.entries(connections).map(([name, url]) => [name.toLowerCase(), url]));
+  }
+
+  load(file: string): Definition;
+  load<Kind extends FileKind>(file: string, kind: Kind): Extract<Definition, { kind: Kind }>;
+  load(file: string, kind?: FileKind): Definition {
+    this.admit?.(file);
+    const document = this.#document(file);
+    const { root } = document;
+    if (!document.definition) notePublicNames(file, () => [file, ...namesIn(root)]);
+    const definition = (document.definition ??= definitionOf(root, file));
+    if (kind && definition.kind !== kind) throw new FileError({ file }, `This is a ${definition.kind}, not a ${kind}.`);
+    return definition;
+  }
+
+  /** The connection ready to open. */
+  connection(name: string, owner: FileDefinition, variables: Variables): ConnectionDefinition {
+    const definition = this.unresolvedConnection(name, owner, variables);
+    if (!definition) {
+      throw new Error(
+        name ? `The connection "${name}" is neither in the file nor in shared.xml.` : 'No connection is chosen.',
+      );
+    }
+    if (this.#held.length) this.#requireMatches(name, owner, variables);
+    const connection = resolveQuietly(definition, variables);
+    const [unset] = this.isRepointed(name) && this.onRefusal ? referencesIn(connection.url) : [];
+    if (unset) this.#refuse(`The variable ${unset}, in the URL given for the connection "${name}", is not set.`);
+    return connection;
+  }
+
+  /** A connection with its variables still in it. As in Kettle, a shared one outranks the file's own of that name. */
+  unresolvedConnection(name: string, owner: FileDefinition, variables: Variables): ConnectionDefinition | undefined {
+    const matches = (candidate: string): boolean => candidate.toLowerCase() === name.toLowerCase();
+    const shared = this.#shared(owner, variables, 'connection').find((node) => matches(textAt(node, 'name')));
+    const stored =
+      this.repository?.connection(name) ??
+      (shared && connectionOf(shared)) ??
+      owner.connections.findLast((each) => matches(each.name));
+    const url = this.#connectionUrls.get(name.toLowerCase());
+    if (url === undefined) return stored;
+    const connection = repointed(name, url, stored);
+    // A schema of MySQL is a database, so a preferred one would lead back to the database that the file names.
+    if (/^(mysql|mariadb)$/i.test(stored?.type ?? '') || /^(jdbc:)?(mysql|mariadb):/i.test(url))
+      delete connection.attributes.PREFERRED_SCHEMA_NAME;
+    return connection;
+  }
+
+  isRepointed(name: string): boolean {
+    return this.#connectionUrls.has(name.toLowerCase());
+  }
+
+  /** The connections that a file names, and those of its shared.xml and of the repository. */
+  connectionNames(owner: FileDefinition, variables: Variables): string[] {
+    const shared = this.#shared(owner, variables, 'connection').map((node) => textAt(node, 'name'));
+    const logged = activeLogTables(owner.logTables, variables).map((table) => table.connection);
+    return [...connectionsNamedIn(owner), ...logged, ...shared, ...(this.repository?.connectionNames() ?? [])];
+  }
+
+  /** Refuses every connection that is not repointed until these names, which may be misspelt, turn up in a file. */
+  hold(names: readonly string[]): void {
+    this.#held = names;
+  }
+
+  /** The names given to `hold` that no file loaded so far has. */
+  get held(): readonly string[] {
+    for (const { definition } of this.#held.length ? this.#documents.values() : [])
+      if (definition) this.#release(connectionsNamedIn(definition));
+    return this.#held;
+  }
+
+  #release(names: readonly string[]): void {
+    this.#held = this.#held.filter((name) => !hasName(names, name));
+  }
+
+  #requireMatches(name: string, owner: FileDefinition, variables: Variables): void {
+    if (this.isRepointed(name)) return this.#release([name]);
+    const known = [...new Set(this.connectionNames(owner, variables))];
+    this.#release(known);
+    const [unmatched] = this.held;
+    if (unmatched === undefined) return;
+    this.#refuse(
+      `The connection "${name}" is not opened, since "${unmatched}" was given a URL and no file so far has a connection of that name (this one has: ${known.join(', ')}). Correct the name, or give "${name}" a URL too.`,
+    );
+  }
+
+  #refuse(message: string): never {
+    const error = new Error(message);
+    this.onRefusal?.(error);
+    throw error;
+  }
+
+  partitionSchema(name: string, owner: TransformationDefinition, variables: Variables): PartitionSchema | undefined {
+    const shared = this.#shared(owner, variables, 'partitionschema').map(partitionSchemaOf);
+    return [...shared, ...owner.partitionSchemas].find((schema) => schema.name.toLowerCase() === name.toLowerCase());
+  }
+
+  slaveServers(owner: Definition, variables: Variables): SlaveServer[] {
+    const own = findAll(owner.xml, `${owner.kind === 'job' ? '' : 'info/'}slaveservers/slaveserver`);
+    return [...this.#shared(owner, variables, 'slaveserver'), ...own].map(slaveServerOf);
+  }
+
+  #shared(owner: FileDefinition, variables: Variables, tag: string): XmlNode[] {
+    const named = variables.expand(owner.sharedObjectsFile) || variables.get('KETTLE_SHARED_OBJECTS');
+    const file = named ? path.resolve(named.replace(/^file:\/\//, '')) : path.join(settingsFolder(), 'shared.xml');
+    return existsSync(file) ? findAll(this.#document(file).root, tag) : [];
+  }
+
+  #document(file: string): { root: XmlNode; definition?: Definition } {
+    const stats = statSync(file, { throwIfNoEntry: false });
+    const version = `${stats?.mtimeMs} ${stats?.size}`;
+    let document = this.#documents.get(file);
+    if (document?.version !== version) this.#documents.set(file, (document = { version, root: readXml(file) }));
+    return document;
+  }
+}

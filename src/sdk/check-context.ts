@@ -1,0 +1,20 @@
+import type { NodeDefinition } from '../document/definition.js';
+import type { Definition } from '../project/workspace.js';
+import type { Runtime } from '../runtime/execution.js';
+
+/** What a step's or entry's `check` gets. */
+export interface CheckContext<Settings> {
+  settings: Settings;
+  node: NodeDefinition;
+  /** The file that the step or entry is in. */
+  definition: Definition;
+  runtime: Runtime;
+  /** Reports what only the run can know, which keeps the file from being ready. `what` completes "... cannot be checked". */
+  cannotVerify: (what: string) => void;
+  /** Says that these values decide whether it can run, so they cannot be verified if a run sets their variables. */
+  dependsOn: (...values: string[]) => void;
+  /** Says that it fills in the settings of these steps of the file that it runs, so they may be incomplete there. */
+  fillsIn: (...stepNames: string[]) => void;
+  /** The local path of a file that a setting names. If the file is missing, that is reported and the path is undefined. */
+  fileAt: (name: string, noun: string) => string | undefined;
+}

@@ -1,0 +1,79 @@
+import type { ConnectionDefinition } from '../document/connection.js';
+import type { FileReference } from '../document/settings.js';
+
+/** `insert` only adds rows, and stops at the first that is refused. `delete` may also insert and update. */
+export type TableAction = 'read' | 'insert' | 'update' | 'delete';
+
+export interface TableName {
+  connection: ConnectionDefinition;
+  schema: string;
+  /** Empty where the name comes in a row. */
+  table: string;
+}
+
+/** Something outside its rows that a step or entry reads or changes. A name is undefined where only the run can know it. */
+export type Effect =
+  | { kind: 'file'; action: 'read' | 'write'; name: string | undefined }
+  | { kind: 'url'; action: 'read' | 'write'; name: string | undefined }
+  | ({ kind: 'table'; action: TableAction } & TableName)
+  | { kind: 'sql'; action: 'read' | 'write'; connection: ConnectionDefinition; sql: string | undefined; once: boolean }
+  | { kind: 'program'; action: 'write'; name: string | undefined }
+  | { kind: 'child'; action: 'read' | 'write'; reference: FileReference | undefined }
+  | { kind: 'code' | 'parent rows'; action: 'read' };
+
+/** It reads a file, or lists a folder. */
+export const readsFile = (name?: string): Effect => ({ kind: 'file', action: 'read', name: name || undefined });
+
+/** It makes, changes, moves or deletes a file or folder. */
+export const writesFile = (name?: string): Effect => ({ kind: 'file', action: 'write', name: name || undefined });
+
+/** It fetches something from a server other than a database, and changes nothing there. */
+export const readsUrl = (url?: string): Effect => ({ kind: 'url', action: 'read', name: url || undefined });
+
+/** It sends something to a server other than a database, or deletes something there. */
+export const writesUrl = (url?: string): Effect => ({ kind: 'url', action: 'write', name: url || undefined });
+
+export const usesTable = (action: TableAction, { connection, schema, table }: TableName): Effect => ({
+  kind: 'table',
+  action,
+  connection,
+  schema,
+  table,
+});
+
+/** With `once`, it does not go back to the server for each row, so the batches of other steps cannot show to it. */
+export const runsSql = (
+  action: 'read' | 'write',
+  connection: ConnectionDefinition,
+  { sql, once = false }: { sql?: string; once?: boolean } = {},
+): Effect => ({ kind: 'sql', action, connection, sql, once });
+
+export const runsProgram = (command?: string): Effect => ({
+  kind: 'program',
+  action: 'write',
+  name: command || undefined,
+});
+
+/** It runs another file. A preview can leave out the writers of a transformation, but a job counts as a write. */
+export const runsFile = (reference: FileReference): Effect => ({
+  kind: 'child',
+  action: reference.kind === 'job' ? 'write' : 'read',
+  reference,
+});
+
+/** It runs users' code, which may start as soon as the step is set up. The planner never sets such a step up. */
+export const runsCode: Effect = { kind: 'code', action: 'read' };
+
+/** Its rows come from the file that runs its own, so they may have other fields than its `layout` says. */
+export const readsParentRows: Effect = { kind: 'parent rows', action: 'read' };
+
+export const changesAnything = (effects: readonly Effect[]): boolean => effects.some(({ action }) => action !== 'read');
+
+/** What a test must allow before a step or entry may use it. */
+export type Permission = 'network' | 'programs';
+
+const permissionByKind: Partial<Record<Effect['kind'], Permission>> = { url: 'network', program: 'programs' };
+
+export const permissionsFor = (effects: readonly Effect[]): Permission[] => [
+  ...new Set(effects.flatMap(({ kind }) => permissionByKind[kind] ?? [])),
+];

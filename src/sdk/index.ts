@@ -1,0 +1,26 @@
+// All that a step, an entry or a plugin imports from the engine.
+export * from '../document/settings.js';
+export * from './check-context.js';
+export * from './define-entry.js';
+export * from './define-step.js';
+export * from './effects.js';
+export * from './field-flow.js';
+export * from './log.js';
+export * from './outlet.js';
+export * from './registry.js';
+export * from './result.js';
+export { type StepCatalog } from '../runtime/catalog.js';
+export { childRun, inheritVariables, type ChildOptions } from '../runtime/child-run.js';
+export { Stopped, isStop, type Run, type RunObserver } from '../runtime/execution.js';
+export { type Hop } from '../runtime/hop.js';
+export { InputStream, conformer } from '../runtime/input-stream.js';
+export { type JobRun } from '../runtime/job-run.js';
+export { isKept, mayName } from '../runtime/kept-fields.js';
+export { type PureStep, type Rejection } from '../runtime/pure-step.js';
+export { loadReference } from '../runtime/references.js';
+export { EnoughRows, type Outcome, type RowWatcher, type StepCopy as Step } from '../runtime/step-copy.js';
+export { type TransformationRun } from '../runtime/transformation-run.js';
+export { stepsBefore } from '../runtime/upstream.js';
+export { setVariable } from '../runtime/variable-scope.js';
+export { connect } from '../runtime/wiring.js';
+export { NeedsQueueError, cluster, type RunEnd } from '../runtime/workers.js';

@@ -1,0 +1,33 @@
+import { logTime } from '../../sdk/log.js';
+import type { RunRecord, RunSummary } from './history.js';
+import { figureTables } from '../../tools/reports/run-summary.js';
+import { duration, printable, table } from '../../tools/reports/table.js';
+
+export const runHeading = ['Run', 'Task', 'Business date', 'Attempt', 'Status', 'Started', 'Took'];
+
+export const runCells = (run: RunSummary): string[] => [
+  run.id.slice(0, 8),
+  run.task,
+  run.businessDate,
+  String(run.attempt),
+  run.status,
+  logTime(run.startedAt),
+  duration((run.seenAt - run.startedAt) / 1000),
+];
+
+export const failureText = ({ failure }: RunRecord): string =>
+  failure ? `${failure.step === undefined ? '' : `At "${failure.step}": `}${failure.message}` : '';
+
+export const historyText = (runs: readonly RunSummary[]): string =>
+  `${table([runHeading, ...runs.map(runCells)], 'lllrllr').join('\n')}\n`;
+
+export function runText(run: RunRecord, log: string): string {
+  const facts = [...runCells(run).map((cell, i) => [runHeading[i], cell]), ['File', run.file]];
+  const parts = [
+    table([...facts, ...Object.entries(run.parameters).map(([name, value]) => ['Parameter', `${name}=${value}`])]),
+    run.failure ? [printable(failureText(run))] : [],
+    ...figureTables(run),
+    log ? log.trimEnd().split('\n').map(printable) : [],
+  ];
+  return `${parts.flatMap((lines) => (lines.length ? [lines.join('\n')] : [])).join('\n\n')}\n`;
+}

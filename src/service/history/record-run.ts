@@ -1,0 +1,37 @@
+import path from 'node:path';
+import type { Run } from '../../runtime/execution.js';
+import type { Result } from '../../sdk/result.js';
+import type { TransformationOptions } from '../../runtime/transformation-run.js';
+import type { Definition } from '../../project/workspace.js';
+import { createRun } from '../../tools/run/launch.js';
+import { asSupervised, reportOf } from '../../tools/run/run-file.js';
+import { Statistics } from '../../tools/run/statistics.js';
+import { businessDateOf, scheduleTimeAt } from '../tasks/dates.js';
+import { History } from './history.js';
+import { DEFAULT_KEEP, Recording } from './recording.js';
+
+/** Runs a file in this process, as pan and kitchen do, and enters it in a history under its file's name. */
+export async function recordRun(
+  location: string,
+  definition: Definition,
+  options: TransformationOptions,
+): Promise<{ run: Run; result: Result }> {
+  const { file } = definition;
+  const { log, parameters = {}, runtime } = options;
+  const history = await History.open(location);
+  const businessDate = businessDateOf(scheduleTimeAt(Date.now(), ''));
+  const start = { task: path.basename(file), file, businessDate, attempt: 1, parameters };
+  const recording = await Recording.start(history, start, DEFAULT_KEEP, log);
+  const statistics = new Statistics();
+  runtime.observers.push(statistics);
+  const run = createRun(definition, {
+    ...options,
+    log: log.child(log.subject, log.level, (line) => recording.log(line)),
+  });
+  recording.begin();
+  const result = await run.execute();
+  const report = asSupervised(reportOf(run, statistics, result));
+  await recording.finish(report, report.ok ? 'succeeded' : report.stopped ? 'stopped' : 'failed');
+  await history.close();
+  return { run, result };
+}

@@ -1,0 +1,102 @@
+import type { Database } from '../../database/database.js';
+import type { Parameter } from '../../database/parameters.js';
+import { messageOf } from '../../values/errors.js';
+import { maskSecrets } from '../../project/secrets.js';
+import { connect, isDatabaseUrl } from './location.js';
+import { restrictLocks } from './privacy.js';
+
+/** Each list of statements takes the store from one format to the next. One that has been released is never edited. */
+const migrations = [
+  [
+    `CREATE TABLE samovar_runs (
+      id TEXT PRIMARY KEY, task TEXT NOT NULL, file TEXT NOT NULL, name TEXT NOT NULL, business_date TEXT NOT NULL,
+      attempt BIGINT NOT NULL, status TEXT NOT NULL, started_at BIGINT NOT NULL, seen_at BIGINT NOT NULL,
+      details TEXT NOT NULL)`,
+    'CREATE INDEX samovar_runs_of_task ON samovar_runs (task, started_at)',
+    'CREATE INDEX samovar_runs_by_start ON samovar_runs (started_at)',
+    `CREATE TABLE samovar_logs (
+      run TEXT NOT NULL, end_line BIGINT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (run, end_line))`,
+    'CREATE TABLE samovar_days (task TEXT NOT NULL, business_date TEXT NOT NULL, PRIMARY KEY (task, business_date))',
+    'CREATE TABLE samovar_schedules (task TEXT PRIMARY KEY, fired_at BIGINT NOT NULL)',
+    'CREATE TABLE samovar_due (task TEXT NOT NULL, schedule_time BIGINT NOT NULL, PRIMARY KEY (task, schedule_time))',
+  ],
+];
+
+const HISTORY_FORMAT = migrations.length;
+const MIGRATION_LOCK = 0x73616d6f;
+
+type Cell = string | number;
+/** Runs a statement, and gives its rows. */
+export type Sql = <Row extends Cell[]>(sql: string, ...values: Cell[]) => Promise<Row[]>;
+
+const parameterOf = (value: Cell): Parameter =>
+  typeof value === 'number'
+    ? { type: 'integer', text: String(Math.round(value)) }
+    : { type: 'text', text: value.replaceAll('\0', '\uFFFD') };
+
+/** The history's tables, in SQLite or PostgreSQL. Callers take turns, and a lost connection is opened again. */
+export class Store {
+  #database: Database | undefined;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  private constructor(readonly location: string) {}
+
+  static async open(location: string): Promise<Store> {
+    const store = new Store(location);
+    const isShared = isDatabaseUrl(location);
+    if (!isShared) restrictLocks(location);
+    await store.transaction(async (sql) => {
+      if (isShared) await sql(`SELECT 1 FROM pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+      await migrate(sql);
+    });
+    if (!isShared) await store.sql('PRAGMA journal_mode = WAL');
+    return store;
+  }
+
+  readonly sql: Sql = (text, ...values) => this.#inTurn((sql) => sql(text, ...values));
+
+  transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.#inTurn(async (sql) => {
+      await sql(isDatabaseUrl(this.location) ? 'BEGIN' : 'BEGIN IMMEDIATE');
+      const result = await work(sql);
+      await sql('COMMIT');
+      return result;
+    });
+  }
+
+  async close(): Promise<void> {
+    await this.#turn;
+    await this.#database?.close();
+  }
+
+  #inTurn<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    const done = this.#turn.then(async () => {
+      const database = (this.#database ??= await connect(this.location));
+      try {
+        return await work(
+          async (sql, ...values) => (await database.query({ sql, parameters: values.map(parameterOf) })).rows as never,
+        );
+      } catch (error) {
+        // Closing also undoes an open transaction.
+        this.#database = undefined;
+        await database.close();
+        throw new Error(`The history ${maskSecrets(this.location)} cannot be used: ${messageOf(error)}`, {
+          cause: error,
+        });
+      }
+    });
+    this.#turn = done.catch(() => undefined);
+    return done;
+  }
+}
+
+async function migrate(sql: Sql): Promise<void> {
+  await sql('CREATE TABLE IF NOT EXISTS samovar_format (version BIGINT NOT NULL)');
+  const [[version] = [0]] = await sql<[number]>('SELECT version FROM samovar_format');
+  if (version === HISTORY_FORMAT) return;
+  if (version > HISTORY_FORMAT)
+    throw new Error(`It has format ${version}, from a later samovar. This one reads up to ${HISTORY_FORMAT}.`);
+  for (const statement of migrations.slice(version).flat()) await sql(statement);
+  await sql('DELETE FROM samovar_format');
+  await sql('INSERT INTO samovar_format VALUES (?)', HISTORY_FORMAT);
+}

@@ -1,0 +1,35 @@
+import { cluster } from '../../runtime/workers.js';
+import { asPart, type PartEnd } from '../queue/parts.js';
+import { QueueWorkers } from '../queue/queue-workers.js';
+import { bottleneckIn, runWith, type Preparation, type Progress } from '../../tools/run/run-file.js';
+import type { Outcome, RunRequest, RunWatcher } from './request.js';
+import { underRoot } from './root.js';
+
+/** Runs a request in this process, which must run nothing else. */
+export async function runRequest(request: RunRequest, watcher: Omit<RunWatcher, 'onStart'>): Promise<Outcome> {
+  const { file, root, project, parameters, values = {}, level } = request;
+  const workers = (cluster.workers = request.queue ? new QueueWorkers(request) : undefined);
+  const whole = (own: Progress): Progress => workers?.withParts(own) ?? own;
+  let part: PartEnd | undefined;
+  const prepare: Preparation = (definition, start) => {
+    const { runtime, variables } = start;
+    if (root) runtime.workspace.admit = (other) => underRoot(root, other);
+    runtime.workspace.admit?.(definition.file);
+    if (request.part) return asPart(request.part, (end) => (part = end))(definition, start);
+    runtime.isScheduled = request.isScheduled;
+    variables.setAll(values);
+    return { parameters: { ...values, ...parameters } };
+  };
+  const options = {
+    ...project,
+    ...watcher,
+    parameters,
+    arguments: request.arguments,
+    logLevel: level,
+    isPart: Boolean(request.part),
+    allowsUnsetOutputs: request.allowsUnsetOutputs,
+  };
+  const report = await runWith(file, { ...options, onProgress: (own) => watcher.onProgress(whole(own)) }, prepare);
+  const progress = whole(report);
+  return { report: { ...report, ...progress, bottleneck: bottleneckIn(progress) }, part };
+}

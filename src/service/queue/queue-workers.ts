@@ -1,0 +1,118 @@
+import { setMaxListeners } from 'node:events';
+import type { ChildOptions } from '../../runtime/child-run.js';
+import type { Run } from '../../runtime/execution.js';
+import type { JobRun } from '../../runtime/job-run.js';
+import { Result } from '../../sdk/result.js';
+import type { TransformationRun } from '../../runtime/transformation-run.js';
+import type { RunEnd, Workers } from '../../runtime/workers.js';
+import { builtInProperties } from '../../project/environment.js';
+import { messageOf } from '../../values/errors.js';
+import type { Definition } from '../../project/workspace.js';
+import { platform } from '../../values/platform.js';
+import { execute } from '../processes/executor.js';
+import { failedOutcome, type RunRequest } from '../processes/request.js';
+import type { Progress } from '../../tools/run/run-file.js';
+import { sumOfProgress } from '../../tools/run/statistics.js';
+import { separablePartitions } from './partitions.js';
+import { applyChanges, jobsAround, pack, textsOf, unpack } from './parts.js';
+
+/** Sends parts of a request's run to its queue. A part is not divided again. */
+export class QueueWorkers implements Workers {
+  #ended: Progress = { steps: [], entries: [] };
+  readonly #underway = new Map<RunRequest, Progress>();
+
+  constructor(private readonly request: RunRequest) {}
+
+  /** This process's figures with those of the parts. */
+  withParts(own: Progress): Progress {
+    return sumOfProgress([own, this.#ended, ...this.#underway.values()]);
+  }
+
+  takes(part: 'servers' | 'branches' | 'rows' | 'partitions'): boolean {
+    return !this.request.part && (part === 'servers' || (this.request.spread ?? []).includes(part));
+  }
+
+  runChild(parent: JobRun, definition: Definition, options: ChildOptions): Promise<RunEnd> {
+    return this.#send(parent, definition, options, parent.signal);
+  }
+
+  runPartitions(run: TransformationRun): Promise<RunEnd> | undefined {
+    const count = this.takes('partitions') ? separablePartitions(run) : 0;
+    return count > 1 ? this.#sendPartitions(run, count) : undefined;
+  }
+
+  /** As on one machine, the first failure stops the rest. */
+  async #sendPartitions(run: TransformationRun, count: number): Promise<RunEnd> {
+    const failing = new AbortController();
+    const signal = AbortSignal.any([run.signal, failing.signal]);
+    setMaxListeners(0, signal);
+    const { parent, definition, variables, parameters, previous, log } = run;
+    let failure: RunEnd['failure'];
+    const ends = await Promise.all(
+      Array.from({ length: count }, async (_, partition) => {
+        const options = { variables, parameters, previous, log, arguments: run.arguments, partition };
+        const end = await this.#send(parent, definition, options, signal);
+        failure ??= end.failure;
+        if (!end.result.ok) failing.abort();
+        return end;
+      }),
+    );
+    const result = Object.assign(new Result(), { ok: ends.every((end) => end.result.ok) });
+    for (const end of ends) result.add(end.result);
+    return { result, failure, setsResultRows: ends.some((end) => end.setsResultRows) };
+  }
+
+  async #send(
+    parent: Run | undefined,
+    { file }: Definition,
+    options: ChildOptions,
+    signal: AbortSignal,
+  ): Promise<RunEnd> {
+    const { log } = options;
+    const jobs = jobsAround(parent);
+    const request = this.#requestFor(file, jobs, options);
+    const { report, part } = await execute(request, {
+      signal,
+      onStart: () => undefined,
+      onLog: ({ subject, level, text }) => log.child(subject).write(level, text),
+      onProgress: (progress) => this.#underway.set(request, progress),
+    }).catch((error: unknown) => failedOutcome(file, messageOf(error)));
+    this.#underway.delete(request);
+    this.#ended = sumOfProgress([this.#ended, report]);
+    const { failure } = report;
+    if (part) {
+      applyChanges(part.changes, jobs);
+      return { result: unpack(part.result), setsResultRows: part.setsResultRows, failure };
+    }
+    log.error(failure?.message ?? '');
+    const result = new Result();
+    result.counters.errors = 1;
+    return { result, setsResultRows: false, failure };
+  }
+
+  #requestFor(file: string, jobs: JobRun[], options: ChildOptions): RunRequest {
+    const { folder, root, project, queue, allowsUnsetOutputs } = this.request;
+    const ofMachine = builtInProperties();
+    const properties = Object.entries(platform.settings.properties).filter(
+      ([name, value]) => ofMachine[name] !== value,
+    );
+    return {
+      ...{ folder, root, queue, file, allowsUnsetOutputs },
+      project: { ...project, variables: Object.fromEntries(properties) },
+      arguments: options.arguments && [...options.arguments],
+      level: options.log.level,
+      part: {
+        variables: textsOf(options.variables),
+        parameters: { ...options.parameters },
+        previous: pack(options.previous ?? new Result()),
+        jobs: jobs.map(({ definition, variables, passedBatchId }) => ({
+          file: definition.file,
+          variables: textsOf(variables),
+          passedBatchId,
+        })),
+        partition: options.partition,
+        heldConnections: jobs[0]?.runtime.workspace.held,
+      },
+    };
+  }
+}

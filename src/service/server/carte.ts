@@ -1,0 +1,148 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { Hono, type Context } from 'hono';
+import { HTTPException } from 'hono/http-exception';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { logLevels, logTime } from '../../sdk/log.js';
+import { extensions, FileRepository, type FileKind } from '../../project/repository.js';
+import { isActive, type RunRecord, type RunStatus, type RunSummary } from '../history/history.js';
+import { underRoot } from '../processes/root.js';
+import type { StepStatistics } from '../../tools/run/statistics.js';
+import { taskOf } from '../tasks/task.js';
+import { failureText } from '../history/history-text.js';
+import { markup, type Content, type Html } from '../../formats/html.js';
+import type { Runner, Started } from './runner.js';
+
+/** Carte's word for each kind of file, in paths, parameters and tags. */
+const words = { job: 'job', transformation: 'trans' } as const;
+/** How far back a run is looked for by name. */
+const RECENT = 1000;
+
+/** Clients wait for exactly these texts. */
+const statusTexts: Record<RunStatus, string> = {
+  waiting: 'Waiting',
+  running: 'Running',
+  succeeded: 'Finished',
+  failed: 'Finished (with errors)',
+  skipped: 'Finished (with errors)',
+  stopped: 'Stopped',
+};
+
+const tag = (name: string, content: Content): Html => markup`<${name}>${content}</${name}>\n`;
+const tags = (contents: Record<string, Content>): Html[] => Object.entries(contents).map((pair) => tag(...pair));
+
+const xml = (context: Context, content: Html, status: ContentfulStatusCode = 200): Response =>
+  context.body(`<?xml version="1.0" encoding="UTF-8"?>\n${content.text}`, status, {
+    'content-type': 'text/xml; charset=UTF-8',
+  });
+
+export const webResult = (context: Context, status: ContentfulStatusCode, message: string, id = ''): Response =>
+  xml(context, tag('webresult', tags({ result: status === 200 ? 'OK' : 'ERROR', message, id })), status);
+
+/** The part of Carte's HTTP API that schedulers use. */
+export function carte(runner: Runner): Hono {
+  const app = new Hono();
+  const serve = (name: string, answer: (context: Context, given: Record<string, string>) => Promise<Response>): void =>
+    void app.on(['GET', 'POST'], `/${name}`, async (context) => {
+      const form = context.req.method === 'POST' ? new URLSearchParams(await context.req.text()) : [];
+      return answer(context, { ...context.req.query(), ...Object.fromEntries(form) });
+    });
+
+  serve('executeJob', async (context, given) => {
+    const { run } = await start(runner, 'job', given);
+    return webResult(context, 200, 'Job started', run.id);
+  });
+  serve('executeTrans', async (context, given) => {
+    const { run } = await (await start(runner, 'transformation', given)).done;
+    if (run.status === 'succeeded') return webResult(context, 200, 'Transformation finished', run.id);
+    return webResult(context, 500, failureText(run), run.id);
+  });
+  for (const kind of ['job', 'transformation'] as const) {
+    serve(`${words[kind]}Status`, async (context, given) => {
+      const run = await find(runner, kind, given);
+      const from = Math.max(0, Number.parseInt(given.from) || 0);
+      return xml(context, statusOf(run, details(run, from, await runner.history.log(run.id, from))));
+    });
+    serve(kind === 'job' ? 'stopJob' : 'stopTrans', async (context, given) => {
+      const run = await find(runner, kind, given);
+      if (runner.stop(run.id) || !isActive(run)) return webResult(context, 200, `${nameOf(run)} is stopping.`, run.id);
+      throw new HTTPException(409, { message: 'Another process has this run.' });
+    });
+  }
+  serve('status', async (context) => {
+    const runs = await runner.history.list(RECENT);
+    const listed = (kind: FileKind): Html[] => runs.filter((run) => kindOf(run) === kind).map((run) => statusOf(run));
+    const lists = { transstatuslist: listed('transformation'), jobstatuslist: listed('job') };
+    return xml(context, tag('serverstatus', tags({ statusdesc: 'Online', ...lists })));
+  });
+  return app;
+}
+
+const kindOf = ({ file }: RunSummary): FileKind => (/\.kjb$/i.test(file) ? 'job' : 'transformation');
+const nameOf = ({ name, file }: RunSummary): string => name || path.parse(file).name;
+
+/** With a repository's name, the path is one in the root folder, or in the repository that samovar.yaml names. */
+function start(runner: Runner, kind: FileKind, given: Record<string, string>): Promise<Started> {
+  const { folder, common } = runner.taskFile;
+  const { rep, level: levelName, [words[kind]]: name } = given;
+  if (!name) throw new HTTPException(400, { message: `The parameter "${words[kind]}" is missing.` });
+  const repository = common.repository ?? (rep ? folder : undefined);
+  const named = name.toLowerCase().endsWith(extensions[kind]) ? name : name + extensions[kind];
+  const place = rep ? new FileRepository(path.resolve(folder, repository ?? '')).folder(named) : named;
+  const file = underRoot(folder, place.replace(/^file:\/\//, ''));
+  if (file.includes('\0') || !statSync(file, { throwIfNoEntry: false })?.isFile())
+    throw new HTTPException(404, { message: `Unable to find the ${kind} ${name}.` });
+
+  const level = logLevels.find((each) => each.toLowerCase() === levelName?.toLowerCase()) ?? common.level ?? 'Basic';
+  const own = ['rep', 'user', 'pass', 'level', words[kind]];
+  const values = Object.fromEntries(Object.entries(given).filter(([key]) => !own.includes(key)));
+  // The caller has its own retries, and follows one id.
+  const task = taskOf(path.relative(folder, file), folder, common, { file, level, repository, retries: 0 });
+  return runner.start(task, { values, allowsUnsetOutputs: true });
+}
+
+/** By id, or else the latest with that name in its file or as its file's name. */
+async function find({ history }: Runner, kind: FileKind, { id, name }: Record<string, string>): Promise<RunRecord> {
+  const isNamed = (run: RunSummary): boolean =>
+    kindOf(run) === kind && [run.name, path.parse(run.file).name, path.basename(run.file)].includes(name);
+  const run = await history.find(id || ((await history.list(RECENT)).find(isNamed)?.id ?? ''));
+  if (run && kindOf(run) === kind) return run;
+  throw new HTTPException(404, { message: `The ${kind} ${name ?? id ?? ''} could not be found.` });
+}
+
+function statusOf(run: RunSummary, more?: Html[]): Html {
+  const word = words[kindOf(run)];
+  const facts = { id: run.id, status_desc: statusTexts[run.status], log_date: `${logTime(run.startedAt)}.000` };
+  return tag(`${word}status`, [tag(`${word}name`, nameOf(run)), tags(facts), more]);
+}
+
+function details(run: RunRecord, from: number, log: { text: string; endLine: number }): Html[] {
+  const hasFailed = !isActive(run) && run.status !== 'succeeded';
+  return tags({
+    error_desc: failureText(run),
+    ...(kindOf(run) === 'job' ? {} : { paused: 'N', stepstatuslist: run.steps.map((step) => stepStatus(run, step)) }),
+    first_log_line_nr: from,
+    last_log_line_nr: log.endLine,
+    result: tags({ nr_errors: Number(hasFailed), result: run.status === 'succeeded' ? 'Y' : 'N' }),
+    logging_string: `<![CDATA[${gzipSync(log.text).toString('base64')}]]>`,
+  });
+}
+
+const stepStatus = (run: RunRecord, step: StepStatistics): Html =>
+  tag(
+    'stepstatus',
+    tags({
+      stepname: step.step,
+      copy: 0,
+      linesRead: step.read,
+      linesWritten: step.written,
+      linesInput: step.input,
+      linesOutput: step.output,
+      linesUpdated: step.updated,
+      linesRejected: step.rejected,
+      errors: step.errors,
+      statusDescription: isActive(run) ? 'Running' : run.status === 'succeeded' ? 'Finished' : 'Stopped',
+      seconds: step.seconds.toFixed(1),
+    }),
+  );

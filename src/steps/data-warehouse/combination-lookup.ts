@@ -1,0 +1,155 @@
+import { identifier } from '../../database/batch/identity.js';
+import { lookupIn } from '../../database/batch/lookup.js';
+import { Table } from '../../database/batch/table.js';
+import type { Slot } from '../../database/batch/terms.js';
+import {
+  connection,
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  integer,
+  list,
+  onlyIf,
+  required,
+  text,
+  usedIf,
+} from '../../sdk/index.js';
+import { converter } from '../../values/convert.js';
+import { field } from '../../values/field.js';
+import { javaHash } from '../../values/hash.js';
+import { nullRow, picker } from '../../values/layout.js';
+import { platform } from '../../values/platform.js';
+import type { Row } from '../../values/value.js';
+import { connect } from '../shared/database/connect.js';
+import { KeyCache } from '../shared/database/key-cache.js';
+import { settling } from '../shared/database/lazy-fields.js';
+import { rejectRow } from '../shared/database/row-errors.js';
+import { oneTask, tableWork } from '../shared/database/table-work.js';
+import { keyCreation, keyedInsert } from '../shared/database/technical-keys.js';
+
+export default defineStep({
+  type: 'CombinationLookup',
+  writes: () => true,
+  summary: "Finds the technical key of a row's combination of values in a table, adding the combination if it is new.",
+  differences: [
+    'A full cache drops its oldest entries, which can change the count of look-ups.',
+    'A lazy text that cannot be converted takes the error hop with a cache too.',
+  ],
+  settings: {
+    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+    schema: expanded('schema', { inject: 'SCHEMA_NAME' }),
+    table: required(expanded('table', { inject: 'TABLE_NAME' })),
+    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE' }),
+    keys: list('fields/key', {
+      name: required(fieldName('name', { inject: 'KEY_FIELDS' })),
+      column: required(text('lookup', { inject: 'KEY_LOOKUP' })),
+    }),
+    technicalKey: required(text('fields/return/name', { inject: 'TECHNICAL_KEY_FIELD' })),
+    creation: keyCreation,
+    sequence: usedIf(
+      ({ creation }: { creation: string }) => creation === 'sequence',
+      required(expanded('sequence', { inject: 'SEQUENCE_FROM' })),
+    ),
+    replaces: flag('replace', { inject: 'REPLACE_FIELDS', about: 'Removes the key fields from the stream.' }),
+    hashColumn: onlyIf(flag('crc', { inject: 'USE_HASH' }), text('crcfield', { inject: 'HASH_FIELD' })),
+    timeColumn: text('last_update_field', { inject: 'LAST_UPDATE_FIELD' }),
+    cacheSize: integer('cache_size', {
+      default: 0,
+      inject: 'CACHE_SIZE',
+      about: '0 has no limit, and -1 is no cache.',
+    }),
+    preloads: flag('preloadCache', { inject: 'PRELOAD_CACHE' }),
+  },
+  keepsLazy: true,
+  start: ({ settings, step }) =>
+    connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),
+  layout({ settings, input }) {
+    const output = input.add(field(settings.technicalKey, 'Integer', { length: 10, precision: 0 }));
+    return settings.replaces ? output.without(...settings.keys.map(({ name }) => name)) : output;
+  },
+  create({ settings, input, started: database, step }) {
+    const { technicalKey, hashColumn, timeColumn, cacheSize } = settings;
+    const keys = settings.keys.map(({ name }) => input.materialized().find(name));
+    // The look-up and the insert work on the row with three more values.
+    const [key, hash, time] = (['Integer', 'Integer', 'Date'] as const).map((type, i): Slot => ({
+      index: input.size + i,
+      field: field(technicalKey, type),
+    }));
+    const hashOf = (row: Row): number => keys.reduce((sum, each) => sum ^ javaHash(row[each.index], each.field), 0);
+    const extended = (row: Row): Row => [...row, null, hashColumn ? hashOf(row) : null, platform.now()];
+    const isKept = (index: number): boolean => !settings.replaces || !keys.some((each) => each.index === index);
+    const pick = picker(input.fields.map((_, index) => index).filter(isKept));
+    const cache = cacheSize >= 0 ? new KeyCache<Row>(keys, cacheSize) : undefined;
+    let spendKey: (() => void) | undefined;
+
+    async function preload(table: Table): Promise<void> {
+      const columns = settings.keys.map(({ column }) => database.names.quote(column)).join(', ');
+      const sql = `SELECT MIN(${database.names.quote(technicalKey)}), ${columns} FROM ${table.name} GROUP BY ${columns}`;
+      const { rows, layout } = await database.query({ sql, limit: cacheSize });
+      const converters = keys.map((each, i) => converter(layout.fields[i + 1], each.field));
+      const probe = nullRow(input.size);
+      for (const row of rows) {
+        keys.forEach(({ index }, i) => (probe[index] = converters[i](row[i + 1])));
+        cache?.set(probe, row);
+      }
+      step.counters.input += rows.length;
+    }
+
+    return tableWork(step, database, {
+      commitSize: settings.commitSize,
+      fail(row, error) {
+        rejectRow(step, row, error, 'CBL001');
+        spendKey?.();
+        spendKey = undefined;
+      },
+      batch: oneTask(async () => {
+        const table = await Table.open(database, settings.schema, settings.table);
+        const tests = settings.keys.map(({ column }, i) => table.test(column, '= ~NULL', keys[i]));
+        const inserted = settings.keys.map(({ column }, i) => table.operand(column, keys[i]));
+        if (hashColumn) inserted.push(table.operand(hashColumn, hash));
+        if (timeColumn) inserted.push(table.operand(timeColumn, time));
+        const lookup = await lookupIn(
+          table,
+          [technicalKey],
+          hashColumn ? [table.test(hashColumn, '=', hash), ...tests] : tests,
+        );
+        const insert = await keyedInsert(table, table.operand(technicalKey, key), inserted, settings, step);
+        const [toKey, toStored] = [converter(lookup.fields[0], key.field), converter(key.field, lookup.fields[0])];
+        if (cache && settings.preloads) await preload(table);
+        const writes = [insert.write];
+
+        function finishFound(row: Row, [technical]: Row): void {
+          const output = pick(row);
+          output.push(technical);
+          step.put(output);
+        }
+        function finishNew(row: Row, values: Row): void {
+          insert.spend();
+          spendKey = undefined;
+          step.counters.output++;
+          cache?.set(values, [toStored(values[key.index])]);
+          finishFound(row, [values[key.index]]);
+        }
+        return settling(input, keys, () => keys, {
+          lookup,
+          probe: hashColumn ? extended : undefined,
+          recall: cache && ((row) => cache.get(row)),
+          foresee: (_, written) => [written[key.index]],
+          lookedUp(row, found) {
+            spendKey = found ? undefined : insert.spend;
+            if (cache?.get(row)) return;
+            step.counters.input++;
+            if (found) cache?.set(row, found);
+          },
+          decide: (row, found) =>
+            found
+              ? { writes: [], values: [toKey(found[0])], finish: finishFound }
+              : { writes, values: extended(row), finish: finishNew },
+          writes,
+          identify: identifier(table, tests, { inserted }),
+        });
+      }),
+    });
+  },
+});

@@ -1,0 +1,87 @@
+import { Table } from '../../database/batch/table.js';
+import type { Task } from '../../database/batch/task.js';
+import { defineStep, type Step } from '../../sdk/index.js';
+import { converter } from '../../values/convert.js';
+import { field, type Field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import { valueTypeNamed, type Row } from '../../values/value.js';
+import { connect } from '../shared/database/connect.js';
+import { maintenanceTask } from '../shared/database/dimension/maintenance.js';
+import { dimensionSettings, type DimensionSettings } from '../shared/database/dimension/settings.js';
+import { unknownKey, versionsOf } from '../shared/database/dimension/versions.js';
+import { loadTable } from '../shared/database/loaded-table.js';
+import { tableWork } from '../shared/database/table-work.js';
+
+function outputOf({ keyName, technicalKey }: DimensionSettings, input: Layout, returned: Field[] = []): Layout {
+  if (!technicalKey) throw new Error('The step names no technical key.');
+  const untrimmed = new Layout(input.fields.map((each) => ({ ...each, trim: 'none' })));
+  return untrimmed.add(field(keyName || technicalKey, 'Integer', { length: 9, precision: 0 }), ...returned);
+}
+
+async function lookupTask(table: Table, settings: DimensionSettings, input: Layout, step: Step): Promise<Task> {
+  const { fields } = settings;
+  const { lookup, columns, tests, places, task } = await versionsOf(
+    table,
+    fields.map(({ column }) => column),
+    settings,
+    input,
+    step,
+  );
+  const described = table.database.format(lookup.columns, true).fields;
+  step.announce(
+    outputOf(
+      settings,
+      input,
+      fields.map(({ name, column }, i) => ({ ...described[i], name: name || column })),
+    ),
+  );
+  const toKey = converter(lookup.fields[places.key], field(settings.technicalKey, 'Integer'));
+  function finish(row: Row, found: Row): void {
+    const isFound = found !== row;
+    row.push(isFound ? toKey(found[places.key]) : unknownKey(table, settings));
+    for (let i = 0; i < fields.length; i++) row.push(isFound ? found[i] : null);
+    step.put(row);
+  }
+  const preloaded = settings.preloads && { recall: (await loadTable(table, columns, tests)).find, lookedUp: undefined };
+  return {
+    ...task,
+    ...preloaded,
+    decide: (row, found) => ({ writes: [], values: found ?? row, finish }),
+    writes: [],
+    identify: 'unrelated',
+  };
+}
+
+export default defineStep({
+  type: 'DimensionLookup',
+  writes: () => true,
+  summary: "Finds a row's version in a slowly changing dimension, and can add and update versions.",
+  differences: [
+    'A preloaded cache finds the same versions as the database would, whatever the types of the dates and the number of keys.',
+    'A cached version keeps its own date range when it is updated, so a row of another date does not get it.',
+    'A full cache drops its oldest entries, which can change the count of look-ups.',
+    'New keys and new versions both take their technical key in the chosen way.',
+  ],
+  settings: dimensionSettings,
+  start: ({ settings, step }) =>
+    connect(step, settings.connection, {
+      action: settings.updates ? 'update' : 'read',
+      schema: settings.schema,
+      table: settings.table,
+    }),
+  layout: ({ settings, input }) =>
+    settings.updates || !settings.fields.length ? outputOf(settings, input) : undefined,
+  async create({ settings, input, started: database, step }) {
+    if (!(await step.input.hasRows())) {
+      const declared = settings.fields.map(({ name, column, kind }) => field(name || column, valueTypeNamed(kind)));
+      return { run: () => Promise.resolve(step.announce(outputOf(settings, input, declared))) };
+    }
+    const table = await Table.open(database, settings.schema, settings.table);
+    const task = await (settings.updates ? maintenanceTask : lookupTask)(table, settings, input, step);
+    return tableWork(step, database, {
+      commitSize: settings.commitSize,
+      reading: settings.updates ? undefined : task,
+      batch: (rows, perform) => perform(task, rows),
+    });
+  },
+});

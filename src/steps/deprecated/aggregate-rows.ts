@@ -1,0 +1,62 @@
+import { choice, defineStep, fieldName, list, text } from '../../sdk/index.js';
+import { retyped } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import { Measure } from '../shared/rows/grouping.js';
+import { storageOf } from '../shared/rows/storage.js';
+
+/** The shared aggregate behind each of this step's. */
+const CODES = {
+  'NONE(=first value)': 'FIRST',
+  SUM: 'SUM',
+  AVERAGE: 'AVERAGE',
+  COUNT: 'COUNT_ALL',
+  MIN: 'MIN',
+  MAX: 'MAX',
+  FIRST: 'FIRST',
+  LAST: 'LAST',
+  // Despite its name, it skips nulls in Kettle.
+  'FIRST INCLUDING NULL': 'FIRST',
+  'LAST INCLUDING NULL': 'LAST_INCL_NULL',
+} as const;
+
+export default defineStep({
+  type: 'AggregateRows',
+  summary: 'Puts out one row of aggregates over all rows.',
+  differences: [
+    'MIN and MAX are right. Kettle swaps them.',
+    'No input gives one row, and an average of nulls is null. Kettle fails on both.',
+  ],
+  settings: {
+    lines: list('fields/field', {
+      subject: fieldName('name'),
+      name: text('rename'),
+      type: choice('type', Object.keys(CODES) as (keyof typeof CODES)[], { otherwise: 'NONE(=first value)' }),
+    }),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout: ({ settings, input }) =>
+    Layout.empty.add(
+      ...settings.lines.map(({ subject, name, type }) => {
+        const source = { ...input.find(subject).field, name: name || subject };
+        const isNumber = type === 'SUM' || type === 'AVERAGE' || type === 'COUNT';
+        return isNumber ? { ...retyped(source, 'Number'), length: -1, precision: -1 } : source;
+      }),
+    ),
+  create({ settings, input, variables, step }) {
+    const storage = storageOf(step);
+    const parts = settings.lines.map((line) => {
+      const measure = new Measure({ ...line, code: CODES[line.type], argument: '' }, input, {
+        sumsNumbers: true,
+        keepsLazy: true,
+      });
+      return { read: measure.read, aggregator: measure.createAggregator(storage, variables, true) };
+    });
+    return {
+      row(row) {
+        for (const { read, aggregator } of parts) aggregator.add(0, read(row));
+      },
+      end: () => step.put(parts.map(({ aggregator }) => aggregator.result(0))),
+    };
+  },
+});

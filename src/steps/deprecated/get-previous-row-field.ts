@@ -1,0 +1,35 @@
+import { defineStep, expanded, fieldName, list } from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+import { joined, nullRow } from '../../values/layout.js';
+import { ValueError } from '../../values/value.js';
+import { columnsNamed } from '../shared/rows/columns.js';
+
+export default defineStep({
+  type: 'GetPreviousRowField',
+  summary: 'Adds the values that some fields had in the row before.',
+  settings: {
+    fields: list('fields/field', { name: fieldName('in_stream_name'), target: expanded('out_stream_name') }),
+  },
+  errorCode: 'GetPreviousRowField001',
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout: ({ settings, input }) =>
+    input.add(
+      ...settings.fields.map(({ name, target }) => {
+        if (!target) throw new ValueError(`The field for the previous "${name}" has no name.`);
+        const { type, length, precision, mask } = input.find(name).field;
+        return field(target, type, { length, precision, mask });
+      }),
+    ),
+  create({ settings, input }) {
+    const readers = columnsNamed(input, settings.fields).map((column) => column.reader());
+    let previous = nullRow(readers.length);
+    return {
+      row(row) {
+        const result = joined(row, previous);
+        previous = readers.map((read) => read(row));
+        return result;
+      },
+    };
+  },
+});

@@ -1,0 +1,94 @@
+import path from 'node:path';
+import { defineStep, expanded, expandedField, flag, onlyIf } from '../../sdk/index.js';
+import { inputFile, readChunks } from '../../io/input-file.js';
+import { requireFolder } from '../../io/output-file.js';
+import { resolvePath } from '../../io/paths.js';
+import { moveFile, removeFile } from '../../io/transfer.js';
+import type { Chunks } from '../../io/archive.js';
+import { hostKeyDifference } from '../../io/network/known-hosts.js';
+import { plainName, requireRemoteFolder } from '../../io/network/remote-folder.js';
+import { uploadDifference, uploader } from '../../io/network/upload.js';
+import type { Row } from '../../values/value.js';
+import { requireNamed, textReader } from '../shared/network/fields.js';
+import { actionAfterUpload, afterUploadSettings, connectSftp, sftpSettings } from '../shared/network/sftp-settings.js';
+
+export default defineStep({
+  type: 'SFTPPut',
+  summary: "Uploads a file, or a field's content, by SFTP for each row.",
+  differences: [
+    uploadDifference,
+    hostKeyDifference,
+    "An uploaded file is deleted or moved as asked. Kettle never deletes it, and moves it by the folder's last name alone.",
+    'A relative remote folder starts at the home folder for every row.',
+  ],
+  settings: {
+    ...sftpSettings,
+    ...afterUploadSettings,
+    sourceField: expandedField('sourceFileFieldName'),
+    folderField: expandedField('remoteDirectoryFieldName'),
+    nameField: onlyIf(
+      flag('inputIsStream', { about: 'The source field holds the content, and not the name of a file.' }),
+      expandedField('remoteFilenameFieldName'),
+    ),
+    destinationField: expanded('destinationfolderFieldName', { about: 'The field with the folder to move a file to.' }),
+  },
+  reaches: () => ['network'],
+  writes: () => true,
+  errorCode: 'SFTPPUT001',
+  keepsLazy: true,
+  verify: ({ sourceField, folderField, nameField, afterwards, destinationField }) =>
+    requireNamed({
+      'source field': sourceField,
+      'remote folder field': folderField,
+      'remote file name field': nameField,
+      'destination folder field': afterwards === 'move' ? destinationField : undefined,
+    }),
+  async create({ settings, input, step }) {
+    const { sourceField, folderField, nameField, destinationField } = settings;
+    const action = actionAfterUpload(settings);
+    const [sourceOf, folderOf, nameOf] = [sourceField, folderField, nameField].map((name) => textReader(input, name));
+    const destinationOf = textReader(input, action === 'move' ? destinationField : '');
+    const bytesOf = input.find(sourceField).readerAs('Binary');
+    // As in Kettle, it connects when the first row comes, and a failure then fails the step even with an error hop.
+    if (!(await step.input.hasRows())) return { batch: () => undefined };
+    const remote = await connectSftp(settings, step.signal);
+    step.onClose(() => remote.close());
+    const put = uploader(remote, (text) => step.log.minimal(text));
+    let knownFolder = '';
+
+    async function upload(row: Row, name: string, chunks: Chunks): Promise<void> {
+      const folder = step.run.outputNamedBy(`The field "${folderField}"`, folderOf(row)) || '.';
+      if (folder !== knownFolder) await requireRemoteFolder(remote, folder, settings.createsFolder);
+      knownFolder = folder;
+
+      await put(path.posix.join(folder, name), chunks);
+    }
+
+    async function uploadContent(row: Row): Promise<Row> {
+      const bytes = bytesOf(row);
+      if (!bytes?.length) throw new Error(`The field "${sourceField}" is empty.`);
+      await upload(row, plainName(step.run.outputNamedBy(`The field "${nameField}"`, nameOf(row))), [
+        Buffer.from(bytes),
+      ]);
+      return row;
+    }
+
+    async function uploadFile(row: Row): Promise<Row> {
+      const file = await inputFile(sourceOf(row));
+      const target =
+        action === 'move' &&
+        path.join(
+          resolvePath(step.run.outputNamedBy(`The field "${destinationField}"`, destinationOf(row))),
+          file.baseName,
+        );
+      if (target) requireFolder(target, settings.createsDestination);
+      await upload(row, file.baseName, readChunks(file));
+      if (target) await moveFile(file, target);
+      else if (action === 'delete') removeFile(file);
+      else if (settings.addsToResult) step.addResultFile(file.path);
+      return row;
+    }
+
+    return { slowRow: nameField ? uploadContent : uploadFile };
+  },
+});

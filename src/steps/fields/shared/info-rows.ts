@@ -1,8 +1,0 @@
-import type { InputStream } from '../../../engine/input-stream.js';
-import type { Row } from '../../../values/value.js';
-
-export async function allRows(stream: InputStream): Promise<Row[]> {
-  const batches: Row[][] = [];
-  for await (const rows of stream) batches.push(rows);
-  return batches.flat();
-}

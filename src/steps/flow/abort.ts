@@ -1,0 +1,54 @@
+import { choice, defineStep, expanded, flag, integer, Stopped } from '../../sdk/index.js';
+import { materialized } from '../../values/field.js';
+import { formatter } from '../../values/format.js';
+import type { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+
+const describe = (row: Row, layout: Layout): string =>
+  layout.columns
+    .map((column) => `[${formatter(materialized(column.field))(column.reader()(row)) ?? 'null'}]`)
+    .join(', ');
+
+export default defineStep({
+  type: 'Abort',
+  summary: 'Stops the transformation once more than a given number of rows have reached it.',
+  settings: {
+    threshold: integer('row_threshold', { about: 'The number of rows that may pass.' }),
+    message: expanded('message'),
+    logsRows: flag('always_log_rows'),
+    option: choice('abort_option', ['', 'ABORT', 'ABORT_WITH_ERROR', 'SAFE_STOP']),
+    withError: flag('abort_with_error', { default: true, about: 'Read only where `abort_option` is missing.' }),
+  },
+  keepsLazy: true,
+  takesAnyLayout: true,
+  create({ settings, step }) {
+    const option = settings.option || (settings.withError ? 'ABORT_WITH_ERROR' : 'ABORT');
+    let count = 0;
+    let hasFired = false;
+
+    function fire(row: Row): void {
+      hasFired = true;
+      const message = settings.message || `Aborting after having seen ${count} rows.`;
+      step.log.error(`Row nr ${count} causing abort : ${describe(row, step.input.batchLayout)}`);
+      step.log.error(message);
+      if (option === 'SAFE_STOP') return step.run.stopSources();
+      if (option === 'ABORT_WITH_ERROR') {
+        step.counters.errors++;
+        step.run.failure ??= { step: step.name, message };
+      }
+      step.counters.read = count;
+      step.run.abort();
+      throw new Stopped();
+    }
+
+    return {
+      batch(rows) {
+        for (const row of rows) {
+          step.put(row);
+          if (++count > settings.threshold && !hasFired) fire(row);
+          else if (settings.logsRows) step.log.minimal(`Row nr ${count} : ${describe(row, step.input.batchLayout)}`);
+        }
+      },
+    };
+  },
+});

@@ -1,0 +1,25 @@
+import { defineStep, integer, list, stepsBefore, Stopped, text, type Step } from '../../sdk/index.js';
+
+const leadsTo = (from: Step, to: Step): boolean => [to, ...stepsBefore(to)].some(({ node }) => node === from.node);
+
+export default defineStep({
+  type: 'BlockUntilStepsFinish',
+  summary: 'Holds rows back until some other steps have finished.',
+  settings: { steps: list('steps/step', { name: text('name'), copy: integer('CopyNr', { default: 0 }) }) },
+  keepsLazy: true,
+  waitsFor: ({ steps }) => steps.map(({ name }) => name),
+  pureUpTo: 'create',
+  async prepare({ settings, step }) {
+    if (!settings.steps.length) throw new Error('No steps to wait for are given.');
+    const awaited = settings.steps.map(({ name, copy }) => {
+      const other = step.run.copiesOf(name).find((each) => each.copy === copy);
+      if (!other) throw new Error(`The step "${name}" to wait for does not run, or has no copy ${copy}.`);
+      if (leadsTo(step, other)) throw new Error(`The step "${name}" cannot finish before this one does.`);
+      return other;
+    });
+    const unfinished = (): Step[] => awaited.filter(({ finishedAt }) => !finishedAt);
+    await step.waitFor(() => !unfinished().length, unfinished);
+    if (awaited.some(({ state }) => state !== 'done')) throw new Stopped();
+  },
+  stateless: () => (row) => row,
+});

@@ -1,0 +1,21 @@
+import { defineStep, flag } from '../../sdk/index.js';
+import { RowList } from '../../io/spill/row-list.js';
+import { spillFolder, storageOf } from '../shared/rows/storage.js';
+
+export default defineStep({
+  type: 'BlockingStep',
+  summary: 'Puts nothing out until its input has ended, and then the last row or all of them.',
+  settings: { passesAll: flag('pass_all_rows'), folder: spillFolder() },
+  keepsLazy: true,
+  waitsFor: () => 'input',
+  create({ settings, step }) {
+    const held = new RowList(storageOf(step, settings.folder));
+    return {
+      batch(rows) {
+        if (!settings.passesAll) held.clear();
+        for (const row of settings.passesAll ? rows : rows.slice(-1)) held.add(row);
+      },
+      end: () => step.send(held),
+    };
+  },
+});

@@ -1,0 +1,15 @@
+import { defineStep } from '../../sdk/index.js';
+import { nullRow } from '../../values/layout.js';
+
+export default defineStep({
+  type: 'DetectEmptyStream',
+  summary: 'Puts out one row of nulls if no row comes, and otherwise nothing.',
+  settings: {},
+  keepsLazy: true,
+  create: ({ input, step }) => ({
+    batch: () => undefined,
+    end() {
+      if (!step.counters.read) step.put(nullRow(input.size));
+    },
+  }),
+});

@@ -1,0 +1,27 @@
+import { defineStep, expanded } from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+import type { Row } from '../../values/value.js';
+
+export default defineStep({
+  type: 'DetectLastRow',
+  summary: 'Adds a field that is true in the last row only.',
+  settings: { resultField: expanded('resultfieldname') },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  start({ settings }) {
+    if (!settings.resultField) throw new Error('The result field has no name.');
+  },
+  layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean')),
+  create({ step }) {
+    let held: Row | undefined;
+    return {
+      row(row) {
+        const previous = held;
+        held = row;
+        previous?.push(false);
+        return previous;
+      },
+      end: () => held && step.put([...held, true]),
+    };
+  },
+});

@@ -1,0 +1,20 @@
+import { defineStep, infoStep, list, required } from '../../sdk/index.js';
+import { decidingStreams, sameLayout } from '../shared/rows/same-layout.js';
+import { sendStreams } from '../shared/rows/streams.js';
+
+export default defineStep({
+  type: 'PrioritizeStreams',
+  summary: 'Puts out the rows of several steps, one step after another.',
+  settings: { steps: list('steps/step', { name: required(infoStep('name')) }) },
+  keepsLazy: true,
+  pureUpTo: 'run',
+  layout: ({ settings, info }) => sameLayout(settings.steps.map(({ name }) => info(name))),
+  create: ({ settings, step }) => ({
+    async run() {
+      const names = settings.steps.map(({ name }) => name);
+      if (!names.length) throw new Error('No steps are given.');
+      const layouts = (await decidingStreams(names.map((name) => step.stream(name)))).map(({ layout }) => layout);
+      await sendStreams(step, names, sameLayout(layouts) ?? layouts[0].materialized());
+    },
+  }),
+});

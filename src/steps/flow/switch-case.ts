@@ -1,0 +1,57 @@
+import { defineStep, fieldName, flag, list, targetStep, text, valueType, type Outlet } from '../../sdk/index.js';
+import { keyMaker, type Key } from '../../values/compare.js';
+import { field } from '../../values/field.js';
+import { cellParser } from '../../values/parse.js';
+import { ValueError } from '../../values/value.js';
+
+export default defineStep({
+  type: 'SwitchCase',
+  summary: "Sends each row to the steps that are listed for a field's value.",
+  settings: {
+    name: fieldName('fieldname', { inject: 'FIELD_NAME' }),
+    usesContains: flag('use_contains', {
+      inject: 'CONTAINS',
+      about: 'The first case that occurs in the text is taken.',
+    }),
+    type: valueType('case_value_type', { default: 'String', inject: 'VALUE_TYPE' }),
+    mask: text('case_value_format', { holds: 'mask', inject: 'VALUE_FORMAT' }),
+    decimal: text('case_value_decimal', { inject: 'VALUE_DECIMAL' }),
+    grouping: text('case_value_group', { inject: 'VALUE_GROUP' }),
+    defaultTarget: targetStep('default_target_step', { inject: 'DEFAULT_TARGET_STEP_NAME' }),
+    cases: list('cases/case', {
+      value: text('value', { inject: 'CASE_VALUE' }),
+      target: targetStep('target_step', { inject: 'CASE_TARGET_STEP_NAME' }),
+    }),
+  },
+  keepsLazy: true,
+  verify({ name }) {
+    if (!name) throw new Error('It names no field to switch on.');
+  },
+  pureUpTo: 'create',
+  // As in Kettle, a default that no hop leads to is none.
+  prepare: ({ settings: { defaultTarget }, step }) => (step.leadsTo(defaultTarget) ? defaultTarget : ''),
+  stateless({
+    settings: { name, usesContains, type, mask, decimal, grouping, cases },
+    plan: defaultTarget,
+    input,
+    step,
+  }) {
+    if (usesContains && type !== 'String') throw new ValueError(`"Contains" needs String cases, not ${type} ones.`);
+    const caseField = field(name, type, { mask, decimal, grouping, scaleCounts: true });
+    const [read, keyOf, parse] = [input.find(name).readerAs(type), keyMaker(caseField), cellParser(caseField)];
+    const routes = new Map<Key, Outlet[]>();
+    for (const { value, target } of cases) {
+      if (!target) throw new ValueError(`The case "${value}" names no target step.`);
+      const key = keyOf(parse(value || null));
+      routes.set(key, [...new Set(routes.get(key)).add(step.target(target))]);
+    }
+    const others = defaultTarget ? [step.target(defaultTarget)] : [];
+    const parts = [...routes.keys()].filter((key) => typeof key === 'string');
+    const caseOf = (key: Key): Key =>
+      usesContains && key !== null ? (parts.find((part) => (key as string).includes(part)) ?? key) : key;
+    return (row) => {
+      const outlets = routes.get(caseOf(keyOf(read(row)))) ?? others;
+      for (let i = 0; i < outlets.length; i++) outlets[i].put(i < outlets.length - 1 ? row.slice() : row);
+    };
+  },
+});

@@ -1,0 +1,116 @@
+import { defineStep, text } from '../../sdk/index.js';
+import { RecordScanner } from '../../formats/delimited/record-scanner.js';
+import { requireFile } from '../../io/input-file.js';
+import type { TextSource } from '../../io/text-source.js';
+import { yesOrNo } from '../shared/field-settings.js';
+import { addReadFile } from '../shared/input-files.js';
+import {
+  csvDecoder,
+  csvFiles,
+  csvLayout,
+  csvSettings,
+  findFileField,
+  readHeader,
+  requireFileName,
+  type CsvSource,
+} from '../shared/text/csv-file.js';
+import { delimitedDifferences, reading, textSource } from '../shared/text/delimited-input.js';
+
+/** A field takes the column of its own name. The other fields take the other columns, in order. */
+function columnsOf(fieldNames: string[], header: string[]): number[] {
+  const free = new Set(header.keys());
+  const take = (fits: (column: number) => boolean): number => {
+    const column = [...free].find(fits) ?? -1;
+    free.delete(column);
+    return column;
+  };
+  return fieldNames
+    .map((name) => take((column) => header[column] === name.replace(/^\uFEFF/, '')))
+    .map((column) => (column >= 0 ? column : take(() => true)));
+}
+
+/** The records that start between two offsets. */
+async function* recordsBetween(
+  source: TextSource,
+  pieces: AsyncIterable<Buffer>,
+  scanner: RecordScanner,
+  [from, to]: [number, number],
+): AsyncGenerator<Buffer> {
+  const recordAt = (piece: Buffer, offset: number): number => {
+    const wanted = offset - source.offsetOf(piece);
+    if (wanted <= 0) return 0;
+    if (wanted < piece.length)
+      for (scanner.load(piece); scanner.next();) if (scanner.start >= wanted) return scanner.start;
+    return piece.length;
+  };
+  for await (const piece of pieces) {
+    const [start, end] = [recordAt(piece, from), recordAt(piece, to)];
+    if (start < end) yield source.part(piece, start, end);
+    if (end < piece.length) return;
+  }
+}
+
+const schema = {
+  ...csvSettings,
+  allowsBareBreaks: text('newline_possible', {
+    expects: yesOrNo,
+    inject: 'NEWLINE_POSSIBLE',
+    about: 'With Y, only the last column ends at a line break. The default is Y, unless copies read in parallel.',
+  }),
+};
+
+export default defineStep<typeof schema, undefined, undefined, never, CsvSource>({
+  type: 'CsvInput',
+  kind: 'source',
+  summary: 'Reads a delimited text file. Fields take the header columns of their names, and otherwise go by position.',
+  differences: [
+    'A header without the delimiter fails the step if several fields are declared, as does an enclosure left open.',
+    ...delimitedDifferences,
+    'Empty lines never give a row.',
+    'With the header on, an empty file does not end the reading of later files.',
+    'CRLF, LF and CR all end a line, whatever the format says.',
+    'Parallel copies keep a record with a line break whole.',
+  ],
+  settings: schema,
+  rejectsOutput: true,
+  pureUpTo: 'create',
+  checkFields: findFileField,
+  start: requireFileName,
+  layout: csvLayout,
+  decoder: csvDecoder,
+  create: ({ settings, step }) => ({
+    async run() {
+      const { fields, hasHeader, isParallel, allowsBareBreaks } = settings;
+      const names = fields.map(({ name }) => name);
+      const joinsLines = allowsBareBreaks ? /^y$/i.test(allowsBareBreaks) : !isParallel;
+      const files = await csvFiles(settings, step);
+      const [copy, copies] = isParallel ? [step.copy, step.copies] : [0, 1];
+      const share = Math.max(1, Math.round(files.reduce((sum, { file }) => sum + file.size, 0) / copies));
+      let before = 0;
+      for (const { file, name } of files) {
+        requireFile(file);
+        // This copy's share of all the bytes, as offsets into this file. Text may be longer as UTF-8 than on disk.
+        const edge = (n: number): number =>
+          n === 0 ? 0 : n < copies && n * share - before < file.size ? n * share - before : Infinity;
+        const range: [number, number] = [edge(copy), edge(copy + 1)];
+        before += file.size;
+        if (range[0] === Infinity || range[1] <= 0) continue;
+        if (settings.addsToResult) addReadFile(step, file);
+        const source = textSource(file, settings.encoding, step);
+        await reading(source, async () => {
+          const header = hasHeader ? await readHeader(source, settings) : undefined;
+          if (hasHeader && range[0] <= 0) step.counters.input++;
+          const columns = header ? columnsOf(names, header.names) : [...names.keys()];
+          const leastColumns = joinsLines ? (header?.names ?? names).length : 1;
+          const scanner = new RecordScanner(settings, leastColumns);
+          const pieces = source.pieces((bytes) => scanner.wholeRecords(bytes), header?.end);
+          await step.sendChunks(
+            copies > 1 ? recordsBetween(source, pieces, scanner, range) : pieces,
+            { name, columns, leastColumns },
+            { inOrder: settings.rowNumberField !== '', fileBytes: file.size },
+          );
+        });
+      }
+    },
+  }),
+});

@@ -1,0 +1,55 @@
+import { defineStep, flag, list, text } from '../../sdk/index.js';
+import { element, findAll, type XmlNode } from '../../document/xml.js';
+import { Layout } from '../../values/layout.js';
+import { cellParser } from '../../values/parse.js';
+import { declaredField, fieldSettings, injectable } from '../shared/field-settings.js';
+
+/** Injected values fill the grid line by line. */
+function linesOf(values: string[], step: XmlNode): XmlNode[] {
+  const width = findAll(step, 'fields/field').length || 1;
+  const items = values.map((value) => element('item', value));
+  const lines = Array.from({ length: Math.floor(items.length / width) }, (_, i) =>
+    items.slice(i * width, (i + 1) * width),
+  );
+  return [
+    element(
+      'data',
+      lines.map((line) => element('line', line)),
+    ),
+  ];
+}
+
+export default defineStep({
+  type: 'DataGrid',
+  summary: 'Puts out rows that are typed into the step.',
+  settings: {
+    fields: list('fields/field', {
+      ...injectable(fieldSettings, {
+        name: 'NAME',
+        type: 'TYPE',
+        mask: 'FORMAT',
+        length: 'LENGTH',
+        precision: 'PRECISION',
+        currency: 'CURRENCY',
+        decimal: 'DECIMAL',
+        grouping: 'GROUP',
+      }),
+      alwaysEmpty: flag('set_empty_string', { inject: 'EMPTY_STRING' }),
+      nullIf: text('field_null_if'),
+    }),
+    lines: list('data/line', { cells: list('item', { text: text('') }) }, { inject: 'DATA_VALUE', injectAs: linesOf }),
+  },
+  pureUpTo: 'run',
+  layout: ({ settings }) =>
+    Layout.empty.add(...settings.fields.filter(({ name }) => name).map((each) => declaredField(each))),
+  create({ settings, output, step }) {
+    const parsers = output.fields.map((field, i) => {
+      const { alwaysEmpty, nullIf } = settings.fields[i];
+      return alwaysEmpty ? () => (field.type === 'String' ? '' : null) : cellParser(field, { nullIf });
+    });
+    return {
+      run: () =>
+        step.send(settings.lines.map(({ cells }) => parsers.map((parse, i) => parse(cells.at(i)?.text || null)))),
+    };
+  },
+});

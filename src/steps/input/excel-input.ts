@@ -1,0 +1,218 @@
+import {
+  asOutput,
+  choice,
+  defineStep,
+  expanded,
+  flag,
+  group,
+  integer,
+  list,
+  path,
+  secret,
+  text,
+  usedIf,
+  type Setting,
+} from '../../sdk/index.js';
+import type { InputFile } from '../../io/input-file.js';
+import { listFiles, requireListed } from '../../io/listing.js';
+import { messageOf } from '../../values/errors.js';
+import { isNull } from '../../values/convert.js';
+import { Layout } from '../../values/layout.js';
+import { ValueError, type Row } from '../../values/value.js';
+import { declaredField, injectable } from '../shared/field-settings.js';
+import {
+  addReadFile,
+  fileFields,
+  fileFieldSettings,
+  fileInjectionKeys,
+  fileList,
+  filesNamedBy,
+  fileValues,
+  requireNamedFile,
+} from '../shared/input-files.js';
+import { ErrorFiles } from '../shared/text/error-files.js';
+import { countField, textField } from '../shared/text/file-source.js';
+import { namesFromStep, readingFile } from '../shared/documents/documents.js';
+import { cellReader, checkCellType } from '../../formats/excel/cell-values.js';
+import { columnName, type SheetRow, type WorkbookReader } from '../../formats/excel/cells.js';
+import { openWorkbook } from '../shared/excel/open-workbook.js';
+import { readFieldSettings } from '../shared/documents/read-fields.js';
+
+const errorOutput = (setting: Setting<string>): Setting<string> =>
+  usedIf(({ ignoresErrors }: { ignoresErrors: boolean }) => ignoresErrors, asOutput(setting));
+
+export default defineStep({
+  type: 'ExcelInput',
+  summary: 'Reads rows from .xlsx, .xls and .ods workbooks. An .xlsx file is streamed.',
+  differences: [
+    'The kind of workbook and its encoding are told from the file, not from the settings.',
+    'A number cell read as a Date is read by the mask, so 20240229 with `yyyyMMdd` is that day.',
+    'With strict types, a formula is judged by its saved value.',
+    'A whole number past 2^53 in an .xlsx file keeps its digits, and one that is too large for an Integer field is an error.',
+    'A step without the `noempty` tag stops at an empty row only if it says so.',
+    'Blank cells never shift the columns after them.',
+  ],
+  settings: {
+    files: fileList(fileInjectionKeys),
+    namesFrom: namesFromStep,
+    engine: choice('spreadsheet_type', ['JXL', 'POI', 'SAX_POI', 'ODS'], {
+      otherwise: 'JXL',
+      inject: 'SPREADSHEET_TYPE',
+      about: "With POI, a sheet's name has no case. JXL rounds the times in an .xls file to seconds.",
+    }),
+    password: secret('password'),
+    sheets: list('sheets/sheet', {
+      name: text('name', { inject: 'SHEET_NAME' }),
+      startRow: integer('startrow', { default: 0, inject: 'SHEET_START_ROW' }),
+      startColumn: integer('startcol', { default: 0, inject: 'SHEET_START_COL' }),
+    }),
+    hasHeader: flag('header'),
+    skipsEmpty: flag('noempty', { default: true }),
+    stopsOnEmpty: flag('stoponempty'),
+    limit: integer('limit', { default: 0 }),
+    addsToResult: flag('add_to_result_filenames', { default: true }),
+    fields: list(
+      'fields/field',
+      injectable(
+        { ...readFieldSettings, name: text('name'), repeats: flag('repeat') },
+        {
+          name: 'NAME',
+          type: 'TYPE',
+          length: 'LENGTH',
+          precision: 'PRECISION',
+          mask: 'FORMAT',
+          currency: 'CURRENCY',
+          decimal: 'DECIMAL',
+          grouping: 'GROUP',
+          repeats: 'REPEAT',
+          trim: 'TRIM_TYPE',
+        },
+      ),
+    ),
+    isStrict: flag('strict_types'),
+    ignoresErrors: flag('error_ignored'),
+    skipsBadRows: flag('error_line_skipped'),
+    rowNumbersFolder: errorOutput(path('line_number_files_destination_directory')),
+    rowNumbersExtension: errorOutput(expanded('line_number_files_extension')),
+    missingFilesFolder: errorOutput(path('error_line_files_destination_directory')),
+    missingFilesExtension: errorOutput(expanded('error_line_files_extension')),
+    fileNameField: text('filefield'),
+    sheetField: text('sheetfield'),
+    sheetRowField: text('sheetrownumfield'),
+    rowNumberField: text('rownumfield'),
+    additional: group('', fileFieldSettings),
+  },
+  verify({ fields }) {
+    if (!fields.length) throw new Error('No fields are declared.');
+  },
+  check({ settings }) {
+    if (!settings.namesFrom) requireNamedFile(settings.files);
+  },
+  async start({ settings }) {
+    const listed = await listFiles(settings.namesFrom ? [] : settings.files);
+    if (!listed.files.length) requireListed(listed);
+    return listed;
+  },
+  layout: ({ settings }) =>
+    Layout.empty.add(
+      ...settings.fields.map((each) => declaredField(each)),
+      ...textField(settings.fileNameField, 250),
+      ...textField(settings.sheetField, 250),
+      ...countField(settings.sheetRowField),
+      ...countField(settings.rowNumberField),
+      ...fileFields(settings.additional),
+    ),
+  create({ settings, output, started: listed, step }) {
+    const { fields, sheets, namesFrom, ignoresErrors } = settings;
+    const readers = fields.map((each, i) => cellReader(output.fields[i], each.trim));
+    const badRows = new ErrorFiles(step, settings.rowNumbersFolder, settings.rowNumbersExtension, '');
+
+    /** Gives undefined for a row that is skipped for its errors. */
+    function valuesOf(
+      { index, cells }: SheetRow,
+      { name, startColumn }: (typeof sheets)[number],
+      file: InputFile,
+    ): Row | undefined {
+      const row: Row = [];
+      let isBad = false;
+      for (let i = 0; i < readers.length; i++) {
+        const cell = cells[startColumn + i] ?? null;
+        row.push(null);
+        if (cell === null) continue;
+        try {
+          row[i] = readers[i](cell);
+          if (settings.isStrict) checkCellType(cell, output.fields[i]);
+        } catch (error) {
+          const message = `Sheet "${name}", cell ${columnName(startColumn + i)}${index + 1}: ${messageOf(error)}`;
+          if (!ignoresErrors || !(error instanceof ValueError)) throw new Error(message, { cause: error });
+          step.log.basic(`${file.path}: ${message}`);
+          isBad = true;
+        }
+      }
+      if (isBad) badRows.note({ ...file, baseName: `${file.baseName}_${name}` }, String(index + 1));
+      return isBad && settings.skipsBadRows ? undefined : row;
+    }
+
+    const isAtLimit = (): boolean => settings.limit > 0 && step.counters.input >= settings.limit;
+
+    async function readSheet(book: WorkbookReader, sheet: (typeof sheets)[number], file: InputFile): Promise<void> {
+      const facts = fileValues(settings.additional, file);
+      const previous: Row = fields.map(() => null);
+      function put(sheetRow: SheetRow): void {
+        const row = valuesOf(sheetRow, sheet, file);
+        if (!row) return;
+        for (let i = 0; i < fields.length; i++)
+          if (fields[i].repeats) previous[i] = row[i] = isNull(row[i]) ? previous[i] : row[i];
+        step.counters.input++;
+        if (settings.fileNameField) row.push(file.path);
+        if (settings.sheetField) row.push(sheet.name);
+        if (settings.sheetRowField) row.push(sheetRow.index + 1);
+        if (settings.rowNumberField) row.push(step.counters.input);
+        for (const fact of facts) row.push(fact);
+        step.put(row);
+      }
+      let next = sheet.startRow + Number(settings.hasHeader);
+      for await (const rows of book.rows(sheet.name))
+        for (const found of rows)
+          for (; next <= found.index; next++) {
+            const sheetRow = next === found.index ? found : { index: next, cells: [] };
+            const isEmpty = sheetRow.cells.every((cell) => cell === null || cell === '');
+            if (!isEmpty || !settings.skipsEmpty) put(sheetRow);
+            if ((isEmpty && settings.stopsOnEmpty) || isAtLimit()) return;
+            if (step.isFull) await step.flush();
+          }
+    }
+
+    const spelling = (name: string): string => (settings.engine === 'POI' ? name.toLowerCase() : name);
+
+    async function readFile(file: InputFile): Promise<void> {
+      const book = await openWorkbook(file, step, settings);
+      if (settings.addsToResult) addReadFile(step, file);
+      const readsAll = sheets.length < 2 && !sheets[0]?.name;
+      const wanted = readsAll
+        ? book.sheetNames.map((name) => ({ startRow: 0, startColumn: 0, ...sheets.at(0), name }))
+        : sheets;
+      for (const sheet of wanted) {
+        const name = book.sheetNames.find((each) => spelling(each) === spelling(sheet.name));
+        if (name === undefined) step.log.basic(`${file.path} has no sheet "${sheet.name}".`);
+        else if (!isAtLimit()) await readSheet(book, { ...sheet, name }, file);
+      }
+    }
+
+    return {
+      async run() {
+        const files = ignoresErrors ? listed.files : requireListed(listed);
+        const lacking = new ErrorFiles(step, settings.missingFilesFolder, settings.missingFilesExtension, '');
+        for (const file of [...listed.missing, ...listed.inaccessible])
+          lacking.note(file, `${file.path} could not be read.`);
+        if (namesFrom)
+          for await (const { file } of filesNamedBy(step, namesFrom.field, step.stream(namesFrom.step)))
+            files.push(file);
+        for (const file of files) {
+          if (isAtLimit()) return;
+          await readingFile(file, readFile(file));
+        }
+      },
+    };
+  },
+});

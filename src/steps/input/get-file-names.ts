@@ -1,0 +1,80 @@
+import { choice, defineStep, fieldName, flag, group, integer, onlyIf, required } from '../../sdk/index.js';
+import { extensionOf, folderOf, rootUrlOf, uriOf, type InputFile } from '../../io/input-file.js';
+import { listFiles, requireListed } from '../../io/listing.js';
+import { field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { addReadFile, fileList } from '../shared/input-files.js';
+import { countField, optionalField } from '../shared/text/file-source.js';
+import { LIMIT_DIFFERENCE, nameFields, sendListing, stateFields, stateValues } from '../shared/text/listing-rows.js';
+
+const WANTED = { only_files: 'files', only_folders: 'folders', all_files: 'all' } as const;
+
+export default defineStep({
+  type: 'GetFileNames',
+  summary: 'Gives a row for each file or folder that matches.',
+  differences: [LIMIT_DIFFERENCE],
+  settings: {
+    files: fileList(),
+    kinds: choice('filter/filterfiletype', ['only_files', 'only_folders', 'all_files'], { otherwise: 'only_files' }),
+    fromFields: onlyIf(
+      flag('filefield'),
+      group('', {
+        name: required(fieldName('filename_Field')),
+        wildcard: fieldName('wildcard_Field'),
+        exclusion: fieldName('exclude_wildcard_Field'),
+        includesSubfolders: flag('dynamic_include_subfolders'),
+      }),
+    ),
+    allowsNone: flag('doNotFailIfNoFile'),
+    addsToResult: flag('isaddresult'),
+    rowNumberField: optionalField('rownum', 'rownum_field'),
+    limit: integer('limit', { default: 0 }),
+  },
+  async start({ settings }) {
+    const list = await listFiles(settings.fromFields ? [] : settings.files, WANTED[settings.kinds]);
+    return settings.allowsNone && !list.files.length ? [] : requireListed(list);
+  },
+  layout: ({ settings, input }) =>
+    (settings.fromFields ? input : Layout.empty).add(
+      ...nameFields('filename', 'short_filename', 'path', 'type'),
+      field('exists', 'Boolean'),
+      ...stateFields(),
+      field('size', 'Integer'),
+      ...['extension', 'uri', 'rooturi'].map((name) => field(name, 'String')),
+      ...countField(settings.rowNumberField),
+    ),
+  create({ settings, input, started, step, variables }) {
+    const { fromFields, kinds, addsToResult } = settings;
+    function describe(file: InputFile): Row {
+      if (addsToResult) addReadFile(step, file);
+      const size = file.kind === 'file' ? file.size : null;
+      const names = [file.path, file.baseName, folderOf(file), file.kind];
+      return [...names, true, ...stateValues(file), size, extensionOf(file), uriOf(file), rootUrlOf(file)];
+    }
+    const reader = (name: string): ((row: Row) => string) => {
+      const read = input.find(name).readerAs('String');
+      return (row) => variables.expand(read(row) ?? '');
+    };
+    const nameOf = fromFields && reader(fromFields.name);
+    const [wildcardOf, exclusionOf] = [fromFields?.wildcard, fromFields?.exclusion].map((name) =>
+      name ? reader(name) : undefined,
+    );
+    async function* rows(): AsyncGenerator<Row> {
+      for (const file of started) yield describe(file);
+      if (!nameOf) return;
+      for await (const batch of step.input) {
+        for (const row of batch) {
+          const selection = {
+            ...fromFields,
+            name: nameOf(row),
+            wildcard: wildcardOf?.(row),
+            exclusion: exclusionOf?.(row),
+          };
+          for (const file of (await listFiles([selection], WANTED[kinds])).files) yield [...row, ...describe(file)];
+        }
+      }
+    }
+    return { run: () => sendListing(step, settings, rows()) };
+  },
+});

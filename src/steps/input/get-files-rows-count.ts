@@ -1,0 +1,82 @@
+import { choice, defineStep, expanded, fieldName, flag, onlyIf, required } from '../../sdk/index.js';
+import { readChunks, type InputFile } from '../../io/input-file.js';
+import { listFiles } from '../../io/listing.js';
+import { withoutEndMark } from '../../io/transcode.js';
+import { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { addReadFile, fileList, requireNamedFile } from '../shared/input-files.js';
+import { END_MARK_DIFFERENCE } from '../shared/text/delimited-input.js';
+import { countField, filesToRead, optionalField } from '../shared/text/file-source.js';
+
+/** Old files have CR and LF the wrong way round. */
+const SEPARATORS = { LINEFEED: '\n', CARRIAGERETURN: '\r', CRLF: '\r\n', TAB: '\t', CR: '\n', LF: '\r', CUSTOM: '' };
+
+/** The number of separators in a file, and with `countsRest` one more if something follows the last. */
+async function countRows(file: InputFile, separator: Buffer, countsRest: boolean): Promise<number> {
+  if (file.kind !== 'file') return 0;
+  let [count, hasRest] = [0, false];
+  let carried: Buffer = Buffer.alloc(0);
+  for await (const chunk of withoutEndMark(readChunks(file))) {
+    const bytes = carried.length ? Buffer.concat([carried, chunk]) : chunk;
+    const sought = separator.length === 1 ? separator[0] : separator;
+    let from = 0;
+    for (let at = bytes.indexOf(sought); at >= 0; at = bytes.indexOf(sought, from)) {
+      count++;
+      from = at + separator.length;
+    }
+    hasRest = from < bytes.length;
+    carried = bytes.subarray(Math.max(from, bytes.length - separator.length + 1));
+  }
+  return count + Number(countsRest && hasRest);
+}
+
+export default defineStep({
+  type: 'GetFilesRowsCount',
+  summary: 'Counts the rows of files: of all the listed ones together, or of each one that a field names.',
+  differences: [END_MARK_DIFFERENCE, 'An empty file never counts as a row, whatever the file before it ends with.'],
+  settings: {
+    files: fileList(),
+    nameField: onlyIf(flag('filefield'), required(fieldName('filename_Field'))),
+    separator: choice('rowseparator_format', Object.keys(SEPARATORS) as (keyof typeof SEPARATORS)[], {
+      otherwise: 'CUSTOM',
+    }),
+    customSeparator: expanded('row_separator', { about: 'Only its first character counts.' }),
+    countsLastLine: flag('smartCount', { about: 'Counts a last line that has no separator.' }),
+    rowsField: expanded('rows_count_fieldname', { default: 'rowscount' }),
+    filesField: optionalField('files_count', 'files_count_fieldname'),
+    addsToResult: flag('isaddresult', { default: true }),
+  },
+  verify({ separator, customSeparator }) {
+    if (separator === 'CUSTOM' && !customSeparator) throw new Error('The row separator is empty.');
+  },
+  check({ settings }) {
+    if (settings.nameField === undefined) requireNamedFile(settings.files);
+  },
+  async start({ settings }) {
+    if (settings.nameField !== undefined) return [];
+    const { files } = await listFiles(settings.files);
+    if (!files.length) throw new Error('No file matches the file list.');
+    return files;
+  },
+  layout: ({ settings, input }) =>
+    (settings.nameField === undefined ? Layout.empty : input).add(
+      ...countField(settings.rowsField),
+      ...countField(settings.filesField),
+    ),
+  create: ({ settings, started, step }) => ({
+    async run() {
+      const { nameField, filesField, countsLastLine } = settings;
+      const separator = Buffer.from(SEPARATORS[settings.separator] || settings.customSeparator[0]);
+      const counts = (rows: number): Row => (filesField ? [rows, step.counters.input] : [rows]);
+      let total = 0;
+      for await (const { file, row } of filesToRead(step, nameField, started)) {
+        if (settings.addsToResult) addReadFile(step, file);
+        const rows = await countRows(file, separator, countsLastLine);
+        total += rows;
+        step.counters.input++;
+        await step.send(nameField === undefined ? [] : [[...row, ...counts(rows)]]);
+      }
+      if (nameField === undefined) step.put(counts(total));
+    },
+  }),
+});

@@ -1,0 +1,137 @@
+import { listObjects, primaryKeyOf, type ObjectKind } from '../../database/catalog.js';
+import type { Database } from '../../database/database.js';
+import { Names } from '../../database/names.js';
+import { SqlWriter } from '../../database/sql-writer.js';
+import {
+  connection,
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  group,
+  onlyIf,
+  text,
+  type SettingsOf,
+} from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { connect } from '../shared/database/connect.js';
+import { bucketsFor, valueHasher } from '../shared/rows/hash-map-order.js';
+
+const schema = {
+  connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+  schema: expanded('schemaname', { inject: 'SCHEMANAME' }),
+  schemaField: onlyIf(
+    flag('dynamicSchema', { inject: 'DYNAMICSCHEMA' }),
+    group('', {
+      name: fieldName('schemaNameField', { inject: 'SCHEMANAMEFIELD' }),
+      oldName: text('schenameNameField', { about: 'The same, as older files spell it.' }),
+    }),
+  ),
+  includes: group('', {
+    CATALOG: flag('includeCatalog', { inject: 'INCLUDECATALOG' }),
+    SCHEMA: flag('includeSchema', { inject: 'INCLUDESCHEMA' }),
+    TABLE: flag('includeTable', { inject: 'INCLUDETABLE' }),
+    VIEW: flag('includeView', { inject: 'INCLUDEVIEW' }),
+    PROCEDURE: flag('includeProcedure', { inject: 'INCLUDEPROCEDURE' }),
+    SYNONYM: flag('includeSynonym', { inject: 'INCLUDESYNONYM' }),
+  }),
+  addsSchema: flag('addSchemaInOutput', { inject: 'ADDSCHEMAINOUTPUT' }),
+  nameField: expanded('tablenamefieldname', { inject: 'TABLENAMEFIELDNAME' }),
+  kindField: expanded('objecttypefieldname', { inject: 'OBJECTTYPEFIELDNAME' }),
+  isSystemField: expanded('issystemobjectfieldname', { inject: 'ISSYSTEMOBJECTFIELDNAME' }),
+  definitionField: expanded('sqlcreationfieldname', { inject: 'SQLCREATIONFIELDNAME' }),
+};
+
+type Settings = SettingsOf<typeof schema>;
+
+const kindsOf = ({ includes }: Settings): ObjectKind[] =>
+  (Object.keys(includes) as ObjectKind[]).filter((kind) => includes[kind]);
+
+/** Kettle gathers objects in a HashMap by schema. */
+function inMapOrder<Item extends { schema: string }>(items: Item[]): Item[] {
+  const [hashOf, bucketOf] = [
+    valueHasher(field('', 'String')),
+    bucketsFor(new Set(items.map((each) => each.schema)).size),
+  ];
+  return items.sort((a, b) => bucketOf(hashOf(a.schema)) - bucketOf(hashOf(b.schema)));
+}
+
+/** The words that PostgreSQL cannot take for a column's name. Kettle's list has hundreds more. */
+const POSTGRESQL_RESERVED = new RegExp(
+  `^(${`all analyse analyze and any array as asc asymmetric authorization binary both case cast check collate collation
+  column concurrently constraint create cross current_(catalog|date|role|schema|time|timestamp|user) default deferrable
+  desc distinct do else end except false fetch for foreign freeze from full grant group having ilike in initially inner
+  intersect into is isnull join lateral leading left like limit localtime localtimestamp natural not notnull null offset
+  on only or order outer overlaps placing primary references returning right select session_user similar some symmetric
+  system_user table tablesample then to trailing true union unique user using variadic verbose when where window with`.replace(
+    /\s+/g,
+    '|',
+  )})$`,
+  'i',
+);
+
+/** Kettle quotes no column, so quotes go only where its SQL would not run. */
+function columnQuoter({ dialect }: Database): (name: string) => string {
+  const names = new Names(dialect, {});
+  const isFree = (name: string): boolean =>
+    dialect.name === 'PostgreSQL' && /^[a-z_]\w*$/i.test(name) && !POSTGRESQL_RESERVED.test(name);
+  return (name) => (isFree(name) ? name : names.quote(name));
+}
+
+async function definitionOf(database: Database, schema: string, table: string, shown: string): Promise<string> {
+  const { format } = await database.query(`SELECT * FROM ${database.names.table(schema, table)} WHERE 1 = 0`);
+  const { fields } = database.format(format.columns, true);
+  const key = await primaryKeyOf(database, schema, table);
+  return new SqlWriter(database.dialect, database.connection).createTable(shown, fields, key, columnQuoter(database));
+}
+
+async function* describe(database: Database, settings: Settings, wanted: string): AsyncGenerator<Row> {
+  const { names, dialect } = database;
+  for (const kind of kindsOf(settings)) {
+    const objects =
+      kind === 'SCHEMA' && wanted ? [{ schema: '', name: wanted }] : await listObjects(database, kind, wanted);
+    for (const { schema, name } of inMapOrder(objects)) {
+      const bare = kind === 'TABLE' ? names.table('', name) : name;
+      const shown = settings.addsSchema && schema ? names.table(schema, name) : bare;
+      const row: Row = [shown];
+      if (settings.kindField) row.push(kind);
+      if (settings.isSystemField) row.push(dialect.name === 'MySQL' && /^sys|^dtproperties$/.test(bare));
+      if (settings.definitionField)
+        row.push(kind === 'TABLE' ? await definitionOf(database, schema, name, shown) : null);
+      yield row;
+    }
+  }
+}
+
+export default defineStep({
+  type: 'GetTableNames',
+  summary: "Lists a database's tables, views, procedures, synonyms, schemas and catalogs.",
+  differences: [
+    'The SQL to create a table quotes its columns where it must, names its primary key only once, and has a type for bytes. Without that, it would not run.',
+  ],
+  settings: schema,
+  verify(settings) {
+    if (!settings.nameField) throw new Error('The field for the names has no name.');
+    if (!kindsOf(settings).length) throw new Error('No kind of object is chosen.');
+  },
+  start: ({ settings, step }) => connect(step, settings.connection, 'none while rows flow'),
+  layout({ settings, input }) {
+    const [name, kind, definition] = [settings.nameField, settings.kindField, settings.definitionField].map((each) =>
+      field(each, 'String', { length: 500 }),
+    );
+    const added = [name, kind, field(settings.isSystemField, 'Boolean'), definition].filter((each) => each.name);
+    return (settings.schemaField ? input : Layout.empty).add(...added);
+  },
+  create({ settings, input, started: database, step }) {
+    async function list(row: Row, wanted: string): Promise<void> {
+      for await (const values of describe(database, settings, wanted)) step.put([...row, ...values]);
+      await step.flush();
+    }
+    const { schemaField } = settings;
+    if (!schemaField) return { run: () => list([], settings.schema) };
+    const schemaOf = input.find(schemaField.oldName || schemaField.name).readerAs('String');
+    return { slowRow: (row) => list(row, schemaOf(row) ?? '') };
+  },
+});

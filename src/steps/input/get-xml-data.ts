@@ -1,0 +1,234 @@
+import { XmlElement, type XmlDocument, type XmlNode } from 'libxml2-wasm';
+import { choice, defineStep, expanded, flag, list, text } from '../../sdk/index.js';
+import { folderOf, wholeBytes } from '../../io/input-file.js';
+import { utf8Chunks } from '../../io/transcode.js';
+import { parseXml, TOO_LARGE, withXml } from '../../formats/xml/document.js';
+import { namedSchema, Schemas } from '../../formats/xml/schemas.js';
+import { messageOf } from '../../values/errors.js';
+import { declaredEncoding } from '../../document/xml.js';
+import { Layout } from '../../values/layout.js';
+import { parser } from '../../values/parse.js';
+import { platform } from '../../values/platform.js';
+import { trim } from '../../values/text.js';
+import type { Row } from '../../values/value.js';
+import { declaredField } from '../shared/field-settings.js';
+import { requireNamedFile } from '../shared/input-files.js';
+import {
+  documentField,
+  documentFields,
+  documentSettings,
+  documentsOf,
+  documentValues,
+  reachOfSource,
+  readingFile,
+  type Document,
+} from '../shared/documents/documents.js';
+import { readField, readFieldSettings } from '../shared/documents/read-fields.js';
+import { textsOf } from '../../formats/texts.js';
+import { ChildTexts } from '../../formats/xml/child-texts.js';
+import { JaxenPaths, refuseLackingFunctions } from '../../languages/xpath/jaxen.js';
+import { nodeText } from '../../formats/xml/nodes.js';
+import { documentParts, type XmlPart } from '../../formats/xml/parts.js';
+import { prunedDocuments } from '../../formats/xml/pruning.js';
+import { fromRoot, loopUnit, staysInside, type Unit } from '../../formats/xml/reach.js';
+import { xpathLiteral, XPaths } from '../../languages/xpath/xpath.js';
+
+const absolute = (path: string): string => (path.startsWith('/') ? path : `/${path}`);
+
+const pathsOf = ({ loopPath, fields }: { loopPath: string; fields: { path: string }[] }): string[] => [
+  loopPath,
+  ...fields.map(({ path }) => path),
+];
+
+const pathOf = ({ kind, path }: { kind: string; path: string }): string =>
+  kind === 'node' ? path : path.replace(/(^|\/)(?!@)([^/]*)$/, '$1@$2');
+
+/** A smaller file is read whole, so that a fault anywhere in it comes before any row. */
+const STREAMED_BYTES = 4 << 20;
+
+export default defineStep({
+  type: 'getXMLData',
+  kind: 'source',
+  summary: 'Reads rows from XML files or fields: one for each node at a path, with an XPath for each field.',
+  differences: [
+    '`text()` gives the whole text, also across entities and CDATA sections.',
+    'A document that uses an external entity is an error, where Kettle reads it as nothing.',
+    'Every token in a path is replaced, and its value stays text whatever quotes it holds.',
+    'A file over 4 MB is streamed where its paths allow, so rows may come out before a later fault.',
+  ],
+  settings: {
+    ...documentSettings,
+    sourceField: documentField('XmlField'),
+    encoding: text('encoding', { about: 'As in Kettle, it has no effect: a document declares its own, or is UTF-8.' }),
+    loopPath: expanded('loopxpath'),
+    prunePath: expanded('prunePath', { about: 'Streams a file, one element at this path at a time.' }),
+    knowsNamespaces: flag('namespaceaware'),
+    ignoresComments: flag('ignorecomments'),
+    validates: flag('validating'),
+    usesTokens: flag('usetoken', { about: '`@_name-` in a path stands for the value of an earlier field.' }),
+    fields: list('fields/field', {
+      ...readFieldSettings,
+      path: expanded('xpath'),
+      kind: choice('element_type', ['node', 'attribute', 'attribut'], { otherwise: 'node' }),
+      result: choice('result_type', ['valueof', 'singlenode'], { otherwise: 'valueof' }),
+    }),
+  },
+  reaches: reachOfSource,
+  rejectsOutput: true,
+  verify: (settings) => pathsOf(settings).forEach(refuseLackingFunctions),
+  check({ settings, dependsOn }) {
+    dependsOn(...pathsOf(settings));
+    if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);
+    const jaxen = new JaxenPaths('strict', false);
+    const fields = settings.fields.filter(({ path }) => !settings.usesTokens || !path.includes('@_'));
+    for (const path of [absolute(settings.loopPath), ...fields.map(pathOf)]) jaxen.requireValid(path);
+  },
+  pureUpTo: 'create',
+  start({ settings }) {
+    if (!settings.loopPath) throw new Error('The loop XPath is empty.');
+  },
+  layout: ({ settings, input }) =>
+    (settings.isInField ? input : Layout.empty).add(
+      ...settings.fields.map((each) => declaredField(each)),
+      ...documentFields(settings),
+    ),
+  create({ settings, step }) {
+    const { fields, limit, validates } = settings;
+    const plainNames = settings.knowsNamespaces ? 'default' : 'strict';
+    const keepsCdata = fields.some(({ result }) => result === 'singlenode');
+    const [paths, schemas] = [new XPaths(plainNames), new Schemas()];
+    const jaxen = new JaxenPaths(plainNames, keepsCdata);
+    step.onClose(() => [paths, schemas].forEach((each) => each.dispose()));
+    const missing = platform.isOn('KETTLE_XML_MISSING_TAG_YIELDS_NULL_VALUE') ? null : '';
+    const prunePath = settings.isInField ? '' : settings.prunePath.trim();
+    const loopPath = absolute(settings.loopPath);
+    const loopNeedsJaxen = jaxen.isNeededFor(loopPath);
+    const hasTokens = fields.map(({ path }) => settings.usesTokens && path.includes('@_'));
+    /** The paths that find one text, and are the same for every row. */
+    const textPaths = fields.map((each, i) => (each.result === 'valueof' && !hasTokens[i] ? pathOf(each) : ''));
+    const rootPaths = textPaths.map((path) => fromRoot(loopPath, path));
+    const unit = loopUnit(loopPath, fields.filter((_, i) => !rootPaths[i]).map(pathOf));
+    // Pruning hides from fields a part of what is outside their node.
+    const ignoresPruning =
+      !prunePath || (`${loopPath}/`.startsWith(`${absolute(prunePath)}/`) && fields.map(pathOf).every(staysInside));
+    const children = new ChildTexts(textPaths, settings.knowsNamespaces);
+    /** By field, what `rootPaths` find in the document, if that is streamed. */
+    let rootTexts: (string | null | undefined)[] = [];
+    let previous: Row | undefined;
+
+    const withTokens = (path: string, values: Row): string =>
+      path.replace(/@_([^-]*)-/g, (_, name: string) => {
+        const index = fields.findIndex((each) => each.name.toLowerCase() === name.toLowerCase());
+        return index < 0 ? name : xpathLiteral(String(values[index] ?? null));
+      });
+
+    const readers = fields.map((each, i) => {
+      const parse = parser(readField(each));
+      const written = pathOf(each);
+      const givesString = each.result === 'valueof' && missing === '';
+      const path = givesString ? `string(${written})` : written;
+      const slot = children.slotOf(textPaths[i]);
+      const textOf = (found: XmlNode | undefined): string | null =>
+        !found ? missing : each.result === 'valueof' ? found.content : nodeText(found);
+      const needsJaxen = jaxen.isNeededFor(hasTokens[i] ? withTokens(written, []) : written);
+      function byJaxen(filled: string, node: XmlNode): string | null {
+        return each.result === 'valueof' ? (jaxen.text(filled, node) ?? missing) : textOf(jaxen.nodes(filled, node)[0]);
+      }
+      function textAt(node: XmlNode, values: Row): string | null {
+        if (needsJaxen) return byJaxen(hasTokens[i] ? withTokens(written, values) : written, node);
+        if (slot !== undefined && node instanceof XmlElement) return children.texts[slot] ?? missing;
+        if (rootTexts[i] !== undefined) return rootTexts[i];
+        const found = node.eval(paths.of(hasTokens[i] ? withTokens(path, values) : path));
+        return Array.isArray(found) ? textOf(found[0]) : String(found);
+      }
+      return (node: XmlNode, values: Row) => {
+        const value = textAt(node, values);
+        const trimmed = value && trim(value, each.trim);
+        return !trimmed && each.repeats && previous ? previous[i] : trimmed === null ? null : parse(trimmed);
+      };
+    });
+
+    function put(
+      node: XmlNode,
+      { linesBefore }: XmlPart,
+      row: Row,
+      complete: (row: Row, rowNumber: number) => Row,
+    ): void {
+      const values: Row = [];
+      if (node instanceof XmlElement) children.read(node);
+      try {
+        for (const read of readers) values.push(read(node, values));
+      } catch (error) {
+        if (!step.hasErrorHop)
+          throw new Error(
+            `${linesBefore === undefined ? `Row ${step.counters.input + 1}` : `Line ${linesBefore + node.line}`}: ${messageOf(error)}`,
+            { cause: error },
+          );
+        return step.reject(row.concat(values), { description: messageOf(error), code: 'GetXMLData001' });
+      }
+      previous = values;
+      step.put(complete(row.concat(values), ++step.counters.input));
+    }
+
+    function validate(tree: XmlDocument, source: string | Buffer, { file }: Document): void {
+      const schema = namedSchema(tree, file && folderOf(file));
+      if (schema) schemas.validate(tree, schema);
+      else parseXml(source, { validatesDtd: true }).dispose();
+    }
+
+    const cut = ({ chunks }: Document, units: Unit[]): AsyncGenerator<XmlPart> =>
+      documentParts(utf8Chunks(chunks(), declaredEncoding), units);
+
+    /** Reads ahead until each of `rootPaths` has found its node, which as a rule is near the start. */
+    async function readRootTexts(document: Document): Promise<typeof rootTexts> {
+      const texts: (string | undefined)[] = [];
+      const units = rootPaths.flatMap((each) => each?.unit ?? []);
+      for await (const part of units.length ? cut(document, units) : []) {
+        withXml(part.source, part, (tree) =>
+          rootPaths.forEach((each, i) => (texts[i] ??= each && tree.get(paths.of(each.path))?.content)),
+        );
+        if (rootPaths.every((each, i) => !each || texts[i] !== undefined)) break;
+      }
+      return rootPaths.map((each, i) => each && (texts[i] ?? missing));
+    }
+
+    async function* partsOf(document: Document): AsyncGenerator<XmlPart> {
+      const { text, file, chunks } = document;
+      const isStreamed = unit && ignoresPruning && !validates && file && file.size > STREAMED_BYTES;
+      rootTexts = isStreamed ? await readRootTexts(document) : [];
+      if (isStreamed) yield* cut(document, [unit]);
+      else if (!prunePath) yield { source: text ?? (await wholeBytes(chunks(), TOO_LARGE)), linesBefore: 0 };
+      else for await (const source of prunedDocuments(textsOf(chunks(), declaredEncoding), prunePath)) yield { source };
+    }
+
+    /** Gives false once the limit is reached. */
+    async function read(document: Document): Promise<boolean> {
+      // Kettle knows nothing about a file that a field names.
+      const complete = documentValues(settings, settings.isInField ? { ...document, file: undefined } : document);
+      for await (const part of partsOf(document)) {
+        const tree = parseXml(part.source, { ...part, keepsCdata });
+        jaxen.reset();
+        try {
+          if (validates) validate(tree, part.source, document);
+          if (settings.ignoresComments) for (const comment of tree.find('//comment()')) comment.remove();
+          for (const node of loopNeedsJaxen ? jaxen.nodes(loopPath, tree.root) : tree.find(paths.of(loopPath))) {
+            put(node, part, document.row, complete);
+            if (limit > 0 && step.counters.input === limit) return false;
+            if (step.isFull) await step.flush();
+          }
+        } finally {
+          tree.dispose();
+        }
+      }
+      return true;
+    }
+
+    return {
+      async run() {
+        for await (const document of documentsOf(settings, step)) {
+          if (!(await readingFile(document.file, read(document)))) return;
+        }
+      },
+    };
+  },
+});

@@ -1,0 +1,217 @@
+import { defineStep, expanded, flag, list, onlyIf, text, type Setting } from '../../sdk/index.js';
+import { messageOf } from '../../values/errors.js';
+import { textAt } from '../../document/xml.js';
+import { Decimal } from '../../values/decimal.js';
+import type { Field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import { requireLong } from '../../values/long-range.js';
+import { cellParser } from '../../values/parse.js';
+import { isYes, platform } from '../../values/platform.js';
+import type { Row, Value } from '../../values/value.js';
+import { injectable, yesOrNo } from '../shared/field-settings.js';
+import type { FileText } from '../shared/file-text.js';
+import { fileInjectionKeys, fileList, requireNamedFile } from '../shared/input-files.js';
+import { INVALID_BYTES_DIFFERENCE, InvalidBytesError } from '../shared/invalid-bytes.js';
+import {
+  documentField,
+  documentFields,
+  documentSettings,
+  documentsOf,
+  documentValues,
+  faultIn,
+  reachOfSource,
+  textOfDocument,
+  type Document,
+} from '../shared/documents/documents.js';
+import { readingPlan, readItems } from '../../formats/json/items.js';
+import { Matches } from '../../formats/json/matches.js';
+import { parsePath } from '../../formats/json/path.js';
+import { JsonNumber, jsonText, type Json } from '../../formats/json/value.js';
+import { readField, readFieldSettings } from '../shared/documents/read-fields.js';
+import { markedTextsOf } from '../../formats/texts.js';
+
+/** Elsewhere `$[41]` is a character's code. Here it is an index, but for a switch. */
+const pathSetting: Setting<string> = {
+  ...expanded('path'),
+  read: (node, { variables }) =>
+    platform.isOn('KETTLE_COMPATIBILITY_JSON_INPUT_LEGACY_MODE')
+      ? variables.expand(textAt(node, 'path')).trim()
+      : textAt(node, 'path')
+          .split('$[')
+          .map((part) => variables.expand(part))
+          .join('$['),
+};
+
+function valueReader(field: Field): (value: Json) => Value {
+  const parse = cellParser(field, { trim: field.trim });
+  // A JSON number's point is a point, whatever symbols the field has for text.
+  const parsePlain = cellParser({ ...field, decimal: '.', grouping: ',' });
+  const { name, type } = field;
+  function integerOf(number: JsonNumber): Value {
+    const exact = Decimal.parse(number.source);
+    if (exact) requireLong(exact, name);
+    return parsePlain(number.toString());
+  }
+  return (value) => {
+    if (typeof value === 'string' || value === null) return parse(value);
+    if (typeof value === 'number' || value instanceof JsonNumber) {
+      if (type === 'Number') return typeof value === 'number' ? value : Number(value.source);
+      if (type === 'Integer') return typeof value === 'number' ? value : integerOf(value);
+      if (type === 'BigNumber') return Decimal.parse(value.toString()) ?? parsePlain(value.toString());
+    }
+    return parse(jsonText(value));
+  };
+}
+
+export default defineStep({
+  type: 'JsonInput',
+  summary: 'Reads rows from JSON files or fields, with a JSONPath for each field.',
+  differences: [
+    INVALID_BYTES_DIFFERENCE,
+    'An empty file that is ignored gives no row.',
+    'A second document, a missing comma and text that is not JSON at all are errors, where Kettle finds nothing in them.',
+    'A backslash that starts no escape is kept, with the character after it. Kettle drops both.',
+    "A JSON number is read as it is written, whatever the field's decimal symbol.",
+    'A number that is too large for an Integer field is an error, where Kettle gives the largest Integer.',
+    'A long list is streamed, so without an error hop rows may come out before a later fault fails the step.',
+  ],
+  settings: injectable(
+    {
+      ...documentSettings,
+      sourceField: documentField('valueField'),
+      removesSource: flag('removeSourceField'),
+      ignoresMissing: flag('ignoreMissingPath'),
+      leafIsNull: flag('defaultPathLeafToNull', { default: true }),
+      includesNulls: text('includeNulls', { expects: yesOrNo, about: 'Keeps rows in which every path finds null.' }),
+      fields: list(
+        'fields/field',
+        injectable(
+          { ...readFieldSettings, path: pathSetting },
+          {
+            name: 'FIELD_NAME',
+            path: 'FIELD_PATH',
+            type: 'FIELD_TYPE',
+            mask: 'FIELD_FORMAT',
+            length: 'FIELD_LENGTH',
+            precision: 'FIELD_PRECISION',
+            currency: 'FIELD_CURRENCY',
+            decimal: 'FIELD_DECIMAL',
+            grouping: 'FIELD_GROUP',
+            trim: 'FIELD_TRIM_TYPE',
+            repeats: 'FIELD_REPEAT',
+          },
+        ),
+      ),
+      files: fileList(fileInjectionKeys),
+      fileNameField: onlyIf(
+        flag('include', { inject: 'FILE_NAME_OUTPUT' }),
+        expanded('include_field', { inject: 'FILE_NAME_FIELDNAME' }),
+      ),
+      rowNumberField: onlyIf(
+        flag('rownum', { inject: 'ROW_NUMBER_OUTPUT' }),
+        expanded('rownum_field', { inject: 'ROW_NUMBER_FIELDNAME' }),
+      ),
+    },
+    {
+      limit: 'ROW_LIMIT',
+      sourceField: 'SOURCE_FIELD_NAME',
+      isInField: 'SOURCE_IN_FIELD',
+      isFileName: 'SOURCE_FIELD_IS_FILENAME',
+      addsToResult: 'ADD_RESULT_FILE',
+      skipsEmpty: 'IGNORE_EMPTY_FILE',
+      allowsNoFiles: 'DO_NOT_FAIL_IF_NO_FILE',
+      ignoresMissing: 'IGNORE_MISSING_PATH',
+      isUrl: 'READ_SOURCE_AS_URL',
+      removesSource: 'REMOVE_SOURCE_FIELDS',
+    },
+  ),
+  reaches: reachOfSource,
+  verify({ fields }) {
+    for (const { path } of fields) if (!/\$\{|%%/.test(path)) parsePath(path);
+  },
+  pureUpTo: 'create',
+  check({ settings, dependsOn }) {
+    dependsOn(...settings.fields.map(({ path }) => path));
+    if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);
+  },
+  layout({ settings, input }) {
+    const kept = !settings.isInField
+      ? Layout.empty
+      : settings.removesSource
+        ? input.without(settings.sourceField)
+        : input;
+    return kept.add(...settings.fields.map(readField), ...documentFields(settings));
+  },
+  create({ settings, input, step }) {
+    const { fields, limit, sourceField } = settings;
+    const paths = fields.map(({ path }) => path);
+    const plan = readingPlan(
+      paths.map((path) => parsePath(path, settings.leafIsNull)),
+      settings.leafIsNull,
+    );
+    const keepsNullRows = isYes(settings.includesNulls || platform.property('KETTLE_JSON_INPUT_INCLUDE_NULLS'));
+    const matches = new Matches(plan, { ...settings, paths, keepsNullRows });
+    const readers = fields.map((each) => valueReader(readField(each)));
+    const removed = settings.removesSource ? input.indexOf(sourceField) : -1;
+    const previous: Row = fields.map(() => null);
+
+    function reject({ row, file }: Document, error: unknown): void {
+      const fault = faultIn(file, error);
+      if (!step.hasErrorHop) throw fault;
+      step.reject(row, { description: messageOf(fault), code: 'JsonInput001', fields: sourceField });
+    }
+
+    /** Gives false once the limit is reached. */
+    function put(found: Json[][], document: Document, source?: FileText): boolean {
+      const kept = document.row.filter((_, i) => i !== removed);
+      const complete = documentValues(settings, document);
+      for (let values of found) {
+        const row = new Array<Value>(kept.length + readers.length);
+        for (let i = 0; i < kept.length; i++) row[i] = kept[i];
+        try {
+          if (source?.hasInvalid) values = values.map((value, i) => source.validValue(value, kept.length + i));
+          for (let i = 0; i < readers.length; i++)
+            row[kept.length + i] = readers[i](values[i]) ?? (fields[i].repeats ? previous[i] : null);
+        } catch (error) {
+          const number = step.counters.input + step.counters.rejected + 1;
+          reject(
+            document,
+            error instanceof InvalidBytesError ? error : new Error(`Row ${number}: ${messageOf(error)}`),
+          );
+          continue;
+        }
+        for (let i = 0; i < readers.length; i++) previous[i] = row[kept.length + i];
+        step.put(complete(row, ++step.counters.input));
+        if (step.counters.input === limit) return false;
+      }
+      return true;
+    }
+
+    async function* portionsOf(document: Document, source?: FileText): AsyncGenerator<Json[][]> {
+      matches.reset();
+      const texts = source ? markedTextsOf(source) : [document.text || '{}'];
+      try {
+        // A document that goes down the error hop must give no rows.
+        for await (const found of readItems(texts, plan, matches)) if (!step.hasErrorHop) yield found.ready();
+        const rest = matches.rest();
+        for (let at = 0; at < rest.length; at += step.batchRows) yield rest.slice(at, at + step.batchRows);
+      } catch (error) {
+        reject(document, error);
+      }
+    }
+
+    return {
+      async run() {
+        // Kettle looks for this step's required files only if the entry before gave none.
+        const excusesRequired = step.run.previous.files.size > 0;
+        for await (const document of documentsOf(settings, step, excusesRequired)) {
+          const source = textOfDocument(document, step);
+          for await (const found of portionsOf(document, source)) {
+            if (!put(found, document, source)) return;
+            if (step.isFull) await step.flush();
+          }
+        }
+      },
+    };
+  },
+});

@@ -1,0 +1,129 @@
+import {
+  choice,
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  group,
+  integer,
+  list,
+  onlyIf,
+  required,
+  text,
+  valueType,
+} from '../../sdk/index.js';
+import { readWhole } from '../../io/input-file.js';
+import { listFiles, requireListed } from '../../io/listing.js';
+import { FileError, messageOf } from '../../values/errors.js';
+import { decodeMarked, encodingOf } from '../../io/text-file.js';
+import { charsetNamed } from '../../values/charset.js';
+import type { Field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import { parser } from '../../values/parse.js';
+import { trim } from '../../values/text.js';
+import type { Value } from '../../values/value.js';
+import { declaredField, fieldSettings, trimSetting } from '../shared/field-settings.js';
+import {
+  addReadFile,
+  fileFields,
+  fileFieldSettings,
+  fileList,
+  fileValues,
+  requireNamedFile,
+} from '../shared/input-files.js';
+import { INVALID_BYTES_DIFFERENCE, InvalidBytesError, invalidLineOf, validText } from '../shared/invalid-bytes.js';
+import { countField, filesToRead, optionalField, textField } from '../shared/text/file-source.js';
+
+/** All but the size, which is an ordinary field here. */
+const { shortName, extension, folder, isHidden, modified, url, rootUrl } = fileFieldSettings;
+
+function valueReader(
+  field: Field,
+  part: 'content' | 'size',
+  textOf: (bytes: Buffer) => string,
+): (bytes: Buffer) => Value {
+  const parse = parser(field);
+  if (part === 'size') return (bytes) => parse(String(bytes.length));
+  if (field.type !== 'Binary') return (bytes) => parse(textOf(bytes));
+  return (bytes) => (field.trim === 'none' ? bytes : Buffer.from(trim(textOf(bytes), field.trim)));
+}
+
+export default defineStep({
+  type: 'LoadFileInput',
+  summary: 'Gives a row for each file, with its whole content or its size.',
+  differences: [
+    INVALID_BYTES_DIFFERENCE,
+    'A byte order mark decides the encoding, and does not become part of the text.',
+    'Trimming one field does not trim the others, nor garble text that is not in the default encoding.',
+  ],
+  settings: {
+    files: fileList(),
+    nameField: onlyIf(flag('IsInFields'), required(fieldName('DynamicFilenameField'))),
+    encoding: text('encoding'),
+    skipsEmpty: flag('IsIgnoreEmptyFile'),
+    skipsMissing: flag('IsIgnoreMissingPath'),
+    addsToResult: flag('addresultfile'),
+    limit: integer('limit', { default: 0 }),
+    fields: list('fields/field', {
+      ...fieldSettings,
+      name: expanded('name'),
+      type: valueType('type'),
+      part: choice('element_type', ['content', 'size'], { otherwise: 'content' }),
+      trim: trimSetting,
+    }),
+    fileNameField: optionalField('include', 'include_field'),
+    rowNumberField: optionalField('rownum', 'rownum_field'),
+    additional: group('', { shortName, extension, folder, isHidden, modified, url, rootUrl }),
+  },
+  verify({ encoding }) {
+    charsetNamed(encoding);
+  },
+  check({ settings }) {
+    if (settings.nameField === undefined) requireNamedFile(settings.files);
+  },
+  start: async ({ settings }) => requireListed(await listFiles(settings.nameField === undefined ? settings.files : [])),
+  layout: ({ settings, input }) =>
+    (settings.nameField === undefined ? Layout.empty : input).add(
+      ...settings.fields.map((each) => {
+        const type = each.type !== 'None' ? each.type : each.part === 'size' ? 'Integer' : 'String';
+        return declaredField({ ...each, type }, { trim: each.trim });
+      }),
+      ...textField(settings.fileNameField, 250),
+      ...countField(settings.rowNumberField),
+      ...fileFields(settings.additional),
+    ),
+  create({ settings, input, output, started, step }) {
+    const { nameField, fileNameField, rowNumberField, skipsMissing, skipsEmpty } = settings;
+    const first = nameField === undefined ? 0 : input.size;
+    function textOf(bytes: Buffer, index: number): string {
+      const { text, encoding } = decodeMarked(bytes, charsetNamed(encodingOf(bytes, settings.encoding)[0]));
+      return validText(text, step, index, encoding);
+    }
+    const readers = settings.fields.map(({ part }, i) =>
+      valueReader(output.fields[first + i], part, (bytes) => textOf(bytes, first + i)),
+    );
+    return {
+      async run() {
+        for await (const { file, row } of filesToRead(step, nameField, started)) {
+          if (file.kind === 'missing' ? skipsMissing : skipsEmpty && file.kind === 'file' && !file.size) continue;
+          const bytes = await readWhole(file);
+          if (settings.addsToResult) addReadFile(step, file);
+          try {
+            row.push(...readers.map((read) => read(bytes)));
+          } catch (error) {
+            const fault = new FileError({ file: file.path, line: invalidLineOf(error) }, messageOf(error));
+            // Kettle offers an error hop here, and sends nothing down it.
+            if (!step.hasErrorHop || !(error instanceof InvalidBytesError)) throw fault;
+            step.reject(row, { description: fault.message, fields: error.fieldName, code: 'LoadFileInput001' });
+            continue;
+          }
+          const number = ++step.counters.input;
+          if (fileNameField) row.push(file.path);
+          if (rowNumberField) row.push(number);
+          await step.send([[...row, ...fileValues(settings.additional, file)]]);
+          if (number === settings.limit) return;
+        }
+      },
+    };
+  },
+});

@@ -1,0 +1,16 @@
+import { openChangeLog } from '../../database/mysql/changes.js';
+import { defineStep } from '../../sdk/index.js';
+import { captureSettings, startCapture, verifyCapture } from '../shared/capture/capture.js';
+import { sendChanges } from '../shared/capture/changed-rows.js';
+
+export default defineStep({
+  type: 'MySQLChangeInput',
+  summary: 'Puts out the rows of a MySQL or MariaDB table that have changed since the last run, by its binary log.',
+  differences: ['Kettle has no such step.'],
+  settings: captureSettings,
+  writes: () => true,
+  verify: (settings) => verifyCapture(settings, 'MySQL'),
+  start: ({ settings, step }) => startCapture(step, settings, openChangeLog),
+  layout: () => undefined,
+  create: ({ settings, started, step }) => ({ run: () => sendChanges(step, settings, started) }),
+});

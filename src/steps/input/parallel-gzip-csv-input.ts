@@ -1,0 +1,56 @@
+import { defineStep } from '../../sdk/index.js';
+import { gunzipped } from '../../io/archive.js';
+import { RecordScanner } from '../../formats/delimited/record-scanner.js';
+import { readChunks, requireFile } from '../../io/input-file.js';
+import { addReadFile } from '../shared/input-files.js';
+import {
+  csvDecoder,
+  csvFiles,
+  csvLayout,
+  csvSettings,
+  findFileField,
+  readHeader,
+  requireFileName,
+} from '../shared/text/csv-file.js';
+import { delimitedDifferences, reading, textSource } from '../shared/text/delimited-input.js';
+
+export default defineStep({
+  type: 'ParallelGzipCsvInput',
+  kind: 'source',
+  summary: 'Reads a gzipped delimited text file. Fields go by position.',
+  differences: [
+    'A header without the delimiter fails the step if several fields are declared, as does an enclosure left open.',
+    ...delimitedDifferences,
+    "Parallel copies share out whole files. Kettle's blocks overlap where fields are enclosed, which repeats rows.",
+  ],
+  settings: csvSettings,
+  rejectsOutput: true,
+  pureUpTo: 'create',
+  checkFields: findFileField,
+  start: requireFileName,
+  layout: csvLayout,
+  decoder: csvDecoder,
+  create: ({ settings, step }) => ({
+    async run() {
+      const files = await csvFiles(settings, step);
+      const own = files.filter((_, i) => !settings.isParallel || i % step.copies === step.copy);
+      for (const { file, name } of own) {
+        requireFile(file);
+        if (settings.addsToResult) addReadFile(step, file);
+        const source = textSource(file, settings.encoding, step, () => gunzipped(readChunks(file)));
+        await reading(source, async () => {
+          const header = settings.hasHeader ? await readHeader(source, settings) : undefined;
+          if (header) step.counters.input++;
+          const scanner = new RecordScanner(settings);
+          await step.sendChunks(
+            source.pieces((bytes) => scanner.wholeRecords(bytes), header?.end),
+            { name, columns: [...settings.fields.keys()], leastColumns: 1 },
+            { inOrder: settings.rowNumberField !== '' },
+          );
+        });
+      }
+      // Kettle counts each file, and the last one twice.
+      if (own.length) step.counters.updated = own.length + 1;
+    },
+  }),
+});

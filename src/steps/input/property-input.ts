@@ -1,0 +1,153 @@
+import {
+  choice,
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  group,
+  integer,
+  list,
+  onlyIf,
+  required,
+  type SettingsOf,
+  type Step,
+} from '../../sdk/index.js';
+import type { InputFile } from '../../io/input-file.js';
+import { listFiles, requireListed } from '../../io/listing.js';
+import { FileError, messageOf } from '../../values/errors.js';
+import { unmarked } from '../../values/invalid-bytes.js';
+import { Layout } from '../../values/layout.js';
+import { parser } from '../../values/parse.js';
+import { trim } from '../../values/text.js';
+import type { Row, Value } from '../../values/value.js';
+import { storageOf } from '../shared/rows/storage.js';
+import { declaredField, fieldSettings, trimSetting } from '../shared/field-settings.js';
+import {
+  addReadFile,
+  fileFields,
+  fileFieldSettings,
+  fileList,
+  fileValues,
+  requireNamedFile,
+} from '../shared/input-files.js';
+import { INVALID_BYTES_DIFFERENCE, invalidLineOf, validPart } from '../shared/invalid-bytes.js';
+import { countField, filesToRead, optionalField, textField } from '../shared/text/file-source.js';
+import { readIniFile, readPropertyFile, Properties, type Pair } from '../shared/text/property-files.js';
+
+const schema = {
+  files: fileList(),
+  nameField: onlyIf(flag('filefield'), required(fieldName('filename_Field'))),
+  fileType: choice('file_type', ['property', 'ini', 'INI file'], {
+    synonyms: ['Properties file'],
+    otherwise: 'property',
+  }),
+  encoding: expanded('encoding', { about: 'For INI files. A properties file is Latin-1, as in Java.' }),
+  section: expanded('section', { about: 'The one section to read; all of them if empty.' }),
+  expandsValues: flag('resolvevaluevariable'),
+  addsToResult: flag('isaddresult', { default: true }),
+  limit: integer('limit', { default: 0 }),
+  fields: list('fields/field', {
+    ...fieldSettings,
+    name: expanded('name'),
+    part: choice('column', ['key', 'value'], { otherwise: 'key' }),
+    trim: trimSetting,
+    repeats: flag('repeat'),
+  }),
+  fileNameField: optionalField('include', 'include_field'),
+  rowNumberField: optionalField('rownum', 'rownum_field'),
+  numbersByFile: flag('resetrownumber', { about: 'Numbers the rows of each file from 0.' }),
+  sectionField: optionalField('ini_section', 'ini_section_field'),
+  additional: group('', fileFieldSettings),
+};
+
+/** Some keys of a file: all of them, or a section's. */
+interface Part {
+  file: InputFile;
+  encoding: string;
+  section: string | null;
+  pairs: Iterable<Pair>;
+}
+
+async function partsOf(
+  file: InputFile,
+  settings: SettingsOf<typeof schema>,
+  held: Properties,
+  step: Step,
+): Promise<Part[]> {
+  held.clear();
+  if (settings.fileType === 'property')
+    return [{ file, encoding: await readPropertyFile(file, held, step), section: null, pairs: held }];
+  const { sections, encoding } = await readIniFile(file, settings.encoding);
+  const wanted = [...sections].filter(([name]) => !settings.section || name === settings.section);
+  if (settings.section && !wanted.length)
+    throw new FileError({ file: file.path }, `There is no section "${settings.section}".`);
+  return wanted.map(([section, pairs]) => ({ file, encoding, section, pairs }));
+}
+
+export default defineStep({
+  type: 'PropertyInput',
+  summary: 'Gives a row for each key of a .properties or INI file.',
+  differences: [INVALID_BYTES_DIFFERENCE],
+  settings: schema,
+  pureUpTo: 'create',
+  check({ settings }) {
+    if (settings.nameField === undefined) requireNamedFile(settings.files);
+  },
+  layout: ({ settings, input }) =>
+    (settings.nameField === undefined ? Layout.empty : input).add(
+      ...settings.fields.map((each) => declaredField(each)),
+      ...textField(settings.fileNameField, 500),
+      ...countField(settings.rowNumberField),
+      ...textField(settings.sectionField, 500),
+      ...fileFields(settings.additional),
+    ),
+  create({ settings, step, variables }) {
+    const { nameField, fileNameField, rowNumberField, sectionField, expandsValues, limit } = settings;
+    const readers = settings.fields.map((each) => {
+      const parse = parser(declaredField(each));
+      let last: Value | undefined;
+      return (written: string): Value => {
+        const text = trim(each.part === 'value' && expandsValues ? variables.expand(written) : written, each.trim);
+        return (last = each.repeats && !text && last !== undefined ? last : parse(text));
+      };
+    });
+    const held = new Properties(storageOf(step));
+    let number = 1;
+    function put({ file, encoding, section }: Part, leading: Row, [key, value]: Pair): void {
+      const row = [...leading];
+      const valid = (text: string): string => validPart(text, step, row.length, encoding);
+      try {
+        for (const [i, read] of readers.entries())
+          row.push(read(valid(settings.fields[i].part === 'key' ? key : value)));
+        if (fileNameField) row.push(file.path);
+        if (rowNumberField) row.push(number);
+        if (sectionField) row.push(section && variables.expand(valid(section)));
+      } catch (error) {
+        const place = { file: file.path, line: invalidLineOf(error) };
+        const { message } = new FileError(place, `Key ${unmarked(key)}: ${messageOf(error)}`);
+        return step.reject(leading, { description: message, code: 'PropertyInput001' });
+      }
+      number++;
+      step.counters.input++;
+      step.put([...row, ...fileValues(settings.additional, file)]);
+    }
+    return {
+      async run() {
+        const listed = nameField === undefined ? requireListed(await listFiles(settings.files)) : [];
+        if (nameField === undefined && !listed.length) throw new Error('No file matches the file list.');
+        for await (const { file, row } of filesToRead(step, nameField, listed)) {
+          if (settings.numbersByFile) number = 0;
+          if (settings.addsToResult) addReadFile(step, file);
+          for (const part of await partsOf(file, settings, held, step)) {
+            for (const pair of part.pairs) {
+              put(part, row, pair);
+              if (limit > 0 && number > limit) return;
+              if (step.isFull) await step.flush();
+            }
+          }
+          await step.flush();
+        }
+      },
+    };
+  },
+});

@@ -1,0 +1,51 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { defineStep, flag, integer, list, text } from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import { platform } from '../../values/platform.js';
+import { constantSettings, constantValues } from '../shared/constants.js';
+import { declaredField } from '../shared/field-settings.js';
+
+export default defineStep({
+  type: 'RowGenerator',
+  summary: 'Puts out one row a number of times, or for ever at an interval.',
+  settings: {
+    fields: list('fields/field', constantSettings),
+    limit: integer('limit'),
+    neverEnds: flag('never_ending'),
+    intervalMillis: integer('interval_in_ms'),
+    timeField: text('row_time_field'),
+    previousTimeField: text('last_time_field'),
+  },
+  pureUpTo: 'run',
+  start({ settings }) {
+    if (settings.limit < 0 && !settings.neverEnds) throw new Error('The limit is not a number of rows.');
+    return constantValues(settings.fields.filter(({ name }) => name));
+  },
+  layout({ settings }) {
+    const times = settings.neverEnds
+      ? [settings.timeField, settings.previousTimeField].map((name) => field(name, 'Date'))
+      : [];
+    return Layout.empty.add(
+      ...[...times, ...settings.fields.map((each) => declaredField(each))].filter(({ name }) => name),
+    );
+  },
+  create: ({ settings, started: constants, step }) => ({
+    async run() {
+      // As in Kettle, a hop into this step makes it wait for that hop's first row.
+      if (await step.input.hasRows()) step.counters.read++;
+      for (let count = 0; !settings.neverEnds && count < settings.limit; count++) {
+        step.put(constants.slice());
+        if (step.isFull) await step.flush();
+      }
+      for (let previous: number | null = null; settings.neverEnds;) {
+        const now = platform.now();
+        await step.send([
+          [...(settings.timeField ? [now] : []), ...(settings.previousTimeField ? [previous] : []), ...constants],
+        ]);
+        previous = now;
+        if (settings.intervalMillis > 0) await sleep(settings.intervalMillis, undefined, { signal: step.signal });
+      }
+    },
+  }),
+});

@@ -1,0 +1,111 @@
+import { statSync } from 'node:fs';
+import { choice, defineStep, formatLogLine, list, text, type Result, type Run, type Step } from '../../sdk/index.js';
+import { KETTLE_VERSION } from '../../project/environment.js';
+import { textAt } from '../../document/xml.js';
+import { field } from '../../values/field.js';
+import { parser } from '../../values/parse.js';
+import { platform } from '../../values/platform.js';
+import type { Value, ValueType } from '../../values/value.js';
+import { addingMade } from '../shared/added-values.js';
+import { codesByName } from '../shared/fields/fact-names.js';
+import { hostName, ipAddress, machineSizes } from '../shared/fields/machine-facts.js';
+import { periodBounds } from '../shared/fields/periods.js';
+
+interface Fact {
+  type: ValueType;
+  reader: (step: Step) => () => Value;
+}
+
+const changing = (type: ValueType, read: () => Value): Fact => ({ type, reader: () => read });
+
+const fixed = (type: ValueType, read: (step: Step) => Value): Fact => ({
+  type,
+  reader(step) {
+    const value = read(step);
+    return () => value;
+  },
+});
+
+const previous = (read: (result: Result) => Value, type: ValueType = 'Integer'): Fact =>
+  fixed(type, ({ run }) => read(run.previous));
+
+const outermostJob = (run: Run | undefined): Run | undefined =>
+  run && (outermostJob(run.parent) ?? (run.kind === 'job' ? run : undefined));
+
+const info = ({ run }: Step, tag: string): string => textAt(run.definition.xml, `info/${tag}`);
+
+const facts = new Map<string, Fact>([
+  ['', fixed('None', () => null)],
+  ...Object.entries({
+    'system date (variable)': changing('Date', () => platform.now()),
+    'system date (fixed)': fixed('Date', ({ run }) => platform.settings.frozenAt ?? run.startedAt),
+    'start date range': fixed('Date', ({ run }) => run.dateRange.start),
+    'end date range': fixed('Date', ({ run }) => run.dateRange.end),
+    'job start date range': fixed('Date', ({ run }) => outermostJob(run)?.dateRange.start ?? null),
+    'job end date range': fixed('Date', ({ run }) => outermostJob(run)?.dateRange.end ?? null),
+    'batch ID': fixed('Integer', ({ run }) => run.batchId),
+    'job batch ID': fixed('Integer', ({ run }) => run.passedBatchId),
+    'copy of step': fixed('Integer', ({ copy }) => copy),
+    'transformation name': fixed('String', ({ run }) => run.definition.name),
+    'transformation file name': fixed('String', ({ run }) => run.definition.file),
+    'User modified': fixed('String', (step) => info(step, 'modified_user') || null),
+    'Date modified': fixed('Date', (step) => parser(field('modified_date', 'Date'))(info(step, 'modified_date'))),
+    Hostname: fixed('String', hostName),
+    'Hostname real': fixed('String', hostName),
+    'IP address': fixed('String', ipAddress),
+    'kettle version': fixed('String', () => KETTLE_VERSION),
+    'kettle build version': fixed('String', () => KETTLE_VERSION),
+    'kettle build date': fixed('Date', () => statSync(import.meta.filename).mtime.getTime()),
+    'previous result result': previous(({ ok }) => ok, 'Boolean'),
+    'previous result is stopped': previous(({ stopped }) => stopped, 'Boolean'),
+    'previous result log text': previous(({ logLines }) => logLines.map(formatLogLine).join('') || null, 'String'),
+    'previous result exist status': previous(({ exitStatus }) => exitStatus),
+    'previous result entry nr': previous(({ entryNumber }) => entryNumber),
+    'previous result nr errors': previous(({ counters }) => counters.errors),
+    'previous result nr rows': previous(({ rows }) => rows.length),
+    'previous result nr files': previous(({ files }) => files.size),
+    'previous result nr files retrieved': previous(({ filesRetrieved }) => filesRetrieved),
+    'previous result nr lines deleted': previous(({ deleted }) => deleted),
+    'previous result nr lines rejeted': previous(({ counters }) => counters.rejected),
+  }),
+  ...(['input', 'output', 'read', 'written', 'updated', 'rejected'] as const).map(
+    (name) => [`previous result nr lines ${name}`, previous(({ counters }) => counters[name])] as const,
+  ),
+  ...Array.from(
+    { length: 10 },
+    (_, i) => [`command line argument ${i + 1}`, fixed('String', ({ run }) => run.arguments[i] ?? null)] as const,
+  ),
+  ...periodBounds.map(([code, reader]): [string, Fact] => [code, { type: 'Date', reader }]),
+  ...Object.entries(machineSizes).map(([code, read]) => [code, changing('Integer', read)] as const),
+]);
+
+const factOf = (code: string): Fact => facts.get(code) as Fact;
+
+export default defineStep({
+  type: 'SystemInfo',
+  summary: 'Adds dates and facts about the run to each row, or puts them out as one row if no hop leads to it.',
+  differences: [
+    "The JVM's memory is that of the JavaScript heap, and the build date is that of the installed files.",
+    "Both host names are the system's own; no network interface is asked for one.",
+    'The previous number of rows is an Integer field, to which Kettle gives no type.',
+  ],
+  settings: {
+    fields: list('fields/field', {
+      name: text('name', { inject: 'FIELD_NAME' }),
+      code: choice('type', [...facts.keys()], { inject: 'FIELD_TYPE', injectedWords: codesByName([...facts.keys()]) }),
+    }),
+  },
+  keepsLazy: true,
+  layout: ({ settings, input }) =>
+    input.add(
+      ...settings.fields.map(({ name, code }) => {
+        const { type } = factOf(code);
+        return field(name, type, type === 'Integer' ? { length: 10, precision: 0 } : {});
+      }),
+    ),
+  create: ({ settings, step }) =>
+    addingMade(
+      step,
+      settings.fields.map(({ code }) => factOf(code).reader(step)),
+    ),
+});

@@ -1,0 +1,85 @@
+import { rowDecoder, type RowFormat } from '../../database/cells.js';
+import type { Parameter } from '../../database/parameters.js';
+import { connection, defineStep, flag, infoStep, integer, text } from '../../sdk/index.js';
+import { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { connect } from '../shared/database/connect.js';
+import { pacer } from '../shared/database/pace.js';
+import { sqlOf } from '../shared/database/sql-setting.js';
+
+export default defineStep({
+  type: 'TableInput',
+  kind: 'source',
+  summary: 'Reads the rows of an SQL query.',
+  differences: [
+    'A MySQL YEAR is 1 January of that year, and a BIT of more than one bit is Binary.',
+    'A column of text without a limit has no length, so text output does not pad it.',
+  ],
+  settings: {
+    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+    sql: text('sql', { inject: 'SQL' }),
+    expandsVariables: flag('variables_active', { inject: 'REPLACE_VARIABLES' }),
+    limit: integer('limit', { default: 0, inject: 'LIMIT', about: 'The most rows to read each time; 0 is all.' }),
+    parameterStep: infoStep('lookup', { about: 'The step whose values fill the question marks.' }),
+    forEachRow: flag('execute_each_row', { inject: 'EXECUTE_FOR_EACH_ROW' }),
+    isLazy: flag('lazy_conversion_active', { inject: 'LAZY_CONVERSION', about: 'Has no effect.' }),
+  },
+  verify({ sql }) {
+    if (!sql.trim()) throw new Error('The step has no SQL.');
+  },
+  async check({ settings: { connection, sql, parameterStep } }) {
+    if (!parameterStep) await (await import('../shared/database/parameter-marks.js')).requireMarks(connection, sql, 0);
+  },
+  async checkFields({ settings, variables, info }) {
+    // Otherwise the values of all rows fill the marks together.
+    if (!settings.parameterStep || !settings.forEachRow) return;
+    const { requireMarks } = await import('../shared/database/parameter-marks.js');
+    await requireMarks(settings.connection, sqlOf(settings, variables), info(settings.parameterStep).size);
+  },
+  start({ settings, step }) {
+    const sql = sqlOf(settings, step.variables);
+    return connect(step, settings.connection, settings.forEachRow ? { sql } : 'none while rows flow');
+  },
+  layout: () => undefined,
+  decoder({ source, unneeded, step }) {
+    const decode = rowDecoder(source as unknown as RowFormat, unneeded);
+    const put = (row: Row): void => {
+      step.counters.input++;
+      step.put(row);
+    };
+    return (piece) => decode(piece, put);
+  },
+  create({ settings, variables, started: database, step }) {
+    const sql = sqlOf(settings, variables);
+    const read = (parameters: Parameter[]): Promise<void> =>
+      database.stream({ sql, parameters, limit: Math.max(0, settings.limit) }, step.signal, (columns, pieces) => {
+        const format = database.format(columns);
+        step.announce(new Layout(format.fields));
+        return step.sendChunks(pieces, format);
+      });
+
+    async function readWithParameters(from: string): Promise<void> {
+      const stream = step.stream(from);
+      const bind = database.binder(stream.layout.columns);
+      // Other steps ask the catalog through this connection, which they cannot once it waits for them with a result.
+      if (settings.forEachRow) await pacer(step)();
+      const gathered: Parameter[] = [];
+      for await (const rows of stream) {
+        for (const row of rows) {
+          if (settings.forEachRow) await read(bind(row));
+          else gathered.push(...bind(row));
+        }
+      }
+      if (settings.forEachRow) return;
+      if (!gathered.length) throw new Error(`The step "${from}" gave no values for the query's parameters.`);
+      await read(gathered);
+    }
+
+    return {
+      async run() {
+        if (settings.parameterStep) await readWithParameters(settings.parameterStep);
+        else if (!settings.forEachRow) await read([]);
+      },
+    };
+  },
+});

@@ -1,0 +1,30 @@
+import { basename } from 'node:path';
+import { defineStep } from '../../sdk/index.js';
+import { fileUrl } from '../../io/paths.js';
+import { field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import { resultFileTypes } from '../shared/result-rows.js';
+
+const textFields = ['type', 'filename', 'path', 'parentorigin', 'origin', 'comment'];
+
+export default defineStep({
+  type: 'FilesFromResult',
+  summary: 'Puts out a row for each result file that the transformation was started with.',
+  settings: {},
+  layout: () => new Layout([...textFields.map((name) => field(name, 'String')), field('timestamp', 'Date')]),
+  create: ({ step }) => ({
+    run() {
+      const rows = [...step.run.previous.files.values()].map(({ type, path, parentOrigin, origin, comment, time }) => [
+        resultFileTypes[type],
+        basename(path),
+        fileUrl(path),
+        parentOrigin,
+        origin,
+        comment || null,
+        time,
+      ]);
+      step.counters.read += rows.length;
+      return step.send(rows);
+    },
+  }),
+});

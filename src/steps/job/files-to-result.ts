@@ -1,0 +1,23 @@
+import { choice, defineStep, fieldName, type ResultFile } from '../../sdk/index.js';
+import { resolvePath } from '../../io/paths.js';
+import { resultFileTypes } from '../shared/result-rows.js';
+
+export default defineStep({
+  type: 'FilesToResult',
+  summary: 'Adds the file that each row names to the result files.',
+  settings: {
+    field: fieldName('filename_field'),
+    fileType: choice('file_type', Object.keys(resultFileTypes) as ResultFile['type'][], { otherwise: 'GENERAL' }),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  create({ settings, input, step }) {
+    const nameOf = input.find(settings.field).readerAs('String');
+    return {
+      row(row) {
+        step.addResultFile(resolvePath(nameOf(row) ?? ''), '', settings.fileType);
+        return row;
+      },
+    };
+  },
+});

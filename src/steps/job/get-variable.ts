@@ -1,0 +1,44 @@
+import { defineStep, expanded, list } from '../../sdk/index.js';
+import { joined } from '../../values/layout.js';
+import { parser } from '../../values/parse.js';
+import { adding } from '../shared/added-values.js';
+import { declaredField, fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
+
+export default defineStep({
+  type: 'GetVariable',
+  summary: 'Adds the values of variables to each row, or puts them out as one row if no hop leads to it.',
+  settings: {
+    fields: list(
+      'fields/field',
+      injectable(
+        { ...fieldSettings, value: expanded('variable'), trim: trimSetting },
+        {
+          name: 'FIELDNAME',
+          value: 'VARIABLE',
+          type: 'FIELDTYPE',
+          mask: 'FIELDFORMAT',
+          length: 'FIELDLENGTH',
+          precision: 'FIELDPRECISION',
+          currency: 'CURRENCY',
+          decimal: 'DECIMAL',
+          grouping: 'GROUP',
+          trim: 'TRIMTYPE',
+        },
+      ),
+    ),
+  },
+  keepsLazy: true,
+  pureUpTo: 'run',
+  layout({ settings: { fields }, input }) {
+    const longest = Math.max(-1, ...fields.filter(({ value }) => value).map(({ value }) => value.length));
+    return input.add(
+      ...fields.map((each) =>
+        declaredField(each, { trim: each.trim, length: each.length < 0 ? longest : each.length }),
+      ),
+    );
+  },
+  create({ settings, input, output, step }) {
+    const values = settings.fields.map(({ value }, i) => parser(output.fields[input.size + i])(value));
+    return adding(step, (row) => joined(row, values));
+  },
+});

@@ -1,0 +1,22 @@
+import { defineStep } from '../../sdk/index.js';
+import { layoutOfPassed, passedFields, rowsAs } from '../shared/result-rows.js';
+
+export default defineStep({
+  type: 'RowsFromResult',
+  summary: 'Puts out the result rows that the transformation was started with.',
+  settings: { fields: { ...passedFields, about: 'The layout if there are no rows. Rows bring their own.' } },
+  takesParentsRows: true,
+  start({ step }) {
+    const [first, ...others] = new Set(step.run.previous.rows.map(({ layout }) => layout));
+    if (first) step.announce(others.every((other) => other.matches(first)) ? first : first.materialized());
+  },
+  layout: ({ settings: { fields } }) => (fields.length ? layoutOfPassed(fields) : undefined),
+  create: ({ output, step }) => ({
+    run() {
+      const { rows } = step.run.previous;
+      step.announce(output);
+      step.counters.read += rows.length;
+      return step.send(rowsAs(output, rows));
+    },
+  }),
+});

@@ -1,0 +1,58 @@
+import { choice, defineStep, expanded, fieldName, flag, list, required, setVariable, text } from '../../sdk/index.js';
+import { materialized } from '../../values/field.js';
+import { compatibleFormatter } from '../../values/java-text.js';
+import type { Column } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+
+const reaches = { JVM: 'system', PARENT_JOB: 1, GP_JOB: 2, ROOT_JOB: 'root' } as const;
+
+/** A value's text regardless of its field's mask. */
+const plainText = (column: Column, row: Row): string | null =>
+  compatibleFormatter(materialized(column.field))(column.reader()(row));
+
+export default defineStep({
+  type: 'SetVariable',
+  summary: 'Sets variables from the one row that it gets. The other steps of its transformation do not see them.',
+  settings: {
+    variables: list('fields/field', {
+      field: fieldName('field_name'),
+      name: required(text('variable_name')),
+      scope: choice('variable_type', Object.keys(reaches) as (keyof typeof reaches)[], {
+        otherwise: 'JVM',
+      }),
+      fallback: expanded('default_value', { about: 'The value if no row comes.' }),
+    }),
+    formats: flag('use_formatting', { about: "Writes numbers and dates by their fields' masks." }),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  checkFields: ({ settings, input }) => settings.variables.forEach(({ field }) => input.find(field)),
+  create({ settings, input, step }) {
+    const set = ({ name, scope, field: source }: (typeof settings.variables)[number], value: string): void => {
+      if (!name) throw new Error(`No variable is named for the field "${source}".`);
+      setVariable(step.run, reaches[scope], name, value);
+      step.variables.set(name, value);
+      step.log.basic(`Set variable ${name} to value [${value}]`);
+    };
+    let hasRow = false;
+    return {
+      row(row) {
+        if (hasRow) {
+          step.dispatch();
+          throw new Error('Only one row was expected, to set the variables from, and a second came.');
+        }
+        hasRow = true;
+        for (const each of settings.variables) {
+          const column = input.find(each.field);
+          set(each, (settings.formats ? column.readerAs('String')(row) : plainText(column, row)) ?? '');
+        }
+        return row;
+      },
+      end() {
+        if (hasRow) return;
+        // A default may refer to a variable of an earlier line.
+        for (const each of settings.variables) if (each.fallback) set(each, step.variables.expand(each.fallback));
+      },
+    };
+  },
+});

@@ -1,0 +1,78 @@
+import { defineStep, text } from '../../sdk/index.js';
+import { RowList } from '../../io/spill/row-list.js';
+import { joined } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { compileCondition, condition, isEmptyCondition, requireWhole, type Predicate } from '../shared/condition.js';
+import { joinedLayout } from '../shared/rows/joined.js';
+import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
+import { openStreams, previousSteps } from '../shared/rows/streams.js';
+
+/** A row joined to every combination of a row from each list, the last varying fastest. */
+function* combinations(row: Row, [first, ...later]: readonly RowList[]): Generator<Row> {
+  for (const next of first) {
+    if (later.length) yield* combinations(joined(row, next), later);
+    else yield joined(row, next);
+  }
+}
+
+/** A condition that few combinations meet still lets signals and other steps have their turn. */
+const TESTS_PER_TURN = 1 << 16;
+
+export default defineStep({
+  type: 'JoinRows',
+  summary: 'Joins every row of each input to every row of the others, and keeps those that meet a condition.',
+  settings: {
+    main: text('main', {
+      about: 'The step whose rows are not held, and whose fields come first.',
+      inject: 'MAIN_STEP',
+    }),
+    condition: { ...condition('compare/condition'), inject: 'CONDITION' },
+    folder: spillFolder('TEMP_DIR'),
+    prefix: spillTuning('prefix', 'TEMP_FILE_PREFIX'),
+    cacheSize: spillTuning('cache_size', 'MAX_CACHE_SIZE'),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  checkFields({ settings: { condition }, output }) {
+    if (isEmptyCondition(condition)) return;
+    requireWhole(condition);
+    compileCondition(condition, output);
+  },
+  layout: () => undefined,
+  async create({ settings, step }) {
+    const names = previousSteps(step);
+    const mainAt = names.findIndex((name) => name.toLowerCase() === settings.main.toLowerCase());
+    if (mainAt > 0) [names[0], names[mainAt]] = [names[mainAt], names[0]];
+    const streams = await openStreams(step, names);
+    const layout = joinedLayout(streams.map((stream) => stream.layout));
+    step.announce(layout);
+    for (const hop of streams.at(0)?.hops ?? []) hop.narrow(step.batchRows);
+    const storage = storageOf(step, settings.folder);
+    const lists = streams.slice(1).map(() => new RowList(storage));
+
+    async function run(): Promise<void> {
+      for (const [i, list] of lists.entries())
+        for await (const rows of streams[i + 1]) for (const row of rows) list.add(row);
+      const earlier = lists.slice(0, -1);
+      const last = lists.at(-1)?.few ?? lists.at(-1) ?? [[]];
+      let accepts: Predicate | undefined;
+      let tests = 0;
+      for await (const rows of streams[0] ?? []) {
+        for (const row of rows) {
+          for (const start of earlier.length ? combinations(row, earlier) : [row]) {
+            for (const end of last) {
+              const combined = joined(start, end);
+              accepts ??= isEmptyCondition(settings.condition)
+                ? () => true
+                : compileCondition(settings.condition, layout);
+              if (accepts(combined)) step.put(combined);
+              if (step.isFull || ++tests % TESTS_PER_TURN === 0) await step.flush();
+            }
+          }
+        }
+        await step.flush();
+      }
+    }
+    return { run };
+  },
+});

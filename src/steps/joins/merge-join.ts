@@ -1,0 +1,52 @@
+import { choice, defineStep, infoStep, list, required, text } from '../../sdk/index.js';
+import { RowList } from '../../io/spill/row-list.js';
+import { joined, nullRow } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { columnsNamed } from '../shared/rows/columns.js';
+import { Cursor } from '../shared/rows/cursor.js';
+import { joinedLayout, pairs } from '../shared/rows/joined.js';
+import { mergeByKey } from '../shared/rows/merge.js';
+import { orderDifference } from '../shared/rows/order-guard.js';
+
+export default defineStep({
+  type: 'MergeJoin',
+  summary: 'Joins two streams that are sorted on their keys.',
+  differences: [orderDifference],
+  settings: {
+    kind: choice('join_type', ['INNER', 'LEFT OUTER', 'RIGHT OUTER', 'FULL OUTER'], { inject: 'JOIN_TYPE' }),
+    left: required(infoStep('step1', { inject: 'LEFT_STEP' })),
+    right: required(infoStep('step2', { inject: 'RIGHT_STEP' })),
+    leftKeys: list('keys_1/key', { name: text('', { inject: 'KEY_FIELD1' }) }),
+    rightKeys: list('keys_2/key', { name: text('', { inject: 'KEY_FIELD2' }) }),
+  },
+  keepsLazy: true,
+  needs: ({ leftKeys, rightKeys }, later) => later?.concat([...leftKeys, ...rightKeys].map(({ name }) => name)),
+  pureUpTo: 'create',
+  checkFields({ settings, info }) {
+    columnsNamed(info(settings.left), settings.leftKeys);
+    columnsNamed(info(settings.right), settings.rightKeys);
+  },
+  start({ settings }) {
+    if (!settings.left || !settings.right) throw new Error('Both steps to join must be named.');
+  },
+  layout: ({ settings, info }) => joinedLayout([info(settings.left), info(settings.right)]),
+  create({ settings: { kind, left, right, leftKeys, rightKeys }, info, step }) {
+    const inputs = [
+      { name: left, keys: leftKeys, layout: info(left), cursor: new Cursor(step.stream(left)) },
+      { name: right, keys: rightKeys, layout: info(right), cursor: new Cursor(step.stream(right)) },
+    ];
+    const [noLeft, noRight] = inputs.map(({ layout }) => [nullRow(layout.size)]);
+    const keepsLeft = kind === 'LEFT OUTER' || kind === 'FULL OUTER';
+    const keepsRight = kind === 'RIGHT OUTER' || kind === 'FULL OUTER';
+    function join(matches: readonly RowList[]): Iterable<Row> | undefined {
+      const lefts = matches[0].size ? (matches[0].few ?? matches[0]) : keepsRight && noLeft;
+      const rights = matches[1].size ? (matches[1].few ?? matches[1]) : keepsLeft && noRight;
+      if (!lefts || !rights) return undefined;
+      if (lefts instanceof RowList || rights instanceof RowList || lefts.length * rights.length > step.batchRows)
+        return pairs(lefts, rights);
+      for (const first of lefts) for (const second of rights) step.put(joined(first, second));
+      return undefined;
+    }
+    return { run: () => mergeByKey(step, inputs, join) };
+  },
+});

@@ -1,0 +1,63 @@
+import { conformer, defineStep, infoStep, list, required, text } from '../../sdk/index.js';
+import type { RowList } from '../../io/spill/row-list.js';
+import { rowComparator } from '../../values/compare-rows.js';
+import { field } from '../../values/field.js';
+import { platform } from '../../values/platform.js';
+import type { Row } from '../../values/value.js';
+import { columnsNamed } from '../shared/rows/columns.js';
+import { Cursor } from '../shared/rows/cursor.js';
+import { mergeByKey } from '../shared/rows/merge.js';
+import { orderDifference } from '../shared/rows/order-guard.js';
+import { requireSameLayout, sameLayout } from '../shared/rows/same-layout.js';
+
+function flagged(row: Row, flag: string): Row {
+  row.push(flag);
+  return row;
+}
+
+export default defineStep({
+  type: 'MergeRows',
+  summary: 'Compares two streams that are sorted on their keys, and flags rows as identical, changed, new or deleted.',
+  differences: [orderDifference],
+  settings: {
+    reference: required(infoStep('reference')),
+    compare: required(infoStep('compare')),
+    keys: list('keys/key', { name: text('', { inject: 'KEY_FIELDS' }) }),
+    values: list('values/value', { name: text('', { inject: 'VALUE_FIELDS' }) }),
+    flagField: text('flag_field', { inject: 'FLAG_FIELD' }),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  checkFields: ({ settings, info }) => void columnsNamed(info(settings.compare), settings.keys),
+  layout({ settings, info }) {
+    if (!settings.flagField) throw new Error('The flag field has no name.');
+    return sameLayout([info(settings.reference), info(settings.compare)])?.add(field(settings.flagField, 'String'));
+  },
+  async create({ settings, info, step }) {
+    const names = [settings.reference, settings.compare] as const;
+    const layout = await requireSameLayout(step, names);
+    step.announce(layout.add(field(settings.flagField, 'String')));
+    const inputs = names.map((name) => {
+      const cursor = new Cursor(step.stream(name), conformer(info(name), layout));
+      return { name, cursor, layout, keys: settings.keys };
+    });
+    const hasNewRows = await step.stream(settings.compare).hasRows();
+    const compareValues = rowComparator(hasNewRows ? columnsNamed(layout, settings.values) : []);
+    const prefersReference = platform.isOn('KETTLE_COMPATIBILITY_MERGE_ROWS_USE_REFERENCE_STREAM_WHEN_IDENTICAL');
+
+    function paired(old: Row | undefined, row: Row | undefined): Row {
+      if (!old || !row) return row ? flagged(row, 'new') : flagged(old as Row, 'deleted');
+      return compareValues(old, row) ? flagged(row, 'changed') : flagged(prefersReference ? old : row, 'identical');
+    }
+    function* pairOff([references, compared]: readonly RowList[]): Generator<Row> {
+      const olds = references[Symbol.iterator]();
+      for (const row of compared) yield paired(olds.next().value as Row | undefined, row);
+      for (let old = olds.next(); !old.done; old = olds.next()) yield paired(old.value, undefined);
+    }
+    const combine = (lists: readonly RowList[]): Iterable<Row> | undefined =>
+      lists[0].size > 1 || lists[1].size > 1
+        ? pairOff(lists)
+        : void step.put(paired(lists[0].few?.[0], lists[1].few?.[0]));
+    return { run: () => mergeByKey(step, inputs, combine, { pairsOff: true }) };
+  },
+});

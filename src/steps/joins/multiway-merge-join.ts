@@ -1,0 +1,94 @@
+import { choice, custom, defineStep, list, text } from '../../sdk/index.js';
+import { attempt } from '../../values/errors.js';
+import { stepNamed } from '../../document/transformation.js';
+import { element, textAt } from '../../document/xml.js';
+import { joined, nullRow } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { columnsNamed, type Names } from '../shared/rows/columns.js';
+import { Cursor } from '../shared/rows/cursor.js';
+import { joinedLayout } from '../shared/rows/joined.js';
+import { mergeByKey } from '../shared/rows/merge.js';
+import { orderDifference } from '../shared/rows/order-guard.js';
+import { openStreams, previousSteps } from '../shared/rows/streams.js';
+
+/** The merge keeps a bit for each. */
+const MAX_INPUTS = 31;
+
+/** Every combination of a row from each, the first varying fastest. */
+function* combinations(sets: readonly Iterable<Row>[], after: Row = []): Generator<Row> {
+  const earlier = sets.slice(0, -1);
+  for (const row of sets[earlier.length]) {
+    if (earlier.length) yield* combinations(earlier, joined(row, after));
+    else yield joined(row, after);
+  }
+}
+
+export default defineStep({
+  type: 'MultiwayMergeJoin',
+  summary: 'Joins several streams that are sorted on their keys.',
+  differences: [orderDifference],
+  settings: {
+    kind: choice('join_type', ['INNER', 'FULL OUTER'], { inject: 'JOIN_TYPE' }),
+    steps: {
+      ...custom('number_input', 'The number of steps to join, named in `step0`, `step1` and so on.', (node) => {
+        const length = Number(textAt(node, 'number_input'));
+        if (length > MAX_INPUTS) throw new Error(`At most ${MAX_INPUTS} steps can be joined.`);
+        return Array.from({ length }, (_, i) => textAt(node, `step${i}`));
+      }),
+      inject: 'INPUT_STEPS',
+      injectAs: (names) => [
+        element('number_input', String(names.length)),
+        ...names.map((name, i) => element(`step${i}`, name)),
+      ],
+    },
+    keys: list('keys/key', {
+      names: text('', { about: "One step's keys, separated by commas.", inject: 'KEY_FIELDS' }),
+    }),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  check({ settings: { steps } }) {
+    if (!steps.length) throw new Error('The setting "number_input" counts no steps to join.');
+  },
+  checkFields({ settings, info }) {
+    for (const name of settings.steps) {
+      // The run leaves out a step that no hop comes from.
+      const layout = attempt(() => info(name));
+      if (layout) columnsNamed(layout, keysOf(settings, name));
+    }
+  },
+  layout: () => undefined,
+  async create({ settings, step }) {
+    const connected = previousSteps(step).map((name) => name.toLowerCase());
+    const unknown = settings.steps.find((name) => !stepNamed(step.run.definition, name));
+    if (unknown !== undefined) throw new Error(`There is no step "${unknown}" to join.`);
+    // As in Kettle, a step whose hop is disabled is left out.
+    const names = settings.steps.filter((name) => connected.includes(name.toLowerCase()));
+    const inputs = (await openStreams(step, names)).map((stream, i) => {
+      return {
+        name: names[i],
+        cursor: new Cursor(stream),
+        layout: stream.layout,
+        keys: keysOf(settings, names[i]),
+      };
+    });
+    step.announce(joinedLayout(inputs.map(({ layout }) => layout)));
+    const absent = inputs.map(({ layout }) => [nullRow(layout.size)]);
+    return {
+      run: () =>
+        mergeByKey(step, inputs, (matches) => {
+          if (settings.kind === 'INNER' && matches.some(({ size }) => !size)) return undefined;
+          if (matches.some(({ size }) => size > 1))
+            return combinations(matches.map((rows, i) => (rows.size ? rows : absent[i])));
+          let row = matches[0].few?.[0] ?? absent[0][0];
+          for (let i = 1; i < matches.length; i++) row = joined(row, matches[i].few?.[0] ?? absent[i][0]);
+          return void step.put(row);
+        }),
+    };
+  },
+});
+
+function keysOf({ steps, keys }: { steps: string[]; keys: { names: string }[] }, stepName: string): Names {
+  const names = keys.at(steps.indexOf(stepName))?.names ?? '';
+  return names.split(',').map((name) => ({ name: name.trim() }));
+}

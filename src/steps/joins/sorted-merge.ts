@@ -1,0 +1,59 @@
+import { defineStep, fieldName, flag, InputStream, list } from '../../sdk/index.js';
+import { rowComparator } from '../../values/compare-rows.js';
+import type { Comparator } from '../../values/compare.js';
+import type { Row } from '../../values/value.js';
+import { columnsNamed } from '../shared/rows/columns.js';
+import { Cursor } from '../shared/rows/cursor.js';
+
+/** Inserts where a binary search ends, which is what decides the order of equal rows in Kettle. */
+function insert(queue: Cursor[], cursor: Cursor, compare: Comparator<Cursor>): void {
+  let [low, high] = [0, queue.length - 1];
+  while (low <= high) {
+    const middle = (low + high) >> 1;
+    const order = compare(queue[middle], cursor);
+    if (order >= 0) high = middle - 1;
+    if (order <= 0) low = order ? middle + 1 : middle;
+  }
+  for (let i = queue.length; i > low; i--) queue[i] = queue[i - 1];
+  queue[low] = cursor;
+}
+
+export default defineStep({
+  type: 'SortedMerge',
+  summary: 'Merges sorted streams, such as those of the copies of a sort, into one sorted stream.',
+  differences: ['A descending key is merged as descending. Kettle does that only after a Sort rows step.'],
+  settings: {
+    keys: list('fields/field', {
+      name: fieldName('name', { inject: 'FIELD_NAME' }),
+      ascending: flag('ascending', { inject: 'ASCENDING' }),
+    }),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout: ({ settings, input }) =>
+    settings.keys.reduce(
+      (layout, key) => layout.change(key.name, (field) => ({ ...field, descending: !key.ascending })),
+      input,
+    ),
+  create({ settings, input, output, step }) {
+    const compareRows = rowComparator(columnsNamed(output, settings.keys));
+    const compare = (a: Cursor, b: Cursor): number => compareRows(a.row as Row, b.row as Row);
+    const cursors = step.inputHops.toReversed().map((hop) => {
+      const stream = new InputStream([hop], step);
+      stream.layout = stream.batchLayout = input;
+      return new Cursor(stream);
+    });
+
+    async function run(): Promise<void> {
+      for (const cursor of cursors) await cursor.load();
+      const queue = cursors.filter(({ row }) => row).sort(compare);
+      for (let cursor = queue.shift(); cursor; cursor = queue.shift()) {
+        step.put(cursor.row as Row);
+        if (step.isFull) await step.flush();
+        if (!cursor.advance()) await cursor.load();
+        if (cursor.row) insert(queue, cursor, compare);
+      }
+    }
+    return { run };
+  },
+});

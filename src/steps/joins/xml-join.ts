@@ -1,0 +1,94 @@
+import { XmlElement, type XmlDocument } from 'libxml2-wasm';
+import { defineStep, fieldName, flag, infoStep, required, text, usedIf } from '../../sdk/index.js';
+import { parseXml, withXml } from '../../formats/xml/document.js';
+import { field } from '../../values/field.js';
+import { nativeFormatter } from '../../values/java-text.js';
+import type { Row } from '../../values/value.js';
+import { JaxenPaths } from '../../languages/xpath/jaxen.js';
+import { appendCopy, nodeText } from '../../formats/xml/nodes.js';
+import { xpathLiteral, XPaths } from '../../languages/xpath/xpath.js';
+
+const AS_WRITTEN = { keepsCdata: true, ignoresNamespaces: true };
+
+/** Within quotes, the value stays text. Elsewhere it is a part of the path, as the step is meant to be used. */
+const filledIn = (path: string, value: string): string =>
+  path.replace(/'[^']*'|"[^"]*"|\?/g, (part) =>
+    part === '?' ? value : part.includes('?') ? xpathLiteral(part.slice(1, -1).split('?').join(value)) : part,
+  );
+
+function removeEmpty(element: XmlElement): void {
+  for (const child of element.find('*')) removeEmpty(child as XmlElement);
+  if (element.parent instanceof XmlElement && !element.firstChild && !element.attrs.length) element.remove();
+}
+
+export default defineStep({
+  type: 'XMLJoin',
+  summary: "Puts the XML of one stream's rows into the document in the first row of another.",
+  settings: {
+    targetStep: required(infoStep('targetXMLstep', { inject: 'TARGET_XML_STEP' })),
+    targetField: required(fieldName('targetXMLfield', { inject: 'TARGET_XML_FIELD' })),
+    sourceStep: required(infoStep('sourceXMLstep', { inject: 'SOURCE_XML_STEP' })),
+    sourceField: required(fieldName('sourceXMLfield', { inject: 'SOURCE_XML_FIELD' })),
+    path: required(text('targetXPath', { inject: 'TARGET_XPATH' })),
+    isComplex: flag('complexJoin', { inject: 'COMPLEX_JOIN', about: '`?` in the path stands for the key field.' }),
+    keyField: usedIf(
+      ({ isComplex }: { isComplex: boolean }) => isComplex,
+      required(fieldName('joinCompareField', { inject: 'JOIN_COMPARE_FIELD' })),
+    ),
+    outputField: text('valueXMLfield', { inject: 'VALUE_XML_FIELD' }),
+    encoding: text('encoding', { default: 'UTF-8', inject: 'ENCODING' }),
+    omitsHeader: flag('omitXMLHeader', { inject: 'OMIT_XML_HEADER' }),
+    omitsEmpty: flag('omitNullValues', { inject: 'OMIT_NULL_VALUES' }),
+  },
+  pureUpTo: 'create',
+  check: ({ settings }) =>
+    new JaxenPaths('any', false).requireValid(settings.isComplex ? filledIn(settings.path, '1') : settings.path),
+  layout: ({ settings, info }) => info(settings.targetStep).materialized().add(field(settings.outputField, 'String')),
+  create({ settings, step }) {
+    const [targets, sources] = [step.stream(settings.targetStep), step.stream(settings.sourceStep)];
+    const paths = new XPaths('any');
+    step.onClose(() => paths.dispose());
+
+    async function join(document: XmlDocument): Promise<string> {
+      function elementAt(path: string): XmlElement {
+        const found = document.get(paths.of(path));
+        if (found instanceof XmlElement) return found;
+        throw new Error(`The path ${path} finds no element in the target document.`);
+      }
+      const fixed = settings.isComplex ? undefined : elementAt(settings.path);
+      for await (const rows of sources) {
+        const xmlOf = sources.layout.find(settings.sourceField).readerAs('String');
+        const key = fixed ? undefined : sources.layout.find(settings.keyField);
+        const keyOf = key && nativeFormatter(key.field);
+        for (const row of rows) {
+          const parent = fixed ?? elementAt(filledIn(settings.path, (key && keyOf?.(row[key.index])) ?? ''));
+          withXml(xmlOf(row) ?? '', AS_WRITTEN, ({ root }) => appendCopy(parent, root));
+        }
+      }
+      if (settings.omitsEmpty) removeEmpty(document.root);
+      const header = settings.omitsHeader ? '' : `<?xml version="1.0" encoding="${settings.encoding}"?>`;
+      return (
+        header +
+        document
+          .find('/node()')
+          .map((node) => nodeText(node, true))
+          .join('')
+      );
+    }
+
+    return {
+      async run() {
+        let row: Row | undefined;
+        for await (const rows of targets) {
+          // Kettle reads the first row alone. The others are taken only so that their step can end.
+          step.counters.read -= rows.length - Number(!row && rows.length > 0);
+          row ??= rows[0];
+        }
+        if (!row) return;
+        const document = parseXml(targets.layout.find(settings.targetField).readerAs('String')(row) ?? '', AS_WRITTEN);
+        step.onClose(() => document.dispose());
+        step.put([...row, await join(document)]);
+      },
+    };
+  },
+});

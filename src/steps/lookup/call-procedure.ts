@@ -1,0 +1,109 @@
+import { addressOf } from '../../database/address.js';
+import { dialectNameOf } from '../../database/dialects.js';
+import type { Parameter } from '../../database/parameters.js';
+import { callProcedure, statementsOf } from '../../database/procedure.js';
+import {
+  choice,
+  connection,
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  list,
+  required,
+  text,
+  usedIf,
+  valueType,
+  type SettingsOf,
+} from '../../sdk/index.js';
+import { UnsupportedError } from '../../values/errors.js';
+import { field, materialized, type Field } from '../../values/field.js';
+import type { Row, Value, ValueType } from '../../values/value.js';
+import { connect } from '../shared/database/connect.js';
+import { rowStatements } from '../shared/database/row-statements.js';
+
+const schema = {
+  connection: connection('connection'),
+  procedure: expanded('procedure'),
+  arguments: list('lookup/arg', {
+    name: usedIf(({ direction }: { direction: string }) => direction !== 'OUT', required(fieldName('name'))),
+    direction: choice('direction', ['IN', 'OUT', 'INOUT']),
+    type: valueType('type', { default: 'String' }),
+  }),
+  resultName: text('result/name'),
+  resultType: valueType('result/type', {
+    default: 'String',
+    about: 'As in Kettle, a null Integer or Number comes back as 0, and a null Boolean as false.',
+  }),
+  commitsEach: flag('auto_commit', { default: true, about: 'Otherwise it commits at the end.' }),
+};
+
+const inPlaceOfNull: Partial<Record<ValueType, Value>> = { Integer: 0, Number: 0, Boolean: false };
+
+const resultFields = ({ resultName, resultType }: SettingsOf<typeof schema>): Field[] =>
+  resultName ? [field(resultName, resultType)] : [];
+
+export default defineStep({
+  type: 'DBProc',
+  writes: () => true,
+  summary: 'Calls a stored procedure or function for each row, or once if no hop leads to it.',
+  differences: ['Without auto-commit, a failed run is rolled back. Kettle commits the calls made so far.'],
+  settings: schema,
+  verify({ connection, procedure, resultName, arguments: given }) {
+    if (!procedure) throw new Error('No procedure is named.');
+    const dialect = dialectNameOf(connection);
+    if (dialect === 'SQLite') throw new Error('SQLite has no procedures.');
+    const hasOutputs = resultName || given.some(({ direction }) => direction !== 'IN');
+    if (hasOutputs && (dialect === 'SQL Server' || dialect === 'Oracle'))
+      throw new UnsupportedError('A result or an OUT argument of a procedure on SQL Server or Oracle');
+  },
+  keepsLazy: true,
+  start: ({ settings, step }) => connect(step, settings.connection, { sql: `CALL ${settings.procedure}` }),
+  layout: ({ settings, input }) =>
+    settings.arguments
+      .filter(({ direction }) => direction === 'INOUT')
+      .reduce((layout, { name }) => layout.change(name, materialized), input)
+      .add(
+        ...resultFields(settings),
+        ...settings.arguments.filter(({ direction }) => direction === 'OUT').map(({ name, type }) => field(name, type)),
+      ),
+  create({ settings, input, output, started: database, step }) {
+    let next = input.size;
+    const places = resultFields(settings).map(() => next++);
+    const binders = settings.arguments.map(({ name, direction }) => {
+      const index = direction === 'OUT' ? next++ : input.find(name).index;
+      if (direction !== 'IN') places.push(index);
+      const binding = database.binding(materialized(output.fields[index]));
+      const read = direction === 'OUT' ? () => null : input.find(name).reader();
+      return (row: Row) => binding.bind(read(row));
+    });
+    const call = {
+      name: settings.procedure,
+      directions: settings.arguments.map(({ direction }) => direction),
+      hasResult: settings.resultName !== '',
+      mode: addressOf(settings.connection).options.get('escapeSyntaxCallMode').toLowerCase(),
+      outputs: places.map((index) => output.fields[index]),
+    };
+    const argumentsOf = (row: Row): Parameter[] => binders.map((bind) => bind(row));
+    const calls = rowStatements(step, database, {
+      code: 'DBP001',
+      prepare: settings.commitsEach ? undefined : () => database.begin().then(() => Infinity),
+      alone: async (row) => callProcedure(database, call, argumentsOf(row)),
+      // An output that cannot be read fails its row, by when later calls must not have been made.
+      statements: (row) => (places.length ? undefined : statementsOf(database, call, argumentsOf(row))),
+      answered: (): Row => [],
+      put(row, values) {
+        places.forEach((index, i) => (row[index] = values[i] ?? inPlaceOfNull[call.outputs[i].type] ?? null));
+        step.put(row);
+      },
+    });
+    if (step.input.isConnected) return calls;
+    return {
+      async run() {
+        step.counters.read++;
+        await calls.runOn([[]]);
+        await step.flush();
+      },
+    };
+  },
+});

@@ -1,0 +1,33 @@
+import { columnExists } from '../../database/existence.js';
+import { connection, defineStep, expanded, fieldName, flag, onlyIf, required } from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+import { connect } from '../shared/database/connect.js';
+import { databaseRows } from '../shared/database/row-errors.js';
+
+export default defineStep({
+  type: 'ColumnExists',
+  summary: 'Adds a field that tells whether a table has the column that a row names.',
+  settings: {
+    connection: connection('connection'),
+    schema: expanded('schemaname'),
+    table: expanded('tablename'),
+    tableField: onlyIf(flag('istablenameInfield'), fieldName('tablenamefield')),
+    columnField: required(fieldName('columnnamefield')),
+    resultField: expanded('resultfieldname'),
+  },
+  verify({ table, tableField, resultField }) {
+    if (!(tableField ?? table)) throw new Error('No table is named.');
+    if (!resultField) throw new Error('The result field has no name.');
+  },
+  keepsLazy: true,
+  start: ({ settings, step }) => connect(step, settings.connection, 'none while rows flow'),
+  layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean')),
+  create({ settings: { schema, table, tableField, columnField }, input, started: database, step }) {
+    const tableOf = tableField ? input.find(tableField).readerAs('String') : () => table;
+    const columnOf = input.find(columnField).readerAs('String');
+    return databaseRows(step, database, 'ColumnExists001', async (row) => [
+      ...row,
+      await columnExists(database, schema, tableOf(row) ?? '', columnOf(row) ?? ''),
+    ]);
+  },
+});

@@ -1,0 +1,75 @@
+import { rowDecoder } from '../../database/cells.js';
+import type { Statement } from '../../database/dialect.js';
+import type { Answer } from '../../database/pipeline.js';
+import { collect } from '../../database/raw-query.js';
+import { splitScript } from '../../database/sql-text.js';
+import { connection, defineStep, fieldName, flag, integer, list, required, text } from '../../sdk/index.js';
+import { joined, nullRow } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { connect } from '../shared/database/connect.js';
+import { rowStatements } from '../shared/database/row-statements.js';
+import { sqlOf } from '../shared/database/sql-setting.js';
+
+export default defineStep({
+  type: 'DBJoin',
+  summary: 'Runs a query for each row, and joins the row to each result.',
+  settings: {
+    connection: connection('connection'),
+    sql: required(text('sql')),
+    expandsVariables: flag('replace_vars'),
+    isOuter: flag('outer_join'),
+    limit: integer('rowlimit', { default: 0, about: 'The most results for each row; 0 is all.' }),
+    parameters: list('parameter/field', { name: required(fieldName('name')) }),
+  },
+  keepsLazy: true,
+  async checkFields({ settings, variables }) {
+    const { requireMarks } = await import('../shared/database/parameter-marks.js');
+    await requireMarks(settings.connection, sqlOf(settings, variables), settings.parameters.length);
+  },
+  start: ({ settings, step }) => connect(step, settings.connection, { sql: sqlOf(settings, step.variables) }),
+  layout: () => undefined,
+  create({ settings, input, variables, started: database, step }) {
+    const sql = sqlOf(settings, variables);
+    const limit = Math.max(settings.limit, 0);
+    const bind = database.binder(settings.parameters.map(({ name }) => input.find(name)));
+    let result: { width: number; decode: ReturnType<typeof rowDecoder> } | undefined;
+
+    const statementOf = (row: Row, query = sql): Statement => ({ sql: query, parameters: bind(row), limit });
+    function ask(statement: Statement): Promise<Answer> {
+      database.logStatement(statement.sql);
+      return database.exclusively(() => collect(database.session, statement));
+    }
+
+    function matchesIn({ columns, pieces }: Answer): Row[] {
+      if (!result) {
+        const format = database.format(columns, true);
+        result = { width: columns.length, decode: rowDecoder(format) };
+        step.announce(input.add(...format.fields));
+      }
+      const matches: Row[] = [];
+      for (const piece of pieces) result.decode(piece, (found) => matches.push(found));
+      return matches;
+    }
+
+    return rowStatements(step, database, {
+      code: 'DBJOIN001',
+      alone: (row) => ask(statementOf(row)).then(matchesIn),
+      statements: (row) => [statementOf(row)],
+      answered: (_, [answer]) => matchesIn(answer),
+      put(row, matches) {
+        // Kettle counts each attempt to fetch a result, the last one too.
+        step.counters.input += Math.min(matches.length + 1, limit || Infinity);
+        for (const match of matches) step.put(joined(row, match));
+        if (!matches.length && settings.isOuter) step.put(joined(row, nullRow(result?.width ?? 0)));
+      },
+      /** Without rows, the next steps may still need the layout, for a header. It is no fault if it cannot be had. */
+      async end() {
+        if (result || !step.hasTargets) return;
+        const empty = `SELECT * FROM (${splitScript(sql, database.dialect.syntax)[0]}\n) result WHERE 1 = 0`;
+        await database
+          .guarded(() => ask(statementOf(nullRow(input.size), empty)))
+          .then(matchesIn, () => step.announce(input));
+      },
+    });
+  },
+});

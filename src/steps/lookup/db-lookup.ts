@@ -1,0 +1,191 @@
+import { lookupIn, SEVERAL, type Found } from '../../database/batch/lookup.js';
+import { Table } from '../../database/batch/table.js';
+import type { Task } from '../../database/batch/task.js';
+import { operandsOf, type Slot, type Test } from '../../database/batch/terms.js';
+import type { Database } from '../../database/database.js';
+import {
+  connection,
+  defineStep,
+  expanded,
+  flag,
+  integer,
+  list,
+  required,
+  text,
+  valueType,
+  type SettingsOf,
+  type StepContext,
+} from '../../sdk/index.js';
+import { startOfDay } from '../../values/calendar.js';
+import { converter } from '../../values/convert.js';
+import { field, retyped, materialized, type Field } from '../../values/field.js';
+import { joined, type Column } from '../../values/layout.js';
+import { platform } from '../../values/platform.js';
+import type { Row, Value } from '../../values/value.js';
+import { zoneNamed } from '../../values/zone.js';
+import { connect } from '../shared/database/connect.js';
+import { KeyCache } from '../shared/database/key-cache.js';
+import { keyedFields, keySettings, keySlots } from '../shared/database/keyed-settings.js';
+import { loadTable } from '../shared/database/loaded-table.js';
+import { rejectRow } from '../shared/database/row-errors.js';
+import { tableWork } from '../shared/database/table-work.js';
+
+const schema = {
+  connection: connection('connection'),
+  schema: expanded('lookup/schema'),
+  table: required(expanded('lookup/table')),
+  keys: keySettings(),
+  values: list('lookup/value', {
+    column: required(text('name')),
+    name: text('rename'),
+    byDefault: text('default', { about: 'The value for a row without a match.' }),
+    type: valueType('type', { about: "The column's own type outranks it." }),
+  }),
+  orderBy: text('lookup/orderby'),
+  failsOnSeveral: flag('lookup/fail_on_multiple'),
+  dropsUnmatched: flag('lookup/eat_row_on_failure'),
+  caches: flag('cache'),
+  cacheSize: integer('cache_size', { default: 0 }),
+  loadsAll: flag('cache_load_all', { about: 'Keys then match exactly, not by the collation.' }),
+};
+
+type Context = StepContext<SettingsOf<typeof schema>, Database>;
+
+const TIMELESS_MASK = /^(yyyy[-/]?MM[-/]?dd|MM[-/]dd[-/]yy(yy)?|dd[-/]MM[-/]yyyy)$/;
+
+/** The tests, on a row of the keys alone, and what makes that row: each key takes its column's type. */
+async function keysOf(
+  table: Table,
+  { settings, input }: Context,
+): Promise<{ tests: Test[]; probe: (row: Row) => Row }> {
+  const { fields } = await lookupIn(
+    table,
+    settings.keys.map(({ column }) => column),
+    [],
+  );
+  const readers: ((row: Row) => Value)[] = [];
+  const converted = (column: Column, { type }: Field, isUpperEnd: boolean): Slot => {
+    const [given, read] = [materialized(column.field), column.reader()];
+    const wanted = retyped(given, type);
+    const convert = given.type === type ? (value: Value) => value : converter(given, wanted);
+    const isTimeless = given.type === 'Date' && /Date|Timestamp/.test(type) && TIMELESS_MASK.test(given.mask);
+    const zone = isTimeless && !isUpperEnd && zoneNamed();
+    readers.push((row) => {
+      const value = read(row);
+      return zone && value !== null ? startOfDay(value as number, zone) : convert(value);
+    });
+    return { index: readers.length - 1, field: wanted };
+  };
+  const tests = settings.keys.map((key, i) =>
+    table.test(
+      key.column,
+      key.operator,
+      ...keySlots(key, input).map((column, end) => converted(column, fields[i], end > 0)),
+    ),
+  );
+  return { tests, probe: (row) => readers.map((read) => read(row)) };
+}
+
+/** What is remembered, and the `input` counter, which counts the matches that come from the database. */
+async function memory(
+  table: Table,
+  tests: Test[],
+  { settings, step }: Context,
+): Promise<Pick<Task, 'recall' | 'lookedUp'>> {
+  const { caches, loadsAll, values, orderBy } = settings;
+  if (caches && loadsAll && tests.every(({ operator }) => operator !== 'LIKE')) {
+    const { size, find } = await loadTable(
+      table,
+      values.map(({ column }) => column),
+      tests,
+      orderBy,
+    );
+    step.counters.input += size;
+    return { recall: find };
+  }
+  const isCached = caches && tests.every(({ operator }) => operator === '=' || operator === 'IS NULL');
+  const cache = isCached ? new KeyCache<Found>(operandsOf(tests), settings.cacheSize) : undefined;
+  const remembersMisses = !settings.dropsUnmatched && !step.hasErrorHop;
+  return {
+    recall: cache && ((probe) => cache.get(probe)),
+    lookedUp(probe, found) {
+      if (found === SEVERAL || cache?.get(probe) !== undefined) return;
+      if (found) step.counters.input++;
+      if (found || remembersMisses) cache?.set(probe, found);
+    },
+  };
+}
+
+async function lookupTask(context: Context, declared: Field[]): Promise<Task> {
+  const { settings, input, started: database, step } = context;
+  const table = await Table.open(database, settings.schema, settings.table);
+  const { tests, probe } = await keysOf(table, context);
+  const columns = settings.values.map(({ column }) => column);
+  const lookup = await lookupIn(table, columns, tests, {
+    orderBy: settings.orderBy,
+    countsMatches: settings.failsOnSeveral,
+  });
+  const keepsTypes = platform.isOn('KETTLE_COMPATIBILITY_DB_LOOKUP_USE_FIELDS_RETURN_TYPE_CHOSEN_IN_UI');
+  // A column of another type than the declared one brings its length and precision too.
+  const stored = database.format(lookup.columns, true).fields;
+  const fields = declared.map((each, i) =>
+    keepsTypes || stored[i].type === settings.values[i].type ? each : { ...stored[i], name: each.name },
+  );
+  step.announce(input.add(...fields));
+  const converters = fields.map((each, i) =>
+    each.type === lookup.fields[i].type ? undefined : converter(lookup.fields[i], each),
+  );
+  const defaults = settings.values.map(({ byDefault }, i) =>
+    converter(field(fields[i].name, 'String'), fields[i])(byDefault || null),
+  );
+
+  function finish(row: Row, values: Row): void {
+    step.put(joined(row, values, fields.length));
+  }
+  function finishUnmatched(row: Row): void {
+    if (settings.dropsUnmatched) return;
+    if (step.hasErrorHop) step.reject(row, { description: 'No lookup found', code: 'DBL001' });
+    else finish(row, defaults);
+  }
+  const unmatched = { writes: [], finish: finishUnmatched };
+  const converts = converters.some(Boolean);
+  return {
+    lookup,
+    probe,
+    ...(await memory(table, tests, context)),
+    decide(_, found) {
+      if (found === SEVERAL) throw new Error('The key matches more than one row of the table.');
+      if (!found) return unmatched;
+      const values = converts ? converters.map((convert, i) => (convert ? convert(found[i]) : found[i])) : found;
+      return { writes: unmatched.writes, values, finish };
+    },
+    writes: [],
+    identify: 'unrelated',
+  };
+}
+
+export default defineStep({
+  type: 'DBLookup',
+  summary: "Adds values from a table's row that matches each row's keys.",
+  differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
+  settings: schema,
+  needs: ({ keys }, later) => later?.concat(keyedFields({ keys })),
+  keepsLazy: true,
+  start: ({ settings, step }) =>
+    connect(step, settings.connection, { action: 'read', schema: settings.schema, table: settings.table }),
+  layout: () => undefined,
+  async create(context) {
+    const { settings, input, started: database, step } = context;
+    const declared = settings.values.map(({ column, name, type }) =>
+      field(name || column, type === 'None' ? 'String' : type),
+    );
+    if (!(await step.input.hasRows())) return { run: () => Promise.resolve(step.announce(input.add(...declared))) };
+    const task = await lookupTask(context, declared);
+    return tableWork(step, database, {
+      commitSize: 0,
+      fail: (row, error) => rejectRow(step, row, error, 'DBLOOKUPD001'),
+      reading: task,
+      batch: (rows, perform) => perform(task, rows),
+    });
+  },
+});

@@ -1,0 +1,118 @@
+import { rowDecoder } from '../../database/cells.js';
+import type { SqlColumn } from '../../database/columns.js';
+import type { Database } from '../../database/database.js';
+import { connection, defineStep, fieldName, flag, integer, required, text } from '../../sdk/index.js';
+import { RowList } from '../../io/spill/row-list.js';
+import { Layout, nullRow } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { connect } from '../shared/database/connect.js';
+import { rowStatements } from '../shared/database/row-statements.js';
+import { storageOf } from '../shared/rows/storage.js';
+
+/** Adds the pieces of a result to a list. `end` checks that they fit the template, and gives the number of rows. */
+function resultReader(
+  database: Database,
+  columns: SqlColumn[],
+  template: Layout,
+  found: RowList,
+): { add(piece: Buffer): void; end(): number } {
+  const format = database.format(columns);
+  const decode = rowDecoder(format);
+  let count = 0;
+  return {
+    add: (piece) => decode(piece, (row) => (count++, found.add(row))),
+    end() {
+      const { fields } = format;
+      const fits = fields.length === template.size && fields.every(({ type }, i) => type === template.fields[i].type);
+      if (!count || fits) return count;
+      throw new Error(`The query gives ${new Layout(fields).toString()}, but the template ${template.toString()}.`);
+    },
+  };
+}
+
+export default defineStep({
+  type: 'DynamicSQLRow',
+  summary: 'Joins each row to the result of the query that it holds.',
+  settings: {
+    connection: connection('connection'),
+    sqlField: required(fieldName('sql_fieldname')),
+    template: text('sql', { about: 'A query with the same columns, from which the added fields are taken.' }),
+    expandsVariables: flag('replace_vars'),
+    limit: integer('rowlimit', { default: 0, about: 'The most matches for each row; 0 is all.' }),
+    keepsUnmatched: flag('outer_join'),
+    reusesResult: flag('query_only_on_change', { about: 'A query that is the same as the last is not run again.' }),
+  },
+  verify({ template }) {
+    if (!template.trim()) throw new Error('The step has no template SQL.');
+  },
+  keepsLazy: true,
+  start: ({ settings, step }) => connect(step, settings.connection),
+  layout: () => undefined,
+  async create({ settings, input, variables, started: database, step }) {
+    const expand = (sql: string): string => (settings.expandsVariables ? variables.expand(sql) : sql);
+    const sqlOf = input.find(settings.sqlField).readerAs('String');
+    const limit = Math.max(0, settings.limit);
+    const found = new RowList(storageOf(step));
+    let previous: string | undefined;
+
+    async function describe(): Promise<Layout> {
+      const { format } = await database.query({ sql: expand(settings.template), limit: 1 });
+      const { fields } = database.format(format.columns, true);
+      step.announce(input.add(...fields));
+      return new Layout(fields);
+    }
+
+    const template = (await step.input.hasRows()) ? await describe() : Layout.empty;
+
+    function queryOf(row: Row): string {
+      const sql = expand(sqlOf(row) ?? '');
+      if (!sql) throw new Error(`The field "${settings.sqlField}" is empty.`);
+      return sql;
+    }
+
+    function startResult(columns: SqlColumn[]): ReturnType<typeof resultReader> {
+      found.clear();
+      return resultReader(database, columns, template, found);
+    }
+
+    function endResult(sql: string, count: number): void {
+      // Kettle counts each fetch, even the one that finds no more.
+      step.counters.input += limit && count === limit ? count : count + 1;
+      if (!count && settings.keepsUnmatched) found.add(nullRow(template.size));
+      previous = sql;
+    }
+
+    return rowStatements<void>(step, database, {
+      code: 'DynamicSQLRow001',
+      async alone(row) {
+        const sql = queryOf(row);
+        if (settings.reusesResult && sql === previous) return void step.counters.input++;
+        previous = undefined;
+        // Its own signal: a stopped run cancels the connection.
+        await database.stream({ sql, limit }, new AbortController().signal, async (columns, pieces) => {
+          const reader = startResult(columns);
+          for await (const piece of pieces) reader.add(piece);
+          endResult(sql, reader.end());
+        });
+      },
+      statements(row, before) {
+        const sql = queryOf(row);
+        const mayReuse = settings.reusesResult && (sql === previous || (before && sql === queryOf(before)));
+        return mayReuse || !/^\s*select\b/i.test(sql) ? undefined : [{ sql, limit }];
+      },
+      answered(row, [{ columns, pieces }]) {
+        previous = undefined;
+        const reader = startResult(columns);
+        for (const piece of pieces) reader.add(piece);
+        endResult(queryOf(row), reader.end());
+      },
+      explain: (error) => ((previous = undefined), error),
+      async put(row) {
+        for (const match of found) {
+          step.put([...row, ...match]);
+          if (step.isFull) await step.flush();
+        }
+      },
+    });
+  },
+});

@@ -1,0 +1,35 @@
+import { defineStep, expanded, fieldName, flag } from '../../sdk/index.js';
+import { inputFile } from '../../io/input-file.js';
+import { field } from '../../values/field.js';
+import { addReadFile } from '../shared/input-files.js';
+import { optionalField, textField } from '../shared/text/file-source.js';
+
+export default defineStep({
+  type: 'FileExists',
+  summary: 'Tells whether the file or folder that a field names exists.',
+  settings: {
+    nameField: fieldName('filenamefield'),
+    resultField: expanded('resultfieldname'),
+    typeField: optionalField('includefiletype', 'filetypefieldname'),
+    addsToResult: flag('addresultfilenames'),
+  },
+  errorCode: 'FileExistsO01',
+  keepsLazy: true,
+  verify({ resultField }) {
+    if (!resultField) throw new Error('The result field has no name.');
+  },
+  pureUpTo: 'create',
+  layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean'), ...textField(settings.typeField)),
+  create({ settings, input, step }) {
+    const nameOf = input.find(settings.nameField).readerAs('String');
+    return {
+      async slowRow(row) {
+        const name = nameOf(row);
+        const file = name ? await inputFile(name) : undefined;
+        const kind = !file || file.kind === 'missing' ? null : file.kind;
+        if (settings.addsToResult && file?.kind === 'file') addReadFile(step, file);
+        return settings.typeField ? [...row, kind !== null, kind] : [...row, kind !== null];
+      },
+    };
+  },
+});

@@ -1,0 +1,42 @@
+import { existsSync, renameSync } from 'node:fs';
+import { defineStep, fieldName, flag, text } from '../../sdk/index.js';
+import { resolvePath } from '../../io/paths.js';
+import { field } from '../../values/field.js';
+
+/** Kettle's test: a file is locked if it cannot be renamed to its own name, which Windows refuses for an open file. */
+function isLocked(path: string): boolean {
+  try {
+    if (existsSync(path)) renameSync(path, path);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+export default defineStep({
+  type: 'FileLocked',
+  summary: 'Tells whether another program holds the file that a field names.',
+  settings: {
+    nameField: fieldName('filenamefield'),
+    resultField: text('resultfieldname'),
+    addsToResult: flag('addresultfilenames'),
+  },
+  errorCode: 'FileLocked001',
+  keepsLazy: true,
+  verify({ resultField }) {
+    if (!resultField) throw new Error('The result field has no name.');
+  },
+  pureUpTo: 'create',
+  layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean')),
+  create({ settings, input, step }) {
+    const nameOf = input.find(settings.nameField).readerAs('String');
+    return {
+      row(row) {
+        const name = nameOf(row);
+        const path = name ? resolvePath(name) : undefined;
+        if (path && settings.addsToResult) step.addResultFile(path);
+        return [...row, path !== undefined && isLocked(path)];
+      },
+    };
+  },
+});

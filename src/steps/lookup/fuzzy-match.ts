@@ -1,0 +1,134 @@
+import { choice, defineStep, expanded, flag, infoStep, list, text, type SettingsOf } from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+import { joined, nullRow } from '../../values/layout.js';
+import { doubleMetaphone, metaphone, refinedSoundex, soundex } from '../../values/phonetic.js';
+import * as similarity from '../../values/similarity.js';
+import { rowMaker } from '../../values/unroll.js';
+import { allRows } from '../shared/fields/info-rows.js';
+
+type Algorithm =
+  | { type: 'String'; encode: (text: string) => string | null }
+  /** An Integer is a distance and a Number a similarity. `fold` is for one that never minds case. */
+  | { type: 'Integer' | 'Number'; measure: (a: string, b: string) => number; fold?: (text: string) => string };
+
+const lowered = (text: string): string => text.toLowerCase();
+
+const algorithms = {
+  levenshtein: { type: 'Integer', measure: similarity.levenshtein },
+  dameraulevenshtein: { type: 'Integer', measure: similarity.damerauLevenshtein },
+  needlemanwunsch: { type: 'Integer', measure: similarity.levenshtein, fold: lowered },
+  jaro: { type: 'Number', measure: similarity.secondStringJaro, fold: lowered },
+  jarowinkler: { type: 'Number', measure: similarity.secondStringJaroWinkler, fold: lowered },
+  pairsimilarity: { type: 'Number', measure: similarity.pairSimilarity, fold: (text) => text.toUpperCase() },
+  metaphone: { type: 'String', encode: metaphone },
+  doublemataphone: { type: 'String', encode: doubleMetaphone },
+  soundex: { type: 'String', encode: soundex },
+  refinedsoundex: { type: 'String', encode: refinedSoundex },
+} satisfies Record<string, Algorithm>;
+
+const limitForm = { form: /^[+-]?\d*\.?\d+$/, what: 'a number', otherwise: 'empty' };
+
+const settings = {
+  lookupStep: infoStep('from'),
+  lookupName: expanded('lookupfield'),
+  name: expanded('mainstreamfield'),
+  algorithm: choice('algorithm', Object.keys(algorithms) as (keyof typeof algorithms)[]),
+  caseSensitive: flag('caseSensitive'),
+  takesClosest: flag('closervalue', { about: 'Otherwise all matches are joined by the separator.' }),
+  minimum: expanded('minimalValue', { expects: limitForm }),
+  maximum: expanded('maximalValue', { expects: limitForm }),
+  separator: expanded('separator'),
+  matchName: expanded('outputmatchfield'),
+  scoreName: expanded('outputvaluefield'),
+  extras: list('lookup/value', { name: text('name'), rename: text('rename') }),
+};
+
+type Settings = SettingsOf<typeof settings>;
+
+/** `place` is that of the look-up row, where only one is taken. */
+type Match = { text: string; place?: number; score?: string | number | null } | undefined;
+
+export default defineStep({
+  type: 'FuzzyMatch',
+  summary: "Finds the texts of another stream that are spelt or sound like a field's.",
+  differences: [
+    "Ties go to the first look-up row and joined matches keep their order; Kettle's order changes from run to run.",
+    'Without a separator, matches are joined by nothing. Kettle joins them by the word "null".',
+  ],
+  settings,
+  errorCode: 'FuzzyMatch001',
+  keepsLazy: true,
+  verify({ lookupStep, lookupName, name, matchName }) {
+    if (!lookupStep || !lookupName || !name || !matchName)
+      throw new Error('It needs a look-up step, a field of each stream and a field for the match.');
+  },
+  pureUpTo: 'create',
+  layout({ settings, input, info }) {
+    const type = scoreType(settings);
+    const score = field(settings.scoreName, type, { length: type === 'Integer' ? 10 : -1 });
+    const lookup = info(settings.lookupStep).materialized();
+    const extras = extrasOf(settings).map(({ name, rename }) => ({ ...lookup.find(name).field, name: rename || name }));
+    return input.add(field(settings.matchName, 'String'), ...(givesScore(settings) ? [score] : []), ...extras);
+  },
+  async create({ settings, input, output, step }) {
+    const stream = step.stream(settings.lookupStep);
+    const rows = await allRows(stream);
+    const texts = rows.map(stream.layout.find(settings.lookupName).readerAs('String')).map((each) => each ?? '');
+    const pickExtras = rowMaker(extrasOf(settings).map(({ name }) => stream.layout.find(name).reader()));
+    const isScoreText = scoreType(settings) === 'String';
+    const find = matcher(settings, texts);
+    const read = input.find(settings.name).readerAs('String');
+    const nothing = nullRow(output.size - input.size);
+    return {
+      row(row) {
+        const text = read(row);
+        const match = text === null ? undefined : find(text);
+        if (!match) return joined(row, nothing);
+        row.push(match.text);
+        if (givesScore(settings)) row.push((isScoreText ? match.score?.toString() : match.score) ?? null);
+        return match.place === undefined ? row : joined(row, pickExtras(rows[match.place]));
+      },
+    };
+  },
+});
+
+/** Kettle declares the Needleman-Wunsch distance a String. */
+const scoreType = ({ algorithm }: Settings): Algorithm['type'] =>
+  algorithm === 'needlemanwunsch' ? 'String' : algorithms[algorithm].type;
+
+const givesScore = ({ scoreName, takesClosest }: Settings): boolean => takesClosest && scoreName !== '';
+
+const extrasOf = ({ extras, takesClosest, algorithm }: Settings): Settings['extras'] =>
+  takesClosest || algorithms[algorithm].type === 'String' ? extras : [];
+
+function matcher(settings: Settings, texts: string[]): (text: string) => Match {
+  const algorithm: Algorithm = algorithms[settings.algorithm];
+  if (algorithm.type === 'String') {
+    const entries = texts.map((text, place) => ({ text, place, score: algorithm.encode(text) }));
+    const byCode = new Map(entries.reverse().map((entry) => [entry.score, entry]));
+    return (text) => byCode.get(algorithm.encode(text));
+  }
+  const { measure, fold = settings.caseSensitive ? String : lowered } = algorithm;
+  const isDistance = algorithm.type === 'Integer';
+  const limit = (text: string, fallback: number): number =>
+    text && (isDistance ? /^[+-]?\d+$/.test(text) : Number.isFinite(Number(text))) ? Number(text) : fallback;
+  const [minimum, maximum] = [limit(settings.minimum, 0), limit(settings.maximum, isDistance ? 5 : 1)];
+  const folded = texts.map((text) => fold(text));
+  return (text) => {
+    const wanted = fold(text);
+    let best = isDistance ? Infinity : 0;
+    let match: Match;
+    folded.forEach((candidate, place) => {
+      if (isDistance && Math.abs(candidate.length - wanted.length) > Math.min(maximum, best)) return;
+      const score = measure(candidate, wanted);
+      if (!(score >= minimum && score <= maximum)) return;
+      if (!settings.takesClosest)
+        match = { text: match ? match.text + settings.separator + texts[place] : texts[place] };
+      else if (isDistance ? score < best : score > best || (!match && texts[place] === text)) {
+        best = score;
+        match = { text: texts[place], place, score };
+      }
+    });
+    return match;
+  };
+}

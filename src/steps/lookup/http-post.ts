@@ -1,0 +1,77 @@
+import { defineStep, expanded, expandedField, fieldName, flag, list } from '../../sdk/index.js';
+import { inputFile, requireFile, type InputFile } from '../../io/input-file.js';
+import { contentTypeIn, type HttpClient } from '../../io/network/http.js';
+import { charsetNamed } from '../../values/charset.js';
+import type { Row } from '../../values/value.js';
+import { textReader } from '../shared/network/fields.js';
+import {
+  addQuery,
+  callDifferences,
+  caller,
+  callLayout,
+  callSettings,
+  formEncoded,
+  pairsReader,
+  queryReader,
+  startClient,
+  timeoutSettings,
+  urlReader,
+  verifyCall,
+} from '../shared/network/http-call.js';
+
+const parameter = { field: fieldName('name'), name: expanded('parameter') };
+
+const schema = {
+  ...callSettings,
+  ...timeoutSettings,
+  encoding: expanded('encoding'),
+  bodyField: expandedField('requestEntity'),
+  postsFile: flag('postafile', { about: 'The body field names a file to send.' }),
+  parameters: list('lookup/arg', { ...parameter, isHeader: flag('header') }),
+  query: list('lookup/query', parameter, { about: 'As in Kettle 9.3, these are the body if nothing else is.' }),
+};
+
+export default defineStep<typeof schema, HttpClient>({
+  type: 'HTTPPOST',
+  summary: "Posts a field's text, a file or a form for each row, and adds the response.",
+  differences: [
+    ...callDifferences,
+    'Query parameters go in the URL when there is another body. Kettle then drops either them or the body parameters.',
+    'The encoding also holds for query parameters, and for a response that names none and is valid in it. Kettle uses Latin-1, which garbles other characters.',
+  ],
+  settings: schema,
+  reaches: () => ['network'],
+  writes: () => true,
+  errorCode: 'HTTPPOST001',
+  keepsLazy: true,
+  verify: verifyCall,
+  start: startClient,
+  layout: callLayout,
+  create({ settings, input, started, step }) {
+    const { encoding, bodyField, postsFile, parameters, query } = settings;
+    const form = parameters.filter(({ isHeader }) => !isHeader);
+    const headerFields = parameters.filter(({ isHeader }) => isHeader);
+    const [formOf, headersOf] = [form, headerFields].map((each) => pairsReader(input, each));
+    const [urlOf, textOf] = [urlReader(settings, input), textReader(input, bodyField)];
+    const charset = charsetNamed(encoding);
+    const queryOf = queryReader(input, query, charset);
+    const isQueryTheBody = !bodyField && !form.length;
+    const call = caller({ started, settings, step }, { encoding, isEncodingAGuess: true, failsOn401: true });
+    async function bodyOf(row: Row): Promise<Buffer | InputFile> {
+      if (!bodyField) return Buffer.from(isQueryTheBody ? queryOf(row) : formEncoded(formOf(row), charset));
+      if (!postsFile) return charset.encode(textOf(row));
+      const file = await inputFile(textOf(row));
+      requireFile(file);
+      return file;
+    }
+    return {
+      async slowRow(row) {
+        const resource = addQuery(urlOf(row), isQueryTheBody ? '' : queryOf(row));
+        const headers = headersOf(row);
+        // As in Kettle, the encoding comes without `charset=`.
+        if (!contentTypeIn(headers)) headers.push(['Content-Type', `text/xml${encoding && `; ${encoding}`}`]);
+        return call(row, { ...resource, method: 'POST', headers, body: await bodyOf(row) });
+      },
+    };
+  },
+});

@@ -1,0 +1,53 @@
+import { defineStep, expanded, fieldName, list, text } from '../../sdk/index.js';
+import type { HttpClient } from '../../io/network/http.js';
+import { charsetNamed } from '../../values/charset.js';
+import {
+  addQuery,
+  callDifferences,
+  caller,
+  callLayout,
+  callSettings,
+  pairsReader,
+  queryReader,
+  startClient,
+  timeoutSettings,
+  urlReader,
+  verifyCall,
+  withFormQuery,
+} from '../shared/network/http-call.js';
+
+const schema = {
+  ...callSettings,
+  ...timeoutSettings,
+  encoding: expanded('encoding', { about: 'For a response that names none.' }),
+  parameters: list('lookup/arg', { field: fieldName('name'), name: text('parameter') }),
+  headers: list('lookup/header', { field: fieldName('name'), name: expanded('parameter') }),
+};
+
+export default defineStep<typeof schema, HttpClient>({
+  type: 'HTTP',
+  summary: 'Makes a GET request for each row, and adds the response.',
+  differences: [
+    ...callDifferences,
+    'A query in the URL keeps its semicolons, and its bytes that are not UTF-8. Kettle splits a value at the first, and loses the second.',
+  ],
+  settings: schema,
+  reaches: () => ['network'],
+  errorCode: 'HTTP001',
+  keepsLazy: true,
+  verify: verifyCall,
+  start: startClient,
+  layout: callLayout,
+  create({ settings, input, started, step }) {
+    const urlOf = urlReader(settings, input);
+    const queryOf = queryReader(input, settings.parameters, charsetNamed('UTF-8'));
+    const headersOf = pairsReader(input, settings.headers);
+    const call = caller({ started, settings, step }, { encoding: settings.encoding, failsOn401: true });
+    return {
+      slowRow(row) {
+        const resource = addQuery(withFormQuery(urlOf(row)), queryOf(row));
+        return call(row, { ...resource, method: 'GET', headers: headersOf(row) });
+      },
+    };
+  },
+});

@@ -1,0 +1,158 @@
+import {
+  defineStep,
+  fieldName,
+  flag,
+  infoStep,
+  list,
+  required,
+  text,
+  valueType,
+  type RowHandler,
+  type SettingsOf,
+} from '../../sdk/index.js';
+import { denseFinder, densePrefetcher, DenseRowsBuilder } from '../../io/spill/dense-rows.js';
+import { keyWriter } from '../../io/spill/key-bytes.js';
+import { KeyTable } from '../../io/spill/key-table.js';
+import { keyOf, type KeyWriter } from '../../io/spill/records.js';
+import { RowMap } from '../../io/spill/row-map.js';
+import { converter } from '../../values/convert.js';
+import { field, materialized, type Field } from '../../values/field.js';
+import { compatibleFormatter } from '../../values/java-text.js';
+import { joined, type Column, type Layout } from '../../values/layout.js';
+import { rowMaker } from '../../values/unroll.js';
+import { ValueError, type Row, type Value } from '../../values/value.js';
+import { columnsNamed, columnsOf, hashed, isOneInteger } from '../shared/rows/columns.js';
+import { lookupDefault } from '../shared/rows/lookup-default.js';
+import { spillTuning, storageOf } from '../shared/rows/storage.js';
+
+const settings = {
+  from: required(infoStep('from')),
+  keys: list('lookup/key', {
+    name: fieldName('name', { inject: 'KEY_STREAM' }),
+    lookupName: text('field', { inject: 'KEY_LOOKUP' }),
+  }),
+  values: list('lookup/value', {
+    name: text('name', { inject: 'RETRIEVE_VALUE' }),
+    rename: text('rename', { inject: 'RETRIEVE_VALUE_NAME' }),
+    default: text('default', { about: 'The value where no row matches.', inject: 'RETRIEVE_VALUE_DEFAULT' }),
+    type: valueType('type', { default: 'String', inject: 'RETRIEVE_DEFAULT_TYPE' }),
+  }),
+  preservesMemory: flag('preserve_memory', { inject: 'PRESERVE_MEMORY' }),
+  usesSortedList: flag('sorted_list', {
+    about: 'With `preserve_memory`, keys match as the look-up rows were sorted, which may ignore case.',
+    inject: 'SORTED_LIST',
+  }),
+  usesIntegerPairs: spillTuning('integer_pair', 'INTEGER_PAIR'),
+};
+type Settings = SettingsOf<typeof settings>;
+
+/** A value stays lazy unless a default may take its place. Without look-up rows, it has the default's type. */
+function valueField(value: Settings['values'][number], lookup: Layout | undefined): Field {
+  const source = lookup ? lookup.find(value.name).field : field('', value.type);
+  const hasDefault = value.default || value.type === 'Boolean';
+  return { ...(hasDefault ? materialized(source) : source), name: value.rename || value.name };
+}
+
+/** Writes some columns as a key of the look-up's types. */
+function keyAs(columns: readonly Column[], keyFields: readonly Field[]): KeyWriter {
+  const writers = keyFields.map(keyWriter);
+  const readers = columns.map((column, i) => {
+    const [read, from, to] = [column.reader(), materialized(column.field), keyFields[i]];
+    if (from.type === to.type) return read;
+    const convert = to.type === 'String' ? compatibleFormatter(from) : converter(from, to);
+    return (row: Row): Value => convert(read(row));
+  });
+  return (row, out) => {
+    for (let i = 0; i < writers.length; i++) writers[i](readers[i](row), out);
+  };
+}
+
+function lookingUp(find: (row: Row) => Row | undefined, { values }: Settings, output: Layout): RowHandler {
+  let defaults: Row | undefined;
+  // A default that does not suit its field is an error only once it is needed.
+  const defaultRow = (): Row => (defaults ??= defaultsOf(values, output));
+  return (row) => joined(row, find(row) ?? defaultRow());
+}
+
+export default defineStep({
+  type: 'StreamLookup',
+  summary: 'Adds fields from the last row of another stream with the same keys.',
+  differences: [
+    'A Date or Timestamp default is used in any common form. A default of another type than its field is converted, where Kettle fails in a later step.',
+
+    '`integer_pair` works with keys and values of any type. Kettle fails unless each is one Integer.',
+  ],
+  settings,
+  keepsLazy: true,
+  needs: ({ keys, values }, later) =>
+    later?.concat(
+      keys.flatMap(({ name, lookupName }) => [name, lookupName]),
+      values.map(({ name }) => name),
+    ),
+  pureUpTo: 'create',
+  checkFields: ({ settings, output }) => void defaultsOf(settings.values, output),
+  layout({ settings, input, info }) {
+    const lookup = info(settings.from);
+    const isAsDeclared = settings.values.every(
+      ({ name, type }) => lookup.has(name) && lookup.find(name).field.type === type,
+    );
+    return isAsDeclared ? input.add(...settings.values.map((value) => valueField(value, lookup))) : undefined;
+  },
+  start: (): { spilled?: RowMap } => ({}),
+  async prepare({ settings, input, started, step }) {
+    const stream = step.stream(settings.from);
+    const lookup = (await stream.hasRows()) ? stream.layout : undefined;
+    const added = settings.values.map((value) => valueField(value, lookup));
+    step.announce(input.add(...added));
+    if (!lookup) return { keyFields: [], table: new RowMap(storageOf(step), keyAs([], [])).shared };
+
+    const keys = settings.keys.map(({ lookupName }) => lookup.find(lookupName));
+    const followsSort = settings.preservesMemory && settings.usesSortedList;
+    const keyFields = keys.map((key) => (followsSort ? materialized(key.field) : hashed(materialized(key.field))));
+    const readers = columnsNamed(lookup, settings.values).map((column, i) =>
+      added[i].lazy ? (row: Row): Value => row[column.index] : column.reader(),
+    );
+    const storage = storageOf(step);
+    const map = new RowMap(storage, keyOf(columnsOf(keyFields)), new KeyTable(true));
+    const [keysOf, valuesOf] = [keys.map((key) => key.reader()), readers].map(rowMaker);
+    const mayBeDense = isOneInteger(keys) && isOneInteger(columnsNamed(input, settings.keys));
+    let builder = mayBeDense ? new DenseRowsBuilder(storage.claim()) : undefined;
+    const useMap = (): undefined => void builder?.drain((key, values) => map.set([key], values));
+    for await (const rows of stream) {
+      for (const row of rows) {
+        const [key, values] = [keysOf(row), valuesOf(row)];
+        if (builder?.add(key[0], values)) continue;
+        builder = useMap();
+        map.set(key, values);
+      }
+    }
+    if (!keys.length) throw new ValueError('No keys are given to look up.');
+    const dense = builder?.build();
+    if (!dense) useMap();
+    started.spilled = map;
+    return { keyFields, table: map.shared, dense };
+  },
+  stateless({ settings, input, output, plan: { keyFields, table, dense } }) {
+    if (!table) return undefined;
+    const keys = columnsNamed(input, settings.keys).slice(0, keyFields.length);
+    if (!dense) {
+      const map = RowMap.reading(table, keyAs(keys, keyFields));
+      return lookingUp((row) => map.get(row), settings, output);
+    }
+    const [readKey, find] = [keys[0].reader(), denseFinder(dense)];
+    const lookAhead = keys[0].field.lazy ? undefined : densePrefetcher(dense, keys[0].index);
+    return Object.assign(
+      lookingUp((row) => find(readKey(row)), settings, output),
+      { lookAhead },
+    );
+  },
+  create({ settings, input, output, plan, started: { spilled } }) {
+    const writeKey = keyAs(columnsNamed(input, settings.keys), plan.keyFields);
+    return { row: lookingUp((row) => spilled?.get(row, writeKey), settings, output) };
+  },
+});
+
+function defaultsOf(values: Settings['values'], output: Layout): Row {
+  const fields = output.fields.slice(output.size - values.length);
+  return values.map((value, i) => lookupDefault(value.default, value.type, fields[i]));
+}

@@ -1,0 +1,50 @@
+import { defineStep, group, loadReference } from '../../sdk/index.js';
+import { attempt } from '../../values/errors.js';
+import {
+  inputPathSettings,
+  mappingParameterSettings,
+  mappingVariables,
+  portOf,
+  renamedIn,
+  renamedOut,
+  renamesSetting,
+} from '../shared/nested/mappings.js';
+import { startPart, tapInto, transformationSetting, type Tap } from '../shared/nested/sub-transformation.js';
+
+export default defineStep({
+  type: 'SimpleMapping',
+  summary: 'Streams rows through another transformation, which has one input and one output.',
+  settings: {
+    transformation: transformationSetting,
+    input: group('mappings/input/mapping', inputPathSettings),
+    output: group('mappings/output/mapping', { renames: renamesSetting }),
+    ...mappingParameterSettings,
+  },
+  keepsLazy: true,
+  check(context) {
+    const definition = attempt(() => loadReference(context.settings.transformation, 'transformation', context));
+    if (!definition) return;
+    portOf(definition, 'MappingInput');
+    portOf(definition, 'MappingOutput');
+  },
+  checkFields: ({ settings, input }) => void renamedIn(input, settings.input.renames),
+  start({ settings, step }) {
+    const definition = loadReference(settings.transformation, 'transformation', step.run);
+    const feed = { into: portOf(definition, 'MappingInput'), batches: step.input };
+    const tap: Tap = {
+      ...tapInto(step, portOf(definition, 'MappingOutput')),
+      announce(layout) {
+        if (step.main.layout) return;
+        // Kettle's preview shows these rows before they are renamed.
+        step.main.watchedLayout = layout;
+        step.announce(renamedOut(layout, [settings.input], settings.output.renames));
+      },
+    };
+    return startPart(step, definition, { feeds: [feed], taps: [tap], ...mappingVariables(step, definition, settings) });
+  },
+  layout: () => undefined,
+  create({ settings, input, started }) {
+    const layout = renamedIn(input, settings.input.renames);
+    return { run: () => started.run([layout]) };
+  },
+});

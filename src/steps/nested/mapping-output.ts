@@ -1,9 +1,0 @@
-import { defineStep } from '../../engine/define-step.js';
-
-export default defineStep({
-  type: 'MappingOutput',
-  summary: 'Where rows leave for the Mapping step that runs this transformation.',
-  settings: {},
-  keepsLazy: true,
-  stateless: () => (row) => row,
-});

@@ -1,0 +1,124 @@
+import {
+  asOutput,
+  defineStep,
+  expanded,
+  flag,
+  loadReference,
+  path,
+  refused,
+  text,
+  type SettingsOf,
+} from '../../sdk/index.js';
+import { diagram } from '../../formats/diagram.js';
+import { markup, page } from '../../formats/html.js';
+import { writeWhole } from '../../io/output-file.js';
+import { resolvePath } from '../../io/paths.js';
+import { UnsupportedError } from '../../values/errors.js';
+import type { Definition } from '../../project/workspace.js';
+import { findAll, textAt } from '../../document/xml.js';
+import { field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+import { MAX_CELL_TEXT } from '../../formats/excel/cells.js';
+import { openEditor } from '../shared/excel/open-editor.js';
+import { SheetTable } from '../shared/excel/sheet-output.js';
+
+const settings = {
+  fileField: expanded('filename_field'),
+  kindField: expanded('file_type_field', { about: 'The field that says Transformation or Job.' }),
+  target: asOutput(path('target_file')),
+  format: text('output_type', { default: 'PDF', about: 'HTML and XLS are supported.' }),
+  hasName: flag('include_name'),
+  hasDescription: flag('include_description'),
+  hasLongDescription: flag('include_extended_description'),
+  hasLogging: flag('include_logging_config'),
+  hasCreation: flag('include_creation'),
+  hasModification: flag('include_modification'),
+  hasDiagram: flag('include_image'),
+  lastResult: refused('include_last_exec_result', 'the result of the last run'),
+};
+
+type Settings = SettingsOf<typeof settings>;
+
+/** The wanted facts about a file, each with its label. */
+function factsOf(definition: Definition, wanted: Settings): string[][] {
+  const about = (tag: string): string => textAt(definition.xml, definition.kind === 'job' ? tag : `info/${tag}`);
+  const change = (word: string): string => `${about(`${word}_date`) || '-'} by ${about(`${word}_user`) || '-'}`;
+  const logTables = definition.logTables.filter(({ table, connection }) => table && connection);
+  const facts: [boolean, string, string][] = [
+    [wanted.hasName, 'Name', definition.name],
+    [wanted.hasDescription, 'Description', about('description')],
+    [wanted.hasLongDescription, 'Long description', about('extended_description')],
+    [wanted.hasLogging, 'Logging', logTables.map(({ table, connection }) => `${table}@${connection}`).join(', ')],
+    [wanted.hasCreation, 'Creation', change('created')],
+    [wanted.hasModification, 'Modification', change('modified')],
+  ];
+  return facts.flatMap(([isWanted, ...fact]) => (isWanted ? [fact] : []));
+}
+
+type Documented = [file: string, definition: Definition];
+
+function writePage(target: string, files: Documented[], wanted: Settings): void {
+  const sections = files.map(([file, definition]) => {
+    const lines = factsOf(definition, wanted).map(
+      ([label, value]) => markup`<tr><th>${label}</th><td style="white-space: pre-wrap">${value}</td></tr>\n`,
+    );
+    return markup`<h2>${file}</h2>\n<table>${lines}</table>\n${wanted.hasDiagram && diagram(definition)}\n`;
+  });
+  writeWhole(target, Buffer.from(page('Documentation', sections)));
+}
+
+async function writeWorkbook(target: string, files: Documented[], wanted: Settings): Promise<void> {
+  const table = new SheetTable(target, await openEditor(false, undefined, { name: 'Documentation' }), 0, 0, true);
+  for (const [file, definition] of files) {
+    const hops = wanted.hasDiagram ? findAll(definition.xml, definition.kind === 'job' ? 'hops/hop' : 'order/hop') : [];
+    const drawn = hops.map((hop) => ['Hop', textAt(hop, 'from'), textAt(hop, 'to')]);
+    for (const cells of [['File', file], ...factsOf(definition, wanted), ...drawn, []])
+      table.write(
+        cells.map((text) => text.slice(0, MAX_CELL_TEXT)),
+        [],
+      );
+  }
+  await table.save({ keepsStyles: false });
+}
+
+export default defineStep({
+  type: 'AutoDoc',
+  writes: () => true,
+  summary: 'Writes a page or workbook that describes the transformations and jobs that its rows name.',
+  differences: [
+    "The page is one file with its own layout, and its diagrams have neither Spoon's icons nor notes.",
+    'A workbook lists the hops in place of a diagram.',
+  ],
+  settings,
+  verify({ format, target }) {
+    if (format !== 'HTML' && format !== 'XLS')
+      throw new UnsupportedError(`Documentation as ${format}`, 'HTML and XLS are.');
+    if (!target) throw new Error('No target file is named.');
+  },
+  pureUpTo: 'create',
+  layout: () => new Layout([field('filename', 'String')]),
+  create({ settings, input, step }) {
+    const [fileOf, kindOf] = [settings.fileField, settings.kindField].map((name) =>
+      input.find(name).readerAs('String'),
+    );
+    const files: Documented[] = [];
+    return {
+      row(row) {
+        const [file, kind] = [fileOf(row), kindOf(row)?.toLowerCase()];
+        if (!file) throw new Error('The file name is empty.');
+        if (kind !== 'transformation' && kind !== 'job')
+          throw new Error(`The type of ${file} is "${kindOf(row) ?? ''}", not Transformation or Job.`);
+        files.push([file, loadReference({ kind, file, name: '', directory: '' }, kind, step.run)]);
+        return undefined;
+      },
+      async end() {
+        if (!files.length) return;
+        const target = resolvePath(settings.target);
+        if (settings.format === 'XLS') await writeWorkbook(target, files, settings);
+        else writePage(target, files, settings);
+        step.addResultFile(target, `Written by the step ${step.name}`);
+        step.put([target]);
+      },
+    };
+  },
+});

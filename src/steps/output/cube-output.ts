@@ -1,0 +1,52 @@
+import { asOutput, defineStep, flag, path, required } from '../../sdk/index.js';
+import { resolvePath } from '../../io/paths.js';
+import { fileSink, gzipSink, type Sink } from '../../io/sink.js';
+import { heldUntilEnd } from '../shared/held-drafts.js';
+import { rowWriter, writeLayout } from '../../formats/cube/cube-format.js';
+import { DataWriter } from '../../formats/cube/java-data.js';
+
+export default defineStep({
+  type: 'CubeOutput',
+  kind: 'sink',
+  writes: () => true,
+  summary: "Writes rows, with their layout, to a file in Kettle's own binary format.",
+  settings: {
+    file: required(asOutput(path('file/name'))),
+    addsToResult: flag('file/add_to_result_filenames'),
+    waitsForRows: flag('file/do_not_open_newfile_init'),
+  },
+  keepsLazy: true,
+  async start({ settings, step }) {
+    let sink: Sink | undefined;
+    // The latest closer runs first, so this one clears away whatever a failed commit leaves.
+    step.onClose(() => sink?.discard());
+    step.onClose((outcome) => outcome !== 'failed' && sink?.commit());
+    async function open(): Promise<Sink> {
+      const target = resolvePath(settings.file);
+      sink = gzipSink(await fileSink(target, step.run.undoing, { hold: heldUntilEnd(step) }));
+      if (settings.addsToResult) step.addResultFile(target);
+      return sink;
+    }
+    if (!settings.waitsForRows) await open();
+    return async (bytes: Uint8Array): Promise<void> => (sink ?? (await open())).write(bytes);
+  },
+  encoder({ input, step }) {
+    const [writeRow, out] = [rowWriter(input), new DataWriter()];
+    return (rows): Uint8Array => {
+      for (const row of rows) writeRow(row, out);
+      step.counters.output += rows.length;
+      return out.take();
+    };
+  },
+  async create({ settings, input, started: write }) {
+    const heading = new DataWriter(1024);
+    writeLayout(input, heading);
+    if (!settings.waitsForRows) await write(heading.take());
+    return {
+      async write(bytes: Uint8Array) {
+        if (heading.length) await write(heading.take());
+        await write(bytes);
+      },
+    };
+  },
+});

@@ -1,0 +1,141 @@
+import { existsSync } from 'node:fs';
+import {
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  group,
+  integer,
+  list,
+  onlyIf,
+  path,
+  required,
+  secret,
+  text,
+} from '../../sdk/index.js';
+import { requireFolder } from '../../io/output-file.js';
+import { resolvePath } from '../../io/paths.js';
+import { isNumericType, type ValueType } from '../../values/value.js';
+import { injectable } from '../shared/field-settings.js';
+import { outputName, outputNameSettings } from '../shared/output-name.js';
+import { headerLookOf, lookSettings, rowLookOf } from '../shared/excel/looks.js';
+import { openEditor } from '../shared/excel/open-editor.js';
+import {
+  cellWriter,
+  excelDateFormat,
+  LARGE_NUMBERS,
+  requireSheetName,
+  sheetNameOf,
+  SheetTable,
+  workbookWriter,
+} from '../shared/excel/sheet-output.js';
+
+const USUAL_HEIGHT = 255;
+
+function formatOf(type: ValueType, mask = ''): string | undefined {
+  if (type === 'Date') return excelDateFormat(mask || 'M/d/yy H:mm');
+  return isNumericType(type) ? mask.replace('E0', 'E+0') || '###,###.00' : undefined;
+}
+
+const usableName = (sheet: string): string => sheetNameOf(sheet).replace(/[*:?\\]/g, '@');
+
+export default defineStep({
+  type: 'ExcelOutput',
+  summary: 'Writes rows to an .xls workbook.',
+  differences: [LARGE_NUMBERS, 'A null that is left blank never moves the cells below it up.'],
+  settings: {
+    file: group('file', {
+      ...injectable(outputNameSettings, {
+        name: 'FILENAME',
+        extension: 'EXTENSION',
+        addsCopyNumber: 'STEP_NR_IN_FILENAME',
+        addsDate: 'DATE_IN_FILENAME',
+        addsTime: 'TIME_IN_FILENAME',
+        usesTimeMask: 'DATE_FORMAT_SPECIFIED',
+        timeMask: 'DATE_FORMAT',
+      }),
+      waitsForRow: flag('do_not_open_newfile_init', { inject: 'DONT_OPEN_NEW_FILE' }),
+      createsFolder: flag('create_parent_folder', { inject: 'CREATE_PARENT_FOLDER' }),
+      splitEvery: integer('splitevery', { default: 0, inject: 'SPLIT_EVERY' }),
+      sheet: expanded('sheetname', { default: 'Sheet1', inject: 'SHEET_NAME' }),
+      fitsColumns: flag('autosizecolums', { inject: 'AUTOSIZE_COLUMNS' }),
+      nullIsBlank: flag('nullisblank', { inject: 'NULL_AS_BLANK' }),
+      password: onlyIf(flag('protect_sheet', { inject: 'PROTECT' }), secret('password', { inject: 'PASSWORD' })),
+    }),
+    template: onlyIf(
+      flag('template/enabled', { inject: 'TEMPLATE' }),
+      required(path('template/filename', { inject: 'TEMPLATE_FILENAME' })),
+    ),
+    hasHeader: flag('header', {
+      inject: 'HEADER_ENABLED',
+      about: "For a template's own sheet. As in Kettle, a new sheet always gets titles.",
+    }),
+    hasFooter: flag('footer', { inject: 'FOOTER_ENABLED' }),
+    appends: flag('append', { inject: 'APPEND' }),
+    addsToResult: flag('add_to_result_filenames', { default: true, inject: 'FILENAME_TO_RESULT' }),
+    fields: list('fields/field', {
+      name: required(fieldName('name', { inject: 'NAME' })),
+      mask: text('format', { inject: 'FORMAT' }),
+    }),
+    ...lookSettings,
+  },
+  writes: () => true,
+  async check({ settings: { file, template }, fileAt }) {
+    requireSheetName(usableName(file.sheet));
+    const base = template && fileAt(template, 'template');
+    if (base) await openEditor(false, base, { name: file.sheet, template: true });
+  },
+  create({ settings, input, step }) {
+    const { file, template, headerLook } = settings;
+    const fields = settings.fields.length ? settings.fields : input.names.map((name) => ({ name, mask: '' }));
+    const isFull = (rows: number): boolean => file.splitEvery > 0 && rows % file.splitEvery === 0;
+    // JXL puts an at sign in the place of these characters.
+    const sheetName = usableName(file.sheet);
+    const ifNull = file.nullIsBlank ? null : '';
+
+    return workbookWriter(step, { ...file, isFull }, async (split, hasRows) => {
+      requireSheetName(sheetName);
+      const columns = hasRows ? fields.map(({ name }) => input.find(name)) : [];
+      const target = resolvePath(outputName(file, step, file.splitEvery > 0 ? split : undefined));
+      requireFolder(target, file.createsFolder);
+      const reusesFile = settings.appends && existsSync(target);
+      const base = reusesFile ? target : template && resolvePath(template);
+      const editor = await openEditor(false, base, {
+        name: sheetName,
+        template: template ? true : undefined,
+        password: file.password,
+      });
+      if (settings.addsToResult) step.addResultFile(target);
+
+      const table = new SheetTable(target, editor, editor.rowCount, 0, file.fitsColumns);
+      const titleStyle = editor.style(undefined, headerLookOf(headerLook));
+      const writeTitles = (height?: number): void =>
+        table.write(
+          fields.map(({ name }) => name),
+          fields.map(() => titleStyle),
+          height,
+        );
+      if (hasRows && (!editor.isReused || (settings.hasHeader && !reusesFile)))
+        writeTitles(headerLook.height > 0 && headerLook.height !== USUAL_HEIGHT ? headerLook.height : undefined);
+
+      const styles = columns.map(
+        ({ field }, i) =>
+          (template ? editor.columnStyle?.(i) : undefined) ??
+          editor.style(undefined, { ...rowLookOf(settings.rowLook), format: formatOf(field.type, fields[i].mask) }),
+      );
+      const writers = columns.map((column) => cellWriter(column, false));
+      return {
+        table,
+        write: (row) =>
+          table.write(
+            writers.map((write) => write(row) ?? ifNull),
+            styles,
+          ),
+        finish() {
+          if (settings.hasFooter) writeTitles();
+          return table.save({ keepsStyles: false }, step);
+        },
+      };
+    });
+  },
+});

@@ -1,0 +1,222 @@
+import { existsSync } from 'node:fs';
+import {
+  choice,
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  group,
+  integer,
+  list,
+  onlyIf,
+  path,
+  refused,
+  required,
+  secret,
+  text,
+  type SettingsOf,
+} from '../../sdk/index.js';
+import { requireFolder } from '../../io/output-file.js';
+import { resolvePath } from '../../io/paths.js';
+import { UnsupportedError } from '../../values/errors.js';
+import type { Column } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { injectable } from '../shared/field-settings.js';
+import { outputName, outputNameSettings } from '../shared/output-name.js';
+import { placeOf } from '../../formats/excel/cells.js';
+import { openEditor } from '../shared/excel/open-editor.js';
+import type { SheetChoice, WrittenCell } from '../../formats/excel/sheet-editor.js';
+import {
+  cellWriter,
+  LARGE_NUMBERS,
+  requireSheetName,
+  sheetNameOf,
+  SheetTable,
+  workbookWriter,
+} from '../shared/excel/sheet-output.js';
+
+const fieldSettings = {
+  name: required(fieldName('name', { inject: 'NAME' })),
+  format: text('format', { inject: 'FORMAT', about: "A cell format in Excel's own syntax." }),
+  title: text('title', { inject: 'TITLE' }),
+  styleCell: text('styleCell', { inject: 'STYLE_FROM_CELL' }),
+  titleStyleCell: text('titleStyleCell', { inject: 'HEADERFOOTER_STYLE_FROM_CELL' }),
+  isFormula: flag('formula', { inject: 'CONTAINS_FORMULA' }),
+  link: refused('hyperlinkField', 'hyperlinks'),
+  comment: refused('commentField', 'cell comments'),
+};
+
+const settings = {
+  file: group('file', {
+    ...injectable(outputNameSettings, {
+      name: 'FILENAME',
+      extension: 'EXTENSION',
+      addsCopyNumber: 'INCLUDE_STEPNR_IN_FILENAME',
+      addsDate: 'INCLUDE_DATE_IN_FILENAME',
+      addsTime: 'INCLUDE_TIME_IN_FILENAME',
+      usesTimeMask: 'SPECIFY_DATE_TIME_FORMAT',
+      timeMask: 'DATE_TIME_FORMAT',
+    }),
+    waitsForRow: flag('do_not_open_newfile_init', { inject: 'WAIT_FOR_FIRST_ROW' }),
+    splitEvery: integer('splitevery', { default: 0, inject: 'SPLIT_EVERY_DATA_ROWS' }),
+    ifFileExists: choice('if_file_exists', ['reuse', 'new'], { inject: 'IF_OUTPUT_FILE_EXISTS' }),
+    ifSheetExists: choice('if_sheet_exists', ['reuse', 'new'], { inject: 'IF_SHEET_EXISTS_IN_OUTPUT' }),
+    sheet: expanded('sheetname', { default: 'Sheet1', inject: 'SHEET_NAME' }),
+    fitsColumns: flag('autosizecolums', { inject: 'AUTO_SIZE_COLUMNS' }),
+    streams: flag('stream_data', { inject: 'STREAM_XSLX_DATA', about: 'Has no effect.' }),
+    password: onlyIf(flag('protect_sheet', { inject: 'PROTECT_SHEET' }), secret('password', { inject: 'PASSWORD' })),
+  }),
+  template: group('template', {
+    file: onlyIf(
+      flag('enabled', { inject: 'USE_TEMPLATE_FOR_NEW_FILES' }),
+      required(path('filename', { inject: 'TEMPLATE_FILE' })),
+    ),
+    sheet: onlyIf(
+      flag('sheet_enabled', { inject: 'USE_TEMPLATE_FOR_NEW_SHEETS' }),
+      expanded('sheetname', { inject: 'TEMPLATE_SHEET' }),
+    ),
+    isHidden: flag('hidden', { inject: 'HIDE_TEMPLATE_SHEET' }),
+  }),
+  hasHeader: flag('header', { inject: 'WRITE_HEADER' }),
+  hasFooter: flag('footer', { inject: 'WRITE_FOOTER' }),
+  startingCell: expanded('startingCell', { inject: 'START_WRITING_AT_CELL' }),
+  method: choice('rowWritingMethod', ['overwrite', 'push'], { inject: 'WHEN_WRITING_ROWS' }),
+  appends: flag('appendLines', { inject: 'START_WRITING_AT_SHEET_END' }),
+  appendOffset: integer('appendOffset', { default: 0, inject: 'OFFSET_BY_ROWS' }),
+  appendEmpty: integer('appendEmpty', { default: 0, inject: 'BEGIN_BY_WRITING_EMPTY_LINES' }),
+  appendOmitsHeader: flag('appendOmitHeader', { inject: 'OMIT_HEADER' }),
+  activates: flag('makeSheetActive', { inject: 'MAKE_SHEET_ACTIVE' }),
+  keepsStyles: flag('leaveExistingStylesUnchanged', { inject: 'LEAVE_STYLES_UNCHANGED' }),
+  recalculates: flag('forceFormulaRecalculation', {
+    inject: 'FORCE_FORMULA_RECALC',
+    about: 'Drops the saved values of formulas in .xlsx.',
+  }),
+  addsToResult: flag('add_to_result_filenames', { default: true, inject: 'ADD_FILENAMES_TO_RESULT' }),
+  fields: list('fields/field', fieldSettings),
+};
+
+type Settings = SettingsOf<typeof settings>;
+
+const isXlsx = ({ file }: Settings): boolean => file.extension.toLowerCase() === 'xlsx';
+
+const sheetChoiceOf = ({ file, template, activates }: Settings): SheetChoice => ({
+  name: sheetNameOf(file.sheet),
+  replaces: file.ifSheetExists === 'new',
+  template: template.sheet,
+  hidesTemplate: template.sheet !== undefined && template.isHidden,
+  activates,
+  password: file.password,
+});
+
+type Written = Partial<SettingsOf<typeof fieldSettings>> & { name: string };
+
+function writerOf(column: Column, { isFormula }: Written): (row: Row) => WrittenCell {
+  const write = cellWriter(column, true);
+  if (!isFormula) return write;
+  return (row) => {
+    const cell = write(row);
+    return typeof cell === 'string' ? { formula: cell } : cell;
+  };
+}
+
+export default defineStep({
+  type: 'TypeExitExcelWriterStep',
+  summary: 'Writes rows into a sheet of a new or existing .xlsx or .xls workbook. An .xlsx file is always streamed.',
+  differences: [
+    'Formulas are not worked out: Excel does that when it opens the file. Until then they keep their old values, and new ones have none.',
+    LARGE_NUMBERS,
+    'A null empties the cell that it is written over. Kettle leaves the old value there.',
+    'Columns are sized by their longest text, not by their font.',
+    'Pushing rows down in an .xls workbook that has formulas is an error, and so is copying a template sheet that holds a table.',
+    'Two steps that write one workbook at the same time are an error.',
+  ],
+  settings,
+  writes: () => true,
+  verify(settings) {
+    if (!isXlsx(settings) && settings.fields.some(({ isFormula }) => isFormula))
+      throw new UnsupportedError('The setting "formula" in an .xls workbook', 'Write .xlsx instead.');
+  },
+  async check({ settings, cannotVerify, dependsOn, fileAt }) {
+    const { file, template, appends, startingCell, fields } = settings;
+    requireSheetName(sheetNameOf(file.sheet));
+    for (const cell of [startingCell, ...fields.map(({ styleCell }) => styleCell)]) if (cell) placeOf(cell);
+    const pushesInXls = settings.method === 'push' && !appends && !isXlsx(settings);
+    if (pushesInXls || settings.fields.some(({ isFormula }) => isFormula)) dependsOn(file.extension);
+    if (template.file === undefined) {
+      if (file.ifFileExists === 'reuse' && (pushesInXls || (template.sheet !== undefined && isXlsx(settings))))
+        cannotVerify('The existing workbook that it edits');
+      return;
+    }
+    const base = fileAt(template.file, 'template');
+    if (!base) return;
+    dependsOn(template.sheet ?? '');
+    const editor = await openEditor(isXlsx(settings), base, sheetChoiceOf(settings));
+    editor.close?.();
+    if (pushesInXls) editor.refuseShift?.(placeOf(settings.startingCell || 'A1').row);
+  },
+  create({ settings, input, step }) {
+    const { file, template, appends, keepsStyles, recalculates } = settings;
+    const fields: readonly Written[] = settings.fields.length ? settings.fields : input.fields;
+    const titles = fields.map(({ name, title }) => title || name);
+    const pushes = settings.method === 'push';
+    const isFull = (rows: number): boolean => !appends && file.splitEvery > 0 && rows % file.splitEvery === 0;
+
+    return workbookWriter(step, { ...file, isFull }, async (split, hasRows) => {
+      requireSheetName(sheetNameOf(file.sheet));
+      const columns = hasRows ? fields.map(({ name }) => input.find(name)) : [];
+      const target = resolvePath(outputName(file, step, file.splitEvery > 0 ? split : undefined));
+      requireFolder(target, false);
+      const reusesFile = file.ifFileExists === 'reuse' && existsSync(target);
+      const base = reusesFile ? target : template.file === undefined ? undefined : resolvePath(template.file);
+      const editor = await openEditor(isXlsx(settings), base, sheetChoiceOf(settings));
+      if (settings.addsToResult) step.addResultFile(target);
+
+      const start = placeOf(settings.startingCell || 'A1');
+      const goesOn = reusesFile && editor.isReused;
+      const from = goesOn ? (appends ? editor.rowCount : start.row) + settings.appendOffset : start.row;
+      const empty = goesOn ? Math.max(0, settings.appendEmpty) : 0;
+      const emptyAfter = pushes && !appends ? empty : 0;
+      const table = new SheetTable(target, editor, from + empty - emptyAfter, start.column, file.fitsColumns);
+
+      /** The style of a named cell, or else of the cell that is about to be written over. */
+      const styleOf = async (reference: string | undefined, i: number): Promise<number | undefined> =>
+        reference
+          ? editor.styleAt(placeOf(reference))
+          : pushes
+            ? undefined
+            : editor.styleAt({ row: table.row, column: start.column + i });
+      async function writeTitles(): Promise<void> {
+        table.write(titles, await Promise.all(fields.map(({ titleStyleCell }, i) => styleOf(titleStyleCell, i))));
+        step.counters.output++;
+      }
+      if (settings.hasHeader && !(goesOn && settings.appendOmitsHeader)) await writeTitles();
+
+      const styles: (number | undefined)[] = [];
+      for (const i of columns.keys()) {
+        const model = await styleOf(fields[i].styleCell, i);
+        const { format } = fields[i];
+        styles.push(format ? editor.style(model, { format }) : model);
+      }
+      const writers = columns.map((column, i) => writerOf(column, fields[i]));
+      return {
+        table,
+        write: (row) =>
+          table.write(
+            writers.map((write) => write(row)),
+            styles,
+          ),
+        async finish() {
+          if (settings.hasFooter) await writeTitles();
+          await table.save(
+            {
+              keepsStyles,
+              recalculates,
+              shift: pushes ? { from, count: table.row - from + emptyAfter } : undefined,
+            },
+            step,
+          );
+        },
+      };
+    });
+  },
+});

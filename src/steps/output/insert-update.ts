@@ -1,0 +1,80 @@
+import { identifier } from '../../database/batch/identity.js';
+import { lookupIn } from '../../database/batch/lookup.js';
+import { Table } from '../../database/batch/table.js';
+import { operandsOf } from '../../database/batch/terms.js';
+import { insertInto } from '../../database/batch/write.js';
+import { connection, defineStep, expanded, flag, integer, required } from '../../sdk/index.js';
+import { changeAdaptersOf, type KeyedTarget } from '../shared/replaced-rows.js';
+import { connect } from '../shared/database/connect.js';
+import {
+  findValueFields,
+  keyedFields,
+  keySettings,
+  keyTests,
+  valueOperands,
+  valueSettings,
+} from '../shared/database/keyed-settings.js';
+import { keyedUpdate } from '../shared/database/keyed-update.js';
+import { settling } from '../shared/database/lazy-fields.js';
+import { rejectRow } from '../shared/database/row-errors.js';
+import { counting, oneTask, tableWork, type TableWork } from '../shared/database/table-work.js';
+
+export default defineStep({
+  type: 'InsertUpdate',
+  writes: () => true,
+  summary: 'Inserts each row whose key is not in a table, and updates the others where they differ.',
+  differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
+  settings: {
+    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+    schema: expanded('lookup/schema', { inject: 'SCHEMA_NAME' }),
+    table: required(expanded('lookup/table', { inject: 'TABLE_NAME' })),
+    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
+    skipsUpdates: flag('update_bypassed', { inject: 'DO_NOT' }),
+    keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'])),
+    values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM', 'UPDATE_FLAG']),
+  },
+  needs: (settings, later) => later?.concat(keyedFields(settings)),
+  keepsLazy: true,
+  checkFields: findValueFields,
+  start: ({ settings, step }) =>
+    connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),
+  create: ({ settings, input, started: database, step }) => {
+    let target: KeyedTarget | undefined;
+    const work: TableWork = {
+      commitSize: settings.commitSize,
+      fail: (row, error) => rejectRow(step, row, error, 'ISU001'),
+      batch: oneTask(async () => {
+        const table = await Table.open(database, settings.schema, settings.table);
+        const tests = keyTests(table, settings.keys, input);
+        const values = valueOperands(table, settings.values, input);
+        const compared = settings.skipsUpdates ? [] : settings.values.filter(({ updates }) => updates);
+        const updated = values.filter((_, i) => compared.includes(settings.values[i]));
+        target = { table, tests, updated };
+        const lookup = await lookupIn(
+          table,
+          compared.map(({ column }) => column),
+          tests,
+        );
+        const insert = { writes: [insertInto(table, values)], finish: counting(step, 'output') };
+        const update = keyedUpdate(
+          table,
+          tests,
+          updated,
+          { values: updated, fields: lookup.fields },
+          counting(step, 'updated'),
+        );
+        const skip = { writes: [], finish: counting(step) };
+        return settling(input, operandsOf(tests), (_, found) => (found ? updated : values), {
+          lookup,
+          lookedUp: () => step.counters.input++,
+          foresee: update.foresee,
+          decide: (row, found) => (found ? (update.decide(row, found) ?? skip) : insert),
+          writes: [...update.writes, ...insert.writes],
+          identify: identifier(table, tests, { inserted: values }),
+        });
+      }),
+    };
+    const adapted = changeAdaptersOf(step.run).reduce((each, adapt) => adapt(step, each, () => target), work);
+    return tableWork(step, database, adapted);
+  },
+});

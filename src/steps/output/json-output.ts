@@ -1,0 +1,173 @@
+import {
+  choice,
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  group,
+  integer,
+  list,
+  refused,
+  usedIf,
+  type Setting,
+} from '../../sdk/index.js';
+import { textAt } from '../../document/xml.js';
+import { ByteWriter } from '../../values/byte-writer.js';
+import type { Decimal } from '../../values/decimal.js';
+import { javaDoubleText } from '../../values/digits.js';
+import { field } from '../../values/field.js';
+import { valueWriter, type ValueWriter } from '../../values/format.js';
+import { stringHash } from '../../values/hash.js';
+import { nullRow, type Column, type Layout } from '../../values/layout.js';
+import { lineWriter, type Cell } from '../../values/line-writer.js';
+import { platform } from '../../values/platform.js';
+import type { Row, ValueType } from '../../values/value.js';
+import { bucketsFor } from '../shared/rows/hash-map-order.js';
+import { FileSeries } from '../shared/file-series.js';
+import { outputName, outputNameSettings } from '../shared/output-name.js';
+import { isInCents } from '../../formats/excel/cents.js';
+import { escapeJson, quoted } from '../../formats/json/value.js';
+import { markedCell, textCell } from '../shared/documents/marked-cells.js';
+
+const COMMA = 44;
+
+const writeCents = valueWriter(field('', 'Number', { mask: '0.0#', decimal: '.' }));
+
+const literalWriters: Partial<Record<ValueType, ValueWriter>> = {
+  Boolean: (value, out) => out.text(value ? 'true' : 'false'),
+  Integer: valueWriter(field('', 'Integer', { mask: '0' })),
+  Number: (value, out) =>
+    isInCents(value as number)
+      ? writeCents(value, out)
+      : out.text(Number.isFinite(value) ? javaDoubleText(value as number) : 'null'),
+  BigNumber: (value, out) => out.text((value as Decimal).toJavaString()),
+};
+
+function memberCell(key: string, { index, field }: Column): Cell {
+  const [write, ifNull] = [literalWriters[field.type], `${key}null`];
+  return write
+    ? markedCell(index, write, { before: key, after: '', ifNull })
+    : textCell(index, field, escapeJson, { before: `${key}"`, after: '"', ifNull });
+}
+
+/** Writes a row as one object, whose keys come in the order of a Java HashMap, or as an object for each field. */
+function rowWriter(
+  { fields, objectPerField }: { fields: { name: string; element: string }[]; objectPerField: boolean },
+  input: Layout,
+): (row: Row, out: ByteWriter) => void {
+  const members = fields.map(({ name, element }) => [element, input.find(name)] as const);
+  const unique = [...new Map(members)];
+  const bucketOf = bucketsFor(unique.length);
+  const ordered = objectPerField
+    ? members
+    : unique.sort(([a], [b]) => bucketOf(stringHash(a)) - bucketOf(stringHash(b)));
+  const cells = ordered.map(([key, column], i) => memberCell(`${i ? '' : '{'}${quoted(key)}:`, column));
+  return lineWriter(cells, objectPerField ? '},{' : ',', cells.length ? '}' : '{}');
+}
+
+const blockRowsSetting = integer('nrRowsInBloc', { default: 0, about: 'The rows in a block; 0 puts all in one.' });
+
+/** Kettle numbers the files unless a number up to 0 is written here, so also for a blank or a variable. */
+const blockSize: Setting<{ rows: number; isNumbered: boolean }> = {
+  ...blockRowsSetting,
+  read: (node, scope) => ({
+    rows: blockRowsSetting.read(node, scope),
+    isNumbered: !/^(-\d+|\+?0+)$/.test(textAt(node, 'nrRowsInBloc')),
+  }),
+};
+
+export default defineStep({
+  type: 'JsonOutput',
+  kind: 'sink',
+  summary: 'Writes blocks of rows as JSON, to a field or to files.',
+  settings: {
+    operation: choice('operation_type', ['outputvalue', 'writetofile', 'both'], { otherwise: 'outputvalue' }),
+    outputField: expanded('outputValue'),
+    blockName: expanded('jsonBloc'),
+    blockSize,
+    objectPerField: flag('compatibility_mode'),
+    encoding: expanded('encoding'),
+    addsToResult: flag('AddToResult'),
+    file: usedIf(
+      ({ operation }: { operation: string }) => operation !== 'outputvalue',
+      group('file', {
+        ...outputNameSettings,
+        append: flag('append'),
+        createFolder: flag('create_parent_folder'),
+        waitsForRow: flag('DoNotOpenNewFileInit'),
+        servlet: refused('servlet_output', 'output to a servlet'),
+      }),
+    ),
+    fields: list('fields/field', { name: fieldName('name'), element: expanded('element') }),
+  },
+  writes: ({ operation }) => operation !== 'outputvalue',
+  verify({ operation, outputField }) {
+    if (operation !== 'writetofile' && !outputField) throw new Error('The output field has no name.');
+  },
+  async start({ settings: { operation, file, blockSize, encoding, addsToResult }, step }) {
+    const isNumbered = blockSize.isNumbered && !platform.isOn('KETTLE_JSON_OUTPUT_FORCE_SAME_OUTPUT_FILE');
+    let split = 0;
+    const files = new FileSeries(step, {
+      ...{ encoding, append: file.append, createFolder: file.createFolder },
+      nextName: () => outputName(file, step, isNumbered ? split++ : undefined),
+      onOpen: (path) => addsToResult && step.addResultFile(path),
+    });
+    if (operation !== 'outputvalue' && !file.waitsForRow) await files.startFile();
+    return files;
+  },
+  layout: ({ settings, input }) =>
+    settings.operation === 'writetofile' ? input : input.add(field(settings.outputField, 'String')),
+  /** Each row comes after a comma. */
+  encoder({ settings, input, step }) {
+    const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+    return (rows): Uint8Array => {
+      for (const row of rows) {
+        out.byte(COMMA);
+        writeRow(row, out);
+      }
+      step.counters.output += rows.length;
+      return out.take();
+    };
+  },
+  create({ settings, input, started: files, step }) {
+    const { operation, blockName } = settings;
+    const blockRows = settings.blockSize.rows;
+    const [writeRow, block] = [rowWriter(settings, input), new ByteWriter()];
+    const opening = Buffer.from(`{${quoted(blockName)}:[`);
+    let count = 0;
+    function put(row: Row): void {
+      step.counters.output++;
+      step.put(row);
+    }
+    function endBlock(row: Row): Promise<void> | undefined {
+      block.text(']}');
+      const bytes = operation === 'outputvalue' ? undefined : Buffer.from(block.bytes.subarray(0, block.length));
+      if (operation !== 'writetofile') put([...row, block.takeText()]);
+      block.length = count = 0;
+      return bytes && files.write(bytes).then(() => files.endFile());
+    }
+    const finish = (): Promise<void> | undefined => (count ? endBlock(nullRow(input.size)) : undefined);
+    step.onClose((outcome) => outcome === 'aborted' && operation === 'writetofile' && finish());
+    if (operation === 'writetofile' && blockRows <= 0)
+      return {
+        write: (items: Uint8Array) => files.write(count++ ? items : Buffer.concat([opening, items.subarray(1)])),
+        end: finish,
+      };
+    return {
+      async batch(rows) {
+        for (step.rowIndex = 0; step.rowIndex < rows.length; step.rowIndex++) {
+          const row = rows[step.rowIndex];
+          if (count++) block.byte(COMMA);
+          else block.append(opening);
+          writeRow(row, block);
+          const writing = count === blockRows && endBlock(row);
+          if (writing) await writing;
+          if (operation === 'writetofile') put(row);
+        }
+        step.rowIndex = -1;
+        if (operation === 'writetofile' && block.length) await files.write(block.take());
+      },
+      end: finish,
+    };
+  },
+});

@@ -1,0 +1,76 @@
+import { defineStep, expanded, expandedField, fieldName, flag, group, onlyIf, required } from '../../sdk/index.js';
+import { localFile } from '../../io/input-file.js';
+import { resolvePath } from '../../io/paths.js';
+import { writeWhole } from '../../io/transfer.js';
+import { requireValid } from '../../values/invalid-bytes.js';
+import { dateFormatter, javaDateMask } from '../../values/date-format.js';
+import { platform } from '../../values/platform.js';
+import { ValueError } from '../../values/value.js';
+import { storageOf } from '../shared/rows/storage.js';
+import { heldUntilEnd } from '../shared/held-drafts.js';
+import { nameUnlessInField, outputName, outputNameSettings } from '../shared/output-name.js';
+import { outputNameReader } from '../shared/text/file-source.js';
+import { propertyFileBytes, readPropertyFile, Properties } from '../shared/text/property-files.js';
+
+const { extension, addsCopyNumber, addsDate, addsTime } = outputNameSettings;
+
+export default defineStep({
+  type: 'PropertyOutput',
+  writes: () => true,
+  summary: 'Writes keys and values to a .properties file. Of rows with the same key, the first wins and passes on.',
+  differences: [
+    'A null value is written as empty, where Kettle fails.',
+    "A file's rows need not come together: when its name comes again, it is not overwritten.",
+  ],
+  settings: {
+    keyField: required(fieldName('keyfield')),
+    valueField: required(fieldName('valuefield')),
+    comment: expanded('comment'),
+    file: group('file', { name: nameUnlessInField, extension, addsCopyNumber, addsDate, addsTime }),
+    nameField: onlyIf(flag('fileNameInField'), required(expandedField('fileNameField'))),
+    appends: flag('file/append'),
+    createsFolder: flag('file/create_parent_folder'),
+    addsToResult: flag('file/AddToResult'),
+  },
+  errorCode: 'PROPSOUTPUTO001',
+  keepsLazy: true,
+  create({ settings, input, step }) {
+    const { keyField, nameField, comment } = settings;
+    const [keyOf, valueOf] = [keyField, settings.valueField].map((each) => input.find(each).readerAs('String'));
+    const fixedName = nameField === undefined ? outputName(settings.file, step) : '';
+    const nameOf = nameField === undefined ? (): string => fixedName : outputNameReader(step, nameField);
+    const files = new Map<string, Properties>();
+    const storage = storageOf(step);
+    const hold = heldUntilEnd(step);
+    step.onClose(async (outcome) => {
+      if (outcome === 'failed') return;
+      const comments = [comment, dateFormatter(javaDateMask())(platform.now())].filter(Boolean);
+      for (const [path, added] of files) {
+        const file = localFile(path);
+        let all = added;
+        if (settings.appends && file.kind === 'file') {
+          all = new Properties(storage);
+          const encoding = await readPropertyFile(file, all, step);
+          for (const pair of all) requireValid(pair.join('='), path, encoding);
+          for (const pair of added) all.set(pair);
+        }
+        await writeWhole(path, propertyFileBytes(all, comments), { createFolder: settings.createsFolder, hold });
+        if (settings.addsToResult) step.addResultFile(path);
+      }
+    });
+    let fileName: string | undefined;
+    let path = '';
+    return {
+      row(row) {
+        const [named, key] = [nameOf(row), keyOf(row)];
+        if (named !== fileName) [path, fileName] = [resolvePath(named), named];
+        if (key === null) throw new ValueError(`The field "${keyField}" holds no key.`, keyField);
+        let properties = files.get(path);
+        if (!properties) files.set(path, (properties = new Properties(storage)));
+        if (!properties.add([key, valueOf(row) ?? ''])) return undefined;
+        step.counters.output++;
+        return row;
+      },
+    };
+  },
+});

@@ -1,0 +1,116 @@
+import { dialectOf } from '../../database/dialects.js';
+import { bindingOf } from '../../database/parameters.js';
+import { SqlWriter } from '../../database/sql-writer.js';
+import { connection, defineStep, expanded, flag, group, integer, text } from '../../sdk/index.js';
+import { isNull } from '../../values/convert.js';
+import { field, type Field } from '../../values/field.js';
+import { formatter } from '../../values/format.js';
+import type { Value } from '../../values/value.js';
+import { FileSeries } from '../shared/file-series.js';
+import { outputName, outputNameSettings } from '../shared/output-name.js';
+
+const { name, extension, addsCopyNumber, addsDate, addsTime } = outputNameSettings;
+
+const schema = {
+  connection: connection('connection', { about: 'Only its type and settings are used. It is not opened.' }),
+  schema: expanded('schema'),
+  table: expanded('table'),
+  creates: flag('create'),
+  truncates: flag('truncate'),
+  encoding: expanded('encoding'),
+  dateMask: text('dateformat', { holds: 'date mask' }),
+  endsLines: flag('StartNewLine'),
+  addsToResult: flag('AddToResult'),
+  file: group('file', {
+    ...{ name, extension, addsCopyNumber, addsDate, addsTime },
+    append: flag('append'),
+    createFolder: flag('create_parent_folder'),
+    splitEvery: integer('splitevery', { default: 0, about: 'As in Kettle, the first file has one row fewer.' }),
+    waitsForRows: flag('DoNotOpenNewFileInit'),
+  }),
+};
+
+const HELD_CHARACTERS = 1 << 16;
+
+function literalWriter(
+  source: Field,
+  { spelling, dialect }: SqlWriter,
+  dateMask: string,
+): (value: NonNullable<Value>) => string {
+  const isOracleDate = source.type === 'Date' && !dateMask && dialect.name === 'Oracle';
+  const mask = isOracleDate ? 'yyyy/MM/dd HH:mm:ss' : dateMask;
+  const format = formatter(source.type === 'Date' && mask ? field(source.name, 'Date', { mask }) : source);
+  const plain = bindingOf({ ...source, precision: -1 }, { hasBooleans: false, sendsOffsets: false }).text;
+  const quoted = (value: Value): string => `'${format(value)?.replaceAll("'", "''")}'`;
+  switch (source.type) {
+    case 'Integer':
+    case 'Number':
+    case 'BigNumber':
+      return (value) => /^ *-? *(\d+\.?\d*|\.\d+)(E-?\d+)? *$/.exec(format(value) ?? '')?.[0] ?? plain(value);
+    case 'Date':
+    case 'Timestamp':
+      return isOracleDate ? (value) => `TO_DATE(${quoted(value)}, 'YYYY/MM/DD HH24:MI:SS')` : quoted;
+    case 'Binary':
+      return (value) => spelling.binaryLiteral(plain(value));
+    default:
+      return (value) => spelling.textLiteral(format(value) ?? '');
+  }
+}
+
+export default defineStep({
+  type: 'SQLFileOutput',
+  writes: () => true,
+  summary: 'Writes rows to a file as INSERT statements.',
+  differences: [
+    'Every value is valid SQL: backslashes are escaped, a Timestamp is quoted, bytes are hexadecimal, and a number has no grouping.',
+    'Text keeps its line breaks on SQLite, SQL Server and Oracle, and its characters on SQL Server. Kettle changes them.',
+  ],
+  settings: schema,
+  verify({ table }) {
+    if (!table) throw new Error('No table is named.');
+  },
+  async start({ settings: { connection, file, encoding, addsToResult }, step }) {
+    const writer = new SqlWriter(await dialectOf(connection), connection);
+    let split = 0;
+    const files = new FileSeries(step, {
+      ...{ encoding, append: file.append, createFolder: file.createFolder },
+      nextName: () => outputName(file, step, file.splitEvery > 0 ? split++ : undefined),
+      onOpen: (path) => addsToResult && step.addResultFile(path, `Written by the step ${step.name}`),
+    });
+    if (!file.waitsForRows) await files.startFile();
+    return { writer, files };
+  },
+  create({ settings, input, started: { writer, files }, step }) {
+    const { names, dialect } = writer;
+    const table = names.table(settings.schema, settings.table);
+    const preamble = [
+      settings.creates ? `${writer.createTable(table, input.fields)}\n\n` : '',
+      settings.truncates ? `${dialect.name === 'SQLite' ? 'DELETE FROM' : 'TRUNCATE TABLE'} ${table};\n\n` : '',
+    ].join('');
+    const head = `INSERT INTO ${table}(${input.names.map((each) => names.quote(each)).join(', ')}) VALUES (`;
+    const tail = settings.endsLines ? ');\n' : ');';
+    const literals = input.fields.map((each) => literalWriter(each, writer, settings.dateMask));
+    const { splitEvery } = settings.file;
+    const { counters } = step;
+    return {
+      async batch(rows) {
+        let sql = counters.output ? '' : preamble;
+        for (step.rowIndex = 0; step.rowIndex < rows.length; step.rowIndex++) {
+          const row = rows[step.rowIndex];
+          const splits = counters.output > 0 && splitEvery > 0 && (counters.output + 1) % splitEvery === 0;
+          if (splits || sql.length > HELD_CHARACTERS) {
+            await files.write(Buffer.from(sql));
+            if (splits) await files.endFile();
+            sql = '';
+          }
+          const values = row.map((value, i) => (value === null || isNull(value) ? 'null' : literals[i](value)));
+          sql += head + values.join(',') + tail;
+          counters.output++;
+          step.put(row);
+        }
+        step.rowIndex = -1;
+        await files.write(Buffer.from(sql));
+      },
+    };
+  },
+});

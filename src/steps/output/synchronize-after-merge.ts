@@ -1,0 +1,180 @@
+import { identifier } from '../../database/batch/identity.js';
+import { lookupIn } from '../../database/batch/lookup.js';
+import { Table } from '../../database/batch/table.js';
+import type { Decision, Task } from '../../database/batch/task.js';
+import { operandsOf, type Slot } from '../../database/batch/terms.js';
+import { deleteFrom, insertInto } from '../../database/batch/write.js';
+import {
+  connection,
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  integer,
+  onlyIf,
+  required,
+  usedIf,
+  type Step,
+} from '../../sdk/index.js';
+import type { Row } from '../../values/value.js';
+import { guardReplacedRows } from '../shared/replaced-rows.js';
+import { connect } from '../shared/database/connect.js';
+import {
+  findValueFields,
+  keyedFields,
+  keySettings,
+  keyTests,
+  missingKey,
+  valueOperands,
+  valueSettings,
+} from '../shared/database/keyed-settings.js';
+import { keyedUpdate } from '../shared/database/keyed-update.js';
+import { settling } from '../shared/database/lazy-fields.js';
+import { rejectRow, UndirectedRowError } from '../shared/database/row-errors.js';
+import { tableWork } from '../shared/database/table-work.js';
+
+type Kind = 'insert' | 'update' | 'delete' | 'skip';
+
+/** In Kettle's batch mode, skipped rows overtake written ones, which wait until one kind has passed the commit size. */
+function batchOrder(step: Step, size: number): { put(kind: Kind, row: Row): void; release(): void } {
+  const held: Row[] = [];
+  const counts = { insert: 0, update: 0, delete: 0, skip: 0 };
+  const release = (): void => held.splice(0).forEach((row) => step.put(row));
+  return {
+    release,
+    put(kind, row) {
+      if (kind !== 'skip') held.push(row);
+      if (held.length && counts[kind]++ >= size) {
+        counts[kind] = 0;
+        release();
+      }
+      if (kind === 'skip') step.put(row);
+    },
+  };
+}
+
+export default defineStep({
+  type: 'SynchronizeAfterMerge',
+  writes: () => true,
+  summary: 'Inserts, updates or deletes each row, as a field says.',
+  differences: [
+    'With an error hop, only the failing rows take it and all others are kept, on PostgreSQL too.',
+    'It commits after so many writes of any kind, and with commit size 0 after each.',
+  ],
+  settings: {
+    connection: connection('connection', { inject: 'CONNECTION_NAME' }),
+    schema: expanded('lookup/schema', { inject: 'SHEMA_NAME' }),
+    table: usedIf(
+      ({ tableField }: { tableField?: string }) => tableField === undefined,
+      required(expanded('lookup/table', { inject: 'TABLE_NAME' })),
+    ),
+    tableField: onlyIf(
+      flag('tablename_in_field', { inject: 'TABLE_NAME_IN_FIELD' }),
+      required(fieldName('tablename_field', { inject: 'TABLE_NAME_FIELD' })),
+    ),
+    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE' }),
+    usesBatch: flag('use_batch', {
+      inject: 'USE_BATCH_UPDATE',
+      about: 'Changes only the order in which rows pass on.',
+    }),
+    looksUp: flag('perform_lookup', { inject: 'PERFORM_LOOKUP' }),
+    operationField: required(fieldName('operation_order_field', { inject: 'OPERATION_ORDER_FIELD' })),
+    insertWhen: expanded('order_insert', { inject: 'ORDER_INSERT' }),
+    updateWhen: expanded('order_update', { inject: 'ORDER_UPDATE' }),
+    deleteWhen: expanded('order_delete', { inject: 'ORDER_DELETE' }),
+    keys: required(keySettings(['STREAM_FIELD1', 'TABLE_FIELD', 'COMPARATOR', 'STREAM_FIELD2'])),
+    values: valueSettings(['UPDATE_TABLE_FIELD', 'STREAM_FIELD', 'UPDATE']),
+  },
+  needs: (settings, later) => later?.concat(keyedFields(settings), settings.operationField, settings.tableField ?? []),
+  keepsLazy: true,
+  checkFields: findValueFields,
+  start: ({ settings, step }) =>
+    connect(
+      step,
+      settings.connection,
+      settings.tableField === undefined
+        ? { action: 'delete', schema: settings.schema, table: settings.table }
+        : 'any table',
+    ),
+  create({ settings, input, started: database, step }) {
+    const { commitSize, tableField, insertWhen, updateWhen, deleteWhen } = settings;
+    const operation = input.materialized().find(settings.operationField);
+    const [operationOf, givenOperationOf] = [operation, input.find(settings.operationField)].map((column) =>
+      column.readerAs('String'),
+    );
+    const tableOf = tableField === undefined ? () => settings.table : input.find(tableField).readerAs('String');
+    const isBatchMode =
+      settings.usesBatch && commitSize > 0 && !(step.hasErrorHop && !database.dialect.errorsSpoilTransaction);
+    const order = batchOrder(step, isBatchMode ? commitSize : 0);
+    const finishing =
+      (kind: Kind): Decision['finish'] =>
+      (row) => {
+        if (kind !== 'skip') step.counters[kind === 'insert' ? 'output' : 'updated']++;
+        order.put(kind, row);
+      };
+
+    async function taskFor(name: string): Promise<Task> {
+      if (!name) throw new UndirectedRowError('The row has no table name.');
+      const table = await Table.open(database, settings.schema, name);
+      const tests = keyTests(table, settings.keys, input);
+      const values = valueOperands(table, settings.values, input);
+      await guardReplacedRows(step.run, table, values);
+      const updated = values.filter((_, i) => settings.values[i].updates);
+      const columns = settings.values.map(({ column }) => column);
+      const lookup = settings.looksUp ? await lookupIn(table, columns, tests) : undefined;
+      const update = keyedUpdate(
+        table,
+        tests,
+        updated,
+        lookup && { values, fields: lookup.fields, byStream: true },
+        finishing('update'),
+      );
+      const keepsPlace = table.contested(values, operandsOf(tests)).length > 0;
+      const removal = { writes: [deleteFrom(table, tests)], keepsPlace, finish: finishing('delete') };
+      const insert = { writes: [insertInto(table, values)], finish: finishing('insert') };
+      const skip = { writes: [], finish: finishing('skip') };
+      const isLookedUp = (row: Row): boolean => !!lookup && !!operationOf(row) && operationOf(row) !== insertWhen;
+      const keys = [operation, ...operandsOf(tests)];
+      function valuesOf(row: Row): readonly Slot[] {
+        const given = givenOperationOf(row);
+        return given === insertWhen ? values : lookup || given === updateWhen ? updated : keys;
+      }
+      return settling(input, keys, valuesOf, {
+        lookup,
+        recall: (row) => (isLookedUp(row) ? undefined : null),
+        lookedUp: (row) => (step.counters.input += Number(isLookedUp(row))),
+        foresee: (row, written, decision) =>
+          decision.writes === removal.writes ? null : update.foresee?.(row, written, decision),
+        decide(row, found) {
+          const wanted = operationOf(row);
+          if (!wanted) throw new UndirectedRowError(`The field "${settings.operationField}" names no operation.`);
+          if (wanted === insertWhen) return insert;
+          if (lookup && !found) throw missingKey(tests, row);
+          return wanted === updateWhen ? (update.decide(row, found) ?? skip) : wanted === deleteWhen ? removal : skip;
+        },
+        writes: [...removal.writes, ...update.writes, ...insert.writes],
+        identify: identifier(table, tests, { inserted: values }),
+      });
+    }
+
+    const tasks = new Map<string, Task>();
+    return tableWork(step, database, {
+      commitSize,
+      isBatchMode: isBatchMode && !database.isShared,
+      fail(row, error) {
+        rejectRow(step, row, error, isBatchMode ? 'SUYNC002' : 'SUYNC001');
+        // As in Kettle, a rejected row also passes on.
+        if (!isBatchMode) step.put(row);
+      },
+      async batch(rows, perform) {
+        for (let start = 0, end = 0; start < rows.length; start = end) {
+          const name = tableOf(rows[start]) ?? '';
+          while (end < rows.length && (tableOf(rows[end]) ?? '') === name) end++;
+          if (!tasks.has(name)) tasks.set(name, await taskFor(name));
+          await perform(tasks.get(name) as Task, rows.slice(start, end));
+        }
+      },
+      end: () => order.release(),
+    });
+  },
+});

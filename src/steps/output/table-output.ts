@@ -1,0 +1,220 @@
+import { isPacked, packedInsert, type PackedInsert } from '../../database/batch/packed-insert.js';
+import { Table } from '../../database/batch/table.js';
+import type { Decision } from '../../database/batch/task.js';
+import type { Slot } from '../../database/batch/terms.js';
+import { insertInto, keepingKey, type Write } from '../../database/batch/write.js';
+import { dialectNameOf } from '../../database/dialects.js';
+import type { TableUse } from '../../database/footprint.js';
+import {
+  connection,
+  defineStep,
+  expanded,
+  expandedField,
+  fieldName,
+  flag,
+  integer,
+  list,
+  onlyIf,
+  required,
+  text,
+  usedIf,
+  type SettingsOf,
+} from '../../sdk/index.js';
+import { tuning } from '../../io/tuning.js';
+import { attempt, messageOf, UnsupportedError } from '../../values/errors.js';
+import { element } from '../../document/xml.js';
+import { field } from '../../values/field.js';
+import { formatter } from '../../values/format.js';
+import type { Layout } from '../../values/layout.js';
+import { isDateType, ValueError, type Row } from '../../values/value.js';
+import { connect } from '../shared/database/connect.js';
+import { settlerOf } from '../shared/database/lazy-fields.js';
+import { isRowToBlame, rejectRow, UndirectedRowError } from '../shared/database/row-errors.js';
+import { outletAfterCommit, tableWork } from '../shared/database/table-work.js';
+
+const MOST_WARNINGS = 20;
+
+const schema = {
+  connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+  schema: expanded('schema', { inject: 'TARGET_SCHEMA' }),
+  table: usedIf(
+    ({ tableField }: { tableField?: string }) => tableField === undefined,
+    required(expanded('table', { inject: 'TARGET_TABLE' })),
+  ),
+  commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, it commits only at the end.' }),
+  truncates: flag('truncate', { inject: 'TRUNCATE_TABLE' }),
+  ignoresErrors: flag('ignore_errors', {
+    inject: 'IGNORE_INSERT_ERRORS',
+    about: 'As in Kettle, a row that the table refuses still fails a batch.',
+  }),
+  usesBatch: flag('use_batch', { inject: 'USE_BATCH_UPDATE', about: 'Rows pass on only once they are committed.' }),
+  fields: onlyIf(
+    flag('specify_fields', { inject: 'SPECIFY_DATABASE_FIELDS' }),
+    required(
+      list('fields/field', {
+        column: required(text('column_name', { inject: 'DATABASE_FIELD_NAME' })),
+        name: required(fieldName('stream_name', { inject: 'DATABASE_STREAM_NAME' })),
+      }),
+    ),
+  ),
+  partitionField: onlyIf(
+    flag('partitioning_enabled', { inject: 'PARTITION_OVER_TABLES' }),
+    required(
+      expandedField('partitioning_field', {
+        inject: 'PARTITIONING_FIELD',
+        about: "A date to end the table's name with.",
+      }),
+    ),
+  ),
+  isDaily: flag('partitioning_daily', {
+    inject: 'PARTITION_DATA_PER',
+    injectAs: ([period]) => [
+      element('partitioning_daily', /^day$/i.test(period) ? 'Y' : 'N'),
+      element('partitioning_monthly', /^month$/i.test(period) ? 'Y' : 'N'),
+    ],
+  }),
+  isMonthly: flag('partitioning_monthly'),
+  tableField: onlyIf(
+    flag('tablename_in_field', { inject: 'TABLE_NAME_DEFINED_IN_FIELD' }),
+    required(expandedField('tablename_field', { inject: 'TABLE_NAME_FIELD' })),
+  ),
+  storesTableName: flag('tablename_in_table', { inject: 'STORE_TABLE_NAME' }),
+  keyField: onlyIf(
+    flag('return_keys', { inject: 'RETURN_AUTO_GENERATED_KEY' }),
+    expanded('return_field', { inject: 'AUTO_GENERATED_KEY_FIELD' }),
+  ),
+};
+
+type Settings = SettingsOf<typeof schema>;
+
+/** What gives each row's table, if they differ. */
+function tableNamer(
+  { table, tableField, partitionField, isDaily, isMonthly }: Settings,
+  input: Layout,
+): ((row: Row) => string) | undefined {
+  if (tableField !== undefined) {
+    const read = input.find(tableField).readerAs('String');
+    return (row) => read(row) ?? '';
+  }
+  if (!partitionField || !(isDaily || isMonthly)) return undefined;
+  const column = input.find(partitionField);
+  const read = isDateType(column.field.type) ? column.readerAs('Date') : () => null;
+  const format = formatter(field(partitionField, 'Date', { mask: isDaily ? 'yyyyMMdd' : 'yyyyMM' }));
+  return (row) => (read(row) === null ? '' : `${table}_${format(read(row))}`);
+}
+
+function storedColumns({ fields, tableField, storesTableName }: Settings, input: Layout): [string, Slot][] {
+  if (fields) return fields.map(({ column, name }) => [column, input.find(name)]);
+  const left = tableField !== undefined && !storesTableName ? input.indexOf(tableField) : -1;
+  return input.columns.filter(({ index }) => index !== left).map((column) => [column.field.name, column]);
+}
+
+function useOf({ schema, table, tableField, partitionField, ignoresErrors }: Settings, hasErrorHop: boolean): TableUse {
+  if (tableField !== undefined || partitionField) return 'any table';
+  // Of two rows that clash, the one that comes first is kept.
+  return { action: hasErrorHop || ignoresErrors ? 'update' : 'insert', schema, table };
+}
+
+export default defineStep({
+  type: 'TableOutput',
+  writes: () => true,
+  summary: 'Inserts rows into a table.',
+  differences: [
+    'Fractions of a second are kept on MariaDB, and a BigNumber is sent as plain digits.',
+    'With several copies, none inserts before the table is truncated.',
+    'With errors ignored, only the failing rows are left out, on PostgreSQL too.',
+  ],
+  settings: schema,
+  needs: ({ fields, tableField, partitionField }, later) =>
+    fields &&
+    later?.concat(
+      fields.map(({ name }) => name),
+      tableField ?? [],
+      partitionField ?? [],
+    ),
+  keepsLazy: true,
+  verify({ connection, keyField }) {
+    if (keyField && dialectNameOf(connection) === 'Oracle')
+      throw new UnsupportedError('Returning a generated key from Oracle', 'Draw the key from a sequence first.');
+  },
+  start: ({ settings, step }) => connect(step, settings.connection, useOf(settings, step.hasErrorHop)),
+  layout: ({ settings, input }) => (settings.keyField ? input.add(field(settings.keyField, 'Integer')) : input),
+  create({ settings, input, started: database, step }) {
+    const { commitSize, keyField, ignoresErrors } = settings;
+    const columns = storedColumns(settings, input.materialized());
+    const settle = settlerOf(
+      columns.map(([, slot]) => slot),
+      input,
+    );
+    const tableOf = tableNamer(settings, input);
+    const guardsRows = step.hasErrorHop && database.dialect.errorsSpoilTransaction;
+    const isBatchMode = settings.usesBatch && commitSize > 0 && !keyField && !database.isShared && !guardsRows;
+    const outlet = outletAfterCommit(step, isBatchMode);
+    const decisions = new Map<string, Decision>();
+    const writes: Write[] = [];
+    let warnings = 0;
+    const truncates = settings.truncates && settings.partitionField === undefined && settings.tableField === undefined;
+
+    function finish(row: Row, values: Row): void {
+      step.counters.output++;
+      if (keyField) row.push(values[input.size] ?? null);
+      outlet.put(row);
+    }
+
+    async function open(name: string, onSent?: () => void): Promise<PackedInsert | undefined> {
+      const table = await Table.open(database, settings.schema, name);
+      const values = columns.map(([column, slot]) => table.operand(column, slot));
+      const packed = onSent && packedInsert(table, values, onSent);
+      const insert = insertInto(table, values);
+      writes.push(keyField ? keepingKey(insert, input.size) : (packed?.write ?? insert));
+      decisions.set(name, { writes: writes.slice(-1), finish });
+      return packed;
+    }
+
+    function decide(row: Row): Decision {
+      const decision = decisions.get(tableOf ? tableOf(row) : settings.table);
+      if (!decision) throw new UndirectedRowError('The row has no table name, or no date to make one of.');
+      if (isPacked(row) || !(settle || keyField)) return decision;
+      return { writes: decision.writes, finish, values: settle ? settle(row) : row.slice() };
+    }
+
+    /** The table is emptied in the transaction of its first rows, unless other copies would have to wait for that. */
+    async function empty(): Promise<void> {
+      await database.begin();
+      await database.truncate(database.names.table(settings.schema, settings.table));
+      if (step.copies > 1) await database.commit();
+    }
+
+    const truncate = async (): Promise<void> =>
+      truncates ? step.run.shared(`truncate ${step.name}`, empty) : undefined;
+
+    return tableWork(step, database, {
+      commitSize: commitSize > 0 ? commitSize : Infinity,
+      isBatchMode,
+      batchRows: tuning.insertBatchRows,
+      ignoresFailures: ignoresErrors,
+      committed: outlet.committed,
+      fail(row, error) {
+        // A text that cannot be converted never joins a batch.
+        const failsBatch = isBatchMode && !(error instanceof ValueError);
+        if (step.hasErrorHop || !ignoresErrors || failsBatch || !isRowToBlame(error))
+          return rejectRow(step, row, error, failsBatch ? 'TOP0002' : 'TOP001');
+        if (warnings++ < MOST_WARNINGS)
+          step.log.basic(`WARNING: Row ${step.rowNumber()} was not inserted: ${messageOf(error)}`);
+        finish(row, row);
+      },
+      async begin(readOn) {
+        await truncate();
+        const needsRows = step.hasTargets || step.hasErrorHop || step.isWatched || ignoresErrors || keyField || tableOf;
+        const packed = needsRows ? undefined : await open(settings.table, readOn);
+        return packed && ((rows) => packed.pack(rows, (row) => (settle ? attempt(() => settle(row)) : row)));
+      },
+      async batch(rows, perform) {
+        for (const name of tableOf ? new Set(rows.map(tableOf)) : [settings.table])
+          if ((name || !tableOf) && !decisions.has(name)) await open(name);
+        await perform({ identify: 'unrelated', writes, decide }, rows);
+      },
+      end: truncate,
+    });
+  },
+});

@@ -1,0 +1,10 @@
+import { defineStep } from '../../sdk/index.js';
+import { textOutput } from '../shared/text/text-output.js';
+
+export default defineStep({
+  type: 'TextFileOutput',
+  kind: 'sink',
+  writes: () => true,
+  summary: 'Writes rows to a delimited or fixed-width text file.',
+  ...textOutput,
+});

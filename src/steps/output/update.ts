@@ -1,0 +1,92 @@
+import { identifier } from '../../database/batch/identity.js';
+import { lookupIn } from '../../database/batch/lookup.js';
+import { Table } from '../../database/batch/table.js';
+import type { Decision } from '../../database/batch/task.js';
+import { operandsOf, type Slot } from '../../database/batch/terms.js';
+import { connection, defineStep, expanded, flag, integer, required, text } from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+import { connect } from '../shared/database/connect.js';
+import {
+  findValueFields,
+  keyedFields,
+  keySettings,
+  keyTests,
+  missingKey,
+  valueOperands,
+  valueSettings,
+} from '../shared/database/keyed-settings.js';
+import { keyedUpdate } from '../shared/database/keyed-update.js';
+import { settling } from '../shared/database/lazy-fields.js';
+import { rejectRow } from '../shared/database/row-errors.js';
+import { oneTask, tableWork } from '../shared/database/table-work.js';
+
+export default defineStep({
+  type: 'Update',
+  writes: () => true,
+  summary: "Updates a table's rows by key, where they differ.",
+  differences: ['With an error hop, only the failing rows take it, whatever the database and the batch setting.'],
+  settings: {
+    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+    schema: expanded('lookup/schema', { inject: 'SCHEMA_NAME' }),
+    table: required(expanded('lookup/table', { inject: 'TABLE_NAME' })),
+    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
+    usesBatch: flag('use_batch', {
+      inject: 'BATCH_UPDATE',
+      about: 'Changes only when rows are locked, where other steps use the table.',
+    }),
+    skipsLookup: flag('skip_lookup', { inject: 'SKIP_LOOKUP' }),
+    ignoresMissing: flag('error_ignored', { inject: 'IGNORE_LOOKUP_FAILURE' }),
+    foundField: text('ignore_flag_field', { inject: 'FLAG_FIELD', about: 'A new field: whether the key was found.' }),
+    keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'])),
+    values: required(valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM'])),
+  },
+  needs: (settings, later) => later?.concat(keyedFields(settings)),
+  keepsLazy: true,
+  checkFields: findValueFields,
+  start: ({ settings, step }) =>
+    connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),
+  layout: ({ settings, input }) => (settings.foundField ? input.add(field(settings.foundField, 'Boolean')) : input),
+  create({ settings, input, started: database, step }) {
+    const finishing =
+      (isFound: boolean, updates: number): Decision['finish'] =>
+      (row) => {
+        step.counters.updated += updates;
+        if (settings.foundField) row.push(isFound);
+        step.put(row);
+      };
+    return tableWork(step, database, {
+      commitSize: settings.commitSize,
+      isBatchMode: settings.usesBatch && settings.commitSize > 0 && !database.isShared,
+      fail: (row, error) => rejectRow(step, row, error, 'UPD001'),
+      batch: oneTask(async () => {
+        if (!settings.values.length) throw new Error('The step has no columns to update.');
+        const table = await Table.open(database, settings.schema, settings.table);
+        const tests = keyTests(table, settings.keys, input);
+        const values = valueOperands(table, settings.values, input);
+        const columns = settings.values.map(({ column }) => column);
+        const lookup = settings.skipsLookup ? undefined : await lookupIn(table, columns, tests);
+        const update = keyedUpdate(
+          table,
+          tests,
+          values,
+          lookup && { values, fields: lookup.fields },
+          finishing(true, 1),
+        );
+        const [same, missing] = [true, false].map((isFound) => ({ writes: [], finish: finishing(isFound, 0) }));
+        const none: Slot[] = [];
+        return settling(input, operandsOf(tests), (_, found) => (found || !lookup ? values : none), {
+          lookup,
+          lookedUp: () => step.counters.input++,
+          foresee: update.foresee,
+          decide(row, found) {
+            if (found || !lookup) return update.decide(row, found) ?? same;
+            if (settings.ignoresMissing) return missing;
+            throw missingKey(tests, row);
+          },
+          writes: update.writes,
+          identify: identifier(table, tests, { updated: values }),
+        });
+      }),
+    });
+  },
+});

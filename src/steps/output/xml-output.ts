@@ -1,0 +1,179 @@
+import { basename } from 'node:path';
+import { choice, defineStep, flag, group, integer, list, refused, text, type SettingsOf } from '../../sdk/index.js';
+import { resolvePath } from '../../io/paths.js';
+import { fileSink, zipSink, type Sink } from '../../io/sink.js';
+import { attribute, escapeAttribute, escapeTextSparingly, xmlEncoder, xmlName } from '../../formats/xml/markup.js';
+import { ByteWriter } from '../../values/byte-writer.js';
+import { isNull } from '../../values/convert.js';
+import type { Field } from '../../values/field.js';
+import type { Layout } from '../../values/layout.js';
+import { lineWriter, type Cell } from '../../values/line-writer.js';
+import { platform } from '../../values/platform.js';
+import type { Row } from '../../values/value.js';
+import { injectable } from '../shared/field-settings.js';
+import { heldUntilEnd } from '../shared/held-drafts.js';
+import { outputName, outputNameSettings } from '../shared/output-name.js';
+import { textCell } from '../shared/documents/marked-cells.js';
+import { writtenField } from '../shared/documents/written-fields.js';
+
+const settings = {
+  encoding: text('encoding', { default: 'UTF-8', inject: 'ENCODING' }),
+  namespace: text('name_space', { inject: 'NAMESPACE' }),
+  rootName: text('xml_main_element', { inject: 'MAIN_ELEMENT' }),
+  rowName: text('xml_repeat_element', { inject: 'REPEAT_ELEMENT' }),
+  file: group('file', {
+    ...injectable(outputNameSettings, {
+      name: 'FILENAME',
+      extension: 'EXTENSION',
+      addsCopyNumber: 'INC_STEPNR_IN_FILENAME',
+      addsDate: 'INC_DATE_IN_FILENAME',
+      addsTime: 'INC_TIME_IN_FILENAME',
+      usesTimeMask: 'SPEFICY_FORMAT',
+      timeMask: 'DATE_FORMAT',
+    }),
+    waitsForRow: flag('do_not_open_newfile_init', { inject: 'DO_NOT_CREATE_FILE_AT_STARTUP' }),
+    omitsNulls: flag('omit_null_values', { inject: 'OMIT_NULL_VALUES' }),
+    addsToResult: flag('add_to_result_filenames', { inject: 'ADD_TO_RESULT' }),
+    isZipped: flag('zipped', { inject: 'ZIPPED' }),
+    splitEvery: integer('splitevery', { default: 0, inject: 'SPLIT_EVERY' }),
+    servlet: refused('servlet_output', 'output to a servlet'),
+  }),
+  fields: list(
+    'fields/field',
+    writtenField(
+      {
+        kind: choice('content_type', ['Element', 'Attribute'], {
+          otherwise: 'Element',
+          inject: 'OUTPUT_CONTENT_TYPE',
+        }),
+      },
+      {
+        name: 'OUTPUT_FIELDNAME',
+        element: 'OUTPUT_ELEMENTNAME',
+        currency: 'OUTPUT_CURRENCY',
+        decimal: 'OUTPUT_DECIMAL',
+        grouping: 'OUTPUT_GROUP',
+        nullText: 'OUTPUT_NULL',
+      },
+    ),
+  ),
+};
+
+function elementCell(name: string, field: Field, index: number, gap: string, omitsNull: boolean): Cell {
+  const markup = { before: `${gap}<${xmlName(name)}>`, after: `</${name}>`, ifNull: `${gap}<${name} />` };
+  const cell = textCell(index, field, escapeTextSparingly, markup);
+  if (!omitsNull) return cell;
+  const nullBytes = Buffer.from(gap);
+  return { index, nullBytes, write: (value, out) => (isNull(value) ? out.append(nullBytes) : cell.write(value, out)) };
+}
+
+function attributeCell(name: string, field: Field, index: number): Cell {
+  const ifNull =
+    field.type === 'String' && platform.isOn('KETTLE_COMPATIBILITY_XML_OUTPUT_NULL_VALUES')
+      ? attribute(name, 'null')
+      : '';
+  return textCell(index, field, escapeAttribute, { before: ` ${xmlName(name)}="`, after: '"', ifNull });
+}
+
+function rowWriter(
+  { fields, file, rowName }: SettingsOf<typeof settings>,
+  input: Layout,
+): (row: Row, out: ByteWriter) => void {
+  const attributes: Cell[] = [];
+  const elements = fields.length
+    ? []
+    : input.fields.map((each, i) => elementCell(each.name, each, i, i ? ' ' : '', false));
+  fields.forEach(({ name, element, kind, mask, length, precision, decimal, grouping, currency }, i) => {
+    const column = input.find(name);
+    const field = { ...column.field, mask, length, precision, decimal, grouping, currency };
+    if (kind === 'Attribute') attributes.push(attributeCell(element || name, field, column.index));
+    else elements.push(elementCell(element || name, field, column.index, i ? ' ' : '', file.omitsNulls));
+  });
+  const start = Buffer.from(`<${xmlName(rowName)}`);
+  const [writeAttributes, writeElements] = [
+    lineWriter(attributes, '', '>'),
+    lineWriter(elements, '', `</${rowName}>\n`),
+  ];
+  const writeEmpty = lineWriter(attributes, '', ' />\n');
+  // Any field but the first leaves a blank behind, even if it is omitted.
+  const mayBeEmpty = file.omitsNulls && elements.length === 1 && fields.at(0)?.kind === 'Element';
+  return (row, out) => {
+    out.append(start);
+    if (!elements.length || (mayBeEmpty && isNull(row[elements[0].index]))) return writeEmpty(row, out);
+    writeAttributes(row, out);
+    writeElements(row, out);
+  };
+}
+
+export default defineStep({
+  type: 'XMLOutput',
+  kind: 'sink',
+  summary: 'Writes rows to XML files, an element for each.',
+  differences: ['A name that XML does not allow is an error.'],
+  settings,
+  writes: () => true,
+  check: ({ settings }) => void xmlName(settings.rootName),
+  async start({ settings: { file, encoding, namespace, rootName }, step }) {
+    let current: { sink: Sink; encode: (xml: Uint8Array) => Uint8Array } | undefined;
+    let split = 0;
+    async function open(): Promise<NonNullable<typeof current>> {
+      const stem =
+        outputName({ ...file, extension: '' }, step) +
+        (file.splitEvery > 0 ? `_${String(++split).padStart(5, '0')}` : '');
+      const name = file.extension ? `${stem}.${file.extension}` : stem;
+      const start = `<${xmlName(rootName)}${namespace && attribute('xmlns', namespace)}>`;
+      const encode = xmlEncoder(encoding);
+      const target = resolvePath(file.isZipped ? `${stem}.zip` : name);
+      const output = await fileSink(target, step.run.undoing, { hold: heldUntilEnd(step) });
+      if (file.addsToResult) step.addResultFile(target);
+      current = { sink: file.isZipped ? await zipSink(output, basename(name)) : output, encode };
+      await current.sink.write(encode(Buffer.from(`<?xml version='1.0' encoding='${encoding}'?>\n${start}\n`)));
+      return current;
+    }
+    async function write(xml: Uint8Array): Promise<void> {
+      const { sink, encode } = current ?? (await open());
+      await sink.write(encode(xml));
+    }
+    async function close(): Promise<void> {
+      if (current) await write(Buffer.from(`</${rootName}>\n`));
+      await current?.sink.commit();
+      current = undefined;
+    }
+    step.onClose((outcome) => (outcome === 'failed' ? current?.sink.discard() : close()));
+    if (!file.waitsForRow) await open();
+    return { write, close };
+  },
+  layout: ({ settings, input }) =>
+    settings.fields.reduce(
+      (layout, { name, length, precision }) =>
+        layout.has(name) ? layout.change(name, (each) => ({ ...each, length, precision })) : layout,
+      input,
+    ),
+  encoder({ settings, input, step }) {
+    const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+    return (rows): Uint8Array => {
+      for (const row of rows) writeRow(row, out);
+      step.counters.output += rows.length;
+      return out.take();
+    };
+  },
+  create({ settings, input, started, step }) {
+    const { splitEvery } = settings.file;
+    if (splitEvery <= 0) return { write: started.write };
+    const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+    return {
+      async batch(rows) {
+        for (const row of rows) {
+          if (step.counters.output && step.counters.output % splitEvery === 0) {
+            await started.write(out.take());
+            await started.close();
+          }
+          writeRow(row, out);
+          step.counters.output++;
+          step.put(row);
+        }
+        await started.write(out.take());
+      },
+    };
+  },
+});

@@ -1,0 +1,84 @@
+import type { Database } from '../../database/database.js';
+import { runScript } from '../../database/script.js';
+import { connection, defineStep, fieldName, flag, list, required, text, usedIf } from '../../sdk/index.js';
+import { Layout, type Column } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { connect } from '../shared/database/connect.js';
+import { rowScripts } from '../shared/database/row-scripts.js';
+import { rowStatements } from '../shared/database/row-statements.js';
+import { countFields, countSettings, countValues } from '../shared/database/script-counts.js';
+import { sqlOf } from '../shared/database/sql-setting.js';
+
+/** A question mark that stands where a value could not, so that a row may name the table. */
+const PASTES_NAME = /(?<![=<>(,'%+*/-]\s*)\?/;
+
+/** Puts a row's values in place of the question marks, even those inside quotes. */
+function paster(sql: string, columns: Column[], quoting: Database | undefined): (row: Row) => string {
+  const [first, ...parts] = sql.split('?');
+  if (parts.length > columns.length)
+    throw new Error(`The SQL has ${parts.length} question marks, but ${columns.length} fields are named for them.`);
+  const readers = columns.map((column) => {
+    const read = column.readerAs('String');
+    const isQuoted = quoting && column.field.type === 'String';
+    return (row: Row) => (isQuoted ? quoting.session.literal(read(row) ?? '') : (read(row) ?? ''));
+  });
+  return (row) => parts.reduce((script, part, i) => script + readers[i](row) + part, first);
+}
+
+export default defineStep({
+  type: 'ExecSQL',
+  writes: () => true,
+  summary: 'Runs an SQL script, once before any row moves or for each row.',
+  differences: ['With quoting on, backslashes are escaped too, so a value cannot end its own quotes.'],
+  settings: {
+    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
+    sql: text('sql', { inject: 'SQL' }),
+    expandsVariables: flag('replace_variables', { inject: 'REPLACE_VARIABLES' }),
+    forEachRow: flag('execute_each_row', { inject: 'EXECUTE_FOR_EACH_ROW' }),
+    isSingle: flag('single_statement', {
+      inject: 'EXECUTE_AS_SINGLE_STATEMENT',
+      about: 'Sends the script without splitting it.',
+    }),
+    binds: flag('set_params', {
+      inject: 'BIND_PARAMETERS',
+      about: 'Sends the arguments as parameters, not as SQL text.',
+    }),
+    quotesStrings: flag('quoteString', { inject: 'QUOTE_STRINGS' }),
+    arguments: usedIf(
+      ({ forEachRow }: { forEachRow: boolean }) => forEachRow,
+      list('arguments/argument', { name: required(fieldName('name', { inject: 'PARAMETER_NAME' })) }),
+    ),
+    ...countSettings,
+  },
+  keepsLazy: true,
+  async checkFields({ settings, input, variables }) {
+    if (!settings.forEachRow) return;
+    const sql = sqlOf(settings, variables);
+    const columns = settings.arguments.map(({ name }) => input.find(name));
+    if (!settings.binds) paster(sql, columns, undefined);
+    else if (!/;\s*\S/.test(sql))
+      await (
+        await import('../shared/database/parameter-marks.js')
+      ).requireMarks(settings.connection, sql, columns.length);
+  },
+  async start({ settings, step }) {
+    const sql = sqlOf(settings, step.variables);
+    const use = settings.binds || !PASTES_NAME.test(sql) ? { sql } : 'any table';
+    const database = await connect(step, settings.connection, settings.forEachRow ? use : 'none while rows flow');
+    const counts = settings.forEachRow ? undefined : await runScript(database, sql, { isSingle: settings.isSingle });
+    return { database, sql, counts };
+  },
+  layout: ({ settings, input }) => (settings.forEachRow ? input : Layout.empty).add(...countFields(settings)),
+  create({ settings, input, started: { database, sql, counts }, step }) {
+    if (counts) return { run: () => step.send([countValues(settings, counts)]) };
+    const { binds, isSingle } = settings;
+    const columns = settings.arguments.map(({ name }) => input.find(name));
+    const bind = database.binder(binds ? columns : []);
+    const scriptOf = binds ? () => sql : paster(sql, columns, settings.quotesStrings ? database : undefined);
+    return rowStatements(step, database, {
+      ...rowScripts(database, isSingle, scriptOf, bind),
+      code: 'ExecSQL001',
+      put: (row, touched) => step.put([...row, ...countValues(settings, touched)]),
+    });
+  },
+});

@@ -1,0 +1,106 @@
+import { defineStep, expanded, fieldName, flag, group, list, onlyIf, text, type SettingsOf } from '../../sdk/index.js';
+import type { Variables } from '../../project/variables.js';
+import { isNull } from '../../values/convert.js';
+import { field, type Field } from '../../values/field.js';
+import type { Layout } from '../../values/layout.js';
+import { groupCount, javaRegex } from '../../values/regex.js';
+import { ValueError } from '../../values/value.js';
+import { pieceField, pieceParser, pieceSettings } from '../shared/fields/piece-settings.js';
+
+const settings = {
+  pattern: text('script'),
+  usesVariables: flag('usevar'),
+  name: fieldName('matcher'),
+  resultName: expanded('resultfieldname'),
+  replacesFields: flag('replacefields', { about: 'A result goes into the field of its name, if there is one.' }),
+  groups: onlyIf(flag('allowcapturegroups'), list('fields/field', pieceSettings)),
+  canonical: flag('canoneq', { about: 'A letter with a combining accent equals the accented letter.' }),
+  flags: group('', {
+    caseInsensitive: flag('caseinsensitive'),
+    comments: flag('comment'),
+    dotAll: flag('dotall'),
+    multiline: flag('multiline'),
+    unicodeCase: flag('unicode'),
+    unixLines: flag('unix'),
+  }),
+};
+
+type Settings = SettingsOf<typeof settings>;
+
+export default defineStep({
+  type: 'RegexEval',
+  summary: 'Tells whether a field matches a regular expression, and puts its groups into fields.',
+  differences: ['A rejected row is as it came, where Kettle has already replaced some of its fields.'],
+  settings,
+  errorCode: 'REGEX001',
+  keepsLazy: true,
+  pureUpTo: 'create',
+  checkFields: ({ settings, variables }) =>
+    requireGroups(groupCount(compile(settings, variables)), settings.groups?.length),
+  start: ({ settings, step }) => void compile(settings, step.variables),
+  layout: ({ settings, input }) => arrange(settings, input).layout,
+  stateless({ settings, input, output, step }) {
+    const regex = compile(settings, step.variables);
+    const column = input.find(settings.name);
+    const [read, readValue] = [column.readerAs('String'), column.reader()];
+    const { places, resultPlace } = arrange(settings, input);
+    const groups = (settings.groups ?? []).flatMap((piece, i) => {
+      const present = input.columns.at(places[i])?.readerAs('String') ?? ((): null => null);
+      return piece.name ? [{ number: i + 1, place: places[i], parse: pieceParser(piece), present }] : [];
+    });
+    const [found, listed] = [groupCount(regex), settings.groups?.length];
+    return (row) => {
+      const text = isNull(readValue(row)) ? null : (read(row) as string);
+      if (text !== null) requireGroups(found, listed);
+      const match = text === null ? null : settings.canonical ? matchCanonically(regex, text) : regex.exec(text);
+      while (row.length < output.size) row.push(null);
+      for (const { number, place, parse, present } of groups) {
+        const value = match?.[number] ?? present(row);
+        row[place] = text === null && value === null ? null : parse(value);
+      }
+      if (resultPlace >= 0) row[resultPlace] = match !== null;
+      return row;
+    };
+  },
+});
+
+function requireGroups(found: number, listed = found): void {
+  if (listed !== found)
+    throw new ValueError(`The expression has ${found} groups, but ${listed} fields are listed for them.`);
+}
+
+function compile({ pattern, usesVariables, canonical, flags }: Settings, variables: Variables): RegExp {
+  const source = usesVariables ? variables.expand(pattern) : pattern;
+  return javaRegex(canonical ? source.normalize() : source, { ...flags, whole: true, hasIndices: canonical });
+}
+
+/** Matches the text in its composed form, and gives the groups as the text itself spells them. */
+function matchCanonically(regex: RegExp, text: string): (string | undefined)[] | null {
+  if (text === text.normalize()) return regex.exec(text);
+  let composed = '';
+  const placesInText: number[] = [];
+  for (const { segment, index } of new Intl.Segmenter().segment(text)) {
+    const letter = segment.normalize();
+    for (let i = 0; i < letter.length; i++) placesInText.push(index + i);
+    composed += letter;
+  }
+  placesInText.push(text.length);
+  const ranges: ([number, number] | undefined)[] | undefined = regex.exec(composed)?.indices;
+  return ranges?.map((range) => range && text.slice(placesInText[range[0]], placesInText[range[1]])) ?? null;
+}
+
+/** The output layout, and where the result and each group go in it. */
+function arrange(settings: Settings, input: Layout): { layout: Layout; resultPlace: number; places: number[] } {
+  const { resultName, groups, replacesFields } = settings;
+  if (!resultName && !groups) throw new ValueError('It has neither a result field nor fields for groups.');
+  let layout = input;
+  const place = (added: Field): number => {
+    if (!added.name) return -1;
+    const index = replacesFields ? layout.indexOf(added.name) : -1;
+    layout = index < 0 ? layout.add(added) : layout.change(added.name, ({ name }) => ({ ...added, name }));
+    return index < 0 ? layout.size - 1 : index;
+  };
+  const resultPlace = place(field(resultName, 'Boolean'));
+  const places = (groups ?? []).map((piece) => place(pieceField(piece)));
+  return { layout, resultPlace, places };
+}

@@ -1,0 +1,91 @@
+import { lookupIn, type Found, type Lookup } from '../../../../database/batch/lookup.js';
+import type { Table } from '../../../../database/batch/table.js';
+import type { Task } from '../../../../database/batch/task.js';
+import type { Test } from '../../../../database/batch/terms.js';
+import type { Step } from '../../../../sdk/index.js';
+import { field } from '../../../../values/field.js';
+import { joined, type Layout } from '../../../../values/layout.js';
+import { platform } from '../../../../values/platform.js';
+import { epochMillis } from '../../../../values/timestamp.js';
+import { ValueError, type Row, type Timestamp } from '../../../../values/value.js';
+import { KeyCache } from '../key-cache.js';
+import type { DimensionSettings } from './settings.js';
+
+/** How a dimension's versions are found. A version is a row of the wanted columns, then these four. */
+export interface Versions {
+  places: Record<'key' | 'version' | 'from' | 'to', number>;
+  columns: string[];
+  keyTests: Test[];
+  /** The key's and the date's, on a probe: the row with its date added. */
+  tests: Test[];
+  lookup: Lookup;
+  dateOf: (row: Row) => number;
+  /** The version, if it holds at the probe's date. */
+  ifValid: (version: Row | undefined, probe: Row) => Row | undefined;
+  /** The version of each key that was last met. */
+  cache: KeyCache<Row | undefined> | undefined;
+  task: Required<Pick<Task, 'lookup' | 'probe' | 'recall' | 'lookedUp'>>;
+}
+
+export const runStart = (step: Step): number => step.run.shared('current date', () => platform.now());
+
+export async function versionsOf(
+  table: Table,
+  wanted: string[],
+  settings: DimensionSettings,
+  input: Layout,
+  step: Step,
+): Promise<Versions> {
+  const { dateField, fromColumn, toColumn, cacheSize, start } = settings;
+  const keys = settings.keys.map(({ name }) => input.find(name));
+  const keyTests = settings.keys.map(({ column }, i) => table.test(column, '=', keys[i]));
+  const date = { index: input.size, field: field(dateField, 'Date') };
+  const fromOperator = start === 'null' || start === 'column_value' ? 'IS NULL OR <=' : '<=';
+  const tests = [...keyTests, table.test(fromColumn, fromOperator, date), table.test(toColumn, '>', date)];
+  const columns = [
+    ...wanted,
+    settings.technicalKey,
+    settings.versionColumn || settings.technicalKey,
+    fromColumn,
+    toColumn,
+  ];
+  const places = { key: wanted.length, version: wanted.length + 1, from: wanted.length + 2, to: wanted.length + 3 };
+  const lookup = await lookupIn(table, columns, tests);
+  const [readDate, now] = [dateField ? input.find(dateField).readerAs('Date') : undefined, runStart(step)];
+  const cache = cacheSize >= 0 ? new KeyCache<Row | undefined>(keys, cacheSize) : undefined;
+
+  function dateOf(row: Row): number {
+    const value = readDate ? readDate(row) : now;
+    if (value === null) throw new ValueError(`The date field "${dateField}" is null.`, dateField);
+    return value;
+  }
+  function ifValid(version: Row | undefined, probe: Row): Row | undefined {
+    if (!version) return undefined;
+    const [time, from, to] = [probe[date.index] as number, version[places.from], version[places.to]];
+    return (from === null || epochMillis(from as Timestamp) <= time) && time < epochMillis(to as Timestamp)
+      ? version
+      : undefined;
+  }
+  const recall = (probe: Row): Found | undefined => ifValid(cache?.get(probe), probe);
+  function lookedUp(probe: Row, found: Found): void {
+    if (recall(probe)) return;
+    step.counters.input++;
+    if (found) cache?.set(probe, found);
+  }
+  const probe = (row: Row): Row => joined(row, [dateOf(row)]);
+  return {
+    places,
+    columns,
+    keyTests,
+    tests,
+    lookup,
+    dateOf,
+    ifValid,
+    cache,
+    task: { lookup, probe, recall, lookedUp },
+  };
+}
+
+/** The key of the row that stands for "unknown". */
+export const unknownKey = ({ database }: Table, { creation }: DimensionSettings): number =>
+  creation === 'autoinc' && database.dialect.zeroDrawsNumber ? 1 : 0;

@@ -1,0 +1,119 @@
+import type { Table } from '../../../database/batch/table.js';
+import { operandsOf, operators, type Operand, type Slot, type Test } from '../../../database/batch/terms.js';
+import {
+  choice,
+  fieldName,
+  flag,
+  list,
+  required,
+  text,
+  usedIf,
+  type LayoutContext,
+  type Setting,
+} from '../../../sdk/index.js';
+import { mixedComparator } from '../../../values/compare.js';
+import { converter } from '../../../values/convert.js';
+import type { Field } from '../../../values/field.js';
+import type { Column, Layout } from '../../../values/layout.js';
+import type { Row } from '../../../values/value.js';
+import { MissingKeyError } from './row-errors.js';
+
+/** Each step has injection keys of its own, given in the order of the parts. */
+type Keys = (string | undefined)[];
+
+export interface KeySetting {
+  name: string;
+  column: string;
+  operator: (typeof operators)[number];
+  secondName: string;
+}
+
+export const keySettings = ([name, column, operator, secondName]: Keys = []): Setting<KeySetting[]> =>
+  list('lookup/key', {
+    name: usedIf(
+      ({ operator }: KeySetting) => !operator.startsWith('IS '),
+      required(fieldName('name', { inject: name })),
+    ),
+    column: required(text('field', { inject: column })),
+    operator: choice('condition', operators, { inject: operator }),
+    secondName: usedIf(
+      ({ operator }: KeySetting) => operator === 'BETWEEN',
+      required(fieldName('name2', { inject: secondName, about: 'The upper end, for BETWEEN.' })),
+    ),
+  });
+
+export interface ValueSetting {
+  column: string;
+  name: string;
+  updates: boolean;
+}
+
+export const valueSettings = ([column, name, updates]: Keys): Setting<ValueSetting[]> =>
+  list('lookup/value', {
+    column: required(text('name', { inject: column })),
+    name: fieldName('rename', {
+      inject: name,
+      about: "The stream's field, which is named as the column unless given.",
+    }),
+    updates: flag('update', { default: true, inject: updates }),
+  });
+
+/** A step's `needs`: the fields of its keys and values. */
+export const keyedFields = ({ keys, values = [] }: { keys: KeySetting[]; values?: ValueSetting[] }): string[] => [
+  ...keys.flatMap(({ name, secondName }) => [name, secondName]),
+  ...values.map(({ name, column }) => name || column),
+];
+
+/** The fields that a key is compared with. */
+export function keySlots({ name, secondName, operator }: KeySetting, input: Layout): Column[] {
+  const names = operator.startsWith('IS ') ? [] : operator === 'BETWEEN' ? [name, secondName] : [name];
+  return names.map((each) => input.find(each));
+}
+
+export function keyTests(table: Table, keys: readonly KeySetting[], input: Layout): Test[] {
+  if (!keys.length) throw new Error('The step has no keys to find rows by.');
+  return keys.map((key) => table.test(key.column, key.operator, ...keySlots(key, input.materialized())));
+}
+
+/** A value without a field of its own takes the one that is named as its column. */
+export function findValueFields({ settings, input }: LayoutContext<{ values: ValueSetting[] }>): void {
+  for (const { column, name } of settings.values) input.find(name || column);
+}
+
+export const valueOperands = (table: Table, values: readonly ValueSetting[], input: Layout): Operand[] =>
+  values.map(({ column, name }) => table.operand(column, input.materialized().find(name || column)));
+
+/**
+ * Tells whether a row differs from its match in any of `compared`, which are among the `looked` up values. The row's
+ * value takes the column's type, or with `byStream`, the other way round.
+ */
+export function differ(
+  compared: readonly Operand[],
+  looked: { values: readonly Operand[]; fields: readonly Field[] },
+  byStream = false,
+): (row: Row, found: Row) => boolean {
+  const checks = compared.map((value) => {
+    const [{ index, field }, at] = [value, looked.values.indexOf(value)];
+    const compare = byStream ? mixedComparator(field, looked.fields[at]) : mixedComparator(looked.fields[at], field);
+    return (row: Row, found: Row) => (byStream ? compare(row[index], found[at]) : compare(found[at], row[index])) !== 0;
+  });
+  return (row, found) => checks.some((check) => check(row, found));
+}
+
+/** Makes the match that a look-up of `fields` would find, if the table kept a row's values as they are. */
+export function asMatch(slots: readonly Slot[], fields: readonly Field[]): (row: Row) => Row {
+  const readers = slots.map(({ index, field }, at) => {
+    const convert = field.type === fields[at].type ? undefined : converter(field, fields[at]);
+    return (row: Row) => (convert ? convert(row[index]) : row[index]);
+  });
+  return (row) => readers.map((read) => read(row));
+}
+
+export function missingKey(tests: readonly Test[], row: Row): MissingKeyError {
+  const operands = operandsOf(tests);
+  const values = operands.map(({ binding, index }) => `[${binding.bind(row[index]).text}]`).join(', ');
+  return new MissingKeyError(
+    `No row of the table has the key ${values}.`,
+    operands.map(({ field }) => field.name).join(', '),
+  );
+}

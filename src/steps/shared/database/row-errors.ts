@@ -1,0 +1,41 @@
+import { isFatal, type Database } from '../../../database/database.js';
+import { isStop, type Step } from '../../../sdk/index.js';
+import { messageOf } from '../../../values/errors.js';
+import { ValueError, type Row } from '../../../values/value.js';
+
+/** The one error whose fields Kettle names on the error hop. */
+export class MissingKeyError extends ValueError {}
+
+/** A row does not say which table it is for, or what to do with it. As in Kettle, that always fails the step. */
+export class UndirectedRowError extends Error {}
+
+export const isRowToBlame = (error: unknown): boolean =>
+  !isFatal(error) && !isStop(error) && !(error instanceof UndirectedRowError);
+
+/** Sends a row down the error hop, if there is one and the row is to blame. Otherwise throws the error again. */
+export function rejectRow(step: Step, row: Row, error: unknown, code: string): void {
+  if (!step.hasErrorHop || !isRowToBlame(error)) throw error;
+  step.reject(row, {
+    description: messageOf(error),
+    code,
+    fields: error instanceof MissingKeyError ? error.fieldName : undefined,
+  });
+}
+
+/**
+ * A `slowRow` handler for work in a database, in place of the step's `errorCode`: a failing row spoils no transaction,
+ * and a lost connection fails the step. `handle` must leave the row as it is.
+ */
+export function databaseRows(
+  step: Step,
+  database: Database,
+  code: string,
+  handle: (row: Row) => Promise<Row | undefined | void>,
+): { slowRow(row: Row): Promise<Row | undefined | void> } {
+  return {
+    slowRow: (row) =>
+      (step.hasErrorHop ? database.guarded(() => handle(row)) : handle(row)).catch((error: unknown) =>
+        rejectRow(step, row, error, code),
+      ),
+  };
+}

@@ -1,0 +1,22 @@
+import type { ScriptCounts } from '../../../database/script.js';
+import { text, type SettingsOf } from '../../../sdk/index.js';
+import { field, type Field } from '../../../values/field.js';
+
+/** The fields that get a script's row counts, in Kettle's order. */
+export const countSettings = {
+  updated: text('update_field', { inject: 'UPDATE_STATS_FIELD' }),
+  inserted: text('insert_field', { inject: 'INSERT_STATS_FIELD' }),
+  deleted: text('delete_field', { inject: 'DELETE_STATS_FIELD' }),
+  read: text('read_field', { inject: 'READ_STATS_FIELD' }),
+};
+
+type CountNames = SettingsOf<typeof countSettings>;
+
+const wanted = (names: CountNames): (keyof ScriptCounts)[] =>
+  (Object.keys(countSettings) as (keyof ScriptCounts)[]).filter((count) => names[count]);
+
+export const countFields = (names: CountNames): Field[] =>
+  wanted(names).map((count) => field(names[count], 'Integer', { length: 10, precision: 0 }));
+
+export const countValues = (names: CountNames, counts: ScriptCounts): number[] =>
+  wanted(names).map((count) => counts[count]);

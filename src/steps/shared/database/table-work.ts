@@ -1,0 +1,105 @@
+import { Batcher } from '../../../database/batch/batcher.js';
+import type { Decision, Task } from '../../../database/batch/task.js';
+import type { Database } from '../../../database/database.js';
+import type { Processor, Step } from '../../../sdk/index.js';
+import { tuning } from '../../../io/tuning.js';
+import type { Row } from '../../../values/value.js';
+import { CommitReport } from './commit-report.js';
+import { lockWatchOf } from './lock-watch.js';
+import { RowBatches, type BatchRules } from './row-batches.js';
+
+export interface TableWork extends Pick<BatchRules, 'ignoresPace'> {
+  /** Below 1, each write is committed. */
+  commitSize: number;
+  /** Whether Kettle would keep the writes back until a commit is due. */
+  isBatchMode?: boolean;
+  batchRows?: number;
+  /** Takes a row that failed, or throws. Without it, any failure fails the step. */
+  fail?: ((row: Row, error: unknown) => void) | undefined;
+  /** Whether `fail` may return though there is no error hop. */
+  ignoresFailures?: boolean;
+  committed?: () => void;
+  /** Called once the first rows have come. It may give what packs them, if no row can pass on or be rejected. */
+  begin?(readOn: () => void): Promise<BatchRules['pack']>;
+  /** The step's one task, if that writes nothing. Its next batch is then looked up behind this one. */
+  reading?: Task;
+  /** Does a batch of rows: through `perform`, or by statements of its own, of which it tells `report`. */
+  batch(rows: Row[], perform: (task: Task, rows: readonly Row[]) => Promise<void>, report: CommitReport): Promise<void>;
+  end?(): void | Promise<void>;
+}
+
+/** A `batch` for a step with one task, which is made when the first rows come: its table may not be there before. */
+export function oneTask(make: () => Promise<Task>): TableWork['batch'] {
+  let task: Task | undefined;
+  return async (rows, perform) => perform((task ??= await make()), rows);
+}
+
+export function tableWork(step: Step, database: Database, work: TableWork): Processor {
+  const { batchRows = tuning.databaseBatchRows } = work;
+  const report = new CommitReport(step, database);
+  const advised = new Set<string>();
+  const batcher = new Batcher(database, {
+    batchRows,
+    commitSize: Math.max(work.commitSize, 1),
+    survivesFailures: (step.hasErrorHop && !!work.fail) || !!work.ignoresFailures,
+    fail(row, error) {
+      step.rowIndex = step.currentBatch.indexOf(row);
+      if (!work.fail) throw error;
+      const { output } = step.counters;
+      work.fail(row, error);
+      report.ignored += step.counters.output - output;
+      step.rowIndex = -1;
+    },
+    committed() {
+      report.committed();
+      work.committed?.();
+    },
+    pause: () => step.deliver(),
+  });
+
+  lockWatchOf(step).commitsBy(database, () => batcher.commit());
+
+  function perform(task: Task, rows: readonly Row[]): Promise<void> {
+    for (const { table } of task.writes) {
+      report.isDue = true;
+      const advice = table.facts?.advice;
+      if (advice && !advised.has(advice)) step.log.basic(advice);
+      if (advice) advised.add(advice);
+    }
+    return batcher.perform(task, rows);
+  }
+
+  return {
+    async run() {
+      const pack = work.begin && (await step.input.hasRows()) ? await work.begin(() => batches.readOn()) : undefined;
+      const { reading } = work;
+      const foresee = reading?.lookup?.many && ((rows: Row[]) => batcher.lookAhead(reading, rows));
+      const groupSize = work.isBatchMode ? work.commitSize : undefined;
+      const { ignoresPace } = work;
+      const batches: RowBatches = new RowBatches(step, { rows: batchRows, groupSize, ignoresPace, pack, foresee });
+      await batches.forEach(async (rows, endsGroup) => {
+        await work.batch(rows, perform, report);
+        if (endsGroup) await batcher.commit().then(() => step.deliver());
+      });
+      await work.end?.();
+      await batcher.commit();
+    },
+  };
+}
+
+/** Puts rows out, but only once they are committed if `waits`: the next steps may look for them on other connections. */
+export function outletAfterCommit(step: Step, waits: boolean): { put(row: Row): void; committed: () => void } {
+  const held: Row[] = [];
+  return {
+    put: waits && step.hasTargets ? (row) => held.push(row) : (row) => step.put(row),
+    committed: () => held.splice(0).forEach((row) => step.put(row)),
+  };
+}
+
+/** A decision's `finish` that adds to a counter, if any, and passes the row on. */
+export const counting =
+  (step: Step, counter?: 'output' | 'updated'): Decision['finish'] =>
+  (row) => {
+    if (counter) step.counters[counter]++;
+    step.put(row);
+  };

@@ -1,0 +1,19 @@
+import { fieldName, text, type Schema } from '../../../document/settings.js';
+import { fieldSettings, injectable } from '../field-settings.js';
+
+const settings = { ...fieldSettings, name: fieldName('name'), element: text('element'), nullText: text('nullif') };
+
+/** A field that a step writes as XML. The steps share some injection keys, and give the others. */
+export const writtenField = <More extends Schema>(
+  more: More,
+  keys: Partial<Record<keyof typeof settings, string>>,
+): typeof settings & More => ({
+  ...injectable(settings, {
+    type: 'OUTPUT_TYPE',
+    mask: 'OUTPUT_FORMAT',
+    length: 'OUTPUT_LENGTH',
+    precision: 'OUTPUT_PRECISION',
+    ...keys,
+  }),
+  ...more,
+});

@@ -1,0 +1,65 @@
+import { isAscii, isUtf8 } from 'node:buffer';
+import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs';
+import { resolvePath } from '../../../../io/paths.js';
+import { charsetNamed } from '../../../../values/charset.js';
+import { checksumOf, digestOf } from '../../../../values/checksum.js';
+import { platform } from '../../../../values/platform.js';
+import { ValueError, type Value, type ValueType } from '../../../../values/value.js';
+import { isWellFormedXml } from '../../../../values/well-formed.js';
+import { giving, nativeText, type CalculatorFunction } from './formula.js';
+
+/** A function of the file that field A names. `fallback` is its value without a file. */
+const ofFile = (type: ValueType, fallback: Value, apply: (path: string) => Value): CalculatorFunction =>
+  giving(type, ({ a, variables, failsIfNoFile }) => {
+    const read = nativeText(a);
+    return (row) => {
+      const name = read(row);
+      if (!name) return fallback;
+      const path = resolvePath(variables.expand(name));
+      if (existsSync(path)) return apply(path);
+      if (failsIfNoFile) throw new ValueError(`The file "${path}" does not exist.`, a.field.name);
+      return fallback;
+    };
+  });
+
+/** Each piece is overwritten by the next. */
+function* piecesOf(path: string, size = 1 << 16): Generator<Buffer> {
+  const buffer = Buffer.allocUnsafe(size);
+  const file = openSync(path, 'r');
+  try {
+    for (let length; (length = readSync(file, buffer)) > 0;) yield buffer.subarray(0, length);
+  } finally {
+    closeSync(file);
+  }
+}
+
+const byteOrderMarks = { efbbbf: 'UTF-8', fffe: 'UTF-16LE', feff: 'UTF-16BE' };
+
+const markedEncoding = (bytes: Buffer): string | undefined =>
+  Object.entries(byteOrderMarks).find(([mark]) => bytes.toString('hex', 0, 3).startsWith(mark))?.[1];
+
+function guessEncoding(path: string): string {
+  const [head = Buffer.alloc(0)] = piecesOf(path, 4096);
+  // The last character may be cut short.
+  const isText = [0, 1, 2, 3].some((cut) => isUtf8(head.subarray(0, 4096 - cut)));
+  return (
+    markedEncoding(head) ?? (isAscii(head) ? 'US-ASCII' : (!isText && platform.property('file.encoding')) || 'UTF-8')
+  );
+}
+
+export const fileFunctions = {
+  CRC32: ofFile('Integer', 0, (path) => checksumOf('CRC32', piecesOf(path))),
+  ADLER32: ofFile('Integer', 0, (path) => checksumOf('ADLER32', piecesOf(path))),
+  MD5: ofFile('String', null, (path) => digestOf('MD5', piecesOf(path)).toString('hex')),
+  SHA1: ofFile('String', null, (path) => digestOf('SHA-1', piecesOf(path)).toString('hex')),
+  LOAD_FILE_CONTENT_BINARY: ofFile('Binary', null, (path) => readFileSync(path)),
+  GET_FILE_ENCODING: ofFile('String', null, guessEncoding),
+  CHECK_XML_FILE_WELL_FORMED: ofFile('Boolean', false, (path) => {
+    const bytes = readFileSync(path);
+    return isWellFormedXml(charsetNamed(markedEncoding(bytes) ?? 'UTF-8').decode(bytes));
+  }),
+  CHECK_XML_WELL_FORMED: giving('Boolean', ({ a }) => {
+    const read = a.readerAs('String');
+    return (row) => isWellFormedXml(read(row) ?? '');
+  }),
+} satisfies Record<string, CalculatorFunction>;

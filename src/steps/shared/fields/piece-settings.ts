@@ -1,0 +1,20 @@
+import { choice, text, type SettingsOf } from '../../../sdk/index.js';
+import type { Field } from '../../../values/field.js';
+import { cellParser } from '../../../values/parse.js';
+import { trims } from '../../../values/text.js';
+import type { Value } from '../../../values/value.js';
+import { declaredField, fieldSettings } from '../field-settings.js';
+
+/** A field that is read from a piece of another's text. */
+export const pieceSettings = {
+  ...fieldSettings,
+  nullIf: text('nullif'),
+  ifNull: text('ifnull'),
+  trim: choice('trimtype', trims, { otherwise: 'none' }),
+};
+
+type Piece = SettingsOf<typeof pieceSettings>;
+
+export const pieceField = (piece: Piece): Field => declaredField(piece, { trim: piece.trim });
+
+export const pieceParser = (piece: Piece): ((text: string | null) => Value) => cellParser(pieceField(piece), piece);

@@ -1,0 +1,66 @@
+import { expanded, fieldName, type RowHandler } from '../../../sdk/index.js';
+import { field, materialized, type Field } from '../../../values/field.js';
+import type { Column, Layout } from '../../../values/layout.js';
+import { inTurn } from '../../../values/unroll.js';
+import { ValueError, type Row } from '../../../values/value.js';
+
+/** The field that a text step reads, and the one that it adds. */
+export const editedFields = {
+  source: fieldName('in_stream_name', { inject: 'FIELD_IN_STREAM' }),
+  target: expanded('out_stream_name', {
+    inject: 'FIELD_OUT_STREAM',
+    about: 'If empty, the field itself is changed.',
+  }),
+};
+
+export interface Edited {
+  source: string;
+  target: string;
+}
+
+export type TextEdit = (text: string, row: Row) => string | null;
+
+export function stringColumn(layout: Layout, name: string): Column {
+  const column = layout.find(name);
+  if (column.field.type !== 'String') throw new ValueError(`The field "${name}" is not a String.`, name);
+  return column;
+}
+
+/** `added` gives the details of a new field, from the field that it is made of. */
+export function editedLayout(input: Layout, edits: Edited[], added: (source: Field) => Partial<Field>): Layout {
+  return edits.reduce((layout, { source, target }) => {
+    const original = stringColumn(input, source).field;
+    return target ? layout.add(field(target, 'String', added(original))) : layout.change(source, materialized);
+  }, input);
+}
+
+/** Applies edits in their order. A null stays null. */
+export function editor<Edit extends Edited>(
+  input: Layout,
+  edits: Edit[],
+  compile: (edit: Edit) => TextEdit,
+): RowHandler {
+  let size = input.size;
+  const applyAll = inTurn(
+    edits.map((edit) => {
+      const source = input.find(edit.source);
+      const place = edit.target ? size++ : source.index;
+      const read = source.readerAs('String');
+      const apply = compile(edit);
+      return (row: Row): void => {
+        const text = read(row);
+        row[place] = text === null ? null : apply(text, row);
+      };
+    }),
+  );
+  return (row) => {
+    applyAll(row);
+    return row;
+  };
+}
+
+/** Orders edits so that each sees the value that the row came with: new fields first, then each field's last change. */
+export function independent<Edit extends Edited>(input: Layout, edits: Edit[]): Edit[] {
+  const changes = new Map(edits.filter(({ target }) => !target).map((edit) => [input.indexOf(edit.source), edit]));
+  return [...edits.filter(({ target }) => target), ...changes.values()];
+}

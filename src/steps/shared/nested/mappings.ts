@@ -1,0 +1,65 @@
+import { flag, inheritVariables, list, text, type SettingsOf, type Step } from '../../../sdk/index.js';
+import { activeGraph, type StepNode, type TransformationDefinition } from '../../../document/transformation.js';
+import { Layout } from '../../../values/layout.js';
+import type { Plumbing } from './sub-transformation.js';
+
+export const renamesSetting = list('connector', { from: text('parent'), to: text('child') });
+
+export const inputPathSettings = {
+  renames: renamesSetting,
+  renamesBack: flag('rename_on_output', { about: 'Gives the renamed fields their names back on the way out.' }),
+};
+
+export const mappingParameterSettings = {
+  parameters: list('mappings/parameters/variablemapping', { name: text('variable'), value: text('input') }),
+  inherits: flag('mappings/parameters/inherit_all_vars'),
+};
+
+export interface Rename {
+  from: string;
+  to: string;
+}
+
+export const mappingVariables = (
+  step: Step,
+  definition: TransformationDefinition,
+  { parameters, inherits }: SettingsOf<typeof mappingParameterSettings>,
+): Pick<Plumbing, 'variables' | 'parameters'> => inheritVariables(definition, step.variables, parameters, inherits);
+
+/** The layout under the child's names. Without any input there is nothing to rename. */
+export function renamedIn(layout: Layout, renames: readonly Rename[]): Layout {
+  if (!layout.size) return layout;
+  const names = new Map(renames.map(({ from, to }) => [layout.find(from).index, to]));
+  return new Layout(layout.fields.map((field, index) => ({ ...field, name: names.get(index) || field.name })));
+}
+
+/** The layout under the parent's names. A rename of a field that is not there does nothing. */
+export function renamedOut(
+  layout: Layout,
+  inputs: readonly SettingsOf<typeof inputPathSettings>[],
+  renames: readonly Rename[],
+): Layout {
+  const back = inputs.flatMap((input) => (input.renamesBack ? input.renames : []));
+  const renamed = [...back.map(({ from, to }) => ({ from: to, to: from })), ...renames].reduce(
+    (current, { from, to }) =>
+      current.has(from) ? current.change(from, (field) => ({ ...field, name: to })) : current,
+    layout,
+  );
+  return Layout.empty.add(...renamed.fields);
+}
+
+type Port = 'MappingInput' | 'MappingOutput';
+
+export const portsOf = (definition: TransformationDefinition, type: Port): StepNode[] =>
+  activeGraph(definition).steps.filter((step) => step.type === type);
+
+/** The child's input or output step of that name, or its only one. */
+export function portOf(definition: TransformationDefinition, type: Port, name = ''): StepNode {
+  const ports = portsOf(definition, type);
+  const named = ports.find((step) => step.name === name);
+  if (named) return named;
+  // Kettle overlooks a stale name for an output, but not for an input.
+  if (ports.length === 1 && (!name || type === 'MappingOutput')) return ports[0];
+  const fault = name ? `no ${type} step "${name}"` : `${ports.length} ${type} steps where one is expected`;
+  throw new Error(`${definition.file} has ${fault}.`);
+}

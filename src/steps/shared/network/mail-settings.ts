@@ -1,0 +1,78 @@
+import {
+  choice,
+  expanded,
+  flag,
+  group,
+  list,
+  onlyIf,
+  path,
+  text,
+  type Log,
+  type Schema,
+  type SettingsOf,
+} from '../../../sdk/index.js';
+import { inputFile } from '../../../io/input-file.js';
+import { attached, type Attachment, type MailServer } from '../../../io/network/mail.js';
+import { certificateDifference } from '../../../io/network/trust.js';
+import { dateFormatter } from '../../../values/date-format.js';
+import { platform } from '../../../values/platform.js';
+
+/** What the Mail step and the MAIL entry have in common. */
+export const mailSettings = {
+  security: onlyIf(
+    flag('use_secure_auth'),
+    choice('secureconnectiontype', ['SSL', 'TLS'], {
+      otherwise: 'SSL',
+      about: 'SSL is encrypted from the start; TLS means STARTTLS.',
+    }),
+  ),
+  includesDate: flag('include_date'),
+  sendsOnlyComment: flag('only_comment'),
+  isHtml: flag('use_HTML'),
+  urgency: onlyIf(
+    flag('use_Priority'),
+    group('', { priority: text('priority'), importance: text('importance'), sensitivity: text('sensitivity') }),
+  ),
+  images: list('embeddedimages/embeddedimage', { file: path('image_name'), contentId: expanded('content_id') }),
+} satisfies Schema;
+
+type MailSettings = SettingsOf<typeof mailSettings>;
+
+export const mailDifferences = [
+  certificateDifference,
+  'With TLS, a server that lacks STARTTLS is refused. Kettle goes on unencrypted.',
+  'The text is always sent as UTF-8, so no character is lost.',
+];
+
+export const securityOf = ({ security }: MailSettings): MailServer['security'] =>
+  security === 'TLS' ? 'starttls' : security ? 'tls' : 'none';
+
+export function urgencyHeaders({ urgency }: MailSettings): Record<string, string> {
+  if (!urgency) return {};
+  const { priority, importance, sensitivity } = urgency;
+  return {
+    'X-Priority': priority === 'low' ? '3' : priority === 'normal' ? '2' : '1',
+    ...(importance && { Importance: importance }),
+    ...(sensitivity && { Sensitivity: sensitivity }),
+  };
+}
+
+/** As in Kettle, a missing image is logged, and the message goes without it. */
+export async function embeddedImages(images: MailSettings['images'], log: Log): Promise<Attachment[]> {
+  const found: Attachment[] = [];
+  for (const { file: name, contentId } of images) {
+    const file = await inputFile(name);
+    if (file.kind === 'file') found.push({ ...attached(file), contentId });
+    else log.error(`The image ${file.path} does not exist.`);
+  }
+  return found;
+}
+
+export const dateLine = (): string => `Message date: ${dateFormatter('yyyy/MM/dd HH:mm:ss.SSS')(platform.now())}`;
+
+export const contactLines = (person: string, phone: string): string[] =>
+  person || phone
+    ? ['Contact information :', '-'.repeat(21), `Person to contact : ${person}`, `Telephone number  : ${phone}`, '']
+    : [];
+
+export const asLines = (lines: string[], ending = '\n'): string => lines.map((line) => line + ending).join('');

@@ -1,0 +1,127 @@
+import type { Storage } from '../../../io/spill/budget.js';
+import { keyOf } from '../../../io/spill/records.js';
+import { RowMap } from '../../../io/spill/row-map.js';
+import { RowSorter } from '../../../io/spill/row-sorter.js';
+import { isNull } from '../../../values/convert.js';
+import { fullQuotient, tidied } from '../../../values/decimal-results.js';
+import { Decimal } from '../../../values/decimal.js';
+import { field, type Field } from '../../../values/field.js';
+import { addLongs, divideLongs } from '../../../values/long.js';
+import type { Long, ValueType } from '../../../values/value.js';
+import { Count, DecimalSum, Fold, NumberFold, Numbers, type Aggregator } from './accumulators.js';
+import { columnsOf, unmarked } from './columns.js';
+
+export function sum(type: ValueType): DecimalSum | NumberFold {
+  if (type === 'BigNumber') return new DecimalSum();
+  return new NumberFold('sum', (held, value) => {
+    if (held === null || value === null) return held ?? value;
+    return type === 'Integer' ? addLongs(held as Long, value as Long) : (held as number) + (value as number);
+  });
+}
+
+/** In the values' own type, so that the average of Integers is cut toward zero. */
+export function average(type: ValueType): Aggregator {
+  const [sums, counts] = [sum(type), new Count(false)];
+  return {
+    groupBytes: sums.groupBytes + counts.groupBytes,
+    add(group, value) {
+      sums.add(group, value);
+      counts.add(group, value);
+    },
+    // A column of nulls alone comes as numbers, whatever its type.
+    addNumbers(groups, values) {
+      if (sums instanceof NumberFold) sums.addNumbers(groups, values);
+      counts.addNumbers(groups, values);
+    },
+    addDecimals(groups, values) {
+      if (sums instanceof DecimalSum) sums.addDecimals(groups, values);
+      counts.addNumbers(groups, values.units);
+    },
+    result(group) {
+      const [total, count] = [sums.result(group), counts.result(group)];
+      if (total === null) return null;
+      if (total instanceof Decimal) return tidied(fullQuotient(total, new Decimal(count, 0)));
+      return type === 'Integer' ? divideLongs(total as Long, count) : (total as number) / count;
+    },
+    clear() {
+      sums.clear();
+      counts.clear();
+    },
+  };
+}
+
+/** By Welford's method, as in Kettle. */
+export function standardDeviation(ofSample: boolean): Aggregator {
+  const [counts, means, squares] = [new Numbers(), new Numbers(), new Numbers()];
+  return {
+    groupBytes: 24,
+    add(group, value) {
+      if (typeof value !== 'number') return;
+      const distance = value - means.get(group);
+      const mean = means.add(group, distance / counts.add(group, 1));
+      squares.add(group, distance * (value - mean));
+    },
+    result: (group) =>
+      counts.get(group) ? Math.sqrt(squares.get(group) / (counts.get(group) - Number(ofSample))) : null,
+    clear: () => [counts, means, squares].forEach((numbers) => numbers.clear()),
+  };
+}
+
+const groupField = field('group', 'Integer');
+
+export function countDistinct(subject: Field, storage: Storage, ofNone: 0 | null): Aggregator {
+  const seen = new RowMap(storage, keyOf(columnsOf([groupField, unmarked(subject)])));
+  const counts = new Numbers();
+  return {
+    add(group, value) {
+      if (!isNull(value) && seen.add([group, value])) counts.add(group, 1);
+    },
+    result: (group) => counts.get(group) || ofNone,
+    clear() {
+      seen.clear();
+      counts.clear();
+    },
+  };
+}
+
+/** The number at a rank among a group's sorted ones. Ranks start at 1, and a fraction lies between two numbers. */
+export function ranked(rankAmong: (count: number) => number, storage: Storage, ofNone: number | null): Aggregator {
+  const sorter = new RowSorter(storage, columnsOf([groupField, field('value', 'Number')]));
+  const [counts, results] = [new Numbers(), new Numbers()];
+  let isSettled = true;
+
+  function settle(): void {
+    let [current, seen, rank, lower] = [-1, 0, 0, 0];
+    for (const [group, value] of sorter.drain() as Iterable<number[]>) {
+      if (group !== current) {
+        const count = counts.get(group);
+        [current, seen, rank] = [group, 0, Math.min(Math.max(rankAmong(count), 1), count)];
+      }
+      if (++seen === Math.ceil(rank)) results.add(group, seen === rank ? value : lower + (rank % 1) * (value - lower));
+      lower = value;
+    }
+    isSettled = true;
+  }
+
+  return {
+    add(group, value) {
+      if (value === null || Number.isNaN(value)) return;
+      sorter.add([group, value]);
+      counts.add(group, 1);
+      isSettled = false;
+    },
+    result(group) {
+      if (!isSettled) settle();
+      return counts.get(group) ? results.get(group) : ofNone;
+    },
+    clear() {
+      counts.clear();
+      results.clear();
+    },
+  };
+}
+
+export const concatenation = (separator: string): Aggregator =>
+  new Fold((held, value) =>
+    held && value !== null ? `${held as string}${separator}${value as string}` : held || (value ?? held),
+  );

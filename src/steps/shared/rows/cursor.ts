@@ -1,0 +1,32 @@
+import type { InputStream } from '../../../sdk/index.js';
+import type { Row } from '../../../values/value.js';
+
+/** Reads a stream a row at a time, waiting only between batches: `if (!cursor.advance()) await cursor.load()`. */
+export class Cursor {
+  /** Undefined before the first `load` and after the last row. */
+  row: Row | undefined;
+  #batch: Row[] = [];
+  #index = 0;
+
+  constructor(
+    private readonly stream: InputStream,
+    private readonly conform?: (row: Row) => Row,
+  ) {
+    // A merge leaves one input waiting while it reads another.
+    for (const hop of stream.hops) hop.narrow(hop.to.batchRows);
+  }
+
+  /** Moves to the next row, unless the batch has no more. */
+  advance(): boolean {
+    if (++this.#index >= this.#batch.length) return false;
+    this.row = this.#batch[this.#index];
+    return true;
+  }
+
+  async load(): Promise<void> {
+    this.#batch = (await this.stream.read()) ?? [];
+    if (this.conform) this.#batch.forEach(this.conform);
+    this.#index = 0;
+    this.row = this.#batch.at(0);
+  }
+}

@@ -1,0 +1,20 @@
+import { expanded, flag, type SettingsOf, type Step } from '../../../sdk/index.js';
+import type { Row } from '../../../values/value.js';
+import type { Names } from './columns.js';
+
+export const duplicateSettings = {
+  rejectsDuplicates: flag('reject_duplicate_row', { about: 'Sends duplicates down the error hop.' }),
+  errorDescription: expanded('error_description'),
+};
+
+/** What sends a duplicate down the error hop, if the step is set to do that. */
+export function duplicateRejecter(
+  step: Step,
+  settings: SettingsOf<typeof duplicateSettings> & { keys: Names },
+  code: string,
+): ((row: Row) => void) | undefined {
+  if (!settings.rejectsDuplicates || !step.hasErrorHop) return undefined;
+  const fields = settings.keys.map(({ name }) => name).join(',') || undefined;
+  const rejection = { description: settings.errorDescription, fields, code };
+  return (row) => step.reject(row, rejection);
+}

@@ -1,0 +1,109 @@
+import { choice, expanded, fieldName, list, text, type Setting } from '../../../sdk/index.js';
+import type { Storage } from '../../../io/spill/budget.js';
+import type { Variables } from '../../../project/variables.js';
+import { field, materialized, type Field } from '../../../values/field.js';
+import type { Layout } from '../../../values/layout.js';
+import { isYes } from '../../../values/platform.js';
+import { isNumericType, type Row, type Value, type ValueType } from '../../../values/value.js';
+import { yesOrNo } from '../field-settings.js';
+import { aggregates, resultOfNothing, type Aggregate, type AggregateCode } from './aggregates.js';
+import type { Aggregator } from './accumulators.js';
+import type { Names } from './columns.js';
+
+/** One line of a grouping step's aggregates. */
+export interface AggregateLine<Code = AggregateCode> {
+  name: string;
+  subject: string;
+  code: Code;
+  argument: string;
+}
+
+export const aggregateCodes = Object.keys(aggregates) as AggregateCode[];
+
+export const aggregateLines = <Code extends string>(
+  codes: readonly Code[],
+  inject: Record<keyof AggregateLine, string>,
+  injectedWords: Record<string, NoInfer<Code>>,
+): Setting<AggregateLine<Code>[]> =>
+  list('fields/field', {
+    name: text('aggregate', { inject: inject.name }),
+    subject: fieldName('subject', { inject: inject.subject }),
+    code: choice('type', codes, { inject: inject.code, injectedWords }),
+    argument: expanded('valuefield', { about: 'The separator or the percentile.', inject: inject.argument }),
+  });
+
+export const giveBackRow = (inject: string): Setting<string> =>
+  text('give_back_row', {
+    expects: yesOrNo,
+    about: 'Whether empty input gives a row. If missing, it does when anything is counted.',
+    inject,
+  });
+
+export const givesRowOfNothing = (setting: string, lines: readonly AggregateLine<string>[]): boolean =>
+  setting ? isYes(setting) : lines.some(({ code }) => code.startsWith('COUNT_'));
+
+export const groupedFields = (keys: Names, lines: readonly AggregateLine<string>[]): string[] => [
+  ...keys.map(({ name }) => name),
+  ...lines.map(({ subject }) => subject),
+];
+
+/** An aggregate line with its place in a layout. */
+export class Measure {
+  readonly aggregate: Aggregate;
+  /** The input field; a count of rows has none. */
+  readonly source: Field | undefined;
+  /** The type that the aggregate is given. */
+  readonly takenType: ValueType;
+  readonly read: (row: Row) => Value;
+  /** Where rows hold just what `read` gives. */
+  readonly heldAt: number | undefined;
+
+  /**
+   * With `sumsNumbers`, sums and averages are Numbers whatever the subject's type. With `keepsLazy`, an aggregate that
+   * picks one of a lazy field's values gives it as it was spelt.
+   */
+  constructor(
+    readonly line: AggregateLine,
+    input: Layout,
+    { sumsNumbers = false, keepsLazy = false } = {},
+  ) {
+    this.aggregate = aggregates[line.code];
+    const { takes } = this.aggregate;
+    const column = line.code === 'COUNT_ANY' ? undefined : input.find(line.subject);
+    const picksValue = takes === 'values' && !this.aggregate.isCount;
+    this.source = column && (keepsLazy && picksValue ? column.field : materialized(column.field));
+    const type = column?.field.type ?? 'None';
+    const amountType = isNumericType(type) && !sumsNumbers ? type : 'Number';
+    this.takenType = takes === 'values' ? type : takes === 'amounts' ? amountType : takes;
+    const isAsHeld = this.takenType === type && takes !== 'String';
+    this.heldAt = isAsHeld && !column?.field.lazy ? column?.index : undefined;
+    if (!column) this.read = () => null;
+    else if (this.source?.lazy) this.read = (row) => row[column.index];
+    else this.read = isAsHeld ? column.reader() : column.readerAs(this.takenType);
+  }
+
+  get resultType(): ValueType {
+    return this.aggregate.isCount ? 'Integer' : this.takenType;
+  }
+
+  /** The result's field: the subject's own if `isLikeSubject`, and otherwise one with only its length. */
+  resultField(isLikeSubject: boolean): Field {
+    const { source, resultType } = this;
+    const { name } = this.line;
+    if (this.aggregate.isCount || !source) return field(name, 'Integer');
+    if (isLikeSubject) return { ...source, name };
+    return field(name, resultType, { length: source.length, precision: source.precision });
+  }
+
+  createAggregator(storage: Storage, variables: Variables, inMemory = false): Aggregator {
+    const subject = this.source?.type === this.takenType ? this.source : field(this.line.subject, this.takenType);
+    return this.aggregate.create({ subject, argument: this.line.argument, storage, variables, inMemory });
+  }
+
+  /** What stands for a null result. */
+  nothing(variables: Variables): Value {
+    return this.resultType === 'String' && this.aggregate.takes === 'String'
+      ? ''
+      : resultOfNothing(this.resultType, variables);
+  }
+}

@@ -1,0 +1,100 @@
+import type { Step } from '../../../sdk/index.js';
+import { RowList } from '../../../io/spill/row-list.js';
+import { rowComparator } from '../../../values/compare-rows.js';
+import { converter } from '../../../values/convert.js';
+import { materialized, type Field } from '../../../values/field.js';
+import type { Column, Layout } from '../../../values/layout.js';
+import { rowMaker } from '../../../values/unroll.js';
+import type { Row, Value } from '../../../values/value.js';
+import { columnsNamed, type Names } from './columns.js';
+import type { Cursor } from './cursor.js';
+import { OrderGuard } from './order-guard.js';
+import { putRows } from './put-rows.js';
+import { storageOf } from './storage.js';
+
+/** One of the sorted streams of a merge. */
+export interface MergeInput {
+  name: string;
+  cursor: Cursor;
+  layout: Layout;
+  keys: Names;
+}
+
+/** The fields that keys are compared as: the first stream's, except that an Integer yields to a Number. */
+function commonFields(keys: readonly Column[][]): Field[] {
+  return keys[0].map(({ field }, i) => {
+    const number = keys.find((columns) => columns[i].field.type === 'Number')?.[i].field;
+    return materialized(field.type === 'Integer' && number ? number : field);
+  });
+}
+
+/** Makes a row of the keys, with a last place for the guard. */
+function keyReader(columns: readonly Column[], fields: readonly Field[]): (row: Row) => Row {
+  const readers = columns.map((column, i) => {
+    const read = column.reader();
+    if (column.field.type === fields[i].type) return read;
+    const convert = converter(materialized(column.field), fields[i]);
+    return (row: Row): Value => convert(read(row));
+  });
+  return rowMaker([...readers, () => null]);
+}
+
+/**
+ * Walks sorted streams side by side. For each key, lowest first, it puts out what `combine` makes of every stream's rows
+ * with that key, of which some may have none. `combine` may also put a few rows itself.
+ */
+export async function mergeByKey(
+  step: Step,
+  inputs: readonly MergeInput[],
+  combine: (matches: readonly RowList[]) => Iterable<Row> | undefined,
+  { pairsOff = false } = {},
+): Promise<void> {
+  const storage = storageOf(step);
+  const matches = inputs.map(() => new RowList(storage));
+  for (const { cursor } of inputs) await cursor.load();
+  // As in Kettle, an empty stream need not have its keys, and keys that have no counterpart do not count.
+  const live = inputs.filter(({ cursor }) => cursor.row);
+  if (!live.length) return;
+  const keyCount = Math.min(...live.map(({ keys }) => keys.length));
+  const keys = live.map((input) => columnsNamed(input.layout, input.keys).slice(0, keyCount));
+  const fields = commonFields(keys);
+  const names = live.map(({ name }) => name);
+  const guard = live.length > 1 ? new OrderGuard(storage, fields, names, pairsOff) : undefined;
+  const sides = live.map((input, i) => ({
+    cursor: input.cursor,
+    rows: matches[inputs.indexOf(input)],
+    readKey: keyReader(keys[i], fields),
+    compareWith: keys.map((other) => rowComparator(keys[i], other)),
+  }));
+
+  for (;;) {
+    let lowest = -1;
+    let holders = 0;
+    for (let i = 0; i < sides.length; i++) {
+      const { row } = sides[i].cursor;
+      if (!row) continue;
+      const order = lowest < 0 ? 1 : sides[lowest].compareWith[i](sides[lowest].cursor.row as Row, row);
+      if (order < 0) continue;
+      holders = (order ? 0 : holders) | (1 << i);
+      if (order) lowest = i;
+    }
+    if (lowest < 0) return;
+    guard?.see(sides[lowest].readKey(sides[lowest].cursor.row as Row), holders);
+    for (let i = 0; i < sides.length; i++) {
+      const { cursor, rows, compareWith } = sides[i];
+      rows.clear();
+      if (!(holders & (1 << i))) continue;
+      const first = cursor.row as Row;
+      do {
+        rows.add(cursor.row as Row);
+        if (cursor.advance()) continue;
+        await step.deliver();
+        await cursor.load();
+      } while (cursor.row && !compareWith[i](first, cursor.row));
+    }
+    const combined = combine(matches);
+    const sending = combined && putRows(step, combined);
+    if (sending) await sending;
+    else if (step.isFull) await step.flush();
+  }
+}

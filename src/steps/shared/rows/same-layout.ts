@@ -1,0 +1,25 @@
+import type { InputStream, Step } from '../../../sdk/index.js';
+import { Layout } from '../../../values/layout.js';
+
+/** The layout of streams that all have the same, lazy conversion aside. */
+export function sameLayout([first = Layout.empty, ...others]: readonly Layout[]): Layout | undefined {
+  if (others.every((other) => other.matches(first))) return first;
+  return others.every((other) => other.materialized().matches(first.materialized())) ? first.materialized() : undefined;
+}
+
+/** The streams that count towards a layout: all if they agree, and otherwise, as in Kettle, those with rows. */
+export async function decidingStreams(streams: readonly InputStream[]): Promise<InputStream[]> {
+  if (sameLayout(streams.map(({ layout }) => layout))) return [...streams];
+  const deciding: InputStream[] = [];
+  for (const stream of streams) if (await stream.hasRows()) deciding.push(stream);
+  return deciding.length ? deciding : streams.slice(0, 1);
+}
+
+/** The layout of two steps' rows, which must be the same. */
+export async function requireSameLayout(step: Step, names: readonly [string, string]): Promise<Layout> {
+  const streams = await decidingStreams(names.map((name) => step.stream(name)));
+  const layout = sameLayout(streams.map((stream) => stream.layout));
+  if (layout) return layout;
+  const [first, second] = names.map((name) => `"${name}" sends ${step.stream(name).layout.toString()}`);
+  throw new Error(`Both inputs must have the same fields, but ${first} and ${second}.`);
+}

@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import { verifyConnection } from '../../../database/dialects.js';
+import type { CheckContext } from '../../../sdk/index.js';
+import { argumentsOf, doubtsIn } from '../../../languages/javascript/doubts.js';
+import { scriptOf, verifyScript } from '../../../languages/javascript/script.js';
+import { attempt } from '../../../values/errors.js';
+import { charsetNamed } from '../../../values/charset.js';
+
+/** A connection that we cannot open is in cannotVerify if code names it, or works out which one to use. */
+export function checkConnections(sources: string[], { definition, cannotVerify }: CheckContext<unknown>): void {
+  const calls = sources.flatMap((source) => [
+    ...source.matchAll(/\b(?:fireToDB|findDatabase)\s*\((?:\s*["']([^"']*)["']\s*[,)])?/g),
+  ]);
+  for (const connection of definition.connections) {
+    const mayBeUsed = calls.some(([, name = connection.name]) => name.toLowerCase() === connection.name.toLowerCase());
+    if (mayBeUsed && !attempt(() => verifyConnection(connection)))
+      cannotVerify(`What its code does with the connection "${connection.name}", which samovar cannot open,`);
+  }
+}
+
+/** Follows scripts into the tabs and files that they load. */
+export function checkScripts(active: string[], tabs: Map<string, string>, context: CheckContext<unknown>): void {
+  const { cannotVerify, fileAt } = context;
+  const sources = new Set(active);
+  const scripts = [];
+  for (const source of sources) {
+    const script = scriptOf(source);
+    scripts.push(script);
+    if (!active.includes(source)) verifyScript(source);
+    if (!script.isDynamic) continue;
+    for (const name of argumentsOf(script, 'LoadScriptFromTab'))
+      for (const [tab, loaded] of tabs) if (name === undefined || name === tab) sources.add(loaded);
+    for (const name of argumentsOf(script, 'LoadScriptFile')) {
+      const file =
+        name === undefined
+          ? void cannotVerify('A script file whose name the script works out')
+          : fileAt(name, 'script');
+      if (file) sources.add(charsetNamed('').decode(readFileSync(file)));
+    }
+  }
+  doubtsIn(scripts).forEach(cannotVerify);
+  checkConnections([...sources], context);
+}

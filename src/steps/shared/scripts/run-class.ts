@@ -1,0 +1,35 @@
+import type { Step } from '../../../sdk/index.js';
+import { ClassRun, type ClassTask } from '../../../languages/java/transform-class.js';
+import { FedStepContext } from '../../../languages/step-context.js';
+import { stepServices } from './step-services.js';
+
+/** Spares a class that cannot block the copying of its rows to and from another thread. */
+export async function runClassHere(task: ClassTask, step: Step): Promise<void> {
+  const context = new FedStepContext(task.step, stepServices(step));
+  step.onClose(() => context.close());
+  const run = new ClassRun(task, context);
+  let [hasEnded, goesOn] = [false, true];
+  const needsRows = (): boolean => !hasEnded && context.next === context.rows.length;
+
+  function takeTurn(): void {
+    for (let calls = 0; goesOn && calls < step.batchRows && !needsRows(); calls++) {
+      step.rowIndex = hasEnded ? -1 : context.next;
+      goesOn = run.processRow();
+    }
+    step.rowIndex = -1;
+  }
+
+  try {
+    run.init();
+    while (goesOn) {
+      if (needsRows()) {
+        const rows = await step.input.read();
+        [context.rows, context.next, hasEnded] = [rows ?? [], 0, !rows];
+      }
+      takeTurn();
+      await (needsRows() ? step.deliver() : step.flush());
+    }
+  } finally {
+    run.dispose();
+  }
+}

@@ -1,0 +1,63 @@
+import { rowDecoder } from '../../../database/cells.js';
+import type { Database } from '../../../database/database.js';
+import type { Storage } from '../../../io/spill/budget.js';
+import { RowSorter } from '../../../io/spill/row-sorter.js';
+import { rowComparator } from '../../../values/compare-rows.js';
+import { converter } from '../../../values/convert.js';
+import { Layout, type Column } from '../../../values/layout.js';
+import type { Row } from '../../../values/value.js';
+
+/** A table, and the columns to read from it: its keys, and then its values. */
+export interface Side {
+  database: Database;
+  table: string;
+  layout: Layout;
+}
+
+/**
+ * A table's rows in order of their keys, which take the types of `keys`. They are sorted here, since two servers need
+ * not agree with each other, or with us, on an order.
+ */
+export async function sortedRows(
+  side: Side,
+  keys: Column[],
+  storage: Storage,
+  signal: AbortSignal,
+): Promise<Iterator<Row, undefined>> {
+  const { database, table, layout } = side;
+  const sorter = new RowSorter(storage, keys);
+  const converters = keys.map(({ field }, i) => converter(layout.fields[i], field));
+  const sql = `SELECT ${layout.names.map((name) => database.names.quote(name)).join(', ')} FROM ${table}`;
+  await database.stream({ sql }, signal, async (columns, pieces) => {
+    const decode = rowDecoder(database.format(columns));
+    const add = (row: Row): void => {
+      for (let i = 0; i < converters.length; i++) row[i] = converters[i](row[i]);
+      sorter.add(row);
+    };
+    for await (const piece of pieces) decode(piece, add);
+  });
+  return sorter.drain();
+}
+
+/** Pairs two sorted tables' rows by key. A row without a partner comes alone. */
+export function* paired(
+  left: Iterator<Row, undefined>,
+  right: Iterator<Row, undefined>,
+  keys: Column[],
+): Generator<[Row | undefined, Row | undefined]> {
+  const compare = rowComparator(keys);
+  let [one, other] = [left.next().value, right.next().value];
+  while (one || other) {
+    const order = one && other ? compare(one, other) : one ? -1 : 1;
+    yield [order <= 0 ? one : undefined, order >= 0 ? other : undefined];
+    if (order <= 0) one = left.next().value;
+    if (order >= 0) other = right.next().value;
+  }
+}
+
+/** The same side with its keys first. */
+export function keysFirst(side: Side, keyNames: string[]): Side {
+  const { layout } = side;
+  const keys = keyNames.map((name) => layout.find(name).field);
+  return { ...side, layout: new Layout([...keys, ...layout.without(...keyNames).fields]) };
+}

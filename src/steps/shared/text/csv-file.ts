@@ -1,0 +1,210 @@
+import { isUtf8 } from 'node:buffer';
+import {
+  expanded,
+  flag,
+  list,
+  path,
+  required,
+  text,
+  usedIf,
+  type DecoderContext,
+  type LayoutContext,
+  type PureStep,
+  type SettingsOf,
+  type Step,
+} from '../../../sdk/index.js';
+import { RecordScanner } from '../../../formats/delimited/record-scanner.js';
+import { inputFile, type InputFile } from '../../../io/input-file.js';
+import { PieceError, type TextSource } from '../../../io/text-source.js';
+import { FileError, messageOf } from '../../../values/errors.js';
+import { markedText } from '../../../values/charsets/unicode.js';
+import { field, type Field } from '../../../values/field.js';
+import { Layout, nullRow } from '../../../values/layout.js';
+import { isNumericType, ValueError, type Row } from '../../../values/value.js';
+import { declaredField, fieldSettings, injectable, trimSetting } from '../field-settings.js';
+import { invalidPiece, type InvalidPiece } from '../file-text.js';
+import { filesNamedBy } from '../input-files.js';
+import { InvalidBytesError } from '../invalid-bytes.js';
+import {
+  falseHeader,
+  fieldInjectionKeys,
+  firstRecords,
+  isSeparatorLine,
+  lazyField,
+  namesAmong,
+  OPEN_ENCLOSURE,
+  refuseConflict,
+  undividedHeader,
+} from './delimited-input.js';
+
+export const csvSettings = {
+  file: path('filename', { inject: 'FILENAME' }),
+  fileField: text('filename_field', {
+    inject: 'FILENAME_FIELD',
+    about: 'The input field that names the files, if a hop leads to the step.',
+  }),
+  includesFileName: flag('include_filename', { inject: 'INCLUDE_FILENAME' }),
+  rowNumberField: text('rownum_field', { inject: 'ROW_NUM_FIELD' }),
+  separator: usedIf(
+    ({ fields }: { fields: unknown[] }) => fields.length > 1,
+    required(expanded('separator', { inject: 'DELIMITER' })),
+  ),
+  enclosure: expanded('enclosure', { inject: 'ENCLOSURE' }),
+  hasHeader: flag('header', { inject: 'HEADER_PRESENT' }),
+  isLazy: flag('lazy_conversion', { inject: 'LAZY_CONVERSION' }),
+  addsToResult: flag('add_filename_result', { inject: 'ADD_FILENAME_RESULT' }),
+  isParallel: flag('parallel', { inject: 'PARALLEL', about: 'Copies of the step share the files between them.' }),
+  encoding: expanded('encoding', { inject: 'ENCODING' }),
+  fields: list('fields/field', injectable({ ...fieldSettings, trim: trimSetting }, fieldInjectionKeys)),
+};
+
+type CsvSettings = SettingsOf<typeof csvSettings>;
+
+/** What a decoder needs to know of the file that its pieces are from. */
+export interface CsvSource {
+  /** As it was given. */
+  name: string;
+  /** The column of each declared field, or -1. */
+  columns: number[];
+  /** The number of columns that a record must reach before a bare line break ends it. */
+  leastColumns: number;
+}
+
+interface NamedFile {
+  file: InputFile;
+  name: string;
+}
+
+export interface CsvHeader {
+  names: string[];
+  end: number;
+}
+
+const namesFile = (settings: CsvSettings): boolean => settings.includesFileName && settings.fileField !== '';
+
+export function csvLayout({ settings }: { settings: CsvSettings }): Layout {
+  const { fields, encoding, isLazy, fileField, rowNumberField } = settings;
+  const declared = fields.map((each) => declaredField(each, { trim: each.trim, encoding, sourceMask: each.mask }));
+  return Layout.empty.add(
+    ...(isLazy ? declared.map(lazyField) : declared),
+    ...(namesFile(settings) ? [field(fileField, 'String')] : []),
+    ...(rowNumberField ? [field(rowNumberField, 'Integer', { length: 10 })] : []),
+  );
+}
+
+/** For `check`: where a hop leads to the step, its rows must name the files. */
+export function findFileField({ settings, input, variables }: LayoutContext<CsvSettings>): void {
+  input.find(variables.expand(settings.fileField));
+}
+
+export function requireFileName({ settings, step }: { settings: CsvSettings; step: Step }): undefined {
+  if (!settings.file && !step.input.isConnected) throw new Error('The file name is empty.');
+}
+
+export async function csvFiles(settings: CsvSettings, step: Step): Promise<NamedFile[]> {
+  if (!step.input.isConnected) return [{ file: await inputFile(settings.file), name: settings.file }];
+  const files: NamedFile[] = [];
+  for await (const { file, name } of filesNamedBy(step, step.variables.expand(settings.fileField)))
+    files.push({ file, name });
+  return files;
+}
+
+/** What Kettle gives the error hop in place of a field's name. */
+function typeLabel({ type, length, precision }: Field): string {
+  const size = type !== 'Integer' && precision > 0 ? `${length}, ${precision}` : length;
+  return `${type}${isNumericType(type) && length > 0 ? `(${size})` : ''}<binary-string>`;
+}
+
+/** Throws if a field of the current record is kept and has invalid bytes. */
+function checkBytes(scanner: RecordScanner, column: number, index: number, { source }: InvalidPiece): void {
+  if (column >= 0 && column < scanner.count) source.valid(markedText(scanner.bytesOf(column)), index);
+}
+
+/** Checks the bytes of the record that has been begun, and goes back to its start. */
+function checkRecord(scanner: RecordScanner, columns: number[], invalid: InvalidPiece): void {
+  scanner.rescan();
+  if (!isUtf8(scanner.bytes.subarray(scanner.start, scanner.at)))
+    for (const [index, column] of columns.entries()) checkBytes(scanner, column, index, invalid);
+  scanner.at = scanner.start;
+  scanner.begin();
+}
+
+interface Rejected {
+  fields: Field[];
+  columns: number[];
+  row: Row;
+  invalid: InvalidPiece | undefined;
+}
+
+/** Sends the current record down the error hop, with nulls for the values that cannot be read. */
+function rejectRecord(scanner: RecordScanner, { fields, columns, row, invalid }: Rejected, step: PureStep): void {
+  const faults: { type: string; message: string }[] = [];
+  for (const [i, each] of fields.entries()) {
+    try {
+      if (invalid) checkBytes(scanner, columns[i], i, invalid);
+      row[i] = columns[i] < 0 ? null : scanner.reader(columns[i], each)();
+    } catch (error) {
+      const place = error instanceof InvalidBytesError && invalid?.placeAt(scanner.start);
+      const message = place ? new FileError(place, error.message).message : messageOf(error);
+      faults.push({ type: typeLabel(each), message });
+    }
+  }
+  step.reject(row, {
+    count: faults.length,
+    description: faults.map(({ message }) => message).join(', '),
+    fields: faults.map(({ type }) => type).join(', '),
+    code: 'CSVINPUT001',
+  });
+}
+
+export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (piece: Buffer) => void {
+  const { settings, output, unneeded, source, step } = context;
+  const scanner = new RecordScanner(settings, source.leastColumns);
+  const fields = output.fields
+    .slice(0, settings.fields.length)
+    .map((each) => (each.lazy ? field(each.name, 'String') : each));
+  const readRow = scanner.rowReader(source.columns, fields, unneeded);
+  const nameIndex = namesFile(settings) ? fields.length : -1;
+  const numberIndex = settings.rowNumberField ? output.size - 1 : -1;
+  let rowNumber = 0;
+  const completed = (row: Row): Row => {
+    if (nameIndex >= 0) row[nameIndex] = source.name;
+    if (numberIndex >= 0) row[numberIndex] = ++rowNumber;
+    return row;
+  };
+  return (piece) => {
+    const invalid = invalidPiece(piece);
+    refuseConflict(piece, scanner, settings);
+    for (scanner.load(piece); scanner.begin();) {
+      step.counters.input++;
+      try {
+        if (invalid) checkRecord(scanner, source.columns, invalid);
+        const row = readRow();
+        if (scanner.isOpen) throw new Error(OPEN_ENCLOSURE);
+        step.put(completed(row));
+      } catch (error) {
+        scanner.rescan();
+        if (scanner.isOpen) throw new PieceError(piece, scanner.start, OPEN_ENCLOSURE);
+        if (!step.hasErrorHop || !(error instanceof ValueError)) throw new PieceError(piece, scanner.start, error);
+        const row = completed(nullRow(output.size));
+        rejectRecord(scanner, { fields, columns: source.columns, row, invalid }, step);
+      }
+    }
+  };
+}
+
+/** The names in a file's first record, and the offset at which that ends. Undefined for an empty file. */
+export async function readHeader(source: TextSource, settings: CsvSettings): Promise<CsvHeader | undefined> {
+  const { fields, separator } = settings;
+  const records = await firstRecords(source, new RecordScanner(settings), 2);
+  if (records.length > 1 && isSeparatorLine(records[0].text, separator) && namesAmong(records[1].cells, fields))
+    records.shift();
+  const [header, next] = [records.at(0), records.at(1)];
+  if (!header) return undefined;
+  const fault =
+    header.cells.length === 1 && fields.length > 1
+      ? undividedHeader(header.text, separator)
+      : next && falseHeader(header, next.cells, settings);
+  if (fault) throw new PieceError(header.piece, header.start, fault);
+  return { names: header.cells.map((name) => name.trim()), end: header.end };
+}

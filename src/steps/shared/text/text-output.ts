@@ -1,0 +1,168 @@
+import type { NeededFields, Processor, PureContext, Step, StepContext, Writer } from '../../../sdk/index.js';
+import { ByteWriter } from '../../../values/byte-writer.js';
+import { charsetNamed } from '../../../values/charset.js';
+import type { Layout } from '../../../values/layout.js';
+import type { Row } from '../../../values/value.js';
+import { cellsOf, headerLine } from './cell-format.js';
+import { nameReader } from './file-source.js';
+import { lineEndOf, outputSettings, type OutputSettings } from './output-settings.js';
+import { lineWriter } from '../../../values/line-writer.js';
+import { TextFiles, type TextFile } from './text-files.js';
+
+/** Writes the lines around the rows, and knows which file the rows go to. */
+export class TextOutput {
+  readonly files: TextFiles;
+  current: TextFile | undefined;
+  header: Uint8Array = new Uint8Array();
+  #hasRows = false;
+  #split = 0;
+
+  constructor(
+    private readonly settings: OutputSettings,
+    private readonly step: Step,
+  ) {
+    this.files = new TextFiles(settings, step);
+  }
+
+  async openCurrent(): Promise<TextFile> {
+    return (this.current ??= await this.files.open(this.settings.file.name, this.files.suffix(this.#split)));
+  }
+
+  /** Writes rows to the current file, after its header if that is still owed. */
+  async write(lines: Uint8Array): Promise<void> {
+    const file = this.current ?? (await this.openCurrent());
+    if (file.owesHeader) await this.#writeHeader(file);
+    this.#hasRows = true;
+    await file.write(lines);
+  }
+
+  /** Ends the current file of a split and starts the next. */
+  async split(): Promise<void> {
+    if (this.current && this.settings.hasFooter) await this.#writeHeader(this.current);
+    await this.current?.commit();
+    this.current = undefined;
+    this.#split++;
+    await this.write(new Uint8Array());
+  }
+
+  async end(): Promise<void> {
+    const { hasFooter, endingLine, nameField } = this.settings;
+    if (this.current && this.#hasRows && hasFooter) await this.#writeHeader(this.current);
+    if (endingLine && nameField === undefined) await this.openCurrent();
+    if (!this.current || !endingLine.trim()) return;
+    this.step.counters.output++;
+    await this.current.write(Buffer.from(endingLine));
+  }
+
+  async #writeHeader(file: TextFile): Promise<void> {
+    file.owesHeader = false;
+    this.step.counters.output++;
+    await file.write(this.header);
+  }
+}
+
+const rowWriter = (settings: OutputSettings, input: Layout): ReturnType<typeof lineWriter> =>
+  lineWriter(cellsOf(settings, input), settings.separator, lineEndOf(settings));
+
+type Context = StepContext<OutputSettings, TextOutput>;
+
+function splitting({ settings, input, started: output, step }: Context): (rows: Row[]) => Promise<void> {
+  const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+  return async (rows) => {
+    await output.write(out.take());
+    for (const row of rows) {
+      const lines = step.counters.output;
+      if (lines > 0 && (lines + Number(settings.hasFooter)) % settings.splitEvery === 0) {
+        await output.write(out.take());
+        await output.split();
+      }
+      writeRow(row, out);
+      step.counters.output++;
+    }
+    await output.write(out.take());
+  };
+}
+
+function namedByField(context: Context, nameField: string): (rows: Row[]) => Promise<void> {
+  const { settings, input, started: output, step, variables } = context;
+  const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+  const nameOf = nameReader(input, nameField);
+  const suffix = output.files.suffix(0);
+  const files = new Map<string, TextFile>();
+  const open = async (name: string): Promise<TextFile> => {
+    const file = await output.files.open(
+      step.run.outputNamedBy(`The field "${nameField}"`, variables.expand(name)),
+      suffix,
+    );
+    files.set(name, file);
+    return file;
+  };
+  return async (rows) => {
+    const groups = new Map<TextFile, Row[]>();
+    let file: TextFile | undefined;
+    for (const row of rows) {
+      const name = nameOf(row);
+      file = files.get(name) ?? (await open(name));
+      if (!groups.get(file)?.push(row)) groups.set(file, [row]);
+    }
+    for (const [target, group] of groups) {
+      for (const row of group) writeRow(row, out);
+      output.current = target;
+      await output.write(out.take());
+    }
+    // As in Kettle, the footer and the ending line go to the last row's file.
+    output.current = file;
+    step.counters.output += rows.length;
+  };
+}
+
+/** All of Text file output but its type. */
+export const textOutput = {
+  differences: [
+    'Where strings are enclosed at need, one that holds a line break is enclosed too.',
+    'An enclosure inside an enclosed name of the header is doubled.',
+    'With padding on, a null of any type is padded, so later columns stay in place.',
+    'A string whose length is 0 or unlimited, such as a PostgreSQL `text`, is neither cut nor padded.',
+    'Files appear whole when the step ends; a failed run leaves the previous ones. Appends are written in place.',
+    'Steps, or copies of one, that would overwrite the same file fail.',
+    'UTF-16 gets one byte order mark, at the start of the file.',
+  ],
+  settings: outputSettings,
+  keepsLazy: true,
+  needs: ({ columns, nameField = '' }: OutputSettings, later: NeededFields): NeededFields =>
+    columns.length ? later?.concat(nameField, ...columns.map(({ name }) => name)) : undefined,
+  verify(settings: OutputSettings): void {
+    charsetNamed(settings.encoding);
+  },
+  async start({ settings, step }: { settings: OutputSettings; step: Step }): Promise<TextOutput> {
+    const output = new TextOutput(settings, step);
+    if (settings.waitsForRows || settings.nameField !== undefined) return output;
+    const file = await output.openCurrent();
+    // Kettle asks whether the file exists only at the first row, and by then it has made it.
+    if (settings.appends) file.owesHeader = false;
+    return output;
+  },
+  encoder({ settings, input, step }: PureContext<OutputSettings, undefined>): (rows: Row[]) => Uint8Array {
+    const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+    return (rows) => {
+      for (let i = 0; i < rows.length; i++) writeRow(rows[i], out);
+      step.counters.output += rows.length;
+      return out.take();
+    };
+  },
+  create(context: Context): Processor | Writer<Uint8Array> {
+    const { settings, input, started: output, step } = context;
+    const { nameField, splitEvery } = settings;
+    const end = (): Promise<void> => output.end();
+    output.header = headerLine(settings, input);
+    if (nameField === undefined && splitEvery <= 0) return { write: (lines) => output.write(lines), end };
+    const write = nameField === undefined ? splitting(context) : namedByField(context, nameField);
+    return {
+      async batch(rows) {
+        await write(rows);
+        for (const row of rows) step.put(row);
+      },
+      end,
+    };
+  },
+};

@@ -1,0 +1,56 @@
+import { choice, defineStep, fieldName, integer, list, text } from '../../sdk/index.js';
+import { joined } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { changeDetector, columnsNamed, fieldList } from '../shared/rows/columns.js';
+
+export default defineStep({
+  type: 'AnalyticQuery',
+  summary: 'Adds values from earlier or later rows of the same group.',
+  settings: {
+    groupFields: fieldList('group/field', 'GROUP_FIELDS'),
+    lines: list('fields/field', {
+      name: text('aggregate', { inject: 'OUTPUT.AGGREGATE_FIELD' }),
+      subject: fieldName('subject', { inject: 'OUTPUT.SUBJECT_FIELD' }),
+      direction: choice('type', ['LEAD', 'LAG'], { inject: 'OUTPUT.AGGREGATE_TYPE' }),
+      distance: integer('valuefield', { default: 0, inject: 'OUTPUT.VALUE_FIELD' }),
+    }),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout: ({ settings, input }) =>
+    input.add(...settings.lines.map(({ name, subject }) => ({ ...input.find(subject).field, name }))),
+  create({ settings, input, step }) {
+    const startsGroup = changeDetector(columnsNamed(input, settings.groupFields));
+    const sources = settings.lines.map(({ subject, direction, distance }) => ({
+      index: input.find(subject).index,
+      offset: direction === 'LAG' ? -distance : distance,
+    }));
+    const [ahead, behind] = [1, -1].map((sign) => Math.max(0, ...sources.map(({ offset }) => sign * offset)));
+    /** A ring of the group's latest rows. */
+    const window: Row[] = [];
+    const size = behind + 1 + ahead;
+    let [seen, done] = [0, 0];
+
+    function putUpTo(end: number): void {
+      for (; done < end; done++) {
+        const added = sources.map(({ index, offset }) => {
+          const at = done + offset;
+          return at >= 0 && at < seen ? window[at % size][index] : null;
+        });
+        step.put(joined(window[done % size], added));
+      }
+    }
+
+    return {
+      row(row) {
+        if (startsGroup(row)) {
+          putUpTo(seen);
+          seen = done = 0;
+        }
+        window[seen++ % size] = row;
+        putUpTo(seen - ahead);
+      },
+      end: () => putUpTo(seen),
+    };
+  },
+});

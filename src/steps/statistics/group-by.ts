@@ -1,0 +1,156 @@
+import { defineStep, flag, text } from '../../sdk/index.js';
+import { RowList } from '../../io/spill/row-list.js';
+import type { Variables } from '../../project/variables.js';
+import { field, type Field } from '../../values/field.js';
+import { joined, Layout, nullRow, picker } from '../../values/layout.js';
+import { isDateType, isNumericType, type Row } from '../../values/value.js';
+import { nullsAreZero, type AggregateCode } from '../shared/rows/aggregates.js';
+import { changeDetector, columnsNamed, counterField, fieldList, indexesOf } from '../shared/rows/columns.js';
+import {
+  aggregateCodes,
+  aggregateLines,
+  giveBackRow,
+  givesRowOfNothing,
+  groupedFields,
+  Measure,
+  type AggregateLine,
+} from '../shared/rows/grouping.js';
+import { expanding } from '../shared/rows/put-rows.js';
+import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
+
+type Line = AggregateLine<AggregateCode | 'CUM_SUM' | 'CUM_AVG'>;
+
+/** Spoon's names for the aggregates, where they are not the codes. */
+const labels: Record<string, Line['code']> = {
+  'average (mean)': 'AVERAGE',
+  minimum: 'MIN',
+  maximum: 'MAX',
+  'first non-null value': 'FIRST',
+  'last non-null value': 'LAST',
+  'first value': 'FIRST_INCL_NULL',
+  'last value': 'LAST_INCL_NULL',
+  'number of values (n)': 'COUNT_ALL',
+  'number of rows (without field argument)': 'COUNT_ANY',
+  'number of distinct values (n)': 'COUNT_DISTINCT',
+  'concatenate strings separated by ,': 'CONCAT_COMMA',
+  'concatenate strings separated by': 'CONCAT_STRING',
+  'percentile (linear interpolation)': 'PERCENTILE',
+  'percentile (nearest-rank method)': 'PERCENTILE_NEAREST_RANK',
+  'standard deviation (population)': 'STD_DEV',
+  'standard deviation (sample)': 'STD_DEV_SAMPLE',
+  'cumulative sum (all rows option only!)': 'CUM_SUM',
+  'cumulative average (all rows option only!)': 'CUM_AVG',
+};
+
+const isCumulative = ({ code }: Line): boolean => code === 'CUM_SUM' || code === 'CUM_AVG';
+
+function measureOf(line: Line, input: Layout, allRows: boolean, variables: Variables): Measure {
+  const code = line.code === 'CUM_SUM' ? 'SUM' : line.code === 'CUM_AVG' ? 'AVERAGE' : line.code;
+  const isFraction = allRows && line.code === 'CUM_AVG' && input.find(line.subject).field.type === 'Integer';
+  return new Measure({ ...line, code }, input, {
+    sumsNumbers: isFraction,
+    keepsLazy: !allRows && !nullsAreZero(variables),
+  });
+}
+
+/** Beside all rows, a result has the subject's mask, unless that is one for dates and the result a number. */
+function fieldBesideRows({ aggregate, source, line, resultType }: Measure): Field {
+  const result = aggregate.isCount ? counterField(line.name) : field(line.name, resultType);
+  return source && !(isDateType(source.type) && isNumericType(resultType)) ? { ...result, mask: source.mask } : result;
+}
+
+export default defineStep({
+  type: 'GroupBy',
+  summary: 'Aggregates each run of neighbouring rows with the same keys.',
+  differences: ['The nearest-rank percentile of only nulls is null. Kettle fails.'],
+  settings: {
+    keys: fieldList('group/field', 'GROUP_FIELDNAME'),
+    lines: aggregateLines(
+      [...aggregateCodes, 'CUM_SUM', 'CUM_AVG'],
+      {
+        name: 'AGG_FIELDNAME',
+        subject: 'AGG_SUBJECT',
+        code: 'AGG_TYPE',
+        argument: 'AGG_VALUE',
+      },
+      labels,
+    ),
+    allRows: flag('all_rows', { about: "Puts out every row, with its group's results.", inject: 'PASS_ALL_ROWS' }),
+    numbersRows: flag('add_linenr', { inject: 'GROUP_LINE_NUMBER_ENABLED' }),
+    numberField: text('linenr_fieldname', { inject: 'GROUP_LINE_NUMBER_FIELDNAME' }),
+    givesRow: giveBackRow('ALLWAYS_PASS_A_ROW'),
+    folder: spillFolder('TEMP_DIRECTORY'),
+    prefix: spillTuning('prefix', 'TEMP_FILE_PREFIX'),
+  },
+  keepsLazy: true,
+  needs: ({ keys, lines, allRows }, later) => (allRows ? later : [])?.concat(groupedFields(keys, lines)),
+  pureUpTo: 'create',
+  layout({ settings: { keys, lines, allRows, numbersRows, numberField }, input, variables }) {
+    const measures = lines.map((line) => measureOf(line, input, allRows, variables));
+    if (!allRows)
+      return Layout.empty.add(
+        ...columnsNamed(input, keys).map((key) => key.field),
+        ...measures.map((each) => each.resultField(each.aggregate.takes === 'values')),
+      );
+    return input.add(
+      ...measures.map(fieldBesideRows),
+      ...(numbersRows && numberField ? [counterField(numberField)] : []),
+    );
+  },
+  create({ settings, input, output, variables, step }) {
+    const { lines, allRows } = settings;
+    const storage = storageOf(step, settings.folder);
+    const keys = columnsNamed(input, settings.keys);
+    const pickKeys = picker(indexesOf(keys));
+    const startsGroup = changeDetector(keys);
+    const parts = lines.map((line, index) => {
+      const measure = measureOf(line, input, allRows, variables);
+      const aggregator = measure.createAggregator(storage, variables);
+      return { index, read: measure.read, aggregator, nothing: measure.nothing(variables) };
+    });
+    const [totals, running] = [false, true].map((wanted) =>
+      parts.filter(({ index }) => isCumulative(lines[index]) === wanted),
+    );
+    const members = new RowList(storage);
+    let last: Row | undefined;
+
+    function add(row: Row): undefined {
+      for (let i = 0; i < totals.length; i++) totals[i].aggregator.add(0, totals[i].read(row));
+      if (allRows) members.add(row);
+      last = row;
+    }
+
+    function takeResults(): Row {
+      const results = parts.map(({ aggregator, nothing }) => aggregator.result(0) ?? nothing);
+      for (const { aggregator } of totals) aggregator.clear();
+      return results;
+    }
+
+    function* withResults(results: Row): Generator<Row> {
+      const numbersRows = output.size > input.size + parts.length;
+      let number = 0;
+      for (const row of members) {
+        for (const { index, aggregator, read } of running) {
+          aggregator.add(0, read(row));
+          results[index] = aggregator.result(0);
+        }
+        if (numbersRows) results[parts.length] = ++number;
+        yield joined(row, results);
+      }
+      for (const { aggregator } of running) aggregator.clear();
+      members.clear();
+    }
+
+    /** The rows of the group that has ended. Its keys are those of its last row. */
+    function* endGroup(next?: Row): Generator<Row> {
+      if (allRows) yield* withResults(takeResults());
+      else yield joined(last ? pickKeys(last) : nullRow(keys.length), takeResults());
+      if (next) add(next);
+    }
+
+    return {
+      batch: expanding(step, (row) => (startsGroup(row) ? endGroup(row) : add(row))),
+      end: () => step.send(last || givesRowOfNothing(settings.givesRow, lines) ? endGroup() : []),
+    };
+  },
+});

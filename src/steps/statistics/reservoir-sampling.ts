@@ -1,0 +1,49 @@
+import { defineStep, expanded } from '../../sdk/index.js';
+import { keyOf } from '../../io/spill/records.js';
+import { RowMap } from '../../io/spill/row-map.js';
+import { ValueError, type Row } from '../../values/value.js';
+import { columnsOf, counterField } from '../shared/rows/columns.js';
+import { javaRandom } from '../shared/rows/java-random.js';
+import { storageOf } from '../shared/rows/storage.js';
+
+/** Kettle throws these away. */
+const WARM_UP_DRAWS = 100;
+
+function wholeNumber(text: string, what: string): number {
+  if (!/^[+-]?\d+$/.test(text)) throw new ValueError(`The ${what} "${text}" is not a whole number.`);
+  return Number(text);
+}
+
+export default defineStep({
+  type: 'ReservoirSampling',
+  summary: 'Keeps a random sample of a given size. A seed picks the same rows as in Kettle.',
+  settings: {
+    size: expanded('reservoir_sampling/sample_size', { about: '0 passes every row, and a negative size none.' }),
+    seed: expanded('reservoir_sampling/seed'),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  create({ settings, step }) {
+    const size = wholeNumber(settings.size, 'sample size');
+    const random = javaRandom(wholeNumber(settings.seed, 'seed'));
+    if (size === 0) return { row: (row) => row };
+    // Kettle stops at the first row.
+    if (size < 0) return { run: async () => void (step.counters.read = Number(await step.input.hasRows())) };
+    for (let i = 0; i < WARM_UP_DRAWS; i++) random();
+    const sample = new RowMap(storageOf(step), keyOf(columnsOf([counterField('place')])));
+    let seen = 0;
+
+    function* sampled(): Generator<Row> {
+      for (let place = 0; place < Math.min(size, seen); place++) yield sample.get([place]) as Row;
+    }
+
+    return {
+      row(row) {
+        if (seen < size) sample.set([seen], row);
+        else if (random() < size / seen) sample.set([Math.floor(size * random())], row);
+        seen++;
+      },
+      end: () => step.send(sampled()),
+    };
+  },
+});

@@ -1,0 +1,47 @@
+import { defineStep, expanded } from '../../sdk/index.js';
+import { counterField } from '../shared/rows/columns.js';
+
+/** Lowest first. As in Kettle, a part that is neither a number nor a range is passed over. */
+function rangesOf(text: string): { first: number; last: number }[] {
+  const ranges = text.split(',').flatMap((part) => {
+    const match = /^(\d+)(?:\.\.(\d+))?$/.exec(part);
+    if (!match) return [];
+    const [first, last] = [Number(match[1]), Number(match[2] ?? match[1])];
+    if (first > last) throw new Error(`The range ${part} ends before it starts.`);
+    return [{ first, last }];
+  });
+  return ranges.sort((a, b) => a.first - b.first);
+}
+
+export default defineStep({
+  type: 'SampleRows',
+  summary: 'Keeps the rows with given numbers.',
+  differences: ['Ranges may overlap. Kettle fails.'],
+  settings: {
+    ranges: expanded('linesrange', {
+      expects: {
+        form: /^(\d+(\.\.\d+)?(,|$))+$/,
+        what: 'a list of numbers and ranges',
+        otherwise: 'only the parts that are such',
+      },
+      about: 'Numbers from 1 and ranges, such as `1,5..9`, without blanks.',
+    }),
+    numberField: expanded('linenumfield'),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout: ({ settings, input }) => (settings.numberField ? input.add(counterField(settings.numberField)) : input),
+  create({ settings }) {
+    const ranges = rangesOf(settings.ranges);
+    let number = 0;
+    return {
+      row(row) {
+        number++;
+        while (ranges.length && ranges[0].last < number) ranges.shift();
+        if (!ranges.length || number < ranges[0].first) return undefined;
+        if (settings.numberField) row.push(number);
+        return row;
+      },
+    };
+  },
+});

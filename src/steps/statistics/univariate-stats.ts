@@ -1,0 +1,121 @@
+import { defineStep, fieldName, flag, list, text, type SettingsOf } from '../../sdk/index.js';
+import type { Storage } from '../../io/spill/budget.js';
+import { field } from '../../values/field.js';
+import { formatter } from '../../values/format.js';
+import { Layout } from '../../values/layout.js';
+import { isNumericType, ValueError } from '../../values/value.js';
+import type { Aggregator } from '../shared/rows/accumulators.js';
+import { ranked } from '../shared/rows/aggregators.js';
+import { storageOf } from '../shared/rows/storage.js';
+
+const on = { default: true };
+const lineSettings = {
+  source: fieldName('source_field_name'),
+  N: flag('N', on),
+  mean: flag('mean', on),
+  stdDev: flag('stdDev', on),
+  min: flag('min', on),
+  max: flag('max', on),
+  median: flag('median', on),
+  percentile: text('percentile', {
+    expects: { form: /^[+-]?\d*\.?\d+(e-?\d+)?$/i, what: 'a number', otherwise: 'empty' },
+    about: 'From 0 to 1; none if negative.',
+  }),
+  interpolates: flag('interpolate', on),
+};
+type Line = SettingsOf<typeof lineSettings>;
+
+const basicsOf = (line: Line): ('N' | 'mean' | 'stdDev' | 'min' | 'max')[] =>
+  (['N', 'mean', 'stdDev', 'min', 'max'] as const).filter((name) => line[name]);
+
+function percentilesOf({ median, percentile }: Line): { label: string; share: number }[] {
+  const share = Number(percentile || -1);
+  const percent = formatter(field('percent', 'Number', { mask: '#,##0.##' }))(100 * share);
+  return [
+    ...(median ? [{ label: 'median', share: 0.5 }] : []),
+    ...(share >= 0 ? [{ label: `${percent}th percentile`, share }] : []),
+  ];
+}
+
+/** Without interpolation, a share that falls exactly between two values gives their mean. */
+function rank(share: number, count: number, interpolates: boolean): number {
+  if (interpolates) return share * (count + 1);
+  return Number.isInteger(share * count) ? share * count + 0.5 : Math.ceil(share * count);
+}
+
+class Statistics {
+  N = 0;
+  min = NaN;
+  max = NaN;
+  #sum = 0;
+  #squares = 0;
+  readonly #percentiles: Aggregator[];
+
+  constructor(
+    private readonly line: Line,
+    storage: Storage,
+  ) {
+    this.#percentiles = percentilesOf(line).map(({ share }) =>
+      ranked((count) => rank(share, count, line.interpolates), storage, NaN),
+    );
+  }
+
+  get mean(): number {
+    return this.#sum / this.N;
+  }
+
+  get stdDev(): number {
+    if (this.N === 1) return Infinity;
+    return Math.sqrt(Math.max(0, (this.#squares - this.#sum ** 2 / this.N) / (this.N - 1)));
+  }
+
+  add(value: number | null): void {
+    if (value === null) return;
+    if (!this.N++) this.min = this.max = value;
+    if (value < this.min) this.min = value;
+    if (value > this.max) this.max = value;
+    this.#sum += value;
+    this.#squares += value * value;
+    for (const percentile of this.#percentiles) percentile.add(0, value);
+  }
+
+  results(): number[] {
+    return [
+      ...basicsOf(this.line).map((name) => this[name]),
+      ...this.#percentiles.map((each) => each.result(0) as number),
+    ];
+  }
+}
+
+export default defineStep({
+  type: 'UnivariateStats',
+  summary: 'Puts out one row of statistics of numeric fields.',
+  differences: [
+    'The maximum of values that are not positive is right. Kettle gives 4.9E-324.',
+    'The minimum, maximum and percentiles of no values are NaN. Kettle gives 1.8E308 or 4.9E-324, or fails.',
+  ],
+  settings: { lines: list('univariate_stats', lineSettings) },
+  pureUpTo: 'create',
+  layout: ({ settings }) =>
+    Layout.empty.add(
+      ...settings.lines.flatMap((line) =>
+        [...basicsOf(line), ...percentilesOf(line).map(({ label }) => label)].map((label) =>
+          field(`${line.source}(${label})`, 'Number'),
+        ),
+      ),
+    ),
+  create({ settings, input, step }) {
+    const storage = storageOf(step);
+    const parts = settings.lines.map((line) => {
+      const column = input.find(line.source);
+      if (!isNumericType(column.field.type)) throw new ValueError(`The field "${line.source}" is not numeric.`);
+      return { read: column.readerAs('Number'), statistics: new Statistics(line, storage) };
+    });
+    return {
+      row(row) {
+        for (const { read, statistics } of parts) statistics.add(read(row));
+      },
+      end: () => step.put(parts.flatMap(({ statistics }) => statistics.results())),
+    };
+  },
+});

@@ -1,7 +1,0 @@
-import { defineTextInput } from './shared/text-input.js';
-
-export default defineTextInput(
-  'OldTextFileInput',
-  'Reads delimited or fixed-width text files, in which no field spans lines.',
-  'old',
-);

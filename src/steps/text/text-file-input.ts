@@ -1,3 +1,0 @@
-import { defineTextInput } from './shared/text-input.js';
-
-export default defineTextInput('TextFileInput', 'Reads delimited or fixed-width text files.', 'new');

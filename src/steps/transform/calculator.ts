@@ -1,0 +1,169 @@
+import {
+  choice,
+  custom,
+  defineStep,
+  fieldName,
+  flag,
+  integer,
+  list,
+  text,
+  valueType,
+  type SettingsOf,
+} from '../../sdk/index.js';
+import { find } from '../../document/xml.js';
+import { converter } from '../../values/convert.js';
+import { field, type Field } from '../../values/field.js';
+import { valueWriter } from '../../values/format.js';
+import { Column, picker, widener, type Layout } from '../../values/layout.js';
+import { inTurn } from '../../values/unroll.js';
+import { ValueError, type Row, type Value } from '../../values/value.js';
+import { dateFunctions } from '../shared/fields/calculations/dates.js';
+import { fileFunctions } from '../shared/fields/calculations/files.js';
+import type { CalculatorFunction, Operands, Reader } from '../shared/fields/calculations/formula.js';
+import { numberFunctions } from '../shared/fields/calculations/numbers.js';
+import { textFunctions } from '../shared/fields/calculations/text.js';
+
+const functions = {
+  '-': { defaultType: 'None', compile: () => ({ type: 'None', compute: () => null }) },
+  COPY_FIELD: { defaultType: 'None', compile: ({ a }) => ({ type: a.field.type, compute: a.reader() }) },
+  NVL: {
+    defaultType: 'None',
+    compile({ a, b }) {
+      const { type } = a.field;
+      const [first, second] = [a.readerAs(type), b.readerAs(type)];
+      return { type, compute: (row) => first(row) ?? second(row) };
+    },
+  },
+  ...numberFunctions,
+  ...dateFunctions,
+  ...textFunctions,
+  ...fileFunctions,
+} satisfies Record<string, CalculatorFunction>;
+
+const lineSettings = {
+  name: text('field_name'),
+  operation: choice('calc_type', [...(Object.keys(functions) as (keyof typeof functions)[]), 'CONSTANT']),
+  a: text('field_a', { about: 'A field, which may be the result of an earlier line, or the text of a CONSTANT.' }),
+  b: fieldName('field_b'),
+  c: fieldName('field_c'),
+  type: valueType('value_type'),
+  length: integer('value_length'),
+  precision: integer('value_precision'),
+  isTemporary: flag('remove'),
+  mask: text('conversion_mask', { holds: 'mask' }),
+  predatesMasks: custom(
+    'conversion_mask',
+    'Without this element, an Integer has the mask `0` and a Number `0.0`.',
+    (node) => !find(node, 'conversion_mask'),
+  ),
+  decimal: text('decimal_symbol'),
+  grouping: text('grouping_symbol'),
+  currency: text('currency_symbol'),
+};
+
+type Line = SettingsOf<typeof lineSettings>;
+
+export default defineStep({
+  type: 'Calculator',
+  summary: 'Adds fields that are calculated from others.',
+  differences: [
+    'A null date or amount gives null in ADD_DAYS and its kin, where Kettle fails.',
+    'REMOVE_TIME_FROM_DATE gives the first instant of a day that has no midnight, where Kettle fails.',
+    'ROUND_1, CEIL, FLOOR and ABS keep every digit of a BigNumber or Integer, where Kettle loses those that a double lacks.',
+
+    'A file that exists and cannot be read is an error, where Kettle gives it a checksum of 0 or null.',
+    'USE_CDATA splits the section around a `]]>` in the text, which would end it early.',
+  ],
+  settings: { lines: list('calculation', lineSettings), failsIfNoFile: flag('failIfNoFile') },
+  keepsLazy: true,
+  needs: ({ lines }, later) => later?.concat(lines.flatMap(({ a, b, c }) => [a, b, c])),
+  checkFields({ settings: { lines }, input }) {
+    const all = input.add(...lines.map(resultOf));
+    for (const { operation, type, a, mask } of lines) {
+      if (operation === 'CONSTANT' || type !== 'String' || !mask) continue;
+      const { defaultType } = functions[operation];
+      valueWriter(field(a, defaultType === 'None' ? all.find(a).field.type : defaultType, { mask }));
+    }
+  },
+  layout({ settings: { lines }, input }) {
+    // Finding the fields here lets `check` report a missing one.
+    const all = input.add(...lines.map(resultOf));
+    for (const line of lines) if (line.operation !== 'CONSTANT') operand(line, 'a', all, all.size);
+    return input.add(...lines.filter((line) => !line.isTemporary).map(resultOf));
+  },
+  stateless({ settings: { lines, failsIfNoFile }, input, step: { variables } }) {
+    const all = input.add(...lines.map(resultOf));
+    const steps = lines.map((line, i) => {
+      const result = all.fields[input.size + i];
+      const column = (letter: 'a' | 'b' | 'c'): Column => operand(line, letter, all, input.size + i);
+      const compute = compile(line, {
+        get a() {
+          return column('a');
+        },
+        get b() {
+          return column('b');
+        },
+        get c() {
+          return column('c');
+        },
+        hasC: line.c !== '',
+        result,
+        variables,
+        failsIfNoFile,
+      });
+      const index = input.size + i;
+      return (row: Row): unknown => (row[index] = compute(row));
+    });
+    const calculate = inTurn(steps);
+    const kept = all.fields.map((_, index) => index).filter((index) => !lines[index - input.size]?.isTemporary);
+    const pick = kept.length < all.size ? picker(kept) : undefined;
+    const widen = widener(input.size, all.size);
+    return (given) => {
+      const row = widen(given);
+      calculate(row);
+      return pick ? pick(row) : row;
+    };
+  },
+});
+
+function resultOf(line: Line): Field {
+  const { name, operation, length, precision, mask, decimal, grouping, currency } = line;
+  const type =
+    line.type !== 'None' ? line.type : operation === 'CONSTANT' ? 'String' : functions[operation].defaultType;
+  if (!name) throw new ValueError(`A line with the calculation ${operation} names no field for its result.`);
+  if (type === 'None') throw new ValueError(`The field "${name}" needs a value type.`, name);
+  const oldMask = line.predatesMasks && (line.type === 'Integer' ? '0' : line.type === 'Number' && '0.0');
+  const notation = oldMask
+    ? { mask: oldMask, decimal: decimal || '.', grouping: grouping || ',' }
+    : { mask, decimal, grouping };
+  return field(name, type, { length, precision, currency, ...notation, comments: operation });
+}
+
+/** As in Kettle, the result of this line or a later one reads as null. */
+function operand(line: Line, letter: 'a' | 'b' | 'c', all: Layout, calculated: number): Column {
+  if (!line[letter])
+    throw new ValueError(`"${line.name}" needs a field ${letter.toUpperCase()} for ${line.operation}.`);
+  const column = all.find(line[letter]);
+  return column.index < calculated ? column : new Uncalculated(column.index, column.field);
+}
+
+class Uncalculated extends Column {
+  override reader(): () => null {
+    return () => null;
+  }
+}
+
+function compile(line: Line, operands: Operands): Reader<Value> {
+  const { result } = operands;
+  const { mask, decimal, grouping, currency } = result;
+  const conversionFrom = (type: Field['type']): ((value: Value) => Value) =>
+    converter(field(result.name, type, { mask, decimal, grouping, currency }), result);
+  if (line.operation === 'CONSTANT') {
+    const constant = conversionFrom('String')(line.a || null);
+    return () => constant;
+  }
+  const { type, compute } = functions[line.operation].compile(operands);
+  if (type === result.type) return compute;
+  const convert = conversionFrom(type);
+  return (row) => convert(compute(row));
+}

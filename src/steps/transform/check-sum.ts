@@ -1,0 +1,86 @@
+import { choice, defineStep, expanded, fieldName, flag, list, text, type SettingsOf } from '../../sdk/index.js';
+import { checksumOf, hexDigestOf } from '../../values/checksum.js';
+import { field, materialized } from '../../values/field.js';
+import { nativeFormatter } from '../../values/java-text.js';
+import type { Column } from '../../values/layout.js';
+import { platform } from '../../values/platform.js';
+import type { Row, Value } from '../../values/value.js';
+
+const settings = {
+  algorithm: choice('checksumtype', ['CRC32', 'ADLER32', 'MD5', 'SHA-1', 'SHA-256'], { inject: 'TYPE' }),
+  resultName: expanded('resultfieldName', { inject: 'RESULT_FIELD' }),
+  resultType: choice('resultType', ['string', 'hexadecimal', 'binary'], { otherwise: 'string', inject: 'RESULT_TYPE' }),
+  usesOldHex: flag('compatibilityMode', {
+    default: true,
+    inject: 'COMPATIBILITY_MODE',
+    about: "Writes hexadecimal as old versions did, which loses some of the digest's bytes.",
+  }),
+  method: choice('evaluationMethod', ['', 'BYTES', 'PENTAHO_STRINGS', 'NATIVE_STRINGS'], {
+    otherwise: 'BYTES',
+    inject: 'EVALUATION_METHOD',
+    about: 'If empty, KETTLE_DEFAULT_CHECKSUM_EVALUATION_METHOD decides, or else it is BYTES.',
+  }),
+  separator: text('fieldSeparatorString', { inject: 'FIELD_SEPARATOR_STRING' }),
+  fields: list('fields/field', { name: fieldName('name', { inject: 'FIELD_NAME' }) }),
+};
+
+type Part = string | Uint8Array;
+
+export default defineStep({
+  type: 'CheckSum',
+  summary: 'Adds a checksum or digest of some fields, or of all.',
+  differences: ['Under BYTES a null adds nothing, where Kettle fails.'],
+  settings,
+  errorCode: 'CheckSum001',
+  keepsLazy: true,
+  verify({ resultName, algorithm, usesOldHex }) {
+    if (!resultName) throw new Error('The result field has no name.');
+    if (usesOldHex && algorithm === 'SHA-256') throw new Error('SHA-256 has no compatibility mode.');
+  },
+  layout({ settings: { algorithm, resultName, resultType }, input }) {
+    const digestType = resultType === 'binary' ? 'Binary' : 'String';
+    return input.add(field(resultName, algorithm.endsWith('32') ? 'Integer' : digestType));
+  },
+  stateless({ settings, input }) {
+    const method = settings.method || platform.property('KETTLE_DEFAULT_CHECKSUM_EVALUATION_METHOD').toUpperCase();
+    const columns = settings.fields.length ? settings.fields.map(({ name }) => input.find(name)) : input.columns;
+    const readers = columns.map((column) => partReader(column, method));
+    const { separator } = settings;
+    const hasBinary = columns.some((column) => column.field.type === 'Binary');
+    const sum = summer(settings);
+    const bytesOf = (row: Row): Uint8Array =>
+      Buffer.concat(
+        readers.flatMap((read, i) => (i ? [separator, read(row)] : [read(row)])).map((part) => Buffer.from(part)),
+      );
+    function textOf(row: Row): string {
+      let text = '';
+      for (let i = 0; i < readers.length; i++) text += (i ? separator : '') + (readers[i](row) as string);
+      return text;
+    }
+    return (row) => {
+      row.push(sum(hasBinary ? bytesOf(row) : textOf(row)));
+      return row;
+    };
+  },
+});
+
+function partReader(column: Column, method: string): (row: Row) => Part {
+  const read = method === 'PENTAHO_STRINGS' ? column.readerAs('String') : column.reader();
+  if (method === 'PENTAHO_STRINGS') return (row) => (read(row) as string | null) ?? 'null';
+  const nullText = method === 'NATIVE_STRINGS' ? 'null' : '';
+  if (column.field.type === 'Binary') return (row) => (read(row) as Uint8Array | null) ?? nullText;
+  const format = nativeFormatter(materialized(column.field));
+  return (row) => format(read(row)) ?? nullText;
+}
+
+function summer({ algorithm, resultType, usesOldHex }: SettingsOf<typeof settings>): (data: Part) => Value {
+  if (algorithm === 'CRC32' || algorithm === 'ADLER32') return (data) => checksumOf(algorithm, [data]);
+  if (resultType === 'hexadecimal' && !usesOldHex) return (data) => hexDigestOf(algorithm, data);
+  const forms: Record<typeof resultType, (digest: Buffer) => Value> = {
+    binary: (digest) => digest,
+    string: (digest) => digest.join('-'),
+    hexadecimal: (digest) => Buffer.from(digest.toString(), 'latin1').toString('hex').toUpperCase(),
+  };
+  const write = forms[resultType];
+  return (data) => write(Buffer.from(hexDigestOf(algorithm, data), 'hex'));
+}

@@ -1,0 +1,73 @@
+import { defineStep, fieldName, flag, text } from '../../sdk/index.js';
+import { keyOf } from '../../io/spill/records.js';
+import { RowList } from '../../io/spill/row-list.js';
+import { RowMap } from '../../io/spill/row-map.js';
+import { RowSorter } from '../../io/spill/row-sorter.js';
+import { converter } from '../../values/convert.js';
+import { formatter } from '../../values/format.js';
+import { Layout } from '../../values/layout.js';
+import type { Row, Value } from '../../values/value.js';
+import { columnsOf, counterField, hashed } from '../shared/rows/columns.js';
+import { bucketsFor, valueHasher } from '../shared/rows/hash-map-order.js';
+import { storageOf } from '../shared/rows/storage.js';
+
+/** Kettle's limit, past which it takes a chain of parents for a loop. */
+const MAX_DEPTH = 50;
+
+export default defineStep({
+  type: 'ClosureGenerator',
+  summary: 'Turns parent and child pairs into a row for each node and each of its ancestors, itself included.',
+  settings: {
+    parent: fieldName('parent_id_field'),
+    child: fieldName('child_id_field'),
+    distance: text('distance_field'),
+    rootIsZero: flag('is_root_zero', { about: 'A parent of 0 is none, as null is.' }),
+  },
+  pureUpTo: 'create',
+  layout: ({ settings, input }) =>
+    Layout.empty.add(
+      input.find(settings.parent).field,
+      input.find(settings.child).field,
+      counterField(settings.distance),
+    ),
+  create({ settings, input, step }) {
+    const [parent, child] = [input.find(settings.parent), input.find(settings.child)];
+    const [asParent, asChild] = [converter(child.field, parent.field), converter(parent.field, child.field)];
+    const root = settings.rootIsZero && parent.field.type === 'Integer' ? 0 : null;
+    const storage = storageOf(step);
+    const parents = new RowMap(storage, keyOf(columnsOf([hashed(child.field)])));
+    const nodes = new RowList(storage);
+
+    const hashOf = valueHasher(child.field);
+
+    function lineOf(node: Value): Row[] {
+      const line: Row[] = [];
+      for (let key = node, ancestor = asParent(node); ; key = asChild(ancestor)) {
+        if (line.push([ancestor, node, line.length]) > MAX_DEPTH)
+          throw new Error(
+            `The parents of ${formatter(child.field)(node)} form a loop, or are ${MAX_DEPTH} or more deep.`,
+          );
+        ancestor = parents.get([key])?.[0] ?? null;
+        if (ancestor === null || ancestor === root) break;
+      }
+      const bucketOf = bucketsFor(line.length);
+      return line.sort(([a], [b]) => bucketOf(hashOf(asChild(a))) - bucketOf(hashOf(asChild(b))));
+    }
+
+    function* closure(): Generator<Row> {
+      const bucketOf = bucketsFor(nodes.size);
+      const ordered = new RowSorter(storage, columnsOf([counterField('bucket')]));
+      for (const [node] of nodes) ordered.add([bucketOf(hashOf(node)), node]);
+      for (const [, node] of ordered.drain()) yield* lineOf(node);
+    }
+
+    return {
+      row(row) {
+        const node = [row[child.index]];
+        if (!parents.get(node)) nodes.add(node);
+        parents.set(node, [row[parent.index]]);
+      },
+      end: () => step.send(closure()),
+    };
+  },
+});

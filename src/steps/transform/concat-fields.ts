@@ -1,0 +1,173 @@
+import {
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  integer,
+  list,
+  text,
+  type PureContext,
+  type SettingsOf,
+} from '../../sdk/index.js';
+import { charsetNamed } from '../../values/charset.js';
+import { isNull } from '../../values/convert.js';
+import { field, retyped, materialized, type Field } from '../../values/field.js';
+import { formatter } from '../../values/format.js';
+import { nativeFormatter } from '../../values/java-text.js';
+import { Layout, nullRow, picker } from '../../values/layout.js';
+import { fitted } from '../../values/text.js';
+import { ValueError, type Row, type Value } from '../../values/value.js';
+import { fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
+
+const settings = {
+  targetName: text('ConcatFields/targetFieldName', { inject: 'TARGET_FIELDNAME' }),
+  targetLength: integer('ConcatFields/targetFieldLength', { default: 0, inject: 'TARGET_LENGTH' }),
+  removesParts: flag('ConcatFields/removeSelectedFields', { inject: 'REMOVE_FIELDS' }),
+  separator: expanded('separator', { inject: 'SEPARATOR' }),
+  enclosure: expanded('enclosure', { inject: 'ENCLOSURE' }),
+  alwaysEncloses: flag('enclosure_forced', { inject: 'FORCE_ENCLOSURE' }),
+  neverEnclosesAtNeed: flag('enclosure_fix_disabled', { default: true, inject: 'DISABLE_ENCLOSURE_FIX' }),
+  encoding: text('encoding', { inject: 'ENCODING' }),
+  pads: flag('file/pad', { inject: 'RIGHT_PAD_FIELDS' }),
+  ignoresMasks: flag('file/fast_dump', { inject: 'FAST_DATA_DUMP' }),
+  hasHeader: flag('header', { inject: 'HEADER' }),
+  appends: flag('file/append', { about: 'Leaves the header out.' }),
+  hasFooter: flag('footer', { inject: 'FOOTER' }),
+  splitEvery: integer('file/splitevery', { default: 0, inject: 'SPLIT_EVERY', about: 'Repeats the footer.' }),
+  endingLine: expanded('endedLine', { inject: 'ADD_ENDING_LINE' }),
+  parts: list(
+    'fields/field',
+    injectable(
+      { ...fieldSettings, name: fieldName('name'), nullText: text('nullif'), trim: trimSetting },
+      {
+        name: 'CONCAT_FIELDNAME',
+        type: 'CONCAT_TYPE',
+        mask: 'CONCAT_FORMAT',
+        length: 'CONCAT_LENGTH',
+        precision: 'CONCAT_PRECISION',
+        currency: 'CONCAT_CURRENCY',
+        decimal: 'CONCAT_DECIMAL',
+        grouping: 'CONCAT_GROUP',
+        trim: 'CONCAT_TRIM',
+        nullText: 'CONCAT_NULL',
+      },
+    ),
+  ),
+};
+
+type Settings = SettingsOf<typeof settings>;
+
+export default defineStep({
+  type: 'ConcatFields',
+  summary: 'Joins fields into one text, written as a line of a text file would be.',
+  differences: [
+    'A target field that is there already becomes a String. Kettle keeps its type, and a later step fails.',
+  ],
+  settings,
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout({ settings, input }) {
+    const { targetName, targetLength, encoding } = settings;
+    if (!targetName) throw new ValueError('The target field has no name.');
+    return keptFields(settings, input)
+      .add(field(targetName, 'String', { length: targetLength, precision: 0, encoding }))
+      .change(targetName, (target) => (target.type === 'String' ? materialized(target) : retyped(target, 'String')));
+  },
+  stateless(context) {
+    const { hasHeader, hasFooter, endingLine } = context.settings;
+    return hasHeader || hasFooter || endingLine.trim() ? undefined : joiner(context);
+  },
+  create(context) {
+    const { settings, input, output, step } = context;
+    const { hasHeader, appends, hasFooter, splitEvery, endingLine } = settings;
+    const join = joiner(context);
+    const names = settings.parts.length ? settings.parts.map(({ name }) => name) : input.names;
+    const header = names
+      .map((name) => encloser(settings, settings.alwaysEncloses && input.find(name).field.type === 'String')(name))
+      .join(settings.separator);
+    let written = 0;
+    const putLine = (line: string): void => {
+      written++;
+      step.put(nullRow(output.size).with(output.indexOf(settings.targetName), line));
+    };
+    return {
+      row(row) {
+        if (!written && hasHeader && !appends) putLine(header);
+        if (written && hasFooter && splitEvery > 0 && (written + 1) % splitEvery === 0) putLine(header);
+        written++;
+        return join(row);
+      },
+      end() {
+        if (written && hasFooter) putLine(header);
+        if (written && endingLine.trim()) putLine(endingLine);
+      },
+    };
+  },
+});
+
+function keptFields({ removesParts, parts }: Settings, input: Layout): Layout {
+  if (!removesParts) return input;
+  return parts.length ? input.without(...parts.map(({ name }) => name)) : Layout.empty;
+}
+
+function joiner({ settings, input, output }: PureContext<Settings, undefined>): (row: Row) => Row {
+  const listed = settings.parts.map(
+    ({ name, mask, length, precision, decimal, grouping, currency, trim, nullText }) => {
+      const column = input.find(name);
+      const format = { mask: mask || column.field.mask, length, precision, decimal, grouping, currency, trim };
+      const padded = column.field.type === 'String';
+      return {
+        read: column.reader(),
+        write: partWriter({ ...materialized(column.field), ...format, padded }, nullText, settings),
+      };
+    },
+  );
+  const parts = listed.length
+    ? listed
+    : input.columns.map((column) => ({
+        read: column.reader(),
+        write: partWriter(materialized(column.field), '', settings),
+      }));
+  const kept = keptFields(settings, input);
+  const pick = kept === input ? undefined : picker(kept.fields.map((each) => input.fields.indexOf(each)));
+  const charset = charsetNamed(settings.ignoresMasks ? 'UTF-8' : settings.encoding);
+  // As in Kettle, a field that has the target's name already gets the text, and the added one stays null.
+  const target = output.indexOf(settings.targetName);
+  const isAdded = target === kept.size;
+  return (row) => {
+    let line = '';
+    for (let i = 0; i < parts.length; i++) line += (i ? settings.separator : '') + parts[i].write(parts[i].read(row));
+    const result = pick ? pick(row) : row;
+    // What the encoding cannot hold becomes a question mark.
+    const text = settings.ignoresMasks ? line : (charset.isUtf8 ? line : charset.decode(charset.encode(line))) || null;
+    result.push(isAdded ? text : null);
+    if (!isAdded) result[target] = text;
+    return result;
+  };
+}
+
+function partWriter(part: Field, nullText: string, settings: Settings): (value: Value) => string {
+  if (settings.ignoresMasks) {
+    const [format, quote] = [nativeFormatter(part), settings.alwaysEncloses ? settings.enclosure : ''];
+    return (value) => quote + (format(value) ?? nullText) + quote;
+  }
+  const format = formatter(part);
+  if (part.type !== 'String') return (value) => format(value) ?? nullText;
+  const enclose = encloser(settings, settings.alwaysEncloses && !settings.pads);
+  const sized = (text: string | null): string =>
+    text !== null && part.length > 0 ? fitted(text, part.length) : (text ?? '');
+  return (value) => enclose(nullText && isNull(value) ? nullText : sized(format(value)));
+}
+
+function encloser(
+  { separator, enclosure, neverEnclosesAtNeed }: Settings,
+  isForced: boolean,
+): (text: string) => string {
+  if (!enclosure || (neverEnclosesAtNeed && !isForced)) return (text) => text;
+  const isNeeded = (text: string): boolean =>
+    text.includes(enclosure) || (separator !== '' && text.includes(separator));
+  return (text) =>
+    text && (isForced || isNeeded(text))
+      ? enclosure + text.split(enclosure).join(enclosure + enclosure) + enclosure
+      : text;
+}

@@ -1,0 +1,37 @@
+import { defineStep, list } from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+import type { Value } from '../../values/value.js';
+import { constantSettings } from '../shared/constants.js';
+import { ConstantReader, type Constant } from '../shared/fields/constant-reader.js';
+
+export default defineStep({
+  type: 'Constant',
+  summary: 'Adds fields with fixed values.',
+  differences: [
+    'A Number or Date that is valid as it stands is not read by the mask and symbols of an earlier one. Kettle turns 3.14159 into 314159 after a decimal comma.',
+  ],
+  settings: { constants: list('fields/field', constantSettings) },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  start: ({ settings }) => void valuesOf(settings.constants),
+  layout: ({ settings, input }) =>
+    input.add(
+      ...named(settings.constants).map(({ name, type, length, precision, mask }) =>
+        field(name, type, { length, precision, mask }),
+      ),
+    ),
+  stateless({ settings }) {
+    const values = valuesOf(settings.constants);
+    return (row) => {
+      for (const value of values) row.push(value);
+      return row;
+    };
+  },
+});
+
+const named = (constants: Constant[]): Constant[] => constants.filter(({ name }) => name);
+
+function valuesOf(constants: Constant[]): Value[] {
+  const reader = new ConstantReader();
+  return named(constants).map((constant) => reader.read(constant));
+}

@@ -1,0 +1,179 @@
+import {
+  choice,
+  defineStep,
+  expanded,
+  fieldName,
+  integer,
+  list,
+  text,
+  valueType,
+  type SettingsOf,
+} from '../../sdk/index.js';
+import type { Storage } from '../../io/spill/budget.js';
+import type { Variables } from '../../project/variables.js';
+import { converter } from '../../values/convert.js';
+import { field, materialized, type Field } from '../../values/field.js';
+import { formatter } from '../../values/format.js';
+import { compatibleFormatter } from '../../values/java-text.js';
+import { joined, picker, type Column } from '../../values/layout.js';
+import { isDateType, isNumericType, ValueError, type Row, type Value } from '../../values/value.js';
+import { declaredField } from '../shared/field-settings.js';
+import { Fold } from '../shared/rows/accumulators.js';
+import { aggregates, resultOfNothing } from '../shared/rows/aggregates.js';
+import { changeDetector, columnsExcept, columnsNamed, fieldList, indexesOf } from '../shared/rows/columns.js';
+import { storageOf } from '../shared/rows/storage.js';
+
+/** The shared aggregate behind each of this step's. */
+const CODES = {
+  '-': 'LAST_INCL_NULL',
+  SUM: 'SUM',
+  AVERAGE: 'AVERAGE',
+  MIN: 'MIN',
+  MAX: 'MAX',
+  COUNT_ALL: 'COUNT_ANY',
+  CONCAT_COMMA: 'CONCAT_STRING',
+} as const;
+
+const targetSettings = {
+  source: fieldName('field_name', { inject: 'NAME' }),
+  key: expanded('key_value', { inject: 'KEY_VALUE' }),
+  name: text('target_name', { inject: 'TARGET_NAME' }),
+  type: valueType('target_type', { default: 'String', inject: 'TARGET_TYPE' }),
+  mask: text('target_format', { holds: 'mask', inject: 'TARGET_FORMAT' }),
+  length: integer('target_length', { inject: 'TARGET_LENGTH' }),
+  precision: integer('target_precision', { inject: 'TARGET_PRECISION' }),
+  decimal: text('target_decimal_symbol', { inject: 'TARGET_DECIMAL' }),
+  grouping: text('target_grouping_symbol', { inject: 'TARGET_GROUP' }),
+  currency: text('target_currency_symbol', { inject: 'TARGET_CURRENCY' }),
+  nullIf: text('target_null_string'),
+  aggregate: choice('target_aggregation_type', Object.keys(CODES) as (keyof typeof CODES)[], {
+    otherwise: '-',
+    inject: 'TARGET_AGGREGATION',
+    injectedWords: {
+      minimum: 'MIN',
+      maximum: 'MAX',
+      'number of values': 'COUNT_ALL',
+      'concatenate strings separated by ,': 'CONCAT_COMMA',
+    },
+  }),
+};
+type Target = SettingsOf<typeof targetSettings>;
+
+/** Text is read by its own mask, as in Kettle, except for a date; where that fails, by the target's symbols. */
+function targetConverter(source: Field, target: Field): (value: Value) => Value {
+  if (source.type !== 'String') return converter(source, target);
+  const convert = converter(isDateType(target.type) && target.mask ? { ...source, mask: target.mask } : source, target);
+  if (!isNumericType(target.type) || !(target.decimal || target.grouping)) return convert;
+  const bySymbols = converter(
+    { ...target, type: 'String', mask: target.mask || '#,##0.###', trim: source.trim },
+    target,
+  );
+  return (value) => {
+    try {
+      return convert(value);
+    } catch (error) {
+      if (error instanceof ValueError) return bySymbols(value);
+      throw error;
+    }
+  };
+}
+
+function valueReader(column: Column, nullIf: string): (row: Row) => Value {
+  const read = column.reader();
+  if (!nullIf) return read;
+  const [format, nullText] = [formatter(materialized(column.field)), nullIf.toLowerCase()];
+  return (row) => {
+    const value = read(row);
+    return format(value)?.toLowerCase() === nullText ? null : value;
+  };
+}
+
+/** One target field of the group in hand. */
+interface Cell {
+  add(row: Row): void;
+  take(): Value;
+}
+
+/** As in Kettle, a null after the first value is listed as "null". */
+const commaList = (): Fold =>
+  new Fold((held, value) => (held === null ? value : `${held as string},${value as string}`));
+
+function cellOf(target: Target, column: Column, storage: Storage, variables: Variables): Cell {
+  const [source, result] = [materialized(column.field), declaredField(target)];
+  const aggregate = aggregates[CODES[target.aggregate]];
+  // The least and greatest are found among the source's values; sums are made in the target's type.
+  const amount = isNumericType(result.type) ? result : field(result.name, 'Number');
+  const subject =
+    aggregate.takes === 'values' ? source : aggregate.takes === 'amounts' ? amount : field(result.name, 'String');
+  const read = valueReader(column, target.nullIf);
+  const toSubject = subject === source ? undefined : targetConverter(source, subject);
+  const toResult = targetConverter('isCount' in aggregate ? field(result.name, 'Integer') : subject, result);
+  const aggregator =
+    target.aggregate === 'CONCAT_COMMA' ? commaList() : aggregate.create({ subject, argument: '', storage, variables });
+  const nothing = resultOfNothing(result.type, variables);
+  return {
+    add: (row) => aggregator.add(0, toSubject ? toSubject(read(row)) : read(row)),
+    take() {
+      const value = toResult(aggregator.result(0)) ?? nothing;
+      aggregator.clear();
+      return value;
+    },
+  };
+}
+
+export default defineStep({
+  type: 'Denormaliser',
+  summary:
+    'Turns each run of rows with the same group fields into one row, with a column for each value of a key field.',
+  differences: [
+    "Text that is a number only with the target's decimal and grouping symbols is read with them. Kettle fails.",
+    'MIN and MAX are right after a descending sort. Kettle swaps them.',
+  ],
+  settings: {
+    keyField: fieldName('key_field'),
+    groupFields: fieldList('group/field'),
+    targets: list('fields/field', targetSettings),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout: ({ settings: { keyField, targets }, input }) =>
+    input
+      .without(keyField, ...targets.map(({ source }) => source))
+      .add(...targets.map((target) => declaredField(target))),
+  create({ settings: { keyField, groupFields, targets }, input, variables, step }) {
+    const storage = storageOf(step);
+    const key = input.find(keyField);
+    const [readKey, textOf] = [key.reader(), compatibleFormatter(materialized(key.field))];
+    const cellsByKey = new Map<string | null, Cell[]>();
+    const cells = targets.map((target) => {
+      const column = input.find(target.source);
+      if (column.index === key.index) throw new ValueError(`The key field "${keyField}" cannot also give the values.`);
+      const cell = cellOf(target, column, storage, variables);
+      if (target.key) cellsByKey.set(target.key, [...(cellsByKey.get(target.key) ?? []), cell]);
+      return cell;
+    });
+    const dropped = [keyField, ...targets.map(({ source }) => source)].map((name) => ({ name }));
+    const pickKept = picker(indexesOf(columnsExcept(input, dropped)));
+    const startsGroup = changeDetector(columnsNamed(input, groupFields));
+    let last: Row | undefined;
+
+    function endGroup(): void {
+      if (last)
+        step.put(
+          joined(
+            pickKept(last),
+            cells.map((cell) => cell.take()),
+          ),
+        );
+    }
+
+    return {
+      row(row) {
+        if (startsGroup(row)) endGroup();
+        cellsByKey.get(textOf(readKey(row)))?.forEach((cell) => cell.add(row));
+        last = row;
+      },
+      end: endGroup,
+    };
+  },
+});

@@ -1,0 +1,31 @@
+import { defineStep, integer, text } from '../../sdk/index.js';
+import { addLongs } from '../../values/long.js';
+import type { Long } from '../../values/value.js';
+import { changeDetector, columnsOrAll, counterField, fieldList } from '../shared/rows/columns.js';
+
+export default defineStep({
+  type: 'FieldsChangeSequence',
+  summary: 'Adds a counter that starts again whenever some fields change.',
+  settings: {
+    resultField: text('resultfieldName'),
+    start: integer('start', { default: 1 }),
+    increment: integer('increment', { default: 1 }),
+    keys: fieldList('fields/field'),
+  },
+  errorCode: 'FieldsChangeSequence001',
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout: ({ settings, input }) => (settings.resultField ? input.add(counterField(settings.resultField)) : input),
+  create({ settings: { resultField, start, increment, keys }, input }) {
+    const hasChanged = changeDetector(columnsOrAll(input, keys));
+    let next: Long = start;
+    return {
+      row(row) {
+        if (hasChanged(row)) next = start;
+        if (resultField) row.push(next);
+        next = addLongs(next, increment);
+        return row;
+      },
+    };
+  },
+});

@@ -1,0 +1,34 @@
+import { defineStep, fieldName, list, required, text } from '../../sdk/index.js';
+import { joined, nullRow } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+
+export default defineStep({
+  type: 'Flattener',
+  summary: "Turns each set of rows into one, with a column for each row's value of a field.",
+  settings: { source: fieldName('field_name'), targets: required(list('fields/field', { name: text('name') })) },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout: ({ settings: { source, targets }, input }) =>
+    input.without(source).add(...targets.map(({ name }) => ({ ...input.find(source).field, name }))),
+  create({ settings: { source, targets }, input, step }) {
+    const { index } = input.find(source);
+    const values = nullRow(targets.length);
+    let count = 0;
+    let last: Row = [];
+
+    function endSet(): void {
+      if (count) step.put(joined(last.toSpliced(index, 1), values.fill(null, count)));
+      count = 0;
+    }
+
+    return {
+      row(row) {
+        if (!targets.length) throw new Error('No target fields are given.');
+        last = row;
+        values[count++] = row[index];
+        if (count === targets.length) endSet();
+      },
+      end: endSet,
+    };
+  },
+});

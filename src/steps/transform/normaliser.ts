@@ -1,0 +1,90 @@
+import { defineStep, fieldName, list, text } from '../../sdk/index.js';
+import { misplacedConverter } from '../../values/convert.js';
+import { field, materialized, type Field } from '../../values/field.js';
+import { type Column, type Layout } from '../../values/layout.js';
+import { rowMaker } from '../../values/unroll.js';
+import { ValueError, type Row, type Value } from '../../values/value.js';
+import { columnsExcept } from '../shared/rows/columns.js';
+import { expanding } from '../shared/rows/put-rows.js';
+
+interface Source {
+  name: string;
+  type: string;
+  target: string;
+}
+
+const distinct = (names: string[]): string[] => [...new Set(names)];
+
+const targetNames = (sources: readonly Source[]): string[] => distinct(sources.map(({ target }) => target));
+
+/** The line that fills each new field in the row of a type. Where two name the same field, all go in their order. */
+function sourcesByTarget(sources: readonly Source[], type: string): (Source | undefined)[] {
+  const own = sources.filter((each) => each.type === type);
+  const names = targetNames(sources);
+  if (own.length > names.length)
+    throw new ValueError(`The type "${type}" has ${own.length} lines, but there are only ${names.length} new fields.`);
+  return targetNames(own).length < own.length ? own : names.map((name) => own.find(({ target }) => target === name));
+}
+
+/** Each new field is described as the first of its sources is. It stays lazy if all of them are read alike. */
+function targetFields(sources: readonly Source[], input: Layout): Field[] {
+  const byType = distinct(sources.map(({ type }) => type)).map((type) => sourcesByTarget(sources, type));
+  return targetNames(sources).map((name, i) => {
+    const [first, ...others] = [
+      ...sources.filter(({ target }) => target === name),
+      ...byType.flatMap((placed) => placed.at(i) ?? []),
+    ].map((each) => input.find(each.name).field);
+    const isAlike = others.every((other) => other.type === first.type && other.lazy?.mask === first.lazy?.mask);
+    return { ...(isAlike ? first : materialized(first)), name };
+  });
+}
+
+function readerFor(column: Column | undefined, target: Field): (row: Row) => Value {
+  if (!column) return () => null;
+  if (target.lazy) return (row) => row[column.index];
+  const read = column.reader();
+  if (column.field.type === target.type) return read;
+  const convert = misplacedConverter(materialized(column.field), target);
+  return (row) => convert(read(row));
+}
+
+export default defineStep({
+  type: 'Normaliser',
+  summary: 'Turns columns into rows, one for each type.',
+  differences: [
+    'A value goes to the new field that its line names. Kettle goes by the order of the lines, and can put it into another field.',
+    'A value of another type than its new field is converted, where Kettle fails in a later step.',
+  ],
+  settings: {
+    typeField: text('typefield'),
+    sources: list('fields/field', {
+      name: fieldName('name', { inject: 'NAME' }),
+      type: text('value', { about: 'What the type field holds in its row.', inject: 'VALUE' }),
+      target: text('norm', { about: 'The new field that takes its value.', inject: 'NORMALISED' }),
+    }),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout({ settings: { typeField, sources }, input }) {
+    const length = Math.max(0, ...sources.map(({ type }) => type.length));
+    const all = input.add(field(typeField, 'String', { length }), ...targetFields(sources, input));
+    return all.without(...sources.map(({ name }) => name));
+  },
+  create({ settings: { sources }, input, step }) {
+    const kept = columnsExcept(input, sources).map(
+      ({ index }) =>
+        (row: Row): Value =>
+          row[index],
+    );
+    const targets = targetFields(sources, input);
+    const makers = distinct(sources.map(({ type }) => type)).map((type) => {
+      const placed = sourcesByTarget(sources, type);
+      const readers = targets.map((target, i) => {
+        const source = placed.at(i);
+        return readerFor(source && input.find(source.name), target);
+      });
+      return rowMaker([...kept, () => type, ...readers]);
+    });
+    return { batch: expanding(step, (row) => makers.map((make) => make(row))) };
+  },
+});

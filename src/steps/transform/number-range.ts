@@ -1,0 +1,38 @@
+import { defineStep, fieldName, list, text } from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+
+export default defineStep({
+  type: 'NumberRange',
+  summary: 'Adds the labels of the ranges that a number lies in.',
+  settings: {
+    name: fieldName('inputField'),
+    resultName: text('outputField'),
+    otherwise: text('fallBackValue'),
+    ranges: list('rules/rule', {
+      lower: text('lower_bound', { default: '-Infinity' }),
+      upper: text('upper_bound', { default: 'Infinity', about: 'It is outside the range.' }),
+      label: text('value'),
+    }),
+  },
+  errorCode: 'NumberRange001',
+  keepsLazy: true,
+  verify({ ranges }) {
+    const faulty = ranges.flatMap(({ lower, upper }) => [lower, upper]).find((bound) => Number.isNaN(Number(bound)));
+    if (faulty) throw new Error(`The bound "${faulty}" is not a number.`);
+  },
+  layout: ({ settings, input }) => input.add(field(settings.resultName, 'String', { length: 255 })),
+  stateless({ settings, input }) {
+    const read = input.find(settings.name).readerAs('Number');
+    const ranges = settings.ranges
+      .filter(({ label }) => label)
+      .map(({ lower, upper, label }) => ({ lower: Number(lower), upper: Number(upper), label }));
+    return (row) => {
+      const value = read(row) ?? NaN;
+      let labels = '';
+      for (const { lower, upper, label } of ranges)
+        if (value >= lower && value < upper) labels += labels ? `,${label}` : label;
+      row.push(labels || settings.otherwise || null);
+      return row;
+    };
+  },
+});

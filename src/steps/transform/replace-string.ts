@@ -1,0 +1,59 @@
+import { defineStep, expanded, fieldName, flag, list, type SettingsOf } from '../../sdk/index.js';
+import type { Layout } from '../../values/layout.js';
+import { groupCount, javaRegex, javaReplacement, quoteRegex } from '../../values/regex.js';
+import { editedFields, editedLayout, editor, type TextEdit } from '../shared/fields/text-edits.js';
+
+const editSettings = {
+  ...editedFields,
+  usesRegex: flag('use_regex', { inject: 'USE_REGEX' }),
+  search: expanded('replace_string', { inject: 'REPLACE_STRING' }),
+  replacement: expanded('replace_by_string', { inject: 'REPLACE_BY' }),
+  isEmptyString: flag('set_empty_string', { inject: 'EMPTY_STRING' }),
+  replacementField: fieldName('replace_field_by_string', { inject: 'REPLACE_WITH_FIELD' }),
+  wholeWord: flag('whole_word', { inject: 'REPLACE_WHOLE_WORD' }),
+  caseSensitive: flag('case_sensitive', { inject: 'CASE_SENSITIVE' }),
+  unicode: flag('is_unicode', { inject: 'IS_UNICODE' }),
+};
+
+export default defineStep({
+  type: 'ReplaceString',
+  summary: 'Replaces text, or what a regular expression matches, in fields.',
+  differences: [
+    'Without a regular expression, a `$` that names no group and a last `\\` in the replacement are text; Kettle fails.',
+  ],
+  settings: { edits: list('fields/field', editSettings) },
+  errorCode: 'ReplaceString001',
+  keepsLazy: true,
+  layout: ({ settings, input }) => editedLayout(input, settings.edits, ({ encoding }) => ({ encoding })),
+  stateless: ({ settings, input }) => editor(input, settings.edits, (edit) => compile(edit, input)),
+});
+
+function compile(edit: SettingsOf<typeof editSettings>, input: Layout): TextEdit {
+  const searched = edit.usesRegex ? edit.search : quoteRegex(edit.search);
+  const pattern = edit.wholeWord ? `\\b${searched}\\b` : searched;
+  const flags = { caseInsensitive: !edit.caseSensitive, unicodeClasses: edit.unicode, unicodeCase: edit.unicode };
+  const regex = javaRegex(pattern, { ...flags, global: true });
+  const groups = groupCount(regex);
+  const translate = (text: string): string =>
+    javaReplacement(
+      edit.usesRegex ? text : text.replace(/(\\.|\$0)|[$\\]/gs, (sign, legal?: string) => legal ?? `\\${sign}`),
+      groups,
+    );
+  // A faulty replacement is only an error once something matches.
+  const replace = (text: string, replacement: string): string =>
+    text.search(regex) < 0 ? text : text.replace(regex, translate(replacement));
+
+  if (edit.replacementField && !edit.isEmptyString) {
+    const read = input.find(edit.replacementField).readerAs('String');
+    const whole = javaRegex(pattern, { ...flags, whole: true });
+    return (text, row) => {
+      const replacement = read(row);
+      return replacement !== null ? replace(text, replacement) : whole.test(text) ? null : text;
+    };
+  }
+  let translated: string | undefined;
+  return (text) => {
+    if (translated === undefined && text.search(regex) < 0) return text;
+    return text.replace(regex, (translated ??= edit.isEmptyString ? '' : translate(edit.replacement)));
+  };
+}

@@ -1,0 +1,211 @@
+import {
+  choice,
+  defineStep,
+  fieldName,
+  flag,
+  integer,
+  list,
+  mayName,
+  text,
+  valueType,
+  type SettingsOf,
+} from '../../sdk/index.js';
+import type { Variables } from '../../project/variables.js';
+import { converter } from '../../values/convert.js';
+import { field, retyped, materialized, type Field } from '../../values/field.js';
+import { valueWriter } from '../../values/format.js';
+import { Layout, picker } from '../../values/layout.js';
+import { isYes } from '../../values/platform.js';
+import { ValueError, type Value } from '../../values/value.js';
+import { localeForm } from '../shared/field-settings.js';
+
+const UNCHANGED = -2;
+
+const changeSettings = {
+  name: fieldName('name', { inject: 'META_NAME' }),
+  rename: text('rename', { inject: 'META_RENAME' }),
+  type: valueType('type', { inject: 'META_TYPE' }),
+  length: integer('length', { default: UNCHANGED, inject: 'META_LENGTH' }),
+  precision: integer('precision', { default: UNCHANGED, inject: 'META_PRECISION' }),
+  storage: choice('storage_type', ['', 'normal'], {
+    otherwise: '',
+    inject: 'META_STORAGE_TYPE',
+    about: '`normal` converts lazy text.',
+  }),
+  mask: text('conversion_mask', { holds: 'mask', inject: 'META_CONVERSION_MASK' }),
+  lenientDate: flag('date_format_lenient', { inject: 'META_DATE_FORMAT_LENIENT' }),
+  locale: text('date_format_locale', { expects: localeForm, inject: 'META_DATE_FORMAT_LOCALE' }),
+  zone: text('date_format_timezone', { holds: 'time zone', inject: 'META_DATE_FORMAT_TIMEZONE' }),
+  lenientNumber: flag('lenient_string_to_number', { inject: 'META_LENIENT_STRING_TO_NUMBER' }),
+  encoding: text('encoding', { inject: 'META_ENCODING' }),
+  decimal: text('decimal_symbol', { inject: 'META_DECIMAL' }),
+  grouping: text('grouping_symbol', { inject: 'META_GROUPING' }),
+  currency: text('currency_symbol', { inject: 'META_CURRENCY' }),
+};
+
+const settings = {
+  selected: list('fields/field', {
+    name: fieldName('name', { inject: 'FIELD_NAME' }),
+    rename: text('rename', { inject: 'FIELD_RENAME' }),
+    length: integer('length', { default: UNCHANGED, inject: 'FIELD_LENGTH' }),
+    precision: integer('precision', { default: UNCHANGED, inject: 'FIELD_PRECISION' }),
+  }),
+  selectsUnspecified: flag('fields/select_unspecified', {
+    inject: 'SELECT_UNSPECIFIED',
+    about: 'The other fields follow, by name.',
+  }),
+  removed: list('fields/remove', { name: fieldName('name', { inject: 'REMOVE_NAME' }) }),
+  changes: list('fields/meta', changeSettings),
+};
+
+type Settings = SettingsOf<typeof settings>;
+type Change = SettingsOf<typeof changeSettings>;
+
+/** An output field: where it comes from, and the field that its value is converted from. */
+interface Choice {
+  index: number;
+  source: Field;
+  result: Field;
+}
+
+export default defineStep({
+  type: 'SelectValues',
+  summary: 'Selects, renames and removes fields, and changes their types and formats.',
+  settings,
+  errorCode: 'SELECT001',
+  keepsLazy: true,
+  needs({ selected, selectsUnspecified, changes }, later) {
+    const named = [...selected, ...changes].map(({ name }) => name);
+    return selected.length && !selectsUnspecified ? named : later?.concat(named);
+  },
+  namesAfter,
+  verify({ selected, removed, changes }) {
+    if (selected.length + removed.length + changes.length === 0)
+      throw new Error('It selects, removes and changes nothing.');
+  },
+  checkFields({ settings, input, variables }) {
+    for (const { source, result } of choose(settings, input, variables))
+      if (source.type !== result.type && result.type === 'String') valueWriter(source);
+  },
+  layout: ({ settings, input, variables }) =>
+    new Layout(choose(settings, input, variables).map(({ result }) => result)),
+  stateless({ settings, input, step }) {
+    const choices = choose(settings, input, step.variables);
+    const keepsOrder = choices.length === input.size && choices.every(({ index }, place) => index === place);
+    const pick = keepsOrder ? undefined : picker(choices.map(({ index }) => index));
+    const conversions = choices.flatMap((choice, place) => {
+      const convert = conversionOf(choice);
+      return convert ? [{ place, convert }] : [];
+    });
+    return (row) => {
+      const result = pick ? pick(row) : row;
+      for (const { place, convert } of conversions) result[place] = convert(result[place]);
+      return result;
+    };
+  },
+});
+
+const isSame = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
+
+function namesAfter({ selected, selectsUnspecified, removed, changes }: Settings, name: string): string[] {
+  const names = selected.filter((item) => mayName(item.name, name)).map((item) => item.rename || item.name);
+  const isListed = selected.some((item) => isSame(item.name, name));
+  if (!isListed && (!selected.length || selectsUnspecified))
+    names.push(selected.some(({ rename }) => isSame(rename, name)) ? `${name}_1` : name);
+  return names
+    .filter((each) => !removed.some((item) => isSame(item.name, each)))
+    .map((each) => changes.find((item) => isSame(item.name, each))?.rename || each);
+}
+
+function conversionOf({ source, result }: Choice): ((value: Value) => Value) | undefined {
+  const settle = source.lazy && !result.lazy ? converter(source.lazy, materialized(source)) : undefined;
+  const retype = source.type === result.type ? undefined : converter(materialized(source), result);
+  return settle && retype ? (value): Value => retype(settle(value)) : (settle ?? retype);
+}
+
+function requireDistinct(names: string[]): void {
+  const repeated = names.find((name, i) => names.indexOf(name) < i);
+  if (repeated !== undefined) throw new ValueError(`The field "${repeated}" is listed twice.`);
+}
+
+const resized = (original: Field, { rename, length, precision }: Settings['selected'][number]): Field => ({
+  ...original,
+  name: rename || original.name,
+  length: length === UNCHANGED ? original.length : length,
+  precision: precision === UNCHANGED ? original.precision : precision,
+});
+
+/** Whether Kettle makes this step the field's origin. */
+const restatesField = ({ rename, length, precision }: Settings['selected'][number], original: Field): boolean =>
+  (rename !== '' && rename !== original.name) || length !== UNCHANGED || precision !== UNCHANGED;
+
+function choose(
+  { selected, selectsUnspecified, removed, changes }: Settings,
+  input: Layout,
+  variables: Variables,
+): Choice[] {
+  requireDistinct(selected.map(({ name, rename }) => rename || name));
+  for (const items of [removed, changes]) requireDistinct(items.map(({ name }) => name));
+  const origin = variables.get('Internal.Step.Name');
+  const listed = selected.map((item) => {
+    const { index, field: original } = input.find(item.name);
+    const result = resized(original, item);
+    return { index, field: restatesField(item, original) ? { ...result, origin } : result };
+  });
+  const others = input.columns.filter(({ index }) => !listed.some((each) => each.index === index));
+  if (listed.length) others.sort((a, b) => (a.field.name < b.field.name ? -1 : 1));
+  const columns = listed.length && !selectsUnspecified ? listed : [...listed, ...others];
+  const selection = Layout.empty.add(...columns.map((column) => column.field));
+  const kept = selection.without(...removed.map(({ name }) => name));
+  const choices = kept.fields.map((source) => ({
+    index: columns[selection.fields.indexOf(source)].index,
+    source,
+    result: source,
+  }));
+
+  const usesTypeDefaults = isYes(
+    variables.get('KETTLE_COMPATIBILITY_SELECT_VALUES_TYPE_CHANGE_USES_TYPE_DEFAULTS') ?? '',
+  );
+  for (const change of changes) {
+    const choice = choices[kept.find(change.name).index];
+    const { source } = choice;
+    const changesType = change.type !== 'None' && change.type !== source.type;
+    const retypedSource = usesTypeDefaults ? field(source.name, change.type) : retyped(source, change.type);
+    const base = changesType ? retypedSource : change.storage === 'normal' ? materialized(source) : source;
+    const results = new Layout(choices.map(({ result }) => result));
+    const isTaken = choices.some((other) => other !== choice && isSame(other.result.name, change.rename));
+    choice.source = reformatted(source, change);
+    if (isTaken) choice.result = { ...base, name: numberedName(change.rename, results, changesType), origin };
+    else choice.result = reformatted(resized(base, change), change);
+    const { storage, mask, encoding, decimal, grouping, currency } = change;
+    if (restatesField(change, source) || storage || mask || encoding || decimal || grouping || currency)
+      choice.result = { ...choice.result, origin };
+  }
+  return choices;
+}
+
+/**
+ * The name of a field that is renamed to one in use. Kettle numbers it a second time if it also changes its type. The
+ * rest of such a change tells how to convert the value, and does not reach the field.
+ */
+function numberedName(name: string, taken: Layout, changesType: boolean): string {
+  const wanted = field(name, 'String');
+  const numbered = changesType ? taken.add(wanted, wanted) : taken.add(wanted);
+  return numbered.fields[numbered.size - 1].name;
+}
+
+function reformatted(original: Field, change: Change): Field {
+  const { lenientDate, lenientNumber, locale, zone } = change;
+  return {
+    ...original,
+    lenientDate,
+    lenientNumber,
+    locale,
+    zone,
+    mask: change.mask || original.mask,
+    encoding: change.encoding || original.encoding,
+    decimal: change.decimal || original.decimal,
+    grouping: change.grouping || original.grouping,
+    currency: change.currency || original.currency,
+  };
+}

@@ -1,0 +1,99 @@
+import { connection, defineStep, expanded, flag, group, onlyIf, required, text } from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+import { addLongs, parseLong } from '../../values/long.js';
+import type { Long } from '../../values/value.js';
+
+export default defineStep({
+  type: 'Sequence',
+  summary: 'Adds a field with the next number of a sequence.',
+  settings: {
+    name: text('valuename'),
+    inDatabase: onlyIf(
+      flag('use_database'),
+      group('', {
+        connection: connection('connection'),
+        schema: expanded('schema'),
+        name: required(expanded('seqname')),
+      }),
+    ),
+    usesCounter: flag('use_counter'),
+    counterName: expanded('counter_name', {
+      about: "Steps with the same one share a counter. The default is the field's name.",
+    }),
+    first: expanded('start_at'),
+    increment: expanded('increment_by'),
+    last: expanded('max_value', {
+      about: 'Past it, the counter starts again.',
+    }),
+  },
+  writes: ({ inDatabase }) => !!inDatabase,
+  keepsLazy: true,
+  verify({ usesCounter, inDatabase }) {
+    if (!usesCounter && !inDatabase) throw new Error('It uses neither a counter nor a database sequence.');
+  },
+  check: ({ settings }) => void (settings.inDatabase ?? counterOf(settings)),
+  async start({ settings, step }) {
+    if (settings.inDatabase) {
+      const { connection, schema, name } = settings.inDatabase;
+      const { connect } = await import('../shared/database/connect.js');
+      const database = await connect(step, connection, 'none while rows flow');
+      return (count: number) => database.nextValues(schema, name, count);
+    }
+    const own = counterOf(settings);
+    const name = settings.counterName || settings.name;
+    const counter = step.run.shared(`sequence ${name}`, () => own);
+    if (counter.first !== own.first || counter.increment !== own.increment || counter.last !== own.last)
+      throw new Error(`Another step uses the counter "${name}" with another start, increment or maximum.`);
+    return counter;
+  },
+  layout: ({ settings, input }) => input.add(field(settings.name, 'Integer')),
+  create({ started: source, step }) {
+    if (source instanceof Counter) return { row: (row) => (row.push(source.next()), row) };
+    return {
+      async batch(rows) {
+        const values = await source(rows.length);
+        rows.forEach((row, i) => (row.push(values[i]), step.put(row)));
+      },
+    };
+  },
+});
+
+const counterOf = ({ first, increment, last }: Record<'first' | 'increment' | 'last', string>): Counter =>
+  new Counter(whole(first), whole(increment), whole(last));
+
+function whole(text: string): Long {
+  const value = parseLong(text);
+  if (value === undefined)
+    throw new Error(`The counter's start, increment and maximum must be whole numbers, not "${text}".`);
+  return value;
+}
+
+class Counter {
+  #value: Long;
+  /** The values within which it cannot pass its last one, as numbers, which compare quicker than a bigint does. */
+  readonly #least: number;
+  readonly #most: number;
+
+  constructor(
+    readonly first: Long,
+    readonly increment: Long,
+    readonly last: Long,
+  ) {
+    this.#value = first;
+    this.#least = increment <= 0 && last < first ? Number(last) : -Infinity;
+    this.#most = increment > 0 && last > first ? Number(last) : Infinity;
+  }
+
+  next(): Long {
+    const value = this.#value;
+    const following = addLongs(value, this.increment);
+    const isWithin = typeof following === 'number' && following >= this.#least && following <= this.#most;
+    this.#value = !isWithin && this.#isPast(following) ? this.first : following;
+    return value;
+  }
+
+  #isPast(value: Long): boolean {
+    const { first, increment, last } = this;
+    return increment > 0 ? last > first && value > last : last < first && value < last;
+  }
+}

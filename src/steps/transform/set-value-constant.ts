@@ -1,0 +1,52 @@
+import { defineStep, fieldName, flag, list, text, type SettingsOf } from '../../sdk/index.js';
+import type { Variables } from '../../project/variables.js';
+import type { Layout } from '../../values/layout.js';
+import { ValueError, type Value } from '../../values/value.js';
+import { replacementFor, requireListedOnce, withSettled } from '../shared/fields/in-place.js';
+
+const settings = {
+  usesVariables: flag('usevar', { inject: 'USE_VARIABLE' }),
+  fields: list('fields/field', {
+    name: fieldName('name', { inject: 'FIELD_NAME' }),
+    value: text('value', { inject: 'REPLACE_VALUE' }),
+    mask: text('mask', { inject: 'REPLACE_MASK' }),
+    isEmptyString: flag('set_empty_string', { inject: 'EMPTY_STRING' }),
+  }),
+};
+
+export default defineStep({
+  type: 'SetValueConstant',
+  summary: 'Sets fields to fixed values.',
+  settings,
+  errorCode: 'SVC001',
+  keepsLazy: true,
+  layout: ({ settings, input }) =>
+    withSettled(
+      input,
+      settings.fields.map(({ name }) => name),
+    ),
+  checkFields({ settings, output, variables }) {
+    for (const { replacement } of rulesOf(settings, output, variables)) replacement();
+  },
+  stateless({ settings, output, step }) {
+    const rules = rulesOf(settings, output, step.variables);
+    return (row) => {
+      for (const { index, replacement } of rules) row[index] = replacement();
+      return row;
+    };
+  },
+});
+
+function rulesOf(
+  { fields, usesVariables }: SettingsOf<typeof settings>,
+  output: Layout,
+  variables: Variables,
+): { index: number; replacement: () => Value }[] {
+  if (!fields.length) throw new ValueError('It lists no fields.');
+  requireListedOnce(fields.map(({ name }) => name));
+  return fields.map((rule) => {
+    const { index, field } = output.find(rule.name);
+    const value = usesVariables ? variables.expand(rule.value) : rule.value;
+    return { index, replacement: replacementFor(field, { ...rule, value }) };
+  });
+}

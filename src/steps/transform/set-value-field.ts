@@ -1,0 +1,36 @@
+import { defineStep, expanded, list } from '../../sdk/index.js';
+import { ValueError } from '../../values/value.js';
+import { requireListedOnce, settling, withSettled } from '../shared/fields/in-place.js';
+
+export default defineStep({
+  type: 'SetValueField',
+  summary: 'Sets fields to the values of others, one after another.',
+  settings: {
+    copies: list('fields/field', {
+      name: expanded('name', { inject: 'FIELD_NAME' }),
+      source: expanded('replaceby', { inject: 'REPLACE_BY_FIELD_VALUE' }),
+    }),
+  },
+  errorCode: 'SetValueField001',
+  keepsLazy: true,
+  layout: ({ settings, input }) =>
+    withSettled(
+      input,
+      settings.copies.map(({ name }) => name),
+    ),
+  stateless({ settings, input, output }) {
+    requireListedOnce(settings.copies.map(({ name }) => name));
+    const copies = settings.copies.map(({ name, source }) => {
+      const [to, from] = [output.find(name), output.find(source)];
+      if (to.field.type !== from.field.type)
+        throw new ValueError(
+          `The ${to.field.type} "${name}" cannot take the value of the ${from.field.type} "${source}".`,
+        );
+      return { index: to.index, read: from.reader() };
+    });
+    return settling(input, output, (row) => {
+      for (const { index, read } of copies) row[index] = read(row);
+      return row;
+    });
+  },
+});

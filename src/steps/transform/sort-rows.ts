@@ -1,0 +1,107 @@
+import { defineStep, fieldName, flag, integer, list, type SettingsOf } from '../../sdk/index.js';
+import { rowsOfRecords } from '../../io/spill/records.js';
+import { recordSorter, RowSorter, sortEncoder } from '../../io/spill/row-sorter.js';
+import { materialized } from '../../values/field.js';
+import type { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import { changeDetector, columnsNamed, type Names } from '../shared/rows/columns.js';
+import { expanding } from '../shared/rows/put-rows.js';
+import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
+
+const keySettings = {
+  name: fieldName('name', { inject: 'NAME' }),
+  ascending: flag('ascending', { inject: 'SORT_ASCENDING' }),
+  // Kettle's key says the opposite of what it sets.
+  caseSensitive: flag('case_sensitive', { default: true, inject: 'IGNORE_CASE' }),
+  usesCollator: flag('collator_enabled', { inject: 'COLLATOR_ENABLED' }),
+  strength: integer('collator_strength', {
+    default: 2,
+    about: 'At 0 only letters count, at 1 accents, blanks and hyphens too, at 2 case too, and at 3 everything.',
+    inject: 'COLLATOR_STRENGTH',
+  }),
+  isPresorted: flag('presorted', {
+    about: 'Rows are sorted only among neighbours with the same value.',
+    inject: 'PRESORTED',
+  }),
+};
+
+const marked = (layout: Layout, key: SettingsOf<typeof keySettings>): Layout =>
+  layout.change(key.name, (field) => ({
+    ...materialized(field),
+    descending: !key.ascending,
+    caseInsensitive: !key.caseSensitive,
+    collation: key.usesCollator ? key.strength : -1,
+  }));
+
+/** Converts the keys that are lazy. The other fields stay as they are. */
+function keySettler(input: Layout, keys: Names): (row: Row) => void {
+  const named = new Set(keys.map(({ name }) => input.find(name).index));
+  const lazy = input.columns.filter(({ index, field }) => field.lazy && named.has(index));
+  const readers = lazy.map((column) => column.reader());
+  return (row) => {
+    for (let i = 0; i < lazy.length; i++) row[lazy[i].index] = readers[i](row);
+  };
+}
+
+export default defineStep({
+  type: 'SortRows',
+  kind: 'aggregate',
+  summary: 'Sorts rows. Rows with equal keys keep their order.',
+  settings: {
+    keys: list('fields/field', keySettings),
+    unique: flag('unique_rows', { about: 'Keeps only the first row of each key.', inject: 'ONLY_PASS_UNIQUE_ROWS' }),
+    folder: spillFolder('SORT_DIRECTORY'),
+    prefix: spillTuning('prefix', 'SORT_FILE_PREFIX'),
+    size: spillTuning('sort_size', 'SORT_SIZE_ROWS'),
+    freeMemory: spillTuning('free_memory', 'FREE_MEMORY_TRESHOLD'),
+    compresses: spillTuning('compress', 'COMPRESS_TEMP_FILES'),
+  },
+  keepsLazy: true,
+  waitsFor: ({ keys }) => (keys.some((key) => key.isPresorted) ? [] : 'input'),
+  needs: ({ keys }, later) => later?.concat(keys.map(({ name }) => name)),
+  pureUpTo: 'create',
+  layout: ({ settings, input }) => settings.keys.reduce(marked, input),
+  encoder({ settings, input, output }) {
+    const settle = keySettler(input, settings.keys);
+    const encode = sortEncoder(columnsNamed(output, settings.keys));
+    return (rows) => {
+      for (let i = 0; i < rows.length; i++) settle(rows[i]);
+      return encode(rows);
+    };
+  },
+  decoder:
+    ({ step }) =>
+    (piece) => {
+      for (const row of rowsOfRecords(piece)) step.put(row);
+    },
+  create({ settings, input, output, step }) {
+    const storage = storageOf(step, settings.folder);
+    const keys = columnsNamed(output, settings.keys);
+    const presorted = settings.keys.filter((key) => key.isPresorted);
+    if (!presorted.length) {
+      const sorter = recordSorter(storage, keys, settings.unique);
+      return {
+        write: (records: Uint8Array) => sorter.add(records),
+        end: () => step.sendChunks(sorter.drain(), undefined),
+      };
+    }
+
+    const sorter = new RowSorter(storage, keys, settings.unique);
+    const settle = keySettler(input, settings.keys);
+    const hasChanged = changeDetector(columnsNamed(input.materialized(), presorted));
+    let startsRun = false;
+    function* endRun(next: Row): Generator<Row> {
+      yield* sorter.drain();
+      sorter.add(next);
+    }
+    return {
+      batch: expanding(step, (row) => {
+        settle(row);
+        // As in Kettle, a run after the first has at least two rows. On presorted input, that changes nothing.
+        startsRun = hasChanged(row) && !startsRun;
+        return startsRun ? endRun(row) : void sorter.add(row);
+      }),
+      end: () => step.send(sorter.drain()),
+    };
+  },
+});

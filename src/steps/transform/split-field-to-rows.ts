@@ -1,0 +1,56 @@
+import {
+  defineStep,
+  expanded,
+  flag,
+  onlyIf,
+  text,
+  type PureContext,
+  type RowHandler,
+  type SettingsOf,
+} from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+import { joined } from '../../values/layout.js';
+import { javaRegex, javaSplit, quoteRegex } from '../../values/regex.js';
+import { ValueError } from '../../values/value.js';
+import { stringColumn } from '../shared/fields/text-edits.js';
+
+const settings = {
+  name: expanded('splitfield', { inject: 'FIELD_TO_SPLIT' }),
+  delimiter: expanded('delimiter', { inject: 'DELIMITER' }),
+  isRegex: flag('delimiter_is_regex', { inject: 'DELIMITER_IS_REGEX' }),
+  pieceName: text('newfield', { inject: 'NEW_FIELD_NAME' }),
+  numberName: onlyIf(
+    flag('rownum', { inject: 'INCLUDE_ROWNUM' }),
+    expanded('rownum_field', { inject: 'ROWNUM_FIELD_NAME' }),
+  ),
+  restartsNumbers: flag('resetrownumber', { inject: 'RESET_ROWNUM' }),
+};
+
+export default defineStep({
+  type: 'SplitFieldToRows3',
+  summary: 'Puts out a row for each piece of a field.',
+  settings,
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout({ settings: { pieceName, numberName }, input }) {
+    if (!pieceName || numberName === '') throw new ValueError('A new field has no name.');
+    const number = numberName ? [field(numberName, 'Integer', { length: 10, precision: 0 })] : [];
+    return input.add(field(pieceName, 'String'), ...number);
+  },
+  stateless: (context) =>
+    context.settings.numberName && !context.settings.restartsNumbers ? undefined : splitter(context),
+  create: (context) => ({ row: splitter(context) }),
+});
+
+function splitter(context: PureContext<SettingsOf<typeof settings>, undefined>): RowHandler {
+  const { name, delimiter, isRegex, numberName, restartsNumbers } = context.settings;
+  const read = stringColumn(context.input, name).readerAs('String');
+  const separator = javaRegex(isRegex ? delimiter : quoteRegex(delimiter), { global: true });
+  const split = (text: string): string[] =>
+    isRegex || !delimiter ? javaSplit(text, separator, -1) : text.split(delimiter);
+  let number = 0;
+  return (row) => {
+    if (restartsNumbers) number = 0;
+    for (const piece of split(read(row) ?? '')) context.step.put(joined(row, numberName ? [piece, ++number] : [piece]));
+  };
+}

@@ -1,0 +1,28 @@
+import { defineStep, integer, list } from '../../sdk/index.js';
+import { editedFields, editedLayout, editor, independent, type TextEdit } from '../shared/fields/text-edits.js';
+
+export default defineStep({
+  type: 'StringCut',
+  summary: 'Takes a part of a text by position.',
+  settings: {
+    edits: list('fields/field', {
+      ...editedFields,
+      from: integer('cut_from', { default: 0, inject: 'CUT_FROM' }),
+      to: integer('cut_to', { default: 0, inject: 'CUT_TO', about: 'If negative, both places count from the end.' }),
+    }),
+  },
+  errorCode: 'StringCut001',
+  keepsLazy: true,
+  layout: ({ settings, input }) => editedLayout(input, settings.edits, () => ({ length: 100 })),
+  stateless: ({ settings, input }) =>
+    editor(input, independent(input, settings.edits), ({ from, to }) => cutter(from, to)),
+});
+
+/** Places that Kettle gives no meaning, such as 0 to 0, leave the text whole. */
+function cutter(from: number, to: number): TextEdit {
+  if (from >= 0 && to >= 0 && from + to > 0)
+    return (text) => text && (from > text.length || to < from ? null : text.slice(from, to));
+  if (from <= 0 && to < 0)
+    return (text) => text && (-from > text.length || from < to ? null : text.slice(to, text.length + from));
+  return (text) => text;
+}

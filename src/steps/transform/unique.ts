@@ -1,0 +1,50 @@
+import { defineStep, fieldName, flag, list, text } from '../../sdk/index.js';
+import type { Row } from '../../values/value.js';
+import { changeDetector, columnsOrAll, counterField } from '../shared/rows/columns.js';
+import { duplicateRejecter, duplicateSettings } from '../shared/rows/duplicates.js';
+
+export default defineStep({
+  type: 'Unique',
+  summary: 'Keeps the first of each run of neighbouring rows with the same keys.',
+  settings: {
+    keys: list(
+      'fields/field',
+      { name: fieldName('name'), ignoresCase: flag('case_insensitive', { default: true }) },
+      { about: 'Without any, whole rows are compared.' },
+    ),
+    counts: flag('count_rows'),
+    countField: text('count_field'),
+    ...duplicateSettings,
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout({ settings, input }) {
+    const marked = settings.keys.reduce(
+      (layout, key) => layout.change(key.name, (field) => ({ ...field, caseInsensitive: key.ignoresCase })),
+      input,
+    );
+    return settings.counts ? marked.add(counterField(settings.countField)) : marked;
+  },
+  create({ settings, input, output, step }) {
+    const startsRun = changeDetector(columnsOrAll(output, settings.keys).filter(({ index }) => index < input.size));
+    const reject = duplicateRejecter(step, settings, 'UNR001');
+    let first: Row | undefined;
+    let count = 0;
+
+    function endRun(): void {
+      if (settings.counts) first?.push(count);
+      if (first) step.put(first);
+    }
+
+    return {
+      row(row) {
+        if (startsRun(row) || !first) {
+          endRun();
+          [first, count] = [row, 0];
+        } else reject?.(row);
+        count++;
+      },
+      end: endRun,
+    };
+  },
+});

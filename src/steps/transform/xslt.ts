@@ -1,0 +1,66 @@
+import { defineStep, expanded, fieldName, flag, list, onlyIf, path } from '../../sdk/index.js';
+import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
+import { messageOf } from '../../values/errors.js';
+import { field } from '../../values/field.js';
+import { isNumericType, ValueError, type Row } from '../../values/value.js';
+
+const MAX_CACHED = 100;
+
+export default defineStep({
+  type: 'XSLT',
+  summary: 'Transforms the XML in a field with an XSLT 1.0 stylesheet.',
+  differences: xsltDifferences,
+  settings: {
+    xmlField: fieldName('fieldname'),
+    resultField: expanded('resultfieldname'),
+    file: path('xslfilename'),
+    stylesheetField: onlyIf(flag('xslfilefielduse'), fieldName('xslfilefield')),
+    isFileName: flag('xslfieldisafile', { default: true, about: 'The stylesheet field holds a file name.' }),
+    parameters: list('parameters/parameter', { name: expanded('name'), field: expanded('field') }),
+    properties: list('outputproperties/outputproperty', { name: expanded('name'), value: expanded('value') }),
+  },
+  errorCode: 'XSLT01',
+  check({ settings: { file, stylesheetField }, cannotVerify, fileAt }) {
+    if (stylesheetField !== undefined) cannotVerify(`The stylesheet that the field "${stylesheetField}" gives`);
+    else if (fileAt(file, 'stylesheet')) new Stylesheet({ file }, []).refuseLacking();
+  },
+  pureUpTo: 'create',
+  layout: ({ settings, input }) => input.add(field(settings.resultField, 'String')),
+  create({
+    settings: { xmlField, resultField, stylesheetField, file, isFileName, parameters, properties },
+    input,
+    step,
+  }) {
+    const xmlOf = input.find(xmlField).readerAs('String');
+    const sourceOf = stylesheetField === undefined ? () => file : input.find(stylesheetField).readerAs('String');
+    const readers = parameters.map((parameter) => {
+      const column = input.find(parameter.field);
+      const { type } = column.field;
+      const read = column.readerAs(isNumericType(type) ? 'Number' : type === 'Boolean' ? type : 'String');
+      return (row: Row) => ({ name: parameter.name, value: read(row) ?? '' });
+    });
+    const loaded = new Map<string, Stylesheet>();
+    function transform(row: Row): string {
+      const source = sourceOf(row) ?? '';
+      if (loaded.size > MAX_CACHED) loaded.clear();
+      const stylesheet =
+        loaded.get(source) ??
+        new Stylesheet(isFileName || stylesheetField === undefined ? { file: source } : { text: source }, properties);
+      loaded.set(source, stylesheet);
+      return stylesheet.transform(
+        xmlOf(row) ?? '',
+        readers.map((read) => read(row)),
+      );
+    }
+    return {
+      row(row) {
+        try {
+          row.push(transform(row));
+        } catch (error) {
+          throw step.hasErrorHop ? new ValueError(messageOf(error), resultField) : error;
+        }
+        return row;
+      },
+    };
+  },
+});

@@ -1,0 +1,91 @@
+import { isUtf8 } from 'node:buffer';
+import { defineStep, expanded, fieldName, flag } from '../../sdk/index.js';
+import { resolvePath } from '../../io/paths.js';
+import { fromUtf8 } from '../../io/transcode.js';
+import { writeWhole } from '../../io/transfer.js';
+import { messageOf } from '../../values/errors.js';
+import { requireValid } from '../../values/invalid-bytes.js';
+import { charsetNamed } from '../../values/charset.js';
+import { lastCharacterAt } from '../../values/charsets/unicode.js';
+import { ValueError } from '../../values/value.js';
+import { fileText, type FileText } from '../shared/file-text.js';
+import { existingFile, nameReader, outputNameReader } from '../shared/text/file-source.js';
+
+/** A stateful encoding shifts back at the end of each piece, which after an ASCII character changes nothing. */
+const upToLastAscii = (bytes: Buffer): number =>
+  bytes.findLastIndex((byte) => byte < 0x80) + 1 || (bytes.length > 1 << 20 ? lastCharacterAt(bytes) : 0);
+
+const MARK = '\uFEFF';
+
+/** To Java a byte order mark is a character like any other, except in UTF-16 of no named order and in UTF-32. */
+const passesMark = (from: string, to: string): boolean =>
+  !/UTF-(16$|32|.*BOM)/i.test(charsetNamed(from).name) &&
+  /^(UTF-(8|16[BL]E|32([BL]E)?)|GB18030)$/.test(charsetNamed(to).name);
+
+async function* transcoded(
+  source: FileText,
+  encode: (utf8: Uint8Array) => Uint8Array,
+  keepsMark: boolean,
+): AsyncGenerator<Uint8Array> {
+  try {
+    await source.open();
+    if (keepsMark && source.hasMark) yield encode(Buffer.from(MARK));
+    for await (const piece of source.pieces(upToLastAscii)) {
+      if (source.hasInvalid) requireValid(source.lineMarkedTextOf(piece) ?? '', source.name, source.encoding);
+      yield encode(isUtf8(piece) ? piece : Buffer.from(piece.toString()));
+    }
+  } finally {
+    await source.close();
+  }
+}
+
+export default defineStep({
+  type: 'ChangeFileEncoding',
+  writes: () => true,
+  summary: 'Writes the file that a field names again, in another encoding.',
+  differences: [
+    'Bytes that are invalid in the source encoding fail the row, where Kettle writes U+FFFD or a question mark.',
+    'A byte order mark decides the source encoding, and is dropped where the target cannot hold it or has its own.',
+    'The target may be the source itself, which Kettle empties. Its folder can be created, where Kettle fails.',
+  ],
+  settings: {
+    sourceField: fieldName('filenamefield'),
+    targetField: fieldName('targetfilenamefield'),
+    sourceEncoding: expanded('sourceencoding'),
+    targetEncoding: expanded('targetencoding'),
+    createsFolder: flag('createparentfolder'),
+    addsSourceToResult: flag('addsourceresultfilenames'),
+    addsTargetToResult: flag('addtargetresultfilenames'),
+  },
+  errorCode: 'ChangeFileEncoding001',
+  keepsLazy: true,
+  verify({ sourceEncoding, targetEncoding }) {
+    if (!targetEncoding) throw new Error('The target encoding is empty.');
+    [sourceEncoding, targetEncoding].forEach(charsetNamed);
+  },
+  pureUpTo: 'create',
+  create({ settings, input, step }) {
+    const sourceOf = nameReader(input, settings.sourceField);
+    const targetOf = outputNameReader(step, settings.targetField);
+    return {
+      async slowRow(row) {
+        try {
+          const [source, target] = [await existingFile(sourceOf(row)), resolvePath(targetOf(row))];
+          const text = fileText(step, source, settings.sourceEncoding);
+          const encode = fromUtf8(settings.targetEncoding, true, step.log.lackingIn(target));
+          await writeWhole(
+            target,
+            transcoded(text, encode, passesMark(settings.sourceEncoding, settings.targetEncoding)),
+            { createFolder: settings.createsFolder },
+          );
+          if (settings.addsSourceToResult) step.addResultFile(source.path);
+          if (settings.addsTargetToResult) step.addResultFile(target);
+        } catch (error) {
+          // As in Kettle, the error hop names the source field for any fault.
+          throw new ValueError(messageOf(error), settings.sourceField);
+        }
+        return row;
+      },
+    };
+  },
+});

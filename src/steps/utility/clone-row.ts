@@ -1,0 +1,38 @@
+import { defineStep, expanded, fieldName, flag, integer, onlyIf } from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+import { ValueError, type Row } from '../../values/value.js';
+import { expanding } from '../shared/rows/put-rows.js';
+
+export default defineStep({
+  type: 'CloneRow',
+  summary: 'Follows each row with copies of it.',
+  settings: {
+    count: integer('nrclones', { default: 0 }),
+    countField: onlyIf(flag('nrcloneinfield'), fieldName('nrclonefield')),
+    flagField: onlyIf(flag('addcloneflag'), expanded('cloneflagfield', { about: 'True in the copies.' })),
+    numberField: onlyIf(flag('addclonenum'), expanded('clonenumfield', { about: '0 in the original.' })),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout({ settings: { flagField, numberField }, input }) {
+    if (flagField === '' || numberField === '') throw new ValueError('A field to add has no name.');
+    const flagged = flagField ? input.add(field(flagField, 'Boolean')) : input;
+    return numberField ? flagged.add(field(numberField, 'Integer')) : flagged;
+  },
+  create({ settings: { count, countField, flagField, numberField }, input, step }) {
+    const countOf = countField === undefined ? () => count : input.find(countField).readerAs('Integer');
+
+    function* clones(row: Row): Generator<Row> {
+      const wanted = countOf(row);
+      if (wanted === null) throw new ValueError(`The number of clones, in "${countField}", is null.`, countField);
+      for (let number = 0; number === 0 || number <= wanted; number++) {
+        const clone = row.slice();
+        if (flagField) clone.push(number > 0);
+        if (numberField) clone.push(number);
+        yield clone;
+      }
+    }
+
+    return { batch: expanding(step, clones) };
+  },
+});

@@ -1,0 +1,24 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { choice, defineStep, integer } from '../../sdk/index.js';
+
+const MILLIS = { milliseconds: 1, seconds: 1000, minutes: 60_000, hours: 3_600_000 };
+/** A longer timer would fire at once. */
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+export default defineStep({
+  type: 'Delay',
+  summary: 'Waits a while before passing each row on.',
+  settings: {
+    timeout: integer('timeout', { default: 0 }),
+    unit: choice('scaletime', ['seconds', 'milliseconds', 'minutes', 'hours'], { otherwise: 'seconds' }),
+  },
+  keepsLazy: true,
+  stateless: ({ settings }) => (settings.timeout > 0 ? undefined : (row) => row),
+  create: ({ settings, step }) => ({
+    async slowRow(row) {
+      for (let left = settings.timeout * MILLIS[settings.unit]; left > 0; left -= LONGEST_TIMER)
+        await sleep(Math.min(left, LONGEST_TIMER), undefined, { signal: step.signal });
+      return row;
+    },
+  }),
+});

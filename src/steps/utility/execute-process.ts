@@ -1,0 +1,95 @@
+import type { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import { defineStep, expanded, fieldName, flag, list, onlyIf, required } from '../../sdk/index.js';
+import { startProgram } from '../../io/program.js';
+import { messageOf } from '../../values/errors.js';
+import { charsetNamed } from '../../values/charset.js';
+import { field } from '../../values/field.js';
+import { ValueError } from '../../values/value.js';
+import { validText } from '../shared/invalid-bytes.js';
+import { declareTableUse } from '../shared/table-users.js';
+
+interface Outcome {
+  output: string | null;
+  errors: string;
+  status: number;
+}
+
+/** The lines that a program writes, joined, with their invalid bytes marked. */
+async function textOf(stream: Readable, delimiter: string): Promise<string> {
+  const text = charsetNamed('').decodeMarked(await buffer(stream));
+  return text
+    .replace(/^[\r\n]+|(\r\n?|\n)$/g, '')
+    .split(/\r\n?|\n/)
+    .join(delimiter);
+}
+
+async function outcomeOf([command, ...args]: string[], delimiter: string, signal: AbortSignal): Promise<Outcome> {
+  try {
+    const program = await startProgram(command, args, { signal });
+    const [output, errors, status] = await Promise.all([
+      textOf(program.output, delimiter),
+      textOf(program.errors, delimiter),
+      program.ended,
+    ]);
+    return { output, errors, status };
+  } catch (error) {
+    signal.throwIfAborted();
+    return { output: null, errors: `Cannot run program "${command}": ${messageOf(error)}`, status: 1 };
+  }
+}
+
+export default defineStep({
+  type: 'ExecProcess',
+  reaches: () => ['programs'],
+  summary: 'Runs a program for each row, without a shell, and adds its output and exit status.',
+  differences: [
+    "Bytes of the program's output that are invalid in the default encoding fail the row if the output is kept, where Kettle reads U+FFFD.",
+  ],
+  settings: {
+    command: required(fieldName('processfield', { about: 'Split at blanks, unless the arguments are in fields.' })),
+    argumentFields: onlyIf(
+      flag('argumentsInFields'),
+      list('argumentFields/argumentField', { name: required(fieldName('argumentFieldName')) }),
+    ),
+    outputField: expanded('resultfieldname'),
+    errorField: expanded('errorfieldname'),
+    statusField: expanded('exitvaluefieldname'),
+    failsOnStatus: flag('failwhennotsuccess'),
+    delimiter: expanded('outputlinedelimiter'),
+  },
+  errorCode: 'ExecProcess001',
+  keepsLazy: true,
+  start: ({ step }) => declareTableUse(step, 'any table'),
+  layout: ({ settings, input }) =>
+    input.add(
+      ...[
+        field(settings.outputField, 'String', { length: 100 }),
+        field(settings.errorField, 'String', { length: 100 }),
+        field(settings.statusField, 'Integer', { length: 10, precision: 0 }),
+      ].filter(({ name }) => name),
+    ),
+  create({ settings, input, step }) {
+    const commandOf = input.find(settings.command).readerAs('String');
+    const readers = settings.argumentFields?.map(({ name }) => input.find(name).readerAs('String'));
+    return {
+      async slowRow(row) {
+        const command = commandOf(row) ?? '';
+        if (!command.trim()) throw new ValueError('The command is empty.', settings.outputField);
+        const words = readers
+          ? [command, ...readers.map((read) => read(row) ?? '')]
+          : command.trim().split(/[ \t\n\r\f]+/);
+        const { output, errors, status } = await outcomeOf(words, settings.delimiter, step.signal);
+        if (status && settings.failsOnStatus)
+          throw new ValueError(
+            `${words[0]} ended with status ${status}: ${(errors || output)?.toWellFormed()}`,
+            settings.outputField,
+          );
+        if (settings.outputField) row.push(output && validText(output, step, row.length, charsetNamed('').name));
+        if (settings.errorField) row.push(errors.toWellFormed());
+        if (settings.statusField) row.push(status);
+        return row;
+      },
+    };
+  },
+});

@@ -1,0 +1,164 @@
+import {
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  group,
+  integer,
+  onlyIf,
+  path,
+  regex,
+  type SettingsOf,
+  type StepContext,
+} from '../../sdk/index.js';
+import { inputFile } from '../../io/input-file.js';
+import { listFiles } from '../../io/listing.js';
+import { decryptPassword, keepSecret } from '../../project/secrets.js';
+import { attached, sendMail, zipped, type Attachment } from '../../io/network/mail.js';
+import { escapeHtml } from '../../values/escape.js';
+import type { Row } from '../../values/value.js';
+import { requireNamed, textReader } from '../shared/network/fields.js';
+import {
+  asLines,
+  contactLines,
+  dateLine,
+  embeddedImages,
+  mailDifferences,
+  mailSettings,
+  securityOf,
+  urgencyHeaders,
+} from '../shared/network/mail-settings.js';
+
+const schema = {
+  ...mailSettings,
+  server: fieldName('server'),
+  port: fieldName('port'),
+  login: onlyIf(
+    flag('use_auth'),
+    group('', {
+      user: fieldName('auth_user'),
+      password: expanded('auth_password', { about: 'The field that holds the password.' }),
+    }),
+  ),
+  from: fieldName('replyto', { about: "The field with the sender's address." }),
+  fromName: fieldName('replytoname'),
+  to: fieldName('destination'),
+  cc: fieldName('destinationCc'),
+  bcc: fieldName('destinationBCc'),
+  replyTo: fieldName('replyToAddresses'),
+  subject: fieldName('subject'),
+  comment: fieldName('comment', { about: "The field with the message's text." }),
+  person: fieldName('contact_person'),
+  phone: fieldName('contact_phone'),
+  content: onlyIf(
+    flag('attachContentFromField'),
+    group('', { text: fieldName('attachContentField'), name: fieldName('attachContentFileNameField') }),
+  ),
+  source: path('sourcefilefoldername', { about: 'A file to attach, or a folder of them.' }),
+  wildcard: regex('sourcewildcard'),
+  sourceFields: onlyIf(
+    flag('isFilenameDynamic'),
+    group('', { source: fieldName('dynamicFieldname'), wildcard: fieldName('dynamicWildcard') }),
+  ),
+  includesSubfolders: flag('include_subfolders'),
+  zip: onlyIf(
+    flag('zip_files'),
+    group('', {
+      name: expanded('zip_name'),
+      nameField: onlyIf(flag('zipFilenameDynamic'), fieldName('dynamicZipFilename')),
+      overMegabytes: integer('zip_limit_size', { default: 0 }),
+    }),
+  ),
+};
+
+type Context = StepContext<SettingsOf<typeof schema>, undefined>;
+
+function attachmentReader({ settings, input, step }: Context): (row: Row) => Attachment[] | Promise<Attachment[]> {
+  const { content, sourceFields, includesSubfolders, zip } = settings;
+  if (content) {
+    const [nameOf, column] = [textReader(input, content.name), input.find(content.text)];
+    const read = column.field.type === 'Binary' ? column.readerAs('Binary') : column.readerAs('String');
+    return (row) => {
+      const bytes = Buffer.from(read(row) ?? '');
+      return [{ name: nameOf(row), chunks: () => [bytes] }];
+    };
+  }
+  const [sourceOf, wildcardOf, zipNameOf] = [sourceFields?.source, sourceFields?.wildcard, zip?.nameField].map((name) =>
+    textReader(input, name),
+  );
+  return async (row) => {
+    const [name, wildcard] = sourceFields ? [sourceOf(row), wildcardOf(row)] : [settings.source, settings.wildcard];
+    if (name && (await inputFile(name)).kind === 'missing')
+      step.log.error(`${name} does not exist, so it is not attached.`);
+    const { files } = await listFiles([{ name, wildcard, includesSubfolders }]);
+    const size = files.reduce((sum, file) => sum + file.size, 0);
+    const isZipped = zip && files.length && (zip.overMegabytes <= 0 || size > zip.overMegabytes * 2 ** 20);
+    return isZipped ? [zipped(zip.nameField ? zipNameOf(row) : zip.name, files)] : files.map(attached);
+  };
+}
+
+function bodyReader({ settings, input }: Context): (row: Row) => string {
+  const { includesDate, sendsOnlyComment, isHtml } = settings;
+  const [commentOf, personOf, phoneOf] = [settings.comment, settings.person, settings.phone].map((name) =>
+    textReader(input, name),
+  );
+  return (row) => {
+    const comment = commentOf(row);
+    const contact = sendsOnlyComment ? [] : contactLines(personOf(row), phoneOf(row));
+    return asLines([
+      ...(comment ? [comment, ''] : []),
+      ...(includesDate ? [dateLine(), ''] : []),
+      ...(isHtml ? contact.map(escapeHtml) : contact),
+    ]);
+  };
+}
+
+export default defineStep({
+  type: 'Mail',
+  summary: 'Sends an e-mail for each row. Its server, addresses and text come from fields.',
+  differences: [
+    ...mailDifferences,
+    'Files under the zip limit are attached as they are. Kettle leaves them out.',
+    'A Binary field is attached byte for byte.',
+  ],
+  settings: schema,
+  reaches: () => ['network'],
+  writes: () => true,
+  errorCode: 'MAIL001',
+  keepsLazy: true,
+  verify: ({ server, from, to, login, content, sourceFields, zip }) =>
+    requireNamed({
+      'server field': server,
+      'sender field': from,
+      'destination field': to,
+      'user field': login?.user,
+      'password field': login?.password,
+      'field to attach': content?.text,
+      "field for the attachment's name": content?.name ?? sourceFields?.source,
+      'zip file': zip?.nameField ?? zip?.name,
+    }),
+  async create(context) {
+    const { settings, input, step, variables } = context;
+    const { server, login, from, fromName, to, cc, bcc, replyTo, subject, isHtml } = settings;
+    const names = [server, login?.user, login?.password, from, fromName, to, cc, bcc, replyTo, subject];
+    const readers = names.map((name) => textReader(input, name));
+    const portOf = settings.port ? input.find(settings.port).readerAs('Integer') : undefined;
+    const [attachmentsOf, bodyOf] = [attachmentReader(context), bodyReader(context)];
+    const [security, headers] = [securityOf(settings), urgencyHeaders(settings)];
+    const images = await embeddedImages(settings.images, step.log);
+    return {
+      async slowRow(row) {
+        const [host, user, stored, from, fromName, to, cc, bcc, replyTo, subject] = readers.map((read) => read(row));
+        const password = keepSecret(decryptPassword(variables.expand(stored)));
+        const port = Number(portOf?.(row) ?? -1);
+        const attachments = [...(await attachmentsOf(row)), ...images];
+        await sendMail(
+          { host, port: port > 0 ? port : undefined, security, login: login && { user, password } },
+          { from, fromName, to, cc, bcc, replyTo, subject, body: bodyOf(row), isHtml, headers, attachments },
+          step.signal,
+        );
+        return row;
+      },
+    };
+  },
+});

@@ -1,0 +1,28 @@
+import { defineStep, fieldName, list, text } from '../../sdk/index.js';
+import { comparator } from '../../values/compare.js';
+import { converter } from '../../values/convert.js';
+import { field, materialized } from '../../values/field.js';
+
+export default defineStep({
+  type: 'NullIf',
+  summary: 'Sets a field to null where it holds a given value.',
+  settings: {
+    fields: list('fields/field', {
+      name: fieldName('name', { inject: 'FIELDNAME' }),
+      value: text('value', { inject: 'FIELDVALUE' }),
+    }),
+  },
+  keepsLazy: true,
+  stateless({ settings, input }) {
+    const rules = settings.fields.map(({ name, value }) => {
+      const column = input.find(name);
+      const target = materialized(column.field);
+      const unwanted = converter(field(name, 'String', { mask: target.mask }), target)(value || null);
+      return { index: column.index, read: column.reader(), compare: comparator(target), unwanted };
+    });
+    return (row) => {
+      for (const { index, read, compare, unwanted } of rules) if (compare(read(row), unwanted) === 0) row[index] = null;
+      return row;
+    };
+  },
+});

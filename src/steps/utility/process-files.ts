@@ -1,0 +1,50 @@
+import { choice, defineStep, fieldName, flag } from '../../sdk/index.js';
+import { localFile, readChunks } from '../../io/input-file.js';
+import { requireFolder } from '../../io/output-file.js';
+import { resolvePath } from '../../io/paths.js';
+import { moveFile, removeFile, writeWhole } from '../../io/transfer.js';
+import { existingFile, nameReader, outputNameReader } from '../shared/text/file-source.js';
+
+export default defineStep({
+  type: 'ProcessFiles',
+  writes: () => true,
+  summary: 'Copies, moves or deletes the file that a field names.',
+  settings: {
+    operation: choice('operation_type', ['copy', 'move', 'delete'], { otherwise: 'copy' }),
+    sourceField: fieldName('sourcefilenamefield'),
+    targetField: fieldName('targetfilenamefield'),
+    overwrites: flag('overwritetargetfile', { about: 'When off, a file whose target exists is left alone.' }),
+    createsFolder: flag('createparentfolder'),
+    addsToResult: flag('addresultfilenames'),
+    simulates: flag('simulate'),
+  },
+  errorCode: 'ProcessFiles001',
+  keepsLazy: true,
+  pureUpTo: 'create',
+  create({ settings, input, step }) {
+    const { operation, overwrites, createsFolder, simulates } = settings;
+    const sourceOf = nameReader(input, settings.sourceField);
+    const targetOf = operation === 'delete' ? undefined : outputNameReader(step, settings.targetField);
+    return {
+      async slowRow(row) {
+        const source = await existingFile(sourceOf(row));
+        if (!targetOf) {
+          if (!simulates) removeFile(source);
+          return row;
+        }
+        const target = localFile(resolvePath(targetOf(row)));
+        if (target.kind === 'folder') throw new Error(`The target ${target.path} is a folder, not a file.`);
+        // As in Kettle, even a simulation creates the folder.
+        requireFolder(target.path, createsFolder);
+        const isTaken = target.kind === 'file' && !overwrites;
+        if (isTaken) step.log.write('Detailed', `${target.path} exists, and is left alone.`);
+        const acts = !isTaken && !simulates;
+        if (acts)
+          await (operation === 'move' ? moveFile(source, target.path) : writeWhole(target.path, readChunks(source)));
+        // Kettle adds the target only while the source is still there.
+        if (settings.addsToResult && !(acts && operation === 'move')) step.addResultFile(target.path);
+        return row;
+      },
+    };
+  },
+});

@@ -1,0 +1,54 @@
+import { defineStep, flag, onlyIf, text, type Step } from '../../sdk/index.js';
+import { field, type Field } from '../../values/field.js';
+import { Layout } from '../../values/layout.js';
+
+const fixedPrecisions: Partial<Record<Field['type'], number>> = { Integer: 0, Binary: 0, Boolean: -1, String: -1 };
+
+export default defineStep({
+  type: 'StepMetastructure',
+  summary: 'Puts out a row that describes each field of its input.',
+  differences: [
+    '`Origin` is the step that added, renamed or resized the field, or that gave it a format in Select values. Kettle also names a few steps that only replace its value, and has none for error fields.',
+  ],
+  settings: { countName: onlyIf(flag('outputRowcount'), text('rowcountField')) },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  layout: ({ settings: { countName } }) =>
+    Layout.empty.add(
+      field('Position', 'Integer'),
+      ...['Fieldname', 'Comments', 'Type'].map((name) => field(name, 'String')),
+      ...['Length', 'Precision'].map((name) => field(name, 'Integer')),
+      field('Origin', 'String'),
+      ...(countName === undefined ? [] : [field(countName, 'Integer')]),
+    ),
+  create: ({ settings, input, step }) => ({
+    batch: () => undefined,
+    async end() {
+      const { read } = step.counters;
+      if (!read) return;
+      const count = settings.countName === undefined ? [] : [read];
+      await step.send(
+        input.fields.map((each, i) => {
+          const precision = fixedPrecisions[each.type] ?? each.precision;
+          return [
+            i + 1,
+            each.name,
+            each.comments || null,
+            each.type,
+            each.length,
+            precision,
+            originOf(each, step),
+            ...count,
+          ];
+        }),
+      );
+    },
+  }),
+});
+
+function originOf(wanted: Field, step: Step): string {
+  const isAlike = (other: Field): boolean =>
+    (['name', 'length', 'origin'] as const).every((detail) => other[detail] === wanted[detail]);
+  const previous = step.inputHops.find(({ layout }) => layout?.fields.some(isAlike))?.from;
+  return previous ? originOf(wanted, previous) : step.name;
+}

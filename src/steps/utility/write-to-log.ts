@@ -1,0 +1,36 @@
+import { choice, defineStep, expanded, fieldName, flag, integer, list, logLevels, onlyIf } from '../../sdk/index.js';
+import type { Row } from '../../values/value.js';
+
+const levelCodes = logLevels.map((level) => `log_level_${level.toLowerCase()}`);
+
+export default defineStep({
+  type: 'WriteToLog',
+  summary: "Writes each row's values to the log, and passes the row on.",
+  settings: {
+    level: choice('loglevel', levelCodes, { default: 'log_level_basic', otherwise: 'log_level_rowlevel' }),
+    showsNames: flag('displayHeader'),
+    limit: onlyIf(flag('limitRows'), integer('limitRowsNumber', { default: 5 })),
+    message: expanded('logmessage'),
+    fields: list('fields/field', { name: fieldName('name') }, { about: 'If none is listed, all are written.' }),
+  },
+  keepsLazy: true,
+  pureUpTo: 'create',
+  create({ settings: { showsNames, limit = Infinity, message, fields, ...settings }, input, step }) {
+    const level = logLevels[levelCodes.indexOf(settings.level)];
+    const columns = fields.length ? fields.map(({ name }) => input.find(name)) : input.columns;
+    const lines = columns.map((column) => {
+      const [label, read] = [showsNames ? `${column.field.name} = ` : '', column.readerAs('String')];
+      return (row: Row): string => `${label}${read(row)}\n`;
+    });
+    const last = step.log.shows(level) ? Math.max(limit, 1) : 0;
+    let number = 0;
+    return {
+      row(row) {
+        if (++number > last) return row;
+        const heading = `\n------------> Linenr ${number}${'-'.repeat(30)}\n${message && `${message}\n\n`}`;
+        step.log.write(level, `${heading}${lines.map((line) => line(row)).join('')}\n${'='.repeat(20)}`);
+        return row;
+      },
+    };
+  },
+});

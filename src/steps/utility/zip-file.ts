@@ -1,0 +1,96 @@
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { Readable } from 'node:stream';
+import { ZipFile } from 'yazl';
+import { choice, defineStep, fieldName, flag } from '../../sdk/index.js';
+import { zipEntries, type Chunks } from '../../io/archive.js';
+import { localFile, readChunks, type InputFile } from '../../io/input-file.js';
+import { resolvePath } from '../../io/paths.js';
+import { moveFile, removeFile, writeWhole } from '../../io/transfer.js';
+import { existingFile, nameReader, outputNameReader } from '../shared/text/file-source.js';
+
+interface Entry {
+  name: string;
+  isFolder: boolean;
+  modified: number;
+  chunks: () => Chunks;
+}
+
+function zipped(entries: Entry[]): AsyncIterable<Buffer> {
+  const zip = new ZipFile();
+  const output = zip.outputStream as Readable;
+  const fail = (error: Error): void => void output.destroy(error);
+  zip.on('error', fail);
+  for (const { name, isFolder, modified, chunks } of entries) {
+    const options = { mtime: new Date(modified) };
+    if (isFolder) zip.addEmptyDirectory(name, options);
+    else zip.addReadStreamLazy(name, options, (give) => give(null, Readable.from(chunks()).on('error', fail)));
+  }
+  zip.end();
+  return output;
+}
+
+/** A name in a zip file is relative, so a path outside the base folder loses its root. */
+function nameWithFolders(file: InputFile, baseFolder: string | null | undefined): string {
+  const base = baseFolder ? path.join(resolvePath(baseFolder), path.sep) : path.sep;
+  return file.path.slice(file.path.startsWith(base) ? base.length : path.parse(file.path).root.length);
+}
+
+export default defineStep({
+  type: 'ZipFile',
+  writes: () => true,
+  summary: 'Puts the file that a field names into a zip file, and can then move or delete it.',
+  differences: [
+    'A row fails where deleting sources would lose one, because its entry is not added or is dropped again.',
+  ],
+  settings: {
+    sourceField: fieldName('sourcefilenamefield'),
+    targetField: fieldName('targetfilenamefield'),
+    addsToExisting: flag('overwritezipentry', {
+      about:
+        'Keeps the entries that the zip file has, even one of the same name. When off, each row replaces the file.',
+    }),
+    createsFolder: flag('createparentfolder'),
+    keepsFolders: flag('keepsourcefolder'),
+    baseFolderField: fieldName('baseFolderField'),
+    afterwards: choice('operation_type', ['', 'move', 'delete'], { otherwise: '' }),
+    moveToField: fieldName('movetofolderfield'),
+    addsToResult: flag('addresultfilenames'),
+  },
+  errorCode: 'ZipFile001',
+  keepsLazy: true,
+  pureUpTo: 'create',
+  create({ settings, input, step }) {
+    const { addsToExisting, keepsFolders, baseFolderField, afterwards } = settings;
+    const sourceOf = nameReader(input, settings.sourceField);
+    const targetOf = outputNameReader(step, settings.targetField);
+    const baseOf = keepsFolders && baseFolderField ? input.find(baseFolderField).readerAs('String') : undefined;
+    const folderOf = afterwards === 'move' ? outputNameReader(step, settings.moveToField) : undefined;
+    const written = new Set<string>();
+    return {
+      async slowRow(row) {
+        const [source, target] = [await existingFile(sourceOf(row)), localFile(resolvePath(targetOf(row)))];
+        const folder = folderOf && resolvePath(folderOf(row));
+        const name = keepsFolders ? nameWithFolders(source, baseOf?.(row)) : source.baseName;
+        const entries: Entry[] = [];
+        if (addsToExisting && target.kind === 'file')
+          for await (const entry of zipEntries(target.path)) entries.push(entry);
+        const isTaken = entries.some((entry) => entry.name === name);
+        if (afterwards === 'delete' && isTaken)
+          throw new Error(`${target.path} already has an entry ${name}, so ${source.path} would be lost.`);
+        if (afterwards === 'delete' && !addsToExisting && written.has(target.path))
+          throw new Error(`${target.path} holds the only copy of a deleted file, and would be replaced.`);
+        entries.push({ name, isFolder: false, modified: source.modified, chunks: () => readChunks(source) });
+        if (!isTaken) await writeWhole(target.path, zipped(entries), { createFolder: settings.createsFolder });
+        written.add(target.path);
+        if (afterwards === 'delete') removeFile(source);
+        if (folder) {
+          mkdirSync(folder, { recursive: true });
+          await moveFile(source, path.join(folder, source.baseName));
+        }
+        if (settings.addsToResult) step.addResultFile(target.path);
+        return row;
+      },
+    };
+  },
+});

@@ -1,0 +1,40 @@
+import { defineStep, expanded, fieldName, flag, group, onlyIf, refused } from '../../sdk/index.js';
+import { field } from '../../values/field.js';
+import { isMailAddress } from '../../values/mail-address.js';
+import { ValueError } from '../../values/value.js';
+
+export default defineStep({
+  type: 'MailValidator',
+  summary: 'Tells whether a field holds a well-formed e-mail address.',
+  settings: {
+    name: fieldName('emailfield'),
+    resultName: expanded('resultfieldname'),
+    answers: onlyIf(
+      flag('ResultAsString'),
+      group('', { valid: expanded('emailValideMsg'), invalid: expanded('emailNotValideMsg') }),
+    ),
+    faultName: expanded('errorsFieldName'),
+    asksServer: refused('smtpCheck', "asking the domain's mail server"),
+  },
+  errorCode: 'MailValidator001',
+  keepsLazy: true,
+  verify({ resultName }) {
+    if (!resultName) throw new Error('The result field has no name.');
+  },
+  layout: ({ settings: { resultName, answers, faultName }, input }) =>
+    input.add(
+      answers ? field(resultName, 'String', { length: 100 }) : field(resultName, 'Boolean'),
+      ...(faultName ? [field(faultName, 'String', { length: 100 })] : []),
+    ),
+  stateless({ settings: { name, answers, faultName }, input }) {
+    if (answers && !(answers.valid && answers.invalid)) throw new ValueError('A result as text needs both messages.');
+    const read = input.find(name).readerAs('String');
+    return (row) => {
+      const address = read(row) ?? '';
+      const isValid = isMailAddress(address);
+      row.push(answers ? (isValid ? answers.valid : answers.invalid) : isValid);
+      if (faultName) row.push(isValid ? null : address ? `Malformed address ${address}!` : 'Email address is empty!');
+      return row;
+    };
+  },
+});

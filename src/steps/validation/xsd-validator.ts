@@ -1,0 +1,74 @@
+import { choice, defineStep, expanded, fieldName, flag, onlyIf, path, required, usedIf } from '../../sdk/index.js';
+import { folderOf, readWhole } from '../../io/input-file.js';
+import { withXml } from '../../formats/xml/document.js';
+import { namedSchema, Schemas } from '../../formats/xml/schemas.js';
+import { messageOf } from '../../values/errors.js';
+import { field } from '../../values/field.js';
+import { existingFile, textField } from '../shared/text/file-source.js';
+
+export default defineStep({
+  type: 'XSDValidator',
+  summary: 'Tells whether the XML in a field or file is valid by a schema.',
+  differences: [
+    "The messages are libxml2's.",
+    'External entities and schemas on the network are never read, even with `allowExternalEntities`.',
+  ],
+  settings: {
+    xmlField: required(fieldName('xmlstream')),
+    isFileName: flag('xmlsourcefile'),
+    schemaFrom: choice('xsdsource', ['filename', 'fieldname', 'noneed'], {
+      about: '`noneed` takes the schema that the XML names.',
+    }),
+    schemaFile: usedIf(
+      ({ schemaFrom }: { schemaFrom: string }) => schemaFrom === 'filename',
+      required(path('xdsfilename')),
+    ),
+    schemaField: usedIf(
+      ({ schemaFrom }: { schemaFrom: string }) => schemaFrom === 'fieldname',
+      required(fieldName('xsddefinedfield')),
+    ),
+    allowsDoctype: flag('allowExternalEntities'),
+    resultField: expanded('resultfieldname'),
+    givesText: flag('outputstringfield'),
+    ifValid: expanded('ifxmlvalid'),
+    ifInvalid: expanded('ifxmlunvalid'),
+    messageField: onlyIf(flag('addvalidationmsg'), expanded('validationmsgfield')),
+  },
+  errorCode: 'XSD001',
+  layout: ({ settings, input }) =>
+    input.add(
+      field(settings.resultField, settings.givesText ? 'String' : 'Boolean'),
+      ...textField(settings.messageField),
+    ),
+  async create({ settings, input, step }) {
+    const { schemaFrom, schemaFile } = settings;
+    const xmlOf = input.find(settings.xmlField).readerAs('String');
+    const schemaOf =
+      schemaFrom === 'fieldname' ? input.find(settings.schemaField).readerAs('String') : () => schemaFile;
+    if (schemaFrom === 'filename') await existingFile(schemaFile);
+    const schemas = new Schemas();
+    step.onClose(() => schemas.dispose());
+    return {
+      async slowRow(row) {
+        const value = xmlOf(row) ?? '';
+        const file = settings.isFileName ? await existingFile(value) : undefined;
+        const source = file ? await readWhole(file) : value;
+        let fault: string | null = null;
+        try {
+          withXml(source, {}, (document) => {
+            if (document.dtd && !settings.allowsDoctype) throw new Error('A DOCTYPE is not allowed.');
+            schemas.validate(
+              document,
+              schemaFrom === 'noneed' ? namedSchema(document, file && folderOf(file)) : (schemaOf(row) ?? ''),
+            );
+          });
+        } catch (error) {
+          fault = messageOf(error);
+        }
+        row.push(!settings.givesText ? fault === null : fault === null ? settings.ifValid : settings.ifInvalid);
+        if (settings.messageField) row.push(fault);
+        return row;
+      },
+    };
+  },
+});

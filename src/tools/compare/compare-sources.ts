@@ -1,0 +1,59 @@
+import { RecordScanner, separatorNamedBy } from '../../formats/delimited/record-scanner.js';
+import { localFile, requireFile } from '../../io/input-file.js';
+import { resolvePath } from '../../io/paths.js';
+import { fileChunks } from '../../io/pieces.js';
+import { TextSource } from '../../io/text-source.js';
+import { utf8Chunks, withoutEndMark } from '../../io/transcode.js';
+import type { Cell } from './compare-cells.js';
+import { readTable, type SideReader } from './compare-tables.js';
+
+export interface TextForm {
+  separator?: string;
+  encoding?: string;
+}
+
+/** Reads a delimited file with a header, or `URL#table`, or `URL#SELECT ...`. */
+export function readSide(source: string, form: TextForm, reader: SideReader, signal: AbortSignal): Promise<void> {
+  const [, url, what] = /^((?:jdbc:|sqlite:|\w+:\/\/)[^#]*)#(.+)$/s.exec(source) ?? [];
+  return url ? readTable(url, what, reader, signal) : readFile(resolvePath(source), form, reader);
+}
+
+/** The one separator that a header holds, or that Excel's `sep=` line names. */
+function separatorOf(firstLine: string): string {
+  const found = [...new Set(firstLine.replace(/"[^"]*"/g, '').match(/[,;\t|]/g))];
+  if (found.length > 1)
+    throw new Error(`The header has ${found.length} possible separators. Name one with --separator.`);
+  return separatorNamedBy(firstLine) ?? found.at(0) ?? ',';
+}
+
+async function readFile(file: string, { separator, encoding = 'UTF-8' }: TextForm, reader: SideReader): Promise<void> {
+  requireFile(localFile(file));
+  const refuse = (reason: string): never => {
+    throw new Error(`${reason} Name it with --encoding.`);
+  };
+  const source = new TextSource(file, () => withoutEndMark(utf8Chunks(fileChunks(file), encoding, refuse)), false);
+  let hasHeader = false;
+  try {
+    let firstLine = '';
+    for await (const piece of source.peek((bytes) => Math.max(bytes.lastIndexOf('\n'), bytes.lastIndexOf('\r')) + 1))
+      if ((firstLine = /[^\r\n]+/.exec(piece.toString())?.[0] ?? '')) break;
+    const scanner = new RecordScanner({ separator: separator ?? separatorOf(firstLine), enclosure: '"' });
+    let skips = separatorNamedBy(firstLine) ? 1 : 0;
+    for await (const piece of source.pieces((bytes) => scanner.wholeRecords(bytes))) {
+      for (scanner.load(piece); scanner.next();) {
+        if (scanner.isOpen) throw new Error('The file ends inside a quoted value.');
+        if (skips-- > 0) continue;
+        const cells: Cell[] = [];
+        for (let i = 0; i < scanner.count; i++) cells.push(scanner.text(i) || null);
+        if (hasHeader) reader.row(cells);
+        else reader.columns(cells.map((name) => ({ name: name?.trim() ?? '', kind: 'file' })));
+        hasHeader = true;
+      }
+    }
+  } catch (error) {
+    throw await source.explain(error);
+  } finally {
+    await source.close();
+  }
+  if (!hasHeader) throw new Error(`${file} is empty.`);
+}

@@ -1,0 +1,42 @@
+import { Workspace } from '../../project/workspace.js';
+import type { Progress, RunReport } from '../run/run-file.js';
+import { bottleneckOf, rowsOf } from '../run/statistics.js';
+import { diagram, type Annotation } from '../../formats/diagram.js';
+import { htmlTable, markup, page, type Html } from '../../formats/html.js';
+import { figuresOf, verdict } from './run-summary.js';
+import { duration, plural } from './table.js';
+
+/** A diagram of each file that has run so far, with rows and time, and the bottleneck marked. */
+export function runDiagrams({ steps, entries }: Progress, workspace = new Workspace()): Html {
+  const slowest = bottleneckOf({ steps, entries });
+  const annotation = (file: string, name: string): Annotation => {
+    const step = steps.find((each) => each.file === file && each.step === name);
+    if (step)
+      return {
+        text: `${plural(rowsOf(step), 'row')}, ${duration(step.seconds)}`,
+        tone: step.errors ? 'bad' : step === slowest ? 'warning' : 'plain',
+      };
+    const entry = entries.find((each) => each.file === file && each.entry === name);
+    if (!entry) return { tone: 'faint' };
+    const tone = entry.ok === false ? 'bad' : entry.ok && entry !== slowest ? 'good' : 'warning';
+    return { text: duration(entry.seconds), tone };
+  };
+  const files = new Set([...entries, ...steps].map(({ file }) => file));
+  return markup`${[...files].map((file) => {
+    const definition = workspace.load(file);
+    return markup`<h2>${definition.name}</h2>${diagram(definition, (name) => annotation(file, name))}`;
+  })}`;
+}
+
+export const runFigures = (progress: Progress): Html =>
+  markup`${figuresOf(progress).map(({ title, cells, alignment }) => markup`<h2>${title}</h2>${htmlTable(cells, alignment)}`)}`;
+
+export function runPage(report: RunReport): string {
+  const status = report.ok ? 'succeeded' : 'failed';
+  return page(
+    `${report.name}: ${status}`,
+    markup`<h1>${report.name} <span class="badge ${status}">${status}</span></h1>
+<p>Started ${report.startedAt}. ${verdict(report).join(' ')}</p>
+${runDiagrams(report)}${runFigures(report)}`,
+  );
+}

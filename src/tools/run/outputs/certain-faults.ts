@@ -1,0 +1,167 @@
+import { variablesOf, type Runtime } from '../../../runtime/execution.js';
+import { activeNodes } from '../../../runtime/preflight.js';
+import { locate } from '../../../runtime/references.js';
+import type { FileReference, Schema } from '../../../document/settings.js';
+import { stepVariables } from '../../../runtime/wiring.js';
+import { repointed } from '../../../document/connection.js';
+import { variablesSetBy, type NodeDefinition } from '../../../document/definition.js';
+import { attempt, FileError } from '../../../values/errors.js';
+import { reachableEntries, type EntryNode, type JobDefinition, type Successor } from '../../../document/job.js';
+import type { StepNode } from '../../../document/transformation.js';
+import { referencesIn, type Variables } from '../../../project/variables.js';
+import type { Definition } from '../../../project/workspace.js';
+import { textAt, type XmlNode } from '../../../document/xml.js';
+import type { RunStart } from '../repointing/survey.js';
+import { unsetOutputFault } from './guard.js';
+
+/** Names of variables, or undefined if it could be any. */
+type Names = string[] | undefined;
+
+/** Stands for a value that only the run will know. No file is found under a name that has it. */
+const UNKNOWN = '<unknown>';
+
+/** The outputs that a run comes to if all goes well, and whose names hold a variable that nothing before them can set. */
+export async function findCertainFaults(definition: Definition, start: RunStart): Promise<FileError[]> {
+  return new Search(start.runtime).faultsIn(definition, variablesOf(definition, start));
+}
+
+const scriptSetsAny = ({ text, children }: XmlNode): boolean =>
+  /set(Variable|EnvironmentVar|Property|ParameterValue)|LoadScriptFile|\beval\s*\(/.test(text) ||
+  children.some(scriptSetsAny);
+
+/** Whether a step or entry takes the names that it sets from a script, a properties file, injection or other variables. */
+const setsAny = (xml: XmlNode): boolean =>
+  scriptSetsAny(xml) ||
+  Boolean(textAt(xml, 'type') === 'SET_VARIABLES' && textAt(xml, 'filename')) ||
+  Boolean(textAt(xml, 'mappings/mapping/target_attribute_key')) ||
+  variablesSetBy(xml).some((name) => referencesIn(name).length);
+
+function withUnknown(variables: Variables, names: readonly string[]): Variables {
+  const copy = variables.copy();
+  for (const name of names) copy.set(name, UNKNOWN);
+  return copy;
+}
+
+const parametersOf = ({ parameters }: Definition): string[] => parameters.map(({ name }) => name);
+
+/** The entries that can be reached from Start along the hops that `follows` accepts. */
+function reached(job: JobDefinition, follows: (from: EntryNode, hop: Successor) => boolean): Set<EntryNode> {
+  const successors = attempt(() => reachableEntries(job)) ?? new Map<EntryNode, Successor[]>();
+  const entries = new Set([...successors.keys()].slice(0, 1));
+  for (const from of entries)
+    for (const hop of successors.get(from) ?? []) if (follows(from, hop)) entries.add(hop.entry);
+  return entries;
+}
+
+class Search {
+  /** Each file is searched once, which also ends a job that runs itself. */
+  readonly #searched = new Set<string>();
+
+  constructor(private readonly runtime: Runtime) {}
+
+  async faultsIn(definition: Definition, variables: Variables): Promise<FileError[]> {
+    if (this.#searched.has(definition.file)) return [];
+    this.#searched.add(definition.file);
+    if (definition.kind === 'job') return this.#faultsInJob(definition, variables);
+    const faults: FileError[] = [];
+    for (const step of attempt(() => activeNodes(definition)) ?? [])
+      faults.push(
+        ...(await this.#faultsOf(
+          step,
+          definition,
+          variables.copy().setAll(stepVariables(step as StepNode, 0, 1, UNKNOWN)),
+        )),
+      );
+    return faults;
+  }
+
+  async #faultsInJob(job: JobDefinition, variables: Variables): Promise<FileError[]> {
+    const all = reached(job, () => true);
+    const conditions = new Set<EntryNode>();
+    for (const entry of all) {
+      const type = await this.runtime.entries.load(entry.type).catch(() => undefined);
+      if (type?.role === 'condition') conditions.add(entry);
+    }
+    const sets = await this.#setByEach([...all], job, variables, new Set([job.file]));
+    const faults: FileError[] = [];
+    // A condition may be there to ask whether the variable is set.
+    for (const entry of reached(
+      job,
+      (from, { when }) => when === 'always' || (when === 'success' && !conditions.has(from)),
+    )) {
+      const before = [...reached(job, (_, hop) => hop.entry !== entry)].map((each) => sets.get(each));
+      if (before.includes(undefined)) continue;
+      const own = withUnknown(variables, before.flat() as string[]);
+      faults.push(...(await this.#faultsOf(entry, job, own)));
+      for (const child of await this.#childrenOf(entry, job, own))
+        if (child) faults.push(...(await this.faultsIn(child, this.#handedDown(own, entry, child))));
+    }
+    return faults;
+  }
+
+  async #faultsOf(node: NodeDefinition, owner: Definition, variables: Variables): Promise<FileError[]> {
+    const fault = unsetOutputFault((await this.#schemaOf(node, owner)) ?? {}, node.xml, variables);
+    return fault ? [new FileError({ file: owner.file, line: node.xml.line, step: node.name }, fault)] : [];
+  }
+
+  /** What each of a file's steps or entries may set, itself or in the files that it runs. */
+  async #setByEach(
+    nodes: NodeDefinition[],
+    owner: Definition,
+    given: Variables,
+    above: Set<string>,
+  ): Promise<Map<NodeDefinition, Names>> {
+    const sets = new Map<NodeDefinition, Names>();
+    for (const node of nodes) sets.set(node, await this.#setBy(node, owner, given, above));
+    // A child whose path has one of those variables may be another than the one that was read.
+    const variables = withUnknown(
+      given,
+      [...sets.values()].flatMap((names) => names ?? []),
+    );
+    for (const node of nodes)
+      if ((await this.#childrenOf(node, owner, variables)).includes(undefined)) sets.set(node, undefined);
+    return sets;
+  }
+
+  async #setBy(node: NodeDefinition, owner: Definition, variables: Variables, above: Set<string>): Promise<Names> {
+    if (setsAny(node.xml) || !(await this.#schemaOf(node, owner))) return undefined;
+    const names = variablesSetBy(node.xml);
+    for (const child of await this.#childrenOf(node, owner, variables)) {
+      const nodes = child && !above.has(child.file) && attempt(() => activeNodes(child));
+      if (!nodes) return undefined;
+      const inner = this.#handedDown(variables, node, child);
+      for (const each of (await this.#setByEach(nodes, child, inner, new Set([...above, child.file]))).values()) {
+        if (!each) return undefined;
+        names.push(...each);
+      }
+    }
+    return names;
+  }
+
+  #handedDown(variables: Variables, node: NodeDefinition, child: Definition): Variables {
+    const passed = [...variablesSetBy(node.xml), ...parametersOf(child)];
+    return withUnknown(variablesOf(child, { runtime: this.runtime, variables }), passed);
+  }
+
+  /** Undefined for a type that is unknown or a plugin's. */
+  async #schemaOf({ type }: NodeDefinition, owner: Definition): Promise<Schema | undefined> {
+    const catalog = owner.kind === 'job' ? this.runtime.entries : this.runtime.steps;
+    const definition = await catalog.load(type).catch(() => undefined);
+    return definition && catalog.isBuiltIn(type, definition as never) ? definition.settings : undefined;
+  }
+
+  /** The files that a step or entry runs; undefined for one that cannot be loaded yet. */
+  async #childrenOf(
+    node: NodeDefinition,
+    owner: Definition,
+    variables: Variables,
+  ): Promise<(Definition | undefined)[]> {
+    const { workspace } = this.runtime;
+    const scope = { variables, connection: (name: string) => repointed(name, '') };
+    return Object.values((await this.#schemaOf(node, owner)) ?? {})
+      .filter(({ kind }) => kind === 'reference')
+      .map((setting) =>
+        attempt(() => workspace.load(locate(setting.read(node.xml, scope) as FileReference, owner, workspace))),
+      );
+  }
+}

@@ -1,0 +1,154 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type * as dotenv from 'dotenv';
+import type { EntryDefinition } from '../../sdk/define-entry.js';
+import type { StepDefinition } from '../../sdk/define-step.js';
+import type { Runtime } from '../../runtime/execution.js';
+import { resolvePath } from '../../io/paths.js';
+import { requireOneUrlEach } from '../../project/connection-names.js';
+import { definesIn, systemProperties } from '../../project/environment.js';
+import { FileRepository } from '../../project/repository.js';
+import { exposeSecrets, keepSecret, keepSecretsIn, sealing } from '../../project/secrets.js';
+import { readText } from '../../io/text-file.js';
+import { platform, type PlatformSettings } from '../../values/platform.js';
+import { createRuntime } from './launch.js';
+import { adoptZone } from './process-zone.js';
+
+export type Plugin = StepDefinition | EntryDefinition;
+
+/** What surrounds a set of Kettle files, for running and for checking them. */
+export interface ProjectOptions {
+  /** Variables, which also serve as system properties. They outrank -D options and kettle.properties. */
+  variables?: Record<string, string>;
+  /** Database URLs that replace the connections of these names. */
+  connections?: Record<string, string>;
+  /** Path prefixes to replace, such as `{ 'C:\\data': './data' }`. */
+  paths?: Record<string, string>;
+  /** The root folder of a file repository. */
+  repository?: string;
+  /** Steps and entries of your own, or the modules whose default export has them. */
+  plugins?: (Plugin | string)[];
+  /** A folder whose samovar.yaml applies, besides the one nearest to the file. By default, the working folder. */
+  root?: string;
+  /** Set by samovar itself, once a samovar.yaml has been applied. */
+  scope?: ProjectScope;
+}
+
+/** What the samovar.yaml files around a run say about its connections. It is plain JSON. */
+export interface ProjectScope {
+  files: string[];
+  /** The folders that hold the project's Kettle files. */
+  places: string[];
+  /** The connections that only the top of a samovar.yaml repoints. Any file of the project may be the one to have them. */
+  connections: string[];
+  /** The tasks that would give their files other connections or variables than this run has. */
+  tasks: { name: string; file: string; connections: string[]; variables: string[] }[];
+}
+
+const projectKeys = ['variables', 'connections', 'paths', 'repository', 'plugins', 'root'];
+
+/** For callers without a type checker: an option that is misspelt, or a URL that is undefined, must not pass as none. */
+export function requireKnownOptions(options: ProjectOptions, otherKeys: readonly string[]): void {
+  const known = [...projectKeys, ...otherKeys];
+  const unknown = Object.keys(options).find((key) => !known.includes(key));
+  if (unknown !== undefined) throw new Error(`There is no option "${unknown}". The options are: ${known.join(', ')}.`);
+  const { connections = {} } = options;
+  if (Object.prototype.toString.call(connections) !== '[object Object]')
+    throw new Error('The option "connections" takes an object with a URL for each name.');
+  for (const [name, url] of Object.entries(connections))
+    if (typeof url !== 'string') throw new Error(`The URL for the connection "${name}" is not a string.`);
+  requireOneUrlEach(Object.entries(connections));
+}
+
+/** A folder's samovar.yaml, under either spelling. */
+export function projectFileIn(folder: string): string | undefined {
+  const found = ['samovar.yaml', 'samovar.yml'].map((name) => path.join(folder, name)).filter(existsSync);
+  if (found.length > 1) throw new Error(`${folder} has both samovar.yaml and samovar.yml. Keep one.`);
+  return found[0];
+}
+
+/** Reads `FROM=TO`. */
+export function pathMappingOf(text: string): [string, string] {
+  const [, from, to] = /^(.+)=(.+)$/s.exec(text) ?? [];
+  if (!from) throw new Error(`The path mapping "${text}" is not of the form FROM=TO.`);
+  return [from, to];
+}
+
+/** Path mappings, each layer over those before it. The first mapping that fits a path is the one used. */
+export function mergePaths(...layers: ProjectOptions['paths'][]): Record<string, string> {
+  const merged: Record<string, string> = {};
+  for (const layer of layers.toReversed()) for (const [from, to] of Object.entries(layer ?? {})) merged[from] ??= to;
+  return merged;
+}
+
+/** The variables in files of `NAME=value` lines. */
+export function readEnvFiles(files: readonly string[] = []): Record<string, string> {
+  const library = (): typeof dotenv => createRequire(import.meta.url)('dotenv') as typeof dotenv;
+  return Object.fromEntries(files.flatMap((file) => Object.entries(library().parse(readText(file)))));
+}
+
+/** What a JVM would get from its command line, its environment and kettle.properties, with `options` over that. */
+export function platformSettings({ variables = {}, paths = {} }: ProjectOptions = {}): PlatformSettings {
+  const { PENTAHO_DI_JAVA_OPTIONS = '', OPT = '', SAMOVAR_MAP_PATH = '' } = process.env;
+  const properties = systemProperties({ ...definesIn(`${OPT} ${PENTAHO_DI_JAVA_OPTIONS}`), ...variables });
+  sealing(() => keepSecretsIn(Object.entries(properties)));
+  const standing = (properties.SAMOVAR_MAP_PATH ?? SAMOVAR_MAP_PATH).split(';').filter(Boolean).map(pathMappingOf);
+  return { properties, pathMappings: [...Object.entries(paths), ...standing].map(([from, to]) => ({ from, to })) };
+}
+
+/** `named` is a repository from repositories.xml, which outranks the one in the options. */
+export async function projectRuntime(
+  { connections = {}, repository, plugins = [] }: ProjectOptions,
+  named?: FileRepository,
+): Promise<Runtime> {
+  for (const url of Object.values(connections)) sealing(() => keepSecret(/:\/\/[^/:@]*:(.+)@/.exec(url)?.[1] ?? ''));
+  if (plugins.length) exposeSecrets();
+  // Without its connections, a run would fall back on those in the files.
+  if (!named && repository && !existsSync(resolvePath(repository)))
+    throw new Error(`There is no repository at ${repository}.`);
+  const runtime = createRuntime({
+    connections,
+    repository: named ?? (repository ? new FileRepository(resolvePath(repository)) : undefined),
+  });
+  for (const given of plugins) {
+    const loaded =
+      typeof given === 'string'
+        ? ((await import(pathToFileURL(path.resolve(given)).href)) as { default?: Plugin | Plugin[] }).default
+        : given;
+    for (const plugin of [loaded].flat()) {
+      if (!plugin?.type || !plugin.settings)
+        throw new Error(`The plugin ${typeof given === 'string' ? given : ''} is not a step or an entry.`);
+      if ('run' in plugin) runtime.entries.add(plugin.type, plugin);
+      else runtime.steps.add(plugin.type, plugin);
+    }
+  }
+  return runtime;
+}
+
+let users = 0;
+let restoreZone: () => void;
+
+/** Does some work under platform settings. As in a JVM they are the whole process's, so overlapping work must agree on them. */
+export async function withPlatform<T>(settings: PlatformSettings, work: () => Promise<T>): Promise<T> {
+  const processWide = ({ properties, ...rest }: PlatformSettings): string =>
+    JSON.stringify([
+      rest,
+      Object.entries(properties).filter(([name]) => /^(KETTLE_|SAMOVAR_|user\.|file\.|java\.)/.test(name)),
+    ]);
+  if (users && processWide(settings) !== processWide(platform.settings)) {
+    throw new Error(
+      'Runs that overlap in one process must have the same paths and the same KETTLE_*, SAMOVAR_* and user.* variables.',
+    );
+  }
+  if (users++ === 0) {
+    platform.configure(settings);
+    restoreZone = adoptZone();
+  }
+  try {
+    return await work();
+  } finally {
+    if (--users === 0) restoreZone();
+  }
+}

@@ -1,0 +1,62 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { Log, type LogSink } from '../../../sdk/log.js';
+import { resolvePath } from '../../../io/paths.js';
+import { attempt, FileError } from '../../../values/errors.js';
+import { platform } from '../../../values/platform.js';
+import { platformSettings, projectFileIn, type ProjectOptions } from '../project.js';
+
+const STICKY_AND_OPEN = 0o1002;
+
+function nearestAbove(folder: string): string | undefined {
+  const file = projectFileIn(folder);
+  if (!file) return folder === path.dirname(folder) ? undefined : nearestAbove(path.dirname(folder));
+  // It can load plugins, and anyone can leave a file in a folder such as /tmp.
+  if ((statSync(folder).mode & STICKY_AND_OPEN) === STICKY_AND_OPEN && statSync(file).uid !== process.geteuid?.())
+    throw new FileError({ file }, 'It belongs to another user and lies in a folder that is open to all. Remove it.');
+  return file;
+}
+
+/** The samovar.yaml files that bear on a Kettle file: the one in `root`, and then the nearest to the file. */
+export function projectFilesOf(file: string, root?: string): string[] {
+  if (root !== undefined && !existsSync(root)) throw new Error(`There is no folder ${root}.`);
+  const folders = new Set([attempt(() => realpathSync(file)) ?? file, file].map((each) => path.dirname(each)));
+  const found = [projectFileIn(path.resolve(root ?? '.')), ...[...folders].map(nearestAbove)];
+  const real = found.flatMap((each) => (each ? path.join(realpathSync(path.dirname(each)), path.basename(each)) : []));
+  return [...new Set(real.reverse())].reverse();
+}
+
+/** The file that a name means under the caller's own path mappings. */
+function localPathOf(file: string, options: ProjectOptions): string {
+  if (existsSync(file) && !Object.keys(options.paths ?? {}).length) return path.resolve(file);
+  const before = platform.settings;
+  // The settings are put back before anything else can run.
+  platform.settings = { ...before, pathMappings: platformSettings(options).pathMappings };
+  try {
+    return attempt(() => resolvePath(file)) ?? path.resolve(file);
+  } finally {
+    platform.settings = before;
+  }
+}
+
+/**
+ * `options` over what the samovar.yaml files around a Kettle file say at their top. A run of a file that does not know of
+ * them would reach the databases that they point away from.
+ */
+export async function withProjectFiles<Options extends ProjectOptions>(
+  file: string,
+  options: Options,
+  { parameters, onLog }: { parameters?: Record<string, string>; onLog?: LogSink } = {},
+): Promise<Options> {
+  const files = projectFilesOf(localPathOf(file, options), options.root).filter(
+    (each) => !options.scope?.files.includes(each),
+  );
+  if (!files.length) return options;
+  const { applyProjectFiles } = await import('./apply-project-files.js');
+  const applied = applyProjectFiles(files, { ...options, parameters });
+  const names = Object.keys(applied.connections ?? {}).filter((name) => applied.scope?.connections.includes(name));
+  const repointing = names.length ? `, which repoint ${names.map((name) => `"${name}"`).join(', ')}` : '';
+  if (onLog)
+    new Log('samovar', 'Minimal', [onLog]).minimal(`Using the settings of ${files.join(' and ')}${repointing}.`);
+  return { ...options, ...applied };
+}

@@ -1,0 +1,126 @@
+import { realpathSync } from 'node:fs';
+import path from 'node:path';
+import { verifyConnection } from '../../../database/dialects.js';
+import { variablesOf } from '../../../runtime/execution.js';
+import { hasName } from '../../../project/connection-names.js';
+import { repointed } from '../../../document/connection.js';
+import { attempt, messageOf } from '../../../values/errors.js';
+import { isSecretName, sealing } from '../../../project/secrets.js';
+import { referencesIn, type Variables } from '../../../project/variables.js';
+import type { Definition } from '../../../project/workspace.js';
+import type { ProjectOptions, ProjectScope } from '../project.js';
+import { connectionsUnder, Survey, type RunStart } from './survey.js';
+
+/**
+ * Makes sure, before any connection is opened, that all that points a run at other databases will take effect. A name
+ * that only a file found during the run could have is held: the workspace opens no other connection until it turns up.
+ * `file` is the original of a definition that was read from a copy.
+ */
+export async function verifyRepointing(
+  definition: Definition,
+  start: RunStart,
+  options: ProjectOptions,
+  file = definition.file,
+): Promise<void> {
+  const { connections = {}, variables: given = {}, scope } = options;
+  const variables = variablesOf(definition, start);
+  const shadowed = Object.keys(given).filter(
+    (name) =>
+      definition.parameters.some((each) => each.name === name) &&
+      !start.parameters?.[name] &&
+      variables.get(name) !== given[name],
+  );
+  if (!Object.keys(connections).length && !shadowed.length && !scope?.tasks.length) return;
+  const survey = await new Survey().add(definition, start);
+
+  const ignored = shadowed.find((name) => survey.steering.has(name));
+  if (ignored !== undefined) {
+    throw new Error(
+      `The variable ${ignored} would not reach the connections of ${file}, which declares a parameter of that name. Give it as a parameter.`,
+    );
+  }
+  for (const task of scope?.tasks ?? []) await refuseDispute(task, file, survey, start);
+  for (const [name, url] of Object.entries(connections)) {
+    // The variables of a connection that the run does not use may be another task's.
+    const isSpare = hasName(scope?.connections ?? [], name) && !hasName(survey.used, name);
+    verifyUrl(name, url, variables, (variable) => isSpare || survey.setLater.has(variable));
+  }
+  const unmatched = unmatchedNames(options, survey, [path.dirname(file)], start);
+  if (unmatched.length) start.runtime.workspace.hold(unmatched);
+}
+
+/** Throws for a URL that could never be opened. `mayBeUnset` says which variables need no value yet. */
+export function verifyUrl(
+  name: string,
+  url: string,
+  variables: Variables,
+  mayBeUnset: (name: string) => boolean,
+): void {
+  const refuse = (reason: string, cause?: unknown): never => {
+    throw new Error(`The connection "${name}" cannot be pointed at the URL given for it. ${reason}`, { cause });
+  };
+  const expanded = sealing(() => variables.expand(url)).trim();
+  const unset = referencesIn(expanded);
+  const empty = referencesIn(url).filter((each) => variables.get(each)?.trim() === '' && !isSecretName(each));
+  // Without its host or database, a URL would lead to the default one.
+  const lacking = [...unset, ...empty].find((each) => !mayBeUnset(each));
+  if (lacking !== undefined) refuse(`The variable ${lacking} is ${unset.includes(lacking) ? 'not set' : 'empty'}.`);
+  if (unset.length || empty.length) return;
+  if (!expanded) refuse('It is empty.');
+  if (!/^(jdbc:)?(sqlite:.|oracle:\w+:.|[\w-]+(:\w+)?:\/\/.|postgresql:\w+(\?|$))/i.test(expanded))
+    refuse('Write it as postgresql://USER@HOST/DATABASE, mysql://USER@HOST/DATABASE or sqlite:FILE.');
+  try {
+    sealing(() => verifyConnection(repointed(name, expanded)));
+  } catch (error) {
+    refuse(messageOf(error), error);
+  }
+}
+
+/**
+ * Throws for a name that matches no connection, and gives those that cannot be judged before the run. A name from the top
+ * of a samovar.yaml may match in any file of the project, and so may any name while some children are unknown.
+ */
+export function unmatchedNames(
+  { connections = {}, scope }: ProjectOptions,
+  survey: Pick<Survey, 'known' | 'isComplete'>,
+  folders: readonly string[],
+  start: RunStart,
+): string[] {
+  const missing = Object.keys(connections).filter((name) => !hasName(survey.known, name));
+  const sought = missing.filter((name) => !survey.isComplete || hasName(scope?.connections ?? [], name));
+  const { repository } = start.runtime.workspace;
+  const places = [...folders, ...(scope?.places ?? []), ...(repository ? [repository.root] : [])];
+  const elsewhere = sought.length ? connectionsUnder(places, sought, start) : [];
+  const unmatched = missing.filter((name) => !(sought.includes(name) && hasName(elsewhere, name)));
+  if (!unmatched.length || !survey.isComplete) return unmatched;
+  const [name] = unmatched;
+  const known = [...new Set([...survey.known, ...(sought.includes(name) ? elsewhere : [])])].sort();
+  const source = hasName(scope?.connections ?? [], name)
+    ? `, which ${scope?.files.join(' or ') || 'samovar.yaml'} names`
+    : '';
+  throw new Error(`There is no connection "${name}"${source}. The known ones are: ${known.join(', ') || 'none'}.`);
+}
+
+/** A file that is run on its own does not get a task's settings, so it must not be left in doubt which database is meant. */
+async function refuseDispute(
+  task: ProjectScope['tasks'][number],
+  file: string,
+  survey: Survey,
+  start: RunStart,
+): Promise<void> {
+  const isOwnFile = task.file === attempt(() => realpathSync(file));
+  const connection = task.connections.find((name) => isOwnFile || !survey.isComplete || hasName(survey.used, name));
+  const variable = task.variables.find((name) => survey.steering.has(name));
+  if (connection === undefined && variable === undefined) return;
+  if (!isOwnFile && !(await runsFile(task.file, file, start))) return;
+  const what = connection === undefined ? `the variable ${variable}` : `the connection "${connection}"`;
+  throw new Error(
+    `The task ${task.name} runs ${file} with a value of its own for ${what}, so it is not clear which database is meant. Run the task, or give ${what} on the command line.`,
+  );
+}
+
+async function runsFile(parent: string, file: string, start: RunStart): Promise<boolean> {
+  const definition = attempt(() => start.runtime.workspace.load(parent));
+  const files = definition ? (await new Survey().add(definition, { ...start, parameters: {} })).files : [];
+  return [...files].some((each) => realpathSync(each) === realpathSync(file));
+}

@@ -1,0 +1,190 @@
+import type { StepDefinition } from '../../sdk/define-step.js';
+import type { Run, RunObserver, Runtime } from '../../runtime/execution.js';
+import { Log, type LogLevel, type LogSink } from '../../sdk/log.js';
+import { findUnsupported } from '../../runtime/preflight.js';
+import type { Failure, Result } from '../../sdk/result.js';
+import type { TransformationOptions } from '../../runtime/transformation-run.js';
+import { resolvePath } from '../../io/paths.js';
+import { maskSecrets } from '../../project/secrets.js';
+import { stepNamed } from '../../document/transformation.js';
+import { Variables } from '../../project/variables.js';
+import type { Definition } from '../../project/workspace.js';
+import { createRun } from './launch.js';
+import { findCertainFaults } from './outputs/certain-faults.js';
+import { UnsetVariableGuard } from './outputs/guard.js';
+import { platformSettings, projectRuntime, requireKnownOptions, withPlatform, type ProjectOptions } from './project.js';
+import { withProjectFiles } from './repointing/project-files.js';
+import { verifyRepointing } from './repointing/verify.js';
+import { inputStep, rowObjects, type RowInput, type RowObject } from './rows.js';
+import { bottleneckOf, Statistics, type Progress } from './statistics.js';
+
+export type { Progress };
+
+export interface RunFileOptions extends ProjectOptions {
+  /** Values for the parameters that the file declares. */
+  parameters?: Record<string, string>;
+  arguments?: string[];
+  /** Stops the run, undoing what is not committed. */
+  signal?: AbortSignal;
+  logLevel?: LogLevel;
+  onLog?: LogSink;
+  /** Called four times a second while the run lasts. */
+  onProgress?: (progress: Progress) => void;
+  /** Told as each job, transformation and entry starts and ends. */
+  observer?: RunObserver;
+  /** For a transformation: rows to put out in place of the steps with these names. */
+  inputs?: Record<string, RowInput>;
+  /** For a transformation: takes each batch that the steps with these names put out. */
+  outputs?: Record<string, (rows: RowObject[]) => void>;
+}
+
+const runKeys = [
+  'parameters',
+  'arguments',
+  'signal',
+  'logLevel',
+  'onLog',
+  'onProgress',
+  'observer',
+  'inputs',
+  'outputs',
+];
+
+export interface RunReport extends Progress {
+  ok: boolean;
+  /** Whether a signal or an Abort ended it early. */
+  stopped: boolean;
+  file: string;
+  name: string;
+  startedAt: string;
+  seconds: number;
+  /** Why it failed. */
+  failure?: { file: string; step?: string; message: string };
+  /** Of a job that is `ok` as Kettle has it: an error that it did not recover from, though it may have reported it. */
+  unrecoveredFailure?: RunReport['failure'];
+  /** The step or job entry that was busy for longest. */
+  bottleneck?: { transformation: string; step: string } | { job: string; entry: string };
+}
+
+/** The report as tasks, their notices and the history count it: a failure that was only reported is still one. */
+export const asSupervised = (report: RunReport): RunReport =>
+  report.ok && report.unrecoveredFailure ? { ...report, ok: false, failure: report.unrecoveredFailure } : report;
+
+/** A file needs what samovar lacks, or would write to a name with an unset variable. The message has a line for each. */
+export class RefusedError extends Error {}
+
+/** Runs a .ktr or .kjb. It rejects if the file cannot be loaded or is refused; a run that fails resolves, with `ok` false. */
+export async function runFile(file: string, options: RunFileOptions = {}): Promise<RunReport> {
+  requireKnownOptions(options, runKeys);
+  const { parameters, onLog, logLevel } = options;
+  const isQuiet = logLevel === 'Nothing' || logLevel === 'Error';
+  return runWith(file, await withProjectFiles(file, options, { parameters, onLog: isQuiet ? undefined : onLog }));
+}
+
+/** Changes what a run starts from, once its file is loaded. */
+export type Preparation = (
+  definition: Definition,
+  start: { runtime: Runtime; variables: Variables; log: Log },
+) => Partial<TransformationOptions>;
+
+export function runWith(
+  file: string,
+  options: RunFileOptions & { isPart?: boolean; allowsUnsetOutputs?: boolean },
+  prepare?: Preparation,
+): Promise<RunReport> {
+  const settings = platformSettings(options);
+  return withPlatform(settings, async () => {
+    const { parameters, signal, onLog, onProgress } = options;
+    const runtime = await projectRuntime(options);
+    const definition = runtime.workspace.load(resolvePath(file));
+    requireKnownNames(definition, options);
+    const replacements = new Map<string, StepDefinition>(
+      Object.entries(options.inputs ?? {}).map(([name, input]) => [name, inputStep(input)]),
+    );
+    const variables = new Variables(Object.entries(settings.properties));
+    const log = new Log('samovar', onLog ? (options.logLevel ?? 'Basic') : 'Nothing', onLog ? [onLog] : []);
+    const start = { runtime, variables, log, parameters, ...prepare?.(definition, { runtime, variables, log }) };
+    // A part's sender has done this for the whole run.
+    if (!options.isPart) await verifyRepointing(definition, start, options);
+    const faults = await findUnsupported(definition, start);
+    if (!options.allowsUnsetOutputs) {
+      const guard = (runtime.outputGuard = new UnsetVariableGuard(options.isPart));
+      runtime.observers.push(guard);
+      faults.push(...(await findCertainFaults(definition, start)));
+    }
+    const refusals = faults.filter(
+      ({ place }) => place.file !== definition.file || !replacements.has(place.step ?? ''),
+    );
+    if (refusals.length) throw new RefusedError(refusals.map(({ message }) => message).join('\n'));
+
+    const statistics = new Statistics();
+    runtime.observers.push(statistics, outputObserver(options.outputs), options.observer ?? {});
+    const run = createRun(definition, { ...start, arguments: options.arguments, signal, replacements });
+    const timer =
+      onProgress && setInterval(() => onProgress({ steps: statistics.steps, entries: statistics.entries }), 250);
+    const result = await run.execute();
+    clearInterval(timer);
+    return reportOf(run, statistics, result);
+  });
+}
+
+function requireKnownNames(
+  definition: Definition,
+  { parameters = {}, inputs = {}, outputs = {} }: RunFileOptions,
+): void {
+  const declared = definition.parameters.map(({ name }) => name);
+  const parameter = Object.keys(parameters).find((name) => !declared.includes(name));
+  if (parameter !== undefined) {
+    throw new Error(
+      `${definition.file} declares no parameter "${parameter}" (it has: ${declared.join(', ') || 'none'}). Give it as a variable instead.`,
+    );
+  }
+  const step = Object.keys({ ...inputs, ...outputs }).find(
+    (name) => definition.kind === 'job' || stepNamed(definition, name)?.name !== name,
+  );
+  if (step !== undefined) throw new Error(`${definition.file} has no step "${step}".`);
+}
+
+function outputObserver(outputs: RunFileOptions['outputs'] = {}): RunObserver {
+  return {
+    runStarted(run) {
+      if (run.parent || run.kind === 'job') return;
+      for (const [name, take] of Object.entries(outputs)) {
+        for (const step of run.copiesOf(name)) step.watch({ onRows: (rows, layout) => take(rowObjects(rows, layout)) });
+      }
+    },
+  };
+}
+
+export function reportOf(
+  run: Run,
+  { steps, entries, failure }: Statistics,
+  { ok, stopped, unrecovered }: Result,
+): RunReport {
+  const { file, name } = run.definition;
+  const lastFalse = entries.findLast((entry) => entry.ok === false);
+  const cause = failure ?? {
+    step: lastFalse?.entry,
+    message: stopped ? 'The run was stopped.' : 'Its result was false.',
+  };
+  const shown = (given: Failure): RunReport['failure'] => ({ file, ...given, message: maskSecrets(given.message) });
+  return {
+    ok,
+    stopped,
+    file,
+    name,
+    startedAt: new Date(run.startedAt).toISOString(),
+    seconds: (Date.now() - run.startedAt) / 1000,
+    failure: ok ? undefined : shown(cause),
+    unrecoveredFailure: ok && unrecovered ? shown(unrecovered) : undefined,
+    bottleneck: bottleneckIn({ steps, entries }),
+    steps,
+    entries,
+  };
+}
+
+export function bottleneckIn(progress: Progress): RunReport['bottleneck'] {
+  const slowest = bottleneckOf(progress);
+  if (slowest && 'entry' in slowest) return { job: slowest.job, entry: slowest.entry };
+  return slowest && { transformation: slowest.transformation, step: slowest.step };
+}

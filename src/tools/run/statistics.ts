@@ -1,0 +1,148 @@
+import type { Run, RunObserver } from '../../runtime/execution.js';
+import type { JobRun } from '../../runtime/job-run.js';
+import { addCounters, newCounters, type Counters, type Result } from '../../sdk/result.js';
+import type { TransformationRun } from '../../runtime/transformation-run.js';
+import type { EntryNode } from '../../document/job.js';
+
+/** A step's figures, summed over its copies and over every run of its transformation. */
+export interface StepStatistics extends Counters {
+  file: string;
+  transformation: string;
+  step: string;
+  type: string;
+  /** The time spent on its own work, without waits for other steps. */
+  seconds: number;
+}
+
+/** A job entry's figures, summed over every time it ran. */
+export interface EntryStatistics {
+  file: string;
+  job: string;
+  entry: string;
+  runs: number;
+  /** Its last outcome; undefined while it first runs. */
+  ok: boolean | undefined;
+  seconds: number;
+  /** The same for the runs that have ended, but 0 for Start, and for an entry whose time is that of the file it runs. */
+  ownSeconds: number;
+}
+
+export interface Progress {
+  steps: StepStatistics[];
+  entries: EntryStatistics[];
+}
+
+/** The rows that a step has handled, however they came and went. */
+export const rowsOf = ({ input, output, read, written }: Counters): number =>
+  Math.max(read, written) || Math.max(input, output);
+
+export const ownSecondsOf = (part: StepStatistics | EntryStatistics): number =>
+  'entry' in part ? part.ownSeconds : part.seconds;
+
+/** The step or entry that has spent the most time on its own work. */
+export function bottleneckOf({ steps, entries }: Progress): StepStatistics | EntryStatistics | undefined {
+  return [...steps, ...entries.filter(({ ownSeconds }) => ownSeconds > 0)].reduce<
+    StepStatistics | EntryStatistics | undefined
+  >((worst, part) => (worst && ownSecondsOf(worst) >= ownSecondsOf(part) ? worst : part), undefined);
+}
+
+/** Adds up a run and all that it starts, in memory that grows with the files and not with their runs. */
+export class Statistics implements RunObserver {
+  readonly running = new Set<TransformationRun>();
+  /** The failure of the run that ended last, which in the end is the outermost. */
+  failure: { file: string; step?: string; message: string } | undefined;
+  readonly #finished = new Map<string, StepStatistics>();
+  readonly #entries = new Map<string, EntryStatistics>();
+
+  runStarted(run: Run): void {
+    if (run.kind === 'transformation') this.running.add(run);
+  }
+
+  runFinished(run: Run): void {
+    this.failure = run.failure && { file: run.definition.file, ...run.failure };
+    if (run.kind === 'transformation' && this.running.delete(run)) addSteps(this.#finished, run);
+  }
+
+  entryStarted({ definition }: JobRun, { name }: EntryNode): void {
+    const key = `${definition.file}\0${name}`;
+    const entry = this.#entries.get(key) ?? {
+      file: definition.file,
+      job: definition.name,
+      entry: name,
+      runs: 0,
+      ok: undefined,
+      seconds: 0,
+      ownSeconds: 0,
+    };
+    this.#entries.set(key, entry);
+    // The start is taken off now and the end added later, which holds for overlapping runs too.
+    entry.seconds -= performance.now() / 1000;
+    this.#open.set(entry, (this.#open.get(entry) ?? 0) + 1);
+  }
+
+  entryFinished(job: JobRun, node: EntryNode, { ok }: Result): void {
+    const entry = this.#entries.get(`${job.definition.file}\0${node.name}`) as EntryStatistics;
+    const now = performance.now() / 1000;
+    const open = (this.#open.get(entry) ?? 1) - 1;
+    Object.assign(entry, { ok, runs: entry.runs + 1, seconds: entry.seconds + now });
+    this.#open.set(entry, open);
+    if (!node.isStart && !job.runsFile(node)) entry.ownSeconds = entry.seconds + now * open;
+  }
+
+  readonly #open = new Map<EntryStatistics, number>();
+
+  /** The figures so far, those of running steps included. */
+  get steps(): StepStatistics[] {
+    const all = new Map([...this.#finished].map(([key, step]) => [key, { ...step }]));
+    for (const run of this.running) addSteps(all, run);
+    return [...all.values()];
+  }
+
+  get entries(): EntryStatistics[] {
+    const now = performance.now() / 1000;
+    return [...this.#entries.values()].map((entry) => ({
+      ...entry,
+      seconds: entry.seconds + now * (this.#open.get(entry) ?? 0),
+    }));
+  }
+}
+
+/** Adds up the figures that several processes have of one run. */
+export function sumOfProgress(all: readonly Progress[]): Progress {
+  const steps = new Map<string, StepStatistics>();
+  const entries = new Map<string, EntryStatistics>();
+  for (const { file, transformation, step, type, seconds, ...counters } of all.flatMap((each) => each.steps)) {
+    const key = `${file}\0${step}`;
+    const total = steps.get(key) ?? { file, transformation, step, type, ...newCounters(), seconds: 0 };
+    addCounters(total, counters);
+    steps.set(key, { ...total, seconds: total.seconds + seconds });
+  }
+  for (const entry of all.flatMap((each) => each.entries)) {
+    const key = `${entry.file}\0${entry.entry}`;
+    const { runs = 0, seconds = 0, ownSeconds = 0 } = entries.get(key) ?? {};
+    entries.set(key, {
+      ...entry,
+      runs: entry.runs + runs,
+      seconds: entry.seconds + seconds,
+      ownSeconds: entry.ownSeconds + ownSeconds,
+    });
+  }
+  return { steps: [...steps.values()], entries: [...entries.values()] };
+}
+
+function addSteps(totals: Map<string, StepStatistics>, { definition: { file, name }, steps }: TransformationRun): void {
+  for (const step of steps) {
+    const key = `${file}\0${step.name}`;
+    const total = totals.get(key) ?? {
+      file,
+      transformation: name,
+      step: step.name,
+      type: step.node.type,
+      ...newCounters(),
+      seconds: 0,
+    };
+    totals.set(key, total);
+    addCounters(total, step.counters);
+    total.seconds += step.busyMillis / 1000;
+  }
+}

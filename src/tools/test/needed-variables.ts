@@ -1,0 +1,44 @@
+import { valuesOfKind, type InspectedNode } from '../check/inspect-node.js';
+import type { ConnectionDefinition } from '../../document/connection.js';
+import { decryptPassword, isSecretName, maskSecrets } from '../../project/secrets.js';
+import type { Definition } from '../../project/workspace.js';
+import type { XmlNode } from '../../document/xml.js';
+import { escapeRegExp } from '../../values/text.js';
+
+/** These take effect without any file naming them. */
+const PLATFORM_NAME = /^(KETTLE_|SAMOVAR_|user\.|file\.|java\.)/;
+
+const textsIn = ({ text, children }: XmlNode): string[] => [text, ...children.flatMap(textsIn)];
+
+/** Finds the variables that a test needs. Those that only connections use are not among them, since a test opens none. */
+export class NeededVariables {
+  readonly #texts: string[] = [];
+  readonly #passwords = new Set<string>();
+
+  add({ parameters }: Definition, nodes: readonly InspectedNode[]): void {
+    this.#texts.push(...parameters.map(({ defaultValue }) => defaultValue));
+    for (const inspected of nodes) {
+      this.#texts.push(textsIn(inspected.node.xml).join('\n'));
+      const connections = valuesOfKind<ConnectionDefinition>(inspected, 'connection');
+      for (const each of [...valuesOfKind<string>(inspected, 'secret'), ...connections.map(({ password }) => password)])
+        if (each) this.#passwords.add(each);
+    }
+  }
+
+  /** Of the `given` variables, those that the files name, or that the values of such ones do. */
+  among(given: Record<string, string>, parameters: Record<string, string>): string[] {
+    const texts = [...this.#texts, ...Object.values(parameters)];
+    const left = new Set(Object.keys(given));
+    const isNamed = (name: string): boolean => {
+      // A script names a variable without braces.
+      const word = new RegExp(`(?<![\\w.])${escapeRegExp(name)}(?![\\w.])`);
+      return PLATFORM_NAME.test(name) || texts.some((text) => word.test(text));
+    };
+    for (let name; (name = [...left].find(isNamed)) !== undefined; left.delete(name)) texts.push(given[name]);
+    return Object.keys(given).filter((name) => !left.has(name));
+  }
+
+  isSecret(name: string, value: string): boolean {
+    return isSecretName(name) || this.#passwords.has(decryptPassword(value)) || maskSecrets(value) !== value;
+  }
+}

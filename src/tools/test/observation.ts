@@ -1,0 +1,97 @@
+import type { Run, RunObserver } from '../../runtime/execution.js';
+import type { JobRun } from '../../runtime/job-run.js';
+import { activeNodes } from '../../runtime/preflight.js';
+import type { StepCopy } from '../../runtime/step-copy.js';
+import type { EntryNode } from '../../document/job.js';
+import { rowsOf } from '../run/statistics.js';
+import { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
+import type { Rows } from './rows.js';
+import { keyAmong, qualifiedKey } from './step-keys.js';
+import type { Test } from './test-file.js';
+
+/** For each file, its steps or entries, and whether a test has had a row pass through each or has run it. */
+export type Coverage = Map<string, Map<string, boolean>>;
+
+/** A step under `inputs` that runs for real, until it has put out so many rows or its transformation has ended once. */
+export interface Sample {
+  key: string;
+  limit: number;
+}
+
+/** Keeps what a test has expectations of, by the keys that the test has for the steps. */
+export class Observation implements RunObserver {
+  readonly rows = new Map<string, Rows>();
+  readonly errorRows = new Map<string, Rows>();
+  readonly received = new Map<string, Rows>();
+  readonly path: string[] = [];
+  /** Every step and entry of the files that ran, with and without its file's name. */
+  readonly names = new Set<string>();
+  /** Why the step that was to be sampled failed. */
+  sampleFailure: string | undefined;
+  readonly #sampled = new AbortController();
+
+  constructor(
+    private readonly test: Test,
+    private readonly coverage: Coverage,
+    private readonly originalOf: (file: string) => string,
+    private readonly sample?: Sample,
+  ) {}
+
+  /** Fires once the sample is whole. */
+  get sampled(): AbortSignal {
+    return this.#sampled.signal;
+  }
+
+  runStarted(run: Run): void {
+    const file = this.originalOf(run.definition.file);
+    const nodes = activeNodes(run.definition);
+    for (const { name } of nodes) this.names.add(name).add(qualifiedKey(file, name));
+    if (!this.coverage.has(file)) this.coverage.set(file, new Map(nodes.map(({ name }) => [name, false])));
+    for (const step of run.kind === 'job' ? [] : run.steps) {
+      if (this.#keyOf('rows', step) === undefined && this.#keyOf('errorRows', step) === undefined) continue;
+      step.watch({
+        onRows: (batch, layout) => this.keep('rows', step, batch, layout),
+        onRejected: (row, layout) => this.keep('errorRows', step, [row], layout),
+      });
+    }
+  }
+
+  runFinished(run: Run): void {
+    for (const step of run.kind === 'job' ? [] : run.steps) {
+      if (this.sample && this.#keyOf('rows', step) === this.sample.key) {
+        if (!this.sampled.aborted && run.failure?.step === step.name) this.sampleFailure = run.failure.message;
+        this.#sampled.abort();
+      }
+      this.keep('rows', step, [], step.main.layout ?? Layout.empty);
+      this.keep('errorRows', step, [], step.rejectedLayout ?? Layout.empty);
+      this.keep('received', step, [], step.input.layout);
+      const isReplaced = keyAmong(this.test.inputs, run.definition.file, step.name) !== undefined;
+      if (rowsOf(step.counters) > 0 && !isReplaced) this.#cover(run, step.name);
+    }
+  }
+
+  entryFinished(job: JobRun, { name }: EntryNode): void {
+    if (!job.parent) this.path.push(name);
+    if (keyAmong(this.test.entries, job.definition.file, name) === undefined) this.#cover(job, name);
+  }
+
+  keep(section: 'rows' | 'errorRows' | 'received', step: StepCopy, batch: Row[], layout: Layout): void {
+    const key = this.#keyOf(section, step);
+    if (key === undefined) return;
+    const kept = this[section];
+    if (!kept.get(key)?.rows.length) kept.set(key, { layout: layout.materialized(), rows: [] });
+    const { rows } = kept.get(key) as Rows;
+    const readers = layout.columns.map((column) => column.reader());
+    for (const row of batch) rows.push(readers.map((read) => read(row)));
+    if (key === this.sample?.key && rows.length >= this.sample.limit) this.#sampled.abort();
+  }
+
+  #keyOf(section: 'rows' | 'errorRows' | 'received', { run, name }: StepCopy): string | undefined {
+    return keyAmong(this.test.expect[section], run.definition.file, name);
+  }
+
+  #cover(run: Run, name: string): void {
+    this.coverage.get(this.originalOf(run.definition.file))?.set(name, true);
+  }
+}

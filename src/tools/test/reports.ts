@@ -1,0 +1,34 @@
+import path from 'node:path';
+import { markup } from '../../formats/html.js';
+import { duration, printable, table } from '../reports/table.js';
+import type { Coverage } from './observation.js';
+import type { TestResult } from './run-test.js';
+
+const nameOf = (file: string): string => path.relative('', file);
+
+export function resultText({ file, problems, updated, seconds }: TestResult): string {
+  const verdict = problems.length ? 'FAIL' : updated ? 'updated' : 'ok';
+  return [`${verdict.padEnd(7)} ${nameOf(file)} (${duration(seconds)})`, ...problems.map((line) => `  ${line}`), '']
+    .map(printable)
+    .join('\n');
+}
+
+export function coverageText(coverage: Coverage): string {
+  const rows = [...coverage].map(([file, nodes]) => {
+    const missed = [...nodes].filter(([, covered]) => !covered).map(([name]) => name);
+    return [nameOf(file), `${nodes.size - missed.length}/${nodes.size}`, missed.join(', ')];
+  });
+  return `\n${table([['File', 'Covered', 'No row passed, or never ran'], ...rows], 'lr').join('\n')}\n`;
+}
+
+export function junitXml(results: readonly TestResult[]): string {
+  const failures = results.filter(({ problems }) => problems.length).length;
+  const cases = results.map(
+    ({ file, seconds, problems }) =>
+      markup`  <testcase classname="${path.dirname(nameOf(file))}" name="${path.basename(file)}" time="${seconds.toFixed(3)}">${
+        problems.length > 0 && markup`<failure message="${problems[0]}">${problems.join('\n')}</failure>`
+      }</testcase>\n`,
+  );
+  return markup`<?xml version="1.0" encoding="UTF-8"?>\n<testsuite name="samovar" tests="${results.length}" failures="${failures}">\n${cases}</testsuite>\n`
+    .text;
+}

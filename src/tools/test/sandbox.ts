@@ -1,0 +1,74 @@
+import { cpSync, existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { clearAway, newTemporaryFolder } from '../../io/leftovers.js';
+
+export const isWithin = (file: string, folder: string): boolean =>
+  path.join(file, path.sep).startsWith(path.join(folder, path.sep));
+
+function commonFolder(a: string, b: string): string {
+  return isWithin(b, a) || path.dirname(a) === a ? a : commonFolder(path.dirname(a), b);
+}
+
+/**
+ * A test's scratch folder. It mirrors the project: a file or folder is copied in when the run first names it, so the run
+ * can read and overwrite what lies beside it while the originals stay as they are.
+ */
+export class Sandbox {
+  readonly folder = newTemporaryFolder('samovar-test-', realpathSync(tmpdir()));
+  readonly temporary = path.join(this.folder, 'tmp');
+  readonly #mirror = path.join(this.folder, 'project');
+  readonly #project: string;
+  readonly #copied = new Set<string>();
+
+  /** Relative paths start at `testFolder`. `allowed` are real paths that stay as they are. */
+  constructor(
+    private readonly testFolder: string,
+    testedFile: string,
+    private readonly allowed: readonly string[],
+  ) {
+    const shared = commonFolder(testFolder, path.dirname(testedFile));
+    const isInProject = isWithin(shared, process.cwd()) && path.dirname(process.cwd()) !== process.cwd();
+    this.#project = isInProject ? process.cwd() : shared;
+    mkdirSync(this.temporary);
+  }
+
+  /** The real file that one in the mirror stands for. */
+  original(file: string): string {
+    return isWithin(file, this.#mirror) ? path.join(this.#project, path.relative(this.#mirror, file)) : file;
+  }
+
+  /** Where the run finds a path. */
+  confine = (given: string): string => {
+    const file = this.original(path.resolve(this.testFolder, given));
+    if (isWithin(file, this.folder) || this.allowed.some((folder) => isWithin(file, folder))) return file;
+    if (!isWithin(file, this.#project)) {
+      throw new Error(`The test may not touch ${file}. Map it under \`paths\`, or list it under \`allow.paths\`.`);
+    }
+    const copy = path.join(this.#mirror, path.relative(this.#project, file));
+    if (!this.#isCopied(file)) this.#copy(file, copy);
+    return copy;
+  };
+
+  remove(): void {
+    clearAway(this.folder);
+  }
+
+  #isCopied(file: string): boolean {
+    return this.#copied.has(file) || (file !== this.#project && this.#isCopied(path.dirname(file)));
+  }
+
+  #copy(file: string, copy: string): void {
+    if (existsSync(file)) {
+      // Links are followed, or a write through one would reach the original.
+      const filter = (source: string): boolean =>
+        !this.#copied.has(source) && !/[\\/](node_modules|\.git)$/.test(source) && !isWithin(source, this.folder);
+      cpSync(file, copy, { recursive: true, dereference: true, force: false, preserveTimestamps: true, filter });
+    } else {
+      let existing = path.dirname(file);
+      while (!existsSync(existing)) existing = path.dirname(existing);
+      mkdirSync(path.join(this.#mirror, path.relative(this.#project, existing)), { recursive: true });
+    }
+    this.#copied.add(file);
+  }
+}
