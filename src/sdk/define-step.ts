@@ -87,6 +87,11 @@ interface Declaration<S extends Schema, Started> {
   effects?(settings: SettingsOf<S>, variables: Variables): Effect[];
   /** The output layout, which is the input's by default. If only the run can tell, give undefined and `step.announce` it. */
   layout?(context: LayoutContext<SettingsOf<S>>): Layout | undefined;
+  /**
+   * For the planner, where `layout` gives undefined: the layout that the run announces if every input has rows.
+   * `previousSteps` names the steps that hops come from, in the order of the hops, and `info` gives the layout of each.
+   */
+  expectedLayout?(context: LayoutContext<SettingsOf<S>> & { previousSteps: readonly string[] }): Layout | undefined;
   /** The code that a row gets on the error hop when its handler throws. Without one, that fails the step. */
   errorCode?: string;
   /** It takes lazy fields as they are: it reads fields only through a column's readers, and leaves the others alone. */
@@ -113,6 +118,8 @@ export interface MapStep<S extends Schema, Started, Plan> extends Declaration<S,
   kind?: 'map';
   /** While no hop leaves it, it takes rows of differing layouts as they are. */
   takesAnyLayout?: boolean;
+  /** The steps that must have ended before it puts out a row. */
+  waitsFor?(settings: SettingsOf<S>): 'input' | string[];
   /** Gathers, once, the plain data that `stateless` needs on every thread. */
   prepare?(context: StepContext<SettingsOf<S>, Started>): MaybePromise<Plan>;
   stateless(context: PureContext<SettingsOf<S>, Plan>): RowHandler;

@@ -21,6 +21,8 @@ const CODES = {
 
 export default defineStep({
   type: 'AggregateRows',
+  name: 'Aggregate rows',
+  kind: 'aggregate',
   summary: 'Puts out one row of aggregates over all rows.',
   differences: [
     'MIN and MAX are right. Kettle swaps them.',
@@ -33,6 +35,10 @@ export default defineStep({
       type: choice('type', Object.keys(CODES) as (keyof typeof CODES)[], { otherwise: 'NONE(=first value)' }),
     }),
   },
+  flow: ({ lines }) => ({
+    keeps: [],
+    makes: lines.map(({ name, subject }) => ({ name: name || subject, from: [subject] })),
+  }),
   keepsLazy: true,
   pureUpTo: 'create',
   layout: ({ settings, input }) =>

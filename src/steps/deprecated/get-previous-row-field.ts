@@ -1,4 +1,4 @@
-import { defineStep, expanded, fieldName, list } from '../../sdk/index.js';
+import { defineStep, fieldName, fromSettings, list, newField } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { joined, nullRow } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
@@ -6,10 +6,16 @@ import { columnsNamed } from '../shared/rows/columns.js';
 
 export default defineStep({
   type: 'GetPreviousRowField',
+  name: 'Get previous row fields',
+  kind: 'transform',
   summary: 'Adds the values that some fields had in the row before.',
   settings: {
-    fields: list('fields/field', { name: fieldName('in_stream_name'), target: expanded('out_stream_name') }),
+    fields: list('fields/field', {
+      name: fieldName('in_stream_name'),
+      target: newField('out_stream_name', { expands: true }),
+    }),
   },
+  flow: fromSettings,
   errorCode: 'GetPreviousRowField001',
   keepsLazy: true,
   pureUpTo: 'create',

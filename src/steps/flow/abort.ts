@@ -11,6 +11,8 @@ const describe = (row: Row, layout: Layout): string =>
 
 export default defineStep({
   type: 'Abort',
+  name: 'Abort',
+  kind: 'transform',
   summary: 'Stops the transformation once more than a given number of rows have reached it.',
   settings: {
     threshold: integer('row_threshold', { about: 'The number of rows that may pass.' }),
@@ -19,6 +21,8 @@ export default defineStep({
     option: choice('abort_option', ['', 'ABORT', 'ABORT_WITH_ERROR', 'SAFE_STOP']),
     withError: flag('abort_with_error', { default: true, about: 'Read only where `abort_option` is missing.' }),
   },
+  // The log shows the whole row.
+  flow: () => ({ reads: 'all' }),
   keepsLazy: true,
   takesAnyLayout: true,
   create({ settings, step }) {

@@ -1,20 +1,24 @@
-import { defineStep, infoStep, required } from '../../sdk/index.js';
+import { defineStep, fromSettings, infoStep, required } from '../../sdk/index.js';
 import { requireSameLayout, sameLayout } from '../shared/rows/same-layout.js';
 import { sendStreams } from '../shared/rows/streams.js';
 
 export default defineStep({
   type: 'Append',
+  name: 'Append streams',
+  kind: 'join',
   summary: 'Puts out all the rows of one step, then those of another with the same fields.',
   settings: {
     head: required(infoStep('head_name', { inject: 'HEAD_STEP' })),
     tail: required(infoStep('tail_name', { inject: 'TAIL_STEP' })),
   },
+  flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'run',
   start({ settings }) {
     if (!settings.head || !settings.tail) throw new Error('Both the head and the tail step must be named.');
   },
   layout: ({ settings, info }) => sameLayout([info(settings.head), info(settings.tail)]),
+  expectedLayout: ({ settings, info }) => info(settings.head).materialized(),
   create: ({ settings: { head, tail }, step }) => ({
     run: async () => sendStreams(step, [head, tail], await requireSameLayout(step, [head, tail])),
   }),

@@ -1,11 +1,14 @@
-import { defineStep, integer, list, stepsBefore, Stopped, text, type Step } from '../../sdk/index.js';
+import { defineStep, fromSettings, integer, list, stepsBefore, Stopped, text, type Step } from '../../sdk/index.js';
 
 const leadsTo = (from: Step, to: Step): boolean => [to, ...stepsBefore(to)].some(({ node }) => node === from.node);
 
 export default defineStep({
   type: 'BlockUntilStepsFinish',
+  name: 'Block this step until steps finish',
+  kind: 'map',
   summary: 'Holds rows back until some other steps have finished.',
   settings: { steps: list('steps/step', { name: text('name'), copy: integer('CopyNr', { default: 0 }) }) },
+  flow: fromSettings,
   keepsLazy: true,
   waitsFor: ({ steps }) => steps.map(({ name }) => name),
   pureUpTo: 'create',

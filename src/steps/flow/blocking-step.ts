@@ -1,11 +1,14 @@
-import { defineStep, flag } from '../../sdk/index.js';
+import { defineStep, flag, fromSettings } from '../../sdk/index.js';
 import { RowList } from '../../io/spill/row-list.js';
 import { spillFolder, storageOf } from '../shared/rows/storage.js';
 
 export default defineStep({
   type: 'BlockingStep',
+  name: 'Blocking step',
+  kind: 'aggregate',
   summary: 'Puts nothing out until its input has ended, and then the last row or all of them.',
   settings: { passesAll: flag('pass_all_rows'), folder: spillFolder() },
+  flow: fromSettings,
   keepsLazy: true,
   waitsFor: () => 'input',
   create({ settings, step }) {

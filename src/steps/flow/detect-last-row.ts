@@ -1,11 +1,14 @@
-import { defineStep, expanded } from '../../sdk/index.js';
+import { defineStep, fromSettings, newField } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
 
 export default defineStep({
   type: 'DetectLastRow',
+  name: 'Identify last row in a stream',
+  kind: 'transform',
   summary: 'Adds a field that is true in the last row only.',
-  settings: { resultField: expanded('resultfieldname') },
+  settings: { resultField: newField('resultfieldname', { expands: true }) },
+  flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',
   start({ settings }) {

@@ -1,9 +1,12 @@
-import { defineStep } from '../../sdk/index.js';
+import { defineStep, fromSettings } from '../../sdk/index.js';
 
 export default defineStep({
   type: 'Dummy',
+  name: 'Dummy (do nothing)',
+  kind: 'map',
   summary: 'Passes rows on unchanged.',
   settings: {},
+  flow: fromSettings,
   keepsLazy: true,
   takesAnyLayout: true,
   needs: (_, later) => later,

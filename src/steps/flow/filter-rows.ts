@@ -5,6 +5,8 @@ import { existingTargets } from '../shared/filter-targets.js';
 
 export default defineStep({
   type: 'FilterRows',
+  name: 'Filter rows',
+  kind: 'map',
   summary: 'Passes on the rows that meet a condition, or parts them from the others.',
   differences: ['A constant that is not of its type is an error, where Kettle compares with null.'],
   settings: {
@@ -12,6 +14,7 @@ export default defineStep({
     trueTarget: targetStep('send_true_to', { inject: 'SEND_TRUE_STEP' }),
     falseTarget: targetStep('send_false_to', { inject: 'SEND_FALSE_STEP' }),
   },
+  flow: ({ condition }) => ({ reads: fieldsOfCondition(condition) }),
   keepsLazy: true,
   needs: ({ condition }, later) => later?.concat(fieldsOfCondition(condition)),
   pureUpTo: 'create',

@@ -4,11 +4,16 @@ import { sendStreams } from '../shared/rows/streams.js';
 
 export default defineStep({
   type: 'PrioritizeStreams',
+  name: 'Prioritize streams',
+  kind: 'join',
   summary: 'Puts out the rows of several steps, one step after another.',
   settings: { steps: list('steps/step', { name: required(infoStep('name')) }) },
+  // The streams are matched by position, so a field may come out under any name.
+  flow: () => ({ reads: 'all' }),
   keepsLazy: true,
   pureUpTo: 'run',
   layout: ({ settings, info }) => sameLayout(settings.steps.map(({ name }) => info(name))),
+  expectedLayout: ({ settings, info }) => info(settings.steps[0].name).materialized(),
   create: ({ settings, step }) => ({
     async run() {
       const names = settings.steps.map(({ name }) => name);

@@ -1,4 +1,14 @@
-import { defineStep, fieldName, flag, list, targetStep, text, valueType, type Outlet } from '../../sdk/index.js';
+import {
+  defineStep,
+  fieldName,
+  flag,
+  fromSettings,
+  list,
+  targetStep,
+  text,
+  valueType,
+  type Outlet,
+} from '../../sdk/index.js';
 import { keyMaker, type Key } from '../../values/compare.js';
 import { field } from '../../values/field.js';
 import { cellParser } from '../../values/parse.js';
@@ -6,6 +16,8 @@ import { ValueError } from '../../values/value.js';
 
 export default defineStep({
   type: 'SwitchCase',
+  name: 'Switch / case',
+  kind: 'map',
   summary: "Sends each row to the steps that are listed for a field's value.",
   settings: {
     name: fieldName('fieldname', { inject: 'FIELD_NAME' }),
@@ -23,6 +35,7 @@ export default defineStep({
       target: targetStep('target_step', { inject: 'CASE_TARGET_STEP_NAME' }),
     }),
   },
+  flow: fromSettings,
   keepsLazy: true,
   verify({ name }) {
     if (!name) throw new Error('It names no field to switch on.');

@@ -2,7 +2,7 @@ import { defineStep, flag, list, text } from '../../sdk/index.js';
 import { element, findAll, type XmlNode } from '../../document/xml.js';
 import { Layout } from '../../values/layout.js';
 import { cellParser } from '../../values/parse.js';
-import { declaredField, fieldSettings, injectable } from '../shared/field-settings.js';
+import { declaredField, injectable, newFieldSettings } from '../shared/field-settings.js';
 
 /** Injected values fill the grid line by line. */
 function linesOf(values: string[], step: XmlNode): XmlNode[] {
@@ -21,10 +21,12 @@ function linesOf(values: string[], step: XmlNode): XmlNode[] {
 
 export default defineStep({
   type: 'DataGrid',
+  name: 'Data grid',
+  kind: 'source',
   summary: 'Puts out rows that are typed into the step.',
   settings: {
     fields: list('fields/field', {
-      ...injectable(fieldSettings, {
+      ...injectable(newFieldSettings, {
         name: 'NAME',
         type: 'TYPE',
         mask: 'FORMAT',
@@ -39,6 +41,7 @@ export default defineStep({
     }),
     lines: list('data/line', { cells: list('item', { text: text('') }) }, { inject: 'DATA_VALUE', injectAs: linesOf }),
   },
+  flow: () => ({ keeps: [] }),
   pureUpTo: 'run',
   layout: ({ settings }) =>
     Layout.empty.add(...settings.fields.filter(({ name }) => name).map((each) => declaredField(each))),

@@ -1,4 +1,4 @@
-import { choice, defineStep, integer, list, text, type SettingsOf } from '../../sdk/index.js';
+import { choice, defineStep, integer, list, newField, type SettingsOf } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { luhnDigit } from '../../values/luhn.js';
@@ -30,15 +30,18 @@ const settings = {
     length: integer('cclen'),
     count: integer('ccsize'),
   }),
-  numberName: text('cardNumberFieldName'),
-  typeName: text('cardTypeFieldName'),
-  lengthName: text('cardLengthFieldName'),
+  numberName: newField('cardNumberFieldName'),
+  typeName: newField('cardTypeFieldName'),
+  lengthName: newField('cardLengthFieldName'),
 };
 
 export default defineStep({
   type: 'RandomCCNumberGenerator',
+  name: 'Generate random credit card numbers',
+  kind: 'source',
   summary: 'Puts out random card numbers with valid check digits.',
   settings,
+  flow: () => ({ keeps: [] }),
   verify({ cards, numberName }) {
     if (!cards.length || !numberName) throw new Error('It needs card types and a field for the numbers.');
     const faulty = cards.find(({ length, count }) => length < 0 || count < 0);

@@ -1,4 +1,4 @@
-import { choice, defineStep, list, text } from '../../sdk/index.js';
+import { choice, defineStep, fromSettings, list, newField } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { platform } from '../../values/platform.js';
 import type { Value, ValueType } from '../../values/value.js';
@@ -44,14 +44,17 @@ const kinds = {
 
 export default defineStep({
   type: 'RandomValue',
+  name: 'Generate random value',
+  kind: 'transform',
   summary: 'Adds random values to each row, or puts them out as one row if no hop leads to it.',
   differences: ["A time-based UUID ends in random digits, not in the machine's network address."],
   settings: {
     fields: list('fields/field', {
-      name: text('name'),
+      name: newField('name'),
       kind: choice('type', Object.keys(kinds) as (keyof typeof kinds)[]),
     }),
   },
+  flow: fromSettings,
   keepsLazy: true,
   layout: ({ settings, input }) =>
     input.add(

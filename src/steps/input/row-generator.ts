@@ -1,22 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { defineStep, flag, integer, list, text } from '../../sdk/index.js';
+import { defineStep, flag, integer, list, newField, usedIf } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
 import { constantSettings, constantValues } from '../shared/constants.js';
 import { declaredField } from '../shared/field-settings.js';
 
+const neverEnds = (settings: { neverEnds: boolean }): boolean => settings.neverEnds;
+
 export default defineStep({
   type: 'RowGenerator',
+  name: 'Generate rows',
+  kind: 'source',
   summary: 'Puts out one row a number of times, or for ever at an interval.',
   settings: {
     fields: list('fields/field', constantSettings),
     limit: integer('limit'),
     neverEnds: flag('never_ending'),
     intervalMillis: integer('interval_in_ms'),
-    timeField: text('row_time_field'),
-    previousTimeField: text('last_time_field'),
+    timeField: usedIf(neverEnds, newField('row_time_field')),
+    previousTimeField: usedIf(neverEnds, newField('last_time_field')),
   },
+  flow: () => ({ keeps: [] }),
   pureUpTo: 'run',
   start({ settings }) {
     if (settings.limit < 0 && !settings.neverEnds) throw new Error('The limit is not a number of rows.');

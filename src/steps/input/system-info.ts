@@ -1,5 +1,15 @@
 import { statSync } from 'node:fs';
-import { choice, defineStep, formatLogLine, list, text, type Result, type Run, type Step } from '../../sdk/index.js';
+import {
+  choice,
+  defineStep,
+  formatLogLine,
+  fromSettings,
+  list,
+  newField,
+  type Result,
+  type Run,
+  type Step,
+} from '../../sdk/index.js';
 import { KETTLE_VERSION } from '../../project/environment.js';
 import { textAt } from '../../document/xml.js';
 import { field } from '../../values/field.js';
@@ -83,6 +93,8 @@ const factOf = (code: string): Fact => facts.get(code) as Fact;
 
 export default defineStep({
   type: 'SystemInfo',
+  name: 'Get system info',
+  kind: 'transform',
   summary: 'Adds dates and facts about the run to each row, or puts them out as one row if no hop leads to it.',
   differences: [
     "The JVM's memory is that of the JavaScript heap, and the build date is that of the installed files.",
@@ -91,10 +103,11 @@ export default defineStep({
   ],
   settings: {
     fields: list('fields/field', {
-      name: text('name', { inject: 'FIELD_NAME' }),
+      name: newField('name', { inject: 'FIELD_NAME' }),
       code: choice('type', [...facts.keys()], { inject: 'FIELD_TYPE', injectedWords: codesByName([...facts.keys()]) }),
     }),
   },
+  flow: fromSettings,
   keepsLazy: true,
   layout: ({ settings, input }) =>
     input.add(

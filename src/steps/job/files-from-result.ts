@@ -9,8 +9,11 @@ const textFields = ['type', 'filename', 'path', 'parentorigin', 'origin', 'comme
 
 export default defineStep({
   type: 'FilesFromResult',
+  name: 'Get files from result',
+  kind: 'source',
   summary: 'Puts out a row for each result file that the transformation was started with.',
   settings: {},
+  flow: () => ({ keeps: [] }),
   layout: () => new Layout([...textFields.map((name) => field(name, 'String')), field('timestamp', 'Date')]),
   create: ({ step }) => ({
     run() {

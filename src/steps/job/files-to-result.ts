@@ -1,14 +1,17 @@
-import { choice, defineStep, fieldName, type ResultFile } from '../../sdk/index.js';
+import { choice, defineStep, fieldName, fromSettings, type ResultFile } from '../../sdk/index.js';
 import { resolvePath } from '../../io/paths.js';
 import { resultFileTypes } from '../shared/result-rows.js';
 
 export default defineStep({
   type: 'FilesToResult',
+  name: 'Set files in result',
+  kind: 'transform',
   summary: 'Adds the file that each row names to the result files.',
   settings: {
     field: fieldName('filename_field'),
     fileType: choice('file_type', Object.keys(resultFileTypes) as ResultFile['type'][], { otherwise: 'GENERAL' }),
   },
+  flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',
   create({ settings, input, step }) {

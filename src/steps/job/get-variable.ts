@@ -1,17 +1,19 @@
-import { defineStep, expanded, list } from '../../sdk/index.js';
+import { defineStep, expanded, fromSettings, list } from '../../sdk/index.js';
 import { joined } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
 import { adding } from '../shared/added-values.js';
-import { declaredField, fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
+import { declaredField, injectable, newFieldSettings, trimSetting } from '../shared/field-settings.js';
 
 export default defineStep({
   type: 'GetVariable',
+  name: 'Get variables',
+  kind: 'transform',
   summary: 'Adds the values of variables to each row, or puts them out as one row if no hop leads to it.',
   settings: {
     fields: list(
       'fields/field',
       injectable(
-        { ...fieldSettings, value: expanded('variable'), trim: trimSetting },
+        { ...newFieldSettings, value: expanded('variable'), trim: trimSetting },
         {
           name: 'FIELDNAME',
           value: 'VARIABLE',
@@ -27,6 +29,7 @@ export default defineStep({
       ),
     ),
   },
+  flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'run',
   layout({ settings: { fields }, input }) {

@@ -1,10 +1,14 @@
-import { defineStep } from '../../sdk/index.js';
+import { defineStep, readsParentRows } from '../../sdk/index.js';
 import { layoutOfPassed, passedFields, rowsAs } from '../shared/result-rows.js';
 
 export default defineStep({
   type: 'RowsFromResult',
+  name: 'Get rows from result',
+  kind: 'source',
   summary: 'Puts out the result rows that the transformation was started with.',
   settings: { fields: { ...passedFields, about: 'The layout if there are no rows. Rows bring their own.' } },
+  flow: () => ({ keeps: [] }),
+  effects: () => [readsParentRows],
   takesParentsRows: true,
   start({ step }) {
     const [first, ...others] = new Set(step.run.previous.rows.map(({ layout }) => layout));

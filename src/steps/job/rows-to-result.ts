@@ -2,8 +2,11 @@ import { defineStep, type ResultRow } from '../../sdk/index.js';
 
 export default defineStep({
   type: 'RowsToResult',
+  name: 'Copy rows to result',
+  kind: 'transform',
   summary: 'Keeps its rows, in memory, for the next job entry or for the step that runs this transformation.',
   settings: {},
+  flow: () => ({ reads: 'all' }),
   keepsLazy: true,
   create({ input: layout, step: { run } }) {
     const kept: ResultRow[] = [];

@@ -1,4 +1,15 @@
-import { choice, defineStep, expanded, fieldName, flag, list, required, setVariable, text } from '../../sdk/index.js';
+import {
+  choice,
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  fromSettings,
+  list,
+  required,
+  setVariable,
+  text,
+} from '../../sdk/index.js';
 import { materialized } from '../../values/field.js';
 import { compatibleFormatter } from '../../values/java-text.js';
 import type { Column } from '../../values/layout.js';
@@ -12,6 +23,8 @@ const plainText = (column: Column, row: Row): string | null =>
 
 export default defineStep({
   type: 'SetVariable',
+  name: 'Set variables',
+  kind: 'transform',
   summary: 'Sets variables from the one row that it gets. The other steps of its transformation do not see them.',
   settings: {
     variables: list('fields/field', {
@@ -24,6 +37,7 @@ export default defineStep({
     }),
     formats: flag('use_formatting', { about: "Writes numbers and dates by their fields' masks." }),
   },
+  flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',
   checkFields: ({ settings, input }) => settings.variables.forEach(({ field }) => input.find(field)),

@@ -2,7 +2,14 @@ import { defineStep, text } from '../../sdk/index.js';
 import { RowList } from '../../io/spill/row-list.js';
 import { joined } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { compileCondition, condition, isEmptyCondition, requireWhole, type Predicate } from '../shared/condition.js';
+import {
+  compileCondition,
+  condition,
+  fieldsOfCondition,
+  isEmptyCondition,
+  requireWhole,
+  type Predicate,
+} from '../shared/condition.js';
 import { joinedLayout } from '../shared/rows/joined.js';
 import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
 import { openStreams, previousSteps } from '../shared/rows/streams.js';
@@ -15,11 +22,19 @@ function* combinations(row: Row, [first, ...later]: readonly RowList[]): Generat
   }
 }
 
+/** As in Kettle, the main step changes places with the first one. */
+function withMainFirst(stepNames: readonly string[], main: string): readonly string[] {
+  const index = stepNames.findIndex((name) => name.toLowerCase() === main.toLowerCase());
+  return index > 0 ? stepNames.with(0, stepNames[index]).with(index, stepNames[0]) : stepNames;
+}
+
 /** A condition that few combinations meet still lets signals and other steps have their turn. */
 const TESTS_PER_TURN = 1 << 16;
 
 export default defineStep({
   type: 'JoinRows',
+  name: 'Join rows (cartesian product)',
+  kind: 'join',
   summary: 'Joins every row of each input to every row of the others, and keeps those that meet a condition.',
   settings: {
     main: text('main', {
@@ -31,6 +46,7 @@ export default defineStep({
     prefix: spillTuning('prefix', 'TEMP_FILE_PREFIX'),
     cacheSize: spillTuning('cache_size', 'MAX_CACHE_SIZE'),
   },
+  flow: ({ condition }) => ({ reads: fieldsOfCondition(condition) }),
   keepsLazy: true,
   pureUpTo: 'create',
   checkFields({ settings: { condition }, output }) {
@@ -39,11 +55,10 @@ export default defineStep({
     compileCondition(condition, output);
   },
   layout: () => undefined,
+  expectedLayout: ({ settings, previousSteps, info }) =>
+    joinedLayout(withMainFirst(previousSteps, settings.main).map(info)),
   async create({ settings, step }) {
-    const names = previousSteps(step);
-    const mainAt = names.findIndex((name) => name.toLowerCase() === settings.main.toLowerCase());
-    if (mainAt > 0) [names[0], names[mainAt]] = [names[mainAt], names[0]];
-    const streams = await openStreams(step, names);
+    const streams = await openStreams(step, withMainFirst(previousSteps(step), settings.main));
     const layout = joinedLayout(streams.map((stream) => stream.layout));
     step.announce(layout);
     for (const hop of streams.at(0)?.hops ?? []) hop.narrow(step.batchRows);

@@ -7,9 +7,12 @@ import { Cursor } from '../shared/rows/cursor.js';
 import { joinedLayout, pairs } from '../shared/rows/joined.js';
 import { mergeByKey } from '../shared/rows/merge.js';
 import { orderDifference } from '../shared/rows/order-guard.js';
+import { namesOf } from '../shared/flows.js';
 
 export default defineStep({
   type: 'MergeJoin',
+  name: 'Merge join',
+  kind: 'join',
   summary: 'Joins two streams that are sorted on their keys.',
   differences: [orderDifference],
   settings: {
@@ -19,6 +22,7 @@ export default defineStep({
     leftKeys: list('keys_1/key', { name: text('', { inject: 'KEY_FIELD1' }) }),
     rightKeys: list('keys_2/key', { name: text('', { inject: 'KEY_FIELD2' }) }),
   },
+  flow: ({ leftKeys, rightKeys }) => ({ reads: namesOf([...leftKeys, ...rightKeys]) }),
   keepsLazy: true,
   needs: ({ leftKeys, rightKeys }, later) => later?.concat([...leftKeys, ...rightKeys].map(({ name }) => name)),
   pureUpTo: 'create',

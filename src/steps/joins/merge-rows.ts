@@ -1,4 +1,4 @@
-import { conformer, defineStep, infoStep, list, required, text } from '../../sdk/index.js';
+import { conformer, defineStep, infoStep, list, newField, required, text } from '../../sdk/index.js';
 import type { RowList } from '../../io/spill/row-list.js';
 import { rowComparator } from '../../values/compare-rows.js';
 import { field } from '../../values/field.js';
@@ -9,6 +9,7 @@ import { Cursor } from '../shared/rows/cursor.js';
 import { mergeByKey } from '../shared/rows/merge.js';
 import { orderDifference } from '../shared/rows/order-guard.js';
 import { requireSameLayout, sameLayout } from '../shared/rows/same-layout.js';
+import { namesOf } from '../shared/flows.js';
 
 function flagged(row: Row, flag: string): Row {
   row.push(flag);
@@ -17,6 +18,8 @@ function flagged(row: Row, flag: string): Row {
 
 export default defineStep({
   type: 'MergeRows',
+  name: 'Merge rows (diff)',
+  kind: 'join',
   summary: 'Compares two streams that are sorted on their keys, and flags rows as identical, changed, new or deleted.',
   differences: [orderDifference],
   settings: {
@@ -24,8 +27,9 @@ export default defineStep({
     compare: required(infoStep('compare')),
     keys: list('keys/key', { name: text('', { inject: 'KEY_FIELDS' }) }),
     values: list('values/value', { name: text('', { inject: 'VALUE_FIELDS' }) }),
-    flagField: text('flag_field', { inject: 'FLAG_FIELD' }),
+    flagField: newField('flag_field', { inject: 'FLAG_FIELD' }),
   },
+  flow: ({ keys, values }) => ({ reads: namesOf([...keys, ...values]) }),
   keepsLazy: true,
   pureUpTo: 'create',
   checkFields: ({ settings, info }) => void columnsNamed(info(settings.compare), settings.keys),
@@ -33,6 +37,8 @@ export default defineStep({
     if (!settings.flagField) throw new Error('The flag field has no name.');
     return sameLayout([info(settings.reference), info(settings.compare)])?.add(field(settings.flagField, 'String'));
   },
+  expectedLayout: ({ settings, info }) =>
+    info(settings.compare).materialized().add(field(settings.flagField, 'String')),
   async create({ settings, info, step }) {
     const names = [settings.reference, settings.compare] as const;
     const layout = await requireSameLayout(step, names);

@@ -10,6 +10,7 @@ import { joinedLayout } from '../shared/rows/joined.js';
 import { mergeByKey } from '../shared/rows/merge.js';
 import { orderDifference } from '../shared/rows/order-guard.js';
 import { openStreams, previousSteps } from '../shared/rows/streams.js';
+import { namesOf } from '../shared/flows.js';
 
 /** The merge keeps a bit for each. */
 const MAX_INPUTS = 31;
@@ -25,6 +26,8 @@ function* combinations(sets: readonly Iterable<Row>[], after: Row = []): Generat
 
 export default defineStep({
   type: 'MultiwayMergeJoin',
+  name: 'Multiway merge join',
+  kind: 'join',
   summary: 'Joins several streams that are sorted on their keys.',
   differences: [orderDifference],
   settings: {
@@ -45,6 +48,7 @@ export default defineStep({
       names: text('', { about: "One step's keys, separated by commas.", inject: 'KEY_FIELDS' }),
     }),
   },
+  flow: (settings) => ({ reads: settings.steps.flatMap((name) => namesOf(keysOf(settings, name))) }),
   keepsLazy: true,
   pureUpTo: 'create',
   check({ settings: { steps } }) {
@@ -58,12 +62,12 @@ export default defineStep({
     }
   },
   layout: () => undefined,
+  expectedLayout: ({ settings, previousSteps, info }) =>
+    joinedLayout(connectedSteps(settings.steps, previousSteps).map(info)),
   async create({ settings, step }) {
-    const connected = previousSteps(step).map((name) => name.toLowerCase());
     const unknown = settings.steps.find((name) => !stepNamed(step.run.definition, name));
     if (unknown !== undefined) throw new Error(`There is no step "${unknown}" to join.`);
-    // As in Kettle, a step whose hop is disabled is left out.
-    const names = settings.steps.filter((name) => connected.includes(name.toLowerCase()));
+    const names = connectedSteps(settings.steps, previousSteps(step));
     const inputs = (await openStreams(step, names)).map((stream, i) => {
       return {
         name: names[i],
@@ -87,6 +91,11 @@ export default defineStep({
     };
   },
 });
+
+/** As in Kettle, a step whose hop is disabled is left out. */
+function connectedSteps(listed: readonly string[], previous: readonly string[]): string[] {
+  return listed.filter((name) => previous.some((other) => other.toLowerCase() === name.toLowerCase()));
+}
 
 function keysOf({ steps, keys }: { steps: string[]; keys: { names: string }[] }, stepName: string): Names {
   const names = keys.at(steps.indexOf(stepName))?.names ?? '';

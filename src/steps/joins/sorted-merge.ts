@@ -20,6 +20,8 @@ function insert(queue: Cursor[], cursor: Cursor, compare: Comparator<Cursor>): v
 
 export default defineStep({
   type: 'SortedMerge',
+  name: 'Sorted merge',
+  kind: 'join',
   summary: 'Merges sorted streams, such as those of the copies of a sort, into one sorted stream.',
   differences: ['A descending key is merged as descending. Kettle does that only after a Sort rows step.'],
   settings: {
@@ -28,6 +30,8 @@ export default defineStep({
       ascending: flag('ascending', { inject: 'ASCENDING' }),
     }),
   },
+  // The streams are matched by position, so a field may come out under any name.
+  flow: () => ({ reads: 'all' }),
   keepsLazy: true,
   pureUpTo: 'create',
   layout: ({ settings, input }) =>

@@ -1,10 +1,22 @@
-import { choice, defineStep, expanded, flag, infoStep, list, text, type SettingsOf } from '../../sdk/index.js';
+import {
+  choice,
+  defineStep,
+  expanded,
+  expandedField,
+  flag,
+  infoStep,
+  list,
+  newField,
+  text,
+  type SettingsOf,
+} from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { joined, nullRow } from '../../values/layout.js';
 import { doubleMetaphone, metaphone, refinedSoundex, soundex } from '../../values/phonetic.js';
 import * as similarity from '../../values/similarity.js';
 import { rowMaker } from '../../values/unroll.js';
 import { allRows } from '../shared/fields/info-rows.js';
+import { namesOf } from '../shared/flows.js';
 
 type Algorithm =
   | { type: 'String'; encode: (text: string) => string | null }
@@ -31,14 +43,14 @@ const limitForm = { form: /^[+-]?\d*\.?\d+$/, what: 'a number', otherwise: 'empt
 const settings = {
   lookupStep: infoStep('from'),
   lookupName: expanded('lookupfield'),
-  name: expanded('mainstreamfield'),
+  name: expandedField('mainstreamfield'),
   algorithm: choice('algorithm', Object.keys(algorithms) as (keyof typeof algorithms)[]),
   caseSensitive: flag('caseSensitive'),
   takesClosest: flag('closervalue', { about: 'Otherwise all matches are joined by the separator.' }),
   minimum: expanded('minimalValue', { expects: limitForm }),
   maximum: expanded('maximalValue', { expects: limitForm }),
   separator: expanded('separator'),
-  matchName: expanded('outputmatchfield'),
+  matchName: newField('outputmatchfield', { expands: true }),
   scoreName: expanded('outputvaluefield'),
   extras: list('lookup/value', { name: text('name'), rename: text('rename') }),
 };
@@ -50,12 +62,26 @@ type Match = { text: string; place?: number; score?: string | number | null } | 
 
 export default defineStep({
   type: 'FuzzyMatch',
+  name: 'Fuzzy match',
+  kind: 'transform',
   summary: "Finds the texts of another stream that are spelt or sound like a field's.",
   differences: [
     "Ties go to the first look-up row and joined matches keep their order; Kettle's order changes from run to run.",
     'Without a separator, matches are joined by nothing. Kettle joins them by the word "null".',
   ],
   settings,
+  flow(settings) {
+    const extras = extrasOf(settings);
+    const compared = [settings.name, settings.lookupName];
+    return {
+      reads: [...compared, ...namesOf(extras)],
+      makes: [
+        { name: settings.matchName, from: compared },
+        ...(givesScore(settings) ? [{ name: settings.scoreName, from: compared }] : []),
+        ...extras.map(({ name, rename }) => ({ name: rename || name, from: [name] })),
+      ],
+    };
+  },
   errorCode: 'FuzzyMatch001',
   keepsLazy: true,
   verify({ lookupStep, lookupName, name, matchName }) {

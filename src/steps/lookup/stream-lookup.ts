@@ -24,6 +24,7 @@ import { ValueError, type Row, type Value } from '../../values/value.js';
 import { columnsNamed, columnsOf, hashed, isOneInteger } from '../shared/rows/columns.js';
 import { lookupDefault } from '../shared/rows/lookup-default.js';
 import { spillTuning, storageOf } from '../shared/rows/storage.js';
+import { namesOf } from '../shared/flows.js';
 
 const settings = {
   from: required(infoStep('from')),
@@ -76,6 +77,8 @@ function lookingUp(find: (row: Row) => Row | undefined, { values }: Settings, ou
 
 export default defineStep({
   type: 'StreamLookup',
+  name: 'Stream lookup',
+  kind: 'transform',
   summary: 'Adds fields from the last row of another stream with the same keys.',
   differences: [
     'A Date or Timestamp default is used in any common form. A default of another type than its field is converted, where Kettle fails in a later step.',
@@ -83,6 +86,10 @@ export default defineStep({
     '`integer_pair` works with keys and values of any type. Kettle fails unless each is one Integer.',
   ],
   settings,
+  flow: ({ keys, values }) => ({
+    reads: [...keys.map(({ lookupName }) => lookupName), ...namesOf(values)],
+    makes: values.map(({ name, rename }) => ({ name: rename || name, from: [name] })),
+  }),
   keepsLazy: true,
   needs: ({ keys, values }, later) =>
     later?.concat(
@@ -98,6 +105,8 @@ export default defineStep({
     );
     return isAsDeclared ? input.add(...settings.values.map((value) => valueField(value, lookup))) : undefined;
   },
+  expectedLayout: ({ settings, input, info }) =>
+    input.add(...settings.values.map((value) => valueField(value, info(settings.from)))),
   start: (): { spilled?: RowMap } => ({}),
   async prepare({ settings, input, started, step }) {
     const stream = step.stream(settings.from);

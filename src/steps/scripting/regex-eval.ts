@@ -1,4 +1,4 @@
-import { defineStep, expanded, fieldName, flag, group, list, onlyIf, text, type SettingsOf } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, group, list, newField, onlyIf, text, type SettingsOf } from '../../sdk/index.js';
 import type { Variables } from '../../project/variables.js';
 import { isNull } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
@@ -6,12 +6,13 @@ import type { Layout } from '../../values/layout.js';
 import { groupCount, javaRegex } from '../../values/regex.js';
 import { ValueError } from '../../values/value.js';
 import { pieceField, pieceParser, pieceSettings } from '../shared/fields/piece-settings.js';
+import { allMadeFrom, namesOf } from '../shared/flows.js';
 
 const settings = {
   pattern: text('script'),
   usesVariables: flag('usevar'),
   name: fieldName('matcher'),
-  resultName: expanded('resultfieldname'),
+  resultName: newField('resultfieldname', { expands: true }),
   replacesFields: flag('replacefields', { about: 'A result goes into the field of its name, if there is one.' }),
   groups: onlyIf(flag('allowcapturegroups'), list('fields/field', pieceSettings)),
   canonical: flag('canoneq', { about: 'A letter with a combining accent equals the accented letter.' }),
@@ -29,9 +30,16 @@ type Settings = SettingsOf<typeof settings>;
 
 export default defineStep({
   type: 'RegexEval',
+  name: 'Regex evaluation',
+  kind: 'map',
   summary: 'Tells whether a field matches a regular expression, and puts its groups into fields.',
   differences: ['A rejected row is as it came, where Kettle has already replaced some of its fields.'],
   settings,
+  flow: ({ name, groups = [], replacesFields }) => ({
+    // A replaced field keeps its value where its group takes no part in the match.
+    changes: replacesFields ? namesOf(groups) : [],
+    makes: allMadeFrom(groups, name),
+  }),
   errorCode: 'REGEX001',
   keepsLazy: true,
   pureUpTo: 'create',

@@ -1,10 +1,10 @@
 import { flag, text, type SettingsOf } from '../../sdk/index.js';
 import { parser } from '../../values/parse.js';
 import type { Row } from '../../values/value.js';
-import { declaredField, fieldSettings } from './field-settings.js';
+import { declaredField, newFieldSettings } from './field-settings.js';
 
 /** A field with a fixed value, which Kettle keeps in the tag `nullif`. */
-export const constantSettings = { ...fieldSettings, value: text('nullif'), isEmptyString: flag('set_empty_string') };
+export const constantSettings = { ...newFieldSettings, value: text('nullif'), isEmptyString: flag('set_empty_string') };
 
 export function constantValues(constants: SettingsOf<typeof constantSettings>[]): Row {
   return constants.map((constant) => {

@@ -1,25 +1,28 @@
-import { choice, integer, text, valueType, type Schema, type SettingsOf } from '../../sdk/index.js';
+import { choice, integer, newField, text, valueType, type Schema, type SettingsOf } from '../../sdk/index.js';
 import { field, type Field } from '../../values/field.js';
 import { trims } from '../../values/text.js';
 
-/** The tags with which most steps describe a field that they make. */
+/** The tags with which most steps describe a field that they read or write. */
 export const fieldSettings = {
-  name: text('name'),
-  type: valueType('type', { default: 'String' }),
-  mask: text('format', { holds: 'mask' }),
-  currency: text('currency'),
-  decimal: text('decimal'),
-  grouping: text('group'),
-  length: integer('length'),
-  precision: integer('precision'),
+  name: text('name', { label: 'Name' }),
+  type: valueType('type', { label: 'Type', default: 'String' }),
+  mask: text('format', { label: 'Format', holds: 'mask' }),
+  currency: text('currency', { label: 'Currency' }),
+  decimal: text('decimal', { label: 'Decimal' }),
+  grouping: text('group', { label: 'Group' }),
+  length: integer('length', { label: 'Length' }),
+  precision: integer('precision', { label: 'Precision' }),
 };
+
+/** The same tags, for a field that the step adds. */
+export const newFieldSettings = { ...fieldSettings, name: newField('name', { label: 'Name' }) };
 
 /** For a flag that is read as text, since a missing one means something else than N. */
 export const yesOrNo = { form: /^(y|yes|true|n|no|false)$/i, what: 'Y or N', otherwise: 'N' };
 
 export const localeForm = { form: /^[a-z]{2,3}(_[\w#-]*)?$/i, what: 'a locale such as pt_BR', otherwise: 'English' };
 
-export const trimSetting = choice('trim_type', trims, { otherwise: 'none' });
+export const trimSetting = choice('trim_type', trims, { label: 'Trim type', otherwise: 'none' });
 
 /** The same settings with Kettle's metadata injection keys, which differ from step to step. */
 export function injectable<S extends Schema>(schema: S, keys: Partial<Record<keyof S, string>>): S {

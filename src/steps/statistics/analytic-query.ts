@@ -1,20 +1,23 @@
-import { choice, defineStep, fieldName, integer, list, text } from '../../sdk/index.js';
+import { choice, defineStep, fieldName, fromSettings, integer, list, newField } from '../../sdk/index.js';
 import { joined } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { changeDetector, columnsNamed, fieldList } from '../shared/rows/columns.js';
 
 export default defineStep({
   type: 'AnalyticQuery',
+  name: 'Analytic query',
+  kind: 'transform',
   summary: 'Adds values from earlier or later rows of the same group.',
   settings: {
     groupFields: fieldList('group/field', 'GROUP_FIELDS'),
     lines: list('fields/field', {
-      name: text('aggregate', { inject: 'OUTPUT.AGGREGATE_FIELD' }),
+      name: newField('aggregate', { inject: 'OUTPUT.AGGREGATE_FIELD' }),
       subject: fieldName('subject', { inject: 'OUTPUT.SUBJECT_FIELD' }),
       direction: choice('type', ['LEAD', 'LAG'], { inject: 'OUTPUT.AGGREGATE_TYPE' }),
       distance: integer('valuefield', { default: 0, inject: 'OUTPUT.VALUE_FIELD' }),
     }),
   },
+  flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',
   layout: ({ settings, input }) =>

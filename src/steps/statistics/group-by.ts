@@ -1,4 +1,4 @@
-import { defineStep, flag, text } from '../../sdk/index.js';
+import { defineStep, flag, newField, usedIf } from '../../sdk/index.js';
 import { RowList } from '../../io/spill/row-list.js';
 import type { Variables } from '../../project/variables.js';
 import { field, type Field } from '../../values/field.js';
@@ -17,6 +17,7 @@ import {
 } from '../shared/rows/grouping.js';
 import { expanding } from '../shared/rows/put-rows.js';
 import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
+import { namesOf } from '../shared/flows.js';
 
 type Line = AggregateLine<AggregateCode | 'CUM_SUM' | 'CUM_AVG'>;
 
@@ -61,6 +62,8 @@ function fieldBesideRows({ aggregate, source, line, resultType }: Measure): Fiel
 
 export default defineStep({
   type: 'GroupBy',
+  name: 'Group by',
+  kind: 'aggregate',
   summary: 'Aggregates each run of neighbouring rows with the same keys.',
   differences: ['The nearest-rank percentile of only nulls is null. Kettle fails.'],
   settings: {
@@ -77,11 +80,15 @@ export default defineStep({
     ),
     allRows: flag('all_rows', { about: "Puts out every row, with its group's results.", inject: 'PASS_ALL_ROWS' }),
     numbersRows: flag('add_linenr', { inject: 'GROUP_LINE_NUMBER_ENABLED' }),
-    numberField: text('linenr_fieldname', { inject: 'GROUP_LINE_NUMBER_FIELDNAME' }),
+    numberField: usedIf(
+      ({ allRows, numbersRows }: Record<'allRows' | 'numbersRows', boolean>) => allRows && numbersRows,
+      newField('linenr_fieldname', { inject: 'GROUP_LINE_NUMBER_FIELDNAME' }),
+    ),
     givesRow: giveBackRow('ALLWAYS_PASS_A_ROW'),
     folder: spillFolder('TEMP_DIRECTORY'),
     prefix: spillTuning('prefix', 'TEMP_FILE_PREFIX'),
   },
+  flow: ({ keys, allRows }) => (allRows ? {} : { keeps: namesOf(keys) }),
   keepsLazy: true,
   needs: ({ keys, lines, allRows }, later) => (allRows ? later : [])?.concat(groupedFields(keys, lines)),
   pureUpTo: 'create',

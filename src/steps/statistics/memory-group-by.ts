@@ -17,6 +17,7 @@ import {
 import { groupEncoder, type GroupChunk } from '../shared/rows/group-chunk.js';
 import { HashGroups } from '../shared/rows/hash-groups.js';
 import { storageOf } from '../shared/rows/storage.js';
+import { namesOf } from '../shared/flows.js';
 
 /** Kettle's numbers for the aggregates, by which they are injected. */
 const codesByNumber = {
@@ -50,6 +51,7 @@ function resultField(measure: Measure): Field {
 
 export default defineStep({
   type: 'MemoryGroupBy',
+  name: 'Memory group by',
   kind: 'aggregate',
   summary: 'Aggregates the rows with the same keys, in whatever order they come.',
   differences: [
@@ -71,6 +73,7 @@ export default defineStep({
     ),
     givesRow: giveBackRow('ALWAYSGIVINGBACKONEROW'),
   },
+  flow: ({ keys }) => ({ keeps: namesOf(keys) }),
   waitsFor: () => 'input',
   needs: ({ keys, lines }) => groupedFields(keys, lines),
   pureUpTo: 'create',

@@ -1,4 +1,4 @@
-import { defineStep, expanded } from '../../sdk/index.js';
+import { defineStep, expanded, fromSettings } from '../../sdk/index.js';
 import { keyOf } from '../../io/spill/records.js';
 import { RowMap } from '../../io/spill/row-map.js';
 import { ValueError, type Row } from '../../values/value.js';
@@ -16,11 +16,14 @@ function wholeNumber(text: string, what: string): number {
 
 export default defineStep({
   type: 'ReservoirSampling',
+  name: 'Reservoir sampling',
+  kind: 'aggregate',
   summary: 'Keeps a random sample of a given size. A seed picks the same rows as in Kettle.',
   settings: {
     size: expanded('reservoir_sampling/sample_size', { about: '0 passes every row, and a negative size none.' }),
     seed: expanded('reservoir_sampling/seed'),
   },
+  flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',
   create({ settings, step }) {

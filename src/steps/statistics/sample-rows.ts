@@ -1,4 +1,4 @@
-import { defineStep, expanded } from '../../sdk/index.js';
+import { defineStep, expanded, fromSettings, newField } from '../../sdk/index.js';
 import { counterField } from '../shared/rows/columns.js';
 
 /** Lowest first. As in Kettle, a part that is neither a number nor a range is passed over. */
@@ -15,6 +15,8 @@ function rangesOf(text: string): { first: number; last: number }[] {
 
 export default defineStep({
   type: 'SampleRows',
+  name: 'Sample rows',
+  kind: 'transform',
   summary: 'Keeps the rows with given numbers.',
   differences: ['Ranges may overlap. Kettle fails.'],
   settings: {
@@ -26,8 +28,9 @@ export default defineStep({
       },
       about: 'Numbers from 1 and ranges, such as `1,5..9`, without blanks.',
     }),
-    numberField: expanded('linenumfield'),
+    numberField: newField('linenumfield', { expands: true }),
   },
+  flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',
   layout: ({ settings, input }) => (settings.numberField ? input.add(counterField(settings.numberField)) : input),

@@ -37,6 +37,9 @@ function percentilesOf({ median, percentile }: Line): { label: string; share: nu
   ];
 }
 
+const resultNames = (line: Line): string[] =>
+  [...basicsOf(line), ...percentilesOf(line).map(({ label }) => label)].map((label) => `${line.source}(${label})`);
+
 /** Without interpolation, a share that falls exactly between two values gives their mean. */
 function rank(share: number, count: number, interpolates: boolean): number {
   if (interpolates) return share * (count + 1);
@@ -89,21 +92,21 @@ class Statistics {
 
 export default defineStep({
   type: 'UnivariateStats',
+  name: 'Univariate statistics',
+  kind: 'aggregate',
   summary: 'Puts out one row of statistics of numeric fields.',
   differences: [
     'The maximum of values that are not positive is right. Kettle gives 4.9E-324.',
     'The minimum, maximum and percentiles of no values are NaN. Kettle gives 1.8E308 or 4.9E-324, or fails.',
   ],
   settings: { lines: list('univariate_stats', lineSettings) },
+  flow: ({ lines }) => ({
+    keeps: [],
+    makes: lines.flatMap((line) => resultNames(line).map((name) => ({ name, from: [line.source] }))),
+  }),
   pureUpTo: 'create',
   layout: ({ settings }) =>
-    Layout.empty.add(
-      ...settings.lines.flatMap((line) =>
-        [...basicsOf(line), ...percentilesOf(line).map(({ label }) => label)].map((label) =>
-          field(`${line.source}(${label})`, 'Number'),
-        ),
-      ),
-    ),
+    Layout.empty.add(...settings.lines.flatMap(resultNames).map((name) => field(name, 'Number'))),
   create({ settings, input, step }) {
     const storage = storageOf(step);
     const parts = settings.lines.map((line) => {

@@ -2,12 +2,13 @@ import {
   choice,
   custom,
   defineStep,
-  fieldName,
   flag,
   integer,
   list,
+  readsFile,
   text,
   valueType,
+  type FieldFlow,
   type SettingsOf,
 } from '../../sdk/index.js';
 import { find } from '../../document/xml.js';
@@ -18,7 +19,7 @@ import { Column, picker, widener, type Layout } from '../../values/layout.js';
 import { inTurn } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { dateFunctions } from '../shared/fields/calculations/dates.js';
-import { fileFunctions } from '../shared/fields/calculations/files.js';
+import { fileFunctions, xmlFunctions } from '../shared/fields/calculations/files.js';
 import type { CalculatorFunction, Operands, Reader } from '../shared/fields/calculations/formula.js';
 import { numberFunctions } from '../shared/fields/calculations/numbers.js';
 import { textFunctions } from '../shared/fields/calculations/text.js';
@@ -38,14 +39,15 @@ const functions = {
   ...dateFunctions,
   ...textFunctions,
   ...fileFunctions,
+  ...xmlFunctions,
 } satisfies Record<string, CalculatorFunction>;
 
 const lineSettings = {
   name: text('field_name'),
   operation: choice('calc_type', [...(Object.keys(functions) as (keyof typeof functions)[]), 'CONSTANT']),
   a: text('field_a', { about: 'A field, which may be the result of an earlier line, or the text of a CONSTANT.' }),
-  b: fieldName('field_b'),
-  c: fieldName('field_c'),
+  b: text('field_b'),
+  c: text('field_c'),
   type: valueType('value_type'),
   length: integer('value_length'),
   precision: integer('value_precision'),
@@ -65,6 +67,8 @@ type Line = SettingsOf<typeof lineSettings>;
 
 export default defineStep({
   type: 'Calculator',
+  name: 'Calculator',
+  kind: 'map',
   summary: 'Adds fields that are calculated from others.',
   differences: [
     'A null date or amount gives null in ADD_DAYS and its kin, where Kettle fails.',
@@ -75,6 +79,8 @@ export default defineStep({
     'USE_CDATA splits the section around a `]]>` in the text, which would end it early.',
   ],
   settings: { lines: list('calculation', lineSettings), failsIfNoFile: flag('failIfNoFile') },
+  flow: ({ lines }) => flowOf(lines),
+  effects: ({ lines }) => (lines.some(({ operation }) => operation in fileFunctions) ? [readsFile()] : []),
   keepsLazy: true,
   needs: ({ lines }, later) => later?.concat(lines.flatMap(({ a, b, c }) => [a, b, c])),
   checkFields({ settings: { lines }, input }) {
@@ -125,6 +131,20 @@ export default defineStep({
     };
   },
 });
+
+/** An operand may name an input field or the result of an earlier line, which stands for that line's own operands. */
+function flowOf(lines: Line[]): FieldFlow {
+  const operandsOf = ({ operation, a, b, c }: Line): string[] =>
+    operation === 'CONSTANT' ? [] : [a, b, c].filter(Boolean);
+  const sourcesByResult = new Map<string, string[]>();
+  const makes: { name: string; from: string[] }[] = [];
+  for (const line of lines) {
+    const from = [...new Set(operandsOf(line).flatMap((name) => sourcesByResult.get(name.toLowerCase()) ?? name))];
+    sourcesByResult.set(line.name.toLowerCase(), from);
+    if (!line.isTemporary) makes.push({ name: line.name, from });
+  }
+  return { reads: lines.flatMap(operandsOf), makes };
+}
 
 function resultOf(line: Line): Field {
   const { name, operation, length, precision, mask, decimal, grouping, currency } = line;

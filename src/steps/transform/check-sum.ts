@@ -1,14 +1,15 @@
-import { choice, defineStep, expanded, fieldName, flag, list, text, type SettingsOf } from '../../sdk/index.js';
+import { choice, defineStep, fieldName, flag, list, newField, text, type SettingsOf } from '../../sdk/index.js';
 import { checksumOf, hexDigestOf } from '../../values/checksum.js';
 import { field, materialized } from '../../values/field.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import type { Column } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
+import { readsListedOrAll } from '../shared/flows.js';
 
 const settings = {
   algorithm: choice('checksumtype', ['CRC32', 'ADLER32', 'MD5', 'SHA-1', 'SHA-256'], { inject: 'TYPE' }),
-  resultName: expanded('resultfieldName', { inject: 'RESULT_FIELD' }),
+  resultName: newField('resultfieldName', { expands: true, inject: 'RESULT_FIELD' }),
   resultType: choice('resultType', ['string', 'hexadecimal', 'binary'], { otherwise: 'string', inject: 'RESULT_TYPE' }),
   usesOldHex: flag('compatibilityMode', {
     default: true,
@@ -28,9 +29,12 @@ type Part = string | Uint8Array;
 
 export default defineStep({
   type: 'CheckSum',
+  name: 'Add a checksum',
+  kind: 'map',
   summary: 'Adds a checksum or digest of some fields, or of all.',
   differences: ['Under BYTES a null adds nothing, where Kettle fails.'],
   settings,
+  flow: ({ fields }) => readsListedOrAll(fields),
   errorCode: 'CheckSum001',
   keepsLazy: true,
   verify({ resultName, algorithm, usesOldHex }) {

@@ -1,4 +1,4 @@
-import { defineStep, fieldName, flag, text } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, newField } from '../../sdk/index.js';
 import { keyOf } from '../../io/spill/records.js';
 import { RowList } from '../../io/spill/row-list.js';
 import { RowMap } from '../../io/spill/row-map.js';
@@ -16,13 +16,16 @@ const MAX_DEPTH = 50;
 
 export default defineStep({
   type: 'ClosureGenerator',
+  name: 'Closure generator',
+  kind: 'aggregate',
   summary: 'Turns parent and child pairs into a row for each node and each of its ancestors, itself included.',
   settings: {
     parent: fieldName('parent_id_field'),
     child: fieldName('child_id_field'),
-    distance: text('distance_field'),
+    distance: newField('distance_field'),
     rootIsZero: flag('is_root_zero', { about: 'A parent of 0 is none, as null is.' }),
   },
+  flow: ({ parent, child }) => ({ keeps: [parent, child] }),
   pureUpTo: 'create',
   layout: ({ settings, input }) =>
     Layout.empty.add(

@@ -5,6 +5,7 @@ import {
   flag,
   integer,
   list,
+  newField,
   text,
   type PureContext,
   type SettingsOf,
@@ -18,9 +19,10 @@ import { Layout, nullRow, picker } from '../../values/layout.js';
 import { fitted } from '../../values/text.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
+import { namesOf, readsListedOrAll } from '../shared/flows.js';
 
 const settings = {
-  targetName: text('ConcatFields/targetFieldName', { inject: 'TARGET_FIELDNAME' }),
+  targetName: newField('ConcatFields/targetFieldName', { inject: 'TARGET_FIELDNAME' }),
   targetLength: integer('ConcatFields/targetFieldLength', { default: 0, inject: 'TARGET_LENGTH' }),
   removesParts: flag('ConcatFields/removeSelectedFields', { inject: 'REMOVE_FIELDS' }),
   separator: expanded('separator', { inject: 'SEPARATOR' }),
@@ -59,11 +61,17 @@ type Settings = SettingsOf<typeof settings>;
 
 export default defineStep({
   type: 'ConcatFields',
+  name: 'Concat fields',
+  kind: 'transform',
   summary: 'Joins fields into one text, written as a line of a text file would be.',
   differences: [
     'A target field that is there already becomes a String. Kettle keeps its type, and a later step fails.',
   ],
   settings,
+  flow({ parts, removesParts }) {
+    if (!removesParts) return readsListedOrAll(parts);
+    return parts.length ? { drops: namesOf(parts) } : { reads: 'all', keeps: [] };
+  },
   keepsLazy: true,
   pureUpTo: 'create',
   layout({ settings, input }) {

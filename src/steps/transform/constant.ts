@@ -1,4 +1,4 @@
-import { defineStep, list } from '../../sdk/index.js';
+import { defineStep, fromSettings, list } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import type { Value } from '../../values/value.js';
 import { constantSettings } from '../shared/constants.js';
@@ -6,11 +6,14 @@ import { ConstantReader, type Constant } from '../shared/fields/constant-reader.
 
 export default defineStep({
   type: 'Constant',
+  name: 'Add constants',
+  kind: 'map',
   summary: 'Adds fields with fixed values.',
   differences: [
     'A Number or Date that is valid as it stands is not read by the mask and symbols of an earlier one. Kettle turns 3.14159 into 314159 after a decimal comma.',
   ],
   settings: { constants: list('fields/field', constantSettings) },
+  flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',
   start: ({ settings }) => void valuesOf(settings.constants),

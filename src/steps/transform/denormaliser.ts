@@ -5,6 +5,7 @@ import {
   fieldName,
   integer,
   list,
+  newField,
   text,
   valueType,
   type SettingsOf,
@@ -37,7 +38,7 @@ const CODES = {
 const targetSettings = {
   source: fieldName('field_name', { inject: 'NAME' }),
   key: expanded('key_value', { inject: 'KEY_VALUE' }),
-  name: text('target_name', { inject: 'TARGET_NAME' }),
+  name: newField('target_name', { inject: 'TARGET_NAME' }),
   type: valueType('target_type', { default: 'String', inject: 'TARGET_TYPE' }),
   mask: text('target_format', { holds: 'mask', inject: 'TARGET_FORMAT' }),
   length: integer('target_length', { inject: 'TARGET_LENGTH' }),
@@ -123,6 +124,8 @@ function cellOf(target: Target, column: Column, storage: Storage, variables: Var
 
 export default defineStep({
   type: 'Denormaliser',
+  name: 'Row denormaliser',
+  kind: 'aggregate',
   summary:
     'Turns each run of rows with the same group fields into one row, with a column for each value of a key field.',
   differences: [
@@ -134,6 +137,7 @@ export default defineStep({
     groupFields: fieldList('group/field'),
     targets: list('fields/field', targetSettings),
   },
+  flow: ({ keyField, targets }) => ({ drops: [keyField, ...targets.map(({ source }) => source)] }),
   keepsLazy: true,
   pureUpTo: 'create',
   layout: ({ settings: { keyField, targets }, input }) =>

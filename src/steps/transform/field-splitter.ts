@@ -7,9 +7,12 @@ import type { Row, Value } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
 import { pieceField, pieceParser, pieceSettings } from '../shared/fields/piece-settings.js';
 import { stringColumn } from '../shared/fields/text-edits.js';
+import { allMadeFrom } from '../shared/flows.js';
 
 export default defineStep({
   type: 'FieldSplitter',
+  name: 'Split fields',
+  kind: 'map',
   summary: 'Splits a field at a delimiter into several, which take its place.',
   differences: [
     'With no fields listed, rows pass as they are, where Kettle shifts their values by one field.',
@@ -42,6 +45,7 @@ export default defineStep({
       removesId: flag('idrem', { inject: 'REMOVE_ID' }),
     }),
   },
+  flow: ({ name, pieces }) => ({ drops: pieces.length ? [name] : [], makes: allMadeFrom(pieces, name) }),
   keepsLazy: true,
   layout({ settings, input }) {
     const { index } = stringColumn(input, settings.name);

@@ -1,17 +1,21 @@
-import { defineStep, integer, text } from '../../sdk/index.js';
+import { defineStep, integer, newField } from '../../sdk/index.js';
 import { addLongs } from '../../values/long.js';
 import type { Long } from '../../values/value.js';
 import { changeDetector, columnsOrAll, counterField, fieldList } from '../shared/rows/columns.js';
+import { readsListedOrAll } from '../shared/flows.js';
 
 export default defineStep({
   type: 'FieldsChangeSequence',
+  name: 'Add value fields changing sequence',
+  kind: 'transform',
   summary: 'Adds a counter that starts again whenever some fields change.',
   settings: {
-    resultField: text('resultfieldName'),
+    resultField: newField('resultfieldName'),
     start: integer('start', { default: 1 }),
     increment: integer('increment', { default: 1 }),
     keys: fieldList('fields/field'),
   },
+  flow: ({ keys }) => readsListedOrAll(keys),
   errorCode: 'FieldsChangeSequence001',
   keepsLazy: true,
   pureUpTo: 'create',

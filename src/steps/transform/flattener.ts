@@ -1,11 +1,15 @@
-import { defineStep, fieldName, list, required, text } from '../../sdk/index.js';
+import { defineStep, fieldName, list, newField, required } from '../../sdk/index.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { allMadeFrom } from '../shared/flows.js';
 
 export default defineStep({
   type: 'Flattener',
+  name: 'Row flattener',
+  kind: 'aggregate',
   summary: "Turns each set of rows into one, with a column for each row's value of a field.",
-  settings: { source: fieldName('field_name'), targets: required(list('fields/field', { name: text('name') })) },
+  settings: { source: fieldName('field_name'), targets: required(list('fields/field', { name: newField('name') })) },
+  flow: ({ source, targets }) => ({ drops: [source], makes: allMadeFrom(targets, source) }),
   keepsLazy: true,
   pureUpTo: 'create',
   layout: ({ settings: { source, targets }, input }) =>

@@ -1,4 +1,4 @@
-import { defineStep, fieldName, list, text } from '../../sdk/index.js';
+import { defineStep, fieldName, list, newField, text } from '../../sdk/index.js';
 import { misplacedConverter } from '../../values/convert.js';
 import { field, materialized, type Field } from '../../values/field.js';
 import { type Column, type Layout } from '../../values/layout.js';
@@ -6,6 +6,7 @@ import { rowMaker } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { columnsExcept } from '../shared/rows/columns.js';
 import { expanding } from '../shared/rows/put-rows.js';
+import { namesOf } from '../shared/flows.js';
 
 interface Source {
   name: string;
@@ -50,19 +51,28 @@ function readerFor(column: Column | undefined, target: Field): (row: Row) => Val
 
 export default defineStep({
   type: 'Normaliser',
+  name: 'Row normaliser',
+  kind: 'transform',
   summary: 'Turns columns into rows, one for each type.',
   differences: [
     'A value goes to the new field that its line names. Kettle goes by the order of the lines, and can put it into another field.',
     'A value of another type than its new field is converted, where Kettle fails in a later step.',
   ],
   settings: {
-    typeField: text('typefield'),
+    typeField: newField('typefield'),
     sources: list('fields/field', {
       name: fieldName('name', { inject: 'NAME' }),
       type: text('value', { about: 'What the type field holds in its row.', inject: 'VALUE' }),
-      target: text('norm', { about: 'The new field that takes its value.', inject: 'NORMALISED' }),
+      target: newField('norm', { about: 'The new field that takes its value.', inject: 'NORMALISED' }),
     }),
   },
+  flow: ({ typeField, sources }) => ({
+    drops: namesOf(sources),
+    makes: [
+      { name: typeField, from: [] },
+      ...targetNames(sources).map((name) => ({ name, from: namesOf(sources.filter(({ target }) => target === name)) })),
+    ],
+  }),
   keepsLazy: true,
   pureUpTo: 'create',
   layout({ settings: { typeField, sources }, input }) {

@@ -1,12 +1,14 @@
-import { defineStep, fieldName, list, text } from '../../sdk/index.js';
+import { defineStep, fieldName, fromSettings, list, newField, text } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 
 export default defineStep({
   type: 'NumberRange',
+  name: 'Number range',
+  kind: 'map',
   summary: 'Adds the labels of the ranges that a number lies in.',
   settings: {
     name: fieldName('inputField'),
-    resultName: text('outputField'),
+    resultName: newField('outputField'),
     otherwise: text('fallBackValue'),
     ranges: list('rules/rule', {
       lower: text('lower_bound', { default: '-Infinity' }),
@@ -14,6 +16,7 @@ export default defineStep({
       label: text('value'),
     }),
   },
+  flow: fromSettings,
   errorCode: 'NumberRange001',
   keepsLazy: true,
   verify({ ranges }) {

@@ -1,7 +1,7 @@
 import { defineStep, expanded, fieldName, flag, list, type SettingsOf } from '../../sdk/index.js';
 import type { Layout } from '../../values/layout.js';
 import { groupCount, javaRegex, javaReplacement, quoteRegex } from '../../values/regex.js';
-import { editedFields, editedLayout, editor, type TextEdit } from '../shared/fields/text-edits.js';
+import { editedFields, editedLayout, editFlow, editor, type TextEdit } from '../shared/fields/text-edits.js';
 
 const editSettings = {
   ...editedFields,
@@ -17,11 +17,14 @@ const editSettings = {
 
 export default defineStep({
   type: 'ReplaceString',
+  name: 'Replace in string',
+  kind: 'map',
   summary: 'Replaces text, or what a regular expression matches, in fields.',
   differences: [
     'Without a regular expression, a `$` that names no group and a last `\\` in the replacement are text; Kettle fails.',
   ],
   settings: { edits: list('fields/field', editSettings) },
+  flow: editFlow,
   errorCode: 'ReplaceString001',
   keepsLazy: true,
   layout: ({ settings, input }) => editedLayout(input, settings.edits, ({ encoding }) => ({ encoding })),

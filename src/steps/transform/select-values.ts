@@ -1,15 +1,4 @@
-import {
-  choice,
-  defineStep,
-  fieldName,
-  flag,
-  integer,
-  list,
-  mayName,
-  text,
-  valueType,
-  type SettingsOf,
-} from '../../sdk/index.js';
+import { choice, defineStep, flag, integer, list, mayName, text, valueType, type SettingsOf } from '../../sdk/index.js';
 import type { Variables } from '../../project/variables.js';
 import { converter } from '../../values/convert.js';
 import { field, retyped, materialized, type Field } from '../../values/field.js';
@@ -18,11 +7,12 @@ import { Layout, picker } from '../../values/layout.js';
 import { isYes } from '../../values/platform.js';
 import { ValueError, type Value } from '../../values/value.js';
 import { localeForm } from '../shared/field-settings.js';
+import { selectionFlow } from '../shared/selection-flow.js';
 
 const UNCHANGED = -2;
 
 const changeSettings = {
-  name: fieldName('name', { inject: 'META_NAME' }),
+  name: text('name', { inject: 'META_NAME' }),
   rename: text('rename', { inject: 'META_RENAME' }),
   type: valueType('type', { inject: 'META_TYPE' }),
   length: integer('length', { default: UNCHANGED, inject: 'META_LENGTH' }),
@@ -45,7 +35,7 @@ const changeSettings = {
 
 const settings = {
   selected: list('fields/field', {
-    name: fieldName('name', { inject: 'FIELD_NAME' }),
+    name: text('name', { inject: 'FIELD_NAME' }),
     rename: text('rename', { inject: 'FIELD_RENAME' }),
     length: integer('length', { default: UNCHANGED, inject: 'FIELD_LENGTH' }),
     precision: integer('precision', { default: UNCHANGED, inject: 'FIELD_PRECISION' }),
@@ -54,7 +44,7 @@ const settings = {
     inject: 'SELECT_UNSPECIFIED',
     about: 'The other fields follow, by name.',
   }),
-  removed: list('fields/remove', { name: fieldName('name', { inject: 'REMOVE_NAME' }) }),
+  removed: list('fields/remove', { name: text('name', { inject: 'REMOVE_NAME' }) }),
   changes: list('fields/meta', changeSettings),
 };
 
@@ -70,8 +60,11 @@ interface Choice {
 
 export default defineStep({
   type: 'SelectValues',
+  name: 'Select values',
+  kind: 'map',
   summary: 'Selects, renames and removes fields, and changes their types and formats.',
   settings,
+  flow: selectionFlow,
   errorCode: 'SELECT001',
   keepsLazy: true,
   needs({ selected, selectsUnspecified, changes }, later) {

@@ -1,13 +1,26 @@
-import { connection, defineStep, expanded, flag, group, onlyIf, required, text } from '../../sdk/index.js';
+import {
+  connection,
+  defineStep,
+  expanded,
+  flag,
+  fromSettings,
+  group,
+  newField,
+  onlyIf,
+  required,
+  runsSql,
+} from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { addLongs, parseLong } from '../../values/long.js';
 import type { Long } from '../../values/value.js';
 
 export default defineStep({
   type: 'Sequence',
+  name: 'Add sequence',
+  kind: 'transform',
   summary: 'Adds a field with the next number of a sequence.',
   settings: {
-    name: text('valuename'),
+    name: newField('valuename'),
     inDatabase: onlyIf(
       flag('use_database'),
       group('', {
@@ -26,6 +39,9 @@ export default defineStep({
       about: 'Past it, the counter starts again.',
     }),
   },
+  flow: fromSettings,
+  // A database sequence is not part of any transaction, so the batches of other steps cannot show to this one.
+  effects: ({ inDatabase }) => (inDatabase ? [runsSql('write', inDatabase.connection, { once: true })] : []),
   writes: ({ inDatabase }) => !!inDatabase,
   keepsLazy: true,
   verify({ usesCounter, inDatabase }) {

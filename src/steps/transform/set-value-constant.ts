@@ -1,4 +1,4 @@
-import { defineStep, fieldName, flag, list, text, type SettingsOf } from '../../sdk/index.js';
+import { changedField, defineStep, flag, fromSettings, list, text, type SettingsOf } from '../../sdk/index.js';
 import type { Variables } from '../../project/variables.js';
 import type { Layout } from '../../values/layout.js';
 import { ValueError, type Value } from '../../values/value.js';
@@ -7,7 +7,7 @@ import { replacementFor, requireListedOnce, withSettled } from '../shared/fields
 const settings = {
   usesVariables: flag('usevar', { inject: 'USE_VARIABLE' }),
   fields: list('fields/field', {
-    name: fieldName('name', { inject: 'FIELD_NAME' }),
+    name: changedField('name', { inject: 'FIELD_NAME' }),
     value: text('value', { inject: 'REPLACE_VALUE' }),
     mask: text('mask', { inject: 'REPLACE_MASK' }),
     isEmptyString: flag('set_empty_string', { inject: 'EMPTY_STRING' }),
@@ -16,8 +16,11 @@ const settings = {
 
 export default defineStep({
   type: 'SetValueConstant',
+  name: 'Set field value to a constant',
+  kind: 'map',
   summary: 'Sets fields to fixed values.',
   settings,
+  flow: fromSettings,
   errorCode: 'SVC001',
   keepsLazy: true,
   layout: ({ settings, input }) =>

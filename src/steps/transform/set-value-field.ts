@@ -1,16 +1,19 @@
-import { defineStep, expanded, list } from '../../sdk/index.js';
+import { changedField, defineStep, expandedField, list } from '../../sdk/index.js';
 import { ValueError } from '../../values/value.js';
 import { requireListedOnce, settling, withSettled } from '../shared/fields/in-place.js';
 
 export default defineStep({
   type: 'SetValueField',
+  name: 'Set field value',
+  kind: 'map',
   summary: 'Sets fields to the values of others, one after another.',
   settings: {
     copies: list('fields/field', {
-      name: expanded('name', { inject: 'FIELD_NAME' }),
-      source: expanded('replaceby', { inject: 'REPLACE_BY_FIELD_VALUE' }),
+      name: changedField('name', { expands: true, inject: 'FIELD_NAME' }),
+      source: expandedField('replaceby', { inject: 'REPLACE_BY_FIELD_VALUE' }),
     }),
   },
+  flow: ({ copies }) => ({ makes: copies.map(({ name, source }) => ({ name, from: [source] })) }),
   errorCode: 'SetValueField001',
   keepsLazy: true,
   layout: ({ settings, input }) =>

@@ -1,4 +1,4 @@
-import { defineStep, fieldName, flag, integer, list, type SettingsOf } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, fromSettings, integer, list, type SettingsOf } from '../../sdk/index.js';
 import { rowsOfRecords } from '../../io/spill/records.js';
 import { recordSorter, RowSorter, sortEncoder } from '../../io/spill/row-sorter.js';
 import { materialized } from '../../values/field.js';
@@ -45,6 +45,7 @@ function keySettler(input: Layout, keys: Names): (row: Row) => void {
 
 export default defineStep({
   type: 'SortRows',
+  name: 'Sort rows',
   kind: 'aggregate',
   summary: 'Sorts rows. Rows with equal keys keep their order.',
   settings: {
@@ -56,6 +57,7 @@ export default defineStep({
     freeMemory: spillTuning('free_memory', 'FREE_MEMORY_TRESHOLD'),
     compresses: spillTuning('compress', 'COMPRESS_TEMP_FILES'),
   },
+  flow: fromSettings,
   keepsLazy: true,
   waitsFor: ({ keys }) => (keys.some((key) => key.isPresorted) ? [] : 'input'),
   needs: ({ keys }, later) => later?.concat(keys.map(({ name }) => name)),

@@ -1,9 +1,11 @@
 import {
   defineStep,
   expanded,
+  expandedField,
   flag,
+  fromSettings,
+  newField,
   onlyIf,
-  text,
   type PureContext,
   type RowHandler,
   type SettingsOf,
@@ -15,21 +17,24 @@ import { ValueError } from '../../values/value.js';
 import { stringColumn } from '../shared/fields/text-edits.js';
 
 const settings = {
-  name: expanded('splitfield', { inject: 'FIELD_TO_SPLIT' }),
+  name: expandedField('splitfield', { inject: 'FIELD_TO_SPLIT' }),
   delimiter: expanded('delimiter', { inject: 'DELIMITER' }),
   isRegex: flag('delimiter_is_regex', { inject: 'DELIMITER_IS_REGEX' }),
-  pieceName: text('newfield', { inject: 'NEW_FIELD_NAME' }),
+  pieceName: newField('newfield', { inject: 'NEW_FIELD_NAME' }),
   numberName: onlyIf(
     flag('rownum', { inject: 'INCLUDE_ROWNUM' }),
-    expanded('rownum_field', { inject: 'ROWNUM_FIELD_NAME' }),
+    newField('rownum_field', { expands: true, inject: 'ROWNUM_FIELD_NAME' }),
   ),
   restartsNumbers: flag('resetrownumber', { inject: 'RESET_ROWNUM' }),
 };
 
 export default defineStep({
   type: 'SplitFieldToRows3',
+  name: 'Split field to rows',
+  kind: 'transform',
   summary: 'Puts out a row for each piece of a field.',
   settings,
+  flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',
   layout({ settings: { pieceName, numberName }, input }) {

@@ -1,8 +1,17 @@
 import { defineStep, integer, list } from '../../sdk/index.js';
-import { editedFields, editedLayout, editor, independent, type TextEdit } from '../shared/fields/text-edits.js';
+import {
+  editedFields,
+  editedLayout,
+  editFlow,
+  editor,
+  independent,
+  type TextEdit,
+} from '../shared/fields/text-edits.js';
 
 export default defineStep({
   type: 'StringCut',
+  name: 'Strings cut',
+  kind: 'map',
   summary: 'Takes a part of a text by position.',
   settings: {
     edits: list('fields/field', {
@@ -11,6 +20,7 @@ export default defineStep({
       to: integer('cut_to', { default: 0, inject: 'CUT_TO', about: 'If negative, both places count from the end.' }),
     }),
   },
+  flow: editFlow,
   errorCode: 'StringCut001',
   keepsLazy: true,
   layout: ({ settings, input }) => editedLayout(input, settings.edits, () => ({ length: 100 })),

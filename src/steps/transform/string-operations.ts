@@ -11,7 +11,14 @@ import {
   withoutSpaces,
   withoutTabs,
 } from '../../values/words.js';
-import { editedFields, editedLayout, editor, independent, type TextEdit } from '../shared/fields/text-edits.js';
+import {
+  editedFields,
+  editedLayout,
+  editFlow,
+  editor,
+  independent,
+  type TextEdit,
+} from '../shared/fields/text-edits.js';
 
 type Operation = (text: string) => string;
 
@@ -86,9 +93,12 @@ type Edit = SettingsOf<typeof editSettings>;
 
 export default defineStep({
   type: 'StringOperations',
+  name: 'String operations',
+  kind: 'map',
   summary: 'Trims, pads, escapes and cleans text, and changes its case.',
   differences: ['CDATA is split around a `]]>` in the text, which would end it early.'],
   settings: { edits: list('fields/field', editSettings) },
+  flow: editFlow,
   errorCode: 'StringOperations001',
   keepsLazy: true,
   layout: ({ settings: { edits }, input }) =>

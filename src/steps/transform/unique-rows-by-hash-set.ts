@@ -4,14 +4,18 @@ import { writeValue } from '../../io/spill/row-codec.js';
 import { columnsOrAll, fieldList } from '../shared/rows/columns.js';
 import { duplicateRejecter, duplicateSettings } from '../shared/rows/duplicates.js';
 import { storageOf } from '../shared/rows/storage.js';
+import { readsListedOrAll } from '../shared/flows.js';
 
 export default defineStep({
   type: 'UniqueRowsByHashSet',
+  name: 'Unique rows (HashSet)',
+  kind: 'transform',
   summary: 'Keeps the first row of each key, in whatever order rows come.',
   differences: [
     'Keys are always compared by value. Unless told to store values, Kettle drops any row whose hash it has seen.',
   ],
   settings: { keys: fieldList('fields/field'), ...duplicateSettings },
+  flow: ({ keys }) => readsListedOrAll(keys),
   keepsLazy: true,
   pureUpTo: 'create',
   create({ settings, input, step }) {

@@ -1,10 +1,13 @@
-import { defineStep, fieldName, flag, list, text } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, list, newField, usedIf } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
 import { changeDetector, columnsOrAll, counterField } from '../shared/rows/columns.js';
 import { duplicateRejecter, duplicateSettings } from '../shared/rows/duplicates.js';
+import { readsListedOrAll } from '../shared/flows.js';
 
 export default defineStep({
   type: 'Unique',
+  name: 'Unique rows',
+  kind: 'transform',
   summary: 'Keeps the first of each run of neighbouring rows with the same keys.',
   settings: {
     keys: list(
@@ -13,9 +16,10 @@ export default defineStep({
       { about: 'Without any, whole rows are compared.' },
     ),
     counts: flag('count_rows'),
-    countField: text('count_field'),
+    countField: usedIf(({ counts }: { counts: boolean }) => counts, newField('count_field')),
     ...duplicateSettings,
   },
+  flow: ({ keys }) => readsListedOrAll(keys),
   keepsLazy: true,
   pureUpTo: 'create',
   layout({ settings, input }) {

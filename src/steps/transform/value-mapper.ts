@@ -1,4 +1,4 @@
-import { defineStep, fieldName, list, text } from '../../sdk/index.js';
+import { defineStep, fieldName, list, newField, text } from '../../sdk/index.js';
 import { converter } from '../../values/convert.js';
 import { field, materialized } from '../../values/field.js';
 import { compatibleFormatter } from '../../values/java-text.js';
@@ -6,16 +6,22 @@ import { ValueError } from '../../values/value.js';
 
 export default defineStep({
   type: 'ValueMapper',
+  name: 'Value mapper',
+  kind: 'map',
   summary: "Replaces a field's values by a list, in place or into a new field.",
   settings: {
     name: fieldName('field_to_use', { inject: 'FIELDNAME' }),
-    targetName: text('target_field', { inject: 'TARGET_FIELDNAME', about: 'If empty, the field itself is changed.' }),
+    targetName: newField('target_field', {
+      inject: 'TARGET_FIELDNAME',
+      about: 'If empty, the field itself is changed.',
+    }),
     otherwise: text('non_match_default', { inject: 'NON_MATCH_DEFAULT' }),
     pairs: list('fields/field', {
       source: text('source_value', { inject: 'SOURCE', about: 'An empty one matches null.' }),
       target: text('target_value', { inject: 'TARGET' }),
     }),
   },
+  flow: ({ name, targetName }) => ({ changes: targetName ? [] : [name] }),
   keepsLazy: true,
   layout({ settings: { name, targetName, otherwise, pairs }, input }) {
     if (!targetName) return input.change(name, materialized);

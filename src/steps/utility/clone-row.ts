@@ -1,17 +1,23 @@
-import { defineStep, expanded, fieldName, flag, integer, onlyIf } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, fromSettings, integer, newField, onlyIf } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { ValueError, type Row } from '../../values/value.js';
 import { expanding } from '../shared/rows/put-rows.js';
 
 export default defineStep({
   type: 'CloneRow',
+  name: 'Clone row',
+  kind: 'transform',
   summary: 'Follows each row with copies of it.',
   settings: {
     count: integer('nrclones', { default: 0 }),
     countField: onlyIf(flag('nrcloneinfield'), fieldName('nrclonefield')),
-    flagField: onlyIf(flag('addcloneflag'), expanded('cloneflagfield', { about: 'True in the copies.' })),
-    numberField: onlyIf(flag('addclonenum'), expanded('clonenumfield', { about: '0 in the original.' })),
+    flagField: onlyIf(
+      flag('addcloneflag'),
+      newField('cloneflagfield', { expands: true, about: 'True in the copies.' }),
+    ),
+    numberField: onlyIf(flag('addclonenum'), newField('clonenumfield', { expands: true, about: '0 in the original.' })),
   },
+  flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',
   layout({ settings: { flagField, numberField }, input }) {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { choice, defineStep, integer } from '../../sdk/index.js';
+import { choice, defineStep, fromSettings, integer } from '../../sdk/index.js';
 
 const MILLIS = { milliseconds: 1, seconds: 1000, minutes: 60_000, hours: 3_600_000 };
 /** A longer timer would fire at once. */
@@ -7,11 +7,14 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 
 export default defineStep({
   type: 'Delay',
+  name: 'Delay row',
+  kind: 'transform',
   summary: 'Waits a while before passing each row on.',
   settings: {
     timeout: integer('timeout', { default: 0 }),
     unit: choice('scaletime', ['seconds', 'milliseconds', 'minutes', 'hours'], { otherwise: 'seconds' }),
   },
+  flow: fromSettings,
   keepsLazy: true,
   stateless: ({ settings }) => (settings.timeout > 0 ? undefined : (row) => row),
   create: ({ settings, step }) => ({

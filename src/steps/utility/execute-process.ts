@@ -1,6 +1,17 @@
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { defineStep, expanded, fieldName, flag, list, onlyIf, required } from '../../sdk/index.js';
+import {
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  fromSettings,
+  list,
+  newField,
+  onlyIf,
+  required,
+  runsProgram,
+} from '../../sdk/index.js';
 import { startProgram } from '../../io/program.js';
 import { messageOf } from '../../values/errors.js';
 import { charsetNamed } from '../../values/charset.js';
@@ -41,6 +52,8 @@ async function outcomeOf([command, ...args]: string[], delimiter: string, signal
 
 export default defineStep({
   type: 'ExecProcess',
+  name: 'Execute a process',
+  kind: 'transform',
   reaches: () => ['programs'],
   summary: 'Runs a program for each row, without a shell, and adds its output and exit status.',
   differences: [
@@ -52,12 +65,14 @@ export default defineStep({
       flag('argumentsInFields'),
       list('argumentFields/argumentField', { name: required(fieldName('argumentFieldName')) }),
     ),
-    outputField: expanded('resultfieldname'),
-    errorField: expanded('errorfieldname'),
-    statusField: expanded('exitvaluefieldname'),
+    outputField: newField('resultfieldname', { expands: true }),
+    errorField: newField('errorfieldname', { expands: true }),
+    statusField: newField('exitvaluefieldname', { expands: true }),
     failsOnStatus: flag('failwhennotsuccess'),
     delimiter: expanded('outputlinedelimiter'),
   },
+  flow: fromSettings,
+  effects: () => [runsProgram()],
   errorCode: 'ExecProcess001',
   keepsLazy: true,
   start: ({ step }) => declareTableUse(step, 'any table'),

@@ -1,4 +1,14 @@
-import { defineStep, expanded, fieldName, flag, group, list, valueType, type SettingsOf } from '../../sdk/index.js';
+import {
+  changedField,
+  defineStep,
+  expanded,
+  flag,
+  group,
+  list,
+  usedIf,
+  valueType,
+  type SettingsOf,
+} from '../../sdk/index.js';
 import { isNull } from '../../values/convert.js';
 import type { Column, Layout } from '../../values/layout.js';
 import { isDateType, ValueError } from '../../values/value.js';
@@ -26,7 +36,7 @@ const settings = {
     }),
   }),
   fields: list('fields/field', {
-    name: fieldName('name', { inject: 'FIELD_NAME' }),
+    name: usedIf(({ byField }: { byField: boolean }) => byField, changedField('name', { inject: 'FIELD_NAME' })),
     value: expanded('value', { inject: 'REPLACE_VALUE' }),
     mask: expanded('mask', { inject: 'REPLACE_MASK' }),
     isEmptyString: flag('set_empty_string', { inject: 'SET_EMPTY_STRING' }),
@@ -35,9 +45,12 @@ const settings = {
 
 export default defineStep({
   type: 'IfNull',
+  name: 'If field value is null',
+  kind: 'map',
   summary: 'Replaces nulls in chosen fields, in the fields of chosen types, or in all.',
   differences: ['Setting an empty string leaves a field of another type null, where Kettle fails in a later step.'],
   settings,
+  flow: ({ byField }) => (byField ? {} : { reads: 'all' }),
   errorCode: 'IFNULL001',
   keepsLazy: true,
   checkFields({ settings, output }) {

@@ -1,17 +1,20 @@
-import { defineStep, fieldName, list, text } from '../../sdk/index.js';
+import { changedField, defineStep, fromSettings, list, text } from '../../sdk/index.js';
 import { comparator } from '../../values/compare.js';
 import { converter } from '../../values/convert.js';
 import { field, materialized } from '../../values/field.js';
 
 export default defineStep({
   type: 'NullIf',
+  name: 'Null if',
+  kind: 'map',
   summary: 'Sets a field to null where it holds a given value.',
   settings: {
     fields: list('fields/field', {
-      name: fieldName('name', { inject: 'FIELDNAME' }),
+      name: changedField('name', { inject: 'FIELDNAME' }),
       value: text('value', { inject: 'FIELDVALUE' }),
     }),
   },
+  flow: fromSettings,
   keepsLazy: true,
   stateless({ settings, input }) {
     const rules = settings.fields.map(({ name, value }) => {

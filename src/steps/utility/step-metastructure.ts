@@ -1,4 +1,4 @@
-import { defineStep, flag, onlyIf, text, type Step } from '../../sdk/index.js';
+import { defineStep, flag, newField, onlyIf, type Step } from '../../sdk/index.js';
 import { field, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 
@@ -6,11 +6,14 @@ const fixedPrecisions: Partial<Record<Field['type'], number>> = { Integer: 0, Bi
 
 export default defineStep({
   type: 'StepMetastructure',
+  name: 'Metadata structure of stream',
+  kind: 'aggregate',
   summary: 'Puts out a row that describes each field of its input.',
   differences: [
     '`Origin` is the step that added, renamed or resized the field, or that gave it a format in Select values. Kettle also names a few steps that only replace its value, and has none for error fields.',
   ],
-  settings: { countName: onlyIf(flag('outputRowcount'), text('rowcountField')) },
+  settings: { countName: onlyIf(flag('outputRowcount'), newField('rowcountField')) },
+  flow: () => ({ keeps: [] }),
   keepsLazy: true,
   pureUpTo: 'create',
   layout: ({ settings: { countName } }) =>

@@ -1,10 +1,13 @@
 import { choice, defineStep, expanded, fieldName, flag, integer, list, logLevels, onlyIf } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
+import { readsListedOrAll } from '../shared/flows.js';
 
 const levelCodes = logLevels.map((level) => `log_level_${level.toLowerCase()}`);
 
 export default defineStep({
   type: 'WriteToLog',
+  name: 'Write to log',
+  kind: 'transform',
   summary: "Writes each row's values to the log, and passes the row on.",
   settings: {
     level: choice('loglevel', levelCodes, { default: 'log_level_basic', otherwise: 'log_level_rowlevel' }),
@@ -13,6 +16,7 @@ export default defineStep({
     message: expanded('logmessage'),
     fields: list('fields/field', { name: fieldName('name') }, { about: 'If none is listed, all are written.' }),
   },
+  flow: ({ fields }) => readsListedOrAll(fields),
   keepsLazy: true,
   pureUpTo: 'create',
   create({ settings: { showsNames, limit = Infinity, message, fields, ...settings }, input, step }) {

@@ -1,4 +1,4 @@
-import { defineStep, expanded, fieldName, flag } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, fromSettings, newField } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { passesLuhn } from '../../values/luhn.js';
 import { digitsOnly } from '../../values/words.js';
@@ -24,15 +24,18 @@ const issuers: [start: RegExp, lengths: number[], name: string, fault: string][]
 
 export default defineStep({
   type: 'CreditCardValidator',
+  name: 'Credit card validator',
+  kind: 'map',
   summary: "Tells whether a field holds a valid card number, and the card's type.",
   differences: ['A number of under four digits is not valid, where Kettle fails.'],
   settings: {
     name: fieldName('fieldname'),
     dropsNonDigits: flag('onlydigits'),
-    resultName: expanded('resultfieldname'),
-    typeName: expanded('cardtype'),
-    faultName: expanded('notvalidmsg'),
+    resultName: newField('resultfieldname', { expands: true }),
+    typeName: newField('cardtype', { expands: true }),
+    faultName: newField('notvalidmsg', { expands: true }),
   },
+  flow: fromSettings,
   errorCode: 'CreditCardValidator001',
   keepsLazy: true,
   verify({ resultName }) {

@@ -1,21 +1,34 @@
-import { defineStep, expanded, fieldName, flag, group, onlyIf, refused } from '../../sdk/index.js';
+import {
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  fromSettings,
+  group,
+  newField,
+  onlyIf,
+  refused,
+} from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { isMailAddress } from '../../values/mail-address.js';
 import { ValueError } from '../../values/value.js';
 
 export default defineStep({
   type: 'MailValidator',
+  name: 'Mail validator',
+  kind: 'map',
   summary: 'Tells whether a field holds a well-formed e-mail address.',
   settings: {
     name: fieldName('emailfield'),
-    resultName: expanded('resultfieldname'),
+    resultName: newField('resultfieldname', { expands: true }),
     answers: onlyIf(
       flag('ResultAsString'),
       group('', { valid: expanded('emailValideMsg'), invalid: expanded('emailNotValideMsg') }),
     ),
-    faultName: expanded('errorsFieldName'),
+    faultName: newField('errorsFieldName', { expands: true }),
     asksServer: refused('smtpCheck', "asking the domain's mail server"),
   },
+  flow: fromSettings,
   errorCode: 'MailValidator001',
   keepsLazy: true,
   verify({ resultName }) {

@@ -25,12 +25,15 @@ type Settings = SettingsOf<typeof settings>;
 
 export default defineStep({
   type: 'Validator',
+  name: 'Data validator',
+  kind: 'transform',
   summary: 'Passes on the rows that keep some rules, and rejects the others.',
   differences: [
     'Rules that take their allowed values from one step each use their own field of it; in Kettle all use the first one.',
     'The default descriptions of faults are worded differently.',
   ],
   settings,
+  flow: ({ rules }) => ({ reads: rules.flatMap(({ source }) => source?.name ?? []) }),
   keepsLazy: true,
   pureUpTo: 'create',
   checkFields({ settings, info }) {

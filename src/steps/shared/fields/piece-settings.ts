@@ -1,4 +1,4 @@
-import { choice, text, type SettingsOf } from '../../../sdk/index.js';
+import { choice, newField, text, type SettingsOf } from '../../../sdk/index.js';
 import type { Field } from '../../../values/field.js';
 import { cellParser } from '../../../values/parse.js';
 import { trims } from '../../../values/text.js';
@@ -8,6 +8,7 @@ import { declaredField, fieldSettings } from '../field-settings.js';
 /** A field that is read from a piece of another's text. */
 export const pieceSettings = {
   ...fieldSettings,
+  name: newField('name', { label: 'New field' }),
   nullIf: text('nullif'),
   ifNull: text('ifnull'),
   trim: choice('trimtype', trims, { otherwise: 'none' }),

@@ -1,4 +1,4 @@
-import { expanded, fieldName, type RowHandler } from '../../../sdk/index.js';
+import { fieldName, newField, type FieldFlow, type RowHandler } from '../../../sdk/index.js';
 import { field, materialized, type Field } from '../../../values/field.js';
 import type { Column, Layout } from '../../../values/layout.js';
 import { inTurn } from '../../../values/unroll.js';
@@ -7,7 +7,8 @@ import { ValueError, type Row } from '../../../values/value.js';
 /** The field that a text step reads, and the one that it adds. */
 export const editedFields = {
   source: fieldName('in_stream_name', { inject: 'FIELD_IN_STREAM' }),
-  target: expanded('out_stream_name', {
+  target: newField('out_stream_name', {
+    expands: true,
     inject: 'FIELD_OUT_STREAM',
     about: 'If empty, the field itself is changed.',
   }),
@@ -19,6 +20,10 @@ export interface Edited {
 }
 
 export type TextEdit = (text: string, row: Row) => string | null;
+
+export const editFlow = ({ edits }: { edits: Edited[] }): FieldFlow => ({
+  changes: edits.filter(({ target }) => !target).map(({ source }) => source),
+});
 
 export function stringColumn(layout: Layout, name: string): Column {
   const column = layout.find(name);

@@ -1,4 +1,4 @@
-import { choice, expanded, fieldName, list, text, type Setting } from '../../../sdk/index.js';
+import { choice, expanded, fieldName, list, newField, text, usedIf, type Setting } from '../../../sdk/index.js';
 import type { Storage } from '../../../io/spill/budget.js';
 import type { Variables } from '../../../project/variables.js';
 import { field, materialized, type Field } from '../../../values/field.js';
@@ -26,8 +26,11 @@ export const aggregateLines = <Code extends string>(
   injectedWords: Record<string, NoInfer<Code>>,
 ): Setting<AggregateLine<Code>[]> =>
   list('fields/field', {
-    name: text('aggregate', { inject: inject.name }),
-    subject: fieldName('subject', { inject: inject.subject }),
+    name: newField('aggregate', { inject: inject.name }),
+    subject: usedIf(
+      ({ code }: { code: string }) => code !== 'COUNT_ANY',
+      fieldName('subject', { inject: inject.subject }),
+    ),
     code: choice('type', codes, { inject: inject.code, injectedWords }),
     argument: expanded('valuefield', { about: 'The separator or the percentile.', inject: inject.argument }),
   });

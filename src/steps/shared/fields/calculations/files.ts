@@ -58,6 +58,9 @@ export const fileFunctions = {
     const bytes = readFileSync(path);
     return isWellFormedXml(charsetNamed(markedEncoding(bytes) ?? 'UTF-8').decode(bytes));
   }),
+} satisfies Record<string, CalculatorFunction>;
+
+export const xmlFunctions = {
   CHECK_XML_WELL_FORMED: giving('Boolean', ({ a }) => {
     const read = a.readerAs('String');
     return (row) => isWellFormedXml(read(row) ?? '');

@@ -1,0 +1,54 @@
+import { mayName, type FieldFlow } from '../../sdk/index.js';
+import { namesOf, type Names } from './flows.js';
+
+type Renames = readonly { name: string; rename: string }[];
+
+/** The three stages of Select values, in the order in which they apply. Each uses the names that the one before gives. */
+interface Stages {
+  selected: Renames;
+  selectsUnspecified: boolean;
+  removed: Names;
+  changes: Renames;
+}
+
+const isSame = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
+
+const isListed = (items: Names, name: string): boolean => items.some((item) => isSame(item.name, name));
+
+const keepsUnlisted = ({ selected, selectsUnspecified }: Stages): boolean => !selected.length || selectsUnspecified;
+
+/** The names that an input field has after the first stage. */
+function selectedNames(stages: Stages, name: string): string[] {
+  const items = stages.selected.filter((item) => isSame(item.name, name));
+  if (items.length) return items.map((item) => item.rename || item.name);
+  if (!keepsUnlisted(stages)) return [];
+
+  // An unlisted field gets a number if a listed one takes its name. That may in turn take the name of a numbered field.
+  const newNames = stages.selected.map(({ rename }) => rename).filter(Boolean);
+  if (newNames.some((newName) => isSame(newName, name))) return [`${name}_1`];
+  return newNames.some((newName) => mayName(name, newName)) ? [name, `${name}_1`] : [name];
+}
+
+/** Composes the stages into what becomes of each input field. */
+export function selectionFlow(stages: Stages): FieldFlow {
+  const { selected, removed, changes } = stages;
+  const mentioned = keepsUnlisted(stages)
+    ? [...selected.flatMap(({ name, rename }) => [name, rename]), ...namesOf(removed), ...namesOf(changes)]
+    : namesOf(selected);
+  const inputNames = new Map(mentioned.filter(Boolean).map((name) => [name.toLowerCase(), name])).values();
+
+  const keeps: string[] = [];
+  const drops: string[] = [];
+  const changed: string[] = [];
+  const renames: { from: string; to: string }[] = [];
+  for (const from of inputNames) {
+    const remaining = selectedNames(stages, from).filter((name) => !isListed(removed, name));
+    if (remaining.some((name) => isListed(changes, name))) changed.push(from);
+
+    const finalNames = remaining.map((name) => changes.find((item) => isSame(item.name, name))?.rename || name);
+    if (!finalNames.length) drops.push(from);
+    else if (finalNames.length === 1 && isSame(finalNames[0], from)) keeps.push(from);
+    else renames.push(...finalNames.map((to) => ({ from, to })));
+  }
+  return keepsUnlisted(stages) ? { changes: changed, renames, drops } : { changes: changed, renames, keeps };
+}
