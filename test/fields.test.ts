@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { periodBounds } from '../src/steps/shared/fields/periods.js';
+import { periodBounds } from '../src/steps/shared/system-info/periods.js';
 import { passesLuhn } from '../src/values/luhn.js';
 import { platform } from '../src/values/platform.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DecimalSum } from '../src/steps/shared/rows/accumulators.js';
+import { DecimalSum } from '../src/steps/shared/grouping/accumulators.js';
 import { Decimal } from '../src/values/decimal.js';
 import { compact } from '../src/values/long.js';
 

@@ -1,7 +1,7 @@
 import { choice, defineStep, fieldName, list, text } from '../../sdk/index.js';
 import { retyped } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
-import { Measure } from '../shared/rows/grouping.js';
+import { Measure } from '../shared/grouping/measure.js';
 import { storageOf } from '../shared/rows/storage.js';
 
 /** The shared aggregate behind each of this step's. */

@@ -1,5 +1,5 @@
 import { defineStep, fromSettings, infoStep, required } from '../../sdk/index.js';
-import { requireSameLayout, sameLayout } from '../shared/rows/same-layout.js';
+import { requireSameLayout, sameLayout } from '../shared/joins/same-layout.js';
 import { sendStreams } from '../shared/rows/streams.js';
 
 export default defineStep({

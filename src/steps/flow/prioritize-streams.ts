@@ -1,5 +1,5 @@
 import { defineStep, infoStep, list, required } from '../../sdk/index.js';
-import { decidingStreams, sameLayout } from '../shared/rows/same-layout.js';
+import { decidingStreams, sameLayout } from '../shared/joins/same-layout.js';
 import { sendStreams } from '../shared/rows/streams.js';
 
 export default defineStep({

@@ -17,9 +17,9 @@ import { parser } from '../../values/parse.js';
 import { platform } from '../../values/platform.js';
 import type { Value, ValueType } from '../../values/value.js';
 import { addingMade } from '../shared/added-values.js';
-import { codesByName } from '../shared/fields/fact-names.js';
-import { hostName, ipAddress, machineSizes } from '../shared/fields/machine-facts.js';
-import { periodBounds } from '../shared/fields/periods.js';
+import { codesByName } from '../shared/system-info/type-names.js';
+import { hostName, ipAddress, machineSizes } from '../shared/system-info/machine.js';
+import { periodBounds } from '../shared/system-info/periods.js';
 
 interface Fact {
   type: ValueType;

@@ -10,7 +10,7 @@ import {
   requireWhole,
   type Predicate,
 } from '../shared/condition.js';
-import { joinedLayout } from '../shared/rows/joined.js';
+import { joinedLayout } from '../shared/joins/joined.js';
 import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
 import { openStreams, previousSteps } from '../shared/rows/streams.js';
 

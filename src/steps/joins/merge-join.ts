@@ -3,10 +3,10 @@ import { RowList } from '../../io/spill/row-list.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { columnsNamed } from '../shared/rows/columns.js';
-import { Cursor } from '../shared/rows/cursor.js';
-import { joinedLayout, pairs } from '../shared/rows/joined.js';
-import { mergeByKey } from '../shared/rows/merge.js';
-import { orderDifference } from '../shared/rows/order-guard.js';
+import { Cursor } from '../shared/joins/cursor.js';
+import { joinedLayout, pairs } from '../shared/joins/joined.js';
+import { mergeByKey } from '../shared/joins/merge.js';
+import { orderDifference } from '../shared/joins/order-guard.js';
 import { namesOf } from '../shared/flows.js';
 
 export default defineStep({

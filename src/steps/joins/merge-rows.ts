@@ -5,10 +5,10 @@ import { field } from '../../values/field.js';
 import { platform } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
 import { columnsNamed } from '../shared/rows/columns.js';
-import { Cursor } from '../shared/rows/cursor.js';
-import { mergeByKey } from '../shared/rows/merge.js';
-import { orderDifference } from '../shared/rows/order-guard.js';
-import { requireSameLayout, sameLayout } from '../shared/rows/same-layout.js';
+import { Cursor } from '../shared/joins/cursor.js';
+import { mergeByKey } from '../shared/joins/merge.js';
+import { orderDifference } from '../shared/joins/order-guard.js';
+import { requireSameLayout, sameLayout } from '../shared/joins/same-layout.js';
 import { namesOf } from '../shared/flows.js';
 
 function flagged(row: Row, flag: string): Row {

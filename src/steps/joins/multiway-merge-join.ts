@@ -5,10 +5,10 @@ import { element, textAt } from '../../document/xml.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { columnsNamed, type Names } from '../shared/rows/columns.js';
-import { Cursor } from '../shared/rows/cursor.js';
-import { joinedLayout } from '../shared/rows/joined.js';
-import { mergeByKey } from '../shared/rows/merge.js';
-import { orderDifference } from '../shared/rows/order-guard.js';
+import { Cursor } from '../shared/joins/cursor.js';
+import { joinedLayout } from '../shared/joins/joined.js';
+import { mergeByKey } from '../shared/joins/merge.js';
+import { orderDifference } from '../shared/joins/order-guard.js';
 import { openStreams, previousSteps } from '../shared/rows/streams.js';
 import { namesOf } from '../shared/flows.js';
 

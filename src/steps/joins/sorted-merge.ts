@@ -3,7 +3,7 @@ import { rowComparator } from '../../values/compare-rows.js';
 import type { Comparator } from '../../values/compare.js';
 import type { Row } from '../../values/value.js';
 import { columnsNamed } from '../shared/rows/columns.js';
-import { Cursor } from '../shared/rows/cursor.js';
+import { Cursor } from '../shared/joins/cursor.js';
 
 /** Inserts where a binary search ends, which is what decides the order of equal rows in Kettle. */
 function insert(queue: Cursor[], cursor: Cursor, compare: Comparator<Cursor>): void {

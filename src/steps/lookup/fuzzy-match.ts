@@ -15,7 +15,7 @@ import { joined, nullRow } from '../../values/layout.js';
 import { doubleMetaphone, metaphone, refinedSoundex, soundex } from '../../values/phonetic.js';
 import * as similarity from '../../values/similarity.js';
 import { rowMaker } from '../../values/unroll.js';
-import { allRows } from '../shared/fields/info-rows.js';
+import { allRows } from '../shared/lookup/info-rows.js';
 import { namesOf } from '../shared/flows.js';
 
 type Algorithm =

@@ -22,7 +22,7 @@ import { joined, type Column, type Layout } from '../../values/layout.js';
 import { rowMaker } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { columnsNamed, columnsOf, hashed, isOneInteger } from '../shared/rows/columns.js';
-import { lookupDefault } from '../shared/rows/lookup-default.js';
+import { lookupDefault } from '../shared/lookup/default-value.js';
 import { spillTuning, storageOf } from '../shared/rows/storage.js';
 import { namesOf } from '../shared/flows.js';
 

@@ -5,7 +5,7 @@ import { field, type Field } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import { groupCount, javaRegex } from '../../values/regex.js';
 import { ValueError } from '../../values/value.js';
-import { pieceField, pieceParser, pieceSettings } from '../shared/fields/piece-settings.js';
+import { pieceField, pieceParser, pieceSettings } from '../shared/editing/extracted-field.js';
 import { allMadeFrom, namesOf } from '../shared/flows.js';
 
 const settings = {

@@ -4,7 +4,7 @@ import type { Variables } from '../../project/variables.js';
 import { field, type Field } from '../../values/field.js';
 import { joined, Layout, nullRow, picker } from '../../values/layout.js';
 import { isDateType, isNumericType, type Row } from '../../values/value.js';
-import { nullsAreZero, type AggregateCode } from '../shared/rows/aggregates.js';
+import { nullsAreZero, type AggregateCode } from '../shared/grouping/aggregates.js';
 import { changeDetector, columnsNamed, counterField, fieldList, indexesOf } from '../shared/rows/columns.js';
 import {
   aggregateCodes,
@@ -14,7 +14,7 @@ import {
   groupedFields,
   Measure,
   type AggregateLine,
-} from '../shared/rows/grouping.js';
+} from '../shared/grouping/measure.js';
 import { expanding } from '../shared/rows/put-rows.js';
 import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
 import { namesOf } from '../shared/flows.js';

@@ -13,9 +13,9 @@ import {
   groupedFields,
   Measure,
   type AggregateLine,
-} from '../shared/rows/grouping.js';
-import { groupEncoder, type GroupChunk } from '../shared/rows/group-chunk.js';
-import { HashGroups } from '../shared/rows/hash-groups.js';
+} from '../shared/grouping/measure.js';
+import { groupEncoder, type GroupChunk } from '../shared/grouping/group-chunk.js';
+import { HashGroups } from '../shared/grouping/hash-groups.js';
 import { storageOf } from '../shared/rows/storage.js';
 import { namesOf } from '../shared/flows.js';
 

@@ -3,7 +3,7 @@ import { keyOf } from '../../io/spill/records.js';
 import { RowMap } from '../../io/spill/row-map.js';
 import { ValueError, type Row } from '../../values/value.js';
 import { columnsOf, counterField } from '../shared/rows/columns.js';
-import { javaRandom } from '../shared/rows/java-random.js';
+import { javaRandom } from '../shared/sampling/java-random.js';
 import { storageOf } from '../shared/rows/storage.js';
 
 /** Kettle throws these away. */

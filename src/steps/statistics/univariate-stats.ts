@@ -4,8 +4,8 @@ import { field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import { Layout } from '../../values/layout.js';
 import { isNumericType, ValueError } from '../../values/value.js';
-import type { Aggregator } from '../shared/rows/accumulators.js';
-import { ranked } from '../shared/rows/aggregators.js';
+import type { Aggregator } from '../shared/grouping/accumulators.js';
+import { ranked } from '../shared/grouping/aggregators.js';
 import { storageOf } from '../shared/rows/storage.js';
 
 const on = { default: true };

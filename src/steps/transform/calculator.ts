@@ -18,11 +18,11 @@ import { valueWriter } from '../../values/format.js';
 import { Column, picker, widener, type Layout } from '../../values/layout.js';
 import { inTurn } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
-import { dateFunctions } from '../shared/fields/calculations/dates.js';
-import { fileFunctions, xmlFunctions } from '../shared/fields/calculations/files.js';
-import type { CalculatorFunction, Operands, Reader } from '../shared/fields/calculations/formula.js';
-import { numberFunctions } from '../shared/fields/calculations/numbers.js';
-import { textFunctions } from '../shared/fields/calculations/text.js';
+import { dateFunctions } from '../shared/calculator/dates.js';
+import { fileFunctions, xmlFunctions } from '../shared/calculator/files.js';
+import type { CalculatorFunction, Operands, Reader } from '../shared/calculator/formula.js';
+import { numberFunctions } from '../shared/calculator/numbers.js';
+import { textFunctions } from '../shared/calculator/text.js';
 
 const functions = {
   '-': { defaultType: 'None', compile: () => ({ type: 'None', compute: () => null }) },

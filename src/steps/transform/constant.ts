@@ -2,7 +2,7 @@ import { defineStep, fromSettings, list } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import type { Value } from '../../values/value.js';
 import { constantSettings } from '../shared/constants.js';
-import { ConstantReader, type Constant } from '../shared/fields/constant-reader.js';
+import { ConstantReader, type Constant } from '../shared/constant-reader.js';
 
 export default defineStep({
   type: 'Constant',

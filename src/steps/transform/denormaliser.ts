@@ -19,8 +19,8 @@ import { compatibleFormatter } from '../../values/java-text.js';
 import { joined, picker, type Column } from '../../values/layout.js';
 import { isDateType, isNumericType, ValueError, type Row, type Value } from '../../values/value.js';
 import { declaredField } from '../shared/field-settings.js';
-import { Fold } from '../shared/rows/accumulators.js';
-import { aggregates, resultOfNothing } from '../shared/rows/aggregates.js';
+import { Fold } from '../shared/grouping/accumulators.js';
+import { aggregates, resultOfNothing } from '../shared/grouping/aggregates.js';
 import { changeDetector, columnsExcept, columnsNamed, fieldList, indexesOf } from '../shared/rows/columns.js';
 import { storageOf } from '../shared/rows/storage.js';
 

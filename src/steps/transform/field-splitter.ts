@@ -5,8 +5,8 @@ import { platform } from '../../values/platform.js';
 import { rowMaker } from '../../values/unroll.js';
 import type { Row, Value } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
-import { pieceField, pieceParser, pieceSettings } from '../shared/fields/piece-settings.js';
-import { stringColumn } from '../shared/fields/text-edits.js';
+import { pieceField, pieceParser, pieceSettings } from '../shared/editing/extracted-field.js';
+import { stringColumn } from '../shared/editing/text-edits.js';
 import { allMadeFrom } from '../shared/flows.js';
 
 export default defineStep({

@@ -1,7 +1,7 @@
 import { defineStep, expanded, fieldName, flag, list, type SettingsOf } from '../../sdk/index.js';
 import type { Layout } from '../../values/layout.js';
 import { groupCount, javaRegex, javaReplacement, quoteRegex } from '../../values/regex.js';
-import { editedFields, editedLayout, editFlow, editor, type TextEdit } from '../shared/fields/text-edits.js';
+import { editedFields, editedLayout, editFlow, editor, type TextEdit } from '../shared/editing/text-edits.js';
 
 const editSettings = {
   ...editedFields,

@@ -7,7 +7,7 @@ import { Layout, picker } from '../../values/layout.js';
 import { isYes } from '../../values/platform.js';
 import { ValueError, type Value } from '../../values/value.js';
 import { localeForm } from '../shared/field-settings.js';
-import { selectionFlow } from '../shared/selection-flow.js';
+import { selectionFlow } from '../shared/select-values/flow.js';
 
 const UNCHANGED = -2;
 

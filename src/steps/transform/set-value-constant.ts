@@ -2,7 +2,7 @@ import { changedField, defineStep, flag, fromSettings, list, text, type Settings
 import type { Variables } from '../../project/variables.js';
 import type { Layout } from '../../values/layout.js';
 import { ValueError, type Value } from '../../values/value.js';
-import { replacementFor, requireListedOnce, withSettled } from '../shared/fields/in-place.js';
+import { replacementFor, requireListedOnce, withSettled } from '../shared/editing/in-place.js';
 
 const settings = {
   usesVariables: flag('usevar', { inject: 'USE_VARIABLE' }),

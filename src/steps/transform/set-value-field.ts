@@ -1,6 +1,6 @@
 import { changedField, defineStep, expandedField, list } from '../../sdk/index.js';
 import { ValueError } from '../../values/value.js';
-import { requireListedOnce, settling, withSettled } from '../shared/fields/in-place.js';
+import { requireListedOnce, settling, withSettled } from '../shared/editing/in-place.js';
 
 export default defineStep({
   type: 'SetValueField',

@@ -14,7 +14,7 @@ import { field } from '../../values/field.js';
 import { joined } from '../../values/layout.js';
 import { javaRegex, javaSplit, quoteRegex } from '../../values/regex.js';
 import { ValueError } from '../../values/value.js';
-import { stringColumn } from '../shared/fields/text-edits.js';
+import { stringColumn } from '../shared/editing/text-edits.js';
 
 const settings = {
   name: expandedField('splitfield', { inject: 'FIELD_TO_SPLIT' }),

@@ -6,7 +6,7 @@ import {
   editor,
   independent,
   type TextEdit,
-} from '../shared/fields/text-edits.js';
+} from '../shared/editing/text-edits.js';
 
 export default defineStep({
   type: 'StringCut',

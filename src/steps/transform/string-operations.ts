@@ -18,7 +18,7 @@ import {
   editor,
   independent,
   type TextEdit,
-} from '../shared/fields/text-edits.js';
+} from '../shared/editing/text-edits.js';
 
 type Operation = (text: string) => string;
 

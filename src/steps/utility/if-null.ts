@@ -12,7 +12,7 @@ import {
 import { isNull } from '../../values/convert.js';
 import type { Column, Layout } from '../../values/layout.js';
 import { isDateType, ValueError } from '../../values/value.js';
-import { replacementFor, settling, withSettled, type Replacement } from '../shared/fields/in-place.js';
+import { replacementFor, settling, withSettled, type Replacement } from '../shared/editing/in-place.js';
 
 const settings = {
   byField: flag('selectFields', { inject: 'SELECT_FIELDS' }),

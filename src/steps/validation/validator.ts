@@ -11,8 +11,8 @@ import {
 import { materialized } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import type { Row } from '../../values/value.js';
-import { allRows } from '../shared/fields/info-rows.js';
-import { checksOf, constantsOf, lengthsOf, validationSettings, type Values } from '../shared/fields/validation.js';
+import { allRows } from '../shared/lookup/info-rows.js';
+import { checksOf, constantsOf, lengthsOf, validationSettings, type Values } from '../shared/validator/rules.js';
 
 const settings = {
   reportsAll: flag('validate_all', { inject: 'VALIDATE_ALL', about: 'A row is rejected once for each fault.' }),

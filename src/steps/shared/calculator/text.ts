@@ -1,8 +1,8 @@
-import { cdata, escapeHtml, escapeSql, escapeXml, unescapeHtml, unescapeXml } from '../../../../values/escape.js';
-import { doubleMetaphone, metaphone, refinedSoundex, soundex } from '../../../../values/phonetic.js';
-import { damerauLevenshtein, jaro, jaroWinkler, levenshtein, needlemanWunsch } from '../../../../values/similarity.js';
-import { ValueError } from '../../../../values/value.js';
-import * as words from '../../../../values/words.js';
+import { cdata, escapeHtml, escapeSql, escapeXml, unescapeHtml, unescapeXml } from '../../../values/escape.js';
+import { doubleMetaphone, metaphone, refinedSoundex, soundex } from '../../../values/phonetic.js';
+import { damerauLevenshtein, jaro, jaroWinkler, levenshtein, needlemanWunsch } from '../../../values/similarity.js';
+import { ValueError } from '../../../values/value.js';
+import * as words from '../../../values/words.js';
 import { binary, giving, nativeText, unary, type CalculatorFunction } from './formula.js';
 
 const edit = (apply: (text: string) => string | null): CalculatorFunction =>

@@ -1,12 +1,12 @@
-import * as calendar from '../../../../values/calendar.js';
-import { wallDifference, workingDays } from '../../../../values/date-difference.js';
-import { field } from '../../../../values/field.js';
-import { localeNamed } from '../../../../values/locale.js';
-import { parser } from '../../../../values/parse.js';
-import { platform } from '../../../../values/platform.js';
-import { DAY, HOUR, MINUTE, SECOND } from '../../../../values/time-units.js';
-import type { Value } from '../../../../values/value.js';
-import { zoneNamed, type Zone } from '../../../../values/zone.js';
+import * as calendar from '../../../values/calendar.js';
+import { wallDifference, workingDays } from '../../../values/date-difference.js';
+import { field } from '../../../values/field.js';
+import { localeNamed } from '../../../values/locale.js';
+import { parser } from '../../../values/parse.js';
+import { platform } from '../../../values/platform.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../../../values/time-units.js';
+import type { Value } from '../../../values/value.js';
+import { zoneNamed, type Zone } from '../../../values/zone.js';
 import { binary, giving, unary, wholeNumber, type CalculatorFunction, type Operands, type Reader } from './formula.js';
 
 type Part = (time: calendar.WallTime) => number;

@@ -1,9 +1,9 @@
 import { constants } from 'node:buffer';
-import { TEXT_TOO_LONG } from '../../../../values/errors.js';
-import type { Column } from '../../../../values/layout.js';
-import { platform } from '../../../../values/platform.js';
-import { roundingNumbered, type RoundingMode } from '../../../../values/rounding.js';
-import { isNumericType, ValueError, type ValueType } from '../../../../values/value.js';
+import { TEXT_TOO_LONG } from '../../../values/errors.js';
+import type { Column } from '../../../values/layout.js';
+import { platform } from '../../../values/platform.js';
+import { roundingNumbered, type RoundingMode } from '../../../values/rounding.js';
+import { isNumericType, ValueError, type ValueType } from '../../../values/value.js';
 import { arithmeticOf, type Arithmetic, type Numeric } from './arithmetic.js';
 import {
   binary,

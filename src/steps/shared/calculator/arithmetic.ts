@@ -1,9 +1,9 @@
-import type { Variables } from '../../../../project/variables.js';
-import { Decimal } from '../../../../values/decimal.js';
-import { fullQuotient, tidied } from '../../../../values/decimal-results.js';
-import * as longs from '../../../../values/long.js';
-import { roundDecimal, roundDouble, roundings, roundLong, type RoundingMode } from '../../../../values/rounding.js';
-import { ValueError, type Long, type ValueType } from '../../../../values/value.js';
+import type { Variables } from '../../../project/variables.js';
+import { Decimal } from '../../../values/decimal.js';
+import { fullQuotient, tidied } from '../../../values/decimal-results.js';
+import * as longs from '../../../values/long.js';
+import { roundDecimal, roundDouble, roundings, roundLong, type RoundingMode } from '../../../values/rounding.js';
+import { ValueError, type Long, type ValueType } from '../../../values/value.js';
 
 /** The operations on one numeric type. */
 export interface Arithmetic<T> {

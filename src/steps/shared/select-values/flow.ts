@@ -1,5 +1,5 @@
-import { mayName, type FieldFlow } from '../../sdk/index.js';
-import { namesOf, type Names } from './flows.js';
+import { mayName, type FieldFlow } from '../../../sdk/index.js';
+import { namesOf, type Names } from '../flows.js';
 
 type Renames = readonly { name: string; rename: string }[];
 

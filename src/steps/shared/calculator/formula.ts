@@ -1,8 +1,8 @@
-import type { Variables } from '../../../../project/variables.js';
-import { materialized, type Field } from '../../../../values/field.js';
-import { nativeFormatter } from '../../../../values/java-text.js';
-import type { Column } from '../../../../values/layout.js';
-import type { Row, Value, ValueType } from '../../../../values/value.js';
+import type { Variables } from '../../../project/variables.js';
+import { materialized, type Field } from '../../../values/field.js';
+import { nativeFormatter } from '../../../values/java-text.js';
+import type { Column } from '../../../values/layout.js';
+import type { Row, Value, ValueType } from '../../../values/value.js';
 
 /** What one line of the calculator is compiled from. Asking for a field that the line does not name throws. */
 export interface Operands {

@@ -8,9 +8,9 @@ import { placesInOrder } from '../../../values/radix-sort.js';
 import { Column, joined, nullRow } from '../../../values/layout.js';
 import type { Row, Value } from '../../../values/value.js';
 import type { Aggregator } from './accumulators.js';
-import { changeDetector, columnsOf, hashed } from './columns.js';
+import { changeDetector, columnsOf, hashed } from '../rows/columns.js';
 import { chunkBytes, columnReader, SMALL_KEYS, type GroupChunk, type ValueColumn } from './group-chunk.js';
-import { bucketsFor, rowHasher } from './hash-map-order.js';
+import { bucketsFor, rowHasher } from '../rows/hash-map-order.js';
 
 /** A guess at the memory for one group, where an aggregate does not tell it. */
 const BYTES_PER_AGGREGATE = 32;

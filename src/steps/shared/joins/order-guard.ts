@@ -7,7 +7,7 @@ import type { Comparator } from '../../../values/compare.js';
 import type { Field } from '../../../values/field.js';
 import { formatter } from '../../../values/format.js';
 import type { Row } from '../../../values/value.js';
-import { columnsOf } from './columns.js';
+import { columnsOf } from '../rows/columns.js';
 
 export const orderDifference =
   'If the inputs are not sorted alike and a key therefore misses its match, the step fails. Kettle gives wrong rows.';

@@ -1,13 +1,13 @@
-import type { SettingsOf } from '../../../sdk/index.js';
-import { GENERAL_NUMBER, SHORT, stylePattern } from '../../../languages/masks.js';
-import { attempt } from '../../../values/errors.js';
-import { Decimal } from '../../../values/decimal.js';
-import { field, type Field } from '../../../values/field.js';
-import { numberMaskOf } from '../../../values/format.js';
-import { parser } from '../../../values/parse.js';
-import type { Value } from '../../../values/value.js';
-import { constantValues, type constantSettings } from '../constants.js';
-import { declaredField } from '../field-settings.js';
+import type { SettingsOf } from '../../sdk/index.js';
+import { GENERAL_NUMBER, SHORT, stylePattern } from '../../languages/masks.js';
+import { attempt } from '../../values/errors.js';
+import { Decimal } from '../../values/decimal.js';
+import { field, type Field } from '../../values/field.js';
+import { numberMaskOf } from '../../values/format.js';
+import { parser } from '../../values/parse.js';
+import type { Value } from '../../values/value.js';
+import { constantValues, type constantSettings } from './constants.js';
+import { declaredField } from './field-settings.js';
 
 export type Constant = SettingsOf<typeof constantSettings>;
 

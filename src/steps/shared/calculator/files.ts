@@ -1,11 +1,11 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs';
-import { resolvePath } from '../../../../io/paths.js';
-import { charsetNamed } from '../../../../values/charset.js';
-import { checksumOf, digestOf } from '../../../../values/checksum.js';
-import { platform } from '../../../../values/platform.js';
-import { ValueError, type Value, type ValueType } from '../../../../values/value.js';
-import { isWellFormedXml } from '../../../../values/well-formed.js';
+import { resolvePath } from '../../../io/paths.js';
+import { charsetNamed } from '../../../values/charset.js';
+import { checksumOf, digestOf } from '../../../values/checksum.js';
+import { platform } from '../../../values/platform.js';
+import { ValueError, type Value, type ValueType } from '../../../values/value.js';
+import { isWellFormedXml } from '../../../values/well-formed.js';
 import { giving, nativeText, type CalculatorFunction } from './formula.js';
 
 /** A function of the file that field A names. `fallback` is its value without a file. */

@@ -9,7 +9,7 @@ import { field, type Field } from '../../../values/field.js';
 import { addLongs, divideLongs } from '../../../values/long.js';
 import type { Long, ValueType } from '../../../values/value.js';
 import { Count, DecimalSum, Fold, NumberFold, Numbers, type Aggregator } from './accumulators.js';
-import { columnsOf, unmarked } from './columns.js';
+import { columnsOf, unmarked } from '../rows/columns.js';
 
 export function sum(type: ValueType): DecimalSum | NumberFold {
   if (type === 'BigNumber') return new DecimalSum();

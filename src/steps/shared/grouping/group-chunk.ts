@@ -5,8 +5,8 @@ import { Decimal } from '../../../values/decimal.js';
 import { Column, picker } from '../../../values/layout.js';
 import type { Row, Value } from '../../../values/value.js';
 import type { Decimals } from './accumulators.js';
-import { hashed, indexesOf, isOneInteger } from './columns.js';
-import type { Measure } from './grouping.js';
+import { hashed, indexesOf, isOneInteger } from '../rows/columns.js';
+import type { Measure } from './measure.js';
 
 /** One aggregate's values: numbers with NaN for null, or decimals, where they all allow it, and otherwise encoded. */
 export type ValueColumn = Float64Array | Decimals | Uint8Array;

@@ -8,7 +8,7 @@ import { isNumericType, type Row, type Value, type ValueType } from '../../../va
 import { yesOrNo } from '../field-settings.js';
 import { aggregates, resultOfNothing, type Aggregate, type AggregateCode } from './aggregates.js';
 import type { Aggregator } from './accumulators.js';
-import type { Names } from './columns.js';
+import type { Names } from '../rows/columns.js';
 
 /** One line of a grouping step's aggregates. */
 export interface AggregateLine<Code = AggregateCode> {
