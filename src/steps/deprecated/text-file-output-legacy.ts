@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import { defineStep, flag, usedIf, type Step } from '../../sdk/index.js';
+import { defineStep, flag, runsProgram, usedIf, type Step } from '../../sdk/index.js';
 import { eachLine, startProgram } from '../../io/program.js';
 import { encodingSink, streamWriter, type Sink } from '../../io/sink.js';
 import { TextOutput, textOutput } from '../shared/text/text-output.js';
@@ -36,12 +36,14 @@ const schema = {
 
 export default defineStep<typeof schema, TextOutput, undefined, Uint8Array>({
   type: 'TextFileOutputLegacy',
+  name: 'Text file output (deprecated)',
   kind: 'sink',
   writes: () => true,
   summary: 'Writes rows as text to a file or to the standard input of a command.',
   ...textOutput,
   differences: [...textOutput.differences, 'A command that ends with an error fails the step.'],
   settings: schema,
+  effects: (settings) => (settings.isCommand ? [runsProgram(settings.file.name)] : textOutput.effects(settings)),
   async start({ settings, step }) {
     if (!settings.isCommand) return textOutput.start({ settings, step });
     const sink = await commandSink(settings.file.name, step);

@@ -6,7 +6,9 @@ import { yesOrNo } from '../shared/field-settings.js';
 import { addReadFile } from '../shared/input-files.js';
 import {
   csvDecoder,
+  csvEffects,
   csvFiles,
+  csvFlow,
   csvLayout,
   csvSettings,
   findFileField,
@@ -61,6 +63,7 @@ const schema = {
 
 export default defineStep<typeof schema, undefined, undefined, never, CsvSource>({
   type: 'CsvInput',
+  name: 'CSV file input',
   kind: 'source',
   summary: 'Reads a delimited text file. Fields take the header columns of their names, and otherwise go by position.',
   differences: [
@@ -72,6 +75,8 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
     'Parallel copies keep a record with a line break whole.',
   ],
   settings: schema,
+  flow: csvFlow,
+  effects: csvEffects,
   rejectsOutput: true,
   pureUpTo: 'create',
   checkFields: findFileField,

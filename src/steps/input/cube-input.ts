@@ -1,4 +1,4 @@
-import { defineStep, flag, integer, path, required } from '../../sdk/index.js';
+import { defineStep, flag, integer, path, readsFile, required } from '../../sdk/index.js';
 import { gunzipped } from '../../io/archive.js';
 import { readChunks, type InputFile } from '../../io/input-file.js';
 import { MAX_RECORD_BYTES } from '../../io/pieces.js';
@@ -60,6 +60,8 @@ class ItemReader {
 
 export default defineStep({
   type: 'CubeInput',
+  name: 'De-serialize from file',
+  kind: 'source',
   summary: 'Reads a file that a Serialize to file step wrote. The file gives the layout.',
   differences: ['A file that ends in the middle of a row fails the step.'],
   settings: {
@@ -67,6 +69,8 @@ export default defineStep({
     limit: integer('limit', { default: 0 }),
     addsToResult: flag('addfilenameresult'),
   },
+  flow: () => ({ keeps: [] }),
+  effects: ({ file }) => [readsFile(file)],
   async start({ settings, step }) {
     const file = await existingFile(settings.file);
     if (settings.addsToResult) addReadFile(step, file);

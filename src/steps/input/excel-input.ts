@@ -7,6 +7,7 @@ import {
   group,
   integer,
   list,
+  newField,
   path,
   secret,
   text,
@@ -28,9 +29,11 @@ import {
   fileList,
   filesNamedBy,
   fileValues,
+  readerFlow,
+  readsFiles,
   requireNamedFile,
 } from '../shared/input-files.js';
-import { ErrorFiles } from '../shared/text/error-files.js';
+import { ErrorFiles, writesErrorFiles } from '../shared/text/error-files.js';
 import { countField, textField } from '../shared/text/file-source.js';
 import { namesFromStep, readingFile } from '../shared/documents/documents.js';
 import { cellReader, checkCellType } from '../../formats/excel/cell-values.js';
@@ -43,6 +46,8 @@ const errorOutput = (setting: Setting<string>): Setting<string> =>
 
 export default defineStep({
   type: 'ExcelInput',
+  name: 'Microsoft Excel input',
+  kind: 'source',
   summary: 'Reads rows from .xlsx, .xls and .ods workbooks. An .xlsx file is streamed.',
   differences: [
     'The kind of workbook and its encoding are told from the file, not from the settings.',
@@ -74,7 +79,7 @@ export default defineStep({
     fields: list(
       'fields/field',
       injectable(
-        { ...readFieldSettings, name: text('name'), repeats: flag('repeat') },
+        { ...readFieldSettings, name: newField('name'), repeats: flag('repeat') },
         {
           name: 'NAME',
           type: 'TYPE',
@@ -96,12 +101,17 @@ export default defineStep({
     rowNumbersExtension: errorOutput(expanded('line_number_files_extension')),
     missingFilesFolder: errorOutput(path('error_line_files_destination_directory')),
     missingFilesExtension: errorOutput(expanded('error_line_files_extension')),
-    fileNameField: text('filefield'),
-    sheetField: text('sheetfield'),
-    sheetRowField: text('sheetrownumfield'),
-    rowNumberField: text('rownumfield'),
+    fileNameField: newField('filefield'),
+    sheetField: newField('sheetfield'),
+    sheetRowField: newField('sheetrownumfield'),
+    rowNumberField: newField('rownumfield'),
     additional: group('', fileFieldSettings),
   },
+  flow: ({ fields, namesFrom }) => readerFlow(fields, namesFrom?.field, false),
+  effects: ({ files, namesFrom, ignoresErrors, rowNumbersFolder, missingFilesFolder }) => [
+    ...readsFiles(files, namesFrom !== undefined),
+    ...(ignoresErrors ? writesErrorFiles(rowNumbersFolder, missingFilesFolder) : []),
+  ],
   verify({ fields }) {
     if (!fields.length) throw new Error('No fields are declared.');
   },

@@ -1,4 +1,15 @@
-import { choice, defineStep, expanded, flag, integer, list, path, required } from '../../sdk/index.js';
+import {
+  choice,
+  defineStep,
+  expanded,
+  flag,
+  integer,
+  list,
+  newField,
+  path,
+  readsFile,
+  required,
+} from '../../sdk/index.js';
 import type { Chunks } from '../../io/archive.js';
 import { readChunks, type InputFile } from '../../io/input-file.js';
 import { CTRL_Z, withLongStart } from '../../io/transcode.js';
@@ -72,6 +83,8 @@ async function* withoutMark(file: InputFile, declared: string): AsyncGenerator<B
 
 export default defineStep({
   type: 'FixedInput',
+  name: 'Fixed file input',
+  kind: 'source',
   summary: 'Reads a file whose fields have fixed widths in bytes.',
   differences: [
     INVALID_BYTES_DIFFERENCE,
@@ -96,7 +109,7 @@ export default defineStep({
     fields: list(
       'fields/field',
       injectable(
-        { ...fieldSettings, width: integer('width'), trim: trimSetting },
+        { ...fieldSettings, name: newField('name'), width: integer('width'), trim: trimSetting },
         {
           name: 'NAME',
           type: 'TYPE',
@@ -112,6 +125,8 @@ export default defineStep({
       ),
     ),
   },
+  flow: () => ({ keeps: [] }),
+  effects: ({ file }) => [readsFile(file)],
   verify({ fields }) {
     if (fields.some(({ width }) => width < 0) || !fields.some(({ width }) => width))
       throw new Error('Each field needs a width.');

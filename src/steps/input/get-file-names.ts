@@ -4,7 +4,7 @@ import { listFiles, requireListed } from '../../io/listing.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { addReadFile, fileList } from '../shared/input-files.js';
+import { addReadFile, fileList, readsFiles } from '../shared/input-files.js';
 import { countField, optionalField } from '../shared/text/file-source.js';
 import { LIMIT_DIFFERENCE, nameFields, sendListing, stateFields, stateValues } from '../shared/text/listing-rows.js';
 
@@ -12,6 +12,8 @@ const WANTED = { only_files: 'files', only_folders: 'folders', all_files: 'all' 
 
 export default defineStep({
   type: 'GetFileNames',
+  name: 'Get file names',
+  kind: 'source',
   summary: 'Gives a row for each file or folder that matches.',
   differences: [LIMIT_DIFFERENCE],
   settings: {
@@ -31,6 +33,8 @@ export default defineStep({
     rowNumberField: optionalField('rownum', 'rownum_field'),
     limit: integer('limit', { default: 0 }),
   },
+  flow: ({ fromFields }) => (fromFields ? {} : { keeps: [] }),
+  effects: ({ files, fromFields }) => readsFiles(files, fromFields !== undefined),
   async start({ settings }) {
     const list = await listFiles(settings.fromFields ? [] : settings.files, WANTED[settings.kinds]);
     return settings.allowsNone && !list.files.length ? [] : requireListed(list);

@@ -1,10 +1,10 @@
-import { choice, defineStep, expanded, fieldName, flag, onlyIf, required } from '../../sdk/index.js';
+import { choice, defineStep, expanded, fieldName, flag, newField, onlyIf, required } from '../../sdk/index.js';
 import { readChunks, type InputFile } from '../../io/input-file.js';
 import { listFiles } from '../../io/listing.js';
 import { withoutEndMark } from '../../io/transcode.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { addReadFile, fileList, requireNamedFile } from '../shared/input-files.js';
+import { addReadFile, fileList, readerFlow, readsFiles, requireNamedFile } from '../shared/input-files.js';
 import { END_MARK_DIFFERENCE } from '../shared/text/delimited-input.js';
 import { countField, filesToRead, optionalField } from '../shared/text/file-source.js';
 
@@ -32,6 +32,8 @@ async function countRows(file: InputFile, separator: Buffer, countsRest: boolean
 
 export default defineStep({
   type: 'GetFilesRowsCount',
+  name: 'Get files rows count',
+  kind: 'source',
   summary: 'Counts the rows of files: of all the listed ones together, or of each one that a field names.',
   differences: [END_MARK_DIFFERENCE, 'An empty file never counts as a row, whatever the file before it ends with.'],
   settings: {
@@ -42,10 +44,12 @@ export default defineStep({
     }),
     customSeparator: expanded('row_separator', { about: 'Only its first character counts.' }),
     countsLastLine: flag('smartCount', { about: 'Counts a last line that has no separator.' }),
-    rowsField: expanded('rows_count_fieldname', { default: 'rowscount' }),
+    rowsField: newField('rows_count_fieldname', { expands: true, default: 'rowscount' }),
     filesField: optionalField('files_count', 'files_count_fieldname'),
     addsToResult: flag('isaddresult', { default: true }),
   },
+  flow: ({ nameField }) => readerFlow([], nameField),
+  effects: ({ files, nameField }) => readsFiles(files, nameField !== undefined),
   verify({ separator, customSeparator }) {
     if (separator === 'CUSTOM' && !customSeparator) throw new Error('The row separator is empty.');
   },

@@ -1,10 +1,10 @@
-import { defineStep, expanded, flag, integer, onlyIf } from '../../sdk/index.js';
+import { defineStep, expandedField, flag, integer, onlyIf } from '../../sdk/index.js';
 import { folderOf, isAccessible, rootUrlOf, uriOf, type InputFile } from '../../io/input-file.js';
 import { folderContents, listFiles, requireListed, type FileSelection } from '../../io/listing.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { fileList } from '../shared/input-files.js';
+import { fileList, readerFlow, readsFiles } from '../shared/input-files.js';
 import { countField, optionalField } from '../shared/text/file-source.js';
 import { LIMIT_DIFFERENCE, nameFields, sendListing, stateFields, stateValues } from '../shared/text/listing-rows.js';
 
@@ -20,14 +20,18 @@ async function* subFolderRows(selections: FileSelection[], leading: Row): AsyncG
 
 export default defineStep({
   type: 'GetSubFolders',
+  name: 'Get subfolder names',
+  kind: 'source',
   summary: 'Gives a row for each folder below some folders, at any depth.',
   differences: [LIMIT_DIFFERENCE],
   settings: {
     folders: fileList(),
-    nameField: onlyIf(flag('foldername_dynamic'), expanded('foldername_field')),
+    nameField: onlyIf(flag('foldername_dynamic'), expandedField('foldername_field')),
     rowNumberField: optionalField('rownum', 'rownum_field'),
     limit: integer('limit', { default: 0 }),
   },
+  flow: ({ nameField }) => readerFlow([], nameField),
+  effects: ({ folders, nameField }) => readsFiles(folders, nameField !== undefined),
   pureUpTo: 'create',
   layout: ({ settings, input }) =>
     (settings.nameField === undefined ? Layout.empty : input).add(

@@ -1,5 +1,5 @@
 import { XmlElement, type XmlDocument, type XmlNode } from 'libxml2-wasm';
-import { choice, defineStep, expanded, flag, list, text } from '../../sdk/index.js';
+import { choice, defineStep, expanded, flag, list, readsFile, text } from '../../sdk/index.js';
 import { folderOf, wholeBytes } from '../../io/input-file.js';
 import { utf8Chunks } from '../../io/transcode.js';
 import { parseXml, TOO_LARGE, withXml } from '../../formats/xml/document.js';
@@ -14,8 +14,10 @@ import type { Row } from '../../values/value.js';
 import { declaredField } from '../shared/field-settings.js';
 import { requireNamedFile } from '../shared/input-files.js';
 import {
+  documentEffects,
   documentField,
   documentFields,
+  documentFlow,
   documentSettings,
   documentsOf,
   documentValues,
@@ -48,6 +50,7 @@ const STREAMED_BYTES = 4 << 20;
 
 export default defineStep({
   type: 'getXMLData',
+  name: 'Get data from XML',
   kind: 'source',
   summary: 'Reads rows from XML files or fields: one for each node at a path, with an XPath for each field.',
   differences: [
@@ -73,6 +76,9 @@ export default defineStep({
       result: choice('result_type', ['valueof', 'singlenode'], { otherwise: 'valueof' }),
     }),
   },
+  flow: documentFlow,
+  // Validation reads the schema that a document names.
+  effects: (settings) => [...documentEffects(settings), ...(settings.validates ? [readsFile()] : [])],
   reaches: reachOfSource,
   rejectsOutput: true,
   verify: (settings) => pathsOf(settings).forEach(refuseLackingFunctions),

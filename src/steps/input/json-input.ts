@@ -1,4 +1,4 @@
-import { defineStep, expanded, flag, list, onlyIf, text, type Setting } from '../../sdk/index.js';
+import { defineStep, expanded, flag, list, newField, onlyIf, text, type Setting } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 import { textAt } from '../../document/xml.js';
 import { Decimal } from '../../values/decimal.js';
@@ -13,8 +13,10 @@ import type { FileText } from '../shared/file-text.js';
 import { fileInjectionKeys, fileList, requireNamedFile } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, InvalidBytesError } from '../shared/invalid-bytes.js';
 import {
+  documentEffects,
   documentField,
   documentFields,
+  documentFlow,
   documentSettings,
   documentsOf,
   documentValues,
@@ -65,6 +67,8 @@ function valueReader(field: Field): (value: Json) => Value {
 
 export default defineStep({
   type: 'JsonInput',
+  name: 'JSON input',
+  kind: 'source',
   summary: 'Reads rows from JSON files or fields, with a JSONPath for each field.',
   differences: [
     INVALID_BYTES_DIFFERENCE,
@@ -105,11 +109,11 @@ export default defineStep({
       files: fileList(fileInjectionKeys),
       fileNameField: onlyIf(
         flag('include', { inject: 'FILE_NAME_OUTPUT' }),
-        expanded('include_field', { inject: 'FILE_NAME_FIELDNAME' }),
+        newField('include_field', { expands: true, inject: 'FILE_NAME_FIELDNAME' }),
       ),
       rowNumberField: onlyIf(
         flag('rownum', { inject: 'ROW_NUMBER_OUTPUT' }),
-        expanded('rownum_field', { inject: 'ROW_NUMBER_FIELDNAME' }),
+        newField('rownum_field', { expands: true, inject: 'ROW_NUMBER_FIELDNAME' }),
       ),
     },
     {
@@ -125,6 +129,11 @@ export default defineStep({
       removesSource: 'REMOVE_SOURCE_FIELDS',
     },
   ),
+  flow: (settings) => ({
+    ...documentFlow(settings),
+    drops: settings.isInField && settings.removesSource ? [settings.sourceField] : [],
+  }),
+  effects: documentEffects,
   reaches: reachOfSource,
   verify({ fields }) {
     for (const { path } of fields) if (!/\$\{|%%/.test(path)) parsePath(path);

@@ -1,12 +1,12 @@
 import {
   choice,
   defineStep,
-  expanded,
   fieldName,
   flag,
   group,
   integer,
   list,
+  newField,
   onlyIf,
   required,
   text,
@@ -29,6 +29,8 @@ import {
   fileFieldSettings,
   fileList,
   fileValues,
+  readerFlow,
+  readsFiles,
   requireNamedFile,
 } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, InvalidBytesError, invalidLineOf, validText } from '../shared/invalid-bytes.js';
@@ -50,6 +52,8 @@ function valueReader(
 
 export default defineStep({
   type: 'LoadFileInput',
+  name: 'Load file content in memory',
+  kind: 'source',
   summary: 'Gives a row for each file, with its whole content or its size.',
   differences: [
     INVALID_BYTES_DIFFERENCE,
@@ -66,7 +70,7 @@ export default defineStep({
     limit: integer('limit', { default: 0 }),
     fields: list('fields/field', {
       ...fieldSettings,
-      name: expanded('name'),
+      name: newField('name', { expands: true }),
       type: valueType('type'),
       part: choice('element_type', ['content', 'size'], { otherwise: 'content' }),
       trim: trimSetting,
@@ -75,6 +79,8 @@ export default defineStep({
     rowNumberField: optionalField('rownum', 'rownum_field'),
     additional: group('', { shortName, extension, folder, isHidden, modified, url, rootUrl }),
   },
+  flow: ({ fields, nameField }) => readerFlow(fields, nameField),
+  effects: ({ files, nameField }) => readsFiles(files, nameField !== undefined),
   verify({ encoding }) {
     charsetNamed(encoding);
   },

@@ -5,7 +5,9 @@ import { readChunks, requireFile } from '../../io/input-file.js';
 import { addReadFile } from '../shared/input-files.js';
 import {
   csvDecoder,
+  csvEffects,
   csvFiles,
+  csvFlow,
   csvLayout,
   csvSettings,
   findFileField,
@@ -16,6 +18,7 @@ import { delimitedDifferences, reading, textSource } from '../shared/text/delimi
 
 export default defineStep({
   type: 'ParallelGzipCsvInput',
+  name: 'GZIP CSV input',
   kind: 'source',
   summary: 'Reads a gzipped delimited text file. Fields go by position.',
   differences: [
@@ -24,6 +27,8 @@ export default defineStep({
     "Parallel copies share out whole files. Kettle's blocks overlap where fields are enclosed, which repeats rows.",
   ],
   settings: csvSettings,
+  flow: csvFlow,
+  effects: csvEffects,
   rejectsOutput: true,
   pureUpTo: 'create',
   checkFields: findFileField,

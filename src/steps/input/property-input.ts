@@ -7,6 +7,7 @@ import {
   group,
   integer,
   list,
+  newField,
   onlyIf,
   required,
   type SettingsOf,
@@ -28,6 +29,8 @@ import {
   fileFieldSettings,
   fileList,
   fileValues,
+  readerFlow,
+  readsFiles,
   requireNamedFile,
 } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, invalidLineOf, validPart } from '../shared/invalid-bytes.js';
@@ -48,7 +51,7 @@ const schema = {
   limit: integer('limit', { default: 0 }),
   fields: list('fields/field', {
     ...fieldSettings,
-    name: expanded('name'),
+    name: newField('name', { expands: true }),
     part: choice('column', ['key', 'value'], { otherwise: 'key' }),
     trim: trimSetting,
     repeats: flag('repeat'),
@@ -86,9 +89,13 @@ async function partsOf(
 
 export default defineStep({
   type: 'PropertyInput',
+  name: 'Property input',
+  kind: 'source',
   summary: 'Gives a row for each key of a .properties or INI file.',
   differences: [INVALID_BYTES_DIFFERENCE],
   settings: schema,
+  flow: ({ fields, nameField }) => readerFlow(fields, nameField),
+  effects: ({ files, nameField }) => readsFiles(files, nameField !== undefined),
   pureUpTo: 'create',
   check({ settings }) {
     if (settings.nameField === undefined) requireNamedFile(settings.files);

@@ -1,4 +1,4 @@
-import { defineStep, integer, path, required, text, usedIf } from '../../sdk/index.js';
+import { defineStep, integer, path, readsFile, required, text, usedIf } from '../../sdk/index.js';
 import { inputFile, type InputFile } from '../../io/input-file.js';
 import { messageOf } from '../../values/errors.js';
 import { charsetNamed } from '../../values/charset.js';
@@ -13,6 +13,8 @@ import { namesFromStep, readingFile } from '../shared/documents/documents.js';
 
 export default defineStep({
   type: 'XBaseInput',
+  name: 'XBase input',
+  kind: 'source',
   summary: 'Reads dBase files. The fields are those of the first file; memo fields are null.',
   differences: [
     INVALID_BYTES_DIFFERENCE,
@@ -27,6 +29,8 @@ export default defineStep({
     fileNameField: optionalField('include', 'include_field'),
     rowNumberField: optionalField('add_rownr', 'field_rownr'),
   },
+  flow: () => ({ keeps: [] }),
+  effects: ({ file, namesFrom }) => [readsFile(namesFrom ? undefined : file)],
   async check({ settings: { file, namesFrom, encoding }, cannotVerify, fileAt }) {
     if (namesFrom) cannotVerify('The column types of the files that a field names');
     else if (fileAt(file, 'dBase file')) await openDbase(await inputFile(file), charsetNamed(encoding));

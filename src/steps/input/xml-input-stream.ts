@@ -1,4 +1,4 @@
-import { defineStep, expanded, flag, integer, path, type SettingsOf } from '../../sdk/index.js';
+import { defineStep, expanded, flag, integer, path, readsFile, type SettingsOf } from '../../sdk/index.js';
 import { inputFile, readChunks, type InputFile } from '../../io/input-file.js';
 import { declaredEncoding } from '../../document/xml.js';
 import { field, type Field } from '../../values/field.js';
@@ -69,9 +69,21 @@ function columnsOf(chosen: SettingsOf<typeof settings>, source?: Source): [Field
 
 export default defineStep({
   type: 'XMLInputStream',
+  name: 'XML input stream (StAX)',
+  kind: 'source',
   summary: 'Streams XML of any size as a row for each element, attribute and text.',
   differences: ['A long text comes whole, in one row.', 'A document that uses an external entity is an error.'],
   settings,
+  flow({ isInField, file }) {
+    if (isInField) return {};
+    // Without a name, the first field names the file.
+    return { reads: file ? [file] : 'all' };
+  },
+  effects({ isInField, file }) {
+    if (isInField) return [];
+    // A bare word is far more likely to name an input field than a file.
+    return [readsFile(/[./\\]/.test(file) ? file : undefined)];
+  },
   pureUpTo: 'create',
   layout: ({ settings, input }) => input.add(...columnsOf(settings).map(([each]) => each)),
   create({ settings, input, step }) {

@@ -10,8 +10,10 @@ import { isDateType, type Value } from '../../values/value.js';
 import { requireNamedFile } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
 import {
+  documentEffects,
   documentField,
   documentFields,
+  documentFlow,
   documentSettings,
   documentsOf,
   documentValues,
@@ -54,6 +56,8 @@ function valueOf(value: Yaml | undefined, field: Field): Value {
 
 export default defineStep({
   type: 'YamlInput',
+  name: 'YAML input',
+  kind: 'source',
   summary: 'Reads rows from YAML files or fields: one for each document, or for each item of a list.',
   differences: [
     INVALID_BYTES_DIFFERENCE,
@@ -65,6 +69,8 @@ export default defineStep({
     sourceField: documentField('YamlField'),
     fields: list('fields/field', { ...readFieldSettings, path: expanded('path') }),
   },
+  flow: documentFlow,
+  effects: (settings) => documentEffects({ ...settings, isUrl: false }),
   pureUpTo: 'create',
   check({ settings }) {
     if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);

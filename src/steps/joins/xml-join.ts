@@ -1,5 +1,15 @@
 import { XmlElement, type XmlDocument } from 'libxml2-wasm';
-import { defineStep, fieldName, flag, infoStep, required, text, usedIf } from '../../sdk/index.js';
+import {
+  defineStep,
+  fieldName,
+  flag,
+  fromSettings,
+  infoStep,
+  newField,
+  required,
+  text,
+  usedIf,
+} from '../../sdk/index.js';
 import { parseXml, withXml } from '../../formats/xml/document.js';
 import { field } from '../../values/field.js';
 import { nativeFormatter } from '../../values/java-text.js';
@@ -23,6 +33,8 @@ function removeEmpty(element: XmlElement): void {
 
 export default defineStep({
   type: 'XMLJoin',
+  name: 'XML join',
+  kind: 'join',
   summary: "Puts the XML of one stream's rows into the document in the first row of another.",
   settings: {
     targetStep: required(infoStep('targetXMLstep', { inject: 'TARGET_XML_STEP' })),
@@ -35,11 +47,12 @@ export default defineStep({
       ({ isComplex }: { isComplex: boolean }) => isComplex,
       required(fieldName('joinCompareField', { inject: 'JOIN_COMPARE_FIELD' })),
     ),
-    outputField: text('valueXMLfield', { inject: 'VALUE_XML_FIELD' }),
+    outputField: newField('valueXMLfield', { inject: 'VALUE_XML_FIELD' }),
     encoding: text('encoding', { default: 'UTF-8', inject: 'ENCODING' }),
     omitsHeader: flag('omitXMLHeader', { inject: 'OMIT_XML_HEADER' }),
     omitsEmpty: flag('omitNullValues', { inject: 'OMIT_NULL_VALUES' }),
   },
+  flow: fromSettings,
   pureUpTo: 'create',
   check: ({ settings }) =>
     new JaxenPaths('any', false).requireValid(settings.isComplex ? filledIn(settings.path, '1') : settings.path),

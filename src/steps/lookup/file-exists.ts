@@ -1,4 +1,4 @@
-import { defineStep, expanded, fieldName, flag } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, fromSettings, newField, readsFile } from '../../sdk/index.js';
 import { inputFile } from '../../io/input-file.js';
 import { field } from '../../values/field.js';
 import { addReadFile } from '../shared/input-files.js';
@@ -6,13 +6,17 @@ import { optionalField, textField } from '../shared/text/file-source.js';
 
 export default defineStep({
   type: 'FileExists',
+  name: 'File exists',
+  kind: 'transform',
   summary: 'Tells whether the file or folder that a field names exists.',
   settings: {
     nameField: fieldName('filenamefield'),
-    resultField: expanded('resultfieldname'),
+    resultField: newField('resultfieldname', { expands: true }),
     typeField: optionalField('includefiletype', 'filetypefieldname'),
     addsToResult: flag('addresultfilenames'),
   },
+  flow: fromSettings,
+  effects: () => [readsFile()],
   errorCode: 'FileExistsO01',
   keepsLazy: true,
   verify({ resultField }) {

@@ -1,5 +1,5 @@
 import { existsSync, renameSync } from 'node:fs';
-import { defineStep, fieldName, flag, text } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, fromSettings, newField, readsFile } from '../../sdk/index.js';
 import { resolvePath } from '../../io/paths.js';
 import { field } from '../../values/field.js';
 
@@ -15,12 +15,16 @@ function isLocked(path: string): boolean {
 
 export default defineStep({
   type: 'FileLocked',
+  name: 'Check if file is locked',
+  kind: 'transform',
   summary: 'Tells whether another program holds the file that a field names.',
   settings: {
     nameField: fieldName('filenamefield'),
-    resultField: text('resultfieldname'),
+    resultField: newField('resultfieldname'),
     addsToResult: flag('addresultfilenames'),
   },
+  flow: fromSettings,
+  effects: () => [readsFile()],
   errorCode: 'FileLocked001',
   keepsLazy: true,
   verify({ resultField }) {

@@ -1,12 +1,14 @@
 import {
   asOutput,
   defineStep,
-  expanded,
+  expandedField,
   flag,
   loadReference,
   path,
+  readsFile,
   refused,
   text,
+  writesFile,
   type SettingsOf,
 } from '../../sdk/index.js';
 import { diagram } from '../../formats/diagram.js';
@@ -23,8 +25,8 @@ import { openEditor } from '../shared/excel/open-editor.js';
 import { SheetTable } from '../shared/excel/sheet-output.js';
 
 const settings = {
-  fileField: expanded('filename_field'),
-  kindField: expanded('file_type_field', { about: 'The field that says Transformation or Job.' }),
+  fileField: expandedField('filename_field'),
+  kindField: expandedField('file_type_field', { about: 'The field that says Transformation or Job.' }),
   target: asOutput(path('target_file')),
   format: text('output_type', { default: 'PDF', about: 'HTML and XLS are supported.' }),
   hasName: flag('include_name'),
@@ -83,6 +85,8 @@ async function writeWorkbook(target: string, files: Documented[], wanted: Settin
 
 export default defineStep({
   type: 'AutoDoc',
+  name: 'Automatic documentation output',
+  kind: 'aggregate',
   writes: () => true,
   summary: 'Writes a page or workbook that describes the transformations and jobs that its rows name.',
   differences: [
@@ -90,6 +94,8 @@ export default defineStep({
     'A workbook lists the hops in place of a diagram.',
   ],
   settings,
+  flow: () => ({ keeps: [], makes: [{ name: 'filename', from: [] }] }),
+  effects: ({ target }) => [readsFile(), writesFile(target)],
   verify({ format, target }) {
     if (format !== 'HTML' && format !== 'XLS')
       throw new UnsupportedError(`Documentation as ${format}`, 'HTML and XLS are.');

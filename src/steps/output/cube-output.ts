@@ -1,4 +1,4 @@
-import { asOutput, defineStep, flag, path, required } from '../../sdk/index.js';
+import { asOutput, defineStep, flag, path, required, writesFile } from '../../sdk/index.js';
 import { resolvePath } from '../../io/paths.js';
 import { fileSink, gzipSink, type Sink } from '../../io/sink.js';
 import { heldUntilEnd } from '../shared/held-drafts.js';
@@ -7,6 +7,7 @@ import { DataWriter } from '../../formats/cube/java-data.js';
 
 export default defineStep({
   type: 'CubeOutput',
+  name: 'Serialize to file',
   kind: 'sink',
   writes: () => true,
   summary: "Writes rows, with their layout, to a file in Kettle's own binary format.",
@@ -15,6 +16,8 @@ export default defineStep({
     addsToResult: flag('file/add_to_result_filenames'),
     waitsForRows: flag('file/do_not_open_newfile_init'),
   },
+  flow: () => ({ reads: 'all' }),
+  effects: ({ file }) => [writesFile(file)],
   keepsLazy: true,
   async start({ settings, step }) {
     let sink: Sink | undefined;

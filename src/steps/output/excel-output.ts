@@ -9,6 +9,7 @@ import {
   list,
   onlyIf,
   path,
+  readsFile,
   required,
   secret,
   text,
@@ -17,7 +18,7 @@ import { requireFolder } from '../../io/output-file.js';
 import { resolvePath } from '../../io/paths.js';
 import { isNumericType, type ValueType } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
-import { outputName, outputNameSettings } from '../shared/output-name.js';
+import { outputName, outputNameSettings, writerFlow, writesOutput } from '../shared/output-name.js';
 import { headerLookOf, lookSettings, rowLookOf } from '../shared/excel/looks.js';
 import { openEditor } from '../shared/excel/open-editor.js';
 import {
@@ -41,6 +42,8 @@ const usableName = (sheet: string): string => sheetNameOf(sheet).replace(/[*:?\\
 
 export default defineStep({
   type: 'ExcelOutput',
+  name: 'Microsoft Excel output',
+  kind: 'sink',
   summary: 'Writes rows to an .xls workbook.',
   differences: [LARGE_NUMBERS, 'A null that is left blank never moves the cells below it up.'],
   settings: {
@@ -79,6 +82,11 @@ export default defineStep({
     }),
     ...lookSettings,
   },
+  flow: ({ fields }) => writerFlow(fields),
+  effects: ({ file, template }) => [
+    ...(template ? [readsFile(template)] : []),
+    writesOutput(file, file.splitEvery > 0),
+  ],
   writes: () => true,
   async check({ settings: { file, template }, fileAt }) {
     requireSheetName(usableName(file.sheet));

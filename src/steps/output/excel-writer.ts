@@ -10,6 +10,7 @@ import {
   list,
   onlyIf,
   path,
+  readsFile,
   refused,
   required,
   secret,
@@ -22,7 +23,7 @@ import { UnsupportedError } from '../../values/errors.js';
 import type { Column } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
-import { outputName, outputNameSettings } from '../shared/output-name.js';
+import { outputName, outputNameSettings, writerFlow, writesOutput } from '../shared/output-name.js';
 import { placeOf } from '../../formats/excel/cells.js';
 import { openEditor } from '../shared/excel/open-editor.js';
 import type { SheetChoice, WrittenCell } from '../../formats/excel/sheet-editor.js';
@@ -121,6 +122,8 @@ function writerOf(column: Column, { isFormula }: Written): (row: Row) => Written
 
 export default defineStep({
   type: 'TypeExitExcelWriterStep',
+  name: 'Microsoft Excel writer',
+  kind: 'sink',
   summary: 'Writes rows into a sheet of a new or existing .xlsx or .xls workbook. An .xlsx file is always streamed.',
   differences: [
     'Formulas are not worked out: Excel does that when it opens the file. Until then they keep their old values, and new ones have none.',
@@ -131,6 +134,11 @@ export default defineStep({
     'Two steps that write one workbook at the same time are an error.',
   ],
   settings,
+  flow: ({ fields }) => writerFlow(fields),
+  effects: ({ file, template }) => [
+    ...(template.file ? [readsFile(template.file)] : []),
+    writesOutput(file, file.splitEvery > 0),
+  ],
   writes: () => true,
   verify(settings) {
     if (!isXlsx(settings) && settings.fields.some(({ isFormula }) => isFormula))

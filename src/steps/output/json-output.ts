@@ -4,9 +4,11 @@ import {
   expanded,
   fieldName,
   flag,
+  fromSettings,
   group,
   integer,
   list,
+  newField,
   refused,
   usedIf,
   type Setting,
@@ -24,7 +26,7 @@ import { platform } from '../../values/platform.js';
 import type { Row, ValueType } from '../../values/value.js';
 import { bucketsFor } from '../shared/rows/hash-map-order.js';
 import { FileSeries } from '../shared/file-series.js';
-import { outputName, outputNameSettings } from '../shared/output-name.js';
+import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
 import { isInCents } from '../../formats/excel/cents.js';
 import { escapeJson, quoted } from '../../formats/json/value.js';
 import { markedCell, textCell } from '../shared/documents/marked-cells.js';
@@ -78,11 +80,15 @@ const blockSize: Setting<{ rows: number; isNumbered: boolean }> = {
 
 export default defineStep({
   type: 'JsonOutput',
+  name: 'JSON output',
   kind: 'sink',
   summary: 'Writes blocks of rows as JSON, to a field or to files.',
   settings: {
     operation: choice('operation_type', ['outputvalue', 'writetofile', 'both'], { otherwise: 'outputvalue' }),
-    outputField: expanded('outputValue'),
+    outputField: usedIf(
+      ({ operation }: { operation: string }) => operation !== 'writetofile',
+      newField('outputValue', { expands: true }),
+    ),
     blockName: expanded('jsonBloc'),
     blockSize,
     objectPerField: flag('compatibility_mode'),
@@ -100,6 +106,9 @@ export default defineStep({
     ),
     fields: list('fields/field', { name: fieldName('name'), element: expanded('element') }),
   },
+  flow: fromSettings,
+  effects: ({ operation, file, blockSize }) =>
+    operation === 'outputvalue' ? [] : [writesOutput(file, blockSize.isNumbered)],
   writes: ({ operation }) => operation !== 'outputvalue',
   verify({ operation, outputField }) {
     if (operation !== 'writetofile' && !outputField) throw new Error('The output field has no name.');

@@ -1,4 +1,15 @@
-import { defineStep, expanded, expandedField, fieldName, flag, group, onlyIf, required } from '../../sdk/index.js';
+import {
+  defineStep,
+  expanded,
+  expandedField,
+  fieldName,
+  flag,
+  fromSettings,
+  group,
+  onlyIf,
+  required,
+  writesFile,
+} from '../../sdk/index.js';
 import { localFile } from '../../io/input-file.js';
 import { resolvePath } from '../../io/paths.js';
 import { writeWhole } from '../../io/transfer.js';
@@ -8,7 +19,7 @@ import { platform } from '../../values/platform.js';
 import { ValueError } from '../../values/value.js';
 import { storageOf } from '../shared/rows/storage.js';
 import { heldUntilEnd } from '../shared/held-drafts.js';
-import { nameUnlessInField, outputName, outputNameSettings } from '../shared/output-name.js';
+import { nameUnlessInField, outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
 import { outputNameReader } from '../shared/text/file-source.js';
 import { propertyFileBytes, readPropertyFile, Properties } from '../shared/text/property-files.js';
 
@@ -16,6 +27,8 @@ const { extension, addsCopyNumber, addsDate, addsTime } = outputNameSettings;
 
 export default defineStep({
   type: 'PropertyOutput',
+  name: 'Properties output',
+  kind: 'sink',
   writes: () => true,
   summary: 'Writes keys and values to a .properties file. Of rows with the same key, the first wins and passes on.',
   differences: [
@@ -32,6 +45,8 @@ export default defineStep({
     createsFolder: flag('file/create_parent_folder'),
     addsToResult: flag('file/AddToResult'),
   },
+  flow: fromSettings,
+  effects: ({ file, nameField }) => [nameField === undefined ? writesOutput(file) : writesFile()],
   errorCode: 'PROPSOUTPUTO001',
   keepsLazy: true,
   create({ settings, input, step }) {

@@ -3,6 +3,7 @@ import { textOutput } from '../shared/text/text-output.js';
 
 export default defineStep({
   type: 'TextFileOutput',
+  name: 'Text file output',
   kind: 'sink',
   writes: () => true,
   summary: 'Writes rows to a delimited or fixed-width text file.',

@@ -12,7 +12,7 @@ import { platform } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
 import { heldUntilEnd } from '../shared/held-drafts.js';
-import { outputName, outputNameSettings } from '../shared/output-name.js';
+import { outputName, outputNameSettings, writerFlow, writesOutput } from '../shared/output-name.js';
 import { textCell } from '../shared/documents/marked-cells.js';
 import { writtenField } from '../shared/documents/written-fields.js';
 
@@ -107,10 +107,13 @@ function rowWriter(
 
 export default defineStep({
   type: 'XMLOutput',
+  name: 'XML output',
   kind: 'sink',
   summary: 'Writes rows to XML files, an element for each.',
   differences: ['A name that XML does not allow is an error.'],
   settings,
+  flow: ({ fields }) => writerFlow(fields),
+  effects: ({ file }) => [writesOutput(file.isZipped ? { ...file, extension: 'zip' } : file, file.splitEvery > 0)],
   writes: () => true,
   check: ({ settings }) => void xmlName(settings.rootName),
   async start({ settings: { file, encoding, namespace, rootName }, step }) {

@@ -1,4 +1,16 @@
-import { expanded, flag, list, path, regex, type Setting, type SettingsOf, type Step } from '../../sdk/index.js';
+import {
+  flag,
+  list,
+  newField,
+  path,
+  readsFile,
+  regex,
+  type Effect,
+  type FieldFlow,
+  type Setting,
+  type SettingsOf,
+  type Step,
+} from '../../sdk/index.js';
 import { extensionOf, folderOf, inputFile, isHidden, rootUrlOf, uriOf, type InputFile } from '../../io/input-file.js';
 import type { FileSelection } from '../../io/listing.js';
 import { findAll, type XmlNode } from '../../document/xml.js';
@@ -36,6 +48,23 @@ export function fileList(
   };
 }
 
+/** The effects of a step that reads the files of its list, or the files that its input rows name. */
+export const readsFiles = (files: readonly FileSelection[], areNamedByRows: boolean): Effect[] =>
+  areNamedByRows || !files.length ? [readsFile()] : files.map(({ name }) => readsFile(name));
+
+/**
+ * The flow of a step that reads `fields` from files or documents. `sourceField` is the input field that names or holds
+ * them, if there is one. By default, the step passes its input on only if it has such a field.
+ */
+export function readerFlow(
+  fields: readonly { name: string }[],
+  sourceField: string | undefined,
+  passesInputOn = sourceField !== undefined,
+): FieldFlow {
+  const from = sourceField ? [sourceField] : [];
+  return { reads: from, keeps: passesInputOn ? undefined : [], makes: fields.map(({ name }) => ({ name, from })) };
+}
+
 /** For `check`: throws for a list of files that is used and names none. */
 export function requireNamedFile(files: readonly FileSelection[]): void {
   if (!files.some(({ name }) => name))
@@ -44,14 +73,14 @@ export function requireNamedFile(files: readonly FileSelection[]): void {
 
 /** The names of the additional fields that describe the file being read. */
 export const fileFieldSettings = {
-  shortName: expanded('shortFileFieldName'),
-  extension: expanded('extensionFieldName'),
-  folder: expanded('pathFieldName'),
-  size: expanded('sizeFieldName'),
-  isHidden: expanded('hiddenFieldName'),
-  modified: expanded('lastModificationTimeFieldName'),
-  url: expanded('uriNameFieldName'),
-  rootUrl: expanded('rootUriNameFieldName'),
+  shortName: newField('shortFileFieldName', { expands: true }),
+  extension: newField('extensionFieldName', { expands: true }),
+  folder: newField('pathFieldName', { expands: true }),
+  size: newField('sizeFieldName', { expands: true }),
+  isHidden: newField('hiddenFieldName', { expands: true }),
+  modified: newField('lastModificationTimeFieldName', { expands: true }),
+  url: newField('uriNameFieldName', { expands: true }),
+  rootUrl: newField('rootUriNameFieldName', { expands: true }),
 };
 
 type FileFieldNames = Partial<SettingsOf<typeof fileFieldSettings>>;

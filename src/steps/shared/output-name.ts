@@ -1,4 +1,17 @@
-import { asOutput, expanded, flag, path, required, text, usedIf, type SettingsOf, type Step } from '../../sdk/index.js';
+import {
+  asOutput,
+  expanded,
+  flag,
+  path,
+  required,
+  text,
+  usedIf,
+  writesFile,
+  type Effect,
+  type FieldFlow,
+  type SettingsOf,
+  type Step,
+} from '../../sdk/index.js';
 import { dateFormatter } from '../../values/date-format.js';
 import { platform } from '../../values/platform.js';
 
@@ -37,6 +50,17 @@ export function nameSuffix(naming: OutputName, step: Step, split?: number): stri
   if (split !== undefined) suffix += `_${split}`;
   return naming.extension ? `${suffix}.${naming.extension}` : suffix;
 }
+
+/** The effect of writing the named file. Only the run knows a name that has a date, a copy, a partition or a split in it. */
+export function writesOutput(naming: OutputName, isSplit = false): Effect {
+  const { name, extension, addsDate, addsTime, usesTimeMask, timeMask, addsCopyNumber, addsPartition } = naming;
+  const hasTime = addsDate || addsTime || (usesTimeMask && timeMask);
+  if (!name || hasTime || addsCopyNumber || addsPartition || isSplit) return writesFile();
+  return writesFile(extension ? `${name}.${extension}` : name);
+}
+
+/** The flow of a step that writes the listed fields, or all fields if the list is empty. */
+export const writerFlow = (fields: readonly unknown[]): FieldFlow => (fields.length ? {} : { reads: 'all' });
 
 /** The whole name, for `resolvePath`. */
 export function outputName(naming: OutputName, step: Step, split?: number): string {

@@ -1,4 +1,4 @@
-import { defineStep, flag, list, text, type SettingsOf } from '../../sdk/index.js';
+import { defineStep, flag, fromSettings, list, newField, text, type SettingsOf } from '../../sdk/index.js';
 import { attribute, escapeText, xmlName } from '../../formats/xml/markup.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import { isNull } from '../../values/convert.js';
@@ -45,16 +45,19 @@ function contentWriter(field: Field): ValueWriter {
 
 export default defineStep({
   type: 'AddXML',
+  name: 'Add XML',
+  kind: 'map',
   summary: 'Adds a field that holds other fields as an XML element.',
   differences: ['A character that XML cannot hold is an error.'],
   settings: {
     encoding: text('encoding', { default: 'UTF-8', inject: 'ENCODING' }),
-    outputField: text('valueName', { inject: 'VALUE_NAME' }),
+    outputField: newField('valueName', { inject: 'VALUE_NAME' }),
     rootName: text('xml_repeat_element', { inject: 'ROOT_NODE' }),
     omitsHeader: flag('file/omitXMLheader', { inject: 'OMIT_XML_HEADER' }),
     omitsNulls: flag('file/omitNullValues', { inject: 'OMIT_NULL_VALUES' }),
     fields: list('fields/field', fieldSettings),
   },
+  flow: fromSettings,
   layout: ({ settings, input }) => input.add(field(settings.outputField, 'String')),
   stateless({ settings: { fields, rootName, omitsHeader, omitsNulls, encoding }, input }) {
     const parts = fields.map((each, order) => {

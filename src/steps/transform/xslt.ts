@@ -1,4 +1,16 @@
-import { defineStep, expanded, fieldName, flag, list, onlyIf, path } from '../../sdk/index.js';
+import {
+  defineStep,
+  expanded,
+  expandedField,
+  fieldName,
+  flag,
+  fromSettings,
+  list,
+  newField,
+  onlyIf,
+  path,
+  readsFile,
+} from '../../sdk/index.js';
 import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
 import { messageOf } from '../../values/errors.js';
 import { field } from '../../values/field.js';
@@ -8,17 +20,22 @@ const MAX_CACHED = 100;
 
 export default defineStep({
   type: 'XSLT',
+  name: 'XSL transformation',
+  kind: 'transform',
   summary: 'Transforms the XML in a field with an XSLT 1.0 stylesheet.',
   differences: xsltDifferences,
   settings: {
     xmlField: fieldName('fieldname'),
-    resultField: expanded('resultfieldname'),
+    resultField: newField('resultfieldname', { expands: true }),
     file: path('xslfilename'),
     stylesheetField: onlyIf(flag('xslfilefielduse'), fieldName('xslfilefield')),
     isFileName: flag('xslfieldisafile', { default: true, about: 'The stylesheet field holds a file name.' }),
-    parameters: list('parameters/parameter', { name: expanded('name'), field: expanded('field') }),
+    parameters: list('parameters/parameter', { name: expanded('name'), field: expandedField('field') }),
     properties: list('outputproperties/outputproperty', { name: expanded('name'), value: expanded('value') }),
   },
+  flow: fromSettings,
+  // A stylesheet that comes as text may still import files.
+  effects: ({ file, stylesheetField }) => [readsFile(stylesheetField === undefined ? file : undefined)],
   errorCode: 'XSLT01',
   check({ settings: { file, stylesheetField }, cannotVerify, fileAt }) {
     if (stylesheetField !== undefined) cannotVerify(`The stylesheet that the field "${stylesheetField}" gives`);

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { defineStep, expanded, fieldName, flag } from '../../sdk/index.js';
+import { defineStep, expanded, fieldName, flag, fromSettings, readsFile, writesFile } from '../../sdk/index.js';
 import { resolvePath } from '../../io/paths.js';
 import { fromUtf8 } from '../../io/transcode.js';
 import { writeWhole } from '../../io/transfer.js';
@@ -41,6 +41,8 @@ async function* transcoded(
 
 export default defineStep({
   type: 'ChangeFileEncoding',
+  name: 'Change file encoding',
+  kind: 'transform',
   writes: () => true,
   summary: 'Writes the file that a field names again, in another encoding.',
   differences: [
@@ -57,6 +59,8 @@ export default defineStep({
     addsSourceToResult: flag('addsourceresultfilenames'),
     addsTargetToResult: flag('addtargetresultfilenames'),
   },
+  flow: fromSettings,
+  effects: () => [readsFile(), writesFile()],
   errorCode: 'ChangeFileEncoding001',
   keepsLazy: true,
   verify({ sourceEncoding, targetEncoding }) {

@@ -1,4 +1,4 @@
-import { choice, defineStep, fieldName, flag } from '../../sdk/index.js';
+import { choice, defineStep, fieldName, flag, fromSettings, readsFile, usedIf, writesFile } from '../../sdk/index.js';
 import { localFile, readChunks } from '../../io/input-file.js';
 import { requireFolder } from '../../io/output-file.js';
 import { resolvePath } from '../../io/paths.js';
@@ -7,17 +7,24 @@ import { existingFile, nameReader, outputNameReader } from '../shared/text/file-
 
 export default defineStep({
   type: 'ProcessFiles',
+  name: 'Process files',
+  kind: 'transform',
   writes: () => true,
   summary: 'Copies, moves or deletes the file that a field names.',
   settings: {
     operation: choice('operation_type', ['copy', 'move', 'delete'], { otherwise: 'copy' }),
     sourceField: fieldName('sourcefilenamefield'),
-    targetField: fieldName('targetfilenamefield'),
+    targetField: usedIf(
+      ({ operation }: { operation: string }) => operation !== 'delete',
+      fieldName('targetfilenamefield'),
+    ),
     overwrites: flag('overwritetargetfile', { about: 'When off, a file whose target exists is left alone.' }),
     createsFolder: flag('createparentfolder'),
     addsToResult: flag('addresultfilenames'),
     simulates: flag('simulate'),
   },
+  flow: fromSettings,
+  effects: () => [readsFile(), writesFile()],
   errorCode: 'ProcessFiles001',
   keepsLazy: true,
   pureUpTo: 'create',

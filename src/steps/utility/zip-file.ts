@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { Readable } from 'node:stream';
 import { ZipFile } from 'yazl';
-import { choice, defineStep, fieldName, flag } from '../../sdk/index.js';
+import { choice, defineStep, fieldName, flag, fromSettings, readsFile, usedIf, writesFile } from '../../sdk/index.js';
 import { zipEntries, type Chunks } from '../../io/archive.js';
 import { localFile, readChunks, type InputFile } from '../../io/input-file.js';
 import { resolvePath } from '../../io/paths.js';
@@ -38,6 +38,8 @@ function nameWithFolders(file: InputFile, baseFolder: string | null | undefined)
 
 export default defineStep({
   type: 'ZipFile',
+  name: 'Zip file',
+  kind: 'transform',
   writes: () => true,
   summary: 'Puts the file that a field names into a zip file, and can then move or delete it.',
   differences: [
@@ -52,11 +54,19 @@ export default defineStep({
     }),
     createsFolder: flag('createparentfolder'),
     keepsFolders: flag('keepsourcefolder'),
-    baseFolderField: fieldName('baseFolderField'),
+    baseFolderField: usedIf(
+      ({ keepsFolders }: { keepsFolders: boolean }) => keepsFolders,
+      fieldName('baseFolderField'),
+    ),
     afterwards: choice('operation_type', ['', 'move', 'delete'], { otherwise: '' }),
-    moveToField: fieldName('movetofolderfield'),
+    moveToField: usedIf(
+      ({ afterwards }: { afterwards: string }) => afterwards === 'move',
+      fieldName('movetofolderfield'),
+    ),
     addsToResult: flag('addresultfilenames'),
   },
+  flow: fromSettings,
+  effects: () => [readsFile(), writesFile()],
   errorCode: 'ZipFile001',
   keepsLazy: true,
   pureUpTo: 'create',

@@ -1,4 +1,17 @@
-import { choice, defineStep, expanded, fieldName, flag, onlyIf, path, required, usedIf } from '../../sdk/index.js';
+import {
+  choice,
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  fromSettings,
+  newField,
+  onlyIf,
+  path,
+  readsFile,
+  required,
+  usedIf,
+} from '../../sdk/index.js';
 import { folderOf, readWhole } from '../../io/input-file.js';
 import { withXml } from '../../formats/xml/document.js';
 import { namedSchema, Schemas } from '../../formats/xml/schemas.js';
@@ -8,6 +21,8 @@ import { existingFile, textField } from '../shared/text/file-source.js';
 
 export default defineStep({
   type: 'XSDValidator',
+  name: 'XSD validator',
+  kind: 'transform',
   summary: 'Tells whether the XML in a field or file is valid by a schema.',
   differences: [
     "The messages are libxml2's.",
@@ -28,24 +43,31 @@ export default defineStep({
       required(fieldName('xsddefinedfield')),
     ),
     allowsDoctype: flag('allowExternalEntities'),
-    resultField: expanded('resultfieldname'),
+    resultField: newField('resultfieldname', { expands: true }),
     givesText: flag('outputstringfield'),
     ifValid: expanded('ifxmlvalid'),
     ifInvalid: expanded('ifxmlunvalid'),
-    messageField: onlyIf(flag('addvalidationmsg'), expanded('validationmsgfield')),
+    messageField: onlyIf(flag('addvalidationmsg'), newField('validationmsgfield', { expands: true })),
   },
+  flow: fromSettings,
+  effects: ({ isFileName, schemaFrom, schemaFile }) => [
+    ...(isFileName ? [readsFile()] : []),
+    readsFile(schemaFrom === 'filename' ? schemaFile : undefined),
+  ],
   errorCode: 'XSD001',
   layout: ({ settings, input }) =>
     input.add(
       field(settings.resultField, settings.givesText ? 'String' : 'Boolean'),
       ...textField(settings.messageField),
     ),
-  async create({ settings, input, step }) {
+  async prepare({ settings }) {
+    if (settings.schemaFrom === 'filename') await existingFile(settings.schemaFile);
+  },
+  create({ settings, input, step }) {
     const { schemaFrom, schemaFile } = settings;
     const xmlOf = input.find(settings.xmlField).readerAs('String');
     const schemaOf =
       schemaFrom === 'fieldname' ? input.find(settings.schemaField).readerAs('String') : () => schemaFile;
-    if (schemaFrom === 'filename') await existingFile(schemaFile);
     const schemas = new Schemas();
     step.onClose(() => schemas.dispose());
     return {

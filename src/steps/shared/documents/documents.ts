@@ -7,8 +7,12 @@ import {
   integer,
   isStop,
   onlyIf,
+  readsFile,
+  readsUrl,
   required,
   usedIf,
+  type Effect,
+  type FieldFlow,
   type Permission,
   type Setting,
   type SettingsOf,
@@ -21,7 +25,15 @@ import { FileError, messageOf, UnsupportedError } from '../../../values/errors.j
 import type { Field } from '../../../values/field.js';
 import type { Row, Value } from '../../../values/value.js';
 import { FileText } from '../file-text.js';
-import { addReadFile, fileFields, fileFieldSettings, fileList, fileValues } from '../input-files.js';
+import {
+  addReadFile,
+  fileFields,
+  fileFieldSettings,
+  fileList,
+  fileValues,
+  readerFlow,
+  readsFiles,
+} from '../input-files.js';
 import { invalidLineOf } from '../invalid-bytes.js';
 import { countField, optionalField, textField } from '../text/file-source.js';
 
@@ -54,6 +66,16 @@ export interface Document {
 const readsUrls = ({ isInField, isFileName, isUrl }: Settings): boolean => isInField && isUrl && !isFileName;
 
 export const reachOfSource = (settings: Settings): Permission[] => (readsUrls(settings) ? ['network'] : []);
+
+export function documentEffects(settings: Settings): Effect[] {
+  if (!settings.isInField) return readsFiles(settings.files, false);
+  // A field of URLs may hold file names too.
+  if (readsUrls(settings)) return [readsUrl(), readsFile()];
+  return settings.isFileName ? [readsFile()] : [];
+}
+
+export const documentFlow = (settings: Settings & { fields: { name: string }[] }): FieldFlow =>
+  readerFlow(settings.fields, settings.isInField ? settings.sourceField : undefined);
 
 async function* download(url: string, signal: AbortSignal): AsyncGenerator<Buffer> {
   const response = await fetch(url, { signal });

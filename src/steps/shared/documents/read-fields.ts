@@ -1,11 +1,11 @@
-import { expanded, flag, type SettingsOf } from '../../../sdk/index.js';
+import { flag, newField, type SettingsOf } from '../../../sdk/index.js';
 import type { Field } from '../../../values/field.js';
 import { declaredField, fieldSettings, trimSetting } from '../field-settings.js';
 
 /** A field that a step reads out of a document. */
 export const readFieldSettings = {
   ...fieldSettings,
-  name: expanded('name'),
+  name: newField('name', { expands: true }),
   trim: trimSetting,
   repeats: flag('repeat', { default: true, about: 'An empty value takes that of the row before.' }),
 };

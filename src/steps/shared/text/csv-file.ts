@@ -3,11 +3,15 @@ import {
   expanded,
   flag,
   list,
+  newField,
   path,
+  readsFile,
   required,
   text,
   usedIf,
   type DecoderContext,
+  type Effect,
+  type FieldFlow,
   type LayoutContext,
   type PureStep,
   type SettingsOf,
@@ -23,7 +27,7 @@ import { Layout, nullRow } from '../../../values/layout.js';
 import { isNumericType, ValueError, type Row } from '../../../values/value.js';
 import { declaredField, fieldSettings, injectable, trimSetting } from '../field-settings.js';
 import { invalidPiece, type InvalidPiece } from '../file-text.js';
-import { filesNamedBy } from '../input-files.js';
+import { filesNamedBy, readerFlow } from '../input-files.js';
 import { InvalidBytesError } from '../invalid-bytes.js';
 import {
   falseHeader,
@@ -36,6 +40,7 @@ import {
   refuseConflict,
   undividedHeader,
 } from './delimited-input.js';
+import { referencesIn } from '../../../project/variables.js';
 
 export const csvSettings = {
   file: path('filename', { inject: 'FILENAME' }),
@@ -44,7 +49,7 @@ export const csvSettings = {
     about: 'The input field that names the files, if a hop leads to the step.',
   }),
   includesFileName: flag('include_filename', { inject: 'INCLUDE_FILENAME' }),
-  rowNumberField: text('rownum_field', { inject: 'ROW_NUM_FIELD' }),
+  rowNumberField: newField('rownum_field', { inject: 'ROW_NUM_FIELD' }),
   separator: usedIf(
     ({ fields }: { fields: unknown[] }) => fields.length > 1,
     required(expanded('separator', { inject: 'DELIMITER' })),
@@ -55,7 +60,10 @@ export const csvSettings = {
   addsToResult: flag('add_filename_result', { inject: 'ADD_FILENAME_RESULT' }),
   isParallel: flag('parallel', { inject: 'PARALLEL', about: 'Copies of the step share the files between them.' }),
   encoding: expanded('encoding', { inject: 'ENCODING' }),
-  fields: list('fields/field', injectable({ ...fieldSettings, trim: trimSetting }, fieldInjectionKeys)),
+  fields: list(
+    'fields/field',
+    injectable({ ...fieldSettings, name: newField('name'), trim: trimSetting }, fieldInjectionKeys),
+  ),
 };
 
 type CsvSettings = SettingsOf<typeof csvSettings>;
@@ -81,6 +89,16 @@ export interface CsvHeader {
 }
 
 const namesFile = (settings: CsvSettings): boolean => settings.includesFileName && settings.fileField !== '';
+
+export function csvFlow({ fields, fileField }: CsvSettings): FieldFlow {
+  const flow = readerFlow(fields, fileField, false);
+  // Variables in the field's name are replaced only when the step runs.
+  return referencesIn(fileField).length ? { ...flow, reads: 'all' } : flow;
+}
+
+/** The hops decide whether the file or the field counts, so both are declared if both are set. */
+export const csvEffects = ({ file, fileField }: CsvSettings): Effect[] =>
+  file && fileField ? [readsFile(file), readsFile()] : [readsFile(file)];
 
 export function csvLayout({ settings }: { settings: CsvSettings }): Layout {
   const { fields, encoding, isLazy, fileField, rowNumberField } = settings;

@@ -1,11 +1,15 @@
 import path from 'node:path';
-import type { Step } from '../../../sdk/index.js';
+import { writesFile, type Effect, type Step } from '../../../sdk/index.js';
 import type { InputFile } from '../../../io/input-file.js';
 import { OutputFile } from '../../../io/output-file.js';
 import { resolvePath } from '../../../io/paths.js';
 import { fromUtf8 } from '../../../io/transcode.js';
 import { dateFormatter } from '../../../values/date-format.js';
 import { platform } from '../../../values/platform.js';
+
+/** The effects of writing error files into those of the folders that are set. */
+export const writesErrorFiles = (...folders: (string | undefined)[]): Effect[] =>
+  folders.filter(Boolean).map((folder) => writesFile(folder));
 
 /** Notes about bad input, in one file for each input file, named after it and the time. Without a folder it notes nothing. */
 export class ErrorFiles {

@@ -1,4 +1,4 @@
-import { expanded, flag, onlyIf, type Setting, type Step } from '../../../sdk/index.js';
+import { flag, newField, onlyIf, type Setting, type Step } from '../../../sdk/index.js';
 import { inputFile, requireFile, type InputFile } from '../../../io/input-file.js';
 import { field, type Field } from '../../../values/field.js';
 import type { Layout } from '../../../values/layout.js';
@@ -7,7 +7,7 @@ import { filesNamedBy } from '../input-files.js';
 
 /** The name of a field that a flag adds. */
 export const optionalField = (flagTag: string, tag: string): Setting<string | undefined> =>
-  onlyIf(flag(flagTag), expanded(tag));
+  onlyIf(flag(flagTag), newField(tag, { expands: true }));
 
 export const countField = (name: string | undefined): Field[] =>
   name ? [field(name, 'Integer', { length: 10, precision: 0 })] : [];

@@ -8,6 +8,7 @@ import {
   infoStep,
   integer,
   list,
+  newField,
   onlyIf,
   path,
   required,
@@ -20,7 +21,7 @@ import { fileFieldSettings, fileInjectionKeys, fileList } from '../input-files.j
 import { fieldInjectionKeys } from './delimited-input.js';
 
 const cellSettings = {
-  ...injectable({ ...fieldSettings, trim: trimSetting }, fieldInjectionKeys),
+  ...injectable({ ...fieldSettings, name: newField('name'), trim: trimSetting }, fieldInjectionKeys),
   position: integer('position', { inject: 'FIELD_POSITION' }),
   nullIf: text('nullif', { inject: 'FIELD_NULL_STRING' }),
   ifNull: text('ifnull', { inject: 'FIELD_IF_NULL' }),
@@ -89,11 +90,11 @@ export const inputSettings = {
   fields: list('fields/field', cellSettings),
   fileNameField: onlyIf(
     flag('include', { inject: 'INCLUDE_FILENAME' }),
-    text('include_field', { inject: 'FILENAME_FIELD' }),
+    newField('include_field', { inject: 'FILENAME_FIELD' }),
   ),
   rowNumberField: onlyIf(
     flag('rownum', { inject: 'INCLUDE_ROW_NUMBER' }),
-    text('rownum_field', { inject: 'ROW_NUMBER_FIELD' }),
+    newField('rownum_field', { inject: 'ROW_NUMBER_FIELD' }),
   ),
   numbersByFile: flag('rownumByFile', { inject: 'ROW_NUMBER_BY_FILE' }),
   fileFields: group(
@@ -114,9 +115,9 @@ export const inputSettings = {
     group('', {
       skipsLine: flag('error_line_skipped', { inject: 'ERROR_LINES_SKIPPED' }),
       skipsBadFiles: flag('skip_bad_files', { inject: 'SKIP_BAD_FILES' }),
-      countField: text('error_count_field', { inject: 'ERROR_COUNT_FIELD' }),
-      namesField: text('error_fields_field', { inject: 'ERROR_FIELDS_FIELD' }),
-      textField: text('error_text_field', { inject: 'ERROR_TEXT_FIELD' }),
+      countField: newField('error_count_field', { inject: 'ERROR_COUNT_FIELD' }),
+      namesField: newField('error_fields_field', { inject: 'ERROR_FIELDS_FIELD' }),
+      textField: newField('error_text_field', { inject: 'ERROR_TEXT_FIELD' }),
       missingFolder: asOutput(
         path('error_line_files_destination_directory', {
           inject: 'ERROR_FILES_TARGET_DIR',

@@ -90,3 +90,15 @@ export type ColumnSettings = SettingsOf<typeof columnSettings>;
 
 export const lineEndOf = ({ lineEnd }: OutputSettings): string =>
   ({ UNIX: '\n', DOS: '\r\n', CR: '\r', None: '' })[lineEnd];
+
+export const compressionOf = ({ compression, isZipped }: OutputSettings): 'None' | 'GZip' | 'Zip' =>
+  compression || (isZipped ? 'Zip' : 'None');
+
+/** The extension of the file on disk, which shows its compression. */
+export function extensionOf(settings: OutputSettings): string {
+  const { extension } = settings.file;
+  const compression = compressionOf(settings);
+  if (compression === 'Zip') return 'zip';
+  if (compression === 'GZip') return extension ? `${extension}.gz` : 'gz';
+  return extension;
+}

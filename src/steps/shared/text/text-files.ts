@@ -6,7 +6,7 @@ import { encodingSink, fileSink, gzipSink, zipSink, type FileSink, type Sink } f
 import { platform } from '../../../values/platform.js';
 import { heldUntilEnd } from '../held-drafts.js';
 import { nameSuffix } from '../output-name.js';
-import type { OutputSettings } from './output-settings.js';
+import { compressionOf, extensionOf, type OutputSettings } from './output-settings.js';
 import { isOwnFile, soleWriter } from './sole-writer.js';
 
 const NO_HEADER_SWITCH = 'KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER';
@@ -27,7 +27,7 @@ export class TextFiles {
     private readonly settings: OutputSettings,
     private readonly step: Step,
   ) {
-    this.#compression = settings.compression || (settings.isZipped ? 'Zip' : 'None');
+    this.#compression = compressionOf(settings);
     // The latest closer runs first, so this one clears away whatever a failed commit leaves.
     step.onClose(() => [this.#opening, ...this.#open.values()].forEach((file) => file?.discard()));
     step.onClose(async (outcome) => {
@@ -38,9 +38,8 @@ export class TextFiles {
   /** What follows a file's name, as of now. */
   suffix(split: number): string {
     const { file, splitEvery } = this.settings;
-    const extension = this.#compression === 'Zip' ? 'zip' : file.extension;
-    const suffix = nameSuffix({ ...file, extension }, this.step, splitEvery > 0 ? split : undefined);
-    return this.#compression === 'GZip' ? `${suffix}.gz` : suffix;
+    const naming = { ...file, extension: extensionOf(this.settings) };
+    return nameSuffix(naming, this.step, splitEvery > 0 ? split : undefined);
   }
 
   async open(name: string, suffix: string): Promise<TextFile> {

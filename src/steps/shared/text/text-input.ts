@@ -8,9 +8,9 @@ import { field } from '../../../values/field.js';
 import { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
 import type { FileText } from '../file-text.js';
-import { addReadFile, filesNamedBy, requireNamedFile } from '../input-files.js';
+import { addReadFile, filesNamedBy, readerFlow, readsFiles, requireNamedFile } from '../input-files.js';
 import { delimitedDifferences, reading, textSource } from './delimited-input.js';
-import { ErrorFiles } from './error-files.js';
+import { ErrorFiles, writesErrorFiles } from './error-files.js';
 import { inputSettings, type Edition, type InputSettings } from './input-settings.js';
 import { lineSplitter } from './line-cells.js';
 import { TextReader } from './text-reader.js';
@@ -85,6 +85,7 @@ async function open(file: InputFile, settings: InputSettings, step: Step): Promi
 export function defineTextInput(type: string, summary: string, edition: Edition): StepDefinition {
   return defineStep<typeof inputSettings, FileList, undefined, never, PieceSource>({
     type,
+    name: edition === 'new' ? 'Text file input' : 'Text file input (deprecated)',
     kind: 'source',
     summary,
     differences: [
@@ -102,6 +103,11 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
         : "A bad file that is skipped does not fail the run. Line number files count as the newer step's do, where Kettle's lag behind.",
     ],
     settings: inputSettings,
+    flow: ({ fields, namesFrom }) => readerFlow(fields, namesFrom?.field, namesFrom?.passesFields ?? false),
+    effects: ({ files, namesFrom, ignoredErrors }) => [
+      ...readsFiles(files, namesFrom !== undefined),
+      ...writesErrorFiles(ignoredErrors?.missingFolder, ignoredErrors?.linesFolder),
+    ],
     verify({ fileType, separator, encoding }) {
       if (fileType === 'CSV' && !separator) throw new Error('The separator is empty.');
       charsetNamed(encoding);

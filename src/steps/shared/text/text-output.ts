@@ -1,13 +1,24 @@
-import type { NeededFields, Processor, PureContext, Step, StepContext, Writer } from '../../../sdk/index.js';
+import {
+  writesFile,
+  type Effect,
+  type FieldFlow,
+  type NeededFields,
+  type Processor,
+  type PureContext,
+  type Step,
+  type StepContext,
+  type Writer,
+} from '../../../sdk/index.js';
 import { ByteWriter } from '../../../values/byte-writer.js';
 import { charsetNamed } from '../../../values/charset.js';
 import type { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
 import { cellsOf, headerLine } from './cell-format.js';
 import { nameReader } from './file-source.js';
-import { lineEndOf, outputSettings, type OutputSettings } from './output-settings.js';
+import { extensionOf, lineEndOf, outputSettings, type OutputSettings } from './output-settings.js';
 import { lineWriter } from '../../../values/line-writer.js';
 import { TextFiles, type TextFile } from './text-files.js';
+import { writerFlow, writesOutput } from '../output-name.js';
 
 /** Writes the lines around the rows, and knows which file the rows go to. */
 export class TextOutput {
@@ -128,6 +139,12 @@ export const textOutput = {
     'UTF-16 gets one byte order mark, at the start of the file.',
   ],
   settings: outputSettings,
+  flow: ({ columns }: OutputSettings): FieldFlow => writerFlow(columns),
+  effects(settings: OutputSettings): Effect[] {
+    const { file, nameField, splitEvery } = settings;
+    if (nameField !== undefined) return [writesFile()];
+    return [writesOutput({ ...file, extension: extensionOf(settings) }, splitEvery > 0)];
+  },
   keepsLazy: true,
   needs: ({ columns, nameField = '' }: OutputSettings, later: NeededFields): NeededFields =>
     columns.length ? later?.concat(nameField, ...columns.map(({ name }) => name)) : undefined,
