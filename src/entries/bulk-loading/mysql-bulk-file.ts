@@ -3,7 +3,17 @@ import { withDatabase } from '../../database/database.js';
 import { requireDialect } from '../../database/dialects.js';
 import { existingTable } from '../../database/existence.js';
 import { columnList, formatClause, mysqlSessionOf } from '../../database/mysql/server-files.js';
-import { asOutput, defineEntry, expanded, flag, integer, path, required } from '../../sdk/index.js';
+import {
+  asOutput,
+  defineEntry,
+  expanded,
+  flag,
+  integer,
+  path,
+  required,
+  usesTable,
+  writesFile,
+} from '../../sdk/index.js';
 import { resolvePath } from '../../io/paths.js';
 import { stamped, UNIQUE_MASK } from '../shared/files/stamp.js';
 import { tableSettings } from '../shared/database/table-settings.js';
@@ -12,21 +22,39 @@ const [RENAME, SKIP, FAIL] = [0, 1, 2];
 
 export default defineEntry({
   type: 'MYSQL_BULK_FILE',
+  name: 'Bulk load from MySQL into file',
   summary: 'Has a MySQL server write a table to a file on its own disk.',
   settings: {
     ...tableSettings,
-    file: required(asOutput(path('filename'))),
-    separator: expanded('separator'),
-    enclosure: expanded('enclosed'),
-    enclosesOnlyText: flag('optionenclosed'),
-    lineEnd: expanded('lineterminated'),
-    limit: integer('limitlines', { default: 0 }),
-    columns: expanded('listcolumn'),
-    hasPriority: flag('highpriority'),
-    kind: integer('outdumpvalue', { about: '0 is OUTFILE; anything else is DUMPFILE.' }),
-    ifExists: integer('iffileexists', { about: '0 adds the time to the name, 1 does nothing and 2 fails.' }),
-    addsToResult: flag('addfiletoresult'),
+    file: required(asOutput(path('filename', { label: 'Target File name' }))),
+    separator: expanded('separator', { label: 'Field separator' }),
+    enclosure: expanded('enclosed', { label: 'Fields enclosed by' }),
+    enclosesOnlyText: flag('optionenclosed', {
+      label: 'Optionally enclosed',
+      about: 'Encloses only the values of text columns.',
+    }),
+    lineEnd: expanded('lineterminated', { label: 'Lines terminated by' }),
+    limit: integer('limitlines', {
+      label: 'Limit to the...first lines',
+      default: 0,
+      about: 'With 0, all rows are written.',
+    }),
+    columns: expanded('listcolumn', {
+      label: 'Names of columns',
+      about: 'The columns to write, separated by commas. If it is empty, all are written.',
+    }),
+    hasPriority: flag('highpriority', { label: 'High Priority' }),
+    kind: integer('outdumpvalue', {
+      label: 'Type',
+      about: 'With 0 it uses OUTFILE, and with any other number DUMPFILE.',
+    }),
+    ifExists: integer('iffileexists', {
+      label: 'If file exists',
+      about: 'With 0 it adds the time to the name, with 1 it does nothing, and with 2 it fails.',
+    }),
+    addsToResult: flag('addfiletoresult', { label: 'Add file to result filenames' }),
   },
+  effects: (settings) => [usesTable('read', settings), writesFile(settings.file)],
   verify: ({ connection }) => requireDialect(connection, 'MySQL'),
   async run({ settings, log, signal, addResultFile }) {
     const { ifExists, columns, limit } = settings;

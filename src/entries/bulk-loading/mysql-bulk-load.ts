@@ -2,12 +2,13 @@ import { withDatabase } from '../../database/database.js';
 import { requireDialect } from '../../database/dialects.js';
 import { existingTable } from '../../database/existence.js';
 import { columnList, formatClause, mysqlSessionOf } from '../../database/mysql/server-files.js';
-import { defineEntry, expanded, flag, integer, path, required } from '../../sdk/index.js';
+import { defineEntry, expanded, flag, integer, path, readsFile, required, usesTable } from '../../sdk/index.js';
 import { inputFile, readChunks, requireFile } from '../../io/input-file.js';
 import { tableSettings } from '../shared/database/table-settings.js';
 
 export default defineEntry({
   type: 'MYSQL_BULK_LOAD',
+  name: 'Bulk load into MySQL',
   summary: 'Loads a text file into a MySQL table with LOAD DATA.',
   differences: [
     'The server gets the named file, whichever it asks for.',
@@ -15,19 +16,26 @@ export default defineEntry({
   ],
   settings: {
     ...tableSettings,
-    file: required(path('filename')),
-    isLocal: flag('localinfile', { about: 'The file is on this machine, not on the server.' }),
-    separator: expanded('separator'),
-    enclosure: expanded('enclosed'),
-    escape: expanded('escaped'),
-    lineStart: expanded('linestarted'),
-    lineEnd: expanded('lineterminated'),
-    replaces: flag('replacedata', { about: 'A row whose key is taken replaces the old one, and is not left out.' }),
-    skippedLines: integer('ignorelines', { default: 0 }),
-    columns: expanded('listattribut'),
-    priority: integer('prorityvalue', { about: '1 is LOW_PRIORITY and 2 is CONCURRENT.' }),
-    addsToResult: flag('addfiletoresult'),
+    file: required(path('filename', { label: 'Source File name' })),
+    isLocal: flag('localinfile', { label: 'Local', about: 'The file is on this machine, not on the server.' }),
+    separator: expanded('separator', { label: 'Fields terminated by' }),
+    enclosure: expanded('enclosed', { label: 'Fields enclosed by' }),
+    escape: expanded('escaped', { label: 'Fields escaped by' }),
+    lineStart: expanded('linestarted', { label: 'Lines started by' }),
+    lineEnd: expanded('lineterminated', { label: 'Lines terminated by' }),
+    replaces: flag('replacedata', {
+      label: 'Replace data',
+      about: 'A row whose key is already in the table replaces the old row. Otherwise it is left out.',
+    }),
+    skippedLines: integer('ignorelines', { label: 'Ignore the...first lines', default: 0 }),
+    columns: expanded('listattribut', { label: 'Fields', about: 'The columns to load, separated by commas.' }),
+    priority: integer('prorityvalue', {
+      label: 'Priority',
+      about: 'With 1 it uses LOW_PRIORITY, and with 2 CONCURRENT.',
+    }),
+    addsToResult: flag('addfiletoresult', { label: 'Add file to result filenames' }),
   },
+  effects: (settings) => [readsFile(settings.file), usesTable(settings.replaces ? 'delete' : 'update', settings)],
   verify: ({ connection }) => requireDialect(connection, 'MySQL'),
   async run({ settings, log, signal, addResultFile }) {
     const { isLocal, skippedLines, columns } = settings;

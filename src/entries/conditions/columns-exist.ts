@@ -1,13 +1,18 @@
 import { withDatabase } from '../../database/database.js';
 import { columnExists, existingTable, verifyExistenceTests } from '../../database/existence.js';
-import { ConditionNotMet, defineEntry, expanded, list, required } from '../../sdk/index.js';
+import { ConditionNotMet, defineEntry, expanded, list, required, usesTable } from '../../sdk/index.js';
 import { tableSettings } from '../shared/database/table-settings.js';
 
 export default defineEntry({
   type: 'COLUMNS_EXIST',
+  name: 'Columns exist in a table',
   role: 'condition',
   summary: 'Tests whether a table has all of some columns.',
-  settings: { ...tableSettings, columns: list('fields/field', { name: required(expanded('name')) }) },
+  settings: {
+    ...tableSettings,
+    columns: list('fields/field', { name: required(expanded('name', { label: 'Column' })) }, { label: 'Columns' }),
+  },
+  effects: (settings) => [usesTable('read', settings)],
   verify: verifyExistenceTests,
   run: ({ settings: { connection, schema, table, columns }, result, log, signal }) =>
     withDatabase(connection, { signal, log }, async (database) => {

@@ -1,13 +1,15 @@
 import { withDatabase } from '../../database/database.js';
 import { tableExists, verifyExistenceTests } from '../../database/existence.js';
-import { defineEntry } from '../../sdk/index.js';
+import { defineEntry, usesTable } from '../../sdk/index.js';
 import { tableSettings } from '../shared/database/table-settings.js';
 
 export default defineEntry({
   type: 'TABLE_EXISTS',
+  name: 'Table exists',
   role: 'condition',
   summary: 'Tests whether a table or view can be read.',
   settings: tableSettings,
+  effects: (settings) => [usesTable('read', settings)],
   verify: verifyExistenceTests,
   run: ({ settings: { connection, schema, table }, log, signal }) =>
     withDatabase(connection, { signal, log }, (database) => tableExists(database, schema, table)),

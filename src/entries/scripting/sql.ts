@@ -1,19 +1,27 @@
 import { withDatabase } from '../../database/database.js';
 import { dialectOf } from '../../database/dialects.js';
 import { readScript, runScript } from '../../database/script.js';
-import { connection, defineEntry, flag, onlyIf, path, required, text } from '../../sdk/index.js';
+import { connection, defineEntry, flag, onlyIf, path, readsFile, required, runsSql, text } from '../../sdk/index.js';
 
 export default defineEntry({
   type: 'SQL',
+  name: 'SQL',
   summary: 'Runs an SQL script, committing each statement.',
   differences: ['Bytes of a script file that are not valid UTF-8 fail the entry, unless they are in a comment.'],
   settings: {
-    connection: connection('connection'),
-    sql: text('sql'),
-    file: onlyIf(flag('sqlfromfile'), required(path('sqlfilename'))),
-    expandsVariables: flag('useVariableSubstitution'),
-    isSingle: flag('sendOneStatement', { about: 'Sends the script without splitting it.' }),
+    connection: connection('connection', { label: 'Connection' }),
+    sql: text('sql', { label: 'SQL Script' }),
+    file: onlyIf(
+      flag('sqlfromfile', { label: 'SQL from file' }),
+      required(path('sqlfilename', { label: 'SQL filename' })),
+    ),
+    expandsVariables: flag('useVariableSubstitution', { label: 'Use variable substitution' }),
+    isSingle: flag('sendOneStatement', { label: 'Send SQL as single statement' }),
   },
+  effects: ({ connection, sql, file, expandsVariables }, variables) =>
+    file === undefined
+      ? [runsSql('write', connection, { sql: expandsVariables ? variables.expand(sql) : sql })]
+      : [readsFile(file), runsSql('write', connection)],
   async run({ settings, variables, result, log, signal }) {
     const { file, isSingle } = settings;
     const written =

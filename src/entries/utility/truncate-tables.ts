@@ -1,6 +1,6 @@
 import { withDatabase, type Database } from '../../database/database.js';
 import { existingTable } from '../../database/existence.js';
-import { connection, defineEntry, expanded, flag, list, required, usedIf } from '../../sdk/index.js';
+import { connection, defineEntry, expanded, flag, list, required, usedIf, usesTable } from '../../sdk/index.js';
 import { textsOfRow } from '../shared/result-row.js';
 
 async function truncate(database: Database, schema: string, table: string): Promise<void> {
@@ -12,16 +12,29 @@ async function truncate(database: Database, schema: string, table: string): Prom
 
 export default defineEntry({
   type: 'TRUNCATE_TABLES',
+  name: 'Truncate tables',
   summary: 'Empties tables, and stops at the first that is missing.',
   differences: ['A connection that cannot be opened fails the entry.'],
   settings: {
-    connection: connection('connection'),
-    usesRows: flag('arg_from_previous', { about: 'Each result row gives a table and then its schema.' }),
+    connection: connection('connection', { label: 'Connection' }),
+    usesRows: flag('arg_from_previous', {
+      label: 'Previous results to args',
+      about: 'Takes the tables from the result rows. The first field is the table and the second is its schema.',
+    }),
     tables: usedIf(
       ({ usesRows }: { usesRows: boolean }) => !usesRows,
-      list('fields/field', { table: required(expanded('name')), schema: expanded('schemaname') }),
+      list(
+        'fields/field',
+        {
+          table: required(expanded('name', { label: 'Table name' })),
+          schema: expanded('schemaname', { label: 'Schema name' }),
+        },
+        { label: 'Selected tables' },
+      ),
     ),
   },
+  effects: ({ connection, usesRows, tables }) =>
+    (usesRows ? [{ schema: '', table: '' }] : tables).map((table) => usesTable('delete', { connection, ...table })),
   async run({ settings, result, log, signal }) {
     const tables = settings.usesRows
       ? result.rows.map(textsOfRow).map(([table = '', schema = '']) => ({ table, schema }))

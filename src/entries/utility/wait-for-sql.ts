@@ -3,19 +3,33 @@ import { defineEntry, flag, integer } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 import { SECOND } from '../../values/zone.js';
 import { sleep } from '../shared/sleep.js';
-import { countRows, rowCountSettings, verifyRowCount } from '../shared/database/row-count.js';
+import { countRows, rowCountEffects, rowCountSettings, verifyRowCount } from '../shared/database/row-count.js';
 
 export default defineEntry({
   type: 'WAIT_FOR_SQL',
+  name: 'Wait for SQL',
   role: 'support',
   summary: 'Waits until a table or a query has a given number of rows.',
   settings: {
     ...rowCountSettings,
-    limit: integer('rows_count_value', { default: 0 }),
-    timeout: integer('maximum_timeout', { default: 0, about: 'In seconds; 0 waits without end.' }),
-    interval: integer('check_cycle_time', { default: 60, about: 'The seconds between looks.' }),
-    succeedsOnTimeout: flag('success_on_timeout'),
+    limit: integer('rows_count_value', {
+      label: 'Value',
+      default: 0,
+      about: 'The number that the count of rows is compared with.',
+    }),
+    timeout: integer('maximum_timeout', {
+      label: 'Maximum timeout',
+      default: 0,
+      about: 'The longest time to wait, in seconds. With 0, there is no limit.',
+    }),
+    interval: integer('check_cycle_time', {
+      label: 'Check cycle time',
+      default: 60,
+      about: 'The time between two checks, in seconds.',
+    }),
+    succeedsOnTimeout: flag('success_on_timeout', { label: 'Success on timeout' }),
   },
+  effects: rowCountEffects,
   verify: verifyRowCount,
   async run(context) {
     const { settings, result, log, signal } = context;

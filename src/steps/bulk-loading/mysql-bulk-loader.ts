@@ -16,9 +16,11 @@ import {
   list,
   required,
   text,
+  usesTable,
 } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
 import { connect } from '../shared/database/connect.js';
+import { readsValueFields } from '../shared/database/keyed-settings.js';
 import { bulkLoad, loadedOperand, unused, verifyLoad } from '../shared/sql/bulk-load.js';
 
 type Loader = (rows: readonly Row[]) => Promise<number>;
@@ -59,6 +61,8 @@ function insertingLoader(session: MysqlSession, table: string, values: Operand[]
 
 export default defineStep({
   type: 'MySQLBulkLoader',
+  name: 'MySQL bulk loader',
+  kind: 'sink',
   writes: () => true,
   summary: 'Loads rows into a MySQL table in bulk.',
   differences: [
@@ -66,31 +70,43 @@ export default defineStep({
     "The log gives the number of the server's warnings.",
   ],
   settings: {
-    connection: connection('connection'),
-    schema: expanded('schema', { inject: 'SCHEMA_NAME' }),
-    table: required(expanded('table', { inject: 'TABLE_NAME' })),
-    replaces: flag('replace', { inject: 'USE_REPLACE_CLAUSE' }),
-    ignores: flag('ignore', { inject: 'USE_IGNORE_CLAUSE' }),
+    connection: connection('connection', { label: 'Connection' }),
+    schema: expanded('schema', { label: 'Target schema', inject: 'SCHEMA_NAME' }),
+    table: required(expanded('table', { label: 'Target table', inject: 'TABLE_NAME' })),
+    replaces: flag('replace', { label: 'Use replace clause', inject: 'USE_REPLACE_CLAUSE' }),
+    ignores: flag('ignore', { label: 'Use ignore clause', inject: 'USE_IGNORE_CLAUSE' }),
     isLocal: flag('local', {
+      label: 'Local data',
       inject: 'LOCAL_FILE',
       about:
-        'Uses LOAD DATA LOCAL, under which a duplicate or a bad value is only a warning. Otherwise it sends long INSERTs.',
+        'Uses LOAD DATA LOCAL, for which a duplicate key or a bad value is only a warning. Otherwise the step sends long INSERT statements.',
     }),
-    commitSize: integer('bulk_size', { inject: 'BULK_SIZE' }),
-    mappings: list('mapping', {
-      column: required(text('stream_name', { inject: 'FIELD_TABLE' })),
-      name: fieldName('field_name', { inject: 'FIELD_STREAM' }),
-      format: choice('field_format_ok', ['OK', 'DATE', 'TIMESTAMP', 'NUMBER', 'STRING_ESC'], {
-        otherwise: 'OK',
-        inject: 'FIELD_FORMAT',
-      }),
+    commitSize: integer('bulk_size', {
+      label: 'Bulk size (rows) after which we restart the data load',
+      inject: 'BULK_SIZE',
+      about: 'The step commits after this many rows.',
     }),
-    fifo: unused('fifo_file_name', 'FIFO_FILE'),
-    encoding: unused('encoding', 'ENCODING'),
-    delimiter: unused('delimiter', 'DELIMITER'),
-    enclosure: unused('enclosure', 'ENCLOSURE'),
-    escape: unused('escape_char', 'ESCAPE_CHAR'),
+    mappings: list(
+      'mapping',
+      {
+        column: required(text('stream_name', { label: 'Table field', inject: 'FIELD_TABLE' })),
+        name: fieldName('field_name', { label: 'Stream field', inject: 'FIELD_STREAM' }),
+        format: choice('field_format_ok', ['OK', 'DATE', 'TIMESTAMP', 'NUMBER', 'STRING_ESC'], {
+          label: 'Field format OK',
+          otherwise: 'OK',
+          inject: 'FIELD_FORMAT',
+        }),
+      },
+      { label: 'Fields to load' },
+    ),
+    fifo: unused('fifo_file_name', 'Fifo file', 'FIFO_FILE'),
+    encoding: unused('encoding', 'Character set', 'ENCODING'),
+    delimiter: unused('delimiter', 'Delimiter', 'DELIMITER'),
+    enclosure: unused('enclosure', 'Enclosure', 'ENCLOSURE'),
+    escape: unused('escape_char', 'Escape character', 'ESCAPE_CHAR'),
   },
+  effects: (settings) => [usesTable(settings.replaces || settings.ignores ? 'delete' : 'insert', settings)],
+  flow: ({ mappings }) => readsValueFields({ values: mappings }),
   verify: (settings) => verifyLoad(settings, 'MySQL'),
   start: ({ settings, step }) =>
     connect(step, settings.connection, {

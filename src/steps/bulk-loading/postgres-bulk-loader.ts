@@ -1,13 +1,23 @@
 import { tabText } from '../../database/batch/tab-text.js';
 import type { PostgresSession } from '../../database/postgresql/session.js';
-import { connection, defineStep, expanded, fieldName, list, required, text } from '../../sdk/index.js';
+import type { ConnectionDefinition } from '../../document/connection.js';
+import { connection, defineStep, expanded, fieldName, list, required, text, usesTable } from '../../sdk/index.js';
 import { connect } from '../shared/database/connect.js';
+import { readsValueFields } from '../shared/database/keyed-settings.js';
 import { bulkLoad, loadedOperand, unused, verifyLoad } from '../shared/sql/bulk-load.js';
 
 const dateMasks: Record<string, string | undefined> = { DATE: 'yyyy-MM-dd', DATETIME: 'yyyy-MM-dd HH:mm:ss.SSS' };
 
+/** The connection to another database of the same server. A connection that is given by its URL stays as it is. */
+function withDatabaseName(given: ConnectionDefinition, database: string): ConnectionDefinition {
+  if (!database.trim() || given.url) return given;
+  return { ...given, name: `${given.name}/${database}`, database: database.trim() };
+}
+
 export default defineStep({
   type: 'PGBulkLoader',
+  name: 'PostgreSQL bulk loader',
+  kind: 'sink',
   writes: () => true,
   summary: 'Loads rows into a PostgreSQL table with COPY: all of them, or none.',
   differences: [
@@ -15,38 +25,53 @@ export default defineStep({
     'It sends a COPY for each batch of rows, so a statement trigger can fire more than once.',
   ],
   settings: {
-    connection: connection('connection'),
-    database: expanded('dbname_override', { inject: 'DBNAMEOVERRIDE', about: "In place of the connection's own." }),
-    schema: expanded('schema', { inject: 'SCHEMA' }),
-    table: required(expanded('table', { inject: 'TABLE' })),
+    connection: connection('connection', { label: 'Connection' }),
+    database: expanded('dbname_override', {
+      label: 'DB Name Override',
+      inject: 'DBNAMEOVERRIDE',
+      about: 'The database to load into, in place of the one that the connection names.',
+    }),
+    schema: expanded('schema', { label: 'Target schema', inject: 'SCHEMA' }),
+    table: required(expanded('table', { label: 'Target table', inject: 'TABLE' })),
     action: expanded('load_action', {
+      label: 'Load action',
       expects: { form: /^(insert|truncate)$/i, what: 'INSERT or TRUNCATE', otherwise: 'INSERT' },
       inject: 'LOADACTION',
-      about: 'TRUNCATE empties the table once a row comes.',
+      about: 'TRUNCATE empties the table when the first row comes.',
     }),
-    mappings: list('mapping', {
-      column: required(text('stream_name', { inject: 'STREAMNAME' })),
-      name: fieldName('field_name', { inject: 'FIELDNAME' }),
-      dateMask: text('date_mask', {
-        expects: {
-          form: /^(DATE|DATETIME|PASS THROUGH)$/,
-          what: 'DATE, DATETIME or PASS THROUGH',
-          otherwise: 'PASS THROUGH',
-        },
-        inject: 'DATEMASK',
-        about: "DATE, DATETIME, or else the field's own mask.",
-      }),
+    mappings: list(
+      'mapping',
+      {
+        column: required(text('stream_name', { label: 'Table field', inject: 'STREAMNAME' })),
+        name: fieldName('field_name', { label: 'Stream field', inject: 'FIELDNAME' }),
+        dateMask: text('date_mask', {
+          label: 'Date Mask',
+          expects: {
+            form: /^(DATE|DATETIME|PASS THROUGH)$/,
+            what: 'DATE, DATETIME or PASS THROUGH',
+            otherwise: 'PASS THROUGH',
+          },
+          inject: 'DATEMASK',
+          about: 'It is DATE or DATETIME. With any other text, the mask of the field is used.',
+        }),
+      },
+      { label: 'Fields to load' },
+    ),
+    delimiter: unused('delimiter', 'Delimiter', 'DELIMITER'),
+    enclosure: unused('enclosure', 'Enclosure', 'ENCLOSURE'),
+    stopsOnError: text('stop_on_error', {
+      label: 'Stop on error',
+      inject: 'STOPONERROR',
+      about: 'It has no effect. As in Kettle, any error stops the load.',
     }),
-    delimiter: unused('delimiter', 'DELIMITER'),
-    enclosure: unused('enclosure', 'ENCLOSURE'),
-    stopsOnError: text('stop_on_error', { inject: 'STOPONERROR', about: 'As in Kettle, any error stops the load.' }),
   },
+  effects: ({ connection, database, schema, table }) => [
+    usesTable('insert', { connection: withDatabaseName(connection, database), schema, table }),
+  ],
+  flow: ({ mappings }) => readsValueFields({ values: mappings }),
   verify: (settings) => verifyLoad(settings, 'PostgreSQL'),
-  start({ settings: { connection: given, database: other, schema, table }, step }) {
-    const isElsewhere = other.trim() !== '' && !given.url;
-    const chosen = isElsewhere ? { ...given, name: `${given.name}/${other}`, database: other.trim() } : given;
-    return connect(step, chosen, { action: 'insert', schema, table });
-  },
+  start: ({ settings: { connection, database, schema, table }, step }) =>
+    connect(step, withDatabaseName(connection, database), { action: 'insert', schema, table }),
   create({ settings, input, started: database, step }) {
     const table = database.names.table(settings.schema, settings.table);
     const values = settings.mappings.map(({ column, name, dateMask }) =>

@@ -10,10 +10,12 @@ import {
   flag,
   integer,
   list,
+  newField,
   onlyIf,
   required,
   text,
   usedIf,
+  usesTable,
 } from '../../sdk/index.js';
 import { converter } from '../../values/convert.js';
 import { field } from '../../values/field.js';
@@ -30,6 +32,8 @@ import { keyCreation, keyedInsert } from '../shared/database/technical-keys.js';
 
 export default defineStep({
   type: 'CombinationLookup',
+  name: 'Combination lookup/update',
+  kind: 'transform',
   writes: () => true,
   summary: "Finds the technical key of a row's combination of values in a table, adding the combination if it is new.",
   differences: [
@@ -37,30 +41,51 @@ export default defineStep({
     'A lazy text that cannot be converted takes the error hop with a cache too.',
   ],
   settings: {
-    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
-    schema: expanded('schema', { inject: 'SCHEMA_NAME' }),
-    table: required(expanded('table', { inject: 'TABLE_NAME' })),
-    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE' }),
-    keys: list('fields/key', {
-      name: required(fieldName('name', { inject: 'KEY_FIELDS' })),
-      column: required(text('lookup', { inject: 'KEY_LOOKUP' })),
-    }),
-    technicalKey: required(text('fields/return/name', { inject: 'TECHNICAL_KEY_FIELD' })),
+    connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
+    schema: expanded('schema', { label: 'Target schema', inject: 'SCHEMA_NAME' }),
+    table: required(expanded('table', { label: 'Target table', inject: 'TABLE_NAME' })),
+    commitSize: integer('commit', { label: 'Commit size', default: 0, inject: 'COMMIT_SIZE' }),
+    keys: list(
+      'fields/key',
+      {
+        name: required(fieldName('name', { label: 'Field in stream', inject: 'KEY_FIELDS' })),
+        column: required(text('lookup', { label: 'Dimension field', inject: 'KEY_LOOKUP' })),
+      },
+      { label: 'Key fields (to look up row in table)' },
+    ),
+    technicalKey: required(
+      newField('fields/return/name', { label: 'Technical key field', inject: 'TECHNICAL_KEY_FIELD' }),
+    ),
     creation: keyCreation,
     sequence: usedIf(
       ({ creation }: { creation: string }) => creation === 'sequence',
-      required(expanded('sequence', { inject: 'SEQUENCE_FROM' })),
+      required(
+        expanded('sequence', {
+          label: 'Use sequence',
+          inject: 'SEQUENCE_FROM',
+          about: 'The sequence that gives the technical keys.',
+        }),
+      ),
     ),
-    replaces: flag('replace', { inject: 'REPLACE_FIELDS', about: 'Removes the key fields from the stream.' }),
-    hashColumn: onlyIf(flag('crc', { inject: 'USE_HASH' }), text('crcfield', { inject: 'HASH_FIELD' })),
-    timeColumn: text('last_update_field', { inject: 'LAST_UPDATE_FIELD' }),
+    replaces: flag('replace', { label: 'Remove lookup fields', inject: 'REPLACE_FIELDS' }),
+    hashColumn: onlyIf(
+      flag('crc', { label: 'Use hashcode', inject: 'USE_HASH' }),
+      text('crcfield', { label: 'Hashcode field in table', inject: 'HASH_FIELD' }),
+    ),
+    timeColumn: text('last_update_field', {
+      label: 'Date of last update field (optional)',
+      inject: 'LAST_UPDATE_FIELD',
+    }),
     cacheSize: integer('cache_size', {
+      label: 'Cache size',
       default: 0,
       inject: 'CACHE_SIZE',
-      about: '0 has no limit, and -1 is no cache.',
+      about: 'With 0 the cache has no limit, and with -1 there is no cache.',
     }),
-    preloads: flag('preloadCache', { inject: 'PRELOAD_CACHE' }),
+    preloads: flag('preloadCache', { label: 'Pre-load the cache', inject: 'PRELOAD_CACHE' }),
   },
+  effects: (settings) => [usesTable('update', settings)],
+  flow: ({ keys, replaces }) => ({ drops: replaces ? keys.map(({ name }) => name) : [] }),
   keepsLazy: true,
   start: ({ settings, step }) =>
     connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),

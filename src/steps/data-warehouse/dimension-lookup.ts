@@ -1,6 +1,6 @@
 import { Table } from '../../database/batch/table.js';
 import type { Task } from '../../database/batch/task.js';
-import { defineStep, type Step } from '../../sdk/index.js';
+import { defineStep, fromSettings, usesTable, type Step } from '../../sdk/index.js';
 import { converter } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
@@ -54,6 +54,8 @@ async function lookupTask(table: Table, settings: DimensionSettings, input: Layo
 
 export default defineStep({
   type: 'DimensionLookup',
+  name: 'Dimension lookup/update',
+  kind: 'transform',
   writes: () => true,
   summary: "Finds a row's version in a slowly changing dimension, and can add and update versions.",
   differences: [
@@ -63,6 +65,8 @@ export default defineStep({
     'New keys and new versions both take their technical key in the chosen way.',
   ],
   settings: dimensionSettings,
+  effects: (settings) => [usesTable(settings.updates ? 'update' : 'read', settings)],
+  flow: fromSettings,
   start: ({ settings, step }) =>
     connect(step, settings.connection, {
       action: settings.updates ? 'update' : 'read',

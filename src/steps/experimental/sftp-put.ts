@@ -1,5 +1,14 @@
 import path from 'node:path';
-import { defineStep, expanded, expandedField, flag, onlyIf } from '../../sdk/index.js';
+import {
+  defineStep,
+  expanded,
+  expandedField,
+  flag,
+  onlyIf,
+  readsFile,
+  writesFile,
+  writesUrl,
+} from '../../sdk/index.js';
 import { inputFile, readChunks } from '../../io/input-file.js';
 import { requireFolder } from '../../io/output-file.js';
 import { resolvePath } from '../../io/paths.js';
@@ -14,6 +23,8 @@ import { actionAfterUpload, afterUploadSettings, connectSftp, sftpSettings } fro
 
 export default defineStep({
   type: 'SFTPPut',
+  name: 'SFTP put',
+  kind: 'sink',
   summary: "Uploads a file, or a field's content, by SFTP for each row.",
   differences: [
     uploadDifference,
@@ -24,14 +35,35 @@ export default defineStep({
   settings: {
     ...sftpSettings,
     ...afterUploadSettings,
-    sourceField: expandedField('sourceFileFieldName'),
-    folderField: expandedField('remoteDirectoryFieldName'),
+    sourceField: expandedField('sourceFileFieldName', { label: 'Source filename field' }),
+    folderField: expandedField('remoteDirectoryFieldName', {
+      label: 'Remote directory',
+      about: 'The field that holds the remote folder.',
+    }),
     nameField: onlyIf(
-      flag('inputIsStream', { about: 'The source field holds the content, and not the name of a file.' }),
-      expandedField('remoteFilenameFieldName'),
+      flag('inputIsStream', {
+        label: 'Input is a stream',
+        about: 'The source field holds the content, and not the name of a file.',
+      }),
+      expandedField('remoteFilenameFieldName', {
+        label: 'Remote filename',
+        about: 'The field that holds the name of the remote file.',
+      }),
     ),
-    destinationField: expanded('destinationfolderFieldName', { about: 'The field with the folder to move a file to.' }),
+    destinationField: expanded('destinationfolderFieldName', {
+      label: 'Destination folder',
+      about: 'The field that holds the folder to which an uploaded file is moved.',
+    }),
   },
+  effects(settings) {
+    const { host, key, nameField } = settings;
+    const effects = [writesUrl(`sftp://${host}`)];
+    if (key) effects.push(readsFile(key.file));
+    if (!nameField) effects.push(readsFile());
+    if (!nameField && actionAfterUpload(settings) !== 'nothing') effects.push(writesFile());
+    return effects;
+  },
+  flow: ({ afterwards, destinationField }) => ({ reads: afterwards === 'move' ? [destinationField] : [] }),
   reaches: () => ['network'],
   writes: () => true,
   errorCode: 'SFTPPUT001',

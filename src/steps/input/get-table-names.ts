@@ -9,7 +9,9 @@ import {
   fieldName,
   flag,
   group,
+  newField,
   onlyIf,
+  runsSql,
   text,
   type SettingsOf,
 } from '../../sdk/index.js';
@@ -20,28 +22,47 @@ import { connect } from '../shared/database/connect.js';
 import { bucketsFor, valueHasher } from '../shared/rows/hash-map-order.js';
 
 const schema = {
-  connection: connection('connection', { inject: 'CONNECTIONNAME' }),
-  schema: expanded('schemaname', { inject: 'SCHEMANAME' }),
+  connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
+  schema: expanded('schemaname', { label: 'Schema name', inject: 'SCHEMANAME' }),
   schemaField: onlyIf(
-    flag('dynamicSchema', { inject: 'DYNAMICSCHEMA' }),
+    flag('dynamicSchema', { label: 'Get schema from field', inject: 'DYNAMICSCHEMA' }),
     group('', {
-      name: fieldName('schemaNameField', { inject: 'SCHEMANAMEFIELD' }),
-      oldName: text('schenameNameField', { about: 'The same, as older files spell it.' }),
+      name: fieldName('schemaNameField', { label: 'Schema name field', inject: 'SCHEMANAMEFIELD' }),
+      oldName: text('schenameNameField', {
+        label: 'Schema name field (older files)',
+        about: 'Older files spell the tag this way.',
+      }),
     }),
   ),
   includes: group('', {
-    CATALOG: flag('includeCatalog', { inject: 'INCLUDECATALOG' }),
-    SCHEMA: flag('includeSchema', { inject: 'INCLUDESCHEMA' }),
-    TABLE: flag('includeTable', { inject: 'INCLUDETABLE' }),
-    VIEW: flag('includeView', { inject: 'INCLUDEVIEW' }),
-    PROCEDURE: flag('includeProcedure', { inject: 'INCLUDEPROCEDURE' }),
-    SYNONYM: flag('includeSynonym', { inject: 'INCLUDESYNONYM' }),
+    CATALOG: flag('includeCatalog', { label: 'Include catalogs', inject: 'INCLUDECATALOG' }),
+    SCHEMA: flag('includeSchema', { label: 'Include schemas', inject: 'INCLUDESCHEMA' }),
+    TABLE: flag('includeTable', { label: 'Include tables', inject: 'INCLUDETABLE' }),
+    VIEW: flag('includeView', { label: 'Include views', inject: 'INCLUDEVIEW' }),
+    PROCEDURE: flag('includeProcedure', { label: 'Include procedures', inject: 'INCLUDEPROCEDURE' }),
+    SYNONYM: flag('includeSynonym', { label: 'Include synonyms', inject: 'INCLUDESYNONYM' }),
   }),
-  addsSchema: flag('addSchemaInOutput', { inject: 'ADDSCHEMAINOUTPUT' }),
-  nameField: expanded('tablenamefieldname', { inject: 'TABLENAMEFIELDNAME' }),
-  kindField: expanded('objecttypefieldname', { inject: 'OBJECTTYPEFIELDNAME' }),
-  isSystemField: expanded('issystemobjectfieldname', { inject: 'ISSYSTEMOBJECTFIELDNAME' }),
-  definitionField: expanded('sqlcreationfieldname', { inject: 'SQLCREATIONFIELDNAME' }),
+  addsSchema: flag('addSchemaInOutput', { label: 'Add schema in object name', inject: 'ADDSCHEMAINOUTPUT' }),
+  nameField: newField('tablenamefieldname', {
+    label: 'Tablename fieldname',
+    expands: true,
+    inject: 'TABLENAMEFIELDNAME',
+  }),
+  kindField: newField('objecttypefieldname', {
+    label: 'Object type fieldname',
+    expands: true,
+    inject: 'OBJECTTYPEFIELDNAME',
+  }),
+  isSystemField: newField('issystemobjectfieldname', {
+    label: 'Is system object fieldname',
+    expands: true,
+    inject: 'ISSYSTEMOBJECTFIELDNAME',
+  }),
+  definitionField: newField('sqlcreationfieldname', {
+    label: 'Creation SQL fieldname',
+    expands: true,
+    inject: 'SQLCREATIONFIELDNAME',
+  }),
 };
 
 type Settings = SettingsOf<typeof schema>;
@@ -107,11 +128,15 @@ async function* describe(database: Database, settings: Settings, wanted: string)
 
 export default defineStep({
   type: 'GetTableNames',
+  name: 'Get table names',
+  kind: 'transform',
   summary: "Lists a database's tables, views, procedures, synonyms, schemas and catalogs.",
   differences: [
     'The SQL to create a table quotes its columns where it must, names its primary key only once, and has a type for bytes. Without that, it would not run.',
   ],
   settings: schema,
+  effects: ({ connection }) => [runsSql('read', connection, { once: true })],
+  flow: ({ schemaField }) => (schemaField ? { reads: [schemaField.oldName || schemaField.name] } : { keeps: [] }),
   verify(settings) {
     if (!settings.nameField) throw new Error('The field for the names has no name.');
     if (!kindsOf(settings).length) throw new Error('No kind of object is chosen.');

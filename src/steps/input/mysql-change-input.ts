@@ -1,13 +1,17 @@
 import { openChangeLog } from '../../database/mysql/changes.js';
 import { defineStep } from '../../sdk/index.js';
-import { captureSettings, startCapture, verifyCapture } from '../shared/capture/capture.js';
+import { captureEffects, captureSettings, startCapture, verifyCapture } from '../shared/capture/capture.js';
 import { sendChanges } from '../shared/capture/changed-rows.js';
 
 export default defineStep({
   type: 'MySQLChangeInput',
+  name: 'MySQL change input',
+  kind: 'source',
   summary: 'Puts out the rows of a MySQL or MariaDB table that have changed since the last run, by its binary log.',
   differences: ['Kettle has no such step.'],
   settings: captureSettings,
+  effects: captureEffects,
+  flow: () => ({ keeps: [] }),
   writes: () => true,
   verify: (settings) => verifyCapture(settings, 'MySQL'),
   start: ({ settings, step }) => startCapture(step, settings, openChangeLog),

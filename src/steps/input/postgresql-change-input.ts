@@ -1,16 +1,25 @@
 import { openChangeLog } from '../../database/postgresql/changes.js';
-import { defineStep, expanded } from '../../sdk/index.js';
-import { captureSettings, startCapture, verifyCapture } from '../shared/capture/capture.js';
+import { defineStep, expanded, runsSql } from '../../sdk/index.js';
+import { captureEffects, captureSettings, startCapture, verifyCapture } from '../shared/capture/capture.js';
 import { sendChanges } from '../shared/capture/changed-rows.js';
 
 export default defineStep({
   type: 'PostgreSQLChangeInput',
+  name: 'PostgreSQL change input',
+  kind: 'source',
   summary: 'Puts out the rows of a PostgreSQL table that have changed since the last run, by logical replication.',
   differences: ['Kettle has no such step.'],
   settings: {
     ...captureSettings,
-    publication: expanded('publication', { default: 'samovar', about: 'A publication that has the table.' }),
+    publication: expanded('publication', {
+      label: 'Publication',
+      default: 'samovar',
+      about: 'A publication that includes the table.',
+    }),
   },
+  // It also keeps a replication slot on the source.
+  effects: (settings) => [...captureEffects(settings), runsSql('write', settings.connection, { once: true })],
+  flow: () => ({ keeps: [] }),
   writes: () => true,
   verify: (settings) => verifyCapture(settings, 'PostgreSQL'),
   start: ({ settings, step }) => startCapture(step, settings, (source) => openChangeLog(source, settings.publication)),

@@ -1,6 +1,6 @@
 import { rowDecoder, type RowFormat } from '../../database/cells.js';
 import type { Parameter } from '../../database/parameters.js';
-import { connection, defineStep, flag, infoStep, integer, text } from '../../sdk/index.js';
+import { connection, defineStep, flag, infoStep, integer, runsSql, text } from '../../sdk/index.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { connect } from '../shared/database/connect.js';
@@ -9,6 +9,7 @@ import { sqlOf } from '../shared/database/sql-setting.js';
 
 export default defineStep({
   type: 'TableInput',
+  name: 'Table input',
   kind: 'source',
   summary: 'Reads the rows of an SQL query.',
   differences: [
@@ -16,14 +17,31 @@ export default defineStep({
     'A column of text without a limit has no length, so text output does not pad it.',
   ],
   settings: {
-    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
-    sql: text('sql', { inject: 'SQL' }),
-    expandsVariables: flag('variables_active', { inject: 'REPLACE_VARIABLES' }),
-    limit: integer('limit', { default: 0, inject: 'LIMIT', about: 'The most rows to read each time; 0 is all.' }),
-    parameterStep: infoStep('lookup', { about: 'The step whose values fill the question marks.' }),
-    forEachRow: flag('execute_each_row', { inject: 'EXECUTE_FOR_EACH_ROW' }),
-    isLazy: flag('lazy_conversion_active', { inject: 'LAZY_CONVERSION', about: 'Has no effect.' }),
+    connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
+    sql: text('sql', { label: 'SQL', inject: 'SQL' }),
+    expandsVariables: flag('variables_active', { label: 'Replace variables in script', inject: 'REPLACE_VARIABLES' }),
+    limit: integer('limit', {
+      label: 'Limit size',
+      default: 0,
+      inject: 'LIMIT',
+      about: 'The most rows to read for each query. With 0, there is no limit.',
+    }),
+    parameterStep: infoStep('lookup', {
+      label: 'Insert data from step',
+      about: 'The step whose values fill the question marks.',
+    }),
+    forEachRow: flag('execute_each_row', { label: 'Execute for each row', inject: 'EXECUTE_FOR_EACH_ROW' }),
+    isLazy: flag('lazy_conversion_active', {
+      label: 'Enable lazy conversion',
+      inject: 'LAZY_CONVERSION',
+      about: 'It has no effect.',
+    }),
   },
+  effects: (settings, variables) => [
+    runsSql('read', settings.connection, { sql: sqlOf(settings, variables), once: !settings.forEachRow }),
+  ],
+  // The parameters are taken by position.
+  flow: () => ({ reads: 'all', keeps: [] }),
   verify({ sql }) {
     if (!sql.trim()) throw new Error('The step has no SQL.');
   },

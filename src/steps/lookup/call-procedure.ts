@@ -9,9 +9,11 @@ import {
   expanded,
   fieldName,
   flag,
+  fromSettings,
   list,
+  newField,
   required,
-  text,
+  runsSql,
   usedIf,
   valueType,
   type SettingsOf,
@@ -23,19 +25,36 @@ import { connect } from '../shared/database/connect.js';
 import { rowStatements } from '../shared/database/row-statements.js';
 
 const schema = {
-  connection: connection('connection'),
-  procedure: expanded('procedure'),
-  arguments: list('lookup/arg', {
-    name: usedIf(({ direction }: { direction: string }) => direction !== 'OUT', required(fieldName('name'))),
-    direction: choice('direction', ['IN', 'OUT', 'INOUT']),
-    type: valueType('type', { default: 'String' }),
-  }),
-  resultName: text('result/name'),
+  connection: connection('connection', { label: 'Connection' }),
+  procedure: expanded('procedure', { label: 'Proc-name', about: 'The name of the procedure or function.' }),
+  arguments: list(
+    'lookup/arg',
+    {
+      name: usedIf(
+        ({ direction }: { direction: string }) => direction !== 'OUT',
+        required(
+          fieldName('name', {
+            label: 'Name',
+            about: 'The field that gives the value. For an OUT parameter, it is the name of a new field.',
+          }),
+        ),
+      ),
+      direction: choice('direction', ['IN', 'OUT', 'INOUT'], { label: 'Direction' }),
+      type: valueType('type', { label: 'Type', default: 'String' }),
+    },
+    { label: 'Parameters' },
+  ),
+  resultName: newField('result/name', { label: 'Result name' }),
   resultType: valueType('result/type', {
+    label: 'Result type',
     default: 'String',
     about: 'As in Kettle, a null Integer or Number comes back as 0, and a null Boolean as false.',
   }),
-  commitsEach: flag('auto_commit', { default: true, about: 'Otherwise it commits at the end.' }),
+  commitsEach: flag('auto_commit', {
+    label: 'Enable auto commit',
+    default: true,
+    about: 'Commits each call. Otherwise the step commits at its end.',
+  }),
 };
 
 const inPlaceOfNull: Partial<Record<ValueType, Value>> = { Integer: 0, Number: 0, Boolean: false };
@@ -45,10 +64,14 @@ const resultFields = ({ resultName, resultType }: SettingsOf<typeof schema>): Fi
 
 export default defineStep({
   type: 'DBProc',
+  name: 'Call DB procedure',
+  kind: 'transform',
   writes: () => true,
   summary: 'Calls a stored procedure or function for each row, or once if no hop leads to it.',
   differences: ['Without auto-commit, a failed run is rolled back. Kettle commits the calls made so far.'],
   settings: schema,
+  effects: ({ connection, procedure }) => [runsSql('write', connection, { sql: `CALL ${procedure}` })],
+  flow: fromSettings,
   verify({ connection, procedure, resultName, arguments: given }) {
     if (!procedure) throw new Error('No procedure is named.');
     const dialect = dialectNameOf(connection);

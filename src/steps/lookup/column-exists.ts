@@ -1,20 +1,38 @@
 import { columnExists } from '../../database/existence.js';
-import { connection, defineStep, expanded, fieldName, flag, onlyIf, required } from '../../sdk/index.js';
+import {
+  connection,
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  fromSettings,
+  newField,
+  onlyIf,
+  required,
+  runsSql,
+} from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { connect } from '../shared/database/connect.js';
 import { databaseRows } from '../shared/database/row-errors.js';
 
 export default defineStep({
   type: 'ColumnExists',
+  name: 'Column exists',
+  kind: 'transform',
   summary: 'Adds a field that tells whether a table has the column that a row names.',
   settings: {
-    connection: connection('connection'),
-    schema: expanded('schemaname'),
-    table: expanded('tablename'),
-    tableField: onlyIf(flag('istablenameInfield'), fieldName('tablenamefield')),
-    columnField: required(fieldName('columnnamefield')),
-    resultField: expanded('resultfieldname'),
+    connection: connection('connection', { label: 'Connection' }),
+    schema: expanded('schemaname', { label: 'Schema name' }),
+    table: expanded('tablename', { label: 'Table name' }),
+    tableField: onlyIf(
+      flag('istablenameInfield', { label: 'Tablename in field' }),
+      fieldName('tablenamefield', { label: 'Tablename field' }),
+    ),
+    columnField: required(fieldName('columnnamefield', { label: 'Columnname field' })),
+    resultField: newField('resultfieldname', { label: 'Result fieldname', expands: true }),
   },
+  effects: ({ connection }) => [runsSql('read', connection, { once: true })],
+  flow: fromSettings,
   verify({ table, tableField, resultField }) {
     if (!(tableField ?? table)) throw new Error('No table is named.');
     if (!resultField) throw new Error('The result field has no name.');

@@ -3,7 +3,18 @@ import type { Statement } from '../../database/dialect.js';
 import type { Answer } from '../../database/pipeline.js';
 import { collect } from '../../database/raw-query.js';
 import { splitScript } from '../../database/sql-text.js';
-import { connection, defineStep, fieldName, flag, integer, list, required, text } from '../../sdk/index.js';
+import {
+  connection,
+  defineStep,
+  fieldName,
+  flag,
+  fromSettings,
+  integer,
+  list,
+  required,
+  runsSql,
+  text,
+} from '../../sdk/index.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { connect } from '../shared/database/connect.js';
@@ -12,15 +23,27 @@ import { sqlOf } from '../shared/database/sql-setting.js';
 
 export default defineStep({
   type: 'DBJoin',
+  name: 'Database join',
+  kind: 'transform',
   summary: 'Runs a query for each row, and joins the row to each result.',
   settings: {
-    connection: connection('connection'),
-    sql: required(text('sql')),
-    expandsVariables: flag('replace_vars'),
-    isOuter: flag('outer_join'),
-    limit: integer('rowlimit', { default: 0, about: 'The most results for each row; 0 is all.' }),
-    parameters: list('parameter/field', { name: required(fieldName('name')) }),
+    connection: connection('connection', { label: 'Connection' }),
+    sql: required(text('sql', { label: 'SQL' })),
+    expandsVariables: flag('replace_vars', { label: 'Replace variables' }),
+    isOuter: flag('outer_join', { label: 'Outer join', about: 'Keeps a row for which the query finds nothing.' }),
+    limit: integer('rowlimit', {
+      label: 'Number of rows to return',
+      default: 0,
+      about: 'The most results for each row. With 0, there is no limit.',
+    }),
+    parameters: list(
+      'parameter/field',
+      { name: required(fieldName('name', { label: 'Parameter fieldname' })) },
+      { label: 'The parameters to use', about: 'The fields whose values fill the question marks, in order.' },
+    ),
   },
+  effects: (settings, variables) => [runsSql('read', settings.connection, { sql: sqlOf(settings, variables) })],
+  flow: fromSettings,
   keepsLazy: true,
   async checkFields({ settings, variables }) {
     const { requireMarks } = await import('../shared/database/parameter-marks.js');

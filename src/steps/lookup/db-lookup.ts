@@ -10,8 +10,10 @@ import {
   flag,
   integer,
   list,
+  newField,
   required,
   text,
+  usesTable,
   valueType,
   type SettingsOf,
   type StepContext,
@@ -25,28 +27,38 @@ import type { Row, Value } from '../../values/value.js';
 import { zoneNamed } from '../../values/zone.js';
 import { connect } from '../shared/database/connect.js';
 import { KeyCache } from '../shared/database/key-cache.js';
-import { keyedFields, keySettings, keySlots } from '../shared/database/keyed-settings.js';
+import { keyedFields, keyFields, keySettings, keySlots } from '../shared/database/keyed-settings.js';
 import { loadTable } from '../shared/database/loaded-table.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { tableWork } from '../shared/database/table-work.js';
 
 const schema = {
-  connection: connection('connection'),
-  schema: expanded('lookup/schema'),
-  table: required(expanded('lookup/table')),
+  connection: connection('connection', { label: 'Connection' }),
+  schema: expanded('lookup/schema', { label: 'Lookup schema' }),
+  table: required(expanded('lookup/table', { label: 'Lookup table' })),
   keys: keySettings(),
-  values: list('lookup/value', {
-    column: required(text('name')),
-    name: text('rename'),
-    byDefault: text('default', { about: 'The value for a row without a match.' }),
-    type: valueType('type', { about: "The column's own type outranks it." }),
+  values: list(
+    'lookup/value',
+    {
+      column: required(text('name', { label: 'Field' })),
+      name: newField('rename', { label: 'New name' }),
+      byDefault: text('default', { label: 'Default', about: 'The value for a row that has no match.' }),
+      type: valueType('type', {
+        label: 'Type',
+        about: 'If the column has another type, the field gets the type of the column.',
+      }),
+    },
+    { label: 'Values to return from the lookup table' },
+  ),
+  orderBy: text('lookup/orderby', { label: 'Order by' }),
+  failsOnSeveral: flag('lookup/fail_on_multiple', { label: 'Fail on multiple results' }),
+  dropsUnmatched: flag('lookup/eat_row_on_failure', { label: 'Do not pass the row if the lookup fails' }),
+  caches: flag('cache', { label: 'Enable cache' }),
+  cacheSize: integer('cache_size', { label: 'Cache size in rows (0=cache everything)', default: 0 }),
+  loadsAll: flag('cache_load_all', {
+    label: 'Load all data from table',
+    about: 'Keys must then match exactly. The collation of the database is not used.',
   }),
-  orderBy: text('lookup/orderby'),
-  failsOnSeveral: flag('lookup/fail_on_multiple'),
-  dropsUnmatched: flag('lookup/eat_row_on_failure'),
-  caches: flag('cache'),
-  cacheSize: integer('cache_size', { default: 0 }),
-  loadsAll: flag('cache_load_all', { about: 'Keys then match exactly, not by the collation.' }),
 };
 
 type Context = StepContext<SettingsOf<typeof schema>, Database>;
@@ -166,9 +178,15 @@ async function lookupTask(context: Context, declared: Field[]): Promise<Task> {
 
 export default defineStep({
   type: 'DBLookup',
+  name: 'Database lookup',
+  kind: 'transform',
   summary: "Adds values from a table's row that matches each row's keys.",
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: schema,
+  effects: (settings) => [usesTable('read', settings)],
+  flow: ({ keys, values }) => ({
+    makes: values.map(({ name, column }) => ({ name: name || column, from: keyFields(keys) })),
+  }),
   needs: ({ keys }, later) => later?.concat(keyedFields({ keys })),
   keepsLazy: true,
   start: ({ settings, step }) =>

@@ -1,7 +1,17 @@
 import { rowDecoder } from '../../database/cells.js';
 import type { SqlColumn } from '../../database/columns.js';
 import type { Database } from '../../database/database.js';
-import { connection, defineStep, fieldName, flag, integer, required, text } from '../../sdk/index.js';
+import {
+  connection,
+  defineStep,
+  fieldName,
+  flag,
+  fromSettings,
+  integer,
+  required,
+  runsSql,
+  text,
+} from '../../sdk/index.js';
 import { RowList } from '../../io/spill/row-list.js';
 import { Layout, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
@@ -32,16 +42,33 @@ function resultReader(
 
 export default defineStep({
   type: 'DynamicSQLRow',
+  name: 'Dynamic SQL row',
+  kind: 'transform',
   summary: 'Joins each row to the result of the query that it holds.',
   settings: {
-    connection: connection('connection'),
-    sqlField: required(fieldName('sql_fieldname')),
-    template: text('sql', { about: 'A query with the same columns, from which the added fields are taken.' }),
-    expandsVariables: flag('replace_vars'),
-    limit: integer('rowlimit', { default: 0, about: 'The most matches for each row; 0 is all.' }),
-    keepsUnmatched: flag('outer_join'),
-    reusesResult: flag('query_only_on_change', { about: 'A query that is the same as the last is not run again.' }),
+    connection: connection('connection', { label: 'Connection' }),
+    sqlField: required(fieldName('sql_fieldname', { label: 'SQL field name' })),
+    template: text('sql', {
+      label: 'Template SQL (to retrieve Meta data)',
+      about: 'A query with the same columns as the queries in the rows. The new fields are taken from it.',
+    }),
+    expandsVariables: flag('replace_vars', { label: 'Replace variables' }),
+    limit: integer('rowlimit', {
+      label: 'Number of rows to return',
+      default: 0,
+      about: 'The most results for each row. With 0, there is no limit.',
+    }),
+    keepsUnmatched: flag('outer_join', {
+      label: 'Outer join',
+      about: 'Keeps a row for which the query finds nothing.',
+    }),
+    reusesResult: flag('query_only_on_change', {
+      label: 'Query only on parameters change',
+      about: 'A query that is the same as the one before is not run again.',
+    }),
   },
+  effects: ({ connection }) => [runsSql('read', connection)],
+  flow: fromSettings,
   verify({ template }) {
     if (!template.trim()) throw new Error('The step has no template SQL.');
   },

@@ -1,4 +1,14 @@
-import { defineStep, expanded, expandedField, fieldName, flag, list } from '../../sdk/index.js';
+import {
+  defineStep,
+  expanded,
+  expandedField,
+  fieldName,
+  flag,
+  fromSettings,
+  list,
+  readsFile,
+  writesUrl,
+} from '../../sdk/index.js';
 import { inputFile, requireFile, type InputFile } from '../../io/input-file.js';
 import { contentTypeIn, type HttpClient } from '../../io/network/http.js';
 import { charsetNamed } from '../../values/charset.js';
@@ -10,6 +20,7 @@ import {
   caller,
   callLayout,
   callSettings,
+  fixedUrl,
   formEncoded,
   pairsReader,
   queryReader,
@@ -19,20 +30,38 @@ import {
   verifyCall,
 } from '../shared/network/http-call.js';
 
-const parameter = { field: fieldName('name'), name: expanded('parameter') };
+const parameter = {
+  field: fieldName('name', { label: 'Name', about: 'The field that holds the value.' }),
+  name: expanded('parameter', { label: 'Parameter' }),
+};
 
 const schema = {
   ...callSettings,
   ...timeoutSettings,
-  encoding: expanded('encoding'),
-  bodyField: expandedField('requestEntity'),
-  postsFile: flag('postafile', { about: 'The body field names a file to send.' }),
-  parameters: list('lookup/arg', { ...parameter, isHeader: flag('header') }),
-  query: list('lookup/query', parameter, { about: 'As in Kettle 9.3, these are the body if nothing else is.' }),
+  encoding: expanded('encoding', { label: 'Encoding' }),
+  bodyField: expandedField('requestEntity', {
+    label: 'Request entity field',
+    about: 'The field that holds the body of the request.',
+  }),
+  postsFile: flag('postafile', {
+    label: 'Post a file',
+    about: 'The request entity field holds the name of a file to send.',
+  }),
+  parameters: list(
+    'lookup/arg',
+    { ...parameter, isHeader: flag('header', { label: 'Put in Header' }) },
+    { label: 'Body (Header) Parameters' },
+  ),
+  query: list('lookup/query', parameter, {
+    label: 'Query parameters',
+    about: 'As in Kettle 9.3, these are sent as the body if the request has no other body.',
+  }),
 };
 
 export default defineStep<typeof schema, HttpClient>({
   type: 'HTTPPOST',
+  name: 'HTTP post',
+  kind: 'transform',
   summary: "Posts a field's text, a file or a form for each row, and adds the response.",
   differences: [
     ...callDifferences,
@@ -40,6 +69,8 @@ export default defineStep<typeof schema, HttpClient>({
     'The encoding also holds for query parameters, and for a response that names none and is valid in it. Kettle uses Latin-1, which garbles other characters.',
   ],
   settings: schema,
+  effects: (settings) => [writesUrl(fixedUrl(settings)), ...(settings.postsFile ? [readsFile()] : [])],
+  flow: fromSettings,
   reaches: () => ['network'],
   writes: () => true,
   errorCode: 'HTTPPOST001',

@@ -1,4 +1,4 @@
-import { defineStep, expanded, fieldName, list, text } from '../../sdk/index.js';
+import { defineStep, expanded, fieldName, fromSettings, list, readsUrl, text } from '../../sdk/index.js';
 import type { HttpClient } from '../../io/network/http.js';
 import { charsetNamed } from '../../values/charset.js';
 import {
@@ -7,6 +7,7 @@ import {
   caller,
   callLayout,
   callSettings,
+  fixedUrl,
   pairsReader,
   queryReader,
   startClient,
@@ -19,19 +20,37 @@ import {
 const schema = {
   ...callSettings,
   ...timeoutSettings,
-  encoding: expanded('encoding', { about: 'For a response that names none.' }),
-  parameters: list('lookup/arg', { field: fieldName('name'), name: text('parameter') }),
-  headers: list('lookup/header', { field: fieldName('name'), name: expanded('parameter') }),
+  encoding: expanded('encoding', {
+    label: 'Encoding (empty means standard)',
+    about: 'It is used for a response that names no encoding.',
+  }),
+  parameters: list(
+    'lookup/arg',
+    {
+      field: fieldName('name', { label: 'Name', about: 'The field that holds the value.' }),
+      name: text('parameter', { label: 'Parameter' }),
+    },
+    { label: 'Parameters' },
+  ),
+  headers: list(
+    'lookup/header',
+    { field: fieldName('name', { label: 'Field' }), name: expanded('parameter', { label: 'Header' }) },
+    { label: 'Custom HTTP Headers' },
+  ),
 };
 
 export default defineStep<typeof schema, HttpClient>({
   type: 'HTTP',
+  name: 'HTTP client',
+  kind: 'transform',
   summary: 'Makes a GET request for each row, and adds the response.',
   differences: [
     ...callDifferences,
     'A query in the URL keeps its semicolons, and its bytes that are not UTF-8. Kettle splits a value at the first, and loses the second.',
   ],
   settings: schema,
+  effects: (settings) => [readsUrl(fixedUrl(settings))],
+  flow: fromSettings,
   reaches: () => ['network'],
   errorCode: 'HTTP001',
   keepsLazy: true,

@@ -3,13 +3,17 @@ import {
   expanded,
   expandedField,
   flag,
+  fromSettings,
   group,
   list,
   onlyIf,
   path,
+  readsFile,
+  readsUrl,
   secret,
   text,
   usedIf,
+  writesUrl,
 } from '../../sdk/index.js';
 import { contentTypeIn, onlyReads, type Pair, type HttpClient } from '../../io/network/http.js';
 import type { Row } from '../../values/value.js';
@@ -21,6 +25,7 @@ import {
   callLayout,
   callSettings,
   charsetOf,
+  fixedUrl,
   openClient,
   pairsReader,
   urlReader,
@@ -50,44 +55,65 @@ const encoded = (pair: Pair): string => pair.map(encodeURIComponent).join('=');
 const sendsParameters = ({ method, methodField }: { method: string; methodField?: string }): boolean =>
   methodField !== undefined || takesParameters(method);
 
-const namedField = { field: expandedField('field'), name: expanded('name') };
+const namedField = { field: expandedField('field', { label: 'Field' }), name: expanded('name', { label: 'Name' }) };
 
 const schema = {
   ...callSettings,
-  method: expanded('method'),
-  methodField: onlyIf(flag('dynamicMethod'), expandedField('methodFieldName')),
+  method: expanded('method', { label: 'HTTP method' }),
+  methodField: onlyIf(
+    flag('dynamicMethod', { label: 'Get Method from field' }),
+    expandedField('methodFieldName', { label: 'Method field name' }),
+  ),
   mediaType: text('applicationType', {
+    label: 'Application type',
     expects: {
       form: new RegExp(`^(TEXT PLAIN|${Object.keys(mediaTypes).join('|')})$`),
       what: 'a known type',
       otherwise: 'TEXT PLAIN',
     },
-    about: "The body's type, unless a Content-Type header gives it.",
+    about: 'The type of the body, unless a Content-Type header gives one.',
   }),
   bodyField: usedIf(
     ({ method, methodField }: { method: string; methodField?: string }) => methodField ?? takesBody(method),
-    expandedField('bodyField', { about: 'For POST, PUT and PATCH.' }),
+    expandedField('bodyField', { label: 'Body field', about: 'It is used for POST, PUT and PATCH.' }),
   ),
-  headers: list('headers/header', namedField),
+  headers: list('headers/header', namedField, { label: 'Headers' }),
   parameters: usedIf(
     sendsParameters,
-    list('parameters/parameter', namedField, { about: 'As in Kettle 9.3, not for GET, HEAD or OPTIONS.' }),
+    list('parameters/parameter', namedField, {
+      label: 'Parameters',
+      about: 'As in Kettle 9.3, they are not sent with GET, HEAD or OPTIONS.',
+    }),
   ),
-  matrixParameters: usedIf(sendsParameters, list('matrixParameters/matrixParameter', namedField)),
+  matrixParameters: usedIf(
+    sendsParameters,
+    list('matrixParameters/matrixParameter', namedField, { label: 'Matrix Parameters' }),
+  ),
   trustStore: group('', {
-    file: path('trustStoreFile', { about: 'The certificates to trust, as JKS or PEM.' }),
-    password: secret('trustStorePassword'),
+    file: path('trustStoreFile', {
+      label: 'Trust store file',
+      about: 'The certificates to trust, as a JKS or PEM file.',
+    }),
+    password: secret('trustStorePassword', { label: 'Trust store password' }),
   }),
 };
 
 export default defineStep<typeof schema, HttpClient>({
   type: 'Rest',
+  name: 'REST client',
+  kind: 'transform',
   summary: 'Calls a REST service for each row, and adds the response.',
   differences: [
     ...callDifferences,
     'A method from a field or variable gets the body and parameters that it takes. Kettle goes by the stored method.',
   ],
   settings: schema,
+  effects(settings) {
+    const { method, methodField, trustStore } = settings;
+    const usesUrl = methodField === undefined && onlyReads(method) ? readsUrl : writesUrl;
+    return [usesUrl(fixedUrl(settings)), ...(trustStore.file ? [readsFile(trustStore.file)] : [])];
+  },
+  flow: fromSettings,
   reaches: () => ['network'],
   writes: ({ method, methodField }) => methodField !== undefined || !onlyReads(method),
   errorCode: 'Rest001',

@@ -1,18 +1,31 @@
 import { tableExists, verifyExistenceTests } from '../../database/existence.js';
-import { connection, defineStep, expanded, fieldName, required } from '../../sdk/index.js';
+import {
+  connection,
+  defineStep,
+  expanded,
+  fieldName,
+  fromSettings,
+  newField,
+  required,
+  runsSql,
+} from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { connect } from '../shared/database/connect.js';
 import { databaseRows } from '../shared/database/row-errors.js';
 
 export default defineStep({
   type: 'TableExists',
+  name: 'Table exists',
+  kind: 'transform',
   summary: 'Adds a field that tells whether the table that a row names can be read.',
   settings: {
-    connection: connection('connection'),
-    schema: expanded('schemaname'),
-    tableField: required(fieldName('tablenamefield')),
-    resultField: expanded('resultfieldname'),
+    connection: connection('connection', { label: 'Connection' }),
+    schema: expanded('schemaname', { label: 'Schema name' }),
+    tableField: required(fieldName('tablenamefield', { label: 'Tablename field' })),
+    resultField: newField('resultfieldname', { label: 'Result fieldname', expands: true }),
   },
+  effects: ({ connection }) => [runsSql('read', connection, { once: true })],
+  flow: fromSettings,
   verify({ resultField }) {
     verifyExistenceTests();
     if (!resultField) throw new Error('The result field has no name.');

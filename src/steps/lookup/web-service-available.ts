@@ -1,4 +1,4 @@
-import { defineStep, fieldName, integer, text } from '../../sdk/index.js';
+import { defineStep, fieldName, fromSettings, integer, newField, readsUrl } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 import { availabilityDifference, requireAvailable } from '../../io/network/http.js';
 import { field } from '../../values/field.js';
@@ -8,14 +8,18 @@ import { openClient } from '../shared/network/http-call.js';
 
 export default defineStep({
   type: 'WebServiceAvailable',
+  name: 'Check if webservice is available',
+  kind: 'transform',
   summary: "Tells whether each row's URL answers a GET with a status below 400.",
   differences: [availabilityDifference],
   settings: {
-    urlField: fieldName('urlField'),
-    resultName: text('resultfieldname'),
-    connectTimeout: integer('connectTimeOut', { default: 0, about: 'In milliseconds, as the read time-out is.' }),
-    readTimeout: integer('readTimeOut', { default: 0 }),
+    urlField: fieldName('urlField', { label: 'URL field' }),
+    resultName: newField('resultfieldname', { label: 'Result fieldname' }),
+    connectTimeout: integer('connectTimeOut', { label: 'Connect timeout(ms)', default: 0 }),
+    readTimeout: integer('readTimeOut', { label: 'Read timeout(ms)', default: 0 }),
   },
+  effects: () => [readsUrl()],
+  flow: fromSettings,
   reaches: () => ['network'],
   errorCode: 'WebServiceAvailable001',
   keepsLazy: true,

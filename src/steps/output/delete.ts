@@ -2,7 +2,7 @@ import { identifier } from '../../database/batch/identity.js';
 import { Table } from '../../database/batch/table.js';
 import { operandsOf } from '../../database/batch/terms.js';
 import { deleteFrom } from '../../database/batch/write.js';
-import { connection, defineStep, expanded, integer, required } from '../../sdk/index.js';
+import { connection, defineStep, expanded, fromSettings, integer, required, usesTable } from '../../sdk/index.js';
 import { connect } from '../shared/database/connect.js';
 import { keyedFields, keySettings, keyTests } from '../shared/database/keyed-settings.js';
 import { settling } from '../shared/database/lazy-fields.js';
@@ -11,16 +11,25 @@ import { counting, oneTask, tableWork } from '../shared/database/table-work.js';
 
 export default defineStep({
   type: 'Delete',
+  name: 'Delete',
+  kind: 'sink',
   writes: () => true,
   summary: "Deletes a table's rows by key.",
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: {
-    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
-    schema: expanded('lookup/schema', { inject: 'TARGET_SCHEMA' }),
-    table: required(expanded('lookup/table', { inject: 'TARGET_TABLE' })),
-    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
+    connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
+    schema: expanded('lookup/schema', { label: 'Target schema', inject: 'TARGET_SCHEMA' }),
+    table: required(expanded('lookup/table', { label: 'Target table', inject: 'TARGET_TABLE' })),
+    commitSize: integer('commit', {
+      label: 'Commit size',
+      default: 0,
+      inject: 'COMMIT_SIZE',
+      about: 'With 0, each write is committed.',
+    }),
     keys: required(keySettings(['STREAM_FIELDNAME_1', 'TABLE_NAME_FIELD', 'COMPARATOR', 'STREAM_FIELDNAME_2'])),
   },
+  effects: (settings) => [usesTable('delete', settings)],
+  flow: fromSettings,
   needs: (settings, later) => later?.concat(keyedFields(settings)),
   keepsLazy: true,
   start: ({ settings, step }) =>

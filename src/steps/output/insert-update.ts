@@ -3,7 +3,7 @@ import { lookupIn } from '../../database/batch/lookup.js';
 import { Table } from '../../database/batch/table.js';
 import { operandsOf } from '../../database/batch/terms.js';
 import { insertInto } from '../../database/batch/write.js';
-import { connection, defineStep, expanded, flag, integer, required } from '../../sdk/index.js';
+import { connection, defineStep, expanded, flag, integer, required, usesTable } from '../../sdk/index.js';
 import { changeAdaptersOf, type KeyedTarget } from '../shared/replaced-rows.js';
 import { connect } from '../shared/database/connect.js';
 import {
@@ -11,6 +11,7 @@ import {
   keyedFields,
   keySettings,
   keyTests,
+  readsValueFields,
   valueOperands,
   valueSettings,
 } from '../shared/database/keyed-settings.js';
@@ -21,18 +22,27 @@ import { counting, oneTask, tableWork, type TableWork } from '../shared/database
 
 export default defineStep({
   type: 'InsertUpdate',
+  name: 'Insert / update',
+  kind: 'sink',
   writes: () => true,
   summary: 'Inserts each row whose key is not in a table, and updates the others where they differ.',
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: {
-    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
-    schema: expanded('lookup/schema', { inject: 'SCHEMA_NAME' }),
-    table: required(expanded('lookup/table', { inject: 'TABLE_NAME' })),
-    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
-    skipsUpdates: flag('update_bypassed', { inject: 'DO_NOT' }),
+    connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
+    schema: expanded('lookup/schema', { label: 'Target schema', inject: 'SCHEMA_NAME' }),
+    table: required(expanded('lookup/table', { label: 'Target table', inject: 'TABLE_NAME' })),
+    commitSize: integer('commit', {
+      label: 'Commit size',
+      default: 0,
+      inject: 'COMMIT_SIZE',
+      about: 'With 0, each write is committed.',
+    }),
+    skipsUpdates: flag('update_bypassed', { label: "Don't perform any updates", inject: 'DO_NOT' }),
     keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'])),
     values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM', 'UPDATE_FLAG']),
   },
+  effects: (settings) => [usesTable('update', settings)],
+  flow: readsValueFields,
   needs: (settings, later) => later?.concat(keyedFields(settings)),
   keepsLazy: true,
   checkFields: findValueFields,

@@ -1,7 +1,7 @@
 import { dialectOf } from '../../database/dialects.js';
 import { bindingOf } from '../../database/parameters.js';
 import { SqlWriter } from '../../database/sql-writer.js';
-import { connection, defineStep, expanded, flag, group, integer, text } from '../../sdk/index.js';
+import { connection, defineStep, expanded, flag, group, integer, text, writesFile } from '../../sdk/index.js';
 import { isNull } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
@@ -12,22 +12,33 @@ import { outputName, outputNameSettings } from '../shared/output-name.js';
 const { name, extension, addsCopyNumber, addsDate, addsTime } = outputNameSettings;
 
 const schema = {
-  connection: connection('connection', { about: 'Only its type and settings are used. It is not opened.' }),
-  schema: expanded('schema'),
-  table: expanded('table'),
-  creates: flag('create'),
-  truncates: flag('truncate'),
-  encoding: expanded('encoding'),
-  dateMask: text('dateformat', { holds: 'date mask' }),
-  endsLines: flag('StartNewLine'),
-  addsToResult: flag('AddToResult'),
-  file: group('file', {
-    ...{ name, extension, addsCopyNumber, addsDate, addsTime },
-    append: flag('append'),
-    createFolder: flag('create_parent_folder'),
-    splitEvery: integer('splitevery', { default: 0, about: 'As in Kettle, the first file has one row fewer.' }),
-    waitsForRows: flag('DoNotOpenNewFileInit'),
+  connection: connection('connection', {
+    label: 'Connection',
+    about: 'Only its type and settings are used. The connection is not opened.',
   }),
+  schema: expanded('schema', { label: 'Target schema' }),
+  table: expanded('table', { label: 'Target table' }),
+  creates: flag('create', { label: "Add 'create table' statement" }),
+  truncates: flag('truncate', { label: "Add 'truncate table' statement" }),
+  encoding: expanded('encoding', { label: 'Encoding' }),
+  dateMask: text('dateformat', { label: 'Date Format', holds: 'date mask' }),
+  endsLines: flag('StartNewLine', { label: 'Start new line for each statement' }),
+  addsToResult: flag('AddToResult', { label: 'Add File to result filenames' }),
+  file: group(
+    'file',
+    {
+      ...{ name, extension, addsCopyNumber, addsDate, addsTime },
+      append: flag('append', { label: 'Append' }),
+      createFolder: flag('create_parent_folder', { label: 'Create Parent folder' }),
+      splitEvery: integer('splitevery', {
+        label: 'Split every ... rows',
+        default: 0,
+        about: 'As in Kettle, the first file has one row fewer.',
+      }),
+      waitsForRows: flag('DoNotOpenNewFileInit', { label: 'Do not create at start' }),
+    },
+    { label: 'Output File' },
+  ),
 };
 
 const HELD_CHARACTERS = 1 << 16;
@@ -59,6 +70,8 @@ function literalWriter(
 
 export default defineStep({
   type: 'SQLFileOutput',
+  name: 'SQL file output',
+  kind: 'sink',
   writes: () => true,
   summary: 'Writes rows to a file as INSERT statements.',
   differences: [
@@ -66,6 +79,8 @@ export default defineStep({
     'Text keeps its line breaks on SQLite, SQL Server and Oracle, and its characters on SQL Server. Kettle changes them.',
   ],
   settings: schema,
+  effects: ({ file }) => [writesFile(file.extension ? `${file.name}.${file.extension}` : file.name)],
+  flow: () => ({ reads: 'all' }),
   verify({ table }) {
     if (!table) throw new Error('No table is named.');
   },

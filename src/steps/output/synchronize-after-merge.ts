@@ -14,6 +14,7 @@ import {
   onlyIf,
   required,
   usedIf,
+  usesTable,
   type Step,
 } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
@@ -25,6 +26,7 @@ import {
   keySettings,
   keyTests,
   missingKey,
+  readsValueFields,
   valueOperands,
   valueSettings,
 } from '../shared/database/keyed-settings.js';
@@ -55,6 +57,8 @@ function batchOrder(step: Step, size: number): { put(kind: Kind, row: Row): void
 
 export default defineStep({
   type: 'SynchronizeAfterMerge',
+  name: 'Synchronize after merge',
+  kind: 'sink',
   writes: () => true,
   summary: 'Inserts, updates or deletes each row, as a field says.',
   differences: [
@@ -62,29 +66,40 @@ export default defineStep({
     'It commits after so many writes of any kind, and with commit size 0 after each.',
   ],
   settings: {
-    connection: connection('connection', { inject: 'CONNECTION_NAME' }),
-    schema: expanded('lookup/schema', { inject: 'SHEMA_NAME' }),
+    connection: connection('connection', { label: 'Connection', inject: 'CONNECTION_NAME' }),
+    schema: expanded('lookup/schema', { label: 'Target schema', inject: 'SHEMA_NAME' }),
     table: usedIf(
       ({ tableField }: { tableField?: string }) => tableField === undefined,
-      required(expanded('lookup/table', { inject: 'TABLE_NAME' })),
+      required(expanded('lookup/table', { label: 'Target table', inject: 'TABLE_NAME' })),
     ),
     tableField: onlyIf(
-      flag('tablename_in_field', { inject: 'TABLE_NAME_IN_FIELD' }),
-      required(fieldName('tablename_field', { inject: 'TABLE_NAME_FIELD' })),
+      flag('tablename_in_field', { label: 'Tablename is defined in a field', inject: 'TABLE_NAME_IN_FIELD' }),
+      required(fieldName('tablename_field', { label: 'Tablename field', inject: 'TABLE_NAME_FIELD' })),
     ),
-    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE' }),
+    commitSize: integer('commit', { label: 'Commit size', default: 0, inject: 'COMMIT_SIZE' }),
     usesBatch: flag('use_batch', {
+      label: 'Use batch update',
       inject: 'USE_BATCH_UPDATE',
-      about: 'Changes only the order in which rows pass on.',
+      about: 'It changes only the order in which rows are passed on.',
     }),
-    looksUp: flag('perform_lookup', { inject: 'PERFORM_LOOKUP' }),
-    operationField: required(fieldName('operation_order_field', { inject: 'OPERATION_ORDER_FIELD' })),
-    insertWhen: expanded('order_insert', { inject: 'ORDER_INSERT' }),
-    updateWhen: expanded('order_update', { inject: 'ORDER_UPDATE' }),
-    deleteWhen: expanded('order_delete', { inject: 'ORDER_DELETE' }),
+    looksUp: flag('perform_lookup', {
+      label: 'Perform lookup',
+      inject: 'PERFORM_LOOKUP',
+      about: 'Looks for the row before an update or delete, and fails if it is missing.',
+    }),
+    operationField: required(
+      fieldName('operation_order_field', { label: 'Operation fieldname', inject: 'OPERATION_ORDER_FIELD' }),
+    ),
+    insertWhen: expanded('order_insert', { label: 'Insert when value equal', inject: 'ORDER_INSERT' }),
+    updateWhen: expanded('order_update', { label: 'Update when value equal', inject: 'ORDER_UPDATE' }),
+    deleteWhen: expanded('order_delete', { label: 'Delete when value equal', inject: 'ORDER_DELETE' }),
     keys: required(keySettings(['STREAM_FIELD1', 'TABLE_FIELD', 'COMPARATOR', 'STREAM_FIELD2'])),
     values: valueSettings(['UPDATE_TABLE_FIELD', 'STREAM_FIELD', 'UPDATE']),
   },
+  effects: ({ connection, schema, table, tableField }) => [
+    usesTable('delete', { connection, schema, table: tableField === undefined ? table : '' }),
+  ],
+  flow: readsValueFields,
   needs: (settings, later) => later?.concat(keyedFields(settings), settings.operationField, settings.tableField ?? []),
   keepsLazy: true,
   checkFields: findValueFields,

@@ -14,10 +14,12 @@ import {
   flag,
   integer,
   list,
+  newField,
   onlyIf,
   required,
   text,
   usedIf,
+  usesTable,
   type SettingsOf,
 } from '../../sdk/index.js';
 import { tuning } from '../../io/tuning.js';
@@ -35,53 +37,78 @@ import { outletAfterCommit, tableWork } from '../shared/database/table-work.js';
 const MOST_WARNINGS = 20;
 
 const schema = {
-  connection: connection('connection', { inject: 'CONNECTIONNAME' }),
-  schema: expanded('schema', { inject: 'TARGET_SCHEMA' }),
+  connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
+  schema: expanded('schema', { label: 'Target schema', inject: 'TARGET_SCHEMA' }),
   table: usedIf(
     ({ tableField }: { tableField?: string }) => tableField === undefined,
-    required(expanded('table', { inject: 'TARGET_TABLE' })),
+    required(expanded('table', { label: 'Target table', inject: 'TARGET_TABLE' })),
   ),
-  commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, it commits only at the end.' }),
-  truncates: flag('truncate', { inject: 'TRUNCATE_TABLE' }),
-  ignoresErrors: flag('ignore_errors', {
-    inject: 'IGNORE_INSERT_ERRORS',
-    about: 'As in Kettle, a row that the table refuses still fails a batch.',
+  commitSize: integer('commit', {
+    label: 'Commit size',
+    default: 0,
+    inject: 'COMMIT_SIZE',
+    about: 'With 0, it commits only at the end.',
   }),
-  usesBatch: flag('use_batch', { inject: 'USE_BATCH_UPDATE', about: 'Rows pass on only once they are committed.' }),
+  truncates: flag('truncate', { label: 'Truncate table', inject: 'TRUNCATE_TABLE' }),
+  ignoresErrors: flag('ignore_errors', {
+    label: 'Ignore insert errors',
+    inject: 'IGNORE_INSERT_ERRORS',
+    about: 'As in Kettle, a row that the table refuses still fails the step if batch update is on.',
+  }),
+  usesBatch: flag('use_batch', {
+    label: 'Use batch update for inserts',
+    inject: 'USE_BATCH_UPDATE',
+    about: 'Rows are passed on only after they are committed.',
+  }),
   fields: onlyIf(
-    flag('specify_fields', { inject: 'SPECIFY_DATABASE_FIELDS' }),
+    flag('specify_fields', { label: 'Specify database fields', inject: 'SPECIFY_DATABASE_FIELDS' }),
     required(
-      list('fields/field', {
-        column: required(text('column_name', { inject: 'DATABASE_FIELD_NAME' })),
-        name: required(fieldName('stream_name', { inject: 'DATABASE_STREAM_NAME' })),
-      }),
+      list(
+        'fields/field',
+        {
+          column: required(text('column_name', { label: 'Table field', inject: 'DATABASE_FIELD_NAME' })),
+          name: required(fieldName('stream_name', { label: 'Stream field', inject: 'DATABASE_STREAM_NAME' })),
+        },
+        { label: 'Fields to insert' },
+      ),
     ),
   ),
   partitionField: onlyIf(
-    flag('partitioning_enabled', { inject: 'PARTITION_OVER_TABLES' }),
+    flag('partitioning_enabled', { label: 'Partition data over tables', inject: 'PARTITION_OVER_TABLES' }),
     required(
       expandedField('partitioning_field', {
+        label: 'Partitioning field',
         inject: 'PARTITIONING_FIELD',
-        about: "A date to end the table's name with.",
+        about: "Its date is added to the end of the table's name.",
       }),
     ),
   ),
   isDaily: flag('partitioning_daily', {
+    label: 'Partition data per day',
     inject: 'PARTITION_DATA_PER',
     injectAs: ([period]) => [
       element('partitioning_daily', /^day$/i.test(period) ? 'Y' : 'N'),
       element('partitioning_monthly', /^month$/i.test(period) ? 'Y' : 'N'),
     ],
   }),
-  isMonthly: flag('partitioning_monthly'),
+  isMonthly: flag('partitioning_monthly', { label: 'Partition data per month' }),
   tableField: onlyIf(
-    flag('tablename_in_field', { inject: 'TABLE_NAME_DEFINED_IN_FIELD' }),
-    required(expandedField('tablename_field', { inject: 'TABLE_NAME_FIELD' })),
+    flag('tablename_in_field', {
+      label: 'Is the name of the table defined in a field',
+      inject: 'TABLE_NAME_DEFINED_IN_FIELD',
+    }),
+    required(
+      expandedField('tablename_field', { label: 'Field that contains name of table', inject: 'TABLE_NAME_FIELD' }),
+    ),
   ),
-  storesTableName: flag('tablename_in_table', { inject: 'STORE_TABLE_NAME' }),
+  storesTableName: flag('tablename_in_table', { label: 'Store the tablename field', inject: 'STORE_TABLE_NAME' }),
   keyField: onlyIf(
-    flag('return_keys', { inject: 'RETURN_AUTO_GENERATED_KEY' }),
-    expanded('return_field', { inject: 'AUTO_GENERATED_KEY_FIELD' }),
+    flag('return_keys', { label: 'Return auto-generated key', inject: 'RETURN_AUTO_GENERATED_KEY' }),
+    newField('return_field', {
+      label: 'Name of auto-generated key field',
+      expands: true,
+      inject: 'AUTO_GENERATED_KEY_FIELD',
+    }),
   ),
 };
 
@@ -117,6 +144,8 @@ function useOf({ schema, table, tableField, partitionField, ignoresErrors }: Set
 
 export default defineStep({
   type: 'TableOutput',
+  name: 'Table output',
+  kind: 'sink',
   writes: () => true,
   summary: 'Inserts rows into a table.',
   differences: [
@@ -125,6 +154,12 @@ export default defineStep({
     'With errors ignored, only the failing rows are left out, on PostgreSQL too.',
   ],
   settings: schema,
+  effects({ connection, schema, table, tableField, partitionField, ignoresErrors }) {
+    const isNamedByRow = tableField !== undefined || !!partitionField;
+    // If errors are ignored, the first of two rows with the same key is kept, so the order of the writes matters.
+    return [usesTable(ignoresErrors ? 'update' : 'insert', { connection, schema, table: isNamedByRow ? '' : table })];
+  },
+  flow: ({ fields }) => (fields ? {} : { reads: 'all' }),
   needs: ({ fields, tableField, partitionField }, later) =>
     fields &&
     later?.concat(

@@ -3,7 +3,7 @@ import { lookupIn } from '../../database/batch/lookup.js';
 import { Table } from '../../database/batch/table.js';
 import type { Decision } from '../../database/batch/task.js';
 import { operandsOf, type Slot } from '../../database/batch/terms.js';
-import { connection, defineStep, expanded, flag, integer, required, text } from '../../sdk/index.js';
+import { connection, defineStep, expanded, flag, integer, newField, required, usesTable } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { connect } from '../shared/database/connect.js';
 import {
@@ -12,6 +12,7 @@ import {
   keySettings,
   keyTests,
   missingKey,
+  readsValueFields,
   valueOperands,
   valueSettings,
 } from '../shared/database/keyed-settings.js';
@@ -22,24 +23,34 @@ import { oneTask, tableWork } from '../shared/database/table-work.js';
 
 export default defineStep({
   type: 'Update',
+  name: 'Update',
+  kind: 'sink',
   writes: () => true,
   summary: "Updates a table's rows by key, where they differ.",
   differences: ['With an error hop, only the failing rows take it, whatever the database and the batch setting.'],
   settings: {
-    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
-    schema: expanded('lookup/schema', { inject: 'SCHEMA_NAME' }),
-    table: required(expanded('lookup/table', { inject: 'TABLE_NAME' })),
-    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each write is committed.' }),
-    usesBatch: flag('use_batch', {
-      inject: 'BATCH_UPDATE',
-      about: 'Changes only when rows are locked, where other steps use the table.',
+    connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
+    schema: expanded('lookup/schema', { label: 'Target schema', inject: 'SCHEMA_NAME' }),
+    table: required(expanded('lookup/table', { label: 'Target table', inject: 'TABLE_NAME' })),
+    commitSize: integer('commit', {
+      label: 'Commit size',
+      default: 0,
+      inject: 'COMMIT_SIZE',
+      about: 'With 0, each write is committed.',
     }),
-    skipsLookup: flag('skip_lookup', { inject: 'SKIP_LOOKUP' }),
-    ignoresMissing: flag('error_ignored', { inject: 'IGNORE_LOOKUP_FAILURE' }),
-    foundField: text('ignore_flag_field', { inject: 'FLAG_FIELD', about: 'A new field: whether the key was found.' }),
+    usesBatch: flag('use_batch', {
+      label: 'Use batch updates',
+      inject: 'BATCH_UPDATE',
+      about: 'It changes only when rows are locked, and only if other steps use the table.',
+    }),
+    skipsLookup: flag('skip_lookup', { label: 'Skip lookup', inject: 'SKIP_LOOKUP' }),
+    ignoresMissing: flag('error_ignored', { label: 'Ignore lookup failure', inject: 'IGNORE_LOOKUP_FAILURE' }),
+    foundField: newField('ignore_flag_field', { label: 'Flag field (key found)', inject: 'FLAG_FIELD' }),
     keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'])),
     values: required(valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM'])),
   },
+  effects: (settings) => [usesTable('update', settings)],
+  flow: readsValueFields,
   needs: (settings, later) => later?.concat(keyedFields(settings)),
   keepsLazy: true,
   checkFields: findValueFields,

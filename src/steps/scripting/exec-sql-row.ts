@@ -1,5 +1,15 @@
 import { readScript, runScript } from '../../database/script.js';
-import { connection, defineStep, fieldName, flag, integer, required } from '../../sdk/index.js';
+import {
+  connection,
+  defineStep,
+  fieldName,
+  flag,
+  fromSettings,
+  integer,
+  readsFile,
+  required,
+  runsSql,
+} from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
 import { connect } from '../shared/database/connect.js';
 import { rowScripts } from '../shared/database/row-scripts.js';
@@ -8,20 +18,33 @@ import { countFields, countSettings, countValues } from '../shared/database/scri
 
 export default defineStep({
   type: 'ExecSQLRow',
+  name: 'Execute row SQL script',
+  kind: 'transform',
   writes: () => true,
   summary: 'Runs the SQL that each row holds, or that is in the file it names.',
   differences: ['With an error hop, a failing row undoes no other row on PostgreSQL.'],
   settings: {
-    connection: connection('connection', { inject: 'CONNECTION_NAME' }),
-    sqlField: required(fieldName('sql_field', { inject: 'SQL_FIELD_NAME' })),
-    commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE', about: 'With 0, each statement is committed.' }),
-    namesFile: flag('sqlFromfile', { inject: 'READ_SQL_FROM_FILE' }),
-    isSingle: flag('sendOneStatement', { default: true, inject: 'SEND_SINGLE_STATEMENT' }),
+    connection: connection('connection', { label: 'Connection', inject: 'CONNECTION_NAME' }),
+    sqlField: required(fieldName('sql_field', { label: 'SQL field name', inject: 'SQL_FIELD_NAME' })),
+    commitSize: integer('commit', {
+      label: 'Commit',
+      default: 0,
+      inject: 'COMMIT_SIZE',
+      about: 'The number of rows between commits. With 0, each statement is committed.',
+    }),
+    namesFile: flag('sqlFromfile', { label: 'Read SQL from file', inject: 'READ_SQL_FROM_FILE' }),
+    isSingle: flag('sendOneStatement', {
+      label: 'Send a single statement',
+      default: true,
+      inject: 'SEND_SINGLE_STATEMENT',
+    }),
     updated: { ...countSettings.updated, inject: 'UPDATE_STATS' },
     inserted: { ...countSettings.inserted, inject: 'INSERT_STATS' },
     deleted: { ...countSettings.deleted, inject: 'DELETE_STATS' },
     read: { ...countSettings.read, inject: 'READ_STATS' },
   },
+  effects: ({ connection, namesFile }) => [runsSql('write', connection), ...(namesFile ? [readsFile()] : [])],
+  flow: fromSettings,
   keepsLazy: true,
   start: ({ settings, step }) => connect(step, settings.connection),
   layout: ({ settings, input }) => input.add(...countFields(settings)),

@@ -1,6 +1,6 @@
 import type { Database } from '../../database/database.js';
 import { runScript } from '../../database/script.js';
-import { connection, defineStep, fieldName, flag, list, required, text, usedIf } from '../../sdk/index.js';
+import { connection, defineStep, fieldName, flag, list, required, runsSql, text, usedIf } from '../../sdk/index.js';
 import { Layout, type Column } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { connect } from '../shared/database/connect.js';
@@ -27,29 +27,43 @@ function paster(sql: string, columns: Column[], quoting: Database | undefined): 
 
 export default defineStep({
   type: 'ExecSQL',
+  name: 'Execute SQL script',
+  kind: 'transform',
   writes: () => true,
   summary: 'Runs an SQL script, once before any row moves or for each row.',
   differences: ['With quoting on, backslashes are escaped too, so a value cannot end its own quotes.'],
   settings: {
-    connection: connection('connection', { inject: 'CONNECTIONNAME' }),
-    sql: text('sql', { inject: 'SQL' }),
-    expandsVariables: flag('replace_variables', { inject: 'REPLACE_VARIABLES' }),
-    forEachRow: flag('execute_each_row', { inject: 'EXECUTE_FOR_EACH_ROW' }),
+    connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
+    sql: text('sql', { label: 'SQL script to execute', inject: 'SQL' }),
+    expandsVariables: flag('replace_variables', { label: 'Variable substitution', inject: 'REPLACE_VARIABLES' }),
+    forEachRow: flag('execute_each_row', { label: 'Execute for each row', inject: 'EXECUTE_FOR_EACH_ROW' }),
     isSingle: flag('single_statement', {
+      label: 'Execute as a single statement',
       inject: 'EXECUTE_AS_SINGLE_STATEMENT',
-      about: 'Sends the script without splitting it.',
     }),
     binds: flag('set_params', {
+      label: 'Bind parameters',
       inject: 'BIND_PARAMETERS',
-      about: 'Sends the arguments as parameters, not as SQL text.',
+      about: 'Sends the values as parameters. Otherwise they are pasted into the SQL text.',
     }),
-    quotesStrings: flag('quoteString', { inject: 'QUOTE_STRINGS' }),
+    quotesStrings: flag('quoteString', { label: 'Quote Strings', inject: 'QUOTE_STRINGS' }),
     arguments: usedIf(
       ({ forEachRow }: { forEachRow: boolean }) => forEachRow,
-      list('arguments/argument', { name: required(fieldName('name', { inject: 'PARAMETER_NAME' })) }),
+      list(
+        'arguments/argument',
+        { name: required(fieldName('name', { label: 'Field name to be used as argument', inject: 'PARAMETER_NAME' })) },
+        { label: 'Parameters', about: 'The fields whose values fill the question marks, in order.' },
+      ),
     ),
     ...countSettings,
   },
+  effects(settings, variables) {
+    const { connection, forEachRow, binds } = settings;
+    const sql = sqlOf(settings, variables);
+    if (forEachRow && !binds && PASTES_NAME.test(sql)) return [runsSql('write', connection)];
+    return [runsSql('write', connection, { sql, once: !forEachRow })];
+  },
+  flow: ({ forEachRow }) => (forEachRow ? {} : { keeps: [] }),
   keepsLazy: true,
   async checkFields({ settings, input, variables }) {
     if (!settings.forEachRow) return;

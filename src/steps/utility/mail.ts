@@ -7,7 +7,9 @@ import {
   integer,
   onlyIf,
   path,
+  readsFile,
   regex,
+  writesUrl,
   type SettingsOf,
   type StepContext,
 } from '../../sdk/index.js';
@@ -31,42 +33,61 @@ import {
 
 const schema = {
   ...mailSettings,
-  server: fieldName('server'),
-  port: fieldName('port'),
+  server: fieldName('server', { label: 'SMTP Server' }),
+  port: fieldName('port', { label: 'Port' }),
   login: onlyIf(
-    flag('use_auth'),
+    flag('use_auth', { label: 'Use authentication' }),
     group('', {
-      user: fieldName('auth_user'),
-      password: expanded('auth_password', { about: 'The field that holds the password.' }),
+      user: fieldName('auth_user', { label: 'Authentication user' }),
+      password: expanded('auth_password', {
+        label: 'Authentication password',
+        about: 'The field that holds the password.',
+      }),
     }),
   ),
-  from: fieldName('replyto', { about: "The field with the sender's address." }),
-  fromName: fieldName('replytoname'),
-  to: fieldName('destination'),
-  cc: fieldName('destinationCc'),
-  bcc: fieldName('destinationBCc'),
-  replyTo: fieldName('replyToAddresses'),
-  subject: fieldName('subject'),
-  comment: fieldName('comment', { about: "The field with the message's text." }),
-  person: fieldName('contact_person'),
-  phone: fieldName('contact_phone'),
+  from: fieldName('replyto', { label: 'Sender address' }),
+  fromName: fieldName('replytoname', { label: 'Sender name' }),
+  to: fieldName('destination', { label: 'Destination address' }),
+  cc: fieldName('destinationCc', { label: 'Cc' }),
+  bcc: fieldName('destinationBCc', { label: 'BCc' }),
+  replyTo: fieldName('replyToAddresses', { label: 'Reply to' }),
+  subject: fieldName('subject', { label: 'Subject' }),
+  comment: fieldName('comment', { label: 'Comment', about: 'The field that holds the text of the message.' }),
+  person: fieldName('contact_person', { label: 'Contact' }),
+  phone: fieldName('contact_phone', { label: 'Contact phone' }),
   content: onlyIf(
-    flag('attachContentFromField'),
-    group('', { text: fieldName('attachContentField'), name: fieldName('attachContentFileNameField') }),
-  ),
-  source: path('sourcefilefoldername', { about: 'A file to attach, or a folder of them.' }),
-  wildcard: regex('sourcewildcard'),
-  sourceFields: onlyIf(
-    flag('isFilenameDynamic'),
-    group('', { source: fieldName('dynamicFieldname'), wildcard: fieldName('dynamicWildcard') }),
-  ),
-  includesSubfolders: flag('include_subfolders'),
-  zip: onlyIf(
-    flag('zip_files'),
+    flag('attachContentFromField', { label: 'Attach content file' }),
     group('', {
-      name: expanded('zip_name'),
-      nameField: onlyIf(flag('zipFilenameDynamic'), fieldName('dynamicZipFilename')),
-      overMegabytes: integer('zip_limit_size', { default: 0 }),
+      text: fieldName('attachContentField', { label: 'Content fieldname' }),
+      name: fieldName('attachContentFileNameField', { label: 'Filename fieldname' }),
+    }),
+  ),
+  source: path('sourcefilefoldername', {
+    label: 'Filename/foldername',
+    about: 'A file to attach, or a folder whose files are attached.',
+  }),
+  wildcard: regex('sourcewildcard', { label: 'Wildcard' }),
+  sourceFields: onlyIf(
+    flag('isFilenameDynamic', { label: 'Dynamic filenames' }),
+    group('', {
+      source: fieldName('dynamicFieldname', { label: 'Filename field' }),
+      wildcard: fieldName('dynamicWildcard', { label: 'Wildcard field' }),
+    }),
+  ),
+  includesSubfolders: flag('include_subfolders', { label: 'Include subfolders' }),
+  zip: onlyIf(
+    flag('zip_files', { label: 'Zip files' }),
+    group('', {
+      name: expanded('zip_name', { label: 'Zip filename' }),
+      nameField: onlyIf(
+        flag('zipFilenameDynamic', { label: 'Is zip filename dynamic' }),
+        fieldName('dynamicZipFilename', { label: 'Zipfilename field' }),
+      ),
+      overMegabytes: integer('zip_limit_size', {
+        label: 'Zip files if size greater than',
+        default: 0,
+        about: 'The size of all files together, in megabytes.',
+      }),
     }),
   ),
 };
@@ -115,6 +136,8 @@ function bodyReader({ settings, input }: Context): (row: Row) => string {
 
 export default defineStep({
   type: 'Mail',
+  name: 'Mail',
+  kind: 'sink',
   summary: 'Sends an e-mail for each row. Its server, addresses and text come from fields.',
   differences: [
     ...mailDifferences,
@@ -122,6 +145,15 @@ export default defineStep({
     'A Binary field is attached byte for byte.',
   ],
   settings: schema,
+  effects({ content, source, sourceFields, images }) {
+    const attachesFiles = !content && (sourceFields || source);
+    return [
+      writesUrl(),
+      ...(attachesFiles ? [readsFile(sourceFields ? undefined : source)] : []),
+      ...images.map(({ file }) => readsFile(file)),
+    ];
+  },
+  flow: ({ login }) => ({ reads: login ? [login.password] : [] }),
   reaches: () => ['network'],
   writes: () => true,
   errorCode: 'MAIL001',

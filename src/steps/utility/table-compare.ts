@@ -1,5 +1,17 @@
 import type { Database } from '../../database/database.js';
-import { connection, defineStep, fieldName, group, required, text, type Setting, type Step } from '../../sdk/index.js';
+import {
+  changedField,
+  connection,
+  defineStep,
+  fieldName,
+  fromSettings,
+  group,
+  newField,
+  required,
+  usesTable,
+  type Setting,
+  type Step,
+} from '../../sdk/index.js';
 import { Storage } from '../../io/spill/budget.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
 import { rowComparator } from '../../values/compare-rows.js';
@@ -13,11 +25,14 @@ import { keysFirst, paired, sortedRows, type Side } from '../shared/sql/table-di
 /** Takes a difference. The details are its key, the reference's value and the other table's. */
 type Report = (code: string, description: string, details?: string[], fields?: string) => void;
 
-const sideSettings = (side: string): Setting<{ connection: ConnectionDefinition; schema: string; table: string }> =>
+const sideSettings = (
+  side: 'reference' | 'compare',
+  title: string,
+): Setting<{ connection: ConnectionDefinition; schema: string; table: string }> =>
   group('', {
-    connection: connection(`${side}_connection`),
-    schema: required(fieldName(`${side}_schema_field`)),
-    table: required(fieldName(`${side}_table_field`)),
+    connection: connection(`${side}_connection`, { label: `${title} connection` }),
+    schema: required(fieldName(`${side}_schema_field`, { label: `${title} schema field` })),
+    table: required(fieldName(`${side}_table_field`, { label: `${title} table field` })),
   });
 
 const namesIn = (list: string): string[] =>
@@ -88,6 +103,8 @@ async function countDifferences(left: Side, right: Side, keyCount: number, repor
 
 export default defineStep({
   type: 'TableCompare',
+  name: 'Table compare',
+  kind: 'transform',
   summary: 'Compares the two tables that each row names, and sends each difference down the error hop.',
   differences: [
     'A row that only the reference has always counts as left, and one that only the other table has as right.',
@@ -95,24 +112,50 @@ export default defineStep({
     "The second database need not have a table of the reference's name. Kettle fails without one.",
   ],
   settings: {
-    reference: sideSettings('reference'),
-    compared: sideSettings('compare'),
-    keys: required(fieldName('key_fields_field')),
-    excluded: required(fieldName('exclude_fields_field')),
+    reference: sideSettings('reference', 'Reference'),
+    compared: sideSettings('compare', 'Compare'),
+    keys: required(
+      fieldName('key_fields_field', {
+        label: 'Key fields field',
+        about: 'The field that holds the names of the key columns, separated by commas.',
+      }),
+    ),
+    excluded: required(
+      fieldName('exclude_fields_field', {
+        label: 'Exclude fields field',
+        about: 'The field that holds the names of the columns to ignore, separated by commas.',
+      }),
+    ),
     counts: group('', {
-      differences: text('nr_errors_field'),
-      referenceRows: text('nr_records_reference_field'),
-      comparedRows: text('nr_records_compare_field'),
-      onlyInReference: text('nr_errors_left_join_field'),
-      changed: text('nr_errors_inner_join_field'),
-      onlyInCompared: text('nr_errors_right_join_field'),
+      differences: newField('nr_errors_field', { label: 'Number of errors field' }),
+      referenceRows: newField('nr_records_reference_field', { label: 'Number of reference table records field' }),
+      comparedRows: newField('nr_records_compare_field', { label: 'Number of compare table records field' }),
+      onlyInReference: newField('nr_errors_left_join_field', {
+        label: 'Number of left join errors field',
+        about: 'It counts the rows that only the reference table has.',
+      }),
+      changed: newField('nr_errors_inner_join_field', {
+        label: 'Number of inner join errors field',
+        about: 'It counts the rows that both tables have, with different values.',
+      }),
+      onlyInCompared: newField('nr_errors_right_join_field', {
+        label: 'Number of right join errors field',
+        about: 'It counts the rows that only the compare table has.',
+      }),
     }),
     details: group('', {
-      key: required(fieldName('key_description_field')),
-      referenceValue: required(fieldName('value_reference_field')),
-      comparedValue: required(fieldName('value_compare_field')),
+      key: required(changedField('key_description_field', { label: 'Error handling key description input field' })),
+      referenceValue: required(
+        changedField('value_reference_field', { label: 'Error handling reference value input field' }),
+      ),
+      comparedValue: required(
+        changedField('value_compare_field', { label: 'Error handling compare value input field' }),
+      ),
     }),
   },
+  effects: ({ reference, compared }) =>
+    [reference, compared].map(({ connection }) => usesTable('read', { connection, schema: '', table: '' })),
+  flow: fromSettings,
   verify({ counts }) {
     if (Object.values(counts).includes('')) throw new Error('Each of the six count fields needs a name.');
   },

@@ -1,5 +1,16 @@
 import { withDatabase } from '../../../database/database.js';
-import { choice, flag, text, type EntryContext, type ResultRow, type SettingsOf } from '../../../sdk/index.js';
+import type { Variables } from '../../../project/variables.js';
+import {
+  choice,
+  flag,
+  runsSql,
+  text,
+  usesTable,
+  type Effect,
+  type EntryContext,
+  type ResultRow,
+  type SettingsOf,
+} from '../../../sdk/index.js';
 import { tableSettings } from './table-settings.js';
 
 const tests = {
@@ -15,16 +26,29 @@ export const rowCountSettings = {
   ...tableSettings,
   table: { ...tableSettings.table, isRequired: false },
   condition: choice('success_condition', Object.keys(tests) as (keyof typeof tests)[], {
+    label: 'Success when rows count',
     otherwise: 'rows_count_equal',
   }),
-  usesQuery: flag('is_custom_sql', { about: "Counts the rows of the query's result, not of the table." }),
-  sql: text('custom_sql'),
-  expandsVariables: flag('is_usevars'),
-  addsRows: flag('add_rows_result'),
-  clearsRows: flag('clear_result_rows'),
+  usesQuery: flag('is_custom_sql', {
+    label: 'Custom SQL',
+    about: 'Counts the rows that the query gives, and not those of the table.',
+  }),
+  sql: text('custom_sql', { label: 'SQL Script' }),
+  expandsVariables: flag('is_usevars', { label: 'Use variable substitution' }),
+  addsRows: flag('add_rows_result', { label: 'Add rows to result' }),
+  clearsRows: flag('clear_result_rows', { label: 'Clear list of result rows before execution' }),
 };
 
 type Settings = SettingsOf<typeof rowCountSettings> & { limit: number };
+
+const queryOf = ({ sql, expandsVariables }: Settings, variables: Variables): string =>
+  expandsVariables ? variables.expand(sql) : sql;
+
+export const rowCountEffects = (settings: Settings, variables: Variables): Effect[] => [
+  settings.usesQuery
+    ? runsSql('read', settings.connection, { sql: queryOf(settings, variables) })
+    : usesTable('read', settings),
+];
 
 export function verifyRowCount({ usesQuery, sql, table }: Settings): void {
   if (!(usesQuery ? sql : table)) throw new Error(usesQuery ? 'The entry has no SQL.' : 'No table is named.');
@@ -41,7 +65,7 @@ export function countRows({
   const { usesQuery, schema, table } = settings;
   return withDatabase(settings.connection, { signal, log }, async (database) => {
     if (usesQuery && settings.clearsRows) result.rows = [];
-    const sql = settings.expandsVariables ? variables.expand(settings.sql) : settings.sql;
+    const sql = queryOf(settings, variables);
     let count: number;
     let rows: ResultRow[] = [];
     if (!usesQuery) {

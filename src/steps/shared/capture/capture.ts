@@ -2,7 +2,18 @@ import { createHash } from 'node:crypto';
 import { ChangesLost, type ChangeLog, type ChangeSource, type Mark } from '../../../database/change-log.js';
 import { Database } from '../../../database/database.js';
 import { requireDialect } from '../../../database/dialects.js';
-import { choice, connection, expanded, flag, Stopped, text, type SettingsOf, type Step } from '../../../sdk/index.js';
+import {
+  choice,
+  connection,
+  expanded,
+  flag,
+  newField,
+  runsSql,
+  Stopped,
+  type Effect,
+  type SettingsOf,
+  type Step,
+} from '../../../sdk/index.js';
 import type { ConnectionDefinition } from '../../../document/connection.js';
 import { messageOf } from '../../../values/errors.js';
 import { changeAdaptersOf, noteReplacedRows } from '../replaced-rows.js';
@@ -11,16 +22,36 @@ import { PositionRow, type Position } from './position.js';
 import { startReader } from './readers.js';
 
 export const captureSettings = {
-  connection: connection('connection'),
-  schema: expanded('schema'),
-  table: expanded('table'),
-  name: expanded('capture_name', { about: 'Names the saved position. No other reader of the server may have it.' }),
-  positionConnection: connection('position_connection', { about: 'Where the position is kept: usually the target.' }),
-  positionTable: expanded('position_table', { default: 'samovar_positions', about: 'It is created if missing.' }),
-  loadsFirst: flag('initial_load', { default: true, about: 'Whether the first run puts out every row.' }),
-  flagField: text('flag_field', { default: 'flagfield' }),
+  connection: connection('connection', { label: 'Source connection' }),
+  schema: expanded('schema', { label: 'Source schema' }),
+  table: expanded('table', { label: 'Source table' }),
+  name: expanded('capture_name', {
+    label: 'Capture name',
+    about: 'The name of the saved position. No other step that reads from this server may use the same name.',
+  }),
+  positionConnection: connection('position_connection', {
+    label: 'Position connection',
+    about: 'The database that keeps the position. This is usually the target.',
+  }),
+  positionTable: expanded('position_table', {
+    label: 'Position table',
+    default: 'samovar_positions',
+    about: 'The table is created if it is missing.',
+  }),
+  loadsFirst: flag('initial_load', {
+    label: 'Initial load',
+    default: true,
+    about: 'The first run puts out every row of the table.',
+  }),
+  flagField: newField('flag_field', {
+    label: 'Flag field',
+    default: 'flagfield',
+    about: 'The new field that holds "new", "changed" or "deleted".',
+  }),
   replacement: choice('replace_rows', ['', 'Y', 'N'], {
-    about: 'With N, a row that exists comes once, as "changed". Otherwise it comes as "deleted" and then "new".',
+    label: 'Replace rows',
+    about:
+      'With N, a row that still exists is put out once, as "changed". Otherwise it is put out as "deleted" and then as "new".',
   }),
 };
 
@@ -36,6 +67,12 @@ export interface Capture {
   /** Says that every change up to a place has been put out. */
   reached(mark: Mark): void;
 }
+
+/** The table is read from one snapshot, so the batches of other steps do not show to it. */
+export const captureEffects = ({ connection, schema, table, positionConnection }: CaptureSettings): Effect[] => [
+  runsSql('read', connection, { sql: `SELECT * FROM ${schema ? `${schema}.` : ''}${table}`, once: true }),
+  runsSql('write', positionConnection, { once: true }),
+];
 
 export function verifyCapture({ connection, name, table }: CaptureSettings, dialect: 'PostgreSQL' | 'MySQL'): void {
   requireDialect(connection, dialect);

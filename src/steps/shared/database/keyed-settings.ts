@@ -8,6 +8,7 @@ import {
   required,
   text,
   usedIf,
+  type FieldFlow,
   type LayoutContext,
   type Setting,
 } from '../../../sdk/index.js';
@@ -29,18 +30,28 @@ export interface KeySetting {
 }
 
 export const keySettings = ([name, column, operator, secondName]: Keys = []): Setting<KeySetting[]> =>
-  list('lookup/key', {
-    name: usedIf(
-      ({ operator }: KeySetting) => !operator.startsWith('IS '),
-      required(fieldName('name', { inject: name })),
-    ),
-    column: required(text('field', { inject: column })),
-    operator: choice('condition', operators, { inject: operator }),
-    secondName: usedIf(
-      ({ operator }: KeySetting) => operator === 'BETWEEN',
-      required(fieldName('name2', { inject: secondName, about: 'The upper end, for BETWEEN.' })),
-    ),
-  });
+  list(
+    'lookup/key',
+    {
+      name: usedIf(
+        ({ operator }: KeySetting) => !operator.startsWith('IS '),
+        required(fieldName('name', { label: 'Stream field1', inject: name })),
+      ),
+      column: required(text('field', { label: 'Table field', inject: column })),
+      operator: choice('condition', operators, { label: 'Comparator', inject: operator }),
+      secondName: usedIf(
+        ({ operator }: KeySetting) => operator === 'BETWEEN',
+        required(
+          fieldName('name2', {
+            label: 'Stream field2',
+            inject: secondName,
+            about: 'The upper end of the range, for BETWEEN.',
+          }),
+        ),
+      ),
+    },
+    { label: 'The key(s) to look up the value(s)' },
+  );
 
 export interface ValueSetting {
   column: string;
@@ -49,14 +60,19 @@ export interface ValueSetting {
 }
 
 export const valueSettings = ([column, name, updates]: Keys): Setting<ValueSetting[]> =>
-  list('lookup/value', {
-    column: required(text('name', { inject: column })),
-    name: fieldName('rename', {
-      inject: name,
-      about: "The stream's field, which is named as the column unless given.",
-    }),
-    updates: flag('update', { default: true, inject: updates }),
-  });
+  list(
+    'lookup/value',
+    {
+      column: required(text('name', { label: 'Table field', inject: column })),
+      name: fieldName('rename', {
+        label: 'Stream field',
+        inject: name,
+        about: 'If it is empty, the field with the name of the column is used.',
+      }),
+      updates: flag('update', { label: 'Update', default: true, inject: updates }),
+    },
+    { label: 'Update fields' },
+  );
 
 /** A step's `needs`: the fields of its keys and values. */
 export const keyedFields = ({ keys, values = [] }: { keys: KeySetting[]; values?: ValueSetting[] }): string[] => [
@@ -64,11 +80,19 @@ export const keyedFields = ({ keys, values = [] }: { keys: KeySetting[]; values?
   ...values.map(({ name, column }) => name || column),
 ];
 
-/** The fields that a key is compared with. */
-export function keySlots({ name, secondName, operator }: KeySetting, input: Layout): Column[] {
-  const names = operator.startsWith('IS ') ? [] : operator === 'BETWEEN' ? [name, secondName] : [name];
-  return names.map((each) => input.find(each));
-}
+/** The names of the fields that some keys are compared with. */
+export const keyFields = (keys: readonly KeySetting[]): string[] =>
+  keys.flatMap(({ name, secondName, operator }) => {
+    if (operator.startsWith('IS ')) return [];
+    return operator === 'BETWEEN' ? [name, secondName] : [name];
+  });
+
+export const keySlots = (key: KeySetting, input: Layout): Column[] => keyFields([key]).map((name) => input.find(name));
+
+/** The flow of a step that writes `values`. A value that names no field takes the field that is named as its column. */
+export const readsValueFields = ({ values }: { values: readonly { name: string; column: string }[] }): FieldFlow => ({
+  reads: values.map(({ name, column }) => name || column),
+});
 
 export function keyTests(table: Table, keys: readonly KeySetting[], input: Layout): Test[] {
   if (!keys.length) throw new Error('The step has no keys to find rows by.');

@@ -1,13 +1,13 @@
 import type { ScriptCounts } from '../../../database/script.js';
-import { text, type SettingsOf } from '../../../sdk/index.js';
+import { newField, type SettingsOf } from '../../../sdk/index.js';
 import { field, type Field } from '../../../values/field.js';
 
 /** The fields that get a script's row counts, in Kettle's order. */
 export const countSettings = {
-  updated: text('update_field', { inject: 'UPDATE_STATS_FIELD' }),
-  inserted: text('insert_field', { inject: 'INSERT_STATS_FIELD' }),
-  deleted: text('delete_field', { inject: 'DELETE_STATS_FIELD' }),
-  read: text('read_field', { inject: 'READ_STATS_FIELD' }),
+  updated: newField('update_field', { label: 'Field to contain Update stats', inject: 'UPDATE_STATS_FIELD' }),
+  inserted: newField('insert_field', { label: 'Field to contain insert stats', inject: 'INSERT_STATS_FIELD' }),
+  deleted: newField('delete_field', { label: 'Field to contain Delete stats', inject: 'DELETE_STATS_FIELD' }),
+  read: newField('read_field', { label: 'Field to contain Read stats', inject: 'READ_STATS_FIELD' }),
 };
 
 type CountNames = SettingsOf<typeof countSettings>;

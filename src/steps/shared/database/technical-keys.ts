@@ -6,6 +6,7 @@ import { addLongs } from '../../../values/long.js';
 import type { Long, Row } from '../../../values/value.js';
 
 export const keyCreation = choice('fields/return/creation_method', ['tablemax', 'autoinc', 'sequence'], {
+  label: 'Creation of technical key',
   otherwise: 'tablemax',
   inject: 'TECHNICAL_KEY_CREATION',
 });

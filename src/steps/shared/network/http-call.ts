@@ -5,6 +5,7 @@ import {
   flag,
   group,
   integer,
+  newField,
   onlyIf,
   secret,
   type Schema,
@@ -35,24 +36,38 @@ import { validText } from '../invalid-bytes.js';
 import { requireNamed, textReader } from './fields.js';
 
 export const callSettings = {
-  url: expanded('url'),
-  urlField: onlyIf(flag('urlInField'), expandedField('urlField')),
-  user: expanded('httpLogin'),
-  password: secret('httpPassword'),
-  proxyHost: expanded('proxyHost'),
-  proxyPort: integer('proxyPort', { default: 8080 }),
-  results: group('result', {
-    body: expanded('name'),
-    status: expanded('code'),
-    millis: expanded('response_time'),
-    headers: expanded('response_header', { about: "The field for the response's headers, as JSON." }),
-  }),
+  url: expanded('url', { label: 'URL' }),
+  urlField: onlyIf(
+    flag('urlInField', { label: 'Accept URL from field' }),
+    expandedField('urlField', { label: 'URL field name' }),
+  ),
+  user: expanded('httpLogin', { label: 'HTTP Login' }),
+  password: secret('httpPassword', { label: 'HTTP Password' }),
+  proxyHost: expanded('proxyHost', { label: 'Proxy Host' }),
+  proxyPort: integer('proxyPort', { label: 'Proxy Port', default: 8080 }),
+  results: group(
+    'result',
+    {
+      body: newField('name', { label: 'Result field name', expands: true }),
+      status: newField('code', { label: 'HTTP status code field name', expands: true }),
+      millis: newField('response_time', { label: 'Response time (milliseconds) field name', expands: true }),
+      headers: newField('response_header', {
+        label: 'Response header field name',
+        expands: true,
+        about: 'The field gets the headers of the response as JSON.',
+      }),
+    },
+    { label: 'Output fields' },
+  ),
 } satisfies Schema;
 
 export const timeoutSettings = {
-  connectTimeout: integer('connectionTimeout', { about: 'In milliseconds, as the other times are.' }),
-  readTimeout: integer('socketTimeout'),
-  idleTimeout: integer('closeIdleConnectionsTime'),
+  connectTimeout: integer('connectionTimeout', { label: 'Connection timeout', about: 'The time is in milliseconds.' }),
+  readTimeout: integer('socketTimeout', { label: 'Socket timeout', about: 'The time is in milliseconds.' }),
+  idleTimeout: integer('closeIdleConnectionsTime', {
+    label: 'Connection close wait time',
+    about: 'An idle connection is closed after this many milliseconds.',
+  }),
 } satisfies Schema;
 
 type CallSettings = SettingsOf<typeof callSettings>;
@@ -63,6 +78,10 @@ export const callDifferences = [
   headerDifference,
   "Bytes that are invalid in the response's encoding fail the row if its text is kept, where Kettle reads U+FFFD.",
 ];
+
+/** The URL that the step calls, unless that comes in a row. */
+export const fixedUrl = ({ url, urlField }: CallSettings): string | undefined =>
+  urlField === undefined ? url : undefined;
 
 export const verifyCall = ({ url, urlField }: CallSettings): void => requireNamed({ URL: urlField ?? url });
 

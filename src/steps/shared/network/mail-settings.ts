@@ -20,20 +20,29 @@ import { platform } from '../../../values/platform.js';
 /** What the Mail step and the MAIL entry have in common. */
 export const mailSettings = {
   security: onlyIf(
-    flag('use_secure_auth'),
+    flag('use_secure_auth', { label: 'Use secure authentication' }),
     choice('secureconnectiontype', ['SSL', 'TLS'], {
+      label: 'Secure connection type',
       otherwise: 'SSL',
-      about: 'SSL is encrypted from the start; TLS means STARTTLS.',
+      about: 'With SSL, the connection is encrypted from the start. TLS means STARTTLS.',
     }),
   ),
-  includesDate: flag('include_date'),
-  sendsOnlyComment: flag('only_comment'),
-  isHtml: flag('use_HTML'),
+  includesDate: flag('include_date', { label: 'Include date in message' }),
+  sendsOnlyComment: flag('only_comment', { label: 'Only send comment in mail body' }),
+  isHtml: flag('use_HTML', { label: 'Use HTML format in mail body' }),
   urgency: onlyIf(
-    flag('use_Priority'),
-    group('', { priority: text('priority'), importance: text('importance'), sensitivity: text('sensitivity') }),
+    flag('use_Priority', { label: 'Manage priority' }),
+    group('', {
+      priority: text('priority', { label: 'Priority' }),
+      importance: text('importance', { label: 'Importance' }),
+      sensitivity: text('sensitivity', { label: 'Sensitivity' }),
+    }),
   ),
-  images: list('embeddedimages/embeddedimage', { file: path('image_name'), contentId: expanded('content_id') }),
+  images: list(
+    'embeddedimages/embeddedimage',
+    { file: path('image_name', { label: 'Image' }), contentId: expanded('content_id', { label: 'Content ID' }) },
+    { label: 'Embedded images' },
+  ),
 } satisfies Schema;
 
 type MailSettings = SettingsOf<typeof mailSettings>;

@@ -16,21 +16,24 @@ import { openSftp } from '../../../io/network/sftp.js';
 
 /** What the SFTP steps and entries have in common. */
 export const sftpSettings = {
-  host: required(expanded('servername')),
-  port: integer('serverport', { default: 22 }),
-  user: expanded('username'),
-  password: secret('password'),
+  host: required(expanded('servername', { label: 'Server' })),
+  port: integer('serverport', { label: 'Port', default: 22 }),
+  user: expanded('username', { label: 'Username' }),
+  password: secret('password', { label: 'Password' }),
   key: onlyIf(
-    flag('usekeyfilename'),
-    group('', { file: required(path('keyfilename')), passphrase: secret('keyfilepass') }),
+    flag('usekeyfilename', { label: 'Use keyfile' }),
+    group('', {
+      file: required(path('keyfilename', { label: 'Keyfile' })),
+      passphrase: secret('keyfilepass', { label: 'Key passphrase' }),
+    }),
   ),
-  compression: choice('compression', ['none', 'zlib']),
+  compression: choice('compression', ['none', 'zlib'], { label: 'Compression' }),
   proxy: group('', {
-    kind: choice('proxyType', ['HTTP', 'SOCKS5']),
-    host: expanded('proxyHost'),
-    port: integer('proxyPort', { default: 0 }),
-    user: expanded('proxyUsername'),
-    password: secret('proxyPassword'),
+    kind: choice('proxyType', ['HTTP', 'SOCKS5'], { label: 'Proxy type' }),
+    host: expanded('proxyHost', { label: 'Proxy host' }),
+    port: integer('proxyPort', { label: 'Proxy port', default: 0 }),
+    user: expanded('proxyUsername', { label: 'Proxy username' }),
+    password: secret('proxyPassword', { label: 'Proxy password' }),
   }),
 } satisfies Schema;
 
@@ -41,11 +44,17 @@ export function connectSftp(settings: SettingsOf<typeof sftpSettings>, signal: A
 }
 
 export const afterUploadSettings = {
-  afterwards: choice('aftersftpput', ['nothing', 'delete', 'move'], { otherwise: 'nothing' }),
-  removes: flag('remove', { about: 'The older way to say `delete`.' }),
-  createsDestination: flag('createdestinationfolder'),
-  addsToResult: flag('addFilenameResut', { about: 'Only for a file that is neither moved nor deleted.' }),
-  createsFolder: flag('createRemoteFolder'),
+  afterwards: choice('aftersftpput', ['nothing', 'delete', 'move'], { label: 'After SFTP Put', otherwise: 'nothing' }),
+  removes: flag('remove', { label: 'Remove files after transferal', about: 'Older files use this for `delete`.' }),
+  createsDestination: flag('createdestinationfolder', { label: 'Create destination folder' }),
+  addsToResult: flag('addFilenameResut', {
+    label: 'Add filename to result',
+    about: 'It applies only to a file that is neither moved nor deleted.',
+  }),
+  createsFolder: flag('createRemoteFolder', {
+    label: 'Create folder',
+    about: 'Creates the remote folder if it is missing.',
+  }),
 } satisfies Schema;
 
 export function actionAfterUpload(settings: SettingsOf<typeof afterUploadSettings>): 'nothing' | 'delete' | 'move' {

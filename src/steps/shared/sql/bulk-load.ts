@@ -11,8 +11,8 @@ import { isDateType, type Row, type Value } from '../../../values/value.js';
 import { tableWork } from '../database/table-work.js';
 
 /** A setting for Kettle's intermediate text, declared so that it can be injected. */
-export const unused = (tag: string, inject: string): Setting<string> =>
-  text(tag, { inject, about: 'It has no effect: values reach the server exactly as they are.' });
+export const unused = (tag: string, label: string, inject: string): Setting<string> =>
+  text(tag, { label, inject, about: 'It has no effect. Values reach the server exactly as they are.' });
 
 export function verifyLoad(
   { connection, mappings }: { connection: ConnectionDefinition; mappings: unknown[] },

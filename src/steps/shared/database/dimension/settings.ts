@@ -6,6 +6,7 @@ import {
   flag,
   integer,
   list,
+  newField,
   onlyIf,
   required,
   text,
@@ -31,60 +32,100 @@ export const fieldKind = (written: string): FieldKind =>
   kinds.find(([pattern]) => pattern.test(written))?.[1] ?? 'insert';
 
 export const dimensionSettings = {
-  connection: connection('connection', { inject: 'CONNECTION_NAME' }),
-  schema: expanded('schema', { inject: 'TARGET_SCHEMA' }),
-  table: required(expanded('table', { inject: 'TARGET_TABLE' })),
-  updates: flag('update', { inject: 'UPDATE_DIMENSION' }),
-  commitSize: integer('commit', { default: 0, inject: 'COMMIT_SIZE' }),
-  keys: list('fields/key', {
-    name: required(fieldName('name', { inject: 'KEY_STREAM_FIELDNAME' })),
-    column: required(text('lookup', { inject: 'KEY_DATABASE_FIELDNAME' })),
+  connection: connection('connection', { label: 'Connection', inject: 'CONNECTION_NAME' }),
+  schema: expanded('schema', { label: 'Target schema', inject: 'TARGET_SCHEMA' }),
+  table: required(expanded('table', { label: 'Target table', inject: 'TARGET_TABLE' })),
+  updates: flag('update', { label: 'Update the dimension', inject: 'UPDATE_DIMENSION' }),
+  commitSize: integer('commit', { label: 'Commit size', default: 0, inject: 'COMMIT_SIZE' }),
+  keys: list(
+    'fields/key',
+    {
+      name: required(fieldName('name', { label: 'Field in stream', inject: 'KEY_STREAM_FIELDNAME' })),
+      column: required(text('lookup', { label: 'Dimension field', inject: 'KEY_DATABASE_FIELDNAME' })),
+    },
+    { label: 'Key fields (to look up row in dimension)' },
+  ),
+  dateField: fieldName('fields/date/name', {
+    label: 'Stream Datefield',
+    inject: 'STREAM_DATE_FIELD',
+    about: 'The date at which the version must be valid. If it is empty, the start of the run is used.',
   }),
-  dateField: fieldName('fields/date/name', { inject: 'STREAM_DATE_FIELD', about: "Without it, the run's start." }),
-  fromColumn: required(text('fields/date/from', { inject: 'DATE_RANGE_START_FIELD' })),
-  toColumn: required(text('fields/date/to', { inject: 'DATE_RANGE_END_FIELD' })),
-  fields: list('fields/field', {
-    name: usedIf(
-      ({ updates, kind }: { updates: boolean; kind: string }) =>
-        updates && /^(insert|update|punch)$/.test(fieldKind(kind)),
-      required(fieldName('name', { inject: 'STREAM_FIELDNAME' })),
-    ),
-    column: required(text('lookup', { inject: 'DATABASE_FIELDNAME' })),
-    kind: usedIf(
-      ({ updates }: { updates: boolean }) => updates,
-      text('update', {
-        expects: {
-          form: new RegExp(['^(insert|n)$', ...kinds.map(([{ source }]) => source)].join('|'), 'i'),
-          what: 'a kind of update',
-          otherwise: 'Insert',
-        },
-        inject: 'UPDATE_TYPE',
-        about: 'Insert, Update, Punch through, DateInsertedOrUpdated, DateInserted, DateUpdated or LastVersion.',
-      }),
-    ),
+  fromColumn: required(text('fields/date/from', { label: 'Date range start field', inject: 'DATE_RANGE_START_FIELD' })),
+  toColumn: required(text('fields/date/to', { label: 'Table date range end', inject: 'DATE_RANGE_END_FIELD' })),
+  fields: list(
+    'fields/field',
+    {
+      name: usedIf(
+        ({ updates, kind }: { updates: boolean; kind: string }) =>
+          updates && /^(insert|update|punch)$/.test(fieldKind(kind)),
+        required(
+          fieldName('name', {
+            label: 'Stream field',
+            inject: 'STREAM_FIELDNAME',
+            about: 'If the dimension is only looked up, this is the name of the new field.',
+          }),
+        ),
+      ),
+      column: required(text('lookup', { label: 'Dimension field', inject: 'DATABASE_FIELDNAME' })),
+      kind: usedIf(
+        ({ updates }: { updates: boolean }) => updates,
+        text('update', {
+          label: 'Type of dimension update',
+          expects: {
+            form: new RegExp(['^(insert|n)$', ...kinds.map(([{ source }]) => source)].join('|'), 'i'),
+            what: 'a kind of update',
+            otherwise: 'Insert',
+          },
+          inject: 'UPDATE_TYPE',
+          about:
+            'One of Insert, Update, Punch through, DateInsertedOrUpdated, DateInserted, DateUpdated and LastVersion.',
+        }),
+      ),
+    },
+    { label: 'Lookup/Update fields' },
+  ),
+  technicalKey: text('fields/return/name', { label: 'Technical key field', inject: 'TECHNICAL_KEY_FIELD' }),
+  keyName: newField('fields/return/rename', {
+    label: 'New name',
+    inject: 'TECHNICAL_KEY_NEW_NAME',
+    about: 'The name of the technical key in the stream.',
   }),
-  technicalKey: text('fields/return/name', { inject: 'TECHNICAL_KEY_FIELD' }),
-  keyName: text('fields/return/rename', { inject: 'TECHNICAL_KEY_NEW_NAME' }),
-  versionColumn: required(text('fields/return/version', { inject: 'VERSION_FIELD' })),
+  versionColumn: required(text('fields/return/version', { label: 'Version field', inject: 'VERSION_FIELD' })),
   creation: keyCreation,
   sequence: usedIf(
     ({ updates, creation }: { updates: boolean; creation: string }) => updates && creation === 'sequence',
-    required(expanded('sequence', { inject: 'TECHNICAL_KEY_SEQUENCE' })),
+    required(
+      expanded('sequence', {
+        label: 'Use sequence',
+        inject: 'TECHNICAL_KEY_SEQUENCE',
+        about: 'The sequence that gives the technical keys.',
+      }),
+    ),
   ),
-  minYear: integer('min_year', { default: 1900, inject: 'MIN_YEAR' }),
-  maxYear: integer('max_year', { default: 2199, inject: 'MAX_YEAR' }),
-  cacheSize: integer('cache_size', { inject: 'CACHE_SIZE', about: '0 has no limit, and -1 is no cache.' }),
-  preloads: flag('preload_cache', { inject: 'PRELOAD_CACHE' }),
+  minYear: integer('min_year', { label: 'Min. year', default: 1900, inject: 'MIN_YEAR' }),
+  maxYear: integer('max_year', { label: 'Max. year', default: 2199, inject: 'MAX_YEAR' }),
+  cacheSize: integer('cache_size', {
+    label: 'Cache size in rows (0 = cache all)',
+    inject: 'CACHE_SIZE',
+    about: 'With -1, there is no cache.',
+  }),
+  preloads: flag('preload_cache', { label: 'Pre-load the cache', inject: 'PRELOAD_CACHE' }),
   start: onlyIf(
-    flag('use_start_date_alternative', { inject: 'USE_ALTERNATIVE_START_DATE' }),
+    flag('use_start_date_alternative', {
+      label: 'Use an alternative start date',
+      inject: 'USE_ALTERNATIVE_START_DATE',
+    }),
     choice('start_date_alternative', ['none', 'sysdate', 'trans_start', 'null', 'column_value'], {
+      label: 'Alternative start date',
       otherwise: 'none',
       inject: 'ALTERNATIVE_START_OPTION',
     }),
   ),
   startField: usedIf(
     ({ updates, start }: { updates: boolean; start?: string }) => updates && start === 'column_value',
-    required(fieldName('start_date_field_name', { inject: 'ALTERNATIVE_START_COLUMN' })),
+    required(
+      fieldName('start_date_field_name', { label: 'Alternative start date field', inject: 'ALTERNATIVE_START_COLUMN' }),
+    ),
   ),
 };
 
