@@ -6,6 +6,8 @@ export type { RunObserver } from './runtime/execution.js';
 export type { LogLevel, LogLine } from './sdk/log.js';
 export * as settings from './document/settings.js';
 export { FileError, UnsupportedError } from './values/errors.js';
+export type { SettingsEditor } from './document/settings/editor.js';
+export { load, type KettleFile } from './tools/run/kettle-file.js';
 export type { ProjectOptions } from './tools/run/project.js';
 export type { RowInput, RowObject } from './tools/run/rows.js';
 export {

@@ -6,7 +6,8 @@ import { isPlainXml } from '../src/document/plain-xml.js';
 import { decryptPassword, encryptPassword, keepSecret, maskSecrets } from '../src/project/secrets.js';
 import { Variables } from '../src/project/variables.js';
 import { definitionOf } from '../src/project/workspace.js';
-import { parseXml, textAt } from '../src/document/xml.js';
+import { textAt } from '../src/document/xml.js';
+import { parseXml } from '../src/io/xml-file.js';
 import { grid, ktr } from './support/files.js';
 
 const parse = (text) => parseXml(Buffer.from(text), 'a.ktr');

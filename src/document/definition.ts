@@ -1,6 +1,6 @@
 import { connectionOf, type ConnectionDefinition } from './connection.js';
 import { logTablesOf, type LogTable } from './log-table.js';
-import { findAll, textAt, type XmlNode } from './xml.js';
+import { findAll, textAt, type XmlDocument, type XmlNode } from './xml.js';
 
 export interface Parameter {
   name: string;
@@ -19,7 +19,7 @@ export interface FileDefinition {
   sharedObjectsFile: string;
   /** Every log table that it could have. `activeLogTables` tells which are on. */
   logTables: LogTable[];
-  xml: XmlNode;
+  xml: XmlDocument;
 }
 
 /** A step or a job entry. Its own settings stay in `xml` for its schema to read. */
@@ -32,7 +32,7 @@ export interface NodeDefinition {
 }
 
 /** `info` is the element that holds the name: `<info>` in a transformation, the root in a job. */
-export function fileDefinitionOf(file: string, root: XmlNode, info: XmlNode): FileDefinition {
+export function fileDefinitionOf(file: string, root: XmlDocument, info: XmlNode): FileDefinition {
   return {
     file,
     name: textAt(info, 'name'),

@@ -1,6 +1,6 @@
 import { fileDefinitionOf, type FileDefinition, type NodeDefinition } from './definition.js';
 import { FileError } from '../values/errors.js';
-import { findAll, flagAt, textAt, type XmlNode } from './xml.js';
+import { findAll, flagAt, textAt, type XmlDocument, type XmlNode } from './xml.js';
 
 export interface EntryNode extends NodeDefinition {
   /** Tells apart the places where one entry is drawn. */
@@ -28,7 +28,7 @@ export interface JobDefinition extends FileDefinition {
 
 const numberAt = (node: XmlNode, tag: string): number => Number(textAt(node, tag)) || 0;
 
-export function jobOf(root: XmlNode, file: string): JobDefinition {
+export function jobOf(root: XmlDocument, file: string): JobDefinition {
   const entries = findAll(root, 'entries/entry').map((xml) => ({
     name: textAt(xml, 'name'),
     type: textAt(xml, 'type'),

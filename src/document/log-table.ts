@@ -1,4 +1,4 @@
-import type { Variables } from '../project/variables.js';
+import type { VariableSource } from './settings/setting.js';
 import { find, flagAt, textAt, type XmlNode } from './xml.js';
 
 /** Each kind's element, and the start of the variables that stand in for its empty settings. */
@@ -44,7 +44,7 @@ export function logTablesOf(root: XmlNode, info: XmlNode): LogTable[] {
 }
 
 /** The tables that are on, with their variables replaced. An unset or empty variable turns a table off. */
-export function activeLogTables(tables: readonly LogTable[], variables: Variables): LogTable[] {
+export function activeLogTables(tables: readonly LogTable[], variables: VariableSource): LogTable[] {
   const isSet = (name: string): boolean => name !== '' && !/\$\{.+\}|%%.+%%/.test(name);
   return tables.flatMap((written) => {
     const fallback = (suffix: string): string => variables.get(`${kinds[written.kind][1]}_${suffix}`) ?? '';

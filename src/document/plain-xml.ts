@@ -6,7 +6,7 @@ const BARE_AMPERSAND = /&(?!(?:lt|gt|amp|quot|apos|#\d+|#x[\da-fA-F]+);)/;
 
 /**
  * Whether XML is well-formed and as plain as Spoon writes it, with no attribute, comment or CDATA section. This takes a
- * fraction of the time of the validator, which judges all else.
+ * fraction of the validator's time. All other XML goes to the validator.
  */
 export function isPlainXml(source: string): boolean {
   const start = START.exec(source);

@@ -1,5 +1,3 @@
-import { decryptPassword, keepSecret } from '../project/secrets.js';
-import type { Variables } from '../project/variables.js';
 import { find, flagAt, textAt, type XmlNode } from './xml.js';
 
 /** A Carte server that a file names. Its settings are as written, with their variables. */
@@ -31,7 +29,3 @@ export const slaveServerOf = (node: XmlNode): SlaveServer => ({
   isMaster: flagAt(node, 'master'),
   isSecure: flagAt(node, 'sslMode') || find(node, 'sslConfig') !== undefined,
 });
-
-/** Either the setting or its variable's value may be encrypted. */
-export const passwordOf = ({ password }: SlaveServer, variables: Variables): string =>
-  keepSecret(decryptPassword(variables.expand(decryptPassword(password))));

@@ -1,6 +1,6 @@
 import { fileDefinitionOf, type FileDefinition, type NodeDefinition } from './definition.js';
 import { FileError } from '../values/errors.js';
-import { find, findAll, flagAt, textAt, type XmlNode } from './xml.js';
+import { find, findAll, flagAt, textAt, type XmlDocument, type XmlNode } from './xml.js';
 
 export interface ErrorHandling {
   target: string;
@@ -79,7 +79,7 @@ export interface TransformationDefinition extends FileDefinition {
   uniqueConnections: boolean;
 }
 
-export function transformationOf(root: XmlNode, file: string): TransformationDefinition {
+export function transformationOf(root: XmlDocument, file: string): TransformationDefinition {
   const info = find(root, 'info') ?? { ...root, children: [] };
   const handlers = findAll(root, 'step_error_handling/error').filter((node) => flagAt(node, 'is_enabled'));
   const handlerOf = new Map(handlers.map((node) => [textAt(node, 'source_step'), errorHandlingOf(node)]));

@@ -43,7 +43,7 @@ export function requireText(start: Buffer): void {
 
 export const CONFLICT = 'The file has git conflict markers. Resolve the merge first.';
 
-function refuseConflicts(text: string, file: string): void {
+export function refuseConflicts(text: string, file: string): void {
   const at = text.includes('>>>>>>> ') ? text.search(/^<{7} /m) : -1;
   if (at < 0) return;
   const line = text.slice(0, at).split(/\r\n?|\n/).length;

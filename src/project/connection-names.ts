@@ -1,5 +1,4 @@
 import path from 'node:path';
-import type { FileDefinition } from '../document/definition.js';
 import type { XmlNode } from '../document/xml.js';
 
 const SCRIPT_USE = /\b(?:fireToDB|findDatabase)\s*\(\s*["']([^"']+)["']/g;
@@ -14,7 +13,7 @@ function namedUnder({ name, text, children }: XmlNode): string[] {
 }
 
 /** The connections that a file defines, or that its steps, entries, log tables and scripts name. */
-export const connectionsNamedIn = ({ xml }: Pick<FileDefinition, 'xml'>): string[] => namedUnder(xml);
+export const connectionsNamedIn = ({ xml }: { xml: XmlNode }): string[] => namedUnder(xml);
 
 /** Kettle finds a connection by its name in any case. */
 export const hasName = (names: Iterable<string>, name: string): boolean =>

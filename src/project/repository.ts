@@ -2,12 +2,14 @@ import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { connectionOf, type ConnectionDefinition } from '../document/connection.js';
+import type { FileKind } from '../document/settings.js';
 import { settingsFile } from './environment.js';
 import { UnsupportedError } from '../values/errors.js';
-import { findAll, readXml, textAt } from '../document/xml.js';
+import { findAll, textAt } from '../document/xml.js';
+import { readXml } from '../io/xml-file.js';
 
 export const extensions = { transformation: '.ktr', job: '.kjb' } as const;
-export type FileKind = keyof typeof extensions;
+export type { FileKind };
 
 export interface RepositoryEntry {
   name: string;

@@ -1,4 +1,4 @@
-import { exposeVariable } from './secrets.js';
+import { decryptPassword, exposeVariable, keepSecret, sealing } from './secrets.js';
 
 const MAX_DEPTH = 50;
 const MAX_CHANGES = 16;
@@ -68,6 +68,16 @@ export class Variables {
         .map((code) => Buffer.of(/^[\da-f]+$/i.test(code) ? parseInt(code, 16) : 0).toString())
         .join(''),
     );
+  }
+
+  /** The password that a setting stands for. The setting or its variable's value may be encrypted. */
+  expandPassword(stored: string): string {
+    return keepSecret(decryptPassword(this.expand(decryptPassword(stored))));
+  }
+
+  /** The same, for a password that goes only to its server and into no message. */
+  expandSecret(stored: string): string {
+    return sealing(() => this.expandPassword(stored));
   }
 
   #substitute(text: string, reference: RegExp, limit: ExpansionLimit, depth = 0): string {

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { connectionsNamedIn, hasName } from './connection-names.js';
-import { connectionOf, repointed, resolveConnection, type ConnectionDefinition } from '../document/connection.js';
+import { connectionOf, repointed, type ConnectionDefinition } from '../document/connection.js';
 import type { FileDefinition } from '../document/definition.js';
 import { settingsFolder } from './environment.js';
 import { FileError } from '../values/errors.js';
@@ -9,6 +9,7 @@ import { jobOf, type JobDefinition } from '../document/job.js';
 import { activeLogTables } from '../document/log-table.js';
 import { namesIn, notePublicNames } from './public-names.js';
 import type { FileKind, FileRepository } from './repository.js';
+import { resolveConnection } from './resolve-connection.js';
 import { isSecretName, sealing } from './secrets.js';
 import { slaveServerOf, type SlaveServer } from '../document/slave-server.js';
 import {
@@ -18,11 +19,12 @@ import {
   type TransformationDefinition,
 } from '../document/transformation.js';
 import { referencesIn, type Variables } from './variables.js';
-import { findAll, readXml, textAt, type XmlNode } from '../document/xml.js';
+import { findAll, textAt, type XmlDocument, type XmlNode } from '../document/xml.js';
+import { readXml } from '../io/xml-file.js';
 
 export type Definition = TransformationDefinition | JobDefinition;
 
-export function definitionOf(root: XmlNode, file: string): Definition {
+export function definitionOf(root: XmlDocument, file: string): Definition {
   if (root.name === 'transformation') return transformationOf(root, file);
   if (root.name === 'job') return jobOf(root, file);
   throw new FileError({ file, line: root.line }, `This is not a Kettle file: its root element is <${root.name}>.`);
@@ -57,7 +59,7 @@ export class Workspace {
   onRefusal: ((error: Error) => void) | undefined;
   #held: readonly string[] = [];
   readonly #connectionUrls: Map<string, string>;
-  readonly #documents = new Map<string, { version: string; root: XmlNode; definition?: Definition }>();
+  readonly #documents = new Map<string, { version: string; root: XmlDocument; definition?: Definition }>();
 
   constructor({ repository, connections = {} }: WorkspaceOptions = {}) {
     this.repository = repository;
@@ -168,7 +170,7 @@ export class Workspace {
     return existsSync(file) ? findAll(this.#document(file).root, tag) : [];
   }
 
-  #document(file: string): { root: XmlNode; definition?: Definition } {
+  #document(file: string): { root: XmlDocument; definition?: Definition } {
     const stats = statSync(file, { throwIfNoEntry: false });
     const version = `${stats?.mtimeMs} ${stats?.size}`;
     let document = this.#documents.get(file);

@@ -13,6 +13,7 @@ import type { Permission } from '../sdk/effects.js';
 import type { JobRun } from './job-run.js';
 import type { Log } from '../sdk/log.js';
 import { Result, type Failure } from '../sdk/result.js';
+import { verifyConnection } from '../database/dialects.js';
 import type { Schema, SettingsScope } from '../document/settings.js';
 import type { TransformationRun } from './transformation-run.js';
 
@@ -156,6 +157,7 @@ export abstract class Execution<File extends Definition> {
         ...this.runtime.workspace.connection(name, this.definition, variables),
         isReadOnly: this.runtime.isDry,
       }),
+      verifyConnection,
     };
   }
 

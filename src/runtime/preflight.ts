@@ -10,6 +10,7 @@ import type { Definition } from '../project/workspace.js';
 import { variablesOf, type RunOptions, type Runtime } from './execution.js';
 import { verifyLogTable } from './log-tables/verify.js';
 import { locate } from './references.js';
+import { verifyConnection } from '../database/dialects.js';
 import { readSettings, type FileReference } from '../document/settings.js';
 import { verifySwitches } from './switches.js';
 
@@ -71,6 +72,7 @@ async function inspect(
     variables,
     connection: (name): ConnectionDefinition =>
       attempt(() => runtime.workspace.connection(name, owner, variables)) ?? repointed(name, ''),
+    verifyConnection,
     onRead: ({ kind }, value) => kind === 'reference' && references.push(value as FileReference),
   });
   type.verify?.(settings);

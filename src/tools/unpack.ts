@@ -4,7 +4,8 @@ import { writeWhole } from '../io/output-file.js';
 import { FileError } from '../values/errors.js';
 import { extensions } from '../project/repository.js';
 import { decodeText } from '../io/text-file.js';
-import { declaredEncoding, parseXml, textAt } from '../document/xml.js';
+import { declaredEncoding, textAt } from '../document/xml.js';
+import { parseXml } from '../io/xml-file.js';
 
 const HEADER = '<?xml version="1.0" encoding="UTF-8"?>\n';
 

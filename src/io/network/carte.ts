@@ -1,7 +1,8 @@
 import { buffer } from 'node:stream/consumers';
-import { passwordOf, type SlaveServer } from '../../document/slave-server.js';
+import type { SlaveServer } from '../../document/slave-server.js';
 import type { Variables } from '../../project/variables.js';
-import { findAll, parseXml, textAt } from '../../document/xml.js';
+import { findAll, textAt } from '../../document/xml.js';
+import { parseXml } from '../xml-file.js';
 import { javaRegex } from '../../values/regex.js';
 import { describeUrl, HttpClient, httpUrl, type HttpOptions } from './http.js';
 
@@ -36,7 +37,7 @@ export async function carteStatus(
   if (!host) throw new Error(`The slave server "${server.name}" has no host name.`);
   const origin = `${server.isSecure ? 'https' : 'http'}://${host}${port && `:${port}`}`;
   const url = httpUrl(`${origin}${application && `/${application}`}/kettle/status/?xml=Y`);
-  const login = user ? { user, password: passwordOf(server, variables) } : undefined;
+  const login = user ? { user, password: variables.expandPassword(server.password) } : undefined;
   const client = new HttpClient({ signal, login, isPreemptive: true, proxy: proxyOf(server, variables) });
   try {
     const root = await client.request({ url, method: 'GET' }, async ({ status, body }) => {

@@ -24,14 +24,15 @@ import {
   type StepNode,
   type TransformationDefinition,
 } from '../../document/transformation.js';
-import { xmlText } from '../../document/xml-text.js';
+import { copyOf, removeAll, setText } from '../../document/xml-edit.js';
+import { saveDocument } from '../../document/xml-save.js';
+import { javaEncodings } from '../../io/xml-file.js';
 import { find } from '../../document/xml.js';
 import { field } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { layoutOfPassed } from '../shared/result-rows.js';
 import {
-  emptyList,
   findSlot,
   injectColumn,
   injectConstant,
@@ -121,7 +122,7 @@ async function inject(step: Step, injections: Injection[], streamed: string): Pr
     return { node, slot, texts: table.rows.map((row) => settingText(slot.setting, column.field, row[column.index])) };
   });
   for (const { node, slot } of columns)
-    if (slot.list && replacingTypes.includes(node.type)) emptyList(node.xml, slot.list);
+    if (slot.list && replacingTypes.includes(node.type)) removeAll(node.xml, slot.list);
   // A setting that writes its own elements may need the others in place.
   columns.sort((a, b) => Number('injectAs' in a.slot.setting) - Number('injectAs' in b.slot.setting));
   for (const { node, slot, texts } of columns) injectColumn(node.xml, slot, texts);
@@ -131,10 +132,10 @@ async function inject(step: Step, injections: Injection[], streamed: string): Pr
 
 /** Writes the filled-in template, under the name of its new file. */
 function save(template: TransformationDefinition, file: string): void {
-  const xml = structuredClone(template.xml);
+  const xml = copyOf(template.xml);
   const name = find(xml, 'info/name');
-  if (name) name.text = basename(file).replaceAll('.ktr', '');
-  writeWhole(file, xmlText(xml), { createFolder: true });
+  if (name) setText(name, basename(file).replaceAll('.ktr', ''));
+  writeWhole(file, saveDocument(xml, javaEncodings), { createFolder: true });
 }
 
 export default defineStep({
@@ -174,7 +175,7 @@ export default defineStep({
   },
   async start({ settings, step }) {
     const { xml, file } = loadReference(settings.template, 'transformation', step.run);
-    const template = transformationOf(structuredClone(xml), file);
+    const template = transformationOf(copyOf(xml), file);
     const injections = await injectionsInto(template, settings.mappings, step.run.runtime.steps, (message) =>
       step.log.error(message),
     );

@@ -1,7 +1,7 @@
 import {
   flag,
-  list,
   newField,
+  parallelList,
   path,
   readsFile,
   regex,
@@ -13,7 +13,6 @@ import {
 } from '../../sdk/index.js';
 import { extensionOf, folderOf, inputFile, isHidden, rootUrlOf, uriOf, type InputFile } from '../../io/input-file.js';
 import type { FileSelection } from '../../io/listing.js';
-import { findAll, type XmlNode } from '../../document/xml.js';
 import { field, type Field } from '../../values/field.js';
 import type { Row, Value } from '../../values/value.js';
 import { injectable } from './field-settings.js';
@@ -34,18 +33,7 @@ export function fileList(
   injectionKeys: Partial<Record<keyof FileSelection, string>> = {},
   parts: typeof selectionSettings = selectionSettings,
 ): Setting<Required<FileSelection>[]> {
-  const setting = list('file', injectable(parts, injectionKeys));
-  const tags = Object.values(parts).map(({ tag }) => tag);
-  const unzipped = (file: XmlNode): XmlNode[] => {
-    const runs = tags.map((tag) => findAll(file, tag));
-    return runs[0].map((_, index) => ({ ...file, children: runs.flatMap((run) => run[index] ?? []) }));
-  };
-  return {
-    ...setting,
-    read(node, scope) {
-      return setting.read({ ...node, children: findAll(node, 'file').flatMap(unzipped) }, scope);
-    },
-  };
+  return parallelList('file', injectable(parts, injectionKeys));
 }
 
 /** The effects of a step that reads the files of its list, or the files that its input rows name. */

@@ -11,7 +11,7 @@ import { namesIn, notePublicNames } from '../../project/public-names.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { referencesIn, type Variables } from '../../project/variables.js';
 import { definitionOf, type Definition } from '../../project/workspace.js';
-import { readXml } from '../../document/xml.js';
+import { readXml } from '../../io/xml-file.js';
 import { rootVariables } from '../run/launch.js';
 import {
   platformSettings,

@@ -1,6 +1,6 @@
 import { findingCodes, statuses, type CheckedFile, type CheckReport } from '../check/findings.js';
 import { definitionOf } from '../../project/workspace.js';
-import { readXml } from '../../document/xml.js';
+import { readXml } from '../../io/xml-file.js';
 import { agenda, shareLine } from './check-summary.js';
 import { diagram, type Annotation } from '../../formats/diagram.js';
 import { htmlTable, markup, page, type Html } from '../../formats/html.js';

@@ -1,6 +1,7 @@
 import type { Schema, Setting, StepDefinition } from '../../../sdk/index.js';
 import { encryptPassword } from '../../../project/secrets.js';
-import { element, findAll, type XmlNode } from '../../../document/xml.js';
+import { addElement, elementAt, insertChild, removeAll, setText } from '../../../document/xml-edit.js';
+import { findAll, joinPaths, type XmlNode } from '../../../document/xml.js';
 import type { Field } from '../../../values/field.js';
 import { formatter } from '../../../values/format.js';
 import { isYes } from '../../../values/platform.js';
@@ -17,11 +18,9 @@ export interface Slot {
   siblings: Schema;
 }
 
-const joined = (...paths: string[]): string => paths.filter(Boolean).join('/');
-
 export function findSlot(schema: Schema, key: string, list?: string, prefix = ''): Slot | undefined {
   for (const setting of Object.values(schema)) {
-    const tag = joined(prefix, setting.tag);
+    const tag = joinPaths(prefix, setting.tag);
     if (setting.inject === key) {
       if (setting.injectAs) return { setting, list: undefined, tag, siblings: schema };
       // A list or custom setting with a key of its own is one element for each row.
@@ -61,25 +60,21 @@ export function settingText({ kind, choices, injectedWords }: Setting<unknown>, 
 /** The elements at a path, of which there are made to be at least `count`. */
 function elementsAt(node: XmlNode, path: string, count: number): XmlNode[] {
   const found = findAll(node, path);
-  if (found.length >= count) return found;
-  const names = path.toLowerCase().split('/');
-  const name = names.pop() as string;
-  const [parent] = elementsAt(node, names.join('/'), 1);
-  const made = Array.from({ length: count - found.length }, () => element(name));
-  Object.assign(parent, { text: '', children: [...parent.children, ...made] });
-  return [...found, ...made];
+  while (found.length < count) found.push(addElement(node, path));
+  return found;
 }
 
 function write(node: XmlNode, tag: string, text: string): void {
   // An empty value leaves the template's.
-  if (text) elementsAt(node, tag, 1)[0].text = text;
+  if (text) setText(elementAt(node, tag), text);
 }
 
 /** Writes a column of values: one to each item of a list, which grows to fit, or else the first. */
 export function injectColumn(step: XmlNode, { setting, list, tag, siblings }: Slot, texts: string[]): void {
   if (setting.injectAs) {
     const made = setting.injectAs(texts, step);
-    step.children = [...step.children.filter(({ name }) => !made.some((each) => each.name === name)), ...made];
+    for (const { name } of made) removeAll(step, name);
+    for (const each of made) insertChild(step, each);
     return;
   }
   if (list === undefined) return write(step, tag, texts[0]);
@@ -95,11 +90,4 @@ export function injectColumn(step: XmlNode, { setting, list, tag, siblings }: Sl
 export function injectConstant(step: XmlNode, slot: Slot, text: string): void {
   const items = slot.list === undefined ? 1 : findAll(step, slot.list).length || 1;
   injectColumn(step, slot, Array<string>(items).fill(text));
-}
-
-export function emptyList(step: XmlNode, list: string): void {
-  const names = list.toLowerCase().split('/');
-  const name = names.pop();
-  for (const parent of findAll(step, names.join('/')))
-    parent.children = parent.children.filter((child) => child.name !== name);
 }

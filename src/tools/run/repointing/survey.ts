@@ -12,7 +12,7 @@ import { activeLogTables } from '../../../document/log-table.js';
 import { sealing } from '../../../project/secrets.js';
 import { referencesIn, Variables } from '../../../project/variables.js';
 import { definitionOf, type Definition } from '../../../project/workspace.js';
-import { readXml } from '../../../document/xml.js';
+import { readXml } from '../../../io/xml-file.js';
 
 export type RunStart = Pick<RunOptions, 'runtime' | 'variables' | 'parameters'>;
 
