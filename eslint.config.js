@@ -3,7 +3,7 @@ import { defineConfig } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist', '.cache'] },
+  { ignores: ['dist', '.cache', 'fixtures'] },
   js.configs.recommended,
   typescript.configs.recommended,
   { rules: { 'no-undef': 'off', 'no-control-regex': 'off', eqeqeq: 'error' } },

@@ -13,7 +13,7 @@ const allFiles = readdirSync('test')
   .filter((name) => name.endsWith('.test.ts'))
   .map((name) => `test/${name}`)
   .filter(usesServer);
-const files = rest.some((word) => word.startsWith('test/')) ? [] : allFiles;
+const files = rest.some((word) => word.startsWith('test/')) ? [] : [...allFiles, 'test/cases/mysql.test.ts'];
 
 for (const release of asked.length ? asked : RELEASES) {
   console.log(`MySQL ${release}`);

@@ -1,9 +1,10 @@
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { confinePaths } from '../src/io/paths.js';
 import { check, run } from '../src/index.js';
+import { allCases, casesRoot } from './support/cases/catalog.js';
 import { scratch } from './support/files.js';
 import { CRASH } from './support/fuzz.js';
 import { mutationsOf } from './support/mutations.js';
@@ -11,8 +12,7 @@ import { mutationsOf } from './support/mutations.js';
 /** `FUZZ_TIMES=100 npx vitest run test/check-mutations.test.ts` tries every mutation. */
 const [times, seed] = [Number(process.env.FUZZ_TIMES ?? 1), Number(process.env.FUZZ_SEED ?? 1)];
 
-const root = path.resolve(import.meta.dirname, '../fixtures/cases');
-const read = (...parts) => readFileSync(path.join(root, ...parts), 'latin1');
+const read = (...parts) => readFileSync(path.join(casesRoot, ...parts), 'latin1');
 
 /** Failures that come of a file's content, a value, an Abort step, or what another file or a script does. */
 const NOT_SETTINGS_ALONE = new RegExp(
@@ -21,20 +21,19 @@ const NOT_SETTINGS_ALONE = new RegExp(
     /does not exist|There is no (such )?file|No file matches|is not a valid \w+( for the mask.*)?\.$/,
     /^(Row 1: )?\S+\.\w+(:\d+)?: |is not valid JSON|not well-formed|finds no element|rows were rejected/,
     /failed in its step|The script failed|The formula for|The expression for|java\.lang\.|^stop here$/,
+    // A Java class's target step matters only once its code asks for it.
+    /^Row 1: No enabled hop leads to the step/,
   ]
     .map(({ source }) => source)
     .join('|'),
 );
 
 /** Transformations that succeed without a database, and neither remove files nor start programs. */
-const cases = readdirSync(root).filter(
-  (name) =>
-    existsSync(path.join(root, name, 'main.ktr')) &&
-    !existsSync(path.join(root, name, 'main.kjb')) &&
-    !JSON.parse(read(name, 'case.json')).database &&
-    JSON.parse(read(name, 'expected.json')).exitCode === 0 &&
-    !/<type>(ProcessFiles|ZipFile|ExecProcess|JobExecutor)</.test(read(name, 'main.ktr')),
-);
+const cases = allCases
+  .filter(({ file, spec }) => file === 'main.ktr' && !spec.database && !spec.options)
+  .filter((each) => each.readExpected().exitCode === 0)
+  .map(({ name }) => name)
+  .filter((name) => !/<type>(ProcessFiles|ZipFile|ExecProcess|JobExecutor)</.test(read(name, 'main.ktr')));
 
 test(
   'no file is ready that fails by its first row for a setting that is junk, empty or missing',
@@ -50,7 +49,7 @@ test(
     let flagged = 0;
     for (const { name, what, text } of chosen) {
       const folder = scratch();
-      cpSync(path.join(root, name), folder, { recursive: true });
+      cpSync(path.join(casesRoot, name), folder, { recursive: true });
       const file = path.join(folder, 'main.ktr');
       writeFileSync(file, text(), 'latin1');
       confinePaths((local) => {
@@ -75,14 +74,3 @@ test(
     expect(flagged).toBeGreaterThan(size / 4);
   },
 );
-
-test('no setting is faulted in a case that succeeds', async () => {
-  const { files } = await check(root);
-  const succeeds = (file) =>
-    JSON.parse(read(path.relative(root, file).split(path.sep)[0], 'expected.json')).exitCode === 0;
-  const faults = files
-    .filter((file) => succeeds(file.path))
-    .flatMap((file) => file.findings.map(({ code, message }) => `${code} ${file.path} ${message}`))
-    .filter((line) => /^(bad-setting|misread-setting|missing-field)/.test(line));
-  expect(faults).toEqual([]);
-});

@@ -139,7 +139,7 @@ export async function startServer(kind, { tls = false, version = '' } = {}) {
   const user = product === 'mysql' ? {} : owner;
   if ('uid' in user) chownSync(home, user.uid, user.gid);
   const port = await freePort();
-  const options = { ...user, cwd: home, env: { PATH: process.env.PATH, TMPDIR: home } };
+  const options = { ...user, cwd: home, env: { PATH: process.env.PATH, TMPDIR: home, TZ: 'UTC' } };
   if (tls) {
     // MySQL 5.7 reads only the traditional form of a key.
     await execute('openssl', 'genrsa -traditional -out key.pem 2048'.split(' '), options);

@@ -1,0 +1,3 @@
+import { testGroup } from '../support/cases/suites.js';
+
+testGroup('jobs');

@@ -1,0 +1,3 @@
+import { testDatabaseCases } from '../support/cases/suites.js';
+
+testDatabaseCases('postgresql');
