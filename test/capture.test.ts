@@ -372,7 +372,7 @@ describe.each(databaseKinds)('%s', (kind) => {
     const db = await capturing('id int PRIMARY KEY, v text', '');
     await db.read();
     await db.sql(Array.from({ length: 40 }, (_, id) => `INSERT INTO t VALUES (${id}, 'x')`).join(';'));
-    const properties = { SAMOVAR_DATABASE_BATCH_ROWS: '1', SAMOVAR_PIECE_BYTES: '1' };
+    const properties = { SAMOVAR_DATABASE_BATCH_ROWS: '1', SAMOVAR_CHUNK_BYTES: '1' };
     expect(await db.read(once, { properties })).toHaveLength(40);
   });
 

@@ -86,6 +86,6 @@ test('a stateful encoding does not depend on the size of the pieces', async () =
     targetencoding: 'Cp930',
   };
   const names = grid('in', ['from', 'to'], [[`${folder}/in.txt`, `${folder}/out.txt`]]);
-  await run(ktr([names, change]), { folder, properties: { SAMOVAR_PIECE_BYTES: '4' } });
+  await run(ktr([names, change]), { folder, properties: { SAMOVAR_CHUNK_BYTES: '4' } });
   expect([...readFileSync(path.join(folder, 'out.txt'))].filter((byte) => byte === 0x0e)).toHaveLength(1);
 });

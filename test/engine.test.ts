@@ -149,7 +149,7 @@ describe('threads', () => {
     newline_possible: true,
     fields: { field },
   };
-  const threaded = { SAMOVAR_FORCE_THREADS: 'Y', SAMOVAR_PIECE_BYTES: '333' };
+  const threaded = { SAMOVAR_FORCE_THREADS: 'Y', SAMOVAR_CHUNK_BYTES: '333' };
   const runOn = (input, properties, more = {}) =>
     run(ktr([read, toInteger('id'), textOutput('out')], more), {
       folder: scratch({ 'in.csv': input.join('\n') }),

@@ -30,7 +30,7 @@ test.each(writers)('$step.type writes the same with and without worker threads',
   const reader = csvInput([], { header: false, fields: fieldsOf(fields) });
   for (const forced of 'NY') {
     const folder = scratch({ 'in.txt': '1.50;é</;2020/01\n-0.125;;\n'.repeat(150) });
-    const properties = { SAMOVAR_PIECE_BYTES: '500', SAMOVAR_FORCE_THREADS: forced };
+    const properties = { SAMOVAR_CHUNK_BYTES: '500', SAMOVAR_FORCE_THREADS: forced };
     await run(ktr([reader, { name: 'write', file, ...step }]), { folder, properties, watch: false });
     expect(readFileSync(`${folder}/out`, 'utf8')).toBe(whole(Array(150).fill(rows)));
   }

@@ -85,7 +85,7 @@ describe.each([
 ])('%s', (kind, step, text) => {
   const content = typeof text === 'string' ? latin1(text) : text;
   const place = kind === 'XBase input' ? 'in.txt: Record 2: ' : 'in.txt:3: ';
-  const ways = [{}, { watch: false }, { properties: { SAMOVAR_PIECE_BYTES: '3' } }];
+  const ways = [{}, { watch: false }, { properties: { SAMOVAR_CHUNK_BYTES: '3' } }];
 
   test('fails at a kept value with invalid bytes', async () => {
     for (const options of ways)
@@ -145,7 +145,7 @@ test('the same rows take the error hop, with their lines, on any thread', async 
   ];
   const source = ktr(steps, { hops, step_error_handling: errorHop('bad') });
   const cwd = scratch({ 'in.txt': latin1(lines.join('\r\n')), 'main.ktr': source });
-  for (const env of [{}, { SAMOVAR_FORCE_THREADS: 'Y', SAMOVAR_PIECE_BYTES: '33' }]) {
+  for (const env of [{}, { SAMOVAR_FORCE_THREADS: 'Y', SAMOVAR_CHUNK_BYTES: '33' }]) {
     expect((await command('pan', ['-file=main.ktr'], { cwd, env })).code).toBe(0);
     expect(readFileSync(path.join(cwd, 'out.txt'), 'utf8').match(/^\d+;\ufffd$/gm)).toHaveLength(297);
     const rejected = readFileSync(path.join(cwd, 'bad.txt'), 'utf8').matchAll(/^(\d+);;.*in\.txt:(\d+): /gm);

@@ -83,7 +83,7 @@ test.each(['192', '0.02'])('many rows group by small and other keys alike, in %s
   const group = { name: 'group', type: 'MemoryGroupBy', group: named('id'), fields };
   const { rows } = await run(ktr([csvInput(columns), group]), {
     folder: scratch({ 'in.txt': content }),
-    properties: { SAMOVAR_MEMORY_MB: megabytes, SAMOVAR_PIECE_BYTES: '9000' },
+    properties: { SAMOVAR_MEMORY_MB: megabytes, SAMOVAR_CHUNK_BYTES: '9000' },
   });
   const sums = new Map();
   keys.forEach((key, i) => sums.set(String(key), (sums.get(String(key)) ?? 0) + i));

@@ -24,7 +24,7 @@ describe('a file that is replaced', () => {
   test.each(['', 'a longer text'])('keeps its hard links, and the text "%s" if the run fails', async (old) => {
     const folder = scratch({ 'out.txt': old, 'in.txt': 'a\n1\nx\n' });
     fs.linkSync(`${folder}/out.txt`, `${folder}/link`);
-    await run(ktr([csvInput(['a:Integer']), textOutput()]), { folder, properties: { SAMOVAR_PIECE_BYTES: '2' } });
+    await run(ktr([csvInput(['a:Integer']), textOutput()]), { folder, properties: { SAMOVAR_CHUNK_BYTES: '2' } });
     expect(contentOf(folder, 'link')).toBe(old);
     await run(writesNew, { folder });
     expect([contentOf(folder, 'link'), draftsIn(folder)]).toEqual(['new\n', []]);
@@ -87,7 +87,7 @@ test.each(
     const lines = Array.from({ length: 40 }, (_, n) => `${n};${word};${folder}/to/${n % 4}\n`);
     fs.writeFileSync(`${folder}/in.txt`, lines.join('') + last);
     const source = ktr(steps, { connection: { name: 'db', type: 'POSTGRESQL' }, info: { size_rowset: 1 } });
-    const { ok } = await run(source, { folder, properties: { SAMOVAR_PIECE_BYTES: '50' } });
+    const { ok } = await run(source, { folder, properties: { SAMOVAR_CHUNK_BYTES: '50' } });
     return [ok, fs.readdirSync(`${folder}/to`).map((name) => [name, contentOf(folder, `to/${name}`)])] as const;
   }
   const [ok, old] = await partsAfter('old', '');
@@ -125,7 +125,7 @@ test.each([false, true])('hundreds of files need few descriptors (append: %s)', 
   const write = textOutput({ ...byField, header: false, file: { append }, fields: declared(['n']) });
   const source = ktr([csvInput(['n', 'file'], { header: false, filename: 'in.txt' }), write]);
   const cwd = scratch({ 'in.txt': lines.join('\n'), 'main.ktr': source });
-  const env = { SAMOVAR_PIECE_BYTES: '500' };
+  const env = { SAMOVAR_CHUNK_BYTES: '500' };
   expect((await command('pan', ['-file=main.ktr'], { cwd, env, shell: 'ulimit -n 100' })).code).toBe(0);
   expect([fs.readdirSync(`${cwd}/to`).length, contentOf(cwd, 'to/7')]).toEqual([200, '7\n207\n407\n']);
 });

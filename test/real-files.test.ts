@@ -94,7 +94,7 @@ describe.each([
 ])('%s', (_, step, text, onLatin1) => {
   test('reads the same however the file is saved', async () => {
     for (const save of savings) {
-      const { rows, log } = await read(step, save(text), { SAMOVAR_PIECE_BYTES: '5' });
+      const { rows, log } = await read(step, save(text), { SAMOVAR_CHUNK_BYTES: '5' });
       expect([rows['read'], log.includes('Warning')]).toEqual([[['1', 'Zoë']], false]);
     }
   });
@@ -153,7 +153,7 @@ test('a byte order mark does not shift fixed widths', async () => {
 
 test('the last of a repeated property wins, also past the memory budget', async () => {
   const text = `${Array.from({ length: 3000 }, (_, i) => `k${i}=\\\r\n ${i}\r\n`).join('')}k0=last`;
-  const { rows } = await read(propertyInput, text, { SAMOVAR_MEMORY_MB: '0', SAMOVAR_PIECE_BYTES: '101' });
+  const { rows } = await read(propertyInput, text, { SAMOVAR_MEMORY_MB: '0', SAMOVAR_CHUNK_BYTES: '101' });
   expect(rows['read'].toSorted(([a], [b]) => a.slice(1) - b.slice(1))).toEqual(
     Array.from({ length: 3000 }, (_, i) => [`k${i}`, i ? String(i) : 'last']),
   );

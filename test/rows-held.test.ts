@@ -66,7 +66,7 @@ describe.each([
 ])('%s', (_, megabytes) => {
   function using(work) {
     platform.configure({
-      properties: { SAMOVAR_MEMORY_MB: megabytes, SAMOVAR_BATCH_ROWS: '7', SAMOVAR_PIECE_BYTES: '200' },
+      properties: { SAMOVAR_MEMORY_MB: megabytes, SAMOVAR_BATCH_ROWS: '7', SAMOVAR_CHUNK_BYTES: '200' },
     });
     const storage = new Storage();
     try {

@@ -261,7 +261,7 @@ test('a sort takes rows from other threads and puts all of them out through them
     'in.csv': numbers.join('\n'),
     'main.ktr': ktr([csv, sort, { name: 'out', ...textOutput }]),
   });
-  const env = { SAMOVAR_FORCE_THREADS: 'Y', SAMOVAR_PIECE_BYTES: '500', PENTAHO_DI_JAVA_OPTIONS: `-DDIR=${folder}` };
+  const env = { SAMOVAR_FORCE_THREADS: 'Y', SAMOVAR_CHUNK_BYTES: '500', PENTAHO_DI_JAVA_OPTIONS: `-DDIR=${folder}` };
   expect((await command('pan', ['-file=main.ktr'], { cwd: folder, env })).code).toBe(0);
   expect(readFileSync(path.join(folder, 'out.csv'), 'utf8')).toBe(numbers.map((_, i) => `${i}\n`).join(''));
 });

@@ -46,7 +46,7 @@ describe('rows written and read back', () => {
         const { folder } = await run(ktr([grid('in', ['a', 'b'], given), output]));
         const back = await run(ktr([readers[reader](encoding)]), {
           folder,
-          properties: { SAMOVAR_PIECE_BYTES: `${size}` },
+          properties: { SAMOVAR_CHUNK_BYTES: `${size}` },
         });
         expect(back.rows.read).toEqual(given);
       },
@@ -59,7 +59,7 @@ describe('rows written and read back', () => {
       .string({ unit: fc.constantFrom('a', ';', '"', '\n', '\r\n', ' '), maxLength: 20 })
       .map((each) => `${each}\n`);
     const property = fc.asyncProperty(text, fc.integer({ min: 1, max: 9 }), async (content, size) => {
-      const properties = { SAMOVAR_PIECE_BYTES: `${size}` };
+      const properties = { SAMOVAR_CHUNK_BYTES: `${size}` };
       const byPieces = await read(textInput(['a', 'b'], { header: false }), content, properties);
       const byLines = await read(textInput(['a', 'b'], { header: false, limit: 99 }), content, properties);
       expect(byPieces.ok && byPieces.read).toEqual(byLines.ok && byLines.read);
@@ -80,7 +80,7 @@ describe('rows written and read back', () => {
       const folder = scratch({ 'in.txt': `"x\ny";z\r\n1;2\n${content}` });
       const rowsBy = async (more) => {
         const step = textInput(['a', 'b:Integer'], { ...settings, ...more });
-        const { ok, rows } = await run(ktr([step]), { folder, properties: { SAMOVAR_PIECE_BYTES: `${size}` } });
+        const { ok, rows } = await run(ktr([step]), { folder, properties: { SAMOVAR_CHUNK_BYTES: `${size}` } });
         return ok && rows.read;
       };
       expect(await rowsBy({})).toEqual(await rowsBy({ limit: 99 }));
@@ -90,7 +90,7 @@ describe('rows written and read back', () => {
 
   test('are the same on worker threads', async () => {
     const content = `a;b\n${Array.from({ length: 200 }, (_, i) => `${i};"é;\n""${i}"\n`).join('')}`;
-    const properties = { SAMOVAR_PIECE_BYTES: '50', SAMOVAR_FORCE_THREADS: 'Y' };
+    const properties = { SAMOVAR_CHUNK_BYTES: '50', SAMOVAR_FORCE_THREADS: 'Y' };
     for (const reader of [csvInput, textInput]) {
       const folder = scratch({ 'in.txt': content });
       await run(ktr([reader(['a:Integer', 'b']), textOutput()]), { folder, properties, watch: false });
@@ -129,7 +129,7 @@ describe.each([
     ['another separator', 'a,b\n1,x\n', /in\.txt:1: .*separated by commas/],
     ['a title line', 'Report\na;b\n1;x\n', /in\.txt:1: .*title above the header/],
   ])('names the line and the cause of %s', async (_, content, message) => {
-    const seen = await read(input(['a:Integer', 'b']), content, { SAMOVAR_PIECE_BYTES: '4' });
+    const seen = await read(input(['a:Integer', 'b']), content, { SAMOVAR_CHUNK_BYTES: '4' });
     expect(seen.ok).toBe(false);
     expect(seen.log).toMatch(message);
   });
@@ -153,7 +153,7 @@ describe.each([
 
   test('keeps a conflict marker or a Ctrl-Z that is data', async () => {
     const content = `a;b\n"${conflict}";\x1a\x1a\n<<<<<<< a;b\x1a\n`;
-    expect((await read(input(['a', 'b'], settings), content, { SAMOVAR_PIECE_BYTES: '1' })).read).toEqual([
+    expect((await read(input(['a', 'b'], settings), content, { SAMOVAR_CHUNK_BYTES: '1' })).read).toEqual([
       [conflict, '\x1a\x1a'],
       ['<<<<<<< a', 'b\x1a'],
     ]);
@@ -175,7 +175,7 @@ describe('CSV input', () => {
     const rows = Array.from({ length: 30 }, (_, i) => [`${i}`, 'é\n\n1;2']);
     const content = `a;b\n${rows.map(([a, b]) => `${a};"${b}"\n`).join('')}`;
     const seen = await read(csvInput(['a', 'b'], { parallel: true, copies: 4 }), content, {
-      SAMOVAR_PIECE_BYTES: '23',
+      SAMOVAR_CHUNK_BYTES: '23',
     });
     expect(seen.read.sort(([a], [b]) => a - b)).toEqual(rows);
   });
@@ -297,8 +297,8 @@ test.each([
   const dialect = { separator, enclosure };
   const names = ['a', 'b', 'c'];
   for (const step of [csvInput(names, dialect), textInput(names, dialect), textInput(names, { ...dialect, limit: 9 })])
-    for (const SAMOVAR_PIECE_BYTES of ['5', '500'])
-      expect((await read(step, content, { SAMOVAR_PIECE_BYTES })).read.map(String)).toEqual(['1,,x', ',2,', '3,,y']);
+    for (const SAMOVAR_CHUNK_BYTES of ['5', '500'])
+      expect((await read(step, content, { SAMOVAR_CHUNK_BYTES })).read.map(String)).toEqual(['1,,x', ',2,', '3,,y']);
 });
 
 describe('Text file output', () => {
@@ -338,7 +338,7 @@ describe('Text file output', () => {
 
   test('leaves the previous file when the run fails', async () => {
     const folder = scratch({ 'in.txt': `a;b\n${'1;x\n'.repeat(50)}z;y\n`, 'out.txt': 'before' });
-    await run(ktr([csvInput(['a:Integer', 'b']), textOutput()]), { folder, properties: { SAMOVAR_PIECE_BYTES: '16' } });
+    await run(ktr([csvInput(['a:Integer', 'b']), textOutput()]), { folder, properties: { SAMOVAR_CHUNK_BYTES: '16' } });
     expect([contentOf(folder), readdirSync(folder).sort()]).toEqual(['before', ['in.txt', 'main.ktr', 'out.txt']]);
   });
 

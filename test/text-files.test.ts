@@ -46,7 +46,7 @@ test('Get files rows count finds a CRLF that pieces split', async () => {
     rowseparator_format: 'CRLF',
     smartCount: true,
   };
-  expect(await rowsOf(step, scratch({ in: 'a\r\nb\nc\r\nd' }), { SAMOVAR_PIECE_BYTES: '2' })).toEqual([['3']]);
+  expect(await rowsOf(step, scratch({ in: 'a\r\nb\nc\r\nd' }), { SAMOVAR_CHUNK_BYTES: '2' })).toEqual([['3']]);
 });
 
 test('Fixed file input names a line that is too short', async () => {
@@ -150,7 +150,7 @@ test('a cube file keeps every type, and one cut short is an error', async () => 
   const { folder, rows } = await run(
     ktr([grid('in', fields, [values, values.map(() => null)]), { name: 'write', type: 'CubeOutput', file }]),
   );
-  expect(await rowsOf({ type: 'CubeInput', file }, folder, { SAMOVAR_PIECE_BYTES: '7' })).toEqual(rows.in);
+  expect(await rowsOf({ type: 'CubeInput', file }, folder, { SAMOVAR_CHUNK_BYTES: '7' })).toEqual(rows.in);
   const cube = path.join(folder, 'cube');
   writeFileSync(cube, gzipSync(gunzipSync(readFileSync(cube)).subarray(0, -2)));
   expect((await run(ktr([{ name: 'read', type: 'CubeInput', file }]), { folder })).log).toMatch(
@@ -212,7 +212,7 @@ test('Change file encoding can write over its source', async () => {
     targetfilenamefield: 'to',
     targetencoding: 'ISO-8859-1',
   };
-  await run(ktr([filePairs(folder, [['file', 'file']]), step]), { folder, properties: { SAMOVAR_PIECE_BYTES: '1' } });
+  await run(ktr([filePairs(folder, [['file', 'file']]), step]), { folder, properties: { SAMOVAR_CHUNK_BYTES: '1' } });
   expect(readFileSync(path.join(folder, 'file'), 'latin1')).toBe('aé?');
 });
 
@@ -289,5 +289,5 @@ test.each(['15', '25', '0d25', '0a'])('Fixed file input passes over the line end
   const folder = scratch({ file: Buffer.from(`c1c2${end}c3c4${end}`.repeat(9), 'hex') });
   const fields = { field: { name: 'a', type: 'String', width: 2 } };
   const step = { type: 'FixedInput', filename: '${DIR}/file', line_feed: true, encoding: 'IBM037', fields };
-  expect((await rowsOf(step, folder, { SAMOVAR_PIECE_BYTES: '1' })).join('')).toBe('ABCD'.repeat(9));
+  expect((await rowsOf(step, folder, { SAMOVAR_CHUNK_BYTES: '1' })).join('')).toBe('ABCD'.repeat(9));
 });

@@ -25,7 +25,7 @@ export async function* textsOf(chunks: Chunks, encoding: Encoding = 'UTF-8'): As
 /** The same, with line marks at invalid bytes, which `source.validValue` finds in the values that are read. */
 export async function* markedTextsOf(source: FileText): AsyncGenerator<string> {
   try {
-    for await (const piece of source.pieces(lastCharacterAt)) {
+    for await (const piece of source.chunks(lastCharacterAt)) {
       const marked = source.lineMarkedTextOf(piece);
       for (const part of marked === undefined ? partsOf(piece) : [marked]) yield part;
     }

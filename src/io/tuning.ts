@@ -11,7 +11,7 @@ function count(name: string, fallback: number, least: number): number {
 
 /** Sizes that change speed and memory but never results. Each is a system property or an environment variable. */
 export const tuning = {
-  /** The rows that steps hand on at a time. */
+  /** The number of rows that steps pass on at a time. */
   get batchRows(): number {
     return count('SAMOVAR_BATCH_ROWS', 1000, 1);
   },
@@ -19,19 +19,19 @@ export const tuning = {
   get databaseBatchRows(): number {
     return count('SAMOVAR_DATABASE_BATCH_ROWS', 2500, 1);
   },
-  /** The same for plain inserts, whose batches gain from being larger: there are fewer commits. */
+  /** The same limit for plain inserts. It is higher, since larger batches need fewer commits. */
   get insertBatchRows(): number {
     return count('SAMOVAR_DATABASE_BATCH_ROWS', 10_000, 1);
   },
-  /** The bytes that readers cut their input into. From 128 KB, V8 would map memory for each piece's text. */
-  get pieceBytes(): number {
-    return count('SAMOVAR_PIECE_BYTES', 120 << 10, 1);
+  /** The bytes in each chunk that a reader cuts its input into. From 128 KB, V8 would map memory for each chunk's text. */
+  get chunkBytes(): number {
+    return count('SAMOVAR_CHUNK_BYTES', 120 << 10, 1);
   },
-  /** What the steps that hold rows may use between them before they spill to disk. */
+  /** The memory that all steps that hold rows may use together before they spill to disk. */
   get memoryBytes(): number {
     return count('SAMOVAR_MEMORY_MB', 192, 0) * 2 ** 20;
   },
-  /** The threads that handle rows, the main one included. A fourth takes streaming past 200 MB. */
+  /** The threads that handle rows, the main one included. With a fourth, a streaming run uses over 200 MB. */
   get threads(): number {
     return count('SAMOVAR_THREADS', Math.min(availableParallelism(), 3), 1);
   },
@@ -39,15 +39,15 @@ export const tuning = {
   get maxExpansion(): number {
     return count('SAMOVAR_MAX_EXPANSION', 500, 1);
   },
-  /** How long a server may stay silent, where no setting says. With 0, for ever. */
+  /** How long a server may stay silent, where no setting gives a timeout. With 0, there is no limit. */
   get networkTimeoutMillis(): number {
     return count('SAMOVAR_NETWORK_TIMEOUT', 600, 0) * 1000;
   },
-  /** Uploads go straight to their final names. */
+  /** Whether uploads are written under their final names, with no draft. */
   get uploadsInPlace(): boolean {
     return isYes(setting('SAMOVAR_UPLOAD_IN_PLACE'));
   },
-  /** Sends even the smallest input to worker threads. */
+  /** Whether even the smallest input goes to worker threads. */
   get forcesThreads(): boolean {
     return isYes(setting('SAMOVAR_FORCE_THREADS'));
   },

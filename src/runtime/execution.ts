@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import path from 'node:path';
-import { fileUrl } from '../io/paths.js';
+import type { FileSystem } from '../io/file-system/file-system.js';
+import { fileUrl } from '../io/file-system/names.js';
 import { messageOf } from '../values/errors.js';
 import type { EntryNode } from '../document/job.js';
 import { activeLogTables } from '../document/log-table.js';
@@ -37,6 +38,7 @@ export interface OutputGuard {
 /** What a run shares with all the runs that it starts. */
 export interface Runtime {
   workspace: Workspace;
+  files: FileSystem;
   steps: StepCatalog;
   entries: EntryCatalog;
   observers: RunObserver[];

@@ -147,6 +147,7 @@ export class JobRun extends Execution<JobDefinition> {
         result,
         variables,
         log,
+        files: this.runtime.files,
         job: this,
         signal: this.signal,
         addResultFile: (path, fileType = 'GENERAL', comment = '') => {

@@ -1,3 +1,4 @@
+import type { FileSystem } from '../io/file-system/file-system.js';
 import { tuning } from '../io/tuning.js';
 import { stepNamed, type StepNode } from '../document/transformation.js';
 import type { Variables } from '../project/variables.js';
@@ -98,6 +99,11 @@ export class StepCopy extends PureStep {
   /** Fires when the run fails, aborts or is stopped. Pass it to whatever waits on the outside. */
   get signal(): AbortSignal {
     return this.run.signal;
+  }
+
+  /** The files that the run can name. */
+  get files(): FileSystem {
+    return this.run.runtime.files;
   }
 
   get rejectsOutput(): boolean {

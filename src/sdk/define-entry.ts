@@ -1,3 +1,4 @@
+import type { FileSystem } from '../io/file-system/file-system.js';
 import type { Variables } from '../project/variables.js';
 import type { Effect, Permission } from './effects.js';
 import type { CheckContext } from './check-context.js';
@@ -14,6 +15,8 @@ export interface EntryContext<Settings> {
   /** A copy of the job's variables. To set one for later entries, use `job.variables`. */
   variables: Variables;
   log: Log;
+  /** The files that the run can name. */
+  files: FileSystem;
   job: JobRun;
   /** Fires when the job is stopped. */
   signal: AbortSignal;

@@ -53,7 +53,7 @@ export class MysqlSession implements Session {
   packetBytes = Infinity;
   readonly #fillers = { escaping: markFiller(syntax), plain: markFiller(plainSyntax) };
   readonly #rows = new ByteWriter();
-  readonly #pieceBytes = tuning.pieceBytes;
+  readonly #pieceBytes = tuning.chunkBytes;
   readonly #silenceMillis: number;
   readonly #socket: Duplex;
   #limit = 0;

@@ -108,7 +108,7 @@ export class SqlServerSession implements Session {
 
   #send(sql: string, parameters: readonly Parameter[], sink?: RowSink): Promise<Completion> {
     if (this.#lost) return Promise.reject(connectionLost(this.#lost.message));
-    const [connection, out, pieceBytes] = [this.connection, this.#out, tuning.pieceBytes];
+    const [connection, out, pieceBytes] = [this.connection, this.#out, tuning.chunkBytes];
     const hadTransaction = connection.inTransaction;
     return new Promise((resolve, reject) => {
       let [results, rows, changed] = [0, 0, 0];

@@ -1,4 +1,4 @@
-import type { OutputFile } from '../../io/output-file.js';
+import type { Sink } from '../../io/streams/sink.js';
 import type { Cell, CellPlace } from './cells.js';
 
 export type WrittenCell = Cell | { formula: string };
@@ -55,7 +55,7 @@ export interface SheetEditor {
   write(row: number, column: number, cells: WrittenCell[], styles: (number | undefined)[], height?: number): void;
   /** Throws if the rows from this one on cannot be moved down. */
   refuseShift?(from: number): void;
-  save(file: OutputFile, finish: Finish): Promise<void> | void;
+  save(file: Sink, finish: Finish): Promise<void>;
   close?(): void;
 }
 

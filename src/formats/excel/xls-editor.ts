@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { OutputFile } from '../../io/output-file.js';
+import type { Sink } from '../../io/streams/sink.js';
 import { UnsupportedError } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import { serialOf, type CellPlace } from './cells.js';
@@ -106,7 +106,7 @@ export class XlsEditor implements SheetEditor {
     this.#written[row] = { column, count: cells.length, start, end: out.length, height };
   }
 
-  save(file: OutputFile, { shift, widths, keepsStyles }: Finish): void {
+  async save(file: Sink, { shift, widths, keepsStyles }: Finish): Promise<void> {
     if (shift) this.#shift(shift);
     const { head, rows, tail } = this.#sheet;
     const rowCount = Math.max(rows.length, this.#written.length);
@@ -140,7 +140,7 @@ export class XlsEditor implements SheetEditor {
         own.splice(1, 0, record(id.UNCALCED, 0));
       return i === this.#index ? Buffer.concat([recordBytes(own), ...cells, recordBytes(tail)]) : recordBytes(own);
     });
-    file.write(this.#book.bytes(sheets));
+    await file.write(this.#book.bytes(sheets));
   }
 
   refuseShift(from: number): void {

@@ -1,5 +1,5 @@
 import type { Chunks } from '../../io/archive.js';
-import type { OutputFile } from '../../io/output-file.js';
+import type { Sink } from '../../io/streams/sink.js';
 import { SpillFile, type Extent } from '../../io/spill/spill-file.js';
 import { ByteWriter, Literal } from '../../values/byte-writer.js';
 import { columnName, type CellPlace } from './cells.js';
@@ -126,7 +126,7 @@ export class XlsxEditor implements SheetEditor {
     if (this.#pending.length >= BLOCK_BYTES) this.#endBlock();
   }
 
-  async save(file: OutputFile, finish: Finish): Promise<void> {
+  async save(file: Sink, finish: Finish): Promise<void> {
     const { book, sheet } = this;
     const shift = finish.shift && finish.shift.from < this.rowCount ? finish.shift : undefined;
     if (shift) requireRoom(this.rowCount + shift.count - 1, 0, LIMITS, '.xlsx');

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { Readable } from 'node:stream';
 import { ZipFile } from 'yazl';
 import type { Chunks } from '../../io/archive.js';
-import type { OutputFile } from '../../io/output-file.js';
+import type { Sink } from '../../io/streams/sink.js';
 import { attribute, escapeAttribute } from '../xml/markup.js';
 import { UnsupportedError } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
@@ -122,7 +122,7 @@ export class XlsxWorkbook {
     return styles.indexOf(style);
   }
 
-  async save(file: OutputFile): Promise<void> {
+  async save(file: Sink): Promise<void> {
     const { workbookPart, stylesPart } = this.contents;
     if (stylesPart) this.parts.set(stylesPart, partOf(this.styles));
     // The cells under formulas may have changed, so their saved values and order are stale.
@@ -138,7 +138,7 @@ export class XlsxWorkbook {
       zip.addReadStream(source, name, { mtime: new Date(platform.now()), compressionLevel: COMPRESSION_LEVEL });
     }
     zip.end();
-    for await (const bytes of output) file.write(bytes as Buffer);
+    for await (const bytes of output) await file.write(bytes as Buffer);
   }
 
   /** Copies a part with the drawings, charts and comments that belong to it. Pictures are shared. */

@@ -1,10 +1,15 @@
 import { buffer } from 'node:stream/consumers';
 import type { SlaveServer } from '../../document/slave-server.js';
-import type { Variables } from '../../project/variables.js';
 import { findAll, textAt } from '../../document/xml.js';
-import { parseXml } from '../xml-file.js';
+import { parseXml } from '../text/xml-file.js';
 import { javaRegex } from '../../values/regex.js';
 import { describeUrl, HttpClient, httpUrl, type HttpOptions } from './http.js';
+
+/** The variables of the run that asks. */
+interface Variables {
+  expand(text: string): string;
+  expandPassword(text: string): string;
+}
 
 export interface CarteRun {
   id: string;

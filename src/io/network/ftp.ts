@@ -2,7 +2,7 @@ import { EOL } from 'node:os';
 import { Readable, Writable } from 'node:stream';
 import { connect as connectTls } from 'node:tls';
 import type { Client } from 'basic-ftp';
-import type { Chunks } from '../archive.js';
+import type { Chunks } from '../streams/chunks.js';
 import { messageOf } from '../../values/errors.js';
 import { charsetNamed, type Charset } from '../../values/charset.js';
 import { openSocket, stoppable, timeLimit, type Address, type Login, type Proxy } from './connection.js';

@@ -3,9 +3,9 @@ import http from 'node:http';
 import { pipeline, Readable, type Duplex } from 'node:stream';
 import tls from 'node:tls';
 import { createUnzip } from 'node:zlib';
-import { checkExpansion } from '../archive.js';
-import { readChunks, type InputFile } from '../input-file.js';
-import { resolvePath } from '../paths.js';
+import { checkExpansion } from '../streams/archive.js';
+import { readChunks, type InputFile } from '../file-system/input-file.js';
+import { resolveLocalPath } from '../file-system/file-system.js';
 import { messageOf } from '../../values/errors.js';
 import { basicCredentials, openSocket, silence, timeLimit, type Address, type Login } from './connection.js';
 import { answerChallenge } from './http-login.js';
@@ -261,7 +261,7 @@ export const availabilityDifference = 'Only an http, https or file URL can be av
 
 /** Throws unless a GET of the URL is answered with a status below 400, or it names a file that can be read. */
 export async function requireAvailable(client: HttpClient, address: string): Promise<void> {
-  if (/^file:/i.test(address)) return access(resolvePath(address), constants.R_OK);
+  if (/^file:/i.test(address)) return access(resolveLocalPath(address), constants.R_OK);
   const url = httpUrl(address);
   return client.request({ url, method: 'GET' }, ({ status }) => {
     if (status >= 400) throw new Error(`${describeUrl(url)} answered with the status ${status}.`);

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import type { Transporter } from 'nodemailer';
-import { readChunks, type InputFile } from '../input-file.js';
+import { readChunks, type InputFile } from '../file-system/input-file.js';
 import { messageOf } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
 import { openSocket, stoppable, timeLimit, type Login } from './connection.js';

@@ -1,4 +1,4 @@
-import type { Chunks } from '../archive.js';
+import type { Chunks } from '../streams/chunks.js';
 
 /** A session with a file server. Names are relative to the folder that it is in. */
 export interface RemoteFolder {

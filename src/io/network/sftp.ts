@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Client, FileEntryWithStats, ServerHostKeyAlgorithm, SFTPWrapper, Stats } from 'ssh2';
-import type { Chunks } from '../archive.js';
-import { resolvePath } from '../paths.js';
+import type { Chunks } from '../streams/chunks.js';
+import { resolveLocalPath } from '../file-system/file-system.js';
 import { messageOf } from '../../values/errors.js';
 import { openSocket, silence, stoppable, timeLimit, type Address, type Login, type Proxy } from './connection.js';
 import { knownKeys } from './known-hosts.js';
@@ -196,7 +196,7 @@ const signatures: ServerHostKeyAlgorithm[] = [
 
 export async function openSftp(server: SftpServer, signal: AbortSignal): Promise<RemoteFolder> {
   const { host, port, user, password, key, proxy, timeout } = server;
-  const privateKey = key && readFileSync(resolvePath(key.file));
+  const privateKey = key && readFileSync(resolveLocalPath(key.file));
   const known = knownKeys(server);
   // Asking for a kind of key that is on record keeps a server with several from looking like another.
   const serverHostKey = signatures.filter((each) => known.types.includes(each.replace(/^rsa-.*/, 'ssh-rsa')));

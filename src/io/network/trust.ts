@@ -2,7 +2,7 @@ import { createHash, X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
-import { resolvePath } from '../paths.js';
+import { resolveLocalPath } from '../file-system/file-system.js';
 import { platform } from '../../values/platform.js';
 
 export interface TrustStore {
@@ -46,7 +46,7 @@ export function trustedCertificates(given?: TrustStore): string[] | undefined {
         password: platform.property('javax.net.ssl.trustStorePassword'),
       };
   if (!file) return undefined;
-  const store = readFileSync(resolvePath(file));
+  const store = readFileSync(resolveLocalPath(file));
   if (store.includes('-----BEGIN CERTIFICATE-----')) return [store.toString()];
   if (store.length < 32 || store.readUInt32BE() !== JKS_MAGIC)
     throw new Error(`The trust store ${file} is neither JKS nor PEM. \`keytool -list -rfc\` prints one as PEM.`);

@@ -55,7 +55,7 @@ export interface SortOptions {
 /** A stable sort of any number of records: it sorts them a run at a time, and merges the runs. */
 export class RecordSorter {
   readonly #claim: Claim;
-  readonly #blockBytes = tuning.pieceBytes;
+  readonly #blockBytes = tuning.chunkBytes;
   readonly #block = new RecordWriter(1024);
   #unsorted = new RecordWriter(1024);
   #runs: Block[][] = [];

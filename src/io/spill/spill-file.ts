@@ -1,23 +1,12 @@
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
-import { messageOf } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
-import { platform } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
+import { temporaryFolder, uniqueSuffix } from '../process/temporary.js';
+import { cannotWrite } from '../streams/write-error.js';
 import { RowReader, writeRow } from './row-codec.js';
 
-export const temporaryFolder = (): string => platform.property('java.io.tmpdir') || os.tmpdir();
-
-/** A part of a file name that no other run will pick. */
-export const uniqueSuffix = (): string => `${process.pid}-${Math.random().toString(36).slice(2, 10)}`;
-
-/** The system's message names no file, or a draft that the user has never heard of. */
-export function cannotWrite(what: string, error: unknown): Error {
-  if (error instanceof Error && error.name === 'AbortError') return error;
-  const cause = messageOf(error).replace(/, (write|close|open|rename)\b.*/s, '');
-  return new Error(`Could not write to ${what}: ${cause}`, { cause: error });
-}
+export { cannotWrite };
 
 /** Where some bytes lie in a spill file. */
 export interface Extent {

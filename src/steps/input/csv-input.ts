@@ -108,7 +108,7 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
           const columns = header ? columnsOf(names, header.names) : [...names.keys()];
           const leastColumns = joinsLines ? (header?.names ?? names).length : 1;
           const scanner = new RecordScanner(settings, leastColumns);
-          const pieces = source.pieces((bytes) => scanner.wholeRecords(bytes), header?.end);
+          const pieces = source.chunks((bytes) => scanner.wholeRecords(bytes), header?.end);
           await step.sendChunks(
             copies > 1 ? recordsBetween(source, pieces, scanner, range) : pieces,
             { name, columns, leastColumns },

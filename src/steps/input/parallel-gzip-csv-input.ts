@@ -48,7 +48,7 @@ export default defineStep({
           if (header) step.counters.input++;
           const scanner = new RecordScanner(settings);
           await step.sendChunks(
-            source.pieces((bytes) => scanner.wholeRecords(bytes), header?.end),
+            source.chunks((bytes) => scanner.wholeRecords(bytes), header?.end),
             { name, columns: [...settings.fields.keys()], leastColumns: 1 },
             { inOrder: settings.rowNumberField !== '' },
           );

@@ -65,8 +65,8 @@ export class FileText extends TextSource {
     return this.#found.hasMark;
   }
 
-  override async *pieces(wholeLength: (bytes: Buffer) => number, from = 0): AsyncGenerator<Buffer> {
-    for await (const piece of super.pieces(wholeLength, from)) {
+  override async *chunks(wholeLength: (bytes: Buffer) => number, from = 0): AsyncGenerator<Buffer> {
+    for await (const piece of super.chunks(wholeLength, from)) {
       if (!isUtf8(piece) && !replacesInvalidBytes()) await this.#noteInvalid(piece);
       yield piece;
     }

@@ -21,7 +21,7 @@ class HeldDrafts {
       if (outcome === 'failed') return;
       this.#isReady = true;
       if (outcome === 'done' && this.step.copies > 1) await this.#otherCopies();
-      for (const { draft, isWanted } of this.#drafts.values()) if (isWanted()) draft.publish();
+      for (const { draft, isWanted } of this.#drafts.values()) if (isWanted()) await draft.publish();
     } finally {
       for (const { draft } of this.#drafts.values()) draft.discard();
     }

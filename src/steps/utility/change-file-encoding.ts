@@ -30,7 +30,7 @@ async function* transcoded(
   try {
     await source.open();
     if (keepsMark && source.hasMark) yield encode(Buffer.from(MARK));
-    for await (const piece of source.pieces(upToLastAscii)) {
+    for await (const piece of source.chunks(upToLastAscii)) {
       if (source.hasInvalid) requireValid(source.lineMarkedTextOf(piece) ?? '', source.name, source.encoding);
       yield encode(isUtf8(piece) ? piece : Buffer.from(piece.toString()));
     }

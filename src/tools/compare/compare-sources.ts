@@ -39,7 +39,7 @@ async function readFile(file: string, { separator, encoding = 'UTF-8' }: TextFor
       if ((firstLine = /[^\r\n]+/.exec(piece.toString())?.[0] ?? '')) break;
     const scanner = new RecordScanner({ separator: separator ?? separatorOf(firstLine), enclosure: '"' });
     let skips = separatorNamedBy(firstLine) ? 1 : 0;
-    for await (const piece of source.pieces((bytes) => scanner.wholeRecords(bytes))) {
+    for await (const piece of source.chunks((bytes) => scanner.wholeRecords(bytes))) {
       for (scanner.load(piece); scanner.next();) {
         if (scanner.isOpen) throw new Error('The file ends inside a quoted value.');
         if (skips-- > 0) continue;

@@ -1,3 +1,4 @@
+import { FileSystem } from '../../io/file-system/file-system.js';
 import { Catalog } from '../../runtime/catalog.js';
 import type { Run, RunObserver, Runtime } from '../../runtime/execution.js';
 import { JobRun } from '../../runtime/job-run.js';
@@ -20,6 +21,7 @@ const secretsObserver: RunObserver = {
 export function createRuntime(options: WorkspaceOptions = {}, observers: RunObserver[] = []): Runtime {
   return {
     workspace: new Workspace(options),
+    files: new FileSystem(),
     steps: new Catalog('step', stepRegistry),
     entries: new Catalog('job entry', entryRegistry),
     observers: [secretsObserver, ...observers],

@@ -81,7 +81,7 @@ function wholeEntries(bytes: Buffer): number {
 export async function readPropertyFile(file: InputFile, properties: Properties, step: Step): Promise<string> {
   const source = fileText(step, file, 'ISO-8859-1');
   await reading(source, async () => {
-    for await (const piece of source.pieces(wholeEntries)) {
+    for await (const piece of source.chunks(wholeEntries)) {
       const text = source.lineMarkedTextOf(piece) ?? piece.toString();
       for (const line of parseLines(text.replace(/\r\n?/g, '\n'))) {
         if (!Array.isArray(line)) continue;

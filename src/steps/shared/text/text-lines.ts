@@ -28,7 +28,7 @@ const linesEndingInLf = (bytes: Buffer): number => bytes.lastIndexOf(LF) + 1;
 /** A file's lines, a piece at a time. With `dropsCr`, a CR ends no line, unless the file has no LF at all. */
 async function* physicalLines(source: FileText, dropsCr = false): AsyncGenerator<Line[]> {
   let count = 0;
-  for await (const piece of source.pieces(dropsCr ? linesEndingInLf : wholeLines)) {
+  for await (const piece of source.chunks(dropsCr ? linesEndingInLf : wholeLines)) {
     const text = source.textOf(piece);
     const texts = (dropsCr && (count || text.includes('\n')) ? text.replaceAll('\r', '') : text).split(/\r\n?|\n/);
     if (texts.at(-1) === '') texts.pop();

@@ -87,11 +87,11 @@ export class TextReader {
     const wholeLength = (bytes: Buffer): number => scanner.wholeRecords(bytes);
     const { ignoredErrors: ignored } = settings;
     if (!ignored || !(ignored.textField || step.log.shows('Detailed')))
-      return step.sendChunks(source.pieces(wholeLength, header?.end), frame, { fileBytes: file.size });
+      return step.sendChunks(source.chunks(wholeLength, header?.end), frame, { fileBytes: file.size });
     const lines = new LineCounter();
     const reportAt = (piece: Buffer, at: number): FaultReport =>
       this.#report(source, lines.lineAt(source.offsetOf(piece) + at));
-    const pieces = source.countedPieces(wholeLength, lines, header?.end);
+    const pieces = source.countedChunks(wholeLength, lines, header?.end);
     return step.sendChunks(pieces, { ...frame, reportAt }, { inOrder: true });
   }
 
