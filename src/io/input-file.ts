@@ -8,5 +8,6 @@ export { archiveOf } from './file-system/archive-provider.js';
 export { describe as localFile } from './file-system/local/local-provider.js';
 export const files = new FileSystem();
 export const inputFile = (name: string): Promise<InputFile> => files.find(name);
-export const isAccessible = (file: InputFile, mode = fs.constants.R_OK): boolean => canAccessLocal((file.archive ?? file).path, mode === fs.constants.R_OK ? 'read' : 'write');
+export const isAccessible = (file: InputFile, mode = fs.constants.R_OK): boolean =>
+  canAccessLocal((file.archive ?? file).path, mode === fs.constants.R_OK ? 'read' : 'write');
 export const rootUrlOf = (file: InputFile): string => file.rootUrl;

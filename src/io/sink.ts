@@ -3,4 +3,5 @@ import type { FileSink, OutputOptions } from './file-system/provider.js';
 import { files } from './input-file.js';
 export * from './streams/sink.js';
 export type { FileSink };
-export const fileSink = (path: string, signal: AbortSignal, options?: OutputOptions): Promise<FileSink> => files.openOutput(path, { ...options, signal });
+export const fileSink = (path: string, signal: AbortSignal, options?: OutputOptions): Promise<FileSink> =>
+  files.openOutput(path, { ...options, signal });

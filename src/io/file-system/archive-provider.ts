@@ -25,7 +25,8 @@ function gzipFacts(archive: InputFile): Facts {
 
 /** Everything in an archive, with the folders that the names of its entries imply. */
 async function contentsOf(archive: InputFile, rootUrl: string): Promise<InputFile[]> {
-  if (rootUrl.startsWith('gz:')) return [fileIn(archive, rootUrl, path.parse(archive.baseName).name, gzipFacts(archive))];
+  if (rootUrl.startsWith('gz:'))
+    return [fileIn(archive, rootUrl, path.parse(archive.baseName).name, gzipFacts(archive))];
 
   const contents = new Map<string, Facts>();
   for await (const { name, isFolder, size, modified, chunks } of zipEntries(archive)) {

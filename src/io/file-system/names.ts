@@ -67,4 +67,5 @@ export function joinPath(folder: string, name: string): string {
 }
 
 /** Whether a path, such as `/dev/stdout`, is written in place whatever it leads to. */
-export const isDevice = (absolute: string): boolean => absolute.startsWith('/dev/') && !absolute.startsWith('/dev/shm/');
+export const isDevice = (absolute: string): boolean =>
+  absolute.startsWith('/dev/') && !absolute.startsWith('/dev/shm/');

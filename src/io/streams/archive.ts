@@ -43,7 +43,8 @@ async function zipOpener(source: InputFile | string | Buffer): Promise<() => Pro
 
   const { range, size } = source;
   if (!range) return zipOpener(await readWhole(source));
-  const readRange = (start: number, end: number): Readable => Readable.from(range({ start, end }), { objectMode: false });
+  const readRange = (start: number, end: number): Readable =>
+    Readable.from(range({ start, end }), { objectMode: false });
   class RangeReader extends yauzl.RandomAccessReader {
     override _readStreamForRange = readRange;
   }
