@@ -31,7 +31,11 @@ async function commandSink(command: string, step: Step): Promise<Sink> {
 const schema = {
   ...textOutput.settings,
   file: usedIf(({ isCommand }: { isCommand: boolean }) => !isCommand, textOutput.settings.file),
-  isCommand: flag('file/is_command', { inject: 'RUN_AS_COMMAND' }),
+  isCommand: flag('file/is_command', {
+    label: 'Run this as command instead',
+    inject: 'RUN_AS_COMMAND',
+    about: 'The file name is a command, which gets the rows on its standard input.',
+  }),
 };
 
 export default defineStep<typeof schema, TextOutput, undefined, Uint8Array>({

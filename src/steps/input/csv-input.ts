@@ -55,9 +55,11 @@ async function* recordsBetween(
 const schema = {
   ...csvSettings,
   allowsBareBreaks: text('newline_possible', {
+    label: 'New line possible in fields',
     expects: yesOrNo,
     inject: 'NEWLINE_POSSIBLE',
-    about: 'With Y, only the last column ends at a line break. The default is Y, unless copies read in parallel.',
+    about:
+      'With Y, a line break ends a record only in its last column, even without an enclosure. The default is Y, or N when running in parallel.',
   }),
 };
 
@@ -65,14 +67,15 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
   type: 'CsvInput',
   name: 'CSV file input',
   kind: 'source',
-  summary: 'Reads a delimited text file. Fields take the header columns of their names, and otherwise go by position.',
+  summary:
+    'Reads a delimited text file. A field reads the column that has its name in the header. Other fields are matched by position.',
   differences: [
-    'A header without the delimiter fails the step if several fields are declared, as does an enclosure left open.',
+    'A header without the delimiter fails the step if several fields are declared, and so does an enclosure that is never closed.',
     ...delimitedDifferences,
     'Empty lines never give a row.',
-    'With the header on, an empty file does not end the reading of later files.',
+    'With a header row, an empty file does not stop later files from being read.',
     'CRLF, LF and CR all end a line, whatever the format says.',
-    'Parallel copies keep a record with a line break whole.',
+    'Parallel copies never split a record that holds a line break.',
   ],
   settings: schema,
   flow: csvFlow,

@@ -1,15 +1,4 @@
-import {
-  choice,
-  defineStep,
-  expanded,
-  flag,
-  integer,
-  list,
-  newField,
-  path,
-  readsFile,
-  required,
-} from '../../sdk/index.js';
+import { choice, defineStep, expanded, flag, integer, list, path, readsFile, required } from '../../sdk/index.js';
 import type { Chunks } from '../../io/archive.js';
 import { readChunks, type InputFile } from '../../io/input-file.js';
 import { CTRL_Z, withLongStart } from '../../io/transcode.js';
@@ -21,7 +10,7 @@ import { Layout } from '../../values/layout.js';
 import { parser, quickParser } from '../../values/parse.js';
 import { rowMaker } from '../../values/unroll.js';
 import type { Value } from '../../values/value.js';
-import { declaredField, fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
+import { declaredField, injectable, newFieldSettings, trimSetting } from '../shared/field-settings.js';
 import { addReadFile } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, validText } from '../shared/invalid-bytes.js';
 import { END_MARK_DIFFERENCE, lazyField } from '../shared/text/delimited-input.js';
@@ -89,27 +78,40 @@ export default defineStep({
   differences: [
     INVALID_BYTES_DIFFERENCE,
     'A line that is too short fails the step, where Kettle shifts every later field.',
-    "A byte order mark is dropped, and EBCDIC's line ends are known, so neither shifts the fields.",
+    "A byte order mark is dropped and EBCDIC's line ends are recognized, so neither shifts the fields.",
     END_MARK_DIFFERENCE,
-    'Of parallel copies, only the first skips a header.',
+    'When copies run in parallel, only the first one skips a header.',
   ],
   settings: {
-    file: required(path('filename', { inject: 'FILENAME' })),
-    hasHeader: flag('header', { inject: 'HEADER_PRESENT' }),
-    hasLineEnds: flag('line_feed', { inject: 'LINE_FEED_PRESENT' }),
-    isLazy: flag('lazy_conversion', { inject: 'LAZY_CONVERSION_ACTIVE' }),
-    isParallel: flag('parallel', { inject: 'RUNNING_IN_PARALLEL' }),
+    file: required(path('filename', { label: 'Filename', inject: 'FILENAME' })),
+    hasHeader: flag('header', { label: 'Header row present', inject: 'HEADER_PRESENT' }),
+    hasLineEnds: flag('line_feed', { label: 'Line feeds present', inject: 'LINE_FEED_PRESENT' }),
+    isLazy: flag('lazy_conversion', {
+      label: 'Lazy conversion',
+      inject: 'LAZY_CONVERSION_ACTIVE',
+      about: 'Keeps each value as text until a step needs its type.',
+    }),
+    isParallel: flag('parallel', {
+      label: 'Running in parallel',
+      inject: 'RUNNING_IN_PARALLEL',
+      about: 'The copies of the step share the lines, so that each is read once.',
+    }),
     lineEnd: choice('file_type', ['NONE', 'UNIX', 'DOS'], {
+      label: 'Line separator type',
       otherwise: 'NONE',
       inject: 'FILE_TYPE_CODE',
-      about: 'Used only to share lines among parallel copies.',
+      about: 'It is used only to divide the lines among parallel copies.',
     }),
-    encoding: expanded('encoding'),
-    addsToResult: flag('add_to_result_filenames', { inject: 'ADD_TO_RESULT' }),
+    encoding: expanded('encoding', { label: 'File encoding' }),
+    addsToResult: flag('add_to_result_filenames', { label: 'Add filename to result', inject: 'ADD_TO_RESULT' }),
     fields: list(
       'fields/field',
       injectable(
-        { ...fieldSettings, name: newField('name'), width: integer('width'), trim: trimSetting },
+        {
+          ...newFieldSettings,
+          width: integer('width', { label: 'Width', about: 'The width of the field in the file, in bytes.' }),
+          trim: trimSetting,
+        },
         {
           name: 'NAME',
           type: 'TYPE',
@@ -123,6 +125,7 @@ export default defineStep({
           grouping: 'GROUP',
         },
       ),
+      { label: 'Fields' },
     ),
   },
   flow: () => ({ keeps: [] }),

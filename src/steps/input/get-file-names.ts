@@ -5,7 +5,7 @@ import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { addReadFile, fileList, readsFiles } from '../shared/input-files.js';
-import { countField, optionalField } from '../shared/text/file-source.js';
+import { countField, rowNumberFieldSetting } from '../shared/text/file-source.js';
 import { LIMIT_DIFFERENCE, nameFields, sendListing, stateFields, stateValues } from '../shared/text/listing-rows.js';
 
 const WANTED = { only_files: 'files', only_folders: 'folders', all_files: 'all' } as const;
@@ -14,24 +14,32 @@ export default defineStep({
   type: 'GetFileNames',
   name: 'Get file names',
   kind: 'source',
-  summary: 'Gives a row for each file or folder that matches.',
+  summary: 'Lists files or folders, with one row for each.',
   differences: [LIMIT_DIFFERENCE],
   settings: {
     files: fileList(),
-    kinds: choice('filter/filterfiletype', ['only_files', 'only_folders', 'all_files'], { otherwise: 'only_files' }),
+    kinds: choice('filter/filterfiletype', ['only_files', 'only_folders', 'all_files'], {
+      label: 'Get',
+      otherwise: 'only_files',
+      about: 'Whether to list files, folders or both.',
+    }),
     fromFields: onlyIf(
-      flag('filefield'),
+      flag('filefield', { label: 'Filename is defined in a field' }),
       group('', {
-        name: required(fieldName('filename_Field')),
-        wildcard: fieldName('wildcard_Field'),
-        exclusion: fieldName('exclude_wildcard_Field'),
-        includesSubfolders: flag('dynamic_include_subfolders'),
+        name: required(fieldName('filename_Field', { label: 'Get filename from field' })),
+        wildcard: fieldName('wildcard_Field', { label: 'Get wildcard from field (RegExp)' }),
+        exclusion: fieldName('exclude_wildcard_Field', { label: 'Exclude wildcard field' }),
+        includesSubfolders: flag('dynamic_include_subfolders', { label: 'Include subfolders' }),
       }),
     ),
-    allowsNone: flag('doNotFailIfNoFile'),
-    addsToResult: flag('isaddresult'),
-    rowNumberField: optionalField('rownum', 'rownum_field'),
-    limit: integer('limit', { default: 0 }),
+    allowsNone: flag('doNotFailIfNoFile', { label: 'Do not report error on no files or folders' }),
+    addsToResult: flag('isaddresult', { label: 'Add filename to result' }),
+    rowNumberField: rowNumberFieldSetting,
+    limit: integer('limit', {
+      label: 'Limit',
+      default: 0,
+      about: 'The most rows to put out. With 0, there is no limit.',
+    }),
   },
   flow: ({ fromFields }) => (fromFields ? {} : { keeps: [] }),
   effects: ({ files, fromFields }) => readsFiles(files, fromFields !== undefined),

@@ -6,7 +6,7 @@ import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { addReadFile, fileList, readerFlow, readsFiles, requireNamedFile } from '../shared/input-files.js';
 import { END_MARK_DIFFERENCE } from '../shared/text/delimited-input.js';
-import { countField, filesToRead, optionalField } from '../shared/text/file-source.js';
+import { countField, filesToRead } from '../shared/text/file-source.js';
 
 /** Old files have CR and LF the wrong way round. */
 const SEPARATORS = { LINEFEED: '\n', CARRIAGERETURN: '\r', CRLF: '\r\n', TAB: '\t', CR: '\n', LF: '\r', CUSTOM: '' };
@@ -34,19 +34,33 @@ export default defineStep({
   type: 'GetFilesRowsCount',
   name: 'Get files rows count',
   kind: 'source',
-  summary: 'Counts the rows of files: of all the listed ones together, or of each one that a field names.',
+  summary:
+    'Counts the lines in files. It gives one total for the listed files, or a count for each file that a field names.',
   differences: [END_MARK_DIFFERENCE, 'An empty file never counts as a row, whatever the file before it ends with.'],
   settings: {
     files: fileList(),
-    nameField: onlyIf(flag('filefield'), required(fieldName('filename_Field'))),
+    nameField: onlyIf(
+      flag('filefield', { label: 'Get filename from field' }),
+      required(fieldName('filename_Field', { label: 'Filename from field' })),
+    ),
     separator: choice('rowseparator_format', Object.keys(SEPARATORS) as (keyof typeof SEPARATORS)[], {
+      label: 'Rows Separator type',
       otherwise: 'CUSTOM',
     }),
-    customSeparator: expanded('row_separator', { about: 'Only its first character counts.' }),
-    countsLastLine: flag('smartCount', { about: 'Counts a last line that has no separator.' }),
-    rowsField: newField('rows_count_fieldname', { expands: true, default: 'rowscount' }),
-    filesField: optionalField('files_count', 'files_count_fieldname'),
-    addsToResult: flag('isaddresult', { default: true }),
+    customSeparator: expanded('row_separator', {
+      label: 'Row separator',
+      about: 'The separator for the type `CUSTOM`. Only its first character is used.',
+    }),
+    countsLastLine: flag('smartCount', {
+      label: 'Perform smart count',
+      about: 'Also counts a last line that does not end with a separator.',
+    }),
+    rowsField: newField('rows_count_fieldname', { label: 'Rows Count fieldname', expands: true, default: 'rowscount' }),
+    filesField: onlyIf(
+      flag('files_count', { label: 'Include files count in output' }),
+      newField('files_count_fieldname', { label: 'Files Count fieldname', expands: true }),
+    ),
+    addsToResult: flag('isaddresult', { label: 'Add filename to result', default: true }),
   },
   flow: ({ nameField }) => readerFlow([], nameField),
   effects: ({ files, nameField }) => readsFiles(files, nameField !== undefined),

@@ -1,11 +1,11 @@
-import { defineStep, expandedField, flag, integer, onlyIf } from '../../sdk/index.js';
+import { defineStep, expandedField, flag, integer, labelled, onlyIf } from '../../sdk/index.js';
 import { folderOf, isAccessible, rootUrlOf, uriOf, type InputFile } from '../../io/input-file.js';
 import { folderContents, listFiles, requireListed, type FileSelection } from '../../io/listing.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { fileList, readerFlow, readsFiles } from '../shared/input-files.js';
-import { countField, optionalField } from '../shared/text/file-source.js';
+import { countField, rowNumberFieldSetting } from '../shared/text/file-source.js';
 import { LIMIT_DIFFERENCE, nameFields, sendListing, stateFields, stateValues } from '../shared/text/listing-rows.js';
 
 async function* subFolderRows(selections: FileSelection[], leading: Row): AsyncGenerator<Row> {
@@ -22,13 +22,20 @@ export default defineStep({
   type: 'GetSubFolders',
   name: 'Get subfolder names',
   kind: 'source',
-  summary: 'Gives a row for each folder below some folders, at any depth.',
+  summary: 'Lists the subfolders of folders, at any depth, with one row for each.',
   differences: [LIMIT_DIFFERENCE],
   settings: {
-    folders: fileList(),
-    nameField: onlyIf(flag('foldername_dynamic'), expandedField('foldername_field')),
-    rowNumberField: optionalField('rownum', 'rownum_field'),
-    limit: integer('limit', { default: 0 }),
+    folders: labelled('Selected directories', fileList()),
+    nameField: onlyIf(
+      flag('foldername_dynamic', { label: 'Accept foldername from field' }),
+      expandedField('foldername_field', { label: 'Foldername field' }),
+    ),
+    rowNumberField: rowNumberFieldSetting,
+    limit: integer('limit', {
+      label: 'Limit',
+      default: 0,
+      about: 'The most rows to put out. With 0, there is no limit.',
+    }),
   },
   flow: ({ nameField }) => readerFlow([], nameField),
   effects: ({ folders, nameField }) => readsFiles(folders, nameField !== undefined),

@@ -34,6 +34,7 @@ import { documentParts, type XmlPart } from '../../formats/xml/parts.js';
 import { prunedDocuments } from '../../formats/xml/pruning.js';
 import { fromRoot, loopUnit, staysInside, type Unit } from '../../formats/xml/reach.js';
 import { xpathLiteral, XPaths } from '../../languages/xpath/xpath.js';
+import { withLabels } from '../shared/with-labels.js';
 
 const absolute = (path: string): string => (path.startsWith('/') ? path : `/${path}`);
 
@@ -56,25 +57,49 @@ export default defineStep({
   differences: [
     '`text()` gives the whole text, also across entities and CDATA sections.',
     'A document that uses an external entity is an error, where Kettle reads it as nothing.',
-    'Every token in a path is replaced, and its value stays text whatever quotes it holds.',
-    'A file over 4 MB is streamed where its paths allow, so rows may come out before a later fault.',
+    'Every token in a path is replaced. Its value is always a string literal, even if it holds quotes.',
+    'A file over 4 MB is streamed if the paths allow that, so rows may come out before a later error fails the step.',
   ],
   settings: {
-    ...documentSettings,
-    sourceField: documentField('XmlField'),
-    encoding: text('encoding', { about: 'As in Kettle, it has no effect: a document declares its own, or is UTF-8.' }),
-    loopPath: expanded('loopxpath'),
-    prunePath: expanded('prunePath', { about: 'Streams a file, one element at this path at a time.' }),
-    knowsNamespaces: flag('namespaceaware'),
-    ignoresComments: flag('ignorecomments'),
-    validates: flag('validating'),
-    usesTokens: flag('usetoken', { about: '`@_name-` in a path stands for the value of an earlier field.' }),
-    fields: list('fields/field', {
-      ...readFieldSettings,
-      path: expanded('xpath'),
-      kind: choice('element_type', ['node', 'attribute', 'attribut'], { otherwise: 'node' }),
-      result: choice('result_type', ['valueof', 'singlenode'], { otherwise: 'valueof' }),
+    ...withLabels(documentSettings, {
+      isInField: 'XML source is defined in a field',
+      isFileName: 'XML source is a filename',
+      isUrl: 'Read source as Url',
     }),
+    sourceField: documentField('XmlField', 'get XML source from a field'),
+    encoding: text('encoding', {
+      label: 'Encoding',
+      about: 'As in Kettle, it has no effect. A document declares its own encoding, or is read as UTF-8.',
+    }),
+    loopPath: expanded('loopxpath', { label: 'Loop XPath', about: 'Each node that this path finds becomes a row.' }),
+    prunePath: expanded('prunePath', {
+      label: 'Prune path to handle large files',
+      about: 'Reads a file one element at a time. The path names those elements.',
+    }),
+    knowsNamespaces: flag('namespaceaware', { label: 'Namespace aware' }),
+    ignoresComments: flag('ignorecomments', { label: 'Ignore comments' }),
+    validates: flag('validating', {
+      label: 'Validate XML',
+      about: 'Validates each document by the schema that it names, or else by its DTD.',
+    }),
+    usesTokens: flag('usetoken', {
+      label: 'Use token',
+      about: 'In a path, `@_name-` stands for the value of the earlier field `name`.',
+    }),
+    fields: list(
+      'fields/field',
+      {
+        ...readFieldSettings,
+        path: expanded('xpath', { label: 'XPath', about: 'The path starts at the node of the loop.' }),
+        kind: choice('element_type', ['node', 'attribute', 'attribut'], { label: 'Element', otherwise: 'node' }),
+        result: choice('result_type', ['valueof', 'singlenode'], {
+          label: 'Result type',
+          otherwise: 'valueof',
+          about: "`valueof` gives the node's text, and `singlenode` gives the node as XML.",
+        }),
+      },
+      { label: 'Fields' },
+    ),
   },
   flow: documentFlow,
   // Validation reads the schema that a document names.

@@ -31,10 +31,11 @@ import { parsePath } from '../../formats/json/path.js';
 import { JsonNumber, jsonText, type Json } from '../../formats/json/value.js';
 import { readField, readFieldSettings } from '../shared/documents/read-fields.js';
 import { markedTextsOf } from '../../formats/texts.js';
+import { withLabels } from '../shared/with-labels.js';
 
 /** Elsewhere `$[41]` is a character's code. Here it is an index, but for a switch. */
 const pathSetting: Setting<string> = {
-  ...expanded('path'),
+  ...expanded('path', { label: 'Path', about: 'A JSONPath, such as `$.items[*].name`.' }),
   read: (node, { variables }) =>
     platform.isOn('KETTLE_COMPATIBILITY_JSON_INPUT_LEGACY_MODE')
       ? variables.expand(textAt(node, 'path')).trim()
@@ -73,20 +74,35 @@ export default defineStep({
   differences: [
     INVALID_BYTES_DIFFERENCE,
     'An empty file that is ignored gives no row.',
-    'A second document, a missing comma and text that is not JSON at all are errors, where Kettle finds nothing in them.',
+    'A second document, a missing comma and text that is not JSON at all are errors. Kettle silently finds no values in them.',
     'A backslash that starts no escape is kept, with the character after it. Kettle drops both.',
     "A JSON number is read as it is written, whatever the field's decimal symbol.",
     'A number that is too large for an Integer field is an error, where Kettle gives the largest Integer.',
-    'A long list is streamed, so without an error hop rows may come out before a later fault fails the step.',
+    'A long list is streamed, so without an error hop rows may come out before a later error fails the step.',
   ],
   settings: injectable(
     {
-      ...documentSettings,
-      sourceField: documentField('valueField'),
-      removesSource: flag('removeSourceField'),
-      ignoresMissing: flag('ignoreMissingPath'),
-      leafIsNull: flag('defaultPathLeafToNull', { default: true }),
-      includesNulls: text('includeNulls', { expects: yesOrNo, about: 'Keeps rows in which every path finds null.' }),
+      ...withLabels(documentSettings, {
+        isInField: 'Source is from a previous step',
+        isFileName: 'Use field as file names',
+        addsToResult: 'Add filenames to result',
+      }),
+      sourceField: documentField('valueField', 'Select field'),
+      removesSource: flag('removeSourceField', { label: 'Do not pass field downstream' }),
+      ignoresMissing: flag('ignoreMissingPath', {
+        label: 'Ignore missing path',
+        about: 'When off, a path that finds no value in a document is an error.',
+      }),
+      leafIsNull: flag('defaultPathLeafToNull', {
+        label: 'Default path leaf to null',
+        default: true,
+        about: 'An object that lacks the last key of a path gives a null.',
+      }),
+      includesNulls: text('includeNulls', {
+        label: 'Include null values',
+        expects: yesOrNo,
+        about: 'Keeps the rows in which every path finds null.',
+      }),
       fields: list(
         'fields/field',
         injectable(
@@ -105,15 +121,16 @@ export default defineStep({
             repeats: 'FIELD_REPEAT',
           },
         ),
+        { label: 'Fields' },
       ),
       files: fileList(fileInjectionKeys),
       fileNameField: onlyIf(
-        flag('include', { inject: 'FILE_NAME_OUTPUT' }),
-        newField('include_field', { expands: true, inject: 'FILE_NAME_FIELDNAME' }),
+        flag('include', { label: 'Include filename in output', inject: 'FILE_NAME_OUTPUT' }),
+        newField('include_field', { label: 'Filename fieldname', expands: true, inject: 'FILE_NAME_FIELDNAME' }),
       ),
       rowNumberField: onlyIf(
-        flag('rownum', { inject: 'ROW_NUMBER_OUTPUT' }),
-        newField('rownum_field', { expands: true, inject: 'ROW_NUMBER_FIELDNAME' }),
+        flag('rownum', { label: 'Rownum in output', inject: 'ROW_NUMBER_OUTPUT' }),
+        newField('rownum_field', { label: 'Rownum fieldname', expands: true, inject: 'ROW_NUMBER_FIELDNAME' }),
       ),
     },
     {

@@ -34,7 +34,13 @@ import {
   requireNamedFile,
 } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, InvalidBytesError, invalidLineOf, validText } from '../shared/invalid-bytes.js';
-import { countField, filesToRead, optionalField, textField } from '../shared/text/file-source.js';
+import {
+  countField,
+  fileNameFieldSetting,
+  filesToRead,
+  rowNumberFieldSetting,
+  textField,
+} from '../shared/text/file-source.js';
 
 /** All but the size, which is an ordinary field here. */
 const { shortName, extension, folder, isHidden, modified, url, rootUrl } = fileFieldSettings;
@@ -58,25 +64,39 @@ export default defineStep({
   differences: [
     INVALID_BYTES_DIFFERENCE,
     'A byte order mark decides the encoding, and does not become part of the text.',
-    'Trimming one field does not trim the others, nor garble text that is not in the default encoding.',
+    'Trimming one field does not trim the others, and does not garble text that is not in the default encoding.',
   ],
   settings: {
     files: fileList(),
-    nameField: onlyIf(flag('IsInFields'), required(fieldName('DynamicFilenameField'))),
-    encoding: text('encoding'),
-    skipsEmpty: flag('IsIgnoreEmptyFile'),
-    skipsMissing: flag('IsIgnoreMissingPath'),
-    addsToResult: flag('addresultfile'),
-    limit: integer('limit', { default: 0 }),
-    fields: list('fields/field', {
-      ...fieldSettings,
-      name: newField('name', { expands: true }),
-      type: valueType('type'),
-      part: choice('element_type', ['content', 'size'], { otherwise: 'content' }),
-      trim: trimSetting,
+    nameField: onlyIf(
+      flag('IsInFields', { label: 'Filename is defined in a field' }),
+      required(fieldName('DynamicFilenameField', { label: 'get filename from a field' })),
+    ),
+    encoding: text('encoding', { label: 'Encoding' }),
+    skipsEmpty: flag('IsIgnoreEmptyFile', { label: 'Ignore empty file' }),
+    skipsMissing: flag('IsIgnoreMissingPath', {
+      label: 'Ignore missing path',
+      about: 'Skips a file that does not exist.',
     }),
-    fileNameField: optionalField('include', 'include_field'),
-    rowNumberField: optionalField('rownum', 'rownum_field'),
+    addsToResult: flag('addresultfile', { label: 'Add files to result filesname' }),
+    limit: integer('limit', { label: 'Limit', default: 0, about: 'The most rows to read. With 0, there is no limit.' }),
+    fields: list(
+      'fields/field',
+      {
+        ...fieldSettings,
+        name: newField('name', { label: 'Name', expands: true }),
+        type: valueType('type', { label: 'Type' }),
+        part: choice('element_type', ['content', 'size'], {
+          label: 'Element',
+          otherwise: 'content',
+          about: "Whether the field gets the file's content or its size in bytes.",
+        }),
+        trim: trimSetting,
+      },
+      { label: 'Fields' },
+    ),
+    fileNameField: fileNameFieldSetting,
+    rowNumberField: rowNumberFieldSetting,
     additional: group('', { shortName, extension, folder, isHidden, modified, url, rootUrl }),
   },
   flow: ({ fields, nameField }) => readerFlow(fields, nameField),

@@ -34,32 +34,65 @@ import {
   requireNamedFile,
 } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, invalidLineOf, validPart } from '../shared/invalid-bytes.js';
-import { countField, filesToRead, optionalField, textField } from '../shared/text/file-source.js';
+import {
+  countField,
+  fileNameFieldSetting,
+  filesToRead,
+  rowNumberFieldSetting,
+  textField,
+} from '../shared/text/file-source.js';
 import { readIniFile, readPropertyFile, Properties, type Pair } from '../shared/text/property-files.js';
 
 const schema = {
   files: fileList(),
-  nameField: onlyIf(flag('filefield'), required(fieldName('filename_Field'))),
+  nameField: onlyIf(
+    flag('filefield', { label: 'Filename is defined in a field' }),
+    required(fieldName('filename_Field', { label: 'Get filename from field' })),
+  ),
   fileType: choice('file_type', ['property', 'ini', 'INI file'], {
+    label: 'File Type',
     synonyms: ['Properties file'],
     otherwise: 'property',
   }),
-  encoding: expanded('encoding', { about: 'For INI files. A properties file is Latin-1, as in Java.' }),
-  section: expanded('section', { about: 'The one section to read; all of them if empty.' }),
-  expandsValues: flag('resolvevaluevariable'),
-  addsToResult: flag('isaddresult', { default: true }),
-  limit: integer('limit', { default: 0 }),
-  fields: list('fields/field', {
-    ...fieldSettings,
-    name: newField('name', { expands: true }),
-    part: choice('column', ['key', 'value'], { otherwise: 'key' }),
-    trim: trimSetting,
-    repeats: flag('repeat'),
+  encoding: expanded('encoding', {
+    label: 'Encoding',
+    about: 'Applies only to INI files. As in Java, a properties file is read as Latin-1.',
   }),
-  fileNameField: optionalField('include', 'include_field'),
-  rowNumberField: optionalField('rownum', 'rownum_field'),
-  numbersByFile: flag('resetrownumber', { about: 'Numbers the rows of each file from 0.' }),
-  sectionField: optionalField('ini_section', 'ini_section_field'),
+  section: expanded('section', {
+    label: 'Section',
+    about: 'The section of an INI file to read. If it is empty, all sections are read.',
+  }),
+  expandsValues: flag('resolvevaluevariable', {
+    label: 'Substitute variable for value',
+    about: 'Replaces the variables in the values that are read.',
+  }),
+  addsToResult: flag('isaddresult', { label: 'Add filename to result', default: true }),
+  limit: integer('limit', { label: 'Limit', default: 0, about: 'The most rows to read. With 0, there is no limit.' }),
+  fields: list(
+    'fields/field',
+    {
+      ...fieldSettings,
+      name: newField('name', { label: 'Name', expands: true }),
+      part: choice('column', ['key', 'value'], {
+        label: 'Column',
+        otherwise: 'key',
+        about: 'Whether the field gets the key or the value.',
+      }),
+      trim: trimSetting,
+      repeats: flag('repeat', { label: 'Repeat', about: 'An empty value is replaced by the value in the row before.' }),
+    },
+    { label: 'Fields' },
+  ),
+  fileNameField: fileNameFieldSetting,
+  rowNumberField: rowNumberFieldSetting,
+  numbersByFile: flag('resetrownumber', {
+    label: 'Reset Rownum per file',
+    about: 'Numbers the rows of each file from 0.',
+  }),
+  sectionField: onlyIf(
+    flag('ini_section', { label: 'Include section name in output' }),
+    newField('ini_section_field', { label: 'Section name field', expands: true }),
+  ),
   additional: group('', fileFieldSettings),
 };
 

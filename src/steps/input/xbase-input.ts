@@ -1,4 +1,15 @@
-import { defineStep, integer, path, readsFile, required, text, usedIf } from '../../sdk/index.js';
+import {
+  defineStep,
+  flag,
+  integer,
+  newField,
+  onlyIf,
+  path,
+  readsFile,
+  required,
+  text,
+  usedIf,
+} from '../../sdk/index.js';
 import { inputFile, type InputFile } from '../../io/input-file.js';
 import { messageOf } from '../../values/errors.js';
 import { charsetNamed } from '../../values/charset.js';
@@ -7,7 +18,7 @@ import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { filesNamedBy } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, validText } from '../shared/invalid-bytes.js';
-import { optionalField, textField } from '../shared/text/file-source.js';
+import { fileNameFieldSetting, textField } from '../shared/text/file-source.js';
 import { openDbase } from '../../formats/dbase.js';
 import { namesFromStep, readingFile } from '../shared/documents/documents.js';
 
@@ -15,19 +26,33 @@ export default defineStep({
   type: 'XBaseInput',
   name: 'XBase input',
   kind: 'source',
-  summary: 'Reads dBase files. The fields are those of the first file; memo fields are null.',
+  summary: 'Reads dBase files. The first file decides the fields. Memo fields are always null.',
   differences: [
     INVALID_BYTES_DIFFERENCE,
     'A file that is cut short, or whose columns differ from those of the first, is an error.',
-    'With both the row number and the file name added, each is under its own name. Kettle swaps the values.',
+    'If both the row number and the file name are added, each is in its own field. Kettle swaps the two values.',
   ],
   settings: {
-    file: usedIf(({ namesFrom }: { namesFrom?: object }) => !namesFrom, required(path('file_dbf'))),
+    file: usedIf(
+      ({ namesFrom }: { namesFrom?: object }) => !namesFrom,
+      required(path('file_dbf', { label: 'File name' })),
+    ),
     namesFrom: namesFromStep,
-    encoding: text('charset_name', { holds: 'encoding', default: 'ISO-8859-1' }),
-    limit: integer('limit', { default: 0 }),
-    fileNameField: optionalField('include', 'include_field'),
-    rowNumberField: optionalField('add_rownr', 'field_rownr'),
+    encoding: text('charset_name', {
+      label: 'The character-set name to use',
+      holds: 'encoding',
+      default: 'ISO-8859-1',
+    }),
+    limit: integer('limit', {
+      label: 'Limit size',
+      default: 0,
+      about: 'The most rows to read. With 0, there is no limit.',
+    }),
+    fileNameField: fileNameFieldSetting,
+    rowNumberField: onlyIf(
+      flag('add_rownr', { label: 'Add rownr? (1...)' }),
+      newField('field_rownr', { label: 'Fieldname of rownr', expands: true }),
+    ),
   },
   flow: () => ({ keeps: [] }),
   effects: ({ file, namesFrom }) => [readsFile(namesFrom ? undefined : file)],

@@ -1,39 +1,75 @@
-import { defineStep, expanded, flag, integer, path, readsFile, type SettingsOf } from '../../sdk/index.js';
+import {
+  defineStep,
+  expanded,
+  flag,
+  integer,
+  newField,
+  onlyIf,
+  path,
+  readsFile,
+  type SettingsOf,
+} from '../../sdk/index.js';
 import { inputFile, readChunks, type InputFile } from '../../io/input-file.js';
 import { declaredEncoding } from '../../document/xml.js';
 import { field, type Field } from '../../values/field.js';
 import { rowMaker } from '../../values/unroll.js';
 import type { Row, Value } from '../../values/value.js';
 import { addReadFile, filesNamedBy } from '../shared/input-files.js';
-import { optionalField } from '../shared/text/file-source.js';
 import { documentField, faultIn } from '../shared/documents/documents.js';
 import { textsOf } from '../../formats/texts.js';
 import { eventNumbers, streamEvents, type XmlEvent } from '../../formats/xml/stream-events.js';
 
 const settings = {
-  isInField: flag('sourceFromInput'),
-  sourceField: documentField('sourceFieldName'),
-  file: path('filename', { about: 'A file; or, where rows come in, the field that names one.' }),
-  addsToResult: flag('addResultFile'),
-  skipped: integer('nrRowsToSkip', { default: 0 }),
-  limit: integer('rowLimit', { default: 0 }),
-  textLength: integer('defaultStringLen', { default: 1024 }),
-  encoding: expanded('encoding'),
-  keepsPrefixes: flag('enableNamespaces'),
-  trims: flag('enableTrim'),
-  fileNameField: optionalField('includeFilenameField', 'filenameField'),
-  rowNumberField: optionalField('includeRowNumberField', 'rowNumberField'),
-  kindNumberField: optionalField('includeDataTypeNumericField', 'dataTypeNumericField'),
-  kindField: optionalField('includeDataTypeDescriptionField', 'dataTypeDescriptionField'),
-  lineField: optionalField('includeXmlLocationLineField', 'xmlLocationLineField'),
-  columnField: optionalField('includeXmlLocationColumnField', 'xmlLocationColumnField'),
-  addsId: flag('includeXmlElementIDField'),
-  addsParentId: flag('includeXmlParentElementIDField'),
-  addsLevel: flag('includeXmlElementLevelField'),
-  addsPath: flag('includeXmlPathField'),
-  addsParentPath: flag('includeXmlParentPathField'),
-  addsName: flag('includeXmlDataNameField'),
-  addsValue: flag('includeXmlDataValueField'),
+  isInField: flag('sourceFromInput', {
+    label: 'Source is from a previous step',
+    about: 'The source field holds the XML itself.',
+  }),
+  sourceField: documentField('sourceFieldName', 'Source field name'),
+  file: path('filename', {
+    label: 'Filename',
+    about: 'The file to read. If a hop leads to the step, this may also be the input field that names the files.',
+  }),
+  addsToResult: flag('addResultFile', { label: 'Add filename to result' }),
+  skipped: integer('nrRowsToSkip', { label: 'Skip (Elements/Attributes)', default: 0 }),
+  limit: integer('rowLimit', { label: 'Limit (Elements/Attributes)', default: 0 }),
+  textLength: integer('defaultStringLen', { label: 'Default String Length (Elements/Attributes)', default: 1024 }),
+  encoding: expanded('encoding', { label: 'Encoding' }),
+  keepsPrefixes: flag('enableNamespaces', {
+    label: 'Add Namespace information',
+    about: 'Keeps the prefixes of names, and gives a row for each namespace declaration.',
+  }),
+  trims: flag('enableTrim', { label: 'Trim strings' }),
+  fileNameField: onlyIf(
+    flag('includeFilenameField', { label: 'Include filename in output' }),
+    newField('filenameField', { label: 'Fieldname', expands: true }),
+  ),
+  rowNumberField: onlyIf(
+    flag('includeRowNumberField', { label: 'Row number in output' }),
+    newField('rowNumberField', { label: 'Fieldname', expands: true }),
+  ),
+  kindNumberField: onlyIf(
+    flag('includeDataTypeNumericField', { label: 'XML data type (numeric) in output' }),
+    newField('dataTypeNumericField', { label: 'Fieldname', expands: true }),
+  ),
+  kindField: onlyIf(
+    flag('includeDataTypeDescriptionField', { label: 'XML data type (description) in output' }),
+    newField('dataTypeDescriptionField', { label: 'Fieldname', expands: true }),
+  ),
+  lineField: onlyIf(
+    flag('includeXmlLocationLineField', { label: 'XML location line in output' }),
+    newField('xmlLocationLineField', { label: 'Fieldname', expands: true }),
+  ),
+  columnField: onlyIf(
+    flag('includeXmlLocationColumnField', { label: 'XML location column in output' }),
+    newField('xmlLocationColumnField', { label: 'Fieldname', expands: true }),
+  ),
+  addsId: flag('includeXmlElementIDField', { label: 'XML element ID in output' }),
+  addsParentId: flag('includeXmlParentElementIDField', { label: 'XML parent element ID in output' }),
+  addsLevel: flag('includeXmlElementLevelField', { label: 'XML element level in output' }),
+  addsPath: flag('includeXmlPathField', { label: 'XML path in output' }),
+  addsParentPath: flag('includeXmlParentPathField', { label: 'XML parent path in output' }),
+  addsName: flag('includeXmlDataNameField', { label: 'XML data name in output' }),
+  addsValue: flag('includeXmlDataValueField', { label: 'XML data value in output' }),
 };
 
 type Reader = (event: XmlEvent) => Value;
@@ -71,8 +107,11 @@ export default defineStep({
   type: 'XMLInputStream',
   name: 'XML input stream (StAX)',
   kind: 'source',
-  summary: 'Streams XML of any size as a row for each element, attribute and text.',
-  differences: ['A long text comes whole, in one row.', 'A document that uses an external entity is an error.'],
+  summary: 'Reads XML of any size, and gives a row for each element, attribute and text.',
+  differences: [
+    'A long text comes in one row, and is never split over several.',
+    'A document that uses an external entity is an error.',
+  ],
   settings,
   flow({ isInField, file }) {
     if (isInField) return {};

@@ -61,13 +61,17 @@ export default defineStep({
   summary: 'Reads rows from YAML files or fields: one for each document, or for each item of a list.',
   differences: [
     INVALID_BYTES_DIFFERENCE,
-    'A field that names a key of the maps in a list gets that key, however long the list is.',
-    'Documents and the items of a list are streamed, so rows may come out before a later fault fails the step.',
+    'In a list of maps, a field gets the value of the key that it names, however long the list is.',
+    'Documents and the items of a list are streamed, so rows may come out before a later error fails the step.',
   ],
   settings: {
     ...documentSettings,
-    sourceField: documentField('YamlField'),
-    fields: list('fields/field', { ...readFieldSettings, path: expanded('path') }),
+    sourceField: documentField('YamlField', 'get source from a field'),
+    fields: list(
+      'fields/field',
+      { ...readFieldSettings, path: expanded('path', { label: 'Key' }) },
+      { label: 'Fields' },
+    ),
   },
   flow: documentFlow,
   effects: (settings) => documentEffects({ ...settings, isUrl: false }),

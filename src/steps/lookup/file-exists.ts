@@ -1,8 +1,8 @@
-import { defineStep, fieldName, flag, fromSettings, newField, readsFile } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, fromSettings, newField, onlyIf, readsFile } from '../../sdk/index.js';
 import { inputFile } from '../../io/input-file.js';
 import { field } from '../../values/field.js';
 import { addReadFile } from '../shared/input-files.js';
-import { optionalField, textField } from '../shared/text/file-source.js';
+import { textField } from '../shared/text/file-source.js';
 
 export default defineStep({
   type: 'FileExists',
@@ -10,10 +10,17 @@ export default defineStep({
   kind: 'transform',
   summary: 'Tells whether the file or folder that a field names exists.',
   settings: {
-    nameField: fieldName('filenamefield'),
-    resultField: newField('resultfieldname', { expands: true }),
-    typeField: optionalField('includefiletype', 'filetypefieldname'),
-    addsToResult: flag('addresultfilenames'),
+    nameField: fieldName('filenamefield', { label: 'Filename field' }),
+    resultField: newField('resultfieldname', { label: 'Result fieldname', expands: true }),
+    typeField: onlyIf(
+      flag('includefiletype', { label: 'Include file type' }),
+      newField('filetypefieldname', {
+        label: 'File type field',
+        expands: true,
+        about: 'The new field holds `file` or `folder`, or null if nothing has that name.',
+      }),
+    ),
+    addsToResult: flag('addresultfilenames', { label: 'Add filename to result' }),
   },
   flow: fromSettings,
   effects: () => [readsFile()],

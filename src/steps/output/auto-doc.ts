@@ -3,6 +3,7 @@ import {
   defineStep,
   expandedField,
   flag,
+  labelled,
   loadReference,
   path,
   readsFile,
@@ -25,18 +26,24 @@ import { openEditor } from '../shared/excel/open-editor.js';
 import { SheetTable } from '../shared/excel/sheet-output.js';
 
 const settings = {
-  fileField: expandedField('filename_field'),
-  kindField: expandedField('file_type_field', { about: 'The field that says Transformation or Job.' }),
-  target: asOutput(path('target_file')),
-  format: text('output_type', { default: 'PDF', about: 'HTML and XLS are supported.' }),
-  hasName: flag('include_name'),
-  hasDescription: flag('include_description'),
-  hasLongDescription: flag('include_extended_description'),
-  hasLogging: flag('include_logging_config'),
-  hasCreation: flag('include_creation'),
-  hasModification: flag('include_modification'),
-  hasDiagram: flag('include_image'),
-  lastResult: refused('include_last_exec_result', 'the result of the last run'),
+  fileField: expandedField('filename_field', { label: 'File name field' }),
+  kindField: expandedField('file_type_field', {
+    label: 'File type field',
+    about: 'The field that holds the word Transformation or Job.',
+  }),
+  target: asOutput(path('target_file', { label: 'Target filename' })),
+  format: text('output_type', { label: 'Output type', default: 'PDF', about: 'HTML and XLS are supported.' }),
+  hasName: flag('include_name', { label: 'Include the name' }),
+  hasDescription: flag('include_description', { label: 'Include the description' }),
+  hasLongDescription: flag('include_extended_description', { label: 'Include the extended description' }),
+  hasLogging: flag('include_logging_config', { label: 'Include logging configuration details' }),
+  hasCreation: flag('include_creation', { label: 'Include the creation date and user' }),
+  hasModification: flag('include_modification', { label: 'Include the modification date and user' }),
+  hasDiagram: flag('include_image', { label: 'Include the image' }),
+  lastResult: labelled(
+    'Include the last execution result',
+    refused('include_last_exec_result', 'the result of the last run'),
+  ),
 };
 
 type Settings = SettingsOf<typeof settings>;

@@ -12,9 +12,9 @@ export default defineStep({
   writes: () => true,
   summary: "Writes rows, with their layout, to a file in Kettle's own binary format.",
   settings: {
-    file: required(asOutput(path('file/name'))),
-    addsToResult: flag('file/add_to_result_filenames'),
-    waitsForRows: flag('file/do_not_open_newfile_init'),
+    file: required(asOutput(path('file/name', { label: 'Filename' }))),
+    addsToResult: flag('file/add_to_result_filenames', { label: 'Add filenames to result' }),
+    waitsForRows: flag('file/do_not_open_newfile_init', { label: 'Do not create file at start' }),
   },
   flow: () => ({ reads: 'all' }),
   effects: ({ file }) => [writesFile(file)],

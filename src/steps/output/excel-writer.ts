@@ -7,6 +7,7 @@ import {
   flag,
   group,
   integer,
+  labelled,
   list,
   onlyIf,
   path,
@@ -37,63 +38,127 @@ import {
 } from '../shared/excel/sheet-output.js';
 
 const fieldSettings = {
-  name: required(fieldName('name', { inject: 'NAME' })),
-  format: text('format', { inject: 'FORMAT', about: "A cell format in Excel's own syntax." }),
-  title: text('title', { inject: 'TITLE' }),
-  styleCell: text('styleCell', { inject: 'STYLE_FROM_CELL' }),
-  titleStyleCell: text('titleStyleCell', { inject: 'HEADERFOOTER_STYLE_FROM_CELL' }),
-  isFormula: flag('formula', { inject: 'CONTAINS_FORMULA' }),
-  link: refused('hyperlinkField', 'hyperlinks'),
-  comment: refused('commentField', 'cell comments'),
+  name: required(fieldName('name', { label: 'Name', inject: 'NAME' })),
+  format: text('format', { label: 'Format', inject: 'FORMAT', about: "The cell format, in Excel's own syntax." }),
+  title: text('title', { label: 'Field title', inject: 'TITLE' }),
+  styleCell: text('styleCell', {
+    label: 'Style from cell',
+    inject: 'STYLE_FROM_CELL',
+    about: 'The cell whose style is copied, such as `A2`.',
+  }),
+  titleStyleCell: text('titleStyleCell', {
+    label: 'Header/Footer style from cell',
+    inject: 'HEADERFOOTER_STYLE_FROM_CELL',
+  }),
+  isFormula: flag('formula', { label: 'field contains formula', inject: 'CONTAINS_FORMULA' }),
+  link: labelled('Hyperlink', refused('hyperlinkField', 'hyperlinks')),
+  comment: labelled('Cell comment (XLSX)', refused('commentField', 'cell comments')),
 };
 
 const settings = {
-  file: group('file', {
-    ...injectable(outputNameSettings, {
-      name: 'FILENAME',
-      extension: 'EXTENSION',
-      addsCopyNumber: 'INCLUDE_STEPNR_IN_FILENAME',
-      addsDate: 'INCLUDE_DATE_IN_FILENAME',
-      addsTime: 'INCLUDE_TIME_IN_FILENAME',
-      usesTimeMask: 'SPECIFY_DATE_TIME_FORMAT',
-      timeMask: 'DATE_TIME_FORMAT',
-    }),
-    waitsForRow: flag('do_not_open_newfile_init', { inject: 'WAIT_FOR_FIRST_ROW' }),
-    splitEvery: integer('splitevery', { default: 0, inject: 'SPLIT_EVERY_DATA_ROWS' }),
-    ifFileExists: choice('if_file_exists', ['reuse', 'new'], { inject: 'IF_OUTPUT_FILE_EXISTS' }),
-    ifSheetExists: choice('if_sheet_exists', ['reuse', 'new'], { inject: 'IF_SHEET_EXISTS_IN_OUTPUT' }),
-    sheet: expanded('sheetname', { default: 'Sheet1', inject: 'SHEET_NAME' }),
-    fitsColumns: flag('autosizecolums', { inject: 'AUTO_SIZE_COLUMNS' }),
-    streams: flag('stream_data', { inject: 'STREAM_XSLX_DATA', about: 'Has no effect.' }),
-    password: onlyIf(flag('protect_sheet', { inject: 'PROTECT_SHEET' }), secret('password', { inject: 'PASSWORD' })),
+  file: group(
+    'file',
+    {
+      ...injectable(outputNameSettings, {
+        name: 'FILENAME',
+        extension: 'EXTENSION',
+        addsCopyNumber: 'INCLUDE_STEPNR_IN_FILENAME',
+        addsDate: 'INCLUDE_DATE_IN_FILENAME',
+        addsTime: 'INCLUDE_TIME_IN_FILENAME',
+        usesTimeMask: 'SPECIFY_DATE_TIME_FORMAT',
+        timeMask: 'DATE_TIME_FORMAT',
+      }),
+      waitsForRow: flag('do_not_open_newfile_init', {
+        label: 'Wait for first row before creating file',
+        inject: 'WAIT_FOR_FIRST_ROW',
+      }),
+      splitEvery: integer('splitevery', {
+        label: 'Split every ... data rows',
+        default: 0,
+        inject: 'SPLIT_EVERY_DATA_ROWS',
+      }),
+      ifFileExists: choice('if_file_exists', ['reuse', 'new'], {
+        label: 'If output file exists',
+        inject: 'IF_OUTPUT_FILE_EXISTS',
+      }),
+      ifSheetExists: choice('if_sheet_exists', ['reuse', 'new'], {
+        label: 'If sheet exists in output file',
+        inject: 'IF_SHEET_EXISTS_IN_OUTPUT',
+      }),
+      sheet: expanded('sheetname', {
+        label: 'Sheet name (max. 31 characters)',
+        default: 'Sheet1',
+        inject: 'SHEET_NAME',
+      }),
+      fitsColumns: flag('autosizecolums', { label: 'Auto size columns', inject: 'AUTO_SIZE_COLUMNS' }),
+      streams: flag('stream_data', {
+        label: 'Stream XLSX data',
+        inject: 'STREAM_XSLX_DATA',
+        about: 'It has no effect, because an .xlsx file is always streamed.',
+      }),
+      password: onlyIf(
+        flag('protect_sheet', { label: 'Protect sheet? (XLS format only)', inject: 'PROTECT_SHEET' }),
+        secret('password', { label: 'Password', inject: 'PASSWORD' }),
+      ),
+    },
+    { label: 'File' },
+  ),
+  template: group(
+    'template',
+    {
+      file: onlyIf(
+        flag('enabled', { label: 'Use template when creating new files', inject: 'USE_TEMPLATE_FOR_NEW_FILES' }),
+        required(path('filename', { label: 'Template file', inject: 'TEMPLATE_FILE' })),
+      ),
+      sheet: onlyIf(
+        flag('sheet_enabled', {
+          label: 'Use template when creating new sheets',
+          inject: 'USE_TEMPLATE_FOR_NEW_SHEETS',
+        }),
+        expanded('sheetname', { label: 'Template sheet', inject: 'TEMPLATE_SHEET' }),
+      ),
+      isHidden: flag('hidden', { label: 'Hide Template Sheet', inject: 'HIDE_TEMPLATE_SHEET' }),
+    },
+    { label: 'Template' },
+  ),
+  hasHeader: flag('header', { label: 'Write Header', inject: 'WRITE_HEADER' }),
+  hasFooter: flag('footer', { label: 'Write Footer', inject: 'WRITE_FOOTER' }),
+  startingCell: expanded('startingCell', { label: 'Start writing at cell', inject: 'START_WRITING_AT_CELL' }),
+  method: choice('rowWritingMethod', ['overwrite', 'push'], {
+    label: 'When writing rows',
+    inject: 'WHEN_WRITING_ROWS',
+    about: '`overwrite` replaces the existing cells, and `push` moves them down.',
   }),
-  template: group('template', {
-    file: onlyIf(
-      flag('enabled', { inject: 'USE_TEMPLATE_FOR_NEW_FILES' }),
-      required(path('filename', { inject: 'TEMPLATE_FILE' })),
-    ),
-    sheet: onlyIf(
-      flag('sheet_enabled', { inject: 'USE_TEMPLATE_FOR_NEW_SHEETS' }),
-      expanded('sheetname', { inject: 'TEMPLATE_SHEET' }),
-    ),
-    isHidden: flag('hidden', { inject: 'HIDE_TEMPLATE_SHEET' }),
+  appends: flag('appendLines', {
+    label: 'Start writing at end of sheet (appending lines)',
+    inject: 'START_WRITING_AT_SHEET_END',
   }),
-  hasHeader: flag('header', { inject: 'WRITE_HEADER' }),
-  hasFooter: flag('footer', { inject: 'WRITE_FOOTER' }),
-  startingCell: expanded('startingCell', { inject: 'START_WRITING_AT_CELL' }),
-  method: choice('rowWritingMethod', ['overwrite', 'push'], { inject: 'WHEN_WRITING_ROWS' }),
-  appends: flag('appendLines', { inject: 'START_WRITING_AT_SHEET_END' }),
-  appendOffset: integer('appendOffset', { default: 0, inject: 'OFFSET_BY_ROWS' }),
-  appendEmpty: integer('appendEmpty', { default: 0, inject: 'BEGIN_BY_WRITING_EMPTY_LINES' }),
-  appendOmitsHeader: flag('appendOmitHeader', { inject: 'OMIT_HEADER' }),
-  activates: flag('makeSheetActive', { inject: 'MAKE_SHEET_ACTIVE' }),
-  keepsStyles: flag('leaveExistingStylesUnchanged', { inject: 'LEAVE_STYLES_UNCHANGED' }),
+  appendOffset: integer('appendOffset', { label: 'Offset by ... rows', default: 0, inject: 'OFFSET_BY_ROWS' }),
+  appendEmpty: integer('appendEmpty', {
+    label: 'Begin by writing ... empty lines',
+    default: 0,
+    inject: 'BEGIN_BY_WRITING_EMPTY_LINES',
+  }),
+  appendOmitsHeader: flag('appendOmitHeader', { label: 'Omit header', inject: 'OMIT_HEADER' }),
+  activates: flag('makeSheetActive', { label: 'Make this the active sheet', inject: 'MAKE_SHEET_ACTIVE' }),
+  keepsStyles: flag('leaveExistingStylesUnchanged', {
+    label: 'Leave styles of existing cells unchanged',
+    inject: 'LEAVE_STYLES_UNCHANGED',
+  }),
   recalculates: flag('forceFormulaRecalculation', {
+    label: 'Force formula recalculation',
     inject: 'FORCE_FORMULA_RECALC',
-    about: 'Drops the saved values of formulas in .xlsx.',
+    about: 'Removes the saved values of the formulas in an .xlsx file, so that Excel calculates them again.',
   }),
-  addsToResult: flag('add_to_result_filenames', { default: true, inject: 'ADD_FILENAMES_TO_RESULT' }),
-  fields: list('fields/field', fieldSettings),
+  addsToResult: flag('add_to_result_filenames', {
+    label: 'Add filenames to result',
+    default: true,
+    inject: 'ADD_FILENAMES_TO_RESULT',
+  }),
+  fields: list('fields/field', fieldSettings, {
+    label: 'Fields',
+    about: 'If the list is empty, all fields are written.',
+  }),
 };
 
 type Settings = SettingsOf<typeof settings>;
@@ -126,9 +191,9 @@ export default defineStep({
   kind: 'sink',
   summary: 'Writes rows into a sheet of a new or existing .xlsx or .xls workbook. An .xlsx file is always streamed.',
   differences: [
-    'Formulas are not worked out: Excel does that when it opens the file. Until then they keep their old values, and new ones have none.',
+    'Formulas are not calculated until Excel opens the file. Until then, existing formulas keep their old values and new ones have none.',
     LARGE_NUMBERS,
-    'A null empties the cell that it is written over. Kettle leaves the old value there.',
+    'A null empties the cell that it overwrites. Kettle leaves the old value there.',
     'Columns are sized by their longest text, not by their font.',
     'Pushing rows down in an .xls workbook that has formulas is an error, and so is copying a template sheet that holds a table.',
     'Two steps that write one workbook at the same time are an error.',

@@ -7,6 +7,7 @@ import {
   fromSettings,
   group,
   integer,
+  labelled,
   list,
   newField,
   refused,
@@ -67,7 +68,11 @@ function rowWriter(
   return lineWriter(cells, objectPerField ? '},{' : ',', cells.length ? '}' : '{}');
 }
 
-const blockRowsSetting = integer('nrRowsInBloc', { default: 0, about: 'The rows in a block; 0 puts all in one.' });
+const blockRowsSetting = integer('nrRowsInBloc', {
+  label: 'Nr rows in a bloc',
+  default: 0,
+  about: 'The number of rows in each JSON document. With 0, all rows go into one.',
+});
 
 /** Kettle numbers the files unless a number up to 0 is written here, so also for a blank or a variable. */
 const blockSize: Setting<{ rows: number; isNumbered: boolean }> = {
@@ -82,29 +87,47 @@ export default defineStep({
   type: 'JsonOutput',
   name: 'JSON output',
   kind: 'sink',
-  summary: 'Writes blocks of rows as JSON, to a field or to files.',
+  summary: 'Writes rows as JSON documents, to a new field or to files.',
   settings: {
-    operation: choice('operation_type', ['outputvalue', 'writetofile', 'both'], { otherwise: 'outputvalue' }),
+    operation: choice('operation_type', ['outputvalue', 'writetofile', 'both'], {
+      label: 'Operation',
+      otherwise: 'outputvalue',
+      about: 'Whether the JSON goes to a new field, to files or to both.',
+    }),
     outputField: usedIf(
       ({ operation }: { operation: string }) => operation !== 'writetofile',
-      newField('outputValue', { expands: true }),
+      newField('outputValue', { label: 'Output Value', expands: true, about: 'The name of the new field.' }),
     ),
-    blockName: expanded('jsonBloc'),
+    blockName: expanded('jsonBloc', {
+      label: 'Json bloc name',
+      about: 'The key under which the list of rows is written.',
+    }),
     blockSize,
-    objectPerField: flag('compatibility_mode'),
-    encoding: expanded('encoding'),
-    addsToResult: flag('AddToResult'),
+    objectPerField: flag('compatibility_mode', {
+      label: 'Compatibility mode',
+      about: 'Writes one object for each field, not one for each row.',
+    }),
+    encoding: expanded('encoding', { label: 'Encoding' }),
+    addsToResult: flag('AddToResult', { label: 'Add File to result filenames' }),
     file: usedIf(
       ({ operation }: { operation: string }) => operation !== 'outputvalue',
-      group('file', {
-        ...outputNameSettings,
-        append: flag('append'),
-        createFolder: flag('create_parent_folder'),
-        waitsForRow: flag('DoNotOpenNewFileInit'),
-        servlet: refused('servlet_output', 'output to a servlet'),
-      }),
+      group(
+        'file',
+        {
+          ...outputNameSettings,
+          append: flag('append', { label: 'Append' }),
+          createFolder: flag('create_parent_folder', { label: 'Create Parent folder' }),
+          waitsForRow: flag('DoNotOpenNewFileInit', { label: 'Do not open create at start' }),
+          servlet: labelled('Pass output to servlet', refused('servlet_output', 'output to a servlet')),
+        },
+        { label: 'Output File' },
+      ),
     ),
-    fields: list('fields/field', { name: fieldName('name'), element: expanded('element') }),
+    fields: list(
+      'fields/field',
+      { name: fieldName('name', { label: 'Fieldname' }), element: expanded('element', { label: 'Element name' }) },
+      { label: 'Fields' },
+    ),
   },
   flow: fromSettings,
   effects: ({ operation, file, blockSize }) =>

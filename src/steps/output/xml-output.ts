@@ -1,5 +1,16 @@
 import { basename } from 'node:path';
-import { choice, defineStep, flag, group, integer, list, refused, text, type SettingsOf } from '../../sdk/index.js';
+import {
+  choice,
+  defineStep,
+  flag,
+  group,
+  integer,
+  labelled,
+  list,
+  refused,
+  text,
+  type SettingsOf,
+} from '../../sdk/index.js';
 import { resolvePath } from '../../io/paths.js';
 import { fileSink, zipSink, type Sink } from '../../io/sink.js';
 import { attribute, escapeAttribute, escapeTextSparingly, xmlEncoder, xmlName } from '../../formats/xml/markup.js';
@@ -17,32 +28,40 @@ import { textCell } from '../shared/documents/marked-cells.js';
 import { writtenField } from '../shared/documents/written-fields.js';
 
 const settings = {
-  encoding: text('encoding', { default: 'UTF-8', inject: 'ENCODING' }),
-  namespace: text('name_space', { inject: 'NAMESPACE' }),
-  rootName: text('xml_main_element', { inject: 'MAIN_ELEMENT' }),
-  rowName: text('xml_repeat_element', { inject: 'REPEAT_ELEMENT' }),
-  file: group('file', {
-    ...injectable(outputNameSettings, {
-      name: 'FILENAME',
-      extension: 'EXTENSION',
-      addsCopyNumber: 'INC_STEPNR_IN_FILENAME',
-      addsDate: 'INC_DATE_IN_FILENAME',
-      addsTime: 'INC_TIME_IN_FILENAME',
-      usesTimeMask: 'SPEFICY_FORMAT',
-      timeMask: 'DATE_FORMAT',
-    }),
-    waitsForRow: flag('do_not_open_newfile_init', { inject: 'DO_NOT_CREATE_FILE_AT_STARTUP' }),
-    omitsNulls: flag('omit_null_values', { inject: 'OMIT_NULL_VALUES' }),
-    addsToResult: flag('add_to_result_filenames', { inject: 'ADD_TO_RESULT' }),
-    isZipped: flag('zipped', { inject: 'ZIPPED' }),
-    splitEvery: integer('splitevery', { default: 0, inject: 'SPLIT_EVERY' }),
-    servlet: refused('servlet_output', 'output to a servlet'),
-  }),
+  encoding: text('encoding', { label: 'Encoding', default: 'UTF-8', inject: 'ENCODING' }),
+  namespace: text('name_space', { label: 'Namespace', inject: 'NAMESPACE' }),
+  rootName: text('xml_main_element', { label: 'Parent XML element', inject: 'MAIN_ELEMENT' }),
+  rowName: text('xml_repeat_element', { label: 'Row XML element', inject: 'REPEAT_ELEMENT' }),
+  file: group(
+    'file',
+    {
+      ...injectable(outputNameSettings, {
+        name: 'FILENAME',
+        extension: 'EXTENSION',
+        addsCopyNumber: 'INC_STEPNR_IN_FILENAME',
+        addsDate: 'INC_DATE_IN_FILENAME',
+        addsTime: 'INC_TIME_IN_FILENAME',
+        usesTimeMask: 'SPEFICY_FORMAT',
+        timeMask: 'DATE_FORMAT',
+      }),
+      waitsForRow: flag('do_not_open_newfile_init', {
+        label: 'Do not create file at start',
+        inject: 'DO_NOT_CREATE_FILE_AT_STARTUP',
+      }),
+      omitsNulls: flag('omit_null_values', { label: 'Omit null values from XML output', inject: 'OMIT_NULL_VALUES' }),
+      addsToResult: flag('add_to_result_filenames', { label: 'Add filenames to result', inject: 'ADD_TO_RESULT' }),
+      isZipped: flag('zipped', { label: 'Zipped', inject: 'ZIPPED' }),
+      splitEvery: integer('splitevery', { label: 'Split every ... rows', default: 0, inject: 'SPLIT_EVERY' }),
+      servlet: labelled('Pass output to servlet', refused('servlet_output', 'output to a servlet')),
+    },
+    { label: 'File' },
+  ),
   fields: list(
     'fields/field',
     writtenField(
       {
         kind: choice('content_type', ['Element', 'Attribute'], {
+          label: 'Content type',
           otherwise: 'Element',
           inject: 'OUTPUT_CONTENT_TYPE',
         }),
@@ -56,6 +75,7 @@ const settings = {
         nullText: 'OUTPUT_NULL',
       },
     ),
+    { label: 'Fields', about: 'If the list is empty, all fields are written.' },
   ),
 };
 
@@ -109,7 +129,7 @@ export default defineStep({
   type: 'XMLOutput',
   name: 'XML output',
   kind: 'sink',
-  summary: 'Writes rows to XML files, an element for each.',
+  summary: 'Writes rows to XML files, with one element for each row.',
   differences: ['A name that XML does not allow is an error.'],
   settings,
   flow: ({ fields }) => writerFlow(fields),

@@ -1,5 +1,6 @@
 import {
   flag,
+  labelled,
   newField,
   parallelList,
   path,
@@ -18,11 +19,21 @@ import type { Row, Value } from '../../values/value.js';
 import { injectable } from './field-settings.js';
 
 const selectionSettings = {
-  name: path('name'),
-  wildcard: regex('filemask', { about: 'A regular expression for the whole short name.' }),
-  exclusion: regex('exclude_filemask'),
-  isRequired: flag('file_required'),
-  includesSubfolders: flag('include_subfolders'),
+  name: path('name', { label: 'File/Directory' }),
+  wildcard: regex('filemask', {
+    label: 'Wildcard (RegExp)',
+    about:
+      'A regular expression that chooses files in the folder. It must match the whole file name, without the folder.',
+  }),
+  exclusion: regex('exclude_filemask', {
+    label: 'Exclude wildcard',
+    about: 'A regular expression for the names of the files to leave out.',
+  }),
+  isRequired: flag('file_required', {
+    label: 'Required',
+    about: 'It is an error if this file is missing or cannot be read.',
+  }),
+  includesSubfolders: flag('include_subfolders', { label: 'Include subfolders' }),
 };
 
 /**
@@ -31,9 +42,8 @@ const selectionSettings = {
  */
 export function fileList(
   injectionKeys: Partial<Record<keyof FileSelection, string>> = {},
-  parts: typeof selectionSettings = selectionSettings,
 ): Setting<Required<FileSelection>[]> {
-  return parallelList('file', injectable(parts, injectionKeys));
+  return labelled('Selected files', parallelList('file', injectable(selectionSettings, injectionKeys)));
 }
 
 /** The effects of a step that reads the files of its list, or the files that its input rows name. */
@@ -61,14 +71,14 @@ export function requireNamedFile(files: readonly FileSelection[]): void {
 
 /** The names of the additional fields that describe the file being read. */
 export const fileFieldSettings = {
-  shortName: newField('shortFileFieldName', { expands: true }),
-  extension: newField('extensionFieldName', { expands: true }),
-  folder: newField('pathFieldName', { expands: true }),
-  size: newField('sizeFieldName', { expands: true }),
-  isHidden: newField('hiddenFieldName', { expands: true }),
-  modified: newField('lastModificationTimeFieldName', { expands: true }),
-  url: newField('uriNameFieldName', { expands: true }),
-  rootUrl: newField('rootUriNameFieldName', { expands: true }),
+  shortName: newField('shortFileFieldName', { label: 'Short filename field', expands: true }),
+  extension: newField('extensionFieldName', { label: 'Extension field', expands: true }),
+  folder: newField('pathFieldName', { label: 'Path field', expands: true }),
+  size: newField('sizeFieldName', { label: 'Size field', expands: true }),
+  isHidden: newField('hiddenFieldName', { label: 'Is hidden field', expands: true }),
+  modified: newField('lastModificationTimeFieldName', { label: 'Last modification field', expands: true }),
+  url: newField('uriNameFieldName', { label: 'Uri field', expands: true }),
+  rootUrl: newField('rootUriNameFieldName', { label: 'Root uri field', expands: true }),
 };
 
 type FileFieldNames = Partial<SettingsOf<typeof fileFieldSettings>>;

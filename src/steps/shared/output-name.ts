@@ -17,16 +17,23 @@ import { platform } from '../../values/platform.js';
 
 /** How most output steps name their file. Use it as `group('file', outputNameSettings)`. */
 export const outputNameSettings = {
-  name: required(asOutput(path('name'))),
-  extension: asOutput(expanded('extention')),
-  addsCopyNumber: flag('split'),
-  addsPartition: flag('haspartno'),
-  addsDate: flag('add_date'),
-  addsTime: flag('add_time'),
-  usesTimeMask: flag('SpecifyFormat'),
+  name: required(asOutput(path('name', { label: 'Filename' }))),
+  extension: asOutput(expanded('extention', { label: 'Extension' })),
+  addsCopyNumber: flag('split', {
+    label: 'Include stepnr in filename',
+    about: "Adds the number of the step's copy to the name.",
+  }),
+  addsPartition: flag('haspartno', { label: 'Include partition nr in filename' }),
+  addsDate: flag('add_date', { label: 'Include date in filename' }),
+  addsTime: flag('add_time', { label: 'Include time in filename' }),
+  usesTimeMask: flag('SpecifyFormat', { label: 'Specify Date time format' }),
   timeMask: usedIf(
     ({ usesTimeMask }: { usesTimeMask: boolean }) => usesTimeMask,
-    text('date_time_format', { holds: 'date mask' }),
+    text('date_time_format', {
+      label: 'Date time format',
+      holds: 'date mask',
+      about: 'The mask for the date and time in the name. It replaces the two fixed formats.',
+    }),
   ),
 };
 

@@ -11,8 +11,16 @@ import { writtenField } from '../shared/documents/written-fields.js';
 
 const fieldSettings = writtenField(
   {
-    isAttribute: flag('attribute', { inject: 'OUTPUT_ATTRIBUTE' }),
-    owner: text('attributeParentName', { inject: 'OUTPUT_ATTRIBUTE_PARENT_NAME' }),
+    isAttribute: flag('attribute', {
+      label: 'Attribute',
+      inject: 'OUTPUT_ATTRIBUTE',
+      about: 'Writes the field as an attribute, not as an element.',
+    }),
+    owner: text('attributeParentName', {
+      label: 'Attribute parent name',
+      inject: 'OUTPUT_ATTRIBUTE_PARENT_NAME',
+      about: 'The element that gets the attribute. It must be earlier in the list; otherwise the root element gets it.',
+    }),
   },
   {
     name: 'OUTPUT_FIELD_NAME',
@@ -50,12 +58,21 @@ export default defineStep({
   summary: 'Adds a field that holds other fields as an XML element.',
   differences: ['A character that XML cannot hold is an error.'],
   settings: {
-    encoding: text('encoding', { default: 'UTF-8', inject: 'ENCODING' }),
-    outputField: newField('valueName', { inject: 'VALUE_NAME' }),
-    rootName: text('xml_repeat_element', { inject: 'ROOT_NODE' }),
-    omitsHeader: flag('file/omitXMLheader', { inject: 'OMIT_XML_HEADER' }),
-    omitsNulls: flag('file/omitNullValues', { inject: 'OMIT_NULL_VALUES' }),
-    fields: list('fields/field', fieldSettings),
+    encoding: text('encoding', {
+      label: 'Encoding',
+      default: 'UTF-8',
+      inject: 'ENCODING',
+      about: 'The encoding that the XML header names.',
+    }),
+    outputField: newField('valueName', {
+      label: 'Output Value',
+      inject: 'VALUE_NAME',
+      about: 'The name of the new field.',
+    }),
+    rootName: text('xml_repeat_element', { label: 'Root XML element', inject: 'ROOT_NODE' }),
+    omitsHeader: flag('file/omitXMLheader', { label: 'Omit XML header', inject: 'OMIT_XML_HEADER' }),
+    omitsNulls: flag('file/omitNullValues', { label: 'Omit null values from XML result', inject: 'OMIT_NULL_VALUES' }),
+    fields: list('fields/field', fieldSettings, { label: 'Fields' }),
   },
   flow: fromSettings,
   layout: ({ settings, input }) => input.add(field(settings.outputField, 'String')),

@@ -25,13 +25,28 @@ export default defineStep({
   summary: 'Transforms the XML in a field with an XSLT 1.0 stylesheet.',
   differences: xsltDifferences,
   settings: {
-    xmlField: fieldName('fieldname'),
-    resultField: newField('resultfieldname', { expands: true }),
-    file: path('xslfilename'),
-    stylesheetField: onlyIf(flag('xslfilefielduse'), fieldName('xslfilefield')),
-    isFileName: flag('xslfieldisafile', { default: true, about: 'The stylesheet field holds a file name.' }),
-    parameters: list('parameters/parameter', { name: expanded('name'), field: expandedField('field') }),
-    properties: list('outputproperties/outputproperty', { name: expanded('name'), value: expanded('value') }),
+    xmlField: fieldName('fieldname', { label: 'XML Field name' }),
+    resultField: newField('resultfieldname', { label: 'Result Fieldname', expands: true }),
+    file: path('xslfilename', { label: 'XSL Filename' }),
+    stylesheetField: onlyIf(
+      flag('xslfilefielduse', { label: 'XSL source defined in a field' }),
+      fieldName('xslfilefield', { label: 'XSL Filename field' }),
+    ),
+    isFileName: flag('xslfieldisafile', {
+      label: 'XSL field is a filename',
+      default: true,
+      about: 'When off, the field holds the stylesheet itself.',
+    }),
+    parameters: list(
+      'parameters/parameter',
+      { name: expanded('name', { label: 'Parameter name' }), field: expandedField('field', { label: 'Stream Field' }) },
+      { label: 'Parameters' },
+    ),
+    properties: list(
+      'outputproperties/outputproperty',
+      { name: expanded('name', { label: 'Property name' }), value: expanded('value', { label: 'Property value' }) },
+      { label: 'Output properties' },
+    ),
   },
   flow: fromSettings,
   // A stylesheet that comes as text may still import files.

@@ -43,27 +43,35 @@ export default defineStep({
   writes: () => true,
   summary: 'Puts the file that a field names into a zip file, and can then move or delete it.',
   differences: [
-    'A row fails where deleting sources would lose one, because its entry is not added or is dropped again.',
+    'If sources are deleted, a row fails where a file would be lost: when the zip file already has an entry of that name, or when it would be replaced.',
   ],
   settings: {
-    sourceField: fieldName('sourcefilenamefield'),
-    targetField: fieldName('targetfilenamefield'),
+    sourceField: fieldName('sourcefilenamefield', { label: 'Source filename field' }),
+    targetField: fieldName('targetfilenamefield', { label: 'Target filename field' }),
     addsToExisting: flag('overwritezipentry', {
+      label: 'Overwrite target file',
       about:
-        'Keeps the entries that the zip file has, even one of the same name. When off, each row replaces the file.',
+        'Despite its label, this adds to the zip file and keeps the entries that it has, even one of the same name. When off, each row replaces the zip file.',
     }),
-    createsFolder: flag('createparentfolder'),
-    keepsFolders: flag('keepsourcefolder'),
+    createsFolder: flag('createparentfolder', { label: 'Create target parent folder' }),
+    keepsFolders: flag('keepsourcefolder', { label: 'Keep source folders' }),
     baseFolderField: usedIf(
       ({ keepsFolders }: { keepsFolders: boolean }) => keepsFolders,
-      fieldName('baseFolderField'),
+      fieldName('baseFolderField', {
+        label: 'Base folder fieldname',
+        about: 'The names in the zip file are relative to the folder in this field.',
+      }),
     ),
-    afterwards: choice('operation_type', ['', 'move', 'delete'], { otherwise: '' }),
+    afterwards: choice('operation_type', ['', 'move', 'delete'], {
+      label: 'After zip',
+      otherwise: '',
+      about: 'What to do with the source file. If it is empty, the file stays.',
+    }),
     moveToField: usedIf(
       ({ afterwards }: { afterwards: string }) => afterwards === 'move',
-      fieldName('movetofolderfield'),
+      fieldName('movetofolderfield', { label: 'Move to folder fieldname' }),
     ),
-    addsToResult: flag('addresultfilenames'),
+    addsToResult: flag('addresultfilenames', { label: 'Add zip filename to result' }),
   },
   flow: fromSettings,
   effects: () => [readsFile(), writesFile()],

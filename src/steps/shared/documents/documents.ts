@@ -35,20 +35,29 @@ import {
   readsFiles,
 } from '../input-files.js';
 import { invalidLineOf } from '../invalid-bytes.js';
-import { countField, optionalField, textField } from '../text/file-source.js';
+import { countField, fileNameFieldSetting, rowNumberFieldSetting, textField } from '../text/file-source.js';
 
 /** What the steps that read whole documents, from files or from a field, have in common. */
 export const documentSettings = {
   files: fileList(),
-  isInField: flag('IsInFields', { about: 'The documents come from a field, not from the file list.' }),
-  isFileName: flag('IsAFile', { about: 'That field holds a file name.' }),
-  isUrl: flag('readurl', { about: 'That field holds a URL.' }),
-  skipsEmpty: flag('IsIgnoreEmptyFile'),
-  allowsNoFiles: flag('doNotFailIfNoFile'),
-  addsToResult: flag('addresultfile'),
-  limit: integer('limit', { default: 0 }),
-  fileNameField: optionalField('include', 'include_field'),
-  rowNumberField: optionalField('rownum', 'rownum_field'),
+  isInField: flag('IsInFields', {
+    label: 'Source is defined in a field',
+    about: 'The documents come from an input field, and the file list is not used.',
+  }),
+  isFileName: flag('IsAFile', {
+    label: 'Source is a filename',
+    about: 'The source field holds the name of a file, not the document itself.',
+  }),
+  isUrl: flag('readurl', {
+    label: 'Read source as URL',
+    about: 'The source field holds a URL, not the document itself.',
+  }),
+  skipsEmpty: flag('IsIgnoreEmptyFile', { label: 'Ignore empty file' }),
+  allowsNoFiles: flag('doNotFailIfNoFile', { label: 'Do not raise an error if no files' }),
+  addsToResult: flag('addresultfile', { label: 'Add files to result filesname' }),
+  limit: integer('limit', { label: 'Limit', default: 0, about: 'The most rows to read. With 0, there is no limit.' }),
+  fileNameField: fileNameFieldSetting,
+  rowNumberField: rowNumberFieldSetting,
   additional: group('', fileFieldSettings),
 };
 
@@ -154,10 +163,13 @@ export const readingFile = <T>(file: InputFile | undefined, work: Promise<T>): P
 
 /** The step and field that give the names of the files to read. */
 export const namesFromStep = onlyIf(
-  flag('accept_filenames'),
-  group('', { step: required(infoStep('accept_stepname')), field: required(fieldName('accept_field')) }),
+  flag('accept_filenames', { label: 'Accept filenames from previous step' }),
+  group('', {
+    step: required(infoStep('accept_stepname', { label: 'Step to read filenames from' })),
+    field: required(fieldName('accept_field', { label: 'Field in the input to use as filename' })),
+  }),
 );
 
 /** The field that holds the documents or their names, if they come from one. */
-export const documentField = (tag: string): Setting<string> =>
-  usedIf(({ isInField }: { isInField: boolean }) => isInField, required(fieldName(tag)));
+export const documentField = (tag: string, label: string): Setting<string> =>
+  usedIf(({ isInField }: { isInField: boolean }) => isInField, required(fieldName(tag, { label })));

@@ -5,9 +5,13 @@ import { declaredField, fieldSettings, trimSetting } from '../field-settings.js'
 /** A field that a step reads out of a document. */
 export const readFieldSettings = {
   ...fieldSettings,
-  name: newField('name', { expands: true }),
+  name: newField('name', { label: 'Name', expands: true }),
   trim: trimSetting,
-  repeats: flag('repeat', { default: true, about: 'An empty value takes that of the row before.' }),
+  repeats: flag('repeat', {
+    label: 'Repeat',
+    default: true,
+    about: 'An empty value is replaced by the value in the row before.',
+  }),
 };
 
 export const readField = (declared: SettingsOf<typeof readFieldSettings>): Field =>

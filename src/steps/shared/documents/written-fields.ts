@@ -1,7 +1,12 @@
 import { fieldName, text, type Schema } from '../../../document/settings.js';
 import { fieldSettings, injectable } from '../field-settings.js';
 
-const settings = { ...fieldSettings, name: fieldName('name'), element: text('element'), nullText: text('nullif') };
+const settings = {
+  ...fieldSettings,
+  name: fieldName('name', { label: 'Fieldname' }),
+  element: text('element', { label: 'Element name', about: "If it is empty, the field's name is used." }),
+  nullText: text('nullif', { label: 'Null' }),
+};
 
 /** A field that a step writes as XML. The steps share some injection keys, and give the others. */
 export const writtenField = <More extends Schema>(

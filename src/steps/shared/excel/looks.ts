@@ -1,4 +1,4 @@
-import { choice, flag, group, integer, refused, type Setting, type SettingsOf } from '../../../sdk/index.js';
+import { choice, flag, group, integer, labelled, refused, type Setting, type SettingsOf } from '../../../sdk/index.js';
 import type { Look } from '../../../formats/excel/sheet-editor.js';
 
 /** Kettle's names for places in Excel's palette. */
@@ -64,8 +64,8 @@ const rotations = {
 };
 const alignments = { left: 1, right: 3, center: 2, fill: 4, general: 0, justify: 5 };
 
-const named = <Word extends string>(tag: string, table: Record<Word, unknown>): Setting<Word> =>
-  choice(tag, Object.keys(table) as Word[], { inject: tag.toUpperCase() });
+const named = <Word extends string>(tag: string, label: string, table: Record<Word, unknown>): Setting<Word> =>
+  choice(tag, Object.keys(table) as Word[], { label, inject: tag.toUpperCase() });
 
 type Color = keyof typeof colors;
 type Basics = {
@@ -75,25 +75,39 @@ type Basics = {
   fill: Setting<Color>;
 };
 
-const basics = (part: 'header' | 'row'): Basics => ({
-  font: named(`${part}_font_name`, fonts),
-  points: integer(`${part}_font_size`, { default: 10, inject: `${part.toUpperCase()}_FONT_SIZE` }),
-  color: named(`${part}_font_color`, colors),
-  fill: named(`${part}_background_color`, colors),
-});
+function basics(part: 'Header' | 'Row'): Basics {
+  const prefix = part.toLowerCase();
+  return {
+    font: named(`${prefix}_font_name`, `${part} font name`, fonts),
+    points: integer(`${prefix}_font_size`, {
+      label: `${part} font size`,
+      default: 10,
+      inject: `${part.toUpperCase()}_FONT_SIZE`,
+    }),
+    color: named(`${prefix}_font_color`, `${part} font color`, colors),
+    fill: named(`${prefix}_background_color`, `${part} background color`, colors),
+  };
+}
 
 const headerSettings = {
-  ...basics('header'),
-  isBold: flag('header_font_bold', { inject: 'HEADER_FONT_BOLD' }),
-  isItalic: flag('header_font_italic', { inject: 'HEADER_FONT_ITALIC' }),
-  underline: named('header_font_underline', underlines),
-  rotation: named('header_font_orientation', rotations),
-  alignment: named('header_alignment', alignments),
-  height: integer('header_row_height', { inject: 'HEADER_ROW_HEIGHT' }),
-  image: refused('header_image', 'a picture above the header'),
+  ...basics('Header'),
+  isBold: flag('header_font_bold', { label: 'Header font bold', inject: 'HEADER_FONT_BOLD' }),
+  isItalic: flag('header_font_italic', { label: 'Header font italic', inject: 'HEADER_FONT_ITALIC' }),
+  underline: named('header_font_underline', 'Header font underline', underlines),
+  rotation: named('header_font_orientation', 'Header font orientation', rotations),
+  alignment: named('header_alignment', 'Header alignment', alignments),
+  height: integer('header_row_height', {
+    label: 'Header height',
+    inject: 'HEADER_ROW_HEIGHT',
+    about: 'The height of the header row, in twentieths of a point.',
+  }),
+  image: labelled('Add Image', refused('header_image', 'a picture above the header')),
 };
 
-export const lookSettings = { headerLook: group('custom', headerSettings), rowLook: group('custom', basics('row')) };
+export const lookSettings = {
+  headerLook: group('custom', headerSettings, { label: 'Header font' }),
+  rowLook: group('custom', basics('Row'), { label: 'Row font' }),
+};
 
 export const rowLookOf = ({ font, points, color, fill }: SettingsOf<Basics>): Look & Required<Pick<Look, 'font'>> => ({
   font: { name: fonts[font], points, color: colors[color] },

@@ -25,7 +25,7 @@ import { markedText } from '../../../values/charsets/unicode.js';
 import { field, type Field } from '../../../values/field.js';
 import { Layout, nullRow } from '../../../values/layout.js';
 import { isNumericType, ValueError, type Row } from '../../../values/value.js';
-import { declaredField, fieldSettings, injectable, trimSetting } from '../field-settings.js';
+import { declaredField, injectable, newFieldSettings, trimSetting } from '../field-settings.js';
 import { invalidPiece, type InvalidPiece } from '../file-text.js';
 import { filesNamedBy, readerFlow } from '../input-files.js';
 import { InvalidBytesError } from '../invalid-bytes.js';
@@ -43,27 +43,38 @@ import {
 import { referencesIn } from '../../../project/variables.js';
 
 export const csvSettings = {
-  file: path('filename', { inject: 'FILENAME' }),
+  file: path('filename', { label: 'Filename', inject: 'FILENAME' }),
   fileField: text('filename_field', {
+    label: 'The filename field (data from previous steps)',
     inject: 'FILENAME_FIELD',
-    about: 'The input field that names the files, if a hop leads to the step.',
+    about: 'If a hop leads to the step, this input field names the files.',
   }),
-  includesFileName: flag('include_filename', { inject: 'INCLUDE_FILENAME' }),
-  rowNumberField: newField('rownum_field', { inject: 'ROW_NUM_FIELD' }),
+  includesFileName: flag('include_filename', {
+    label: 'Include the filename in the output',
+    inject: 'INCLUDE_FILENAME',
+  }),
+  rowNumberField: newField('rownum_field', { label: 'The row number field name (optional)', inject: 'ROW_NUM_FIELD' }),
   separator: usedIf(
     ({ fields }: { fields: unknown[] }) => fields.length > 1,
-    required(expanded('separator', { inject: 'DELIMITER' })),
+    required(expanded('separator', { label: 'Delimiter', inject: 'DELIMITER' })),
   ),
-  enclosure: expanded('enclosure', { inject: 'ENCLOSURE' }),
-  hasHeader: flag('header', { inject: 'HEADER_PRESENT' }),
-  isLazy: flag('lazy_conversion', { inject: 'LAZY_CONVERSION' }),
-  addsToResult: flag('add_filename_result', { inject: 'ADD_FILENAME_RESULT' }),
-  isParallel: flag('parallel', { inject: 'PARALLEL', about: 'Copies of the step share the files between them.' }),
-  encoding: expanded('encoding', { inject: 'ENCODING' }),
-  fields: list(
-    'fields/field',
-    injectable({ ...fieldSettings, name: newField('name'), trim: trimSetting }, fieldInjectionKeys),
-  ),
+  enclosure: expanded('enclosure', { label: 'Enclosure', inject: 'ENCLOSURE' }),
+  hasHeader: flag('header', { label: 'Header row present', inject: 'HEADER_PRESENT' }),
+  isLazy: flag('lazy_conversion', {
+    label: 'Lazy conversion',
+    inject: 'LAZY_CONVERSION',
+    about: 'Keeps each value as text until a step needs its type.',
+  }),
+  addsToResult: flag('add_filename_result', { label: 'Add filename to result', inject: 'ADD_FILENAME_RESULT' }),
+  isParallel: flag('parallel', {
+    label: 'Running in parallel',
+    inject: 'PARALLEL',
+    about: 'The copies of the step share the reading, so that each row is read once.',
+  }),
+  encoding: expanded('encoding', { label: 'File encoding', inject: 'ENCODING' }),
+  fields: list('fields/field', injectable({ ...newFieldSettings, trim: trimSetting }, fieldInjectionKeys), {
+    label: 'Fields',
+  }),
 };
 
 type CsvSettings = SettingsOf<typeof csvSettings>;

@@ -15,10 +15,10 @@ export const END_MARK_DIFFERENCE = 'A Ctrl-Z at the end of a file is not data.';
 
 export const delimitedDifferences = [
   INVALID_BYTES_DIFFERENCE,
-  'A header that names no field fails the step if the next line names them all.',
-  "Excel's `sep=` line above the header is passed over.",
+  'A header that holds no field name fails the step if the next line holds all of them.',
+  "Excel's `sep=` line above the header is skipped.",
   END_MARK_DIFFERENCE,
-  "Where several fields are declared, git's conflict marker in place of a record fails the step.",
+  'If several fields are declared, a record that is a git conflict marker fails the step.',
 ];
 
 export const fieldInjectionKeys = {

@@ -1,13 +1,19 @@
-import { flag, newField, onlyIf, type Setting, type Step } from '../../../sdk/index.js';
+import { flag, newField, onlyIf, type Step } from '../../../sdk/index.js';
 import { inputFile, requireFile, type InputFile } from '../../../io/input-file.js';
 import { field, type Field } from '../../../values/field.js';
 import type { Layout } from '../../../values/layout.js';
 import { ValueError, type Row } from '../../../values/value.js';
 import { filesNamedBy } from '../input-files.js';
 
-/** The name of a field that a flag adds. */
-export const optionalField = (flagTag: string, tag: string): Setting<string | undefined> =>
-  onlyIf(flag(flagTag), newField(tag, { expands: true }));
+export const fileNameFieldSetting = onlyIf(
+  flag('include', { label: 'Include filename in output' }),
+  newField('include_field', { label: 'Filename fieldname', expands: true }),
+);
+
+export const rowNumberFieldSetting = onlyIf(
+  flag('rownum', { label: 'Include rownum in output' }),
+  newField('rownum_field', { label: 'Rownum fieldname', expands: true }),
+);
 
 export const countField = (name: string | undefined): Field[] =>
   name ? [field(name, 'Integer', { length: 10, precision: 0 })] : [];

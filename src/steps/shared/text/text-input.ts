@@ -89,18 +89,18 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
     kind: 'source',
     summary,
     differences: [
-      'An enclosure opens only at the start of a field, and one left open at the end of the file is an error.',
+      'An enclosure opens only at the start of a field, and it is an error if it is still open at the end of the file.',
       'Text after a closing enclosure stays in its field, and does not shift the later ones.',
       'A header without the delimiter fails the step if the next line has none either, or holds the field names.',
       ...delimitedDifferences,
       'CRLF, LF and CR all end a line, whatever the format says.',
       'Every entry of a zip file is read, not only the first.',
-      'A doubled enclosure is one enclosure, also where an escape character is set or two pairs come in a row.',
-      'Where the enclosure is the separator, an empty field does not shift the later ones.',
-      'With fields passed through, a field that repeats takes its own last value, where Kettle fills another field.',
+      'A doubled enclosure is one enclosure, even if an escape character is set or two pairs follow each other.',
+      'If the enclosure and the separator are the same, an empty field does not shift the later ones.',
+      'When fields are passed through, a repeating field takes its own last value. Kettle fills another field.',
       edition === 'new'
-        ? 'Where fixed widths count bytes, a short line keeps its last byte.'
-        : "A bad file that is skipped does not fail the run. Line number files count as the newer step's do, where Kettle's lag behind.",
+        ? 'If fixed widths count bytes, a short line keeps its last byte.'
+        : "A bad file that is skipped does not fail the run. Line number files have the same numbers as those of the newer step; Kettle's numbers lag behind.",
     ],
     settings: inputSettings,
     flow: ({ fields, namesFrom }) => readerFlow(fields, namesFrom?.field, namesFrom?.passesFields ?? false),

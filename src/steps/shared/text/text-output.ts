@@ -130,12 +130,12 @@ function namedByField(context: Context, nameField: string): (rows: Row[]) => Pro
 /** All of Text file output but its type. */
 export const textOutput = {
   differences: [
-    'Where strings are enclosed at need, one that holds a line break is enclosed too.',
+    'With the enclosure fix, a string that holds a line break is enclosed too.',
     'An enclosure inside an enclosed name of the header is doubled.',
     'With padding on, a null of any type is padded, so later columns stay in place.',
     'A string whose length is 0 or unlimited, such as a PostgreSQL `text`, is neither cut nor padded.',
-    'Files appear whole when the step ends; a failed run leaves the previous ones. Appends are written in place.',
-    'Steps, or copies of one, that would overwrite the same file fail.',
+    'A file appears only when the step ends, so a failed run leaves the previous file as it was. Appended rows are written directly to the file.',
+    'It is an error if two steps, or two copies of a step, would overwrite the same file.',
     'UTF-16 gets one byte order mark, at the start of the file.',
   ],
   settings: outputSettings,
