@@ -29,11 +29,18 @@ export default defineStep({
     'No input gives one row, and an average of nulls is null. Kettle fails on both.',
   ],
   settings: {
-    lines: list('fields/field', {
-      subject: fieldName('name'),
-      name: text('rename'),
-      type: choice('type', Object.keys(CODES) as (keyof typeof CODES)[], { otherwise: 'NONE(=first value)' }),
-    }),
+    lines: list(
+      'fields/field',
+      {
+        subject: fieldName('name', { label: 'Name' }),
+        name: text('rename', { label: 'New name' }),
+        type: choice('type', Object.keys(CODES) as (keyof typeof CODES)[], {
+          label: 'Aggr Type',
+          otherwise: 'NONE(=first value)',
+        }),
+      },
+      { label: 'Fields' },
+    ),
   },
   flow: ({ lines }) => ({
     keeps: [],

@@ -10,10 +10,14 @@ export default defineStep({
   kind: 'transform',
   summary: 'Adds the values that some fields had in the row before.',
   settings: {
-    fields: list('fields/field', {
-      name: fieldName('in_stream_name'),
-      target: newField('out_stream_name', { expands: true }),
-    }),
+    fields: list(
+      'fields/field',
+      {
+        name: fieldName('in_stream_name', { label: 'In stream field' }),
+        target: newField('out_stream_name', { label: 'Out stream field', expands: true }),
+      },
+      { label: 'Fields' },
+    ),
   },
   flow: fromSettings,
   errorCode: 'GetPreviousRowField001',

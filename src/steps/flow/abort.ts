@@ -15,11 +15,22 @@ export default defineStep({
   kind: 'transform',
   summary: 'Stops the transformation once more than a given number of rows have reached it.',
   settings: {
-    threshold: integer('row_threshold', { about: 'The number of rows that may pass.' }),
-    message: expanded('message'),
-    logsRows: flag('always_log_rows'),
-    option: choice('abort_option', ['', 'ABORT', 'ABORT_WITH_ERROR', 'SAFE_STOP']),
-    withError: flag('abort_with_error', { default: true, about: 'Read only where `abort_option` is missing.' }),
+    threshold: integer('row_threshold', {
+      label: 'Abort threshold',
+      about: 'The number of rows that may pass before the step aborts.',
+    }),
+    message: expanded('message', { label: 'Abort message' }),
+    logsRows: flag('always_log_rows', { label: 'Always log rows' }),
+    option: choice('abort_option', ['', 'ABORT', 'ABORT_WITH_ERROR', 'SAFE_STOP'], {
+      label: 'Options',
+      about:
+        'ABORT stops the transformation, and ABORT_WITH_ERROR also counts an error. SAFE_STOP stops the input steps, and lets the rows already read finish.',
+    }),
+    withError: flag('abort_with_error', {
+      label: 'Abort and log as an error',
+      about: 'Older files have this tag. It is read only if `abort_option` is missing.',
+      default: true,
+    }),
   },
   // The log shows the whole row.
   flow: () => ({ reads: 'all' }),

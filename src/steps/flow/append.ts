@@ -8,8 +8,12 @@ export default defineStep({
   kind: 'join',
   summary: 'Puts out all the rows of one step, then those of another with the same fields.',
   settings: {
-    head: required(infoStep('head_name', { inject: 'HEAD_STEP' })),
-    tail: required(infoStep('tail_name', { inject: 'TAIL_STEP' })),
+    head: required(
+      infoStep('head_name', { label: 'Head hop', about: 'The step whose rows come first.', inject: 'HEAD_STEP' }),
+    ),
+    tail: required(
+      infoStep('tail_name', { label: 'Tail hop', about: 'The step whose rows come second.', inject: 'TAIL_STEP' }),
+    ),
   },
   flow: fromSettings,
   keepsLazy: true,

@@ -7,7 +7,13 @@ export default defineStep({
   name: 'Block this step until steps finish',
   kind: 'map',
   summary: 'Holds rows back until some other steps have finished.',
-  settings: { steps: list('steps/step', { name: text('name'), copy: integer('CopyNr', { default: 0 }) }) },
+  settings: {
+    steps: list(
+      'steps/step',
+      { name: text('name', { label: 'Step name' }), copy: integer('CopyNr', { label: 'Copy Nr', default: 0 }) },
+      { label: 'Watch the following steps' },
+    ),
+  },
   flow: fromSettings,
   keepsLazy: true,
   waitsFor: ({ steps }) => steps.map(({ name }) => name),

@@ -7,7 +7,13 @@ export default defineStep({
   name: 'Blocking step',
   kind: 'aggregate',
   summary: 'Puts nothing out until its input has ended, and then the last row or all of them.',
-  settings: { passesAll: flag('pass_all_rows'), folder: spillFolder() },
+  settings: {
+    passesAll: flag('pass_all_rows', {
+      label: 'Pass all rows',
+      about: 'If this is off, only the last row is passed on.',
+    }),
+    folder: spillFolder('Spool directory'),
+  },
   flow: fromSettings,
   keepsLazy: true,
   waitsFor: () => 'input',

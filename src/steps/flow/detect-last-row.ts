@@ -7,7 +7,7 @@ export default defineStep({
   name: 'Identify last row in a stream',
   kind: 'transform',
   summary: 'Adds a field that is true in the last row only.',
-  settings: { resultField: newField('resultfieldname', { expands: true }) },
+  settings: { resultField: newField('resultfieldname', { label: 'Result fieldname', expands: true }) },
   flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',

@@ -1,6 +1,6 @@
 import { defineStep, targetStep } from '../../sdk/index.js';
 import { Layout } from '../../values/layout.js';
-import { compileCondition, condition, fieldsOfCondition, requireWhole } from '../shared/condition.js';
+import { compileCondition, conditionSetting, fieldsOfCondition, requireWhole } from '../shared/condition.js';
 import { existingTargets } from '../shared/filter-targets.js';
 
 export default defineStep({
@@ -10,9 +10,9 @@ export default defineStep({
   summary: 'Passes on the rows that meet a condition, or parts them from the others.',
   differences: ['A constant that is not of its type is an error, where Kettle compares with null.'],
   settings: {
-    condition: { ...condition('compare/condition'), inject: 'CONDITION' },
-    trueTarget: targetStep('send_true_to', { inject: 'SEND_TRUE_STEP' }),
-    falseTarget: targetStep('send_false_to', { inject: 'SEND_FALSE_STEP' }),
+    condition: conditionSetting,
+    trueTarget: targetStep('send_true_to', { label: "Send 'true' data to step", inject: 'SEND_TRUE_STEP' }),
+    falseTarget: targetStep('send_false_to', { label: "Send 'false' data to step", inject: 'SEND_FALSE_STEP' }),
   },
   flow: ({ condition }) => ({ reads: fieldsOfCondition(condition) }),
   keepsLazy: true,

@@ -7,7 +7,13 @@ export default defineStep({
   name: 'Prioritize streams',
   kind: 'join',
   summary: 'Puts out the rows of several steps, one step after another.',
-  settings: { steps: list('steps/step', { name: required(infoStep('name')) }) },
+  settings: {
+    steps: list(
+      'steps/step',
+      { name: required(infoStep('name', { label: 'Step name' })) },
+      { label: 'Steps name Priority', about: 'The rows of the first step come first.' },
+    ),
+  },
   // The streams are matched by position, so a field may come out under any name.
   flow: () => ({ reads: 'all' }),
   keepsLazy: true,

@@ -20,20 +20,28 @@ export default defineStep({
   kind: 'map',
   summary: "Sends each row to the steps that are listed for a field's value.",
   settings: {
-    name: fieldName('fieldname', { inject: 'FIELD_NAME' }),
+    name: fieldName('fieldname', { label: 'Field name to switch', inject: 'FIELD_NAME' }),
     usesContains: flag('use_contains', {
+      label: 'Use string contains comparison',
+      about: "The row goes to the first case whose value occurs in the field's text.",
       inject: 'CONTAINS',
-      about: 'The first case that occurs in the text is taken.',
     }),
-    type: valueType('case_value_type', { default: 'String', inject: 'VALUE_TYPE' }),
-    mask: text('case_value_format', { holds: 'mask', inject: 'VALUE_FORMAT' }),
-    decimal: text('case_value_decimal', { inject: 'VALUE_DECIMAL' }),
-    grouping: text('case_value_group', { inject: 'VALUE_GROUP' }),
-    defaultTarget: targetStep('default_target_step', { inject: 'DEFAULT_TARGET_STEP_NAME' }),
-    cases: list('cases/case', {
-      value: text('value', { inject: 'CASE_VALUE' }),
-      target: targetStep('target_step', { inject: 'CASE_TARGET_STEP_NAME' }),
+    type: valueType('case_value_type', { label: 'Case value data type', default: 'String', inject: 'VALUE_TYPE' }),
+    mask: text('case_value_format', { label: 'Case value conversion mask', holds: 'mask', inject: 'VALUE_FORMAT' }),
+    decimal: text('case_value_decimal', { label: 'Case value decimal symbol', inject: 'VALUE_DECIMAL' }),
+    grouping: text('case_value_group', { label: 'Case value grouping symbol', inject: 'VALUE_GROUP' }),
+    defaultTarget: targetStep('default_target_step', {
+      label: 'Default target step',
+      inject: 'DEFAULT_TARGET_STEP_NAME',
     }),
+    cases: list(
+      'cases/case',
+      {
+        value: text('value', { label: 'Value', inject: 'CASE_VALUE' }),
+        target: targetStep('target_step', { label: 'Target step', inject: 'CASE_TARGET_STEP_NAME' }),
+      },
+      { label: 'Case values' },
+    ),
   },
   flow: fromSettings,
   keepsLazy: true,

@@ -25,21 +25,39 @@ export default defineStep({
   kind: 'source',
   summary: 'Puts out rows that are typed into the step.',
   settings: {
-    fields: list('fields/field', {
-      ...injectable(newFieldSettings, {
-        name: 'NAME',
-        type: 'TYPE',
-        mask: 'FORMAT',
-        length: 'LENGTH',
-        precision: 'PRECISION',
-        currency: 'CURRENCY',
-        decimal: 'DECIMAL',
-        grouping: 'GROUP',
-      }),
-      alwaysEmpty: flag('set_empty_string', { inject: 'EMPTY_STRING' }),
-      nullIf: text('field_null_if'),
-    }),
-    lines: list('data/line', { cells: list('item', { text: text('') }) }, { inject: 'DATA_VALUE', injectAs: linesOf }),
+    fields: list(
+      'fields/field',
+      {
+        ...injectable(newFieldSettings, {
+          name: 'NAME',
+          type: 'TYPE',
+          mask: 'FORMAT',
+          length: 'LENGTH',
+          precision: 'PRECISION',
+          currency: 'CURRENCY',
+          decimal: 'DECIMAL',
+          grouping: 'GROUP',
+        }),
+        alwaysEmpty: flag('set_empty_string', {
+          label: 'Set empty string',
+          about: 'Every row gets an empty string in this field, whatever its cell holds.',
+          inject: 'EMPTY_STRING',
+        }),
+        nullIf: text('field_null_if', { label: 'Null if', about: 'A cell with this text gives null.' }),
+      },
+      { label: 'Meta' },
+    ),
+    lines: list(
+      'data/line',
+      {
+        cells: list(
+          'item',
+          { text: text('', { label: 'Value' }) },
+          { label: 'Cells', about: 'A row has one cell for each field, in the order of the fields.' },
+        ),
+      },
+      { label: 'Data', inject: 'DATA_VALUE', injectAs: linesOf },
+    ),
   },
   flow: () => ({ keeps: [] }),
   pureUpTo: 'run',

@@ -25,14 +25,18 @@ const issuers = {
 };
 
 const settings = {
-  cards: list('fields/field', {
-    issuer: choice('cctype', Object.keys(issuers) as (keyof typeof issuers)[]),
-    length: integer('cclen'),
-    count: integer('ccsize'),
-  }),
-  numberName: newField('cardNumberFieldName'),
-  typeName: newField('cardTypeFieldName'),
-  lengthName: newField('cardLengthFieldName'),
+  cards: list(
+    'fields/field',
+    {
+      issuer: choice('cctype', Object.keys(issuers) as (keyof typeof issuers)[], { label: 'Card type' }),
+      length: integer('cclen', { label: 'Length' }),
+      count: integer('ccsize', { label: 'How many' }),
+    },
+    { label: 'Generate numbers for cards' },
+  ),
+  numberName: newField('cardNumberFieldName', { label: 'Credit card number field' }),
+  typeName: newField('cardTypeFieldName', { label: 'Credit card type field' }),
+  lengthName: newField('cardLengthFieldName', { label: 'Credit card length field' }),
 };
 
 export default defineStep({

@@ -49,10 +49,14 @@ export default defineStep({
   summary: 'Adds random values to each row, or puts them out as one row if no hop leads to it.',
   differences: ["A time-based UUID ends in random digits, not in the machine's network address."],
   settings: {
-    fields: list('fields/field', {
-      name: newField('name'),
-      kind: choice('type', Object.keys(kinds) as (keyof typeof kinds)[]),
-    }),
+    fields: list(
+      'fields/field',
+      {
+        name: newField('name', { label: 'Name' }),
+        kind: choice('type', Object.keys(kinds) as (keyof typeof kinds)[], { label: 'Type' }),
+      },
+      { label: 'Fields' },
+    ),
   },
   flow: fromSettings,
   keepsLazy: true,

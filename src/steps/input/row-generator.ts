@@ -14,12 +14,27 @@ export default defineStep({
   kind: 'source',
   summary: 'Puts out one row a number of times, or for ever at an interval.',
   settings: {
-    fields: list('fields/field', constantSettings),
-    limit: integer('limit'),
-    neverEnds: flag('never_ending'),
-    intervalMillis: integer('interval_in_ms'),
-    timeField: usedIf(neverEnds, newField('row_time_field')),
-    previousTimeField: usedIf(neverEnds, newField('last_time_field')),
+    fields: list('fields/field', constantSettings, { label: 'Fields' }),
+    limit: integer('limit', { label: 'Limit', about: 'The number of rows to generate.' }),
+    neverEnds: flag('never_ending', { label: 'Never stop generating rows' }),
+    intervalMillis: integer('interval_in_ms', {
+      label: 'Interval in ms (delay)',
+      about: 'The pause after each row. It applies only if the step never stops.',
+    }),
+    timeField: usedIf(
+      neverEnds,
+      newField('row_time_field', {
+        label: 'Current row time field name',
+        about: 'This field is added only if the step never stops.',
+      }),
+    ),
+    previousTimeField: usedIf(
+      neverEnds,
+      newField('last_time_field', {
+        label: 'Previous row time field name',
+        about: 'This field is added only if the step never stops.',
+      }),
+    ),
   },
   flow: () => ({ keeps: [] }),
   pureUpTo: 'run',

@@ -102,10 +102,18 @@ export default defineStep({
     'The previous number of rows is an Integer field, to which Kettle gives no type.',
   ],
   settings: {
-    fields: list('fields/field', {
-      name: newField('name', { inject: 'FIELD_NAME' }),
-      code: choice('type', [...facts.keys()], { inject: 'FIELD_TYPE', injectedWords: codesByName([...facts.keys()]) }),
-    }),
+    fields: list(
+      'fields/field',
+      {
+        name: newField('name', { label: 'Name', inject: 'FIELD_NAME' }),
+        code: choice('type', [...facts.keys()], {
+          label: 'Type',
+          inject: 'FIELD_TYPE',
+          injectedWords: codesByName([...facts.keys()]),
+        }),
+      },
+      { label: 'Fields' },
+    ),
   },
   flow: fromSettings,
   keepsLazy: true,

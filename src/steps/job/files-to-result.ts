@@ -8,8 +8,11 @@ export default defineStep({
   kind: 'transform',
   summary: 'Adds the file that each row names to the result files.',
   settings: {
-    field: fieldName('filename_field'),
-    fileType: choice('file_type', Object.keys(resultFileTypes) as ResultFile['type'][], { otherwise: 'GENERAL' }),
+    field: fieldName('filename_field', { label: 'Filename field' }),
+    fileType: choice('file_type', Object.keys(resultFileTypes) as ResultFile['type'][], {
+      label: 'Type of file to set',
+      otherwise: 'GENERAL',
+    }),
   },
   flow: fromSettings,
   keepsLazy: true,

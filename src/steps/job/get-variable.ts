@@ -13,7 +13,14 @@ export default defineStep({
     fields: list(
       'fields/field',
       injectable(
-        { ...newFieldSettings, value: expanded('variable'), trim: trimSetting },
+        {
+          ...newFieldSettings,
+          value: expanded('variable', {
+            label: 'Variable',
+            about: 'The text to read the value from, such as `${NAME}`. It may hold several variables.',
+          }),
+          trim: trimSetting,
+        },
         {
           name: 'FIELDNAME',
           value: 'VARIABLE',
@@ -27,6 +34,7 @@ export default defineStep({
           trim: 'TRIMTYPE',
         },
       ),
+      { label: 'Fields' },
     ),
   },
   flow: fromSettings,

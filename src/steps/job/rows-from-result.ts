@@ -6,7 +6,12 @@ export default defineStep({
   name: 'Get rows from result',
   kind: 'source',
   summary: 'Puts out the result rows that the transformation was started with.',
-  settings: { fields: { ...passedFields, about: 'The layout if there are no rows. Rows bring their own.' } },
+  settings: {
+    fields: {
+      ...passedFields,
+      about: 'These fields are used only if there are no result rows. Otherwise the rows keep their own fields.',
+    },
+  },
   flow: () => ({ keeps: [] }),
   effects: () => [readsParentRows],
   takesParentsRows: true,

@@ -27,15 +27,26 @@ export default defineStep({
   kind: 'transform',
   summary: 'Sets variables from the one row that it gets. The other steps of its transformation do not see them.',
   settings: {
-    variables: list('fields/field', {
-      field: fieldName('field_name'),
-      name: required(text('variable_name')),
-      scope: choice('variable_type', Object.keys(reaches) as (keyof typeof reaches)[], {
-        otherwise: 'JVM',
-      }),
-      fallback: expanded('default_value', { about: 'The value if no row comes.' }),
+    variables: list(
+      'fields/field',
+      {
+        field: fieldName('field_name', { label: 'Field name' }),
+        name: required(text('variable_name', { label: 'Variable name' })),
+        scope: choice('variable_type', Object.keys(reaches) as (keyof typeof reaches)[], {
+          label: 'Variable scope type',
+          otherwise: 'JVM',
+        }),
+        fallback: expanded('default_value', {
+          label: 'Default value',
+          about: 'The variable gets this value if no row arrives.',
+        }),
+      },
+      { label: 'Field values' },
+    ),
+    formats: flag('use_formatting', {
+      label: 'Apply formatting',
+      about: 'Writes numbers and dates with the masks of their fields.',
     }),
-    formats: flag('use_formatting', { about: "Writes numbers and dates by their fields' masks." }),
   },
   flow: fromSettings,
   keepsLazy: true,

@@ -4,7 +4,7 @@ import { joined } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import {
   compileCondition,
-  condition,
+  conditionSetting,
   fieldsOfCondition,
   isEmptyCondition,
   requireWhole,
@@ -38,13 +38,14 @@ export default defineStep({
   summary: 'Joins every row of each input to every row of the others, and keeps those that meet a condition.',
   settings: {
     main: text('main', {
-      about: 'The step whose rows are not held, and whose fields come first.',
+      label: 'Main step to read from',
+      about: 'The rows of this step are streamed, and its fields come first. The rows of the other steps are stored.',
       inject: 'MAIN_STEP',
     }),
-    condition: { ...condition('compare/condition'), inject: 'CONDITION' },
-    folder: spillFolder('TEMP_DIR'),
-    prefix: spillTuning('prefix', 'TEMP_FILE_PREFIX'),
-    cacheSize: spillTuning('cache_size', 'MAX_CACHE_SIZE'),
+    condition: conditionSetting,
+    folder: spillFolder('Temp directory', 'TEMP_DIR'),
+    prefix: spillTuning('prefix', 'TMP-file prefix', 'TEMP_FILE_PREFIX'),
+    cacheSize: spillTuning('cache_size', 'Max. cache size (in rows)', 'MAX_CACHE_SIZE'),
   },
   flow: ({ condition }) => ({ reads: fieldsOfCondition(condition) }),
   keepsLazy: true,

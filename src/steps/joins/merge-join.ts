@@ -16,11 +16,22 @@ export default defineStep({
   summary: 'Joins two streams that are sorted on their keys.',
   differences: [orderDifference],
   settings: {
-    kind: choice('join_type', ['INNER', 'LEFT OUTER', 'RIGHT OUTER', 'FULL OUTER'], { inject: 'JOIN_TYPE' }),
-    left: required(infoStep('step1', { inject: 'LEFT_STEP' })),
-    right: required(infoStep('step2', { inject: 'RIGHT_STEP' })),
-    leftKeys: list('keys_1/key', { name: text('', { inject: 'KEY_FIELD1' }) }),
-    rightKeys: list('keys_2/key', { name: text('', { inject: 'KEY_FIELD2' }) }),
+    kind: choice('join_type', ['INNER', 'LEFT OUTER', 'RIGHT OUTER', 'FULL OUTER'], {
+      label: 'Join Type',
+      inject: 'JOIN_TYPE',
+    }),
+    left: required(infoStep('step1', { label: 'First Step', inject: 'LEFT_STEP' })),
+    right: required(infoStep('step2', { label: 'Second Step', inject: 'RIGHT_STEP' })),
+    leftKeys: list(
+      'keys_1/key',
+      { name: text('', { label: 'Key field', inject: 'KEY_FIELD1' }) },
+      { label: 'Keys for 1st step' },
+    ),
+    rightKeys: list(
+      'keys_2/key',
+      { name: text('', { label: 'Key field', inject: 'KEY_FIELD2' }) },
+      { label: 'Keys for 2nd step' },
+    ),
   },
   flow: ({ leftKeys, rightKeys }) => ({ reads: namesOf([...leftKeys, ...rightKeys]) }),
   keepsLazy: true,

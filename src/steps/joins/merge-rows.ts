@@ -23,11 +23,21 @@ export default defineStep({
   summary: 'Compares two streams that are sorted on their keys, and flags rows as identical, changed, new or deleted.',
   differences: [orderDifference],
   settings: {
-    reference: required(infoStep('reference')),
-    compare: required(infoStep('compare')),
-    keys: list('keys/key', { name: text('', { inject: 'KEY_FIELDS' }) }),
-    values: list('values/value', { name: text('', { inject: 'VALUE_FIELDS' }) }),
-    flagField: newField('flag_field', { inject: 'FLAG_FIELD' }),
+    reference: required(
+      infoStep('reference', { label: 'Reference rows origin', about: 'The step with the old rows.' }),
+    ),
+    compare: required(infoStep('compare', { label: 'Compare rows origin', about: 'The step with the new rows.' })),
+    keys: list(
+      'keys/key',
+      { name: text('', { label: 'Key field', inject: 'KEY_FIELDS' }) },
+      { label: 'Keys to match' },
+    ),
+    values: list(
+      'values/value',
+      { name: text('', { label: 'Value field', inject: 'VALUE_FIELDS' }) },
+      { label: 'Values to compare' },
+    ),
+    flagField: newField('flag_field', { label: 'Flag fieldname', inject: 'FLAG_FIELD' }),
   },
   flow: ({ keys, values }) => ({ reads: namesOf([...keys, ...values]) }),
   keepsLazy: true,

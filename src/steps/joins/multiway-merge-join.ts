@@ -4,13 +4,13 @@ import { stepNamed } from '../../document/transformation.js';
 import { element, textAt } from '../../document/xml.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { columnsNamed, type Names } from '../shared/rows/columns.js';
+import { columnsNamed } from '../shared/rows/columns.js';
 import { Cursor } from '../shared/joins/cursor.js';
 import { joinedLayout } from '../shared/joins/joined.js';
 import { mergeByKey } from '../shared/joins/merge.js';
 import { orderDifference } from '../shared/joins/order-guard.js';
 import { openStreams, previousSteps } from '../shared/rows/streams.js';
-import { namesOf } from '../shared/flows.js';
+import { namesOf, type Names } from '../shared/flows.js';
 
 /** The merge keeps a bit for each. */
 const MAX_INPUTS = 31;
@@ -31,22 +31,35 @@ export default defineStep({
   summary: 'Joins several streams that are sorted on their keys.',
   differences: [orderDifference],
   settings: {
-    kind: choice('join_type', ['INNER', 'FULL OUTER'], { inject: 'JOIN_TYPE' }),
+    kind: choice('join_type', ['INNER', 'FULL OUTER'], { label: 'Join Type', inject: 'JOIN_TYPE' }),
     steps: {
-      ...custom('number_input', 'The number of steps to join, named in `step0`, `step1` and so on.', (node) => {
-        const length = Number(textAt(node, 'number_input'));
-        if (length > MAX_INPUTS) throw new Error(`At most ${MAX_INPUTS} steps can be joined.`);
-        return Array.from({ length }, (_, i) => textAt(node, `step${i}`));
-      }),
+      ...custom(
+        'number_input',
+        'The number of steps to join. Their names are in the tags `step0`, `step1` and so on.',
+        (node) => {
+          const length = Number(textAt(node, 'number_input'));
+          if (length > MAX_INPUTS) throw new Error(`At most ${MAX_INPUTS} steps can be joined.`);
+          return Array.from({ length }, (_, i) => textAt(node, `step${i}`));
+        },
+      ),
+      label: 'Input Step',
       inject: 'INPUT_STEPS',
       injectAs: (names) => [
         element('number_input', String(names.length)),
         ...names.map((name, i) => element(`step${i}`, name)),
       ],
     },
-    keys: list('keys/key', {
-      names: text('', { about: "One step's keys, separated by commas.", inject: 'KEY_FIELDS' }),
-    }),
+    keys: list(
+      'keys/key',
+      {
+        names: text('', {
+          label: 'Key field',
+          about: 'The key fields of one step, separated by commas.',
+          inject: 'KEY_FIELDS',
+        }),
+      },
+      { label: 'Join Keys' },
+    ),
   },
   flow: (settings) => ({ reads: settings.steps.flatMap((name) => namesOf(keysOf(settings, name))) }),
   keepsLazy: true,

@@ -25,10 +25,14 @@ export default defineStep({
   summary: 'Merges sorted streams, such as those of the copies of a sort, into one sorted stream.',
   differences: ['A descending key is merged as descending. Kettle does that only after a Sort rows step.'],
   settings: {
-    keys: list('fields/field', {
-      name: fieldName('name', { inject: 'FIELD_NAME' }),
-      ascending: flag('ascending', { inject: 'ASCENDING' }),
-    }),
+    keys: list(
+      'fields/field',
+      {
+        name: fieldName('name', { label: 'Fieldname', inject: 'FIELD_NAME' }),
+        ascending: flag('ascending', { label: 'Ascending', inject: 'ASCENDING' }),
+      },
+      { label: 'Fields' },
+    ),
   },
   // The streams are matched by position, so a field may come out under any name.
   flow: () => ({ reads: 'all' }),

@@ -41,18 +41,36 @@ const algorithms = {
 const limitForm = { form: /^[+-]?\d*\.?\d+$/, what: 'a number', otherwise: 'empty' };
 
 const settings = {
-  lookupStep: infoStep('from'),
-  lookupName: expanded('lookupfield'),
-  name: expandedField('mainstreamfield'),
-  algorithm: choice('algorithm', Object.keys(algorithms) as (keyof typeof algorithms)[]),
-  caseSensitive: flag('caseSensitive'),
-  takesClosest: flag('closervalue', { about: 'Otherwise all matches are joined by the separator.' }),
-  minimum: expanded('minimalValue', { expects: limitForm }),
-  maximum: expanded('maximalValue', { expects: limitForm }),
-  separator: expanded('separator'),
-  matchName: newField('outputmatchfield', { expands: true }),
-  scoreName: expanded('outputvaluefield'),
-  extras: list('lookup/value', { name: text('name'), rename: text('rename') }),
+  lookupStep: infoStep('from', { label: 'Lookup step' }),
+  lookupName: expanded('lookupfield', { label: 'Lookup field' }),
+  name: expandedField('mainstreamfield', { label: 'Main stream field' }),
+  algorithm: choice('algorithm', Object.keys(algorithms) as (keyof typeof algorithms)[], { label: 'Algorithm' }),
+  caseSensitive: flag('caseSensitive', { label: 'Case sensitive' }),
+  takesClosest: flag('closervalue', {
+    label: 'Get closer value',
+    about: 'Takes only the best match. If this is off, all matches are joined by the separator.',
+  }),
+  minimum: expanded('minimalValue', {
+    label: 'Minimal value',
+    about: 'The lowest distance or similarity that counts as a match.',
+    expects: limitForm,
+  }),
+  maximum: expanded('maximalValue', {
+    label: 'Maximal value',
+    about: 'The highest distance or similarity that counts as a match.',
+    expects: limitForm,
+  }),
+  separator: expanded('separator', { label: 'Values separator' }),
+  matchName: newField('outputmatchfield', { label: 'Match field', expands: true }),
+  scoreName: expanded('outputvaluefield', {
+    label: 'Value field',
+    about: 'The new field for the distance, similarity or phonetic code of the best match.',
+  }),
+  extras: list(
+    'lookup/value',
+    { name: text('name', { label: 'Field' }), rename: text('rename', { label: 'New name' }) },
+    { label: 'Fields', about: 'Other fields to take from the matching lookup row.' },
+  ),
 };
 
 type Settings = SettingsOf<typeof settings>;

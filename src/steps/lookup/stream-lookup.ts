@@ -27,23 +27,46 @@ import { spillTuning, storageOf } from '../shared/rows/storage.js';
 import { namesOf } from '../shared/flows.js';
 
 const settings = {
-  from: required(infoStep('from')),
-  keys: list('lookup/key', {
-    name: fieldName('name', { inject: 'KEY_STREAM' }),
-    lookupName: text('field', { inject: 'KEY_LOOKUP' }),
+  from: required(infoStep('from', { label: 'Lookup step' })),
+  keys: list(
+    'lookup/key',
+    {
+      name: fieldName('name', { label: 'Field', inject: 'KEY_STREAM' }),
+      lookupName: text('field', { label: 'LookupField', inject: 'KEY_LOOKUP' }),
+    },
+    { label: 'The key(s) to look up the value(s)' },
+  ),
+  values: list(
+    'lookup/value',
+    {
+      name: text('name', { label: 'Field', inject: 'RETRIEVE_VALUE' }),
+      rename: text('rename', { label: 'New name', inject: 'RETRIEVE_VALUE_NAME' }),
+      default: text('default', {
+        label: 'Default',
+        about: 'The value to use when no lookup row matches.',
+        inject: 'RETRIEVE_VALUE_DEFAULT',
+      }),
+      type: valueType('type', {
+        label: 'Type',
+        about: 'The type of the default. If the lookup step has no rows, it is also the type of the new field.',
+        default: 'String',
+        inject: 'RETRIEVE_DEFAULT_TYPE',
+      }),
+    },
+    { label: 'Specify the fields to retrieve' },
+  ),
+  preservesMemory: flag('preserve_memory', {
+    label: 'Preserve memory (costs CPU)',
+    about: 'It has an effect only together with `sorted_list`.',
+    inject: 'PRESERVE_MEMORY',
   }),
-  values: list('lookup/value', {
-    name: text('name', { inject: 'RETRIEVE_VALUE' }),
-    rename: text('rename', { inject: 'RETRIEVE_VALUE_NAME' }),
-    default: text('default', { about: 'The value where no row matches.', inject: 'RETRIEVE_VALUE_DEFAULT' }),
-    type: valueType('type', { default: 'String', inject: 'RETRIEVE_DEFAULT_TYPE' }),
-  }),
-  preservesMemory: flag('preserve_memory', { inject: 'PRESERVE_MEMORY' }),
   usesSortedList: flag('sorted_list', {
-    about: 'With `preserve_memory`, keys match as the look-up rows were sorted, which may ignore case.',
+    label: 'Use sorted list (i.s.o. hashtable)',
+    about:
+      'Together with `preserve_memory`, keys are compared in the way that the lookup rows were sorted, which may ignore case.',
     inject: 'SORTED_LIST',
   }),
-  usesIntegerPairs: spillTuning('integer_pair', 'INTEGER_PAIR'),
+  usesIntegerPairs: spillTuning('integer_pair', 'Key and value are exactly one integer field', 'INTEGER_PAIR'),
 };
 type Settings = SettingsOf<typeof settings>;
 

@@ -9,20 +9,32 @@ import { pieceField, pieceParser, pieceSettings } from '../shared/editing/extrac
 import { allMadeFrom, namesOf } from '../shared/flows.js';
 
 const settings = {
-  pattern: text('script'),
-  usesVariables: flag('usevar'),
-  name: fieldName('matcher'),
-  resultName: newField('resultfieldname', { expands: true }),
-  replacesFields: flag('replacefields', { about: 'A result goes into the field of its name, if there is one.' }),
-  groups: onlyIf(flag('allowcapturegroups'), list('fields/field', pieceSettings)),
-  canonical: flag('canoneq', { about: 'A letter with a combining accent equals the accented letter.' }),
+  pattern: text('script', { label: 'Regular expression', about: 'It must match the whole value.' }),
+  usesVariables: flag('usevar', { label: 'Use variable substitution' }),
+  name: fieldName('matcher', { label: 'Field to evaluate' }),
+  resultName: newField('resultfieldname', { label: 'Result field name', expands: true }),
+  replacesFields: flag('replacefields', {
+    label: 'Replace previous fields',
+    about: 'A result goes into the input field that has its name, if there is one.',
+  }),
+  groups: onlyIf(
+    flag('allowcapturegroups', { label: 'Create fields for capture groups' }),
+    list('fields/field', pieceSettings, { label: 'Capture Group Fields' }),
+  ),
+  canonical: flag('canoneq', {
+    label: 'Ignore differences in Unicode encodings',
+    about: 'A letter with a combining accent equals the accented letter.',
+  }),
   flags: group('', {
-    caseInsensitive: flag('caseinsensitive'),
-    comments: flag('comment'),
-    dotAll: flag('dotall'),
-    multiline: flag('multiline'),
-    unicodeCase: flag('unicode'),
-    unixLines: flag('unix'),
+    caseInsensitive: flag('caseinsensitive', { label: 'Enables case-insensitive matching' }),
+    comments: flag('comment', { label: 'Permit whitespace and comments in pattern' }),
+    dotAll: flag('dotall', { label: 'Enable dotall mode', about: 'A dot also matches the end of a line.' }),
+    multiline: flag('multiline', {
+      label: 'Enable multiline mode',
+      about: '`^` and `$` match at the start and end of each line.',
+    }),
+    unicodeCase: flag('unicode', { label: 'Enable Unicode-aware case folding' }),
+    unixLines: flag('unix', { label: 'Enables Unix lines mode', about: 'Only a line feed ends a line.' }),
   }),
 };
 

@@ -47,28 +47,35 @@ export interface Condition {
 
 export type Predicate = (row: Row) => boolean;
 
-/** The condition in the element at `tag`, such as `compare/condition`. */
-export const condition = (tag: string): Setting<Condition> =>
-  custom(tag, 'The condition: a test on a field, or several joined from left to right.', (node, scope) => {
-    const own = find(node, tag);
-    return own ? readCondition(own, scope) : readKeys(findAll(node, tag.replace(/\w+$/, 'key')), scope);
-  });
+/** The condition of Filter rows and Join rows. */
+export const conditionSetting: Setting<Condition> = {
+  ...custom(
+    'compare/condition',
+    'A test on a field, or several tests that are joined from left to right.',
+    (node, scope) => {
+      const element = find(node, 'compare/condition');
+      return element ? readCondition(element, scope) : readKeys(findAll(node, 'compare/key'), scope);
+    },
+  ),
+  label: 'The condition',
+  inject: 'CONDITION',
+};
 
 const conditionSettings = {
-  negated: flag('negated'),
-  operator: choice('operator', operators, { otherwise: '-' }),
-  left: text('leftvalue'),
-  test: choice('function', tests, { otherwise: '=' }),
-  right: text('rightvalue'),
+  negated: flag('negated', { label: 'NOT' }),
+  operator: choice('operator', operators, { label: 'Operator', otherwise: '-' }),
+  left: text('leftvalue', { label: 'Field' }),
+  test: choice('function', tests, { label: 'Function', otherwise: '=' }),
+  right: text('rightvalue', { label: 'Field to compare with' }),
 };
 
 const constantSettings = {
-  type: valueType('type'),
-  text: text('text'),
-  isNull: flag('isnull'),
-  mask: text('mask'),
-  length: integer('length'),
-  precision: integer('precision'),
+  type: valueType('type', { label: 'Type' }),
+  text: text('text', { label: 'Value' }),
+  isNull: flag('isnull', { label: 'Value is null' }),
+  mask: text('mask', { label: 'Conversion format' }),
+  length: integer('length', { label: 'Length' }),
+  precision: integer('precision', { label: 'Precision' }),
 };
 
 function readCondition(node: XmlNode, scope: SettingsScope): Condition {
@@ -82,10 +89,10 @@ function readCondition(node: XmlNode, scope: SettingsScope): Condition {
 }
 
 const keySettings = {
-  left: text('name'),
-  test: choice('condition', tests, { otherwise: '=' }),
-  right: text('field'),
-  value: text('value'),
+  left: text('name', { label: 'Field' }),
+  test: choice('condition', tests, { label: 'Function', otherwise: '=' }),
+  right: text('field', { label: 'Field to compare with' }),
+  value: text('value', { label: 'Value' }),
 };
 
 /** The oldest files list keys, any of which may hold. */

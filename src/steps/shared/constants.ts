@@ -4,7 +4,11 @@ import type { Row } from '../../values/value.js';
 import { declaredField, newFieldSettings } from './field-settings.js';
 
 /** A field with a fixed value, which Kettle keeps in the tag `nullif`. */
-export const constantSettings = { ...newFieldSettings, value: text('nullif'), isEmptyString: flag('set_empty_string') };
+export const constantSettings = {
+  ...newFieldSettings,
+  value: text('nullif', { label: 'Value' }),
+  isEmptyString: flag('set_empty_string', { label: 'Set empty string' }),
+};
 
 export function constantValues(constants: SettingsOf<typeof constantSettings>[]): Row {
   return constants.map((constant) => {

@@ -14,13 +14,13 @@ import type { Row } from '../../values/value.js';
 
 /** The tags with which a step describes a field that comes from another run. */
 export const passedField = {
-  name: text('name'),
-  type: valueType('type'),
-  length: integer('length'),
-  precision: integer('precision'),
+  name: text('name', { label: 'Fieldname' }),
+  type: valueType('type', { label: 'Type' }),
+  length: integer('length', { label: 'Length' }),
+  precision: integer('precision', { label: 'Precision' }),
 };
 
-export const passedFields = list('fields/field', passedField);
+export const passedFields = list('fields/field', passedField, { label: 'Fields' });
 
 export const layoutOfPassed = (fields: SettingsOf<typeof passedField>[]): Layout =>
   Layout.empty.add(...fields.map(({ name, type, length, precision }) => field(name, type, { length, precision })));

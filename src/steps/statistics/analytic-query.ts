@@ -1,7 +1,7 @@
 import { choice, defineStep, fieldName, fromSettings, integer, list, newField } from '../../sdk/index.js';
 import { joined } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { changeDetector, columnsNamed, fieldList } from '../shared/rows/columns.js';
+import { changeDetector, columnsNamed, groupFieldList } from '../shared/rows/columns.js';
 
 export default defineStep({
   type: 'AnalyticQuery',
@@ -9,13 +9,26 @@ export default defineStep({
   kind: 'transform',
   summary: 'Adds values from earlier or later rows of the same group.',
   settings: {
-    groupFields: fieldList('group/field', 'GROUP_FIELDS'),
-    lines: list('fields/field', {
-      name: newField('aggregate', { inject: 'OUTPUT.AGGREGATE_FIELD' }),
-      subject: fieldName('subject', { inject: 'OUTPUT.SUBJECT_FIELD' }),
-      direction: choice('type', ['LEAD', 'LAG'], { inject: 'OUTPUT.AGGREGATE_TYPE' }),
-      distance: integer('valuefield', { default: 0, inject: 'OUTPUT.VALUE_FIELD' }),
-    }),
+    groupFields: groupFieldList('GROUP_FIELDS'),
+    lines: list(
+      'fields/field',
+      {
+        name: newField('aggregate', { label: 'New Field Name', inject: 'OUTPUT.AGGREGATE_FIELD' }),
+        subject: fieldName('subject', { label: 'Subject', inject: 'OUTPUT.SUBJECT_FIELD' }),
+        direction: choice('type', ['LEAD', 'LAG'], {
+          label: 'Type',
+          about: 'LEAD takes the value from a later row, and LAG from an earlier one.',
+          inject: 'OUTPUT.AGGREGATE_TYPE',
+        }),
+        distance: integer('valuefield', {
+          label: 'N',
+          about: 'How many rows away the value is.',
+          default: 0,
+          inject: 'OUTPUT.VALUE_FIELD',
+        }),
+      },
+      { label: 'Analytic Functions' },
+    ),
   },
   flow: fromSettings,
   keepsLazy: true,

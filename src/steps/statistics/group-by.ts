@@ -5,7 +5,7 @@ import { field, type Field } from '../../values/field.js';
 import { joined, Layout, nullRow, picker } from '../../values/layout.js';
 import { isDateType, isNumericType, type Row } from '../../values/value.js';
 import { nullsAreZero, type AggregateCode } from '../shared/grouping/aggregates.js';
-import { changeDetector, columnsNamed, counterField, fieldList, indexesOf } from '../shared/rows/columns.js';
+import { changeDetector, columnsNamed, counterField, groupFieldList, indexesOf } from '../shared/rows/columns.js';
 import {
   aggregateCodes,
   aggregateLines,
@@ -67,7 +67,7 @@ export default defineStep({
   summary: 'Aggregates each run of neighbouring rows with the same keys.',
   differences: ['The nearest-rank percentile of only nulls is null. Kettle fails.'],
   settings: {
-    keys: fieldList('group/field', 'GROUP_FIELDNAME'),
+    keys: groupFieldList('GROUP_FIELDNAME'),
     lines: aggregateLines(
       [...aggregateCodes, 'CUM_SUM', 'CUM_AVG'],
       {
@@ -78,15 +78,22 @@ export default defineStep({
       },
       labels,
     ),
-    allRows: flag('all_rows', { about: "Puts out every row, with its group's results.", inject: 'PASS_ALL_ROWS' }),
-    numbersRows: flag('add_linenr', { inject: 'GROUP_LINE_NUMBER_ENABLED' }),
+    allRows: flag('all_rows', {
+      label: 'Include all rows',
+      about: 'Passes every row on, with the results of its group added.',
+      inject: 'PASS_ALL_ROWS',
+    }),
+    numbersRows: flag('add_linenr', {
+      label: 'Add line number, restart in each group',
+      inject: 'GROUP_LINE_NUMBER_ENABLED',
+    }),
     numberField: usedIf(
       ({ allRows, numbersRows }: Record<'allRows' | 'numbersRows', boolean>) => allRows && numbersRows,
-      newField('linenr_fieldname', { inject: 'GROUP_LINE_NUMBER_FIELDNAME' }),
+      newField('linenr_fieldname', { label: 'Line number field name', inject: 'GROUP_LINE_NUMBER_FIELDNAME' }),
     ),
     givesRow: giveBackRow('ALLWAYS_PASS_A_ROW'),
-    folder: spillFolder('TEMP_DIRECTORY'),
-    prefix: spillTuning('prefix', 'TEMP_FILE_PREFIX'),
+    folder: spillFolder('Temporary files directory', 'TEMP_DIRECTORY'),
+    prefix: spillTuning('prefix', 'TMP-file prefix', 'TEMP_FILE_PREFIX'),
   },
   flow: ({ keys, allRows }) => (allRows ? {} : { keeps: namesOf(keys) }),
   keepsLazy: true,

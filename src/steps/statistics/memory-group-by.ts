@@ -4,7 +4,7 @@ import type { Field } from '../../values/field.js';
 import { Layout, nullRow } from '../../values/layout.js';
 import { isYes } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
-import { columnsNamed, fieldList } from '../shared/rows/columns.js';
+import { columnsNamed, groupFieldList } from '../shared/rows/columns.js';
 import {
   aggregateCodes,
   aggregateLines,
@@ -60,7 +60,7 @@ export default defineStep({
     "Groups come in the order of Java's HashMap, except among nine or more that share a bucket of it. Those keep the order of their first rows.",
   ],
   settings: {
-    keys: fieldList('group/field', 'GROUPFIELD'),
+    keys: groupFieldList('GROUPFIELD'),
     lines: aggregateLines(
       aggregateCodes,
       {

@@ -20,8 +20,11 @@ export default defineStep({
   kind: 'aggregate',
   summary: 'Keeps a random sample of a given size. A seed picks the same rows as in Kettle.',
   settings: {
-    size: expanded('reservoir_sampling/sample_size', { about: '0 passes every row, and a negative size none.' }),
-    seed: expanded('reservoir_sampling/seed'),
+    size: expanded('reservoir_sampling/sample_size', {
+      label: 'Sample size (rows)',
+      about: 'With 0, every row is passed on. With a negative size, none is.',
+    }),
+    seed: expanded('reservoir_sampling/seed', { label: 'Random seed' }),
   },
   flow: fromSettings,
   keepsLazy: true,

@@ -21,14 +21,15 @@ export default defineStep({
   differences: ['Ranges may overlap. Kettle fails.'],
   settings: {
     ranges: expanded('linesrange', {
+      label: 'Lines range',
+      about: 'Row numbers and ranges without blanks, such as `1,5..9`. The first row is number 1.',
       expects: {
         form: /^(\d+(\.\.\d+)?(,|$))+$/,
         what: 'a list of numbers and ranges',
         otherwise: 'only the parts that are such',
       },
-      about: 'Numbers from 1 and ranges, such as `1,5..9`, without blanks.',
     }),
-    numberField: newField('linenumfield', { expands: true }),
+    numberField: newField('linenumfield', { label: 'Line nr fieldname', expands: true }),
   },
   flow: fromSettings,
   keepsLazy: true,

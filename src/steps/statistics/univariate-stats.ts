@@ -10,18 +10,19 @@ import { storageOf } from '../shared/rows/storage.js';
 
 const on = { default: true };
 const lineSettings = {
-  source: fieldName('source_field_name'),
-  N: flag('N', on),
-  mean: flag('mean', on),
-  stdDev: flag('stdDev', on),
-  min: flag('min', on),
-  max: flag('max', on),
-  median: flag('median', on),
+  source: fieldName('source_field_name', { label: 'Input field' }),
+  N: flag('N', { label: 'N', about: 'Counts the values that are not null.', default: true }),
+  mean: flag('mean', { label: 'Mean', default: true }),
+  stdDev: flag('stdDev', { label: 'Std dev', default: true }),
+  min: flag('min', { label: 'Min', default: true }),
+  max: flag('max', { label: 'Max', default: true }),
+  median: flag('median', { label: 'Median', default: true }),
   percentile: text('percentile', {
+    label: 'Percentile',
+    about: 'A fraction from 0 to 1. A negative one asks for no percentile.',
     expects: { form: /^[+-]?\d*\.?\d+(e-?\d+)?$/i, what: 'a number', otherwise: 'empty' },
-    about: 'From 0 to 1; none if negative.',
   }),
-  interpolates: flag('interpolate', on),
+  interpolates: flag('interpolate', { label: 'Interpolate percentile', default: true }),
 };
 type Line = SettingsOf<typeof lineSettings>;
 
@@ -99,7 +100,7 @@ export default defineStep({
     'The maximum of values that are not positive is right. Kettle gives 4.9E-324.',
     'The minimum, maximum and percentiles of no values are NaN. Kettle gives 1.8E308 or 4.9E-324, or fails.',
   ],
-  settings: { lines: list('univariate_stats', lineSettings) },
+  settings: { lines: list('univariate_stats', lineSettings, { label: 'Input fields and derived stats' }) },
   flow: ({ lines }) => ({
     keeps: [],
     makes: lines.flatMap((line) => resultNames(line).map((name) => ({ name, from: [line.source] }))),

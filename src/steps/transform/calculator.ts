@@ -4,6 +4,7 @@ import {
   defineStep,
   flag,
   integer,
+  labelled,
   list,
   readsFile,
   text,
@@ -43,24 +44,35 @@ const functions = {
 } satisfies Record<string, CalculatorFunction>;
 
 const lineSettings = {
-  name: text('field_name'),
-  operation: choice('calc_type', [...(Object.keys(functions) as (keyof typeof functions)[]), 'CONSTANT']),
-  a: text('field_a', { about: 'A field, which may be the result of an earlier line, or the text of a CONSTANT.' }),
-  b: text('field_b'),
-  c: text('field_c'),
-  type: valueType('value_type'),
-  length: integer('value_length'),
-  precision: integer('value_precision'),
-  isTemporary: flag('remove'),
-  mask: text('conversion_mask', { holds: 'mask' }),
-  predatesMasks: custom(
-    'conversion_mask',
-    'Without this element, an Integer has the mask `0` and a Number `0.0`.',
-    (node) => !find(node, 'conversion_mask'),
+  name: text('field_name', { label: 'New field' }),
+  operation: choice('calc_type', [...(Object.keys(functions) as (keyof typeof functions)[]), 'CONSTANT'], {
+    label: 'Calculation',
+  }),
+  a: text('field_a', {
+    label: 'Field A',
+    about: 'An input field, or the result of an earlier line. For CONSTANT, it is the text of the constant.',
+  }),
+  b: text('field_b', { label: 'Field B' }),
+  c: text('field_c', { label: 'Field C' }),
+  type: valueType('value_type', { label: 'Value type' }),
+  length: integer('value_length', { label: 'Length' }),
+  precision: integer('value_precision', { label: 'Precision' }),
+  isTemporary: flag('remove', {
+    label: 'Remove',
+    about: 'Later lines can use the result, but it is left out of the output.',
+  }),
+  mask: text('conversion_mask', { label: 'Conversion mask', holds: 'mask' }),
+  predatesMasks: labelled(
+    'Conversion mask (old files)',
+    custom(
+      'conversion_mask',
+      'Without this element, an Integer has the mask `0` and a Number `0.0`.',
+      (node) => !find(node, 'conversion_mask'),
+    ),
   ),
-  decimal: text('decimal_symbol'),
-  grouping: text('grouping_symbol'),
-  currency: text('currency_symbol'),
+  decimal: text('decimal_symbol', { label: 'Decimal symbol' }),
+  grouping: text('grouping_symbol', { label: 'Grouping symbol' }),
+  currency: text('currency_symbol', { label: 'Currency symbol' }),
 };
 
 type Line = SettingsOf<typeof lineSettings>;
@@ -78,7 +90,10 @@ export default defineStep({
     'A file that exists and cannot be read is an error, where Kettle gives it a checksum of 0 or null.',
     'USE_CDATA splits the section around a `]]>` in the text, which would end it early.',
   ],
-  settings: { lines: list('calculation', lineSettings), failsIfNoFile: flag('failIfNoFile') },
+  settings: {
+    lines: list('calculation', lineSettings, { label: 'Fields' }),
+    failsIfNoFile: flag('failIfNoFile', { label: 'Throw an error on non existing files' }),
+  },
   flow: ({ lines }) => flowOf(lines),
   effects: ({ lines }) => (lines.some(({ operation }) => operation in fileFunctions) ? [readsFile()] : []),
   keepsLazy: true,

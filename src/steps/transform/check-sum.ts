@@ -8,21 +8,33 @@ import type { Row, Value } from '../../values/value.js';
 import { readsListedOrAll } from '../shared/flows.js';
 
 const settings = {
-  algorithm: choice('checksumtype', ['CRC32', 'ADLER32', 'MD5', 'SHA-1', 'SHA-256'], { inject: 'TYPE' }),
-  resultName: newField('resultfieldName', { expands: true, inject: 'RESULT_FIELD' }),
-  resultType: choice('resultType', ['string', 'hexadecimal', 'binary'], { otherwise: 'string', inject: 'RESULT_TYPE' }),
+  algorithm: choice('checksumtype', ['CRC32', 'ADLER32', 'MD5', 'SHA-1', 'SHA-256'], { label: 'Type', inject: 'TYPE' }),
+  resultName: newField('resultfieldName', { label: 'Result field', expands: true, inject: 'RESULT_FIELD' }),
+  resultType: choice('resultType', ['string', 'hexadecimal', 'binary'], {
+    label: 'Result type',
+    about: 'How an MD5 or SHA digest is written. CRC32 and ADLER32 always give an Integer.',
+    otherwise: 'string',
+    inject: 'RESULT_TYPE',
+  }),
   usesOldHex: flag('compatibilityMode', {
+    label: 'Compatibility Mode',
+    about: "Writes hexadecimal as old versions of Kettle did, which loses some of the digest's bytes.",
     default: true,
     inject: 'COMPATIBILITY_MODE',
-    about: "Writes hexadecimal as old versions did, which loses some of the digest's bytes.",
   }),
   method: choice('evaluationMethod', ['', 'BYTES', 'PENTAHO_STRINGS', 'NATIVE_STRINGS'], {
+    label: 'Evaluation method',
+    about:
+      'How each value is turned into bytes. If this is empty, KETTLE_DEFAULT_CHECKSUM_EVALUATION_METHOD decides, and its default is BYTES.',
     otherwise: 'BYTES',
     inject: 'EVALUATION_METHOD',
-    about: 'If empty, KETTLE_DEFAULT_CHECKSUM_EVALUATION_METHOD decides, or else it is BYTES.',
   }),
-  separator: text('fieldSeparatorString', { inject: 'FIELD_SEPARATOR_STRING' }),
-  fields: list('fields/field', { name: fieldName('name', { inject: 'FIELD_NAME' }) }),
+  separator: text('fieldSeparatorString', { label: 'Field separator string', inject: 'FIELD_SEPARATOR_STRING' }),
+  fields: list(
+    'fields/field',
+    { name: fieldName('name', { label: 'Field', inject: 'FIELD_NAME' }) },
+    { label: 'Fields used in checksum', about: 'If no field is listed, all are used.' },
+  ),
 };
 
 type Part = string | Uint8Array;

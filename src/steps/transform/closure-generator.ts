@@ -20,10 +20,13 @@ export default defineStep({
   kind: 'aggregate',
   summary: 'Turns parent and child pairs into a row for each node and each of its ancestors, itself included.',
   settings: {
-    parent: fieldName('parent_id_field'),
-    child: fieldName('child_id_field'),
-    distance: newField('distance_field'),
-    rootIsZero: flag('is_root_zero', { about: 'A parent of 0 is none, as null is.' }),
+    parent: fieldName('parent_id_field', { label: 'Parent ID field' }),
+    child: fieldName('child_id_field', { label: 'Child ID field' }),
+    distance: newField('distance_field', { label: 'Distance field name' }),
+    rootIsZero: flag('is_root_zero', {
+      label: 'Root is zero (Integer)',
+      about: 'A parent of 0 means that there is no parent, as null does.',
+    }),
   },
   flow: ({ parent, child }) => ({ keeps: [parent, child] }),
   pureUpTo: 'create',

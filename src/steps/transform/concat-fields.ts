@@ -22,25 +22,56 @@ import { fieldSettings, injectable, trimSetting } from '../shared/field-settings
 import { namesOf, readsListedOrAll } from '../shared/flows.js';
 
 const settings = {
-  targetName: newField('ConcatFields/targetFieldName', { inject: 'TARGET_FIELDNAME' }),
-  targetLength: integer('ConcatFields/targetFieldLength', { default: 0, inject: 'TARGET_LENGTH' }),
-  removesParts: flag('ConcatFields/removeSelectedFields', { inject: 'REMOVE_FIELDS' }),
-  separator: expanded('separator', { inject: 'SEPARATOR' }),
-  enclosure: expanded('enclosure', { inject: 'ENCLOSURE' }),
-  alwaysEncloses: flag('enclosure_forced', { inject: 'FORCE_ENCLOSURE' }),
-  neverEnclosesAtNeed: flag('enclosure_fix_disabled', { default: true, inject: 'DISABLE_ENCLOSURE_FIX' }),
-  encoding: text('encoding', { inject: 'ENCODING' }),
-  pads: flag('file/pad', { inject: 'RIGHT_PAD_FIELDS' }),
-  ignoresMasks: flag('file/fast_dump', { inject: 'FAST_DATA_DUMP' }),
-  hasHeader: flag('header', { inject: 'HEADER' }),
-  appends: flag('file/append', { about: 'Leaves the header out.' }),
-  hasFooter: flag('footer', { inject: 'FOOTER' }),
-  splitEvery: integer('file/splitevery', { default: 0, inject: 'SPLIT_EVERY', about: 'Repeats the footer.' }),
-  endingLine: expanded('endedLine', { inject: 'ADD_ENDING_LINE' }),
+  targetName: newField('ConcatFields/targetFieldName', { label: 'Target Field Name', inject: 'TARGET_FIELDNAME' }),
+  targetLength: integer('ConcatFields/targetFieldLength', {
+    label: 'Length of Target Field',
+    default: 0,
+    inject: 'TARGET_LENGTH',
+  }),
+  removesParts: flag('ConcatFields/removeSelectedFields', { label: 'Remove selected fields', inject: 'REMOVE_FIELDS' }),
+  separator: expanded('separator', { label: 'Separator', inject: 'SEPARATOR' }),
+  enclosure: expanded('enclosure', { label: 'Enclosure', inject: 'ENCLOSURE' }),
+  alwaysEncloses: flag('enclosure_forced', { label: 'Force the enclosure around fields', inject: 'FORCE_ENCLOSURE' }),
+  neverEnclosesAtNeed: flag('enclosure_fix_disabled', {
+    label: 'Disable the enclosure fix',
+    about: 'If this is off, a value that holds the separator or the enclosure is enclosed.',
+    default: true,
+    inject: 'DISABLE_ENCLOSURE_FIX',
+  }),
+  encoding: text('encoding', {
+    label: 'Encoding',
+    about: 'A character that this encoding lacks becomes a question mark.',
+    inject: 'ENCODING',
+  }),
+  pads: flag('file/pad', { label: 'Right pad fields', inject: 'RIGHT_PAD_FIELDS' }),
+  ignoresMasks: flag('file/fast_dump', { label: 'Fast data dump (no formatting)', inject: 'FAST_DATA_DUMP' }),
+  hasHeader: flag('header', {
+    label: 'Header',
+    about: 'Adds a first row with the names of the fields.',
+    inject: 'HEADER',
+  }),
+  appends: flag('file/append', { label: 'Append', about: 'If this is on, the header row is left out.' }),
+  hasFooter: flag('footer', {
+    label: 'Footer',
+    about: 'Adds a last row with the names of the fields.',
+    inject: 'FOOTER',
+  }),
+  splitEvery: integer('file/splitevery', {
+    label: 'Split every ... rows',
+    about: 'Repeats the footer row after this many rows.',
+    default: 0,
+    inject: 'SPLIT_EVERY',
+  }),
+  endingLine: expanded('endedLine', { label: 'Add Ending line after last row', inject: 'ADD_ENDING_LINE' }),
   parts: list(
     'fields/field',
     injectable(
-      { ...fieldSettings, name: fieldName('name'), nullText: text('nullif'), trim: trimSetting },
+      {
+        ...fieldSettings,
+        name: fieldName('name', { label: 'Name' }),
+        nullText: text('nullif', { label: 'Null', about: 'The text to write for a null.' }),
+        trim: trimSetting,
+      },
       {
         name: 'CONCAT_FIELDNAME',
         type: 'CONCAT_TYPE',
@@ -54,6 +85,7 @@ const settings = {
         nullText: 'CONCAT_NULL',
       },
     ),
+    { label: 'Fields', about: 'If no field is listed, all are joined.' },
   ),
 };
 

@@ -12,7 +12,7 @@ export default defineStep({
   differences: [
     'A Number or Date that is valid as it stands is not read by the mask and symbols of an earlier one. Kettle turns 3.14159 into 314159 after a decimal comma.',
   ],
-  settings: { constants: list('fields/field', constantSettings) },
+  settings: { constants: list('fields/field', constantSettings, { label: 'Fields' }) },
   flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',

@@ -4,6 +4,7 @@ import {
   expanded,
   fieldName,
   integer,
+  labelled,
   list,
   newField,
   text,
@@ -21,7 +22,7 @@ import { isDateType, isNumericType, ValueError, type Row, type Value } from '../
 import { declaredField } from '../shared/field-settings.js';
 import { Fold } from '../shared/grouping/accumulators.js';
 import { aggregates, resultOfNothing } from '../shared/grouping/aggregates.js';
-import { changeDetector, columnsExcept, columnsNamed, fieldList, indexesOf } from '../shared/rows/columns.js';
+import { changeDetector, columnsExcept, columnsNamed, groupFieldList, indexesOf } from '../shared/rows/columns.js';
 import { storageOf } from '../shared/rows/storage.js';
 
 /** The shared aggregate behind each of this step's. */
@@ -36,18 +37,24 @@ const CODES = {
 } as const;
 
 const targetSettings = {
-  source: fieldName('field_name', { inject: 'NAME' }),
-  key: expanded('key_value', { inject: 'KEY_VALUE' }),
-  name: newField('target_name', { inject: 'TARGET_NAME' }),
-  type: valueType('target_type', { default: 'String', inject: 'TARGET_TYPE' }),
-  mask: text('target_format', { holds: 'mask', inject: 'TARGET_FORMAT' }),
-  length: integer('target_length', { inject: 'TARGET_LENGTH' }),
-  precision: integer('target_precision', { inject: 'TARGET_PRECISION' }),
-  decimal: text('target_decimal_symbol', { inject: 'TARGET_DECIMAL' }),
-  grouping: text('target_grouping_symbol', { inject: 'TARGET_GROUP' }),
-  currency: text('target_currency_symbol', { inject: 'TARGET_CURRENCY' }),
-  nullIf: text('target_null_string'),
+  source: fieldName('field_name', { label: 'Value fieldname', inject: 'NAME' }),
+  key: expanded('key_value', {
+    label: 'Key value',
+    about: 'The target field takes its value from the rows whose key field has this value.',
+    inject: 'KEY_VALUE',
+  }),
+  name: newField('target_name', { label: 'Target fieldname', inject: 'TARGET_NAME' }),
+  type: valueType('target_type', { label: 'Type', default: 'String', inject: 'TARGET_TYPE' }),
+  mask: text('target_format', { label: 'Format', holds: 'mask', inject: 'TARGET_FORMAT' }),
+  length: integer('target_length', { label: 'Length', inject: 'TARGET_LENGTH' }),
+  precision: integer('target_precision', { label: 'Precision', inject: 'TARGET_PRECISION' }),
+  decimal: text('target_decimal_symbol', { label: 'Decimal', inject: 'TARGET_DECIMAL' }),
+  grouping: text('target_grouping_symbol', { label: 'Group', inject: 'TARGET_GROUP' }),
+  currency: text('target_currency_symbol', { label: 'Currency', inject: 'TARGET_CURRENCY' }),
+  nullIf: text('target_null_string', { label: 'Null if' }),
   aggregate: choice('target_aggregation_type', Object.keys(CODES) as (keyof typeof CODES)[], {
+    label: 'Aggregation',
+    about: 'How several values with the same key are combined. With `-`, the last one is kept.',
     otherwise: '-',
     inject: 'TARGET_AGGREGATION',
     injectedWords: {
@@ -133,9 +140,9 @@ export default defineStep({
     'MIN and MAX are right after a descending sort. Kettle swaps them.',
   ],
   settings: {
-    keyField: fieldName('key_field'),
-    groupFields: fieldList('group/field'),
-    targets: list('fields/field', targetSettings),
+    keyField: fieldName('key_field', { label: 'The key field' }),
+    groupFields: labelled('The fields that make up the grouping', groupFieldList()),
+    targets: list('fields/field', targetSettings, { label: 'Target fields' }),
   },
   flow: ({ keyField, targets }) => ({ drops: [keyField, ...targets.map(({ source }) => source)] }),
   keepsLazy: true,

@@ -10,10 +10,14 @@ export default defineStep({
   kind: 'transform',
   summary: 'Adds a counter that starts again whenever some fields change.',
   settings: {
-    resultField: newField('resultfieldName'),
-    start: integer('start', { default: 1 }),
-    increment: integer('increment', { default: 1 }),
-    keys: fieldList('fields/field'),
+    resultField: newField('resultfieldName', { label: 'Result field' }),
+    start: integer('start', { label: 'Start at value', default: 1 }),
+    increment: integer('increment', { label: 'Increment by', default: 1 }),
+    keys: fieldList('fields/field', {
+      label: 'Init sequence if value of following fields change',
+      column: 'Field',
+      about: 'If no field is listed, whole rows are compared.',
+    }),
   },
   flow: ({ keys }) => readsListedOrAll(keys),
   errorCode: 'FieldsChangeSequence001',

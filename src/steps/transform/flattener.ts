@@ -8,7 +8,16 @@ export default defineStep({
   name: 'Row flattener',
   kind: 'aggregate',
   summary: "Turns each set of rows into one, with a column for each row's value of a field.",
-  settings: { source: fieldName('field_name'), targets: required(list('fields/field', { name: newField('name') })) },
+  settings: {
+    source: fieldName('field_name', { label: 'The field to flatten' }),
+    targets: required(
+      list(
+        'fields/field',
+        { name: newField('name', { label: 'Target field' }) },
+        { label: 'The target fields after flattening' },
+      ),
+    ),
+  },
   flow: ({ source, targets }) => ({ drops: [source], makes: allMadeFrom(targets, source) }),
   keepsLazy: true,
   pureUpTo: 'create',

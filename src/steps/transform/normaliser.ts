@@ -59,12 +59,24 @@ export default defineStep({
     'A value of another type than its new field is converted, where Kettle fails in a later step.',
   ],
   settings: {
-    typeField: newField('typefield'),
-    sources: list('fields/field', {
-      name: fieldName('name', { inject: 'NAME' }),
-      type: text('value', { about: 'What the type field holds in its row.', inject: 'VALUE' }),
-      target: newField('norm', { about: 'The new field that takes its value.', inject: 'NORMALISED' }),
-    }),
+    typeField: newField('typefield', { label: 'Type field' }),
+    sources: list(
+      'fields/field',
+      {
+        name: fieldName('name', { label: 'Fieldname', inject: 'NAME' }),
+        type: text('value', {
+          label: 'Type',
+          about: 'The value of the type field in the row that is made for this field.',
+          inject: 'VALUE',
+        }),
+        target: newField('norm', {
+          label: 'new field',
+          about: "The new field that takes this field's value.",
+          inject: 'NORMALISED',
+        }),
+      },
+      { label: 'Fields' },
+    ),
   },
   flow: ({ typeField, sources }) => ({
     drops: namesOf(sources),

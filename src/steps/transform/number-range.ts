@@ -7,14 +7,22 @@ export default defineStep({
   kind: 'map',
   summary: 'Adds the labels of the ranges that a number lies in.',
   settings: {
-    name: fieldName('inputField'),
-    resultName: newField('outputField'),
-    otherwise: text('fallBackValue'),
-    ranges: list('rules/rule', {
-      lower: text('lower_bound', { default: '-Infinity' }),
-      upper: text('upper_bound', { default: 'Infinity', about: 'It is outside the range.' }),
-      label: text('value'),
-    }),
+    name: fieldName('inputField', { label: 'Input field' }),
+    resultName: newField('outputField', { label: 'Output field' }),
+    otherwise: text('fallBackValue', { label: 'Default value (if no range matches)' }),
+    ranges: list(
+      'rules/rule',
+      {
+        lower: text('lower_bound', { label: 'Lower Bound', default: '-Infinity' }),
+        upper: text('upper_bound', {
+          label: 'Upper Bound',
+          about: 'The bound itself is not in the range.',
+          default: 'Infinity',
+        }),
+        label: text('value', { label: 'Value' }),
+      },
+      { label: 'Ranges (min <= x < max)' },
+    ),
   },
   flow: fromSettings,
   errorCode: 'NumberRange001',

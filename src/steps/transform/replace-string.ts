@@ -5,14 +5,18 @@ import { editedFields, editedLayout, editFlow, editor, type TextEdit } from '../
 
 const editSettings = {
   ...editedFields,
-  usesRegex: flag('use_regex', { inject: 'USE_REGEX' }),
-  search: expanded('replace_string', { inject: 'REPLACE_STRING' }),
-  replacement: expanded('replace_by_string', { inject: 'REPLACE_BY' }),
-  isEmptyString: flag('set_empty_string', { inject: 'EMPTY_STRING' }),
-  replacementField: fieldName('replace_field_by_string', { inject: 'REPLACE_WITH_FIELD' }),
-  wholeWord: flag('whole_word', { inject: 'REPLACE_WHOLE_WORD' }),
-  caseSensitive: flag('case_sensitive', { inject: 'CASE_SENSITIVE' }),
-  unicode: flag('is_unicode', { inject: 'IS_UNICODE' }),
+  usesRegex: flag('use_regex', { label: 'use RegEx', inject: 'USE_REGEX' }),
+  search: expanded('replace_string', { label: 'Search', inject: 'REPLACE_STRING' }),
+  replacement: expanded('replace_by_string', { label: 'Replace with', inject: 'REPLACE_BY' }),
+  isEmptyString: flag('set_empty_string', { label: 'Set empty string', inject: 'EMPTY_STRING' }),
+  replacementField: fieldName('replace_field_by_string', { label: 'Replace with field', inject: 'REPLACE_WITH_FIELD' }),
+  wholeWord: flag('whole_word', { label: 'Whole Word', inject: 'REPLACE_WHOLE_WORD' }),
+  caseSensitive: flag('case_sensitive', { label: 'Case sensitive', inject: 'CASE_SENSITIVE' }),
+  unicode: flag('is_unicode', {
+    label: 'Is Unicode',
+    about: 'Character classes and the matching of case follow Unicode, not only ASCII.',
+    inject: 'IS_UNICODE',
+  }),
 };
 
 export default defineStep({
@@ -23,7 +27,7 @@ export default defineStep({
   differences: [
     'Without a regular expression, a `$` that names no group and a last `\\` in the replacement are text; Kettle fails.',
   ],
-  settings: { edits: list('fields/field', editSettings) },
+  settings: { edits: list('fields/field', editSettings, { label: 'Fields string' }) },
   flow: editFlow,
   errorCode: 'ReplaceString001',
   keepsLazy: true,

@@ -12,40 +12,66 @@ import { selectionFlow } from '../shared/select-values/flow.js';
 const UNCHANGED = -2;
 
 const changeSettings = {
-  name: text('name', { inject: 'META_NAME' }),
-  rename: text('rename', { inject: 'META_RENAME' }),
-  type: valueType('type', { inject: 'META_TYPE' }),
-  length: integer('length', { default: UNCHANGED, inject: 'META_LENGTH' }),
-  precision: integer('precision', { default: UNCHANGED, inject: 'META_PRECISION' }),
+  name: text('name', {
+    label: 'Fieldname',
+    about: 'The name that the field has after it has been selected and renamed.',
+    inject: 'META_NAME',
+  }),
+  rename: text('rename', { label: 'Rename to', inject: 'META_RENAME' }),
+  type: valueType('type', { label: 'Type', inject: 'META_TYPE' }),
+  length: integer('length', { label: 'Length', default: UNCHANGED, inject: 'META_LENGTH' }),
+  precision: integer('precision', { label: 'Precision', default: UNCHANGED, inject: 'META_PRECISION' }),
   storage: choice('storage_type', ['', 'normal'], {
+    label: 'Binary to Normal',
+    about: 'With `normal`, a field that was read with lazy conversion is converted here.',
     otherwise: '',
     inject: 'META_STORAGE_TYPE',
-    about: '`normal` converts lazy text.',
   }),
-  mask: text('conversion_mask', { holds: 'mask', inject: 'META_CONVERSION_MASK' }),
-  lenientDate: flag('date_format_lenient', { inject: 'META_DATE_FORMAT_LENIENT' }),
-  locale: text('date_format_locale', { expects: localeForm, inject: 'META_DATE_FORMAT_LOCALE' }),
-  zone: text('date_format_timezone', { holds: 'time zone', inject: 'META_DATE_FORMAT_TIMEZONE' }),
-  lenientNumber: flag('lenient_string_to_number', { inject: 'META_LENIENT_STRING_TO_NUMBER' }),
-  encoding: text('encoding', { inject: 'META_ENCODING' }),
-  decimal: text('decimal_symbol', { inject: 'META_DECIMAL' }),
-  grouping: text('grouping_symbol', { inject: 'META_GROUPING' }),
-  currency: text('currency_symbol', { inject: 'META_CURRENCY' }),
+  mask: text('conversion_mask', { label: 'Format', holds: 'mask', inject: 'META_CONVERSION_MASK' }),
+  lenientDate: flag('date_format_lenient', {
+    label: 'Date Format Lenient',
+    about: 'Accepts a date such as 31 February, and moves it into the next month.',
+    inject: 'META_DATE_FORMAT_LENIENT',
+  }),
+  locale: text('date_format_locale', { label: 'Date Locale', expects: localeForm, inject: 'META_DATE_FORMAT_LOCALE' }),
+  zone: text('date_format_timezone', {
+    label: 'Date Time Zone',
+    holds: 'time zone',
+    inject: 'META_DATE_FORMAT_TIMEZONE',
+  }),
+  lenientNumber: flag('lenient_string_to_number', {
+    label: 'Lenient number conversion',
+    about: 'Reads the number at the start of a text, and ignores the rest.',
+    inject: 'META_LENIENT_STRING_TO_NUMBER',
+  }),
+  encoding: text('encoding', { label: 'Encoding', inject: 'META_ENCODING' }),
+  decimal: text('decimal_symbol', { label: 'Decimal', inject: 'META_DECIMAL' }),
+  grouping: text('grouping_symbol', { label: 'Grouping', inject: 'META_GROUPING' }),
+  currency: text('currency_symbol', { label: 'Currency', inject: 'META_CURRENCY' }),
 };
 
 const settings = {
-  selected: list('fields/field', {
-    name: text('name', { inject: 'FIELD_NAME' }),
-    rename: text('rename', { inject: 'FIELD_RENAME' }),
-    length: integer('length', { default: UNCHANGED, inject: 'FIELD_LENGTH' }),
-    precision: integer('precision', { default: UNCHANGED, inject: 'FIELD_PRECISION' }),
-  }),
+  selected: list(
+    'fields/field',
+    {
+      name: text('name', { label: 'Fieldname', inject: 'FIELD_NAME' }),
+      rename: text('rename', { label: 'Rename to', inject: 'FIELD_RENAME' }),
+      length: integer('length', { label: 'Length', default: UNCHANGED, inject: 'FIELD_LENGTH' }),
+      precision: integer('precision', { label: 'Precision', default: UNCHANGED, inject: 'FIELD_PRECISION' }),
+    },
+    { label: 'Select & Alter' },
+  ),
   selectsUnspecified: flag('fields/select_unspecified', {
+    label: 'Include unspecified fields, ordered by name',
+    about: 'The fields that are not listed come after the listed ones.',
     inject: 'SELECT_UNSPECIFIED',
-    about: 'The other fields follow, by name.',
   }),
-  removed: list('fields/remove', { name: text('name', { inject: 'REMOVE_NAME' }) }),
-  changes: list('fields/meta', changeSettings),
+  removed: list(
+    'fields/remove',
+    { name: text('name', { label: 'Fieldname', inject: 'REMOVE_NAME' }) },
+    { label: 'Fields to remove' },
+  ),
+  changes: list('fields/meta', changeSettings, { label: 'Fields to alter the meta-data for' }),
 };
 
 type Settings = SettingsOf<typeof settings>;

@@ -20,24 +20,23 @@ export default defineStep({
   kind: 'transform',
   summary: 'Adds a field with the next number of a sequence.',
   settings: {
-    name: newField('valuename'),
+    name: newField('valuename', { label: 'Name of value' }),
     inDatabase: onlyIf(
-      flag('use_database'),
+      flag('use_database', { label: 'Use DB to get sequence' }),
       group('', {
-        connection: connection('connection'),
-        schema: expanded('schema'),
-        name: required(expanded('seqname')),
+        connection: connection('connection', { label: 'Connection' }),
+        schema: expanded('schema', { label: 'Schema name' }),
+        name: required(expanded('seqname', { label: 'Sequence name' })),
       }),
     ),
-    usesCounter: flag('use_counter'),
+    usesCounter: flag('use_counter', { label: 'Use counter to calculate sequence' }),
     counterName: expanded('counter_name', {
-      about: "Steps with the same one share a counter. The default is the field's name.",
+      label: 'Counter name (optional)',
+      about: 'Steps with the same counter name share one counter. The default is the name of the new field.',
     }),
-    first: expanded('start_at'),
-    increment: expanded('increment_by'),
-    last: expanded('max_value', {
-      about: 'Past it, the counter starts again.',
-    }),
+    first: expanded('start_at', { label: 'Start at value' }),
+    increment: expanded('increment_by', { label: 'Increment by' }),
+    last: expanded('max_value', { label: 'Maximum value', about: 'After this value, the counter starts again.' }),
   },
   flow: fromSettings,
   // A database sequence is not part of any transaction, so the batches of other steps cannot show to this one.

@@ -5,13 +5,17 @@ import { ValueError, type Value } from '../../values/value.js';
 import { replacementFor, requireListedOnce, withSettled } from '../shared/editing/in-place.js';
 
 const settings = {
-  usesVariables: flag('usevar', { inject: 'USE_VARIABLE' }),
-  fields: list('fields/field', {
-    name: changedField('name', { inject: 'FIELD_NAME' }),
-    value: text('value', { inject: 'REPLACE_VALUE' }),
-    mask: text('mask', { inject: 'REPLACE_MASK' }),
-    isEmptyString: flag('set_empty_string', { inject: 'EMPTY_STRING' }),
-  }),
+  usesVariables: flag('usevar', { label: 'Use variable in constant', inject: 'USE_VARIABLE' }),
+  fields: list(
+    'fields/field',
+    {
+      name: changedField('name', { label: 'Field', inject: 'FIELD_NAME' }),
+      value: text('value', { label: 'Replace by value', inject: 'REPLACE_VALUE' }),
+      mask: text('mask', { label: 'Conversion mask (Date)', inject: 'REPLACE_MASK' }),
+      isEmptyString: flag('set_empty_string', { label: 'Set empty string', inject: 'EMPTY_STRING' }),
+    },
+    { label: 'Fields' },
+  ),
 };
 
 export default defineStep({

@@ -8,10 +8,14 @@ export default defineStep({
   kind: 'map',
   summary: 'Sets fields to the values of others, one after another.',
   settings: {
-    copies: list('fields/field', {
-      name: changedField('name', { expands: true, inject: 'FIELD_NAME' }),
-      source: expandedField('replaceby', { inject: 'REPLACE_BY_FIELD_VALUE' }),
-    }),
+    copies: list(
+      'fields/field',
+      {
+        name: changedField('name', { label: 'Field name', expands: true, inject: 'FIELD_NAME' }),
+        source: expandedField('replaceby', { label: 'Replace by value from field', inject: 'REPLACE_BY_FIELD_VALUE' }),
+      },
+      { label: 'Fields' },
+    ),
   },
   flow: ({ copies }) => ({ makes: copies.map(({ name, source }) => ({ name, from: [source] })) }),
   errorCode: 'SetValueField001',

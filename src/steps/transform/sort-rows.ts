@@ -4,23 +4,27 @@ import { recordSorter, RowSorter, sortEncoder } from '../../io/spill/row-sorter.
 import { materialized } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { changeDetector, columnsNamed, type Names } from '../shared/rows/columns.js';
+import { changeDetector, columnsNamed } from '../shared/rows/columns.js';
 import { expanding } from '../shared/rows/put-rows.js';
 import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
+import type { Names } from '../shared/flows.js';
 
 const keySettings = {
-  name: fieldName('name', { inject: 'NAME' }),
-  ascending: flag('ascending', { inject: 'SORT_ASCENDING' }),
+  name: fieldName('name', { label: 'Fieldname', inject: 'NAME' }),
+  ascending: flag('ascending', { label: 'Ascending', inject: 'SORT_ASCENDING' }),
   // Kettle's key says the opposite of what it sets.
-  caseSensitive: flag('case_sensitive', { default: true, inject: 'IGNORE_CASE' }),
-  usesCollator: flag('collator_enabled', { inject: 'COLLATOR_ENABLED' }),
+  caseSensitive: flag('case_sensitive', { label: 'Case sensitive compare', default: true, inject: 'IGNORE_CASE' }),
+  usesCollator: flag('collator_enabled', { label: 'Sort based on current locale', inject: 'COLLATOR_ENABLED' }),
   strength: integer('collator_strength', {
+    label: 'Collator Strength',
+    about:
+      'At 0, only the letters are compared. Level 1 adds accents, blanks and hyphens, level 2 adds case, and level 3 compares everything.',
     default: 2,
-    about: 'At 0 only letters count, at 1 accents, blanks and hyphens too, at 2 case too, and at 3 everything.',
     inject: 'COLLATOR_STRENGTH',
   }),
   isPresorted: flag('presorted', {
-    about: 'Rows are sorted only among neighbours with the same value.',
+    label: 'Presorted',
+    about: 'The input is already sorted on this field, so only neighbouring rows with the same value are sorted.',
     inject: 'PRESORTED',
   }),
 };
@@ -49,13 +53,17 @@ export default defineStep({
   kind: 'aggregate',
   summary: 'Sorts rows. Rows with equal keys keep their order.',
   settings: {
-    keys: list('fields/field', keySettings),
-    unique: flag('unique_rows', { about: 'Keeps only the first row of each key.', inject: 'ONLY_PASS_UNIQUE_ROWS' }),
-    folder: spillFolder('SORT_DIRECTORY'),
-    prefix: spillTuning('prefix', 'SORT_FILE_PREFIX'),
-    size: spillTuning('sort_size', 'SORT_SIZE_ROWS'),
-    freeMemory: spillTuning('free_memory', 'FREE_MEMORY_TRESHOLD'),
-    compresses: spillTuning('compress', 'COMPRESS_TEMP_FILES'),
+    keys: list('fields/field', keySettings, { label: 'Fields' }),
+    unique: flag('unique_rows', {
+      label: 'Only pass unique rows (verifies keys only)',
+      about: 'Keeps only the first row with each key.',
+      inject: 'ONLY_PASS_UNIQUE_ROWS',
+    }),
+    folder: spillFolder('Sort directory', 'SORT_DIRECTORY'),
+    prefix: spillTuning('prefix', 'TMP-file prefix', 'SORT_FILE_PREFIX'),
+    size: spillTuning('sort_size', 'Sort size (rows in memory)', 'SORT_SIZE_ROWS'),
+    freeMemory: spillTuning('free_memory', 'Free memory threshold (in %)', 'FREE_MEMORY_TRESHOLD'),
+    compresses: spillTuning('compress', 'Compress TMP Files', 'COMPRESS_TEMP_FILES'),
   },
   flow: fromSettings,
   keepsLazy: true,

@@ -17,15 +17,15 @@ import { ValueError } from '../../values/value.js';
 import { stringColumn } from '../shared/editing/text-edits.js';
 
 const settings = {
-  name: expandedField('splitfield', { inject: 'FIELD_TO_SPLIT' }),
-  delimiter: expanded('delimiter', { inject: 'DELIMITER' }),
-  isRegex: flag('delimiter_is_regex', { inject: 'DELIMITER_IS_REGEX' }),
-  pieceName: newField('newfield', { inject: 'NEW_FIELD_NAME' }),
+  name: expandedField('splitfield', { label: 'Field to split', inject: 'FIELD_TO_SPLIT' }),
+  delimiter: expanded('delimiter', { label: 'Delimiter', inject: 'DELIMITER' }),
+  isRegex: flag('delimiter_is_regex', { label: 'Delimiter is a Regular Expression', inject: 'DELIMITER_IS_REGEX' }),
+  pieceName: newField('newfield', { label: 'New field name', inject: 'NEW_FIELD_NAME' }),
   numberName: onlyIf(
-    flag('rownum', { inject: 'INCLUDE_ROWNUM' }),
-    newField('rownum_field', { expands: true, inject: 'ROWNUM_FIELD_NAME' }),
+    flag('rownum', { label: 'Include rownum in output', inject: 'INCLUDE_ROWNUM' }),
+    newField('rownum_field', { label: 'Rownum fieldname', expands: true, inject: 'ROWNUM_FIELD_NAME' }),
   ),
-  restartsNumbers: flag('resetrownumber', { inject: 'RESET_ROWNUM' }),
+  restartsNumbers: flag('resetrownumber', { label: 'Reset Rownum at each input row', inject: 'RESET_ROWNUM' }),
 };
 
 export default defineStep({

@@ -14,11 +14,25 @@ export default defineStep({
   kind: 'map',
   summary: 'Takes a part of a text by position.',
   settings: {
-    edits: list('fields/field', {
-      ...editedFields,
-      from: integer('cut_from', { default: 0, inject: 'CUT_FROM' }),
-      to: integer('cut_to', { default: 0, inject: 'CUT_TO', about: 'If negative, both places count from the end.' }),
-    }),
+    edits: list(
+      'fields/field',
+      {
+        ...editedFields,
+        from: integer('cut_from', {
+          label: 'Cut from',
+          about: 'The position of the first character to keep, counted from 0.',
+          default: 0,
+          inject: 'CUT_FROM',
+        }),
+        to: integer('cut_to', {
+          label: 'Cut to',
+          about: 'The position after the last character to keep. If it is negative, both positions count from the end.',
+          default: 0,
+          inject: 'CUT_TO',
+        }),
+      },
+      { label: 'The fields to cut' },
+    ),
   },
   flow: editFlow,
   errorCode: 'StringCut001',

@@ -1,4 +1,13 @@
-import { choice, defineStep, expanded, integer, list, type Setting, type SettingsOf } from '../../sdk/index.js';
+import {
+  choice,
+  defineStep,
+  expanded,
+  integer,
+  list,
+  type Setting,
+  type SettingNotes,
+  type SettingsOf,
+} from '../../sdk/index.js';
 import { cdata, escapeHtml, escapeSql, escapeXml, unescapeHtml, unescapeXml } from '../../values/escape.js';
 import { trim, trims } from '../../values/text.js';
 import {
@@ -21,13 +30,17 @@ import {
 } from '../shared/editing/text-edits.js';
 
 type Operation = (text: string) => string;
+type Operations = Record<string, Operation | undefined>;
 
-/** By Kettle's code for each, and by its label, which files hold as often. */
-const operations = {
+// Each table has Kettle's code for an operation and also Spoon's label for it, because files hold either.
+const caseChanges = {
   lower: (text) => text.toLowerCase(),
   upper: (text) => text.toUpperCase(),
-  yes: initCap,
-  y: initCap,
+} satisfies Operations;
+
+const capitalizations = { yes: initCap, y: initCap };
+
+const escapes = {
   escapexml: escapeXml,
   'escape xml': escapeXml,
   cdata,
@@ -40,10 +53,11 @@ const operations = {
   'escape html': escapeHtml,
   unescapehtml: unescapeHtml,
   'unescape html': unescapeHtml,
-  digits_only: digitsOnly,
-  only: digitsOnly,
-  remove_digits: withoutDigits,
-  remove: withoutDigits,
+};
+
+const digitFilters = { digits_only: digitsOnly, only: digitsOnly, remove_digits: withoutDigits, remove: withoutDigits };
+
+const removals = {
   cr: withoutCr,
   'carriage return (cr)': withoutCr,
   lf: withoutLf,
@@ -54,39 +68,40 @@ const operations = {
   'horizontal tab': withoutTabs,
   espace: withoutSpaces,
   space: withoutSpaces,
-} satisfies Record<string, Operation>;
+};
 
-type OperationName = keyof typeof operations;
+const operations: Operations = { ...caseChanges, ...capitalizations, ...escapes, ...digitFilters, ...removals };
 
-/** One of the operations from `first` to `last`. Any other word means none. */
-function operation(
-  tag: string,
-  inject: string,
-  first: OperationName,
-  last: OperationName,
-): Setting<OperationName | 'none'> {
-  const names = Object.keys(operations) as OperationName[];
-  return choice(tag, ['none', ...names.slice(names.indexOf(first), names.indexOf(last) + 1)], {
-    inject,
-    otherwise: 'none',
-    synonyms: ['no', 'n'],
-  });
-}
+/** Chooses one of some operations. Any other word means none. */
+const operationChoice = (tag: string, among: Operations, notes: SettingNotes): Setting<string> =>
+  choice(tag, ['none', ...Object.keys(among)], { ...notes, otherwise: 'none', synonyms: ['no', 'n'] });
 
 const editSettings = {
   ...editedFields,
-  trim: choice('trim_type', trims, { inject: 'TRIM_TYPE', otherwise: 'none' }),
-  letterCase: operation('lower_upper', 'LOWER_UPPER', 'lower', 'upper'),
+  trim: choice('trim_type', trims, { label: 'Trim type', inject: 'TRIM_TYPE', otherwise: 'none' }),
+  letterCase: operationChoice('lower_upper', caseChanges, { label: 'Lower/Upper', inject: 'LOWER_UPPER' }),
   padding: choice('padding_type', ['none', 'left', 'right'], {
+    label: 'Padding',
     inject: 'PADDING_TYPE',
     otherwise: 'none',
   }),
-  padText: expanded('pad_char', { inject: 'PADDING_CHAR' }),
-  padLength: integer('pad_len', { default: 0, inject: 'PADDING_LENGTH' }),
-  capitals: operation('init_cap', 'INIT_CAP', 'yes', 'y'),
-  escaping: operation('mask_xml', 'ESCAPE', 'escapexml', 'unescape html'),
-  digits: operation('digits', 'DIGITS', 'digits_only', 'remove'),
-  removal: operation('remove_special_characters', 'REMOVE_SPECIAL_CHARACTERS', 'cr', 'space'),
+  padText: expanded('pad_char', { label: 'Pad char', inject: 'PADDING_CHAR' }),
+  padLength: integer('pad_len', { label: 'Pad Length', default: 0, inject: 'PADDING_LENGTH' }),
+  capitals: operationChoice('init_cap', capitalizations, {
+    label: 'InitCap',
+    about: 'Starts each word with a capital letter.',
+    inject: 'INIT_CAP',
+  }),
+  escaping: operationChoice('mask_xml', escapes, { label: 'Escape', inject: 'ESCAPE' }),
+  digits: operationChoice('digits', digitFilters, {
+    label: 'Digits',
+    about: 'Keeps only the digits, or removes them.',
+    inject: 'DIGITS',
+  }),
+  removal: operationChoice('remove_special_characters', removals, {
+    label: 'Remove Special character',
+    inject: 'REMOVE_SPECIAL_CHARACTERS',
+  }),
 };
 
 type Edit = SettingsOf<typeof editSettings>;
@@ -96,33 +111,28 @@ export default defineStep({
   name: 'String operations',
   kind: 'map',
   summary: 'Trims, pads, escapes and cleans text, and changes its case.',
-  differences: ['CDATA is split around a `]]>` in the text, which would end it early.'],
-  settings: { edits: list('fields/field', editSettings) },
+  differences: ['A CDATA section is split around a `]]>` in the text, which would otherwise end the section early.'],
+  settings: { edits: list('fields/field', editSettings, { label: 'The fields to process' }) },
   flow: editFlow,
   errorCode: 'StringOperations001',
   keepsLazy: true,
-  layout: ({ settings: { edits }, input }) =>
-    edits
-      .filter(({ target, padding }) => !target && padding !== 'none')
-      .reduce(
-        (layout, { source, padLength }) =>
-          layout.change(source, (padded) => ({
-            ...padded,
-            length: Math.max(padded.length, padLength),
-          })),
-        editedLayout(input, edits, () => ({ length: 100 })),
-      ),
+  layout({ settings: { edits }, input }) {
+    let layout = editedLayout(input, edits, () => ({ length: 100 }));
+    for (const { source, target, padding, padLength } of edits) {
+      if (target || padding === 'none') continue;
+      layout = layout.change(source, (padded) => ({ ...padded, length: Math.max(padded.length, padLength) }));
+    }
+    return layout;
+  },
   stateless: ({ settings, input }) => editor(input, independent(input, settings.edits), compile),
 });
 
 function compile(edit: Edit): TextEdit {
-  const named = (name: OperationName | 'none'): Operation | undefined =>
-    name === 'none' ? undefined : operations[name];
   const chosen = [
     edit.trim === 'none' ? undefined : (text: string): string => trim(text, edit.trim),
-    named(edit.letterCase),
+    operations[edit.letterCase],
     padder(edit),
-    ...[edit.capitals, edit.escaping, edit.digits, edit.removal].map(named),
+    ...[edit.capitals, edit.escaping, edit.digits, edit.removal].map((name) => operations[name]),
   ].filter((each) => each !== undefined);
   return (text) => {
     for (let i = 0; i < chosen.length && text !== ''; i++) text = chosen[i](text);

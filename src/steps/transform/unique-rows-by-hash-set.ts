@@ -14,7 +14,14 @@ export default defineStep({
   differences: [
     'Keys are always compared by value. Unless told to store values, Kettle drops any row whose hash it has seen.',
   ],
-  settings: { keys: fieldList('fields/field'), ...duplicateSettings },
+  settings: {
+    keys: fieldList('fields/field', {
+      label: 'Fields to compare on',
+      column: 'Fieldname',
+      about: 'If no field is listed, whole rows are compared.',
+    }),
+    ...duplicateSettings,
+  },
   flow: ({ keys }) => readsListedOrAll(keys),
   keepsLazy: true,
   pureUpTo: 'create',

@@ -12,11 +12,17 @@ export default defineStep({
   settings: {
     keys: list(
       'fields/field',
-      { name: fieldName('name'), ignoresCase: flag('case_insensitive', { default: true }) },
-      { about: 'Without any, whole rows are compared.' },
+      {
+        name: fieldName('name', { label: 'Fieldname' }),
+        ignoresCase: flag('case_insensitive', { label: 'Ignore case', default: true }),
+      },
+      { label: 'Fields to compare on', about: 'If no field is listed, whole rows are compared.' },
     ),
-    counts: flag('count_rows'),
-    countField: usedIf(({ counts }: { counts: boolean }) => counts, newField('count_field')),
+    counts: flag('count_rows', { label: 'Add counter to output' }),
+    countField: usedIf(
+      ({ counts }: { counts: boolean }) => counts,
+      newField('count_field', { label: 'Counter field' }),
+    ),
     ...duplicateSettings,
   },
   flow: ({ keys }) => readsListedOrAll(keys),

@@ -10,16 +10,25 @@ export default defineStep({
   kind: 'map',
   summary: "Replaces a field's values by a list, in place or into a new field.",
   settings: {
-    name: fieldName('field_to_use', { inject: 'FIELDNAME' }),
+    name: fieldName('field_to_use', { label: 'Fieldname to use', inject: 'FIELDNAME' }),
     targetName: newField('target_field', {
+      label: 'Target field name (empty=overwrite)',
+      about: 'If this is empty, the field itself is changed.',
       inject: 'TARGET_FIELDNAME',
-      about: 'If empty, the field itself is changed.',
     }),
-    otherwise: text('non_match_default', { inject: 'NON_MATCH_DEFAULT' }),
-    pairs: list('fields/field', {
-      source: text('source_value', { inject: 'SOURCE', about: 'An empty one matches null.' }),
-      target: text('target_value', { inject: 'TARGET' }),
-    }),
+    otherwise: text('non_match_default', { label: 'Default upon non-matching', inject: 'NON_MATCH_DEFAULT' }),
+    pairs: list(
+      'fields/field',
+      {
+        source: text('source_value', {
+          label: 'Source value',
+          about: 'An empty source value matches null.',
+          inject: 'SOURCE',
+        }),
+        target: text('target_value', { label: 'Target value', inject: 'TARGET' }),
+      },
+      { label: 'Field values' },
+    ),
   },
   flow: ({ name, targetName }) => ({ changes: targetName ? [] : [name] }),
   keepsLazy: true,

@@ -9,13 +9,27 @@ export default defineStep({
   kind: 'transform',
   summary: 'Follows each row with copies of it.',
   settings: {
-    count: integer('nrclones', { default: 0 }),
-    countField: onlyIf(flag('nrcloneinfield'), fieldName('nrclonefield')),
-    flagField: onlyIf(
-      flag('addcloneflag'),
-      newField('cloneflagfield', { expands: true, about: 'True in the copies.' }),
+    count: integer('nrclones', { label: 'Nr clones', default: 0 }),
+    countField: onlyIf(
+      flag('nrcloneinfield', { label: 'Nr clone in field' }),
+      fieldName('nrclonefield', { label: 'Nr Clone field' }),
     ),
-    numberField: onlyIf(flag('addclonenum'), newField('clonenumfield', { expands: true, about: '0 in the original.' })),
+    flagField: onlyIf(
+      flag('addcloneflag', { label: 'Add clone flag to output' }),
+      newField('cloneflagfield', {
+        label: 'Clone flag field',
+        about: 'It is true in the copies and false in the original row.',
+        expands: true,
+      }),
+    ),
+    numberField: onlyIf(
+      flag('addclonenum', { label: 'Add clone num to output' }),
+      newField('clonenumfield', {
+        label: 'Clone num field',
+        about: 'It is 0 in the original row, and counts the copies from 1.',
+        expands: true,
+      }),
+    ),
   },
   flow: fromSettings,
   keepsLazy: true,

@@ -11,8 +11,11 @@ export default defineStep({
   kind: 'transform',
   summary: 'Waits a while before passing each row on.',
   settings: {
-    timeout: integer('timeout', { default: 0 }),
-    unit: choice('scaletime', ['seconds', 'milliseconds', 'minutes', 'hours'], { otherwise: 'seconds' }),
+    timeout: integer('timeout', { label: 'Timeout', about: 'How long each row waits.', default: 0 }),
+    unit: choice('scaletime', ['seconds', 'milliseconds', 'minutes', 'hours'], {
+      label: 'Timeout unit',
+      otherwise: 'seconds',
+    }),
   },
   flow: fromSettings,
   keepsLazy: true,

@@ -60,16 +60,39 @@ export default defineStep({
     "Bytes of the program's output that are invalid in the default encoding fail the row if the output is kept, where Kettle reads U+FFFD.",
   ],
   settings: {
-    command: required(fieldName('processfield', { about: 'Split at blanks, unless the arguments are in fields.' })),
-    argumentFields: onlyIf(
-      flag('argumentsInFields'),
-      list('argumentFields/argumentField', { name: required(fieldName('argumentFieldName')) }),
+    command: required(
+      fieldName('processfield', {
+        label: 'Process field',
+        about: 'The field with the command. It is split into words at blanks, unless the arguments are in fields.',
+      }),
     ),
-    outputField: newField('resultfieldname', { expands: true }),
-    errorField: newField('errorfieldname', { expands: true }),
-    statusField: newField('exitvaluefieldname', { expands: true }),
-    failsOnStatus: flag('failwhennotsuccess'),
-    delimiter: expanded('outputlinedelimiter'),
+    argumentFields: onlyIf(
+      flag('argumentsInFields', { label: 'Arguments in Fields' }),
+      list(
+        'argumentFields/argumentField',
+        { name: required(fieldName('argumentFieldName', { label: 'Field Name' })) },
+        { label: 'Argument Fields' },
+      ),
+    ),
+    outputField: newField('resultfieldname', {
+      label: 'Result fieldname',
+      about: "The new field for the program's standard output.",
+      expands: true,
+    }),
+    errorField: newField('errorfieldname', {
+      label: 'Error fieldname',
+      about: "The new field for the program's standard error.",
+      expands: true,
+    }),
+    statusField: newField('exitvaluefieldname', { label: 'Exit value fieldname', expands: true }),
+    failsOnStatus: flag('failwhennotsuccess', {
+      label: 'Fail if not success',
+      about: 'The row fails if the exit status is not 0.',
+    }),
+    delimiter: expanded('outputlinedelimiter', {
+      label: 'Output Line Delimiter',
+      about: "The text that joins the lines of the program's output.",
+    }),
   },
   flow: fromSettings,
   effects: () => [runsProgram()],

@@ -15,32 +15,44 @@ import { isDateType, ValueError } from '../../values/value.js';
 import { replacementFor, settling, withSettled, type Replacement } from '../shared/editing/in-place.js';
 
 const settings = {
-  byField: flag('selectFields', { inject: 'SELECT_FIELDS' }),
-  byType: flag('selectValuesType', { inject: 'SELECT_VALUES_TYPE' }),
+  byField: flag('selectFields', { label: 'Select fields', inject: 'SELECT_FIELDS' }),
+  byType: flag('selectValuesType', { label: 'Select value type', inject: 'SELECT_VALUES_TYPE' }),
   all: group('', {
-    value: expanded('replaceAllByValue', { inject: 'REPLACE_ALL_BY_VALUE' }),
+    value: expanded('replaceAllByValue', {
+      label: 'Replace by value',
+      about: 'The value for all fields. It is used if neither fields nor types are selected.',
+      inject: 'REPLACE_ALL_BY_VALUE',
+    }),
     mask: expanded('replaceAllMask', {
+      label: 'Mask (Date)',
+      about: 'It applies only to Date and Timestamp fields.',
       inject: 'REPLACE_ALL_MASK',
-      about: 'For dates alone.',
     }),
-    isEmptyString: flag('setEmptyStringAll', {
-      inject: 'SET_EMPTY_STRING_ALL',
-    }),
+    isEmptyString: flag('setEmptyStringAll', { label: 'Set empty string', inject: 'SET_EMPTY_STRING_ALL' }),
   }),
-  types: list('valuetypes/valuetype', {
-    type: valueType('name', { inject: 'TYPE_NAME' }),
-    value: expanded('value', { inject: 'TYPE_REPLACE_VALUE' }),
-    mask: expanded('mask', { inject: 'TYPE_REPLACE_MASK' }),
-    isEmptyString: flag('set_type_empty_string', {
-      inject: 'SET_TYPE_EMPTY_STRING',
-    }),
-  }),
-  fields: list('fields/field', {
-    name: usedIf(({ byField }: { byField: boolean }) => byField, changedField('name', { inject: 'FIELD_NAME' })),
-    value: expanded('value', { inject: 'REPLACE_VALUE' }),
-    mask: expanded('mask', { inject: 'REPLACE_MASK' }),
-    isEmptyString: flag('set_empty_string', { inject: 'SET_EMPTY_STRING' }),
-  }),
+  types: list(
+    'valuetypes/valuetype',
+    {
+      type: valueType('name', { label: 'Type', inject: 'TYPE_NAME' }),
+      value: expanded('value', { label: 'Replace by value', inject: 'TYPE_REPLACE_VALUE' }),
+      mask: expanded('mask', { label: 'Conversion mask (Date)', inject: 'TYPE_REPLACE_MASK' }),
+      isEmptyString: flag('set_type_empty_string', { label: 'Set empty string', inject: 'SET_TYPE_EMPTY_STRING' }),
+    },
+    { label: 'Value types' },
+  ),
+  fields: list(
+    'fields/field',
+    {
+      name: usedIf(
+        ({ byField }: { byField: boolean }) => byField,
+        changedField('name', { label: 'Field', inject: 'FIELD_NAME' }),
+      ),
+      value: expanded('value', { label: 'Replace by value', inject: 'REPLACE_VALUE' }),
+      mask: expanded('mask', { label: 'Conversion mask (Date)', inject: 'REPLACE_MASK' }),
+      isEmptyString: flag('set_empty_string', { label: 'Set empty string', inject: 'SET_EMPTY_STRING' }),
+    },
+    { label: 'Fields' },
+  ),
 };
 
 export default defineStep({

@@ -9,10 +9,18 @@ export default defineStep({
   kind: 'map',
   summary: 'Sets a field to null where it holds a given value.',
   settings: {
-    fields: list('fields/field', {
-      name: changedField('name', { inject: 'FIELDNAME' }),
-      value: text('value', { inject: 'FIELDVALUE' }),
-    }),
+    fields: list(
+      'fields/field',
+      {
+        name: changedField('name', { label: 'Name', inject: 'FIELDNAME' }),
+        value: text('value', {
+          label: 'Value to turn to NULL',
+          about: "It is read with the field's mask.",
+          inject: 'FIELDVALUE',
+        }),
+      },
+      { label: 'Fields' },
+    ),
   },
   flow: fromSettings,
   keepsLazy: true,

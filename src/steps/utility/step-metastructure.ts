@@ -12,7 +12,12 @@ export default defineStep({
   differences: [
     '`Origin` is the step that added, renamed or resized the field, or that gave it a format in Select values. Kettle also names a few steps that only replace its value, and has none for error fields.',
   ],
-  settings: { countName: onlyIf(flag('outputRowcount'), newField('rowcountField')) },
+  settings: {
+    countName: onlyIf(
+      flag('outputRowcount', { label: 'Output row count' }),
+      newField('rowcountField', { label: 'Field for row count' }),
+    ),
+  },
   flow: () => ({ keeps: [] }),
   keepsLazy: true,
   pureUpTo: 'create',

@@ -10,11 +10,25 @@ export default defineStep({
   kind: 'transform',
   summary: "Writes each row's values to the log, and passes the row on.",
   settings: {
-    level: choice('loglevel', levelCodes, { default: 'log_level_basic', otherwise: 'log_level_rowlevel' }),
-    showsNames: flag('displayHeader'),
-    limit: onlyIf(flag('limitRows'), integer('limitRowsNumber', { default: 5 })),
-    message: expanded('logmessage'),
-    fields: list('fields/field', { name: fieldName('name') }, { about: 'If none is listed, all are written.' }),
+    level: choice('loglevel', levelCodes, {
+      label: 'Log level',
+      default: 'log_level_basic',
+      otherwise: 'log_level_rowlevel',
+    }),
+    showsNames: flag('displayHeader', { label: 'Print header', about: "Writes each field's name before its value." }),
+    limit: onlyIf(
+      flag('limitRows', { label: 'Limit rows' }),
+      integer('limitRowsNumber', { label: 'Nr of rows to print', default: 5 }),
+    ),
+    message: expanded('logmessage', {
+      label: 'Write to log',
+      about: 'A message to write before the values of each row.',
+    }),
+    fields: list(
+      'fields/field',
+      { name: fieldName('name', { label: 'Field' }) },
+      { label: 'Fields', about: 'If no field is listed, all are written.' },
+    ),
   },
   flow: ({ fields }) => readsListedOrAll(fields),
   keepsLazy: true,

@@ -29,11 +29,18 @@ export default defineStep({
   summary: "Tells whether a field holds a valid card number, and the card's type.",
   differences: ['A number of under four digits is not valid, where Kettle fails.'],
   settings: {
-    name: fieldName('fieldname'),
-    dropsNonDigits: flag('onlydigits'),
-    resultName: newField('resultfieldname', { expands: true }),
-    typeName: newField('cardtype', { expands: true }),
-    faultName: newField('notvalidmsg', { expands: true }),
+    name: fieldName('fieldname', { label: 'Credit Card field' }),
+    dropsNonDigits: flag('onlydigits', {
+      label: 'Get only digits',
+      about: 'Removes every other character before the number is checked.',
+    }),
+    resultName: newField('resultfieldname', { label: 'Result fieldname', expands: true }),
+    typeName: newField('cardtype', { label: 'Credit card type field', expands: true }),
+    faultName: newField('notvalidmsg', {
+      label: 'Not valid Message',
+      about: 'The new field that says why a number is not valid.',
+      expands: true,
+    }),
   },
   flow: fromSettings,
   errorCode: 'CreditCardValidator001',

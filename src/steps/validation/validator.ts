@@ -15,10 +15,17 @@ import { allRows } from '../shared/lookup/info-rows.js';
 import { checksOf, constantsOf, lengthsOf, validationSettings, type Values } from '../shared/validator/rules.js';
 
 const settings = {
-  reportsAll: flag('validate_all', { inject: 'VALIDATE_ALL', about: 'A row is rejected once for each fault.' }),
-  joinsFaults: flag('concat_errors', { inject: 'CONCATENATE_ERRORS' }),
-  separator: text('concat_separator', { inject: 'CONCATENATION_SEPARATOR' }),
-  rules: list('validator_field', validationSettings),
+  reportsAll: flag('validate_all', {
+    label: 'Report all errors, not only the first',
+    about: 'A row is rejected once for each error.',
+    inject: 'VALIDATE_ALL',
+  }),
+  joinsFaults: flag('concat_errors', {
+    label: 'Output one row, concatenate errors with separator',
+    inject: 'CONCATENATE_ERRORS',
+  }),
+  separator: text('concat_separator', { label: 'Separator', inject: 'CONCATENATION_SEPARATOR' }),
+  rules: list('validator_field', validationSettings, { label: 'Validations' }),
 };
 
 type Settings = SettingsOf<typeof settings>;

@@ -9,9 +9,9 @@ import { declaredField, fieldSettings } from '../field-settings.js';
 export const pieceSettings = {
   ...fieldSettings,
   name: newField('name', { label: 'New field' }),
-  nullIf: text('nullif'),
-  ifNull: text('ifnull'),
-  trim: choice('trimtype', trims, { otherwise: 'none' }),
+  nullIf: text('nullif', { label: 'Null if', about: 'A part with this text gives null.' }),
+  ifNull: text('ifnull', { label: 'Default', about: 'The text to use when the part is missing or empty.' }),
+  trim: choice('trimtype', trims, { label: 'Trim type', otherwise: 'none' }),
 };
 
 type Piece = SettingsOf<typeof pieceSettings>;

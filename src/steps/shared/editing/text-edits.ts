@@ -6,11 +6,12 @@ import { ValueError, type Row } from '../../../values/value.js';
 
 /** The field that a text step reads, and the one that it adds. */
 export const editedFields = {
-  source: fieldName('in_stream_name', { inject: 'FIELD_IN_STREAM' }),
+  source: fieldName('in_stream_name', { label: 'In stream field', inject: 'FIELD_IN_STREAM' }),
   target: newField('out_stream_name', {
+    label: 'Out stream field',
+    about: 'If this is empty, the input field itself is changed.',
     expands: true,
     inject: 'FIELD_OUT_STREAM',
-    about: 'If empty, the field itself is changed.',
   }),
 };
 

@@ -8,7 +8,7 @@ import { isNumericType, type Row, type Value, type ValueType } from '../../../va
 import { yesOrNo } from '../field-settings.js';
 import { aggregates, resultOfNothing, type Aggregate, type AggregateCode } from './aggregates.js';
 import type { Aggregator } from './accumulators.js';
-import type { Names } from '../rows/columns.js';
+import type { Names } from '../flows.js';
 
 /** One line of a grouping step's aggregates. */
 export interface AggregateLine<Code = AggregateCode> {
@@ -25,20 +25,29 @@ export const aggregateLines = <Code extends string>(
   inject: Record<keyof AggregateLine, string>,
   injectedWords: Record<string, NoInfer<Code>>,
 ): Setting<AggregateLine<Code>[]> =>
-  list('fields/field', {
-    name: newField('aggregate', { inject: inject.name }),
-    subject: usedIf(
-      ({ code }: { code: string }) => code !== 'COUNT_ANY',
-      fieldName('subject', { inject: inject.subject }),
-    ),
-    code: choice('type', codes, { inject: inject.code, injectedWords }),
-    argument: expanded('valuefield', { about: 'The separator or the percentile.', inject: inject.argument }),
-  });
+  list(
+    'fields/field',
+    {
+      name: newField('aggregate', { label: 'Name', inject: inject.name }),
+      subject: usedIf(
+        ({ code }: { code: string }) => code !== 'COUNT_ANY',
+        fieldName('subject', { label: 'Subject', inject: inject.subject }),
+      ),
+      code: choice('type', codes, { label: 'Type', inject: inject.code, injectedWords }),
+      argument: expanded('valuefield', {
+        label: 'Value',
+        about: 'The separator of a concatenation, or the percentile to find.',
+        inject: inject.argument,
+      }),
+    },
+    { label: 'Aggregates' },
+  );
 
 export const giveBackRow = (inject: string): Setting<string> =>
   text('give_back_row', {
+    label: 'Always give back a result row',
+    about: 'Gives one row even if the input is empty. If the tag is missing, this is on when any aggregate is a count.',
     expects: yesOrNo,
-    about: 'Whether empty input gives a row. If missing, it does when anything is counted.',
     inject,
   });
 

@@ -6,11 +6,12 @@ import { materialized, type Field } from '../../../values/field.js';
 import type { Column, Layout } from '../../../values/layout.js';
 import { rowMaker } from '../../../values/unroll.js';
 import type { Row, Value } from '../../../values/value.js';
-import { columnsNamed, type Names } from '../rows/columns.js';
+import { columnsNamed } from '../rows/columns.js';
 import type { Cursor } from './cursor.js';
 import { OrderGuard } from './order-guard.js';
 import { putRows } from '../rows/put-rows.js';
 import { storageOf } from '../rows/storage.js';
+import type { Names } from '../flows.js';
 
 /** One of the sorted streams of a merge. */
 export interface MergeInput {

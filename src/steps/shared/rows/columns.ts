@@ -1,14 +1,21 @@
-import { fieldName, list, type Setting } from '../../../sdk/index.js';
+import { fieldName, list, type Setting, type SettingNotes } from '../../../sdk/index.js';
 import { rowComparator } from '../../../values/compare-rows.js';
 import { field, type Field } from '../../../values/field.js';
 import { Column, type Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
+import type { Names } from '../flows.js';
 
-export type Names = readonly { name: string }[];
+/** A list of fields, each with its name in the tag `name`. `label` is the table's title and `column` that of its one column. */
+export function fieldList(
+  tag: string,
+  { column, inject, ...notes }: SettingNotes & { column: string },
+): Setting<{ name: string }[]> {
+  return list(tag, { name: fieldName('name', { label: column, inject }) }, notes);
+}
 
-/** A list of fields, each with its name in the tag `name`. */
-export const fieldList = (tag: string, inject?: string): Setting<{ name: string }[]> =>
-  list(tag, { name: fieldName('name', { inject }) });
+/** The fields that make up a group, as the grouping steps list them. */
+export const groupFieldList = (inject?: string): Setting<{ name: string }[]> =>
+  fieldList('group/field', { label: 'The fields that make up the group', column: 'Group field', inject });
 
 export const columnsNamed = (layout: Layout, names: Names): Column[] => names.map(({ name }) => layout.find(name));
 

@@ -1,10 +1,13 @@
 import { expanded, flag, type SettingsOf, type Step } from '../../../sdk/index.js';
 import type { Row } from '../../../values/value.js';
-import type { Names } from './columns.js';
+import type { Names } from '../flows.js';
 
 export const duplicateSettings = {
-  rejectsDuplicates: flag('reject_duplicate_row', { about: 'Sends duplicates down the error hop.' }),
-  errorDescription: expanded('error_description'),
+  rejectsDuplicates: flag('reject_duplicate_row', {
+    label: 'Redirect duplicate row',
+    about: 'Sends duplicates to the error hop.',
+  }),
+  errorDescription: expanded('error_description', { label: 'Error description' }),
 };
 
 /** What sends a duplicate down the error hop, if the step is set to do that. */

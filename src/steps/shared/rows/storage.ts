@@ -3,15 +3,21 @@ import { expanded, text, type Setting, type Step } from '../../../sdk/index.js';
 import { Storage } from '../../../io/spill/budget.js';
 import { resolvePath } from '../../../io/paths.js';
 
-export const spillFolder = (inject?: string): Setting<string> =>
+export const spillFolder = (label: string, inject?: string): Setting<string> =>
   expanded('directory', {
-    about: 'Where rows go past the memory budget. If there is no such folder, they go to the temporary one.',
+    label,
+    about:
+      "The folder for the rows that do not fit in the memory budget. If it does not exist, the system's temporary folder is used.",
     inject,
   });
 
-/** One of Kettle's settings for its temporary files, declared so that it can be injected. */
-export const spillTuning = (tag: string, inject: string): Setting<string> =>
-  text(tag, { about: 'It has no effect: the memory budget decides when and how rows go to disk.', inject });
+/** One of Kettle's settings for its temporary files. It is declared only so that it can be injected. */
+export const spillTuning = (tag: string, label: string, inject: string): Setting<string> =>
+  text(tag, {
+    label,
+    about: 'This has no effect, because the memory budget decides when and how rows go to disk.',
+    inject,
+  });
 
 /** Where a step holds rows until it ends. */
 export function storageOf(step: Step, folder = ''): Storage {
