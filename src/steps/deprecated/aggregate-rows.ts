@@ -4,7 +4,7 @@ import { Layout } from '../../values/layout.js';
 import { Measure } from '../shared/grouping/measure.js';
 import { storageOf } from '../shared/rows/storage.js';
 
-/** The shared aggregate behind each of this step's. */
+/** Maps this step's aggregate types to those of the grouping steps. */
 const CODES = {
   'NONE(=first value)': 'FIRST',
   SUM: 'SUM',
@@ -23,10 +23,10 @@ export default defineStep({
   type: 'AggregateRows',
   name: 'Aggregate rows',
   kind: 'aggregate',
-  summary: 'Puts out one row of aggregates over all rows.',
+  summary: 'Outputs one row of aggregates over all rows.',
   differences: [
-    'MIN and MAX are right. Kettle swaps them.',
-    'No input gives one row, and an average of nulls is null. Kettle fails on both.',
+    'MIN gives the minimum and MAX the maximum. Kettle swaps them.',
+    'An empty input gives one row, and the average of only nulls is null. Kettle fails in both cases.',
   ],
   settings: {
     lines: list(

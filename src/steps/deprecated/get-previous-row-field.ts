@@ -8,7 +8,7 @@ export default defineStep({
   type: 'GetPreviousRowField',
   name: 'Get previous row fields',
   kind: 'transform',
-  summary: 'Adds the values that some fields had in the row before.',
+  summary: 'Adds the values that the listed fields had in the previous row.',
   settings: {
     fields: list(
       'fields/field',

@@ -39,13 +39,14 @@ export default defineStep({
   create({ settings, step }) {
     const option = settings.option || (settings.withError ? 'ABORT_WITH_ERROR' : 'ABORT');
     let count = 0;
-    let hasFired = false;
+    let hasAborted = false;
 
-    function fire(row: Row): void {
-      hasFired = true;
+    function abortAt(row: Row): void {
+      hasAborted = true;
       const message = settings.message || `Aborting after having seen ${count} rows.`;
       step.log.error(`Row nr ${count} causing abort : ${describe(row, step.input.batchLayout)}`);
       step.log.error(message);
+
       if (option === 'SAFE_STOP') return step.run.stopSources();
       if (option === 'ABORT_WITH_ERROR') {
         step.counters.errors++;
@@ -60,7 +61,7 @@ export default defineStep({
       batch(rows) {
         for (const row of rows) {
           step.put(row);
-          if (++count > settings.threshold && !hasFired) fire(row);
+          if (++count > settings.threshold && !hasAborted) abortAt(row);
           else if (settings.logsRows) step.log.minimal(`Row nr ${count} : ${describe(row, step.input.batchLayout)}`);
         }
       },

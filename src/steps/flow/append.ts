@@ -6,7 +6,7 @@ export default defineStep({
   type: 'Append',
   name: 'Append streams',
   kind: 'join',
-  summary: 'Puts out all the rows of one step, then those of another with the same fields.',
+  summary: 'Outputs all the rows of one step, and then those of another step with the same fields.',
   settings: {
     head: required(
       infoStep('head_name', { label: 'Head hop', about: 'The step whose rows come first.', inject: 'HEAD_STEP' }),

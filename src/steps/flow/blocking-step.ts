@@ -6,7 +6,7 @@ export default defineStep({
   type: 'BlockingStep',
   name: 'Blocking step',
   kind: 'aggregate',
-  summary: 'Puts nothing out until its input has ended, and then the last row or all of them.',
+  summary: 'Waits until its input has ended, and then outputs the last row or all rows.',
   settings: {
     passesAll: flag('pass_all_rows', {
       label: 'Pass all rows',

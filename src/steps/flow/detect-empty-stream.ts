@@ -5,7 +5,7 @@ export default defineStep({
   type: 'DetectEmptyStream',
   name: 'Detect empty stream',
   kind: 'aggregate',
-  summary: 'Puts out one row of nulls if no row comes, and otherwise nothing.',
+  summary: 'Outputs one row of nulls if its input is empty, and otherwise no rows.',
   settings: {},
   // Its row has the input's fields, but none of their values.
   flow: () => ({ keeps: [] }),

@@ -24,7 +24,9 @@ export default defineStep({
         previous?.push(false);
         return previous;
       },
-      end: () => held && step.put([...held, true]),
+      end() {
+        if (held) step.put([...held, true]);
+      },
     };
   },
 });

@@ -1,14 +1,14 @@
 import { defineStep, targetStep } from '../../sdk/index.js';
 import { Layout } from '../../values/layout.js';
-import { compileCondition, conditionSetting, fieldsOfCondition, requireWhole } from '../shared/condition.js';
+import { compileCondition, conditionSetting, fieldsOfCondition, requireComplete } from '../shared/condition.js';
 import { existingTargets } from '../shared/filter-targets.js';
 
 export default defineStep({
   type: 'FilterRows',
   name: 'Filter rows',
   kind: 'map',
-  summary: 'Passes on the rows that meet a condition, or parts them from the others.',
-  differences: ['A constant that is not of its type is an error, where Kettle compares with null.'],
+  summary: 'Passes on the rows that meet a condition, or sends them to one step and the other rows to another.',
+  differences: ['A constant that cannot be read as its type is an error. Kettle compares with null instead.'],
   settings: {
     condition: conditionSetting,
     trueTarget: targetStep('send_true_to', { label: "Send 'true' data to step", inject: 'SEND_TRUE_STEP' }),
@@ -18,8 +18,9 @@ export default defineStep({
   keepsLazy: true,
   needs: ({ condition }, later) => later?.concat(fieldsOfCondition(condition)),
   pureUpTo: 'create',
-  check: ({ settings }) => requireWhole(settings.condition),
+  check: ({ settings }) => requireComplete(settings.condition),
   layout({ settings, input }) {
+    // As in Kettle, a tested field loses the mark of a descending sort.
     const tested = fieldsOfCondition(settings.condition).map((name) => input.find(name).index);
     return new Layout(
       input.fields.map((each, index) => (tested.includes(index) ? { ...each, descending: false } : each)),
@@ -27,9 +28,11 @@ export default defineStep({
   },
   prepare: existingTargets,
   stateless({ settings: { condition }, plan: { trueTarget, falseTarget }, input, step }) {
-    const holds = compileCondition(condition, input);
-    if (!trueTarget && !falseTarget) return (row) => (holds(row) ? row : undefined);
-    const [ifTrue, ifFalse] = [trueTarget, falseTarget].map((name) => (name ? step.target(name) : undefined));
-    return (row) => (holds(row) ? ifTrue : ifFalse)?.put(row);
+    const isMet = compileCondition(condition, input);
+    if (!trueTarget && !falseTarget) return (row) => (isMet(row) ? row : undefined);
+
+    const ifTrue = trueTarget ? step.target(trueTarget) : undefined;
+    const ifFalse = falseTarget ? step.target(falseTarget) : undefined;
+    return (row) => (isMet(row) ? ifTrue : ifFalse)?.put(row);
   },
 });

@@ -6,7 +6,7 @@ export default defineStep({
   type: 'PrioritizeStreams',
   name: 'Prioritize streams',
   kind: 'join',
-  summary: 'Puts out the rows of several steps, one step after another.',
+  summary: 'Outputs the rows of several steps, one step after another.',
   settings: {
     steps: list(
       'steps/step',

@@ -49,7 +49,7 @@ export default defineStep({
     if (!name) throw new Error('It names no field to switch on.');
   },
   pureUpTo: 'create',
-  // As in Kettle, a default that no hop leads to is none.
+  // As in Kettle, a default target that no hop leads to is ignored.
   prepare: ({ settings: { defaultTarget }, step }) => (step.leadsTo(defaultTarget) ? defaultTarget : ''),
   stateless({
     settings: { name, usesContains, type, mask, decimal, grouping, cases },
@@ -59,19 +59,24 @@ export default defineStep({
   }) {
     if (usesContains && type !== 'String') throw new ValueError(`"Contains" needs String cases, not ${type} ones.`);
     const caseField = field(name, type, { mask, decimal, grouping, scaleCounts: true });
-    const [read, keyOf, parse] = [input.find(name).readerAs(type), keyMaker(caseField), cellParser(caseField)];
+    const read = input.find(name).readerAs(type);
+    const keyOf = keyMaker(caseField);
+    const parse = cellParser(caseField);
+
     const routes = new Map<Key, Outlet[]>();
     for (const { value, target } of cases) {
       if (!target) throw new ValueError(`The case "${value}" names no target step.`);
       const key = keyOf(parse(value || null));
       routes.set(key, [...new Set(routes.get(key)).add(step.target(target))]);
     }
-    const others = defaultTarget ? [step.target(defaultTarget)] : [];
+
+    const defaultOutlets = defaultTarget ? [step.target(defaultTarget)] : [];
     const parts = [...routes.keys()].filter((key) => typeof key === 'string');
     const caseOf = (key: Key): Key =>
       usesContains && key !== null ? (parts.find((part) => (key as string).includes(part)) ?? key) : key;
+
     return (row) => {
-      const outlets = routes.get(caseOf(keyOf(read(row)))) ?? others;
+      const outlets = routes.get(caseOf(keyOf(read(row)))) ?? defaultOutlets;
       for (let i = 0; i < outlets.length; i++) outlets[i].put(i < outlets.length - 1 ? row.slice() : row);
     };
   },

@@ -4,26 +4,20 @@ import { Layout } from '../../values/layout.js';
 import { cellParser } from '../../values/parse.js';
 import { declaredField, injectable, newFieldSettings } from '../shared/field-settings.js';
 
-/** Injected values fill the grid line by line. */
+/** Metadata injection gives all cells as one list, which fills the grid row by row. An incomplete last row is left out. */
 function linesOf(values: string[], step: XmlNode): XmlNode[] {
   const width = findAll(step, 'fields/field').length || 1;
   const items = values.map((value) => element('item', value));
-  const lines = Array.from({ length: Math.floor(items.length / width) }, (_, i) =>
-    items.slice(i * width, (i + 1) * width),
-  );
-  return [
-    element(
-      'data',
-      lines.map((line) => element('line', line)),
-    ),
-  ];
+  const lines: XmlNode[] = [];
+  for (let end = width; end <= items.length; end += width) lines.push(element('line', items.slice(end - width, end)));
+  return [element('data', lines)];
 }
 
 export default defineStep({
   type: 'DataGrid',
   name: 'Data grid',
   kind: 'source',
-  summary: 'Puts out rows that are typed into the step.',
+  summary: 'Outputs the rows that are typed into the step.',
   settings: {
     fields: list(
       'fields/field',

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { defineStep, flag, integer, list, newField, usedIf } from '../../sdk/index.js';
+import { defineStep, flag, integer, list, newField, usedIf, type Step } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
+import type { Row } from '../../values/value.js';
 import { constantSettings, constantValues } from '../shared/constants.js';
 import { declaredField } from '../shared/field-settings.js';
 
@@ -12,7 +13,7 @@ export default defineStep({
   type: 'RowGenerator',
   name: 'Generate rows',
   kind: 'source',
-  summary: 'Puts out one row a number of times, or for ever at an interval.',
+  summary: 'Outputs the same row a given number of times, or endlessly at an interval.',
   settings: {
     fields: list('fields/field', constantSettings, { label: 'Fields' }),
     limit: integer('limit', { label: 'Limit', about: 'The number of rows to generate.' }),
@@ -54,18 +55,39 @@ export default defineStep({
     async run() {
       // As in Kettle, a hop into this step makes it wait for that hop's first row.
       if (await step.input.hasRows()) step.counters.read++;
-      for (let count = 0; !settings.neverEnds && count < settings.limit; count++) {
-        step.put(constants.slice());
-        if (step.isFull) await step.flush();
-      }
-      for (let previous: number | null = null; settings.neverEnds;) {
-        const now = platform.now();
-        await step.send([
-          [...(settings.timeField ? [now] : []), ...(settings.previousTimeField ? [previous] : []), ...constants],
-        ]);
-        previous = now;
-        if (settings.intervalMillis > 0) await sleep(settings.intervalMillis, undefined, { signal: step.signal });
-      }
+
+      if (settings.neverEnds) await generateEndlessly(step, settings, constants);
+      else await generate(step, settings.limit, constants);
     },
   }),
 });
+
+async function generate(step: Step, limit: number, constants: Row): Promise<void> {
+  for (let count = 0; count < limit; count++) {
+    step.put(constants.slice());
+    if (step.isFull) await step.flush();
+  }
+}
+
+/** Ends only by throwing, when the transformation is stopped. */
+async function generateEndlessly(
+  step: Step,
+  {
+    timeField,
+    previousTimeField,
+    intervalMillis,
+  }: { timeField: string; previousTimeField: string; intervalMillis: number },
+  constants: Row,
+): Promise<never> {
+  let previous: number | null = null;
+  for (;;) {
+    const now = platform.now();
+    const row: Row = [];
+    if (timeField) row.push(now);
+    if (previousTimeField) row.push(previous);
+    await step.send([[...row, ...constants]]);
+
+    previous = now;
+    if (intervalMillis > 0) await sleep(intervalMillis, undefined, { signal: step.signal });
+  }
+}

@@ -16,19 +16,22 @@ import { field } from '../../values/field.js';
 import { parser } from '../../values/parse.js';
 import { platform } from '../../values/platform.js';
 import type { Value, ValueType } from '../../values/value.js';
-import { addingMade } from '../shared/added-values.js';
+import { addComputedValues } from '../shared/added-values.js';
 import { codesByName } from '../shared/system-info/type-names.js';
 import { hostName, ipAddress, machineSizes } from '../shared/system-info/machine.js';
 import { periodBounds } from '../shared/system-info/periods.js';
 
-interface Fact {
+/** One of the types of information that the step can add. */
+interface InfoType {
   type: ValueType;
   reader: (step: Step) => () => Value;
 }
 
-const changing = (type: ValueType, read: () => Value): Fact => ({ type, reader: () => read });
+/** A value that is read again for each row. */
+const changing = (type: ValueType, read: () => Value): InfoType => ({ type, reader: () => read });
 
-const fixed = (type: ValueType, read: (step: Step) => Value): Fact => ({
+/** A value that is read once. */
+const fixed = (type: ValueType, read: (step: Step) => Value): InfoType => ({
   type,
   reader(step) {
     const value = read(step);
@@ -36,15 +39,17 @@ const fixed = (type: ValueType, read: (step: Step) => Value): Fact => ({
   },
 });
 
-const previous = (read: (result: Result) => Value, type: ValueType = 'Integer'): Fact =>
+/** A value from the result of the previous job entry. */
+const previous = (read: (result: Result) => Value, type: ValueType = 'Integer'): InfoType =>
   fixed(type, ({ run }) => read(run.previous));
 
 const outermostJob = (run: Run | undefined): Run | undefined =>
   run && (outermostJob(run.parent) ?? (run.kind === 'job' ? run : undefined));
 
-const info = ({ run }: Step, tag: string): string => textAt(run.definition.xml, `info/${tag}`);
+const fileInfo = ({ run }: Step, tag: string): string => textAt(run.definition.xml, `info/${tag}`);
 
-const facts = new Map<string, Fact>([
+/** By Kettle's codes, with their misspellings. */
+const infoTypes = new Map<string, InfoType>([
   ['', fixed('None', () => null)],
   ...Object.entries({
     'system date (variable)': changing('Date', () => platform.now()),
@@ -58,8 +63,8 @@ const facts = new Map<string, Fact>([
     'copy of step': fixed('Integer', ({ copy }) => copy),
     'transformation name': fixed('String', ({ run }) => run.definition.name),
     'transformation file name': fixed('String', ({ run }) => run.definition.file),
-    'User modified': fixed('String', (step) => info(step, 'modified_user') || null),
-    'Date modified': fixed('Date', (step) => parser(field('modified_date', 'Date'))(info(step, 'modified_date'))),
+    'User modified': fixed('String', (step) => fileInfo(step, 'modified_user') || null),
+    'Date modified': fixed('Date', (step) => parser(field('modified_date', 'Date'))(fileInfo(step, 'modified_date'))),
     Hostname: fixed('String', hostName),
     'Hostname real': fixed('String', hostName),
     'IP address': fixed('String', ipAddress),
@@ -85,31 +90,31 @@ const facts = new Map<string, Fact>([
     { length: 10 },
     (_, i) => [`command line argument ${i + 1}`, fixed('String', ({ run }) => run.arguments[i] ?? null)] as const,
   ),
-  ...periodBounds.map(([code, reader]): [string, Fact] => [code, { type: 'Date', reader }]),
+  ...periodBounds.map(([code, reader]): [string, InfoType] => [code, { type: 'Date', reader }]),
   ...Object.entries(machineSizes).map(([code, read]) => [code, changing('Integer', read)] as const),
 ]);
 
-const factOf = (code: string): Fact => facts.get(code) as Fact;
+const infoTypeOf = (code: string): InfoType => infoTypes.get(code) as InfoType;
 
 export default defineStep({
   type: 'SystemInfo',
   name: 'Get system info',
   kind: 'transform',
-  summary: 'Adds dates and facts about the run to each row, or puts them out as one row if no hop leads to it.',
+  summary: 'Adds dates and information about the run to each row, or outputs them as one row if the step has no input.',
   differences: [
-    "The JVM's memory is that of the JavaScript heap, and the build date is that of the installed files.",
-    "Both host names are the system's own; no network interface is asked for one.",
-    'The previous number of rows is an Integer field, to which Kettle gives no type.',
+    'The types about the memory of the JVM describe the JavaScript heap. The build date is that of the installed files.',
+    'Both types of host name give the name that the operating system has. It is not looked up on a network interface.',
+    'The number of rows of the previous result is an Integer field. Kettle gives that field no type.',
   ],
   settings: {
     fields: list(
       'fields/field',
       {
         name: newField('name', { label: 'Name', inject: 'FIELD_NAME' }),
-        code: choice('type', [...facts.keys()], {
+        code: choice('type', [...infoTypes.keys()], {
           label: 'Type',
           inject: 'FIELD_TYPE',
-          injectedWords: codesByName([...facts.keys()]),
+          injectedWords: codesByName([...infoTypes.keys()]),
         }),
       },
       { label: 'Fields' },
@@ -120,13 +125,13 @@ export default defineStep({
   layout: ({ settings, input }) =>
     input.add(
       ...settings.fields.map(({ name, code }) => {
-        const { type } = factOf(code);
+        const { type } = infoTypeOf(code);
         return field(name, type, type === 'Integer' ? { length: 10, precision: 0 } : {});
       }),
     ),
   create: ({ settings, step }) =>
-    addingMade(
+    addComputedValues(
       step,
-      settings.fields.map(({ code }) => factOf(code).reader(step)),
+      settings.fields.map(({ code }) => infoTypeOf(code).reader(step)),
     ),
 });

@@ -11,7 +11,7 @@ export default defineStep({
   type: 'FilesFromResult',
   name: 'Get files from result',
   kind: 'source',
-  summary: 'Puts out a row for each result file that the transformation was started with.',
+  summary: 'Outputs a row for each result file that the transformation was started with.',
   settings: {},
   flow: () => ({ keeps: [] }),
   layout: () => new Layout([...textFields.map((name) => field(name, 'String')), field('timestamp', 'Date')]),

@@ -1,14 +1,14 @@
 import { defineStep, expanded, fromSettings, list } from '../../sdk/index.js';
 import { joined } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
-import { adding } from '../shared/added-values.js';
+import { addValues } from '../shared/added-values.js';
 import { declaredField, injectable, newFieldSettings, trimSetting } from '../shared/field-settings.js';
 
 export default defineStep({
   type: 'GetVariable',
   name: 'Get variables',
   kind: 'transform',
-  summary: 'Adds the values of variables to each row, or puts them out as one row if no hop leads to it.',
+  summary: 'Adds the values of variables to each row, or outputs them as one row if the step has no input.',
   settings: {
     fields: list(
       'fields/field',
@@ -41,6 +41,7 @@ export default defineStep({
   keepsLazy: true,
   pureUpTo: 'run',
   layout({ settings: { fields }, input }) {
+    // As in Kettle, a field without a length gets that of the step's longest value.
     const longest = Math.max(-1, ...fields.filter(({ value }) => value).map(({ value }) => value.length));
     return input.add(
       ...fields.map((each) =>
@@ -50,6 +51,6 @@ export default defineStep({
   },
   create({ settings, input, output, step }) {
     const values = settings.fields.map(({ value }, i) => parser(output.fields[input.size + i])(value));
-    return adding(step, (row) => joined(row, values));
+    return addValues(step, (row) => joined(row, values));
   },
 });

@@ -5,7 +5,7 @@ export default defineStep({
   type: 'RowsFromResult',
   name: 'Get rows from result',
   kind: 'source',
-  summary: 'Puts out the result rows that the transformation was started with.',
+  summary: 'Outputs the result rows that the transformation was started with.',
   settings: {
     fields: {
       ...passedFields,

@@ -15,9 +15,10 @@ import { compatibleFormatter } from '../../values/java-text.js';
 import type { Column } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 
-const reaches = { JVM: 'system', PARENT_JOB: 1, GP_JOB: 2, ROOT_JOB: 'root' } as const;
+/** How far up each scope sets a variable. A number counts the parent jobs. */
+const scopes = { JVM: 'system', PARENT_JOB: 1, GP_JOB: 2, ROOT_JOB: 'root' } as const;
 
-/** A value's text regardless of its field's mask. */
+/** Formats a value without its field's mask. */
 const plainText = (column: Column, row: Row): string | null =>
   compatibleFormatter(materialized(column.field))(column.reader()(row));
 
@@ -25,14 +26,15 @@ export default defineStep({
   type: 'SetVariable',
   name: 'Set variables',
   kind: 'transform',
-  summary: 'Sets variables from the one row that it gets. The other steps of its transformation do not see them.',
+  summary:
+    'Sets variables from the one row that it gets. The other steps of the same transformation do not see the new values.',
   settings: {
     variables: list(
       'fields/field',
       {
         field: fieldName('field_name', { label: 'Field name' }),
         name: required(text('variable_name', { label: 'Variable name' })),
-        scope: choice('variable_type', Object.keys(reaches) as (keyof typeof reaches)[], {
+        scope: choice('variable_type', Object.keys(scopes) as (keyof typeof scopes)[], {
           label: 'Variable scope type',
           otherwise: 'JVM',
         }),
@@ -55,10 +57,11 @@ export default defineStep({
   create({ settings, input, step }) {
     const set = ({ name, scope, field: source }: (typeof settings.variables)[number], value: string): void => {
       if (!name) throw new Error(`No variable is named for the field "${source}".`);
-      setVariable(step.run, reaches[scope], name, value);
+      setVariable(step.run, scopes[scope], name, value);
       step.variables.set(name, value);
       step.log.basic(`Set variable ${name} to value [${value}]`);
     };
+
     let hasRow = false;
     return {
       row(row) {

@@ -7,14 +7,14 @@ import {
   conditionSetting,
   fieldsOfCondition,
   isEmptyCondition,
-  requireWhole,
+  requireComplete,
   type Predicate,
 } from '../shared/condition.js';
 import { joinedLayout } from '../shared/joins/joined.js';
 import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
 import { openStreams, previousSteps } from '../shared/rows/streams.js';
 
-/** A row joined to every combination of a row from each list, the last varying fastest. */
+/** Joins a row to every combination of one row from each list. The row of the last list changes fastest. */
 function* combinations(row: Row, [first, ...later]: readonly RowList[]): Generator<Row> {
   for (const next of first) {
     if (later.length) yield* combinations(joined(row, next), later);
@@ -28,7 +28,7 @@ function withMainFirst(stepNames: readonly string[], main: string): readonly str
   return index > 0 ? stepNames.with(0, stepNames[index]).with(index, stepNames[0]) : stepNames;
 }
 
-/** A condition that few combinations meet still lets signals and other steps have their turn. */
+/** The step pauses after this many tests, so that signals and other steps get a turn even if few rows meet the condition. */
 const TESTS_PER_TURN = 1 << 16;
 
 export default defineStep({
@@ -52,7 +52,7 @@ export default defineStep({
   pureUpTo: 'create',
   checkFields({ settings: { condition }, output }) {
     if (isEmptyCondition(condition)) return;
-    requireWhole(condition);
+    requireComplete(condition);
     compileCondition(condition, output);
   },
   layout: () => undefined,
@@ -63,12 +63,14 @@ export default defineStep({
     const layout = joinedLayout(streams.map((stream) => stream.layout));
     step.announce(layout);
     for (const hop of streams.at(0)?.hops ?? []) hop.narrow(step.batchRows);
+
     const storage = storageOf(step, settings.folder);
     const lists = streams.slice(1).map(() => new RowList(storage));
 
     async function run(): Promise<void> {
       for (const [i, list] of lists.entries())
         for await (const rows of streams[i + 1]) for (const row of rows) list.add(row);
+
       const earlier = lists.slice(0, -1);
       const last = lists.at(-1)?.few ?? lists.at(-1) ?? [[]];
       let accepts: Predicate | undefined;
@@ -89,6 +91,7 @@ export default defineStep({
         await step.flush();
       }
     }
+
     return { run };
   },
 });

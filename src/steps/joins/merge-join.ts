@@ -53,15 +53,18 @@ export default defineStep({
     const [noLeft, noRight] = inputs.map(({ layout }) => [nullRow(layout.size)]);
     const keepsLeft = kind === 'LEFT OUTER' || kind === 'FULL OUTER';
     const keepsRight = kind === 'RIGHT OUTER' || kind === 'FULL OUTER';
+
     function join(matches: readonly RowList[]): Iterable<Row> | undefined {
       const lefts = matches[0].size ? (matches[0].few ?? matches[0]) : keepsRight && noLeft;
       const rights = matches[1].size ? (matches[1].few ?? matches[1]) : keepsLeft && noRight;
       if (!lefts || !rights) return undefined;
+      // A large result is sent in batches. A small one is put directly, which is faster.
       if (lefts instanceof RowList || rights instanceof RowList || lefts.length * rights.length > step.batchRows)
         return pairs(lefts, rights);
       for (const first of lefts) for (const second of rights) step.put(joined(first, second));
       return undefined;
     }
+
     return { run: () => mergeByKey(step, inputs, join) };
   },
 });

@@ -42,7 +42,9 @@ export default defineStep({
   flow: ({ keys, values }) => ({ reads: namesOf([...keys, ...values]) }),
   keepsLazy: true,
   pureUpTo: 'create',
-  checkFields: ({ settings, info }) => void columnsNamed(info(settings.compare), settings.keys),
+  checkFields({ settings, info }) {
+    columnsNamed(info(settings.compare), settings.keys);
+  },
   layout({ settings, info }) {
     if (!settings.flagField) throw new Error('The flag field has no name.');
     return sameLayout([info(settings.reference), info(settings.compare)])?.add(field(settings.flagField, 'String'));
@@ -53,6 +55,7 @@ export default defineStep({
     const names = [settings.reference, settings.compare] as const;
     const layout = await requireSameLayout(step, names);
     step.announce(layout.add(field(settings.flagField, 'String')));
+
     const inputs = names.map((name) => {
       const cursor = new Cursor(step.stream(name), conformer(info(name), layout));
       return { name, cursor, layout, keys: settings.keys };
@@ -62,18 +65,25 @@ export default defineStep({
     const prefersReference = platform.isOn('KETTLE_COMPATIBILITY_MERGE_ROWS_USE_REFERENCE_STREAM_WHEN_IDENTICAL');
 
     function paired(old: Row | undefined, row: Row | undefined): Row {
-      if (!old || !row) return row ? flagged(row, 'new') : flagged(old as Row, 'deleted');
-      return compareValues(old, row) ? flagged(row, 'changed') : flagged(prefersReference ? old : row, 'identical');
+      if (!old) return flagged(row as Row, 'new');
+      if (!row) return flagged(old, 'deleted');
+      if (compareValues(old, row)) return flagged(row, 'changed');
+      return flagged(prefersReference ? old : row, 'identical');
     }
-    function* pairOff([references, compared]: readonly RowList[]): Generator<Row> {
+
+    /** Pairs the rows that share a key in the order in which they came. */
+    function* pairInOrder([references, compared]: readonly RowList[]): Generator<Row> {
       const olds = references[Symbol.iterator]();
       for (const row of compared) yield paired(olds.next().value as Row | undefined, row);
       for (let old = olds.next(); !old.done; old = olds.next()) yield paired(old.value, undefined);
     }
-    const combine = (lists: readonly RowList[]): Iterable<Row> | undefined =>
-      lists[0].size > 1 || lists[1].size > 1
-        ? pairOff(lists)
-        : void step.put(paired(lists[0].few?.[0], lists[1].few?.[0]));
-    return { run: () => mergeByKey(step, inputs, combine, { pairsOff: true }) };
+
+    function combine(lists: readonly RowList[]): Iterable<Row> | undefined {
+      if (lists[0].size > 1 || lists[1].size > 1) return pairInOrder(lists);
+      step.put(paired(lists[0].few?.[0], lists[1].few?.[0]));
+      return undefined;
+    }
+
+    return { run: () => mergeByKey(step, inputs, combine, { pairsRows: true }) };
   },
 });

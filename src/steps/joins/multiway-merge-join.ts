@@ -12,10 +12,10 @@ import { orderDifference } from '../shared/joins/order-guard.js';
 import { openStreams, previousSteps } from '../shared/rows/streams.js';
 import { namesOf, type Names } from '../shared/flows.js';
 
-/** The merge keeps a bit for each. */
+/** The merge uses one bit of a 32-bit integer for each input. */
 const MAX_INPUTS = 31;
 
-/** Every combination of a row from each, the first varying fastest. */
+/** Gives every combination of one row from each set. The row of the first set changes fastest. */
 function* combinations(sets: readonly Iterable<Row>[], after: Row = []): Generator<Row> {
   const earlier = sets.slice(0, -1);
   for (const row of sets[earlier.length]) {
@@ -80,16 +80,17 @@ export default defineStep({
   async create({ settings, step }) {
     const unknown = settings.steps.find((name) => !stepNamed(step.run.definition, name));
     if (unknown !== undefined) throw new Error(`There is no step "${unknown}" to join.`);
+
     const names = connectedSteps(settings.steps, previousSteps(step));
-    const inputs = (await openStreams(step, names)).map((stream, i) => {
-      return {
-        name: names[i],
-        cursor: new Cursor(stream),
-        layout: stream.layout,
-        keys: keysOf(settings, names[i]),
-      };
-    });
+    const streams = await openStreams(step, names);
+    const inputs = streams.map((stream, i) => ({
+      name: names[i],
+      cursor: new Cursor(stream),
+      layout: stream.layout,
+      keys: keysOf(settings, names[i]),
+    }));
     step.announce(joinedLayout(inputs.map(({ layout }) => layout)));
+
     const absent = inputs.map(({ layout }) => [nullRow(layout.size)]);
     return {
       run: () =>
@@ -99,7 +100,8 @@ export default defineStep({
             return combinations(matches.map((rows, i) => (rows.size ? rows : absent[i])));
           let row = matches[0].few?.[0] ?? absent[0][0];
           for (let i = 1; i < matches.length; i++) row = joined(row, matches[i].few?.[0] ?? absent[i][0]);
-          return void step.put(row);
+          step.put(row);
+          return undefined;
         }),
     };
   },

@@ -5,9 +5,10 @@ import type { Row } from '../../values/value.js';
 import { columnsNamed } from '../shared/rows/columns.js';
 import { Cursor } from '../shared/joins/cursor.js';
 
-/** Inserts where a binary search ends, which is what decides the order of equal rows in Kettle. */
+/** Inserts a cursor where a binary search ends. In Kettle, that position decides the order of equal rows. */
 function insert(queue: Cursor[], cursor: Cursor, compare: Comparator<Cursor>): void {
-  let [low, high] = [0, queue.length - 1];
+  let low = 0;
+  let high = queue.length - 1;
   while (low <= high) {
     const middle = (low + high) >> 1;
     const order = compare(queue[middle], cursor);
@@ -23,7 +24,7 @@ export default defineStep({
   name: 'Sorted merge',
   kind: 'join',
   summary: 'Merges sorted streams, such as those of the copies of a sort, into one sorted stream.',
-  differences: ['A descending key is merged as descending. Kettle does that only after a Sort rows step.'],
+  differences: ['A descending key is always merged in descending order. Kettle does that only after a Sort rows step.'],
   settings: {
     keys: list(
       'fields/field',
@@ -62,6 +63,7 @@ export default defineStep({
         if (cursor.row) insert(queue, cursor, compare);
       }
     }
+
     return { run };
   },
 });

@@ -20,18 +20,18 @@ import { namesOf } from '../shared/flows.js';
 
 type Algorithm =
   | { type: 'String'; encode: (text: string) => string | null }
-  /** An Integer is a distance and a Number a similarity. `fold` is for one that never minds case. */
-  | { type: 'Integer' | 'Number'; measure: (a: string, b: string) => number; fold?: (text: string) => string };
+  /** An Integer is a distance, and a Number is a similarity. An algorithm that always ignores case has `foldCase`. */
+  | { type: 'Integer' | 'Number'; measure: (a: string, b: string) => number; foldCase?: (text: string) => string };
 
 const lowered = (text: string): string => text.toLowerCase();
 
 const algorithms = {
   levenshtein: { type: 'Integer', measure: similarity.levenshtein },
   dameraulevenshtein: { type: 'Integer', measure: similarity.damerauLevenshtein },
-  needlemanwunsch: { type: 'Integer', measure: similarity.levenshtein, fold: lowered },
-  jaro: { type: 'Number', measure: similarity.secondStringJaro, fold: lowered },
-  jarowinkler: { type: 'Number', measure: similarity.secondStringJaroWinkler, fold: lowered },
-  pairsimilarity: { type: 'Number', measure: similarity.pairSimilarity, fold: (text) => text.toUpperCase() },
+  needlemanwunsch: { type: 'Integer', measure: similarity.levenshtein, foldCase: lowered },
+  jaro: { type: 'Number', measure: similarity.secondStringJaro, foldCase: lowered },
+  jarowinkler: { type: 'Number', measure: similarity.secondStringJaroWinkler, foldCase: lowered },
+  pairsimilarity: { type: 'Number', measure: similarity.pairSimilarity, foldCase: (text) => text.toUpperCase() },
   metaphone: { type: 'String', encode: metaphone },
   doublemataphone: { type: 'String', encode: doubleMetaphone },
   soundex: { type: 'String', encode: soundex },
@@ -75,17 +75,17 @@ const settings = {
 
 type Settings = SettingsOf<typeof settings>;
 
-/** `place` is that of the look-up row, where only one is taken. */
+/** `place` is the index of the lookup row. It is missing when several matches are joined. */
 type Match = { text: string; place?: number; score?: string | number | null } | undefined;
 
 export default defineStep({
   type: 'FuzzyMatch',
   name: 'Fuzzy match',
   kind: 'transform',
-  summary: "Finds the texts of another stream that are spelt or sound like a field's.",
+  summary: "Finds the values in another stream that are spelt like a field's value, or sound like it.",
   differences: [
-    "Ties go to the first look-up row and joined matches keep their order; Kettle's order changes from run to run.",
-    'Without a separator, matches are joined by nothing. Kettle joins them by the word "null".',
+    'Of equally good matches, the first lookup row wins, and joined matches keep the order of their rows. In Kettle, the order changes from run to run.',
+    'If there is no separator, nothing is put between joined matches. Kettle puts the word "null" there.',
   ],
   settings,
   flow(settings) {
@@ -122,12 +122,12 @@ export default defineStep({
     const isScoreText = scoreType(settings) === 'String';
     const find = matcher(settings, texts);
     const read = input.find(settings.name).readerAs('String');
-    const nothing = nullRow(output.size - input.size);
+    const noMatch = nullRow(output.size - input.size);
     return {
       row(row) {
         const text = read(row);
         const match = text === null ? undefined : find(text);
-        if (!match) return joined(row, nothing);
+        if (!match) return joined(row, noMatch);
         row.push(match.text);
         if (givesScore(settings)) row.push((isScoreText ? match.score?.toString() : match.score) ?? null);
         return match.place === undefined ? row : joined(row, pickExtras(rows[match.place]));
@@ -149,20 +149,25 @@ function matcher(settings: Settings, texts: string[]): (text: string) => Match {
   const algorithm: Algorithm = algorithms[settings.algorithm];
   if (algorithm.type === 'String') {
     const entries = texts.map((text, place) => ({ text, place, score: algorithm.encode(text) }));
+    // The entries are reversed so that the first row with each code wins.
     const byCode = new Map(entries.reverse().map((entry) => [entry.score, entry]));
     return (text) => byCode.get(algorithm.encode(text));
   }
-  const { measure, fold = settings.caseSensitive ? String : lowered } = algorithm;
+
+  const { measure, foldCase = settings.caseSensitive ? String : lowered } = algorithm;
   const isDistance = algorithm.type === 'Integer';
   const limit = (text: string, fallback: number): number =>
     text && (isDistance ? /^[+-]?\d+$/.test(text) : Number.isFinite(Number(text))) ? Number(text) : fallback;
-  const [minimum, maximum] = [limit(settings.minimum, 0), limit(settings.maximum, isDistance ? 5 : 1)];
-  const folded = texts.map((text) => fold(text));
+  const minimum = limit(settings.minimum, 0);
+  const maximum = limit(settings.maximum, isDistance ? 5 : 1);
+  const folded = texts.map((text) => foldCase(text));
+
   return (text) => {
-    const wanted = fold(text);
+    const wanted = foldCase(text);
     let best = isDistance ? Infinity : 0;
     let match: Match;
     folded.forEach((candidate, place) => {
+      // A distance is at least the difference in length.
       if (isDistance && Math.abs(candidate.length - wanted.length) > Math.min(maximum, best)) return;
       const score = measure(candidate, wanted);
       if (!(score >= minimum && score <= maximum)) return;

@@ -21,7 +21,7 @@ import { compatibleFormatter } from '../../values/java-text.js';
 import { joined, type Column, type Layout } from '../../values/layout.js';
 import { rowMaker } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
-import { columnsNamed, columnsOf, hashed, isOneInteger } from '../shared/rows/columns.js';
+import { asHashKey, columnsNamed, columnsOf, isOneInteger, rawReader } from '../shared/rows/columns.js';
 import { lookupDefault } from '../shared/lookup/default-value.js';
 import { spillTuning, storageOf } from '../shared/rows/storage.js';
 import { namesOf } from '../shared/flows.js';
@@ -70,18 +70,20 @@ const settings = {
 };
 type Settings = SettingsOf<typeof settings>;
 
-/** A value stays lazy unless a default may take its place. Without look-up rows, it has the default's type. */
+/** A retrieved field stays lazy unless a default may replace its value. If there are no lookup rows, it has the default's type. */
 function valueField(value: Settings['values'][number], lookup: Layout | undefined): Field {
   const source = lookup ? lookup.find(value.name).field : field('', value.type);
   const hasDefault = value.default || value.type === 'Boolean';
   return { ...(hasDefault ? materialized(source) : source), name: value.rename || value.name };
 }
 
-/** Writes some columns as a key of the look-up's types. */
-function keyAs(columns: readonly Column[], keyFields: readonly Field[]): KeyWriter {
+/** Writes the columns as a key, converted to the types of the lookup stream's key fields. */
+function convertedKeyWriter(columns: readonly Column[], keyFields: readonly Field[]): KeyWriter {
   const writers = keyFields.map(keyWriter);
   const readers = columns.map((column, i) => {
-    const [read, from, to] = [column.reader(), materialized(column.field), keyFields[i]];
+    const read = column.reader();
+    const from = materialized(column.field);
+    const to = keyFields[i];
     if (from.type === to.type) return read;
     const convert = to.type === 'String' ? compatibleFormatter(from) : converter(from, to);
     return (row: Row): Value => convert(read(row));
@@ -91,7 +93,7 @@ function keyAs(columns: readonly Column[], keyFields: readonly Field[]): KeyWrit
   };
 }
 
-function lookingUp(find: (row: Row) => Row | undefined, { values }: Settings, output: Layout): RowHandler {
+function lookupHandler(find: (row: Row) => Row | undefined, { values }: Settings, output: Layout): RowHandler {
   let defaults: Row | undefined;
   // A default that does not suit its field is an error only once it is needed.
   const defaultRow = (): Row => (defaults ??= defaultsOf(values, output));
@@ -102,11 +104,12 @@ export default defineStep({
   type: 'StreamLookup',
   name: 'Stream lookup',
   kind: 'transform',
-  summary: 'Adds fields from the last row of another stream with the same keys.',
+  summary:
+    'Adds fields from the row of another stream that has the same keys. If several rows match, the last one is used.',
   differences: [
-    'A Date or Timestamp default is used in any common form. A default of another type than its field is converted, where Kettle fails in a later step.',
-
-    '`integer_pair` works with keys and values of any type. Kettle fails unless each is one Integer.',
+    'A Date or Timestamp default is accepted in any common format.',
+    'A default whose type differs from that of its field is converted. Kettle fails in a later step.',
+    '`integer_pair` works with keys and values of any type. Kettle fails unless there is one Integer key and one Integer value.',
   ],
   settings,
   flow: ({ keys, values }) => ({
@@ -120,9 +123,12 @@ export default defineStep({
       values.map(({ name }) => name),
     ),
   pureUpTo: 'create',
-  checkFields: ({ settings, output }) => void defaultsOf(settings.values, output),
+  checkFields({ settings, output }) {
+    defaultsOf(settings.values, output);
+  },
   layout({ settings, input, info }) {
     const lookup = info(settings.from);
+    // Unless the defaults have the types of the lookup fields, the layout depends on whether any lookup row comes.
     const isAsDeclared = settings.values.every(
       ({ name, type }) => lookup.has(name) && lookup.find(name).field.type === type,
     );
@@ -136,51 +142,61 @@ export default defineStep({
     const lookup = (await stream.hasRows()) ? stream.layout : undefined;
     const added = settings.values.map((value) => valueField(value, lookup));
     step.announce(input.add(...added));
-    if (!lookup) return { keyFields: [], table: new RowMap(storageOf(step), keyAs([], [])).shared };
+    if (!lookup) return { keyFields: [], table: new RowMap(storageOf(step), convertedKeyWriter([], [])).shared };
 
     const keys = settings.keys.map(({ lookupName }) => lookup.find(lookupName));
     const followsSort = settings.preservesMemory && settings.usesSortedList;
-    const keyFields = keys.map((key) => (followsSort ? materialized(key.field) : hashed(materialized(key.field))));
+    const keyFields = keys.map((key) => (followsSort ? materialized(key.field) : asHashKey(materialized(key.field))));
     const readers = columnsNamed(lookup, settings.values).map((column, i) =>
-      added[i].lazy ? (row: Row): Value => row[column.index] : column.reader(),
+      added[i].lazy ? rawReader(column) : column.reader(),
     );
+
     const storage = storageOf(step);
     const map = new RowMap(storage, keyOf(columnsOf(keyFields)), new KeyTable(true));
-    const [keysOf, valuesOf] = [keys.map((key) => key.reader()), readers].map(rowMaker);
+    const keysOf = rowMaker(keys.map((key) => key.reader()));
+    const valuesOf = rowMaker(readers);
+
+    // Integer keys that lie close together index an array, which is faster. Otherwise the rows move to the map.
     const mayBeDense = isOneInteger(keys) && isOneInteger(columnsNamed(input, settings.keys));
     let builder = mayBeDense ? new DenseRowsBuilder(storage.claim()) : undefined;
-    const useMap = (): undefined => void builder?.drain((key, values) => map.set([key], values));
+    const moveToMap = (): void => builder?.drain((key, values) => map.set([key], values));
     for await (const rows of stream) {
       for (const row of rows) {
-        const [key, values] = [keysOf(row), valuesOf(row)];
+        const key = keysOf(row);
+        const values = valuesOf(row);
         if (builder?.add(key[0], values)) continue;
-        builder = useMap();
+        moveToMap();
+        builder = undefined;
         map.set(key, values);
       }
     }
     if (!keys.length) throw new ValueError('No keys are given to look up.');
+
     const dense = builder?.build();
-    if (!dense) useMap();
+    if (!dense) moveToMap();
     started.spilled = map;
     return { keyFields, table: map.shared, dense };
   },
   stateless({ settings, input, output, plan: { keyFields, table, dense } }) {
+    // A map that has spilled to disk cannot be shared with other threads.
     if (!table) return undefined;
     const keys = columnsNamed(input, settings.keys).slice(0, keyFields.length);
     if (!dense) {
-      const map = RowMap.reading(table, keyAs(keys, keyFields));
-      return lookingUp((row) => map.get(row), settings, output);
+      const map = RowMap.reading(table, convertedKeyWriter(keys, keyFields));
+      return lookupHandler((row) => map.get(row), settings, output);
     }
-    const [readKey, find] = [keys[0].reader(), denseFinder(dense)];
+
+    const readKey = keys[0].reader();
+    const find = denseFinder(dense);
     const lookAhead = keys[0].field.lazy ? undefined : densePrefetcher(dense, keys[0].index);
     return Object.assign(
-      lookingUp((row) => find(readKey(row)), settings, output),
+      lookupHandler((row) => find(readKey(row)), settings, output),
       { lookAhead },
     );
   },
   create({ settings, input, output, plan, started: { spilled } }) {
-    const writeKey = keyAs(columnsNamed(input, settings.keys), plan.keyFields);
-    return { row: lookingUp((row) => spilled?.get(row, writeKey), settings, output) };
+    const writeKey = convertedKeyWriter(columnsNamed(input, settings.keys), plan.keyFields);
+    return { row: lookupHandler((row) => spilled?.get(row, writeKey), settings, output) };
   },
 });
 

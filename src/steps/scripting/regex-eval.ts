@@ -5,7 +5,7 @@ import { field, type Field } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import { groupCount, javaRegex } from '../../values/regex.js';
 import { ValueError } from '../../values/value.js';
-import { pieceField, pieceParser, pieceSettings } from '../shared/editing/extracted-field.js';
+import { extractedField, extractedFieldParser, extractedFieldSettings } from '../shared/editing/extracted-field.js';
 import { allMadeFrom, namesOf } from '../shared/flows.js';
 
 const settings = {
@@ -19,7 +19,7 @@ const settings = {
   }),
   groups: onlyIf(
     flag('allowcapturegroups', { label: 'Create fields for capture groups' }),
-    list('fields/field', pieceSettings, { label: 'Capture Group Fields' }),
+    list('fields/field', extractedFieldSettings, { label: 'Capture Group Fields' }),
   ),
   canonical: flag('canoneq', {
     label: 'Ignore differences in Unicode encodings',
@@ -45,7 +45,7 @@ export default defineStep({
   name: 'Regex evaluation',
   kind: 'map',
   summary: 'Tells whether a field matches a regular expression, and puts its groups into fields.',
-  differences: ['A rejected row is as it came, where Kettle has already replaced some of its fields.'],
+  differences: ['A rejected row keeps its original values. Kettle has by then replaced some of them.'],
   settings,
   flow: ({ name, groups = [], replacesFields }) => ({
     // A replaced field keeps its value where its group takes no part in the match.
@@ -57,25 +57,35 @@ export default defineStep({
   pureUpTo: 'create',
   checkFields: ({ settings, variables }) =>
     requireGroups(groupCount(compile(settings, variables)), settings.groups?.length),
-  start: ({ settings, step }) => void compile(settings, step.variables),
-  layout: ({ settings, input }) => arrange(settings, input).layout,
+  start({ settings, step }) {
+    // An invalid expression fails the step before any row moves.
+    compile(settings, step.variables);
+  },
+  layout: ({ settings, input }) => placeResults(settings, input).layout,
   stateless({ settings, input, output, step }) {
     const regex = compile(settings, step.variables);
     const column = input.find(settings.name);
-    const [read, readValue] = [column.readerAs('String'), column.reader()];
-    const { places, resultPlace } = arrange(settings, input);
-    const groups = (settings.groups ?? []).flatMap((piece, i) => {
-      const present = input.columns.at(places[i])?.readerAs('String') ?? ((): null => null);
-      return piece.name ? [{ number: i + 1, place: places[i], parse: pieceParser(piece), present }] : [];
+    const read = column.readerAs('String');
+    const readValue = column.reader();
+    const { places, resultPlace } = placeResults(settings, input);
+    const groups = (settings.groups ?? []).flatMap((target, i) => {
+      const readCurrent = input.columns.at(places[i])?.readerAs('String') ?? ((): null => null);
+      return target.name ? [{ number: i + 1, place: places[i], parse: extractedFieldParser(target), readCurrent }] : [];
     });
-    const [found, listed] = [groupCount(regex), settings.groups?.length];
+    const found = groupCount(regex);
+    const listed = settings.groups?.length;
+
     return (row) => {
       const text = isNull(readValue(row)) ? null : (read(row) as string);
-      if (text !== null) requireGroups(found, listed);
-      const match = text === null ? null : settings.canonical ? matchCanonically(regex, text) : regex.exec(text);
+      let match: (string | undefined)[] | null = null;
+      if (text !== null) {
+        requireGroups(found, listed);
+        match = settings.canonical ? matchCanonically(regex, text) : regex.exec(text);
+      }
+
       while (row.length < output.size) row.push(null);
-      for (const { number, place, parse, present } of groups) {
-        const value = match?.[number] ?? present(row);
+      for (const { number, place, parse, readCurrent } of groups) {
+        const value = match?.[number] ?? readCurrent(row);
         row[place] = text === null && value === null ? null : parse(value);
       }
       if (resultPlace >= 0) row[resultPlace] = match !== null;
@@ -94,7 +104,7 @@ function compile({ pattern, usesVariables, canonical, flags }: Settings, variabl
   return javaRegex(canonical ? source.normalize() : source, { ...flags, whole: true, hasIndices: canonical });
 }
 
-/** Matches the text in its composed form, and gives the groups as the text itself spells them. */
+/** Matches the text in its composed Unicode form, but gives each group as it is written in the original text. */
 function matchCanonically(regex: RegExp, text: string): (string | undefined)[] | null {
   if (text === text.normalize()) return regex.exec(text);
   let composed = '';
@@ -110,9 +120,10 @@ function matchCanonically(regex: RegExp, text: string): (string | undefined)[] |
 }
 
 /** The output layout, and where the result and each group go in it. */
-function arrange(settings: Settings, input: Layout): { layout: Layout; resultPlace: number; places: number[] } {
+function placeResults(settings: Settings, input: Layout): { layout: Layout; resultPlace: number; places: number[] } {
   const { resultName, groups, replacesFields } = settings;
   if (!resultName && !groups) throw new ValueError('It has neither a result field nor fields for groups.');
+
   let layout = input;
   const place = (added: Field): number => {
     if (!added.name) return -1;
@@ -120,7 +131,8 @@ function arrange(settings: Settings, input: Layout): { layout: Layout; resultPla
     layout = index < 0 ? layout.add(added) : layout.change(added.name, ({ name }) => ({ ...added, name }));
     return index < 0 ? layout.size - 1 : index;
   };
+
   const resultPlace = place(field(resultName, 'Boolean'));
-  const places = (groups ?? []).map((piece) => place(pieceField(piece)));
+  const places = (groups ?? []).map((target) => place(extractedField(target)));
   return { layout, resultPlace, places };
 }

@@ -26,16 +26,16 @@ const textTests = ['REGEXP', 'IN LIST', 'CONTAINS', 'STARTS WITH', 'ENDS WITH', 
 const tests = [...comparisons, ...textTests, 'IS NULL', 'IS NOT NULL', 'TRUE'] as const;
 const operators = ['-', 'OR', 'AND', 'OR NOT', 'AND NOT', 'XOR'] as const;
 
-/** Kettle's Condition, as plain data: one test, or `parts` that are joined from left to right without precedence. */
+/** Kettle's Condition as plain data. It is one test, or has `parts` that are joined from left to right without precedence. */
 export interface Condition {
   negated: boolean;
-  /** How it joins the parts before it. */
+  /** How this part is joined to the parts before it. */
   operator: (typeof operators)[number];
   parts: Condition[];
   left: string;
   test: (typeof tests)[number];
   right: string;
-  /** Outranks `right`, unless its text is null. */
+  /** Used in place of the field `right`, unless its text is null. */
   constant?: {
     type: ValueType;
     text: string | null;
@@ -95,7 +95,7 @@ const keySettings = {
   value: text('value', { label: 'Value' }),
 };
 
-/** The oldest files list keys, any of which may hold. */
+/** The oldest files have a list of keys instead. A row passes if it meets any of them. */
 function readKeys(keys: XmlNode[], scope: SettingsScope): Condition {
   const empty: Condition = { negated: false, operator: 'OR', parts: [], left: '', test: '=', right: '' };
   const parts = keys.map((key): Condition => {
@@ -113,13 +113,13 @@ function readKeys(keys: XmlNode[], scope: SettingsScope): Condition {
 export const isEmptyCondition = ({ parts, left, test }: Condition): boolean =>
   !parts.length && !left && test !== 'TRUE';
 
-/** For `check`: throws for a condition, or a part of one, that the run would pass over in silence. */
-export function requireWhole(source: Condition): void {
+/** For `check`: throws if the run would silently ignore the condition or a part of it. */
+export function requireComplete(source: Condition): void {
   if (isEmptyCondition(source))
     throw new Error('The setting "leftvalue" of a condition is empty, so no row meets that.');
   if (source.parts.slice(1).some(({ operator }) => operator === '-'))
     throw new Error('A part of the condition has no "operator" to join it to those before, so the run leaves it out.');
-  source.parts.forEach(requireWhole);
+  source.parts.forEach(requireComplete);
 }
 
 export const fieldsOfCondition = ({ parts, left, right }: Condition): string[] =>
@@ -129,13 +129,13 @@ export const fieldsOfCondition = ({ parts, left, right }: Condition): string[] =
 export function compileCondition(source: Condition, layout: Layout): Predicate {
   if (isEmptyCondition(source)) return () => false;
   const [first, ...others] = source.parts;
-  const holds = first
+  const isMet = first
     ? others.reduce(
         (before, part) => joined(before, part.operator, compileCondition(part, layout)),
         compileCondition(first, layout),
       )
     : compileTest(source, layout);
-  return source.negated ? (row): boolean => !holds(row) : holds;
+  return source.negated ? (row): boolean => !isMet(row) : isMet;
 }
 
 function joined(a: Predicate, operator: Condition['operator'], b: Predicate): Predicate {
@@ -168,7 +168,7 @@ function rightOperand({ constant, right, left }: Condition, layout: Layout): Ope
   if (right && !constant?.text) return fieldOperand(right, layout);
   if (!constant) throw new ValueError(`The condition on "${left}" has nothing to compare with.`, left);
   const { type, text, mask, length, precision } = constant;
-  // The text is in a fixed notation; the mask only says how the value is written when a String meets it.
+  // The text is always in the same notation. The mask only says how to format the value when it is compared with a String.
   const notation = field(left, type, {
     decimal: '.',
     grouping: ',',
@@ -192,6 +192,7 @@ function compileTest(source: Condition, layout: Layout): Predicate {
   const isMissing = (value: Value): boolean => value === null || value === alsoNull;
   if (test === 'IS NULL') return (row) => isMissing(read(row));
   if (test === 'IS NOT NULL') return (row) => !isMissing(read(row));
+
   const right = rightOperand(source, layout);
   const textTest = textTests.find((each) => each === test);
   if (!textTest) return comparison(test as (typeof comparisons)[number], left, right);
@@ -203,10 +204,10 @@ function compileTest(source: Condition, layout: Layout): Predicate {
     const text = rightText(right.read(row));
     return text === null ? (): boolean => false : matcherFor(text);
   };
-  const fixed = right.isConstant ? matcherOf([]) : undefined;
+  const constantMatcher = right.isConstant ? matcherOf([]) : undefined;
   return (row) => {
     const text = leftText(read(row));
-    return text !== null && (fixed ?? matcherOf(row))(text);
+    return text !== null && (constantMatcher ?? matcherOf(row))(text);
   };
 }
 
@@ -216,7 +217,9 @@ function comparison(test: (typeof comparisons)[number], left: Operand, given: Op
   const converted = given.isConstant && !keepsType ? converter(given.field, left.field)(given.read([])) : undefined;
   const right = converted === undefined ? given : { field: left.field, read: (): Value => converted };
   const compare = mixedComparator(left.field, right.field);
-  const [a, b] = [left.read, right.read];
+
+  const a = left.read;
+  const b = right.read;
   const predicates: Record<typeof test, Predicate> = {
     '=': (row) => compare(a(row), b(row)) === 0,
     '<>': (row) => compare(a(row), b(row)) !== 0,

@@ -11,15 +11,15 @@ import { declaredField } from './field-settings.js';
 
 export type Constant = SettingsOf<typeof constantSettings>;
 
-const strictly = (notation: Field, text: string): Value | undefined =>
+const parseStrictly = (notation: Field, text: string): Value | undefined =>
   attempt(() => parser({ ...notation, lenientNumber: false })(text));
 
-const leniently = (notation: Field, text: string): Value =>
+const parseLeniently = (notation: Field, text: string): Value =>
   parser({ ...notation, lenientNumber: true, lenientDate: true })(text);
 
 /**
- * Reads the constants of one step, in their order. As in Kettle, a Number or Date takes the mask and symbols that it
- * lacks from the one before it. A text that is right as it stands is not read that way, since it would change its value.
+ * Reads the constants of one step, in order. As in Kettle, a Number or Date that lacks a mask or symbols takes them from
+ * the previous one. Unlike in Kettle, that does not apply to a text that is valid without them, because it would change the value.
  */
 export class ConstantReader {
   #number = { mask: GENERAL_NUMBER, decimal: '', grouping: '', currency: '' };
@@ -32,7 +32,7 @@ export class ConstantReader {
     if (type === 'Integer') return parser(field(name, type))(value.replace(/^\+/, ''));
     if (type === 'BigNumber') return Decimal.parse(value) ?? parser(declaredField(constant))(value);
     if (type === 'Number') return this.#readNumber(constant);
-    return type === 'Date' ? this.#readDate(constant) : leniently(declaredField(constant), value);
+    return type === 'Date' ? this.#readDate(constant) : parseLeniently(declaredField(constant), value);
   }
 
   #readNumber(constant: Constant): Value {
@@ -45,17 +45,20 @@ export class ConstantReader {
       currency: currency || before.currency,
     };
     const own = declaredField(constant, { mask: mask || GENERAL_NUMBER });
-    const carried = declaredField(constant, this.#number);
-    // After a decimal comma, 2,5 is not 25 with a separator of thousands.
+    const inherited = declaredField(constant, this.#number);
+    // If an earlier constant has a decimal comma, 2,5 means two and a half, not 25 with a grouping separator.
     const isAmbiguous = value.includes(numberMaskOf(own).grouping);
-    const [first, second] = isAmbiguous ? [carried, own] : [own, carried];
-    return strictly(first, value) ?? strictly(second, value) ?? leniently(carried, value);
+    const first = isAmbiguous ? inherited : own;
+    const second = isAmbiguous ? own : inherited;
+    return parseStrictly(first, value) ?? parseStrictly(second, value) ?? parseLeniently(inherited, value);
   }
 
   #readDate(constant: Constant): Value {
     const { mask, value } = constant;
     this.#dateMask = mask || this.#dateMask;
-    const own = mask ? undefined : strictly(declaredField(constant), value);
-    return own ?? leniently(declaredField(constant, { mask: this.#dateMask || stylePattern(SHORT, SHORT) }), value);
+    const own = mask ? undefined : parseStrictly(declaredField(constant), value);
+    return (
+      own ?? parseLeniently(declaredField(constant, { mask: this.#dateMask || stylePattern(SHORT, SHORT) }), value)
+    );
   }
 }

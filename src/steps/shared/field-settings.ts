@@ -17,7 +17,7 @@ export const fieldSettings = {
 /** The same tags, for a field that the step adds. */
 export const newFieldSettings = { ...fieldSettings, name: newField('name', { label: 'Name' }) };
 
-/** For a flag that is read as text, since a missing one means something else than N. */
+/** The expected form of a flag that is read as text, because a missing tag does not mean N. */
 export const yesOrNo = { form: /^(y|yes|true|n|no|false)$/i, what: 'Y or N', otherwise: 'N' };
 
 export const localeForm = { form: /^[a-z]{2,3}(_[\w#-]*)?$/i, what: 'a locale such as pt_BR', otherwise: 'English' };

@@ -25,12 +25,15 @@ export const passedFields = list('fields/field', passedField, { label: 'Fields' 
 export const layoutOfPassed = (fields: SettingsOf<typeof passedField>[]): Layout =>
   Layout.empty.add(...fields.map(({ name, type, length, precision }) => field(name, type, { length, precision })));
 
-/** Copies of result rows, made to fit one layout by position. */
+/** Gives copies of result rows, converted by position to one layout. */
 export function* rowsAs(wanted: Layout, rows: readonly ResultRow[]): Generator<Row> {
   let from = wanted;
   let conform: ((row: Row) => Row) | undefined;
   for (const { layout, row } of rows) {
-    if (layout !== from) conform = conformer((from = layout), wanted);
+    if (layout !== from) {
+      from = layout;
+      conform = conformer(layout, wanted);
+    }
     yield conform ? conform(row.slice()) : row.slice();
   }
 }

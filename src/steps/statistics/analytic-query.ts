@@ -41,11 +41,15 @@ export default defineStep({
       index: input.find(subject).index,
       offset: direction === 'LAG' ? -distance : distance,
     }));
-    const [ahead, behind] = [1, -1].map((sign) => Math.max(0, ...sources.map(({ offset }) => sign * offset)));
-    /** A ring of the group's latest rows. */
+    const offsets = sources.map(({ offset }) => offset);
+    const ahead = Math.max(0, ...offsets);
+    const behind = -Math.min(0, ...offsets);
+
+    // A ring buffer of the group's latest rows. The counters say how many of its rows were read and written.
     const window: Row[] = [];
     const size = behind + 1 + ahead;
-    let [seen, done] = [0, 0];
+    let seen = 0;
+    let done = 0;
 
     function putUpTo(end: number): void {
       for (; done < end; done++) {
@@ -61,7 +65,8 @@ export default defineStep({
       row(row) {
         if (startsGroup(row)) {
           putUpTo(seen);
-          seen = done = 0;
+          seen = 0;
+          done = 0;
         }
         window[seen++ % size] = row;
         putUpTo(seen - ahead);

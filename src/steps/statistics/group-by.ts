@@ -10,19 +10,19 @@ import {
   aggregateCodes,
   aggregateLines,
   giveBackRow,
-  givesRowOfNothing,
+  givesRowIfEmpty,
   groupedFields,
   Measure,
   type AggregateLine,
 } from '../shared/grouping/measure.js';
-import { expanding } from '../shared/rows/put-rows.js';
+import { expandRows } from '../shared/rows/put-rows.js';
 import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
 import { namesOf } from '../shared/flows.js';
 
 type Line = AggregateLine<AggregateCode | 'CUM_SUM' | 'CUM_AVG'>;
 
-/** Spoon's names for the aggregates, where they are not the codes. */
-const labels: Record<string, Line['code']> = {
+/** Spoon's names for the aggregates, which metadata injection also accepts. */
+const codesByLabel: Record<string, Line['code']> = {
   'average (mean)': 'AVERAGE',
   minimum: 'MIN',
   maximum: 'MAX',
@@ -45,8 +45,14 @@ const labels: Record<string, Line['code']> = {
 
 const isCumulative = ({ code }: Line): boolean => code === 'CUM_SUM' || code === 'CUM_AVG';
 
+/** A cumulative aggregate is an ordinary one whose result is read after each row. */
+function aggregateCodeOf({ code }: Line): AggregateCode {
+  if (code === 'CUM_SUM') return 'SUM';
+  return code === 'CUM_AVG' ? 'AVERAGE' : code;
+}
+
 function measureOf(line: Line, input: Layout, allRows: boolean, variables: Variables): Measure {
-  const code = line.code === 'CUM_SUM' ? 'SUM' : line.code === 'CUM_AVG' ? 'AVERAGE' : line.code;
+  const code = aggregateCodeOf(line);
   const isFraction = allRows && line.code === 'CUM_AVG' && input.find(line.subject).field.type === 'Integer';
   return new Measure({ ...line, code }, input, {
     sumsNumbers: isFraction,
@@ -54,8 +60,8 @@ function measureOf(line: Line, input: Layout, allRows: boolean, variables: Varia
   });
 }
 
-/** Beside all rows, a result has the subject's mask, unless that is one for dates and the result a number. */
-function fieldBesideRows({ aggregate, source, line, resultType }: Measure): Field {
+/** With "Include all rows", a result has its subject's mask, unless the subject is a date and the result is a number. */
+function fieldAddedToRows({ aggregate, source, line, resultType }: Measure): Field {
   const result = aggregate.isCount ? counterField(line.name) : field(line.name, resultType);
   return source && !(isDateType(source.type) && isNumericType(resultType)) ? { ...result, mask: source.mask } : result;
 }
@@ -64,7 +70,7 @@ export default defineStep({
   type: 'GroupBy',
   name: 'Group by',
   kind: 'aggregate',
-  summary: 'Aggregates each run of neighbouring rows with the same keys.',
+  summary: 'Aggregates consecutive rows that have the same group fields. The input should be sorted on those fields.',
   differences: ['The nearest-rank percentile of only nulls is null. Kettle fails.'],
   settings: {
     keys: groupFieldList('GROUP_FIELDNAME'),
@@ -76,7 +82,7 @@ export default defineStep({
         code: 'AGG_TYPE',
         argument: 'AGG_VALUE',
       },
-      labels,
+      codesByLabel,
     ),
     allRows: flag('all_rows', {
       label: 'Include all rows',
@@ -107,7 +113,7 @@ export default defineStep({
         ...measures.map((each) => each.resultField(each.aggregate.takes === 'values')),
       );
     return input.add(
-      ...measures.map(fieldBesideRows),
+      ...measures.map(fieldAddedToRows),
       ...(numbersRows && numberField ? [counterField(numberField)] : []),
     );
   },
@@ -120,11 +126,11 @@ export default defineStep({
     const parts = lines.map((line, index) => {
       const measure = measureOf(line, input, allRows, variables);
       const aggregator = measure.createAggregator(storage, variables);
-      return { index, read: measure.read, aggregator, nothing: measure.nothing(variables) };
+      return { index, read: measure.read, aggregator, nullResult: measure.nullResult(variables) };
     });
-    const [totals, running] = [false, true].map((wanted) =>
-      parts.filter(({ index }) => isCumulative(lines[index]) === wanted),
-    );
+    const totals = parts.filter(({ index }) => !isCumulative(lines[index]));
+    const running = parts.filter(({ index }) => isCumulative(lines[index]));
+
     const members = new RowList(storage);
     let last: Row | undefined;
 
@@ -135,7 +141,7 @@ export default defineStep({
     }
 
     function takeResults(): Row {
-      const results = parts.map(({ aggregator, nothing }) => aggregator.result(0) ?? nothing);
+      const results = parts.map(({ aggregator, nullResult }) => aggregator.result(0) ?? nullResult);
       for (const { aggregator } of totals) aggregator.clear();
       return results;
     }
@@ -155,7 +161,7 @@ export default defineStep({
       members.clear();
     }
 
-    /** The rows of the group that has ended. Its keys are those of its last row. */
+    /** Gives the output of the group that has ended, with the keys of its last row. Then it starts the next group with `next`. */
     function* endGroup(next?: Row): Generator<Row> {
       if (allRows) yield* withResults(takeResults());
       else yield joined(last ? pickKeys(last) : nullRow(keys.length), takeResults());
@@ -163,8 +169,8 @@ export default defineStep({
     }
 
     return {
-      batch: expanding(step, (row) => (startsGroup(row) ? endGroup(row) : add(row))),
-      end: () => step.send(last || givesRowOfNothing(settings.givesRow, lines) ? endGroup() : []),
+      batch: expandRows(step, (row) => (startsGroup(row) ? endGroup(row) : add(row))),
+      end: () => step.send(last || givesRowIfEmpty(settings.givesRow, lines) ? endGroup() : []),
     };
   },
 });

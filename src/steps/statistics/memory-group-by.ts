@@ -9,7 +9,7 @@ import {
   aggregateCodes,
   aggregateLines,
   giveBackRow,
-  givesRowOfNothing,
+  givesRowIfEmpty,
   groupedFields,
   Measure,
   type AggregateLine,
@@ -53,11 +53,11 @@ export default defineStep({
   type: 'MemoryGroupBy',
   name: 'Memory group by',
   kind: 'aggregate',
-  summary: 'Aggregates the rows with the same keys, in whatever order they come.',
+  summary: 'Aggregates the rows that have the same group fields. The input does not have to be sorted.',
   differences: [
-    'MIN and MAX are right for a lazily converted field and after a descending sort.',
-    'STD_DEV skips nulls. Kettle fails.',
-    "Groups come in the order of Java's HashMap, except among nine or more that share a bucket of it. Those keep the order of their first rows.",
+    'MIN and MAX give the true minimum and maximum, also for a lazily converted field and after a descending sort.',
+    'STD_DEV skips nulls. Kettle fails on them.',
+    "Groups come in the order of Java's HashMap, as in Kettle. If nine or more groups share one bucket of that map, they come in the order of their first rows instead.",
   ],
   settings: {
     keys: groupFieldList('GROUPFIELD'),
@@ -90,11 +90,10 @@ export default defineStep({
     const measures = measuresOf(settings.lines, input, variables);
     const aggregators = measures.map((measure) => measure.createAggregator(storage, variables, true));
     const groups = new HashGroups(storage, output.fields.slice(0, keyCount), aggregators);
-
-    const nothings = measures.map((measure) => measure.nothing(variables));
+    const nullResults = measures.map((measure) => measure.nullResult(variables));
 
     function put(row: Row): void {
-      for (let i = 0; i < nothings.length; i++) row[keyCount + i] ??= nothings[i];
+      for (let i = 0; i < nullResults.length; i++) row[keyCount + i] ??= nullResults[i];
       step.put(row);
     }
 
@@ -103,7 +102,7 @@ export default defineStep({
         rows.forEach(put);
         if (step.isFull) await step.flush();
       }
-      if (!step.counters.read && givesRowOfNothing(settings.givesRow, settings.lines))
+      if (!step.counters.read && givesRowIfEmpty(settings.givesRow, settings.lines))
         step.put([...nullRow(keyCount), ...measures.map(({ aggregate }) => (aggregate.isCount ? 0 : null))]);
     }
 

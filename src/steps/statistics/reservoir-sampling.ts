@@ -6,7 +6,7 @@ import { columnsOf, counterField } from '../shared/rows/columns.js';
 import { javaRandom } from '../shared/sampling/java-random.js';
 import { storageOf } from '../shared/rows/storage.js';
 
-/** Kettle throws these away. */
+/** Kettle discards this many random numbers before it starts. */
 const WARM_UP_DRAWS = 100;
 
 function wholeNumber(text: string, what: string): number {
@@ -18,7 +18,7 @@ export default defineStep({
   type: 'ReservoirSampling',
   name: 'Reservoir sampling',
   kind: 'aggregate',
-  summary: 'Keeps a random sample of a given size. A seed picks the same rows as in Kettle.',
+  summary: 'Keeps a random sample of a given size. The same seed picks the same rows as in Kettle.',
   settings: {
     size: expanded('reservoir_sampling/sample_size', {
       label: 'Sample size (rows)',
@@ -34,7 +34,14 @@ export default defineStep({
     const random = javaRandom(wholeNumber(settings.seed, 'seed'));
     if (size === 0) return { row: (row) => row };
     // Kettle stops at the first row.
-    if (size < 0) return { run: async () => void (step.counters.read = Number(await step.input.hasRows())) };
+    if (size < 0) {
+      return {
+        async run() {
+          if (await step.input.hasRows()) step.counters.read = 1;
+        },
+      };
+    }
+
     for (let i = 0; i < WARM_UP_DRAWS; i++) random();
     const sample = new RowMap(storageOf(step), keyOf(columnsOf([counterField('place')])));
     let seen = 0;

@@ -1,12 +1,13 @@
 import { defineStep, expanded, fromSettings, newField } from '../../sdk/index.js';
 import { counterField } from '../shared/rows/columns.js';
 
-/** Lowest first. As in Kettle, a part that is neither a number nor a range is passed over. */
+/** Parses the ranges and sorts them. As in Kettle, a part that is neither a number nor a range is ignored. */
 function rangesOf(text: string): { first: number; last: number }[] {
   const ranges = text.split(',').flatMap((part) => {
     const match = /^(\d+)(?:\.\.(\d+))?$/.exec(part);
     if (!match) return [];
-    const [first, last] = [Number(match[1]), Number(match[2] ?? match[1])];
+    const first = Number(match[1]);
+    const last = Number(match[2] ?? match[1]);
     if (first > last) throw new Error(`The range ${part} ends before it starts.`);
     return [{ first, last }];
   });
@@ -17,8 +18,8 @@ export default defineStep({
   type: 'SampleRows',
   name: 'Sample rows',
   kind: 'transform',
-  summary: 'Keeps the rows with given numbers.',
-  differences: ['Ranges may overlap. Kettle fails.'],
+  summary: 'Keeps only the rows with the given row numbers.',
+  differences: ['Ranges may overlap. Kettle fails if they do.'],
   settings: {
     ranges: expanded('linesrange', {
       label: 'Lines range',

@@ -8,7 +8,6 @@ import type { Aggregator } from '../shared/grouping/accumulators.js';
 import { ranked } from '../shared/grouping/aggregators.js';
 import { storageOf } from '../shared/rows/storage.js';
 
-const on = { default: true };
 const lineSettings = {
   source: fieldName('source_field_name', { label: 'Input field' }),
   N: flag('N', { label: 'N', about: 'Counts the values that are not null.', default: true }),
@@ -41,7 +40,7 @@ function percentilesOf({ median, percentile }: Line): { label: string; share: nu
 const resultNames = (line: Line): string[] =>
   [...basicsOf(line), ...percentilesOf(line).map(({ label }) => label)].map((label) => `${line.source}(${label})`);
 
-/** Without interpolation, a share that falls exactly between two values gives their mean. */
+/** The rank of a percentile among the sorted values. Without interpolation, one that falls exactly between two values gives their mean. */
 function rank(share: number, count: number, interpolates: boolean): number {
   if (interpolates) return share * (count + 1);
   return Number.isInteger(share * count) ? share * count + 0.5 : Math.ceil(share * count);
@@ -75,7 +74,11 @@ class Statistics {
 
   add(value: number | null): void {
     if (value === null) return;
-    if (!this.N++) this.min = this.max = value;
+    if (this.N === 0) {
+      this.min = value;
+      this.max = value;
+    }
+    this.N++;
     if (value < this.min) this.min = value;
     if (value > this.max) this.max = value;
     this.#sum += value;
@@ -95,9 +98,9 @@ export default defineStep({
   type: 'UnivariateStats',
   name: 'Univariate statistics',
   kind: 'aggregate',
-  summary: 'Puts out one row of statistics of numeric fields.',
+  summary: 'Outputs one row of statistics of numeric fields.',
   differences: [
-    'The maximum of values that are not positive is right. Kettle gives 4.9E-324.',
+    'The maximum is correct when no value is positive. Kettle then gives 4.9E-324.',
     'The minimum, maximum and percentiles of no values are NaN. Kettle gives 1.8E308 or 4.9E-324, or fails.',
   ],
   settings: { lines: list('univariate_stats', lineSettings, { label: 'Input fields and derived stats' }) },

@@ -18,7 +18,7 @@ import { field, type Field } from '../../values/field.js';
 import { valueWriter } from '../../values/format.js';
 import { Column, picker, widener, type Layout } from '../../values/layout.js';
 import { inTurn } from '../../values/unroll.js';
-import { ValueError, type Row, type Value } from '../../values/value.js';
+import { ValueError, type Row, type Value, type ValueType } from '../../values/value.js';
 import { dateFunctions } from '../shared/calculator/dates.js';
 import { fileFunctions, xmlFunctions } from '../shared/calculator/files.js';
 import type { CalculatorFunction, Operands, Reader } from '../shared/calculator/formula.js';
@@ -32,7 +32,8 @@ const functions = {
     defaultType: 'None',
     compile({ a, b }) {
       const { type } = a.field;
-      const [first, second] = [a.readerAs(type), b.readerAs(type)];
+      const first = a.readerAs(type);
+      const second = b.readerAs(type);
       return { type, compute: (row) => first(row) ?? second(row) };
     },
   },
@@ -66,7 +67,7 @@ const lineSettings = {
     'Conversion mask (old files)',
     custom(
       'conversion_mask',
-      'Without this element, an Integer has the mask `0` and a Number `0.0`.',
+      'Old files lack this tag. An Integer result then has the mask `0`, and a Number the mask `0.0`.',
       (node) => !find(node, 'conversion_mask'),
     ),
   ),
@@ -83,12 +84,11 @@ export default defineStep({
   kind: 'map',
   summary: 'Adds fields that are calculated from others.',
   differences: [
-    'A null date or amount gives null in ADD_DAYS and its kin, where Kettle fails.',
-    'REMOVE_TIME_FROM_DATE gives the first instant of a day that has no midnight, where Kettle fails.',
-    'ROUND_1, CEIL, FLOOR and ABS keep every digit of a BigNumber or Integer, where Kettle loses those that a double lacks.',
-
-    'A file that exists and cannot be read is an error, where Kettle gives it a checksum of 0 or null.',
-    'USE_CDATA splits the section around a `]]>` in the text, which would end it early.',
+    'ADD_DAYS and the other calculations that add to a date give null for a null date or amount. Kettle fails.',
+    'For a day that has no midnight, REMOVE_TIME_FROM_DATE gives the first instant of the day. Kettle fails.',
+    'ROUND_1, CEIL, FLOOR and ABS keep every digit of a BigNumber or Integer. Kettle loses the digits that do not fit in a double.',
+    'A file that exists but cannot be read is an error. Kettle gives it a checksum of 0 or null.',
+    'USE_CDATA splits the section around a `]]>` in the text, which would otherwise end the section early.',
   ],
   settings: {
     lines: list('calculation', lineSettings, { label: 'Fields' }),
@@ -114,7 +114,7 @@ export default defineStep({
   },
   stateless({ settings: { lines, failsIfNoFile }, input, step: { variables } }) {
     const all = input.add(...lines.map(resultOf));
-    const steps = lines.map((line, i) => {
+    const calculations = lines.map((line, i) => {
       const result = all.fields[input.size + i];
       const column = (letter: 'a' | 'b' | 'c'): Column => operand(line, letter, all, input.size + i);
       const compute = compile(line, {
@@ -135,7 +135,8 @@ export default defineStep({
       const index = input.size + i;
       return (row: Row): unknown => (row[index] = compute(row));
     });
-    const calculate = inTurn(steps);
+
+    const calculate = inTurn(calculations);
     const kept = all.fields.map((_, index) => index).filter((index) => !lines[index - input.size]?.isTemporary);
     const pick = kept.length < all.size ? picker(kept) : undefined;
     const widen = widener(input.size, all.size);
@@ -161,13 +162,21 @@ function flowOf(lines: Line[]): FieldFlow {
   return { reads: lines.flatMap(operandsOf), makes };
 }
 
+/** The masks that results have in files from before Kettle had a mask for each line. */
+const oldMasks: Partial<Record<ValueType, string>> = { Integer: '0', Number: '0.0' };
+
+function resultType({ type, operation }: Line): ValueType {
+  if (type !== 'None') return type;
+  return operation === 'CONSTANT' ? 'String' : functions[operation].defaultType;
+}
+
 function resultOf(line: Line): Field {
   const { name, operation, length, precision, mask, decimal, grouping, currency } = line;
-  const type =
-    line.type !== 'None' ? line.type : operation === 'CONSTANT' ? 'String' : functions[operation].defaultType;
+  const type = resultType(line);
   if (!name) throw new ValueError(`A line with the calculation ${operation} names no field for its result.`);
   if (type === 'None') throw new ValueError(`The field "${name}" needs a value type.`, name);
-  const oldMask = line.predatesMasks && (line.type === 'Integer' ? '0' : line.type === 'Number' && '0.0');
+
+  const oldMask = line.predatesMasks ? oldMasks[line.type] : undefined;
   const notation = oldMask
     ? { mask: oldMask, decimal: decimal || '.', grouping: grouping || ',' }
     : { mask, decimal, grouping };

@@ -6,6 +6,7 @@ import type { Column } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
 import { readsListedOrAll } from '../shared/flows.js';
+import { columnsOrAll } from '../shared/rows/columns.js';
 
 const settings = {
   algorithm: choice('checksumtype', ['CRC32', 'ADLER32', 'MD5', 'SHA-1', 'SHA-256'], { label: 'Type', inject: 'TYPE' }),
@@ -43,8 +44,8 @@ export default defineStep({
   type: 'CheckSum',
   name: 'Add a checksum',
   kind: 'map',
-  summary: 'Adds a checksum or digest of some fields, or of all.',
-  differences: ['Under BYTES a null adds nothing, where Kettle fails.'],
+  summary: 'Adds a checksum or digest of the listed fields, or of all fields.',
+  differences: ['With the evaluation method BYTES, a null adds no bytes to the checksum. Kettle fails.'],
   settings,
   flow: ({ fields }) => readsListedOrAll(fields),
   errorCode: 'CheckSum001',
@@ -59,20 +60,23 @@ export default defineStep({
   },
   stateless({ settings, input }) {
     const method = settings.method || platform.property('KETTLE_DEFAULT_CHECKSUM_EVALUATION_METHOD').toUpperCase();
-    const columns = settings.fields.length ? settings.fields.map(({ name }) => input.find(name)) : input.columns;
+    const columns = columnsOrAll(input, settings.fields);
     const readers = columns.map((column) => partReader(column, method));
     const { separator } = settings;
     const hasBinary = columns.some((column) => column.field.type === 'Binary');
-    const sum = summer(settings);
+    const sum = checksumFunction(settings);
+
     const bytesOf = (row: Row): Uint8Array =>
       Buffer.concat(
         readers.flatMap((read, i) => (i ? [separator, read(row)] : [read(row)])).map((part) => Buffer.from(part)),
       );
+
     function textOf(row: Row): string {
       let text = '';
       for (let i = 0; i < readers.length; i++) text += (i ? separator : '') + (readers[i](row) as string);
       return text;
     }
+
     return (row) => {
       row.push(sum(hasBinary ? bytesOf(row) : textOf(row)));
       return row;
@@ -89,12 +93,13 @@ function partReader(column: Column, method: string): (row: Row) => Part {
   return (row) => format(read(row)) ?? nullText;
 }
 
-function summer({ algorithm, resultType, usesOldHex }: SettingsOf<typeof settings>): (data: Part) => Value {
+function checksumFunction({ algorithm, resultType, usesOldHex }: SettingsOf<typeof settings>): (data: Part) => Value {
   if (algorithm === 'CRC32' || algorithm === 'ADLER32') return (data) => checksumOf(algorithm, [data]);
   if (resultType === 'hexadecimal' && !usesOldHex) return (data) => hexDigestOf(algorithm, data);
   const forms: Record<typeof resultType, (digest: Buffer) => Value> = {
     binary: (digest) => digest,
     string: (digest) => digest.join('-'),
+    // Old versions of Kettle decode the digest as text first, which replaces the bytes that are not valid UTF-8.
     hexadecimal: (digest) => Buffer.from(digest.toString(), 'latin1').toString('hex').toUpperCase(),
   };
   const write = forms[resultType];

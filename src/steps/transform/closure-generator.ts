@@ -7,18 +7,19 @@ import { converter } from '../../values/convert.js';
 import { formatter } from '../../values/format.js';
 import { Layout } from '../../values/layout.js';
 import type { Row, Value } from '../../values/value.js';
-import { columnsOf, counterField, hashed } from '../shared/rows/columns.js';
+import { columnsOf, counterField, asHashKey } from '../shared/rows/columns.js';
 import { bucketsFor, valueHasher } from '../shared/rows/hash-map-order.js';
 import { storageOf } from '../shared/rows/storage.js';
 
-/** Kettle's limit, past which it takes a chain of parents for a loop. */
+/** Kettle treats a longer chain of parents as a loop. */
 const MAX_DEPTH = 50;
 
 export default defineStep({
   type: 'ClosureGenerator',
   name: 'Closure generator',
   kind: 'aggregate',
-  summary: 'Turns parent and child pairs into a row for each node and each of its ancestors, itself included.',
+  summary:
+    'Turns parent and child pairs into a row for each pair of a node and an ancestor. Each node is also paired with itself.',
   settings: {
     parent: fieldName('parent_id_field', { label: 'Parent ID field' }),
     child: fieldName('child_id_field', { label: 'Child ID field' }),
@@ -37,34 +38,38 @@ export default defineStep({
       counterField(settings.distance),
     ),
   create({ settings, input, step }) {
-    const [parent, child] = [input.find(settings.parent), input.find(settings.child)];
-    const [asParent, asChild] = [converter(child.field, parent.field), converter(parent.field, child.field)];
+    const parent = input.find(settings.parent);
+    const child = input.find(settings.child);
+    const asParent = converter(child.field, parent.field);
+    const asChild = converter(parent.field, child.field);
     const root = settings.rootIsZero && parent.field.type === 'Integer' ? 0 : null;
-    const storage = storageOf(step);
-    const parents = new RowMap(storage, keyOf(columnsOf([hashed(child.field)])));
-    const nodes = new RowList(storage);
 
+    const storage = storageOf(step);
+    const parents = new RowMap(storage, keyOf(columnsOf([asHashKey(child.field)])));
+    const nodes = new RowList(storage);
     const hashOf = valueHasher(child.field);
 
-    function lineOf(node: Value): Row[] {
-      const line: Row[] = [];
+    /** A row for the node itself and for each of its ancestors, in the order of Kettle's hash map. */
+    function ancestorRows(node: Value): Row[] {
+      const rows: Row[] = [];
       for (let key = node, ancestor = asParent(node); ; key = asChild(ancestor)) {
-        if (line.push([ancestor, node, line.length]) > MAX_DEPTH)
+        rows.push([ancestor, node, rows.length]);
+        if (rows.length > MAX_DEPTH)
           throw new Error(
             `The parents of ${formatter(child.field)(node)} form a loop, or are ${MAX_DEPTH} or more deep.`,
           );
         ancestor = parents.get([key])?.[0] ?? null;
         if (ancestor === null || ancestor === root) break;
       }
-      const bucketOf = bucketsFor(line.length);
-      return line.sort(([a], [b]) => bucketOf(hashOf(asChild(a))) - bucketOf(hashOf(asChild(b))));
+      const bucketOf = bucketsFor(rows.length);
+      return rows.sort(([a], [b]) => bucketOf(hashOf(asChild(a))) - bucketOf(hashOf(asChild(b))));
     }
 
     function* closure(): Generator<Row> {
       const bucketOf = bucketsFor(nodes.size);
       const ordered = new RowSorter(storage, columnsOf([counterField('bucket')]));
       for (const [node] of nodes) ordered.add([bucketOf(hashOf(node)), node]);
-      for (const [, node] of ordered.drain()) yield* lineOf(node);
+      for (const [, node] of ordered.drain()) yield* ancestorRows(node);
     }
 
     return {

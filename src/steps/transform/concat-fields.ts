@@ -32,7 +32,7 @@ const settings = {
   separator: expanded('separator', { label: 'Separator', inject: 'SEPARATOR' }),
   enclosure: expanded('enclosure', { label: 'Enclosure', inject: 'ENCLOSURE' }),
   alwaysEncloses: flag('enclosure_forced', { label: 'Force the enclosure around fields', inject: 'FORCE_ENCLOSURE' }),
-  neverEnclosesAtNeed: flag('enclosure_fix_disabled', {
+  enclosureFixIsOff: flag('enclosure_fix_disabled', {
     label: 'Disable the enclosure fix',
     about: 'If this is off, a value that holds the separator or the enclosure is enclosed.',
     default: true,
@@ -95,9 +95,9 @@ export default defineStep({
   type: 'ConcatFields',
   name: 'Concat fields',
   kind: 'transform',
-  summary: 'Joins fields into one text, written as a line of a text file would be.',
+  summary: 'Joins fields into one String, in the way that Text file output writes a line.',
   differences: [
-    'A target field that is there already becomes a String. Kettle keeps its type, and a later step fails.',
+    'If the target field already exists, it becomes a String. Kettle keeps its type, and a later step then fails.',
   ],
   settings,
   flow({ parts, removesParts }) {
@@ -125,6 +125,7 @@ export default defineStep({
     const header = names
       .map((name) => encloser(settings, settings.alwaysEncloses && input.find(name).field.type === 'String')(name))
       .join(settings.separator);
+
     let written = 0;
     const putLine = (line: string): void => {
       written++;
@@ -168,18 +169,22 @@ function joiner({ settings, input, output }: PureContext<Settings, undefined>): 
         read: column.reader(),
         write: partWriter(materialized(column.field), '', settings),
       }));
+
   const kept = keptFields(settings, input);
   const pick = kept === input ? undefined : picker(kept.fields.map((each) => input.fields.indexOf(each)));
   const charset = charsetNamed(settings.ignoresMasks ? 'UTF-8' : settings.encoding);
-  // As in Kettle, a field that has the target's name already gets the text, and the added one stays null.
+  // As in Kettle, if an input field has the target's name, it gets the text and the added field stays null.
   const target = output.indexOf(settings.targetName);
   const isAdded = target === kept.size;
+  const isReencoded = !settings.ignoresMasks && !charset.isUtf8;
+
   return (row) => {
     let line = '';
     for (let i = 0; i < parts.length; i++) line += (i ? settings.separator : '') + parts[i].write(parts[i].read(row));
     const result = pick ? pick(row) : row;
-    // What the encoding cannot hold becomes a question mark.
-    const text = settings.ignoresMasks ? line : (charset.isUtf8 ? line : charset.decode(charset.encode(line))) || null;
+    // A character that the encoding lacks becomes a question mark.
+    if (isReencoded) line = charset.decode(charset.encode(line));
+    const text = settings.ignoresMasks ? line : line || null;
     result.push(isAdded ? text : null);
     if (!isAdded) result[target] = text;
     return result;
@@ -188,9 +193,11 @@ function joiner({ settings, input, output }: PureContext<Settings, undefined>): 
 
 function partWriter(part: Field, nullText: string, settings: Settings): (value: Value) => string {
   if (settings.ignoresMasks) {
-    const [format, quote] = [nativeFormatter(part), settings.alwaysEncloses ? settings.enclosure : ''];
+    const format = nativeFormatter(part);
+    const quote = settings.alwaysEncloses ? settings.enclosure : '';
     return (value) => quote + (format(value) ?? nullText) + quote;
   }
+
   const format = formatter(part);
   if (part.type !== 'String') return (value) => format(value) ?? nullText;
   const enclose = encloser(settings, settings.alwaysEncloses && !settings.pads);
@@ -199,11 +206,8 @@ function partWriter(part: Field, nullText: string, settings: Settings): (value: 
   return (value) => enclose(nullText && isNull(value) ? nullText : sized(format(value)));
 }
 
-function encloser(
-  { separator, enclosure, neverEnclosesAtNeed }: Settings,
-  isForced: boolean,
-): (text: string) => string {
-  if (!enclosure || (neverEnclosesAtNeed && !isForced)) return (text) => text;
+function encloser({ separator, enclosure, enclosureFixIsOff }: Settings, isForced: boolean): (text: string) => string {
+  if (!enclosure || (enclosureFixIsOff && !isForced)) return (text) => text;
   const isNeeded = (text: string): boolean =>
     text.includes(enclosure) || (separator !== '' && text.includes(separator));
   return (text) =>

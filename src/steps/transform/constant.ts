@@ -10,13 +10,16 @@ export default defineStep({
   kind: 'map',
   summary: 'Adds fields with fixed values.',
   differences: [
-    'A Number or Date that is valid as it stands is not read by the mask and symbols of an earlier one. Kettle turns 3.14159 into 314159 after a decimal comma.',
+    'A Number or Date that is valid with its own settings is not read with the mask and symbols of an earlier constant. Kettle reads 3.14159 as 314159 if an earlier constant has a decimal comma.',
   ],
   settings: { constants: list('fields/field', constantSettings, { label: 'Fields' }) },
   flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',
-  start: ({ settings }) => void valuesOf(settings.constants),
+  start({ settings }) {
+    // A constant that cannot be read fails the step before any row moves.
+    valuesOf(settings.constants);
+  },
   layout: ({ settings, input }) =>
     input.add(
       ...named(settings.constants).map(({ name, type, length, precision, mask }) =>

@@ -21,11 +21,11 @@ import { joined, picker, type Column } from '../../values/layout.js';
 import { isDateType, isNumericType, ValueError, type Row, type Value } from '../../values/value.js';
 import { declaredField } from '../shared/field-settings.js';
 import { Fold } from '../shared/grouping/accumulators.js';
-import { aggregates, resultOfNothing } from '../shared/grouping/aggregates.js';
+import { aggregates, nullReplacement, type Aggregate } from '../shared/grouping/aggregates.js';
 import { changeDetector, columnsExcept, columnsNamed, groupFieldList, indexesOf } from '../shared/rows/columns.js';
 import { storageOf } from '../shared/rows/storage.js';
 
-/** The shared aggregate behind each of this step's. */
+/** Maps this step's aggregation types to those of the grouping steps. */
 const CODES = {
   '-': 'LAST_INCL_NULL',
   SUM: 'SUM',
@@ -67,7 +67,10 @@ const targetSettings = {
 };
 type Target = SettingsOf<typeof targetSettings>;
 
-/** Text is read by its own mask, as in Kettle, except for a date; where that fails, by the target's symbols. */
+/**
+ * As in Kettle, text is read with the source field's mask, except that a date uses the target's mask. A number that
+ * cannot be read in that way is read with the target's symbols.
+ */
 function targetConverter(source: Field, target: Field): (value: Value) => Value {
   if (source.type !== 'String') return converter(source, target);
   const convert = converter(isDateType(target.type) && target.mask ? { ...source, mask: target.mask } : source, target);
@@ -89,14 +92,15 @@ function targetConverter(source: Field, target: Field): (value: Value) => Value 
 function valueReader(column: Column, nullIf: string): (row: Row) => Value {
   const read = column.reader();
   if (!nullIf) return read;
-  const [format, nullText] = [formatter(materialized(column.field)), nullIf.toLowerCase()];
+  const format = formatter(materialized(column.field));
+  const nullText = nullIf.toLowerCase();
   return (row) => {
     const value = read(row);
     return format(value)?.toLowerCase() === nullText ? null : value;
   };
 }
 
-/** One target field of the group in hand. */
+/** Collects the value of one target field for the current group. */
 interface Cell {
   add(row: Row): void;
   take(): Value;
@@ -106,23 +110,30 @@ interface Cell {
 const commaList = (): Fold =>
   new Fold((held, value) => (held === null ? value : `${held as string},${value as string}`));
 
+/** The field in whose type the values are aggregated. A minimum is found among the source's values, but a sum is made in the target's type. */
+function aggregatedField({ takes }: Aggregate, source: Field, result: Field): Field {
+  if (takes === 'values') return source;
+  if (takes !== 'amounts') return field(result.name, 'String');
+  return isNumericType(result.type) ? result : field(result.name, 'Number');
+}
+
 function cellOf(target: Target, column: Column, storage: Storage, variables: Variables): Cell {
-  const [source, result] = [materialized(column.field), declaredField(target)];
+  const source = materialized(column.field);
+  const result = declaredField(target);
   const aggregate = aggregates[CODES[target.aggregate]];
-  // The least and greatest are found among the source's values; sums are made in the target's type.
-  const amount = isNumericType(result.type) ? result : field(result.name, 'Number');
-  const subject =
-    aggregate.takes === 'values' ? source : aggregate.takes === 'amounts' ? amount : field(result.name, 'String');
+  const subject = aggregatedField(aggregate, source, result);
+
   const read = valueReader(column, target.nullIf);
   const toSubject = subject === source ? undefined : targetConverter(source, subject);
   const toResult = targetConverter('isCount' in aggregate ? field(result.name, 'Integer') : subject, result);
   const aggregator =
     target.aggregate === 'CONCAT_COMMA' ? commaList() : aggregate.create({ subject, argument: '', storage, variables });
-  const nothing = resultOfNothing(result.type, variables);
+  const nullResult = nullReplacement(result.type, variables);
+
   return {
     add: (row) => aggregator.add(0, toSubject ? toSubject(read(row)) : read(row)),
     take() {
-      const value = toResult(aggregator.result(0)) ?? nothing;
+      const value = toResult(aggregator.result(0)) ?? nullResult;
       aggregator.clear();
       return value;
     },
@@ -134,10 +145,10 @@ export default defineStep({
   name: 'Row denormaliser',
   kind: 'aggregate',
   summary:
-    'Turns each run of rows with the same group fields into one row, with a column for each value of a key field.',
+    'Turns consecutive rows with the same group fields into one row, with a field for each value of a key field.',
   differences: [
-    "Text that is a number only with the target's decimal and grouping symbols is read with them. Kettle fails.",
-    'MIN and MAX are right after a descending sort. Kettle swaps them.',
+    "Text that is a valid number only with the target's decimal and grouping symbols is read with those symbols. Kettle fails.",
+    'MIN gives the minimum and MAX the maximum after a descending sort too. Kettle swaps them there.',
   ],
   settings: {
     keyField: fieldName('key_field', { label: 'The key field' }),
@@ -154,7 +165,9 @@ export default defineStep({
   create({ settings: { keyField, groupFields, targets }, input, variables, step }) {
     const storage = storageOf(step);
     const key = input.find(keyField);
-    const [readKey, textOf] = [key.reader(), compatibleFormatter(materialized(key.field))];
+    const readKey = key.reader();
+    const textOf = compatibleFormatter(materialized(key.field));
+
     const cellsByKey = new Map<string | null, Cell[]>();
     const cells = targets.map((target) => {
       const column = input.find(target.source);
@@ -163,19 +176,16 @@ export default defineStep({
       if (target.key) cellsByKey.set(target.key, [...(cellsByKey.get(target.key) ?? []), cell]);
       return cell;
     });
+
     const dropped = [keyField, ...targets.map(({ source }) => source)].map((name) => ({ name }));
     const pickKept = picker(indexesOf(columnsExcept(input, dropped)));
     const startsGroup = changeDetector(columnsNamed(input, groupFields));
     let last: Row | undefined;
 
     function endGroup(): void {
-      if (last)
-        step.put(
-          joined(
-            pickKept(last),
-            cells.map((cell) => cell.take()),
-          ),
-        );
+      if (!last) return;
+      const values = cells.map((cell) => cell.take());
+      step.put(joined(pickKept(last), values));
     }
 
     return {

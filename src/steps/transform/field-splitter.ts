@@ -5,29 +5,30 @@ import { platform } from '../../values/platform.js';
 import { rowMaker } from '../../values/unroll.js';
 import type { Row, Value } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
-import { pieceField, pieceParser, pieceSettings } from '../shared/editing/extracted-field.js';
+import { extractedField, extractedFieldParser, extractedFieldSettings } from '../shared/editing/extracted-field.js';
 import { stringColumn } from '../shared/editing/text-edits.js';
 import { allMadeFrom } from '../shared/flows.js';
+import { rawReader } from '../shared/rows/columns.js';
 
 export default defineStep({
   type: 'FieldSplitter',
   name: 'Split fields',
   kind: 'map',
-  summary: 'Splits a field at a delimiter into several, which take its place.',
+  summary: 'Splits a field at a delimiter, and replaces it with a new field for each part.',
   differences: [
-    'With no fields listed, rows pass as they are, where Kettle shifts their values by one field.',
-    'A piece whose enclosure is never closed runs to the end of the text, where Kettle drops it.',
-    'An enclosure holds across doubled ones. Kettle can split inside it, which shifts the later pieces.',
-    'A null gives nulls when pieces are found by their IDs too, where Kettle fails.',
+    'If no fields are listed, rows pass unchanged. Kettle shifts their values by one field.',
+    'A part whose enclosure is never closed runs to the end of the text. Kettle drops that part.',
+    'A doubled enclosure does not end an enclosed part. Kettle can split there, which shifts the later parts.',
+    'A null gives nulls, also when the parts are found by their IDs. Kettle fails in that case.',
   ],
   settings: {
     name: fieldName('splitfield', { label: 'Field to split', inject: 'FIELD_TO_SPLIT' }),
     delimiter: expanded('delimiter', { label: 'Delimiter', inject: 'DELIMITER' }),
     enclosure: expanded('enclosure', { label: 'Enclosure', inject: 'ENCLOSURE' }),
-    pieces: list(
+    targets: list(
       'fields/field',
       {
-        ...injectable(pieceSettings, {
+        ...injectable(extractedFieldSettings, {
           name: 'NAME',
           type: 'DATA_TYPE',
           mask: 'FORMAT',
@@ -51,24 +52,27 @@ export default defineStep({
       { label: 'Fields' },
     ),
   },
-  flow: ({ name, pieces }) => ({ drops: pieces.length ? [name] : [], makes: allMadeFrom(pieces, name) }),
+  flow: ({ name, targets }) => ({ drops: targets.length ? [name] : [], makes: allMadeFrom(targets, name) }),
   keepsLazy: true,
   layout({ settings, input }) {
     const { index } = stringColumn(input, settings.name);
-    if (!settings.pieces.length) return input;
+    if (!settings.targets.length) return input;
     const others = input.without(settings.name);
-    const added = others.add(...settings.pieces.map(pieceField)).fields.slice(others.size);
+    const added = others.add(...settings.targets.map(extractedField)).fields.slice(others.size);
     return new Layout(others.fields.toSpliced(index, 0, ...added));
   },
-  stateless({ settings: { name, delimiter, enclosure, pieces }, input }) {
-    if (!pieces.length) return (row) => row;
+  stateless({ settings: { name, delimiter, enclosure, targets }, input }) {
+    if (!targets.length) return (row) => row;
     const column = input.find(name);
-    const [read, split] = [column.readerAs('String'), splitter(delimiter, enclosure)];
+    const read = column.readerAs('String');
+    const split = splitter(delimiter, enclosure);
+
+    // The parts of the current row's text.
     let parts: string[] = [];
-    const added = pieces.map((piece, place): ((row: Row) => Value) => {
-      const { id, removesId } = piece;
-      const parse = pieceParser(piece);
-      const partOf = pieces[0].id
+    const added = targets.map((target, place): ((row: Row) => Value) => {
+      const { id, removesId } = target;
+      const parse = extractedFieldParser(target);
+      const partOf = targets[0].id
         ? (): string | null => parts.find((part) => part.startsWith(id))?.slice(removesId ? id.length : 0) ?? null
         : (): string | null => (place < parts.length ? parts[place] : null);
       return () => {
@@ -76,11 +80,8 @@ export default defineStep({
         return parse(isNull(part) ? null : part);
       };
     });
-    const kept = input.fields.map(
-      (_, index) =>
-        (row: Row): Value =>
-          row[index],
-    );
+
+    const kept = input.columns.map(rawReader);
     const make = rowMaker(kept.toSpliced(column.index, 1, ...added));
     return (row) => {
       const whole = read(row);
@@ -90,24 +91,29 @@ export default defineStep({
   },
 });
 
+/** Removes the first and the last enclosure, wherever they are. */
+function withoutEnclosure(part: string, enclosure: string): string {
+  const first = part.indexOf(enclosure);
+  const last = part.lastIndexOf(enclosure);
+  if (first === last) return part;
+  return part.slice(0, first) + part.slice(first + enclosure.length, last) + part.slice(last + enclosure.length);
+}
+
 function splitter(delimiter: string, enclosure: string): (text: string) => string[] {
-  const removesEnclosure = /^true$/i.test(platform.property('KETTLE_SPLIT_FIELDS_REMOVE_ENCLOSURE'));
-  const bare = (piece: string): string => {
-    const [first, last] = [piece.indexOf(enclosure), piece.lastIndexOf(enclosure)];
-    if (first === last) return piece;
-    return piece.slice(0, first) + piece.slice(first + enclosure.length, last) + piece.slice(last + enclosure.length);
-  };
   if (!delimiter) return (text) => [text];
+
+  const removesEnclosure = /^true$/i.test(platform.property('KETTLE_SPLIT_FIELDS_REMOVE_ENCLOSURE'));
   return (text) => {
-    const pieces: string[] = [];
+    const parts: string[] = [];
     for (let start = 0, searched = 0; start < text.length;) {
       const found = text.indexOf(delimiter, searched);
-      const piece = text.slice(start, found < 0 ? text.length : found);
+      const part = text.slice(start, found < 0 ? text.length : found);
       searched = found < 0 ? text.length : found + delimiter.length;
-      if (found >= 0 && enclosure && piece.split(enclosure).length % 2 === 0) continue;
-      pieces.push(enclosure && removesEnclosure ? bare(piece) : piece);
+      // After an odd number of enclosures, the delimiter is inside the part.
+      if (found >= 0 && enclosure && part.split(enclosure).length % 2 === 0) continue;
+      parts.push(enclosure && removesEnclosure ? withoutEnclosure(part, enclosure) : part);
       start = searched;
     }
-    return pieces;
+    return parts;
   };
 }

@@ -7,7 +7,8 @@ export default defineStep({
   type: 'Flattener',
   name: 'Row flattener',
   kind: 'aggregate',
-  summary: "Turns each set of rows into one, with a column for each row's value of a field.",
+  summary:
+    "Combines consecutive rows into one, with as many rows in each as there are target fields. Each target field gets one row's value.",
   settings: {
     source: fieldName('field_name', { label: 'The field to flatten' }),
     targets: required(

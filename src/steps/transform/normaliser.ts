@@ -4,8 +4,8 @@ import { field, materialized, type Field } from '../../values/field.js';
 import { type Column, type Layout } from '../../values/layout.js';
 import { rowMaker } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
-import { columnsExcept } from '../shared/rows/columns.js';
-import { expanding } from '../shared/rows/put-rows.js';
+import { columnsExcept, rawReader } from '../shared/rows/columns.js';
+import { expandRows } from '../shared/rows/put-rows.js';
 import { namesOf } from '../shared/flows.js';
 
 interface Source {
@@ -18,7 +18,10 @@ const distinct = (names: string[]): string[] => [...new Set(names)];
 
 const targetNames = (sources: readonly Source[]): string[] => distinct(sources.map(({ target }) => target));
 
-/** The line that fills each new field in the row of a type. Where two name the same field, all go in their order. */
+/**
+ * For the row of one type, the line that fills each new field. If two lines of the type name the same new field, all its
+ * lines fill the new fields in the order of the list.
+ */
 function sourcesByTarget(sources: readonly Source[], type: string): (Source | undefined)[] {
   const own = sources.filter((each) => each.type === type);
   const names = targetNames(sources);
@@ -27,7 +30,7 @@ function sourcesByTarget(sources: readonly Source[], type: string): (Source | un
   return targetNames(own).length < own.length ? own : names.map((name) => own.find(({ target }) => target === name));
 }
 
-/** Each new field is described as the first of its sources is. It stays lazy if all of them are read alike. */
+/** Each new field takes the metadata of its first source. It stays lazy only if all its sources have the same type and mask. */
 function targetFields(sources: readonly Source[], input: Layout): Field[] {
   const byType = distinct(sources.map(({ type }) => type)).map((type) => sourcesByTarget(sources, type));
   return targetNames(sources).map((name, i) => {
@@ -42,7 +45,7 @@ function targetFields(sources: readonly Source[], input: Layout): Field[] {
 
 function readerFor(column: Column | undefined, target: Field): (row: Row) => Value {
   if (!column) return () => null;
-  if (target.lazy) return (row) => row[column.index];
+  if (target.lazy) return rawReader(column);
   const read = column.reader();
   if (column.field.type === target.type) return read;
   const convert = misplacedConverter(materialized(column.field), target);
@@ -53,10 +56,10 @@ export default defineStep({
   type: 'Normaliser',
   name: 'Row normaliser',
   kind: 'transform',
-  summary: 'Turns columns into rows, one for each type.',
+  summary: 'Turns fields into rows. Each input row gives one row for each listed type.',
   differences: [
     'A value goes to the new field that its line names. Kettle goes by the order of the lines, and can put it into another field.',
-    'A value of another type than its new field is converted, where Kettle fails in a later step.',
+    'A value whose type differs from that of its new field is converted. Kettle fails in a later step.',
   ],
   settings: {
     typeField: newField('typefield', { label: 'Type field' }),
@@ -90,14 +93,10 @@ export default defineStep({
   layout({ settings: { typeField, sources }, input }) {
     const length = Math.max(0, ...sources.map(({ type }) => type.length));
     const all = input.add(field(typeField, 'String', { length }), ...targetFields(sources, input));
-    return all.without(...sources.map(({ name }) => name));
+    return all.without(...namesOf(sources));
   },
   create({ settings: { sources }, input, step }) {
-    const kept = columnsExcept(input, sources).map(
-      ({ index }) =>
-        (row: Row): Value =>
-          row[index],
-    );
+    const kept = columnsExcept(input, sources).map(rawReader);
     const targets = targetFields(sources, input);
     const makers = distinct(sources.map(({ type }) => type)).map((type) => {
       const placed = sourcesByTarget(sources, type);
@@ -107,6 +106,6 @@ export default defineStep({
       });
       return rowMaker([...kept, () => type, ...readers]);
     });
-    return { batch: expanding(step, (row) => makers.map((make) => make(row))) };
+    return { batch: expandRows(step, (row) => makers.map((make) => make(row))) };
   },
 });

@@ -5,7 +5,8 @@ export default defineStep({
   type: 'NumberRange',
   name: 'Number range',
   kind: 'map',
-  summary: 'Adds the labels of the ranges that a number lies in.',
+  summary:
+    'Adds the value of the range that a number is in. If several ranges match, their values are joined by commas.',
   settings: {
     name: fieldName('inputField', { label: 'Input field' }),
     resultName: newField('outputField', { label: 'Output field' }),
@@ -28,8 +29,8 @@ export default defineStep({
   errorCode: 'NumberRange001',
   keepsLazy: true,
   verify({ ranges }) {
-    const faulty = ranges.flatMap(({ lower, upper }) => [lower, upper]).find((bound) => Number.isNaN(Number(bound)));
-    if (faulty) throw new Error(`The bound "${faulty}" is not a number.`);
+    const invalid = ranges.flatMap(({ lower, upper }) => [lower, upper]).find((bound) => Number.isNaN(Number(bound)));
+    if (invalid) throw new Error(`The bound "${invalid}" is not a number.`);
   },
   layout: ({ settings, input }) => input.add(field(settings.resultName, 'String', { length: 255 })),
   stateless({ settings, input }) {

@@ -25,7 +25,7 @@ export default defineStep({
   kind: 'map',
   summary: 'Replaces text, or what a regular expression matches, in fields.',
   differences: [
-    'Without a regular expression, a `$` that names no group and a last `\\` in the replacement are text; Kettle fails.',
+    'If the search is not a regular expression, a `$` that names no group and a final `\\` in the replacement are plain text. Kettle fails on them.',
   ],
   settings: { edits: list('fields/field', editSettings, { label: 'Fields string' }) },
   flow: editFlow,
@@ -46,7 +46,7 @@ function compile(edit: SettingsOf<typeof editSettings>, input: Layout): TextEdit
       edit.usesRegex ? text : text.replace(/(\\.|\$0)|[$\\]/gs, (sign, legal?: string) => legal ?? `\\${sign}`),
       groups,
     );
-  // A faulty replacement is only an error once something matches.
+  // An invalid replacement is an error only when something matches.
   const replace = (text: string, replacement: string): string =>
     text.search(regex) < 0 ? text : text.replace(regex, translate(replacement));
 
@@ -55,12 +55,16 @@ function compile(edit: SettingsOf<typeof editSettings>, input: Layout): TextEdit
     const whole = javaRegex(pattern, { ...flags, whole: true });
     return (text, row) => {
       const replacement = read(row);
-      return replacement !== null ? replace(text, replacement) : whole.test(text) ? null : text;
+      if (replacement !== null) return replace(text, replacement);
+      // As in Kettle, a null replaces only a match of the whole text.
+      return whole.test(text) ? null : text;
     };
   }
+
   let translated: string | undefined;
   return (text) => {
     if (translated === undefined && text.search(regex) < 0) return text;
-    return text.replace(regex, (translated ??= edit.isEmptyString ? '' : translate(edit.replacement)));
+    translated ??= edit.isEmptyString ? '' : translate(edit.replacement);
+    return text.replace(regex, translated);
   };
 }

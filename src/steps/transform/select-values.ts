@@ -3,12 +3,14 @@ import type { Variables } from '../../project/variables.js';
 import { converter } from '../../values/convert.js';
 import { field, retyped, materialized, type Field } from '../../values/field.js';
 import { valueWriter } from '../../values/format.js';
-import { Layout, picker } from '../../values/layout.js';
+import { Column, Layout, picker } from '../../values/layout.js';
 import { isYes } from '../../values/platform.js';
 import { ValueError, type Value } from '../../values/value.js';
 import { localeForm } from '../shared/field-settings.js';
 import { selectionFlow } from '../shared/select-values/flow.js';
+import { namesOf } from '../shared/flows.js';
 
+/** The length or precision with which Kettle leaves the field's own as it is. */
 const UNCHANGED = -2;
 
 const changeSettings = {
@@ -77,8 +79,8 @@ const settings = {
 type Settings = SettingsOf<typeof settings>;
 type Change = SettingsOf<typeof changeSettings>;
 
-/** An output field: where it comes from, and the field that its value is converted from. */
-interface Choice {
+/** An output field, with the place of its value in the input and the field that describes that value. */
+interface OutputColumn {
   index: number;
   source: Field;
   result: Field;
@@ -103,17 +105,17 @@ export default defineStep({
       throw new Error('It selects, removes and changes nothing.');
   },
   checkFields({ settings, input, variables }) {
-    for (const { source, result } of choose(settings, input, variables))
+    for (const { source, result } of outputColumns(settings, input, variables))
       if (source.type !== result.type && result.type === 'String') valueWriter(source);
   },
   layout: ({ settings, input, variables }) =>
-    new Layout(choose(settings, input, variables).map(({ result }) => result)),
+    new Layout(outputColumns(settings, input, variables).map(({ result }) => result)),
   stateless({ settings, input, step }) {
-    const choices = choose(settings, input, step.variables);
-    const keepsOrder = choices.length === input.size && choices.every(({ index }, place) => index === place);
-    const pick = keepsOrder ? undefined : picker(choices.map(({ index }) => index));
-    const conversions = choices.flatMap((choice, place) => {
-      const convert = conversionOf(choice);
+    const columns = outputColumns(settings, input, step.variables);
+    const keepsOrder = columns.length === input.size && columns.every(({ index }, place) => index === place);
+    const pick = keepsOrder ? undefined : picker(columns.map(({ index }) => index));
+    const conversions = columns.flatMap((column, place) => {
+      const convert = conversionOf(column);
       return convert ? [{ place, convert }] : [];
     });
     return (row) => {
@@ -136,10 +138,10 @@ function namesAfter({ selected, selectsUnspecified, removed, changes }: Settings
     .map((each) => changes.find((item) => isSame(item.name, each))?.rename || each);
 }
 
-function conversionOf({ source, result }: Choice): ((value: Value) => Value) | undefined {
-  const settle = source.lazy && !result.lazy ? converter(source.lazy, materialized(source)) : undefined;
+function conversionOf({ source, result }: OutputColumn): ((value: Value) => Value) | undefined {
+  const materialize = source.lazy && !result.lazy ? converter(source.lazy, materialized(source)) : undefined;
   const retype = source.type === result.type ? undefined : converter(materialized(source), result);
-  return settle && retype ? (value): Value => retype(settle(value)) : (settle ?? retype);
+  return materialize && retype ? (value): Value => retype(materialize(value)) : (materialize ?? retype);
 }
 
 function requireDistinct(names: string[]): void {
@@ -154,58 +156,75 @@ const resized = (original: Field, { rename, length, precision }: Settings['selec
   precision: precision === UNCHANGED ? original.precision : precision,
 });
 
-/** Whether Kettle makes this step the field's origin. */
-const restatesField = ({ rename, length, precision }: Settings['selected'][number], original: Field): boolean =>
+/** Whether an item renames or resizes its field. Kettle then names this step as the field's origin. */
+const renamesOrResizes = ({ rename, length, precision }: Settings['selected'][number], original: Field): boolean =>
   (rename !== '' && rename !== original.name) || length !== UNCHANGED || precision !== UNCHANGED;
 
-function choose(
-  { selected, selectsUnspecified, removed, changes }: Settings,
-  input: Layout,
-  variables: Variables,
-): Choice[] {
+/** Applies the three stages in order: select, remove, and change the metadata. */
+function outputColumns(settings: Settings, input: Layout, variables: Variables): OutputColumn[] {
+  const { selected, removed, changes } = settings;
   requireDistinct(selected.map(({ name, rename }) => rename || name));
-  for (const items of [removed, changes]) requireDistinct(items.map(({ name }) => name));
-  const origin = variables.get('Internal.Step.Name');
-  const listed = selected.map((item) => {
-    const { index, field: original } = input.find(item.name);
-    const result = resized(original, item);
-    return { index, field: restatesField(item, original) ? { ...result, origin } : result };
-  });
-  const others = input.columns.filter(({ index }) => !listed.some((each) => each.index === index));
-  if (listed.length) others.sort((a, b) => (a.field.name < b.field.name ? -1 : 1));
-  const columns = listed.length && !selectsUnspecified ? listed : [...listed, ...others];
+  requireDistinct(namesOf(removed));
+  requireDistinct(namesOf(changes));
+
+  const columns = selectedColumns(settings, input, variables);
   const selection = Layout.empty.add(...columns.map((column) => column.field));
-  const kept = selection.without(...removed.map(({ name }) => name));
-  const choices = kept.fields.map((source) => ({
+  const kept = selection.without(...namesOf(removed));
+  const outputs = kept.fields.map((source) => ({
     index: columns[selection.fields.indexOf(source)].index,
     source,
     result: source,
   }));
 
-  const usesTypeDefaults = isYes(
-    variables.get('KETTLE_COMPATIBILITY_SELECT_VALUES_TYPE_CHANGE_USES_TYPE_DEFAULTS') ?? '',
-  );
-  for (const change of changes) {
-    const choice = choices[kept.find(change.name).index];
-    const { source } = choice;
-    const changesType = change.type !== 'None' && change.type !== source.type;
-    const retypedSource = usesTypeDefaults ? field(source.name, change.type) : retyped(source, change.type);
-    const base = changesType ? retypedSource : change.storage === 'normal' ? materialized(source) : source;
-    const results = new Layout(choices.map(({ result }) => result));
-    const isTaken = choices.some((other) => other !== choice && isSame(other.result.name, change.rename));
-    choice.source = reformatted(source, change);
-    if (isTaken) choice.result = { ...base, name: numberedName(change.rename, results, changesType), origin };
-    else choice.result = reformatted(resized(base, change), change);
-    const { storage, mask, encoding, decimal, grouping, currency } = change;
-    if (restatesField(change, source) || storage || mask || encoding || decimal || grouping || currency)
-      choice.result = { ...choice.result, origin };
+  for (const change of changes) applyChange(change, outputs[kept.find(change.name).index], outputs, variables);
+  return outputs;
+}
+
+function selectedColumns({ selected, selectsUnspecified }: Settings, input: Layout, variables: Variables): Column[] {
+  if (!selected.length) return input.columns;
+
+  const origin = variables.get('Internal.Step.Name');
+  const listed = selected.map((item) => {
+    const { index, field: original } = input.find(item.name);
+    const result = resized(original, item);
+    return new Column(index, renamesOrResizes(item, original) ? { ...result, origin } : result);
+  });
+  if (!selectsUnspecified) return listed;
+
+  const others = input.columns.filter(({ index }) => !listed.some((each) => each.index === index));
+  return [...listed, ...others.sort((a, b) => (a.field.name < b.field.name ? -1 : 1))];
+}
+
+function applyChange(change: Change, column: OutputColumn, all: OutputColumn[], variables: Variables): void {
+  const { source } = column;
+  const origin = variables.get('Internal.Step.Name');
+  const changesType = change.type !== 'None' && change.type !== source.type;
+
+  let base = change.storage === 'normal' ? materialized(source) : source;
+  if (changesType) {
+    const usesTypeDefaults = isYes(
+      variables.get('KETTLE_COMPATIBILITY_SELECT_VALUES_TYPE_CHANGE_USES_TYPE_DEFAULTS') ?? '',
+    );
+    base = usesTypeDefaults ? field(source.name, change.type) : retyped(source, change.type);
   }
-  return choices;
+
+  const isNameTaken = all.some((other) => other !== column && isSame(other.result.name, change.rename));
+  column.source = reformatted(source, change);
+  if (isNameTaken) {
+    const taken = new Layout(all.map(({ result }) => result));
+    column.result = { ...base, name: numberedName(change.rename, taken, changesType), origin };
+  } else {
+    column.result = reformatted(resized(base, change), change);
+  }
+
+  const { storage, mask, encoding, decimal, grouping, currency } = change;
+  if (renamesOrResizes(change, source) || storage || mask || encoding || decimal || grouping || currency)
+    column.result = { ...column.result, origin };
 }
 
 /**
- * The name of a field that is renamed to one in use. Kettle numbers it a second time if it also changes its type. The
- * rest of such a change tells how to convert the value, and does not reach the field.
+ * The name that a field gets when its new name is already in use. Kettle numbers it a second time if its type also
+ * changes. The other settings of such a change apply to the conversion of the value, but not to the output field.
  */
 function numberedName(name: string, taken: Layout, changesType: boolean): string {
   const wanted = field(name, 'String');

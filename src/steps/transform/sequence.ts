@@ -39,14 +39,16 @@ export default defineStep({
     last: expanded('max_value', { label: 'Maximum value', about: 'After this value, the counter starts again.' }),
   },
   flow: fromSettings,
-  // A database sequence is not part of any transaction, so the batches of other steps cannot show to this one.
+  // A database sequence is not part of any transaction, so the batches of other steps cannot affect this one.
   effects: ({ inDatabase }) => (inDatabase ? [runsSql('write', inDatabase.connection, { once: true })] : []),
   writes: ({ inDatabase }) => !!inDatabase,
   keepsLazy: true,
   verify({ usesCounter, inDatabase }) {
     if (!usesCounter && !inDatabase) throw new Error('It uses neither a counter nor a database sequence.');
   },
-  check: ({ settings }) => void (settings.inDatabase ?? counterOf(settings)),
+  check({ settings }) {
+    if (!settings.inDatabase) counterOf(settings);
+  },
   async start({ settings, step }) {
     if (settings.inDatabase) {
       const { connection, schema, name } = settings.inDatabase;
@@ -54,6 +56,7 @@ export default defineStep({
       const database = await connect(step, connection, 'none while rows flow');
       return (count: number) => database.nextValues(schema, name, count);
     }
+
     const own = counterOf(settings);
     const name = settings.counterName || settings.name;
     const counter = step.run.shared(`sequence ${name}`, () => own);
@@ -63,20 +66,30 @@ export default defineStep({
   },
   layout: ({ settings, input }) => input.add(field(settings.name, 'Integer')),
   create({ started: source, step }) {
-    if (source instanceof Counter) return { row: (row) => (row.push(source.next()), row) };
+    if (source instanceof Counter) {
+      return {
+        row(row) {
+          row.push(source.next());
+          return row;
+        },
+      };
+    }
     return {
       async batch(rows) {
         const values = await source(rows.length);
-        rows.forEach((row, i) => (row.push(values[i]), step.put(row)));
+        rows.forEach((row, i) => {
+          row.push(values[i]);
+          step.put(row);
+        });
       },
     };
   },
 });
 
 const counterOf = ({ first, increment, last }: Record<'first' | 'increment' | 'last', string>): Counter =>
-  new Counter(whole(first), whole(increment), whole(last));
+  new Counter(wholeNumber(first), wholeNumber(increment), wholeNumber(last));
 
-function whole(text: string): Long {
+function wholeNumber(text: string): Long {
   const value = parseLong(text);
   if (value === undefined)
     throw new Error(`The counter's start, increment and maximum must be whole numbers, not "${text}".`);
@@ -85,7 +98,7 @@ function whole(text: string): Long {
 
 class Counter {
   #value: Long;
-  /** The values within which it cannot pass its last one, as numbers, which compare quicker than a bigint does. */
+  /** Between these bounds the counter has not passed its last value. They are numbers, which compare faster than bigints. */
   readonly #least: number;
   readonly #most: number;
 

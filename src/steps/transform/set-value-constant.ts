@@ -2,7 +2,8 @@ import { changedField, defineStep, flag, fromSettings, list, text, type Settings
 import type { Variables } from '../../project/variables.js';
 import type { Layout } from '../../values/layout.js';
 import { ValueError, type Value } from '../../values/value.js';
-import { replacementFor, requireListedOnce, withSettled } from '../shared/editing/in-place.js';
+import { replacementFor, requireListedOnce, withMaterialized } from '../shared/editing/in-place.js';
+import { namesOf } from '../shared/flows.js';
 
 const settings = {
   usesVariables: flag('usevar', { label: 'Use variable in constant', inject: 'USE_VARIABLE' }),
@@ -27,11 +28,7 @@ export default defineStep({
   flow: fromSettings,
   errorCode: 'SVC001',
   keepsLazy: true,
-  layout: ({ settings, input }) =>
-    withSettled(
-      input,
-      settings.fields.map(({ name }) => name),
-    ),
+  layout: ({ settings, input }) => withMaterialized(input, namesOf(settings.fields)),
   checkFields({ settings, output, variables }) {
     for (const { replacement } of rulesOf(settings, output, variables)) replacement();
   },
@@ -50,7 +47,7 @@ function rulesOf(
   variables: Variables,
 ): { index: number; replacement: () => Value }[] {
   if (!fields.length) throw new ValueError('It lists no fields.');
-  requireListedOnce(fields.map(({ name }) => name));
+  requireListedOnce(namesOf(fields));
   return fields.map((rule) => {
     const { index, field } = output.find(rule.name);
     const value = usesVariables ? variables.expand(rule.value) : rule.value;

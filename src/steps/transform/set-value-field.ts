@@ -1,12 +1,13 @@
 import { changedField, defineStep, expandedField, list } from '../../sdk/index.js';
 import { ValueError } from '../../values/value.js';
-import { requireListedOnce, settling, withSettled } from '../shared/editing/in-place.js';
+import { requireListedOnce, materializingFirst, withMaterialized } from '../shared/editing/in-place.js';
+import { namesOf } from '../shared/flows.js';
 
 export default defineStep({
   type: 'SetValueField',
   name: 'Set field value',
   kind: 'map',
-  summary: 'Sets fields to the values of others, one after another.',
+  summary: 'Sets fields to the values of other fields, in the order of the list.',
   settings: {
     copies: list(
       'fields/field',
@@ -20,22 +21,19 @@ export default defineStep({
   flow: ({ copies }) => ({ makes: copies.map(({ name, source }) => ({ name, from: [source] })) }),
   errorCode: 'SetValueField001',
   keepsLazy: true,
-  layout: ({ settings, input }) =>
-    withSettled(
-      input,
-      settings.copies.map(({ name }) => name),
-    ),
+  layout: ({ settings, input }) => withMaterialized(input, namesOf(settings.copies)),
   stateless({ settings, input, output }) {
-    requireListedOnce(settings.copies.map(({ name }) => name));
+    requireListedOnce(namesOf(settings.copies));
     const copies = settings.copies.map(({ name, source }) => {
-      const [to, from] = [output.find(name), output.find(source)];
+      const to = output.find(name);
+      const from = output.find(source);
       if (to.field.type !== from.field.type)
         throw new ValueError(
           `The ${to.field.type} "${name}" cannot take the value of the ${from.field.type} "${source}".`,
         );
       return { index: to.index, read: from.reader() };
     });
-    return settling(input, output, (row) => {
+    return materializingFirst(input, output, (row) => {
       for (const { index, read } of copies) row[index] = read(row);
       return row;
     });

@@ -5,14 +5,14 @@ import { materialized } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { changeDetector, columnsNamed } from '../shared/rows/columns.js';
-import { expanding } from '../shared/rows/put-rows.js';
+import { expandRows } from '../shared/rows/put-rows.js';
 import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
 import type { Names } from '../shared/flows.js';
 
 const keySettings = {
   name: fieldName('name', { label: 'Fieldname', inject: 'NAME' }),
   ascending: flag('ascending', { label: 'Ascending', inject: 'SORT_ASCENDING' }),
-  // Kettle's key says the opposite of what it sets.
+  // Despite its name, Kettle's injection key IGNORE_CASE turns case sensitivity on.
   caseSensitive: flag('case_sensitive', { label: 'Case sensitive compare', default: true, inject: 'IGNORE_CASE' }),
   usesCollator: flag('collator_enabled', { label: 'Sort based on current locale', inject: 'COLLATOR_ENABLED' }),
   strength: integer('collator_strength', {
@@ -29,7 +29,8 @@ const keySettings = {
   }),
 };
 
-const marked = (layout: Layout, key: SettingsOf<typeof keySettings>): Layout =>
+/** Marks a key field with its sort order, which later steps use when they compare it. */
+const withSortOrder = (layout: Layout, key: SettingsOf<typeof keySettings>): Layout =>
   layout.change(key.name, (field) => ({
     ...materialized(field),
     descending: !key.ascending,
@@ -38,7 +39,7 @@ const marked = (layout: Layout, key: SettingsOf<typeof keySettings>): Layout =>
   }));
 
 /** Converts the keys that are lazy. The other fields stay as they are. */
-function keySettler(input: Layout, keys: Names): (row: Row) => void {
+function keyMaterializer(input: Layout, keys: Names): (row: Row) => void {
   const named = new Set(keys.map(({ name }) => input.find(name).index));
   const lazy = input.columns.filter(({ index, field }) => field.lazy && named.has(index));
   const readers = lazy.map((column) => column.reader());
@@ -70,19 +71,19 @@ export default defineStep({
   waitsFor: ({ keys }) => (keys.some((key) => key.isPresorted) ? [] : 'input'),
   needs: ({ keys }, later) => later?.concat(keys.map(({ name }) => name)),
   pureUpTo: 'create',
-  layout: ({ settings, input }) => settings.keys.reduce(marked, input),
+  layout: ({ settings, input }) => settings.keys.reduce(withSortOrder, input),
   encoder({ settings, input, output }) {
-    const settle = keySettler(input, settings.keys);
+    const materializeKeys = keyMaterializer(input, settings.keys);
     const encode = sortEncoder(columnsNamed(output, settings.keys));
     return (rows) => {
-      for (let i = 0; i < rows.length; i++) settle(rows[i]);
+      for (let i = 0; i < rows.length; i++) materializeKeys(rows[i]);
       return encode(rows);
     };
   },
   decoder:
     ({ step }) =>
-    (piece) => {
-      for (const row of rowsOfRecords(piece)) step.put(row);
+    (chunk) => {
+      for (const row of rowsOfRecords(chunk)) step.put(row);
     },
   create({ settings, input, output, step }) {
     const storage = storageOf(step, settings.folder);
@@ -97,19 +98,23 @@ export default defineStep({
     }
 
     const sorter = new RowSorter(storage, keys, settings.unique);
-    const settle = keySettler(input, settings.keys);
+    const materializeKeys = keyMaterializer(input, settings.keys);
     const hasChanged = changeDetector(columnsNamed(input.materialized(), presorted));
-    let startsRun = false;
-    function* endRun(next: Row): Generator<Row> {
+    let startsBlock = false;
+
+    function* endBlock(next: Row): Generator<Row> {
       yield* sorter.drain();
       sorter.add(next);
     }
+
     return {
-      batch: expanding(step, (row) => {
-        settle(row);
-        // As in Kettle, a run after the first has at least two rows. On presorted input, that changes nothing.
-        startsRun = hasChanged(row) && !startsRun;
-        return startsRun ? endRun(row) : void sorter.add(row);
+      batch: expandRows(step, (row) => {
+        materializeKeys(row);
+        // As in Kettle, every block after the first has at least two rows. That changes nothing if the input is presorted.
+        startsBlock = hasChanged(row) && !startsBlock;
+        if (startsBlock) return endBlock(row);
+        sorter.add(row);
+        return undefined;
       }),
       end: () => step.send(sorter.drain()),
     };

@@ -20,7 +20,7 @@ const settings = {
   name: expandedField('splitfield', { label: 'Field to split', inject: 'FIELD_TO_SPLIT' }),
   delimiter: expanded('delimiter', { label: 'Delimiter', inject: 'DELIMITER' }),
   isRegex: flag('delimiter_is_regex', { label: 'Delimiter is a Regular Expression', inject: 'DELIMITER_IS_REGEX' }),
-  pieceName: newField('newfield', { label: 'New field name', inject: 'NEW_FIELD_NAME' }),
+  partName: newField('newfield', { label: 'New field name', inject: 'NEW_FIELD_NAME' }),
   numberName: onlyIf(
     flag('rownum', { label: 'Include rownum in output', inject: 'INCLUDE_ROWNUM' }),
     newField('rownum_field', { label: 'Rownum fieldname', expands: true, inject: 'ROWNUM_FIELD_NAME' }),
@@ -32,16 +32,17 @@ export default defineStep({
   type: 'SplitFieldToRows3',
   name: 'Split field to rows',
   kind: 'transform',
-  summary: 'Puts out a row for each piece of a field.',
+  summary: 'Splits a field at a delimiter, and outputs a row for each part.',
   settings,
   flow: fromSettings,
   keepsLazy: true,
   pureUpTo: 'create',
-  layout({ settings: { pieceName, numberName }, input }) {
-    if (!pieceName || numberName === '') throw new ValueError('A new field has no name.');
+  layout({ settings: { partName, numberName }, input }) {
+    if (!partName || numberName === '') throw new ValueError('A new field has no name.');
     const number = numberName ? [field(numberName, 'Integer', { length: 10, precision: 0 })] : [];
-    return input.add(field(pieceName, 'String'), ...number);
+    return input.add(field(partName, 'String'), ...number);
   },
+  // Row numbers that run on from one input row to the next are state.
   stateless: (context) =>
     context.settings.numberName && !context.settings.restartsNumbers ? undefined : splitter(context),
   create: (context) => ({ row: splitter(context) }),
@@ -53,9 +54,10 @@ function splitter(context: PureContext<SettingsOf<typeof settings>, undefined>):
   const separator = javaRegex(isRegex ? delimiter : quoteRegex(delimiter), { global: true });
   const split = (text: string): string[] =>
     isRegex || !delimiter ? javaSplit(text, separator, -1) : text.split(delimiter);
+
   let number = 0;
   return (row) => {
     if (restartsNumbers) number = 0;
-    for (const piece of split(read(row) ?? '')) context.step.put(joined(row, numberName ? [piece, ++number] : [piece]));
+    for (const part of split(read(row) ?? '')) context.step.put(joined(row, numberName ? [part, ++number] : [part]));
   };
 }

@@ -4,7 +4,7 @@ import {
   editedLayout,
   editFlow,
   editor,
-  independent,
+  inReadingOrder,
   type TextEdit,
 } from '../shared/editing/text-edits.js';
 
@@ -12,7 +12,7 @@ export default defineStep({
   type: 'StringCut',
   name: 'Strings cut',
   kind: 'map',
-  summary: 'Takes a part of a text by position.',
+  summary: 'Takes the part of a String between two positions.',
   settings: {
     edits: list(
       'fields/field',
@@ -39,10 +39,10 @@ export default defineStep({
   keepsLazy: true,
   layout: ({ settings, input }) => editedLayout(input, settings.edits, () => ({ length: 100 })),
   stateless: ({ settings, input }) =>
-    editor(input, independent(input, settings.edits), ({ from, to }) => cutter(from, to)),
+    editor(input, inReadingOrder(input, settings.edits), ({ from, to }) => cutter(from, to)),
 });
 
-/** Places that Kettle gives no meaning, such as 0 to 0, leave the text whole. */
+/** As in Kettle, positions that have no meaning, such as 0 to 0, leave the text unchanged. */
 function cutter(from: number, to: number): TextEdit {
   if (from >= 0 && to >= 0 && from + to > 0)
     return (text) => text && (from > text.length || to < from ? null : text.slice(from, to));

@@ -25,7 +25,7 @@ import {
   editedLayout,
   editFlow,
   editor,
-  independent,
+  inReadingOrder,
   type TextEdit,
 } from '../shared/editing/text-edits.js';
 
@@ -124,7 +124,7 @@ export default defineStep({
     }
     return layout;
   },
-  stateless: ({ settings, input }) => editor(input, independent(input, settings.edits), compile),
+  stateless: ({ settings, input }) => editor(input, inReadingOrder(input, settings.edits), compile),
 });
 
 function compile(edit: Edit): TextEdit {

@@ -10,9 +10,9 @@ export default defineStep({
   type: 'UniqueRowsByHashSet',
   name: 'Unique rows (HashSet)',
   kind: 'transform',
-  summary: 'Keeps the first row of each key, in whatever order rows come.',
+  summary: 'Keeps the first row with each key. The input does not have to be sorted.',
   differences: [
-    'Keys are always compared by value. Unless told to store values, Kettle drops any row whose hash it has seen.',
+    'Keys are always compared by value. Unless it is set to store the values, Kettle drops any row whose hash it has seen before.',
   ],
   settings: {
     keys: fieldList('fields/field', {
@@ -26,7 +26,7 @@ export default defineStep({
   keepsLazy: true,
   pureUpTo: 'create',
   create({ settings, input, step }) {
-    // As in Kettle, values must be exactly alike: lazy ones by their text, and BigNumbers in their scale too.
+    // As in Kettle, values must be identical: lazy values are compared as text, and BigNumbers also by their scale.
     const keys = columnsOrAll(input, settings.keys);
     const seen = new RowMap(storageOf(step), (row, out) => {
       for (let i = 0; i < keys.length; i++) writeValue(row[keys[i].index], out);

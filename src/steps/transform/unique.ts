@@ -8,7 +8,7 @@ export default defineStep({
   type: 'Unique',
   name: 'Unique rows',
   kind: 'transform',
-  summary: 'Keeps the first of each run of neighbouring rows with the same keys.',
+  summary: 'Keeps only the first of consecutive rows with the same keys. The input should be sorted on those keys.',
   settings: {
     keys: list(
       'fields/field',
@@ -36,25 +36,28 @@ export default defineStep({
     return settings.counts ? marked.add(counterField(settings.countField)) : marked;
   },
   create({ settings, input, output, step }) {
-    const startsRun = changeDetector(columnsOrAll(output, settings.keys).filter(({ index }) => index < input.size));
+    const startsGroup = changeDetector(columnsOrAll(output, settings.keys).filter(({ index }) => index < input.size));
     const reject = duplicateRejecter(step, settings, 'UNR001');
     let first: Row | undefined;
     let count = 0;
 
-    function endRun(): void {
+    function endGroup(): void {
       if (settings.counts) first?.push(count);
       if (first) step.put(first);
     }
 
     return {
       row(row) {
-        if (startsRun(row) || !first) {
-          endRun();
-          [first, count] = [row, 0];
-        } else reject?.(row);
+        if (startsGroup(row) || !first) {
+          endGroup();
+          first = row;
+          count = 0;
+        } else {
+          reject?.(row);
+        }
         count++;
       },
-      end: endRun,
+      end: endGroup,
     };
   },
 });

@@ -8,7 +8,7 @@ export default defineStep({
   type: 'ValueMapper',
   name: 'Value mapper',
   kind: 'map',
-  summary: "Replaces a field's values by a list, in place or into a new field.",
+  summary: "Maps a field's values to other values, in the field itself or into a new field.",
   settings: {
     name: fieldName('field_to_use', { label: 'Fieldname to use', inject: 'FIELDNAME' }),
     targetName: newField('target_field', {
@@ -39,12 +39,14 @@ export default defineStep({
   },
   stateless({ settings: { name, targetName, otherwise, pairs }, input, output }) {
     if (pairs.filter(({ source }) => !source).length > 1) throw new ValueError('Only one source value may be empty.');
+
     const column = input.find(name);
     const read = column.reader();
     const format = compatibleFormatter(materialized(column.field));
     const targets = new Map(pairs.map(({ source, target }) => [source, target || null]));
     const place = targetName ? input.size : column.index;
     const convert = converter(field(name, 'String'), output.fields[place]);
+
     return (row) => {
       const value = read(row);
       const source = format(value) ?? '';

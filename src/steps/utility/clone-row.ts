@@ -1,13 +1,13 @@
 import { defineStep, fieldName, flag, fromSettings, integer, newField, onlyIf } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { ValueError, type Row } from '../../values/value.js';
-import { expanding } from '../shared/rows/put-rows.js';
+import { expandRows } from '../shared/rows/put-rows.js';
 
 export default defineStep({
   type: 'CloneRow',
   name: 'Clone row',
   kind: 'transform',
-  summary: 'Follows each row with copies of it.',
+  summary: 'Outputs each row, followed by a number of copies of it.',
   settings: {
     count: integer('nrclones', { label: 'Nr clones', default: 0 }),
     countField: onlyIf(
@@ -53,6 +53,6 @@ export default defineStep({
       }
     }
 
-    return { batch: expanding(step, clones) };
+    return { batch: expandRows(step, clones) };
   },
 });

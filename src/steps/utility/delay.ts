@@ -2,14 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { choice, defineStep, fromSettings, integer } from '../../sdk/index.js';
 
 const MILLIS = { milliseconds: 1, seconds: 1000, minutes: 60_000, hours: 3_600_000 };
-/** A longer timer would fire at once. */
+/** Node fires a timer at once if its delay is longer than this. */
 const LONGEST_TIMER = 2 ** 31 - 1;
 
 export default defineStep({
   type: 'Delay',
   name: 'Delay row',
   kind: 'transform',
-  summary: 'Waits a while before passing each row on.',
+  summary: 'Waits for a given time before it passes each row on.',
   settings: {
     timeout: integer('timeout', { label: 'Timeout', about: 'How long each row waits.', default: 0 }),
     unit: choice('scaletime', ['seconds', 'milliseconds', 'minutes', 'hours'], {

@@ -20,13 +20,13 @@ import { ValueError } from '../../values/value.js';
 import { validText } from '../shared/invalid-bytes.js';
 import { declareTableUse } from '../shared/table-users.js';
 
-interface Outcome {
+interface ProgramResult {
   output: string | null;
   errors: string;
   status: number;
 }
 
-/** The lines that a program writes, joined, with their invalid bytes marked. */
+/** Joins the lines that a program writes. Bytes that are invalid in the encoding are marked. */
 async function textOf(stream: Readable, delimiter: string): Promise<string> {
   const text = charsetNamed('').decodeMarked(await buffer(stream));
   return text
@@ -35,7 +35,11 @@ async function textOf(stream: Readable, delimiter: string): Promise<string> {
     .join(delimiter);
 }
 
-async function outcomeOf([command, ...args]: string[], delimiter: string, signal: AbortSignal): Promise<Outcome> {
+async function runProgram(
+  [command, ...args]: string[],
+  delimiter: string,
+  signal: AbortSignal,
+): Promise<ProgramResult> {
   try {
     const program = await startProgram(command, args, { signal });
     const [output, errors, status] = await Promise.all([
@@ -57,7 +61,7 @@ export default defineStep({
   reaches: () => ['programs'],
   summary: 'Runs a program for each row, without a shell, and adds its output and exit status.',
   differences: [
-    "Bytes of the program's output that are invalid in the default encoding fail the row if the output is kept, where Kettle reads U+FFFD.",
+    "If the program's output is used later and has bytes that are invalid in the default encoding, the row fails. Kettle replaces them with U+FFFD.",
   ],
   settings: {
     command: required(
@@ -117,12 +121,14 @@ export default defineStep({
         const words = readers
           ? [command, ...readers.map((read) => read(row) ?? '')]
           : command.trim().split(/[ \t\n\r\f]+/);
-        const { output, errors, status } = await outcomeOf(words, settings.delimiter, step.signal);
+
+        const { output, errors, status } = await runProgram(words, settings.delimiter, step.signal);
         if (status && settings.failsOnStatus)
           throw new ValueError(
             `${words[0]} ended with status ${status}: ${(errors || output)?.toWellFormed()}`,
             settings.outputField,
           );
+
         if (settings.outputField) row.push(output && validText(output, step, row.length, charsetNamed('').name));
         if (settings.errorField) row.push(errors.toWellFormed());
         if (settings.statusField) row.push(status);

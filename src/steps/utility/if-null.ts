@@ -12,7 +12,7 @@ import {
 import { isNull } from '../../values/convert.js';
 import type { Column, Layout } from '../../values/layout.js';
 import { isDateType, ValueError } from '../../values/value.js';
-import { replacementFor, settling, withSettled, type Replacement } from '../shared/editing/in-place.js';
+import { replacementFor, materializingFirst, withMaterialized, type Replacement } from '../shared/editing/in-place.js';
 
 const settings = {
   byField: flag('selectFields', { label: 'Select fields', inject: 'SELECT_FIELDS' }),
@@ -59,19 +59,19 @@ export default defineStep({
   type: 'IfNull',
   name: 'If field value is null',
   kind: 'map',
-  summary: 'Replaces nulls in chosen fields, in the fields of chosen types, or in all.',
-  differences: ['Setting an empty string leaves a field of another type null, where Kettle fails in a later step.'],
+  summary: 'Replaces nulls in the listed fields, in the fields of the listed types, or in all fields.',
+  differences: ['With "Set empty string", a field that is not a String stays null. Kettle fails in a later step.'],
   settings,
   flow: ({ byField }) => (byField ? {} : { reads: 'all' }),
   errorCode: 'IFNULL001',
   keepsLazy: true,
   checkFields({ settings, output }) {
-    // A value for all fields need suit only those that hold a null.
+    // A value for all fields has to suit only the fields that hold a null, which the rows decide.
     if (!settings.byField && !settings.byType) return;
     for (const [{ field }, replacement] of replacements(settings, output)) replacementFor(field, replacement)();
   },
   layout: ({ settings, input }) =>
-    withSettled(
+    withMaterialized(
       input,
       replacements(settings, input).map(([{ field }]) => field.name),
     ),
@@ -80,7 +80,7 @@ export default defineStep({
       index,
       replacement: replacementFor(field, replacement),
     }));
-    return settling(input, output, (row) => {
+    return materializingFirst(input, output, (row) => {
       for (const { index, replacement } of rules) if (isNull(row[index])) row[index] = replacement();
       return row;
     });
@@ -91,8 +91,9 @@ function replacements(
   { byField, byType, all, types, fields }: SettingsOf<typeof settings>,
   layout: Layout,
 ): [Column, Replacement][] {
-  if (byField ? !fields.length : byType && !types.length)
-    throw new ValueError(`It replaces by ${byField ? 'field' : 'type'}, but lists none.`);
+  if (byField && !fields.length) throw new ValueError('It replaces by field, but lists none.');
+  if (!byField && byType && !types.length) throw new ValueError('It replaces by type, but lists none.');
+
   if (byField) return fields.map((rule) => [layout.find(rule.name), rule]);
   return layout.columns.flatMap((column): [Column, Replacement][] => {
     const { type } = column.field;

@@ -8,9 +8,9 @@ export default defineStep({
   type: 'StepMetastructure',
   name: 'Metadata structure of stream',
   kind: 'aggregate',
-  summary: 'Puts out a row that describes each field of its input.',
+  summary: 'Outputs one row for each field of its input, which describes that field.',
   differences: [
-    '`Origin` is the step that added, renamed or resized the field, or that gave it a format in Select values. Kettle also names a few steps that only replace its value, and has none for error fields.',
+    '`Origin` is the step that added, renamed or resized the field, or that gave it a format in Select values. Kettle also names a few steps that only replace the value, and gives no origin for the fields of an error hop.',
   ],
   settings: {
     countName: onlyIf(
@@ -54,6 +54,7 @@ export default defineStep({
   }),
 });
 
+/** Follows the hops back to the first step that outputs the field in this form. */
 function originOf(wanted: Field, step: Step): string {
   const isAlike = (other: Field): boolean =>
     (['name', 'length', 'origin'] as const).every((detail) => other[detail] === wanted[detail]);

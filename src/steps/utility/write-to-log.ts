@@ -1,6 +1,7 @@
 import { choice, defineStep, expanded, fieldName, flag, integer, list, logLevels, onlyIf } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
 import { readsListedOrAll } from '../shared/flows.js';
+import { columnsOrAll } from '../shared/rows/columns.js';
 
 const levelCodes = logLevels.map((level) => `log_level_${level.toLowerCase()}`);
 
@@ -35,16 +36,19 @@ export default defineStep({
   pureUpTo: 'create',
   create({ settings: { showsNames, limit = Infinity, message, fields, ...settings }, input, step }) {
     const level = logLevels[levelCodes.indexOf(settings.level)];
-    const columns = fields.length ? fields.map(({ name }) => input.find(name)) : input.columns;
+    const columns = columnsOrAll(input, fields);
     const lines = columns.map((column) => {
-      const [label, read] = [showsNames ? `${column.field.name} = ` : '', column.readerAs('String')];
+      const label = showsNames ? `${column.field.name} = ` : '';
+      const read = column.readerAs('String');
       return (row: Row): string => `${label}${read(row)}\n`;
     });
-    const last = step.log.shows(level) ? Math.max(limit, 1) : 0;
+
+    // As in Kettle, a limit below 1 still logs the first row.
+    const lastLogged = step.log.shows(level) ? Math.max(limit, 1) : 0;
     let number = 0;
     return {
       row(row) {
-        if (++number > last) return row;
+        if (++number > lastLogged) return row;
         const heading = `\n------------> Linenr ${number}${'-'.repeat(30)}\n${message && `${message}\n\n`}`;
         step.log.write(level, `${heading}${lines.map((line) => line(row)).join('')}\n${'='.repeat(20)}`);
         return row;

@@ -3,8 +3,8 @@ import { field } from '../../values/field.js';
 import { passesLuhn } from '../../values/luhn.js';
 import { digitsOnly } from '../../values/words.js';
 
-/** The first whose start fits decides. Names and messages are data that later steps may test, so they are Kettle's. */
-const issuers: [start: RegExp, lengths: number[], name: string, fault: string][] = [
+/** The first issuer whose prefix matches is used. The names and messages are Kettle's own, because later steps may test them. */
+const issuers: [prefix: RegExp, lengths: number[], name: string, messageEnd: string][] = [
   [/^(4903|4905|4911|4936|6333|6759)/, [16, 18, 19], 'Switch', 'number for SWITCH'],
   [/^(6304|6706|6771|6709)/, [16, 17, 18, 19], 'Laser', 'LASER'],
   [/^4/, [13, 16], 'Visa', 'number for Visa.'],
@@ -27,7 +27,7 @@ export default defineStep({
   name: 'Credit card validator',
   kind: 'map',
   summary: "Tells whether a field holds a valid card number, and the card's type.",
-  differences: ['A number of under four digits is not valid, where Kettle fails.'],
+  differences: ['A number with fewer than four digits is reported as not valid. Kettle fails.'],
   settings: {
     name: fieldName('fieldname', { label: 'Credit Card field' }),
     dropsNonDigits: flag('onlydigits', {
@@ -36,7 +36,7 @@ export default defineStep({
     }),
     resultName: newField('resultfieldname', { label: 'Result fieldname', expands: true }),
     typeName: newField('cardtype', { label: 'Credit card type field', expands: true }),
-    faultName: newField('notvalidmsg', {
+    messageName: newField('notvalidmsg', {
       label: 'Not valid Message',
       about: 'The new field that says why a number is not valid.',
       expands: true,
@@ -48,29 +48,30 @@ export default defineStep({
   verify({ resultName }) {
     if (!resultName) throw new Error('The result field has no name.');
   },
-  layout: ({ settings: { resultName, typeName, faultName }, input }) =>
+  layout: ({ settings: { resultName, typeName, messageName }, input }) =>
     input.add(
       field(resultName, 'Boolean'),
-      ...[typeName, faultName].filter(Boolean).map((name) => field(name, 'String')),
+      ...[typeName, messageName].filter(Boolean).map((name) => field(name, 'String')),
     ),
-  stateless({ settings: { name, dropsNonDigits, typeName, faultName }, input }) {
+  stateless({ settings: { name, dropsNonDigits, typeName, messageName }, input }) {
     const read = input.find(name).readerAs('String');
     return (row) => {
       const text = read(row) ?? '';
-      const { type = null, fault = null } = judge(dropsNonDigits ? digitsOnly(text) : text);
-      row.push(fault === null);
+      const { type = null, message = null } = validate(dropsNonDigits ? digitsOnly(text) : text);
+      row.push(message === null);
       if (typeName) row.push(type);
-      if (faultName) row.push(fault);
+      if (messageName) row.push(message);
       return row;
     };
   },
 });
 
-function judge(number: string): { type?: string; fault?: string } {
-  if (!number) return { fault: 'Card number cannot be blank!' };
-  if (/[^\d\s.-]/.test(number)) return { fault: 'Credit card number can only contain numbers' };
-  const [, lengths, type, fault] = issuers.find(([start]) => start.test(number)) ?? [];
+function validate(number: string): { type?: string; message?: string } {
+  if (!number) return { message: 'Card number cannot be blank!' };
+  if (/[^\d\s.-]/.test(number)) return { message: 'Credit card number can only contain numbers' };
+
+  const [, lengths, type, messageEnd] = issuers.find(([prefix]) => prefix.test(number)) ?? [];
   const isKnown = lengths && /^\d+$/.test(number) && (!lengths.length || lengths.includes(number.length));
   if (number.length >= 4 && passesLuhn(number)) return isKnown ? { type } : {};
-  return { fault: isKnown ? `Not a valid ${fault}` : 'This card is not valid!' };
+  return { message: isKnown ? `Not a valid ${messageEnd}` : 'This card is not valid!' };
 }

@@ -14,6 +14,10 @@ import { field } from '../../values/field.js';
 import { isMailAddress } from '../../values/mail-address.js';
 import { ValueError } from '../../values/value.js';
 
+/** These are Kettle's own messages, because later steps may test them. */
+const errorMessage = (address: string): string =>
+  address ? `Malformed address ${address}!` : 'Email address is empty!';
+
 export default defineStep({
   type: 'MailValidator',
   name: 'Mail validator',
@@ -32,7 +36,7 @@ export default defineStep({
         }),
       }),
     ),
-    faultName: newField('errorsFieldName', { label: 'Errors field', expands: true }),
+    errorName: newField('errorsFieldName', { label: 'Errors field', expands: true }),
     asksServer: labelled('SMTP check', refused('smtpCheck', "asking the domain's mail server")),
   },
   flow: fromSettings,
@@ -41,19 +45,21 @@ export default defineStep({
   verify({ resultName }) {
     if (!resultName) throw new Error('The result field has no name.');
   },
-  layout: ({ settings: { resultName, answers, faultName }, input }) =>
+  layout: ({ settings: { resultName, answers, errorName }, input }) =>
     input.add(
       answers ? field(resultName, 'String', { length: 100 }) : field(resultName, 'Boolean'),
-      ...(faultName ? [field(faultName, 'String', { length: 100 })] : []),
+      ...(errorName ? [field(errorName, 'String', { length: 100 })] : []),
     ),
-  stateless({ settings: { name, answers, faultName }, input }) {
+  stateless({ settings: { name, answers, errorName }, input }) {
     if (answers && !(answers.valid && answers.invalid)) throw new ValueError('A result as text needs both messages.');
     const read = input.find(name).readerAs('String');
+    const validResult = answers?.valid ?? true;
+    const invalidResult = answers?.invalid ?? false;
     return (row) => {
       const address = read(row) ?? '';
       const isValid = isMailAddress(address);
-      row.push(answers ? (isValid ? answers.valid : answers.invalid) : isValid);
-      if (faultName) row.push(isValid ? null : address ? `Malformed address ${address}!` : 'Email address is empty!');
+      row.push(isValid ? validResult : invalidResult);
+      if (errorName) row.push(isValid ? null : errorMessage(address));
       return row;
     };
   },

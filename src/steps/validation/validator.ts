@@ -20,7 +20,7 @@ const settings = {
     about: 'A row is rejected once for each error.',
     inject: 'VALIDATE_ALL',
   }),
-  joinsFaults: flag('concat_errors', {
+  joinsErrors: flag('concat_errors', {
     label: 'Output one row, concatenate errors with separator',
     inject: 'CONCATENATE_ERRORS',
   }),
@@ -34,10 +34,10 @@ export default defineStep({
   type: 'Validator',
   name: 'Data validator',
   kind: 'transform',
-  summary: 'Passes on the rows that keep some rules, and rejects the others.',
+  summary: 'Passes on the rows that pass its validations, and rejects the others.',
   differences: [
-    'Rules that take their allowed values from one step each use their own field of it; in Kettle all use the first one.',
-    'The default descriptions of faults are worded differently.',
+    'If several validations read their allowed values from the same step, each uses its own field. In Kettle, all use the field of the first.',
+    'The default error descriptions are worded differently.',
   ],
   settings,
   flow: ({ rules }) => ({ reads: rules.flatMap(({ source }) => source?.name ?? []) }),
@@ -47,6 +47,7 @@ export default defineStep({
     for (const { source } of settings.rules) if (source) info(source.step).find(source.name);
   },
   start({ settings }) {
+    // A limit or allowed value that cannot be read fails the step before any row moves.
     settings.rules.forEach(lengthsOf);
     for (const rule of settings.rules)
       constantsOf(rule, [rule.minimum, rule.maximum, ...rule.allowed.map(({ value }) => value)]);
@@ -54,50 +55,53 @@ export default defineStep({
   stateless: (context) => (context.settings.rules.some(({ source }) => source) ? undefined : validator(context, [])),
   async create(context) {
     const rowsOf = new Map<string, Row[]>();
-    const sourced: (Values | undefined)[] = [];
+    const streamedValues: (Values | undefined)[] = [];
     for (const [i, { source }] of context.settings.rules.entries()) {
       if (!source) continue;
       const stream = context.step.stream(source.step);
       const rows = rowsOf.get(source.step) ?? (await allRows(stream));
       rowsOf.set(source.step, rows);
       const column = rows.length ? stream.layout.find(source.name) : context.input.find(context.settings.rules[i].name);
-      sourced[i] = { field: materialized(column.field), values: rows.map(column.reader()) };
+      streamedValues[i] = { field: materialized(column.field), values: rows.map(column.reader()) };
     }
-    return { row: validator(context, sourced) };
+    return { row: validator(context, streamedValues) };
   },
 });
 
 function validator(
   { settings, input, step }: PureContext<Settings, undefined>,
-  sourced: (Values | undefined)[],
+  streamedValues: (Values | undefined)[],
 ): RowHandler {
   const checks = settings.rules.flatMap((rule, i) => {
     const column = input.find(rule.name);
     const tested = materialized(column.field);
-    const [read, format] = [column.reader(), formatter(tested)];
-    return checksOf(rule, tested, sourced[i]).map(({ number, fault, fails }) => ({
+    const read = column.reader();
+    const format = formatter(tested);
+    return checksOf(rule, tested, streamedValues[i]).map(({ number, problem, fails }) => ({
       fails: (row: Row): boolean => fails(read(row)),
       describe: (row: Row): Rejection => ({
         fields: rule.name,
         code: rule.code || `KVD${String(number).padStart(3, '0')}`,
-        description: rule.description || `Field "${rule.name}": the value [${format(read(row)) ?? ''}] ${fault}.`,
+        description: rule.description || `Field "${rule.name}": the value [${format(read(row)) ?? ''}] ${problem}.`,
       }),
     }));
   });
+
   return (row) => {
-    let faults: Rejection[] | undefined;
+    let errors: Rejection[] | undefined;
     for (const { fails, describe } of checks) {
       if (!fails(row)) continue;
-      (faults ??= []).push(describe(row));
+      (errors ??= []).push(describe(row));
       if (!settings.reportsAll) break;
     }
-    if (!faults) return row;
-    for (const fault of settings.joinsFaults ? [joined(faults, settings.separator)] : faults) step.reject(row, fault);
+    if (!errors) return row;
+    for (const error of settings.joinsErrors ? [joinedErrors(errors, settings.separator)] : errors)
+      step.reject(row, error);
     return undefined;
   };
 }
 
-function joined(faults: Rejection[], separator: string): Rejection {
-  const all = (part: 'fields' | 'code' | 'description'): string => faults.map((fault) => fault[part]).join(separator);
-  return { count: faults.length, fields: all('fields'), code: all('code'), description: all('description') };
+function joinedErrors(errors: Rejection[], separator: string): Rejection {
+  const all = (part: 'fields' | 'code' | 'description'): string => errors.map((error) => error[part]).join(separator);
+  return { count: errors.length, fields: all('fields'), code: all('code'), description: all('description') };
 }

@@ -64,14 +64,10 @@ function ofDecimals(variables: Variables): Arithmetic<Decimal> {
 
 export type Numeric = Long | Decimal;
 
+/** The operations on a type, or undefined if it is not numeric. The caller must pass them only values of that type. */
 export function arithmeticOf(type: ValueType, variables: Variables): Arithmetic<Numeric> | undefined {
-  const arithmetic =
-    type === 'Number'
-      ? ofDoubles
-      : type === 'Integer'
-        ? ofLongs
-        : type === 'BigNumber'
-          ? ofDecimals(variables)
-          : undefined;
-  return arithmetic as Arithmetic<Numeric> | undefined;
+  if (type === 'Number') return ofDoubles as unknown as Arithmetic<Numeric>;
+  if (type === 'Integer') return ofLongs as unknown as Arithmetic<Numeric>;
+  if (type === 'BigNumber') return ofDecimals(variables) as unknown as Arithmetic<Numeric>;
+  return undefined;
 }

@@ -6,11 +6,11 @@ import { checksumOf, digestOf } from '../../../values/checksum.js';
 import { platform } from '../../../values/platform.js';
 import { ValueError, type Value, type ValueType } from '../../../values/value.js';
 import { isWellFormedXml } from '../../../values/well-formed.js';
-import { giving, nativeText, type CalculatorFunction } from './formula.js';
+import { returning, nativeText, type CalculatorFunction } from './formula.js';
 
 /** A function of the file that field A names. `fallback` is its value without a file. */
 const ofFile = (type: ValueType, fallback: Value, apply: (path: string) => Value): CalculatorFunction =>
-  giving(type, ({ a, variables, failsIfNoFile }) => {
+  returning(type, ({ a, variables, failsIfNoFile }) => {
     const read = nativeText(a);
     return (row) => {
       const name = read(row);
@@ -22,8 +22,8 @@ const ofFile = (type: ValueType, fallback: Value, apply: (path: string) => Value
     };
   });
 
-/** Each piece is overwritten by the next. */
-function* piecesOf(path: string, size = 1 << 16): Generator<Buffer> {
+/** All chunks share one buffer, so each is valid only until the next is read. */
+function* chunksOf(path: string, size = 1 << 16): Generator<Buffer> {
   const buffer = Buffer.allocUnsafe(size);
   const file = openSync(path, 'r');
   try {
@@ -39,19 +39,20 @@ const markedEncoding = (bytes: Buffer): string | undefined =>
   Object.entries(byteOrderMarks).find(([mark]) => bytes.toString('hex', 0, 3).startsWith(mark))?.[1];
 
 function guessEncoding(path: string): string {
-  const [head = Buffer.alloc(0)] = piecesOf(path, 4096);
+  const [head = Buffer.alloc(0)] = chunksOf(path, 4096);
   // The last character may be cut short.
-  const isText = [0, 1, 2, 3].some((cut) => isUtf8(head.subarray(0, 4096 - cut)));
-  return (
-    markedEncoding(head) ?? (isAscii(head) ? 'US-ASCII' : (!isText && platform.property('file.encoding')) || 'UTF-8')
-  );
+  const isValidUtf8 = [0, 1, 2, 3].some((cut) => isUtf8(head.subarray(0, 4096 - cut)));
+  const marked = markedEncoding(head);
+  if (marked) return marked;
+  if (isAscii(head)) return 'US-ASCII';
+  return isValidUtf8 ? 'UTF-8' : platform.property('file.encoding') || 'UTF-8';
 }
 
 export const fileFunctions = {
-  CRC32: ofFile('Integer', 0, (path) => checksumOf('CRC32', piecesOf(path))),
-  ADLER32: ofFile('Integer', 0, (path) => checksumOf('ADLER32', piecesOf(path))),
-  MD5: ofFile('String', null, (path) => digestOf('MD5', piecesOf(path)).toString('hex')),
-  SHA1: ofFile('String', null, (path) => digestOf('SHA-1', piecesOf(path)).toString('hex')),
+  CRC32: ofFile('Integer', 0, (path) => checksumOf('CRC32', chunksOf(path))),
+  ADLER32: ofFile('Integer', 0, (path) => checksumOf('ADLER32', chunksOf(path))),
+  MD5: ofFile('String', null, (path) => digestOf('MD5', chunksOf(path)).toString('hex')),
+  SHA1: ofFile('String', null, (path) => digestOf('SHA-1', chunksOf(path)).toString('hex')),
   LOAD_FILE_CONTENT_BINARY: ofFile('Binary', null, (path) => readFileSync(path)),
   GET_FILE_ENCODING: ofFile('String', null, guessEncoding),
   CHECK_XML_FILE_WELL_FORMED: ofFile('Boolean', false, (path) => {
@@ -61,7 +62,7 @@ export const fileFunctions = {
 } satisfies Record<string, CalculatorFunction>;
 
 export const xmlFunctions = {
-  CHECK_XML_WELL_FORMED: giving('Boolean', ({ a }) => {
+  CHECK_XML_WELL_FORMED: returning('Boolean', ({ a }) => {
     const read = a.readerAs('String');
     return (row) => isWellFormedXml(read(row) ?? '');
   }),

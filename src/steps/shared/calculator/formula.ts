@@ -4,7 +4,7 @@ import { nativeFormatter } from '../../../values/java-text.js';
 import type { Column } from '../../../values/layout.js';
 import type { Row, Value, ValueType } from '../../../values/value.js';
 
-/** What one line of the calculator is compiled from. Asking for a field that the line does not name throws. */
+/** The inputs for compiling one line of the calculator. Reading `a`, `b` or `c` throws if the line does not name that field. */
 export interface Operands {
   readonly a: Column;
   readonly b: Column;
@@ -29,8 +29,8 @@ export interface CalculatorFunction {
   compile(operands: Operands): Formula;
 }
 
-/** A function whose value is always of one type. */
-export const giving = (type: ValueType, compile: (operands: Operands) => Reader<Value>): CalculatorFunction => ({
+/** A function whose value always has the same type. */
+export const returning = (type: ValueType, compile: (operands: Operands) => Reader<Value>): CalculatorFunction => ({
   defaultType: type,
   compile: (operands) => ({ type, compute: compile(operands) }),
 });
@@ -52,7 +52,7 @@ export const binary =
     return a === null || b === null ? null : apply(a, b);
   };
 
-/** Reads a field as Java's own text for it. */
+/** Reads a field as the text that Java's `toString` gives for its value. */
 export const nativeText = (column: Column): Reader<string> =>
   column.field.type === 'String'
     ? (column.reader() as Reader<string>)

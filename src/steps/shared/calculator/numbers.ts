@@ -37,8 +37,8 @@ const numeric = (compile: Compile, defaultType: ValueType = 'Number'): Calculato
   compile: (operands) => inType(operands.a.field.type, operands, compile),
 });
 
-/** A function that `special` compiles for the types that it takes. */
-const unless = (
+/** Uses `special` where it gives a formula for the operands' types, and `general` otherwise. */
+const withSpecialCase = (
   general: CalculatorFunction,
   special: (operands: Operands) => Formula | undefined,
 ): CalculatorFunction => ({
@@ -51,44 +51,43 @@ const operator =
   (math, read, { a, b }) =>
     binary(read(a), read(b), math[name]);
 
-/** Adding joins text, and is "or" for Booleans. */
-function joined(columns: Column[]): Formula | undefined {
+/** Adding concatenates Strings, and is a logical "or" for Booleans. */
+function addNonNumbers(columns: Column[]): Formula | undefined {
   const { type } = columns[0].field;
   const fold = <T>(readers: Reader<T>[], join: (a: T, b: T) => T): Reader<T> =>
     readers.reduce((a, b) => binary(a, b, join));
-  if (type === 'String')
-    return {
-      type,
-      compute: fold(
-        columns.map((each) => each.readerAs(type)),
-        (a, b) => a + b,
-      ),
-    };
-  if (type === 'Boolean')
-    return {
-      type,
-      compute: fold(
-        columns.map((each) => each.readerAs(type)),
-        (a, b) => a || b,
-      ),
-    };
+
+  if (type === 'String') {
+    const readers = columns.map((each) => each.readerAs(type));
+    return { type, compute: fold(readers, (a, b) => a + b) };
+  }
+  if (type === 'Boolean') {
+    const readers = columns.map((each) => each.readerAs(type));
+    return { type, compute: fold(readers, (a, b) => a || b) };
+  }
   return undefined;
 }
 
 /** As in Kettle, adding a text that is empty, and not null, leaves the number as it is. */
 const addText: Compile = ({ add }, read, { a, b }) => {
-  const [readA, readB, readText] = [read(a), read(b), b.reader()];
+  const readA = read(a);
+  const readB = read(b);
+  const readText = b.reader();
   return (row) => {
     const first = readA(row);
     if (first === null) return null;
     const second = readB(row);
-    return second !== null ? add(first, second) : readText(row) === null ? null : first;
+    if (second !== null) return add(first, second);
+    return readText(row) === null ? null : first;
   };
 };
 
+/** Multiplying a String by a number repeats it. */
 function repeated({ a, b, result }: Operands): Formula | undefined {
-  const [text, count] = b.field.type === 'String' ? [b, a] : [a, b];
+  const text = b.field.type === 'String' ? b : a;
+  const count = b.field.type === 'String' ? a : b;
   if (text.field.type !== 'String' || !isNumericType(count.field.type)) return undefined;
+
   function repeat(value: string, times: number): string {
     if (value.length * times <= constants.MAX_STRING_LENGTH) return times < 0 ? value : value.repeat(times);
     throw new ValueError(
@@ -116,27 +115,27 @@ const toPlaces = (modeOf: () => RoundingMode): CalculatorFunction =>
 const modeIn = (column: Column): Reader<RoundingMode> =>
   unary(column.readerAs('Number'), (number) => roundingNumbered(Math.trunc(number)));
 
-/** For a Number, Java's own function is quicker and keeps the sign of a zero. */
-const ofDouble = (general: CalculatorFunction, apply: (value: number) => number): CalculatorFunction =>
-  unless(general, ({ a }) =>
+/** For a Number, uses a function on doubles as Java does. That is faster, and keeps the sign of a zero. */
+const withDoubleCase = (general: CalculatorFunction, apply: (value: number) => number): CalculatorFunction =>
+  withSpecialCase(general, ({ a }) =>
     a.field.type === 'Number' ? { type: 'Number', compute: unary(a.readerAs('Number'), apply) } : undefined,
   );
 
 export const numberFunctions = {
-  ADD: unless(
+  ADD: withSpecialCase(
     numeric((math, read, operands) =>
       (operands.b.field.type === 'String' ? addText : operator('add'))(math, read, operands),
     ),
-    ({ a, b }) => joined([a, b]),
+    ({ a, b }) => addNonNumbers([a, b]),
   ),
-  ADD3: unless(
+  ADD3: withSpecialCase(
     numeric(({ add }, read, { a, b, c }) => binary(binary(read(a), read(b), add), read(c), add)),
-    ({ a, b, c }) => joined([a, b, c]),
+    ({ a, b, c }) => addNonNumbers([a, b, c]),
   ),
-  SUBTRACT: unless(numeric(operator('subtract')), (operands) =>
+  SUBTRACT: withSpecialCase(numeric(operator('subtract')), (operands) =>
     isNumericType(operands.a.field.type) ? undefined : inType('Integer', operands, operator('subtract')),
   ),
-  MULTIPLY: unless(numeric(operator('multiply')), repeated),
+  MULTIPLY: withSpecialCase(numeric(operator('multiply')), repeated),
   DIVIDE: numeric(operator('divide')),
   REMAINDER: {
     defaultType: 'Number',
@@ -158,9 +157,9 @@ export const numberFunctions = {
     return binary(side(a), side(b), (x, y) => ofDouble(Math.sqrt(x * x + y * y)));
   }),
   ABS: numeric(({ abs }, read, { a }) => unary(read(a), abs), 'Integer'),
-  CEIL: ofDouble(toWhole('CEILING'), Math.ceil),
-  FLOOR: ofDouble(toWhole('FLOOR'), Math.floor),
-  ROUND_1: ofDouble(toWhole('HALF_CEILING'), (value) => (Math.round(value) || 0) + 0),
+  CEIL: withDoubleCase(toWhole('CEILING'), Math.ceil),
+  FLOOR: withDoubleCase(toWhole('FLOOR'), Math.floor),
+  ROUND_1: withDoubleCase(toWhole('HALF_CEILING'), (value) => (Math.round(value) || 0) + 0),
   ROUND_2: toPlaces(() =>
     /^ROUND_HALF_EVEN$/i.test(platform.property('ROUND_2_MODE')) ? 'HALF_EVEN' : 'HALF_CEILING',
   ),

@@ -3,23 +3,23 @@ import { doubleMetaphone, metaphone, refinedSoundex, soundex } from '../../../va
 import { damerauLevenshtein, jaro, jaroWinkler, levenshtein, needlemanWunsch } from '../../../values/similarity.js';
 import { ValueError } from '../../../values/value.js';
 import * as words from '../../../values/words.js';
-import { binary, giving, nativeText, unary, type CalculatorFunction } from './formula.js';
+import { binary, returning, nativeText, unary, type CalculatorFunction } from './formula.js';
 
 const edit = (apply: (text: string) => string | null): CalculatorFunction =>
-  giving('String', ({ a }) => unary(nativeText(a), apply));
+  returning('String', ({ a }) => unary(nativeText(a), apply));
 
 const measure = (type: 'Integer' | 'Number', apply: (a: string, b: string) => number): CalculatorFunction =>
-  giving(type, ({ a, b }) => binary(nativeText(a), nativeText(b), apply));
+  returning(type, ({ a, b }) => binary(nativeText(a), nativeText(b), apply));
 
-/** Writes each character's code in so many hexadecimal digits. */
+/** Writes each character's code with the given number of hexadecimal digits. */
 const toHex = (digits: number): CalculatorFunction =>
-  giving('String', ({ a }) => {
+  returning('String', ({ a }) => {
     const hex = (character: string): string => character.charCodeAt(0).toString(16).padStart(4, '0').slice(-digits);
     return unary(a.readerAs('String'), (text) => text.replace(/./gs, hex).toUpperCase());
   });
 
 const fromHex = (digits: number): CalculatorFunction =>
-  giving('String', ({ a }) => {
+  returning('String', ({ a }) => {
     const code = new RegExp(`.{${digits}}`, 'g');
     return unary(a.readerAs('String'), (text) => {
       if (/[^\da-f]/i.test(text)) throw new ValueError(`"${text}" is not hexadecimal.`, a.field.name);
@@ -44,11 +44,13 @@ export const textFunctions = {
   REMOVE_TAB: edit(words.withoutTabs),
   GET_ONLY_DIGITS: edit((text) => (text ? words.digitsOnly(text) : null)),
   REMOVE_DIGITS: edit((text) => (text ? words.withoutDigits(text) : null)),
-  STRING_LEN: giving('Integer', ({ a }) => {
+  STRING_LEN: returning('Integer', ({ a }) => {
     const read = nativeText(a);
     return (row) => read(row)?.length ?? 0;
   }),
-  SUBSTITUTE_VARIABLE: giving('String', ({ a, variables }) => unary(nativeText(a), (text) => variables.expand(text))),
+  SUBSTITUTE_VARIABLE: returning('String', ({ a, variables }) =>
+    unary(nativeText(a), (text) => variables.expand(text)),
+  ),
   BYTE_TO_HEX_ENCODE: toHex(2),
   HEX_TO_BYTE_DECODE: fromHex(2),
   CHAR_TO_HEX_ENCODE: toHex(4),

@@ -5,8 +5,8 @@ import { trims } from '../../../values/text.js';
 import type { Value } from '../../../values/value.js';
 import { declaredField, fieldSettings } from '../field-settings.js';
 
-/** A field that is read from a piece of another's text. */
-export const pieceSettings = {
+/** A new field whose value is a part of another field's text. */
+export const extractedFieldSettings = {
   ...fieldSettings,
   name: newField('name', { label: 'New field' }),
   nullIf: text('nullif', { label: 'Null if', about: 'A part with this text gives null.' }),
@@ -14,8 +14,9 @@ export const pieceSettings = {
   trim: choice('trimtype', trims, { label: 'Trim type', otherwise: 'none' }),
 };
 
-type Piece = SettingsOf<typeof pieceSettings>;
+type ExtractedField = SettingsOf<typeof extractedFieldSettings>;
 
-export const pieceField = (piece: Piece): Field => declaredField(piece, { trim: piece.trim });
+export const extractedField = (extracted: ExtractedField): Field => declaredField(extracted, { trim: extracted.trim });
 
-export const pieceParser = (piece: Piece): ((text: string | null) => Value) => cellParser(pieceField(piece), piece);
+export const extractedFieldParser = (extracted: ExtractedField): ((text: string | null) => Value) =>
+  cellParser(extractedField(extracted), extracted);

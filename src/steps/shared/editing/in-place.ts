@@ -4,12 +4,12 @@ import { retyped, materialized, type Field } from '../../../values/field.js';
 import type { Layout } from '../../../values/layout.js';
 import { ValueError, type Value } from '../../../values/value.js';
 
-/** The layout in which the named fields are no longer lazy, for a step that writes to them. */
-export const withSettled = (input: Layout, names: readonly string[]): Layout =>
+/** A step that writes to fields must make them normal first. This gives the layout in which they are no longer lazy. */
+export const withMaterialized = (input: Layout, names: readonly string[]): Layout =>
   names.reduce((layout, name) => layout.change(name, materialized), input);
 
-/** A handler that first converts the fields that are lazy in `input` and not in `output`. */
-export function settling(input: Layout, output: Layout, handle: RowHandler): RowHandler {
+/** Wraps a handler so that it first converts the fields that are lazy in `input` but not in `output`. */
+export function materializingFirst(input: Layout, output: Layout, handle: RowHandler): RowHandler {
   const columns = input.columns
     .filter(({ field, index }) => field.lazy && !output.fields[index].lazy)
     .map((column) => ({ index: column.index, read: column.reader() }));
@@ -27,12 +27,17 @@ export interface Replacement {
   isEmptyString: boolean;
 }
 
-/** Gives a replacement in a field's type. It is read on first use, since text that no row needs is no error. */
+/** Gives a replacement in a field's type. It is parsed on first use, because text that no row needs is not an error. */
 export function replacementFor(target: Field, { value, mask, isEmptyString }: Replacement): () => Value {
   const written = { ...retyped(target, 'String'), mask: mask || target.mask };
   const convert = converter(written, { ...target, mask: written.mask });
-  let result: Value | undefined = isEmptyString ? (target.type === 'String' ? '' : null) : undefined;
-  return () => (result === undefined ? (result = convert(value || null)) : result);
+
+  let result: Value | undefined;
+  if (isEmptyString) result = target.type === 'String' ? '' : null;
+  return () => {
+    if (result === undefined) result = convert(value || null);
+    return result;
+  };
 }
 
 export function requireListedOnce(names: readonly string[]): void {

@@ -4,7 +4,7 @@ import type { Column, Layout } from '../../../values/layout.js';
 import { inTurn } from '../../../values/unroll.js';
 import { ValueError, type Row } from '../../../values/value.js';
 
-/** The field that a text step reads, and the one that it adds. */
+/** The input field and the output field of one line of a step that edits text. */
 export const editedFields = {
   source: fieldName('in_stream_name', { label: 'In stream field', inject: 'FIELD_IN_STREAM' }),
   target: newField('out_stream_name', {
@@ -32,7 +32,7 @@ export function stringColumn(layout: Layout, name: string): Column {
   return column;
 }
 
-/** `added` gives the details of a new field, from the field that it is made of. */
+/** `added` gives the metadata of a new field, from its source field. */
 export function editedLayout(input: Layout, edits: Edited[], added: (source: Field) => Partial<Field>): Layout {
   return edits.reduce((layout, { source, target }) => {
     const original = stringColumn(input, source).field;
@@ -65,8 +65,11 @@ export function editor<Edit extends Edited>(
   };
 }
 
-/** Orders edits so that each sees the value that the row came with: new fields first, then each field's last change. */
-export function independent<Edit extends Edited>(input: Layout, edits: Edit[]): Edit[] {
+/**
+ * Orders edits so that each reads the value that the row came with. The edits that add a field go first. Of those that
+ * change a field in place, only the last one for each field is kept.
+ */
+export function inReadingOrder<Edit extends Edited>(input: Layout, edits: Edit[]): Edit[] {
   const changes = new Map(edits.filter(({ target }) => !target).map((edit) => [input.indexOf(edit.source), edit]));
   return [...edits.filter(({ target }) => target), ...changes.values()];
 }

@@ -3,7 +3,7 @@ import { Decimal } from '../../../values/decimal.js';
 import { POWERS_OF_TEN } from '../../../values/digits.js';
 import type { Value } from '../../../values/value.js';
 
-/** BigNumbers whose units are numbers, with NaN for null. */
+/** BigNumbers whose unscaled values fit in a double. NaN stands for null. */
 export interface Decimals {
   units: Float64Array;
   scales: Int32Array;
@@ -11,15 +11,15 @@ export interface Decimals {
 
 /** Computes one aggregate for each of some groups, which are numbered from 0 as they appear. */
 export interface Aggregator {
-  /** The memory that it takes for each group, where that is known. */
+  /** The bytes of memory that it uses for each group, if that is known. */
   readonly groupBytes?: number;
   add(group: number, value: Value): void;
-  /** A quicker way to add many values, where each is a number, or NaN for null. */
+  /** A faster way to add many values that are all numbers. NaN stands for null. */
   addNumbers?(groups: Int32Array, values: Float64Array): void;
   /** The same for BigNumbers. */
   addDecimals?(groups: Int32Array, values: Decimals): void;
   result(group: number): Value;
-  /** A quicker way to the results of many groups, with NaN where `result` must be asked. */
+  /** A faster way to get the results of many groups. Where it gives NaN, the caller must use `result`. */
   numbersOf?(groups: Int32Array): Float64Array;
   /** Forgets every group. */
   clear(): void;
@@ -37,7 +37,7 @@ function picked(values: Float64Array, groups: Int32Array): Float64Array {
   return result;
 }
 
-/** A number for each group, 0 at first. */
+/** A number for each group, which starts at 0. */
 export class Numbers {
   #values = new Float64Array(1);
 
@@ -61,7 +61,7 @@ export class Numbers {
   }
 }
 
-/** Keeps one value for each group: its first, and then what `next` makes of the one held and each further one. */
+/** Keeps one value for each group. It starts as the group's first value, and `next` combines it with each later one. */
 export class Fold implements Aggregator {
   #held: Value[] = [];
 
@@ -83,12 +83,12 @@ export class Fold implements Aggregator {
 }
 
 /**
- * A fold that holds numbers unboxed, and knows its result for two of them. With many groups, waiting for memory is
- * most of the work, and a loop this short lets the waits overlap.
+ * A `Fold` that stores numbers in a typed array, and combines two numbers without calling `next`. With many groups, most
+ * of the time is spent waiting for memory, and a short loop lets the CPU overlap those waits.
  */
 export class NumberFold implements Aggregator {
   readonly groupBytes = 8;
-  /** NaN where the group is new, or its value is among the others. */
+  /** NaN if the group is new, or if its value is in `#others`. */
   #numbers = Float64Array.of(NaN);
   #others: Value[] = [];
   #size = 0;
@@ -127,8 +127,10 @@ export class NumberFold implements Aggregator {
     if (group >= this.#size) return false;
     const { operation } = this;
     const held = this.#numbers[group];
-    const next =
-      operation === 'sum' ? held + value : operation === 'min' ? Math.min(held, value) : Math.max(held, value);
+    let next: number;
+    if (operation === 'sum') next = held + value;
+    else if (operation === 'min') next = Math.min(held, value);
+    else next = Math.max(held, value);
     if (!(Math.abs(next) <= Number.MAX_SAFE_INTEGER)) return false;
     this.#numbers[group] = next;
     return true;
@@ -136,18 +138,21 @@ export class NumberFold implements Aggregator {
 
   #addAny(group: number, value: Value): void {
     const next = group < this.#size ? this.next(this.result(group), value) : value;
-    if (group === this.#size && this.#size++ === this.#numbers.length) this.#numbers = grown(this.#numbers, group);
+    if (group === this.#size) {
+      if (this.#size === this.#numbers.length) this.#numbers = grown(this.#numbers, group);
+      this.#size++;
+    }
     this.#numbers[group] = typeof next === 'number' ? next : NaN;
     if (Number.isNaN(this.#numbers[group])) this.#others[group] = next;
   }
 }
 
-/** Adds up amounts in place, at the largest scale so far, for as long as that is exact. */
+/** Sums BigNumbers in a typed array, at the largest scale seen so far, for as long as the sum stays exact. */
 export class DecimalSum implements Aggregator {
   readonly groupBytes = 16;
-  /** For each group, side by side: its units, and its scale plus one, or 0 while it has none. */
+  /** Two numbers for each group: its unscaled sum, and its scale plus one. The second is 0 until the group has a value. */
   #sums = new Float64Array(2);
-  /** What did not fit. */
+  /** For each group, the sum of the values that did not fit in `#sums`. */
   #rests: (Decimal | undefined)[] = [];
 
   add(group: number, value: Value): void {

@@ -16,14 +16,14 @@ export interface AggregateContext {
   argument: string;
   storage: Storage;
   variables: Variables;
-  /** Memory group by passes over empty strings, and counts 0 distinct values where Group by gives null. */
+  /** Follows Memory group by, which skips empty strings, and gives 0 distinct values where Group by gives null. */
   inMemory?: boolean;
 }
 
 export interface Aggregate {
-  /** Its values: the subject's as they are, as numbers of the subject's type, as Numbers, or as text. */
+  /** The form in which it takes the subject's values: unchanged, as numbers of the subject's type, as Numbers, or as text. */
   takes: 'values' | 'amounts' | 'Number' | 'String';
-  /** Whether it gives an Integer, and not the type that it takes. */
+  /** Whether its result is an Integer, whatever type it takes. */
   isCount?: boolean;
   create(context: AggregateContext): Aggregator;
 }
@@ -32,7 +32,7 @@ const isHeldAsNumber = (type: ValueType): boolean => type === 'Integer' || type 
 
 const isOn = (variables: Variables, name: string): boolean => isYes(variables.get(name) ?? '');
 
-const isNothing = ({ inMemory }: AggregateContext): ((value: Value) => boolean) =>
+const skipTest = ({ inMemory }: AggregateContext): ((value: Value) => boolean) =>
   inMemory ? isNull : (value) => value === null;
 
 const extreme = (which: 'min' | 'max', subject: Field, next: (held: Value, value: Value) => Value): Aggregator =>
@@ -47,7 +47,7 @@ function ascending(subject: Field): Comparator {
 
 function minimum(context: AggregateContext): Aggregator {
   const compare = ascending(context.subject);
-  const skips = isOn(context.variables, 'KETTLE_AGGREGATION_MIN_NULL_IS_VALUED') ? () => false : isNothing(context);
+  const skips = isOn(context.variables, 'KETTLE_AGGREGATION_MIN_NULL_IS_VALUED') ? () => false : skipTest(context);
   return extreme('min', context.subject, (held, value) =>
     !skips(value) && (skips(held) || compare(value, held) < 0) ? value : held,
   );
@@ -59,12 +59,12 @@ function maximum({ subject }: AggregateContext): Aggregator {
 }
 
 function firstValue(context: AggregateContext): Aggregator {
-  const skips = isNothing(context);
+  const skips = skipTest(context);
   return new Fold((held, value) => (held === null && !skips(value) ? value : held));
 }
 
 function lastValue(context: AggregateContext): Aggregator {
-  const skips = isNothing(context);
+  const skips = skipTest(context);
   return new Fold((held, value) => (skips(value) ? held : value));
 }
 
@@ -108,6 +108,6 @@ const zeros: Partial<Record<ValueType, Value>> = { Integer: 0, Number: 0, BigNum
 
 export const nullsAreZero = (variables: Variables): boolean => isOn(variables, 'KETTLE_AGGREGATION_ALL_NULLS_ARE_ZERO');
 
-/** What stands for a null result of a type. */
-export const resultOfNothing = (type: ValueType, variables: Variables): Value =>
+/** The value to output in place of a null result. */
+export const nullReplacement = (type: ValueType, variables: Variables): Value =>
   nullsAreZero(variables) ? (zeros[type] ?? null) : null;

@@ -9,7 +9,7 @@ import { field, type Field } from '../../../values/field.js';
 import { addLongs, divideLongs } from '../../../values/long.js';
 import type { Long, ValueType } from '../../../values/value.js';
 import { Count, DecimalSum, Fold, NumberFold, Numbers, type Aggregator } from './accumulators.js';
-import { columnsOf, unmarked } from '../rows/columns.js';
+import { columnsOf, withoutSortMarks } from '../rows/columns.js';
 
 export function sum(type: ValueType): DecimalSum | NumberFold {
   if (type === 'BigNumber') return new DecimalSum();
@@ -19,16 +19,17 @@ export function sum(type: ValueType): DecimalSum | NumberFold {
   });
 }
 
-/** In the values' own type, so that the average of Integers is cut toward zero. */
+/** The average has the values' own type, so that of Integers is truncated toward zero. */
 export function average(type: ValueType): Aggregator {
-  const [sums, counts] = [sum(type), new Count(false)];
+  const sums = sum(type);
+  const counts = new Count(false);
   return {
     groupBytes: sums.groupBytes + counts.groupBytes,
     add(group, value) {
       sums.add(group, value);
       counts.add(group, value);
     },
-    // A column of nulls alone comes as numbers, whatever its type.
+    // A column that holds only nulls arrives as numbers, whatever its type.
     addNumbers(groups, values) {
       if (sums instanceof NumberFold) sums.addNumbers(groups, values);
       counts.addNumbers(groups, values);
@@ -38,7 +39,8 @@ export function average(type: ValueType): Aggregator {
       counts.addNumbers(groups, values.units);
     },
     result(group) {
-      const [total, count] = [sums.result(group), counts.result(group)];
+      const total = sums.result(group);
+      const count = counts.result(group);
       if (total === null) return null;
       if (total instanceof Decimal) return tidied(fullQuotient(total, new Decimal(count, 0)));
       return type === 'Integer' ? divideLongs(total as Long, count) : (total as number) / count;
@@ -50,9 +52,12 @@ export function average(type: ValueType): Aggregator {
   };
 }
 
-/** By Welford's method, as in Kettle. */
+/** Uses Welford's method, as Kettle does. */
 export function standardDeviation(ofSample: boolean): Aggregator {
-  const [counts, means, squares] = [new Numbers(), new Numbers(), new Numbers()];
+  const counts = new Numbers();
+  const means = new Numbers();
+  const squares = new Numbers();
+  const correction = ofSample ? 1 : 0;
   return {
     groupBytes: 24,
     add(group, value) {
@@ -61,22 +66,21 @@ export function standardDeviation(ofSample: boolean): Aggregator {
       const mean = means.add(group, distance / counts.add(group, 1));
       squares.add(group, distance * (value - mean));
     },
-    result: (group) =>
-      counts.get(group) ? Math.sqrt(squares.get(group) / (counts.get(group) - Number(ofSample))) : null,
+    result: (group) => (counts.get(group) ? Math.sqrt(squares.get(group) / (counts.get(group) - correction)) : null),
     clear: () => [counts, means, squares].forEach((numbers) => numbers.clear()),
   };
 }
 
 const groupField = field('group', 'Integer');
 
-export function countDistinct(subject: Field, storage: Storage, ofNone: 0 | null): Aggregator {
-  const seen = new RowMap(storage, keyOf(columnsOf([groupField, unmarked(subject)])));
+export function countDistinct(subject: Field, storage: Storage, resultIfEmpty: 0 | null): Aggregator {
+  const seen = new RowMap(storage, keyOf(columnsOf([groupField, withoutSortMarks(subject)])));
   const counts = new Numbers();
   return {
     add(group, value) {
       if (!isNull(value) && seen.add([group, value])) counts.add(group, 1);
     },
-    result: (group) => counts.get(group) || ofNone,
+    result: (group) => counts.get(group) || resultIfEmpty,
     clear() {
       seen.clear();
       counts.clear();
@@ -84,23 +88,33 @@ export function countDistinct(subject: Field, storage: Storage, ofNone: 0 | null
   };
 }
 
-/** The number at a rank among a group's sorted ones. Ranks start at 1, and a fraction lies between two numbers. */
-export function ranked(rankAmong: (count: number) => number, storage: Storage, ofNone: number | null): Aggregator {
+/** Finds the number at a rank among a group's sorted numbers. Ranks start at 1, and a fractional rank is interpolated. */
+export function ranked(
+  rankAmong: (count: number) => number,
+  storage: Storage,
+  resultIfEmpty: number | null,
+): Aggregator {
   const sorter = new RowSorter(storage, columnsOf([groupField, field('value', 'Number')]));
-  const [counts, results] = [new Numbers(), new Numbers()];
-  let isSettled = true;
+  const counts = new Numbers();
+  const results = new Numbers();
+  let hasResults = true;
 
-  function settle(): void {
-    let [current, seen, rank, lower] = [-1, 0, 0, 0];
+  function findResults(): void {
+    let current = -1;
+    let seen = 0;
+    let rank = 0;
+    let lower = 0;
     for (const [group, value] of sorter.drain() as Iterable<number[]>) {
       if (group !== current) {
         const count = counts.get(group);
-        [current, seen, rank] = [group, 0, Math.min(Math.max(rankAmong(count), 1), count)];
+        current = group;
+        seen = 0;
+        rank = Math.min(Math.max(rankAmong(count), 1), count);
       }
       if (++seen === Math.ceil(rank)) results.add(group, seen === rank ? value : lower + (rank % 1) * (value - lower));
       lower = value;
     }
-    isSettled = true;
+    hasResults = true;
   }
 
   return {
@@ -108,11 +122,11 @@ export function ranked(rankAmong: (count: number) => number, storage: Storage, o
       if (value === null || Number.isNaN(value)) return;
       sorter.add([group, value]);
       counts.add(group, 1);
-      isSettled = false;
+      hasResults = false;
     },
     result(group) {
-      if (!isSettled) settle();
-      return counts.get(group) ? results.get(group) : ofNone;
+      if (!hasResults) findResults();
+      return counts.get(group) ? results.get(group) : resultIfEmpty;
     },
     clear() {
       counts.clear();
@@ -121,7 +135,9 @@ export function ranked(rankAmong: (count: number) => number, storage: Storage, o
   };
 }
 
+/** No separator follows an empty start, and nulls are skipped. */
 export const concatenation = (separator: string): Aggregator =>
-  new Fold((held, value) =>
-    held && value !== null ? `${held as string}${separator}${value as string}` : held || (value ?? held),
-  );
+  new Fold((held, value) => {
+    if (value === null) return held;
+    return held ? `${held as string}${separator}${value as string}` : value;
+  });

@@ -5,17 +5,17 @@ import { Decimal } from '../../../values/decimal.js';
 import { Column, picker } from '../../../values/layout.js';
 import type { Row, Value } from '../../../values/value.js';
 import type { Decimals } from './accumulators.js';
-import { hashed, indexesOf, isOneInteger } from '../rows/columns.js';
+import { asHashKey, indexesOf, isOneInteger } from '../rows/columns.js';
 import type { Measure } from './measure.js';
 
-/** One aggregate's values: numbers with NaN for null, or decimals, where they all allow it, and otherwise encoded. */
+/** One aggregate's values. They are numbers (with NaN for null) or decimals if all of them allow that, and otherwise encoded bytes. */
 export type ValueColumn = Float64Array | Decimals | Uint8Array;
 
-/** A lone Integer key below this is an index, which is far quicker to find than a record. */
+/** A single Integer key below this limit is used as an array index, which is much faster than a hash lookup. */
 export const SMALL_KEYS = 1 << 22;
 const ROWS_WORTH_AN_INDEX = 500;
 
-/** A batch of rows, ready to be grouped: each one's small key or a record of its keys, and each aggregate's values. */
+/** A batch of rows that is ready to be grouped. It has each row's small key or key record, and each aggregate's values. */
 export interface GroupChunk {
   count: number;
   keys: Int32Array | Uint8Array;
@@ -55,9 +55,10 @@ function asDecimals(rows: Row[], index: number): Decimals | undefined {
 }
 
 export function groupEncoder(keys: readonly Column[], measures: readonly Measure[]): (rows: Row[]) => GroupChunk {
-  const writeKey = keyOf(keys.map((key) => new Column(key.index, hashed(key.field))));
+  const writeKey = keyOf(keys.map((key) => new Column(key.index, asHashKey(key.field))));
   const pickKeys = picker(indexesOf(keys));
-  const [records, values] = [new RecordWriter(), new ByteWriter()];
+  const records = new RecordWriter();
+  const values = new ByteWriter();
 
   function encoded(rows: Row[], index: number): Uint8Array {
     values.length = 0;
@@ -73,20 +74,22 @@ export function groupEncoder(keys: readonly Column[], measures: readonly Measure
     return records.take();
   }
 
+  function keysOf(rows: Row[]): GroupChunk['keys'] {
+    const mayBeSmall = isOneInteger(keys) && rows.length >= ROWS_WORTH_AN_INDEX;
+    return (mayBeSmall ? asSmallKeys(rows, keys[0].index) : undefined) ?? keyRecords(rows);
+  }
+
+  function valuesOf(rows: Row[], { read, directIndex }: Measure): ValueColumn {
+    // Calling `read` for each value would take longer than all the other work here.
+    if (directIndex !== undefined) return columnOf(rows, directIndex);
+    const converted = rows.map((row) => [read(row)]);
+    return columnOf(converted, 0);
+  }
+
   return (rows) => ({
     count: rows.length,
-    keys:
-      (isOneInteger(keys) && rows.length >= ROWS_WORTH_AN_INDEX ? asSmallKeys(rows, keys[0].index) : undefined) ??
-      keyRecords(rows),
-    // A call for each value would cost more than all else here.
-    columns: measures.map(({ read, heldAt }) =>
-      heldAt === undefined
-        ? columnOf(
-            rows.map((row) => [read(row)]),
-            0,
-          )
-        : columnOf(rows, heldAt),
-    ),
+    keys: keysOf(rows),
+    columns: measures.map((measure) => valuesOf(rows, measure)),
   });
 }
 

@@ -8,11 +8,11 @@ import { placesInOrder } from '../../../values/radix-sort.js';
 import { Column, joined, nullRow } from '../../../values/layout.js';
 import type { Row, Value } from '../../../values/value.js';
 import type { Aggregator } from './accumulators.js';
-import { changeDetector, columnsOf, hashed } from '../rows/columns.js';
+import { changeDetector, columnsOf, asHashKey } from '../rows/columns.js';
 import { chunkBytes, columnReader, SMALL_KEYS, type GroupChunk, type ValueColumn } from './group-chunk.js';
 import { bucketsFor, rowHasher } from '../rows/hash-map-order.js';
 
-/** A guess at the memory for one group, where an aggregate does not tell it. */
+/** An estimate of the memory for one group, for an aggregator that does not report it. */
 const BYTES_PER_AGGREGATE = 32;
 const HASH_BYTES = 8;
 /** Kettle makes its map for 5,000 keys, which Java rounds up. */
@@ -24,7 +24,7 @@ const BYTES_PER_CHUNK = 1024;
 const WAITING_BYTES_PER_GROUP = 32;
 const MOST_WAITING_BYTES = 6 << 20;
 
-/** Some groups in the order of their output, with their keys' places and the results that are plain numbers. */
+/** Some groups in output order, with the places of their keys in the table and those results that are plain numbers. */
 interface Picked {
   groups: Int32Array;
   places: Int32Array;
@@ -52,7 +52,7 @@ function aggregate(aggregator: Aggregator, groups: Int32Array, column: ValueColu
 
 /**
  * Groups rows that come in any order. Values are aggregated in the order of their rows, on which a sum of doubles
- * depends. Once the budget is spent, the rows of further groups are sorted and aggregated at the end.
+ * depends. Once the memory budget is used up, the rows of new groups go to a sorter and are aggregated at the end.
  */
 export class HashGroups {
   readonly #table = new KeyTable();
@@ -61,14 +61,14 @@ export class HashGroups {
   readonly #keyColumns: Column[];
   readonly #writeKey: KeyWriter;
   readonly #hashOf: (keys: Row) => number;
-  /** Java's, by group. They are made as the groups come, while other threads still have work. */
+  /** Java's hash of each group's keys. It is computed when the group is added, while the other threads are still busy. */
   #hashes: number[] = [];
   readonly #record = new RecordWriter(64);
-  /** For each small key, its group's number plus one. Only the parts that are written take memory. */
+  /** For each small key, its group's number plus one. Only the pages that are written use memory. */
   #smallGroups: Int32Array | undefined;
   readonly #waiting: GroupChunk[] = [];
   #waitingBytes = 0;
-  /** Rows of keys, then a row number, then the aggregates' values. */
+  /** The rows of groups that did not fit in memory. Each has the keys, a row number, and the aggregates' values. */
   #overflow: RowSorter | undefined;
   #overflowRows = 0;
 
@@ -79,7 +79,7 @@ export class HashGroups {
   ) {
     this.#claim = storage.claim();
     this.#groupBytes = aggregators.reduce((sum, { groupBytes = BYTES_PER_AGGREGATE }) => sum + groupBytes, HASH_BYTES);
-    this.#keyColumns = columnsOf(keyFields.map(hashed));
+    this.#keyColumns = columnsOf(keyFields.map(asHashKey));
     this.#hashOf = rowHasher(keyFields);
     this.#writeKey = keyOf(this.#keyColumns);
   }
@@ -87,11 +87,12 @@ export class HashGroups {
   add(chunk: GroupChunk): void {
     this.#waiting.push(chunk);
     this.#waitingBytes += chunkBytes(chunk) + BYTES_PER_CHUNK;
-    if (this.#waitingBytes >= Math.min(MOST_WAITING_BYTES, WAITING_BYTES_PER_GROUP * this.#table.size)) this.#catchUp();
+    if (this.#waitingBytes >= Math.min(MOST_WAITING_BYTES, WAITING_BYTES_PER_GROUP * this.#table.size))
+      this.#aggregateWaiting();
   }
 
-  /** Does one aggregate at a time for many rows, so that its values stay in the processor's cache. */
-  #catchUp(): void {
+  /** Computes one aggregate at a time for many rows, so that its values stay in the CPU's cache. */
+  #aggregateWaiting(): void {
     const overflowing: Row[] = [];
     const chunks = this.#waiting.splice(0).map(({ count, keys, columns }) => ({
       groups:
@@ -127,15 +128,15 @@ export class HashGroups {
     return groups;
   }
 
-  /** The number of a key's group. If there is no room for that, it starts an overflowing row and gives its place, negated. */
+  /** The number of a key's group. If a new group does not fit, this adds a row to `overflowing` and gives `~index` of that row. */
   #groupOf(words: Int32Array, at: number, overflowing: Row[]): number {
     const place = this.#table.find(words, at) || this.#addGroup(words, at);
     return place ? this.#table.numberAt(place) : -overflowing.push(this.#overflowRow(words, at));
   }
 
-  /** A row of keys and results for each group, some at a time, in the order of Kettle's hash map. */
+  /** Gives a row of keys and results for each group, in batches, in the order of Kettle's hash map. */
   *drain(): Generator<Row[]> {
-    this.#catchUp();
+    this.#aggregateWaiting();
     this.#smallGroups = undefined;
     yield* this.#overflow ? this.#drainWithOverflow(this.#overflow) : this.#drainMemory();
     for (const part of [this.#table, ...this.aggregators]) part.clear();
@@ -165,7 +166,7 @@ export class HashGroups {
     const places = this.#table.places();
     const order = placesInOrder(mapped(this.#hashes, bucketsFor(places.length, FIRST_CAPACITY)));
     for (let first = 0; first < order.length; first += GROUPS_PER_PASS) {
-      // A column at a time, as in `#catchUp`.
+      // A column at a time, as in `#aggregateWaiting`.
       const groups = order.subarray(first, first + GROUPS_PER_PASS);
       const numbers = this.aggregators.map((aggregator) => aggregator.numbersOf?.(groups));
       const picked = { groups, numbers, places: mapped(groups, (group) => places[group]) };
@@ -210,8 +211,8 @@ export class HashGroups {
 
     const size = keyCount + this.aggregators.length;
     const bucketOf = bucketsFor(results.size, FIRST_CAPACITY);
-    const whole = field('', 'Integer');
-    const ordered = new RowSorter(this.storage, [new Column(size + 1, whole), new Column(size, whole)]);
+    const integer = field('', 'Integer');
+    const ordered = new RowSorter(this.storage, [new Column(size + 1, integer), new Column(size, integer)]);
     for (const row of results) ordered.add([...row, bucketOf(this.#hashOf(row))]);
     results.clear();
     for (const row of ordered.drain()) yield [row.slice(0, size)];

@@ -6,7 +6,7 @@ import type { Layout } from '../../../values/layout.js';
 import { isYes } from '../../../values/platform.js';
 import { isNumericType, type Row, type Value, type ValueType } from '../../../values/value.js';
 import { yesOrNo } from '../field-settings.js';
-import { aggregates, resultOfNothing, type Aggregate, type AggregateCode } from './aggregates.js';
+import { aggregates, nullReplacement, type Aggregate, type AggregateCode } from './aggregates.js';
 import type { Aggregator } from './accumulators.js';
 import type { Names } from '../flows.js';
 
@@ -51,7 +51,7 @@ export const giveBackRow = (inject: string): Setting<string> =>
     inject,
   });
 
-export const givesRowOfNothing = (setting: string, lines: readonly AggregateLine<string>[]): boolean =>
+export const givesRowIfEmpty = (setting: string, lines: readonly AggregateLine<string>[]): boolean =>
   setting ? isYes(setting) : lines.some(({ code }) => code.startsWith('COUNT_'));
 
 export const groupedFields = (keys: Names, lines: readonly AggregateLine<string>[]): string[] => [
@@ -59,20 +59,26 @@ export const groupedFields = (keys: Names, lines: readonly AggregateLine<string>
   ...lines.map(({ subject }) => subject),
 ];
 
-/** An aggregate line with its place in a layout. */
+function takenTypeOf({ takes }: Aggregate, subjectType: ValueType, sumsNumbers: boolean): ValueType {
+  if (takes === 'values') return subjectType;
+  if (takes !== 'amounts') return takes;
+  return isNumericType(subjectType) && !sumsNumbers ? subjectType : 'Number';
+}
+
+/** An aggregate line, bound to its subject field in the input layout. */
 export class Measure {
   readonly aggregate: Aggregate;
-  /** The input field; a count of rows has none. */
+  /** The input field. A count of rows has none. */
   readonly source: Field | undefined;
-  /** The type that the aggregate is given. */
+  /** The type of the values that the aggregator gets. */
   readonly takenType: ValueType;
   readonly read: (row: Row) => Value;
-  /** Where rows hold just what `read` gives. */
-  readonly heldAt: number | undefined;
+  /** The subject's index in a row, if `read` gives the value there without any conversion. */
+  readonly directIndex: number | undefined;
 
   /**
    * With `sumsNumbers`, sums and averages are Numbers whatever the subject's type. With `keepsLazy`, an aggregate that
-   * picks one of a lazy field's values gives it as it was spelt.
+   * picks one of a lazy field's values gives that value unconverted.
    */
   constructor(
     readonly line: AggregateLine,
@@ -85,20 +91,20 @@ export class Measure {
     const picksValue = takes === 'values' && !this.aggregate.isCount;
     this.source = column && (keepsLazy && picksValue ? column.field : materialized(column.field));
     const type = column?.field.type ?? 'None';
-    const amountType = isNumericType(type) && !sumsNumbers ? type : 'Number';
-    this.takenType = takes === 'values' ? type : takes === 'amounts' ? amountType : takes;
-    const isAsHeld = this.takenType === type && takes !== 'String';
-    this.heldAt = isAsHeld && !column?.field.lazy ? column?.index : undefined;
+    this.takenType = takenTypeOf(this.aggregate, type, sumsNumbers);
+
+    const needsNoConversion = this.takenType === type && takes !== 'String';
+    this.directIndex = needsNoConversion && !column?.field.lazy ? column?.index : undefined;
     if (!column) this.read = () => null;
     else if (this.source?.lazy) this.read = (row) => row[column.index];
-    else this.read = isAsHeld ? column.reader() : column.readerAs(this.takenType);
+    else this.read = needsNoConversion ? column.reader() : column.readerAs(this.takenType);
   }
 
   get resultType(): ValueType {
     return this.aggregate.isCount ? 'Integer' : this.takenType;
   }
 
-  /** The result's field: the subject's own if `isLikeSubject`, and otherwise one with only its length. */
+  /** The result's field. With `isLikeSubject` it has all the subject's metadata, and otherwise only its length and precision. */
   resultField(isLikeSubject: boolean): Field {
     const { source, resultType } = this;
     const { name } = this.line;
@@ -112,10 +118,10 @@ export class Measure {
     return this.aggregate.create({ subject, argument: this.line.argument, storage, variables, inMemory });
   }
 
-  /** What stands for a null result. */
-  nothing(variables: Variables): Value {
+  /** The value to output in place of a null result. */
+  nullResult(variables: Variables): Value {
     return this.resultType === 'String' && this.aggregate.takes === 'String'
       ? ''
-      : resultOfNothing(this.resultType, variables);
+      : nullReplacement(this.resultType, variables);
   }
 }

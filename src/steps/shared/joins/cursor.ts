@@ -1,7 +1,7 @@
 import type { InputStream } from '../../../sdk/index.js';
 import type { Row } from '../../../values/value.js';
 
-/** Reads a stream a row at a time, waiting only between batches: `if (!cursor.advance()) await cursor.load()`. */
+/** Reads a stream one row at a time, and waits only between batches: `if (!cursor.advance()) await cursor.load()`. */
 export class Cursor {
   /** Undefined before the first `load` and after the last row. */
   row: Row | undefined;
@@ -12,11 +12,11 @@ export class Cursor {
     private readonly stream: InputStream,
     private readonly conform?: (row: Row) => Row,
   ) {
-    // A merge leaves one input waiting while it reads another.
+    // A merge leaves one input waiting while it reads another, so each hop should buffer only one batch.
     for (const hop of stream.hops) hop.narrow(hop.to.batchRows);
   }
 
-  /** Moves to the next row, unless the batch has no more. */
+  /** Moves to the next row of the batch. Returns false if there is none, and `load` must then be called. */
   advance(): boolean {
     if (++this.#index >= this.#batch.length) return false;
     this.row = this.#batch[this.#index];

@@ -21,7 +21,7 @@ export interface MergeInput {
   keys: Names;
 }
 
-/** The fields that keys are compared as: the first stream's, except that an Integer yields to a Number. */
+/** The fields in whose types the keys are compared. They are the first stream's, but a Number is used in place of an Integer. */
 function commonFields(keys: readonly Column[][]): Field[] {
   return keys[0].map(({ field }, i) => {
     const number = keys.find((columns) => columns[i].field.type === 'Number')?.[i].field;
@@ -29,7 +29,7 @@ function commonFields(keys: readonly Column[][]): Field[] {
   });
 }
 
-/** Makes a row of the keys, with a last place for the guard. */
+/** Makes a row of the keys, with one more place at the end for the `OrderGuard` to use. */
 function keyReader(columns: readonly Column[], fields: readonly Field[]): (row: Row) => Row {
   const readers = columns.map((column, i) => {
     const read = column.reader();
@@ -41,27 +41,28 @@ function keyReader(columns: readonly Column[], fields: readonly Field[]): (row: 
 }
 
 /**
- * Walks sorted streams side by side. For each key, lowest first, it puts out what `combine` makes of every stream's rows
- * with that key, of which some may have none. `combine` may also put a few rows itself.
+ * Reads sorted streams side by side. For each key, lowest first, it calls `combine` with every stream's rows that have
+ * that key, and outputs the result. Some of those lists may be empty. `combine` may also put a few rows itself.
  */
 export async function mergeByKey(
   step: Step,
   inputs: readonly MergeInput[],
   combine: (matches: readonly RowList[]) => Iterable<Row> | undefined,
-  { pairsOff = false } = {},
+  { pairsRows = false } = {},
 ): Promise<void> {
   const storage = storageOf(step);
   const matches = inputs.map(() => new RowList(storage));
   for (const { cursor } of inputs) await cursor.load();
-  // As in Kettle, an empty stream need not have its keys, and keys that have no counterpart do not count.
-  const live = inputs.filter(({ cursor }) => cursor.row);
-  if (!live.length) return;
-  const keyCount = Math.min(...live.map(({ keys }) => keys.length));
-  const keys = live.map((input) => columnsNamed(input.layout, input.keys).slice(0, keyCount));
+
+  // As in Kettle, an empty stream does not need its key fields. If the lists of keys differ in length, the extra keys are ignored.
+  const nonEmpty = inputs.filter(({ cursor }) => cursor.row);
+  if (!nonEmpty.length) return;
+  const keyCount = Math.min(...nonEmpty.map(({ keys }) => keys.length));
+  const keys = nonEmpty.map((input) => columnsNamed(input.layout, input.keys).slice(0, keyCount));
   const fields = commonFields(keys);
-  const names = live.map(({ name }) => name);
-  const guard = live.length > 1 ? new OrderGuard(storage, fields, names, pairsOff) : undefined;
-  const sides = live.map((input, i) => ({
+  const names = nonEmpty.map(({ name }) => name);
+  const guard = nonEmpty.length > 1 ? new OrderGuard(storage, fields, names, pairsRows) : undefined;
+  const sides = nonEmpty.map((input, i) => ({
     cursor: input.cursor,
     rows: matches[inputs.indexOf(input)],
     readKey: keyReader(keys[i], fields),
@@ -69,6 +70,7 @@ export async function mergeByKey(
   }));
 
   for (;;) {
+    // `holders` has a bit for each side whose next row has the lowest key.
     let lowest = -1;
     let holders = 0;
     for (let i = 0; i < sides.length; i++) {
@@ -80,7 +82,8 @@ export async function mergeByKey(
       if (order) lowest = i;
     }
     if (lowest < 0) return;
-    guard?.see(sides[lowest].readKey(sides[lowest].cursor.row as Row), holders);
+
+    guard?.record(sides[lowest].readKey(sides[lowest].cursor.row as Row), holders);
     for (let i = 0; i < sides.length; i++) {
       const { cursor, rows, compareWith } = sides[i];
       rows.clear();
@@ -93,6 +96,7 @@ export async function mergeByKey(
         await cursor.load();
       } while (cursor.row && !compareWith[i](first, cursor.row));
     }
+
     const combined = combine(matches);
     const sending = combined && putRows(step, combined);
     if (sending) await sending;

@@ -10,11 +10,11 @@ import type { Row } from '../../../values/value.js';
 import { columnsOf } from '../rows/columns.js';
 
 export const orderDifference =
-  'If the inputs are not sorted alike and a key therefore misses its match, the step fails. Kettle gives wrong rows.';
+  'If the inputs are not sorted in the same order, and a key misses its match because of that, the step fails. Kettle gives wrong rows.';
 
 /**
- * Fails a merge once a key that found no match turns out to have one. That takes keys out of order, so until one is,
- * it only lists them.
+ * Fails a merge when a key that found no match turns out to have one. That can happen only if keys are out of order.
+ * Until one is, the guard only appends the keys to a list. From then on, it looks each key up in a map.
  */
 export class OrderGuard {
   readonly #compare: Comparator<Row>;
@@ -23,28 +23,33 @@ export class OrderGuard {
   #earlier: RowMap | undefined;
   #previous: Row | undefined;
 
-  /** With `pairsOff`, a row matches only one other, so a key that was matched may come again alone. */
+  /** With `pairsRows`, a row matches only one other row, so a key that was matched may come again without a match. */
   constructor(
     private readonly storage: Storage,
     private readonly keyFields: readonly Field[],
     private readonly streamNames: readonly string[],
-    private readonly pairsOff: boolean,
+    private readonly pairsRows: boolean,
   ) {
     this.#compare = rowComparator(columnsOf(keyFields));
     this.#listed = new RowList(storage);
   }
 
-  /** Takes the merge's next key, which it keeps and adds to, and a bit for each stream that has rows with it there. */
-  see(key: Row, streams: number): void {
+  /** Records the merge's next key. `streams` has a bit for each stream that has rows with it. The guard keeps and extends `key`. */
+  record(key: Row, streams: number): void {
     key[this.keyFields.length] = streams;
     if (!this.#earlier && this.#previous && this.#compare(this.#previous, key) >= 0) {
       this.#earlier = new RowMap(this.storage, keyOf(columnsOf(this.keyFields)));
       for (const each of this.#listed) this.#earlier.set(each, each.slice(-1));
       this.#listed.clear();
     }
-    if (!this.#earlier) return this.#listed.add((this.#previous = key));
+    if (!this.#earlier) {
+      this.#previous = key;
+      this.#listed.add(key);
+      return;
+    }
+
     const before = (this.#earlier.get(key)?.[0] ?? streams) as number;
-    const missed = this.pairsOff ? streams & ~before : streams ^ before;
+    const missed = this.pairsRows ? streams & ~before : streams ^ before;
     if (missed) this.#fail(key, missed);
     this.#earlier.set(key, [streams]);
   }

@@ -1,13 +1,13 @@
 import type { InputStream, Step } from '../../../sdk/index.js';
 import { Layout } from '../../../values/layout.js';
 
-/** The layout of streams that all have the same, lazy conversion aside. */
+/** The common layout of some streams, or undefined if they differ in more than lazy conversion. */
 export function sameLayout([first = Layout.empty, ...others]: readonly Layout[]): Layout | undefined {
   if (others.every((other) => other.matches(first))) return first;
   return others.every((other) => other.materialized().matches(first.materialized())) ? first.materialized() : undefined;
 }
 
-/** The streams that count towards a layout: all if they agree, and otherwise, as in Kettle, those with rows. */
+/** The streams that decide the output layout. If their layouts differ, only those with rows count, as in Kettle. */
 export async function decidingStreams(streams: readonly InputStream[]): Promise<InputStream[]> {
   if (sameLayout(streams.map(({ layout }) => layout))) return [...streams];
   const deciding: InputStream[] = [];

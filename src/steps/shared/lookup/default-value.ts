@@ -8,7 +8,7 @@ import { isDateType, ValueError, type Value, type ValueType } from '../../../val
 
 const DATE_MASKS = ['yyyy/MM/dd HH:mm:ss', 'yyyy-MM-dd HH:mm:ss', 'yyyy/MM/dd', 'yyyy-MM-dd'];
 
-/** The first reading that works: by the locale's short form as in Kettle, the field's mask, the type's, or a common one. */
+/** Tries the locale's short format, as Kettle does. Then it tries the field's mask, the type's default mask and some common masks. */
 function dateDefault(text: string, type: ValueType, target: Field): Value {
   for (const mask of [stylePattern(SHORT, SHORT), isDateType(target.type) ? target.mask : '', '', ...DATE_MASKS]) {
     try {
@@ -29,7 +29,7 @@ function declaredDefault(text: string, type: ValueType, target: Field): Value {
   return isDateType(type) ? dateDefault(text, type, target) : parser(field(target.name, type))(text);
 }
 
-/** A default as a value of its field. As in Kettle, text that is not of the declared type is null. */
+/** Converts a default to the type of its field. As in Kettle, text that is not valid for the declared type gives null. */
 export function lookupDefault(text: string, type: ValueType, target: Field): Value {
   const value = declaredDefault(text, type, target);
   return value === null ? null : misplacedConverter(field(target.name, type), target)(value);

@@ -2,7 +2,7 @@ import { fieldName, list, type Setting, type SettingNotes } from '../../../sdk/i
 import { rowComparator } from '../../../values/compare-rows.js';
 import { field, type Field } from '../../../values/field.js';
 import { Column, type Layout } from '../../../values/layout.js';
-import type { Row } from '../../../values/value.js';
+import type { Row, Value } from '../../../values/value.js';
 import type { Names } from '../flows.js';
 
 /** A list of fields, each with its name in the tag `name`. `label` is the table's title and `column` that of its one column. */
@@ -23,6 +23,11 @@ export const columnsNamed = (layout: Layout, names: Names): Column[] => names.ma
 export const columnsOrAll = (layout: Layout, names: Names): Column[] =>
   names.length ? columnsNamed(layout, names) : layout.columns;
 
+/** Reads a column's value as the row holds it. A lazy value is not converted. */
+export function rawReader({ index }: Column): (row: Row) => Value {
+  return (row) => row[index];
+}
+
 export const indexesOf = (columns: readonly Column[]): number[] => columns.map(({ index }) => index);
 
 /** The columns of rows that hold just these fields. */
@@ -31,8 +36,8 @@ export const columnsOf = (fields: readonly Field[]): Column[] => fields.map((eac
 /** A field for a count or a row number. */
 export const counterField = (name: string): Field => field(name, 'Integer', { length: 10, precision: 0 });
 
-/** The field with case and blanks counting, whatever a sort has marked. */
-export const unmarked = (original: Field): Field => ({
+/** The field without the marks that a sort leaves on it, so that case and blanks count when values are compared. */
+export const withoutSortMarks = (original: Field): Field => ({
   ...original,
   trim: 'none',
   caseInsensitive: false,
@@ -40,10 +45,10 @@ export const unmarked = (original: Field): Field => ({
   collation: -1,
 });
 
-/** The field as Kettle's hash tables see it. */
-export const hashed = (original: Field): Field => ({ ...unmarked(original), scaleCounts: true });
+/** The field as a key of Kettle's hash tables, in which the scale of a BigNumber also counts. */
+export const asHashKey = (original: Field): Field => ({ ...withoutSortMarks(original), scaleCounts: true });
 
-/** Tells of each row in turn whether its keys differ from those of the row before. The first row's do not. */
+/** Gives a function that tells whether a row's keys differ from those of the previous row. For the first row, it gives false. */
 export function changeDetector(keys: readonly Column[]): (row: Row) => boolean {
   const compare = rowComparator(keys);
   const indexes = indexesOf(keys);

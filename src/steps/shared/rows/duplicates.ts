@@ -1,6 +1,6 @@
 import { expanded, flag, type SettingsOf, type Step } from '../../../sdk/index.js';
 import type { Row } from '../../../values/value.js';
-import type { Names } from '../flows.js';
+import { namesOf, type Names } from '../flows.js';
 
 export const duplicateSettings = {
   rejectsDuplicates: flag('reject_duplicate_row', {
@@ -10,14 +10,14 @@ export const duplicateSettings = {
   errorDescription: expanded('error_description', { label: 'Error description' }),
 };
 
-/** What sends a duplicate down the error hop, if the step is set to do that. */
+/** Gives a function that sends a duplicate to the error hop, or undefined if the step is not set to do that. */
 export function duplicateRejecter(
   step: Step,
   settings: SettingsOf<typeof duplicateSettings> & { keys: Names },
   code: string,
 ): ((row: Row) => void) | undefined {
   if (!settings.rejectsDuplicates || !step.hasErrorHop) return undefined;
-  const fields = settings.keys.map(({ name }) => name).join(',') || undefined;
+  const fields = namesOf(settings.keys).join(',') || undefined;
   const rejection = { description: settings.errorDescription, fields, code };
   return (row) => step.reject(row, rejection);
 }

@@ -2,9 +2,12 @@ import { isNull } from '../../../values/convert.js';
 import type { Field } from '../../../values/field.js';
 import { javaHash } from '../../../values/hash.js';
 import type { Row, Value } from '../../../values/value.js';
-import { unmarked } from './columns.js';
+import { withoutSortMarks } from './columns.js';
 
-/** Java's HashMap lists its keys by bucket, then as they came. Steps that put out a map's keys keep that order. */
+/**
+ * Gives the bucket of a hash in a Java HashMap with `size` keys. Such a map lists its keys by bucket, and within a bucket
+ * in the order of insertion. Steps whose Kettle versions output a map's keys use this to keep the same order.
+ */
 export function bucketsFor(size: number, firstCapacity = 16): (hash: number) => number {
   let capacity = firstCapacity;
   while (size > capacity * 0.75) capacity *= 2;
@@ -12,11 +15,11 @@ export function bucketsFor(size: number, firstCapacity = 16): (hash: number) => 
 }
 
 export function valueHasher(field: Field): (value: Value) => number {
-  const plain = unmarked(field);
+  const plain = withoutSortMarks(field);
   return (value) => (isNull(value) ? 0 : javaHash(value, plain));
 }
 
-/** The hash of a key that is an array: a row's first values. */
+/** Gives Java's hash of an array that holds the first values of a row, one for each key field. */
 export function rowHasher(keyFields: readonly Field[]): (row: Row) => number {
   const hashers = keyFields.map(valueHasher);
   return (row) => {

@@ -1,7 +1,7 @@
 import type { Step } from '../../../sdk/index.js';
 import type { Row } from '../../../values/value.js';
 
-/** Puts rows until a batch is full, and tells whether it stopped there. */
+/** Puts rows until a batch is full or they run out. Returns true if the batch is full. */
 function putBatch(step: Step, rows: Iterator<Row>): boolean {
   for (let next = rows.next(); !next.done; next = rows.next()) {
     step.put(next.value);
@@ -15,14 +15,14 @@ async function putRest(step: Step, rows: Iterator<Row>): Promise<void> {
   while (putBatch(step, rows));
 }
 
-/** As `step.send`, for the rows of one group among many: it gives a promise to await only if a batch fills up. */
+/** Like `step.send`, but it returns a promise only if a batch fills up. That saves an `await` for each small group. */
 export function putRows(step: Step, rows: Iterable<Row>): Promise<void> | undefined {
   const iterator = rows[Symbol.iterator]();
   return putBatch(step, iterator) ? putRest(step, iterator) : undefined;
 }
 
-/** A handler of batches that puts out any number of rows for each row. */
-export function expanding(
+/** Makes a batch handler that outputs any number of rows for each input row. */
+export function expandRows(
   step: Step,
   rowsFor: (row: Row) => Iterable<Row> | undefined,
 ): (rows: Row[]) => Promise<void> {

@@ -19,7 +19,7 @@ export const spillTuning = (tag: string, label: string, inject: string): Setting
     inject,
   });
 
-/** Where a step holds rows until it ends. */
+/** Gives a step storage for rows, which spills to disk past the memory budget and is released when the step ends. */
 export function storageOf(step: Step, folder = ''): Storage {
   const storage = new Storage(() => (folder && existsSync(resolvePath(folder)) ? resolvePath(folder) : undefined));
   step.onClose(() => storage.close());

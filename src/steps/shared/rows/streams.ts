@@ -1,7 +1,7 @@
 import { conformer, type InputStream, type Step } from '../../../sdk/index.js';
 import type { Layout } from '../../../values/layout.js';
 
-/** Puts out all the rows of some steps, one step after another, in one layout. */
+/** Outputs all the rows of some steps, one step after another, in one layout. */
 export async function sendStreams(step: Step, names: readonly string[], layout: Layout): Promise<void> {
   step.announce(layout);
   for (const stream of names.map((name) => step.stream(name))) {
@@ -14,7 +14,7 @@ export async function sendStreams(step: Step, names: readonly string[], layout: 
 /** The steps that hops come from, in the order of the hops. */
 export const previousSteps = (step: Step): string[] => [...new Set(step.inputHops.map((hop) => hop.from.name))];
 
-/** The streams of steps that no setting names as info steps, once their layouts are known. */
+/** Opens the streams of steps that are not info steps, and waits until their layouts are known. */
 export async function openStreams(step: Step, names: readonly string[]): Promise<InputStream[]> {
   const streams = names.map((name) => step.stream(name));
   await Promise.all(streams.map((stream) => stream.learnLayout()));

@@ -1,6 +1,8 @@
-/** The multiplier and the state have 48 bits, held in halves so that every product is exact. */
+/** The multiplier and the state have 48 bits. Each is held in two halves, so that every product is exact. */
 const HALF = 2 ** 24;
-const [MULTIPLIER_HIGH, MULTIPLIER_LOW, ADDEND] = [0x5de, 0xece66d, 0xb];
+const MULTIPLIER_HIGH = 0x5de;
+const MULTIPLIER_LOW = 0xece66d;
+const ADDEND = 0xb;
 
 /** The numbers that `nextDouble` of Java's Random gives for a 32-bit seed. */
 export function javaRandom(seed: number): () => number {

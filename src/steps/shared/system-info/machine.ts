@@ -5,13 +5,13 @@ import { platform } from '../../../values/platform.js';
 const heap = (): Record<'heap_size_limit' | 'total_heap_size' | 'used_heap_size', number> =>
   process.getBuiltinModule('node:v8').getHeapStatistics();
 
-/** A size that only Linux tells; elsewhere it is 0. */
+/** A size that only Linux reports. On other systems it is 0. */
 function linuxSize(file: string, label: string): number {
   if (process.platform !== 'linux') return 0;
   return 1024 * Number(new RegExp(`^${label}:\\s*(\\d+)`, 'm').exec(readFileSync(file, 'latin1'))?.[1] ?? 0);
 }
 
-/** By Kettle's codes. What it asks of the JVM is answered for the JavaScript heap. */
+/** By Kettle's codes. The codes about the JVM's memory describe the JavaScript heap. */
 export const machineSizes: Record<string, () => number> = {
   'Current PID': () => process.pid,
   'jvm max memory': () => heap().heap_size_limit,

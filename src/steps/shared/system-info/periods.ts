@@ -20,14 +20,16 @@ const weekFrom =
 const localWeek = weekFrom(() => localeNamed().firstDay);
 const usWeek = weekFrom(() => 1);
 
-/** Reads the start of a period, plus some milliseconds. Many rows pass within a tick of the clock, and share the work. */
+/** Gives the start of a period, plus some milliseconds. The result is reused while the clock shows the same time. */
 function startOf(period: Period, shift: number, millis = 0): () => number {
-  let [knownAt, start] = [NaN, 0];
+  let knownAt = NaN;
+  let start = 0;
   return () => {
     const now = platform.now();
     if (now !== knownAt) {
       const zone = zoneNamed();
-      [knownAt, start] = [now, zone.toInstant(period(wallTime(now, zone), shift) * DAY)];
+      start = zone.toInstant(period(wallTime(now, zone), shift) * DAY);
+      knownAt = now;
     }
     return start + millis;
   };
@@ -35,7 +37,7 @@ function startOf(period: Period, shift: number, millis = 0): () => number {
 
 type Bound = [code: string, reader: () => () => number];
 
-/** The first and last instants of the previous, present and next period, which `names` has in that order. */
+/** The first and last instants of the previous, current and next period. `names` lists them in that order. */
 const bounds = (period: Period, names: string[], suffix = ''): Bound[] =>
   names.flatMap((name, i): Bound[] => [
     [`${name} start${suffix}`, () => startOf(period, i - 1)],
@@ -47,7 +49,7 @@ const around = (unit: string, previous = 'last'): string[] =>
 
 const saturday: Period = (today, shift) => usWeek(today, shift) - 1;
 
-/** By Kettle's codes, such as `last month end`. A week's "open end" is that of its Friday. */
+/** By Kettle's codes, such as `last month end`. The "open end" of a week is the end of its Friday. */
 export const periodBounds: Bound[] = [
   ...bounds(({ epochDay }, shift) => epochDay + shift, ['yesterday', 'today', 'tomorrow']),
   ...bounds(localWeek, around('week')),

@@ -1,4 +1,4 @@
-/** Spoon's label and the end of Kettle's constant, where they do not follow from a fact's code. */
+/** Spoon's label and the end of the name of Kettle's constant, for the types where they cannot be derived from the code. */
 const irregular: Record<string, [label?: string, constant?: string] | undefined> = {
   '': ['', 'none'],
   'system date (variable)': [undefined, 'system date'],
@@ -29,7 +29,10 @@ const days: Record<string, string> = { yesterday: 'prev day', today: 'this day',
 function labelOf(code: string): string {
   const [, period, open, bound, us] = (/^(.+?)( open)? (start|end)( us)?$/.exec(code) ?? []) as (string | undefined)[];
   if (!period) return code.replace('previous result', 'previous job entry').replace(/size$/, 'size (bytes)');
-  const [which, time] = bound === 'start' ? ['first', '00:00:00'] : [open ? 'last working' : 'last', '23:59:59'];
+
+  const lastDay = open ? 'last working' : 'last';
+  const which = bound === 'start' ? 'first' : lastDay;
+  const time = bound === 'start' ? '00:00:00' : '23:59:59';
   const day = period in days ? period : `${which} day of ${period.replace('prev', 'last')}`;
   return `${day} ${time}${us ? ' (US)' : ''}`;
 }
@@ -40,7 +43,7 @@ const constantOf = (code: string): string =>
     .replace(/^last/, 'prev')
     .replace(/^command line argument (\d+)/, (_, number: string) => `argument ${number.padStart(2, '0')}`);
 
-/** The codes of System info's facts, by the other names that Kettle takes for them, in lower case. */
+/** Maps the other names that metadata injection accepts for each type, in lower case, to its code. */
 export function codesByName(codes: string[]): Record<string, string> {
   const pairs = codes.flatMap((code) => {
     const [label = labelOf(code), constant = constantOf(code)] = irregular[code] ?? [];

@@ -74,7 +74,7 @@ export const validationSettings = {
 
 export type Validation = SettingsOf<typeof validationSettings>;
 
-/** Values with the field that they are of. */
+/** Some values, and the field that gives their type. */
 export interface Values {
   field: Field;
   values: Value[];
@@ -84,7 +84,7 @@ export interface Check {
   /** The number in Kettle's error code. */
   number: number;
   /** Completes "The value ...". */
-  fault: string;
+  problem: string;
   fails: (value: Value) => boolean;
 }
 
@@ -101,30 +101,28 @@ export const lengthsOf = ({ name, minLength, maxLength }: Validation): number[] 
     return Number(length || -1);
   });
 
-/** The checks on a field's values, in Kettle's order. `sourced` replaces the listed allowed values. */
-export function checksOf(rule: Validation, tested: Field, sourced?: Values): Check[] {
+/** The checks on a field's values, in Kettle's order. `streamed` holds the allowed values that another step sent, which replace the listed ones. */
+export function checksOf(rule: Validation, tested: Field, streamed?: Values): Check[] {
   const checks: Check[] = [];
-  const check = (isOn: unknown, number: number, fault: string, fails: Check['fails']): void => {
-    if (isOn) checks.push({ number, fault, fails });
+  const check = (isOn: unknown, number: number, problem: string, fails: Check['fails']): void => {
+    if (isOn) checks.push({ number, problem, fails });
   };
   const format = formatter(tested);
-  const checkText = (isOn: unknown, number: number, fault: string, fails: (text: string) => boolean): void =>
-    check(isOn, number, fault, (value) => !isNull(value) && fails(format(value) as string));
-  const checkLimit = (limit: string, number: number, fault: string, side: number): void => {
+  const checkText = (isOn: unknown, number: number, problem: string, fails: (text: string) => boolean): void =>
+    check(isOn, number, problem, (value) => !isNull(value) && fails(format(value) as string));
+  const checkLimit = (limit: string, number: number, problem: string, side: number): void => {
     const { field, values } = constantsOf(rule, [limit]);
     const compare = mixedComparator({ ...tested, descending: false }, field);
-    check(limit, number, `${fault} ${limit}`, (value) => !isNull(value) && compare(value, values[0]) * side > 0);
+    check(limit, number, `${problem} ${limit}`, (value) => !isNull(value) && compare(value, values[0]) * side > 0);
   };
+
   const [minLength, maxLength] = lengthsOf(rule);
   const { type, start, end, wrongStart, wrongEnd } = rule;
-  const allowed =
-    sourced ??
-    constantsOf(
-      rule,
-      rule.allowed.map(({ value }) => value),
-    );
-  const isAllowed = membership(tested, allowed);
-  const [pattern, wrongPattern] = [rule.pattern, rule.wrongPattern].map((each) => javaRegex(each, { whole: true }));
+  const listed = rule.allowed.map(({ value }) => value);
+  const allowed = streamed ?? constantsOf(rule, listed);
+  const isAllowed = membershipTest(tested, allowed);
+  const pattern = javaRegex(rule.pattern, { whole: true });
+  const wrongPattern = javaRegex(rule.wrongPattern, { whole: true });
 
   check(!rule.allowsNull, 1, 'is null', isNull);
   check(rule.onlyNull, 15, 'is not null', (value) => !isNull(value));
@@ -138,7 +136,7 @@ export function checksOf(rule: Validation, tested: Field, sourced?: Values): Che
   checkText(maxLength >= 0, 2, `is longer than ${maxLength}`, (text) => text.length > maxLength);
   checkLimit(rule.minimum, 5, 'is below', -1);
   checkLimit(rule.maximum, 6, 'is above', 1);
-  check(sourced ?? rule.allowed.length, 7, 'is not an allowed one', (value) => !isNull(value) && !isAllowed(value));
+  check(streamed ?? rule.allowed.length, 7, 'is not an allowed one', (value) => !isNull(value) && !isAllowed(value));
   checkText(rule.onlyDigits && !isNumericType(tested.type), 8, 'holds more than digits', (text) => /\D/.test(text));
   checkText(start, 9, `does not start with "${start}"`, (text) => !text.startsWith(start));
   checkText(end, 10, `does not end with "${end}"`, (text) => !text.endsWith(end));
@@ -149,7 +147,7 @@ export function checksOf(rule: Validation, tested: Field, sourced?: Values): Che
   return checks;
 }
 
-function membership(tested: Field, { field, values }: Values): (value: Value) => boolean {
+function membershipTest(tested: Field, { field, values }: Values): (value: Value) => boolean {
   const common = tested.type === 'Integer' && field.type === 'Number' ? field : tested;
   const keyOf = keyMaker(common);
   const keys = new Set(values.map(converter(field, common)).map(keyOf));
