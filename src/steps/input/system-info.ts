@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import {
   choice,
   defineStep,
@@ -10,6 +9,7 @@ import {
   type Run,
   type Step,
 } from '../../sdk/index.js';
+import { localStats } from '../../io/local-files.js';
 import { KETTLE_VERSION } from '../../project/environment.js';
 import { textAt } from '../../document/xml.js';
 import { field } from '../../values/field.js';
@@ -70,7 +70,7 @@ const infoTypes = new Map<string, InfoType>([
     'IP address': fixed('String', ipAddress),
     'kettle version': fixed('String', () => KETTLE_VERSION),
     'kettle build version': fixed('String', () => KETTLE_VERSION),
-    'kettle build date': fixed('Date', () => statSync(import.meta.filename).mtime.getTime()),
+    'kettle build date': fixed('Date', () => localStats(import.meta.filename)?.modified ?? null),
     'previous result result': previous(({ ok }) => ok, 'Boolean'),
     'previous result is stopped': previous(({ stopped }) => stopped, 'Boolean'),
     'previous result log text': previous(({ logLines }) => logLines.map(formatLogLine).join('') || null, 'String'),

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { defineStep } from '../../sdk/index.js';
-import { fileUrl } from '../../io/paths.js';
+import { fileUrl } from '../../io/file-system/names.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { resultFileTypes } from '../shared/result-rows.js';

@@ -1,5 +1,4 @@
 import { choice, defineStep, fieldName, fromSettings, type ResultFile } from '../../sdk/index.js';
-import { resolvePath } from '../../io/paths.js';
 import { resultFileTypes } from '../shared/result-rows.js';
 
 export default defineStep({
@@ -21,7 +20,7 @@ export default defineStep({
     const nameOf = input.find(settings.field).readerAs('String');
     return {
       row(row) {
-        step.addResultFile(resolvePath(nameOf(row) ?? ''), '', settings.fileType);
+        step.addResultFile(step.files.resolve(nameOf(row) ?? ''), '', settings.fileType);
         return row;
       },
     };

@@ -12,7 +12,7 @@ import {
   required,
   runsProgram,
 } from '../../sdk/index.js';
-import { startProgram } from '../../io/program.js';
+import { startProgram } from '../../io/process/program.js';
 import { messageOf } from '../../values/errors.js';
 import { charsetNamed } from '../../values/charset.js';
 import { field } from '../../values/field.js';

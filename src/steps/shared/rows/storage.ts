@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
 import { expanded, text, type Setting, type Step } from '../../../sdk/index.js';
 import { Storage } from '../../../io/spill/budget.js';
-import { resolvePath } from '../../../io/paths.js';
+import { existsLocally } from '../../../io/local-files.js';
 
 export const spillFolder = (label: string, inject?: string): Setting<string> =>
   expanded('directory', {
@@ -21,7 +20,10 @@ export const spillTuning = (tag: string, label: string, inject: string): Setting
 
 /** Gives a step storage for rows, which spills to disk past the memory budget and is released when the step ends. */
 export function storageOf(step: Step, folder = ''): Storage {
-  const storage = new Storage(() => (folder && existsSync(resolvePath(folder)) ? resolvePath(folder) : undefined));
+  const storage = new Storage(() => {
+    const path = folder && step.files.localPath(folder);
+    return path && existsLocally(path) ? path : undefined;
+  });
   step.onClose(() => storage.close());
   return storage;
 }

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import os from 'node:os';
+import { readLocalFile } from '../../../io/local-files.js';
 import { platform } from '../../../values/platform.js';
 
 const heap = (): Record<'heap_size_limit' | 'total_heap_size' | 'used_heap_size', number> =>
@@ -8,7 +8,8 @@ const heap = (): Record<'heap_size_limit' | 'total_heap_size' | 'used_heap_size'
 /** A size that only Linux reports. On other systems it is 0. */
 function linuxSize(file: string, label: string): number {
   if (process.platform !== 'linux') return 0;
-  return 1024 * Number(new RegExp(`^${label}:\\s*(\\d+)`, 'm').exec(readFileSync(file, 'latin1'))?.[1] ?? 0);
+  const kilobytes = new RegExp(`^${label}:\\s*(\\d+)`, 'm').exec(readLocalFile(file).toString('latin1'))?.[1];
+  return 1024 * Number(kilobytes ?? 0);
 }
 
 /** By Kettle's codes. The codes about the JVM's memory describe the JavaScript heap. */
