@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import oracledb from 'oracledb';
 import { describe, expect, test } from 'vitest';
-import { addressOf } from '../src/database/address.js';
+import { addressOf } from '../src/database/connection/address.js';
 import { verifyConnection } from '../src/database/dialects.js';
-import { optionalDriver } from '../src/database/optional-driver.js';
+import { optionalDriver } from '../src/database/connection/optional-driver.js';
 import { cellOf, columnOf } from '../src/database/oracle/types.js';
 import { check } from '../src/index.js';
 import { repointed } from '../src/document/connection.js';

@@ -1,11 +1,11 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { addressOf, Options } from '../src/database/address.js';
+import { addressOf, Options } from '../src/database/connection/address.js';
 import mysql from '../src/database/mysql/index.js';
 import { localFilesIn, readLocalFile } from '../src/database/mysql/local-files.js';
-import { hasRight, showsTriggersToWriters } from '../src/database/mysql/rights.js';
+import { hasRight, showsTriggersToWriters } from '../src/database/mysql/batch/privileges.js';
 import { MysqlSession } from '../src/database/mysql/session.js';
-import { Names } from '../src/database/names.js';
+import { Names } from '../src/database/sql/names.js';
 import { startPooler } from './support/database-servers.js';
 import { isMariadb, mysqlRelease, series, useDatabases } from './support/databases.js';
 import { grid, ktr, scratch } from './support/files.js';

@@ -6,7 +6,7 @@ import { check } from '../src/tools/check/check.js';
 import { syntax as mysql } from '../src/database/mysql/syntax.js';
 import { syntax as oracle } from '../src/database/oracle/syntax.js';
 import { syntax as postgresql } from '../src/database/postgresql/syntax.js';
-import { markFiller, splitScript } from '../src/database/sql-text.js';
+import { placeholderFiller, splitScript } from '../src/database/sql/sql-text.js';
 import { syntax as sqlserver } from '../src/database/sqlserver/syntax.js';
 import { findFiles } from '../src/io/find-files.js';
 import { compileFormula } from '../src/languages/formula/compile.js';
@@ -114,7 +114,7 @@ describe('a clear error or a result comes of any', () => {
     const crashes = await crashesOf(inputs, 500, (script) => {
       const syntaxes = [mysql, oracle, postgresql, sqlserver];
       for (const syntax of syntaxes) splitScript(script, syntax);
-      for (const syntax of syntaxes) markFiller(syntax)(script, 0, String);
+      for (const syntax of syntaxes) placeholderFiller(syntax)(script, 0, String);
     });
     expect(crashes).toEqual({});
   });

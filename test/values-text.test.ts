@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseTime, quickTime } from '../src/database/time-text.js';
+import { parseTime, quickTime } from '../src/database/encoding/time-text.js';
 import { ByteWriter } from '../src/values/byte-writer.js';
 import { utf8Text } from '../src/values/short-text.js';
 import { zoneNamed } from '../src/values/zone.js';

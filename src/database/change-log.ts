@@ -4,11 +4,11 @@ import type { Database } from './database.js';
 export type Key = string[];
 
 /** A place in a server's log, with whatever else the next reading has to know of that moment. */
-export type Mark = Record<string, string | number>;
+export type Bookmark = Record<string, string | number>;
 
 export interface Reading {
   /** Where the next reading starts. The snapshot has every change that came before it. */
-  mark: Mark;
+  mark: Bookmark;
   /** Whether rows may have changed, under the same keys, without a trace in the log. */
   needsReload?: boolean;
 }
@@ -19,20 +19,20 @@ export interface ChangeLog {
   /** Text that changes when the table's columns do, or when another table takes its place. */
   shape: string;
   /** A place such that queries see all that came before it, and the log keeps all that comes after. */
-  begin(): Promise<Mark>;
+  begin(): Promise<Bookmark>;
   /**
    * Leaves the source's connection in a snapshot of the table, and gives `found` at least every key that changed between
    * a place and that snapshot.
    */
-  read(from: Mark, found: (key: Key) => void): Promise<Reading>;
+  read(from: Bookmark, found: (key: Key) => void): Promise<Reading>;
   /** Keys as the list of an SQL `IN`. */
   list(keys: readonly Key[]): string;
   /** The most keys that a list should have, where the server is slow with many. */
-  mostKeys?: number;
+  maxKeys?: number;
   /** Keeps other connections from reading under this name until `holder` ends. Gives false if one is reading. */
   lock(holder: Database): Promise<boolean>;
   /** Lets the server forget what came before a place. */
-  release?(holder: Database, mark: Mark): Promise<void>;
+  release?(holder: Database, mark: Bookmark): Promise<void>;
 }
 
 export interface ChangeSource {

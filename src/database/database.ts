@@ -4,18 +4,21 @@ import { materialized, type Field } from '../values/field.js';
 import { Layout, type Column } from '../values/layout.js';
 import { parseLong } from '../values/long.js';
 import type { Long, Row } from '../values/value.js';
-import { addressOf } from './address.js';
-import { rowDecoder, type RowFormat } from './cells.js';
-import { fieldOf, type SqlColumn } from './columns.js';
-import { DatabaseError, type Completion, type Dialect, type RowSink, type Session, type Statement } from './dialect.js';
+import { addressOf } from './connection/address.js';
+import { rowDecoder, type RowFormat } from './encoding/cells.js';
+import { fieldOf, type SqlColumn } from './encoding/columns.js';
+import type { Dialect } from './dialect.js';
 import { dialectOf } from './dialects.js';
-import { Names } from './names.js';
-import { bindingOf, type Binding, type Parameter } from './parameters.js';
-import { PieceQueue } from './piece-queue.js';
-import { collect } from './raw-query.js';
-import { readOnlySession, readOnlySetUp, withOptions } from './read-only.js';
-import { splitScript } from './sql-text.js';
-import { describeAddress, statementLogger, type DatabaseLog } from './statement-log.js';
+import { DatabaseError, isFatal } from './errors.js';
+import type { Session } from './session.js';
+import { Names } from './sql/names.js';
+import { bindingOf, type Binding, type Parameter } from './encoding/parameters.js';
+import { ChunkQueue } from './chunk-queue.js';
+import { collect, queryTexts } from './raw-query.js';
+import { readOnlySession, readOnlySetUp, withOptions } from './connection/read-only.js';
+import { splitScript } from './sql/sql-text.js';
+import { describeAddress, statementLogger, type DatabaseLog } from './connection/statement-log.js';
+import type { Completion, RowSink, Statement } from './statement.js';
 
 /** What the handles on one session have in common. */
 interface Link {
@@ -119,7 +122,7 @@ export class Database {
     const { fields } = Layout.empty.add(
       ...columns.map((column, index) => ({ ...fieldOf(column, index, rules), comments: column.name })),
     );
-    return { framing: this.dialect.framing, columns, fields };
+    return { framing: this.session.framing, columns, fields };
   }
 
   /** Keeps other handles off the session while `work` runs. */
@@ -152,14 +155,19 @@ export class Database {
   /** A whole result, in memory. `stream` is for large ones. */
   async query(statement: Statement | string): Promise<QueryResult & Completion> {
     this.logStatement(statementOf(statement).sql);
-    const { columns, pieces, ...completion } = await this.exclusively(() =>
+    const { columns, chunks, ...completion } = await this.exclusively(() =>
       collect(this.session, statementOf(statement)),
     );
     const format = this.format(columns);
     const rows: Row[] = [];
     const decode = rowDecoder(format);
-    for (const piece of pieces) decode(piece, (row) => rows.push(row));
+    for (const chunk of chunks) decode(chunk, (row) => rows.push(row));
     return { ...completion, layout: new Layout(format.fields), format, rows };
+  }
+
+  /** Runs a query with text parameters, and gives its rows as text, with '' for null. It is not logged. */
+  queryTexts(sql: string, ...values: (string | null)[]): Promise<string[][]> {
+    return this.exclusively(() => queryTexts(this.session, sql, ...values));
   }
 
   /** Runs an INSERT and gives the key that it generated. */
@@ -188,22 +196,22 @@ export class Database {
   }
 
   /**
-   * Gives `consume` a result as it arrives, in pieces for `rowDecoder`. If that ends early or `signal` fires, the query
+   * Gives `consume` a result as it arrives, in chunks for `rowDecoder`. If that ends early or `signal` fires, the query
    * is cancelled and the connection with it. A shared session is never kept waiting: the rows wait on disk.
    */
   async stream(
     statement: Statement,
     signal: AbortSignal,
-    consume: (columns: SqlColumn[], pieces: AsyncIterable<Buffer>) => Promise<void>,
+    consume: (columns: SqlColumn[], chunks: AsyncIterable<Buffer>) => Promise<void>,
   ): Promise<void> {
     signal.throwIfAborted();
-    const queue = new PieceQueue(this.isShared ? undefined : this.session.flow);
+    const queue = new ChunkQueue(this.isShared ? undefined : this.session.flow);
     let isRunning = true;
     let stop = (): void => undefined;
     const described = new Promise<SqlColumn[]>((resolve, reject) => {
       const fail = (error: Error): void => (reject(error), queue.end(error));
       stop = () => fail(signal.reason as Error);
-      void this.execute(statement, { columns: resolve, rows: (piece) => queue.push(piece) })
+      void this.execute(statement, { columns: resolve, rows: (chunk) => queue.push(chunk) })
         .finally(() => (isRunning = false))
         .then(() => (reject(new DatabaseError('The statement is not a query: it gave no result.')), queue.end()), fail);
     });
@@ -295,9 +303,6 @@ export class Database {
     return (attributes[`SUPPORTS_${type}_DATA_TYPE`] ?? otherwise).toUpperCase() === 'Y';
   }
 }
-
-/** Whether an error is one that no single row is to blame for. */
-export const isFatal = (error: unknown): boolean => error instanceof DatabaseError && error.kind !== 'statement';
 
 /** Opens a connection for the time of `work`, and cancels it if `signal` fires. */
 export async function withDatabase<T>(

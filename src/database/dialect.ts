@@ -1,75 +1,12 @@
-import type { Address } from './address.js';
-import type { BatchAbilities, TableFacts } from './batch/abilities.js';
-import type { Framing } from './cells.js';
-import type { SqlColumn } from './columns.js';
-import type { Parameter } from './parameters.js';
-import type { ReadOnlyRules } from './read-only.js';
-import type { SqlSyntax } from './sql-text.js';
-
-export interface Statement {
-  /** With `?` for each parameter. Without parameters it is sent as it stands. */
-  sql: string;
-  parameters?: readonly Parameter[];
-  /** The most rows wanted; 0 is all. */
-  limit?: number;
-  /** Asks an INSERT for the key that it generates in this column: as `key`, or else as the first cell of a row. */
-  keyColumn?: string;
-}
-
-/** Takes a statement's first result set. */
-export interface RowSink {
-  columns(columns: SqlColumn[]): void;
-  /** Whole rows in the dialect's framing. The sink may keep the bytes. */
-  rows(piece: Buffer): void;
-}
-
-export interface Completion {
-  /** The rows that the statement matched, changed or not. */
-  count: number;
-  key?: string;
-  warnings?: number;
-}
-
-export interface Flow {
-  pause(): unknown;
-  resume(): unknown;
-}
-
-/** Takes the results of a pipeline's statements, one after another. */
-export interface PipelineSink extends RowSink {
-  /** The statement in hand has had its effect. */
-  done(count: number): void;
-}
-
-/** Sends many statements in one round trip. The server runs them as it would one by one, and none after a failure. */
-export interface Pipeline {
-  /** A statement as `run` takes it, or undefined if it must go alone. */
-  prepare(statement: Statement): Statement | undefined;
-  /** It may run none. With `isGuarded`, a group that fails is undone, and leaves the open transaction usable. */
-  run(groups: readonly (readonly Statement[])[], sink: PipelineSink, isGuarded: boolean): Promise<void>;
-}
-
-/** One open connection, which runs one statement at a time and commits each unless a transaction is begun. */
-export interface Session {
-  /** Whether a Date is sent in its field's own zone, though without an offset. */
-  readonly usesFieldZones?: boolean;
-  /** Rejects with a `DatabaseError`. */
-  run(statement: Statement, sink?: RowSink): Promise<Completion>;
-  /** The number by which the server knows it. */
-  readonly id?: number;
-  /** Holds back a result's rows. Without it they wait on disk, so that the query ends and frees its locks. */
-  readonly flow?: Flow;
-  /** Sends a transaction statement along with the next statement, which saves a round trip. */
-  defer?(sql: string): void;
-  /** Text as an SQL literal. */
-  literal(text: string): string;
-  /** Stops the running statement on the server and drops the connection. */
-  cancel(): Promise<void>;
-  close(): Promise<void>;
-  /** Without these, every step works row by row. */
-  readonly batch?: BatchAbilities;
-  readonly pipeline?: Pipeline;
-}
+import type { Address } from './connection/address.js';
+import type { TableFacts } from './batch/support.js';
+import type { Parameter } from './encoding/parameters.js';
+import type { ReadOnlyRules } from './connection/read-only.js';
+import type { Session } from './session.js';
+import type { Call } from './sql/call.js';
+import type { ScriptFormat } from './sql/script-format.js';
+import type { SqlSyntax } from './sql/sql-text.js';
+import type { Statement } from './statement.js';
 
 export interface TransactionSql {
   begin: string;
@@ -82,7 +19,21 @@ export interface TransactionSql {
   resume?: string;
   /** A query for the sessions that wait for a lock: the `id` of each, and that of one which holds the lock. */
   lockWaits?: string;
+  /** Keeps other sessions from writing to a table until the transaction ends. */
+  lockTable?(table: string): string;
   readOnly: ReadOnlyRules;
+}
+
+export type ObjectKind = 'CATALOG' | 'SCHEMA' | 'TABLE' | 'VIEW' | 'PROCEDURE' | 'SYNONYM';
+
+/** For each kind of object, a query that gives schemas and names. Its `?` is the wanted schema, which may be null. */
+export interface Catalog extends Partial<Record<ObjectKind, string>> {
+  /** A query that takes a schema and a table, and gives the columns of the primary key. */
+  primaryKey: string;
+  /** Whether Kettle calls a table a system object. By default, it calls none so. */
+  isSystemTable?(name: string): boolean;
+  /** Whether a column's name is valid without quotes, where Kettle's list of reserved words is longer than the server's. */
+  needsNoQuotes?(column: string): boolean;
 }
 
 /** All that differs between kinds of database. */
@@ -96,7 +47,7 @@ export interface Dialect {
   /** These are quoted too, but always keep their letter case. */
   laterReservedWords?: string;
   defaultsToUpperCase?: boolean;
-  framing: Framing;
+
   /** Whether times are sent with their offset from UTC. */
   sendsOffsets?: boolean;
   /** Whether a failed statement spoils the transaction until it is rolled back to a savepoint. */
@@ -106,6 +57,10 @@ export interface Dialect {
   /** Whether a table is emptied by DELETE, since TRUNCATE is missing or cannot be undone. */
   truncatesByDelete?: boolean;
   transactionSql: TransactionSql;
+  catalog: Catalog;
+  scriptFormat: ScriptFormat;
+  /** What the JDBC driver sends for a call, given a parameter for each argument. The last statement gives the outputs. */
+  callStatements?(call: Call, given: readonly Parameter[]): Statement[];
   /** What ends a query that is to give only so many rows, where the server plans that as it does a statement's `limit`. */
   limitSql?(count: number): string;
   /** Given where a column's type can change how even a plain statement has to send a value. */
@@ -126,16 +81,3 @@ export const standardTransactions: Omit<TransactionSql, 'readOnly'> = {
   rollbackToSavepoint: 'ROLLBACK TO SAVEPOINT samovar',
   releaseSavepoint: 'RELEASE SAVEPOINT samovar',
 };
-
-export class DatabaseError extends Error {
-  /** Unless the `statement` is at fault, earlier work may be gone too, so no error hop may take the row. */
-  constructor(
-    message: string,
-    readonly kind: 'statement' | 'deadlock' | 'fatal' = 'statement',
-  ) {
-    super(message);
-  }
-}
-
-export const connectionLost = (reason: string): DatabaseError =>
-  new DatabaseError(`The connection to the database was lost: ${reason}`, 'fatal');

@@ -1,6 +1,6 @@
 import type { ConnectionDefinition } from '../document/connection.js';
 import { UnsupportedError } from '../values/errors.js';
-import { addressOf, type Address, type Options } from './address.js';
+import { addressOf, type Address, type Options } from './connection/address.js';
 import type { Dialect } from './dialect.js';
 import { verifyMysqlOptions } from './mysql/options.js';
 import { verifyOracleOptions } from './oracle/options.js';

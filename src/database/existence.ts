@@ -1,7 +1,7 @@
 import { UnsupportedError } from '../values/errors.js';
 import { platform } from '../values/platform.js';
-import { isFatal, type Database } from './database.js';
-import { DatabaseError } from './dialect.js';
+import type { Database } from './database.js';
+import { unlessRefused } from './errors.js';
 
 /** With this switch, Kettle asks the JDBC driver's catalog, which has other rules for case, wildcards and rights. */
 export function verifyExistenceTests(): void {
@@ -11,16 +11,9 @@ export function verifyExistenceTests(): void {
 }
 
 /** As in Kettle, a thing exists if it can be selected. A lost connection is an error, not an answer. */
-export function canSelect(database: Database, columns: string, table: string): Promise<boolean> {
-  return database
-    .exclusively(() => database.guarded(() => database.execute(`SELECT ${columns} FROM ${table} t WHERE 1 = 0`)))
-    .then(
-      () => true,
-      (error: unknown) => {
-        if (isFatal(error) || !(error instanceof DatabaseError)) throw error;
-        return false;
-      },
-    );
+export async function canSelect(database: Database, columns: string, table: string): Promise<boolean> {
+  const select = (): Promise<unknown> => database.execute(`SELECT ${columns} FROM ${table} t WHERE 1 = 0`);
+  return (await unlessRefused(database.exclusively(() => database.guarded(select)))) !== undefined;
 }
 
 export const tableExists = async (database: Database, schema: string, table: string): Promise<boolean> =>

@@ -1,5 +1,4 @@
 import { withDatabase, type Database } from './database.js';
-import { askTexts } from './raw-query.js';
 
 /** The ids of the sessions whose locks a connection waits for. There are none if the server will not tell this user. */
 export async function holdersOfLocks(
@@ -7,6 +6,6 @@ export async function holdersOfLocks(
   signal: AbortSignal,
 ): Promise<number[]> {
   const sql = dialect.transactionSql.lockWaits;
-  const waits = sql ? await withDatabase(connection, { signal }, (other) => askTexts(other)(sql)).catch(() => []) : [];
+  const waits = sql ? await withDatabase(connection, { signal }, (other) => other.queryTexts(sql)).catch(() => []) : [];
   return waits.filter(([waiter]) => Number(waiter) === session.id).map(([, holder]) => Number(holder));
 }

@@ -1,19 +1,20 @@
 import { SpillFile, type Extent } from '../io/spill/spill-file.js';
-import type { SqlColumn } from './columns.js';
+import type { SqlColumn } from './encoding/columns.js';
 import type { Database } from './database.js';
-import type { Pipeline, PipelineSink, Statement } from './dialect.js';
+import type { Pipeline, PipelineSink } from './session.js';
+import type { Statement } from './statement.js';
 
-/** A statement's first result, in pieces for `rowDecoder`. */
+/** A statement's first result, in chunks for `rowDecoder`. */
 export interface Answer {
   columns: SqlColumn[];
-  pieces: Iterable<Buffer>;
+  chunks: Iterable<Buffer>;
   count: number;
 }
 
-const MOST_HELD_BYTES = 1 << 22;
-const MOST_CHARACTERS = 1 << 20;
+const MAX_HELD_BYTES = 1 << 22;
+const MAX_CHARACTERS = 1 << 20;
 /** So that rows keep coming, and an abort is soon noticed. */
-const MOST_MILLIS = 500;
+const MAX_MILLIS = 500;
 const NO_COLUMNS: SqlColumn[] = [];
 
 /** The answers to one round trip. What does not fit in memory waits on disk. */
@@ -23,27 +24,27 @@ class Answers implements PipelineSink {
   /** Why an answer could not be kept. Thrown at the driver, it would break the connection's protocol. */
   fault: Error | undefined;
   #columns = NO_COLUMNS;
-  #pieces: (Buffer | Extent)[] = [];
+  #chunks: (Buffer | Extent)[] = [];
   #spill: SpillFile | undefined;
 
   columns(columns: SqlColumn[]): void {
     this.#columns = columns;
   }
 
-  rows(piece: Buffer): void {
-    const fits = (this.bytes += piece.length) <= MOST_HELD_BYTES;
+  rows(chunk: Buffer): void {
+    const fits = (this.bytes += chunk.length) <= MAX_HELD_BYTES;
     try {
-      this.#pieces.push(fits ? piece : (this.#spill ??= new SpillFile()).append(piece));
+      this.#chunks.push(fits ? chunk : (this.#spill ??= new SpillFile()).append(chunk));
     } catch (error) {
       this.fault ??= error as Error;
     }
   }
 
   done(count: number): void {
-    const pieces = this.#spill ? readBack(this.#pieces, this.#spill) : (this.#pieces as Buffer[]);
-    this.list.push({ columns: this.#columns, pieces, count });
+    const chunks = this.#spill ? readBack(this.#chunks, this.#spill) : (this.#chunks as Buffer[]);
+    this.list.push({ columns: this.#columns, chunks, count });
     this.#columns = NO_COLUMNS;
-    this.#pieces = [];
+    this.#chunks = [];
   }
 
   close(): void {
@@ -51,8 +52,8 @@ class Answers implements PipelineSink {
   }
 }
 
-function* readBack(pieces: (Buffer | Extent)[], spill: SpillFile): Generator<Buffer> {
-  for (const piece of pieces) yield 'position' in piece ? spill.read(piece) : piece;
+function* readBack(chunks: (Buffer | Extent)[], spill: SpillFile): Generator<Buffer> {
+  for (const chunk of chunks) yield 'position' in chunk ? spill.read(chunk) : chunk;
 }
 
 /** How the items of a list become statements, and what is done with their outcomes, in order. */
@@ -71,7 +72,7 @@ export class Pipeliner {
 
   constructor(
     private readonly database: Database,
-    private readonly mostSize: number,
+    private readonly maxSize: number,
     private readonly survivesFailures: boolean,
   ) {}
 
@@ -79,7 +80,7 @@ export class Pipeliner {
   async perform(work: PipelinedWork, start: number, end: number): Promise<number> {
     const { database } = this;
     const { pipeline } = database.session;
-    if (!pipeline || Math.min(end - start, this.mostSize) < 2) return 0;
+    if (!pipeline || Math.min(end - start, this.maxSize) < 2) return 0;
     const groups = gather(pipeline, work, start, Math.min(end, start + this.#size));
     if (groups.length < 2) return 0;
     for (const group of groups) for (const { sql } of group) database.logStatement(sql);
@@ -88,7 +89,7 @@ export class Pipeliner {
     const failure = await database
       .exclusively(() => pipeline.run(groups, answers, this.survivesFailures && database.inTransaction))
       .catch((error: unknown) => ({ error }));
-    const load = Math.max((performance.now() - startedAt) / MOST_MILLIS, answers.bytes / MOST_HELD_BYTES);
+    const load = Math.max((performance.now() - startedAt) / MAX_MILLIS, answers.bytes / MAX_HELD_BYTES);
     let [done, next] = [0, 0];
     try {
       if (answers.fault) throw answers.fault;
@@ -99,7 +100,7 @@ export class Pipeliner {
     } finally {
       answers.close();
     }
-    const fitting = Math.min(4 * Math.max(done, failure ? 0 : this.#size), Math.floor(done / load / 2), this.mostSize);
+    const fitting = Math.min(4 * Math.max(done, failure ? 0 : this.#size), Math.floor(done / load / 2), this.maxSize);
     this.#size = Math.max(2, fitting);
     if (!failure) return done;
     if (done === groups.length) throw failure.error;
@@ -112,7 +113,7 @@ function gather(pipeline: Pipeline, work: PipelinedWork, start: number, end: num
   const groups: Statement[][] = [];
   let characters = 0;
   try {
-    for (let at = start; at < end && characters < MOST_CHARACTERS; at++) {
+    for (let at = start; at < end && characters < MAX_CHARACTERS; at++) {
       const group = work.statements(at)?.map((statement) => pipeline.prepare(statement));
       if (!group?.length || !group.every((statement) => !!statement)) break;
       for (const { sql, parameters } of group) {

@@ -2,10 +2,12 @@ import { inputFile, readWhole } from '../io/input-file.js';
 import { messageOf } from '../values/errors.js';
 import { requireValid, unmarked } from '../values/invalid-bytes.js';
 import { readMarkedText } from '../io/text-file.js';
+import { withoutPassword } from './connection/statement-log.js';
 import type { Database } from './database.js';
-import { DatabaseError, type Completion, type Statement } from './dialect.js';
-import type { Parameter } from './parameters.js';
-import { splitScript, withoutLeadingComments, type SqlSyntax } from './sql-text.js';
+import type { Parameter } from './encoding/parameters.js';
+import { DatabaseError } from './errors.js';
+import { splitScript, withoutLeadingComments, type SqlSyntax } from './sql/sql-text.js';
+import type { Completion, Statement } from './statement.js';
 
 /** The rows that a script's statements touched, told by each one's first word. */
 export type ScriptCounts = Record<'updated' | 'inserted' | 'deleted' | 'read', number>;
@@ -45,10 +47,7 @@ export function statementsIn(
 /** An error with the start of the statement that it came from. */
 export function located(error: unknown, { sql }: Statement): unknown {
   if (!(error instanceof DatabaseError)) return error;
-  const start = sql
-    .replace(/\s+/g, ' ')
-    .replace(/(password|identified by)\b.*/i, '$1 …')
-    .slice(0, 120);
+  const start = withoutPassword(sql.replace(/\s+/g, ' ')).slice(0, 120);
   return new DatabaseError(`${messageOf(error)} (in: ${start})`, error.kind);
 }
 

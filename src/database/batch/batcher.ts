@@ -1,12 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Row } from '../../values/value.js';
-import { isFatal, type Database } from '../database.js';
-import { DatabaseError } from '../dialect.js';
+import type { Database } from '../database.js';
+import { DatabaseError, isFatal } from '../errors.js';
 import { Pipeliner, type PipelinedWork } from '../pipeline.js';
-import type { Turn } from './asker.js';
+import type { Turn } from './lookup-queries.js';
 import type { Identity } from './identity.js';
 import type { Lookup } from './lookup.js';
-import { isPlain, planSegment, type Segment, type Work } from './segment.js';
+import { isPlain, planSegment, type Segment, type Work } from './sub-batch.js';
 import type { Decision, Task } from './task.js';
 import { WriteCounts } from './write-counts.js';
 import { writeAll, type Write } from './write.js';
@@ -26,7 +26,7 @@ export interface BatcherRules {
 }
 
 /** Below this, a batch costs more than its rows would. */
-const LEAST_SIZE = 8;
+const MIN_SIZE = 8;
 /** The one identity of rows whose writes may change any look-up. Those between two writes still go together. */
 const ENTANGLED = 0;
 
@@ -36,7 +36,7 @@ const ENTANGLED = 0;
  * that fails is undone and tried in smaller parts, down to the row at fault.
  */
 export class Batcher {
-  readonly #mostSize: number;
+  readonly #maxSize: number;
   readonly #pipeliner: Pipeliner;
   #size: number;
   /** Until a guess is wrong, as where a column rounds what it is given. */
@@ -48,7 +48,7 @@ export class Batcher {
     private readonly database: Database,
     private readonly rules: BatcherRules,
   ) {
-    this.#size = this.#mostSize = rules.batchRows;
+    this.#size = this.#maxSize = rules.batchRows;
     this.#written = new WriteCounts(rules.commitSize);
     this.#pipeliner = new Pipeliner(database, rules.batchRows, rules.survivesFailures);
   }
@@ -59,11 +59,11 @@ export class Batcher {
     const work = Object.assign((await ahead) ?? newWork(task, rows), { identities: identities ?? [] });
     const goesInTurn = !task.lookup && !(identities && task.writes.some(isPlain));
     for (let at = 0; at < rows.length;) {
-      const isWorthIt = identities && this.#size >= Math.min(LEAST_SIZE, this.#mostSize) && at + 1 < rows.length;
+      const isWorthIt = identities && this.#size >= Math.min(MIN_SIZE, this.#maxSize) && at + 1 < rows.length;
       let done = goesInTurn ? await this.#doInTurn(task, rows, at) : isWorthIt ? await this.#doSegment(work, at) : 0;
       if (!done) {
         await this.#doRow(task, rows[at]);
-        this.#size += this.#size < LEAST_SIZE ? 0.25 : 0;
+        this.#size += this.#size < MIN_SIZE ? 0.25 : 0;
         if (task.identify !== 'unrelated') forget(work, at + 1, new Set([work.identities[at]]));
         done = 1;
       }
@@ -74,7 +74,7 @@ export class Batcher {
 
   /** Starts the look-up of the rows that `perform` gets next, for a task that writes nothing. It takes turns with this one's. */
   lookAhead(task: Task, rows: readonly Row[]): void {
-    if (this.#size < this.#mostSize) return;
+    if (this.#size < this.#maxSize) return;
     const work = newWork(task, rows);
     const turn = turnOn(this.database.share());
     // The query that has waited its turn goes out before this answer is read.
@@ -96,7 +96,7 @@ export class Batcher {
 
   /** Undefined if the rows must go one by one. */
   async #identify({ identify, lookup }: Task, rows: readonly Row[]): Promise<Identity[] | undefined> {
-    if (this.#mostSize < 2 || rows.length < 2 || (lookup && !lookup.many)) return undefined;
+    if (this.#maxSize < 2 || rows.length < 2 || (lookup && !lookup.many)) return undefined;
     if (!identify) return lookup && new Array<Identity>(rows.length).fill(ENTANGLED);
     if (identify === 'unrelated') return new Array<Identity>(rows.length).fill(null);
     return turnOn(this.database)(() => identify(rows)).catch((error: unknown) => {
@@ -160,7 +160,7 @@ export class Batcher {
   /** Gives the number of rows done, which is 0 if the first must go alone. */
   async #doSegment(work: Work, start: number): Promise<number> {
     const { task, rows, probes, found } = work;
-    const end = this.#size < this.#mostSize ? Math.min(rows.length, start + Math.floor(this.#size)) : rows.length;
+    const end = this.#size < this.#maxSize ? Math.min(rows.length, start + Math.floor(this.#size)) : rows.length;
     const mayLoseWork = this.database.inTransaction;
     let segment: Segment | undefined;
     try {
@@ -191,7 +191,7 @@ export class Batcher {
     // What was looked up past an entangled write is wasted.
     const reach = task.identify ? 4 : 1.5;
     const fitting = !isCut ? 2 * this.#size : decisions.length < 3 ? this.#size / 2 : reach * decisions.length;
-    this.#size = Math.min(fitting, this.#mostSize);
+    this.#size = Math.min(fitting, this.#maxSize);
     return decisions.length;
   }
 

@@ -2,9 +2,9 @@ import type { Key } from '../../values/compare.js';
 import { isNull } from '../../values/convert.js';
 import { Decimal } from '../../values/decimal.js';
 import type { Row, Value } from '../../values/value.js';
-import { isIntegerColumn } from '../columns.js';
+import { isIntegerColumn } from '../encoding/columns.js';
 import type { Table } from './table.js';
-import { bringsNumber, isEquality, operandsOf, type ColumnFacts, type Operand, type Test } from './terms.js';
+import { bringsNumber, isEquality, operandsOf, type ColumnFacts, type Operand, type Condition } from './terms.js';
 
 /**
  * Rows that may meet the same rows of a table have the same identity. It is null for a row that matches nothing, and
@@ -20,13 +20,13 @@ const NULL_KEY = '\0null';
 
 function numberCanon({ binding }: Operand, column: ColumnFacts): Canon {
   // A server compares a double or a text with a number as doubles.
-  const mostDigits = binding.type === 'integer' || binding.type === 'decimal' ? Infinity : 15;
+  const maxDigits = binding.type === 'integer' || binding.type === 'decimal' ? Infinity : 15;
   return (value) => {
     if (binding.type === 'integer' && column.scale >= 0) return value as Key;
     const number = Decimal.parse(binding.text(value))?.stripZeros(0);
     const isKept =
       number &&
-      number.precision <= mostDigits &&
+      number.precision <= maxDigits &&
       (number.scale <= column.scale || (column.size < 0 && !isIntegerColumn(column)));
     return isKept ? number.toString() : undefined;
   };
@@ -66,16 +66,16 @@ function canonOf(operand: Operand, column: ColumnFacts): Canon | undefined {
 const hasTexts = ({ type, typeName }: ColumnFacts): boolean => type === 'text' || typeName === 'citext';
 
 /**
- * What tells which rows of a batch touch each other, going by the tests for equality. There is none unless rows keep
+ * What tells which rows of a batch touch each other, going by the conditions for equality. There is none unless rows keep
  * the keys that they are found by: `inserted` must give each key column its own value, and `updated` no other.
  */
 export function identifier(
   table: Table,
-  tests: readonly Test[],
+  conditions: readonly Condition[],
   { inserted, updated = [] }: { inserted?: readonly Operand[]; updated?: readonly Operand[] },
 ): Identifier | undefined {
   const { batch, facts } = table;
-  const equalities = tests.filter(isEquality);
+  const equalities = conditions.filter(isEquality);
   const keys = operandsOf(equalities);
   const keepsKey = (key: Operand): boolean =>
     !key.facts?.isDerived &&

@@ -1,14 +1,14 @@
 import type { Field } from '../../values/field.js';
 import { placesInOrder } from '../../values/radix-sort.js';
 import type { Row } from '../../values/value.js';
-import { rowDecoder } from '../cells.js';
-import type { SqlColumn } from '../columns.js';
-import type { Statement } from '../dialect.js';
+import { rowDecoder } from '../encoding/cells.js';
+import type { SqlColumn } from '../encoding/columns.js';
 import { collect } from '../raw-query.js';
-import { Asker, type Turn } from './asker.js';
+import type { Statement } from '../statement.js';
+import { Asker, type Turn } from './lookup-queries.js';
 import { orderOf } from './order.js';
 import type { Table } from './table.js';
-import { markedWhere, operandsOf, type Test } from './terms.js';
+import { whereWithPlaceholders, operandsOf, type Condition } from './terms.js';
 
 /** A row's first match, which may have more values after the wanted ones; null if it has none. */
 export type Found = Row | null;
@@ -39,7 +39,7 @@ function keyOrder(rows: readonly Row[], index: number): Int32Array {
 export async function lookupIn(
   table: Table,
   columnNames: readonly string[],
-  tests: readonly Test[],
+  conditions: readonly Condition[],
   { orderBy: orderText = '', countsMatches = false } = {},
 ): Promise<Lookup> {
   const { database } = table;
@@ -53,16 +53,16 @@ export async function lookupIn(
   const width = quoted.length || 1;
   const wanted = { ...format, columns: format.columns.slice(0, width), fields: format.fields.slice(0, width) };
   const decode = rowDecoder(wanted);
-  const where = markedWhere(tests);
+  const where = whereWithPlaceholders(conditions);
   // Any other text after ORDER BY may have a limit of its own.
   const limitSql = (order && database.dialect.limitSql?.(limit)) ?? '';
   const sql = `SELECT ${columns} FROM ${table.name} WHERE ${where.sql}${orderBy}${limitSql}`;
-  if (tests.length) database.logStatement(sql);
+  if (conditions.length) database.logStatement(sql);
   const ownQuery = (row: Row): Statement => ({ sql, parameters: where.bind(row), limit: limitSql ? 0 : limit });
 
-  function matchIn(pieces: Iterable<Buffer>): Found {
+  function matchIn(chunks: Iterable<Buffer>): Found {
     let found: Found = null;
-    for (const piece of pieces) decode(piece, (match) => (found = found ? SEVERAL : match));
+    for (const chunk of chunks) decode(chunk, (match) => (found = found ? SEVERAL : match));
     return found;
   }
 
@@ -79,11 +79,18 @@ export async function lookupIn(
   }
 
   /** Of several matches that no order tells apart, the first depends on the plan that the server makes for the query. */
-  const mayTie = !countsMatches && quoted.length > 0 && !table.isUniqueBy(tests);
+  const mayTie = !countsMatches && quoted.length > 0 && !table.isUniqueBy(conditions);
   const search =
     order &&
-    table.batch?.searcher({ table: table.name, columns: searched, tests, orderBy, limit: mayTie ? 2 : limit, format });
-  const firstKey = operandsOf(tests).at(0)?.index ?? 0;
+    table.batch?.searcher({
+      table: table.name,
+      columns: searched,
+      conditions,
+      orderBy,
+      limit: mayTie ? 2 : limit,
+      format,
+    });
+  const firstKey = operandsOf(conditions).at(0)?.index ?? 0;
 
   const many: Lookup['many'] =
     search &&
@@ -111,7 +118,7 @@ export async function lookupIn(
   return {
     fields: wanted.fields,
     columns: wanted.columns,
-    one: async (row) => matchIn((await database.exclusively(() => collect(database.session, ownQuery(row)))).pieces),
+    one: async (row) => matchIn((await database.exclusively(() => collect(database.session, ownQuery(row)))).chunks),
     many,
   };
 }

@@ -1,5 +1,5 @@
 import type { Row } from '../../values/value.js';
-import type { Binding } from '../parameters.js';
+import type { Binding } from '../encoding/parameters.js';
 import { cellsOfLine, lineEncoder } from './tab-text.js';
 import type { Table } from './table.js';
 import type { Operand } from './terms.js';

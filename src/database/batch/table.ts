@@ -1,9 +1,9 @@
 import { tuning } from '../../io/tuning.js';
-import { isFatal, type Database } from '../database.js';
-import { DatabaseError } from '../dialect.js';
-import { asYears } from '../parameters.js';
-import type { BatchAbilities, TableFacts } from './abilities.js';
-import { comparesAsStored, operandsOf, type Operand, type Operator, type Slot, type Test } from './terms.js';
+import type { Database } from '../database.js';
+import { asYears } from '../encoding/parameters.js';
+import { unlessRefused } from '../errors.js';
+import type { BatchSupport, TableFacts } from './support.js';
+import { comparesAsStored, operandsOf, type Operand, type Operator, type Slot, type Condition } from './terms.js';
 
 /** A table that a step reads by key or writes. */
 export class Table {
@@ -20,20 +20,15 @@ export class Table {
   static async open(database: Database, schema: string, table: string): Promise<Table> {
     const name = database.names.table(schema, table);
     const { session, dialect } = database;
-    const ask = <T>(question: () => Promise<T>): Promise<T | undefined> =>
-      database
-        .exclusively(() => database.guarded(question))
-        .catch((error: unknown) => {
-          if (isFatal(error) || !(error instanceof DatabaseError)) throw error;
-          return undefined;
-        });
+    const tryCatalog = <T>(query: () => Promise<T>): Promise<T | undefined> =>
+      unlessRefused(database.exclusively(() => database.guarded(query)));
     const { batch } = session;
-    const facts = batch && tuning.databaseBatchRows > 1 ? await ask(() => batch.describe(name)) : undefined;
+    const facts = batch && tuning.databaseBatchRows > 1 ? await tryCatalog(() => batch.describe(name)) : undefined;
     const { columnsOf } = dialect;
-    return new Table(database, name, facts, facts ?? (columnsOf && (await ask(() => columnsOf(session, name)))));
+    return new Table(database, name, facts, facts ?? (columnsOf && (await tryCatalog(() => columnsOf(session, name)))));
   }
 
-  get batch(): BatchAbilities | undefined {
+  get batch(): BatchSupport | undefined {
     return this.facts && this.database.session.batch;
   }
 
@@ -44,14 +39,14 @@ export class Table {
     return { column, facts: this.facts?.column(column), index, field, binding: isYear ? asYears(binding) : binding };
   }
 
-  test(columnName: string, operator: Operator, ...slots: Slot[]): Test {
+  condition(columnName: string, operator: Operator, ...slots: Slot[]): Condition {
     const operands = slots.map((slot) => this.operand(columnName, slot));
     return { column: this.database.names.quote(columnName), operator, operands };
   }
 
-  /** Whether no two rows can pass the tests, since their keys make up a unique index. */
-  isUniqueBy(tests: readonly Test[]): boolean {
-    const keys = operandsOf(tests.filter(({ operator }) => operator === '=')).filter(comparesAsStored);
+  /** Whether no two rows can pass the conditions, since their keys make up a unique index. */
+  isUniqueBy(conditions: readonly Condition[]): boolean {
+    const keys = operandsOf(conditions.filter(({ operator }) => operator === '=')).filter(comparesAsStored);
     const isKey = (name: string): boolean => keys.some(({ facts }) => facts?.name === name);
     return !!this.facts?.isPlain && this.facts.uniqueIndexes.some((index) => index?.every(isKey));
   }

@@ -1,7 +1,7 @@
 import type { Field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
-import { isIntegerColumn, type SqlColumn } from '../columns.js';
-import type { Binding, Parameter } from '../parameters.js';
+import { isIntegerColumn, type SqlColumn } from '../encoding/columns.js';
+import type { Binding, Parameter } from '../encoding/parameters.js';
 
 /** Where a value lies in a row. */
 export interface Slot {
@@ -56,15 +56,16 @@ export interface Operand {
 }
 
 /** One part of a WHERE clause, with no, one or two operands. */
-export interface Test {
+export interface Condition {
   column: string;
   operator: Operator;
   operands: Operand[];
 }
 
-export const isEquality = ({ operator }: Test): boolean => operator === '=' || operator === '= ~NULL';
+export const isEquality = ({ operator }: Condition): boolean => operator === '=' || operator === '= ~NULL';
 
-export const operandsOf = (tests: readonly Test[]): Operand[] => tests.flatMap(({ operands }) => operands);
+export const operandsOf = (conditions: readonly Condition[]): Operand[] =>
+  conditions.flatMap(({ operands }) => operands);
 
 /** Whether the column's values are compared as they are. Against a number, MySQL takes '1' and '01' to be the same. */
 export function comparesAsStored({ binding: { type }, facts }: Operand): boolean {
@@ -85,11 +86,11 @@ export function bringsNumber(values: readonly Operand[]): (row: Row) => boolean 
 
 /** A WHERE clause. `spell` is called for each value in turn; `isNull` spells the test of whether one is null. */
 export function whereSql(
-  tests: readonly Test[],
+  conditions: readonly Condition[],
   spell: (operand: Operand) => string,
   isNull = (operand: Operand): string => `${spell(operand)} IS NULL`,
 ): string {
-  const parts = tests.map(({ column, operator, operands }) => {
+  const parts = conditions.map(({ column, operator, operands }) => {
     const values = operands.map((operand) => spell(operand)).join(' AND ');
     if (operator === '= ~NULL') return `(${column} = ${values} OR (${column} IS NULL AND ${isNull(operands[0])}))`;
     if (operator === 'IS NULL OR <=') return `(${column} IS NULL OR ${column} <= ${values})`;
@@ -99,10 +100,13 @@ export function whereSql(
 }
 
 /** A WHERE clause with `?` marks, and what makes their parameters from a row. */
-export function markedWhere(tests: readonly Test[]): { sql: string; bind: (row: Row) => Parameter[] } {
+export function whereWithPlaceholders(conditions: readonly Condition[]): {
+  sql: string;
+  bind: (row: Row) => Parameter[];
+} {
   const binders: ((row: Row) => Parameter)[] = [];
   const sql = whereSql(
-    tests,
+    conditions,
     ({ binding, index }) => (binders.push((row) => binding.bind(row[index])), '?'),
     ({ binding, index }) => {
       // Servers cannot always tell the type of a parameter that is only tested for null.

@@ -1,9 +1,9 @@
 import type { Row } from '../../values/value.js';
-import type { Statement } from '../dialect.js';
-import type { Change, Loader } from './abilities.js';
+import type { Statement } from '../statement.js';
+import type { Change, Loader } from './support.js';
 import { tabText } from './tab-text.js';
 import type { Table } from './table.js';
-import { bringsNumber, markedWhere, type Operand, type Test } from './terms.js';
+import { bringsNumber, whereWithPlaceholders, type Operand, type Condition } from './terms.js';
 
 /** An INSERT, UPDATE or DELETE that is done for each of many rows. */
 export interface Write {
@@ -26,10 +26,10 @@ export interface PlainWrite extends Write {
 export const leavesCounter = ({ facts }: Table, values: readonly Operand[]): boolean =>
   !!facts?.columns.some((column) => column.isCounter && !values.some((value) => value.facts === column));
 
-function writeOf(table: Table, change: Pick<Change, 'kind' | 'values' | 'tests'>, head: string): PlainWrite {
-  const { kind, values, tests } = change;
+function writeOf(table: Table, change: Pick<Change, 'kind' | 'values' | 'conditions'>, head: string): PlainWrite {
+  const { kind, values, conditions } = change;
   const { database } = table;
-  const where = markedWhere(tests);
+  const where = whereWithPlaceholders(conditions);
   const sql = kind === 'insert' ? head : `${head} WHERE ${where.sql}`;
   const statement = (row: Row): Statement => ({
     sql,
@@ -50,7 +50,7 @@ function writeOf(table: Table, change: Pick<Change, 'kind' | 'values' | 'tests'>
 export function insertInto(table: Table, values: readonly Operand[]): PlainWrite {
   const [columns, marks] = [values.map(({ column }) => column), values.map(() => '?')];
   const sql = `INSERT INTO ${table.name} (${columns.join(', ')}) VALUES (${marks.join(', ')})`;
-  const insert = writeOf(table, { kind: 'insert', values, tests: [] }, sql);
+  const insert = writeOf(table, { kind: 'insert', values, conditions: [] }, sql);
   const loader = loaderOf(table, values);
   if (!loader) return insert;
   const encode = tabText(values);
@@ -70,13 +70,13 @@ export async function writeAll(write: Write, rows: readonly Row[]): Promise<void
   else for (const row of rows) await write.one(row);
 }
 
-export function updateOf(table: Table, values: readonly Operand[], tests: readonly Test[]): PlainWrite {
+export function updateOf(table: Table, values: readonly Operand[], conditions: readonly Condition[]): PlainWrite {
   const sql = `UPDATE ${table.name} SET ${values.map(({ column }) => `${column} = ?`).join(', ')}`;
-  return writeOf(table, { kind: 'update', values, tests }, sql);
+  return writeOf(table, { kind: 'update', values, conditions }, sql);
 }
 
-export const deleteFrom = (table: Table, tests: readonly Test[]): PlainWrite =>
-  writeOf(table, { kind: 'delete', values: [], tests }, `DELETE FROM ${table.name}`);
+export const deleteFrom = (table: Table, conditions: readonly Condition[]): PlainWrite =>
+  writeOf(table, { kind: 'delete', values: [], conditions }, `DELETE FROM ${table.name}`);
 
 /** An insert that puts the key that the table generates into the row, at `index`. */
 export const keepingKey = (insert: PlainWrite, index: number, column?: string): Write => ({

@@ -1,96 +1,11 @@
-import { readFileSync } from 'node:fs';
-import { isIP } from 'node:net';
-import type { Duplex } from 'node:stream';
-import mysql, { type Connection, type QueryError } from 'mysql2';
-import { resolvePath } from '../../io/paths.js';
-import type { Address } from '../address.js';
-import type { Dialect, Session } from '../dialect.js';
-import { queryTexts } from '../raw-query.js';
-import { setUp } from '../set-up.js';
-import { connectSecurely, type TlsOptions } from '../tls.js';
-import { MysqlBatch } from './batch.js';
-import { columnsOf } from './describe.js';
-import { conversionOf, mysqlTls, requireRunsZone } from './options.js';
+import type { Dialect } from '../dialect.js';
+import { columnsOf } from './batch/describe.js';
+import { catalog } from './catalog.js';
+import { connect } from './connect.js';
+import { callStatements } from './procedure.js';
 import { laterReservedWords, reservedWords } from './reserved-words.js';
-import { MysqlSession } from './session.js';
+import { scriptFormat } from './script-format.js';
 import { syntax, transactionSql } from './syntax.js';
-import { tlsOffer } from './tls-versions.js';
-
-const CANCEL_MILLIS = 2000;
-const NEEDS_KEY =
-  "Without TLS, the password must be encrypted with the server's key. Turn TLS on, name the key with the option serverRSAPublicKeyFile, or set allowPublicKeyRetrieval=true.";
-
-/** The server's first packet has its version, after a header and the protocol's number. */
-const versionIn = (greeting: Buffer): string => greeting.toString('latin1', 5).split('\0')[0];
-
-function open(address: Address, connectTimeout: number): Promise<Connection> {
-  const { kind, host, port, database, user, password, options } = address;
-  const tls = mysqlTls(options, kind);
-  // For an IP address, mysql2 holds the certificate against "localhost" instead.
-  if (tls.mode === 'verify-host' && isIP(host))
-    throw new Error("A certificate's host can be verified only for a host name, not an IP address.");
-  const keyFile = options.get('serverRSAPublicKeyFile');
-  const attempt = (ssl: TlsOptions | undefined): Promise<Connection> =>
-    new Promise((resolve, reject) => {
-      const connection = mysql.createConnection({
-        ...{ host, port: port || 3306, database, user, password, connectTimeout },
-        ssl: ssl && { ...ssl, verifyIdentity: tls.mode === 'verify-host' },
-        allowPublicKeyRetrieval: options.isOn('allowPublicKeyRetrieval'),
-        serverPublicKey: keyFile ? readFileSync(resolvePath(keyFile)) : undefined,
-        // For PAM, LDAP and IAM accounts. As in Connector/J, never without TLS.
-        enableCleartextPlugin: !!ssl,
-        charset: 'UTF8MB4_GENERAL_CI',
-        supportBigNumbers: true,
-        disableEval: true,
-        multipleStatements: options.isOn('allowMultiQueries'),
-        flags: ['-IGNORE_SPACE', ...(options.isOn('useAffectedRows') ? ['-FOUND_ROWS'] : [])],
-        keepAliveInitialDelay: 60_000,
-      });
-      // The driver starts TLS as soon as it has read the same packet.
-      const { stream, config } = connection as unknown as { stream: Duplex; config: { ssl: object } };
-      if (ssl)
-        stream.prependOnceListener('data', (greeting: Buffer) => {
-          config.ssl = { ...config.ssl, ...tlsOffer(options, versionIn(greeting)) };
-        });
-      const fail = (error: Error): void => {
-        connection.destroy();
-        reject(error.message.includes('allowPublicKeyRetrieval') ? new Error(NEEDS_KEY) : error);
-      };
-      connection.on('error', fail).connect((error) => (error ? fail(error) : resolve(connection)));
-    });
-  return connectSecurely(tls, attempt, (error) => (error as QueryError).code === 'HANDSHAKE_NO_SSL_SUPPORT');
-}
-
-async function connect(address: Address, setup: readonly string[]): Promise<Session> {
-  const { options } = address;
-  const connection = await open(address, options.number('connectTimeout', 30_000));
-  const session = new MysqlSession(connection, options, () => open(address, CANCEL_MILLIS));
-  const collation = /^utf8(?:mb[34])?(_\w+)$/.exec(options.get('connectionCollation'))?.[1];
-  const statements = [
-    // A reader may keep the server waiting for as long as the steps after it need.
-    `SET autocommit = 1, sql_notes = 0, net_write_timeout = ${options.number('netTimeoutForStreamingResults', 86_400)}`,
-    options.get('sessionVariables') && `SET ${options.get('sessionVariables')}`,
-    // Connector/J makes a value that does not fit an error, whatever the server's own mode.
-    options.isOn('jdbcCompliantTruncation', true) &&
-      "SET sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_TRANS_TABLES')",
-    ...setup,
-    `SET NAMES utf8mb4${collation ? ` COLLATE utf8mb4${collation}` : ''}`,
-  ];
-  async function readLimits(): Promise<void> {
-    const sql = 'SELECT @@max_allowed_packet, @@local_infile';
-    const [[packet, infile]] = await queryTexts(session, 'packets', { sql });
-    session.packetBytes = Number(packet);
-    session.batch = new MysqlBatch(session, /^(1|ON)$/.test(infile) && options.isOn('allowLoadLocalInfile', true));
-  }
-  async function checkZone(): Promise<void> {
-    const conversion = conversionOf(options);
-    if (conversion?.zone !== 'SERVER') return;
-    const sql = "SELECT IF(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone)";
-    const [[zone]] = await queryTexts(session, 'packets', { sql });
-    requireRunsZone(zone, `the server's, by ${conversion.option}`);
-  }
-  return setUp(session, [...statements.filter((sql): sql is string => !!sql), readLimits, checkZone]);
-}
 
 export default {
   name: 'MySQL',
@@ -98,12 +13,14 @@ export default {
   quotes: ['`', '`'],
   reservedWords,
   laterReservedWords,
-  framing: 'packets',
   dropsTextLengths: true,
   truncatesByDelete: true,
   zeroDrawsNumber: true,
   limitSql: (count) => ` LIMIT ${count}`,
   transactionSql,
+  catalog,
+  scriptFormat,
+  callStatements,
   columnsOf,
   connect,
 } satisfies Dialect;

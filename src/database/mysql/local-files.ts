@@ -2,9 +2,8 @@ import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { inputFile, readChunks, requireFile } from '../../io/input-file.js';
 import { resolvePath } from '../../io/paths.js';
-import type { Options } from '../address.js';
-import { unescaped } from './server-files.js';
-import { plainSyntax, syntax } from './syntax.js';
+import type { Options } from '../connection/address.js';
+import { plainSyntax, syntax, unescaped } from './syntax.js';
 
 /** The files that a text's LOAD DATA LOCAL and LOAD XML LOCAL statements name, in order. */
 export function localFilesIn(sql: string, hasEscapes: boolean): string[] {

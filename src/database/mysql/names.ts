@@ -9,3 +9,5 @@ export function unquoted(name: string): string {
 /** A table's bare name, and then its schema's if it has one. */
 export const nameParts = (table: string): string[] =>
   (table.match(new RegExp(NAME, 'g')) ?? []).map(unquoted).reverse();
+
+export const quotedName = (name: string): string => `\`${name.replaceAll('`', '``')}\``;

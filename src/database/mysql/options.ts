@@ -1,8 +1,8 @@
 import type { SecureVersion } from 'node:tls';
 import { UnsupportedError } from '../../values/errors.js';
 import { zoneNamed } from '../../values/zone.js';
-import type { Address, Options } from '../address.js';
-import type { TlsMode, TlsSettings } from '../tls.js';
+import type { Address, Options } from '../connection/address.js';
+import type { TlsMode, TlsSettings } from '../connection/tls.js';
 
 export const TLS_VERSIONS: SecureVersion[] = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'];
 

@@ -1,6 +1,7 @@
-import type { Pipeline, PipelineSink, Statement } from '../dialect.js';
+import type { Pipeline, PipelineSink } from '../session.js';
+import type { Statement } from '../statement.js';
 import type { MysqlSession } from './session.js';
-import { joinWithin } from './statements.js';
+import { joinWithin } from './packet-limit.js';
 
 const PLAIN = /^[\s(]*(select|with|insert|update|delete|replace|call)\b/i;
 /** Quoted text and comments that end in the same place under every sql_mode. */
@@ -36,7 +37,7 @@ export class MysqlPipeline implements Pipeline {
     for (const script of joinWithin(statements, ({ sql }) => sql, '\n;', this.session.packetBytes)) {
       await this.session.runScript(script, statements[0].limit ?? 0, {
         columns: (columns) => isFirst && sink.columns(columns),
-        rows: (piece) => isFirst && sink.rows(piece),
+        rows: (chunk) => isFirst && sink.rows(chunk),
         ended(count, hasRows) {
           // A procedure may give any number of results before its end.
           isFirst = !hasRows || !/^\s*call/i.test(statements[at].sql);

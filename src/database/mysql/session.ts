@@ -4,40 +4,31 @@ import { tuning } from '../../io/tuning.js';
 import { messageOf } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Row } from '../../values/value.js';
-import type { Options } from '../address.js';
-import type { BatchAbilities } from '../batch/abilities.js';
+import type { Options } from '../connection/address.js';
+import type { BatchSupport } from '../batch/support.js';
 import type { Operand } from '../batch/terms.js';
-import type { SqlColumn } from '../columns.js';
-import {
-  connectionLost,
-  DatabaseError,
-  type Completion,
-  type Flow,
-  type RowSink,
-  type Session,
-  type Statement,
-} from '../dialect.js';
-import type { Parameter } from '../parameters.js';
-import { watchSilence } from '../silence.js';
-import { markFiller } from '../sql-text.js';
-import { sendCommand } from './commands.js';
+import type { SqlColumn } from '../encoding/columns.js';
+import type { Parameter } from '../encoding/parameters.js';
+import { watchSocketTimeout } from '../connection/socket-timeout.js';
+import { connectionLost, DatabaseError } from '../errors.js';
+import type { FlowControl, Pipeline, Session } from '../session.js';
+import { placeholderFiller } from '../sql/sql-text.js';
+import type { Completion, RowSink, Statement } from '../statement.js';
 import { localFilesIn, readLocalFile } from './local-files.js';
-import { MysqlPipeline } from './pipeline.js';
-import { tapRows, type Command, type Packet, type ResultsSink } from './row-tap.js';
-import { cutWithin } from './statements.js';
+import { sendCommand, socketOf, tapRows, type Packet, type ResultsSink } from './driver-internals.js';
+import { cutWithin } from './packet-limit.js';
 import { plainSyntax, syntax } from './syntax.js';
 import { columnOf, type ColumnDefinition } from './types.js';
 
 type Chunks = Iterable<Buffer> | AsyncIterable<Buffer>;
 
 const SET_OPTION = 27;
-const NO_BACKSLASH_ESCAPES = 512;
 /** A full disk, a shutdown, a lock time-out, and a query or connection that was killed. */
 const FATAL_CODES = [1021, 1053, 1114, 1153, 1205, 1317, 1927];
 const DEADLOCK = 1213;
 /** What a packet holds besides its statement, and to spare. */
 const PACKET_OVERHEAD = 8;
-const MOST_HEX_DIGITS = 4096;
+const MAX_HEX_DIGITS = 4096;
 
 function databaseError(error: QueryError | DatabaseError): DatabaseError {
   if (error instanceof DatabaseError) return error;
@@ -47,14 +38,15 @@ function databaseError(error: QueryError | DatabaseError): DatabaseError {
 }
 
 export class MysqlSession implements Session {
-  batch: BatchAbilities | undefined;
-  readonly pipeline = new MysqlPipeline(this);
+  readonly framing = 'packets';
+  batch: BatchSupport | undefined;
+  pipeline: Pipeline | undefined;
   /** The server's max_allowed_packet. It drops a connection that sends more. */
   packetBytes = Infinity;
-  readonly #fillers = { escaping: markFiller(syntax), plain: markFiller(plainSyntax) };
+  readonly #fillers = { escaping: placeholderFiller(syntax), plain: placeholderFiller(plainSyntax) };
   readonly #rows = new ByteWriter();
-  readonly #pieceBytes = tuning.chunkBytes;
-  readonly #silenceMillis: number;
+  readonly #chunkBytes = tuning.chunkBytes;
+  readonly #socketTimeoutMillis: number;
   readonly #socket: Duplex;
   #limit = 0;
   #takesScripts = false;
@@ -66,8 +58,8 @@ export class MysqlSession implements Session {
     private readonly options: Options,
     private readonly connectAgain: () => Promise<Connection>,
   ) {
-    this.#socket = (connection as unknown as { stream: Duplex }).stream;
-    this.#silenceMillis = options.number('socketTimeout', 0);
+    this.#socket = socketOf(connection);
+    this.#socketTimeoutMillis = options.number('socketTimeout', 0);
     connection.on('error', (error: QueryError) => {
       this.#lost ??= error;
       this.#fail?.(error);
@@ -110,7 +102,7 @@ export class MysqlSession implements Session {
     return !this.options.isOn('useLegacyDatetimeCode', true);
   }
 
-  get flow(): Flow {
+  get flow(): FlowControl {
     return this.connection;
   }
 
@@ -122,7 +114,7 @@ export class MysqlSession implements Session {
   /** A parameter as Connector/J writes it into a statement. */
   value({ type, text }: Parameter): string {
     if (text === null) return 'NULL';
-    if (type === 'binary' && text.length <= MOST_HEX_DIGITS) return `x'${text}'`;
+    if (type === 'binary' && text.length <= MAX_HEX_DIGITS) return `x'${text}'`;
     // In hexadecimal, bytes could fill only half a packet.
     if (type === 'binary') return `FROM_BASE64('${Buffer.from(text, 'hex').toString('base64')}')`;
     if (type === 'text' || type === 'time' || type === 'untyped') return this.literal(text);
@@ -150,8 +142,9 @@ export class MysqlSession implements Session {
     else this.#socket.destroy();
   }
 
+  /** The driver follows the server's sql_mode, and doubles a backslash unless that has NO_BACKSLASH_ESCAPES. */
   get #hasEscapes(): boolean {
-    return !((this.connection as unknown as { serverStatus: number }).serverStatus & NO_BACKSLASH_ESCAPES);
+    return this.connection.escape('\\') === "'\\\\'";
   }
 
   /** A statement's SQL with its parameters written in. */
@@ -179,7 +172,7 @@ export class MysqlSession implements Session {
       sql,
       {
         columns: (fields) => results++ || sink?.columns(this.#columnsOf(fields)),
-        rows: (piece) => results === 1 && sink?.rows(piece),
+        rows: (chunk) => results === 1 && sink?.rows(chunk),
         ended: (count) => (first ??= count),
       },
       data,
@@ -204,8 +197,8 @@ export class MysqlSession implements Session {
     const infileStreamFactory = (): Readable => Readable.from(this.#filePackets(data ?? nextFile()));
     const results = await this.#await<unknown>((settle) => {
       const command = this.connection.query({ sql, infileStreamFactory }, settle);
-      const sizes = { rows: this.#rows, pieceBytes: this.#pieceBytes, limit: this.#limit || Infinity };
-      tapRows(command as unknown as Command, sink, sizes);
+      const sizes = { rows: this.#rows, chunkBytes: this.#chunkBytes, limit: this.#limit || Infinity };
+      tapRows(command, sink, sizes);
     });
     return (Array.isArray(results) ? results[0] : results) as Partial<ResultSetHeader> | undefined;
   }
@@ -231,7 +224,7 @@ export class MysqlSession implements Session {
   /** Starts one of the driver's commands, and waits for it or for the connection's end. */
   #await<T = void>(start: (settle: (error?: QueryError | null, result?: T) => void) => void): Promise<T> {
     if (this.#lost) return Promise.reject(databaseError(this.#lost));
-    const stopWatching = watchSilence(this.#socket, this.#silenceMillis);
+    const stopWatching = watchSocketTimeout(this.#socket, this.#socketTimeoutMillis);
     return new Promise<T>((resolve, reject) => {
       const fail = (this.#fail = (error) => reject(databaseError(error)));
       start((error, result) => (error ? fail(error) : resolve(result as T)));

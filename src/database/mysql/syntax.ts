@@ -1,5 +1,5 @@
 import { standardTransactions, type TransactionSql } from '../dialect.js';
-import type { SqlSyntax } from '../sql-text.js';
+import type { SqlSyntax } from '../sql/sql-text.js';
 
 export const syntax: SqlSyntax = {
   // The server runs what is in a comment that starts with ! or +.
@@ -18,9 +18,16 @@ export const transactionSql: TransactionSql = {
   releaseSavepoint: undefined,
   resume: 'SET autocommit = 0',
   lockWaits: 'SELECT waiting_pid, blocking_pid FROM sys.innodb_lock_waits',
+  lockTable: (table) => `LOCK TABLES ${table} WRITE`,
   readOnly: {
     before: ['SET SESSION TRANSACTION READ ONLY', 'START TRANSACTION READ ONLY'],
     after: { keeping: 'COMMIT', undoing: 'ROLLBACK' },
     options: { allowMultiQueries: 'false' },
   },
 };
+
+const ESCAPES: Record<string, string> = { 0: '\0', b: '\b', n: '\n', r: '\r', t: '\t', Z: '\x1a' };
+
+/** A text with its backslash escapes read as MySQL reads them. */
+export const unescaped = (text: string): string =>
+  text.replace(/\\([^])/g, (_, letter: string) => ESCAPES[letter] ?? letter);

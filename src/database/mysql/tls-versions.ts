@@ -1,6 +1,6 @@
 import { constants } from 'node:crypto';
 import type { SecureContextOptions } from 'node:tls';
-import type { Options } from '../address.js';
+import type { Options } from '../connection/address.js';
 import { namedTlsVersions, TLS_VERSIONS } from './options.js';
 
 /** Before 5.7.28 and 5.6.46, MySQL's free builds had yaSSL, which knows nothing later than TLS 1.1. */
@@ -11,7 +11,10 @@ function mayHaveYaSsl(serverVersion: string): boolean {
 }
 
 /** What to offer a server. As in Connector/J 5.1, an old one is offered old versions of TLS unasked. */
-export function tlsOffer(options: Options, serverVersion: string): SecureContextOptions {
+export function tlsOffer(
+  options: Options,
+  serverVersion: string,
+): Pick<SecureContextOptions, 'minVersion' | 'maxVersion' | 'ciphers' | 'secureOptions'> {
   const versions = namedTlsVersions(options) ?? TLS_VERSIONS.slice(mayHaveYaSsl(serverVersion) ? 0 : 2);
   const range = { minVersion: versions[0], maxVersion: versions.at(-1) };
   if (TLS_VERSIONS.indexOf(versions[0]) >= 2) return range;

@@ -1,5 +1,5 @@
-import type { Options } from '../address.js';
-import type { SqlColumn } from '../columns.js';
+import type { Options } from '../connection/address.js';
+import type { SqlColumn } from '../encoding/columns.js';
 
 /** A column as the server describes it. */
 export interface ColumnDefinition {

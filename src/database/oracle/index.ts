@@ -1,23 +1,23 @@
 import { zoneNamed } from '../../values/zone.js';
 import type { Dialect } from '../dialect.js';
-import { drivers, optionalDriver } from '../optional-driver.js';
-import { setUp } from '../set-up.js';
+import { drivers, optionalDriver } from '../connection/optional-driver.js';
+import { setUp } from '../connection/set-up.js';
+import { catalog } from './catalog.js';
+import { callStatements } from './procedure.js';
+import { reservedWords } from './reserved-words.js';
+import { scriptFormat } from './script-format.js';
 import { syntax, transactionSql } from './syntax.js';
 
 export default {
   name: 'Oracle',
   syntax,
   quotes: ['"', '"'],
-  reservedWords: `ACCESS ADD ALL ALTER AND ANY AS ASC AUDIT BETWEEN BY CHAR CHECK CLUSTER COLUMN COMMENT COMPRESS CONNECT
-    CREATE CURRENT DATE DECIMAL DEFAULT DELETE DESC DISTINCT DROP ELSE EXCLUSIVE EXISTS FILE FLOAT FOR FROM GRANT GROUP
-    HAVING IDENTIFIED IMMEDIATE IN INCREMENT INDEX INITIAL INSERT INTEGER INTERSECT INTO IS LEVEL LIKE LOCK LONG MAXEXTENTS
-    MINUS MLSLABEL MODE MODIFY NOAUDIT NOCOMPRESS NOT NOWAIT NULL NUMBER OF OFFLINE ON ONLINE OPTION OR ORDER PCTFREE PRIOR
-    PRIVILEGES PUBLIC RAW RENAME RESOURCE REVOKE ROW ROWID ROWNUM ROWS SELECT SESSION SET SHARE SIZE SMALLINT START
-    SUCCESSFUL SYNONYM SYSDATE TABLE THEN TO TRIGGER UID UNION UNIQUE UPDATE USER VALIDATE VALUES VARCHAR VARCHAR2 VIEW
-    WHENEVER WHERE WITH`,
+  reservedWords,
   defaultsToUpperCase: true,
-  framing: 'packed',
   transactionSql,
+  catalog,
+  scriptFormat,
+  callStatements,
   nextValueSql: (sequence, count) => `SELECT ${sequence}.NEXTVAL FROM dual CONNECT BY LEVEL <= ${count}`,
   async connect(address, setup) {
     const { OracleSession } = await optionalDriver(drivers.Oracle, import('./session.js'));

@@ -1,5 +1,5 @@
 import { UnsupportedError } from '../../values/errors.js';
-import type { Address, Options } from '../address.js';
+import type { Address, Options } from '../connection/address.js';
 
 const UNSET = /^$/;
 

@@ -1,33 +1,28 @@
 import oracledb, { type Connection, type DBError, type ResultSet } from 'oracledb';
 import { messageOf } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
-import type { Address } from '../address.js';
-import { writeCell } from '../cells.js';
-import {
-  connectionLost,
-  DatabaseError,
-  type Completion,
-  type Flow,
-  type RowSink,
-  type Session,
-  type Statement,
-} from '../dialect.js';
-import { markFiller } from '../sql-text.js';
+import type { Address } from '../connection/address.js';
+import { writeCell } from '../encoding/cells.js';
+import { connectionLost, DatabaseError } from '../errors.js';
+import type { FlowControl, Session } from '../session.js';
+import { placeholderFiller } from '../sql/sql-text.js';
+import type { Completion, RowSink, Statement } from '../statement.js';
 import { connectStringOf } from './options.js';
 import { syntax, transactionSql } from './syntax.js';
-import { bindOf, cellOf, columnOf, fetchTypeOf, markOf, type Cell } from './types.js';
+import { bindOf, cellOf, columnOf, fetchTypeOf, placeholderOf, type Cell } from './types.js';
 
-const ROWS_PER_PIECE = 1000;
+const ROWS_PER_CHUNK = 1000;
 const DEADLOCK = 60;
 /** A killed session, lock time-outs, a cancelled call, shutdowns, a full tablespace and a transaction rolled back. */
 const FATAL_CODES = [28, 54, 1013, 1089, 1092, 1653, 1654, 2091, 30_006];
 
 export class OracleSession implements Session {
-  readonly flow: Flow = {
+  readonly framing = 'packed';
+  readonly flow: FlowControl = {
     pause: () => (this.#held ??= new Promise((resolve) => (this.#release = resolve))),
     resume: () => ((this.#held = undefined), this.#release?.()),
   };
-  readonly #fill = markFiller(syntax);
+  readonly #fill = placeholderFiller(syntax);
   #held: Promise<void> | undefined;
   #release: (() => void) | undefined;
   #inTransaction = false;
@@ -74,7 +69,7 @@ export class OracleSession implements Session {
     const { begin, commit, rollback } = transactionSql;
     if (sql === begin || sql === commit || sql === rollback) this.#inTransaction = sql === begin;
     const binds = parameters.map(bindOf);
-    let text = binds.length ? this.#fill(sql, binds.length, (i) => markOf(parameters[i].type, i + 1)) : sql;
+    let text = binds.length ? this.#fill(sql, binds.length, (i) => placeholderOf(parameters[i].type, i + 1)) : sql;
     if (keyColumn)
       text += ` RETURNING ${keyColumn} INTO :${binds.push({ dir: oracledb.BIND_OUT, type: oracledb.DB_TYPE_VARCHAR })}`;
     const {
@@ -85,7 +80,7 @@ export class OracleSession implements Session {
       autoCommit: !this.#inTransaction,
       resultSet: true,
       outFormat: oracledb.OUT_FORMAT_ARRAY,
-      fetchArraySize: Math.min(limit || ROWS_PER_PIECE, ROWS_PER_PIECE),
+      fetchArraySize: Math.min(limit || ROWS_PER_CHUNK, ROWS_PER_CHUNK),
       fetchTypeHandler: fetchTypeOf,
     });
     if (!resultSet) return { count: rowsAffected, key: (outBinds as string[][] | undefined)?.[0]?.[0] };
@@ -104,7 +99,7 @@ export class OracleSession implements Session {
     while (count < limit) {
       await this.#held;
       if (this.#isCancelled) throw connectionLost('it was cancelled');
-      const rows = await resultSet.getRows(Math.min(ROWS_PER_PIECE, limit - count));
+      const rows = await resultSet.getRows(Math.min(ROWS_PER_CHUNK, limit - count));
       if (!rows.length) break;
       count += rows.length;
       for (const row of rows) for (let i = 0; i < columns.length; i++) writeCell(cellOf(row[i], columns[i]), out);

@@ -1,5 +1,6 @@
-import { DatabaseError, standardTransactions, type TransactionSql } from '../dialect.js';
-import { standardSyntax, withoutLeadingComments, type SqlSyntax } from '../sql-text.js';
+import { standardTransactions, type TransactionSql } from '../dialect.js';
+import { DatabaseError } from '../errors.js';
+import { standardSyntax, withoutLeadingComments, type SqlSyntax } from '../sql/sql-text.js';
 
 export const syntax: SqlSyntax = {
   ...standardSyntax,
@@ -16,6 +17,7 @@ export const transactionSql: TransactionSql = {
   commit: 'COMMIT /* samovar */',
   rollback,
   releaseSavepoint: undefined,
+  lockTable: (table) => `LOCK TABLE ${table} IN EXCLUSIVE MODE`,
   readOnly: {
     before: [begin],
     after: { keeping: rollback, undoing: rollback },

@@ -1,10 +1,10 @@
 import oracledb, { type BindParameter, type DbType, type Metadata } from 'oracledb';
 import { parseLong } from '../../values/long.js';
-import type { SqlColumn, SqlType } from '../columns.js';
-import { DatabaseError } from '../dialect.js';
-import type { Parameter, ParameterType } from '../parameters.js';
-import './exact-times.js';
-import type { ExactTime } from './exact-times.js';
+import type { SqlColumn, SqlType } from '../encoding/columns.js';
+import type { Parameter, ParameterType } from '../encoding/parameters.js';
+import { DatabaseError } from '../errors.js';
+import './driver-internals.js';
+import type { ExactTime } from './driver-internals.js';
 
 export type Cell = string | number | boolean | Buffer | ExactTime | null;
 type Described = Pick<Metadata<unknown>, 'name' | 'dbType' | 'dbTypeName' | 'byteSize' | 'precision' | 'scale'>;
@@ -44,7 +44,7 @@ export function cellOf(value: Cell, { name, type }: SqlColumn): string | Buffer 
 }
 
 /** What stands for a parameter in a statement. Fractions and times travel as text, past floats and Dates. */
-export function markOf(type: ParameterType, position: number): string {
+export function placeholderOf(type: ParameterType, position: number): string {
   if (type === 'time') return `TO_TIMESTAMP(:${position}, 'YYYY-MM-DD HH24:MI:SS.FF')`;
   return type === 'decimal' || type === 'double' ? `TO_NUMBER(:${position})` : `:${position}`;
 }

@@ -1,84 +1,23 @@
 import pg from 'pg';
-import { zoneNamed } from '../../values/zone.js';
-import type { Address } from '../address.js';
-import { standardTransactions, type Dialect, type Session } from '../dialect.js';
-import { setUp } from '../set-up.js';
-import { connectSecurely, type TlsOptions } from '../tls.js';
-import { postgresTls } from './options.js';
+import type { Dialect } from '../dialect.js';
+import { catalog } from './catalog.js';
+import { connect } from './connect.js';
+import { callStatements } from './procedure.js';
 import { reservedWords } from './reserved-words.js';
-import { PostgresSession } from './session.js';
-import { syntax } from './syntax.js';
-
-type Status = Record<'parameterName' | 'parameterValue', string>;
-
-async function connect(address: Address, setup: readonly string[]): Promise<Session> {
-  const { kind, host, port, database, user, password, options } = address;
-  const tls = postgresTls(options);
-  const passphrase = options.get('sslpassword') || undefined;
-  const hostCheck = tls.mode === 'verify-ca' ? { checkServerIdentity: () => undefined } : {};
-  const reported = new Map<string, string>();
-  const open = async (ssl: TlsOptions | undefined): Promise<pg.Client> => {
-    const client = new pg.Client({
-      ...{ host, user, database: database || user, port: port || (kind === 'redshift' ? 5439 : 5432) },
-      // As a function, an empty password does not send the driver to look for another.
-      password: () => password,
-      ssl: ssl ? { ...ssl, ...hostCheck, passphrase } : false,
-      application_name: options.get('ApplicationName') || 'samovar',
-      options: options.get('options'),
-      connectionTimeoutMillis: 1000 * options.number('loginTimeout', options.number('connectTimeout', 30)),
-      keepAlive: true,
-      keepAliveInitialDelayMillis: 60_000,
-    });
-    client.connection.on('parameterStatus', (status: Status) =>
-      reported.set(status.parameterName, status.parameterValue),
-    );
-    await client.connect().catch((error: unknown) => {
-      client.connection.stream.destroy();
-      throw error;
-    });
-    return client;
-  };
-  const client = await connectSecurely(tls, open, ({ message }) => /does not support SSL|pg_hba.conf/.test(message));
-  const session = new PostgresSession(client, {
-    reported,
-    sendsUntypedText: options.get('stringtype').toLowerCase() === 'unspecified',
-    batches: kind.startsWith('postgres'),
-    silenceMillis: 1000 * options.number('socketTimeout', 0),
-  });
-  return setUp(session, [() => applySettings(address, session), ...setup]);
-}
-
-/** What the JDBC driver sets, and the text forms that cells are read in. */
-async function applySettings({ kind, options }: Address, session: PostgresSession): Promise<void> {
-  // POSIX counts offsets westward, and Java eastward.
-  const zone = zoneNamed().id.replace(/^GMT([+-])/, (_, sign) => (sign === '+' ? 'GMT-' : 'GMT+'));
-  const digits = kind === 'redshift' ? '' : '; SET extra_float_digits = 3';
-  await session.run({ sql: `SET TIME ZONE ${session.literal(zone)}; SET DateStyle = 'ISO'${digits}` });
-  const schemas = options.get('currentSchema').split(',').filter(Boolean);
-  const path = schemas.map((name) => /^\s*"(.*)"\s*$/.exec(name)?.[1] ?? name.trim().toLowerCase());
-  if (path.length || options.isOn('readOnly')) await session.confine({ path, isReadOnly: options.isOn('readOnly') });
-}
+import { scriptFormat } from './script-format.js';
+import { syntax, transactionSql } from './syntax.js';
 
 export default {
   name: 'PostgreSQL',
   syntax,
   quotes: ['"', '"'],
   reservedWords,
-  framing: 'messages',
   sendsOffsets: true,
   errorsSpoilTransaction: true,
-  transactionSql: {
-    ...standardTransactions,
-    resume: 'BEGIN',
-    lockWaits: 'SELECT pid, unnest(pg_blocking_pids(pid)) FROM pg_locks WHERE NOT granted',
-    readOnly: {
-      // After its first query, a transaction cannot be made writable.
-      before: ['BEGIN READ ONLY; SELECT 1'],
-      after: { keeping: 'COMMIT', undoing: 'ROLLBACK' },
-      // With a limit it is sent as a prepared statement, of which the server takes only one.
-      confine: (statement) => ({ ...statement, limit: statement.limit || 2 ** 31 - 1 }),
-    },
-  },
+  transactionSql,
+  catalog,
+  scriptFormat,
+  callStatements,
   nextValueSql: (sequence, count) => `SELECT nextval(${pg.escapeLiteral(sequence)}) FROM generate_series(1, ${count})`,
   connect,
 } satisfies Dialect;

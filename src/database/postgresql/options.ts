@@ -1,5 +1,5 @@
-import type { Options } from '../address.js';
-import type { TlsMode, TlsSettings } from '../tls.js';
+import type { Options } from '../connection/address.js';
+import type { TlsMode, TlsSettings } from '../connection/tls.js';
 
 const tlsModes: Record<string, TlsMode> = {
   disable: 'off',

@@ -1,5 +1,8 @@
-import type { SqlColumn } from '../columns.js';
-import { DatabaseError, standardTransactions, type Pipeline, type PipelineSink, type Statement } from '../dialect.js';
+import type { SqlColumn } from '../encoding/columns.js';
+import { standardTransactions } from '../dialect.js';
+import { DatabaseError } from '../errors.js';
+import type { Pipeline, PipelineSink } from '../session.js';
+import type { Statement } from '../statement.js';
 import type { PostgresSession } from './session.js';
 import { columnOf } from './types.js';
 import { countOf, valueOf, type Wire } from './wire.js';
@@ -91,7 +94,7 @@ export class PostgresPipeline implements Pipeline {
       await session.exchange({
         send,
         described: (fields) => (columns = fields.map(columnOf)),
-        rows: (piece) => sink.rows(piece),
+        rows: (chunk) => sink.rows(chunk),
         completed,
       });
     } catch (error) {

@@ -2,22 +2,15 @@ import { once } from 'node:events';
 import { connect } from 'node:net';
 import pg from 'pg';
 import { messageOf } from '../../values/errors.js';
-import {
-  connectionLost,
-  DatabaseError,
-  type Completion,
-  type Flow,
-  type RowSink,
-  type Session,
-  type Statement,
-} from '../dialect.js';
-import type { ParameterType } from '../parameters.js';
+import type { BatchSupport } from '../batch/support.js';
+import type { ParameterType } from '../encoding/parameters.js';
+import { connectionLost, DatabaseError } from '../errors.js';
 import { queryTexts } from '../raw-query.js';
-import { watchSilence } from '../silence.js';
-import { markFiller } from '../sql-text.js';
-import { PostgresBatch } from './batch.js';
-import { PostgresPipeline } from './pipeline.js';
-import { tapRows } from './row-tap.js';
+import { watchSocketTimeout } from '../connection/socket-timeout.js';
+import type { FlowControl, Pipeline, Session } from '../session.js';
+import { placeholderFiller } from '../sql/sql-text.js';
+import type { Completion, RowSink, Statement } from '../statement.js';
+import { backendKeyOf, tapRows } from './driver-internals.js';
 import { outlastsTransaction, pooledScope, sessionScopeSql, type PooledScope, type Scope } from './scope.js';
 import { escapingSyntax, syntax } from './syntax.js';
 import { columnOf, parameterOids } from './types.js';
@@ -25,7 +18,7 @@ import { countOf, valueOf, type Exchange, type Wire } from './wire.js';
 
 const CANCEL_REQUEST = 80_877_102;
 const CANCEL_MILLIS = 2000;
-const MOST_PARAMETERS = 65_535;
+const MAX_PARAMETERS = 65_535;
 const DEADLOCK = '40P01';
 /** Lost connections, conflicts, exhausted resources, lock time-outs, cancellations and shutdowns. */
 const FATAL_STATES = /^(08|25P|40|53|55P03|57|58|XX)/;
@@ -52,21 +45,18 @@ interface SessionOptions {
   /** The settings whose changes the server tells of. */
   reported: ReadonlyMap<string, string>;
   sendsUntypedText: boolean;
-  silenceMillis: number;
-  batches: boolean;
+  socketTimeoutMillis: number;
 }
 
-/** The driver's typings leave these out. */
-type Client = pg.Client & Record<'processID' | 'secretKey', number>;
-
 export class PostgresSession implements Session {
+  readonly framing = 'messages';
   readonly oids: Record<ParameterType, number>;
-  readonly batch: PostgresBatch | undefined;
-  readonly pipeline: PostgresPipeline | undefined;
+  batch: BatchSupport | undefined;
+  pipeline: Pipeline | undefined;
   /** Set where it has to be given anew to each transaction. */
   scope: PooledScope | undefined;
   readonly #wire: Wire;
-  readonly #fillers = { standard: markFiller(syntax), escaping: markFiller(escapingSyntax) };
+  readonly #fillers = { standard: placeholderFiller(syntax), escaping: placeholderFiller(escapingSyntax) };
   readonly #deferred: string[] = [];
   #exchange: Exchange | undefined;
   #lost: unknown;
@@ -76,11 +66,9 @@ export class PostgresSession implements Session {
     private readonly options: SessionOptions,
   ) {
     this.oids = { ...parameterOids, text: options.sendsUntypedText ? 0 : parameterOids.text };
-    this.batch = options.batches ? new PostgresBatch(this) : undefined;
-    this.pipeline = options.batches ? new PostgresPipeline(this) : undefined;
     this.#wire = client.connection as unknown as Wire;
     client.on('error', (error) => (this.#lost ??= error));
-    tapRows(this.#wire.stream, (piece) => this.#exchange?.rows(piece));
+    tapRows(this.#wire.stream, (chunk) => this.#exchange?.rows(chunk));
   }
 
   /**
@@ -88,7 +76,7 @@ export class PostgresSession implements Session {
    * would be both lost and leaked. It shows by the process id that it makes up.
    */
   async confine(scope: Scope): Promise<void> {
-    const [[id]] = await queryTexts(this, 'messages', { sql: 'SELECT pg_backend_pid()' });
+    const [[id]] = await queryTexts(this, 'SELECT pg_backend_pid()');
     if (!this.batch || Number(id) === this.id) await this.run({ sql: sessionScopeSql(scope) });
     else this.scope = pooledScope(scope);
   }
@@ -124,10 +112,10 @@ export class PostgresSession implements Session {
   }
 
   get id(): number {
-    return (this.client as Client).processID;
+    return backendKeyOf(this.client).processID;
   }
 
-  get flow(): Flow {
+  get flow(): FlowControl {
     return this.#wire.stream;
   }
 
@@ -136,7 +124,8 @@ export class PostgresSession implements Session {
   }
 
   async cancel(): Promise<void> {
-    const { host, port, processID, secretKey } = this.client as Client;
+    const { host, port } = this.client;
+    const { processID, secretKey } = backendKeyOf(this.client);
     this.#lost ??= new Error('it was cancelled');
     const request = Buffer.alloc(16);
     [16, CANCEL_REQUEST, processID, secretKey].forEach((word, i) => request.writeInt32BE(word, 4 * i));
@@ -156,10 +145,8 @@ export class PostgresSession implements Session {
   /** A statement's SQL as the server takes it. */
   textOf({ sql, parameters = [], keyColumn }: Statement): string {
     const count = parameters.length;
-    if (count > MOST_PARAMETERS)
-      throw new DatabaseError(
-        `The statement has ${count} parameters, and PostgreSQL takes at most ${MOST_PARAMETERS}.`,
-      );
+    if (count > MAX_PARAMETERS)
+      throw new DatabaseError(`The statement has ${count} parameters, and PostgreSQL takes at most ${MAX_PARAMETERS}.`);
     if (sql.includes('\0')) throw new DatabaseError('PostgreSQL cannot hold a NUL character.');
     const isStandard = this.options.reported.get('standard_conforming_strings') !== 'off';
     const marked = count ? this.#fillers[isStandard ? 'standard' : 'escaping'](sql, count, (i) => `$${i + 1}`) : sql;
@@ -189,7 +176,7 @@ export class PostgresSession implements Session {
     await this.exchange({
       ...request,
       described: (fields) => results++ || sink?.columns(fields.map(columnOf)),
-      rows: (piece) => results === 1 && sink?.rows(piece),
+      rows: (chunk) => results === 1 && sink?.rows(chunk),
       completed: (tag) => (first ??= tag),
     });
     return first ?? '';
@@ -202,7 +189,7 @@ export class PostgresSession implements Session {
     if (!/^(UTF-?8|UNICODE)$/i.test(encoding))
       return Promise.reject(new DatabaseError(`client_encoding was set to ${encoding}. It must stay UTF8.`, 'fatal'));
     const wire = this.#wire;
-    const stopWatching = watchSilence(wire.stream, this.options.silenceMillis);
+    const stopWatching = watchSocketTimeout(wire.stream, this.options.socketTimeoutMillis);
     return new Promise<void>((resolve, reject) => {
       let owed = 0;
       const ignore = (): void => undefined;

@@ -1,4 +1,5 @@
-import { standardSyntax, type SqlSyntax } from '../sql-text.js';
+import { standardTransactions, type TransactionSql } from '../dialect.js';
+import { standardSyntax, type SqlSyntax } from '../sql/sql-text.js';
 
 export const syntax: SqlSyntax = {
   quoted: /(?<![\w$])[eE]'(?:[^'\\]+|\\[^]|'')*(?:'|$)|'[^']*'|"[^"]*"/,
@@ -8,3 +9,17 @@ export const syntax: SqlSyntax = {
 
 /** With standard_conforming_strings off. */
 export const escapingSyntax: SqlSyntax = { ...syntax, quoted: /'[^'\\]*(?:\\[^][^'\\]*)*'|"[^"]*"/ };
+
+export const transactionSql: TransactionSql = {
+  ...standardTransactions,
+  resume: 'BEGIN',
+  lockWaits: 'SELECT pid, unnest(pg_blocking_pids(pid)) FROM pg_locks WHERE NOT granted',
+  lockTable: (table) => `LOCK TABLE ${table} IN EXCLUSIVE MODE`,
+  readOnly: {
+    // After its first query, a transaction cannot be made writable.
+    before: ['BEGIN READ ONLY; SELECT 1'],
+    after: { keeping: 'COMMIT', undoing: 'ROLLBACK' },
+    // With a limit it is sent as a prepared statement, of which the server takes only one.
+    confine: (statement) => ({ ...statement, limit: statement.limit || 2 ** 31 - 1 }),
+  },
+};

@@ -1,6 +1,6 @@
 import type { FieldDef } from 'pg';
-import type { SqlColumn } from '../columns.js';
-import type { ParameterType } from '../parameters.js';
+import type { SqlColumn } from '../encoding/columns.js';
+import type { ParameterType } from '../encoding/parameters.js';
 
 /** The types that JDBC gives parameters. With 0, the server picks. */
 export const parameterOids: Record<ParameterType, number> = {

@@ -1,5 +1,5 @@
 import type pg from 'pg';
-import type { Parameter } from '../parameters.js';
+import type { Parameter } from '../encoding/parameters.js';
 
 /** The driver's protocol messages, which its typings leave out or get wrong. */
 export interface Wire extends Pick<pg.Connection, 'stream'> {
@@ -24,7 +24,7 @@ export interface Exchange {
   /** Whether it sees to `currentSchema` and `readOnly` itself. */
   isInScope?: boolean;
   described(fields: pg.FieldDef[]): void;
-  rows(piece: Buffer): void;
+  rows(chunk: Buffer): void;
   /** With the command's tag, or '' for one that was cut short by its limit. */
   completed(tag: string): void;
 }

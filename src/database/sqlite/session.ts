@@ -3,14 +3,16 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { resolvePath } from '../../io/paths.js';
 import { messageOf } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
-import type { Address } from '../address.js';
-import { writeCell } from '../cells.js';
-import { DatabaseError, type Completion, type RowSink, type Session, type Statement } from '../dialect.js';
-import { standardSyntax, withoutLeadingComments } from '../sql-text.js';
+import type { Address } from '../connection/address.js';
+import { writeCell } from '../encoding/cells.js';
+import { DatabaseError } from '../errors.js';
+import type { Session } from '../session.js';
+import { standardSyntax, withoutLeadingComments } from '../sql/sql-text.js';
+import type { Completion, RowSink, Statement } from '../statement.js';
 import { longStatements, mayNeverEnd, type PlanStep } from './long-statements.js';
 import { columnOf, valueOf, type SqliteValue } from './types.js';
 
-const ROWS_PER_PIECE = 1000;
+const ROWS_PER_CHUNK = 1000;
 const RETRY_MILLIS = 10;
 const READS_TABLES = /^(select|with|values|insert|replace|update|delete|create)\b[^]*\bfrom\b/i;
 /** No memory, a disk that fails or is full, a damaged file, and one that cannot be opened or is no database. */
@@ -29,6 +31,7 @@ async function pause(mayBeLast: boolean): Promise<void> {
 }
 
 export class SqliteSession implements Session {
+  readonly framing = 'packed';
   readonly #database: InstanceType<typeof DatabaseSync>;
   readonly #patienceMillis: number;
   readonly #out = new ByteWriter();
@@ -80,13 +83,13 @@ export class SqliteSession implements Session {
       if (count === rows.length)
         sink?.columns(columns.map(({ name, type }, i) => columnOf(name, type ?? '', sample(i))));
       for (const cell of rows.splice(0).flat()) writeCell(typeof cell === 'object' ? cell : String(cell), this.#out);
-      const piece = this.#out.take();
-      if (piece.length) sink?.rows(piece);
+      const chunk = this.#out.take();
+      if (chunk.length) sink?.rows(chunk);
     };
     for (const row of statement.iterate(...values)) {
       rows.push(row as SqliteValue[]);
       if (++count === limit) break;
-      if (rows.length < ROWS_PER_PIECE) continue;
+      if (rows.length < ROWS_PER_CHUNK) continue;
       handOn();
       await pause(mayNeverEnd);
     }

@@ -1,5 +1,5 @@
-import type { SqlColumn, SqlType } from '../columns.js';
-import type { Parameter } from '../parameters.js';
+import type { SqlColumn, SqlType } from '../encoding/columns.js';
+import type { Parameter } from '../encoding/parameters.js';
 
 export type SqliteValue = string | number | bigint | Uint8Array | null;
 

@@ -1,37 +1,21 @@
 import type { Dialect } from '../dialect.js';
-import { drivers, optionalDriver } from '../optional-driver.js';
-import { setUp } from '../set-up.js';
-import { syntax } from './syntax.js';
+import { drivers, optionalDriver } from '../connection/optional-driver.js';
+import { setUp } from '../connection/set-up.js';
+import { catalog } from './catalog.js';
+import { callStatements } from './procedure.js';
+import { reservedWords } from './reserved-words.js';
+import { scriptFormat } from './script-format.js';
+import { syntax, transactionSql } from './syntax.js';
 
 export default {
   name: 'SQL Server',
   syntax,
   quotes: ['[', ']'],
-  reservedWords: `ADD ALL ALTER AND ANY AS ASC AUTHORIZATION BACKUP BEGIN BETWEEN BREAK BROWSE BULK BY CASCADE CASE CHECK
-    CHECKPOINT CLOSE CLUSTERED COALESCE COLLATE COLUMN COMMIT COMPUTE CONSTRAINT CONTAINS CONTAINSTABLE CONTINUE CONVERT
-    CREATE CROSS CURRENT CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP CURRENT_USER CURSOR DATABASE DBCC DEALLOCATE DECLARE
-    DEFAULT DELETE DENY DESC DISK DISTINCT DISTRIBUTED DOUBLE DROP DUMP ELSE END ERRLVL ESCAPE EXCEPT EXEC EXECUTE EXISTS
-    EXIT EXTERNAL FETCH FILE FILLFACTOR FOR FOREIGN FREETEXT FREETEXTTABLE FROM FULL FUNCTION GOTO GRANT GROUP HAVING
-    HOLDLOCK IDENTITY IDENTITY_INSERT IDENTITYCOL IF IN INDEX INNER INSERT INTERSECT INTO IS JOIN KEY KILL LEFT LIKE LINENO
-    LOAD MERGE NATIONAL NOCHECK NONCLUSTERED NOT NULL NULLIF OF OFF OFFSETS ON OPEN OPENDATASOURCE OPENQUERY OPENROWSET
-    OPENXML OPTION OR ORDER OUTER OVER PERCENT PIVOT PLAN PRECISION PRIMARY PRINT PROC PROCEDURE PUBLIC RAISERROR READ
-    READTEXT RECONFIGURE REFERENCES REPLICATION RESTORE RESTRICT RETURN REVERT REVOKE RIGHT ROLLBACK ROWCOUNT ROWGUIDCOL
-    RULE SAVE SCHEMA SELECT SESSION_USER SET SETUSER SHUTDOWN SOME STATISTICS SYSTEM_USER TABLE TABLESAMPLE TEXTSIZE THEN
-    TO TOP TRAN TRANSACTION TRIGGER TRUNCATE TRY_CONVERT TSEQUAL UNION UNIQUE UNPIVOT UPDATE UPDATETEXT USE USER VALUES
-    VARYING VIEW WAITFOR WHEN WHERE WHILE WITH WRITETEXT`,
-  framing: 'packed',
-  transactionSql: {
-    begin: 'BEGIN TRANSACTION',
-    commit: 'COMMIT TRANSACTION',
-    rollback: 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION',
-    savepoint: 'SAVE TRANSACTION samovar',
-    rollbackToSavepoint: 'ROLLBACK TRANSACTION samovar',
-    // The server has no read-only transaction, so it undoes the work. A COMMIT in the SQL ends only an inner level.
-    readOnly: {
-      before: ['WHILE @@TRANCOUNT < 100 BEGIN TRANSACTION'],
-      after: { keeping: 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION', undoing: 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION' },
-    },
-  },
+  reservedWords,
+  transactionSql,
+  catalog,
+  scriptFormat,
+  callStatements,
   nextValueSql: (sequence) => `SELECT CAST(NEXT VALUE FOR ${sequence} AS bigint)`,
   async connect(address, setup) {
     const { SqlServerSession } = await optionalDriver(drivers['SQL Server'], import('./session.js'));

@@ -1,4 +1,4 @@
-import type { Address, Options } from '../address.js';
+import type { Address, Options } from '../connection/address.js';
 
 const [UNSET, OFF] = [/^$/, /^(false|no)$/i];
 

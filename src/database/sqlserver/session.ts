@@ -1,22 +1,16 @@
 import { once } from 'node:events';
-import { Connection, Request, RequestError, TYPES } from 'tedious';
+import { Connection, Request, RequestError } from 'tedious';
 import { tuning } from '../../io/tuning.js';
 import { messageOf } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
-import type { Address } from '../address.js';
-import { writeCell } from '../cells.js';
-import {
-  connectionLost,
-  DatabaseError,
-  type Completion,
-  type Flow,
-  type RowSink,
-  type Session,
-  type Statement,
-} from '../dialect.js';
-import type { Parameter } from '../parameters.js';
-import { markFiller } from '../sql-text.js';
-import { readExactly } from './exact-numbers.js';
+import type { Address } from '../connection/address.js';
+import { writeCell } from '../encoding/cells.js';
+import type { Parameter } from '../encoding/parameters.js';
+import { connectionLost, DatabaseError } from '../errors.js';
+import type { FlowControl, Session } from '../session.js';
+import { placeholderFiller } from '../sql/sql-text.js';
+import type { Completion, RowSink, Statement } from '../statement.js';
+import { declaredAs, isInTransaction, readExactly } from './driver-internals.js';
 import { loginOf } from './options.js';
 import { syntax } from './syntax.js';
 import { cellOf, columnOf, declarationOf, type Cell, type ColumnMetadata } from './types.js';
@@ -62,18 +56,21 @@ function connectionTo(address: Address): Connection {
 }
 
 export class SqlServerSession implements Session {
-  readonly flow: Flow = { pause: () => this.#request?.pause(), resume: () => this.#request?.resume() };
-  readonly #fill = markFiller(syntax);
+  readonly framing = 'packed';
+  readonly flow: FlowControl = { pause: () => this.#request?.pause(), resume: () => this.#request?.resume() };
+  readonly #fill = placeholderFiller(syntax);
   readonly #out = new ByteWriter();
   #request: Request | undefined;
   #limit = 0;
+  #hasEnded = false;
   #lost: Error | undefined;
 
   private constructor(
     private readonly connection: Connection,
     private readonly sendsUnicode: boolean,
   ) {
-    readExactly(connection.config.options);
+    readExactly(connection);
+    connection.once('end', () => (this.#hasEnded = true));
     connection.on('error', (error) => (this.#lost ??= error));
   }
 
@@ -100,7 +97,7 @@ export class SqlServerSession implements Session {
   }
 
   async close(): Promise<void> {
-    if (this.connection.closed) return;
+    if (this.#hasEnded) return;
     const ended = once(this.connection, 'end');
     this.connection.close();
     await ended.catch(() => undefined);
@@ -108,13 +105,13 @@ export class SqlServerSession implements Session {
 
   #send(sql: string, parameters: readonly Parameter[], sink?: RowSink): Promise<Completion> {
     if (this.#lost) return Promise.reject(connectionLost(this.#lost.message));
-    const [connection, out, pieceBytes] = [this.connection, this.#out, tuning.chunkBytes];
-    const hadTransaction = connection.inTransaction;
+    const [connection, out, chunkBytes] = [this.connection, this.#out, tuning.chunkBytes];
+    const hadTransaction = isInTransaction(connection);
     return new Promise((resolve, reject) => {
       let [results, rows, changed] = [0, 0, 0];
       const request = new Request(sql, (error) => {
         // Some errors, such as a failed conversion, roll the whole transaction back.
-        if (error) return reject(databaseError(error, hadTransaction && !connection.inTransaction));
+        if (error) return reject(databaseError(error, hadTransaction && !isInTransaction(connection)));
         if (out.length) sink?.rows(out.take());
         resolve({ count: results ? rows : changed });
       });
@@ -126,7 +123,7 @@ export class SqlServerSession implements Session {
         if (results > 1) return;
         rows++;
         if (sink) for (const { value, metadata } of cells) writeCell(cellOf(value, metadata), out);
-        if (out.length >= pieceBytes) sink?.rows(out.take());
+        if (out.length >= chunkBytes) sink?.rows(out.take());
       });
       // A trigger's counts come before the statement's own.
       const count = (rowCount: number | undefined): void => void (changed = rowCount ?? changed);
@@ -143,8 +140,7 @@ export class SqlServerSession implements Session {
   /** Values travel as text and the server converts them, so none passes through a float or a Date. */
   #bind(request: Request, name: string, parameter: Parameter): void {
     const { type, text } = parameter;
-    const declared = declarationOf(parameter, this.sendsUnicode);
-    const carrier = { ...(type === 'binary' ? TYPES.VarBinary : TYPES.NVarChar), declaration: () => declared };
+    const carrier = declaredAs(declarationOf(parameter, this.sendsUnicode), type === 'binary');
     request.addParameter(name, carrier, type === 'binary' && text !== null ? Buffer.from(text, 'hex') : text);
   }
 }

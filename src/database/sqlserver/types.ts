@@ -1,6 +1,6 @@
-import type { SqlColumn, SqlType } from '../columns.js';
-import { DatabaseError } from '../dialect.js';
-import type { Parameter } from '../parameters.js';
+import type { SqlColumn, SqlType } from '../encoding/columns.js';
+import type { Parameter } from '../encoding/parameters.js';
+import { DatabaseError } from '../errors.js';
 
 export interface ColumnMetadata {
   colName: string;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { withDatabase } from '../../database/database.js';
 import { requireDialect } from '../../database/dialects.js';
 import { existingTable } from '../../database/existence.js';
-import { columnList, formatClause, mysqlSessionOf } from '../../database/mysql/server-files.js';
+import { exportSql, mysqlSessionOf } from '../../database/mysql/bulk-load.js';
 import {
   asOutput,
   defineEntry,
@@ -57,7 +57,7 @@ export default defineEntry({
   effects: (settings) => [usesTable('read', settings), writesFile(settings.file)],
   verify: ({ connection }) => requireDialect(connection, 'MySQL'),
   async run({ settings, log, signal, addResultFile }) {
-    const { ifExists, columns, limit } = settings;
+    const { ifExists } = settings;
     let file = resolvePath(settings.file);
     if (existsSync(file)) {
       if (ifExists === FAIL) throw new Error(`${file} exists already.`);
@@ -65,20 +65,10 @@ export default defineEntry({
       if (ifExists === RENAME) file = stamped(file, `_${UNIQUE_MASK}`, /\.[^/]{3}$/.test(file));
     }
     await withDatabase(settings.connection, { signal, log }, async (database) => {
-      const session = mysqlSessionOf(database);
-      const name = session.literal(file.replaceAll('\\', '/'));
-      const fields = formatClause(session, 'FIELDS', {
-        'TERMINATED BY': settings.separator,
-        [settings.enclosesOnlyText ? 'OPTIONALLY ENCLOSED BY' : 'ENCLOSED BY']: settings.enclosure,
-      });
-      const lines = formatClause(session, 'LINES', { 'TERMINATED BY': settings.lineEnd });
-      const clauses = [
-        `SELECT ${settings.hasPriority ? 'HIGH_PRIORITY' : ''} ${columns ? columnList(columns) : '*'}`,
-        settings.kind === 0 ? `INTO OUTFILE ${name} ${fields} ${lines}` : `INTO DUMPFILE ${name}`,
-        `FROM ${await existingTable(database, settings.schema, settings.table)}`,
-        `${limit > 0 ? `LIMIT ${limit}` : ''} LOCK IN SHARE MODE`,
-      ];
-      await database.execute(clauses.join(' '));
+      const table = await existingTable(database, settings.schema, settings.table);
+      await database.execute(
+        exportSql(mysqlSessionOf(database), table, file, { ...settings, isDumpFile: settings.kind !== 0 }),
+      );
     });
     if (settings.addsToResult) addResultFile(file);
     return true;

@@ -1,7 +1,7 @@
 import { withDatabase } from '../../database/database.js';
 import { requireDialect } from '../../database/dialects.js';
 import { existingTable } from '../../database/existence.js';
-import { columnList, formatClause, mysqlSessionOf } from '../../database/mysql/server-files.js';
+import { importSql, mysqlSessionOf } from '../../database/mysql/bulk-load.js';
 import { defineEntry, expanded, flag, integer, path, readsFile, required, usesTable } from '../../sdk/index.js';
 import { inputFile, readChunks, requireFile } from '../../io/input-file.js';
 import { tableSettings } from '../shared/database/table-settings.js';
@@ -38,25 +38,13 @@ export default defineEntry({
   effects: (settings) => [readsFile(settings.file), usesTable(settings.replaces ? 'delete' : 'update', settings)],
   verify: ({ connection }) => requireDialect(connection, 'MySQL'),
   async run({ settings, log, signal, addResultFile }) {
-    const { isLocal, skippedLines, columns } = settings;
+    const { isLocal } = settings;
     const file = await inputFile(settings.file);
     if (isLocal) requireFile(file);
     const { count, warnings } = await withDatabase(settings.connection, { signal, log }, async (database) => {
       const session = mysqlSessionOf(database);
-      const sql = [
-        `LOAD DATA ${['', 'LOW_PRIORITY', 'CONCURRENT'][settings.priority] ?? ''}`,
-        `${isLocal ? 'LOCAL' : ''} INFILE ${session.literal(file.path.replaceAll('\\', '/'))}`,
-        settings.replaces ? 'REPLACE' : 'IGNORE',
-        `INTO TABLE ${await existingTable(database, settings.schema, settings.table)}`,
-        formatClause(session, 'FIELDS', {
-          'TERMINATED BY': settings.separator,
-          'ENCLOSED BY': settings.enclosure,
-          'ESCAPED BY': settings.escape,
-        }),
-        formatClause(session, 'LINES', { 'STARTING BY': settings.lineStart, 'TERMINATED BY': settings.lineEnd }),
-        skippedLines > 0 ? `IGNORE ${skippedLines} LINES` : '',
-        columns && `(${columnList(columns)})`,
-      ].join(' ');
+      const table = await existingTable(database, settings.schema, settings.table);
+      const sql = importSql(session, table, file.path, settings);
       await database.begin();
       const completion = await database.exclusively(() =>
         isLocal ? session.load(sql, readChunks(file)) : session.run({ sql }),

@@ -1,5 +1,5 @@
 import { withDatabase } from '../../database/database.js';
-import { textParameter } from '../../database/parameters.js';
+import { textParameter } from '../../database/encoding/parameters.js';
 import { textAt, type XmlNode } from '../../document/xml.js';
 import { SECOND } from '../../values/zone.js';
 import { EARLIEST_DATE, type Run } from '../execution.js';

@@ -1,4 +1,4 @@
-import { isFatal } from '../../database/database.js';
+import { isFatal } from '../../database/errors.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
 import { messageOf } from '../../values/errors.js';
 import { activeLogTables, type LogTable } from '../../document/log-table.js';

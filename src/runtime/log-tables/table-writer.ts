@@ -1,6 +1,6 @@
-import { addressOf } from '../../database/address.js';
+import { addressOf } from '../../database/connection/address.js';
 import { withDatabase, type Database } from '../../database/database.js';
-import type { Parameter } from '../../database/parameters.js';
+import type { Parameter } from '../../database/encoding/parameters.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
 import type { LogTable } from '../../document/log-table.js';
 import type { Long, Value } from '../../values/value.js';
@@ -8,13 +8,6 @@ import { columnsOf, type LogColumn, type LogRecord } from './columns.js';
 
 /** A stopped run is still logged. */
 const NEVER = new AbortController().signal;
-
-const locks: Record<string, ((table: string) => string) | undefined> = {
-  PostgreSQL: (table) => `LOCK TABLE ${table} IN EXCLUSIVE MODE`,
-  Oracle: (table) => `LOCK TABLE ${table} IN EXCLUSIVE MODE`,
-  MySQL: (table) => `LOCK TABLES ${table} WRITE`,
-  'SQL Server': (table) => `SELECT TOP 1 1 FROM ${table} WITH (TABLOCKX, HOLDLOCK)`,
-};
 
 /** A log table on an open connection. */
 export class TableWriter {
@@ -58,8 +51,8 @@ export class TableWriter {
     const [sequence, sql] = [options.get('SEQUENCE_FOR_BATCH_ID'), options.get('AUTOINCREMENT_SQL_FOR_BATCH_ID')];
     if (sequence && database.dialect.nextValueSql) return database.nextValue(this.table.schema, sequence);
     if (sql) return database.insertForKey({ sql });
-    const lock = locks[database.dialect.name];
-    if (lock) await database.execute(lock(this.name));
+    const lockSql = database.dialect.transactionSql.lockTable?.(this.name);
+    if (lockSql) await database.execute(lockSql);
     const { layout, rows } = await database.query(
       `SELECT COALESCE(MAX(${this.column(key.id)}) + 1, 0) FROM ${this.name}`,
     );

@@ -1,5 +1,5 @@
 import type { Database } from '../../database/database.js';
-import type { Parameter } from '../../database/parameters.js';
+import type { Parameter } from '../../database/encoding/parameters.js';
 import { messageOf } from '../../values/errors.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { connect, isDatabaseUrl } from './location.js';

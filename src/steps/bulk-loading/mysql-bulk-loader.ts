@@ -1,10 +1,5 @@
-import { tabText } from '../../database/batch/tab-text.js';
-import type { Operand } from '../../database/batch/terms.js';
-import type { Completion } from '../../database/dialect.js';
-import { columnsOf } from '../../database/mysql/describe.js';
-import { mysqlSessionOf } from '../../database/mysql/server-files.js';
-import type { MysqlSession } from '../../database/mysql/session.js';
-import { joinWithin } from '../../database/mysql/statements.js';
+import { columnsOf } from '../../database/mysql/batch/describe.js';
+import { insertingLoader, localLoader, mysqlSessionOf, type RowLoader } from '../../database/mysql/bulk-load.js';
 import {
   choice,
   connection,
@@ -23,41 +18,7 @@ import { connect } from '../shared/database/connect.js';
 import { readsValueFields } from '../shared/database/keyed-settings.js';
 import { bulkLoad, loadedOperand, unused, verifyLoad } from '../shared/sql/bulk-load.js';
 
-type Loader = (rows: readonly Row[]) => Promise<number>;
-type OnDuplicate = 'REPLACE' | 'IGNORE' | '';
-
 const dateMasks: Record<string, string | undefined> = { DATE: 'yyyy-MM-dd', TIMESTAMP: 'yyyy-MM-dd HH:mm:ss' };
-
-const warningsOf = ({ warnings = 0 }: Completion): number => warnings;
-
-function localLoader(session: MysqlSession, table: string, values: Operand[], onDuplicate: OnDuplicate): Loader {
-  const targets = values.map(({ column, binding }, i) => (binding.type === 'binary' ? `@samovar_${i}` : column));
-  const decoded = values.flatMap(({ column }, i) =>
-    targets[i] === column ? [] : `${column} = UNHEX(SUBSTRING(${targets[i]}, 3))`,
-  );
-  const sql = `LOAD DATA LOCAL INFILE 'rows' ${onDuplicate} INTO TABLE ${table} CHARACTER SET utf8mb4
-    FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' (${targets.join(', ')})
-    ${decoded.length ? `SET ${decoded.join(', ')}` : ''}`;
-  const encode = tabText(values, true);
-  return (rows) => session.load(sql, encode(rows)).then(warningsOf);
-}
-
-/** Fails on a bad row as the server does when it reads a file of its own, which LOCAL would not. */
-function insertingLoader(session: MysqlSession, table: string, values: Operand[], onDuplicate: OnDuplicate): Loader {
-  const verb = onDuplicate === 'REPLACE' ? onDuplicate : `INSERT ${onDuplicate}`;
-  const head = `${verb} INTO ${table} (${values.map(({ column }) => column).join(', ')}) VALUES `;
-  const spellers = values.map((value) => {
-    const spell = session.speller(value);
-    return (row: Row) => (row[value.index] === '' ? "''" : spell(row));
-  });
-  const tuple = (row: Row): string => `(${spellers.map((spell) => spell(row)).join(',')})`;
-  return async (rows) => {
-    let warnings = 0;
-    for (const tuples of joinWithin(rows, tuple, ',', session.packetBytes))
-      warnings += warningsOf(await session.run({ sql: head + tuples }));
-    return warnings;
-  };
-}
 
 export default defineStep({
   type: 'MySQLBulkLoader',
@@ -117,9 +78,9 @@ export default defineStep({
   create({ settings, input, started: database, step }) {
     const session = mysqlSessionOf(database);
     const onDuplicate = settings.replaces ? 'REPLACE' : settings.ignores ? 'IGNORE' : '';
-    let loader: Loader | undefined;
+    let loader: RowLoader | undefined;
 
-    async function makeLoader(): Promise<Loader> {
+    async function makeLoader(): Promise<RowLoader> {
       const table = database.names.table(settings.schema, settings.table);
       const facts = await database.exclusively(() => columnsOf(session, table));
       const values = settings.mappings.map(({ column, name, format }) => {

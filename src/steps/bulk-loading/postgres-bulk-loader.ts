@@ -1,5 +1,4 @@
-import { tabText } from '../../database/batch/tab-text.js';
-import type { PostgresSession } from '../../database/postgresql/session.js';
+import { copyLoader } from '../../database/postgresql/bulk-load.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
 import { connection, defineStep, expanded, fieldName, list, required, text, usesTable } from '../../sdk/index.js';
 import { connect } from '../shared/database/connect.js';
@@ -77,8 +76,7 @@ export default defineStep({
     const values = settings.mappings.map(({ column, name, dateMask }) =>
       loadedOperand(database.names.quote(column), input.find(name || column), { dateMask: dateMasks[dateMask] }),
     );
-    const sql = `COPY ${table} (${values.map(({ column }) => column).join(', ')}) FROM STDIN`;
-    const encode = tabText(values, true);
+    const load = copyLoader(database.session, table, values);
 
     async function truncate(): Promise<void> {
       await database.execute(`TRUNCATE ${table}`);
@@ -89,7 +87,7 @@ export default defineStep({
 
     return bulkLoad(step, database, async (rows) => {
       if (settings.action.toUpperCase() === 'TRUNCATE') await step.run.shared(`truncate ${step.name}`, truncate);
-      await database.exclusively(() => (database.session as PostgresSession).copy(sql, encode(rows)));
+      await database.exclusively(() => load(rows));
     });
   },
 });

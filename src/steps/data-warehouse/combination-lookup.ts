@@ -130,14 +130,14 @@ export default defineStep({
       },
       batch: oneTask(async () => {
         const table = await Table.open(database, settings.schema, settings.table);
-        const tests = settings.keys.map(({ column }, i) => table.test(column, '= ~NULL', keys[i]));
+        const conditions = settings.keys.map(({ column }, i) => table.condition(column, '= ~NULL', keys[i]));
         const inserted = settings.keys.map(({ column }, i) => table.operand(column, keys[i]));
         if (hashColumn) inserted.push(table.operand(hashColumn, hash));
         if (timeColumn) inserted.push(table.operand(timeColumn, time));
         const lookup = await lookupIn(
           table,
           [technicalKey],
-          hashColumn ? [table.test(hashColumn, '=', hash), ...tests] : tests,
+          hashColumn ? [table.condition(hashColumn, '=', hash), ...conditions] : conditions,
         );
         const insert = await keyedInsert(table, table.operand(technicalKey, key), inserted, settings, step);
         const [toKey, toStored] = [converter(lookup.fields[0], key.field), converter(key.field, lookup.fields[0])];
@@ -172,7 +172,7 @@ export default defineStep({
               ? { writes: [], values: [toKey(found[0])], finish: finishFound }
               : { writes, values: extended(row), finish: finishNew },
           writes,
-          identify: identifier(table, tests, { inserted }),
+          identify: identifier(table, conditions, { inserted }),
         });
       }),
     });

@@ -20,7 +20,7 @@ function outputOf({ keyName, technicalKey }: DimensionSettings, input: Layout, r
 
 async function lookupTask(table: Table, settings: DimensionSettings, input: Layout, step: Step): Promise<Task> {
   const { fields } = settings;
-  const { lookup, columns, tests, places, task } = await versionsOf(
+  const { lookup, columns, conditions, places, task } = await versionsOf(
     table,
     fields.map(({ column }) => column),
     settings,
@@ -42,7 +42,10 @@ async function lookupTask(table: Table, settings: DimensionSettings, input: Layo
     for (let i = 0; i < fields.length; i++) row.push(isFound ? found[i] : null);
     step.put(row);
   }
-  const preloaded = settings.preloads && { recall: (await loadTable(table, columns, tests)).find, lookedUp: undefined };
+  const preloaded = settings.preloads && {
+    recall: (await loadTable(table, columns, conditions)).find,
+    lookedUp: undefined,
+  };
   return {
     ...task,
     ...preloaded,

@@ -1,7 +1,8 @@
-import { listObjects, primaryKeyOf, type ObjectKind } from '../../database/catalog.js';
+import { listObjects, primaryKeyOf } from '../../database/catalog.js';
 import type { Database } from '../../database/database.js';
-import { Names } from '../../database/names.js';
-import { SqlWriter } from '../../database/sql-writer.js';
+import type { ObjectKind } from '../../database/dialect.js';
+import { Names } from '../../database/sql/names.js';
+import { SqlWriter } from '../../database/sql/sql-writer.js';
 import {
   connection,
   defineStep,
@@ -79,26 +80,10 @@ function inMapOrder<Item extends { schema: string }>(items: Item[]): Item[] {
   return items.sort((a, b) => bucketOf(hashOf(a.schema)) - bucketOf(hashOf(b.schema)));
 }
 
-/** The words that PostgreSQL cannot take for a column's name. Kettle's list has hundreds more. */
-const POSTGRESQL_RESERVED = new RegExp(
-  `^(${`all analyse analyze and any array as asc asymmetric authorization binary both case cast check collate collation
-  column concurrently constraint create cross current_(catalog|date|role|schema|time|timestamp|user) default deferrable
-  desc distinct do else end except false fetch for foreign freeze from full grant group having ilike in initially inner
-  intersect into is isnull join lateral leading left like limit localtime localtimestamp natural not notnull null offset
-  on only or order outer overlaps placing primary references returning right select session_user similar some symmetric
-  system_user table tablesample then to trailing true union unique user using variadic verbose when where window with`.replace(
-    /\s+/g,
-    '|',
-  )})$`,
-  'i',
-);
-
 /** Kettle quotes no column, so quotes go only where its SQL would not run. */
 function columnQuoter({ dialect }: Database): (name: string) => string {
   const names = new Names(dialect, {});
-  const isFree = (name: string): boolean =>
-    dialect.name === 'PostgreSQL' && /^[a-z_]\w*$/i.test(name) && !POSTGRESQL_RESERVED.test(name);
-  return (name) => (isFree(name) ? name : names.quote(name));
+  return (name) => (dialect.catalog.needsNoQuotes?.(name) ? name : names.quote(name));
 }
 
 async function definitionOf(database: Database, schema: string, table: string, shown: string): Promise<string> {
@@ -118,7 +103,7 @@ async function* describe(database: Database, settings: Settings, wanted: string)
       const shown = settings.addsSchema && schema ? names.table(schema, name) : bare;
       const row: Row = [shown];
       if (settings.kindField) row.push(kind);
-      if (settings.isSystemField) row.push(dialect.name === 'MySQL' && /^sys|^dtproperties$/.test(bare));
+      if (settings.isSystemField) row.push(dialect.catalog.isSystemTable?.(bare) ?? false);
       if (settings.definitionField)
         row.push(kind === 'TABLE' ? await definitionOf(database, schema, name, shown) : null);
       yield row;

@@ -1,4 +1,4 @@
-import { openChangeLog } from '../../database/postgresql/changes.js';
+import { openChangeLog } from '../../database/postgresql/changes/index.js';
 import { defineStep, expanded, runsSql } from '../../sdk/index.js';
 import { captureEffects, captureSettings, startCapture, verifyCapture } from '../shared/capture/capture.js';
 import { sendChanges } from '../shared/capture/changed-rows.js';

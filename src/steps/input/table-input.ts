@@ -1,5 +1,5 @@
-import { rowDecoder, type RowFormat } from '../../database/cells.js';
-import type { Parameter } from '../../database/parameters.js';
+import { rowDecoder, type RowFormat } from '../../database/encoding/cells.js';
+import type { Parameter } from '../../database/encoding/parameters.js';
 import { connection, defineStep, flag, infoStep, integer, runsSql, text } from '../../sdk/index.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
@@ -46,13 +46,14 @@ export default defineStep({
     if (!sql.trim()) throw new Error('The step has no SQL.');
   },
   async check({ settings: { connection, sql, parameterStep } }) {
-    if (!parameterStep) await (await import('../shared/database/parameter-marks.js')).requireMarks(connection, sql, 0);
+    if (!parameterStep)
+      await (await import('../shared/database/parameter-marks.js')).requirePlaceholders(connection, sql, 0);
   },
   async checkFields({ settings, variables, info }) {
     // Otherwise the values of all rows fill the marks together.
     if (!settings.parameterStep || !settings.forEachRow) return;
-    const { requireMarks } = await import('../shared/database/parameter-marks.js');
-    await requireMarks(settings.connection, sqlOf(settings, variables), info(settings.parameterStep).size);
+    const { requirePlaceholders } = await import('../shared/database/parameter-marks.js');
+    await requirePlaceholders(settings.connection, sqlOf(settings, variables), info(settings.parameterStep).size);
   },
   start({ settings, step }) {
     const sql = sqlOf(settings, step.variables);
@@ -65,15 +66,15 @@ export default defineStep({
       step.counters.input++;
       step.put(row);
     };
-    return (piece) => decode(piece, put);
+    return (chunk) => decode(chunk, put);
   },
   create({ settings, variables, started: database, step }) {
     const sql = sqlOf(settings, variables);
     const read = (parameters: Parameter[]): Promise<void> =>
-      database.stream({ sql, parameters, limit: Math.max(0, settings.limit) }, step.signal, (columns, pieces) => {
+      database.stream({ sql, parameters, limit: Math.max(0, settings.limit) }, step.signal, (columns, chunks) => {
         const format = database.format(columns);
         step.announce(new Layout(format.fields));
-        return step.sendChunks(pieces, format);
+        return step.sendChunks(chunks, format);
       });
 
     async function readWithParameters(from: string): Promise<void> {

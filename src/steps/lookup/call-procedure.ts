@@ -1,6 +1,6 @@
-import { addressOf } from '../../database/address.js';
+import { addressOf } from '../../database/connection/address.js';
 import { dialectNameOf } from '../../database/dialects.js';
-import type { Parameter } from '../../database/parameters.js';
+import type { Parameter } from '../../database/encoding/parameters.js';
 import { callProcedure, statementsOf } from '../../database/procedure.js';
 import {
   choice,

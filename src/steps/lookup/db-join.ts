@@ -1,8 +1,8 @@
-import { rowDecoder } from '../../database/cells.js';
-import type { Statement } from '../../database/dialect.js';
+import { rowDecoder } from '../../database/encoding/cells.js';
 import type { Answer } from '../../database/pipeline.js';
 import { collect } from '../../database/raw-query.js';
-import { splitScript } from '../../database/sql-text.js';
+import { splitScript } from '../../database/sql/sql-text.js';
+import type { Statement } from '../../database/statement.js';
 import {
   connection,
   defineStep,
@@ -46,8 +46,8 @@ export default defineStep({
   flow: fromSettings,
   keepsLazy: true,
   async checkFields({ settings, variables }) {
-    const { requireMarks } = await import('../shared/database/parameter-marks.js');
-    await requireMarks(settings.connection, sqlOf(settings, variables), settings.parameters.length);
+    const { requirePlaceholders } = await import('../shared/database/parameter-marks.js');
+    await requirePlaceholders(settings.connection, sqlOf(settings, variables), settings.parameters.length);
   },
   start: ({ settings, step }) => connect(step, settings.connection, { sql: sqlOf(settings, step.variables) }),
   layout: () => undefined,
@@ -63,14 +63,14 @@ export default defineStep({
       return database.exclusively(() => collect(database.session, statement));
     }
 
-    function matchesIn({ columns, pieces }: Answer): Row[] {
+    function matchesIn({ columns, chunks }: Answer): Row[] {
       if (!result) {
         const format = database.format(columns, true);
         result = { width: columns.length, decode: rowDecoder(format) };
         step.announce(input.add(...format.fields));
       }
       const matches: Row[] = [];
-      for (const piece of pieces) result.decode(piece, (found) => matches.push(found));
+      for (const chunk of chunks) result.decode(chunk, (found) => matches.push(found));
       return matches;
     }
 

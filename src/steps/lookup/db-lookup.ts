@@ -1,7 +1,7 @@
 import { lookupIn, SEVERAL, type Found } from '../../database/batch/lookup.js';
 import { Table } from '../../database/batch/table.js';
 import type { Task } from '../../database/batch/task.js';
-import { operandsOf, type Slot, type Test } from '../../database/batch/terms.js';
+import { operandsOf, type Slot, type Condition } from '../../database/batch/terms.js';
 import type { Database } from '../../database/database.js';
 import {
   connection,
@@ -65,11 +65,11 @@ type Context = StepContext<SettingsOf<typeof schema>, Database>;
 
 const TIMELESS_MASK = /^(yyyy[-/]?MM[-/]?dd|MM[-/]dd[-/]yy(yy)?|dd[-/]MM[-/]yyyy)$/;
 
-/** The tests, on a row of the keys alone, and what makes that row: each key takes its column's type. */
+/** The conditions, on a row of the keys alone, and what makes that row: each key takes its column's type. */
 async function keysOf(
   table: Table,
   { settings, input }: Context,
-): Promise<{ tests: Test[]; probe: (row: Row) => Row }> {
+): Promise<{ conditions: Condition[]; probe: (row: Row) => Row }> {
   const { fields } = await lookupIn(
     table,
     settings.keys.map(({ column }) => column),
@@ -88,35 +88,35 @@ async function keysOf(
     });
     return { index: readers.length - 1, field: wanted };
   };
-  const tests = settings.keys.map((key, i) =>
-    table.test(
+  const conditions = settings.keys.map((key, i) =>
+    table.condition(
       key.column,
       key.operator,
       ...keySlots(key, input).map((column, end) => converted(column, fields[i], end > 0)),
     ),
   );
-  return { tests, probe: (row) => readers.map((read) => read(row)) };
+  return { conditions, probe: (row) => readers.map((read) => read(row)) };
 }
 
 /** What is remembered, and the `input` counter, which counts the matches that come from the database. */
 async function memory(
   table: Table,
-  tests: Test[],
+  conditions: Condition[],
   { settings, step }: Context,
 ): Promise<Pick<Task, 'recall' | 'lookedUp'>> {
   const { caches, loadsAll, values, orderBy } = settings;
-  if (caches && loadsAll && tests.every(({ operator }) => operator !== 'LIKE')) {
+  if (caches && loadsAll && conditions.every(({ operator }) => operator !== 'LIKE')) {
     const { size, find } = await loadTable(
       table,
       values.map(({ column }) => column),
-      tests,
+      conditions,
       orderBy,
     );
     step.counters.input += size;
     return { recall: find };
   }
-  const isCached = caches && tests.every(({ operator }) => operator === '=' || operator === 'IS NULL');
-  const cache = isCached ? new KeyCache<Found>(operandsOf(tests), settings.cacheSize) : undefined;
+  const isCached = caches && conditions.every(({ operator }) => operator === '=' || operator === 'IS NULL');
+  const cache = isCached ? new KeyCache<Found>(operandsOf(conditions), settings.cacheSize) : undefined;
   const remembersMisses = !settings.dropsUnmatched && !step.hasErrorHop;
   return {
     recall: cache && ((probe) => cache.get(probe)),
@@ -131,9 +131,9 @@ async function memory(
 async function lookupTask(context: Context, declared: Field[]): Promise<Task> {
   const { settings, input, started: database, step } = context;
   const table = await Table.open(database, settings.schema, settings.table);
-  const { tests, probe } = await keysOf(table, context);
+  const { conditions, probe } = await keysOf(table, context);
   const columns = settings.values.map(({ column }) => column);
-  const lookup = await lookupIn(table, columns, tests, {
+  const lookup = await lookupIn(table, columns, conditions, {
     orderBy: settings.orderBy,
     countsMatches: settings.failsOnSeveral,
   });
@@ -164,7 +164,7 @@ async function lookupTask(context: Context, declared: Field[]): Promise<Task> {
   return {
     lookup,
     probe,
-    ...(await memory(table, tests, context)),
+    ...(await memory(table, conditions, context)),
     decide(_, found) {
       if (found === SEVERAL) throw new Error('The key matches more than one row of the table.');
       if (!found) return unmatched;

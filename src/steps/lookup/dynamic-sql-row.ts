@@ -1,5 +1,5 @@
-import { rowDecoder } from '../../database/cells.js';
-import type { SqlColumn } from '../../database/columns.js';
+import { rowDecoder } from '../../database/encoding/cells.js';
+import type { SqlColumn } from '../../database/encoding/columns.js';
 import type { Database } from '../../database/database.js';
 import {
   connection,
@@ -19,18 +19,18 @@ import { connect } from '../shared/database/connect.js';
 import { rowStatements } from '../shared/database/row-statements.js';
 import { storageOf } from '../shared/rows/storage.js';
 
-/** Adds the pieces of a result to a list. `end` checks that they fit the template, and gives the number of rows. */
+/** Adds the chunks of a result to a list. `end` checks that they fit the template, and gives the number of rows. */
 function resultReader(
   database: Database,
   columns: SqlColumn[],
   template: Layout,
   found: RowList,
-): { add(piece: Buffer): void; end(): number } {
+): { add(chunk: Buffer): void; end(): number } {
   const format = database.format(columns);
   const decode = rowDecoder(format);
   let count = 0;
   return {
-    add: (piece) => decode(piece, (row) => (count++, found.add(row))),
+    add: (chunk) => decode(chunk, (row) => (count++, found.add(row))),
     end() {
       const { fields } = format;
       const fits = fields.length === template.size && fields.every(({ type }, i) => type === template.fields[i].type);
@@ -116,9 +116,9 @@ export default defineStep({
         if (settings.reusesResult && sql === previous) return void step.counters.input++;
         previous = undefined;
         // Its own signal: a stopped run cancels the connection.
-        await database.stream({ sql, limit }, new AbortController().signal, async (columns, pieces) => {
+        await database.stream({ sql, limit }, new AbortController().signal, async (columns, chunks) => {
           const reader = startResult(columns);
-          for await (const piece of pieces) reader.add(piece);
+          for await (const chunk of chunks) reader.add(chunk);
           endResult(sql, reader.end());
         });
       },
@@ -127,10 +127,10 @@ export default defineStep({
         const mayReuse = settings.reusesResult && (sql === previous || (before && sql === queryOf(before)));
         return mayReuse || !/^\s*select\b/i.test(sql) ? undefined : [{ sql, limit }];
       },
-      answered(row, [{ columns, pieces }]) {
+      answered(row, [{ columns, chunks }]) {
         previous = undefined;
         const reader = startResult(columns);
-        for (const piece of pieces) reader.add(piece);
+        for (const chunk of chunks) reader.add(chunk);
         endResult(queryOf(row), reader.end());
       },
       explain: (error) => ((previous = undefined), error),

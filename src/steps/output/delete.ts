@@ -4,7 +4,7 @@ import { operandsOf } from '../../database/batch/terms.js';
 import { deleteFrom } from '../../database/batch/write.js';
 import { connection, defineStep, expanded, fromSettings, integer, required, usesTable } from '../../sdk/index.js';
 import { connect } from '../shared/database/connect.js';
-import { keyedFields, keySettings, keyTests } from '../shared/database/keyed-settings.js';
+import { keyedFields, keySettings, keyConditions } from '../shared/database/keyed-settings.js';
 import { settling } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { counting, oneTask, tableWork } from '../shared/database/table-work.js';
@@ -40,13 +40,13 @@ export default defineStep({
       fail: (row, error) => rejectRow(step, row, error, 'DEL001'),
       batch: oneTask(async () => {
         const table = await Table.open(database, settings.schema, settings.table);
-        const tests = keyTests(table, settings.keys, input);
-        const decision = { writes: [deleteFrom(table, tests)], finish: counting(step, 'updated') };
-        const keys = operandsOf(tests);
+        const conditions = keyConditions(table, settings.keys, input);
+        const decision = { writes: [deleteFrom(table, conditions)], finish: counting(step, 'updated') };
+        const keys = operandsOf(conditions);
         return settling(input, keys, () => keys, {
           decide: () => decision,
           writes: decision.writes,
-          identify: identifier(table, tests, {}),
+          identify: identifier(table, conditions, {}),
         });
       }),
     }),

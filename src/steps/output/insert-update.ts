@@ -10,7 +10,7 @@ import {
   findValueFields,
   keyedFields,
   keySettings,
-  keyTests,
+  keyConditions,
   readsValueFields,
   valueOperands,
   valueSettings,
@@ -55,32 +55,32 @@ export default defineStep({
       fail: (row, error) => rejectRow(step, row, error, 'ISU001'),
       batch: oneTask(async () => {
         const table = await Table.open(database, settings.schema, settings.table);
-        const tests = keyTests(table, settings.keys, input);
+        const conditions = keyConditions(table, settings.keys, input);
         const values = valueOperands(table, settings.values, input);
         const compared = settings.skipsUpdates ? [] : settings.values.filter(({ updates }) => updates);
         const updated = values.filter((_, i) => compared.includes(settings.values[i]));
-        target = { table, tests, updated };
+        target = { table, conditions, updated };
         const lookup = await lookupIn(
           table,
           compared.map(({ column }) => column),
-          tests,
+          conditions,
         );
         const insert = { writes: [insertInto(table, values)], finish: counting(step, 'output') };
         const update = keyedUpdate(
           table,
-          tests,
+          conditions,
           updated,
           { values: updated, fields: lookup.fields },
           counting(step, 'updated'),
         );
         const skip = { writes: [], finish: counting(step) };
-        return settling(input, operandsOf(tests), (_, found) => (found ? updated : values), {
+        return settling(input, operandsOf(conditions), (_, found) => (found ? updated : values), {
           lookup,
           lookedUp: () => step.counters.input++,
           foresee: update.foresee,
           decide: (row, found) => (found ? (update.decide(row, found) ?? skip) : insert),
           writes: [...update.writes, ...insert.writes],
-          identify: identifier(table, tests, { inserted: values }),
+          identify: identifier(table, conditions, { inserted: values }),
         });
       }),
     };

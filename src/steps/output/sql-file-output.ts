@@ -1,6 +1,7 @@
 import { dialectOf } from '../../database/dialects.js';
-import { bindingOf } from '../../database/parameters.js';
-import { SqlWriter } from '../../database/sql-writer.js';
+import { bindingOf } from '../../database/encoding/parameters.js';
+import type { ScriptFormat } from '../../database/sql/script-format.js';
+import { SqlWriter } from '../../database/sql/sql-writer.js';
 import { connection, defineStep, expanded, flag, group, integer, text, writesFile } from '../../sdk/index.js';
 import { isNull } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
@@ -45,11 +46,11 @@ const HELD_CHARACTERS = 1 << 16;
 
 function literalWriter(
   source: Field,
-  { spelling, dialect }: SqlWriter,
+  scriptFormat: ScriptFormat,
   dateMask: string,
 ): (value: NonNullable<Value>) => string {
-  const isOracleDate = source.type === 'Date' && !dateMask && dialect.name === 'Oracle';
-  const mask = isOracleDate ? 'yyyy/MM/dd HH:mm:ss' : dateMask;
+  const ownDate = source.type === 'Date' && !dateMask ? scriptFormat.date : undefined;
+  const mask = ownDate?.mask ?? dateMask;
   const format = formatter(source.type === 'Date' && mask ? field(source.name, 'Date', { mask }) : source);
   const plain = bindingOf({ ...source, precision: -1 }, { hasBooleans: false, sendsOffsets: false }).text;
   const quoted = (value: Value): string => `'${format(value)?.replaceAll("'", "''")}'`;
@@ -60,11 +61,11 @@ function literalWriter(
       return (value) => /^ *-? *(\d+\.?\d*|\.\d+)(E-?\d+)? *$/.exec(format(value) ?? '')?.[0] ?? plain(value);
     case 'Date':
     case 'Timestamp':
-      return isOracleDate ? (value) => `TO_DATE(${quoted(value)}, 'YYYY/MM/DD HH24:MI:SS')` : quoted;
+      return ownDate ? (value) => ownDate.literal(quoted(value)) : quoted;
     case 'Binary':
-      return (value) => spelling.binaryLiteral(plain(value));
+      return (value) => scriptFormat.binaryLiteral(plain(value));
     default:
-      return (value) => spelling.textLiteral(format(value) ?? '');
+      return (value) => scriptFormat.textLiteral(format(value) ?? '');
   }
 }
 
@@ -100,11 +101,11 @@ export default defineStep({
     const table = names.table(settings.schema, settings.table);
     const preamble = [
       settings.creates ? `${writer.createTable(table, input.fields)}\n\n` : '',
-      settings.truncates ? `${dialect.name === 'SQLite' ? 'DELETE FROM' : 'TRUNCATE TABLE'} ${table};\n\n` : '',
+      settings.truncates ? `${dialect.scriptFormat.truncate ?? 'TRUNCATE TABLE'} ${table};\n\n` : '',
     ].join('');
     const head = `INSERT INTO ${table}(${input.names.map((each) => names.quote(each)).join(', ')}) VALUES (`;
     const tail = settings.endsLines ? ');\n' : ');';
-    const literals = input.fields.map((each) => literalWriter(each, writer, settings.dateMask));
+    const literals = input.fields.map((each) => literalWriter(each, dialect.scriptFormat, settings.dateMask));
     const { splitEvery } = settings.file;
     const { counters } = step;
     return {

@@ -24,7 +24,7 @@ import {
   findValueFields,
   keyedFields,
   keySettings,
-  keyTests,
+  keyConditions,
   missingKey,
   readsValueFields,
   valueOperands,
@@ -131,25 +131,25 @@ export default defineStep({
     async function taskFor(name: string): Promise<Task> {
       if (!name) throw new UndirectedRowError('The row has no table name.');
       const table = await Table.open(database, settings.schema, name);
-      const tests = keyTests(table, settings.keys, input);
+      const conditions = keyConditions(table, settings.keys, input);
       const values = valueOperands(table, settings.values, input);
       await guardReplacedRows(step.run, table, values);
       const updated = values.filter((_, i) => settings.values[i].updates);
       const columns = settings.values.map(({ column }) => column);
-      const lookup = settings.looksUp ? await lookupIn(table, columns, tests) : undefined;
+      const lookup = settings.looksUp ? await lookupIn(table, columns, conditions) : undefined;
       const update = keyedUpdate(
         table,
-        tests,
+        conditions,
         updated,
         lookup && { values, fields: lookup.fields, byStream: true },
         finishing('update'),
       );
-      const keepsPlace = table.contested(values, operandsOf(tests)).length > 0;
-      const removal = { writes: [deleteFrom(table, tests)], keepsPlace, finish: finishing('delete') };
+      const keepsPlace = table.contested(values, operandsOf(conditions)).length > 0;
+      const removal = { writes: [deleteFrom(table, conditions)], keepsPlace, finish: finishing('delete') };
       const insert = { writes: [insertInto(table, values)], finish: finishing('insert') };
       const skip = { writes: [], finish: finishing('skip') };
       const isLookedUp = (row: Row): boolean => !!lookup && !!operationOf(row) && operationOf(row) !== insertWhen;
-      const keys = [operation, ...operandsOf(tests)];
+      const keys = [operation, ...operandsOf(conditions)];
       function valuesOf(row: Row): readonly Slot[] {
         const given = givenOperationOf(row);
         return given === insertWhen ? values : lookup || given === updateWhen ? updated : keys;
@@ -164,11 +164,11 @@ export default defineStep({
           const wanted = operationOf(row);
           if (!wanted) throw new UndirectedRowError(`The field "${settings.operationField}" names no operation.`);
           if (wanted === insertWhen) return insert;
-          if (lookup && !found) throw missingKey(tests, row);
+          if (lookup && !found) throw missingKey(conditions, row);
           return wanted === updateWhen ? (update.decide(row, found) ?? skip) : wanted === deleteWhen ? removal : skip;
         },
         writes: [...removal.writes, ...update.writes, ...insert.writes],
-        identify: identifier(table, tests, { inserted: values }),
+        identify: identifier(table, conditions, { inserted: values }),
       });
     }
 

@@ -34,7 +34,7 @@ import { settlerOf } from '../shared/database/lazy-fields.js';
 import { isRowToBlame, rejectRow, UndirectedRowError } from '../shared/database/row-errors.js';
 import { outletAfterCommit, tableWork } from '../shared/database/table-work.js';
 
-const MOST_WARNINGS = 20;
+const MAX_WARNINGS = 20;
 
 const schema = {
   connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
@@ -234,7 +234,7 @@ export default defineStep({
         const failsBatch = isBatchMode && !(error instanceof ValueError);
         if (step.hasErrorHop || !ignoresErrors || failsBatch || !isRowToBlame(error))
           return rejectRow(step, row, error, failsBatch ? 'TOP0002' : 'TOP001');
-        if (warnings++ < MOST_WARNINGS)
+        if (warnings++ < MAX_WARNINGS)
           step.log.basic(`WARNING: Row ${step.rowNumber()} was not inserted: ${messageOf(error)}`);
         finish(row, row);
       },

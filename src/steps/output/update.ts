@@ -10,7 +10,7 @@ import {
   findValueFields,
   keyedFields,
   keySettings,
-  keyTests,
+  keyConditions,
   missingKey,
   readsValueFields,
   valueOperands,
@@ -72,30 +72,30 @@ export default defineStep({
       batch: oneTask(async () => {
         if (!settings.values.length) throw new Error('The step has no columns to update.');
         const table = await Table.open(database, settings.schema, settings.table);
-        const tests = keyTests(table, settings.keys, input);
+        const conditions = keyConditions(table, settings.keys, input);
         const values = valueOperands(table, settings.values, input);
         const columns = settings.values.map(({ column }) => column);
-        const lookup = settings.skipsLookup ? undefined : await lookupIn(table, columns, tests);
+        const lookup = settings.skipsLookup ? undefined : await lookupIn(table, columns, conditions);
         const update = keyedUpdate(
           table,
-          tests,
+          conditions,
           values,
           lookup && { values, fields: lookup.fields },
           finishing(true, 1),
         );
         const [same, missing] = [true, false].map((isFound) => ({ writes: [], finish: finishing(isFound, 0) }));
         const none: Slot[] = [];
-        return settling(input, operandsOf(tests), (_, found) => (found || !lookup ? values : none), {
+        return settling(input, operandsOf(conditions), (_, found) => (found || !lookup ? values : none), {
           lookup,
           lookedUp: () => step.counters.input++,
           foresee: update.foresee,
           decide(row, found) {
             if (found || !lookup) return update.decide(row, found) ?? same;
             if (settings.ignoresMissing) return missing;
-            throw missingKey(tests, row);
+            throw missingKey(conditions, row);
           },
           writes: update.writes,
-          identify: identifier(table, tests, { updated: values }),
+          identify: identifier(table, conditions, { updated: values }),
         });
       }),
     });

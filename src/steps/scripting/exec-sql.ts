@@ -73,7 +73,7 @@ export default defineStep({
     else if (!/;\s*\S/.test(sql))
       await (
         await import('../shared/database/parameter-marks.js')
-      ).requireMarks(settings.connection, sql, columns.length);
+      ).requirePlaceholders(settings.connection, sql, columns.length);
   },
   async start({ settings, step }) {
     const sql = sqlOf(settings, step.variables);

@@ -1,5 +1,5 @@
 import type { Table } from '../../database/batch/table.js';
-import type { Operand, Test } from '../../database/batch/terms.js';
+import type { Operand, Condition } from '../../database/batch/terms.js';
 import type { Step, TransformationRun } from '../../sdk/index.js';
 import type { TableWork } from './database/table-work.js';
 
@@ -13,7 +13,7 @@ export function noteReplacedRows(run: TransformationRun, stepName: string): void
 /** The table that a step writes by key, and the values that it updates. */
 export interface KeyedTarget {
   table: Table;
-  tests: readonly Test[];
+  conditions: readonly Condition[];
   updated: readonly Operand[];
 }
 
@@ -32,7 +32,7 @@ export async function guardReplacedRows(
   const { replacer } = stateOf(run);
   if (replacer === undefined) return;
   const own = facts?.columns.find((column) => !column.isLocked && !values.some((value) => value.facts === column));
-  const spreads = facts && (await database.exclusively(() => facts.deletesSpread()));
+  const spreads = facts && (await database.exclusively(() => facts.deletesCascade()));
   const loss =
     spreads === undefined
       ? 'might lose data'

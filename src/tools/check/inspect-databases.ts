@@ -1,5 +1,5 @@
 import { dialectNameOf } from '../../database/dialects.js';
-import { drivers, installAdvice, isInstalled } from '../../database/optional-driver.js';
+import { drivers, installAdvice, isInstalled } from '../../database/connection/optional-driver.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
 import type { Finding } from './findings.js';
 import { valuesOfKind, type InspectedNode } from './inspect-node.js';

@@ -1,4 +1,4 @@
-import { parseTime } from '../../database/time-text.js';
+import { parseTime } from '../../database/encoding/time-text.js';
 import { dateFormatter } from '../../values/date-format.js';
 import { dateMask } from '../../values/date-mask.js';
 import { Decimal } from '../../values/decimal.js';

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { rowDecoder } from '../../database/cells.js';
-import type { SqlColumn } from '../../database/columns.js';
+import { rowDecoder } from '../../database/encoding/cells.js';
+import type { SqlColumn } from '../../database/encoding/columns.js';
 import { withDatabase, type Database } from '../../database/database.js';
 import { Code } from '../../database/mysql/types.js';
 import { repointed } from '../../document/connection.js';
@@ -60,7 +60,7 @@ async function readRows(
   reader: SideReader,
 ): Promise<void> {
   const decode = rowDecoder({
-    framing: database.dialect.framing,
+    framing: database.session.framing,
     columns: columns.map((column) => ({ ...column, spelling: column.type === 'binary' ? column.spelling : undefined })),
     fields: columns.map(({ name }) => field(name, 'Binary')),
   });

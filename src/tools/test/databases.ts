@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { withDatabase, type Database } from '../../database/database.js';
-import { splitScript } from '../../database/sql-text.js';
+import { splitScript } from '../../database/sql/sql-text.js';
 import { hasName } from '../../project/connection-names.js';
 import { repointed, type ConnectionDefinition } from '../../document/connection.js';
 import type { FileDefinition } from '../../document/definition.js';

@@ -13,7 +13,7 @@ import {
 } from '../../../sdk/index.js';
 import { tableSettings } from './table-settings.js';
 
-const tests = {
+const conditions = {
   rows_count_equal: (count: number, limit: number) => count === limit,
   rows_count_different: (count: number, limit: number) => count !== limit,
   rows_count_smaller: (count: number, limit: number) => count < limit,
@@ -25,7 +25,7 @@ const tests = {
 export const rowCountSettings = {
   ...tableSettings,
   table: { ...tableSettings.table, isRequired: false },
-  condition: choice('success_condition', Object.keys(tests) as (keyof typeof tests)[], {
+  condition: choice('success_condition', Object.keys(conditions) as (keyof typeof conditions)[], {
     label: 'Success when rows count',
     otherwise: 'rows_count_equal',
   }),
@@ -76,6 +76,6 @@ export function countRows({
       rows = answer.rows.map((row) => ({ layout: answer.layout, row }));
       count = rows.length;
     } else ({ count } = await database.execute(sql));
-    return { count, isMet: tests[settings.condition](count, settings.limit), rows };
+    return { count, isMet: conditions[settings.condition](count, settings.limit), rows };
   });
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { ChangesLost, type ChangeLog, type ChangeSource, type Mark } from '../../../database/change-log.js';
+import { ChangesLost, type ChangeLog, type ChangeSource, type Bookmark } from '../../../database/change-log.js';
 import { Database } from '../../../database/database.js';
 import { requireDialect } from '../../../database/dialects.js';
 import {
@@ -65,7 +65,7 @@ export interface Capture {
   /** What has been put out so far. */
   sent: { hasDeletions: boolean };
   /** Says that every change up to a place has been put out. */
-  reached(mark: Mark): void;
+  reached(mark: Bookmark): void;
 }
 
 /** The table is read from one snapshot, so the batches of other steps do not show to it. */
@@ -124,7 +124,7 @@ export async function startCapture(
   if (position.shape !== shape)
     throw withAdvice(new ChangesLost(`${table} has been altered or replaced since its first load.`), settings);
 
-  function reached(mark: Mark): void {
+  function reached(mark: Bookmark): void {
     reader.save = async (holder, saving) => {
       await row.save({ mark, shape, isLoaded: true }, saving);
       // The next run does this too, so a connection that was lost during a long job costs nothing.

@@ -1,4 +1,4 @@
-import { rowDecoder, writeCell, type RowFormat } from '../../../database/cells.js';
+import { rowDecoder, writeCell, type RowFormat } from '../../../database/encoding/cells.js';
 import type { Key } from '../../../database/change-log.js';
 import type { Step } from '../../../sdk/index.js';
 import type { Storage } from '../../../io/spill/budget.js';
@@ -12,7 +12,7 @@ import { Layout, nullRow } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
 import { storageOf } from '../rows/storage.js';
 import { withAdvice, type Capture, type CaptureSettings } from './capture.js';
-import { lotsOf } from './lots.js';
+import { batchesOf } from './batches.js';
 
 /** Gives keys' values, through the decoder that reads the table's rows. */
 function keyDecoder({ columns, fields }: RowFormat, places: readonly number[]): (keys: Iterable<Key>) => Row[] {
@@ -31,14 +31,14 @@ function keyDecoder({ columns, fields }: RowFormat, places: readonly number[]): 
   };
 }
 
-function rowsOf(decode: ReturnType<typeof rowDecoder>, piece: Buffer): Row[] {
+function rowsOf(decode: ReturnType<typeof rowDecoder>, chunk: Buffer): Row[] {
   const rows: Row[] = [];
-  decode(piece, (row) => rows.push(row));
+  decode(chunk, (row) => rows.push(row));
   return rows;
 }
 
-/** Makes what tells, for each row of a piece, whether its key comes for the first time. Keys are compared as bytes. */
-function firstComers(format: RowFormat, places: readonly number[], storage: Storage): (piece: Buffer) => boolean[] {
+/** Makes what tells, for each row of a chunk, whether its key comes for the first time. Keys are compared as bytes. */
+function firstComers(format: RowFormat, places: readonly number[], storage: Storage): (chunk: Buffer) => boolean[] {
   const fields = format.fields.map(({ name }, i) => field(name, places.includes(i) ? 'Binary' : 'String'));
   const columns = format.columns.map((column) => ({ ...column, spelling: undefined }));
   const decode = rowDecoder(
@@ -46,7 +46,7 @@ function firstComers(format: RowFormat, places: readonly number[], storage: Stor
     fields.map(() => true),
   );
   const seen = new RowMap(storage, keyOf(places.map((place) => new Layout(fields).columns[place])));
-  return (piece) => rowsOf(decode, piece).map((row) => seen.add(row));
+  return (chunk) => rowsOf(decode, chunk).map((row) => seen.add(row));
 }
 
 /**
@@ -66,7 +66,7 @@ export async function sendChanges(step: Step, settings: CaptureSettings, capture
   const [open, close] = database.dialect.quotes;
   const keyList = log.keyColumns.map((name) => open + name.replaceAll(close, close + close) + close).join();
   const among = (lot: Key[]): string => ` WHERE (${keyList}) IN (${log.list(lot)})`;
-  const lotSize = Math.min(tuning.databaseBatchRows, log.mostKeys ?? Infinity);
+  const lotSize = Math.min(tuning.databaseBatchRows, log.maxKeys ?? Infinity);
   const storage = storageOf(step);
 
   function deletion(key: Row): Row {
@@ -86,18 +86,18 @@ export async function sendChanges(step: Step, settings: CaptureSettings, capture
   }
 
   const deleteEveryKey = (): Promise<void> =>
-    database.stream({ sql: `SELECT ${keyList} FROM ${table}` }, step.signal, async (columns, pieces) => {
+    database.stream({ sql: `SELECT ${keyList} FROM ${table}` }, step.signal, async (columns, chunks) => {
       const decode = rowDecoder(database.format(columns));
-      for await (const piece of pieces) await step.send(rowsOf(decode, piece).map(deletion));
+      for await (const chunk of chunks) await step.send(rowsOf(decode, chunk).map(deletion));
     });
 
-  const sendRows = (where: string, areWanted?: (piece: Buffer) => boolean[]): Promise<void> =>
-    database.stream({ sql: `SELECT * FROM ${table}${where}` }, step.signal, async (columns, pieces) => {
+  const sendRows = (where: string, areWanted?: (chunk: Buffer) => boolean[]): Promise<void> =>
+    database.stream({ sql: `SELECT * FROM ${table}${where}` }, step.signal, async (columns, chunks) => {
       if (JSON.stringify(columns) !== JSON.stringify(format.columns))
         throw new Error(`${table} was altered during the run.`);
-      for await (const piece of pieces) {
-        const wanted = areWanted?.(piece);
-        const rows = rowsOf(decodeRows, piece).filter((_, i) => !wanted || wanted[i]);
+      for await (const chunk of chunks) {
+        const wanted = areWanted?.(chunk);
+        const rows = rowsOf(decodeRows, chunk).filter((_, i) => !wanted || wanted[i]);
         for (const row of rows) row.push(replacesRows ? 'new' : 'changed');
         step.counters.input += rows.length;
         await step.send(rows);
@@ -114,7 +114,7 @@ export async function sendChanges(step: Step, settings: CaptureSettings, capture
   known.clear();
   if (needsReload) step.log.basic(`${table} may have changed without a trace in the log, so all its rows are put out.`);
 
-  const lots = (): Iterable<Key[]> => lotsOf(keys, lotSize) as Iterable<Key[]>;
+  const lots = (): Iterable<Key[]> => batchesOf(keys, lotSize) as Iterable<Key[]>;
   for (const lot of lots()) await sendDeletions(lot);
   if (needsReload || !position.isLoaded) {
     if (replacesRows) await deleteEveryKey();

@@ -1,5 +1,4 @@
-import { isFatal } from '../../../database/database.js';
-import { DatabaseError } from '../../../database/dialect.js';
+import { DatabaseError, isFatal } from '../../../database/errors.js';
 import type { Step } from '../../../sdk/index.js';
 import { RowList } from '../../../io/spill/row-list.js';
 import { tuning } from '../../../io/tuning.js';
@@ -7,7 +6,7 @@ import type { Row } from '../../../values/value.js';
 import type { TableWork } from '../database/table-work.js';
 import { storageOf } from '../rows/storage.js';
 import type { KeyedTarget } from '../replaced-rows.js';
-import { lotsOf } from './lots.js';
+import { batchesOf } from './batches.js';
 import { updateTogether } from './swapped-values.js';
 
 function stepsAfter(first: Step): Set<Step> {
@@ -39,7 +38,7 @@ export function holdingChanges(
   async function writeHeld(): Promise<boolean> {
     const rows = held;
     held = new RowList(storage);
-    for (const lot of lotsOf(rows, tuning.databaseBatchRows)) await write?.(lot);
+    for (const lot of batchesOf(rows, tuning.databaseBatchRows)) await write?.(lot);
     const { size } = rows;
     rows.clear();
     return held.size < size;

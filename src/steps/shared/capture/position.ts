@@ -1,13 +1,12 @@
-import type { Mark } from '../../../database/change-log.js';
+import type { Bookmark } from '../../../database/change-log.js';
 import { withDatabase } from '../../../database/database.js';
-import { askTexts } from '../../../database/raw-query.js';
 import type { ConnectionDefinition } from '../../../document/connection.js';
 
 const VERSION = 1;
 
 /** How far a target has got. */
 export interface Position {
-  mark: Mark;
+  mark: Bookmark;
   /** A digest of the source table's description. */
   shape: string;
   /** False until a first load has been committed whole. */
@@ -35,11 +34,11 @@ export class PositionRow {
           () => undefined,
           (error: Error) => error,
         );
-      const rows = await askTexts(database)(`SELECT state FROM ${table} WHERE name = ?`, this.name).catch(
-        (error: Error) => {
+      const rows = await database
+        .queryTexts(`SELECT state FROM ${table} WHERE name = ?`, this.name)
+        .catch((error: Error) => {
           throw refusal ?? error;
-        },
-      );
+        });
       this.#state = rows[0]?.[0];
       return this.#state === undefined ? undefined : this.#parse(this.#state);
     });
@@ -53,8 +52,8 @@ export class PositionRow {
     await withDatabase(this.connection, { signal }, (database) => {
       const table = database.names.table('', this.table);
       return before === undefined
-        ? askTexts(database)(`INSERT INTO ${table} (state, name) VALUES (?, ?)`, state, this.name)
-        : askTexts(database)(`UPDATE ${table} SET state = ? WHERE name = ? AND state = ?`, state, this.name, before);
+        ? database.queryTexts(`INSERT INTO ${table} (state, name) VALUES (?, ?)`, state, this.name)
+        : database.queryTexts(`UPDATE ${table} SET state = ? WHERE name = ? AND state = ?`, state, this.name, before);
     });
     this.#state = state;
   }

@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { operandsOf, type Operand } from '../../../database/batch/terms.js';
 import { updateOf } from '../../../database/batch/write.js';
-import { isIntegerColumn } from '../../../database/columns.js';
-import { isFatal } from '../../../database/database.js';
-import { DatabaseError, type Statement } from '../../../database/dialect.js';
-import { textParameter, type Parameter } from '../../../database/parameters.js';
-import { askTexts } from '../../../database/raw-query.js';
+import { isIntegerColumn } from '../../../database/encoding/columns.js';
+import { textParameter, type Parameter } from '../../../database/encoding/parameters.js';
+import { unlessRefused } from '../../../database/errors.js';
+import type { Statement } from '../../../database/statement.js';
 import type { RowList } from '../../../io/spill/row-list.js';
 import { DAY } from '../../../values/time-units.js';
 import type { KeyedTarget } from '../replaced-rows.js';
@@ -22,7 +21,7 @@ async function standInsOf({ table }: KeyedTarget, value: Operand, rows: RowList)
   if (facts?.type === 'date' || facts?.type === 'timestamp')
     return (n) => ({ type: 'time', text: new Date((n + 1) * DAY).toISOString().slice(0, 10) });
   if (!facts || !(isIntegerColumn(facts) || facts.type === 'decimal')) return undefined;
-  let highest = wholePart((await askTexts(table.database)(`SELECT max(${column}) FROM ${table.name}`))[0][0]);
+  let highest = wholePart((await table.database.queryTexts(`SELECT max(${column}) FROM ${table.name}`))[0][0]);
   for (const row of rows) {
     const own = wholePart(binding.bind(row[index]).text);
     if (own > highest) highest = own;
@@ -30,21 +29,14 @@ async function standInsOf({ table }: KeyedTarget, value: Operand, rows: RowList)
   return (n) => ({ type: 'decimal', text: String(highest + BigInt(n)) });
 }
 
-/** Undefined if the server refuses it. */
-const unlessRefused = <T>(work: Promise<T>): Promise<T | undefined> =>
-  work.catch((error: unknown) => {
-    if (isFatal(error) || !(error instanceof DatabaseError)) throw error;
-    return undefined;
-  });
-
 /**
  * Updates rows that wait for each other's unique values: each gets a stand-in first, and then its own. No stand-in is
  * ever committed. Gives the number of rows updated, which is 0 if that did not help.
  */
 export async function updateTogether(target: KeyedTarget, rows: RowList): Promise<number> {
-  const { table, tests, updated } = target;
+  const { table, conditions, updated } = target;
   const { database } = table;
-  const keys = operandsOf(tests);
+  const keys = operandsOf(conditions);
   const contested = table.contested(updated, keys).filter((value) => !keys.some((key) => key.facts === value.facts));
   const standIns = new Map<number, StandIns>();
   for (const value of contested) {
@@ -54,7 +46,7 @@ export async function updateTogether(target: KeyedTarget, rows: RowList): Promis
   if (!standIns.size) return 0;
   // One column of an index may be enough, and another may take no stand-in, as where it has a foreign key.
   const choices = [...[...standIns.keys()].map((place) => [place]), [...standIns.keys()]];
-  const update = updateOf(table, updated, tests);
+  const update = updateOf(table, updated, conditions);
 
   async function stepAside({ sql, parameters = [] }: Statement, n: number): Promise<boolean> {
     for (const places of choices) {

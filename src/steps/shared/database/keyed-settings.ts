@@ -1,5 +1,5 @@
 import type { Table } from '../../../database/batch/table.js';
-import { operandsOf, operators, type Operand, type Slot, type Test } from '../../../database/batch/terms.js';
+import { operandsOf, operators, type Operand, type Slot, type Condition } from '../../../database/batch/terms.js';
 import {
   choice,
   fieldName,
@@ -94,9 +94,9 @@ export const readsValueFields = ({ values }: { values: readonly { name: string; 
   reads: values.map(({ name, column }) => name || column),
 });
 
-export function keyTests(table: Table, keys: readonly KeySetting[], input: Layout): Test[] {
+export function keyConditions(table: Table, keys: readonly KeySetting[], input: Layout): Condition[] {
   if (!keys.length) throw new Error('The step has no keys to find rows by.');
-  return keys.map((key) => table.test(key.column, key.operator, ...keySlots(key, input.materialized())));
+  return keys.map((key) => table.condition(key.column, key.operator, ...keySlots(key, input.materialized())));
 }
 
 /** A value without a field of its own takes the one that is named as its column. */
@@ -133,8 +133,8 @@ export function asMatch(slots: readonly Slot[], fields: readonly Field[]): (row:
   return (row) => readers.map((read) => read(row));
 }
 
-export function missingKey(tests: readonly Test[], row: Row): MissingKeyError {
-  const operands = operandsOf(tests);
+export function missingKey(conditions: readonly Condition[], row: Row): MissingKeyError {
+  const operands = operandsOf(conditions);
   const values = operands.map(({ binding, index }) => `[${binding.bind(row[index]).text}]`).join(', ');
   return new MissingKeyError(
     `No row of the table has the key ${values}.`,

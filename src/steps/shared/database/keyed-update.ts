@@ -1,6 +1,6 @@
 import type { Table } from '../../../database/batch/table.js';
 import type { Decision, Task } from '../../../database/batch/task.js';
-import { operandsOf, type Operand, type Test } from '../../../database/batch/terms.js';
+import { operandsOf, type Operand, type Condition } from '../../../database/batch/terms.js';
 import { updateOf } from '../../../database/batch/write.js';
 import type { Field } from '../../../values/field.js';
 import type { Row } from '../../../values/value.js';
@@ -16,14 +16,14 @@ export interface KeyedUpdate {
 /** The update that Insert/Update, Update and Synchronize after merge have in common. */
 export function keyedUpdate(
   table: Table,
-  tests: readonly Test[],
+  conditions: readonly Condition[],
   updated: readonly Operand[],
   looked: { values: readonly Operand[]; fields: readonly Field[]; byStream?: boolean } | undefined,
   finish: Decision['finish'],
 ): KeyedUpdate {
-  const keys = operandsOf(tests.filter(({ operator }) => operator.startsWith('=')));
+  const keys = operandsOf(conditions.filter(({ operator }) => operator.startsWith('=')));
   const contested = table.contested(updated, keys).filter((value) => !keys.some((key) => key.facts === value.facts));
-  const writes = updated.length ? [updateOf(table, updated, tests)] : [];
+  const writes = updated.length ? [updateOf(table, updated, conditions)] : [];
   const [free, bound] = [false, true].map((keepsPlace) => ({ writes, keepsPlace, finish }));
   const [differs, freesValue] = [updated, contested].map((values) => looked && differ(values, looked, looked.byStream));
   const matchOf = looked && asMatch(looked.values, looked.fields);

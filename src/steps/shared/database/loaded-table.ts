@@ -1,6 +1,6 @@
 import type { Found } from '../../../database/batch/lookup.js';
 import type { Table } from '../../../database/batch/table.js';
-import { isEquality, type Operator, type Test } from '../../../database/batch/terms.js';
+import { isEquality, type Operator, type Condition } from '../../../database/batch/terms.js';
 import { comparator, type Key } from '../../../values/compare.js';
 import { converter, isNull } from '../../../values/convert.js';
 import type { Row, Value } from '../../../values/value.js';
@@ -21,14 +21,14 @@ const verdicts: Partial<Record<Operator, (first: number, second: number) => bool
 export async function loadTable(
   table: Table,
   columnNames: readonly string[],
-  tests: readonly Test[],
+  conditions: readonly Condition[],
   orderBy = '',
 ): Promise<{ size: number; find: (probe: Row) => Found }> {
   const { database } = table;
-  const columns = [...columnNames.map((name) => database.names.quote(name)), ...tests.map(({ column }) => column)];
+  const columns = [...columnNames.map((name) => database.names.quote(name)), ...conditions.map(({ column }) => column)];
   const sql = `SELECT ${columns.join(', ')} FROM ${table.name}${orderBy.trim() && ` ORDER BY ${orderBy}`}`;
   const { rows, layout } = await database.query(sql);
-  const parts = tests.map((test, i) => {
+  const parts = conditions.map((test, i) => {
     const stored = layout.columns[columnNames.length + i];
     const readers = test.operands.map(({ index, field }) => {
       const convert = converter(field, stored.field);

@@ -1,4 +1,5 @@
-import { isFatal, type Database } from '../../../database/database.js';
+import type { Database } from '../../../database/database.js';
+import { isFatal } from '../../../database/errors.js';
 import { isStop, type Step } from '../../../sdk/index.js';
 import { messageOf } from '../../../values/errors.js';
 import { ValueError, type Row } from '../../../values/value.js';

@@ -1,6 +1,5 @@
 import type { Database } from '../../../database/database.js';
-import type { Statement } from '../../../database/dialect.js';
-import type { Parameter } from '../../../database/parameters.js';
+import type { Parameter } from '../../../database/encoding/parameters.js';
 import {
   countsOf,
   located,
@@ -9,6 +8,7 @@ import {
   statementsIn,
   type ScriptCounts,
 } from '../../../database/script.js';
+import type { Statement } from '../../../database/statement.js';
 import type { Row } from '../../../values/value.js';
 import type { RowStatements } from './row-statements.js';
 

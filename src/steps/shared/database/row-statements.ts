@@ -1,6 +1,6 @@
 import type { Database } from '../../../database/database.js';
-import type { Statement } from '../../../database/dialect.js';
 import { Pipeliner, type Answer, type PipelinedWork } from '../../../database/pipeline.js';
+import type { Statement } from '../../../database/statement.js';
 import { Stopped, type Step } from '../../../sdk/index.js';
 import { tuning } from '../../../io/tuning.js';
 import type { Row } from '../../../values/value.js';

@@ -1,5 +1,5 @@
 import type { Database } from '../../../database/database.js';
-import type { SqlWriter } from '../../../database/sql-writer.js';
+import type { SqlWriter } from '../../../database/sql/sql-writer.js';
 import type { DatabaseServices } from '../../../languages/context.js';
 import { remembered } from '../../../languages/remember.js';
 import { catchably } from '../../../languages/thread/protocol.js';
@@ -17,7 +17,7 @@ export function databaseServices(
 
   const writerFor = remembered(async (name: string): Promise<SqlWriter> => {
     const { dialectOf } = await import('../../../database/dialects.js');
-    const { SqlWriter } = await import('../../../database/sql-writer.js');
+    const { SqlWriter } = await import('../../../database/sql/sql-writer.js');
     return new SqlWriter(await dialectOf(find(name)), find(name));
   });
   const write = (name: string, work: (writer: SqlWriter) => string): Promise<string> =>

@@ -1,7 +1,7 @@
 import type { Operand } from '../../../database/batch/terms.js';
 import type { Database } from '../../../database/database.js';
 import { requireDialect } from '../../../database/dialects.js';
-import { bindingOf, type Binding } from '../../../database/parameters.js';
+import { bindingOf, type Binding } from '../../../database/encoding/parameters.js';
 import { text, type Processor, type Setting, type Step } from '../../../sdk/index.js';
 import type { ConnectionDefinition } from '../../../document/connection.js';
 import { field, type Field } from '../../../values/field.js';

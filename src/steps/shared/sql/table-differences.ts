@@ -1,4 +1,4 @@
-import { rowDecoder } from '../../../database/cells.js';
+import { rowDecoder } from '../../../database/encoding/cells.js';
 import type { Database } from '../../../database/database.js';
 import type { Storage } from '../../../io/spill/budget.js';
 import { RowSorter } from '../../../io/spill/row-sorter.js';
@@ -28,13 +28,13 @@ export async function sortedRows(
   const sorter = new RowSorter(storage, keys);
   const converters = keys.map(({ field }, i) => converter(layout.fields[i], field));
   const sql = `SELECT ${layout.names.map((name) => database.names.quote(name)).join(', ')} FROM ${table}`;
-  await database.stream({ sql }, signal, async (columns, pieces) => {
+  await database.stream({ sql }, signal, async (columns, chunks) => {
     const decode = rowDecoder(database.format(columns));
     const add = (row: Row): void => {
       for (let i = 0; i < converters.length; i++) row[i] = converters[i](row[i]);
       sorter.add(row);
     };
-    for await (const piece of pieces) decode(piece, add);
+    for await (const chunk of chunks) decode(chunk, add);
   });
   return sorter.drain();
 }

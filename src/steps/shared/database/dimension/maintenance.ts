@@ -86,8 +86,8 @@ export async function maintenanceTask(
     input,
     step,
   );
-  const { keyTests, places, lookup, ifValid, cache } = versions;
-  const keys = operandsOf(keyTests);
+  const { keyConditions, places, lookup, ifValid, cache } = versions;
+  const keys = operandsOf(keyConditions);
   const inserted = [
     table.operand(settings.versionColumn, extra.version),
     table.operand(settings.fromColumn, extra.from),
@@ -100,13 +100,16 @@ export async function maintenanceTask(
   const changedNow = stamps(extra.now, 'date written', 'date updated');
   const closed = [table.operand(settings.toColumn, extra.lastTo), ...changedNow, ...stamps(extra.no, 'last version')];
   const insert = await keyedInsert(table, table.operand(settings.technicalKey, extra.key), inserted, settings, step);
-  const close = updateOf(table, closed, [...keyTests, table.test(settings.versionColumn, '=', extra.lastVersion)]);
+  const close = updateOf(table, closed, [
+    ...keyConditions,
+    table.condition(settings.versionColumn, '=', extra.lastVersion),
+  ]);
   const overwrite = updateOf(
     table,
     [...values, ...stamps(extra.date, 'date written', 'date updated')],
-    [table.test(settings.technicalKey, '=', extra.key)],
+    [table.condition(settings.technicalKey, '=', extra.key)],
   );
-  const punch = updateOf(table, [...valuesOf('punch'), ...changedNow], keyTests);
+  const punch = updateOf(table, [...valuesOf('punch'), ...changedNow], keyConditions);
 
   const looked = { values, fields: lookup.fields };
   const [differs, needsVersion, needsPunch] = [values, valuesOf('insert'), valuesOf('punch')].map((each) =>
@@ -161,6 +164,6 @@ export async function maintenanceTask(
 
   const foresee = (probe: Row, written: Row): Found | undefined => ifValid(versionIn(written), probe);
   const isContested = table.contested([...values, ...closed], keys).length > 0;
-  const identify = isContested ? undefined : identifier(table, keyTests, { inserted });
+  const identify = isContested ? undefined : identifier(table, keyConditions, { inserted });
   return { ...versions.task, recall, foresee, decide, writes: [insert.write, close, overwrite, punch], identify };
 }

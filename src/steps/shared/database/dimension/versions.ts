@@ -1,7 +1,7 @@
 import { lookupIn, type Found, type Lookup } from '../../../../database/batch/lookup.js';
 import type { Table } from '../../../../database/batch/table.js';
 import type { Task } from '../../../../database/batch/task.js';
-import type { Test } from '../../../../database/batch/terms.js';
+import type { Condition } from '../../../../database/batch/terms.js';
 import type { Step } from '../../../../sdk/index.js';
 import { field } from '../../../../values/field.js';
 import { joined, type Layout } from '../../../../values/layout.js';
@@ -15,9 +15,9 @@ import type { DimensionSettings } from './settings.js';
 export interface Versions {
   places: Record<'key' | 'version' | 'from' | 'to', number>;
   columns: string[];
-  keyTests: Test[];
+  keyConditions: Condition[];
   /** The key's and the date's, on a probe: the row with its date added. */
-  tests: Test[];
+  conditions: Condition[];
   lookup: Lookup;
   dateOf: (row: Row) => number;
   /** The version, if it holds at the probe's date. */
@@ -38,10 +38,14 @@ export async function versionsOf(
 ): Promise<Versions> {
   const { dateField, fromColumn, toColumn, cacheSize, start } = settings;
   const keys = settings.keys.map(({ name }) => input.find(name));
-  const keyTests = settings.keys.map(({ column }, i) => table.test(column, '=', keys[i]));
+  const keyConditions = settings.keys.map(({ column }, i) => table.condition(column, '=', keys[i]));
   const date = { index: input.size, field: field(dateField, 'Date') };
   const fromOperator = start === 'null' || start === 'column_value' ? 'IS NULL OR <=' : '<=';
-  const tests = [...keyTests, table.test(fromColumn, fromOperator, date), table.test(toColumn, '>', date)];
+  const conditions = [
+    ...keyConditions,
+    table.condition(fromColumn, fromOperator, date),
+    table.condition(toColumn, '>', date),
+  ];
   const columns = [
     ...wanted,
     settings.technicalKey,
@@ -50,7 +54,7 @@ export async function versionsOf(
     toColumn,
   ];
   const places = { key: wanted.length, version: wanted.length + 1, from: wanted.length + 2, to: wanted.length + 3 };
-  const lookup = await lookupIn(table, columns, tests);
+  const lookup = await lookupIn(table, columns, conditions);
   const [readDate, now] = [dateField ? input.find(dateField).readerAs('Date') : undefined, runStart(step)];
   const cache = cacheSize >= 0 ? new KeyCache<Row | undefined>(keys, cacheSize) : undefined;
 
@@ -76,8 +80,8 @@ export async function versionsOf(
   return {
     places,
     columns,
-    keyTests,
-    tests,
+    keyConditions,
+    conditions,
     lookup,
     dateOf,
     ifValid,

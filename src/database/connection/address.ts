@@ -1,0 +1,96 @@
+import type { ConnectionDefinition } from '../../document/connection.js';
+import { UnsupportedError } from '../../values/errors.js';
+import { keepSecret } from '../../project/secrets.js';
+import { vendorPlace } from './vendor-address.js';
+
+/** A driver's options, found in any case. */
+export class Options {
+  readonly #values = new Map<string, string>();
+
+  constructor(pairs: Iterable<readonly [string, string]>) {
+    for (const [name, value] of pairs) this.#values.set(name.toLowerCase(), value.trim());
+  }
+
+  /** '' when it is not set. */
+  get(name: string): string {
+    return this.#values.get(name.toLowerCase()) ?? '';
+  }
+
+  isOn(name: string, otherwise = false): boolean {
+    return this.get(name) ? /^(true|yes|1)$/i.test(this.get(name)) : otherwise;
+  }
+
+  number(name: string, otherwise: number): number {
+    const value = Number(this.get(name) || otherwise);
+    if (Number.isNaN(value)) throw new Error(`The connection option "${name}" must be a number.`);
+    return value;
+  }
+
+  /** Refuses each of these options unless it is unset or its pattern matches. */
+  allowOnly(allowed: Record<string, RegExp>): void {
+    for (const [name, pattern] of Object.entries(allowed)) {
+      if (this.get(name) && !pattern.test(this.get(name)))
+        throw new UnsupportedError(`The connection option "${name}=${this.get(name)}"`);
+    }
+  }
+}
+
+/** Where a database is and how to log in, whether a form or a URL said so. */
+export interface Address {
+  /** A URL's scheme or Kettle's database type, in lower case. */
+  kind: string;
+  host: string;
+  /** 0 is the usual one. */
+  port: number;
+  database: string;
+  user: string;
+  password: string;
+  options: Options;
+}
+
+export function addressOf(connection: ConnectionDefinition): Address {
+  const { type, host, port, user, password, url } = connection;
+  const prefix = `EXTRA_OPTION_${type}.`;
+  const extras = Object.entries(connection.attributes).flatMap(([code, value]) =>
+    code.toUpperCase().startsWith(prefix) ? [[code.slice(prefix.length), value] as const] : [],
+  );
+  // Kettle pastes the form's values into a URL, so users put options after the database's name.
+  const vendor = vendorPlace(connection);
+  const [location, query = ''] = (vendor ? '' : url || connection.database).split(/\?(.*)/s);
+  const pairs = query.split('&').map((pair) => pair.split(/=(.*)/s).map(decoded));
+  const options = new Options([
+    ...pairs.map(([name, value = '']) => [name, value] as const),
+    ...(vendor?.pairs ?? []),
+    ...extras,
+  ]);
+  const place: Place =
+    vendor?.place ?? (url ? parseUrl(location) : { kind: type.toLowerCase(), host, port, database: location });
+  if (!/^(-1|\d*)$/.test(place.port) && !place.port.includes('${') && !place.port.includes('%%'))
+    throw new Error(`The port "${place.port}" is not a number.`);
+  return {
+    ...place,
+    host: place.host || 'localhost',
+    port: Math.max(0, Number(place.port) || 0),
+    user: place.user || options.get('user') || user,
+    password: keepSecret(place.password || options.get('password') || password),
+    options,
+  };
+}
+
+type Place = Record<'kind' | 'host' | 'port' | 'database', string> & { user?: string; password?: string };
+
+function parseUrl(url: string): Place {
+  const [, scheme = '', rest = ''] = /^(?:jdbc:)?([\w-]+):(.*)$/is.exec(url) ?? [];
+  const kind = scheme.toLowerCase();
+  const server = /^\/\/(?:([^:@]*)(?::(.*))?@)?(\[.*\]|[^:/,]*)(?::([^/,]*))?(?:\/(.*))?$/s.exec(rest);
+  if (kind === 'sqlite') return { kind, host: '', port: '', database: rest.replace(/^\/\//, '') };
+  if (!server && /\/\/|^$/.test(rest) && /^(postgres|mysql|mariadb|redshift)/.test(kind))
+    throw new UnsupportedError('A connection URL with several hosts or a failover mode');
+  if (!server) return { kind, host: '', port: '', database: rest };
+  const [user, password, host, port, database] = server.slice(1).map((part = '') => decoded(part));
+  return { kind, user, password, host: host.replace(/^\[|\]$/g, ''), port, database };
+}
+
+/** A lone percent sign stands for itself. */
+const decoded = (text: string): string =>
+  text.replace(/(%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll('%', ''), 'hex').toString());

@@ -1,0 +1,35 @@
+import { readFileSync } from 'node:fs';
+import { resolvePath } from '../../io/paths.js';
+
+export type TlsMode = 'off' | 'preferred' | 'required' | 'verify-ca' | 'verify-host';
+
+export interface TlsSettings {
+  mode: TlsMode;
+  /** PEM files, or ''. */
+  files: Record<'ca' | 'cert' | 'key', string>;
+}
+
+export interface TlsOptions {
+  rejectUnauthorized: boolean;
+  ca?: string;
+  cert?: string;
+  key?: string;
+}
+
+/** Connects with TLS as the mode says. Only `preferred` goes on without it, and only if the server has none. */
+export async function connectSecurely<T>(
+  { mode, files }: TlsSettings,
+  connect: (tls: TlsOptions | undefined) => Promise<T>,
+  lacksTls: (error: Error) => boolean,
+): Promise<T> {
+  if (mode === 'off') return connect(undefined);
+  const [ca, cert, key] = [files.ca, files.cert, files.key].map((file) =>
+    file ? readFileSync(resolvePath(file), 'utf8') : undefined,
+  );
+  try {
+    return await connect({ rejectUnauthorized: mode.startsWith('verify'), ca, cert, key });
+  } catch (error) {
+    if (mode === 'preferred' && lacksTls(error as Error)) return connect(undefined);
+    throw error;
+  }
+}

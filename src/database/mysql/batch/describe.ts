@@ -1,0 +1,82 @@
+import type { TableFacts } from '../../batch/support.js';
+import type { ColumnFacts } from '../../batch/terms.js';
+import type { SqlType } from '../../encoding/columns.js';
+import { queryCells, queryTexts } from '../../raw-query.js';
+import type { Session } from '../../session.js';
+import { unquoted } from '../names.js';
+import { hasRightEverywhere } from './privileges.js';
+import { definitionOf } from './table-definition.js';
+
+const types: [RegExp, SqlType][] = [
+  [/^(tiny|small|medium|big)?int$/, 'bigint'],
+  [/^decimal$/, 'decimal'],
+  [/^(float|double)$/, 'float'],
+  [/^date$/, 'date'],
+  [/^(datetime|timestamp)$/, 'timestamp'],
+  [/(char|text)$/, 'text'],
+  [/(binary|blob)$/, 'binary'],
+];
+
+function columnOf(cells: (string | null)[]): ColumnFacts {
+  const [name, typeName, collation, isNullable, , byDefault, extra] = cells.map((cell) => cell ?? '');
+  const hasDefault = cells[5] !== null;
+  const [, word = '', first = '', second = '0'] = /^(\w+)(?:\((\d+)(?:,(\d+))?\))?/.exec(typeName) ?? [];
+  const type = types.find(([pattern]) => pattern.test(word))?.[1] ?? 'other';
+  const charset = collation.split('_')[0];
+  const isGenerated = /(VIRTUAL|STORED|PERSISTENT)/i.test(extra);
+  return {
+    ...{ name, type, typeName, charset, collation },
+    size: first && word !== 'varbinary' ? Number(first) : -1,
+    scale: Number(type === 'timestamp' ? first : second),
+    comparesExactly: collation === 'utf8mb4_bin',
+    isCounter: extra.includes('auto_increment') || /\b(next|last|set)val\b/i.test(byDefault),
+    isLocked: isGenerated,
+    isDerived: isGenerated || /on update/i.test(extra),
+    refusesNull: isNullable === 'NO',
+    isRequired: isNullable === 'NO' && !hasDefault && !isGenerated,
+  };
+}
+
+export async function columnsOf(session: Session, table: string): Promise<Pick<TableFacts, 'columns' | 'column'>> {
+  const columns = (await queryCells(session, `SHOW FULL COLUMNS FROM ${table}`)).map(columnOf);
+  return {
+    columns,
+    column: (quoted) => columns.find(({ name }) => name.toLowerCase() === unquoted(quoted).toLowerCase()),
+  };
+}
+
+async function uniqueIndexesOf(
+  session: Session,
+  table: string,
+  column: TableFacts['column'],
+): Promise<TableFacts['uniqueIndexes']> {
+  const indexes = new Map<string, string[] | undefined>();
+  for (const [, isRepeatable, index, , name, , , prefix] of await queryTexts(session, `SHOW INDEX FROM ${table}`)) {
+    const isWhole = name && !prefix && !column(name)?.isLocked;
+    const earlier = indexes.has(index) ? indexes.get(index) : [];
+    if (isRepeatable === '0') indexes.set(index, isWhole && earlier ? [...earlier, name] : undefined);
+  }
+  return [...indexes.values()];
+}
+
+const CASCADES = `SELECT 1 FROM information_schema.referential_constraints
+  WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')`;
+
+export async function describe(session: Session, table: string): Promise<TableFacts> {
+  const { columns, column } = await columnsOf(session, table);
+  const uniqueIndexes = await uniqueIndexesOf(session, table, column);
+  const definition = await definitionOf(session, table);
+  const { schema = '', name = '', engine, triggers = [], foreignKeys = [], hidesTriggers } = definition ?? {};
+  const refersToItself = foreignKeys.some((key) => key.table.toLowerCase() === name.toLowerCase());
+  const seemsPlain = engine === 'InnoDB' && !triggers.length && !refersToItself;
+  const advice =
+    seemsPlain && hidesTriggers
+      ? `The server hides any triggers of ${table} from this user, so rows are written one by one. With the TRIGGER right, they would go in batches.`
+      : undefined;
+  async function deletesCascade(): Promise<boolean | undefined> {
+    if ((await queryTexts(session, CASCADES, schema, name)).length) return true;
+    // The catalog leaves out the foreign keys of tables that the user may not change, and one may be in any schema.
+    return (await hasRightEverywhere(session, 'DELETE')) ? false : undefined;
+  }
+  return { columns, column, isPlain: seemsPlain && !hidesTriggers, advice, deletesCascade, uniqueIndexes };
+}

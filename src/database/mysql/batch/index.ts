@@ -1,0 +1,205 @@
+import { isNull } from '../../../values/convert.js';
+import type { Row } from '../../../values/value.js';
+import type { Dependencies } from '../../batch/dependencies.js';
+import type { BatchSupport, BatchSearch, Change, Loader, Search, TableFacts } from '../../batch/support.js';
+import { bringsNumber, isEquality, operandsOf, whereSql, type ColumnFacts, type Operand } from '../../batch/terms.js';
+import type { SqlType } from '../../encoding/columns.js';
+import type { ParameterType } from '../../encoding/parameters.js';
+import { DatabaseError } from '../../errors.js';
+import { queryTexts } from '../../raw-query.js';
+import type { Completion } from '../../statement.js';
+import { dependenciesIn } from './dependencies.js';
+import { describe } from './describe.js';
+import { plainForm } from './collations.js';
+import { searcher } from './search.js';
+import type { MysqlSession } from '../session.js';
+import { runAhead } from '../packet-limit.js';
+import { inQuotes, literalWriter, valueLists } from './value-lists.js';
+
+type Changer = (rows: readonly Row[]) => Promise<void>;
+
+/** The columns that read a value's text as they would its literal. */
+const readsText: Record<ParameterType, SqlType[]> = {
+  text: ['text', 'bigint', 'decimal', 'float', 'date', 'timestamp'],
+  untyped: ['text'],
+  integer: ['bigint', 'decimal', 'float', 'text'],
+  decimal: ['decimal', 'float', 'text'],
+  double: ['decimal', 'float'],
+  boolean: ['bigint'],
+  time: ['date', 'timestamp', 'text'],
+  binary: [],
+};
+
+const goesAsText = ({ binding, facts }: Operand): boolean =>
+  !!facts && !facts.isLocked && readsText[binding.type].includes(facts.type);
+
+/** Whether a column takes a value from a UNION as it would its literal. A literal of bytes may be read as a number. */
+function fitsUnion(value: Operand): boolean {
+  const { binding, facts } = value;
+  if (binding.type === 'binary') return facts?.type === 'binary' || facts?.type === 'text';
+  return goesAsText(value) || binding.type === 'text' || binding.type === 'integer';
+}
+
+const columnsOf = (values: readonly Operand[]): string => values.map(({ column }) => column).join(', ');
+
+const DECIMAL_TEXT = /^[+-]?\d+(\.\d+)?$/;
+
+/**
+ * Tells whether LOAD DATA would do with a row what INSERT does, or else warn. It cuts a text such as '1x' to fit a DECIMAL
+ * in silence. And once it has met a null for a NOT NULL column, MySQL 8 may refuse later rows that have a value there.
+ */
+function loadsRightly(values: readonly Operand[]): (row: Row) => boolean {
+  const isNumbered = bringsNumber(values);
+  const required = values.filter(({ facts }) => facts?.refusesNull);
+  const decimals = values.filter(({ binding, facts }) => binding.type === 'text' && facts?.type === 'decimal');
+  return (row) => {
+    for (const { index } of required) if (isNull(row[index])) return false;
+    for (const { index, binding } of decimals)
+      if (!DECIMAL_TEXT.test(binding.bind(row[index]).text ?? '0')) return false;
+    return isNumbered(row);
+  };
+}
+
+/** The modes under which batches are known to do what single statements do. Those of other databases are not among them. */
+const KNOWN_MODES = new Set(
+  `ALLOW_INVALID_DATES ANSI ANSI_QUOTES ERROR_FOR_DIVISION_BY_ZERO HIGH_NOT_PRECEDENCE IGNORE_SPACE NO_AUTO_CREATE_USER
+  NO_AUTO_VALUE_ON_ZERO NO_BACKSLASH_ESCAPES NO_DIR_IN_CREATE NO_ENGINE_SUBSTITUTION NO_UNSIGNED_SUBTRACTION NO_ZERO_DATE
+  NO_ZERO_IN_DATE ONLY_FULL_GROUP_BY PIPES_AS_CONCAT REAL_AS_FLOAT SIMULTANEOUS_ASSIGNMENT STRICT_ALL_TABLES
+  STRICT_TRANS_TABLES TIME_ROUND_FRACTIONAL TIME_TRUNCATE_FRACTIONAL TRADITIONAL`.split(/\s+/),
+);
+
+/** Fewer rows are quicker in one round trip. */
+const MIN_LOAD_ROWS = 50;
+const MAX_JOINED_ROWS = 500;
+
+/** A text as its column compares it. A character that the column cannot hold gives a warning. */
+const collated = (value: string, column: ColumnFacts | undefined): string =>
+  column?.collation ? `CONVERT(${value} USING ${column.charset}) COLLATE ${column.collation}` : value;
+
+/** MySQL 8 warns of every mention of a character set or collation that it means to drop, such as utf8mb3. */
+const DEPRECATIONS = ['1287', '3719', '3778', '4079'];
+
+export class MysqlBatch implements BatchSupport {
+  readonly dependencies: Dependencies;
+  /** Whether a value that does not fit is an error, for many rows as for one. */
+  #isStrict = false;
+  #isBefore8 = false;
+
+  constructor(
+    private readonly session: MysqlSession,
+    private mayLoad: boolean,
+  ) {
+    this.dependencies = dependenciesIn(session);
+  }
+
+  async describe(table: string): Promise<TableFacts | undefined> {
+    const [[mode, version]] = await queryTexts(this.session, 'SELECT @@sql_mode, VERSION()');
+    this.#isBefore8 = /^5\./.test(version);
+    this.#isStrict = mode.includes('STRICT_');
+    return mode.split(',').every((each) => !each || KNOWN_MODES.has(each)) ? describe(this.session, table) : undefined;
+  }
+
+  searcher(search: Search): BatchSearch | undefined {
+    return searcher(this.session, search, this.#isBefore8);
+  }
+
+  changer(change: Change): Changer | undefined {
+    return change.kind === 'insert' ? this.#inserter(change) : this.#joiner(change);
+  }
+
+  loader(table: string, values: readonly Operand[], facts: TableFacts): Loader | undefined {
+    // It reserves a counter's numbers in blocks, which leaves gaps, and gives 0 or '' to a column that needs a value.
+    const missesColumn = facts.columns.some(
+      (column) => (column.isCounter || column.isRequired) && !values.some((value) => value.facts === column),
+    );
+    if (missesColumn || !values.every(goesAsText)) return undefined;
+    const sql = `LOAD DATA LOCAL INFILE 'rows' INTO TABLE ${table} CHARACTER SET utf8mb4
+      FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' (${columnsOf(values)})`;
+    return {
+      isWorthIt: (count) => this.mayLoad && count >= MIN_LOAD_ROWS,
+      suits: loadsRightly(values),
+      load: async (chunks, count) => {
+        this.mayLoad = false;
+        const completion = await this.session.load(sql, chunks);
+        // A server or proxy that refuses it is not asked again.
+        this.mayLoad = true;
+        await this.#expectClean({ ...completion, warnings: completion.warnings || count - completion.count });
+      },
+    };
+  }
+
+  async equalTexts(column: ColumnFacts, texts: readonly string[]): Promise<number[][]> {
+    const toPlain = plainForm(column);
+    const forms = toPlain && texts.map(toPlain);
+    if (forms?.every(Boolean)) {
+      const groups = new Map<unknown, number[]>();
+      forms.forEach((form, at) => groups.get(form)?.push(at) ?? groups.set(form, [at]));
+      return [...groups.values()].filter((group) => group.length > 1);
+    }
+    const rows = texts.map((text, at) => `SELECT ${at} n, ${this.session.literal(text)} v`).join(' UNION ALL ');
+    const sql = `SELECT GROUP_CONCAT(n), COUNT(*) FROM (${rows}) texts GROUP BY ${collated('v', column)} HAVING COUNT(*) > 1`;
+    return (await queryTexts(this.session, sql)).map(([list, count]) => {
+      const group = list.split(',').map(Number);
+      if (group.length !== Number(count)) throw new DatabaseError('The list of equal keys was cut short.');
+      return group;
+    });
+  }
+
+  async #runClean(sql: string): Promise<void> {
+    await this.#expectClean(await this.session.run({ sql }));
+  }
+
+  /** Statements for many rows turn some errors into warnings, so a warning is a failure. */
+  async #expectClean({ warnings }: Completion): Promise<void> {
+    if (!warnings) return;
+    const listed = await queryTexts(this.session, 'SHOW WARNINGS LIMIT 64');
+    if (listed.filter(([, code]) => DEPRECATIONS.includes(code)).length !== warnings)
+      throw new DatabaseError('A statement for many rows gave a warning.');
+  }
+
+  #inserter({ table, values, leavesCounter }: Change): Changer | undefined {
+    const { session } = this;
+    // Rows that gave a warning would be inserted again, with new numbers.
+    if (leavesCounter && !this.#isStrict) return undefined;
+    const run = async (sql: string): Promise<void> =>
+      void (await (this.#isStrict ? session.run({ sql }) : this.#runClean(sql)));
+    const head = `INSERT INTO ${table} (${columnsOf(values)}) VALUES `;
+    const cells = values.map((value) => ({ index: value.index, write: literalWriter(session, value) }));
+    const [together, alone] = [Infinity, 1].map((most) => valueLists(session, cells, '),(', most));
+    const isNumbered = bringsNumber(values);
+    return async (rows) => {
+      // An INSERT in which only some rows bring their own number leaves gaps in the counter.
+      if (rows.every(isNumbered)) await runAhead(together(rows), (list) => run(`${head}(${list})`));
+      else for (const list of alone(rows)) await session.run({ sql: `${head}(${list})` });
+    };
+  }
+
+  /** Joins the table to a UNION of the rows, which needs no temporary table of ours and runs on every version. */
+  #joiner({ kind, table, values, conditions }: Change): Changer | undefined {
+    const { session } = this;
+    const keys = operandsOf(conditions);
+    if (!values.every(fitsUnion) || conditions.some((test) => test.operands.length && !isEquality(test)))
+      return undefined;
+    const operands = [...values, ...keys];
+    const nameOf = (operand: Operand): string => `samovar_${operands.indexOf(operand)}`;
+    const cells = operands.map((operand, i) => {
+      // A UNION would give fractions one common type and scale.
+      const isFraction = i < values.length && /^(double|decimal)$/.test(operand.binding.type);
+      const write = literalWriter(session, operand);
+      return { index: operand.index, write: isFraction ? inQuotes(write) : write };
+    });
+    const selectLists = valueLists(session, cells, ' UNION ALL SELECT ', MAX_JOINED_ROWS);
+    const header = `SELECT ${operands.map((operand) => `NULL ${nameOf(operand)}`).join(', ')} FROM DUAL WHERE 0`;
+    const where = whereSql(conditions, (key) =>
+      key.binding.type === 'text' ? collated(nameOf(key), key.facts) : nameOf(key),
+    );
+    const assignments = values.map((value) => `${value.column} = ${nameOf(value)}`).join(', ');
+    return (rows) =>
+      runAhead(selectLists(rows), (selects) => {
+        const joined = `(${header} UNION ALL SELECT ${selects}) samovar STRAIGHT_JOIN ${table} ON ${where}`;
+        return this.#runClean(
+          kind === 'update' ? `UPDATE ${joined} SET ${assignments}` : `DELETE ${table} FROM ${joined}`,
+        );
+      });
+  }
+}

@@ -1,0 +1,44 @@
+import { inflateSync } from 'node:zlib';
+import { ZSTDDecoder } from 'zstddec/stream';
+import { HEADER } from './dump.js';
+
+const zstd = new ZSTDDecoder();
+
+/** Must be over before `eventsIn` is given anything compressed. */
+export const loadZstd = (): Promise<void> => zstd.init();
+
+/** The compressed end of one of MariaDB's events. Its first byte tells how long the size after it is. */
+export const inflated = (bytes: Buffer): Buffer => inflateSync(bytes.subarray(1 + (bytes[0] & 7)));
+
+const damaged = (): Error => new Error('The binary log has a compressed transaction that cannot be unpacked.');
+
+function* unpacked(payload: Buffer): Generator<Uint8Array> {
+  for (const chunk of zstd.decodeStreaming([payload])) {
+    // After an error, the decoder gives empty chunks for ever.
+    if (!chunk.length) throw damaged();
+    yield chunk;
+  }
+}
+
+/** The events of one of MySQL's transaction payloads, which are unpacked a chunk at a time. They have no checksums. */
+export function* eventsIn(payload: Buffer, isCompressed: boolean): Generator<Buffer> {
+  let held: Uint8Array[] = [];
+  let heldBytes = 0;
+  let wanted = HEADER.bytes;
+  for (const chunk of isCompressed ? unpacked(payload) : [payload]) {
+    held.push(chunk);
+    heldBytes += chunk.length;
+    if (heldBytes < wanted) continue;
+    let rest = Buffer.concat(held);
+    for (;;) {
+      wanted = rest.length < HEADER.bytes ? HEADER.bytes : rest.readUInt32LE(HEADER.size);
+      if (wanted < HEADER.bytes) throw damaged();
+      if (rest.length < wanted) break;
+      yield rest.subarray(0, wanted);
+      rest = rest.subarray(wanted);
+    }
+    held = [rest];
+    heldBytes = rest.length;
+  }
+  if (heldBytes) throw damaged();
+}

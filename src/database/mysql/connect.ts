@@ -1,0 +1,120 @@
+import { readFileSync } from 'node:fs';
+import { createConnection, isIP, type Socket } from 'node:net';
+import mysql, { type Connection, type QueryError } from 'mysql2';
+import { resolvePath } from '../../io/paths.js';
+import type { Address } from '../connection/address.js';
+import { queryTexts } from '../raw-query.js';
+import { setUp } from '../connection/set-up.js';
+import { connectSecurely, type TlsOptions } from '../connection/tls.js';
+import type { Session } from '../session.js';
+import { MysqlBatch } from './batch/index.js';
+import { conversionOf, mysqlTls, requireRunsZone } from './options.js';
+import { MysqlPipeline } from './pipeline.js';
+import { MysqlSession } from './session.js';
+import { tlsOffer } from './tls-versions.js';
+
+const DEFAULT_PORT = 3306;
+const CANCEL_MILLIS = 2000;
+const NEEDS_KEY =
+  "Without TLS, the password must be encrypted with the server's key. Turn TLS on, name the key with the option serverRSAPublicKeyFile, or set allowPublicKeyRetrieval=true.";
+
+/**
+ * Connects, and waits for the server's first packet, which is left in the socket for the driver to read. That packet
+ * has the server's version, which decides the versions of TLS that the driver must offer.
+ */
+function openSocket({ host, port }: Address, timeout: number): Promise<{ socket: Socket; serverVersion: string }> {
+  const socket = createConnection({
+    host,
+    port: port || DEFAULT_PORT,
+    timeout,
+    noDelay: true,
+    keepAlive: true,
+    keepAliveInitialDelay: 60_000,
+  });
+  return new Promise((resolve, reject) => {
+    socket.once('error', reject);
+    socket.once('timeout', () => socket.destroy(new Error('connect ETIMEDOUT')));
+    socket.once('close', () => reject(new Error('Connection lost: The server closed the connection.')));
+    socket.once('data', (greeting: Buffer) => {
+      socket.pause().setTimeout(0).unshift(greeting);
+      // The version comes after a header of four bytes and the protocol's number.
+      resolve({ socket, serverVersion: greeting.toString('latin1', 5).split('\0')[0] });
+    });
+  });
+}
+
+function open(address: Address, connectTimeout: number): Promise<Connection> {
+  const { kind, host, port, database, user, password, options } = address;
+  const tls = mysqlTls(options, kind);
+  // For an IP address, mysql2 holds the certificate against "localhost" instead.
+  if (tls.mode === 'verify-host' && isIP(host))
+    throw new Error("A certificate's host can be verified only for a host name, not an IP address.");
+  const keyFile = options.get('serverRSAPublicKeyFile');
+
+  async function attempt(ssl: TlsOptions | undefined): Promise<Connection> {
+    const serverPublicKey = keyFile ? readFileSync(resolvePath(keyFile)) : undefined;
+    const { socket, serverVersion } = await openSocket(address, connectTimeout);
+    const connection = mysql.createConnection({
+      stream: socket,
+      host,
+      port: port || DEFAULT_PORT,
+      database,
+      user,
+      password,
+      connectTimeout,
+      ssl: ssl && { ...ssl, ...tlsOffer(options, serverVersion), verifyIdentity: tls.mode === 'verify-host' },
+      allowPublicKeyRetrieval: options.isOn('allowPublicKeyRetrieval'),
+      serverPublicKey,
+      // For PAM, LDAP and IAM accounts. As in Connector/J, never without TLS.
+      enableCleartextPlugin: !!ssl,
+      charset: 'UTF8MB4_GENERAL_CI',
+      supportBigNumbers: true,
+      disableEval: true,
+      multipleStatements: options.isOn('allowMultiQueries'),
+      flags: ['-IGNORE_SPACE', ...(options.isOn('useAffectedRows') ? ['-FOUND_ROWS'] : [])],
+    });
+    socket.resume();
+
+    return new Promise((resolve, reject) => {
+      const fail = (error: Error): void => {
+        connection.destroy();
+        reject(error.message.includes('allowPublicKeyRetrieval') ? new Error(NEEDS_KEY) : error);
+      };
+      connection.on('error', fail).connect((error) => (error ? fail(error) : resolve(connection)));
+    });
+  }
+
+  return connectSecurely(tls, attempt, (error) => (error as QueryError).code === 'HANDSHAKE_NO_SSL_SUPPORT');
+}
+
+export async function connect(address: Address, setup: readonly string[]): Promise<Session> {
+  const { options } = address;
+  const connection = await open(address, options.number('connectTimeout', 30_000));
+  const session = new MysqlSession(connection, options, () => open(address, CANCEL_MILLIS));
+  session.pipeline = new MysqlPipeline(session);
+  const collation = /^utf8(?:mb[34])?(_\w+)$/.exec(options.get('connectionCollation'))?.[1];
+  const statements = [
+    // A reader may keep the server waiting for as long as the steps after it need.
+    `SET autocommit = 1, sql_notes = 0, net_write_timeout = ${options.number('netTimeoutForStreamingResults', 86_400)}`,
+    options.get('sessionVariables') && `SET ${options.get('sessionVariables')}`,
+    // Connector/J makes a value that does not fit an error, whatever the server's own mode.
+    options.isOn('jdbcCompliantTruncation', true) &&
+      "SET sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_TRANS_TABLES')",
+    ...setup,
+    `SET NAMES utf8mb4${collation ? ` COLLATE utf8mb4${collation}` : ''}`,
+  ];
+  async function readLimits(): Promise<void> {
+    const sql = 'SELECT @@max_allowed_packet, @@local_infile';
+    const [[packet, infile]] = await queryTexts(session, sql);
+    session.packetBytes = Number(packet);
+    session.batch = new MysqlBatch(session, /^(1|ON)$/.test(infile) && options.isOn('allowLoadLocalInfile', true));
+  }
+  async function checkZone(): Promise<void> {
+    const conversion = conversionOf(options);
+    if (conversion?.zone !== 'SERVER') return;
+    const sql = "SELECT IF(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone)";
+    const [[zone]] = await queryTexts(session, sql);
+    requireRunsZone(zone, `the server's, by ${conversion.option}`);
+  }
+  return setUp(session, [...statements.filter((sql): sql is string => !!sql), readLimits, checkZone]);
+}

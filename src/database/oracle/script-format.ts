@@ -1,0 +1,15 @@
+import { quotedText, type ScriptFormat } from '../sql/script-format.js';
+
+export const scriptFormat: ScriptFormat = {
+  time: (isTimestamp) => (isTimestamp ? 'TIMESTAMP' : 'DATE'),
+  boolean: 'CHAR(1)',
+  number({ type, length, precision }) {
+    if (type === 'Integer') return 'INTEGER';
+    return length > 0 ? `NUMBER(${length}${precision > 0 ? `, ${precision}` : ''})` : 'NUMBER';
+  },
+  text: (length) => (length > 2000 ? 'CLOB' : length === 1 ? 'CHAR(1)' : `VARCHAR2(${length > 0 ? length : 2000})`),
+  binary: 'BLOB',
+  textLiteral: (text) => quotedText(text).replace(/[\r\n]/g, (end) => `'||chr(${end.charCodeAt(0)})||'`),
+  binaryLiteral: (hex) => `HEXTORAW('${hex}')`,
+  date: { mask: 'yyyy/MM/dd HH:mm:ss', literal: (text) => `TO_DATE(${text}, 'YYYY/MM/DD HH24:MI:SS')` },
+};

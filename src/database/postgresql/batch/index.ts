@@ -1,0 +1,158 @@
+import { ByteWriter } from '../../../values/byte-writer.js';
+import { isNull } from '../../../values/convert.js';
+import type { Row } from '../../../values/value.js';
+import type { Dependencies } from '../../batch/dependencies.js';
+import {
+  extended,
+  type BatchSupport,
+  type BatchSearch,
+  type Change,
+  type Loader,
+  type Search,
+  type TableFacts,
+} from '../../batch/support.js';
+import { operandsOf, whereSql, type ColumnFacts, type Operand } from '../../batch/terms.js';
+import { rowDecoder } from '../../encoding/cells.js';
+import { isIntegerColumn } from '../../encoding/columns.js';
+import type { Parameter, ParameterType } from '../../encoding/parameters.js';
+import { DatabaseError } from '../../errors.js';
+import { queryTexts } from '../../raw-query.js';
+import { copySql } from '../bulk-load.js';
+import { dependenciesIn } from './dependencies.js';
+import { describe } from './describe.js';
+import type { PostgresSession } from '../session.js';
+
+const typeNames: Partial<Record<ParameterType, string>> = {
+  text: 'varchar',
+  integer: 'int8',
+  double: 'float8',
+  decimal: 'numeric',
+  boolean: 'bool',
+  binary: 'bytea',
+};
+
+const [COMMA, QUOTE] = Buffer.from(',"');
+const out = new ByteWriter();
+
+const quoted = (text: string): string => `"${/["\\]/.test(text) ? text.replace(/["\\]/g, '\\$&') : text}"`;
+
+/** One operand's values in all the rows, as an array. */
+function arrayOf({ index, binding }: Operand, rows: readonly Row[]): Parameter {
+  const { type } = binding;
+  out.length = 0;
+  for (let i = 0; i < rows.length; i++) {
+    const value = rows[i][index];
+    if (i) out.byte(COMMA);
+    if (value === null || isNull(value)) out.text('NULL');
+    else if (type === 'text' || type === 'untyped') out.text(quoted(binding.text(value)));
+    else if (type === 'binary') out.text(`"\\\\x${binding.text(value)}"`);
+    else {
+      out.byte(QUOTE);
+      binding.write(value, out);
+      out.byte(QUOTE);
+    }
+  }
+  return { type: 'untyped', text: `{${out.takeText()}}` };
+}
+
+/** Rows as a table named samovar, of one array for each operand, typed as the operand's parameter would be. */
+interface Unnested {
+  sql: string;
+  spell: (operand: Operand) => string;
+  bind(rows: readonly Row[]): Parameter[];
+}
+
+export class PostgresBatch implements BatchSupport {
+  readonly dependencies: Dependencies;
+
+  constructor(private readonly session: PostgresSession) {
+    this.dependencies = dependenciesIn(session);
+  }
+
+  describe(table: string): Promise<TableFacts> {
+    return describe(this.session, table);
+  }
+
+  /** The row's own query runs for each row, so the server matches as it would for one. */
+  searcher({ table, columns, conditions, orderBy, limit, format }: Search): BatchSearch | undefined {
+    const keys = this.#unnest(operandsOf(conditions));
+    if (!keys) return undefined;
+    const each = `SELECT ${columns} FROM ${table} WHERE ${whereSql(conditions, keys.spell)}${orderBy} LIMIT ${limit}`;
+    const sql = `SELECT found.*, samovar_position FROM ${keys.sql}, LATERAL (${each}) found`;
+    const decode = rowDecoder(extended(format, 'Integer'));
+    const last = format.fields.length;
+    return async (rows, match, ask) => {
+      const { chunks } = await ask({ sql, parameters: keys.bind(rows) });
+      for (const chunk of chunks) decode(chunk, (found) => match((found[last] as number) - 1, found));
+    };
+  }
+
+  changer({ kind, table, values, conditions }: Change): ((rows: readonly Row[]) => Promise<void>) | undefined {
+    const columns = values.map(({ column }) => column).join(', ');
+    const source = this.#unnest([...values, ...operandsOf(conditions)]);
+    if (!source) return undefined;
+    // `= ANY` cannot be joined by hashing, for which the planner would read the whole table for every batch.
+    const byIndex = (operand: Operand): string =>
+      conditions.some(({ operator, operands }) => operator === '=' && operands[0] === operand)
+        ? `ANY (ARRAY[${source.spell(operand)}])`
+        : source.spell(operand);
+    const where = whereSql(conditions, byIndex);
+    const sql = {
+      insert: `INSERT INTO ${table} (${columns}) SELECT ${values.map(source.spell).join(', ')} FROM ${source.sql}`,
+      update: `UPDATE ${table} SET ${values.map((value) => `${value.column} = ${source.spell(value)}`).join(', ')} FROM ${source.sql} WHERE ${where}`,
+      delete: `DELETE FROM ${table} USING ${source.sql} WHERE ${where}`,
+    }[kind];
+    const limited = kind === 'update' ? values.filter(({ facts }) => facts?.type === 'text' && facts.size >= 0) : [];
+    return async (rows) => {
+      // A plain UPDATE fails for such a text even if it matches no row.
+      for (const { index, facts } of limited) {
+        if (rows.some(({ [index]: value }) => typeof value === 'string' && value.length > (facts?.size ?? 0)))
+          throw new DatabaseError('A text may be too long for its column.');
+      }
+      await this.session.run({ sql, parameters: source.bind(rows) });
+    };
+  }
+
+  loader(table: string, values: readonly Operand[]): Loader | undefined {
+    if (!values.every((value) => this.#copiesAsItIs(value))) return undefined;
+    const sql = copySql(table, values);
+    return {
+      isWorthIt: () => true,
+      suits: () => true,
+      load: async (chunks) => void (await this.session.copy(sql, chunks)),
+    };
+  }
+
+  async equalTexts({ typeName, collation }: ColumnFacts, texts: readonly string[]): Promise<number[][]> {
+    const sql = `SELECT json_agg(n - 1) FROM unnest(?::text::${typeName}[]) WITH ORDINALITY AS texts(value, n)
+      GROUP BY value ${collation ? `COLLATE ${collation}` : ''} HAVING count(*) > 1`;
+    const groups = await queryTexts(this.session, sql, `{${texts.map(quoted).join(',')}}`);
+    return groups.map(([group]) => JSON.parse(group) as number[]);
+  }
+
+  /** Whether a column reads a value's text as it would take the typed parameter. */
+  #copiesAsItIs({ binding: { type }, facts }: Operand): boolean {
+    if (!facts || facts.isLocked) return false;
+    if (type === 'boolean') return facts.typeName === 'boolean';
+    if (!this.session.oids[type] || type === facts.type) return true;
+    if (type === 'double') return facts.typeName === 'double precision';
+    const takesDigits = isIntegerColumn(facts)
+      ? facts.typeName !== 'oid'
+      : facts.type === 'decimal' || facts.type === 'text';
+    return type === 'integer' && takesDigits;
+  }
+
+  #unnest(operands: readonly Operand[]): Unnested | undefined {
+    const types = operands.map(({ binding: { type }, facts }) =>
+      this.session.oids[type] ? typeNames[type] : facts?.typeName,
+    );
+    if (!operands.length || types.some((type) => !type || type.endsWith(']'))) return undefined;
+    const names = operands.map((_, i) => `samovar_${i}`);
+    const arrays = types.map((type) => `?::${type}[]`);
+    return {
+      sql: `unnest(${arrays.join(', ')}) WITH ORDINALITY AS samovar(${names.join(', ')}, samovar_position)`,
+      spell: (operand) => names[operands.indexOf(operand)],
+      bind: (rows) => operands.map((operand) => arrayOf(operand, rows)),
+    };
+  }
+}

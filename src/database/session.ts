@@ -1,0 +1,45 @@
+import type { BatchSupport } from './batch/support.js';
+import type { Framing } from './encoding/cells.js';
+import type { Completion, RowSink, Statement } from './statement.js';
+
+export interface FlowControl {
+  pause(): unknown;
+  resume(): unknown;
+}
+
+/** Takes the results of a pipeline's statements, one after another. */
+export interface PipelineSink extends RowSink {
+  /** The statement in hand has had its effect. */
+  done(count: number): void;
+}
+
+/** Sends many statements in one round trip. The server runs them as it would one by one, and none after a failure. */
+export interface Pipeline {
+  /** A statement as `run` takes it, or undefined if it must go alone. */
+  prepare(statement: Statement): Statement | undefined;
+  /** It may run none. With `isGuarded`, a group that fails is undone, and leaves the open transaction usable. */
+  run(groups: readonly (readonly Statement[])[], sink: PipelineSink, isGuarded: boolean): Promise<void>;
+}
+
+/** One open connection, which runs one statement at a time and commits each unless a transaction is begun. */
+export interface Session {
+  readonly framing: Framing;
+  /** Whether a Date is sent in its field's own zone, though without an offset. */
+  readonly usesFieldZones?: boolean;
+  /** Rejects with a `DatabaseError`. */
+  run(statement: Statement, sink?: RowSink): Promise<Completion>;
+  /** The number by which the server knows it. */
+  readonly id?: number;
+  /** Holds back a result's rows. Without it they wait on disk, so that the query ends and frees its locks. */
+  readonly flow?: FlowControl;
+  /** Sends a transaction statement along with the next statement, which saves a round trip. */
+  defer?(sql: string): void;
+  /** Text as an SQL literal. */
+  literal(text: string): string;
+  /** Stops the running statement on the server and drops the connection. */
+  cancel(): Promise<void>;
+  close(): Promise<void>;
+  /** Without these, every step works row by row. */
+  readonly batch?: BatchSupport;
+  readonly pipeline?: Pipeline;
+}

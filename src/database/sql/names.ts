@@ -1,0 +1,42 @@
+import type { Dialect } from '../dialect.js';
+
+/** Writes the names of tables and columns as Kettle does for a connection. */
+export class Names {
+  readonly #reserved: Set<string>;
+  readonly #reservedLater: Set<string>;
+  readonly #quotedAlready: RegExp;
+
+  constructor(
+    private readonly dialect: Dialect,
+    private readonly attributes: Record<string, string>,
+  ) {
+    this.#reserved = new Set(dialect.reservedWords.split(/\s+/));
+    this.#reservedLater = new Set(dialect.laterReservedWords?.split(/\s+/));
+    const [open, close] = dialect.quotes.map((quote) => quote.replace(/[[\]]/, '\\$&'));
+    const part = `(?:${open}(?:[^${close}]|${close}${close})+${close}|[\\p{L}\\p{N}_$]+)`;
+    this.#quotedAlready = new RegExp(`^(?=.*${open})${part}(?:\\.${part})*$`, 'u');
+  }
+
+  /** Quoted only where it must be, since quotes make letter case count. A name can never be read as SQL. */
+  quote(written: string): string {
+    const is = (code: string, otherwise = 'N'): boolean => (this.attributes[code] ?? otherwise).toUpperCase() === 'Y';
+    let name = written;
+    if (is('FORCE_IDENTIFIERS_TO_LOWERCASE')) name = name.toLowerCase();
+    else if (is('FORCE_IDENTIFIERS_TO_UPPERCASE')) name = name.toUpperCase();
+    if (this.#quotedAlready.test(name)) return name;
+    const isReserved = this.#reserved.has(name.toUpperCase());
+    const isKeyword = isReserved || this.#reservedLater.has(name.toUpperCase());
+    if (!isKeyword && !is('QUOTE_ALL_FIELDS') && /^[\p{L}_][\p{L}\p{N}_$]*$/u.test(name)) return name;
+    if (isReserved && !is('PRESERVE_RESERVED_WORD_CASE', 'Y'))
+      name = this.dialect.defaultsToUpperCase ? name.toUpperCase() : name.toLowerCase();
+    const [open, close] = this.dialect.quotes;
+    return open + name.replaceAll(close, close + close) + close;
+  }
+
+  /** A table or sequence in a schema, which is the connection's preferred one unless given. */
+  table(schema: string, table: string): string {
+    if (!table) throw new Error('No table is named.');
+    const owner = schema || this.attributes.PREFERRED_SCHEMA_NAME;
+    return owner ? `${this.quote(owner)}.${this.quote(table)}` : this.quote(table);
+  }
+}

@@ -1,0 +1,26 @@
+import type { Field } from '../../values/field.js';
+
+/** Kettle takes a String of this length to have no limit. */
+export const CLOB = 9_999_999;
+
+/** How a database writes Kettle's column types and its literals in a script. */
+export interface ScriptFormat {
+  time(isTimestamp: boolean): string;
+  boolean: string;
+  /** The type of a number that is the whole primary key. */
+  key?: string;
+  number(field: Field): string;
+  text(length: number): string;
+  binary: string;
+  textLiteral(text: string): string;
+  binaryLiteral(hex: string): string;
+  /** How a Date is written if the step has no mask. Without this, it is quoted text in the field's own mask. */
+  date?: { mask: string; literal(quotedText: string): string };
+  /** The words before the name of a table that is to be emptied. The default is TRUNCATE TABLE. */
+  truncate?: string;
+}
+
+export const quotedText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+
+export const withBackslashEscapes = (text: string): string =>
+  text.replaceAll('\\', '\\\\').replaceAll('\n', '\\n').replaceAll('\r', '\\r');

@@ -1,0 +1,60 @@
+import { DatabaseError } from '../errors.js';
+
+/** What hides a semicolon or a question mark: patterns for a dialect's quoted text and comments. */
+export interface SqlSyntax {
+  quoted: RegExp;
+  comment: RegExp;
+  /** Text that hides a question mark but, as in Kettle, not the end of a statement. */
+  body?: RegExp;
+}
+
+export const standardSyntax: SqlSyntax = { quoted: /'[^']*'|"[^"]*"/, comment: /--[^\r\n]*|\/\*[^]*?\*\// };
+
+function splitAt(sql: string, mark: string, hiding: (RegExp | undefined)[]): string[] {
+  if (!sql.includes(mark)) return [sql];
+  const pattern = new RegExp([...hiding.flatMap((each) => each?.source ?? []), `[${mark}]`].join('|'), 'g');
+  const parts: string[] = [];
+  let start = 0;
+  for (const { 0: token, index } of sql.matchAll(pattern)) {
+    if (token !== mark) continue;
+    parts.push(sql.slice(start, index));
+    start = index + 1;
+  }
+  return [...parts, sql.slice(start)];
+}
+
+/** A statement from its first word on; '' if it is only comments. */
+export const withoutLeadingComments = (sql: string, { comment }: SqlSyntax): string =>
+  (/^\w/.test(sql) ? sql : sql.replace(new RegExp(`^\\s*(?:(?:${comment.source})\\s*)*`), '')).trimEnd();
+
+export const splitScript = (script: string, syntax: SqlSyntax): string[] =>
+  splitAt(script, ';', [syntax.quoted, syntax.comment])
+    .map((sql) => withoutLeadingComments(sql, syntax))
+    .filter(Boolean);
+
+/** The text around a statement's `?` marks. As in JDBC, `??` is a question mark that is not one. */
+const splitAtPlaceholders = (sql: string, { quoted, comment, body }: SqlSyntax): string[] =>
+  splitAt(sql, '?', [quoted, comment, body, /\?\?/]);
+
+/** Replaces the marks of statements, remembering where those of recent ones are. */
+export function placeholderFiller(
+  syntax: SqlSyntax,
+): (sql: string, count: number, fill: (index: number) => string) => string {
+  const known = new Map<string, string[]>();
+  return (sql, count, fill) => {
+    let parts = known.get(sql);
+    if (!parts) {
+      if (known.size > 64) known.clear();
+      const unescape = new RegExp(`(${syntax.quoted.source})|\\?\\?`, 'g');
+      parts = splitAtPlaceholders(sql, syntax).map((part) =>
+        part.replace(unescape, (_, quoted?: string) => quoted ?? '?'),
+      );
+      known.set(sql, parts);
+    }
+    if (parts.length - 1 !== count)
+      throw new DatabaseError(`The statement has ${parts.length - 1} parameters (?), but ${count} values are given.`);
+    let filled = parts[0];
+    for (let i = 0; i < count; i++) filled += fill(i) + parts[i + 1];
+    return filled;
+  };
+}

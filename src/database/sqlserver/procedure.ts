@@ -1,0 +1,8 @@
+import type { Parameter } from '../encoding/parameters.js';
+import { inputsOf, type Call } from '../sql/call.js';
+import type { Statement } from '../statement.js';
+
+export function callStatements(call: Call, given: readonly Parameter[]): Statement[] {
+  const { parameters, placeholders } = inputsOf(call, given);
+  return [{ sql: `EXEC ${call.name} ${placeholders}`, parameters }];
+}

@@ -1,0 +1,15 @@
+import { quotedText, type ScriptFormat } from '../sql/script-format.js';
+
+export const scriptFormat: ScriptFormat = {
+  time: () => 'DATETIME',
+  boolean: 'BIT',
+  key: 'BIGINT',
+  number({ length, precision }) {
+    if (precision === 0) return length > 18 ? `DECIMAL(${length},0)` : length > 9 ? 'BIGINT' : 'INT';
+    return precision > 0 && length > 0 ? `DECIMAL(${length},${precision})` : 'FLOAT(53)';
+  },
+  text: (length) => (length >= 8000 ? 'TEXT' : `VARCHAR(${length > 0 ? length : 100})`),
+  binary: 'VARBINARY(MAX)',
+  textLiteral: (text) => (/^[ -~]*$/.test(text) ? '' : 'N') + quotedText(text),
+  binaryLiteral: (hex) => `0x${hex}`,
+};
