@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { addressOf, Options } from '../src/database/connection/address.js';
 import mysql from '../src/database/mysql/index.js';
-import { localFilesIn, readLocalFile } from '../src/database/mysql/local-files.js';
+import { localFilesIn, sendableFile } from '../src/database/mysql/local-files.js';
 import { hasRight, showsTriggersToWriters } from '../src/database/mysql/batch/privileges.js';
 import { MysqlSession } from '../src/database/mysql/session.js';
 import { Names } from '../src/database/sql/names.js';
@@ -51,7 +51,7 @@ describe("MySQL 8's log-in without TLS", () => {
 test('a server that asks for a file gets only one that the statement names', async () => {
   const sql = "SELECT 'LOCAL INFILE ''a''' /* LOCAL INFILE 'b' */; LOAD XML LOCAL INFILE \"c\\\\d\" INTO TABLE t";
   expect([localFilesIn(sql, true), localFilesIn(sql, false)]).toEqual([['c\\d'], ['c\\\\d']]);
-  await expect(readLocalFile(undefined, new Options([])).next()).rejects.toThrow('does not name');
+  await expect(sendableFile(undefined, new Options([])).next()).rejects.toThrow('does not name');
 });
 
 describe('mysql', () => {

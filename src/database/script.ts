@@ -1,7 +1,8 @@
-import { inputFile, readWhole } from '../io/input-file.js';
+import type { FileSystem } from '../io/file-system/file-system.js';
+import { readWhole } from '../io/file-system/input-file.js';
 import { messageOf } from '../values/errors.js';
 import { requireValid, unmarked } from '../values/invalid-bytes.js';
-import { readMarkedText } from '../io/text-file.js';
+import { readMarkedText } from '../io/text/text-file.js';
 import { withoutPassword } from './connection/statement-log.js';
 import type { Database } from './database.js';
 import type { Parameter } from './encoding/parameters.js';
@@ -20,8 +21,8 @@ const counted: Record<string, keyof ScriptCounts | undefined> = {
 };
 
 /** A script's text. Only its comments may hold bytes that are not valid in its encoding. */
-export async function readScript(name: string, { quoted, comment }: SqlSyntax): Promise<string> {
-  const { text, encoding } = readMarkedText(name, { bytes: await readWhole(await inputFile(name)) });
+export async function readScript(files: FileSystem, name: string, { quoted, comment }: SqlSyntax): Promise<string> {
+  const { text, encoding } = readMarkedText(name, { bytes: await readWhole(await files.find(name)) });
   if (text.isWellFormed()) return text;
   requireValid(text.replace(new RegExp(`(${quoted.source})|${comment.source}`, 'g'), '$1'), name, encoding);
   return unmarked(text);

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { resolvePath } from '../../io/paths.js';
+import { resolveLocalPath } from '../../io/file-system/file-system.js';
+import { readLocalFile } from '../../io/local-files.js';
 
 export type TlsMode = 'off' | 'preferred' | 'required' | 'verify-ca' | 'verify-host';
 
@@ -24,7 +24,7 @@ export async function connectSecurely<T>(
 ): Promise<T> {
   if (mode === 'off') return connect(undefined);
   const [ca, cert, key] = [files.ca, files.cert, files.key].map((file) =>
-    file ? readFileSync(resolvePath(file), 'utf8') : undefined,
+    file ? readLocalFile(resolveLocalPath(file)).toString() : undefined,
   );
   try {
     return await connect({ rejectUnauthorized: mode.startsWith('verify'), ca, cert, key });

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { createConnection, isIP, type Socket } from 'node:net';
 import mysql, { type Connection, type QueryError } from 'mysql2';
-import { resolvePath } from '../../io/paths.js';
+import { resolveLocalPath } from '../../io/file-system/file-system.js';
+import { readLocalFile } from '../../io/local-files.js';
 import type { Address } from '../connection/address.js';
 import { queryTexts } from '../raw-query.js';
 import { setUp } from '../connection/set-up.js';
@@ -52,7 +52,7 @@ function open(address: Address, connectTimeout: number): Promise<Connection> {
   const keyFile = options.get('serverRSAPublicKeyFile');
 
   async function attempt(ssl: TlsOptions | undefined): Promise<Connection> {
-    const serverPublicKey = keyFile ? readFileSync(resolvePath(keyFile)) : undefined;
+    const serverPublicKey = keyFile ? readLocalFile(resolveLocalPath(keyFile)) : undefined;
     const { socket, serverVersion } = await openSocket(address, connectTimeout);
     const connection = mysql.createConnection({
       stream: socket,

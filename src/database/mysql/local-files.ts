@@ -1,7 +1,6 @@
-import { realpathSync } from 'node:fs';
 import path from 'node:path';
-import { inputFile, readChunks, requireFile } from '../../io/input-file.js';
-import { resolvePath } from '../../io/paths.js';
+import { FileSystem } from '../../io/file-system/file-system.js';
+import { readChunks, requireFile } from '../../io/file-system/input-file.js';
 import type { Options } from '../connection/address.js';
 import { plainSyntax, syntax, unescaped } from './syntax.js';
 
@@ -20,16 +19,17 @@ export function localFilesIn(sql: string, hasEscapes: boolean): string[] {
 }
 
 /** The bytes of a file that a statement names, if the connection's options let it be sent. */
-export async function* readLocalFile(name: string | undefined, options: Options): AsyncGenerator<Buffer> {
+export async function* sendableFile(name: string | undefined, options: Options): AsyncGenerator<Buffer> {
   if (name === undefined) throw new Error('The server asked for a file that the statement does not name.');
   const folder = options.get('allowLoadLocalInfileInPath');
   const allowsAny = options.isOn('allowLoadLocalInfile', !folder);
   if (!allowsAny && !folder) throw new Error('The option allowLoadLocalInfile=false forbids LOAD DATA LOCAL.');
-  const file = await inputFile(name);
+  const files = new FileSystem();
+  const file = await files.find(name);
   requireFile(file);
   if (!allowsAny) {
-    const root = path.join(realpathSync(resolvePath(folder)), path.sep);
-    if (!realpathSync(file.archive?.path ?? file.path).startsWith(root))
+    const root = path.join(await files.realPath(files.localPath(folder)), path.sep);
+    if (!(await files.realPath(file.archive?.path ?? file.path)).startsWith(root))
       throw new Error(`The file ${file.path} is not in ${folder}, the connection's allowLoadLocalInfileInPath.`);
   }
   yield* readChunks(file);

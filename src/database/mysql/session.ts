@@ -14,7 +14,7 @@ import { connectionLost, DatabaseError } from '../errors.js';
 import type { FlowControl, Pipeline, Session } from '../session.js';
 import { placeholderFiller } from '../sql/sql-text.js';
 import type { Completion, RowSink, Statement } from '../statement.js';
-import { localFilesIn, readLocalFile } from './local-files.js';
+import { localFilesIn, sendableFile } from './local-files.js';
 import { sendCommand, socketOf, tapRows, type Packet, type ResultsSink } from './driver-internals.js';
 import { cutWithin } from './packet-limit.js';
 import { plainSyntax, syntax } from './syntax.js';
@@ -193,7 +193,7 @@ export class MysqlSession implements Session {
       );
     let names: string[] | undefined;
     // Whichever file the server asks for, it gets the next that the text names.
-    const nextFile = (): Chunks => readLocalFile((names ??= localFilesIn(sql, this.#hasEscapes)).shift(), this.options);
+    const nextFile = (): Chunks => sendableFile((names ??= localFilesIn(sql, this.#hasEscapes)).shift(), this.options);
     const infileStreamFactory = (): Readable => Readable.from(this.#filePackets(data ?? nextFile()));
     const results = await this.#await<unknown>((settle) => {
       const command = this.connection.query({ sql, infileStreamFactory }, settle);

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { DatabaseSync } from '@photostructure/sqlite';
-import { resolvePath } from '../../io/paths.js';
+import { resolveLocalPath } from '../../io/file-system/file-system.js';
 import { messageOf } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Address } from '../connection/address.js';
@@ -39,7 +39,7 @@ export class SqliteSession implements Session {
   #prepared: Prepared | undefined;
 
   constructor({ database, options }: Address) {
-    const file = !database || database === ':memory:' ? ':memory:' : resolvePath(database);
+    const file = !database || database === ':memory:' ? ':memory:' : resolveLocalPath(database);
     this.#database = new DatabaseSync(file, { enableForeignKeyConstraints: options.isOn('foreign_keys') });
     this.#patienceMillis = options.number('busy_timeout', 30_000);
   }

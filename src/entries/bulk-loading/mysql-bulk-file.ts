@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { withDatabase } from '../../database/database.js';
 import { requireDialect } from '../../database/dialects.js';
 import { existingTable } from '../../database/existence.js';
@@ -14,7 +13,6 @@ import {
   usesTable,
   writesFile,
 } from '../../sdk/index.js';
-import { resolvePath } from '../../io/paths.js';
 import { stamped, UNIQUE_MASK } from '../shared/files/stamp.js';
 import { tableSettings } from '../shared/database/table-settings.js';
 
@@ -56,10 +54,10 @@ export default defineEntry({
   },
   effects: (settings) => [usesTable('read', settings), writesFile(settings.file)],
   verify: ({ connection }) => requireDialect(connection, 'MySQL'),
-  async run({ settings, log, signal, addResultFile }) {
+  async run({ settings, files, log, signal, addResultFile }) {
     const { ifExists } = settings;
-    let file = resolvePath(settings.file);
-    if (existsSync(file)) {
+    let file = files.localPath(settings.file);
+    if (await files.exists(file)) {
       if (ifExists === FAIL) throw new Error(`${file} exists already.`);
       if (ifExists === SKIP) return true;
       if (ifExists === RENAME) file = stamped(file, `_${UNIQUE_MASK}`, /\.[^/]{3}$/.test(file));

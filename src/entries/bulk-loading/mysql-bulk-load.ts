@@ -3,7 +3,7 @@ import { requireDialect } from '../../database/dialects.js';
 import { existingTable } from '../../database/existence.js';
 import { importSql, mysqlSessionOf } from '../../database/mysql/bulk-load.js';
 import { defineEntry, expanded, flag, integer, path, readsFile, required, usesTable } from '../../sdk/index.js';
-import { inputFile, readChunks, requireFile } from '../../io/input-file.js';
+import { readChunks, requireFile } from '../../io/file-system/input-file.js';
 import { tableSettings } from '../shared/database/table-settings.js';
 
 export default defineEntry({
@@ -37,9 +37,9 @@ export default defineEntry({
   },
   effects: (settings) => [readsFile(settings.file), usesTable(settings.replaces ? 'delete' : 'update', settings)],
   verify: ({ connection }) => requireDialect(connection, 'MySQL'),
-  async run({ settings, log, signal, addResultFile }) {
+  async run({ settings, files, log, signal, addResultFile }) {
     const { isLocal } = settings;
-    const file = await inputFile(settings.file);
+    const file = await files.find(settings.file);
     if (isLocal) requireFile(file);
     const { count, warnings } = await withDatabase(settings.connection, { signal, log }, async (database) => {
       const session = mysqlSessionOf(database);

@@ -111,11 +111,11 @@ export default defineEntry({
   settings: schema,
   reaches: () => ['network'],
   async run(context) {
-    const { settings, log, signal } = context;
+    const { settings, signal } = context;
     const { host, port, login, message, isHtml } = settings;
     const body = bodyOf(context);
     const shown = settings.images.filter(({ contentId }) => body.includes(`cid:${contentId}`));
-    const attachments = [...(await resultFiles(context)), ...(await embeddedImages(shown, log))];
+    const attachments = [...(await resultFiles(context)), ...(await embeddedImages(shown, context))];
     await sendMail(
       { host, port: port > 0 ? port : undefined, security: securityOf(settings), login },
       { ...message, body, isHtml, headers: urgencyHeaders(settings), attachments },

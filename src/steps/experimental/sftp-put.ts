@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { joinPath } from '../../io/file-system/names.js';
 import {
   defineStep,
   expanded,
@@ -9,11 +10,8 @@ import {
   writesFile,
   writesUrl,
 } from '../../sdk/index.js';
-import { inputFile, readChunks } from '../../io/input-file.js';
-import { requireFolder } from '../../io/output-file.js';
-import { resolvePath } from '../../io/paths.js';
-import { moveFile, removeFile } from '../../io/transfer.js';
-import type { Chunks } from '../../io/archive.js';
+import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
+import type { Chunks } from '../../io/streams/chunks.js';
 import { hostKeyDifference } from '../../io/network/known-hosts.js';
 import { plainName, requireRemoteFolder } from '../../io/network/remote-folder.js';
 import { uploadDifference, uploader } from '../../io/network/upload.js';
@@ -105,18 +103,20 @@ export default defineStep({
       return row;
     }
 
-    async function uploadFile(row: Row): Promise<Row> {
-      const file = await inputFile(sourceOf(row));
-      const target =
-        action === 'move' &&
-        path.join(
-          resolvePath(step.run.outputNamedBy(`The field "${destinationField}"`, destinationOf(row))),
-          file.baseName,
-        );
-      if (target) requireFolder(target, settings.createsDestination);
+    async function uploadAndMove(row: Row, file: InputFile): Promise<Row> {
+      const folder = step.files.resolve(step.run.outputNamedBy(`The field "${destinationField}"`, destinationOf(row)));
+      const target = joinPath(folder, file.baseName);
+      await step.files.requireFolderOf(target, settings.createsDestination);
       await upload(row, file.baseName, readChunks(file));
-      if (target) await moveFile(file, target);
-      else if (action === 'delete') removeFile(file);
+      await step.files.move(file.path, target);
+      return row;
+    }
+
+    async function uploadFile(row: Row): Promise<Row> {
+      const file = await step.files.find(sourceOf(row));
+      if (action === 'move') return uploadAndMove(row, file);
+      await upload(row, file.baseName, readChunks(file));
+      if (action === 'delete') await step.files.remove(file.path);
       else if (settings.addsToResult) step.addResultFile(file.path);
       return row;
     }

@@ -9,7 +9,7 @@ import {
   readsFile,
   writesUrl,
 } from '../../sdk/index.js';
-import { inputFile, requireFile, type InputFile } from '../../io/input-file.js';
+import { requireFile, type InputFile } from '../../io/file-system/input-file.js';
 import { contentTypeIn, type HttpClient } from '../../io/network/http.js';
 import { charsetNamed } from '../../values/charset.js';
 import type { Row } from '../../values/value.js';
@@ -91,7 +91,7 @@ export default defineStep<typeof schema, HttpClient>({
     async function bodyOf(row: Row): Promise<Buffer | InputFile> {
       if (!bodyField) return Buffer.from(isQueryTheBody ? queryOf(row) : formEncoded(formOf(row), charset));
       if (!postsFile) return charset.encode(textOf(row));
-      const file = await inputFile(textOf(row));
+      const file = await step.files.find(textOf(row));
       requireFile(file);
       return file;
     }

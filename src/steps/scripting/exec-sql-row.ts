@@ -61,7 +61,7 @@ export default defineStep({
 
     const fromFiles = {
       async alone(row: Row) {
-        return runScript(database, await readScript(textOf(row), database.dialect.syntax), { isSingle });
+        return runScript(database, await readScript(step.files, textOf(row), database.dialect.syntax), { isSingle });
       },
       statements: () => undefined,
     };

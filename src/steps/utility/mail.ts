@@ -13,8 +13,6 @@ import {
   type SettingsOf,
   type StepContext,
 } from '../../sdk/index.js';
-import { inputFile } from '../../io/input-file.js';
-import { listFiles } from '../../io/listing.js';
 import { decryptPassword, keepSecret } from '../../project/secrets.js';
 import { attached, sendMail, zipped, type Attachment } from '../../io/network/mail.js';
 import { escapeHtml } from '../../values/escape.js';
@@ -109,9 +107,9 @@ function attachmentReader({ settings, input, step }: Context): (row: Row) => Att
   );
   return async (row) => {
     const [name, wildcard] = sourceFields ? [sourceOf(row), wildcardOf(row)] : [settings.source, settings.wildcard];
-    if (name && (await inputFile(name)).kind === 'missing')
+    if (name && (await step.files.find(name)).kind === 'missing')
       step.log.error(`${name} does not exist, so it is not attached.`);
-    const { files } = await listFiles([{ name, wildcard, includesSubfolders }]);
+    const { files } = await step.files.listFiles([{ name, wildcard, includesSubfolders }]);
     const size = files.reduce((sum, file) => sum + file.size, 0);
     const isZipped = zip && files.length && (zip.overMegabytes <= 0 || size > zip.overMegabytes * 2 ** 20);
     return isZipped ? [zipped(zip.nameField ? zipNameOf(row) : zip.name, files)] : files.map(attached);
@@ -177,7 +175,7 @@ export default defineStep({
     const portOf = settings.port ? input.find(settings.port).readerAs('Integer') : undefined;
     const [attachmentsOf, bodyOf] = [attachmentReader(context), bodyReader(context)];
     const [security, headers] = [securityOf(settings), urgencyHeaders(settings)];
-    const images = await embeddedImages(settings.images, step.log);
+    const images = await embeddedImages(settings.images, step);
     return {
       async slowRow(row) {
         const [host, user, stored, from, fromName, to, cc, bcc, replyTo, subject] = readers.map((read) => read(row));

@@ -1,3 +1,4 @@
+import type { FileSystem } from '../../../io/file-system/file-system.js';
 import {
   choice,
   expanded,
@@ -11,7 +12,6 @@ import {
   type Schema,
   type SettingsOf,
 } from '../../../sdk/index.js';
-import { inputFile } from '../../../io/input-file.js';
 import { attached, type Attachment, type MailServer } from '../../../io/network/mail.js';
 import { certificateDifference } from '../../../io/network/trust.js';
 import { dateFormatter } from '../../../values/date-format.js';
@@ -67,10 +67,13 @@ export function urgencyHeaders({ urgency }: MailSettings): Record<string, string
 }
 
 /** As in Kettle, a missing image is logged, and the message goes without it. */
-export async function embeddedImages(images: MailSettings['images'], log: Log): Promise<Attachment[]> {
+export async function embeddedImages(
+  images: MailSettings['images'],
+  { files, log }: { files: FileSystem; log: Log },
+): Promise<Attachment[]> {
   const found: Attachment[] = [];
   for (const { file: name, contentId } of images) {
-    const file = await inputFile(name);
+    const file = await files.find(name);
     if (file.kind === 'file') found.push({ ...attached(file), contentId });
     else log.error(`The image ${file.path} does not exist.`);
   }
