@@ -3,19 +3,12 @@ import { dateFormatter } from '../values/date-format.js';
 import { dateMask, type DateMask } from '../values/date-mask.js';
 import { defaultLocaleCode } from '../values/locale.js';
 import { numberMask, type NumberMask } from '../values/number-mask.js';
-import { platform, type PlatformSettings } from '../values/platform.js';
+import { perPlatform, platform, type PlatformSettings } from '../values/platform.js';
 import { DAY } from '../values/time-units.js';
 import { epochMillis } from '../values/timestamp.js';
 import type { Timestamp } from '../values/value.js';
 import { zoneNamed, type Zone } from '../values/zone.js';
 import { remembered } from './remember.js';
-
-/** A value made once for each configuration of the platform, whose zone and locale it may depend on. */
-function perPlatform<T>(make: () => T): () => T {
-  let made: { settings: PlatformSettings; value: T } | undefined;
-  return () =>
-    (made?.settings === platform.settings ? made : (made = { settings: platform.settings, value: make() })).value;
-}
 
 export const localZone: () => Zone = perPlatform(() => zoneNamed());
 

@@ -1,4 +1,7 @@
 import { maskSecrets } from '../project/secrets.js';
+import { attempt } from '../values/errors.js';
+import { platform } from '../values/platform.js';
+import { zoneNamed } from '../values/zone.js';
 
 export const logLevels = ['Nothing', 'Error', 'Minimal', 'Basic', 'Detailed', 'Debug', 'Rowlevel'] as const;
 export type LogLevel = (typeof logLevels)[number];
@@ -62,14 +65,17 @@ export class Log {
   }
 }
 
-let latest = { second: NaN, text: '' };
+let latest = { second: NaN, ownZone: '', text: '' };
 
-/** `yyyy/MM/dd HH:mm:ss` by the process's clock, which spares a short run the cost of loading zone rules. */
+/** `yyyy/MM/dd HH:mm:ss` in the run's zone. Where that is the process's, a short run need not load any zone rules. */
 export function logTime(time: number): string {
   const second = Math.floor(time / 1000);
-  if (second === latest.second) return latest.text;
-  const local = new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString();
-  latest = { second, text: `${local.slice(0, 10).replaceAll('-', '/')} ${local.slice(11, 19)}` };
+  const ownZone = platform.settings.hasOwnZone ? platform.property('user.timezone') : '';
+  if (second === latest.second && ownZone === latest.ownZone) return latest.text;
+  // An unknown zone is an error of its own, which must still be logged.
+  const offset = ownZone ? attempt(() => zoneNamed(ownZone).offsetAt(time)) : -new Date(time).getTimezoneOffset() * 60_000;
+  const local = new Date(time + (offset ?? 0)).toISOString();
+  latest = { second, ownZone, text: `${local.slice(0, 10).replaceAll('-', '/')} ${local.slice(11, 19)}` };
   return latest.text;
 }
 

@@ -7,7 +7,8 @@ import { activeGraph, stepNamed, type StepNode, type TransformationDefinition } 
 import { Variables } from '../project/variables.js';
 import { Layout } from '../values/layout.js';
 import type { Row } from '../values/value.js';
-import { platformSettings, projectRuntime, withPlatform, type ProjectOptions } from './run/project.js';
+import { platformSettings, projectRuntime, type ProjectOptions } from './run/project.js';
+import { withPlatform } from './run/run-platform.js';
 import { recorder, withoutConnections } from './run/recorder.js';
 import { withProjectFiles } from './run/repointing/project-files.js';
 import { verifyRepointing } from './run/repointing/verify.js';

@@ -47,6 +47,11 @@ export class Zone {
     return offset === UNSTEADY ? this.#exactOffset(instant) : offset;
   }
 
+  /** The same, but before 1900 it gives the local mean time of those days, as JavaScript does and Java does not. */
+  historicOffsetAt(instant: number): number {
+    return instant < START_OF_1900 ? this.rules(instant) : this.offsetAt(instant);
+  }
+
   toWall(instant: number): number {
     return instant + this.offsetAt(instant);
   }

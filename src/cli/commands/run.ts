@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { logLevels, type LogSink } from '../../sdk/log.js';
 import { writeWhole } from '../../io/output-file.js';
 import { runFile, type Progress } from '../../tools/run/run-file.js';
+import { dedicateProcessToOneRun } from '../../tools/run/run-platform.js';
 import { runSummary } from '../../tools/reports/run-summary.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { LiveProgress } from '../live-progress.js';
@@ -50,6 +51,7 @@ export default defineCommand({
     const supervised = isSupervised
       ? await (await import('../tasks.js')).superviseRun(argv, isTask, watcher)
       : undefined;
+    dedicateProcessToOneRun();
     const report =
       supervised?.report ??
       (await runFile(argv.file, {

@@ -24,6 +24,7 @@ import { afterwardsSetting, disposer } from '../shared/files/after-archiving.js'
 import { readyFolder, removablePath, save } from '../shared/files/disk.js';
 import { filesOf, unlessFromRows } from '../shared/files/selection.js';
 import { maskOf, stamped, stampSetting, UNIQUE_MASK } from '../shared/files/stamp.js';
+import { dateInRunZone } from '../../values/zoned-date.js';
 
 const schema = {
   source: unlessFromRows(required(path('sourcedirectory'))),
@@ -75,7 +76,7 @@ function packed(members: AsyncIterable<Member>, compressionLevel: number): Reada
       const input = Readable.from(member.chunks(), { objectMode: false });
       const drop = (): unknown => input.destroy();
       output.once('close', drop);
-      zip.addReadStream(input, member.name, { mtime: new Date(member.modified), compressionLevel });
+      zip.addReadStream(input, member.name, { mtime: dateInRunZone(member.modified), compressionLevel });
       await finished(input);
       output.off('close', drop);
     }

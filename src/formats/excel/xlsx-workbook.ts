@@ -6,6 +6,7 @@ import type { Sink } from '../../io/streams/sink.js';
 import { attribute, escapeAttribute } from '../xml/markup.js';
 import { UnsupportedError } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
+import { dateInRunZone } from '../../values/zoned-date.js';
 import { wholeText } from '../texts.js';
 import { attributeOf, elements, withAttribute } from './xlsx-markup.js';
 import { contentsOf, partsOf, relationsOf, relationsPartOf, type Contents, type Parts } from './xlsx-package.js';
@@ -135,7 +136,7 @@ export class XlsxWorkbook {
     zip.on('error', (error: Error) => output.destroy(error));
     for (const [name, chunks] of this.parts) {
       const source = Readable.from(chunks(), { objectMode: false }).on('error', (error) => output.destroy(error));
-      zip.addReadStream(source, name, { mtime: new Date(platform.now()), compressionLevel: COMPRESSION_LEVEL });
+      zip.addReadStream(source, name, { mtime: dateInRunZone(platform.now()), compressionLevel: COMPRESSION_LEVEL });
     }
     zip.end();
     for await (const bytes of output) await file.write(bytes as Buffer);

@@ -3,6 +3,7 @@ import type { Transporter } from 'nodemailer';
 import { readChunks, type InputFile } from '../file-system/input-file.js';
 import { messageOf } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
+import { dateInRunZone } from '../../values/zoned-date.js';
 import { openSocket, stoppable, timeLimit, type Login } from './connection.js';
 import { tlsOptions } from './trust.js';
 
@@ -68,7 +69,7 @@ export function zipped(name: string, files: InputFile[]): Attachment {
       const count = (counts.get(file.baseName) ?? 0) + 1;
       counts.set(file.baseName, count);
       const entry = count > 1 ? `${count}/${file.baseName}` : file.baseName;
-      zip.addReadStreamLazy(entry, { mtime: new Date(file.modified) }, (give) =>
+      zip.addReadStreamLazy(entry, { mtime: dateInRunZone(file.modified) }, (give) =>
         give(null, Readable.from(contentOf(attached(file))).on('error', fail)),
       );
     }

@@ -32,8 +32,9 @@ const rowFunctions = remembered((keepsOrder: boolean) =>
   ),
 );
 
-/** A script's dates go by the process's zone, which cannot be set to most offsets that have minutes. */
+/** Under a command, a script's dates use the process's zone, which cannot be set to most offsets that have minutes. */
 function checkZone(): void {
+  if (platform.settings.hasOwnZone) return;
   const id = platform.property('user.timezone') ?? '';
   const offset = id.startsWith('GMT') ? zoneNamed(id).offsetAt(0) : 0;
   if (offset % HOUR && offset !== -new Date().getTimezoneOffset() * MINUTE)

@@ -4,7 +4,7 @@ import { javaDoubleText } from '../../values/digits.js';
 import { field, type Field } from '../../values/field.js';
 import { formatDecimal, formatDouble } from '../../values/number-format.js';
 import { numberMask } from '../../values/number-mask.js';
-import { platform } from '../../values/platform.js';
+import { perPlatform, platform } from '../../values/platform.js';
 import { compareIgnoringCase, fitted, trim } from '../../values/text.js';
 import {
   isNumericType,
@@ -31,8 +31,8 @@ import { fromJava, toJava, typeFor } from './values.js';
 
 const DATE_PATTERN = 'yyyy/MM/dd HH:mm:ss.SSS';
 
-const converters = remembered((from: ValueType) =>
-  remembered((to: ValueType) => converter(field('', from), field('', to))),
+const converters = perPlatform(() =>
+  remembered((from: ValueType) => remembered((to: ValueType) => converter(field('', from), field('', to)))),
 );
 
 /** Text that is not a number or date reads as zero or null. */
@@ -64,7 +64,7 @@ export class OldValue {
     if (wanted === 'String' && type === 'Number') return javaDoubleText(value as number);
     if (wanted === 'String' && isNumericType(type)) return (value as Long | Decimal).toString();
     const readText = type === 'String' ? textReaders[wanted] : undefined;
-    return readText ? readText(value as string) : converters(type)(wanted)(value);
+    return readText ? readText(value as string) : converters()(type)(wanted)(value);
   }
 
   get number(): number {
@@ -133,11 +133,11 @@ declare module '../jdk/signatures.js' {
   }
 }
 
-const readers = remembered((type: ValueType) => fromJava(field('', type)));
+const readers = perPlatform(() => remembered((type: ValueType) => fromJava(field('', type))));
 
 function valueOf(object: unknown, name = ''): OldValue {
   if (object instanceof OldValue) return object;
-  return new OldValue(name, typeFor(object), readers(typeFor(object))(object));
+  return new OldValue(name, typeFor(object), readers()(typeFor(object))(object));
 }
 
 const onText =

@@ -1,3 +1,4 @@
+import { AsyncResource } from 'node:async_hooks';
 import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../values/errors.js';
@@ -53,12 +54,14 @@ export async function runOnThread<Name extends TaskName>(
       signal.addEventListener('abort', (stop = () => reject(signal.reason as Error)));
       const die = (cause: string): void => reject(new Error(`The script's thread failed: ${cause}`));
       worker.on('error', (error) => die(messageOf(error))).on('exit', (code) => die(`exit code ${code}`));
-      worker.on('message', (message: Message) => {
+      const onMessage = (message: Message): void => {
         if ('service' in message) return void serve(message).catch(reject);
         isOver = true;
         if ('result' in message) resolve(message.result as ReturnType<Task<Name>>);
         else reject(new Error(message.failure));
-      });
+      };
+      // Another run may have started this thread, and its messages would arrive under that run's platform.
+      worker.on('message', AsyncResource.bind(onMessage));
       worker.ref();
       worker.postMessage({ task, input, platform: platform.settings } satisfies Order);
     });

@@ -1,6 +1,7 @@
 // The process of one run. It takes a request and then Orders, and sends back RunMessages.
 import { once } from 'node:events';
 import { logFlow } from '../../io/log-flow.js';
+import { dedicateProcessToOneRun } from '../../tools/run/run-platform.js';
 import { messageOf } from '../../values/errors.js';
 import { guardSecrets } from './guard-secrets.js';
 import { failedOutcome, type Order, type RunMessage, type RunRequest } from './request.js';
@@ -24,6 +25,7 @@ function send(message: RunMessage, then?: () => void): void {
 
 guardSecrets();
 tuneNode();
+dedicateProcessToOneRun();
 const stopping = new AbortController();
 process.on('message', (order: Order) => {
   if (order === 'stop') stopping.abort();

@@ -8,6 +8,7 @@ import { localFile, readChunks, type InputFile } from '../../io/input-file.js';
 import { resolvePath } from '../../io/paths.js';
 import { moveFile, removeFile, writeWhole } from '../../io/transfer.js';
 import { existingFile, nameReader, outputNameReader } from '../shared/text/file-source.js';
+import { dateInRunZone } from '../../values/zoned-date.js';
 
 interface Entry {
   name: string;
@@ -22,7 +23,7 @@ function zipped(entries: Entry[]): AsyncIterable<Buffer> {
   const fail = (error: Error): void => void output.destroy(error);
   zip.on('error', fail);
   for (const { name, isFolder, modified, chunks } of entries) {
-    const options = { mtime: new Date(modified) };
+    const options = { mtime: dateInRunZone(modified) };
     if (isFolder) zip.addEmptyDirectory(name, options);
     else zip.addReadStreamLazy(name, options, (give) => give(null, Readable.from(chunks()).on('error', fail)));
   }

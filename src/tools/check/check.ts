@@ -13,13 +13,8 @@ import { referencesIn, type Variables } from '../../project/variables.js';
 import { definitionOf, type Definition } from '../../project/workspace.js';
 import { readXml } from '../../io/xml-file.js';
 import { rootVariables } from '../run/launch.js';
-import {
-  platformSettings,
-  projectRuntime,
-  requireKnownOptions,
-  withPlatform,
-  type ProjectOptions,
-} from '../run/project.js';
+import { platformSettings, projectRuntime, requireKnownOptions, type ProjectOptions } from '../run/project.js';
+import { withPlatform } from '../run/run-platform.js';
 import { projectFilesOf, withProjectFiles } from '../run/repointing/project-files.js';
 import type { RunStart } from '../run/repointing/survey.js';
 import { unmatchedNames, verifyUrl } from '../run/repointing/verify.js';

@@ -22,14 +22,15 @@ function asTz(zone: string): string {
 
 const regionOf = (timeZone: string): string => new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
 
-/** Has the process take on `user.timezone`, since scripts' dates and the log's times go by its zone. Gives the way back. */
-export function adoptZone(): () => void {
-  const [zone, before] = [platform.property('user.timezone'), process.env.TZ];
-  // The process is in the system's zone already, unless that is an offset, which it reads the other way round.
-  if (!zone || (zone === systemZoneId() && !zone.startsWith('GMT'))) return () => undefined;
-  process.env.TZ = asTz(zone);
-  return () => {
-    if (before === undefined) delete process.env.TZ;
-    else process.env.TZ = before;
-  };
+/** Whether JavaScript's local time is in a zone. `TZ` reads an offset such as GMT+2 with the opposite sign, so none counts. */
+export const isProcessZone = (zone: string | undefined): boolean =>
+  !zone || (zone === systemZoneId() && !zone.startsWith('GMT'));
+
+/**
+ * Puts the process in the zone `user.timezone`, so that scripts' dates and the log's times can use JavaScript's own local
+ * time, which is the quickest. Only a command may do this.
+ */
+export function adoptZone(): void {
+  const zone = platform.property('user.timezone');
+  if (!isProcessZone(zone)) process.env.TZ = asTz(zone);
 }

@@ -12,9 +12,8 @@ import { definesIn, systemProperties } from '../../project/environment.js';
 import { FileRepository } from '../../project/repository.js';
 import { exposeSecrets, keepSecret, keepSecretsIn, sealing } from '../../project/secrets.js';
 import { readText } from '../../io/text-file.js';
-import { platform, type PlatformSettings } from '../../values/platform.js';
+import type { PlatformSettings } from '../../values/platform.js';
 import { createRuntime } from './launch.js';
-import { adoptZone } from './process-zone.js';
 
 export type Plugin = StepDefinition | EntryDefinition;
 
@@ -125,30 +124,4 @@ export async function projectRuntime(
     }
   }
   return runtime;
-}
-
-let users = 0;
-let restoreZone: () => void;
-
-/** Does some work under platform settings. As in a JVM they are the whole process's, so overlapping work must agree on them. */
-export async function withPlatform<T>(settings: PlatformSettings, work: () => Promise<T>): Promise<T> {
-  const processWide = ({ properties, ...rest }: PlatformSettings): string =>
-    JSON.stringify([
-      rest,
-      Object.entries(properties).filter(([name]) => /^(KETTLE_|SAMOVAR_|user\.|file\.|java\.)/.test(name)),
-    ]);
-  if (users && processWide(settings) !== processWide(platform.settings)) {
-    throw new Error(
-      'Runs that overlap in one process must have the same paths and the same KETTLE_*, SAMOVAR_* and user.* variables.',
-    );
-  }
-  if (users++ === 0) {
-    platform.configure(settings);
-    restoreZone = adoptZone();
-  }
-  try {
-    return await work();
-  } finally {
-    if (--users === 0) restoreZone();
-  }
 }

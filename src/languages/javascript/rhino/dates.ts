@@ -1,7 +1,8 @@
 import { isDate } from 'node:util/types';
 import { platform } from '../../../values/platform.js';
+import { instantInJavaScript, localTimeMethods } from '../../../values/zoned-date.js';
 import { JavaDate } from '../../jdk/dates.js';
-import { datePattern, LONG, stylePattern } from '../../masks.js';
+import { datePattern, localZone, LONG, stylePattern } from '../../masks.js';
 import { unwrap } from '../interop.js';
 import { parseDateText } from './date-text.js';
 import { define, type Global } from './define.js';
@@ -31,10 +32,28 @@ export function timeFor(value: unknown): unknown {
   return isBare ? value : parseDateText(String(value));
 }
 
+/** Gives the scripts' dates the run's zone, where that is not the zone of the process. */
+function installZone(global: Global): void {
+  const zone = localZone();
+  define(global.Date.prototype, localTimeMethods(zone));
+  global.Date = new Proxy(global.Date, {
+    apply: (target) => String(new target()),
+    construct(target, values: unknown[], newTarget) {
+      const times =
+        values.length > 1
+          ? [instantInJavaScript(zone, Date.UTC(...(values as [number, number])))]
+          : values.map((value) => (typeof value === 'string' ? parseDateText(value) : value));
+      return Reflect.construct(target, times, newTarget) as object;
+    },
+  });
+  define(global.Date.prototype, { constructor: global.Date });
+}
+
 export function installDates(global: Global): void {
   define(global.Date.prototype, dateMethods);
   define(global.Date, { parse: (text: unknown) => parseDateText(String(text)) });
-  const { frozenAt } = platform.settings;
+  const { frozenAt, hasOwnZone } = platform.settings;
+  if (hasOwnZone) installZone(global);
   if (frozenAt === undefined) return;
   global.Date.now = () => frozenAt;
   global.Date = new Proxy(global.Date, {

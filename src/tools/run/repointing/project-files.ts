@@ -3,8 +3,8 @@ import path from 'node:path';
 import { Log, type LogSink } from '../../../sdk/log.js';
 import { resolvePath } from '../../../io/paths.js';
 import { attempt, FileError } from '../../../values/errors.js';
-import { platform } from '../../../values/platform.js';
 import { platformSettings, projectFileIn, type ProjectOptions } from '../project.js';
+import { withPlatformSync } from '../run-platform.js';
 
 const STICKY_AND_OPEN = 0o1002;
 
@@ -29,14 +29,7 @@ export function projectFilesOf(file: string, root?: string): string[] {
 /** The file that a name means under the caller's own path mappings. */
 function localPathOf(file: string, options: ProjectOptions): string {
   if (existsSync(file) && !Object.keys(options.paths ?? {}).length) return path.resolve(file);
-  const before = platform.settings;
-  // The settings are put back before anything else can run.
-  platform.settings = { ...before, pathMappings: platformSettings(options).pathMappings };
-  try {
-    return attempt(() => resolvePath(file)) ?? path.resolve(file);
-  } finally {
-    platform.settings = before;
-  }
+  return withPlatformSync(platformSettings(options), () => attempt(() => resolvePath(file)) ?? path.resolve(file));
 }
 
 /**
