@@ -112,7 +112,7 @@ test('runs share the worker threads', async () => {
     output,
   ];
   const file = `${scratch({ 'a.ktr': ktr(steps) })}/a.ktr`;
-  const threads = { SAMOVAR_FORCE_THREADS: 'Y', SAMOVAR_THREADS: '3', SAMOVAR_PIECE_BYTES: '300' };
+  const threads = { SAMOVAR_FORCE_THREADS: 'Y', SAMOVAR_THREADS: '3', SAMOVAR_CHUNK_BYTES: '300' };
   await Promise.all(
     places.map(async (place) => {
       const folder = scratch({ 'in.csv': '2024-01-15 12:00+0000;1234\n'.repeat(2000) });

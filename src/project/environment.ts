@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
@@ -8,7 +7,8 @@ import { FileError, messageOf } from '../values/errors.js';
 import { jvmProperties } from './jvm-properties.js';
 import { keepSecretsIn, sealing } from './secrets.js';
 import { requireValid } from '../values/invalid-bytes.js';
-import { readMarkedText } from '../io/text-file.js';
+import { readMarkedText } from '../io/text/text-file.js';
+import { existsLocally } from '../io/local-files.js';
 import { Variables } from './variables.js';
 
 /** The version whose behaviour samovar has. */
@@ -46,7 +46,7 @@ export const settingsFolder = (): string => folderOfSettings((name) => platform.
 
 /** A file of the working folder, or else of `folder`. */
 export const settingsFile = (name: string, folder = settingsFolder()): string | undefined =>
-  [path.resolve(name), path.join(folder, name)].find((file) => existsSync(file));
+  [path.resolve(name), path.join(folder, name)].find((file) => existsLocally(file));
 
 /** The system properties that a JVM running Kettle starts with. */
 export function builtInProperties(): Record<string, string> {

@@ -1,8 +1,8 @@
 import os from 'node:os';
 import path from 'node:path';
 import { systemLocale } from '../values/locale.js';
-import { systemZoneId } from '../values/system-zone.js';
 import { attempt } from '../values/errors.js';
+import { systemZoneId } from './system-zone.js';
 
 const SYSTEM_NAMES: Partial<Record<string, string>> = { darwin: 'Mac OS X', win32: 'Windows' };
 const ARCHITECTURES: Partial<Record<string, string>> = {

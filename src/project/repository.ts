@@ -1,4 +1,3 @@
-import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { connectionOf, type ConnectionDefinition } from '../document/connection.js';
@@ -6,7 +5,8 @@ import type { FileKind } from '../document/settings.js';
 import { settingsFile } from './environment.js';
 import { UnsupportedError } from '../values/errors.js';
 import { findAll, textAt } from '../document/xml.js';
-import { readXml } from '../io/xml-file.js';
+import { readXml } from '../io/text/xml-file.js';
+import { existsLocally, listLocalFolder } from '../io/local-files.js';
 
 export const extensions = { transformation: '.ktr', job: '.kjb' } as const;
 export type { FileKind };
@@ -58,18 +58,18 @@ export class FileRepository {
 
   /** The names of the files of a kind in a folder, or of its sub-folders. */
   list(what: FileKind | 'folder', directory: string): string[] {
-    const items = readdirSync(this.folder(directory), { withFileTypes: true }).filter(({ name }) => name[0] !== '.');
-    if (what === 'folder') return items.filter((item) => item.isDirectory()).map(({ name }) => name);
+    const items = listLocalFolder(this.folder(directory)).filter(({ name }) => name[0] !== '.');
+    if (what === 'folder') return items.filter((item) => item.isFolder).map(({ name }) => name);
     return items.filter(({ name }) => name.endsWith(extensions[what])).map(({ name }) => name.slice(0, -4));
   }
 
   connectionNames(): string[] {
-    const names = existsSync(this.root) ? readdirSync(this.root) : [];
+    const names = existsLocally(this.root) ? listLocalFolder(this.root).map(({ name }) => name) : [];
     return names.filter((name) => name.endsWith('.kdb')).map((name) => name.slice(0, -4));
   }
 
   connection(name: string): ConnectionDefinition | undefined {
     const file = path.join(this.root, `${name}.kdb`);
-    return existsSync(file) ? connectionOf(readXml(file)) : undefined;
+    return existsLocally(file) ? connectionOf(readXml(file)) : undefined;
   }
 }

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { ConnectionDefinition } from '../document/connection.js';
+import { existsLocally } from '../io/local-files.js';
 import { platform } from '../values/platform.js';
 import { readProperties } from './environment.js';
 import { decryptPassword, keepSecret } from './secrets.js';
@@ -27,7 +27,7 @@ export function resolveConnection(stored: ConnectionDefinition, variables: Varia
 function lookUpJndi(name: string): Pick<ConnectionDefinition, 'url' | 'user' | 'password'> {
   const root = platform.property('KETTLE_JNDI_ROOT') || process.env.KETTLE_JNDI_ROOT || 'simple-jndi';
   const file = path.resolve(root, 'jdbc.properties');
-  const sources = existsSync(file) ? readProperties(file) : {};
+  const sources = existsLocally(file) ? readProperties(file) : {};
   const url = sources[`${name}/url`];
   if (!url) throw new Error(`The JNDI source "${name}" is not in ${file}.`);
   return { url: url.trim(), user: sources[`${name}/user`] ?? '', password: sources[`${name}/password`] ?? '' };

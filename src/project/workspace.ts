@@ -1,4 +1,3 @@
-import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { connectionsNamedIn, hasName } from './connection-names.js';
 import { connectionOf, repointed, type ConnectionDefinition } from '../document/connection.js';
@@ -20,7 +19,8 @@ import {
 } from '../document/transformation.js';
 import { referencesIn, type Variables } from './variables.js';
 import { findAll, textAt, type XmlDocument, type XmlNode } from '../document/xml.js';
-import { readXml } from '../io/xml-file.js';
+import { readXml } from '../io/text/xml-file.js';
+import { existsLocally, localStats } from '../io/local-files.js';
 
 export type Definition = TransformationDefinition | JobDefinition;
 
@@ -167,12 +167,12 @@ export class Workspace {
   #shared(owner: FileDefinition, variables: Variables, tag: string): XmlNode[] {
     const named = variables.expand(owner.sharedObjectsFile) || variables.get('KETTLE_SHARED_OBJECTS');
     const file = named ? path.resolve(named.replace(/^file:\/\//, '')) : path.join(settingsFolder(), 'shared.xml');
-    return existsSync(file) ? findAll(this.#document(file).root, tag) : [];
+    return existsLocally(file) ? findAll(this.#document(file).root, tag) : [];
   }
 
   #document(file: string): { root: XmlDocument; definition?: Definition } {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    const version = `${stats?.mtimeMs} ${stats?.size}`;
+    const stats = localStats(file);
+    const version = `${stats?.modified} ${stats?.size}`;
     let document = this.#documents.get(file);
     if (document?.version !== version) this.#documents.set(file, (document = { version, root: readXml(file) }));
     return document;

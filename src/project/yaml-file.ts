@@ -1,7 +1,7 @@
 import { parseDocument, visit, type Document } from 'yaml';
 import { z } from 'zod';
 import { FileError } from '../values/errors.js';
-import { readText } from '../io/text-file.js';
+import { readText } from '../io/text/text-file.js';
 
 /** Every scalar is read as text, so that no digit is lost and `007` stays as written. */
 export const yamlOptions = { schema: 'failsafe', customTags: ['null' as const] };

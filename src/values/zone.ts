@@ -1,5 +1,5 @@
 import { platform } from './platform.js';
-import { systemZoneId } from './system-zone.js';
+import { zoneOfEnvironment, zoneOfIntl } from './system-zone.js';
 import { DAY, HOUR, MINUTE, SECOND, UNSTEADY } from './time-units.js';
 import { ValueError } from './value.js';
 
@@ -128,7 +128,7 @@ const zones = new Map<string, Zone>();
 
 /** The zone with one of Java's ids; '' is the run's own. */
 export function zoneNamed(id = ''): Zone {
-  const name = id || platform.property('user.timezone') || systemZoneId();
+  const name = id || platform.property('user.timezone') || zoneOfEnvironment() || zoneOfIntl();
   if (!zones.has(name)) zones.set(name, build(name));
   return zones.get(name) as Zone;
 }

@@ -1,6 +1,9 @@
 import { pipeline, Readable } from 'node:stream';
 import type { Entry, ZipFile } from 'yauzl';
 import { zlibModule } from '../../values/checksum.js';
+import { platform } from '../../values/platform.js';
+import { zoneNamed } from '../../values/zone.js';
+import { instantInJavaScript } from '../../values/zoned-date.js';
 import { readWhole, type InputFile } from '../file-system/input-file.js';
 import { tuning } from '../tuning.js';
 import type { Chunks } from './chunks.js';
@@ -78,11 +81,21 @@ export async function* zipEntries(source: InputFile | string | Buffer): AsyncGen
         name: entry.fileName.replace(/\/$/, ''),
         isFolder: entry.fileName.endsWith('/'),
         size: entry.uncompressedSize,
-        modified: entry.getLastModDate().getTime(),
+        modified: modifiedTime(entry),
         chunks: () => chunksOf(entry),
       };
     }
   } finally {
     zip.close();
   }
+}
+
+/** The ids of the extra fields, of Unix and of NTFS, that hold an entry's time in UTC. */
+const UTC_TIME_FIELDS = [0x5455, 0x000a];
+
+/** Without such a field, the time is local, and the library would read it in the zone of the process. */
+function modifiedTime(entry: Entry): number {
+  if (!platform.settings.hasOwnZone || entry.extraFields.some(({ id }) => UTC_TIME_FIELDS.includes(id)))
+    return entry.getLastModDate().getTime();
+  return instantInJavaScript(zoneNamed(), entry.getLastModDate({ timezone: 'UTC' }).getTime());
 }

@@ -3,6 +3,7 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import type { OnLacking } from '../../values/charsets/codec.js';
 import { zlibModule } from '../../values/checksum.js';
 import { platform } from '../../values/platform.js';
+import { dateInRunZone } from '../../values/zoned-date.js';
 import { fromUtf8 } from '../text/transcode.js';
 import { cannotWrite } from './write-error.js';
 
@@ -52,7 +53,7 @@ export async function zipSink(file: Sink, entryName: string): Promise<Sink> {
   const { ZipFile } = await import('yazl');
   const zip = new ZipFile();
   const input = new PassThrough();
-  zip.addReadStream(input, entryName, { mtime: new Date(platform.now()) });
+  zip.addReadStream(input, entryName, { mtime: dateInRunZone(platform.now()) });
   zip.end();
   return through(input, zip.outputStream as Readable, file);
 }

@@ -1,6 +1,6 @@
+import { systemZoneId } from '../../project/system-zone.js';
 import { attempt } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
-import { systemZoneId } from '../../values/system-zone.js';
 
 /** `TZ` takes no offset with minutes, but these places have kept theirs for decades. */
 const PLACES: Partial<Record<string, string>> = {

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -6,12 +5,13 @@ import type * as dotenv from 'dotenv';
 import type { EntryDefinition } from '../../sdk/define-entry.js';
 import type { StepDefinition } from '../../sdk/define-step.js';
 import type { Runtime } from '../../runtime/execution.js';
-import { resolvePath } from '../../io/paths.js';
+import { resolveLocalPath } from '../../io/file-system/file-system.js';
 import { requireOneUrlEach } from '../../project/connection-names.js';
 import { definesIn, systemProperties } from '../../project/environment.js';
 import { FileRepository } from '../../project/repository.js';
 import { exposeSecrets, keepSecret, keepSecretsIn, sealing } from '../../project/secrets.js';
-import { readText } from '../../io/text-file.js';
+import { readText } from '../../io/text/text-file.js';
+import { existsLocally } from '../../io/local-files.js';
 import type { PlatformSettings } from '../../values/platform.js';
 import { createRuntime } from './launch.js';
 
@@ -63,7 +63,7 @@ export function requireKnownOptions(options: ProjectOptions, otherKeys: readonly
 
 /** A folder's samovar.yaml, under either spelling. */
 export function projectFileIn(folder: string): string | undefined {
-  const found = ['samovar.yaml', 'samovar.yml'].map((name) => path.join(folder, name)).filter(existsSync);
+  const found = ['samovar.yaml', 'samovar.yml'].map((name) => path.join(folder, name)).filter(existsLocally);
   if (found.length > 1) throw new Error(`${folder} has both samovar.yaml and samovar.yml. Keep one.`);
   return found[0];
 }
@@ -105,11 +105,11 @@ export async function projectRuntime(
   for (const url of Object.values(connections)) sealing(() => keepSecret(/:\/\/[^/:@]*:(.+)@/.exec(url)?.[1] ?? ''));
   if (plugins.length) exposeSecrets();
   // Without its connections, a run would fall back on those in the files.
-  if (!named && repository && !existsSync(resolvePath(repository)))
+  if (!named && repository && !existsLocally(resolveLocalPath(repository)))
     throw new Error(`There is no repository at ${repository}.`);
   const runtime = createRuntime({
     connections,
-    repository: named ?? (repository ? new FileRepository(resolvePath(repository)) : undefined),
+    repository: named ?? (repository ? new FileRepository(resolveLocalPath(repository)) : undefined),
   });
   for (const given of plugins) {
     const loaded =

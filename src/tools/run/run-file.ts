@@ -4,7 +4,7 @@ import { Log, type LogLevel, type LogSink } from '../../sdk/log.js';
 import { findUnsupported } from '../../runtime/preflight.js';
 import type { Failure, Result } from '../../sdk/result.js';
 import type { TransformationOptions } from '../../runtime/transformation-run.js';
-import { resolvePath } from '../../io/paths.js';
+import { resolveLocalPath } from '../../io/file-system/file-system.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { stepNamed } from '../../document/transformation.js';
 import { Variables } from '../../project/variables.js';
@@ -97,7 +97,7 @@ export function runWith(
   return withPlatform(settings, async () => {
     const { parameters, signal, onLog, onProgress } = options;
     const runtime = await projectRuntime(options);
-    const definition = runtime.workspace.load(resolvePath(file));
+    const definition = runtime.workspace.load(resolveLocalPath(file));
     requireKnownNames(definition, options);
     const replacements = new Map<string, StepDefinition>(
       Object.entries(options.inputs ?? {}).map(([name, input]) => [name, inputStep(input)]),

@@ -1,5 +1,5 @@
-import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import { realLocalPath } from '../../../io/local-files.js';
 import { hasName, locatedUrls, mergeConnections } from '../../../project/connection-names.js';
 import { attempt } from '../../../values/errors.js';
 import { FileRepository } from '../../../project/repository.js';
@@ -84,7 +84,7 @@ function disputingTasks(
         ([each, value]) => value !== top.variables?.[each] && !(each in { ...given.variables, ...given.parameters }),
       )
       .map(([each]) => each);
-    const taskFile = attempt(() => realpathSync(path.resolve(folder, task.file)));
+    const taskFile = attempt(() => realLocalPath(path.resolve(folder, task.file)));
     return taskFile && (connections.length || variables.length) ? { name, file: taskFile, connections, variables } : [];
   });
 }

@@ -1,7 +1,7 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { Log, type LogSink } from '../../../sdk/log.js';
-import { resolvePath } from '../../../io/paths.js';
+import { resolveLocalPath } from '../../../io/file-system/file-system.js';
+import { existsLocally, localStats, realLocalPath } from '../../../io/local-files.js';
 import { attempt, FileError } from '../../../values/errors.js';
 import { platformSettings, projectFileIn, type ProjectOptions } from '../project.js';
 import { withPlatformSync } from '../run-platform.js';
@@ -12,24 +12,25 @@ function nearestAbove(folder: string): string | undefined {
   const file = projectFileIn(folder);
   if (!file) return folder === path.dirname(folder) ? undefined : nearestAbove(path.dirname(folder));
   // It can load plugins, and anyone can leave a file in a folder such as /tmp.
-  if ((statSync(folder).mode & STICKY_AND_OPEN) === STICKY_AND_OPEN && statSync(file).uid !== process.geteuid?.())
+  const isOpenToAll = ((localStats(folder)?.mode ?? 0) & STICKY_AND_OPEN) === STICKY_AND_OPEN;
+  if (isOpenToAll && localStats(file)?.owner !== process.geteuid?.())
     throw new FileError({ file }, 'It belongs to another user and lies in a folder that is open to all. Remove it.');
   return file;
 }
 
 /** The samovar.yaml files that bear on a Kettle file: the one in `root`, and then the nearest to the file. */
 export function projectFilesOf(file: string, root?: string): string[] {
-  if (root !== undefined && !existsSync(root)) throw new Error(`There is no folder ${root}.`);
-  const folders = new Set([attempt(() => realpathSync(file)) ?? file, file].map((each) => path.dirname(each)));
+  if (root !== undefined && !existsLocally(root)) throw new Error(`There is no folder ${root}.`);
+  const folders = new Set([attempt(() => realLocalPath(file)) ?? file, file].map((each) => path.dirname(each)));
   const found = [projectFileIn(path.resolve(root ?? '.')), ...[...folders].map(nearestAbove)];
-  const real = found.flatMap((each) => (each ? path.join(realpathSync(path.dirname(each)), path.basename(each)) : []));
+  const real = found.flatMap((each) => (each ? path.join(realLocalPath(path.dirname(each)), path.basename(each)) : []));
   return [...new Set(real.reverse())].reverse();
 }
 
 /** The file that a name means under the caller's own path mappings. */
 function localPathOf(file: string, options: ProjectOptions): string {
-  if (existsSync(file) && !Object.keys(options.paths ?? {}).length) return path.resolve(file);
-  return withPlatformSync(platformSettings(options), () => attempt(() => resolvePath(file)) ?? path.resolve(file));
+  if (existsLocally(file) && !Object.keys(options.paths ?? {}).length) return path.resolve(file);
+  return withPlatformSync(platformSettings(options), () => attempt(() => resolveLocalPath(file)) ?? path.resolve(file));
 }
 
 /**

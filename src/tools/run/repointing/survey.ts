@@ -1,4 +1,3 @@
-import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { variablesOf, type RunOptions } from '../../../runtime/execution.js';
 import { activeNodes } from '../../../runtime/preflight.js';
@@ -12,7 +11,8 @@ import { activeLogTables } from '../../../document/log-table.js';
 import { sealing } from '../../../project/secrets.js';
 import { referencesIn, Variables } from '../../../project/variables.js';
 import { definitionOf, type Definition } from '../../../project/workspace.js';
-import { readXml } from '../../../io/xml-file.js';
+import { readXml } from '../../../io/text/xml-file.js';
+import { listLocalFolder } from '../../../io/local-files.js';
 
 export type RunStart = Pick<RunOptions, 'runtime' | 'variables' | 'parameters'>;
 
@@ -107,10 +107,10 @@ export function connectionsUnder(places: readonly string[], wanted: readonly str
   const found = new Set<string>();
   const folders = new Set(places);
   for (const folder of folders) {
-    for (const item of attempt(() => readdirSync(folder, { withFileTypes: true })) ?? []) {
+    for (const item of attempt(() => listLocalFolder(folder)) ?? []) {
       const file = path.join(folder, item.name);
       const isSearched = !item.name.startsWith('.') && item.name !== 'node_modules' && folders.size < MOST_FOLDERS;
-      if (item.isDirectory() && isSearched) folders.add(file);
+      if (item.isFolder && isSearched) folders.add(file);
       else if (/\.kdb$/i.test(item.name)) found.add(item.name.slice(0, -4));
       else if (/\.k(tr|jb)$/i.test(item.name)) for (const name of namesInFile(file, start)) found.add(name);
       if (wanted.every((name) => hasName(found, name))) return found;

@@ -1,9 +1,9 @@
-import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { verifyConnection } from '../../../database/dialects.js';
 import { variablesOf } from '../../../runtime/execution.js';
 import { hasName } from '../../../project/connection-names.js';
 import { repointed } from '../../../document/connection.js';
+import { realLocalPath } from '../../../io/local-files.js';
 import { attempt, messageOf } from '../../../values/errors.js';
 import { isSecretName, sealing } from '../../../project/secrets.js';
 import { referencesIn, type Variables } from '../../../project/variables.js';
@@ -108,7 +108,7 @@ async function refuseDispute(
   survey: Survey,
   start: RunStart,
 ): Promise<void> {
-  const isOwnFile = task.file === attempt(() => realpathSync(file));
+  const isOwnFile = task.file === attempt(() => realLocalPath(file));
   const connection = task.connections.find((name) => isOwnFile || !survey.isComplete || hasName(survey.used, name));
   const variable = task.variables.find((name) => survey.steering.has(name));
   if (connection === undefined && variable === undefined) return;
@@ -122,5 +122,5 @@ async function refuseDispute(
 async function runsFile(parent: string, file: string, start: RunStart): Promise<boolean> {
   const definition = attempt(() => start.runtime.workspace.load(parent));
   const files = definition ? (await new Survey().add(definition, { ...start, parameters: {} })).files : [];
-  return [...files].some((each) => realpathSync(each) === realpathSync(file));
+  return [...files].some((each) => realLocalPath(each) === realLocalPath(file));
 }
