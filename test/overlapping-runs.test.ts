@@ -30,7 +30,11 @@ function optionsOf({ zone, locale, keepsEmpty }, folder, variables = {}) {
 }
 
 const asText = (name, mask) => ({ name, type: 'String', conversion_mask: mask });
-const masks = { name: 'masks', type: 'SelectValues', fields: { meta: [asText('at', 'MMMM H'), asText('n', '#,##0.0')] } };
+const masks = {
+  name: 'masks',
+  type: 'SelectValues',
+  fields: { meta: [asText('at', 'MMMM H'), asText('n', '#,##0.0')] },
+};
 const script = (name, source, fields) => ({
   name,
   type: 'ScriptValueMod',
@@ -38,7 +42,13 @@ const script = (name, source, fields) => ({
   script: source,
   fields: { field: fields.map((each) => ({ name: each, type: 'String' })) },
 });
-const output = { name: 'write', type: 'TextFileOutput', separator: ';', format: 'UNIX', file: { name: 'D:\\data\\out' } };
+const output = {
+  name: 'write',
+  type: 'TextFileOutput',
+  separator: ';',
+  format: 'UNIX',
+  file: { name: 'D:\\data\\out' },
+};
 
 test('runs that take turns row by row each keep their zone, locale, switches and paths', async () => {
   const javaClass = `import java.text.SimpleDateFormat;
@@ -52,7 +62,9 @@ test('runs that take turns row by row each keep their zone, locale, switches and
     }`;
   const steps = [
     { name: 'in', type: 'Injector' },
-    script('js', 'var js = at.getHours() + " " + new Date(2024, 0, 15, at.getHours(), at.getMinutes()).getTime();', ['js']),
+    script('js', 'var js = at.getHours() + " " + new Date(2024, 0, 15, at.getHours(), at.getMinutes()).getTime();', [
+      'js',
+    ]),
     {
       name: 'java',
       type: 'UserDefinedJavaClass',
@@ -95,7 +107,14 @@ test('runs that take turns row by row each keep their zone, locale, switches and
   expect([...zonesOfProcess]).toEqual(['UTC']);
   for (const [index, { hour, month, number, keepsEmpty }] of places.entries()) {
     const at = `${month} ${hour}`;
-    const row = { at, n: number, empty: keepsEmpty === 'Y' ? '' : 'null', js: `${hour} ${NOON_UTC}`, java: at, f: hour };
+    const row = {
+      at,
+      n: number,
+      empty: keepsEmpty === 'Y' ? '' : 'null',
+      js: `${hour} ${NOON_UTC}`,
+      java: at,
+      f: hour,
+    };
     expect(results[index]).toEqual({ rows: [row, row, row], written: expect.stringContaining(`${at};${number};`) });
   }
 });
@@ -106,7 +125,14 @@ test('runs share the worker threads', async () => {
     { name: 'n', type: 'Number' },
   ];
   const steps = [
-    { name: 'in', type: 'CsvInput', filename: 'D:\\data\\in.csv', separator: ';', header: false, fields: { field: columns } },
+    {
+      name: 'in',
+      type: 'CsvInput',
+      filename: 'D:\\data\\in.csv',
+      separator: ';',
+      header: false,
+      fields: { field: columns },
+    },
     script('js', 'var js = at.getHours() + " " + date2str(at, "MMMM H");', ['js']),
     masks,
     output,
@@ -189,10 +215,13 @@ describe("a script's dates in a zone of their own are those of a process in that
     return JSON.stringify(seen);
   })()`;
 
-  test.each(['America/New_York', 'America/Sao_Paulo', 'Australia/Lord_Howe', 'Pacific/Apia', 'Asia/Kolkata'])('%s', (TZ) => {
-    const expected = execFileSync(process.execPath, ['-p', probe], { env: { TZ }, encoding: 'utf8' });
-    const global = runInNewContext('globalThis');
-    withPlatformSync({ properties: { 'user.timezone': TZ } }, () => installDates(global));
-    expect(JSON.parse(global.eval(probe))).toEqual(JSON.parse(expected));
-  });
+  test.each(['America/New_York', 'America/Sao_Paulo', 'Australia/Lord_Howe', 'Pacific/Apia', 'Asia/Kolkata'])(
+    '%s',
+    (TZ) => {
+      const expected = execFileSync(process.execPath, ['-p', probe], { env: { TZ }, encoding: 'utf8' });
+      const global = runInNewContext('globalThis');
+      withPlatformSync({ properties: { 'user.timezone': TZ } }, () => installDates(global));
+      expect(JSON.parse(global.eval(probe))).toEqual(JSON.parse(expected));
+    },
+  );
 });

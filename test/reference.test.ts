@@ -1,10 +1,17 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { differencesPage, entriesPage, stepsPage } from '../scripts/reference.js';
+import { differencesPage, referencePages } from '../scripts/reference.js';
 
 test('the reference pages agree with the declarations; `npm run docs` rewrites them', async () => {
-  await expect(await stepsPage()).toMatchFileSnapshot('../docs/steps.md');
-  await expect(await entriesPage()).toMatchFileSnapshot('../docs/entries.md');
-  const differences = readFileSync(new URL('../docs/differences.md', import.meta.url), 'utf8');
+  for (const [name, text] of await referencePages()) await expect(text).toMatchFileSnapshot(`../docs/${name}`);
+  const differences = readFileSync('docs/differences.md', 'utf8');
   await expect(await differencesPage(differences)).toMatchFileSnapshot('../docs/differences.md');
+});
+
+test('no page is left from a category that is gone', async () => {
+  const pages = await referencePages();
+  const files = ['steps', 'entries'].flatMap((folder) =>
+    readdirSync(`docs/${folder}`).map((name) => `${folder}/${name}`),
+  );
+  expect(files.filter((file) => !pages.has(file))).toEqual([]);
 });

@@ -73,7 +73,9 @@ export function logTime(time: number): string {
   const ownZone = platform.settings.hasOwnZone ? platform.property('user.timezone') : '';
   if (second === latest.second && ownZone === latest.ownZone) return latest.text;
   // An unknown zone is an error of its own, which must still be logged.
-  const offset = ownZone ? attempt(() => zoneNamed(ownZone).offsetAt(time)) : -new Date(time).getTimezoneOffset() * 60_000;
+  const offset = ownZone
+    ? attempt(() => zoneNamed(ownZone).offsetAt(time))
+    : -new Date(time).getTimezoneOffset() * 60_000;
   const local = new Date(time + (offset ?? 0)).toISOString();
   latest = { second, ownZone, text: `${local.slice(0, 10).replaceAll('-', '/')} ${local.slice(11, 19)}` };
   return latest.text;

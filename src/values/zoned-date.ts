@@ -24,7 +24,8 @@ export function localTimeMethods(zone: Zone): Record<string, DateMethod> {
   const timeOf = (date: Date): number => Date.prototype.getTime.call(date);
   /** A date whose UTC fields are the local fields of `date`. */
   const wallOf = (date: Date): Date => new Date(timeOf(date) + offsetAt(zone, timeOf(date)));
-  const setWall = (date: Date, wall: number): number => Date.prototype.setTime.call(date, instantInJavaScript(zone, wall));
+  const setWall = (date: Date, wall: number): number =>
+    Date.prototype.setTime.call(date, instantInJavaScript(zone, wall));
 
   const methods: Record<string, DateMethod> = {
     getDay() {
