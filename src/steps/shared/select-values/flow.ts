@@ -24,26 +24,39 @@ function selectedNames(stages: Stages, name: string): string[] {
   if (!keepsUnlisted(stages)) return [];
 
   // An unlisted field gets a number if a listed one takes its name. That may in turn take the name of a numbered field.
-  const newNames = stages.selected.map(({ rename }) => rename).filter(Boolean);
-  if (newNames.some((newName) => isSame(newName, name))) return [`${name}_1`];
-  return newNames.some((newName) => mayName(name, newName)) ? [name, `${name}_1`] : [name];
+  const taken = stages.selected.map((item) => ({ name: item.rename || item.name }));
+  let number = 1;
+  while (isListed(taken, `${name}_${number}`)) number++;
+  const numbered = `${name}_${number}`;
+  if (isListed(taken, name)) return [numbered];
+  return stages.selected.some(({ rename }) => rename && mayName(name, rename)) ? [name, numbered] : [name];
+}
+
+/** The input fields that may leave the step under another name, or not at all. */
+function affectedFields(stages: Stages): string[] {
+  const { selected, removed, changes } = stages;
+  const names = namesOf(selected);
+  if (keepsUnlisted(stages)) {
+    const later = namesOf([...removed, ...changes]);
+    names.push(...selected.map(({ rename }) => rename), ...later);
+    if (selected.length) names.push(...later.map((name) => name.replace(/_\d+$/, '')));
+  }
+  return [...new Map(names.filter(Boolean).map((name) => [name.toLowerCase(), name])).values()];
 }
 
 /** Composes the stages into what becomes of each input field. */
 export function selectionFlow(stages: Stages): FieldFlow {
-  const { selected, removed, changes } = stages;
-  const mentioned = keepsUnlisted(stages)
-    ? [...selected.flatMap(({ name, rename }) => [name, rename]), ...namesOf(removed), ...namesOf(changes)]
-    : namesOf(selected);
-  const inputNames = new Map(mentioned.filter(Boolean).map((name) => [name.toLowerCase(), name])).values();
+  const { removed, changes } = stages;
 
   const keeps: string[] = [];
   const drops: string[] = [];
   const changed: string[] = [];
   const renames: { from: string; to: string }[] = [];
-  for (const from of inputNames) {
+  for (const from of affectedFields(stages)) {
     const remaining = selectedNames(stages, from).filter((name) => !isListed(removed, name));
-    if (remaining.some((name) => isListed(changes, name))) changed.push(from);
+    // The other input fields decide which number a displaced field gets, so it counts as changed and is never left null.
+    const isDisplaced = !isListed(stages.selected, from) && remaining.some((name) => !isSame(name, from));
+    if (isDisplaced || remaining.some((name) => isListed(changes, name))) changed.push(from);
 
     const finalNames = remaining.map((name) => changes.find((item) => isSame(item.name, name))?.rename || name);
     if (!finalNames.length) drops.push(from);
