@@ -1,4 +1,4 @@
-import type { BenchField } from './data.js';
+import type { BenchField } from '../data/step-rows.js';
 
 /** A step's tags, as the XML builders take them. */
 export type Tags = Record<string, unknown>;

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { grid, ktr } from '../test/support/files.js';
-import type { BenchField } from './data.js';
+import { grid, ktr } from '../../test/support/files.js';
+import type { BenchField } from '../data/step-rows.js';
 import { csvTags, type Recipe, type Tags } from './recipe.js';
 
 const urlOf = (file: string): string => pathToFileURL(file).href;
@@ -21,13 +21,13 @@ export const interfaces = {
   ],
 };
 
-export interface Usage {
+interface Usage {
   seconds: number;
   megabytes: number;
 }
 
 /** Times recipes on the file `rows.csv` of a folder. */
-export class Bench {
+export class StepTimer {
   readonly #folder: string;
   readonly #sources: Record<string, Tags>;
   readonly #sourceSeconds = new Map<string, number>();
@@ -67,7 +67,7 @@ export class Bench {
 
   #run(transformation: string): Usage {
     writeFileSync(path.join(this.#folder, 'timed.ktr'), transformation);
-    const command = ['--import', urlOf('bench/report-usage.js'), ...interfaces[this.via]('timed.ktr')];
+    const command = ['--import', urlOf('bench/steps/report-usage.js'), ...interfaces[this.via]('timed.ktr')];
     const { status, output } = spawnSync(process.execPath, command, {
       cwd: this.#folder,
       // One thread, so that the start of others is not taken for a step's work.

@@ -1,4 +1,5 @@
-import { closeSync, openSync, writeSync } from 'node:fs';
+// The rows on which each step is timed alone.
+import { writeLines } from './write-lines.js';
 
 export const widths = { narrow: 10, wide: 100 };
 
@@ -52,13 +53,5 @@ export const fieldsOf = (width: number): BenchField[] =>
 
 export function writeRows(file: string, rows: number, width: number, words: string[]): void {
   const columns = columnsOf(width);
-  const descriptor = openSync(file, 'w');
-  let lines = '';
-  for (let row = 1; row <= rows; row++) {
-    lines += `${columns.map(({ cell }) => cell(row, words)).join()}\n`;
-    if (row % 1000 && row < rows) continue;
-    writeSync(descriptor, lines);
-    lines = '';
-  }
-  closeSync(descriptor);
+  writeLines(file, rows, (i) => columns.map(({ cell }) => cell(i + 1, words)).join());
 }

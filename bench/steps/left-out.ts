@@ -1,10 +1,5 @@
-import capture from '../src/steps/capture/index.js';
-import database from '../src/steps/database/index.js';
-import network from '../src/steps/network/index.js';
-import sql from '../src/steps/sql/index.js';
-
 const reasons: Record<string, string[]> = {
-  'A server sets its pace.': Object.keys({ ...capture, ...database, ...network, ...sql }),
+  'Its speed depends on a server.': ['ColumnExists', 'CombinationLookup', 'DBJoin', 'DBLookup', 'DBProc', 'Delete', 'DimensionLookup', 'DynamicSQLRow', 'ExecSQL', 'ExecSQLRow', 'GetTableNames', 'HTTP', 'HTTPPOST', 'InsertUpdate', 'Mail', 'MySQLBulkLoader', 'MySQLChangeInput', 'PGBulkLoader', 'PostgreSQLChangeInput', 'Rest', 'SFTPPut', 'SQLFileOutput', 'SynchronizeAfterMerge', 'TableCompare', 'TableExists', 'TableInput', 'TableOutput', 'Update', 'WebServiceAvailable', ],
   'It runs once, or on a few rows.': [
     'DataGrid',
     'FilesFromResult',
