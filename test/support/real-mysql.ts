@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { installPackages } from './packages.js';
+import { cacheFolder, fetchPrograms, findProgram } from './programs.js';
 
 /** conda-forge's packages of each release, which are built for x86-64 only. */
 const packages = { 5.7: ['mysql=5.7.20', 'libxcrypt1'], 8.4: ['mysql-server=8.4.2'] };
@@ -13,13 +13,11 @@ export const isMariadb = !mysqlRelease;
 if (mysqlRelease && !(mysqlRelease in packages))
   throw new Error(`SAMOVAR_TEST_MYSQL is "${mysqlRelease}". It may be ${Object.keys(packages).join(' or ')}.`);
 
-const cache = path.resolve(import.meta.dirname, `../../.cache/mysql-${mysqlRelease}`);
-const EMULATOR = '/usr/bin/qemu-x86_64-static';
-const EMULATED_ROOT = '/usr/x86_64-linux-gnu';
+const cache = path.join(cacheFolder, `mysql-${mysqlRelease}`);
 const isEmulated = process.arch !== 'x64';
 const execute = promisify(execFile);
 
-/** Has `make` fill a folder of the cache, unless it is there. It appears whole, as test files run side by side. */
+/** Calls `make` to fill a folder of the cache, unless it exists. Other test files see the folder only when it is complete. */
 async function cached(name, make) {
   const folder = path.join(cache, name);
   if (existsSync(folder)) return folder;
@@ -54,7 +52,7 @@ function commandOf(server, data) {
   const own =
     mysqlRelease === '5.7' ? ['--innodb-log-file-size=8M'] : ['--innodb-redo-log-capacity=16M', '--mysqlx=OFF'];
   return [
-    ...(isEmulated ? [EMULATOR, '-L', EMULATED_ROOT] : []),
+    ...(isEmulated ? [findProgram('emulator').file, '-L', path.dirname(findProgram('emulated-libc').file)] : []),
     ...[`${server}/bin/mysqld`, '--no-defaults', `--basedir=${server}`, `--datadir=${data}`],
     ...[`--lc-messages-dir=${server}/share/mysql`, `--plugin-dir=${server}/lib/plugin`],
     ...(process.getuid?.() === 0 ? ['--user=root'] : []),
@@ -64,8 +62,7 @@ function commandOf(server, data) {
 
 /** Installs MySQL and makes a data folder to copy, both once. Gives that folder, and the command for a copy of it. */
 export async function prepareMysql() {
-  if (isEmulated && !existsSync(EMULATOR)) installPackages('qemu-user-static');
-  if (isEmulated && !existsSync(`${EMULATED_ROOT}/lib64`)) installPackages('libc6-amd64-cross');
+  if (isEmulated) fetchPrograms(['emulator', 'emulated-libc']);
   const server = await cached('server', install);
   const emptyData = await cached('data', async (data) => {
     const [program, ...options] = commandOf(server, data);

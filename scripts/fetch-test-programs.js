@@ -1,0 +1,9 @@
+// Makes sure that the servers and the browser of the tests are there, before the tests start.
+import { fetchPrograms } from '../test/support/programs.js';
+
+try {
+  fetchPrograms(['postgresql', 'mariadb', 'pgbouncer', 'redis', 'chromium']);
+} catch (error) {
+  console.error(error.message);
+  process.exitCode = 1;
+}

@@ -1,0 +1,89 @@
+// Finds the servers and other programs that the tests and the benchmark need. One that is installed is used as it is.
+// Otherwise, Debian's packages of it are unpacked into .cache/programs.
+import { existsSync, readdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { unpackPackages } from './debian-packages.js';
+
+export const cacheFolder = path.join(path.dirname(createRequire(import.meta.url).resolve('#package')), '.cache');
+const programsFolder = path.join(cacheFolder, 'programs');
+
+/** `files` are the names that a program may have. Those with a slash are paths from the root, and not on the PATH. */
+const programs = {
+  postgresql: { files: ['initdb'], packages: ['postgresql'] },
+  mariadb: { files: ['mariadbd'], packages: ['mariadb-server', 'mariadb-server-core', 'mariadb-client-core'] },
+  pgbouncer: { files: ['pgbouncer'], packages: ['pgbouncer'] },
+  redis: { files: ['redis-server'], packages: ['redis-server', 'redis-tools'] },
+  chromium: {
+    // Debian's /usr/bin/chromium is a script that works only when it is installed.
+    files: ['usr/lib/chromium/chromium', 'chromium', 'chromium-browser', 'google-chrome'],
+    packages: ['chromium', 'fonts-dejavu-core'],
+  },
+  time: { files: ['time'], packages: ['time'] },
+  emulator: { files: ['qemu-x86_64-static'], packages: ['qemu-user-static'] },
+  'emulated-libc': { files: ['usr/x86_64-linux-gnu/lib64'], packages: ['libc6-amd64-cross'] },
+};
+
+const foldersIn = (parent) => (existsSync(parent) ? readdirSync(parent).map((name) => path.join(parent, name)) : []);
+
+/** The first of the files that exists under `root`, which is / or a folder of unpacked packages. */
+export function findUnder(root, files) {
+  const folders = [
+    ...foldersIn(path.join(root, 'usr/lib/postgresql'))
+      .map((version) => path.join(version, 'bin'))
+      .reverse(),
+    ...(root === '/' ? process.env.PATH.split(path.delimiter) : [path.join(root, 'usr/bin')]),
+    path.join(root, 'usr/sbin'),
+  ];
+  const placesOf = (file) => (file.includes('/') ? [root] : folders).map((folder) => path.join(folder, file));
+  return files.flatMap(placesOf).find((file) => existsSync(file));
+}
+
+/** The variables with which unpacked programs find their libraries. */
+export function environmentUnder(root) {
+  if (root === '/') return {};
+  const libraries = ['lib', 'usr/lib']
+    .flatMap((parent) => foldersIn(path.join(root, parent)))
+    .filter((folder) => folder.includes('-linux-gnu'))
+    .flatMap((folder) => [folder, path.join(folder, 'pulseaudio')]);
+  return { LD_LIBRARY_PATH: [path.join(root, 'usr/lib'), ...libraries].join(path.delimiter) };
+}
+
+function locate(name) {
+  if (name === 'chromium' && process.env.CHROMIUM) return { root: '/', file: process.env.CHROMIUM };
+  return ['/', path.join(programsFolder, name)]
+    .map((root) => ({ root, file: findUnder(root, programs[name].files) }))
+    .find(({ file }) => file);
+}
+
+function howToInstall(names) {
+  const packages = names.flatMap((name) => programs[name].packages).join(' ');
+  return `Install ${names.join(', ')} and try again. On Debian, the command is: sudo apt-get install ${packages}`;
+}
+
+/** Gives a program's `file`, and the `root` that it is under. */
+export function findProgram(name) {
+  const found = locate(name);
+  if (!found) throw new Error(`${name} was not found. \`npm test\` fetches what it needs. ${howToInstall([name])}`);
+  return found;
+}
+
+/** Unpacks those of the programs that are missing. If it cannot, it fails with the command that installs them. */
+export function fetchPrograms(names) {
+  const findMissing = () => names.filter((name) => !locate(name));
+  const missing = findMissing();
+  if (!missing.length) return;
+
+  let reason = 'This system has no apt-get to fetch them with.';
+  if (findUnder('/', ['apt-get'])) {
+    console.error(`Unpacking Debian's ${missing.join(', ')} into ${programsFolder}. Nothing is installed.`);
+    try {
+      unpackPackages(programsFolder, Object.fromEntries(missing.map((name) => [name, programs[name].packages])));
+      reason = "This system's packages do not hold them.";
+    } catch (error) {
+      reason = error.message;
+    }
+  }
+  const left = findMissing();
+  if (left.length) throw new Error(`Some programs are missing. ${reason}\n${howToInstall(left)}`);
+}
