@@ -34,7 +34,11 @@ async function connectToPostgresql({ port, user, password }: Server, database = 
 
 async function connectToMysql({ port, user, password }: Server, database?: string): Promise<Client> {
   const connection = await mysql.createConnection({
-    host: HOST, port, user, password, database,
+    host: HOST,
+    port,
+    user,
+    password,
+    database,
     rowsAsArray: true,
     typeCast: (cell) => cell.string('utf8') ?? 'NULL',
     infileStreamFactory: (file) => createReadStream(file),
@@ -59,7 +63,13 @@ export class Databases {
     await admin.query(`CREATE DATABASE ${NAME}`);
     const client = await connect(server, NAME);
     return {
-      variables: { DB_HOST: HOST, DB_PORT: server.port, DB_NAME: NAME, DB_USER: server.user, DB_PASSWORD: server.password },
+      variables: {
+        DB_HOST: HOST,
+        DB_PORT: server.port,
+        DB_NAME: NAME,
+        DB_USER: server.user,
+        DB_PASSWORD: server.password,
+      },
       query: client.query,
       async close() {
         await client.close();

@@ -37,7 +37,12 @@ export function estimateKettle(workload: Workload): Measurement | undefined {
 }
 
 export function recordKettle(workload: Workload, { seconds, megabytes, digest, sample }: Measurement): void {
-  const recording = { seconds: Number(seconds.toFixed(3)), megabytes, digest, yardstick: Number(yardstick().toFixed(4)) };
+  const recording = {
+    seconds: Number(seconds.toFixed(3)),
+    megabytes,
+    digest,
+    yardstick: Number(yardstick().toFixed(4)),
+  };
   writeFileSync(recordingsFile, `${JSON.stringify({ ...readRecordings(), [workload.name]: recording }, null, 2)}\n`);
   writeFileSync(sampleFileOf(workload), `${sample.join('\n')}\n`);
 }

@@ -90,7 +90,9 @@ export function timeSteps(options: Options): void {
 
   for (const rows of chosen(options, options.rows, [1_000_000, 1000])) {
     const results = chosen(options, options.shape, keysOf(widths)).flatMap((shape) =>
-      chosen(options, options.text, keysOf(texts)).flatMap((text) => [...timings(folder, { rows, shape, text }, options)]),
+      chosen(options, options.text, keysOf(texts)).flatMap((text) => [
+        ...timings(folder, { rows, shape, text }, options),
+      ]),
     );
     printTable([
       ['Step', 'Rows a second', 'Process s', 'Peak MB', 'Rows', 'Shape', 'Text', 'Via'],

@@ -8,13 +8,19 @@ import { environmentUnder, findProgram } from './programs.js';
 function fontSettings(root) {
   if (root === '/') return {};
   const file = path.join(root, 'fonts.conf');
-  writeFileSync(file, `<fontconfig><dir>${root}/usr/share/fonts</dir><cachedir>${root}/font-cache</cachedir></fontconfig>`);
+  writeFileSync(
+    file,
+    `<fontconfig><dir>${root}/usr/share/fonts</dir><cachedir>${root}/font-cache</cachedir></fontconfig>`,
+  );
   return { FONTCONFIG_FILE: file };
 }
 
 function launch() {
   const { root, file } = findProgram('chromium');
-  return chromium.launch({ executablePath: file, env: { ...process.env, ...environmentUnder(root), ...fontSettings(root) } });
+  return chromium.launch({
+    executablePath: file,
+    env: { ...process.env, ...environmentUnder(root), ...fontSettings(root) },
+  });
 }
 
 /** Gives a function that opens a page in a real browser, which starts when first needed and stops after the suite. */

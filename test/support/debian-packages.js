@@ -7,11 +7,7 @@ const run = (program, args) => execFileSync(program, args, { stdio: ['ignore', '
 
 /** Runs apt-get with lists and downloads of its own, so that it does not touch or lock the system's. */
 function aptGet(workFolder, args) {
-  const settings = [
-    `Dir::State::Lists=${workFolder}/lists`,
-    `Dir::Cache=${workFolder}`,
-    'Debug::NoLocking=true',
-  ];
+  const settings = [`Dir::State::Lists=${workFolder}/lists`, `Dir::Cache=${workFolder}`, 'Debug::NoLocking=true'];
   run('apt-get', ['-qq', ...settings.flatMap((setting) => ['-o', setting]), ...args]);
 }
 
