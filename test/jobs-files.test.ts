@@ -3,7 +3,8 @@ import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { ZipFile } from 'yazl';
-import { removablePath } from '../src/entries/shared/files/disk.js';
+import { removablePath } from '../src/entries/shared/files/operations.js';
+import { FileSystem } from '../src/io/file-system/file-system.js';
 import { kjb, scratch } from './support/files.js';
 import { run } from './support/run.js';
 
@@ -32,7 +33,7 @@ describe('deleting', () => {
   test.each(['', ' ', '/', '/tmp/..', 'file:///', '${UNSET}/../data', '%%UNSET%%/..'])(
     'the path "%s" is refused',
     (name) => {
-      expect(() => removablePath(name)).toThrow(/left alone|is empty/);
+      expect(() => removablePath(new FileSystem(), name)).toThrow(/left alone|is empty/);
     },
   );
 

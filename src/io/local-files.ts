@@ -135,3 +135,7 @@ export function newTemporaryFolder(prefix: string, parent = temporaryFolder()): 
 export function renameLocalFile(file: string, target: string): void {
   fs.renameSync(file, target);
 }
+
+export function setLocalMode(file: string, mode: number): void {
+  fs.chmodSync(file, mode);
+}

@@ -20,8 +20,8 @@ function parseProperties(text: string): Record<string, string> {
 }
 
 /** Java reads most of these as Latin-1. A byte order mark says that an editor saved Unicode instead. */
-export function readProperties(file: string, declared = 'ISO-8859-1'): Record<string, string> {
-  const { text, encoding } = readMarkedText(file, { encoding: declared });
+export function readProperties(file: string, declared = 'ISO-8859-1', bytes?: Buffer): Record<string, string> {
+  const { text, encoding } = readMarkedText(file, { encoding: declared, bytes });
   const properties = parseProperties(text);
   for (const pair of Object.entries(properties)) requireValid(pair.join('='), file, encoding);
   return properties;

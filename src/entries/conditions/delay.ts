@@ -6,11 +6,20 @@ const units = { 0: SECOND, 1: MINUTE, 2: HOUR };
 
 export default defineEntry({
   type: 'DELAY',
+  name: 'Wait for',
   role: 'support',
-  summary: 'Waits for a time.',
+  summary: 'Waits for a given length of time.',
   settings: {
-    amount: integer('maximumTimeout', { default: 0 }),
-    unit: choice('scaletime', ['0', '1', '2'], { otherwise: '2', about: '0 is seconds, 1 minutes and 2 hours.' }),
+    amount: integer('maximumTimeout', {
+      label: 'Maximum timeout',
+      default: 0,
+      about: 'This is how long the entry waits.',
+    }),
+    unit: choice('scaletime', ['0', '1', '2'], {
+      label: 'Time unit',
+      otherwise: '2',
+      about: '0 is seconds, 1 is minutes and 2 is hours.',
+    }),
   },
   keepsErrors: true,
   async run({ settings: { amount, unit }, signal }) {

@@ -15,7 +15,7 @@ import { parseDate } from '../../values/date-parse.js';
 import { isYes } from '../../values/platform.js';
 import { javaRegex } from '../../values/regex.js';
 import { epochMillis } from '../../values/timestamp.js';
-import { comparisonSettings, itemsOf, meets, parseDouble } from '../shared/comparison.js';
+import { comparisonSettings, splitList, meetsCondition, parseDouble } from '../shared/comparison.js';
 import { textOfField } from '../shared/result-row.js';
 
 const textTests = {
@@ -28,24 +28,36 @@ const textTests = {
   endswith: (value, operand) => value.endsWith(operand),
   notendwith: (value, operand) => !value.endsWith(operand),
   regexp: (value, operand) => javaRegex(operand, { whole: true }).test(value),
-  inlist: (value, operand) => itemsOf(operand).includes(value),
-  notinlist: (value, operand) => !itemsOf(operand).includes(value),
+  inlist: (value, operand) => splitList(operand).includes(value),
+  notinlist: (value, operand) => !splitList(operand).includes(value),
 } satisfies Record<string, (value: string, operand: string) => boolean>;
 
 const schema = {
-  source: choice('valuetype', ['field', 'variable'], { otherwise: 'field' }),
+  source: choice('valuetype', ['field', 'variable'], { label: 'Evaluate', otherwise: 'field' }),
   field: usedIf(
     ({ source }: { source: string }) => source === 'field',
-    required(expanded('fieldname', { about: 'A field of the first result row.' })),
+    required(expanded('fieldname', { label: 'Field name', about: 'It names a field of the first result row.' })),
   ),
-  variable: usedIf(({ source }: { source: string }) => source === 'variable', required(text('variablename'))),
-  onlyAsksIfSet: flag('successwhenvarset'),
-  type: choice('fieldtype', ['string', 'number', 'datetime', 'boolean'], { otherwise: 'string' }),
-  mask: expanded('mask', { default: 'M/d/yy, h:mm a' }),
-  textCondition: choice('successcondition', Object.keys(textTests) as (keyof typeof textTests)[], {
-    otherwise: 'equal',
+  variable: usedIf(
+    ({ source }: { source: string }) => source === 'variable',
+    required(text('variablename', { label: 'Variable name' })),
+  ),
+  onlyTestsIfSet: flag('successwhenvarset', {
+    label: 'Success when variable set',
+    about: 'Tests only whether the variable is set, whatever its value.',
   }),
-  truth: choice('successbooleancondition', ['true', 'false'], { otherwise: 'true' }),
+  type: choice('fieldtype', ['string', 'number', 'datetime', 'boolean'], { label: 'Type', otherwise: 'string' }),
+  mask: expanded('mask', { label: 'Mask', default: 'M/d/yy, h:mm a' }),
+  textCondition: choice('successcondition', Object.keys(textTests) as (keyof typeof textTests)[], {
+    label: 'Success condition',
+    otherwise: 'equal',
+    about: 'This condition applies to the type `string`.',
+  }),
+  booleanCondition: choice('successbooleancondition', ['true', 'false'], {
+    label: 'Success condition',
+    otherwise: 'true',
+    about: 'This condition applies to the type `boolean`.',
+  }),
   ...comparisonSettings,
 };
 type Settings = SettingsOf<typeof schema>;
@@ -59,44 +71,48 @@ function dateParser(pattern: string): (text: string) => number {
   };
 }
 
-/** For `check`: tests a value that is sure to be read, so that only the settings can fail. */
-function tryTest(settings: Settings): void {
-  if (settings.source === 'variable' && settings.onlyAsksIfSet) return;
-  holds(settings.type === 'datetime' ? dateFormatter(settings.mask)(0) : '0', settings);
+/** Runs the test on a value that is always valid, so that only the settings can make it throw. */
+function checkSettings(settings: Settings): void {
+  if (settings.source === 'variable' && settings.onlyTestsIfSet) return;
+  passesTest(settings.type === 'datetime' ? dateFormatter(settings.mask)(0) : '0', settings);
 }
 
-function holds(value: string, settings: Settings): boolean {
+function passesTest(value: string, settings: Settings): boolean {
   const { type, condition, operand, minimum, maximum } = settings;
   if (type === 'string') return textTests[settings.textCondition](value, operand);
-  if (type === 'boolean') return isYes(value) === (settings.truth === 'true');
+  if (type === 'boolean') return isYes(value) === (settings.booleanCondition === 'true');
   const parse = type === 'number' ? parseDouble : dateParser(settings.mask);
   if (condition === 'between' && parse(minimum) >= parse(maximum))
     throw new Error(`The minimum, ${minimum}, is not below the maximum, ${maximum}.`);
   // Of a list of dates, Kettle reads only the first.
   if (type === 'datetime' && condition.endsWith('inlist'))
     return (parse(value) === parse(operand)) === (condition === 'inlist');
-  return meets(parse(value), settings, parse);
+  return meetsCondition(parse(value), settings, parse);
 }
 
 function testVariable({ settings, variables }: EntryContext<Settings>): boolean {
   const { variable, type, textCondition, operand } = settings;
   if (!variable) throw new Error('No variable is named.');
-  const isSet = variables.get(variable.trim().replace(/^(\$[{[]|%%)|([}\]]|%%)$/g, '')) !== undefined;
-  if (settings.onlyAsksIfSet) return isSet;
+  const bareName = variable.trim().replace(/^(\$[{[]|%%)|([}\]]|%%)$/g, '');
+  const isSet = variables.get(bareName) !== undefined;
+  if (settings.onlyTestsIfSet) return isSet;
+
   if (!isSet && type === 'string' && textCondition === 'equal' && !operand) return true;
-  return holds(variables.expand(/\$[{[]|%%|[}\]]/.test(variable) ? variable : `\${${variable}}`), settings);
+  const isReference = /\$[{[]|%%|[}\]]/.test(variable);
+  return passesTest(variables.expand(isReference ? variable : `\${${variable}}`), settings);
 }
 
 export default defineEntry({
   type: 'SIMPLE_EVAL',
+  name: 'Simple evaluation',
   role: 'condition',
   summary: 'Tests a variable, or a field of the first result row.',
   settings: schema,
-  check: ({ settings }) => tryTest(settings),
+  check: ({ settings }) => checkSettings(settings),
   run(context) {
     const { settings, result } = context;
     if (settings.source === 'variable') return testVariable(context);
     if (!result.rows.length) throw new Error('There is no result row to take the field from.');
-    return holds(textOfField(result.rows[0], settings.field), settings);
+    return passesTest(textOfField(result.rows[0], settings.field), settings);
   },
 });

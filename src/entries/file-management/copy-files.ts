@@ -1,36 +1,48 @@
-import { existsSync, mkdirSync, unlinkSync } from 'node:fs';
 import { defineEntry, flag } from '../../sdk/index.js';
-import { copyFile, removablePath } from '../shared/files/disk.js';
-import { existing } from '../shared/files/selection.js';
-import { Tally } from '../shared/files/tally.js';
-import { linesOf, targetOf, transferSettings, transfersOf } from '../shared/files/transfer.js';
+import { ItemCounter } from '../shared/files/item-counter.js';
+import { copyFile, removablePath } from '../shared/files/operations.js';
+import { requireExisting } from '../shared/files/selection.js';
+import { linesOf, targetOf, transferEffects, transferSettings, transfersOf } from '../shared/files/transfer.js';
 
 export default defineEntry({
   type: 'COPY_FILES',
+  name: 'Copy files',
   summary: 'Copies files, by name or by folder and wildcard.',
   differences: [
-    'Copying a folder to a file fails the entry, where Kettle copies nothing and succeeds. So does copying a file onto itself, which Kettle empties.',
+    'Copying a folder to a file fails the entry. Kettle copies nothing and succeeds.',
+    'Copying a file onto itself fails the entry. Kettle empties the file.',
   ],
   settings: {
     ...transferSettings,
-    takesFolders: flag('copy_empty_folders'),
-    overwrites: flag('overwrite_files', { about: 'Otherwise a file that is there already is skipped.' }),
-    removesSource: flag('remove_source_files'),
+    takesFolders: flag('copy_empty_folders', {
+      label: 'Copy empty folders',
+      about: 'It applies only if subfolders are included and the line has no wildcard.',
+    }),
+    overwrites: flag('overwrite_files', {
+      label: 'Replace existing files',
+      about: 'When off, a file that exists at the destination is skipped.',
+    }),
+    removesSource: flag('remove_source_files', { label: 'Remove source files' }),
   },
+  effects: (settings) => transferEffects(settings, settings.removesSource),
   async run(context) {
-    const { settings, signal, addResultFile } = context;
-    const tally = new Tally(context);
-    await tally.each(linesOf(context), async (item) => {
-      const source = await existing(settings.removesSource ? removablePath(item.source) : item.source);
-      for (const transfer of await transfersOf(source, item, settings)) {
-        const [{ file }, target] = [transfer, targetOf(transfer)];
-        if (file.kind === 'folder') mkdirSync(target, { recursive: true });
-        if (file.kind === 'folder' || (!settings.overwrites && existsSync(target))) continue;
-        await copyFile(file, target, signal);
-        if (settings.removesSource) unlinkSync(file.path);
-        if (settings.addsToResult) addResultFile(target);
+    const { settings, files, addResultFile } = context;
+    const counter = new ItemCounter(context);
+    await counter.each(linesOf(context), async (line) => {
+      const lookUp = settings.removesSource ? files.stat(removablePath(files, line.source)) : files.find(line.source);
+      const source = requireExisting(await lookUp);
+      for (const transfer of await transfersOf(files, source, line, settings)) {
+        const { file } = transfer;
+        const target = targetOf(transfer);
+        if (file.kind === 'folder') {
+          await files.makeFolder(target);
+        } else if (settings.overwrites || !(await files.exists(target))) {
+          await copyFile(context, file, target);
+          if (settings.removesSource) await files.remove(file.path);
+          if (settings.addsToResult) addResultFile(target);
+        }
       }
     });
-    return tally.outcome();
+    return counter.outcome();
   },
 });

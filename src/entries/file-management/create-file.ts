@@ -1,22 +1,22 @@
-import { existsSync } from 'node:fs';
-import { asOutput, defineEntry, flag, path, required } from '../../sdk/index.js';
-import { writeWhole } from '../../io/output-file.js';
-import { resolvePath } from '../../io/paths.js';
+import { asOutput, defineEntry, flag, path, required, writesFile } from '../../sdk/index.js';
 
 export default defineEntry({
   type: 'CREATE_FILE',
-  summary: 'Creates an empty file, and its folder. A file that is there is left as it is.',
+  name: 'Create file',
+  summary: 'Creates an empty file, and its folder if that is missing. An existing file is left as it is.',
   settings: {
-    file: required(asOutput(path('filename'))),
-    failsIfThere: flag('fail_if_file_exists'),
-    addsToResult: flag('add_filename_result'),
+    file: required(asOutput(path('filename', { label: 'File name' }))),
+    failsIfExists: flag('fail_if_file_exists', { label: 'Fail if file exists' }),
+    addsToResult: flag('add_filename_result', { label: 'Add filename to result' }),
   },
-  run({ settings, log, addResultFile }) {
-    const file = resolvePath(settings.file);
-    const wasThere = existsSync(file);
-    if (!wasThere) writeWhole(file, Buffer.alloc(0), { createFolder: true, append: true });
+  effects: ({ file }) => [writesFile(file)],
+  async run({ settings, files, log, addResultFile }) {
+    const file = files.resolve(settings.file);
+    const existed = await files.exists(file);
+    // Appending nothing keeps a file that another process has made in the meantime.
+    if (!existed) await files.write(file, '', { createFolder: true, append: true });
     if (settings.addsToResult) addResultFile(file);
-    if (!wasThere || !settings.failsIfThere) return true;
+    if (!existed || !settings.failsIfExists) return true;
     log.error(`The file ${file} exists already.`);
     return false;
   },

@@ -1,39 +1,54 @@
-import { unlink } from 'node:fs/promises';
-import { defineEntry, list, path } from '../../sdk/index.js';
-import { localFile } from '../../io/input-file.js';
-import { deleteDifference, removablePath } from '../shared/files/disk.js';
-import {
-  filesOf,
-  isBehindLink,
-  itemSettings,
-  itemsOf,
-  selectionSettings,
-  unlessFromRows,
-} from '../shared/files/selection.js';
-import { Tally } from '../shared/files/tally.js';
+import { dirname, relative } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { defineEntry, path, writesFile } from '../../sdk/index.js';
+import type { FileSystem } from '../../io/file-system/file-system.js';
+import type { InputFile } from '../../io/file-system/input-file.js';
+import { joinPath } from '../../io/file-system/names.js';
+import { ItemCounter } from '../shared/files/item-counter.js';
+import { deleteDifference, removablePath } from '../shared/files/operations.js';
+import { fileList, filesOf, itemSettings, itemsOf, listedNames, selectionSettings } from '../shared/files/selection.js';
+
+/** Whether a file was found in `folder` by way of a link to another folder. */
+async function isBehindLink(files: FileSystem, folder: InputFile, file: InputFile): Promise<boolean> {
+  if (file === folder) return false;
+  const parent = dirname(file.path);
+  const withoutLinks = joinPath(await files.realPath(folder.path), relative(folder.path, parent));
+  return (await files.realPath(parent)) !== withoutLinks;
+}
 
 export default defineEntry({
   type: 'DELETE_FILES',
-  summary: 'Deletes files, by name or by folder and wildcard. Folders stay.',
+  name: 'Delete files',
+  summary: 'Deletes files, by name or by folder and wildcard. It deletes no folders.',
   differences: [deleteDifference, 'A link to another folder is not followed.'],
-  // A line without a name is passed over.
   settings: {
     ...selectionSettings,
-    items: unlessFromRows(list('fields/field', { ...itemSettings, name: path('name') })),
+    items: fileList({
+      ...itemSettings,
+      name: path('name', { label: 'File/Folder', about: 'A line without a name is skipped.' }),
+    }),
   },
+  effects: (settings) => listedNames(settings, 'name').map(writesFile),
   async run(context) {
-    const tally = new Tally(context);
-    if (context.settings.fromRows && context.result.rows.some(({ layout }) => layout.size < 2)) {
+    const { settings, files, result, log } = context;
+    const { includesSubfolders } = settings;
+    const counter = new ItemCounter(context);
+    if (settings.fromRows && result.rows.some(({ layout }) => layout.size < 2)) {
       // As in Kettle, this does not fail the entry.
-      context.log.error('Nothing is deleted, since the result rows lack their second field, the wildcard.');
-      return tally.outcome();
+      log.error('Nothing is deleted, since the result rows lack their second field, the wildcard.');
+      return counter.outcome();
     }
+
     const items = itemsOf(context, 'name', 'wildcard').filter(({ name }) => name.trim());
-    await tally.each(items, async ({ name, wildcard }) => {
-      const source = localFile(removablePath(name));
-      const files = await filesOf(source, wildcard, context.settings.isDeep);
-      await tally.each(files, (file) => isBehindLink(source, file) || unlink(file.path));
+    await counter.each(items, async ({ name, wildcard }) => {
+      const source = await files.stat(removablePath(files, name));
+      await counter.each(await filesOf(files, source, { wildcard, includesSubfolders }), async (file) => {
+        if (await isBehindLink(files, source, file)) return;
+        await files.remove(file.path);
+        // Lets a stop in between two files.
+        await nextTurn();
+      });
     });
-    return tally.outcome();
+    return counter.outcome();
   },
 });

@@ -1,28 +1,29 @@
-import { rm } from 'node:fs/promises';
-import { defineEntry, list, path, required } from '../../sdk/index.js';
-import { localFile } from '../../io/input-file.js';
-import { deleteDifference, removablePath } from '../shared/files/disk.js';
-import { fromRowsSetting, itemsOf, unlessFromRows } from '../shared/files/selection.js';
-import { successRule, Tally } from '../shared/files/tally.js';
+import { defineEntry, path, required, writesFile } from '../../sdk/index.js';
+import { ItemCounter, successRule } from '../shared/files/item-counter.js';
+import { deleteDifference, removablePath } from '../shared/files/operations.js';
+import { fileList, fromRowsSetting, itemsOf, listedNames } from '../shared/files/selection.js';
 
 export default defineEntry({
   type: 'DELETE_FOLDERS',
+  name: 'Delete folders',
   summary: 'Deletes folders with all that is in them.',
-  differences: [deleteDifference, 'A link to another folder is removed, not followed.'],
+  differences: [deleteDifference, 'A link to another folder is removed, and not followed.'],
   settings: {
-    items: unlessFromRows(list('fields/field', { name: required(path('name')) })),
+    items: fileList({ name: required(path('name', { label: 'Folder' })) }, 'Folders'),
     fromRows: fromRowsSetting,
-    success: successRule('limit_folders'),
+    success: successRule('limit_folders', { condition: 'Success condition', limit: 'Limit' }),
   },
+  effects: (settings) => listedNames(settings, 'name').map(writesFile),
   async run(context) {
-    const tally = new Tally(context, context.settings.success);
-    await tally.each(itemsOf(context, 'name'), async ({ name }) => {
-      const folder = localFile(removablePath(name));
+    const { settings, files, result } = context;
+    const counter = new ItemCounter(context, settings.success);
+    await counter.each(itemsOf(context, 'name'), async ({ name }) => {
+      const folder = await files.stat(removablePath(files, name));
       if (folder.kind === 'file') throw new Error(`${folder.path} is a file, not a folder.`);
-      await rm(folder.path, { recursive: true, force: true });
-      tally.done++;
+      await files.removeFolder(folder.path, { recursive: true });
+      counter.done++;
     });
-    context.result.deleted = tally.done;
-    return tally.outcome() && !tally.gaveUp;
+    result.deleted = counter.done;
+    return counter.outcome() && !counter.stoppedEarly;
   },
 });

@@ -1,17 +1,21 @@
-import { defineEntry } from '../../sdk/index.js';
-import { localFile } from '../../io/input-file.js';
-import { wildcardMatcher } from '../../io/listing.js';
-import { resultFileFilter } from '../shared/files/selection.js';
+import { defineEntry, readsFile } from '../../sdk/index.js';
+import { wildcardMatcher } from '../../io/file-system/listing.js';
+import { matchingResultFiles, resultFileFilter } from '../shared/files/selection.js';
 
 export default defineEntry({
   type: 'DELETE_RESULT_FILENAMES',
+  name: 'Delete filenames from result',
   role: 'support',
-  summary: 'Takes names off the list of result files. The files stay.',
+  summary: 'Takes names off the list of result files. It deletes no files.',
   settings: { filter: resultFileFilter },
-  run({ settings: { filter }, result: { files } }) {
-    const matches = wildcardMatcher(filter?.wildcard ?? '', filter?.exclusion);
-    for (const { path, kind, baseName } of [...files.keys()].map(localFile))
-      if (!filter || (kind !== 'missing' && matches(baseName))) files.delete(path);
+  effects: ({ filter }) => (filter ? [readsFile()] : []),
+  async run({ settings: { filter }, files, result }) {
+    if (!filter) {
+      result.files.clear();
+      return true;
+    }
+    const matches = wildcardMatcher(filter.wildcard, filter.exclusion);
+    for (const { path } of await matchingResultFiles(files, result, matches)) result.files.delete(path);
     return true;
   },
 });

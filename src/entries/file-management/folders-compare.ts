@@ -1,41 +1,71 @@
 import { relative } from 'node:path';
-import { choice, defineEntry, flag, path, regex, required, usedIf } from '../../sdk/index.js';
-import type { InputFile } from '../../io/input-file.js';
-import { folderContents, wildcardMatcher } from '../../io/listing.js';
-import { haveSameBytes } from '../shared/files/disk.js';
-import { existing } from '../shared/files/selection.js';
+import {
+  choice,
+  defineEntry,
+  flag,
+  path,
+  readsFile,
+  regex,
+  required,
+  usedIf,
+  type EntryContext,
+  type SettingsOf,
+} from '../../sdk/index.js';
+import type { InputFile } from '../../io/file-system/input-file.js';
+import { isWanted, wildcardMatcher } from '../../io/file-system/listing.js';
+import { haveSameBytes } from '../shared/files/operations.js';
+import { findExisting } from '../shared/files/selection.js';
+
+const schema = {
+  first: required(path('filename1', { label: 'File/Folder name 1' })),
+  second: required(path('filename2', { label: 'File/Folder name 2' })),
+  includesSubfolders: flag('include_subfolders', { label: 'Include subfolders' }),
+  scope: choice('compareonly', ['all', 'only_files', 'only_folders', 'specify'], {
+    label: 'Compare',
+    otherwise: 'all',
+    about: 'With `specify`, only the names that match the wildcard are compared.',
+  }),
+  wildcard: usedIf(
+    ({ scope }: { scope: string }) => scope === 'specify',
+    regex('wildcard', { label: 'Wildcard (RegExp)' }),
+  ),
+  comparesSize: flag('compare_filesize', { label: 'Compare file size' }),
+  comparesBytes: flag('compare_filecontent', { label: 'Compare file content' }),
+};
+
+const wantedByScope = { all: 'all', only_files: 'files', only_folders: 'folders', specify: 'all' } as const;
+
+/** What is to be compared in a folder, by its path within the folder. */
+async function contentsOf(
+  { settings, files }: EntryContext<SettingsOf<typeof schema>>,
+  folder: InputFile,
+): Promise<Map<string, InputFile>> {
+  const matches = wildcardMatcher(settings.scope === 'specify' ? settings.wildcard : '');
+  const all = await files.list(folder, settings.includesSubfolders);
+  const compared = all.filter((file) => isWanted(file, wantedByScope[settings.scope]) && matches(file.baseName));
+  return new Map(compared.map((file) => [relative(folder.path, file.path), file]));
+}
 
 export default defineEntry({
   type: 'FOLDERS_COMPARE',
+  name: 'Compare folders',
   role: 'condition',
   summary: 'Tests whether two folders hold the same names, and optionally the same sizes or bytes.',
-  differences: ['Files are paired by their paths within the folders; Kettle pairs them by short name alone.'],
-  settings: {
-    first: required(path('filename1')),
-    second: required(path('filename2')),
-    isDeep: flag('include_subfolders'),
-    only: choice('compareonly', ['all', 'only_files', 'only_folders', 'specify'], { otherwise: 'all' }),
-    wildcard: usedIf(({ only }: { only: string }) => only === 'specify', regex('wildcard')),
-    comparesSize: flag('compare_filesize'),
-    comparesBytes: flag('compare_filecontent'),
-  },
-  async run({ settings, log }) {
-    const [first, second] = [await existing(settings.first), await existing(settings.second)];
+  differences: ['Files are paired by their paths within the folders. Kettle pairs them by short name alone.'],
+  settings: schema,
+  effects: ({ first, second }) => [readsFile(first), readsFile(second)],
+  async run(context) {
+    const { settings, files, log } = context;
+    const first = await findExisting(files, settings.first);
+    const second = await findExisting(files, settings.second);
     if (first.kind !== second.kind) {
       log.error(`The ${first.kind} ${first.path} cannot be compared with the ${second.kind} ${second.path}.`);
       return false;
     }
     if (first.kind === 'file') return haveSameBytes(first, second);
 
-    const matches = wildcardMatcher(settings.only === 'specify' ? settings.wildcard : '');
-    const leftOut = settings.only === 'only_files' ? 'folder' : settings.only === 'only_folders' ? 'file' : 'missing';
-    const contentsOf = async (folder: InputFile): Promise<Map<string, InputFile>> => {
-      const files = (await folderContents(folder, settings.isDeep)).filter(
-        ({ kind, baseName }) => kind !== leftOut && matches(baseName),
-      );
-      return new Map(files.map((file) => [relative(folder.path, file.path), file]));
-    };
-    const [left, right] = [await contentsOf(first), await contentsOf(second)];
+    const left = await contentsOf(context, first);
+    const right = await contentsOf(context, second);
     if (left.size !== right.size) return false;
     for (const [name, file] of left) {
       const other = right.get(name);

@@ -1,6 +1,4 @@
-import fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
+import { basename, dirname } from 'node:path';
 import {
   asOutput,
   defineEntry,
@@ -11,20 +9,23 @@ import {
   list,
   onlyIf,
   path,
+  readsFile,
+  readsUrl,
   regex,
   required,
   secret,
   text,
   usedIf,
+  writesFile,
+  writesUrl,
+  type Effect,
   type EntryContext,
   type Setting,
   type SettingsOf,
 } from '../../sdk/index.js';
-import type { Chunks } from '../../io/archive.js';
-import { draftName } from '../../io/draft-names.js';
-import { inputFile, readChunks, requireFile } from '../../io/input-file.js';
-import { clearAtExit, clearAway } from '../../io/leftovers.js';
-import { resolvePath } from '../../io/paths.js';
+import { draftName } from '../../io/file-system/draft-names.js';
+import { readChunks, requireFile } from '../../io/file-system/input-file.js';
+import { joinPath } from '../../io/file-system/names.js';
 import {
   contentTypeIn,
   describeUrl,
@@ -35,116 +36,156 @@ import {
 } from '../../io/network/http.js';
 import { headerDifference } from '../../io/network/request-text.js';
 import { certificateDifference } from '../../io/network/trust.js';
+import { cancelCleanUp, cleanUpAtExit } from '../../io/process/clean-up.js';
+import type { Chunks } from '../../io/streams/chunks.js';
 import { javaRegex } from '../../values/regex.js';
-import { save } from '../shared/files/disk.js';
+import { saveFile } from '../shared/files/operations.js';
 import { stamped } from '../shared/files/stamp.js';
 import { textOfField } from '../shared/result-row.js';
 
 const unlessInFields = (setting: Setting<string>): Setting<string> =>
   usedIf(({ fields }: { fields?: object }) => !fields, setting);
 
+const extensionSetting = (tag: string, about: string): Setting<string> =>
+  usedIf(
+    ({ addsTime }: { addsTime: boolean }) => addsTime,
+    asOutput(expanded(tag, { label: 'Target file extension', about })),
+  );
+
 const schema = {
-  url: unlessInFields(required(expanded('url'))),
-  upload: path('uploadfilename', { about: 'A file to POST. Without one, the request is a GET.' }),
-  target: unlessInFields(required(asOutput(path('targetfilename')))),
+  url: unlessInFields(required(expanded('url', { label: 'URL' }))),
+  upload: path('uploadfilename', {
+    label: 'Upload file',
+    about: 'This file is sent in a POST request. Without one, the request is a GET.',
+  }),
+  target: unlessInFields(required(asOutput(path('targetfilename', { label: 'Target file' })))),
   fields: onlyIf(
-    flag('run_every_row'),
+    flag('run_every_row', { label: 'Run for every result row' }),
     group('', {
-      url: text('url_fieldname', { default: 'URL' }),
-      upload: text('upload_fieldname', { default: 'UPLOAD' }),
-      target: text('dest_fieldname', { default: 'DESTINATION' }),
+      url: text('url_fieldname', { label: 'Input field which contains URL', default: 'URL' }),
+      upload: text('upload_fieldname', { label: 'Input field which contains upload file name', default: 'UPLOAD' }),
+      target: text('dest_fieldname', {
+        label: 'Input field which contains destination file name',
+        default: 'DESTINATION',
+      }),
     }),
   ),
-  appends: flag('file_appended'),
-  addsTime: flag('date_time_added'),
-  extension: usedIf(
-    ({ addsTime }: { addsTime: boolean }) => addsTime,
-    asOutput(expanded('targetfilename_extension', { about: 'Follows the date and time, if those are added.' })),
+  appends: flag('file_appended', { label: 'Append to specified target file' }),
+  addsTime: flag('date_time_added', { label: 'Add date and time to file name' }),
+  extension: extensionSetting('targetfilename_extension', 'It follows the date and time, and is used only with them.'),
+  olderExtension: extensionSetting('targetfilename_extention', 'Older files spell the tag this way.'),
+  addsToResult: flag('addfilenameresult', { label: 'Add filename to result filenames', default: true }),
+  headers: list(
+    'headers/header',
+    { name: expanded('header_name', { label: 'Name' }), value: expanded('header_value', { label: 'Value' }) },
+    { label: 'Headers' },
   ),
-  olderExtension: usedIf(
-    ({ addsTime }: { addsTime: boolean }) => addsTime,
-    asOutput(expanded('targetfilename_extention')),
-  ),
-  addsToResult: flag('addfilenameresult', { default: true }),
-  headers: list('headers/header', { name: expanded('header_name'), value: expanded('header_value') }),
-  user: expanded('username'),
-  password: secret('password'),
-  proxyHost: expanded('proxy_host'),
-  proxyPort: integer('proxy_port', { default: 8080 }),
-  directHosts: regex('non_proxy_hosts', { about: 'A regular expression for the hosts that need no proxy.' }),
+  user: expanded('username', { label: 'Username' }),
+  password: secret('password', { label: 'Password' }),
+  proxyHost: expanded('proxy_host', { label: 'Proxy server for upload', about: 'It is used for downloads too.' }),
+  proxyPort: integer('proxy_port', { label: 'Proxy port', default: 8080 }),
+  directHosts: regex('non_proxy_hosts', {
+    label: 'Ignore proxy for hosts',
+    about: 'A host whose whole name matches this regular expression is reached without the proxy.',
+  }),
 };
 
-type Context = EntryContext<SettingsOf<typeof schema>>;
+type Settings = SettingsOf<typeof schema>;
+type Context = EntryContext<Settings>;
 type Transfer = Record<'url' | 'upload' | 'target', string>;
+
+const isFileUrl = (url: string): boolean => /^file:/i.test(url);
+
+function effectsOf({ url, upload, target, fields, addsTime }: Settings): Effect[] {
+  // Any row may name a file to post.
+  if (fields) return [writesUrl(), readsFile(), writesFile()];
+  const output = writesFile(addsTime ? undefined : target);
+  if (isFileUrl(url)) return [readsFile(url), output];
+  return upload ? [writesUrl(url), readsFile(upload), output] : [readsUrl(url), output];
+}
 
 function transfersOf({ settings, result, variables, job }: Context): Transfer[] {
   const { fields } = settings;
   if (!fields) return [settings];
   return result.rows.map((row) => {
     const read = (name: string): string => variables.expand(textOfField(row, name));
-    const given = (name: string, fallback: string): string => (row.layout.has(name) ? read(name) : fallback);
+    const readOr = (name: string, fallback: string): string => (row.layout.has(name) ? read(name) : fallback);
     return {
       url: read(fields.url),
-      upload: given(fields.upload, ''),
-      target: job.outputNamedBy('A result row', given(fields.target, settings.target)),
+      upload: readOr(fields.upload, ''),
+      target: job.outputNamedBy('A result row', readOr(fields.target, settings.target)),
     };
   });
 }
 
-/** The file grows only once all that it is to get has come. */
-async function append(target: string, chunks: Chunks, signal: AbortSignal): Promise<void> {
-  const draft = join(dirname(target), draftName(basename(target)));
-  clearAtExit(draft);
+/** Collects the chunks in a file of their own first, so that a broken download adds nothing to the target. */
+async function appendWhole(context: Context, target: string, chunks: Chunks): Promise<void> {
+  const { files } = context;
+  const path = joinPath(dirname(target), draftName(basename(target)));
+  await saveFile(context, path, chunks);
+  const download = await files.stat(path);
+  if (download.localPath) cleanUpAtExit(download.localPath);
   try {
-    await save(draft, chunks, signal);
-    await pipeline(fs.createReadStream(draft), fs.createWriteStream(target, { flags: 'a' }));
+    await files.copy(download, target, { append: true });
   } finally {
-    clearAway(draft);
+    await files.remove(path);
+    if (download.localPath) cancelCleanUp(download.localPath);
   }
 }
 
-async function fetchFile(client: HttpClient, transfer: Transfer, context: Context): Promise<string> {
-  const { settings, signal } = context;
-  const extension = settings.extension || settings.olderExtension;
-  const timed = stamped(transfer.target, '_yyyyMMdd_HHmmss', false) + (extension && `.${extension}`);
-  const target = resolvePath(settings.addsTime ? timed : transfer.target);
-  const keep = (chunks: Chunks): Promise<void> => (settings.appends ? append : save)(target, chunks, signal);
-  if (/^file:/i.test(transfer.url)) return keep(readChunks(await inputFile(transfer.url))).then(() => target);
-  const { url, target: asked } = resourceAt(transfer.url);
+function targetName({ addsTime, extension, olderExtension }: Settings, name: string): string {
+  if (!addsTime) return name;
+  const suffix = extension || olderExtension;
+  return stamped(name, '_yyyyMMdd_HHmmss', false) + (suffix && `.${suffix}`);
+}
+
+async function download(context: Context, client: HttpClient, transfer: Transfer, target: string): Promise<void> {
+  const { settings, files } = context;
+  const save = settings.appends ? appendWhole : saveFile;
+  if (isFileUrl(transfer.url)) return save(context, target, readChunks(await files.find(transfer.url)));
+
+  const resource = resourceAt(transfer.url);
   const headers = settings.headers.filter(({ value }) => value).map(({ name, value }): Pair => [name, value]);
-  const body = transfer.upload ? await inputFile(transfer.upload) : undefined;
+  const body = transfer.upload ? await files.find(transfer.upload) : undefined;
   if (body) requireFile(body);
   if (body && !contentTypeIn(headers)) headers.push(['Content-Type', 'application/x-www-form-urlencoded']);
-  await client.request({ url, target: asked, method: body ? 'POST' : 'GET', headers, body }, (response) => {
-    if (response.status !== 200) throw new Error(`${describeUrl(url)} answered with the status ${response.status}.`);
-    return keep(response.body);
+  await client.request({ ...resource, method: body ? 'POST' : 'GET', headers, body }, ({ status, body: content }) => {
+    if (status !== 200) throw new Error(`${describeUrl(resource.url)} answered with the status ${status}.`);
+    return save(context, target, content);
   });
-  return target;
+}
+
+function clientFor({ settings, signal }: Context): HttpClient {
+  const { user, password, proxyHost: host, proxyPort: port, directHosts } = settings;
+  const login = user ? { user, password } : undefined;
+  const isBypassed = (name: string): boolean =>
+    directHosts !== '' && javaRegex(directHosts, { whole: true }).test(name);
+  return new HttpClient({ signal, login, proxy: host ? { host, port, login, isBypassed } : undefined });
 }
 
 export default defineEntry({
   type: 'HTTP',
-  summary: 'Saves what a URL gives to a file, after posting a file to it if asked.',
+  name: 'HTTP',
+  summary: 'Requests a URL and saves the response to a file. It can post a file with the request.',
   differences: [
     certificateDifference,
     redirectDifference,
     'A failed request leaves the target file as it was. Kettle empties it.',
     headerDifference,
     'A file is posted byte for byte.',
-    'A result row needs no upload field, and without a destination field the target file is used.',
+    'A result row needs no upload field. If it has no destination field, the target file is used.',
   ],
   settings: schema,
+  effects: effectsOf,
   reaches: () => ['network'],
   async run(context) {
-    const { settings, signal, log, addResultFile } = context;
-    const { user, password, proxyHost: host, proxyPort: port, directHosts } = settings;
-    const login = user ? { user, password } : undefined;
-    const isBypassed = (name: string): boolean => !!directHosts && javaRegex(directHosts, { whole: true }).test(name);
-    const client = new HttpClient({ signal, login, proxy: host ? { host, port, login, isBypassed } : undefined });
+    const { settings, files, log, addResultFile } = context;
+    const client = clientFor(context);
     const transfers = transfersOf(context);
     try {
       for (const transfer of transfers) {
-        const target = await fetchFile(client, transfer, context);
+        const target = files.resolve(targetName(settings, transfer.target));
+        await download(context, client, transfer, target);
         log.basic(`Saved the response to ${target}.`);
         if (settings.addsToResult) addResultFile(target);
       }

@@ -1,49 +1,63 @@
-import { existsSync, unlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { asOutput, choice, defineEntry, flag, path, required, usedIf } from '../../sdk/index.js';
-import { wildcardMatcher } from '../../io/listing.js';
-import { copyFile, moveFile, readyFolder } from '../shared/files/disk.js';
-import { existing, resultFileFilter } from '../shared/files/selection.js';
-import { maskOf, stamped, stampSetting } from '../shared/files/stamp.js';
-import { successRule, Tally } from '../shared/files/tally.js';
+import { asOutput, choice, defineEntry, flag, path, readsFile, required, usedIf, writesFile } from '../../sdk/index.js';
+import { wildcardMatcher } from '../../io/file-system/listing.js';
+import { joinPath } from '../../io/file-system/names.js';
+import { ItemCounter, successRule } from '../shared/files/item-counter.js';
+import { copyFile, moveFile, requireFolder } from '../shared/files/operations.js';
+import { findExisting, resultFileFilter } from '../shared/files/selection.js';
+import { beforeExtensionSetting, maskOf, moveStampSetting, stamped } from '../shared/files/stamp.js';
 
 export default defineEntry({
   type: 'COPY_MOVE_RESULT_FILENAMES',
+  name: 'Process result filenames',
   summary: 'Copies, moves or deletes the result files.',
-  differences: ['"At least so many files" counts the files handled; Kettle counts none.'],
+  differences: ['The condition `success_when_at_least` counts the files that were handled. Kettle counts none.'],
   settings: {
-    action: choice('action', ['copy', 'move', 'delete']),
+    action: choice('action', ['copy', 'move', 'delete'], { label: 'Action' }),
     filter: resultFileFilter,
     folder: usedIf(
       ({ action }: { action: string }) => action !== 'delete',
-      required(asOutput(path('destination_folder'))),
+      required(asOutput(path('destination_folder', { label: 'Destination folder' }))),
     ),
-    createsFolder: flag('CreateDestinationFolder'),
-    overwrites: flag('OverwriteFile'),
-    stamp: stampSetting('add_date', 'add_time'),
-    stampsBeforeExtension: flag('AddDateBeforeExtension'),
-    dropsSource: flag('RemovedSourceFilename', { about: 'Takes the old name off the result files.' }),
-    addsToResult: flag('AddDestinationFilename'),
-    success: successRule('nr_errors_less_than'),
+    createsFolder: flag('CreateDestinationFolder', { label: 'Create destination folder' }),
+    overwrites: flag('OverwriteFile', {
+      label: 'Replace existing file',
+      about: 'When off, a file that exists at the destination is skipped.',
+    }),
+    stamp: moveStampSetting,
+    stampsBeforeExtension: beforeExtensionSetting,
+    dropsSource: flag('RemovedSourceFilename', { label: 'Remove source filenames from result' }),
+    addsToResult: flag('AddDestinationFilename', { label: 'Add destination filename to result' }),
+    success: successRule('nr_errors_less_than', { condition: 'Success condition', limit: 'Nr errors lesser than' }),
+  },
+  effects({ action, folder }) {
+    if (action === 'delete') return [writesFile()];
+    return action === 'copy' ? [readsFile(), writesFile(folder)] : [readsFile(), writesFile(), writesFile(folder)];
   },
   async run(context) {
-    const { settings, result, signal, addResultFile } = context;
+    const { settings, files, result, addResultFile } = context;
     const { action, filter } = settings;
-    const folder = action === 'delete' ? '' : readyFolder(settings.folder, settings.createsFolder);
+    const folder =
+      action === 'delete' ? '' : await requireFolder(files, files.resolve(settings.folder), settings.createsFolder);
     const matches = wildcardMatcher(filter?.wildcard ?? '', filter?.exclusion);
-    const tally = new Tally(context, settings.success);
-    await tally.each([...result.files.keys()], async (name) => {
-      const file = await existing(name);
+
+    const counter = new ItemCounter(context, settings.success);
+    await counter.each([...result.files.keys()], async (name) => {
+      const file = await findExisting(files, name);
       if (!matches(file.baseName)) return;
-      const target = join(folder, stamped(file.baseName, maskOf(settings.stamp), settings.stampsBeforeExtension));
-      if (action === 'delete') unlinkSync(file.path);
-      else if (!settings.overwrites && existsSync(target)) return;
-      else await (action === 'copy' ? copyFile(file, target, signal) : moveFile(file.path, target, signal));
-      if (action === 'delete' || settings.dropsSource) result.files.delete(name);
-      if (action !== 'delete' && settings.addsToResult) addResultFile(target);
-      tally.done++;
+      const target = joinPath(folder, stamped(file.baseName, maskOf(settings.stamp), settings.stampsBeforeExtension));
+      if (action === 'delete') {
+        await files.remove(file.path);
+        result.files.delete(name);
+      } else {
+        if (!settings.overwrites && (await files.exists(target))) return;
+        if (action === 'copy') await copyFile(context, file, target);
+        else await moveFile(context, file.path, target);
+        if (settings.dropsSource) result.files.delete(name);
+        if (settings.addsToResult) addResultFile(target);
+      }
+      counter.done++;
     });
-    result.counters.written = tally.done;
-    return tally.outcome();
+    result.counters.written = counter.done;
+    return counter.outcome();
   },
 });

@@ -1,5 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, utimesSync } from 'node:fs';
-import { dirname, join, parse, sep } from 'node:path';
+import { dirname, parse, sep } from 'node:path';
 import {
   asOutput,
   choice,
@@ -8,21 +7,24 @@ import {
   path,
   regex,
   required,
+  writesFile,
   type EntryContext,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { zipEntries, type ZipEntry } from '../../io/archive.js';
-import { localFile, type InputFile } from '../../io/input-file.js';
-import { wildcardMatcher } from '../../io/listing.js';
+import type { FileSystem } from '../../io/file-system/file-system.js';
+import type { InputFile } from '../../io/file-system/input-file.js';
+import { wildcardMatcher } from '../../io/file-system/listing.js';
+import { joinPath } from '../../io/file-system/names.js';
+import { zipEntries, type ZipEntry } from '../../io/streams/archive.js';
 import { messageOf } from '../../values/errors.js';
-import { textsOfRow } from '../shared/result-row.js';
-import { afterwardsSetting, disposer } from '../shared/files/after-archiving.js';
-import { readyFolder, save } from '../shared/files/disk.js';
-import { existing, filesOf, unlessFromRows } from '../shared/files/selection.js';
+import { afterwardsSetting, sourceDisposer, sourceEffects } from '../shared/files/after-archiving.js';
+import { ItemCounter, successRule } from '../shared/files/item-counter.js';
+import { requireFolder, saveFile } from '../shared/files/operations.js';
+import { filesOf, findExisting, unlessFromRows } from '../shared/files/selection.js';
 import { maskOf, stamped, stampSetting, UNIQUE_MASK } from '../shared/files/stamp.js';
-import { successRule, Tally } from '../shared/files/tally.js';
+import { textsOfRow } from '../shared/result-row.js';
 
-/** Whether an entry is written although its name is taken, by how much larger it is than the file there. */
+/** Whether an entry is written although its name is taken. `excess` is its size minus that of the existing file. */
 const writesAnyway = {
   SKIP: () => false,
   OVERWRITE: () => true,
@@ -37,96 +39,125 @@ const writesAnyway = {
 } satisfies Record<string, (excess: number) => boolean>;
 
 const schema = {
-  source: unlessFromRows(required(path('zipfilename', { about: 'An archive, or a folder of them.' }))),
-  sourceWildcard: unlessFromRows(regex('wildcardSource', { about: "Matches an archive's full path." })),
-  fromRows: flag('isfromprevious', { about: 'Each result row gives a source and its wildcard.' }),
-  folder: required(asOutput(path('targetdirectory'))),
-  createsFolder: flag('createfolder'),
-  usesOwnFolder: flag('rootzip', { about: 'Unpacks each archive into a folder of its name.' }),
-  wildcard: regex('wildcard', { about: "Matches an entry's whole `zip:file:` URL." }),
-  exclusion: regex('wildcardexclude'),
-  stamp: stampSetting('adddate', 'addtime'),
-  stampsEntryTime: flag('addOriginalTimestamp'),
-  keepsEntryTime: flag('setOriginalModificationDate'),
-  ifThere: choice('iffileexists', Object.keys(writesAnyway) as (keyof typeof writesAnyway)[], { otherwise: 'SKIP' }),
-  afterwards: afterwardsSetting('afterunzip', 'create_move_to_directory'),
-  addsToResult: flag('addfiletoresult'),
+  source: unlessFromRows(
+    required(path('zipfilename', { label: 'Zip File name', about: 'It names an archive, or a folder of archives.' })),
+  ),
+  sourceWildcard: unlessFromRows(
+    regex('wildcardSource', { label: 'Source Wildcard (RegExp)', about: "It must match an archive's full path." }),
+  ),
+  fromRows: flag('isfromprevious', {
+    label: 'Get args from previous',
+    about: 'Each result row gives a source and its wildcard.',
+  }),
+  folder: required(asOutput(path('targetdirectory', { label: 'Target Directory' }))),
+  createsFolder: flag('createfolder', { label: 'Create folder' }),
+  usesOwnFolder: flag('rootzip', {
+    label: 'Use zipfile name as root directory',
+    about: 'Unpacks each archive into a subfolder that is named after it.',
+  }),
+  wildcard: regex('wildcard', {
+    label: 'Include Wildcard (RegExp)',
+    about: "It must match an entry's whole `zip:file:` URL.",
+  }),
+  exclusion: regex('wildcardexclude', { label: 'Exclude Wildcard (RegExp)' }),
+  stamp: stampSetting,
+  stampsEntryTime: flag('addOriginalTimestamp', {
+    label: 'Add original timestamp',
+    about: "The date and time in a file's name are those of its entry in the archive, and not the current ones.",
+  }),
+  keepsEntryTime: flag('setOriginalModificationDate', { label: 'Set modification date to original' }),
+  ifExists: choice('iffileexists', Object.keys(writesAnyway) as (keyof typeof writesAnyway)[], {
+    label: 'If file exists',
+    otherwise: 'SKIP',
+    about: '`ZIP_BIG` overwrites if the entry is larger than the file, and `ZIP_BIG_SMALL` if it is smaller.',
+  }),
+  afterwards: afterwardsSetting('afterunzip', 'After extraction', 'create_move_to_directory'),
+  addsToResult: flag('addfiletoresult', { label: 'Add extracted file to result' }),
   success: successRule('nr_limit'),
 };
 type Context = EntryContext<SettingsOf<typeof schema>>;
 
-/** The path of a name in a folder, unless the name or a link on the way leads out of it. */
-function within(folder: string, name: string): string {
-  const target = join(folder, name);
-  let known = target;
-  while (!existsSync(known)) known = dirname(known);
-  if (`${realpathSync(known)}${sep}`.startsWith(join(realpathSync(folder), sep))) return target;
+/** The path of a name in a folder. Throws if the name, or a link on the way, leads out of the folder. */
+async function pathInside(files: FileSystem, folder: string, name: string): Promise<string> {
+  const target = joinPath(folder, name);
+  let existing = target;
+  while (!(await files.exists(existing))) existing = dirname(existing);
+  const realFolder = joinPath(await files.realPath(folder), sep);
+  if (joinPath(await files.realPath(existing), sep).startsWith(realFolder)) return target;
   throw new Error(`The entry "${name}" would land outside ${folder}.`);
 }
 
-async function extract({ settings, signal, addResultFile }: Context, entry: ZipEntry, folder: string): Promise<void> {
-  const { ifThere } = settings;
+async function extract(context: Context, entry: ZipEntry, folder: string): Promise<void> {
+  const { settings, files, addResultFile } = context;
+  const { ifExists } = settings;
   const name = stamped(entry.name, maskOf(settings.stamp), true, settings.stampsEntryTime ? entry.modified : undefined);
-  const there = localFile(within(folder, name));
-  const isTaken = there.kind !== 'missing';
-  if (isTaken && ifThere === 'FAIL') throw new Error(`The file ${there.path} exists already.`);
-  if (isTaken && !writesAnyway[ifThere](entry.size - there.size)) return;
-  const target = isTaken && ifThere === 'UNIQ' ? stamped(there.path, UNIQUE_MASK) : there.path;
-  await save(target, entry.chunks(), signal);
-  if (settings.keepsEntryTime) utimesSync(target, new Date(entry.modified), new Date(entry.modified));
+  const previous = await files.stat(await pathInside(files, folder, name));
+  const isTaken = previous.kind !== 'missing';
+  if (isTaken && ifExists === 'FAIL') throw new Error(`The file ${previous.path} exists already.`);
+  if (isTaken && !writesAnyway[ifExists](entry.size - previous.size)) return;
+
+  const target = isTaken && ifExists === 'UNIQ' ? stamped(previous.path, UNIQUE_MASK) : previous.path;
+  await saveFile(context, target, entry.chunks());
+  if (settings.keepsEntryTime) await files.setModified(target, entry.modified);
   if (settings.addsToResult) addResultFile(target);
 }
 
-async function unpack(context: Context, tally: Tally, archive: InputFile, root: string): Promise<void> {
-  const { settings } = context;
-  const folder = settings.usesOwnFolder ? within(root, parse(archive.path).name) : root;
+async function unpack(context: Context, counter: ItemCounter, archive: InputFile, root: string): Promise<void> {
+  const { settings, files, signal } = context;
+  const folder = settings.usesOwnFolder ? await pathInside(files, root, parse(archive.path).name) : root;
   const matches = wildcardMatcher(settings.wildcard, settings.exclusion);
-  mkdirSync(folder, { recursive: true });
+  await files.makeFolder(folder);
   try {
-    await tally.each(zipEntries(archive.path), async (entry) => {
-      if (entry.isFolder) mkdirSync(within(folder, entry.name), { recursive: true });
+    await counter.each(zipEntries(archive), async (entry) => {
+      if (entry.isFolder) await files.makeFolder(await pathInside(files, folder, entry.name));
       else if (matches(`zip:${archive.url}!/${entry.name}`)) await extract(context, entry, folder);
     });
   } catch (error) {
-    context.signal.throwIfAborted();
-    // Kettle counts an archive that it cannot read twice.
-    tally.errors++;
+    signal.throwIfAborted();
+    // Kettle counts two errors for an archive that it cannot read.
+    counter.errors++;
     throw new Error(`${archive.path} cannot be unpacked: ${messageOf(error)}`, { cause: error });
   }
 }
 
 export default defineEntry({
   type: 'UNZIP',
-  summary: 'Unpacks a zip archive, or each one in a folder.',
+  name: 'Unzip file',
+  summary: 'Unpacks a zip archive, or each archive in a folder.',
   differences: [
-    'A file that is there already is left alone under "skip", "fail" and "unique name"; Kettle can overwrite it.',
+    'Under "skip", "fail" and "unique name", an existing file is left alone. Kettle can overwrite it.',
     'An entry that would land outside the target folder is an error.',
-    'So is an archive that expands past 64 MB and past 500 times its size (SAMOVAR_MAX_EXPANSION).',
+    'An archive that expands past 64 MB and past 500 times its size (SAMOVAR_MAX_EXPANSION) is an error.',
     'An archive is deleted or moved only if all its entries were unpacked.',
   ],
   settings: schema,
+  effects: ({ source, fromRows, folder, afterwards }) => [
+    ...sourceEffects(fromRows ? undefined : source, afterwards),
+    writesFile(folder),
+  ],
   async run(context) {
-    const { settings, result, signal } = context;
+    const { settings, files, result } = context;
     if (settings.fromRows && !result.rows.length) throw new Error('There is no result row to name an archive.');
-    const root = readyFolder(settings.folder, settings.createsFolder);
-    const dispose = disposer(settings.afterwards, signal);
-    // A missing archive is past any limit on errors, unless a row names it.
-    if (!settings.fromRows) await existing(settings.source);
+    const root = await requireFolder(files, files.resolve(settings.folder), settings.createsFolder);
+    const dispose = await sourceDisposer(context, settings.afterwards);
+    // A missing archive fails the entry whatever the limit on errors, unless a row names it.
+    if (!settings.fromRows) await findExisting(files, settings.source);
+
     const sources = settings.fromRows ? result.rows.map(textsOfRow) : [[settings.source, settings.sourceWildcard]];
-    const tally = new Tally(context, settings.success);
-    await tally.each(sources, async ([name, wildcard = '']) => {
-      const source = await existing(name);
+    const counter = new ItemCounter(context, settings.success);
+    await counter.each(sources, async ([name, wildcard = '']) => {
+      const source = await findExisting(files, name);
       const matches = wildcardMatcher(wildcard);
-      const archives = (await filesOf(source, '', false)).filter((file) => file === source || matches(file.path));
-      await tally.each(archives, async (archive) => {
-        const { errors } = tally;
-        await unpack(context, tally, archive, root);
-        if (tally.errors > errors) return;
+      const archives = (await filesOf(files, source)).filter((file) => file === source || matches(file.path));
+      await counter.each(archives, async (archive) => {
+        const errorsBefore = counter.errors;
+        await unpack(context, counter, archive, root);
+        if (counter.errors > errorsBefore) return;
         await dispose(archive.path);
-        tally.done++;
+        counter.done++;
       });
     });
-    result.counters.written = tally.done;
-    return tally.outcome() && !tally.gaveUp;
+    result.counters.written = counter.done;
+    return counter.outcome() && !counter.stoppedEarly;
   },
 });

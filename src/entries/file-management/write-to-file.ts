@@ -1,23 +1,24 @@
-import { asOutput, defineEntry, expanded, flag, path, required } from '../../sdk/index.js';
-import { writeWhole } from '../../io/output-file.js';
-import { resolvePath } from '../../io/paths.js';
+import { asOutput, defineEntry, expanded, flag, path, required, writesFile } from '../../sdk/index.js';
 import { charsetNamed } from '../../values/charset.js';
 
 export default defineEntry({
   type: 'WRITE_TO_FILE',
+  name: 'Write to file',
   role: 'support',
   summary: 'Writes a text to a file.',
   differences: ['An empty text gives an empty file, where Kettle fails.'],
   settings: {
-    file: required(asOutput(path('filename'))),
-    createFolder: flag('createParentFolder'),
-    append: flag('appendFile'),
-    content: expanded('content'),
-    encoding: expanded('encoding'),
+    file: required(asOutput(path('filename', { label: 'File name' }))),
+    createsFolder: flag('createParentFolder', { label: 'Create parent folder' }),
+    appends: flag('appendFile', { label: 'Append file' }),
+    content: expanded('content', { label: 'Text' }),
+    encoding: expanded('encoding', { label: 'Encoding' }),
   },
-  run({ settings, log }) {
-    const file = resolvePath(settings.file);
-    writeWhole(file, charsetNamed(settings.encoding).encode(settings.content, log.lackingIn(file)), settings);
+  effects: ({ file }) => [writesFile(file)],
+  async run({ settings, files, log, signal }) {
+    const file = files.resolve(settings.file);
+    const bytes = charsetNamed(settings.encoding).encode(settings.content, log.lackingIn(file));
+    await files.write(file, bytes, { append: settings.appends, createFolder: settings.createsFolder, signal });
     return true;
   },
 });

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { dirname, relative, sep } from 'node:path';
 import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
@@ -12,147 +11,182 @@ import {
   regex,
   required,
   text,
+  writesFile,
   type EntryContext,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { zipEntries, type Chunks } from '../../io/archive.js';
-import { localFile, readChunks, type InputFile } from '../../io/input-file.js';
-import { wildcardMatcher } from '../../io/listing.js';
-import { resolvePath } from '../../io/paths.js';
-import { textsOfRow } from '../shared/result-row.js';
-import { afterwardsSetting, disposer } from '../shared/files/after-archiving.js';
-import { readyFolder, removablePath, save } from '../shared/files/disk.js';
-import { filesOf, unlessFromRows } from '../shared/files/selection.js';
-import { maskOf, stamped, stampSetting, UNIQUE_MASK } from '../shared/files/stamp.js';
+import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
+import { wildcardMatcher } from '../../io/file-system/listing.js';
+import { zipEntries } from '../../io/streams/archive.js';
+import type { Chunks } from '../../io/streams/chunks.js';
 import { dateInRunZone } from '../../values/zoned-date.js';
+import { afterwardsSetting, removesSource, sourceDisposer, sourceEffects } from '../shared/files/after-archiving.js';
+import { removablePath, requireFolder, saveFile } from '../shared/files/operations.js';
+import { filesOf, requireExisting, unlessFromRows } from '../shared/files/selection.js';
+import { maskOf, stamped, stampSetting, UNIQUE_MASK } from '../shared/files/stamp.js';
+import { textsOfRow } from '../shared/result-row.js';
+
+const OVERWRITE = '-1';
+const NEW_NAME = '0';
+const APPEND = '1';
+const DO_NOTHING = '2';
+const FAIL = '3';
 
 const schema = {
-  source: unlessFromRows(required(path('sourcedirectory'))),
+  source: unlessFromRows(required(path('sourcedirectory', { label: 'Source Directory/file' }))),
   wildcard: unlessFromRows(
-    regex('wildcard', { about: 'With sub-folders, it must match both the short name and the full path.' }),
+    regex('wildcard', {
+      label: 'Include Wildcard (RegExp)',
+      about: 'If subfolders are included, it must match both the short name and the full path.',
+    }),
   ),
-  exclusion: unlessFromRows(regex('wildcardexclude')),
-  isDeep: flag('include_subfolders'),
-  archive: unlessFromRows(required(asOutput(path('zipfilename')))),
-  stamp: stampSetting('adddate', 'addtime'),
-  createsFolder: flag('createparentfolder'),
+  exclusion: unlessFromRows(regex('wildcardexclude', { label: 'Exclude Wildcard (RegExp)' })),
+  includesSubfolders: flag('include_subfolders', { label: 'Include sub-folders' }),
+  archive: unlessFromRows(required(asOutput(path('zipfilename', { label: 'Zip File name' })))),
+  stamp: stampSetting,
+  createsFolder: flag('createparentfolder', { label: 'Create Parent folder' }),
   compression: choice('compressionrate', ['1', '0', '2', '3'], {
+    label: 'Compression',
     synonyms: ['-1'],
     otherwise: '1',
-    about: '0 is none, 1 normal, 2 best and 3 fastest.',
+    about: '0 is none, 1 is normal, 2 is the best and 3 is the fastest.',
   }),
-  ifThere: choice('ifzipfileexists', ['-1', '0', '1', '2', '3'], {
-    otherwise: '-1',
-    about: '0 takes a new name, 1 appends, 2 does nothing and 3 fails. Anything else overwrites.',
+  ifExists: choice('ifzipfileexists', [OVERWRITE, NEW_NAME, APPEND, DO_NOTHING, FAIL], {
+    label: 'If zip File exists',
+    otherwise: OVERWRITE,
+    about: '0 takes a new name, 1 appends, 2 does nothing and 3 fails. Any other value overwrites the archive.',
   }),
-  afterwards: afterwardsSetting('afterzip', 'createMoveToDirectory'),
+  afterwards: afterwardsSetting('afterzip', 'After Zipping', 'createMoveToDirectory'),
   fromRows: flag('isfromprevious', {
+    label: 'Get arguments from previous',
     about: 'Each result row gives a source, a wildcard, an exclusion and an archive.',
   }),
   pathDepth: text('stored_source_path_depth', {
+    label: 'Stored source path depth',
     expects: { form: /^\d+( :.*)?$/, what: 'a whole number', otherwise: '0' },
-    about: "How many parts of the path of a row's file are stored; 0 is all.",
+    about: 'For a file that a result row names, this many of the last parts of its path are stored. 0 stores all.',
   }),
-  addsToResult: flag('addfiletoresult'),
+  addsToResult: flag('addfiletoresult', { label: 'Add Zip file to result' }),
 };
 type Settings = SettingsOf<typeof schema>;
+type Context = EntryContext<Settings>;
 type Task = Pick<Settings, 'source' | 'wildcard' | 'exclusion' | 'archive'>;
 
+/** A file that goes into the archive. */
 interface Member {
   name: string;
   modified: number;
   chunks(): Chunks;
 }
 
-const levels = { 0: 0, 1: 6, 2: 9, 3: 1 };
+const zlibLevels = { 0: 0, 1: 6, 2: 9, 3: 1 };
 
-/** The bytes of an archive. Members are read one at a time, as the bytes are taken. */
-function packed(members: AsyncIterable<Member>, compressionLevel: number): Readable {
+/** The bytes of an archive. Its members are read one at a time, as the bytes are taken. */
+function zipStream(members: AsyncIterable<Member>, compressionLevel: number): Readable {
   const zip = new ZipFile();
   const output = zip.outputStream as Readable;
   const fail = (error: Error): unknown => output.destroy(error);
-  const addAll = async (): Promise<void> => {
+
+  async function addAll(): Promise<void> {
     for await (const member of members) {
       const input = Readable.from(member.chunks(), { objectMode: false });
-      const drop = (): unknown => input.destroy();
-      output.once('close', drop);
+      const closeInput = (): unknown => input.destroy();
+      output.once('close', closeInput);
       zip.addReadStream(input, member.name, { mtime: dateInRunZone(member.modified), compressionLevel });
       await finished(input);
-      output.off('close', drop);
+      output.off('close', closeInput);
     }
     zip.end();
-  };
+  }
+
   zip.on('error', fail);
   addAll().catch(fail);
   return output;
 }
 
-async function* appended(archive: string | undefined, members: Member[]): AsyncGenerator<Member> {
-  const added = new Set(members.map(({ name }) => name));
-  for await (const entry of archive ? zipEntries(archive) : []) {
-    if (added.has(entry.name)) throw new Error(`${archive} has an entry "${entry.name}" already.`);
-    if (!entry.isFolder) yield entry;
+/** The files of the archive that is appended to, if there is one, and then the new members. */
+async function* allMembers(archive: InputFile | undefined, added: Member[]): AsyncGenerator<Member> {
+  if (archive) {
+    const addedNames = new Set(added.map(({ name }) => name));
+    for await (const entry of zipEntries(archive)) {
+      if (addedNames.has(entry.name)) throw new Error(`${archive.path} has an entry "${entry.name}" already.`);
+      if (!entry.isFolder) yield entry;
+    }
   }
-  yield* members;
+  yield* added;
 }
 
-async function sourcesOf(source: InputFile, { wildcard, exclusion }: Task, isDeep: boolean): Promise<InputFile[]> {
-  if (source.kind === 'missing') throw new Error(`${source.path} does not exist.`);
-  if (source.kind === 'file') return [source];
-  const matches = wildcardMatcher(wildcard, exclusion);
-  const all = await filesOf(source, '', isDeep);
-  const named = all.filter(({ baseName }) => matches(baseName));
-  if (!(isDeep ? named : all).length) throw new Error(`The folder ${source.path} has no file to pack.`);
-  return named.filter((file) => !isDeep || matches(file.path));
+async function filesToPack({ settings, files }: Context, source: InputFile, task: Task): Promise<InputFile[]> {
+  if (requireExisting(source).kind === 'file') return [source];
+  const { includesSubfolders } = settings;
+  const matches = wildcardMatcher(task.wildcard, task.exclusion);
+  const all = await filesOf(files, source, { includesSubfolders });
+  const matching = all.filter(({ baseName }) => matches(baseName));
+  if (!(includesSubfolders ? matching : all).length) throw new Error(`The folder ${source.path} has no file to pack.`);
+  return includesSubfolders ? matching.filter((file) => matches(file.path)) : matching;
 }
 
-async function pack(context: EntryContext<Settings>, task: Task): Promise<void> {
-  const { settings, signal, variables } = context;
-  const { ifThere } = settings;
-  const dispose = disposer(settings.afterwards, signal);
-  const source = localFile(settings.afterwards.action === '0' ? resolvePath(task.source) : removablePath(task.source));
-  const wanted = resolvePath(task.archive);
-  const isTaken = existsSync(wanted);
-  if (isTaken && ifThere === '3') throw new Error(`The file ${wanted} exists already.`);
-  const archive =
-    isTaken && ifThere === '0' ? stamped(`${wanted.replace(/\.zip$/i, '')}.zip`, `_${UNIQUE_MASK}`) : wanted;
-  if (!isTaken || ifThere !== '2') {
-    const files = (await sourcesOf(source, task, settings.isDeep)).filter((file) => file.path !== wanted);
+function memberOf({ settings, variables }: Context, source: InputFile, file: InputFile): Member {
+  let name: string;
+  if (file === source) {
     const depth = settings.fromRows ? parseInt(variables.expand(settings.pathDepth) || '1') : 1;
-    const nameOf = (file: InputFile): string =>
-      file === source ? file.path.split(sep).slice(1).slice(-depth).join('/') : relative(source.path, file.path);
-    const members = files.map((file) => ({
-      name: nameOf(file),
-      modified: file.modified,
-      chunks: () => readChunks(file),
-    }));
-    readyFolder(dirname(archive), settings.createsFolder);
-    const kept = isTaken && ifThere === '1' ? archive : undefined;
-    await save(archive, packed(appended(kept, members), levels[settings.compression]), signal);
-    for (const file of files) await dispose(file.path);
+    name = file.path.split(sep).slice(1).slice(-depth).join('/');
+  } else {
+    name = relative(source.path, file.path);
   }
-  if (settings.addsToResult) context.addResultFile(archive);
+  return { name, modified: file.modified, chunks: () => readChunks(file) };
+}
+
+async function pack(context: Context, task: Task): Promise<void> {
+  const { settings, files, addResultFile } = context;
+  const { afterwards } = settings;
+  const dispose = await sourceDisposer(context, afterwards);
+  const sourcePath = removesSource(afterwards) ? removablePath(files, task.source) : files.resolve(task.source);
+  const source = await files.stat(sourcePath);
+  const named = await files.stat(files.resolve(task.archive));
+
+  const action = named.kind === 'missing' ? OVERWRITE : settings.ifExists;
+  if (action === FAIL) throw new Error(`The file ${named.path} exists already.`);
+  const target =
+    action === NEW_NAME ? stamped(`${named.path.replace(/\.zip$/i, '')}.zip`, `_${UNIQUE_MASK}`) : named.path;
+
+  if (action !== DO_NOTHING) {
+    const packed = (await filesToPack(context, source, task)).filter((file) => file.path !== named.path);
+    const added = packed.map((file) => memberOf(context, source, file));
+    const members = allMembers(action === APPEND ? named : undefined, added);
+    await requireFolder(files, dirname(target), settings.createsFolder);
+    await saveFile(context, target, zipStream(members, zlibLevels[settings.compression]));
+    for (const file of packed) await dispose(file.path);
+  }
+  if (settings.addsToResult) addResultFile(target);
 }
 
 export default defineEntry({
   type: 'ZIP_FILE',
+  name: 'Zip file',
   summary: 'Packs a file, or the files of a folder, into a zip archive.',
   differences: [
-    'An archive that is given a new name is the one added to the result files, where Kettle hands on the old archive.',
-    "A result row without a wildcard takes all files; Kettle uses an earlier row's.",
+    'If the archive gets a new name, that one is added to the result files. Kettle adds the old archive.',
+    'A result row without a wildcard takes all files. Kettle uses the wildcard of an earlier row.',
   ],
   settings: schema,
+  effects: ({ source, archive, fromRows, stamp, afterwards }) => [
+    ...sourceEffects(fromRows ? undefined : source, afterwards),
+    writesFile(fromRows || maskOf(stamp) ? undefined : archive),
+  ],
   async run(context) {
-    const { settings, result } = context;
+    const { settings, result, job, log } = context;
     if (!settings.fromRows) {
       await pack(context, { ...settings, archive: stamped(settings.archive, maskOf(settings.stamp)) });
       return true;
     }
+
     const rows = result.rows.map(textsOfRow);
-    for (const [, , , archive = ''] of rows) context.job.outputNamedBy('A result row', archive);
-    for (const [source, wildcard, exclusion, archive] of rows) {
-      if (source && archive) await pack(context, { source, wildcard, exclusion, archive });
-      else context.log.error('A result row that names no source or no archive is skipped.');
+    const tasks = rows.map(([source, wildcard, exclusion, archive = '']) => ({ source, wildcard, exclusion, archive }));
+    for (const { archive } of tasks) job.outputNamedBy('A result row', archive);
+    for (const task of tasks) {
+      if (task.source && task.archive) await pack(context, task);
+      else log.error('A result row that names no source or no archive is skipped.');
     }
     return result.ok;
   },

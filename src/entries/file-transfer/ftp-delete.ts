@@ -7,17 +7,18 @@ import {
   integer,
   onlyIf,
   path,
+  readsFile,
   regex,
   secret,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { wildcardMatcher } from '../../io/listing.js';
+import { wildcardMatcher } from '../../io/file-system/listing.js';
 import { openFtp } from '../../io/network/ftp.js';
 import { hostKeyDifference } from '../../io/network/known-hosts.js';
 import { inRemoteFolder, plainName, type RemoteFolder } from '../../io/network/remote-folder.js';
 import { openSftp } from '../../io/network/sftp.js';
 import { certificateDifference } from '../../io/network/trust.js';
-import { successRule, Tally } from '../shared/files/tally.js';
+import { ItemCounter, successRule } from '../shared/files/item-counter.js';
 import {
   connectionType,
   ftpServer,
@@ -26,19 +27,31 @@ import {
   serverSettings,
   socksSetting,
 } from '../shared/network/ftp-settings.js';
-import { namesInRows } from '../shared/network/transfers.js';
+import { namesInRows, remoteEffect } from '../shared/network/transfers.js';
 
 const schema = {
   ...serverSettings,
-  protocol: choice('protocol', ['FTP', 'FTPS', 'SFTP', 'SSH']),
-  port: integer('port'),
+  protocol: choice('protocol', ['FTP', 'FTPS', 'SFTP', 'SSH'], {
+    label: 'Protocol',
+    about: 'SSH is SFTP that can use a key file and a proxy. Its timeout is in seconds.',
+  }),
+  port: integer('port', { label: 'Server port' }),
   type: connectionType('ftps_connection_type'),
   socks: socksSetting,
-  usesProxy: flag('useproxy', { about: 'For SSH, whose proxy is an HTTP one and whose time-out is in seconds.' }),
-  key: onlyIf(flag('publicpublickey'), group('', { file: path('keyfilename'), passphrase: secret('keyfilepass') })),
-  folder: expanded('ftpdirectory'),
-  wildcard: regex('wildcard', { about: 'Without one, nothing is deleted.' }),
-  takesRows: flag('copyprevious', { about: 'The result rows name the files, in place of the wildcard.' }),
+  usesProxy: flag('useproxy', { label: 'Use proxy', about: 'It applies only to SSH, which uses an HTTP proxy.' }),
+  key: onlyIf(
+    flag('publicpublickey', { label: 'Use Public Key' }),
+    group('', {
+      file: path('keyfilename', { label: 'Key file' }),
+      passphrase: secret('keyfilepass', { label: 'Key passphrase' }),
+    }),
+  ),
+  folder: expanded('ftpdirectory', { label: 'Remote directory' }),
+  wildcard: regex('wildcard', { label: 'Wildcard (regular expression)', about: 'If it is empty, nothing is deleted.' }),
+  fromRows: flag('copyprevious', {
+    label: 'Copy previous results to args',
+    about: 'The first field of each result row names a file, and the wildcard is not used.',
+  }),
   rule: successRule('nr_limit_success'),
 };
 
@@ -46,34 +59,43 @@ function connect(settings: SettingsOf<typeof schema>, signal: AbortSignal): Prom
   const { protocol, host, port, user, password, key, proxy, usesProxy, timeout } = settings;
   if (protocol === 'FTP') return openFtp(ftpServer({ ...settings, isBinary: true, encoding: 'UTF-8' }), signal);
   if (protocol === 'FTPS') return openFtp(ftpsServer(settings), signal);
+
   const server = { host, port: port > 0 ? port : 22, user, password };
   if (protocol === 'SFTP') return openSftp(server, signal);
-  const tunnel = usesProxy ? ({ ...proxy, kind: 'HTTP', login: proxy.user ? proxy : undefined } as const) : undefined;
+
+  const login = proxy.user ? proxy : undefined;
+  const tunnel = usesProxy ? ({ ...proxy, kind: 'HTTP', login } as const) : undefined;
   return openSftp({ ...server, key, proxy: tunnel, timeout: timeout * 1000 }, signal);
 }
 
 export default defineEntry({
   type: 'FTP_DELETE',
+  name: 'FTP delete',
   summary: "Deletes the matching files of a server's folder by FTP, FTPS or SFTP.",
   differences: [certificateDifference, hostKeyDifference, passiveDifference],
   settings: schema,
+  effects(settings) {
+    const { protocol, key } = settings;
+    if (protocol !== 'SSH') return [remoteEffect(protocol.toLowerCase(), settings, true)];
+    return [remoteEffect('sftp', settings, true), ...(key ? [readsFile(key.file)] : [])];
+  },
   reaches: () => ['network'],
   async run(context) {
     const { settings, result, log, signal } = context;
-    const { takesRows, wildcard } = settings;
-    if (takesRows && !result.rows.length) return true;
-    const named = new Set(takesRows ? namesInRows(result) : []);
-    const isWanted = takesRows || !wildcard ? (name: string) => named.has(name) : wildcardMatcher(wildcard);
-    const tally = new Tally(context, settings.rule);
+    const { fromRows, wildcard } = settings;
+    if (fromRows && !result.rows.length) return true;
+    const named = new Set(fromRows ? namesInRows(result) : []);
+    const isWanted = fromRows || !wildcard ? (name: string) => named.has(name) : wildcardMatcher(wildcard);
+    const counter = new ItemCounter(context, settings.rule);
     await inRemoteFolder(connect(settings, signal), settings, async (remote) =>
-      tally.each((await remote.list()).filter(isWanted), async (name) => {
+      counter.each((await remote.list()).filter(isWanted), async (name) => {
         await remote.remove(plainName(name));
         log.detailed(`Deleted ${name}.`);
-        tally.done++;
+        counter.done++;
       }),
     );
-    result.filesRetrieved = tally.done;
-    // As in Kettle, the success condition is asked only after an error.
-    return tally.outcome() || !tally.errors;
+    result.filesRetrieved = counter.done;
+    // As in Kettle, the success condition is tested only after an error.
+    return counter.outcome() || !counter.errors;
   },
 });

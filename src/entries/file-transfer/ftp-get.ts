@@ -5,19 +5,21 @@ import {
   passiveDifference,
   plainFtpSettings,
 } from '../shared/network/ftp-settings.js';
-import { getFiles, getSettings } from '../shared/network/ftp-transfers.js';
+import { getEffects, getFiles, getSettings } from '../shared/network/ftp-transfers.js';
 import { downloadDifference } from '../shared/network/transfers.js';
 
 export default defineEntry({
   type: 'FTP',
+  name: 'Get a file with FTP',
   summary: "Downloads the matching files of a server's folder by FTP.",
   differences: [
     passiveDifference,
     binaryFileDifference,
     downloadDifference,
-    'A failure to connect fails it, whatever its success condition.',
+    'A failure to connect fails the entry, whatever its success condition.',
   ],
-  settings: { ...getSettings, ...plainFtpSettings, folder: expanded('ftpdirectory') },
+  settings: { ...getSettings, ...plainFtpSettings, folder: expanded('ftpdirectory', { label: 'Remote directory' }) },
+  effects: (settings) => getEffects('ftp', settings),
   reaches: () => ['network'],
   run: (context) => getFiles(context, ftpServer(context.settings), 'Downloaded from ftp server'),
 });

@@ -6,10 +6,11 @@ import {
   passiveDifference,
   plainFtpSettings,
 } from '../shared/network/ftp-settings.js';
-import { putFiles, putSettings } from '../shared/network/ftp-transfers.js';
+import { putEffects, putFiles, putSettings } from '../shared/network/ftp-transfers.js';
 
 export default defineEntry({
   type: 'FTP_PUT',
+  name: 'Put a file with FTP',
   summary: "Uploads a folder's matching files by FTP.",
   differences: [
     uploadDifference,
@@ -18,9 +19,10 @@ export default defineEntry({
     'A missing local folder is an error. Kettle uploads nothing and succeeds.',
   ],
   settings: { ...putSettings, ...plainFtpSettings },
+  effects: (settings) => putEffects('ftp', settings),
   reaches: () => ['network'],
   async run(context) {
-    await putFiles(context, ftpServer(context.settings, { asWritten: true }));
+    await putFiles(context, ftpServer(context.settings, { keepsLogin: true }));
     return true;
   },
 });

@@ -1,4 +1,4 @@
-import { defineEntry, expanded } from '../../sdk/index.js';
+import { defineEntry, expanded, labelled } from '../../sdk/index.js';
 import { certificateDifference } from '../../io/network/trust.js';
 import {
   connectionType,
@@ -7,14 +7,21 @@ import {
   passiveDifference,
   verifyFtps,
 } from '../shared/network/ftp-settings.js';
-import { getFiles, getSettings } from '../shared/network/ftp-transfers.js';
+import { getEffects, getFiles, getSettings } from '../shared/network/ftp-transfers.js';
 import { downloadDifference } from '../shared/network/transfers.js';
 
 export default defineEntry({
   type: 'FTPS_GET',
+  name: 'Get a file with FTPS',
   summary: "Downloads the matching files of a server's folder by FTP over TLS.",
   differences: [certificateDifference, encryptedDataDifference, passiveDifference, downloadDifference],
-  settings: { ...getSettings, type: connectionType('connection_type'), folder: expanded('FTPSdirectory') },
+  settings: {
+    ...getSettings,
+    host: labelled('FTPS server name / IP address', getSettings.host),
+    type: connectionType('connection_type'),
+    folder: expanded('FTPSdirectory', { label: 'Remote directory' }),
+  },
+  effects: (settings) => getEffects('ftps', settings),
   reaches: () => ['network'],
   verify: verifyFtps,
   run: (context) => getFiles(context, ftpsServer(context.settings), 'Downloaded from FTPS server'),

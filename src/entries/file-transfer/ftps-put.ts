@@ -8,13 +8,15 @@ import {
   passiveDifference,
   verifyFtps,
 } from '../shared/network/ftp-settings.js';
-import { putFiles, putSettings } from '../shared/network/ftp-transfers.js';
+import { putEffects, putFiles, putSettings } from '../shared/network/ftp-transfers.js';
 
 export default defineEntry({
   type: 'FTPS_PUT',
+  name: 'Upload files to FTPS',
   summary: "Uploads a folder's matching files by FTP over TLS.",
   differences: [uploadDifference, certificateDifference, encryptedDataDifference, passiveDifference],
   settings: { ...putSettings, type: connectionType('connection_type') },
+  effects: (settings) => putEffects('ftps', settings),
   reaches: () => ['network'],
   verify: verifyFtps,
   async run(context) {

@@ -1,38 +1,45 @@
-import { join } from 'node:path';
-import { asOutput, defineEntry, expanded, flag, path, regex, required } from '../../sdk/index.js';
-import { wildcardMatcher } from '../../io/listing.js';
+import { asOutput, defineEntry, expanded, flag, path, regex, required, writesFile } from '../../sdk/index.js';
+import { wildcardMatcher } from '../../io/file-system/listing.js';
+import { joinPath } from '../../io/file-system/names.js';
 import { hostKeyDifference } from '../../io/network/known-hosts.js';
 import { inRemoteFolder, plainName } from '../../io/network/remote-folder.js';
-import { connectSftp, sftpSettings } from '../../steps/shared/network/sftp-settings.js';
-import { readyFolder } from '../shared/files/disk.js';
+import { connectSftp } from '../../steps/shared/network/sftp-settings.js';
+import { requireFolder } from '../shared/files/operations.js';
+import { sftpEffects, sftpServerSettings } from '../shared/network/sftp-settings.js';
 import { download, downloadDifference, namesInRows } from '../shared/network/transfers.js';
 
 export default defineEntry({
   type: 'SFTP',
+  name: 'Get a file with SFTP',
   summary: "Downloads the matching files of a server's folder by SFTP.",
   differences: [hostKeyDifference, downloadDifference],
   settings: {
-    ...sftpSettings,
-    folder: expanded('sftpdirectory'),
-    wildcard: regex('wildcard'),
-    takesRows: flag('copyprevious', { about: 'The result rows name the files, in place of the wildcard.' }),
-    target: required(asOutput(path('targetdirectory'))),
-    createsTarget: flag('createtargetfolder'),
-    removes: flag('remove'),
-    addsToResult: flag('isaddresult', { default: true }),
+    ...sftpServerSettings,
+    folder: expanded('sftpdirectory', { label: 'Remote directory' }),
+    wildcard: regex('wildcard', { label: 'Wildcard (regular expression)' }),
+    fromRows: flag('copyprevious', {
+      label: 'Copy previous results to args',
+      about: 'The first field of each result row names a file, and the wildcard is not used.',
+    }),
+    target: required(asOutput(path('targetdirectory', { label: 'Target directory' }))),
+    createsTarget: flag('createtargetfolder', { label: 'Create target folder' }),
+    removes: flag('remove', { label: 'Remove files after retrieval' }),
+    addsToResult: flag('isaddresult', { label: 'Add filenames to result', default: true }),
   },
+  effects: (settings) => [...sftpEffects(settings, settings.removes), writesFile(settings.target)],
   reaches: () => ['network'],
-  async run({ settings, result, log, signal, addResultFile }) {
-    const { takesRows, wildcard, removes, addsToResult } = settings;
-    if (takesRows && !result.rows.length) return true;
-    const named = new Set(takesRows ? namesInRows(result) : []);
-    const isWanted = takesRows ? (name: string) => named.has(name) : wildcardMatcher(wildcard);
-    const folder = readyFolder(settings.target, settings.createsTarget);
+  async run({ settings, files, result, log, signal, addResultFile }) {
+    const { fromRows, wildcard, removes, addsToResult } = settings;
+    if (fromRows && !result.rows.length) return true;
+    const named = new Set(fromRows ? namesInRows(result) : []);
+    const isWanted = fromRows ? (name: string) => named.has(name) : wildcardMatcher(wildcard);
+    const folder = await requireFolder(files, files.resolve(settings.target), settings.createsTarget);
+
     await inRemoteFolder(connectSftp(settings, signal), settings, async (remote) => {
       const names = (await remote.list()).filter(isWanted);
       for (const name of names) {
-        const target = join(folder, plainName(name));
-        await download(remote, name, target, removes);
+        const target = joinPath(folder, plainName(name));
+        await download(files, remote, { name, target, removes });
         log.detailed(`Got ${name}.`);
         if (addsToResult) addResultFile(target);
       }

@@ -5,12 +5,13 @@ import { nextStart, timerSettings } from '../shared/control/timer.js';
 
 export default defineEntry({
   type: 'SPECIAL',
+  name: 'Start and Dummy',
   role: 'support',
-  summary: 'The Start entry, which may wait for its timer, or a Dummy that hands on the result it gets.',
+  summary: 'Start begins a job, after waiting for its timer if it has one. Dummy passes on the result that it gets.',
   differences: ['A daily, weekly or monthly timer fires on the full minute.'],
   settings: {
-    isStart: flag('start'),
-    repeats: flag('repeat', { about: 'Starts the job again each time it ends, until it is stopped.' }),
+    isStart: flag('start', { label: 'Start', about: 'When off, the entry is a Dummy.' }),
+    repeats: flag('repeat', { label: 'Repeat', about: 'Starts the job again each time it ends, until it is stopped.' }),
     timer: group('', timerSettings),
   },
   neverEvaluates: true,
@@ -21,7 +22,7 @@ export default defineEntry({
     const millis = nextStart(settings.timer, now) - now;
     if (millis > 0) log.basic(`Sleeping: ${Math.floor(millis / 60_000)} minutes (sleep time=${millis})`);
     // A timer can fire a moment early, and would then be due again at once.
-    await sleep(millis && millis + 2, signal);
+    await sleep(millis > 0 ? millis + 2 : 0, signal);
     return true;
   },
 });

@@ -2,8 +2,9 @@ import { defineEntry } from '../../sdk/index.js';
 
 export default defineEntry({
   type: 'SUCCESS',
+  name: 'Success',
   role: 'support',
-  summary: 'Turns the result true and clears its errors.',
+  summary: 'Makes the result true and clears its errors.',
   settings: {},
   run: () => true,
 });

@@ -1,13 +1,16 @@
-import { defineEntry, expanded, refused, required } from '../../sdk/index.js';
+import { defineEntry, expanded, labelled, refused, required } from '../../sdk/index.js';
 import { isMailAddress } from '../../values/mail-address.js';
 
 export default defineEntry({
   type: 'MAIL_VALIDATOR',
+  name: 'Mail validator',
   role: 'condition',
-  summary: 'Succeeds if each of some e-mail addresses is well formed.',
+  summary: 'Succeeds if all the given e-mail addresses are well formed.',
   settings: {
-    addresses: required(expanded('emailAddress', { about: 'Divided by spaces.' })),
-    asksServer: refused('smtpCheck', "asking the domain's mail server"),
+    addresses: required(
+      expanded('emailAddress', { label: 'Email address', about: 'Several addresses are separated by spaces.' }),
+    ),
+    asksServer: labelled('SMTP check', refused('smtpCheck', "asking the domain's mail server")),
   },
   run({ settings: { addresses }, result, log }) {
     if (!addresses) throw new Error('The e-mail address is empty.');

@@ -6,14 +6,16 @@ import {
   integer,
   list,
   onlyIf,
+  readsFile,
   required,
   secret,
   text,
+  writesUrl,
   type EntryContext,
   type Run,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { inputFile, type InputFile } from '../../io/input-file.js';
+import type { InputFile } from '../../io/file-system/input-file.js';
 import { attached, sendMail, zipped, type Attachment } from '../../io/network/mail.js';
 import {
   asLines,
@@ -29,42 +31,61 @@ import { escapeHtml } from '../../values/escape.js';
 
 const schema = {
   ...mailSettings,
-  host: required(expanded('server')),
-  port: integer('port'),
-  login: onlyIf(flag('use_auth'), group('', { user: expanded('auth_user'), password: secret('auth_password') })),
-  message: group('', {
-    from: required(expanded('replyto', { about: "The sender's address." })),
-    fromName: expanded('replytoname'),
-    to: expanded('destination'),
-    cc: expanded('destinationCc'),
-    bcc: expanded('destinationBCc'),
-    replyTo: expanded('replyToAddresses'),
-    subject: expanded('subject'),
-  }),
-  comment: expanded('comment', { about: "The message's text." }),
-  person: expanded('contact_person'),
-  phone: expanded('contact_phone'),
-  fileTypes: onlyIf(
-    flag('include_files'),
-    list('filetypes/filetype', { code: text('') }, { about: 'The kinds of result file to attach, such as LOG.' }),
+  host: required(expanded('server', { label: 'SMTP Server' })),
+  port: integer('port', { label: 'Port' }),
+  login: onlyIf(
+    flag('use_auth', { label: 'Use authentication' }),
+    group('', {
+      user: expanded('auth_user', { label: 'Authentication user' }),
+      password: secret('auth_password', { label: 'Authentication password' }),
+    }),
   ),
-  zipName: onlyIf(flag('zip_files'), expanded('zip_name', { default: 'files.zip' })),
+  message: group('', {
+    from: required(expanded('replyto', { label: 'Sender address' })),
+    fromName: expanded('replytoname', { label: 'Sender name' }),
+    to: expanded('destination', { label: 'Destination address' }),
+    cc: expanded('destinationCc', { label: 'Cc' }),
+    bcc: expanded('destinationBCc', { label: 'BCc' }),
+    replyTo: expanded('replyToAddresses', { label: 'Reply to' }),
+    subject: expanded('subject', { label: 'Subject' }),
+  }),
+  comment: expanded('comment', { label: 'Comment', about: 'This is the text of the message.' }),
+  person: expanded('contact_person', { label: 'Contact person' }),
+  phone: expanded('contact_phone', { label: 'Contact phone' }),
+  fileTypes: onlyIf(
+    flag('include_files', { label: 'Attach file(s) to message' }),
+    list(
+      'filetypes/filetype',
+      { code: text('', { label: 'File type' }) },
+      { label: 'Select file type', about: 'The result files of these types, such as LOG, are attached.' },
+    ),
+  ),
+  zipName: onlyIf(
+    flag('zip_files', { label: 'Zip files to single archive' }),
+    expanded('zip_name', { label: 'Name of zip archive', default: 'files.zip' }),
+  ),
 };
 
 type Context = EntryContext<SettingsOf<typeof schema>>;
 
+/** The names of a run's parents, from the top, and then its own. */
 const namesDownTo = (run: Run | undefined): string[] => (run ? [...namesDownTo(run.parent), run.definition.name] : []);
 
-/** Kettle's labels and spacing, which filters of such mail may go by. */
+/** The labels and spacing are Kettle's, since mail filters may depend on them. */
 function reportLines({ name, settings, result, job }: Context): string[] {
   const date = settings.includesDate ? ['', dateLine(), ''] : [];
   if (settings.sendsOnlyComment) return date;
   const { errors, read, written, input, output, updated, rejected } = result.counters;
   return [
-    ...['Job:', '-----', `JobName    : ${job.definition.name}`],
-    ...[`Directory  : ${job.definition.directory || '/'}`, `JobEntry   : ${name}`, ''],
+    'Job:',
+    '-----',
+    `JobName    : ${job.definition.name}`,
+    `Directory  : ${job.definition.directory || '/'}`,
+    `JobEntry   : ${name}`,
+    '',
     ...date,
-    ...['Previous results:', '-'.repeat(17)],
+    'Previous results:',
+    '-'.repeat(17),
     `Job entry Nr         : ${result.entryNumber}`,
     `Errors               : ${errors}`,
     `Lines read           : ${read}`,
@@ -77,7 +98,8 @@ function reportLines({ name, settings, result, job }: Context): string[] {
     `Result               : ${result.ok}`,
     '',
     ...contactLines(settings.person, settings.phone),
-    ...['Path to this job entry:', '-'.repeat(24)],
+    'Path to this job entry:',
+    '-'.repeat(24),
     ...[...namesDownTo(job), name].map((each, depth) => '  '.repeat(depth) + each),
   ];
 }
@@ -89,26 +111,32 @@ function bodyOf(context: Context): string {
   return isHtml && !sendsOnlyComment ? body.replaceAll('\n', '<br>') : body;
 }
 
-async function resultFiles({ settings: { fileTypes, zipName }, result, log }: Context): Promise<Attachment[]> {
-  const files: InputFile[] = [];
+async function resultFiles({ settings: { fileTypes, zipName }, files, result, log }: Context): Promise<Attachment[]> {
+  const found: InputFile[] = [];
   for (const { path, type } of result.files.values()) {
     if (!fileTypes?.some(({ code }) => code.toUpperCase() === type)) continue;
-    const file = await inputFile(path);
-    if (file.kind === 'file') files.push(file);
+    const file = await files.find(path);
+    if (file.kind === 'file') found.push(file);
     log.basic(file.kind === 'file' ? `Attaching ${path}.` : `${path} is not a file, so it is not attached.`);
   }
-  return zipName && files.length ? [zipped(zipName, files)] : files.map(attached);
+  return zipName && found.length ? [zipped(zipName, found)] : found.map(attached);
 }
 
 export default defineEntry({
   type: 'MAIL',
+  name: 'Mail',
   role: 'support',
-  summary: "Sends an e-mail, with the previous entry's result and the result files if asked.",
+  summary: "Sends an e-mail, which can include the previous entry's result and the result files.",
   differences: [
     ...mailDifferences,
-    'The path to the entry names the jobs that it is in, and not every entry that has run.',
+    'The path to the entry lists the jobs that it is in. Kettle lists every entry that has run.',
   ],
   settings: schema,
+  effects: ({ host, images, fileTypes }) => [
+    writesUrl(host && `smtp://${host}`),
+    ...images.map(({ file }) => readsFile(file)),
+    ...(fileTypes ? [readsFile()] : []),
+  ],
   reaches: () => ['network'],
   async run(context) {
     const { settings, signal } = context;

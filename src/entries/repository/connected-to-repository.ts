@@ -2,13 +2,22 @@ import { ConditionNotMet, defineEntry, expanded, flag, onlyIf, required } from '
 
 export default defineEntry({
   type: 'CONNECTED_TO_REPOSITORY',
+  name: 'Check if connected to repository',
   role: 'condition',
   summary: 'Succeeds if the job runs with a repository.',
   settings: {
-    name: onlyIf(flag('isspecificrep'), required(expanded('repname', { about: 'Its name in repositories.xml.' }))),
+    name: onlyIf(
+      flag('isspecificrep', { label: 'Specify repository' }),
+      required(expanded('repname', { label: 'Repository name', about: 'This is its name in repositories.xml.' })),
+    ),
     user: onlyIf(
-      flag('isspecificuser'),
-      required(expanded('username', { about: 'Any will do: a file repository has no users.' })),
+      flag('isspecificuser', { label: 'Specify user' }),
+      required(
+        expanded('username', {
+          label: 'Username',
+          about: 'Any name is accepted, since a file repository has no users.',
+        }),
+      ),
     ),
   },
   run({ settings: { name, user }, job }) {

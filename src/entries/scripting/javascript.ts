@@ -8,7 +8,7 @@ import { packed, unpacked } from '../../languages/thread/packed-rows.js';
 import { reachOfCode, contextData, runServices } from '../../steps/shared/scripts/run-services.js';
 import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
-import { settledRow } from '../shared/result-row.js';
+import { materializedRow } from '../shared/result-row.js';
 
 export default defineEntry({
   type: 'EVAL',
@@ -25,7 +25,7 @@ export default defineEntry({
   async run({ name, settings: { source }, result, variables, log, job, signal }) {
     const owner = { name, variables, log, run: job };
     const { mayBlock, isDynamic } = scriptOf(source);
-    const rows = isDynamic || /rows/i.test(source) ? result.rows.map(settledRow) : [];
+    const rows = isDynamic || /rows/i.test(source) ? result.rows.map(materializedRow) : [];
     const task = { source, entry: contextData(owner), previous: dataOf(result, rows) };
     result.counters.errors = 0;
     const outcome = mayBlock

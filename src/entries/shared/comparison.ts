@@ -1,26 +1,29 @@
 import { choice, expanded, type SettingsOf } from '../../sdk/index.js';
 
-/** The tags with which an entry tests a number or a date. */
+/** The settings with which an entry tests a number or a date. */
 export const comparisonSettings = {
   condition: choice(
     'successnumbercondition',
     ['equal', 'different', 'smaller', 'smallequal', 'greater', 'greaterequal', 'between', 'inlist', 'notinlist'],
-    { otherwise: 'equal' },
+    { label: 'Success condition', otherwise: 'equal' },
   ),
-  operand: expanded('comparevalue'),
-  minimum: expanded('minvalue'),
-  maximum: expanded('maxvalue'),
+  operand: expanded('comparevalue', {
+    label: 'Value',
+    about: 'For `inlist` and `notinlist`, it is a list with commas between its items.',
+  }),
+  minimum: expanded('minvalue', { label: 'Min' }),
+  maximum: expanded('maxvalue', { label: 'Max' }),
 };
 
 /** Whether a value meets the condition. `parse` reads each operand that the condition uses. */
-export function meets(
+export function meetsCondition(
   value: number,
   { condition, operand, minimum, maximum }: SettingsOf<typeof comparisonSettings>,
   parse: (text: string) => number,
 ): boolean {
   if (condition === 'between') return value >= parse(minimum) && value <= parse(maximum);
   if (condition === 'inlist' || condition === 'notinlist')
-    return itemsOf(operand).some((item) => parse(item) === value) === (condition === 'inlist');
+    return splitList(operand).some((item) => parse(item) === value) === (condition === 'inlist');
   const other = parse(operand);
   return {
     equal: value === other,
@@ -32,14 +35,14 @@ export function meets(
   }[condition];
 }
 
-/** The trimmed items of a list. Commas at its end add none. */
-export const itemsOf = (list: string): string[] =>
+/** The trimmed items of a comma-separated list. Commas at its end add no items. */
+export const splitList = (list: string): string[] =>
   list
     .replace(/,+$/, '')
     .split(',')
     .map((item) => item.trim());
 
-/** Java's Double.parseDouble. */
+/** Reads a number as Java's `Double.parseDouble` does. */
 export function parseDouble(text: string): number {
   const [, digits] = /^\s*([+-]?(?:NaN|Infinity|(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?))[dDfF]?\s*$/.exec(text) ?? [];
   if (!digits) throw new Error(`"${text}" is not a number.`);

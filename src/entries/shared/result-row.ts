@@ -7,22 +7,22 @@ type TextReader = (row: Row) => string | null;
 const readers = new WeakMap<Layout, TextReader[]>();
 
 function readersOf(layout: Layout): TextReader[] {
-  if (!readers.has(layout))
-    readers.set(
-      layout,
-      layout.columns.map((column) => column.readerAs('String')),
-    );
-  return readers.get(layout) as TextReader[];
+  let known = readers.get(layout);
+  if (!known) {
+    known = layout.columns.map((column) => column.readerAs('String'));
+    readers.set(layout, known);
+  }
+  return known;
 }
 
-/** A field of a result row as text; '' for null. */
+/** A field of a result row as text. Null gives ''. */
 export const textOfField = ({ layout, row }: ResultRow, name: string): string =>
   readersOf(layout)[layout.find(name).index](row) ?? '';
 
 export const textsOfRow = ({ layout, row }: ResultRow): string[] => readersOf(layout).map((read) => read(row) ?? '');
 
-/** The row with its lazy text converted. */
-export function settledRow(given: ResultRow): ResultRow {
+/** The row with its lazy fields converted to their types. */
+export function materializedRow(given: ResultRow): ResultRow {
   const layout = given.layout.materialized();
   return layout === given.layout
     ? given

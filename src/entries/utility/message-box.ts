@@ -2,9 +2,13 @@ import { defineEntry, expanded } from '../../sdk/index.js';
 
 export default defineEntry({
   type: 'MSGBOX_INFO',
+  name: 'Display msgbox info',
   role: 'support',
-  summary: 'Succeeds, as it does in kitchen, where there is no screen. The message is logged at the Detailed level.',
-  settings: { title: expanded('titremessage'), message: expanded('bodymessage') },
+  summary: 'Logs its message at the Detailed level and succeeds. As under kitchen, no message box is shown.',
+  settings: {
+    title: expanded('titremessage', { label: 'Message Title' }),
+    message: expanded('bodymessage', { label: 'Message Body' }),
+  },
   keepsErrors: true,
   run({ settings: { title, message }, log }) {
     log.detailed(title ? `${title}: ${message}` : message);

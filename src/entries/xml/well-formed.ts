@@ -1,11 +1,11 @@
-import { choice, defineEntry, list } from '../../sdk/index.js';
-import { readWhole, type InputFile } from '../../io/input-file.js';
+import { choice, defineEntry, readsFile } from '../../sdk/index.js';
 import { parseXml } from '../../formats/xml/document.js';
+import { readWhole, type InputFile } from '../../io/file-system/input-file.js';
 import { messageOf } from '../../values/errors.js';
-import { itemsOf, selectionSettings, unlessFromRows } from '../shared/files/selection.js';
-import { sourceSettings, sweep, sweepRule } from '../shared/files/sweep.js';
+import { badFilesRule, processEachFile, sourceSettings } from '../shared/files/each-file.js';
+import { fileList, itemsOf, listedNames, selectionSettings } from '../shared/files/selection.js';
 
-async function check(file: InputFile): Promise<void> {
+async function requireWellFormed(file: InputFile): Promise<void> {
   try {
     parseXml(await readWhole(file), { ignoresNamespaces: true }).dispose();
   } catch (error) {
@@ -15,23 +15,28 @@ async function check(file: InputFile): Promise<void> {
 
 export default defineEntry({
   type: 'XML_WELL_FORMED',
+  name: 'Check if XML file is well formed',
   role: 'support',
   summary: 'Checks that XML files are well formed.',
   settings: {
     ...selectionSettings,
-    items: unlessFromRows(list('fields/field', sourceSettings)),
-    ...sweepRule('success_if_bad_formed_files_less'),
-    resultFiles: choice('resultfilenames', [
-      'all_filenames',
-      'only_well_formed_filenames',
-      'only_bad_formed_filenames',
-    ]),
+    items: fileList(sourceSettings),
+    ...badFilesRule('success_if_bad_formed_files_less'),
+    resultFiles: choice(
+      'resultfilenames',
+      ['all_filenames', 'only_well_formed_filenames', 'only_bad_formed_filenames'],
+      {
+        label: 'Add filenames',
+        about: 'Says which files become result files.',
+      },
+    ),
   },
+  effects: (settings) => listedNames(settings, 'name').map(readsFile),
   run(context) {
     const { resultFiles } = context.settings;
-    return sweep(context, {
+    return processEachFile(context, {
       sources: itemsOf(context, 'name', 'wildcard'),
-      work: check,
+      work: requireWellFormed,
       adds: { good: resultFiles !== 'only_bad_formed_filenames', bad: resultFiles !== 'only_well_formed_filenames' },
     });
   },

@@ -1,23 +1,28 @@
-import { defineEntry, flag, path, required } from '../../sdk/index.js';
-import { inputFile, readWhole } from '../../io/input-file.js';
+import { defineEntry, flag, path, readsFile, required } from '../../sdk/index.js';
 import { withXml } from '../../formats/xml/document.js';
 import { Schemas } from '../../formats/xml/schemas.js';
+import { readWhole } from '../../io/file-system/input-file.js';
 import { messageOf } from '../../values/errors.js';
-import { existing } from '../shared/files/selection.js';
+import { findExisting } from '../shared/files/selection.js';
 
 export default defineEntry({
   type: 'XSD_VALIDATOR',
+  name: 'XSD validator',
   role: 'support',
-  summary: 'Checks that an XML file is valid by a schema.',
+  summary: 'Checks that an XML file is valid against a schema.',
   differences: ['External entities and schemas on the network are never read, even with `allowExternalEntities`.'],
   settings: {
-    file: required(path('xmlfilename')),
-    schemaFile: required(path('xsdfilename')),
-    allowsDoctype: flag('allowExternalEntities'),
+    file: required(path('xmlfilename', { label: 'XML File name' })),
+    schemaFile: required(path('xsdfilename', { label: 'XSD File name' })),
+    allowsDoctype: flag('allowExternalEntities', {
+      label: 'Enable external entity for XSD validation',
+      about: 'Allows the XML file to have a DOCTYPE.',
+    }),
   },
-  async run({ name, settings, result, log }) {
-    const source = await readWhole(await inputFile(settings.file));
-    await existing(settings.schemaFile);
+  effects: ({ file, schemaFile }) => [readsFile(file), readsFile(schemaFile)],
+  async run({ name, settings, files, result, log }) {
+    const source = await readWhole(await files.find(settings.file));
+    await findExisting(files, settings.schemaFile);
     const schemas = new Schemas();
     try {
       withXml(source, {}, (document) => {
@@ -26,7 +31,7 @@ export default defineEntry({
       });
       return true;
     } catch (error) {
-      // As in Kettle, a fault in the XML is an answer, and is not counted as an error.
+      // As in Kettle, invalid XML makes the outcome false, but is not counted as an error.
       result.failure = { step: name, message: messageOf(error) };
       log.error(result.failure.message);
       return false;

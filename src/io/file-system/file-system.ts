@@ -165,6 +165,8 @@ export class FileSystem {
     if (provider === this.#archives) throw readOnlyError(path);
     if (options.createFolder) await this.makeFolder(dirname(target));
     if (provider === this.#providerOf(target) && (await provider.rename(path, target))) return;
+    // Removing the source after a copy onto itself would lose the file.
+    if (path === target) return;
     await this.copy(await this.stat(path), target, options);
     await provider.remove(path);
   }

@@ -6,7 +6,7 @@ import type { Chunks } from '../streams/chunks.js';
 import { messageOf } from '../../values/errors.js';
 import { charsetNamed, type Charset } from '../../values/charset.js';
 import { openSocket, stoppable, timeLimit, type Address, type Login, type Proxy } from './connection.js';
-import type { RemoteFolder } from './remote-folder.js';
+import type { RemoteFolder, WriteChunk } from './remote-folder.js';
 import { tlsOptions } from './trust.js';
 
 export interface FtpServer extends Address, Login {
@@ -73,14 +73,17 @@ class FtpFolder implements RemoteFolder {
     return names;
   }
 
-  async download(name: string, write: (chunk: Buffer) => void): Promise<void> {
+  async download(name: string, write: WriteChunk): Promise<void> {
     if (!this.isText) return this.#get(name, write);
     const convert = lineEnds(EOL);
     let isBinary: boolean | undefined;
-    await this.#get(name, (chunk) => (isBinary ??= looksBinary(chunk)) || write(convert(chunk)));
+    await this.#get(name, async (chunk) => {
+      isBinary ??= looksBinary(chunk);
+      if (!isBinary) await write(convert(chunk));
+    });
     // The server may have changed its bytes already, so it is fetched again.
     if (isBinary) await this.#inBinaryMode(() => this.#get(name, write));
-    else write(convert());
+    else await write(convert());
   }
 
   async upload(name: string, chunks: Chunks): Promise<void> {
@@ -121,15 +124,11 @@ class FtpFolder implements RemoteFolder {
     await stoppable(this.signal, this.close.bind(this), () => work().catch(explain));
   }
 
-  #get(name: string, write: (chunk: Buffer) => unknown): Promise<void> {
+  #get(name: string, write: WriteChunk): Promise<void> {
+    const writeAsync = async (chunk: Buffer): Promise<void> => write(chunk);
     const sink = new Writable({
       write(chunk: Buffer, _, done) {
-        try {
-          write(chunk);
-        } catch (error) {
-          return done(error as Error);
-        }
-        done();
+        writeAsync(chunk).then(() => done(), done);
       },
     });
     return this.call(`get ${name}`, () => this.client.downloadTo(sink, this.spelled(name)));

@@ -1,5 +1,7 @@
 import type { Chunks } from '../streams/chunks.js';
 
+export type WriteChunk = (chunk: Buffer) => void | Promise<void>;
+
 /** A session with a file server. Names are relative to the folder that it is in. */
 export interface RemoteFolder {
   enter(folder: string): Promise<void>;
@@ -9,7 +11,7 @@ export interface RemoteFolder {
   /** The names of the files, as the server gives them. */
   list(): Promise<string[]>;
   /** Ends only once the server has confirmed the whole transfer, as `upload` does. */
-  download(name: string, write: (chunk: Buffer) => void): Promise<void>;
+  download(name: string, write: WriteChunk): Promise<void>;
   upload(name: string, chunks: Chunks): Promise<void>;
   remove(name: string): Promise<void>;
   rename(name: string, target: string): Promise<void>;

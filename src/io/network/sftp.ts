@@ -6,7 +6,7 @@ import { resolveLocalPath } from '../file-system/file-system.js';
 import { messageOf } from '../../values/errors.js';
 import { openSocket, silence, stoppable, timeLimit, type Address, type Login, type Proxy } from './connection.js';
 import { knownKeys } from './known-hosts.js';
-import type { RemoteFolder } from './remote-folder.js';
+import type { RemoteFolder, WriteChunk } from './remote-folder.js';
 
 export interface SftpServer extends Address, Login {
   key?: { file: string; passphrase: string };
@@ -96,12 +96,12 @@ class SftpFolder implements RemoteFolder {
     return names;
   }
 
-  download(name: string, write: (chunk: Buffer) => void): Promise<void> {
+  download(name: string, write: WriteChunk): Promise<void> {
     return this.#withFile(name, 'r', async (handle) => {
       for (let start = 0, count = 2; ; start += count * BLOCK_BYTES, count = Math.min(2 * count, BLOCKS_AT_ONCE)) {
         const blocks = Array.from({ length: count }, (_, i) => this.#readBlock(name, handle, start + i * BLOCK_BYTES));
         for (const block of await Promise.all(blocks)) {
-          write(block);
+          await write(block);
           if (block.length < BLOCK_BYTES) return;
         }
       }

@@ -1,4 +1,3 @@
-import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import {
   asOutput,
@@ -8,78 +7,107 @@ import {
   flag,
   formatLogLine,
   group,
+  labelled,
   logLevels,
   onlyIf,
   path,
   required,
+  writesFile,
+  type Effect,
   type EntryContext,
   type Log,
   type Setting,
   type SettingsOf,
 } from '../../../sdk/index.js';
-import { resolvePath } from '../../../io/paths.js';
 import { textAt } from '../../../document/xml.js';
+import { makeLocalFolder } from '../../../io/local-files.js';
+import { LocalWriter } from '../../../io/local-streams.js';
 import { dateFormatter } from '../../../values/date-format.js';
+import { messageOf } from '../../../values/errors.js';
 import { platform } from '../../../values/platform.js';
 
-export const logLevelSetting = choice('loglevel', logLevels, { default: 'Basic', otherwise: 'Basic' });
+export const logLevelSetting = choice('loglevel', logLevels, {
+  label: 'Loglevel',
+  default: 'Basic',
+  otherwise: 'Basic',
+});
 
-const argumentsSetting: Setting<string[]> = custom(
-  'argument0',
-  'The arguments, in `argument0`, `argument1` and so on.',
-  (node, { variables }) => {
+const argumentsSetting: Setting<string[]> = labelled(
+  'Argument',
+  custom('argument0', 'The arguments are in `argument0`, `argument1` and so on.', (node, { variables }) => {
     const values: string[] = [];
-    for (let value; (value = textAt(node, `argument${values.length}`));) values.push(variables.expand(value));
-    return values;
-  },
+    for (;;) {
+      const value = textAt(node, `argument${values.length}`);
+      if (!value) return values;
+      values.push(variables.expand(value));
+    }
+  }),
 );
 
 /** The settings of an entry that starts something: its arguments, and a log file with a level of its own. */
 export const launchSettings = {
   logFile: onlyIf(
-    flag('set_logfile'),
+    flag('set_logfile', { label: 'Specify logfile' }),
     group('', {
-      name: required(asOutput(path('logfile'))),
-      extension: asOutput(expanded('logext')),
-      addsDate: flag('add_date'),
-      addsTime: flag('add_time'),
-      appends: flag('set_append_logfile'),
-      createsFolder: flag('create_parent_folder'),
+      name: required(asOutput(path('logfile', { label: 'Name of logfile' }))),
+      extension: asOutput(expanded('logext', { label: 'Extension of logfile' })),
+      addsDate: flag('add_date', { label: 'Include date in logfile' }),
+      addsTime: flag('add_time', { label: 'Include time in logfile' }),
+      appends: flag('set_append_logfile', { label: 'Append logfile' }),
+      createsFolder: flag('create_parent_folder', { label: 'Create parent folder' }),
       level: logLevelSetting,
     }),
   ),
   arguments: argumentsSetting,
-  perRow: flag('exec_per_row', { about: 'Runs once for each result row, until a run fails.' }),
-  rowAsArguments: flag('arg_from_previous'),
+  perRow: flag('exec_per_row', {
+    label: 'Execute for every input row',
+    about: 'Runs once for each result row, until a run fails.',
+  }),
+  rowAsArguments: flag('arg_from_previous', {
+    label: 'Copy previous results to args',
+    about: 'The fields of the result rows take the place of the arguments.',
+  }),
 };
 
-/** Does `work` with the log that the entry's settings ask for. A log file joins the result files. */
+type LaunchSettings = SettingsOf<typeof launchSettings>;
+
+function logFileName({ name, extension, addsDate, addsTime }: NonNullable<LaunchSettings['logFile']>): string {
+  const date = addsDate ? `_${dateFormatter('yyyyMMdd')(platform.now())}` : '';
+  const time = addsTime ? `_${dateFormatter('HHmmss')(platform.now())}` : '';
+  return `${name}${date}${time}${extension && `.${extension}`}`;
+}
+
+export function logFileEffects({ logFile }: LaunchSettings): Effect[] {
+  if (!logFile) return [];
+  return [writesFile(logFile.addsDate || logFile.addsTime ? undefined : logFileName(logFile))];
+}
+
+/** Does `work` with the log that the entry's settings ask for. A log file is added to the result files. */
 export async function withEntryLog<T>(
-  { settings: { logFile }, log, addResultFile }: EntryContext<SettingsOf<typeof launchSettings>>,
+  { settings: { logFile }, files, log, addResultFile }: EntryContext<LaunchSettings>,
   work: (log: Log) => Promise<T>,
 ): Promise<T> {
   if (!logFile) return work(log);
-  const stamp = (isOn: boolean, mask: string): string => (isOn ? `_${dateFormatter(mask)(platform.now())}` : '');
-  const stamps = stamp(logFile.addsDate, 'yyyyMMdd') + stamp(logFile.addsTime, 'HHmmss');
-  const file = resolvePath(`${logFile.name}${stamps}${logFile.extension && `.${logFile.extension}`}`);
-  if (logFile.createsFolder) mkdirSync(dirname(file), { recursive: true });
-  const descriptor = openSync(file, logFile.appends ? 'a' : 'w');
-  // A write that fails is reported at the end, since it must not throw into whatever step was logging.
-  let fault: Error | undefined;
+  // Each line is written as it is logged, without waiting, which only a local file allows.
+  const file = files.localPath(logFileName(logFile));
+  if (logFile.createsFolder) makeLocalFolder(dirname(file));
+  const writer = new LocalWriter(file, { append: logFile.appends });
+
+  // A failed write is reported at the end, since it must not throw into whatever step was logging.
+  let writeError: Error | undefined;
+  const fileLog = log.child(log.subject, logFile.level, (line) => {
+    try {
+      writer.write(formatLogLine(line));
+    } catch (error) {
+      writeError ??= new Error(`The log file ${file} could not be written: ${messageOf(error)}`);
+    }
+  });
   try {
-    const value = await work(
-      log.child(log.subject, logFile.level, (line) => {
-        try {
-          writeFileSync(descriptor, formatLogLine(line));
-        } catch (error) {
-          fault ??= new Error(`The log file ${file} could not be written: ${(error as Error).message}`);
-        }
-      }),
-    );
-    if (fault) throw fault;
+    const value = await work(fileLog);
+    if (writeError) throw writeError;
     return value;
   } finally {
-    closeSync(descriptor);
+    writer.close();
     addResultFile(file, 'LOG');
   }
 }

@@ -1,5 +1,4 @@
-import { realpathSync } from 'node:fs';
-import { dirname, join, relative } from 'node:path';
+// How entries name their files: in a list, in the result rows, or among the result files.
 import {
   flag,
   group,
@@ -10,34 +9,53 @@ import {
   required,
   usedIf,
   type EntryContext,
+  type Result,
+  type Schema,
   type Setting,
+  type SettingsOf,
 } from '../../../sdk/index.js';
-import { inputFile, type InputFile } from '../../../io/input-file.js';
-import { folderContents, wildcardMatcher } from '../../../io/listing.js';
+import type { FileSystem } from '../../../io/file-system/file-system.js';
+import type { InputFile } from '../../../io/file-system/input-file.js';
+import { wildcardMatcher } from '../../../io/file-system/listing.js';
 import { textsOfRow } from '../result-row.js';
 
 export const fromRowsSetting = flag('arg_from_previous', {
-  about: "Takes the list from the result rows, whose fields are in the order of the list's columns.",
+  label: 'Copy previous results to args',
+  about: "Takes the list from the result rows. Their fields must be in the order of the list's columns.",
 });
 
-/** A list of files, or of folders with a wildcard each. */
-/** A setting that the result rows can take the place of. */
+/** Marks a setting that the result rows can take the place of. */
 export const unlessFromRows = <T>(setting: Setting<T>): Setting<T> =>
   usedIf(({ fromRows }: { fromRows: boolean }) => !fromRows, setting);
 
-export const itemSettings = { name: required(path('name')), wildcard: regex('filemask') };
+/** An entry's list of files and folders. */
+export const fileList = <S extends Schema>(columns: S, label = 'Files/Folders'): Setting<SettingsOf<S>[]> =>
+  unlessFromRows(list('fields/field', columns, { label }));
 
-export const selectionSettings = {
-  items: unlessFromRows(list('fields/field', itemSettings)),
-  fromRows: fromRowsSetting,
-  isDeep: flag('include_subfolders'),
+export const itemSettings = {
+  name: required(path('name', { label: 'File/Folder' })),
+  wildcard: regex('filemask', {
+    label: 'Wildcard (RegExp)',
+    about: 'In a folder, it must match the whole short name of a file. An empty one takes all files.',
+  }),
 };
 
-/** An entry's own list, or the result rows read as one, by position. */
-export function itemsOf<Key extends string>(
-  { settings, result, variables }: EntryContext<{ items: Record<NoInfer<Key>, string>[]; fromRows: boolean }>,
-  ...columns: Key[]
-): Record<Key, string>[] {
+export const selectionSettings = {
+  items: fileList(itemSettings),
+  fromRows: fromRowsSetting,
+  includesSubfolders: flag('include_subfolders', { label: 'Include subfolders' }),
+};
+
+interface ListSettings<Column extends string> {
+  items: Record<Column, string>[];
+  fromRows: boolean;
+}
+
+/** The items of an entry's own list, or the result rows, whose fields are taken as the columns by position. */
+export function itemsOf<Column extends string>(
+  { settings, result, variables }: EntryContext<ListSettings<NoInfer<Column>>>,
+  ...columns: Column[]
+): Record<Column, string>[] {
   if (!settings.fromRows) return settings.items;
   return result.rows.map((row) => {
     const texts = textsOfRow(row);
@@ -45,30 +63,62 @@ export function itemsOf<Key extends string>(
       throw new Error(
         `The result rows need ${columns.length} fields (${columns.join(', ')}), but have ${texts.length}.`,
       );
-    return Object.fromEntries(columns.map((key, i) => [key, variables.expand(texts[i])])) as Record<Key, string>;
+    const values = columns.map((column, index) => [column, variables.expand(texts[index])]);
+    return Object.fromEntries(values) as Record<Column, string>;
   });
 }
 
-export async function existing(name: string): Promise<InputFile> {
-  const file = await inputFile(name);
+/** For `effects`: the names in a column of the list. If the result rows give them, it is one unknown name. */
+export function listedNames<Column extends string>(
+  { items, fromRows }: ListSettings<NoInfer<Column>>,
+  column: Column,
+): (string | undefined)[] {
+  return fromRows ? [undefined] : items.map((item) => item[column]).filter(Boolean);
+}
+
+/** `file` itself, unless it is missing. */
+export function requireExisting(file: InputFile): InputFile {
   if (file.kind === 'missing') throw new Error(`${file.path} does not exist.`);
   return file;
 }
 
-/** A file itself, or the files in a folder whose short names match. */
-export async function filesOf(source: InputFile, wildcard: string, isDeep: boolean): Promise<InputFile[]> {
-  if (source.kind !== 'folder') return source.kind === 'file' ? [source] : [];
-  const matches = wildcardMatcher(wildcard);
-  return (await folderContents(source, isDeep)).filter(({ kind, baseName }) => kind === 'file' && matches(baseName));
+export const findExisting = async (files: FileSystem, name: string): Promise<InputFile> =>
+  requireExisting(await files.find(name));
+
+/** Whether a name leads to a file or folder that exists and can be read. */
+export async function isReadable(files: FileSystem, name: string): Promise<boolean> {
+  const file = await files.find(name);
+  return file.kind !== 'missing' && files.canRead(file);
 }
 
-/** Whether a file was found in `folder` by way of a link to another folder. Such files are never deleted. */
-export const isBehindLink = (folder: InputFile, file: InputFile): boolean =>
-  file !== folder &&
-  realpathSync(dirname(file.path)) !== join(realpathSync(folder.path), relative(folder.path, dirname(file.path)));
+/** A file itself, or the files in a folder whose short names match. */
+export async function filesOf(
+  files: FileSystem,
+  source: InputFile,
+  { wildcard = '', includesSubfolders = false } = {},
+): Promise<InputFile[]> {
+  if (source.kind === 'missing') return [];
+  if (source.kind === 'file') return [source];
+  const matches = wildcardMatcher(wildcard);
+  const contents = await files.list(source, includesSubfolders);
+  return contents.filter(({ kind, baseName }) => kind === 'file' && matches(baseName));
+}
 
-/** The tags that narrow the result files down by their short names. */
+/** The result files that exist and whose short names match. */
+export async function matchingResultFiles(
+  files: FileSystem,
+  result: Result,
+  matches: (name: string) => boolean,
+): Promise<InputFile[]> {
+  const found = await Promise.all([...result.files.keys()].map((each) => files.stat(each)));
+  return found.filter(({ kind, baseName }) => kind !== 'missing' && matches(baseName));
+}
+
+/** The settings that select result files by their short names. */
 export const resultFileFilter = onlyIf(
-  flag('specify_wildcard'),
-  group('', { wildcard: regex('wildcard'), exclusion: regex('wildcardexclude') }),
+  flag('specify_wildcard', { label: 'Limit action to', about: 'Takes only the files whose short names match.' }),
+  group('', {
+    wildcard: regex('wildcard', { label: 'Wildcard (RegExp)' }),
+    exclusion: regex('wildcardexclude', { label: 'Exclude wildcard (RegExp)' }),
+  }),
 );

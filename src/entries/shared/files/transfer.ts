@@ -1,45 +1,52 @@
-import { basename, dirname, join, relative } from 'node:path';
+// What copying and moving files have in common.
+import { basename, dirname, relative } from 'node:path';
 import {
   asOutput,
   flag,
-  list,
   path,
+  readsFile,
   regex,
+  writesFile,
+  type Effect,
   type EntryContext,
   type Setting,
   type SettingsOf,
 } from '../../../sdk/index.js';
-import { localFile, type InputFile } from '../../../io/input-file.js';
-import { folderContents } from '../../../io/listing.js';
-import { resolvePath } from '../../../io/paths.js';
-import { readyFolder } from './disk.js';
-import { filesOf, itemsOf, selectionSettings, unlessFromRows } from './selection.js';
+import type { FileSystem } from '../../../io/file-system/file-system.js';
+import type { InputFile } from '../../../io/file-system/input-file.js';
+import { joinPath } from '../../../io/file-system/names.js';
+import { requireFolder } from './operations.js';
+import { fileList, filesOf, itemsOf, listedNames, selectionSettings } from './selection.js';
 
-/** Spoon marks a plain path with its side and line number. */
-function markedPath(tag: string): Setting<string> {
-  const setting = path(tag);
+/** Spoon puts a prefix such as `EMPTY_SOURCE_URL-0-` before a plain path. */
+function prefixedPath(tag: string, label: string): Setting<string> {
+  const setting = path(tag, { label });
   return { ...setting, read: (node, scope) => setting.read(node, scope).replace(/^EMPTY_(SOURCE|DEST)_URL-\d+-/, '') };
 }
 
-/** What copying and moving files have in common. */
 export const transferSettings = {
   ...selectionSettings,
-  items: unlessFromRows(
-    list('fields/field', {
-      source: markedPath('source_filefolder'),
-      destination: asOutput(markedPath('destination_filefolder')),
-      wildcard: regex('wildcard'),
-    }),
-  ),
-  destinationIsFile: flag('destination_is_a_file'),
-  createsFolder: flag('create_destination_folder'),
-  addsToResult: flag('add_result_filesname'),
+  items: fileList({
+    source: prefixedPath('source_filefolder', 'File/Folder source'),
+    destination: asOutput(prefixedPath('destination_filefolder', 'File/Folder destination')),
+    wildcard: regex('wildcard', { label: 'Wildcard (RegExp)' }),
+  }),
+  destinationIsFile: flag('destination_is_a_file', { label: 'Destination is a file' }),
+  createsFolder: flag('create_destination_folder', { label: 'Create destination folder' }),
+  addsToResult: flag('add_result_filesname', { label: 'Add files to result files name' }),
 };
 
-type Line = SettingsOf<typeof transferSettings>['items'][number];
+type Settings = SettingsOf<typeof transferSettings>;
+type Line = Settings['items'][number];
 
-/** The lines of the list that name both ends. */
-export function linesOf(context: EntryContext<SettingsOf<typeof transferSettings>>): Line[] {
+export function transferEffects(settings: Settings, removesSource: boolean): Effect[] {
+  const sources = listedNames(settings, 'source');
+  const changed = [...(removesSource ? sources : []), ...listedNames(settings, 'destination')];
+  return [...sources.map(readsFile), ...changed.map(writesFile)];
+}
+
+/** The lines of the list that have both a source and a destination. */
+export function linesOf(context: EntryContext<Settings>): Line[] {
   return itemsOf(context, 'source', 'destination', 'wildcard').flatMap((line, index) => {
     const { source, destination } = line;
     if (source && destination) return { ...line, destination: context.job.outputNamedBy('A result row', destination) };
@@ -50,27 +57,31 @@ export function linesOf(context: EntryContext<SettingsOf<typeof transferSettings
 
 export interface Transfer {
   file: InputFile;
-  /** The destination folder, and the path within it. */
+  /** The destination folder. */
   folder: string;
+  /** The file's path within that folder. */
   name: string;
 }
 
-/** What goes where for one line of the list: the files, and then any folders, each before the one it is in. */
+/** What goes where for one line of the list. The files come first, and then any folders, each before its parent. */
 export async function transfersOf(
+  files: FileSystem,
   source: InputFile,
   { destination, wildcard }: Line,
-  settings: { destinationIsFile: boolean; createsFolder: boolean; isDeep: boolean; takesFolders: boolean },
+  settings: Settings & { takesFolders: boolean },
 ): Promise<Transfer[]> {
-  const target = resolvePath(destination);
+  const { includesSubfolders } = settings;
+  const target = files.resolve(destination);
   if (settings.destinationIsFile && source.kind === 'folder')
     throw new Error(`The folder ${source.path} cannot become a file.`);
-  const isFile = settings.destinationIsFile && localFile(target).kind !== 'folder';
-  const folder = readyFolder(isFile ? dirname(target) : target, settings.createsFolder);
+  const isFile = settings.destinationIsFile && (await files.stat(target)).kind !== 'folder';
+  const folder = await requireFolder(files, isFile ? dirname(target) : target, settings.createsFolder);
   if (source.kind === 'file') return [{ file: source, folder, name: isFile ? basename(target) : source.baseName }];
-  const contents = settings.isDeep && settings.takesFolders && !wildcard ? await folderContents(source, true) : [];
-  const folders = contents.filter(({ kind }) => kind === 'folder').reverse();
-  const files = await filesOf(source, wildcard, settings.isDeep);
-  return [...files, ...folders].map((file) => ({ file, folder, name: relative(source.path, file.path) }));
+
+  const contents = includesSubfolders && settings.takesFolders && !wildcard ? await files.list(source, true) : [];
+  const subfolders = contents.filter(({ kind }) => kind === 'folder').reverse();
+  const matching = await filesOf(files, source, { wildcard, includesSubfolders });
+  return [...matching, ...subfolders].map((file) => ({ file, folder, name: relative(source.path, file.path) }));
 }
 
-export const targetOf = ({ folder, name }: Transfer): string => join(folder, name);
+export const targetOf = ({ folder, name }: Transfer): string => joinPath(folder, name);

@@ -1,44 +1,47 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import type { Result } from '../../../sdk/index.js';
-import { inputFile, type InputFile } from '../../../io/input-file.js';
-import { folderContents } from '../../../io/listing.js';
-import { OutputFile } from '../../../io/output-file.js';
+// What the FTP and SFTP entries have in common.
+import { readsUrl, writesUrl, type Effect, type Result } from '../../../sdk/index.js';
+import type { FileSystem } from '../../../io/file-system/file-system.js';
+import type { InputFile } from '../../../io/file-system/input-file.js';
 import type { RemoteFolder } from '../../../io/network/remote-folder.js';
+import { filesOf } from '../files/selection.js';
 import { textsOfRow } from '../result-row.js';
 
 export const downloadDifference =
   'A download appears only once it is whole, and a name that leads out of the target folder is an error.';
 
-function flushToDisk(name: string, flags: string): void {
-  const descriptor = fs.openSync(name, flags);
-  try {
-    fs.fsyncSync(descriptor);
-  } finally {
-    fs.closeSync(descriptor);
-  }
+/** The effect of using a folder on a server. */
+export function remoteEffect(
+  scheme: string,
+  { host, port, folder }: { host: string; port: number; folder: string },
+  changes: boolean,
+): Effect {
+  const url = host && `${scheme}://${host}${port > 0 ? `:${port}` : ''}/${folder.replace(/^\//, '')}`;
+  return changes ? writesUrl(url) : readsUrl(url);
 }
 
-/** Fetches a file, which appears whole. With `removes`, the server's is deleted once the copy would outlast a crash. */
-export async function download(remote: RemoteFolder, name: string, target: string, removes: boolean): Promise<void> {
-  const file = new OutputFile(target);
+/** Fetches a file, which appears whole. With `removes`, the server's file is deleted once the copy would outlast a crash. */
+export async function download(
+  files: FileSystem,
+  remote: RemoteFolder,
+  { name, target, removes }: { name: string; target: string; removes: boolean },
+): Promise<void> {
+  const output = await files.openOutput(target);
   try {
-    await remote.download(name, (chunk) => file.write(chunk));
-    file.commit();
+    await remote.download(name, (chunk) => output.write(chunk));
+    await output.commit();
   } finally {
-    file.discard();
+    output.discard();
   }
   if (!removes) return;
-  flushToDisk(target, 'r+');
-  if (process.platform !== 'win32') flushToDisk(path.dirname(target), 'r');
+  await files.flush(target);
   await remote.remove(name);
 }
 
 /** The first field of each result row. */
 export const namesInRows = ({ rows }: Result): string[] => rows.map((row) => textsOfRow(row)[0]).filter(Boolean);
 
-export async function filesInFolder(name: string): Promise<InputFile[]> {
-  const folder = await inputFile(name);
+export async function filesInFolder(files: FileSystem, name: string): Promise<InputFile[]> {
+  const folder = await files.find(name);
   if (folder.kind !== 'folder') throw new Error(`The folder ${folder.path} does not exist.`);
-  return (await folderContents(folder, false)).filter(({ kind }) => kind === 'file');
+  return filesOf(files, folder);
 }

@@ -8,31 +8,45 @@ export interface SuccessRule {
   limit: number;
 }
 
-export const successRule = (limitTag: string): Setting<SuccessRule> =>
+export const successRule = (
+  limitTag: string,
+  labels = { condition: 'Success on', limit: 'Limit files' },
+): Setting<SuccessRule> =>
   group('', {
-    condition: choice('success_condition', conditions, { otherwise: 'success_if_no_errors' }),
-    limit: integer(limitTag, { default: 10 }),
+    condition: choice('success_condition', conditions, {
+      label: labels.condition,
+      otherwise: 'success_if_no_errors',
+      about: 'The entry succeeds if nothing fails, if enough items succeed, or if few enough fail.',
+    }),
+    limit: integer(limitTag, {
+      label: labels.limit,
+      default: 10,
+      about: 'The number of successes or errors that the condition compares with.',
+    }),
   });
 
-/** Counts what an entry gets done and what fails, and decides from that. Without a rule, it tries all and any error fails it. */
-export class Tally {
+/**
+ * Counts the items that an entry handles and those that fail, and decides the entry's outcome from that. Without a
+ * rule, all items are tried, and any error fails the entry.
+ */
+export class ItemCounter {
   done = 0;
   errors = 0;
-  /** Whether the rule was broken while items were left. */
-  gaveUp = false;
+  /** Whether the rule was broken while there were still items left. */
+  stoppedEarly = false;
 
   constructor(
     private readonly context: Pick<EntryContext<unknown>, 'name' | 'log' | 'result' | 'signal'>,
     private readonly rule?: SuccessRule,
   ) {}
 
-  /** Works through items until the rule is broken. An item that throws is logged and counted as an error. */
+  /** Works through items until the rule is broken. An error in one item is logged and counted. */
   async each<T>(items: Iterable<T> | AsyncIterable<T>, work: (item: T) => unknown): Promise<void> {
     const { name, log, signal, result } = this.context;
     for await (const item of items) {
       signal.throwIfAborted();
-      this.gaveUp ||= this.#isBroken;
-      if (this.gaveUp) return;
+      this.stoppedEarly ||= this.#isRuleBroken;
+      if (this.stoppedEarly) return;
       try {
         await work(item);
       } catch (error) {
@@ -52,7 +66,7 @@ export class Tally {
     return this.errors <= (condition === 'success_if_errors_less' ? limit : 0);
   }
 
-  get #isBroken(): boolean {
+  get #isRuleBroken(): boolean {
     if (!this.rule || !this.errors || this.rule.condition === 'success_when_at_least') return false;
     return this.rule.condition === 'success_if_no_errors' || this.errors >= this.rule.limit;
   }
