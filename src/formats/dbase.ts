@@ -7,7 +7,9 @@ import { parser } from '../values/parse.js';
 import { trim } from '../values/text.js';
 import { ValueError, type Row, type Value } from '../values/value.js';
 
-const [DESCRIPTOR_BYTES, END_OF_HEADER, DELETED] = [32, 0x0d, 0x2a];
+const DESCRIPTOR_BYTES = 32;
+const END_OF_HEADER = 0x0d;
+const DELETED = 0x2a;
 
 interface DbaseColumn {
   field: Field;
@@ -57,7 +59,7 @@ function columnOf(
   }
 }
 
-/** Reads a dBase file's header, and gives its fields and the rows that are not deleted, with marks at invalid bytes. */
+/** Reads a dBase file's header. Returns its fields, and its rows that are not deleted. Invalid bytes in texts are marked. */
 export async function openDbase(
   file: InputFile,
   charset: Charset,
@@ -68,7 +70,9 @@ export async function openDbase(
   const header = ((await pieces.next()).value as Buffer | undefined) ?? Buffer.alloc(0);
   await pieces.return(undefined);
   if (headerLength(header) <= DESCRIPTOR_BYTES) throw new Error('It is not a dBase file.');
-  const [count, recordBytes] = [header.readUInt32LE(4), header.readUInt16LE(10)];
+
+  const count = header.readUInt32LE(4);
+  const recordBytes = header.readUInt16LE(10);
   const columns: (DbaseColumn & { start: number; end: number })[] = [];
   for (
     let at = DESCRIPTOR_BYTES, start = 1;
@@ -83,7 +87,9 @@ export async function openDbase(
   }
 
   async function* rows(): AsyncGenerator<Row[]> {
-    let [unread, skipped, left] = [Buffer.alloc(0), headerLength(header), count];
+    let unread = Buffer.alloc(0);
+    let skipped = headerLength(header);
+    let left = count;
     for await (const chunk of readChunks(file)) {
       unread = Buffer.concat([unread, chunk]);
       const found: Row[] = [];
@@ -91,7 +97,8 @@ export async function openDbase(
       for (; left && at + recordBytes <= unread.length; at += recordBytes, left--)
         if (unread[at] !== DELETED)
           found.push(columns.map(({ read, start, end }) => read(unread.subarray(at + start, at + end))));
-      [unread, skipped] = [unread.subarray(at), Math.max(0, at - unread.length)];
+      skipped = Math.max(0, at - unread.length);
+      unread = unread.subarray(at);
       yield found;
     }
     if (left) throw new Error(`It is cut short: ${left} of its ${count} records are missing.`);

@@ -24,7 +24,9 @@ interface Arrow {
 /** Spoon's positions are spread out a little, since the labels here have more lines. */
 const SPREAD = 1.25;
 const HALF_ICON = 17;
-const [MARGIN_X, MARGIN_TOP, MARGIN_BOTTOM] = [85, 35, 85];
+const MARGIN_X = 85;
+const MARGIN_TOP = 35;
+const MARGIN_BOTTOM = 85;
 
 function arrowsOf(definition: Definition): Arrow[] {
   if (definition.kind === 'job') {
@@ -38,10 +40,11 @@ function arrowsOf(definition: Definition): Arrow[] {
   return definition.hops.map(({ from, to, enabled }) => {
     const source = stepNamed(definition, from);
     const carriesErrors = source?.errorHandling?.target === to;
+    const tone = carriesErrors ? 'bad' : 'plain';
     return {
       from: source,
       to: stepNamed(definition, to),
-      tone: enabled ? (carriesErrors ? 'bad' : 'plain') : 'faint',
+      tone: enabled ? tone : 'faint',
       dashed: !enabled || carriesErrors,
     };
   });
@@ -59,13 +62,13 @@ function initialsOf(node: NodeDefinition): string {
     : words[0].slice(0, 3);
 }
 
-/** A name on two lines at most. */
+/** Wraps a name onto at most two lines. */
 function linesOf(name: string): string[] {
   const lines: string[] = name.trim().match(/\S.{0,17}(?=\s|$)|\S{1,18}/gu) ?? [];
   return lines.length > 2 ? [lines[0], `${lines[1]}…`] : lines;
 }
 
-/** Draws a transformation or job as an SVG, where Spoon placed its steps. */
+/** Draws a transformation or job as an SVG, with its steps where Spoon placed them. */
 export function diagram(
   definition: Definition,
   annotate: (name: string) => Annotation | undefined = () => undefined,
@@ -76,7 +79,8 @@ export function diagram(
     definition.kind === 'job' ? definition.entries : definition.steps.filter((step) => step.drawn || isOnHop(step));
   // A hand-written file may have no positions at all.
   const isPlaced = nodes.some(({ x, y }) => x !== nodes[0].x || y !== nodes[0].y);
-  const [left, top] = [Math.min(...nodes.map(({ x }) => x)), Math.min(...nodes.map(({ y }) => y))];
+  const left = Math.min(...nodes.map(({ x }) => x));
+  const top = Math.min(...nodes.map(({ y }) => y));
   const places = new Map(
     nodes.map((node, i) => [
       node,
@@ -90,7 +94,8 @@ export function diagram(
   const height = Math.max(0, ...[...places.values()].map(({ y }) => y)) + MARGIN_BOTTOM;
 
   const arrow = ({ from, to, tone, dashed }: Arrow): Html | undefined => {
-    const [start, end] = [from && places.get(from), to && places.get(to)];
+    const start = from && places.get(from);
+    const end = to && places.get(to);
     if (!start || !end) return undefined;
     const angle = Math.atan2(end.y - start.y, end.x - start.x);
     const toEdge = (HALF_ICON + 2) / Math.max(Math.abs(Math.cos(angle)), Math.abs(Math.sin(angle)));

@@ -16,7 +16,7 @@ function render(content: Content): string {
     );
 }
 
-/** A template in which every value is escaped, unless it was itself made by this. It serves for SVG too. */
+/** A template tag for HTML and SVG. It escapes every value that is not already `Html`. */
 export const markup = (parts: TemplateStringsArray, ...values: Content[]): Html =>
   new Html(parts.map((part, i) => (i ? render(values[i - 1]) : '') + part).join(''));
 
@@ -40,7 +40,7 @@ summary { cursor: pointer; padding: .2rem 0; overflow-wrap: anywhere } details[o
 .ready, .succeeded { background: #18794e } .needs-setup { background: #946800 } .unsupported, .failed { background: #c62a2f }
 `);
 
-/** A page that needs nothing else, and may load and run nothing. */
+/** A self-contained page, whose security policy forbids it to load or run anything. */
 export function page(title: string, body: Content): string {
   const policy = "default-src 'none'; style-src 'unsafe-inline'";
   return markup`<!doctype html>

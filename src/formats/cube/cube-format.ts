@@ -11,7 +11,9 @@ import { valueTypes, type Row, type Value, type ValueOfType, type ValueType } fr
 import { zoneNamed } from '../../values/zone.js';
 import type { DataReader, DataWriter } from './java-data.js';
 
-const [NORMAL, LAZY] = [0, 1];
+// Kettle's numbers for the ways in which a field's values are stored.
+const NORMAL = 0;
+const LAZY = 1;
 
 interface Codec<T> {
   write(value: T, out: DataWriter): void;
@@ -89,21 +91,33 @@ function writeField(each: Field, out: DataWriter): void {
 }
 
 function readField(data: DataReader): Field {
-  const [type, storage] = [valueTypes[data.int()] as ValueType | undefined, data.int()];
+  const type = valueTypes[data.int()] as ValueType | undefined;
+  const storage = data.int();
   if (!type) throw new Error('It is not a cube file.');
   if (storage !== NORMAL && storage !== LAZY) throw new UnsupportedError('A field with indexed storage');
   const source = storage === LAZY && data.flag() ? readField(data) : undefined;
-  const [name, length, precision] = [data.string(), data.int(), data.int()];
-  const [, , mask, decimal, grouping, currency] = Array.from({ length: 6 }, () => data.string());
-  const [trim = 'none', caseInsensitive, , isUncollated, strength] = [
-    trims.at(data.int()),
-    data.flag(),
-    data.string(),
-    data.flag(),
-    data.int(),
-  ];
-  const [descending, padded, lenientDate] = [data.flag(), data.flag(), data.flag()];
-  const [locale, zone, lenientNumber] = [data.string(), data.string(), data.flag()];
+
+  const name = data.string();
+  const length = data.int();
+  const precision = data.int();
+  data.string(); // The step of origin.
+  data.string(); // A comment.
+  const mask = data.string();
+  const decimal = data.string();
+  const grouping = data.string();
+  const currency = data.string();
+  const trim = trims.at(data.int()) ?? 'none';
+  const caseInsensitive = data.flag();
+  data.string(); // The locale of the collator.
+  const isUncollated = data.flag();
+  const strength = data.int();
+  const descending = data.flag();
+  const padded = data.flag();
+  const lenientDate = data.flag();
+  const locale = data.string();
+  const zone = data.string();
+  const lenientNumber = data.flag();
+
   const format = {
     length,
     precision,
@@ -142,18 +156,22 @@ export function readLayout(data: DataReader): Layout {
 
 /** Each value follows a flag that says whether it is null. A row of no fields is one byte. */
 export function rowWriter({ fields }: Layout): (row: Row, out: DataWriter) => void {
-  const own = fields.map(codecOf);
+  const fieldCodecs = fields.map(codecOf);
   return (row, out) => {
-    if (!own.length) out.flag(true);
-    for (let i = 0; i < own.length; i++) {
+    if (!fieldCodecs.length) out.flag(true);
+    for (let i = 0; i < fieldCodecs.length; i++) {
       const value = row[i];
       out.flag(value === null);
-      if (value !== null) own[i].write(value, out);
+      if (value !== null) fieldCodecs[i].write(value, out);
     }
   };
 }
 
 export function rowReader({ fields }: Layout): (data: DataReader) => Row {
-  if (!fields.length) return (data) => (data.flag(), []);
+  if (!fields.length)
+    return (data) => {
+      data.flag();
+      return [];
+    };
   return rowMaker(fields.map(codecOf).map((codec) => (data: DataReader) => (data.flag() ? null : codec.read(data))));
 }

@@ -1,5 +1,4 @@
 import { ByteWriter } from '../../values/byte-writer.js';
-
 import type { Long } from '../../values/value.js';
 
 /** Writes as Java's DataOutputStream does. */
@@ -23,12 +22,13 @@ export class DataWriter extends ByteWriter {
     this.length = this.reserve(8).writeDoubleBE(value, this.length);
   }
 
+  /** Writes bytes after their length. */
   sized(bytes: Uint8Array): void {
     this.int(bytes.length);
     this.append(bytes);
   }
 
-  /** Kettle's strings: UTF-8 after its length, which is -1 for a null. */
+  /** Writes a string as Kettle does: its length in bytes, or -1 for a null, and then its UTF-8. */
   string(value: string | null): void {
     this.int(-1);
     if (value === null) return;
@@ -38,7 +38,7 @@ export class DataWriter extends ByteWriter {
   }
 }
 
-/** Thrown where the bytes end before a value does. */
+/** Thrown when the bytes end in the middle of a value. */
 export class OutOfBytes extends Error {}
 
 /** Reads what `DataWriter` writes. */
@@ -64,7 +64,7 @@ export class DataReader {
     return this.bytes.readDoubleBE(this.#skip(8));
   }
 
-  /** Empty for a null. */
+  /** Reads bytes that follow their length. A null gives no bytes. */
   sized(): Buffer {
     const start = this.#skip(Math.max(0, this.int()));
     return this.bytes.subarray(start, this.at);

@@ -8,10 +8,10 @@ import { isDateType, type Row, type Value } from '../../values/value.js';
 
 const LF = 10;
 const CR = 13;
-/** The count of a record's fields until its end is found. */
+/** Stands for the number of a record's fields while its end has not been found. */
 const UNKNOWN = 1 << 29;
 
-/** What a byte may be, to the scanner. */
+/** The kinds of byte that the scanner tells apart. */
 const enum Kind {
   Ascii,
   NotAscii,
@@ -31,7 +31,7 @@ export interface Delimiters {
   enclosure: string;
 }
 
-/** Excel's way to name the separator, in a line above the header. */
+/** Reads a line such as `sep=;`, with which Excel names the separator above the header. */
 export const separatorNamedBy = (line: string): string | undefined => /^"?sep=(.)"?$/i.exec(line)?.[1];
 
 function matchesAt(bytes: Uint8Array, at: number, pattern: Uint8Array): boolean {
@@ -47,10 +47,11 @@ const emptyValue = ({ type }: Field): Value => (type === 'String' && !platform.e
 export class RecordScanner {
   /** The number of fields in the record last scanned. */
   count = 0;
-  /** Whether it ran into the end of the bytes inside an enclosure. */
+  /** Whether the bytes ended inside an enclosure of that record. */
   isOpen = false;
-  /** Where it starts, and where the next scan does. */
+  /** Where that record starts. */
   start = 0;
+  /** Where the next scan starts. */
   at = 0;
   /** Where a quick parser stopped. */
   stop = 0;
@@ -70,10 +71,10 @@ export class RecordScanner {
   readonly #separator: Uint8Array;
   readonly #enclosure: Buffer;
 
-  /** Until a record has `leastColumns`, a line break is a part of its field, enclosed or not. */
+  /** Until a record has `minColumns` fields, a line break is part of a field, even without an enclosure. */
   constructor(
     private readonly delimiters: Delimiters,
-    private readonly leastColumns = 1,
+    private readonly minColumns = 1,
   ) {
     this.#separator = Buffer.from(delimiters.separator);
     this.#enclosure = Buffer.from(delimiters.enclosure);
@@ -86,19 +87,21 @@ export class RecordScanner {
   }
 
   load(bytes: Buffer, at = 0): void {
-    [this.bytes, this.at, this.#latin1] = [bytes, at, undefined];
+    this.bytes = bytes;
+    this.at = at;
+    this.#latin1 = undefined;
     this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.#lastWord = bytes.length - 4;
   }
 
-  /** Scans the next record, passing over empty lines; false if there is none. */
+  /** Scans the next record, skipping empty lines. Returns false if there is none. */
   next(): boolean {
     if (!this.begin()) return false;
     this.#scanFrom(0);
     return true;
   }
 
-  /** Moves to the next record, for a `rowReader` to scan; false if there is none. */
+  /** Moves to the next record without scanning it, which a `rowReader` does. Returns false if there is none. */
   begin(): boolean {
     const { bytes } = this;
     let { at } = this;
@@ -110,7 +113,7 @@ export class RecordScanner {
     return true;
   }
 
-  /** Scans the current record again, whole. */
+  /** Scans the whole of the current record again. */
   rescan(): void {
     this.at = this.start;
     this.next();
@@ -133,7 +136,7 @@ export class RecordScanner {
       at = this.#skipPlain(at);
       kind = at < length ? this.#kinds[bytes[at]] : Kind.LineEnd;
       if (kind === Kind.Separator && (this.#separatorLength === 1 || matchesAt(bytes, at, this.#separator))) break;
-      if (kind === Kind.LineEnd && (index + 1 >= this.leastColumns || at >= length)) break;
+      if (kind === Kind.LineEnd && (index + 1 >= this.minColumns || at >= length)) break;
       flags |= bytes[at] & 0x80;
     }
     const { cells } = this;
@@ -152,7 +155,7 @@ export class RecordScanner {
     return matchesAt(bytes, start, this.#enclosure) && !(this.#startsAlike && matchesAt(bytes, start, this.#separator));
   }
 
-  /** Passes over bytes, four at a time, up to the separator's first, a control, one that is not ASCII or the last three. */
+  /** Skips ordinary bytes, four at a time. It stops at the separator, at a control or non-ASCII byte, and near the end. */
   #skipPlain(from: number): number {
     const view = this.#view;
     const separators = this.#separatorWord;
@@ -203,8 +206,8 @@ export class RecordScanner {
   }
 
   /**
-   * Compiles the reading of a record, after `begin`, into a row as long as `unneeded`, with nulls where that says. Each
-   * field has a column, or -1 for none. If it throws, `rescan` gives the record.
+   * Compiles a function that reads a record into a row, after `begin`. The row is as long as `unneeded`, and is null where
+   * that is true. `columns` has each field's column, or -1 for none. If the function throws, `rescan` gives the record.
    */
   rowReader(columns: readonly number[], fields: readonly Field[], unneeded: readonly boolean[]): () => Row {
     const inOrder = columns.every((column, i) => column === i);
@@ -213,7 +216,12 @@ export class RecordScanner {
       if (i >= fields.length || (!inOrder && (isSkipped || columns[i] < 0))) return () => null;
       if (isSkipped) return this.#skipper(i);
       const read = inOrder ? this.#scanningReader(i, fields[i]) : this.reader(columns[i], fields[i]);
-      return isUnneeded ? () => (read(), null) : read;
+      if (!isUnneeded) return read;
+      // The value is still parsed, because a bad one must be an error.
+      return () => {
+        read();
+        return null;
+      };
     });
     const read = rowMaker<void>(readers);
     return () => {
@@ -231,7 +239,7 @@ export class RecordScanner {
     };
   }
 
-  /** Moves past a field that is plain ASCII and gives its end; otherwise -1. */
+  /** If the next field is plain ASCII, moves past it and returns its end. Otherwise returns -1. */
   #plainEnd(index: number): number {
     const { at } = this;
     if (this.#separatorLength !== 1 || at > this.#lastWord || this.bytes[at] === this.#enclosureStart) return -1;
@@ -239,7 +247,7 @@ export class RecordScanner {
     return this.#endsField(index, end) ? end : -1;
   }
 
-  /** Scans a field and reads it. An everyday value shows its own end, which saves going over its bytes twice. */
+  /** Scans a field and reads it. Parsing an ordinary value also finds its end, so its bytes are read only once. */
   #scanningReader(index: number, field: Field): () => Value {
     const read = this.reader(index, field);
     const scanAndRead = (): Value => {
@@ -254,7 +262,8 @@ export class RecordScanner {
       return () => {
         const { at } = this;
         const end = index < this.count ? this.#plainEnd(index) : -1;
-        return end < 0 ? scanAndRead() : end === at ? empty : this.#ascii(at, end);
+        if (end < 0) return scanAndRead();
+        return end === at ? empty : this.#ascii(at, end);
       };
     }
     const notation =
@@ -267,24 +276,24 @@ export class RecordScanner {
     };
   }
 
-  /** Moves past a field if it does end at a place. The separator is one byte. */
+  /** If the field ends at `end`, moves past it and returns true. The separator must be one byte. */
   #endsField(index: number, end: number): boolean {
     const byte = end <= this.#lastWord ? this.bytes[end] : 0;
     if (byte === (this.#separatorWord & 0xff)) this.at = end + 1;
-    else if ((byte === LF || byte === CR) && index + 1 >= this.leastColumns) {
+    else if ((byte === LF || byte === CR) && index + 1 >= this.minColumns) {
       this.at = end;
       this.count = index + 1;
     } else return false;
     return true;
   }
 
-  /** The length of the whole records that some bytes start with. */
+  /** The length of the complete records at the start of some bytes. */
   wholeRecords(bytes: Buffer): number {
     const afterLf = bytes.lastIndexOf(LF) + 1;
     const lastLineEnd = afterLf + bytes.subarray(afterLf).lastIndexOf(CR) + 1;
-    const breaksEnd = this.leastColumns <= 1;
-    if (breaksEnd && (!this.#enclosure.length || !bytes.includes(this.#enclosure))) return lastLineEnd;
-    for (const from of breaksEnd ? [this.#lateStartOutside(bytes, lastLineEnd), 0] : [0]) {
+    const breakEndsRecord = this.minColumns <= 1;
+    if (breakEndsRecord && (!this.#enclosure.length || !bytes.includes(this.#enclosure))) return lastLineEnd;
+    for (const from of breakEndsRecord ? [this.#lateStartOutside(bytes, lastLineEnd), 0] : [0]) {
       let end = from && (bytes[from] === LF || bytes[from] === CR) ? from + 1 : 0;
       for (this.load(bytes, from); this.next() && this.at < bytes.length;) end = this.at + 1;
       if (end) return end;
@@ -292,18 +301,18 @@ export class RecordScanner {
     return 0;
   }
 
-  /** A late place that is outside any enclosure whatever came before: just after a lone quote that starts no field. */
+  /** Finds a place near the end that is surely outside any enclosure: just after a single quote that starts no field. */
   #lateStartOutside(bytes: Buffer, before: number): number {
     if (this.#enclosure.length > 1 || this.#separator.includes(this.#enclosureStart)) return 0;
     const [quote] = this.#enclosure;
-    const leaveInDoubt = [quote, LF, CR, this.#separator.at(-1), this.escapeEnd];
+    const ambiguousBefore = [quote, LF, CR, this.#separator.at(-1), this.escapeEnd];
     for (let at = bytes.lastIndexOf(quote, before - 2); at > 0; at = bytes.lastIndexOf(quote, at - 1)) {
-      if (bytes[at + 1] !== quote && !leaveInDoubt.includes(bytes[at - 1])) return at + 1;
+      if (bytes[at + 1] !== quote && !ambiguousBefore.includes(bytes[at - 1])) return at + 1;
     }
     return 0;
   }
 
-  /** Notes the field whose text starts at `start`, and gives the place after its closing enclosure. */
+  /** Records the enclosed field whose text starts at `start`, and returns the place after its closing enclosure. */
   #scanEnclosed(start: number, slot: number): number {
     const { bytes, cells } = this;
     const enclosure = this.#enclosure;
@@ -323,7 +332,7 @@ export class RecordScanner {
     return Math.min(at + enclosure.length, bytes.length);
   }
 
-  /** Takes in what follows a closing enclosure, unless it is blank: `"a "b" c"` reads as `a "b" c`, as in Kettle. */
+  /** Adds the text after a closing enclosure to the field, unless it is blank: `"a "b" c"` reads as `a "b" c`, as in Kettle. */
   #widen(slot: number, end: number, flags: number): void {
     const { bytes, cells } = this;
     const { length } = this.#enclosure;

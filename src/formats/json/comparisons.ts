@@ -11,13 +11,17 @@ const decimalOf = (value: Operand): Decimal | undefined =>
   isNumber(value) || typeof value === 'string' ? Decimal.parse(value.toString()) : undefined;
 
 function numberOrder(a: Operand, b: Operand): number {
-  const [left, right] = [decimalOf(a), decimalOf(b)];
+  const left = decimalOf(a);
+  const right = decimalOf(b);
   return left && right ? left.compare(right) : NaN;
 }
 
-/** Only two numbers or two strings have an order. NaN for any others. */
+/** Compares two numbers or two strings. Other values have no order, and give NaN. */
 function order(a: Operand, b: Operand): number {
-  if (typeof a === 'string' && typeof b === 'string') return a < b ? -1 : Number(a > b);
+  if (typeof a === 'string' && typeof b === 'string') {
+    if (a === b) return 0;
+    return a < b ? -1 : 1;
+  }
   return isNumber(a) && isNumber(b) ? numberOrder(a, b) : NaN;
 }
 
@@ -31,8 +35,10 @@ function equal(a: Operand, b: Operand): boolean {
 const identical = (a: Operand, b: Operand): boolean => isNumber(a) === isNumber(b) && equal(a, b);
 const isIn = (item: Operand, list: Operand): boolean => Array.isArray(list) && list.some((each) => equal(item, each));
 
-export const sizeOf = (value: Operand): number | undefined =>
-  typeof value === 'string' || Array.isArray(value) ? value.length : value instanceof Map ? value.size : undefined;
+export function sizeOf(value: Operand): number | undefined {
+  if (typeof value === 'string' || Array.isArray(value)) return value.length;
+  return value instanceof Map ? value.size : undefined;
+}
 
 /** The operators of a path's filter. */
 export const comparisons: Record<string, (a: Operand, b: Operand) => boolean> = {

@@ -3,14 +3,14 @@ import { JsonParser, NEEDS_MORE, OPEN_ARRAY, OPEN_OBJECT, type Capture, type Sha
 import type { PathStep } from './select.js';
 import type { Json } from './value.js';
 
-/** How to read a document for some paths. */
+/** How to read a document so that only what some paths need is built. */
 export interface ReadingPlan {
-  /** The keys that lead to the list that all paths loop over. Without them, the one item is the whole document. */
+  /** The keys that lead to the list that all paths loop over. If there is no such list, the whole document is one item. */
   loop: string[] | undefined;
-  /** Each path from an item on. */
+  /** The rest of each path, starting at an item. */
   paths: PathStep[][];
   shape: Shape;
-  /** Set where each path is a run of keys of its own from an item. An item is then the list of what they find. */
+  /** Set if every path is only keys, and none is the start of another. An item is then the list of the values found. */
   capture?: Capture;
 }
 
@@ -66,12 +66,12 @@ export function readingPlan(paths: PathStep[][], leafIsNull = true): ReadingPlan
   };
 }
 
-/** Repeats a move of the parser until it says that it is done. Yields, to be given more text, wherever that runs out. */
-function* until(parser: JsonParser, move: () => boolean): Generator<void, void> {
+/** Repeats an action of the parser until it returns true. If the text runs out, it yields for more and tries again. */
+function* repeatUntil(parser: JsonParser, action: () => boolean): Generator<void, void> {
   const runsOut = (): boolean => {
     let start = parser.at;
     try {
-      while (!move()) start = parser.at;
+      while (!action()) start = parser.at;
       return false;
     } catch (error) {
       if (error !== NEEDS_MORE) throw error;
@@ -82,9 +82,12 @@ function* until(parser: JsonParser, move: () => boolean): Generator<void, void> 
   while (runsOut()) yield;
 }
 
-function* once<T>(parser: JsonParser, move: () => T): Generator<void, T> {
+function* retrying<T>(parser: JsonParser, action: () => T): Generator<void, T> {
   let result: T | undefined;
-  yield* until(parser, () => ((result = move()), true));
+  yield* repeatUntil(parser, () => {
+    result = action();
+    return true;
+  });
   return result as T;
 }
 
@@ -95,15 +98,16 @@ function readItem(parser: JsonParser, { capture, shape, paths }: ReadingPlan): J
   return slots;
 }
 
+/** Follows `keys` down to the list that the paths loop over, and gives each of its items to `take`. */
 function* walk(parser: JsonParser, keys: string[], plan: ReadingPlan, take: (item: Json) => void): Generator<void> {
-  const opener = yield* once(parser, () => parser.peek());
+  const opener = yield* retrying(parser, () => parser.peek());
   if (opener !== OPEN_OBJECT && (opener !== OPEN_ARRAY || keys.length)) {
-    yield* once(parser, () => parser.value(undefined, false));
+    yield* retrying(parser, () => parser.value(undefined, false));
     return;
   }
   parser.at++;
   if (!keys.length)
-    return yield* until(parser, () => {
+    return yield* repeatUntil(parser, () => {
       if (parser.closes(opener)) return true;
       if (opener === OPEN_OBJECT) parser.key();
       const item = readItem(parser, plan);
@@ -111,22 +115,22 @@ function* walk(parser: JsonParser, keys: string[], plan: ReadingPlan, take: (ite
       take(item);
       return false;
     });
-  while (!(yield* once(parser, () => parser.closes(opener)))) {
-    if ((yield* once(parser, () => parser.key())) === keys[0]) yield* walk(parser, keys.slice(1), plan, take);
-    else yield* once(parser, () => parser.value(undefined, false));
-    yield* once(parser, () => parser.separator(opener));
+  while (!(yield* retrying(parser, () => parser.closes(opener)))) {
+    if ((yield* retrying(parser, () => parser.key())) === keys[0]) yield* walk(parser, keys.slice(1), plan, take);
+    else yield* retrying(parser, () => parser.value(undefined, false));
+    yield* retrying(parser, () => parser.separator(opener));
   }
 }
 
 function* readDocument(parser: JsonParser, plan: ReadingPlan, take: (item: Json) => void): Generator<void> {
   const first = parser.text.charCodeAt(0);
-  if (first !== OPEN_OBJECT && first !== OPEN_ARRAY) yield* once(parser, () => parser.start());
+  if (first !== OPEN_OBJECT && first !== OPEN_ARRAY) yield* retrying(parser, () => parser.start());
   if (plan.loop) yield* walk(parser, plan.loop, plan, take);
-  else take(yield* once(parser, () => readItem(parser, plan)));
-  yield* once(parser, () => parser.end());
+  else take(yield* retrying(parser, () => readItem(parser, plan)));
+  yield* retrying(parser, () => parser.end());
 }
 
-/** Gives a document's items to a collector, and yields that between the parts of a long one. */
+/** Gives a document's items to a collector, and yields the collector after each part of a long document. */
 export async function* readItems<Collector extends { add: (item: Json) => void }>(
   texts: AsyncIterable<string> | Iterable<string>,
   plan: ReadingPlan,
@@ -137,7 +141,7 @@ export async function* readItems<Collector extends { add: (item: Json) => void }
   const waiting: string[] = [];
   let waitingLength = 0;
   for await (const text of texts) {
-    // An unfinished item is read again from its start, so its text must double first.
+    // An unfinished item is read again from its start, so wait until the text has doubled. That keeps the time linear.
     if (plan.loop && waitingLength > parser.text.length - parser.at) {
       parser.refill(waiting.splice(0));
       waitingLength = 0;

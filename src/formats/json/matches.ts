@@ -9,7 +9,7 @@ export interface MatchRules {
   keepsNullRows: boolean;
 }
 
-/** The values that each path finds in a document, of which the nth of each make a row. */
+/** Collects the values that each path finds in a document. Row n is made of the nth value of every path. */
 export class Matches {
   readonly #columns: Json[][];
   readonly #selectors: Selector[];
@@ -33,19 +33,19 @@ export class Matches {
     for (let i = 0; i < slots.length; i++) this.#found(i, slots[i]);
   };
 
-  /** Starts on another document. */
+  /** Prepares for the next document. */
   reset(): void {
     for (const column of this.#columns) column.length = 0;
     this.#hasValue.fill(false);
     this.#taken = 0;
   }
 
-  /** The rows that are complete so far. The last is held back, since a lone row of nulls is kept and others are not. */
+  /** Takes the rows that are complete. It holds the last one back, because a row of nulls is kept if it is the only row. */
   ready(): Json[][] {
     return this.#take(Math.min(...this.#columns.map(({ length }) => length)) - 1, this.rules.keepsNullRows);
   }
 
-  /** The remaining rows. Throws if the paths do not agree. */
+  /** Takes the remaining rows. Throws if the paths found different numbers of values. */
   rest(): Json[][] {
     const { paths, ignoresMissing, keepsNullRows } = this.rules;
     const counts = this.#columns.map(({ length }) => this.#taken + length);

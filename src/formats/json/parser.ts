@@ -1,23 +1,34 @@
 import { JsonNumber, unescaped, type Json } from './value.js';
 
-/** The keys to keep in a value's objects, each with the shape to keep of its own value. Undefined keeps all. */
+/** The keys to keep in an object, and for each key what to keep of its value. Undefined keeps everything. */
 export type Shape = { keys: string[]; shapes: Shape[] } | undefined;
 
-/** The keys to look for in an object, each with the slot for its value or with what to look for within that. */
+/** The keys to look for in an object. Each has a slot for its value, or further keys to look for inside the value. */
 export interface Capture {
   keys: string[];
   targets: (number | Capture)[];
-  /** What the slot of a key that the object lacks gets. */
+  /** The value that a slot gets if the object lacks its key. */
   missing: null | undefined;
 }
 
-/** Thrown where the text ends but the input does not. */
+/** Thrown when the parser runs out of text before the input has ended. */
 export const NEEDS_MORE = new Error('More text is needed.');
 
-const [QUOTE, APOSTROPHE, COMMA, MINUS, ZERO, NINE, COLON, BACKSLASH] = [34, 39, 44, 45, 48, 57, 58, 92];
-export const [OPEN_ARRAY, OPEN_OBJECT] = [91, 123];
-const [CLOSE_ARRAY, CLOSE_OBJECT, END] = [93, 125, -1];
-const [SEMICOLON, SMALL_A] = [59, 97];
+const QUOTE = 34;
+const APOSTROPHE = 39;
+const COMMA = 44;
+const MINUS = 45;
+const ZERO = 48;
+const NINE = 57;
+const COLON = 58;
+const BACKSLASH = 92;
+export const OPEN_ARRAY = 91;
+export const OPEN_OBJECT = 123;
+const CLOSE_ARRAY = 93;
+const CLOSE_OBJECT = 125;
+const END = -1;
+const SEMICOLON = 59;
+const SMALL_A = 97;
 const NO_KEYS: string[] = [];
 const MAX_DEPTH = 1000;
 const NUMBER = /^-?\d+(?:\.\d*)?(?:[eE][+-]?\d+)?$/;
@@ -27,18 +38,19 @@ const WORDS = new Map<string, Json>([
   ['false', false],
 ]);
 
-/** What numbers, `true`, `false` and `null` are made of, as a rule. */
+/** Whether a character is one that is usual in numbers, `true`, `false` and `null`. */
 const isPlain = (code: number): boolean => (code >= MINUS && code <= NINE) || (code >= SMALL_A && code < OPEN_OBJECT);
 
 const endsValue = (code: number): boolean => code === COMMA || code === CLOSE_OBJECT || code === CLOSE_ARRAY;
 
 /**
- * Reads JSON from text that may come in parts, building only what a shape asks for. Like Kettle, it takes single
- * quotes, bare keys and values, spare commas and line breaks in strings.
+ * Reads JSON from text that may come in parts, building only what a shape asks for. Like Kettle, it accepts single
+ * quotes, bare keys and values, extra commas and line breaks in strings.
  */
 export class JsonParser {
   text = '';
   at = 0;
+  /** Whether `text` reaches to the end of the input. */
   isWhole = false;
   #linesBefore = 0;
   #hasEscape = false;
@@ -50,7 +62,7 @@ export class JsonParser {
     this.at = 0;
   }
 
-  /** The next character that is not blank, which stays unread. */
+  /** Skips white space, and returns the next character without consuming it. */
   peek(): number {
     const { text } = this;
     for (let at = this.at; at < text.length; at++) {
@@ -68,6 +80,7 @@ export class JsonParser {
   closes(opener: number): boolean {
     let code = this.peek();
     for (; code === COMMA; code = this.peek()) this.at++;
+    // In ASCII, each closing bracket is two places after its opening one.
     if (code !== opener + 2) return false;
     this.at++;
     return true;
@@ -87,7 +100,7 @@ export class JsonParser {
     return key;
   }
 
-  /** Reads a value. Unless it `keeps` it, it only checks it. */
+  /** Reads a value. If `keeps` is false, it only checks the syntax and builds nothing. */
   value(shape: Shape, keeps = true, depth = 0): Json {
     const code = this.peek();
     if (code === QUOTE || code === APOSTROPHE) return this.#string(code, keeps);
@@ -97,9 +110,12 @@ export class JsonParser {
     return code === OPEN_OBJECT ? this.#object(shape, keeps, depth + 1) : this.#array(shape, keeps, depth + 1);
   }
 
-  /** Reads a value for the few things in it that are wanted, without building the objects around them. */
+  /** Reads the wanted members of a value into their slots, without building the objects around them. */
   capture({ keys, targets, missing }: Capture, slots: (Json | undefined)[]): void {
-    if (this.peek() !== OPEN_OBJECT) return void this.value(undefined, false);
+    if (this.peek() !== OPEN_OBJECT) {
+      this.value(undefined, false);
+      return;
+    }
     for (const target of targets) if (typeof target === 'number') slots[target] = missing;
     for (this.at++; !this.closes(OPEN_OBJECT); this.separator(OPEN_OBJECT)) {
       const index = this.#keyAmong(keys);
@@ -110,7 +126,7 @@ export class JsonParser {
     }
   }
 
-  /** Kettle takes any text for a document, and so finds nothing in an error page. */
+  /** Throws if the document is plain text, such as an error page. Kettle accepts that, and finds nothing in it. */
   start(): void {
     const code = this.peek();
     if ([OPEN_ARRAY, OPEN_OBJECT, QUOTE, APOSTROPHE].includes(code)) return;
@@ -120,7 +136,7 @@ export class JsonParser {
     if (isText) this.#fail('a value');
   }
 
-  /** Stray punctuation after the document holds no data. Anything else might, and Kettle drops it. */
+  /** Allows only stray punctuation after the document. Anything else may be data, which Kettle would drop. */
   end(): void {
     for (let code = this.peek(); endsValue(code) || code === SEMICOLON; code = this.peek()) this.at++;
     if (this.peek() !== END) this.#fail('the end of the document');
@@ -149,7 +165,7 @@ export class JsonParser {
     return members;
   }
 
-  /** Reads a key and finds it in a list, as a rule without making a string of it. */
+  /** Reads a key and returns its index in a list, or -1. It usually does so without making a string of the key. */
   #keyAmong(keys: string[]): number {
     if (this.peek() !== QUOTE) return keys.indexOf(this.key());
     const { text } = this;
@@ -214,7 +230,7 @@ export class JsonParser {
     return value === undefined ? word : value;
   }
 
-  /** A key or a value without quotes. A quote in it is the sign of a missing comma, which would hide the next key. */
+  /** Reads a key or a value without quotes. A quote inside it is an error, because it means that a comma is missing. */
   #word(isKey: boolean): string {
     const { text, at: start } = this;
     let at = start;

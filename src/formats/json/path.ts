@@ -17,13 +17,13 @@ interface InnerPath {
 const STRING = /'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)"/y;
 const COMPARISON = /[=!]==?|[<>]=?|(?:n?in|size|empty|contains|subsetof|anyof|noneof)\b/iy;
 
-/** Gives what a path in a filter finds, and tells whether the steps before its first open one lead anywhere. */
+/** Compiles a path inside a filter. It finds undefined if the steps before its first indefinite step lead nowhere. */
 function finder({ steps, isFromRoot }: InnerPath, rules: Rules): (item: Json, root: Json) => Json[] | undefined {
-  const open = steps.findIndex((step) => !isDefinite(step));
+  const firstIndefinite = steps.findIndex((step) => !isDefinite(step));
   let found: Json[] | undefined;
-  const rest = selector(open < 0 ? [] : steps.slice(open), rules, (value) => found?.push(value));
+  const rest = selector(firstIndefinite < 0 ? [] : steps.slice(firstIndefinite), rules, (value) => found?.push(value));
   let top: Json;
-  // A list is empty, and not absent, where a key before it is missing.
+  // If a key before the indefinite step is missing, the result is an empty list, not undefined.
   const before: Rules = {
     leafIsNull: false,
     onMissing() {
@@ -31,12 +31,16 @@ function finder({ steps, isFromRoot }: InnerPath, rules: Rules): (item: Json, ro
       rules.onMissing?.();
     },
   };
-  const select = selector(open < 0 ? steps : steps.slice(0, open), open < 0 ? rules : before, (value) => {
-    const kind = steps[open]?.kind;
-    if ((kind === 'slice' || kind === 'indexes') && !Array.isArray(value)) return;
-    found = [];
-    rest(value, top);
-  });
+  const select = selector(
+    firstIndefinite < 0 ? steps : steps.slice(0, firstIndefinite),
+    firstIndefinite < 0 ? rules : before,
+    (value) => {
+      const kind = steps[firstIndefinite]?.kind;
+      if ((kind === 'slice' || kind === 'indexes') && !Array.isArray(value)) return;
+      found = [];
+      rest(value, top);
+    },
+  );
   return (item, root) => {
     found = undefined;
     top = root;
@@ -55,8 +59,8 @@ function existenceTest(path: InnerPath): Test {
   };
 }
 
-/** Reads Jayway's JSONPath. */
-class PathReader {
+/** Parses JSONPath as Jayway does, which is the library that Kettle uses. */
+class PathParser {
   #at = 0;
   #rootUses = 0;
 
@@ -69,7 +73,7 @@ class PathReader {
     this.#take(/[$@]/y);
     const steps = this.#steps(true);
     if (this.#at < this.text.length) this.#fail();
-    // Kettle asks Jayway for a list, which it refuses to give for a function.
+    // Kettle asks Jayway for a list, and Jayway refuses to give one for a path with a function.
     return steps.some(({ kind }) => kind === 'length' || kind === 'nothing') ? [{ kind: 'nothing' }] : steps;
   }
 
@@ -94,11 +98,11 @@ class PathReader {
     if (this.#take(/\*/y)) return { kind: 'all' };
     if (this.#take(/\?/y)) {
       const before = this.#rootUses;
-      return { kind: 'filter', test: this.#either(), usesRoot: this.#rootUses > before };
+      return { kind: 'filter', test: this.#or(), usesRoot: this.#rootUses > before };
     }
     const slice = this.#take(/(-?\d*)\s*:\s*(-?\d*)(:\d*)?/y);
     if (slice) {
-      // Jayway reads a step, as in `[0:6:2]`, and takes no notice of it.
+      // Jayway reads a step, as in `[0:6:2]`, and ignores it.
       const [from, to] = slice.slice(1).map((end) => (end ? Number(end) : undefined));
       return { kind: 'slice', from, to };
     }
@@ -110,15 +114,15 @@ class PathReader {
     return { kind: 'keys', keys };
   }
 
-  #either(): Test {
-    const left = this.#both();
-    const right = this.#take(/\|\|/y) && this.#either();
+  #or(): Test {
+    const left = this.#and();
+    const right = this.#take(/\|\|/y) && this.#or();
     return right ? (item, root) => left(item, root) || right(item, root) : left;
   }
 
-  #both(): Test {
+  #and(): Test {
     const left = this.#condition();
-    const right = this.#take(/&&/y) && this.#both();
+    const right = this.#take(/&&/y) && this.#and();
     return right ? (item, root) => left(item, root) && right(item, root) : left;
   }
 
@@ -128,7 +132,7 @@ class PathReader {
       return (item, root) => !negated(item, root);
     }
     if (this.#take(/\(/y)) {
-      const inner = this.#either();
+      const inner = this.#or();
       this.#expect(/\)/y);
       return inner;
     }
@@ -144,7 +148,8 @@ class PathReader {
     }
     const operator = this.#take(COMPARISON)?.[0].toLowerCase();
     if (!operator) return path ? existenceTest(path) : this.#fail();
-    const [compare, right] = [comparisons[operator], this.#operand(this.#path())];
+    const compare = comparisons[operator];
+    const right = this.#operand(this.#path());
     return (item, root) => compare(left(item, root), right(item, root));
   }
 
@@ -204,6 +209,6 @@ class PathReader {
 
 export function parsePath(path: string, leafIsNull = true): PathStep[] {
   const text = path.trim();
-  const reader = new PathReader(/^[$@]/.test(text) ? text : `$.${text}`, leafIsNull);
+  const reader = new PathParser(/^[$@]/.test(text) ? text : `$.${text}`, leafIsNull);
   return withinStack('The JSON path is nested too deeply.', () => reader.whole());
 }

@@ -11,15 +11,23 @@ export type PathStep =
   | { kind: 'scan' }
   | { kind: 'all' | 'length' | 'nothing' };
 
-/** Hands on the values that a path finds in a value. */
+/** Applies a path to a value, and passes each result to a callback. */
 export type Selector = (value: Json, root: Json) => void;
 
 /** Whether a step finds one value at most. */
 export const isDefinite = (step: PathStep): boolean =>
   step.kind === 'keys' || step.kind === 'length' || (step.kind === 'indexes' && step.indexes.length === 1);
 
-const childrenOf = (value: Json): Iterable<Json> =>
-  Array.isArray(value) ? value : value instanceof Map ? value.values() : [];
+function childrenOf(value: Json): Iterable<Json> {
+  if (Array.isArray(value)) return value;
+  return value instanceof Map ? value.values() : [];
+}
+
+/** A filter tests an object itself, and the items of an array. */
+function filterCandidates(value: Json): Json[] {
+  if (Array.isArray(value)) return value;
+  return value instanceof Map ? [value] : [];
+}
 
 function keysSelector(keys: string[], isLeaf: boolean, { leafIsNull, onMissing }: Rules, next: Selector): Selector {
   const fillsIn = isLeaf && leafIsNull;
@@ -64,15 +72,13 @@ function stepSelector(step: Exclude<PathStep, { kind: 'keys' | 'scan' }>, next: 
     case 'slice':
       return each((value) => (Array.isArray(value) ? sliced(value, step.from, step.to) : []));
     case 'filter':
-      return each((value, root) =>
-        (value instanceof Map ? [value] : Array.isArray(value) ? value : []).filter((item) => step.test(item, root)),
-      );
+      return each((value, root) => filterCandidates(value).filter((item) => step.test(item, root)));
   }
 }
 
 /**
- * `..` and the step after it, whose selector is `target`. Where that step is not the last, Jayway skips it on an array
- * and gives every item to the step after it, which is `after`.
+ * The selector for `..`. The step that follows it is `step`, with the selector `target`. If that step is not the last,
+ * Jayway skips it on an array, and gives each item to the selector after it, which is `after`.
  */
 function scanSelector(step: PathStep, fillsIn: boolean, target: Selector, after: Selector | undefined): Selector {
   const applies = (value: Json[] | Map<string, Json>, root: Json): boolean => {
@@ -93,7 +99,7 @@ function scanSelector(step: PathStep, fillsIn: boolean, target: Selector, after:
 export interface Rules {
   /** An object that lacks the path's last key gives null. */
   leafIsNull: boolean;
-  /** Is told of an object that lacks a key. */
+  /** Called when an object lacks a key. */
   onMissing?: () => void;
 }
 
@@ -101,9 +107,10 @@ export function selector(steps: PathStep[], rules: Rules, found: (value: Json) =
   const selectors: Selector[] = [];
   selectors[steps.length] = found;
   for (let i = steps.length - 1; i >= 0; i--) {
-    const [step, next] = [steps[i], selectors[i + 1]];
+    const step = steps[i];
+    const next = selectors[i + 1];
     if (step.kind === 'keys') {
-      // A scan passes over the objects that lack a key.
+      // A scan skips the objects that lack a key.
       const own = steps[i - 1]?.kind === 'scan' ? { leafIsNull: rules.leafIsNull } : rules;
       selectors[i] = keysSelector(step.keys, i === steps.length - 1, own, next);
     } else if (step.kind === 'scan') {

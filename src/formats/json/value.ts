@@ -1,14 +1,14 @@
 import { Decimal } from '../../values/decimal.js';
 import { javaDoubleText } from '../../values/digits.js';
 
-/** With up to 15 digits, Java prints such a number as it is, less its trailing zeros. */
+/** With up to 15 digits, Java prints a number of this form unchanged, except for its trailing zeros. */
 const PLAIN = /^(-?[1-9]\d{0,6}\.\d+?)0*$/;
 
 /** A number with a fraction, an exponent or more digits than a double holds. Other numbers are plain `number`s. */
 export class JsonNumber {
   constructor(readonly source: string) {}
 
-  /** As Java prints a double, unless that would lose a digit. */
+  /** Prints the number as Java prints a double, unless that would lose a digit. */
   toString(): string {
     const { source } = this;
     if (!/[.eE]/.test(source)) return source;
@@ -41,7 +41,7 @@ const escape = (character: string): string =>
 
 const NEEDS_ESCAPE = new RegExp(ESCAPED.source);
 
-/** With the escapes that Kettle writes. */
+/** Escapes the same characters as Kettle does. */
 export const escapeJson = (text: string): string => (NEEDS_ESCAPE.test(text) ? text.replace(ESCAPED, escape) : text);
 
 const UNESCAPED = new Map([
@@ -49,7 +49,7 @@ const UNESCAPED = new Map([
   ["'", "'"],
 ]);
 
-/** The text that the inside of a string stands for. `backslash` takes the place of one that starts no escape. */
+/** Decodes the escapes in a string. A backslash that starts no escape is replaced by `backslash`. */
 export const unescaped = (raw: string, backslash = '\\'): string =>
   raw.replace(/\\(u[\da-fA-F]{4}|x[\da-fA-F]{2}|[^])/g, (_, escape: string) =>
     escape.length > 1

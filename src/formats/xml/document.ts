@@ -15,14 +15,31 @@ const SAFE =
 
 export const TOO_LARGE = 'The XML is too large to hold in memory. Set a prune path to stream it.';
 
-/** libxml2's memory, and the least that it takes for an element or a text, and for an attribute with its value. */
-const [HEAP_BYTES, NODE_BYTES, ATTRIBUTE_BYTES] = [2 ** 31, 64, 112];
-const [BANG, DASH, SLASH, LESS, EQUALS, GREATER, BRACKET] = [33, 45, 47, 60, 61, 62, 91];
+/** All the memory that libxml2 can use. */
+const HEAP_BYTES = 2 ** 31;
+/** The least memory that an element or a text takes. */
+const NODE_BYTES = 64;
+/** The least memory that an attribute takes, with its value. */
+const ATTRIBUTE_BYTES = 112;
+
+const BANG = 33;
+const DASH = 45;
+const SLASH = 47;
+const LESS = 60;
+const EQUALS = 61;
+const GREATER = 62;
+const BRACKET = 91;
 const QUOTES = [34, 39];
 
-/** Refuses UTF-8 whose tree cannot fit, which libxml2 would find only by filling its memory. */
+/** The text that ends a CDATA section, a comment or a declaration, given the character after its `<!`. */
+function endOfDeclaration(first: number): string {
+  if (first === BRACKET) return ']]>';
+  return first === DASH ? '-->' : '>';
+}
+
+/** Throws if the tree of some UTF-8 cannot fit in memory. libxml2 would find that out only by filling its memory. */
 export function requireRoomForTree(bytes: Buffer, room = HEAP_BYTES): void {
-  // Nothing is denser than `<a/>b`.
+  // A small document always fits: no XML has more nodes for each byte than `<a/>b`.
   if (bytes.length * (NODE_BYTES / 2) < room) return;
   let needed = bytes.length;
   for (let at = 0, isInTag = false; at < bytes.length - 2; at++) {
@@ -30,18 +47,20 @@ export function requireRoomForTree(bytes: Buffer, room = HEAP_BYTES): void {
     if (byte === GREATER) isInTag = false;
     else if (byte === EQUALS && isInTag && QUOTES.includes(bytes[at + 1])) needed += ATTRIBUTE_BYTES;
     else if (byte === LESS && bytes[at + 1] === BANG) {
-      at = bytes.indexOf(bytes[at + 2] === BRACKET ? ']]>' : bytes[at + 2] === DASH ? '-->' : '>', at);
+      at = bytes.indexOf(endOfDeclaration(bytes[at + 2]), at);
       if (at < 0) return;
     } else if (byte === LESS) {
       isInTag = bytes[at + 1] !== SLASH;
-      needed += NODE_BYTES * (Number(isInTag) + Number(bytes[at - 1] !== GREATER));
+      if (isInTag) needed += NODE_BYTES;
+      const followsText = bytes[at - 1] !== GREATER;
+      if (followsText) needed += NODE_BYTES;
       if (needed > room) throw new Error(TOO_LARGE);
     }
   }
 }
 
-/** What libxml2 found first, with its line. */
-export function xmlFault(error: unknown, linesBefore = 0): unknown {
+/** Turns an error of libxml2 into one that gives its first problem and the line. */
+export function xmlError(error: unknown, linesBefore = 0): unknown {
   if (!(error instanceof XmlLibError) || !error.details.length) return error;
   const { line, message } = error.details.find(({ level }) => level > 1) ?? error.details[0];
   // With its memory used up, libxml2 cannot make a message.
@@ -55,22 +74,22 @@ export function xmlFault(error: unknown, linesBefore = 0): unknown {
 export const externalEntitiesIn = (doctype: string): string[] =>
   [...doctype.matchAll(/<!ENTITY\s+([^\s%]+)\s+(?:SYSTEM|PUBLIC)\s(?![^>]*NDATA)/g)].map(([, name]) => name);
 
-/** An entity whose text is elsewhere would read as nothing, which is worse than an error. */
+/** An external entity would be read as empty text, so it is an error instead. */
 export function refuseExternalEntity(name: string): never {
   throw new Error(`The XML uses the external entity "${name}". External entities are not read.`);
 }
 
 export interface ParseOptions {
-  /** For bytes, in place of the declared one. A byte order mark outranks both. */
+  /** For bytes, this overrides the encoding that the document declares. A byte order mark overrides both. */
   encoding?: string;
-  /** What relative references start from. */
+  /** The base of relative references. */
   url?: string;
   validatesDtd?: boolean;
   /** Keeps CDATA sections apart from the text around them. */
   keepsCdata?: boolean;
   /** Allows prefixes that are not declared, as Java's parsers do unless they are told about namespaces. */
   ignoresNamespaces?: boolean;
-  /** For a part of a longer document, what to add to its line numbers. */
+  /** For a part of a longer document, the number to add to its line numbers. */
   linesBefore?: number;
 }
 
@@ -81,10 +100,12 @@ function asUtf8(source: string | Buffer, encoding = ''): Buffer {
   return charsetNamed(name).isUtf8 ? source : Buffer.from(decodeText(source, name));
 }
 
-const [WARNING, FATAL, MAX_REPORTS] = [1, 3, 100];
+const WARNING = 1;
+const FATAL = 3;
+const MAX_REPORTS = 100;
 const UNKNOWN_ENTITY = /^Entity .* not defined/;
 
-/** Whether Java's parser accepts what libxml2 complains of. */
+/** Whether Java's parser accepts a document about which libxml2 reports this. */
 function isHarmless(level: number, message: string, validatesDtd = false, ignoresNamespaces = false): boolean {
   if (level === FATAL || UNKNOWN_ENTITY.test(message)) return false;
   if (level === WARNING || /is not a valid URI|^xml:id :|^colons are forbidden/.test(message)) return true;
@@ -98,7 +119,7 @@ function isHarmless(level: number, message: string, validatesDtd = false, ignore
   );
 }
 
-/** The caller disposes of the document. */
+/** The caller must dispose of the document. */
 export function parseXml(
   source: string | Buffer,
   { encoding, url, validatesDtd, keepsCdata, ignoresNamespaces, linesBefore = 0 }: ParseOptions = {},
@@ -110,25 +131,27 @@ export function parseXml(
     ParseOption.XML_PARSE_IGNORE_ENC |
     (validatesDtd ? ParseOption.XML_PARSE_DTDVALID : 0) |
     (keepsCdata ? 0 : ParseOption.XML_PARSE_NOCDATA);
+
   let document: XmlDocument;
   try {
     document = XmlDocument.fromBuffer(bytes, { option, url });
   } catch (error) {
     if (!(error instanceof XmlLibError)) throw error;
-    const faults = error.details.filter(
+    const problems = error.details.filter(
       ({ level, message }) => !isHarmless(level, message, validatesDtd, ignoresNamespaces),
     );
-    // Past its limit, libxml2 would not tell of an entity that an external DTD should have declared.
+    // libxml2 stops reporting at a limit, so it may not have reported an entity that only an external DTD declares.
     const mayHideMore = error.details.length >= MAX_REPORTS && bytes.includes('<!DOCTYPE');
-    if (faults.length) error.details = faults;
-    if (faults.length || mayHideMore || !error.details.length) throw xmlFault(error, linesBefore);
+    if (problems.length) error.details = problems;
+    if (problems.length || mayHideMore || !error.details.length) throw xmlError(error, linesBefore);
     document = XmlDocument.fromBuffer(bytes, { option: option | ParseOption.XML_PARSE_NOERROR, url });
   }
+
   try {
     const doctype = document.dtd
       ? bytes.toString('utf8', 0, bytes.indexOf('>', bytes.lastIndexOf('<!ENTITY')) + 1)
       : '';
-    // An entity's text may spell the ampersand of a reference as a character's code.
+    // An entity's text may write the ampersand of a reference as a character reference.
     const used = externalEntitiesIn(doctype).find(
       (name) => bytes.includes(`&${name};`) || doctype.includes(`;${name};`),
     );

@@ -3,16 +3,20 @@ import { unescapeXml } from '../../values/escape.js';
 import { MAX_RECORD_BYTES } from '../../io/pieces.js';
 import { externalEntitiesIn, refuseExternalEntity } from './document.js';
 
-/** Entities may always add this many characters, and beyond that this many times what has been read. */
-const [FREE_EXPANSION, MAX_AMPLIFICATION] = [1_000_000, 5];
+/** Entities may always add this many characters to a document. */
+const FREE_EXPANSION = 1_000_000;
+/** Beyond that, they may add this many times the length of what has been read. */
+const MAX_AMPLIFICATION = 5;
 
-/** As in libxml2. */
-const [MAX_DEPTH, MAX_ENTITY_DEPTH] = [2048, 40];
+// These two limits are the same as libxml2's.
+const MAX_DEPTH = 2048;
+const MAX_ENTITY_DEPTH = 40;
 
 function declareEntities(parser: SaxesParser, doctype: string): void {
   for (const name of new Set(externalEntitiesIn(doctype)))
     Object.defineProperty(parser.ENTITIES, name, { get: () => refuseExternalEntity(name), configurable: true });
-  let [expanded, depth] = [0, 0];
+  let expanded = 0;
+  let depth = 0;
   for (const [, name, , text] of doctype.matchAll(/<!ENTITY\s+([^\s%]+)\s+(["'])([^]*?)\2/g)) {
     if (name in parser.ENTITIES) continue;
     const expand = (): string => {
@@ -33,9 +37,9 @@ function declareEntities(parser: SaxesParser, doctype: string): void {
 
 const HANDLERS = ['xmldecl', 'text', 'pi', 'doctype', 'comment', 'attribute', 'openTag', 'closeTag', 'cdata', 'error'];
 
-/** The library limits nothing, so what it holds is looked at after each write. */
+/** saxes has no limits of its own, so this checks its depth and its buffered text after each write. */
 class LimitedParser extends SaxesParser {
-  // Left for the library to add one by one, the handlers make V8 turn the parser into a dictionary, twice as slow.
+  // If saxes adds the handlers one by one, V8 turns the parser into a dictionary, which is twice as slow.
   constructor() {
     super();
     for (const name of HANDLERS) Object.defineProperty(this, `${name}Handler`, { writable: true });
@@ -50,7 +54,7 @@ class LimitedParser extends SaxesParser {
   }
 }
 
-/** A streaming parser that knows a document's own entities, within limits, and loads nothing else. */
+/** A streaming parser that expands a document's own entities, within limits, and loads nothing else. */
 export function eventParser(): SaxesParser {
   const parser = new LimitedParser();
   parser.on('doctype', (doctype) => declareEntities(parser, doctype));

@@ -31,26 +31,25 @@ export function xmlName(name: string): string {
   throw new ValueError(`"${name}" is not a valid name for an XML element or attribute.`);
 }
 
-/** Writes as references the characters that an encoding lacks. */
+/** Converts UTF-8 XML to an encoding. Characters that the encoding lacks become character references. */
 export function xmlEncoder(encoding: string): (utf8: Uint8Array) => Uint8Array {
-  const [convert, charset] = [fromUtf8(encoding, true), charsetNamed(encoding)];
-  const spelled = new Map<string, string>();
+  const convert = fromUtf8(encoding, true);
+  const charset = charsetNamed(encoding);
+  if (charset.isUtf8) return convert;
+
+  const spellings = new Map<string, string>();
   function spell(character: string): string {
-    if (!spelled.has(character))
-      spelled.set(
-        character,
-        charset.decode(charset.encode(character)) === character ? character : characterReference(character),
-      );
-    return spelled.get(character) as string;
+    let spelling = spellings.get(character);
+    if (spelling === undefined) {
+      const isEncodable = charset.decode(charset.encode(character)) === character;
+      spelling = isEncodable ? character : characterReference(character);
+      spellings.set(character, spelling);
+    }
+    return spelling;
   }
-  return charset.isUtf8
-    ? convert
-    : (utf8) =>
-        convert(
-          Buffer.from(
-            asBuffer(utf8)
-              .toString()
-              .replace(/\P{ASCII}/gu, spell),
-          ),
-        );
+
+  return (utf8) => {
+    const text = asBuffer(utf8).toString();
+    return convert(Buffer.from(text.replace(/\P{ASCII}/gu, spell)));
+  };
 }

@@ -6,13 +6,13 @@ const CHILDREN = XmlXPath.compile('node()');
 
 const fullName = ({ prefix, name }: XmlElement | XmlAttribute): string => (prefix ? `${prefix}:${name}` : name);
 
-/** The binding cannot add a processing instruction, so a comment that starts with this stands in for a copy of one. */
+/** libxml2-wasm cannot add a processing instruction, so a copy of one is kept as a comment that starts with this. */
 const INSTRUCTION = '\uffff';
 
 const byName = ([a]: string[], [b]: string[]): number => (a < b ? -1 : 1);
 
 /**
- * A node as XML that stands alone: it declares the namespaces that it uses. `declared` are those in force around it.
+ * Writes a node as XML that declares the namespaces it uses. `declared` has those that its ancestors have declared.
  * With `sorts`, attributes come in the order of their names, as in Java's DOM.
  */
 export function nodeText(node: XmlNode, sorts = false, declared: Record<string, string> = {}): string {
@@ -22,6 +22,7 @@ export function nodeText(node: XmlNode, sorts = false, declared: Record<string, 
   if (node instanceof XmlComment)
     return node.content.startsWith(INSTRUCTION) ? node.content.slice(1) : `<!--${node.content}-->`;
   if (!(node instanceof XmlElement)) return `<?${node.eval('name()') as string} ${node.content}?>`;
+
   const { attrs } = node;
   const needed = { ...node.nsDeclarations };
   for (const named of [node, ...attrs])
@@ -32,6 +33,7 @@ export function nodeText(node: XmlNode, sorts = false, declared: Record<string, 
     .map(([prefix, uri]) => [prefix ? `xmlns:${prefix}` : 'xmlns', uri]);
   for (const pairs of [declarations, attrs.map((each) => [fullName(each), each.value])])
     for (const [name, value] of sorts ? pairs.sort(byName) : pairs) start += attribute(name, value);
+
   const inForce = { ...declared, ...needed };
   const content = node
     .find(CHILDREN)

@@ -2,7 +2,7 @@ import { eventParser, localName } from './events.js';
 
 /**
  * Cuts a long document into small ones, one for each element at a path. Each holds that element, its ancestors, and
- * what else came before it in them.
+ * the other content that came before it inside those ancestors.
  */
 export async function* prunedDocuments(texts: AsyncIterable<string>, path: string): AsyncGenerator<string> {
   const wanted = path.split('/').filter(Boolean).map(localName);
@@ -10,12 +10,17 @@ export async function* prunedDocuments(texts: AsyncIterable<string>, path: strin
   /** The open elements on the path, each with the text between its start and that of its parent. */
   const open: { name: string; before: string }[] = [];
   const documents: string[] = [];
-  let [unused, unusedFrom, kept, depth] = ['', 0, '', 0];
+  let unused = '';
+  let unusedFrom = 0;
+  let kept = '';
+  let depth = 0;
   const textSince = (): string => {
     const text = unused.slice(0, parser.position - unusedFrom);
-    [unused, unusedFrom] = [unused.slice(text.length), parser.position];
+    unused = unused.slice(text.length);
+    unusedFrom = parser.position;
     return text;
   };
+
   parser.on('opentag', ({ name }) => {
     if (depth++ !== open.length || localName(name) !== wanted[open.length]) return;
     const text = textSince();
@@ -32,6 +37,7 @@ export async function* prunedDocuments(texts: AsyncIterable<string>, path: strin
     }
     kept = open.pop()?.before ?? '';
   });
+
   for await (const text of texts) {
     unused += text;
     parser.write(text);

@@ -11,7 +11,7 @@ import {
   type XmlDocument,
 } from 'libxml2-wasm';
 import { resolvePath } from '../../io/paths.js';
-import { parseXml, xmlFault } from './document.js';
+import { parseXml, xmlError } from './document.js';
 
 /** Lets libxml2 read local files, for a schema's includes and imports, only while `work` runs. */
 function readingIncludes<T>(work: () => T): T {
@@ -26,7 +26,10 @@ function readingIncludes<T>(work: () => T): T {
       }
     },
     read: readBuffer,
-    close: (descriptor) => (closeBuffer(descriptor), true),
+    close: (descriptor) => {
+      closeBuffer(descriptor);
+      return true;
+    },
   });
   try {
     return work();
@@ -53,13 +56,13 @@ export function namedSchema({ root }: XmlDocument, folder = '.'): string | undef
 export class Schemas {
   readonly #compiled = new Map<string, { source: XmlDocument; validator: XsdValidator }>();
 
-  /** Throws the first fault in the schema or the document. */
+  /** Throws the first error in the schema or the document. */
   validate(document: XmlDocument, schemaFile: string | undefined): void {
     if (!schemaFile) throw new Error('No schema is named.');
     try {
       (this.#compiled.get(schemaFile)?.validator ?? this.#compile(schemaFile)).validate(document);
     } catch (error) {
-      throw xmlFault(error);
+      throw xmlError(error);
     }
   }
 

@@ -28,13 +28,13 @@ export interface XmlEvent {
   value: string | null;
   line: number;
   column: number;
-  /** How many events the parser has met so far, with those that give no row. */
-  met: number;
+  /** The number of events that the parser has seen so far, including those that give no row. */
+  seen: number;
 }
 
 const isNamespace = (key: string): boolean => key === 'xmlns' || key.startsWith('xmlns:');
 
-/** A document's events, some at a time. */
+/** Yields the events of a document in batches. */
 export async function* streamEvents(
   texts: AsyncIterable<string> | Iterable<string>,
   { keepsPrefixes, trims }: { keepsPrefixes: boolean; trims: boolean },
@@ -43,13 +43,19 @@ export async function* streamEvents(
   const events: XmlEvent[] = [];
   const nameOf = keepsPrefixes ? String : localName;
   let element: OpenElement = { id: 0, level: 0, name: null, path: '', parent: undefined };
-  let [lastId, met, line, column, tagLine, tagColumn] = [0, 0, 1, 1, 1, 1];
+  let lastId = 0;
+  let seen = 0;
+  let line = 1;
+  let column = 1;
+  let tagLine = 1;
+  let tagColumn = 1;
+
   function add(kind: XmlEvent['kind'], name: string | null = null, value: string | null = null): void {
-    if (kind !== 'ATTRIBUTE' && kind !== 'NAMESPACE') met++;
-    events.push({ kind, element, name, value, line, column, met });
+    if (kind !== 'ATTRIBUTE' && kind !== 'NAMESPACE') seen++;
+    events.push({ kind, element, name, value, line, column, seen });
   }
   /** An event starts where the one before it ended. Text ends once the next tag's first character has been read. */
-  function passed(ahead = 1): void {
+  function notePosition(ahead = 1): void {
     line = parser.line;
     column = parser.column + ahead;
   }
@@ -61,10 +67,11 @@ export async function* streamEvents(
   function addText(kind: XmlEvent['kind'], text: string): void {
     const value = trims ? trim(text, 'both') : text;
     if (value && element.level) add(kind, element.name, value);
-    else met++;
-    passed(kind === 'CDATA' ? 1 : 0);
+    else seen++;
+    notePosition(kind === 'CDATA' ? 1 : 0);
   }
-  // Even an empty dictionary is slow to go through.
+
+  // Looping over a tag's attributes is slow even if it has none, so this flag avoids the loop.
   let hasAttributes = false;
   parser.on('attribute', () => (hasAttributes = true));
   parser.on('opentag', (tag) => {
@@ -75,27 +82,39 @@ export async function* streamEvents(
     hasAttributes = false;
     tagLine = line;
     tagColumn = column;
-    passed();
+    notePosition();
   });
   parser.on('closetag', ({ isSelfClosing }) => {
-    if (isSelfClosing) [line, column] = [tagLine, tagColumn];
+    if (isSelfClosing) {
+      line = tagLine;
+      column = tagColumn;
+    }
     add('END_ELEMENT', element.name);
     element = element.parent ?? element;
-    passed();
+    notePosition();
   });
   parser.on('text', (text) => addText('CHARACTERS', text));
   parser.on('cdata', (text) => addText('CDATA', text));
-  parser.on('comment', () => (met++, passed(2)));
-  parser.on('processinginstruction', () => (met++, passed()));
-  parser.on('xmldecl', () => passed());
+  parser.on('comment', () => {
+    seen++;
+    notePosition(2);
+  });
+  parser.on('processinginstruction', () => {
+    seen++;
+    notePosition();
+  });
+  parser.on('xmldecl', () => notePosition());
+
   add('START_DOCUMENT');
   for await (const text of texts) {
     parser.write(text);
     yield events.splice(0);
   }
-  const end = [parser.line, parser.column + 1];
+  const endLine = parser.line;
+  const endColumn = parser.column + 1;
   parser.close();
-  [line, column] = end;
+  line = endLine;
+  column = endColumn;
   add('END_DOCUMENT');
   yield events;
 }

@@ -6,28 +6,30 @@ export type Yaml = null | string | number | bigint | boolean | Date | Uint8Array
 const options = { version: '1.1', intAsBigInt: true, uniqueKeys: false } as const;
 const { schema } = new Document(null, options);
 
-/** What aliases may name, and how far they may expand. Both outlast a part of a document. */
+/** The anchors of a document, and a limit on how far aliases may expand. All parts of the document share them. */
 export class Anchors {
   readonly nodes = new Map<string, Node>();
-  #credit = Infinity;
+  #nodesLeft = Infinity;
 
-  /** Each character earns a hundred nodes, of which one part can spend only so many. */
-  earn(characters: number): void {
-    this.#credit = Math.min(this.#credit + 100 * characters, 100_000 + 10 * characters);
+  /** Allows a hundred nodes for each character that is read, with a cap on what one part may use. */
+  allowFor(characters: number): void {
+    this.#nodesLeft = Math.min(this.#nodesLeft + 100 * characters, 100_000 + 10 * characters);
   }
 
-  /** Tells whether there is credit for a node. A long text counts as several. */
-  spend(node: Node): boolean {
-    return (this.#credit -= 1 + (isScalar(node) ? (node.source?.length ?? 0) / 100 : 0)) >= 0;
+  /** Counts a node against the limit, and returns false if that is exceeded. A long text counts as several nodes. */
+  count(node: Node): boolean {
+    const textLength = isScalar(node) ? (node.source?.length ?? 0) : 0;
+    this.#nodesLeft -= 1 + textLength / 100;
+    return this.#nodesLeft >= 0;
   }
 }
 
 const MAX_DEPTH = 200;
 
-/** YAML 1.1 has these for Booleans, but Kettle's library does not. */
-const isLetter = (source: string): boolean => source.length === 1 && 'yYnN'.includes(source);
+/** YAML 1.1 reads these letters as Booleans, but Kettle's library reads them as text. */
+const isBooleanLetter = (source: string): boolean => source.length === 1 && 'yYnN'.includes(source);
 
-/** What some YAML holds, which starts at a line of its file. */
+/** Parses a part of a YAML file. `firstLine` is the line at which the part starts, for messages. */
 export function contentOf(text: string, firstLine: number, anchors: Anchors): Yaml {
   const fail = (at: number, reason: string): never => {
     throw new Error(`Line ${firstLine + text.slice(0, at).split('\n').length - 1} of the YAML: ${reason}`);
@@ -36,18 +38,18 @@ export function contentOf(text: string, firstLine: number, anchors: Anchors): Ya
   const [error] = document.errors;
   const tooDeep = `It is nested over ${MAX_DEPTH} deep, or an alias is inside its own anchor.`;
   if (error) fail(error.pos[0], error.code === 'RESOURCE_EXHAUSTION' ? tooDeep : error.message);
-  anchors.earn(text.length);
-  // The library's own aliases know no other part, and it allows only a hundred to an anchor.
+  anchors.allowFor(text.length);
+  // Aliases are resolved here, because the library cannot see anchors in other parts, and allows only a hundred aliases.
   visit(document, {
     Node(_, node, ancestors) {
-      if (!anchors.spend(node)) fail(0, 'Its aliases expand out of all proportion.');
+      if (!anchors.count(node)) fail(0, 'Its aliases expand out of all proportion.');
       if (ancestors.length > MAX_DEPTH && ancestors.filter(isCollection).length > MAX_DEPTH) fail(0, tooDeep);
       if (isAlias(node))
         return anchors.nodes.get(node.source) ?? fail(node.range?.[0] ?? 0, `No anchor is named ${node.source}.`);
       if (node.anchor) anchors.nodes.set(node.anchor, node);
-      // It is met again wherever an alias stood, and must not hide a later anchor of its name there.
+      // The node is visited again in place of each alias. There it must not hide a later anchor with the same name.
       node.anchor = undefined;
-      if (isScalar(node) && isLetter(node.source ?? '')) node.value = node.source;
+      if (isScalar(node) && isBooleanLetter(node.source ?? '')) node.value = node.source;
       return undefined;
     },
   });
@@ -59,9 +61,9 @@ const typedScalars = schema.tags.filter(
 );
 const IS_TYPED = new RegExp(typedScalars.map(({ test }) => test.source).join('|'));
 
-/** Undefined for what only looks like a number, such as `0x_`. */
+/** Returns undefined for text that only looks like a number, such as `0x_`. */
 function plainScalar(source: string): Yaml | undefined {
-  if (isLetter(source) || !IS_TYPED.test(source)) return source;
+  if (isBooleanLetter(source) || !IS_TYPED.test(source)) return source;
   const value = attempt(() =>
     typedScalars.find(({ test }) => test.test(source))?.resolve(source, () => undefined, options),
   );
@@ -72,8 +74,8 @@ const FLAT_PAIR =
   /^( *(?:- +)?)(\w[\w.-]{0,999}):(?: +(?:"([^"\\]*)"|'([^']*)'|((?:[\p{L}\p{N}]|-\d)(?:[^\t:#]|:(?=\S))*)))?$/u;
 
 /**
- * Reads the everyday record, a `key: scalar` on each line, many times faster than the library does. The first may
- * follow a dash. Gives undefined for anything else.
+ * Parses the most common record, which has one `key: scalar` on each line, many times faster than the library does.
+ * The first line may start with a dash. Returns undefined for any other record.
  */
 export function flatMapOf(lines: string[]): Map<Yaml, Yaml> | undefined {
   const map = new Map<Yaml, Yaml>();

@@ -1,9 +1,9 @@
 import { Anchors, contentOf, flatMapOf, type Yaml } from './content.js';
 
-/** What gives a row: each document that is a map, and each item of one that is a list. */
+/** One row's worth of YAML: a document that is a map, or an item of a document that is a list. */
 export interface YamlRecord {
   record: Yaml;
-  /** It is one of several items. */
+  /** Whether it is one of several items of a list. */
   isItem: boolean;
 }
 
@@ -13,7 +13,7 @@ const MAX_PART_LENGTH = 16 << 20;
 const startsWithWord = (line: string, word: string): boolean =>
   line.startsWith(word) && (line.length === word.length || line[word.length] === ' ' || line[word.length] === '\t');
 
-/** Cuts lines into documents, and a document that is a list into its items. Their indentation alone tells where. */
+/** Splits lines into documents, and a document that is a list into its items. It looks only at the indentation. */
 class RecordReader {
   readonly records: YamlRecord[] = [];
   readonly #anchors = new Anchors();
@@ -31,9 +31,14 @@ class RecordReader {
     if (startsWithWord(line, '...')) this.endDocument();
     else if (startsWithWord(line, '---')) {
       if (lines.length || this.#head.at(-1) === '---') this.endDocument();
-      (/^---\s*(#|$)/.test(line) ? this.#head : this.#lines).push(line.replace(/^---\s*(#.*)?$/, '---'));
+      const hasContent = !/^---\s*(#|$)/.test(line);
+      const target = hasContent ? this.#lines : this.#head;
+      target.push(line.replace(/^---\s*(#.*)?$/, '---'));
     } else if (lines.length) {
-      if (this.#dash && startsWithWord(line, this.#dash)) this.#endPart((this.#hasEarlierItems = true));
+      if (this.#dash && startsWithWord(line, this.#dash)) {
+        this.#hasEarlierItems = true;
+        this.#endPart(true);
+      }
       this.#lines.push(line);
     } else if (line.startsWith('%') && this.#head.at(-1) !== '---') this.#head.push(line);
     else if (!/^[ \t]*(#|$)/.test(line)) {
@@ -65,7 +70,8 @@ class RecordReader {
   }
 
   #endPart(isItem: boolean, lastLineEnd = '\n'): void {
-    const [head, lines] = [this.#head, this.#lines];
+    const head = this.#head;
+    const lines = this.#lines;
     const content =
       (head.length > 1 ? undefined : flatMapOf(lines)) ??
       contentOf(head.concat(lines).join('\n') + lastLineEnd, this.#firstLine - head.length, this.#anchors);
@@ -77,10 +83,11 @@ class RecordReader {
   }
 }
 
-/** The records of a text, some at a time. */
+/** Yields the records of a text in batches. */
 export async function* yamlRecords(texts: AsyncIterable<string> | Iterable<string>): AsyncGenerator<YamlRecord[]> {
   const reader = new RecordReader();
-  let [unread, followsCr] = ['', false];
+  let unread = '';
+  let followsCr = false;
   for await (const text of texts) {
     const lines = (followsCr ? text.replace(/^\n/, '') : text).split(/\r\n?|\n/);
     lines[0] = unread + lines[0];

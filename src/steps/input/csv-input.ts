@@ -109,12 +109,12 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
           const header = hasHeader ? await readHeader(source, settings) : undefined;
           if (hasHeader && range[0] <= 0) step.counters.input++;
           const columns = header ? columnsOf(names, header.names) : [...names.keys()];
-          const leastColumns = joinsLines ? (header?.names ?? names).length : 1;
-          const scanner = new RecordScanner(settings, leastColumns);
+          const minColumns = joinsLines ? (header?.names ?? names).length : 1;
+          const scanner = new RecordScanner(settings, minColumns);
           const pieces = source.chunks((bytes) => scanner.wholeRecords(bytes), header?.end);
           await step.sendChunks(
             copies > 1 ? recordsBetween(source, pieces, scanner, range) : pieces,
-            { name, columns, leastColumns },
+            { name, columns, minColumns },
             { inOrder: settings.rowNumberField !== '', fileBytes: file.size },
           );
         });

@@ -30,9 +30,9 @@ import { textsOf } from '../../formats/texts.js';
 import { ChildTexts } from '../../formats/xml/child-texts.js';
 import { JaxenPaths, refuseLackingFunctions } from '../../languages/xpath/jaxen.js';
 import { nodeText } from '../../formats/xml/nodes.js';
-import { documentParts, type XmlPart } from '../../formats/xml/parts.js';
+import { documentParts, type XmlPart } from '../../formats/xml/document-parts.js';
 import { prunedDocuments } from '../../formats/xml/pruning.js';
-import { fromRoot, loopUnit, staysInside, type Unit } from '../../formats/xml/reach.js';
+import { fromRoot, loopUnit, staysInside, type Unit } from '../../formats/xml/path-scope.js';
 import { xpathLiteral, XPaths } from '../../languages/xpath/xpath.js';
 import { withLabels } from '../shared/with-labels.js';
 

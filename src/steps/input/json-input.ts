@@ -1,11 +1,7 @@
 import { defineStep, expanded, flag, list, newField, onlyIf, text, type Setting } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 import { textAt } from '../../document/xml.js';
-import { Decimal } from '../../values/decimal.js';
-import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
-import { requireLong } from '../../values/long-range.js';
-import { cellParser } from '../../values/parse.js';
 import { isYes, platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
 import { injectable, yesOrNo } from '../shared/field-settings.js';
@@ -28,10 +24,11 @@ import {
 import { readingPlan, readItems } from '../../formats/json/items.js';
 import { Matches } from '../../formats/json/matches.js';
 import { parsePath } from '../../formats/json/path.js';
-import { JsonNumber, jsonText, type Json } from '../../formats/json/value.js';
+import type { Json } from '../../formats/json/value.js';
 import { readField, readFieldSettings } from '../shared/documents/read-fields.js';
 import { markedTextsOf } from '../../formats/texts.js';
 import { withLabels } from '../shared/with-labels.js';
+import { fieldValueReader } from '../../formats/json/field-value.js';
 
 /** Elsewhere `$[41]` is a character's code. Here it is an index, but for a switch. */
 const pathSetting: Setting<string> = {
@@ -44,27 +41,6 @@ const pathSetting: Setting<string> = {
           .map((part) => variables.expand(part))
           .join('$['),
 };
-
-function valueReader(field: Field): (value: Json) => Value {
-  const parse = cellParser(field, { trim: field.trim });
-  // A JSON number's point is a point, whatever symbols the field has for text.
-  const parsePlain = cellParser({ ...field, decimal: '.', grouping: ',' });
-  const { name, type } = field;
-  function integerOf(number: JsonNumber): Value {
-    const exact = Decimal.parse(number.source);
-    if (exact) requireLong(exact, name);
-    return parsePlain(number.toString());
-  }
-  return (value) => {
-    if (typeof value === 'string' || value === null) return parse(value);
-    if (typeof value === 'number' || value instanceof JsonNumber) {
-      if (type === 'Number') return typeof value === 'number' ? value : Number(value.source);
-      if (type === 'Integer') return typeof value === 'number' ? value : integerOf(value);
-      if (type === 'BigNumber') return Decimal.parse(value.toString()) ?? parsePlain(value.toString());
-    }
-    return parse(jsonText(value));
-  };
-}
 
 export default defineStep({
   type: 'JsonInput',
@@ -177,7 +153,7 @@ export default defineStep({
     );
     const keepsNullRows = isYes(settings.includesNulls || platform.property('KETTLE_JSON_INPUT_INCLUDE_NULLS'));
     const matches = new Matches(plan, { ...settings, paths, keepsNullRows });
-    const readers = fields.map((each) => valueReader(readField(each)));
+    const readers = fields.map((each) => fieldValueReader(readField(each)));
     const removed = settings.removesSource ? input.indexOf(sourceField) : -1;
     const previous: Row = fields.map(() => null);
 

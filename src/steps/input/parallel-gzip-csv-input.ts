@@ -49,7 +49,7 @@ export default defineStep({
           const scanner = new RecordScanner(settings);
           await step.sendChunks(
             source.chunks((bytes) => scanner.wholeRecords(bytes), header?.end),
-            { name, columns: [...settings.fields.keys()], leastColumns: 1 },
+            { name, columns: [...settings.fields.keys()], minColumns: 1 },
             { inOrder: settings.rowNumberField !== '' },
           );
         });

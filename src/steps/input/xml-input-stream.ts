@@ -145,7 +145,7 @@ export default defineStep({
     return {
       async run() {
         for await (const { row, name = null, file, text = '' } of sources()) {
-          const metBefore = step.counters.input;
+          const seenBefore = step.counters.input;
           [source.rowNumber, source.fileName] = [0, name];
           if (file && settings.addsToResult) addReadFile(step, file);
           try {
@@ -154,7 +154,7 @@ export default defineStep({
               settings,
             )) {
               for (const event of events) {
-                step.counters.input = metBefore + event.met;
+                step.counters.input = seenBefore + event.seen;
                 if (!settings.addsValue && (event.kind === 'CHARACTERS' || event.kind === 'CDATA')) continue;
                 if (++source.rowNumber > settings.skipped)
                   step.put(row.length ? row.concat(rowOf(event)) : rowOf(event));

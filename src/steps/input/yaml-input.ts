@@ -1,12 +1,5 @@
-import { Document, isCollection, visit } from 'yaml';
 import { defineStep, expanded, list } from '../../sdk/index.js';
-import type { Field } from '../../values/field.js';
-import { javaDoubleText } from '../../values/digits.js';
-import { dateFormatter, javaDateMask } from '../../values/date-format.js';
-import { fromJson } from '../../values/json.js';
 import { Layout } from '../../values/layout.js';
-import { trim } from '../../values/text.js';
-import { isDateType, type Value } from '../../values/value.js';
 import { requireNamedFile } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
 import {
@@ -23,35 +16,17 @@ import {
 import { readField, readFieldSettings } from '../shared/documents/read-fields.js';
 import { markedTextsOf } from '../../formats/texts.js';
 import type { Yaml } from '../../formats/yaml/content.js';
-import { yamlRecords } from '../../formats/yaml/records.js';
+import { yamlRecords, type YamlRecord } from '../../formats/yaml/records.js';
+import { fieldValueOf } from '../../formats/yaml/field-value.js';
 
-/** As Kettle's library writes a list: what holds only scalars goes on one line. */
-function listText(items: Yaml[]): string {
-  const document = new Document(items, { compat: 'yaml-1.1' });
-  visit(document, {
-    Collection(_, node) {
-      node.flow = node.items.every((item) => !isCollection(item) && !isCollection((item as { value?: unknown }).value));
-    },
-    Scalar(_, node) {
-      if (typeof node.value === 'number') node.minFractionDigits = 1;
-    },
-  });
-  return document.toString({ flowCollectionPadding: false, indentSeq: false, directives: false, lineWidth: 0 });
-}
+/** The value of a key. If the record lacks the key, one of the fields gets the whole record. */
+function valueAt({ record, isItem }: YamlRecord, key: string, fieldIndex: number): Yaml | undefined {
+  const isMap = record instanceof Map;
+  const member = isMap ? record.get(key) : undefined;
+  if (member !== undefined) return member;
 
-function textOf(value: Yaml): string {
-  if (value instanceof Map) return `{${[...value].map(([key, item]) => `${textOf(key)}:  ${textOf(item)}`).join()}}`;
-  if (Array.isArray(value)) return `[${value.map(textOf).join(', ')}]`;
-  if (value instanceof Date) return dateFormatter(javaDateMask())(value.getTime());
-  return typeof value === 'number' ? javaDoubleText(value) : String(value);
-}
-
-function valueOf(value: Yaml | undefined, field: Field): Value {
-  if (value === null || value === undefined) return null;
-  if (value instanceof Uint8Array && field.type === 'Binary') return value;
-  if (value instanceof Date && isDateType(field.type)) return value.getTime();
-  const text = Array.isArray(value) ? listText(value) : textOf(value);
-  return field.type === 'String' ? trim(text, field.trim) : fromJson(text, field.type);
+  const takesRecord = isMap && !isItem ? key === '' : fieldIndex === 0;
+  return takesRecord ? record : undefined;
 }
 
 export default defineStep({
@@ -89,12 +64,10 @@ export default defineStep({
         try {
           const source = textOfDocument(document, step);
           for await (const records of yamlRecords(source ? markedTextsOf(source) : [document.text ?? '']))
-            for (const { record, isItem } of records) {
+            for (const record of records) {
               const values = fields.map(({ path, field }, i) => {
-                const member = record instanceof Map ? record.get(path) : undefined;
-                const value =
-                  member === undefined && (isItem || !(record instanceof Map) ? !i : !path) ? record : member;
-                return valueOf(source ? source.validValue(value, document.row.length + i) : value, field);
+                const value = valueAt(record, path, i);
+                return fieldValueOf(source ? source.validValue(value, document.row.length + i) : value, field);
               });
               step.put(complete([...document.row, ...values], ++step.counters.output));
               if (step.counters.output === settings.limit) return;

@@ -86,7 +86,7 @@ export interface CsvSource {
   /** The column of each declared field, or -1. */
   columns: number[];
   /** The number of columns that a record must reach before a bare line break ends it. */
-  leastColumns: number;
+  minColumns: number;
 }
 
 interface NamedFile {
@@ -188,7 +188,7 @@ function rejectRecord(scanner: RecordScanner, { fields, columns, row, invalid }:
 
 export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (piece: Buffer) => void {
   const { settings, output, unneeded, source, step } = context;
-  const scanner = new RecordScanner(settings, source.leastColumns);
+  const scanner = new RecordScanner(settings, source.minColumns);
   const fields = output.fields
     .slice(0, settings.fields.length)
     .map((each) => (each.lazy ? field(each.name, 'String') : each));

@@ -1,6 +1,6 @@
-// What paths can see of a document, which tells where it may be cut without changing what they find.
+// Works out how much of a document a path can see. That decides where the document may be cut without changing results.
 
-/** Elements that no cut may divide: those of a local name, or `*`, at a level or deeper. The root's level is 1. */
+/** Elements that must not be cut: those with this local name (or any, for `*`) at this level or deeper. The root is at 1. */
 export interface Unit {
   level: number;
   name: string;
@@ -11,7 +11,7 @@ const STEP = `(?:(?:${NAME}:)?${NAME}|\\*)`;
 const PLAIN_PATH = new RegExp(`^(?://?${STEP})+$`, 'u');
 const PLAIN_VALUE_PATH = new RegExp(`^(?://?${STEP})+(?:/@${STEP})?$`, 'u');
 
-/** The most levels above its node at which a path may see more than attributes. In doubt, there is no end to them. */
+/** How many levels above its node a path may see more than attributes. It is Infinity if that is not certain. */
 function levelsUp(path: string): number {
   const bare = path.replace(/"[^"]*"|'[^']*'/g, '""').replace(/(?<![/.])(?:\.\.\/)+@/g, '@');
   const startsAtRoot = /(?<![\p{L}\p{N}_.\]/*])\/|(?:\b(?:and|or|div|mod)|[^/@(:[]\*)\//u;
@@ -20,7 +20,7 @@ function levelsUp(path: string): number {
 
 export const staysInside = (path: string): boolean => levelsUp(path) === 0;
 
-/** The elements some levels above the nodes of a plain path, unless they are the root or have no known name. */
+/** The unit some levels above the nodes of a plain path. There is none if that is the root, or if its name is unknown. */
 function unitAbove(path: string, levels: number): Unit | undefined {
   // An empty step is the gap in `//`.
   const steps = path.split('/').slice(1);
@@ -30,7 +30,7 @@ function unitAbove(path: string, levels: number): Unit | undefined {
   return level === 1 && steps[at] === '*' ? undefined : { level, name: steps[at].replace(/^[^@].*:/, '') };
 }
 
-/** What holds a loop's node and all that its fields can see, if that is less than the document. */
+/** The unit that holds a node of the loop and all that its fields can see, if that is less than the whole document. */
 export const loopUnit = (loopPath: string, fieldPaths: string[]): Unit | undefined =>
   PLAIN_PATH.test(loopPath) ? unitAbove(loopPath, Math.max(0, ...fieldPaths.map(levelsUp))) : undefined;
 
@@ -40,7 +40,7 @@ export interface RootPath {
   unit: Unit;
 }
 
-/** A field's path as one from the root, if it finds the same from every node of the loop, as `../title` may. */
+/** Rewrites a field's path to start at the root, if it finds the same from every node of the loop, as `../title` may. */
 export function fromRoot(loopPath: string, fieldPath: string): RootPath | undefined {
   const toRoot = '../'.repeat(loopPath.split('/').length - 2);
   const climbs = toRoot && PLAIN_PATH.test(loopPath) && !loopPath.includes('//') && fieldPath.startsWith(toRoot);
