@@ -30,11 +30,11 @@ describe('rows written and read back', () => {
   );
   const readers = {
     'CSV input': (encoding) => csvInput(['a', 'b'], { encoding }),
-    'Text file input, by pieces': (encoding) => textInput(['a', 'b'], { encoding }),
+    'Text file input, by chunks': (encoding) => textInput(['a', 'b'], { encoding }),
     'Text file input, by lines': (encoding) => textInput(['a', 'b'], { encoding, noempty: false }),
   };
 
-  test.each(Object.keys(readers))('are the same through %s, for any piece size', async (reader) => {
+  test.each(Object.keys(readers))('are the same through %s, for any chunk size', async (reader) => {
     const [encodings, formats] = [fc.constantFrom('UTF-8', 'UTF-16', 'GB18030'), fc.constantFrom('UNIX', 'DOS', 'CR')];
     const property = fc.asyncProperty(
       rows,
@@ -54,20 +54,20 @@ describe('rows written and read back', () => {
     await fc.assert(property, { seed: 7, numRuns: 60 });
   });
 
-  test('any text reads the same by pieces as by lines', async () => {
+  test('any text reads the same by chunks as by lines', async () => {
     const text = fc
       .string({ unit: fc.constantFrom('a', ';', '"', '\n', '\r\n', ' '), maxLength: 20 })
       .map((each) => `${each}\n`);
     const property = fc.asyncProperty(text, fc.integer({ min: 1, max: 9 }), async (content, size) => {
       const properties = { SAMOVAR_CHUNK_BYTES: `${size}` };
-      const byPieces = await read(textInput(['a', 'b'], { header: false }), content, properties);
+      const byChunks = await read(textInput(['a', 'b'], { header: false }), content, properties);
       const byLines = await read(textInput(['a', 'b'], { header: false, limit: 99 }), content, properties);
-      expect(byPieces.ok && byPieces.read).toEqual(byLines.ok && byLines.read);
+      expect(byChunks.ok && byChunks.read).toEqual(byLines.ok && byLines.read);
     });
     await fc.assert(property, { seed: 7, numRuns: 200 });
   });
 
-  test('so does text with escapes and ignored errors, with the lines of its faults', async () => {
+  test('so does text with escapes and ignored errors, with the lines of its errors', async () => {
     const text = fc.string({ unit: fc.constantFrom('a', 'é', '1', ';', '"', '\\', '\n', '\r\n', '\r'), maxLength: 24 });
     const options = fc.record({
       escapechar: fc.constantFrom('\\', ''),
@@ -138,7 +138,7 @@ describe.each([
 describe.each([
   ['CSV input', csvInput, {}],
   ['CSV input that joins lines', csvInput, { newline_possible: true }],
-  ['Text file input, by pieces', textInput, {}],
+  ['Text file input, by chunks', textInput, {}],
   ['Text file input, by lines', textInput, { limit: 99 }],
 ])('%s', (_, input, settings) => {
   const conflict = '<<<<<<< HEAD\n2;y\n=======\n2;z\n>>>>>>> other\n';

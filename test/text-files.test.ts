@@ -39,7 +39,7 @@ test('Get subfolder names counts the children of each folder', async () => {
   ]);
 });
 
-test('Get files rows count finds a CRLF that pieces split', async () => {
+test('Get files rows count finds a CRLF that chunks split', async () => {
   const step = {
     type: 'GetFilesRowsCount',
     file: { name: '${DIR}/in' },

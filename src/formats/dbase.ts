@@ -1,7 +1,7 @@
-import { readChunks, type InputFile } from '../io/input-file.js';
-import { wholePieces } from '../io/pieces.js';
-import { UnsupportedError } from '../values/errors.js';
+import { readChunks, type InputFile } from '../io/file-system/input-file.js';
+import { recordChunks } from '../io/streams/chunks.js';
 import type { Charset } from '../values/charset.js';
+import { UnsupportedError } from '../values/errors.js';
 import { field, type Field } from '../values/field.js';
 import { parser } from '../values/parse.js';
 import { trim } from '../values/text.js';
@@ -66,9 +66,9 @@ export async function openDbase(
 ): Promise<{ fields: Field[]; rows: AsyncGenerator<Row[]> }> {
   const headerLength = (bytes: Buffer): number =>
     bytes.length > 12 && bytes.length >= bytes.readUInt16LE(8) ? bytes.readUInt16LE(8) : 0;
-  const pieces = wholePieces(readChunks(file), headerLength);
-  const header = ((await pieces.next()).value as Buffer | undefined) ?? Buffer.alloc(0);
-  await pieces.return(undefined);
+  const chunks = recordChunks(readChunks(file), headerLength);
+  const header = ((await chunks.next()).value as Buffer | undefined) ?? Buffer.alloc(0);
+  await chunks.return(undefined);
   if (headerLength(header) <= DESCRIPTOR_BYTES) throw new Error('It is not a dBase file.');
 
   const count = header.readUInt32LE(4);

@@ -1,5 +1,5 @@
-import { UnsupportedError } from '../../values/errors.js';
 import { Decimal } from '../../values/decimal.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { field, type Field } from '../../values/field.js';
 import { parseAddress } from '../../values/internet-address.js';
 import { Layout } from '../../values/layout.js';

@@ -19,6 +19,8 @@ const enum Kind {
   LineEnd,
 }
 
+export const OPEN_ENCLOSURE = 'An enclosure that opens in this record is never closed.';
+
 const MAX_COLUMNS = 1 << 20;
 
 export function checkColumns(count: number): void {

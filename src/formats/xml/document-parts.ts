@@ -1,7 +1,6 @@
-import type { Chunks } from '../../io/archive.js';
-import { wholePieces } from '../../io/pieces.js';
-import { requireRoomForTree, type ParseOptions } from './document.js';
+import { recordChunks, type Chunks } from '../../io/streams/chunks.js';
 import { escapeRegExp } from '../../values/text.js';
+import { requireRoomForTree, type ParseOptions } from './document.js';
 import type { Unit } from './path-scope.js';
 
 /** A whole document, or a small document that was made from a part of a longer one. */
@@ -104,13 +103,13 @@ export async function* documentParts(chunks: Chunks, units: Unit[]): AsyncGenera
   };
 
   const tooLong = `An element is over ${MAX_PART_BYTES >> 20} MB.`;
-  for await (const piece of wholePieces(chunks, wholeLength, tooLong, MAX_PART_BYTES)) {
+  for await (const chunk of recordChunks(chunks, wholeLength, tooLong, MAX_PART_BYTES)) {
     // What follows the last cut closes the document itself.
-    yield partOf(piece, isCut ? after : []);
+    yield partOf(chunk, isCut ? after : []);
     if (!isCut) return;
     before = after;
     isCut = false;
-    lines += lineEndsIn(piece);
+    lines += lineEndsIn(chunk);
   }
   yield partOf(Buffer.alloc(0), []);
 }

@@ -1,6 +1,6 @@
 import { ParseOption, XmlDocument, XmlLibError } from 'libxml2-wasm';
-import { decodeText, encodingOf, requireText } from '../../io/text-file.js';
 import { declaredEncoding } from '../../document/xml.js';
+import { decodeText, encodingOf, requireText } from '../../io/text/text-file.js';
 import { charsetNamed } from '../../values/charset.js';
 
 /** Nothing outside a document is ever loaded. libxml2 itself stops entities that expand out of proportion. */

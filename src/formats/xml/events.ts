@@ -1,6 +1,6 @@
 import { SaxesParser } from 'saxes';
+import { MAX_RECORD_BYTES } from '../../io/streams/chunks.js';
 import { unescapeXml } from '../../values/escape.js';
-import { MAX_RECORD_BYTES } from '../../io/pieces.js';
 import { externalEntitiesIn, refuseExternalEntity } from './document.js';
 
 /** Entities may always add this many characters to a document. */

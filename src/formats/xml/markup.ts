@@ -1,7 +1,7 @@
+import { fromUtf8 } from '../../io/text/transcode.js';
 import { asBuffer } from '../../values/byte-writer.js';
 import { charsetNamed } from '../../values/charset.js';
 import { ValueError } from '../../values/value.js';
-import { fromUtf8 } from '../../io/transcode.js';
 
 const NAMED: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;' };
 const FORBIDDEN = /[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/;

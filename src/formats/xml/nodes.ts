@@ -1,6 +1,6 @@
 import { XmlAttribute, XmlCData, XmlComment, XmlElement, XmlText, XmlXPath, type XmlNode } from 'libxml2-wasm';
-import { attribute, escapeText } from './markup.js';
 import { cdata } from '../../values/escape.js';
+import { attribute, escapeText } from './markup.js';
 
 const CHILDREN = XmlXPath.compile('node()');
 

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+// libxml2 reads a schema's includes synchronously, so schemas must be local files.
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import {
@@ -10,8 +10,9 @@ import {
   XsdValidator,
   type XmlDocument,
 } from 'libxml2-wasm';
-import { resolvePath } from '../../io/paths.js';
+import { resolveLocalPath } from '../../io/file-system/file-system.js';
 import { parseXml, xmlError } from './document.js';
+import { readLocalFile } from '../../io/local-files.js';
 
 /** Lets libxml2 read local files, for a schema's includes and imports, only while `work` runs. */
 function readingIncludes<T>(work: () => T): T {
@@ -19,7 +20,7 @@ function readingIncludes<T>(work: () => T): T {
     match: (name) => name.startsWith('file:'),
     open(name) {
       try {
-        return openBuffer(readFileSync(resolvePath(name)));
+        return openBuffer(readLocalFile(resolveLocalPath(name)));
       } catch {
         // libxml2 reports the file that it could not load.
         return undefined;
@@ -74,8 +75,8 @@ export class Schemas {
   }
 
   #compile(name: string): XsdValidator {
-    const file = resolvePath(name);
-    const source = parseXml(readFileSync(file), { url: pathToFileURL(file).href });
+    const file = resolveLocalPath(name);
+    const source = parseXml(readLocalFile(file), { url: pathToFileURL(file).href });
     const validator = readingIncludes(() => XsdValidator.fromDoc(source));
     this.#compiled.set(name, { source, validator });
     return validator;

@@ -1,5 +1,5 @@
-import { eventParser, localName } from './events.js';
 import { trim } from '../../values/text.js';
+import { eventParser, localName } from './events.js';
 
 /** The kinds of event, by their numbers in StAX. */
 export const eventNumbers = {

@@ -1,7 +1,7 @@
 import type { Writable } from 'node:stream';
 import { defineStep, flag, runsProgram, usedIf, type Step } from '../../sdk/index.js';
-import { eachLine, startProgram } from '../../io/program.js';
-import { encodingSink, streamWriter, type Sink } from '../../io/sink.js';
+import { eachLine, startProgram } from '../../io/process/program.js';
+import { encodingSink, streamWriter, type Sink } from '../../io/streams/sink.js';
 import { TextOutput, textOutput } from '../shared/text/text-output.js';
 
 /** The standard input of a command. As in Java, the command is split at blanks and no shell reads it. */
@@ -11,8 +11,8 @@ async function commandSink(command: string, step: Step): Promise<Sink> {
   const { input, output, errors, ended } = await startProgram(program, args, { signal, takesInput: true });
   for (const stream of [output, errors]) eachLine(stream, (line) => step.log.basic(line));
   const write = streamWriter(input as Writable, program);
-  const over = ended.catch(() => undefined);
-  step.onClose(() => over);
+  const exited = ended.catch(() => undefined);
+  step.onClose(() => exited);
   return {
     write: (bytes) =>
       write(bytes).catch((error: unknown) => {
@@ -24,7 +24,9 @@ async function commandSink(command: string, step: Step): Promise<Sink> {
       const status = await ended;
       if (status) throw new Error(`${program} ended with ${status}.`);
     },
-    discard: () => void input?.destroy(),
+    discard: () => {
+      input?.destroy();
+    },
   };
 }
 
@@ -55,12 +57,12 @@ export default defineStep<typeof schema, TextOutput, undefined, Uint8Array>({
     // As in Kettle, a command gets neither header nor footer.
     const output = new TextOutput({ ...settings, hasFooter: false }, step);
     const onLacking = step.log.lackingIn("the command's input");
-    output.current = { ...encodingSink(sink, settings.encoding, true, onLacking), owesHeader: false };
+    output.current = { ...encodingSink(sink, settings.encoding, true, onLacking), needsHeader: false };
     return output;
   },
   create(context) {
     const { settings } = context;
-    const undivided = { ...settings, nameField: undefined, splitEvery: 0 };
-    return textOutput.create({ ...context, settings: settings.isCommand ? undivided : settings });
+    const singleOutput = { ...settings, nameField: undefined, splitEvery: 0 };
+    return textOutput.create({ ...context, settings: settings.isCommand ? singleOutput : settings });
   },
 });

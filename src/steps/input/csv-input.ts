@@ -1,8 +1,9 @@
 import { defineStep, text } from '../../sdk/index.js';
 import { RecordScanner } from '../../formats/delimited/record-scanner.js';
-import { requireFile } from '../../io/input-file.js';
-import type { TextSource } from '../../io/text-source.js';
+import { requireFile } from '../../io/file-system/input-file.js';
+import type { TextSource } from '../../io/text/text-source.js';
 import { yesOrNo } from '../shared/field-settings.js';
+import { readingText } from '../shared/file-text.js';
 import { addReadFile } from '../shared/input-files.js';
 import {
   csvDecoder,
@@ -16,7 +17,7 @@ import {
   requireFileName,
   type CsvSource,
 } from '../shared/text/csv-file.js';
-import { delimitedDifferences, reading, textSource } from '../shared/text/delimited-input.js';
+import { delimitedDifferences, textSource } from '../shared/text/delimited-input.js';
 
 /** A field takes the column of its own name. The other fields take the other columns, in order. */
 function columnsOf(fieldNames: string[], header: string[]): number[] {
@@ -31,24 +32,25 @@ function columnsOf(fieldNames: string[], header: string[]): number[] {
     .map((column) => (column >= 0 ? column : take(() => true)));
 }
 
-/** The records that start between two offsets. */
+/** Yields the records that start between two offsets. */
 async function* recordsBetween(
   source: TextSource,
-  pieces: AsyncIterable<Buffer>,
+  chunks: AsyncIterable<Buffer>,
   scanner: RecordScanner,
   [from, to]: [number, number],
 ): AsyncGenerator<Buffer> {
-  const recordAt = (piece: Buffer, offset: number): number => {
-    const wanted = offset - source.offsetOf(piece);
+  const recordAt = (chunk: Buffer, offset: number): number => {
+    const wanted = offset - source.offsetOf(chunk);
     if (wanted <= 0) return 0;
-    if (wanted < piece.length)
-      for (scanner.load(piece); scanner.next();) if (scanner.start >= wanted) return scanner.start;
-    return piece.length;
+    if (wanted < chunk.length)
+      for (scanner.load(chunk); scanner.next();) if (scanner.start >= wanted) return scanner.start;
+    return chunk.length;
   };
-  for await (const piece of pieces) {
-    const [start, end] = [recordAt(piece, from), recordAt(piece, to)];
-    if (start < end) yield source.part(piece, start, end);
-    if (end < piece.length) return;
+  for await (const chunk of chunks) {
+    const start = recordAt(chunk, from);
+    const end = recordAt(chunk, to);
+    if (start < end) yield source.part(chunk, start, end);
+    if (end < chunk.length) return;
   }
 }
 
@@ -92,28 +94,34 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
       const names = fields.map(({ name }) => name);
       const joinsLines = allowsBareBreaks ? /^y$/i.test(allowsBareBreaks) : !isParallel;
       const files = await csvFiles(settings, step);
-      const [copy, copies] = isParallel ? [step.copy, step.copies] : [0, 1];
-      const share = Math.max(1, Math.round(files.reduce((sum, { file }) => sum + file.size, 0) / copies));
-      let before = 0;
+      const copy = isParallel ? step.copy : 0;
+      const copies = isParallel ? step.copies : 1;
+      const bytesPerCopy = Math.max(1, Math.round(files.reduce((sum, { file }) => sum + file.size, 0) / copies));
+
+      let bytesBefore = 0;
       for (const { file, name } of files) {
         requireFile(file);
         // This copy's share of all the bytes, as offsets into this file. Text may be longer as UTF-8 than on disk.
-        const edge = (n: number): number =>
-          n === 0 ? 0 : n < copies && n * share - before < file.size ? n * share - before : Infinity;
-        const range: [number, number] = [edge(copy), edge(copy + 1)];
-        before += file.size;
+        const startOf = (n: number): number => {
+          if (n === 0) return 0;
+          const offset = n * bytesPerCopy - bytesBefore;
+          return n < copies && offset < file.size ? offset : Infinity;
+        };
+        const range: [number, number] = [startOf(copy), startOf(copy + 1)];
+        bytesBefore += file.size;
         if (range[0] === Infinity || range[1] <= 0) continue;
+
         if (settings.addsToResult) addReadFile(step, file);
         const source = textSource(file, settings.encoding, step);
-        await reading(source, async () => {
+        await readingText(source, async () => {
           const header = hasHeader ? await readHeader(source, settings) : undefined;
           if (hasHeader && range[0] <= 0) step.counters.input++;
           const columns = header ? columnsOf(names, header.names) : [...names.keys()];
           const minColumns = joinsLines ? (header?.names ?? names).length : 1;
           const scanner = new RecordScanner(settings, minColumns);
-          const pieces = source.chunks((bytes) => scanner.wholeRecords(bytes), header?.end);
+          const chunks = source.chunks((bytes) => scanner.wholeRecords(bytes), header?.end);
           await step.sendChunks(
-            copies > 1 ? recordsBetween(source, pieces, scanner, range) : pieces,
+            copies > 1 ? recordsBetween(source, chunks, scanner, range) : chunks,
             { name, columns, minColumns },
             { inOrder: settings.rowNumberField !== '', fileBytes: file.size },
           );

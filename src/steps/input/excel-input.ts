@@ -14,32 +14,29 @@ import {
   usedIf,
   type Setting,
 } from '../../sdk/index.js';
-import type { InputFile } from '../../io/input-file.js';
-import { listFiles, requireListed } from '../../io/listing.js';
-import { messageOf } from '../../values/errors.js';
+import { cellReader, checkCellType } from '../../formats/excel/cell-values.js';
+import { columnName, type SheetRow, type WorkbookReader } from '../../formats/excel/cells.js';
+import { openWorkbook } from '../../formats/excel/open-workbook.js';
+import type { InputFile } from '../../io/file-system/input-file.js';
+import { requireListed } from '../../io/file-system/listing.js';
 import { isNull } from '../../values/convert.js';
+import { messageOf } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
 import { ValueError, type Row } from '../../values/value.js';
+import { namesFromStep, readingFile } from '../shared/documents/documents.js';
+import { readFieldSettings } from '../shared/documents/read-fields.js';
+import { ErrorFiles, writesErrorFiles } from '../shared/error-files.js';
 import { declaredField, injectable } from '../shared/field-settings.js';
+import { countField, fileFields, fileFieldSettings, fileValues, textField } from '../shared/file-fields.js';
 import {
   addReadFile,
-  fileFields,
-  fileFieldSettings,
   fileInjectionKeys,
   fileList,
   filesNamedBy,
-  fileValues,
   readerFlow,
   readsFiles,
   requireNamedFile,
 } from '../shared/input-files.js';
-import { ErrorFiles, writesErrorFiles } from '../shared/text/error-files.js';
-import { countField, textField } from '../shared/text/file-source.js';
-import { namesFromStep, readingFile } from '../shared/documents/documents.js';
-import { cellReader, checkCellType } from '../../formats/excel/cell-values.js';
-import { columnName, type SheetRow, type WorkbookReader } from '../../formats/excel/cells.js';
-import { openWorkbook } from '../shared/excel/open-workbook.js';
-import { readFieldSettings } from '../shared/documents/read-fields.js';
 
 const errorOutput = (setting: Setting<string>): Setting<string> =>
   usedIf(({ ignoresErrors }: { ignoresErrors: boolean }) => ignoresErrors, asOutput(setting));
@@ -151,8 +148,8 @@ export default defineStep({
   check({ settings }) {
     if (!settings.namesFrom) requireNamedFile(settings.files);
   },
-  async start({ settings }) {
-    const listed = await listFiles(settings.namesFrom ? [] : settings.files);
+  async start({ settings, step }) {
+    const listed = await step.files.listFiles(settings.namesFrom ? [] : settings.files);
     if (!listed.files.length) requireListed(listed);
     return listed;
   },
@@ -170,7 +167,7 @@ export default defineStep({
     const readers = fields.map((each, i) => cellReader(output.fields[i], each.trim));
     const badRows = new ErrorFiles(step, settings.rowNumbersFolder, settings.rowNumbersExtension, '');
 
-    /** Gives undefined for a row that is skipped for its errors. */
+    /** Returns undefined for a row that is skipped because of its errors. */
     function valuesOf(
       { index, cells }: SheetRow,
       { name, startColumn }: (typeof sheets)[number],
@@ -199,7 +196,7 @@ export default defineStep({
     const isAtLimit = (): boolean => settings.limit > 0 && step.counters.input >= settings.limit;
 
     async function readSheet(book: WorkbookReader, sheet: (typeof sheets)[number], file: InputFile): Promise<void> {
-      const facts = fileValues(settings.additional, file);
+      const fileDetails = fileValues(settings.additional, file);
       const previous: Row = fields.map(() => null);
       function put(sheetRow: SheetRow): void {
         const row = valuesOf(sheetRow, sheet, file);
@@ -211,11 +208,14 @@ export default defineStep({
         if (settings.sheetField) row.push(sheet.name);
         if (settings.sheetRowField) row.push(sheetRow.index + 1);
         if (settings.rowNumberField) row.push(step.counters.input);
-        for (const fact of facts) row.push(fact);
+        for (const value of fileDetails) row.push(value);
         step.put(row);
       }
-      let next = sheet.startRow + Number(settings.hasHeader);
-      for await (const rows of book.rows(sheet.name))
+
+      let next = settings.hasHeader ? sheet.startRow + 1 : sheet.startRow;
+      for await (const rows of book.rows(sheet.name)) {
+        await badRows.flush();
+        // A workbook leaves out empty rows, so the gaps are filled in.
         for (const found of rows)
           for (; next <= found.index; next++) {
             const sheetRow = next === found.index ? found : { index: next, cells: [] };
@@ -224,30 +224,34 @@ export default defineStep({
             if ((isEmpty && settings.stopsOnEmpty) || isAtLimit()) return;
             if (step.isFull) await step.flush();
           }
+      }
     }
 
-    const spelling = (name: string): string => (settings.engine === 'POI' ? name.toLowerCase() : name);
+    const comparable = (name: string): string => (settings.engine === 'POI' ? name.toLowerCase() : name);
 
     async function readFile(file: InputFile): Promise<void> {
-      const book = await openWorkbook(file, step, settings);
+      const book = await openWorkbook(file, { ...settings, onClose: (cleanUp) => step.onClose(cleanUp) });
       if (settings.addsToResult) addReadFile(step, file);
       const readsAll = sheets.length < 2 && !sheets[0]?.name;
       const wanted = readsAll
         ? book.sheetNames.map((name) => ({ startRow: 0, startColumn: 0, ...sheets.at(0), name }))
         : sheets;
       for (const sheet of wanted) {
-        const name = book.sheetNames.find((each) => spelling(each) === spelling(sheet.name));
+        const name = book.sheetNames.find((each) => comparable(each) === comparable(sheet.name));
         if (name === undefined) step.log.basic(`${file.path} has no sheet "${sheet.name}".`);
         else if (!isAtLimit()) await readSheet(book, { ...sheet, name }, file);
       }
+      await badRows.flush();
     }
 
     return {
       async run() {
         const files = ignoresErrors ? listed.files : requireListed(listed);
-        const lacking = new ErrorFiles(step, settings.missingFilesFolder, settings.missingFilesExtension, '');
+        const missingFiles = new ErrorFiles(step, settings.missingFilesFolder, settings.missingFilesExtension, '');
         for (const file of [...listed.missing, ...listed.inaccessible])
-          lacking.note(file, `${file.path} could not be read.`);
+          missingFiles.note(file, `${file.path} could not be read.`);
+        await missingFiles.flush();
+
         if (namesFrom)
           for await (const { file } of filesNamedBy(step, namesFrom.field, step.stream(namesFrom.step)))
             files.push(file);

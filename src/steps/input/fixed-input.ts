@@ -1,74 +1,16 @@
 import { choice, defineStep, expanded, flag, integer, list, path, readsFile, required } from '../../sdk/index.js';
-import type { Chunks } from '../../io/archive.js';
-import { readChunks, type InputFile } from '../../io/input-file.js';
-import { CTRL_Z, withLongStart } from '../../io/transcode.js';
-import { FileError, messageOf } from '../../values/errors.js';
-import { replacesInvalidBytes } from '../../values/invalid-bytes.js';
-import { encodingOf, requireText } from '../../io/text-file.js';
+import { fixedRecords, withoutLineEnd } from '../../formats/fixed/records.js';
+import { fixedRowReader } from '../../formats/fixed/row-reader.js';
 import { charsetNamed } from '../../values/charset.js';
+import { FileError, messageOf } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
-import { parser, quickParser } from '../../values/parse.js';
-import { rowMaker } from '../../values/unroll.js';
-import type { Value } from '../../values/value.js';
 import { declaredField, injectable, newFieldSettings, trimSetting } from '../shared/field-settings.js';
+import { existingFile } from '../shared/file-names.js';
 import { addReadFile } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, validText } from '../shared/invalid-bytes.js';
 import { END_MARK_DIFFERENCE, lazyField } from '../shared/text/delimited-input.js';
-import { existingFile } from '../shared/text/file-source.js';
 
-const BLANK = 32;
-
-const isLineEnd = (byte: number): boolean => byte === 10 || byte === 13;
-
-const EBCDIC_LINE_ENDS = [0x15, 0x25];
-
-/** Cuts a file into records of `width` bytes, a batch at a time. The last may be short. */
-async function* records(
-  chunks: Chunks,
-  width: number,
-  hasLineEnds: boolean,
-  isEbcdic: boolean,
-): AsyncGenerator<Buffer[]> {
-  let rest: Buffer = Buffer.alloc(0);
-  // Packed numbers hold these bytes too, so only one that comes where a line must end is passed over.
-  let awaitsEbcdicEnd = false;
-  const cut = (bytes: Buffer, least: number): Buffer[] => {
-    const found: Buffer[] = [];
-    let at = 0;
-    for (;;) {
-      if (awaitsEbcdicEnd && bytes[at] === 13) at++;
-      if (awaitsEbcdicEnd && at < bytes.length) {
-        if (EBCDIC_LINE_ENDS.includes(bytes[at])) at++;
-        awaitsEbcdicEnd = false;
-      }
-      while (hasLineEnds && isLineEnd(bytes[at])) at++;
-      if (at + least > bytes.length) break;
-      awaitsEbcdicEnd = hasLineEnds && isEbcdic;
-      found.push(bytes.subarray(at, (at += width)));
-    }
-    rest = bytes.subarray(at);
-    return found;
-  };
-  for await (const chunk of chunks) yield cut(Buffer.concat([rest, chunk]), width);
-  if (rest.some((byte) => byte !== CTRL_Z)) yield cut(rest, 1);
-}
-
-/** Widths count bytes, so a byte order mark cannot choose the encoding here as it does elsewhere. */
-async function* withoutMark(file: InputFile, declared: string): AsyncGenerator<Buffer> {
-  let isFirst = true;
-  for await (const chunk of withLongStart(readChunks(file))) {
-    const [encoding, markLength] = isFirst ? encodingOf(chunk, declared) : [declared, 0];
-    try {
-      if (isFirst) requireText(chunk);
-      if (markLength && charsetNamed(encoding).name !== charsetNamed(declared).name)
-        throw new Error(`The file is in ${encoding}. Set that encoding, and give the widths in its bytes.`);
-    } catch (error) {
-      throw new FileError({ file: file.path }, messageOf(error));
-    }
-    isFirst = false;
-    yield chunk.subarray(markLength);
-  }
-}
+const LINE_END_BYTES = { NONE: 0, UNIX: 1, DOS: 2 };
 
 export default defineStep({
   type: 'FixedInput',
@@ -135,7 +77,7 @@ export default defineStep({
       throw new Error('Each field needs a width.');
   },
   async start({ settings, step }) {
-    const file = await existingFile(settings.file);
+    const file = await existingFile(step.files, settings.file);
     if (settings.addsToResult) addReadFile(step, file);
     return file;
   },
@@ -144,61 +86,33 @@ export default defineStep({
     return Layout.empty.add(...(isLazy ? declared.map(lazyField) : declared));
   },
   create({ settings, output, started: file, step }) {
-    const { hasHeader, hasLineEnds, isLazy, isParallel } = settings;
-    const { decode, decodeMarked, name: encoding } = charsetNamed(settings.encoding);
-    const isLikeAscii = decode(Buffer.from(' 0')) === ' 0';
-    const isEbcdic = decode(Buffer.of(0xf0)) === '0';
-    const replaces = replacesInvalidBytes();
-    function textOf(bytes: Buffer, index: number): string {
-      const text = decode(bytes);
-      return replaces || !text.includes('\uFFFD') ? text : validText(decodeMarked(bytes), step, index, encoding);
-    }
-    let width = 0;
-    /** The text of the record in hand, if each of its bytes is a character. Slicing it is far quicker than decoding each field. */
-    let whole: string | undefined;
-    const readers = settings.fields.map((each, i) => {
-      const [start, end] = [width, (width += each.width)];
-      const parse = isLazy ? String : parser(output.fields[i]);
-      const quick = isLazy || !isLikeAscii ? undefined : quickParser(output.fields[i]);
-      const sides = isLazy || !isLikeAscii || each.type === 'Binary' ? 'none' : each.trim;
-      const [trimsLeft, trimsRight] = [sides === 'both' || sides === 'left', sides === 'both' || sides === 'right'];
-      return (record: Buffer): Value => {
-        if (start >= record.length) return null;
-        let from = start;
-        let to = Math.min(end, record.length);
-        // Most of such a file is padding, which is far quicker to pass over as bytes.
-        if (trimsRight) while (to > from && record[to - 1] === BLANK) to--;
-        if (trimsLeft) while (from < to && record[from] === BLANK) from++;
-        return (
-          (from < to ? quick?.(record, from, to) : undefined) ??
-          parse(whole?.slice(from, to) ?? textOf(record.subarray(from, to), i))
-        );
-      };
-    });
-    const rowOf = rowMaker(readers);
-    const lines = Math.floor(
-      file.size / (width + (hasLineEnds ? ['NONE', 'UNIX', 'DOS'].indexOf(settings.lineEnd) : 0)),
-    );
-    const edge = (copy: number): number => (copy < step.copies ? Math.round((copy * lines) / step.copies) : Infinity);
-    const [skipped, last] = isParallel ? [edge(step.copy), edge(step.copy + 1)] : [0, Infinity];
+    const { hasHeader, hasLineEnds, isParallel } = settings;
+    const charset = charsetNamed(settings.encoding);
+    const fields = settings.fields.map(({ width }, i) => ({ field: output.fields[i], width }));
+    const readRow = fixedRowReader(fields, charset, (marked, index) => validText(marked, step, index, charset.name));
+    const width = fields.reduce((sum, each) => sum + each.width, 0);
+
+    // Each parallel copy reads an equal share of the lines.
+    const lineCount = Math.floor(file.size / (width + (hasLineEnds ? LINE_END_BYTES[settings.lineEnd] : 0)));
+    const linesBefore = (copy: number): number =>
+      copy < step.copies ? Math.round((copy * lineCount) / step.copies) : Infinity;
+    const skipped = isParallel ? linesBefore(step.copy) : 0;
+    const last = isParallel ? linesBefore(step.copy + 1) : Infinity;
+
     let line = 0;
     function put(record: Buffer): void {
       step.counters.input++;
-      let text = record;
-      while (hasLineEnds && isLineEnd(text[text.length - 1])) text = text.subarray(0, -1);
       try {
-        if (hasLineEnds && text.includes(10))
-          throw new Error(`The line is not ${width} bytes wide, as its fields are.`);
-        whole = decode(text);
-        if (whole.length !== text.length || whole.includes('\uFFFD')) whole = undefined;
-        if (line > 1 || !hasHeader) step.put(rowOf(text));
+        const bytes = hasLineEnds ? withoutLineEnd(record, width) : record;
+        if (line > 1 || !hasHeader) step.put(readRow(bytes));
       } catch (error) {
         throw new FileError({ file: file.path, line }, messageOf(error));
       }
     }
+
     return {
       async run() {
-        for await (const batch of records(withoutMark(file, settings.encoding), width, hasLineEnds, isEbcdic)) {
+        for await (const batch of fixedRecords(file, { width, hasLineEnds, encoding: settings.encoding })) {
           for (const record of batch) if (++line > skipped && line <= last) put(record);
           if (line >= last) return;
           await step.flush();

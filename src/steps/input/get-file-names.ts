@@ -1,12 +1,12 @@
 import { choice, defineStep, fieldName, flag, group, integer, onlyIf, required } from '../../sdk/index.js';
-import { extensionOf, folderOf, rootUrlOf, uriOf, type InputFile } from '../../io/input-file.js';
-import { listFiles, requireListed } from '../../io/listing.js';
+import { extensionOf, folderOf, uriOf, type InputFile } from '../../io/file-system/input-file.js';
+import { requireListed } from '../../io/file-system/listing.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { countField, rowNumberFieldSetting } from '../shared/file-fields.js';
+import { LIMIT_DIFFERENCE, nameFields, sendListing, stateFields, stateValues } from '../shared/file-listing.js';
 import { addReadFile, fileList, readsFiles } from '../shared/input-files.js';
-import { countField, rowNumberFieldSetting } from '../shared/text/file-source.js';
-import { LIMIT_DIFFERENCE, nameFields, sendListing, stateFields, stateValues } from '../shared/text/listing-rows.js';
 
 const WANTED = { only_files: 'files', only_folders: 'folders', all_files: 'all' } as const;
 
@@ -43,8 +43,8 @@ export default defineStep({
   },
   flow: ({ fromFields }) => (fromFields ? {} : { keeps: [] }),
   effects: ({ files, fromFields }) => readsFiles(files, fromFields !== undefined),
-  async start({ settings }) {
-    const list = await listFiles(settings.fromFields ? [] : settings.files, WANTED[settings.kinds]);
+  async start({ settings, step }) {
+    const list = await step.files.listFiles(settings.fromFields ? [] : settings.files, WANTED[settings.kinds]);
     return settings.allowsNone && !list.files.length ? [] : requireListed(list);
   },
   layout: ({ settings, input }) =>
@@ -58,22 +58,24 @@ export default defineStep({
     ),
   create({ settings, input, started, step, variables }) {
     const { fromFields, kinds, addsToResult } = settings;
-    function describe(file: InputFile): Row {
+    async function describe(file: InputFile): Promise<Row> {
       if (addsToResult) addReadFile(step, file);
       const size = file.kind === 'file' ? file.size : null;
       const names = [file.path, file.baseName, folderOf(file), file.kind];
-      return [...names, true, ...stateValues(file), size, extensionOf(file), uriOf(file), rootUrlOf(file)];
+      const state = await stateValues(step.files, file);
+      return [...names, true, ...state, size, extensionOf(file), uriOf(file), file.rootUrl];
     }
+
     const reader = (name: string): ((row: Row) => string) => {
       const read = input.find(name).readerAs('String');
       return (row) => variables.expand(read(row) ?? '');
     };
     const nameOf = fromFields && reader(fromFields.name);
-    const [wildcardOf, exclusionOf] = [fromFields?.wildcard, fromFields?.exclusion].map((name) =>
-      name ? reader(name) : undefined,
-    );
+    const wildcardOf = fromFields?.wildcard ? reader(fromFields.wildcard) : undefined;
+    const exclusionOf = fromFields?.exclusion ? reader(fromFields.exclusion) : undefined;
+
     async function* rows(): AsyncGenerator<Row> {
-      for (const file of started) yield describe(file);
+      for (const file of started) yield await describe(file);
       if (!nameOf) return;
       for await (const batch of step.input) {
         for (const row of batch) {
@@ -83,7 +85,8 @@ export default defineStep({
             wildcard: wildcardOf?.(row),
             exclusion: exclusionOf?.(row),
           };
-          for (const file of (await listFiles([selection], WANTED[kinds])).files) yield [...row, ...describe(file)];
+          const { files } = await step.files.listFiles([selection], WANTED[kinds]);
+          for (const file of files) yield [...row, ...(await describe(file))];
         }
       }
     }

@@ -1,20 +1,20 @@
 import { choice, defineStep, expanded, fieldName, flag, newField, onlyIf, required } from '../../sdk/index.js';
-import { readChunks, type InputFile } from '../../io/input-file.js';
-import { listFiles } from '../../io/listing.js';
-import { withoutEndMark } from '../../io/transcode.js';
+import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
+import { withoutEndMark } from '../../io/text/transcode.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { addReadFile, fileList, readerFlow, readsFiles, requireNamedFile } from '../shared/input-files.js';
+import { countField } from '../shared/file-fields.js';
+import { addReadFile, fileList, filesToRead, readerFlow, readsFiles, requireNamedFile } from '../shared/input-files.js';
 import { END_MARK_DIFFERENCE } from '../shared/text/delimited-input.js';
-import { countField, filesToRead } from '../shared/text/file-source.js';
 
-/** Old files have CR and LF the wrong way round. */
+/** `CR` and `LF` are the names in old files, in which Kettle swapped the two. */
 const SEPARATORS = { LINEFEED: '\n', CARRIAGERETURN: '\r', CRLF: '\r\n', TAB: '\t', CR: '\n', LF: '\r', CUSTOM: '' };
 
-/** The number of separators in a file, and with `countsRest` one more if something follows the last. */
+/** Counts the separators in a file. With `countsRest`, text after the last separator counts as one more row. */
 async function countRows(file: InputFile, separator: Buffer, countsRest: boolean): Promise<number> {
   if (file.kind !== 'file') return 0;
-  let [count, hasRest] = [0, false];
+  let count = 0;
+  let hasRest = false;
   let carried: Buffer = Buffer.alloc(0);
   for await (const chunk of withoutEndMark(readChunks(file))) {
     const bytes = carried.length ? Buffer.concat([carried, chunk]) : chunk;
@@ -27,7 +27,7 @@ async function countRows(file: InputFile, separator: Buffer, countsRest: boolean
     hasRest = from < bytes.length;
     carried = bytes.subarray(Math.max(from, bytes.length - separator.length + 1));
   }
-  return count + Number(countsRest && hasRest);
+  return countsRest && hasRest ? count + 1 : count;
 }
 
 export default defineStep({
@@ -70,9 +70,9 @@ export default defineStep({
   check({ settings }) {
     if (settings.nameField === undefined) requireNamedFile(settings.files);
   },
-  async start({ settings }) {
+  async start({ settings, step }) {
     if (settings.nameField !== undefined) return [];
-    const { files } = await listFiles(settings.files);
+    const { files } = await step.files.listFiles(settings.files);
     if (!files.length) throw new Error('No file matches the file list.');
     return files;
   },

@@ -1,20 +1,22 @@
-import { defineStep, expandedField, flag, integer, labelled, onlyIf } from '../../sdk/index.js';
-import { folderOf, isAccessible, rootUrlOf, uriOf, type InputFile } from '../../io/input-file.js';
-import { folderContents, listFiles, requireListed, type FileSelection } from '../../io/listing.js';
+import { defineStep, expandedField, flag, integer, labelled, onlyIf, type Step } from '../../sdk/index.js';
+import { folderOf, uriOf } from '../../io/file-system/input-file.js';
+import { requireListed, type FileSelection } from '../../io/file-system/listing.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { countField, rowNumberFieldSetting } from '../shared/file-fields.js';
+import { LIMIT_DIFFERENCE, nameFields, sendListing, stateFields, stateValues } from '../shared/file-listing.js';
 import { fileList, readerFlow, readsFiles } from '../shared/input-files.js';
-import { countField, rowNumberFieldSetting } from '../shared/text/file-source.js';
-import { LIMIT_DIFFERENCE, nameFields, sendListing, stateFields, stateValues } from '../shared/text/listing-rows.js';
 
-async function* subFolderRows(selections: FileSelection[], leading: Row): AsyncGenerator<Row> {
-  const deep = selections.map(({ name, isRequired }) => ({ name, isRequired, includesSubfolders: true }));
-  const isOpenFolder = (file: InputFile): boolean => file.kind === 'folder' && isAccessible(file);
-  for (const folder of requireListed(await listFiles(deep, 'folders')).filter(isOpenFolder)) {
+/** Yields a row for each readable folder below the selected ones. Each row starts with `leading`. */
+async function* subFolderRows({ files }: Step, selections: FileSelection[], leading: Row): AsyncGenerator<Row> {
+  const recursive = selections.map(({ name, isRequired }) => ({ name, isRequired, includesSubfolders: true }));
+  for (const folder of requireListed(await files.listFiles(recursive, 'folders'))) {
+    if (folder.kind !== 'folder' || !(await files.canRead(folder))) continue;
     const names = [folder.path, folder.baseName, folderOf(folder)];
-    const children = (await folderContents(folder, false)).length;
-    yield [...leading, ...names, ...stateValues(folder), uriOf(folder), rootUrlOf(folder), children];
+    const state = await stateValues(files, folder);
+    const children = await files.list(folder);
+    yield [...leading, ...names, ...state, uriOf(folder), folder.rootUrl, children.length];
   }
 }
 
@@ -51,11 +53,11 @@ export default defineStep({
     ),
   create({ settings, input, step, variables }) {
     const { nameField, folders } = settings;
-    if (nameField === undefined) return { run: () => sendListing(step, settings, subFolderRows(folders, [])) };
+    if (nameField === undefined) return { run: () => sendListing(step, settings, subFolderRows(step, folders, [])) };
     const nameOf = input.find(nameField).readerAs('String');
     async function* rows(): AsyncGenerator<Row> {
       for await (const batch of step.input)
-        for (const row of batch) yield* subFolderRows([{ name: variables.expand(nameOf(row) ?? '') }], row);
+        for (const row of batch) yield* subFolderRows(step, [{ name: variables.expand(nameOf(row) ?? '') }], row);
     }
     return { run: () => sendListing(step, settings, rows()) };
   },

@@ -1,18 +1,24 @@
 import { XmlElement, type XmlDocument, type XmlNode } from 'libxml2-wasm';
 import { choice, defineStep, expanded, flag, list, readsFile, text } from '../../sdk/index.js';
-import { folderOf, wholeBytes } from '../../io/input-file.js';
-import { utf8Chunks } from '../../io/transcode.js';
-import { parseXml, TOO_LARGE, withXml } from '../../formats/xml/document.js';
-import { namedSchema, Schemas } from '../../formats/xml/schemas.js';
-import { messageOf } from '../../values/errors.js';
 import { declaredEncoding } from '../../document/xml.js';
+import { textsOf } from '../../formats/texts.js';
+import { ChildTexts } from '../../formats/xml/child-texts.js';
+import { documentParts, type XmlPart } from '../../formats/xml/document-parts.js';
+import { parseXml, TOO_LARGE, withXml } from '../../formats/xml/document.js';
+import { nodeText } from '../../formats/xml/nodes.js';
+import { fromRoot, loopUnit, staysInside, type Unit } from '../../formats/xml/path-scope.js';
+import { prunedDocuments } from '../../formats/xml/pruning.js';
+import { namedSchema, Schemas } from '../../formats/xml/schemas.js';
+import { folderOf, wholeBytes } from '../../io/file-system/input-file.js';
+import { utf8Chunks } from '../../io/text/transcode.js';
+import { JaxenPaths, refuseLackingFunctions } from '../../languages/xpath/jaxen.js';
+import { xpathLiteral, XPaths } from '../../languages/xpath/xpath.js';
+import { messageOf } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
 import { platform } from '../../values/platform.js';
 import { trim } from '../../values/text.js';
 import type { Row } from '../../values/value.js';
-import { declaredField } from '../shared/field-settings.js';
-import { requireNamedFile } from '../shared/input-files.js';
 import {
   documentEffects,
   documentField,
@@ -26,14 +32,8 @@ import {
   type Document,
 } from '../shared/documents/documents.js';
 import { readField, readFieldSettings } from '../shared/documents/read-fields.js';
-import { textsOf } from '../../formats/texts.js';
-import { ChildTexts } from '../../formats/xml/child-texts.js';
-import { JaxenPaths, refuseLackingFunctions } from '../../languages/xpath/jaxen.js';
-import { nodeText } from '../../formats/xml/nodes.js';
-import { documentParts, type XmlPart } from '../../formats/xml/document-parts.js';
-import { prunedDocuments } from '../../formats/xml/pruning.js';
-import { fromRoot, loopUnit, staysInside, type Unit } from '../../formats/xml/path-scope.js';
-import { xpathLiteral, XPaths } from '../../languages/xpath/xpath.js';
+import { declaredField } from '../shared/field-settings.js';
+import { requireNamedFile } from '../shared/input-files.js';
 import { withLabels } from '../shared/with-labels.js';
 
 const absolute = (path: string): string => (path.startsWith('/') ? path : `/${path}`);
@@ -43,10 +43,11 @@ const pathsOf = ({ loopPath, fields }: { loopPath: string; fields: { path: strin
   ...fields.map(({ path }) => path),
 ];
 
+/** A field's XPath. For an attribute, it adds the `@` that the last step may lack. */
 const pathOf = ({ kind, path }: { kind: string; path: string }): string =>
   kind === 'node' ? path : path.replace(/(^|\/)(?!@)([^/]*)$/, '$1@$2');
 
-/** A smaller file is read whole, so that a fault anywhere in it comes before any row. */
+/** A smaller file is read whole, so that an error anywhere in it is found before any row is put out. */
 const STREAMED_BYTES = 4 << 20;
 
 export default defineStep({
@@ -127,23 +128,28 @@ export default defineStep({
     const { fields, limit, validates } = settings;
     const plainNames = settings.knowsNamespaces ? 'default' : 'strict';
     const keepsCdata = fields.some(({ result }) => result === 'singlenode');
-    const [paths, schemas] = [new XPaths(plainNames), new Schemas()];
+    const paths = new XPaths(plainNames);
+    const schemas = new Schemas();
     const jaxen = new JaxenPaths(plainNames, keepsCdata);
-    step.onClose(() => [paths, schemas].forEach((each) => each.dispose()));
+    step.onClose(() => {
+      paths.dispose();
+      schemas.dispose();
+    });
+
     const missing = platform.isOn('KETTLE_XML_MISSING_TAG_YIELDS_NULL_VALUE') ? null : '';
     const prunePath = settings.isInField ? '' : settings.prunePath.trim();
     const loopPath = absolute(settings.loopPath);
     const loopNeedsJaxen = jaxen.isNeededFor(loopPath);
     const hasTokens = fields.map(({ path }) => settings.usesTokens && path.includes('@_'));
-    /** The paths that find one text, and are the same for every row. */
+    /** For each field, its path if that finds one text and is the same for every row. */
     const textPaths = fields.map((each, i) => (each.result === 'valueof' && !hasTokens[i] ? pathOf(each) : ''));
     const rootPaths = textPaths.map((path) => fromRoot(loopPath, path));
     const unit = loopUnit(loopPath, fields.filter((_, i) => !rootPaths[i]).map(pathOf));
-    // Pruning hides from fields a part of what is outside their node.
+    // Pruning hides a part of what is outside a node, so it can be ignored only if no field looks there.
     const ignoresPruning =
       !prunePath || (`${loopPath}/`.startsWith(`${absolute(prunePath)}/`) && fields.map(pathOf).every(staysInside));
     const children = new ChildTexts(textPaths, settings.knowsNamespaces);
-    /** By field, what `rootPaths` find in the document, if that is streamed. */
+    /** For each field, what its entry in `rootPaths` finds. It is set only while a document is streamed. */
     let rootTexts: (string | null | undefined)[] = [];
     let previous: Row | undefined;
 
@@ -159,12 +165,16 @@ export default defineStep({
       const givesString = each.result === 'valueof' && missing === '';
       const path = givesString ? `string(${written})` : written;
       const slot = children.slotOf(textPaths[i]);
-      const textOf = (found: XmlNode | undefined): string | null =>
-        !found ? missing : each.result === 'valueof' ? found.content : nodeText(found);
+      const textOf = (found: XmlNode | undefined): string | null => {
+        if (!found) return missing;
+        return each.result === 'valueof' ? found.content : nodeText(found);
+      };
       const needsJaxen = jaxen.isNeededFor(hasTokens[i] ? withTokens(written, []) : written);
+
       function byJaxen(filled: string, node: XmlNode): string | null {
         return each.result === 'valueof' ? (jaxen.text(filled, node) ?? missing) : textOf(jaxen.nodes(filled, node)[0]);
       }
+
       function textAt(node: XmlNode, values: Row): string | null {
         if (needsJaxen) return byJaxen(hasTokens[i] ? withTokens(written, values) : written, node);
         if (slot !== undefined && node instanceof XmlElement) return children.texts[slot] ?? missing;
@@ -172,10 +182,12 @@ export default defineStep({
         const found = node.eval(paths.of(hasTokens[i] ? withTokens(path, values) : path));
         return Array.isArray(found) ? textOf(found[0]) : String(found);
       }
+
       return (node: XmlNode, values: Row) => {
         const value = textAt(node, values);
         const trimmed = value && trim(value, each.trim);
-        return !trimmed && each.repeats && previous ? previous[i] : trimmed === null ? null : parse(trimmed);
+        if (!trimmed && each.repeats && previous) return previous[i];
+        return trimmed === null ? null : parse(trimmed);
       };
     });
 
@@ -190,11 +202,11 @@ export default defineStep({
       try {
         for (const read of readers) values.push(read(node, values));
       } catch (error) {
-        if (!step.hasErrorHop)
-          throw new Error(
-            `${linesBefore === undefined ? `Row ${step.counters.input + 1}` : `Line ${linesBefore + node.line}`}: ${messageOf(error)}`,
-            { cause: error },
-          );
+        if (!step.hasErrorHop) {
+          const place =
+            linesBefore === undefined ? `Row ${step.counters.input + 1}` : `Line ${linesBefore + node.line}`;
+          throw new Error(`${place}: ${messageOf(error)}`, { cause: error });
+        }
         return step.reject(row.concat(values), { description: messageOf(error), code: 'GetXMLData001' });
       }
       previous = values;
@@ -210,7 +222,7 @@ export default defineStep({
     const cut = ({ chunks }: Document, units: Unit[]): AsyncGenerator<XmlPart> =>
       documentParts(utf8Chunks(chunks(), declaredEncoding), units);
 
-    /** Reads ahead until each of `rootPaths` has found its node, which as a rule is near the start. */
+    /** Reads ahead until each of `rootPaths` has found its node, which is usually near the start. */
     async function readRootTexts(document: Document): Promise<typeof rootTexts> {
       const texts: (string | undefined)[] = [];
       const units = rootPaths.flatMap((each) => each?.unit ?? []);
@@ -232,9 +244,9 @@ export default defineStep({
       else for await (const source of prunedDocuments(textsOf(chunks(), declaredEncoding), prunePath)) yield { source };
     }
 
-    /** Gives false once the limit is reached. */
+    /** Returns false once the limit is reached. */
     async function read(document: Document): Promise<boolean> {
-      // Kettle knows nothing about a file that a field names.
+      // Kettle does not fill in the file fields for a file that a field names.
       const complete = documentValues(settings, settings.isInField ? { ...document, file: undefined } : document);
       for await (const part of partsOf(document)) {
         const tree = parseXml(part.source, { ...part, keepsCdata });

@@ -1,13 +1,15 @@
 import { defineStep, expanded, flag, list, newField, onlyIf, text, type Setting } from '../../sdk/index.js';
-import { messageOf } from '../../values/errors.js';
 import { textAt } from '../../document/xml.js';
+import { fieldValueReader } from '../../formats/json/field-value.js';
+import { readingPlan, readItems } from '../../formats/json/items.js';
+import { Matches } from '../../formats/json/matches.js';
+import { parsePath } from '../../formats/json/path.js';
+import type { Json } from '../../formats/json/value.js';
+import { markedTextsOf } from '../../formats/texts.js';
+import { messageOf } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
 import { isYes, platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
-import { injectable, yesOrNo } from '../shared/field-settings.js';
-import type { FileText } from '../shared/file-text.js';
-import { fileInjectionKeys, fileList, requireNamedFile } from '../shared/input-files.js';
-import { INVALID_BYTES_DIFFERENCE, InvalidBytesError } from '../shared/invalid-bytes.js';
 import {
   documentEffects,
   documentField,
@@ -16,21 +18,19 @@ import {
   documentSettings,
   documentsOf,
   documentValues,
-  faultIn,
+  withFileName,
   reachOfSource,
   textOfDocument,
   type Document,
 } from '../shared/documents/documents.js';
-import { readingPlan, readItems } from '../../formats/json/items.js';
-import { Matches } from '../../formats/json/matches.js';
-import { parsePath } from '../../formats/json/path.js';
-import type { Json } from '../../formats/json/value.js';
 import { readField, readFieldSettings } from '../shared/documents/read-fields.js';
-import { markedTextsOf } from '../../formats/texts.js';
+import { injectable, yesOrNo } from '../shared/field-settings.js';
+import type { FileText } from '../shared/file-text.js';
+import { fileInjectionKeys, fileList, requireNamedFile } from '../shared/input-files.js';
+import { INVALID_BYTES_DIFFERENCE, InvalidBytesError } from '../shared/invalid-bytes.js';
 import { withLabels } from '../shared/with-labels.js';
-import { fieldValueReader } from '../../formats/json/field-value.js';
 
-/** Elsewhere `$[41]` is a character's code. Here it is an index, but for a switch. */
+/** In other settings, `$[41]` is the code of a character. In a path it is an index, unless the legacy mode is on. */
 const pathSetting: Setting<string> = {
   ...expanded('path', { label: 'Path', about: 'A JSONPath, such as `$.items[*].name`.' }),
   read: (node, { variables }) =>
@@ -137,11 +137,8 @@ export default defineStep({
     if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);
   },
   layout({ settings, input }) {
-    const kept = !settings.isInField
-      ? Layout.empty
-      : settings.removesSource
-        ? input.without(settings.sourceField)
-        : input;
+    let kept = Layout.empty;
+    if (settings.isInField) kept = settings.removesSource ? input.without(settings.sourceField) : input;
     return kept.add(...settings.fields.map(readField), ...documentFields(settings));
   },
   create({ settings, input, step }) {
@@ -158,12 +155,12 @@ export default defineStep({
     const previous: Row = fields.map(() => null);
 
     function reject({ row, file }: Document, error: unknown): void {
-      const fault = faultIn(file, error);
-      if (!step.hasErrorHop) throw fault;
-      step.reject(row, { description: messageOf(fault), code: 'JsonInput001', fields: sourceField });
+      const fileError = withFileName(file, error);
+      if (!step.hasErrorHop) throw fileError;
+      step.reject(row, { description: messageOf(fileError), code: 'JsonInput001', fields: sourceField });
     }
 
-    /** Gives false once the limit is reached. */
+    /** Returns false once the limit is reached. */
     function put(found: Json[][], document: Document, source?: FileText): boolean {
       const kept = document.row.filter((_, i) => i !== removed);
       const complete = documentValues(settings, document);
@@ -189,7 +186,7 @@ export default defineStep({
       return true;
     }
 
-    async function* portionsOf(document: Document, source?: FileText): AsyncGenerator<Json[][]> {
+    async function* batchesOf(document: Document, source?: FileText): AsyncGenerator<Json[][]> {
       matches.reset();
       const texts = source ? markedTextsOf(source) : [document.text || '{}'];
       try {
@@ -204,11 +201,11 @@ export default defineStep({
 
     return {
       async run() {
-        // Kettle looks for this step's required files only if the entry before gave none.
-        const excusesRequired = step.run.previous.files.size > 0;
-        for await (const document of documentsOf(settings, step, excusesRequired)) {
+        // Kettle looks for this step's required files only if the previous job entry passed on no result files.
+        const ignoresRequired = step.run.previous.files.size > 0;
+        for await (const document of documentsOf(settings, step, ignoresRequired)) {
           const source = textOfDocument(document, step);
-          for await (const found of portionsOf(document, source)) {
+          for await (const found of batchesOf(document, source)) {
             if (!put(found, document, source)) return;
             if (step.isFull) await step.flush();
           }

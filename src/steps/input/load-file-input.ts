@@ -12,11 +12,11 @@ import {
   text,
   valueType,
 } from '../../sdk/index.js';
-import { readWhole } from '../../io/input-file.js';
-import { listFiles, requireListed } from '../../io/listing.js';
-import { FileError, messageOf } from '../../values/errors.js';
-import { decodeMarked, encodingOf } from '../../io/text-file.js';
+import { readWhole } from '../../io/file-system/input-file.js';
+import { requireListed } from '../../io/file-system/listing.js';
+import { decodeMarked, encodingOf } from '../../io/text/text-file.js';
 import { charsetNamed } from '../../values/charset.js';
+import { FileError, messageOf } from '../../values/errors.js';
 import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
@@ -24,25 +24,18 @@ import { trim } from '../../values/text.js';
 import type { Value } from '../../values/value.js';
 import { declaredField, fieldSettings, trimSetting } from '../shared/field-settings.js';
 import {
-  addReadFile,
+  countField,
   fileFields,
   fileFieldSettings,
-  fileList,
-  fileValues,
-  readerFlow,
-  readsFiles,
-  requireNamedFile,
-} from '../shared/input-files.js';
-import { INVALID_BYTES_DIFFERENCE, InvalidBytesError, invalidLineOf, validText } from '../shared/invalid-bytes.js';
-import {
-  countField,
   fileNameFieldSetting,
-  filesToRead,
+  fileValues,
   rowNumberFieldSetting,
   textField,
-} from '../shared/text/file-source.js';
+} from '../shared/file-fields.js';
+import { addReadFile, fileList, filesToRead, readerFlow, readsFiles, requireNamedFile } from '../shared/input-files.js';
+import { INVALID_BYTES_DIFFERENCE, InvalidBytesError, invalidLineOf, validText } from '../shared/invalid-bytes.js';
 
-/** All but the size, which is an ordinary field here. */
+/** This step has no additional field for the size, because that is one of its ordinary fields. */
 const { shortName, extension, folder, isHidden, modified, url, rootUrl } = fileFieldSettings;
 
 function valueReader(
@@ -107,11 +100,13 @@ export default defineStep({
   check({ settings }) {
     if (settings.nameField === undefined) requireNamedFile(settings.files);
   },
-  start: async ({ settings }) => requireListed(await listFiles(settings.nameField === undefined ? settings.files : [])),
+  start: async ({ settings, step }) =>
+    requireListed(await step.files.listFiles(settings.nameField === undefined ? settings.files : [])),
   layout: ({ settings, input }) =>
     (settings.nameField === undefined ? Layout.empty : input).add(
       ...settings.fields.map((each) => {
-        const type = each.type !== 'None' ? each.type : each.part === 'size' ? 'Integer' : 'String';
+        const defaultType = each.part === 'size' ? 'Integer' : 'String';
+        const type = each.type === 'None' ? defaultType : each.type;
         return declaredField({ ...each, type }, { trim: each.trim });
       }),
       ...textField(settings.fileNameField, 250),
@@ -131,18 +126,21 @@ export default defineStep({
     return {
       async run() {
         for await (const { file, row } of filesToRead(step, nameField, started)) {
-          if (file.kind === 'missing' ? skipsMissing : skipsEmpty && file.kind === 'file' && !file.size) continue;
+          if (skipsMissing && file.kind === 'missing') continue;
+          if (skipsEmpty && file.kind === 'file' && !file.size) continue;
+
           const bytes = await readWhole(file);
           if (settings.addsToResult) addReadFile(step, file);
           try {
             row.push(...readers.map((read) => read(bytes)));
           } catch (error) {
-            const fault = new FileError({ file: file.path, line: invalidLineOf(error) }, messageOf(error));
-            // Kettle offers an error hop here, and sends nothing down it.
-            if (!step.hasErrorHop || !(error instanceof InvalidBytesError)) throw fault;
-            step.reject(row, { description: fault.message, fields: error.fieldName, code: 'LoadFileInput001' });
+            const fileError = new FileError({ file: file.path, line: invalidLineOf(error) }, messageOf(error));
+            // Kettle allows an error hop but never uses it, so only invalid bytes go there.
+            if (!step.hasErrorHop || !(error instanceof InvalidBytesError)) throw fileError;
+            step.reject(row, { description: fileError.message, fields: error.fieldName, code: 'LoadFileInput001' });
             continue;
           }
+
           const number = ++step.counters.input;
           if (fileNameField) row.push(file.path);
           if (rowNumberField) row.push(number);

@@ -1,7 +1,8 @@
 import { defineStep } from '../../sdk/index.js';
-import { gunzipped } from '../../io/archive.js';
 import { RecordScanner } from '../../formats/delimited/record-scanner.js';
-import { readChunks, requireFile } from '../../io/input-file.js';
+import { readChunks, requireFile } from '../../io/file-system/input-file.js';
+import { gunzipped } from '../../io/streams/archive.js';
+import { readingText } from '../shared/file-text.js';
 import { addReadFile } from '../shared/input-files.js';
 import {
   csvDecoder,
@@ -14,7 +15,7 @@ import {
   readHeader,
   requireFileName,
 } from '../shared/text/csv-file.js';
-import { delimitedDifferences, reading, textSource } from '../shared/text/delimited-input.js';
+import { delimitedDifferences, textSource } from '../shared/text/delimited-input.js';
 
 export default defineStep({
   type: 'ParallelGzipCsvInput',
@@ -43,7 +44,7 @@ export default defineStep({
         requireFile(file);
         if (settings.addsToResult) addReadFile(step, file);
         const source = textSource(file, settings.encoding, step, () => gunzipped(readChunks(file)));
-        await reading(source, async () => {
+        await readingText(source, async () => {
           const header = settings.hasHeader ? await readHeader(source, settings) : undefined;
           if (header) step.counters.input++;
           const scanner = new RecordScanner(settings);

@@ -13,35 +13,30 @@ import {
   type SettingsOf,
   type Step,
 } from '../../sdk/index.js';
-import type { InputFile } from '../../io/input-file.js';
-import { listFiles, requireListed } from '../../io/listing.js';
+import { readIniFile } from '../../formats/properties/ini-file.js';
+import { Properties, type Pair } from '../../formats/properties/properties.js';
+import type { InputFile } from '../../io/file-system/input-file.js';
+import { requireListed } from '../../io/file-system/listing.js';
 import { FileError, messageOf } from '../../values/errors.js';
 import { unmarked } from '../../values/invalid-bytes.js';
 import { Layout } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
 import { trim } from '../../values/text.js';
 import type { Row, Value } from '../../values/value.js';
-import { storageOf } from '../shared/rows/storage.js';
 import { declaredField, fieldSettings, trimSetting } from '../shared/field-settings.js';
 import {
-  addReadFile,
+  countField,
   fileFields,
   fileFieldSettings,
-  fileList,
-  fileValues,
-  readerFlow,
-  readsFiles,
-  requireNamedFile,
-} from '../shared/input-files.js';
-import { INVALID_BYTES_DIFFERENCE, invalidLineOf, validPart } from '../shared/invalid-bytes.js';
-import {
-  countField,
   fileNameFieldSetting,
-  filesToRead,
+  fileValues,
   rowNumberFieldSetting,
   textField,
-} from '../shared/text/file-source.js';
-import { readIniFile, readPropertyFile, Properties, type Pair } from '../shared/text/property-files.js';
+} from '../shared/file-fields.js';
+import { addReadFile, fileList, filesToRead, readerFlow, readsFiles, requireNamedFile } from '../shared/input-files.js';
+import { INVALID_BYTES_DIFFERENCE, invalidLineOf, validPart } from '../shared/invalid-bytes.js';
+import { readPropertyFile } from '../shared/read-properties.js';
+import { storageOf } from '../shared/rows/storage.js';
 
 const schema = {
   files: fileList(),
@@ -96,7 +91,7 @@ const schema = {
   additional: group('', fileFieldSettings),
 };
 
-/** Some keys of a file: all of them, or a section's. */
+/** The keys of a properties file, or of one section of an INI file. */
 interface Part {
   file: InputFile;
   encoding: string;
@@ -107,12 +102,12 @@ interface Part {
 async function partsOf(
   file: InputFile,
   settings: SettingsOf<typeof schema>,
-  held: Properties,
+  properties: Properties,
   step: Step,
 ): Promise<Part[]> {
-  held.clear();
+  properties.clear();
   if (settings.fileType === 'property')
-    return [{ file, encoding: await readPropertyFile(file, held, step), section: null, pairs: held }];
+    return [{ file, encoding: await readPropertyFile(file, properties, step), section: null, pairs: properties }];
   const { sections, encoding } = await readIniFile(file, settings.encoding);
   const wanted = [...sections].filter(([name]) => !settings.section || name === settings.section);
   if (settings.section && !wanted.length)
@@ -148,10 +143,12 @@ export default defineStep({
       let last: Value | undefined;
       return (written: string): Value => {
         const text = trim(each.part === 'value' && expandsValues ? variables.expand(written) : written, each.trim);
-        return (last = each.repeats && !text && last !== undefined ? last : parse(text));
+        if (!each.repeats || text || last === undefined) last = parse(text);
+        return last;
       };
     });
-    const held = new Properties(storageOf(step));
+
+    const properties = new Properties(storageOf(step));
     let number = 1;
     function put({ file, encoding, section }: Part, leading: Row, [key, value]: Pair): void {
       const row = [...leading];
@@ -171,14 +168,15 @@ export default defineStep({
       step.counters.input++;
       step.put([...row, ...fileValues(settings.additional, file)]);
     }
+
     return {
       async run() {
-        const listed = nameField === undefined ? requireListed(await listFiles(settings.files)) : [];
+        const listed = nameField === undefined ? requireListed(await step.files.listFiles(settings.files)) : [];
         if (nameField === undefined && !listed.length) throw new Error('No file matches the file list.');
         for await (const { file, row } of filesToRead(step, nameField, listed)) {
           if (settings.numbersByFile) number = 0;
           if (settings.addsToResult) addReadFile(step, file);
-          for (const part of await partsOf(file, settings, held, step)) {
+          for (const part of await partsOf(file, settings, properties, step)) {
             for (const pair of part.pairs) {
               put(part, row, pair);
               if (limit > 0 && number > limit) return;

@@ -10,17 +10,17 @@ import {
   text,
   usedIf,
 } from '../../sdk/index.js';
-import { inputFile, type InputFile } from '../../io/input-file.js';
-import { messageOf } from '../../values/errors.js';
+import { openDbase } from '../../formats/dbase.js';
+import type { InputFile } from '../../io/file-system/input-file.js';
 import { charsetNamed } from '../../values/charset.js';
+import { messageOf } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { namesFromStep, readingFile } from '../shared/documents/documents.js';
+import { fileNameFieldSetting, textField } from '../shared/file-fields.js';
 import { filesNamedBy } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, validText } from '../shared/invalid-bytes.js';
-import { fileNameFieldSetting, textField } from '../shared/text/file-source.js';
-import { openDbase } from '../../formats/dbase.js';
-import { namesFromStep, readingFile } from '../shared/documents/documents.js';
 
 export default defineStep({
   type: 'XBaseInput',
@@ -56,9 +56,9 @@ export default defineStep({
   },
   flow: () => ({ keeps: [] }),
   effects: ({ file, namesFrom }) => [readsFile(namesFrom ? undefined : file)],
-  async check({ settings: { file, namesFrom, encoding }, cannotVerify, fileAt }) {
+  async check({ settings: { file, namesFrom, encoding }, cannotVerify, fileAt, runtime }) {
     if (namesFrom) cannotVerify('The column types of the files that a field names');
-    else if (fileAt(file, 'dBase file')) await openDbase(await inputFile(file), charsetNamed(encoding));
+    else if (fileAt(file, 'dBase file')) await openDbase(await runtime.files.find(file), charsetNamed(encoding));
   },
   layout: () => undefined,
   create({ settings, step }) {
@@ -75,7 +75,7 @@ export default defineStep({
       }
     }
 
-    /** Gives false once the limit is reached. */
+    /** Returns false once the limit is reached. */
     async function read(file: InputFile): Promise<boolean> {
       const charset = charsetNamed(settings.encoding);
       const { fields, rows } = await openDbase(file, charset);
@@ -83,6 +83,7 @@ export default defineStep({
       step.announce((first ??= layout));
       if (!layout.matches(first)) throw new Error('Its columns differ from those of the first file.');
       step.addResultFile(file.path);
+
       let number = 0;
       for await (const found of rows)
         for (const row of found) {
@@ -101,7 +102,7 @@ export default defineStep({
       async run() {
         const sources = namesFrom
           ? filesNamedBy(step, namesFrom.field, step.stream(namesFrom.step))
-          : [{ file: await inputFile(settings.file) }];
+          : [{ file: await step.files.find(settings.file) }];
         for await (const { file } of sources) if (!(await readingFile(file, read(file)))) return;
       },
     };

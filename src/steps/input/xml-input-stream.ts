@@ -9,15 +9,15 @@ import {
   readsFile,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { inputFile, readChunks, type InputFile } from '../../io/input-file.js';
 import { declaredEncoding } from '../../document/xml.js';
+import { textsOf } from '../../formats/texts.js';
+import { eventNumbers, streamEvents, type XmlEvent } from '../../formats/xml/stream-events.js';
+import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
 import { field, type Field } from '../../values/field.js';
 import { rowMaker } from '../../values/unroll.js';
 import type { Row, Value } from '../../values/value.js';
+import { documentField, withFileName } from '../shared/documents/documents.js';
 import { addReadFile, filesNamedBy } from '../shared/input-files.js';
-import { documentField, faultIn } from '../shared/documents/documents.js';
-import { textsOf } from '../../formats/texts.js';
-import { eventNumbers, streamEvents, type XmlEvent } from '../../formats/xml/stream-events.js';
 
 const settings = {
   isInField: flag('sourceFromInput', {
@@ -74,18 +74,20 @@ const settings = {
 
 type Reader = (event: XmlEvent) => Value;
 
-/** The document in hand. */
+/** The document that is being read. */
 interface Source {
   rowNumber: number;
   fileName: string | null;
 }
 
-/** Kettle gives the last seven fixed names, whatever its dialog says. */
+/** The output fields, each with its reader. Kettle gives the last seven fixed names, whatever its dialog says. */
 function columnsOf(chosen: SettingsOf<typeof settings>, source?: Source): [Field, Reader][] {
-  const column = (name: string | false | undefined, length: number | 'count', read: Reader): [Field, Reader][] =>
-    !name
-      ? []
-      : [[length === 'count' ? field(name, 'Integer', { length: 10 }) : field(name, 'String', { length }), read]];
+  function column(name: string | false | undefined, length: number | 'count', read: Reader): [Field, Reader][] {
+    if (!name) return [];
+    const added = length === 'count' ? field(name, 'Integer', { length: 10 }) : field(name, 'String', { length });
+    return [[added, read]];
+  }
+
   return [
     ...column(chosen.fileNameField, 256, () => source?.fileName ?? null),
     ...column(chosen.rowNumberField, 'count', () => source?.rowNumber ?? null),
@@ -136,7 +138,7 @@ export default defineStep({
           for (const row of rows) yield { row, text: input.find(settings.sourceField).readerAs('String')(row) ?? '' };
       } else if (input.has(settings.file) || !settings.file) yield* filesNamedBy(step, settings.file || input.names[0]);
       else {
-        const file = await inputFile(settings.file);
+        const file = await step.files.find(settings.file);
         if (!step.input.isConnected) yield { row: [], name: settings.file, file };
         for await (const rows of step.input) for (const row of rows) yield { row, name: settings.file, file };
       }
@@ -146,7 +148,8 @@ export default defineStep({
       async run() {
         for await (const { row, name = null, file, text = '' } of sources()) {
           const seenBefore = step.counters.input;
-          [source.rowNumber, source.fileName] = [0, name];
+          source.rowNumber = 0;
+          source.fileName = name;
           if (file && settings.addsToResult) addReadFile(step, file);
           try {
             for await (const events of streamEvents(
@@ -163,7 +166,7 @@ export default defineStep({
               if (step.isFull) await step.flush();
             }
           } catch (error) {
-            throw faultIn(file, error);
+            throw withFileName(file, error);
           }
         }
       },

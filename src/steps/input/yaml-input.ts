@@ -1,7 +1,9 @@
 import { defineStep, expanded, list } from '../../sdk/index.js';
+import { markedTextsOf } from '../../formats/texts.js';
+import type { Yaml } from '../../formats/yaml/content.js';
+import { fieldValueOf } from '../../formats/yaml/field-value.js';
+import { yamlRecords, type YamlRecord } from '../../formats/yaml/records.js';
 import { Layout } from '../../values/layout.js';
-import { requireNamedFile } from '../shared/input-files.js';
-import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
 import {
   documentEffects,
   documentField,
@@ -10,14 +12,12 @@ import {
   documentSettings,
   documentsOf,
   documentValues,
-  faultIn,
+  withFileName,
   textOfDocument,
 } from '../shared/documents/documents.js';
 import { readField, readFieldSettings } from '../shared/documents/read-fields.js';
-import { markedTextsOf } from '../../formats/texts.js';
-import type { Yaml } from '../../formats/yaml/content.js';
-import { yamlRecords, type YamlRecord } from '../../formats/yaml/records.js';
-import { fieldValueOf } from '../../formats/yaml/field-value.js';
+import { requireNamedFile } from '../shared/input-files.js';
+import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
 
 /** The value of a key. If the record lacks the key, one of the fields gets the whole record. */
 function valueAt({ record, isItem }: YamlRecord, key: string, fieldIndex: number): Yaml | undefined {
@@ -74,7 +74,7 @@ export default defineStep({
               if (step.isFull) await step.flush();
             }
         } catch (error) {
-          throw faultIn(document.file, error);
+          throw withFileName(document.file, error);
         }
       }
     },

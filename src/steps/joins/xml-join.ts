@@ -11,20 +11,22 @@ import {
   usedIf,
 } from '../../sdk/index.js';
 import { parseXml, withXml } from '../../formats/xml/document.js';
+import { appendCopy, nodeText } from '../../formats/xml/nodes.js';
+import { JaxenPaths } from '../../languages/xpath/jaxen.js';
+import { xpathLiteral, XPaths } from '../../languages/xpath/xpath.js';
 import { field } from '../../values/field.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import type { Row } from '../../values/value.js';
-import { JaxenPaths } from '../../languages/xpath/jaxen.js';
-import { appendCopy, nodeText } from '../../formats/xml/nodes.js';
-import { xpathLiteral, XPaths } from '../../languages/xpath/xpath.js';
 
 const AS_WRITTEN = { keepsCdata: true, ignoresNamespaces: true };
 
-/** Within quotes, the value stays text. Elsewhere it is a part of the path, as the step is meant to be used. */
-const filledIn = (path: string, value: string): string =>
-  path.replace(/'[^']*'|"[^"]*"|\?/g, (part) =>
-    part === '?' ? value : part.includes('?') ? xpathLiteral(part.slice(1, -1).split('?').join(value)) : part,
-  );
+/** Replaces each `?` in a path. Inside quotes, the value is always a string literal. Elsewhere it becomes part of the path. */
+function filledIn(path: string, value: string): string {
+  return path.replace(/'[^']*'|"[^"]*"|\?/g, (part) => {
+    if (part === '?') return value;
+    return part.includes('?') ? xpathLiteral(part.slice(1, -1).split('?').join(value)) : part;
+  });
+}
 
 function removeEmpty(element: XmlElement): void {
   for (const child of element.find('*')) removeEmpty(child as XmlElement);
@@ -77,7 +79,8 @@ export default defineStep({
     new JaxenPaths('any', false).requireValid(settings.isComplex ? filledIn(settings.path, '1') : settings.path),
   layout: ({ settings, info }) => info(settings.targetStep).materialized().add(field(settings.outputField, 'String')),
   create({ settings, step }) {
-    const [targets, sources] = [step.stream(settings.targetStep), step.stream(settings.sourceStep)];
+    const targets = step.stream(settings.targetStep);
+    const sources = step.stream(settings.sourceStep);
     const paths = new XPaths('any');
     step.onClose(() => paths.dispose());
 
@@ -87,6 +90,7 @@ export default defineStep({
         if (found instanceof XmlElement) return found;
         throw new Error(`The path ${path} finds no element in the target document.`);
       }
+
       const fixed = settings.isComplex ? undefined : elementAt(settings.path);
       for await (const rows of sources) {
         const xmlOf = sources.layout.find(settings.sourceField).readerAs('String');
@@ -97,6 +101,7 @@ export default defineStep({
           withXml(xmlOf(row) ?? '', AS_WRITTEN, ({ root }) => appendCopy(parent, root));
         }
       }
+
       if (settings.omitsEmpty) removeEmpty(document.root);
       const header = settings.omitsHeader ? '' : `<?xml version="1.0" encoding="${settings.encoding}"?>`;
       return (
@@ -112,8 +117,9 @@ export default defineStep({
       async run() {
         let row: Row | undefined;
         for await (const rows of targets) {
-          // Kettle reads the first row alone. The others are taken only so that their step can end.
-          step.counters.read -= rows.length - Number(!row && rows.length > 0);
+          // Kettle reads only the first row. The others are taken so that their step can end, but are not counted.
+          const hasFirstRow = !row && rows.length > 0;
+          step.counters.read -= hasFirstRow ? rows.length - 1 : rows.length;
           row ??= rows[0];
         }
         if (!row) return;

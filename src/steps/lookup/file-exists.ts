@@ -1,8 +1,7 @@
 import { defineStep, fieldName, flag, fromSettings, newField, onlyIf, readsFile } from '../../sdk/index.js';
-import { inputFile } from '../../io/input-file.js';
 import { field } from '../../values/field.js';
+import { textField } from '../shared/file-fields.js';
 import { addReadFile } from '../shared/input-files.js';
-import { textField } from '../shared/text/file-source.js';
 
 export default defineStep({
   type: 'FileExists',
@@ -36,7 +35,7 @@ export default defineStep({
     return {
       async slowRow(row) {
         const name = nameOf(row);
-        const file = name ? await inputFile(name) : undefined;
+        const file = name ? await step.files.find(name) : undefined;
         const kind = !file || file.kind === 'missing' ? null : file.kind;
         if (settings.addsToResult && file?.kind === 'file') addReadFile(step, file);
         return settings.typeField ? [...row, kind !== null, kind] : [...row, kind !== null];

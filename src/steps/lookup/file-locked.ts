@@ -1,12 +1,11 @@
-import { existsSync, renameSync } from 'node:fs';
 import { defineStep, fieldName, flag, fromSettings, newField, readsFile } from '../../sdk/index.js';
-import { resolvePath } from '../../io/paths.js';
+import { existsLocally, renameLocalFile } from '../../io/local-files.js';
 import { field } from '../../values/field.js';
 
-/** Kettle's test: a file is locked if it cannot be renamed to its own name, which Windows refuses for an open file. */
+/** As in Kettle, a file is locked if it cannot be renamed to its own name. Windows refuses that for an open file. */
 function isLocked(path: string): boolean {
   try {
-    if (existsSync(path)) renameSync(path, path);
+    if (existsLocally(path)) renameLocalFile(path, path);
     return false;
   } catch {
     return true;
@@ -37,7 +36,7 @@ export default defineStep({
     return {
       row(row) {
         const name = nameOf(row);
-        const path = name ? resolvePath(name) : undefined;
+        const path = name ? step.files.localPath(name) : undefined;
         if (path && settings.addsToResult) step.addResultFile(path);
         return [...row, path !== undefined && isLocked(path)];
       },

@@ -11,17 +11,16 @@ import {
   text,
   writesFile,
   type SettingsOf,
+  type Step,
 } from '../../sdk/index.js';
-import { diagram } from '../../formats/diagram.js';
-import { markup, page } from '../../formats/html.js';
-import { writeWhole } from '../../io/output-file.js';
-import { resolvePath } from '../../io/paths.js';
-import { UnsupportedError } from '../../values/errors.js';
-import type { Definition } from '../../project/workspace.js';
 import { findAll, textAt } from '../../document/xml.js';
+import { diagram } from '../../formats/diagram.js';
+import { MAX_CELL_TEXT } from '../../formats/excel/cells.js';
+import { markup, page } from '../../formats/html.js';
+import type { Definition } from '../../project/workspace.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
-import { MAX_CELL_TEXT } from '../../formats/excel/cells.js';
 import { openEditor } from '../shared/excel/open-editor.js';
 import { SheetTable } from '../shared/excel/sheet-output.js';
 
@@ -48,7 +47,7 @@ const settings = {
 
 type Settings = SettingsOf<typeof settings>;
 
-/** The wanted facts about a file, each with its label. */
+/** The facts about a file that the settings ask for, each with its label. */
 function factsOf(definition: Definition, wanted: Settings): string[][] {
   const about = (tag: string): string => textAt(definition.xml, definition.kind === 'job' ? tag : `info/${tag}`);
   const change = (word: string): string => `${about(`${word}_date`) || '-'} by ${about(`${word}_user`) || '-'}`;
@@ -66,17 +65,17 @@ function factsOf(definition: Definition, wanted: Settings): string[][] {
 
 type Documented = [file: string, definition: Definition];
 
-function writePage(target: string, files: Documented[], wanted: Settings): void {
+function pageOf(files: Documented[], wanted: Settings): string {
   const sections = files.map(([file, definition]) => {
     const lines = factsOf(definition, wanted).map(
       ([label, value]) => markup`<tr><th>${label}</th><td style="white-space: pre-wrap">${value}</td></tr>\n`,
     );
     return markup`<h2>${file}</h2>\n<table>${lines}</table>\n${wanted.hasDiagram && diagram(definition)}\n`;
   });
-  writeWhole(target, Buffer.from(page('Documentation', sections)));
+  return page('Documentation', sections);
 }
 
-async function writeWorkbook(target: string, files: Documented[], wanted: Settings): Promise<void> {
+async function writeWorkbook(step: Step, target: string, files: Documented[], wanted: Settings): Promise<void> {
   const table = new SheetTable(target, await openEditor(false, undefined, { name: 'Documentation' }), 0, 0, true);
   for (const [file, definition] of files) {
     const hops = wanted.hasDiagram ? findAll(definition.xml, definition.kind === 'job' ? 'hops/hop' : 'order/hop') : [];
@@ -87,7 +86,7 @@ async function writeWorkbook(target: string, files: Documented[], wanted: Settin
         [],
       );
   }
-  await table.save({ keepsStyles: false });
+  await table.save(step, { keepsStyles: false }, false);
 }
 
 export default defineStep({
@@ -111,13 +110,13 @@ export default defineStep({
   pureUpTo: 'create',
   layout: () => new Layout([field('filename', 'String')]),
   create({ settings, input, step }) {
-    const [fileOf, kindOf] = [settings.fileField, settings.kindField].map((name) =>
-      input.find(name).readerAs('String'),
-    );
+    const fileOf = input.find(settings.fileField).readerAs('String');
+    const kindOf = input.find(settings.kindField).readerAs('String');
     const files: Documented[] = [];
     return {
       row(row) {
-        const [file, kind] = [fileOf(row), kindOf(row)?.toLowerCase()];
+        const file = fileOf(row);
+        const kind = kindOf(row)?.toLowerCase();
         if (!file) throw new Error('The file name is empty.');
         if (kind !== 'transformation' && kind !== 'job')
           throw new Error(`The type of ${file} is "${kindOf(row) ?? ''}", not Transformation or Job.`);
@@ -126,9 +125,9 @@ export default defineStep({
       },
       async end() {
         if (!files.length) return;
-        const target = resolvePath(settings.target);
-        if (settings.format === 'XLS') await writeWorkbook(target, files, settings);
-        else writePage(target, files, settings);
+        const target = step.files.resolve(settings.target);
+        if (settings.format === 'XLS') await writeWorkbook(step, target, files, settings);
+        else await step.files.write(target, pageOf(files, settings));
         step.addResultFile(target, `Written by the step ${step.name}`);
         step.put([target]);
       },

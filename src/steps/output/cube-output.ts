@@ -1,9 +1,8 @@
 import { asOutput, defineStep, flag, path, required, writesFile } from '../../sdk/index.js';
-import { resolvePath } from '../../io/paths.js';
-import { fileSink, gzipSink, type Sink } from '../../io/sink.js';
-import { heldUntilEnd } from '../shared/held-drafts.js';
 import { rowWriter, writeLayout } from '../../formats/cube/cube-format.js';
 import { DataWriter } from '../../formats/cube/java-data.js';
+import { gzipSink, type Sink } from '../../io/streams/sink.js';
+import { heldUntilEnd } from '../shared/held-drafts.js';
 
 export default defineStep({
   type: 'CubeOutput',
@@ -21,20 +20,23 @@ export default defineStep({
   keepsLazy: true,
   async start({ settings, step }) {
     let sink: Sink | undefined;
-    // The latest closer runs first, so this one clears away whatever a failed commit leaves.
+    // Closers run in reverse order, so this one discards whatever a failed commit leaves.
     step.onClose(() => sink?.discard());
     step.onClose((outcome) => outcome !== 'failed' && sink?.commit());
+
     async function open(): Promise<Sink> {
-      const target = resolvePath(settings.file);
-      sink = gzipSink(await fileSink(target, step.run.undoing, { hold: heldUntilEnd(step) }));
+      const target = step.files.resolve(settings.file);
+      sink = gzipSink(await step.files.openOutput(target, { signal: step.run.undoing, hold: heldUntilEnd(step) }));
       if (settings.addsToResult) step.addResultFile(target);
       return sink;
     }
+
     if (!settings.waitsForRows) await open();
     return async (bytes: Uint8Array): Promise<void> => (sink ?? (await open())).write(bytes);
   },
   encoder({ input, step }) {
-    const [writeRow, out] = [rowWriter(input), new DataWriter()];
+    const writeRow = rowWriter(input);
+    const out = new DataWriter();
     return (rows): Uint8Array => {
       for (const row of rows) writeRow(row, out);
       step.counters.output += rows.length;

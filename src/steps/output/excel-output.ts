@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import {
   defineStep,
   expanded,
@@ -14,30 +13,31 @@ import {
   secret,
   text,
 } from '../../sdk/index.js';
-import { requireFolder } from '../../io/output-file.js';
-import { resolvePath } from '../../io/paths.js';
 import { isNumericType, type ValueType } from '../../values/value.js';
-import { injectable } from '../shared/field-settings.js';
-import { outputName, outputNameSettings, writerFlow, writesOutput } from '../shared/output-name.js';
-import { headerLookOf, lookSettings, rowLookOf } from '../shared/excel/looks.js';
 import { openEditor } from '../shared/excel/open-editor.js';
 import {
   cellWriter,
   excelDateFormat,
-  LARGE_NUMBERS,
+  LARGE_NUMBERS_DIFFERENCE,
   requireSheetName,
   sheetNameOf,
   SheetTable,
   workbookWriter,
 } from '../shared/excel/sheet-output.js';
+import { headerLookOf, lookSettings, rowLookOf } from '../shared/excel/style-settings.js';
+import { injectable } from '../shared/field-settings.js';
+import { readsListedOrAll } from '../shared/flows.js';
+import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
 
-const USUAL_HEIGHT = 255;
+/** The height of a row for which none is set. */
+const DEFAULT_HEIGHT = 255;
 
 function formatOf(type: ValueType, mask = ''): string | undefined {
   if (type === 'Date') return excelDateFormat(mask || 'M/d/yy H:mm');
   return isNumericType(type) ? mask.replace('E0', 'E+0') || '###,###.00' : undefined;
 }
 
+/** Kettle's library replaces these characters with an at sign. */
 const usableName = (sheet: string): string => sheetNameOf(sheet).replace(/[*:?\\]/g, '@');
 
 export default defineStep({
@@ -45,7 +45,10 @@ export default defineStep({
   name: 'Microsoft Excel output',
   kind: 'sink',
   summary: 'Writes rows to an .xls workbook.',
-  differences: [LARGE_NUMBERS, 'A null that is written as a blank cell never makes the cells below it move up.'],
+  differences: [
+    LARGE_NUMBERS_DIFFERENCE,
+    'A null that is written as a blank cell never makes the cells below it move up.',
+  ],
   settings: {
     file: group(
       'file',
@@ -105,32 +108,32 @@ export default defineStep({
     ),
     ...lookSettings,
   },
-  flow: ({ fields }) => writerFlow(fields),
+  flow: ({ fields }) => readsListedOrAll(fields),
   effects: ({ file, template }) => [
     ...(template ? [readsFile(template)] : []),
     writesOutput(file, file.splitEvery > 0),
   ],
   writes: () => true,
-  async check({ settings: { file, template }, fileAt }) {
+  async check({ settings: { file, template }, fileAt, runtime }) {
     requireSheetName(usableName(file.sheet));
     const base = template && fileAt(template, 'template');
-    if (base) await openEditor(false, base, { name: file.sheet, template: true });
+    if (base) await openEditor(false, await runtime.files.stat(base), { name: file.sheet, template: true });
   },
   create({ settings, input, step }) {
     const { file, template, headerLook } = settings;
     const fields = settings.fields.length ? settings.fields : input.names.map((name) => ({ name, mask: '' }));
     const isFull = (rows: number): boolean => file.splitEvery > 0 && rows % file.splitEvery === 0;
-    // JXL puts an at sign in the place of these characters.
     const sheetName = usableName(file.sheet);
     const ifNull = file.nullIsBlank ? null : '';
 
     return workbookWriter(step, { ...file, isFull }, async (split, hasRows) => {
       requireSheetName(sheetName);
       const columns = hasRows ? fields.map(({ name }) => input.find(name)) : [];
-      const target = resolvePath(outputName(file, step, file.splitEvery > 0 ? split : undefined));
-      requireFolder(target, file.createsFolder);
-      const reusesFile = settings.appends && existsSync(target);
-      const base = reusesFile ? target : template && resolvePath(template);
+      const target = step.files.resolve(outputName(file, step, file.splitEvery > 0 ? split : undefined));
+      await step.files.requireFolderOf(target, file.createsFolder);
+      const reusesFile = settings.appends && (await step.files.exists(target));
+      const basePath = reusesFile ? target : template && step.files.resolve(template);
+      const base = basePath ? await step.files.stat(basePath) : undefined;
       const editor = await openEditor(false, base, {
         name: sheetName,
         template: template ? true : undefined,
@@ -147,7 +150,7 @@ export default defineStep({
           height,
         );
       if (hasRows && (!editor.isReused || (settings.hasHeader && !reusesFile)))
-        writeTitles(headerLook.height > 0 && headerLook.height !== USUAL_HEIGHT ? headerLook.height : undefined);
+        writeTitles(headerLook.height > 0 && headerLook.height !== DEFAULT_HEIGHT ? headerLook.height : undefined);
 
       const styles = columns.map(
         ({ field }, i) =>
@@ -164,7 +167,7 @@ export default defineStep({
           ),
         finish() {
           if (settings.hasFooter) writeTitles();
-          return table.save({ keepsStyles: false }, step);
+          return table.save(step, { keepsStyles: false });
         },
       };
     });

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import {
   choice,
   defineStep,
@@ -18,24 +17,24 @@ import {
   text,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { requireFolder } from '../../io/output-file.js';
-import { resolvePath } from '../../io/paths.js';
+import { placeOf } from '../../formats/excel/cells.js';
+import type { SheetChoice, WrittenCell } from '../../formats/excel/sheet-editor.js';
+import type { InputFile } from '../../io/file-system/input-file.js';
 import { UnsupportedError } from '../../values/errors.js';
 import type { Column } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { injectable } from '../shared/field-settings.js';
-import { outputName, outputNameSettings, writerFlow, writesOutput } from '../shared/output-name.js';
-import { placeOf } from '../../formats/excel/cells.js';
 import { openEditor } from '../shared/excel/open-editor.js';
-import type { SheetChoice, WrittenCell } from '../../formats/excel/sheet-editor.js';
 import {
   cellWriter,
-  LARGE_NUMBERS,
+  LARGE_NUMBERS_DIFFERENCE,
   requireSheetName,
   sheetNameOf,
   SheetTable,
   workbookWriter,
 } from '../shared/excel/sheet-output.js';
+import { injectable } from '../shared/field-settings.js';
+import { readsListedOrAll } from '../shared/flows.js';
+import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
 
 const fieldSettings = {
   name: required(fieldName('name', { label: 'Name', inject: 'NAME' })),
@@ -174,9 +173,9 @@ const sheetChoiceOf = ({ file, template, activates }: Settings): SheetChoice => 
   password: file.password,
 });
 
-type Written = Partial<SettingsOf<typeof fieldSettings>> & { name: string };
+type WrittenField = Partial<SettingsOf<typeof fieldSettings>> & { name: string };
 
-function writerOf(column: Column, { isFormula }: Written): (row: Row) => WrittenCell {
+function writerOf(column: Column, { isFormula }: WrittenField): (row: Row) => WrittenCell {
   const write = cellWriter(column, true);
   if (!isFormula) return write;
   return (row) => {
@@ -192,14 +191,14 @@ export default defineStep({
   summary: 'Writes rows into a sheet of a new or existing .xlsx or .xls workbook. An .xlsx file is always streamed.',
   differences: [
     'Formulas are not calculated until Excel opens the file. Until then, existing formulas keep their old values and new ones have none.',
-    LARGE_NUMBERS,
+    LARGE_NUMBERS_DIFFERENCE,
     'A null empties the cell that it overwrites. Kettle leaves the old value there.',
     'Columns are sized by their longest text, not by their font.',
     'Pushing rows down in an .xls workbook that has formulas is an error, and so is copying a template sheet that holds a table.',
     'Two steps that write one workbook at the same time are an error.',
   ],
   settings,
-  flow: ({ fields }) => writerFlow(fields),
+  flow: ({ fields }) => readsListedOrAll(fields),
   effects: ({ file, template }) => [
     ...(template.file ? [readsFile(template.file)] : []),
     writesOutput(file, file.splitEvery > 0),
@@ -209,27 +208,29 @@ export default defineStep({
     if (!isXlsx(settings) && settings.fields.some(({ isFormula }) => isFormula))
       throw new UnsupportedError('The setting "formula" in an .xls workbook', 'Write .xlsx instead.');
   },
-  async check({ settings, cannotVerify, dependsOn, fileAt }) {
+  async check({ settings, cannotVerify, dependsOn, fileAt, runtime }) {
     const { file, template, appends, startingCell, fields } = settings;
     requireSheetName(sheetNameOf(file.sheet));
     for (const cell of [startingCell, ...fields.map(({ styleCell }) => styleCell)]) if (cell) placeOf(cell);
     const pushesInXls = settings.method === 'push' && !appends && !isXlsx(settings);
     if (pushesInXls || settings.fields.some(({ isFormula }) => isFormula)) dependsOn(file.extension);
+
     if (template.file === undefined) {
       if (file.ifFileExists === 'reuse' && (pushesInXls || (template.sheet !== undefined && isXlsx(settings))))
         cannotVerify('The existing workbook that it edits');
       return;
     }
+
     const base = fileAt(template.file, 'template');
     if (!base) return;
     dependsOn(template.sheet ?? '');
-    const editor = await openEditor(isXlsx(settings), base, sheetChoiceOf(settings));
+    const editor = await openEditor(isXlsx(settings), await runtime.files.stat(base), sheetChoiceOf(settings));
     editor.close?.();
     if (pushesInXls) editor.refuseShift?.(placeOf(settings.startingCell || 'A1').row);
   },
   create({ settings, input, step }) {
     const { file, template, appends, keepsStyles, recalculates } = settings;
-    const fields: readonly Written[] = settings.fields.length ? settings.fields : input.fields;
+    const fields: readonly WrittenField[] = settings.fields.length ? settings.fields : input.fields;
     const titles = fields.map(({ name, title }) => title || name);
     const pushes = settings.method === 'push';
     const isFull = (rows: number): boolean => !appends && file.splitEvery > 0 && rows % file.splitEvery === 0;
@@ -237,32 +238,34 @@ export default defineStep({
     return workbookWriter(step, { ...file, isFull }, async (split, hasRows) => {
       requireSheetName(sheetNameOf(file.sheet));
       const columns = hasRows ? fields.map(({ name }) => input.find(name)) : [];
-      const target = resolvePath(outputName(file, step, file.splitEvery > 0 ? split : undefined));
-      requireFolder(target, false);
-      const reusesFile = file.ifFileExists === 'reuse' && existsSync(target);
-      const base = reusesFile ? target : template.file === undefined ? undefined : resolvePath(template.file);
+      const target = step.files.resolve(outputName(file, step, file.splitEvery > 0 ? split : undefined));
+      await step.files.requireFolderOf(target, false);
+      const reusesFile = file.ifFileExists === 'reuse' && (await step.files.exists(target));
+      let base: InputFile | undefined;
+      if (reusesFile) base = await step.files.stat(target);
+      else if (template.file !== undefined) base = await step.files.stat(step.files.resolve(template.file));
       const editor = await openEditor(isXlsx(settings), base, sheetChoiceOf(settings));
       if (settings.addsToResult) step.addResultFile(target);
 
       const start = placeOf(settings.startingCell || 'A1');
-      const goesOn = reusesFile && editor.isReused;
-      const from = goesOn ? (appends ? editor.rowCount : start.row) + settings.appendOffset : start.row;
-      const empty = goesOn ? Math.max(0, settings.appendEmpty) : 0;
-      const emptyAfter = pushes && !appends ? empty : 0;
-      const table = new SheetTable(target, editor, from + empty - emptyAfter, start.column, file.fitsColumns);
+      const continuesSheet = reusesFile && editor.isReused;
+      let from = start.row;
+      if (continuesSheet) from = (appends ? editor.rowCount : start.row) + settings.appendOffset;
+      const emptyRows = continuesSheet ? Math.max(0, settings.appendEmpty) : 0;
+      const emptyRowsAfter = pushes && !appends ? emptyRows : 0;
+      const table = new SheetTable(target, editor, from + emptyRows - emptyRowsAfter, start.column, file.fitsColumns);
 
-      /** The style of a named cell, or else of the cell that is about to be written over. */
-      const styleOf = async (reference: string | undefined, i: number): Promise<number | undefined> =>
-        reference
-          ? editor.styleAt(placeOf(reference))
-          : pushes
-            ? undefined
-            : editor.styleAt({ row: table.row, column: start.column + i });
+      /** The style of a named cell, or else of the cell that is about to be overwritten. */
+      async function styleOf(reference: string | undefined, i: number): Promise<number | undefined> {
+        if (reference) return editor.styleAt(placeOf(reference));
+        return pushes ? undefined : editor.styleAt({ row: table.row, column: start.column + i });
+      }
+
       async function writeTitles(): Promise<void> {
         table.write(titles, await Promise.all(fields.map(({ titleStyleCell }, i) => styleOf(titleStyleCell, i))));
         step.counters.output++;
       }
-      if (settings.hasHeader && !(goesOn && settings.appendOmitsHeader)) await writeTitles();
+      if (settings.hasHeader && !(continuesSheet && settings.appendOmitsHeader)) await writeTitles();
 
       const styles: (number | undefined)[] = [];
       for (const i of columns.keys()) {
@@ -280,14 +283,8 @@ export default defineStep({
           ),
         async finish() {
           if (settings.hasFooter) await writeTitles();
-          await table.save(
-            {
-              keepsStyles,
-              recalculates,
-              shift: pushes ? { from, count: table.row - from + emptyAfter } : undefined,
-            },
-            step,
-          );
+          const shift = pushes ? { from, count: table.row - from + emptyRowsAfter } : undefined;
+          await table.save(step, { keepsStyles, recalculates, shift });
         },
       };
     });

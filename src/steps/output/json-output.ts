@@ -15,45 +15,22 @@ import {
   type Setting,
 } from '../../sdk/index.js';
 import { textAt } from '../../document/xml.js';
+import { memberCell } from '../../formats/json/member-cell.js';
+import { quoted } from '../../formats/json/value.js';
 import { ByteWriter } from '../../values/byte-writer.js';
-import type { Decimal } from '../../values/decimal.js';
-import { javaDoubleText } from '../../values/digits.js';
 import { field } from '../../values/field.js';
-import { valueWriter, type ValueWriter } from '../../values/format.js';
 import { stringHash } from '../../values/hash.js';
-import { nullRow, type Column, type Layout } from '../../values/layout.js';
-import { lineWriter, type Cell } from '../../values/line-writer.js';
+import { nullRow, type Layout } from '../../values/layout.js';
+import { lineWriter } from '../../values/line-writer.js';
 import { platform } from '../../values/platform.js';
-import type { Row, ValueType } from '../../values/value.js';
-import { bucketsFor } from '../shared/rows/hash-map-order.js';
+import type { Row } from '../../values/value.js';
 import { FileSeries } from '../shared/file-series.js';
 import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
-import { isInCents } from '../../formats/excel/cents.js';
-import { escapeJson, quoted } from '../../formats/json/value.js';
-import { markedCell, textCell } from '../shared/documents/marked-cells.js';
+import { bucketsFor } from '../shared/rows/hash-map-order.js';
 
 const COMMA = 44;
 
-const writeCents = valueWriter(field('', 'Number', { mask: '0.0#', decimal: '.' }));
-
-const literalWriters: Partial<Record<ValueType, ValueWriter>> = {
-  Boolean: (value, out) => out.text(value ? 'true' : 'false'),
-  Integer: valueWriter(field('', 'Integer', { mask: '0' })),
-  Number: (value, out) =>
-    isInCents(value as number)
-      ? writeCents(value, out)
-      : out.text(Number.isFinite(value) ? javaDoubleText(value as number) : 'null'),
-  BigNumber: (value, out) => out.text((value as Decimal).toJavaString()),
-};
-
-function memberCell(key: string, { index, field }: Column): Cell {
-  const [write, ifNull] = [literalWriters[field.type], `${key}null`];
-  return write
-    ? markedCell(index, write, { before: key, after: '', ifNull })
-    : textCell(index, field, escapeJson, { before: `${key}"`, after: '"', ifNull });
-}
-
-/** Writes a row as one object, whose keys come in the order of a Java HashMap, or as an object for each field. */
+/** Compiles the writing of a row as one object, with its keys in the order of a Java HashMap, or as an object for each field. */
 function rowWriter(
   { fields, objectPerField }: { fields: { name: string; element: string }[]; objectPerField: boolean },
   input: Layout,
@@ -74,7 +51,7 @@ const blockRowsSetting = integer('nrRowsInBloc', {
   about: 'The number of rows in each JSON document. With 0, all rows go into one.',
 });
 
-/** Kettle numbers the files unless a number up to 0 is written here, so also for a blank or a variable. */
+/** Kettle numbers the files unless the setting is a literal 0 or less. So it also numbers them if it is empty or a variable. */
 const blockSize: Setting<{ rows: number; isNumbered: boolean }> = {
   ...blockRowsSetting,
   read: (node, scope) => ({
@@ -140,7 +117,9 @@ export default defineStep({
     const isNumbered = blockSize.isNumbered && !platform.isOn('KETTLE_JSON_OUTPUT_FORCE_SAME_OUTPUT_FILE');
     let split = 0;
     const files = new FileSeries(step, {
-      ...{ encoding, append: file.append, createFolder: file.createFolder },
+      encoding,
+      append: file.append,
+      createFolder: file.createFolder,
       nextName: () => outputName(file, step, isNumbered ? split++ : undefined),
       onOpen: (path) => addsToResult && step.addResultFile(path),
     });
@@ -149,9 +128,10 @@ export default defineStep({
   },
   layout: ({ settings, input }) =>
     settings.operation === 'writetofile' ? input : input.add(field(settings.outputField, 'String')),
-  /** Each row comes after a comma. */
+  /** It writes a comma before every row. The writer removes the first one. */
   encoder({ settings, input, step }) {
-    const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+    const writeRow = rowWriter(settings, input);
+    const out = new ByteWriter();
     return (rows): Uint8Array => {
       for (const row of rows) {
         out.byte(COMMA);
@@ -164,13 +144,16 @@ export default defineStep({
   create({ settings, input, started: files, step }) {
     const { operation, blockName } = settings;
     const blockRows = settings.blockSize.rows;
-    const [writeRow, block] = [rowWriter(settings, input), new ByteWriter()];
+    const writeRow = rowWriter(settings, input);
+    const block = new ByteWriter();
     const opening = Buffer.from(`{${quoted(blockName)}:[`);
     let count = 0;
+
     function put(row: Row): void {
       step.counters.output++;
       step.put(row);
     }
+
     function endBlock(row: Row): Promise<void> | undefined {
       block.text(']}');
       const bytes = operation === 'outputvalue' ? undefined : Buffer.from(block.bytes.subarray(0, block.length));
@@ -178,8 +161,10 @@ export default defineStep({
       block.length = count = 0;
       return bytes && files.write(bytes).then(() => files.endFile());
     }
+
     const finish = (): Promise<void> | undefined => (count ? endBlock(nullRow(input.size)) : undefined);
     step.onClose((outcome) => outcome === 'aborted' && operation === 'writetofile' && finish());
+
     if (operation === 'writetofile' && blockRows <= 0)
       return {
         write: (items: Uint8Array) => files.write(count++ ? items : Buffer.concat([opening, items.subarray(1)])),

@@ -10,18 +10,17 @@ import {
   required,
   writesFile,
 } from '../../sdk/index.js';
-import { localFile } from '../../io/input-file.js';
-import { resolvePath } from '../../io/paths.js';
-import { writeWhole } from '../../io/transfer.js';
-import { requireValid } from '../../values/invalid-bytes.js';
+import { Properties } from '../../formats/properties/properties.js';
+import { propertyFileBytes } from '../../formats/properties/property-file.js';
 import { dateFormatter, javaDateMask } from '../../values/date-format.js';
+import { requireValid } from '../../values/invalid-bytes.js';
 import { platform } from '../../values/platform.js';
 import { ValueError } from '../../values/value.js';
-import { storageOf } from '../shared/rows/storage.js';
+import { outputNameReader } from '../shared/file-names.js';
 import { heldUntilEnd } from '../shared/held-drafts.js';
 import { nameUnlessInField, outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
-import { outputNameReader } from '../shared/text/file-source.js';
-import { propertyFileBytes, readPropertyFile, Properties } from '../shared/text/property-files.js';
+import { readPropertyFile } from '../shared/read-properties.js';
+import { storageOf } from '../shared/rows/storage.js';
 
 const { extension, addsCopyNumber, addsDate, addsTime } = outputNameSettings;
 
@@ -55,17 +54,19 @@ export default defineStep({
   keepsLazy: true,
   create({ settings, input, step }) {
     const { keyField, nameField, comment } = settings;
-    const [keyOf, valueOf] = [keyField, settings.valueField].map((each) => input.find(each).readerAs('String'));
+    const keyOf = input.find(keyField).readerAs('String');
+    const valueOf = input.find(settings.valueField).readerAs('String');
     const fixedName = nameField === undefined ? outputName(settings.file, step) : '';
     const nameOf = nameField === undefined ? (): string => fixedName : outputNameReader(step, nameField);
     const files = new Map<string, Properties>();
     const storage = storageOf(step);
     const hold = heldUntilEnd(step);
+
     step.onClose(async (outcome) => {
       if (outcome === 'failed') return;
       const comments = [comment, dateFormatter(javaDateMask())(platform.now())].filter(Boolean);
       for (const [path, added] of files) {
-        const file = localFile(path);
+        const file = await step.files.stat(path);
         let all = added;
         if (settings.appends && file.kind === 'file') {
           all = new Properties(storage);
@@ -73,19 +74,27 @@ export default defineStep({
           for (const pair of all) requireValid(pair.join('='), path, encoding);
           for (const pair of added) all.set(pair);
         }
-        await writeWhole(path, propertyFileBytes(all, comments), { createFolder: settings.createsFolder, hold });
+        await step.files.write(path, propertyFileBytes(all, comments), { createFolder: settings.createsFolder, hold });
         if (settings.addsToResult) step.addResultFile(path);
       }
     });
+
     let fileName: string | undefined;
     let path = '';
     return {
       row(row) {
-        const [named, key] = [nameOf(row), keyOf(row)];
-        if (named !== fileName) [path, fileName] = [resolvePath(named), named];
+        const named = nameOf(row);
+        const key = keyOf(row);
+        if (named !== fileName) {
+          path = step.files.resolve(named);
+          fileName = named;
+        }
         if (key === null) throw new ValueError(`The field "${keyField}" holds no key.`, keyField);
         let properties = files.get(path);
-        if (!properties) files.set(path, (properties = new Properties(storage)));
+        if (!properties) {
+          properties = new Properties(storage);
+          files.set(path, properties);
+        }
         if (!properties.add([key, valueOf(row) ?? ''])) return undefined;
         step.counters.output++;
         return row;

@@ -11,21 +11,16 @@ import {
   text,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { resolvePath } from '../../io/paths.js';
-import { fileSink, zipSink, type Sink } from '../../io/sink.js';
-import { attribute, escapeAttribute, escapeTextSparingly, xmlEncoder, xmlName } from '../../formats/xml/markup.js';
+import { attribute, xmlEncoder, xmlName } from '../../formats/xml/markup.js';
+import { xmlRowWriter } from '../../formats/xml/row-writer.js';
+import { zipSink, type Sink } from '../../io/streams/sink.js';
 import { ByteWriter } from '../../values/byte-writer.js';
-import { isNull } from '../../values/convert.js';
-import type { Field } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
-import { lineWriter, type Cell } from '../../values/line-writer.js';
-import { platform } from '../../values/platform.js';
-import type { Row } from '../../values/value.js';
-import { injectable } from '../shared/field-settings.js';
-import { heldUntilEnd } from '../shared/held-drafts.js';
-import { outputName, outputNameSettings, writerFlow, writesOutput } from '../shared/output-name.js';
-import { textCell } from '../shared/documents/marked-cells.js';
 import { writtenField } from '../shared/documents/written-fields.js';
+import { injectable } from '../shared/field-settings.js';
+import { readsListedOrAll } from '../shared/flows.js';
+import { heldUntilEnd } from '../shared/held-drafts.js';
+import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
 
 const settings = {
   encoding: text('encoding', { label: 'Encoding', default: 'UTF-8', inject: 'ENCODING' }),
@@ -79,51 +74,10 @@ const settings = {
   ),
 };
 
-function elementCell(name: string, field: Field, index: number, gap: string, omitsNull: boolean): Cell {
-  const markup = { before: `${gap}<${xmlName(name)}>`, after: `</${name}>`, ifNull: `${gap}<${name} />` };
-  const cell = textCell(index, field, escapeTextSparingly, markup);
-  if (!omitsNull) return cell;
-  const nullBytes = Buffer.from(gap);
-  return { index, nullBytes, write: (value, out) => (isNull(value) ? out.append(nullBytes) : cell.write(value, out)) };
-}
-
-function attributeCell(name: string, field: Field, index: number): Cell {
-  const ifNull =
-    field.type === 'String' && platform.isOn('KETTLE_COMPATIBILITY_XML_OUTPUT_NULL_VALUES')
-      ? attribute(name, 'null')
-      : '';
-  return textCell(index, field, escapeAttribute, { before: ` ${xmlName(name)}="`, after: '"', ifNull });
-}
-
-function rowWriter(
-  { fields, file, rowName }: SettingsOf<typeof settings>,
+const rowWriter = (
+  { rowName, fields, file }: SettingsOf<typeof settings>,
   input: Layout,
-): (row: Row, out: ByteWriter) => void {
-  const attributes: Cell[] = [];
-  const elements = fields.length
-    ? []
-    : input.fields.map((each, i) => elementCell(each.name, each, i, i ? ' ' : '', false));
-  fields.forEach(({ name, element, kind, mask, length, precision, decimal, grouping, currency }, i) => {
-    const column = input.find(name);
-    const field = { ...column.field, mask, length, precision, decimal, grouping, currency };
-    if (kind === 'Attribute') attributes.push(attributeCell(element || name, field, column.index));
-    else elements.push(elementCell(element || name, field, column.index, i ? ' ' : '', file.omitsNulls));
-  });
-  const start = Buffer.from(`<${xmlName(rowName)}`);
-  const [writeAttributes, writeElements] = [
-    lineWriter(attributes, '', '>'),
-    lineWriter(elements, '', `</${rowName}>\n`),
-  ];
-  const writeEmpty = lineWriter(attributes, '', ' />\n');
-  // Any field but the first leaves a blank behind, even if it is omitted.
-  const mayBeEmpty = file.omitsNulls && elements.length === 1 && fields.at(0)?.kind === 'Element';
-  return (row, out) => {
-    out.append(start);
-    if (!elements.length || (mayBeEmpty && isNull(row[elements[0].index]))) return writeEmpty(row, out);
-    writeAttributes(row, out);
-    writeElements(row, out);
-  };
-}
+): ReturnType<typeof xmlRowWriter> => xmlRowWriter({ rowName, fields, omitsNulls: file.omitsNulls }, input);
 
 export default defineStep({
   type: 'XMLOutput',
@@ -132,13 +86,16 @@ export default defineStep({
   summary: 'Writes rows to XML files, with one element for each row.',
   differences: ['A name that XML does not allow is an error.'],
   settings,
-  flow: ({ fields }) => writerFlow(fields),
+  flow: ({ fields }) => readsListedOrAll(fields),
   effects: ({ file }) => [writesOutput(file.isZipped ? { ...file, extension: 'zip' } : file, file.splitEvery > 0)],
   writes: () => true,
-  check: ({ settings }) => void xmlName(settings.rootName),
+  check({ settings }) {
+    xmlName(settings.rootName);
+  },
   async start({ settings: { file, encoding, namespace, rootName }, step }) {
     let current: { sink: Sink; encode: (xml: Uint8Array) => Uint8Array } | undefined;
     let split = 0;
+
     async function open(): Promise<NonNullable<typeof current>> {
       const stem =
         outputName({ ...file, extension: '' }, step) +
@@ -146,22 +103,25 @@ export default defineStep({
       const name = file.extension ? `${stem}.${file.extension}` : stem;
       const start = `<${xmlName(rootName)}${namespace && attribute('xmlns', namespace)}>`;
       const encode = xmlEncoder(encoding);
-      const target = resolvePath(file.isZipped ? `${stem}.zip` : name);
-      const output = await fileSink(target, step.run.undoing, { hold: heldUntilEnd(step) });
+      const target = step.files.resolve(file.isZipped ? `${stem}.zip` : name);
+      const output = await step.files.openOutput(target, { signal: step.run.undoing, hold: heldUntilEnd(step) });
       if (file.addsToResult) step.addResultFile(target);
       current = { sink: file.isZipped ? await zipSink(output, basename(name)) : output, encode };
       await current.sink.write(encode(Buffer.from(`<?xml version='1.0' encoding='${encoding}'?>\n${start}\n`)));
       return current;
     }
+
     async function write(xml: Uint8Array): Promise<void> {
       const { sink, encode } = current ?? (await open());
       await sink.write(encode(xml));
     }
+
     async function close(): Promise<void> {
       if (current) await write(Buffer.from(`</${rootName}>\n`));
       await current?.sink.commit();
       current = undefined;
     }
+
     step.onClose((outcome) => (outcome === 'failed' ? current?.sink.discard() : close()));
     if (!file.waitsForRow) await open();
     return { write, close };
@@ -173,7 +133,8 @@ export default defineStep({
       input,
     ),
   encoder({ settings, input, step }) {
-    const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+    const writeRow = rowWriter(settings, input);
+    const out = new ByteWriter();
     return (rows): Uint8Array => {
       for (const row of rows) writeRow(row, out);
       step.counters.output += rows.length;
@@ -183,7 +144,8 @@ export default defineStep({
   create({ settings, input, started, step }) {
     const { splitEvery } = settings.file;
     if (splitEvery <= 0) return { write: started.write };
-    const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+    const writeRow = rowWriter(settings, input);
+    const out = new ByteWriter();
     return {
       async batch(rows) {
         for (const row of rows) {

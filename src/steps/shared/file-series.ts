@@ -1,10 +1,9 @@
 import type { Step } from '../../sdk/index.js';
-import type { OutputFileOptions } from '../../io/output-file.js';
-import { resolvePath } from '../../io/paths.js';
-import { encodingSink, fileSink, type Sink } from '../../io/sink.js';
+import type { OutputOptions } from '../../io/file-system/provider.js';
+import { encodingSink, type Sink } from '../../io/streams/sink.js';
 import { heldUntilEnd } from './held-drafts.js';
 
-export interface FileSeriesOptions extends OutputFileOptions {
+export interface FileSeriesOptions extends OutputOptions {
   encoding: string;
   nextName(): string;
   onOpen(path: string): void;
@@ -22,9 +21,13 @@ export class FileSeries {
   }
 
   async startFile(): Promise<void> {
-    const path = resolvePath(this.options.nextName());
-    const sink = await fileSink(path, this.step.run.undoing, { ...this.options, hold: heldUntilEnd(this.step) });
-    // Held first, so that an unknown encoding leaves no draft behind.
+    const path = this.step.files.resolve(this.options.nextName());
+    const sink = await this.step.files.openOutput(path, {
+      ...this.options,
+      signal: this.step.run.undoing,
+      hold: heldUntilEnd(this.step),
+    });
+    // Set this first, so that the draft is discarded if the encoding turns out to be unknown.
     this.#current = sink;
     this.#current = encodingSink(sink, this.options.encoding, sink.startsEmpty, this.step.log.lackingIn(path));
     this.options.onOpen(path);

@@ -1,30 +1,31 @@
 import { isUtf8 } from 'node:buffer';
-import type { Step } from '../../sdk/index.js';
-import type { Chunks } from '../../io/archive.js';
-import { readChunks, type InputFile } from '../../io/input-file.js';
-import { LineCounter, TextSource } from '../../io/text-source.js';
-import { markedChunks } from '../../io/transcode.js';
-import type { Place } from '../../values/errors.js';
-import { replacesInvalidBytes, withLineMarks } from '../../values/invalid-bytes.js';
+import { EnoughRows, isStop, type Step } from '../../sdk/index.js';
+import type { MarkedSource } from '../../formats/texts.js';
+import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
+import type { Chunks } from '../../io/streams/chunks.js';
+import { LineCounter, TextSource } from '../../io/text/text-source.js';
+import { markedChunks } from '../../io/text/transcode.js';
 import type { Charset } from '../../values/charset.js';
 import { markedText } from '../../values/charsets/unicode.js';
+import type { Place } from '../../values/errors.js';
+import { replacesInvalidBytes, withLineMarks } from '../../values/invalid-bytes.js';
 import { validPart, validText } from './invalid-bytes.js';
 
-/** What a decoder must know of a piece that has invalid bytes. */
-export interface InvalidPiece {
+/** What a decoder needs in order to report the invalid bytes of a chunk. */
+export interface InvalidChunk {
   source: FileText;
-  /** The place of a byte. A line end at the very start counts to the line after it. */
+  /** The place of a byte. A line end at the very start counts as part of the next line. */
   placeAt: (at: number) => Place;
 }
 
-const invalidPieces = new WeakMap<Buffer, InvalidPiece>();
+const invalidChunks = new WeakMap<Buffer, InvalidChunk>();
 
-/** Undefined for a piece whose bytes can all be decoded as they are. */
-export function invalidPiece(piece: Buffer): InvalidPiece | undefined {
-  if (isUtf8(piece) || replacesInvalidBytes()) return undefined;
-  const known = invalidPieces.get(piece);
-  // This sends the piece back to the main thread.
-  if (!known) throw new Error('Only the thread that read a piece can place its invalid bytes.');
+/** Returns undefined if all the bytes of a chunk can be decoded as they are. */
+export function invalidChunk(chunk: Buffer): InvalidChunk | undefined {
+  if (isUtf8(chunk) || replacesInvalidBytes()) return undefined;
+  const known = invalidChunks.get(chunk);
+  // On a worker thread, this error makes the main thread decode the chunk again.
+  if (!known) throw new Error('Only the thread that read a chunk can place its invalid bytes.');
   return known;
 }
 
@@ -35,13 +36,13 @@ interface FileTextOptions {
   chunks: () => Chunks;
   /** False for a pipe or a download. */
   isRepeatable: boolean;
-  /** Changes the UTF-8 before it is cut into pieces. */
+  /** Changes the UTF-8 before it is cut into chunks. */
   prepare?: (chunks: AsyncIterable<Buffer>) => AsyncIterable<Buffer>;
 }
 
 /** The text that a step reads rows from. Invalid bytes fail only the rows that keep them. */
-export class FileText extends TextSource {
-  /** Whether a piece so far had invalid bytes. Until then no value needs a check. */
+export class FileText extends TextSource implements MarkedSource {
+  /** Whether any chunk so far has had invalid bytes. Until one has, no value needs to be checked. */
   hasInvalid = false;
   readonly #found: { encoding: string; hasMark: boolean };
 
@@ -50,13 +51,15 @@ export class FileText extends TextSource {
     { name, encoding, chunks, isRepeatable, prepare = (marked) => marked }: FileTextOptions,
   ) {
     const found = { encoding, hasMark: false };
-    const onCharset = (charset: Charset, hasMark: boolean): void =>
-      void Object.assign(found, { encoding: charset.name, hasMark });
+    const onCharset = (charset: Charset, hasMark: boolean): void => {
+      found.encoding = charset.name;
+      found.hasMark = hasMark;
+    };
     super(name, () => prepare(markedChunks(chunks(), encoding, { onCharset })), isRepeatable);
     this.#found = found;
   }
 
-  /** As declared, or as a byte order mark says once reading has begun. */
+  /** The declared encoding. Once reading has begun, a byte order mark overrides it. */
   get encoding(): string {
     return this.#found.encoding;
   }
@@ -66,32 +69,30 @@ export class FileText extends TextSource {
   }
 
   override async *chunks(wholeLength: (bytes: Buffer) => number, from = 0): AsyncGenerator<Buffer> {
-    for await (const piece of super.chunks(wholeLength, from)) {
-      if (!isUtf8(piece) && !replacesInvalidBytes()) await this.#noteInvalid(piece);
-      yield piece;
+    for await (const chunk of super.chunks(wholeLength, from)) {
+      if (!isUtf8(chunk) && !replacesInvalidBytes()) await this.#noteInvalid(chunk);
+      yield chunk;
     }
   }
 
-  override part(piece: Buffer, start: number, end?: number): Buffer {
-    const part = super.part(piece, start, end);
-    const whole = invalidPieces.get(piece);
-    if (whole) invalidPieces.set(part, { source: this, placeAt: (at) => whole.placeAt(start + at) });
+  override part(chunk: Buffer, start: number, end?: number): Buffer {
+    const part = super.part(chunk, start, end);
+    const whole = invalidChunks.get(chunk);
+    if (whole) invalidChunks.set(part, { source: this, placeAt: (at) => whole.placeAt(start + at) });
     return part;
   }
 
-  /** A piece's text, in which invalid bytes are marked. */
-  textOf(piece: Buffer): string {
-    return invalidPieces.has(piece) ? markedText(piece) : piece.toString();
+  textOf(chunk: Buffer): string {
+    return invalidChunks.has(chunk) ? markedText(chunk) : chunk.toString();
   }
 
-  /** For a parser that does not tell lines: the text of a piece with line marks, or undefined if it is all valid. */
-  lineMarkedTextOf(piece: Buffer): string | undefined {
-    const invalid = invalidPieces.get(piece);
+  lineMarkedTextOf(chunk: Buffer): string | undefined {
+    const invalid = invalidChunks.get(chunk);
     if (!invalid) return undefined;
-    const start = /^(\r\n?|\n)?/.exec(piece.toString('latin1', 0, 2))?.[0].length ?? 0;
+    const start = /^(\r\n?|\n)?/.exec(chunk.toString('latin1', 0, 2))?.[0].length ?? 0;
     return (
-      piece.toString('latin1', 0, start) +
-      withLineMarks(markedText(piece.subarray(start)), invalid.placeAt(0).line ?? 0)
+      chunk.toString('latin1', 0, start) +
+      withLineMarks(markedText(chunk.subarray(start)), invalid.placeAt(0).line ?? 0)
     );
   }
 
@@ -100,7 +101,7 @@ export class FileText extends TextSource {
     return validText(marked, this.step, index, this.encoding);
   }
 
-  /** The same for a value of a document, all of whose texts count. */
+  /** Like `valid`, for a JSON or YAML value. It checks every text inside the value. */
   validValue<T>(value: T, index: number): T {
     if (!this.hasInvalid) return value;
     const valid = (each: unknown): unknown => this.validValue(each, index);
@@ -109,23 +110,23 @@ export class FileText extends TextSource {
     return Array.isArray(value) ? (value.map(valid) as T) : value;
   }
 
-  async #noteInvalid(piece: Buffer): Promise<void> {
+  async #noteInvalid(chunk: Buffer): Promise<void> {
     this.hasInvalid = true;
-    // Counting from the second byte on spares asking whether the first is the LF of a CRLF.
-    const secondLine = await this.lineAt(piece, 1);
+    // Count from the second byte, because the first may be the LF of a CRLF.
+    const secondLine = await this.lineAt(chunk, 1);
     let lines = new LineCounter();
     let last = Infinity;
     let linesBefore = 0;
     const placeAt = (at: number): Place => {
       if (at < last) {
         lines = new LineCounter();
-        lines.add(piece);
+        lines.add(chunk);
         linesBefore = (secondLine ?? 0) - lines.lineAt(1);
       }
       last = at;
       return { file: this.name, line: secondLine && linesBefore + lines.lineAt(at) };
     };
-    invalidPieces.set(piece, { source: this, placeAt });
+    invalidChunks.set(chunk, { source: this, placeAt });
   }
 }
 
@@ -137,3 +138,14 @@ export const fileText = (step: Step, file: InputFile, encoding: string, options?
     isRepeatable: file.size > 0,
     ...options,
   });
+
+/** Runs `work`, which reads a text, and then closes the text. It adds the file and the line to any error. */
+export async function readingText(source: TextSource, work: () => Promise<void>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    throw isStop(error) || error instanceof EnoughRows ? error : await source.explain(error);
+  } finally {
+    await source.close();
+  }
+}

@@ -1,7 +1,6 @@
 import {
   flag,
   labelled,
-  newField,
   parallelList,
   path,
   readsFile,
@@ -9,13 +8,11 @@ import {
   type Effect,
   type FieldFlow,
   type Setting,
-  type SettingsOf,
   type Step,
 } from '../../sdk/index.js';
-import { extensionOf, folderOf, inputFile, isHidden, rootUrlOf, uriOf, type InputFile } from '../../io/input-file.js';
-import type { FileSelection } from '../../io/listing.js';
-import { field, type Field } from '../../values/field.js';
-import type { Row, Value } from '../../values/value.js';
+import type { InputFile } from '../../io/file-system/input-file.js';
+import type { FileSelection } from '../../io/file-system/listing.js';
+import type { Row } from '../../values/value.js';
 import { injectable } from './field-settings.js';
 
 const selectionSettings = {
@@ -63,48 +60,13 @@ export function readerFlow(
   return { reads: from, keeps: passesInputOn ? undefined : [], makes: fields.map(({ name }) => ({ name, from })) };
 }
 
-/** For `check`: throws for a list of files that is used and names none. */
+/** For `check`: throws if the list names no file. */
 export function requireNamedFile(files: readonly FileSelection[]): void {
   if (!files.some(({ name }) => name))
     throw new Error('The setting "file/name" is empty, so there is no file to read.');
 }
 
-/** The names of the additional fields that describe the file being read. */
-export const fileFieldSettings = {
-  shortName: newField('shortFileFieldName', { label: 'Short filename field', expands: true }),
-  extension: newField('extensionFieldName', { label: 'Extension field', expands: true }),
-  folder: newField('pathFieldName', { label: 'Path field', expands: true }),
-  size: newField('sizeFieldName', { label: 'Size field', expands: true }),
-  isHidden: newField('hiddenFieldName', { label: 'Is hidden field', expands: true }),
-  modified: newField('lastModificationTimeFieldName', { label: 'Last modification field', expands: true }),
-  url: newField('uriNameFieldName', { label: 'Uri field', expands: true }),
-  rootUrl: newField('rootUriNameFieldName', { label: 'Root uri field', expands: true }),
-};
-
-type FileFieldNames = Partial<SettingsOf<typeof fileFieldSettings>>;
-
-const textField = (name: string): Field => field(name, 'String', { length: 100 });
-
-const fileFacts: [keyof FileFieldNames, (name: string) => Field, (file: InputFile) => Value][] = [
-  ['shortName', textField, (file) => file.baseName],
-  ['extension', textField, extensionOf],
-  ['folder', textField, folderOf],
-  ['size', (name) => field(name, 'Integer', { length: 9 }), (file) => file.size],
-  ['isHidden', (name) => field(name, 'Boolean'), isHidden],
-  ['modified', (name) => field(name, 'Date'), (file) => file.modified],
-  ['url', textField, uriOf],
-  ['rootUrl', textField, rootUrlOf],
-];
-
-/** The additional fields that have a name, in Kettle's order. */
-export const fileFields = (names: FileFieldNames): Field[] =>
-  fileFacts.flatMap(([key, fieldNamed]) => (names[key] ? [fieldNamed(names[key])] : []));
-
-/** The values of `fileFields`. */
-export const fileValues = (names: FileFieldNames, file: InputFile): Row =>
-  fileFacts.filter(([key]) => names[key]).map(([, , valueOf]) => valueOf(file));
-
-/** Each input row, with the file that one of its fields names. */
+/** Yields each input row with the file that one of its fields names. */
 export async function* filesNamedBy(
   step: Step,
   fieldName: string,
@@ -114,9 +76,18 @@ export async function* filesNamedBy(
     const nameOf = stream.layout.find(fieldName).readerAs('String');
     for (const row of rows) {
       const name = nameOf(row) ?? '';
-      yield { file: await inputFile(step.variables.expand(name)), name, row };
+      yield { file: await step.files.find(step.variables.expand(name)), name, row };
     }
   }
+}
+
+/** The files that `nameField` names, each with its input row. Without that field, they are the listed files. */
+export function filesToRead(
+  step: Step,
+  nameField: string | undefined,
+  listed: InputFile[],
+): AsyncIterable<{ file: InputFile; row: Row }> | { file: InputFile; row: Row }[] {
+  return nameField === undefined ? listed.map((file) => ({ file, row: [] })) : filesNamedBy(step, nameField);
 }
 
 /** Adds a file that the step reads to the result. */

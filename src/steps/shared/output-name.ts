@@ -8,7 +8,6 @@ import {
   usedIf,
   writesFile,
   type Effect,
-  type FieldFlow,
   type SettingsOf,
   type Step,
 } from '../../sdk/index.js';
@@ -37,7 +36,7 @@ export const outputNameSettings = {
   ),
 };
 
-/** The name, for a step that can take it from a field instead. */
+/** The name setting of a step that can take the name from a field instead. */
 export const nameUnlessInField = usedIf(
   ({ nameField }: { nameField?: string }) => nameField === undefined,
   outputNameSettings.name,
@@ -66,10 +65,7 @@ export function writesOutput(naming: OutputName, isSplit = false): Effect {
   return writesFile(extension ? `${name}.${extension}` : name);
 }
 
-/** The flow of a step that writes the listed fields, or all fields if the list is empty. */
-export const writerFlow = (fields: readonly unknown[]): FieldFlow => (fields.length ? {} : { reads: 'all' });
-
-/** The whole name, for `resolvePath`. */
+/** The whole name, for `files.resolve`. */
 export function outputName(naming: OutputName, step: Step, split?: number): string {
   if (!naming.name) throw new Error('The file name is empty.');
   return naming.name + nameSuffix(naming, step, split);

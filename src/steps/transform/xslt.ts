@@ -13,10 +13,15 @@ import {
 } from '../../sdk/index.js';
 import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
 import { messageOf } from '../../values/errors.js';
-import { field } from '../../values/field.js';
+import { field, type Field } from '../../values/field.js';
 import { isNumericType, ValueError, type Row } from '../../values/value.js';
 
-const MAX_CACHED = 100;
+const MAX_CACHED_STYLESHEETS = 100;
+
+function parameterType({ type }: Field): 'Number' | 'Boolean' | 'String' {
+  if (isNumericType(type)) return 'Number';
+  return type === 'Boolean' ? type : 'String';
+}
 
 export default defineStep({
   type: 'XSLT',
@@ -67,14 +72,14 @@ export default defineStep({
     const sourceOf = stylesheetField === undefined ? () => file : input.find(stylesheetField).readerAs('String');
     const readers = parameters.map((parameter) => {
       const column = input.find(parameter.field);
-      const { type } = column.field;
-      const read = column.readerAs(isNumericType(type) ? 'Number' : type === 'Boolean' ? type : 'String');
+      const read = column.readerAs(parameterType(column.field));
       return (row: Row) => ({ name: parameter.name, value: read(row) ?? '' });
     });
+
     const loaded = new Map<string, Stylesheet>();
     function transform(row: Row): string {
       const source = sourceOf(row) ?? '';
-      if (loaded.size > MAX_CACHED) loaded.clear();
+      if (loaded.size > MAX_CACHED_STYLESHEETS) loaded.clear();
       const stylesheet =
         loaded.get(source) ??
         new Stylesheet(isFileName || stylesheetField === undefined ? { file: source } : { text: source }, properties);
@@ -84,6 +89,7 @@ export default defineStep({
         readers.map((read) => read(row)),
       );
     }
+
     return {
       row(row) {
         try {

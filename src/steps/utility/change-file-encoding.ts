@@ -1,23 +1,21 @@
 import { isUtf8 } from 'node:buffer';
 import { defineStep, expanded, fieldName, flag, fromSettings, readsFile, writesFile } from '../../sdk/index.js';
-import { resolvePath } from '../../io/paths.js';
-import { fromUtf8 } from '../../io/transcode.js';
-import { writeWhole } from '../../io/transfer.js';
-import { messageOf } from '../../values/errors.js';
-import { requireValid } from '../../values/invalid-bytes.js';
+import { fromUtf8 } from '../../io/text/transcode.js';
 import { charsetNamed } from '../../values/charset.js';
 import { lastCharacterAt } from '../../values/charsets/unicode.js';
+import { messageOf } from '../../values/errors.js';
+import { requireValid } from '../../values/invalid-bytes.js';
 import { ValueError } from '../../values/value.js';
+import { existingFile, nameReader, outputNameReader } from '../shared/file-names.js';
 import { fileText, type FileText } from '../shared/file-text.js';
-import { existingFile, nameReader, outputNameReader } from '../shared/text/file-source.js';
 
-/** A stateful encoding shifts back at the end of each piece, which after an ASCII character changes nothing. */
+/** A stateful encoding resets its state at the end of each chunk. That changes nothing if the chunk ends with ASCII. */
 const upToLastAscii = (bytes: Buffer): number =>
   bytes.findLastIndex((byte) => byte < 0x80) + 1 || (bytes.length > 1 << 20 ? lastCharacterAt(bytes) : 0);
 
 const MARK = '\uFEFF';
 
-/** To Java a byte order mark is a character like any other, except in UTF-16 of no named order and in UTF-32. */
+/** Java treats a byte order mark as an ordinary character, except in UTF-32 and in UTF-16 without a named byte order. */
 const passesMark = (from: string, to: string): boolean =>
   !/UTF-(16$|32|.*BOM)/i.test(charsetNamed(from).name) &&
   /^(UTF-(8|16[BL]E|32([BL]E)?)|GB18030)$/.test(charsetNamed(to).name);
@@ -30,9 +28,9 @@ async function* transcoded(
   try {
     await source.open();
     if (keepsMark && source.hasMark) yield encode(Buffer.from(MARK));
-    for await (const piece of source.chunks(upToLastAscii)) {
-      if (source.hasInvalid) requireValid(source.lineMarkedTextOf(piece) ?? '', source.name, source.encoding);
-      yield encode(isUtf8(piece) ? piece : Buffer.from(piece.toString()));
+    for await (const chunk of source.chunks(upToLastAscii)) {
+      if (source.hasInvalid) requireValid(source.lineMarkedTextOf(chunk) ?? '', source.name, source.encoding);
+      yield encode(isUtf8(chunk) ? chunk : Buffer.from(chunk.toString()));
     }
   } finally {
     await source.close();
@@ -68,7 +66,8 @@ export default defineStep({
   keepsLazy: true,
   verify({ sourceEncoding, targetEncoding }) {
     if (!targetEncoding) throw new Error('The target encoding is empty.');
-    [sourceEncoding, targetEncoding].forEach(charsetNamed);
+    charsetNamed(sourceEncoding);
+    charsetNamed(targetEncoding);
   },
   pureUpTo: 'create',
   create({ settings, input, step }) {
@@ -77,10 +76,11 @@ export default defineStep({
     return {
       async slowRow(row) {
         try {
-          const [source, target] = [await existingFile(sourceOf(row)), resolvePath(targetOf(row))];
+          const source = await existingFile(step.files, sourceOf(row));
+          const target = step.files.resolve(targetOf(row));
           const text = fileText(step, source, settings.sourceEncoding);
           const encode = fromUtf8(settings.targetEncoding, true, step.log.lackingIn(target));
-          await writeWhole(
+          await step.files.write(
             target,
             transcoded(text, encode, passesMark(settings.sourceEncoding, settings.targetEncoding)),
             { createFolder: settings.createsFolder },
@@ -88,7 +88,7 @@ export default defineStep({
           if (settings.addsSourceToResult) step.addResultFile(source.path);
           if (settings.addsTargetToResult) step.addResultFile(target);
         } catch (error) {
-          // As in Kettle, the error hop names the source field for any fault.
+          // As in Kettle, the error hop names the source field for any error.
           throw new ValueError(messageOf(error), settings.sourceField);
         }
         return row;

@@ -1,9 +1,5 @@
 import { choice, defineStep, fieldName, flag, fromSettings, readsFile, usedIf, writesFile } from '../../sdk/index.js';
-import { localFile, readChunks } from '../../io/input-file.js';
-import { requireFolder } from '../../io/output-file.js';
-import { resolvePath } from '../../io/paths.js';
-import { moveFile, removeFile, writeWhole } from '../../io/transfer.js';
-import { existingFile, nameReader, outputNameReader } from '../shared/text/file-source.js';
+import { existingFile, nameReader, outputNameReader } from '../shared/file-names.js';
 
 export default defineStep({
   type: 'ProcessFiles',
@@ -40,22 +36,25 @@ export default defineStep({
     const targetOf = operation === 'delete' ? undefined : outputNameReader(step, settings.targetField);
     return {
       async slowRow(row) {
-        const source = await existingFile(sourceOf(row));
+        const source = await existingFile(step.files, sourceOf(row));
         if (!targetOf) {
-          if (!simulates) removeFile(source);
+          if (!simulates) await step.files.remove(source.path);
           return row;
         }
-        const target = localFile(resolvePath(targetOf(row)));
+
+        const target = await step.files.stat(step.files.resolve(targetOf(row)));
         if (target.kind === 'folder') throw new Error(`The target ${target.path} is a folder, not a file.`);
         // As in Kettle, even a simulation creates the folder.
-        requireFolder(target.path, createsFolder);
-        const isTaken = target.kind === 'file' && !overwrites;
-        if (isTaken) step.log.write('Detailed', `${target.path} exists, and is left alone.`);
-        const acts = !isTaken && !simulates;
-        if (acts)
-          await (operation === 'move' ? moveFile(source, target.path) : writeWhole(target.path, readChunks(source)));
+        await step.files.requireFolderOf(target.path, createsFolder);
+
+        const keepsTarget = target.kind === 'file' && !overwrites;
+        if (keepsTarget) step.log.write('Detailed', `${target.path} exists, and is left alone.`);
+        const transfers = !keepsTarget && !simulates;
+        if (transfers && operation === 'move') await step.files.move(source.path, target.path);
+        else if (transfers) await step.files.copy(source, target.path);
+
         // Kettle adds the target only while the source is still there.
-        if (settings.addsToResult && !(acts && operation === 'move')) step.addResultFile(target.path);
+        if (settings.addsToResult && !(transfers && operation === 'move')) step.addResultFile(target.path);
         return row;
       },
     };

@@ -1,14 +1,23 @@
-import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { Readable } from 'node:stream';
 import { ZipFile } from 'yazl';
-import { choice, defineStep, fieldName, flag, fromSettings, readsFile, usedIf, writesFile } from '../../sdk/index.js';
-import { zipEntries, type Chunks } from '../../io/archive.js';
-import { localFile, readChunks, type InputFile } from '../../io/input-file.js';
-import { resolvePath } from '../../io/paths.js';
-import { moveFile, removeFile, writeWhole } from '../../io/transfer.js';
-import { existingFile, nameReader, outputNameReader } from '../shared/text/file-source.js';
+import {
+  choice,
+  defineStep,
+  fieldName,
+  flag,
+  fromSettings,
+  readsFile,
+  usedIf,
+  writesFile,
+  type Step,
+} from '../../sdk/index.js';
+import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
+import { joinPath } from '../../io/file-system/names.js';
+import { zipEntries } from '../../io/streams/archive.js';
+import type { Chunks } from '../../io/streams/chunks.js';
 import { dateInRunZone } from '../../values/zoned-date.js';
+import { existingFile, nameReader, outputNameReader } from '../shared/file-names.js';
 
 interface Entry {
   name: string;
@@ -20,7 +29,9 @@ interface Entry {
 function zipped(entries: Entry[]): AsyncIterable<Buffer> {
   const zip = new ZipFile();
   const output = zip.outputStream as Readable;
-  const fail = (error: Error): void => void output.destroy(error);
+  const fail = (error: Error): void => {
+    output.destroy(error);
+  };
   zip.on('error', fail);
   for (const { name, isFolder, modified, chunks } of entries) {
     const options = { mtime: dateInRunZone(modified) };
@@ -32,8 +43,8 @@ function zipped(entries: Entry[]): AsyncIterable<Buffer> {
 }
 
 /** A name in a zip file is relative, so a path outside the base folder loses its root. */
-function nameWithFolders(file: InputFile, baseFolder: string | null | undefined): string {
-  const base = baseFolder ? path.join(resolvePath(baseFolder), path.sep) : path.sep;
+function nameWithFolders({ files }: Step, file: InputFile, baseFolder: string | null | undefined): string {
+  const base = baseFolder ? joinPath(files.resolve(baseFolder), path.sep) : path.sep;
   return file.path.slice(file.path.startsWith(base) ? base.length : path.parse(file.path).root.length);
 }
 
@@ -88,25 +99,25 @@ export default defineStep({
     const written = new Set<string>();
     return {
       async slowRow(row) {
-        const [source, target] = [await existingFile(sourceOf(row)), localFile(resolvePath(targetOf(row)))];
-        const folder = folderOf && resolvePath(folderOf(row));
-        const name = keepsFolders ? nameWithFolders(source, baseOf?.(row)) : source.baseName;
+        const source = await existingFile(step.files, sourceOf(row));
+        const target = await step.files.stat(step.files.resolve(targetOf(row)));
+        const folder = folderOf && step.files.resolve(folderOf(row));
+        const name = keepsFolders ? nameWithFolders(step, source, baseOf?.(row)) : source.baseName;
+
         const entries: Entry[] = [];
-        if (addsToExisting && target.kind === 'file')
-          for await (const entry of zipEntries(target.path)) entries.push(entry);
-        const isTaken = entries.some((entry) => entry.name === name);
-        if (afterwards === 'delete' && isTaken)
+        if (addsToExisting && target.kind === 'file') for await (const entry of zipEntries(target)) entries.push(entry);
+        const hasEntry = entries.some((entry) => entry.name === name);
+        if (afterwards === 'delete' && hasEntry)
           throw new Error(`${target.path} already has an entry ${name}, so ${source.path} would be lost.`);
         if (afterwards === 'delete' && !addsToExisting && written.has(target.path))
           throw new Error(`${target.path} holds the only copy of a deleted file, and would be replaced.`);
+
         entries.push({ name, isFolder: false, modified: source.modified, chunks: () => readChunks(source) });
-        if (!isTaken) await writeWhole(target.path, zipped(entries), { createFolder: settings.createsFolder });
+        if (!hasEntry) await step.files.write(target.path, zipped(entries), { createFolder: settings.createsFolder });
         written.add(target.path);
-        if (afterwards === 'delete') removeFile(source);
-        if (folder) {
-          mkdirSync(folder, { recursive: true });
-          await moveFile(source, path.join(folder, source.baseName));
-        }
+
+        if (afterwards === 'delete') await step.files.remove(source.path);
+        if (folder) await step.files.move(source.path, joinPath(folder, source.baseName), { createFolder: true });
         if (settings.addsToResult) step.addResultFile(target.path);
         return row;
       },

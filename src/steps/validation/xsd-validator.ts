@@ -12,12 +12,13 @@ import {
   required,
   usedIf,
 } from '../../sdk/index.js';
-import { folderOf, readWhole } from '../../io/input-file.js';
 import { withXml } from '../../formats/xml/document.js';
 import { namedSchema, Schemas } from '../../formats/xml/schemas.js';
+import { folderOf, readWhole } from '../../io/file-system/input-file.js';
 import { messageOf } from '../../values/errors.js';
 import { field } from '../../values/field.js';
-import { existingFile, textField } from '../shared/text/file-source.js';
+import { textField } from '../shared/file-fields.js';
+import { existingFile } from '../shared/file-names.js';
 
 export default defineStep({
   type: 'XSDValidator',
@@ -70,8 +71,8 @@ export default defineStep({
       field(settings.resultField, settings.givesText ? 'String' : 'Boolean'),
       ...textField(settings.messageField),
     ),
-  async prepare({ settings }) {
-    if (settings.schemaFrom === 'filename') await existingFile(settings.schemaFile);
+  async prepare({ settings, step }) {
+    if (settings.schemaFrom === 'filename') await existingFile(step.files, settings.schemaFile);
   },
   create({ settings, input, step }) {
     const { schemaFrom, schemaFile } = settings;
@@ -83,9 +84,9 @@ export default defineStep({
     return {
       async slowRow(row) {
         const value = xmlOf(row) ?? '';
-        const file = settings.isFileName ? await existingFile(value) : undefined;
+        const file = settings.isFileName ? await existingFile(step.files, value) : undefined;
         const source = file ? await readWhole(file) : value;
-        let fault: string | null = null;
+        let problem: string | null = null;
         try {
           withXml(source, {}, (document) => {
             if (document.dtd && !settings.allowsDoctype) throw new Error('A DOCTYPE is not allowed.');
@@ -95,10 +96,13 @@ export default defineStep({
             );
           });
         } catch (error) {
-          fault = messageOf(error);
+          problem = messageOf(error);
         }
-        row.push(!settings.givesText ? fault === null : fault === null ? settings.ifValid : settings.ifInvalid);
-        if (settings.messageField) row.push(fault);
+
+        const isValid = problem === null;
+        if (settings.givesText) row.push(isValid ? settings.ifValid : settings.ifInvalid);
+        else row.push(isValid);
+        if (settings.messageField) row.push(problem);
         return row;
       },
     };

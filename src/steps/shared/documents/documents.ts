@@ -18,26 +18,26 @@ import {
   type SettingsOf,
   type Step,
 } from '../../../sdk/index.js';
-import type { Chunks } from '../../../io/archive.js';
-import { inputFile, readChunks, type InputFile } from '../../../io/input-file.js';
-import { listFiles, requireListed } from '../../../io/listing.js';
+import { readChunks, type InputFile } from '../../../io/file-system/input-file.js';
+import { requireListed } from '../../../io/file-system/listing.js';
+import type { Chunks } from '../../../io/streams/chunks.js';
 import { FileError, messageOf, UnsupportedError } from '../../../values/errors.js';
 import type { Field } from '../../../values/field.js';
 import type { Row, Value } from '../../../values/value.js';
-import { FileText } from '../file-text.js';
 import {
-  addReadFile,
+  countField,
   fileFields,
   fileFieldSettings,
-  fileList,
+  fileNameFieldSetting,
   fileValues,
-  readerFlow,
-  readsFiles,
-} from '../input-files.js';
+  rowNumberFieldSetting,
+  textField,
+} from '../file-fields.js';
+import { FileText } from '../file-text.js';
+import { addReadFile, fileList, readerFlow, readsFiles } from '../input-files.js';
 import { invalidLineOf } from '../invalid-bytes.js';
-import { countField, fileNameFieldSetting, rowNumberFieldSetting, textField } from '../text/file-source.js';
 
-/** What the steps that read whole documents, from files or from a field, have in common. */
+/** The settings of all steps that read XML, JSON or YAML documents from files or from a field. */
 export const documentSettings = {
   files: fileList(),
   isInField: flag('IsInFields', {
@@ -64,10 +64,10 @@ export const documentSettings = {
 type Settings = SettingsOf<typeof documentSettings> & { sourceField: string };
 
 export interface Document {
-  /** The input row that it came by; empty for a listed file. */
+  /** The input row that named or held it. It is empty for a file of the list. */
   row: Row;
   file?: InputFile;
-  /** The document itself, where a field held it. */
+  /** The document itself, if a field held it. */
   text?: string;
   chunks: () => Chunks;
 }
@@ -92,39 +92,41 @@ async function* download(url: string, signal: AbortSignal): AsyncGenerator<Buffe
   for await (const bytes of response.body ?? []) yield Buffer.from(bytes as Uint8Array);
 }
 
-/** With `excusesRequired`, finding no file at all is no fault of the required ones. */
-export async function* documentsOf(settings: Settings, step: Step, excusesRequired = false): AsyncGenerator<Document> {
+/** Yields the documents to read. With `ignoresRequired`, a missing required file is no error if no file is found at all. */
+export async function* documentsOf(settings: Settings, step: Step, ignoresRequired = false): AsyncGenerator<Document> {
   function* inFile(file: InputFile, row: Row): Generator<Document> {
     if (settings.skipsEmpty && file.kind === 'file' && !file.size) return;
     if (settings.addsToResult && file.kind === 'file') addReadFile(step, file);
     yield { row, file, chunks: () => readChunks(file) };
   }
+
   if (!settings.isInField) {
-    const listed = await listFiles(settings.files);
-    const files = excusesRequired && !listed.files.length ? [] : requireListed(listed);
+    const listed = await step.files.listFiles(settings.files);
+    const files = ignoresRequired && !listed.files.length ? [] : requireListed(listed);
     if (!files.length && !settings.allowsNoFiles) throw new Error('There is no file to read.');
     for (const file of files) yield* inFile(file, []);
     return;
   }
+
   for await (const rows of step.input) {
     const read = step.input.layout.find(settings.sourceField).readerAs('String');
     for (const row of rows) {
       const value = read(row) ?? '';
       const isUrl = readsUrls(settings);
       if (isUrl && /^https?:/i.test(value)) yield { row, chunks: () => download(value, step.signal) };
-      else if (isUrl || settings.isFileName) yield* inFile(await inputFile(step.variables.expand(value)), row);
+      else if (isUrl || settings.isFileName) yield* inFile(await step.files.find(step.variables.expand(value)), row);
       else yield { row, text: value, chunks: () => [Buffer.from(value)] };
     }
   }
 }
 
-/** The text of a document that is a file or a download in UTF-8. */
+/** The text of a document that is a file or a download, read as UTF-8. Undefined if a field held the document. */
 export const textOfDocument = ({ file, text, chunks }: Document, step: Step): FileText | undefined =>
   text === undefined
     ? new FileText(step, { name: file?.path ?? '', encoding: 'UTF-8', chunks, isRepeatable: Boolean(file?.size) })
     : undefined;
 
-/** The fields that follow a document's own. */
+/** The fields that come after those read from the document. */
 export const documentFields = (settings: Settings): Field[] => [
   ...textField(settings.fileNameField, 250),
   ...countField(settings.rowNumberField),
@@ -132,22 +134,25 @@ export const documentFields = (settings: Settings): Field[] => [
 ];
 
 /** Without a file, Kettle gives the size 0, and says that it is not hidden. */
-const blankOf = ({ type }: Field): Value => (type === 'Integer' ? 0 : type === 'Boolean' ? false : null);
+function valueWithoutFile({ type }: Field): Value {
+  if (type === 'Integer') return 0;
+  return type === 'Boolean' ? false : null;
+}
 
-/** Adds the values of `documentFields` to a row. */
+/** Returns a function that adds the values of `documentFields` to a row. */
 export function documentValues(settings: Settings, { file }: Document): (row: Row, rowNumber: number) => Row {
   const { fileNameField, rowNumberField, additional } = settings;
-  const facts = file ? fileValues(additional, file) : fileFields(additional).map(blankOf);
+  const fileDetails = file ? fileValues(additional, file) : fileFields(additional).map(valueWithoutFile);
   return (row, rowNumber) => {
     if (fileNameField) row.push(file?.path ?? null);
     if (rowNumberField) row.push(rowNumber);
-    for (const fact of facts) row.push(fact);
+    for (const value of fileDetails) row.push(value);
     return row;
   };
 }
 
-/** A fault in a document, told with its file. What only ends the step is thrown on. */
-export function faultIn(file: InputFile | undefined, error: unknown): unknown {
+/** Adds the file's name to an error. An error that only signals the end of the step is thrown again, unchanged. */
+export function withFileName(file: InputFile | undefined, error: unknown): unknown {
   if (isStop(error) || error instanceof EnoughRows) throw error;
   if (file && error instanceof UnsupportedError)
     return new UnsupportedError(`${error.what} (${file.path})`, error.advice);
@@ -155,10 +160,10 @@ export function faultIn(file: InputFile | undefined, error: unknown): unknown {
   return new FileError({ file: file.path, line: invalidLineOf(error) }, messageOf(error));
 }
 
-/** Tells the faults of some work with the file that it reads. */
+/** Adds the file's name to any error of the work that reads it. */
 export const readingFile = <T>(file: InputFile | undefined, work: Promise<T>): Promise<T> =>
   work.catch((error: unknown) => {
-    throw faultIn(file, error);
+    throw withFileName(file, error);
   });
 
 /** The step and field that give the names of the files to read. */

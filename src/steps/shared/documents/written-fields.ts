@@ -8,7 +8,7 @@ const settings = {
   nullText: text('nullif', { label: 'Null' }),
 };
 
-/** A field that a step writes as XML. The steps share some injection keys, and give the others. */
+/** A field that a step writes as XML. The steps share some injection keys, and pass the others in `keys`. */
 export const writtenField = <More extends Schema>(
   more: More,
   keys: Partial<Record<keyof typeof settings, string>>,

@@ -1,17 +1,17 @@
-import { statSync } from 'node:fs';
 import type { Processor, Step } from '../../../sdk/index.js';
-import { OutputFile } from '../../../io/output-file.js';
+import { MAX_CELL_TEXT } from '../../../formats/excel/cells.js';
+import type { Finish, SheetEditor, WrittenCell } from '../../../formats/excel/sheet-editor.js';
+import { localStats } from '../../../io/local-files.js';
 import { Decimal } from '../../../values/decimal.js';
 import type { Column } from '../../../values/layout.js';
 import { isNumericType, ValueError, type Long, type Row } from '../../../values/value.js';
 import { zoneNamed } from '../../../values/zone.js';
 import { heldUntilEnd } from '../held-drafts.js';
-import { MAX_CELL_TEXT } from '../../../formats/excel/cells.js';
-import type { Finish, SheetEditor, WrittenCell } from '../../../formats/excel/sheet-editor.js';
 
-const [MAX_WIDTH, DATE_WIDTH] = [255, 19];
+const MAX_WIDTH = 255;
+const DATE_WIDTH = 19;
 
-/** A number cell is a double, so a number past 2^53 that it would change is written as text. */
+/** A number cell is a double, so a number past 2^53 is written as text if a double would change it. */
 function numberCell(value: Long | Decimal | null): WrittenCell {
   if (typeof value === 'number' || value === null) return value;
   const exact = typeof value === 'bigint' ? new Decimal(value, 0) : value;
@@ -20,10 +20,10 @@ function numberCell(value: Long | Decimal | null): WrittenCell {
   return Number.isFinite(double) && Decimal.ofDouble(double).compare(exact) === 0 ? double : exact.toString();
 }
 
-export const LARGE_NUMBERS =
+export const LARGE_NUMBERS_DIFFERENCE =
   'An Integer or BigNumber past 2^53 is written as text where a number cell would change its digits.';
 
-/** Reads a field as a cell of its own type. As in Kettle, a Timestamp is text. */
+/** Compiles the conversion of a field to a cell of the same type. As in Kettle, a Timestamp is text. */
 export function cellWriter(column: Column, keepsBooleans: boolean): (row: Row) => WrittenCell {
   const { name, type } = column.field;
   if (type === 'Number') return column.readerAs('Number');
@@ -33,7 +33,8 @@ export function cellWriter(column: Column, keepsBooleans: boolean): (row: Row) =
   }
   if (type === 'Boolean' && keepsBooleans) return column.readerAs('Boolean');
   if (type === 'Date') {
-    const [read, zone] = [column.readerAs('Date'), zoneNamed()];
+    const read = column.readerAs('Date');
+    const zone = zoneNamed();
     return (row) => {
       const instant = read(row);
       return instant === null ? null : { wall: zone.toWall(instant) };
@@ -48,7 +49,7 @@ export function cellWriter(column: Column, keepsBooleans: boolean): (row: Row) =
   };
 }
 
-/** A Java date mask as a cell format. */
+/** Translates a Java date mask to Excel's cell format. */
 export const excelDateFormat = (mask: string): string =>
   mask.replace(/'([^']*)'|S+|a+|E+|[XZz]+/g, (token, literal: string | undefined) => {
     if (literal !== undefined) return `"${literal}"`;
@@ -65,17 +66,11 @@ export function requireSheetName(name: string): void {
     throw new Error(`"${name}" cannot name a sheet: it is empty, or has one of \\ / ? * [ ] :`);
 }
 
-const versionOf = (file: string): string => {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  return `${stats?.ino} ${stats?.mtimeMs}`;
-};
-
-const unchangedCheck = (file: string, version: string) => (): boolean => {
-  if (versionOf(file) === version) return true;
-  throw new Error(
-    `${file} was changed while this step wrote to it. Have steps that share a workbook run one after another.`,
-  );
-};
+/** Changes when a file is written. It is synchronous, so that no other step can run between the check and the rename. */
+function versionOf(path: string): string {
+  const stats = localStats(path);
+  return `${stats?.size} ${stats?.modified}`;
+}
 
 /** A table that is being written into a sheet, row after row. */
 export class SheetTable {
@@ -102,20 +97,27 @@ export class SheetTable {
     }
   }
 
-  /** With `step`, the workbook appears only when that ends. */
-  async save(finish: Omit<Finish, 'widths'>, step?: Step): Promise<void> {
-    const file = new OutputFile(this.path, {
-      hold: step && heldUntilEnd(step, unchangedCheck(this.path, this.#version)),
-    });
+  /** With `isHeld`, the workbook appears only when the step ends. */
+  async save(step: Step, finish: Omit<Finish, 'widths'>, isHeld = true): Promise<void> {
+    const hold = isHeld ? heldUntilEnd(step, () => this.#requireUnchanged()) : undefined;
+    const file = await step.files.openOutput(this.path, { hold });
     try {
       await this.editor.save(file, { ...finish, widths: this.#widths });
-      file.commit();
+      await file.commit();
     } finally {
       file.discard();
     }
   }
+
+  #requireUnchanged(): true {
+    if (versionOf(this.path) === this.#version) return true;
+    throw new Error(
+      `${this.path} was changed while this step wrote to it. Have steps that share a workbook run one after another.`,
+    );
+  }
 }
 
+/** A workbook that is open for a step's rows. */
 export interface OpenTable {
   table: SheetTable;
   write(row: Row): void;
@@ -129,16 +131,19 @@ export function workbookWriter(
   open: (split: number, hasRows: boolean) => Promise<OpenTable>,
 ): Processor {
   let current: OpenTable | undefined;
-  let [split, written] = [0, 0];
-  async function close(keeps = true): Promise<void> {
+  let split = 0;
+  let written = 0;
+
+  async function close(saves = true): Promise<void> {
     const closing = current;
     current = undefined;
     try {
-      if (keeps) await closing?.finish();
+      if (saves) await closing?.finish();
     } finally {
       closing?.table.editor.close?.();
     }
   }
+
   step.onClose((outcome) => close(outcome !== 'failed'));
   return {
     async batch(rows) {

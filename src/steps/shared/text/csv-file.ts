@@ -17,30 +17,28 @@ import {
   type SettingsOf,
   type Step,
 } from '../../../sdk/index.js';
-import { RecordScanner } from '../../../formats/delimited/record-scanner.js';
-import { inputFile, type InputFile } from '../../../io/input-file.js';
-import { PieceError, type TextSource } from '../../../io/text-source.js';
-import { FileError, messageOf } from '../../../values/errors.js';
+import {
+  countFieldNames,
+  firstRecords,
+  isSeparatorLine,
+  refuseConflict,
+  singleColumnMessage,
+  wrongHeaderMessage,
+} from '../../../formats/delimited/header.js';
+import { OPEN_ENCLOSURE, RecordScanner } from '../../../formats/delimited/record-scanner.js';
+import type { InputFile } from '../../../io/file-system/input-file.js';
+import { ChunkError, type TextSource } from '../../../io/text/text-source.js';
+import { referencesIn } from '../../../project/variables.js';
 import { markedText } from '../../../values/charsets/unicode.js';
+import { FileError, messageOf } from '../../../values/errors.js';
 import { field, type Field } from '../../../values/field.js';
 import { Layout, nullRow } from '../../../values/layout.js';
 import { isNumericType, ValueError, type Row } from '../../../values/value.js';
 import { declaredField, injectable, newFieldSettings, trimSetting } from '../field-settings.js';
-import { invalidPiece, type InvalidPiece } from '../file-text.js';
+import { invalidChunk, type InvalidChunk } from '../file-text.js';
 import { filesNamedBy, readerFlow } from '../input-files.js';
 import { InvalidBytesError } from '../invalid-bytes.js';
-import {
-  falseHeader,
-  fieldInjectionKeys,
-  firstRecords,
-  isSeparatorLine,
-  lazyField,
-  namesAmong,
-  OPEN_ENCLOSURE,
-  refuseConflict,
-  undividedHeader,
-} from './delimited-input.js';
-import { referencesIn } from '../../../project/variables.js';
+import { fieldInjectionKeys, lazyField } from './delimited-input.js';
 
 export const csvSettings = {
   file: path('filename', { label: 'Filename', inject: 'FILENAME' }),
@@ -79,9 +77,9 @@ export const csvSettings = {
 
 type CsvSettings = SettingsOf<typeof csvSettings>;
 
-/** What a decoder needs to know of the file that its pieces are from. */
+/** What a decoder needs to know about the file that its chunks are from. */
 export interface CsvSource {
-  /** As it was given. */
+  /** The file's name, as the settings or the input row gave it. */
   name: string;
   /** The column of each declared field, or -1. */
   columns: number[];
@@ -94,7 +92,7 @@ interface NamedFile {
   name: string;
 }
 
-export interface CsvHeader {
+interface CsvHeader {
   names: string[];
   end: number;
 }
@@ -121,7 +119,7 @@ export function csvLayout({ settings }: { settings: CsvSettings }): Layout {
   );
 }
 
-/** For `check`: where a hop leads to the step, its rows must name the files. */
+/** For `check`: if a hop leads to the step, its rows must name the files. */
 export function findFileField({ settings, input, variables }: LayoutContext<CsvSettings>): void {
   input.find(variables.expand(settings.fileField));
 }
@@ -131,26 +129,26 @@ export function requireFileName({ settings, step }: { settings: CsvSettings; ste
 }
 
 export async function csvFiles(settings: CsvSettings, step: Step): Promise<NamedFile[]> {
-  if (!step.input.isConnected) return [{ file: await inputFile(settings.file), name: settings.file }];
+  if (!step.input.isConnected) return [{ file: await step.files.find(settings.file), name: settings.file }];
   const files: NamedFile[] = [];
   for await (const { file, name } of filesNamedBy(step, step.variables.expand(settings.fileField)))
     files.push({ file, name });
   return files;
 }
 
-/** What Kettle gives the error hop in place of a field's name. */
+/** Kettle puts this description of a field on the error hop, in place of its name. */
 function typeLabel({ type, length, precision }: Field): string {
   const size = type !== 'Integer' && precision > 0 ? `${length}, ${precision}` : length;
   return `${type}${isNumericType(type) && length > 0 ? `(${size})` : ''}<binary-string>`;
 }
 
 /** Throws if a field of the current record is kept and has invalid bytes. */
-function checkBytes(scanner: RecordScanner, column: number, index: number, { source }: InvalidPiece): void {
+function checkBytes(scanner: RecordScanner, column: number, index: number, { source }: InvalidChunk): void {
   if (column >= 0 && column < scanner.count) source.valid(markedText(scanner.bytesOf(column)), index);
 }
 
-/** Checks the bytes of the record that has been begun, and goes back to its start. */
-function checkRecord(scanner: RecordScanner, columns: number[], invalid: InvalidPiece): void {
+/** Checks the bytes of the record at which the scanner stands, and goes back to its start. */
+function checkRecord(scanner: RecordScanner, columns: number[], invalid: InvalidChunk): void {
   scanner.rescan();
   if (!isUtf8(scanner.bytes.subarray(scanner.start, scanner.at)))
     for (const [index, column] of columns.entries()) checkBytes(scanner, column, index, invalid);
@@ -162,12 +160,12 @@ interface Rejected {
   fields: Field[];
   columns: number[];
   row: Row;
-  invalid: InvalidPiece | undefined;
+  invalid: InvalidChunk | undefined;
 }
 
 /** Sends the current record down the error hop, with nulls for the values that cannot be read. */
 function rejectRecord(scanner: RecordScanner, { fields, columns, row, invalid }: Rejected, step: PureStep): void {
-  const faults: { type: string; message: string }[] = [];
+  const errors: { type: string; message: string }[] = [];
   for (const [i, each] of fields.entries()) {
     try {
       if (invalid) checkBytes(scanner, columns[i], i, invalid);
@@ -175,18 +173,18 @@ function rejectRecord(scanner: RecordScanner, { fields, columns, row, invalid }:
     } catch (error) {
       const place = error instanceof InvalidBytesError && invalid?.placeAt(scanner.start);
       const message = place ? new FileError(place, error.message).message : messageOf(error);
-      faults.push({ type: typeLabel(each), message });
+      errors.push({ type: typeLabel(each), message });
     }
   }
   step.reject(row, {
-    count: faults.length,
-    description: faults.map(({ message }) => message).join(', '),
-    fields: faults.map(({ type }) => type).join(', '),
+    count: errors.length,
+    description: errors.map(({ message }) => message).join(', '),
+    fields: errors.map(({ type }) => type).join(', '),
     code: 'CSVINPUT001',
   });
 }
 
-export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (piece: Buffer) => void {
+export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (chunk: Buffer) => void {
   const { settings, output, unneeded, source, step } = context;
   const scanner = new RecordScanner(settings, source.minColumns);
   const fields = output.fields
@@ -201,10 +199,11 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (pi
     if (numberIndex >= 0) row[numberIndex] = ++rowNumber;
     return row;
   };
-  return (piece) => {
-    const invalid = invalidPiece(piece);
-    refuseConflict(piece, scanner, settings);
-    for (scanner.load(piece); scanner.begin();) {
+
+  return (chunk) => {
+    const invalid = invalidChunk(chunk);
+    refuseConflict(chunk, scanner, settings);
+    for (scanner.load(chunk); scanner.begin();) {
       step.counters.input++;
       try {
         if (invalid) checkRecord(scanner, source.columns, invalid);
@@ -213,8 +212,8 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (pi
         step.put(completed(row));
       } catch (error) {
         scanner.rescan();
-        if (scanner.isOpen) throw new PieceError(piece, scanner.start, OPEN_ENCLOSURE);
-        if (!step.hasErrorHop || !(error instanceof ValueError)) throw new PieceError(piece, scanner.start, error);
+        if (scanner.isOpen) throw new ChunkError(chunk, scanner.start, OPEN_ENCLOSURE);
+        if (!step.hasErrorHop || !(error instanceof ValueError)) throw new ChunkError(chunk, scanner.start, error);
         const row = completed(nullRow(output.size));
         rejectRecord(scanner, { fields, columns: source.columns, row, invalid }, step);
       }
@@ -222,18 +221,20 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (pi
   };
 }
 
-/** The names in a file's first record, and the offset at which that ends. Undefined for an empty file. */
+/** Reads the names in a file's header, and the offset at which it ends. Returns undefined for an empty file. */
 export async function readHeader(source: TextSource, settings: CsvSettings): Promise<CsvHeader | undefined> {
   const { fields, separator } = settings;
   const records = await firstRecords(source, new RecordScanner(settings), 2);
-  if (records.length > 1 && isSeparatorLine(records[0].text, separator) && namesAmong(records[1].cells, fields))
+  if (records.length > 1 && isSeparatorLine(records[0].text, separator) && countFieldNames(records[1].cells, fields))
     records.shift();
-  const [header, next] = [records.at(0), records.at(1)];
+  const header = records.at(0);
+  const next = records.at(1);
   if (!header) return undefined;
-  const fault =
+
+  const problem =
     header.cells.length === 1 && fields.length > 1
-      ? undividedHeader(header.text, separator)
-      : next && falseHeader(header, next.cells, settings);
-  if (fault) throw new PieceError(header.piece, header.start, fault);
+      ? singleColumnMessage(header.text, separator)
+      : next && wrongHeaderMessage(header, next.cells, settings);
+  if (problem) throw new ChunkError(header.chunk, header.start, problem);
   return { names: header.cells.map((name) => name.trim()), end: header.end };
 }

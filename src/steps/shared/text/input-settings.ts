@@ -16,8 +16,10 @@ import {
   type Setting,
   type SettingsOf,
 } from '../../../sdk/index.js';
+import type { LineFilter } from '../../../formats/lines/line-selector.js';
 import { injectable, localeForm, newFieldSettings, trimSetting } from '../field-settings.js';
-import { fileFieldSettings, fileInjectionKeys, fileList } from '../input-files.js';
+import { fileFieldSettings } from '../file-fields.js';
+import { fileInjectionKeys, fileList } from '../input-files.js';
 import { fieldInjectionKeys } from './delimited-input.js';
 
 const cellSettings = {
@@ -218,9 +220,8 @@ export const inputSettings = {
 
 export type InputSettings = SettingsOf<typeof inputSettings>;
 export type CellSettings = SettingsOf<typeof cellSettings>;
-export type LineFilter = SettingsOf<typeof filterSettings>;
 
-/** Kettle has two such steps, which read the same settings a little differently. */
+/** Kettle has an old and a new Text file input, which treat the same settings a little differently. */
 export type Edition = 'old' | 'new';
 
 export const filtersOf = ({ oldFilter, filters }: InputSettings): LineFilter[] =>

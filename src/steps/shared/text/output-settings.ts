@@ -96,7 +96,7 @@ export const outputSettings = {
   separator: expanded('separator', { label: 'Separator', inject: 'SEPARATOR' }),
   enclosure: expanded('enclosure', { label: 'Enclosure', inject: 'ENCLOSURE' }),
   alwaysEncloses: flag('enclosure_forced', { label: 'Force the enclosure around fields', inject: 'FORCE_ENCLOSURE' }),
-  neverEnclosesAtNeed: flag('enclosure_fix_disabled', {
+  disablesEnclosureFix: flag('enclosure_fix_disabled', {
     label: 'Disable the enclosure fix',
     default: true,
     inject: 'DISABLE_ENCLOSURE_FIX',
@@ -122,16 +122,12 @@ export const outputSettings = {
 };
 
 export type OutputSettings = SettingsOf<typeof outputSettings>;
-export type ColumnSettings = SettingsOf<typeof columnSettings>;
-
-export const lineEndOf = ({ lineEnd }: OutputSettings): string =>
-  ({ UNIX: '\n', DOS: '\r\n', CR: '\r', None: '' })[lineEnd];
 
 export const compressionOf = ({ compression, isZipped }: OutputSettings): 'None' | 'GZip' | 'Zip' =>
   compression || (isZipped ? 'Zip' : 'None');
 
 /** The extension of the file on disk, which shows its compression. */
-export function extensionOf(settings: OutputSettings): string {
+export function fileExtension(settings: OutputSettings): string {
   const { extension } = settings.file;
   const compression = compressionOf(settings);
   if (compression === 'Zip') return 'zip';

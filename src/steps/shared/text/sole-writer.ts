@@ -1,16 +1,16 @@
 import type { Step } from '../../../sdk/index.js';
-import { isStream } from '../../../io/output-file.js';
-import type { Sink } from '../../../io/sink.js';
+import { isDevice } from '../../../io/file-system/names.js';
+import type { Sink } from '../../../io/streams/sink.js';
 
 const writersOf = ({ run }: Step): Map<string, Step> =>
   run.shared('writer of each text file', () => new Map<string, Step>());
 
-/** Whether no other step has written to a file. One that had nothing to write must not replace it. */
+/** Whether no other step has written to a file. A step that wrote nothing must not replace another step's file. */
 export const isOwnFile = (target: string, step: Step): boolean => (writersOf(step).get(target) ?? step) === step;
 
-/** Guards a file that several steps replace: the last to end would win, and the rows of the others be lost. */
+/** Throws if a second step writes to the same file. Otherwise the last one to end would replace the rows of the others. */
 export function soleWriter(sink: Sink, target: string, step: Step): Sink {
-  if (isStream(target)) return sink;
+  if (isDevice(target)) return sink;
   let hasWritten = false;
   function claim(): void {
     const other = writersOf(step).get(target);

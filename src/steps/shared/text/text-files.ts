@@ -1,26 +1,25 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Step } from '../../../sdk/index.js';
-import { resolvePath } from '../../../io/paths.js';
-import { encodingSink, fileSink, gzipSink, zipSink, type FileSink, type Sink } from '../../../io/sink.js';
+import type { FileSink } from '../../../io/file-system/provider.js';
+import { encodingSink, gzipSink, zipSink, type Sink } from '../../../io/streams/sink.js';
 import { platform } from '../../../values/platform.js';
 import { heldUntilEnd } from '../held-drafts.js';
 import { nameSuffix } from '../output-name.js';
-import { compressionOf, extensionOf, type OutputSettings } from './output-settings.js';
+import { compressionOf, fileExtension, type OutputSettings } from './output-settings.js';
 import { isOwnFile, soleWriter } from './sole-writer.js';
 
 const NO_HEADER_SWITCH = 'KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER';
 
 /** An open destination that takes UTF-8. */
 export interface TextFile extends Sink {
-  owesHeader: boolean;
+  needsHeader: boolean;
 }
 
 /** The files that one copy of a step writes. They appear when it ends, unless it fails. */
 export class TextFiles {
   readonly #open = new Map<string, TextFile>();
   readonly #compression: string;
-  /** A file that is open, and not yet among the others. */
+  /** A file that has been opened but is not yet in `#open`. */
   #opening: Sink | undefined;
 
   constructor(
@@ -28,37 +27,42 @@ export class TextFiles {
     private readonly step: Step,
   ) {
     this.#compression = compressionOf(settings);
-    // The latest closer runs first, so this one clears away whatever a failed commit leaves.
+    // Closers run in reverse order, so this one discards whatever a failed commit leaves.
     step.onClose(() => [this.#opening, ...this.#open.values()].forEach((file) => file?.discard()));
     step.onClose(async (outcome) => {
       if (outcome !== 'failed') for (const file of this.#open.values()) await file.commit();
     });
   }
 
-  /** What follows a file's name, as of now. */
+  /** The suffix for a file that is opened now. */
   suffix(split: number): string {
     const { file, splitEvery } = this.settings;
-    const naming = { ...file, extension: extensionOf(this.settings) };
+    const naming = { ...file, extension: fileExtension(this.settings) };
     return nameSuffix(naming, this.step, splitEvery > 0 ? split : undefined);
   }
 
   async open(name: string, suffix: string): Promise<TextFile> {
     if (!name) throw new Error('The file name is empty.');
-    const target = resolvePath(name + suffix);
+    const target = this.step.files.resolve(name + suffix);
     const known = this.#open.get(target);
     if (known) return known;
+
     const { appends, createsFolder, encoding, hasHeader, addsToResult } = this.settings;
-    const owesHeader = hasHeader && !(appends && (existsSync(target) || platform.isOn(NO_HEADER_SWITCH)));
+    const needsHeader =
+      hasHeader && !(appends && ((await this.step.files.exists(target)) || platform.isOn(NO_HEADER_SWITCH)));
     const hold = heldUntilEnd(this.step, () => isOwnFile(target, this.step));
-    const output = await fileSink(target, this.step.run.undoing, {
+    const output = await this.step.files.openOutput(target, {
+      signal: this.step.run.undoing,
       append: appends,
       createFolder: createsFolder,
       hold,
     });
     this.#opening = output;
-    const [sink, { startsEmpty }] = [await this.#compressed(output, target), output];
+
+    const sink = await this.#compressed(output, target);
+    const { startsEmpty } = output;
     const guarded = appends ? sink : soleWriter(sink, target, this.step);
-    const file = { ...encodingSink(guarded, encoding, startsEmpty, this.step.log.lackingIn(target)), owesHeader };
+    const file = { ...encodingSink(guarded, encoding, startsEmpty, this.step.log.lackingIn(target)), needsHeader };
     this.#open.set(target, file);
     if (addsToResult) this.step.addResultFile(target, `Written by the step ${this.step.name}`);
     return file;

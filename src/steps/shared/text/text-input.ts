@@ -1,20 +1,20 @@
 import { defineStep, type InputStream, type Step, type StepDefinition } from '../../../sdk/index.js';
-import { gunzipped, zipEntries } from '../../../io/archive.js';
-import { readChunks, readWhole, requireFile, type InputFile } from '../../../io/input-file.js';
-import { folderContents, listFiles, requireListed, type FileList } from '../../../io/listing.js';
-import { messageOf } from '../../../values/errors.js';
+import { readChunks, requireFile, type InputFile } from '../../../io/file-system/input-file.js';
+import { requireListed, type FileList } from '../../../io/file-system/listing.js';
+import { gunzipped, zipEntries } from '../../../io/streams/archive.js';
 import { charsetNamed } from '../../../values/charset.js';
+import { messageOf } from '../../../values/errors.js';
 import { field } from '../../../values/field.js';
 import { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
-import type { FileText } from '../file-text.js';
+import { ErrorFiles, writesErrorFiles } from '../error-files.js';
+import { readingText, type FileText } from '../file-text.js';
 import { addReadFile, filesNamedBy, readerFlow, readsFiles, requireNamedFile } from '../input-files.js';
-import { delimitedDifferences, reading, textSource } from './delimited-input.js';
-import { ErrorFiles, writesErrorFiles } from './error-files.js';
+import { delimitedDifferences, textSource } from './delimited-input.js';
 import { inputSettings, type Edition, type InputSettings } from './input-settings.js';
-import { lineSplitter } from './line-cells.js';
+import { lineSplitter } from './line-reading.js';
 import { TextReader } from './text-reader.js';
-import { ownFields, textDecoder, trailingValues, type PieceSource } from './text-rows.js';
+import { ownFields, textDecoder, trailingValues, type ChunkSource } from './text-rows.js';
 
 interface FileToRead {
   file: InputFile;
@@ -26,13 +26,17 @@ async function namedFiles(from: NonNullable<InputSettings['namesFrom']>, step: S
   const stream: InputStream = from.step ? step.stream(from.step) : step.input;
   const found: FileToRead[] = [];
   for await (const { file: named, row } of filesNamedBy(step, from.field, stream)) {
-    const files = named.kind === 'folder' ? await folderContents(named, true) : [named];
+    const files = named.kind === 'folder' ? await step.files.list(named, true) : [named];
     for (const file of files) if (file.kind !== 'folder') found.push({ file, leading: from.passesFields ? row : [] });
   }
   return found;
 }
 
-function listedFiles(list: FileList, { ignoredErrors, encoding }: InputSettings, step: Step): FileToRead[] {
+async function listedFiles(
+  list: FileList,
+  { ignoredErrors, encoding }: InputSettings,
+  step: Step,
+): Promise<FileToRead[]> {
   const notes = new ErrorFiles(
     step,
     ignoredErrors?.missingFolder ?? '',
@@ -41,12 +45,14 @@ function listedFiles(list: FileList, { ignoredErrors, encoding }: InputSettings,
   );
   for (const file of list.missing) notes.note(file, 'This file does not exist');
   for (const file of list.inaccessible) notes.note(file, 'This file was not accessible');
+  await notes.flush();
+
   for (const { path } of [...list.missing, ...list.inaccessible])
     step.log.write('Basic', `Skipping ${path}, which is required.`);
   return list.files.map((file) => ({ file, leading: [] }));
 }
 
-/** A file's text; for a zip file, that of each entry. */
+/** The text of a file, or of each entry of a zip file. */
 async function textsIn(
   file: InputFile,
   { compression, isZipped, encoding }: InputSettings,
@@ -54,9 +60,11 @@ async function textsIn(
 ): Promise<FileText[]> {
   requireFile(file);
   if (compression === 'GZip') return [textSource(file, encoding, step, () => gunzipped(readChunks(file)))];
-  if (compression ? compression === 'None' : !isZipped) return [textSource(file, encoding, step)];
+  const isZip = compression ? compression === 'Zip' : isZipped;
+  if (!isZip) return [textSource(file, encoding, step)];
+
   const texts: FileText[] = [];
-  for await (const { name, isFolder, chunks } of zipEntries(file.archive ? await readWhole(file) : file.path)) {
+  for await (const { name, isFolder, chunks } of zipEntries(file)) {
     // macOS adds these beside the real entries.
     if (!isFolder && !name.startsWith('__MACOSX/'))
       texts.push(textSource({ ...file, path: `${file.path}!/${name}` }, encoding, step, chunks));
@@ -83,7 +91,7 @@ async function open(file: InputFile, settings: InputSettings, step: Step): Promi
 }
 
 export function defineTextInput(type: string, summary: string, edition: Edition): StepDefinition {
-  return defineStep<typeof inputSettings, FileList, undefined, never, PieceSource>({
+  return defineStep<typeof inputSettings, FileList, undefined, never, ChunkSource>({
     type,
     name: edition === 'new' ? 'Text file input' : 'Text file input (deprecated)',
     kind: 'source',
@@ -119,13 +127,14 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
     async start({ settings, step }) {
       const names = badFileFields(settings).filter(Boolean);
       if (names.length) step.announceRejected(Layout.empty.add(...names.map((name) => field(name, 'String'))));
-      const list = await listFiles(settings.namesFrom ? [] : settings.files);
+      const list = await step.files.listFiles(settings.namesFrom ? [] : settings.files);
       if (!settings.ignoredErrors) requireListed(list);
       return list;
     },
     layout({ settings, input, info }) {
       const from = settings.namesFrom;
-      const passed = !from?.passesFields ? Layout.empty : from.step ? info(from.step) : input;
+      let passed = Layout.empty;
+      if (from?.passesFields) passed = from.step ? info(from.step) : input;
       return passed.add(...ownFields(settings, edition));
     },
     decoder: textDecoder,
@@ -133,15 +142,15 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
       async run() {
         const reader = new TextReader(settings, edition, step);
         const { namesFrom } = settings;
-        for (const { file, leading } of namesFrom
-          ? await namedFiles(namesFrom, step)
-          : listedFiles(started, settings, step)) {
+        const files = namesFrom ? await namedFiles(namesFrom, step) : await listedFiles(started, settings, step);
+        for (const { file, leading } of files) {
           if (settings.addsToResult) addReadFile(step, file);
           const texts = await open(file, settings, step);
           if (!texts.length) continue;
           const frame = { leading, trailing: trailingValues(settings, edition, file) };
           reader.isAtLimit = false;
-          for (const text of texts) if (!reader.isAtLimit) await reading(text, () => reader.read(text, file, frame));
+          for (const text of texts)
+            if (!reader.isAtLimit) await readingText(text, () => reader.read(text, file, frame));
           step.counters.updated++;
           // The newer step goes on, and takes one row from each later file.
           if (reader.isAtLimit && edition === 'old') return;

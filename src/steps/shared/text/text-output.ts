@@ -9,18 +9,17 @@ import {
   type StepContext,
   type Writer,
 } from '../../../sdk/index.js';
+import { headerLine, rowWriter } from '../../../formats/delimited/row-writer.js';
 import { ByteWriter } from '../../../values/byte-writer.js';
 import { charsetNamed } from '../../../values/charset.js';
-import type { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
-import { cellsOf, headerLine } from './cell-format.js';
-import { nameReader } from './file-source.js';
-import { extensionOf, lineEndOf, outputSettings, type OutputSettings } from './output-settings.js';
-import { lineWriter } from '../../../values/line-writer.js';
+import { nameReader } from '../file-names.js';
+import { readsListedOrAll } from '../flows.js';
+import { writesOutput } from '../output-name.js';
+import { fileExtension, outputSettings, type OutputSettings } from './output-settings.js';
 import { TextFiles, type TextFile } from './text-files.js';
-import { writerFlow, writesOutput } from '../output-name.js';
 
-/** Writes the lines around the rows, and knows which file the rows go to. */
+/** Writes the header, the footer and the ending line, and tracks the file that rows go to. */
 export class TextOutput {
   readonly files: TextFiles;
   current: TextFile | undefined;
@@ -39,10 +38,10 @@ export class TextOutput {
     return (this.current ??= await this.files.open(this.settings.file.name, this.files.suffix(this.#split)));
   }
 
-  /** Writes rows to the current file, after its header if that is still owed. */
+  /** Writes rows to the current file, after its header if that has not been written yet. */
   async write(lines: Uint8Array): Promise<void> {
     const file = this.current ?? (await this.openCurrent());
-    if (file.owesHeader) await this.#writeHeader(file);
+    if (file.needsHeader) await this.#writeHeader(file);
     this.#hasRows = true;
     await file.write(lines);
   }
@@ -66,24 +65,23 @@ export class TextOutput {
   }
 
   async #writeHeader(file: TextFile): Promise<void> {
-    file.owesHeader = false;
+    file.needsHeader = false;
     this.step.counters.output++;
     await file.write(this.header);
   }
 }
 
-const rowWriter = (settings: OutputSettings, input: Layout): ReturnType<typeof lineWriter> =>
-  lineWriter(cellsOf(settings, input), settings.separator, lineEndOf(settings));
-
 type Context = StepContext<OutputSettings, TextOutput>;
 
-function splitting({ settings, input, started: output, step }: Context): (rows: Row[]) => Promise<void> {
-  const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+function splittingWriter({ settings, input, started: output, step }: Context): (rows: Row[]) => Promise<void> {
+  const writeRow = rowWriter(settings, input);
+  const out = new ByteWriter();
+  const footerLines = settings.hasFooter ? 1 : 0;
   return async (rows) => {
     await output.write(out.take());
     for (const row of rows) {
       const lines = step.counters.output;
-      if (lines > 0 && (lines + Number(settings.hasFooter)) % settings.splitEvery === 0) {
+      if (lines > 0 && (lines + footerLines) % settings.splitEvery === 0) {
         await output.write(out.take());
         await output.split();
       }
@@ -94,9 +92,10 @@ function splitting({ settings, input, started: output, step }: Context): (rows: 
   };
 }
 
-function namedByField(context: Context, nameField: string): (rows: Row[]) => Promise<void> {
+function writerByFileField(context: Context, nameField: string): (rows: Row[]) => Promise<void> {
   const { settings, input, started: output, step, variables } = context;
-  const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+  const writeRow = rowWriter(settings, input);
+  const out = new ByteWriter();
   const nameOf = nameReader(input, nameField);
   const suffix = output.files.suffix(0);
   const files = new Map<string, TextFile>();
@@ -108,13 +107,16 @@ function namedByField(context: Context, nameField: string): (rows: Row[]) => Pro
     files.set(name, file);
     return file;
   };
+
   return async (rows) => {
     const groups = new Map<TextFile, Row[]>();
     let file: TextFile | undefined;
     for (const row of rows) {
       const name = nameOf(row);
       file = files.get(name) ?? (await open(name));
-      if (!groups.get(file)?.push(row)) groups.set(file, [row]);
+      const group = groups.get(file);
+      if (group) group.push(row);
+      else groups.set(file, [row]);
     }
     for (const [target, group] of groups) {
       for (const row of group) writeRow(row, out);
@@ -127,7 +129,7 @@ function namedByField(context: Context, nameField: string): (rows: Row[]) => Pro
   };
 }
 
-/** All of Text file output but its type. */
+/** The parts of the declaration that Text file output shares with its legacy version. */
 export const textOutput = {
   differences: [
     'With the enclosure fix, a string that holds a line break is enclosed too.',
@@ -139,11 +141,11 @@ export const textOutput = {
     'UTF-16 gets one byte order mark, at the start of the file.',
   ],
   settings: outputSettings,
-  flow: ({ columns }: OutputSettings): FieldFlow => writerFlow(columns),
+  flow: ({ columns }: OutputSettings): FieldFlow => readsListedOrAll(columns),
   effects(settings: OutputSettings): Effect[] {
     const { file, nameField, splitEvery } = settings;
     if (nameField !== undefined) return [writesFile()];
-    return [writesOutput({ ...file, extension: extensionOf(settings) }, splitEvery > 0)];
+    return [writesOutput({ ...file, extension: fileExtension(settings) }, splitEvery > 0)];
   },
   keepsLazy: true,
   needs: ({ columns, nameField = '' }: OutputSettings, later: NeededFields): NeededFields =>
@@ -155,12 +157,13 @@ export const textOutput = {
     const output = new TextOutput(settings, step);
     if (settings.waitsForRows || settings.nameField !== undefined) return output;
     const file = await output.openCurrent();
-    // Kettle asks whether the file exists only at the first row, and by then it has made it.
-    if (settings.appends) file.owesHeader = false;
+    // Kettle asks whether the file exists only at the first row, when it has already created it.
+    if (settings.appends) file.needsHeader = false;
     return output;
   },
   encoder({ settings, input, step }: PureContext<OutputSettings, undefined>): (rows: Row[]) => Uint8Array {
-    const [writeRow, out] = [rowWriter(settings, input), new ByteWriter()];
+    const writeRow = rowWriter(settings, input);
+    const out = new ByteWriter();
     return (rows) => {
       for (let i = 0; i < rows.length; i++) writeRow(rows[i], out);
       step.counters.output += rows.length;
@@ -173,7 +176,7 @@ export const textOutput = {
     const end = (): Promise<void> => output.end();
     output.header = headerLine(settings, input);
     if (nameField === undefined && splitEvery <= 0) return { write: (lines) => output.write(lines), end };
-    const write = nameField === undefined ? splitting(context) : namedByField(context, nameField);
+    const write = nameField === undefined ? splittingWriter(context) : writerByFileField(context, nameField);
     return {
       async batch(rows) {
         await write(rows);

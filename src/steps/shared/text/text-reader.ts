@@ -1,28 +1,29 @@
 import type { Step } from '../../../sdk/index.js';
-import type { InputFile } from '../../../io/input-file.js';
-import { LineCounter, PieceError } from '../../../io/text-source.js';
-import { FileError, messageOf } from '../../../values/errors.js';
-import { CONFLICT } from '../../../io/text-file.js';
-import type { Row } from '../../../values/value.js';
-import type { FileText } from '../file-text.js';
+import { scannerFor } from '../../../formats/delimited/escaping-scanner.js';
 import {
-  falseHeader,
+  countFieldNames,
   firstRecords,
   isConflict,
   isSeparatorLine,
-  namesAmong,
-  undividedHeader,
-} from './delimited-input.js';
-import { ErrorFiles } from './error-files.js';
-import { textScanner } from './escaping-scanner.js';
+  singleColumnMessage,
+  wrongHeaderMessage,
+} from '../../../formats/delimited/header.js';
+import type { LineSplitter } from '../../../formats/delimited/line-splitter.js';
+import { LineSelector } from '../../../formats/lines/line-selector.js';
+import type { Line } from '../../../formats/lines/lines.js';
+import type { InputFile } from '../../../io/file-system/input-file.js';
+import { CONFLICT } from '../../../io/text/text-file.js';
+import { LineCounter, ChunkError } from '../../../io/text/text-source.js';
+import { FileError, messageOf } from '../../../values/errors.js';
+import type { Row } from '../../../values/value.js';
+import { ErrorFiles } from '../error-files.js';
+import type { FileText } from '../file-text.js';
 import { filtersOf, type Edition, type InputSettings } from './input-settings.js';
-import { lineSplitter, type LineSplitter } from './line-cells.js';
-import { LineSelector } from './line-selector.js';
-import { joinsEnclosedLines, textLines, type Line } from './text-lines.js';
-import { rowReader, type FaultReport, type RowFrame, type RowReader } from './text-rows.js';
+import { joinsEnclosedLines, lineOptions, lineSplitter, textLines } from './line-reading.js';
+import { rowReader, type ErrorReport, type RowFrame, type RowReader } from './text-rows.js';
 
-/** Whether every record after the header is one row, which depends on no other. */
-function isPlain(settings: InputSettings, edition: Edition): boolean {
+/** Whether every record after the header is one row that depends on no other. Then any thread can decode a chunk. */
+function hasIndependentRecords(settings: InputSettings, edition: Edition): boolean {
   const { footerLines, wraps, pageLines, rowNumberField, limit, fields } = settings;
   const hasOption = [footerLines, wraps, pageLines, rowNumberField].some((each) => each !== undefined);
   return (
@@ -36,6 +37,7 @@ function isPlain(settings: InputSettings, edition: Edition): boolean {
   );
 }
 
+/** How many times Kettle counts a row as written: once for each hop to which it is copied. */
 function writesPerRowOf(step: Step): number {
   const routes = step.routesOf(step.main);
   if (step.node.distributes || routes.some(({ partitioning }) => partitioning)) return 1;
@@ -68,40 +70,45 @@ export class TextReader {
     );
   }
 
-  read(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {
-    return isPlain(this.settings, this.edition)
-      ? this.#readPieces(source, file, frame)
-      : this.#readLines(source, file, frame);
+  async read(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {
+    if (hasIndependentRecords(this.settings, this.edition)) return this.#readChunks(source, file, frame);
+    await this.#readLines(source, file, frame);
+    await this.#badLines.flush();
   }
 
-  async #readPieces(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {
+  async #readChunks(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {
     const { settings, step } = this;
     const count = settings.hasHeader ? Math.max(1, settings.headerLines) : 0;
-    const scanner = textScanner(settings);
+    const scanner = scannerFor(settings);
     const records = count ? await firstRecords(source, scanner, count + 1) : [];
     if (count === 1 && records.length > 1 && this.#isAboveHeader(records[0].text, records[1].text)) records.shift();
     const header = records.slice(0, count).at(-1);
-    const fault = header && records[count] && this.#headerFault(header.text, records[count].text);
-    if (fault) throw new PieceError(header.piece, header.start, fault);
+    const problem = header && records[count] && this.#headerProblem(header.text, records[count].text);
+    if (problem) throw new ChunkError(header.chunk, header.start, problem);
     step.counters.input += Math.min(count, records.length);
+
     const wholeLength = (bytes: Buffer): number => scanner.wholeRecords(bytes);
     const { ignoredErrors: ignored } = settings;
     if (!ignored || !(ignored.textField || step.log.shows('Detailed')))
       return step.sendChunks(source.chunks(wholeLength, header?.end), frame, { fileBytes: file.size });
+
+    // The errors need line numbers, so the chunks are decoded in order on this thread.
     const lines = new LineCounter();
-    const reportAt = (piece: Buffer, at: number): FaultReport =>
-      this.#report(source, lines.lineAt(source.offsetOf(piece) + at));
-    const pieces = source.countedChunks(wholeLength, lines, header?.end);
-    return step.sendChunks(pieces, { ...frame, reportAt }, { inOrder: true });
+    const reportAt = (chunk: Buffer, at: number): ErrorReport =>
+      this.#report(source, lines.lineAt(source.offsetOf(chunk) + at));
+    const chunks = source.countedChunks(wholeLength, lines, header?.end);
+    return step.sendChunks(chunks, { ...frame, reportAt }, { inOrder: true });
   }
 
   async #readLines(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {
     const { settings, step } = this;
-    const selector = new LineSelector(settings, this.edition, step.counters);
-    const numberIndex = settings.rowNumberField ? Number(Boolean(settings.fileNameField)) - frame.trailing.length : 0;
+    const selector = new LineSelector(lineOptions(settings, this.edition), step.counters);
+    // The row number is the first of the trailing values, or the second if the file name comes before it.
+    const numberFromEnd = frame.trailing.length - (settings.fileNameField ? 1 : 0);
     const writesPerRow = writesPerRowOf(step);
     let records = 0;
-    /** Gives whether the limit is reached. */
+
+    /** Returns true if the limit is reached. */
     const put = (record: Line | undefined): boolean => {
       if (!record) return false;
       const { header } = selector;
@@ -110,45 +117,50 @@ export class TextReader {
         step.counters.input--;
         return false;
       }
-      const fault = ++records === 1 && header && this.#headerFault(header.text, record.text);
-      if (fault) throw new FileError({ file: source.name, line: header.number }, fault);
+      const problem = ++records === 1 && header && this.#headerProblem(header.text, record.text);
+      if (problem) throw new FileError({ file: source.name, line: header.number }, problem);
       const row = this.#rowOf(record, source, file, frame);
       if (!row) return false;
-      if (numberIndex) row[row.length + numberIndex] = settings.numbersByFile ? records : this.#rowsWritten + 1;
+      if (settings.rowNumberField)
+        row[row.length - numberFromEnd] = settings.numbersByFile ? records : this.#rowsWritten + 1;
       this.#rowsWritten += writesPerRow;
       step.put(row);
-      return (this.isAtLimit = settings.limit > 0 && step.counters.input >= settings.limit);
+      this.isAtLimit = settings.limit > 0 && step.counters.input >= settings.limit;
+      return this.isAtLimit;
     };
-    lines: for await (const lines of textLines(source, settings, this.edition)) {
+
+    reading: for await (const lines of textLines(source, settings, this.edition)) {
       for (const line of lines) {
         if (put(selector.take(line))) return;
-        if (selector.isOver) break lines;
+        if (selector.hasEnded) break reading;
       }
+      await this.#badLines.flush();
       await step.flush();
     }
     put(selector.end());
   }
 
+  /** Whether a line is Excel's `sep=` line, with the real header after it. */
   #isAboveHeader(line: string, next: string): boolean {
     const { separator, fields } = this.settings;
-    return isSeparatorLine(line, separator) && namesAmong(this.#splitter.split(next), fields) > 0;
+    return isSeparatorLine(line, separator) && countFieldNames(this.#splitter.split(next), fields) > 0;
   }
 
-  /** A header may be a banner without delimiters, but not if the next line has none either, or is the true header. */
-  #headerFault(header: string, next: string): string | undefined {
+  /** A header may be a title without delimiters. That is an error if the next line has none either, or is the real header. */
+  #headerProblem(header: string, next: string): string | undefined {
     const { fileType, separator, fields } = this.settings;
     if (fileType !== 'CSV' || fields.length < 2) return undefined;
     if (isConflict(header, this.settings)) return CONFLICT;
     const cells = this.#splitter.split(next).map((cell) => cell.trim().toLowerCase());
     if (header.includes(separator))
-      return falseHeader({ text: header, cells: this.#splitter.split(header) }, cells, this.settings);
-    const isAmiss = cells.length === 1 || fields.some(({ name }, i) => cells[i] === name.toLowerCase());
-    return isAmiss ? undividedHeader(header, separator) : undefined;
+      return wrongHeaderMessage({ text: header, cells: this.#splitter.split(header) }, cells, this.settings);
+    const isWrong = cells.length === 1 || fields.some(({ name }, i) => cells[i] === name.toLowerCase());
+    return isWrong ? singleColumnMessage(header, separator) : undefined;
   }
 
   #rowOf({ text, number: line, place }: Line, source: FileText, file: InputFile, frame: RowFrame): Row | undefined {
     const cells = this.#splitter.split(text);
-    const report: FaultReport = (messages) => {
+    const report: ErrorReport = (messages) => {
       // As in Kettle, a line is listed once for each of its bad fields.
       this.#badLines.note(file, messages.map(() => place).join('\n'));
       return this.#report(source, line)(messages);
@@ -166,7 +178,7 @@ export class TextReader {
     return hasInvalid || (this.settings.fileType === 'Fixed' && this.settings.unit === 'Bytes');
   }
 
-  #report(source: FileText, line: number): FaultReport {
+  #report(source: FileText, line: number): ErrorReport {
     return (messages) => {
       const placed = messages.map((message) => new FileError({ file: source.name, line }, message).message);
       for (const message of placed) this.step.log.write('Detailed', message);

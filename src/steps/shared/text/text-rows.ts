@@ -1,29 +1,30 @@
 import { isUtf8 } from 'node:buffer';
 import type { DecoderContext } from '../../../sdk/index.js';
-import type { InputFile } from '../../../io/input-file.js';
-import { PieceError } from '../../../io/text-source.js';
-import { messageOf } from '../../../values/errors.js';
+import { scannerFor, withLfOnly } from '../../../formats/delimited/escaping-scanner.js';
+import { refuseConflict } from '../../../formats/delimited/header.js';
+import { OPEN_ENCLOSURE } from '../../../formats/delimited/record-scanner.js';
+import type { InputFile } from '../../../io/file-system/input-file.js';
+import { ChunkError } from '../../../io/text/text-source.js';
 import { markedText } from '../../../values/charsets/unicode.js';
+import { messageOf } from '../../../values/errors.js';
 import { field, type Field } from '../../../values/field.js';
 import { cellParser, quickParser } from '../../../values/parse.js';
 import { platform } from '../../../values/platform.js';
 import { rowMaker } from '../../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../../values/value.js';
 import { declaredField } from '../field-settings.js';
-import { invalidPiece, type FileText } from '../file-text.js';
-import { fileFields, fileValues } from '../input-files.js';
-import { OPEN_ENCLOSURE, refuseConflict } from './delimited-input.js';
-import { textScanner, withLfOnly } from './escaping-scanner.js';
-import { countField, textField } from './file-source.js';
+import { countField, fileFields, fileValues, textField } from '../file-fields.js';
+import { invalidChunk, type FileText } from '../file-text.js';
 import type { CellSettings, Edition, InputSettings } from './input-settings.js';
-import { lineSplitter } from './line-cells.js';
+import { lineSplitter } from './line-reading.js';
 
 const cellField = (cell: CellSettings, { lenientDates, dateLocale }: InputSettings): Field =>
   declaredField(cell, { trim: cell.trim, lenientDate: lenientDates, locale: dateLocale });
 
-/** The fields of a row, but for those passed through. */
+/** The fields of a row, except those that are passed through from the input. */
 export function ownFields(settings: InputSettings, edition: Edition): Field[] {
   const { fields, ignoredErrors: errors, fileNameField, rowNumberField } = settings;
+  // The new step gives the file's size as a String.
   const isTextualSize = ({ type }: Field): boolean => edition === 'new' && type === 'Integer';
   return [
     ...fields.map((cell) => cellField(cell, settings)),
@@ -38,7 +39,7 @@ export function ownFields(settings: InputSettings, edition: Edition): Field[] {
   ];
 }
 
-/** The values from the file name on, with a null for the row number. */
+/** The last values of a row, from the file name on. The row number is left null. */
 export function trailingValues(settings: InputSettings, edition: Edition, file: InputFile): Row {
   const types = fileFields(settings.fileFields).map(({ type }) => type);
   return [
@@ -50,7 +51,7 @@ export function trailingValues(settings: InputSettings, edition: Edition, file: 
   ];
 }
 
-/** Compiles the reading of one cell's text, which is undefined where a line is short. */
+/** Compiles the parsing of one cell's text. The text is undefined if the line has too few cells. */
 function cellReader(cell: CellSettings, settings: InputSettings, edition: Edition): (text?: string) => Value {
   const parse = cellParser(cellField(cell, settings), cell);
   const empty = platform.emptyIsNull ? '' : undefined;
@@ -64,25 +65,25 @@ export interface RowFrame {
   trailing: Row;
 }
 
-/** Is told the faults of a record that are ignored, and gives them with their place. */
-export type FaultReport = (messages: string[]) => string[];
+/** Gets the messages of a record's ignored errors, and returns them with the file and line added. */
+export type ErrorReport = (messages: string[]) => string[];
 
 /** With `source`, the cells may have marks of invalid bytes. */
-export type RowReader = (cells: string[], frame: RowFrame, report?: FaultReport, source?: FileText) => Row | undefined;
+export type RowReader = (cells: string[], frame: RowFrame, report?: ErrorReport, source?: FileText) => Row | undefined;
 
 /** The values of the error fields. */
-const faultValues = ({ ignoredErrors: ignored }: InputSettings, names: string[], messages: string[]): Row => [
+const errorValues = ({ ignoredErrors: ignored }: InputSettings, names: string[], messages: string[]): Row => [
   ...(ignored?.countField ? [names.length] : []),
   ...(ignored?.namesField ? [names.join('\t')] : []),
   ...(ignored?.textField ? [messages.join('\n')] : []),
 ];
 
-/** Compiles the making of a row from the texts of its cells, with every option. A bad line may give none. */
+/** Compiles the slow reader of rows, which supports every option. It returns no row for a bad line that is skipped. */
 export function rowReader(settings: InputSettings, edition: Edition): RowReader {
   const { ignoredErrors: ignored, fields } = settings;
   const readers = fields.map((cell) => cellReader(cell, settings, edition));
   const lastValues: Row = fields.map(() => null);
-  const noFaults = faultValues(settings, [], []);
+  const noErrors = errorValues(settings, [], []);
   return (cells, { leading, trailing }, report, source) => {
     const row = leading.slice();
     const names: string[] = [];
@@ -97,30 +98,32 @@ export function rowReader(settings: InputSettings, edition: Edition): RowReader 
         row.push(null);
       }
     }
-    const faults = names.length ? faultValues(settings, names, report?.(messages) ?? messages) : noFaults;
+
+    const errors = names.length ? errorValues(settings, names, report?.(messages) ?? messages) : noErrors;
     if (names.length && ignored?.skipsLine) return undefined;
     for (let i = 0; i < fields.length; i++)
       if (fields[i].repeats) lastValues[i] = row[leading.length + i] ??= lastValues[i];
-    for (const value of faults) row.push(value);
+    for (const value of errors) row.push(value);
     for (const value of trailing) row.push(value);
     return row;
   };
 }
 
-export interface PieceSource extends RowFrame {
-  /** Given where the lines of faults are wanted, which keeps the pieces on one thread. */
-  reportAt?: (piece: Buffer, at: number) => FaultReport;
+export interface ChunkSource extends RowFrame {
+  /** Set if errors need their line numbers. The chunks are then decoded on the main thread. */
+  reportAt?: (chunk: Buffer, at: number) => ErrorReport;
 }
 
-/** Reads pieces in which every record is a row, on any thread. */
-export function textDecoder(context: DecoderContext<InputSettings, PieceSource>): (piece: Buffer) => void {
+/** Decodes chunks in which every record is a row. It runs on any thread. */
+export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>): (chunk: Buffer) => void {
   const { settings, unneeded, source, step } = context;
-  const scanner = textScanner(settings);
+  const scanner = scannerFor(settings);
   let hasCr = false;
   const textAt = (index: number): string => {
     const text = scanner.text(index);
     return hasCr && text.includes('\r') ? withLfOnly(text) : text;
   };
+
   const readers = settings.fields.map((cell, index) => {
     if (cell.type === 'String' && unneeded[source.leading.length + index]) return () => null;
     const read = cellReader(cell, settings, 'new');
@@ -130,15 +133,17 @@ export function textDecoder(context: DecoderContext<InputSettings, PieceSource>)
       if (index >= scanner.count) return read();
       const start = scanner.cells[3 * index];
       const end = scanner.cells[3 * index + 1];
-      // Text that starts with a visible ASCII character is not blank, so no rule for nulls can touch it.
+      // Text that starts with a visible ASCII character is not blank, so it cannot become null.
       if (isPlainText && start < end && scanner.bytes[start] > 32 && scanner.bytes[start] < 128) return textAt(index);
       return (start < end ? quick?.(scanner.bytes, start, end) : undefined) ?? read(textAt(index));
     };
   });
+
   const constants = (values: Row): (() => Value)[] => values.map((value) => () => value);
-  const after = [...faultValues(settings, [], []), ...source.trailing];
+  const after = [...errorValues(settings, [], []), ...source.trailing];
   const readGoodRow = rowMaker<void>([...constants(source.leading), ...readers, ...constants(after)]);
   const readAnyRow = rowReader(settings, 'new');
+
   function readRow(): Row | undefined {
     try {
       return readGoodRow();
@@ -147,6 +152,7 @@ export function textDecoder(context: DecoderContext<InputSettings, PieceSource>)
       return readAnyRow(cells, source, source.reportAt?.(scanner.bytes, scanner.start));
     }
   }
+
   const splitter = lineSplitter(settings, 'new');
   function readCheckedRow(text: FileText): Row | undefined {
     const record = scanner.bytes.subarray(scanner.start, scanner.at);
@@ -154,19 +160,20 @@ export function textDecoder(context: DecoderContext<InputSettings, PieceSource>)
     const cells = splitter.split(withLfOnly(markedText(record)));
     return readAnyRow(cells, source, source.reportAt?.(scanner.bytes, scanner.start), text);
   }
-  return (piece) => {
-    const invalid = invalidPiece(piece);
-    refuseConflict(piece, scanner, settings);
-    hasCr = piece.includes(13);
+
+  return (chunk) => {
+    const invalid = invalidChunk(chunk);
+    refuseConflict(chunk, scanner, settings);
+    hasCr = chunk.includes(13);
     try {
-      for (scanner.load(piece); scanner.next();) {
+      for (scanner.load(chunk); scanner.next();) {
         if (scanner.isOpen) throw new Error(OPEN_ENCLOSURE);
         step.counters.input++;
         const row = invalid ? readCheckedRow(invalid.source) : readRow();
         if (row) step.put(row);
       }
     } catch (error) {
-      throw new PieceError(piece, scanner.start, error);
+      throw new ChunkError(chunk, scanner.start, error);
     }
   };
 }

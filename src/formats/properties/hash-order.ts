@@ -1,12 +1,13 @@
 const END = -1;
 /** A bin longer than this becomes a tree, or makes a small table grow. */
 const LONG_BIN = 8;
+/** A tree with at most this many keys becomes a list again when its bin is split. */
 const SHORT_TREE = 6;
-const LEAST_TABLE_FOR_TREES = 64;
+const MIN_TABLE_FOR_TREES = 64;
 
 /**
  * The order in which Java's Properties gives its keys, which is that of a ConcurrentHashMap from Java 9 on.
- * Keys are known by their numbers, from 0 as they were added.
+ * Each key is identified by a number, which counts from 0 in the order of adding.
  */
 export class HashOrder {
   readonly #hashes: number[] = [];
@@ -26,7 +27,7 @@ export class HashOrder {
     } else {
       const keys = [...this.#keysFrom(this.#firsts[bin]), key];
       this.#link(bin, keys);
-      if (keys.length > LONG_BIN) this.#relieve(bin);
+      if (keys.length > LONG_BIN) this.#treeifyOrGrow(bin);
     }
     if (this.#hashes.length >= 0.75 * this.#firsts.length) this.#double();
   }
@@ -50,15 +51,16 @@ export class HashOrder {
     for (const [i, key] of keys.entries()) this.#next[key] = keys.at(i + 1) ?? END;
   }
 
-  #relieve(bin: number): void {
+  #treeifyOrGrow(bin: number): void {
     const size = this.#firsts.length;
-    if (size >= LEAST_TABLE_FOR_TREES) this.#trees.add(bin);
+    if (size >= MIN_TABLE_FOR_TREES) this.#trees.add(bin);
     else while (this.#firsts.length < 8 * size) this.#double();
   }
 
-  /** Each bin splits in two. Of a list, the keys before its last run for one half come out reversed. */
+  /** Splits each bin in two. Java keeps the last run of keys that go to the same half, and reverses the keys before it. */
   #double(): void {
-    const [firsts, trees] = [this.#firsts, this.#trees];
+    const firsts = this.#firsts;
+    const trees = this.#trees;
     this.#firsts = new Int32Array(2 * firsts.length).fill(END);
     this.#trees = new Set();
     const binOf = (key: number): number => this.#hashes[key] & (this.#firsts.length - 1);

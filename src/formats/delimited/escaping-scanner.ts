@@ -1,8 +1,8 @@
-import { RecordScanner } from '../../../formats/delimited/record-scanner.js';
-import type { InputSettings } from './input-settings.js';
-import { lineSplitter, type LineSplitter } from './line-cells.js';
+import { delimitedSplitter, hasEscape, type EscapedDelimiters, type LineSplitter } from './line-splitter.js';
+import { RecordScanner } from './record-scanner.js';
 
-const [LF, CR] = [10, 13];
+const LF = 10;
+const CR = 13;
 
 export const withLfOnly = (text: string): string => text.replace(/\r\n?/g, '\n');
 
@@ -12,16 +12,16 @@ function lineEnd(bytes: Buffer, from: number): number {
   return at;
 }
 
-/** Leaves each record that holds the escape character to a `LineSplitter`. Its `cells` then look empty. */
+/** A scanner that passes each record with an escape character to a `LineSplitter`. Its `cells` are then all empty. */
 class EscapingScanner extends RecordScanner {
   readonly #splitter: LineSplitter;
   #texts: string[] | undefined;
   #nextEscape = -1;
 
-  constructor(private readonly settings: InputSettings) {
-    super(settings);
-    this.#splitter = lineSplitter(settings, 'new');
-    this.escapeEnd = Buffer.from(settings.escape).at(-1);
+  constructor(private readonly options: EscapedDelimiters) {
+    super(options);
+    this.#splitter = delimitedSplitter(options);
+    this.escapeEnd = Buffer.from(options.escape).at(-1);
   }
 
   override load(bytes: Buffer, at = 0): void {
@@ -32,7 +32,7 @@ class EscapingScanner extends RecordScanner {
   override next(): boolean {
     if (!super.next()) return false;
     if (this.#nextEscape < this.start) {
-      const found = this.bytes.indexOf(this.settings.escape, this.start);
+      const found = this.bytes.indexOf(this.options.escape, this.start);
       this.#nextEscape = found < 0 ? this.bytes.length : found;
     }
     this.#texts = this.#nextEscape < this.at ? this.#split() : undefined;
@@ -49,18 +49,21 @@ class EscapingScanner extends RecordScanner {
     const firstEnd = lineEnd(bytes, start);
     let end = firstEnd;
     let texts = splitter.split(bytes.toString('utf8', start, end));
-    // Each further line is scanned behind an enclosure that stands for the one left open.
-    while (splitter.isOpen && end < bytes.length)
-      splitter.split(this.settings.enclosure + bytes.toString('utf8', end, (end = lineEnd(bytes, end + 1))));
+    while (splitter.isOpen && end < bytes.length) {
+      // Only the next line is scanned. The enclosure in front of it stands for the one that is still open.
+      const from = end;
+      end = lineEnd(bytes, from + 1);
+      splitter.split(this.options.enclosure + bytes.toString('utf8', from, end));
+    }
     if (end > firstEnd) texts = splitter.split(withLfOnly(bytes.toString('utf8', start, end)));
-    [this.at, this.count, this.isOpen] = [end, texts.length, splitter.isOpen];
+
+    this.at = end;
+    this.count = texts.length;
+    this.isOpen = splitter.isOpen;
     this.cells.fill(0);
     return texts;
   }
 }
 
-/** An enclosure that escapes itself is a doubled one. */
-export const textScanner = (settings: InputSettings): RecordScanner =>
-  settings.escape && settings.escape !== settings.enclosure
-    ? new EscapingScanner(settings)
-    : new RecordScanner(settings);
+export const scannerFor = (delimiters: EscapedDelimiters): RecordScanner =>
+  hasEscape(delimiters) ? new EscapingScanner(delimiters) : new RecordScanner(delimiters);

@@ -1,21 +1,22 @@
-import { checkColumns } from '../../../formats/delimited/record-scanner.js';
-import { replacesInvalidBytes } from '../../../values/invalid-bytes.js';
-import { charsetNamed } from '../../../values/charset.js';
-import { INVALID } from '../../../values/charsets/codec.js';
-import { hasInvalid, markedBytes } from '../../../values/charsets/unicode.js';
-import { escapeRegExp } from '../../../values/text.js';
-import type { Edition, InputSettings } from './input-settings.js';
+import { escapeRegExp } from '../../values/text.js';
+import { checkColumns, type Delimiters } from './record-scanner.js';
 
+export interface EscapedDelimiters extends Delimiters {
+  /** '' if there is no escape character. */
+  escape: string;
+}
+
+/** Splits a line of text into the texts of its cells. */
 export interface LineSplitter {
   split(line: string): string[];
-  /** Whether the line last split ended inside an enclosure. */
+  /** Whether the last line that was split ended inside an enclosure. */
   isOpen: boolean;
 }
 
-/** Splits as `RecordScanner` does, and also knows an escape character. */
+/** Splits a line as `RecordScanner` does, and also supports an escape character. */
 class DelimitedSplitter implements LineSplitter {
   isOpen = false;
-  /** An escape with what it protects, or a doubled enclosure. */
+  /** Matches an escape with the character that it protects, or a doubled enclosure. */
   readonly #enclosedMarks: RegExp;
 
   constructor(
@@ -23,7 +24,8 @@ class DelimitedSplitter implements LineSplitter {
     private readonly enclosure: string,
     private readonly escape: string,
   ) {
-    const [escaping, enclosing] = [escape, enclosure].map(escapeRegExp);
+    const escaping = escapeRegExp(escape);
+    const enclosing = escapeRegExp(enclosure);
     this.#enclosedMarks = new RegExp(`${escaping}(${escaping}|${enclosing})|${enclosing}${enclosing}`, 'g');
   }
 
@@ -59,7 +61,7 @@ class DelimitedSplitter implements LineSplitter {
     return at < 0 ? line.length : at;
   }
 
-  /** The next place of a mark that is not escaped. */
+  /** Finds the next separator or enclosure that is not escaped. */
   #find(line: string, mark: string, from: number): number {
     const { escape } = this;
     let at = line.indexOf(mark, from);
@@ -74,7 +76,9 @@ class DelimitedSplitter implements LineSplitter {
   #enclosed(line: string, start: number, closing: number, end: number): string {
     const { enclosure } = this;
     const rest = line.slice(closing + enclosure.length, end);
-    const last = /^ *$/.test(rest) ? closing : line.endsWith(enclosure, end) ? end - enclosure.length : end;
+    let last = closing;
+    // Text after the closing enclosure stays in the cell, unless it is blank.
+    if (!/^ *$/.test(rest)) last = line.endsWith(enclosure, end) ? end - enclosure.length : end;
     const text = line.slice(start + enclosure.length, last);
     if (!this.escape || !text.includes(this.escape)) return text.split(enclosure + enclosure).join(enclosure);
     return text.replace(this.#enclosedMarks, (_, escaped: string | undefined) => escaped ?? enclosure);
@@ -90,33 +94,10 @@ class DelimitedSplitter implements LineSplitter {
   }
 }
 
-function fixedSplitter({ fields, unit, encoding }: InputSettings, edition: Edition): LineSplitter {
-  const bounds = fields.map(({ name, position, length }) => {
-    if (position < 0 || length < 0) throw new Error(`The field "${name}" needs a position and a length.`);
-    return [position, position + length];
-  });
-  const charset = unit === 'Characters' || !encoding || edition === 'old' ? undefined : charsetNamed(encoding);
-  // Every encoding with characters of several bytes has this one.
-  if (!charset || charset.encode('一').length === 1)
-    return { isOpen: false, split: (line) => bounds.map(([start, end]) => line.slice(start, end)) };
-  const { encode, decodeMarked, isUtf8 } = charset;
-  const decode = replacesInvalidBytes() ? charset.decode : decodeMarked;
-  return {
-    isOpen: false,
-    split(line) {
-      // Outside UTF-8 it is not known how many bytes were invalid, and so where the later fields are.
-      const invalidAt = isUtf8 || !hasInvalid(line) ? -1 : line.search(/\p{Cs}/u);
-      const bytes = isUtf8 ? markedBytes(line) : encode(invalidAt < 0 ? line : line.slice(0, invalidAt));
-      return bounds.map(([start, end]) =>
-        invalidAt >= 0 && end > bytes.length ? INVALID : decode(bytes.subarray(start, end)),
-      );
-    },
-  };
-}
+/** An enclosure that is its own escape character is simply a doubled enclosure. */
+export const hasEscape = ({ escape, enclosure }: EscapedDelimiters): boolean => escape !== '' && escape !== enclosure;
 
-export function lineSplitter(settings: InputSettings, edition: Edition): LineSplitter {
-  if (settings.fileType === 'Fixed') return fixedSplitter(settings, edition);
-  const { separator, enclosure, escape } = settings;
-  // An enclosure that escapes itself is a doubled one.
-  return new DelimitedSplitter(separator, enclosure, escape === enclosure ? '' : escape);
+export function delimitedSplitter(delimiters: EscapedDelimiters): LineSplitter {
+  const { separator, enclosure, escape } = delimiters;
+  return new DelimitedSplitter(separator, enclosure, hasEscape(delimiters) ? escape : '');
 }

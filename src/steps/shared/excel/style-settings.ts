@@ -1,7 +1,7 @@
 import { choice, flag, group, integer, labelled, refused, type Setting, type SettingsOf } from '../../../sdk/index.js';
 import type { Look } from '../../../formats/excel/sheet-editor.js';
 
-/** Kettle's names for places in Excel's palette. */
+/** Kettle's names for the colors, with their indexes in Excel's palette. */
 const colors = {
   none: undefined,
   black: 8,
@@ -64,38 +64,38 @@ const rotations = {
 };
 const alignments = { left: 1, right: 3, center: 2, fill: 4, general: 0, justify: 5 };
 
-const named = <Word extends string>(tag: string, label: string, table: Record<Word, unknown>): Setting<Word> =>
+const choiceOfKeys = <Word extends string>(tag: string, label: string, table: Record<Word, unknown>): Setting<Word> =>
   choice(tag, Object.keys(table) as Word[], { label, inject: tag.toUpperCase() });
 
 type Color = keyof typeof colors;
-type Basics = {
+type FontSettings = {
   font: Setting<keyof typeof fonts>;
   points: Setting<number>;
   color: Setting<Color>;
   fill: Setting<Color>;
 };
 
-function basics(part: 'Header' | 'Row'): Basics {
+function fontSettings(part: 'Header' | 'Row'): FontSettings {
   const prefix = part.toLowerCase();
   return {
-    font: named(`${prefix}_font_name`, `${part} font name`, fonts),
+    font: choiceOfKeys(`${prefix}_font_name`, `${part} font name`, fonts),
     points: integer(`${prefix}_font_size`, {
       label: `${part} font size`,
       default: 10,
       inject: `${part.toUpperCase()}_FONT_SIZE`,
     }),
-    color: named(`${prefix}_font_color`, `${part} font color`, colors),
-    fill: named(`${prefix}_background_color`, `${part} background color`, colors),
+    color: choiceOfKeys(`${prefix}_font_color`, `${part} font color`, colors),
+    fill: choiceOfKeys(`${prefix}_background_color`, `${part} background color`, colors),
   };
 }
 
 const headerSettings = {
-  ...basics('Header'),
+  ...fontSettings('Header'),
   isBold: flag('header_font_bold', { label: 'Header font bold', inject: 'HEADER_FONT_BOLD' }),
   isItalic: flag('header_font_italic', { label: 'Header font italic', inject: 'HEADER_FONT_ITALIC' }),
-  underline: named('header_font_underline', 'Header font underline', underlines),
-  rotation: named('header_font_orientation', 'Header font orientation', rotations),
-  alignment: named('header_alignment', 'Header alignment', alignments),
+  underline: choiceOfKeys('header_font_underline', 'Header font underline', underlines),
+  rotation: choiceOfKeys('header_font_orientation', 'Header font orientation', rotations),
+  alignment: choiceOfKeys('header_alignment', 'Header alignment', alignments),
   height: integer('header_row_height', {
     label: 'Header height',
     inject: 'HEADER_ROW_HEIGHT',
@@ -106,10 +106,15 @@ const headerSettings = {
 
 export const lookSettings = {
   headerLook: group('custom', headerSettings, { label: 'Header font' }),
-  rowLook: group('custom', basics('Row'), { label: 'Row font' }),
+  rowLook: group('custom', fontSettings('Row'), { label: 'Row font' }),
 };
 
-export const rowLookOf = ({ font, points, color, fill }: SettingsOf<Basics>): Look & Required<Pick<Look, 'font'>> => ({
+export const rowLookOf = ({
+  font,
+  points,
+  color,
+  fill,
+}: SettingsOf<FontSettings>): Look & Required<Pick<Look, 'font'>> => ({
   font: { name: fonts[font], points, color: colors[color] },
   fill: colors[fill],
 });

@@ -1,11 +1,11 @@
-import { Literal } from '../../../values/byte-writer.js';
-import type { Field } from '../../../values/field.js';
-import { formatter, valueWriter, type ValueWriter } from '../../../values/format.js';
-import type { Cell } from '../../../values/line-writer.js';
+import { Literal } from '../values/byte-writer.js';
+import type { Field } from '../values/field.js';
+import { formatter, valueWriter, type ValueWriter } from '../values/format.js';
+import type { Cell } from '../values/line-writer.js';
 
 type Escape = (text: string) => string;
 
-/** Writes a value's text, escaped. It is written first, since a look at its bytes nearly always shows that this will do. */
+/** Writes a value's text, escaped. Few texts need escapes, so it writes the text first and then checks its bytes. */
 function escapingWriter(field: Field, escape: Escape): ValueWriter {
   if (field.padded || field.type === 'Binary' || (field.type === 'String' && field.trim !== 'none')) {
     const format = formatter(field);
@@ -14,7 +14,7 @@ function escapingWriter(field: Field, escape: Escape): ValueWriter {
   const isSafe = Uint8Array.from({ length: 256 }, (_, code) =>
     Number(code >= 32 && code < 127 && escape(String.fromCharCode(code)).length === 1),
   );
-  // As in `formatter`, a bad mask is only an error if a value meets it.
+  // As in `formatter`, a bad mask is an error only when a value is written with it.
   let write: ValueWriter | undefined;
   return (value, out) => {
     const start = out.length;
@@ -34,13 +34,14 @@ function escapingWriter(field: Field, escape: Escape): ValueWriter {
 export interface Markup {
   before: string;
   after: string;
-  /** Stands for all of it. */
+  /** What a null is written as, in place of the value and both its markups. */
   ifNull: string;
 }
 
 /** A cell whose value has markup around it. */
-export function markedCell(index: number, write: ValueWriter, { before, after, ifNull }: Markup): Cell {
-  const [start, end] = [new Literal(before), new Literal(after)];
+export function markupCell(index: number, write: ValueWriter, { before, after, ifNull }: Markup): Cell {
+  const start = new Literal(before);
+  const end = new Literal(after);
   return {
     index,
     nullBytes: Buffer.from(ifNull),
@@ -52,9 +53,9 @@ export function markedCell(index: number, write: ValueWriter, { before, after, i
   };
 }
 
-/** The same for a field's text. A padded null is blanks. */
+/** A `markupCell` for the escaped text of a field. If the field is padded, a null is written as blanks. */
 export function textCell(index: number, field: Field, escape: Escape, markup: Markup): Cell {
   const blanks = formatter(field)(null);
   const ifNull = blanks === null ? markup.ifNull : markup.before + blanks + markup.after;
-  return markedCell(index, escapingWriter(field, escape), { ...markup, ifNull });
+  return markupCell(index, escapingWriter(field, escape), { ...markup, ifNull });
 }

@@ -1,8 +1,8 @@
-import { constants } from 'node:fs';
-import type { Step } from '../../../sdk/index.js';
-import { isAccessible, isHidden, type InputFile } from '../../../io/input-file.js';
-import { field, type Field } from '../../../values/field.js';
-import type { Row } from '../../../values/value.js';
+import type { Step } from '../../sdk/index.js';
+import type { FileSystem } from '../../io/file-system/file-system.js';
+import { isHidden, type InputFile } from '../../io/file-system/input-file.js';
+import { field, type Field } from '../../values/field.js';
+import type { Row } from '../../values/value.js';
 
 export const nameFields = (...names: string[]): Field[] => names.map((name) => field(name, 'String', { length: 500 }));
 
@@ -11,16 +11,16 @@ export const stateFields = (): Field[] => [
   field('lastmodifiedtime', 'Date'),
 ];
 
-export const stateValues = (file: InputFile): Row => [
+export const stateValues = async (files: FileSystem, file: InputFile): Promise<Row> => [
   isHidden(file),
-  isAccessible(file),
-  !file.archive && isAccessible(file, constants.W_OK),
+  await files.canRead(file),
+  await files.canWrite(file),
   file.modified,
 ];
 
 export const LIMIT_DIFFERENCE = 'A limit of n gives n rows, where Kettle gives one fewer.';
 
-/** Puts out the rows, numbered if that is asked, up to the limit. */
+/** Puts out rows up to the limit, with a row number if the settings ask for one. */
 export async function sendListing(
   step: Step,
   { limit, rowNumberField }: { limit: number; rowNumberField: string | undefined },

@@ -1,7 +1,30 @@
-import type { Counters } from '../../../sdk/index.js';
-import { foldCase } from '../../../values/text.js';
-import { filtersOf, type Edition, type InputSettings, type LineFilter } from './input-settings.js';
-import type { Line } from './text-lines.js';
+import { foldCase } from '../../values/text.js';
+import type { Line } from './lines.js';
+
+export interface LineFilter {
+  text: string;
+  /** Where in a line the text must start. If it is negative, the text may be anywhere. */
+  position: number;
+  /** Whether a line that is filtered out also ends the file. */
+  endsFile: boolean;
+  /** Whether the lines that match are kept, not left out. */
+  isPositive: boolean;
+}
+
+export interface LineOptions {
+  hasHeader: boolean;
+  headerLines: number;
+  /** Undefined if there is no footer. */
+  footerLines: number | undefined;
+  /** The number of further lines over which each record is wrapped. */
+  wraps: number | undefined;
+  /** The number of records on a page, if the file is a printout. */
+  pageLines: number | undefined;
+  /** The number of lines above the first page of a printout. */
+  documentHeaderLines: number;
+  skipsEmptyLines: boolean;
+  filters: readonly LineFilter[];
+}
 
 function matches({ text, position }: LineFilter, line: string): boolean {
   if (!text) return false;
@@ -13,8 +36,7 @@ export class LineSelector {
   /** The last line of the header. */
   header: Line | undefined;
   /** Set once a filter has ended the file. */
-  isOver = false;
-  readonly #filters: LineFilter[];
+  hasEnded = false;
   readonly #needsMatch: boolean;
   readonly #possibleFooter: Line[] = [];
   #documentHeaderLeft = 0;
@@ -27,26 +49,25 @@ export class LineSelector {
   #place = 0;
 
   constructor(
-    private readonly settings: InputSettings,
-    edition: Edition,
-    private readonly counters: Counters,
+    private readonly options: LineOptions,
+    /** It counts here the lines that Kettle counts as input. */
+    private readonly counters: { input: number },
   ) {
-    const { hasHeader, headerLines, pageLines, documentHeaderLines } = settings;
-    this.#filters = filtersOf(settings);
-    this.#needsMatch = this.#filters.some(({ isPositive }) => isPositive);
-    // Where a count is 0, Kettle still skips a line.
-    if (pageLines !== undefined) this.#documentHeaderLeft = Math.max(documentHeaderLines, Number(edition === 'new'));
+    const { hasHeader, headerLines, pageLines, documentHeaderLines, filters } = options;
+    this.#needsMatch = filters.some(({ isPositive }) => isPositive);
+    if (pageLines !== undefined) this.#documentHeaderLeft = documentHeaderLines;
+    // Kettle skips a line even if the header has 0 lines.
     this.#headerLeft = hasHeader ? Math.max(1, headerLines) : 0;
     this.#unfilteredLeft = hasHeader ? headerLines : 0;
   }
 
-  /** Gives the record that this line completes, if any. */
+  /** Takes the next line, and returns the record that it completes, if any. */
   take(line: Line): Line | undefined {
     this.#place += line.breaks ?? 0;
     if (this.#documentHeaderLeft-- > 0) return undefined;
     const isFiltered = this.#unfilteredLeft-- <= 0;
-    if ((this.settings.skipsEmptyLines && !line.text) || (isFiltered && !this.#passes(line.text))) return undefined;
-    // Kettle counts from 0, and leaves out the lines that were passed over so far.
+    if ((this.options.skipsEmptyLines && !line.text) || (isFiltered && !this.#passes(line.text))) return undefined;
+    // Kettle counts from 0, and leaves out the lines that have been skipped.
     line.place = this.#place++;
     if (this.#wrapped || (!this.#headerLeft && this.#pageFooterLeft <= 0)) return this.#beforeFooter(line);
     this.counters.input++;
@@ -56,7 +77,7 @@ export class LineSelector {
     return undefined;
   }
 
-  /** Gives a wrapped record that the end of the file cut short. */
+  /** Call this at the end of the file. It returns a wrapped record that is incomplete, if there is one. */
   end(): Line | undefined {
     if (this.#possibleFooter.length) this.counters.input++;
     return this.#wrapped;
@@ -64,25 +85,25 @@ export class LineSelector {
 
   #passes(line: string): boolean {
     let isWanted = !this.#needsMatch;
-    for (const filter of this.#filters) {
+    for (const filter of this.options.filters) {
       if (!matches(filter, line)) continue;
       isWanted = filter.isPositive;
       if (isWanted) continue;
-      this.isOver = filter.endsFile;
+      this.hasEnded = filter.endsFile;
       break;
     }
     return isWanted;
   }
 
   #beforeFooter(line: Line): Line | undefined {
-    const { footerLines = 0, pageLines } = this.settings;
+    const { footerLines = 0, pageLines } = this.options;
     if (footerLines <= 0 || pageLines !== undefined) return this.#unwrapped(line);
     const held = this.#possibleFooter;
     return held.push(line) > footerLines ? this.#unwrapped(held.shift() as Line) : undefined;
   }
 
   #unwrapped(line: Line): Line | undefined {
-    const { wraps = 0, pageLines, footerLines, headerLines } = this.settings;
+    const { wraps = 0, pageLines, footerLines, headerLines } = this.options;
     const record = this.#wrapped ?? line;
     if (record === line) {
       this.counters.input++;

@@ -1,22 +1,20 @@
-import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { CellObject } from '@e965/xlsx';
-import type { StepCopy } from '../../../runtime/step-copy.js';
-import { fileChunks } from '../../../io/pieces.js';
-import { readWhole, requireFile, type InputFile } from '../../../io/input-file.js';
-import { clearAway, newTemporaryFolder } from '../../../io/leftovers.js';
-import { messageOf, UnsupportedError } from '../../../values/errors.js';
-import { encodingOf, refuseLfsPointer } from '../../../io/text-file.js';
-import { charsetNamed } from '../../../values/charset.js';
-import { SECOND } from '../../../values/time-units.js';
-import { dateCell, isDateFormat, poiCell, type Cell, type WorkbookReader } from '../../../formats/excel/cells.js';
-import { odsReader } from '../../../formats/excel/ods-reader.js';
-import { partsOf } from '../../../formats/excel/xlsx-package.js';
-import { xlsxReader } from '../../../formats/excel/xlsx-reader.js';
+import { readWhole, requireFile, type InputFile } from '../../io/file-system/input-file.js';
+import { localFileChunks, newTemporaryFolder, readLocalFile, writeLocalFile } from '../../io/local-files.js';
+import { cleanUpNow } from '../../io/process/clean-up.js';
+import { encodingOf, refuseLfsPointer } from '../../io/text/text-file.js';
+import { charsetNamed } from '../../values/charset.js';
+import { messageOf, UnsupportedError } from '../../values/errors.js';
+import { SECOND } from '../../values/time-units.js';
+import { dateCell, isDateFormat, poiCell, type Cell, type WorkbookReader } from './cells.js';
+import { odsReader } from './ods-reader.js';
+import { partsOf } from './xlsx-package.js';
+import { xlsxReader } from './xlsx-reader.js';
 
-/** Web applications export all of these under the name .xls, since Excel opens them. */
+/** Web applications export HTML, XML and CSV under the name .xls, because Excel opens them. This says which it is. */
 function adviceFor(start: Buffer): string {
   const text = charsetNamed(encodingOf(start, 'ISO-8859-1')[0]).decode(start.subarray(0, 2048));
   const resave = 'Open it in Excel or LibreOffice, and save it as .xlsx.';
@@ -27,9 +25,9 @@ function adviceFor(start: Buffer): string {
     : '';
 }
 
-/** What a file's first bytes say that it is. An .xls file and an encrypted .xlsx file are both compound files. */
+/** Detects the container from a file's first bytes. An .xls file and an encrypted .xlsx file are both compound files. */
 export function containerOf(file: string): 'zip' | 'compound' {
-  const [first = Buffer.alloc(0)] = fileChunks(file);
+  const [first = Buffer.alloc(0)] = localFileChunks(file);
   refuseLfsPointer(first);
   if (!first.length) throw new Error('The file is empty.');
   const container = ({ '504b0304': 'zip', d0cf11e0: 'compound' } as const)[first.toString('hex', 0, 4)];
@@ -42,7 +40,7 @@ function jxlCell(serial: number, is1904: boolean): Cell {
   return { wall: Math.round(dateCell(serial, is1904).wall / SECOND) * SECOND };
 }
 
-/** The library reads the binary kinds, .xls and .xlsb, whole. */
+/** Reads the binary formats, .xls and .xlsb. The library loads them whole. */
 async function binaryReader(bytes: Buffer, isJxl: boolean): Promise<WorkbookReader> {
   const { read, set_cptable: useCodePages } = await import('@e965/xlsx');
   useCodePages(await import('@e965/xlsx/dist/cpexcel'));
@@ -66,23 +64,27 @@ async function binaryReader(bytes: Buffer, isJxl: boolean): Promise<WorkbookRead
   };
 }
 
-/** A zip file is read by seeking, which a file in an archive does not allow. */
-async function onDisk(file: InputFile, step: StepCopy): Promise<string> {
-  requireFile(file);
-  if (!file.archive) return file.path;
-  const folder = newTemporaryFolder('samovar-');
-  step.onClose(() => clearAway(folder));
-  writeFileSync(path.join(folder, 'workbook'), await readWhole(file));
-  return path.join(folder, 'workbook');
-}
-
 export interface ReadingOptions {
-  /** Kettle's engine, on which the reading of a date cell depends. */
+  /** The engine that Kettle would use, which decides how a date cell is read. */
   engine: string;
   password: string;
+  /** Gets a function to call when the workbook is no longer needed. */
+  onClose: (cleanUp: () => void) => void;
 }
 
-/** Words what the library or the decryption throws. */
+/** A zip file is read by seeking, so a file that is not local is copied to a temporary folder. */
+async function localCopyOf(file: InputFile, onClose: ReadingOptions['onClose']): Promise<string> {
+  requireFile(file);
+  if (file.localPath) return file.localPath;
+
+  const folder = newTemporaryFolder('samovar-');
+  onClose(() => cleanUpNow(folder));
+  const copy = path.join(folder, 'workbook');
+  writeLocalFile(copy, await readWhole(file));
+  return copy;
+}
+
+/** Turns an error of the library or of the decryption into a message for users. */
 async function orDamaged<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
@@ -99,25 +101,26 @@ async function zipReader(source: string | Buffer): Promise<WorkbookReader> {
   if (!parts.has('xl/workbook.bin')) return xlsxReader(parts);
   // The library has no limit on what a zip file expands to.
   for (const chunks of parts.values()) await finished(Readable.from(chunks()).resume());
-  return orDamaged(() => binaryReader(typeof source === 'string' ? readFileSync(source) : source, false));
+  return orDamaged(() => binaryReader(typeof source === 'string' ? readLocalFile(source) : source, false));
 }
 
 export async function openWorkbook(
   file: InputFile,
-  step: StepCopy,
-  { engine, password }: ReadingOptions,
+  { engine, password, onClose }: ReadingOptions,
 ): Promise<WorkbookReader> {
-  const local = await onDisk(file, step);
+  const local = await localCopyOf(file, onClose);
   if (containerOf(local) === 'zip') return zipReader(local);
   const isJxl = engine === 'JXL';
+
   const book = await orDamaged(() =>
-    binaryReader(readFileSync(local), isJxl).catch((error: unknown) => {
+    binaryReader(readLocalFile(local), isJxl).catch((error: unknown) => {
       if (!messageOf(error).includes('password-protected')) throw error;
     }),
   );
   if (book) return book;
-  const { decryptWorkbook } = await import('../../../formats/excel/decryption.js');
-  const plain = await orDamaged(() => Promise.resolve(decryptWorkbook(readFileSync(local), password)));
+
+  const { decryptWorkbook } = await import('./decryption.js');
+  const plain = await orDamaged(() => Promise.resolve(decryptWorkbook(readLocalFile(local), password)));
   if (!plain) throw new Error(`It is encrypted, and the step ${password ? 'has the wrong' : 'has no'} password.`);
   return plain.toString('latin1', 0, 2) === 'PK' ? zipReader(plain) : orDamaged(() => binaryReader(plain, isJxl));
 }

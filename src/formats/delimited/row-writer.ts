@@ -1,0 +1,184 @@
+import { ByteWriter } from '../../values/byte-writer.js';
+import { charsetNamed } from '../../values/charset.js';
+import { converter } from '../../values/convert.js';
+import { materialized, type Field } from '../../values/field.js';
+import { formatter, valueWriter, type ValueWriter } from '../../values/format.js';
+import { nativeFormatter } from '../../values/java-text.js';
+import type { Layout } from '../../values/layout.js';
+import { lineWriter, type Cell } from '../../values/line-writer.js';
+import { localeNamed } from '../../values/locale.js';
+import { platform } from '../../values/platform.js';
+import { escapeRegExp, fitted, trim } from '../../values/text.js';
+import { isDateType, isNumericType, type Row, type Value } from '../../values/value.js';
+import type { Delimiters } from './record-scanner.js';
+
+const LINE_ENDS = { UNIX: '\n', DOS: '\r\n', CR: '\r', None: '' };
+
+/** A field to write, and its format. */
+interface WrittenColumn extends Pick<
+  Field,
+  'name' | 'mask' | 'length' | 'precision' | 'decimal' | 'grouping' | 'currency' | 'trim'
+> {
+  nullText: string;
+}
+
+export interface WriterOptions extends Delimiters {
+  /** If there are none, all fields are written in their own formats. */
+  columns: readonly WrittenColumn[];
+  lineEnd: keyof typeof LINE_ENDS;
+  /** The file's encoding. The writer itself always makes UTF-8. */
+  encoding: string;
+  alwaysEncloses: boolean;
+  /** Does not enclose a string just because it holds a separator, an enclosure or a line break. */
+  disablesEnclosureFix: boolean;
+  pads: boolean;
+  ignoresMasks: boolean;
+}
+
+/** The length that Kettle gives to text without a limit. */
+const UNLIMITED = 9_999_999;
+
+const widthOf = ({ length }: Field): number => (length > 0 && length < UNLIMITED ? length : 0);
+
+/** The field with the format of its column. */
+function listedField(field: Field, column: WrittenColumn, encoding: string): Field {
+  const { length, precision, decimal, grouping, currency } = column;
+  const mask = column.mask || field.mask;
+  return { ...field, mask, length, precision, decimal, grouping, currency, trim: column.trim, encoding, padded: true };
+}
+
+/** Whether Kettle writes a lazy field's text unchanged. It does so if it considers the two formats to be the same. */
+function keepsLazyText(field: Field, source: Field): boolean {
+  if (field.trim !== 'none' || field.encoding !== source.encoding || field.type === 'Integer') return false;
+  if (isDateType(field.type)) return field.mask === source.mask;
+  if (!isNumericType(field.type)) return source.trim === 'none';
+  const decimalOf = ({ decimal }: Field): string => decimal || localeNamed().decimal;
+  const hasSameMask = field.mask !== '' && field.mask === source.mask;
+  const hasSameSymbols = field.grouping !== '' && field.grouping === source.grouping;
+  return (
+    field.length < 0 && field.precision < 0 && hasSameMask && hasSameSymbols && decimalOf(field) === decimalOf(source)
+  );
+}
+
+/** Writes values as Java's toString does, for a fast data dump. */
+function javaWriter(field: Field): ValueWriter {
+  if (field.type === 'Binary') return valueWriter(field);
+  const format = nativeFormatter(field);
+  const prefix = field.type === 'Internet Address' ? '/' : '';
+  return (value, out) => out.text(prefix + format(value));
+}
+
+/** Compiles the test for text that would not read back as one field unless it is enclosed. */
+function enclosureTest({ separator, enclosure }: WriterOptions): (text: string) => boolean {
+  const literals = [separator, enclosure].filter(Boolean).map(escapeRegExp);
+  const pattern = new RegExp([...literals, '[\\r\\n]'].join('|'));
+  return (text) => pattern.test(text);
+}
+
+const writeAsItIs = (text: string, out: ByteWriter): void => out.text(text);
+
+function textWriter(options: WriterOptions, isForced: boolean): (text: string, out: ByteWriter) => void {
+  const { enclosure, disablesEnclosureFix } = options;
+  if (!enclosure || (disablesEnclosureFix && !isForced)) return writeAsItIs;
+  const needsEnclosure = enclosureTest(options);
+  const doubled = (): string => enclosure + enclosure;
+  return (text, out) => {
+    const encloses = text !== '' && (isForced || needsEnclosure(text));
+    if (!encloses) return out.text(text);
+    out.text(enclosure);
+    out.text(text.includes(enclosure) ? text.replaceAll(enclosure, doubled) : text);
+    out.text(enclosure);
+  };
+}
+
+function stringCell(field: Field, nullText: string, options: WriterOptions): Omit<Cell, 'index'> {
+  const write = textWriter(options, options.alwaysEncloses && !options.pads);
+  const width = options.ignoresMasks ? 0 : widthOf(field);
+  const sourceSides = options.ignoresMasks ? 'none' : (field.lazy?.trim ?? 'none');
+  const sides = options.ignoresMasks ? 'none' : field.trim;
+
+  const out = new ByteWriter(16);
+  write(nullText || (field.padded || options.pads ? ' '.repeat(width) : ''), out);
+  const nullBytes = out.take();
+  const emptyIsNullText = nullText !== '' && platform.emptyIsNull;
+  if (!width && !emptyIsNullText && sides === 'none' && sourceSides === 'none')
+    return { nullBytes, write: write as ValueWriter };
+  return {
+    nullBytes,
+    write(value, line) {
+      const source = trim(value as string, sourceSides);
+      if (source === '' && emptyIsNullText) return line.append(nullBytes);
+      const text = trim(source, sides);
+      write(width ? fitted(text, width) : text, line);
+    },
+  };
+}
+
+/** A mask may be left over from another type, so a bad one is an error only when a value is written with it. */
+function maskedWriter(field: Field, options: WriterOptions): ValueWriter {
+  const charset = charsetNamed(options.encoding);
+  // The line is transcoded as a whole, which turns these bytes back into themselves.
+  if (field.type === 'Binary' && !charset.isUtf8) return (value, out) => out.text(charset.decode(value as Uint8Array));
+  if (options.ignoresMasks) return javaWriter(field);
+  try {
+    return valueWriter(field);
+  } catch (error) {
+    return () => {
+      throw error;
+    };
+  }
+}
+
+/** The blanks that keep later columns in place. Without a mask, a number is wider than its length. */
+function nullPadding(field: Field): string {
+  const isImplied = widthOf(field) > 0 && !field.mask && (field.type === 'Integer' || field.type === 'Number');
+  return ' '.repeat(
+    isImplied ? (formatter({ ...materialized(field), padded: false })(0)?.length ?? 0) : widthOf(field),
+  );
+}
+
+function valueCell(field: Field, nullText: string, options: WriterOptions): Omit<Cell, 'index'> {
+  const nullBytes = Buffer.from(nullText || (options.pads && !options.ignoresMasks ? nullPadding(field) : ''));
+  const { lazy } = field;
+  if (!lazy) return { nullBytes, write: maskedWriter(field, options) };
+  if (options.ignoresMasks || keepsLazyText(field, lazy)) return { nullBytes, write: writeAsItIs as ValueWriter };
+  const convert = converter(lazy, materialized(field));
+  const write = maskedWriter(materialized(field), options);
+  return {
+    nullBytes,
+    write(text, out) {
+      const value: Value = convert(text);
+      if (value === null) out.append(nullBytes);
+      else write(value, out);
+    },
+  };
+}
+
+/** How each column of the file is written. */
+function cellsOf(options: WriterOptions, input: Layout): Cell[] {
+  const cell = (index: number, field: Field, nullText = ''): Cell => ({
+    index,
+    ...(field.type === 'String' ? stringCell : valueCell)(field, nullText, options),
+  });
+  if (!options.columns.length) return input.fields.map((field, index) => cell(index, field));
+  return options.columns.map((column) => {
+    const { index, field } = input.find(column.name);
+    return cell(index, listedField(field, column, options.encoding || charsetNamed('').name), column.nullText);
+  });
+}
+
+/** Compiles the writing of a row as one line of delimited or fixed-width text. */
+export const rowWriter = (options: WriterOptions, input: Layout): ((row: Row, out: ByteWriter) => void) =>
+  lineWriter(cellsOf(options, input), options.separator, LINE_ENDS[options.lineEnd]);
+
+/** The header, which is also the footer. Forced enclosures apply only to the names of String fields. */
+export function headerLine(options: WriterOptions, input: Layout): Uint8Array {
+  const out = new ByteWriter(256);
+  const names = options.columns.length ? options.columns.map(({ name }) => name) : input.names;
+  for (const [i, name] of names.entries()) {
+    if (i > 0) out.text(options.separator);
+    textWriter(options, options.alwaysEncloses && input.find(name).field.type === 'String')(name, out);
+  }
+  out.text(LINE_ENDS[options.lineEnd]);
+  return out.take();
+}
