@@ -104,7 +104,7 @@ export default defineStep({
   keepsLazy: true,
   verify({ lookupStep, lookupName, name, matchName }) {
     if (!lookupStep || !lookupName || !name || !matchName)
-      throw new Error('It needs a look-up step, a field of each stream and a field for the match.');
+      throw new Error('It needs a lookup step, a field of each stream and a field for the match.');
   },
   pureUpTo: 'create',
   layout({ settings, input, info }) {

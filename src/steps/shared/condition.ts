@@ -174,8 +174,8 @@ function rightOperand({ constant, right, left }: Condition, layout: Layout): Ope
     grouping: ',',
     trim: type === 'String' ? 'none' : 'both',
   });
-  const value =
-    text === null ? null : parser(type === 'Date' ? { ...notation, mask: COMPATIBLE_DATE } : notation)(text);
+  const written = type === 'Date' ? { ...notation, mask: COMPATIBLE_DATE } : notation;
+  const value = text === null ? null : parser(written)(text);
   return {
     field: field(left, type, { mask, length, precision }),
     read: () => value,
