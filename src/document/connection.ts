@@ -14,9 +14,9 @@ export interface ConnectionDefinition {
   password: string;
   /** By code, such as `EXTRA_OPTION_MYSQL.useSSL` or `QUOTE_ALL_FIELDS`. */
   attributes: Record<string, string>;
-  /** A JDBC or ordinary URL that stands in place of `type`, `host`, `port` and `database`; '' if there is none. */
+  /** A JDBC or ordinary URL that replaces `type`, `host`, `port` and `database`; '' if there is none. */
   url: string;
-  /** The server is to refuse any write. */
+  /** The server must refuse any write. */
   isReadOnly?: boolean;
 }
 

@@ -49,7 +49,7 @@ export function fileDefinitionOf(file: string, root: XmlDocument, info: XmlNode)
   };
 }
 
-/** The variables that a step or entry sets or passes on, going by the tags that all such types use, and by scripts' calls. */
+/** The variables that a step or entry sets or passes on, as far as the usual tags and the calls in its scripts show. */
 export function variablesSetBy(xml: XmlNode): string[] {
   const declared = [
     'fields/field/variable_name',

@@ -1,7 +1,7 @@
 import type { VariableSource } from './settings/setting.js';
 import { find, flagAt, textAt, type XmlNode } from './xml.js';
 
-/** Each kind's element, and the start of the variables that stand in for its empty settings. */
+/** Each kind's element, and the prefix of the variables that are used for its empty settings. */
 const kinds = {
   transformation: ['log/trans-log-table', 'KETTLE_TRANS_LOG'],
   step: ['log/step-log-table', 'KETTLE_STEP_LOG'],
@@ -29,18 +29,19 @@ export interface LogTable {
 export function logTablesOf(root: XmlNode, info: XmlNode): LogTable[] {
   const isJob = root === info;
   const blank = { ...info, text: '', children: [] };
+  const oldElements: Partial<Record<LogTableKind, XmlNode>> = { job: root, transformation: find(info, 'log') };
   const read = (kind: LogTableKind): LogTable => {
     const own = find(info, kind === 'channel' && !isJob ? `log/${kinds[kind][0]}` : kinds[kind][0]);
-    const old = own ? undefined : kind === 'job' ? root : kind === 'transformation' ? find(info, 'log') : undefined;
+    const old = own ? undefined : oldElements[kind];
     const xml = own ?? old ?? blank;
     const tags = xml === root ? ['logconnection', 'logschema', 'logtable'] : ['connection', 'schema', 'table'];
     const [connection, schema, table] = tags.map((tag) => textAt(xml, tag));
     return { kind, connection, schema, table, xml, isOld: old !== undefined };
   };
   if (isJob) return [read('job'), read('entry'), read('channel')];
-  // Kettle has nothing for a performance table unless it is told to watch the steps.
-  const watched = flagAt(info, 'capture_step_performance') ? [read('performance')] : [];
-  return [read('transformation'), read('step'), read('channel'), read('metrics'), ...watched];
+  // Kettle writes the performance table only if step performance monitoring is on.
+  const performance = flagAt(info, 'capture_step_performance') ? [read('performance')] : [];
+  return [read('transformation'), read('step'), read('channel'), read('metrics'), ...performance];
 }
 
 /** The tables that are on, with their variables replaced. An unset or empty variable turns a table off. */

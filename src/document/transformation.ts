@@ -28,7 +28,7 @@ export interface PartitionSchema {
 }
 
 export interface StepNode extends NodeDefinition {
-  /** Deals rows in turn to its targets; otherwise each gets a copy. */
+  /** Whether it sends each row to the next target in turn. Otherwise every target gets a copy. */
   distributes: boolean;
   customDistribution: string;
   /** A number, or variables that give one. */
@@ -141,7 +141,7 @@ function errorHandlingOf(node: XmlNode): ErrorHandling {
   };
 }
 
-/** The step with a name: spelt exactly, or failing that in another case. */
+/** The step with a name: spelt exactly, or else in another case. */
 export function stepNamed({ steps }: TransformationDefinition, name: string): StepNode | undefined {
   return (
     steps.find((step) => step.name === name) ?? steps.find((step) => step.name.toLowerCase() === name.toLowerCase())
@@ -155,7 +155,7 @@ export interface Graph {
 
 const graphs = new WeakMap<TransformationDefinition, Graph>();
 
-/** The steps that run and the hops between them, in the order of the hops. A drawn step on no hop at all runs too. */
+/** The steps that run and the hops between them, in the order of the hops. A drawn step without any hop runs too. */
 export function activeGraph(definition: TransformationDefinition): Graph {
   if (!graphs.has(definition)) graphs.set(definition, graphOf(definition));
   return graphs.get(definition) as Graph;

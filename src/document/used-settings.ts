@@ -10,7 +10,7 @@ export interface Reading {
   siblings?: object;
 }
 
-/** A setting and all that are inside it. */
+/** A setting and all the settings inside it. */
 export const settingsIn = (setting: Setting<unknown>): Setting<unknown>[] => [
   setting,
   ...Object.values(setting.parts ?? {}).flatMap(settingsIn),

@@ -19,7 +19,7 @@ export const connectionsNamedIn = ({ xml }: { xml: XmlNode }): string[] => named
 export const hasName = (names: Iterable<string>, name: string): boolean =>
   [...names].some((each) => each.toLowerCase() === name.toLowerCase());
 
-/** URLs by connection name, each layer over those before it. */
+/** URLs by connection name, where each layer overrides those before it. */
 export function mergeConnections(...layers: (Record<string, string> | undefined)[]): Record<string, string> {
   const merged = new Map<string, [string, string]>();
   for (const layer of layers) {

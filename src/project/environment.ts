@@ -68,14 +68,14 @@ export function builtInProperties(): Record<string, string> {
   };
 }
 
-/** What a JVM's system properties would be: its own, then kettle.properties, then `defines`, each over the last. */
+/** What a JVM's system properties would be: its own, then kettle.properties, then `defines`, each overriding the one before. */
 export function systemProperties(defines: Record<string, string>): Record<string, string> {
   const file = settingsFile(
     'kettle.properties',
     folderOfSettings((name) => defines[name]),
   );
   const stored = file ? readProperties(file) : {};
-  // A value that takes in a secret exposes it, so the secrets must be known by then.
+  // A value that refers to a secret exposes it, so the secrets must be registered before any value is expanded.
   sealing(() => keepSecretsIn(Object.entries(stored)));
   const references = new Variables(Object.entries(stored));
   try {

@@ -1,8 +1,8 @@
 import type { XmlNode } from '../document/xml.js';
 
 /**
- * The names that any reader of a log can see in the files: of steps, connections, users, tables, files and so on. To hide
- * one because a password equals it would give that password away.
+ * The names that any reader of a log can see in the files: those of steps, connections, users, tables, files and so on.
+ * Masking one of them because a password equals it would reveal that password.
  */
 const sources = new Map<string, () => readonly string[]>();
 
@@ -27,8 +27,8 @@ export const publicNamesWith = (word: string): string[] =>
 const BEFORE_NAME =
   /(?:\b(?:connection|user|role|database|schema|table|relation|column|field|step|entry|transformation|job|file|host|variable|parameter|named?|at|ENOTFOUND|EAI_AGAIN) ["'`[]?|:\/\/|@'?)$/i;
 
-/** Whether the word at `start` is part of a longer one of `names`, or is one of them and stands where a name does. */
-export function standsAsName(text: string, start: number, word: string, names: readonly string[]): boolean {
+/** Whether the word at `start` is part of a longer one of `names`, or is one of them and is where a name is expected. */
+export function isUsedAsName(text: string, start: number, word: string, names: readonly string[]): boolean {
   return names.some((name) => {
     if (name === word) return BEFORE_NAME.test(text.slice(Math.max(0, start - 20), start));
     const found = text.indexOf(name, start + word.length - name.length);

@@ -1,6 +1,6 @@
 import { platform } from '../values/platform.js';
 import { escapeRegExp } from '../values/text.js';
-import { publicNamesWith, standsAsName } from './public-names.js';
+import { publicNamesWith, isUsedAsName } from './public-names.js';
 
 const PREFIX = 'Encrypted ';
 const LONG_SECRET = 8;
@@ -25,24 +25,24 @@ export function encryptPassword(password: string): string {
   return PREFIX + (BigInt.asIntN(8 * bytes.length, BigInt(`0x${bytes.toString('hex')}`)) ^ seed()).toString(16);
 }
 
-/** A secret as it may turn up in a message: as it is, in a URL, in JSON, and line by line. */
+/** The forms that a secret may have in a message: as it is, in a URL, in JSON, and line by line. */
 function formsOf(secret: string): string[] {
   if (!secret.trim()) return [];
-  const sound = Buffer.from(secret).toString();
+  const wellFormed = Buffer.from(secret).toString();
   const lines = secret.split(/\r?\n/).filter((line) => line.trim().length >= LONG_SECRET);
-  return [secret, encodeURI(sound), encodeURIComponent(sound), JSON.stringify(secret).slice(1, -1), ...lines];
+  return [secret, encodeURI(wellFormed), encodeURIComponent(wellFormed), JSON.stringify(secret).slice(1, -1), ...lines];
 }
 
 const secrets = new Set<string>();
 /**
- * The secrets that nothing can have put into a message so far. Where such a one is also an everyday word or a name, a
- * message has that word for another reason, and a gap in its place would tell the reader the secret.
+ * A secret is "sealed" while nothing can have put it into a message. If a sealed secret is also a common word or a name,
+ * a message contains that word for another reason, and masking it there would tell the reader what the secret is.
  */
 const sealed = new Set<string>();
 let isSealing = false;
 let areAllExposed = false;
 
-/** Has `maskSecrets` hide a text from now on, and returns it. */
+/** Registers a secret, so that `maskSecrets` hides it from now on, and returns it. */
 export function keepSecret(secret: string): string {
   if (secrets.has(secret)) return secret;
   for (const form of formsOf(secret)) {
@@ -59,7 +59,7 @@ export function forgetSecrets(): void {
   areAllExposed = false;
 }
 
-/** Does work that puts no secret into a message, such as reading a connection. The secrets that it keeps are sealed. */
+/** Does work that puts no secret into a message, such as reading a connection. The secrets that it registers are sealed. */
 export function sealing<T>(work: () => T): T {
   const wasSealing = isSealing;
   isSealing = true;
@@ -77,19 +77,19 @@ export function exposeVariable(name: string, value: string): void {
   if (candidates.length && isSecretName(name)) for (const form of candidates.flatMap(formsOf)) sealed.delete(form);
 }
 
-/** For when users' code, a program or another server gets a say, since those can repeat any secret. */
+/** Unseals all secrets. Call it before users' code, a program or another server runs, since those can print any secret. */
 export function exposeSecrets(): void {
   areAllExposed = true;
   sealed.clear();
 }
 
-/** Words that hold "pass" by chance. */
+/** Words that contain "pass" and have nothing to do with passwords. */
 const ORDINARY_WORD =
   /\b(by|(en)?com|sur|tres|over|under)pass\w*|\bpass(able|ages?|ed|engers?|es|ing|ion|ive|ports?| ?through| ?thru)\b/g;
 const SECRET_WORD = /pass|pwd|\b(pw|pswd?)\b|secret|token|credential|(api|access|private|auth|encryption|signing) ?key/;
 
 export function isSecretName(name: string): boolean {
-  // Every run asks this of the whole environment, so most names take this short way.
+  // Every run tests every name in the environment, so most are ruled out by this quick test.
   if (!/pass|ps?w|secret|token|credential|key/i.test(name)) return false;
   const words = name.replace(/(?<=[a-z])(?=[A-Z])|[^A-Za-z]+/g, ' ').toLowerCase();
   return SECRET_WORD.test(words.replace(ORDINARY_WORD, '')) || /passw/i.test(name);
@@ -97,7 +97,7 @@ export function isSecretName(name: string): boolean {
 
 type Named = Iterable<readonly [name: string, value: string | undefined]>;
 
-/** Under a name such as USE_PASSWORD or MAX_TOKENS, these are settings, and hiding them would blot out the log. */
+/** Under a name such as USE_PASSWORD or MAX_TOKENS, these values are settings, and masking them would make the log unreadable. */
 const SWITCH = /^(\d{0,2}|[yn]|yes|no|true|false)$/i;
 
 /** The values whose names say that they are secrets. */
@@ -114,12 +114,12 @@ export function keepSecretsIn(named: Named): void {
   }
 }
 
-/** The working folder's name is no password. */
+/** PWD and OLDPWD are left out: they are folders, not passwords. */
 export const keepSecretsOfEnvironment = (): void =>
   keepSecretsIn(Object.entries(process.env).filter(([name]) => !/^(OLD)?PWD$/.test(name)));
 
-/** What stands before a secret that nobody has told of, and the secret. */
-const telltales = [
+/** Patterns for secrets that were never registered. The first group is the text before the secret. */
+const secretPatterns = [
   /(:\/\/[^\s/:@]*:)(?:[^\s/]+(?=@)|(?!\d*\/|\$\{)[^\s"]{1,200}(?=@))/g,
   /([?&;][\w.-]{0,30}(?:pass(?:w(?:or)?d|code|key|phrase)?|pwd|secret|token|api[_-]?key|signature)=)(?:\{[^}]*}|[^\s&;"]+)/gi,
   /(oracle:\w+:[^\s/@]+\/)[^\s@]+(?=@)/gi,
@@ -128,36 +128,38 @@ const telltales = [
 ];
 
 /** Whether a message may well have this text by chance. */
-const isEveryday = (secret: string): boolean =>
+const mayOccurByChance = (secret: string): boolean =>
   secret.length < LONG_SECRET || /^\p{L}\p{Ll}{0,11}$/u.test(secret) || publicNamesWith(secret).length > 0;
 
 /** A URL's scheme, or a word such as "password" that says what follows it. */
-const standsAsLabel = (word: string, after: string): boolean =>
+const isUsedAsLabel = (word: string, after: string): boolean =>
   after.startsWith('://') || (/^(password|secret|token)$/i.test(word) && /^(=|: | authentication)/.test(after));
 
-/** Where a secret stands in a text, as starts and ends. */
-function placesOf(secret: string, text: string): number[][] {
-  // A short one is hidden only as a whole word, or it would blot out parts of every line.
+/** The start and end of each occurrence of a secret in a text. */
+function spansOf(secret: string, text: string): number[][] {
+  // A short secret is masked only as a whole word. Otherwise parts of every line would be masked.
   const pattern =
     secret.length < LONG_SECRET ? `(?<![\\w./-])${escapeRegExp(secret)}(?![\\w/-]|\\.\\w)` : escapeRegExp(secret);
   const names = publicNamesWith(secret);
   return [...text.matchAll(new RegExp(pattern, 'g'))]
     .map(({ index }) => [index, index + secret.length])
-    .filter(([start]) => !standsAsName(text, start, secret, names))
-    .filter(([, end]) => !standsAsLabel(secret, text.slice(end, end + 20)));
+    .filter(([start]) => !isUsedAsName(text, start, secret, names))
+    .filter(([, end]) => !isUsedAsLabel(secret, text.slice(end, end + 20)));
 }
 
-/** Hides the known secrets, `others`, and what stands where a URL or a header has a secret. */
+/** Hides the known secrets, `others`, and whatever is in the place of a secret in a URL or a header. */
 export function maskSecrets(text: string, others: readonly string[] = []): string {
   const found = others.flatMap(formsOf).filter((secret) => text.includes(secret));
   for (const secret of secrets)
-    if (text.includes(secret) && !(sealed.has(secret) && isEveryday(secret))) found.push(secret);
-  // Both kinds are looked for in the text as it came, since hiding one could keep the other from being found.
-  const spans = found.flatMap((secret) => placesOf(secret, text));
-  for (const pattern of /[@?&;]|Authorization|Encrypted /i.test(text) ? telltales : [])
+    if (text.includes(secret) && !(sealed.has(secret) && mayOccurByChance(secret))) found.push(secret);
+  // Both kinds are searched for in the original text, since masking one could hide the other from the search.
+  const spans = found.flatMap((secret) => spansOf(secret, text));
+  for (const pattern of /[@?&;]|Authorization|Encrypted /i.test(text) ? secretPatterns : [])
     for (const { index, 0: whole, 1: before } of text.matchAll(pattern))
       spans.push([index + before.length, index + whole.length]);
-  let [masked, at] = ['', 0];
+
+  let masked = '';
+  let at = 0;
   for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
     if (start >= at) masked += `${text.slice(at, start)}***`;
     at = Math.max(at, end);

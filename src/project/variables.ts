@@ -2,9 +2,10 @@ import { decryptPassword, exposeVariable, keepSecret, sealing } from './secrets.
 
 const MAX_DEPTH = 50;
 const MAX_CHANGES = 16;
-const [MAX_NESTED_REFERENCES, MAX_NESTED_LENGTH] = [100_000, 64 << 20];
+const MAX_NESTED_REFERENCES = 100_000;
+const MAX_NESTED_LENGTH = 64 << 20;
 
-/** Stops the references in one text from going round in circles, or from multiplying at every level. */
+/** Stops the expansion of a text whose references form a cycle, or multiply at every level. */
 export class ExpansionLimit {
   #references = 0;
   #length = 0;
@@ -16,11 +17,11 @@ export class ExpansionLimit {
   }
 }
 
-/** A set of Kettle variables. As in Kettle, a child starts from a copy and later changes do not cross. */
+/** A set of Kettle variables. As in Kettle, a child starts from a copy and later changes to one do not affect the other. */
 export class Variables {
   /** Shared with copies, and never changed. */
   #base: ReadonlyMap<string, string>;
-  /** What has been set since; undefined hides a variable of the base. */
+  /** The variables that have been set on this copy. Undefined hides a variable of the base. */
   #changes = new Map<string, string | undefined>();
 
   constructor(values: Iterable<readonly [string, string]> = []) {
@@ -43,8 +44,10 @@ export class Variables {
 
   /** Costs the same however many variables there are, since every step of every run takes one. */
   copy(): Variables {
-    if (this.#changes.size > MAX_CHANGES)
-      [this.#base, this.#changes] = [new Map(this.entries()), new Map<string, string>()];
+    if (this.#changes.size > MAX_CHANGES) {
+      this.#base = new Map(this.entries());
+      this.#changes = new Map();
+    }
     const copy = new Variables();
     copy.#base = this.#base;
     this.#changes.forEach((value, name) => copy.#changes.set(name, value));

@@ -30,10 +30,10 @@ export function definitionOf(root: XmlDocument, file: string): Definition {
   throw new FileError({ file, line: root.line }, `This is not a Kettle file: its root element is <${root.name}>.`);
 }
 
-/** Resolves a connection. Its password goes only to the database, which never repeats it, and its names are no secret. */
-function resolveQuietly(stored: ConnectionDefinition, variables: Variables): ConnectionDefinition {
+/** Resolves a connection. Its password is sealed, because the database never repeats it, and its names are noted as public. */
+function resolveWithSecrets(stored: ConnectionDefinition, variables: Variables): ConnectionDefinition {
   const resolve = (): ConnectionDefinition => resolveConnection(stored, variables);
-  // Only a variable with a secret's name is watched for other uses.
+  // Other uses of a variable are tracked only if its name says that it is a secret.
   const connection = referencesIn(stored.password).every(isSecretName) ? sealing(resolve) : resolve();
   const { name, user, host, database, url } = connection;
   notePublicNames(`connection ${name}`, () => {
@@ -55,7 +55,7 @@ export class Workspace {
   readonly repository: FileRepository | undefined;
   /** Throws for a job or transformation that must not be loaded. */
   admit: ((file: string) => void) | undefined;
-  /** Told when a connection is refused because of `hold`, which must end the run. */
+  /** Called when a connection is refused because of `hold`. It must end the run. */
   onRefusal: ((error: Error) => void) | undefined;
   #held: readonly string[] = [];
   readonly #connectionUrls: Map<string, string>;
@@ -86,14 +86,14 @@ export class Workspace {
         name ? `The connection "${name}" is neither in the file nor in shared.xml.` : 'No connection is chosen.',
       );
     }
-    if (this.#held.length) this.#requireMatches(name, owner, variables);
-    const connection = resolveQuietly(definition, variables);
+    if (this.#held.length) this.#requireHeldNamesMatch(name, owner, variables);
+    const connection = resolveWithSecrets(definition, variables);
     const [unset] = this.isRepointed(name) && this.onRefusal ? referencesIn(connection.url) : [];
     if (unset) this.#refuse(`The variable ${unset}, in the URL given for the connection "${name}", is not set.`);
     return connection;
   }
 
-  /** A connection with its variables still in it. As in Kettle, a shared one outranks the file's own of that name. */
+  /** A connection with its variables still in it. As in Kettle, a shared one overrides the file's own of that name. */
   unresolvedConnection(name: string, owner: FileDefinition, variables: Variables): ConnectionDefinition | undefined {
     const matches = (candidate: string): boolean => candidate.toLowerCase() === name.toLowerCase();
     const shared = this.#shared(owner, variables, 'connection').find((node) => matches(textAt(node, 'name')));
@@ -121,14 +121,15 @@ export class Workspace {
     return [...connectionsNamedIn(owner), ...logged, ...shared, ...(this.repository?.connectionNames() ?? [])];
   }
 
-  /** Refuses every connection that is not repointed until these names, which may be misspelt, turn up in a file. */
+  /** These names were given a URL and may be misspelt. Until each is found in a file, connections without a URL are refused. */
   hold(names: readonly string[]): void {
     this.#held = names;
   }
 
   /** The names given to `hold` that no file loaded so far has. */
   get held(): readonly string[] {
-    for (const { definition } of this.#held.length ? this.#documents.values() : [])
+    if (!this.#held.length) return this.#held;
+    for (const { definition } of this.#documents.values())
       if (definition) this.#release(connectionsNamedIn(definition));
     return this.#held;
   }
@@ -137,7 +138,7 @@ export class Workspace {
     this.#held = this.#held.filter((name) => !hasName(names, name));
   }
 
-  #requireMatches(name: string, owner: FileDefinition, variables: Variables): void {
+  #requireHeldNamesMatch(name: string, owner: FileDefinition, variables: Variables): void {
     if (this.isRepointed(name)) return this.#release([name]);
     const known = [...new Set(this.connectionNames(owner, variables))];
     this.#release(known);

@@ -1,6 +1,6 @@
 import { codeAt } from './text.js';
 
-/** The four ASCII digits of each number below 10,000, as they lie in memory. */
+/** The four ASCII digits of each number below 10,000, in the order that they have in memory. */
 const FOUR_DIGITS = new Int32Array(10_000);
 for (let n = 0; n < 10_000; n++) {
   FOUR_DIGITS[n] =
@@ -12,7 +12,7 @@ const SHORT_TEXT = 48;
 export const fourDigits = (value: number): number => FOUR_DIGITS[value];
 export const twoDigits = (value: number): number => FOUR_DIGITS[value] >> 16;
 
-/** A text that is written again and again, made ready to go four bytes at a time. */
+/** A text that is written many times, prepared so that it can be copied four bytes at a time. */
 export class Literal {
   readonly length: number;
   readonly words: number[];
@@ -27,7 +27,7 @@ export class Literal {
 /** A growing buffer that values are formatted straight into. */
 export class ByteWriter {
   bytes: Buffer;
-  /** Over `bytes`, for writing several at once. */
+  /** A view of `bytes`, for writing several bytes at once. */
   view: DataView;
   length = 0;
   #capacity = 0;
@@ -74,7 +74,7 @@ export class ByteWriter {
     this.length = at + length;
   }
 
-  /** Writes UTF-8. Short texts are encoded here, since a call into Node costs more than they do. */
+  /** Writes UTF-8. Short texts are encoded here, since a call into Node costs more than encoding them. */
   text(value: string): void {
     const { length } = value;
     this.reserve(length + 3);

@@ -1,4 +1,4 @@
-import { broughtNear, ENDLESS, FAR, GREGORIAN_CYCLE, JULIAN_CYCLE } from './far-times.js';
+import { withoutWholeCycles, INFINITE_TIME, FAR_TIME, GREGORIAN_CYCLE, JULIAN_CYCLE } from './far-times.js';
 import type { Locale } from './locale.js';
 import { DAY, HOUR, MINUTE, SECOND, type Zone } from './zone.js';
 
@@ -31,7 +31,7 @@ const enum Count {
   BiasYears = 400_000,
 }
 
-/** The day with a date. A month or day out of range rolls over. */
+/** The epoch day of a date. A month or day out of range rolls over. */
 export function epochDayOf(year: number, month: number, day: number): number {
   const yearsOver = month > 0 && month < 15 ? (month < 3 ? -1 : 0) : Math.floor((month - 3) / 12);
   const marchYear = year + yearsOver;
@@ -47,7 +47,7 @@ export function packedDate(epochDay: number): number {
   const slot = 2 * (epochDay & 0xfff);
   if (recentDates[slot] !== epochDay || recentDates[slot + 1] === 0) {
     recentDates[slot] = epochDay;
-    recentDates[slot + 1] = workOutDate(epochDay);
+    recentDates[slot + 1] = computePackedDate(epochDay);
   }
   return recentDates[slot + 1];
 }
@@ -55,7 +55,7 @@ export function packedDate(epochDay: number): number {
 /** Pairs of a day and its packed date. */
 const recentDates = new Int32Array(2 * 0x1000);
 
-function workOutDate(epochDay: number): number {
+function computePackedDate(epochDay: number): number {
   let days = epochDay + Count.JulianEpoch;
   if (epochDay >= +Count.FirstGregorian) {
     // Put back the leap days that the Gregorian calendar skipped.
@@ -76,21 +76,21 @@ export const packedMonth = (date: number): number => (date >> 5) & 15;
 export const packedDay = (date: number): number => date & 31;
 
 export function dateOfEpochDay(epochDay: number): CalendarDate {
-  if (Math.abs(epochDay) > FAR / DAY) return splitWall(epochDay * DAY);
+  if (Math.abs(epochDay) > FAR_TIME / DAY) return splitWall(epochDay * DAY);
   const date = packedDate(epochDay);
   return { year: packedYear(date), month: packedMonth(date), day: packedDay(date) };
 }
 
 function farWallTime(time: number, zone?: Zone): WallTime {
-  const { near, years, days } = broughtNear(time, time > 0 ? GREGORIAN_CYCLE : JULIAN_CYCLE);
+  const { near, years, days } = withoutWholeCycles(time, time > 0 ? GREGORIAN_CYCLE : JULIAN_CYCLE);
   // Java has no daylight saving in its last year.
-  const offset = time > ENDLESS ? zone?.standardOffsetAt(near) : zone?.offsetAt(near);
+  const offset = time > INFINITE_TIME ? zone?.standardOffsetAt(near) : zone?.offsetAt(near);
   const parts = splitWall(near + (offset ?? 0));
   return { ...parts, year: parts.year + years, epochDay: parts.epochDay + days };
 }
 
 export function splitWall(wall: number): WallTime {
-  if (Math.abs(wall) > FAR) return farWallTime(wall);
+  if (Math.abs(wall) > FAR_TIME) return farWallTime(wall);
   const epochDay = Math.floor(wall / DAY) | 0;
   const time = (wall - epochDay * DAY) | 0;
   const date = packedDate(epochDay);
@@ -108,7 +108,7 @@ export function splitWall(wall: number): WallTime {
 
 /** What a zone's clocks and calendars show at an instant. */
 export const wallTime = (instant: number, zone: Zone): WallTime =>
-  Math.abs(instant) > FAR ? farWallTime(instant, zone) : splitWall(zone.toWall(instant));
+  Math.abs(instant) > FAR_TIME ? farWallTime(instant, zone) : splitWall(zone.toWall(instant));
 
 export const daysInMonth = (year: number, month: number): number =>
   dateOfEpochDay(epochDayOf(year, month + 1, 1) - 1).day;
@@ -126,7 +126,9 @@ export function firstWeekStart(firstDay: number, rules: WeekRules): number {
 
 export function weekOfYear({ year, epochDay }: WallTime, rules: WeekRules): { weekYear: number; week: number } {
   const start = (weekYear: number): number => firstWeekStart(epochDayOf(weekYear, 1, 1), rules);
-  const weekYear = epochDay >= start(year + 1) ? year + 1 : epochDay >= start(year) ? year : year - 1;
+  let weekYear = year;
+  if (epochDay >= start(year + 1)) weekYear++;
+  else if (epochDay < start(year)) weekYear--;
   return { weekYear, week: Math.floor((epochDay - start(weekYear)) / 7) + 1 };
 }
 

@@ -37,11 +37,13 @@ const utf8: Charset = {
 
 const latin1 = charsetOf('ISO-8859-1', {
   decoder: () => ({ write: (bytes) => bytes.toString('latin1'), end: () => '' }),
-  encode: (text, onLacking) =>
-    Buffer.from(
-      text.replace(/[^\0-\xff]/gu, (character) => (onLacking?.(character), '?')),
-      'latin1',
-    ),
+  encode(text, onLacking) {
+    const replace = (character: string): string => {
+      onLacking?.(character);
+      return '?';
+    };
+    return Buffer.from(text.replace(/[^\0-\xff]/gu, replace), 'latin1');
+  },
 });
 
 const loadIconv = (): typeof iconv => createRequire(import.meta.url)('iconv-lite') as typeof iconv;
@@ -51,7 +53,7 @@ const libraryCodec = (name: string, addBOM = false): Codec => ({
   encode: (text) => loadIconv().encode(text, name, { addBOM }),
 });
 
-/** iconv-lite has these as browsers do, which differs from Java in thousands of codes, and it lacks EBCDIC. */
+/** iconv-lite maps these as browsers do, which differs from Java in thousands of codes, and it lacks EBCDIC. */
 function tableCodec(name: string): Codec {
   let newDecoder: (() => Decoder) | undefined;
   let encode: Codec['encode'] | undefined;
@@ -61,7 +63,7 @@ function tableCodec(name: string): Codec {
   };
 }
 
-/** Of a UTF whose name gives no byte order, a mark tells it. Without one it is big-endian. */
+/** For a UTF whose name gives no byte order. A byte order mark decides, and without one it is big-endian. */
 function eitherOrder(bigEndian: Codec, littleEndian: Codec): Codec {
   function decoder(): Decoder {
     let chosen: Decoder | undefined;

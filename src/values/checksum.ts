@@ -1,4 +1,4 @@
-// Node's modules for this are loaded on first use, which spares other runs their start-up.
+// These modules are loaded on first use, so that runs which do not need them start sooner.
 let crypto: typeof import('node:crypto') | undefined;
 let zlib: typeof import('node:zlib') | undefined;
 const cryptoModule = (): NonNullable<typeof crypto> => (crypto ??= process.getBuiltinModule('node:crypto'));
@@ -24,7 +24,8 @@ export function checksumOf(kind: Checksum, parts: Iterable<string | Uint8Array>)
 }
 
 function adler32(data: string | Uint8Array, sum: number): number {
-  let [low, high] = [sum & 0xffff, sum >>> 16];
+  let low = sum & 0xffff;
+  let high = sum >>> 16;
   for (const byte of typeof data === 'string' ? Buffer.from(data) : data) {
     low = (low + byte) % 65_521;
     high = (high + low) % 65_521;

@@ -6,7 +6,7 @@ interface StoredTable {
   swapsLeadingVowels?: boolean;
   /** The characters that have no weight at all. */
   ignored: string;
-  /** Runs of characters whose letter weights follow each other, by the first one's. */
+  /** Runs of characters whose letter weights follow each other, keyed by the weight of the first. */
   letters: Record<string, string>;
   /** The weights of any other character or sequence, each as `letter.accent.case`. */
   others: Record<string, string>;

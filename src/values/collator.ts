@@ -1,33 +1,36 @@
 import { collationTable } from './collation-table.js';
 import { defaultLocaleCode } from './locale.js';
 
-/** Java's strengths. At 0 only letters count; accents, blanks and hyphens count from the first of these on. */
-const [ACCENTS, CASE, IDENTICAL] = [1, 2, 3];
+/** Java's strengths. At 0, only letters count. From `ACCENTS` on, accents, blanks and hyphens count too. */
+const ACCENTS = 1;
+const CASE = 2;
+const IDENTICAL = 3;
 
-/** A sort compares each text many times. */
-const MOST_REMEMBERED = 1 << 14;
+/** The weights of texts are cached, because a sort compares each text many times. */
+const MAX_CACHED_TEXTS = 1 << 14;
 
 const letterOf = (weight: number): number => weight >>> 16;
 const withoutCase = (weight: number): number => weight - (weight & 0xff);
 const accentOf = (weight: number): number => (weight >>> 8) & 0xff;
 
-/** Orders texts as Java's Collator does in a locale. Unlike Intl's, it passes over blanks and hyphens until all letters tie. */
+/** Orders texts as Java's Collator does in a locale. Unlike Intl's, it ignores blanks and hyphens unless all letters are equal. */
 export function collator(strength: number, locale = defaultLocaleCode()): (a: string, b: string) => number {
   const table = collationTable(locale);
-  const remembered = new Map<string, number[]>();
+  const cache = new Map<string, number[]>();
   function weightsOf(text: string): number[] {
-    let weights = remembered.get(text);
+    let weights = cache.get(text);
     if (weights) return weights;
-    if (remembered.size === MOST_REMEMBERED) remembered.clear();
+    if (cache.size === MAX_CACHED_TEXTS) cache.clear();
     weights = table.weightsOf(text);
     if (strength < CASE) weights = weights.map(withoutCase);
-    remembered.set(text, weights);
+    cache.set(text, weights);
     return weights;
   }
   return (a, b) => {
     if (a === b) return 0;
     const order = compareWeights(weightsOf(a), weightsOf(b), strength, table.accentsFromEnd);
-    return order || (strength < IDENTICAL ? 0 : a < b ? -1 : 1);
+    if (order || strength < IDENTICAL) return order;
+    return a < b ? -1 : 1;
   };
 }
 

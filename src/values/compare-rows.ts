@@ -6,15 +6,17 @@ import type { Row } from './value.js';
 function columnComparator(left: Column, right: Column): Comparator<Row> {
   const compare = mixedComparator(materialized(left.field), materialized(right.field));
   if (left.field.lazy || right.field.lazy || left.field.type !== right.field.type) {
-    const [readLeft, readRight] = [left.reader(), right.reader()];
+    const readLeft = left.reader();
+    const readRight = right.reader();
     return (a, b) => compare(readLeft(a), readRight(b));
   }
-  const [i, j] = [left.index, right.index];
-  // Neighbours mostly have the same key.
+  const i = left.index;
+  const j = right.index;
+  // Neighbouring rows often have the same key, so that is tested first.
   return (a, b) => (Object.is(a[i], b[j]) ? 0 : compare(a[i], b[j]));
 }
 
-/** Orders rows by some columns and their sort marks. Rows of another layout have columns of their own. */
+/** Orders rows by some columns and their sort marks. `right` is needed if the second row has another layout. */
 export function rowComparator(left: readonly Column[], right = left): Comparator<Row> {
   const comparators = left.map((column, i) => columnComparator(column, right[i]));
   if (comparators.length === 1) return comparators[0];

@@ -63,7 +63,7 @@ export function comparator(field: Field): Comparator {
   };
 }
 
-/** Compares values of two fields. The right one takes the left one's type, except that an Integer yields to a Number. */
+/** Compares values of two fields. The right one takes the left one's type, but an Integer and a Number compare as Numbers. */
 export function mixedComparator(left: Field, right: Field): Comparator {
   if (left.type === right.type) return comparator(left);
   if (left.type === 'Integer' && right.type === 'Number') {
@@ -75,7 +75,7 @@ export function mixedComparator(left: Field, right: Field): Comparator {
   return (a, b) => compare(a, convert(b));
 }
 
-/** A primitive that is the same Map key for two values exactly when they compare equal, collators aside. */
+/** A primitive that is the same Map key for two values exactly when they compare equal without a collator. */
 export type Key = string | number | bigint | boolean | null;
 
 export function keyMaker(field: Field): (value: Value) => Key {

@@ -83,8 +83,8 @@ export function converter(from: Field, to: Field): (value: Value) => Value {
   }
   const convert = conversions[from.type]?.[to.type] as ((value: Value) => Value) | undefined;
   if (convert) return (value) => (value === null ? null : convert(value));
-  const special = (type: ValueType): boolean => type === 'Timestamp' || type === 'Internet Address';
-  const nullPasses = !special(to.type) && !(special(from.type) && to.type !== 'Binary');
+  const isSpecial = (type: ValueType): boolean => type === 'Timestamp' || type === 'Internet Address';
+  const nullPasses = !isSpecial(to.type) && !(isSpecial(from.type) && to.type !== 'Binary');
   return (value) => {
     if (value === null && nullPasses) return null;
     throw new ValueError(`Field "${from.name}": a ${from.type} cannot be converted to ${to.type}.`, from.name);
@@ -93,7 +93,7 @@ export function converter(from: Field, to: Field): (value: Value) => Value {
 
 /**
  * Converts a value that Kettle puts into a field of another type as it is. A String field then shows Java's own text
- * for it, whatever the mask; in any other, Kettle fails.
+ * for it, whatever the mask; in a field of any other type, Kettle fails.
  */
 export const misplacedConverter = (from: Field, to: Field): ((value: Value) => Value) =>
   to.type === 'String' ? nativeFormatter(from) : converter(from, to);

@@ -2,7 +2,7 @@ import { dayOfWeek } from './calendar.js';
 import { DAY } from './time-units.js';
 import type { Zone } from './zone.js';
 
-/** The whole units, each of so many milliseconds, by which the clock at `end` is ahead of that at `start`. */
+/** The difference in wall time from `start` to `end`, in whole units of `unit` milliseconds. */
 export const wallDifference = (end: number, start: number, unit: number, zone: Zone): number =>
   Math.trunc((zone.toWall(end) - zone.toWall(start)) / unit) + 0;
 

@@ -18,9 +18,9 @@ import type { Timestamp } from './value.js';
 import { offsetText, zoneName } from './zone-names.js';
 import { DAY, HOUR, MINUTE, SECOND, type Zone } from './zone.js';
 
-const MOST_FIXED = 24;
+const MAX_FIXED_SIZE = 24;
 
-/** When those years start. */
+/** The wall times at which the years 1 and 10000 start. */
 const enum Wall {
   Year1 = -62_135_769_600_000,
   Year10000 = 253_402_300_800_000,
@@ -72,19 +72,19 @@ export function calendarField(letter: string, time: WallTime, { locale }: DateMa
 }
 
 /** A template of up to 24 ASCII characters as three doubles, which are the widest words that a DataView writes. */
-interface Blanks {
+interface TemplateWords {
   first: number;
   second: number;
   third: number;
 }
 
-function blanksOf({ template }: FixedShape): Blanks {
-  const bytes = Buffer.from(template.padEnd(MOST_FIXED));
+function templateWordsOf({ template }: FixedShape): TemplateWords {
+  const bytes = Buffer.from(template.padEnd(MAX_FIXED_SIZE));
   return { first: bytes.readDoubleLE(0), second: bytes.readDoubleLE(8), third: bytes.readDoubleLE(16) };
 }
 
-/** Writes nothing, and gives false, if the year has other than four digits. */
-function writeFixed(shape: FixedShape, blanks: Blanks, zone: Zone, value: Timestamp, out: ByteWriter): boolean {
+/** Writes nothing, and gives false, if the year does not fit four digits. */
+function writeFixed(shape: FixedShape, words: TemplateWords, zone: Zone, value: Timestamp, out: ByteWriter): boolean {
   const { yearAt, monthAt, dayAt, hourAt, minuteAt, secondAt, fractionAt, fractionWidth } = shape;
   const wall = zone.toWall(typeof value === 'number' ? value : epochMillis(value));
   if (!(wall >= +Wall.Year1 && wall < +Wall.Year10000)) return false;
@@ -92,11 +92,11 @@ function writeFixed(shape: FixedShape, blanks: Blanks, zone: Zone, value: Timest
   const date = packedDate(epochDay);
   const year = packedYear(date);
   const time = (wall - epochDay * DAY) | 0;
-  out.reserve(MOST_FIXED);
+  out.reserve(MAX_FIXED_SIZE);
   const { view, length: at } = out;
-  view.setFloat64(at, blanks.first, true);
-  view.setFloat64(at + 8, blanks.second, true);
-  view.setFloat64(at + 16, blanks.third, true);
+  view.setFloat64(at, words.first, true);
+  view.setFloat64(at + 8, words.second, true);
+  view.setFloat64(at + 16, words.third, true);
   if (yearAt >= 0) view.setInt32(at + yearAt, fourDigits(year), true);
   if (monthAt >= 0) view.setInt16(at + monthAt, twoDigits(packedMonth(date)), true);
   if (dayAt >= 0) view.setInt16(at + dayAt, twoDigits(packedDay(date)), true);
@@ -121,11 +121,14 @@ export function dateWriter(mask: DateMask): DateWriter {
     for (let i = 0; i < writers.length; i++) writers[i](out, time, value);
   };
   const shape = fixedShape(mask);
-  // Writing a fraction may run over what follows it, so only one that ends the text is taken.
-  const suits = shape && (shape.fractionAt < 0 || shape.fractionAt + shape.fractionWidth === shape.size);
-  if (!suits || (shape.fractionAt < 0 ? shape.size : shape.fractionAt) > MOST_FIXED) return general;
-  const [blanks, zone] = [blanksOf(shape), mask.zone];
-  return (value, out) => void (writeFixed(shape, blanks, zone, value, out) || general(value, out));
+  // Writing a fraction may overwrite what follows it, so the quick way needs it to be at the end.
+  const isSuitable = shape && (shape.fractionAt < 0 || shape.fractionAt + shape.fractionWidth === shape.size);
+  if (!isSuitable || (shape.fractionAt < 0 ? shape.size : shape.fractionAt) > MAX_FIXED_SIZE) return general;
+  const words = templateWordsOf(shape);
+  const { zone } = mask;
+  return (value, out) => {
+    if (!writeFixed(shape, words, zone, value, out)) general(value, out);
+  };
 }
 
 function tokenWriter(token: DateToken, mask: DateMask): (out: ByteWriter, time: WallTime, value: Timestamp) => void {

@@ -44,12 +44,12 @@ export function isNumericToken({ letter, count }: DateToken): boolean {
   return letter === 'M' || letter === 'L' ? count < 3 : letter !== '' && !'GEazZX'.includes(letter);
 }
 
-/** The text of a mask that has nothing but fixed-width numbers and ASCII between them. A part it lacks is at -1. */
+/** The layout of a mask that has only fixed-width numbers with ASCII between them. The index of a missing part is -1. */
 export interface FixedShape {
   size: number;
   /** The text with a zero for each digit. */
   template: string;
-  /** For each character that is no digit, its place times 256 plus its code. */
+  /** For each character that is not a digit, its index times 256 plus its code. */
   literals: number[];
   yearAt: number;
   monthAt: number;

@@ -7,7 +7,7 @@ import { DAY, UNSTEADY, type Zone } from './zone.js';
 
 /**
  * Reads a value from bytes, or gives undefined to leave the text to the general parser. Given a `cursor`, the value may
- * stop before `end`, and the cursor is told where.
+ * stop before `end`, and `cursor.stop` is set to where it stops.
  */
 export type QuickParser<T> = (
   bytes: Uint8Array,

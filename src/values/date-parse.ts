@@ -38,9 +38,16 @@ function namesOf(letter: string, { locale }: DateMask): Name[] {
   );
 }
 
+/** The limit of a letter that counts from 1 and whose highest value stands for 0. It is 0 for all other letters. */
+function highestValueOf(letter: string): number {
+  if (letter === 'k') return 24;
+  if (letter === 'h') return 12;
+  return letter === 'u' ? 7 : 0;
+}
+
 class DateReader {
   readonly #parts: DateParts;
-  readonly #takers: (() => boolean)[];
+  readonly #tokenReaders: (() => boolean)[];
   #text = '';
   #isLenient = false;
   #at = 0;
@@ -50,7 +57,7 @@ class DateReader {
 
   constructor(private readonly mask: DateMask) {
     this.#parts = new DateParts(mask);
-    this.#takers = mask.tokens.map((token, i) => this.#taker(token, mask.tokens[i + 1]));
+    this.#tokenReaders = mask.tokens.map((token, i) => this.#tokenReader(token, mask.tokens[i + 1]));
   }
 
   read(text: string, isLenient: boolean): Timestamp | undefined {
@@ -58,16 +65,16 @@ class DateReader {
     this.#text = text;
     this.#at = 0;
     this.#twoDigitYear = false;
-    return this.#takers.every((take) => take()) ? this.#resolve() : undefined;
+    return this.#tokenReaders.every((read) => read()) ? this.#resolve() : undefined;
   }
 
-  #taker(token: DateToken, next: DateToken | undefined): () => boolean {
+  #tokenReader(token: DateToken, next: DateToken | undefined): () => boolean {
     const { letter, literal } = token;
     const part = partOf(letter);
     if (!letter) return () => this.#takeLiteral(literal);
     if ('zZX'.includes(letter)) return () => this.#takeZone(token);
-    const abutsNext = next !== undefined && isNumericToken(next);
-    if (isNumericToken(token)) return () => this.#takeNumber(token, part, abutsNext);
+    const isFollowedByNumber = next !== undefined && isNumericToken(next);
+    if (isNumericToken(token)) return () => this.#takeNumber(token, part, isFollowedByNumber);
     const names = namesOf(letter, this.mask);
     return () => this.#takeName(part, names);
   }
@@ -86,10 +93,10 @@ class DateReader {
     return true;
   }
 
-  #takeNumber({ letter, count }: DateToken, part: string, abutsNext: boolean): boolean {
+  #takeNumber({ letter, count }: DateToken, part: string, isFollowedByNumber: boolean): boolean {
     const { mask } = this;
     const text = this.#text;
-    const end = abutsNext ? this.#at + count : text.length;
+    const end = isFollowedByNumber ? this.#at + count : text.length;
     if (end > text.length) return false;
     this.#skipBlanks();
     const negative = this.#next === 45;
@@ -111,9 +118,10 @@ class DateReader {
       this.#twoDigitYear = value === earliest % 100;
       return this.#parts.set(part, earliest + ((value - (earliest % 100) + 100) % 100));
     }
-    const highest = letter === 'k' ? 24 : letter === 'h' ? 12 : letter === 'u' ? 7 : 0;
+    const highest = highestValueOf(letter);
     if (highest && !this.#isLenient && (value < 1 || value > highest)) return false;
-    return this.#parts.set(part, letter === 'u' ? (value % 7) + 1 : value === highest ? 0 : value);
+    if (letter === 'u') return this.#parts.set(part, (value % 7) + 1);
+    return this.#parts.set(part, value === highest ? 0 : value);
   }
 
   #takeName(part: string, names: readonly Name[]): boolean {

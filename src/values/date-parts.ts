@@ -10,9 +10,9 @@ export const partOf = (letter: string): string => ALIASES[letter] ?? letter;
 
 /** The parts of a date that a mask has read. Where they disagree, the last in the mask decides, as in Java's Calendar. */
 export class DateParts {
-  /** By the code of a letter. Those that the mask lacks keep their defaults. */
+  /** The values, by the character code of their letter. Parts that the mask lacks keep their defaults. */
   readonly #values = new Int32Array(128);
-  /** In the order in which each is last read. */
+  /** The mask's letters, in the order of their last occurrence. */
   readonly #letters: string[];
   readonly #usesHalfDay: boolean;
   /** The letter by which the day is found; Y for a week date. */
@@ -22,8 +22,8 @@ export class DateParts {
   constructor(private readonly mask: DateMask) {
     const read = mask.tokens.map(({ letter }) => partOf(letter)).filter((letter) => !'zZX'.includes(letter));
     this.#letters = read.filter((letter, i) => read.lastIndexOf(letter) === i);
-    this.#usesHalfDay = this.#stamp('K', 'a') > this.#stamp('H') || !this.has('H');
-    this.#dayLetter = this.#stamp('Y') > this.#stamp('y') ? 'Y' : this.#decidingLetter();
+    this.#usesHalfDay = this.#lastIndexOf('K', 'a') > this.#lastIndexOf('H') || !this.has('H');
+    this.#dayLetter = this.#lastIndexOf('Y') > this.#lastIndexOf('y') ? 'Y' : this.#decidingLetter();
     this.#checked = this.#letters.filter((letter) => this.#dayLetter !== 'Y' || !'yMdD'.includes(letter));
     for (const letter of 'GMdDwWF') this.set(letter, 1);
     this.set('y', 1970);
@@ -43,7 +43,7 @@ export class DateParts {
     return true;
   }
 
-  /** The wall time that they come to. A part out of its range rolls over. */
+  /** The wall time that the parts add up to. A part out of its range rolls over. */
   wall(): number {
     const hour = this.#usesHalfDay ? this.get('K') + 12 * this.get('a') : this.get('H');
     return this.#epochDay() * DAY + hour * HOUR + this.get('m') * MINUTE + this.get('s') * SECOND + this.get('S');
@@ -53,17 +53,17 @@ export class DateParts {
     return this.#checked.every((letter) => calendarField(letter, time, this.mask) === this.get(letter));
   }
 
-  /** When the last of some parts is read; -1 unless all are. */
-  #stamp(...letters: string[]): number {
+  /** The position of the last of some letters in the mask, or -1 if the mask lacks any of them. */
+  #lastIndexOf(...letters: string[]): number {
     if (!letters.every((letter) => this.has(letter))) return -1;
     return this.#letters.findLastIndex((letter) => letters.includes(letter));
   }
 
-  /** The last complete way of naming a day; failing that, the last partial one. */
+  /** The letter of the last complete way to name a day in the mask, or else of the last partial one. */
   #decidingLetter(): string | undefined {
     if (!this.#letters.some((letter) => 'DwWFE'.includes(letter))) return 'd';
-    const complete = [['d'], ['W', 'E'], ['F', 'E'], ['D'], ['w', 'E']].filter((way) => this.#stamp(...way) >= 0);
-    const [last] = complete.sort((a, b) => this.#stamp(...b) - this.#stamp(...a));
+    const complete = [['d'], ['W', 'E'], ['F', 'E'], ['D'], ['w', 'E']].filter((way) => this.#lastIndexOf(...way) >= 0);
+    const [last] = complete.sort((a, b) => this.#lastIndexOf(...b) - this.#lastIndexOf(...a));
     return last?.[0] ?? this.#letters.findLast((letter) => 'wWFE'.includes(letter));
   }
 

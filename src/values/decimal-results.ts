@@ -1,8 +1,8 @@
 import { Decimal } from './decimal.js';
 import { POWERS_OF_TEN } from './digits.js';
 
-/** Kettle drops a fraction that is all zeros, and keeps any other whole. */
-export function tidied(value: Decimal): Decimal {
+/** Kettle drops a fraction that is all zeros, and keeps every digit of any other. */
+export function withoutZeroFraction(value: Decimal): Decimal {
   const { units, scale } = value;
   if (typeof units === 'number' && scale > 0 && scale < 16)
     return Number.isInteger(units / POWERS_OF_TEN[scale]) ? new Decimal(units / POWERS_OF_TEN[scale], 0) : value;

@@ -4,7 +4,7 @@ import { ValueError, type Long } from './value.js';
 
 export type Rounding = 'UP' | 'DOWN' | 'CEILING' | 'FLOOR' | 'HALF_UP' | 'HALF_DOWN' | 'HALF_EVEN' | 'UNNECESSARY';
 
-/** Far above any database's range; it keeps a text such as 1E999999999 from filling memory. */
+/** This is far above any database's range. It keeps a text such as 1E999999999 from filling memory. */
 export const MAX_SCALE = 200_000;
 
 type Whole = number | bigint;
@@ -104,7 +104,8 @@ export class Decimal {
 
   /** The exact quotient; undefined if its digits never end. */
   divideExactly(divisor: Decimal): Decimal | undefined {
-    const [a, b] = [this.units, divisor.units];
+    const a = this.units;
+    const b = divisor.units;
     if (typeof a === 'number' && typeof b === 'number' && b !== 0) {
       if (a % withoutTwosAndFives(b) !== 0) return undefined;
       for (let units = a, places = 0; Number.isSafeInteger(units); units *= 10, places++)
@@ -211,7 +212,7 @@ function quotient(a: Whole, b: Whole, rounding: Rounding): Whole {
   return compact(away ? cut + (negative ? -1n : 1n) : cut);
 }
 
-/** Whether an inexact result moves away from zero. `pastHalf` has the sign of the dropped part less one half. */
+/** Whether an inexact result moves away from zero. `pastHalf` has the sign of (the dropped part - 0.5). */
 function roundsAway(rounding: Rounding, pastHalf: number, negative: boolean, odd: boolean): boolean {
   switch (rounding) {
     case 'UP':

@@ -9,7 +9,7 @@ export interface Place {
 export const describePlace = ({ file, line, step }: Place): string =>
   `${file}${line ? `:${line}` : ''}${step === undefined ? '' : ` [${step}]`}`;
 
-/** A fault in a user's file, told with where it is. */
+/** An error in a user's file. Its message starts with the place. */
 export class FileError extends Error {
   constructor(
     readonly place: Place,

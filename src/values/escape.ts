@@ -1,6 +1,5 @@
+// Escaping, as Apache Commons Lang 2 does it for Kettle.
 import { characterEntitiesHtml4 } from 'character-entities-html4';
-
-/** Escaping as Apache Commons Lang 2 does it for Kettle. */
 
 const xmlEntities = { quot: '"', amp: '&', lt: '<', gt: '>', apos: "'" };
 

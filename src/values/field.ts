@@ -29,15 +29,15 @@ export interface Field {
   readonly descending: boolean;
   /** Java's Collator strength, 0 to 3; -1 compares code units. */
   readonly collation: number;
-  /** Whether, as a key, the BigNumber 1.5 is another than 1.50, as it is in Kettle's hash tables. */
+  /** Whether, as a key, the BigNumber 1.5 differs from 1.50, as it does in Kettle's hash tables. */
   readonly scaleCounts?: boolean;
   /** Set under lazy conversion: rows hold the source's text, and this String field says how it is written. */
   readonly lazy: Field | undefined;
-  /** The mask that a CSV or fixed input read it by. Under any other, Kettle writes a Number with all its decimals. */
+  /** The mask that a CSV or fixed input read it with. With any other mask, Kettle writes a Number with all its decimals. */
   readonly sourceMask: string | undefined;
-  /** What Kettle notes of where it came from: a database column's label, or the Calculator's operation. */
+  /** Kettle's note on where it came from: a database column's label, or the Calculator's operation. */
   readonly comments: string;
-  /** The last step that restated a field which was there already. It is unset until one does. */
+  /** The last step that changed the field's metadata. It is unset until a step does. */
   readonly origin?: string;
 }
 

@@ -23,7 +23,7 @@ export function numberMaskOf(field: Field): NumberMask {
   return keepsDecimals ? { ...mask, maxDecimals: 50 } : mask;
 }
 
-/** The pattern that stands in for a missing mask. A length makes it a sign or blank, then zero-padded digits. */
+/** The pattern for a field without a mask. With a length, it is a sign or a blank, and then zero-padded digits. */
 function impliedPattern({ type, length, precision }: Field): string {
   if (!isNumericType(type)) return '#,##0.###';
   if (length < 1) return defaultMask(type);
@@ -43,11 +43,14 @@ export function valueWriter(field: Field): ValueWriter {
   }
   if (isNumericType(type)) {
     const { long, double, decimal } = numberWriter(numberMaskOf(field));
-    return (type === 'Integer' ? long : type === 'Number' ? double : decimal) as ValueWriter;
+    if (type === 'Integer') return long as ValueWriter;
+    return (type === 'Number' ? double : decimal) as ValueWriter;
   }
   if (type === 'Binary') return (value, out) => out.append(value as Uint8Array);
   if (type !== 'Boolean') return (value, out) => out.text(value as string);
-  const [yes, no] = field.length >= 3 ? ['true', 'false'] : ['Y', 'N'];
+  const isSpeltOut = field.length >= 3;
+  const yes = isSpeltOut ? 'true' : 'Y';
+  const no = isSpeltOut ? 'false' : 'N';
   return (value, out) => out.text(value ? yes : no);
 }
 
@@ -66,7 +69,7 @@ function unpaddedFormatter(field: Field): (value: NonNullable<Value>) => string 
     const charset = charsetNamed(field.encoding);
     return (value) => charset.decode(value as Uint8Array);
   }
-  // Compiled on first use: a mask left over from another type is only an error if a value meets it.
+  // The mask is compiled on first use, because one left over from another type is an error only once a value needs it.
   let write: ValueWriter | undefined;
   return (value) => {
     (write ??= valueWriter(field))(value, scratch);

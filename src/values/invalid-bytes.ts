@@ -9,7 +9,7 @@ const SWITCH = 'SAMOVAR_REPLACE_INVALID_BYTES';
 export const replacesInvalidBytes = (): boolean =>
   isYes((platform.property(SWITCH) || process.env[SWITCH] || '').trim());
 
-/** `where` may follow "is not valid UTF-8". */
+/** The message for invalid bytes. `where` follows "is not valid UTF-8". */
 export function notValid(encoding: string, where = ''): string {
   const example = encoding === 'UTF-8' ? ', such as windows-1252' : '';
   return `The text is not valid ${encoding}${where}. Is it in another encoding${example}?`;
@@ -17,7 +17,7 @@ export function notValid(encoding: string, where = ''): string {
 
 export const SWITCH_ADVICE = `With ${SWITCH}=Y, such bytes are read as U+FFFD.`;
 
-/** The digits of a line mark are halves of surrogate pairs too, so no parser takes them for its own. */
+/** The digits of a line mark are halves of surrogate pairs too, so no parser mistakes them for syntax. */
 const DIGIT_OFFSET = 0xdc00;
 const LINE_MARKS = /(?<=\udc80)[\udc30-\udc39]+/gu;
 
@@ -25,7 +25,7 @@ const shifted = (digits: string, by: number): string =>
   String.fromCharCode(...Array.from(digits, (digit) => digit.charCodeAt(0) + by));
 
 /**
- * Puts the number of its line after each `INVALID`, so that a value which a parser cuts out still tells its place.
+ * Puts the number of its line after each `INVALID`, so that a value which a parser cuts out still knows its line.
  * Where the lines are not known, `firstLine` is 0 and so is every number.
  */
 export function withLineMarks(text: string, firstLine = 1): string {

@@ -12,11 +12,12 @@ export const COMPATIBLE_DATE = 'yyyy/MM/dd HH:mm:ss.SSS';
 export function compatibleFormatter(field: Field): (value: Value) => string | null {
   const { type } = field;
   if (type !== 'Integer' && type !== 'Number' && type !== 'Date') return formatter(field);
-  const format = type === 'Date' ? dateFormatter(COMPATIBLE_DATE) : type === 'Number' ? javaDoubleText : String;
+  const formatNumber = type === 'Number' ? javaDoubleText : String;
+  const format = type === 'Date' ? dateFormatter(COMPATIBLE_DATE) : formatNumber;
   return (value) => (value === null ? null : format(value as number));
 }
 
-/** Java's toString of a value, which knows no mask. */
+/** Java's toString of a value, which uses no mask. */
 export function nativeFormatter(field: Field): (value: Value) => string | null {
   const format = nativeFormat(field) as (value: Value) => string;
   return (value) => (value === null ? null : format(value));

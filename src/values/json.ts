@@ -1,6 +1,6 @@
 import { asBuffer } from './byte-writer.js';
 import { Decimal } from './decimal.js';
-import { broughtNear, FAR, GREGORIAN_CYCLE } from './far-times.js';
+import { withoutWholeCycles, FAR_TIME, GREGORIAN_CYCLE } from './far-times.js';
 import { parseAddress } from './internet-address.js';
 import { parseLong } from './long.js';
 import { epochMillis, epochNanos, extraNanos, timestampOf, timestampOfNanos } from './timestamp.js';
@@ -10,8 +10,8 @@ import { DAY, zoneNamed } from './zone.js';
 export type JsonValue = string | number | boolean | null;
 
 function isoText(instant: number): string {
-  if (Math.abs(instant) <= FAR) return new Date(instant).toISOString();
-  const { near, years } = broughtNear(instant, GREGORIAN_CYCLE);
+  if (Math.abs(instant) <= FAR_TIME) return new Date(instant).toISOString();
+  const { near, years } = withoutWholeCycles(instant, GREGORIAN_CYCLE);
   const withYears = (year: string): string => `${instant > 0 ? '+' : ''}${Number(year) + years}`;
   return new Date(near).toISOString().replace(/^-?\d+/, withYears);
 }

@@ -3,7 +3,7 @@ import { field, materialized, type Field } from './field.js';
 import { rowMaker } from './unroll.js';
 import { ValueError, type Row, type Value, type ValueOfType, type ValueType } from './value.js';
 
-/** A field at its place in a layout. */
+/** A field with its index in a layout. */
 export class Column {
   constructor(
     readonly index: number,
@@ -78,7 +78,7 @@ export class Layout {
     return new Layout([...this.fields, ...renamed]);
   }
 
-  /** Changes the named field where it stands. */
+  /** Changes the named field, and keeps its position. */
   change(name: string, change: (current: Field) => Field): Layout {
     const column = this.find(name);
     return new Layout(this.fields.with(column.index, change(column.field)));
@@ -106,7 +106,7 @@ export class Layout {
   }
 }
 
-/** Makes a new row of the values at the given places. */
+/** Makes a new row of the values at the given indexes. */
 export function picker(indexes: readonly number[]): (row: Row) => Row {
   return (row) => {
     const picked: Row = new Array<Value>(indexes.length);

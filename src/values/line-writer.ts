@@ -4,10 +4,10 @@ import { CALLS_BEFORE_UNROLLING, unrolled } from './unroll.js';
 import type { Row } from './value.js';
 
 export interface Cell {
-  /** Its place in the row. */
+  /** Its index in the row. */
   index: number;
   write: ValueWriter;
-  /** What stands for a null. */
+  /** What is written for a null. */
   nullBytes: Uint8Array;
 }
 
@@ -26,7 +26,7 @@ export function lineWriter(cells: readonly Cell[], separator: string, lineEnd: s
     });
     return `(row, out) => { ${statements.join(' ')} }`;
   };
-  // A short run makes do with the code that V8 has kept from others of its shape.
+  // A short run reuses the code that V8 has compiled for other writers of the same shape.
   let write = unrolled<LineWriter>(parts, source, true);
   let calls = 0;
   return (row, out) => {

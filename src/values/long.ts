@@ -15,7 +15,8 @@ export const longOf = (value: bigint): Long => compact(BigInt.asIntN(64, value))
 export function truncateToLong(value: number): Long {
   if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return Math.trunc(value) + 0;
   if (Number.isNaN(value)) return 0;
-  return value >= 2 ** 63 ? MAX_LONG : value <= -(2 ** 63) ? MIN_LONG : BigInt(value);
+  if (value >= 2 ** 63) return MAX_LONG;
+  return value <= -(2 ** 63) ? MIN_LONG : BigInt(value);
 }
 
 export const roundToLong = (value: number): Long => truncateToLong(Math.round(value));

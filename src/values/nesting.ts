@@ -1,6 +1,6 @@
 import { ValueError } from './value.js';
 
-/** Does work that recurses as deep as a user's text tells it to, and gives `reason` if the stack runs out. */
+/** Does work whose depth of recursion depends on a user's text. If the stack overflows, throws `reason`. */
 export function withinStack<T>(reason: string, work: () => T): T {
   try {
     return work();

@@ -10,9 +10,9 @@ export function formatDouble(value: number, mask: NumberMask): string {
   const shown = value * POWERS_OF_TEN[mask.shift];
   if (!Number.isFinite(shown)) return withAffixes(INFINITY, negative, mask);
   const shortest = digitsOfDouble(shown);
-  // What looks like a tie is settled by the double's exact value.
-  const looksTied = shortest.digits.slice(Math.max(0, keptDigits(shortest, mask))) === '5';
-  return formatDigits(looksTied ? digitsOfDouble(shown, 100) : shortest, negative, mask);
+  // If the dropped digits look like exactly one half, the double's exact value decides the rounding.
+  const looksLikeHalf = shortest.digits.slice(Math.max(0, keptDigits(shortest, mask))) === '5';
+  return formatDigits(looksLikeHalf ? digitsOfDouble(shown, 100) : shortest, negative, mask);
 }
 
 export function formatDecimal({ units, scale }: Decimal, mask: NumberMask): string {
@@ -44,15 +44,19 @@ function positional({ digits, point }: Digits, mask: NumberMask): string {
 function scientific({ digits, point }: Digits, mask: NumberMask): string {
   const { minWhole, maxWhole, minDecimals } = mask;
   const engineering = maxWhole > 1 && maxWhole > minWhole;
-  const exponent = !digits ? 0 : engineering ? Math.floor((point - 1) / maxWhole) * maxWhole : point - minWhole;
-  const wholeLength = digits ? point - exponent : engineering ? 1 : minWhole;
+  let exponent = 0;
+  let wholeLength = engineering ? 1 : minWhole;
+  if (digits) {
+    exponent = engineering ? Math.floor((point - 1) / maxWhole) * maxWhole : point - minWhole;
+    wholeLength = point - exponent;
+  }
   const shown = digits.padEnd(Math.max(minWhole + minDecimals, wholeLength), '0');
   const fraction = shown.slice(wholeLength);
   const mantissa = shown.slice(0, wholeLength) + (fraction || mask.alwaysShowsPoint ? mask.decimal + fraction : '');
   return `${mantissa}E${exponent < 0 ? '-' : ''}${String(Math.abs(exponent)).padStart(mask.exponentDigits, '0')}`;
 }
 
-/** Writes numbers by a mask. Everyday ones go straight to bytes; the rest go through the functions above. */
+/** Writes numbers by a mask. Common values go straight to bytes, and the rest go through the functions above. */
 export interface NumberWriter {
   long: (value: Long, out: ByteWriter) => void;
   decimal: (value: Decimal, out: ByteWriter) => void;

@@ -9,7 +9,7 @@ export interface NumberMask {
   negativePrefix: string;
   negativeSuffix: string;
   minWhole: number;
-  /** Only matters with an exponent, which is kept a multiple of it. */
+  /** It matters only with an exponent, which is then a multiple of it. */
   maxWhole: number;
   minDecimals: number;
   maxDecimals: number;
@@ -18,7 +18,7 @@ export interface NumberMask {
   alwaysShowsPoint: boolean;
   /** 0 for no exponent. */
   exponentDigits: number;
-  /** 2 for percent and 3 for per mille: the power of ten that the value is shown times. */
+  /** The value is multiplied by this power of ten when it is shown: 2 for percent, and 3 for per mille. */
   shift: number;
   decimal: string;
   grouping: string;
@@ -50,9 +50,14 @@ export function numberMask(pattern: string, symbols: NumberSymbols = {}): Number
     else if ('#0,.'.includes(text) && text.length === 1) part.number += text;
     else if (text[0] === 'E' && part.number && !part.suffix) part.exponentDigits = text.length - 1 || malformed();
     else {
-      if (affixes.length === 1 && (text === '%' || text === '‰')) shift = shift ? malformed() : text === '%' ? 2 : 3;
+      if (affixes.length === 1 && (text === '%' || text === '‰')) {
+        if (shift) malformed();
+        shift = text === '%' ? 2 : 3;
+      }
       monetary ||= text[0] === '¤';
-      const sign = text === '¤' ? symbols.currency || locale.currency : text === '¤¤' ? locale.currencyCode : undefined;
+      let sign: string | undefined;
+      if (text === '¤') sign = symbols.currency || locale.currency;
+      else if (text === '¤¤') sign = locale.currencyCode;
       part[part.number ? 'suffix' : 'prefix'] += sign ?? (quoted ?? text).replaceAll("''", "'");
     }
   }
@@ -71,13 +76,13 @@ export function numberMask(pattern: string, symbols: NumberSymbols = {}): Number
   const groupSize = groups.length > 1 ? groups[groups.length - 1].length || malformed() : 0;
   if (surplus !== undefined || !/^#*0*$/.test(whole) || !/^0*#*$/.test(fraction)) malformed();
   const sameAffixes = negative.prefix === positive.prefix && negative.suffix === positive.suffix;
-  const unwritten = sameAffixes || (!negative.prefix && !negative.number);
+  const hasDefaultNegative = sameAffixes || (!negative.prefix && !negative.number);
   return {
     pattern,
     prefix: positive.prefix,
     suffix: positive.suffix,
-    negativePrefix: unwritten ? `-${positive.prefix}` : negative.prefix,
-    negativeSuffix: unwritten ? positive.suffix : negative.suffix,
+    negativePrefix: hasDefaultNegative ? `-${positive.prefix}` : negative.prefix,
+    negativeSuffix: hasDefaultNegative ? positive.suffix : negative.suffix,
     minWhole: whole.replaceAll('#', '').length,
     maxWhole: whole.length,
     minDecimals: fraction.replaceAll('#', '').length,

@@ -10,7 +10,7 @@ import type { Long } from './value.js';
 export interface ParsedNumber {
   /** The number as JavaScript would write it, with every digit. */
   literal: string;
-  /** The characters it took. */
+  /** The number of characters that were read. */
   length: number;
 }
 
@@ -32,7 +32,7 @@ interface Signs {
   negative: boolean;
 }
 
-/** Which of the signs still `possible` has its affix at `at`; of two, the longer. */
+/** Tells which of the `possible` signs has its affix at `at`. If both have, the longer affix wins. */
 function longerMatch(text: string, at: number, positiveAffix: string, negativeAffix: string, possible: Signs): Signs {
   const positive = possible.positive && text.startsWith(positiveAffix, at);
   const negative = possible.negative && text.startsWith(negativeAffix, at);
@@ -85,7 +85,8 @@ export function quickNumberParser(
     mask.groupSize && /^[ ',.]$/.test(mask.grouping) && mask.grouping !== mask.decimal
       ? mask.grouping.charCodeAt(0)
       : -1;
-  const [isDecimal, isDouble] = [type === 'BigNumber', type === 'Number'];
+  const isDecimal = type === 'BigNumber';
+  const isDouble = type === 'Number';
   return (bytes, start, end, cursor) => {
     const negative = bytes[start] === 45;
     const first = negative ? start + 1 : start;

@@ -18,13 +18,16 @@ export function parser(field: Field): (text: string) => Value {
   const { type, name } = field;
   if (type === 'String' || type === 'None' || type === 'Serializable') return (text) => trim(text, field.trim);
   if (type === 'Binary') return charsetNamed(field.encoding).encode;
-  // Compiled on first use: an illegal mask is only an error if a value meets it.
+  // The mask is compiled on first use, because an illegal one is an error only once a value needs it.
   let general: GeneralParser | undefined;
   let quick: QuickParser<NonNullable<Value>> | undefined;
   return (untrimmed) => {
     const text = trim(untrimmed, field.trim);
     if (text === '') return null;
-    if (!general) [general, quick] = [generalParser(field), quickParser(field)];
+    if (!general) {
+      general = generalParser(field);
+      quick = quickParser(field);
+    }
     const value = (quick && fitsScratch(text) ? quick(scratch, 0, text.length) : undefined) ?? general(text);
     if (value !== undefined) return value;
     const mask = isDateType(type) ? dateMaskOf(field).pattern : field.mask;
@@ -43,7 +46,7 @@ function fitsScratch(text: string): boolean {
   return bits < 128;
 }
 
-/** Reads a field's everyday texts straight from bytes. What it declines is for `parser`. */
+/** Reads the common forms of a field's text straight from bytes. It leaves all others to `parser`. */
 export function quickParser(field: Field): QuickParser<NonNullable<Value>> | undefined {
   const { type } = field;
   try {
@@ -51,7 +54,7 @@ export function quickParser(field: Field): QuickParser<NonNullable<Value>> | und
     if (!isNumericType(type)) return undefined;
     return quickNumberParser(type as 'Integer' | 'Number' | 'BigNumber', numberMaskOf(retyped(field, 'String')));
   } catch (error) {
-    // `parser` tells of an illegal mask, once a value meets it.
+    // `parser` reports an illegal mask, once a value needs it.
     if (error instanceof ValueError) return undefined;
     throw error;
   }
@@ -98,7 +101,7 @@ function numberParser(field: Field, type: ValueType): GeneralParser {
 export interface CellRules {
   /** Text that stands for null, matched without regard to case or trailing blanks. */
   nullIf?: string;
-  /** Text that stands in for an empty cell. */
+  /** Text that replaces an empty cell. */
   ifNull?: string;
   trim?: Trim;
 }

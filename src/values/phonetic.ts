@@ -1,7 +1,6 @@
+// Phonetic codes, as Apache Commons Codec gives them to Kettle.
 import { trim } from './text.js';
 import { ValueError } from './value.js';
-
-/** Phonetic codes as Apache Commons Codec gives them to Kettle. */
 
 const CODE_LENGTH = 4;
 
@@ -12,7 +11,7 @@ function englishLetters(text: string): string {
   return letters;
 }
 
-/** Each letter's digit in a table from A to Z, with repeats made one. */
+/** Each letter's digit in a table from A to Z, with repeated digits merged. */
 const digitsOf = (letters: string, table: string): string =>
   letters.replace(/./g, (letter) => table[letter.charCodeAt(0) - 65]).replace(/(.)\1+/g, '$1');
 
@@ -68,7 +67,7 @@ export function metaphone(text: string): string {
   return spell(word, metaphoneRules);
 }
 
-/** Those of Double Metaphone's first code, which is the only one that Kettle uses. */
+/** The rules of Double Metaphone's first code, which is the only one that Kettle uses. */
 const doubleMetaphoneRules: Rule[] = [
   [/^[GKP](?=N)|^W(?=R)|^P(?=S)/y, ''],
   [/^[AEIOUY]/y, 'A'],

@@ -1,6 +1,6 @@
 const counts = new Int32Array(256);
 
-/** Sorts places by a 32-bit number for each, a byte at a time. That is several times quicker than a native sort. */
+/** Sorts row indexes (`places`) by a 32-bit number for each, a byte at a time. That is several times quicker than a native sort. */
 export class PlaceSorter {
   readonly #spareNumbers: Int32Array;
   readonly #sparePlaces: Int32Array;
@@ -9,7 +9,8 @@ export class PlaceSorter {
     readonly places: Int32Array,
     readonly numbers: Int32Array,
   ) {
-    [this.#spareNumbers, this.#sparePlaces] = [new Int32Array(places.length), new Int32Array(places.length)];
+    this.#spareNumbers = new Int32Array(places.length);
+    this.#sparePlaces = new Int32Array(places.length);
   }
 
   /** Sorts a range of both arrays. Equal numbers keep their order. */
@@ -24,8 +25,8 @@ export class PlaceSorter {
     let isInSpare = false;
     for (let shift = 0; shift < 32 && !isInOrder; shift += 8) {
       if (!((differing >>> shift) & 255)) continue;
-      if (isInSpare) deal(this.#spareNumbers, this.#sparePlaces, numbers, places, start, end, shift);
-      else deal(numbers, places, this.#spareNumbers, this.#sparePlaces, start, end, shift);
+      if (isInSpare) distribute(this.#spareNumbers, this.#sparePlaces, numbers, places, start, end, shift);
+      else distribute(numbers, places, this.#spareNumbers, this.#sparePlaces, start, end, shift);
       isInSpare = !isInSpare;
     }
     if (!isInSpare) return;
@@ -36,7 +37,7 @@ export class PlaceSorter {
   }
 }
 
-/** With the sign flipped, so that negative numbers come first. */
+/** One byte of a number. The sign is flipped, so that negative numbers come first. */
 const byteOf = (number: number, shift: number): number => ((number ^ (1 << 31)) >>> shift) & 255;
 
 function countBytes(numbers: Int32Array, start: number, end: number, shift: number): void {
@@ -45,7 +46,7 @@ function countBytes(numbers: Int32Array, start: number, end: number, shift: numb
 }
 
 /** Copies a range in the order of one byte of its numbers. */
-function deal(
+function distribute(
   numbers: Int32Array,
   places: Int32Array,
   toNumbers: Int32Array,
@@ -67,7 +68,7 @@ function deal(
   }
 }
 
-/** The places of some numbers, from the least number's to the greatest's. The numbers are sorted too. */
+/** Sorts some numbers in place, and gives the index that each had before. */
 export function placesInOrder(numbers: Int32Array): Int32Array {
   const places = new Int32Array(numbers.length);
   for (let i = 0; i < places.length; i++) places[i] = i;

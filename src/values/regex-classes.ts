@@ -1,6 +1,6 @@
-/** Java's named classes of characters, each as what goes between the brackets of a JavaScript class. */
+// Java's named classes of characters, each as what goes between the brackets of a JavaScript class.
 
-/** In ASCII, and under UNICODE_CHARACTER_CLASS. */
+/** Each class in ASCII, and then under UNICODE_CHARACTER_CLASS. */
 const posix: Record<string, [string, string]> = {
   lower: ['a-z', '\\p{Lowercase}'],
   upper: ['A-Z', '\\p{Uppercase}'],
@@ -77,13 +77,13 @@ export function propertyClass(name: string, unicode: boolean): string {
     if (Object.hasOwn(blocks, key)) return blocks[key];
     throw new SyntaxError(`the Unicode block ${bare} is not supported`);
   }
-  if (Object.hasOwn(posix, key)) return posix[key][Number(unicode || prefix === 'Is')];
+  if (Object.hasOwn(posix, key)) return posix[key][unicode || prefix === 'Is' ? 1 : 0];
   if (Object.hasOwn(properties, key)) return properties[key];
   if (/^(LC|[CLMNPSZ][a-z]?)$/.test(bare)) return `\\p{${bare}}`;
   return binaryProperties.test(bare) ? `\\p{${titled(bare)}}` : `\\p{Script=${titled(bare)}}`;
 }
 
-/** The first piece of Java's regex syntax that we lack in a text, which may be a pattern or code that holds one. */
+/** The first unsupported part of Java's regex syntax in a text, which may be a pattern or code that holds one. */
 export function lackingInRegex(text: string): string | undefined {
   if (!text.includes('\\')) return undefined;
   for (const [whole, block] of text.matchAll(/\\[pP]\{(?:In|blk=|block=)([\w -]+)}/g))
@@ -96,7 +96,7 @@ export function shorthandClass(letter: string, unicode: boolean): string | undef
   if (letter === 'h') return ' \\t\\xa0\\u1680\\u180e\\u2000-\\u200a\\u202f\\u205f\\u3000';
   if (letter === 'v') return '\\n-\\r\\x85\\u2028\\u2029';
   const name = { d: 'digit', s: 'space', w: 'word' }[letter];
-  return name && posix[name][Number(unicode)];
+  return name && posix[name][unicode ? 1 : 0];
 }
 
 export function characterSource(code: number): string {

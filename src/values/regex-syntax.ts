@@ -120,7 +120,7 @@ class Translator {
     return mode === '+' ? this.#atomic(repeated) : repeated + mode;
   }
 
-  /** A look-ahead never gives back what it took. It cannot serve in a look-behind, which is matched backwards. */
+  /** Imitates an atomic group with a look-ahead, which never backtracks. That fails in a look-behind, which is matched backwards. */
   #atomic(source: string): string {
     const name = `$${this.#atomicGroups++}`;
     return this.#lookBehinds ? `(?:${source})` : `(?=(?<${name}>${source}))\\k<${name}>`;
@@ -177,7 +177,7 @@ class Translator {
     }
     const kind = inline ? '?:' : (this.#take(/\?(?:[=!>]|<[=!]|<[a-zA-Z][a-zA-Z\d]*>)/y)?.[0] ?? '');
     if (/^$|\w/.test(kind)) this.#groups++;
-    const behind = Number(kind === '?<=' || kind === '?<!');
+    const behind = kind === '?<=' || kind === '?<!' ? 1 : 0;
     this.#lookBehinds += behind;
     const inside = this.#alternatives();
     this.#lookBehinds -= behind;
@@ -190,7 +190,7 @@ class Translator {
     const match = this.#take(/\\(?:k<(\w+)>|([1-9]\d*))/y);
     if (!match) return undefined;
     let group = match[1] ?? match[2];
-    // Digits beyond the groups so far are text.
+    // As in Java, digits that would name a group which does not exist yet are plain text.
     for (; match[2] && group.length > 1 && Number(group) > this.#groups; this.#at--) group = group.slice(0, -1);
     this.#ignoresCase ||= this.flags.caseInsensitive === true;
     return `\\k<${group}>`;

@@ -18,7 +18,7 @@ export function javaRegex(pattern: string, options: RegexOptions = {}): RegExp {
     const { source, hiddenGroups, ignoresCase } = withinStack('it is nested too deeply', () =>
       translateRegex(pattern, options),
     );
-    const Compiled = hiddenGroups.length ? hiding(hiddenGroups) : RegExp;
+    const Compiled = hiddenGroups.length ? regExpHiding(hiddenGroups) : RegExp;
     const flags = `u${options.global ? 'g' : ''}${ignoresCase ? 'i' : ''}${options.hasIndices ? 'd' : ''}`;
     return new Compiled(options.whole ? `^(?:${source})$` : source, flags);
   } catch (error) {
@@ -28,7 +28,7 @@ export function javaRegex(pattern: string, options: RegexOptions = {}): RegExp {
 }
 
 /** A kind of RegExp whose matches leave out the groups that only serve to imitate atomic ones. */
-function hiding(groups: number[]): new (source: string, flags: string) => RegExp {
+function regExpHiding(groups: number[]): new (source: string, flags: string) => RegExp {
   return class extends RegExp {
     override exec(text: string): RegExpExecArray | null {
       const match = super.exec(text);
@@ -65,24 +65,24 @@ export function javaReplacement(text: string, groups = Infinity): string {
   });
 }
 
-/** Java's String.split, for a global `separator`. A `limit` of 0 drops the empty pieces at the end; -1 keeps them. */
+/** Java's String.split, for a global `separator`. A `limit` of 0 drops the empty parts at the end; -1 keeps them. */
 export function javaSplit(text: string, separator: RegExp, limit = 0): string[] {
-  const pieces: string[] = [];
+  const parts: string[] = [];
   let start = 0;
   separator.lastIndex = 0;
-  for (let match; pieces.length !== (limit > 0 ? limit - 1 : -1) && (match = separator.exec(text));) {
+  for (let match; parts.length !== (limit > 0 ? limit - 1 : -1) && (match = separator.exec(text));) {
     const end = separator.lastIndex;
     if (end === match.index) separator.lastIndex += (text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1;
-    if (end > 0) pieces.push(text.slice(start, match.index));
+    if (end > 0) parts.push(text.slice(start, match.index));
     start = end;
   }
-  if (!pieces.length) return [text];
-  pieces.push(text.slice(start));
-  while (limit === 0 && pieces.at(-1) === '') pieces.pop();
-  return pieces;
+  if (!parts.length) return [text];
+  parts.push(text.slice(start));
+  while (limit === 0 && parts.at(-1) === '') parts.pop();
+  return parts;
 }
 
-/** Compiles patterns that come with the rows, remembering the recent ones. */
+/** Compiles patterns that come with the rows, and caches the recent ones. */
 export function regexCache(options: RegexOptions = {}): (pattern: string) => RegExp {
   const known = new Map<string, RegExp>();
   return (pattern) => {

@@ -25,7 +25,8 @@ export function roundingNumbered(number: number): RoundingMode {
 
 export function roundDecimal(value: Decimal, places: number, mode: RoundingMode): Decimal {
   if (Math.abs(places) > MAX_SCALE) throw new ValueError(`A number cannot be rounded to ${places} places.`);
-  return value.withScale(places, mode === 'HALF_CEILING' ? (value.sign < 0 ? 'HALF_DOWN' : 'HALF_UP') : mode);
+  if (mode !== 'HALF_CEILING') return value.withScale(places, mode);
+  return value.withScale(places, value.sign < 0 ? 'HALF_DOWN' : 'HALF_UP');
 }
 
 export const roundLong = (value: Long, places: number, mode: RoundingMode): Long =>

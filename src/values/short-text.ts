@@ -1,6 +1,6 @@
-// Bytes to text. A call into Node costs more than decoding a short text here.
+// Decodes bytes to text. A call into Node costs more than decoding a short text here.
 
-/** An array of each length that is decoded here. */
+/** A reusable array for each length of text that is decoded here. */
 const codesByLength = Array.from({ length: 24 }, (_, length) => Array.from({ length }, () => 0));
 
 export function latin1Text(bytes: Buffer, start: number, end: number): string {

@@ -2,7 +2,9 @@
 function editDistance(a: string, b: string, swaps: boolean): number {
   const width = b.length + 1;
   if (cells.length < 3 * width) cells = new Int32Array(3 * width);
-  let [twoAbove, above, current] = [0, width, 2 * width];
+  let twoAbove = 0;
+  let above = width;
+  let current = 2 * width;
   for (let j = 0; j < width; j++) cells[above + j] = j;
   for (let i = 1; i <= a.length; i++) {
     cells[current] = i;
@@ -20,7 +22,7 @@ function editDistance(a: string, b: string, swaps: boolean): number {
 /** The last three rows of the table of distances. */
 let cells = new Int32Array(192);
 
-/** For each UTF-16 unit, a bit for each place where the text in hand has it. */
+/** For each UTF-16 unit, a bit for each place where the current text has it. */
 const placesOf = new Int32Array(0x10000);
 
 /** Myers' method, for an `a` of 1 to 32 units: a column of the table is two words, marking where it rises and falls. */
@@ -51,7 +53,7 @@ export const damerauLevenshtein = (a: string, b: string): number => editDistance
 export const needlemanWunsch = (a: string, b: string): number => 0 - levenshtein(a.toLowerCase(), b.toLowerCase());
 
 /** The characters of `a` that `b` has from `before` places earlier to `after` later, in the order of each text. */
-function shared(a: string, b: string, before: number, after: number): [string, string] {
+function commonCharacters(a: string, b: string, before: number, after: number): [string, string] {
   const taken = new Uint8Array(b.length);
   let inA = '';
   for (let i = 0; i < a.length; i++) {
@@ -83,20 +85,20 @@ function commonPrefixLength(a: string, b: string): number {
 export function jaro(a: string, b: string): number {
   const [shorter, longer] = a.length > b.length ? [b, a] : [a, b];
   const reach = Math.max((longer.length >> 1) - 1, 0);
-  return jaroScore(a, b, ...shared(shorter, longer, reach, reach));
+  return jaroScore(a, b, ...commonCharacters(shorter, longer, reach, reach));
 }
 
-/** As Kettle's calculator has it: a common prefix of any length counts, but only from a score of 0.7. */
+/** As in Kettle's Calculator: a common prefix of any length counts, but only from a score of 0.7. */
 export function jaroWinkler(a: string, b: string): number {
   const score = jaro(a, b);
   const weight = Math.min(0.1, 1 / Math.max(a.length, b.length));
   return score < 0.7 ? score : score + weight * commonPrefixLength(a, b) * (1 - score);
 }
 
-/** The SecondString library's variant, which Fuzzy match uses: its window goes by the shorter text. */
+/** The SecondString library's variant, which Fuzzy match uses: its window depends on the shorter text. */
 export function secondStringJaro(a: string, b: string): number {
   const reach = (Math.min(a.length, b.length) >> 1) + 1;
-  return jaroScore(a, b, shared(a, b, reach, reach - 1)[0], shared(b, a, reach, reach - 1)[0]);
+  return jaroScore(a, b, commonCharacters(a, b, reach, reach - 1)[0], commonCharacters(b, a, reach, reach - 1)[0]);
 }
 
 export function secondStringJaroWinkler(a: string, b: string): number {
@@ -109,8 +111,15 @@ const letterPairs = (text: string): string[] => Array.from(text.matchAll(/(?=([^
 /** The share of pairs of neighbouring letters that two texts have in common. */
 export function pairSimilarity(a: string, b: string): number {
   if (!a && !b) return 1;
-  const [own, others] = [letterPairs(a), letterPairs(b)];
+  const own = letterPairs(a);
+  const others = letterPairs(b);
   const total = own.length + others.length;
-  const common = own.filter((pair) => others.includes(pair) && others.splice(others.indexOf(pair), 1));
-  return (2 * common.length) / total;
+  let common = 0;
+  for (const pair of own) {
+    const index = others.indexOf(pair);
+    if (index < 0) continue;
+    others.splice(index, 1);
+    common++;
+  }
+  return (2 * common) / total;
 }

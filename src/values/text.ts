@@ -2,8 +2,8 @@ export const trims = ['none', 'left', 'right', 'both'] as const;
 export type Trim = (typeof trims)[number];
 
 /**
- * For loops that meet text from everywhere. V8 has many kinds of string, and once a place in the code has seen five it
- * looks a method up anew on every call.
+ * `charCodeAt` for loops that get text from many sources. V8 has many kinds of string, and once a call site has seen
+ * five of them, it looks the method up again on every call.
  */
 export const codeAt = (text: string, index: number): number => String.prototype.charCodeAt.call(text, index);
 

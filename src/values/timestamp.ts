@@ -13,7 +13,7 @@ export const epochNanos = (time: Timestamp): bigint =>
   typeof time === 'bigint' ? time : BigInt(time) * NANOS_PER_MILLI;
 
 export const epochMillis = (time: Timestamp): number =>
-  typeof time === 'number' ? time : Number(time / NANOS_PER_MILLI) - Number(time < 0n);
+  typeof time === 'number' ? time : Number(time / NANOS_PER_MILLI) - (time < 0n ? 1 : 0);
 
 /** The nanoseconds past `epochMillis(time)`. */
 export const extraNanos = (time: Timestamp): number =>

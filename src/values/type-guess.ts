@@ -4,7 +4,7 @@ import { parser } from './parse.js';
 import { trim, type Trim } from './text.js';
 import { ValueError, type ValueType } from './value.js';
 
-/** In Kettle's order, which settles ties. */
+/** In Kettle's order, which decides between equally good ones. */
 const dateMasks = [
   ...['yyyy/MM/dd HH:mm:ss.SSS', 'yyyy/MM/dd HH:mm:ss', 'yyyyMMddHHmmss', 'yyyy/MM/dd', 'yyyy-MM-dd'],
   ...['yyyy-MM-dd HH:mm:ss', 'yyyyMMdd', 'MM/dd/yyyy', 'MM/dd/yyyy HH:mm:ss', 'MM-dd-yyyy', 'MM/dd/yy', 'MM-dd-yy'],
@@ -17,7 +17,7 @@ const DIGITS = 15;
 interface Candidate {
   field: Field;
   /** Whether a text is a value, is null, or cannot be of this field. */
-  judge(text: string): 'value' | 'null' | 'unfit';
+  classify(text: string): 'value' | 'null' | 'unfit';
   hasValues?: boolean;
 }
 
@@ -27,18 +27,19 @@ function decimalsIn(text: string): number {
 }
 
 /** A field with the locale's symbols, as Kettle's new ones have. */
-function described(name: string, type: ValueType, details: Partial<Field> = {}): Field {
+function localField(name: string, type: ValueType, details: Partial<Field> = {}): Field {
   const { decimal, grouping } = localeNamed();
   return field(name, type, { decimal, grouping, ...details });
 }
 
-function parsing(field: Field, hasShape: (text: string) => boolean): Candidate {
+function parsingCandidate(field: Field, hasShape: (text: string) => boolean): Candidate {
   const parse = parser(field);
   return {
     field,
-    judge(text) {
+    classify(text) {
       try {
-        return hasShape(text) ? (parse(text) === null ? 'null' : 'value') : 'unfit';
+        if (!hasShape(text)) return 'unfit';
+        return parse(text) === null ? 'null' : 'value';
       } catch (error) {
         if (error instanceof ValueError) return 'unfit';
         throw error;
@@ -51,7 +52,7 @@ function dateCandidate(mask: string, trim: Trim): Candidate {
   const isDelimited = /\W/.test(mask);
   const digits = (part: string): string => `\\d{${isDelimited && /[MdH]/.test(part) ? '1,2' : part.length}}`;
   const shape = new RegExp(`^${mask.replace('.', '[.]').replace(/(\w)\1*/g, digits)}$`);
-  return parsing(described('date', 'Date', { mask, trim }), (text) => shape.test(text));
+  return parsingCandidate(localField('date', 'Date', { mask, trim }), (text) => shape.test(text));
 }
 
 const isNumberLike = (text: string): boolean => !/.[+-]/s.test(text) && !(/\..*\./s.test(text) && /,.*,/s.test(text));
@@ -59,7 +60,7 @@ const isNumberLike = (text: string): boolean => !/.[+-]/s.test(text) && !(/\..*\
 function numberCandidates(trim: Trim): Candidate[] {
   const number = (name: string, mask: string, [decimal, grouping]: string, currency = ''): Candidate => {
     const details = { mask, trim, decimal, grouping, currency, length: DIGITS, precision: decimalsIn(mask) };
-    return parsing(field(name, 'Number', details), isNumberLike);
+    return parsingCandidate(field(name, 'Number', details), isNumberLike);
   };
   const bothWays = (mask: string): Candidate[] => [number('number-us', mask, '.,'), number('number-eu', mask, ',.')];
   return [
@@ -71,7 +72,7 @@ function numberCandidates(trim: Trim): Candidate[] {
 
 function integerCandidates(): Candidate[] {
   const integer = (name: string, mask: string, length: number): Candidate =>
-    parsing(described(name, 'Integer', { mask, length, precision: 0 }), (text) => !/[.,]|.[+-]/s.test(text));
+    parsingCandidate(localField(name, 'Integer', { mask, length, precision: 0 }), (text) => !/[.,]|.[+-]/s.test(text));
   const padded = Array.from({ length: DIGITS }, (_, i) => '0'.repeat(i + 1)).map((zeros) =>
     integer(`integer-zero-padded-${zeros.length}`, ` ${zeros};-${zeros}`, zeros.length),
   );
@@ -79,8 +80,11 @@ function integerCandidates(): Candidate[] {
 }
 
 const booleanCandidate = (trims: boolean): Candidate => ({
-  field: described('boolean', 'Boolean'),
-  judge: (text) => (!text ? 'null' : /^(y|n|true|false)$/i.test(trims ? trim(text, 'both') : text) ? 'value' : 'unfit'),
+  field: localField('boolean', 'Boolean'),
+  classify(text) {
+    if (!text) return 'null';
+    return /^(y|n|true|false)$/i.test(trims ? trim(text, 'both') : text) ? 'value' : 'unfit';
+  },
 });
 
 /** Finds a type and mask that all of a column's texts fit, by the rules of Kettle's "Get fields". */
@@ -105,22 +109,24 @@ export class TypeGuess {
     this.longest = Math.max(this.longest, text.length);
     this.#decimals = Math.max(this.#decimals, decimalsIn(text));
     this.#candidates = this.#candidates.filter((candidate) => {
-      const verdict = candidate.judge(text);
+      const verdict = candidate.classify(text);
       candidate.hasValues ||= verdict === 'value';
       return verdict !== 'unfit';
     });
   }
 
-  /** A date with the longest mask, or else whatever has the shortest. */
+  /** The date with the longest mask that fits, or else the type with the shortest. */
   best(): Field {
     let left = this.#candidates;
     const has = (type: ValueType): boolean => left.some((each) => each.hasValues && each.field.type === type);
-    const drop = (type: ValueType): unknown => (left = left.filter((each) => each.field.type !== type));
+    const drop = (type: ValueType): void => {
+      left = left.filter((each) => each.field.type !== type);
+    };
     if (has('Integer') && has('Number')) drop(this.#decimals ? 'Integer' : 'Number');
     if (has('Integer') && has('Date')) drop('Integer');
     const direction = has('Date') ? -1 : 1;
     const best = left.map((each) => each.field).sort((a, b) => direction * (a.mask.length - b.mask.length))[0];
-    if (!best) return described('adviced', 'String', { length: this.longest });
+    if (!best) return localField('adviced', 'String', { length: this.longest });
     if (best.type !== 'Number' || best.currency) return best;
     return { ...best, precision: this.#decimals, length: this.#decimals ? this.longest : best.length };
   }

@@ -1,8 +1,8 @@
 import type { Row, Value } from './value.js';
 
 /**
- * A loop over one function per field calls them all from one place, where V8 can specialise none. Written out, each call
- * has a place of its own. The generated source holds nothing but numbers and names of ours.
+ * A loop over one function per field calls them all from one call site, where V8 can inline none of them. In generated
+ * code, each call has its own site. The generated source holds only numbers and our own names, never a user's text.
  */
 export function unrolled<T>(functions: readonly unknown[], body: (names: string[]) => string, isShared = false): T {
   const names = functions.map((_, i) => `f${i}`);
@@ -11,10 +11,10 @@ export function unrolled<T>(functions: readonly unknown[], body: (names: string[
   return (new Function('functions', source) as (functions: readonly unknown[]) => T)(functions);
 }
 
-/** Keeps V8 from sharing code, and so what it has learnt, between two of these that read alike. */
+/** Makes each source unique. Otherwise V8 would share code and type feedback between functions with the same source. */
 let serial = 0;
 
-/** Writing out costs more than a few hundred rows save, so it is put off until then. */
+/** Generating code costs more than it saves on a few hundred rows, so it waits for this many calls. */
 export const CALLS_BEFORE_UNROLLING = 200;
 
 /** Makes a row of what each function gives. */

@@ -20,11 +20,10 @@ function nameGroups(): NameGroup[] {
 const groupsById = new Map<string, NameGroup | undefined>();
 
 function groupOf({ id }: Zone): NameGroup | undefined {
-  if (!groupsById.has(id))
-    groupsById.set(
-      id,
-      nameGroups().find(({ ids }) => ids.includes(id)),
-    );
+  if (!groupsById.has(id)) {
+    const group = nameGroups().find(({ ids }) => ids.includes(id));
+    groupsById.set(id, group);
+  }
   return groupsById.get(id);
 }
 
@@ -38,7 +37,8 @@ export function offsetText(offset: number, separator = ''): string {
 export function zoneName(zone: Zone, instant: number, long: boolean): string {
   const offset = zone.offsetAt(instant);
   const daylight = offset > zone.standardOffsetAt(instant);
-  return groupOf(zone)?.names[2 * Number(daylight) + Number(long)] ?? `GMT${offsetText(offset, ':')}`;
+  const index = (daylight ? 2 : 0) + (long ? 1 : 0);
+  return groupOf(zone)?.names[index] ?? `GMT${offsetText(offset, ':')}`;
 }
 
 /** Finds the zone name that starts `text`. An ambiguous one, such as CST, means `preferred` if that zone has it. */

@@ -6,9 +6,9 @@ import { ValueError } from './value.js';
 export { DAY, HOUR, MINUTE, SECOND, UNSTEADY };
 
 const START_OF_1900 = Date.UTC(1900, 0, 1);
-/** Over three centuries, so that dates of birth and far ends do not push each other out. Unused parts take no memory. */
+/** The cache covers three centuries, so that dates of birth and far end dates do not evict each other. Unused parts take no memory. */
 const RECENT_DAYS = 0x20000;
-/** Misses are then too rare for V8 to compile their handling into every caller. */
+/** Days are cached in groups. Misses are then so rare that V8 does not inline their handling into every caller. */
 const DAYS_AT_A_TIME = 16;
 
 /** The offsets of one UTC day: `before` until the instant `change`, then `after`. */
@@ -21,7 +21,7 @@ interface DayOffsets {
 /** A time zone. "Wall" times are what its clocks show, counted in milliseconds as if they were UTC. */
 export class Zone {
   readonly #days = new Map<number, DayOffsets>();
-  /** Pairs of a day and its steady offset, in front of `#days`. */
+  /** Pairs of a day and its steady offset, as a quicker cache in front of `#days`. */
   readonly #recent = new Int32Array(2 * RECENT_DAYS);
 
   /** `rules` gives the offset at an instant, slowly. */
@@ -37,7 +37,7 @@ export class Zone {
   steadyOffset(epochDay: number): number {
     const slot = 2 * (epochDay & (RECENT_DAYS - 1));
     // A day before 1900 asks for today's offset, which may take its slot the first time.
-    while (this.#recent[slot] !== epochDay) this.#remember(epochDay & -DAYS_AT_A_TIME);
+    while (this.#recent[slot] !== epochDay) this.#cacheDays(epochDay & -DAYS_AT_A_TIME);
     return this.#recent[slot + 1];
   }
 
@@ -70,15 +70,15 @@ export class Zone {
     return Math.min(this.offsetAt(instant - fourMonths), this.offsetAt(instant), this.offsetAt(instant + fourMonths));
   }
 
-  #remember(firstDay: number): void {
-    let calmDays = 0;
+  #cacheDays(firstDay: number): void {
+    let steadyDays = 0;
     for (let next = firstDay - 1; next <= firstDay + DAYS_AT_A_TIME; next++) {
       const { before, after } = this.#offsetsOf(next);
-      calmDays = before === after ? calmDays + 1 : 0;
+      steadyDays = before === after ? steadyDays + 1 : 0;
       if (next <= firstDay) continue;
       const slot = 2 * ((next - 1) & (RECENT_DAYS - 1));
       this.#recent[slot] = next - 1;
-      this.#recent[slot + 1] = calmDays >= 3 ? after : UNSTEADY;
+      this.#recent[slot + 1] = steadyDays >= 3 ? after : UNSTEADY;
     }
   }
 
@@ -90,12 +90,13 @@ export class Zone {
   #offsetsOf(day: number): DayOffsets {
     const known = this.#days.get(day);
     if (known) return known;
-    let [low, change] = [day * DAY, (day + 1) * DAY];
-    const before = this.#days.get(day - 1)?.after ?? this.#ask(low);
-    const after = this.#days.get(day + 1)?.before ?? this.#ask(change);
+    let low = day * DAY;
+    let change = (day + 1) * DAY;
+    const before = this.#days.get(day - 1)?.after ?? this.#offsetByRules(low);
+    const after = this.#days.get(day + 1)?.before ?? this.#offsetByRules(change);
     while (before !== after && change - low > 1) {
       const middle = Math.floor((low + change) / 2);
-      if (this.#ask(middle) === before) low = middle;
+      if (this.#offsetByRules(middle) === before) low = middle;
       else change = middle;
     }
     if (this.#days.size > 200_000) this.#days.clear();
@@ -104,7 +105,7 @@ export class Zone {
     return offsets;
   }
 
-  #ask(instant: number): number {
+  #offsetByRules(instant: number): number {
     // Java's tables start in 1900; before that it uses the present standard offset.
     return instant < START_OF_1900 ? this.standardOffsetAt(Date.now()) : this.rules(Math.min(instant, 8e15));
   }

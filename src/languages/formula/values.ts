@@ -1,4 +1,4 @@
-import { FAR } from '../../values/far-times.js';
+import { FAR_TIME } from '../../values/far-times.js';
 import { Decimal } from '../../values/decimal.js';
 import { javaDoubleText } from '../../values/digits.js';
 import { DAY } from '../../values/time-units.js';
@@ -71,7 +71,7 @@ export const integerOf = (value: Present): number => Math.trunc(doubleOf(value))
 export const ofDouble = (value: number): Decimal =>
   Number.isFinite(value) ? Decimal.ofDouble(value).stripZeros(0) : fail('The result is not a number.');
 
-const inRange = (wall: number): number => (Math.abs(wall) < FAR ? wall : fail('The date is out of range.'));
+const inRange = (wall: number): number => (Math.abs(wall) < FAR_TIME ? wall : fail('The date is out of range.'));
 
 /** What the local clocks show, in milliseconds. */
 export function wallOf(value: Present): number {

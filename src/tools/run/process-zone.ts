@@ -2,7 +2,7 @@ import { systemZoneId } from '../../project/system-zone.js';
 import { attempt } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
 
-/** `TZ` takes no offset with minutes, but these places have kept theirs for decades. */
+/** `TZ` takes no offset with minutes, so these offsets use a place that has had them for decades. */
 const PLACES: Partial<Record<string, string>> = {
   '+4:30': 'Asia/Kabul',
   '+5:30': 'Asia/Kolkata',
@@ -11,7 +11,7 @@ const PLACES: Partial<Record<string, string>> = {
   '+9:30': 'Australia/Darwin',
 };
 
-/** In `TZ`, an offset counts westwards, and in Java eastwards. Nor does it know Java's short names, such as PST. */
+/** In `TZ`, an offset counts westwards, and in Java eastwards. `TZ` also lacks Java's short names, such as PST. */
 function asTz(zone: string): string {
   const [, sign, hours, minutes = '00'] = /^GMT([+-])0?(\d\d??)(?::?(\d\d))?$/.exec(zone) ?? [];
   if (!sign) return (/^[A-Z]{3}$/.test(zone) && attempt(() => regionOf(zone))) || zone;

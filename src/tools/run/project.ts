@@ -19,7 +19,7 @@ export type Plugin = StepDefinition | EntryDefinition;
 
 /** What surrounds a set of Kettle files, for running and for checking them. */
 export interface ProjectOptions {
-  /** Variables, which also serve as system properties. They outrank -D options and kettle.properties. */
+  /** Variables, which also serve as system properties. They override -D options and kettle.properties. */
   variables?: Record<string, string>;
   /** Database URLs that replace the connections of these names. */
   connections?: Record<string, string>;
@@ -40,7 +40,7 @@ export interface ProjectScope {
   files: string[];
   /** The folders that hold the project's Kettle files. */
   places: string[];
-  /** The connections that only the top of a samovar.yaml repoints. Any file of the project may be the one to have them. */
+  /** The connections that only the top of a samovar.yaml repoints. They may be defined in any file of the project. */
   connections: string[];
   /** The tasks that would give their files other connections or variables than this run has. */
   tasks: { name: string; file: string; connections: string[]; variables: string[] }[];
@@ -48,7 +48,7 @@ export interface ProjectScope {
 
 const projectKeys = ['variables', 'connections', 'paths', 'repository', 'plugins', 'root'];
 
-/** For callers without a type checker: an option that is misspelt, or a URL that is undefined, must not pass as none. */
+/** For callers without a type checker: an option that is misspelt, or a URL that is undefined, must not be ignored. */
 export function requireKnownOptions(options: ProjectOptions, otherKeys: readonly string[]): void {
   const known = [...projectKeys, ...otherKeys];
   const unknown = Object.keys(options).find((key) => !known.includes(key));
@@ -75,7 +75,7 @@ export function pathMappingOf(text: string): [string, string] {
   return [from, to];
 }
 
-/** Path mappings, each layer over those before it. The first mapping that fits a path is the one used. */
+/** Path mappings, where each layer overrides those before it. The first mapping that fits a path is the one used. */
 export function mergePaths(...layers: ProjectOptions['paths'][]): Record<string, string> {
   const merged: Record<string, string> = {};
   for (const layer of layers.toReversed()) for (const [from, to] of Object.entries(layer ?? {})) merged[from] ??= to;
@@ -88,16 +88,16 @@ export function readEnvFiles(files: readonly string[] = []): Record<string, stri
   return Object.fromEntries(files.flatMap((file) => Object.entries(library().parse(readText(file)))));
 }
 
-/** What a JVM would get from its command line, its environment and kettle.properties, with `options` over that. */
+/** What a JVM would get from its command line, its environment and kettle.properties, overridden by `options`. */
 export function platformSettings({ variables = {}, paths = {} }: ProjectOptions = {}): PlatformSettings {
   const { PENTAHO_DI_JAVA_OPTIONS = '', OPT = '', SAMOVAR_MAP_PATH = '' } = process.env;
   const properties = systemProperties({ ...definesIn(`${OPT} ${PENTAHO_DI_JAVA_OPTIONS}`), ...variables });
   sealing(() => keepSecretsIn(Object.entries(properties)));
-  const standing = (properties.SAMOVAR_MAP_PATH ?? SAMOVAR_MAP_PATH).split(';').filter(Boolean).map(pathMappingOf);
-  return { properties, pathMappings: [...Object.entries(paths), ...standing].map(([from, to]) => ({ from, to })) };
+  const configured = (properties.SAMOVAR_MAP_PATH ?? SAMOVAR_MAP_PATH).split(';').filter(Boolean).map(pathMappingOf);
+  return { properties, pathMappings: [...Object.entries(paths), ...configured].map(([from, to]) => ({ from, to })) };
 }
 
-/** `named` is a repository from repositories.xml, which outranks the one in the options. */
+/** `named` is a repository from repositories.xml, which overrides the one in the options. */
 export async function projectRuntime(
   { connections = {}, repository, plugins = [] }: ProjectOptions,
   named?: FileRepository,

@@ -11,7 +11,7 @@ export function withoutConnections(schema: Schema): Schema {
   );
 }
 
-/** Stands in for a step: rows pass through it, with nulls for the fields that the real one would add. */
+/** A mock of a step: rows pass through it, with nulls for the fields that the real one would add. */
 export function recorder(real: StepDefinition): StepDefinition {
   return defineStep({
     type: real.type,

@@ -10,7 +10,7 @@ import { isDateType, ValueError, type Row, type Value, type ValueType } from '..
 /** A row by field name. */
 export type RowObject = Record<string, Value>;
 
-/** Rows to put out in place of a step's own. Text is read by the field's mask. */
+/** Rows to output in place of a step's own. Text is read by the field's mask. */
 export interface RowInput {
   fields: (Partial<Field> & { name: string; type: ValueType })[];
   rows: Iterable<Record<string, Value | Date | undefined>> | AsyncIterable<Record<string, Value | Date | undefined>>;
@@ -32,18 +32,18 @@ function coercer(wanted: Field): (given: Value | Date | undefined) => Value {
       return longOf(BigInt(given as number));
     if (type === 'BigNumber' && (typeof given === 'number' || typeof given === 'bigint'))
       return Decimal.parse(String(given)) ?? parse('?');
-    const isHeldSo =
+    const hasRightType =
       (type === 'Number' && typeof given === 'number') ||
       (type === 'Timestamp' && typeof given === 'bigint') ||
       (type === 'Boolean' && typeof given === 'boolean') ||
       (type === 'BigNumber' && given instanceof Decimal) ||
       (type === 'Binary' && given instanceof Uint8Array);
-    if (isHeldSo) return given;
+    if (hasRightType) return given;
     throw new ValueError(`Field "${name}": ${given.toString()} is not a ${type}.`, name);
   };
 }
 
-/** A step that puts out the given rows. Its input is ignored, or else shown to `onInput` first. */
+/** A step that outputs the given rows. Its input is ignored, but is first passed to `onInput` if there is one. */
 export function rowSource(
   layout: Layout,
   rows: Iterable<Row> | AsyncIterable<Row>,
@@ -58,7 +58,7 @@ export function rowSource(
       async run() {
         if (onInput) for await (const batch of step.input) onInput(step, batch);
         if (Symbol.iterator in rows) return step.send(rows);
-        // A slow source's rows must not sit waiting for a batch to fill.
+        // A slow source's rows must not wait for a batch to fill.
         const timer = setInterval(() => step.dispatch(), 20);
         step.onClose(() => clearInterval(timer));
         let count = 0;

@@ -41,18 +41,21 @@ export const ownSecondsOf = (part: StepStatistics | EntryStatistics): number =>
 
 /** The step or entry that has spent the most time on its own work. */
 export function bottleneckOf({ steps, entries }: Progress): StepStatistics | EntryStatistics | undefined {
-  return [...steps, ...entries.filter(({ ownSeconds }) => ownSeconds > 0)].reduce<
-    StepStatistics | EntryStatistics | undefined
-  >((worst, part) => (worst && ownSecondsOf(worst) >= ownSecondsOf(part) ? worst : part), undefined);
+  let slowest: StepStatistics | EntryStatistics | undefined;
+  for (const part of [...steps, ...entries.filter(({ ownSeconds }) => ownSeconds > 0)])
+    if (!slowest || ownSecondsOf(part) > ownSecondsOf(slowest)) slowest = part;
+  return slowest;
 }
 
-/** Adds up a run and all that it starts, in memory that grows with the files and not with their runs. */
+/** Adds up a run and all that it starts, in memory that grows with the number of files, not of runs. */
 export class Statistics implements RunObserver {
   readonly running = new Set<TransformationRun>();
   /** The failure of the run that ended last, which in the end is the outermost. */
   failure: { file: string; step?: string; message: string } | undefined;
   readonly #finished = new Map<string, StepStatistics>();
   readonly #entries = new Map<string, EntryStatistics>();
+  /** How many runs of each entry have started and not finished. */
+  readonly #open = new Map<EntryStatistics, number>();
 
   runStarted(run: Run): void {
     if (run.kind === 'transformation') this.running.add(run);
@@ -75,7 +78,7 @@ export class Statistics implements RunObserver {
       ownSeconds: 0,
     };
     this.#entries.set(key, entry);
-    // The start is taken off now and the end added later, which holds for overlapping runs too.
+    // The start time is subtracted now and the end time is added later, which also works for overlapping runs.
     entry.seconds -= performance.now() / 1000;
     this.#open.set(entry, (this.#open.get(entry) ?? 0) + 1);
   }
@@ -88,8 +91,6 @@ export class Statistics implements RunObserver {
     this.#open.set(entry, open);
     if (!node.isStart && !job.runsFile(node)) entry.ownSeconds = entry.seconds + now * open;
   }
-
-  readonly #open = new Map<EntryStatistics, number>();
 
   /** The figures so far, those of running steps included. */
   get steps(): StepStatistics[] {

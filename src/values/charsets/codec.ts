@@ -1,17 +1,17 @@
 /** Stands in decoded text for bytes that are not valid in their encoding. Valid bytes never give half a surrogate pair. */
 export const INVALID = '\udc80';
 
-/** Decodes a stream. A character that a chunk cuts comes with the next. */
+/** Decodes a stream. A character that is split between two chunks comes with the second. */
 export interface Decoder {
   write(bytes: Buffer): string;
   end(): string | undefined;
 }
 
-/** Hears of a character that an encoding lacks. */
+/** Called with each character that an encoding lacks. */
 export type OnLacking = (character: string) => void;
 
 export interface Codec {
-  /** Gives `INVALID` for bytes that are no character, and keeps a byte order mark. */
+  /** Gives `INVALID` for bytes that are not a character, and keeps a byte order mark. */
   decoder: () => Decoder;
   /** As in Java, a character that the encoding lacks becomes a question mark. */
   encode: (text: string, onLacking?: OnLacking) => Buffer;

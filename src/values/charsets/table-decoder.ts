@@ -44,13 +44,13 @@ function rangedCodePoint(ranges: NonNullable<CharsetTable['ranges']>, bytes: Buf
   return range ? range[1] + index - range[0] : NONE;
 }
 
-function roomFor(length: number): { units: Uint16Array; unitBytes: Buffer } {
+function newBuffers(length: number): { units: Uint16Array; unitBytes: Buffer } {
   const units = new Uint16Array(length);
   return { units, unitBytes: Buffer.from(units.buffer) };
 }
 
-/** Making room costs more than decoding one record of a fixed-width file. */
-const shortRoom = roomFor(2048);
+/** Allocating buffers costs more than decoding one record of a fixed-width file. */
+const sharedBuffers = newBuffers(2048);
 
 /** Compiles a table into a maker of decoders. */
 export function tableDecoders(table: CharsetTable): () => Decoder {
@@ -61,7 +61,8 @@ export function tableDecoders(table: CharsetTable): () => Decoder {
 
   /** As in Java, a bad code leaves its second byte to the next character if one may start with it. */
   function invalidLength(root: number, bytes: Buffer, at: number): number {
-    const [first, second] = [tree[root + bytes[at]], tree[root + bytes[at + 1]]];
+    const first = tree[root + bytes[at]];
+    const second = tree[root + bytes[at + 1]];
     if (holdsPairs[root / NODE_SIZE]) return isShift(second) ? 1 : 2;
     return isNode(first) && second === NONE ? 2 : 1;
   }
@@ -71,7 +72,7 @@ export function tableDecoders(table: CharsetTable): () => Decoder {
     return streamDecoder((bytes, isLast) => {
       if (keepsAscii && isAscii(bytes)) return [bytes.toString('latin1'), bytes.length];
       const { length } = bytes;
-      const { units, unitBytes } = length <= shortRoom.units.length ? shortRoom : roomFor(length);
+      const { units, unitBytes } = length <= sharedBuffers.units.length ? sharedBuffers : newBuffers(length);
       let count = 0;
       let at = 0;
       while (at < length) {
@@ -82,9 +83,15 @@ export function tableDecoders(table: CharsetTable): () => Decoder {
           const isRanged = ranges && end === at + 2 && isDigit(bytes[at + 1]);
           const isCut = isNode(entry) || (entry === NONE && at + (isRanged ? 4 : 2) > length);
           if (isCut && !isLast) break;
-          if (isRanged) [entry, end] = [rangedCodePoint(ranges, bytes, at), at + 4];
+          if (isRanged) {
+            entry = rangedCodePoint(ranges, bytes, at);
+            end = at + 4;
+          }
           if (isNode(entry)) entry = INVALID_UNIT;
-          else if (entry === NONE) [entry, end] = [INVALID_UNIT, at + invalidLength(root, bytes, at)];
+          else if (entry === NONE) {
+            entry = INVALID_UNIT;
+            end = at + invalidLength(root, bytes, at);
+          }
         }
         if (entry < 0) root = (FIRST_SHIFT - entry) * NODE_SIZE;
         else if (entry <= 0xffff) units[count++] = entry;

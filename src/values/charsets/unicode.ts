@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { INVALID, streamDecoder, type Codec } from './codec.js';
 
-/** Where a character starts that the end of some UTF-8 may have cut. */
+/** The start of the last character of some UTF-8, if that may be incomplete. Otherwise, the length. */
 export function lastCharacterAt(bytes: Buffer): number {
   for (let at = bytes.length - 1; at >= bytes.length - 4 && bytes[at] >= 0x80; at--) if (bytes[at] >= 0xc0) return at;
   return bytes.length;

@@ -1,6 +1,6 @@
 import type { Variables } from '../../../project/variables.js';
 import { Decimal } from '../../../values/decimal.js';
-import { fullQuotient, tidied } from '../../../values/decimal-results.js';
+import { fullQuotient, withoutZeroFraction } from '../../../values/decimal-results.js';
 import * as longs from '../../../values/long.js';
 import { roundDecimal, roundDouble, roundings, roundLong, type RoundingMode } from '../../../values/rounding.js';
 import { ValueError, type Long, type ValueType } from '../../../values/value.js';
@@ -53,9 +53,9 @@ function ofDecimals(variables: Variables): Arithmetic<Decimal> {
     hundred: new Decimal(100, 0),
     add: (a, b) => a.add(b),
     subtract: (a, b) => a.subtract(b),
-    multiply: (a, b) => tidied(a.multiply(b)),
-    divide: (a, b) => tidied(quotient(a, b)),
-    remainder: (a, b) => tidied(a.remainder(b)),
+    multiply: (a, b) => withoutZeroFraction(a.multiply(b)),
+    divide: (a, b) => withoutZeroFraction(quotient(a, b)),
+    remainder: (a, b) => withoutZeroFraction(a.remainder(b)),
     abs: (a) => a.abs(),
     round: roundDecimal,
     ofDouble: (value) => Decimal.ofDouble(value),

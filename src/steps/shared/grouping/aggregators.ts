@@ -3,7 +3,7 @@ import { keyOf } from '../../../io/spill/records.js';
 import { RowMap } from '../../../io/spill/row-map.js';
 import { RowSorter } from '../../../io/spill/row-sorter.js';
 import { isNull } from '../../../values/convert.js';
-import { fullQuotient, tidied } from '../../../values/decimal-results.js';
+import { fullQuotient, withoutZeroFraction } from '../../../values/decimal-results.js';
 import { Decimal } from '../../../values/decimal.js';
 import { field, type Field } from '../../../values/field.js';
 import { addLongs, divideLongs } from '../../../values/long.js';
@@ -42,7 +42,7 @@ export function average(type: ValueType): Aggregator {
       const total = sums.result(group);
       const count = counts.result(group);
       if (total === null) return null;
-      if (total instanceof Decimal) return tidied(fullQuotient(total, new Decimal(count, 0)));
+      if (total instanceof Decimal) return withoutZeroFraction(fullQuotient(total, new Decimal(count, 0)));
       return type === 'Integer' ? divideLongs(total as Long, count) : (total as number) / count;
     },
     clear() {

@@ -7,23 +7,21 @@ import type { Definition } from '../../../project/workspace.js';
 import { textAt, type XmlNode } from '../../../document/xml.js';
 import { readUsedSettings, settingsIn } from '../../../document/used-settings.js';
 
-const writers = new WeakMap<Schema, boolean>();
+const hasOutputsBySchema = new WeakMap<Schema, boolean>();
 
 function hasOutputs(schema: Schema): boolean {
-  if (!writers.has(schema)) {
-    const all = Object.values(schema).flatMap(settingsIn);
-    writers.set(
-      schema,
-      all.some(({ isOutput }) => isOutput),
-    );
+  let answer = hasOutputsBySchema.get(schema);
+  if (answer === undefined) {
+    answer = Object.values(schema).flatMap(settingsIn).some(({ isOutput }) => isOutput);
+    hasOutputsBySchema.set(schema, answer);
   }
-  return writers.get(schema) as boolean;
+  return answer;
 }
 
 /** Says which output of a step or entry holds an unset variable, if one does. */
 export function unsetOutputFault(schema: Schema, node: XmlNode, variables: Variables): string | undefined {
   if (!hasOutputs(schema)) return undefined;
-  // Settings that cannot be read are for the run to report.
+  // If the settings cannot be read, the run itself reports that.
   const read = attempt(() => readUsedSettings(schema, node, { variables, connection: (name) => repointed(name, '') }));
   for (const { setting, value, holder } of read?.used ?? []) {
     const [variable] = setting.isOutput ? referencesIn(value as string) : [];
@@ -36,11 +34,11 @@ export function unsetOutputFault(schema: Schema, node: XmlNode, variables: Varia
 const mentions = ({ text, children }: XmlNode, variable: string): boolean =>
   referencesIn(text).includes(variable) || children.some((child) => mentions(child, variable));
 
-/** Kettle would write to a folder that is named `${OUT}`, where nobody looks, and report success. */
+/** Refuses outputs whose names have an unset variable. Kettle would write to a folder that is named `${OUT}`, where nobody looks, and report success. */
 export class UnsetVariableGuard implements OutputGuard, RunObserver {
   readonly #files = new Set<Definition>();
 
-  /** A part of a run gets rows from files that have run elsewhere. */
+  /** `isPart` is for a part of a run on a worker, whose rows may come from files that ran elsewhere. */
   constructor(private readonly isPart = false) {}
 
   runStarted({ definition }: Run): void {
@@ -52,7 +50,7 @@ export class UnsetVariableGuard implements OutputGuard, RunObserver {
     if (fault) throw new Error(fault);
   }
 
-  /** What only looks like a variable, such as part of a listed file's name, is data and passes. */
+  /** Text that only looks like a variable, such as part of a listed file's name, is data and is accepted. */
   verifyName(name: string, source: string, variables: Variables): void {
     if (!name.includes('${') && !name.includes('%%')) return;
     const variable = referencesIn(name).find((each) => this.isPart || this.#comesFromSetting(each, variables));

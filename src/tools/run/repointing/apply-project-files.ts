@@ -10,7 +10,7 @@ import { variablesOfLayers, type Settings } from '../../../service/tasks/task.js
 
 type Given = ProjectOptions & { parameters?: Record<string, string> };
 
-/** `given` over the settings at the top of some samovar.yaml files, of which the last outranks the others. */
+/** Merges the top-level settings of some samovar.yaml files with `given`. Later files override earlier ones, and `given` overrides all. */
 export function applyProjectFiles(files: readonly string[], given: Given): ProjectOptions {
   const scope: ProjectScope = structuredClone(given.scope ?? { files: [], places: [], connections: [], tasks: [] });
   const givenUrls = Object.entries(given.connections ?? {});
@@ -28,18 +28,18 @@ export function applyProjectFiles(files: readonly string[], given: Given): Proje
       }
       scope.connections.push(name);
     }
-    merged = over(merged, top);
+    merged = mergeOptions(merged, top);
     scope.files.push(file);
     scope.places.push(...scopeOf(file, written).places);
-    scope.tasks.push(...disputingTasks(file, written, top, given, own));
+    scope.tasks.push(...conflictingTasks(file, written, top, given, own));
   }
-  return { ...over(merged, given), scope };
+  return { ...mergeOptions(merged, given), scope };
 }
 
 const urlOf = ({ connections = {} }: ProjectOptions, name: string): string | undefined =>
   Object.entries(connections).find(([each]) => hasName([each], name))?.[1];
 
-const over = (lower: ProjectOptions, upper: ProjectOptions): ProjectOptions => ({
+const mergeOptions = (lower: ProjectOptions, upper: ProjectOptions): ProjectOptions => ({
   variables: { ...lower.variables, ...upper.variables },
   connections: mergeConnections(lower.connections, upper.connections),
   paths: mergePaths(lower.paths, upper.paths),
@@ -61,7 +61,7 @@ function optionsOf(settings: Settings, folder: string): ProjectOptions {
 }
 
 /** The tasks with connections or variables of their own, which are neither those at the top nor given otherwise. */
-function disputingTasks(
+function conflictingTasks(
   file: string,
   { tasks }: Written,
   top: ProjectOptions,

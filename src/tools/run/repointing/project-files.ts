@@ -11,14 +11,14 @@ const STICKY_AND_OPEN = 0o1002;
 function nearestAbove(folder: string): string | undefined {
   const file = projectFileIn(folder);
   if (!file) return folder === path.dirname(folder) ? undefined : nearestAbove(path.dirname(folder));
-  // It can load plugins, and anyone can leave a file in a folder such as /tmp.
+  // A samovar.yaml can load plugins, and anyone can leave a file in a folder such as /tmp.
   const isOpenToAll = ((localStats(folder)?.mode ?? 0) & STICKY_AND_OPEN) === STICKY_AND_OPEN;
   if (isOpenToAll && localStats(file)?.owner !== process.geteuid?.())
     throw new FileError({ file }, 'It belongs to another user and lies in a folder that is open to all. Remove it.');
   return file;
 }
 
-/** The samovar.yaml files that bear on a Kettle file: the one in `root`, and then the nearest to the file. */
+/** The samovar.yaml files that apply to a Kettle file: the one in `root`, and then the nearest to the file. */
 export function projectFilesOf(file: string, root?: string): string[] {
   if (root !== undefined && !existsLocally(root)) throw new Error(`There is no folder ${root}.`);
   const folders = new Set([attempt(() => realLocalPath(file)) ?? file, file].map((each) => path.dirname(each)));
@@ -34,8 +34,8 @@ function localPathOf(file: string, options: ProjectOptions): string {
 }
 
 /**
- * `options` over what the samovar.yaml files around a Kettle file say at their top. A run of a file that does not know of
- * them would reach the databases that they point away from.
+ * Adds the top-level settings of the samovar.yaml files around a Kettle file to `options`, which override them. Without
+ * them, a run would reach the very databases that they point away from.
  */
 export async function withProjectFiles<Options extends ProjectOptions>(
   file: string,

@@ -12,8 +12,8 @@ import type { ProjectOptions, ProjectScope } from '../project.js';
 import { connectionsUnder, Survey, type RunStart } from './survey.js';
 
 /**
- * Makes sure, before any connection is opened, that all that points a run at other databases will take effect. A name
- * that only a file found during the run could have is held: the workspace opens no other connection until it turns up.
+ * Makes sure, before any connection is opened, that every option which points a run at another database will take effect.
+ * A name may belong to a file that is only found during the run. The workspace then opens no other connection until then.
  * `file` is the original of a definition that was read from a copy.
  */
 export async function verifyRepointing(
@@ -39,11 +39,11 @@ export async function verifyRepointing(
       `The variable ${ignored} would not reach the connections of ${file}, which declares a parameter of that name. Give it as a parameter.`,
     );
   }
-  for (const task of scope?.tasks ?? []) await refuseDispute(task, file, survey, start);
+  for (const task of scope?.tasks ?? []) await refuseConflictingTask(task, file, survey, start);
   for (const [name, url] of Object.entries(connections)) {
     // The variables of a connection that the run does not use may be another task's.
-    const isSpare = hasName(scope?.connections ?? [], name) && !hasName(survey.used, name);
-    verifyUrl(name, url, variables, (variable) => isSpare || survey.setLater.has(variable));
+    const isUnused = hasName(scope?.connections ?? [], name) && !hasName(survey.used, name);
+    verifyUrl(name, url, variables, (variable) => isUnused || survey.setLater.has(variable));
   }
   const unmatched = unmatchedNames(options, survey, [path.dirname(file)], start);
   if (unmatched.length) start.runtime.workspace.hold(unmatched);
@@ -63,8 +63,8 @@ export function verifyUrl(
   const unset = referencesIn(expanded);
   const empty = referencesIn(url).filter((each) => variables.get(each)?.trim() === '' && !isSecretName(each));
   // Without its host or database, a URL would lead to the default one.
-  const lacking = [...unset, ...empty].find((each) => !mayBeUnset(each));
-  if (lacking !== undefined) refuse(`The variable ${lacking} is ${unset.includes(lacking) ? 'not set' : 'empty'}.`);
+  const missing = [...unset, ...empty].find((each) => !mayBeUnset(each));
+  if (missing !== undefined) refuse(`The variable ${missing} is ${unset.includes(missing) ? 'not set' : 'empty'}.`);
   if (unset.length || empty.length) return;
   if (!expanded) refuse('It is empty.');
   if (!/^(jdbc:)?(sqlite:.|oracle:\w+:.|[\w-]+(:\w+)?:\/\/.|postgresql:\w+(\?|$))/i.test(expanded))
@@ -77,7 +77,7 @@ export function verifyUrl(
 }
 
 /**
- * Throws for a name that matches no connection, and gives those that cannot be judged before the run. A name from the top
+ * Throws for a name that matches no connection, and returns those that cannot be checked before the run. A name from the top
  * of a samovar.yaml may match in any file of the project, and so may any name while some children are unknown.
  */
 export function unmatchedNames(
@@ -101,8 +101,8 @@ export function unmatchedNames(
   throw new Error(`There is no connection "${name}"${source}. The known ones are: ${known.join(', ') || 'none'}.`);
 }
 
-/** A file that is run on its own does not get a task's settings, so it must not be left in doubt which database is meant. */
-async function refuseDispute(
+/** A file that is run on its own does not get a task's settings, so it is refused if a task would give it another database. */
+async function refuseConflictingTask(
   task: ProjectScope['tasks'][number],
   file: string,
   survey: Survey,
