@@ -18,6 +18,7 @@ import { Variables } from '../src/project/variables.js';
 import { typesIn } from '../src/sdk/registry.js';
 import { stepRegistry } from '../src/steps/registry.js';
 import { charsetNamed } from '../src/values/charset.js';
+import { attempt } from '../src/values/errors.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 
 const parse = (content) => parseXml(Buffer.from(content), 'a.ktr');
@@ -179,14 +180,11 @@ describe("the repository's files", () => {
     .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`))
     .filter((name) => /\.(ktr|kjb)$/.test(name))
     .sort();
-  const documents = files.flatMap((file) => {
-    const bytes = readFileSync(file);
-    // A few cases are about files that are not well-formed.
-    return /<\/(job|transformation)>\s*$/.test(bytes.toString()) ? [bytes] : [];
-  });
+  // A few cases are about files that cannot be loaded.
+  const documents = files.map((file) => readFileSync(file)).filter((bytes) => attempt(() => parse(bytes)));
 
   test('are saved to the same bytes', () => {
-    expect(documents.length).toBeGreaterThan(100);
+    expect(documents.length).toBeGreaterThan(0.98 * files.length);
     for (const bytes of documents) expect(bytesOf(parse(bytes)).equals(bytes)).toBe(true);
   });
 

@@ -12,7 +12,9 @@ const hasOutputsBySchema = new WeakMap<Schema, boolean>();
 function hasOutputs(schema: Schema): boolean {
   let answer = hasOutputsBySchema.get(schema);
   if (answer === undefined) {
-    answer = Object.values(schema).flatMap(settingsIn).some(({ isOutput }) => isOutput);
+    answer = Object.values(schema)
+      .flatMap(settingsIn)
+      .some(({ isOutput }) => isOutput);
     hasOutputsBySchema.set(schema, answer);
   }
   return answer;
