@@ -130,6 +130,13 @@ test.each([false, true])('hundreds of files need few descriptors (append: %s)', 
   expect([fs.readdirSync(`${cwd}/to`).length, contentOf(cwd, 'to/7')]).toEqual([200, '7\n207\n407\n']);
 });
 
+test('copies that append to a missing file write one header between them', async () => {
+  const write = textOutput({ copies: 2, file: { append: true, do_not_open_new_file_init: true } });
+  const folder = scratch();
+  await run(ktr([grid('in', ['a'], [['1'], ['2']]), write]), { folder });
+  expect(contentOf(folder).split('\n').sort()).toEqual(['', '1', '2', 'a']);
+});
+
 test('a run removes the drafts of killed processes, and no other', async () => {
   const waits = { name: 'wait', type: 'Delay', timeout: 60, scaletime: 'seconds' };
   const output = (name) => textOutput({ file: { name } });

@@ -59,7 +59,10 @@ function columnOf(
   }
 }
 
-/** Reads a dBase file's header. Returns its fields, and its rows that are not deleted. Invalid bytes in texts are marked. */
+/**
+ * Reads a dBase file's header. Returns its fields, and its rows that are not deleted. Invalid bytes in texts are
+ * marked.
+ */
 export async function openDbase(
   file: InputFile,
   charset: Charset,

@@ -6,7 +6,7 @@ import { markup, type Html } from './html.js';
 
 const colours = { plain: '#52606d', good: '#18794e', bad: '#c62a2f', warning: '#946800', faint: '#b8c1ca' };
 const fills = { plain: '#f0f4f8', good: '#ddf3e4', bad: '#ffe0e0', warning: '#fff0c2', faint: '#fff' };
-export type Tone = keyof typeof colours;
+type Tone = keyof typeof colours;
 
 /** What to show on a step or entry besides its name. */
 export interface Annotation {

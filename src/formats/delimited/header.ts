@@ -8,7 +8,7 @@ interface DelimitedFields {
   separator: string;
 }
 
-export interface PeekedRecord {
+interface PeekedRecord {
   text: string;
   cells: string[];
   chunk: Buffer;
@@ -35,7 +35,10 @@ export async function firstRecords(source: TextSource, scanner: RecordScanner, c
 
 const CONFLICT_MARKER = '<<<<<<< ';
 
-/** Whether a record is a git conflict marker. A file with one field may be source code, and a line with a separator is data. */
+/**
+ * Whether a record is a git conflict marker. A file with one field may be source code, and a line with a separator is
+ * data.
+ */
 export const isConflict = (record: string, { fields, separator }: DelimitedFields): boolean =>
   record.startsWith(CONFLICT_MARKER) && fields.length > 1 && !record.split(/[\r\n]/, 1)[0].includes(separator);
 

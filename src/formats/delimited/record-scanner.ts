@@ -157,7 +157,9 @@ export class RecordScanner {
     return matchesAt(bytes, start, this.#enclosure) && !(this.#startsAlike && matchesAt(bytes, start, this.#separator));
   }
 
-  /** Skips ordinary bytes, four at a time. It stops at the separator, at a control or non-ASCII byte, and near the end. */
+  /**
+   * Skips ordinary bytes, four at a time. It stops at the separator, at a control or non-ASCII byte, and near the end.
+   */
   #skipPlain(from: number): number {
     const view = this.#view;
     const separators = this.#separatorWord;
@@ -303,7 +305,9 @@ export class RecordScanner {
     return 0;
   }
 
-  /** Finds a place near the end that is surely outside any enclosure: just after a single quote that starts no field. */
+  /**
+   * Finds a place near the end that is surely outside any enclosure: just after a single quote that starts no field.
+   */
   #lateStartOutside(bytes: Buffer, before: number): number {
     if (this.#enclosure.length > 1 || this.#separator.includes(this.#enclosureStart)) return 0;
     const [quote] = this.#enclosure;
@@ -334,7 +338,10 @@ export class RecordScanner {
     return Math.min(at + enclosure.length, bytes.length);
   }
 
-  /** Adds the text after a closing enclosure to the field, unless it is blank: `"a "b" c"` reads as `a "b" c`, as in Kettle. */
+  /**
+   * Adds the text after a closing enclosure to the field, unless it is blank: `"a "b" c"` reads as `a "b" c`, as in
+   * Kettle.
+   */
   #widen(slot: number, end: number, flags: number): void {
     const { bytes, cells } = this;
     const { length } = this.#enclosure;

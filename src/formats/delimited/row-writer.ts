@@ -22,7 +22,7 @@ interface WrittenColumn extends Pick<
   nullText: string;
 }
 
-export interface WriterOptions extends Delimiters {
+interface WriterOptions extends Delimiters {
   /** If there are none, all fields are written in their own formats. */
   columns: readonly WrittenColumn[];
   lineEnd: keyof typeof LINE_ENDS;

@@ -25,7 +25,9 @@ function adviceFor(start: Buffer): string {
     : '';
 }
 
-/** Detects the container from a file's first bytes. An .xls file and an encrypted .xlsx file are both compound files. */
+/**
+ * Detects the container from a file's first bytes. An .xls file and an encrypted .xlsx file are both compound files.
+ */
 export function containerOf(file: string): 'zip' | 'compound' {
   const [first = Buffer.alloc(0)] = localFileChunks(file);
   refuseLfsPointer(first);
@@ -64,7 +66,7 @@ async function binaryReader(bytes: Buffer, isJxl: boolean): Promise<WorkbookRead
   };
 }
 
-export interface ReadingOptions {
+interface ReadingOptions {
   /** The engine that Kettle would use, which decides how a date cell is read. */
   engine: string;
   password: string;

@@ -4,7 +4,7 @@ import { hasInvalid, markedBytes } from '../../values/charsets/unicode.js';
 import { replacesInvalidBytes } from '../../values/invalid-bytes.js';
 import type { LineSplitter } from '../delimited/line-splitter.js';
 
-export interface FixedColumn {
+interface FixedColumn {
   name: string;
   position: number;
   length: number;

@@ -11,7 +11,7 @@ const isLineEnd = (byte: number): boolean => byte === LF || byte === CR;
 
 const EBCDIC_LINE_ENDS = [0x15, 0x25];
 
-export interface RecordOptions {
+interface RecordOptions {
   /** The width of a record in bytes, without its line end. */
   width: number;
   hasLineEnds: boolean;
@@ -68,7 +68,9 @@ async function* withoutByteOrderMark(file: InputFile, declared: string): AsyncGe
   }
 }
 
-/** A record without the line end that a short last line has. Throws if a short line has pulled in a part of the next. */
+/**
+ * A record without the line end that a short last line has. Throws if a short line has pulled in a part of the next.
+ */
 export function withoutLineEnd(record: Buffer, width: number): Buffer {
   let line = record;
   while (isLineEnd(line[line.length - 1])) line = line.subarray(0, -1);

@@ -7,7 +7,7 @@ import type { Row, Value } from '../../values/value.js';
 
 const BLANK = 32;
 
-export interface FixedField {
+interface FixedField {
   field: Field;
   /** In bytes. */
   width: number;
@@ -30,7 +30,9 @@ export function fixedRowReader(
     return replaces || !text.includes('\uFFFD') ? text : validText(decodeMarked(bytes), index);
   }
 
-  /** The text of the current record, if each byte is one character. Slicing it is much faster than decoding each field. */
+  /**
+   * The text of the current record, if each byte is one character. Slicing it is much faster than decoding each field.
+   */
   let whole: string | undefined;
   let offset = 0;
   const readers = fields.map(({ field, width }, i) => {

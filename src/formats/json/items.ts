@@ -5,7 +5,9 @@ import type { Json } from './value.js';
 
 /** How to read a document so that only what some paths need is built. */
 export interface ReadingPlan {
-  /** The keys that lead to the list that all paths loop over. If there is no such list, the whole document is one item. */
+  /**
+   * The keys that lead to the list that all paths loop over. If there is no such list, the whole document is one item.
+   */
   loop: string[] | undefined;
   /** The rest of each path, starting at an item. */
   paths: PathStep[][];

@@ -2,7 +2,7 @@ import type { ReadingPlan } from './items.js';
 import { selector, type Selector } from './select.js';
 import type { Json } from './value.js';
 
-export interface MatchRules {
+interface MatchRules {
   paths: string[];
   leafIsNull: boolean;
   ignoresMissing: boolean;
@@ -40,7 +40,9 @@ export class Matches {
     this.#taken = 0;
   }
 
-  /** Takes the rows that are complete. It holds the last one back, because a row of nulls is kept if it is the only row. */
+  /**
+   * Takes the rows that are complete. It holds the last one back, because a row of nulls is kept if it is the only row.
+   */
   ready(): Json[][] {
     return this.#take(Math.min(...this.#columns.map(({ length }) => length)) - 1, this.rules.keepsNullRows);
   }

@@ -23,7 +23,10 @@ const wholeLines = (bytes: Buffer): number =>
 
 const linesEndingInLf = (bytes: Buffer): number => bytes.lastIndexOf(LF) + 1;
 
-/** Yields a file's lines, a chunk at a time. With `dropsCr`, a CR is removed and does not end a line, unless the file has no LF at all. */
+/**
+ * Yields a file's lines, a chunk at a time. With `dropsCr`, a CR is removed and does not end a line, unless the file
+ * has no LF at all.
+ */
 export async function* readLines(source: MarkedSource, dropsCr = false): AsyncGenerator<Line[]> {
   let count = 0;
   for await (const chunk of source.chunks(dropsCr ? linesEndingInLf : wholeLines)) {

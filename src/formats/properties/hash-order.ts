@@ -57,7 +57,9 @@ export class HashOrder {
     else while (this.#firsts.length < 8 * size) this.#double();
   }
 
-  /** Splits each bin in two. Java keeps the last run of keys that go to the same half, and reverses the keys before it. */
+  /**
+   * Splits each bin in two. Java keeps the last run of keys that go to the same half, and reverses the keys before it.
+   */
   #double(): void {
     const firsts = this.#firsts;
     const trees = this.#trees;

@@ -21,7 +21,10 @@ function resolved(
   });
 }
 
-/** The sections of an INI file, with line marks at invalid bytes. As in Kettle, keys above the first section are in one named `?`. */
+/**
+ * The sections of an INI file, with line marks at invalid bytes. As in Kettle, keys above the first section are in one
+ * named `?`.
+ */
 export async function readIniFile(
   file: InputFile,
   declared: string,

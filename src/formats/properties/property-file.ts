@@ -16,7 +16,9 @@ function wholeEntries(bytes: Buffer): number {
   return 0;
 }
 
-/** Adds the keys of a .properties file, with line marks at invalid bytes. If a key is repeated, its last value is kept. */
+/**
+ * Adds the keys of a .properties file, with line marks at invalid bytes. If a key is repeated, its last value is kept.
+ */
 export async function readProperties(source: MarkedSource, properties: Properties): Promise<void> {
   for await (const chunk of source.chunks(wholeEntries)) {
     const text = source.lineMarkedTextOf(chunk) ?? chunk.toString();

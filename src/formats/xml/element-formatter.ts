@@ -17,7 +17,7 @@ interface ElementField extends Pick<Field, 'name' | 'mask' | 'decimal' | 'groupi
   owner: string;
 }
 
-export interface ElementOptions {
+interface ElementOptions {
   rootName: string;
   fields: readonly ElementField[];
   omitsHeader: boolean;

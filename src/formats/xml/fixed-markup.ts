@@ -1,6 +1,9 @@
 import type { ByteWriter } from '../../values/byte-writer.js';
 
-/** Text that is written for every row. It is copied as doubles, eight bytes at a time, which is safe because no UTF-8 is a NaN. */
+/**
+ * Text that is written for every row. It is copied as doubles, eight bytes at a time, which is safe because no UTF-8 is
+ * a NaN.
+ */
 export class FixedMarkup {
   readonly #words: Float64Array;
   readonly #length: number = 0;

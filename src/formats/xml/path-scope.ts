@@ -1,6 +1,9 @@
 // Works out how much of a document a path can see. That decides where the document may be cut without changing results.
 
-/** Elements that must not be cut: those with this local name (or any, for `*`) at this level or deeper. The root is at 1. */
+/**
+ * Elements that must not be cut: those with this local name (or any, for `*`) at this level or deeper. The root is at
+ * 1.
+ */
 export interface Unit {
   level: number;
   name: string;
@@ -20,7 +23,9 @@ function levelsUp(path: string): number {
 
 export const staysInside = (path: string): boolean => levelsUp(path) === 0;
 
-/** The unit some levels above the nodes of a plain path. There is none if that is the root, or if its name is unknown. */
+/**
+ * The unit some levels above the nodes of a plain path. There is none if that is the root, or if its name is unknown.
+ */
 function unitAbove(path: string, levels: number): Unit | undefined {
   // An empty step is the gap in `//`.
   const steps = path.split('/').slice(1);
@@ -35,12 +40,14 @@ export const loopUnit = (loopPath: string, fieldPaths: string[]): Unit | undefin
   PLAIN_PATH.test(loopPath) ? unitAbove(loopPath, Math.max(0, ...fieldPaths.map(levelsUp))) : undefined;
 
 /** A plain path from the root, whose first node is the same in a document's parts as in the whole. */
-export interface RootPath {
+interface RootPath {
   path: string;
   unit: Unit;
 }
 
-/** Rewrites a field's path to start at the root, if it finds the same from every node of the loop, as `../title` may. */
+/**
+ * Rewrites a field's path to start at the root, if it finds the same from every node of the loop, as `../title` may.
+ */
 export function fromRoot(loopPath: string, fieldPath: string): RootPath | undefined {
   const toRoot = '../'.repeat(loopPath.split('/').length - 2);
   const climbs = toRoot && PLAIN_PATH.test(loopPath) && !loopPath.includes('//') && fieldPath.startsWith(toRoot);

@@ -17,7 +17,7 @@ interface XmlColumn extends Pick<
   kind: 'Element' | 'Attribute';
 }
 
-export interface XmlRowOptions {
+interface XmlRowOptions {
   rowName: string;
   /** If there are none, all fields are written as elements. */
   fields: readonly XmlColumn[];

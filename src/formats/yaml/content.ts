@@ -39,7 +39,8 @@ export function contentOf(text: string, firstLine: number, anchors: Anchors): Ya
   const tooDeep = `It is nested over ${MAX_DEPTH} deep, or an alias is inside its own anchor.`;
   if (error) fail(error.pos[0], error.code === 'RESOURCE_EXHAUSTION' ? tooDeep : error.message);
   anchors.allowFor(text.length);
-  // Aliases are resolved here, because the library cannot see anchors in other parts, and allows only a hundred aliases.
+  // Aliases are resolved here, because the library cannot see anchors in other parts, and allows only a hundred
+  // aliases.
   visit(document, {
     Node(_, node, ancestors) {
       if (!anchors.count(node)) fail(0, 'Its aliases expand out of all proportion.');

@@ -20,7 +20,10 @@ import type { Row } from '../../values/value.js';
 
 const AS_WRITTEN = { keepsCdata: true, ignoresNamespaces: true };
 
-/** Replaces each `?` in a path. Inside quotes, the value is always a string literal. Elsewhere it becomes part of the path. */
+/**
+ * Replaces each `?` in a path. Inside quotes, the value is always a string literal. Elsewhere it becomes part of the
+ * path.
+ */
 function filledIn(path: string, value: string): string {
   return path.replace(/'[^']*'|"[^"]*"|\?/g, (part) => {
     if (part === '?') return value;

@@ -30,7 +30,10 @@ import { bucketsFor } from '../shared/rows/hash-map-order.js';
 
 const COMMA = 44;
 
-/** Compiles the writing of a row as one object, with its keys in the order of a Java HashMap, or as an object for each field. */
+/**
+ * Compiles the writing of a row as one object, with its keys in the order of a Java HashMap, or as an object for each
+ * field.
+ */
 function rowWriter(
   { fields, objectPerField }: { fields: { name: string; element: string }[]; objectPerField: boolean },
   input: Layout,
@@ -51,7 +54,10 @@ const blockRowsSetting = integer('nrRowsInBloc', {
   about: 'The number of rows in each JSON document. With 0, all rows go into one.',
 });
 
-/** Kettle numbers the files unless the setting is a literal 0 or less. So it also numbers them if it is empty or a variable. */
+/**
+ * Kettle numbers the files unless the setting is a literal 0 or less. So it also numbers them if it is empty or a
+ * variable.
+ */
 const blockSize: Setting<{ rows: number; isNumbered: boolean }> = {
   ...blockRowsSetting,
   read: (node, scope) => ({

@@ -3,7 +3,7 @@ import type { OutputOptions } from '../../io/file-system/provider.js';
 import { encodingSink, type Sink } from '../../io/streams/sink.js';
 import { heldUntilEnd } from './held-drafts.js';
 
-export interface FileSeriesOptions extends OutputOptions {
+interface FileSeriesOptions extends OutputOptions {
   encoding: string;
   nextName(): string;
   onOpen(path: string): void;

@@ -42,7 +42,7 @@ export const nameUnlessInField = usedIf(
   outputNameSettings.name,
 );
 
-export type OutputName = Partial<SettingsOf<typeof outputNameSettings>>;
+type OutputName = Partial<SettingsOf<typeof outputNameSettings>>;
 
 /** What follows the name: the date and time, the copy, the partition, the number of a split, and the extension. */
 export function nameSuffix(naming: OutputName, step: Step, split?: number): string {
@@ -57,7 +57,10 @@ export function nameSuffix(naming: OutputName, step: Step, split?: number): stri
   return naming.extension ? `${suffix}.${naming.extension}` : suffix;
 }
 
-/** The effect of writing the named file. Only the run knows a name that has a date, a copy, a partition or a split in it. */
+/**
+ * The effect of writing the named file. Only the run knows a name that has a date, a copy, a partition or a split in
+ * it.
+ */
 export function writesOutput(naming: OutputName, isSplit = false): Effect {
   const { name, extension, addsDate, addsTime, usesTimeMask, timeMask, addsCopyNumber, addsPartition } = naming;
   const hasTime = addsDate || addsTime || (usesTimeMask && timeMask);

@@ -15,7 +15,9 @@ const upToLastAscii = (bytes: Buffer): number =>
 
 const MARK = '\uFEFF';
 
-/** Java treats a byte order mark as an ordinary character, except in UTF-32 and in UTF-16 without a named byte order. */
+/**
+ * Java treats a byte order mark as an ordinary character, except in UTF-32 and in UTF-16 without a named byte order.
+ */
 const passesMark = (from: string, to: string): boolean =>
   !/UTF-(16$|32|.*BOM)/i.test(charsetNamed(from).name) &&
   /^(UTF-(8|16[BL]E|32([BL]E)?)|GB18030)$/.test(charsetNamed(to).name);

@@ -92,7 +92,9 @@ async function* download(url: string, signal: AbortSignal): AsyncGenerator<Buffe
   for await (const bytes of response.body ?? []) yield Buffer.from(bytes as Uint8Array);
 }
 
-/** Yields the documents to read. With `ignoresRequired`, a missing required file is no error if no file is found at all. */
+/**
+ * Yields the documents to read. With `ignoresRequired`, a missing required file is no error if no file is found at all.
+ */
 export async function* documentsOf(settings: Settings, step: Step, ignoresRequired = false): AsyncGenerator<Document> {
   function* inFile(file: InputFile, row: Row): Generator<Document> {
     if (settings.skipsEmpty && file.kind === 'file' && !file.size) return;

@@ -66,7 +66,9 @@ export function requireSheetName(name: string): void {
     throw new Error(`"${name}" cannot name a sheet: it is empty, or has one of \\ / ? * [ ] :`);
 }
 
-/** Changes when a file is written. It is synchronous, so that no other step can run between the check and the rename. */
+/**
+ * Changes when a file is written. It is synchronous, so that no other step can run between the check and the rename.
+ */
 function versionOf(path: string): string {
   const stats = localStats(path);
   return `${stats?.size} ${stats?.modified}`;
@@ -118,7 +120,7 @@ export class SheetTable {
 }
 
 /** A workbook that is open for a step's rows. */
-export interface OpenTable {
+interface OpenTable {
   table: SheetTable;
   write(row: Row): void;
   finish(): Promise<void>;

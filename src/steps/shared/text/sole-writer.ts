@@ -8,7 +8,9 @@ const writersOf = ({ run }: Step): Map<string, Step> =>
 /** Whether no other step has written to a file. A step that wrote nothing must not replace another step's file. */
 export const isOwnFile = (target: string, step: Step): boolean => (writersOf(step).get(target) ?? step) === step;
 
-/** Throws if a second step writes to the same file. Otherwise the last one to end would replace the rows of the others. */
+/**
+ * Throws if a second step writes to the same file. Otherwise the last one to end would replace the rows of the others.
+ */
 export function soleWriter(sink: Sink, target: string, step: Step): Sink {
   if (isDevice(target)) return sink;
   let hasWritten = false;

@@ -10,6 +10,9 @@ import { isOwnFile, soleWriter } from './sole-writer.js';
 
 const NO_HEADER_SWITCH = 'KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER';
 
+/** The files that some step is opening to append to. Without this, two steps could both find a file missing. */
+const beingOpened = new Set<string>();
+
 /** An open destination that takes UTF-8. */
 export interface TextFile extends Sink {
   needsHeader: boolean;
@@ -47,17 +50,10 @@ export class TextFiles {
     const known = this.#open.get(target);
     if (known) return known;
 
-    const { appends, createsFolder, encoding, hasHeader, addsToResult } = this.settings;
-    const needsHeader =
-      hasHeader && !(appends && ((await this.step.files.exists(target)) || platform.isOn(NO_HEADER_SWITCH)));
-    const hold = heldUntilEnd(this.step, () => isOwnFile(target, this.step));
-    const output = await this.step.files.openOutput(target, {
-      signal: this.step.run.undoing,
-      append: appends,
-      createFolder: createsFolder,
-      hold,
-    });
+    const { appends, encoding, hasHeader, addsToResult } = this.settings;
+    const { output, isNew } = await this.#openOutput(target);
     this.#opening = output;
+    const needsHeader = hasHeader && (!appends || (isNew && !platform.isOn(NO_HEADER_SWITCH)));
 
     const sink = await this.#compressed(output, target);
     const { startsEmpty } = output;
@@ -66,6 +62,23 @@ export class TextFiles {
     this.#open.set(target, file);
     if (addsToResult) this.step.addResultFile(target, `Written by the step ${this.step.name}`);
     return file;
+  }
+
+  /** `isNew` says whether this call creates a file to append to. It is true for only one of several callers. */
+  async #openOutput(target: string): Promise<{ output: FileSink; isNew: boolean }> {
+    const { step, settings } = this;
+    const hold = heldUntilEnd(step, () => isOwnFile(target, step));
+    const options = { signal: step.run.undoing, append: settings.appends, createFolder: settings.createsFolder, hold };
+    if (!settings.appends || beingOpened.has(target))
+      return { output: await step.files.openOutput(target, options), isNew: false };
+
+    beingOpened.add(target);
+    try {
+      const isNew = !(await step.files.exists(target));
+      return { output: await step.files.openOutput(target, options), isNew };
+    } finally {
+      beingOpened.delete(target);
+    }
   }
 
   #compressed(output: FileSink, target: string): Sink | Promise<Sink> {

@@ -146,7 +146,10 @@ export class TextReader {
     return isSeparatorLine(line, separator) && countFieldNames(this.#splitter.split(next), fields) > 0;
   }
 
-  /** A header may be a title without delimiters. That is an error if the next line has none either, or is the real header. */
+  /**
+   * A header may be a title without delimiters. That is an error if the next line has none either, or is the real
+   * header.
+   */
   #headerProblem(header: string, next: string): string | undefined {
     const { fileType, separator, fields } = this.settings;
     if (fileType !== 'CSV' || fields.length < 2) return undefined;
