@@ -1,0 +1,17 @@
+export default {
+  entry: [
+    // The entry points of scripts/build.js.
+    'src/index.ts',
+    'src/cli/{samovar,pan,kitchen}.ts',
+    'src/{worker,script-worker}.ts',
+    'src/service/processes/{main,watchdog}.ts',
+    // Node preloads this into the processes that the benchmark times.
+    'bench/steps/report-usage.js',
+  ],
+  project: ['{src,test,bench,scripts}/**/*.{ts,js}'],
+  // A type in an exported signature is exported with it, so that callers and the declaration files can name it.
+  ignoreExportsUsedInFile: { interface: true, type: true },
+  ignoreBinaries: ['openssl'],
+  // The "imports" of package.json are resolved with createRequire(), which knip does not follow.
+  exclude: ['subpaths'],
+};
