@@ -154,7 +154,14 @@ test("a job's log file and its script follow the run, also on a thread that anot
   const folder = scratch({
     'child.ktr': ktr([grid('in', ['n'], [[1]]), { name: 'out', type: 'Dummy' }]),
     'a.kjb': kjb([
-      { name: 'js', type: 'EVAL', script: 'parent_job.setVariable("H", "" + new Date(43200000).getHours()); true;' },
+      // A script that sleeps gets a thread of its own, which sends the property back to its run.
+      {
+        name: 'set',
+        type: 'EVAL',
+        script:
+          'java.lang.Thread.sleep(1); java.lang.System.setProperty("P", "" + new Date(43200000).getHours()); true;',
+      },
+      { name: 'get', type: 'EVAL', script: 'parent_job.setVariable("H", java.lang.System.getProperty("P")); true;' },
       {
         name: 'child',
         type: 'TRANS',

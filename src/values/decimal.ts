@@ -1,6 +1,6 @@
 import { javaDoubleText, POWERS_OF_TEN } from './digits.js';
-import { compact, longOf } from './long.js';
-import { ValueError, type Long } from './value.js';
+import { ValueError } from './errors.js';
+import { compact, longOf, type Long } from './long.js';
 
 export type Rounding = 'UP' | 'DOWN' | 'CEILING' | 'FLOOR' | 'HALF_UP' | 'HALF_DOWN' | 'HALF_EVEN' | 'UNNECESSARY';
 

@@ -30,6 +30,16 @@ export class UnsupportedError extends Error {
   }
 }
 
+/** A value that cannot be converted or computed. `fieldName` reaches the error hop. */
+export class ValueError extends Error {
+  constructor(
+    message: string,
+    public fieldName?: string,
+  ) {
+    super(message);
+  }
+}
+
 export const TEXT_TOO_LONG = 'A text cannot be longer than about 536 million characters.';
 
 /** V8's error for padding, repeating or joining past its limit. It may come from a script's realm. */

@@ -1,4 +1,7 @@
-import { ValueError, type Long } from './value.js';
+import { ValueError } from './errors.js';
+
+/** A 64-bit integer: a `number` within ±2^53 and a `bigint` only beyond, so `===` compares two of them. */
+export type Long = number | bigint;
 
 const MAX_SAFE = BigInt(Number.MAX_SAFE_INTEGER);
 export const MAX_LONG = 2n ** 63n - 1n;

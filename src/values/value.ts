@@ -1,4 +1,8 @@
 import type { Decimal } from './decimal.js';
+import type { Long } from './long.js';
+
+export { ValueError } from './errors.js';
+export type { Long };
 
 export const valueTypes = [
   'None',
@@ -14,9 +18,6 @@ export const valueTypes = [
   'Internet Address',
 ] as const;
 export type ValueType = (typeof valueTypes)[number];
-
-/** A 64-bit integer: a `number` within ±2^53 and a `bigint` only beyond, so `===` compares two of them. */
-export type Long = number | bigint;
 
 /** Epoch milliseconds as a `number`; epoch nanoseconds as a `bigint` only where a millisecond is too coarse. */
 export type Timestamp = number | bigint;
@@ -53,13 +54,3 @@ export const isNumericType = (type: ValueType): boolean =>
   type === 'Integer' || type === 'Number' || type === 'BigNumber';
 
 export const isDateType = (type: ValueType): boolean => type === 'Date' || type === 'Timestamp';
-
-/** A value that cannot be converted or computed. `fieldName` reaches the error hop. */
-export class ValueError extends Error {
-  constructor(
-    message: string,
-    public fieldName?: string,
-  ) {
-    super(message);
-  }
-}

@@ -2,7 +2,6 @@ import path from 'node:path';
 import type { NodeDefinition } from '../../document/definition.js';
 import { SettingsEditor } from '../../document/settings/editor.js';
 import { saveDocument } from '../../document/xml-save.js';
-import { writeLocalFile } from '../../io/local-files.js';
 import { javaEncodings, readXml } from '../../io/text/xml-file.js';
 import { definitionOf } from '../../project/workspace.js';
 import { projectRuntime, type ProjectOptions } from './project.js';
@@ -42,6 +41,6 @@ export async function load(file: string, { plugins }: Pick<ProjectOptions, 'plug
       );
     },
     toBytes,
-    save: (target = source) => Promise.resolve().then(() => writeLocalFile(path.resolve(target), toBytes())),
+    save: (target = source) => runtime.files.write(path.resolve(target), toBytes()),
   };
 }

@@ -42,7 +42,7 @@ export function createRun(definition: Definition, options: TransformationOptions
   return run;
 }
 
-/** A red hop, a script or a log table would get over the error and go on. */
+/** Stops the run when a connection is refused. A failure hop, a script or a log table would otherwise catch the error and go on. */
 function stopOnRefusal(run: Run): void {
   const { workspace } = run.runtime;
   let refusal: Error | undefined;

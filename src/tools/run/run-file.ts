@@ -31,11 +31,11 @@ export interface RunFileOptions extends ProjectOptions {
   onLog?: LogSink;
   /** Called four times a second while the run lasts. */
   onProgress?: (progress: Progress) => void;
-  /** Told as each job, transformation and entry starts and ends. */
+  /** Is called as each job, transformation and entry starts and ends. */
   observer?: RunObserver;
-  /** For a transformation: rows to put out in place of the steps with these names. */
+  /** For a transformation: rows to output in place of the steps with these names. */
   inputs?: Record<string, RowInput>;
-  /** For a transformation: takes each batch that the steps with these names put out. */
+  /** For a transformation: takes each batch that the steps with these names output. */
   outputs?: Record<string, (rows: RowObject[]) => void>;
 }
 
@@ -61,7 +61,7 @@ export interface RunReport extends Progress {
   seconds: number;
   /** Why it failed. */
   failure?: { file: string; step?: string; message: string };
-  /** Of a job that is `ok` as Kettle has it: an error that it did not recover from, though it may have reported it. */
+  /** For a job that Kettle counts as `ok`: an error that it did not recover from, though it may have reported it. */
   unrecoveredFailure?: RunReport['failure'];
   /** The step or job entry that was busy for longest. */
   bottleneck?: { transformation: string; step: string } | { job: string; entry: string };
@@ -105,7 +105,7 @@ export function runWith(
     const variables = new Variables(Object.entries(settings.properties));
     const log = new Log('samovar', onLog ? (options.logLevel ?? 'Basic') : 'Nothing', onLog ? [onLog] : []);
     const start = { runtime, variables, log, parameters, ...prepare?.(definition, { runtime, variables, log }) };
-    // A part's sender has done this for the whole run.
+    // For a part of a run, the process that sent it has already verified the whole run.
     if (!options.isPart) await verifyRepointing(definition, start, options);
     const faults = await findUnsupported(definition, start);
     if (!options.allowsUnsetOutputs) {

@@ -20,18 +20,18 @@ type Names = string[] | undefined;
 /** Stands for a value that only the run will know. No file is found under a name that has it. */
 const UNKNOWN = '<unknown>';
 
-/** The outputs that a run comes to if all goes well, and whose names hold a variable that nothing before them can set. */
+/** Finds the outputs that a successful run must reach, and whose names hold a variable that nothing before them can set. */
 export async function findCertainFaults(definition: Definition, start: RunStart): Promise<FileError[]> {
-  return new Search(start.runtime).faultsIn(definition, variablesOf(definition, start));
+  return new FaultSearch(start.runtime).faultsIn(definition, variablesOf(definition, start));
 }
 
-const scriptSetsAny = ({ text, children }: XmlNode): boolean =>
+const scriptMaySetAnyVariable = ({ text, children }: XmlNode): boolean =>
   /set(Variable|EnvironmentVar|Property|ParameterValue)|LoadScriptFile|\beval\s*\(/.test(text) ||
-  children.some(scriptSetsAny);
+  children.some(scriptMaySetAnyVariable);
 
 /** Whether a step or entry takes the names that it sets from a script, a properties file, injection or other variables. */
-const setsAny = (xml: XmlNode): boolean =>
-  scriptSetsAny(xml) ||
+const maySetAnyVariable = (xml: XmlNode): boolean =>
+  scriptMaySetAnyVariable(xml) ||
   Boolean(textAt(xml, 'type') === 'SET_VARIABLES' && textAt(xml, 'filename')) ||
   Boolean(textAt(xml, 'mappings/mapping/target_attribute_key')) ||
   variablesSetBy(xml).some((name) => referencesIn(name).length);
@@ -45,7 +45,7 @@ function withUnknown(variables: Variables, names: readonly string[]): Variables 
 const parametersOf = ({ parameters }: Definition): string[] => parameters.map(({ name }) => name);
 
 /** The entries that can be reached from Start along the hops that `follows` accepts. */
-function reached(job: JobDefinition, follows: (from: EntryNode, hop: Successor) => boolean): Set<EntryNode> {
+function entriesReached(job: JobDefinition, follows: (from: EntryNode, hop: Successor) => boolean): Set<EntryNode> {
   const successors = attempt(() => reachableEntries(job)) ?? new Map<EntryNode, Successor[]>();
   const entries = new Set([...successors.keys()].slice(0, 1));
   for (const from of entries)
@@ -53,7 +53,7 @@ function reached(job: JobDefinition, follows: (from: EntryNode, hop: Successor) 
   return entries;
 }
 
-class Search {
+class FaultSearch {
   /** Each file is searched once, which also ends a job that runs itself. */
   readonly #searched = new Set<string>();
 
@@ -76,7 +76,7 @@ class Search {
   }
 
   async #faultsInJob(job: JobDefinition, variables: Variables): Promise<FileError[]> {
-    const all = reached(job, () => true);
+    const all = entriesReached(job, () => true);
     const conditions = new Set<EntryNode>();
     for (const entry of all) {
       const type = await this.runtime.entries.load(entry.type).catch(() => undefined);
@@ -84,17 +84,17 @@ class Search {
     }
     const sets = await this.#setByEach([...all], job, variables, new Set([job.file]));
     const faults: FileError[] = [];
-    // A condition may be there to ask whether the variable is set.
-    for (const entry of reached(
+    // Hops from a condition are not followed, because it may test whether the variable is set.
+    for (const entry of entriesReached(
       job,
       (from, { when }) => when === 'always' || (when === 'success' && !conditions.has(from)),
     )) {
-      const before = [...reached(job, (_, hop) => hop.entry !== entry)].map((each) => sets.get(each));
+      const before = [...entriesReached(job, (_, hop) => hop.entry !== entry)].map((each) => sets.get(each));
       if (before.includes(undefined)) continue;
       const own = withUnknown(variables, before.flat() as string[]);
       faults.push(...(await this.#faultsOf(entry, job, own)));
       for (const child of await this.#childrenOf(entry, job, own))
-        if (child) faults.push(...(await this.faultsIn(child, this.#handedDown(own, entry, child))));
+        if (child) faults.push(...(await this.faultsIn(child, this.#childVariables(own, entry, child))));
     }
     return faults;
   }
@@ -113,7 +113,7 @@ class Search {
   ): Promise<Map<NodeDefinition, Names>> {
     const sets = new Map<NodeDefinition, Names>();
     for (const node of nodes) sets.set(node, await this.#setBy(node, owner, given, above));
-    // A child whose path has one of those variables may be another than the one that was read.
+    // A child whose path has one of those variables may be a different file from the one that was read.
     const variables = withUnknown(
       given,
       [...sets.values()].flatMap((names) => names ?? []),
@@ -124,12 +124,12 @@ class Search {
   }
 
   async #setBy(node: NodeDefinition, owner: Definition, variables: Variables, above: Set<string>): Promise<Names> {
-    if (setsAny(node.xml) || !(await this.#schemaOf(node, owner))) return undefined;
+    if (maySetAnyVariable(node.xml) || !(await this.#schemaOf(node, owner))) return undefined;
     const names = variablesSetBy(node.xml);
     for (const child of await this.#childrenOf(node, owner, variables)) {
       const nodes = child && !above.has(child.file) && attempt(() => activeNodes(child));
       if (!nodes) return undefined;
-      const inner = this.#handedDown(variables, node, child);
+      const inner = this.#childVariables(variables, node, child);
       for (const each of (await this.#setByEach(nodes, child, inner, new Set([...above, child.file]))).values()) {
         if (!each) return undefined;
         names.push(...each);
@@ -138,7 +138,7 @@ class Search {
     return names;
   }
 
-  #handedDown(variables: Variables, node: NodeDefinition, child: Definition): Variables {
+  #childVariables(variables: Variables, node: NodeDefinition, child: Definition): Variables {
     const passed = [...variablesSetBy(node.xml), ...parametersOf(child)];
     return withUnknown(variablesOf(child, { runtime: this.runtime, variables }), passed);
   }

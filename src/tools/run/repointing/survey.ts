@@ -16,7 +16,7 @@ import { listLocalFolder } from '../../../io/local-files.js';
 
 export type RunStart = Pick<RunOptions, 'runtime' | 'variables' | 'parameters'>;
 
-/** Keeps the names of the variables that it has been asked for. */
+/** Records the names of the variables that are looked up. */
 class AskedVariables extends Variables {
   readonly asked = new Set<string>();
 
@@ -26,7 +26,7 @@ class AskedVariables extends Variables {
   }
 }
 
-/** These say where a connection is defined. */
+/** The variables that say where a connection is defined. */
 const PLACE_VARIABLES = ['KETTLE_HOME', 'KETTLE_JNDI_ROOT', 'KETTLE_SHARED_OBJECTS'];
 
 /** What can be known, without running them, of the connections of some files and of the files that they run. */
@@ -36,16 +36,16 @@ export class Survey {
   readonly known = new Set<string>();
   /** The connections that a run may open. */
   readonly used = new Set<string>();
-  /** The variables that say which databases those are. */
-  readonly steering = new Set<string>();
+  /** The variables that decide which databases those connections reach. */
+  readonly connectionVariables = new Set<string>();
   /** The variables that a run sets, or that a child declares as parameters. */
   readonly setLater = new Set<string>();
   readonly #inPaths = new Set<string>();
-  #hasLostChild = false;
+  #hasUnknownChild = false;
 
   /** Whether a run can load no other file. */
   get isComplete(): boolean {
-    return !this.#hasLostChild && ![...this.#inPaths].some((name) => this.setLater.has(name));
+    return !this.#hasUnknownChild && ![...this.#inPaths].some((name) => this.setLater.has(name));
   }
 
   async add(definition: Definition, start: RunStart): Promise<this> {
@@ -65,7 +65,7 @@ export class Survey {
       for (const name of variablesSetBy(node.xml)) this.setLater.add(name);
       for (const reference of await this.#referencesOf(node, definition, { runtime, variables })) {
         const child = attempt(() => runtime.workspace.load(locate(reference, definition, runtime.workspace)));
-        if (!child) this.#hasLostChild = true;
+        if (!child) this.#hasUnknownChild = true;
         for (const { name } of child?.parameters ?? []) this.setLater.add(name);
         if (child) await this.add(child, { runtime, variables });
       }
@@ -81,7 +81,8 @@ export class Survey {
     const { host, port, database, url } = connection;
     sealing(() => attempt(() => watched.expand([host, port, database, url].join(' '))));
     const isStored = !runtime.workspace.isRepointed(name);
-    for (const variable of [...watched.asked, ...(isStored ? PLACE_VARIABLES : [])]) this.steering.add(variable);
+    for (const variable of [...watched.asked, ...(isStored ? PLACE_VARIABLES : [])])
+      this.connectionVariables.add(variable);
   }
 
   async #referencesOf(node: NodeDefinition, owner: Definition, start: RunStart): Promise<FileReference[]> {
@@ -94,13 +95,13 @@ export class Survey {
     const read = attempt(() => readSettings(Object.fromEntries(schema), node.xml, scope));
     const references = Object.values(read ?? {}) as FileReference[];
     for (const name of variables.asked) this.#inPaths.add(name);
-    if (!read || referencesIn(JSON.stringify(references)).length) this.#hasLostChild = true;
+    if (!read || referencesIn(JSON.stringify(references)).length) this.#hasUnknownChild = true;
     return references;
   }
 }
 
-/** So many folders are searched at most, in case a file lies at the top of a whole disk. */
-const MOST_FOLDERS = 20_000;
+/** Limits the search, in case a file is at the top of a whole disk. */
+const MAX_FOLDERS = 20_000;
 
 /** The connections that the Kettle files under some folders define or use. It stops once it has all the `wanted` ones. */
 export function connectionsUnder(places: readonly string[], wanted: readonly string[], start: RunStart): Set<string> {
@@ -109,7 +110,7 @@ export function connectionsUnder(places: readonly string[], wanted: readonly str
   for (const folder of folders) {
     for (const item of attempt(() => listLocalFolder(folder)) ?? []) {
       const file = path.join(folder, item.name);
-      const isSearched = !item.name.startsWith('.') && item.name !== 'node_modules' && folders.size < MOST_FOLDERS;
+      const isSearched = !item.name.startsWith('.') && item.name !== 'node_modules' && folders.size < MAX_FOLDERS;
       if (item.isFolder && isSearched) folders.add(file);
       else if (/\.kdb$/i.test(item.name)) found.add(item.name.slice(0, -4));
       else if (/\.k(tr|jb)$/i.test(item.name)) for (const name of namesInFile(file, start)) found.add(name);
@@ -120,6 +121,6 @@ export function connectionsUnder(places: readonly string[], wanted: readonly str
 }
 
 function namesInFile(file: string, { runtime, variables }: RunStart): string[] {
-  // Not through the workspace, which would keep every file in memory.
+  // The file is not loaded through the workspace, which would keep every file in memory.
   return attempt(() => runtime.workspace.connectionNames(definitionOf(readXml(file), file), variables)) ?? [];
 }

@@ -33,7 +33,7 @@ export async function verifyRepointing(
   if (!Object.keys(connections).length && !shadowed.length && !scope?.tasks.length) return;
   const survey = await new Survey().add(definition, start);
 
-  const ignored = shadowed.find((name) => survey.steering.has(name));
+  const ignored = shadowed.find((name) => survey.connectionVariables.has(name));
   if (ignored !== undefined) {
     throw new Error(
       `The variable ${ignored} would not reach the connections of ${file}, which declares a parameter of that name. Give it as a parameter.`,
@@ -110,7 +110,7 @@ async function refuseConflictingTask(
 ): Promise<void> {
   const isOwnFile = task.file === attempt(() => realLocalPath(file));
   const connection = task.connections.find((name) => isOwnFile || !survey.isComplete || hasName(survey.used, name));
-  const variable = task.variables.find((name) => survey.steering.has(name));
+  const variable = task.variables.find((name) => survey.connectionVariables.has(name));
   if (connection === undefined && variable === undefined) return;
   if (!isOwnFile && !(await runsFile(task.file, file, start))) return;
   const what = connection === undefined ? `the variable ${variable}` : `the connection "${connection}"`;
