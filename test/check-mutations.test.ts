@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { confinePaths } from '../src/io/paths.js';
+import { confinePaths } from '../src/io/file-system/names.js';
 import { check, run } from '../src/index.js';
 import { allCases, casesRoot } from './support/cases/catalog.js';
 import { scratch } from './support/files.js';

@@ -13,7 +13,7 @@ import { saveDocument } from '../src/document/xml-save.js';
 import { element, find, textAt } from '../src/document/xml.js';
 import { entryRegistry } from '../src/entries/registry.js';
 import { load, run } from '../src/index.js';
-import { javaEncodings, parseXml } from '../src/io/xml-file.js';
+import { javaEncodings, parseXml } from '../src/io/text/xml-file.js';
 import { Variables } from '../src/project/variables.js';
 import { typesIn } from '../src/sdk/registry.js';
 import { stepRegistry } from '../src/steps/registry.js';

@@ -8,7 +8,7 @@ import { syntax as oracle } from '../src/database/oracle/syntax.js';
 import { syntax as postgresql } from '../src/database/postgresql/syntax.js';
 import { placeholderFiller, splitScript } from '../src/database/sql/sql-text.js';
 import { syntax as sqlserver } from '../src/database/sqlserver/syntax.js';
-import { findFiles } from '../src/io/find-files.js';
+import { findLocalFiles } from '../src/io/local-files.js';
 import { compileFormula } from '../src/languages/formula/compile.js';
 import { dateFunctions } from '../src/languages/formula/functions/dates.js';
 import { logicFunctions } from '../src/languages/formula/functions/logic.js';
@@ -227,7 +227,7 @@ describe('a clear error or a result comes of any', () => {
     const folder = scratch();
     for (const each of process.env.FUZZ_FOLDER ? [process.env.FUZZ_FOLDER] : ['fixtures/cases', 'examples'])
       cpSync(each, path.join(folder, path.basename(each)), { recursive: true });
-    const files = findFiles([folder], /\.k(tr|jb)$/);
+    const files = findLocalFiles([folder], /\.k(tr|jb)$/);
     const values = [
       '-1',
       '0',

@@ -7,7 +7,7 @@ import { decryptPassword, encryptPassword, keepSecret, maskSecrets } from '../sr
 import { Variables } from '../src/project/variables.js';
 import { definitionOf } from '../src/project/workspace.js';
 import { textAt } from '../src/document/xml.js';
-import { parseXml } from '../src/io/xml-file.js';
+import { parseXml } from '../src/io/text/xml-file.js';
 import { grid, ktr } from './support/files.js';
 
 const parse = (text) => parseXml(Buffer.from(text), 'a.ktr');

@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { zipEntries } from '../src/io/archive.js';
+import { zipEntries } from '../src/io/streams/archive.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import { attachmentsOf, certificate, HOST, mailServer, PASSWORD, USER } from './support/network-servers.js';
 import { run } from './support/run.js';

@@ -2,7 +2,7 @@ import type { Run, RunObserver } from '../runtime/execution.js';
 import type { JobRun } from '../runtime/job-run.js';
 import { addCounters, newCounters, type Counters, type Result } from '../sdk/result.js';
 import type { StepCopy } from '../runtime/step-copy.js';
-import { writeWhole } from '../io/output-file.js';
+import { writeLocalFile } from '../io/local-files.js';
 import type { EntryNode } from '../document/job.js';
 import { converter } from '../values/convert.js';
 import { materialized } from '../values/field.js';
@@ -67,7 +67,7 @@ export class Capture implements RunObserver {
         { fields: put.fields, rows: put.rows, errorFields: rejected.fields, errorRows: rejected.rows, counters },
       ] as const;
     });
-    writeWhole(
+    writeLocalFile(
       file,
       JSON.stringify(run.kind === 'job' ? { entries: this.#entries } : { steps: Object.fromEntries(steps) }),
     );

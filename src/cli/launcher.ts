@@ -4,7 +4,7 @@ import { Log, logLevels, logTime, type LogSink } from '../sdk/log.js';
 import { findUnsupported } from '../runtime/preflight.js';
 import type { Result } from '../sdk/result.js';
 import type { TransformationRun } from '../runtime/transformation-run.js';
-import { resolvePath } from '../io/paths.js';
+import { resolveLocalPath } from '../io/file-system/file-system.js';
 import { KETTLE_VERSION } from '../project/environment.js';
 import { messageOf, UnsupportedError } from '../values/errors.js';
 import { FileRepository, listRepositories, type FileKind } from '../project/repository.js';
@@ -111,7 +111,7 @@ export async function runLauncher(launcher: Launcher, words: string[]): Promise<
     const logName = options.logfile ?? options.log;
     // The console already has every line.
     const toFile = logName && logName !== '/dev/stdout' && (await import('./log-file.js'));
-    const logFile = toFile ? await toFile.openLogFile(resolvePath(logName)) : undefined;
+    const logFile = toFile ? await toFile.openLogFile(resolveLocalPath(logName)) : undefined;
     log = log.child(launcher.name, level, logFile?.sink);
     const code = await launch(launcher, parsed, project, log);
     await logFile?.close();
@@ -149,7 +149,7 @@ async function launch(launcher: Launcher, parsed: LauncherArguments, given: Proj
   let definition: Definition;
   try {
     if (repositoryName && given.repository) throw new BadOptionError('Give -rep or -repository, not both.');
-    const folder = given.repository ? new FileRepository(resolvePath(given.repository)) : undefined;
+    const folder = given.repository ? new FileRepository(resolveLocalPath(given.repository)) : undefined;
     const repository = repositoryName ? FileRepository.named(repositoryName) : folder;
     if (repositoryName && !repository) {
       log.error(`The repository "${repositoryName}" is not in repositories.xml.`);
@@ -205,7 +205,7 @@ async function launch(launcher: Launcher, parsed: LauncherArguments, given: Proj
 }
 
 const localFile = (name: string, folder = ''): string =>
-  resolvePath(folder && !/^([a-z]+:|[\\/])/i.test(name) ? path.join(folder, name) : name);
+  resolveLocalPath(folder && !/^([a-z]+:|[\\/])/i.test(name) ? path.join(folder, name) : name);
 
 function listParameters(definition: Definition, options: RunOptions): number {
   const variables = variablesOf(definition, options);

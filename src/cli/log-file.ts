@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
 import winston from 'winston';
 import { formatLogLine, type LogSink } from '../sdk/log.js';
-import { cannotWrite } from '../io/spill/spill-file.js';
+import { cannotWrite } from '../io/streams/write-error.js';
 import { print } from './print.js';
 
 export interface LogFile {

@@ -1,4 +1,4 @@
-import { logFlow } from '../io/log-flow.js';
+import { logFlow } from '../io/process/log-flow.js';
 import { formatLogLine, type LogSink } from '../sdk/log.js';
 
 const MOST_UNREAD_BYTES = 1 << 20;

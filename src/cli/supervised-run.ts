@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { resolvePath } from '../io/paths.js';
+import { resolveLocalPath } from '../io/file-system/file-system.js';
 import { History } from '../service/history/history.js';
 import { execute } from '../service/processes/executor.js';
 import { scheduleTimeFor } from '../service/tasks/dates.js';
@@ -15,7 +15,7 @@ export async function superviseRun(
   context: Pick<TaskContext, 'signal' | 'onLog' | 'onProgress'>,
 ): Promise<TaskOutcome> {
   const settings = settingsOf(argv);
-  const file = resolvePath(argv.file);
+  const file = resolveLocalPath(argv.file);
   const task = isTask
     ? taskNamed(readTaskFile(argv.root ?? '.', settings), argv.file)
     : taskOf(path.basename(file), path.resolve(argv.root ?? '.'), settings, { file });

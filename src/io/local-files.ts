@@ -139,3 +139,88 @@ export function renameLocalFile(file: string, target: string): void {
 export function setLocalMode(file: string, mode: number): void {
   fs.chmodSync(file, mode);
 }
+
+/** Sets a file's modification time, and keeps its access time. */
+export function setLocalModified(file: string, time: number): void {
+  fs.utimesSync(file, fs.statSync(file).atime, new Date(time));
+}
+
+/** Throws the system's own error for a file that is missing. */
+export const localFileSize = (file: string): number => fs.statSync(file).size;
+
+/** Makes an empty file that only its owner can use. Throws if the file exists. */
+export function createPrivateFile(file: string): void {
+  fs.closeSync(fs.openSync(file, 'wx', 0o600));
+}
+
+export function copyLocalFile(file: string, target: string, { replaces = true } = {}): void {
+  fs.copyFileSync(file, target, replaces ? 0 : fs.constants.COPYFILE_EXCL);
+}
+
+/** Copies a file, or a folder with all that `filter` accepts. It follows links, keeps times and replaces nothing. */
+export function copyLocalTree(source: string, target: string, filter: (source: string) => boolean): void {
+  fs.cpSync(source, target, { recursive: true, dereference: true, force: false, preserveTimestamps: true, filter });
+}
+
+export function removeLocalFile(file: string): void {
+  fs.unlinkSync(file);
+}
+
+/** Removes a folder, which must be empty. */
+export function removeLocalFolder(folder: string): void {
+  fs.rmdirSync(folder);
+}
+
+/** Writes straight into a file, with no draft, as the file functions of Java do. */
+export function writeLocalFileInPlace(
+  file: string,
+  content: string | NodeJS.ArrayBufferView,
+  { append = false } = {},
+): void {
+  fs.writeFileSync(file, content, { flag: append ? 'a' : 'w' });
+}
+
+/** A file that stays open for reading. */
+export class LocalReader {
+  /** The file's size when it was opened. */
+  readonly size: number;
+  #descriptor: number | undefined;
+
+  constructor(file: string) {
+    this.#descriptor = fs.openSync(file, 'r');
+    this.size = fs.fstatSync(this.#descriptor).size;
+  }
+
+  /** Gives up to `length` bytes, and none at the end of the file. */
+  read(length: number): Buffer {
+    if (this.#descriptor === undefined) throw new Error('The file has been closed.');
+    const bytes = Buffer.allocUnsafe(length);
+    return bytes.subarray(0, fs.readSync(this.#descriptor, bytes));
+  }
+
+  /** Later calls are ignored. */
+  close(): void {
+    if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
+}
+
+/** A file that stays open for writing. Each write goes straight into it, with no draft and no buffer. */
+export class LocalWriter {
+  #descriptor: number | undefined;
+
+  constructor(file: string, { append = false } = {}) {
+    this.#descriptor = fs.openSync(file, append ? 'a' : 'w');
+  }
+
+  write(content: string | NodeJS.ArrayBufferView): void {
+    if (this.#descriptor === undefined) throw new Error('The file has been closed.');
+    fs.writeFileSync(this.#descriptor, content);
+  }
+
+  /** Later calls are ignored. */
+  close(): void {
+    if (this.#descriptor !== undefined) fs.closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+  }
+}

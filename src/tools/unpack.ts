@@ -1,11 +1,10 @@
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { writeWhole } from '../io/output-file.js';
+import { existsLocally, readLocalFile, writeLocalFile } from '../io/local-files.js';
 import { FileError } from '../values/errors.js';
 import { extensions } from '../project/repository.js';
-import { decodeText } from '../io/text-file.js';
+import { decodeText } from '../io/text/text-file.js';
 import { declaredEncoding, textAt } from '../document/xml.js';
-import { parseXml } from '../io/xml-file.js';
+import { parseXml } from '../io/text/xml-file.js';
 
 const HEADER = '<?xml version="1.0" encoding="UTF-8"?>\n';
 
@@ -26,7 +25,7 @@ function* itemsOf(source: string): Generator<string> {
  * own text, connections included. Nothing is written if any of the files is there already.
  */
 export function unpack(exportFile: string, folder: string): string[] {
-  const bytes = readFileSync(exportFile);
+  const bytes = readLocalFile(exportFile);
   const source = decodeText(bytes, declaredEncoding(bytes));
   if (!/^\s*(<\?[^>]*>\s*)?<repository>/.test(source))
     throw new FileError({ file: exportFile }, 'This is not a repository export.');
@@ -41,15 +40,12 @@ export function unpack(exportFile: string, folder: string): string[] {
       folder,
       path.posix.resolve('/', directory.replaceAll('\\', '/'), name.replace(/[\\/]/g, '_') + extensions[root.name]),
     );
-    if (files.has(file) || existsSync(file))
+    if (files.has(file) || existsLocally(file))
       throw new Error(
         `${file} ${files.has(file) ? 'is in the export twice' : 'is there already'}. Nothing was written.`,
       );
     files.set(file, `${HEADER}${item}\n`);
   }
-  for (const [file, text] of files) {
-    mkdirSync(path.dirname(file), { recursive: true });
-    writeWhole(file, text);
-  }
+  for (const [file, text] of files) writeLocalFile(file, text, { createFolder: true });
   return [...files.keys()];
 }

@@ -1,5 +1,5 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { writeWhole } from '../../io/output-file.js';
+import { writeLocalFile } from '../../io/local-files.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { print, stderrSink } from '../print.js';
 import { projectOf, projectOptions } from '../project-options.js';
@@ -23,7 +23,7 @@ export default defineCommand({
     const report = await check(argv.paths, { ...projectOf(argv), onLog: stderrSink });
     if (!report.files.length) throw new Error(`There is no .ktr or .kjb file in ${argv.paths.join(', ')}.`);
     print(argv.json ? `${JSON.stringify(report)}\n` : checkSummary(report));
-    if (argv.html) writeWhole(argv.html, (await import('../../tools/reports/check-page.js')).checkPage(report));
+    if (argv.html) writeLocalFile(argv.html, (await import('../../tools/reports/check-page.js')).checkPage(report));
     if (argv['starter-env']) writeFileSync(argv['starter-env'], starterEnvFile(report), { flag: 'wx' });
     return report.files.some(({ status }) => status === 'unsupported' || status === 'invalid') ? 1 : 0;
   },

@@ -1,5 +1,5 @@
-import { writeWhole } from '../../io/output-file.js';
-import { resolvePath } from '../../io/paths.js';
+import { writeLocalFile } from '../../io/local-files.js';
+import { resolveLocalPath } from '../../io/file-system/file-system.js';
 import { Workspace } from '../../project/workspace.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { print } from '../print.js';
@@ -12,8 +12,8 @@ export default defineCommand({
   options,
   async run({ file, output }: Arguments<typeof options, { file: string }>) {
     const { diagram } = await import('../../formats/diagram.js');
-    const svg = `${diagram(new Workspace().load(resolvePath(file))).text}\n`;
-    if (output) writeWhole(output, svg);
+    const svg = `${diagram(new Workspace().load(resolveLocalPath(file))).text}\n`;
+    if (output) writeLocalFile(output, svg);
     else print(svg);
     return 0;
   },

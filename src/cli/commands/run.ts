@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { logLevels, type LogSink } from '../../sdk/log.js';
-import { writeWhole } from '../../io/output-file.js';
+import { writeLocalFile } from '../../io/local-files.js';
 import { runFile, type Progress } from '../../tools/run/run-file.js';
 import { dedicateProcessToOneRun } from '../../tools/run/run-platform.js';
 import { runSummary } from '../../tools/reports/run-summary.js';
@@ -64,7 +64,7 @@ export default defineCommand({
     live?.clear();
     await logFile?.close();
     print(argv.json ? `${JSON.stringify(report)}\n` : runSummary(report));
-    if (argv.report) writeWhole(argv.report, (await import('../../tools/reports/run-page.js')).runPage(report));
+    if (argv.report) writeLocalFile(argv.report, (await import('../../tools/reports/run-page.js')).runPage(report));
     return report.ok ? 0 : supervised?.run.status === 'skipped' ? ALREADY_RUNNING : 1;
   },
 });

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import type { LogSink } from '../../sdk/log.js';
-import { findFiles } from '../../io/find-files.js';
-import { writeWhole } from '../../io/output-file.js';
+import { findLocalFiles, writeLocalFile } from '../../io/local-files.js';
 import type { Coverage } from '../../tools/test/observation.js';
 import type { TestResult } from '../../tools/test/run-test.js';
 import { defineCommand, type Arguments } from '../define-command.js';
@@ -50,7 +49,7 @@ export default defineCommand({
     const init = argv.init && (await import('../../tools/test/init.js'));
     const files = init
       ? [await init.initTest(path.resolve(argv.init ?? ''), { ...project, ...common, parameters, publicNames })]
-      : findFiles(paths, /\.test\.ya?ml$/i);
+      : findLocalFiles(paths, /\.test\.ya?ml$/i);
     if (!files.length)
       throw new Error(`There is no *.test.yaml file in ${paths.join(', ')}. Make one with --init FILE.`);
 
@@ -63,7 +62,7 @@ export default defineCommand({
     }
     const failed = results.filter(({ problems }) => problems.length).length;
     if (argv.coverage || init) print(coverageText(coverage));
-    if (argv.junit) writeWhole(argv.junit, junitXml(results));
+    if (argv.junit) writeLocalFile(argv.junit, junitXml(results));
     print(`\n${results.length - failed} passed, ${failed} failed\n`);
     return failed ? 1 : 0;
   },

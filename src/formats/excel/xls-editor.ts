@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readLocalFile } from '../../io/local-files.js';
 import type { Sink } from '../../io/streams/sink.js';
 import { UnsupportedError } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
@@ -52,7 +52,7 @@ export class XlsEditor implements SheetEditor {
   readonly #cells = new ByteWriter();
 
   constructor(base: string | undefined, { name, replaces, template, hidesTemplate, activates, password }: SheetChoice) {
-    const { sheets } = (this.#book = new XlsWorkbook(base === undefined ? undefined : readFileSync(base)));
+    const { sheets } = (this.#book = new XlsWorkbook(base === undefined ? undefined : readLocalFile(base)));
     const found = sheetIndex(sheets, name);
     this.#index = found < 0 ? sheets.length : found;
     this.isReused = found >= 0 && !replaces;

@@ -1,4 +1,4 @@
-import type { Chunks } from '../../io/archive.js';
+import type { Chunks } from '../../io/streams/chunks.js';
 import type { Sink } from '../../io/streams/sink.js';
 import { SpillFile, type Extent } from '../../io/spill/spill-file.js';
 import { ByteWriter, Literal } from '../../values/byte-writer.js';

@@ -1,4 +1,4 @@
-import type { Chunks } from '../../io/archive.js';
+import type { Chunks } from '../../io/streams/chunks.js';
 import { escapeText } from '../xml/markup.js';
 import { Literal, type ByteWriter } from '../../values/byte-writer.js';
 import { field } from '../../values/field.js';

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
-import { zipEntries, type Chunks } from '../../io/archive.js';
+import { zipEntries } from '../../io/streams/archive.js';
+import type { Chunks } from '../../io/streams/chunks.js';
 import { eventParser, localName } from '../xml/events.js';
 import { declaredEncoding } from '../../document/xml.js';
 import { textsOf } from '../texts.js';

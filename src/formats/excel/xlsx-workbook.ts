@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { Readable } from 'node:stream';
 import { ZipFile } from 'yazl';
-import type { Chunks } from '../../io/archive.js';
+import type { Chunks } from '../../io/streams/chunks.js';
 import type { Sink } from '../../io/streams/sink.js';
 import { attribute, escapeAttribute } from '../xml/markup.js';
 import { UnsupportedError } from '../../values/errors.js';

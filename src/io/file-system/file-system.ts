@@ -4,7 +4,7 @@ import { ArchiveProvider, archiveOf, readOnlyError } from './archive-provider.js
 import { readChunks, type InputFile } from './input-file.js';
 import { byUrl, isWanted, wildcardMatcher, type FileList, type FileSelection, type Wanted } from './listing.js';
 import { LocalProvider } from './local/local-provider.js';
-import { absolutePath, mappedPath, plainName, refuseWindowsPath, schemeOf, unsupportedScheme } from './names.js';
+import { absolutePath, mappedPath, normalizeName, refuseWindowsPath, schemeOf, unsupportedScheme } from './names.js';
 import type { FileSink, OutputOptions, Provider } from './provider.js';
 import { RamProvider } from './ram-provider.js';
 
@@ -34,18 +34,18 @@ export class FileSystem {
   /** The path for a name, so that the file can be written, moved or removed. A name inside an archive is refused. */
   resolve(name: string): string {
     if (!name.trim()) throw new Error('The file name is empty.');
-    const plain = plainName(name);
-    const mapped = mappedPath(plain);
+    const normalized = normalizeName(name);
+    const mapped = mappedPath(normalized);
     if (mapped !== undefined) return absolutePath(mapped);
 
-    const scheme = schemeOf(plain);
+    const scheme = schemeOf(normalized);
     if (!scheme) {
       refuseWindowsPath(name);
-      return this.#local.resolve(plain);
+      return this.#local.resolve(normalized);
     }
     const provider = this.#providers.get(scheme.toLowerCase());
     if (!provider || provider === this.#archives) throw unsupportedScheme(scheme, name);
-    return provider.resolve(plain);
+    return provider.resolve(normalized);
   }
 
   /** The path on this machine for a name, where a program, a server or a library needs one. Other schemes are refused. */

@@ -7,7 +7,7 @@ const WINDOWS_ROOT = /^([A-Za-z]:(\/|$)|\/\/[^/])/;
 const MAPPING_OPTIONS = '--map-path or SAMOVAR_MAP_PATH';
 
 /** The name with forward slashes. A `file:` URL becomes a path. */
-export function plainName(name: string): string {
+export function normalizeName(name: string): string {
   const slashed = name.replaceAll('\\', '/');
   if (!/^file:/i.test(slashed)) return slashed;
   const decoded = slashed.replace(/(%[\da-f]{2})+/gi, (escapes) =>
@@ -17,28 +17,29 @@ export function plainName(name: string): string {
 }
 
 /** Whether a path starts at a Windows drive or share. */
-export const isWindowsPath = (name: string): boolean => WINDOWS_ROOT.test(plainName(name)) && !name.startsWith('//');
+export const isWindowsPath = (name: string): boolean =>
+  WINDOWS_ROOT.test(normalizeName(name)) && !name.startsWith('//');
 
 /** Throws for a Windows path on another system, unless its drive is to be taken as a folder. */
 export function refuseWindowsPath(name: string): void {
   if (process.platform === 'win32' || !isWindowsPath(name)) return;
-  if (platform.settings.takesDrivesAsFolders && plainName(name)[1] === ':') return;
+  if (platform.settings.takesDrivesAsFolders && normalizeName(name)[1] === ':') return;
   throw new Error(`"${name}" is a Windows path. Map it to a local folder with ${MAPPING_OPTIONS}.`);
 }
 
-/** The local path that the first fitting path mapping gives for a plain name. */
-export function mappedPath(plain: string): string | undefined {
+/** The local path that the first fitting path mapping gives for a normalized name. */
+export function mappedPath(normalized: string): string | undefined {
   for (const { from, to } of platform.settings.pathMappings ?? []) {
-    const prefix = plainName(from).replace(/\/+$/, '').toLowerCase();
-    if (`${plain}/`.toLowerCase().startsWith(`${prefix}/`)) return to + plain.slice(prefix.length);
+    const prefix = normalizeName(from).replace(/\/+$/, '').toLowerCase();
+    if (`${normalized}/`.toLowerCase().startsWith(`${prefix}/`)) return to + normalized.slice(prefix.length);
   }
   return undefined;
 }
 
-/** The scheme of a plain name, as it is written. Only `ram:` needs no slash after it. */
-export function schemeOf(plain: string): string | undefined {
-  if (plain.startsWith('/')) return undefined;
-  return (/^(ram):/i.exec(plain) ?? /^([a-z][a-z\d]+):(file:|([a-z][a-z\d]+:)*\/)/i.exec(plain))?.[1];
+/** The scheme of a normalized name, as it is written. Only `ram:` needs no slash after it. */
+export function schemeOf(normalized: string): string | undefined {
+  if (normalized.startsWith('/')) return undefined;
+  return (/^(ram):/i.exec(normalized) ?? /^([a-z][a-z\d]+):(file:|([a-z][a-z\d]+:)*\/)/i.exec(normalized))?.[1];
 }
 
 export const unsupportedScheme = (scheme: string, name: string): Error =>

@@ -18,15 +18,15 @@ export interface Proxy extends Address {
   login?: Login;
 }
 
-/** A setting's time-out in milliseconds. Where it gives none, the process's limit holds, which may be 0 for none. */
+/** A setting's timeout in milliseconds, or else the default one. 0 means that there is no limit. */
 export const timeLimit = (millis = 0): number => (millis > 0 ? millis : tuning.networkTimeoutMillis);
 
-export const silence = (millis: number): Error => new Error(`The server did not answer within ${millis} ms.`);
+export const timeoutError = (millis: number): Error => new Error(`The server did not answer within ${millis} ms.`);
 
 export const basicCredentials = ({ user, password }: Login): string =>
   `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
 
-/** Runs work that `cancel` makes fail, so that a stop shows as a stop and not as a broken connection. */
+/** Runs `work`, and calls `cancel` to make it fail when `signal` fires. It then throws the stop, not the broken connection's error. */
 export async function stoppable<T>(signal: AbortSignal, cancel: () => void, work: () => Promise<T>): Promise<T> {
   signal.throwIfAborted();
   signal.addEventListener('abort', cancel);
@@ -40,7 +40,7 @@ export async function stoppable<T>(signal: AbortSignal, cancel: () => void, work
   }
 }
 
-class ProxyLoginWanted extends Error {}
+class ProxyLoginRequired extends Error {}
 
 async function tunnelByHttp(socket: net.Socket, { host, port }: Address, login: Login | undefined): Promise<void> {
   const path = `${net.isIPv6(host) ? `[${host}]` : host}:${port}`;
@@ -51,7 +51,7 @@ async function tunnelByHttp(socket: net.Socket, { host, port }: Address, login: 
   };
   const request = http.request({ method: 'CONNECT', path, headers, createConnection: () => socket }).end();
   const [{ statusCode }, , head] = (await once(request, 'connect')) as [http.IncomingMessage, unknown, Buffer];
-  if (statusCode === 407) throw new ProxyLoginWanted('The proxy wants a valid login (407).');
+  if (statusCode === 407) throw new ProxyLoginRequired('The proxy wants a valid login (407).');
   if (statusCode !== 200) throw new Error(`The proxy answered ${statusCode} when asked for ${path}.`);
   socket.unshift(head);
 }
@@ -64,24 +64,26 @@ async function tunnelBySocks(socket: net.Socket, destination: Address, { host, p
 
 export interface Route {
   proxy?: Proxy;
-  /** For making the connection. */
+  /** The timeout for making the connection. */
   timeout?: number;
   signal: AbortSignal;
 }
 
-async function attempt({ host, port }: Address, { proxy, timeout, signal }: Route): Promise<net.Socket> {
+async function connectOnce({ host, port }: Address, { proxy, timeout, signal }: Route): Promise<net.Socket> {
   if (!host) throw new Error('The server has no name.');
   const socket = net.connect({ host: proxy?.host ?? host, port: proxy?.port ?? port, noDelay: true });
   const failed = new Promise<never>((_, reject) => socket.on('error', reject));
   const limit = timeLimit(timeout);
-  const timer = limit ? setTimeout(() => socket.destroy(silence(limit)), limit) : undefined;
+  const timer = limit ? setTimeout(() => socket.destroy(timeoutError(limit)), limit) : undefined;
   const establish = async (): Promise<void> => {
     await once(socket, 'connect');
     if (proxy?.kind === 'HTTP') await tunnelByHttp(socket, { host, port }, proxy.login);
     else if (proxy) await tunnelBySocks(socket, { host, port }, proxy);
   };
   try {
-    const cancel = (): void => void socket.destroy(new Error('Stopped.'));
+    const cancel = (): void => {
+      socket.destroy(new Error('Stopped.'));
+    };
     failed.catch(() => undefined);
     await stoppable(signal, cancel, () => Promise.race([establish(), failed]));
     return socket;
@@ -93,12 +95,12 @@ async function attempt({ host, port }: Address, { proxy, timeout, signal }: Rout
   }
 }
 
-/** A TCP connection, direct or through a proxy. An HTTP proxy gets the login only if it asks for one. */
+/** Opens a TCP connection, direct or through a proxy. An HTTP proxy gets the login only if it asks for one. */
 export async function openSocket(address: Address, route: Route): Promise<net.Socket> {
   const { proxy } = route;
-  if (proxy?.kind !== 'HTTP' || !proxy.login) return attempt(address, route);
-  return attempt(address, { ...route, proxy: { ...proxy, login: undefined } }).catch((error: unknown) => {
-    if (error instanceof ProxyLoginWanted) return attempt(address, route);
+  if (proxy?.kind !== 'HTTP' || !proxy.login) return connectOnce(address, route);
+  return connectOnce(address, { ...route, proxy: { ...proxy, login: undefined } }).catch((error: unknown) => {
+    if (error instanceof ProxyLoginRequired) return connectOnce(address, route);
     throw error;
   });
 }

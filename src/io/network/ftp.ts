@@ -11,15 +11,15 @@ import { tlsOptions } from './trust.js';
 
 export interface FtpServer extends Address, Login {
   security?: 'none' | 'implicit' | 'AUTH TLS' | 'AUTH SSL';
-  /** Transfers in ASCII mode, which changes line ends, all but the files that look binary. */
+  /** Uses ASCII mode, which converts line ends, for all files but those that look binary. */
   isText?: boolean;
-  /** Of names and commands. */
+  /** The encoding of names and commands. */
   encoding?: string;
   socks?: Proxy;
   timeout?: number;
 }
 
-/** Changes the line ends of a text that comes in chunks. A call without a chunk ends it. */
+/** Makes a function that converts the line ends of a text, chunk by chunk. A last call without a chunk gives what is left. */
 export function lineEnds(ending: string): (chunk?: Buffer) => Buffer {
   let held = '';
   return (chunk) => {
@@ -35,7 +35,7 @@ async function* asNetworkText(chunks: Chunks): AsyncGenerator<Buffer> {
   yield convert();
 }
 
-/** Whether a file that starts so would be damaged by changing its line ends. Text has no zero bytes, unless it is UTF-16. */
+/** Whether a file that starts with these bytes would be damaged by changing its line ends. Text has no zero bytes, unless it is UTF-16. */
 const looksBinary = (start: Buffer): boolean => start.includes(0);
 
 class FtpFolder implements RemoteFolder {
@@ -47,19 +47,19 @@ class FtpFolder implements RemoteFolder {
   ) {}
 
   enter(folder: string): Promise<void> {
-    return this.call(`enter ${folder}`, () => this.client.cd(this.spelled(folder)));
+    return this.call(`enter ${folder}`, () => this.client.cd(this.encoded(folder)));
   }
 
   async hasFolder(folder: string): Promise<boolean> {
     let isThere = false;
-    await this.#staying(`look for ${folder}`, async () => {
-      isThere = (await this.client.sendIgnoringError(`CWD ${this.spelled(folder)}`)).code < 300;
+    await this.#keepingFolder(`look for ${folder}`, async () => {
+      isThere = (await this.client.sendIgnoringError(`CWD ${this.encoded(folder)}`)).code < 300;
     });
     return isThere;
   }
 
   makeFolder(folder: string): Promise<void> {
-    return this.#staying(`make the folder ${folder}`, () => this.client.ensureDir(this.spelled(folder)));
+    return this.#keepingFolder(`make the folder ${folder}`, () => this.client.ensureDir(this.encoded(folder)));
   }
 
   async list(): Promise<string[]> {
@@ -100,11 +100,11 @@ class FtpFolder implements RemoteFolder {
   }
 
   remove(name: string): Promise<void> {
-    return this.call(`delete ${name}`, () => this.client.remove(this.spelled(name)));
+    return this.call(`delete ${name}`, () => this.client.remove(this.encoded(name)));
   }
 
   rename(name: string, target: string): Promise<void> {
-    return this.call(`move ${name}`, () => this.client.rename(this.spelled(name), this.spelled(target)));
+    return this.call(`move ${name}`, () => this.client.rename(this.encoded(name), this.encoded(target)));
   }
 
   close(): void {
@@ -112,11 +112,11 @@ class FtpFolder implements RemoteFolder {
   }
 
   /** The library knows UTF-8 and Latin-1, so other encodings travel as the Latin-1 of their bytes. */
-  spelled(text: string): string {
+  encoded(text: string): string {
     return this.charset.isUtf8 ? text : this.charset.encode(text).toString('latin1');
   }
 
-  /** `what` completes "Could not". */
+  /** Runs a command. If it fails, the message is "Could not " and then `what`. */
   async call(what: string, work: () => Promise<unknown>): Promise<void> {
     const explain = (error: unknown): never => {
       throw new Error(`Could not ${what}: ${messageOf(error)}`, { cause: error });
@@ -131,12 +131,12 @@ class FtpFolder implements RemoteFolder {
         writeAsync(chunk).then(() => done(), done);
       },
     });
-    return this.call(`get ${name}`, () => this.client.downloadTo(sink, this.spelled(name)));
+    return this.call(`get ${name}`, () => this.client.downloadTo(sink, this.encoded(name)));
   }
 
   #put(name: string, chunks: Chunks): Promise<void> {
     const source = Readable.from(chunks, { objectMode: false });
-    return this.call(`put ${name}`, () => this.client.uploadFrom(source, this.spelled(name)));
+    return this.call(`put ${name}`, () => this.client.uploadFrom(source, this.encoded(name)));
   }
 
   async #inBinaryMode(transfer: () => Promise<void>): Promise<void> {
@@ -148,10 +148,11 @@ class FtpFolder implements RemoteFolder {
     }
   }
 
-  #staying(what: string, wander: () => Promise<void>): Promise<void> {
+  /** Runs commands that change the current folder, and then goes back. */
+  #keepingFolder(what: string, work: () => Promise<void>): Promise<void> {
     return this.call(what, async () => {
       const here = await this.client.pwd();
-      await wander();
+      await work();
       await this.client.cd(here);
     });
   }
@@ -182,9 +183,9 @@ export async function openFtp(server: FtpServer, signal: AbortSignal): Promise<R
       // An empty command sends nothing, and waits for the greeting.
       await ftp.request('');
       if (security.startsWith('AUTH')) await client.useTLS(tls, security);
-      await client.login(remote.spelled(user), remote.spelled(password));
+      await client.login(remote.encoded(user), remote.encoded(password));
       await client.useDefaultSettings();
-      // The other listings show hidden files, which Kettle neither fetches nor deletes.
+      // The other listing commands show hidden files, which Kettle neither fetches nor deletes.
       client.availableListCommands = ['LIST'];
       if (!charset.isUtf8) await client.sendIgnoringError('OPTS UTF8 OFF');
       if (isText) await client.send('TYPE A');

@@ -9,9 +9,12 @@ function digestCredentials(challenge: string, { user, password }: Login, method:
     const pair = pairs.find((each) => each[1].toLowerCase() === name);
     return pair?.[2] ?? pair?.[3];
   };
-  const [realm = '', nonce = '', algorithm = 'MD5', opaque, qop] = ['realm', 'nonce', 'algorithm', 'opaque', 'qop'].map(
-    given,
-  );
+  const realm = given('realm') ?? '';
+  const nonce = given('nonce') ?? '';
+  const algorithm = given('algorithm') ?? 'MD5';
+  const opaque = given('opaque');
+  const qop = given('qop');
+
   const hash = (...parts: string[]): string =>
     createHash(/^SHA-256/i.test(algorithm) ? 'sha256' : 'md5')
       .update(parts.join(':'))
@@ -20,6 +23,7 @@ function digestCredentials(challenge: string, { user, password }: Login, method:
   const identity = hash(user, realm, password);
   const key = /-sess$/i.test(algorithm) ? hash(identity, nonce, cnonce) : identity;
   const response = hash(key, nonce, ...(qop ? ['00000001', cnonce, 'auth'] : []), hash(method, uri));
+
   const texts = { username: user, realm, nonce, uri, response, ...(opaque && { opaque }), ...(qop && { cnonce }) };
   const parts = Object.entries(texts).map(([name, value]) => `${name}=${quoted(value)}`);
   return `Digest ${parts.join(', ')}, algorithm=${algorithm}${qop ? ', qop=auth, nc=00000001' : ''}`;

@@ -7,7 +7,7 @@ import { checkExpansion } from '../streams/archive.js';
 import { readChunks, type InputFile } from '../file-system/input-file.js';
 import { resolveLocalPath } from '../file-system/file-system.js';
 import { messageOf } from '../../values/errors.js';
-import { basicCredentials, openSocket, silence, timeLimit, type Address, type Login } from './connection.js';
+import { basicCredentials, openSocket, timeoutError, timeLimit, type Address, type Login } from './connection.js';
 import { answerChallenge } from './http-login.js';
 import { headerValue, targetOf } from './request-text.js';
 import { tlsOptions, trustedCertificates, type TrustStore } from './trust.js';
@@ -38,21 +38,21 @@ export interface HttpRequest {
 
 export interface HttpResponse {
   status: number;
-  /** In the server's order and spelling. */
+  /** The headers, in the server's order and spelling. */
   headers: Pair[];
   contentType: string;
-  /** Decompressed. */
+  /** The body, decompressed. */
   body: AsyncIterable<Buffer>;
 }
 
-const MOST_REDIRECTS = 50;
-/** Less than servers allow, so that a request seldom meets a connection that is just being closed. */
+const MAX_REDIRECTS = 50;
+/** This is shorter than servers allow, so that a request seldom uses a connection that the server is just closing. */
 const IDLE_MILLIS = 1000;
 /** Any other header may hold a key, so only these follow a redirect to another server. */
 const HARMLESS_HEADER = /^(accept(-\w+)?|user-agent|range|cache-control)$/i;
 
 export const redirectDifference =
-  'A redirect to another host, port or scheme gets no login and none of the given headers but Accept and the like.';
+  'After a redirect to another host, port or scheme, the login is not sent. Of the given headers, only harmless ones such as Accept are.';
 
 export const onlyReads = (method: string): boolean => /^(GET|HEAD|OPTIONS)$/.test(method);
 
@@ -90,12 +90,13 @@ function redirects({ statusCode = 0, headers }: http.IncomingMessage, method: st
 async function* bodyOf(message: http.IncomingMessage, { method, url }: HttpRequest): AsyncGenerator<Buffer> {
   const { statusCode, headers } = message;
   const isEmpty = method === 'HEAD' || statusCode === 204 || statusCode === 304 || headers['content-length'] === '0';
-  const isPacked = !isEmpty && /^((x-)?gzip|deflate)$/i.test(headers['content-encoding'] ?? '');
-  const unzip = isPacked ? pipeline(message, createUnzip(), () => undefined) : undefined;
+  const isCompressed = !isEmpty && /^((x-)?gzip|deflate)$/i.test(headers['content-encoding'] ?? '');
+  const unzip = isCompressed ? pipeline(message, createUnzip(), () => undefined) : undefined;
   let size = 0;
   try {
     for await (const chunk of (unzip ?? message) as AsyncIterable<Buffer>) {
-      if (unzip) checkExpansion(unzip.bytesWritten, (size += chunk.length));
+      size += chunk.length;
+      if (unzip) checkExpansion(unzip.bytesWritten, size);
       yield chunk;
     }
   } catch (error) {
@@ -143,11 +144,12 @@ export class HttpClient {
     let { url, target, method, body, headers = [] } = first;
     let login = loginIn(url) ?? this.options.login;
     const cookies = new Map<string, string>();
-    for (let count = 0; count <= MOST_REDIRECTS; count++) {
+    for (let count = 0; count <= MAX_REDIRECTS; count++) {
       const cookie: Pair[] = cookies.size ? [['Cookie', [...cookies.values()].join('; ')]] : [];
       const message = await this.#logIn({ url, target, method, body, headers: [...headers, ...cookie] }, login);
       if (!redirects(message, method)) return message;
       release(message);
+
       for (const line of message.headers['set-cookie'] ?? []) cookies.set(line.split('=')[0], line.split(';')[0]);
       const next = httpUrl(message.headers.location as string, url);
       const isUpgrade = next.protocol === 'https:' && next.host === url.host && !url.port;
@@ -158,9 +160,11 @@ export class HttpClient {
       }
       if (body) headers = headers.filter(([name]) => !/^content-/i.test(name));
       target &&= targetOf(next.href);
-      [url, method, body] = [next, method === 'HEAD' ? method : 'GET', undefined];
+      url = next;
+      if (method !== 'HEAD') method = 'GET';
+      body = undefined;
     }
-    throw new Error(`It was redirected over ${MOST_REDIRECTS} times.`);
+    throw new Error(`It was redirected over ${MAX_REDIRECTS} times.`);
   }
 
   async #logIn(
@@ -173,17 +177,18 @@ export class HttpClient {
     const credentials: Record<string, string> = login && isPreemptive ? { Authorization: basicCredentials(login) } : {};
     const send = (): Promise<http.IncomingMessage> =>
       this.#send({ ...request, headers: [...headers, ...Object.entries(credentials)] });
+
     let message = await send();
-    const again = (name: string, value: string): Promise<http.IncomingMessage> => {
+    const sendAgainWith = (name: string, value: string): Promise<http.IncomingMessage> => {
       release(message);
       credentials[name] = value;
       return send();
     };
     if (message.statusCode === 407 && proxy?.login && this.#isForwarded(url))
-      message = await again('Proxy-Authorization', basicCredentials(proxy.login));
+      message = await sendAgainWith('Proxy-Authorization', basicCredentials(proxy.login));
     if (message.statusCode !== 401 || !login) return message;
     const answer = answerChallenge(message.headers['www-authenticate'] ?? '', login, method, sentTarget(request));
-    return answer && answer !== credentials.Authorization ? again('Authorization', answer) : message;
+    return answer && answer !== credentials.Authorization ? sendAgainWith('Authorization', answer) : message;
   }
 
   #send(outgoing: HttpRequest): Promise<http.IncomingMessage> {
@@ -200,20 +205,26 @@ export class HttpClient {
       const sent: Record<string, string[]> = Object.create(null) as Record<string, string[]>;
       for (const [name, value] of headers) (sent[name.trim()] ??= []).push(headerValue(name, value));
       for (const name in sent) http.validateHeaderName(name);
+
       const request = http.request({ host, port, path, method, signal, agent: this.#agent(url), setHost: false });
       request.setHeader('Host', url.host).setHeader('User-Agent', 'samovar');
       for (const [name, values] of Object.entries(sent)) request.setHeader(name, values);
       request.removeHeader('Content-Length');
       const size = Buffer.isBuffer(body) ? body.length : body?.size;
       if (size !== undefined || /^P/.test(method)) request.setHeader('Content-Length', size ?? 0);
+
       let answer: http.IncomingMessage | undefined;
-      request.setTimeout(timeout, () => timeout && (answer ?? request).destroy(silence(timeout)));
-      request.on('response', (message) => resolve((answer = message)));
+      request.setTimeout(timeout, () => timeout && (answer ?? request).destroy(timeoutError(timeout)));
+      request.on('response', (message) => {
+        answer = message;
+        resolve(message);
+      });
       request.on('error', (error: NodeJS.ErrnoException) => {
         const metClosedConnection = !answer && request.reusedSocket && error.code === 'ECONNRESET';
         if (metClosedConnection && onlyReads(method)) resolve(this.#send(outgoing));
         else reject(error);
       });
+
       if (!body || Buffer.isBuffer(body)) request.end(body);
       else pipeline(Readable.from(readChunks(body)), request, (error) => error && reject(error));
     });
@@ -224,7 +235,7 @@ export class HttpClient {
     return proxy?.isBypassed?.(host) ? undefined : proxy;
   }
 
-  /** A proxy is handed plain requests, and tunnels encrypted ones. */
+  /** A proxy forwards plain requests. For encrypted ones it only opens a tunnel. */
   #isForwarded(url: URL): boolean {
     return url.protocol === 'http:' && this.#proxyFor(hostOf(url)) !== undefined;
   }
@@ -234,8 +245,9 @@ export class HttpClient {
     if (agent) return agent;
     const { idleTimeout = 0 } = this.options;
     agent = Object.assign(new http.Agent({ keepAlive: true, timeout: idleTimeout > 0 ? idleTimeout : IDLE_MILLIS }), {
-      createConnection: (address: Address, done: (error: unknown, socket?: Duplex) => void) =>
-        void this.#connect(address, protocol === 'https:').then((socket) => done(null, socket), done),
+      createConnection: (address: Address, done: (error: unknown, socket?: Duplex) => void) => {
+        this.#connect(address, protocol === 'https:').then((socket) => done(null, socket), done);
+      },
     });
     this.#agents.set(protocol, agent);
     return agent;
@@ -246,8 +258,8 @@ export class HttpClient {
     const proxy = isSecure ? this.#proxyFor(address.host) : undefined;
     const socket = await openSocket(address, { signal, timeout, proxy: proxy && { ...proxy, kind: 'HTTP' } });
     if (!isSecure) return socket;
-    const secureContext = (this.#secureContext ??= tls.createSecureContext({ ca: this.#trusted }));
-    return tls.connect({ ...tlsOptions(address.host, this.#trusted), socket, secureContext });
+    this.#secureContext ??= tls.createSecureContext({ ca: this.#trusted });
+    return tls.connect({ ...tlsOptions(address.host, this.#trusted), socket, secureContext: this.#secureContext });
   }
 }
 

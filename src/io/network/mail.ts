@@ -9,7 +9,7 @@ import { tlsOptions } from './trust.js';
 
 export interface MailServer {
   host: string;
-  /** By default 465 for `tls`, otherwise 25. */
+  /** The default is 465 for `tls`, and 25 otherwise. */
   port?: number;
   security: 'none' | 'starttls' | 'tls';
   login?: Login;
@@ -17,13 +17,13 @@ export interface MailServer {
 
 export interface Attachment {
   name: string;
-  /** Called when its turn comes, so that no file is held in memory. */
+  /** It is called only when the attachment is sent, so that no file is held in memory. */
   chunks: () => Iterable<Buffer> | AsyncIterable<Buffer>;
-  /** For an image that the body shows by `cid:`. */
+  /** It is set for an image that the body shows by `cid:`. */
   contentId?: string;
 }
 
-/** Lists of addresses are divided by spaces, commas or semicolons. */
+/** Lists of addresses are separated by spaces, commas or semicolons. */
 export interface Mail {
   from: string;
   fromName?: string;
@@ -57,12 +57,12 @@ async function* contentOf({ chunks }: Attachment): AsyncGenerator<Buffer> {
   yield* chunks();
 }
 
-/** One attachment that holds the files. A name that is taken gets a numbered folder. */
+/** A zip archive of the files, as one attachment. A file whose name is taken goes into a numbered folder. */
 export function zipped(name: string, files: InputFile[]): Attachment {
   async function* chunks(): AsyncGenerator<Buffer> {
     const zip = new (await import('yazl')).ZipFile();
     const output = zip.outputStream as Readable;
-    const fail = (error: Error): void => void output.destroy(error);
+    const fail = (error: Error): unknown => output.destroy(error);
     const counts = new Map<string, number>();
     zip.on('error', fail);
     for (const file of files) {
@@ -80,8 +80,8 @@ export function zipped(name: string, files: InputFile[]): Attachment {
 }
 
 /**
- * The library then writes that line end and the closing dot together. The server gets the same bytes, but a simple one
- * finds the end of a message only if it comes in one packet.
+ * Leaves out the last line end, which the library then writes together with the closing dot. The server gets the same
+ * bytes, but a simple server finds the end of a message only if those bytes come in one packet.
  */
 async function* withoutLastLineEnd(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
   let tail = Buffer.alloc(0);
@@ -94,8 +94,8 @@ async function* withoutLastLineEnd(chunks: AsyncIterable<Buffer>): AsyncGenerato
 }
 
 /**
- * Has the message go to all recipients or to none, as in Kettle. The library would send it to those that the server takes.
- * It notes the others in the envelope before it reads the message, so the message can then break off.
+ * Sends the message to all recipients or to none, as Kettle does. The library would send it to those that the server
+ * accepts. It lists the others in the envelope before it reads the message, so reading the message can throw in time.
  */
 function requireAllRecipients(transport: Transporter): void {
   transport.use('stream', ({ message }, done) => {
@@ -118,8 +118,14 @@ export async function sendMail(server: MailServer, mail: Mail, signal: AbortSign
   const [to, cc, bcc, replyTo] = [mail.to, mail.cc, mail.bcc, mail.replyTo].map(mailboxes);
   if (!to.length) throw new Error('The message has no recipient.');
   const message = {
-    ...{ from: { ...sender, name: mail.fromName || sender.name }, to, cc, bcc, replyTo },
-    ...{ subject: mail.subject, headers: mail.headers, date: new Date(platform.now()) },
+    from: { ...sender, name: mail.fromName || sender.name },
+    to,
+    cc,
+    bcc,
+    replyTo,
+    subject: mail.subject,
+    headers: mail.headers,
+    date: new Date(platform.now()),
     [mail.isHtml ? 'html' : 'text']: mail.body,
     attachments: mail.attachments?.map((each) => ({
       filename: each.name,
@@ -128,20 +134,29 @@ export async function sendMail(server: MailServer, mail: Mail, signal: AbortSign
       contentTransferEncoding: 'base64' as const,
     })),
   };
+
   const { host, security, login, port = security === 'tls' ? 465 : 25 } = server;
   const { createTransport } = await import('nodemailer');
   const tls = tlsOptions(host);
   const connection = await openSocket({ host, port }, { signal });
   const timeout = timeLimit() || 2 ** 31 - 1;
   const transport = createTransport({
-    ...{ host, port, connection, tls, greetingTimeout: timeout, socketTimeout: timeout },
-    ...{ secure: security === 'tls', requireTLS: security === 'starttls', ignoreTLS: security === 'none' },
+    host,
+    port,
+    connection,
+    tls,
+    greetingTimeout: timeout,
+    socketTimeout: timeout,
+    secure: security === 'tls',
+    requireTLS: security === 'starttls',
+    ignoreTLS: security === 'none',
     auth: login && { user: login.user, pass: login.password },
     disableFileAccess: true,
     disableUrlAccess: true,
   });
   requireAllRecipients(transport);
-  const hangUp = (): void => void connection.destroy();
+
+  const hangUp = (): unknown => connection.destroy();
   await stoppable(signal, hangUp, () =>
     transport.sendMail(message).catch((error: unknown) => {
       hangUp();

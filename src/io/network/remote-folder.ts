@@ -6,21 +6,21 @@ export type WriteChunk = (chunk: Buffer) => void | Promise<void>;
 export interface RemoteFolder {
   enter(folder: string): Promise<void>;
   hasFolder(folder: string): Promise<boolean>;
-  /** Makes its parents too. */
+  /** Makes a folder and any missing folders above it. */
   makeFolder(folder: string): Promise<void>;
   /** The names of the files, as the server gives them. */
   list(): Promise<string[]>;
-  /** Ends only once the server has confirmed the whole transfer, as `upload` does. */
+  /** Resolves only once the server has confirmed the whole transfer, as `upload` does. */
   download(name: string, write: WriteChunk): Promise<void>;
   upload(name: string, chunks: Chunks): Promise<void>;
   remove(name: string): Promise<void>;
   rename(name: string, target: string): Promise<void>;
-  /** A rename that hands on the permissions of the file it replaces, where the protocol can. */
-  supersede?(name: string, target: string): Promise<void>;
+  /** Renames onto an existing file and keeps that file's permissions. A protocol that cannot do so leaves this out. */
+  replace?(name: string, target: string): Promise<void>;
   close(): void;
 }
 
-/** A name from outside, which must not lead out of the folder that it is used in. */
+/** Gives back a name that came from outside. Throws if it could lead out of the folder that it is used in. */
 export function plainName(name: string): string {
   if (/^\.{0,2}$|[/\\\0]/.test(name) || (process.platform === 'win32' && name.includes(':')))
     throw new Error(`${JSON.stringify(name)} is not a plain file name, so it is left alone.`);
@@ -33,7 +33,7 @@ export async function requireRemoteFolder(remote: RemoteFolder, folder: string, 
   await remote.makeFolder(folder);
 }
 
-/** Does some work in a folder of a server, and hangs up. */
+/** Does `work` in a folder of a server, and then closes the session. */
 export async function inRemoteFolder<T>(
   session: Promise<RemoteFolder>,
   { folder, createsFolder = false }: { folder: string; createsFolder?: boolean },

@@ -1,9 +1,9 @@
-/** What cannot stand in a request line. All else is sent as it was written. */
+/** The characters that a request line cannot hold. All others are sent as they were written. */
 const UNSAFE_IN_TARGET = /[^!-~]+|["<>]/g;
 
 /**
- * The path and query to ask for, as Kettle's HTTP library sends those of a URL. It takes a run of slashes in the path
- * for one, and leaves `..` and quotes as they are, where a browser would not.
+ * The path and query to ask for, as Kettle's HTTP library sends them. That library turns several slashes in the
+ * path into one and, unlike a browser, leaves `..` and single quotes as they are.
  */
 export function targetOf(url: string): string {
   const written = url.trim().replace(/[\t\r\n]/g, '');
@@ -12,7 +12,7 @@ export function targetOf(url: string): string {
   return target.toWellFormed().replace(UNSAFE_IN_TARGET, encodeURIComponent);
 }
 
-/** As in Kettle, a line break becomes a blank, so that no value can start another header. */
+/** As in Kettle, a line break becomes a space, so that no value can start another header. */
 export function headerValue(name: string, value: string): string {
   const line = value.replace(/[\n\v\f\r]/g, ' ');
   // The value may be a secret, so the message leaves it out.

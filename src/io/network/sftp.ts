@@ -1,10 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Client, FileEntryWithStats, ServerHostKeyAlgorithm, SFTPWrapper, Stats } from 'ssh2';
 import type { Chunks } from '../streams/chunks.js';
 import { resolveLocalPath } from '../file-system/file-system.js';
+import { readLocalFile } from '../local-files.js';
 import { messageOf } from '../../values/errors.js';
-import { openSocket, silence, stoppable, timeLimit, type Address, type Login, type Proxy } from './connection.js';
+import { openSocket, timeoutError, stoppable, timeLimit, type Address, type Login, type Proxy } from './connection.js';
 import { knownKeys } from './known-hosts.js';
 import type { RemoteFolder, WriteChunk } from './remote-folder.js';
 
@@ -15,14 +15,14 @@ export interface SftpServer extends Address, Login {
   timeout?: number;
 }
 
-/** Every server takes blocks of this size. Many are asked for at once, or each would cost a round trip. */
+/** Every server accepts blocks of this size. Many are requested at once, since each would otherwise cost a round trip. */
 const BLOCK_BYTES = 32 << 10;
 const BLOCKS_AT_ONCE = 32;
 
 type Callback<T> = (error?: Error | null, value?: T) => void;
 
 /** An SSH connection on which every wait ends: by an answer, a time-out, a stop or the loss of the connection. */
-class Line {
+class SshConnection {
   readonly #waiting = new Set<Callback<never>>();
   #failure: Error | undefined;
 
@@ -37,27 +37,27 @@ class Line {
 
   fail(error: Error): void {
     this.#failure ??= error;
-    for (const settle of this.#waiting) settle(this.#failure);
+    for (const finish of this.#waiting) finish(this.#failure);
     this.client.destroy();
   }
 
-  /** `what` completes "Could not". */
+  /** Makes a request. If it fails, the message is "Could not " and then `what`. */
   call<T = void>(what: string, start: (done: Callback<T>) => void): Promise<T> {
     const wait = (): Promise<T> =>
       new Promise((resolve, reject) => {
-        const timer = this.timeout ? setTimeout(() => this.fail(silence(this.timeout)), this.timeout) : undefined;
-        const settle: Callback<T> = (error, value) => {
+        const timer = this.timeout ? setTimeout(() => this.fail(timeoutError(this.timeout)), this.timeout) : undefined;
+        const finish: Callback<T> = (error, value) => {
           clearTimeout(timer);
-          this.#waiting.delete(settle);
+          this.#waiting.delete(finish);
           if (error) reject(new Error(`Could not ${what}: ${messageOf(error)}`, { cause: error }));
           else resolve(value as T);
         };
-        this.#waiting.add(settle);
+        this.#waiting.add(finish);
         try {
-          if (this.#failure) settle(this.#failure);
-          else start(settle);
+          if (this.#failure) finish(this.#failure);
+          else start(finish);
         } catch (error) {
-          settle(error as Error);
+          finish(error as Error);
         }
       });
     return stoppable(this.signal, () => this.fail(new Error('Stopped.')), wait);
@@ -68,12 +68,14 @@ class SftpFolder implements RemoteFolder {
   #folder = '.';
 
   constructor(
-    private readonly line: Line,
+    private readonly connection: SshConnection,
     private readonly sftp: SFTPWrapper,
   ) {}
 
   async enter(folder: string): Promise<void> {
-    this.#folder = await this.line.call(`enter ${folder}`, (done) => this.sftp.realpath(this.#path(folder), done));
+    this.#folder = await this.connection.call(`enter ${folder}`, (done) =>
+      this.sftp.realpath(this.#path(folder), done),
+    );
   }
 
   async hasFolder(folder: string): Promise<boolean> {
@@ -83,11 +85,11 @@ class SftpFolder implements RemoteFolder {
   async makeFolder(folder: string): Promise<void> {
     const parent = posix.dirname(folder);
     if (parent !== posix.dirname(parent) && !(await this.hasFolder(parent))) await this.makeFolder(parent);
-    await this.line.call(`make the folder ${folder}`, (done) => this.sftp.mkdir(this.#path(folder), done));
+    await this.connection.call(`make the folder ${folder}`, (done) => this.sftp.mkdir(this.#path(folder), done));
   }
 
   async list(): Promise<string[]> {
-    const items = await this.line.call<FileEntryWithStats[]>(`list ${this.#folder}`, (done) =>
+    const items = await this.connection.call<FileEntryWithStats[]>(`list ${this.#folder}`, (done) =>
       this.sftp.readdir(this.#folder, done),
     );
     const names: string[] = [];
@@ -98,12 +100,15 @@ class SftpFolder implements RemoteFolder {
 
   download(name: string, write: WriteChunk): Promise<void> {
     return this.#withFile(name, 'r', async (handle) => {
-      for (let start = 0, count = 2; ; start += count * BLOCK_BYTES, count = Math.min(2 * count, BLOCKS_AT_ONCE)) {
+      let start = 0;
+      // Most files are small, so the number of blocks that are requested at once starts low.
+      for (let count = 2; ; count = Math.min(2 * count, BLOCKS_AT_ONCE)) {
         const blocks = Array.from({ length: count }, (_, i) => this.#readBlock(name, handle, start + i * BLOCK_BYTES));
         for (const block of await Promise.all(blocks)) {
           await write(block);
           if (block.length < BLOCK_BYTES) return;
         }
+        start += count * BLOCK_BYTES;
       }
     });
   }
@@ -115,8 +120,11 @@ class SftpFolder implements RemoteFolder {
       const flush = (): Promise<unknown> =>
         Promise.all(
           blocks.splice(0).map((block) => {
-            const at = (position += block.length) - block.length;
-            return this.line.call(`write ${name}`, (done) => this.sftp.write(handle, block, 0, block.length, at, done));
+            const at = position;
+            position += block.length;
+            return this.connection.call(`write ${name}`, (done) =>
+              this.sftp.write(handle, block, 0, block.length, at, done),
+            );
           }),
         );
       for await (const chunk of chunks)
@@ -127,34 +135,37 @@ class SftpFolder implements RemoteFolder {
   }
 
   remove(name: string): Promise<void> {
-    return this.line.call(`delete ${name}`, (done) => this.sftp.unlink(this.#path(name), done));
+    return this.connection.call(`delete ${name}`, (done) => this.sftp.unlink(this.#path(name), done));
   }
 
   rename(name: string, target: string): Promise<void> {
-    return this.line.call(`move ${name}`, (done) => this.sftp.rename(this.#path(name), this.#path(target), done));
+    return this.connection.call(`move ${name}`, (done) => this.sftp.rename(this.#path(name), this.#path(target), done));
   }
 
-  async supersede(name: string, target: string): Promise<void> {
+  async replace(name: string, target: string): Promise<void> {
     const old = await this.#stat(target);
     if (!old) return this.rename(name, target);
-    const [from, to] = [this.#path(name), this.#path(target)];
-    // A server that has no permissions to set refuses this.
-    await this.line.call(`set the mode of ${name}`, (done) => this.sftp.chmod(from, old.mode & 0o777, () => done()));
-    return this.line.call(`replace ${target}`, (done) => this.sftp.ext_openssh_rename(from, to, done));
+    const from = this.#path(name);
+    const to = this.#path(target);
+    // An error is ignored, since a server that keeps no permissions refuses this.
+    await this.connection.call(`set the mode of ${name}`, (done) =>
+      this.sftp.chmod(from, old.mode & 0o777, () => done()),
+    );
+    return this.connection.call(`replace ${target}`, (done) => this.sftp.ext_openssh_rename(from, to, done));
   }
 
   close(): void {
-    this.line.client.end();
-    this.line.fail(new Error('The connection is closed.'));
+    this.connection.client.end();
+    this.connection.fail(new Error('The connection is closed.'));
   }
 
   #path(name: string): string {
     return posix.isAbsolute(name) ? name : posix.join(this.#folder, name);
   }
 
-  /** The server's own refusals have a number for a code, and mean that there is nothing to be seen. */
+  /** An error with a numeric code comes from the server itself, and is taken to mean that there is no such file. */
   #stat(name: string): Promise<Stats | undefined> {
-    return this.line.call(`look for ${name}`, (done) =>
+    return this.connection.call(`look for ${name}`, (done) =>
       this.sftp.stat(this.#path(name), (error: (Error & { code?: unknown }) | undefined, stats) =>
         done(typeof error?.code === 'number' ? null : error, stats),
       ),
@@ -162,8 +173,10 @@ class SftpFolder implements RemoteFolder {
   }
 
   async #withFile(name: string, mode: 'r' | 'w', work: (handle: Buffer) => Promise<void>): Promise<void> {
-    const handle = await this.line.call<Buffer>(`open ${name}`, (done) => this.sftp.open(this.#path(name), mode, done));
-    const close = (): Promise<void> => this.line.call(`close ${name}`, (done) => this.sftp.close(handle, done));
+    const handle = await this.connection.call<Buffer>(`open ${name}`, (done) =>
+      this.sftp.open(this.#path(name), mode, done),
+    );
+    const close = (): Promise<void> => this.connection.call(`close ${name}`, (done) => this.sftp.close(handle, done));
     await work(handle).catch(async (error: unknown) => {
       await close().catch(() => undefined);
       throw error;
@@ -176,7 +189,7 @@ class SftpFolder implements RemoteFolder {
     const block = Buffer.allocUnsafe(BLOCK_BYTES);
     let filled = 0;
     for (let count = -1; count && filled < BLOCK_BYTES; filled += count) {
-      count = await this.line.call<number>(`read ${name}`, (done) =>
+      count = await this.connection.call<number>(`read ${name}`, (done) =>
         this.sftp.read(handle, block, filled, BLOCK_BYTES - filled, position + filled, done),
       );
     }
@@ -196,27 +209,25 @@ const signatures: ServerHostKeyAlgorithm[] = [
 
 export async function openSftp(server: SftpServer, signal: AbortSignal): Promise<RemoteFolder> {
   const { host, port, user, password, key, proxy, timeout } = server;
-  const privateKey = key && readFileSync(resolveLocalPath(key.file));
+  const privateKey = key && readLocalFile(resolveLocalPath(key.file));
   const known = knownKeys(server);
-  // Asking for a kind of key that is on record keeps a server with several from looking like another.
+  // A server may have keys of several kinds. Only one of a kind that is on record can be recognized.
   const serverHostKey = signatures.filter((each) => known.types.includes(each.replace(/^rsa-.*/, 'ssh-rsa')));
   const client = new (await import('ssh2')).default.Client();
   const sock = await openSocket(server, { proxy, timeout, signal });
-  const line = new Line(client, timeLimit(timeout), signal);
+  const connection = new SshConnection(client, timeLimit(timeout), signal);
   try {
-    await line.call(`log in to ${host}:${port} as ${user}`, (done) => {
+    await connection.call(`log in to ${host}:${port} as ${user}`, (done) => {
       client.on('ready', done);
       client.on('keyboard-interactive', (_name, _text, _language, prompts, answer) =>
         answer(prompts.map(() => password)),
       );
       client.connect({
-        ...{
-          sock,
-          username: user,
-          password: key && !password ? undefined : password,
-          privateKey,
-          passphrase: key?.passphrase,
-        },
+        sock,
+        username: user,
+        password: key && !password ? undefined : password,
+        privateKey,
+        passphrase: key?.passphrase,
         tryKeyboard: password !== '',
         readyTimeout: 0,
         algorithms: {
@@ -224,13 +235,13 @@ export async function openSftp(server: SftpServer, signal: AbortSignal): Promise
           compress: server.compresses ? ['zlib@openssh.com', 'zlib', 'none'] : undefined,
         },
         hostVerifier(hostKey: Buffer) {
-          const fault = known.faultOf(hostKey);
-          if (fault) done(new Error(fault));
-          return !fault;
+          const reason = known.reasonToRefuse(hostKey);
+          if (reason) done(new Error(reason));
+          return !reason;
         },
       });
     });
-    return new SftpFolder(line, await line.call<SFTPWrapper>('start SFTP', (done) => client.sftp(done)));
+    return new SftpFolder(connection, await connection.call<SFTPWrapper>('start SFTP', (done) => client.sftp(done)));
   } catch (error) {
     sock.destroy();
     throw error;

@@ -1,8 +1,8 @@
 import { createHash, X509Certificate } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
 import { resolveLocalPath } from '../file-system/file-system.js';
+import { readLocalFile } from '../local-files.js';
 import { platform } from '../../values/platform.js';
 
 export interface TrustStore {
@@ -11,6 +11,7 @@ export interface TrustStore {
 }
 
 const JKS_MAGIC = 0xfeedfeed;
+const JKS_HEADER_BYTES = 8;
 const JKS_DIGEST_BYTES = 20;
 const JKS_KEY_ENTRY = 1;
 
@@ -21,19 +22,24 @@ function isIntact(store: Buffer, password: string): boolean {
 
 /** The trusted certificates of a Java key store and, as in Java, the certificate of each private key. */
 function jksCertificates(store: Buffer): string[] {
-  let at = 8;
-  const number = (size: number): number => store.readUIntBE((at += size) - size, size);
-  const bytes = (size: number): Buffer => store.subarray(at, (at += size));
-  const certificate = (): string => {
-    bytes(number(2)); // its type
-    return new X509Certificate(bytes(number(4))).toString();
-  };
-  return Array.from({ length: number(4) }).flatMap(() => {
-    const kind = number(4);
-    bytes(number(2) + 8); // its alias and date
-    if (kind !== JKS_KEY_ENTRY) return certificate();
-    bytes(number(4)); // the key
-    return Array.from({ length: number(4) }, certificate).slice(0, 1);
+  let at = JKS_HEADER_BYTES;
+  function readBytes(size: number): Buffer {
+    at += size;
+    return store.subarray(at - size, at);
+  }
+  const readNumber = (size: number): number => readBytes(size).readUIntBE(0, size);
+  function readCertificate(): string {
+    readBytes(readNumber(2)); // Skips its type.
+    return new X509Certificate(readBytes(readNumber(4))).toString();
+  }
+
+  return Array.from({ length: readNumber(4) }).flatMap(() => {
+    const kind = readNumber(4);
+    readBytes(readNumber(2) + 8); // Skips the alias and the date.
+    if (kind !== JKS_KEY_ENTRY) return readCertificate();
+    readBytes(readNumber(4)); // Skips the key.
+    const chain = Array.from({ length: readNumber(4) }, readCertificate);
+    return chain.slice(0, 1);
   });
 }
 
@@ -46,7 +52,7 @@ export function trustedCertificates(given?: TrustStore): string[] | undefined {
         password: platform.property('javax.net.ssl.trustStorePassword'),
       };
   if (!file) return undefined;
-  const store = readFileSync(resolveLocalPath(file));
+  const store = readLocalFile(resolveLocalPath(file));
   if (store.includes('-----BEGIN CERTIFICATE-----')) return [store.toString()];
   if (store.length < 32 || store.readUInt32BE() !== JKS_MAGIC)
     throw new Error(`The trust store ${file} is neither JKS nor PEM. \`keytool -list -rfc\` prints one as PEM.`);
@@ -55,7 +61,7 @@ export function trustedCertificates(given?: TrustStore): string[] | undefined {
   return jksCertificates(store);
 }
 
-/** Has the server's certificate checked against its name and the trusted certificates. */
+/** The TLS options with which a server's certificate is checked against its name and the trusted certificates. */
 export const tlsOptions = (host: string, ca = trustedCertificates()): ConnectionOptions => ({
   host,
   ca,

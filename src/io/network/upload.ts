@@ -12,17 +12,18 @@ const draftOf = (name: string): string => posix.join(posix.dirname(name), draftN
 
 const ignore = (): void => undefined;
 
-/** Uploads files under other names, and renames each when it is whole. `warn` hears of a folder that does not allow it. */
+/** Makes a function that uploads a file as a draft and then renames it. `warn` is called for a folder that forbids that. */
 export function uploader(
   remote: RemoteFolder,
   warn: (text: string) => void,
 ): (name: string, chunks: Chunks) => Promise<void> {
-  const takesDrafts = new Map<string, boolean>();
+  const allowsDrafts = new Map<string, boolean>();
 
-  /** Tried with an empty file, since a server that refuses may keep what it was given, or pass it on. */
+  /** Tries it with an empty file, since a server that refuses to rename may keep the upload or pass it on. */
   async function canRename(name: string): Promise<boolean> {
     if (tuning.uploadsInPlace) return false;
-    const [first, second] = [draftOf(name), draftOf(name)];
+    const first = draftOf(name);
+    const second = draftOf(name);
     try {
       await remote.upload(first, []);
       await remote.rename(first, second);
@@ -37,12 +38,12 @@ export function uploader(
 
   return async (name, chunks) => {
     const folder = posix.dirname(name);
-    if (!takesDrafts.has(folder)) takesDrafts.set(folder, await canRename(name));
-    if (!takesDrafts.get(folder)) return remote.upload(name, chunks);
+    if (!allowsDrafts.has(folder)) allowsDrafts.set(folder, await canRename(name));
+    if (!allowsDrafts.get(folder)) return remote.upload(name, chunks);
     const draft = draftOf(name);
     try {
       await remote.upload(draft, chunks);
-      await replace(remote, draft, name);
+      await publish(remote, draft, name);
     } catch (error) {
       await remote.remove(draft).catch(ignore);
       throw error;
@@ -50,20 +51,20 @@ export function uploader(
   };
 }
 
-/** Many servers will not rename onto a file. The old one then steps aside, and comes back if the new one cannot follow. */
-async function replace(remote: RemoteFolder, draft: string, name: string): Promise<void> {
+/** Many servers will not rename onto a file. The old file is then moved away first, and moved back if the new one cannot take its name. */
+async function publish(remote: RemoteFolder, draft: string, name: string): Promise<void> {
   try {
-    return await (remote.supersede?.(draft, name) ?? remote.rename(draft, name));
+    return await (remote.replace?.(draft, name) ?? remote.rename(draft, name));
   } catch (error) {
     if (await remote.hasFolder(name)) throw new Error(`${name} is a folder on the server.`, { cause: error });
   }
-  const aside = draftOf(name);
-  await remote.rename(name, aside);
+  const backup = draftOf(name);
+  await remote.rename(name, backup);
   try {
     await remote.rename(draft, name);
   } catch (error) {
-    await remote.rename(aside, name).catch(ignore);
+    await remote.rename(backup, name).catch(ignore);
     throw error;
   }
-  await remote.remove(aside);
+  await remote.remove(backup);
 }

@@ -2,10 +2,10 @@ import type { ByteWriter } from '../../values/byte-writer.js';
 import type { Extent } from './spill-file.js';
 import type { Claim } from './budget.js';
 
-/** Some bytes, in memory or in their claim's file. */
+/** A run of bytes that is either in memory or in the spill file of its claim. */
 export type Block = Buffer | Extent;
 
-/** Keeps what was written, in memory if the budget allows, and empties the writer. */
+/** Stores the writer's bytes, in memory if the budget allows, and empties the writer. */
 export function keepBlock(written: ByteWriter, claim: Claim): Block {
   if (claim.take(written.length)) return written.take();
   const extent = claim.file.append(written.bytes.subarray(0, written.length));
@@ -15,7 +15,7 @@ export function keepBlock(written: ByteWriter, claim: Claim): Block {
 
 export const readBlock = (block: Block, claim: Claim): Buffer => ('position' in block ? claim.file.read(block) : block);
 
-/** Reads a block for the last time. */
+/** Reads a block for the last time, and returns its memory to the budget. */
 export function takeBlock(block: Block, claim: Claim): Buffer {
   if (!('position' in block)) claim.giveBack(block.length);
   return readBlock(block, claim);

@@ -1,11 +1,11 @@
 import { SpillFile } from './spill-file.js';
 import { tuning } from '../tuning.js';
 
-/** What all the collections of this process hold in memory. */
+/** The bytes that all collections on this thread hold in memory. */
 let heldBytes = 0;
 
-/** However much the others hold, a collection gets this part of the budget, so that small ones stay off the disk. */
-const LEAST_SHARE = 1 / 32;
+/** A collection always gets this share of the budget, whatever the others hold, so that small ones do not spill. */
+const MIN_SHARE = 1 / 32;
 
 /** One collection's part of the memory budget, and the file for what does not fit. */
 export class Claim {
@@ -19,9 +19,9 @@ export class Claim {
     return (this.#file ??= new SpillFile(this.folder()));
   }
 
-  /** Takes some memory if the budget has it. */
+  /** Reserves memory. Gives false if the budget has no room for it. */
   take(bytes: number): boolean {
-    if (heldBytes + bytes > this.limit && this.#bytes + bytes > this.limit * LEAST_SHARE) return false;
+    if (heldBytes + bytes > this.limit && this.#bytes + bytes > this.limit * MIN_SHARE) return false;
     this.#bytes += bytes;
     heldBytes += bytes;
     return true;
@@ -32,7 +32,7 @@ export class Claim {
     heldBytes -= bytes;
   }
 
-  /** Gives back all its memory and drops its file. It can be used again. */
+  /** Returns all its memory and drops its file. The claim can then be used again. */
   release(): void {
     this.giveBack(this.#bytes);
     this.#file?.close();
@@ -40,11 +40,11 @@ export class Claim {
   }
 }
 
-/** Where one owner's collections hold their rows. Closing it frees them all. */
+/** The claims of the collections that belong together, such as those of one step. Closing it releases them all. */
 export class Storage {
   readonly #claims: Claim[] = [];
 
-  /** `folder` is asked only when something spills. The default is the temporary folder. */
+  /** `folder` is called only when something spills. The default is the temporary folder. */
   constructor(private readonly folder: () => string | undefined = () => undefined) {}
 
   claim(): Claim {

@@ -4,20 +4,21 @@ import { RowReader, writeRow } from './row-codec.js';
 import type { Claim } from './budget.js';
 
 /**
- * Rows by whole numbers that lie close together, as most identifiers do. Finding one takes neither a hash nor a
- * comparison, and with no keys among them the rows take half the memory, which is what a look-up mostly waits for.
+ * Rows whose keys are whole numbers that lie close together, as most identifiers do. A lookup needs no hash and no
+ * comparison. The keys are not stored, so the rows take half the memory, and a lookup mostly waits for memory.
  */
 export interface DenseRows {
+  /** The smallest key. */
   least: number;
-  /** Where each number's row starts, from `least` up; 0 where it has none. */
+  /** The offset of each key's row, starting with `least`. It is 0 for a key that has no row. */
   places: Int32Array;
   bytes: Uint8Array;
 }
 
 /** Up to this many places for each key, an index is no larger than a hash table. */
-const MOST_PLACES_PER_KEY = 4;
-const INDEX_BYTES_PER_KEY = 16 + 4 * MOST_PLACES_PER_KEY;
-const MOST_BYTES = 1 << 30;
+const MAX_PLACES_PER_KEY = 4;
+const INDEX_BYTES_PER_KEY = 16 + 4 * MAX_PLACES_PER_KEY;
+const MAX_BYTES = 1 << 30;
 
 /** Gathers rows until it is known whether their keys are dense. */
 export class DenseRowsBuilder {
@@ -31,12 +32,12 @@ export class DenseRowsBuilder {
     this.#rows.byte(0);
   }
 
-  /** False if the key or the budget does not allow it. A later row hides an earlier one of the same key. */
+  /** Gives false if the key is not a number, or the budget has no room. A later row hides an earlier one of the same key. */
   add(key: Value, row: Row): boolean {
     const place = this.#rows.length;
-    if (typeof key !== 'number' || place > MOST_BYTES) return false;
+    if (typeof key !== 'number' || place > MAX_BYTES) return false;
     writeRow(row, this.#rows);
-    // The bytes are copied as they grow.
+    // The bytes count twice, since the buffer is copied when it grows.
     if (!this.claim.take(2 * (this.#rows.length - place) + INDEX_BYTES_PER_KEY)) return false;
     this.#keys.push(key);
     this.#places.push(place);
@@ -45,11 +46,13 @@ export class DenseRowsBuilder {
     return true;
   }
 
-  /** In memory that threads share. Undefined if the keys are not dense. */
+  /** Builds the index in memory that threads share. Gives undefined if the keys are not dense. */
   build(): DenseRows | undefined {
-    const [keys, least, { length }] = [this.#keys, this.#least, this.#rows];
+    const keys = this.#keys;
+    const least = this.#least;
+    const { length } = this.#rows;
     const size = this.#greatest - least + 1;
-    if (!keys.length || size > MOST_PLACES_PER_KEY * keys.length) return undefined;
+    if (!keys.length || size > MAX_PLACES_PER_KEY * keys.length) return undefined;
     const places = new Int32Array(new SharedArrayBuffer(4 * size));
     for (let i = 0; i < keys.length; i++) places[keys[i] - least] = this.#places[i];
     const bytes = new Uint8Array(new SharedArrayBuffer(length));
@@ -58,7 +61,7 @@ export class DenseRowsBuilder {
     return { least, places, bytes };
   }
 
-  /** Gives up its rows, in order. */
+  /** Passes its rows to `take` in the order in which they were added, and releases its memory. */
   drain(take: (key: number, row: Row) => void): void {
     this.claim.release();
     const reader = new RowReader(this.#rows.bytes);
@@ -78,7 +81,7 @@ export function denseFinder(dense: DenseRows): (key: Value) => Row | undefined {
   };
 }
 
-/** Touches the row of each of some rows' keys, in loops so short that their waits for memory overlap. */
+/** Makes a function that loads the rows for upcoming keys into the cache. Its short loops let the waits for memory overlap. */
 export function densePrefetcher(
   dense: DenseRows,
   keyAt: number,
@@ -87,7 +90,7 @@ export function densePrefetcher(
   const places: number[] = [];
   return (rows, start, end) => {
     for (let i = start; i < end; i++) places[i - start] = placeIn(dense, rows[i][keyAt]);
-    // Given back, or the compiler would drop the reads.
+    // The bits are returned so that the compiler keeps the reads.
     let bits = 0;
     for (let i = 0; i < end - start; i++) bits |= bytes[places[i]] | bytes[Math.min(places[i] + 24, bytes.length - 1)];
     return bits;

@@ -5,7 +5,7 @@ import { compareKeys, copyRecord, hashKey, readerOf, seekRow, wordsOf } from './
 const BUCKET_BITS = 21;
 /** A link is an entry's position and size, in words. Each entry is a link to the one before it, then a record. */
 const LINK = 2;
-/** A bucket is a link to its latest entry, then one bit set for each entry's hash, which spares most misses a read. */
+/** A bucket is a link to its latest entry, and then a word with one bit set for each entry's hash. Thanks to that word, most misses need no read. */
 const BUCKET = LINK + 1;
 const MAX_POSITION = 2 ** 32 - 1;
 
@@ -32,7 +32,7 @@ export class DiskTable {
     this.#buckets[bucket + LINK] |= 1 << (hash & 31);
   }
 
-  /** A reader at the row of the record with the same key. */
+  /** Gives a reader at the row of the stored record that has the same key as `record`. */
   find(record: Int32Array): RowReader | undefined {
     const hash = hashKey(record, 0);
     const bucket = bucketOf(hash);
@@ -40,7 +40,8 @@ export class DiskTable {
     for (let position = this.#buckets[bucket], size = this.#buckets[bucket + 1]; size;) {
       const entry = wordsOf(this.file.read({ position: 4 * position, length: 4 * size }));
       if (!compareKeys(record, 0, entry, LINK)) return seekRow(readerOf(entry), entry, LINK);
-      [position, size] = [entry[0] >>> 0, entry[1]];
+      position = entry[0] >>> 0;
+      size = entry[1];
     }
     return undefined;
   }

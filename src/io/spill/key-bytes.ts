@@ -9,7 +9,7 @@ import type { Long, Timestamp, Value } from '../../values/value.js';
 
 type Writer<T> = (value: T, out: ByteWriter) => void;
 
-/** The first byte of null, below that of any value. */
+/** The byte for null. It sorts before the first byte of any value. */
 const NULL = 0;
 const END_OF_TEXT = 1;
 
@@ -17,7 +17,7 @@ function invert(out: ByteWriter, start: number): void {
   for (let at = start; at < out.length; at++) out.bytes[at] ^= 0xff;
 }
 
-/** A byte for the sign and size, then the magnitude, highest byte first. */
+/** Writes one byte for the sign and size, and then the magnitude with its highest byte first. */
 function writeWhole(value: Long, out: ByteWriter): void {
   const magnitude = value < 0 ? -value : value;
   const start = out.length;
@@ -27,7 +27,8 @@ function writeWhole(value: Long, out: ByteWriter): void {
     out.byte(0x80 + bytes.length);
     out.append(bytes);
   } else {
-    const [high, low] = [(magnitude / 2 ** 32) | 0, magnitude | 0];
+    const high = (magnitude / 2 ** 32) | 0;
+    const low = magnitude | 0;
     const size = ((high ? 64 - Math.clz32(high) : 32 - Math.clz32(low)) + 7) >> 3;
     const bytes = out.reserve(9);
     bytes[start] = 0x80 + size;
@@ -49,7 +50,7 @@ function writeDouble(value: number, out: ByteWriter): void {
   for (let i = 0; i < 8; i++) bytes[out.length++] = isNegative ? ~double.getUint8(i) : double.getUint8(i);
 }
 
-/** By UTF-16 unit, or by code point, which puts surrogates above all else. */
+/** Writes text so that it sorts by UTF-16 unit, or by code point, where surrogates come after all other units. */
 function writeText(text: string, out: ByteWriter, byCodePoint = false): void {
   const bytes = out.reserve(3 * text.length + 1);
   let at = out.length;
@@ -114,8 +115,8 @@ function typeWriter(field: Field): Writer<never> {
 }
 
 /**
- * Writes a field's values as bytes that compare as `comparator(field)` does, collators aside. No value's bytes are the
- * start of another's, so several fields' can follow each other.
+ * Writes a field's values as bytes that compare as `comparator(field)` does, unless it uses a collator. No value's
+ * bytes are a prefix of another's, so the bytes of several fields can be joined into one key.
  */
 export function keyWriter(field: Field): Writer<Value> {
   const write = typeWriter(field) as Writer<Value>;

@@ -2,9 +2,9 @@ import type { RowReader } from './row-codec.js';
 import type { Claim } from './budget.js';
 import { compareKeys, copyRecord, hashKey, readerOf, seekRow } from './records.js';
 
-/** A table's memory. Where it is large and shared, another thread gets it without a copy. */
+/** A table's memory. If it is large and shared, another thread gets it without a copy. */
 export interface KeyTableData {
-  /** Each record, after a word with its number. */
+  /** The records. Each comes after a word that holds its number. */
   words: Int32Array;
   /** Pairs of a hash and a record's place, which is never 0. */
   slots: Int32Array;
@@ -13,7 +13,7 @@ export interface KeyTableData {
 const FIRST_WORDS = 64;
 const LARGE_WORDS = 1 << 18;
 const MAX_WORDS = 1 << 28;
-/** Two words a slot, with a quarter to a half of the slots in use. */
+/** A slot has two words, and a quarter to a half of the slots are in use. */
 const SLOT_BYTES_PER_RECORD = 24;
 
 /** Finds records by key, in memory. */
@@ -38,7 +38,7 @@ export class KeyTable implements KeyTableData {
     return this.slots[this.#slotOf(record, at, hashKey(record, at)) + 1];
   }
 
-  /** As `find`, for records that follow each other. Its short loops let the waits for memory overlap. */
+  /** Like `find`, for records that follow each other. Its short loops let the waits for memory overlap. */
   findAll(records: Int32Array, count: number): Int32Array {
     const { slots, words } = this;
     const mask = slots.length - 2;
@@ -63,7 +63,7 @@ export class KeyTable implements KeyTableData {
     return seekRow(this.#reader, this.words, place);
   }
 
-  /** Brings some records into the cache together. It gives something of them, or the compiler would drop the reads. */
+  /** Loads records into the processor's cache together. It returns their bits so that the compiler keeps the reads. */
   prefetch(places: Int32Array): number {
     let bits = 0;
     for (let i = 0; i < places.length; i++) bits |= this.words[places[i]];
@@ -77,7 +77,7 @@ export class KeyTable implements KeyTableData {
     return places;
   }
 
-  /** Adds a record, which hides any with its key, and gives its place; 0 if the budget has no room. */
+  /** Adds a record, which hides any earlier one with its key. Gives its place, or 0 if the budget has no room. */
   add(record: Int32Array, at: number, claim: Claim, extraBytes = 0): number {
     const place = this.#used + 1;
     const end = place + record[at];
@@ -95,8 +95,9 @@ export class KeyTable implements KeyTableData {
   }
 
   clear(): void {
-    this.size = this.#used = 0;
-    if (this.words.length > LARGE_WORDS) this.#reader = readerOf((this.words = new Int32Array(FIRST_WORDS)));
+    this.size = 0;
+    this.#used = 0;
+    if (this.words.length > LARGE_WORDS) this.#setWords(new Int32Array(FIRST_WORDS));
     if (this.slots.length > FIRST_WORDS) this.slots = new Int32Array(FIRST_WORDS);
     else this.slots.fill(0);
   }
@@ -110,16 +111,22 @@ export class KeyTable implements KeyTableData {
     return slot;
   }
 
-  /** A large table gets room for the whole budget, which costs nothing until it is written, and is not copied again. */
+  /** A large table gets room for the whole budget, so it is not copied again. Memory costs nothing until it is written. */
   #growWords(needed: number, limitBytes: number): void {
     const words = this.#allocate(needed < LARGE_WORDS ? 2 * needed : Math.min(Math.ceil(limitBytes / 4), MAX_WORDS));
     words.set(this.words.subarray(0, this.#used));
-    this.#reader = readerOf((this.words = words));
+    this.#setWords(words);
+  }
+
+  #setWords(words: Int32Array): void {
+    this.words = words;
+    this.#reader = readerOf(words);
   }
 
   #growSlots(): void {
     const old = this.slots;
-    const slots = (this.slots = this.#allocate(2 * old.length));
+    const slots = this.#allocate(2 * old.length);
+    this.slots = slots;
     const mask = slots.length - 2;
     for (let from = 0; from < old.length; from += 2) {
       if (!old[from + 1]) continue;

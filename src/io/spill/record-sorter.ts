@@ -7,15 +7,15 @@ import { compareKeys, RecordWriter, rowsOfRecords, wordsOf } from './records.js'
 import { sortByKey, sortByRow } from './sort-records.js';
 
 const MAX_RUN_BYTES = 16 << 20;
-/** Runs grow with their number, since merging holds a block of each. */
+/** Each run is larger than the one before, which limits their number: merging holds a block of each in memory. */
 const BYTES_PER_EARLIER_RUN = 8 << 10;
 
-/** A place in a sorted run. */
-class Head {
+/** Reads the records of one sorted run in order. */
+class RunCursor {
   words: Int32Array = new Int32Array();
   at = 0;
   isDone = false;
-  /** The block's remaining rows, last first, where the order needs them. */
+  /** The block's remaining rows, last first. They are decoded only if the sort compares rows. */
   rows: Row[] = [];
 
   constructor(
@@ -32,7 +32,8 @@ class Head {
 
   advance(): void {
     if (this.decodes) this.rows.pop();
-    if ((this.at += this.words[this.at]) === this.words.length) this.#load();
+    this.at += this.words[this.at];
+    if (this.at === this.words.length) this.#load();
   }
 
   #load(): void {
@@ -40,7 +41,8 @@ class Head {
     this.isDone = !block;
     if (!block) return;
     const bytes = takeBlock(block, this.claim);
-    [this.words, this.at] = [wordsOf(bytes), 0];
+    this.words = wordsOf(bytes);
+    this.at = 0;
     if (this.decodes) this.rows = rowsOfRecords(bytes).reverse();
   }
 }
@@ -73,12 +75,14 @@ export class RecordSorter {
     if (this.#unsorted.length > runBytes) this.#endRun();
   }
 
-  /** Gives up its records in order, in pieces of whole ones. */
+  /** Gives its records in order, in chunks of whole records, and is then empty. */
   *drain(): Generator<Buffer> {
     this.#endRun();
     this.#unsorted = new RecordWriter(1024);
-    const heads = this.#runs.splice(0).map((run) => new Head(run, this.#claim, !!this.options.compareRows));
-    const fill = merger(heads, this.options);
+    const cursors = this.#runs
+      .splice(0)
+      .map((run) => new RunCursor(run, this.#claim, this.options.compareRows !== undefined));
+    const fill = merger(cursors, this.options);
     while (fill(this.#block, this.#blockBytes)) yield this.#block.take();
     this.#claim.release();
   }
@@ -98,29 +102,35 @@ export class RecordSorter {
   }
 }
 
-type Position = Pick<Head, 'words' | 'at' | 'row'>;
+type Position = Pick<RunCursor, 'words' | 'at' | 'row'>;
 
-/** Makes a function that writes the next records of some runs, up to a size, and tells whether there were any. */
-function merger(heads: Head[], { compareRows, unique }: SortOptions): (out: RecordWriter, bytes: number) => boolean {
+/** Makes a function that writes the next records of the runs, up to a size, and tells whether there were any. */
+function merger(
+  cursors: RunCursor[],
+  { compareRows, unique }: SortOptions,
+): (out: RecordWriter, bytes: number) => boolean {
   const compare = (a: Position, b: Position): number =>
     compareRows ? compareRows(a.row, b.row) : compareKeys(a.words, a.at, b.words, b.at);
-  // A tournament: the runs are the leaves, and each node above holds the winner of its two.
-  const count = heads.length;
+  // A tournament tree: the runs are the leaves, and each other node holds the winner of its two children.
+  const count = cursors.length;
   const tree = Int32Array.from({ length: 2 * count }, (_, node) => node - count);
   function play(node: number): void {
-    const [a, b] = [tree[2 * node], tree[2 * node + 1]];
-    const order = heads[a].isDone ? 1 : heads[b].isDone ? -1 : compare(heads[a], heads[b]) || a - b;
-    tree[node] = order < 0 ? a : b;
+    const a = tree[2 * node];
+    const b = tree[2 * node + 1];
+    if (cursors[a].isDone) tree[node] = b;
+    else if (cursors[b].isDone) tree[node] = a;
+    // Of two equal records, that of the earlier run wins, which keeps the sort stable.
+    else tree[node] = (compare(cursors[a], cursors[b]) || a - b) < 0 ? a : b;
   }
   for (let node = count - 1; node > 0; node--) play(node);
 
   let last: Position | undefined;
   return (out, bytes) => {
-    while (count && out.length < bytes && !heads[tree[1]].isDone) {
-      const head = heads[tree[1]];
-      if (!last || compare(last, head)) out.copy(head.words, head.at);
-      if (unique) last = { words: head.words, at: head.at, row: head.row };
-      head.advance();
+    while (count && out.length < bytes && !cursors[tree[1]].isDone) {
+      const cursor = cursors[tree[1]];
+      if (!last || compare(last, cursor)) out.copy(cursor.words, cursor.at);
+      if (unique) last = { words: cursor.words, at: cursor.at, row: cursor.row };
+      cursor.advance();
       for (let node = (count + tree[1]) >> 1; node > 0; node >>= 1) play(node);
     }
     return out.length > 0;

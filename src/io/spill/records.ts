@@ -12,7 +12,7 @@ export const KEY_START = 2;
 
 export type KeyWriter = (row: Row, out: ByteWriter) => void;
 
-/** Writes some columns of a row, none of them lazy, as a key in their fields' order. */
+/** Makes a function that writes these columns of a row as a key, which sorts as their fields do. None may be lazy. */
 export function keyOf(columns: readonly Column[]): KeyWriter {
   const indexes = columns.map(({ index }) => index);
   const writers = columns.map(({ field }) => keyWriter(field));
@@ -32,7 +32,10 @@ export class RecordWriter extends ByteWriter {
   #words = wordsOf(this.bytes);
 
   get words(): Int32Array {
-    if (this.#viewed !== this.bytes) this.#words = wordsOf((this.#viewed = this.bytes));
+    if (this.#viewed !== this.bytes) {
+      this.#viewed = this.bytes;
+      this.#words = wordsOf(this.bytes);
+    }
     return this.#words;
   }
 
@@ -48,11 +51,11 @@ export class RecordWriter extends ByteWriter {
     const { words, view } = this;
     words[start] = end - start;
     words[start + 1] = keyEnd - start - KEY_START;
-    // Signed words then compare as their bytes do.
+    // With the top bit flipped, signed words compare as their bytes do.
     for (let i = start + KEY_START; i < keyEnd; i++) words[i] = view.getInt32(4 * i) ^ (1 << 31);
   }
 
-  /** Writes one record in place of all before, and gives the words that start with it. */
+  /** Empties the writer and writes one record. Gives the words, which start with that record. */
   only(writeKey: KeyWriter, keyed: Row, row?: Row): Int32Array {
     this.length = 0;
     this.record(writeKey, keyed, row);
@@ -76,7 +79,7 @@ export function copyRecord(source: Int32Array, from: number, target: Int32Array,
   for (let i = 0, size = source[from]; i < size; i++) target[to + i] = source[from + i];
 }
 
-/** No key is the start of another, so two that agree for the length of one are equal. */
+/** No key is a prefix of another, so two keys that agree for the length of the first are equal. */
 export function compareKeys(a: Int32Array, aAt: number, b: Int32Array, bAt: number): number {
   for (let i = KEY_START, end = KEY_START + a[aAt + 1]; i < end; i++)
     if (a[aAt + i] !== b[bAt + i]) return a[aAt + i] < b[bAt + i] ? -1 : 1;
@@ -99,9 +102,10 @@ export function seekRow(reader: RowReader, words: Int32Array, at: number): RowRe
   return reader;
 }
 
-/** The rows of some whole records. */
+/** The rows in a chunk of whole records. */
 export function rowsOfRecords(bytes: Uint8Array): Row[] {
-  const [words, reader] = [wordsOf(bytes), new RowReader(bytes, { slicesText: true })];
+  const words = wordsOf(bytes);
+  const reader = new RowReader(bytes, { slicesText: true });
   const rows: Row[] = [];
   for (let at = 0; at < words.length; at += words[at]) rows.push(seekRow(reader, words, at).row());
   return rows;

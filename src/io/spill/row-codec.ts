@@ -4,7 +4,7 @@ import { latin1Text, utf16Text } from '../../values/short-text.js';
 import { codeAt } from '../../values/text.js';
 import type { Row, Value } from '../../values/value.js';
 
-/** Rows as bytes, for holding them and for crossing threads. The format lasts for one process only. */
+/** Rows as bytes, for storing them and for sending them to other threads. The format may change between versions. */
 const enum Tag {
   Null,
   False,
@@ -19,9 +19,9 @@ const enum Tag {
   Bytes,
 }
 
-/** A byte from here up is a small whole number by itself. */
+/** A first byte of this value or more is not a tag, but a small whole number. */
 const SMALL_ZERO = 16;
-/** Shorter texts are copied here, since a call into Node costs more than they do. */
+/** Shorter texts are copied in a loop, which is faster than a call into Node. */
 const SHORT_TEXT = 64;
 
 function writeNumber(value: number, out: ByteWriter): void {
@@ -85,7 +85,7 @@ export class RowReader {
   readonly #view: DataView;
   readonly #text: string | undefined;
 
-  /** Slicing all texts from one is quicker, but each then keeps that one alive: it is for rows that move on. */
+  /** With `slicesText`, all texts are slices of one string. That is faster, but a row that is kept then keeps that string alive. */
   constructor(bytes: Uint8Array, { slicesText = false } = {}) {
     this.#bytes = asBuffer(bytes);
     this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);

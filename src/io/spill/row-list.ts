@@ -7,20 +7,20 @@ import type { Claim, Storage } from './budget.js';
 
 const encoded = new ByteWriter();
 
-/** Rows in the order they were added, any number of them, to be read any number of times. */
+/** A list of rows that spills to disk. It can be read any number of times. */
 export class RowList implements Iterable<Row> {
   size = 0;
   readonly #claim: Claim;
   readonly #blockRows = tuning.batchRows;
   readonly #blocks: Block[] = [];
-  /** The latest rows stay as they are, so a short list costs no more than an array. */
+  /** The latest rows are not encoded, so a short list costs no more than an array. */
   #latest: Row[] = [];
 
   constructor(storage: Storage) {
     this.#claim = storage.claim();
   }
 
-  /** Its rows, if they are few enough to be held as they are. */
+  /** Its rows as an array, if they are so few that none has been encoded. */
   get few(): readonly Row[] | undefined {
     return this.#blocks.length ? undefined : this.#latest;
   }
@@ -37,14 +37,14 @@ export class RowList implements Iterable<Row> {
   clear(): void {
     if (!this.size) return;
     this.size = 0;
-    // Emptied in place, since a merge clears a list for every key.
+    // The array is emptied in place, since a merge clears a list for every key.
     while (this.#latest.length) this.#latest.pop();
     if (!this.#blocks.length) return;
     this.#blocks.length = 0;
     this.#claim.release();
   }
 
-  /** A row may be the list's own, so only the last reading may change it. */
+  /** A row that this gives may be the stored one and not a copy, so only the last reading may change it. */
   [Symbol.iterator](): Iterator<Row> {
     return this.#blocks.length ? this.#all() : this.#latest.values();
   }

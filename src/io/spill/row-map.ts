@@ -5,13 +5,13 @@ import { DiskTable } from './disk-table.js';
 import { KeyTable, type KeyTableData } from './key-table.js';
 import { RecordWriter, type KeyWriter } from './records.js';
 
-/** Rows by key, or keys alone, any number of them. What the budget has no room for goes to disk. */
+/** A map from keys to rows, or a set of keys. What does not fit in the memory budget goes to disk. */
 export class RowMap {
   readonly #record = new RecordWriter(256);
   readonly #claim: Claim;
   #disk: DiskTable | undefined;
 
-  /** `writeKey` makes the key of the rows given as keys. */
+  /** Keys are given as rows, and `writeKey` writes the key columns of such a row. */
   constructor(
     storage: Storage,
     private readonly writeKey: KeyWriter,
@@ -20,12 +20,12 @@ export class RowMap {
     this.#claim = storage.claim();
   }
 
-  /** Reads, on any thread, what another map has `shared`. */
+  /** A map that reads the `shared` data of another one, on any thread. */
   static reading(data: KeyTableData, writeKey: KeyWriter): RowMap {
     return new RowMap(new Storage(), writeKey, new KeyTable(true, data));
   }
 
-  /** Its contents as plain data, unless some are on disk. */
+  /** Its contents as plain data, or undefined if some are on disk. */
   get shared(): KeyTableData | undefined {
     return this.#disk ? undefined : { words: this.memory.words, slots: this.memory.slots };
   }
@@ -34,7 +34,7 @@ export class RowMap {
     this.#store(this.#record.only(this.writeKey, key, row));
   }
 
-  /** Adds a key alone, and tells whether it is new. */
+  /** Adds a key without a row, and tells whether it is new. */
   add(key: Row): boolean {
     const record = this.#record.only(this.writeKey, key);
     if (this.#find(record)) return false;
@@ -53,8 +53,9 @@ export class RowMap {
   }
 
   #store(record: Int32Array): void {
-    const isHeld = !this.#disk && this.memory.add(record, 0, this.#claim);
-    if (!isHeld) (this.#disk ??= new DiskTable(this.#claim.file)).add(record);
+    if (!this.#disk && this.memory.add(record, 0, this.#claim)) return;
+    this.#disk ??= new DiskTable(this.#claim.file);
+    this.#disk.add(record);
   }
 
   #find(record: Int32Array): RowReader | undefined {

@@ -24,12 +24,12 @@ export function sortEncoder(keys: readonly Column[]): (rows: readonly Row[]) => 
 export const recordSorter = (storage: Storage, keys: readonly Column[], unique = false): RecordSorter =>
   new RecordSorter(storage, { unique, compareRows: isCollated(keys) ? rowComparator(keys) : undefined });
 
-/** A stable sort of any number of rows, by columns that are not lazy. A few rows are sorted as they are. */
+/** A stable sort of any number of rows, by columns that are not lazy. Up to one batch is sorted without being encoded. */
 export class RowSorter {
   readonly #records: RecordSorter;
   readonly #encode: (rows: readonly Row[]) => Uint8Array;
   readonly #compare: Comparator<Row>;
-  readonly #few = tuning.batchRows;
+  readonly #batchRows = tuning.batchRows;
   readonly #latest: Row[] = [];
   #hasRecords = false;
 
@@ -44,18 +44,18 @@ export class RowSorter {
   }
 
   add(row: Row): void {
-    if (this.#latest.push(row) <= this.#few) return;
+    if (this.#latest.push(row) <= this.#batchRows) return;
     this.#records.add(this.#encode(this.#latest.splice(0)));
     this.#hasRecords = true;
   }
 
-  /** Gives up its rows in order. Once they are all read, it can be used again. */
+  /** Gives its rows in order. Once they have all been read, it is empty and can be used again. */
   *drain(): Generator<Row> {
     const rows = this.#latest.splice(0);
     if (this.#hasRecords) {
       this.#hasRecords = false;
       this.#records.add(this.#encode(rows));
-      for (const piece of this.#records.drain()) yield* rowsOfRecords(piece);
+      for (const chunk of this.#records.drain()) yield* rowsOfRecords(chunk);
     } else {
       rows.sort(this.#compare);
       yield* this.unique ? rows.filter((row, i) => !i || this.#compare(rows[i - 1], row)) : rows;

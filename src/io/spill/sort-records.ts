@@ -4,7 +4,7 @@ import type { Row } from '../../values/value.js';
 import { compareKeys, KEY_START, readerOf, seekRow } from './records.js';
 
 /** Up to this many records are sorted by insertion. */
-const FEW = 12;
+const INSERTION_SORT_LIMIT = 12;
 
 function placesOf(words: Int32Array): Int32Array {
   let count = 0;
@@ -23,7 +23,7 @@ function insertionSort(words: Int32Array, places: Int32Array, start: number, end
   }
 }
 
-/** The places of some records in the order of their keys, equal ones as they came. It sorts by one word of the key at a time. */
+/** The places of the records in the order of their keys. It is a stable radix sort, by one word of the key at a time. */
 export function sortByKey(words: Int32Array): Int32Array {
   const places = placesOf(words);
   const numbers = new Int32Array(places.length);
@@ -36,14 +36,14 @@ export function sortByKey(words: Int32Array): Int32Array {
     sorter.sort(start, end);
     for (let from = start, to = start; from < end; from = to) {
       while (to < end && numbers[to] === numbers[from]) to++;
-      if (to - from > FEW) ranges.push({ start: from, end: to, depth: depth + 1 });
+      if (to - from > INSERTION_SORT_LIMIT) ranges.push({ start: from, end: to, depth: depth + 1 });
       else insertionSort(words, places, from, to);
     }
   }
   return places;
 }
 
-/** The same for an order that keys cannot express. */
+/** Like `sortByKey`, for an order that keys cannot express. */
 export function sortByRow(words: Int32Array, compare: Comparator<Row>): Int32Array {
   const reader = readerOf(words);
   const placed = Array.from(placesOf(words), (place) => ({ place, row: seekRow(reader, words, place).row() }));

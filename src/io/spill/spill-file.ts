@@ -6,9 +6,7 @@ import { temporaryFolder, uniqueSuffix } from '../process/temporary.js';
 import { cannotWrite } from '../streams/write-error.js';
 import { RowReader, writeRow } from './row-codec.js';
 
-export { cannotWrite };
-
-/** Where some bytes lie in a spill file. */
+/** The place of a run of bytes in a spill file. */
 export interface Extent {
   position: number;
   length: number;
@@ -16,7 +14,7 @@ export interface Extent {
 
 const encoded = new ByteWriter();
 
-/** Private scratch space on disk. It has no name once it is open, so not even `kill -9` leaves it behind. */
+/** A private temporary file. It has no name once it is open, so not even `kill -9` leaves it behind. */
 export class SpillFile {
   readonly #descriptor: number;
   readonly #what: string;

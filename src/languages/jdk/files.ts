@@ -1,5 +1,21 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import {
+  canAccessLocal,
+  copyLocalFile,
+  listLocalFolder,
+  localFileSize,
+  LocalReader,
+  localStats,
+  LocalWriter,
+  makeLocalFolder,
+  readLocalFile,
+  removeLocalFile,
+  removeLocalFolder,
+  renameLocalFile,
+  writeLocalFileInPlace,
+  type LocalStats,
+} from '../../io/local-files.js';
+import { attempt } from '../../values/errors.js';
 import { running } from '../context.js';
 import { List } from './collections.js';
 import { raise, textOf } from './objects.js';
@@ -23,8 +39,8 @@ export class File {
     return running.context.run.ask('localPath', this.name, true);
   }
 
-  get stats(): fs.Stats | undefined {
-    return this.name ? fs.statSync(this.local, { throwIfNoEntry: false }) : undefined;
+  get stats(): LocalStats | undefined {
+    return this.name ? localStats(this.local) : undefined;
   }
 
   get parent(): File | null {
@@ -32,17 +48,17 @@ export class File {
   }
 
   get children(): string[] | null {
-    return this.stats?.isDirectory() ? fs.readdirSync(this.local) : null;
+    return this.stats?.isFolder ? listLocalFolder(this.local).map(({ name }) => name) : null;
   }
 
   read(): Int8Array {
-    return signedBytes(fs.readFileSync(this.local));
+    return signedBytes(readLocalFile(this.local));
   }
 
   /** Gives the local path, once its folder exists. */
   prepared(): string {
     const { changed } = this;
-    fs.mkdirSync(path.dirname(changed), { recursive: true });
+    makeLocalFolder(path.dirname(changed));
     return changed;
   }
 
@@ -60,13 +76,13 @@ const CHUNK = 1 << 16;
 /** Every kind of input stream and reader: one that wraps another is the same object. */
 class Source {
   charset: string | undefined;
-  #file: number | undefined;
+  readonly #file: LocalReader;
   #rest = Buffer.alloc(0);
   #unread: number;
 
   constructor(file: File) {
-    this.#file = fs.openSync(file.local, 'r');
-    this.#unread = fs.fstatSync(this.#file).size;
+    this.#file = new LocalReader(file.local);
+    this.#unread = this.#file.size;
     running.context.open.add(this);
   }
 
@@ -89,17 +105,15 @@ class Source {
   }
 
   close(): void {
-    if (this.#file !== undefined) fs.closeSync(this.#file);
-    this.#file = undefined;
+    this.#file.close();
     running.context.open.delete(this);
   }
 
   #fill(count: number): boolean {
-    const chunk = Buffer.allocUnsafe(Math.max(count, CHUNK));
-    const size = fs.readSync(this.#file as number, chunk);
-    this.#unread -= size;
-    this.#rest = Buffer.concat([this.#rest, chunk.subarray(0, size)]);
-    return size > 0;
+    const chunk = this.#file.read(Math.max(count, CHUNK));
+    this.#unread -= chunk.length;
+    this.#rest = Buffer.concat([this.#rest, chunk]);
+    return chunk.length > 0;
   }
 }
 
@@ -113,11 +127,11 @@ export class Sink {
   ) {}
 
   static open(file: File, appends = false): Sink {
-    const descriptor = fs.openSync(file.changed, appends ? 'a' : 'w');
+    const writer = new LocalWriter(file.changed, { append: appends });
     const { open } = running.context;
     const sink: Sink = new Sink(
-      (bytes) => fs.writeFileSync(open.has(sink) ? descriptor : -1, bytes),
-      () => open.delete(sink) && fs.closeSync(descriptor),
+      (bytes) => writer.write(bytes),
+      () => open.delete(sink) && writer.close(),
     );
     open.add(sink);
     return sink;
@@ -146,7 +160,10 @@ function succeeds(work: () => unknown): boolean {
   }
 }
 
-const remove = (file: File): void => (file.stats?.isDirectory() ? fs.rmdirSync : fs.unlinkSync)(file.changed);
+const canAccess = (file: File, access: 'read' | 'write'): boolean =>
+  attempt(() => canAccessLocal(file.local, access)) ?? false;
+
+const remove = (file: File): void => (file.stats?.isFolder ? removeLocalFolder : removeLocalFile)(file.changed);
 const hasEffects = true;
 
 defineClass(
@@ -165,19 +182,19 @@ defineClass(
     'File toPath|toFile()': (self) => self,
     'File resolve(String)': (self, child) => (path.isAbsolute(child) ? new File(child) : new File(self.name, child)),
     'boolean exists()': (self) => self.stats !== undefined,
-    'boolean isFile()': (self) => self.stats?.isFile() ?? false,
-    'boolean isDirectory()': (self) => self.stats?.isDirectory() ?? false,
-    'boolean canRead()': (self) => succeeds(() => fs.accessSync(self.local, fs.constants.R_OK)),
-    'boolean canWrite()': (self) => succeeds(() => fs.accessSync(self.local, fs.constants.W_OK)),
+    'boolean isFile()': (self) => self.stats?.isFile ?? false,
+    'boolean isDirectory()': (self) => self.stats?.isFolder ?? false,
+    'boolean canRead()': (self) => canAccess(self, 'read'),
+    'boolean canWrite()': (self) => canAccess(self, 'write'),
     'long length()': (self) => self.stats?.size ?? 0,
-    'long lastModified()': (self) => Math.floor(self.stats?.mtimeMs ?? 0),
+    'long lastModified()': (self) => self.stats?.modified ?? 0,
     'String[] list()': (self) => self.children,
     'File[] listFiles()': (self) => self.children?.map((child) => new File(self.name, child)) ?? null,
-    'boolean mkdir()': (self) => succeeds(() => fs.mkdirSync(self.changed)),
-    'boolean mkdirs()': (self) => !self.stats && succeeds(() => fs.mkdirSync(self.changed, { recursive: true })),
-    'boolean createNewFile()': (self) => !self.stats && fs.writeFileSync(self.changed, '') === undefined,
+    'boolean mkdir()': (self) => succeeds(() => makeLocalFolder(self.changed, { recursive: false })),
+    'boolean mkdirs()': (self) => !self.stats && succeeds(() => makeLocalFolder(self.changed)),
+    'boolean createNewFile()': (self) => !self.stats && writeLocalFileInPlace(self.changed, '') === undefined,
     'boolean delete()': (self) => succeeds(() => remove(self)),
-    'boolean renameTo(File)': (self, target) => succeeds(() => fs.renameSync(self.changed, target.changed)),
+    'boolean renameTo(File)': (self, target) => succeeds(() => renameLocalFile(self.changed, target.changed)),
     ...constants('String', { separator: path.sep, pathSeparator: path.delimiter }),
   },
 );
@@ -262,15 +279,15 @@ const linesOf = (file: File, charset?: string): List =>
   );
 
 function copy(source: File, target: File, options: string[]): File {
-  fs.copyFileSync(source.local, target.changed, options.includes('REPLACE_EXISTING') ? 0 : fs.constants.COPYFILE_EXCL);
+  copyLocalFile(source.local, target.changed, { replaces: options.includes('REPLACE_EXISTING') });
   return target;
 }
 
 export function move(source: string, target: string): void {
-  if (succeeds(() => fs.renameSync(source, target))) return;
+  if (succeeds(() => renameLocalFile(source, target))) return;
   // A rename cannot cross file systems.
-  fs.copyFileSync(source, target);
-  fs.unlinkSync(source);
+  copyLocalFile(source, target);
+  removeLocalFile(source);
 }
 
 function moveFile(source: File, target: File, options: string[]): File {
@@ -299,16 +316,16 @@ defineClass(
   { hasEffects },
   {
     'static boolean exists(File)': (file) => file.stats !== undefined,
-    'static boolean isDirectory(File)': (file) => file.stats?.isDirectory() ?? false,
-    'static long size(File)': (file) => fs.statSync(file.local).size,
+    'static boolean isDirectory(File)': (file) => file.stats?.isFolder ?? false,
+    'static long size(File)': (file) => localFileSize(file.local),
     'static byte[] readAllBytes(File)': (file) => file.read(),
     'static String readString(File,Charset=)': (file, charset = 'UTF-8') => decoded(file.read(), charset),
     'static List readAllLines(File,Charset=)': (file, charset = 'UTF-8') => linesOf(file, charset),
     'static void write(File,byte[],FileOption...)': (file, bytes, options) =>
-      fs.writeFileSync(file.changed, bytes, { flag: options.includes('APPEND') ? 'a' : 'w' }),
+      writeLocalFileInPlace(file.changed, bytes, { append: options.includes('APPEND') }),
     'static File copy(File,File,FileOption...)': copy,
     'static File move(File,File,FileOption...)': moveFile,
-    'static void createDirectories(File)': (file) => fs.mkdirSync(file.changed, { recursive: true }),
+    'static void createDirectories(File)': (file) => makeLocalFolder(file.changed),
     'static void delete(File)': remove,
     'static boolean deleteIfExists(File)': (file) => file.stats !== undefined && remove(file) === undefined,
   },
@@ -323,10 +340,10 @@ defineClass(
     'static byte[] readFileToByteArray(File)': (file) => file.read(),
     'static List readLines(File,String=)': linesOf,
     'static void writeStringToFile|write(File,String,String=,boolean=)': (file, text, charset, appends) =>
-      fs.writeFileSync(file.prepared(), bytesOf(text, charset), { flag: appends ? 'a' : 'w' }),
-    'static void writeByteArrayToFile(File,byte[])': (file, bytes) => fs.writeFileSync(file.prepared(), bytes),
-    'static void copyFile(File,File)': (source, target) => fs.copyFileSync(source.local, target.prepared()),
+      writeLocalFileInPlace(file.prepared(), bytesOf(text, charset), { append: appends }),
+    'static void writeByteArrayToFile(File,byte[])': (file, bytes) => writeLocalFileInPlace(file.prepared(), bytes),
+    'static void copyFile(File,File)': (source, target) => copyLocalFile(source.local, target.prepared()),
     'static void moveFile(File,File)': (source, target) => moveFile(source, new File(target.prepared()), []),
-    'static void forceMkdir(File)': (file) => fs.mkdirSync(file.changed, { recursive: true }),
+    'static void forceMkdir(File)': (file) => makeLocalFolder(file.changed),
   },
 );

@@ -1,4 +1,4 @@
-import { fileUrl } from '../../io/paths.js';
+import { fileUrl } from '../../io/file-system/names.js';
 import type { Field } from '../../values/field.js';
 import { List } from '../jdk/collections.js';
 import { JavaMap } from '../jdk/maps.js';

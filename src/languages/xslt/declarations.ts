@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { resolvePath } from '../../io/paths.js';
+import { readLocalFile } from '../../io/local-files.js';
+import { resolveLocalPath } from '../../io/file-system/file-system.js';
 import { UnsupportedError } from '../../values/errors.js';
 import { treeOf, type TreeNode } from './tree.js';
 
@@ -31,10 +31,10 @@ export const isXsl = (node: TreeNode, ...names: string[]): boolean =>
 
 /** The local file that a reference in a stylesheet means. */
 export const fileNamed = (reference: string, from: StylesheetSource): string =>
-  resolvePath(
+  resolveLocalPath(
     /^\w+:/.test(reference) || !('file' in from)
       ? reference
-      : path.resolve(path.dirname(resolvePath(from.file)), reference),
+      : path.resolve(path.dirname(resolveLocalPath(from.file)), reference),
   );
 
 /** A stylesheet's declarations with all that it includes and imports, the weakest first. */
@@ -43,7 +43,7 @@ export function declarationsOf(main: StylesheetSource): Declaration[] {
   let precedence = 0;
   function elementsOf(source: StylesheetSource, open: string[]): TreeNode[] {
     const [top] = treeOf(
-      'file' in source ? readFileSync(resolvePath(source.file)) : source.text,
+      'file' in source ? readLocalFile(resolveLocalPath(source.file)) : source.text,
       (element) => !isXsl(element, 'text'),
     ).elements;
     if (!isXsl(top, 'stylesheet', 'transform'))

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readLocalFile } from '../../io/local-files.js';
 import { field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import { withinStack } from '../../values/nesting.js';
@@ -167,7 +167,7 @@ export class Stylesheet {
 
   #load(name: string): TreeNode {
     return name
-      ? this.#parse(readFileSync(fileNamed(name, this.source)))
+      ? this.#parse(readLocalFile(fileNamed(name, this.source)))
       : this.#declarations[this.#declarations.length - 1].element.root;
   }
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Database } from '../../database/database.js';
 import { repointed } from '../../document/connection.js';
-import { fileUrl } from '../../io/paths.js';
+import { fileUrl } from '../../io/file-system/names.js';
 import { makePrivate, OWN_FOLDER } from './privacy.js';
 
 export const historyIn = (folder: string): string => path.join(folder, OWN_FOLDER, 'history.db');

@@ -1,6 +1,6 @@
 // The process of one run. It takes a request and then Orders, and sends back RunMessages.
 import { once } from 'node:events';
-import { logFlow } from '../../io/log-flow.js';
+import { logFlow } from '../../io/process/log-flow.js';
 import { dedicateProcessToOneRun } from '../../tools/run/run-platform.js';
 import { messageOf } from '../../values/errors.js';
 import { guardSecrets } from './guard-secrets.js';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { logFlow } from '../../io/log-flow.js';
+import { logFlow } from '../../io/process/log-flow.js';
 import { Log } from '../../sdk/log.js';
 import type { Progress } from '../../tools/run/run-file.js';
 import { failedOutcome, type Executor, type Order, type Outcome, type RunMessage, type RunRequest } from './request.js';

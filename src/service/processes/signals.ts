@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { longStatements } from '../../database/sqlite/long-statements.js';
-import { clearEvenIfKilled } from '../../io/leftovers.js';
+import { cleanUpEvenIfKilled } from '../../io/process/clean-up.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { onSuspectRegex, suspectRegexes } from '../../values/regex-backtracking.js';
 
@@ -24,7 +24,7 @@ export function heedSignals(stop: (name: NodeJS.Signals) => void, warn: (text: s
   /** A listener is never called while the thread is stalled, so until that is over the system's own ending has to do. */
   function giveWay(): void {
     if (comeback) return void comeback.refresh();
-    clearEvenIfKilled();
+    cleanUpEvenIfKilled();
     for (const name of names) process.off(name, heed);
     comeback = setTimeout(() => ((comeback = undefined), listen()), COMEBACK_MILLIS).unref();
   }

@@ -1,9 +1,9 @@
-import { statSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Hono, type Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { localStats } from '../../io/local-files.js';
 import { logLevels, logTime } from '../../sdk/log.js';
 import { extensions, FileRepository, type FileKind } from '../../project/repository.js';
 import { isActive, type RunRecord, type RunStatus, type RunSummary } from '../history/history.js';
@@ -91,7 +91,7 @@ function start(runner: Runner, kind: FileKind, given: Record<string, string>): P
   const named = name.toLowerCase().endsWith(extensions[kind]) ? name : name + extensions[kind];
   const place = rep ? new FileRepository(path.resolve(folder, repository ?? '')).folder(named) : named;
   const file = underRoot(folder, place.replace(/^file:\/\//, ''));
-  if (file.includes('\0') || !statSync(file, { throwIfNoEntry: false })?.isFile())
+  if (file.includes('\0') || !localStats(file)?.isFile)
     throw new HTTPException(404, { message: `Unable to find the ${kind} ${name}.` });
 
   const level = logLevels.find((each) => each.toLowerCase() === levelName?.toLowerCase()) ?? common.level ?? 'Basic';

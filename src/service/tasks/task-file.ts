@@ -1,7 +1,7 @@
-import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import { isPair, visit, type Document } from 'yaml';
 import { z } from 'zod';
+import { realLocalPath } from '../../io/local-files.js';
 import { FileError } from '../../values/errors.js';
 import { keepSecretsIn } from '../../project/secrets.js';
 import { historyIn, isDatabaseUrl } from '../history/location.js';
@@ -25,7 +25,7 @@ export interface TaskFile {
 
 /** A folder without the file has no tasks. `overrides` outrank all that the file says. */
 export function readTaskFile(root: string, overrides: Settings = {}): TaskFile {
-  const folder = realpathSync(root);
+  const folder = realLocalPath(root);
   const file = projectFileIn(folder);
   const { tasks, ...written }: Written = file ? parse(file) : { tasks: {} };
   const top = { ...written, scope: file ? scopeOf(file, { ...written, tasks }) : undefined };

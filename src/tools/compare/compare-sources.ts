@@ -1,9 +1,9 @@
 import { RecordScanner, separatorNamedBy } from '../../formats/delimited/record-scanner.js';
-import { localFile, requireFile } from '../../io/input-file.js';
-import { resolvePath } from '../../io/paths.js';
-import { fileChunks } from '../../io/pieces.js';
-import { TextSource } from '../../io/text-source.js';
-import { utf8Chunks, withoutEndMark } from '../../io/transcode.js';
+import { FileSystem, resolveLocalPath } from '../../io/file-system/file-system.js';
+import { requireFile } from '../../io/file-system/input-file.js';
+import { localFileChunks } from '../../io/local-files.js';
+import { TextSource } from '../../io/text/text-source.js';
+import { utf8Chunks, withoutEndMark } from '../../io/text/transcode.js';
 import type { Cell } from './compare-cells.js';
 import { readTable, type SideReader } from './compare-tables.js';
 
@@ -15,7 +15,7 @@ export interface TextForm {
 /** Reads a delimited file with a header, or `URL#table`, or `URL#SELECT ...`. */
 export function readSide(source: string, form: TextForm, reader: SideReader, signal: AbortSignal): Promise<void> {
   const [, url, what] = /^((?:jdbc:|sqlite:|\w+:\/\/)[^#]*)#(.+)$/s.exec(source) ?? [];
-  return url ? readTable(url, what, reader, signal) : readFile(resolvePath(source), form, reader);
+  return url ? readTable(url, what, reader, signal) : readFile(resolveLocalPath(source), form, reader);
 }
 
 /** The one separator that a header holds, or that Excel's `sep=` line names. */
@@ -27,20 +27,20 @@ function separatorOf(firstLine: string): string {
 }
 
 async function readFile(file: string, { separator, encoding = 'UTF-8' }: TextForm, reader: SideReader): Promise<void> {
-  requireFile(localFile(file));
+  requireFile(await new FileSystem().stat(file));
   const refuse = (reason: string): never => {
     throw new Error(`${reason} Name it with --encoding.`);
   };
-  const source = new TextSource(file, () => withoutEndMark(utf8Chunks(fileChunks(file), encoding, refuse)), false);
+  const source = new TextSource(file, () => withoutEndMark(utf8Chunks(localFileChunks(file), encoding, refuse)), false);
   let hasHeader = false;
   try {
     let firstLine = '';
-    for await (const piece of source.peek((bytes) => Math.max(bytes.lastIndexOf('\n'), bytes.lastIndexOf('\r')) + 1))
-      if ((firstLine = /[^\r\n]+/.exec(piece.toString())?.[0] ?? '')) break;
+    for await (const chunk of source.peek((bytes) => Math.max(bytes.lastIndexOf('\n'), bytes.lastIndexOf('\r')) + 1))
+      if ((firstLine = /[^\r\n]+/.exec(chunk.toString())?.[0] ?? '')) break;
     const scanner = new RecordScanner({ separator: separator ?? separatorOf(firstLine), enclosure: '"' });
     let skips = separatorNamedBy(firstLine) ? 1 : 0;
-    for await (const piece of source.chunks((bytes) => scanner.wholeRecords(bytes))) {
-      for (scanner.load(piece); scanner.next();) {
+    for await (const chunk of source.chunks((bytes) => scanner.wholeRecords(bytes))) {
+      for (scanner.load(chunk); scanner.next();) {
         if (scanner.isOpen) throw new Error('The file ends inside a quoted value.');
         if (skips-- > 0) continue;
         const cells: Cell[] = [];

@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsLocally } from '../../io/local-files.js';
 import { inspectFile } from '../check/inspect-file.js';
 import { referencesOf, valuesOfKind, type InspectedNode } from '../check/inspect-node.js';
 import type { StepDefinition } from '../../sdk/define-step.js';
 import { variablesOf } from '../../runtime/execution.js';
 import { locate } from '../../runtime/references.js';
-import { isWindowsPath, resolvePath } from '../../io/paths.js';
+import { isWindowsPath } from '../../io/file-system/names.js';
+import { resolveLocalPath } from '../../io/file-system/file-system.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
 import { attempt } from '../../values/errors.js';
 import { activeGraph, type StepNode, type TransformationHop } from '../../document/transformation.js';
@@ -36,7 +37,7 @@ export interface Drafted {
 function leavesProject(inspected: InspectedNode, project: string): boolean {
   const isOutside = (name: string): boolean => {
     if (isWindowsPath(name) || referencesIn(name).length || /^(?!file:)\w\w+:/.test(name)) return true;
-    return /^(\/|file:)/.test(name) && !isWithin(resolvePath(name), project);
+    return /^(\/|file:)/.test(name) && !isWithin(resolveLocalPath(name), project);
   };
   const { type } = inspected;
   const usesDatabase = valuesOfKind<ConnectionDefinition>(inspected, 'connection').length > 0;
@@ -91,7 +92,7 @@ export async function draftTest(
       const writes = Boolean(!isJob && settings && (type as StepDefinition).writes?.(settings));
       let replacedUnder: Drafted['replacedUnder'];
       if (definition === root && needsParentJob(inspected)) replacedUnder = 'record';
-      else if (leavesProject(inspected, project) || !children.every((child) => existsSync(child)))
+      else if (leavesProject(inspected, project) || !children.every((child) => existsLocally(child)))
         replacedUnder = isJob ? 'entries' : writes ? 'record' : 'inputs';
       const { errorHandling } = node as StepNode;
       const isLast = hops.every(({ from, to }) => from !== node.name || to === errorHandling?.target);

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { existsLocally } from '../../io/local-files.js';
 import { Log } from '../../sdk/log.js';
 import { hasName, locatedUrls, SQLITE_FILE } from '../../project/connection-names.js';
 import { rootVariables } from '../run/launch.js';
@@ -41,7 +41,7 @@ const each = <T>(keys: readonly string[], valueOf: (key: string) => T): Record<s
  */
 export async function initTest(file: string, given: InitOptions): Promise<string> {
   const testFile = file.replace(/(\.k(tr|jb))?$/i, '.test.yaml');
-  if (existsSync(testFile)) throw new Error(`${testFile} is there already.`);
+  if (existsLocally(testFile)) throw new Error(`${testFile} is there already.`);
   const options = await withProjectFiles(file, given, given);
   const { parameters, scope } = options;
   const connections = locatedUrls(options.connections, '.');

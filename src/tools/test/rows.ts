@@ -1,6 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { readLocalFile } from '../../io/local-files.js';
 import { RecordScanner } from '../../formats/delimited/record-scanner.js';
-import { decodeText } from '../../io/text-file.js';
+import { decodeText } from '../../io/text/text-file.js';
 import { table } from '../reports/table.js';
 import { keyMaker } from '../../values/compare.js';
 import { field } from '../../values/field.js';
@@ -40,7 +40,7 @@ export function inputRows(input: Test['inputs'][string], resolve: (file: string)
   if (!/\.csv$/i.test(input.from)) return inputRows(readStoredRows(resolve(input.from)), resolve);
   const scanner = new RecordScanner({ separator: ',', enclosure: '"' });
   const records: (string | null)[][] = [];
-  for (scanner.load(Buffer.from(decodeText(readFileSync(resolve(input.from)), 'UTF-8'))); scanner.next();) {
+  for (scanner.load(Buffer.from(decodeText(readLocalFile(resolve(input.from)), 'UTF-8'))); scanner.next();) {
     if (scanner.isOpen) throw new Error(`${input.from} ends inside a quoted value.`);
     records.push(Array.from({ length: scanner.count }, (_, i) => scanner.text(i) || null));
   }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsLocally, readLocalFile } from '../../io/local-files.js';
 import { messageOf } from '../../values/errors.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { readDocument } from '../../project/yaml-file.js';
@@ -65,7 +65,7 @@ async function outcomeOf(test: Test, trial: Trial): Promise<Outcome> {
       ),
     );
   }
-  const textOf = (file: string): string | null => (existsSync(file) ? readFileSync(file, 'utf8') : null);
+  const textOf = (file: string): string | null => (existsLocally(file) ? readLocalFile(file).toString() : null);
   const files = new Map(Object.keys(test.expect.files).map((name) => [name, textOf(trial.confine(name))]));
   const { rows, errorRows, received, path } = observation;
   return { rows, errorRows, received, settings, path, tables, files };

@@ -1,7 +1,13 @@
-import { cpSync, existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { clearAway, newTemporaryFolder } from '../../io/leftovers.js';
+import {
+  copyLocalTree,
+  existsLocally,
+  makeLocalFolder,
+  newTemporaryFolder,
+  realLocalPath,
+} from '../../io/local-files.js';
+import { cleanUpNow } from '../../io/process/clean-up.js';
 
 export const isWithin = (file: string, folder: string): boolean =>
   path.join(file, path.sep).startsWith(path.join(folder, path.sep));
@@ -15,7 +21,7 @@ function commonFolder(a: string, b: string): string {
  * can read and overwrite what lies beside it while the originals stay as they are.
  */
 export class Sandbox {
-  readonly folder = newTemporaryFolder('samovar-test-', realpathSync(tmpdir()));
+  readonly folder = newTemporaryFolder('samovar-test-', realLocalPath(tmpdir()));
   readonly temporary = path.join(this.folder, 'tmp');
   readonly #mirror = path.join(this.folder, 'project');
   readonly #project: string;
@@ -30,7 +36,7 @@ export class Sandbox {
     const shared = commonFolder(testFolder, path.dirname(testedFile));
     const isInProject = isWithin(shared, process.cwd()) && path.dirname(process.cwd()) !== process.cwd();
     this.#project = isInProject ? process.cwd() : shared;
-    mkdirSync(this.temporary);
+    makeLocalFolder(this.temporary);
   }
 
   /** The real file that one in the mirror stands for. */
@@ -51,7 +57,7 @@ export class Sandbox {
   };
 
   remove(): void {
-    clearAway(this.folder);
+    cleanUpNow(this.folder);
   }
 
   #isCopied(file: string): boolean {
@@ -59,15 +65,15 @@ export class Sandbox {
   }
 
   #copy(file: string, copy: string): void {
-    if (existsSync(file)) {
+    if (existsLocally(file)) {
       // Links are followed, or a write through one would reach the original.
       const filter = (source: string): boolean =>
         !this.#copied.has(source) && !/[\\/](node_modules|\.git)$/.test(source) && !isWithin(source, this.folder);
-      cpSync(file, copy, { recursive: true, dereference: true, force: false, preserveTimestamps: true, filter });
+      copyLocalTree(file, copy, filter);
     } else {
       let existing = path.dirname(file);
-      while (!existsSync(existing)) existing = path.dirname(existing);
-      mkdirSync(path.join(this.#mirror, path.relative(this.#project, existing)), { recursive: true });
+      while (!existsLocally(existing)) existing = path.dirname(existing);
+      makeLocalFolder(path.join(this.#mirror, path.relative(this.#project, existing)));
     }
     this.#copied.add(file);
   }

@@ -1,7 +1,6 @@
-import { existsSync } from 'node:fs';
 import { Document, isSeq, visit } from 'yaml';
 import { z } from 'zod';
-import { writeWhole } from '../../io/output-file.js';
+import { existsLocally, writeLocalFile } from '../../io/local-files.js';
 import { FileError } from '../../values/errors.js';
 import { flag, readYaml, texts, yamlOptions } from '../../project/yaml-file.js';
 import { valueTypes } from '../../values/value.js';
@@ -118,7 +117,7 @@ export const readStoredRows = (file: string): StoredRows => readYaml(file, store
 const snapshotFileOf = (testFile: string): string => testFile.replace(/(\.test)?\.ya?ml$/i, '.snapshot.yaml');
 
 export const readSnapshot = (testFile: string): Snapshot =>
-  existsSync(snapshotFileOf(testFile)) ? readYaml(snapshotFileOf(testFile), snapshotSchema) : {};
+  existsLocally(snapshotFileOf(testFile)) ? readYaml(snapshotFileOf(testFile), snapshotSchema) : {};
 
 /** Format 2 adds `received` and `settings`. A snapshot without them stays readable by earlier releases. */
 export function writeSnapshot(testFile: string, content: Snapshot): void {
@@ -137,5 +136,5 @@ export function writeDocument(file: string, content: unknown): void {
       if (String(key) === 'fields' && isSeq(value)) value.flow = true;
     },
   });
-  writeWhole(file, document.toString({ lineWidth: 0, flowCollectionPadding: false }));
+  writeLocalFile(file, document.toString({ lineWidth: 0, flowCollectionPadding: false }));
 }

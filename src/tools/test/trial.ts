@@ -1,12 +1,12 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { makeLocalFolder, writeLocalFileInPlace } from '../../io/local-files.js';
 import { Log, type LogSink } from '../../sdk/log.js';
 import { findUnsupported } from '../../runtime/preflight.js';
-import { confinePaths } from '../../io/paths.js';
+import { confinePaths } from '../../io/file-system/names.js';
 import { hasName, mergeConnections } from '../../project/connection-names.js';
 import { builtInProperties } from '../../project/environment.js';
 import { FileRepository } from '../../project/repository.js';
-import { readText } from '../../io/text-file.js';
+import { readText } from '../../io/text/text-file.js';
 import type { Definition } from '../../project/workspace.js';
 import { createRun, rootVariables } from '../run/launch.js';
 import { mergePaths, projectRuntime, type ProjectOptions } from '../run/project.js';
@@ -116,8 +116,8 @@ async function perform(
   options: TrialOptions,
 ): Promise<Trial> {
   for (const [name, text] of Object.entries(test.files)) {
-    mkdirSync(path.dirname(sandbox.confine(name)), { recursive: true });
-    writeFileSync(sandbox.confine(name), text);
+    makeLocalFolder(path.dirname(sandbox.confine(name)));
+    writeLocalFileInPlace(sandbox.confine(name), text);
   }
   const connections: Record<string, string> = {};
   for (const [name, { type, setup, setupFile, also }] of Object.entries(test.databases)) {

@@ -20,8 +20,7 @@ import {
   type SettingsOf,
 } from '../../../sdk/index.js';
 import { textAt } from '../../../document/xml.js';
-import { makeLocalFolder } from '../../../io/local-files.js';
-import { LocalWriter } from '../../../io/local-streams.js';
+import { LocalWriter, makeLocalFolder } from '../../../io/local-files.js';
 import { dateFormatter } from '../../../values/date-format.js';
 import { messageOf } from '../../../values/errors.js';
 import { platform } from '../../../values/platform.js';

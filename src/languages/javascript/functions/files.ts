@@ -1,5 +1,12 @@
-import fs from 'node:fs';
 import path from 'node:path';
+import {
+  copyLocalFile,
+  makeLocalFolder,
+  readLocalFile,
+  removeLocalFile,
+  setLocalModified,
+  writeLocalFileInPlace,
+} from '../../../io/local-files.js';
 import { charsetNamed } from '../../../values/charset.js';
 import { platform } from '../../../values/platform.js';
 import { File, move } from '../../jdk/files.js';
@@ -22,36 +29,38 @@ const onExisting = (work: (local: string) => unknown): Declared =>
 const transfer = (work: (source: File, target: string) => void): Declared =>
   builtin({ takes: [3] }, (from: Given, to: Given, overwrites: unknown) => {
     const [source, target] = [fileNamed(from), fileNamed(to)];
-    if (source.stats?.isFile() && (overwrites || !target.stats)) work(source, target.prepared());
+    if (source.stats?.isFile && (overwrites || !target.stats)) work(source, target.prepared());
   });
 
 function touch({ changed, stats }: File): void {
-  if (stats) fs.utimesSync(changed, stats.atime, new Date(platform.now()));
-  else fs.writeFileSync(changed, '');
+  if (stats) setLocalModified(changed, platform.now());
+  else writeLocalFileInPlace(changed, '');
 }
 
 export const readText = (name: Given, charset?: Given | null): string =>
-  charsetNamed(String(charset ?? '')).decode(fs.readFileSync(fileNamed(name).local));
+  charsetNamed(String(charset ?? '')).decode(readLocalFile(fileNamed(name).local));
 
 export const fileFunctions = builtins({
-  fileExists: onFile((file) => file.stats?.isFile() ?? false),
-  isFile: onFile((file) => file.stats?.isFile() ?? false),
-  isFolder: onFile((file) => file.stats?.isDirectory() ?? false),
-  getFileSize: onFile(({ stats }) => (stats?.isFile() ? stats.size : 0)),
+  fileExists: onFile((file) => file.stats?.isFile ?? false),
+  isFile: onFile((file) => file.stats?.isFile ?? false),
+  isFolder: onFile((file) => file.stats?.isFolder ?? false),
+  getFileSize: onFile(({ stats }) => (stats?.isFile ? stats.size : 0)),
   getShortFilename: onExisting((local) => path.basename(local)),
   getFileExtension: onExisting((local) => path.extname(local).slice(1)),
   getParentFoldername: onExisting((local) => path.dirname(local)),
   getLastModifiedTime: builtin({ takes: [2] }, (name: Given, pattern: Given | null) => {
     const { stats } = fileNamed(name);
-    return stats ? datePattern(String(pattern ?? 'yyyy-MM-dd')).format(Math.floor(stats.mtimeMs)) : null;
+    return stats ? datePattern(String(pattern ?? 'yyyy-MM-dd')).format(stats.modified) : null;
   }),
   loadFileContent: builtin({ takes: [1, 2], ifNull: null, checks: 1 }, readText),
   appendToFile: builtin({ takes: [2] }, (name: Given, text: Given) =>
-    fs.appendFileSync(fileNamed(name).changed, charsetNamed('').encode(String(text))),
+    writeLocalFileInPlace(fileNamed(name).changed, charsetNamed('').encode(String(text)), { append: true }),
   ),
   touch: onFile(touch),
-  createFolder: onFile(({ changed }) => void fs.mkdirSync(changed, { recursive: true })),
-  deleteFile: onFile(({ changed, stats }) => void (stats?.isFile() && fs.unlinkSync(changed))),
-  copyFile: transfer((source, target) => fs.copyFileSync(source.local, target)),
+  createFolder: onFile(({ changed }) => makeLocalFolder(changed)),
+  deleteFile: onFile(({ changed, stats }) => {
+    if (stats?.isFile) removeLocalFile(changed);
+  }),
+  copyFile: transfer((source, target) => copyLocalFile(source.local, target)),
   moveFile: transfer((source, target) => move(source.changed, target)),
 });
