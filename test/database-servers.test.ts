@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { addressOf, Options } from '../src/database/connection/address.js';
 import mysql from '../src/database/mysql/index.js';
 import { localFilesIn, sendableFile } from '../src/database/mysql/local-files.js';
-import { hasRight, showsTriggersToWriters } from '../src/database/mysql/batch/privileges.js';
+import { hasPrivilege, showsTriggersToWriters } from '../src/database/mysql/batch/privileges.js';
 import { MysqlSession } from '../src/database/mysql/session.js';
 import { Names } from '../src/database/sql/names.js';
 import { startPooler } from './support/database-servers.js';
@@ -299,7 +299,7 @@ describe('a mysql server that shows triggers only with the TRIGGER right', () =>
     const address = addressOf({ url, type: '', attributes: {}, user: '', password: '' });
     const session = await mysql.connect(address, []);
     onTestFinished(() => session.close());
-    expect([await hasRight(session, 'TRIGGER', db.name, 't'), shown > 0]).toEqual([expected, expected]);
+    expect([await hasPrivilege(session, 'TRIGGER', db.name, 't'), shown > 0]).toEqual([expected, expected]);
   });
 
   test('later releases of MariaDB show them to every writer', () => {

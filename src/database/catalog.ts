@@ -1,7 +1,7 @@
 import type { Database } from './database.js';
 import type { ObjectKind } from './dialect.js';
 
-/** The objects of one kind, in a schema or, if that is '', wherever the JDBC driver would look. */
+/** Lists the objects of one kind in a schema. If `wanted` is '', it looks where the JDBC driver would. */
 export async function listObjects(
   database: Database,
   kind: ObjectKind,

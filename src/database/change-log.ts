@@ -1,48 +1,50 @@
 import type { Database } from './database.js';
 
-/** A row's primary key, each part as the server would write it in a result. Bytes are `0x` and hex digits. */
+/**
+ * A row's primary key. Each part is the text that the server would give in a result, and bytes are `0x` and hex digits.
+ */
 export type Key = string[];
 
-/** A place in a server's log, with whatever else the next reading has to know of that moment. */
+/** A position in a server's log, with anything else that the next run must know about that moment. */
 export type Bookmark = Record<string, string | number>;
 
 export interface Reading {
-  /** Where the next reading starts. The snapshot has every change that came before it. */
+  /** Where the next run starts. The snapshot has every change that came before it. */
   mark: Bookmark;
-  /** Whether rows may have changed, under the same keys, without a trace in the log. */
+  /** Whether the values of rows may have changed without being logged. Their keys are the same as before. */
   needsReload?: boolean;
 }
 
-/** What a server's log says of one table: which rows have changed. Their values are for a query to read. */
+/** Tells from a server's log which rows of one table have changed. The caller reads their values with a query. */
 export interface ChangeLog {
   keyColumns: string[];
   /** Text that changes when the table's columns do, or when another table takes its place. */
   shape: string;
-  /** A place such that queries see all that came before it, and the log keeps all that comes after. */
+  /** Finds a position to start from. Queries see every change before it, and the log keeps every change after it. */
   begin(): Promise<Bookmark>;
   /**
-   * Leaves the source's connection in a snapshot of the table, and gives `found` at least every key that changed between
-   * a place and that snapshot.
+   * Opens a snapshot of the table on the source's connection, and calls `found` for every key that changed between
+   * `from` and that snapshot. It may also give keys that did not change.
    */
   read(from: Bookmark, found: (key: Key) => void): Promise<Reading>;
-  /** Keys as the list of an SQL `IN`. */
+  /** Writes keys as the list of an SQL `IN`. */
   list(keys: readonly Key[]): string;
-  /** The most keys that a list should have, where the server is slow with many. */
+  /** The most keys that a list should have, if the server is slow with long lists. */
   maxKeys?: number;
-  /** Keeps other connections from reading under this name until `holder` ends. Gives false if one is reading. */
+  /** Locks the reader's name until `holder` is closed. Resolves to false if another connection has the lock. */
   lock(holder: Database): Promise<boolean>;
-  /** Lets the server forget what came before a place. */
+  /** Lets the server discard its log before a position. */
   release?(holder: Database, mark: Bookmark): Promise<void>;
 }
 
 export interface ChangeSource {
   database: Database;
-  /** Quoted, with its schema. */
+  /** The quoted name of the table, with its schema. */
   table: string;
   /** The reader's name on the server. */
   name: string;
   signal: AbortSignal;
 }
 
-/** The log cannot tell all that has happened to the table. */
+/** Thrown when the log does not hold all that has happened to the table. */
 export class ChangesLost extends Error {}

@@ -3,7 +3,10 @@ import type { FlowControl } from './session.js';
 
 const MAX_HELD = 8;
 
-/** Holds a result's rows between the socket and a slower reader: by pausing `flow`, or without one, on disk. */
+/**
+ * Holds a result's rows between the socket and a slower reader. When it is full, it pauses `flow`, or spills to disk if
+ * there is none.
+ */
 export class ChunkQueue {
   readonly #chunks: (Buffer | Extent)[] = [];
   #spill: SpillFile | undefined;
@@ -30,7 +33,7 @@ export class ChunkQueue {
     this.#wake?.();
   }
 
-  /** Drops what is held and what is still to come. */
+  /** Drops the chunks that it holds, and all that come later. */
   abandon(): void {
     this.#state = 'abandoned';
     this.#chunks.length = 0;

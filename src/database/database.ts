@@ -21,20 +21,20 @@ import { describeAddress, statementLogger, type DatabaseLog } from './connection
 import type { Completion, RowSink, Statement } from './statement.js';
 
 /** What the handles on one session have in common. */
-interface Link {
+interface SharedState {
   session: Session;
-  /** Settles when the last handle that asked for the session is done with it. */
+  /** Resolves when the last handle that asked for the session has finished with it. */
   turn: Promise<unknown>;
   inTransaction: boolean;
   isBusy: boolean;
   isInDoubt?: boolean;
-  /** Settles once the session is closed or cancelled. */
+  /** Resolves when the session has been closed or cancelled. */
   ending?: Promise<void>;
   /** Why it was cancelled. */
   reason?: Error;
 }
 
-export interface QueryResult {
+interface QueryResult {
   layout: Layout;
   format: RowFormat;
   rows: Row[];
@@ -42,25 +42,25 @@ export interface QueryResult {
 
 const statementOf = (given: Statement | string): Statement => (typeof given === 'string' ? { sql: given } : given);
 
-/** An open connection. Its methods are called one at a time. */
+/** An open connection. A caller must wait for one method to finish before it calls the next. */
 export class Database {
   readonly names: Names;
-  /** Called with each statement that is run. Where many rows go together, it gets the statement for one. */
+  /** Logs a statement. For a batch, it gets the statement for one row. */
   readonly logStatement: (sql: string) => void;
-  readonly #link: Link;
+  readonly #shared: SharedState;
   #busySince = 0;
 
   private constructor(
     readonly connection: ConnectionDefinition,
     readonly dialect: Dialect,
-    link: Link,
-    /** Whether the transaction is someone else's, so that `commit`, `rollback` and `close` do nothing. */
+    shared: SharedState,
+    /** Whether another handle owns the transaction. If so, `commit`, `rollback` and `close` do nothing. */
     readonly isShared: boolean,
     log: DatabaseLog | undefined,
   ) {
     this.logStatement = statementLogger(log);
     this.names = new Names(dialect, connection.attributes);
-    this.#link = link;
+    this.#shared = shared;
   }
 
   static async open(connection: ConnectionDefinition, log?: DatabaseLog): Promise<Database> {
@@ -73,8 +73,8 @@ export class Database {
       const session = readOnly
         ? readOnlySession(await dialect.connect(address, readOnlySetUp(setup, readOnly)), readOnly)
         : await dialect.connect(address, setup);
-      const link = { session, turn: Promise.resolve(), inTransaction: false, isBusy: false };
-      return new Database(connection, dialect, link, false, log);
+      const shared = { session, turn: Promise.resolve(), inTransaction: false, isBusy: false };
+      return new Database(connection, dialect, shared, false, log);
     } catch (error) {
       const message = `The connection "${connection.name}" could not be opened: ${messageOf(error)}`;
       throw new Error(message, { cause: error });
@@ -83,25 +83,28 @@ export class Database {
 
   /** Another handle on the same session and transaction, which takes turns with the others. */
   share(log?: DatabaseLog): Database {
-    return new Database(this.connection, this.dialect, this.#link, true, log);
+    return new Database(this.connection, this.dialect, this.#shared, true, log);
   }
 
   get session(): Session {
-    return this.#link.session;
+    return this.#shared.session;
   }
 
   get inTransaction(): boolean {
-    return this.#link.inTransaction;
+    return this.#shared.inTransaction;
   }
 
-  /** When this handle got its turn on the session, by `performance.now`; 0 if it has none. */
+  /** The `performance.now()` at which this handle got its turn on the session, or 0 if it is not using the session. */
   get busySince(): number {
     return this.#busySince;
   }
 
-  /** Whether a commit, or a statement that commits itself, was cut off, so that its effect is not known. */
+  /**
+   * Whether the connection was lost during a commit, or during a statement that commits itself. Its effect is then
+   * unknown.
+   */
   get isInDoubt(): boolean {
-    return !!this.#link.isInDoubt;
+    return !!this.#shared.isInDoubt;
   }
 
   binding(field: Field): Binding {
@@ -110,7 +113,7 @@ export class Database {
     return bindingOf(field, { hasBooleans, usesFieldZones, sendsOffsets: this.dialect.sendsOffsets ?? false });
   }
 
-  /** Makes the parameters for a statement's marks from the given columns of a row. */
+  /** Makes a function that gives a statement's parameters from some columns of a row. */
   binder(columns: readonly Column[]): (row: Row) => Parameter[] {
     const bindings = columns.map(({ field }) => this.binding(materialized(field)));
     const readers = columns.map((column) => column.reader());
@@ -128,22 +131,22 @@ export class Database {
   /** Keeps other handles off the session while `work` runs. */
   exclusively<T>(work: () => Promise<T>): Promise<T> {
     if (this.#busySince) return work();
-    const link = this.#link;
-    const done = link.turn.then(async () => {
-      if (link.reason) throw link.reason;
+    const shared = this.#shared;
+    const done = shared.turn.then(async () => {
+      if (shared.reason) throw shared.reason;
       this.#busySince = performance.now();
-      link.isBusy = true;
+      shared.isBusy = true;
       try {
         return await work();
       } catch (error) {
-        link.isInDoubt ||= !link.inTransaction && error instanceof DatabaseError && error.kind === 'fatal';
-        throw link.reason ?? error;
+        shared.isInDoubt ||= !shared.inTransaction && error instanceof DatabaseError && error.kind === 'fatal';
+        throw shared.reason ?? error;
       } finally {
         this.#busySince = 0;
-        link.isBusy = false;
+        shared.isBusy = false;
       }
     });
-    link.turn = done.catch(() => undefined);
+    shared.turn = done.catch(() => undefined);
     return done;
   }
 
@@ -152,7 +155,7 @@ export class Database {
     return this.exclusively(() => this.session.run(statementOf(statement), sink));
   }
 
-  /** A whole result, in memory. `stream` is for large ones. */
+  /** Reads a whole result into memory. Use `stream` for a large one. */
   async query(statement: Statement | string): Promise<QueryResult & Completion> {
     this.logStatement(statementOf(statement).sql);
     const { columns, chunks, ...completion } = await this.exclusively(() =>
@@ -196,8 +199,8 @@ export class Database {
   }
 
   /**
-   * Gives `consume` a result as it arrives, in chunks for `rowDecoder`. If that ends early or `signal` fires, the query
-   * is cancelled and the connection with it. A shared session is never kept waiting: the rows wait on disk.
+   * Gives `consume` a result as it arrives, in chunks for `rowDecoder`. If `consume` ends early or `signal` fires, the
+   * query is cancelled and the connection is closed. A shared session is never paused, so its rows are spilled to disk.
    */
   async stream(
     statement: Statement,
@@ -209,12 +212,21 @@ export class Database {
     let isRunning = true;
     let stop = (): void => undefined;
     const described = new Promise<SqlColumn[]>((resolve, reject) => {
-      const fail = (error: Error): void => (reject(error), queue.end(error));
+      function fail(error: Error): void {
+        reject(error);
+        queue.end(error);
+      }
+      function finish(): void {
+        // This has no effect if the columns have come.
+        reject(new DatabaseError('The statement is not a query: it gave no result.'));
+        queue.end();
+      }
       stop = () => fail(signal.reason as Error);
-      void this.execute(statement, { columns: resolve, rows: (chunk) => queue.push(chunk) })
+      this.execute(statement, { columns: resolve, rows: (chunk) => queue.push(chunk) })
         .finally(() => (isRunning = false))
-        .then(() => (reject(new DatabaseError('The statement is not a query: it gave no result.')), queue.end()), fail);
+        .then(finish, fail);
     });
+
     signal.addEventListener('abort', stop);
     try {
       await consume(await described, queue);
@@ -227,8 +239,8 @@ export class Database {
 
   /** Starts a transaction, unless one is open. */
   async begin(): Promise<void> {
-    if (this.#link.inTransaction || this.connection.isReadOnly) return;
-    this.#link.inTransaction = true;
+    if (this.#shared.inTransaction || this.connection.isReadOnly) return;
+    this.#shared.inTransaction = true;
     await this.#control(this.dialect.transactionSql.begin);
   }
 
@@ -262,7 +274,7 @@ export class Database {
     });
   }
 
-  /** Runs statements whose failure the caller means to survive. */
+  /** Runs statements whose failure must leave the transaction usable. */
   guarded<T>(work: () => Promise<T>): Promise<T> {
     return this.inTransaction && this.dialect.errorsSpoilTransaction ? this.atomically(work) : work();
   }
@@ -273,14 +285,17 @@ export class Database {
     );
   }
 
-  /** Stops whatever is running, which then throws `reason`, as does every later call. An open transaction is undone. */
+  /**
+   * Stops the running statement, which then throws `reason`, as every later call does. An open transaction is rolled
+   * back.
+   */
   cancel(reason: Error): Promise<void> {
-    const link = this.#link;
-    link.reason ??= reason;
-    return (link.ending ??= link.isBusy ? link.session.cancel() : link.session.close());
+    const shared = this.#shared;
+    shared.reason ??= reason;
+    return (shared.ending ??= shared.isBusy ? shared.session.cancel() : shared.session.close());
   }
 
-  /** An open transaction is undone. */
+  /** An open transaction is rolled back. */
   async close(): Promise<void> {
     if (!this.isShared) await this.cancel(new DatabaseError('The connection is closed.', 'fatal'));
   }
@@ -291,20 +306,20 @@ export class Database {
   }
 
   async #endTransaction(sql: string): Promise<void> {
-    if (this.isShared || !this.#link.inTransaction) return;
-    this.#link.inTransaction = false;
+    if (this.isShared || !this.#shared.inTransaction) return;
+    this.#shared.inTransaction = false;
     await this.execute(sql);
   }
 
   #supports(type: string): boolean {
     const { attributes, url } = this.connection;
-    // A bare URL stands for a connection as Spoon makes it today, with both types on.
+    // A connection that is only a URL gets the defaults of a new connection in Spoon, which supports both types.
     const otherwise = url && !Object.keys(attributes).length ? 'Y' : 'N';
     return (attributes[`SUPPORTS_${type}_DATA_TYPE`] ?? otherwise).toUpperCase() === 'Y';
   }
 }
 
-/** Opens a connection for the time of `work`, and cancels it if `signal` fires. */
+/** Opens a connection while `work` runs, and cancels it if `signal` fires. */
 export async function withDatabase<T>(
   connection: ConnectionDefinition,
   { signal, log }: { signal: AbortSignal; log?: DatabaseLog },

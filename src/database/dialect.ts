@@ -17,7 +17,7 @@ export interface TransactionSql {
   releaseSavepoint?: string;
   /** Opens a transaction if a user's statement has ended ours, and otherwise does nothing. */
   resume?: string;
-  /** A query for the sessions that wait for a lock: the `id` of each, and that of one which holds the lock. */
+  /** A query that gives two ids for each lock wait: the waiting session, and a session that holds the lock. */
   lockWaits?: string;
   /** Keeps other sessions from writing to a table until the transaction ends. */
   lockTable?(table: string): string;
@@ -42,9 +42,9 @@ export interface Dialect {
   syntax: SqlSyntax;
   /** The characters before and after a quoted name. */
   quotes: readonly [string, string];
-  /** In capitals, with white space between. */
+  /** The words that are quoted when they are used as names. They are in capitals, separated by white space. */
   reservedWords: string;
-  /** These are quoted too, but always keep their letter case. */
+  /** Reserved words that Kettle does not know. They are quoted too, but always keep their letter case. */
   laterReservedWords?: string;
   defaultsToUpperCase?: boolean;
 
@@ -61,15 +61,23 @@ export interface Dialect {
   scriptFormat: ScriptFormat;
   /** What the JDBC driver sends for a call, given a parameter for each argument. The last statement gives the outputs. */
   callStatements?(call: Call, given: readonly Parameter[]): Statement[];
-  /** What ends a query that is to give only so many rows, where the server plans that as it does a statement's `limit`. */
+  /**
+   * The clause that limits a query's rows. It is given only if the server plans it the same way as a statement's
+   * `limit`.
+   */
   limitSql?(count: number): string;
-  /** Given where a column's type can change how even a plain statement has to send a value. */
+  /**
+   * Reads a table's columns. It is given only if a column's type can change how a single statement must send a value.
+   */
   columnsOf?: (session: Session, table: string) => Promise<Pick<TableFacts, 'column'>>;
-  /** Whether a counter column takes 0 to mean its next number. */
-  zeroDrawsNumber?: boolean;
-  /** A query for the next values of a sequence, one at least and `count` at most, where there are sequences. */
+  /** Whether an auto-increment column takes the value 0 to mean its next number. */
+  zeroUsesCounter?: boolean;
+  /**
+   * A query for the next values of a sequence: at least one, and at most `count`. It is missing if there are no
+   * sequences.
+   */
   nextValueSql?(sequence: string, count: number): string;
-  /** `setup` is the connection's own statements, to run first. */
+  /** `setup` holds the connection's own statements, which run first. */
   connect(address: Address, setup: readonly string[]): Promise<Session>;
 }
 

@@ -9,7 +9,7 @@ import { verifySqlServerOptions } from './sqlserver/options.js';
 
 type DialectName = 'PostgreSQL' | 'MySQL' | 'SQLite' | 'SQL Server' | 'Oracle';
 
-interface Listing {
+interface DialectEntry {
   name: DialectName;
   /** Kettle's database types and the URL schemes, in lower case. */
   kinds: string[];
@@ -17,7 +17,7 @@ interface Listing {
   load(): Promise<{ default: Dialect }>;
 }
 
-const listings: Listing[] = [
+const dialects: DialectEntry[] = [
   {
     name: 'PostgreSQL',
     kinds: ['postgresql', 'postgres', 'redshift', 'greenplum'],
@@ -35,9 +35,9 @@ const listings: Listing[] = [
   { name: 'Oracle', kinds: ['oracle'], verify: verifyOracleOptions, load: () => import('./oracle/index.js') },
 ];
 
-function listingOf({ kind }: Address, { name }: ConnectionDefinition): Listing {
-  const listing = listings.find(({ kinds }) => kinds.includes(kind));
-  if (listing) return listing;
+function entryOf({ kind }: Address, { name }: ConnectionDefinition): DialectEntry {
+  const entry = dialects.find(({ kinds }) => kinds.includes(kind));
+  if (entry) return entry;
   const advice = 'PostgreSQL, Redshift, Greenplum, MySQL, MariaDB, SQLite, SQL Server and Oracle are.';
   throw new UnsupportedError(`The database type "${kind.toUpperCase()}" of the connection "${name}"`, advice);
 }
@@ -45,13 +45,15 @@ function listingOf({ kind }: Address, { name }: ConnectionDefinition): Listing {
 const isUnknown = ({ url, type }: ConnectionDefinition): boolean =>
   url ? /^(jdbc:)?(\$\{|%%)/.test(url) : type === 'GENERIC';
 
-/** Undefined while its URL is not known. */
+/** Gives undefined while the connection's URL is not known. */
 export function dialectNameOf(connection: ConnectionDefinition): DialectName | undefined {
   if (isUnknown(connection) || !(connection.url || connection.type)) return undefined;
-  return listingOf(addressOf(connection), connection).name;
+  return entryOf(addressOf(connection), connection).name;
 }
 
-/** For the `verify` of what works on one kind of database only. */
+/**
+ * Throws unless the connection is to this kind of database. It is for the `verify` of a step that supports only one.
+ */
 export function requireDialect(connection: ConnectionDefinition, name: DialectName): void {
   if ((dialectNameOf(connection) ?? name) !== name)
     throw new Error(`The connection "${connection.name}" is not to ${name === 'MySQL' ? 'MySQL or MariaDB' : name}.`);
@@ -60,19 +62,20 @@ export function requireDialect(connection: ConnectionDefinition, name: DialectNa
 /** Refuses a connection that could never be opened. One whose URL is not known yet passes. */
 export function verifyConnection(connection: ConnectionDefinition): ConnectionDefinition {
   const { name, type, access, url, attributes } = connection;
-  // Kettle takes any word that it does not know for Native, and on two servers any but ODBC and JNDI.
+  // Kettle takes an access type that it does not know to mean Native. For MySQL and PostgreSQL, it does that with every
+  // type but ODBC and JNDI.
   const refused = /^(MYSQL|POSTGRESQL)$/.test(type) ? /^odbc$/i : /^(odbc|oci|plugin( specific access method)?)$/i;
   if (refused.test(access)) throw new UnsupportedError(`${access} access of the connection "${name}"`);
   if (attributes.IS_CLUSTERED === 'Y') throw new UnsupportedError(`The clustered connection "${name}"`);
   if (isUnknown(connection)) return connection;
   if (/^jdbc:oracle:(?!thin:)/i.test(url)) throw new UnsupportedError(`OCI access of the connection "${name}"`);
   const address = addressOf(connection);
-  listingOf(address, connection).verify?.(address.options, address);
+  entryOf(address, connection).verify?.(address.options, address);
   return connection;
 }
 
 export async function dialectOf(connection: ConnectionDefinition): Promise<Dialect> {
   if (connection.type === 'GENERIC' && !/^\w+:/.test(connection.url))
     throw new Error(`The connection "${connection.name}" has no URL.`);
-  return (await listingOf(addressOf(verifyConnection(connection)), connection).load()).default;
+  return (await entryOf(addressOf(verifyConnection(connection)), connection).load()).default;
 }

@@ -1,5 +1,5 @@
 export class DatabaseError extends Error {
-  /** Unless the `statement` is at fault, earlier work may be gone too, so no error hop may take the row. */
+  /** If `kind` is not 'statement', earlier work may be lost too, so the row must not take an error hop. */
   constructor(
     message: string,
     readonly kind: 'statement' | 'deadlock' | 'fatal' = 'statement',
@@ -11,7 +11,7 @@ export class DatabaseError extends Error {
 export const connectionLost = (reason: string): DatabaseError =>
   new DatabaseError(`The connection to the database was lost: ${reason}`, 'fatal');
 
-/** Whether an error is one that no single row is to blame for. */
+/** Whether an error concerns the connection or the transaction, and not just one row. */
 export const isFatal = (error: unknown): boolean => error instanceof DatabaseError && error.kind !== 'statement';
 
 /** Resolves to undefined if the server refuses a statement of `work`. Any other error is thrown. */

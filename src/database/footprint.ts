@@ -6,19 +6,19 @@ export type TableUse =
   /** `insert` only adds rows, and stops at the first that is refused. `delete` may also insert and update. */
   { action: 'read' | 'insert' | 'update' | 'delete'; schema: string; table: string } | { sql: string } | 'any table';
 
-/** All the tables that a use may reach, through views, triggers and routines too. */
+/** All the tables that a step may touch, also through views, triggers and routines. */
 export interface Footprint {
-  /** Undefined if it may be any database. */
+  /** The identity of the database, or undefined if it may be any database. */
   database: string | undefined;
   reads: Set<string>;
   writes: Set<string>;
-  /** The parents, by foreign keys, of what it reads or writes. */
+  /** The tables to which the foreign keys of its tables refer. */
   parents: Set<string>;
-  /** The most that it does to what it writes. */
+  /** The strongest kind of write that it does. */
   action: 'insert' | 'update' | 'delete';
 }
 
-/** In a set of tables, it stands for all. */
+/** In a set of tables, this stands for every table. */
 const ANY = '*';
 
 const WRITING = /\b(insert|update|delete|merge|replace(?!\s*\()|truncate|call|create|alter|drop|lock|share|copy)\b/i;
@@ -32,13 +32,13 @@ const anyTable = (database?: string, writes = true): Footprint => ({
   action: 'delete',
 });
 
-/** All that could be a name in SQL. Taking too much for one does no harm. */
+/** Every word of some SQL that could be a name. It does no harm to find too many. */
 function namesIn(sql: string): string[] {
   const quoted = [...sql.matchAll(/"([^"]+)"|`([^`]+)`/g)].map(([, first, second]) => first ?? second);
   return [...quoted, ...(sql.match(/[\p{L}\p{N}_$]+/gu) ?? [])].map((name) => name.toLowerCase());
 }
 
-class Survey {
+class FootprintBuilder {
   readonly #seen = { reads: new Set<string>(), writes: new Set<string>(), names: new Set<string>() };
 
   constructor(
@@ -59,7 +59,10 @@ class Survey {
     }
   }
 
-  /** The tables of a view that is written to count as written. Hidden code may write unless it is a view's. */
+  /**
+   * If a view is written, its tables count as written. Code that the catalog hides may write, unless it is a view's
+   * query.
+   */
   async addSql(sql: string, isWritten: boolean, mayWrite = false): Promise<void> {
     const { footprint } = this;
     const isHidden = !sql || DYNAMIC.test(sql);
@@ -83,19 +86,25 @@ class Survey {
 const idsOf = (links: readonly Link[], kind: Link['kind']): string[] =>
   links.flatMap((link) => (link.kind === kind && 'id' in link ? [link.id] : []));
 
-/** Adds texts to a set, in lower case, and gives those that were not in it. */
-const addNew = (set: Set<string>, texts: readonly string[]): string[] =>
-  texts.filter((text) => set.size < set.add(text.toLowerCase()).size);
+/** Adds texts to a set in lower case, and gives those that were new. */
+function addNew(set: Set<string>, texts: readonly string[]): string[] {
+  const added: string[] = [];
+  for (const text of texts) {
+    if (!set.has(text.toLowerCase())) added.push(text);
+    set.add(text.toLowerCase());
+  }
+  return added;
+}
 
 export const onlyReads = (use: TableUse): boolean =>
   typeof use === 'object' && 'action' in use && use.action === 'read';
 
-/** Where the catalog cannot be asked, or does not answer, the use may reach any table. */
+/** If the catalog cannot be read, the step is taken to touch every table. */
 export async function footprintOf(use: TableUse, database: Database | undefined): Promise<Footprint> {
   const catalog = database?.session.batch?.dependencies;
   if (!database || !catalog) return anyTable(undefined, !onlyReads(use));
   let identity: string | undefined;
-  const survey = async (): Promise<Footprint> => {
+  const build = async (): Promise<Footprint> => {
     identity = await catalog.identity();
     if (use === 'any table') return anyTable(identity);
     const action = 'action' in use && use.action !== 'read' ? use.action : 'insert';
@@ -106,32 +115,38 @@ export async function footprintOf(use: TableUse, database: Database | undefined)
       parents: new Set(),
       action,
     };
-    const walk = new Survey(catalog, footprint);
-    if ('sql' in use) await walk.addSql(use.sql, false, true);
-    else await walk.addTables([await catalog.idOf(database.names.table(use.schema, use.table))], !onlyReads(use));
+    const builder = new FootprintBuilder(catalog, footprint);
+    if ('sql' in use) await builder.addSql(use.sql, false, true);
+    else await builder.addTables([await catalog.idOf(database.names.table(use.schema, use.table))], !onlyReads(use));
     return footprint;
   };
   const handle = database.share();
-  return handle.exclusively(() => handle.guarded(survey)).catch(() => anyTable(identity, !onlyReads(use)));
+  return handle.exclusively(() => handle.guarded(build)).catch(() => anyTable(identity, !onlyReads(use)));
 }
 
-const meet = (some: Set<string>, others: Set<string>): boolean =>
+const overlap = (some: Set<string>, others: Set<string>): boolean =>
   some.size > 0 && others.size > 0 && (some.has(ANY) || others.has(ANY) || [...some].some((id) => others.has(id)));
 
 const mayShareDatabase = (a: Footprint, b: Footprint): boolean =>
   !a.database || !b.database || a.database === b.database;
 
-/** Whether one may read or write what the other writes. Rows that are only added do not affect each other. */
+/**
+ * Whether one step may read or write a table that the other writes. Two steps that only insert do not affect each
+ * other.
+ */
 export function shareTables(a: Footprint, b: Footprint): boolean {
   const onlyAdd = a.action === 'insert' && b.action === 'insert';
   return (
     mayShareDatabase(a, b) &&
-    (meet(a.writes, b.reads) || meet(b.writes, a.reads) || (!onlyAdd && meet(a.writes, b.writes)))
+    (overlap(a.writes, b.reads) || overlap(b.writes, a.reads) || (!onlyAdd && overlap(a.writes, b.writes)))
   );
 }
 
-/** Whether a foreign key lets what `parent` writes affect `child`. A reader is reached only by a cascade. */
+/**
+ * Whether the writes of `parent` can affect `child` through a foreign key. Only a cascade can affect a step that only
+ * reads.
+ */
 export const writesParentOf = (parent: Footprint, child: Footprint): boolean =>
   mayShareDatabase(parent, child) &&
-  meet(parent.writes, child.parents) &&
+  overlap(parent.writes, child.parents) &&
   (child.writes.size > 0 || parent.action === 'delete');

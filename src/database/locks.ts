@@ -1,6 +1,6 @@
 import { withDatabase, type Database } from './database.js';
 
-/** The ids of the sessions whose locks a connection waits for. There are none if the server will not tell this user. */
+/** The ids of the sessions whose locks a connection waits for. The list is empty if the user may not see them. */
 export async function holdersOfLocks(
   { connection, dialect, session }: Database,
   signal: AbortSignal,

@@ -5,7 +5,7 @@ import type { Pipeline, PipelineSink } from './session.js';
 import type { Statement } from './statement.js';
 
 /** A statement's first result, in chunks for `rowDecoder`. */
-export interface Answer {
+export interface StatementResult {
   columns: SqlColumn[];
   chunks: Iterable<Buffer>;
   count: number;
@@ -13,16 +13,16 @@ export interface Answer {
 
 const MAX_HELD_BYTES = 1 << 22;
 const MAX_CHARACTERS = 1 << 20;
-/** So that rows keep coming, and an abort is soon noticed. */
+/** The longest that a round trip should take, so that rows keep flowing and an abort is noticed soon. */
 const MAX_MILLIS = 500;
 const NO_COLUMNS: SqlColumn[] = [];
 
-/** The answers to one round trip. What does not fit in memory waits on disk. */
-class Answers implements PipelineSink {
-  readonly list: Answer[] = [];
+/** Collects the results of one round trip. What does not fit in memory is spilled to disk. */
+class ResultCollector implements PipelineSink {
+  readonly list: StatementResult[] = [];
   bytes = 0;
-  /** Why an answer could not be kept. Thrown at the driver, it would break the connection's protocol. */
-  fault: Error | undefined;
+  /** Why a result could not be kept. Throwing that inside the driver would break the connection's protocol. */
+  error: Error | undefined;
   #columns = NO_COLUMNS;
   #chunks: (Buffer | Extent)[] = [];
   #spill: SpillFile | undefined;
@@ -36,7 +36,7 @@ class Answers implements PipelineSink {
     try {
       this.#chunks.push(fits ? chunk : (this.#spill ??= new SpillFile()).append(chunk));
     } catch (error) {
-      this.fault ??= error as Error;
+      this.error ??= error as Error;
     }
   }
 
@@ -56,17 +56,20 @@ function* readBack(chunks: (Buffer | Extent)[], spill: SpillFile): Generator<Buf
   for (const chunk of chunks) yield 'position' in chunk ? spill.read(chunk) : chunk;
 }
 
-/** How the items of a list become statements, and what is done with their outcomes, in order. */
+/** Turns the items of a list into statements, and handles their outcomes in order. */
 export interface PipelinedWork {
-  /** Undefined, or an error, if the item must go alone. It may be asked again, so it changes nothing. */
+  /** Gives undefined or throws if the item must be sent alone. It may be called again, so it must change nothing. */
   statements(at: number): readonly Statement[] | undefined;
-  /** The answers can be read only until it settles. */
-  finish(at: number, answers: Answer[]): void | Promise<void>;
-  /** `place` is that of the statement at fault, among the item's. */
+  /** The results can be read only until it has returned or resolved. */
+  finish(at: number, results: StatementResult[]): void | Promise<void>;
+  /** `place` is the index of the failed statement among those of the item. */
   fail(at: number, error: unknown, place: number): void;
 }
 
-/** Sends the statements of as many items together as the server answers soon and in little room. */
+/**
+ * Sends the statements of many items in one round trip. It adapts their number to the time and the memory that they
+ * take.
+ */
 export class Pipeliner {
   #size = 2;
 
@@ -76,40 +79,46 @@ export class Pipeliner {
     private readonly survivesFailures: boolean,
   ) {}
 
-  /** Gives the number of items done from `start`, the one that failed included. With 0, the first must go alone. */
+  /**
+   * Gives the number of items that it did from `start`, including one that failed. With 0, the first must be sent
+   * alone.
+   */
   async perform(work: PipelinedWork, start: number, end: number): Promise<number> {
     const { database } = this;
     const { pipeline } = database.session;
     if (!pipeline || Math.min(end - start, this.maxSize) < 2) return 0;
-    const groups = gather(pipeline, work, start, Math.min(end, start + this.#size));
+    const groups = prepareGroups(pipeline, work, start, Math.min(end, start + this.#size));
     if (groups.length < 2) return 0;
     for (const group of groups) for (const { sql } of group) database.logStatement(sql);
-    const answers = new Answers();
+    const results = new ResultCollector();
     const startedAt = performance.now();
     const failure = await database
-      .exclusively(() => pipeline.run(groups, answers, this.survivesFailures && database.inTransaction))
+      .exclusively(() => pipeline.run(groups, results, this.survivesFailures && database.inTransaction))
       .catch((error: unknown) => ({ error }));
-    const load = Math.max((performance.now() - startedAt) / MAX_MILLIS, answers.bytes / MAX_HELD_BYTES);
-    let [done, next] = [0, 0];
+    const load = Math.max((performance.now() - startedAt) / MAX_MILLIS, results.bytes / MAX_HELD_BYTES);
+
+    let done = 0;
+    let next = 0;
     try {
-      if (answers.fault) throw answers.fault;
-      for (; done < groups.length && next + groups[done].length <= answers.list.length; done++) {
-        const waiting = work.finish(start + done, answers.list.slice(next, (next += groups[done].length)));
+      if (results.error) throw results.error;
+      for (; done < groups.length && next + groups[done].length <= results.list.length; done++) {
+        const waiting = work.finish(start + done, results.list.slice(next, (next += groups[done].length)));
         if (waiting) await waiting;
       }
     } finally {
-      answers.close();
+      results.close();
     }
-    const fitting = Math.min(4 * Math.max(done, failure ? 0 : this.#size), Math.floor(done / load / 2), this.maxSize);
-    this.#size = Math.max(2, fitting);
+
+    const nextSize = Math.min(4 * Math.max(done, failure ? 0 : this.#size), Math.floor(done / load / 2), this.maxSize);
+    this.#size = Math.max(2, nextSize);
     if (!failure) return done;
     if (done === groups.length) throw failure.error;
-    work.fail(start + done, failure.error, answers.list.length - next);
+    work.fail(start + done, failure.error, results.list.length - next);
     return done + 1;
   }
 }
 
-function gather(pipeline: Pipeline, work: PipelinedWork, start: number, end: number): Statement[][] {
+function prepareGroups(pipeline: Pipeline, work: PipelinedWork, start: number, end: number): Statement[][] {
   const groups: Statement[][] = [];
   let characters = 0;
   try {
@@ -123,7 +132,7 @@ function gather(pipeline: Pipeline, work: PipelinedWork, start: number, end: num
       groups.push(group);
     }
   } catch {
-    // Alone, the item fails in the same way, and in its turn.
+    // The item is sent alone later, and then fails in the same way.
   }
   return groups;
 }

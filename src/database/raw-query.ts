@@ -6,7 +6,10 @@ import { textParameter } from './encoding/parameters.js';
 import type { Session } from './session.js';
 import type { Completion, Statement } from './statement.js';
 
-/** Runs a query on a bare session. Its rows stay bytes until it has ended, so that decoding cannot fail in the driver. */
+/**
+ * Runs a query on a session. Its rows stay bytes until it has ended, so that no decoding error is thrown inside the
+ * driver.
+ */
 export async function collect(
   session: Pick<Session, 'run'>,
   statement: Statement,

@@ -10,7 +10,7 @@ import { DatabaseError } from './errors.js';
 import { splitScript, withoutLeadingComments, type SqlSyntax } from './sql/sql-text.js';
 import type { Completion, Statement } from './statement.js';
 
-/** The rows that a script's statements touched, told by each one's first word. */
+/** The number of rows that a script's statements touched. The first word of a statement decides where it counts. */
 export type ScriptCounts = Record<'updated' | 'inserted' | 'deleted' | 'read', number>;
 
 const counted: Record<string, keyof ScriptCounts | undefined> = {
@@ -20,7 +20,7 @@ const counted: Record<string, keyof ScriptCounts | undefined> = {
   SELECT: 'read',
 };
 
-/** A script's text. Only its comments may hold bytes that are not valid in its encoding. */
+/** Reads a script. Only its comments may hold bytes that are not valid in its encoding. */
 export async function readScript(files: FileSystem, name: string, { quoted, comment }: SqlSyntax): Promise<string> {
   const { text, encoding } = readMarkedText(name, { bytes: await readWhole(await files.find(name)) });
   if (text.isWellFormed()) return text;
@@ -28,10 +28,10 @@ export async function readScript(files: FileSystem, name: string, { quoted, comm
   return unmarked(text);
 }
 
-export interface ScriptOptions {
+interface ScriptOptions {
   /** Whether the whole text is one statement. */
   isSingle?: boolean;
-  /** Each statement gets them all, as in Kettle. */
+  /** As in Kettle, each statement gets all the parameters. */
   parameters?: readonly Parameter[];
 }
 
@@ -45,8 +45,8 @@ export function statementsIn(
   return texts.map((sql) => ({ sql, parameters }));
 }
 
-/** An error with the start of the statement that it came from. */
-export function located(error: unknown, { sql }: Statement): unknown {
+/** Adds the start of the failed statement to a database error. */
+export function withStatementText(error: unknown, { sql }: Statement): unknown {
   if (!(error instanceof DatabaseError)) return error;
   const start = withoutPassword(sql.replace(/\s+/g, ' ')).slice(0, 120);
   return new DatabaseError(`${messageOf(error)} (in: ${start})`, error.kind);
@@ -83,7 +83,7 @@ export async function runScript(
   for (const statement of statements) {
     completions.push(
       await database.execute(statement).catch((error: unknown) => {
-        throw located(error, statement);
+        throw withStatementText(error, statement);
       }),
     );
     if (resume && mayEndShared(database, statement)) await database.execute(resume);

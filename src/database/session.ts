@@ -9,37 +9,40 @@ export interface FlowControl {
 
 /** Takes the results of a pipeline's statements, one after another. */
 export interface PipelineSink extends RowSink {
-  /** The statement in hand has had its effect. */
+  /** Called when the current statement has taken effect. */
   done(count: number): void;
 }
 
 /** Sends many statements in one round trip. The server runs them as it would one by one, and none after a failure. */
 export interface Pipeline {
-  /** A statement as `run` takes it, or undefined if it must go alone. */
+  /** Gives the statement in the form that `run` takes, or undefined if it must be sent alone. */
   prepare(statement: Statement): Statement | undefined;
-  /** It may run none. With `isGuarded`, a group that fails is undone, and leaves the open transaction usable. */
+  /**
+   * Runs the groups in order, but may decline and run none. With `isGuarded`, a group that fails is undone, and the
+   * open transaction stays usable.
+   */
   run(groups: readonly (readonly Statement[])[], sink: PipelineSink, isGuarded: boolean): Promise<void>;
 }
 
 /** One open connection, which runs one statement at a time and commits each unless a transaction is begun. */
 export interface Session {
   readonly framing: Framing;
-  /** Whether a Date is sent in its field's own zone, though without an offset. */
+  /** Whether a Date is sent in the zone of its field, although it is sent without an offset. */
   readonly usesFieldZones?: boolean;
   /** Rejects with a `DatabaseError`. */
   run(statement: Statement, sink?: RowSink): Promise<Completion>;
-  /** The number by which the server knows it. */
+  /** The number by which the server knows this connection. */
   readonly id?: number;
-  /** Holds back a result's rows. Without it they wait on disk, so that the query ends and frees its locks. */
+  /** Pauses the rows of a result. Without it, they are spilled to disk, so that the query ends and frees its locks. */
   readonly flow?: FlowControl;
   /** Sends a transaction statement along with the next statement, which saves a round trip. */
   defer?(sql: string): void;
-  /** Text as an SQL literal. */
+  /** Writes text as an SQL literal. */
   literal(text: string): string;
   /** Stops the running statement on the server and drops the connection. */
   cancel(): Promise<void>;
   close(): Promise<void>;
-  /** Without these, every step works row by row. */
+  /** Without `batch` and `pipeline`, every step works row by row. */
   readonly batch?: BatchSupport;
   readonly pipeline?: Pipeline;
 }

@@ -2,24 +2,24 @@ import type { SqlColumn } from './encoding/columns.js';
 import type { Parameter } from './encoding/parameters.js';
 
 export interface Statement {
-  /** With `?` for each parameter. Without parameters it is sent as it stands. */
+  /** The SQL, with `?` for each parameter. If there are no parameters, it is sent unchanged. */
   sql: string;
   parameters?: readonly Parameter[];
-  /** The most rows wanted; 0 is all. */
+  /** The most rows to read. With 0, there is no limit. */
   limit?: number;
-  /** Asks an INSERT for the key that it generates in this column: as `key`, or else as the first cell of a row. */
+  /** For an INSERT, the column whose generated key is wanted. The key comes as `key`, or as the first cell of a row. */
   keyColumn?: string;
 }
 
 /** Takes a statement's first result set. */
 export interface RowSink {
   columns(columns: SqlColumn[]): void;
-  /** Whole rows in the dialect's framing. The sink may keep the bytes. */
+  /** Takes whole rows in the session's framing. The sink may keep the bytes. */
   rows(chunk: Buffer): void;
 }
 
 export interface Completion {
-  /** The rows that the statement matched, changed or not. */
+  /** The number of rows that the statement matched, whether it changed them or not. */
   count: number;
   key?: string;
   warnings?: number;

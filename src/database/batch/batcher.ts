@@ -3,18 +3,18 @@ import type { Row } from '../../values/value.js';
 import type { Database } from '../database.js';
 import { DatabaseError, isFatal } from '../errors.js';
 import { Pipeliner, type PipelinedWork } from '../pipeline.js';
-import type { Turn } from './lookup-queries.js';
+import type { RunInTurn } from './lookup-queries.js';
 import type { Identity } from './identity.js';
 import type { Lookup } from './lookup.js';
-import { isPlain, planSegment, type Segment, type Work } from './sub-batch.js';
+import { isPlain, planSubBatch, type SubBatch, type Work } from './sub-batch.js';
 import type { Decision, Task } from './task.js';
 import { WriteCounts } from './write-counts.js';
 import { writeAll, type Write } from './write.js';
 
-export interface BatcherRules {
-  /** The most rows in a segment. */
+interface BatcherRules {
+  /** The most rows in a sub-batch. */
   batchRows: number;
-  /** The writes to a table between two commits. */
+  /** The number of writes to a table between two commits. */
   commitSize: number;
   /** Whether `fail` may return. */
   survivesFailures: boolean;
@@ -25,22 +25,27 @@ export interface BatcherRules {
   pause(): Promise<void>;
 }
 
-/** Below this, a batch costs more than its rows would. */
+/** With fewer rows than this, single statements are faster than a batch. */
 const MIN_SIZE = 8;
-/** The one identity of rows whose writes may change any look-up. Those between two writes still go together. */
-const ENTANGLED = 0;
+/**
+ * The identity of all rows if any write may change any lookup. The rows between two writes are still looked up
+ * together.
+ */
+const SHARED_IDENTITY = 0;
 
 /**
- * Does tasks with the outcome of doing them row by row: the same tables, rows, counters and, after a failure, the same
- * committed work. Rows go in segments, and a key that comes again waits for a later round of its segment. A segment
- * that fails is undone and tried in smaller parts, down to the row at fault.
+ * Does a task for many rows at once, with the outcome of doing it row by row: the same tables, rows and counters, and
+ * after a failure the same committed work.
+ *
+ * The rows are split into sub-batches. If a key repeats within one, its later rows are written in later rounds. A
+ * sub-batch that fails is undone and tried again in smaller parts, until the row that fails is found.
  */
 export class Batcher {
   readonly #maxSize: number;
   readonly #pipeliner: Pipeliner;
   #size: number;
-  /** Until a guess is wrong, as where a column rounds what it is given. */
-  #mayGuess = true;
+  /** This is turned off once a prediction is wrong, as happens when a column rounds its values. */
+  #mayPredict = true;
   #ahead: { rows: readonly Row[]; work: Promise<Work> } | undefined;
   readonly #written: WriteCounts;
 
@@ -57,13 +62,16 @@ export class Batcher {
     const ahead = this.#ahead?.rows === rows ? this.#ahead.work : undefined;
     const identities = await this.#identify(task, rows);
     const work = Object.assign((await ahead) ?? newWork(task, rows), { identities: identities ?? [] });
-    const goesInTurn = !task.lookup && !(identities && task.writes.some(isPlain));
+    const usesPipeline = !task.lookup && !(identities && task.writes.some(isPlain));
     for (let at = 0; at < rows.length;) {
-      const isWorthIt = identities && this.#size >= Math.min(MIN_SIZE, this.#maxSize) && at + 1 < rows.length;
-      let done = goesInTurn ? await this.#doInTurn(task, rows, at) : isWorthIt ? await this.#doSegment(work, at) : 0;
+      const isWorthwhile = identities && this.#size >= Math.min(MIN_SIZE, this.#maxSize) && at + 1 < rows.length;
+      let done = 0;
+      if (usesPipeline) done = await this.#doInPipeline(task, rows, at);
+      else if (isWorthwhile) done = await this.#doSubBatch(work, at);
       if (!done) {
         await this.#doRow(task, rows[at]);
-        this.#size += this.#size < MIN_SIZE ? 0.25 : 0;
+        // After some single rows, a batch is tried again.
+        if (this.#size < MIN_SIZE) this.#size += 0.25;
         if (task.identify !== 'unrelated') forget(work, at + 1, new Set([work.identities[at]]));
         done = 1;
       }
@@ -72,14 +80,16 @@ export class Batcher {
     }
   }
 
-  /** Starts the look-up of the rows that `perform` gets next, for a task that writes nothing. It takes turns with this one's. */
+  /**
+   * For a task that writes nothing, starts the lookup of the next batch while the current one is still being handled.
+   */
   lookAhead(task: Task, rows: readonly Row[]): void {
     if (this.#size < this.#maxSize) return;
     const work = newWork(task, rows);
-    const turn = turnOn(this.database.share());
-    // The query that has waited its turn goes out before this answer is read.
-    const lookingUp = lookUp(work, 0, rows.length, async (ask) => nextTurn(await turn(ask)));
-    // What has failed is met again, in its turn.
+    const runInTurn = inTurnOn(this.database.share());
+    // Waiting for the event loop lets the next query be sent before this result is decoded.
+    const lookingUp = lookUp(work, 0, rows.length, async (query) => nextTurn(await runInTurn(query)));
+    // If this fails, `perform` looks the rows up again and meets the error at the right row.
     this.#ahead = {
       rows,
       work: lookingUp.then(
@@ -94,32 +104,32 @@ export class Batcher {
     this.rules.committed?.();
   }
 
-  /** Undefined if the rows must go one by one. */
+  /** Gives undefined if the rows must be done one by one. */
   async #identify({ identify, lookup }: Task, rows: readonly Row[]): Promise<Identity[] | undefined> {
     if (this.#maxSize < 2 || rows.length < 2 || (lookup && !lookup.many)) return undefined;
-    if (!identify) return lookup && new Array<Identity>(rows.length).fill(ENTANGLED);
+    if (!identify) return lookup && new Array<Identity>(rows.length).fill(SHARED_IDENTITY);
     if (identify === 'unrelated') return new Array<Identity>(rows.length).fill(null);
-    return turnOn(this.database)(() => identify(rows)).catch((error: unknown) => {
+    return inTurnOn(this.database)(() => identify(rows)).catch((error: unknown) => {
       if (isFatal(error)) throw error;
       return undefined;
     });
   }
 
-  /** The definition: what Kettle does. */
+  /** Does one row as Kettle does. Every faster way must give the same outcome as this. */
   async #doRow(task: Task, row: Row): Promise<void> {
     const { database, rules } = this;
     const guard = <T>(work: () => Promise<T>): Promise<T> => (rules.survivesFailures ? database.guarded(work) : work());
     let decision: Decision;
     try {
       const probe = task.probe?.(row) ?? row;
-      let found = task.recall?.(probe);
+      let found = task.fromCache?.(probe);
       if (found === undefined) found = task.lookup ? await guard(() => (task.lookup as Lookup).one(probe)) : null;
-      task.lookedUp?.(probe, found);
+      task.onLookup?.(probe, found);
       const { writes, values = row } = (decision = task.decide(row, found));
       if (writes.length > (rules.commitSize > 1 ? 0 : 1)) await database.begin();
       for (const write of writes) {
         await guard(async () => {
-          await write.number?.([values]);
+          await write.assignKeys?.([values]);
           await write.one(values);
         });
       }
@@ -130,8 +140,10 @@ export class Batcher {
     if (this.#written.add(decision)) await this.commit();
   }
 
-  /** Sends each row's own statement, many to a round trip, as far as the next commit. Gives what `#doSegment` does. */
-  async #doInTurn(task: Task, rows: readonly Row[], start: number): Promise<number> {
+  /**
+   * Sends each row's own statement, many in one round trip, up to the next commit. It gives the same as `#doSubBatch`.
+   */
+  async #doInPipeline(task: Task, rows: readonly Row[], start: number): Promise<number> {
     const { database, rules } = this;
     const { commitSize } = rules;
     if (commitSize > 1 && database.session.pipeline) await database.begin();
@@ -145,74 +157,80 @@ export class Batcher {
       },
       finish: (at) => {
         const decision = decisions[at - start];
-        task.lookedUp?.(rows[at], null);
+        task.onLookup?.(rows[at], null);
         decision.finish(rows[at], decision.values ?? rows[at]);
         return this.#written.add(decision) ? this.commit() : undefined;
       },
       fail(at, error) {
-        task.lookedUp?.(rows[at], null);
+        task.onLookup?.(rows[at], null);
         rules.fail(rows[at], error);
       },
     };
     return this.#pipeliner.perform(work, start, Math.min(rows.length, start + most));
   }
 
-  /** Gives the number of rows done, which is 0 if the first must go alone. */
-  async #doSegment(work: Work, start: number): Promise<number> {
+  /** Gives the number of rows done, which is 0 if the first row must be done alone. */
+  async #doSubBatch(work: Work, start: number): Promise<number> {
     const { task, rows, probes, found } = work;
     const end = this.#size < this.#maxSize ? Math.min(rows.length, start + Math.floor(this.#size)) : rows.length;
     const mayLoseWork = this.database.inTransaction;
-    let segment: Segment | undefined;
+    let subBatch: SubBatch | undefined;
     try {
-      await lookUp(work, start, end, turnOn(this.database));
-      const rules = { ...this.rules, written: this.#written.copy(), mayGuess: this.#mayGuess };
-      await this.#write(work, (segment = planSegment(work, start, end, rules)));
+      await lookUp(work, start, end, inTurnOn(this.database));
+      const rules = { ...this.rules, written: this.#written.copy(), mayPredict: this.#mayPredict };
+      await this.#write(work, (subBatch = planSubBatch(work, start, end, rules)));
     } catch (error) {
       const isDeadlock = error instanceof DatabaseError && error.kind === 'deadlock';
       if (isFatal(error) && (mayLoseWork || !isDeadlock)) throw error;
       if (isDeadlock) await this.database.rollback();
-      this.#size = (segment?.decisions.length ?? end - start) / 4;
+      this.#size = (subBatch?.decisions.length ?? end - start) / 4;
       found.length = 0;
       return 0;
     }
-    const { decisions, commits, isCut } = segment;
+
+    const { decisions, commits } = subBatch;
     const written = new Set<Identity>();
     decisions.forEach((decision, i) => {
       const at = start + i;
-      task.lookedUp?.(probes[at] ?? rows[at], found[at] ?? null);
+      task.onLookup?.(probes[at] ?? rows[at], found[at] ?? null);
       decision.finish(rows[at], decision.values ?? rows[at]);
       this.#written.add(decision);
       if (decision.writes.length && found.length > start + decisions.length) written.add(work.identities[at]);
     });
     forget(work, start + decisions.length, written);
-    // Matches may be large.
+    // Matches may be large, so they are let go.
     found.fill(null, start, start + decisions.length);
     if (commits) await this.commit();
-    // What was looked up past an entangled write is wasted.
-    const reach = task.identify ? 4 : 1.5;
-    const fitting = !isCut ? 2 * this.#size : decisions.length < 3 ? this.#size / 2 : reach * decisions.length;
-    this.#size = Math.min(fitting, this.#maxSize);
+    this.#size = Math.min(this.#nextSize(task, subBatch), this.#maxSize);
     return decisions.length;
   }
 
-  async #write(work: Work, segment: Segment): Promise<void> {
-    const { decisions, repeats } = segment;
+  #nextSize(task: Task, { decisions, isCut }: SubBatch): number {
+    if (!isCut) return 2 * this.#size;
+    if (decisions.length < 3) return this.#size / 2;
+    // Without identities, all that was looked up after a write is wasted, so the size grows more slowly.
+    return (task.identify ? 4 : 1.5) * decisions.length;
+  }
+
+  async #write(work: Work, subBatch: SubBatch): Promise<void> {
+    const { decisions, repeats } = subBatch;
     if (!decisions.some(({ writes }) => writes.length)) return;
     const roundOf = (place: number): number => repeats.get(place)?.length ?? 0;
-    const shareOf = (write: Write, round?: number): Row[] => {
-      const share: Row[] = [];
+    const rowsFor = (write: Write, round?: number): Row[] => {
+      const rows: Row[] = [];
       decisions.forEach(({ writes, values }, place) => {
         if (writes.includes(write) && (round === undefined || !repeats.size || roundOf(place) === round))
-          share.push(values ?? work.rows[segment.start + place]);
+          rows.push(values ?? work.rows[subBatch.start + place]);
       });
-      return share;
+      return rows;
     };
+
     await this.database.atomically(async () => {
       for (let round = 0, due: number[] = []; !round || due.length;) {
-        if (round && work.task.lookup) await this.#confirm(work, segment, due);
+        if (round && work.task.lookup) await this.#confirm(work, subBatch, due);
         for (const write of work.task.writes) {
-          if (write.number) await write.number(shareOf(write));
-          await writeAll(write, shareOf(write, round));
+          if (write.assignKeys) await write.assignKeys(rowsFor(write));
+          await writeAll(write, rowsFor(write, round));
         }
         round++;
         due = [...repeats.keys()].filter((place) => roundOf(place) === round);
@@ -220,62 +238,61 @@ export class Batcher {
     });
   }
 
-  /** Decides repeated keys by what is there now. The guesses fixed the order of technical keys, and the commit. */
-  async #confirm(work: Work, { start, decisions, repeats }: Segment, places: number[]): Promise<void> {
+  /**
+   * Decides the rows of repeated keys by what the table holds now. The order of technical keys and the commit were
+   * planned from predictions, so it throws if a prediction was wrong.
+   */
+  async #confirm(work: Work, { start, decisions, repeats }: SubBatch, places: number[]): Promise<void> {
     const { task, rows, probes, found } = work;
     for (const place of places) {
       const unfinished = repeats.get(place)?.map((earlier) => decisions[earlier]);
-      found[start + place] = task.recall?.(probes[start + place], unfinished);
+      found[start + place] = task.fromCache?.(probes[start + place], unfinished);
     }
     await find(
       work,
       places.map((place) => start + place).filter((at) => found[at] === undefined),
-      (ask) => ask(),
+      (query) => query(),
     );
     for (const place of places) {
-      const guessed = decisions[place].writes;
-      const { writes, keepsPlace } = (decisions[place] = task.decide(
-        rows[start + place],
-        found[start + place] ?? null,
-      ));
-      if (!keepsPlace && writes.length === guessed.length && writes.every((write, i) => write === guessed[i])) continue;
-      this.#mayGuess = false;
-      throw new Error('A repeated key needs other writes than were foreseen.');
+      const predicted = decisions[place].writes;
+      decisions[place] = task.decide(rows[start + place], found[start + place] ?? null);
+      const { writes, keepsOrder } = decisions[place];
+      if (!keepsOrder && writes.length === predicted.length && writes.every((write, i) => write === predicted[i]))
+        continue;
+      this.#mayPredict = false;
+      throw new Error('A repeated key needs other writes than were predicted.');
     }
   }
 }
 
 const newWork = (task: Task, rows: readonly Row[]): Work => ({ task, rows, identities: [], probes: [], found: [] });
 
-const turnOn =
-  (database: Database): Turn =>
+const inTurnOn =
+  (database: Database): RunInTurn =>
   (work) =>
     database.exclusively(() => database.guarded(work));
 
-/** Finds what is not yet known of some rows. */
-async function lookUp(work: Work, start: number, end: number, turn: Turn): Promise<void> {
+/** Looks up those rows from `start` to `end` whose matches are not known yet. */
+async function lookUp(work: Work, start: number, end: number, runInTurn: RunInTurn): Promise<void> {
   const { task, rows, probes, found } = work;
   if (!task.lookup) return;
-  const asked: number[] = [];
+  const wanted: number[] = [];
   for (let at = start; at < end; at++) {
     if (found[at] !== undefined) continue;
     probes[at] = task.probe?.(rows[at]) ?? rows[at];
-    if ((found[at] = task.recall?.(probes[at])) === undefined) asked.push(at);
+    if ((found[at] = task.fromCache?.(probes[at])) === undefined) wanted.push(at);
   }
-  await find(work, asked, turn);
+  await find(work, wanted, runInTurn);
 }
 
-async function find({ task, probes, found }: Work, asked: number[], turn: Turn): Promise<void> {
-  const answers = asked.length
-    ? await task.lookup?.many?.(
-        asked.map((at) => probes[at]),
-        turn,
-      )
-    : [];
-  answers?.forEach((answer, i) => (found[asked[i]] = answer));
+async function find({ task, probes, found }: Work, wanted: number[], runInTurn: RunInTurn): Promise<void> {
+  if (!wanted.length) return;
+  const values = wanted.map((at) => probes[at]);
+  const matches = await task.lookup?.many?.(values, runInTurn);
+  matches?.forEach((match, i) => (found[wanted[i]] = match));
 }
 
-/** Drops what was found for later rows with keys that have just been written. */
+/** Forgets the matches of later rows whose keys have just been written. */
 function forget({ identities, found }: Work, from: number, written: Set<Identity>): void {
   if (written.has(undefined)) found.length = 0;
   written.delete(null);

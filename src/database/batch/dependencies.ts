@@ -1,16 +1,25 @@
-/** What using a table brings with it, by the catalog. */
+/** What else is touched when a table is used, according to the catalog. */
 export type Link =
-  /** `part` is a partition or the table that it is one of. A `cascade` is a parent whose changes reach the table. */
+  /**
+   * A `part` is a partition of the table, or the table of which it is a partition. A `parent` is a table that a foreign
+   * key refers to. A `cascade` is a parent whose changes also change the table.
+   */
   | { kind: 'part' | 'parent' | 'cascade'; id: string }
-  /** A `query` runs at every use, as a view's does, and a `trigger` at every write. `sql` is '' if it is hidden. */
+  /**
+   * A `query`, such as a view's, runs at every use, and a `trigger` at every write. `sql` is '' if the catalog hides
+   * it.
+   */
   | { kind: 'query' | 'trigger'; sql: string };
 
-/** The questions to the catalog from which a footprint is made. A table's id is the same on every connection. */
+/** The catalog queries from which a footprint is made. A table has the same id on every connection. */
 export interface Dependencies {
-  /** What tells this database from all others, under whatever address it was reached. */
+  /** A text that identifies the database, whichever address was used to reach it. */
   identity(): Promise<string>;
   idOf(quotedTable: string): Promise<string>;
-  /** The tables, views and routines with such names, in the current schemas or the given ones. All are in lower case. */
+  /**
+   * Finds the tables, views and routines with these names, in the current schemas or the given ones. The names are in
+   * lower case.
+   */
   named(names: readonly string[], schemas: readonly string[]): Promise<{ ids: string[]; routines: string[] }>;
   linksOf(ids: readonly string[]): Promise<Link[]>;
 }

@@ -4,21 +4,21 @@ import { Decimal } from '../../values/decimal.js';
 import type { Row, Value } from '../../values/value.js';
 import { isIntegerColumn } from '../encoding/columns.js';
 import type { Table } from './table.js';
-import { bringsNumber, isEquality, operandsOf, type ColumnFacts, type Operand, type Condition } from './terms.js';
+import { ownNumberTest, isEquality, operandsOf, type ColumnFacts, type Operand, type Condition } from './terms.js';
 
 /**
- * Rows that may meet the same rows of a table have the same identity. It is null for a row that matches nothing, and
- * undefined where that cannot be told, such as for a key that its column would round.
+ * Two rows that may match the same row of a table have the same identity. It is null for a row that matches nothing,
+ * and undefined if it cannot be known, such as for a key that its column would round.
  */
 export type Identity = Key | undefined;
 
 export type Identifier = (rows: readonly Row[]) => Promise<Identity[]>;
 
-type Canon = (value: NonNullable<Value>) => Identity;
+type Normalizer = (value: NonNullable<Value>) => Identity;
 
 const NULL_KEY = '\0null';
 
-function numberCanon({ binding }: Operand, column: ColumnFacts): Canon {
+function numberNormalizer({ binding }: Operand, column: ColumnFacts): Normalizer {
   // A server compares a double or a text with a number as doubles.
   const maxDigits = binding.type === 'integer' || binding.type === 'decimal' ? Infinity : 15;
   return (value) => {
@@ -32,7 +32,7 @@ function numberCanon({ binding }: Operand, column: ColumnFacts): Canon {
   };
 }
 
-function timeCanon({ binding }: Operand, column: ColumnFacts): Canon {
+function timeNormalizer({ binding }: Operand, column: ColumnFacts): Normalizer {
   return (value) => {
     const [, day, clock = '00:00:00', fraction = ''] =
       /^(\d{4}-\d\d-\d\d)(?: (\d\d:\d\d:\d\d))?(?:\.(\d*?)0*(?!\d))?/.exec(binding.text(value)) ?? [];
@@ -41,21 +41,21 @@ function timeCanon({ binding }: Operand, column: ColumnFacts): Canon {
   };
 }
 
-/** Servers take other spellings too, each its own. */
-const uuidCanon = (text: string): Identity =>
+/** Each server accepts other forms too, so the identity of those is not known. */
+const normalUuid = (text: string): Identity =>
   /^[\da-f]{8}(-?[\da-f]{4}){4}[\da-f]{8}$/i.test(text) ? text.replaceAll('-', '').toLowerCase() : undefined;
 
-/** What gives a value's form that is the same for all values equal to it, collations aside. */
-function canonOf(operand: Operand, column: ColumnFacts): Canon | undefined {
+/** Makes a function that gives equal values the same form. It does not take collations into account. */
+function normalizerOf(operand: Operand, column: ColumnFacts): Normalizer | undefined {
   const { binding } = operand;
   const isText = binding.type === 'text' || binding.type === 'untyped';
   if (binding.type === 'boolean')
     return column.type === 'boolean' || isIntegerColumn(column) ? (value) => value as Key : undefined;
   if (binding.type === 'time')
-    return column.type === 'date' || column.type === 'timestamp' ? timeCanon(operand, column) : undefined;
+    return column.type === 'date' || column.type === 'timestamp' ? timeNormalizer(operand, column) : undefined;
   if (binding.type === 'binary') return column.type === 'binary' && column.size < 0 ? binding.text : undefined;
-  if (isIntegerColumn(column) || column.type === 'decimal') return numberCanon(operand, column);
-  if (isText && column.typeName === 'uuid') return (value) => uuidCanon(binding.text(value));
+  if (isIntegerColumn(column) || column.type === 'decimal') return numberNormalizer(operand, column);
+  if (isText && column.typeName === 'uuid') return (value) => normalUuid(binding.text(value));
   if (!isText || !hasTexts(column)) return undefined;
   return (value) => {
     const text = binding.text(value);
@@ -66,8 +66,9 @@ function canonOf(operand: Operand, column: ColumnFacts): Canon | undefined {
 const hasTexts = ({ type, typeName }: ColumnFacts): boolean => type === 'text' || typeName === 'citext';
 
 /**
- * What tells which rows of a batch touch each other, going by the conditions for equality. There is none unless rows keep
- * the keys that they are found by: `inserted` must give each key column its own value, and `updated` no other.
+ * Makes a function that finds which rows of a batch affect each other, from the conditions for equality. There is none
+ * unless rows keep the keys by which they are found: `inserted` must write each key to its column, and `updated` must
+ * write no other value there.
  */
 export function identifier(
   table: Table,
@@ -81,17 +82,18 @@ export function identifier(
     !key.facts?.isDerived &&
     (inserted?.some((value) => value.facts === key.facts) ?? true) &&
     [...(inserted ?? []), ...updated].every((value) => value.facts !== key.facts || value.index === key.index);
-  const canons = keys.map((key) => key.facts && keepsKey(key) && canonOf(key, key.facts));
-  if (!batch || !facts?.isPlain || !keys.length || !canons.every((canon) => !!canon)) return undefined;
+  const normalizers = keys.map((key) => key.facts && keepsKey(key) && normalizerOf(key, key.facts));
+  if (!batch || !facts?.isPlain || !keys.length || !normalizers.every((normalize) => !!normalize)) return undefined;
 
   async function identifyPart(rows: readonly Row[], part: number): Promise<Identity[]> {
-    const [{ index, facts: column }, canon] = [keys[part], canons[part] as Canon];
+    const { index, facts: column } = keys[part];
+const normalize = normalizers[part] as Normalizer;
     const ofNull = equalities[part].operator === '=' ? null : NULL_KEY;
-    const identities = rows.map(({ [index]: value }) => (value === null || isNull(value) ? ofNull : canon(value)));
+    const identities = rows.map(({ [index]: value }) => (value === null || isNull(value) ? ofNull : normalize(value)));
     if (inserted && column?.isCounter) {
       // A counter column may store its next number in place of null or 0.
-      const isNumbered = bringsNumber([keys[part]]);
-      for (let at = 0; at < rows.length; at++) if (!isNumbered(rows[at])) identities[at] = undefined;
+      const hasOwnNumber = ownNumberTest([keys[part]]);
+      for (let at = 0; at < rows.length; at++) if (!hasOwnNumber(rows[at])) identities[at] = undefined;
     }
     if (!column || !hasTexts(column) || column.comparesExactly) return identities;
     const texts = [...new Set(identities)].filter(

@@ -2,13 +2,13 @@ import { DatabaseError } from '../errors.js';
 import type { PipelineSink, Session } from '../session.js';
 import type { Statement } from '../statement.js';
 
-/** Runs some work when the connection is free for it, in such a way that its failure spoils no transaction. */
-export type Turn = <T>(work: () => Promise<T>) => Promise<T>;
+/** Runs some work when the connection is free. If the work fails, the transaction stays usable. */
+export type RunInTurn = <T>(work: () => Promise<T>) => Promise<T>;
 
 const MAX_BYTES = 16 << 20;
 
-/** Runs the queries of one batch's look-up. It fails rather than hold very large answers, so that the batch is cut. */
-export class Asker {
+/** Runs the queries of one batch's lookup. It fails if their results are very large, so that the batch is split. */
+export class LookupQueries {
   #bytes = 0;
   #chunks: Buffer[] = [];
   readonly #sink = {
@@ -21,26 +21,26 @@ export class Asker {
 
   constructor(
     private readonly session: Session,
-    private readonly turn: Turn,
+    private readonly runInTurn: RunInTurn,
   ) {}
 
-  async ask(query: Statement): Promise<{ chunks: Buffer[]; count: number }> {
-    const { count } = await this.turn(() => this.session.run(query, this.#sink));
+  async query(query: Statement): Promise<{ chunks: Buffer[]; count: number }> {
+    const { count } = await this.runInTurn(() => this.session.run(query, this.#sink));
     this.#checkSize();
     return { chunks: this.#chunks.splice(0), count };
   }
 
-  /** The rows of each of many queries, which go in one round trip where they can. */
-  async askEach(queries: readonly Statement[]): Promise<Buffer[][]> {
+  /** Gives the rows of each query. If it can, it sends all the queries in one round trip. */
+  async queryEach(queries: readonly Statement[]): Promise<Buffer[][]> {
     const { pipeline } = this.session;
-    const answers: Buffer[][] = [];
+    const results: Buffer[][] = [];
     const groups = queries.flatMap((query) => pipeline?.prepare(query) ?? []).map((query) => [query]);
-    const sink: PipelineSink = { ...this.#sink, done: () => answers.push(this.#chunks.splice(0)) };
+    const sink: PipelineSink = { ...this.#sink, done: () => results.push(this.#chunks.splice(0)) };
     if (pipeline && groups.length > 1 && groups.length === queries.length)
-      await this.turn(() => pipeline.run(groups, sink, false));
+      await this.runInTurn(() => pipeline.run(groups, sink, false));
     this.#checkSize();
-    while (answers.length < queries.length) answers.push((await this.ask(queries[answers.length])).chunks);
-    return answers;
+    while (results.length < queries.length) results.push((await this.query(queries[results.length])).chunks);
+    return results;
   }
 
   #checkSize(): void {

@@ -5,28 +5,28 @@ import { rowDecoder } from '../encoding/cells.js';
 import type { SqlColumn } from '../encoding/columns.js';
 import { collect } from '../raw-query.js';
 import type { Statement } from '../statement.js';
-import { Asker, type Turn } from './lookup-queries.js';
+import { LookupQueries, type RunInTurn } from './lookup-queries.js';
 import { orderOf } from './order.js';
 import type { Table } from './table.js';
 import { whereWithPlaceholders, operandsOf, type Condition } from './terms.js';
 
-/** A row's first match, which may have more values after the wanted ones; null if it has none. */
+/** A row's first match, or null if it has none. A match may have more values after the wanted ones. */
 export type Found = Row | null;
 
-/** Stands for the match of a row that has several, where they are counted. */
+/** Stands for the match of a row that has several matches, if they are counted. */
 export const SEVERAL: Row = [];
 
 /** A SELECT that is done for each of many rows. */
 export interface Lookup {
-  /** Those of the wanted columns. */
+  /** The fields of the wanted columns. */
   readonly fields: readonly Field[];
   readonly columns: readonly SqlColumn[];
   one(row: Row): Promise<Found>;
-  /** Missing where the rows must go one by one. */
-  readonly many?: (rows: readonly Row[], turn: Turn) => Promise<Found[]>;
+  /** It is missing if the rows must be looked up one by one. */
+  readonly many?: (rows: readonly Row[], turn: RunInTurn) => Promise<Found[]>;
 }
 
-/** The rows' places by a key, where that is a 32-bit number. A server finds keys in order up to twice as fast. */
+/** Sorts the indexes of rows by a key, if that is a 32-bit number. A server finds sorted keys up to twice as fast. */
 function keyOrder(rows: readonly Row[], index: number): Int32Array {
   const keys = new Int32Array(rows.length);
   for (let at = 0; at < rows.length; at++) {
@@ -54,7 +54,7 @@ export async function lookupIn(
   const wanted = { ...format, columns: format.columns.slice(0, width), fields: format.fields.slice(0, width) };
   const decode = rowDecoder(wanted);
   const where = whereWithPlaceholders(conditions);
-  // Any other text after ORDER BY may have a limit of its own.
+  // Unless the ORDER BY only lists columns, its text may have a limit of its own.
   const limitSql = (order && database.dialect.limitSql?.(limit)) ?? '';
   const sql = `SELECT ${columns} FROM ${table.name} WHERE ${where.sql}${orderBy}${limitSql}`;
   if (conditions.length) database.logStatement(sql);
@@ -66,20 +66,20 @@ export async function lookupIn(
     return found;
   }
 
-  /** Gives some rows the matches that their own queries find. Rows with the same values share a query. */
-  async function askAlone(places: Set<number>, rows: readonly Row[], found: Found[], asker: Asker): Promise<void> {
+  /** Looks some rows up with their own queries. Rows with the same values share a query. */
+  async function queryAlone(places: Set<number>, rows: readonly Row[], found: Found[], queries: LookupQueries): Promise<void> {
     const groups = new Map<string, number[]>();
     for (const at of places) {
       const key = JSON.stringify(where.bind(rows[at]));
       if (!groups.get(key)?.push(at)) groups.set(key, [at]);
     }
     const alike = [...groups.values()];
-    const matches = (await asker.askEach(alike.map(([at]) => ownQuery(rows[at])))).map(matchIn);
+    const matches = (await queries.queryEach(alike.map(([at]) => ownQuery(rows[at])))).map(matchIn);
     alike.forEach((group, i) => group.forEach((at) => (found[at] = matches[i])));
   }
 
-  /** Of several matches that no order tells apart, the first depends on the plan that the server makes for the query. */
-  const mayTie = !countsMatches && quoted.length > 0 && !table.isUniqueBy(conditions);
+  /** If the order does not distinguish two matches, the server's query plan decides which comes first. */
+  const mayBeAmbiguous = !countsMatches && quoted.length > 0 && !table.isUniqueBy(conditions);
   const search =
     order &&
     table.batch?.searcher({
@@ -87,7 +87,7 @@ export async function lookupIn(
       columns: searched,
       conditions,
       orderBy,
-      limit: mayTie ? 2 : limit,
+      limit: mayBeAmbiguous ? 2 : limit,
       format,
     });
   const firstKey = operandsOf(conditions).at(0)?.index ?? 0;
@@ -95,23 +95,23 @@ export async function lookupIn(
   const many: Lookup['many'] =
     search &&
     (async (rows, turn) => {
-      const asker = new Asker(database.session, turn);
+      const queries = new LookupQueries(database.session, turn);
       const found = new Array<Found>(rows.length).fill(null);
       const places = keyOrder(rows, firstKey);
-      const tied = new Set<number>();
+      const ambiguous = new Set<number>();
       const take = (position: number, match: Row): void => {
         const at = places[position];
         const first = found[at];
         if (!first) found[at] = match;
         else if (countsMatches) found[at] = SEVERAL;
-        else if (mayTie && !order.tellsApart(first, match, width)) tied.add(at);
+        else if (mayBeAmbiguous && !order.distinguishes(first, match, width)) ambiguous.add(at);
       };
       await search(
         rows.map((_, i) => rows[places[i]]),
         take,
-        (query) => asker.ask(query),
+        (query) => queries.query(query),
       );
-      await askAlone(tied, rows, found, asker);
+      await queryAlone(ambiguous, rows, found, queries);
       return found;
     });
 

@@ -3,9 +3,9 @@ import type { Binding } from '../encoding/parameters.js';
 import { cellsOfLine, lineEncoder } from './tab-text.js';
 import type { Table } from './table.js';
 import type { Operand } from './terms.js';
-import { insertInto, leavesCounter, loaderOf, writeAll, type Write } from './write.js';
+import { insertInto, omitsCounter, loaderOf, writeAll, type Write } from './write.js';
 
-/** A row as its place in a chunk of tab-separated text. */
+/** A row, as its position in a chunk of tab-separated text. */
 class Line {
   constructor(
     readonly chunk: Buffer,
@@ -14,18 +14,20 @@ class Line {
   ) {}
 }
 
-/** To a batch, a row is only something to hand to its writes. */
+/** The batcher never looks inside a row, and only passes it to the writes. */
 const asRow = (line: Line): Row => line as unknown as Row;
 export const isPacked = (row: Row): row is Row & Line => row instanceof Line;
 
 export interface PackedInsert {
-  /** A row stays as it is if `prepare` gives none for it, or the server cannot load it. */
+  /**
+   * Turns rows into lines. A row stays as it is if `prepare` gives undefined for it, or if the server cannot load it.
+   */
   pack(rows: Row[], prepare: (row: Row) => Row | undefined): Row[];
-  /** Takes rows of both kinds. */
+  /** Writes both packed and ordinary rows. */
   write: Write;
 }
 
-/** Neighbouring lines as one buffer. */
+/** Gives each run of neighbouring lines as one buffer. */
 function* chunksOf(lines: readonly Line[], onSent: () => void): Generator<Buffer> {
   for (let first = 0, last = 0; first < lines.length; first = ++last) {
     const { chunk, start } = lines[first];
@@ -44,12 +46,13 @@ const asText = ({ type }: Binding): Binding => ({
 });
 
 /**
- * An insert whose rows wait as the text that the server loads. Rows that wait as values outlive the young collections,
- * which then cost more than all their parsing. Undefined where the table cannot be loaded.
+ * An insert whose waiting rows are kept as the text that the server loads. Rows that wait as values survive the young
+ * garbage collections, which then take longer than parsing them did. It gives undefined if the table cannot be bulk
+ * loaded.
  */
 export function packedInsert(table: Table, values: readonly Operand[], onSent: () => void): PackedInsert | undefined {
   const loader = loaderOf(table, values);
-  if (!loader?.isWorthIt(Infinity) || values.some(({ binding }) => binding.type === 'binary')) return undefined;
+  if (!loader?.isWorthwhile(Infinity) || values.some(({ binding }) => binding.type === 'binary')) return undefined;
   const encode = lineEncoder(values);
   const ofValues = insertInto(table, values);
   const ofCells = insertInto(
@@ -69,7 +72,7 @@ export function packedInsert(table: Table, values: readonly Operand[], onSent: (
     const loadable: Row[] = [];
     rows.forEach((row, at) => {
       const prepared = prepare(row);
-      if (!prepared || !loader?.suits(prepared)) return;
+      if (!prepared || !loader?.accepts(prepared)) return;
       places.push(at);
       loadable.push(prepared);
     });
@@ -80,12 +83,12 @@ export function packedInsert(table: Table, values: readonly Operand[], onSent: (
   }
 
   async function many(rows: readonly Row[]): Promise<void> {
-    if (rows.every(isPacked) && loader?.isWorthIt(rows.length)) await loader.load(chunksOf(rows, onSent), rows.length);
+    if (rows.every(isPacked) && loader?.isWorthwhile(rows.length)) await loader.load(chunksOf(rows, onSent), rows.length);
     else await writeAll(ofCells, rows.map(cellsOf));
   }
 
-  // A row that would draw a number by its value does not suit the loader, so it is never packed.
-  const alwaysDraws = leavesCounter(table, values);
-  const drawsNumber = (row: Row): boolean => (isPacked(row) ? alwaysDraws : ofValues.drawsNumber(row));
-  return { pack, write: { table, drawsNumber, statement, one, many } };
+  // The loader does not accept a row whose value asks for the counter's next number, so such a row is never packed.
+  const alwaysUsesCounter = omitsCounter(table, values);
+  const usesCounter = (row: Row): boolean => (isPacked(row) ? alwaysUsesCounter : ofValues.usesCounter(row));
+  return { pack, write: { table, usesCounter, statement, one, many } };
 }

@@ -5,91 +5,91 @@ import type { Decision, Task } from './task.js';
 import type { WriteCounts } from './write-counts.js';
 import type { Write } from './write.js';
 
-/** Rows in hand, and what is known of each. */
+/** The rows of the current batch, and what is known about each. */
 export interface Work {
   task: Task;
   rows: readonly Row[];
   identities: Identity[];
   probes: Row[];
-  /** Undefined where the row has not been looked up since its key was last written. */
+  /** A row's match is undefined if the row has not been looked up since its key was last written. */
   found: (Found | undefined)[];
 }
 
 /** Rows that are written or undone together. */
-export interface Segment {
+export interface SubBatch {
   start: number;
   decisions: Decision[];
   /**
-   * For each row whose key comes again, the earlier rows that write that key, all by their place in `decisions`. The row
-   * waits a round for each, and its decision is a guess until then.
+   * For each row whose key repeats, the earlier rows that write that key. All are indexes into `decisions`. The row
+   * waits one round for each earlier row, and until then its decision is a prediction.
    */
   repeats: Map<number, readonly number[]>;
   commits: boolean;
-  /** Whether it ends at a row that cannot join it. */
+  /** Whether it ends early, before a row that could not be part of it. */
   isCut: boolean;
 }
 
-export interface SegmentRules {
-  /** It is counted on, so it is a copy. */
+interface SubBatchRules {
+  /** A copy of the counts, since planning adds to them. */
   written: WriteCounts;
-  mayGuess: boolean;
+  mayPredict: boolean;
   survivesFailures: boolean;
   fail(row: Row, error: unknown): void;
 }
 
-/** A key that comes more often gains nothing from them, and there is more to undo. */
+/** More rounds would save no time, and there would be more to undo after a failure. */
 const MAX_ROUNDS = 16;
 
-function draws({ writes, values }: Decision, row: Row): boolean {
-  for (const write of writes) if (write.drawsNumber(values ?? row)) return true;
+function usesCounter({ writes, values }: Decision, row: Row): boolean {
+  for (const write of writes) if (write.usesCounter(values ?? row)) return true;
   return false;
 }
 
 export const isPlain = (write: Write): boolean => write.table.facts?.isPlain ?? false;
 
-const goesInRounds = (task: Task, mayGuess: boolean): boolean =>
-  !!task.identify && (!task.lookup || (mayGuess && !!task.foresee));
+const goesInRounds = (task: Task, mayPredict: boolean): boolean =>
+  !!task.identify && (!task.lookup || (mayPredict && !!task.predict));
 
 /**
- * Decides rows from `start` for as long as they can go together.
+ * Decides rows from `start` for as long as they can be written together.
  *
- * Commits that fall within a segment are merged into its last one, since only a failure could tell the difference.
- * That does not hold past a row that fails as it finishes or draws a number, so such a row ends the merging.
+ * The commits that are due within a sub-batch are merged into its last one, since only a failure could show the
+ * difference. Merging stops at a row that may fail when it finishes, or that uses a counter.
  */
-export function planSegment(work: Work, start: number, end: number, rules: SegmentRules): Segment {
+export function planSubBatch(work: Work, start: number, end: number, rules: SubBatchRules): SubBatch {
   const { task, rows, identities, found } = work;
-  const maxRounds = goesInRounds(task, rules.mayGuess) ? MAX_ROUNDS : 1;
+  const maxRounds = goesInRounds(task, rules.mayPredict) ? MAX_ROUNDS : 1;
   const decisions: Decision[] = [];
-  const repeats: Segment['repeats'] = new Map();
+  const repeats: SubBatch['repeats'] = new Map();
   const writers = new Map<Identity, number[]>();
   let committed = 0;
   let merges = true;
-  let hasDrawn = false;
+  let hasUsedCounter = false;
 
-  function guess(at: number, earlier: number[]): Decision | undefined {
+  function predictDecision(at: number, earlier: number[]): Decision | undefined {
     if (earlier.length >= maxRounds) return undefined;
     const last = earlier[earlier.length - 1];
     const written = decisions[last].values ?? rows[start + last];
-    const foreseen = task.lookup ? task.foresee?.(work.probes[at], written, decisions[last]) : null;
-    return foreseen === undefined ? undefined : task.decide(rows[at], foreseen);
+    const predicted = task.lookup ? task.predict?.(work.probes[at], written, decisions[last]) : null;
+    return predicted === undefined ? undefined : task.decide(rows[at], predicted);
   }
 
   for (let at = start; at < end && identities[at] !== undefined; at++) {
     const identity = identities[at];
     const earlier = identity === null ? undefined : writers.get(identity);
     let decision: Decision | undefined;
-    let isDelicate = false;
+    let mayFail = false;
     try {
-      decision = earlier ? guess(at, earlier) : task.decide(rows[at], found[at] ?? null);
+      decision = earlier ? predictDecision(at, earlier) : task.decide(rows[at], found[at] ?? null);
     } catch (error) {
       if (!earlier) decision = { writes: [], finish: (row) => rules.fail(row, error) };
-      isDelicate = true;
+      mayFail = true;
     }
-    if (!decision || decision.keepsPlace || !decision.writes.every(isPlain)) break;
-    hasDrawn ||= draws(decision, rows[at]);
-    // What is undone and done again would burn its numbers, and rounds would draw them in another order.
-    if (hasDrawn && (rules.survivesFailures || earlier || repeats.size)) break;
-    if (isDelicate || hasDrawn) merges = false;
+    if (!decision || decision.keepsOrder || !decision.writes.every(isPlain)) break;
+    hasUsedCounter ||= usesCounter(decision, rows[at]);
+    // Undoing and repeating a write would waste the counter's numbers, and rounds would take them in another order.
+    if (hasUsedCounter && (rules.survivesFailures || earlier || repeats.size)) break;
+    if (mayFail || hasUsedCounter) merges = false;
     if (committed && !merges) break;
     const place = decisions.push(decision) - 1;
     if (earlier) repeats.set(place, earlier);

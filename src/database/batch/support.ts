@@ -8,19 +8,19 @@ import type { ColumnFacts, Operand, Condition } from './terms.js';
 /** What the catalog says of a table. */
 export interface TableFacts {
   columns: ColumnFacts[];
-  /** The column that a name in SQL means. */
+  /** Finds the column that a name in SQL refers to. */
   column(quotedName: string): ColumnFacts | undefined;
   /**
-   * Whether a write does nothing but write, and can be undone: it is no view, has transactions, and has no triggers,
-   * rules, row security, deferred constraints or foreign key to itself, and no default or check that calls a user's
-   * function.
+   * Whether a write has no side effects and can be undone. The table must support transactions and not be a view. It
+   * must have no triggers, rules, row security, deferred constraints or foreign key to itself, and no default or check
+   * that calls a user's function.
    */
   isPlain: boolean;
-  /** What to tell the user, if the table may well be plain but the catalog does not say. */
+  /** A message for the user if the table is probably plain, but the catalog does not confirm that. */
   advice?: string | undefined;
-  /** Whether a foreign key makes a delete change other rows. Undefined if the user may not know. */
+  /** Whether a foreign key makes a delete change other rows, or undefined if the user may not see that. */
   deletesCascade(): Promise<boolean | undefined>;
-  /** The columns of each unique index; undefined for one on an expression or a part of a column. */
+  /** The columns of each unique index. An index on an expression or on a part of a column is undefined. */
   uniqueIndexes: (string[] | undefined)[];
 }
 
@@ -29,16 +29,16 @@ export interface Change {
   table: string;
   values: readonly Operand[];
   conditions: readonly Condition[];
-  /** Whether it is an insert that leaves a column to the table's counter. */
-  leavesCounter: boolean;
+  /** Whether it is an insert that gives no value for a counter column. */
+  omitsCounter: boolean;
 }
 
 export interface Search {
   table: string;
-  /** Quoted, with commas between. */
+  /** The quoted names of the columns, separated by commas. */
   columns: string;
   conditions: readonly Condition[];
-  /** With its keywords, or ''. */
+  /** The whole ORDER BY clause, or ''. */
   orderBy: string;
   /** The most matches wanted for each row. */
   limit: number;
@@ -46,37 +46,40 @@ export interface Search {
 }
 
 /** Runs a query, and gives its rows as bytes. */
-export type Ask = (query: Statement) => Promise<{ chunks: Buffer[]; count: number }>;
+type RunQuery = (query: Statement) => Promise<{ chunks: Buffer[]; count: number }>;
 
-/** Gives `match` each row's first matches, in order. A match may have more values after the wanted ones. */
+/** Calls `match` for each row's first matches, in order. A match may have more values after the wanted ones. */
 export type BatchSearch = (
   rows: readonly Row[],
   match: (position: number, found: Row) => void,
-  ask: Ask,
+  query: RunQuery,
 ) => Promise<void>;
 
-/** COPY or LOAD DATA, for one insert. */
+/** Does the work of one INSERT with COPY or LOAD DATA. */
 export interface Loader {
-  /** Whether the server allows it, and so many rows are quicker that way. */
-  isWorthIt(count: number): boolean;
-  suits(row: Row): boolean;
+  /** Whether the server allows it, and it is faster than INSERT for this many rows. */
+  isWorthwhile(count: number): boolean;
+  accepts(row: Row): boolean;
   /** Takes what `tabText` makes of `count` rows. */
   load(chunks: Iterable<Buffer>, count: number): Promise<void>;
 }
 
 /**
- * How a server does for many rows at once what the plain statements do for one. Each method gives undefined where it
- * could not do just the same. What they give may throw at any doubt: the rows are then done again, one by one.
+ * Does for many rows at once what single statements do for one row. A method gives undefined if it could not get
+ * exactly the same result. The functions that they give may throw whenever they are not sure, and the rows are then
+ * done again one by one.
  */
 export interface BatchSupport {
   readonly dependencies: Dependencies;
-  /** Undefined where the session's settings are not known to leave batches the same as single statements. */
+  /** Gives undefined if, under the session's settings, a batch might not do the same as single statements. */
   describe(table: string): Promise<TableFacts | undefined>;
   searcher(search: Search): BatchSearch | undefined;
-  /** No two of the rows of an update or delete match the same row of the table. */
+  /** For an update or delete, the caller makes sure that no two rows match the same row of the table. */
   changer(change: Change): ((rows: readonly Row[]) => Promise<void>) | undefined;
   loader(table: string, values: readonly Operand[], facts: TableFacts): Loader | undefined;
-  /** The positions of the texts that a column holds to be equal, for each group of two or more. */
+  /**
+   * Groups the texts that a column's collation takes to be equal. It gives the positions in each group of two or more.
+   */
   equalTexts(column: ColumnFacts, texts: readonly string[]): Promise<number[][]>;
 }
 

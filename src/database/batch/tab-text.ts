@@ -21,7 +21,10 @@ interface Lines {
   ends: number[];
 }
 
-/** Rows as the tab-separated text that COPY and LOAD DATA read, a chunk at a time so that the server can start early. */
+/**
+ * Encodes rows as the tab-separated text that COPY and LOAD DATA read. It gives chunks, so that the server can start
+ * early.
+ */
 export function lineEncoder(
   values: readonly Operand[],
   keepsEmptyText = false,
@@ -53,7 +56,11 @@ export function lineEncoder(
   }
 
   return function* (rows) {
-    for (let at = 0, lines: Lines; at < rows.length; at += lines.ends.length) yield (lines = linesFrom(rows, at));
+    for (let at = 0; at < rows.length; ) {
+  const lines = linesFrom(rows, at);
+  yield lines;
+  at += lines.ends.length;
+}
   };
 }
 

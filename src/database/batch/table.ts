@@ -9,14 +9,17 @@ import { comparesAsStored, operandsOf, type Operand, type Operator, type Slot, t
 export class Table {
   private constructor(
     readonly database: Database,
-    /** Quoted, with its schema. */
+    /** The quoted name, with its schema. */
     readonly name: string,
-    /** Undefined where only plain statements can be used. */
+    /** It is undefined if only single statements can be used. */
     readonly facts: TableFacts | undefined,
     private readonly columns: Pick<TableFacts, 'column'> | undefined,
   ) {}
 
-  /** A table that is missing, or whose description is closed to the user, is left for the plain statements to meet. */
+  /**
+   * It does not throw if the table is missing or its description is hidden. The statements on it report any error
+   * later.
+   */
   static async open(database: Database, schema: string, table: string): Promise<Table> {
     const name = database.names.table(schema, table);
     const { session, dialect } = database;
@@ -44,7 +47,7 @@ export class Table {
     return { column: this.database.names.quote(columnName), operator, operands };
   }
 
-  /** Whether no two rows can pass the conditions, since their keys make up a unique index. */
+  /** Whether at most one row can meet the conditions, because their keys cover a unique index. */
   isUniqueBy(conditions: readonly Condition[]): boolean {
     const keys = operandsOf(conditions.filter(({ operator }) => operator === '=')).filter(comparesAsStored);
     const isKey = (name: string): boolean => keys.some(({ facts }) => facts?.name === name);
@@ -52,10 +55,10 @@ export class Table {
   }
 
   /**
-   * Those of some values that are in a unique index other than the keys' own. Rows with different keys can clash there,
-   * so a write that frees such a value has to keep its place among the others.
+   * The values whose columns are in a unique index other than that of the keys. Rows with different keys can conflict
+   * there, so a write that frees such a value must keep its order among the other writes.
    */
-  contested(values: readonly Operand[], keys: readonly Operand[]): Operand[] {
+  inOtherUniqueIndexes(values: readonly Operand[], keys: readonly Operand[]): Operand[] {
     const nameOf = ({ facts }: Operand): string => facts?.name ?? '';
     const others = this.facts?.uniqueIndexes.filter((index) => !keys.every((key) => index?.includes(nameOf(key))));
     return values.filter((value) => others?.some((index) => !index || index.includes(nameOf(value))));

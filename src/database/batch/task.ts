@@ -5,31 +5,43 @@ import type { Write } from './write.js';
 
 /** What is to be done for one row. */
 export interface Decision {
-  /** In the order of the task's `writes`. */
+  /** They are in the same order as in the task's `writes`. */
   writes: readonly Write[];
-  /** The values for the writes, where they are not the row's own. */
+  /** The values to write, if they are not those of the row. */
   values?: Row;
-  /** Whether it must stay in its place among the writes for other keys. */
-  keepsPlace?: boolean;
-  /** Counts the row and puts it out, once it is written. By then later rows are too, so what may fail goes in `decide`. */
+  /** Whether it must keep its order among the writes for other keys. */
+  keepsOrder?: boolean;
+  /**
+   * Counts the row and puts it out after it is written. Later rows are written by then too, so all that may fail
+   * belongs in `decide`.
+   */
   finish: (row: Row, values: Row) => void;
 }
 
-/** A step's work on a table, told for one row: look it up, decide, write. `Batcher` does it for many at once. */
+/**
+ * A step's work on a table, described for one row: look it up, decide, and write. `Batcher` does it for many rows at
+ * once.
+ */
 export interface Task {
   lookup?: Lookup;
-  /** The values for the look-up, where they are not the row's own. */
+  /** Gives the values to look up, if they are not those of the row. */
   probe?(row: Row): Row;
-  /** The look-up's answer, if it is known without asking. `unfinished` are written for the same key, and yet to finish. */
-  recall?(probe: Row, unfinished?: readonly Decision[]): Found | undefined;
-  /** A guess at the answer once an earlier row of the same key is written. Without one, the batch ends at that row. */
-  foresee?(probe: Row, written: Row, decision: Decision): Found | undefined;
-  /** Told of each row's answer, in order, even if the row then fails. */
-  lookedUp?(probe: Row, found: Found): void;
-  /** It may be asked again for the same row, so it changes nothing. Throwing fails the row. */
+  /**
+   * Gives the match if it is known without a query. `unfinished` are earlier writes of the same key whose `finish` has
+   * not run yet.
+   */
+  fromCache?(probe: Row, unfinished?: readonly Decision[]): Found | undefined;
+  /**
+   * Predicts the match after an earlier row with the same key is written. Without a prediction, the sub-batch ends at
+   * that row.
+   */
+  predict?(probe: Row, written: Row, decision: Decision): Found | undefined;
+  /** Called with each row's match, in order, even if the row then fails. */
+  onLookup?(probe: Row, found: Found): void;
+  /** It may be called again for the same row, so it must change nothing. If it throws, the row fails. */
   decide(row: Row, found: Found): Decision;
-  /** All that it may write, in the order in which a batch does them. */
+  /** All the writes that it may choose, in the order in which a batch does them. */
   writes: readonly Write[];
-  /** 'unrelated' if rows never depend on each other. If it is undefined, any write may change any row's look-up. */
+  /** It is 'unrelated' if rows never depend on each other, and undefined if any write may change any row's match. */
   identify: Identifier | 'unrelated' | undefined;
 }

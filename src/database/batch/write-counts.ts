@@ -1,9 +1,9 @@
 import type { Table } from './table.js';
 import type { Decision } from './task.js';
 
-/** The writes to each table since its last commit was due. */
+/** Counts the writes to each table since its last commit was due. */
 export class WriteCounts {
-  /** Most steps have one table, whose count so needs no look-up. */
+  /** Most steps write one table, so this saves a Map lookup for each row. */
   #latest: { table: Table; count: number } | undefined;
   readonly #all = new Map<Table, { table: Table; count: number }>();
 
@@ -18,9 +18,13 @@ export class WriteCounts {
     if (!writes.length) return false;
     const { table } = writes[0];
     let entry = this.#latest;
-    if (entry?.table !== table)
-      this.#all.set(table, (entry = this.#latest = this.#all.get(table) ?? { table, count: 0 }));
-    const isDue = (entry.count += writes.length) >= this.commitSize;
+    if (entry?.table !== table) {
+  entry = this.#all.get(table) ?? { table, count: 0 };
+  this.#all.set(table, entry);
+  this.#latest = entry;
+}
+entry.count += writes.length;
+const isDue = entry.count >= this.commitSize;
     if (isDue) entry.count %= this.commitSize;
     return isDue;
   }

@@ -3,27 +3,27 @@ import type { Statement } from '../statement.js';
 import type { Change, Loader } from './support.js';
 import { tabText } from './tab-text.js';
 import type { Table } from './table.js';
-import { bringsNumber, whereWithPlaceholders, type Operand, type Condition } from './terms.js';
+import { ownNumberTest, whereWithPlaceholders, type Operand, type Condition } from './terms.js';
 
 /** An INSERT, UPDATE or DELETE that is done for each of many rows. */
 export interface Write {
   readonly table: Table;
-  /** Whether, for this row, it draws on a counter that a rollback does not turn back. */
-  readonly drawsNumber: (row: Row) => boolean;
-  /** Gives rows their technical keys, in order, before they are written. Done again, it gives the same. */
-  number?(rows: readonly Row[]): Promise<void>;
+  /** Whether writing this row takes a number from a counter, which a rollback does not give back. */
+  readonly usesCounter: (row: Row) => boolean;
+  /** Gives rows their technical keys in order, before they are written. A second call gives the same keys. */
+  assignKeys?(rows: readonly Row[]): Promise<void>;
   one(row: Row): Promise<unknown>;
-  /** What `one` runs, if it does nothing else. */
+  /** The statement that `one` runs, if that is all it does. */
   statement?(row: Row): Statement;
-  /** Missing where the rows must go one by one. */
+  /** It is missing if the rows must be written one by one. */
   readonly many?: (rows: readonly Row[]) => Promise<void>;
 }
 
-export interface PlainWrite extends Write {
+interface PlainWrite extends Write {
   statement(row: Row): Statement;
 }
 
-export const leavesCounter = ({ facts }: Table, values: readonly Operand[]): boolean =>
+export const omitsCounter = ({ facts }: Table, values: readonly Operand[]): boolean =>
   !!facts?.columns.some((column) => column.isCounter && !values.some((value) => value.facts === column));
 
 function writeOf(table: Table, change: Pick<Change, 'kind' | 'values' | 'conditions'>, head: string): PlainWrite {
@@ -36,26 +36,26 @@ function writeOf(table: Table, change: Pick<Change, 'kind' | 'values' | 'conditi
     parameters: [...values.map(({ binding, index }) => binding.bind(row[index])), ...where.bind(row)],
   });
   database.logStatement(sql);
-  const alwaysDraws = kind === 'insert' && leavesCounter(table, values);
-  const isNumbered = bringsNumber(kind === 'insert' && database.dialect.zeroDrawsNumber ? values : []);
+  const alwaysUsesCounter = kind === 'insert' && omitsCounter(table, values);
+  const hasOwnNumber = ownNumberTest(kind === 'insert' && database.dialect.zeroUsesCounter ? values : []);
   return {
     table,
-    drawsNumber: (row) => alwaysDraws || !isNumbered(row),
+    usesCounter: (row) => alwaysUsesCounter || !hasOwnNumber(row),
     statement,
     one: (row) => database.execute(statement(row)),
-    many: table.batch?.changer({ ...change, table: table.name, leavesCounter: alwaysDraws }),
+    many: table.batch?.changer({ ...change, table: table.name, omitsCounter: alwaysUsesCounter }),
   };
 }
 
 export function insertInto(table: Table, values: readonly Operand[]): PlainWrite {
-  const [columns, marks] = [values.map(({ column }) => column), values.map(() => '?')];
-  const sql = `INSERT INTO ${table.name} (${columns.join(', ')}) VALUES (${marks.join(', ')})`;
+  const columns = values.map(({ column }) => column).join(', ');
+  const sql = `INSERT INTO ${table.name} (${columns}) VALUES (${values.map(() => '?').join(', ')})`;
   const insert = writeOf(table, { kind: 'insert', values, conditions: [] }, sql);
   const loader = loaderOf(table, values);
   if (!loader) return insert;
   const encode = tabText(values);
   const many = async (rows: readonly Row[]): Promise<void> => {
-    if (loader.isWorthIt(rows.length) && rows.every((row) => loader.suits(row)))
+    if (loader.isWorthwhile(rows.length) && rows.every((row) => loader.accepts(row)))
       await loader.load(encode(rows), rows.length);
     else await writeAll(insert, rows);
   };
@@ -81,6 +81,6 @@ export const deleteFrom = (table: Table, conditions: readonly Condition[]): Plai
 /** An insert that puts the key that the table generates into the row, at `index`. */
 export const keepingKey = (insert: PlainWrite, index: number, column?: string): Write => ({
   table: insert.table,
-  drawsNumber: () => true,
+  usesCounter: () => true,
   one: async (row) => (row[index] = await insert.table.database.insertForKey(insert.statement(row), column)),
 });

@@ -1,9 +1,9 @@
 import type { ConnectionDefinition } from '../../document/connection.js';
 import { UnsupportedError } from '../../values/errors.js';
 import { keepSecret } from '../../project/secrets.js';
-import { vendorPlace } from './vendor-address.js';
+import { vendorLocation } from './vendor-address.js';
 
-/** A driver's options, found in any case. */
+/** A driver's options. Their names are matched in any letter case. */
 export class Options {
   readonly #values = new Map<string, string>();
 
@@ -11,7 +11,7 @@ export class Options {
     for (const [name, value] of pairs) this.#values.set(name.toLowerCase(), value.trim());
   }
 
-  /** '' when it is not set. */
+  /** Gives '' for an option that is not set. */
   get(name: string): string {
     return this.#values.get(name.toLowerCase()) ?? '';
   }
@@ -35,12 +35,12 @@ export class Options {
   }
 }
 
-/** Where a database is and how to log in, whether a form or a URL said so. */
+/** Where a database is and how to log in, from the connection's fields or from its URL. */
 export interface Address {
   /** A URL's scheme or Kettle's database type, in lower case. */
   kind: string;
   host: string;
-  /** 0 is the usual one. */
+  /** With 0, the database's default port is used. */
   port: number;
   database: string;
   user: string;
@@ -54,32 +54,32 @@ export function addressOf(connection: ConnectionDefinition): Address {
   const extras = Object.entries(connection.attributes).flatMap(([code, value]) =>
     code.toUpperCase().startsWith(prefix) ? [[code.slice(prefix.length), value] as const] : [],
   );
-  // Kettle pastes the form's values into a URL, so users put options after the database's name.
-  const vendor = vendorPlace(connection);
-  const [location, query = ''] = (vendor ? '' : url || connection.database).split(/\?(.*)/s);
+  // Kettle pastes the connection's fields into a URL, so users put options after the name of the database.
+  const vendor = vendorLocation(connection);
+  const [locationText, query = ''] = (vendor ? '' : url || connection.database).split(/\?(.*)/s);
   const pairs = query.split('&').map((pair) => pair.split(/=(.*)/s).map(decoded));
   const options = new Options([
     ...pairs.map(([name, value = '']) => [name, value] as const),
     ...(vendor?.pairs ?? []),
     ...extras,
   ]);
-  const place: Place =
-    vendor?.place ?? (url ? parseUrl(location) : { kind: type.toLowerCase(), host, port, database: location });
-  if (!/^(-1|\d*)$/.test(place.port) && !place.port.includes('${') && !place.port.includes('%%'))
-    throw new Error(`The port "${place.port}" is not a number.`);
+  const parts: Location =
+    vendor?.parts ?? (url ? parseUrl(locationText) : { kind: type.toLowerCase(), host, port, database: locationText });
+  if (!/^(-1|\d*)$/.test(parts.port) && !parts.port.includes('${') && !parts.port.includes('%%'))
+    throw new Error(`The port "${parts.port}" is not a number.`);
   return {
-    ...place,
-    host: place.host || 'localhost',
-    port: Math.max(0, Number(place.port) || 0),
-    user: place.user || options.get('user') || user,
-    password: keepSecret(place.password || options.get('password') || password),
+    ...parts,
+    host: parts.host || 'localhost',
+    port: Math.max(0, Number(parts.port) || 0),
+    user: parts.user || options.get('user') || user,
+    password: keepSecret(parts.password || options.get('password') || password),
     options,
   };
 }
 
-type Place = Record<'kind' | 'host' | 'port' | 'database', string> & { user?: string; password?: string };
+type Location = Record<'kind' | 'host' | 'port' | 'database', string> & { user?: string; password?: string };
 
-function parseUrl(url: string): Place {
+function parseUrl(url: string): Location {
   const [, scheme = '', rest = ''] = /^(?:jdbc:)?([\w-]+):(.*)$/is.exec(url) ?? [];
   const kind = scheme.toLowerCase();
   const server = /^\/\/(?:([^:@]*)(?::(.*))?@)?(\[.*\]|[^:/,]*)(?::([^/,]*))?(?:\/(.*))?$/s.exec(rest);
@@ -91,6 +91,6 @@ function parseUrl(url: string): Place {
   return { kind, user, password, host: host.replace(/^\[|\]$/g, ''), port, database };
 }
 
-/** A lone percent sign stands for itself. */
+/** Decodes a URL's escapes. A percent sign that starts none stays as it is. */
 const decoded = (text: string): string =>
   text.replace(/(%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll('%', ''), 'hex').toString());

@@ -10,7 +10,7 @@ export const isInstalled = (driver: string): boolean =>
 export const installAdvice = (driver: string): string =>
   `The driver is not installed. Run "npm install ${driver}" where samovar is installed.`;
 
-/** Waits for the import of one of those drivers. */
+/** Waits for the import of such a driver, and says how to install it if it is missing. */
 export function optionalDriver<T>(driver: string, importing: Promise<T>): Promise<T> {
   return importing.catch((cause: unknown) => {
     if ((cause as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw cause;

@@ -4,14 +4,14 @@ import type { Statement } from '../statement.js';
 
 /** How a server is made to refuse whatever would change its data. */
 export interface ReadOnlyRules {
-  /** They run before every statement, so that an earlier one cannot have lifted them. */
+  /** These run before every statement, because an earlier statement may have turned them off. */
   before: readonly string[];
-  /** Ends the transaction that they open, if they open one. */
-  after?: { keeping: string; undoing: string };
-  /** Driver options that outrank the connection's. */
+  /** The statements that end the transaction, if `before` opens one. */
+  after?: { commit: string; rollback: string };
+  /** Driver options that override those of the connection. */
   options?: Record<string, string>;
-  /** The statement in a form that cannot end that transaction and then go on. It throws if there is none. */
-  confine?(statement: Statement): Statement;
+  /** Rewrites a statement so that it cannot end that transaction and then go on. It throws if that is not possible. */
+  restrict?(statement: Statement): Statement;
 }
 
 export function withOptions(connection: ConnectionDefinition, { options = {} }: ReadOnlyRules): ConnectionDefinition {
@@ -20,20 +20,20 @@ export function withOptions(connection: ConnectionDefinition, { options = {} }: 
   return { ...connection, attributes };
 }
 
-/** A connection's own first statements, whose settings last while they too can write nothing. */
+/** Wraps the statements that run on connecting, so that they cannot write but their settings last. */
 export const readOnlySetUp = (statements: readonly string[], { before, after }: ReadOnlyRules): string[] =>
-  statements.flatMap((sql) => [...before, sql, ...(after ? [after.keeping] : [])]);
+  statements.flatMap((sql) => [...before, sql, ...(after ? [after.commit] : [])]);
 
 /** A session on which no statement can write. It sends each on its own, without batches or pipelines. */
 export function readOnlySession(session: Session, rules: ReadOnlyRules): Session {
   return {
     async run(statement, sink) {
-      const confined = rules.confine?.(statement) ?? statement;
+      const restricted = rules.restrict?.(statement) ?? statement;
       for (const sql of rules.before) await session.run({ sql });
       try {
-        return await session.run(confined, sink);
+        return await session.run(restricted, sink);
       } finally {
-        if (rules.after) await session.run({ sql: rules.after.undoing });
+        if (rules.after) await session.run({ sql: rules.after.rollback });
       }
     },
     framing: session.framing,

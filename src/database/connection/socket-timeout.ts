@@ -1,6 +1,9 @@
 import type { Duplex } from 'node:stream';
 
-/** JDBC's socketTimeout: breaks the connection if the server sends nothing for so long. Gives what ends the watch. */
+/**
+ * JDBC's socketTimeout. It breaks the connection if the server sends nothing for this long, and gives a function that
+ * stops watching.
+ */
 export function watchSocketTimeout(socket: Duplex, millis: number): () => void {
   if (!millis) return () => undefined;
   const timer = setTimeout(() => {

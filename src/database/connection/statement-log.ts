@@ -12,15 +12,16 @@ const MAX_STATEMENTS = 100;
 export const describeAddress = ({ kind, host, port, database, user }: Address): string =>
   kind === 'sqlite' ? database : `${host}${port ? `:${port}` : ''}/${database} as ${user}`;
 
-/** SQL as it may be shown: it ends where a password may follow. */
+/** Cuts SQL off where a password may follow, so that it can be shown. */
 export const withoutPassword = (sql: string): string => sql.replace(/(password|identified (by|with))\b.*/is, '$1 …');
 
 /** Logs each different statement once at the level Detailed, and every statement at Debug. */
 export function statementLogger(log: DatabaseLog | undefined): (sql: string) => void {
   if (!log?.shows('Detailed')) return () => undefined;
-  const told = new Set<string>();
+  const logged = new Set<string>();
   return (sql) => {
-    const isNew = told.size < MAX_STATEMENTS && told.size < told.add(sql).size;
+    const isNew = logged.size < MAX_STATEMENTS && !logged.has(sql);
+if (isNew) logged.add(sql);
     if (isNew || log.shows('Debug')) log.detailed(`SQL: ${withoutPassword(sql)}`);
   };
 }

@@ -5,7 +5,7 @@ export type TlsMode = 'off' | 'preferred' | 'required' | 'verify-ca' | 'verify-h
 
 export interface TlsSettings {
   mode: TlsMode;
-  /** PEM files, or ''. */
+  /** The names of PEM files, or ''. */
   files: Record<'ca' | 'cert' | 'key', string>;
 }
 
@@ -23,11 +23,11 @@ export async function connectSecurely<T>(
   lacksTls: (error: Error) => boolean,
 ): Promise<T> {
   if (mode === 'off') return connect(undefined);
-  const [ca, cert, key] = [files.ca, files.cert, files.key].map((file) =>
-    file ? readLocalFile(resolveLocalPath(file)).toString() : undefined,
-  );
+  const read = (file: string): string | undefined =>
+    file ? readLocalFile(resolveLocalPath(file)).toString() : undefined;
+  const certificates = { ca: read(files.ca), cert: read(files.cert), key: read(files.key) };
   try {
-    return await connect({ rejectUnauthorized: mode.startsWith('verify'), ca, cert, key });
+    return await connect({ rejectUnauthorized: mode.startsWith('verify'), ...certificates });
   } catch (error) {
     if (mode === 'preferred' && lacksTls(error as Error)) return connect(undefined);
     throw error;

@@ -12,8 +12,10 @@ import type { SqlColumn } from './columns.js';
 import { parseTime, quickTime } from './time-text.js';
 
 /**
- * How rows lie in bytes. `messages` is PostgreSQL's: seven bytes before each row and four of length before each cell.
- * `packed` is what `writeCell` makes for drivers that give no bytes. `packets` is MySQL's: the same, after four bytes a row.
+ * How rows are laid out in bytes.
+ * - `messages` is PostgreSQL's protocol: a header of 7 bytes for each row, and a length of 4 bytes before each cell.
+ * - `packed` is what `writeCell` writes, for drivers that do not give bytes.
+ * - `packets` is MySQL's protocol, which is `packed` with a header of 4 bytes for each row.
  */
 export type Framing = 'messages' | 'packed' | 'packets';
 
@@ -26,7 +28,11 @@ export interface RowFormat {
   fields: readonly Field[];
 }
 
-const [NULL_CELL, TWO_BYTE_LENGTH, THREE_BYTE_LENGTH, EIGHT_BYTE_LENGTH] = [251, 252, 253, 254];
+// In the packed framing, a cell starts with its length, or with one of these bytes.
+const NULL_CELL = 251;
+const TWO_BYTE_LENGTH = 252;
+const THREE_BYTE_LENGTH = 253;
+const EIGHT_BYTE_LENGTH = 254;
 
 export function writeCell(cell: string | Uint8Array | null, out: ByteWriter): void {
   if (cell === null) return out.byte(NULL_CELL);
@@ -39,7 +45,7 @@ export function writeCell(cell: string | Uint8Array | null, out: ByteWriter): vo
 
 type CellReader = (bytes: Buffer, start: number, end: number) => Value;
 
-/** Gives each row of a chunk to `put`. Text that is `unneeded` is left null. */
+/** Makes a function that calls `put` for each row of a chunk. A String field that is `unneeded` is left null. */
 export function rowDecoder(
   { framing, columns, fields }: RowFormat,
   unneeded: readonly boolean[] = [],
@@ -51,10 +57,12 @@ export function rowDecoder(
     for (let at = start; at < end && bits < 128; at++) bits |= bytes[at];
     return bits < 128 ? (latin1 ??= bytes.toString('latin1')).slice(start, end) : utf8Text(bytes, start, end);
   };
-  const readers = columns.map((column, i): CellReader =>
-    fields[i].type !== 'String' ? cellReader(column, fields[i]) : unneeded[i] ? () => null : readText,
-  );
-  const [isPacked, headerBytes] = [framing !== 'messages', ROW_HEADER_BYTES[framing]];
+  const readers = columns.map((column, i): CellReader => {
+  if (fields[i].type !== 'String') return cellReader(column, fields[i]);
+  return unneeded[i] ? () => null : readText;
+});
+const isPacked = framing !== 'messages';
+const headerBytes = ROW_HEADER_BYTES[framing];
 
   return (bytes, put) => {
     latin1 = undefined;
@@ -68,7 +76,9 @@ export function rowDecoder(
           at += 4;
         } else if ((length = bytes[at++]) === NULL_CELL) length = -1;
         else if (length > NULL_CELL) {
-          const width = length === TWO_BYTE_LENGTH ? 2 : length === THREE_BYTE_LENGTH ? 3 : 8;
+          let width = 8;
+if (length === TWO_BYTE_LENGTH) width = 2;
+else if (length === THREE_BYTE_LENGTH) width = 3;
           length = bytes.readUIntLE(at, Math.min(width, 6));
           at += width;
         }
@@ -81,38 +91,38 @@ export function rowDecoder(
 
 function cellReader(column: SqlColumn, { type, name }: Field): CellReader {
   const parse = textParser(column, type);
-  const slowly: CellReader = (bytes, start, end) => {
+  const readSlowly: CellReader = (bytes, start, end) => {
     const text = bytes.toString('utf8', start, end);
     const value = parse(text);
     if (value !== undefined) return value;
     const advice = text.startsWith('0000-') ? ' The option zeroDateTimeBehavior=convertToNull reads it as null.' : '';
     throw new ValueError(`Column "${name}": "${text.slice(0, 200)}" is not a valid ${type}.${advice}`, name);
   };
-  if (type === 'Binary' && !column.spelling) return (bytes, start, end) => Buffer.from(bytes.subarray(start, end));
-  if (column.spelling === 'bits') return (bytes, start, end) => bytes.subarray(start, end).some((byte) => byte & 1);
+  if (type === 'Binary' && !column.textFormat) return (bytes, start, end) => Buffer.from(bytes.subarray(start, end));
+  if (column.textFormat === 'bits') return (bytes, start, end) => bytes.subarray(start, end).some((byte) => byte & 1);
   if (type === 'Date' || type === 'Timestamp') {
     const zone = zoneNamed();
-    const read: CellReader = (bytes, start, end) => quickTime(bytes, start, end, zone) ?? slowly(bytes, start, end);
+    const read: CellReader = (bytes, start, end) => quickTime(bytes, start, end, zone) ?? readSlowly(bytes, start, end);
     const inMillis = (time: Value): Value => (typeof time === 'bigint' ? epochMillis(time) : time);
     return type === 'Date' ? (bytes, start, end) => inMillis(read(bytes, start, end)) : read;
   }
   const quick = quickParser(field(name, type, { mask: '0.#', decimal: '.', grouping: ',' }));
-  return quick ? (bytes, start, end) => quick(bytes, start, end) ?? slowly(bytes, start, end) : slowly;
+  return quick ? (bytes, start, end) => quick(bytes, start, end) ?? readSlowly(bytes, start, end) : readSlowly;
 }
 
-/** As PostgreSQL writes them under `bytea_output = escape`. */
+/** Reads bytes as PostgreSQL writes them with `bytea_output = escape`. */
 const escapedBytes = (text: string): Buffer =>
   Buffer.from(
     text.replace(/\\(\d{3}|\\)/g, (_, code: string) => (code === '\\' ? code : String.fromCharCode(parseInt(code, 8)))),
     'latin1',
   );
 
-function textParser({ spelling, zeroDate }: SqlColumn, type: Field['type']): (text: string) => Value | undefined {
+function textParser({ textFormat, zeroDate }: SqlColumn, type: Field['type']): (text: string) => Value | undefined {
   switch (type) {
     case 'Integer':
       return (text) => parseLong(text) ?? Decimal.parse(text)?.toLong();
     case 'Number':
-      if (spelling === 'money') return (text) => Number(text.replace(/^\(/, '-').replace(/[^-\d.]/g, ''));
+      if (textFormat === 'money') return (text) => Number(text.replace(/^\(/, '-').replace(/[^-\d.]/g, ''));
       return (text) => (Number.isNaN(Number(text)) && text !== 'NaN' ? undefined : Number(text));
     case 'BigNumber':
       return (text) => Decimal.parse(text);
@@ -120,13 +130,13 @@ function textParser({ spelling, zeroDate }: SqlColumn, type: Field['type']): (te
       return (text) => /^(t|true|y|yes|-?0*[1-9]\d*)$/i.test(text);
     case 'Binary':
       return (text) =>
-        spelling === 'hex' || text.startsWith('\\x') ? Buffer.from(text.slice(2), 'hex') : escapedBytes(text);
+        textFormat === 'hex' || text.startsWith('\\x') ? Buffer.from(text.slice(2), 'hex') : escapedBytes(text);
     case 'Internet Address':
       return parseAddress;
     default: {
       const zone = zoneNamed();
       return (cell) => {
-        const text = spelling === 'year' ? `${cell}-${Number(cell) ? '01-01' : '00-00'}` : cell;
+        const text = textFormat === 'year' ? `${cell}-${Number(cell) ? '01-01' : '00-00'}` : cell;
         const isZero = zeroDate && text.startsWith('0000-00-00');
         if (isZero && zeroDate === 'null') return null;
         return parseTime(isZero ? '0001-01-01' : text, zone);

@@ -18,23 +18,23 @@ export type SqlType =
   | 'address'
   | 'other';
 
-/** A column of a result: plain data. */
+/** A column of a result, as plain data. */
 export interface SqlColumn {
   name: string;
   type: SqlType;
-  /** Characters of text or digits of a number; -1 if there is no limit. */
+  /** The most characters of a text or digits of a number, or -1 if there is no limit. */
   size: number;
-  /** Digits after the point, of a number or of a second; -1 if there is no limit. */
+  /** The digits after the point, in a number or in the seconds of a time, or -1 if there is no limit. */
   scale: number;
-  /** How cells are written, where not as the type's usual text or bytes. */
-  spelling?: 'hex' | 'bytea' | 'bits' | 'year' | 'money';
-  /** What a date of zeros reads as. It is an error unless given. */
+  /** How cells are written, if that is not the usual text or bytes of the type. */
+  textFormat?: 'hex' | 'bytea' | 'bits' | 'year' | 'money';
+  /** What a date of zeros is read as. Without this, such a date is an error. */
   zeroDate?: 'null' | 'year one';
   /** The dialect's own code for the type. */
   nativeType?: number;
 }
 
-export interface FieldRules {
+interface FieldRules {
   hasTimestamps: boolean;
   keepsTextLengths: boolean;
 }

@@ -12,7 +12,7 @@ import { writeTime } from './time-text.js';
 /** The JDBC setter that Kettle uses for a value. The server picks the type of one that is `untyped`. */
 export type ParameterType = 'text' | 'integer' | 'double' | 'decimal' | 'boolean' | 'time' | 'binary' | 'untyped';
 
-/** A value on its way to the server, as text: 1 or 0 for a boolean, and hexadecimal for bytes. */
+/** A value to send to the server, as text. A boolean is 1 or 0, and bytes are hexadecimal. */
 export interface Parameter {
   type: ParameterType;
   text: string | null;
@@ -29,17 +29,23 @@ export interface Binding {
   bind(value: Value): Parameter;
 }
 
-export interface BindingRules {
+interface BindingRules {
   hasBooleans: boolean;
   sendsOffsets: boolean;
   usesFieldZones?: boolean;
 }
 
+const MINUS = 45;
+const POINT = 46;
 const scratch = new ByteWriter(256);
 
 export function bindingOf(field: Field, rules: BindingRules): Binding {
-  const { type, write, text } = spellingOf(field, rules) as Pick<Binding, 'type'> & Partial<Binding>;
-  const toText: Binding['text'] = text ?? ((value) => (write?.(value, scratch), scratch.takeText()));
+  const { type, write, text } = encoderOf(field, rules) as Pick<Binding, 'type'> & Partial<Binding>;
+  function viaBytes(value: NonNullable<Value>): string {
+    write?.(value, scratch);
+    return scratch.takeText();
+  }
+  const toText = text ?? viaBytes;
   return {
     type,
     text: toText,
@@ -48,7 +54,7 @@ export function bindingOf(field: Field, rules: BindingRules): Binding {
   };
 }
 
-/** For MySQL's YEAR, which is read as 1 January and takes no date. The server still refuses any other day. */
+/** For MySQL's YEAR, which is read as 1 January but does not accept a date. The server still refuses any other day. */
 export function asYears({ type, text: fullText }: Binding): Binding {
   const text: Binding['text'] = (value) => fullText(value).replace(/-01-01( 00:00:00)?$/, '');
   return {
@@ -59,13 +65,13 @@ export function asYears({ type, text: fullText }: Binding): Binding {
   };
 }
 
-type Spelling = {
+type Encoder = {
   type: ParameterType;
   write?(value: never, out: ByteWriter): void;
   text?(value: never): string | null;
 };
 
-function spellingOf(field: Field, { hasBooleans, sendsOffsets, usesFieldZones }: BindingRules): Spelling {
+function encoderOf(field: Field, { hasBooleans, sendsOffsets, usesFieldZones }: BindingRules): Encoder {
   switch (field.type) {
     case 'Integer':
       return { type: 'integer', write: writeLong, text: String };
@@ -109,16 +115,16 @@ function rounded(value: number, places: number): number {
 
 function writeLong(value: Long, out: ByteWriter): void {
   if (typeof value === 'bigint') return out.text(String(value));
-  if (value < 0) out.byte(45);
+  if (value < 0) out.byte(MINUS);
   out.digits(Math.abs(value), 1);
 }
 
 function writeDecimal(value: Decimal, out: ByteWriter): void {
   const { units, scale } = value;
   if (typeof units === 'bigint' || scale < 1 || scale > 15) return out.text(value.toString());
-  if (units < 0) out.byte(45);
+  if (units < 0) out.byte(MINUS);
   const whole = Math.floor(Math.abs(units) / POWERS_OF_TEN[scale]);
   out.digits(whole, 1);
-  out.byte(46);
+  out.byte(POINT);
   out.digits(Math.abs(units) - whole * POWERS_OF_TEN[scale], scale);
 }

@@ -8,17 +8,17 @@ import { joinWithin } from './packet-limit.js';
 import type { MysqlSession } from './session.js';
 import { unescaped } from './syntax.js';
 
-/** For a connection that has passed `requireDialect`. */
+/** The connection must have passed `requireDialect`. */
 export const mysqlSessionOf = ({ session }: Database): MysqlSession => session as MysqlSession;
 
-/** A clause such as FIELDS, with those of its parts that have a text; '' if none has. */
+/** A clause such as FIELDS, with only the parts whose text is not empty. It is '' if there are none. */
 function formatClause(session: MysqlSession, keyword: string, parts: Record<string, string>): string {
   const given = Object.entries(parts).filter(([, text]) => text);
   const clauses = given.map(([words, text]) => `${words} ${session.literal(unescaped(text))}`);
   return given.length ? `${keyword} ${clauses.join(' ')}` : '';
 }
 
-/** Names with commas between, each quoted. */
+/** Quotes each name of a list that is separated by commas. */
 const columnList = (names: string): string =>
   names
     .replace(/,+$/, '')
@@ -36,7 +36,7 @@ interface TextFormat {
   columns: string;
 }
 
-export interface ExportOptions extends TextFormat {
+interface ExportOptions extends TextFormat {
   enclosesOnlyText: boolean;
   hasPriority: boolean;
   isDumpFile: boolean;
@@ -60,7 +60,7 @@ export function exportSql(session: MysqlSession, table: string, path: string, op
   ].join(' ');
 }
 
-export interface ImportOptions extends TextFormat {
+interface ImportOptions extends TextFormat {
   escape: string;
   lineStart: string;
   isLocal: boolean;
@@ -112,7 +112,10 @@ export function localLoader(
   return (rows) => session.load(sql, encode(rows)).then(warningsOf);
 }
 
-/** Fails on a bad row as the server does when it reads a file of its own, which LOCAL would not. */
+/**
+ * Loads with INSERT, which fails on a bad row as LOAD DATA does with a file on the server. With LOCAL, that would be
+ * only a warning.
+ */
 export function insertingLoader(
   session: MysqlSession,
   table: string,
@@ -121,11 +124,11 @@ export function insertingLoader(
 ): RowLoader {
   const verb = onDuplicate === 'REPLACE' ? onDuplicate : `INSERT ${onDuplicate}`;
   const head = `${verb} INTO ${table} (${values.map(({ column }) => column).join(', ')}) VALUES `;
-  const spellers = values.map((value) => {
-    const spell = session.speller(value);
-    return (row: Row) => (row[value.index] === '' ? "''" : spell(row));
+  const literalMakers = values.map((value) => {
+    const toSql = session.literalMaker(value);
+    return (row: Row) => (row[value.index] === '' ? "''" : toSql(row));
   });
-  const tuple = (row: Row): string => `(${spellers.map((spell) => spell(row)).join(',')})`;
+  const tuple = (row: Row): string => `(${literalMakers.map((toSql) => toSql(row)).join(',')})`;
   return async (rows) => {
     let warnings = 0;
     for (const tuples of joinWithin(rows, tuple, ',', session.packetBytes))

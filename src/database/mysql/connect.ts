@@ -46,7 +46,7 @@ function openSocket({ host, port }: Address, timeout: number): Promise<{ socket:
 function open(address: Address, connectTimeout: number): Promise<Connection> {
   const { kind, host, port, database, user, password, options } = address;
   const tls = mysqlTls(options, kind);
-  // For an IP address, mysql2 holds the certificate against "localhost" instead.
+  // For an IP address, mysql2 would check the certificate against "localhost".
   if (tls.mode === 'verify-host' && isIP(host))
     throw new Error("A certificate's host can be verified only for a host name, not an IP address.");
   const keyFile = options.get('serverRSAPublicKeyFile');

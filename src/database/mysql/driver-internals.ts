@@ -14,7 +14,7 @@ export interface Packet {
   isEOF(): boolean;
 }
 
-/** The driver's command, whose `row` state takes each row's packet and gives the next state. */
+/** The driver's query. Its `row` state takes the packet of each row, and gives the next state. */
 interface Command {
   row: (this: Command, packet: Packet, connection: unknown) => unknown;
   on(event: 'fields', listener: (fields?: ColumnDefinition[]) => void): void;
@@ -25,11 +25,11 @@ interface Command {
 export interface ResultsSink<Column> {
   columns(columns: Column[]): void;
   rows(chunk: Buffer): void;
-  /** With the rows that the result had, or else those that its statement matched. */
+  /** `count` is the number of rows in the result, or if it has none, the number that its statement matched. */
   ended(count: number, hasRows: boolean): void;
 }
 
-/** Takes rows as bytes, gathered in `rows`, where the driver would make objects of them. */
+/** Takes a query's rows as bytes, before the driver makes objects of them. They are collected in `rows`. */
 export function tapRows(
   query: Query,
   sink: ResultsSink<ColumnDefinition>,
@@ -38,7 +38,7 @@ export function tapRows(
   const command = query as unknown as Command;
   const endOfRows = command.row;
   let count = 0;
-  // Rows that lie one after another are copied together, headers and all.
+  // Rows that follow each other in a buffer are copied together, with their headers.
   let run: Omit<Packet, 'isEOF'> = { buffer: rows.bytes, offset: 0, end: 0 };
   function startRun(buffer: Buffer, offset: number): void {
     rows.append(run.buffer.subarray(run.offset, run.end));
@@ -75,7 +75,10 @@ interface Driver {
   addCommand(command: { execute(packet?: Reply): boolean; onResult(error: QueryError): void }): void;
 }
 
-/** Sends a command that the driver lacks. `take` gets each reply but an error, and tells whether it is the last. */
+/**
+ * Sends a command that the driver does not have. `take` gets each reply that is not an error, and tells whether it is
+ * the last.
+ */
 export function sendCommand(
   connection: Connection,
   body: Buffer,

@@ -15,7 +15,7 @@ export default {
   laterReservedWords,
   dropsTextLengths: true,
   truncatesByDelete: true,
-  zeroDrawsNumber: true,
+  zeroUsesCounter: true,
   limitSql: (count) => ` LIMIT ${count}`,
   transactionSql,
   catalog,

@@ -8,13 +8,14 @@ import { plainSyntax, syntax, unescaped } from './syntax.js';
 export function localFilesIn(sql: string, hasEscapes: boolean): string[] {
   const { quoted, comment } = hasEscapes ? syntax : plainSyntax;
   const gap = `(?:\\s|${comment.source})`;
-  // A doubled quote reads as two texts with nothing between.
+  // To the pattern, a text with a doubled quote is two texts with nothing between them.
   const named = `\\blocal${gap}+infile${gap}*((?:${quoted.source})+)`;
   return [...sql.matchAll(new RegExp(`${named}|${quoted.source}|${comment.source}`, 'gi'))].flatMap(([, literal]) => {
     if (!literal) return [];
     const [quote] = literal;
     const parts = literal.slice(1, -1).match(hasEscapes ? /\\[^]|''|""|[^]/g : /''|""|[^]/g) ?? [];
-    return parts.map((part) => (part === quote + quote ? quote : hasEscapes ? unescaped(part) : part)).join('');
+    const unescape = (part: string): string => (hasEscapes ? unescaped(part) : part);
+    return parts.map((part) => (part === quote + quote ? quote : unescape(part))).join('');
   });
 }
 

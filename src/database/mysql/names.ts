@@ -6,7 +6,7 @@ export function unquoted(name: string): string {
   return quote ? inner.replaceAll(quote + quote, quote) : name;
 }
 
-/** A table's bare name, and then its schema's if it has one. */
+/** Splits a table's name into its own name and, after that, its schema if it has one. */
 export const nameParts = (table: string): string[] =>
   (table.match(new RegExp(NAME, 'g')) ?? []).map(unquoted).reverse();
 

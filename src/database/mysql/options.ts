@@ -6,7 +6,7 @@ import type { TlsMode, TlsSettings } from '../connection/tls.js';
 
 export const TLS_VERSIONS: SecureVersion[] = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'];
 
-/** The versions that the options allow, the oldest first; undefined if they name none. */
+/** The versions that the options allow, oldest first, or undefined if they name none. */
 export function namedTlsVersions(options: Options): SecureVersion[] | undefined {
   const given = options.get('tlsVersions') || options.get('enabledTLSProtocols');
   if (!given) return undefined;
@@ -35,7 +35,7 @@ const ON = /^(true|yes)$/i;
 const isUtc = (zone: string): boolean =>
   /^((Etc\/)?(UTC|UCT|GMT0?|Z|Zulu|Universal|Greenwich)|((Etc\/)?GMT|UTC)?[+-]00?(:?00)?)$/.test(zone);
 
-/** Connector/J would convert times between that zone and the run's. */
+/** Refuses a zone other than the run's, since Connector/J would convert times between the two. */
 export function requireRunsZone(zone: string, origin: string): void {
   const own = zoneNamed().id;
   if (zone !== own && !(isUtc(zone) && isUtc(own)))
@@ -45,7 +45,10 @@ export function requireRunsZone(zone: string, origin: string): void {
     );
 }
 
-/** The zone that the options have times converted to, and the option that says so. SERVER is the server's own. */
+/**
+ * The zone to which the options ask times to be converted, and the option that asks for it. SERVER means the server's
+ * zone.
+ */
 export function conversionOf(options: Options): { zone: string; option: string } | undefined {
   const named = options.get('connectionTimeZone');
   if (named) return named === 'LOCAL' ? undefined : { zone: named, option: `connectionTimeZone=${named}` };
@@ -72,7 +75,7 @@ export function verifyMysqlOptions(options: Options, { kind }: Address): void {
   namedTlsVersions(options);
   const { mode } = mysqlTls(options, kind);
   if (mode !== 'off') options.allowOnly({ clientCertificateKeyStoreUrl: UNSET, keyStore: UNSET });
-  // Whoever names a trust store counts on a check, unless the options turn that off in so many words.
+  // A user who names a trust store expects the certificate to be checked, unless an option explicitly turns that off.
   const isUnchecked = options.get('sslMode')
     ? !mode.startsWith('verify')
     : !options.isOn('verifyServerCertificate', true);
@@ -84,7 +87,7 @@ export function verifyMysqlOptions(options: Options, { kind }: Address): void {
   if (conversion && conversion.zone !== 'SERVER') requireRunsZone(conversion.zone, conversion.option);
 }
 
-/** What the options from before `sslMode` come to in Connector/J 8, or in MariaDB's driver. */
+/** What the options that are older than `sslMode` mean in Connector/J 8, or in MariaDB's driver. */
 function impliedMode(options: Options, kind: string, hasAuthority: boolean): TlsMode {
   if (!options.isOn('useSSL', true)) return 'off';
   const isAsked = options.isOn('useSSL');

@@ -26,14 +26,15 @@ export class MysqlPipeline implements Pipeline {
 
   async run(groups: readonly (readonly Statement[])[], sink: PipelineSink): Promise<void> {
     try {
-      await this.session.takeScripts(true);
+      await this.session.allowScripts(true);
     } catch {
-      // A proxy may lack the command. If the connection is lost, the first statement alone finds that out.
+      // A proxy may not have the command. If the connection is lost, the next single statement reports that.
       this.#isRefused = true;
       return;
     }
     const statements = groups.flat();
-    let [at, isFirst] = [0, true];
+    let at = 0;
+    let isFirst = true;
     for (const script of joinWithin(statements, ({ sql }) => sql, '\n;', this.session.packetBytes)) {
       await this.session.runScript(script, statements[0].limit ?? 0, {
         columns: (columns) => isFirst && sink.columns(columns),

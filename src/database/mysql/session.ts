@@ -23,10 +23,12 @@ import { columnOf, type ColumnDefinition } from './types.js';
 type Chunks = Iterable<Buffer> | AsyncIterable<Buffer>;
 
 const SET_OPTION = 27;
+const MULTI_STATEMENTS_ON = 0;
+const MULTI_STATEMENTS_OFF = 1;
 /** A full disk, a shutdown, a lock time-out, and a query or connection that was killed. */
 const FATAL_CODES = [1021, 1053, 1114, 1153, 1205, 1317, 1927];
 const DEADLOCK = 1213;
-/** What a packet holds besides its statement, and to spare. */
+/** Room for what a packet holds besides its statement. */
 const PACKET_OVERHEAD = 8;
 const MAX_HEX_DIGITS = 4096;
 
@@ -49,7 +51,7 @@ export class MysqlSession implements Session {
   readonly #socketTimeoutMillis: number;
   readonly #socket: Duplex;
   #limit = 0;
-  #takesScripts = false;
+  #allowsScripts = false;
   #lost: QueryError | DatabaseError | undefined;
   #fail: ((error: QueryError | DatabaseError) => void) | undefined;
 
@@ -73,10 +75,14 @@ export class MysqlSession implements Session {
     return this.#first(sql, sink);
   }
 
-  /** Has the server take statements with semicolons between. It is undone before any that only `run` sends. */
-  async takeScripts(isOn: boolean): Promise<void> {
-    if (isOn !== this.#takesScripts) await this.command(Buffer.from([SET_OPTION, Number(!isOn), 0]), () => true);
-    this.#takesScripts = isOn;
+  /**
+   * Turns on or off the server's support for several statements in one query. `run` turns it off again when that
+   * matters.
+   */
+  async allowScripts(isOn: boolean): Promise<void> {
+    if (isOn !== this.#allowsScripts)
+      await this.command(Buffer.from([SET_OPTION, isOn ? MULTI_STATEMENTS_ON : MULTI_STATEMENTS_OFF, 0]), () => true);
+    this.#allowsScripts = isOn;
   }
 
   async runScript(script: string, limit: number, sink: ResultsSink<SqlColumn>): Promise<void> {
@@ -91,7 +97,7 @@ export class MysqlSession implements Session {
 
   /** See `sendCommand`. */
   command(body: Buffer, take: (packet: Packet) => boolean): Promise<void> {
-    return this.#await((settle) => sendCommand(this.connection, body, take, settle));
+    return this.#await((done) => sendCommand(this.connection, body, take, done));
   }
 
   get id(): number {
@@ -122,8 +128,8 @@ export class MysqlSession implements Session {
     return text;
   }
 
-  /** Writes an operand's value in a row as a literal. */
-  speller({ binding, index }: Operand): (row: Row) => string {
+  /** Makes a function that writes an operand's value in a row as a literal. */
+  literalMaker({ binding, index }: Operand): (row: Row) => string {
     return (row) => this.value(binding.bind(row[index]));
   }
 
@@ -132,8 +138,9 @@ export class MysqlSession implements Session {
     this.#fail?.(new Error('it was cancelled') as QueryError);
     // If this does not get through, the server stops once it finds the first connection gone.
     const killer = await this.connectAgain().catch(() => undefined);
-    await new Promise((resolve) => killer?.query(`KILL ${this.connection.threadId}`, resolve) ?? resolve(undefined));
-    killer?.destroy();
+    if (!killer) return;
+    await new Promise((resolve) => killer.query(`KILL ${this.connection.threadId}`, resolve));
+    killer.destroy();
   }
 
   async close(): Promise<void> {
@@ -155,7 +162,8 @@ export class MysqlSession implements Session {
   }
 
   async #setLimit(limit: number): Promise<void> {
-    await this.#first(`SET sql_select_limit = ${(this.#limit = limit) || 'DEFAULT'}`);
+    this.#limit = limit;
+    await this.#first(`SET sql_select_limit = ${limit || 'DEFAULT'}`);
   }
 
   #columnsOf(fields: ColumnDefinition[]): SqlColumn[] {
@@ -164,14 +172,16 @@ export class MysqlSession implements Session {
 
   /** Gives the sink the first result that has rows. */
   async #first(sql: string, sink?: RowSink, data?: Chunks): Promise<Completion> {
-    if (this.#takesScripts && !this.options.isOn('allowMultiQueries') && sql.includes(';'))
-      await this.takeScripts(false);
+    if (this.#allowsScripts && !this.options.isOn('allowMultiQueries') && sql.includes(';'))
+      await this.allowScripts(false);
     let first: number | undefined;
     let results = 0;
     const header = await this.#send(
       sql,
       {
-        columns: (fields) => results++ || sink?.columns(this.#columnsOf(fields)),
+        columns: (fields) => {
+          if (++results === 1) sink?.columns(this.#columnsOf(fields));
+        },
         rows: (chunk) => results === 1 && sink?.rows(chunk),
         ended: (count) => (first ??= count),
       },
@@ -195,8 +205,8 @@ export class MysqlSession implements Session {
     // Whichever file the server asks for, it gets the next that the text names.
     const nextFile = (): Chunks => sendableFile((names ??= localFilesIn(sql, this.#hasEscapes)).shift(), this.options);
     const infileStreamFactory = (): Readable => Readable.from(this.#filePackets(data ?? nextFile()));
-    const results = await this.#await<unknown>((settle) => {
-      const command = this.connection.query({ sql, infileStreamFactory }, settle);
+    const results = await this.#await<unknown>((done) => {
+      const command = this.connection.query({ sql, infileStreamFactory }, done);
       const sizes = { rows: this.#rows, chunkBytes: this.#chunkBytes, limit: this.#limit || Infinity };
       tapRows(command, sink, sizes);
     });
@@ -212,7 +222,7 @@ export class MysqlSession implements Session {
       }
     } catch (error) {
       if (!hasBegun) throw new DatabaseError(messageOf(error));
-      // The driver would end the file here, and the server would keep the part that it has.
+      // The driver would end the file here, and the server would keep the part that it already has.
       const failure = new DatabaseError(messageOf(error), 'fatal');
       this.#socket.destroy();
       this.#fail?.(failure);
@@ -222,7 +232,7 @@ export class MysqlSession implements Session {
   }
 
   /** Starts one of the driver's commands, and waits for it or for the connection's end. */
-  #await<T = void>(start: (settle: (error?: QueryError | null, result?: T) => void) => void): Promise<T> {
+  #await<T = void>(start: (done: (error?: QueryError | null, result?: T) => void) => void): Promise<T> {
     if (this.#lost) return Promise.reject(databaseError(this.#lost));
     const stopWatching = watchSocketTimeout(this.#socket, this.#socketTimeoutMillis);
     return new Promise<T>((resolve, reject) => {

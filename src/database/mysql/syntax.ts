@@ -21,7 +21,7 @@ export const transactionSql: TransactionSql = {
   lockTable: (table) => `LOCK TABLES ${table} WRITE`,
   readOnly: {
     before: ['SET SESSION TRANSACTION READ ONLY', 'START TRANSACTION READ ONLY'],
-    after: { keeping: 'COMMIT', undoing: 'ROLLBACK' },
+    after: { commit: 'COMMIT', rollback: 'ROLLBACK' },
     options: { allowMultiQueries: 'false' },
   },
 };

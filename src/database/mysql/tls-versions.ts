@@ -10,7 +10,10 @@ function mayHaveYaSsl(serverVersion: string): boolean {
   return minor < 6 || patch < (minor === 6 ? 46 : 28);
 }
 
-/** What to offer a server. As in Connector/J 5.1, an old one is offered old versions of TLS unasked. */
+/**
+ * The TLS settings to offer a server. As in Connector/J 5.1, an old server is offered old versions even if no option
+ * asks for them.
+ */
 export function tlsOffer(
   options: Options,
   serverVersion: string,
@@ -18,6 +21,6 @@ export function tlsOffer(
   const versions = namedTlsVersions(options) ?? TLS_VERSIONS.slice(mayHaveYaSsl(serverVersion) ? 0 : 2);
   const range = { minVersion: versions[0], maxVersion: versions.at(-1) };
   if (TLS_VERSIONS.indexOf(versions[0]) >= 2) return range;
-  // Those sign with SHA-1, and yaSSL does not say that it renegotiates safely.
+  // The old versions sign with SHA-1, and yaSSL does not support secure renegotiation.
   return { ...range, ciphers: 'HIGH:!aNULL:@SECLEVEL=0', secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT };
 }

@@ -32,7 +32,8 @@ export const enum Code {
   Enum = 247,
 }
 
-const [UNSIGNED, ENUM_OR_SET] = [32, 256 | 2048];
+const UNSIGNED = 32;
+const ENUM_OR_SET = 256 | 2048;
 const BINARY_CHARSET = 63;
 const FLOATING_POINT = 31;
 const LONGEST_VARCHAR = 65_535;
@@ -52,8 +53,11 @@ function details(definition: ColumnDefinition, options: Options): Partial<SqlCol
     case Code.LongLong:
       return { type: isUnsigned ? 'unsigned bigint' : 'bigint', scale: 0 };
     case Code.OldDecimal:
-    case Code.Decimal:
-      return { type: 'decimal', size: length - Number(!isUnsigned) - Number(decimals > 0), scale: decimals };
+    case Code.Decimal: {
+      // The length includes the sign and the point.
+      const size = length - (isUnsigned ? 0 : 1) - (decimals > 0 ? 1 : 0);
+      return { type: 'decimal', size, scale: decimals };
+    }
     case Code.Float:
     case Code.Double:
       return decimals >= Math.min(length, FLOATING_POINT)
@@ -67,9 +71,11 @@ function details(definition: ColumnDefinition, options: Options): Partial<SqlCol
     case Code.Time:
       return { type: 'time' };
     case Code.Year:
-      return options.isOn('yearIsDateType', true) ? { type: 'date', spelling: 'year' } : { type: 'smallint', scale: 0 };
+      return options.isOn('yearIsDateType', true)
+        ? { type: 'date', textFormat: 'year' }
+        : { type: 'smallint', scale: 0 };
     case Code.Bit:
-      return length === 1 ? { type: 'boolean', spelling: 'bits' } : { type: 'binary' };
+      return length === 1 ? { type: 'boolean', textFormat: 'bits' } : { type: 'binary' };
     case Code.Null:
     case Code.Json:
       return { type: 'other' };
@@ -83,9 +89,14 @@ function details(definition: ColumnDefinition, options: Options): Partial<SqlCol
   }
 }
 
-export function columnOf(definition: ColumnDefinition, options: Options): SqlColumn {
+function zeroDateOf(options: Options): SqlColumn['zeroDate'] {
   const behavior = options.get('zeroDateTimeBehavior').toLowerCase();
-  const zeroDate = behavior.endsWith('null') ? 'null' : behavior === 'round' ? 'year one' : undefined;
+  if (behavior.endsWith('null')) return 'null';
+  return behavior === 'round' ? 'year one' : undefined;
+}
+
+export function columnOf(definition: ColumnDefinition, options: Options): SqlColumn {
+  const zeroDate = zeroDateOf(options);
   const { name, columnType: nativeType } = definition;
   return { name, type: 'other', size: -1, scale: -1, zeroDate, nativeType, ...details(definition, options) };
 }

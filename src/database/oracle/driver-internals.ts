@@ -21,8 +21,8 @@ const { BaseBuffer } = createRequire(import.meta.url)('oracledb/lib/impl/datahan
 };
 const { parseOracleDate } = BaseBuffer.prototype;
 
-// The driver cuts a time to milliseconds and reads it in the process's zone, even when asked for text. Its Date stays
-// as it is for any other user of the driver.
+// The driver cuts a time to milliseconds and reads it in the process's zone, even if it is asked for text. This adds
+// the exact text to its Date, which stays the same for any other user of the driver.
 BaseBuffer.prototype.parseOracleDate = function (bytes, isLocal = true, ...rest) {
   const date = parseOracleDate.call(this, bytes, isLocal, ...rest);
   const fraction = bytes.length >= 11 ? `.${padded(bytes.readUInt32BE(7), 9)}` : '';

@@ -7,7 +7,10 @@ export const scriptFormat: ScriptFormat = {
     if (type === 'Integer') return 'INTEGER';
     return length > 0 ? `NUMBER(${length}${precision > 0 ? `, ${precision}` : ''})` : 'NUMBER';
   },
-  text: (length) => (length > 2000 ? 'CLOB' : length === 1 ? 'CHAR(1)' : `VARCHAR2(${length > 0 ? length : 2000})`),
+  text(length) {
+    if (length > 2000) return 'CLOB';
+    return length === 1 ? 'CHAR(1)' : `VARCHAR2(${length > 0 ? length : 2000})`;
+  },
   binary: 'BLOB',
   textLiteral: (text) => quotedText(text).replace(/[\r\n]/g, (end) => `'||chr(${end.charCodeAt(0)})||'`),
   binaryLiteral: (hex) => `HEXTORAW('${hex}')`,

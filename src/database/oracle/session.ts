@@ -5,6 +5,7 @@ import type { Address } from '../connection/address.js';
 import { writeCell } from '../encoding/cells.js';
 import { connectionLost, DatabaseError } from '../errors.js';
 import type { FlowControl, Session } from '../session.js';
+import { quotedText } from '../sql/script-format.js';
 import { placeholderFiller } from '../sql/sql-text.js';
 import type { Completion, RowSink, Statement } from '../statement.js';
 import { connectStringOf } from './options.js';
@@ -20,7 +21,10 @@ export class OracleSession implements Session {
   readonly framing = 'packed';
   readonly flow: FlowControl = {
     pause: () => (this.#held ??= new Promise((resolve) => (this.#release = resolve))),
-    resume: () => ((this.#held = undefined), this.#release?.()),
+    resume: () => {
+      this.#held = undefined;
+      this.#release?.();
+    },
   };
   readonly #fill = placeholderFiller(syntax);
   #held: Promise<void> | undefined;
@@ -44,13 +48,13 @@ export class OracleSession implements Session {
       if (error instanceof DatabaseError) throw error;
       if (!this.connection.isHealthy()) throw connectionLost(messageOf(error));
       const { errorNum = 0 } = error as DBError;
-      const kind = errorNum === DEADLOCK ? 'deadlock' : FATAL_CODES.includes(errorNum) ? 'fatal' : 'statement';
-      throw new DatabaseError(messageOf(error), kind);
+      if (errorNum === DEADLOCK) throw new DatabaseError(messageOf(error), 'deadlock');
+      throw new DatabaseError(messageOf(error), FATAL_CODES.includes(errorNum) ? 'fatal' : 'statement');
     });
   }
 
   literal(text: string): string {
-    return `'${text.replaceAll("'", "''")}'`;
+    return quotedText(text);
   }
 
   async cancel(): Promise<void> {

@@ -10,7 +10,9 @@ export const syntax: SqlSyntax = {
 const begin = 'SET TRANSACTION READ WRITE';
 const rollback = 'ROLLBACK /* samovar */';
 
-/** The session knows these by their text, and stops committing each statement between them. */
+/**
+ * The session recognises these by their text, and does not auto-commit between `begin` and the end of the transaction.
+ */
 export const transactionSql: TransactionSql = {
   ...standardTransactions,
   begin,
@@ -20,9 +22,9 @@ export const transactionSql: TransactionSql = {
   lockTable: (table) => `LOCK TABLE ${table} IN EXCLUSIVE MODE`,
   readOnly: {
     before: [begin],
-    after: { keeping: rollback, undoing: rollback },
+    after: { commit: rollback, rollback: rollback },
     // DDL commits itself, even in a read-only transaction. The server takes one statement, and lets no query write.
-    confine(statement) {
+    restrict(statement) {
       if (/^[\s(]*(select|with)\b/i.test(withoutLeadingComments(statement.sql, syntax))) return statement;
       throw new DatabaseError('On Oracle, a connection that may not write runs only queries.');
     },

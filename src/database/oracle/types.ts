@@ -11,7 +11,7 @@ type Described = Pick<Metadata<unknown>, 'name' | 'dbType' | 'dbTypeName' | 'byt
 
 const kindOf = ({ dbType }: Described): string => dbType?.name.replace('DB_TYPE_', '') ?? '';
 
-/** Numbers come as their digits, and large objects whole. */
+/** Has numbers fetched as their digits, and large objects fetched whole. */
 export function fetchTypeOf(column: Described): { type: DbType } | undefined {
   if (/^(NUMBER|N?CLOB|RAW)$/.test(kindOf(column))) return { type: oracledb.DB_TYPE_VARCHAR };
   return kindOf(column) === 'BLOB' ? { type: oracledb.DB_TYPE_RAW } : undefined;
@@ -43,7 +43,7 @@ export function cellOf(value: Cell, { name, type }: SqlColumn): string | Buffer 
   return type === 'decimal' ? text.replace(/^(-?)\./, '$10.') : text;
 }
 
-/** What stands for a parameter in a statement. Fractions and times travel as text, past floats and Dates. */
+/** The SQL for a parameter. Fractions and times are sent as text, so that they never pass through a float or a Date. */
 export function placeholderOf(type: ParameterType, position: number): string {
   if (type === 'time') return `TO_TIMESTAMP(:${position}, 'YYYY-MM-DD HH24:MI:SS.FF')`;
   return type === 'decimal' || type === 'double' ? `TO_NUMBER(:${position})` : `:${position}`;

@@ -19,8 +19,11 @@ export async function connect(address: Address, setup: readonly string[]): Promi
   const reported = new Map<string, string>();
   const open = async (ssl: TlsOptions | undefined): Promise<pg.Client> => {
     const client = new pg.Client({
-      ...{ host, user, database: database || user, port: port || (kind === 'redshift' ? 5439 : 5432) },
-      // As a function, an empty password does not send the driver to look for another.
+      host,
+      user,
+      database: database || user,
+      port: port || (kind === 'redshift' ? 5439 : 5432),
+      // If this were a string, an empty password would make the driver look for another one.
       password: () => password,
       ssl: ssl ? { ...ssl, ...hostCheck, passphrase } : false,
       application_name: options.get('ApplicationName') || 'samovar',
@@ -52,7 +55,7 @@ export async function connect(address: Address, setup: readonly string[]): Promi
   return setUp(session, [() => applySettings(address, session), ...setup]);
 }
 
-/** What the JDBC driver sets, and the text forms that cells are read in. */
+/** Sets what the JDBC driver sets, and the text formats in which cells are read. */
 async function applySettings({ kind, options }: Address, session: PostgresSession): Promise<void> {
   // POSIX counts offsets westward, and Java eastward.
   const zone = zoneNamed().id.replace(/^GMT([+-])/, (_, sign) => (sign === '+' ? 'GMT-' : 'GMT+'));
@@ -60,5 +63,5 @@ async function applySettings({ kind, options }: Address, session: PostgresSessio
   await session.run({ sql: `SET TIME ZONE ${session.literal(zone)}; SET DateStyle = 'ISO'${digits}` });
   const schemas = options.get('currentSchema').split(',').filter(Boolean);
   const path = schemas.map((name) => /^\s*"(.*)"\s*$/.exec(name)?.[1] ?? name.trim().toLowerCase());
-  if (path.length || options.isOn('readOnly')) await session.confine({ path, isReadOnly: options.isOn('readOnly') });
+  if (path.length || options.isOn('readOnly')) await session.applyScope({ path, isReadOnly: options.isOn('readOnly') });
 }

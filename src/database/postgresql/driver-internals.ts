@@ -7,30 +7,32 @@ const DATA_ROW = 0x44;
 const HEADER_BYTES = 5;
 
 /**
- * Takes the rows out of what a server sends, as runs of whole messages, and leaves the rest to the driver, which would
- * make a string of every cell. It must start between two messages.
+ * Takes the row messages out of what the server sends, and passes all other messages to the driver. It must be called
+ * between two messages.
  */
-export function tapRows(socket: Duplex, onRows: (chunk: Buffer) => void): void {
+export function tapRows(socket: Duplex, onRows: (data: Buffer) => void): void {
   const [toDriver] = socket.listeners('data') as ((bytes: Buffer) => void)[];
   let held: Buffer[] = [];
   let missing = 0;
-  socket.removeListener('data', toDriver).on('data', (chunk: Buffer) => {
-    held.push(chunk);
-    if ((missing -= chunk.length) > 0) return;
-    const bytes = held.length === 1 ? chunk : Buffer.concat(held);
-    let [start, at] = [0, 0];
-    const handOn = (): void => {
-      if (at > start) (bytes[start] === DATA_ROW ? onRows : toDriver)(bytes.subarray(start, at));
+  socket.removeListener('data', toDriver).on('data', (data: Buffer) => {
+    held.push(data);
+    if ((missing -= data.length) > 0) return;
+    const bytes = held.length === 1 ? data : Buffer.concat(held);
+    let start = 0;
+    let at = 0;
+    const passOn = (): void => {
+      const receiver = bytes[start] === DATA_ROW ? onRows : toDriver;
+      if (at > start) receiver(bytes.subarray(start, at));
       start = at;
     };
     missing = 0;
     while (at + HEADER_BYTES <= bytes.length) {
       const end = at + 1 + bytes.readInt32BE(at + 1);
       if ((missing = end - bytes.length) > 0) break;
-      if ((bytes[at] === DATA_ROW) !== (bytes[start] === DATA_ROW)) handOn();
+      if ((bytes[at] === DATA_ROW) !== (bytes[start] === DATA_ROW)) passOn();
       at = end;
     }
-    handOn();
+    passOn();
     held = at < bytes.length ? [bytes.subarray(at)] : [];
   });
 }

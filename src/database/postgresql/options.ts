@@ -33,7 +33,8 @@ export function verifyPostgresOptions(options: Options): void {
 
 export function postgresTls(options: Options): TlsSettings {
   const trustsAny = options.get('sslfactory').endsWith('NonValidatingFactory');
-  const implied = !options.isOn('ssl') ? 'prefer' : trustsAny ? 'require' : 'verify-full';
+  const modeWithSsl = trustsAny ? 'require' : 'verify-full';
+  const implied = options.isOn('ssl') ? modeWithSsl : 'prefer';
   const files = { ca: options.get('sslrootcert'), cert: options.get('sslcert'), key: options.get('sslkey') };
   return { mode: tlsModes[options.get('sslmode').toLowerCase() || implied], files };
 }

@@ -7,23 +7,37 @@ import type { PostgresSession } from './session.js';
 import { columnOf } from './types.js';
 import { countOf, valueOf, type Wire } from './wire.js';
 
-/** One statement that leaves the transaction alone. */
+/** One statement that neither starts nor ends a transaction. */
 const PLAIN = /^[\s(]*(select|with|values|insert|update|delete|merge)\b[^;]*;?\s*$/i;
 
 const { begin, commit, rollback, savepoint, rollbackToSavepoint, releaseSavepoint = '' } = standardTransactions;
 
-/** Flags for each answer that the server owes. Those to what is sent around a statement may have none. */
-const enum Owed {
+/** Flags for each reply that is expected. The reply to a BEGIN, SAVEPOINT or the like may have none. */
+const enum Reply {
   Statement = 1,
-  /** A statement that is described anew, unless it gives no rows. */
+  /** The statement differs from the one before, so the server describes its columns, if it has any. */
   New = 2,
-  /** With this answer, the statement has had its effect. */
+  /** With this reply, the statement has taken effect. */
   Last = 4,
 }
 
+/** The statements that are sent around a statement or group, and the one that undoes it after a failure. */
+function wrapping(
+  session: PostgresSession,
+  isIdle: boolean,
+  isGuarded: boolean,
+): { before: string[]; after: string[]; undo: string } {
+  if (isIdle)
+    return { before: session.scope ? [begin, session.scope.local] : [begin], after: [commit], undo: rollback };
+  if (isGuarded)
+    return { before: [savepoint], after: [releaseSavepoint], undo: `${rollbackToSavepoint}; ${releaseSavepoint}` };
+  return { before: [], after: [], undo: '' };
+}
+
 /**
- * Parses a statement once for as long as it repeats, and sends one Sync at the end, up to which the server skips all
- * that follows an error. Outside a transaction each statement is given its own, as it would have alone.
+ * Parses a statement once for as long as it repeats, and sends one Sync at the end. After an error, the server skips
+ * everything up to that Sync. Outside a transaction, each statement gets a transaction of its own, as it would if it
+ * were sent alone.
  */
 export class PostgresPipeline implements Pipeline {
   #lastPlain = '';
@@ -38,15 +52,17 @@ export class PostgresPipeline implements Pipeline {
 
   async run(groups: readonly (readonly Statement[])[], sink: PipelineSink, isGuarded: boolean): Promise<void> {
     const { session } = this;
-    const owed: number[] = [];
-    let [answered, count, undoing] = [0, 0, ''];
+    const expected: number[] = [];
+    let replies = 0;
+    let count = 0;
+    let undoing = '';
     let columns: SqlColumn[] = [];
 
     function send(wire: Wire, isIdle: boolean): void {
-      const before = isIdle ? [begin, ...(session.scope ? [session.scope.local] : [])] : isGuarded ? [savepoint] : [];
-      const after = isIdle ? [commit] : isGuarded ? [releaseSavepoint] : [];
-      undoing = isIdle ? rollback : isGuarded ? `${rollbackToSavepoint}; ${releaseSavepoint}` : '';
-      // These have names, so that the statement can stay the unnamed one. A name may be left from a round that failed.
+      const { before, after, undo } = wrapping(session, isIdle, isGuarded);
+      undoing = undo;
+      // These are prepared under names, so that the user's statement can stay the unnamed one. A name may be left over
+      // from a round trip that failed.
       const names = [...before, ...after].map((text, i) => {
         const name = `samovar_${i}`;
         wire.close({ type: 'S', name });
@@ -56,9 +72,10 @@ export class PostgresPipeline implements Pipeline {
       const control = (name: string): void => {
         wire.bind({ statement: name, values: [] });
         wire.execute();
-        owed.push(0);
+        expected.push(0);
       };
-      const [opening, closing] = [names.slice(0, before.length), names.slice(before.length)];
+      const opening = names.slice(0, before.length);
+      const closing = names.slice(before.length);
       let parsed: Statement | undefined;
       for (const group of groups) {
         group.forEach((statement, i) => {
@@ -70,9 +87,9 @@ export class PostgresPipeline implements Pipeline {
           wire.bind({ values: parameters.map(valueOf) });
           if (isNew) wire.describe({ type: 'P' });
           wire.execute({ rows });
-          owed.push(Owed.Statement | (isNew ? Owed.New : 0));
+          expected.push(Reply.Statement | (isNew ? Reply.New : 0));
           if (isIdle || i === group.length - 1) closing.forEach(control);
-          owed[owed.length - 1] |= Owed.Last;
+          expected[expected.length - 1] |= Reply.Last;
           parsed = statement;
         });
       }
@@ -81,13 +98,13 @@ export class PostgresPipeline implements Pipeline {
     }
 
     function completed(tag: string): void {
-      const kind = owed[answered++];
-      if (kind & Owed.Statement) {
+      const kind = expected[replies++];
+      if (kind & Reply.Statement) {
         count = countOf(tag);
         sink.columns(columns);
       }
-      if (owed[answered] & Owed.New) columns = [];
-      if (kind & Owed.Last) sink.done(count);
+      if (expected[replies] & Reply.New) columns = [];
+      if (kind & Reply.Last) sink.done(count);
     }
 
     try {

@@ -12,11 +12,13 @@ export const sessionScopeSql = ({ path, isReadOnly }: Scope): string =>
     ...(isReadOnly ? ['SET SESSION CHARACTERISTICS AS TRANSACTION READ ONLY'] : []),
   ].join('; ');
 
-/** How a scope is kept to a client's own work, on a connection that a pooler also lends to others. */
+/**
+ * The SQL that applies a scope only to this client's work, on a connection that a pooler also lends to other clients.
+ */
 export interface PooledScope {
-  /** For one transaction, explicit or not. */
+  /** Applies it to one transaction, explicit or not. */
   local: string;
-  /** For the server's session, from the one until the other. */
+  /** `enter` applies it to the server's session, and `leave` puts back what was there before. */
   enter: string;
   leave: string;
 }

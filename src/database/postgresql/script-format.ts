@@ -7,7 +7,8 @@ export const scriptFormat: ScriptFormat = {
   number({ length, precision }) {
     if (length < 1) return 'DOUBLE PRECISION';
     if (precision > 0 || length > 18) return `NUMERIC(${length + Math.max(precision, 0)}, ${Math.max(precision, 0)})`;
-    return length > 9 ? 'BIGINT' : length < 5 ? 'SMALLINT' : 'INTEGER';
+    if (length > 9) return 'BIGINT';
+    return length < 5 ? 'SMALLINT' : 'INTEGER';
   },
   text: (length) => (length < 1 || length >= CLOB ? 'TEXT' : `VARCHAR(${length})`),
   binary: 'BYTEA',

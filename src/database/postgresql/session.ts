@@ -25,13 +25,15 @@ const FATAL_STATES = /^(08|25P|40|53|55P03|57|58|XX)/;
 
 function databaseError(error: unknown): DatabaseError {
   if (!(error instanceof pg.DatabaseError) || error.severity === 'FATAL') return connectionLost(messageOf(error));
-  // Only its words tell a time-out, which a smaller batch may stay within, from a cancellation.
+  // Only the message distinguishes a time-out from a cancellation. A time-out is not fatal, since a smaller batch may
+  // be fast enough.
   const isFatal = FATAL_STATES.test(error.code ?? '') && !error.message.endsWith('statement timeout');
-  const kind = error.code === DEADLOCK ? 'deadlock' : isFatal ? 'fatal' : 'statement';
-  return new DatabaseError([error.message, error.detail].filter(Boolean).join('. '), kind);
+  const message = [error.message, error.detail].filter(Boolean).join('. ');
+  if (error.code === DEADLOCK) return new DatabaseError(message, 'deadlock');
+  return new DatabaseError(message, isFatal ? 'fatal' : 'statement');
 }
 
-/** It need not wait for the server to ask: after an error, the server drops the data. */
+/** The data is sent without waiting for the server to ask for it. After an error, the server ignores it. */
 function sendCopyData(wire: Wire, chunks: Iterable<Buffer>): void {
   try {
     for (const chunk of chunks) wire.sendCopyFromChunk(chunk);
@@ -42,7 +44,7 @@ function sendCopyData(wire: Wire, chunks: Iterable<Buffer>): void {
 }
 
 interface SessionOptions {
-  /** The settings whose changes the server tells of. */
+  /** The settings whose changes the server reports. */
   reported: ReadonlyMap<string, string>;
   sendsUntypedText: boolean;
   socketTimeoutMillis: number;
@@ -53,7 +55,7 @@ export class PostgresSession implements Session {
   readonly oids: Record<ParameterType, number>;
   batch: BatchSupport | undefined;
   pipeline: Pipeline | undefined;
-  /** Set where it has to be given anew to each transaction. */
+  /** It is set behind a pooler, where the scope must be applied to each transaction. */
   scope: PooledScope | undefined;
   readonly #wire: Wire;
   readonly #fillers = { standard: placeholderFiller(syntax), escaping: placeholderFiller(escapingSyntax) };
@@ -72,10 +74,11 @@ export class PostgresSession implements Session {
   }
 
   /**
-   * A pooler may lend another connection to each transaction, and this one to other clients, so a setting of the session
-   * would be both lost and leaked. It shows by the process id that it makes up.
+   * Applies currentSchema and readOnly. A pooler may give each transaction another connection, and lend this one to
+   * other clients, so a setting of the session would be lost here and leak to them. A pooler is recognised by the
+   * process id, which it makes up.
    */
-  async confine(scope: Scope): Promise<void> {
+  async applyScope(scope: Scope): Promise<void> {
     const [[id]] = await queryTexts(this, 'SELECT pg_backend_pid()');
     if (!this.batch || Number(id) === this.id) await this.run({ sql: sessionScopeSql(scope) });
     else this.scope = pooledScope(scope);
@@ -153,20 +156,28 @@ export class PostgresSession implements Session {
     return keyColumn ? `${marked} RETURNING ${keyColumn}` : marked;
   }
 
-  /** A pooler keeps the server's connection for a client that awaits answers, so the three are sent as one. */
+  /**
+   * Runs a statement between `enter` and `leave`. They are sent together, since a pooler keeps the server's connection
+   * for a client that is waiting for replies.
+   */
   async #within({ enter, leave }: PooledScope, statement: (wire: Wire) => void, sink?: RowSink): Promise<string> {
     const take = (send: Exchange['send'], rows?: RowSink): Promise<string> =>
       this.#first({ send, isInScope: true }, rows);
-    let [answered, left] = [Promise.resolve(''), Promise.resolve('')];
-    // The driver queues only one query, so each answer is asked for as the one before it begins.
-    const askLeft = (): unknown => (left = take(() => undefined).catch(() => ''));
+    let result = Promise.resolve('');
+    let left = Promise.resolve('');
+    // The driver queues only one query, so the reply to each is requested when the one before it begins.
+    function expectLeave(): void {
+      left = take(() => undefined).catch(() => '');
+    }
     await take((wire) => {
       wire.query(enter);
       statement(wire);
       wire.query(leave);
-      (answered = take(askLeft, sink)).catch(() => undefined);
+      result = take(expectLeave, sink);
+      // It is awaited below. Until then, its failure must not count as unhandled.
+      result.catch(() => undefined);
     });
-    return answered.finally(() => left);
+    return result.finally(() => left);
   }
 
   /** Gives the sink the first result's rows, and resolves to the first command's tag. */
@@ -175,13 +186,16 @@ export class PostgresSession implements Session {
     let results = 0;
     await this.exchange({
       ...request,
-      described: (fields) => results++ || sink?.columns(fields.map(columnOf)),
+      described(fields) {
+        if (++results === 1) sink?.columns(fields.map(columnOf));
+      },
       rows: (chunk) => results === 1 && sink?.rows(chunk),
       completed: (tag) => (first ??= tag),
     });
     return first ?? '';
   }
 
+  /** Does one round trip. It is given to the driver as a Submittable, which is its interface for custom queries. */
   exchange(exchange: Exchange): Promise<void> {
     const { chunks } = exchange;
     if (this.#lost) return Promise.reject(databaseError(this.#lost));
@@ -191,7 +205,7 @@ export class PostgresSession implements Session {
     const wire = this.#wire;
     const stopWatching = watchSocketTimeout(wire.stream, this.options.socketTimeoutMillis);
     return new Promise<void>((resolve, reject) => {
-      let owed = 0;
+      let pendingDeferred = 0;
       const ignore = (): void => undefined;
       const query = {
         submit: () => {
@@ -200,25 +214,26 @@ export class PostgresSession implements Session {
           const wasIdle = this.client.getTransactionStatus() === 'I';
           const isIdle = wasIdle && !this.#deferred.length;
           if (wasIdle && this.scope && !exchange.isInScope) this.#deferred.unshift(this.scope.local);
-          // Each on its own, so that a syntax error in the statement cannot keep them from running.
+          // Each is sent on its own, so that they run even if the statement has a syntax error.
           for (const text of this.#deferred.splice(0)) {
             wire.parse({ text, types: [] });
             wire.bind({ values: [] });
             wire.execute({ rows: 0 });
-            owed++;
+            pendingDeferred++;
           }
           exchange.send(wire, isIdle);
           wire.stream.uncork();
           if (chunks) sendCopyData(wire, chunks);
         },
         handleRowDescription: ({ fields }: { fields: pg.FieldDef[] }) => exchange.described(fields),
-        handleCommandComplete: ({ text }: { text: string }) => (owed ? owed-- : exchange.completed(text)),
+        handleCommandComplete: ({ text }: { text: string }) =>
+          pendingDeferred ? pendingDeferred-- : exchange.completed(text),
         handlePortalSuspended: () => exchange.completed(''),
         handleCopyInResponse: () => chunks ?? wire.sendCopyFail('A statement has no data to copy.'),
         handleError: (error: unknown) => {
-          // The server now drops all that it gets, and which savepoints it has is not known.
-          if (owed) wire.stream.destroy();
-          reject(databaseError(owed ? new Error(messageOf(error)) : error));
+          // A deferred statement has failed. The server now ignores what it gets, and its savepoints are not known.
+          if (pendingDeferred) wire.stream.destroy();
+          reject(databaseError(pendingDeferred ? new Error(messageOf(error)) : error));
         },
         handleReadyForQuery: () => resolve(),
         handleEmptyQuery: ignore,

@@ -18,8 +18,8 @@ export const transactionSql: TransactionSql = {
   readOnly: {
     // After its first query, a transaction cannot be made writable.
     before: ['BEGIN READ ONLY; SELECT 1'],
-    after: { keeping: 'COMMIT', undoing: 'ROLLBACK' },
-    // With a limit it is sent as a prepared statement, of which the server takes only one.
-    confine: (statement) => ({ ...statement, limit: statement.limit || 2 ** 31 - 1 }),
+    after: { commit: 'COMMIT', rollback: 'ROLLBACK' },
+    // With a limit, it is sent as a prepared statement, which cannot hold a second statement.
+    restrict: (statement) => ({ ...statement, limit: statement.limit || 2 ** 31 - 1 }),
   },
 };

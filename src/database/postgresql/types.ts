@@ -16,7 +16,7 @@ export const parameterOids: Record<ParameterType, number> = {
 
 const fixedTypes: Record<number, Partial<SqlColumn>> = {
   16: { type: 'boolean' },
-  17: { type: 'binary', spelling: 'bytea' },
+  17: { type: 'binary', textFormat: 'bytea' },
   18: { type: 'text', size: 1 },
   19: { type: 'text' },
   20: { type: 'bigint', scale: 0 },
@@ -26,7 +26,7 @@ const fixedTypes: Record<number, Partial<SqlColumn>> = {
   26: { type: 'bigint', scale: 0 },
   700: { type: 'float', size: 8, scale: 8 },
   701: { type: 'float' },
-  790: { type: 'float', spelling: 'money' },
+  790: { type: 'float', textFormat: 'money' },
   869: { type: 'address' },
   1082: { type: 'date' },
   1083: { type: 'time' },

@@ -1,7 +1,10 @@
 import type pg from 'pg';
 import type { Parameter } from '../encoding/parameters.js';
 
-/** The driver's protocol messages, which its typings leave out or get wrong. */
+/**
+ * The methods of pg.Connection through which a Submittable sends protocol messages. The driver's typings leave some
+ * out, and get others wrong.
+ */
 export interface Wire extends Pick<pg.Connection, 'stream'> {
   query(text: string): void;
   parse(message: { name?: string; text: string; types: number[] }): void;
@@ -15,17 +18,17 @@ export interface Wire extends Pick<pg.Connection, 'stream'> {
   sendCopyFail(reason: string): void;
 }
 
-/** One round trip: what is sent, and what takes the server's answers. */
+/** One round trip: what is sent, and the handlers of the server's replies. */
 export interface Exchange {
   /** `isIdle` is whether no transaction is open. */
   send(wire: Wire, isIdle: boolean): void;
   /** The data of a COPY FROM STDIN. */
   chunks?: Iterable<Buffer>;
-  /** Whether it sees to `currentSchema` and `readOnly` itself. */
+  /** Whether it applies `currentSchema` and `readOnly` itself. */
   isInScope?: boolean;
   described(fields: pg.FieldDef[]): void;
   rows(chunk: Buffer): void;
-  /** With the command's tag, or '' for one that was cut short by its limit. */
+  /** Gets the command's tag, or '' if the command was stopped by its limit. */
   completed(tag: string): void;
 }
 

@@ -4,7 +4,7 @@ import type { Parameter } from '../encoding/parameters.js';
 type Direction = 'IN' | 'OUT' | 'INOUT';
 
 export interface Call {
-  /** As SQL. */
+  /** The name of the procedure, as SQL. */
   name: string;
   directions: readonly Direction[];
   hasResult: boolean;

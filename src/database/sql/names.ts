@@ -17,7 +17,9 @@ export class Names {
     this.#quotedAlready = new RegExp(`^(?=.*${open})${part}(?:\\.${part})*$`, 'u');
   }
 
-  /** Quoted only where it must be, since quotes make letter case count. A name can never be read as SQL. */
+  /**
+   * Quotes a name only if it must be, since quotes make letter case count. The result can never be read as other SQL.
+   */
   quote(written: string): string {
     const is = (code: string, otherwise = 'N'): boolean => (this.attributes[code] ?? otherwise).toUpperCase() === 'Y';
     let name = written;
@@ -33,7 +35,7 @@ export class Names {
     return open + name.replaceAll(close, close + close) + close;
   }
 
-  /** A table or sequence in a schema, which is the connection's preferred one unless given. */
+  /** The name of a table or sequence with its schema. The default is the connection's preferred schema. */
   table(schema: string, table: string): string {
     if (!table) throw new Error('No table is named.');
     const owner = schema || this.attributes.PREFERRED_SCHEMA_NAME;

@@ -1,29 +1,29 @@
 import { DatabaseError } from '../errors.js';
 
-/** What hides a semicolon or a question mark: patterns for a dialect's quoted text and comments. */
+/** Patterns for a dialect's quoted text and comments, in which a semicolon or a question mark has no meaning. */
 export interface SqlSyntax {
   quoted: RegExp;
   comment: RegExp;
-  /** Text that hides a question mark but, as in Kettle, not the end of a statement. */
+  /** Text in which a question mark has no meaning. As in Kettle, a semicolon in it still ends the statement. */
   body?: RegExp;
 }
 
 export const standardSyntax: SqlSyntax = { quoted: /'[^']*'|"[^"]*"/, comment: /--[^\r\n]*|\/\*[^]*?\*\// };
 
-function splitAt(sql: string, mark: string, hiding: (RegExp | undefined)[]): string[] {
-  if (!sql.includes(mark)) return [sql];
-  const pattern = new RegExp([...hiding.flatMap((each) => each?.source ?? []), `[${mark}]`].join('|'), 'g');
+function splitAt(sql: string, separator: string, hiding: (RegExp | undefined)[]): string[] {
+  if (!sql.includes(separator)) return [sql];
+  const pattern = new RegExp([...hiding.flatMap((each) => each?.source ?? []), `[${separator}]`].join('|'), 'g');
   const parts: string[] = [];
   let start = 0;
   for (const { 0: token, index } of sql.matchAll(pattern)) {
-    if (token !== mark) continue;
+    if (token !== separator) continue;
     parts.push(sql.slice(start, index));
     start = index + 1;
   }
   return [...parts, sql.slice(start)];
 }
 
-/** A statement from its first word on; '' if it is only comments. */
+/** Gives a statement from its first word on, or '' if it has only comments. */
 export const withoutLeadingComments = (sql: string, { comment }: SqlSyntax): string =>
   (/^\w/.test(sql) ? sql : sql.replace(new RegExp(`^\\s*(?:(?:${comment.source})\\s*)*`), '')).trimEnd();
 
@@ -32,11 +32,11 @@ export const splitScript = (script: string, syntax: SqlSyntax): string[] =>
     .map((sql) => withoutLeadingComments(sql, syntax))
     .filter(Boolean);
 
-/** The text around a statement's `?` marks. As in JDBC, `??` is a question mark that is not one. */
+/** Splits a statement at its `?` placeholders. As in JDBC, `??` stands for a literal question mark. */
 const splitAtPlaceholders = (sql: string, { quoted, comment, body }: SqlSyntax): string[] =>
   splitAt(sql, '?', [quoted, comment, body, /\?\?/]);
 
-/** Replaces the marks of statements, remembering where those of recent ones are. */
+/** Makes a function that replaces a statement's placeholders. It remembers where they are in recent statements. */
 export function placeholderFiller(
   syntax: SqlSyntax,
 ): (sql: string, count: number, fill: (index: number) => string) => string {

@@ -17,5 +17,8 @@ export function mayNeverEnd(plan: readonly PlanStep[]): boolean {
   return plan.some((step) => step.detail === 'RECURSIVE STEP' || (isScan(step) && isRepeated(step)));
 }
 
-/** The process's own handling of signals sets `before`: nothing can interrupt such a statement, not even to run a listener. */
+/**
+ * `before` is called before a statement that may never end. The process's signal handling sets it, since no listener
+ * can run during such a statement.
+ */
 export const longStatements: { before?: () => void } = {};

@@ -7,6 +7,7 @@ import type { Address } from '../connection/address.js';
 import { writeCell } from '../encoding/cells.js';
 import { DatabaseError } from '../errors.js';
 import type { Session } from '../session.js';
+import { quotedText } from '../sql/script-format.js';
 import { standardSyntax, withoutLeadingComments } from '../sql/sql-text.js';
 import type { Completion, RowSink, Statement } from '../statement.js';
 import { longStatements, mayNeverEnd, type PlanStep } from './long-statements.js';
@@ -24,7 +25,7 @@ interface Prepared {
   mayNeverEnd: boolean;
 }
 
-/** Lets other steps work, and signals be heard. */
+/** Lets other steps and the listeners of signals run. */
 async function pause(mayBeLast: boolean): Promise<void> {
   await nextTurn();
   if (mayBeLast) longStatements.before?.();
@@ -33,15 +34,18 @@ async function pause(mayBeLast: boolean): Promise<void> {
 export class SqliteSession implements Session {
   readonly framing = 'packed';
   readonly #database: InstanceType<typeof DatabaseSync>;
-  readonly #patienceMillis: number;
+  readonly #busyTimeoutMillis: number;
   readonly #out = new ByteWriter();
-  /** The last statement. The driver's iterator does not keep it from being collected, and crashes if it is. */
+  /**
+   * The last statement. The driver's iterator does not protect it from garbage collection, and crashes if it is
+   * collected.
+   */
   #prepared: Prepared | undefined;
 
   constructor({ database, options }: Address) {
     const file = !database || database === ':memory:' ? ':memory:' : resolveLocalPath(database);
     this.#database = new DatabaseSync(file, { enableForeignKeyConstraints: options.isOn('foreign_keys') });
-    this.#patienceMillis = options.number('busy_timeout', 30_000);
+    this.#busyTimeoutMillis = options.number('busy_timeout', 30_000);
   }
 
   /** SQLite's own wait for a lock would block the very step that holds it, so the waiting is done here. */
@@ -51,14 +55,14 @@ export class SqliteSession implements Session {
       try {
         return await this.#attempt(statement, sink);
       } catch (error) {
-        // As after a trigger's RAISE(ROLLBACK), or a constraint's ON CONFLICT ROLLBACK.
+        // This happens after a trigger's RAISE(ROLLBACK), or a constraint's ON CONFLICT ROLLBACK.
         if (wasInTransaction && !this.#isInTransaction)
           throw new DatabaseError(`${messageOf(error)}. The transaction is undone.`, 'fatal');
         const isFatal = FATAL_CODES.includes(((error as { errcode?: number }).errcode ?? 0) & 255);
         if (!/database is locked/.test(messageOf(error)))
           throw new DatabaseError(messageOf(error), isFatal ? 'fatal' : 'statement');
         const advice = 'Where two steps write to one SQLite file, make the transformation use unique connections.';
-        if (waited >= this.#patienceMillis) throw new DatabaseError(`The database is locked. ${advice}`, 'fatal');
+        if (waited >= this.#busyTimeoutMillis) throw new DatabaseError(`The database is locked. ${advice}`, 'fatal');
         await sleep(RETRY_MILLIS);
       }
     }
@@ -78,7 +82,7 @@ export class SqliteSession implements Session {
     statement.setReturnArrays(true);
     const rows: SqliteValue[][] = [];
     let count = 0;
-    const handOn = (): void => {
+    const flush = (): void => {
       const sample = (index: number): SqliteValue[] => rows.map((row) => row[index]);
       if (count === rows.length)
         sink?.columns(columns.map(({ name, type }, i) => columnOf(name, type ?? '', sample(i))));
@@ -90,10 +94,10 @@ export class SqliteSession implements Session {
       rows.push(row as SqliteValue[]);
       if (++count === limit) break;
       if (rows.length < ROWS_PER_CHUNK) continue;
-      handOn();
+      flush();
       await pause(mayNeverEnd);
     }
-    handOn();
+    flush();
     return { count };
   }
 
@@ -109,7 +113,7 @@ export class SqliteSession implements Session {
   }
 
   literal(text: string): string {
-    return `'${text.replaceAll("'", "''")}'`;
+    return quotedText(text);
   }
 
   cancel(): Promise<void> {

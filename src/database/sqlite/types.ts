@@ -17,7 +17,7 @@ const declaredTypes: [RegExp, SqlType][] = [
 
 const storedTypes: Record<string, SqlType> = { bigint: 'integer', number: 'float', object: 'binary' };
 
-/** A column by its declared type. An expression has none, and goes by its first values. */
+/** Describes a column by its declared type. An expression has none, so its first values decide. */
 export function columnOf(name: string, declared: string, values: SqliteValue[]): SqlColumn {
   const sample = values.find((value) => typeof value === 'number') ?? values.find((value) => value !== null);
   const type = declaredTypes.find(([pattern]) => pattern.test(declared))?.[1] ?? storedTypes[typeof sample] ?? 'text';
@@ -28,5 +28,6 @@ export function columnOf(name: string, declared: string, values: SqliteValue[]):
 export function valueOf({ type, text }: Parameter): SqliteValue {
   if (text === null) return null;
   if (type === 'integer' || type === 'boolean') return BigInt(text);
-  return type === 'double' ? Number(text) : type === 'binary' ? Buffer.from(text, 'hex') : text;
+  if (type === 'double') return Number(text);
+  return type === 'binary' ? Buffer.from(text, 'hex') : text;
 }

@@ -13,14 +13,16 @@ interface ValueParser {
   readValue: (bytes: Buffer, start: number, metadata: Metadata, options: object) => { value: unknown; offset: number };
 }
 
-const [MONEY, DECIMAL, NUMERIC] = [0x3c, 0x6a, 0x6c];
+const MONEY = 0x3c;
+const DECIMAL = 0x6a;
+const NUMERIC = 0x6c;
 
 function scaled(units: bigint, scale: number): string {
   const digits = String(units < 0 ? -units : units).padStart(scale + 1, '0');
   return (units < 0 ? '-' : '') + (scale ? `${digits.slice(0, -scale)}.${digits.slice(-scale)}` : digits);
 }
 
-/** A sign, and then the digits as one little-endian number. */
+/** A decimal is a sign, and then its digits as one little-endian number. */
 function decimalText(cell: Buffer, scale: number): string {
   const units = BigInt(`0x${Buffer.from(cell.subarray(1)).reverse().toString('hex')}`);
   return scaled(cell[0] ? units : -units, scale);

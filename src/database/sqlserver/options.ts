@@ -1,6 +1,7 @@
 import type { Address, Options } from '../connection/address.js';
 
-const [UNSET, OFF] = [/^$/, /^(false|no)$/i];
+const UNSET = /^$/;
+const OFF = /^(false|no)$/i;
 
 /** Options that are neither here nor read elsewhere only tune the JDBC driver. */
 export function verifySqlServerOptions(options: Options, address: Address): void {

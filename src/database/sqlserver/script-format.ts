@@ -5,7 +5,8 @@ export const scriptFormat: ScriptFormat = {
   boolean: 'BIT',
   key: 'BIGINT',
   number({ length, precision }) {
-    if (precision === 0) return length > 18 ? `DECIMAL(${length},0)` : length > 9 ? 'BIGINT' : 'INT';
+    if (precision === 0 && length > 18) return `DECIMAL(${length},0)`;
+    if (precision === 0) return length > 9 ? 'BIGINT' : 'INT';
     return precision > 0 && length > 0 ? `DECIMAL(${length},${precision})` : 'FLOAT(53)';
   },
   text: (length) => (length >= 8000 ? 'TEXT' : `VARCHAR(${length > 0 ? length : 100})`),

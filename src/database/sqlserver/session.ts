@@ -8,6 +8,7 @@ import { writeCell } from '../encoding/cells.js';
 import type { Parameter } from '../encoding/parameters.js';
 import { connectionLost, DatabaseError } from '../errors.js';
 import type { FlowControl, Session } from '../session.js';
+import { quotedText } from '../sql/script-format.js';
 import { placeholderFiller } from '../sql/sql-text.js';
 import type { Completion, RowSink, Statement } from '../statement.js';
 import { declaredAs, isInTransaction, readExactly } from './driver-internals.js';
@@ -15,8 +16,9 @@ import { loginOf } from './options.js';
 import { syntax } from './syntax.js';
 import { cellOf, columnOf, declarationOf, type Cell, type ColumnMetadata } from './types.js';
 
-const [DEADLOCK, LOCK_TIME_OUT] = [1205, 1222];
-/** Errors from this class up are the server's own. */
+const DEADLOCK = 1205;
+const LOCK_TIME_OUT = 1222;
+/** An error of this class or higher is a problem of the server, and not of the statement. */
 const FATAL_CLASS = 17;
 
 function databaseError(error: unknown, lostTransaction: boolean): DatabaseError {
@@ -82,13 +84,16 @@ export class SqlServerSession implements Session {
   }
 
   async run({ sql, parameters = [], limit = 0, keyColumn }: Statement, sink?: RowSink): Promise<Completion> {
-    if (limit !== this.#limit) await this.#send(`SET ROWCOUNT ${(this.#limit = limit)}`, []);
+    if (limit !== this.#limit) {
+      this.#limit = limit;
+      await this.#send(`SET ROWCOUNT ${limit}`, []);
+    }
     const marked = parameters.length ? this.#fill(sql, parameters.length, (i) => `@p${i}`) : sql;
     return this.#send(keyColumn ? `${marked}; SELECT CAST(SCOPE_IDENTITY() AS bigint)` : marked, parameters, sink);
   }
 
   literal(text: string): string {
-    return `N'${text.replaceAll("'", "''")}'`;
+    return `N${quotedText(text)}`;
   }
 
   /** The server stops a statement whose connection is gone. */
@@ -105,20 +110,23 @@ export class SqlServerSession implements Session {
 
   #send(sql: string, parameters: readonly Parameter[], sink?: RowSink): Promise<Completion> {
     if (this.#lost) return Promise.reject(connectionLost(this.#lost.message));
-    const [connection, out, chunkBytes] = [this.connection, this.#out, tuning.chunkBytes];
+    const { connection } = this;
+    const { chunkBytes } = tuning;
+    const out = this.#out;
     const hadTransaction = isInTransaction(connection);
     return new Promise((resolve, reject) => {
-      let [results, rows, changed] = [0, 0, 0];
+      let results = 0;
+      let rows = 0;
+      let changed = 0;
       const request = new Request(sql, (error) => {
         // Some errors, such as a failed conversion, roll the whole transaction back.
         if (error) return reject(databaseError(error, hadTransaction && !isInTransaction(connection)));
         if (out.length) sink?.rows(out.take());
         resolve({ count: results ? rows : changed });
       });
-      request.on(
-        'columnMetadata',
-        (columns) => void (results++ || sink?.columns((columns as ColumnMetadata[]).map(columnOf))),
-      );
+      request.on('columnMetadata', (columns) => {
+        if (++results === 1) sink?.columns((columns as ColumnMetadata[]).map(columnOf));
+      });
       request.on('row', (cells: { value: Cell; metadata: ColumnMetadata }[]) => {
         if (results > 1) return;
         rows++;
@@ -126,7 +134,9 @@ export class SqlServerSession implements Session {
         if (out.length >= chunkBytes) sink?.rows(out.take());
       });
       // A trigger's counts come before the statement's own.
-      const count = (rowCount: number | undefined): void => void (changed = rowCount ?? changed);
+      const count = (rowCount: number | undefined): void => {
+        changed = rowCount ?? changed;
+      };
       request.on('done', count).on('doneInProc', count);
       parameters.forEach((parameter, i) => this.#bind(request, `p${i}`, parameter));
       out.length = 0;

@@ -13,6 +13,6 @@ export const transactionSql: TransactionSql = {
   // The server has no read-only transaction, so it undoes the work. A COMMIT in the SQL ends only an inner level.
   readOnly: {
     before: ['WHILE @@TRANCOUNT < 100 BEGIN TRANSACTION'],
-    after: { keeping: 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION', undoing: 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION' },
+    after: { commit: 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION', rollback: 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION' },
   },
 };

@@ -14,8 +14,14 @@ export type Cell = string | number | boolean | Buffer | (Date & { nanosecondsDel
 
 const UNLIMITED = 0xffff;
 const integers: Record<string, SqlType | undefined> = {
-  ...{ TinyInt: 'tinyint', SmallInt: 'smallint', Int: 'integer', BigInt: 'bigint' },
-  ...{ IntN1: 'tinyint', IntN2: 'smallint', IntN4: 'integer', IntN8: 'bigint' },
+  TinyInt: 'tinyint',
+  SmallInt: 'smallint',
+  Int: 'integer',
+  BigInt: 'bigint',
+  IntN1: 'tinyint',
+  IntN2: 'smallint',
+  IntN4: 'integer',
+  IntN8: 'bigint',
 };
 
 export function columnOf({
@@ -42,7 +48,10 @@ export function columnOf({
   return column('text', name.startsWith('N') ? dataLength / 2 : dataLength);
 }
 
-/** The driver gives a time's digits as if they were UTC, so no zone has touched them. Only one with an offset is UTC. */
+/**
+ * The driver gives a local time as if it were UTC, so no zone has changed its digits. Only a time with an offset really
+ * is UTC.
+ */
 export function cellOf(value: Cell, { type }: ColumnMetadata): string | Buffer | null {
   if (!(value instanceof Date)) return typeof value === 'object' ? value : String(value);
   const rest = String(Math.round((value.nanosecondsDelta ?? 0) * 1e7)).padStart(4, '0');

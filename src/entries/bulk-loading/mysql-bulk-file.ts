@@ -16,7 +16,9 @@ import {
 import { stamped, UNIQUE_MASK } from '../shared/files/stamp.js';
 import { tableSettings } from '../shared/database/table-settings.js';
 
-const [RENAME, SKIP, FAIL] = [0, 1, 2];
+const RENAME = 0;
+const SKIP = 1;
+const FAIL = 2;
 
 export default defineEntry({
   type: 'MYSQL_BULK_FILE',

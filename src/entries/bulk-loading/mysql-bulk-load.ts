@@ -11,7 +11,7 @@ export default defineEntry({
   name: 'Bulk load into MySQL',
   summary: 'Loads a text file into a MySQL table with LOAD DATA.',
   differences: [
-    'The server gets the named file, whichever it asks for.',
+    'The server always gets the named file, even if it asks for another one.',
     "The log gives the number of the server's warnings, and a file that cannot be read to its end loads nothing.",
   ],
   settings: {

@@ -28,14 +28,14 @@ export default defineEntry({
   effects: ({ checks }) => checks.map(({ connection }) => runsSql('read', connection, { once: true })),
   async run({ name, settings, result, log, signal }) {
     for (const { connection, hold, unit } of settings.checks) {
-      await withDatabase(connection, { signal, log }, () => sleep(hold * units[unit], signal)).catch(
-        (error: unknown) => {
-          signal.throwIfAborted();
-          log.error(messageOf(error));
-          result.failure = { step: name, message: messageOf(error) };
-          result.counters.errors++;
-        },
-      );
+      try {
+        await withDatabase(connection, { signal, log }, () => sleep(hold * units[unit], signal));
+      } catch (error) {
+        signal.throwIfAborted();
+        log.error(messageOf(error));
+        result.failure = { step: name, message: messageOf(error) };
+        result.counters.errors++;
+      }
     }
     return !result.counters.errors;
   },

@@ -5,7 +5,8 @@ import { textsOfRow } from '../shared/result-row.js';
 
 async function truncate(database: Database, schema: string, table: string): Promise<void> {
   const name = await existingTable(database, schema, table);
-  // On MySQL, Kettle deletes only where a schema is named. Otherwise the table's counter starts again.
+  // On MySQL, Kettle uses DELETE only if a schema is named. Otherwise it uses TRUNCATE, which resets the auto-increment
+  // counter.
   const restartsCounter = database.dialect.name === 'MySQL' && !(schema && database.connection.type === 'MYSQL');
   await (restartsCounter ? database.execute(`TRUNCATE TABLE ${name}`) : database.truncate(name));
 }
@@ -43,8 +44,12 @@ export default defineEntry({
     result.deleted = 0;
     await withDatabase(settings.connection, { signal, log }, async (database) => {
       for (const { schema, table } of tables) {
-        if (!table) log.error('A table without a name was passed over.');
-        else await truncate(database, schema, table).then(() => result.deleted++);
+        if (!table) {
+          log.error('A table without a name was passed over.');
+          continue;
+        }
+        await truncate(database, schema, table);
+        result.deleted++;
       }
     });
     return true;

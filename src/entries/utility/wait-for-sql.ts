@@ -35,7 +35,7 @@ export default defineEntry({
     const { settings, result, log, signal } = context;
     const interval = (settings.interval < 1 ? 60 : settings.interval) * SECOND;
     const deadline = settings.timeout > 0 ? performance.now() + settings.timeout * SECOND : Infinity;
-    // Only a connection that fails at the start ends the wait.
+    // The entry fails if it cannot connect at the start. Later errors are only logged.
     await withDatabase(settings.connection, { signal, log }, () => Promise.resolve());
     for (;;) {
       const found = await countRows(context).catch((error: unknown) => {

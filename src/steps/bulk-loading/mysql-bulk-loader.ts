@@ -1,5 +1,11 @@
 import { columnsOf } from '../../database/mysql/batch/describe.js';
-import { insertingLoader, localLoader, mysqlSessionOf, type RowLoader } from '../../database/mysql/bulk-load.js';
+import {
+  insertingLoader,
+  localLoader,
+  mysqlSessionOf,
+  type OnDuplicate,
+  type RowLoader,
+} from '../../database/mysql/bulk-load.js';
 import {
   choice,
   connection,
@@ -19,6 +25,11 @@ import { readsValueFields } from '../shared/database/keyed-settings.js';
 import { bulkLoad, loadedOperand, unused, verifyLoad } from '../shared/sql/bulk-load.js';
 
 const dateMasks: Record<string, string | undefined> = { DATE: 'yyyy-MM-dd', TIMESTAMP: 'yyyy-MM-dd HH:mm:ss' };
+
+function onDuplicateOf({ replaces, ignores }: { replaces: boolean; ignores: boolean }): OnDuplicate {
+  if (replaces) return 'REPLACE';
+  return ignores ? 'IGNORE' : '';
+}
 
 export default defineStep({
   type: 'MySQLBulkLoader',
@@ -77,10 +88,10 @@ export default defineStep({
     }),
   create({ settings, input, started: database, step }) {
     const session = mysqlSessionOf(database);
-    const onDuplicate = settings.replaces ? 'REPLACE' : settings.ignores ? 'IGNORE' : '';
+    const onDuplicate = onDuplicateOf(settings);
     let loader: RowLoader | undefined;
 
-    async function makeLoader(): Promise<RowLoader> {
+    async function openLoader(): Promise<RowLoader> {
       const table = database.names.table(settings.schema, settings.table);
       const facts = await database.exclusively(() => columnsOf(session, table));
       const values = settings.mappings.map(({ column, name, format }) => {
@@ -88,11 +99,12 @@ export default defineStep({
         const hasBooleans = facts.column(quoted)?.type !== 'text';
         return loadedOperand(quoted, input.find(name || column), { dateMask: dateMasks[format], hasBooleans });
       });
-      return (settings.isLocal ? localLoader : insertingLoader)(session, table, values, onDuplicate);
+      const makeLoader = settings.isLocal ? localLoader : insertingLoader;
+      return makeLoader(session, table, values, onDuplicate);
     }
 
     async function load(rows: readonly Row[]): Promise<void> {
-      const send = (loader ??= await makeLoader());
+      const send = (loader ??= await openLoader());
       const warnings = await database.exclusively(() => send(rows));
       if (warnings) step.log.basic(`WARNING: The server gave ${warnings} warnings for ${rows.length} rows.`);
     }

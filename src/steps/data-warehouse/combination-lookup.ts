@@ -25,7 +25,7 @@ import { platform } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
 import { connect } from '../shared/database/connect.js';
 import { KeyCache } from '../shared/database/key-cache.js';
-import { settling } from '../shared/database/lazy-fields.js';
+import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { oneTask, tableWork } from '../shared/database/table-work.js';
 import { keyCreation, keyedInsert } from '../shared/database/technical-keys.js';
@@ -37,8 +37,8 @@ export default defineStep({
   writes: () => true,
   summary: "Finds the technical key of a row's combination of values in a table, adding the combination if it is new.",
   differences: [
-    'A full cache drops its oldest entries, which can change the count of look-ups.',
-    'A lazy text that cannot be converted takes the error hop with a cache too.',
+    'A full cache drops its oldest entries, which can change the number of lookups.',
+    'With lazy conversion, a value that cannot be converted sends its row down the error hop even if there is a cache.',
   ],
   settings: {
     connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
@@ -96,7 +96,7 @@ export default defineStep({
   create({ settings, input, started: database, step }) {
     const { technicalKey, hashColumn, timeColumn, cacheSize } = settings;
     const keys = settings.keys.map(({ name }) => input.materialized().find(name));
-    // The look-up and the insert work on the row with three more values.
+    // The lookup and the insert work on a copy of the row that has three more values.
     const [key, hash, time] = (['Integer', 'Integer', 'Date'] as const).map((type, i): Slot => ({
       index: input.size + i,
       field: field(technicalKey, type),
@@ -106,7 +106,7 @@ export default defineStep({
     const isKept = (index: number): boolean => !settings.replaces || !keys.some((each) => each.index === index);
     const pick = picker(input.fields.map((_, index) => index).filter(isKept));
     const cache = cacheSize >= 0 ? new KeyCache<Row>(keys, cacheSize) : undefined;
-    let spendKey: (() => void) | undefined;
+    let useUpKey: (() => void) | undefined;
 
     async function preload(table: Table): Promise<void> {
       const columns = settings.keys.map(({ column }) => database.names.quote(column)).join(', ');
@@ -125,8 +125,8 @@ export default defineStep({
       commitSize: settings.commitSize,
       fail(row, error) {
         rejectRow(step, row, error, 'CBL001');
-        spendKey?.();
-        spendKey = undefined;
+        useUpKey?.();
+        useUpKey = undefined;
       },
       batch: oneTask(async () => {
         const table = await Table.open(database, settings.schema, settings.table);
@@ -140,7 +140,8 @@ export default defineStep({
           hashColumn ? [table.condition(hashColumn, '=', hash), ...conditions] : conditions,
         );
         const insert = await keyedInsert(table, table.operand(technicalKey, key), inserted, settings, step);
-        const [toKey, toStored] = [converter(lookup.fields[0], key.field), converter(key.field, lookup.fields[0])];
+        const toKey = converter(lookup.fields[0], key.field);
+        const toStored = converter(key.field, lookup.fields[0]);
         if (cache && settings.preloads) await preload(table);
         const writes = [insert.write];
 
@@ -150,19 +151,19 @@ export default defineStep({
           step.put(output);
         }
         function finishNew(row: Row, values: Row): void {
-          insert.spend();
-          spendKey = undefined;
+          insert.useUp();
+          useUpKey = undefined;
           step.counters.output++;
           cache?.set(values, [toStored(values[key.index])]);
           finishFound(row, [values[key.index]]);
         }
-        return settling(input, keys, () => keys, {
+        return withLazyFields(input, keys, () => keys, {
           lookup,
           probe: hashColumn ? extended : undefined,
-          recall: cache && ((row) => cache.get(row)),
-          foresee: (_, written) => [written[key.index]],
-          lookedUp(row, found) {
-            spendKey = found ? undefined : insert.spend;
+          fromCache: cache && ((row) => cache.get(row)),
+          predict: (_, written) => [written[key.index]],
+          onLookup(row, found) {
+            useUpKey = found ? undefined : insert.useUp;
             if (cache?.get(row)) return;
             step.counters.input++;
             if (found) cache?.set(row, found);

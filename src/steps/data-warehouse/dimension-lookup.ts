@@ -43,8 +43,8 @@ async function lookupTask(table: Table, settings: DimensionSettings, input: Layo
     step.put(row);
   }
   const preloaded = settings.preloads && {
-    recall: (await loadTable(table, columns, conditions)).find,
-    lookedUp: undefined,
+    fromCache: (await loadTable(table, columns, conditions)).find,
+    onLookup: undefined,
   };
   return {
     ...task,
@@ -64,8 +64,8 @@ export default defineStep({
   differences: [
     'A preloaded cache finds the same versions as the database would, whatever the types of the dates and the number of keys.',
     'A cached version keeps its own date range when it is updated, so a row of another date does not get it.',
-    'A full cache drops its oldest entries, which can change the count of look-ups.',
-    'New keys and new versions both take their technical key in the chosen way.',
+    'A full cache drops its oldest entries, which can change the number of lookups.',
+    'The chosen way of creating technical keys is used both for new keys and for new versions.',
   ],
   settings: dimensionSettings,
   effects: (settings) => [usesTable(settings.updates ? 'update' : 'read', settings)],
@@ -84,7 +84,8 @@ export default defineStep({
       return { run: () => Promise.resolve(step.announce(outputOf(settings, input, declared))) };
     }
     const table = await Table.open(database, settings.schema, settings.table);
-    const task = await (settings.updates ? maintenanceTask : lookupTask)(table, settings, input, step);
+    const makeTask = settings.updates ? maintenanceTask : lookupTask;
+    const task = await makeTask(table, settings, input, step);
     return tableWork(step, database, {
       commitSize: settings.commitSize,
       reading: settings.updates ? undefined : task,

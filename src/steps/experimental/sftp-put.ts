@@ -27,7 +27,7 @@ export default defineStep({
   differences: [
     uploadDifference,
     hostKeyDifference,
-    "An uploaded file is deleted or moved as asked. Kettle never deletes it, and moves it by the folder's last name alone.",
+    "An uploaded file is deleted or moved as asked. Kettle never deletes it, and when it moves a file, it uses only the last part of the folder's name.",
     'A relative remote folder starts at the home folder for every row.',
   ],
   settings: {
@@ -76,7 +76,9 @@ export default defineStep({
   async create({ settings, input, step }) {
     const { sourceField, folderField, nameField, destinationField } = settings;
     const action = actionAfterUpload(settings);
-    const [sourceOf, folderOf, nameOf] = [sourceField, folderField, nameField].map((name) => textReader(input, name));
+    const sourceOf = textReader(input, sourceField);
+    const folderOf = textReader(input, folderField);
+    const nameOf = textReader(input, nameField);
     const destinationOf = textReader(input, action === 'move' ? destinationField : '');
     const bytesOf = input.find(sourceField).readerAs('Binary');
     // As in Kettle, it connects when the first row comes, and a failure then fails the step even with an error hop.

@@ -16,7 +16,7 @@ import {
   text,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { field } from '../../values/field.js';
+import { field, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { connect } from '../shared/database/connect.js';
@@ -71,16 +71,14 @@ type Settings = SettingsOf<typeof schema>;
 const kindsOf = ({ includes }: Settings): ObjectKind[] =>
   (Object.keys(includes) as ObjectKind[]).filter((kind) => includes[kind]);
 
-/** Kettle gathers objects in a HashMap by schema. */
+/** Sorts objects as Kettle lists them, which is in the order of a HashMap by schema. */
 function inMapOrder<Item extends { schema: string }>(items: Item[]): Item[] {
-  const [hashOf, bucketOf] = [
-    valueHasher(field('', 'String')),
-    bucketsFor(new Set(items.map((each) => each.schema)).size),
-  ];
+  const hashOf = valueHasher(field('', 'String'));
+  const bucketOf = bucketsFor(new Set(items.map((each) => each.schema)).size);
   return items.sort((a, b) => bucketOf(hashOf(a.schema)) - bucketOf(hashOf(b.schema)));
 }
 
-/** Kettle quotes no column, so quotes go only where its SQL would not run. */
+/** Kettle quotes no column, so a name is quoted only if the SQL would not run otherwise. */
 function columnQuoter({ dialect }: Database): (name: string) => string {
   const names = new Names(dialect, {});
   return (name) => (dialect.catalog.needsNoQuotes?.(name) ? name : names.quote(name));
@@ -128,10 +126,13 @@ export default defineStep({
   },
   start: ({ settings, step }) => connect(step, settings.connection, 'none while rows flow'),
   layout({ settings, input }) {
-    const [name, kind, definition] = [settings.nameField, settings.kindField, settings.definitionField].map((each) =>
-      field(each, 'String', { length: 500 }),
-    );
-    const added = [name, kind, field(settings.isSystemField, 'Boolean'), definition].filter((each) => each.name);
+    const textField = (name: string): Field => field(name, 'String', { length: 500 });
+    const added = [
+      textField(settings.nameField),
+      textField(settings.kindField),
+      field(settings.isSystemField, 'Boolean'),
+      textField(settings.definitionField),
+    ].filter(({ name }) => name);
     return (settings.schemaField ? input : Layout.empty).add(...added);
   },
   create({ settings, input, started: database, step }) {

@@ -7,7 +7,8 @@ export default defineStep({
   type: 'MySQLChangeInput',
   name: 'MySQL change input',
   kind: 'source',
-  summary: 'Puts out the rows of a MySQL or MariaDB table that have changed since the last run, by its binary log.',
+  summary:
+    'Puts out the rows of a MySQL or MariaDB table that have changed since the last run. It reads the binary log.',
   differences: ['Kettle has no such step.'],
   settings: captureSettings,
   effects: captureEffects,

@@ -7,7 +7,7 @@ export default defineStep({
   type: 'PostgreSQLChangeInput',
   name: 'PostgreSQL change input',
   kind: 'source',
-  summary: 'Puts out the rows of a PostgreSQL table that have changed since the last run, by logical replication.',
+  summary: 'Puts out the rows of a PostgreSQL table that have changed since the last run. It uses logical replication.',
   differences: ['Kettle has no such step.'],
   settings: {
     ...captureSettings,

@@ -46,13 +46,14 @@ export default defineStep({
     if (!sql.trim()) throw new Error('The step has no SQL.');
   },
   async check({ settings: { connection, sql, parameterStep } }) {
-    if (!parameterStep)
-      await (await import('../shared/database/parameter-marks.js')).requirePlaceholders(connection, sql, 0);
+    if (parameterStep) return;
+    const { requirePlaceholders } = await import('../shared/database/placeholders.js');
+    await requirePlaceholders(connection, sql, 0);
   },
   async checkFields({ settings, variables, info }) {
-    // Otherwise the values of all rows fill the marks together.
+    // Without "Execute for each row", the values of all rows fill the question marks together.
     if (!settings.parameterStep || !settings.forEachRow) return;
-    const { requirePlaceholders } = await import('../shared/database/parameter-marks.js');
+    const { requirePlaceholders } = await import('../shared/database/placeholders.js');
     await requirePlaceholders(settings.connection, sqlOf(settings, variables), info(settings.parameterStep).size);
   },
   start({ settings, step }) {
@@ -80,7 +81,8 @@ export default defineStep({
     async function readWithParameters(from: string): Promise<void> {
       const stream = step.stream(from);
       const bind = database.binder(stream.layout.columns);
-      // Other steps ask the catalog through this connection, which they cannot once it waits for them with a result.
+      // Other steps read the catalog through this connection. That must happen first, since it may later be paused in
+      // the middle of a result.
       if (settings.forEachRow) await pacer(step)();
       const gathered: Parameter[] = [];
       for await (const rows of stream) {

@@ -112,9 +112,10 @@ export default defineStep({
       code: 'DBP001',
       prepare: settings.commitsEach ? undefined : () => database.begin().then(() => Infinity),
       alone: async (row) => callProcedure(database, call, argumentsOf(row)),
-      // An output that cannot be read fails its row, by when later calls must not have been made.
+      // An output that cannot be read fails its row, and no later call may have been made by then. So a call with
+      // outputs is sent alone.
       statements: (row) => (places.length ? undefined : statementsOf(database, call, argumentsOf(row))),
-      answered: (): Row => [],
+      fromResults: (): Row => [],
       put(row, values) {
         places.forEach((index, i) => (row[index] = values[i] ?? inPlaceOfNull[call.outputs[i].type] ?? null));
         step.put(row);

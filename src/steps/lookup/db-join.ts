@@ -1,5 +1,5 @@
 import { rowDecoder } from '../../database/encoding/cells.js';
-import type { Answer } from '../../database/pipeline.js';
+import type { StatementResult } from '../../database/pipeline.js';
 import { collect } from '../../database/raw-query.js';
 import { splitScript } from '../../database/sql/sql-text.js';
 import type { Statement } from '../../database/statement.js';
@@ -46,7 +46,7 @@ export default defineStep({
   flow: fromSettings,
   keepsLazy: true,
   async checkFields({ settings, variables }) {
-    const { requirePlaceholders } = await import('../shared/database/parameter-marks.js');
+    const { requirePlaceholders } = await import('../shared/database/placeholders.js');
     await requirePlaceholders(settings.connection, sqlOf(settings, variables), settings.parameters.length);
   },
   start: ({ settings, step }) => connect(step, settings.connection, { sql: sqlOf(settings, step.variables) }),
@@ -58,12 +58,12 @@ export default defineStep({
     let result: { width: number; decode: ReturnType<typeof rowDecoder> } | undefined;
 
     const statementOf = (row: Row, query = sql): Statement => ({ sql: query, parameters: bind(row), limit });
-    function ask(statement: Statement): Promise<Answer> {
+    function runQuery(statement: Statement): Promise<StatementResult> {
       database.logStatement(statement.sql);
       return database.exclusively(() => collect(database.session, statement));
     }
 
-    function matchesIn({ columns, chunks }: Answer): Row[] {
+    function matchesIn({ columns, chunks }: StatementResult): Row[] {
       if (!result) {
         const format = database.format(columns, true);
         result = { width: columns.length, decode: rowDecoder(format) };
@@ -76,21 +76,24 @@ export default defineStep({
 
     return rowStatements(step, database, {
       code: 'DBJOIN001',
-      alone: (row) => ask(statementOf(row)).then(matchesIn),
+      alone: (row) => runQuery(statementOf(row)).then(matchesIn),
       statements: (row) => [statementOf(row)],
-      answered: (_, [answer]) => matchesIn(answer),
+      fromResults: (_, [found]) => matchesIn(found),
       put(row, matches) {
         // Kettle counts each attempt to fetch a result, the last one too.
         step.counters.input += Math.min(matches.length + 1, limit || Infinity);
         for (const match of matches) step.put(joined(row, match));
         if (!matches.length && settings.isOuter) step.put(joined(row, nullRow(result?.width ?? 0)));
       },
-      /** Without rows, the next steps may still need the layout, for a header. It is no fault if it cannot be had. */
+      /**
+       * If no row came, later steps may still need the layout, such as for a header. It is no error if the query cannot
+       * give it.
+       */
       async end() {
         if (result || !step.hasTargets) return;
         const empty = `SELECT * FROM (${splitScript(sql, database.dialect.syntax)[0]}\n) result WHERE 1 = 0`;
         await database
-          .guarded(() => ask(statementOf(nullRow(input.size), empty)))
+          .guarded(() => runQuery(statementOf(nullRow(input.size), empty)))
           .then(matchesIn, () => step.announce(input));
       },
     });

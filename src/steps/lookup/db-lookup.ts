@@ -63,9 +63,12 @@ const schema = {
 
 type Context = StepContext<SettingsOf<typeof schema>, Database>;
 
-const TIMELESS_MASK = /^(yyyy[-/]?MM[-/]?dd|MM[-/]dd[-/]yy(yy)?|dd[-/]MM[-/]yyyy)$/;
+const DATE_ONLY_MASK = /^(yyyy[-/]?MM[-/]?dd|MM[-/]dd[-/]yy(yy)?|dd[-/]MM[-/]yyyy)$/;
 
-/** The conditions, on a row of the keys alone, and what makes that row: each key takes its column's type. */
+/**
+ * Gives the conditions, and a function that makes the row on which they work. That row holds only the keys, each in the
+ * type of its column.
+ */
 async function keysOf(
   table: Table,
   { settings, input }: Context,
@@ -77,11 +80,12 @@ async function keysOf(
   );
   const readers: ((row: Row) => Value)[] = [];
   const converted = (column: Column, { type }: Field, isUpperEnd: boolean): Slot => {
-    const [given, read] = [materialized(column.field), column.reader()];
+    const given = materialized(column.field);
+    const read = column.reader();
     const wanted = retyped(given, type);
     const convert = given.type === type ? (value: Value) => value : converter(given, wanted);
-    const isTimeless = given.type === 'Date' && /Date|Timestamp/.test(type) && TIMELESS_MASK.test(given.mask);
-    const zone = isTimeless && !isUpperEnd && zoneNamed();
+    const isDateOnly = given.type === 'Date' && /Date|Timestamp/.test(type) && DATE_ONLY_MASK.test(given.mask);
+    const zone = isDateOnly && !isUpperEnd && zoneNamed();
     readers.push((row) => {
       const value = read(row);
       return zone && value !== null ? startOfDay(value as number, zone) : convert(value);
@@ -98,12 +102,12 @@ async function keysOf(
   return { conditions, probe: (row) => readers.map((read) => read(row)) };
 }
 
-/** What is remembered, and the `input` counter, which counts the matches that come from the database. */
-async function memory(
+/** Sets up the cache, and the `input` counter, which counts the matches that come from the database. */
+async function caching(
   table: Table,
   conditions: Condition[],
   { settings, step }: Context,
-): Promise<Pick<Task, 'recall' | 'lookedUp'>> {
+): Promise<Pick<Task, 'fromCache' | 'onLookup'>> {
   const { caches, loadsAll, values, orderBy } = settings;
   if (caches && loadsAll && conditions.every(({ operator }) => operator !== 'LIKE')) {
     const { size, find } = await loadTable(
@@ -113,14 +117,14 @@ async function memory(
       orderBy,
     );
     step.counters.input += size;
-    return { recall: find };
+    return { fromCache: find };
   }
   const isCached = caches && conditions.every(({ operator }) => operator === '=' || operator === 'IS NULL');
   const cache = isCached ? new KeyCache<Found>(operandsOf(conditions), settings.cacheSize) : undefined;
   const remembersMisses = !settings.dropsUnmatched && !step.hasErrorHop;
   return {
-    recall: cache && ((probe) => cache.get(probe)),
-    lookedUp(probe, found) {
+    fromCache: cache && ((probe) => cache.get(probe)),
+    onLookup(probe, found) {
       if (found === SEVERAL || cache?.get(probe) !== undefined) return;
       if (found) step.counters.input++;
       if (found || remembersMisses) cache?.set(probe, found);
@@ -138,7 +142,7 @@ async function lookupTask(context: Context, declared: Field[]): Promise<Task> {
     countsMatches: settings.failsOnSeveral,
   });
   const keepsTypes = platform.isOn('KETTLE_COMPATIBILITY_DB_LOOKUP_USE_FIELDS_RETURN_TYPE_CHOSEN_IN_UI');
-  // A column of another type than the declared one brings its length and precision too.
+  // If a column does not have the declared type, the field also gets the column's length and precision.
   const stored = database.format(lookup.columns, true).fields;
   const fields = declared.map((each, i) =>
     keepsTypes || stored[i].type === settings.values[i].type ? each : { ...stored[i], name: each.name },
@@ -164,7 +168,7 @@ async function lookupTask(context: Context, declared: Field[]): Promise<Task> {
   return {
     lookup,
     probe,
-    ...(await memory(table, conditions, context)),
+    ...(await caching(table, conditions, context)),
     decide(_, found) {
       if (found === SEVERAL) throw new Error('The key matches more than one row of the table.');
       if (!found) return unmatched;

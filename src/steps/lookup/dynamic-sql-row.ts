@@ -30,7 +30,11 @@ function resultReader(
   const decode = rowDecoder(format);
   let count = 0;
   return {
-    add: (chunk) => decode(chunk, (row) => (count++, found.add(row))),
+    add: (chunk) =>
+      decode(chunk, (row) => {
+        count++;
+        found.add(row);
+      }),
     end() {
       const { fields } = format;
       const fits = fields.length === template.size && fields.every(({ type }, i) => type === template.fields[i].type);
@@ -113,9 +117,12 @@ export default defineStep({
       code: 'DynamicSQLRow001',
       async alone(row) {
         const sql = queryOf(row);
-        if (settings.reusesResult && sql === previous) return void step.counters.input++;
+        if (settings.reusesResult && sql === previous) {
+          step.counters.input++;
+          return;
+        }
         previous = undefined;
-        // Its own signal: a stopped run cancels the connection.
+        // The step's signal is not needed, since stopping the run cancels the connection.
         await database.stream({ sql, limit }, new AbortController().signal, async (columns, chunks) => {
           const reader = startResult(columns);
           for await (const chunk of chunks) reader.add(chunk);
@@ -127,13 +134,16 @@ export default defineStep({
         const mayReuse = settings.reusesResult && (sql === previous || (before && sql === queryOf(before)));
         return mayReuse || !/^\s*select\b/i.test(sql) ? undefined : [{ sql, limit }];
       },
-      answered(row, [{ columns, chunks }]) {
+      fromResults(row, [{ columns, chunks }]) {
         previous = undefined;
         const reader = startResult(columns);
         for (const chunk of chunks) reader.add(chunk);
         endResult(queryOf(row), reader.end());
       },
-      explain: (error) => ((previous = undefined), error),
+      explain(error) {
+        previous = undefined;
+        return error;
+      },
       async put(row) {
         for (const match of found) {
           step.put([...row, ...match]);

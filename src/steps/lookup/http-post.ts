@@ -66,7 +66,7 @@ export default defineStep<typeof schema, HttpClient>({
   differences: [
     ...callDifferences,
     'Query parameters go in the URL when there is another body. Kettle then drops either them or the body parameters.',
-    'The encoding also holds for query parameters, and for a response that names none and is valid in it. Kettle uses Latin-1, which garbles other characters.',
+    'The encoding is also used for query parameters, and for a response that names no encoding and is valid in this one. Kettle uses Latin-1, which garbles other characters.',
   ],
   settings: schema,
   effects: (settings) => [writesUrl(fixedUrl(settings)), ...(settings.postsFile ? [readsFile()] : [])],
@@ -82,8 +82,10 @@ export default defineStep<typeof schema, HttpClient>({
     const { encoding, bodyField, postsFile, parameters, query } = settings;
     const form = parameters.filter(({ isHeader }) => !isHeader);
     const headerFields = parameters.filter(({ isHeader }) => isHeader);
-    const [formOf, headersOf] = [form, headerFields].map((each) => pairsReader(input, each));
-    const [urlOf, textOf] = [urlReader(settings, input), textReader(input, bodyField)];
+    const formOf = pairsReader(input, form);
+    const headersOf = pairsReader(input, headerFields);
+    const urlOf = urlReader(settings, input);
+    const textOf = textReader(input, bodyField);
     const charset = charsetNamed(encoding);
     const queryOf = queryReader(input, query, charset);
     const isQueryTheBody = !bodyField && !form.length;

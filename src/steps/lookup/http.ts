@@ -46,7 +46,7 @@ export default defineStep<typeof schema, HttpClient>({
   summary: 'Makes a GET request for each row, and adds the response.',
   differences: [
     ...callDifferences,
-    'A query in the URL keeps its semicolons, and its bytes that are not UTF-8. Kettle splits a value at the first, and loses the second.',
+    'The query of a URL keeps its semicolons, and any bytes that are not UTF-8. Kettle splits a value at a semicolon, and loses such bytes.',
   ],
   settings: schema,
   effects: (settings) => [readsUrl(fixedUrl(settings))],

@@ -105,7 +105,7 @@ export default defineStep<typeof schema, HttpClient>({
   summary: 'Calls a REST service for each row, and adds the response.',
   differences: [
     ...callDifferences,
-    'A method from a field or variable gets the body and parameters that it takes. Kettle goes by the stored method.',
+    'If the method comes from a field or a variable, that method decides whether the body and the parameters are sent. In Kettle, the method stored in the step decides.',
   ],
   settings: schema,
   effects(settings) {
@@ -127,19 +127,20 @@ export default defineStep<typeof schema, HttpClient>({
   },
   start({ settings: { user, password, proxyHost: host, proxyPort: port, trustStore }, step }) {
     const login = user ? { user, password } : undefined;
-    // As in Kettle, the login is the proxy's if there is one.
+    // As in Kettle, the login is for the proxy if there is one.
     const access = host ? { proxy: { host, port, login } } : { login, isPreemptive: true };
     return openClient(step, { ...access, trustStore });
   },
   layout: callLayout,
   create({ settings, input, started, step }) {
     const { method: stored, methodField } = settings;
-    const [urlOf, headersOf] = [urlReader(settings, input), pairsReader(input, settings.headers)];
+    const urlOf = urlReader(settings, input);
+    const headersOf = pairsReader(input, settings.headers);
     const methodOf: (row: Row) => string = methodField ? textReader(input, methodField) : () => stored;
     const textOf = textReader(input, methodField || takesBody(stored) ? settings.bodyField : '');
-    const [queryOf, matrixOf] = [settings.parameters, settings.matrixParameters].map((each) =>
-      pairsReader(input, methodField || takesParameters(stored) ? each : []),
-    );
+    const mayHaveParameters = !!methodField || takesParameters(stored);
+    const queryOf = pairsReader(input, mayHaveParameters ? settings.parameters : []);
+    const matrixOf = pairsReader(input, mayHaveParameters ? settings.matrixParameters : []);
     const mediaType = mediaTypes[settings.mediaType] ?? 'text/plain';
     const call = caller({ started, settings, step }, { encoding: 'UTF-8', failsOn401: false });
     return {

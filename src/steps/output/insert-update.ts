@@ -3,20 +3,21 @@ import { lookupIn } from '../../database/batch/lookup.js';
 import { Table } from '../../database/batch/table.js';
 import { operandsOf } from '../../database/batch/terms.js';
 import { insertInto } from '../../database/batch/write.js';
-import { connection, defineStep, expanded, flag, integer, required, usesTable } from '../../sdk/index.js';
+import { defineStep, flag, required, usesTable } from '../../sdk/index.js';
 import { changeAdaptersOf, type KeyedTarget } from '../shared/replaced-rows.js';
 import { connect } from '../shared/database/connect.js';
 import {
   findValueFields,
+  keyConditions,
   keyedFields,
   keySettings,
-  keyConditions,
   readsValueFields,
+  targetSettings,
   valueOperands,
   valueSettings,
 } from '../shared/database/keyed-settings.js';
 import { keyedUpdate } from '../shared/database/keyed-update.js';
-import { settling } from '../shared/database/lazy-fields.js';
+import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { counting, oneTask, tableWork, type TableWork } from '../shared/database/table-work.js';
 
@@ -28,15 +29,7 @@ export default defineStep({
   summary: 'Inserts each row whose key is not in a table, and updates the others where they differ.',
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: {
-    connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
-    schema: expanded('lookup/schema', { label: 'Target schema', inject: 'SCHEMA_NAME' }),
-    table: required(expanded('lookup/table', { label: 'Target table', inject: 'TABLE_NAME' })),
-    commitSize: integer('commit', {
-      label: 'Commit size',
-      default: 0,
-      inject: 'COMMIT_SIZE',
-      about: 'With 0, each write is committed.',
-    }),
+    ...targetSettings('SCHEMA_NAME', 'TABLE_NAME'),
     skipsUpdates: flag('update_bypassed', { label: "Don't perform any updates", inject: 'DO_NOT' }),
     keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'])),
     values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM', 'UPDATE_FLAG']),
@@ -74,10 +67,10 @@ export default defineStep({
           counting(step, 'updated'),
         );
         const skip = { writes: [], finish: counting(step) };
-        return settling(input, operandsOf(conditions), (_, found) => (found ? updated : values), {
+        return withLazyFields(input, operandsOf(conditions), (_, found) => (found ? updated : values), {
           lookup,
-          lookedUp: () => step.counters.input++,
-          foresee: update.foresee,
+          onLookup: () => step.counters.input++,
+          predict: update.predict,
           decide: (row, found) => (found ? (update.decide(row, found) ?? skip) : insert),
           writes: [...update.writes, ...insert.writes],
           identify: identifier(table, conditions, { inserted: values }),

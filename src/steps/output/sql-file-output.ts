@@ -28,7 +28,11 @@ const schema = {
   file: group(
     'file',
     {
-      ...{ name, extension, addsCopyNumber, addsDate, addsTime },
+      name,
+      extension,
+      addsCopyNumber,
+      addsDate,
+      addsTime,
       append: flag('append', { label: 'Append' }),
       createFolder: flag('create_parent_folder', { label: 'Create Parent folder' }),
       splitEvery: integer('splitevery', {
@@ -89,7 +93,9 @@ export default defineStep({
     const writer = new SqlWriter(await dialectOf(connection), connection);
     let split = 0;
     const files = new FileSeries(step, {
-      ...{ encoding, append: file.append, createFolder: file.createFolder },
+      encoding,
+      append: file.append,
+      createFolder: file.createFolder,
       nextName: () => outputName(file, step, file.splitEvery > 0 ? split++ : undefined),
       onOpen: (path) => addsToResult && step.addResultFile(path, `Written by the step ${step.name}`),
     });

@@ -31,13 +31,16 @@ import {
   valueSettings,
 } from '../shared/database/keyed-settings.js';
 import { keyedUpdate } from '../shared/database/keyed-update.js';
-import { settling } from '../shared/database/lazy-fields.js';
-import { rejectRow, UndirectedRowError } from '../shared/database/row-errors.js';
+import { withLazyFields } from '../shared/database/lazy-fields.js';
+import { rejectRow, RowRoutingError } from '../shared/database/row-errors.js';
 import { tableWork } from '../shared/database/table-work.js';
 
 type Kind = 'insert' | 'update' | 'delete' | 'skip';
 
-/** In Kettle's batch mode, skipped rows overtake written ones, which wait until one kind has passed the commit size. */
+/**
+ * In Kettle's batch mode, written rows wait until one kind of write has passed the commit size, and skipped rows
+ * overtake them.
+ */
 function batchOrder(step: Step, size: number): { put(kind: Kind, row: Row): void; release(): void } {
   const held: Row[] = [];
   const counts = { insert: 0, update: 0, delete: 0, skip: 0 };
@@ -63,7 +66,7 @@ export default defineStep({
   summary: 'Inserts, updates or deletes each row, as a field says.',
   differences: [
     'With an error hop, only the failing rows take it and all others are kept, on PostgreSQL too.',
-    'It commits after so many writes of any kind, and with commit size 0 after each.',
+    'Inserts, updates and deletes count together towards the commit size. With a size of 0, each write is committed.',
   ],
   settings: {
     connection: connection('connection', { label: 'Connection', inject: 'CONNECTION_NAME' }),
@@ -114,9 +117,9 @@ export default defineStep({
   create({ settings, input, started: database, step }) {
     const { commitSize, tableField, insertWhen, updateWhen, deleteWhen } = settings;
     const operation = input.materialized().find(settings.operationField);
-    const [operationOf, givenOperationOf] = [operation, input.find(settings.operationField)].map((column) =>
-      column.readerAs('String'),
-    );
+    const operationOf = operation.readerAs('String');
+    // This one also reads a row whose field is still lazy.
+    const givenOperationOf = input.find(settings.operationField).readerAs('String');
     const tableOf = tableField === undefined ? () => settings.table : input.find(tableField).readerAs('String');
     const isBatchMode =
       settings.usesBatch && commitSize > 0 && !(step.hasErrorHop && !database.dialect.errorsSpoilTransaction);
@@ -129,7 +132,7 @@ export default defineStep({
       };
 
     async function taskFor(name: string): Promise<Task> {
-      if (!name) throw new UndirectedRowError('The row has no table name.');
+      if (!name) throw new RowRoutingError('The row has no table name.');
       const table = await Table.open(database, settings.schema, name);
       const conditions = keyConditions(table, settings.keys, input);
       const values = valueOperands(table, settings.values, input);
@@ -144,28 +147,32 @@ export default defineStep({
         lookup && { values, fields: lookup.fields, byStream: true },
         finishing('update'),
       );
-      const keepsPlace = table.contested(values, operandsOf(conditions)).length > 0;
-      const removal = { writes: [deleteFrom(table, conditions)], keepsPlace, finish: finishing('delete') };
+      const keepsOrder = table.inOtherUniqueIndexes(values, operandsOf(conditions)).length > 0;
+      const removal = { writes: [deleteFrom(table, conditions)], keepsOrder, finish: finishing('delete') };
       const insert = { writes: [insertInto(table, values)], finish: finishing('insert') };
       const skip = { writes: [], finish: finishing('skip') };
       const isLookedUp = (row: Row): boolean => !!lookup && !!operationOf(row) && operationOf(row) !== insertWhen;
       const keys = [operation, ...operandsOf(conditions)];
       function valuesOf(row: Row): readonly Slot[] {
         const given = givenOperationOf(row);
-        return given === insertWhen ? values : lookup || given === updateWhen ? updated : keys;
+        if (given === insertWhen) return values;
+        return lookup || given === updateWhen ? updated : keys;
       }
-      return settling(input, keys, valuesOf, {
+      return withLazyFields(input, keys, valuesOf, {
         lookup,
-        recall: (row) => (isLookedUp(row) ? undefined : null),
-        lookedUp: (row) => (step.counters.input += Number(isLookedUp(row))),
-        foresee: (row, written, decision) =>
-          decision.writes === removal.writes ? null : update.foresee?.(row, written, decision),
+        fromCache: (row) => (isLookedUp(row) ? undefined : null),
+        onLookup(row) {
+          if (isLookedUp(row)) step.counters.input++;
+        },
+        predict: (row, written, decision) =>
+          decision.writes === removal.writes ? null : update.predict?.(row, written, decision),
         decide(row, found) {
           const wanted = operationOf(row);
-          if (!wanted) throw new UndirectedRowError(`The field "${settings.operationField}" names no operation.`);
+          if (!wanted) throw new RowRoutingError(`The field "${settings.operationField}" names no operation.`);
           if (wanted === insertWhen) return insert;
           if (lookup && !found) throw missingKey(conditions, row);
-          return wanted === updateWhen ? (update.decide(row, found) ?? skip) : wanted === deleteWhen ? removal : skip;
+          if (wanted === updateWhen) return update.decide(row, found) ?? skip;
+          return wanted === deleteWhen ? removal : skip;
         },
         writes: [...removal.writes, ...update.writes, ...insert.writes],
         identify: identifier(table, conditions, { inserted: values }),

@@ -30,8 +30,8 @@ import { formatter } from '../../values/format.js';
 import type { Layout } from '../../values/layout.js';
 import { isDateType, ValueError, type Row } from '../../values/value.js';
 import { connect } from '../shared/database/connect.js';
-import { settlerOf } from '../shared/database/lazy-fields.js';
-import { isRowToBlame, rejectRow, UndirectedRowError } from '../shared/database/row-errors.js';
+import { materializerOf } from '../shared/database/lazy-fields.js';
+import { isRowError, rejectRow, RowRoutingError } from '../shared/database/row-errors.js';
 import { outletAfterCommit, tableWork } from '../shared/database/table-work.js';
 
 const MAX_WARNINGS = 20;
@@ -114,7 +114,7 @@ const schema = {
 
 type Settings = SettingsOf<typeof schema>;
 
-/** What gives each row's table, if they differ. */
+/** Makes a function that gives each row's table, or gives undefined if all rows go to the same table. */
 function tableNamer(
   { table, tableField, partitionField, isDaily, isMonthly }: Settings,
   input: Layout,
@@ -150,8 +150,8 @@ export default defineStep({
   summary: 'Inserts rows into a table.',
   differences: [
     'Fractions of a second are kept on MariaDB, and a BigNumber is sent as plain digits.',
-    'With several copies, none inserts before the table is truncated.',
-    'With errors ignored, only the failing rows are left out, on PostgreSQL too.',
+    'If the step has several copies, none of them inserts before the table is truncated.',
+    'If insert errors are ignored, only the failing rows are left out, on PostgreSQL too.',
   ],
   settings: schema,
   effects({ connection, schema, table, tableField, partitionField, ignoresErrors }) {
@@ -177,7 +177,7 @@ export default defineStep({
   create({ settings, input, started: database, step }) {
     const { commitSize, keyField, ignoresErrors } = settings;
     const columns = storedColumns(settings, input.materialized());
-    const settle = settlerOf(
+    const materialize = materializerOf(
       columns.map(([, slot]) => slot),
       input,
     );
@@ -208,12 +208,14 @@ export default defineStep({
 
     function decide(row: Row): Decision {
       const decision = decisions.get(tableOf ? tableOf(row) : settings.table);
-      if (!decision) throw new UndirectedRowError('The row has no table name, or no date to make one of.');
-      if (isPacked(row) || !(settle || keyField)) return decision;
-      return { writes: decision.writes, finish, values: settle ? settle(row) : row.slice() };
+      if (!decision) throw new RowRoutingError('The row has no table name, or no date to make one of.');
+      if (isPacked(row) || !(materialize || keyField)) return decision;
+      return { writes: decision.writes, finish, values: materialize ? materialize(row) : row.slice() };
     }
 
-    /** The table is emptied in the transaction of its first rows, unless other copies would have to wait for that. */
+    /**
+     * The table is emptied in the transaction of the first rows, unless other copies would have to wait for its commit.
+     */
     async function empty(): Promise<void> {
       await database.begin();
       await database.truncate(database.names.table(settings.schema, settings.table));
@@ -230,9 +232,9 @@ export default defineStep({
       ignoresFailures: ignoresErrors,
       committed: outlet.committed,
       fail(row, error) {
-        // A text that cannot be converted never joins a batch.
+        // A value that cannot be converted fails before it is added to a batch.
         const failsBatch = isBatchMode && !(error instanceof ValueError);
-        if (step.hasErrorHop || !ignoresErrors || failsBatch || !isRowToBlame(error))
+        if (step.hasErrorHop || !ignoresErrors || failsBatch || !isRowError(error))
           return rejectRow(step, row, error, failsBatch ? 'TOP0002' : 'TOP001');
         if (warnings++ < MAX_WARNINGS)
           step.log.basic(`WARNING: Row ${step.rowNumber()} was not inserted: ${messageOf(error)}`);
@@ -242,7 +244,7 @@ export default defineStep({
         await truncate();
         const needsRows = step.hasTargets || step.hasErrorHop || step.isWatched || ignoresErrors || keyField || tableOf;
         const packed = needsRows ? undefined : await open(settings.table, readOn);
-        return packed && ((rows) => packed.pack(rows, (row) => (settle ? attempt(() => settle(row)) : row)));
+        return packed && ((rows) => packed.pack(rows, (row) => (materialize ? attempt(() => materialize(row)) : row)));
       },
       async batch(rows, perform) {
         for (const name of tableOf ? new Set(rows.map(tableOf)) : [settings.table])

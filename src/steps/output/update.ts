@@ -3,21 +3,22 @@ import { lookupIn } from '../../database/batch/lookup.js';
 import { Table } from '../../database/batch/table.js';
 import type { Decision } from '../../database/batch/task.js';
 import { operandsOf, type Slot } from '../../database/batch/terms.js';
-import { connection, defineStep, expanded, flag, integer, newField, required, usesTable } from '../../sdk/index.js';
+import { defineStep, flag, newField, required, usesTable } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { connect } from '../shared/database/connect.js';
 import {
   findValueFields,
+  keyConditions,
   keyedFields,
   keySettings,
-  keyConditions,
   missingKey,
   readsValueFields,
+  targetSettings,
   valueOperands,
   valueSettings,
 } from '../shared/database/keyed-settings.js';
 import { keyedUpdate } from '../shared/database/keyed-update.js';
-import { settling } from '../shared/database/lazy-fields.js';
+import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { oneTask, tableWork } from '../shared/database/table-work.js';
 
@@ -29,15 +30,7 @@ export default defineStep({
   summary: "Updates a table's rows by key, where they differ.",
   differences: ['With an error hop, only the failing rows take it, whatever the database and the batch setting.'],
   settings: {
-    connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
-    schema: expanded('lookup/schema', { label: 'Target schema', inject: 'SCHEMA_NAME' }),
-    table: required(expanded('lookup/table', { label: 'Target table', inject: 'TABLE_NAME' })),
-    commitSize: integer('commit', {
-      label: 'Commit size',
-      default: 0,
-      inject: 'COMMIT_SIZE',
-      about: 'With 0, each write is committed.',
-    }),
+    ...targetSettings('SCHEMA_NAME', 'TABLE_NAME'),
     usesBatch: flag('use_batch', {
       label: 'Use batch updates',
       inject: 'BATCH_UPDATE',
@@ -83,12 +76,13 @@ export default defineStep({
           lookup && { values, fields: lookup.fields },
           finishing(true, 1),
         );
-        const [same, missing] = [true, false].map((isFound) => ({ writes: [], finish: finishing(isFound, 0) }));
+        const same = { writes: [], finish: finishing(true, 0) };
+        const missing = { writes: [], finish: finishing(false, 0) };
         const none: Slot[] = [];
-        return settling(input, operandsOf(conditions), (_, found) => (found || !lookup ? values : none), {
+        return withLazyFields(input, operandsOf(conditions), (_, found) => (found || !lookup ? values : none), {
           lookup,
-          lookedUp: () => step.counters.input++,
-          foresee: update.foresee,
+          onLookup: () => step.counters.input++,
+          predict: update.predict,
           decide(row, found) {
             if (found || !lookup) return update.decide(row, found) ?? same;
             if (settings.ignoresMissing) return missing;

@@ -22,7 +22,7 @@ export default defineStep({
   kind: 'transform',
   writes: () => true,
   summary: 'Runs the SQL that each row holds, or that is in the file it names.',
-  differences: ['With an error hop, a failing row undoes no other row on PostgreSQL.'],
+  differences: ['On PostgreSQL, a row that takes the error hop does not undo the work of other rows.'],
   settings: {
     connection: connection('connection', { label: 'Connection', inject: 'CONNECTION_NAME' }),
     sqlField: required(fieldName('sql_field', { label: 'SQL field name', inject: 'SQL_FIELD_NAME' })),

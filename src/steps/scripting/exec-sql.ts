@@ -9,11 +9,11 @@ import { rowStatements } from '../shared/database/row-statements.js';
 import { countFields, countSettings, countValues } from '../shared/database/script-counts.js';
 import { sqlOf } from '../shared/database/sql-setting.js';
 
-/** A question mark that stands where a value could not, so that a row may name the table. */
+/** Matches a question mark in a place where no value can stand. A row may then give the name of a table. */
 const PASTES_NAME = /(?<![=<>(,'%+*/-]\s*)\?/;
 
 /** Puts a row's values in place of the question marks, even those inside quotes. */
-function paster(sql: string, columns: Column[], quoting: Database | undefined): (row: Row) => string {
+function valuePaster(sql: string, columns: Column[], quoting: Database | undefined): (row: Row) => string {
   const [first, ...parts] = sql.split('?');
   if (parts.length > columns.length)
     throw new Error(`The SQL has ${parts.length} question marks, but ${columns.length} fields are named for them.`);
@@ -30,7 +30,7 @@ export default defineStep({
   name: 'Execute SQL script',
   kind: 'transform',
   writes: () => true,
-  summary: 'Runs an SQL script, once before any row moves or for each row.',
+  summary: 'Runs an SQL script, either once before any row moves, or once for each row.',
   differences: ['With quoting on, backslashes are escaped too, so a value cannot end its own quotes.'],
   settings: {
     connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
@@ -69,11 +69,11 @@ export default defineStep({
     if (!settings.forEachRow) return;
     const sql = sqlOf(settings, variables);
     const columns = settings.arguments.map(({ name }) => input.find(name));
-    if (!settings.binds) paster(sql, columns, undefined);
-    else if (!/;\s*\S/.test(sql))
-      await (
-        await import('../shared/database/parameter-marks.js')
-      ).requirePlaceholders(settings.connection, sql, columns.length);
+    if (!settings.binds) valuePaster(sql, columns, undefined);
+    else if (!/;\s*\S/.test(sql)) {
+      const { requirePlaceholders } = await import('../shared/database/placeholders.js');
+      await requirePlaceholders(settings.connection, sql, columns.length);
+    }
   },
   async start({ settings, step }) {
     const sql = sqlOf(settings, step.variables);
@@ -88,7 +88,7 @@ export default defineStep({
     const { binds, isSingle } = settings;
     const columns = settings.arguments.map(({ name }) => input.find(name));
     const bind = database.binder(binds ? columns : []);
-    const scriptOf = binds ? () => sql : paster(sql, columns, settings.quotesStrings ? database : undefined);
+    const scriptOf = binds ? () => sql : valuePaster(sql, columns, settings.quotesStrings ? database : undefined);
     return rowStatements(step, database, {
       ...rowScripts(database, isSingle, scriptOf, bind),
       code: 'ExecSQL001',

@@ -95,18 +95,20 @@ type Context = StepContext<SettingsOf<typeof schema>, undefined>;
 function attachmentReader({ settings, input, step }: Context): (row: Row) => Attachment[] | Promise<Attachment[]> {
   const { content, sourceFields, includesSubfolders, zip } = settings;
   if (content) {
-    const [nameOf, column] = [textReader(input, content.name), input.find(content.text)];
+    const nameOf = textReader(input, content.name);
+    const column = input.find(content.text);
     const read = column.field.type === 'Binary' ? column.readerAs('Binary') : column.readerAs('String');
     return (row) => {
       const bytes = Buffer.from(read(row) ?? '');
       return [{ name: nameOf(row), chunks: () => [bytes] }];
     };
   }
-  const [sourceOf, wildcardOf, zipNameOf] = [sourceFields?.source, sourceFields?.wildcard, zip?.nameField].map((name) =>
-    textReader(input, name),
-  );
+  const sourceOf = textReader(input, sourceFields?.source);
+  const wildcardOf = textReader(input, sourceFields?.wildcard);
+  const zipNameOf = textReader(input, zip?.nameField);
   return async (row) => {
-    const [name, wildcard] = sourceFields ? [sourceOf(row), wildcardOf(row)] : [settings.source, settings.wildcard];
+    const name = sourceFields ? sourceOf(row) : settings.source;
+    const wildcard = sourceFields ? wildcardOf(row) : settings.wildcard;
     if (name && (await step.files.find(name)).kind === 'missing')
       step.log.error(`${name} does not exist, so it is not attached.`);
     const { files } = await step.files.listFiles([{ name, wildcard, includesSubfolders }]);
@@ -118,9 +120,9 @@ function attachmentReader({ settings, input, step }: Context): (row: Row) => Att
 
 function bodyReader({ settings, input }: Context): (row: Row) => string {
   const { includesDate, sendsOnlyComment, isHtml } = settings;
-  const [commentOf, personOf, phoneOf] = [settings.comment, settings.person, settings.phone].map((name) =>
-    textReader(input, name),
-  );
+  const commentOf = textReader(input, settings.comment);
+  const personOf = textReader(input, settings.person);
+  const phoneOf = textReader(input, settings.phone);
   return (row) => {
     const comment = commentOf(row);
     const contact = sendsOnlyComment ? [] : contactLines(personOf(row), phoneOf(row));
@@ -173,8 +175,10 @@ export default defineStep({
     const names = [server, login?.user, login?.password, from, fromName, to, cc, bcc, replyTo, subject];
     const readers = names.map((name) => textReader(input, name));
     const portOf = settings.port ? input.find(settings.port).readerAs('Integer') : undefined;
-    const [attachmentsOf, bodyOf] = [attachmentReader(context), bodyReader(context)];
-    const [security, headers] = [securityOf(settings), urgencyHeaders(settings)];
+    const attachmentsOf = attachmentReader(context);
+    const bodyOf = bodyReader(context);
+    const security = securityOf(settings);
+    const headers = urgencyHeaders(settings);
     const images = await embeddedImages(settings.images, step);
     return {
       async slowRow(row) {

@@ -22,7 +22,7 @@ import type { Row } from '../../values/value.js';
 import { connect } from '../shared/database/connect.js';
 import { keysFirst, paired, sortedRows, type Side } from '../shared/sql/table-differences.js';
 
-/** Takes a difference. The details are its key, the reference's value and the other table's. */
+/** Takes a difference. The details are its key, the value in the reference table, and the value in the other table. */
 type Report = (code: string, description: string, details?: string[], fields?: string) => void;
 
 const sideSettings = (
@@ -47,7 +47,10 @@ async function sideOf(database: Database, schema: string, name: string, excluded
   return { database, table, layout: layout.without(...excluded.filter((each) => layout.has(each))) };
 }
 
-/** As in Kettle, a table of another name is read by the reference's columns, in their order, if it has them all. */
+/**
+ * As in Kettle, if a table of another name has all the columns of the reference table, only those are read, in the same
+ * order.
+ */
 function withColumnsOf({ layout: { names } }: Side, side: Side): Side {
   const { layout } = side;
   return names.every((name) => layout.has(name))
@@ -55,25 +58,33 @@ function withColumnsOf({ layout: { names } }: Side, side: Side): Side {
     : side;
 }
 
-function shower({ index, field }: Column, quote = field.type === 'String' ? "'" : ''): (row: Row) => string {
+function valuePrinter({ index, field }: Column, quote = field.type === 'String' ? "'" : ''): (row: Row) => string {
   const format = formatter(field);
   return (row) => `${quote}${format(row[index]) ?? 'null'}${quote}`;
 }
 
-/** Gives the differences, the rows of each table, and the rows only in the reference, changed, and only in the other. */
+/**
+ * Gives six counts: all differences, the rows of each table, and the rows that are only in the reference, changed, and
+ * only in the other.
+ */
 async function countDifferences(left: Side, right: Side, keyCount: number, report: Report, step: Step): Promise<Row> {
   const keys = left.layout.columns.slice(0, keyCount);
-  const keyShowers = keys.map((key) => shower(key, "'"));
-  const keyOf = (row: Row): string => keys.map((key, i) => `${key.field.name} = ${keyShowers[i](row)}`).join(' and ');
+  const keyPrinters = keys.map((key) => valuePrinter(key, "'"));
+  const keyOf = (row: Row): string => keys.map((key, i) => `${key.field.name} = ${keyPrinters[i](row)}`).join(' and ');
   const values = left.layout.columns.slice(keyCount).map((column) => {
     const other = right.layout.columns[column.index];
     return {
       name: column.field.name,
       compare: rowComparator([column], [other]),
-      showers: [shower(column), shower(other)],
+      printers: [valuePrinter(column), valuePrinter(other)],
     };
   });
-  let [matched, onlyLeft, changed, onlyRight, seen] = [0, 0, 0, 0, 0];
+
+  let matched = 0;
+  let onlyLeft = 0;
+  let changed = 0;
+  let onlyRight = 0;
+  let seen = 0;
   const storage = new Storage();
   try {
     const rows = await sortedRows(left, keys, storage, step.signal);
@@ -82,8 +93,8 @@ async function countDifferences(left: Side, right: Side, keyCount: number, repor
         matched++;
         const different = values.filter(({ compare }) => compare(one, other));
         if (different.length) changed++;
-        for (const { name, showers } of different)
-          report('TAC006', 'The tables differ in a value.', [keyOf(one), showers[0](one), showers[1](other)], name);
+        for (const { name, printers } of different)
+          report('TAC006', 'The tables differ in a value.', [keyOf(one), printers[0](one), printers[1](other)], name);
       } else if (one) {
         onlyLeft++;
         report('TAC005', `A row of ${left.table} is not in ${right.table}.`, [keyOf(one)]);
@@ -97,7 +108,8 @@ async function countDifferences(left: Side, right: Side, keyCount: number, repor
     storage.close();
   }
   // Kettle counts only each table's first row as input.
-  step.counters.input += Math.sign(matched + onlyLeft) + Math.sign(matched + onlyRight);
+  if (matched + onlyLeft > 0) step.counters.input++;
+  if (matched + onlyRight > 0) step.counters.input++;
   return [onlyLeft + changed + onlyRight, matched + onlyLeft, matched + onlyRight, onlyLeft, changed, onlyRight];
 }
 
@@ -176,7 +188,10 @@ export default defineStep({
       const [leftSchema, leftTable, rightSchema, rightTable, keyList, skipped] = readers.map((read) => read(row) ?? '');
       const keyNames = namesIn(keyList);
       let faults = 0;
-      const fault = (code: string, description: string): void => (faults++, report(code, description));
+      function fault(code: string, description: string): void {
+        faults++;
+        report(code, description);
+      }
       if (!leftTable) fault('TAC008', 'No reference table is named.');
       if (!rightTable) fault('TAC008', 'No table to compare is named.');
       if (!keyNames.length) fault('TAC007', 'No key is named.');

@@ -61,7 +61,7 @@ async function readRows(
 ): Promise<void> {
   const decode = rowDecoder({
     framing: database.session.framing,
-    columns: columns.map((column) => ({ ...column, spelling: column.type === 'binary' ? column.spelling : undefined })),
+    columns: columns.map((column) => ({ ...column, textFormat: column.type === 'binary' ? column.textFormat : undefined })),
     fields: columns.map(({ name }) => field(name, 'Binary')),
   });
   const takesMillis = database.dialect.name === 'SQLite';
@@ -73,9 +73,9 @@ async function readRows(
 }
 
 function kindOf(database: Database, column: SqlColumn): ComparedColumn['kind'] {
-  const { type, spelling } = column;
+  const { type, textFormat } = column;
   if (type === 'boolean') return type;
-  if (spelling === 'year' || isMysql(database, column, Code.Bit)) return 'number';
+  if (textFormat === 'year' || isMysql(database, column, Code.Bit)) return 'number';
   if (type === 'binary') return 'bytes';
   if (type === 'date' || type === 'time' || type === 'timestamp') return 'time';
   return type === 'text' || type === 'other' || type === 'address' ? 'text' : 'number';
@@ -92,7 +92,7 @@ function cellReader(database: Database, column: SqlColumn): (bytes: Buffer) => s
       text(bytes)
         .replace(/^t(rue)?$/, '1')
         .replace(/^f(alse)?$/, '0');
-  if (column.spelling === 'money')
+  if (column.textFormat === 'money')
     return (bytes) =>
       text(bytes)
         .replace(/^\(/, '-')

@@ -4,8 +4,9 @@ const PLAIN = /^[\w.:/@+-]+$/;
 const CASELESS = /^(latin1_swedish|(ascii|latin1|utf8\w*)_(general|unicode|unicode_520|0900_ai|uca1400_ai))_ci$/;
 
 /**
- * Most keys are ASCII letters, digits and a few marks, which the common collations compare by no rule but case. This
- * gives such a text in the one form that all equal ones have, and undefined for any other, where the server must say.
+ * Most keys hold only ASCII letters, digits and a few signs, for which the common collations differ only in letter
+ * case. This makes a function that gives equal texts of that kind the same form. For any other text it gives undefined,
+ * and the server must compare.
  */
 export function plainForm({ type, collation = '' }: ColumnFacts): ((text: string) => string | undefined) | undefined {
   if (type !== 'text') return undefined;

@@ -2,12 +2,16 @@ import type { Dependencies, Link } from '../../batch/dependencies.js';
 import { DatabaseError } from '../../errors.js';
 import { queryTexts } from '../../raw-query.js';
 import type { Session } from '../../session.js';
+import { quotedName } from '../names.js';
 import { definitionOf, type TableDefinition } from './table-definition.js';
 
-/** The rows of other engines, such as MERGE and FEDERATED, may be those of any table. */
+/**
+ * The engines that keep their own rows. A table of another engine, such as MERGE or FEDERATED, may show the rows of any
+ * table.
+ */
 const SELF_CONTAINED = /^(InnoDB|MyISAM|Aria|MEMORY|ARCHIVE|CSV|ROCKSDB)$/i;
 
-const idOf = (...names: string[]): string => names.map((name) => `\`${name.replaceAll('`', '``')}\``).join('.');
+const idOf = (...names: string[]): string => names.map(quotedName).join('.');
 
 export function dependenciesIn(session: Session): Dependencies {
   const known = new Map<string, TableDefinition>();
@@ -26,7 +30,7 @@ export function dependenciesIn(session: Session): Dependencies {
       const [[query] = ['']] = await queryTexts(session, sql, schema, name);
       return [{ kind: 'query', sql: query }];
     }
-    // A trigger's names are those of its table's schema.
+    // The names in a trigger refer to the schema of its table.
     const bodies = [...triggers, ...(hidesTriggers ? [''] : [])].map((body) => body && `${idOf(schema)} ${body}`);
     return [
       ...foreignKeys.map((key): Link => ({

@@ -4,7 +4,7 @@ import type { SqlType } from '../../encoding/columns.js';
 import { queryCells, queryTexts } from '../../raw-query.js';
 import type { Session } from '../../session.js';
 import { unquoted } from '../names.js';
-import { hasRightEverywhere } from './privileges.js';
+import { hasGlobalPrivilege } from './privileges.js';
 import { definitionOf } from './table-definition.js';
 
 const types: [RegExp, SqlType][] = [
@@ -25,7 +25,11 @@ function columnOf(cells: (string | null)[]): ColumnFacts {
   const charset = collation.split('_')[0];
   const isGenerated = /(VIRTUAL|STORED|PERSISTENT)/i.test(extra);
   return {
-    ...{ name, type, typeName, charset, collation },
+    name,
+    type,
+    typeName,
+    charset,
+    collation,
     size: first && word !== 'varbinary' ? Number(first) : -1,
     scale: Number(type === 'timestamp' ? first : second),
     comparesExactly: collation === 'utf8mb4_bin',
@@ -75,8 +79,8 @@ export async function describe(session: Session, table: string): Promise<TableFa
       : undefined;
   async function deletesCascade(): Promise<boolean | undefined> {
     if ((await queryTexts(session, CASCADES, schema, name)).length) return true;
-    // The catalog leaves out the foreign keys of tables that the user may not change, and one may be in any schema.
-    return (await hasRightEverywhere(session, 'DELETE')) ? false : undefined;
+    // The catalog hides the foreign keys of tables that the user may not change, and such a table may be in any schema.
+    return (await hasGlobalPrivilege(session, 'DELETE')) ? false : undefined;
   }
   return { columns, column, isPlain: seemsPlain && !hidesTriggers, advice, deletesCascade, uniqueIndexes };
 }

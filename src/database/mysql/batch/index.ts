@@ -2,7 +2,7 @@ import { isNull } from '../../../values/convert.js';
 import type { Row } from '../../../values/value.js';
 import type { Dependencies } from '../../batch/dependencies.js';
 import type { BatchSupport, BatchSearch, Change, Loader, Search, TableFacts } from '../../batch/support.js';
-import { bringsNumber, isEquality, operandsOf, whereSql, type ColumnFacts, type Operand } from '../../batch/terms.js';
+import { ownNumberTest, isEquality, operandsOf, whereSql, type ColumnFacts, type Operand } from '../../batch/terms.js';
 import type { SqlType } from '../../encoding/columns.js';
 import type { ParameterType } from '../../encoding/parameters.js';
 import { DatabaseError } from '../../errors.js';
@@ -18,8 +18,8 @@ import { inQuotes, literalWriter, valueLists } from './value-lists.js';
 
 type Changer = (rows: readonly Row[]) => Promise<void>;
 
-/** The columns that read a value's text as they would its literal. */
-const readsText: Record<ParameterType, SqlType[]> = {
+/** For each type of parameter, the types of column that read its text the same way as its literal. */
+const readableAsText: Record<ParameterType, SqlType[]> = {
   text: ['text', 'bigint', 'decimal', 'float', 'date', 'timestamp'],
   untyped: ['text'],
   integer: ['bigint', 'decimal', 'float', 'text'],
@@ -31,9 +31,11 @@ const readsText: Record<ParameterType, SqlType[]> = {
 };
 
 const goesAsText = ({ binding, facts }: Operand): boolean =>
-  !!facts && !facts.isLocked && readsText[binding.type].includes(facts.type);
+  !!facts && !facts.isLocked && readableAsText[binding.type].includes(facts.type);
 
-/** Whether a column takes a value from a UNION as it would its literal. A literal of bytes may be read as a number. */
+/**
+ * Whether a column takes a value from a UNION the same way as its literal. A literal of bytes may be read as a number.
+ */
 function fitsUnion(value: Operand): boolean {
   const { binding, facts } = value;
   if (binding.type === 'binary') return facts?.type === 'binary' || facts?.type === 'text';
@@ -45,22 +47,26 @@ const columnsOf = (values: readonly Operand[]): string => values.map(({ column }
 const DECIMAL_TEXT = /^[+-]?\d+(\.\d+)?$/;
 
 /**
- * Tells whether LOAD DATA would do with a row what INSERT does, or else warn. It cuts a text such as '1x' to fit a DECIMAL
- * in silence. And once it has met a null for a NOT NULL column, MySQL 8 may refuse later rows that have a value there.
+ * Makes a test of whether LOAD DATA would either treat a row as INSERT does, or give a warning. It silently cuts a text
+ * such as '1x' to fit a DECIMAL. And after one null for a NOT NULL column, MySQL 8 may refuse later rows that do have a
+ * value there.
  */
-function loadsRightly(values: readonly Operand[]): (row: Row) => boolean {
-  const isNumbered = bringsNumber(values);
+function safeToLoad(values: readonly Operand[]): (row: Row) => boolean {
+  const hasOwnNumber = ownNumberTest(values);
   const required = values.filter(({ facts }) => facts?.refusesNull);
   const decimals = values.filter(({ binding, facts }) => binding.type === 'text' && facts?.type === 'decimal');
   return (row) => {
     for (const { index } of required) if (isNull(row[index])) return false;
     for (const { index, binding } of decimals)
       if (!DECIMAL_TEXT.test(binding.bind(row[index]).text ?? '0')) return false;
-    return isNumbered(row);
+    return hasOwnNumber(row);
   };
 }
 
-/** The modes under which batches are known to do what single statements do. Those of other databases are not among them. */
+/**
+ * The sql_mode flags under which batches are known to do the same as single statements. The flags that imitate other
+ * databases are not among them.
+ */
 const KNOWN_MODES = new Set(
   `ALLOW_INVALID_DATES ANSI ANSI_QUOTES ERROR_FOR_DIVISION_BY_ZERO HIGH_NOT_PRECEDENCE IGNORE_SPACE NO_AUTO_CREATE_USER
   NO_AUTO_VALUE_ON_ZERO NO_BACKSLASH_ESCAPES NO_DIR_IN_CREATE NO_ENGINE_SUBSTITUTION NO_UNSIGNED_SUBTRACTION NO_ZERO_DATE
@@ -68,15 +74,15 @@ const KNOWN_MODES = new Set(
   STRICT_TRANS_TABLES TIME_ROUND_FRACTIONAL TIME_TRUNCATE_FRACTIONAL TRADITIONAL`.split(/\s+/),
 );
 
-/** Fewer rows are quicker in one round trip. */
+/** With fewer rows, an INSERT is faster, since it needs only one round trip. */
 const MIN_LOAD_ROWS = 50;
 const MAX_JOINED_ROWS = 500;
 
-/** A text as its column compares it. A character that the column cannot hold gives a warning. */
+/** Converts a text to the collation of its column. A character that the column cannot hold gives a warning. */
 const collated = (value: string, column: ColumnFacts | undefined): string =>
   column?.collation ? `CONVERT(${value} USING ${column.charset}) COLLATE ${column.collation}` : value;
 
-/** MySQL 8 warns of every mention of a character set or collation that it means to drop, such as utf8mb3. */
+/** MySQL 8 gives these warnings whenever a deprecated character set or collation is named, such as utf8mb3. */
 const DEPRECATIONS = ['1287', '3719', '3778', '4079'];
 
 export class MysqlBatch implements BatchSupport {
@@ -108,7 +114,8 @@ export class MysqlBatch implements BatchSupport {
   }
 
   loader(table: string, values: readonly Operand[], facts: TableFacts): Loader | undefined {
-    // It reserves a counter's numbers in blocks, which leaves gaps, and gives 0 or '' to a column that needs a value.
+    // LOAD DATA reserves a counter's numbers in blocks, which leaves gaps. It also gives 0 or '' to a column that needs
+    // a value.
     const missesColumn = facts.columns.some(
       (column) => (column.isCounter || column.isRequired) && !values.some((value) => value.facts === column),
     );
@@ -116,14 +123,14 @@ export class MysqlBatch implements BatchSupport {
     const sql = `LOAD DATA LOCAL INFILE 'rows' INTO TABLE ${table} CHARACTER SET utf8mb4
       FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' (${columnsOf(values)})`;
     return {
-      isWorthIt: (count) => this.mayLoad && count >= MIN_LOAD_ROWS,
-      suits: loadsRightly(values),
+      isWorthwhile: (count) => this.mayLoad && count >= MIN_LOAD_ROWS,
+      accepts: safeToLoad(values),
       load: async (chunks, count) => {
         this.mayLoad = false;
         const completion = await this.session.load(sql, chunks);
-        // A server or proxy that refuses it is not asked again.
+        // If the server or a proxy refuses the load, `mayLoad` stays false, so it is not tried again.
         this.mayLoad = true;
-        await this.#expectClean({ ...completion, warnings: completion.warnings || count - completion.count });
+        await this.#requireNoWarnings({ ...completion, warnings: completion.warnings || count - completion.count });
       },
     };
   }
@@ -145,36 +152,39 @@ export class MysqlBatch implements BatchSupport {
     });
   }
 
-  async #runClean(sql: string): Promise<void> {
-    await this.#expectClean(await this.session.run({ sql }));
+  async #runWithoutWarnings(sql: string): Promise<void> {
+    await this.#requireNoWarnings(await this.session.run({ sql }));
   }
 
   /** Statements for many rows turn some errors into warnings, so a warning is a failure. */
-  async #expectClean({ warnings }: Completion): Promise<void> {
+  async #requireNoWarnings({ warnings }: Completion): Promise<void> {
     if (!warnings) return;
     const listed = await queryTexts(this.session, 'SHOW WARNINGS LIMIT 64');
     if (listed.filter(([, code]) => DEPRECATIONS.includes(code)).length !== warnings)
       throw new DatabaseError('A statement for many rows gave a warning.');
   }
 
-  #inserter({ table, values, leavesCounter }: Change): Changer | undefined {
+  #inserter({ table, values, omitsCounter }: Change): Changer | undefined {
     const { session } = this;
     // Rows that gave a warning would be inserted again, with new numbers.
-    if (leavesCounter && !this.#isStrict) return undefined;
-    const run = async (sql: string): Promise<void> =>
-      void (await (this.#isStrict ? session.run({ sql }) : this.#runClean(sql)));
+    if (omitsCounter && !this.#isStrict) return undefined;
+    const run = async (sql: string): Promise<void> => {
+      if (this.#isStrict) await session.run({ sql });
+      else await this.#runWithoutWarnings(sql);
+    };
     const head = `INSERT INTO ${table} (${columnsOf(values)}) VALUES `;
     const cells = values.map((value) => ({ index: value.index, write: literalWriter(session, value) }));
-    const [together, alone] = [Infinity, 1].map((most) => valueLists(session, cells, '),(', most));
-    const isNumbered = bringsNumber(values);
+    const together = valueLists(session, cells, '),(');
+    const alone = valueLists(session, cells, '),(', 1);
+    const hasOwnNumber = ownNumberTest(values);
     return async (rows) => {
       // An INSERT in which only some rows bring their own number leaves gaps in the counter.
-      if (rows.every(isNumbered)) await runAhead(together(rows), (list) => run(`${head}(${list})`));
+      if (rows.every(hasOwnNumber)) await runAhead(together(rows), (list) => run(`${head}(${list})`));
       else for (const list of alone(rows)) await session.run({ sql: `${head}(${list})` });
     };
   }
 
-  /** Joins the table to a UNION of the rows, which needs no temporary table of ours and runs on every version. */
+  /** Joins the table to a UNION of the rows. This needs no temporary table, and works on every version. */
   #joiner({ kind, table, values, conditions }: Change): Changer | undefined {
     const { session } = this;
     const keys = operandsOf(conditions);
@@ -197,7 +207,7 @@ export class MysqlBatch implements BatchSupport {
     return (rows) =>
       runAhead(selectLists(rows), (selects) => {
         const joined = `(${header} UNION ALL SELECT ${selects}) samovar STRAIGHT_JOIN ${table} ON ${where}`;
-        return this.#runClean(
+        return this.#runWithoutWarnings(
           kind === 'update' ? `UPDATE ${joined} SET ${assignments}` : `DELETE ${table} FROM ${joined}`,
         );
       });

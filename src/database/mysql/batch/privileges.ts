@@ -5,9 +5,9 @@ import { NAME, unquoted } from '../names.js';
 
 interface Grant {
   isRevoked: boolean;
-  /** Whether it names the right in question. */
-  hasIt: boolean;
-  /** Undefined for all. A schema that is granted whole is a LIKE pattern. */
+  /** Whether it includes the privilege that is asked about. */
+  hasPrivilege: boolean;
+  /** It is undefined for all schemas. In a grant on a whole schema, it is a LIKE pattern. */
   schema: string | undefined;
   table: string | undefined;
   grantee: string;
@@ -16,53 +16,62 @@ interface Grant {
 const COLUMNS = /\((?:`[^`]*`|"[^"]*"|[^)`"])*\)/g;
 const GRANT = new RegExp(`^(GRANT|REVOKE) (.+?) ON (\\*|${NAME})\\.(\\*|${NAME}) (?:TO|FROM) (\\S+)`, 's');
 
-/** Rights to roles, proxies and routines give none. */
-function grantsIn(line: string, right: string): Grant[] {
-  const [, verb, rights, schema, table, grantee] = GRANT.exec(line) ?? [];
+/** Grants of roles, proxies and routines are left out. */
+function grantsIn(line: string, privilege: string): Grant[] {
+  const [, verb, privileges, schema, table, grantee] = GRANT.exec(line) ?? [];
   if (!verb) return [];
   const named = (name: string): string | undefined => (name === '*' ? undefined : unquoted(name));
-  const ofWholeTables = rights.replace(COLUMNS, '()').split(', ');
-  const hasIt = ofWholeTables.includes(right) || ofWholeTables.includes('ALL PRIVILEGES');
-  return [{ isRevoked: verb === 'REVOKE', hasIt, schema: named(schema), table: named(table), grantee }];
+  const ofWholeTables = privileges.replace(COLUMNS, '()').split(', ');
+  const hasPrivilege = ofWholeTables.includes(privilege) || ofWholeTables.includes('ALL PRIVILEGES');
+  return [{ isRevoked: verb === 'REVOKE', hasPrivilege, schema: named(schema), table: named(table), grantee }];
 }
 
 function isLike(name: string, pattern: string): boolean {
-  const part = (token: string): string =>
-    token === '%' ? '.*' : token === '_' ? '.' : `\\u{${token.replace(/^\\/, '').codePointAt(0)?.toString(16)}}`;
+  function part(token: string): string {
+    if (token === '%') return '.*';
+    if (token === '_') return '.';
+    return `\\u{${token.replace(/^\\/, '').codePointAt(0)?.toString(16)}}`;
+  }
   return new RegExp(`^${pattern.replace(/\\?./gsu, part)}$`, 'su').test(name);
 }
 
-/** Those of the user and the active roles. */
-async function grantsOf(session: Session, right: string): Promise<Grant[]> {
+/** The grants of the user and of the active roles. */
+async function grantsOf(session: Session, privilege: string): Promise<Grant[]> {
   const lines = await queryTexts(session, 'SHOW GRANTS').catch((error: unknown) => {
     if (isFatal(error)) throw error;
     return [];
   });
-  return lines.flatMap(([line]) => grantsIn(line, right));
+  return lines.flatMap(([line]) => grantsIn(line, privilege));
 }
 
-export async function hasRightEverywhere(session: Session, right: string): Promise<boolean> {
-  const grants = (await grantsOf(session, right)).filter(({ hasIt }) => hasIt);
+export async function hasGlobalPrivilege(session: Session, privilege: string): Promise<boolean> {
+  const grants = (await grantsOf(session, privilege)).filter(({ hasPrivilege }) => hasPrivilege);
   return grants.some(({ schema }) => !schema) && !grants.some(({ isRevoked }) => isRevoked);
 }
 
-/** Whether the user surely has a right to a table. Names are the catalog's. */
-export async function hasRight(session: Session, right: string, schema: string, table: string): Promise<boolean> {
-  const grants = await grantsOf(session, right);
+/** Whether the user certainly has a privilege on a table. The names must be written as the catalog has them. */
+export async function hasPrivilege(
+  session: Session,
+  privilege: string,
+  schema: string,
+  table: string,
+): Promise<boolean> {
+  const grants = await grantsOf(session, privilege);
   const onSchema = grants.filter((grant) => !grant.table && grant.schema && isLike(schema, grant.schema));
-  if (onSchema.some(({ isRevoked, hasIt }) => isRevoked && hasIt)) return false;
-  // Of a grantee's patterns that match a schema, the server heeds only one.
-  const isHeeded = ({ grantee }: Grant): boolean => onSchema.every((other) => other.grantee !== grantee || other.hasIt);
+  if (onSchema.some(({ isRevoked, hasPrivilege }) => isRevoked && hasPrivilege)) return false;
+  // If several of a grantee's patterns match a schema, the server uses only one of them.
+  const isCertain = ({ grantee }: Grant): boolean =>
+    onSchema.every((other) => other.grantee !== grantee || other.hasPrivilege);
   return (
-    onSchema.some(isHeeded) ||
-    grants.some((grant) => grant.hasIt && (!grant.schema || (grant.schema === schema && grant.table === table)))
+    onSchema.some(isCertain) ||
+    grants.some((grant) => grant.hasPrivilege && (!grant.schema || (grant.schema === schema && grant.table === table)))
   );
 }
 
 /** In each series of MariaDB, the first release that shows a table's triggers to all who may write to it. */
-const FIRST_OPEN: Record<string, number | undefined> = { '10.11': 16, '11.4': 10, '11.8': 6, '12.2': 2 };
+const FIRST_TO_SHOW: Record<string, number | undefined> = { '10.11': 16, '11.4': 10, '11.8': 6, '12.2': 2 };
 
 export function showsTriggersToWriters(version: string): boolean {
   const [, major, minor, patch] = (/^(\d+)\.(\d+)\.(\d+).*MariaDB/.exec(version) ?? []).map(Number);
-  return major > 12 || (major === 12 && minor > 2) || patch >= (FIRST_OPEN[`${major}.${minor}`] ?? Infinity);
+  return major > 12 || (major === 12 && minor > 2) || patch >= (FIRST_TO_SHOW[`${major}.${minor}`] ?? Infinity);
 }

@@ -9,7 +9,7 @@ import { joinWithin, runAhead } from '../packet-limit.js';
 import { Code } from '../types.js';
 
 const MAX_UNION_ROWS = 100;
-/** From 1000 on, MariaDB turns a list into a subquery. */
+/** MariaDB turns a list of 1000 or more values into a subquery. */
 const MAX_LISTED_KEYS = 999;
 /** The time for a chain of ORs grows faster than its length. */
 const MAX_CHAINED_KEYS = 64;
@@ -22,7 +22,10 @@ const isListedKey = ({ operator, operands: [key] }: Condition): boolean =>
     ? key.facts.type === 'bigint'
     : key.field.type === 'String' && !!plainForm(key.facts));
 
-/** A key's value as a literal that all equal values share; null for null, and undefined if it has none. */
+/**
+ * Makes a reader of a key as a literal that is the same for all equal values. It gives null for null, and undefined if
+ * there is no such literal.
+ */
 function literalOf({ binding, facts }: Operand, index: number, isStored: boolean): KeyReader {
   const toPlain = facts && plainForm(facts);
   if (!toPlain) return (row) => row[index] as Key;
@@ -35,19 +38,22 @@ function literalOf({ binding, facts }: Operand, index: number, isStored: boolean
 
 type KeyReader = (row: Row) => Key | undefined;
 
-/** How many keys are asked for in one condition. */
+/** A condition that finds many keys at once. */
 interface KeyList {
   size: number;
-  /** Gives a row's whole key as it stands in the condition, from what gives each of its parts. */
+  /** Combines the readers of a key's parts into a reader of the whole key, as it is written in the condition. */
   keyOf(parts: KeyReader[]): KeyReader;
   sql(keys: Key[]): string;
 }
 
-/** Before MySQL 8, a list of composite keys takes time by the square of its length, and far more than ORs do. */
+/**
+ * Before MySQL 8, the time for a list of composite keys grows with the square of its length, so a chain of ORs is much
+ * faster.
+ */
 function keyList(keys: readonly Operand[], isBefore8: boolean): KeyList {
   const names = keys.map(({ column }) => column);
   const isChained = isBefore8 && keys.length > 1;
-  const spell = (values: unknown[]): string =>
+  const toSql = (values: unknown[]): string =>
     isChained ? values.map((value, i) => `${names[i]} = ${value as Key}`).join(' AND ') : `(${values.join(',')})`;
   return {
     size: isChained ? MAX_CHAINED_KEYS : MAX_LISTED_KEYS,
@@ -55,14 +61,15 @@ function keyList(keys: readonly Operand[], isBefore8: boolean): KeyList {
       if (parts.length === 1) return parts[0];
       return (row) => {
         const values = parts.map((part) => part(row));
-        return values.includes(null) ? null : values.includes(undefined) ? undefined : spell(values);
+        if (values.includes(null)) return null;
+        return values.includes(undefined) ? undefined : toSql(values);
       };
     },
     sql: (listed) => (isChained ? `(${listed.join(' OR ')})` : `(${names.join(', ')}) IN (${listed.join(',')})`),
   };
 }
 
-/** By the column's time, which may be null, and the row's. */
+/** Each takes the time in the table, which may be null, and the time in the row. */
 const rangeChecks: Partial<Record<Operator, (stored: string | null, given: string) => boolean>> = {
   '<': (stored, given) => stored !== null && stored < given,
   '<=': (stored, given) => stored !== null && stored <= given,
@@ -74,8 +81,8 @@ const rangeChecks: Partial<Record<Operator, (stored: string | null, given: strin
 const isTimeRange = ({ operator, operands: [time] }: Condition): boolean =>
   operator in rangeChecks && time.binding.type === 'time' && /^(date|timestamp)$/.test(time.facts?.type ?? '');
 
-/** Times of one length are in order as texts. */
-const inFull = (time: string | null): string | null =>
+/** Pads a time to its full length, so that times can be compared as texts. */
+const padded = (time: string | null): string | null =>
   time && time + '0000-00-00 00:00:00.000000000'.slice(time.length);
 
 export function searcher(session: MysqlSession, search: Search, isBefore8: boolean): BatchSearch | undefined {
@@ -95,30 +102,34 @@ export function searcher(session: MysqlSession, search: Search, isBefore8: boole
 /** Sends each row's own query, so the server matches as it would for one. */
 function unionSearcher(session: MysqlSession, search: Search): BatchSearch {
   const { table, columns, conditions, orderBy, limit, format } = search;
-  const spellers = new Map(operandsOf(conditions).map((operand) => [operand, session.speller(operand)]));
+  const literalMakers = new Map(operandsOf(conditions).map((operand) => [operand, session.literalMaker(operand)]));
   const decode = rowDecoder(extended(format, 'Integer'));
   const select = (row: Row, position: number): string => {
-    const where = whereSql(conditions, (operand) => spellers.get(operand)?.(row) ?? '');
+    const where = whereSql(conditions, (operand) => literalMakers.get(operand)?.(row) ?? '');
     return `(SELECT ${columns}, ${position} FROM ${table} WHERE ${where}${orderBy} LIMIT ${limit})`;
   };
-  return (rows, match, ask) =>
+  return (rows, match, query) =>
     runAhead(joinWithin(rows, select, ' UNION ALL ', session.packetBytes, MAX_UNION_ROWS), async (sql) => {
-      const { chunks } = await ask({ sql });
+      const { chunks } = await query({ sql });
       for (const chunk of chunks) decode(chunk, (found) => match(found[format.fields.length] as number, found));
     });
 }
 
-/** Whole numbers, plain texts and times compare here as they do there, so the server needs only a list of the keys. */
+/**
+ * Whole numbers, plain texts and times can be compared here just as on the server, so the server gets only a list of
+ * the keys.
+ */
 function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean): BatchSearch {
   const { table, columns, conditions, orderBy, format } = search;
   const keys = operandsOf(conditions.filter(isListedKey));
   const ranges = conditions.filter(isTimeRange);
   const wanted = [columns, ...[...keys, ...ranges].map(({ column }) => column)].join(', ');
   const checks = ranges.map(({ operator, operands: [{ binding, index }] }, i) => {
-    const [check, at] = [rangeChecks[operator], format.fields.length + keys.length + i];
+    const check = rangeChecks[operator];
+    const at = format.fields.length + keys.length + i;
     return (row: Row, found: Row) => {
-      const given = inFull(binding.bind(row[index]).text);
-      return given !== null && check?.(inFull(found[at] as string | null), given);
+      const given = padded(binding.bind(row[index]).text);
+      return given !== null && check?.(padded(found[at] as string | null), given);
     };
   });
   const list = keyList(keys, isBefore8);
@@ -135,15 +146,15 @@ function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean):
   );
   const keyOfRow = list.keyOf(keys.map((key) => literalOf(key, key.index, false)));
   const keyOfMatch = list.keyOf(keys.map((key, i) => literalOf(key, format.fields.length + i, true)));
-  let isCrowded = false;
+  let hasTooManyMatches = false;
 
-  return async (rows, match, ask) => {
-    if (isCrowded) return byUnion(rows, match, ask);
+  return async (rows, match, query) => {
+    if (hasTooManyMatches) return byUnion(rows, match, query);
     const firsts = new Map<Key, number>();
     const nexts = new Int32Array(rows.length);
     for (let at = rows.length - 1; at >= 0; at--) {
       const key = keyOfRow(rows[at]);
-      if (key === undefined) return byUnion(rows, match, ask);
+      if (key === undefined) return byUnion(rows, match, query);
       nexts[at] = firsts.get(key) ?? -1;
       if (key !== null) firsts.set(key, at);
     }
@@ -152,12 +163,13 @@ function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean):
     for (let from = 0; from < distinct.length; from += list.size) {
       const isListed = list.sql(distinct.slice(from, from + list.size));
       const sql = `SELECT ${wanted} FROM ${table} WHERE ${isListed} AND ${fixed}${orderBy} LIMIT ${MAX_LISTED_MATCHES}`;
-      const { chunks, count } = await ask({ sql });
-      if ((isCrowded = count >= MAX_LISTED_MATCHES)) return byUnion(rows, match, ask);
+      const { chunks, count } = await query({ sql });
+      hasTooManyMatches = count >= MAX_LISTED_MATCHES;
+      if (hasTooManyMatches) return byUnion(rows, match, query);
       for (const chunk of chunks) decode(chunk, (found) => matches.push(found));
     }
     const starts = matches.map((found) => firsts.get(keyOfMatch(found) ?? null));
-    if (starts.includes(undefined)) return byUnion(rows, match, ask);
+    if (starts.includes(undefined)) return byUnion(rows, match, query);
     matches.forEach((found, i) => {
       for (let at = starts[i] ?? -1; at >= 0; at = nexts[at]) {
         if (!checks.length || checks.every((check) => check(rows[at], found))) match(at, found);

@@ -1,31 +1,31 @@
 import { queryTexts } from '../../raw-query.js';
 import type { Session } from '../../session.js';
 import { NAME, nameParts, unquoted } from '../names.js';
-import { hasRight, showsTriggersToWriters } from './privileges.js';
+import { hasPrivilege, showsTriggersToWriters } from './privileges.js';
 
-export interface ForeignKey {
+interface ForeignKey {
   schema: string;
   table: string;
   /** Whether a change to the parent changes the child. */
   cascades: boolean;
 }
 
-/** What the catalog says of a table or view as a whole. Names are spelt as the server keeps them. */
+/** What the catalog says about a table or view as a whole. Names are written as the server stores them. */
 export interface TableDefinition {
   schema: string;
   name: string;
-  /** '' for a view. */
+  /** It is '' for a view. */
   engine: string;
   foreignKeys: ForeignKey[];
-  /** The body of each that shows, or '' where that is hidden. */
+  /** The body of each visible trigger, or '' if its body is hidden. */
   triggers: string[];
-  /** Whether it may have triggers that do not show. */
+  /** Whether it may have triggers that this user cannot see. */
   hidesTriggers: boolean;
 }
 
 const FOREIGN_KEY = new RegExp(` REFERENCES (?:(${NAME})\\.)?(${NAME})(.*)`, 'g');
 
-/** Undefined for a temporary table, which the catalog does not list. */
+/** Gives undefined for a temporary table, which the catalog does not list. */
 export async function definitionOf(session: Session, table: string): Promise<TableDefinition | undefined> {
   const [givenName, givenSchema = null] = nameParts(table);
   const [listed] = await queryTexts(
@@ -50,6 +50,6 @@ export async function definitionOf(session: Session, table: string): Promise<Tab
     table: unquoted(parent),
     cascades: / ON (DELETE|UPDATE) (CASCADE|SET)/.test(rules),
   }));
-  const hidesTriggers = !showsTriggersToWriters(version) && !(await hasRight(session, 'TRIGGER', schema, name));
+  const hidesTriggers = !showsTriggersToWriters(version) && !(await hasPrivilege(session, 'TRIGGER', schema, name));
   return { schema, name, engine, foreignKeys, triggers: triggers.map(([body]) => body), hidesTriggers };
 }

@@ -22,7 +22,7 @@ export const inQuotes =
     out.byte(QUOTE);
   };
 
-/** Writes what `session.value` gives, and everyday values without making a text of them. */
+/** Writes the same as `session.value`, but for common values it makes no string first. */
 export function literalWriter(session: MysqlSession, { binding }: Operand): ValueWriter {
   const general: ValueWriter = (value, out) => out.text(session.value(binding.bind(value)));
   if (binding.type === 'integer' || binding.type === 'decimal') return binding.write;
@@ -38,7 +38,7 @@ export function literalWriter(session: MysqlSession, { binding }: Operand): Valu
   };
 }
 
-/** Writes rows' values with commas between, and `between` the rows, in lists that each fit in a statement. */
+/** Writes rows as lists that each fit in a statement. Values are separated by commas, and rows by `between`. */
 export function valueLists(
   session: MysqlSession,
   cells: readonly { index: number; write: ValueWriter }[],

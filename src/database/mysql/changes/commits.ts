@@ -1,40 +1,42 @@
 import type { Key } from '../../change-log.js';
-import type { Place } from './dump.js';
+import type { BinlogPosition } from './dump.js';
 import type { LogListener } from './events.js';
 
 /** A transaction that changed the table, with one of its keys. It holds that row's lock until queries see it. */
 interface Commit {
-  start: Place;
+  start: BinlogPosition;
   key: Key;
 }
 
-/** How many of the latest commits are asked after. Each that stays locked costs a wait. */
+/** How many of the latest commits are checked. Each one whose row stays locked costs a wait. */
 const KEPT_COMMITS = 3;
-/** XA transactions are committed in no order, so each of the latest is asked after. */
+/** XA transactions are committed in any order, so each of the latest must be checked. */
 const KEPT_DECISIONS = 100;
 
-const isBefore = (a: Place, b: Place): boolean =>
+const isBefore = (a: BinlogPosition, b: BinlogPosition): boolean =>
   a.file === b.file ? a.offset < b.offset : a.file.localeCompare(b.file, 'en', { numeric: true }) < 0;
 
-/** Finds how far into the binary log queries see, which has a transaction before they do. */
+/** The binary log has a transaction before queries see it. This finds the position up to which they see everything. */
 export class LoggedCommits implements LogListener {
-  /** Where the table's changes may start. After `forget`, that is with the next transaction. */
-  #floor: Place | undefined;
-  readonly #start: Place;
+  /**
+   * The earliest position at which the table may have changed. After `forget`, it is the start of the next transaction.
+   */
+  #floor: BinlogPosition | undefined;
+  readonly #start: BinlogPosition;
   #current: Commit | undefined;
   readonly #latest: Commit[] = [];
   readonly #prepared = new Map<string, Commit>();
   readonly #decided: Commit[] = [];
 
   constructor(
-    from: Place,
+    from: BinlogPosition,
     private readonly found: (key: Key) => void,
   ) {
     this.#floor = from;
     this.#start = { ...from };
   }
 
-  began(start: Readonly<Place>): void {
+  began(start: Readonly<BinlogPosition>): void {
     this.#endCurrent();
     Object.assign(this.#start, start);
     this.#floor ??= { ...start };
@@ -56,17 +58,24 @@ export class LoggedCommits implements LogListener {
     if (commit && this.#decided.push(commit) > KEPT_DECISIONS) this.#decided.shift();
   }
 
-  /** For a first reading that meets a statement on the table, which had to wait for all that came before it. */
+  /**
+   * Called when the first run finds a statement on the table. That statement had to wait for all earlier transactions.
+   */
   forget(): void {
     this.#floor = this.#current = undefined;
     this.#latest.length = this.#decided.length = 0;
   }
 
   /**
-   * The latest place, up to `end`, before which queries see every change. Ordinary transactions are committed in the
-   * log's order, so one that is seen vouches for those before it. With `areSeen`, the server has vouched for them all.
+   * The latest position, up to `end`, before which queries see every change. Ordinary transactions are committed in the
+   * order of the log, so if one is visible, all earlier ones are too. `areSeen` says that the server has confirmed this
+   * for all of them.
    */
-  async seenUntil(end: Place, areSeen: boolean, isUnlocked: (key: Key) => Promise<boolean>): Promise<Place> {
+  async seenUntil(
+    end: BinlogPosition,
+    areSeen: boolean,
+    isUnlocked: (key: Key) => Promise<boolean>,
+  ): Promise<BinlogPosition> {
     this.#endCurrent();
     const unseen = [...this.#prepared.values()].map(({ start }) => start);
     for (let i = this.#latest.length - 1; i >= 0 && !areSeen; i--) {
@@ -78,7 +87,7 @@ export class LoggedCommits implements LogListener {
       unseen.push(start);
       break;
     }
-    return unseen.reduce((earliest, place) => (isBefore(place, earliest) ? place : earliest), end);
+    return unseen.reduce((earliest, position) => (isBefore(position, earliest) ? position : earliest), end);
   }
 
   #endCurrent(): void {

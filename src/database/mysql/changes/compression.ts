@@ -4,10 +4,10 @@ import { HEADER } from './dump.js';
 
 const zstd = new ZSTDDecoder();
 
-/** Must be over before `eventsIn` is given anything compressed. */
+/** This must have finished before `eventsIn` gets anything compressed. */
 export const loadZstd = (): Promise<void> => zstd.init();
 
-/** The compressed end of one of MariaDB's events. Its first byte tells how long the size after it is. */
+/** Decompresses the end of one of MariaDB's events. Its first byte gives the length of the size that follows it. */
 export const inflated = (bytes: Buffer): Buffer => inflateSync(bytes.subarray(1 + (bytes[0] & 7)));
 
 const damaged = (): Error => new Error('The binary log has a compressed transaction that cannot be unpacked.');

@@ -1,18 +1,18 @@
 import { ChangesLost, type Key } from '../../change-log.js';
 import { eventsIn, inflated } from './compression.js';
-import { HEADER, type EventReader, type Place } from './dump.js';
+import { HEADER, type EventReader, type BinlogPosition } from './dump.js';
 import { bareStatement, mayChange, type TableName } from './statements.js';
 import { storagesOf, type KeyPart, type Storage } from './values.js';
 
 export interface LoggedTable extends TableName {
   ignoresCase: boolean;
-  /** The parts of its key, each with its column's place in the table. */
+  /** The parts of its key, each with the index of its column in the table. */
   key: (KeyPart & { column: number })[];
 }
 
-/** Hears what the log says of one table, and of the transactions around that. */
+/** Is told of the changes to one table, and of the transactions that contain them. */
 export interface LogListener {
-  began(start: Readonly<Place>): void;
+  began(start: Readonly<BinlogPosition>): void;
   changed(key: Key): void;
   /** The transaction is the first half of an XA transaction: it is logged, and queries do not see it yet. */
   prepared(xid: string): void;
@@ -43,7 +43,10 @@ interface RowsForm {
   isPartial?: boolean;
 }
 
-/** By type code. Each form but the partial one has three: for inserts, updates and deletes. */
+/**
+ * The forms of row events, by type code. Each form but the partial one has three codes: for inserts, updates and
+ * deletes.
+ */
 const rowsForms: (RowsForm | undefined)[] = [];
 for (const [first, form] of [
   [23, { hasExtraData: false }],
@@ -155,8 +158,8 @@ export function keyReader(table: LoggedTable, listener: LogListener): EventReade
     if (!isOnePhase) listener.prepared(lengths.map((length) => slice(length).toString('hex')).join());
   }
 
-  /** Its fields are each a code, a length and a value. Code 0 ends them. */
-  function readPayload(start: Readonly<Place>): void {
+  /** A payload starts with fields that each have a code, a length and a value. The code 0 ends them. */
+  function readPayload(start: Readonly<BinlogPosition>): void {
     let isCompressed = true;
     for (let code = count(); code; code = count()) {
       const end = count() + at;
@@ -167,7 +170,7 @@ export function keyReader(table: LoggedTable, listener: LogListener): EventReade
       readEvent(event[HEADER.type], event.subarray(HEADER.bytes), start);
   }
 
-  function readEvent(type: Type, body: Buffer, start: Readonly<Place>): void {
+  function readEvent(type: Type, body: Buffer, start: Readonly<BinlogPosition>): void {
     bytes = body;
     at = 0;
     const rowsForm = rowsForms[type];

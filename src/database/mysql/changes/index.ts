@@ -3,14 +3,19 @@ import { DatabaseError } from '../../errors.js';
 import { quotedName } from '../names.js';
 import { LoggedCommits } from './commits.js';
 import { loadZstd } from './compression.js';
-import { dumpBinlog, FIRST_OFFSET, type EventReader, type Place } from './dump.js';
+import { dumpBinlog, FIRST_OFFSET, type EventReader, type BinlogPosition } from './dump.js';
 import { keyReader } from './events.js';
 import { openBinlogSource } from './source.js';
 
 const ROW_LOCK_SECONDS = 1;
-/** MySQL 5 holds each row against every key of such a list, and with a long one gives up the index. */
+/**
+ * MySQL 5 compares each row with every key in a list of composite keys, and does not use the index if the list is long.
+ */
 const MAX_COMPOSITE_KEYS = 100;
-/** A connection waits idle for the steps after the capture, and for the end of its job. This is the most on Windows. */
+/**
+ * A connection is idle while the later steps and the rest of the job run. This is the highest time-out that Windows
+ * allows.
+ */
 const STAY_OPEN = 'SET wait_timeout = 2147483';
 
 /** Reads the binary log as a replica does. */
@@ -26,7 +31,7 @@ export async function openChangeLog({ database, table, name: reader, signal }: C
     return keyParts[part].literal?.(text, quoted) ?? quoted;
   }
 
-  /** Locks one row for an instant. Unlike a lock on the table, that waits its turn however busy the table is. */
+  /** Locks one row for an instant. Unlike a table lock, a row lock is granted even if the table is always busy. */
   async function isUnlocked(key: Key): Promise<boolean> {
     const tests = source.keyColumns.map((column, i) => `${quotedName(column)} = ${literal(key[i], i)}`);
     try {
@@ -41,15 +46,15 @@ export async function openChangeLog({ database, table, name: reader, signal }: C
     }
   }
 
-  /** MariaDB tells how far queries see, which MySQL does not. */
-  async function present(): Promise<Place> {
+  /** MariaDB reports the position up to which queries see changes. MySQL reports only the end of the log. */
+  async function currentPosition(): Promise<BinlogPosition> {
     if (!source.isMariaDb) return source.end();
     const [[, file], [, offset]] = await database.queryTexts("SHOW STATUS LIKE 'binlog\\_snapshot\\_%'");
     return { file, offset: Number(offset) };
   }
 
   /** A log file is closed only once its transactions are committed, unless they are prepared XA transactions. */
-  async function earliestUnseen(end: Place): Promise<Place> {
+  async function earliestUnseen(end: BinlogPosition): Promise<BinlogPosition> {
     const prepared = await database.queryTexts('XA RECOVER').catch(() => []);
     return {
       file: prepared.length ? (await database.queryTexts('SHOW BINARY LOGS'))[0][0] : end.file,
@@ -69,11 +74,12 @@ export async function openChangeLog({ database, table, name: reader, signal }: C
     },
 
     async begin() {
-      const end = await present();
+      const end = await currentPosition();
       const from = await earliestUnseen(end);
       const commits = new LoggedCommits(from, () => undefined);
       const readEvent = keyReader(source.table, commits);
-      // What cannot be followed is over before the first load, and may be of the table as it once was.
+      // An event that cannot be read does no harm here. It came before the first load, and may be about an earlier form
+      // of the table.
       const readPast: EventReader = (type, body, start) => {
         try {
           readEvent(type, body, start);
@@ -85,9 +91,9 @@ export async function openChangeLog({ database, table, name: reader, signal }: C
     },
 
     async read(from, found) {
-      const commits = new LoggedCommits(from as Place, found);
+      const commits = new LoggedCommits(from as BinlogPosition, found);
       const readEvent = keyReader(source.table, commits);
-      const reached = await dumpBinlog(server, from as Place, await present(), readEvent);
+      const reached = await dumpBinlog(server, from as BinlogPosition, await currentPosition(), readEvent);
       const mark = await commits.seenUntil(reached, source.isMariaDb, isUnlocked);
 
       await database.queryTexts('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ');

@@ -1,12 +1,12 @@
 import type { Database } from '../../database.js';
 import { isFatal } from '../../errors.js';
-import type { Place } from './dump.js';
+import type { BinlogPosition } from './dump.js';
 import type { LoggedTable } from './events.js';
 import { keyPartOf } from './values.js';
 import { nameParts } from '../names.js';
 
 /** A table whose every change is in the binary log, and its server. */
-export interface BinlogSource {
+interface BinlogSource {
   table: LoggedTable;
   keyColumns: string[];
   /** The name, type and collation of each column. */
@@ -14,7 +14,7 @@ export interface BinlogSource {
   isMariaDb: boolean;
   isMysql5: boolean;
   /** The present end of the log. */
-  end(): Promise<Place>;
+  end(): Promise<BinlogPosition>;
 }
 
 const SETTINGS = `SHOW GLOBAL VARIABLES WHERE variable_name IN ('log_bin', 'binlog_format', 'binlog_order_commits',
@@ -29,7 +29,7 @@ async function isReplica(database: Database, isMariaDb: boolean): Promise<boolea
       if (isFatal(error)) throw error;
     }
   }
-  // MariaDB asks a right of its own for that statement, and none for this.
+  // MariaDB needs a special privilege for the statement above, but none for this one.
   return (await database.queryTexts("SHOW GLOBAL STATUS LIKE 'Slaves\\_running'")).some(([, count]) => count !== '0');
 }
 

@@ -8,12 +8,15 @@ export interface TableName {
 
 const TOKENS = new RegExp(`${syntax.quoted.source}|${syntax.comment.source}`, 'g');
 
-/** A statement without its comments and texts, and with what the server runs of a versioned comment. */
+/**
+ * A statement without its comments and the content of its texts. What the server runs of a versioned comment is kept.
+ */
 export function bareStatement(sql: string): string {
   const bare = sql.replace(TOKENS, (token) => {
     const versioned = /^\/\*M?!\d*([^]*)\*\/$/.exec(token);
     if (versioned) return ` ${bareStatement(versioned[1])} `;
-    return /^[`"]/.test(token) ? token : token.startsWith("'") ? "''" : ' ';
+    if (/^[`"]/.test(token)) return token;
+    return token.startsWith("'") ? "''" : ' ';
   });
   return bare.trim().replace(/^set\s+statement\b.*?\bfor\s+/is, '');
 }
@@ -50,7 +53,7 @@ export function mayChange({ schema, name }: TableName, sql: string, currentSchem
   const word = (text: string): string => `(?<![\\w$])${text.replace(/[^\p{L}\p{N}_]/gu, '\\$&')}(?![\\w$])`;
   const has = (pattern: string): boolean => new RegExp(pattern, 'is').test(sql.replace(/[`"]/g, ' '));
   const isInSchema = currentSchema.toLowerCase() === schema.toLowerCase();
-  // These may reach it through a view, a trigger or a function.
+  // These may change the table through a view, a trigger or a function.
   if (has('^(insert|update|delete|replace|load|select|do|with)\\b')) return isInSchema || has(word(schema));
   if (isHarmlessAlter(sql)) return false;
   const table = `(${word(schema)}\\s*\\.\\s*${isInSchema ? '|(?<!\\.\\s*)' : ''})${word(name)}(?!\\s*\\.)`;

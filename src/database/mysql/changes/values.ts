@@ -1,18 +1,27 @@
 import iconv from 'iconv-lite';
 import { ChangesLost } from '../../change-log.js';
 
-/** How a column's values lie in a row event: in so many bytes, or after a length of so many bytes. */
+/**
+ * How a column's values are stored in a row event: in `bytes` bytes, or if `isCounted`, after a length of that many
+ * bytes.
+ */
 export interface Storage {
   bytes: number;
   isCounted: boolean;
 }
 
-/** By type code. 7, 11 and 12 are the times of tables that were made before MySQL 5.6. */
+/** The sizes by type code. The codes 7, 11 and 12 are the times of tables that were made before MySQL 5.6. */
 const fixedBytes: Record<number, number> = { 1: 1, 2: 2, 3: 4, 7: 4, 8: 8, 9: 3, 10: 3, 11: 3, 12: 8, 13: 1 };
 const timeBytes: Record<number, number> = { 17: 4, 18: 5, 19: 3 };
-const [FLOAT, DOUBLE, VARCHAR, BIT, COMPRESSED_VARCHAR, DECIMAL, ENUM, SET, CHAR] = [
-  4, 5, 15, 16, 141, 246, 247, 248, 254,
-];
+const FLOAT = 4;
+const DOUBLE = 5;
+const VARCHAR = 15;
+const BIT = 16;
+const COMPRESSED_VARCHAR = 141;
+const DECIMAL = 246;
+const ENUM = 247;
+const SET = 248;
+const CHAR = 254;
 /** Compressed blobs, vectors, JSON, blobs and geometry. */
 const BLOBS = [140, 242, 245, 252, 255];
 
@@ -62,7 +71,8 @@ function dateText(bytes: Buffer): string {
 }
 
 function dateTimeText(bytes: Buffer): string {
-  const [days, clock] = [(bytes.readUIntBE(0, 3) >> 1) & 0x3fffff, bytes.readUIntBE(2, 3) & 0x1ffff];
+  const days = (bytes.readUIntBE(0, 3) >> 1) & 0x3fffff;
+  const clock = bytes.readUIntBE(2, 3) & 0x1ffff;
   const date = `${padded(Math.floor((days >> 5) / 13), 4)}-${padded((days >> 5) % 13)}-${padded(days & 31)}`;
   const fraction = bytes.length > 5 ? `.${padded(bigEndian(bytes.subarray(5)), 2 * (bytes.length - 5))}` : '';
   return `${date} ${padded(clock >> 12)}:${padded((clock >> 6) & 63)}:${padded(clock & 63)}${fraction}`;
@@ -74,13 +84,16 @@ const oldDateTimeText = (bytes: Buffer): string =>
 
 export interface KeyPart {
   text(stored: Buffer): string;
-  /** The text as SQL, where that is not just the text in quotes. */
+  /** Writes the text as SQL, if that is not simply the text in quotes. */
   literal?(text: string, quoted: string): string;
 }
 
 const bare = (text: string): string => text;
 
-/** How to read a key's column, given its type and collation in SHOW COLUMNS. Undefined if it cannot be. */
+/**
+ * How to read a key's column, from its type and collation in SHOW COLUMNS. It gives undefined if the column cannot be
+ * read.
+ */
 export function keyPartOf(typeName: string, collation: string): KeyPart | undefined {
   const [, type, size = '0', scale = '0'] = /^(\w+)(?:\((\d+)(?:,(\d+))?\))?/.exec(typeName) ?? [];
   const [charset] = collation.split('_');
@@ -102,7 +115,7 @@ export function keyPartOf(typeName: string, collation: string): KeyPart | undefi
   if (type === 'varbinary') return { text: (bytes) => (bytes.length ? `0x${hexOf(bytes, 0)}` : "''"), literal: bare };
   if (!/^(var)?char$/.test(type)) return undefined;
   if (charset === 'utf8mb4') return { text: (bytes) => bytes.toString() };
-  // In a list of keys with several parts, the server would not convert it.
+  // In a list of composite keys, the server would not convert the text by itself.
   const literal: KeyPart['literal'] = (_, quoted) => `CONVERT(${quoted} USING ${charset}) COLLATE ${collation}`;
   if (/^(utf8|ascii)/.test(charset)) return { text: (bytes) => bytes.toString(), literal };
   if (!/^(latin1|gbk|gb2312|gb18030)$/.test(charset)) return undefined;

@@ -55,10 +55,13 @@ function arrayOf({ index, binding }: Operand, rows: readonly Row[]): Parameter {
   return { type: 'untyped', text: `{${out.takeText()}}` };
 }
 
-/** Rows as a table named samovar, of one array for each operand, typed as the operand's parameter would be. */
+/**
+ * Rows as a table named samovar. It is made of one array for each operand, with the type that the operand's parameter
+ * would have.
+ */
 interface Unnested {
   sql: string;
-  spell: (operand: Operand) => string;
+  toSql: (operand: Operand) => string;
   bind(rows: readonly Row[]): Parameter[];
 }
 
@@ -73,16 +76,16 @@ export class PostgresBatch implements BatchSupport {
     return describe(this.session, table);
   }
 
-  /** The row's own query runs for each row, so the server matches as it would for one. */
+  /** The server runs the single-row query once for each row, so it finds the same matches. */
   searcher({ table, columns, conditions, orderBy, limit, format }: Search): BatchSearch | undefined {
     const keys = this.#unnest(operandsOf(conditions));
     if (!keys) return undefined;
-    const each = `SELECT ${columns} FROM ${table} WHERE ${whereSql(conditions, keys.spell)}${orderBy} LIMIT ${limit}`;
+    const each = `SELECT ${columns} FROM ${table} WHERE ${whereSql(conditions, keys.toSql)}${orderBy} LIMIT ${limit}`;
     const sql = `SELECT found.*, samovar_position FROM ${keys.sql}, LATERAL (${each}) found`;
     const decode = rowDecoder(extended(format, 'Integer'));
     const last = format.fields.length;
-    return async (rows, match, ask) => {
-      const { chunks } = await ask({ sql, parameters: keys.bind(rows) });
+    return async (rows, match, query) => {
+      const { chunks } = await query({ sql, parameters: keys.bind(rows) });
       for (const chunk of chunks) decode(chunk, (found) => match((found[last] as number) - 1, found));
     };
   }
@@ -91,15 +94,15 @@ export class PostgresBatch implements BatchSupport {
     const columns = values.map(({ column }) => column).join(', ');
     const source = this.#unnest([...values, ...operandsOf(conditions)]);
     if (!source) return undefined;
-    // `= ANY` cannot be joined by hashing, for which the planner would read the whole table for every batch.
+    // `= ANY` prevents a hash join, which would read the whole table for every batch.
     const byIndex = (operand: Operand): string =>
       conditions.some(({ operator, operands }) => operator === '=' && operands[0] === operand)
-        ? `ANY (ARRAY[${source.spell(operand)}])`
-        : source.spell(operand);
+        ? `ANY (ARRAY[${source.toSql(operand)}])`
+        : source.toSql(operand);
     const where = whereSql(conditions, byIndex);
     const sql = {
-      insert: `INSERT INTO ${table} (${columns}) SELECT ${values.map(source.spell).join(', ')} FROM ${source.sql}`,
-      update: `UPDATE ${table} SET ${values.map((value) => `${value.column} = ${source.spell(value)}`).join(', ')} FROM ${source.sql} WHERE ${where}`,
+      insert: `INSERT INTO ${table} (${columns}) SELECT ${values.map(source.toSql).join(', ')} FROM ${source.sql}`,
+      update: `UPDATE ${table} SET ${values.map((value) => `${value.column} = ${source.toSql(value)}`).join(', ')} FROM ${source.sql} WHERE ${where}`,
       delete: `DELETE FROM ${table} USING ${source.sql} WHERE ${where}`,
     }[kind];
     const limited = kind === 'update' ? values.filter(({ facts }) => facts?.type === 'text' && facts.size >= 0) : [];
@@ -117,9 +120,11 @@ export class PostgresBatch implements BatchSupport {
     if (!values.every((value) => this.#copiesAsItIs(value))) return undefined;
     const sql = copySql(table, values);
     return {
-      isWorthIt: () => true,
-      suits: () => true,
-      load: async (chunks) => void (await this.session.copy(sql, chunks)),
+      isWorthwhile: () => true,
+      accepts: () => true,
+      load: async (chunks) => {
+        await this.session.copy(sql, chunks);
+      },
     };
   }
 
@@ -130,7 +135,7 @@ export class PostgresBatch implements BatchSupport {
     return groups.map(([group]) => JSON.parse(group) as number[]);
   }
 
-  /** Whether a column reads a value's text as it would take the typed parameter. */
+  /** Whether a column reads a value's text the same way as it would take the typed parameter. */
   #copiesAsItIs({ binding: { type }, facts }: Operand): boolean {
     if (!facts || facts.isLocked) return false;
     if (type === 'boolean') return facts.typeName === 'boolean';
@@ -151,7 +156,7 @@ export class PostgresBatch implements BatchSupport {
     const arrays = types.map((type) => `?::${type}[]`);
     return {
       sql: `unnest(${arrays.join(', ')}) WITH ORDINALITY AS samovar(${names.join(', ')}, samovar_position)`,
-      spell: (operand) => names[operands.indexOf(operand)],
+      toSql: (operand) => names[operands.indexOf(operand)],
       bind: (rows) => operands.map((operand) => arrayOf(operand, rows)),
     };
   }

@@ -1,8 +1,8 @@
 import { ChangesLost, type Key } from '../../change-log.js';
 
 /**
- * Makes a reader of the pgoutput plug-in's messages (version 1), which gives `found` one table's changed keys. `began`
- * gets each transaction's id and the place of its commit. They come in the order of their commits.
+ * Makes a reader of the pgoutput plug-in's messages (version 1), which calls `found` with one table's changed keys.
+ * `began` gets the id of each transaction and the position of its commit, in the order of the commits.
  */
 export function keyReader(
   tableId: number,
@@ -12,7 +12,7 @@ export function keyReader(
 ): (message: Buffer) => void {
   let bytes: Buffer;
   let at = 0;
-  /** For each column in the log, its place in the key or -1. */
+  /** For each column in the log, its index in the key, or -1. */
   let places: number[] = [];
 
   const letter = (): string => String.fromCharCode(bytes[at++]);
@@ -68,6 +68,7 @@ export function keyReader(
     const kind = letter();
     if (kind === 'B') readBegin();
     else if (kind === 'T') readTruncate();
-    else if ('RIUD'.includes(kind) && word() === tableId) (kind === 'R' ? readRelation : readRows)();
+    else if (kind === 'R' && word() === tableId) readRelation();
+    else if ('IUD'.includes(kind) && word() === tableId) readRows();
   };
 }

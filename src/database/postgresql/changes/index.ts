@@ -19,7 +19,7 @@ const COLUMNS = `
   FROM pg_attribute LEFT JOIN pg_index ON indrelid = attrelid AND indisprimary
   WHERE attrelid = ?::text::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
 
-/** The row's id shows if the table has left the publication and joined it again. */
+/** The id of the catalog row changes if the table leaves the publication and joins it again. */
 const PUBLICATION = `
   SELECT coalesce(r.oid, p.oid), pubinsert AND pubupdate AND pubdelete AND pubtruncate AND to_jsonb(t) ->> 'rowfilter' IS NULL
   FROM pg_publication p
@@ -28,7 +28,7 @@ const PUBLICATION = `
   LEFT JOIN pg_publication_rel r ON prpubid = p.oid AND prrelid = c.oid
   WHERE pubname = ? AND c.oid = ?::text::regclass`;
 
-/** Reads a logical replication slot through SQL, which leaves it where it is until `release`. */
+/** Reads a logical replication slot through SQL. The slot does not advance until `release`. */
 export async function openChangeLog(source: ChangeSource, publication: string): Promise<ChangeLog> {
   const { database, table, name: slot, signal } = source;
   const [[tableId, walLevel, isPlain, logsKey, hidesRows]] = await database.queryTexts(TABLE, table);
@@ -49,17 +49,17 @@ export async function openChangeLog(source: ChangeSource, publication: string): 
       await database.queryTexts("SELECT transactionid FROM pg_locks WHERE locktype = 'transactionid' AND granted")
     ).flat();
 
-  /** A commit is in the log before queries see it, and for long if it waits for a standby. */
+  /** A commit is in the log before queries see it. That can take long if it waits for a standby. */
   async function waitForOpenTransactions(): Promise<void> {
     const open = new Set(await openTransactions());
     while (open.size && (await openTransactions()).some((id) => open.has(id)))
       await sleep(POLL_MILLIS, undefined, { signal });
   }
 
-  /** Gives what tells whether the snapshot sees a committed transaction. */
+  /** Opens a snapshot, and gives a test of whether it sees a committed transaction. */
   async function openSnapshot(): Promise<(id: number) => boolean> {
     await database.queryTexts('BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY');
-    // An earlier snapshot would find a table empty that was rewritten since.
+    // Without the lock, a table that is rewritten after the snapshot would look empty.
     await database.queryTexts(`LOCK TABLE ${table} IN ACCESS SHARE MODE`);
     await database.queryTexts('SET LOCAL idle_in_transaction_session_timeout = 0');
     const [[snapshot]] = await database.queryTexts('SELECT txid_current_snapshot()');

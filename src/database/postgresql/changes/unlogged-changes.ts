@@ -15,7 +15,10 @@ const TYPES = `
       SELECT typbasetype UNION SELECT typelem UNION SELECT rngsubtype FROM pg_range WHERE rngtypid = t.oid
       UNION SELECT atttypid FROM pg_attribute WHERE attrelid = typrelid AND attnum > 0) part (id))`;
 
-/** What shows in the types' values. A label that was added after the one given is in no value that was read before. */
+/**
+ * Digests of all that decides how the types' values are written. An enum label that is newer than the given one is left
+ * out, since no value that was read earlier has it.
+ */
 const SPELLINGS = `${TYPES},
   spellings (is_key, label, text) AS (
     SELECT is_key, e.oid::int8, concat_ws(' ', e.oid, enumlabel) FROM types JOIN pg_enum e ON enumtypid = id
@@ -37,8 +40,8 @@ const STORAGE = `${TYPES}
 const EVERY_LABEL = 2 ** 32;
 
 /**
- * Looks for what changes a table's values without logging them, since the moment whose `traces` are in `from`. A mark
- * without traces passes. It throws if keys may be gone, which no reload can tell.
+ * Looks for statements that changed a table's values without logging them, since the `traces` in `from` were taken. A
+ * bookmark without traces passes. It throws if keys may be gone, since a reload could not find those.
  */
 export async function unloggedChanges(
   database: Database,

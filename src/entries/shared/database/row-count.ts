@@ -54,7 +54,7 @@ export function verifyRowCount({ usesQuery, sql, table }: Settings): void {
   if (!(usesQuery ? sql : table)) throw new Error(usesQuery ? 'The entry has no SQL.' : 'No table is named.');
 }
 
-/** Counts the rows of the table or query, and gives those that are wanted for the result. */
+/** Counts the rows of the table or query. It also gives the query's rows if they are to be added to the result. */
 export function countRows({
   settings,
   variables,
@@ -69,13 +69,15 @@ export function countRows({
     let count: number;
     let rows: ResultRow[] = [];
     if (!usesQuery) {
-      const answer = await database.query(`SELECT count(*) FROM ${database.names.table(schema, table)}`);
-      count = Number(answer.layout.columns[0].readerAs('Integer')(answer.rows[0]));
+      const found = await database.query(`SELECT count(*) FROM ${database.names.table(schema, table)}`);
+      count = Number(found.layout.columns[0].readerAs('Integer')(found.rows[0]));
     } else if (settings.addsRows) {
-      const answer = await database.query(sql);
-      rows = answer.rows.map((row) => ({ layout: answer.layout, row }));
+      const found = await database.query(sql);
+      rows = found.rows.map((row) => ({ layout: found.layout, row }));
       count = rows.length;
-    } else ({ count } = await database.execute(sql));
+    } else {
+      count = (await database.execute(sql)).count;
+    }
     return { count, isMet: conditions[settings.condition](count, settings.limit), rows };
   });
 }

@@ -1,11 +1,11 @@
 import type { Row } from '../../../values/value.js';
 
 export function* batchesOf(rows: Iterable<Row>, size: number): Generator<Row[]> {
-  let lot: Row[] = [];
+  let batch: Row[] = [];
   for (const row of rows) {
-    if (lot.push(row) < size) continue;
-    yield lot;
-    lot = [];
+    if (batch.push(row) < size) continue;
+    yield batch;
+    batch = [];
   }
-  if (lot.length) yield lot;
+  if (batch.length) yield batch;
 }

@@ -64,11 +64,11 @@ export interface Capture {
   position: Position;
   /** What has been put out so far. */
   sent: { hasDeletions: boolean };
-  /** Says that every change up to a place has been put out. */
+  /** Called when every change up to a bookmark has been put out. */
   reached(mark: Bookmark): void;
 }
 
-/** The table is read from one snapshot, so the batches of other steps do not show to it. */
+/** The table is read from one snapshot, so the batches of other steps cannot affect what it reads. */
 export const captureEffects = ({ connection, schema, table, positionConnection }: CaptureSettings): Effect[] => [
   runsSql('read', connection, { sql: `SELECT * FROM ${schema ? `${schema}.` : ''}${table}`, once: true }),
   runsSql('write', positionConnection, { once: true }),
@@ -87,7 +87,7 @@ export function withAdvice(error: unknown, { name, positionTable }: CaptureSetti
   return new Error(`${error.message} ${advice}`, { cause: error });
 }
 
-/** The step's connection is its own even with unique connections, since it reads from a snapshot. */
+/** The step has its own connection even with unique connections, since it reads from a snapshot. */
 async function openSource(step: Step, connection: ConnectionDefinition): Promise<Database> {
   const database = await Database.open(connection);
   const cancel = (): void => void database.cancel(new Stopped());
@@ -118,7 +118,8 @@ export async function startCapture(
   let position = await row.read(signal);
   if (!position) {
     position = { mark: await log.begin(), shape, isLoaded: !settings.loadsFirst };
-    // Saved before the load: if that is cut short, the rows that it wrote may be deleted from the source meanwhile.
+    // This is saved before the load. If the load is cut short, rows that it wrote may be deleted from the source before
+    // the next run.
     await row.save(position, signal);
   }
   if (position.shape !== shape)
@@ -127,7 +128,7 @@ export async function startCapture(
   function reached(mark: Bookmark): void {
     reader.save = async (holder, saving) => {
       await row.save({ mark, shape, isLoaded: true }, saving);
-      // The next run does this too, so a connection that was lost during a long job costs nothing.
+      // The next run releases the log too, so it does no harm if the connection was lost during a long job.
       await log.release?.(holder, mark).catch((error: unknown) => step.log.basic(messageOf(error)));
     };
   }

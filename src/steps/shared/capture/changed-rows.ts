@@ -14,15 +14,15 @@ import { storageOf } from '../rows/storage.js';
 import { withAdvice, type Capture, type CaptureSettings } from './capture.js';
 import { batchesOf } from './batches.js';
 
-/** Gives keys' values, through the decoder that reads the table's rows. */
-function keyDecoder({ columns, fields }: RowFormat, places: readonly number[]): (keys: Iterable<Key>) => Row[] {
+/** Makes a function that turns the texts of keys into values, with the same decoder as for the table's rows. */
+function keyDecoder({ columns, fields }: RowFormat, keyIndexes: readonly number[]): (keys: Iterable<Key>) => Row[] {
   const decode = rowDecoder({
     framing: 'packed',
-    columns: places.map((place) => ({
-      ...columns[place],
-      spelling: columns[place].spelling === 'bytea' ? 'bytea' : 'hex',
+    columns: keyIndexes.map((index) => ({
+      ...columns[index],
+      textFormat: columns[index].textFormat === 'bytea' ? 'bytea' : 'hex',
     })),
-    fields: places.map((place) => fields[place]),
+    fields: keyIndexes.map((index) => fields[index]),
   });
   const cells = new ByteWriter();
   return (keys) => {
@@ -37,49 +37,56 @@ function rowsOf(decode: ReturnType<typeof rowDecoder>, chunk: Buffer): Row[] {
   return rows;
 }
 
-/** Makes what tells, for each row of a chunk, whether its key comes for the first time. Keys are compared as bytes. */
-function firstComers(format: RowFormat, places: readonly number[], storage: Storage): (chunk: Buffer) => boolean[] {
-  const fields = format.fields.map(({ name }, i) => field(name, places.includes(i) ? 'Binary' : 'String'));
-  const columns = format.columns.map((column) => ({ ...column, spelling: undefined }));
+/** Makes a function that tells, for each row of a chunk, whether its key is new. Keys are compared as bytes. */
+function firstOccurrences(
+  format: RowFormat,
+  keyIndexes: readonly number[],
+  storage: Storage,
+): (chunk: Buffer) => boolean[] {
+  const fields = format.fields.map(({ name }, i) => field(name, keyIndexes.includes(i) ? 'Binary' : 'String'));
+  const columns = format.columns.map((column) => ({ ...column, textFormat: undefined }));
   const decode = rowDecoder(
     { ...format, columns, fields },
     fields.map(() => true),
   );
-  const seen = new RowMap(storage, keyOf(places.map((place) => new Layout(fields).columns[place])));
+  const seen = new RowMap(storage, keyOf(keyIndexes.map((index) => new Layout(fields).columns[index])));
   return (chunk) => rowsOf(decode, chunk).map((row) => seen.add(row));
 }
 
 /**
- * Puts out what one snapshot of the table has under each key that the log names, which gives the same target however
- * often it is repeated. Every deletion comes before the first row, so a unique value is free before it is used again.
+ * For each key that the log names, puts out what one snapshot of the table has. Repeating that gives the same target.
+ * All deletions come before the first row, so a unique value is free before it is used again.
  */
 export async function sendChanges(step: Step, settings: CaptureSettings, capture: Capture): Promise<void> {
   const { database, table, log, position } = capture;
   const replacesRows = settings.replacement !== 'N';
   const { format } = await database.query(`SELECT * FROM ${table} WHERE 1 = 0`);
   step.announce(new Layout(format.fields).add(field(settings.flagField, 'String')));
-  const places = log.keyColumns.map((name) => format.columns.findIndex((column) => column.name === name));
-  if (places.includes(-1)) throw new Error(`The primary key of ${table} has an invisible column.`);
+  const keyIndexes = log.keyColumns.map((name) => format.columns.findIndex((column) => column.name === name));
+  if (keyIndexes.includes(-1)) throw new Error(`The primary key of ${table} has an invisible column.`);
+
   const decodeRows = rowDecoder(format);
-  const decodeKeys = keyDecoder(format, places);
-  const bindKey = database.binder(new Layout(places.map((place) => format.fields[place])).columns);
+  const decodeKeys = keyDecoder(format, keyIndexes);
+  const bindKey = database.binder(new Layout(keyIndexes.map((index) => format.fields[index])).columns);
   const [open, close] = database.dialect.quotes;
   const keyList = log.keyColumns.map((name) => open + name.replaceAll(close, close + close) + close).join();
-  const among = (lot: Key[]): string => ` WHERE (${keyList}) IN (${log.list(lot)})`;
-  const lotSize = Math.min(tuning.databaseBatchRows, log.maxKeys ?? Infinity);
+  const whereKeyIn = (batch: Key[]): string => ` WHERE (${keyList}) IN (${log.list(batch)})`;
+  const batchSize = Math.min(tuning.databaseBatchRows, log.maxKeys ?? Infinity);
   const storage = storageOf(step);
 
   function deletion(key: Row): Row {
     const row = nullRow(format.fields.length + 1).fill('deleted', -1);
-    for (let part = 0; part < places.length; part++) row[places[part]] = key[part];
+    for (let part = 0; part < keyIndexes.length; part++) row[keyIndexes[part]] = key[part];
     return row;
   }
 
-  async function sendDeletions(lot: Key[]): Promise<void> {
-    const keys = decodeKeys(lot);
+  async function sendDeletions(batch: Key[]): Promise<void> {
+    const keys = decodeKeys(batch);
     if (replacesRows) return step.send(keys.map(deletion));
     const textOf = (key: Row): string => JSON.stringify(bindKey(key));
-    const present = new Set((await database.query(`SELECT ${keyList} FROM ${table}${among(lot)}`)).rows.map(textOf));
+    const present = new Set(
+      (await database.query(`SELECT ${keyList} FROM ${table}${whereKeyIn(batch)}`)).rows.map(textOf),
+    );
     const gone = keys.filter((key) => !present.has(textOf(key)));
     capture.sent.hasDeletions ||= gone.length > 0;
     await step.send(gone.map(deletion));
@@ -114,15 +121,15 @@ export async function sendChanges(step: Step, settings: CaptureSettings, capture
   known.clear();
   if (needsReload) step.log.basic(`${table} may have changed without a trace in the log, so all its rows are put out.`);
 
-  const lots = (): Iterable<Key[]> => batchesOf(keys, lotSize) as Iterable<Key[]>;
-  for (const lot of lots()) await sendDeletions(lot);
+  const batches = (): Iterable<Key[]> => batchesOf(keys, batchSize) as Iterable<Key[]>;
+  for (const batch of batches()) await sendDeletions(batch);
   if (needsReload || !position.isLoaded) {
     if (replacesRows) await deleteEveryKey();
     await sendRows('');
   } else {
-    // Two keys of the log find one row where the server takes them for equal, as it may "a" and "A".
-    const areFirst = keys.size > lotSize ? firstComers(format, places, storage) : undefined;
-    for (const lot of lots()) await sendRows(among(lot), areFirst);
+    // Two keys of the log find the same row if the server takes them to be equal, as it may do with "a" and "A".
+    const areFirst = keys.size > batchSize ? firstOccurrences(format, keyIndexes, storage) : undefined;
+    for (const batch of batches()) await sendRows(whereKeyIn(batch), areFirst);
   }
   capture.reached(mark);
 }

@@ -4,7 +4,7 @@ import type { ConnectionDefinition } from '../../../document/connection.js';
 
 const VERSION = 1;
 
-/** How far a target has got. */
+/** How far a target has been brought up to date. */
 export interface Position {
   mark: Bookmark;
   /** A digest of the source table's description. */
@@ -13,7 +13,7 @@ export interface Position {
   isLoaded: boolean;
 }
 
-/** One row of the table of positions. Each use has a connection of its own, as hours may lie between them. */
+/** One row of the table of positions. Each call opens its own connection, since hours may pass between calls. */
 export class PositionRow {
   /** What the row held when it was last read or saved. */
   #state: string | undefined;
@@ -27,7 +27,8 @@ export class PositionRow {
   read(signal: AbortSignal): Promise<Position | undefined> {
     return withDatabase(this.connection, { signal }, async (database) => {
       const table = database.names.table('', this.table);
-      // This may fail and do no harm: the user may not create tables, or another step is creating this one.
+      // A failure here may do no harm. The user may not be allowed to create tables, or another step may be creating
+      // this one.
       const refusal = await database
         .execute(`CREATE TABLE IF NOT EXISTS ${table} (name VARCHAR(64) PRIMARY KEY, state VARCHAR(1000) NOT NULL)`)
         .then(
@@ -44,7 +45,7 @@ export class PositionRow {
     });
   }
 
-  /** A row that someone else has changed or deleted meanwhile is left as it is. */
+  /** If someone else has changed or deleted the row since it was read, it is left as it is. */
   async save(position: Position, signal: AbortSignal): Promise<void> {
     const state = JSON.stringify({ version: VERSION, ...position });
     const before = this.#state;

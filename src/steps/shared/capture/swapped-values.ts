@@ -9,12 +9,16 @@ import type { RowList } from '../../../io/spill/row-list.js';
 import { DAY } from '../../../values/time-units.js';
 import type { KeyedTarget } from '../replaced-rows.js';
 
-/** Gives a column's nth stand-in: a value that no row is likely to have. */
-type StandIns = (n: number) => Parameter;
+/** Gives a column's nth temporary value, which no row is likely to have. */
+type TemporaryValues = (n: number) => Parameter;
 
 const wholePart = (text: string | null): bigint => BigInt(/^-?\d+/.exec(text ?? '')?.[0] ?? 0);
 
-async function standInsOf({ table }: KeyedTarget, value: Operand, rows: RowList): Promise<StandIns | undefined> {
+async function temporaryValuesOf(
+  { table }: KeyedTarget,
+  value: Operand,
+  rows: RowList,
+): Promise<TemporaryValues | undefined> {
   const { column, facts, binding, index } = value;
   if (facts?.type === 'text') return (n) => textParameter(`~${n.toString(36)}`);
   if (facts?.typeName === 'uuid') return () => ({ type: 'untyped', text: randomUUID() });
@@ -30,27 +34,30 @@ async function standInsOf({ table }: KeyedTarget, value: Operand, rows: RowList)
 }
 
 /**
- * Updates rows that wait for each other's unique values: each gets a stand-in first, and then its own. No stand-in is
- * ever committed. Gives the number of rows updated, which is 0 if that did not help.
+ * Updates rows that need each other's unique values. Each row first gets a temporary value, which is never committed,
+ * and then its own. It gives the number of rows updated, which is 0 if this did not help.
  */
 export async function updateTogether(target: KeyedTarget, rows: RowList): Promise<number> {
   const { table, conditions, updated } = target;
   const { database } = table;
   const keys = operandsOf(conditions);
-  const contested = table.contested(updated, keys).filter((value) => !keys.some((key) => key.facts === value.facts));
-  const standIns = new Map<number, StandIns>();
-  for (const value of contested) {
-    const make = await standInsOf(target, value, rows);
-    if (make) standIns.set(updated.indexOf(value), make);
+  const uniqueValues = table
+    .inOtherUniqueIndexes(updated, keys)
+    .filter((value) => !keys.some((key) => key.facts === value.facts));
+  const temporaryValues = new Map<number, TemporaryValues>();
+  for (const value of uniqueValues) {
+    const make = await temporaryValuesOf(target, value, rows);
+    if (make) temporaryValues.set(updated.indexOf(value), make);
   }
-  if (!standIns.size) return 0;
-  // One column of an index may be enough, and another may take no stand-in, as where it has a foreign key.
-  const choices = [...[...standIns.keys()].map((place) => [place]), [...standIns.keys()]];
+  if (!temporaryValues.size) return 0;
+  // Changing one column of an index may be enough, and another column may refuse a temporary value, such as one with a
+  // foreign key.
+  const choices = [...[...temporaryValues.keys()].map((place) => [place]), [...temporaryValues.keys()]];
   const update = updateOf(table, updated, conditions);
 
-  async function stepAside({ sql, parameters = [] }: Statement, n: number): Promise<boolean> {
+  async function writeTemporary({ sql, parameters = [] }: Statement, n: number): Promise<boolean> {
     for (const places of choices) {
-      const given = parameters.map((own, place) => (places.includes(place) && standIns.get(place)?.(n)) || own);
+      const given = parameters.map((own, place) => (places.includes(place) && temporaryValues.get(place)?.(n)) || own);
       const done = await unlessRefused(database.guarded(() => database.execute({ sql, parameters: given })));
       if (done) return done.count > 0;
     }
@@ -59,11 +66,11 @@ export async function updateTogether(target: KeyedTarget, rows: RowList): Promis
 
   const count = await unlessRefused(
     database.atomically(async () => {
-      const isAside: boolean[] = [];
-      for (const row of rows) isAside.push(await stepAside(update.statement(row), isAside.length + 1));
+      const hasTemporary: boolean[] = [];
+      for (const row of rows) hasTemporary.push(await writeTemporary(update.statement(row), hasTemporary.length + 1));
       let at = 0;
-      for (const row of rows) if (isAside[at++]) await update.one(row);
-      return isAside.filter(Boolean).length;
+      for (const row of rows) if (hasTemporary[at++]) await update.one(row);
+      return hasTemporary.filter(Boolean).length;
     }),
   );
   return count ?? 0;

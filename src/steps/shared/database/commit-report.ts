@@ -1,11 +1,14 @@
 import type { Database } from '../../../database/database.js';
 import type { Step } from '../../../sdk/index.js';
 
-/** The counters go on past the last commit, so when a step fails or is stopped, this logs how much of them is in the table. */
+/**
+ * A step's counters include rows that are not committed yet. So when it fails or is stopped, this logs how many were
+ * committed.
+ */
 export class CommitReport {
-  /** Whether the step has set out to write. */
+  /** Whether the step has begun to write. */
   isDue = false;
-  /** Rows that count as output though the table refused them. */
+  /** The number of rows that count as output although the table refused them. */
   ignored = 0;
   #output = 0;
   #updated = 0;
@@ -16,8 +19,10 @@ export class CommitReport {
   ) {
     step.onClose((outcome) => {
       if (outcome !== 'failed' || !this.isDue || database.isShared) return;
-      const doubt = database.isInDoubt ? ' The last statement got no answer, so later rows may be committed too.' : '';
-      step.log.minimal(`Committed before the failure: O=${this.#output}, U=${this.#updated}.${doubt}`);
+      const warning = database.isInDoubt
+        ? ' The last statement got no answer, so later rows may be committed too.'
+        : '';
+      step.log.minimal(`Committed before the failure: O=${this.#output}, U=${this.#updated}.${warning}`);
     });
   }
 

@@ -8,14 +8,16 @@ export function keyOf(slots: readonly Slot[]): (row: Row) => Key {
     const make = keyMaker(field);
     return (row: Row) => make(row[index]);
   });
-  const spell = (key: Key): string => (typeof key === 'string' ? `${key.length}:${key}` : String(key));
-  return parts.length === 1 ? parts[0] : (row) => parts.map((part) => spell(part(row))).join();
+  const textOf = (key: Key): string => (typeof key === 'string' ? `${key.length}:${key}` : String(key));
+  return parts.length === 1 ? parts[0] : (row) => parts.map((part) => textOf(part(row))).join();
 }
 
-/** What a step remembers of earlier look-ups. Past `size` entries, unless that is 0, the oldest go. */
+/**
+ * The results of earlier lookups. When there are more than `size`, the oldest is dropped. With 0, there is no limit.
+ */
 export class KeyCache<Entry> {
   readonly #entries = new Map<Key, Entry>();
-  /** Kept open, since a new one would first have to skip all that were deleted. */
+  /** This iterator is kept, since a new one would first have to skip all deleted entries. */
   readonly #oldest = this.#entries.keys();
   readonly #keyOf: (row: Row) => Key;
 

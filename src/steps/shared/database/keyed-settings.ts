@@ -1,9 +1,13 @@
 import type { Table } from '../../../database/batch/table.js';
 import { operandsOf, operators, type Operand, type Slot, type Condition } from '../../../database/batch/terms.js';
+import type { ConnectionDefinition } from '../../../document/connection.js';
 import {
   choice,
+  connection,
+  expanded,
   fieldName,
   flag,
+  integer,
   list,
   required,
   text,
@@ -22,7 +26,27 @@ import { MissingKeyError } from './row-errors.js';
 /** Each step has injection keys of its own, given in the order of the parts. */
 type Keys = (string | undefined)[];
 
-export interface KeySetting {
+interface TargetSettings {
+  connection: Setting<ConnectionDefinition>;
+  schema: Setting<string>;
+  table: Setting<string>;
+  commitSize: Setting<number>;
+}
+
+/** The table of Insert / update, Update and Delete. They differ only in the injection keys of its name. */
+export const targetSettings = (schemaKey: string, tableKey: string): TargetSettings => ({
+  connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
+  schema: expanded('lookup/schema', { label: 'Target schema', inject: schemaKey }),
+  table: required(expanded('lookup/table', { label: 'Target table', inject: tableKey })),
+  commitSize: integer('commit', {
+    label: 'Commit size',
+    default: 0,
+    inject: 'COMMIT_SIZE',
+    about: 'With 0, each write is committed.',
+  }),
+});
+
+interface KeySetting {
   name: string;
   column: string;
   operator: (typeof operators)[number];
@@ -53,7 +77,7 @@ export const keySettings = ([name, column, operator, secondName]: Keys = []): Se
     { label: 'The key(s) to look up the value(s)' },
   );
 
-export interface ValueSetting {
+interface ValueSetting {
   column: string;
   name: string;
   updates: boolean;
@@ -99,7 +123,7 @@ export function keyConditions(table: Table, keys: readonly KeySetting[], input: 
   return keys.map((key) => table.condition(key.column, key.operator, ...keySlots(key, input.materialized())));
 }
 
-/** A value without a field of its own takes the one that is named as its column. */
+/** Throws if the field of a value is missing from the input. */
 export function findValueFields({ settings, input }: LayoutContext<{ values: ValueSetting[] }>): void {
   for (const { column, name } of settings.values) input.find(name || column);
 }
@@ -108,8 +132,8 @@ export const valueOperands = (table: Table, values: readonly ValueSetting[], inp
   values.map(({ column, name }) => table.operand(column, input.materialized().find(name || column)));
 
 /**
- * Tells whether a row differs from its match in any of `compared`, which are among the `looked` up values. The row's
- * value takes the column's type, or with `byStream`, the other way round.
+ * Makes a test of whether a row differs from its match in any of `compared`, which are among the `looked` up values.
+ * The row's value is converted to the column's type, or with `byStream`, the column's value to the row's type.
  */
 export function differ(
   compared: readonly Operand[],
@@ -117,14 +141,15 @@ export function differ(
   byStream = false,
 ): (row: Row, found: Row) => boolean {
   const checks = compared.map((value) => {
-    const [{ index, field }, at] = [value, looked.values.indexOf(value)];
+    const { index, field } = value;
+    const at = looked.values.indexOf(value);
     const compare = byStream ? mixedComparator(field, looked.fields[at]) : mixedComparator(looked.fields[at], field);
     return (row: Row, found: Row) => (byStream ? compare(row[index], found[at]) : compare(found[at], row[index])) !== 0;
   });
   return (row, found) => checks.some((check) => check(row, found));
 }
 
-/** Makes the match that a look-up of `fields` would find, if the table kept a row's values as they are. */
+/** Makes a function that predicts the match of a lookup of `fields`, if the table stores a row's values unchanged. */
 export function asMatch(slots: readonly Slot[], fields: readonly Field[]): (row: Row) => Row {
   const readers = slots.map(({ index, field }, at) => {
     const convert = field.type === fields[at].type ? undefined : converter(field, fields[at]);

@@ -6,11 +6,11 @@ import type { Field } from '../../../values/field.js';
 import type { Row } from '../../../values/value.js';
 import { asMatch, differ } from './keyed-settings.js';
 
-export interface KeyedUpdate {
+interface KeyedUpdate {
   writes: Decision['writes'];
-  /** Undefined if the row's match has its values already. Without a match to go by, it is always written. */
+  /** Gives undefined if the row's match already has its values. If there was no lookup, the row is always written. */
   decide(row: Row, found: Row | null): Decision | undefined;
-  foresee: Task['foresee'];
+  predict: Task['predict'];
 }
 
 /** The update that Insert/Update, Update and Synchronize after merge have in common. */
@@ -22,17 +22,22 @@ export function keyedUpdate(
   finish: Decision['finish'],
 ): KeyedUpdate {
   const keys = operandsOf(conditions.filter(({ operator }) => operator.startsWith('=')));
-  const contested = table.contested(updated, keys).filter((value) => !keys.some((key) => key.facts === value.facts));
+  const uniqueValues = table
+    .inOtherUniqueIndexes(updated, keys)
+    .filter((value) => !keys.some((key) => key.facts === value.facts));
   const writes = updated.length ? [updateOf(table, updated, conditions)] : [];
-  const [free, bound] = [false, true].map((keepsPlace) => ({ writes, keepsPlace, finish }));
-  const [differs, freesValue] = [updated, contested].map((values) => looked && differ(values, looked, looked.byStream));
+  const inAnyOrder = { writes, keepsOrder: false, finish };
+  const inOrder = { writes, keepsOrder: true, finish };
+  const differs = looked && differ(updated, looked, looked.byStream);
+  const freesValue = looked && differ(uniqueValues, looked, looked.byStream);
   const matchOf = looked && asMatch(looked.values, looked.fields);
   return {
     writes,
-    foresee: (_, written) => matchOf?.(written),
+    predict: (_, written) => matchOf?.(written),
     decide(row, found) {
-      if (!found || !differs || !freesValue) return contested.length ? bound : free;
-      return !differs(row, found) ? undefined : freesValue(row, found) ? bound : free;
+      if (!found || !differs || !freesValue) return uniqueValues.length ? inOrder : inAnyOrder;
+      if (!differs(row, found)) return undefined;
+      return freesValue(row, found) ? inOrder : inAnyOrder;
     },
   };
 }

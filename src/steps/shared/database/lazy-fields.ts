@@ -6,18 +6,21 @@ import { nullRow, type Layout } from '../../../values/layout.js';
 import { rowMaker } from '../../../values/unroll.js';
 import type { Row } from '../../../values/value.js';
 
-/** Makes a copy of a row with some values converted, if any of them is lazy. A bad text then fails that row alone. */
-export function settlerOf(slots: readonly Slot[], input: Layout): ((row: Row) => Row) | undefined {
+/**
+ * Makes a function that copies a row and converts some of its lazy values, so that a bad value fails only its row. It
+ * gives undefined if none of them is lazy.
+ */
+export function materializerOf(slots: readonly Slot[], input: Layout): ((row: Row) => Row) | undefined {
   const isLazy = input.fields.map(({ lazy }, at) => lazy && slots.some(({ index }) => index === at));
   if (!isLazy.some(Boolean)) return undefined;
   return rowMaker(input.columns.map((column, at) => (isLazy[at] ? column.reader() : (row: Row) => row[at])));
 }
 
 /**
- * Lets a task that was made for converted values take lazy rows, which pass on as they came. As in Kettle, a text is
- * converted only when it is needed: `keys` for the look-up, and then the values that `valuesOf` picks from its lists.
+ * Lets a task take rows with lazy fields, which are passed on as they came. As in Kettle, a value is converted only
+ * when it is needed: first the `keys` for the lookup, and then the values that `valuesOf` gives.
  */
-export function settling(
+export function withLazyFields(
   input: Layout,
   keys: readonly Slot[],
   valuesOf: (row: Row, found: Found) => readonly Slot[],
@@ -25,26 +28,35 @@ export function settling(
 ): Task {
   if (!input.fields.some(({ lazy }) => lazy)) return task;
   const { lookup, identify } = task;
-  const settlerFor = (slots: readonly Slot[]): ((row: Row) => Row) => settlerOf(slots, input) ?? ((row) => row);
-  const settleKeys = settlerFor(keys);
-  const settlers = new Map<readonly Slot[], (row: Row) => Row>();
+  const materializerFor = (slots: readonly Slot[]): ((row: Row) => Row) =>
+    materializerOf(slots, input) ?? ((row) => row);
+  const materializeKeys = materializerFor(keys);
+  const materializers = new Map<readonly Slot[], (row: Row) => Row>();
   const keyless = nullRow(input.size);
   return {
     ...task,
-    probe: lookup && ((row) => task.probe?.(settleKeys(row)) ?? settleKeys(row)),
+    probe: lookup && ((row) => task.probe?.(materializeKeys(row)) ?? materializeKeys(row)),
     identify:
       typeof identify === 'function'
-        ? (rows) => identify(rows.map((row) => attempt(() => settleKeys(row)) ?? keyless))
+        ? (rows) => identify(rows.map((row) => attempt(() => materializeKeys(row)) ?? keyless))
         : identify,
     decide(row, found) {
       const slots = valuesOf(row, found);
-      let settle = settlers.get(slots);
-      if (!settle) settlers.set(slots, (settle = settlerFor([...keys, ...slots])));
-      const settled = settle(row);
-      const decision = task.decide(settled, found);
+      let materialize = materializers.get(slots);
+      if (!materialize) {
+        materialize = materializerFor([...keys, ...slots]);
+        materializers.set(slots, materialize);
+      }
+      const materialized = materialize(row);
+      const decision = task.decide(materialized, found);
       if (decision.values || !decision.writes.length) return decision;
-      // A spread would cost as much as the conversions.
-      return { writes: decision.writes, keepsPlace: decision.keepsPlace, finish: decision.finish, values: settled };
+      // A spread would take as long as the conversions.
+      return {
+        writes: decision.writes,
+        keepsOrder: decision.keepsOrder,
+        finish: decision.finish,
+        values: materialized,
+      };
     },
   };
 }

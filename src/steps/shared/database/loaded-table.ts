@@ -6,8 +6,8 @@ import { converter, isNull } from '../../../values/convert.js';
 import type { Row, Value } from '../../../values/value.js';
 import { keyOf } from './key-cache.js';
 
-/** By how the column's value compares with each operand. Null is below everything. */
-const verdicts: Partial<Record<Operator, (first: number, second: number) => boolean>> = {
+/** Each takes the result of comparing the column's value with each operand. Null is less than every value. */
+const comparisons: Partial<Record<Operator, (first: number, second: number) => boolean>> = {
   '<>': (order) => order !== 0,
   '<': (order) => order < 0,
   '<=': (order) => order <= 0,
@@ -17,7 +17,7 @@ const verdicts: Partial<Record<Operator, (first: number, second: number) => bool
   BETWEEN: (low, high) => low >= 0 && high <= 0,
 };
 
-/** Reads a whole table, and gives what finds a row's first match in memory, where values match only exactly. */
+/** Reads a whole table into memory, and gives a function that finds a row's first match. Values must match exactly. */
 export async function loadTable(
   table: Table,
   columnNames: readonly string[],
@@ -28,22 +28,23 @@ export async function loadTable(
   const columns = [...columnNames.map((name) => database.names.quote(name)), ...conditions.map(({ column }) => column)];
   const sql = `SELECT ${columns.join(', ')} FROM ${table.name}${orderBy.trim() && ` ORDER BY ${orderBy}`}`;
   const { rows, layout } = await database.query(sql);
-  const parts = conditions.map((test, i) => {
+  const parts = conditions.map((condition, i) => {
     const stored = layout.columns[columnNames.length + i];
-    const readers = test.operands.map(({ index, field }) => {
+    const readers = condition.operands.map(({ index, field }) => {
       const convert = converter(field, stored.field);
       return (probe: Row): Value => convert(probe[index]);
     });
-    return { test, stored, readers };
+    return { condition, stored, readers };
   });
-  const keys = parts.filter(({ test }) => isEquality(test));
+  const keys = parts.filter(({ condition }) => isEquality(condition));
   const checks = parts
     .filter((part) => !keys.includes(part))
-    .map(({ test: { operator }, stored: { index, field }, readers }) => {
-      const [compare, verdict] = [comparator(field), verdicts[operator]];
-      if (!verdict) return (_: Row, row: Row) => isNull(row[index]) === (operator === 'IS NULL');
+    .map(({ condition: { operator }, stored: { index, field }, readers }) => {
+      const compare = comparator(field);
+      const isMet = comparisons[operator];
+      if (!isMet) return (_: Row, row: Row) => isNull(row[index]) === (operator === 'IS NULL');
       const [first, second = first] = readers;
-      return (probe: Row, row: Row) => verdict(compare(row[index], first(probe)), compare(row[index], second(probe)));
+      return (probe: Row, row: Row) => isMet(compare(row[index], first(probe)), compare(row[index], second(probe)));
     });
 
   const keyOfRow = keyOf(keys.map(({ stored }) => stored));

@@ -4,18 +4,21 @@ import { isStop, type Step } from '../../../sdk/index.js';
 import { messageOf } from '../../../values/errors.js';
 import { ValueError, type Row } from '../../../values/value.js';
 
-/** The one error whose fields Kettle names on the error hop. */
+/** This is the only error for which Kettle names fields on the error hop. */
 export class MissingKeyError extends ValueError {}
 
 /** A row does not say which table it is for, or what to do with it. As in Kettle, that always fails the step. */
-export class UndirectedRowError extends Error {}
+export class RowRoutingError extends Error {}
 
-export const isRowToBlame = (error: unknown): boolean =>
-  !isFatal(error) && !isStop(error) && !(error instanceof UndirectedRowError);
+export const isRowError = (error: unknown): boolean =>
+  !isFatal(error) && !isStop(error) && !(error instanceof RowRoutingError);
 
-/** Sends a row down the error hop, if there is one and the row is to blame. Otherwise throws the error again. */
+/**
+ * Sends a row down the error hop, if there is one and the error concerns only that row. Otherwise it throws the error
+ * again.
+ */
 export function rejectRow(step: Step, row: Row, error: unknown, code: string): void {
-  if (!step.hasErrorHop || !isRowToBlame(error)) throw error;
+  if (!step.hasErrorHop || !isRowError(error)) throw error;
   step.reject(row, {
     description: messageOf(error),
     code,
@@ -24,8 +27,8 @@ export function rejectRow(step: Step, row: Row, error: unknown, code: string): v
 }
 
 /**
- * A `slowRow` handler for work in a database, in place of the step's `errorCode`: a failing row spoils no transaction,
- * and a lost connection fails the step. `handle` must leave the row as it is.
+ * A `slowRow` handler for work in a database, to use in place of `errorCode`. A failing row leaves the transaction
+ * usable, and a lost connection fails the step. `handle` must not change the row.
  */
 export function databaseRows(
   step: Step,

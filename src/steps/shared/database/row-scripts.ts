@@ -2,7 +2,7 @@ import type { Database } from '../../../database/database.js';
 import type { Parameter } from '../../../database/encoding/parameters.js';
 import {
   countsOf,
-  located,
+  withStatementText,
   mayEndShared,
   runScript,
   statementsIn,
@@ -28,11 +28,12 @@ export function rowScripts(
   return {
     alone: async (row) => runScript(database, scriptOf(row), { isSingle, parameters: bind?.(row) }),
     statements(row) {
-      const [statements, parameters] = [split(row), bind?.(row)];
+      const statements = split(row);
+      const parameters = bind?.(row);
       if (statements.some((statement) => mayEndShared(database, statement))) return undefined;
       return statements.map(({ sql }) => ({ sql, parameters }));
     },
-    answered: (row, answers) => countsOf(split(row), answers, isSingle),
-    explain: (error, row, place) => located(error, split(row)[place]),
+    fromResults: (row, results) => countsOf(split(row), results, isSingle),
+    explain: (error, row, place) => withStatementText(error, split(row)[place]),
   };
 }

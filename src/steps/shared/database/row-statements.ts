@@ -1,5 +1,5 @@
 import type { Database } from '../../../database/database.js';
-import { Pipeliner, type Answer, type PipelinedWork } from '../../../database/pipeline.js';
+import { Pipeliner, type StatementResult, type PipelinedWork } from '../../../database/pipeline.js';
 import type { Statement } from '../../../database/statement.js';
 import { Stopped, type Step } from '../../../sdk/index.js';
 import { tuning } from '../../../io/tuning.js';
@@ -7,54 +7,61 @@ import type { Row } from '../../../values/value.js';
 import { pacer } from './pace.js';
 import { rejectRow } from './row-errors.js';
 
-/** A step's work for a row, told twice: alone, which is the definition, and as statements that can go with others'. */
-export interface RowStatements<Made> {
+/**
+ * A step's work for a row, in two forms. `alone` defines the result, and `statements` can be sent with those of other
+ * rows.
+ */
+export interface RowStatements<Output> {
   /** The code of a row on the error hop. */
   code: string;
-  alone(row: Row): Promise<Made>;
-  /** Undefined if the row must go alone. */
+  alone(row: Row): Promise<Output>;
+  /** Gives undefined if the row must be done alone. */
   statements(row: Row, previous: Row | undefined): readonly Statement[] | undefined;
-  /** Gives what `alone` would have. */
-  answered(row: Row, answers: Answer[]): Made;
-  /** The error as `alone` would have thrown it, for the statement in that place. */
+  /** Makes the same from the results of `statements` as `alone` would give. */
+  fromResults(row: Row, results: StatementResult[]): Output;
+  /** Gives the error that `alone` would have thrown for the statement at index `place`. */
   explain?(error: unknown, row: Row, place: number): unknown;
   /** Puts out the row's results. */
-  put(row: Row, made: Made): void | Promise<void>;
-  /** Called before rows are sent. Gives the most that may go together. */
+  put(row: Row, output: Output): void | Promise<void>;
+  /** Called before rows are sent. It gives the most rows that may be sent together. */
   prepare?(): Promise<number>;
   end?(): Promise<void>;
 }
 
-/** Rows that are slow to come are handed on this often. */
+/** If the statements are slow, finished rows are passed on at this interval. */
 const FLUSH_MILLIS = 20;
 
-/** Runs each row's own statements, in order and with the outcome of one round trip each, but many to a round trip. */
-export function rowStatements<Made>(
+/**
+ * Runs each row's own statements in order. The outcome is the same as with a round trip for each, but many share one.
+ */
+export function rowStatements<Output>(
   step: Step,
   database: Database,
-  work: RowStatements<Made>,
+  work: RowStatements<Output>,
 ): { run(): Promise<void>; runOn(rows: Row[]): Promise<void> } {
   const pipeliner = new Pipeliner(database, tuning.databaseBatchRows, step.hasErrorHop);
-  const alone = async (row: Row): Promise<Made> =>
+  const alone = async (row: Row): Promise<Output> =>
     step.hasErrorHop ? database.guarded(() => work.alone(row)) : work.alone(row);
 
-  function put(row: Row, made: Made): void | Promise<void> {
-    return work.put(row, made) ?? (step.isFull ? step.deliver() : undefined);
+  function put(row: Row, output: Output): void | Promise<void> {
+    return work.put(row, output) ?? (step.isFull ? step.deliver() : undefined);
   }
 
   const together = (rows: readonly Row[]): PipelinedWork => ({
     statements: (at) => work.statements(rows[at], rows[at - 1]),
-    finish(at, answers) {
-      let made: Made;
+    finish(at, results) {
+      let output: Output;
       try {
-        made = work.answered(rows[(step.rowIndex = at)], answers);
+        step.rowIndex = at;
+        output = work.fromResults(rows[at], results);
       } catch (error) {
         return rejectRow(step, rows[at], error, work.code);
       }
-      return put(rows[at], made);
+      return put(rows[at], output);
     },
     fail(at, error, place) {
-      const row = rows[(step.rowIndex = at)];
+      step.rowIndex = at;
+      const row = rows[at];
       rejectRow(step, row, work.explain?.(error, row, place) ?? error, work.code);
     },
   });
@@ -64,12 +71,13 @@ export function rowStatements<Made>(
     let flushedAt = performance.now();
     for (let at = 0; at < rows.length;) {
       if (step.signal.aborted) throw new Stopped();
-      const row = rows[(step.rowIndex = at)];
-      const most = work.prepare ? await work.prepare() : Infinity;
-      const done = await pipeliner.perform(pipelined, at, Math.min(rows.length, at + most));
+      step.rowIndex = at;
+      const row = rows[at];
+      const maxRows = work.prepare ? await work.prepare() : Infinity;
+      const done = await pipeliner.perform(pipelined, at, Math.min(rows.length, at + maxRows));
       if (!done)
         await alone(row).then(
-          (made) => put(row, made),
+          (output) => put(row, output),
           (error: unknown) => rejectRow(step, row, error, work.code),
         );
       at += done || 1;

@@ -9,26 +9,36 @@ import { lockWatchOf } from './lock-watch.js';
 import { RowBatches, type BatchRules } from './row-batches.js';
 
 export interface TableWork extends Pick<BatchRules, 'ignoresPace'> {
-  /** Below 1, each write is committed. */
+  /** With a size below 1, each write is committed. */
   commitSize: number;
-  /** Whether Kettle would keep the writes back until a commit is due. */
+  /** Whether Kettle would hold the writes back until a commit is due. */
   isBatchMode?: boolean;
   batchRows?: number;
   /** Takes a row that failed, or throws. Without it, any failure fails the step. */
   fail?: ((row: Row, error: unknown) => void) | undefined;
-  /** Whether `fail` may return though there is no error hop. */
+  /** Whether `fail` may return although there is no error hop. */
   ignoresFailures?: boolean;
   committed?: () => void;
-  /** Called once the first rows have come. It may give what packs them, if no row can pass on or be rejected. */
+  /**
+   * Called when the first rows have come. If no row is passed on or rejected, it may give a function that packs the
+   * rows.
+   */
   begin?(readOn: () => void): Promise<BatchRules['pack']>;
-  /** The step's one task, if that writes nothing. Its next batch is then looked up behind this one. */
+  /**
+   * The step's only task, if that writes nothing. The next batch is then looked up while the current one is handled.
+   */
   reading?: Task;
-  /** Does a batch of rows: through `perform`, or by statements of its own, of which it tells `report`. */
+  /**
+   * Does a batch of rows, either through `perform` or with its own statements. In the second case, it must update
+   * `report`.
+   */
   batch(rows: Row[], perform: (task: Task, rows: readonly Row[]) => Promise<void>, report: CommitReport): Promise<void>;
   end?(): void | Promise<void>;
 }
 
-/** A `batch` for a step with one task, which is made when the first rows come: its table may not be there before. */
+/**
+ * A `batch` for a step with one task. The task is made when the first rows come, since its table may not exist before.
+ */
 export function oneTask(make: () => Promise<Task>): TableWork['batch'] {
   let task: Task | undefined;
   return async (rows, perform) => perform((task ??= await make()), rows);
@@ -63,8 +73,9 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
     for (const { table } of task.writes) {
       report.isDue = true;
       const advice = table.facts?.advice;
-      if (advice && !advised.has(advice)) step.log.basic(advice);
-      if (advice) advised.add(advice);
+      if (!advice || advised.has(advice)) continue;
+      step.log.basic(advice);
+      advised.add(advice);
     }
     return batcher.perform(task, rows);
   }
@@ -73,10 +84,16 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
     async run() {
       const pack = work.begin && (await step.input.hasRows()) ? await work.begin(() => batches.readOn()) : undefined;
       const { reading } = work;
-      const foresee = reading?.lookup?.many && ((rows: Row[]) => batcher.lookAhead(reading, rows));
+      const lookAhead = reading?.lookup?.many && ((rows: Row[]) => batcher.lookAhead(reading, rows));
       const groupSize = work.isBatchMode ? work.commitSize : undefined;
       const { ignoresPace } = work;
-      const batches: RowBatches = new RowBatches(step, { rows: batchRows, groupSize, ignoresPace, pack, foresee });
+      const batches: RowBatches = new RowBatches(step, {
+        rows: batchRows,
+        groupSize,
+        ignoresPace,
+        pack,
+        foresee: lookAhead,
+      });
       await batches.forEach(async (rows, endsGroup) => {
         await work.batch(rows, perform, report);
         if (endsGroup) await batcher.commit().then(() => step.deliver());
@@ -87,7 +104,10 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
   };
 }
 
-/** Puts rows out, but only once they are committed if `waits`: the next steps may look for them on other connections. */
+/**
+ * Puts rows out. With `waits`, it holds them until they are committed, since later steps may look for them on other
+ * connections.
+ */
 export function outletAfterCommit(step: Step, waits: boolean): { put(row: Row): void; committed: () => void } {
   const held: Row[] = [];
   return {

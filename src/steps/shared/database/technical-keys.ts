@@ -11,20 +11,20 @@ export const keyCreation = choice('fields/return/creation_method', ['tablemax', 
   inject: 'TECHNICAL_KEY_CREATION',
 });
 
-export interface KeySource {
+interface KeySource {
   creation: 'tablemax' | 'autoinc' | 'sequence';
   schema: string;
   sequence: string;
 }
 
-export interface KeyedInsert {
+interface KeyedInsert {
   /** Puts the new key into the row, at the key's index. */
   write: Write;
-  /** Says that the next key is used up. Until then it is kept, so that a batch that is done again leaves no gap. */
-  spend: () => void;
+  /** Marks the next key as used. Until then the key is kept, so that a batch that is done again leaves no gap. */
+  useUp: () => void;
 }
 
-/** The table's highest key is read once, and counted on from by all the run's steps. */
+/** The table's highest key is read once, and all steps of the run count on from it. */
 async function counterOf(table: Table, key: Operand, step: Step): Promise<(count: number) => Long[]> {
   const { database } = table;
   async function start(): Promise<{ last: Long }> {
@@ -46,19 +46,25 @@ export async function keyedInsert(
 ): Promise<KeyedInsert> {
   const { database } = table;
   if (creation === 'autoinc')
-    return { write: keepingKey(insertInto(table, values), key.index, key.column), spend: () => undefined };
-  const draw =
+    return { write: keepingKey(insertInto(table, values), key.index, key.column), useUp: () => undefined };
+  const nextKeys =
     creation === 'sequence' && database.dialect.nextValueSql
       ? (count: number) => database.nextValues(schema, sequence, count)
       : await counterOf(table, key, step);
   const insert = insertInto(table, [key, ...values]);
   let kept: Long[] = [];
-  let spent = 0;
-  async function number(rows: readonly Row[]): Promise<void> {
-    [kept, spent] = [kept.slice(spent), 0];
-    if (kept.length < rows.length) kept = kept.concat(await draw(rows.length - kept.length));
+  let used = 0;
+  async function assignKeys(rows: readonly Row[]): Promise<void> {
+    kept = kept.slice(used);
+    used = 0;
+    if (kept.length < rows.length) kept = kept.concat(await nextKeys(rows.length - kept.length));
     rows.forEach((row, i) => (row[key.index] = kept[i]));
   }
-  const { drawsNumber, many } = insert;
-  return { write: { table, drawsNumber, number, one: (row) => insert.one(row), many }, spend: () => void spent++ };
+  const { usesCounter, many } = insert;
+  return {
+    write: { table, usesCounter, assignKeys, one: (row) => insert.one(row), many },
+    useUp() {
+      used++;
+    },
+  };
 }

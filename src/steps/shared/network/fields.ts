@@ -7,7 +7,10 @@ export function textReader(input: Layout, name: string | undefined): (row: Row) 
   return (row) => read?.(row) ?? '';
 }
 
-/** Throws for the first of some settings that is there but empty. Each key completes "The step names no". */
+/**
+ * Throws for the first setting that is '', and ignores those that are undefined. Each key completes "The step names
+ * no".
+ */
 export function requireNamed(names: Record<string, string | undefined>): void {
   for (const [what, name] of Object.entries(names)) if (name === '') throw new Error(`The step names no ${what}.`);
 }

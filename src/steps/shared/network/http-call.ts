@@ -91,7 +91,10 @@ export function openClient(step: Step, options: Omit<HttpOptions, 'signal'>): Ht
   return client;
 }
 
-/** The client of HTTP and HTTPPOST, whose one login serves the server and a proxy that asks for one. */
+/**
+ * Opens the client of HTTP client and HTTP post. Their one login is used both for the server and for a proxy that asks
+ * for one.
+ */
 export function startClient(context: {
   settings: CallSettings & SettingsOf<typeof timeoutSettings>;
   step: Step;
@@ -107,7 +110,7 @@ export function startClient(context: {
   } = context.settings;
   const login = user.trim() ? { user, password } : undefined;
   const proxy = host.trim() ? { host, port, login } : undefined;
-  // As in Kettle, the socket time-out holds for connecting too.
+  // As in Kettle, the socket time-out also applies to connecting.
   const timeouts = {
     connectTimeout: connectTimeout > 0 && readTimeout > 0 ? readTimeout : connectTimeout,
     readTimeout,
@@ -134,14 +137,15 @@ export function pairsReader(input: Layout, items: readonly { name: string; field
 }
 
 export function addQuery({ url, target }: Resource, query: string): Resource {
-  const joint = !target.includes('?') ? '?' : target.endsWith('?') ? '' : '&';
-  return { url, target: query ? target + joint + query : target };
+  if (!query) return { url, target };
+  if (!target.includes('?')) return { url, target: `${target}?${query}` };
+  return { url, target: target.endsWith('?') ? target + query : `${target}&${query}` };
 }
 
 const escapeByte = (byte: string): string =>
   byte === ' ' ? '+' : `%${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
 
-/** As a form's fields are written, in the bytes of a charset. */
+/** Encodes names and values as a form does, using the bytes of a charset. */
 export function formEncoded(pairs: [name: string, value: string | null][], charset: Charset): string {
   const encode = (text: string): string =>
     charset
@@ -151,16 +155,16 @@ export function formEncoded(pairs: [name: string, value: string | null][], chars
   return pairs.map(([name, value]) => encode(name) + (value === null ? '' : `=${encode(value)}`)).join('&');
 }
 
-/** The same resource with its query spelt as a form's fields are. Its bytes and semicolons stay. */
+/** Encodes a URL's query again as a form would. Its bytes and semicolons stay the same. */
 export function withFormQuery({ url, target }: Resource): Resource {
-  const respell = (text: string): string =>
+  const reencode = (text: string): string =>
     text.replace(/%([\da-f]{2})|[^\w.*+;-]/gi, (found, hex?: string) =>
       (hex ? String.fromCharCode(parseInt(hex, 16)) : found).replace(/[^\w.*-]/, escapeByte),
     );
-  const respellPair = (pair: string): string => pair.split(/=(.*)/, 2).map(respell).join('=');
+  const reencodePair = (pair: string): string => pair.split(/=(.*)/, 2).map(reencode).join('=');
   return {
     url,
-    target: target.replace(/(?<=\?).+/, (query) => query.split('&').filter(Boolean).map(respellPair).join('&')),
+    target: target.replace(/(?<=\?).+/, (query) => query.split('&').filter(Boolean).map(reencodePair).join('&')),
   };
 }
 
@@ -181,7 +185,7 @@ export function queryReader(
 export const charsetOf = (contentType: string, fallback: string): Charset =>
   charsetNamed(/;\s*charset\s*=\s*["']?([\w.:-]+)/i.exec(contentType)?.[1] ?? fallback);
 
-/** As Kettle's JSON library writes a map: in a HashMap's order, and with slashes escaped. */
+/** Writes headers as Kettle's JSON library writes a map: in the order of a HashMap, and with slashes escaped. */
 function headersAsJson(headers: Pair[]): string {
   const values = new Map<string, string[]>();
   for (const [name, value] of headers) values.set(name, [...(values.get(name) ?? []), value]);
@@ -203,10 +207,10 @@ async function wholeBody({ body }: HttpResponse): Promise<Buffer> {
   return Buffer.concat(chunks, size);
 }
 
-export interface CallRules {
-  /** For a response that names none. Without one, it is UTF-8 for JSON and otherwise Latin-1. */
+interface CallRules {
+  /** The encoding of a response that names none. If it is empty, JSON is read as UTF-8 and all else as Latin-1. */
   encoding: string;
-  /** Whether a response that names no encoding, and is not valid in `encoding`, is read as if that were unset. */
+  /** Whether `encoding` is ignored for a response that names no encoding and is not valid in it. */
   isEncodingAGuess?: boolean;
   failsOn401: boolean;
 }

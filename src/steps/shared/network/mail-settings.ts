@@ -53,14 +53,21 @@ export const mailDifferences = [
   'The text is always sent as UTF-8, so no character is lost.',
 ];
 
-export const securityOf = ({ security }: MailSettings): MailServer['security'] =>
-  security === 'TLS' ? 'starttls' : security ? 'tls' : 'none';
+export function securityOf({ security }: MailSettings): MailServer['security'] {
+  if (!security) return 'none';
+  return security === 'TLS' ? 'starttls' : 'tls';
+}
+
+const priorityNumbers = new Map([
+  ['low', '3'],
+  ['normal', '2'],
+]);
 
 export function urgencyHeaders({ urgency }: MailSettings): Record<string, string> {
   if (!urgency) return {};
   const { priority, importance, sensitivity } = urgency;
   return {
-    'X-Priority': priority === 'low' ? '3' : priority === 'normal' ? '2' : '1',
+    'X-Priority': priorityNumbers.get(priority) ?? '1',
     ...(importance && { Importance: importance }),
     ...(sensitivity && { Sensitivity: sensitivity }),
   };

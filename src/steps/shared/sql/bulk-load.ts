@@ -10,7 +10,7 @@ import type { Column } from '../../../values/layout.js';
 import { isDateType, type Row, type Value } from '../../../values/value.js';
 import { tableWork } from '../database/table-work.js';
 
-/** A setting for Kettle's intermediate text, declared so that it can be injected. */
+/** A setting of the text file that Kettle loads from. It is declared only so that it can be injected. */
 export const unused = (tag: string, label: string, inject: string): Setting<string> =>
   text(tag, { label, inject, about: 'It has no effect. Values reach the server exactly as they are.' });
 
@@ -22,7 +22,7 @@ export function verifyLoad(
   if (!mappings.length) throw new Error('No field is chosen for loading.');
 }
 
-/** A date as text, by the mask if there is one and otherwise by the field's own. */
+/** Sends a date as text, in the given mask or else in the mask of its field. */
 function dateBinding(source: Field, mask: string | undefined): Binding {
   const format = formatter(mask ? field(source.name, source.type, { mask }) : source);
   const toText = (value: Value): string => format(value) ?? '';
@@ -34,7 +34,7 @@ function dateBinding(source: Field, mask: string | undefined): Binding {
   };
 }
 
-/** A field as a bulk loader sends it. Unlike Table output, it rounds no Number. */
+/** How a bulk loader sends a field. Unlike Table output, it does not round a Number. */
 export function loadedOperand(
   column: string,
   { index, field: source }: Column,
@@ -63,8 +63,11 @@ export function bulkLoad(
         await database.begin();
         await load(part);
         at += part.length;
-        if ((step.counters.output += part.length) % commitSize === 0)
-          await database.commit().then(() => report.committed());
+        step.counters.output += part.length;
+        if (step.counters.output % commitSize === 0) {
+          await database.commit();
+          report.committed();
+        }
         for (const row of part) step.put(row);
       }
     },

@@ -15,8 +15,8 @@ export interface Side {
 }
 
 /**
- * A table's rows in order of their keys, which take the types of `keys`. They are sorted here, since two servers need
- * not agree with each other, or with us, on an order.
+ * Reads a table's rows in the order of their keys, which are converted to the types of `keys`. They are sorted here,
+ * since two servers may sort differently from each other and from us.
  */
 export async function sortedRows(
   side: Side,
@@ -46,9 +46,11 @@ export function* paired(
   keys: Column[],
 ): Generator<[Row | undefined, Row | undefined]> {
   const compare = rowComparator(keys);
-  let [one, other] = [left.next().value, right.next().value];
+  let one = left.next().value;
+  let other = right.next().value;
   while (one || other) {
-    const order = one && other ? compare(one, other) : one ? -1 : 1;
+    let order = one ? -1 : 1;
+    if (one && other) order = compare(one, other);
     yield [order <= 0 ? one : undefined, order >= 0 ? other : undefined];
     if (order <= 0) one = left.next().value;
     if (order >= 0) other = right.next().value;

@@ -3,7 +3,7 @@ import type { Found } from '../../../../database/batch/lookup.js';
 import type { Table } from '../../../../database/batch/table.js';
 import type { Decision, Task } from '../../../../database/batch/task.js';
 import { operandsOf, type Operand, type Slot } from '../../../../database/batch/terms.js';
-import { updateOf } from '../../../../database/batch/write.js';
+import { updateOf, type Write } from '../../../../database/batch/write.js';
 import type { Step } from '../../../../sdk/index.js';
 import { attempt } from '../../../../values/errors.js';
 import { epochDayOf } from '../../../../values/calendar.js';
@@ -18,7 +18,7 @@ import { keyedInsert } from '../technical-keys.js';
 import { fieldKind, type DimensionSettings, type FieldKind } from './settings.js';
 import { runStart, unknownKey, versionsOf } from './versions.js';
 
-/** What the writes need besides the row's own values, which these follow in this order. */
+/** The values that the writes need besides those of the row. They are added to the row in this order. */
 const extras = {
   key: 'Integer',
   version: 'Integer',
@@ -41,18 +41,21 @@ function rangeRule(
   step: Step,
 ): (row: Row, date: number, isFirst: boolean) => [Value, Value] {
   const readStart = start === 'column_value' ? input.find(startField).readerAs('Date') : undefined;
-  const [earliest, in1900] = [startOfYear(minYear), startOfYear(1900)];
+  const earliest = startOfYear(minYear);
+  const in1900 = startOfYear(1900);
   return (row, date, isFirst) => {
     if (readStart) return [readStart(row), readStart(row)];
     if (start === 'null') return [null, null];
     if (start === 'trans_start') return [in1900, runStart(step)];
-    return start === 'sysdate' ? [date, platform.now()] : [isFirst ? earliest : date, date];
+    if (start === 'sysdate') return [date, platform.now()];
+    return [isFirst ? earliest : date, date];
   };
 }
 
 async function addUnknownRow(table: Table, settings: DimensionSettings): Promise<void> {
   const { database, name } = table;
-  const [key, version] = [settings.technicalKey, settings.versionColumn].map((each) => database.names.quote(each));
+  const key = database.names.quote(settings.technicalKey);
+  const version = database.names.quote(settings.versionColumn);
   if ((await database.query(`SELECT 1 FROM ${name} WHERE ${key} = ${unknownKey(table, settings)}`)).rows.length) return;
   if (settings.commitSize > 0) await database.begin();
   await database.execute(`INSERT INTO ${name} (${key}, ${version}) VALUES (0, 1)`);
@@ -112,13 +115,15 @@ export async function maintenanceTask(
   const punch = updateOf(table, [...valuesOf('punch'), ...changedNow], keyConditions);
 
   const looked = { values, fields: lookup.fields };
-  const [differs, needsVersion, needsPunch] = [values, valuesOf('insert'), valuesOf('punch')].map((each) =>
-    differ(each, looked, true),
-  );
-  const [keyOf, versionOf] = [places.key, places.version].map((at) => {
+  const differs = differ(values, looked, true);
+  const needsVersion = differ(valuesOf('insert'), looked, true);
+  const needsPunch = differ(valuesOf('punch'), looked, true);
+  function integerReader(at: number): (found: Row) => Value {
     const convert = converter(lookup.fields[at], extra.key.field);
-    return (found: Row) => convert(found[at]);
-  });
+    return (found) => convert(found[at]);
+  }
+  const keyOf = integerReader(places.key);
+  const versionOf = integerReader(places.version);
   const matchOf = asMatch([...values, extra.key, extra.version], lookup.fields);
   const versionIn = (written: Row): Row =>
     joined(matchOf(written), [written[extra.from.index], written[extra.to.index]]);
@@ -129,9 +134,12 @@ export async function maintenanceTask(
   function finish(this: Decision, row: Row, written: Row): void {
     const { writes } = this;
     const first = writes.at(0);
-    if (first === insert.write) insert.spend();
-    step.counters.output += Number(first === insert.write);
-    step.counters.updated += Number(first === overwrite) + Number(writes.includes(punch, 1));
+    if (first === insert.write) {
+      insert.useUp();
+      step.counters.output++;
+    }
+    if (first === overwrite) step.counters.updated++;
+    if (writes.includes(punch, 1)) step.counters.updated++;
     // A value that only the server can convert is looked up again.
     if (isCached(this))
       cache?.set(
@@ -150,20 +158,23 @@ export async function maintenanceTask(
       ? [null, version + 1, version, from, latest]
       : [keyOf(found), version, version, found[places.from], found[places.to]];
     own.push(lastTo, date, platform.now(), true, false);
-    const writes = !found ? [insert.write] : isNew ? [insert.write, close] : differs(row, found) ? [overwrite] : [];
+    const writes: Write[] = [];
+    if (isNew) writes.push(insert.write);
+    if (found && isNew) writes.push(close);
+    else if (found && differs(row, found)) writes.push(overwrite);
     if (found && needsPunch(row, found)) writes.push(punch);
     return { writes, values: joined(row, own), finish };
   }
 
-  function recall(probe: Row, unfinished?: readonly Decision[]): Found | undefined {
+  function fromCache(probe: Row, unfinished?: readonly Decision[]): Found | undefined {
     const written = unfinished?.findLast(
       (each) => isCached(each) && cache?.isSameKey(probe, each.values as Row),
     )?.values;
-    return written ? ifValid(versionIn(written), probe) : versions.task.recall(probe);
+    return written ? ifValid(versionIn(written), probe) : versions.task.fromCache(probe);
   }
 
-  const foresee = (probe: Row, written: Row): Found | undefined => ifValid(versionIn(written), probe);
-  const isContested = table.contested([...values, ...closed], keys).length > 0;
-  const identify = isContested ? undefined : identifier(table, keyConditions, { inserted });
-  return { ...versions.task, recall, foresee, decide, writes: [insert.write, close, overwrite, punch], identify };
+  const predict = (probe: Row, written: Row): Found | undefined => ifValid(versionIn(written), probe);
+  const hasOtherUniqueIndex = table.inOtherUniqueIndexes([...values, ...closed], keys).length > 0;
+  const identify = hasOtherUniqueIndex ? undefined : identifier(table, keyConditions, { inserted });
+  return { ...versions.task, fromCache, predict, decide, writes: [insert.write, close, overwrite, punch], identify };
 }

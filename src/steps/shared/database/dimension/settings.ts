@@ -18,7 +18,7 @@ import { keyCreation } from '../technical-keys.js';
 export type FieldKind =
   'insert' | 'update' | 'punch' | 'date written' | 'date inserted' | 'date updated' | 'last version';
 
-/** Files have the code or the dialog's English words. */
+/** A file holds either the code or the English words of the dialog. */
 const kinds: [RegExp, FieldKind][] = [
   [/^update$/i, 'update'],
   [/^(punch through|y)$/i, 'punch'],

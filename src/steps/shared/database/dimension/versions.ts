@@ -11,20 +11,22 @@ import { ValueError, type Row, type Timestamp } from '../../../../values/value.j
 import { KeyCache } from '../key-cache.js';
 import type { DimensionSettings } from './settings.js';
 
-/** How a dimension's versions are found. A version is a row of the wanted columns, then these four. */
-export interface Versions {
+/**
+ * How a dimension's versions are found. A version is a row with the wanted columns, followed by the four in `places`.
+ */
+interface Versions {
   places: Record<'key' | 'version' | 'from' | 'to', number>;
   columns: string[];
   keyConditions: Condition[];
-  /** The key's and the date's, on a probe: the row with its date added. */
+  /** The conditions for the key and the date. They work on a probe, which is the row with its date added. */
   conditions: Condition[];
   lookup: Lookup;
   dateOf: (row: Row) => number;
-  /** The version, if it holds at the probe's date. */
+  /** Gives the version if it is valid at the probe's date. */
   ifValid: (version: Row | undefined, probe: Row) => Row | undefined;
-  /** The version of each key that was last met. */
+  /** The last version that was found for each key. */
   cache: KeyCache<Row | undefined> | undefined;
-  task: Required<Pick<Task, 'lookup' | 'probe' | 'recall' | 'lookedUp'>>;
+  task: Required<Pick<Task, 'lookup' | 'probe' | 'fromCache' | 'onLookup'>>;
 }
 
 export const runStart = (step: Step): number => step.run.shared('current date', () => platform.now());
@@ -55,7 +57,8 @@ export async function versionsOf(
   ];
   const places = { key: wanted.length, version: wanted.length + 1, from: wanted.length + 2, to: wanted.length + 3 };
   const lookup = await lookupIn(table, columns, conditions);
-  const [readDate, now] = [dateField ? input.find(dateField).readerAs('Date') : undefined, runStart(step)];
+  const readDate = dateField ? input.find(dateField).readerAs('Date') : undefined;
+  const now = runStart(step);
   const cache = cacheSize >= 0 ? new KeyCache<Row | undefined>(keys, cacheSize) : undefined;
 
   function dateOf(row: Row): number {
@@ -65,14 +68,16 @@ export async function versionsOf(
   }
   function ifValid(version: Row | undefined, probe: Row): Row | undefined {
     if (!version) return undefined;
-    const [time, from, to] = [probe[date.index] as number, version[places.from], version[places.to]];
+    const time = probe[date.index] as number;
+    const from = version[places.from];
+    const to = version[places.to];
     return (from === null || epochMillis(from as Timestamp) <= time) && time < epochMillis(to as Timestamp)
       ? version
       : undefined;
   }
-  const recall = (probe: Row): Found | undefined => ifValid(cache?.get(probe), probe);
-  function lookedUp(probe: Row, found: Found): void {
-    if (recall(probe)) return;
+  const fromCache = (probe: Row): Found | undefined => ifValid(cache?.get(probe), probe);
+  function onLookup(probe: Row, found: Found): void {
+    if (fromCache(probe)) return;
     step.counters.input++;
     if (found) cache?.set(probe, found);
   }
@@ -86,10 +91,10 @@ export async function versionsOf(
     dateOf,
     ifValid,
     cache,
-    task: { lookup, probe, recall, lookedUp },
+    task: { lookup, probe, fromCache, onLookup },
   };
 }
 
 /** The key of the row that stands for "unknown". */
 export const unknownKey = ({ database }: Table, { creation }: DimensionSettings): number =>
-  creation === 'autoinc' && database.dialect.zeroDrawsNumber ? 1 : 0;
+  creation === 'autoinc' && database.dialect.zeroUsesCounter ? 1 : 0;

@@ -3,7 +3,7 @@ import { placeholderFiller } from '../../../database/sql/sql-text.js';
 import type { ConnectionDefinition } from '../../../document/connection.js';
 import { referencesIn } from '../../../project/variables.js';
 
-/** For `check`: throws as a session would if a statement has not one question mark for each value. */
+/** For `check`. It throws as the run would if a statement does not have one question mark for each value. */
 export async function requirePlaceholders(
   connection: ConnectionDefinition,
   sql: string,
