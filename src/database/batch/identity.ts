@@ -87,7 +87,7 @@ export function identifier(
 
   async function identifyPart(rows: readonly Row[], part: number): Promise<Identity[]> {
     const { index, facts: column } = keys[part];
-const normalize = normalizers[part] as Normalizer;
+    const normalize = normalizers[part] as Normalizer;
     const ofNull = equalities[part].operator === '=' ? null : NULL_KEY;
     const identities = rows.map(({ [index]: value }) => (value === null || isNull(value) ? ofNull : normalize(value)));
     if (inserted && column?.isCounter) {

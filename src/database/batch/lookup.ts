@@ -67,7 +67,12 @@ export async function lookupIn(
   }
 
   /** Looks some rows up with their own queries. Rows with the same values share a query. */
-  async function queryAlone(places: Set<number>, rows: readonly Row[], found: Found[], queries: LookupQueries): Promise<void> {
+  async function queryAlone(
+    places: Set<number>,
+    rows: readonly Row[],
+    found: Found[],
+    queries: LookupQueries,
+  ): Promise<void> {
     const groups = new Map<string, number[]>();
     for (const at of places) {
       const key = JSON.stringify(where.bind(rows[at]));

@@ -83,7 +83,8 @@ export function packedInsert(table: Table, values: readonly Operand[], onSent: (
   }
 
   async function many(rows: readonly Row[]): Promise<void> {
-    if (rows.every(isPacked) && loader?.isWorthwhile(rows.length)) await loader.load(chunksOf(rows, onSent), rows.length);
+    if (rows.every(isPacked) && loader?.isWorthwhile(rows.length))
+      await loader.load(chunksOf(rows, onSent), rows.length);
     else await writeAll(ofCells, rows.map(cellsOf));
   }
 

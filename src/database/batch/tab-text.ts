@@ -56,11 +56,11 @@ export function lineEncoder(
   }
 
   return function* (rows) {
-    for (let at = 0; at < rows.length; ) {
-  const lines = linesFrom(rows, at);
-  yield lines;
-  at += lines.ends.length;
-}
+    for (let at = 0; at < rows.length;) {
+      const lines = linesFrom(rows, at);
+      yield lines;
+      at += lines.ends.length;
+    }
   };
 }
 

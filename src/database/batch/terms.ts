@@ -75,7 +75,7 @@ export function comparesAsStored({ binding: { type }, facts }: Operand): boolean
   if (!facts) return false;
   if (type === 'integer' || type === 'decimal') return isIntegerColumn(facts) || facts.type === 'decimal';
   if (type === 'time') return facts.type === 'date' || facts.type === 'timestamp';
-return type === 'text' && facts.type === 'text';
+  return type === 'text' && facts.type === 'text';
 }
 
 /**
@@ -116,9 +116,9 @@ export function whereWithPlaceholders(conditions: readonly Condition[]): {
   const sql = whereSql(
     conditions,
     ({ binding, index }) => {
-  binders.push((row) => binding.bind(row[index]));
-  return '?';
-},
+      binders.push((row) => binding.bind(row[index]));
+      return '?';
+    },
     ({ binding, index }) => {
       // Servers cannot always tell the type of a parameter that is only tested for null.
       binders.push((row) => ({ type: 'integer', text: binding.bind(row[index]).text === null ? '1' : '0' }));

@@ -19,12 +19,12 @@ export class WriteCounts {
     const { table } = writes[0];
     let entry = this.#latest;
     if (entry?.table !== table) {
-  entry = this.#all.get(table) ?? { table, count: 0 };
-  this.#all.set(table, entry);
-  this.#latest = entry;
-}
-entry.count += writes.length;
-const isDue = entry.count >= this.commitSize;
+      entry = this.#all.get(table) ?? { table, count: 0 };
+      this.#all.set(table, entry);
+      this.#latest = entry;
+    }
+    entry.count += writes.length;
+    const isDue = entry.count >= this.commitSize;
     if (isDue) entry.count %= this.commitSize;
     return isDue;
   }

@@ -21,7 +21,7 @@ export function statementLogger(log: DatabaseLog | undefined): (sql: string) => 
   const logged = new Set<string>();
   return (sql) => {
     const isNew = logged.size < MAX_STATEMENTS && !logged.has(sql);
-if (isNew) logged.add(sql);
+    if (isNew) logged.add(sql);
     if (isNew || log.shows('Debug')) log.detailed(`SQL: ${withoutPassword(sql)}`);
   };
 }

@@ -58,11 +58,11 @@ export function rowDecoder(
     return bits < 128 ? (latin1 ??= bytes.toString('latin1')).slice(start, end) : utf8Text(bytes, start, end);
   };
   const readers = columns.map((column, i): CellReader => {
-  if (fields[i].type !== 'String') return cellReader(column, fields[i]);
-  return unneeded[i] ? () => null : readText;
-});
-const isPacked = framing !== 'messages';
-const headerBytes = ROW_HEADER_BYTES[framing];
+    if (fields[i].type !== 'String') return cellReader(column, fields[i]);
+    return unneeded[i] ? () => null : readText;
+  });
+  const isPacked = framing !== 'messages';
+  const headerBytes = ROW_HEADER_BYTES[framing];
 
   return (bytes, put) => {
     latin1 = undefined;
@@ -77,8 +77,8 @@ const headerBytes = ROW_HEADER_BYTES[framing];
         } else if ((length = bytes[at++]) === NULL_CELL) length = -1;
         else if (length > NULL_CELL) {
           let width = 8;
-if (length === TWO_BYTE_LENGTH) width = 2;
-else if (length === THREE_BYTE_LENGTH) width = 3;
+          if (length === TWO_BYTE_LENGTH) width = 2;
+          else if (length === THREE_BYTE_LENGTH) width = 3;
           length = bytes.readUIntLE(at, Math.min(width, 6));
           at += width;
         }

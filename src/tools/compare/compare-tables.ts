@@ -61,7 +61,10 @@ async function readRows(
 ): Promise<void> {
   const decode = rowDecoder({
     framing: database.session.framing,
-    columns: columns.map((column) => ({ ...column, textFormat: column.type === 'binary' ? column.textFormat : undefined })),
+    columns: columns.map((column) => ({
+      ...column,
+      textFormat: column.type === 'binary' ? column.textFormat : undefined,
+    })),
     fields: columns.map(({ name }) => field(name, 'Binary')),
   });
   const takesMillis = database.dialect.name === 'SQLite';
