@@ -1,36 +1,51 @@
 // Each layer imports only from those before it.
 const layers = [
   'values',
-  'document|io|project|formats',
+  'document',
+  'io',
+  'project',
+  'formats',
   'database',
   'languages',
-  'sdk|planner|runtime',
+  'sdk',
+  'planner',
+  'runtime',
   'steps|entries',
   'tools|service',
   'cli',
 ];
 
+const rules = [
+  ...layers.slice(0, -1).map((layer, index) => ({
+    name: `${layer} imports from a later layer`,
+    from: { path: `^src/(${layer})/` },
+    to: { path: `^src/(${layers.slice(index + 1).join('|')})/` },
+  })),
+  {
+    name: 'an import cycle',
+    comment: 'Imports of types and dynamic imports count too.',
+    from: { pathNot: '^src/(values|io|languages|tools|service)/' },
+    to: { circular: true },
+  },
+  {
+    name: 'a step or entry imports the engine past sdk/index.ts',
+    from: { path: '^src/(steps|entries)/' },
+    to: { path: '^src/(sdk|planner|runtime|document/settings)', pathNot: '^src/sdk/index\\.ts$' },
+  },
+  {
+    name: 'a step or entry imports another',
+    comment: 'What several of them share goes in a shared/ folder.',
+    from: { path: '^src/(steps|entries)/', pathNot: '/registry\\.ts$' },
+    to: { path: '^src/(steps|entries)/', pathNot: '/shared/' },
+  },
+  {
+    name: 'node:fs is used past the io layer',
+    from: { pathNot: '^src/(io|cli|service|tools|languages|formats/excel)/' },
+    to: { path: '^(node:)?fs(/promises)?$' },
+  },
+];
+
 export default {
-  forbidden: [
-    ...layers.slice(0, -1).map((layer, index) => ({
-      name: `${layer} imports from a later layer`,
-      severity: 'error',
-      from: { path: `^src/(${layer})/`, pathNot: '^src/(document/settings|formats/texts)' },
-      to: { path: `^src/(${layers.slice(index + 1).join('|')})/` },
-    })),
-    {
-      name: 'a step or entry imports another',
-      comment: 'What several share goes in a shared/ folder.',
-      severity: 'error',
-      from: { path: '^src/(steps|entries)/', pathNot: '/registry\\.ts$' },
-      to: { path: '^src/(steps|entries)/', pathNot: '/shared/' },
-    },
-    {
-      name: 'circular imports',
-      severity: 'error',
-      from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only', 'dynamic-import'] } },
-    },
-  ],
+  forbidden: rules.map((rule) => ({ ...rule, severity: 'error' })),
   options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },
 };

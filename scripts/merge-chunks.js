@@ -15,8 +15,7 @@ const groups = [
       'service/processes/tune-node',
       'values/json',
       'sdk/log',
-      'runtime/preflight',
-      'runtime/child-run',
+      'planner/unsupported',
       'runtime/threads/serve',
       'steps/input/data-grid',
       'steps/transform/select-values',
@@ -29,7 +28,12 @@ const groups = [
   {
     neededBy:
       /database\/|sql|table|db-|bulk|insert-update|\/(update|delete)\.|synchronize|(dimension|combination)-lookup/,
-    roots: ['steps/input/table-input', 'steps/output/table-output', 'steps/output/insert-update'],
+    roots: [
+      'steps/input/table-input',
+      'steps/output/table-output',
+      'steps/output/insert-update',
+      'runtime/database/step-databases',
+    ],
   },
 ];
 

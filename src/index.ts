@@ -1,8 +1,9 @@
 export { check, type CheckOptions } from './tools/check/check.js';
-export type { CheckedFile, CheckReport, Finding, Status } from './tools/check/findings.js';
+export { type CheckedFile, type CheckReport } from './tools/check/report.js';
+export { type Finding, type Status } from './planner/findings/finding.js';
 export { defineEntry, type EntryDefinition, type EntryRole } from './sdk/define-entry.js';
 export { defineStep, type StepDefinition } from './sdk/define-step.js';
-export type { RunObserver } from './runtime/execution.js';
+export { type RunObserver } from './sdk/run.js';
 export type { LogLevel, LogLine } from './sdk/log.js';
 export * as settings from './document/settings.js';
 export { FileError, UnsupportedError } from './values/errors.js';

@@ -179,7 +179,7 @@ describe('threads', () => {
       const observers = [{ runStarted: (started) => (steps = started.steps) }];
       const seen = await run(source, { folder, properties, watch: false, observers });
       outputs.push([seen.counters.out, outputOf(seen).split('\n').sort()]);
-      expect(steps.every((step) => step.stretchMillis > 0)).toBe(isThreaded && properties === threaded);
+      expect(steps.every((step) => step.segmentMillis > 0)).toBe(isThreaded && properties === threaded);
     }
     expect(outputs[1]).toEqual(outputs[0]);
   });

@@ -1,9 +1,7 @@
-import type { Run, RunObserver } from '../runtime/execution.js';
-import type { JobRun } from '../runtime/job-run.js';
-import { addCounters, newCounters, type Counters, type Result } from '../sdk/result.js';
-import type { StepCopy } from '../runtime/step-copy.js';
-import { writeLocalFile } from '../io/local-files.js';
 import type { EntryNode } from '../document/job.js';
+import { writeLocalFile } from '../io/local-files.js';
+import { addCounters, newCounters, type Counters, type Result } from '../sdk/result.js';
+import type { Job, Run, RunObserver, StepStatus } from '../sdk/run.js';
 import { converter } from '../values/convert.js';
 import { materialized } from '../values/field.js';
 import { toJson, type JsonValue } from '../values/json.js';
@@ -39,7 +37,7 @@ class Recording {
 
 /** Records what the top-level run's steps put out, or the entries it ran, for `-capture`. */
 export class Capture implements RunObserver {
-  readonly #steps = new Map<string, { copies: StepCopy[]; put: Recording; rejected: Recording }>();
+  readonly #steps = new Map<string, { copies: StepStatus[]; put: Recording; rejected: Recording }>();
   readonly #entries: { name: string; ok: boolean }[] = [];
 
   runStarted(run: Run): void {
@@ -55,7 +53,7 @@ export class Capture implements RunObserver {
     }
   }
 
-  entryFinished(job: JobRun, { name }: EntryNode, { ok }: Result): void {
+  entryFinished(job: Job, { name }: EntryNode, { ok }: Result): void {
     if (!job.parent) this.#entries.push({ name, ok });
   }
 

@@ -1,20 +1,21 @@
 import path from 'node:path';
-import { variablesOf, type Run, type RunOptions } from '../runtime/execution.js';
-import { Log, logLevels, logTime, type LogSink } from '../sdk/log.js';
-import { findUnsupported } from '../runtime/preflight.js';
-import type { Result } from '../sdk/result.js';
-import type { TransformationRun } from '../runtime/transformation-run.js';
 import { resolveLocalPath } from '../io/file-system/file-system.js';
+import { findUnsupported } from '../planner/unsupported.js';
+import { variablesOf } from '../planner/variables.js';
 import { KETTLE_VERSION } from '../project/environment.js';
-import { messageOf, UnsupportedError } from '../values/errors.js';
 import { FileRepository, listRepositories, type FileKind } from '../project/repository.js';
 import { shownValue } from '../project/secrets.js';
 import type { Definition } from '../project/workspace.js';
-import { createRun, rootVariables } from '../tools/run/launch.js';
+import type { RunOptions } from '../runtime/runtime.js';
+import { Log, logLevels, logTime, type LogSink } from '../sdk/log.js';
+import type { Result } from '../sdk/result.js';
+import type { Run, Transformation } from '../sdk/run.js';
 import { guardSecrets } from '../service/processes/guard-secrets.js';
 import { tuneNode } from '../service/processes/tune-node.js';
+import { createTopRun, rootVariables } from '../tools/run/launch.js';
 import { projectRuntime, type ProjectOptions } from '../tools/run/project.js';
 import { withProjectFiles } from '../tools/run/repointing/project-files.js';
+import { messageOf, UnsupportedError } from '../values/errors.js';
 import { platform } from '../values/platform.js';
 import { Capture } from './capture.js';
 import { parseLauncherArguments, type LauncherArguments } from './launcher-arguments.js';
@@ -246,7 +247,7 @@ async function execute(
 async function runAndRecord(definition: Definition, options: RunOptions): Promise<{ run: Run; result: Result }> {
   const history = platform.property('SAMOVAR_HISTORY') || process.env.SAMOVAR_HISTORY;
   if (history) return (await import('../service/history/record-run.js')).recordRun(history, definition, options);
-  const run = createRun(definition, options);
+  const run = createTopRun(definition, options);
   return { run, result: await run.execute() };
 }
 
@@ -257,7 +258,7 @@ function durationText(seconds: number): string {
   return `${days}${hours}${Math.floor(seconds / 60) % 60} minutes and ${seconds % 60} seconds (${seconds} seconds total)`;
 }
 
-function logStatistics(run: TransformationRun, seconds: number): void {
+function logStatistics(run: Transformation, seconds: number): void {
   for (const { name, copy, counters } of run.steps) {
     const lines = Math.max(counters.read, counters.written);
     const rate = seconds ? Math.floor(lines / seconds) : '-';

@@ -16,18 +16,20 @@ export function join<Branch>(
 ): Promise<Result> {
   const places: { result?: Result }[] = [];
   return new Promise((resolve, reject) => {
-    function settle(place: object, { result, branches }: Ending<Branch>): void {
+    function endBranch(place: object, { result, branches }: Ending<Branch>): void {
       const opened = branches.map(() => ({}));
       places.splice(places.indexOf(place), 1, { result }, ...opened);
       for (let i = places.length - 1; i > 0; i--) {
-        const [earlier, later] = [places[i - 1].result, places[i].result];
+        const earlier = places[i - 1].result;
+        const later = places[i].result;
         if (!earlier || !later) continue;
         earlier.add(later);
         places.splice(i, 1);
       }
       if (places.length === 1) resolve(first.result);
-      branches.forEach((branch, i) => void walk(branch).then((ending) => settle(opened[i], ending), reject));
+      branches.forEach((branch, i) => void walk(branch).then((ending) => endBranch(opened[i], ending), reject));
     }
-    settle(places[places.push({}) - 1], first);
+    places.push({});
+    endBranch(places[0], first);
   });
 }

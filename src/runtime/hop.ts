@@ -1,15 +1,21 @@
 import { SpillFile, type Extent } from '../io/spill/spill-file.js';
 import type { Layout } from '../values/layout.js';
 import type { Row } from '../values/value.js';
-import type { StepCopy } from './step-copy.js';
-import type { Shortcut } from './threads/stretch.js';
+import type { ChunkResult } from './threads/segment.js';
+import type { Waiter } from './waiter.js';
 
-/** Rows, or what another thread has already made of them. */
-export type Batch = Row[] | Shortcut;
+/** Rows, or what a parallel segment has already made of them. */
+export type Batch = Row[] | ChunkResult;
+
+/** The step copy at either end of a hop. */
+export interface HopEnd {
+  readonly name: string;
+  readonly waiter: Waiter;
+}
 
 /** A bounded queue from one step copy to another: Kettle's row set. */
-export class Hop {
-  /** Announced before the first row, so that an empty stream has one too. */
+export class Hop<End extends HopEnd = HopEnd> {
+  /** It is announced before the first row, so that an empty stream has one too. */
   layout: Layout | undefined;
   /** `cut` means that the writer was stopped, so its rows may not be all. */
   state: 'open' | 'ended' | 'cut' = 'open';
@@ -22,8 +28,8 @@ export class Hop {
   #spilled: Extent[] = [];
 
   constructor(
-    readonly from: StepCopy,
-    readonly to: StepCopy,
+    readonly from: End,
+    readonly to: End,
     private readonly rowSetSize: number,
   ) {
     this.#capacity = rowSetSize;
@@ -48,12 +54,14 @@ export class Hop {
     this.to.waiter.wake();
   }
 
-  /** Never waits; the writer then waits for `hasRoom`. */
+  /** It never waits. The writer waits for `hasRoom` afterwards. */
   push(batch: Batch): void {
     if (this.#abandoned) return;
     const overflows = this.#spills && (this.#spilled.length > 0 || this.#queuedRows >= this.#capacity);
-    if (overflows && Array.isArray(batch)) this.#spilled.push((this.#spillFile ??= new SpillFile()).appendRows(batch));
-    else {
+    if (overflows && Array.isArray(batch)) {
+      this.#spillFile ??= new SpillFile();
+      this.#spilled.push(this.#spillFile.appendRows(batch));
+    } else {
       this.#batches.push(batch);
       this.#queuedRows += batch.length;
     }
@@ -87,7 +95,9 @@ export class Hop {
   /** The reader has finished, so whatever is or will be queued is dropped. */
   abandon(): void {
     this.#abandoned = true;
-    [this.#batches, this.#spilled, this.#queuedRows] = [[], [], 0];
+    this.#batches = [];
+    this.#spilled = [];
+    this.#queuedRows = 0;
     this.#spillFile?.close();
     this.from.waiter.wake();
   }

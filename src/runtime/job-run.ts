@@ -1,16 +1,19 @@
-import { describePlace, messageOf } from '../values/errors.js';
 import { reachableEntries, type EntryNode, type JobDefinition, type Successor } from '../document/job.js';
-import { exposeSecrets } from '../project/secrets.js';
 import { flagAt } from '../document/xml.js';
+import { logFlow } from '../io/process/log-flow.js';
+import { involvesOthers } from '../planner/effects.js';
+import { readNode } from '../planner/read-node.js';
+import { exposeSecrets } from '../project/secrets.js';
+import { ConditionNotMet, type EntryDefinition } from '../sdk/define-entry.js';
+import type { Log, LogLine } from '../sdk/log.js';
+import type { Failure, Result } from '../sdk/result.js';
+import type { Job } from '../sdk/run.js';
+import { isStop } from '../sdk/stopping.js';
+import { describePlace, messageOf } from '../values/errors.js';
 import { platform } from '../values/platform.js';
 import { join, type Ending } from './branches.js';
-import { ConditionNotMet, type EntryDefinition } from '../sdk/define-entry.js';
-import { Execution, isStop } from './execution.js';
+import { Execution } from './execution.js';
 import { OpenFailures, type Incident } from './open-failures.js';
-import { logFlow } from '../io/log-flow.js';
-import type { LogLine } from '../sdk/log.js';
-import type { Failure, Result } from '../sdk/result.js';
-import { readSettings } from '../document/settings.js';
 
 const KEPT_LOG_LINES = 5000;
 
@@ -31,20 +34,22 @@ interface Outcome {
 }
 
 /** Walks a job from its Start entry, depth first, along the hops that each outcome selects. */
-export class JobRun extends Execution<JobDefinition> {
+export class JobRun extends Execution<JobDefinition> implements Job {
   readonly kind = 'job';
-  /** How many parallel branches are under way. */
   branches = 0;
   #successors = new Map<EntryNode, Successor[]>();
   readonly #types = new Map<EntryNode, EntryDefinition>();
   readonly #failures = new OpenFailures();
   #hasWorked = false;
 
+  protected get self(): Job {
+    return this;
+  }
+
   get keepsOwnTimer(): boolean {
     return Boolean(this.parent) || !this.runtime.isScheduled;
   }
 
-  /** Whether an entry that has run does its work by running another file. */
   runsFile(entry: EntryNode): boolean {
     return Object.values(this.#types.get(entry)?.settings ?? {}).some(({ kind }) => kind === 'reference');
   }
@@ -113,14 +118,14 @@ export class JobRun extends Execution<JobDefinition> {
   }
 
   async #runEntry(entry: EntryNode, result: Result): Promise<Outcome> {
-    // Lets signals and other branches in, even if every entry of a loop is synchronous.
+    // This lets signals and other branches in, even if every entry of a loop is synchronous.
     await logFlow.giveWay(this.signal);
     const { name } = entry;
     const logLines: LogLine[] = [];
     const log = this.log.child(name, undefined, (line) => {
       if (logLines.push(line) === 2 * KEPT_LOG_LINES) logLines.splice(0, KEPT_LOG_LINES);
     });
-    const variables = this.variables.copy();
+
     const earlier = result.failure;
     const earlierError = result.counters.errors ? earlier : undefined;
     let evaluates = true;
@@ -130,31 +135,13 @@ export class JobRun extends Execution<JobDefinition> {
     result.unrecovered = undefined;
     result.hasWorked = false;
     for (const observer of this.runtime.observers) observer.entryStarted?.(this, entry);
+
     try {
       const type = await this.runtime.entries.of(entry);
       this.#types.set(entry, type);
-      if (type.reaches) exposeSecrets();
-      this.runtime.outputGuard?.verifySettings(type.settings, entry.xml, variables);
-      const settings = readSettings(type.settings, entry.xml, {
-        onRead: ({ kind }, value) => kind === 'path' && value && this.warnOfUnsetVariables(value as string, log),
-        ...this.settingsScope(variables),
-      });
-      type.verify?.(settings);
+      const run = this.#prepareEntry(entry, type, result, log);
       evaluates = !type.neverEvaluates;
-      result.ok = await type.run({
-        name,
-        settings,
-        result,
-        variables,
-        log,
-        files: this.runtime.files,
-        job: this,
-        signal: this.signal,
-        addResultFile: (path, fileType = 'GENERAL', comment = '') => {
-          const origins = { origin: name, parentOrigin: this.definition.name };
-          result.files.set(path, { path, type: fileType, ...origins, comment, time: platform.now() });
-        },
-      });
+      result.ok = await run();
     } catch (error) {
       if (!isStop(error)) {
         log.error(`${messageOf(error)} (${describePlace({ file: this.definition.file, line: entry.xml.line })})`);
@@ -164,12 +151,39 @@ export class JobRun extends Execution<JobDefinition> {
       result.counters.errors++;
       result.ok = false;
     }
+
     if (!result.ok && evaluates && result.failure === earlier)
       result.failure = this.signal.aborted ? undefined : { step: name, message: 'Its result was false.' };
     result.logLines = logLines;
     if (!entry.isStart) this.log.basic(`Finished job entry [${name}] (result=[${result.ok}])`);
     for (const observer of this.runtime.observers) observer.entryFinished?.(this, entry, result);
     return this.#outcomeOf(entry, result, hasThrown, earlierError);
+  }
+
+  /** Reads an entry's settings, with the job's variables as they are now, and gives what runs it. */
+  #prepareEntry(entry: EntryNode, type: EntryDefinition, result: Result, log: Log): () => boolean | Promise<boolean> {
+    const { name } = entry;
+    const variables = this.variables.copy();
+    this.runtime.outputGuard?.verifySettings(type.settings, entry.xml, variables);
+    const { settings, named } = readNode(type, entry, variables, (each) => this.connection(each, variables));
+    this.warnOfUnsetVariables(named, log);
+    if (involvesOthers(type.effects?.(settings, variables) ?? [])) exposeSecrets();
+
+    return () =>
+      type.run({
+        name,
+        settings,
+        result,
+        variables,
+        log,
+        job: this,
+        files: this.files,
+        signal: this.signal,
+        addResultFile: (path, fileType = 'GENERAL', comment = '') => {
+          const origins = { origin: name, parentOrigin: this.definition.name };
+          result.files.set(path, { path, type: fileType, ...origins, comment, time: platform.now() });
+        },
+      });
   }
 
   /** `earlierError` is one that the entry was shown, as a script is that tests the previous result. */

@@ -1,59 +1,66 @@
-import type { Partitioning } from '../document/transformation.js';
-import { javaHash } from '../values/hash.js';
+import type { Route } from '../planner/planned-step.js';
 import { materialized } from '../values/field.js';
+import { javaHash } from '../values/hash.js';
 import type { Layout } from '../values/layout.js';
 import type { Long, Row } from '../values/value.js';
-import type { Hop } from './hop.js';
 
-/** The hops from a step copy to the copies of one next step. */
-export interface Route {
-  target: string;
-  hops: Hop[];
-  /** Set where rows must be partitioned on the way. */
-  partitioning: Partitioning | undefined;
+/** Where a step's rows go: a hop on the main thread, and the next step itself within a parallel segment. */
+export interface Destination {
+  announce(layout: Layout): void;
+  push(rows: Row[]): void;
 }
 
-/** Hands a batch to hops, and returns how many rows Kettle counts as written. */
+/** Hands a batch to destinations, and returns how many rows Kettle counts as written. */
 export type Router = (rows: Row[]) => number;
 
-const copyOf = (rows: Row[]): Row[] => rows.map((row) => row.slice());
-
-export function router(routes: readonly Route[], distributes: boolean, layout: Layout): Router {
+export function router(routes: readonly Route<Destination>[], distributes: boolean, layout: Layout): Router {
   const hops = routes.flatMap((route) => route.hops);
   if (!hops.length) return (rows) => rows.length;
   if (routes.some((route) => route.partitioning)) return toEach(routes.map((route) => partitioner(route, layout)));
-  return distributes ? dealer(hops) : toEach(hops.map((hop) => dealer([hop])));
+  return distributes ? distributor(hops) : copier(hops);
 }
 
-/** Each gets rows of its own: the last takes the originals, and the others copies. */
+/** Each router gets rows of its own: the last takes the originals, and the others get copies. */
 function toEach(routers: Router[]): Router {
+  const last = routers.length - 1;
   return (rows) =>
-    routers.reduce((written, route, i) => written + route(i < routers.length - 1 ? copyOf(rows) : rows), 0);
+    routers.reduce((written, route, i) => written + route(i < last ? rows.map((row) => row.slice()) : rows), 0);
 }
 
-function dealer(hops: Hop[]): Router {
+const copier = (hops: Destination[]): Router => toEach(hops.map((hop) => distributor([hop])));
+
+function distributor(hops: Destination[]): Router {
   let turn = 0;
   return splitter(hops, () => turn++ % hops.length);
 }
 
-function splitter(hops: Hop[], placeOf: (row: Row) => number): Router {
+function splitter(hops: Destination[], placeOf: (row: Row) => number): Router {
   return (rows) => {
-    const shares = hops.length === 1 ? [rows] : hops.map((): Row[] => []);
-    if (hops.length > 1) for (const row of rows) shares[placeOf(row)].push(row);
-    shares.forEach((share, i) => share.length && hops[i].push(share));
+    if (hops.length === 1) {
+      hops[0].push(rows);
+      return rows.length;
+    }
+    const shares = hops.map((): Row[] => []);
+    for (const row of rows) shares[placeOf(row)].push(row);
+    for (const [i, share] of shares.entries()) if (share.length) hops[i].push(share);
     return rows.length;
   };
 }
 
-function partitioner({ hops, partitioning }: Route, layout: Layout): Router {
-  if (!partitioning) return dealer(hops);
+function partitioner({ hops, partitioning }: Route<Destination>, layout: Layout): Router {
+  if (!partitioning) return distributor(hops);
   if (partitioning.method === 'Mirror') {
-    const mirror = toEach(hops.map((hop) => dealer([hop])));
-    // Kettle does not count mirrored rows.
-    return (rows) => mirror(rows) * 0;
+    const copy = copier(hops);
+    return (rows) => {
+      copy(rows);
+      // Kettle does not count mirrored rows.
+      return 0;
+    };
   }
+
   const column = layout.find(partitioning.field);
-  const [read, field] = [column.reader(), materialized(column.field)];
+  const read = column.reader();
+  const field = materialized(column.field);
   return splitter(hops, (row) => {
     const value = read(row);
     const key = field.type === 'Integer' && value !== null ? (value as Long) : javaHash(value, field);

@@ -1,8 +1,8 @@
+import type { Log } from '../sdk/log.js';
+import type { RowWatcher } from '../sdk/run.js';
 import { toJson } from '../values/json.js';
 import type { Layout } from '../values/layout.js';
 import type { Row } from '../values/value.js';
-import type { Log } from '../sdk/log.js';
-import type { RowWatcher } from './step-copy.js';
 
 /** Text that is yet to be converted shows as it was read. */
 const describe = (row: Row, { fields }: Layout): string =>

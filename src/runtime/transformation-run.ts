@@ -1,58 +1,52 @@
-import { describePlace, messageOf } from '../values/errors.js';
 import { stepNamed, type TransformationDefinition } from '../document/transformation.js';
-import type { StepDefinition } from '../sdk/define-step.js';
-import { Execution, isStop, Stopped, type RunOptions } from './execution.js';
-import { addCounters, newCounters, Result, type Counters } from '../sdk/result.js';
+import { involvesOthers } from '../planner/effects.js';
+import { planTransformation } from '../planner/plan-transformation.js';
+import { exposeSecrets } from '../project/secrets.js';
+import { cluster, type RunEnd } from '../sdk/cluster.js';
+import { addCounters, Result } from '../sdk/result.js';
+import { countersOf, type Transformation } from '../sdk/run.js';
+import { Stopped } from '../sdk/stopping.js';
+import { describePlace, messageOf } from '../values/errors.js';
+import { Execution } from './execution.js';
+import { withFeeds } from './feeds.js';
 import { rowLogger } from './row-log.js';
-import type { RowWatcher, StepCopy } from './step-copy.js';
-import { closeStep, driveStep } from './step-driver.js';
+import type { RunOptions } from './runtime.js';
+import type { StepCopy, StepHost } from './step-copy.js';
+import { closeStep, driveStep, startStep } from './step-driver.js';
 import { wireSteps } from './wiring.js';
-import { cluster, type RunEnd } from './workers.js';
-
-export interface TransformationOptions extends RunOptions {
-  /** Definitions to run in place of the steps with these names: how rows get in and out of a mapping or a test. */
-  replacements?: ReadonlyMap<string, StepDefinition>;
-  /** Watchers for the steps with these names. */
-  watchers?: readonly (readonly [string, RowWatcher])[];
-  /** Runs only this copy of each step, while other machines run the rest. */
-  partition?: number;
-  /** Whether its steps run alongside those of its parent, as a mapping's do. */
-  isPart?: boolean;
-  /** Called once every step has started. No row moves until it is over. */
-  onReady?: () => Promise<void>;
-}
 
 /** Runs every step of a transformation at once, each waiting only for its hops. */
-export class TransformationRun extends Execution<TransformationDefinition> {
+export class TransformationRun extends Execution<TransformationDefinition> implements StepHost {
   readonly kind = 'transformation';
-  /** Steps add their result rows and files here. */
   readonly result = new Result();
-  /** Whether a step has given result rows, even none, which then replace the previous entry's. */
+  readonly whole: StepHost;
+  readonly parts: StepHost[] = [];
   setsResultRows = false;
   steps: StepCopy[] = [];
-  /** A run that is stopped from outside counts as failed: its unfinished work is undone. */
-  state: 'running' | 'aborted' | 'failed' = 'running';
-  /** False if it failed before any row could move. */
+  state: Transformation['state'] = 'running';
   hasStarted = false;
   sourcesStopped = false;
-  readonly #options: TransformationOptions;
+  readonly #options: RunOptions;
+  readonly #replacements: RunOptions['replacements'];
   #undoing: AbortController | undefined;
 
-  constructor(definition: TransformationDefinition, options: TransformationOptions) {
-    super(definition, options);
+  constructor(definition: TransformationDefinition, options: RunOptions) {
+    const fed = options.feeds && withFeeds(definition, options.feeds);
+    super(fed?.definition ?? definition, options);
     this.#options = options;
+    this.#replacements = fed?.replacements ?? options.replacements;
+    this.whole = options.isPart && this.parent instanceof TransformationRun ? this.parent.whole : this;
+    if (this.whole !== this) this.whole.parts.push(this);
   }
 
-  /** Like `signal`, but an abort does not fire it: what is on its way out is then still to be delivered. */
+  protected get self(): Transformation {
+    return this;
+  }
+
   get undoing(): AbortSignal {
     this.#undoing ??= new AbortController();
     if (this.state === 'failed') this.#undoing.abort(new Stopped());
     return this.#undoing.signal;
-  }
-
-  /** The transformation that this one is a part of, or else itself. */
-  get whole(): TransformationRun {
-    return this.#options.isPart && this.parent?.kind === 'transformation' ? this.parent.whole : this;
   }
 
   copiesOf(stepName: string): StepCopy[] {
@@ -60,40 +54,28 @@ export class TransformationRun extends Execution<TransformationDefinition> {
     return this.steps.filter((step) => step.node === node);
   }
 
-  /** A transformation that is part of an aborted one keeps what it wrote, as that one does. */
+  /** A transformation that an aborted one runs keeps what it wrote, as that one does. */
   override stop(): void {
     if (this.parent?.kind === 'transformation' && this.parent.state === 'aborted') this.abort();
     else this.#halt('failed');
   }
 
-  /** Stops at a step's request. Rows already in hops are still handled, and what has been written is kept. */
   abort(): void {
     if (this.state === 'running') this.#halt('aborted');
   }
 
-  /** Ends the input steps as if they had no more rows. */
   stopSources(): void {
     this.sourcesStopped = true;
   }
 
-  /** Logs a step's error and stops the run. */
   fail(step: StepCopy, error: unknown): void {
-    const row = step.rowNumber();
+    const row = step.position.rowNumber();
     const message = `${row ? `Row ${row}: ` : ''}${messageOf(error)}`;
     step.log.error(`${message} (${describePlace({ file: this.definition.file, line: step.node.xml.line })})`);
     if (error instanceof Error && error.stack) step.log.write('Debug', error.stack);
     step.counters.errors++;
     this.failure ??= { step: step.name, message };
     this.#halt('failed');
-  }
-
-  /** Its errors so far, and the rows of the steps that its log table's settings name. */
-  counted(): Counters {
-    const total = newCounters();
-    for (const { counter, step } of this.definition.countedSteps)
-      for (const { counters } of this.copiesOf(step)) total[counter] += counters[counter];
-    total.errors = this.steps.reduce((sum, step) => sum + step.counters.errors, 0);
-    return total;
   }
 
   wakeAll(): void {
@@ -103,25 +85,38 @@ export class TransformationRun extends Execution<TransformationDefinition> {
   protected async perform(): Promise<Result> {
     this.log.basic(`Dispatching started for transformation [${this.definition.name}]`);
     const partitions = this.parent?.kind !== 'transformation' && cluster.workers?.runPartitions(this);
-    if (partitions) return this.#takeOn(await partitions);
+    if (partitions) return this.#takeResult(await partitions);
+
     await this.openLogTables();
-    this.steps = await wireSteps(this, this.#options.replacements, this.#options.partition);
-    for (const [name, watcher] of this.#options.watchers ?? [])
-      for (const step of this.copiesOf(name)) {
-        step.watch(watcher);
-        step.isTapped = true;
-      }
-    if (this.log.shows('Rowlevel')) for (const step of this.steps) step.watch(rowLogger(step.log));
+    await this.#createSteps();
     for (const observer of this.runtime.observers) observer.runStarted?.(this);
-    const started = await Promise.all(this.steps.map((step) => this.#start(step)));
+
+    const started = await Promise.all(this.steps.map(startStep));
     if (this.state !== 'failed') await this.#options.onReady?.();
     this.hasStarted = this.state !== 'failed';
-    await Promise.all(
-      this.steps.map((step, i) => (this.hasStarted ? driveStep(step, started[i]) : closeStep(step, 'failed'))),
-    );
+    await Promise.all(started.map((step) => (this.hasStarted ? driveStep(step) : closeStep(step.copy, 'failed'))));
+    return this.#finalResult();
+  }
 
+  async #createSteps(): Promise<void> {
+    const { partition, watchers = [] } = this.#options;
+    this.steps = wireSteps(this, await planTransformation(this, { replacements: this.#replacements, partition }));
+    for (const step of this.steps) {
+      this.warnOfUnsetVariables(step.facts.named, step.log);
+      if (involvesOthers(step.planned.effects)) exposeSecrets();
+    }
+    for (const [name, watcher] of watchers) {
+      for (const step of this.copiesOf(name)) {
+        step.watch(watcher);
+        step.feedsParent = true;
+      }
+    }
+    if (this.log.shows('Rowlevel')) for (const step of this.steps) step.watch(rowLogger(step.log));
+  }
+
+  #finalResult(): Result {
     const { result } = this;
-    addCounters(result.counters, this.counted());
+    addCounters(result.counters, countersOf(this));
     result.ok = result.counters.errors === 0;
     result.stopped = this.state !== 'running';
     if (result.ok) return result;
@@ -130,18 +125,12 @@ export class TransformationRun extends Execution<TransformationDefinition> {
     return result;
   }
 
-  #takeOn({ result, setsResultRows, failure }: RunEnd): Result {
-    Object.assign(this, { setsResultRows, failure, hasStarted: true });
+  /** Ends as its partitions have, on other machines. */
+  #takeResult({ result, setsResultRows, failure }: RunEnd): Result {
+    this.setsResultRows = setsResultRows;
+    this.failure = failure;
+    this.hasStarted = true;
     return result;
-  }
-
-  async #start(step: StepCopy): Promise<unknown> {
-    try {
-      return await step.definition.start?.({ settings: step.settings, step });
-    } catch (error) {
-      if (!isStop(error)) this.fail(step, error);
-      return undefined;
-    }
   }
 
   #halt(state: 'aborted' | 'failed'): void {

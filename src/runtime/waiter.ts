@@ -3,25 +3,25 @@ export interface Wait {
   isOver: () => boolean;
   /** The step copies that could end the wait. */
   on: () => Waiter[];
-  /** Set on a wait for room in a hop: ends it by letting the hop spill to disk. */
-  relieve?: () => void;
+  /** A wait for room in a hop has this, which ends the wait by letting the hop spill to disk. */
+  spill?: () => void;
 }
 
-/** In the whole process. Without one there is no deadlock to look for. */
+/** The number of waits for room in the whole process. Without one, there is no deadlock to look for. */
 let waitsForRoom = 0;
 
-/** Does a step copy's waiting, and so can tell when copies wait on each other for good. */
+/** Does a step copy's waiting, and so can tell when copies would wait for each other for ever. */
 export class Waiter {
   waitedMillis = 0;
   readonly #waits = new Map<Wait, () => void>();
-  #wakeAside: (() => void) | undefined;
+  #endSideWait: (() => void) | undefined;
 
   /** Whether it waits for other step copies. */
   get isWaiting(): boolean {
     return this.#waits.size > 0;
   }
 
-  /** Notes that it waits for some copies by other means than hops, until the function that it gives is called. */
+  /** Notes that it waits for some copies by other means than hops, until the returned function is called. */
   waitOn(others: Waiter[]): () => void {
     const wait = { isOver: () => false, on: () => others };
     this.#waits.set(wait, () => undefined);
@@ -31,15 +31,15 @@ export class Waiter {
   async until(wait: Wait): Promise<void> {
     if (wait.isOver()) return;
     const over = new Promise<void>((resolve) => this.#waits.set(wait, resolve));
-    if (wait.relieve) waitsForRoom++;
+    if (wait.spill) waitsForRoom++;
     if (waitsForRoom) this.breakDeadlock();
     await this.idle(over);
-    if (wait.relieve) waitsForRoom--;
+    if (wait.spill) waitsForRoom--;
   }
 
-  /** Waits while the step has other work under way, which alone tells whether it is idle or stuck. */
-  async during(isOver: () => boolean): Promise<void> {
-    while (!isOver()) await new Promise<void>((resolve) => (this.#wakeAside = resolve));
+  /** Waits while the step has other work under way, so this wait makes it neither idle nor stuck. */
+  async besideWork(isOver: () => boolean): Promise<void> {
+    while (!isOver()) await new Promise<void>((resolve) => (this.#endSideWait = resolve));
   }
 
   /** Awaits something without counting the time as the step's own. */
@@ -50,10 +50,10 @@ export class Waiter {
     return value;
   }
 
-  /** To be called whenever what it may be waiting for has changed. */
+  /** It must be called whenever something that the step may be waiting for has changed. */
   wake(): void {
-    this.#wakeAside?.();
-    this.#wakeAside = undefined;
+    this.#endSideWait?.();
+    this.#endSideWait = undefined;
     for (const [wait, resolve] of this.#waits) {
       if (!wait.isOver()) continue;
       this.#waits.delete(wait);
@@ -63,8 +63,8 @@ export class Waiter {
   }
 
   /**
-   * If all the copies that could end a wait are waiting too, as when a split stream has rejoined with one branch full,
-   * it lets a hop spill. They stay `stuck` if none of them waits for room.
+   * Lets a hop spill if all the copies that could end a wait are waiting too, as when a split stream has rejoined with
+   * one branch full. They stay `stuck` if none of them waits for room.
    */
   breakDeadlock(): 'moving' | 'stuck' {
     const stuck = new Set<Waiter>([this]);
@@ -75,11 +75,12 @@ export class Waiter {
         for (const other of wait.on()) stuck.add(other);
       }
     }
-    const forRoom = (waiter: Waiter): Wait[] => [...waiter.#waits.keys()].filter(({ relieve }) => relieve);
+
+    const forRoom = (waiter: Waiter): Wait[] => [...waiter.#waits.keys()].filter(({ spill }) => spill);
     const candidates = [...stuck].flatMap(forRoom);
     // The hop to spill is the one whose reader is busy with another input, not one that is merely backed up.
     const cause = candidates.find((wait) => wait.on().every((reader) => !forRoom(reader).length)) ?? candidates[0];
-    cause?.relieve?.();
+    cause?.spill?.();
     return cause ? 'moving' : 'stuck';
   }
 }

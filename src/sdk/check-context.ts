@@ -1,6 +1,7 @@
 import type { NodeDefinition } from '../document/definition.js';
-import type { Definition } from '../project/workspace.js';
-import type { Runtime } from '../runtime/execution.js';
+import type { FileSystem } from '../io/file-system/file-system.js';
+import type { Definition, Workspace } from '../project/workspace.js';
+import type { StepDescription } from './run.js';
 
 /** What a step's or entry's `check` gets. */
 export interface CheckContext<Settings> {
@@ -8,7 +9,9 @@ export interface CheckContext<Settings> {
   node: NodeDefinition;
   /** The file that the step or entry is in. */
   definition: Definition;
-  runtime: Runtime;
+  workspace: Workspace;
+  files: FileSystem;
+  describeStep: (type: string) => Promise<StepDescription>;
   /** Reports what only the run can know, which keeps the file from being ready. `what` completes "... cannot be checked". */
   cannotVerify: (what: string) => void;
   /** Says that these values decide whether it can run, so they cannot be verified if a run sets their variables. */

@@ -1,11 +1,11 @@
+import type { Schema, SettingsOf } from '../document/settings.js';
 import type { FileSystem } from '../io/file-system/file-system.js';
 import type { Variables } from '../project/variables.js';
-import type { Effect, Permission } from './effects.js';
 import type { CheckContext } from './check-context.js';
-import type { JobRun } from '../runtime/job-run.js';
+import type { Effect } from './effects.js';
 import type { Log } from './log.js';
 import type { Result, ResultFile } from './result.js';
-import type { Schema, SettingsOf } from '../document/settings.js';
+import type { Job } from './run.js';
 
 export interface EntryContext<Settings> {
   name: string;
@@ -17,7 +17,7 @@ export interface EntryContext<Settings> {
   log: Log;
   /** The files that the run can name. */
   files: FileSystem;
-  job: JobRun;
+  job: Job;
   /** Fires when the job is stopped. */
   signal: AbortSignal;
   addResultFile: (path: string, type?: ResultFile['type'], comment?: string) => void;
@@ -48,7 +48,6 @@ export interface EntryDefinition<S extends Schema = Schema> {
   role?: EntryRole;
   /** The files, tables, servers and programs that it uses. */
   effects?(settings: SettingsOf<S>, variables: Variables): Effect[];
-  reaches?(settings: SettingsOf<S>): Permission[];
   /** Sees the previous entry's error count, which is otherwise set to zero first. */
   keepsErrors?: boolean;
   /** Only its unconditional hops are followed. */

@@ -1,15 +1,15 @@
 import type { Schema, SettingsOf } from '../document/settings.js';
+import type { StepNode, TransformationDefinition } from '../document/transformation.js';
 import type { Variables } from '../project/variables.js';
-import type { PureStep } from '../runtime/pure-step.js';
-import type { StepCopy as Step } from '../runtime/step-copy.js';
+import type { Workspace } from '../project/workspace.js';
 import type { Layout } from '../values/layout.js';
 import type { Row } from '../values/value.js';
 import type { CheckContext } from './check-context.js';
-import type { Effect, Permission } from './effects.js';
+import type { Effect } from './effects.js';
 import type { FieldFlow } from './field-flow.js';
-
-/** The names of the fields whose values are looked at; undefined if any may be. */
-export type NeededFields = readonly string[] | undefined;
+import type { ChildOptions } from './run.js';
+import type { PureStep, Step } from './step.js';
+import type { Trait } from './traits.js';
 
 type MaybePromise<T> = T | Promise<T>;
 
@@ -48,6 +48,22 @@ export interface LayoutContext<Settings> {
   variables: Variables;
 }
 
+export interface ExpectationContext<Settings> extends LayoutContext<Settings> {
+  node: StepNode;
+  /** The file that the step is in. */
+  definition: TransformationDefinition;
+  workspace: Workspace;
+  /** The steps that hops come from, in the order of the hops. `info` gives the layout of each. */
+  previousSteps: readonly string[];
+  /** The target step whose layout is asked for, if it is not the main one. */
+  target?: string;
+  /** The layout of the step `output` in a transformation that this step runs, which gets the `fed` layouts by step name. */
+  childLayout: (
+    child: TransformationDefinition,
+    options: Pick<ChildOptions, 'variables' | 'parameters'> & { fed: ReadonlyMap<string, Layout>; output: string },
+  ) => Promise<Layout | undefined>;
+}
+
 /** The context of code that may run on any thread. */
 export interface PureContext<Settings, Plan> {
   settings: Settings;
@@ -80,6 +96,7 @@ interface Declaration<S extends Schema, Started> {
   summary: string;
   /** Where it gives another result than Kettle on purpose, a sentence each, for the docs and for `check`. */
   differences?: readonly string[];
+  traits?: readonly Trait[];
   settings: S;
   /** Without a flow, it is taken to read every field. */
   flow?(settings: SettingsOf<S>): FieldFlow;
@@ -87,11 +104,8 @@ interface Declaration<S extends Schema, Started> {
   effects?(settings: SettingsOf<S>, variables: Variables): Effect[];
   /** The output layout, which is the input's by default. If only the run can tell, give undefined and `step.announce` it. */
   layout?(context: LayoutContext<SettingsOf<S>>): Layout | undefined;
-  /**
-   * For the planner, where `layout` gives undefined: the layout that the run announces if every input has rows.
-   * `previousSteps` names the steps that hops come from, in the order of the hops, and `info` gives the layout of each.
-   */
-  expectedLayout?(context: LayoutContext<SettingsOf<S>> & { previousSteps: readonly string[] }): Layout | undefined;
+  /** For the planner, where a layout is left to the run: the one that the run will announce if every input has rows. */
+  expectedLayout?(context: ExpectationContext<SettingsOf<S>>): MaybePromise<Layout | undefined>;
   /** The code that a row gets on the error hop when its handler throws. Without one, that fails the step. */
   errorCode?: string;
   /** It takes lazy fields as they are: it reads fields only through a column's readers, and leaves the others alone. */
@@ -104,13 +118,6 @@ interface Declaration<S extends Schema, Started> {
   checkFields?(context: LayoutContext<SettingsOf<S>> & { output: Layout }): MaybePromise<void>;
   /** Opens connections and files, before any step moves a row. */
   start?(context: { settings: SettingsOf<S>; step: Step }): MaybePromise<Started>;
-
-  writes?(settings: SettingsOf<S>): boolean;
-  reaches?(settings: SettingsOf<S>): Permission[];
-  takesParentsRows?: boolean;
-  pureUpTo?: 'start' | 'create' | 'run';
-  needs?(settings: SettingsOf<S>, later: NeededFields): NeededFields;
-  namesAfter?(settings: SettingsOf<S>, name: string): string[];
 }
 
 /** Handles each row on its own and keeps nothing between rows, so any thread may run it. */

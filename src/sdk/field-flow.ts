@@ -20,3 +20,10 @@ export interface FieldFlow {
 
 /** The flow of a step whose settings name every field that it reads, and which passes all fields on. */
 export const fromSettings = (): FieldFlow => ({});
+
+/** Whether a name may be that of a field after a join or a clash of names has given it a number, as in `id_1`. */
+export function isSameOrNumbered(name: string, fieldName: string): boolean {
+  const given = name.toLowerCase();
+  const own = fieldName.toLowerCase();
+  return given.startsWith(own) && /^(_\d+)*$/.test(given.slice(own.length));
+}

@@ -1,17 +1,18 @@
-import { Log, type LogSink } from '../sdk/log.js';
 import { readSettings } from '../document/settings.js';
-import { TransformationRun } from '../runtime/transformation-run.js';
-import { resolvePath } from '../io/paths.js';
-import { UnsupportedError } from '../values/errors.js';
 import { activeGraph, stepNamed, type StepNode, type TransformationDefinition } from '../document/transformation.js';
+import { resolveLocalPath } from '../io/file-system/file-system.js';
+import { isWriter } from '../planner/effects.js';
 import { Variables } from '../project/variables.js';
+import { TransformationRun } from '../runtime/transformation-run.js';
+import { Log, type LogSink } from '../sdk/log.js';
+import { UnsupportedError } from '../values/errors.js';
 import { Layout } from '../values/layout.js';
 import type { Row } from '../values/value.js';
 import { platformSettings, projectRuntime, type ProjectOptions } from './run/project.js';
-import { withPlatform } from './run/run-platform.js';
 import { recorder, withoutConnections } from './run/recorder.js';
 import { withProjectFiles } from './run/repointing/project-files.js';
 import { verifyRepointing } from './run/repointing/verify.js';
+import { withPlatform } from './run/run-platform.js';
 
 export interface PreviewOptions extends ProjectOptions {
   parameters?: Record<string, string>;
@@ -44,7 +45,7 @@ export async function preview(
   const settings = platformSettings(options);
   return withPlatform(settings, async () => {
     const runtime = await projectRuntime(options);
-    const definition = runtime.workspace.load(resolvePath(file), 'transformation');
+    const definition = runtime.workspace.load(resolveLocalPath(file), 'transformation');
     const node = stepNamed(definition, stepName);
     if (!node)
       throw new Error(
@@ -60,14 +61,16 @@ export async function preview(
       parameters: options.parameters,
       signal: options.signal,
     });
-    runtime.steps.standIn = async ({ xml }, load) => {
+    runtime.steps.mock = async ({ xml }, load) => {
       const real = await load();
-      if (!real.writes && !real.reaches) return real;
-      const settings = readSettings(withoutConnections(real.settings), xml, run.settingsScope(run.variables));
-      return real.writes?.(settings) || real.reaches?.(settings).includes('programs') ? recorder(real) : real;
+      if (!real.effects) return real;
+      const { variables } = run;
+      const scope = { variables, connection: (name: string) => run.connection(name, variables) };
+      const effects = real.effects(readSettings(withoutConnections(real.settings), xml, scope), variables);
+      return isWriter(real, effects) ? recorder(real) : real;
     };
     runtime.isDry = true;
-    runtime.entries.standIn = () => Promise.reject(new UnsupportedError('Running a job in a preview'));
+    runtime.entries.mock = () => Promise.reject(new UnsupportedError('Running a job in a preview'));
 
     const rows: Row[] = [];
     let layout: Layout | undefined;
@@ -82,6 +85,6 @@ export async function preview(
     await run.execute();
     if (run.failure && rows.length < options.limit)
       throw new Error(`${file} failed at "${run.failure.step ?? node.name}": ${run.failure.message}`);
-    return { layout: (layout ?? run.copiesOf(node.name)[0]?.main.layout ?? Layout.empty).materialized(), rows };
+    return { layout: (layout ?? run.copiesOf(node.name)[0]?.outputLayout ?? Layout.empty).materialized(), rows };
   });
 }

@@ -3,29 +3,14 @@
 import { cpSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { readSettings } from '../../src/document/settings.js';
+import { isSameOrNumbered } from '../../src/sdk/field-flow.js';
 import { readTree } from './cases/changed-files.js';
 import { run } from './run.js';
 
-/** A step's flow, with the fields that its settings name filled in. */
-function flowOf({ definition, node, variables, settings, run }) {
-  const { reads = [], changes = [], keeps, renames = [], drops = [] } = definition.flow?.(settings) ?? { reads: 'all' };
-  const named = [];
-  readSettings(definition.settings, node.xml, {
-    ...run.settingsScope(variables),
-    onRead: ({ kind }, value) => (kind === 'field' || kind === 'changed field') && named.push(value),
-  });
-  return { reads: reads === 'all' ? reads : [...reads, ...named].filter(Boolean), changes, keeps, renames, drops };
-}
-
 const isSame = (one, other) => one.toLowerCase() === other.toLowerCase();
 
-/** Whether `name` is the field's name, perhaps with the number that a clash of names gives it. */
-const mayName = (name, field) =>
-  isSame(name.slice(0, field.length), field) && /^(_\d+)*$/.test(name.slice(field.length));
-
 const isRead = ({ reads, changes }, field) =>
-  reads === 'all' || [...reads, ...changes].some((name) => mayName(name, field));
+  reads === 'all' || [...reads, ...changes].some((name) => isSameOrNumbered(name, field));
 
 /** The names under which the flow says that an input field leaves the step. */
 function namesAfter({ keeps, renames, drops }, field) {
@@ -49,7 +34,7 @@ function recordOutput(step, record) {
       for (const row of rows) layout.names.forEach((name, i) => record(`field ${name}`, row[i]));
     },
   });
-  for (const { target, hops } of step.routes) {
+  for (const { target, hops } of step.output.routes) {
     for (const hop of hops) hop.push = (rows) => rows.forEach(() => record(`rows to ${target}`, true));
   }
 }
@@ -118,7 +103,7 @@ export async function unexpectedChanges(subject, folder, editFlow = (flow) => fl
   let flow;
   const unread = new Set<string>();
   const original = await observe(subject, folder, (rows, layout, step) => {
-    flow ??= editFlow(flowOf(step));
+    flow ??= editFlow(step.planned.flow);
     for (const [i, name] of layout.names.entries()) {
       if (!isRead(flow, name) && rows.some((row) => row[i] !== null)) unread.add(name);
     }
@@ -131,7 +116,9 @@ export async function unexpectedChanges(subject, folder, editFlow = (flow) => fl
     rows.map((row) => row.map((value, i) => (unread.has(names[i]) ? null : value))),
   );
   const passedOn = [...unread].flatMap((name) => namesAfter(flow, name)).map((name) => `field ${name}`);
-  const changes = differingKeys(original, withNulls).filter((key) => !passedOn.some((name) => mayName(key, name)));
+  const changes = differingKeys(original, withNulls).filter(
+    (key) => !passedOn.some((name) => isSameOrNumbered(key, name)),
+  );
   if (!changes.length) return [];
 
   // Random values differ between any two runs.

@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { formatLogLine, Log } from '../../src/sdk/log.js';
 import { systemProperties } from '../../src/project/environment.js';
-import { createRun, createRuntime, rootVariables } from '../../src/tools/run/launch.js';
+import { createTopRun, createRuntime, rootVariables } from '../../src/tools/run/launch.js';
 import { materialized } from '../../src/values/field.js';
 import { toJson } from '../../src/values/json.js';
 import { platform } from '../../src/values/platform.js';
@@ -56,7 +56,7 @@ export async function run(
   };
   const runtime = createRuntime({ connections }, [observer, ...observers]);
   const log = new Log('Test', 'Basic', [(line) => (seen.log += formatLogLine(line))]);
-  const result = await createRun(runtime.workspace.load(file), {
+  const result = await createTopRun(runtime.workspace.load(file), {
     runtime,
     log,
     variables: rootVariables(),

@@ -41,6 +41,8 @@ export interface SettingNotes {
   isRequired?: boolean;
   /** It is the name, or part of the name, of a file or folder that gets written. */
   isOutput?: boolean;
+  /** Its text is code, an expression or a file that could ask for something that samovar lacks. */
+  decidesSupport?: boolean;
   /** What its text must be, for `check`, where the step finds that out only later. A `mask` is for the `type` beside it. */
   holds?: 'regular expression' | 'date mask' | 'mask' | 'encoding' | 'time zone';
   /** For text that the step parses itself: the form that it understands, and what it takes any other text to mean. */

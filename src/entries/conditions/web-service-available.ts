@@ -1,5 +1,5 @@
-import { defineEntry, expanded, integer, readsFile, readsUrl, required } from '../../sdk/index.js';
 import { availabilityDifference, HttpClient, requireAvailable } from '../../io/network/http.js';
+import { defineEntry, expanded, integer, readsFile, readsUrl, required } from '../../sdk/index.js';
 
 export default defineEntry({
   type: 'WEBSERVICE_AVAILABLE',
@@ -13,7 +13,6 @@ export default defineEntry({
     readTimeout: integer('readTimeOut', { label: 'Read timeout (ms)', default: 0 }),
   },
   effects: ({ url }) => [/^file:/i.test(url) ? readsFile(url) : readsUrl(url)],
-  reaches: () => ['network'],
   async run({ settings: { url, ...timeouts }, signal }) {
     const client = new HttpClient({ ...timeouts, signal });
     await requireAvailable(client, url).finally(() => client.close());

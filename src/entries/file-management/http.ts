@@ -1,4 +1,19 @@
 import { basename, dirname } from 'node:path';
+import { draftName } from '../../io/file-system/draft-names.js';
+import { readChunks, requireFile } from '../../io/file-system/input-file.js';
+import { joinPath } from '../../io/file-system/names.js';
+import {
+  contentTypeIn,
+  describeUrl,
+  HttpClient,
+  redirectDifference,
+  resourceAt,
+  type Pair,
+} from '../../io/network/http.js';
+import { headerDifference } from '../../io/network/request-text.js';
+import { certificateDifference } from '../../io/network/trust.js';
+import { cancelCleanUp, cleanUpAtExit } from '../../io/process/clean-up.js';
+import type { Chunks } from '../../io/streams/chunks.js';
 import {
   asOutput,
   defineEntry,
@@ -23,21 +38,6 @@ import {
   type Setting,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { draftName } from '../../io/file-system/draft-names.js';
-import { readChunks, requireFile } from '../../io/file-system/input-file.js';
-import { joinPath } from '../../io/file-system/names.js';
-import {
-  contentTypeIn,
-  describeUrl,
-  HttpClient,
-  redirectDifference,
-  resourceAt,
-  type Pair,
-} from '../../io/network/http.js';
-import { headerDifference } from '../../io/network/request-text.js';
-import { certificateDifference } from '../../io/network/trust.js';
-import { cancelCleanUp, cleanUpAtExit } from '../../io/process/clean-up.js';
-import type { Chunks } from '../../io/streams/chunks.js';
 import { javaRegex } from '../../values/regex.js';
 import { saveFile } from '../shared/files/operations.js';
 import { stamped } from '../shared/files/stamp.js';
@@ -177,7 +177,6 @@ export default defineEntry({
   ],
   settings: schema,
   effects: effectsOf,
-  reaches: () => ['network'],
   async run(context) {
     const { settings, files, log, addResultFile } = context;
     const client = clientFor(context);

@@ -1,3 +1,9 @@
+import { wildcardMatcher } from '../../io/file-system/listing.js';
+import { openFtp } from '../../io/network/ftp.js';
+import { hostKeyDifference } from '../../io/network/known-hosts.js';
+import { inRemoteFolder, plainName, type RemoteFolder } from '../../io/network/remote-folder.js';
+import { openSftp } from '../../io/network/sftp.js';
+import { certificateDifference } from '../../io/network/trust.js';
 import {
   choice,
   defineEntry,
@@ -12,12 +18,6 @@ import {
   secret,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { wildcardMatcher } from '../../io/file-system/listing.js';
-import { openFtp } from '../../io/network/ftp.js';
-import { hostKeyDifference } from '../../io/network/known-hosts.js';
-import { inRemoteFolder, plainName, type RemoteFolder } from '../../io/network/remote-folder.js';
-import { openSftp } from '../../io/network/sftp.js';
-import { certificateDifference } from '../../io/network/trust.js';
 import { ItemCounter, successRule } from '../shared/files/item-counter.js';
 import {
   connectionType,
@@ -79,7 +79,6 @@ export default defineEntry({
     if (protocol !== 'SSH') return [remoteEffect(protocol.toLowerCase(), settings, true)];
     return [remoteEffect('sftp', settings, true), ...(key ? [readsFile(key.file)] : [])];
   },
-  reaches: () => ['network'],
   async run(context) {
     const { settings, result, log, signal } = context;
     const { fromRows, wildcard } = settings;

@@ -20,6 +20,5 @@ export default defineEntry({
   ],
   settings: { ...getSettings, ...plainFtpSettings, folder: expanded('ftpdirectory', { label: 'Remote directory' }) },
   effects: (settings) => getEffects('ftp', settings),
-  reaches: () => ['network'],
   run: (context) => getFiles(context, ftpServer(context.settings), 'Downloaded from ftp server'),
 });

@@ -1,5 +1,5 @@
-import { defineEntry } from '../../sdk/index.js';
 import { uploadDifference } from '../../io/network/upload.js';
+import { defineEntry } from '../../sdk/index.js';
 import {
   binaryFileDifference,
   ftpServer,
@@ -20,7 +20,6 @@ export default defineEntry({
   ],
   settings: { ...putSettings, ...plainFtpSettings },
   effects: (settings) => putEffects('ftp', settings),
-  reaches: () => ['network'],
   async run(context) {
     await putFiles(context, ftpServer(context.settings, { keepsLogin: true }));
     return true;

@@ -1,5 +1,5 @@
-import { defineEntry, expanded, labelled } from '../../sdk/index.js';
 import { certificateDifference } from '../../io/network/trust.js';
+import { defineEntry, expanded, labelled } from '../../sdk/index.js';
 import {
   connectionType,
   encryptedDataDifference,
@@ -22,7 +22,6 @@ export default defineEntry({
     folder: expanded('FTPSdirectory', { label: 'Remote directory' }),
   },
   effects: (settings) => getEffects('ftps', settings),
-  reaches: () => ['network'],
   verify: verifyFtps,
   run: (context) => getFiles(context, ftpsServer(context.settings), 'Downloaded from FTPS server'),
 });

@@ -1,6 +1,6 @@
-import { defineEntry } from '../../sdk/index.js';
 import { certificateDifference } from '../../io/network/trust.js';
 import { uploadDifference } from '../../io/network/upload.js';
+import { defineEntry } from '../../sdk/index.js';
 import {
   connectionType,
   encryptedDataDifference,
@@ -17,7 +17,6 @@ export default defineEntry({
   differences: [uploadDifference, certificateDifference, encryptedDataDifference, passiveDifference],
   settings: { ...putSettings, type: connectionType('connection_type') },
   effects: (settings) => putEffects('ftps', settings),
-  reaches: () => ['network'],
   verify: verifyFtps,
   async run(context) {
     context.result.counters.output = await putFiles(context, ftpsServer(context.settings));

@@ -1,8 +1,8 @@
-import { asOutput, defineEntry, expanded, flag, path, regex, required, writesFile } from '../../sdk/index.js';
 import { wildcardMatcher } from '../../io/file-system/listing.js';
 import { joinPath } from '../../io/file-system/names.js';
 import { hostKeyDifference } from '../../io/network/known-hosts.js';
 import { inRemoteFolder, plainName } from '../../io/network/remote-folder.js';
+import { asOutput, defineEntry, expanded, flag, path, regex, required, writesFile } from '../../sdk/index.js';
 import { connectSftp } from '../../steps/shared/network/sftp-settings.js';
 import { requireFolder } from '../shared/files/operations.js';
 import { sftpEffects, sftpServerSettings } from '../shared/network/sftp-settings.js';
@@ -27,7 +27,6 @@ export default defineEntry({
     addsToResult: flag('isaddresult', { label: 'Add filenames to result', default: true }),
   },
   effects: (settings) => [...sftpEffects(settings, settings.removes), writesFile(settings.target)],
-  reaches: () => ['network'],
   async run({ settings, files, result, log, signal, addResultFile }) {
     const { fromRows, wildcard, removes, addsToResult } = settings;
     if (fromRows && !result.rows.length) return true;

@@ -1,3 +1,9 @@
+import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
+import { wildcardMatcher } from '../../io/file-system/listing.js';
+import { joinPath } from '../../io/file-system/names.js';
+import { hostKeyDifference } from '../../io/network/known-hosts.js';
+import { inRemoteFolder } from '../../io/network/remote-folder.js';
+import { uploadDifference, uploader } from '../../io/network/upload.js';
 import {
   asOutput,
   defineEntry,
@@ -12,12 +18,6 @@ import {
   type EntryContext,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
-import { wildcardMatcher } from '../../io/file-system/listing.js';
-import { joinPath } from '../../io/file-system/names.js';
-import { hostKeyDifference } from '../../io/network/known-hosts.js';
-import { inRemoteFolder } from '../../io/network/remote-folder.js';
-import { uploadDifference, uploader } from '../../io/network/upload.js';
 import { actionAfterUpload, afterUploadSettings, connectSftp } from '../../steps/shared/network/sftp-settings.js';
 import { requireFolder } from '../shared/files/operations.js';
 import { sftpEffects, sftpServerSettings } from '../shared/network/sftp-settings.js';
@@ -86,7 +86,6 @@ export default defineEntry({
     if (action === 'move') effects.push(writesFile(settings.destination));
     return effects;
   },
-  reaches: () => ['network'],
   async run(context) {
     const { settings, files, result, log, signal, addResultFile } = context;
     if ((settings.fromRows && !result.rows.length) || (settings.fromResultFiles && !result.files.size)) return true;

@@ -1,16 +1,22 @@
-import { defineEntry, flag, loadReference, reference, type Run } from '../../sdk/index.js';
+import { defineEntry, flag, loadReference, reference, runsFile, type Run } from '../../sdk/index.js';
 import { childSettings, refuseRemote, runChildren } from '../shared/control/child-entry.js';
+import { logFileEffects } from '../shared/control/launching.js';
 import { textOfField } from '../shared/result-row.js';
 
 export default defineEntry({
   type: 'JOB',
+  name: 'Job',
   role: 'job',
   summary: 'Runs another job, once or for each result row.',
   settings: {
-    job: reference('job', { name: 'jobname', directory: 'directory' }),
-    copiesParameters: flag('params_from_previous', { about: 'Hands on the parameter values that this job was given.' }),
+    job: reference('job', { name: 'jobname', directory: 'directory' }, { label: 'Job' }),
+    copiesParameters: flag('params_from_previous', {
+      label: 'Copy results to parameters',
+      about: 'Passes on the parameter values that this job was given.',
+    }),
     ...childSettings,
   },
+  effects: (settings) => [runsFile(settings.job), ...logFileEffects(settings)],
   verify: (settings) => refuseRemote(settings),
   run(context) {
     const { settings, variables, job } = context;

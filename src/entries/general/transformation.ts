@@ -1,16 +1,23 @@
-import { defineEntry, flag, inheritVariables, loadReference, reference } from '../../sdk/index.js';
+import { defineEntry, flag, inheritVariables, loadReference, reference, runsFile } from '../../sdk/index.js';
 import { childSettings, refuseRemote, runChildren } from '../shared/control/child-entry.js';
+import { logFileEffects } from '../shared/control/launching.js';
 import { textOfField } from '../shared/result-row.js';
 
 export default defineEntry({
   type: 'TRANS',
+  name: 'Transformation',
   summary: 'Runs a transformation, once or for each result row.',
   settings: {
-    transformation: reference('transformation', { name: 'transname', directory: 'directory' }),
-    clearsRows: flag('clear_rows'),
-    clearsFiles: flag('clear_files'),
+    transformation: reference(
+      'transformation',
+      { name: 'transname', directory: 'directory' },
+      { label: 'Transformation' },
+    ),
+    clearsRows: flag('clear_rows', { label: 'Clear results rows before execution' }),
+    clearsFiles: flag('clear_files', { label: 'Clear results files before execution' }),
     ...childSettings,
   },
+  effects: (settings) => [runsFile(settings.transformation), ...logFileEffects(settings)],
   verify: (settings) => refuseRemote(settings),
   run(context) {
     const { settings, result, variables, job } = context;

@@ -1,3 +1,5 @@
+import type { InputFile } from '../../io/file-system/input-file.js';
+import { attached, sendMail, zipped, type Attachment } from '../../io/network/mail.js';
 import {
   defineEntry,
   expanded,
@@ -15,8 +17,6 @@ import {
   type Run,
   type SettingsOf,
 } from '../../sdk/index.js';
-import type { InputFile } from '../../io/file-system/input-file.js';
-import { attached, sendMail, zipped, type Attachment } from '../../io/network/mail.js';
 import {
   asLines,
   contactLines,
@@ -137,7 +137,6 @@ export default defineEntry({
     ...images.map(({ file }) => readsFile(file)),
     ...(fileTypes ? [readsFile()] : []),
   ],
-  reaches: () => ['network'],
   async run(context) {
     const { settings, signal } = context;
     const { host, port, login, message, isHtml } = settings;

@@ -21,7 +21,7 @@ export default defineEntry({
     ),
   },
   run({ settings: { name, user }, job }) {
-    const { repository } = job.runtime.workspace;
+    const { repository } = job.workspace;
     if (!repository) throw new ConditionNotMet('The job does not run with a repository.');
     if (name === '') throw new Error('No repository is named.');
     if (name !== undefined && name !== repository.name)

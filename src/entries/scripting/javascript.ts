@@ -1,21 +1,22 @@
-import { defineEntry, text, type Result } from '../../sdk/index.js';
 import { directCaller } from '../../languages/context.js';
 import { runJobScript, type JobScriptOutcome } from '../../languages/javascript/job-script.js';
 import { scriptOf, verifyScript } from '../../languages/javascript/script.js';
 import type { ResultData } from '../../languages/kettle/result.js';
 import { remembered } from '../../languages/remember.js';
 import { packed, unpacked } from '../../languages/thread/packed-rows.js';
-import { reachOfCode, contextData, runServices } from '../../steps/shared/scripts/run-services.js';
+import { defineEntry, text, type Result } from '../../sdk/index.js';
+import { contextData, effectsOfCode, runServices } from '../../steps/shared/scripts/run-services.js';
 import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { materializedRow } from '../shared/result-row.js';
 
 export default defineEntry({
   type: 'EVAL',
+  name: 'JavaScript',
   role: 'condition',
   summary: 'Runs JavaScript. The outcome is whether the value of its last statement is true.',
-  settings: { source: text('script') },
-  reaches: ({ source }) => reachOfCode([source]),
+  settings: { source: text('script', { label: 'JavaScript' }) },
+  effects: ({ source }) => effectsOfCode([source]),
   keepsErrors: true,
   verify: ({ source }) => verifyScript(source),
   async check(context) {

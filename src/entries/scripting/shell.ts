@@ -1,5 +1,10 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { readWhole } from '../../io/file-system/input-file.js';
+import { newTemporaryFolder, setLocalMode, writeLocalFile } from '../../io/local-files.js';
+import { cleanUpNow } from '../../io/process/clean-up.js';
+import { runProgram } from '../../io/process/program.js';
+import type { Variables } from '../../project/variables.js';
 import {
   defineEntry,
   expanded,
@@ -12,13 +17,8 @@ import {
   type ResultRow,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { readWhole } from '../../io/file-system/input-file.js';
-import { newTemporaryFolder, setLocalMode, writeLocalFile } from '../../io/local-files.js';
-import { cleanUpNow } from '../../io/process/clean-up.js';
-import { runProgram } from '../../io/process/program.js';
-import type { Variables } from '../../project/variables.js';
-import { textsOfRow } from '../shared/result-row.js';
 import { launchSettings, logFileEffects, withEntryLog } from '../shared/control/launching.js';
+import { textsOfRow } from '../shared/result-row.js';
 
 /** Saves a script in `folder`, with this system's line ends, and gives the command that runs it. */
 function commandFor(script: Buffer, folder: string): string[] {
@@ -50,7 +50,6 @@ function argumentLists(settings: SettingsOf<typeof launchSettings>, rows: readon
 export default defineEntry({
   type: 'SHELL',
   name: 'Shell',
-  reaches: () => ['programs'],
   summary: 'Runs a script, with the variables in its environment. Only its exit status can fail the entry.',
   differences: ['Stopping the job ends the script and every process that it started.'],
   settings: {

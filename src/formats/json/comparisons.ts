@@ -1,5 +1,5 @@
 import { Decimal } from '../../values/decimal.js';
-import { jsonText, JsonNumber, type Json } from './value.js';
+import { JsonNumber, jsonText, type Json } from './value.js';
 
 /** Undefined stands for a path that finds nothing. */
 type Operand = Json | undefined;

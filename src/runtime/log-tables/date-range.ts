@@ -1,10 +1,11 @@
 import { withDatabase } from '../../database/database.js';
 import { textParameter } from '../../database/encoding/parameters.js';
 import { textAt, type XmlNode } from '../../document/xml.js';
+import { dateSources } from '../../planner/log-tables.js';
+import type { Run } from '../../sdk/run.js';
 import { SECOND } from '../../values/zone.js';
-import { EARLIEST_DATE, type Run } from '../execution.js';
+import { EARLIEST_DATE } from './logged-run.js';
 import type { TableWriter } from './table-writer.js';
-import { dateSources } from './verify.js';
 
 export interface RunDates {
   start: number;
@@ -30,7 +31,7 @@ async function lastGoodRun(writer: TableWriter, { kind, definition }: Run): Prom
 
 /** As in Kettle, the table and the field are SQL. */
 function latestDate(run: Run, source: XmlNode): Promise<number | null> {
-  const connection = run.settingsScope(run.variables).connection(textAt(source, 'connection'));
+  const connection = run.connection(textAt(source, 'connection'), run.variables);
   return withDatabase(connection, { signal: run.signal }, async (database) => {
     const { layout, rows } = await database.query(
       `SELECT MAX(${textAt(source, 'field')}) FROM ${textAt(source, 'table')}`,

@@ -1,25 +1,24 @@
 import { isFatal } from '../../database/errors.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
-import { messageOf } from '../../values/errors.js';
 import { activeLogTables, type LogTable } from '../../document/log-table.js';
 import { textAt } from '../../document/xml.js';
+import { verifyLogTable } from '../../planner/log-tables.js';
+import type { Result } from '../../sdk/result.js';
+import type { Run } from '../../sdk/run.js';
+import { messageOf } from '../../values/errors.js';
 import { isYes, platform } from '../../values/platform.js';
 import { DAY, SECOND } from '../../values/zone.js';
-import type { Run } from '../execution.js';
-import type { Result } from '../../sdk/result.js';
 import type { LogRecord } from './columns.js';
 import { datesOf } from './date-range.js';
+import type { LoggedRun } from './logged-run.js';
 import { Records, type Status } from './records.js';
 import { TableWriter } from './table-writer.js';
-import { verifyLogTable } from './verify.js';
 
 /** Gives a run its batch id and date range, and has its log tables written once all its other work has ended. */
-export async function openLogTables(run: Run, tables: readonly LogTable[]): Promise<void> {
+export async function openLogTables(run: LoggedRun, tables: readonly LogTable[]): Promise<void> {
   const records = new Records(run);
-  const { observers } = run.runtime;
   run.log = run.log.child(run.log.subject, undefined, (line) => records.keep(line));
-  observers.push(records);
-  run.onFinish(() => observers.splice(observers.indexOf(records), 1));
+  run.onFinish(run.observe(records));
   const books = tables.flatMap((table) => Logbook.of(run, table) ?? []);
   // The run's own table comes last, so that it is written first.
   for (const book of books.reverse()) {
@@ -43,22 +42,22 @@ function isLoggedAbove(outer: Run | undefined, table: LogTable): boolean {
 /** One log table of one run. */
 class Logbook {
   private constructor(
-    private readonly run: Run,
+    private readonly run: LoggedRun,
     readonly table: LogTable,
     private readonly connection: ConnectionDefinition,
   ) {}
 
   /** As in Kettle, a table whose connection is not defined is off. */
-  static of(run: Run, table: LogTable): Logbook | undefined {
-    const scope = run.settingsScope(run.variables);
+  static of(run: LoggedRun, table: LogTable): Logbook | undefined {
+    const connectionNamed = (name: string): ConnectionDefinition => run.connection(name, run.variables);
     let connection: ConnectionDefinition;
     try {
-      connection = scope.connection(table.connection);
+      connection = connectionNamed(table.connection);
     } catch (error) {
       run.log.minimal(`WARNING: The ${table.kind} log table is not written. ${messageOf(error)}`);
       return undefined;
     }
-    verifyLogTable(table, run.definition, (name) => scope.connection(name));
+    verifyLogTable(table, run.definition, connectionNamed);
     return new Logbook(run, table, connection);
   }
 
@@ -88,7 +87,10 @@ class Logbook {
     let updating: Promise<unknown> | undefined;
     const update = (): Promise<unknown> =>
       (updating ??= this.#write((writer) => writer.update(recordOf('running')))
-        .catch((error: unknown) => (run.log.error(messageOf(error)), run.stop()))
+        .catch((error: unknown) => {
+          run.log.error(messageOf(error));
+          run.stop();
+        })
         .finally(() => (updating = undefined)));
     const seconds = this.#number('interval');
     const timer = seconds > 0 ? setInterval(() => void update(), Math.min(seconds * SECOND, DAY)) : undefined;

@@ -2,18 +2,18 @@ import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { EntryNode } from '../../document/job.js';
 import { textAt } from '../../document/xml.js';
-import { platform } from '../../values/platform.js';
-import type { Run, RunObserver } from '../execution.js';
-import type { JobRun } from '../job-run.js';
 import { formatLogLine, type LogLine } from '../../sdk/log.js';
 import { newCounters, type Counters, type Result } from '../../sdk/result.js';
+import { countersOf, outermost, type Job, type Run, type RunObserver } from '../../sdk/run.js';
+import { platform } from '../../values/platform.js';
 import type { LogRecord } from './columns.js';
 import type { RunDates } from './date-range.js';
 
 export type Status = 'start' | 'running' | 'end' | 'stop';
 
 /** Kettle's own limits on what it remembers. */
-const [KEPT_LINES, KEPT_CHANNELS] = [5000, 10_000];
+const KEPT_LINES = 5000;
+const KEPT_CHANNELS = 10_000;
 
 const channels = new WeakMap<Run, Map<object, string>>();
 
@@ -57,7 +57,7 @@ export class Records implements RunObserver {
       this.#addChannel(channelOf(run, step), 'STEP', step.name, id, { OBJECT_COPY: String(step.copy) });
   }
 
-  entryFinished(job: JobRun, entry: EntryNode, { counters, ok, rows, files, logLines }: Result): void {
+  entryFinished(job: Job, entry: EntryNode, { counters, ok, rows, files, logLines }: Result): void {
     if (isWithin(job, this.run)) this.#addChannel(channelOf(job, entry), 'JOBENTRY', entry.name, channelOf(job));
     if (job !== this.run) return;
     const outcome = { RESULT: String(ok), NR_RESULT_ROWS: rows.length, NR_RESULT_FILES: files.size };
@@ -67,7 +67,7 @@ export class Records implements RunObserver {
   /** `mostLines` of the log are kept, or all if that is 0. */
   ofRun(status: Status, dates: RunDates, mostLines: number, result?: Result): LogRecord {
     const { run } = this;
-    const counters = result?.counters ?? (run.kind === 'job' ? undefined : run.counted());
+    const counters = result?.counters ?? (run.kind === 'job' ? undefined : countersOf(run));
     return {
       ...this.#common(run),
       ...(counters && countsOf(counters)),
@@ -117,5 +117,3 @@ export class Records implements RunObserver {
     });
   }
 }
-
-const outermost = (run: Run): Run => (run.parent ? outermost(run.parent) : run);

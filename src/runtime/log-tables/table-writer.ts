@@ -48,7 +48,8 @@ export class TableWriter {
     const key = this.#key;
     if (!key) return undefined;
     const { options } = addressOf(database.connection);
-    const [sequence, sql] = [options.get('SEQUENCE_FOR_BATCH_ID'), options.get('AUTOINCREMENT_SQL_FOR_BATCH_ID')];
+    const sequence = options.get('SEQUENCE_FOR_BATCH_ID');
+    const sql = options.get('AUTOINCREMENT_SQL_FOR_BATCH_ID');
     if (sequence && database.dialect.nextValueSql) return database.nextValue(this.table.schema, sequence);
     if (sql) return database.insertForKey({ sql });
     const lockSql = database.dialect.transactionSql.lockTable?.(this.name);
@@ -61,7 +62,8 @@ export class TableWriter {
 
   async insert(record: LogRecord): Promise<void> {
     const columns = this.#columns;
-    const [names, marks] = [columns.map(({ id }) => this.column(id)), columns.map(() => '?')];
+    const names = columns.map(({ id }) => this.column(id));
+    const marks = columns.map(() => '?');
     const sql = `INSERT INTO ${this.name} (${names.join(', ')}) VALUES (${marks.join(', ')})`;
     await this.database.execute({ sql, parameters: columns.map((column) => this.#bind(column, record[column.id])) });
   }

@@ -1,25 +1,27 @@
 import type { MessagePort } from 'node:worker_threads';
+import type { StepCatalog } from '../../planner/catalog.js';
 import { messageOf } from '../../values/errors.js';
 import { Platform, setThreadPlatform } from '../../values/platform.js';
-import type { StepCatalog } from '../catalog.js';
-import type { Reply, Request } from './pool.js';
-import { stretchRunner, type StretchRunner } from './stretch.js';
+import { segmentRunner, type SegmentRunner } from './segment-runner.js';
+import type { Reply, Request } from './worker-pool.js';
 
-/** The work of a worker thread: answers the pool's requests, strictly in turn. */
-export function serveStretches(port: MessagePort, steps: StepCatalog): void {
-  const runners = new Map<number, StretchRunner>();
-  // Runs that overlap share the threads, so each request is answered under the platform of its own run.
-  const platforms = new Map<number, Platform>();
+/** The work of a worker thread, which answers the pool's requests strictly in turn. */
+export function serveSegments(port: MessagePort, catalog: StepCatalog): void {
+  // Runs that overlap share the threads, so each segment keeps the platform of its own run.
+  const segments = new Map<number, { platform: Platform; run: SegmentRunner }>();
 
   async function answer(request: Request): Promise<Reply> {
-    if ('open' in request) platforms.set(request.id, new Platform(request.open.platform));
-    setThreadPlatform(platforms.get(request.id) as Platform);
-    if ('close' in request) platforms.delete(request.id);
+    if ('open' in request) {
+      const platform = new Platform(request.open.platform);
+      setThreadPlatform(platform);
+      segments.set(request.id, { platform, run: await segmentRunner(request.open, catalog) });
+    }
+    if ('close' in request) segments.delete(request.id);
 
-    if ('piece' in request) return { shortcut: runners.get(request.id)?.(request.piece) };
-    if ('close' in request) runners.delete(request.id);
-    else runners.set(request.id, await stretchRunner(request.open, steps));
-    return {};
+    const segment = segments.get(request.id);
+    if (!segment || !('chunk' in request)) return {};
+    setThreadPlatform(segment.platform);
+    return { result: segment.run(request.chunk) };
   }
 
   let previous = Promise.resolve();

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type { Run } from '../../runtime/execution.js';
-import type { Result } from '../../sdk/result.js';
-import type { TransformationOptions } from '../../runtime/transformation-run.js';
 import type { Definition } from '../../project/workspace.js';
-import { createRun } from '../../tools/run/launch.js';
+import type { RunOptions } from '../../runtime/runtime.js';
+import type { Result } from '../../sdk/result.js';
+import type { Run } from '../../sdk/run.js';
+import { createTopRun } from '../../tools/run/launch.js';
 import { asSupervised, reportOf } from '../../tools/run/run-file.js';
 import { Statistics } from '../../tools/run/statistics.js';
 import { businessDateOf, scheduleTimeAt } from '../tasks/dates.js';
@@ -14,7 +14,7 @@ import { DEFAULT_KEEP, Recording } from './recording.js';
 export async function recordRun(
   location: string,
   definition: Definition,
-  options: TransformationOptions,
+  options: RunOptions,
 ): Promise<{ run: Run; result: Result }> {
   const { file } = definition;
   const { log, parameters = {}, runtime } = options;
@@ -24,7 +24,7 @@ export async function recordRun(
   const recording = await Recording.start(history, start, DEFAULT_KEEP, log);
   const statistics = new Statistics();
   runtime.observers.push(statistics);
-  const run = createRun(definition, {
+  const run = createTopRun(definition, {
     ...options,
     log: log.child(log.subject, log.level, (line) => recording.log(line)),
   });

@@ -1,7 +1,7 @@
-import { cluster } from '../../runtime/workers.js';
+import { cluster } from '../../sdk/cluster.js';
+import { bottleneckIn, runWith, type Preparation, type Progress } from '../../tools/run/run-file.js';
 import { asPart, type PartEnd } from '../queue/parts.js';
 import { QueueWorkers } from '../queue/queue-workers.js';
-import { bottleneckIn, runWith, type Preparation, type Progress } from '../../tools/run/run-file.js';
 import type { Outcome, RunRequest, RunWatcher } from './request.js';
 import { underRoot } from './root.js';
 

@@ -1,7 +1,7 @@
-import type { TransformationRun } from '../../runtime/transformation-run.js';
 import { activeLogTables } from '../../document/log-table.js';
 import { activeGraph, type StepNode } from '../../document/transformation.js';
 import { flagAt } from '../../document/xml.js';
+import type { Transformation } from '../../sdk/run.js';
 
 /** The types whose copies share nothing, so that they give the same on separate machines. */
 const independent = new Set(
@@ -17,7 +17,7 @@ function isIndependent({ type, xml }: StepNode): boolean {
 }
 
 /** How many partitions can each run on their own; 0 if the transformation must stay whole, and then it logs why. */
-export function separablePartitions({ definition, runtime, variables, log }: TransformationRun): number {
+export function separablePartitions({ definition, workspace, variables, log }: Transformation): number {
   const { steps } = activeGraph(definition);
   const partitioning = steps.find((step) => step.partitioning)?.partitioning;
   if (!partitioning) return 0;
@@ -30,7 +30,5 @@ export function separablePartitions({ definition, runtime, variables, log }: Tra
       ? 'it has one transaction or a log table'
       : undefined);
   if (obstacle) log.minimal(`The partitions stay on one machine, since ${obstacle}.`);
-  return obstacle
-    ? 0
-    : (runtime.workspace.partitionSchema(partitioning.schema, definition, variables)?.ids.length ?? 0);
+  return obstacle ? 0 : (workspace.partitionSchema(partitioning.schema, definition, variables)?.ids.length ?? 0);
 }

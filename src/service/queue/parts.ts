@@ -1,13 +1,13 @@
-import type { Run } from '../../runtime/execution.js';
-import { JobRun } from '../../runtime/job-run.js';
-import { Result, type ResultFile } from '../../sdk/result.js';
 import { RowReader, writeRow } from '../../io/spill/row-codec.js';
 import { Variables } from '../../project/variables.js';
+import { JobRun } from '../../runtime/job-run.js';
+import { Result, type ResultFile } from '../../sdk/result.js';
+import type { Job, Run } from '../../sdk/run.js';
+import type { Preparation } from '../../tools/run/run-file.js';
 import { asBuffer, ByteWriter } from '../../values/byte-writer.js';
 import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
-import type { Preparation } from '../../tools/run/run-file.js';
 
 type Texts = Record<string, string>;
 /** A null is a variable that has been removed. */
@@ -67,7 +67,7 @@ export function unpack(packed: PackedResult): Result {
 export const textsOf = (variables: Variables): Texts => Object.fromEntries(variables.entries());
 
 /** The jobs in which a child of `parent` can set variables, the outermost first. */
-export const jobsAround = (parent: Run | undefined): JobRun[] =>
+export const jobsAround = (parent: Run | undefined): Job[] =>
   parent?.kind === 'job' ? [...jobsAround(parent.parent), parent] : [];
 
 function changesBetween(before: Texts, after: Texts): Changes {
@@ -75,7 +75,7 @@ function changesBetween(before: Texts, after: Texts): Changes {
   return Object.fromEntries(names.map((name) => [name, after[name] ?? null]));
 }
 
-export function applyChanges([properties, ...inJobs]: Changes[], jobs: JobRun[]): void {
+export function applyChanges([properties, ...inJobs]: Changes[], jobs: Job[]): void {
   for (const [name, value] of Object.entries(properties)) {
     if (value === null) delete platform.settings.properties[name];
     else platform.settings.properties[name] = value;
@@ -90,7 +90,7 @@ export const asPart =
   (part: Part, onEnd: (end: PartEnd) => void): Preparation =>
   (_, { runtime, log }) => {
     runtime.workspace.hold(part.heldConnections ?? []);
-    const jobs: JobRun[] = [];
+    const jobs: Job[] = [];
     for (const { file, variables, passedBatchId } of part.jobs) {
       const options = { runtime, log, variables: new Variables(), parent: jobs.at(-1) };
       const job = Object.assign(new JobRun(runtime.workspace.load(file, 'job'), options), { passedBatchId });

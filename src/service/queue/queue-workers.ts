@@ -1,18 +1,15 @@
 import { setMaxListeners } from 'node:events';
-import type { ChildOptions } from '../../runtime/child-run.js';
-import type { Run } from '../../runtime/execution.js';
-import type { JobRun } from '../../runtime/job-run.js';
-import { Result } from '../../sdk/result.js';
-import type { TransformationRun } from '../../runtime/transformation-run.js';
-import type { RunEnd, Workers } from '../../runtime/workers.js';
 import { builtInProperties } from '../../project/environment.js';
-import { messageOf } from '../../values/errors.js';
 import type { Definition } from '../../project/workspace.js';
+import type { RunEnd, Workers } from '../../sdk/cluster.js';
+import { Result } from '../../sdk/result.js';
+import type { ChildOptions, Job, Run, Transformation } from '../../sdk/run.js';
+import type { Progress } from '../../tools/run/run-file.js';
+import { sumOfProgress } from '../../tools/run/statistics.js';
+import { messageOf } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
 import { execute } from '../processes/executor.js';
 import { failedOutcome, type RunRequest } from '../processes/request.js';
-import type { Progress } from '../../tools/run/run-file.js';
-import { sumOfProgress } from '../../tools/run/statistics.js';
 import { separablePartitions } from './partitions.js';
 import { applyChanges, jobsAround, pack, textsOf, unpack } from './parts.js';
 
@@ -32,17 +29,17 @@ export class QueueWorkers implements Workers {
     return !this.request.part && (part === 'servers' || (this.request.spread ?? []).includes(part));
   }
 
-  runChild(parent: JobRun, definition: Definition, options: ChildOptions): Promise<RunEnd> {
+  runChild(parent: Job, definition: Definition, options: ChildOptions): Promise<RunEnd> {
     return this.#send(parent, definition, options, parent.signal);
   }
 
-  runPartitions(run: TransformationRun): Promise<RunEnd> | undefined {
+  runPartitions(run: Transformation): Promise<RunEnd> | undefined {
     const count = this.takes('partitions') ? separablePartitions(run) : 0;
     return count > 1 ? this.#sendPartitions(run, count) : undefined;
   }
 
   /** As on one machine, the first failure stops the rest. */
-  async #sendPartitions(run: TransformationRun, count: number): Promise<RunEnd> {
+  async #sendPartitions(run: Transformation, count: number): Promise<RunEnd> {
     const failing = new AbortController();
     const signal = AbortSignal.any([run.signal, failing.signal]);
     setMaxListeners(0, signal);
@@ -90,7 +87,7 @@ export class QueueWorkers implements Workers {
     return { result, setsResultRows: false, failure };
   }
 
-  #requestFor(file: string, jobs: JobRun[], options: ChildOptions): RunRequest {
+  #requestFor(file: string, jobs: Job[], options: ChildOptions): RunRequest {
     const { folder, root, project, queue, allowsUnsetOutputs } = this.request;
     const ofMachine = builtInProperties();
     const properties = Object.entries(platform.settings.properties).filter(
@@ -111,7 +108,7 @@ export class QueueWorkers implements Workers {
           passedBatchId,
         })),
         partition: options.partition,
-        heldConnections: jobs[0]?.runtime.workspace.held,
+        heldConnections: jobs[0]?.workspace.held,
       },
     };
   }

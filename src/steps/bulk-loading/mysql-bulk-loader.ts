@@ -20,7 +20,6 @@ import {
   usesTable,
 } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
-import { connect } from '../shared/database/connect.js';
 import { readsValueFields } from '../shared/database/keyed-settings.js';
 import { bulkLoad, loadedOperand, unused, verifyLoad } from '../shared/sql/bulk-load.js';
 
@@ -35,7 +34,6 @@ export default defineStep({
   type: 'MySQLBulkLoader',
   name: 'MySQL bulk loader',
   kind: 'sink',
-  writes: () => true,
   summary: 'Loads rows into a MySQL table in bulk.',
   differences: [
     'Text is always escaped, numbers keep all their digits, Timestamps and bytes are loaded, and a Boolean is 1 or 0 unless its column holds text.',
@@ -80,12 +78,7 @@ export default defineStep({
   effects: (settings) => [usesTable(settings.replaces || settings.ignores ? 'delete' : 'insert', settings)],
   flow: ({ mappings }) => readsValueFields({ values: mappings }),
   verify: (settings) => verifyLoad(settings, 'MySQL'),
-  start: ({ settings, step }) =>
-    connect(step, settings.connection, {
-      action: settings.replaces || settings.ignores ? 'delete' : 'insert',
-      schema: settings.schema,
-      table: settings.table,
-    }),
+  start: ({ settings, step }) => step.connect(settings.connection),
   create({ settings, input, started: database, step }) {
     const session = mysqlSessionOf(database);
     const onDuplicate = onDuplicateOf(settings);

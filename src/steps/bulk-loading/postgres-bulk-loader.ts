@@ -1,7 +1,6 @@
 import { copyLoader } from '../../database/postgresql/bulk-load.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
 import { connection, defineStep, expanded, fieldName, list, required, text, usesTable } from '../../sdk/index.js';
-import { connect } from '../shared/database/connect.js';
 import { readsValueFields } from '../shared/database/keyed-settings.js';
 import { bulkLoad, loadedOperand, unused, verifyLoad } from '../shared/sql/bulk-load.js';
 
@@ -17,7 +16,7 @@ export default defineStep({
   type: 'PGBulkLoader',
   name: 'PostgreSQL bulk loader',
   kind: 'sink',
-  writes: () => true,
+  traits: ['has lists replaced by injection'],
   summary: 'Loads rows into a PostgreSQL table with COPY: all of them, or none.',
   differences: [
     'A failed load undoes its truncate too, unless the step has several copies.',
@@ -69,8 +68,7 @@ export default defineStep({
   ],
   flow: ({ mappings }) => readsValueFields({ values: mappings }),
   verify: (settings) => verifyLoad(settings, 'PostgreSQL'),
-  start: ({ settings: { connection, database, schema, table }, step }) =>
-    connect(step, withDatabaseName(connection, database), { action: 'insert', schema, table }),
+  start: ({ settings: { connection, database }, step }) => step.connect(withDatabaseName(connection, database)),
   create({ settings, input, started: database, step }) {
     const table = database.names.table(settings.schema, settings.table);
     const values = settings.mappings.map(({ column, name, dateMask }) =>

@@ -23,7 +23,6 @@ import { javaHash } from '../../values/hash.js';
 import { nullRow, picker } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
-import { connect } from '../shared/database/connect.js';
 import { KeyCache } from '../shared/database/key-cache.js';
 import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
@@ -34,7 +33,6 @@ export default defineStep({
   type: 'CombinationLookup',
   name: 'Combination lookup/update',
   kind: 'transform',
-  writes: () => true,
   summary: "Finds the technical key of a row's combination of values in a table, adding the combination if it is new.",
   differences: [
     'A full cache drops its oldest entries, which can change the number of lookups.',
@@ -87,8 +85,7 @@ export default defineStep({
   effects: (settings) => [usesTable('update', settings)],
   flow: ({ keys, replaces }) => ({ drops: replaces ? keys.map(({ name }) => name) : [] }),
   keepsLazy: true,
-  start: ({ settings, step }) =>
-    connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),
+  start: ({ settings, step }) => step.connect(settings.connection),
   layout({ settings, input }) {
     const output = input.add(field(settings.technicalKey, 'Integer', { length: 10, precision: 0 }));
     return settings.replaces ? output.without(...settings.keys.map(({ name }) => name)) : output;

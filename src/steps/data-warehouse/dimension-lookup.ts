@@ -5,7 +5,6 @@ import { converter } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { valueTypeNamed, type Row } from '../../values/value.js';
-import { connect } from '../shared/database/connect.js';
 import { maintenanceTask } from '../shared/database/dimension/maintenance.js';
 import { dimensionSettings, type DimensionSettings } from '../shared/database/dimension/settings.js';
 import { unknownKey, versionsOf } from '../shared/database/dimension/versions.js';
@@ -59,7 +58,6 @@ export default defineStep({
   type: 'DimensionLookup',
   name: 'Dimension lookup/update',
   kind: 'transform',
-  writes: () => true,
   summary: "Finds a row's version in a slowly changing dimension, and can add and update versions.",
   differences: [
     'A preloaded cache finds the same versions as the database would, whatever the types of the dates and the number of keys.',
@@ -70,12 +68,7 @@ export default defineStep({
   settings: dimensionSettings,
   effects: (settings) => [usesTable(settings.updates ? 'update' : 'read', settings)],
   flow: fromSettings,
-  start: ({ settings, step }) =>
-    connect(step, settings.connection, {
-      action: settings.updates ? 'update' : 'read',
-      schema: settings.schema,
-      table: settings.table,
-    }),
+  start: ({ settings, step }) => step.connect(settings.connection),
   layout: ({ settings, input }) =>
     settings.updates || !settings.fields.length ? outputOf(settings, input) : undefined,
   async create({ settings, input, started: database, step }) {

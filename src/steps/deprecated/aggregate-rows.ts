@@ -47,7 +47,6 @@ export default defineStep({
     makes: lines.map(({ name, subject }) => ({ name: name || subject, from: [subject] })),
   }),
   keepsLazy: true,
-  pureUpTo: 'create',
   layout: ({ settings, input }) =>
     Layout.empty.add(
       ...settings.lines.map(({ subject, name, type }) => {

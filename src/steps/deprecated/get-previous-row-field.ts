@@ -22,7 +22,6 @@ export default defineStep({
   flow: fromSettings,
   errorCode: 'GetPreviousRowField001',
   keepsLazy: true,
-  pureUpTo: 'create',
   layout: ({ settings, input }) =>
     input.add(
       ...settings.fields.map(({ name, target }) => {

@@ -44,7 +44,6 @@ export default defineStep<typeof schema, TextOutput, undefined, Uint8Array>({
   type: 'TextFileOutputLegacy',
   name: 'Text file output (deprecated)',
   kind: 'sink',
-  writes: () => true,
   summary: 'Writes rows as text to a file or to the standard input of a command.',
   ...textOutput,
   differences: [...textOutput.differences, 'A command that ends with an error fails the step.'],

@@ -1,5 +1,10 @@
 import path from 'node:path';
+import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
 import { joinPath } from '../../io/file-system/names.js';
+import { hostKeyDifference } from '../../io/network/known-hosts.js';
+import { plainName, requireRemoteFolder } from '../../io/network/remote-folder.js';
+import { uploadDifference, uploader } from '../../io/network/upload.js';
+import type { Chunks } from '../../io/streams/chunks.js';
 import {
   defineStep,
   expanded,
@@ -10,11 +15,6 @@ import {
   writesFile,
   writesUrl,
 } from '../../sdk/index.js';
-import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
-import type { Chunks } from '../../io/streams/chunks.js';
-import { hostKeyDifference } from '../../io/network/known-hosts.js';
-import { plainName, requireRemoteFolder } from '../../io/network/remote-folder.js';
-import { uploadDifference, uploader } from '../../io/network/upload.js';
 import type { Row } from '../../values/value.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
 import { actionAfterUpload, afterUploadSettings, connectSftp, sftpSettings } from '../shared/network/sftp-settings.js';
@@ -62,8 +62,6 @@ export default defineStep({
     return effects;
   },
   flow: ({ afterwards, destinationField }) => ({ reads: afterwards === 'move' ? [destinationField] : [] }),
-  reaches: () => ['network'],
-  writes: () => true,
   errorCode: 'SFTPPUT001',
   keepsLazy: true,
   verify: ({ sourceField, folderField, nameField, afterwards, destinationField }) =>

@@ -17,7 +17,6 @@ export default defineStep({
   },
   flow: fromSettings,
   keepsLazy: true,
-  pureUpTo: 'run',
   start({ settings }) {
     if (!settings.head || !settings.tail) throw new Error('Both the head and the tail step must be named.');
   },

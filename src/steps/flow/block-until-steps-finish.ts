@@ -1,6 +1,17 @@
-import { defineStep, fromSettings, integer, list, stepsBefore, Stopped, text, type Step } from '../../sdk/index.js';
+import {
+  defineStep,
+  fromSettings,
+  integer,
+  list,
+  stepsBefore,
+  Stopped,
+  text,
+  type Step,
+  type StepStatus,
+} from '../../sdk/index.js';
 
-const leadsTo = (from: Step, to: Step): boolean => [to, ...stepsBefore(to)].some(({ node }) => node === from.node);
+const leadsTo = (from: Step, to: StepStatus): boolean =>
+  [to, ...stepsBefore(to)].some(({ node }) => node === from.node);
 
 export default defineStep({
   type: 'BlockUntilStepsFinish',
@@ -17,7 +28,6 @@ export default defineStep({
   flow: fromSettings,
   keepsLazy: true,
   waitsFor: ({ steps }) => steps.map(({ name }) => name),
-  pureUpTo: 'create',
   async prepare({ settings, step }) {
     if (!settings.steps.length) throw new Error('No steps to wait for are given.');
     const awaited = settings.steps.map(({ name, copy }) => {
@@ -26,8 +36,7 @@ export default defineStep({
       if (leadsTo(step, other)) throw new Error(`The step "${name}" cannot finish before this one does.`);
       return other;
     });
-    const unfinished = (): Step[] => awaited.filter(({ finishedAt }) => !finishedAt);
-    await step.waitFor(() => !unfinished().length, unfinished);
+    await step.waitForSteps(awaited);
     if (awaited.some(({ state }) => state !== 'done')) throw new Stopped();
   },
   stateless: () => (row) => row,

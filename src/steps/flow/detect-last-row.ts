@@ -10,7 +10,6 @@ export default defineStep({
   settings: { resultField: newField('resultfieldname', { label: 'Result fieldname', expands: true }) },
   flow: fromSettings,
   keepsLazy: true,
-  pureUpTo: 'create',
   start({ settings }) {
     if (!settings.resultField) throw new Error('The result field has no name.');
   },

@@ -9,6 +9,5 @@ export default defineStep({
   flow: fromSettings,
   keepsLazy: true,
   takesAnyLayout: true,
-  needs: (_, later) => later,
   stateless: () => (row) => row,
 });

@@ -16,8 +16,6 @@ export default defineStep({
   },
   flow: ({ condition }) => ({ reads: fieldsOfCondition(condition) }),
   keepsLazy: true,
-  needs: ({ condition }, later) => later?.concat(fieldsOfCondition(condition)),
-  pureUpTo: 'create',
   check: ({ settings }) => requireComplete(settings.condition),
   layout({ settings, input }) {
     // As in Kettle, a tested field loses the mark of a descending sort.

@@ -1,3 +1,6 @@
+import { compileExpression, refuseLacking } from '../../languages/java/compile-expression.js';
+import { textOf } from '../../languages/jdk/objects.js';
+import { verifying } from '../../languages/verifying.js';
 import {
   defineStep,
   expanded,
@@ -6,21 +9,21 @@ import {
   type RowHandler,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { compileExpression, refuseLacking } from '../../languages/java/compile-expression.js';
-import { textOf } from '../../languages/jdk/objects.js';
-import { verifying } from '../../languages/verifying.js';
 import { ValueError, type Row } from '../../values/value.js';
 import { existingTargets, type FilterTargets } from '../shared/filter-targets.js';
 import { inContext, javaDifferences } from '../shared/scripts/java-expression.js';
 
 const settings = {
-  condition: expanded('condition'),
-  trueTarget: targetStep('send_true_to'),
-  falseTarget: targetStep('send_false_to'),
+  condition: expanded('condition', { label: 'Condition (Java expression)', decidesSupport: true }),
+  trueTarget: targetStep('send_true_to', { label: 'Destination step for matching rows' }),
+  falseTarget: targetStep('send_false_to', { label: 'Destination step for non-matching rows' }),
 };
 
 export default defineStep({
   type: 'JavaFilter',
+  name: 'Java filter',
+  kind: 'transform',
+  traits: ['ignores batches'],
   summary: 'Passes on the rows for which a Java expression is true, or parts them from the others.',
   differences: javaDifferences,
   settings,
@@ -30,7 +33,6 @@ export default defineStep({
     verifying(() => refuseLacking(settings.condition));
   },
   check: ({ settings, dependsOn }) => dependsOn(settings.condition),
-  pureUpTo: 'create',
   layout({ settings, input }) {
     // Compiling here lets a check of the file find an error in the condition.
     compileExpression(settings.condition, input);

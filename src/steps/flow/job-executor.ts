@@ -1,10 +1,8 @@
-import { defineStep, inheritVariables, loadReference, reference, type ResultRow } from '../../sdk/index.js';
 import type { Variables } from '../../project/variables.js';
+import { defineStep, inheritVariables, loadReference, reference, runsFile, type ResultRow } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { layoutOfPassed } from '../shared/result-rows.js';
-import { declareTableUse } from '../shared/table-users.js';
 import {
   executeGroups,
   executorSettings,
@@ -13,19 +11,22 @@ import {
   sendTo,
   type Executor,
 } from '../shared/nested/executor.js';
+import { layoutOfPassed } from '../shared/result-rows.js';
 
 export default defineStep({
   type: 'JobExecutor',
-  writes: () => true,
+  name: 'Job executor',
+  kind: 'transform',
   summary: 'Runs a job for each row or group of rows. One that fails shows only in the reported result.',
-  settings: { job: reference('job', { name: 'job_name', directory: 'directory_path' }), ...executorSettings },
+  settings: {
+    job: reference('job', { name: 'job_name', directory: 'directory_path' }, { label: 'Job' }),
+    ...executorSettings,
+  },
+  effects: ({ job }) => [runsFile(job)],
   checkFields({ settings, input }) {
     for (const each of settings.parameters) if (each.field) input.find(each.field);
   },
-  start({ settings, step }) {
-    declareTableUse(step, 'any table');
-    return loadReference(settings.job, 'job', step.run);
-  },
+  start: ({ settings, step }) => loadReference(settings.job, 'job', step.run),
   layout: () => undefined,
   targetLayout({ settings }, target) {
     if (isTarget(settings.rowsTarget, target)) return layoutOfPassed(settings.rowFields);
@@ -33,6 +34,8 @@ export default defineStep({
     // Kettle gives the field this name, whatever the setting says.
     return new Layout(settings.fileField ? [field('filename', 'String', { length: 255 })] : []);
   },
+  // Rows go only to the targets.
+  expectedLayout: () => Layout.empty,
   create({ settings, input, started: definition, step }) {
     const fromFields = settings.parameters
       .filter((each) => each.field)
@@ -47,7 +50,7 @@ export default defineStep({
     // As in Kettle, each run starts with the variables that the run before it left.
     let left: Variables | undefined;
     const executor: Executor = {
-      prepare([first]) {
+      inputsFor([first]) {
         const outer = step.variables.copy();
         for (const { name, read } of fromFields) outer.set(name, read(first) ?? '');
         const { variables, parameters = {} } = inheritVariables(

@@ -17,7 +17,6 @@ export default defineStep({
   // The streams are matched by position, so a field may come out under any name.
   flow: () => ({ reads: 'all' }),
   keepsLazy: true,
-  pureUpTo: 'run',
   layout: ({ settings, info }) => sameLayout(settings.steps.map(({ name }) => info(name))),
   expectedLayout: ({ settings, info }) => info(settings.steps[0].name).materialized(),
   create: ({ settings, step }) => ({

@@ -48,7 +48,6 @@ export default defineStep({
   verify({ name }) {
     if (!name) throw new Error('It names no field to switch on.');
   },
-  pureUpTo: 'create',
   // As in Kettle, a default target that no hop leads to is ignored.
   prepare: ({ settings: { defaultTarget }, step }) => (step.leadsTo(defaultTarget) ? defaultTarget : ''),
   stateless({

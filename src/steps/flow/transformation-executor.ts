@@ -1,10 +1,8 @@
-import { defineStep, inheritVariables, loadReference, targetStep } from '../../sdk/index.js';
+import { defineStep, inheritVariables, loadReference, runsFile, targetStep } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import { Layout, type Column } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { layoutOfPassed, rowsAs } from '../shared/result-rows.js';
-import { declareTableUse } from '../shared/table-users.js';
 import {
   executeGroups,
   executorSettings,
@@ -14,15 +12,19 @@ import {
   type Executor,
 } from '../shared/nested/executor.js';
 import { transformationSetting } from '../shared/nested/sub-transformation.js';
+import { layoutOfPassed, rowsAs } from '../shared/result-rows.js';
 
 /** As in Kettle, the field's mask holds only in a group that is full. Any other gives Java's own text for the value. */
 function parameterReader(column: Column): (row: Row, isFull: boolean) => string | null {
-  const [readMasked, format] = [column.readerAs('String'), nativeFormatter(column.field)];
+  const readMasked = column.readerAs('String');
+  const format = nativeFormatter(column.field);
   return (row, isFull) => (isFull ? readMasked(row) : format(row[column.index]));
 }
 
 export default defineStep({
   type: 'TransExecutor',
+  name: 'Transformation executor',
+  kind: 'transform',
   summary: 'Runs a transformation for each row or group of rows. One that fails shows only in the error count.',
   differences: [
     "A parameter is its field's value in the group's last row. Kettle can shift the fields after a null, or use the next group's row.",
@@ -32,12 +34,13 @@ export default defineStep({
   settings: {
     transformation: transformationSetting,
     ...executorSettings,
-    copyTarget: targetStep('executors_output_step', { about: 'Gets the input rows.' }),
+    copyTarget: targetStep('executors_output_step', {
+      label: 'Target step for the input rows',
+      about: 'This step gets the rows that came in, unchanged.',
+    }),
   },
-  start({ settings, step }) {
-    declareTableUse(step, 'any table');
-    return loadReference(settings.transformation, 'transformation', step.run);
-  },
+  effects: ({ transformation }) => [runsFile(transformation)],
+  start: ({ settings, step }) => loadReference(settings.transformation, 'transformation', step.run),
   layout: () => undefined,
   targetLayout({ settings, input }, target) {
     if (isTarget(settings.reportTarget, target)) return reportLayout(settings);
@@ -46,6 +49,7 @@ export default defineStep({
     // Result rows bring their own layout.
     return isTarget(settings.rowsTarget, target) ? undefined : input;
   },
+  expectedLayout: ({ settings, target }) => (target === undefined ? Layout.empty : layoutOfPassed(settings.rowFields)),
   create({ settings, input, started: definition, step }) {
     const { rowsTarget, inherits } = settings;
     const sendsRows = rowsTarget !== '' && step.leadsTo(rowsTarget);
@@ -54,7 +58,7 @@ export default defineStep({
       read: input.has(each.field) ? parameterReader(input.find(each.field)) : undefined,
     }));
     const executor: Executor = {
-      async prepare(rows, isFull) {
+      async inputsFor(rows, isFull) {
         if (settings.copyTarget)
           await sendTo(
             step,

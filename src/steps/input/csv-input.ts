@@ -69,6 +69,7 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
   type: 'CsvInput',
   name: 'CSV file input',
   kind: 'source',
+  traits: ['has lists replaced by injection'],
   summary:
     'Reads a delimited text file. A field reads the column that has its name in the header. Other fields are matched by position.',
   differences: [
@@ -83,7 +84,6 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
   flow: csvFlow,
   effects: csvEffects,
   rejectsOutput: true,
-  pureUpTo: 'create',
   checkFields: findFileField,
   start: requireFileName,
   layout: csvLayout,

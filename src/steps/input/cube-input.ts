@@ -31,9 +31,9 @@ export default defineStep({
     if (!layout) throw new FileError({ file: file.path }, 'It is empty.');
     return { reader, layout };
   },
-  async check({ settings, fileAt, runtime }) {
+  async check({ settings, fileAt, files }) {
     if (!fileAt(settings.file, 'cube file')) return;
-    const reader = new CubeReader(await existingFile(runtime.files, settings.file));
+    const reader = new CubeReader(await existingFile(files, settings.file));
     await reader.take(readLayout, 1).finally(() => reader.close());
   },
   layout: () => undefined,

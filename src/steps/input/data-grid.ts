@@ -1,5 +1,5 @@
-import { defineStep, flag, list, text } from '../../sdk/index.js';
 import { element, findAll, type XmlNode } from '../../document/xml.js';
+import { defineStep, flag, list, text } from '../../sdk/index.js';
 import { Layout } from '../../values/layout.js';
 import { cellParser } from '../../values/parse.js';
 import { declaredField, injectable, newFieldSettings } from '../shared/field-settings.js';
@@ -17,6 +17,7 @@ export default defineStep({
   type: 'DataGrid',
   name: 'Data grid',
   kind: 'source',
+  traits: ['has lists replaced by injection'],
   summary: 'Outputs the rows that are typed into the step.',
   settings: {
     fields: list(
@@ -54,7 +55,6 @@ export default defineStep({
     ),
   },
   flow: () => ({ keeps: [] }),
-  pureUpTo: 'run',
   layout: ({ settings }) =>
     Layout.empty.add(...settings.fields.filter(({ name }) => name).map((each) => declaredField(each))),
   create({ settings, output, step }) {

@@ -16,6 +16,7 @@ export default defineStep({
   type: 'FixedInput',
   name: 'Fixed file input',
   kind: 'source',
+  traits: ['has lists replaced by injection'],
   summary: 'Reads a file whose fields have fixed widths in bytes.',
   differences: [
     INVALID_BYTES_DIFFERENCE,

@@ -41,7 +41,6 @@ export default defineStep({
   },
   flow: ({ nameField }) => readerFlow([], nameField),
   effects: ({ folders, nameField }) => readsFiles(folders, nameField !== undefined),
-  pureUpTo: 'create',
   layout: ({ settings, input }) =>
     (settings.nameField === undefined ? Layout.empty : input).add(
       ...nameFields('folderName', 'short_folderName', 'path'),

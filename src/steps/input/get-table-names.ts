@@ -19,7 +19,6 @@ import {
 import { field, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { connect } from '../shared/database/connect.js';
 import { bucketsFor, valueHasher } from '../shared/rows/hash-map-order.js';
 
 const schema = {
@@ -124,7 +123,7 @@ export default defineStep({
     if (!settings.nameField) throw new Error('The field for the names has no name.');
     if (!kindsOf(settings).length) throw new Error('No kind of object is chosen.');
   },
-  start: ({ settings, step }) => connect(step, settings.connection, 'none while rows flow'),
+  start: ({ settings, step }) => step.connect(settings.connection),
   layout({ settings, input }) {
     const textField = (name: string): Field => field(name, 'String', { length: 500 });
     const added = [

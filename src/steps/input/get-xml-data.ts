@@ -27,7 +27,6 @@ import {
   documentSettings,
   documentsOf,
   documentValues,
-  reachOfSource,
   readingFile,
   type Document,
 } from '../shared/documents/documents.js';
@@ -54,6 +53,7 @@ export default defineStep({
   type: 'getXMLData',
   name: 'Get data from XML',
   kind: 'source',
+  traits: ['has lists replaced by injection'],
   summary: 'Reads rows from XML files or fields: one for each node at a path, with an XPath for each field.',
   differences: [
     '`text()` gives the whole text, also across entities and CDATA sections.',
@@ -105,7 +105,6 @@ export default defineStep({
   flow: documentFlow,
   // Validation reads the schema that a document names.
   effects: (settings) => [...documentEffects(settings), ...(settings.validates ? [readsFile()] : [])],
-  reaches: reachOfSource,
   rejectsOutput: true,
   verify: (settings) => pathsOf(settings).forEach(refuseLackingFunctions),
   check({ settings, dependsOn }) {
@@ -115,7 +114,6 @@ export default defineStep({
     const fields = settings.fields.filter(({ path }) => !settings.usesTokens || !path.includes('@_'));
     for (const path of [absolute(settings.loopPath), ...fields.map(pathOf)]) jaxen.requireValid(path);
   },
-  pureUpTo: 'create',
   start({ settings }) {
     if (!settings.loopPath) throw new Error('The loop XPath is empty.');
   },

@@ -19,7 +19,6 @@ import {
   documentsOf,
   documentValues,
   withFileName,
-  reachOfSource,
   textOfDocument,
   type Document,
 } from '../shared/documents/documents.js';
@@ -127,11 +126,9 @@ export default defineStep({
     drops: settings.isInField && settings.removesSource ? [settings.sourceField] : [],
   }),
   effects: documentEffects,
-  reaches: reachOfSource,
   verify({ fields }) {
     for (const { path } of fields) if (!/\$\{|%%/.test(path)) parsePath(path);
   },
-  pureUpTo: 'create',
   check({ settings, dependsOn }) {
     dependsOn(...settings.fields.map(({ path }) => path));
     if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);

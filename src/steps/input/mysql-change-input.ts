@@ -13,7 +13,6 @@ export default defineStep({
   settings: captureSettings,
   effects: captureEffects,
   flow: () => ({ keeps: [] }),
-  writes: () => true,
   verify: (settings) => verifyCapture(settings, 'MySQL'),
   start: ({ settings, step }) => startCapture(step, settings, openChangeLog),
   layout: () => undefined,

@@ -21,6 +21,7 @@ export default defineStep({
   type: 'ParallelGzipCsvInput',
   name: 'GZIP CSV input',
   kind: 'source',
+  traits: ['has lists replaced by injection'],
   summary: 'Reads a gzipped delimited text file. Fields are matched with columns by position.',
   differences: [
     'A header without the delimiter fails the step if several fields are declared, and so does an enclosure that is never closed.',
@@ -31,7 +32,6 @@ export default defineStep({
   flow: csvFlow,
   effects: csvEffects,
   rejectsOutput: true,
-  pureUpTo: 'create',
   checkFields: findFileField,
   start: requireFileName,
   layout: csvLayout,

@@ -20,7 +20,6 @@ export default defineStep({
   // It also keeps a replication slot on the source.
   effects: (settings) => [...captureEffects(settings), runsSql('write', settings.connection, { once: true })],
   flow: () => ({ keeps: [] }),
-  writes: () => true,
   verify: (settings) => verifyCapture(settings, 'PostgreSQL'),
   start: ({ settings, step }) => startCapture(step, settings, (source) => openChangeLog(source, settings.publication)),
   layout: () => undefined,

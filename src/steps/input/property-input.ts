@@ -124,7 +124,6 @@ export default defineStep({
   settings: schema,
   flow: ({ fields, nameField }) => readerFlow(fields, nameField),
   effects: ({ files, nameField }) => readsFiles(files, nameField !== undefined),
-  pureUpTo: 'create',
   check({ settings }) {
     if (settings.nameField === undefined) requireNamedFile(settings.files);
   },

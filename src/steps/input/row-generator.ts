@@ -38,7 +38,6 @@ export default defineStep({
     ),
   },
   flow: () => ({ keeps: [] }),
-  pureUpTo: 'run',
   start({ settings }) {
     if (settings.limit < 0 && !settings.neverEnds) throw new Error('The limit is not a number of rows.');
     return constantValues(settings.fields.filter(({ name }) => name));

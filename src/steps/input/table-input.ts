@@ -3,8 +3,6 @@ import type { Parameter } from '../../database/encoding/parameters.js';
 import { connection, defineStep, flag, infoStep, integer, runsSql, text } from '../../sdk/index.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { connect } from '../shared/database/connect.js';
-import { pacer } from '../shared/database/pace.js';
 import { sqlOf } from '../shared/database/sql-setting.js';
 
 export default defineStep({
@@ -56,10 +54,7 @@ export default defineStep({
     const { requirePlaceholders } = await import('../shared/database/placeholders.js');
     await requirePlaceholders(settings.connection, sqlOf(settings, variables), info(settings.parameterStep).size);
   },
-  start({ settings, step }) {
-    const sql = sqlOf(settings, step.variables);
-    return connect(step, settings.connection, settings.forEachRow ? { sql } : 'none while rows flow');
-  },
+  start: ({ settings, step }) => step.connect(settings.connection),
   layout: () => undefined,
   decoder({ source, unneeded, step }) {
     const decode = rowDecoder(source as unknown as RowFormat, unneeded);
@@ -83,7 +78,7 @@ export default defineStep({
       const bind = database.binder(stream.layout.columns);
       // Other steps read the catalog through this connection. That must happen first, since it may later be paused in
       // the middle of a result.
-      if (settings.forEachRow) await pacer(step)();
+      if (settings.forEachRow) await step.pace();
       const gathered: Parameter[] = [];
       for await (const rows of stream) {
         for (const row of rows) {

@@ -56,9 +56,9 @@ export default defineStep({
   },
   flow: () => ({ keeps: [] }),
   effects: ({ file, namesFrom }) => [readsFile(namesFrom ? undefined : file)],
-  async check({ settings: { file, namesFrom, encoding }, cannotVerify, fileAt, runtime }) {
+  async check({ settings: { file, namesFrom, encoding }, cannotVerify, fileAt, files }) {
     if (namesFrom) cannotVerify('The column types of the files that a field names');
-    else if (fileAt(file, 'dBase file')) await openDbase(await runtime.files.find(file), charsetNamed(encoding));
+    else if (fileAt(file, 'dBase file')) await openDbase(await files.find(file), charsetNamed(encoding));
   },
   layout: () => undefined,
   create({ settings, step }) {

@@ -125,7 +125,6 @@ export default defineStep({
     // A bare word is far more likely to name an input field than a file.
     return [readsFile(/[./\\]/.test(file) ? file : undefined)];
   },
-  pureUpTo: 'create',
   layout: ({ settings, input }) => input.add(...columnsOf(settings).map(([each]) => each)),
   create({ settings, input, step }) {
     const source: Source = { rowNumber: 0, fileName: null };

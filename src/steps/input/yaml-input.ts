@@ -50,7 +50,6 @@ export default defineStep({
   },
   flow: documentFlow,
   effects: (settings) => documentEffects({ ...settings, isUrl: false }),
-  pureUpTo: 'create',
   check({ settings }) {
     if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);
   },

@@ -15,7 +15,6 @@ export default defineStep({
   },
   flow: fromSettings,
   keepsLazy: true,
-  pureUpTo: 'create',
   create({ settings, input, step }) {
     const nameOf = input.find(settings.field).readerAs('String');
     return {

@@ -8,6 +8,7 @@ export default defineStep({
   type: 'GetVariable',
   name: 'Get variables',
   kind: 'transform',
+  traits: ['ignores batches'],
   summary: 'Adds the values of variables to each row, or outputs them as one row if the step has no input.',
   settings: {
     fields: list(
@@ -39,7 +40,6 @@ export default defineStep({
   },
   flow: fromSettings,
   keepsLazy: true,
-  pureUpTo: 'run',
   layout({ settings: { fields }, input }) {
     // As in Kettle, a field without a length gets that of the step's longest value.
     const longest = Math.max(-1, ...fields.filter(({ value }) => value).map(({ value }) => value.length));

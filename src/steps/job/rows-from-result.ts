@@ -14,7 +14,6 @@ export default defineStep({
   },
   flow: () => ({ keeps: [] }),
   effects: () => [readsParentRows],
-  takesParentsRows: true,
   start({ step }) {
     const [first, ...others] = new Set(step.run.previous.rows.map(({ layout }) => layout));
     if (first) step.announce(others.every((other) => other.matches(first)) ? first : first.materialized());

@@ -52,7 +52,6 @@ export default defineStep({
   },
   flow: fromSettings,
   keepsLazy: true,
-  pureUpTo: 'create',
   checkFields: ({ settings, input }) => settings.variables.forEach(({ field }) => input.find(field)),
   create({ settings, input, step }) {
     const set = ({ name, scope, field: source }: (typeof settings.variables)[number], value: string): void => {

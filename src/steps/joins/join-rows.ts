@@ -1,5 +1,5 @@
-import { defineStep, text } from '../../sdk/index.js';
 import { RowList } from '../../io/spill/row-list.js';
+import { defineStep, text } from '../../sdk/index.js';
 import { joined } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import {
@@ -12,7 +12,7 @@ import {
 } from '../shared/condition.js';
 import { joinedLayout } from '../shared/joins/joined.js';
 import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
-import { openStreams, previousSteps } from '../shared/rows/streams.js';
+import { openStreams } from '../shared/rows/streams.js';
 
 /** Joins a row to every combination of one row from each list. The row of the last list changes fastest. */
 function* combinations(row: Row, [first, ...later]: readonly RowList[]): Generator<Row> {
@@ -35,6 +35,7 @@ export default defineStep({
   type: 'JoinRows',
   name: 'Join rows (cartesian product)',
   kind: 'join',
+  traits: ['restarts with each batch'],
   summary: 'Joins every row of each input to every row of the others, and keeps those that meet a condition.',
   settings: {
     main: text('main', {
@@ -49,7 +50,6 @@ export default defineStep({
   },
   flow: ({ condition }) => ({ reads: fieldsOfCondition(condition) }),
   keepsLazy: true,
-  pureUpTo: 'create',
   checkFields({ settings: { condition }, output }) {
     if (isEmptyCondition(condition)) return;
     requireComplete(condition);
@@ -59,10 +59,10 @@ export default defineStep({
   expectedLayout: ({ settings, previousSteps, info }) =>
     joinedLayout(withMainFirst(previousSteps, settings.main).map(info)),
   async create({ settings, step }) {
-    const streams = await openStreams(step, withMainFirst(previousSteps(step), settings.main));
+    const streams = await openStreams(step, withMainFirst(step.previousSteps, settings.main));
     const layout = joinedLayout(streams.map((stream) => stream.layout));
     step.announce(layout);
-    for (const hop of streams.at(0)?.hops ?? []) hop.narrow(step.batchRows);
+    streams.at(0)?.narrow();
 
     const storage = storageOf(step, settings.folder);
     const lists = streams.slice(1).map(() => new RowList(storage));

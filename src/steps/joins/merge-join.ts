@@ -1,18 +1,19 @@
-import { choice, defineStep, infoStep, list, required, text } from '../../sdk/index.js';
 import { RowList } from '../../io/spill/row-list.js';
+import { choice, defineStep, infoStep, list, required, text } from '../../sdk/index.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { columnsNamed } from '../shared/rows/columns.js';
+import { namesOf } from '../shared/flows.js';
 import { Cursor } from '../shared/joins/cursor.js';
 import { joinedLayout, pairs } from '../shared/joins/joined.js';
 import { mergeByKey } from '../shared/joins/merge.js';
 import { orderDifference } from '../shared/joins/order-guard.js';
-import { namesOf } from '../shared/flows.js';
+import { columnsNamed } from '../shared/rows/columns.js';
 
 export default defineStep({
   type: 'MergeJoin',
   name: 'Merge join',
   kind: 'join',
+  traits: ['merges sorted streams'],
   summary: 'Joins two streams that are sorted on their keys.',
   differences: [orderDifference],
   settings: {
@@ -35,8 +36,6 @@ export default defineStep({
   },
   flow: ({ leftKeys, rightKeys }) => ({ reads: namesOf([...leftKeys, ...rightKeys]) }),
   keepsLazy: true,
-  needs: ({ leftKeys, rightKeys }, later) => later?.concat([...leftKeys, ...rightKeys].map(({ name }) => name)),
-  pureUpTo: 'create',
   checkFields({ settings, info }) {
     columnsNamed(info(settings.left), settings.leftKeys);
     columnsNamed(info(settings.right), settings.rightKeys);

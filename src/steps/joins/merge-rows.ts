@@ -1,15 +1,15 @@
-import { conformer, defineStep, infoStep, list, newField, required, text } from '../../sdk/index.js';
 import type { RowList } from '../../io/spill/row-list.js';
+import { conformer, defineStep, infoStep, list, newField, required, text } from '../../sdk/index.js';
 import { rowComparator } from '../../values/compare-rows.js';
 import { field } from '../../values/field.js';
 import { platform } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
-import { columnsNamed } from '../shared/rows/columns.js';
+import { namesOf } from '../shared/flows.js';
 import { Cursor } from '../shared/joins/cursor.js';
 import { mergeByKey } from '../shared/joins/merge.js';
 import { orderDifference } from '../shared/joins/order-guard.js';
 import { requireSameLayout, sameLayout } from '../shared/joins/same-layout.js';
-import { namesOf } from '../shared/flows.js';
+import { columnsNamed } from '../shared/rows/columns.js';
 
 function flagged(row: Row, flag: string): Row {
   row.push(flag);
@@ -20,6 +20,7 @@ export default defineStep({
   type: 'MergeRows',
   name: 'Merge rows (diff)',
   kind: 'join',
+  traits: ['merges sorted streams'],
   summary: 'Compares two streams that are sorted on their keys, and flags rows as identical, changed, new or deleted.',
   differences: [orderDifference],
   settings: {
@@ -41,7 +42,6 @@ export default defineStep({
   },
   flow: ({ keys, values }) => ({ reads: namesOf([...keys, ...values]) }),
   keepsLazy: true,
-  pureUpTo: 'create',
   checkFields({ settings, info }) {
     columnsNamed(info(settings.compare), settings.keys);
   },

@@ -1,16 +1,16 @@
-import { choice, custom, defineStep, list, text } from '../../sdk/index.js';
-import { attempt } from '../../values/errors.js';
 import { stepNamed } from '../../document/transformation.js';
 import { element, textAt } from '../../document/xml.js';
+import { choice, custom, defineStep, list, text } from '../../sdk/index.js';
+import { attempt } from '../../values/errors.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { columnsNamed } from '../shared/rows/columns.js';
+import { namesOf, type Names } from '../shared/flows.js';
 import { Cursor } from '../shared/joins/cursor.js';
 import { joinedLayout } from '../shared/joins/joined.js';
 import { mergeByKey } from '../shared/joins/merge.js';
 import { orderDifference } from '../shared/joins/order-guard.js';
-import { openStreams, previousSteps } from '../shared/rows/streams.js';
-import { namesOf, type Names } from '../shared/flows.js';
+import { columnsNamed } from '../shared/rows/columns.js';
+import { openStreams } from '../shared/rows/streams.js';
 
 /** The merge uses one bit of a 32-bit integer for each input. */
 const MAX_INPUTS = 31;
@@ -28,6 +28,7 @@ export default defineStep({
   type: 'MultiwayMergeJoin',
   name: 'Multiway merge join',
   kind: 'join',
+  traits: ['merges sorted streams'],
   summary: 'Joins several streams that are sorted on their keys.',
   differences: [orderDifference],
   settings: {
@@ -63,7 +64,6 @@ export default defineStep({
   },
   flow: (settings) => ({ reads: settings.steps.flatMap((name) => namesOf(keysOf(settings, name))) }),
   keepsLazy: true,
-  pureUpTo: 'create',
   check({ settings: { steps } }) {
     if (!steps.length) throw new Error('The setting "number_input" counts no steps to join.');
   },
@@ -81,7 +81,7 @@ export default defineStep({
     const unknown = settings.steps.find((name) => !stepNamed(step.run.definition, name));
     if (unknown !== undefined) throw new Error(`There is no step "${unknown}" to join.`);
 
-    const names = connectedSteps(settings.steps, previousSteps(step));
+    const names = connectedSteps(settings.steps, step.previousSteps);
     const streams = await openStreams(step, names);
     const inputs = streams.map((stream, i) => ({
       name: names[i],

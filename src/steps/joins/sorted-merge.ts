@@ -1,9 +1,9 @@
-import { defineStep, fieldName, flag, InputStream, list } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, list } from '../../sdk/index.js';
 import { rowComparator } from '../../values/compare-rows.js';
 import type { Comparator } from '../../values/compare.js';
 import type { Row } from '../../values/value.js';
-import { columnsNamed } from '../shared/rows/columns.js';
 import { Cursor } from '../shared/joins/cursor.js';
+import { columnsNamed } from '../shared/rows/columns.js';
 
 /** Inserts a cursor where a binary search ends. In Kettle, that position decides the order of equal rows. */
 function insert(queue: Cursor[], cursor: Cursor, compare: Comparator<Cursor>): void {
@@ -23,6 +23,7 @@ export default defineStep({
   type: 'SortedMerge',
   name: 'Sorted merge',
   kind: 'join',
+  traits: ['merges sorted streams'],
   summary: 'Merges sorted streams, such as those of the copies of a sort, into one sorted stream.',
   differences: ['A descending key is always merged in descending order. Kettle does that only after a Sort rows step.'],
   settings: {
@@ -38,20 +39,18 @@ export default defineStep({
   // The streams are matched by position, so a field may come out under any name.
   flow: () => ({ reads: 'all' }),
   keepsLazy: true,
-  pureUpTo: 'create',
   layout: ({ settings, input }) =>
     settings.keys.reduce(
       (layout, key) => layout.change(key.name, (field) => ({ ...field, descending: !key.ascending })),
       input,
     ),
-  create({ settings, input, output, step }) {
+  create({ settings, output, step }) {
     const compareRows = rowComparator(columnsNamed(output, settings.keys));
     const compare = (a: Cursor, b: Cursor): number => compareRows(a.row as Row, b.row as Row);
-    const cursors = step.inputHops.toReversed().map((hop) => {
-      const stream = new InputStream([hop], step);
-      stream.layout = stream.batchLayout = input;
-      return new Cursor(stream);
-    });
+    const cursors = step.input
+      .byHop()
+      .toReversed()
+      .map((stream) => new Cursor(stream));
 
     async function run(): Promise<void> {
       for (const cursor of cursors) await cursor.load();

@@ -77,7 +77,6 @@ export default defineStep({
     }),
   },
   flow: fromSettings,
-  pureUpTo: 'create',
   check: ({ settings }) =>
     new JaxenPaths('any', false).requireValid(settings.isComplex ? filledIn(settings.path, '1') : settings.path),
   layout: ({ settings, info }) => info(settings.targetStep).materialized().add(field(settings.outputField, 'String')),

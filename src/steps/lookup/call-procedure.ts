@@ -21,7 +21,6 @@ import {
 import { UnsupportedError } from '../../values/errors.js';
 import { field, materialized, type Field } from '../../values/field.js';
 import type { Row, Value, ValueType } from '../../values/value.js';
-import { connect } from '../shared/database/connect.js';
 import { rowStatements } from '../shared/database/row-statements.js';
 
 const schema = {
@@ -66,7 +65,6 @@ export default defineStep({
   type: 'DBProc',
   name: 'Call DB procedure',
   kind: 'transform',
-  writes: () => true,
   summary: 'Calls a stored procedure or function for each row, or once if no hop leads to it.',
   differences: ['Without auto-commit, a failed run is rolled back. Kettle commits the calls made so far.'],
   settings: schema,
@@ -81,7 +79,7 @@ export default defineStep({
       throw new UnsupportedError('A result or an OUT argument of a procedure on SQL Server or Oracle');
   },
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection, { sql: `CALL ${settings.procedure}` }),
+  start: ({ settings, step }) => step.connect(settings.connection),
   layout: ({ settings, input }) =>
     settings.arguments
       .filter(({ direction }) => direction === 'INOUT')

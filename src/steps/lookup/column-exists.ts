@@ -12,7 +12,6 @@ import {
   runsSql,
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
-import { connect } from '../shared/database/connect.js';
 import { databaseRows } from '../shared/database/row-errors.js';
 
 export default defineStep({
@@ -38,7 +37,7 @@ export default defineStep({
     if (!resultField) throw new Error('The result field has no name.');
   },
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection, 'none while rows flow'),
+  start: ({ settings, step }) => step.connect(settings.connection),
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean')),
   create({ settings: { schema, table, tableField, columnField }, input, started: database, step }) {
     const tableOf = tableField ? input.find(tableField).readerAs('String') : () => table;

@@ -17,7 +17,6 @@ import {
 } from '../../sdk/index.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { connect } from '../shared/database/connect.js';
 import { rowStatements } from '../shared/database/row-statements.js';
 import { sqlOf } from '../shared/database/sql-setting.js';
 
@@ -25,6 +24,7 @@ export default defineStep({
   type: 'DBJoin',
   name: 'Database join',
   kind: 'transform',
+  traits: ['ignores batches'],
   summary: 'Runs a query for each row, and joins the row to each result.',
   settings: {
     connection: connection('connection', { label: 'Connection' }),
@@ -49,7 +49,7 @@ export default defineStep({
     const { requirePlaceholders } = await import('../shared/database/placeholders.js');
     await requirePlaceholders(settings.connection, sqlOf(settings, variables), settings.parameters.length);
   },
-  start: ({ settings, step }) => connect(step, settings.connection, { sql: sqlOf(settings, step.variables) }),
+  start: ({ settings, step }) => step.connect(settings.connection),
   layout: () => undefined,
   create({ settings, input, variables, started: database, step }) {
     const sql = sqlOf(settings, variables);

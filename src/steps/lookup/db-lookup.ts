@@ -1,7 +1,7 @@
 import { lookupIn, SEVERAL, type Found } from '../../database/batch/lookup.js';
 import { Table } from '../../database/batch/table.js';
 import type { Task } from '../../database/batch/task.js';
-import { operandsOf, type Slot, type Condition } from '../../database/batch/terms.js';
+import { operandsOf, type Condition, type Slot } from '../../database/batch/terms.js';
 import type { Database } from '../../database/database.js';
 import {
   connection,
@@ -20,14 +20,13 @@ import {
 } from '../../sdk/index.js';
 import { startOfDay } from '../../values/calendar.js';
 import { converter } from '../../values/convert.js';
-import { field, retyped, materialized, type Field } from '../../values/field.js';
+import { field, materialized, retyped, type Field } from '../../values/field.js';
 import { joined, type Column } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
 import { zoneNamed } from '../../values/zone.js';
-import { connect } from '../shared/database/connect.js';
 import { KeyCache } from '../shared/database/key-cache.js';
-import { keyedFields, keyFields, keySettings, keySlots } from '../shared/database/keyed-settings.js';
+import { keyFields, keySettings, keySlots } from '../shared/database/keyed-settings.js';
 import { loadTable } from '../shared/database/loaded-table.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { tableWork } from '../shared/database/table-work.js';
@@ -184,6 +183,7 @@ export default defineStep({
   type: 'DBLookup',
   name: 'Database lookup',
   kind: 'transform',
+  traits: ['ignores batches'],
   summary: "Adds values from a table's row that matches each row's keys.",
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: schema,
@@ -191,10 +191,8 @@ export default defineStep({
   flow: ({ keys, values }) => ({
     makes: values.map(({ name, column }) => ({ name: name || column, from: keyFields(keys) })),
   }),
-  needs: ({ keys }, later) => later?.concat(keyedFields({ keys })),
   keepsLazy: true,
-  start: ({ settings, step }) =>
-    connect(step, settings.connection, { action: 'read', schema: settings.schema, table: settings.table }),
+  start: ({ settings, step }) => step.connect(settings.connection),
   layout: () => undefined,
   async create(context) {
     const { settings, input, started: database, step } = context;

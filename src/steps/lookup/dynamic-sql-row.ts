@@ -1,6 +1,7 @@
+import type { Database } from '../../database/database.js';
 import { rowDecoder } from '../../database/encoding/cells.js';
 import type { SqlColumn } from '../../database/encoding/columns.js';
-import type { Database } from '../../database/database.js';
+import { RowList } from '../../io/spill/row-list.js';
 import {
   connection,
   defineStep,
@@ -12,10 +13,8 @@ import {
   runsSql,
   text,
 } from '../../sdk/index.js';
-import { RowList } from '../../io/spill/row-list.js';
 import { Layout, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { connect } from '../shared/database/connect.js';
 import { rowStatements } from '../shared/database/row-statements.js';
 import { storageOf } from '../shared/rows/storage.js';
 
@@ -77,7 +76,7 @@ export default defineStep({
     if (!template.trim()) throw new Error('The step has no template SQL.');
   },
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) => step.connect(settings.connection),
   layout: () => undefined,
   async create({ settings, input, variables, started: database, step }) {
     const expand = (sql: string): string => (settings.expandsVariables ? variables.expand(sql) : sql);

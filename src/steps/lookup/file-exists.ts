@@ -28,7 +28,6 @@ export default defineStep({
   verify({ resultField }) {
     if (!resultField) throw new Error('The result field has no name.');
   },
-  pureUpTo: 'create',
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean'), ...textField(settings.typeField)),
   create({ settings, input, step }) {
     const nameOf = input.find(settings.nameField).readerAs('String');

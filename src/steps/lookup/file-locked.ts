@@ -29,7 +29,6 @@ export default defineStep({
   verify({ resultField }) {
     if (!resultField) throw new Error('The result field has no name.');
   },
-  pureUpTo: 'create',
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean')),
   create({ settings, input, step }) {
     const nameOf = input.find(settings.nameField).readerAs('String');

@@ -15,8 +15,8 @@ import { joined, nullRow } from '../../values/layout.js';
 import { doubleMetaphone, metaphone, refinedSoundex, soundex } from '../../values/phonetic.js';
 import * as similarity from '../../values/similarity.js';
 import { rowMaker } from '../../values/unroll.js';
-import { allRows } from '../shared/lookup/info-rows.js';
 import { namesOf } from '../shared/flows.js';
+import { allRows } from '../shared/lookup/info-rows.js';
 
 type Algorithm =
   | { type: 'String'; encode: (text: string) => string | null }
@@ -106,7 +106,6 @@ export default defineStep({
     if (!lookupStep || !lookupName || !name || !matchName)
       throw new Error('It needs a lookup step, a field of each stream and a field for the match.');
   },
-  pureUpTo: 'create',
   layout({ settings, input, info }) {
     const type = scoreType(settings);
     const score = field(settings.scoreName, type, { length: type === 'Integer' ? 10 : -1 });

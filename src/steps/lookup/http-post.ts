@@ -1,3 +1,5 @@
+import { requireFile, type InputFile } from '../../io/file-system/input-file.js';
+import { contentTypeIn, type HttpClient } from '../../io/network/http.js';
 import {
   defineStep,
   expanded,
@@ -9,8 +11,6 @@ import {
   readsFile,
   writesUrl,
 } from '../../sdk/index.js';
-import { requireFile, type InputFile } from '../../io/file-system/input-file.js';
-import { contentTypeIn, type HttpClient } from '../../io/network/http.js';
 import { charsetNamed } from '../../values/charset.js';
 import type { Row } from '../../values/value.js';
 import { textReader } from '../shared/network/fields.js';
@@ -71,8 +71,6 @@ export default defineStep<typeof schema, HttpClient>({
   settings: schema,
   effects: (settings) => [writesUrl(fixedUrl(settings)), ...(settings.postsFile ? [readsFile()] : [])],
   flow: fromSettings,
-  reaches: () => ['network'],
-  writes: () => true,
   errorCode: 'HTTPPOST001',
   keepsLazy: true,
   verify: verifyCall,

@@ -1,5 +1,5 @@
-import { defineStep, expanded, fieldName, fromSettings, list, readsUrl, text } from '../../sdk/index.js';
 import type { HttpClient } from '../../io/network/http.js';
+import { defineStep, expanded, fieldName, fromSettings, list, readsUrl, text } from '../../sdk/index.js';
 import { charsetNamed } from '../../values/charset.js';
 import {
   addQuery,
@@ -51,7 +51,6 @@ export default defineStep<typeof schema, HttpClient>({
   settings: schema,
   effects: (settings) => [readsUrl(fixedUrl(settings))],
   flow: fromSettings,
-  reaches: () => ['network'],
   errorCode: 'HTTP001',
   keepsLazy: true,
   verify: verifyCall,

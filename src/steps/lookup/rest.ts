@@ -1,3 +1,4 @@
+import { contentTypeIn, onlyReads, type HttpClient, type Pair } from '../../io/network/http.js';
 import {
   defineStep,
   expanded,
@@ -15,7 +16,6 @@ import {
   usedIf,
   writesUrl,
 } from '../../sdk/index.js';
-import { contentTypeIn, onlyReads, type Pair, type HttpClient } from '../../io/network/http.js';
 import type { Row } from '../../values/value.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
 import {
@@ -114,8 +114,6 @@ export default defineStep<typeof schema, HttpClient>({
     return [usesUrl(fixedUrl(settings)), ...(trustStore.file ? [readsFile(trustStore.file)] : [])];
   },
   flow: fromSettings,
-  reaches: () => ['network'],
-  writes: ({ method, methodField }) => methodField !== undefined || !onlyReads(method),
   errorCode: 'Rest001',
   keepsLazy: true,
   verify(settings) {

@@ -1,3 +1,8 @@
+import { denseFinder, densePrefetcher, DenseRowsBuilder } from '../../io/spill/dense-rows.js';
+import { keyWriter } from '../../io/spill/key-bytes.js';
+import { KeyTable } from '../../io/spill/key-table.js';
+import { keyOf, type KeyWriter } from '../../io/spill/records.js';
+import { RowMap } from '../../io/spill/row-map.js';
 import {
   defineStep,
   fieldName,
@@ -10,21 +15,16 @@ import {
   type RowHandler,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { denseFinder, densePrefetcher, DenseRowsBuilder } from '../../io/spill/dense-rows.js';
-import { keyWriter } from '../../io/spill/key-bytes.js';
-import { KeyTable } from '../../io/spill/key-table.js';
-import { keyOf, type KeyWriter } from '../../io/spill/records.js';
-import { RowMap } from '../../io/spill/row-map.js';
 import { converter } from '../../values/convert.js';
 import { field, materialized, type Field } from '../../values/field.js';
 import { compatibleFormatter } from '../../values/java-text.js';
 import { joined, type Column, type Layout } from '../../values/layout.js';
 import { rowMaker } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
-import { asHashKey, columnsNamed, columnsOf, isOneInteger, rawReader } from '../shared/rows/columns.js';
-import { lookupDefault } from '../shared/lookup/default-value.js';
-import { spillTuning, storageOf } from '../shared/rows/storage.js';
 import { namesOf } from '../shared/flows.js';
+import { lookupDefault } from '../shared/lookup/default-value.js';
+import { asHashKey, columnsNamed, columnsOf, isOneInteger, rawReader } from '../shared/rows/columns.js';
+import { spillTuning, storageOf } from '../shared/rows/storage.js';
 
 const settings = {
   from: required(infoStep('from', { label: 'Lookup step' })),
@@ -104,6 +104,7 @@ export default defineStep({
   type: 'StreamLookup',
   name: 'Stream lookup',
   kind: 'transform',
+  traits: ['ignores batches'],
   summary:
     'Adds fields from the row of another stream that has the same keys. If several rows match, the last one is used.',
   differences: [
@@ -117,12 +118,6 @@ export default defineStep({
     makes: values.map(({ name, rename }) => ({ name: rename || name, from: [name] })),
   }),
   keepsLazy: true,
-  needs: ({ keys, values }, later) =>
-    later?.concat(
-      keys.flatMap(({ name, lookupName }) => [name, lookupName]),
-      values.map(({ name }) => name),
-    ),
-  pureUpTo: 'create',
   checkFields({ settings, output }) {
     defaultsOf(settings.values, output);
   },

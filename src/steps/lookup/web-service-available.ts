@@ -1,6 +1,6 @@
+import { availabilityDifference, requireAvailable } from '../../io/network/http.js';
 import { defineStep, fieldName, fromSettings, integer, newField, readsUrl } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
-import { availabilityDifference, requireAvailable } from '../../io/network/http.js';
 import { field } from '../../values/field.js';
 import { ValueError } from '../../values/value.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
@@ -20,7 +20,6 @@ export default defineStep({
   },
   effects: () => [readsUrl()],
   flow: fromSettings,
-  reaches: () => ['network'],
   errorCode: 'WebServiceAvailable001',
   keepsLazy: true,
   verify: ({ urlField, resultName }) => requireNamed({ 'URL field': urlField, 'result field': resultName }),

@@ -1,16 +1,24 @@
-import { defineStep, flag } from '../../sdk/index.js';
+import { defineStep, flag, fromSettings, readsParentRows } from '../../sdk/index.js';
 import { Layout, picker } from '../../values/layout.js';
 import { layoutOfPassed, passedFields } from '../shared/result-rows.js';
 
 export default defineStep({
   type: 'MappingInput',
-  summary: 'Where the rows of a Mapping step come in, with all their fields, declared or not.',
+  name: 'Mapping input specification',
+  kind: 'transform',
+  traits: ['ignores batches'],
+  summary:
+    'Takes in the rows of the Mapping step that runs this transformation, with all their fields, declared or not.',
   settings: {
     fields: passedFields,
-    reorders: flag('fields/select_unspecified', { about: 'Puts the declared fields first, and the rest by name.' }),
+    reorders: flag('fields/select_unspecified', {
+      label: 'Include unspecified fields, ordered by name',
+      about: 'Puts the declared fields first, and then the others in the order of their names.',
+    }),
   },
+  flow: fromSettings,
+  effects: () => [readsParentRows],
   keepsLazy: true,
-  takesParentsRows: true,
   layout({ settings: { fields, reorders }, input }) {
     if (!input.size)
       return layoutOfPassed(fields.map((each) => (each.type === 'None' ? { ...each, type: 'String' } : each)));

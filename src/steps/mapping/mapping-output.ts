@@ -1,9 +1,12 @@
-import { defineStep } from '../../sdk/index.js';
+import { defineStep, fromSettings } from '../../sdk/index.js';
 
 export default defineStep({
   type: 'MappingOutput',
-  summary: 'Where rows leave for the Mapping step that runs this transformation.',
+  name: 'Mapping output specification',
+  kind: 'map',
+  summary: 'Gives its rows to the Mapping step that runs this transformation.',
   settings: {},
+  flow: fromSettings,
   keepsLazy: true,
   stateless: () => (row) => row,
 });

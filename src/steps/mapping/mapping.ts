@@ -1,3 +1,6 @@
+import type { NodeDefinition } from '../../document/definition.js';
+import type { StepNode } from '../../document/transformation.js';
+import { find } from '../../document/xml.js';
 import {
   conformer,
   defineStep,
@@ -5,17 +8,15 @@ import {
   infoStep,
   list,
   loadReference,
+  runsFile,
   targetStep,
   text,
   type SettingsOf,
   type Step,
 } from '../../sdk/index.js';
-import type { NodeDefinition } from '../../document/definition.js';
 import { attempt } from '../../values/errors.js';
-import { find } from '../../document/xml.js';
-import type { Layout } from '../../values/layout.js';
+import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { inputPaths } from '../shared/nested/input-paths.js';
 import {
   inputPathSettings,
   mappingParameterSettings,
@@ -30,30 +31,46 @@ import { startPart, transformationSetting, type Tap } from '../shared/nested/sub
 
 const schema = {
   transformation: transformationSetting,
-  inputs: list('mappings/input/mapping', {
-    source: infoStep('input_step'),
-    port: text('output_step'),
-    ...inputPathSettings,
-  }),
-  outputs: list('mappings/output/mapping', {
-    port: text('input_step'),
-    target: targetStep('output_step'),
-    renames: renamesSetting,
-  }),
+  inputs: list(
+    'mappings/input/mapping',
+    {
+      source: infoStep('input_step', { label: 'Input source step name' }),
+      port: text('output_step', { label: 'Mapping input step name' }),
+      ...inputPathSettings,
+    },
+    { label: 'Input' },
+  ),
+  outputs: list(
+    'mappings/output/mapping',
+    {
+      port: text('input_step', { label: 'Mapping source step name' }),
+      target: targetStep('output_step', { label: 'Output target step name' }),
+      renames: renamesSetting,
+    },
+    { label: 'Output' },
+  ),
   ...mappingParameterSettings,
   old: group(
     '',
     {
-      inputs: list('input/connector', { from: text('field'), to: text('mapping') }),
-      outputs: list('output/connector', { from: text('mapping'), to: text('field') }),
+      inputs: list(
+        'input/connector',
+        { from: text('field', { label: 'Source field' }), to: text('mapping', { label: 'Mapping input field' }) },
+        { label: 'Input fields' },
+      ),
+      outputs: list(
+        'output/connector',
+        { from: text('mapping', { label: 'Mapping output field' }), to: text('field', { label: 'Target field' }) },
+        { label: 'Output fields' },
+      ),
     },
-    { about: 'The one input and output of a file from 2.x, which has no `mappings`.' },
+    { about: 'A file from Kettle 2 has no `mappings`, but one input and one output.' },
   ),
 };
 
 type Settings = SettingsOf<typeof schema>;
 
-const upgraded = (settings: Settings): Settings => ({
+const fromOldFormat = (settings: Settings): Settings => ({
   ...settings,
   inputs: [{ source: '', port: '', renames: settings.old.inputs, renamesBack: false }],
   outputs: [{ port: '', target: '', renames: settings.old.outputs }],
@@ -61,31 +78,29 @@ const upgraded = (settings: Settings): Settings => ({
 });
 
 const pathsOf = (written: Settings, { xml }: NodeDefinition): Settings =>
-  find(xml, 'mappings') ? written : upgraded(written);
+  find(xml, 'mappings') ? written : fromOldFormat(written);
 
-interface WayOut extends Omit<Tap, 'from'> {
+interface OutputPath extends Omit<Tap, 'from'> {
   writesPerRow: number;
 }
 
 /** Where an output's rows go: to its target, or else to the next steps that are no other output's target, if there are any. */
-function wayOut(step: Step, target: string, rename: (layout: Layout) => Layout): WayOut {
-  const others = step
-    .routesOf(step.main)
-    .flatMap((route) => (step.targetSteps.includes(route.target) ? [] : route.target));
+function outputPath(step: Step, target: string, rename: (layout: Layout) => Layout): OutputPath {
+  const others = step.nextSteps.filter((name) => !step.targetSteps.includes(name));
   const untargeted = others.length ? others : [...new Set(step.targetSteps)];
   const names = target ? [target] : step.targetSteps.length ? untargeted : [undefined];
   const outlets = names.map((name) => (name === undefined ? step.main : step.target(name)));
   for (const outlet of outlets) outlet.copiesRows = !step.node.distributes;
-  const hops = outlets.flatMap((outlet) => step.routesOf(outlet)).flatMap((route) => route.hops);
+
   let turn = 0;
-  let fitters: (((row: Row) => Row) | undefined)[] | undefined;
-  const put = (index: number, row: Row): void => outlets[index].put(fitters?.[index]?.(row) ?? row);
+  let conformers: (((row: Row) => Row) | undefined)[] | undefined;
+  const put = (index: number, row: Row): void => outlets[index].put(conformers?.[index]?.(row) ?? row);
   return {
-    writesPerRow: step.node.distributes ? 1 : hops.length || 1,
+    writesPerRow: step.writesPerRow(outlets),
     announce(layout) {
       for (const [i, name] of names.entries()) if (!outlets[i].layout) step.announce(rename(layout), name);
       // Another output may have sent its rows that way first.
-      fitters ??= outlets.map((outlet) => conformer(layout, outlet.layout as Layout));
+      conformers ??= outlets.map((outlet) => conformer(layout, outlet.layout as Layout));
     },
     take(rows) {
       for (const row of rows) {
@@ -98,11 +113,14 @@ function wayOut(step: Step, target: string, rename: (layout: Layout) => Layout):
 
 export default defineStep({
   type: 'Mapping',
+  name: 'Mapping (sub-transformation)',
+  kind: 'transform',
   summary: 'Streams rows through another transformation, which may have several inputs and outputs.',
   differences: [
     'A path that names no step leaves out the steps that other paths name, where Kettle would mix in rows with other fields or take rows away from their own path.',
   ],
   settings: schema,
+  effects: ({ transformation }) => [runsFile(transformation)],
   keepsLazy: true,
   check(context) {
     const definition = attempt(() => loadReference(context.settings.transformation, 'transformation', context));
@@ -119,10 +137,7 @@ export default defineStep({
   async start({ settings: written, step }) {
     const definition = loadReference(written.transformation, 'transformation', step.run);
     const settings = pathsOf(written, step.node);
-    const paths = inputPaths(
-      step,
-      settings.inputs.map(({ source }) => source),
-    );
+    const paths = step.inputPaths(settings.inputs.map(({ source }) => source));
     const feeds = settings.inputs.map(({ port, renames }, i) => ({
       into: portOf(definition, 'MappingInput', port),
       batches: paths[i],
@@ -130,26 +145,51 @@ export default defineStep({
     }));
     const taps = settings.outputs.map(({ port, target, renames }) => ({
       from: portOf(definition, 'MappingOutput', port),
-      ...wayOut(step, target, (layout) => renamedOut(layout, settings.inputs, renames)),
+      ...outputPath(step, target, (layout) => renamedOut(layout, settings.inputs, renames)),
     }));
-    const part = await startPart(step, definition, { feeds, taps, ...mappingVariables(step, definition, settings) });
+    const part = await startPart(step, definition, {
+      feeds,
+      taps,
+      ...mappingVariables(step.variables, definition, settings),
+    });
     return { feeds, taps, part, child: part.child };
   },
   layout: () => undefined,
   targetLayout: () => undefined,
+  async expectedLayout(context) {
+    const { input, info, variables, target = '' } = context;
+    const settings = pathsOf(context.settings, context.node);
+    const output =
+      settings.outputs.find((each) => each.target === target) ?? settings.outputs.find((each) => !each.target);
+    if (!output) return Layout.empty;
+
+    const definition = loadReference(settings.transformation, 'transformation', context);
+    const fed = settings.inputs.map(({ source, port, renames }) => {
+      return [
+        portOf(definition, 'MappingInput', port).name,
+        renamedIn(source ? info(source) : input, renames),
+      ] as const;
+    });
+    const layout = await context.childLayout(definition, {
+      ...mappingVariables(variables, definition, settings),
+      fed: new Map(fed),
+      output: portOf(definition, 'MappingOutput', output.port).name,
+    });
+    return layout && renamedOut(layout, settings.inputs, output.renames);
+  },
   async create({ started: { feeds, taps, part, child }, step }) {
     await Promise.all(feeds.map(({ batches }) => batches.learnLayout()));
-    const layouts = feeds.map(({ batches, renames }) => renamedIn(batches.stream.layout, renames));
+    const layouts = feeds.map(({ batches, renames }) => renamedIn(batches.layout, renames));
     return {
       async run() {
         await part.run(layouts);
         // Kettle shows the child's counts, which are by default those of its first input and its first output.
-        const firsts = (['MappingInput', 'MappingOutput'] as const).map((type) =>
-          portsOf(child.definition, type).at(0),
-        );
-        const [read, written] = firsts.map((port) => (port ? child.copiesOf(port.name)[0].counters.written : 0));
-        const writesPerRow = taps.find(({ from }) => from === firsts[1])?.writesPerRow ?? 1;
-        Object.assign(step.counters, { read, written: written * writesPerRow });
+        const rowsOf = (port: StepNode | undefined): number =>
+          port ? child.copiesOf(port.name)[0].counters.written : 0;
+        const firstOutput = portsOf(child.definition, 'MappingOutput').at(0);
+        const writesPerRow = taps.find(({ from }) => from === firstOutput)?.writesPerRow ?? 1;
+        step.counters.read = rowsOf(portsOf(child.definition, 'MappingInput').at(0));
+        step.counters.written = rowsOf(firstOutput) * writesPerRow;
         for (const { counter } of child.definition.countedSteps)
           step.counters[counter] = child.result.counters[counter];
       },

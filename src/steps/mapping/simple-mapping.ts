@@ -1,4 +1,4 @@
-import { defineStep, group, loadReference } from '../../sdk/index.js';
+import { defineStep, group, loadReference, runsFile } from '../../sdk/index.js';
 import { attempt } from '../../values/errors.js';
 import {
   inputPathSettings,
@@ -13,13 +13,16 @@ import { startPart, tapInto, transformationSetting, type Tap } from '../shared/n
 
 export default defineStep({
   type: 'SimpleMapping',
+  name: 'Simple mapping (sub-transformation)',
+  kind: 'transform',
   summary: 'Streams rows through another transformation, which has one input and one output.',
   settings: {
     transformation: transformationSetting,
-    input: group('mappings/input/mapping', inputPathSettings),
-    output: group('mappings/output/mapping', { renames: renamesSetting }),
+    input: group('mappings/input/mapping', inputPathSettings, { label: 'Input' }),
+    output: group('mappings/output/mapping', { renames: renamesSetting }, { label: 'Output' }),
     ...mappingParameterSettings,
   },
+  effects: ({ transformation }) => [runsFile(transformation)],
   keepsLazy: true,
   check(context) {
     const definition = attempt(() => loadReference(context.settings.transformation, 'transformation', context));
@@ -27,7 +30,9 @@ export default defineStep({
     portOf(definition, 'MappingInput');
     portOf(definition, 'MappingOutput');
   },
-  checkFields: ({ settings, input }) => void renamedIn(input, settings.input.renames),
+  checkFields({ settings, input }) {
+    renamedIn(input, settings.input.renames);
+  },
   start({ settings, step }) {
     const definition = loadReference(settings.transformation, 'transformation', step.run);
     const feed = { into: portOf(definition, 'MappingInput'), batches: step.input };
@@ -40,9 +45,23 @@ export default defineStep({
         step.announce(renamedOut(layout, [settings.input], settings.output.renames));
       },
     };
-    return startPart(step, definition, { feeds: [feed], taps: [tap], ...mappingVariables(step, definition, settings) });
+    return startPart(step, definition, {
+      feeds: [feed],
+      taps: [tap],
+      ...mappingVariables(step.variables, definition, settings),
+    });
   },
   layout: () => undefined,
+  async expectedLayout(context) {
+    const { settings, input, variables } = context;
+    const definition = loadReference(settings.transformation, 'transformation', context);
+    const layout = await context.childLayout(definition, {
+      ...mappingVariables(variables, definition, settings),
+      fed: new Map([[portOf(definition, 'MappingInput').name, renamedIn(input, settings.input.renames)]]),
+      output: portOf(definition, 'MappingOutput').name,
+    });
+    return layout && renamedOut(layout, [settings.input], settings.output.renames);
+  },
   create({ settings, input, started }) {
     const layout = renamedIn(input, settings.input.renames);
     return { run: () => started.run([layout]) };

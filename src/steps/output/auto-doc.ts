@@ -93,7 +93,6 @@ export default defineStep({
   type: 'AutoDoc',
   name: 'Automatic documentation output',
   kind: 'aggregate',
-  writes: () => true,
   summary: 'Writes a page or workbook that describes the transformations and jobs that its rows name.',
   differences: [
     "The page is one file with its own layout, and its diagrams have neither Spoon's icons nor notes.",
@@ -107,7 +106,6 @@ export default defineStep({
       throw new UnsupportedError(`Documentation as ${format}`, 'HTML and XLS are.');
     if (!target) throw new Error('No target file is named.');
   },
-  pureUpTo: 'create',
   layout: () => new Layout([field('filename', 'String')]),
   create({ settings, input, step }) {
     const fileOf = input.find(settings.fileField).readerAs('String');

@@ -8,7 +8,6 @@ export default defineStep({
   type: 'CubeOutput',
   name: 'Serialize to file',
   kind: 'sink',
-  writes: () => true,
   summary: "Writes rows, with their layout, to a file in Kettle's own binary format.",
   settings: {
     file: required(asOutput(path('file/name', { label: 'Filename' }))),

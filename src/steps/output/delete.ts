@@ -3,8 +3,7 @@ import { Table } from '../../database/batch/table.js';
 import { operandsOf } from '../../database/batch/terms.js';
 import { deleteFrom } from '../../database/batch/write.js';
 import { defineStep, fromSettings, required, usesTable } from '../../sdk/index.js';
-import { connect } from '../shared/database/connect.js';
-import { keyConditions, keyedFields, keySettings, targetSettings } from '../shared/database/keyed-settings.js';
+import { keyConditions, keySettings, targetSettings } from '../shared/database/keyed-settings.js';
 import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { counting, oneTask, tableWork } from '../shared/database/table-work.js';
@@ -13,7 +12,7 @@ export default defineStep({
   type: 'Delete',
   name: 'Delete',
   kind: 'sink',
-  writes: () => true,
+  traits: ['ignores batches'],
   summary: "Deletes a table's rows by key.",
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: {
@@ -22,10 +21,8 @@ export default defineStep({
   },
   effects: (settings) => [usesTable('delete', settings)],
   flow: fromSettings,
-  needs: (settings, later) => later?.concat(keyedFields(settings)),
   keepsLazy: true,
-  start: ({ settings, step }) =>
-    connect(step, settings.connection, { action: 'delete', schema: settings.schema, table: settings.table }),
+  start: ({ settings, step }) => step.connect(settings.connection),
   create: ({ settings, input, started: database, step }) =>
     tableWork(step, database, {
       commitSize: settings.commitSize,

@@ -113,11 +113,10 @@ export default defineStep({
     ...(template ? [readsFile(template)] : []),
     writesOutput(file, file.splitEvery > 0),
   ],
-  writes: () => true,
-  async check({ settings: { file, template }, fileAt, runtime }) {
+  async check({ settings: { file, template }, fileAt, files }) {
     requireSheetName(usableName(file.sheet));
     const base = template && fileAt(template, 'template');
-    if (base) await openEditor(false, await runtime.files.stat(base), { name: file.sheet, template: true });
+    if (base) await openEditor(false, await files.stat(base), { name: file.sheet, template: true });
   },
   create({ settings, input, step }) {
     const { file, template, headerLook } = settings;

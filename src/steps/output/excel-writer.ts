@@ -203,12 +203,11 @@ export default defineStep({
     ...(template.file ? [readsFile(template.file)] : []),
     writesOutput(file, file.splitEvery > 0),
   ],
-  writes: () => true,
   verify(settings) {
     if (!isXlsx(settings) && settings.fields.some(({ isFormula }) => isFormula))
       throw new UnsupportedError('The setting "formula" in an .xls workbook', 'Write .xlsx instead.');
   },
-  async check({ settings, cannotVerify, dependsOn, fileAt, runtime }) {
+  async check({ settings, cannotVerify, dependsOn, fileAt, files }) {
     const { file, template, appends, startingCell, fields } = settings;
     requireSheetName(sheetNameOf(file.sheet));
     for (const cell of [startingCell, ...fields.map(({ styleCell }) => styleCell)]) if (cell) placeOf(cell);
@@ -224,7 +223,7 @@ export default defineStep({
     const base = fileAt(template.file, 'template');
     if (!base) return;
     dependsOn(template.sheet ?? '');
-    const editor = await openEditor(isXlsx(settings), await runtime.files.stat(base), sheetChoiceOf(settings));
+    const editor = await openEditor(isXlsx(settings), await files.stat(base), sheetChoiceOf(settings));
     editor.close?.();
     if (pushesInXls) editor.refuseShift?.(placeOf(settings.startingCell || 'A1').row);
   },

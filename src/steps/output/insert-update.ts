@@ -4,12 +4,9 @@ import { Table } from '../../database/batch/table.js';
 import { operandsOf } from '../../database/batch/terms.js';
 import { insertInto } from '../../database/batch/write.js';
 import { defineStep, flag, required, usesTable } from '../../sdk/index.js';
-import { changeAdaptersOf, type KeyedTarget } from '../shared/replaced-rows.js';
-import { connect } from '../shared/database/connect.js';
 import {
   findValueFields,
   keyConditions,
-  keyedFields,
   keySettings,
   readsValueFields,
   targetSettings,
@@ -20,12 +17,13 @@ import { keyedUpdate } from '../shared/database/keyed-update.js';
 import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { counting, oneTask, tableWork, type TableWork } from '../shared/database/table-work.js';
+import { changeAdaptersOf, type KeyedTarget } from '../shared/replaced-rows.js';
 
 export default defineStep({
   type: 'InsertUpdate',
   name: 'Insert / update',
   kind: 'sink',
-  writes: () => true,
+  traits: ['ignores batches'],
   summary: 'Inserts each row whose key is not in a table, and updates the others where they differ.',
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: {
@@ -36,11 +34,9 @@ export default defineStep({
   },
   effects: (settings) => [usesTable('update', settings)],
   flow: readsValueFields,
-  needs: (settings, later) => later?.concat(keyedFields(settings)),
   keepsLazy: true,
   checkFields: findValueFields,
-  start: ({ settings, step }) =>
-    connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),
+  start: ({ settings, step }) => step.connect(settings.connection),
   create: ({ settings, input, started: database, step }) => {
     let target: KeyedTarget | undefined;
     const work: TableWork = {

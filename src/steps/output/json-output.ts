@@ -70,6 +70,7 @@ export default defineStep({
   type: 'JsonOutput',
   name: 'JSON output',
   kind: 'sink',
+  traits: ['has lists replaced by injection'],
   summary: 'Writes rows as JSON documents, to a new field or to files.',
   settings: {
     operation: choice('operation_type', ['outputvalue', 'writetofile', 'both'], {
@@ -115,7 +116,6 @@ export default defineStep({
   flow: fromSettings,
   effects: ({ operation, file, blockSize }) =>
     operation === 'outputvalue' ? [] : [writesOutput(file, blockSize.isNumbered)],
-  writes: ({ operation }) => operation !== 'outputvalue',
   verify({ operation, outputField }) {
     if (operation !== 'writetofile' && !outputField) throw new Error('The output field has no name.');
   },

@@ -28,7 +28,6 @@ export default defineStep({
   type: 'PropertyOutput',
   name: 'Properties output',
   kind: 'sink',
-  writes: () => true,
   summary:
     'Writes keys and values to a .properties file. If several rows have the same key, only the first is written and passed on.',
   differences: [

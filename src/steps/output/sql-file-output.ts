@@ -77,7 +77,6 @@ export default defineStep({
   type: 'SQLFileOutput',
   name: 'SQL file output',
   kind: 'sink',
-  writes: () => true,
   summary: 'Writes rows to a file as INSERT statements.',
   differences: [
     'Every value is valid SQL: backslashes are escaped, a Timestamp is quoted, bytes are hexadecimal, and a number has no grouping.',

@@ -18,13 +18,10 @@ import {
   type Step,
 } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
-import { guardReplacedRows } from '../shared/replaced-rows.js';
-import { connect } from '../shared/database/connect.js';
 import {
   findValueFields,
-  keyedFields,
-  keySettings,
   keyConditions,
+  keySettings,
   missingKey,
   readsValueFields,
   valueOperands,
@@ -34,6 +31,7 @@ import { keyedUpdate } from '../shared/database/keyed-update.js';
 import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow, RowRoutingError } from '../shared/database/row-errors.js';
 import { tableWork } from '../shared/database/table-work.js';
+import { guardReplacedRows } from '../shared/replaced-rows.js';
 
 type Kind = 'insert' | 'update' | 'delete' | 'skip';
 
@@ -62,7 +60,6 @@ export default defineStep({
   type: 'SynchronizeAfterMerge',
   name: 'Synchronize after merge',
   kind: 'sink',
-  writes: () => true,
   summary: 'Inserts, updates or deletes each row, as a field says.',
   differences: [
     'With an error hop, only the failing rows take it and all others are kept, on PostgreSQL too.',
@@ -103,17 +100,9 @@ export default defineStep({
     usesTable('delete', { connection, schema, table: tableField === undefined ? table : '' }),
   ],
   flow: readsValueFields,
-  needs: (settings, later) => later?.concat(keyedFields(settings), settings.operationField, settings.tableField ?? []),
   keepsLazy: true,
   checkFields: findValueFields,
-  start: ({ settings, step }) =>
-    connect(
-      step,
-      settings.connection,
-      settings.tableField === undefined
-        ? { action: 'delete', schema: settings.schema, table: settings.table }
-        : 'any table',
-    ),
+  start: ({ settings, step }) => step.connect(settings.connection),
   create({ settings, input, started: database, step }) {
     const { commitSize, tableField, insertWhen, updateWhen, deleteWhen } = settings;
     const operation = input.materialized().find(settings.operationField);

@@ -4,7 +4,8 @@ import type { Decision } from '../../database/batch/task.js';
 import type { Slot } from '../../database/batch/terms.js';
 import { insertInto, keepingKey, type Write } from '../../database/batch/write.js';
 import { dialectNameOf } from '../../database/dialects.js';
-import type { TableUse } from '../../database/footprint.js';
+import { element } from '../../document/xml.js';
+import { tuning } from '../../io/tuning.js';
 import {
   connection,
   defineStep,
@@ -22,14 +23,11 @@ import {
   usesTable,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { tuning } from '../../io/tuning.js';
 import { attempt, messageOf, UnsupportedError } from '../../values/errors.js';
-import { element } from '../../document/xml.js';
 import { field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import type { Layout } from '../../values/layout.js';
 import { isDateType, ValueError, type Row } from '../../values/value.js';
-import { connect } from '../shared/database/connect.js';
 import { materializerOf } from '../shared/database/lazy-fields.js';
 import { isRowError, rejectRow, RowRoutingError } from '../shared/database/row-errors.js';
 import { outletAfterCommit, tableWork } from '../shared/database/table-work.js';
@@ -136,17 +134,10 @@ function storedColumns({ fields, tableField, storesTableName }: Settings, input:
   return input.columns.filter(({ index }) => index !== left).map((column) => [column.field.name, column]);
 }
 
-function useOf({ schema, table, tableField, partitionField, ignoresErrors }: Settings, hasErrorHop: boolean): TableUse {
-  if (tableField !== undefined || partitionField) return 'any table';
-  // Of two rows that clash, the one that comes first is kept.
-  return { action: hasErrorHop || ignoresErrors ? 'update' : 'insert', schema, table };
-}
-
 export default defineStep({
   type: 'TableOutput',
   name: 'Table output',
   kind: 'sink',
-  writes: () => true,
   summary: 'Inserts rows into a table.',
   differences: [
     'Fractions of a second are kept on MariaDB, and a BigNumber is sent as plain digits.',
@@ -160,19 +151,12 @@ export default defineStep({
     return [usesTable(ignoresErrors ? 'update' : 'insert', { connection, schema, table: isNamedByRow ? '' : table })];
   },
   flow: ({ fields }) => (fields ? {} : { reads: 'all' }),
-  needs: ({ fields, tableField, partitionField }, later) =>
-    fields &&
-    later?.concat(
-      fields.map(({ name }) => name),
-      tableField ?? [],
-      partitionField ?? [],
-    ),
   keepsLazy: true,
   verify({ connection, keyField }) {
     if (keyField && dialectNameOf(connection) === 'Oracle')
       throw new UnsupportedError('Returning a generated key from Oracle', 'Draw the key from a sequence first.');
   },
-  start: ({ settings, step }) => connect(step, settings.connection, useOf(settings, step.hasErrorHop)),
+  start: ({ settings, step }) => step.connect(settings.connection),
   layout: ({ settings, input }) => (settings.keyField ? input.add(field(settings.keyField, 'Integer')) : input),
   create({ settings, input, started: database, step }) {
     const { commitSize, keyField, ignoresErrors } = settings;

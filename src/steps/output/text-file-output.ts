@@ -5,7 +5,6 @@ export default defineStep({
   type: 'TextFileOutput',
   name: 'Text file output',
   kind: 'sink',
-  writes: () => true,
   summary: 'Writes rows to a delimited or fixed-width text file.',
   ...textOutput,
 });

@@ -5,11 +5,9 @@ import type { Decision } from '../../database/batch/task.js';
 import { operandsOf, type Slot } from '../../database/batch/terms.js';
 import { defineStep, flag, newField, required, usesTable } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
-import { connect } from '../shared/database/connect.js';
 import {
   findValueFields,
   keyConditions,
-  keyedFields,
   keySettings,
   missingKey,
   readsValueFields,
@@ -26,7 +24,7 @@ export default defineStep({
   type: 'Update',
   name: 'Update',
   kind: 'sink',
-  writes: () => true,
+  traits: ['ignores batches'],
   summary: "Updates a table's rows by key, where they differ.",
   differences: ['With an error hop, only the failing rows take it, whatever the database and the batch setting.'],
   settings: {
@@ -44,11 +42,9 @@ export default defineStep({
   },
   effects: (settings) => [usesTable('update', settings)],
   flow: readsValueFields,
-  needs: (settings, later) => later?.concat(keyedFields(settings)),
   keepsLazy: true,
   checkFields: findValueFields,
-  start: ({ settings, step }) =>
-    connect(step, settings.connection, { action: 'update', schema: settings.schema, table: settings.table }),
+  start: ({ settings, step }) => step.connect(settings.connection),
   layout: ({ settings, input }) => (settings.foundField ? input.add(field(settings.foundField, 'Boolean')) : input),
   create({ settings, input, started: database, step }) {
     const finishing =

@@ -88,7 +88,6 @@ export default defineStep({
   settings,
   flow: ({ fields }) => readsListedOrAll(fields),
   effects: ({ file }) => [writesOutput(file.isZipped ? { ...file, extension: 'zip' } : file, file.splitEvery > 0)],
-  writes: () => true,
   check({ settings }) {
     xmlName(settings.rootName);
   },

@@ -11,7 +11,6 @@ import {
   runsSql,
 } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
-import { connect } from '../shared/database/connect.js';
 import { rowScripts } from '../shared/database/row-scripts.js';
 import { rowStatements } from '../shared/database/row-statements.js';
 import { countFields, countSettings, countValues } from '../shared/database/script-counts.js';
@@ -20,7 +19,7 @@ export default defineStep({
   type: 'ExecSQLRow',
   name: 'Execute row SQL script',
   kind: 'transform',
-  writes: () => true,
+  traits: ['ignores batches'],
   summary: 'Runs the SQL that each row holds, or that is in the file it names.',
   differences: ['On PostgreSQL, a row that takes the error hop does not undo the work of other rows.'],
   settings: {
@@ -46,7 +45,7 @@ export default defineStep({
   effects: ({ connection, namesFile }) => [runsSql('write', connection), ...(namesFile ? [readsFile()] : [])],
   flow: fromSettings,
   keepsLazy: true,
-  start: ({ settings, step }) => connect(step, settings.connection),
+  start: ({ settings, step }) => step.connect(settings.connection),
   layout: ({ settings, input }) => input.add(...countFields(settings)),
   create({ settings, input, started: database, step }) {
     const { commitSize, isSingle } = settings;

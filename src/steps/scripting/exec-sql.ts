@@ -3,7 +3,6 @@ import { runScript } from '../../database/script.js';
 import { connection, defineStep, fieldName, flag, list, required, runsSql, text, usedIf } from '../../sdk/index.js';
 import { Layout, type Column } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { connect } from '../shared/database/connect.js';
 import { rowScripts } from '../shared/database/row-scripts.js';
 import { rowStatements } from '../shared/database/row-statements.js';
 import { countFields, countSettings, countValues } from '../shared/database/script-counts.js';
@@ -29,7 +28,6 @@ export default defineStep({
   type: 'ExecSQL',
   name: 'Execute SQL script',
   kind: 'transform',
-  writes: () => true,
   summary: 'Runs an SQL script, either once before any row moves, or once for each row.',
   differences: ['With quoting on, backslashes are escaped too, so a value cannot end its own quotes.'],
   settings: {
@@ -77,8 +75,7 @@ export default defineStep({
   },
   async start({ settings, step }) {
     const sql = sqlOf(settings, step.variables);
-    const use = settings.binds || !PASTES_NAME.test(sql) ? { sql } : 'any table';
-    const database = await connect(step, settings.connection, settings.forEachRow ? use : 'none while rows flow');
+    const database = await step.connect(settings.connection);
     const counts = settings.forEachRow ? undefined : await runScript(database, sql, { isSingle: settings.isSingle });
     return { database, sql, counts };
   },

@@ -1,26 +1,31 @@
-import { defineStep, list } from '../../sdk/index.js';
 import { compileFormula } from '../../languages/formula/compile.js';
 import { parseFormula, type Term } from '../../languages/formula/parse.js';
 import { verifying } from '../../languages/verifying.js';
+import { defineStep, list, type FieldFlow } from '../../sdk/index.js';
+import { attempt } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
-import { formulaHandler, formulaSettings, layoutWith } from '../shared/scripts/formulas.js';
+import { formulaHandler, formulaSettings, layoutWith, type Formula } from '../shared/scripts/formulas.js';
 
 export default defineStep({
   type: 'Formula',
+  name: 'Formula',
+  kind: 'map',
   summary: 'Computes fields with OpenFormula expressions.',
   differences: [
     'DATEDIF counts only whole months and years, also from the last day of a month.',
     'A whole power past 2^53 is exact, and a result that is too large for an Integer field is an error. Kettle changes the digits of both.',
   ],
-  settings: { formulas: list('formula', formulaSettings) },
+  settings: { formulas: list('formula', formulaSettings, { label: 'Fields' }) },
+  flow: flowOf,
   keepsLazy: true,
   verify({ formulas }) {
     for (const { name, source, type } of formulas)
       verifying(() => compileFormula(source, Layout.empty, field(name, type)));
   },
   checkFields({ settings: { formulas }, output }) {
-    for (const { source } of formulas) for (const name of neededFields(parseFormula(source))) output.find(name);
+    for (const { source } of formulas)
+      for (const name of fieldsIn(parseFormula(source), asksForField)) output.find(name);
   },
   layout({ settings: { formulas }, input }) {
     // Compiling here lets a check of the file find a malformed formula.
@@ -31,8 +36,21 @@ export default defineStep({
     formulaHandler(settings.formulas, input, output, ({ source }, target) => compileFormula(source, output, target)),
 });
 
-/** The fields that a formula names, except where it asks whether they are there. */
-function neededFields(term: Term): string[] {
+/** Whether a function asks if a field is there, and so does not need it. */
+const asksForField = (name: string): boolean => /^IS(REF|ERR|ERROR|NA)$/.test(name);
+
+/** The fields that a formula names, except within the functions that `isSkipped`. */
+function fieldsIn(term: Term, isSkipped?: (name: string) => boolean): string[] {
   if (term.kind === 'field') return [term.name];
-  return term.kind === 'constant' || /^IS(REF|ERR|ERROR|NA)$/.test(term.name) ? [] : term.terms.flatMap(neededFields);
+  if (term.kind === 'constant' || isSkipped?.(term.name)) return [];
+  return term.terms.flatMap((each) => fieldsIn(each, isSkipped));
+}
+
+function flowOf({ formulas }: { formulas: Formula[] }): FieldFlow {
+  // A formula that cannot be parsed fails the step, so it reads nothing.
+  const makes = formulas.map(({ name, replaced, source }) => ({
+    name: replaced || name,
+    from: attempt(() => fieldsIn(parseFormula(source))) ?? [],
+  }));
+  return { reads: makes.flatMap(({ from }) => from), makes };
 }

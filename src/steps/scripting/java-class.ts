@@ -1,3 +1,6 @@
+import { mayBlock } from '../../languages/java/blocking.js';
+import { compileClasses, type Sources } from '../../languages/java/transform-class.js';
+import { runOnThread } from '../../languages/thread/run-on-thread.js';
 import {
   choice,
   defineStep,
@@ -5,62 +8,85 @@ import {
   infoStep,
   integer,
   list,
+  newField,
   targetStep,
   text,
   valueType,
   type LayoutContext,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { mayBlock } from '../../languages/java/blocking.js';
-import { compileClasses, type Sources } from '../../languages/java/transform-class.js';
-import { runOnThread } from '../../languages/thread/run-on-thread.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { javaDifferences } from '../shared/scripts/java-expression.js';
 import { runClassHere } from '../shared/scripts/run-class.js';
-import { reachOfCode } from '../shared/scripts/run-services.js';
+import { effectsOfCode } from '../shared/scripts/run-services.js';
 import { announce, haltSignal, stepData, stepServices } from '../shared/scripts/step-services.js';
 
 const settings = {
-  classes: list('definitions/definition', {
-    kind: choice('class_type', ['TRANSFORM_CLASS', 'NORMAL_CLASS']),
-    name: text('class_name', { default: 'Processor', inject: 'CLASS_NAME' }),
-    source: text('class_source', { inject: 'CLASS_SOURCE' }),
-  }),
-  fields: list('fields/field', {
-    name: text('field_name', { inject: 'FIELD_NAME' }),
-    type: valueType('field_type', { inject: 'FIELD_TYPE' }),
-    length: integer('field_length', { inject: 'FIELD_LENGTH' }),
-    precision: integer('field_precision', { inject: 'FIELD_PRECISION' }),
-  }),
+  classes: list(
+    'definitions/definition',
+    {
+      kind: choice('class_type', ['TRANSFORM_CLASS', 'NORMAL_CLASS'], { label: 'Class type' }),
+      name: text('class_name', { label: 'Class name', default: 'Processor', inject: 'CLASS_NAME' }),
+      source: text('class_source', { label: 'Class code', inject: 'CLASS_SOURCE', decidesSupport: true }),
+    },
+    { label: 'Classes' },
+  ),
+  fields: list(
+    'fields/field',
+    {
+      name: newField('field_name', { label: 'Fieldname', inject: 'FIELD_NAME' }),
+      type: valueType('field_type', { label: 'Type', inject: 'FIELD_TYPE' }),
+      length: integer('field_length', { label: 'Length', inject: 'FIELD_LENGTH' }),
+      precision: integer('field_precision', { label: 'Precision', inject: 'FIELD_PRECISION' }),
+    },
+    { label: 'Fields' },
+  ),
   clearsFields: flag('clear_result_fields', {
+    label: 'Clear the result fields',
     default: true,
     inject: 'CLEAR_RESULT_FIELDS',
     about: "Leaves the input's fields out.",
   }),
-  infoSteps: list('info_steps/info_step', {
-    tag: text('step_tag', { inject: 'INFO_TAG' }),
-    name: infoStep('step_name', { inject: 'INFO_STEP_NAME' }),
-  }),
-  targetSteps: list('target_steps/target_step', {
-    tag: text('step_tag', { inject: 'TARGET_TAG' }),
-    name: targetStep('step_name', { inject: 'TARGET_STEP_NAME' }),
-  }),
-  parameters: list('usage_parameters/usage_parameter', {
-    tag: text('parameter_tag', { inject: 'TAG' }),
-    value: text('parameter_value', { inject: 'VALUE' }),
-  }),
+  infoSteps: list(
+    'info_steps/info_step',
+    {
+      tag: text('step_tag', { label: 'Tag', inject: 'INFO_TAG' }),
+      name: infoStep('step_name', { label: 'Step', inject: 'INFO_STEP_NAME' }),
+    },
+    { label: 'Info steps' },
+  ),
+  targetSteps: list(
+    'target_steps/target_step',
+    {
+      tag: text('step_tag', { label: 'Tag', inject: 'TARGET_TAG' }),
+      name: targetStep('step_name', { label: 'Step', inject: 'TARGET_STEP_NAME' }),
+    },
+    { label: 'Target steps' },
+  ),
+  parameters: list(
+    'usage_parameters/usage_parameter',
+    {
+      tag: text('parameter_tag', { label: 'Tag', inject: 'TAG' }),
+      value: text('parameter_value', { label: 'Value', inject: 'VALUE' }),
+    },
+    { label: 'Parameters' },
+  ),
 };
 
 type Settings = SettingsOf<typeof settings>;
 
 export default defineStep({
   type: 'UserDefinedJavaClass',
+  name: 'User defined Java class',
+  kind: 'transform',
   summary: 'Runs a Java class that reads and writes rows.',
   differences: [...javaDifferences, 'A value of another class than its field has is converted.'],
   settings,
-  reaches: ({ classes }) => reachOfCode(classes.map(({ source }) => source)),
-  verify: (settings) => void compileClasses(sourcesOf(settings)),
+  effects: ({ classes }) => effectsOfCode(classes.map(({ source }) => source)),
+  verify(settings) {
+    compileClasses(sourcesOf(settings));
+  },
   async check(context) {
     const sources = context.settings.classes.map(({ source }) => source);
     (await import('../shared/scripts/check-code.js')).checkConnections(sources, context);
@@ -68,6 +94,7 @@ export default defineStep({
   rejectsOutput,
   layout: knownLayout,
   targetLayout: knownLayout,
+  expectedLayout: declaredLayout,
   create(context) {
     const { settings, input, info, step } = context;
     const output = declaredLayout(context);

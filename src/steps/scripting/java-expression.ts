@@ -1,9 +1,9 @@
-import { defineStep, list, type RowHandler } from '../../sdk/index.js';
 import { compileExpression, refuseLacking } from '../../languages/java/compile-expression.js';
 import { classOf } from '../../languages/jdk/objects.js';
 import { typeNamed } from '../../languages/jdk/types.js';
 import { fromJava, javaClassIds } from '../../languages/kettle/values.js';
 import { verifying } from '../../languages/verifying.js';
+import { defineStep, labelled, list, type RowHandler } from '../../sdk/index.js';
 import type { Layout } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
@@ -21,12 +21,21 @@ const injectionKeys = {
 
 export default defineStep({
   type: 'Janino',
+  name: 'User defined Java expression',
+  kind: 'transform',
+  traits: ['ignores batches', 'has lists replaced by injection'],
   summary: 'Computes fields with Java expressions.',
   differences: [
     ...javaDifferences,
     'An expression that does not compile fails the step, also when there is an error hop.',
   ],
-  settings: { formulas: list('formula', injectable(formulaSettings, injectionKeys)) },
+  settings: {
+    formulas: list(
+      'formula',
+      injectable({ ...formulaSettings, source: labelled('Java expression', formulaSettings.source) }, injectionKeys),
+      { label: 'Fields' },
+    ),
+  },
   errorCode: 'UJE001',
   keepsLazy: true,
   verify({ formulas }) {

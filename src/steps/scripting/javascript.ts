@@ -1,4 +1,3 @@
-import { defineStep, flag, integer, list, required, text, valueType, type SettingsOf } from '../../sdk/index.js';
 import { directCaller } from '../../languages/context.js';
 import {
   ERROR_CODE,
@@ -10,44 +9,67 @@ import {
 } from '../../languages/javascript/row-script.js';
 import { verifyScript } from '../../languages/javascript/script.js';
 import { StepContext } from '../../languages/step-context.js';
+import { defineStep, flag, integer, list, required, text, valueType, type SettingsOf } from '../../sdk/index.js';
 import { field, retyped } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
-import { reachOfCode } from '../shared/scripts/run-services.js';
+import { effectsOfCode } from '../shared/scripts/run-services.js';
 import { haltSignal, stepData, stepServices } from '../shared/scripts/step-services.js';
 
-const [MAIN, START, END] = [0, 1, 2];
+/** The values of `jsScript_type`. */
+const MAIN = 0;
+const START = 1;
+const END = 2;
 
 const settings = {
   isCompatible: flag('compatible', {
+    label: 'Compatibility mode',
     default: true,
     inject: 'COMPATIBILITY_MODE',
     about: 'Fields are Value objects, as in Kettle 2.',
   }),
-  optimization: text('optimizationLevel', { inject: 'OPTIMIZATION_LEVEL', about: 'Has no effect.' }),
-  onlyScript: text('script', { about: 'The script, in files from before there were several.' }),
-  scripts: list('jsScripts/jsScript', {
-    role: integer('jsScript_type', {
-      default: MAIN,
-      about: '0 runs for each row, 1 at the start, 2 at the end, and -1 only when it is loaded.',
-    }),
-    name: text('jsScript_name', { inject: 'SCRIPT_NAME' }),
-    source: text('jsScript_script', { inject: 'SCRIPT' }),
+  optimization: text('optimizationLevel', {
+    label: 'Optimization level',
+    inject: 'OPTIMIZATION_LEVEL',
+    about: 'It has no effect.',
   }),
-  fields: list('fields/field', {
-    variable: text('name', { inject: 'FIELD_NAME' }),
-    rename: text('rename', { inject: 'FIELD_RENAME_TO' }),
-    type: required(valueType('type', { inject: 'FIELD_TYPE' })),
-    length: integer('length', { inject: 'FIELD_LENGTH' }),
-    precision: integer('precision', { inject: 'FIELD_PRECISION' }),
-    replaces: flag('replace', { inject: 'FIELD_REPLACE' }),
+  onlyScript: text('script', {
+    label: 'Java script',
+    about: 'Files from before a step could have several scripts hold theirs here.',
   }),
+  scripts: list(
+    'jsScripts/jsScript',
+    {
+      role: integer('jsScript_type', {
+        label: 'Script type',
+        default: MAIN,
+        about: '0 runs for each row, 1 at the start, 2 at the end, and -1 only when it is loaded.',
+      }),
+      name: text('jsScript_name', { label: 'Script name', inject: 'SCRIPT_NAME' }),
+      source: text('jsScript_script', { label: 'Java script', inject: 'SCRIPT', decidesSupport: true }),
+    },
+    { label: 'Transform Scripts' },
+  ),
+  fields: list(
+    'fields/field',
+    {
+      variable: text('name', { label: 'Fieldname', inject: 'FIELD_NAME' }),
+      rename: text('rename', { label: 'Rename to', inject: 'FIELD_RENAME_TO' }),
+      type: required(valueType('type', { label: 'Type', inject: 'FIELD_TYPE' })),
+      length: integer('length', { label: 'Length', inject: 'FIELD_LENGTH' }),
+      precision: integer('precision', { label: 'Precision', inject: 'FIELD_PRECISION' }),
+      replaces: flag('replace', { label: "Replace value 'Fieldname' or 'Rename to'", inject: 'FIELD_REPLACE' }),
+    },
+    { label: 'Fields' },
+  ),
 };
 
 type Settings = SettingsOf<typeof settings>;
 
 export default defineStep({
   type: 'ScriptValueMod',
+  name: 'Modified JavaScript value',
+  kind: 'transform',
   summary: 'Runs JavaScript on each row.',
   differences: [
     'Date fields compare and subtract as instants, and a field matches the same text in a Java collection.',
@@ -61,7 +83,7 @@ export default defineStep({
     '`appendToFile` writes in the default encoding, and does not cut characters to one byte.',
   ],
   settings,
-  reaches: ({ onlyScript, scripts }) => reachOfCode([onlyScript, ...scripts.map(({ source }) => source)]),
+  effects: ({ onlyScript, scripts }) => effectsOfCode([onlyScript, ...scripts.map(({ source }) => source)]),
   errorCode: ERROR_CODE,
   keepsLazy: true,
   verify(settings) {
@@ -100,7 +122,9 @@ export default defineStep({
     return (row) => script.handle(row);
   },
   async create({ settings, input, output, step }) {
-    const [plan, data, services] = [planOf(settings, input), stepData(step, input, output), stepServices(step)];
+    const plan = planOf(settings, input);
+    const data = stepData(step, input, output);
+    const services = stepServices(step);
     if (mayBlock(plan)) {
       const { runOnThread } = await import('../../languages/thread/run-on-thread.js');
       return { run: () => runOnThread('rowScript', { plan, step: data }, services, haltSignal(step)) };

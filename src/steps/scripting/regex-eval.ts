@@ -1,5 +1,5 @@
-import { defineStep, fieldName, flag, group, list, newField, onlyIf, text, type SettingsOf } from '../../sdk/index.js';
 import type { Variables } from '../../project/variables.js';
+import { defineStep, fieldName, flag, group, list, newField, onlyIf, text, type SettingsOf } from '../../sdk/index.js';
 import { isNull } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
@@ -54,7 +54,6 @@ export default defineStep({
   }),
   errorCode: 'REGEX001',
   keepsLazy: true,
-  pureUpTo: 'create',
   checkFields: ({ settings, variables }) =>
     requireGroups(groupCount(compile(settings, variables)), settings.groups?.length),
   start({ settings, step }) {

@@ -1,6 +1,6 @@
-import { isKept, type Step } from '../../sdk/index.js';
-import { markedLineOf, notValid, replacesInvalidBytes, SWITCH_ADVICE, unmarked } from '../../values/invalid-bytes.js';
+import type { Step } from '../../sdk/index.js';
 import { hasInvalid } from '../../values/charsets/unicode.js';
+import { markedLineOf, notValid, replacesInvalidBytes, SWITCH_ADVICE, unmarked } from '../../values/invalid-bytes.js';
 import { ValueError } from '../../values/value.js';
 
 export const INVALID_BYTES_DIFFERENCE =
@@ -28,7 +28,7 @@ export function validText(marked: string, step: Step, index: number, encoding: s
   if (!hasInvalid(marked)) return marked;
   const name = step.main.layout?.names[index] ?? '';
   const kept = keptByStep.get(step) ?? new Map<number, boolean>();
-  if (!kept.has(index)) keptByStep.set(step, kept.set(index, !replacesInvalidBytes() && isKept(step, name)));
+  if (!kept.has(index)) keptByStep.set(step, kept.set(index, !replacesInvalidBytes() && step.isFieldKept(name)));
   if (kept.get(index)) throw new InvalidBytesError(name, encoding, markedLineOf(marked));
   return unmarked(marked);
 }

@@ -1,12 +1,12 @@
 import type { Table } from '../../database/batch/table.js';
-import type { Operand, Condition } from '../../database/batch/terms.js';
-import type { Step, TransformationRun } from '../../sdk/index.js';
+import type { Condition, Operand } from '../../database/batch/terms.js';
+import type { Step, Transformation } from '../../sdk/index.js';
 import type { TableWork } from './database/table-work.js';
 
-const stateOf = (run: TransformationRun): { replacer?: string } => run.shared('replaced rows', () => ({}));
+const stateOf = (run: Transformation): { replacer?: string } => run.shared('replaced rows', () => ({}));
 
 /** Says that a step sends rows that live on as a delete and an insert, without its user having asked for that. */
-export function noteReplacedRows(run: TransformationRun, stepName: string): void {
+export function noteReplacedRows(run: Transformation, stepName: string): void {
   stateOf(run).replacer = stepName;
 }
 
@@ -21,11 +21,11 @@ export interface KeyedTarget {
 export type ChangeAdapter = (step: Step, work: TableWork, target: () => KeyedTarget | undefined) => TableWork;
 
 /** A step adds its own while it starts. */
-export const changeAdaptersOf = (run: TransformationRun): ChangeAdapter[] => run.shared('change adapters', () => []);
+export const changeAdaptersOf = (run: Transformation): ChangeAdapter[] => run.shared('change adapters', () => []);
 
 /** Refuses a table that would lose something if its rows were deleted and then inserted again with `values`. */
 export async function guardReplacedRows(
-  run: TransformationRun,
+  run: Transformation,
   { database, name, facts }: Table,
   values: readonly Operand[],
 ): Promise<void> {

@@ -32,7 +32,6 @@ export default defineStep({
   },
   flow: fromSettings,
   keepsLazy: true,
-  pureUpTo: 'create',
   layout: ({ settings, input }) =>
     input.add(...settings.lines.map(({ name, subject }) => ({ ...input.find(subject).field, name }))),
   create({ settings, input, step }) {

@@ -1,23 +1,22 @@
-import { defineStep, flag, newField, usedIf } from '../../sdk/index.js';
 import { RowList } from '../../io/spill/row-list.js';
 import type { Variables } from '../../project/variables.js';
+import { defineStep, flag, newField, usedIf } from '../../sdk/index.js';
 import { field, type Field } from '../../values/field.js';
 import { joined, Layout, nullRow, picker } from '../../values/layout.js';
 import { isDateType, isNumericType, type Row } from '../../values/value.js';
+import { namesOf } from '../shared/flows.js';
 import { nullsAreZero, type AggregateCode } from '../shared/grouping/aggregates.js';
-import { changeDetector, columnsNamed, counterField, groupFieldList, indexesOf } from '../shared/rows/columns.js';
 import {
   aggregateCodes,
   aggregateLines,
   giveBackRow,
   givesRowIfEmpty,
-  groupedFields,
   Measure,
   type AggregateLine,
 } from '../shared/grouping/measure.js';
+import { changeDetector, columnsNamed, counterField, groupFieldList, indexesOf } from '../shared/rows/columns.js';
 import { expandRows } from '../shared/rows/put-rows.js';
 import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
-import { namesOf } from '../shared/flows.js';
 
 type Line = AggregateLine<AggregateCode | 'CUM_SUM' | 'CUM_AVG'>;
 
@@ -70,6 +69,7 @@ export default defineStep({
   type: 'GroupBy',
   name: 'Group by',
   kind: 'aggregate',
+  traits: ['restarts with each batch', 'has lists replaced by injection'],
   summary: 'Aggregates consecutive rows that have the same group fields. The input should be sorted on those fields.',
   differences: ['The nearest-rank percentile of only nulls is null. Kettle fails.'],
   settings: {
@@ -103,8 +103,6 @@ export default defineStep({
   },
   flow: ({ keys, allRows }) => (allRows ? {} : { keeps: namesOf(keys) }),
   keepsLazy: true,
-  needs: ({ keys, lines, allRows }, later) => (allRows ? later : [])?.concat(groupedFields(keys, lines)),
-  pureUpTo: 'create',
   layout({ settings: { keys, lines, allRows, numbersRows, numberField }, input, variables }) {
     const measures = lines.map((line) => measureOf(line, input, allRows, variables));
     if (!allRows)

@@ -1,23 +1,22 @@
-import { defineStep } from '../../sdk/index.js';
 import type { Variables } from '../../project/variables.js';
+import { defineStep } from '../../sdk/index.js';
 import type { Field } from '../../values/field.js';
 import { Layout, nullRow } from '../../values/layout.js';
 import { isYes } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
-import { columnsNamed, groupFieldList } from '../shared/rows/columns.js';
+import { namesOf } from '../shared/flows.js';
+import { groupEncoder, type GroupChunk } from '../shared/grouping/group-chunk.js';
+import { HashGroups } from '../shared/grouping/hash-groups.js';
 import {
   aggregateCodes,
   aggregateLines,
   giveBackRow,
   givesRowIfEmpty,
-  groupedFields,
   Measure,
   type AggregateLine,
 } from '../shared/grouping/measure.js';
-import { groupEncoder, type GroupChunk } from '../shared/grouping/group-chunk.js';
-import { HashGroups } from '../shared/grouping/hash-groups.js';
+import { columnsNamed, groupFieldList } from '../shared/rows/columns.js';
 import { storageOf } from '../shared/rows/storage.js';
-import { namesOf } from '../shared/flows.js';
 
 /** Kettle's numbers for the aggregates, by which they are injected. */
 const codesByNumber = {
@@ -53,6 +52,7 @@ export default defineStep({
   type: 'MemoryGroupBy',
   name: 'Memory group by',
   kind: 'aggregate',
+  traits: ['restarts with each batch'],
   summary: 'Aggregates the rows that have the same group fields. The input does not have to be sorted.',
   differences: [
     'MIN and MAX give the true minimum and maximum, also for a lazily converted field and after a descending sort.',
@@ -75,8 +75,6 @@ export default defineStep({
   },
   flow: ({ keys }) => ({ keeps: namesOf(keys) }),
   waitsFor: () => 'input',
-  needs: ({ keys, lines }) => groupedFields(keys, lines),
-  pureUpTo: 'create',
   layout: ({ settings, input, variables }) =>
     Layout.empty.add(
       ...columnsNamed(input, settings.keys).map(({ field }) => field),

@@ -1,10 +1,10 @@
-import { defineStep, expanded, fromSettings } from '../../sdk/index.js';
 import { keyOf } from '../../io/spill/records.js';
 import { RowMap } from '../../io/spill/row-map.js';
+import { defineStep, expanded, fromSettings } from '../../sdk/index.js';
 import { ValueError, type Row } from '../../values/value.js';
 import { columnsOf, counterField } from '../shared/rows/columns.js';
-import { javaRandom } from '../shared/sampling/java-random.js';
 import { storageOf } from '../shared/rows/storage.js';
+import { javaRandom } from '../shared/sampling/java-random.js';
 
 /** Kettle discards this many random numbers before it starts. */
 const WARM_UP_DRAWS = 100;
@@ -28,7 +28,6 @@ export default defineStep({
   },
   flow: fromSettings,
   keepsLazy: true,
-  pureUpTo: 'create',
   create({ settings, step }) {
     const size = wholeNumber(settings.size, 'sample size');
     const random = javaRandom(wholeNumber(settings.seed, 'seed'));

@@ -34,7 +34,6 @@ export default defineStep({
   },
   flow: fromSettings,
   keepsLazy: true,
-  pureUpTo: 'create',
   layout: ({ settings, input }) => (settings.numberField ? input.add(counterField(settings.numberField)) : input),
   create({ settings }) {
     const ranges = rangesOf(settings.ranges);

@@ -1,34 +1,42 @@
-import { defineStep, expanded, flag, group, integer, list, text, type Step } from '../../sdk/index.js';
+import { defineStep, flag, group, integer, list, newField, text } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 
 const fields = {
-  name: expanded('stepnamefield'),
-  type: expanded('stepidfield'),
-  input: expanded('steplinesinputfield'),
-  output: expanded('steplinesoutputfield'),
-  read: expanded('steplinesreadfield'),
-  updated: expanded('steplinesupdatedfield'),
-  written: expanded('steplineswrittentfield'),
-  rejected: expanded('steplineserrorsfield'),
-  millis: expanded('stepsecondsfield', { about: 'In milliseconds, as in Kettle.' }),
+  name: newField('stepnamefield', { label: 'Step name', expands: true }),
+  type: newField('stepidfield', { label: 'Step id', expands: true }),
+  input: newField('steplinesinputfield', { label: 'Lines input', expands: true }),
+  output: newField('steplinesoutputfield', { label: 'Lines output', expands: true }),
+  read: newField('steplinesreadfield', { label: 'Lines read', expands: true }),
+  updated: newField('steplinesupdatedfield', { label: 'Lines updated', expands: true }),
+  written: newField('steplineswrittentfield', { label: 'Lines written', expands: true }),
+  rejected: newField('steplineserrorsfield', { label: 'Lines rejected', expands: true }),
+  millis: newField('stepsecondsfield', {
+    label: 'Duration',
+    expands: true,
+    about: 'The value is in milliseconds, as in Kettle.',
+  }),
 };
 const keys = Object.keys(fields) as (keyof typeof fields)[];
 
-const hasEnded = ({ state }: Step): boolean => state !== 'waiting' && state !== 'running';
-
 export default defineStep({
   type: 'StepsMetrics',
+  name: 'Output steps metrics',
+  kind: 'source',
   summary: 'Waits for other steps to finish, and puts out the counters of each.',
   settings: {
-    steps: list('steps/step', {
-      name: text('name'),
-      copy: integer('copyNr', { default: 0 }),
-      isRequired: flag('stepRequired'),
-    }),
+    steps: list(
+      'steps/step',
+      {
+        name: text('name', { label: 'Step name' }),
+        copy: integer('copyNr', { label: 'Copy Nr', default: 0 }),
+        isRequired: flag('stepRequired', { label: 'Required' }),
+      },
+      { label: 'Watch the following steps' },
+    ),
     fields: group('', fields),
   },
-  pureUpTo: 'create',
+  flow: () => ({ keeps: [] }),
   layout: ({ settings }) =>
     Layout.empty.add(
       ...keys
@@ -50,14 +58,11 @@ export default defineStep({
       return found ?? [];
     });
     // It reads no rows, and must not hold back a step that it waits for.
-    for (const hop of step.inputHops) hop.abandon();
+    step.input.discard();
     return {
       async run() {
         for (const other of watched) {
-          await step.waitFor(
-            () => hasEnded(other),
-            () => [other],
-          );
+          await step.waitForSteps([other]);
           const millis = Math.round(other.finishedAt - other.startedAt);
           const metrics = { ...other.counters, name: other.name, type: other.node.type, millis };
           step.counters.read++;

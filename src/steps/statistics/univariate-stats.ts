@@ -1,5 +1,5 @@
-import { defineStep, fieldName, flag, list, text, type SettingsOf } from '../../sdk/index.js';
 import type { Storage } from '../../io/spill/budget.js';
+import { defineStep, fieldName, flag, list, text, type SettingsOf } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import { Layout } from '../../values/layout.js';
@@ -108,7 +108,6 @@ export default defineStep({
     keeps: [],
     makes: lines.flatMap((line) => resultNames(line).map((name) => ({ name, from: [line.source] }))),
   }),
-  pureUpTo: 'create',
   layout: ({ settings }) =>
     Layout.empty.add(...settings.lines.flatMap(resultNames).map((name) => field(name, 'Number'))),
   create({ settings, input, step }) {

@@ -1,3 +1,4 @@
+import { find } from '../../document/xml.js';
 import {
   choice,
   custom,
@@ -12,7 +13,6 @@ import {
   type FieldFlow,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { find } from '../../document/xml.js';
 import { converter } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
 import { valueWriter } from '../../values/format.js';
@@ -97,7 +97,6 @@ export default defineStep({
   flow: ({ lines }) => flowOf(lines),
   effects: ({ lines }) => (lines.some(({ operation }) => operation in fileFunctions) ? [readsFile()] : []),
   keepsLazy: true,
-  needs: ({ lines }, later) => later?.concat(lines.flatMap(({ a, b, c }) => [a, b, c])),
   checkFields({ settings: { lines }, input }) {
     const all = input.add(...lines.map(resultOf));
     for (const { operation, type, a, mask } of lines) {

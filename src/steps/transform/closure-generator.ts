@@ -1,13 +1,13 @@
-import { defineStep, fieldName, flag, newField } from '../../sdk/index.js';
 import { keyOf } from '../../io/spill/records.js';
 import { RowList } from '../../io/spill/row-list.js';
 import { RowMap } from '../../io/spill/row-map.js';
 import { RowSorter } from '../../io/spill/row-sorter.js';
+import { defineStep, fieldName, flag, newField } from '../../sdk/index.js';
 import { converter } from '../../values/convert.js';
 import { formatter } from '../../values/format.js';
 import { Layout } from '../../values/layout.js';
 import type { Row, Value } from '../../values/value.js';
-import { columnsOf, counterField, asHashKey } from '../shared/rows/columns.js';
+import { asHashKey, columnsOf, counterField } from '../shared/rows/columns.js';
 import { bucketsFor, valueHasher } from '../shared/rows/hash-map-order.js';
 import { storageOf } from '../shared/rows/storage.js';
 
@@ -30,7 +30,6 @@ export default defineStep({
     }),
   },
   flow: ({ parent, child }) => ({ keeps: [parent, child] }),
-  pureUpTo: 'create',
   layout: ({ settings, input }) =>
     Layout.empty.add(
       input.find(settings.parent).field,

@@ -12,7 +12,7 @@ import {
 } from '../../sdk/index.js';
 import { charsetNamed } from '../../values/charset.js';
 import { isNull } from '../../values/convert.js';
-import { field, retyped, materialized, type Field } from '../../values/field.js';
+import { field, materialized, retyped, type Field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import { Layout, nullRow, picker } from '../../values/layout.js';
@@ -95,6 +95,7 @@ export default defineStep({
   type: 'ConcatFields',
   name: 'Concat fields',
   kind: 'transform',
+  traits: ['has lists replaced by injection'],
   summary: 'Joins fields into one String, in the way that Text file output writes a line.',
   differences: [
     'If the target field already exists, it becomes a String. Kettle keeps its type, and a later step then fails.',
@@ -105,7 +106,6 @@ export default defineStep({
     return parts.length ? { drops: namesOf(parts) } : { reads: 'all', keeps: [] };
   },
   keepsLazy: true,
-  pureUpTo: 'create',
   layout({ settings, input }) {
     const { targetName, targetLength, encoding } = settings;
     if (!targetName) throw new ValueError('The target field has no name.');

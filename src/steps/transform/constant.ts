@@ -1,8 +1,8 @@
 import { defineStep, fromSettings, list } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import type { Value } from '../../values/value.js';
-import { constantSettings } from '../shared/constants.js';
 import { ConstantReader, type Constant } from '../shared/constant-reader.js';
+import { constantSettings } from '../shared/constants.js';
 
 export default defineStep({
   type: 'Constant',
@@ -15,7 +15,6 @@ export default defineStep({
   settings: { constants: list('fields/field', constantSettings, { label: 'Fields' }) },
   flow: fromSettings,
   keepsLazy: true,
-  pureUpTo: 'create',
   start({ settings }) {
     // A constant that cannot be read fails the step before any row moves.
     valuesOf(settings.constants);

@@ -1,3 +1,5 @@
+import type { Storage } from '../../io/spill/budget.js';
+import type { Variables } from '../../project/variables.js';
 import {
   choice,
   defineStep,
@@ -11,8 +13,6 @@ import {
   valueType,
   type SettingsOf,
 } from '../../sdk/index.js';
-import type { Storage } from '../../io/spill/budget.js';
-import type { Variables } from '../../project/variables.js';
 import { converter } from '../../values/convert.js';
 import { field, materialized, type Field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
@@ -144,6 +144,7 @@ export default defineStep({
   type: 'Denormaliser',
   name: 'Row denormaliser',
   kind: 'aggregate',
+  traits: ['restarts with each batch', 'has lists replaced by injection'],
   summary:
     'Turns consecutive rows with the same group fields into one row, with a field for each value of a key field.',
   differences: [
@@ -157,7 +158,6 @@ export default defineStep({
   },
   flow: ({ keyField, targets }) => ({ drops: [keyField, ...targets.map(({ source }) => source)] }),
   keepsLazy: true,
-  pureUpTo: 'create',
   layout: ({ settings: { keyField, targets }, input }) =>
     input
       .without(keyField, ...targets.map(({ source }) => source))

@@ -1,8 +1,8 @@
 import { defineStep, integer, newField } from '../../sdk/index.js';
 import { addLongs } from '../../values/long.js';
 import type { Long } from '../../values/value.js';
-import { changeDetector, columnsOrAll, counterField, fieldList } from '../shared/rows/columns.js';
 import { readsListedOrAll } from '../shared/flows.js';
+import { changeDetector, columnsOrAll, counterField, fieldList } from '../shared/rows/columns.js';
 
 export default defineStep({
   type: 'FieldsChangeSequence',
@@ -22,7 +22,6 @@ export default defineStep({
   flow: ({ keys }) => readsListedOrAll(keys),
   errorCode: 'FieldsChangeSequence001',
   keepsLazy: true,
-  pureUpTo: 'create',
   layout: ({ settings, input }) => (settings.resultField ? input.add(counterField(settings.resultField)) : input),
   create({ settings: { resultField, start, increment, keys }, input }) {
     const hasChanged = changeDetector(columnsOrAll(input, keys));

@@ -21,7 +21,6 @@ export default defineStep({
   },
   flow: ({ source, targets }) => ({ drops: [source], makes: allMadeFrom(targets, source) }),
   keepsLazy: true,
-  pureUpTo: 'create',
   layout: ({ settings: { source, targets }, input }) =>
     input.without(source).add(...targets.map(({ name }) => ({ ...input.find(source).field, name }))),
   create({ settings: { source, targets }, input, step }) {

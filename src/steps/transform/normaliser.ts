@@ -1,12 +1,12 @@
 import { defineStep, fieldName, list, newField, text } from '../../sdk/index.js';
 import { misplacedConverter } from '../../values/convert.js';
 import { field, materialized, type Field } from '../../values/field.js';
-import { type Column, type Layout } from '../../values/layout.js';
+import type { Column, Layout } from '../../values/layout.js';
 import { rowMaker } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
+import { namesOf } from '../shared/flows.js';
 import { columnsExcept, rawReader } from '../shared/rows/columns.js';
 import { expandRows } from '../shared/rows/put-rows.js';
-import { namesOf } from '../shared/flows.js';
 
 interface Source {
   name: string;
@@ -89,7 +89,6 @@ export default defineStep({
     ],
   }),
   keepsLazy: true,
-  pureUpTo: 'create',
   layout({ settings: { typeField, sources }, input }) {
     const length = Math.max(0, ...sources.map(({ type }) => type.length));
     const all = input.add(field(typeField, 'String', { length }), ...targetFields(sources, input));

@@ -1,14 +1,14 @@
-import { choice, defineStep, flag, integer, list, mayName, text, valueType, type SettingsOf } from '../../sdk/index.js';
 import type { Variables } from '../../project/variables.js';
+import { choice, defineStep, flag, integer, list, text, valueType, type SettingsOf } from '../../sdk/index.js';
 import { converter } from '../../values/convert.js';
-import { field, retyped, materialized, type Field } from '../../values/field.js';
+import { field, materialized, retyped, type Field } from '../../values/field.js';
 import { valueWriter } from '../../values/format.js';
 import { Column, Layout, picker } from '../../values/layout.js';
 import { isYes } from '../../values/platform.js';
 import { ValueError, type Value } from '../../values/value.js';
 import { localeForm } from '../shared/field-settings.js';
-import { selectionFlow } from '../shared/select-values/flow.js';
 import { namesOf } from '../shared/flows.js';
+import { selectionFlow } from '../shared/select-values/flow.js';
 
 /** The length or precision with which Kettle leaves the field's own as it is. */
 const UNCHANGED = -2;
@@ -95,11 +95,6 @@ export default defineStep({
   flow: selectionFlow,
   errorCode: 'SELECT001',
   keepsLazy: true,
-  needs({ selected, selectsUnspecified, changes }, later) {
-    const named = [...selected, ...changes].map(({ name }) => name);
-    return selected.length && !selectsUnspecified ? named : later?.concat(named);
-  },
-  namesAfter,
   verify({ selected, removed, changes }) {
     if (selected.length + removed.length + changes.length === 0)
       throw new Error('It selects, removes and changes nothing.');
@@ -127,16 +122,6 @@ export default defineStep({
 });
 
 const isSame = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
-
-function namesAfter({ selected, selectsUnspecified, removed, changes }: Settings, name: string): string[] {
-  const names = selected.filter((item) => mayName(item.name, name)).map((item) => item.rename || item.name);
-  const isListed = selected.some((item) => isSame(item.name, name));
-  if (!isListed && (!selected.length || selectsUnspecified))
-    names.push(selected.some(({ rename }) => isSame(rename, name)) ? `${name}_1` : name);
-  return names
-    .filter((each) => !removed.some((item) => isSame(item.name, each)))
-    .map((each) => changes.find((item) => isSame(item.name, each))?.rename || each);
-}
 
 function conversionOf({ source, result }: OutputColumn): ((value: Value) => Value) | undefined {
   const materialize = source.lazy && !result.lazy ? converter(source.lazy, materialized(source)) : undefined;

@@ -41,7 +41,6 @@ export default defineStep({
   flow: fromSettings,
   // A database sequence is not part of any transaction, so the batches of other steps cannot affect this one.
   effects: ({ inDatabase }) => (inDatabase ? [runsSql('write', inDatabase.connection, { once: true })] : []),
-  writes: ({ inDatabase }) => !!inDatabase,
   keepsLazy: true,
   verify({ usesCounter, inDatabase }) {
     if (!usesCounter && !inDatabase) throw new Error('It uses neither a counter nor a database sequence.');
@@ -52,8 +51,7 @@ export default defineStep({
   async start({ settings, step }) {
     if (settings.inDatabase) {
       const { connection, schema, name } = settings.inDatabase;
-      const { connect } = await import('../shared/database/connect.js');
-      const database = await connect(step, connection, 'none while rows flow');
+      const database = await step.connect(connection);
       return (count: number) => database.nextValues(schema, name, count);
     }
 

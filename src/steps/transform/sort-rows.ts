@@ -1,13 +1,13 @@
-import { defineStep, fieldName, flag, fromSettings, integer, list, type SettingsOf } from '../../sdk/index.js';
 import { rowsOfRecords } from '../../io/spill/records.js';
 import { recordSorter, RowSorter, sortEncoder } from '../../io/spill/row-sorter.js';
+import { defineStep, fieldName, flag, fromSettings, integer, list, type SettingsOf } from '../../sdk/index.js';
 import { materialized } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import type { Names } from '../shared/flows.js';
 import { changeDetector, columnsNamed } from '../shared/rows/columns.js';
 import { expandRows } from '../shared/rows/put-rows.js';
 import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
-import type { Names } from '../shared/flows.js';
 
 const keySettings = {
   name: fieldName('name', { label: 'Fieldname', inject: 'NAME' }),
@@ -52,6 +52,7 @@ export default defineStep({
   type: 'SortRows',
   name: 'Sort rows',
   kind: 'aggregate',
+  traits: ['sorts', 'restarts with each batch'],
   summary: 'Sorts rows. Rows with equal keys keep their order.',
   settings: {
     keys: list('fields/field', keySettings, { label: 'Fields' }),
@@ -69,8 +70,6 @@ export default defineStep({
   flow: fromSettings,
   keepsLazy: true,
   waitsFor: ({ keys }) => (keys.some((key) => key.isPresorted) ? [] : 'input'),
-  needs: ({ keys }, later) => later?.concat(keys.map(({ name }) => name)),
-  pureUpTo: 'create',
   layout: ({ settings, input }) => settings.keys.reduce(withSortOrder, input),
   encoder({ settings, input, output }) {
     const materializeKeys = keyMaterializer(input, settings.keys);

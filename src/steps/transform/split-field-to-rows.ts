@@ -36,7 +36,6 @@ export default defineStep({
   settings,
   flow: fromSettings,
   keepsLazy: true,
-  pureUpTo: 'create',
   layout({ settings: { partName, numberName }, input }) {
     if (!partName || numberName === '') throw new ValueError('A new field has no name.');
     const number = numberName ? [field(numberName, 'Integer', { length: 10, precision: 0 })] : [];

@@ -1,10 +1,10 @@
-import { defineStep } from '../../sdk/index.js';
-import { RowMap } from '../../io/spill/row-map.js';
 import { writeValue } from '../../io/spill/row-codec.js';
+import { RowMap } from '../../io/spill/row-map.js';
+import { defineStep } from '../../sdk/index.js';
+import { readsListedOrAll } from '../shared/flows.js';
 import { columnsOrAll, fieldList } from '../shared/rows/columns.js';
 import { duplicateRejecter, duplicateSettings } from '../shared/rows/duplicates.js';
 import { storageOf } from '../shared/rows/storage.js';
-import { readsListedOrAll } from '../shared/flows.js';
 
 export default defineStep({
   type: 'UniqueRowsByHashSet',
@@ -24,7 +24,6 @@ export default defineStep({
   },
   flow: ({ keys }) => readsListedOrAll(keys),
   keepsLazy: true,
-  pureUpTo: 'create',
   create({ settings, input, step }) {
     // As in Kettle, values must be identical: lazy values are compared as text, and BigNumbers also by their scale.
     const keys = columnsOrAll(input, settings.keys);

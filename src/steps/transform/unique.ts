@@ -1,13 +1,14 @@
 import { defineStep, fieldName, flag, list, newField, usedIf } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
+import { readsListedOrAll } from '../shared/flows.js';
 import { changeDetector, columnsOrAll, counterField } from '../shared/rows/columns.js';
 import { duplicateRejecter, duplicateSettings } from '../shared/rows/duplicates.js';
-import { readsListedOrAll } from '../shared/flows.js';
 
 export default defineStep({
   type: 'Unique',
   name: 'Unique rows',
   kind: 'transform',
+  traits: ['restarts with each batch'],
   summary: 'Keeps only the first of consecutive rows with the same keys. The input should be sorted on those keys.',
   settings: {
     keys: list(
@@ -27,7 +28,6 @@ export default defineStep({
   },
   flow: ({ keys }) => readsListedOrAll(keys),
   keepsLazy: true,
-  pureUpTo: 'create',
   layout({ settings, input }) {
     const marked = settings.keys.reduce(
       (layout, key) => layout.change(key.name, (field) => ({ ...field, caseInsensitive: key.ignoresCase })),

@@ -1,3 +1,4 @@
+import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
 import {
   defineStep,
   expanded,
@@ -11,7 +12,6 @@ import {
   path,
   readsFile,
 } from '../../sdk/index.js';
-import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
 import { messageOf } from '../../values/errors.js';
 import { field, type Field } from '../../values/field.js';
 import { isNumericType, ValueError, type Row } from '../../values/value.js';
@@ -61,7 +61,6 @@ export default defineStep({
     if (stylesheetField !== undefined) cannotVerify(`The stylesheet that the field "${stylesheetField}" gives`);
     else if (fileAt(file, 'stylesheet')) new Stylesheet({ file }, []).refuseLacking();
   },
-  pureUpTo: 'create',
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'String')),
   create({
     settings: { xmlField, resultField, stylesheetField, file, isFileName, parameters, properties },

@@ -43,7 +43,6 @@ export default defineStep({
   type: 'ChangeFileEncoding',
   name: 'Change file encoding',
   kind: 'transform',
-  writes: () => true,
   summary: 'Copies the text file that a field names, and changes its encoding.',
   differences: [
     'Bytes that are invalid in the source encoding fail the row, where Kettle writes U+FFFD or a question mark.',
@@ -71,7 +70,6 @@ export default defineStep({
     charsetNamed(sourceEncoding);
     charsetNamed(targetEncoding);
   },
-  pureUpTo: 'create',
   create({ settings, input, step }) {
     const sourceOf = nameReader(input, settings.sourceField);
     const targetOf = outputNameReader(step, settings.targetField);

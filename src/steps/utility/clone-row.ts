@@ -33,7 +33,6 @@ export default defineStep({
   },
   flow: fromSettings,
   keepsLazy: true,
-  pureUpTo: 'create',
   layout({ settings: { flagField, numberField }, input }) {
     if (flagField === '' || numberField === '') throw new ValueError('A field to add has no name.');
     const flagged = flagField ? input.add(field(flagField, 'Boolean')) : input;

@@ -9,6 +9,7 @@ export default defineStep({
   type: 'Delay',
   name: 'Delay row',
   kind: 'transform',
+  traits: ['ignores batches'],
   summary: 'Waits for a given time before it passes each row on.',
   settings: {
     timeout: integer('timeout', { label: 'Timeout', about: 'How long each row waits.', default: 0 }),

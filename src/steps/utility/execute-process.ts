@@ -1,5 +1,6 @@
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
+import { startProgram } from '../../io/process/program.js';
 import {
   defineStep,
   expanded,
@@ -12,13 +13,11 @@ import {
   required,
   runsProgram,
 } from '../../sdk/index.js';
-import { startProgram } from '../../io/process/program.js';
-import { messageOf } from '../../values/errors.js';
 import { charsetNamed } from '../../values/charset.js';
+import { messageOf } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { ValueError } from '../../values/value.js';
 import { validText } from '../shared/invalid-bytes.js';
-import { declareTableUse } from '../shared/table-users.js';
 
 interface ProgramResult {
   output: string | null;
@@ -58,7 +57,6 @@ export default defineStep({
   type: 'ExecProcess',
   name: 'Execute a process',
   kind: 'transform',
-  reaches: () => ['programs'],
   summary: 'Runs a program for each row, without a shell, and adds its output and exit status.',
   differences: [
     "If the program's output is used later and has bytes that are invalid in the default encoding, the row fails. Kettle replaces them with U+FFFD.",
@@ -102,7 +100,6 @@ export default defineStep({
   effects: () => [runsProgram()],
   errorCode: 'ExecProcess001',
   keepsLazy: true,
-  start: ({ step }) => declareTableUse(step, 'any table'),
   layout: ({ settings, input }) =>
     input.add(
       ...[

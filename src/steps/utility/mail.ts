@@ -1,3 +1,5 @@
+import { attached, sendMail, zipped, type Attachment } from '../../io/network/mail.js';
+import { decryptPassword, keepSecret } from '../../project/secrets.js';
 import {
   defineStep,
   expanded,
@@ -13,8 +15,6 @@ import {
   type SettingsOf,
   type StepContext,
 } from '../../sdk/index.js';
-import { decryptPassword, keepSecret } from '../../project/secrets.js';
-import { attached, sendMail, zipped, type Attachment } from '../../io/network/mail.js';
 import { escapeHtml } from '../../values/escape.js';
 import type { Row } from '../../values/value.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
@@ -154,8 +154,6 @@ export default defineStep({
     ];
   },
   flow: ({ login }) => ({ reads: login ? [login.password] : [] }),
-  reaches: () => ['network'],
-  writes: () => true,
   errorCode: 'MAIL001',
   keepsLazy: true,
   verify: ({ server, from, to, login, content, sourceFields, zip }) =>

@@ -5,7 +5,6 @@ export default defineStep({
   type: 'ProcessFiles',
   name: 'Process files',
   kind: 'transform',
-  writes: () => true,
   summary: 'Copies, moves or deletes the file that a field names.',
   settings: {
     operation: choice('operation_type', ['copy', 'move', 'delete'], { label: 'Operation', otherwise: 'copy' }),
@@ -29,7 +28,6 @@ export default defineStep({
   effects: () => [readsFile(), writesFile()],
   errorCode: 'ProcessFiles001',
   keepsLazy: true,
-  pureUpTo: 'create',
   create({ settings, input, step }) {
     const { operation, overwrites, createsFolder, simulates } = settings;
     const sourceOf = nameReader(input, settings.sourceField);

@@ -1,4 +1,4 @@
-import { defineStep, flag, newField, onlyIf, type Step } from '../../sdk/index.js';
+import { defineStep, flag, newField, onlyIf, type StepStatus } from '../../sdk/index.js';
 import { field, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 
@@ -20,7 +20,6 @@ export default defineStep({
   },
   flow: () => ({ keeps: [] }),
   keepsLazy: true,
-  pureUpTo: 'create',
   layout: ({ settings: { countName } }) =>
     Layout.empty.add(
       field('Position', 'Integer'),
@@ -45,7 +44,7 @@ export default defineStep({
             each.type,
             each.length,
             precision,
-            originOf(each, step),
+            originOf(each, step.status),
             ...count,
           ];
         }),
@@ -55,7 +54,7 @@ export default defineStep({
 });
 
 /** Follows the hops back to the first step that outputs the field in this form. */
-function originOf(wanted: Field, step: Step): string {
+function originOf(wanted: Field, step: StepStatus): string {
   const isAlike = (other: Field): boolean =>
     (['name', 'length', 'origin'] as const).every((detail) => other[detail] === wanted[detail]);
   const previous = step.inputHops.find(({ layout }) => layout?.fields.some(isAlike))?.from;

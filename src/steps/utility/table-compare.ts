@@ -1,4 +1,6 @@
 import type { Database } from '../../database/database.js';
+import type { ConnectionDefinition } from '../../document/connection.js';
+import { Storage } from '../../io/spill/budget.js';
 import {
   changedField,
   connection,
@@ -12,14 +14,11 @@ import {
   type Setting,
   type Step,
 } from '../../sdk/index.js';
-import { Storage } from '../../io/spill/budget.js';
-import type { ConnectionDefinition } from '../../document/connection.js';
 import { rowComparator } from '../../values/compare-rows.js';
 import { field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import { Layout, nullRow, type Column } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { connect } from '../shared/database/connect.js';
 import { keysFirst, paired, sortedRows, type Side } from '../shared/sql/table-differences.js';
 
 /** Takes a difference. The details are its key, the value in the reference table, and the value in the other table. */
@@ -172,8 +171,8 @@ export default defineStep({
     if (Object.values(counts).includes('')) throw new Error('Each of the six count fields needs a name.');
   },
   start: async ({ settings, step }) => [
-    await connect(step, settings.reference.connection),
-    await connect(step, settings.compared.connection),
+    await step.connect(settings.reference.connection),
+    await step.connect(settings.compared.connection),
   ],
   layout: ({ settings, input }) =>
     input.add(...Object.values(settings.counts).map((name) => field(name, 'Integer', { length: 9 }))),

@@ -33,7 +33,6 @@ export default defineStep({
   },
   flow: ({ fields }) => readsListedOrAll(fields),
   keepsLazy: true,
-  pureUpTo: 'create',
   create({ settings: { showsNames, limit = Infinity, message, fields, ...settings }, input, step }) {
     const level = logLevels[levelCodes.indexOf(settings.level)];
     const columns = columnsOrAll(input, fields);

@@ -52,7 +52,6 @@ export default defineStep({
   type: 'ZipFile',
   name: 'Zip file',
   kind: 'transform',
-  writes: () => true,
   summary: 'Puts the file that a field names into a zip file, and can then move or delete it.',
   differences: [
     'If sources are deleted, a row fails where a file would be lost: when the zip file already has an entry of that name, or when it would be replaced.',
@@ -89,7 +88,6 @@ export default defineStep({
   effects: () => [readsFile(), writesFile()],
   errorCode: 'ZipFile001',
   keepsLazy: true,
-  pureUpTo: 'create',
   create({ settings, input, step }) {
     const { addsToExisting, keepsFolders, baseFolderField, afterwards } = settings;
     const sourceOf = nameReader(input, settings.sourceField);

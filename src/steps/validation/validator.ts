@@ -34,6 +34,7 @@ export default defineStep({
   type: 'Validator',
   name: 'Data validator',
   kind: 'transform',
+  traits: ['ignores batches'],
   summary: 'Passes on the rows that pass its validations, and rejects the others.',
   differences: [
     'If several validations read their allowed values from the same step, each uses its own field. In Kettle, all use the field of the first.',
@@ -42,7 +43,6 @@ export default defineStep({
   settings,
   flow: ({ rules }) => ({ reads: rules.flatMap(({ source }) => source?.name ?? []) }),
   keepsLazy: true,
-  pureUpTo: 'create',
   checkFields({ settings, info }) {
     for (const { source } of settings.rules) if (source) info(source.step).find(source.name);
   },

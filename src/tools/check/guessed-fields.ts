@@ -1,11 +1,11 @@
+import type { SetUpResult } from '../../runtime/dry-run.js';
 import { messageOf, UnsupportedError } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { ValueError, type ValueType } from '../../values/value.js';
-import { missedName } from './failures.js';
-import type { Rehearsed } from './rehearsal.js';
+import { missingFieldOf } from './set-up-messages.js';
 
-const otherTypes: ValueType[] = ['Integer', 'Number', 'Date', 'Boolean', 'BigNumber', 'Timestamp', 'Binary'];
+const OTHER_TYPES: ValueType[] = ['Integer', 'Number', 'Date', 'Boolean', 'BigNumber', 'Timestamp', 'Binary'];
 const MOST_GUESSES = 200;
 
 /**
@@ -14,30 +14,30 @@ const MOST_GUESSES = 200;
  */
 export async function failureOnAnyInput(
   named: readonly string[],
-  setUp: (input: Layout) => Promise<Rehearsed>,
-): Promise<Rehearsed | undefined> {
+  setUp: (input: Layout) => Promise<SetUpResult>,
+): Promise<SetUpResult | undefined> {
   const names = new Set(named);
 
-  async function tryAs(type: ValueType): Promise<Rehearsed | undefined> {
+  async function tryAs(type: ValueType): Promise<SetUpResult | undefined> {
     // One more field for each type makes any message differ that lists or counts the fields.
     names.add(`_another_${type}`);
     for (let guesses = 0; guesses < MOST_GUESSES; guesses++) {
-      const rehearsed = await setUp(Layout.empty.add(...[...names].map((name) => field(name, type))));
-      const name = missedName(rehearsed.error);
+      const result = await setUp(Layout.empty.add(...[...names].map((name) => field(name, type))));
+      const name = missingFieldOf(result.error);
       // A field that was not guessed can pass for something that samovar lacks, such as a Java class.
-      if (!rehearsed.error || rehearsed.error instanceof UnsupportedError) return undefined;
-      if (!name || names.has(name)) return rehearsed;
+      if (!result.error || result.error instanceof UnsupportedError) return undefined;
+      if (!name || names.has(name)) return result;
       names.add(name);
     }
     return undefined;
   }
 
   const refusesType = (error: unknown): boolean =>
-    error instanceof ValueError && !missedName(error) && names.has(error.fieldName ?? '');
-  const causeOf = (error: unknown): string => missedName(error) ?? messageOf(error);
+    error instanceof ValueError && !missingFieldOf(error) && names.has(error.fieldName ?? '');
+  const causeOf = (error: unknown): string => missingFieldOf(error) ?? messageOf(error);
   const first = await tryAs('String');
   if (!first) return undefined;
-  for (const type of otherTypes) {
+  for (const type of OTHER_TYPES) {
     const other = await tryAs(type);
     if (!other) return undefined;
     if (causeOf(other.error) === causeOf(first.error)) continue;

@@ -1,9 +1,10 @@
-import { findingCodes, statuses, type CheckedFile, type CheckReport } from '../check/findings.js';
-import { definitionOf } from '../../project/workspace.js';
-import { readXml } from '../../io/xml-file.js';
-import { agenda, shareLine } from './check-summary.js';
 import { diagram, type Annotation } from '../../formats/diagram.js';
 import { htmlTable, markup, page, type Html } from '../../formats/html.js';
+import { readXml } from '../../io/xml-file.js';
+import { findingCodes, statuses } from '../../planner/findings/finding.js';
+import { definitionOf } from '../../project/workspace.js';
+import type { CheckedFile, CheckReport } from '../check/report.js';
+import { agenda, shareLine } from './check-summary.js';
 
 function fileSection({ path, status, findings }: CheckedFile, open: boolean): Html {
   const annotation = (name: string): Annotation | undefined => {

@@ -1,4 +1,5 @@
-import { findingCodes, statuses, tally, type CheckReport } from '../check/findings.js';
+import { findingCodes, statuses } from '../../planner/findings/finding.js';
+import { countSubjects, type CheckReport } from '../check/report.js';
 import { count, plural, printable, table } from './table.js';
 
 const SHOWN = 15;
@@ -12,14 +13,14 @@ export function shareLine({ files }: CheckReport): string {
 /** What stands between the files and running, each list with the number of files per item. */
 export function agenda(report: CheckReport): { title: string; items: [string, number][] }[] {
   return [
-    { title: 'Blocking the most files', items: tally(report, 'unsupported-type', 'unsupported-setting') },
-    { title: 'Variables to supply', items: tally(report, 'missing-variable') },
-    { title: 'Connections to supply', items: tally(report, 'missing-connection') },
-    { title: 'Paths to map or create', items: tally(report, 'windows-path', 'missing-path') },
-    { title: 'Files to supply', items: tally(report, 'missing-child') },
+    { title: 'Blocking the most files', items: countSubjects(report, 'unsupported-type', 'unsupported-setting') },
+    { title: 'Variables to supply', items: countSubjects(report, 'missing-variable') },
+    { title: 'Connections to supply', items: countSubjects(report, 'missing-connection') },
+    { title: 'Paths to map or create', items: countSubjects(report, 'windows-path', 'missing-path') },
+    { title: 'Files to supply', items: countSubjects(report, 'missing-child') },
     {
       title: "Steps whose output may differ from Kettle's (see docs/differences.md)",
-      items: tally(report, 'differs-from-kettle'),
+      items: countSubjects(report, 'differs-from-kettle'),
     },
   ].filter(({ items }) => items.length);
 }
@@ -48,8 +49,8 @@ export function checkSummary(report: CheckReport): string {
 
 /** An env file to fill in and pass to `--env-file`. */
 export function starterEnvFile(report: CheckReport): string {
-  const subjects = (...codes: Parameters<typeof tally>[1][]): string[] =>
-    tally(report, ...codes).map(([subject]) => printable(subject));
+  const subjects = (...codes: Parameters<typeof countSubjects>[1][]): string[] =>
+    countSubjects(report, ...codes).map(([subject]) => printable(subject));
   const paths = subjects('windows-path', 'missing-path');
   const lines = [
     '# Fill in the values and remove the # signs, then pass this file to --env-file.',

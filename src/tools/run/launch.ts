@@ -1,21 +1,14 @@
-import { FileSystem } from '../../io/file-system/file-system.js';
-import { Catalog } from '../../runtime/catalog.js';
-import type { Run, RunObserver, Runtime } from '../../runtime/execution.js';
-import { JobRun } from '../../runtime/job-run.js';
-import { TransformationRun, type TransformationOptions } from '../../runtime/transformation-run.js';
 import { entryRegistry } from '../../entries/registry.js';
-import { exposeSecrets, keepSecretsIn, keepSecretsOfEnvironment, sealing } from '../../project/secrets.js';
+import { FileSystem } from '../../io/file-system/file-system.js';
+import { Catalog } from '../../planner/catalog.js';
+import { keepSecretsIn, keepSecretsOfEnvironment, sealing } from '../../project/secrets.js';
 import { Variables } from '../../project/variables.js';
 import { Workspace, type Definition, type WorkspaceOptions } from '../../project/workspace.js';
+import { createRun } from '../../runtime/create-run.js';
+import type { RunOptions, Runtime } from '../../runtime/runtime.js';
+import type { Run, RunObserver } from '../../sdk/run.js';
 import { stepRegistry } from '../../steps/registry.js';
 import { platform } from '../../values/platform.js';
-
-/** Only the types of step that declare `reaches` run users' code or programs, or talk to the network. */
-const secretsObserver: RunObserver = {
-  runStarted(run) {
-    if (run.kind === 'transformation' && run.steps.some(({ definition }) => 'reaches' in definition)) exposeSecrets();
-  },
-};
 
 /** A runtime with every built-in step and entry. */
 export function createRuntime(options: WorkspaceOptions = {}, observers: RunObserver[] = []): Runtime {
@@ -24,7 +17,8 @@ export function createRuntime(options: WorkspaceOptions = {}, observers: RunObse
     files: new FileSystem(),
     steps: new Catalog('step', stepRegistry),
     entries: new Catalog('job entry', entryRegistry),
-    observers: [secretsObserver, ...observers],
+    observers: [...observers],
+    createRun,
   };
 }
 
@@ -32,8 +26,8 @@ export function createRuntime(options: WorkspaceOptions = {}, observers: RunObse
 export const rootVariables = (extra: Record<string, string> = {}): Variables =>
   new Variables(Object.entries({ ...platform.settings.properties, ...extra }));
 
-export function createRun(definition: Definition, options: TransformationOptions): Run {
-  const run = definition.kind === 'job' ? new JobRun(definition, options) : new TransformationRun(definition, options);
+export function createTopRun(definition: Definition, options: RunOptions): Run {
+  const run = createRun(definition, options);
   sealing(() => {
     keepSecretsIn(run.variables.entries());
     keepSecretsOfEnvironment();
@@ -44,7 +38,7 @@ export function createRun(definition: Definition, options: TransformationOptions
 
 /** Stops the run when a connection is refused. A failure hop, a script or a log table would otherwise catch the error and go on. */
 function stopOnRefusal(run: Run): void {
-  const { workspace } = run.runtime;
+  const { workspace } = run;
   let refusal: Error | undefined;
   workspace.onRefusal = (error) => {
     refusal ??= error;

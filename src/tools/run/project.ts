@@ -1,21 +1,17 @@
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import type * as dotenv from 'dotenv';
-import type { EntryDefinition } from '../../sdk/define-entry.js';
-import type { StepDefinition } from '../../sdk/define-step.js';
-import type { Runtime } from '../../runtime/execution.js';
 import { resolveLocalPath } from '../../io/file-system/file-system.js';
+import { existsLocally } from '../../io/local-files.js';
+import { readText } from '../../io/text/text-file.js';
 import { requireOneUrlEach } from '../../project/connection-names.js';
 import { definesIn, systemProperties } from '../../project/environment.js';
 import { FileRepository } from '../../project/repository.js';
 import { exposeSecrets, keepSecret, keepSecretsIn, sealing } from '../../project/secrets.js';
-import { readText } from '../../io/text/text-file.js';
-import { existsLocally } from '../../io/local-files.js';
+import type { Runtime } from '../../runtime/runtime.js';
 import type { PlatformSettings } from '../../values/platform.js';
 import { createRuntime } from './launch.js';
-
-export type Plugin = StepDefinition | EntryDefinition;
+import { addPlugins, type Plugin } from './plugins.js';
 
 /** What surrounds a set of Kettle files, for running and for checking them. */
 export interface ProjectOptions {
@@ -111,17 +107,6 @@ export async function projectRuntime(
     connections,
     repository: named ?? (repository ? new FileRepository(resolveLocalPath(repository)) : undefined),
   });
-  for (const given of plugins) {
-    const loaded =
-      typeof given === 'string'
-        ? ((await import(pathToFileURL(path.resolve(given)).href)) as { default?: Plugin | Plugin[] }).default
-        : given;
-    for (const plugin of [loaded].flat()) {
-      if (!plugin?.type || !plugin.settings)
-        throw new Error(`The plugin ${typeof given === 'string' ? given : ''} is not a step or an entry.`);
-      if ('run' in plugin) runtime.entries.add(plugin.type, plugin);
-      else runtime.steps.add(plugin.type, plugin);
-    }
-  }
+  await addPlugins(plugins, runtime);
   return runtime;
 }

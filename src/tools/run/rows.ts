@@ -1,5 +1,5 @@
 import { defineStep, type StepDefinition } from '../../sdk/define-step.js';
-import type { StepCopy } from '../../runtime/step-copy.js';
+import type { StepStatus } from '../../sdk/run.js';
 import { Decimal } from '../../values/decimal.js';
 import { field, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
@@ -47,16 +47,17 @@ function coercer(wanted: Field): (given: Value | Date | undefined) => Value {
 export function rowSource(
   layout: Layout,
   rows: Iterable<Row> | AsyncIterable<Row>,
-  onInput?: (step: StepCopy, batch: Row[]) => void,
+  onInput?: (step: StepStatus, batch: Row[]) => void,
 ): StepDefinition {
   return defineStep({
     type: 'GivenRows',
+    kind: 'source',
     summary: 'Puts out given rows in place of a step.',
     settings: {},
     layout: () => layout,
     create: ({ step }) => ({
       async run() {
-        if (onInput) for await (const batch of step.input) onInput(step, batch);
+        if (onInput) for await (const batch of step.input) onInput(step.status, batch);
         if (Symbol.iterator in rows) return step.send(rows);
         // A slow source's rows must not wait for a batch to fill.
         const timer = setInterval(() => step.dispatch(), 20);

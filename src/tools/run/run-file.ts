@@ -1,22 +1,22 @@
-import type { StepDefinition } from '../../sdk/define-step.js';
-import type { Run, RunObserver, Runtime } from '../../runtime/execution.js';
-import { Log, type LogLevel, type LogSink } from '../../sdk/log.js';
-import { findUnsupported } from '../../runtime/preflight.js';
-import type { Failure, Result } from '../../sdk/result.js';
-import type { TransformationOptions } from '../../runtime/transformation-run.js';
-import { resolveLocalPath } from '../../io/file-system/file-system.js';
-import { maskSecrets } from '../../project/secrets.js';
 import { stepNamed } from '../../document/transformation.js';
+import { resolveLocalPath } from '../../io/file-system/file-system.js';
+import { findUnsupported } from '../../planner/unsupported.js';
+import { maskSecrets } from '../../project/secrets.js';
 import { Variables } from '../../project/variables.js';
 import type { Definition } from '../../project/workspace.js';
-import { createRun } from './launch.js';
+import type { RunOptions, Runtime } from '../../runtime/runtime.js';
+import type { StepDefinition } from '../../sdk/define-step.js';
+import { Log, type LogLevel, type LogSink } from '../../sdk/log.js';
+import type { Failure, Result } from '../../sdk/result.js';
+import type { Run, RunObserver } from '../../sdk/run.js';
+import { createTopRun } from './launch.js';
 import { findCertainFaults } from './outputs/certain-faults.js';
 import { UnsetVariableGuard } from './outputs/guard.js';
 import { platformSettings, projectRuntime, requireKnownOptions, type ProjectOptions } from './project.js';
-import { withPlatform } from './run-platform.js';
 import { withProjectFiles } from './repointing/project-files.js';
 import { verifyRepointing } from './repointing/verify.js';
 import { inputStep, rowObjects, type RowInput, type RowObject } from './rows.js';
+import { withPlatform } from './run-platform.js';
 import { bottleneckOf, Statistics, type Progress } from './statistics.js';
 
 export type { Progress };
@@ -86,7 +86,7 @@ export async function runFile(file: string, options: RunFileOptions = {}): Promi
 export type Preparation = (
   definition: Definition,
   start: { runtime: Runtime; variables: Variables; log: Log },
-) => Partial<TransformationOptions>;
+) => Partial<RunOptions>;
 
 export function runWith(
   file: string,
@@ -120,7 +120,7 @@ export function runWith(
 
     const statistics = new Statistics();
     runtime.observers.push(statistics, outputObserver(options.outputs), options.observer ?? {});
-    const run = createRun(definition, { ...start, arguments: options.arguments, signal, replacements });
+    const run = createTopRun(definition, { ...start, arguments: options.arguments, signal, replacements });
     const timer =
       onProgress && setInterval(() => onProgress({ steps: statistics.steps, entries: statistics.entries }), 250);
     const result = await run.execute();

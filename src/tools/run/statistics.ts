@@ -1,8 +1,6 @@
-import type { Run, RunObserver } from '../../runtime/execution.js';
-import type { JobRun } from '../../runtime/job-run.js';
-import { addCounters, newCounters, type Counters, type Result } from '../../sdk/result.js';
-import type { TransformationRun } from '../../runtime/transformation-run.js';
 import type { EntryNode } from '../../document/job.js';
+import { addCounters, newCounters, type Counters, type Result } from '../../sdk/result.js';
+import type { Job, Run, RunObserver, Transformation } from '../../sdk/run.js';
 
 /** A step's figures, summed over its copies and over every run of its transformation. */
 export interface StepStatistics extends Counters {
@@ -49,7 +47,7 @@ export function bottleneckOf({ steps, entries }: Progress): StepStatistics | Ent
 
 /** Adds up a run and all that it starts, in memory that grows with the number of files, not of runs. */
 export class Statistics implements RunObserver {
-  readonly running = new Set<TransformationRun>();
+  readonly running = new Set<Transformation>();
   /** The failure of the run that ended last, which in the end is the outermost. */
   failure: { file: string; step?: string; message: string } | undefined;
   readonly #finished = new Map<string, StepStatistics>();
@@ -66,7 +64,7 @@ export class Statistics implements RunObserver {
     if (run.kind === 'transformation' && this.running.delete(run)) addSteps(this.#finished, run);
   }
 
-  entryStarted({ definition }: JobRun, { name }: EntryNode): void {
+  entryStarted({ definition }: Job, { name }: EntryNode): void {
     const key = `${definition.file}\0${name}`;
     const entry = this.#entries.get(key) ?? {
       file: definition.file,
@@ -83,7 +81,7 @@ export class Statistics implements RunObserver {
     this.#open.set(entry, (this.#open.get(entry) ?? 0) + 1);
   }
 
-  entryFinished(job: JobRun, node: EntryNode, { ok }: Result): void {
+  entryFinished(job: Job, node: EntryNode, { ok }: Result): void {
     const entry = this.#entries.get(`${job.definition.file}\0${node.name}`) as EntryStatistics;
     const now = performance.now() / 1000;
     const open = (this.#open.get(entry) ?? 1) - 1;
@@ -131,7 +129,7 @@ export function sumOfProgress(all: readonly Progress[]): Progress {
   return { steps: [...steps.values()], entries: [...entries.values()] };
 }
 
-function addSteps(totals: Map<string, StepStatistics>, { definition: { file, name }, steps }: TransformationRun): void {
+function addSteps(totals: Map<string, StepStatistics>, { definition: { file, name }, steps }: Transformation): void {
   for (const step of steps) {
     const key = `${file}\0${step.name}`;
     const total = totals.get(key) ?? {

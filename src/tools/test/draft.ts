@@ -1,18 +1,22 @@
-import { existsLocally } from '../../io/local-files.js';
-import { inspectFile } from '../check/inspect-file.js';
-import { referencesOf, valuesOfKind, type InspectedNode } from '../check/inspect-node.js';
-import type { StepDefinition } from '../../sdk/define-step.js';
-import { variablesOf } from '../../runtime/execution.js';
-import { locate } from '../../runtime/references.js';
-import { isWindowsPath } from '../../io/file-system/names.js';
-import { resolveLocalPath } from '../../io/file-system/file-system.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
-import { attempt } from '../../values/errors.js';
-import { activeGraph, type StepNode, type TransformationHop } from '../../document/transformation.js';
+import type { FileReference } from '../../document/settings.js';
+import { activeGraph, type StepNode } from '../../document/transformation.js';
+import { resolveLocalPath } from '../../io/file-system/file-system.js';
+import { isWindowsPath } from '../../io/file-system/names.js';
+import { existsLocally } from '../../io/local-files.js';
+import { isWriter } from '../../planner/effects.js';
+import { inspectFile } from '../../planner/findings/inspect-file.js';
+import { usedValues, type InspectedNode } from '../../planner/findings/inspected-node.js';
+import { inFlowOrder } from '../../planner/graph.js';
+import { variablesOf } from '../../planner/variables.js';
+import { locate } from '../../project/references.js';
 import { referencesIn } from '../../project/variables.js';
 import type { Definition } from '../../project/workspace.js';
-import type { RunStart } from '../run/repointing/survey.js';
+import type { StepDefinition } from '../../sdk/define-step.js';
+import { permissionsFor } from '../../sdk/effects.js';
+import { attempt } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
+import type { RunStart } from '../run/repointing/survey.js';
 import type { NeededVariables } from './needed-variables.js';
 import { isWithin } from './sandbox.js';
 import { qualifiedKey } from './step-keys.js';
@@ -39,31 +43,18 @@ function leavesProject(inspected: InspectedNode, project: string): boolean {
     if (isWindowsPath(name) || referencesIn(name).length || /^(?!file:)\w\w+:/.test(name)) return true;
     return /^(\/|file:)/.test(name) && !isWithin(resolveLocalPath(name), project);
   };
-  const { type } = inspected;
-  const usesDatabase = valuesOfKind<ConnectionDefinition>(inspected, 'connection').length > 0;
+  const usesDatabase = usedValues<ConnectionDefinition>(inspected, 'connection').length > 0;
   return (
     !inspected.settings ||
     usesDatabase ||
-    Boolean(type?.reaches?.(inspected.settings).length) ||
-    valuesOfKind<string>(inspected, 'path').some(isOutside)
+    permissionsFor(inspected.effects).length > 0 ||
+    usedValues<string>(inspected, 'path').some(isOutside)
   );
 }
 
 const needsParentJob = (inspected: InspectedNode): boolean =>
   inspected.node.type === 'SetVariable' &&
-  valuesOfKind<string>(inspected, 'choice').some((scope) => scope === 'PARENT_JOB' || scope === 'GP_JOB');
-
-/** Each step after those that feed it. */
-function inFlowOrder(nodes: InspectedNode[], hops: readonly TransformationHop[]): InspectedNode[] {
-  const seen = new Set<string>();
-  const from = (name: string): InspectedNode[] => {
-    if (seen.has(name)) return [];
-    seen.add(name);
-    const earlier = hops.filter(({ to }) => to === name).flatMap((hop) => from(hop.from));
-    return [...earlier, ...nodes.filter(({ node }) => node.name === name)];
-  };
-  return nodes.flatMap(({ node }) => from(node.name));
-}
+  usedValues<string>(inspected, 'choice').some((scope) => scope === 'PARENT_JOB' || scope === 'GP_JOB');
 
 /** Decides what a test does with each step and entry of a file and of its children, in the order in which they run. */
 export async function draftTest(
@@ -80,16 +71,16 @@ export async function draftTest(
     const { file } = definition;
     seen.add(file);
     const variables = variablesOf(definition, given);
-    const { nodes, streams } = await inspectFile(definition, runtime, given.variables, given.parameters);
+    const { nodes, layouts } = await inspectFile(definition, given);
     needed.add(definition, nodes);
     const isJob = definition.kind === 'job';
     const hops = isJob ? [] : (attempt(() => activeGraph(definition).hops) ?? []);
     for (const inspected of isJob ? nodes : inFlowOrder(nodes, hops)) {
-      const { node, type, settings } = inspected;
-      const children = referencesOf(inspected).map(
+      const { node, type, settings, effects } = inspected;
+      const children = usedValues<FileReference>(inspected, 'reference').map(
         (each) => attempt(() => locate(each, definition, runtime.workspace)) ?? '',
       );
-      const writes = Boolean(!isJob && settings && (type as StepDefinition).writes?.(settings));
+      const writes = !isJob && settings !== undefined && isWriter(type as StepDefinition, effects);
       let replacedUnder: Drafted['replacedUnder'];
       if (definition === root && needsParentJob(inspected)) replacedUnder = 'record';
       else if (leavesProject(inspected, project) || !children.every((child) => existsLocally(child)))
@@ -100,8 +91,8 @@ export async function draftTest(
         file,
         key: node.name,
         replacedUnder,
-        layout: streams?.layoutOf(node.name) ?? Layout.empty,
-        connection: valuesOfKind<ConnectionDefinition>(inspected, 'connection').at(0)?.name,
+        layout: layouts?.get(node.name)?.output.layout?.materialized() ?? Layout.empty,
+        connection: usedValues<ConnectionDefinition>(inspected, 'connection').at(0)?.name,
         isFed: hops.some(({ to }) => to === node.name),
         showsResult: !isJob && (isLast || writes),
         hidesSettings: writes || replacedUnder !== undefined,

@@ -1,8 +1,8 @@
-import { valuesOfKind, type InspectedNode } from '../check/inspect-node.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
+import type { XmlNode } from '../../document/xml.js';
+import { usedValues, type InspectedNode } from '../../planner/findings/inspected-node.js';
 import { decryptPassword, isSecretName, maskSecrets } from '../../project/secrets.js';
 import type { Definition } from '../../project/workspace.js';
-import type { XmlNode } from '../../document/xml.js';
 import { escapeRegExp } from '../../values/text.js';
 
 /** These take effect without any file naming them. */
@@ -19,8 +19,8 @@ export class NeededVariables {
     this.#texts.push(...parameters.map(({ defaultValue }) => defaultValue));
     for (const inspected of nodes) {
       this.#texts.push(textsIn(inspected.node.xml).join('\n'));
-      const connections = valuesOfKind<ConnectionDefinition>(inspected, 'connection');
-      for (const each of [...valuesOfKind<string>(inspected, 'secret'), ...connections.map(({ password }) => password)])
+      const connections = usedValues<ConnectionDefinition>(inspected, 'connection');
+      for (const each of [...usedValues<string>(inspected, 'secret'), ...connections.map(({ password }) => password)])
         if (each) this.#passwords.add(each);
     }
   }

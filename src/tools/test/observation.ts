@@ -1,11 +1,9 @@
-import type { Run, RunObserver } from '../../runtime/execution.js';
-import type { JobRun } from '../../runtime/job-run.js';
-import { activeNodes } from '../../runtime/preflight.js';
-import type { StepCopy } from '../../runtime/step-copy.js';
 import type { EntryNode } from '../../document/job.js';
-import { rowsOf } from '../run/statistics.js';
+import { activeNodes } from '../../planner/graph.js';
+import type { Job, Run, RunObserver, StepStatus } from '../../sdk/run.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { rowsOf } from '../run/statistics.js';
 import type { Rows } from './rows.js';
 import { keyAmong, qualifiedKey } from './step-keys.js';
 import type { Test } from './test-file.js';
@@ -63,20 +61,20 @@ export class Observation implements RunObserver {
         if (!this.sampled.aborted && run.failure?.step === step.name) this.sampleFailure = run.failure.message;
         this.#sampled.abort();
       }
-      this.keep('rows', step, [], step.main.layout ?? Layout.empty);
+      this.keep('rows', step, [], step.outputLayout ?? Layout.empty);
       this.keep('errorRows', step, [], step.rejectedLayout ?? Layout.empty);
-      this.keep('received', step, [], step.input.layout);
+      this.keep('received', step, [], step.inputLayout);
       const isReplaced = keyAmong(this.test.inputs, run.definition.file, step.name) !== undefined;
       if (rowsOf(step.counters) > 0 && !isReplaced) this.#cover(run, step.name);
     }
   }
 
-  entryFinished(job: JobRun, { name }: EntryNode): void {
+  entryFinished(job: Job, { name }: EntryNode): void {
     if (!job.parent) this.path.push(name);
     if (keyAmong(this.test.entries, job.definition.file, name) === undefined) this.#cover(job, name);
   }
 
-  keep(section: 'rows' | 'errorRows' | 'received', step: StepCopy, batch: Row[], layout: Layout): void {
+  keep(section: 'rows' | 'errorRows' | 'received', step: StepStatus, batch: Row[], layout: Layout): void {
     const key = this.#keyOf(section, step);
     if (key === undefined) return;
     const kept = this[section];
@@ -87,7 +85,7 @@ export class Observation implements RunObserver {
     if (key === this.sample?.key && rows.length >= this.sample.limit) this.#sampled.abort();
   }
 
-  #keyOf(section: 'rows' | 'errorRows' | 'received', { run, name }: StepCopy): string | undefined {
+  #keyOf(section: 'rows' | 'errorRows' | 'received', { run, name }: StepStatus): string | undefined {
     return keyAmong(this.test.expect[section], run.definition.file, name);
   }
 

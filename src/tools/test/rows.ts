@@ -1,12 +1,12 @@
-import { readLocalFile } from '../../io/local-files.js';
 import { RecordScanner } from '../../formats/delimited/record-scanner.js';
+import { readLocalFile } from '../../io/local-files.js';
 import { decodeText } from '../../io/text/text-file.js';
-import { table } from '../reports/table.js';
 import { keyMaker } from '../../values/compare.js';
 import { field } from '../../values/field.js';
 import { fromJson, toJson } from '../../values/json.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { table } from '../reports/table.js';
 import { readStoredRows, type StoredRows, type Test } from './test-file.js';
 import { unmatched } from './unmatched.js';
 

@@ -1,8 +1,8 @@
 import { Document, isSeq, visit } from 'yaml';
 import { z } from 'zod';
 import { existsLocally, writeLocalFile } from '../../io/local-files.js';
-import { FileError } from '../../values/errors.js';
 import { flag, readYaml, texts, yamlOptions } from '../../project/yaml-file.js';
+import { FileError } from '../../values/errors.js';
 import { valueTypes } from '../../values/value.js';
 
 export const SNAPSHOT = 'snapshot';

@@ -1,26 +1,26 @@
 import path from 'node:path';
-import { makeLocalFolder, writeLocalFileInPlace } from '../../io/local-files.js';
-import { Log, type LogSink } from '../../sdk/log.js';
-import { findUnsupported } from '../../runtime/preflight.js';
 import { confinePaths } from '../../io/file-system/names.js';
+import { makeLocalFolder, writeLocalFileInPlace } from '../../io/local-files.js';
+import { readText } from '../../io/text/text-file.js';
+import { findUnsupported } from '../../planner/unsupported.js';
 import { hasName, mergeConnections } from '../../project/connection-names.js';
 import { builtInProperties } from '../../project/environment.js';
 import { FileRepository } from '../../project/repository.js';
-import { readText } from '../../io/text/text-file.js';
 import type { Definition } from '../../project/workspace.js';
-import { createRun, rootVariables } from '../run/launch.js';
+import { Log, type LogSink } from '../../sdk/log.js';
+import { fromJson } from '../../values/json.js';
+import { platform, type PlatformSettings } from '../../values/platform.js';
+import { createTopRun, rootVariables } from '../run/launch.js';
 import { mergePaths, projectRuntime, type ProjectOptions } from '../run/project.js';
-import { withPlatform } from '../run/run-platform.js';
 import { withProjectFiles } from '../run/repointing/project-files.js';
 import { Survey, type RunStart } from '../run/repointing/survey.js';
 import { verifyRepointing } from '../run/repointing/verify.js';
-import { fromJson } from '../../values/json.js';
-import { platform, type PlatformSettings } from '../../values/platform.js';
+import { withPlatform } from '../run/run-platform.js';
 import { ConfinedWorkspace, ThrowawayDatabases } from './databases.js';
+import { installMocks } from './mocks.js';
 import { Observation, type Coverage, type Sample } from './observation.js';
 import { inputRows } from './rows.js';
 import { Sandbox } from './sandbox.js';
-import { installStandIns } from './stand-ins.js';
 import { keyAmong, settingLines } from './step-keys.js';
 import type { Test } from './test-file.js';
 
@@ -139,7 +139,7 @@ async function perform(
   };
   runtime.observers.push(observation);
   const inputs = new Map(Object.entries(test.inputs).map(([name, input]) => [name, inputRows(input, beside)]));
-  const met = installStandIns(runtime, test, inputs, observation, options.sample);
+  const met = installMocks(runtime, test, inputs, observation, options.sample);
 
   const errors: string[] = [];
   const log = new Log('test', 'Error', [({ subject, text }) => errors.push(`${subject}: ${text}`)]);
@@ -153,7 +153,7 @@ async function perform(
   const start = { runtime, variables: rootVariables(), parameters: test.parameters };
   await verifyRepointing(definition, start, repointingOf(test, connections, options), beside(test.file));
   const settings = await settingsNamed(test.expect.settings, definition, start);
-  const { ok } = await createRun(definition, {
+  const { ok } = await createTopRun(definition, {
     ...start,
     log,
     signal: AbortSignal.any([signal, observation.sampled]),

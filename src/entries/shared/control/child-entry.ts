@@ -1,5 +1,5 @@
+import type { Definition } from '../../../project/workspace.js';
 import {
-  childRun,
   cluster,
   expanded,
   flag,
@@ -8,28 +8,43 @@ import {
   text,
   type ChildOptions,
   type EntryContext,
-  type JobRun,
+  type Job,
   type Log,
   type ResultRow,
   type RunEnd,
   type SettingsOf,
 } from '../../../sdk/index.js';
 import { UnsupportedError } from '../../../values/errors.js';
-import type { Definition } from '../../../project/workspace.js';
-import { launchSettings, withEntryLog } from './launching.js';
 import { textsOfRow } from '../result-row.js';
+import { launchSettings, withEntryLog } from './launching.js';
 
 /** What the entries that run a transformation and a job have in common. */
 export const childSettings = {
   ...launchSettings,
-  parameters: list('parameters/parameter', { name: text('name'), field: text('stream_name'), value: text('value') }),
-  passesAll: flag('parameters/pass_all_parameters', { default: true }),
+  parameters: list(
+    'parameters/parameter',
+    {
+      name: text('name', { label: 'Parameter' }),
+      field: text('stream_name', { label: 'Parameter to use' }),
+      value: text('value', { label: 'Static input value / variable' }),
+    },
+    { label: 'Parameters' },
+  ),
+  passesAll: flag('parameters/pass_all_parameters', { label: 'Pass parameter values', default: true }),
   runConfiguration: expanded('run_configuration', {
+    label: 'Run configuration',
     about: 'Any but "Pentaho local" needs a queue, whose workers run it.',
   }),
-  slaveServer: expanded('slave_server_name', { about: 'Needs a queue, whose workers stand in for the server.' }),
-  isClustered: flag('cluster', { about: 'Refused, unless a run configuration outranks it.' }),
+  slaveServer: expanded('slave_server_name', {
+    label: 'Remote slave server',
+    about: 'It needs a queue, whose workers take the place of the server.',
+  }),
+  isClustered: flag('cluster', {
+    label: 'Run this transformation in a clustered mode',
+    about: 'It is refused, unless a run configuration is named.',
+  }),
   waits: flag('wait_until_finished', {
+    label: 'Wait for remote execution to complete',
     default: true,
     about: 'A run is always waited for, as a local one is in Kettle.',
   }),
@@ -40,7 +55,7 @@ type ChildSettings = SettingsOf<typeof childSettings>;
 const namesServer = ({ runConfiguration, slaveServer }: ChildSettings): boolean =>
   !/^pentaho local$|\$\{/i.test(runConfiguration) && Boolean(runConfiguration || slaveServer);
 
-/** The workers of a queue stand in for any slave server. */
+/** The workers of a queue take the place of any slave server. */
 export function refuseRemote(settings: ChildSettings): void {
   const { runConfiguration, slaveServer, isClustered } = settings;
   if (isClustered && !runConfiguration) throw new UnsupportedError('Running on a cluster (the setting "cluster")');
@@ -53,10 +68,10 @@ export function refuseRemote(settings: ChildSettings): void {
 }
 
 /** How many rows' runs are with the workers at once. */
-const SPREAD_ROWS = 16;
+const ROWS_AT_WORKERS = 16;
 
-async function runHere(job: JobRun, definition: Definition, options: ChildOptions): Promise<RunEnd> {
-  const child = childRun(job, definition, options);
+async function runHere(job: Job, definition: Definition, options: ChildOptions): Promise<RunEnd> {
+  const child = job.child(definition, options);
   const result = await child.execute();
   return { result, setsResultRows: child.kind === 'transformation' && child.setsResultRows, failure: child.failure };
 }
@@ -91,7 +106,7 @@ export function runChildren(
     });
   };
 
-  const takeOn = ({ result: outcome, failure }: RunEnd): boolean => {
+  const takeResult = ({ result: outcome, failure }: RunEnd): boolean => {
     result.clearCounts();
     result.rows = [];
     result.add(outcome);
@@ -107,9 +122,9 @@ export function runChildren(
     try {
       for (let next = 0; next < rows.length || underway.length;) {
         if (signal.aborted) return false;
-        while (next < rows.length && underway.length < (spreadsRows ? SPREAD_ROWS : 1))
+        while (next < rows.length && underway.length < (spreadsRows ? ROWS_AT_WORKERS : 1))
           underway.push(start(rows[next++], log));
-        if (!takeOn(await (underway.shift() as Promise<RunEnd>))) return false;
+        if (!takeResult(await (underway.shift() as Promise<RunEnd>))) return false;
       }
       return true;
     } finally {

@@ -1,19 +1,15 @@
 import { DatabaseError, isFatal } from '../../../database/errors.js';
-import type { Step } from '../../../sdk/index.js';
 import { RowList } from '../../../io/spill/row-list.js';
 import { tuning } from '../../../io/tuning.js';
+import { stepsBefore, type Step, type StepStatus } from '../../../sdk/index.js';
 import type { Row } from '../../../values/value.js';
 import type { TableWork } from '../database/table-work.js';
-import { storageOf } from '../rows/storage.js';
 import type { KeyedTarget } from '../replaced-rows.js';
+import { storageOf } from '../rows/storage.js';
 import { batchesOf } from './batches.js';
 import { updateTogether } from './swapped-values.js';
 
-function stepsAfter(first: Step): Set<Step> {
-  const found = new Set([first]);
-  for (const step of found) for (const { hops } of step.routes) for (const { to } of hops) found.add(to);
-  return found;
-}
+const feeds = (from: Step, to: StepStatus): boolean => stepsBefore(to).has(from.status);
 
 /**
  * Lets Insert/Update apply changes that depend on each other, which come in no order that could suit them all. It writes
@@ -25,10 +21,10 @@ export function holdingChanges(
   work: TableWork,
   target: () => KeyedTarget | undefined,
 ): TableWork {
-  const reached = stepsAfter(capture.step);
-  if (!reached.has(step)) return work;
-  const later = stepsAfter(step);
-  const deleters = [...reached].filter((other) => other.definition.type === 'Delete' && !later.has(other));
+  if (!feeds(capture.step, step.status)) return work;
+  const deleters = step.run.steps.filter(
+    (other) => other.node.type === 'Delete' && feeds(capture.step, other) && !feeds(step, other),
+  );
   const storage = storageOf(step);
   let held = new RowList(storage);
   let isLastTry = false;
@@ -38,7 +34,7 @@ export function holdingChanges(
   async function writeHeld(): Promise<boolean> {
     const rows = held;
     held = new RowList(storage);
-    for (const lot of batchesOf(rows, tuning.databaseBatchRows)) await write?.(lot);
+    for (const batch of batchesOf(rows, tuning.databaseBatchRows)) await write?.(batch);
     const { size } = rows;
     rows.clear();
     return held.size < size;
@@ -52,16 +48,12 @@ export function holdingChanges(
       else held.add(row);
     },
     async batch(rows, perform, report) {
-      write = (lot) => work.batch(lot, perform, report);
+      write = (batch) => work.batch(batch, perform, report);
       if (capture.hasDeletions && deleters.length) for (const row of rows) held.add(row);
       else await write(rows);
     },
     async end() {
-      const isOver = ({ state }: Step): boolean => state !== 'waiting' && state !== 'running';
-      await step.waitFor(
-        () => !held.size || deleters.every(isOver),
-        () => deleters,
-      );
+      if (held.size) await step.waitForSteps(deleters);
       await writeHeld();
       const written = target();
       if (held.size && written) step.counters.updated += await updateTogether(written, held);

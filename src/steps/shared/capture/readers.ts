@@ -1,8 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ChangeLog } from '../../../database/change-log.js';
 import { Database } from '../../../database/database.js';
-import { cluster, type Result, type Run, type RunObserver, type Step } from '../../../sdk/index.js';
 import type { ConnectionDefinition } from '../../../document/connection.js';
+import {
+  cluster,
+  outermost,
+  type Result,
+  type Run,
+  type RunObserver,
+  type Step,
+  type Transformation,
+} from '../../../sdk/index.js';
 import { UnsupportedError } from '../../../values/errors.js';
 
 /** One run of a capture step, whose position is not saved yet. */
@@ -18,7 +26,7 @@ interface OpenReader extends Reader {
   /** The transformations around the step that have not ended. */
   running: number;
   /** Whether anything has failed since it started. */
-  isSpoiled: boolean;
+  hasSeenFailure: boolean;
 }
 
 /** The server takes a moment to notice that a killed run has gone. */
@@ -38,18 +46,17 @@ class Readers {
 
   constructor(root: Run) {
     const noteErrors = (run: Run, { ok, counters }: Result): void => {
-      if (ok || !counters.errors || runsAround(run).at(-1) !== root) return;
-      for (const reader of this.#open.values()) reader.isSpoiled = true;
+      if (ok || !counters.errors || outermost(run) !== root) return;
+      for (const reader of this.#open.values()) reader.hasSeenFailure = true;
     };
     // A red hop may lead on to a job that ends well, with the changes still not applied.
     const observer: RunObserver = {
       runFinished: noteErrors,
       entryFinished: (job, _, result) => noteErrors(job, result),
     };
-    const { observers } = root.runtime;
-    observers.push(observer);
+    const stopObserving = root.observe(observer);
     root.afterFinish((result) => {
-      observers.splice(observers.indexOf(observer), 1);
+      stopObserving();
       const isWhole = result.ok && !result.stopped && !(root.kind === 'transformation' && root.sourcesStopped);
       return this.#finish(root, isWhole);
     });
@@ -61,11 +68,11 @@ class Readers {
     const earlier = this.#open.get(source + name);
     const isTaken = new Error(`Another run is reading the changes of "${name}".`);
     if (earlier?.running) throw isTaken;
-    const reader: OpenReader = { step, name, running: 0, isSpoiled: false };
+    const reader: OpenReader = { step, name, running: 0, hasSeenFailure: false };
     this.#open.set(source + name, reader);
-    for (const run of runsAround(step.run)) if (run.kind === 'transformation') watch(run, reader);
+    for (const run of runsAround(step.run)) if (run.kind === 'transformation') followRun(run, reader);
     // A job that loops or repeats may never end, so one turn is over when the next reads again.
-    if (earlier) await settle(earlier, step.signal);
+    if (earlier) await savePosition(earlier, step.signal);
 
     for (let tries = 1; !(reader.holder = await this.#lock(source, connection, log)); tries++) {
       if (tries === LOCK_TRIES) throw isTaken;
@@ -93,8 +100,8 @@ class Readers {
   async #finish(root: Run, isWhole: boolean): Promise<void> {
     try {
       for (const reader of this.#open.values()) {
-        reader.isSpoiled ||= !isWhole;
-        await settle(reader, root.signal);
+        reader.hasSeenFailure ||= !isWhole;
+        await savePosition(reader, root.signal);
       }
     } finally {
       await Promise.all([...this.#holders.values()].map(close));
@@ -108,17 +115,20 @@ const close = (opening: Promise<Database>): Promise<void> =>
     () => undefined,
   );
 
-function watch(run: Extract<Run, { kind: 'transformation' }>, reader: OpenReader): void {
+function followRun(run: Transformation, reader: OpenReader): void {
   reader.running++;
   run.afterFinish(({ ok, stopped }) => {
     reader.running--;
-    reader.isSpoiled ||= !ok || stopped || run.sourcesStopped;
+    reader.hasSeenFailure ||= !ok || stopped || run.sourcesStopped;
   });
 }
 
-async function settle({ step, name, save, holder, isSpoiled }: OpenReader, signal: AbortSignal): Promise<void> {
+async function savePosition(
+  { step, name, save, holder, hasSeenFailure }: OpenReader,
+  signal: AbortSignal,
+): Promise<void> {
   if (!save || !holder) return;
-  if (!isSpoiled) return save(holder, signal);
+  if (!hasSeenFailure) return save(holder, signal);
   step.log.minimal(`The position of "${name}" stays as it was, so the next run puts these changes out again.`);
 }
 
@@ -129,7 +139,7 @@ export function startReader(
   name: string,
   log: ChangeLog,
 ): Promise<Reader> {
-  const root = runsAround(step.run).at(-1) as Run;
+  const root = outermost(step.run);
   // A worker hands no part on, and never learns how the job that sent it ends.
   if (root.kind === 'job' && cluster.workers && !cluster.workers.takes('servers'))
     throw new UnsupportedError('Change capture in a part of a job that is sent to a worker', 'Run it with its job.');

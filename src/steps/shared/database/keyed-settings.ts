@@ -98,12 +98,6 @@ export const valueSettings = ([column, name, updates]: Keys): Setting<ValueSetti
     { label: 'Update fields' },
   );
 
-/** A step's `needs`: the fields of its keys and values. */
-export const keyedFields = ({ keys, values = [] }: { keys: KeySetting[]; values?: ValueSetting[] }): string[] => [
-  ...keys.flatMap(({ name, secondName }) => [name, secondName]),
-  ...values.map(({ name, column }) => name || column),
-];
-
 /** The names of the fields that some keys are compared with. */
 export const keyFields = (keys: readonly KeySetting[]): string[] =>
   keys.flatMap(({ name, secondName, operator }) => {

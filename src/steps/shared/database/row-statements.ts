@@ -1,10 +1,9 @@
 import type { Database } from '../../../database/database.js';
 import { Pipeliner, type StatementResult, type PipelinedWork } from '../../../database/pipeline.js';
 import type { Statement } from '../../../database/statement.js';
-import { Stopped, type Step } from '../../../sdk/index.js';
 import { tuning } from '../../../io/tuning.js';
+import { Stopped, type Step } from '../../../sdk/index.js';
 import type { Row } from '../../../values/value.js';
-import { pacer } from './pace.js';
 import { rejectRow } from './row-errors.js';
 
 /**
@@ -91,9 +90,8 @@ export function rowStatements<Output>(
   return {
     runOn: batch,
     async run() {
-      const pace = pacer(step);
       while (await step.input.hasRows()) {
-        await batch((await step.input.read((await pace()) === 'single' ? 1 : Infinity)) ?? []);
+        await batch((await step.input.read((await step.pace()) === 'single' ? 1 : Infinity)) ?? []);
         await step.deliver();
       }
       await work.end?.();

@@ -1,12 +1,10 @@
 import { Batcher } from '../../../database/batch/batcher.js';
 import type { Decision, Task } from '../../../database/batch/task.js';
 import type { Database } from '../../../database/database.js';
-import type { Processor, Step } from '../../../sdk/index.js';
 import { tuning } from '../../../io/tuning.js';
+import type { BatchRules, PacedBatches, Processor, Step } from '../../../sdk/index.js';
 import type { Row } from '../../../values/value.js';
 import { CommitReport } from './commit-report.js';
-import { lockWatchOf } from './lock-watch.js';
-import { RowBatches, type BatchRules } from './row-batches.js';
 
 export interface TableWork extends Pick<BatchRules, 'ignoresPace'> {
   /** With a size below 1, each write is committed. */
@@ -53,7 +51,7 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
     commitSize: Math.max(work.commitSize, 1),
     survivesFailures: (step.hasErrorHop && !!work.fail) || !!work.ignoresFailures,
     fail(row, error) {
-      step.rowIndex = step.currentBatch.indexOf(row);
+      step.setCurrentRow(row);
       if (!work.fail) throw error;
       const { output } = step.counters;
       work.fail(row, error);
@@ -67,7 +65,7 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
     pause: () => step.deliver(),
   });
 
-  lockWatchOf(step).commitsBy(database, () => batcher.commit());
+  step.commitsWith(database, () => batcher.commit());
 
   function perform(task: Task, rows: readonly Row[]): Promise<void> {
     for (const { table } of task.writes) {
@@ -87,12 +85,12 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
       const lookAhead = reading?.lookup?.many && ((rows: Row[]) => batcher.lookAhead(reading, rows));
       const groupSize = work.isBatchMode ? work.commitSize : undefined;
       const { ignoresPace } = work;
-      const batches: RowBatches = new RowBatches(step, {
+      const batches: PacedBatches = await step.pacedBatches({
         rows: batchRows,
         groupSize,
         ignoresPace,
         pack,
-        foresee: lookAhead,
+        lookAhead,
       });
       await batches.forEach(async (rows, endsGroup) => {
         await work.batch(rows, perform, report);

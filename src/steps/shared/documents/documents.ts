@@ -13,7 +13,6 @@ import {
   usedIf,
   type Effect,
   type FieldFlow,
-  type Permission,
   type Setting,
   type SettingsOf,
   type Step,
@@ -73,8 +72,6 @@ export interface Document {
 }
 
 const readsUrls = ({ isInField, isFileName, isUrl }: Settings): boolean => isInField && isUrl && !isFileName;
-
-export const reachOfSource = (settings: Settings): Permission[] => (readsUrls(settings) ? ['network'] : []);
 
 export function documentEffects(settings: Settings): Effect[] {
   if (!settings.isInField) return readsFiles(settings.files, false);

@@ -1,4 +1,4 @@
-import { fieldName, text, type Schema } from '../../../document/settings.js';
+import { fieldName, text, type Schema } from '../../../sdk/index.js';
 import { fieldSettings, injectable } from '../field-settings.js';
 
 const settings = {

@@ -1,5 +1,5 @@
-import { choice, flag, group, integer, labelled, refused, type Setting, type SettingsOf } from '../../../sdk/index.js';
 import type { Look } from '../../../formats/excel/sheet-editor.js';
+import { choice, flag, group, integer, labelled, refused, type Setting, type SettingsOf } from '../../../sdk/index.js';
 
 /** Kettle's names for the colors, with their indexes in Excel's palette. */
 const colors = {

@@ -8,7 +8,6 @@ import { isNumericType, type Row, type Value, type ValueType } from '../../../va
 import { yesOrNo } from '../field-settings.js';
 import { aggregates, nullReplacement, type Aggregate, type AggregateCode } from './aggregates.js';
 import type { Aggregator } from './accumulators.js';
-import type { Names } from '../flows.js';
 
 /** One line of a grouping step's aggregates. */
 export interface AggregateLine<Code = AggregateCode> {
@@ -53,11 +52,6 @@ export const giveBackRow = (inject: string): Setting<string> =>
 
 export const givesRowIfEmpty = (setting: string, lines: readonly AggregateLine<string>[]): boolean =>
   setting ? isYes(setting) : lines.some(({ code }) => code.startsWith('COUNT_'));
-
-export const groupedFields = (keys: Names, lines: readonly AggregateLine<string>[]): string[] => [
-  ...keys.map(({ name }) => name),
-  ...lines.map(({ subject }) => subject),
-];
 
 function takenTypeOf({ takes }: Aggregate, subjectType: ValueType, sumsNumbers: boolean): ValueType {
   if (takes === 'values') return subjectType;

@@ -13,7 +13,7 @@ export class Cursor {
     private readonly conform?: (row: Row) => Row,
   ) {
     // A merge leaves one input waiting while it reads another, so each hop should buffer only one batch.
-    for (const hop of stream.hops) hop.narrow(hop.to.batchRows);
+    stream.narrow();
   }
 
   /** Moves to the next row of the batch. Returns false if there is none, and `load` must then be called. */

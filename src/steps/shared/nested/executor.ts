@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { fileUrl } from '../../../io/file-system/names.js';
+import type { Definition } from '../../../project/workspace.js';
 import {
-  childRun,
   expandedField,
   flag,
   formatLogLine,
@@ -16,8 +17,6 @@ import {
   type SettingsOf,
   type Step,
 } from '../../../sdk/index.js';
-import { fileUrl } from '../../../io/paths.js';
-import type { Definition } from '../../../project/workspace.js';
 import { comparator } from '../../../values/compare.js';
 import { field } from '../../../values/field.js';
 import { Layout } from '../../../values/layout.js';
@@ -27,42 +26,50 @@ import { groupsOf, type Grouping } from './groups.js';
 
 /** The fields of the row that tells how a run went, in their order. */
 const reportFields = {
-  millis: text('execution_time_field'),
-  ok: text('execution_result_field'),
-  errors: text('execution_errors_field'),
-  read: text('execution_lines_read_field'),
-  written: text('execution_lines_written_field'),
-  input: text('execution_lines_input_field'),
-  output: text('execution_lines_output_field'),
-  rejected: text('execution_lines_rejected_field'),
-  updated: text('execution_lines_updated_field'),
-  deleted: text('execution_lines_deleted_field'),
-  filesRetrieved: text('execution_files_retrieved_field'),
-  exitStatus: text('execution_exit_status_field'),
-  logText: text('execution_log_text_field'),
-  logChannel: text('execution_log_channelid_field'),
+  millis: text('execution_time_field', { label: 'Execution time (ms)' }),
+  ok: text('execution_result_field', { label: 'Execution result' }),
+  errors: text('execution_errors_field', { label: 'Number of errors' }),
+  read: text('execution_lines_read_field', { label: 'Number of rows read' }),
+  written: text('execution_lines_written_field', { label: 'Number of rows written' }),
+  input: text('execution_lines_input_field', { label: 'Number of rows input' }),
+  output: text('execution_lines_output_field', { label: 'Number of rows output' }),
+  rejected: text('execution_lines_rejected_field', { label: 'Number of rows rejected' }),
+  updated: text('execution_lines_updated_field', { label: 'Number of rows updated' }),
+  deleted: text('execution_lines_deleted_field', { label: 'Number of rows deleted' }),
+  filesRetrieved: text('execution_files_retrieved_field', { label: 'Number of files retrieved' }),
+  exitStatus: text('execution_exit_status_field', { label: 'Exit status' }),
+  logText: text('execution_log_text_field', { label: 'Execution logging text' }),
+  logChannel: text('execution_log_channelid_field', { label: 'Log channel ID' }),
 };
 type ReportKey = keyof typeof reportFields;
 
 /** What the steps that run a transformation and a job for each group of rows have in common. */
 export const executorSettings = {
   groupSize: integer('group_size', {
-    about: 'Rows for each run; 0 gives one run all. If empty, the field or time decides.',
+    label: 'Number of rows to send',
+    about: 'With 0, one run gets all the rows. If it is empty, the field or the duration decides.',
   }),
-  groupField: usedIf(({ groupSize }: { groupSize: number }) => groupSize < 0, expandedField('group_field')),
-  groupMillis: integer('group_time'),
-  parameters: list('parameters/variablemapping', {
-    name: text('variable'),
-    field: text('field'),
-    value: text('input'),
-  }),
-  inherits: flag('parameters/inherit_all_vars'),
-  reportTarget: targetStep('execution_result_target_step'),
+  groupField: usedIf(
+    ({ groupSize }: { groupSize: number }) => groupSize < 0,
+    expandedField('group_field', { label: 'Field to group rows on' }),
+  ),
+  groupMillis: integer('group_time', { label: 'Duration time when collecting rows' }),
+  parameters: list(
+    'parameters/variablemapping',
+    {
+      name: text('variable', { label: 'Variable / Parameter name' }),
+      field: text('field', { label: 'Field to use' }),
+      value: text('input', { label: 'Static input value' }),
+    },
+    { label: 'Parameters' },
+  ),
+  inherits: flag('parameters/inherit_all_vars', { label: 'Inherit all variables from the transformation' }),
+  reportTarget: targetStep('execution_result_target_step', { label: 'Target step for the execution results' }),
   report: group('', reportFields),
-  rowsTarget: targetStep('result_rows_target_step'),
-  rowFields: list('result_rows_field', passedField),
-  filesTarget: targetStep('result_files_target_step'),
-  fileField: text('result_files_file_name_field'),
+  rowsTarget: targetStep('result_rows_target_step', { label: 'Target step for result rows' }),
+  rowFields: list('result_rows_field', passedField, { label: 'Expected layout for result rows' }),
+  filesTarget: targetStep('result_files_target_step', { label: 'Target step for result files information' }),
+  fileField: text('result_files_file_name_field', { label: 'Result file name field' }),
 };
 type Settings = SettingsOf<typeof executorSettings>;
 
@@ -89,7 +96,7 @@ export async function sendTo(step: Step, target: string, rows: Iterable<Row>): P
   const outlet = step.target(target);
   for (const row of rows) {
     outlet.put(row);
-    if (outlet.rows.length >= step.batchRows) await step.flush();
+    if (outlet.size >= step.batchRows) await step.flush();
   }
   await step.deliver();
 }
@@ -107,7 +114,7 @@ type ChildInputs = Pick<ChildOptions, 'variables' | 'parameters'>;
 
 export interface Executor {
   /** Called with each group before its run. `isFull` tells whether it has as many rows as a group may. */
-  prepare(rows: Row[], isFull: boolean): Promise<ChildInputs> | ChildInputs;
+  inputsFor(rows: Row[], isFull: boolean): Promise<ChildInputs> | ChildInputs;
   /** Sends on the result rows and, through `report`, the row that tells how the run went. */
   finish(child: Run, result: Result, report: (ok: boolean) => Promise<void>): Promise<void>;
 }
@@ -123,14 +130,14 @@ export async function executeGroups(
   const keys = reportKeys(settings);
   const keepsLog = settings.reportTarget && settings.report.logText;
   for await (const rows of groupsOf(step.input, groupingOf(settings, layout))) {
-    const inputs = await executor.prepare(rows, rows.length === settings.groupSize);
+    const inputs = await executor.inputsFor(rows, rows.length === settings.groupSize);
     const previous = Object.assign(new Result(), { rows: rows.map((row) => ({ layout, row })) });
     let logText = '';
     const log = keepsLog
       ? step.log.child(step.log.subject, step.log.level, (line) => (logText += formatLogLine(line)))
       : step.log;
-    const child = childRun(step.run, definition, { previous, log, arguments: step.run.arguments, ...inputs });
-    const result = await step.waiter.idle(child.execute());
+    const child = step.run.child(definition, { previous, log, arguments: step.run.arguments, ...inputs });
+    const result = await step.idle(child.execute());
     if (step.signal.aborted) await step.flush();
 
     await executor.finish(child, result, async (ok) => {

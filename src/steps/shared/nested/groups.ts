@@ -18,7 +18,8 @@ export async function* groupsOf(
   let began = performance.now();
   function* cut(): Generator<Row[]> {
     yield group;
-    [group, began] = [[], performance.now()];
+    group = [];
+    began = performance.now();
   }
   for await (const rows of batches) {
     for (const row of rows) {

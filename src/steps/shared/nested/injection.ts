@@ -1,7 +1,7 @@
-import type { Schema, Setting, StepDefinition } from '../../../sdk/index.js';
-import { encryptPassword } from '../../../project/secrets.js';
 import { addElement, elementAt, insertChild, removeAll, setText } from '../../../document/xml-edit.js';
 import { findAll, joinPaths, type XmlNode } from '../../../document/xml.js';
+import { encryptPassword } from '../../../project/secrets.js';
+import type { Schema, Setting } from '../../../sdk/index.js';
 import type { Field } from '../../../values/field.js';
 import { formatter } from '../../../values/format.js';
 import { isYes } from '../../../values/platform.js';
@@ -34,13 +34,13 @@ export function findSlot(schema: Schema, key: string, list?: string, prefix = ''
   return undefined;
 }
 
-/** Whether some value in a slot of a step could ask for something that we lack. */
-export const mayBeRefused = ({ setting: { kind, tag } }: Slot, step: StepDefinition): boolean =>
-  ['choice', 'refused', 'connection', 'reference', 'custom'].includes(kind) ||
-  /(encoding|formula_string)$/.test(tag) ||
-  (step.check !== undefined && !['field', 'type', 'integer'].includes(kind));
+/** Whether some value of a setting could ask for something that samovar lacks. */
+export const mayBeRefused = ({ kind, tag, decidesSupport = false }: Setting<unknown>): boolean =>
+  decidesSupport ||
+  tag.endsWith('encoding') ||
+  ['choice', 'refused', 'connection', 'reference', 'custom'].includes(kind);
 
-/** A value as its setting is written in a file; '' for null. */
+/** A value as its setting is written in a file. Null gives ''. */
 export function settingText({ kind, choices, injectedWords }: Setting<unknown>, field: Field, value: Value): string {
   if (value === null) return '';
   const word =
@@ -52,7 +52,8 @@ export function settingText({ kind, choices, injectedWords }: Setting<unknown>, 
     const words = kind === 'type' ? valueTypes : choices;
     return words && !words.includes(String(number)) ? (words[number] ?? String(number)) : String(number);
   }
-  const text = field.type === 'Boolean' ? (value ? 'Y' : 'N') : (formatter(field)(value) ?? '');
+  if (field.type === 'Boolean') return value ? 'Y' : 'N';
+  const text = formatter(field)(value) ?? '';
   if (kind === 'flag' && text) return isYes(text.trim()) ? 'Y' : 'N';
   return kind === 'secret' && text && !/^Encrypted |\$\{/.test(text) ? encryptPassword(text) : text;
 }

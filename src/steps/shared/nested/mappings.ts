@@ -1,18 +1,35 @@
-import { flag, inheritVariables, list, text, type SettingsOf, type Step } from '../../../sdk/index.js';
 import { activeGraph, type StepNode, type TransformationDefinition } from '../../../document/transformation.js';
+import type { Variables } from '../../../project/variables.js';
+import { flag, inheritVariables, list, text, type ChildOptions, type SettingsOf } from '../../../sdk/index.js';
 import { Layout } from '../../../values/layout.js';
-import type { Plumbing } from './sub-transformation.js';
 
-export const renamesSetting = list('connector', { from: text('parent'), to: text('child') });
+export const renamesSetting = list(
+  'connector',
+  {
+    from: text('parent', { label: 'Fieldname from source step' }),
+    to: text('child', { label: 'Fieldname to mapping input step' }),
+  },
+  {
+    label: 'Field mapping',
+    about: 'On an output path, the first name is the one in the mapping, and the second is the new one.',
+  },
+);
 
 export const inputPathSettings = {
   renames: renamesSetting,
-  renamesBack: flag('rename_on_output', { about: 'Gives the renamed fields their names back on the way out.' }),
+  renamesBack: flag('rename_on_output', {
+    label: 'Update mapped fieldnames downstream',
+    about: 'Gives the renamed fields their names back on the way out.',
+  }),
 };
 
 export const mappingParameterSettings = {
-  parameters: list('mappings/parameters/variablemapping', { name: text('variable'), value: text('input') }),
-  inherits: flag('mappings/parameters/inherit_all_vars'),
+  parameters: list(
+    'mappings/parameters/variablemapping',
+    { name: text('variable', { label: 'Variable name' }), value: text('input', { label: 'String value' }) },
+    { label: 'Parameters' },
+  ),
+  inherits: flag('mappings/parameters/inherit_all_vars', { label: 'Inherit all variables from the transformation' }),
 };
 
 export interface Rename {
@@ -21,10 +38,10 @@ export interface Rename {
 }
 
 export const mappingVariables = (
-  step: Step,
+  variables: Variables,
   definition: TransformationDefinition,
   { parameters, inherits }: SettingsOf<typeof mappingParameterSettings>,
-): Pick<Plumbing, 'variables' | 'parameters'> => inheritVariables(definition, step.variables, parameters, inherits);
+): Pick<ChildOptions, 'variables' | 'parameters'> => inheritVariables(definition, variables, parameters, inherits);
 
 /** The layout under the child's names. Without any input there is nothing to rename. */
 export function renamedIn(layout: Layout, renames: readonly Rename[]): Layout {

@@ -1,38 +1,35 @@
+import { activeGraph, type StepNode, type TransformationDefinition } from '../../../document/transformation.js';
 import {
-  childRun,
-  defineStep,
   reference,
   Stopped,
   type ChildOptions,
+  type Feed,
   type RowWatcher,
   type Step,
-  type StepDefinition,
-  type TransformationRun,
+  type Transformation,
 } from '../../../sdk/index.js';
-import { activeGraph, type StepNode, type TransformationDefinition } from '../../../document/transformation.js';
 import { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
 
-export const transformationSetting = reference('transformation', { name: 'trans_name', directory: 'directory_path' });
+export const transformationSetting = reference(
+  'transformation',
+  { name: 'trans_name', directory: 'directory_path' },
+  { label: 'Transformation' },
+);
 
-/** Rows on their way into a step of the child. */
-export interface Feed {
-  into: StepNode;
-  /** Not read before the child's rows move. */
-  layout: Layout;
-  batches: AsyncIterable<Row[]> | Iterable<Row[]>;
-}
+/** A feed gets its name from the step that it comes from. */
+type UnnamedFeed = Omit<Feed, 'name'>;
 
 /** Takes what a step of the child puts out. */
 export interface Tap {
   from: StepNode;
-  /** Called before any rows, and also if there are none. */
+  /** It is called before any rows, and also if there are none. */
   announce(layout: Layout): void;
   take(rows: Row[]): void;
 }
 
-export interface Plumbing extends Pick<ChildOptions, 'variables' | 'parameters' | 'isPart' | 'onReady'> {
-  feeds: Feed[];
+export interface ChildLinks extends Pick<ChildOptions, 'variables' | 'parameters' | 'isPart' | 'onReady'> {
+  feeds: UnnamedFeed[];
   taps: Tap[];
 }
 
@@ -50,39 +47,12 @@ export const tapInto = (step: Step, from: StepNode): Tap => ({
   take: (rows) => rows.forEach((row) => step.put(row)),
 });
 
-const feeder = (feed: Feed): StepDefinition =>
-  defineStep({
-    type: 'Dummy',
-    summary: 'Puts out the rows of the enclosing transformation.',
-    settings: {},
-    layout: () => feed.layout,
-    create: ({ step }) => ({
-      async run() {
-        for await (const rows of feed.batches) await step.send(rows);
-      },
-    }),
-  });
-
-/** A child of `step` whose rows stream in and out, each side holding the other back. */
+/** Makes a child of `step` whose rows stream in and out. Each side holds the other back. */
 export function connectChild(
   step: Step,
   definition: TransformationDefinition,
-  { feeds, taps, ...inputs }: Plumbing,
-): TransformationRun {
-  const sources = feeds.map(({ into }, i): StepNode => ({
-    ...into,
-    name: `${step.name} (input ${i + 1})`,
-    copies: '1',
-    distributes: true,
-    partitioning: undefined,
-    errorHandling: undefined,
-  }));
-  const hops = feeds.map(({ into }, i) => ({
-    from: sources[i].name,
-    to: into.name,
-    enabled: true,
-    line: into.xml.line,
-  }));
+  { feeds, taps, ...inputs }: ChildLinks,
+): Transformation {
   const watcherOf = (tap: Tap): RowWatcher => ({
     onRows(rows, layout) {
       tap.announce(layout);
@@ -90,39 +60,35 @@ export function connectChild(
       step.dispatch();
     },
     ready() {
-      if (step.run.sourcesStopped && !step.inputHops.length) child.stopSources();
+      if (step.run.sourcesStopped && !step.previousSteps.length) child.stopSources();
       return step.deliver();
     },
   });
-  const child = childRun(
-    step.run,
-    { ...definition, steps: [...definition.steps, ...sources], hops: [...definition.hops, ...hops] },
-    {
-      ...inputs,
-      arguments: step.run.arguments,
-      log: step.log,
-      replacements: new Map(feeds.map((feed, i) => [sources[i].name, feeder(feed)])),
-      watchers: taps.map((tap) => [tap.from.name, watcherOf(tap)]),
-    },
-  );
+  const child = step.child(definition, {
+    ...inputs,
+    arguments: step.run.arguments,
+    log: step.log,
+    feeds: feeds.map((feed, i) => Object.assign(feed, { name: `${step.name} (input ${i + 1})` })),
+    watchers: taps.map((tap) => [tap.from.name, watcherOf(tap)]),
+  });
   child.onFinish(() => {
     for (const tap of taps) {
-      const layout = child.copiesOf(tap.from.name).at(0)?.main.layout;
+      const layout = child.copiesOf(tap.from.name).at(0)?.outputLayout;
       if (layout) tap.announce(layout);
     }
   });
   return child;
 }
 
-export function failureOf({ definition, failure }: TransformationRun): string {
+export function failureOf({ definition, failure }: Transformation): string {
   const where = failure?.step === undefined ? '' : ` in its step "${failure.step}"`;
   return `The transformation ${definition.file} failed${where}: ${failure?.message ?? 'it ended with errors.'}`;
 }
 
 /** Runs a connected child to its end. If it fails, so does `step`. */
-export async function runAsPart(step: Step, child: TransformationRun, isWanted = (): boolean => true): Promise<void> {
-  const fail = (): unknown => isWanted() && step.run.fail(step, new Error(failureOf(child)));
-  // At once, since the child cannot end while its input waits for a row of the parent's.
+export async function runAsPart(step: Step, child: Transformation, isWanted = (): boolean => true): Promise<void> {
+  const fail = (): unknown => isWanted() && step.fail(new Error(failureOf(child)));
+  // The step fails at once, since the child cannot end while its input waits for a row of the parent's.
   child.signal.addEventListener('abort', () => child.state === 'failed' && !step.signal.aborted && fail());
   const { ok } = await child.execute();
   if (!ok && !step.signal.aborted) fail();
@@ -133,32 +99,42 @@ export async function runAsPart(step: Step, child: TransformationRun, isWanted =
 export async function requireStartable(
   step: Step,
   definition: TransformationDefinition,
-  { variables, parameters }: Pick<Plumbing, 'variables' | 'parameters'>,
+  { variables, parameters }: Pick<ChildLinks, 'variables' | 'parameters'>,
 ): Promise<void> {
   const onReady = (): Promise<void> => Promise.resolve(child.stop());
-  const child = childRun(step.run, { ...definition, logTables: [] }, { variables, parameters, log: step.log, onReady });
+  const child = step.child({ ...definition, logTables: [] }, { variables, parameters, log: step.log, onReady });
   await child.execute();
   if (child.failure) throw new Error(failureOf(child));
 }
 
 export interface Part {
-  child: TransformationRun;
+  child: Transformation;
   /** Lets the child's rows move, given the layout of each feed, and ends with the child. */
   run(layouts: Layout[]): Promise<void>;
+}
+
+/** A wait that other code ends. */
+function latch(): { opened: Promise<void>; open: () => void } {
+  let open = (): void => undefined;
+  const opened = new Promise<void>((resolve) => (open = resolve));
+  return { opened, open };
 }
 
 /** Starts a child's steps along with the parent's, so that no row of either moves unless all of them can start. */
 export async function startPart(
   step: Step,
   definition: TransformationDefinition,
-  plumbing: Omit<Plumbing, 'feeds'> & { feeds: Omit<Feed, 'layout'>[] },
+  links: Omit<ChildLinks, 'feeds'> & { feeds: Omit<UnnamedFeed, 'layout'>[] },
 ): Promise<Part> {
-  const feeds = plumbing.feeds.map((feed) => ({ ...feed, layout: Layout.empty }));
-  let [becomeReady, release]: (() => void)[] = [];
-  const ready = new Promise<void>((resolve) => (becomeReady = resolve));
-  const released = new Promise<void>((resolve) => (release = resolve));
-  const onReady = (): Promise<void> => (becomeReady(), released);
-  const child = connectChild(step, definition, { ...plumbing, feeds, isPart: true, onReady });
+  const feeds = links.feeds.map((feed) => ({ ...feed, layout: Layout.empty }));
+  const ready = latch();
+  const released = latch();
+  function onReady(): Promise<void> {
+    ready.open();
+    return released.opened;
+  }
+  const child = connectChild(step, definition, { ...links, feeds, isPart: true, onReady });
+
   let isWanted = true;
   const ended = runAsPart(step, child, () => isWanted);
   const over = ended.catch(() => undefined);
@@ -166,15 +142,16 @@ export async function startPart(
     // The step can end without having run its child.
     isWanted = false;
     if (!child.hasStarted) child.stop();
-    release();
+    released.open();
     return over;
   });
-  await Promise.race([ready, ended]);
+
+  await Promise.race([ready.opened, ended]);
   return {
     child,
     run(layouts) {
-      feeds.forEach((feed, i) => (feed.layout = layouts[i]));
-      release();
+      for (const [i, feed] of feeds.entries()) feed.layout = layouts[i];
+      released.open();
       return ended;
     },
   };

@@ -11,9 +11,6 @@ export async function sendStreams(step: Step, names: readonly string[], layout: 
   }
 }
 
-/** The steps that hops come from, in the order of the hops. */
-export const previousSteps = (step: Step): string[] => [...new Set(step.inputHops.map((hop) => hop.from.name))];
-
 /** Opens the streams of steps that are not info steps, and waits until their layouts are known. */
 export async function openStreams(step: Step, names: readonly string[]): Promise<InputStream[]> {
   const streams = names.map((name) => step.stream(name));

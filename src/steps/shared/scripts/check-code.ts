@@ -1,12 +1,12 @@
-import { readFileSync } from 'node:fs';
 import { verifyConnection } from '../../../database/dialects.js';
-import type { CheckContext } from '../../../sdk/index.js';
+import { readLocalFile } from '../../../io/local-files.js';
 import { argumentsOf, doubtsIn } from '../../../languages/javascript/doubts.js';
 import { scriptOf, verifyScript } from '../../../languages/javascript/script.js';
-import { attempt } from '../../../values/errors.js';
+import type { CheckContext } from '../../../sdk/index.js';
 import { charsetNamed } from '../../../values/charset.js';
+import { attempt } from '../../../values/errors.js';
 
-/** A connection that we cannot open is in cannotVerify if code names it, or works out which one to use. */
+/** Reports each connection that samovar cannot open, if code names it or works out which one to use. */
 export function checkConnections(sources: string[], { definition, cannotVerify }: CheckContext<unknown>): void {
   const calls = sources.flatMap((source) => [
     ...source.matchAll(/\b(?:fireToDB|findDatabase)\s*\((?:\s*["']([^"']*)["']\s*[,)])?/g),
@@ -31,11 +31,9 @@ export function checkScripts(active: string[], tabs: Map<string, string>, contex
     for (const name of argumentsOf(script, 'LoadScriptFromTab'))
       for (const [tab, loaded] of tabs) if (name === undefined || name === tab) sources.add(loaded);
     for (const name of argumentsOf(script, 'LoadScriptFile')) {
-      const file =
-        name === undefined
-          ? void cannotVerify('A script file whose name the script works out')
-          : fileAt(name, 'script');
-      if (file) sources.add(charsetNamed('').decode(readFileSync(file)));
+      if (name === undefined) cannotVerify('A script file whose name the script works out');
+      const file = name !== undefined && fileAt(name, 'script');
+      if (file) sources.add(charsetNamed('').decode(readLocalFile(file)));
     }
   }
   doubtsIn(scripts).forEach(cannotVerify);

@@ -1,5 +1,5 @@
-import { fieldName, integer, text, valueType, type RowHandler, type SettingsOf } from '../../../sdk/index.js';
 import { settler } from '../../../languages/settling.js';
+import { fieldName, integer, newField, text, valueType, type RowHandler, type SettingsOf } from '../../../sdk/index.js';
 import { field, materialized, type Field } from '../../../values/field.js';
 import type { Layout } from '../../../values/layout.js';
 import { inTurn } from '../../../values/unroll.js';
@@ -7,12 +7,15 @@ import { ValueError, type Row, type Value } from '../../../values/value.js';
 
 /** The table of formulas that the Formula and Java expression steps have alike. */
 export const formulaSettings = {
-  name: text('field_name'),
-  source: text('formula_string'),
-  type: valueType('value_type'),
-  length: integer('value_length'),
-  precision: integer('value_precision'),
-  replaced: fieldName('replace_field', { about: 'The field that gets the result, in place of a new one.' }),
+  name: newField('field_name', { label: 'New field' }),
+  source: text('formula_string', { label: 'Formula', decidesSupport: true }),
+  type: valueType('value_type', { label: 'Value type' }),
+  length: integer('value_length', { label: 'Length' }),
+  precision: integer('value_precision', { label: 'Precision' }),
+  replaced: fieldName('replace_field', {
+    label: 'Replace value',
+    about: 'This field gets the result, in place of a new one.',
+  }),
 };
 
 export type Formula = SettingsOf<typeof formulaSettings>;

@@ -1,14 +1,15 @@
-import type { Step } from '../../../sdk/index.js';
 import { ClassRun, type ClassTask } from '../../../languages/java/transform-class.js';
 import { FedStepContext } from '../../../languages/step-context.js';
+import type { Step } from '../../../sdk/index.js';
 import { stepServices } from './step-services.js';
 
-/** Spares a class that cannot block the copying of its rows to and from another thread. */
+/** Runs a class that cannot block on the main thread, so that its rows need not be copied to another thread and back. */
 export async function runClassHere(task: ClassTask, step: Step): Promise<void> {
   const context = new FedStepContext(task.step, stepServices(step));
   step.onClose(() => context.close());
   const run = new ClassRun(task, context);
-  let [hasEnded, goesOn] = [false, true];
+  let hasEnded = false;
+  let goesOn = true;
   const needsRows = (): boolean => !hasEnded && context.next === context.rows.length;
 
   function takeTurn(): void {
@@ -24,7 +25,9 @@ export async function runClassHere(task: ClassTask, step: Step): Promise<void> {
     while (goesOn) {
       if (needsRows()) {
         const rows = await step.input.read();
-        [context.rows, context.next, hasEnded] = [rows ?? [], 0, !rows];
+        context.rows = rows ?? [];
+        context.next = 0;
+        hasEnded = !rows;
       }
       takeTurn();
       await (needsRows() ? step.deliver() : step.flush());

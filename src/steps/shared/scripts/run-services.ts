@@ -1,12 +1,21 @@
-import { mkdirSync, statSync, writeFileSync } from 'node:fs';
-import { logLevels, type Log, type Permission, type Run } from '../../../sdk/index.js';
-import { resolvePath } from '../../../io/paths.js';
+import { resolveLocalPath } from '../../../io/file-system/file-system.js';
+import { localStats, makeLocalFolder, writeLocalFile } from '../../../io/local-files.js';
 import type { ContextData, Level, RunServices } from '../../../languages/context.js';
 import { CatchableError, catchably } from '../../../languages/thread/protocol.js';
-import { messageOf, UnsupportedError } from '../../../values/errors.js';
 import { keepSecretsIn } from '../../../project/secrets.js';
 import type { Variables } from '../../../project/variables.js';
+import {
+  logLevels,
+  readsUrl,
+  runsCode,
+  runsProgram,
+  type Effect,
+  type Log,
+  type Permission,
+  type Run,
+} from '../../../sdk/index.js';
 import { charsetNamed } from '../../../values/charset.js';
+import { messageOf, UnsupportedError } from '../../../values/errors.js';
 import { platform } from '../../../values/platform.js';
 import { databaseServices } from './database-services.js';
 
@@ -24,16 +33,18 @@ export const contextData = ({ name, variables, log }: Owner): ContextData => ({
   levels: logLevels.filter((level): level is Level => log.shows(level)),
 });
 
-const reachingCalls: [Permission, RegExp][] = [
-  ['network', /\b(findSlaveServer|sendMail|resolveIP)\b/],
-  ['programs', /\bexecProcess\b/],
-];
-
-export const reachOfCode = (sources: string[]): Permission[] =>
-  reachingCalls.filter(([, call]) => sources.some((source) => call.test(source))).map(([reach]) => reach);
+/** Users' code may do anything. These are the things that a test must allow, going by the functions that it calls. */
+export function effectsOfCode(sources: string[]): Effect[] {
+  const calls = (pattern: RegExp): boolean => sources.some((source) => pattern.test(source));
+  const effects = [runsCode];
+  // In a preview the code runs and sends nothing, so this does not count as a write.
+  if (calls(/\b(findSlaveServer|sendMail|resolveIP)\b/)) effects.push(readsUrl());
+  if (calls(/\bexecProcess\b/)) effects.push(runsProgram());
+  return effects;
+}
 
 async function execute([program, ...values]: string[], signal: AbortSignal): Promise<string> {
-  const { startProgram } = await import('../../../io/program.js');
+  const { startProgram } = await import('../../../io/process/program.js');
   const { output, errors, ended } = await startProgram(program, values, { signal });
   const chunks: Buffer[] = [];
   output.on('data', (chunk: Buffer) => chunks.push(chunk));
@@ -51,26 +62,25 @@ async function lookUpHost(host: string, wantsName: boolean): Promise<string> {
   return found === host ? '-' : found;
 }
 
-/** Stands in for a file or folder, empty if that exists, for code whose changes are to be dropped. */
-function throwaway(local: string): string {
-  const path = resolvePath(`ram:${crypto.randomUUID()}`);
-  const stats = statSync(local, { throwIfNoEntry: false });
-  if (stats?.isDirectory()) mkdirSync(path);
-  else if (stats) writeFileSync(path, '');
+/** A throwaway file or folder in the place of one that code must not change. It exists, empty, if that one does. */
+function throwawayFor(local: string): string {
+  const path = resolveLocalPath(`ram:${crypto.randomUUID()}`);
+  const stats = localStats(local);
+  if (stats?.isFolder) makeLocalFolder(path);
+  else if (stats) writeLocalFile(path, '');
   return path;
 }
 
 export function runServices({ name: owner, variables, log, run }: Owner): Omit<RunServices, 'query'> {
-  const { runtime } = run;
-  function reaching<T>(reach: Permission, work: () => Promise<T>): Promise<T> {
-    runtime.permit?.(reach, owner);
+  function withPermission<T>(permission: Permission, work: () => Promise<T>): Promise<T> {
+    run.requirePermission(permission, owner);
     return catchably(work);
   }
   const runs: Run[] = [];
   for (let each: Run | undefined = run; each; each = each.parent) runs.push(each);
   const spaces = [variables, ...runs.map((each) => each.variables)];
   return {
-    ...databaseServices((name) => run.settingsScope(variables).connection(name), run.signal, runtime.isDry),
+    ...databaseServices((name) => run.connection(name, variables), run.signal, run.isDry),
     log: (level, text) => log.write(level, text),
     print: (text) => log.minimal(text.replace(/\n$/, '')),
     runAt(depth) {
@@ -85,32 +95,32 @@ export function runServices({ name: owner, variables, log, run }: Owner): Omit<R
     setProperty: (name, value) => (platform.settings.properties[name] = value),
     localPath(name, isChanged) {
       try {
-        return isChanged && runtime.isDry ? throwaway(resolvePath(name)) : resolvePath(name);
+        return isChanged && run.isDry ? throwawayFor(run.files.localPath(name)) : run.files.localPath(name);
       } catch (error) {
         throw error instanceof UnsupportedError ? error : new CatchableError(messageOf(error));
       }
     },
     connection(name) {
       try {
-        return run.settingsScope(variables).connection(name);
+        return run.connection(name, variables);
       } catch {
         // One that cannot be resolved here, such as a JNDI source, can still be described.
         return run.definition.connections.find((each) => each.name === name);
       }
     },
     slaveServer: (depth, name) =>
-      run.runtime.workspace
+      run.workspace
         .slaveServers(runs[depth - 1].definition, spaces[depth])
         .find((server) => server.name.toLowerCase() === name.toLowerCase()),
     slaveStatus: (server) =>
-      reaching('network', async () =>
+      withPermission('network', async () =>
         (await import('../../../io/network/carte.js')).carteStatus(server, variables, run.signal),
       ),
-    execute: (command) => reaching('programs', async () => (runtime.isDry ? '' : execute(command, run.signal))),
-    lookUpHost: (host, wantsName) => reaching('network', () => lookUpHost(host, wantsName)),
+    execute: (command) => withPermission('programs', async () => (run.isDry ? '' : execute(command, run.signal))),
+    lookUpHost: (host, wantsName) => withPermission('network', () => lookUpHost(host, wantsName)),
     sendMail: ({ host, ...mail }) =>
-      reaching('network', async () => {
-        if (runtime.isDry) return;
+      withPermission('network', async () => {
+        if (run.isDry) return;
         const { sendMail } = await import('../../../io/network/mail.js');
         await sendMail({ host, security: 'none' }, mail, run.signal);
       }),

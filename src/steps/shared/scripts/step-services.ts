@@ -1,8 +1,8 @@
 import type { Database } from '../../../database/database.js';
-import { Stopped, type Step } from '../../../sdk/index.js';
 import type { Output, StepData, StepServices } from '../../../languages/step-context.js';
 import { packed, unpacked } from '../../../languages/thread/packed-rows.js';
 import { catchably } from '../../../languages/thread/protocol.js';
+import { Stopped, type Step } from '../../../sdk/index.js';
 import { Layout } from '../../../values/layout.js';
 import { contextData, runServices } from './run-services.js';
 
@@ -27,8 +27,7 @@ export function stepServices(step: Step): StepServices {
   const databases = new Map<string, Database>();
 
   async function open(name: string): Promise<Database> {
-    const { connect } = await import('../database/connect.js');
-    const database = await connect(step, step.run.settingsScope(step.variables).connection(name));
+    const database = await step.connect(step.run.connection(name, step.variables));
     databases.set(name, database);
     return database;
   }
@@ -70,7 +69,7 @@ export function stepServices(step: Step): StepServices {
     },
     query: (name, sql) =>
       catchably(async () => {
-        if (step.run.runtime.isDry && WRITING_SQL.test(sql)) return { fields: [], rows: packed([]) };
+        if (step.run.isDry && WRITING_SQL.test(sql)) return { fields: [], rows: packed([]) };
         const { layout, rows } = await (databases.get(name) ?? (await open(name))).query(sql);
         return { fields: layout.fields, rows: packed(rows) };
       }),

@@ -1,4 +1,4 @@
-import { mayName, type FieldFlow } from '../../../sdk/index.js';
+import { isSameOrNumbered, type FieldFlow } from '../../../sdk/index.js';
 import { namesOf, type Names } from '../flows.js';
 
 type Renames = readonly { name: string; rename: string }[];
@@ -29,7 +29,7 @@ function selectedNames(stages: Stages, name: string): string[] {
   while (isListed(taken, `${name}_${number}`)) number++;
   const numbered = `${name}_${number}`;
   if (isListed(taken, name)) return [numbered];
-  return stages.selected.some(({ rename }) => rename && mayName(name, rename)) ? [name, numbered] : [name];
+  return stages.selected.some(({ rename }) => rename && isSameOrNumbered(name, rename)) ? [name, numbered] : [name];
 }
 
 /** The input fields that may leave the step under another name, or not at all. */

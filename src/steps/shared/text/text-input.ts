@@ -95,6 +95,7 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
     type,
     name: edition === 'new' ? 'Text file input' : 'Text file input (deprecated)',
     kind: 'source',
+    traits: edition === 'old' ? ['has lists replaced by injection'] : [],
     summary,
     differences: [
       'An enclosure opens only at the start of a field, and it is an error if it is still open at the end of the file.',

@@ -2,7 +2,6 @@ import {
   writesFile,
   type Effect,
   type FieldFlow,
-  type NeededFields,
   type Processor,
   type PureContext,
   type Step,
@@ -148,8 +147,6 @@ export const textOutput = {
     return [writesOutput({ ...file, extension: fileExtension(settings) }, splitEvery > 0)];
   },
   keepsLazy: true,
-  needs: ({ columns, nameField = '' }: OutputSettings, later: NeededFields): NeededFields =>
-    columns.length ? later?.concat(nameField, ...columns.map(({ name }) => name)) : undefined,
   verify(settings: OutputSettings): void {
     charsetNamed(settings.encoding);
   },

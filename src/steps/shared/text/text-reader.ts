@@ -37,13 +37,6 @@ function hasIndependentRecords(settings: InputSettings, edition: Edition): boole
   );
 }
 
-/** How many times Kettle counts a row as written: once for each hop to which it is copied. */
-function writesPerRowOf(step: Step): number {
-  const routes = step.routesOf(step.main);
-  if (step.node.distributes || routes.some(({ partitioning }) => partitioning)) return 1;
-  return Math.max(1, routes.flatMap(({ hops }) => hops).length);
-}
-
 /** Turns the text of one file after another into rows. */
 export class TextReader {
   /** Set once the limit has ended a file. */
@@ -105,7 +98,7 @@ export class TextReader {
     const selector = new LineSelector(lineOptions(settings, this.edition), step.counters);
     // The row number is the first of the trailing values, or the second if the file name comes before it.
     const numberFromEnd = frame.trailing.length - (settings.fileNameField ? 1 : 0);
-    const writesPerRow = writesPerRowOf(step);
+    const writesPerRow = step.writesPerRow();
     let records = 0;
 
     /** Returns true if the limit is reached. */

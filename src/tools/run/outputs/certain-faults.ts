@@ -1,16 +1,16 @@
-import { variablesOf, type Runtime } from '../../../runtime/execution.js';
-import { activeNodes } from '../../../runtime/preflight.js';
-import { locate } from '../../../runtime/references.js';
-import type { FileReference, Schema } from '../../../document/settings.js';
-import { stepVariables } from '../../../runtime/wiring.js';
 import { repointed } from '../../../document/connection.js';
 import { variablesSetBy, type NodeDefinition } from '../../../document/definition.js';
-import { attempt, FileError } from '../../../values/errors.js';
 import { reachableEntries, type EntryNode, type JobDefinition, type Successor } from '../../../document/job.js';
+import type { FileReference, Schema } from '../../../document/settings.js';
 import type { StepNode } from '../../../document/transformation.js';
+import { textAt, type XmlNode } from '../../../document/xml.js';
+import { activeNodes } from '../../../planner/graph.js';
+import { stepVariables, variablesOf } from '../../../planner/variables.js';
+import { locate } from '../../../project/references.js';
 import { referencesIn, type Variables } from '../../../project/variables.js';
 import type { Definition } from '../../../project/workspace.js';
-import { textAt, type XmlNode } from '../../../document/xml.js';
+import type { Runtime } from '../../../runtime/runtime.js';
+import { attempt, FileError } from '../../../values/errors.js';
 import type { RunStart } from '../repointing/survey.js';
 import { unsetOutputFault } from './guard.js';
 

@@ -1,11 +1,12 @@
-import type { OutputGuard, Run, RunObserver } from '../../../runtime/execution.js';
-import type { Schema } from '../../../document/settings.js';
 import { repointed } from '../../../document/connection.js';
-import { attempt } from '../../../values/errors.js';
+import type { Schema } from '../../../document/settings.js';
+import { readUsedSettings, settingsIn } from '../../../document/used-settings.js';
+import { textAt, type XmlNode } from '../../../document/xml.js';
+import type { OutputGuard } from '../../../planner/context.js';
 import { referencesIn, type Variables } from '../../../project/variables.js';
 import type { Definition } from '../../../project/workspace.js';
-import { textAt, type XmlNode } from '../../../document/xml.js';
-import { readUsedSettings, settingsIn } from '../../../document/used-settings.js';
+import type { Run, RunObserver } from '../../../sdk/run.js';
+import { attempt } from '../../../values/errors.js';
 
 const hasOutputsBySchema = new WeakMap<Schema, boolean>();
 

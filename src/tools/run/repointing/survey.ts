@@ -1,18 +1,19 @@
 import path from 'node:path';
-import { variablesOf, type RunOptions } from '../../../runtime/execution.js';
-import { activeNodes } from '../../../runtime/preflight.js';
-import { locate } from '../../../runtime/references.js';
-import { readSettings, type FileReference } from '../../../document/settings.js';
-import { connectionsNamedIn, hasName } from '../../../project/connection-names.js';
 import { repointed } from '../../../document/connection.js';
 import { variablesSetBy, type NodeDefinition } from '../../../document/definition.js';
-import { attempt } from '../../../values/errors.js';
 import { activeLogTables } from '../../../document/log-table.js';
+import { readSettings, type FileReference } from '../../../document/settings.js';
+import { listLocalFolder } from '../../../io/local-files.js';
+import { readXml } from '../../../io/text/xml-file.js';
+import { activeNodes } from '../../../planner/graph.js';
+import { variablesOf } from '../../../planner/variables.js';
+import { connectionsNamedIn, hasName } from '../../../project/connection-names.js';
+import { locate } from '../../../project/references.js';
 import { sealing } from '../../../project/secrets.js';
 import { referencesIn, Variables } from '../../../project/variables.js';
 import { definitionOf, type Definition } from '../../../project/workspace.js';
-import { readXml } from '../../../io/text/xml-file.js';
-import { listLocalFolder } from '../../../io/local-files.js';
+import type { RunOptions } from '../../../runtime/runtime.js';
+import { attempt } from '../../../values/errors.js';
 
 export type RunStart = Pick<RunOptions, 'runtime' | 'variables' | 'parameters'>;
 

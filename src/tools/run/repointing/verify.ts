@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { verifyConnection } from '../../../database/dialects.js';
-import { variablesOf } from '../../../runtime/execution.js';
-import { hasName } from '../../../project/connection-names.js';
 import { repointed } from '../../../document/connection.js';
 import { realLocalPath } from '../../../io/local-files.js';
-import { attempt, messageOf } from '../../../values/errors.js';
+import { variablesOf } from '../../../planner/variables.js';
+import { hasName } from '../../../project/connection-names.js';
 import { isSecretName, sealing } from '../../../project/secrets.js';
 import { referencesIn, type Variables } from '../../../project/variables.js';
 import type { Definition } from '../../../project/workspace.js';
+import { attempt, messageOf } from '../../../values/errors.js';
 import type { ProjectOptions, ProjectScope } from '../project.js';
 import { connectionsUnder, Survey, type RunStart } from './survey.js';
 

@@ -1,0 +1,83 @@
+import { isSameOrNumbered } from '../sdk/field-flow.js';
+import { isWriter } from './effects.js';
+import type { WholeFlow } from './field-flow.js';
+import { sameName } from './graph.js';
+import type { PlannedStep } from './planned-step.js';
+
+/** What counts as a use of a field's value. */
+interface UseRules {
+  /** Whether something outside the transformation takes the rows that a step puts out. */
+  isTaken: (step: PlannedStep) => boolean;
+  /** Whether the way down the first step's error hop counts. */
+  followsErrorHop: boolean;
+  /** Whether a field is used if it reaches a step that no hop leaves. */
+  isUsedAtEnd: boolean;
+  /** Whether a field is used if a step changes it, even if it is dropped afterwards. */
+  isUsedIfChanged: boolean;
+  /** Whether a step that drops a field of the same name is sure to drop this one, unless a join came in between. */
+  trustsDrops: boolean;
+}
+
+/** The names under which a field leaves a step. */
+function namesAfter({ keeps, renames, drops }: WholeFlow, name: string, trustsDrops: boolean): string[] {
+  const newNames = renames.filter(({ from }) => isSameOrNumbered(from, name)).map(({ to }) => to);
+  if (keeps) return keeps.some((kept) => isSameOrNumbered(kept, name)) ? [name, ...newNames] : newNames;
+  const isGone = trustsDrops && [...drops, ...renames.map(({ from }) => from)].some((gone) => sameName(gone, name));
+  return isGone ? newNames : [name, ...newNames];
+}
+
+/** Follows one of a step's output fields down the hops, until a step uses it. */
+function isUsed(start: PlannedStep, fieldName: string, rules: UseRules): boolean {
+  const visited = new Map<PlannedStep, Set<string>>();
+
+  function isUsedAfter(step: PlannedStep, name: string, trustsDrops: boolean): boolean {
+    const ways = visited.get(step) ?? new Set<string>();
+    const way = `${trustsDrops} ${name}`;
+    if (ways.has(way)) return false;
+    visited.set(step, ways.add(way));
+
+    const routes = rules.followsErrorHop ? step.routes : step.mainRoutes;
+    if (rules.isTaken(step) || routes.some(({ partitioning }) => partitioning)) return true;
+    if (!routes.length) return rules.isUsedAtEnd;
+    return routes.some(({ hops }) => hops.some(({ to }) => isUsedBy(to, name, trustsDrops)));
+  }
+
+  function isUsedBy(step: PlannedStep, name: string, trustsDrops: boolean): boolean {
+    const { flow, facts } = step;
+    // Streams that merge are matched by position, and rejected rows keep all their fields.
+    if (step.mergesStreams || facts.errorPolicy || flow.reads === 'all') return true;
+    const isNamedIn = (names: readonly string[]): boolean => names.some((each) => isSameOrNumbered(each, name));
+    if (isNamedIn(flow.reads) || (rules.isUsedIfChanged && isNamedIn(flow.changes))) return true;
+    const keepsName = trustsDrops && !facts.infoSteps.length;
+    return namesAfter(flow, name, trustsDrops).some((each) => isUsedAfter(step, each, keepsName));
+  }
+
+  return isUsedAfter(start, fieldName, rules.trustsDrops);
+}
+
+/** Whether a step must give one of its output fields a value, since a later step or a watcher may look at it. */
+export function isFieldNeeded(step: PlannedStep, name: string, isWatched: UseRules['isTaken']): boolean {
+  return isUsed(step, name, {
+    isTaken: isWatched,
+    followsErrorHop: true,
+    isUsedAtEnd: false,
+    isUsedIfChanged: true,
+    trustsDrops: false,
+  });
+}
+
+/**
+ * Whether the value of a step's output field may have any effect. Unlike `isFieldNeeded`, the answer stays the same when a
+ * tool watches the rows.
+ */
+export function isFieldKept(step: PlannedStep, name: string, feedsParent: UseRules['isTaken']): boolean {
+  // Where nothing is written, the rows that reach an end are all that the run gives.
+  const isUsedAtEnd = !step.plan.some(({ facts, effects }) => isWriter(facts.type, effects));
+  return isUsed(step, name, {
+    isTaken: feedsParent,
+    followsErrorHop: false,
+    isUsedAtEnd,
+    isUsedIfChanged: false,
+    trustsDrops: true,
+  });
+}

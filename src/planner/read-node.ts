@@ -1,0 +1,55 @@
+import { verifyConnection } from '../database/dialects.js';
+import type { ConnectionDefinition } from '../document/connection.js';
+import type { NodeDefinition } from '../document/definition.js';
+import { readSettings, type Schema, type SettingKind, type SettingsOf } from '../document/settings.js';
+import type { Variables } from '../project/variables.js';
+import type { EntryDefinition } from '../sdk/define-entry.js';
+import type { StepDefinition } from '../sdk/define-step.js';
+
+/** The value of a setting that names something: a field, a step, a path or a file to run. */
+export interface NamedValue {
+  kind: SettingKind;
+  value: unknown;
+  /** The values of the same step, entry, list item or group. */
+  siblings?: object;
+}
+
+/** The settings of a step or entry that can run. */
+export interface NodeSettings {
+  settings: SettingsOf<Schema>;
+  /** The settings that name something and are not empty. */
+  named: readonly NamedValue[];
+}
+
+const NAMING_KINDS = new Set<SettingKind>([
+  'field',
+  'changed field',
+  'new field',
+  'info step',
+  'target step',
+  'path',
+  'reference',
+]);
+
+/** Reads the settings of a step or entry, and throws if they cannot run. */
+export function readNode(
+  type: StepDefinition | EntryDefinition,
+  { xml }: NodeDefinition,
+  variables: Variables,
+  connection: (name: string) => ConnectionDefinition,
+): NodeSettings {
+  const named: NamedValue[] = [];
+  const settings = readSettings(type.settings, xml, {
+    variables,
+    connection,
+    verifyConnection,
+    onRead({ kind }, value, _holder, siblings) {
+      if (value && NAMING_KINDS.has(kind)) named.push({ kind, value, siblings });
+    },
+  });
+  type.verify?.(settings);
+  return { settings, named };
+}
+
+export const valuesOfKind = <T = string>(named: readonly NamedValue[], kind: SettingKind): T[] =>
+  named.filter((each) => each.kind === kind).map(({ value }) => value as T);

@@ -1,0 +1,37 @@
+import path from 'node:path';
+import type { FileReference } from '../document/settings.js';
+import { resolveLocalPath } from '../io/file-system/file-system.js';
+import { existsLocally } from '../io/local-files.js';
+import { extensions, type FileKind } from './repository.js';
+import type { Definition, Workspace } from './workspace.js';
+
+/** The file that a reference in `owner` means: the first of the places it could be that exists, or else the likeliest. */
+export function locate(
+  { kind, file, name, directory }: FileReference,
+  owner: Definition,
+  workspace: Workspace,
+): string {
+  if (!file && !name) throw new Error(`No ${kind} is named.`);
+  const written = file || `${directory || owner.directory}/${name}`;
+  const named = written.toLowerCase().endsWith(extensions[kind]) ? written : written + extensions[kind];
+  const slashed = named.replaceAll('\\', '/');
+  const beside = path.dirname(owner.file);
+  const places = [
+    ...(workspace.repository && !slashed.includes(':') ? [workspace.repository.folder(slashed)] : []),
+    ...(file ? [resolveLocalPath(file)] : []),
+    resolveLocalPath(named),
+    path.resolve(beside, slashed),
+    // A checkout of a file repository, run without repositories.xml.
+    ...(file ? [] : [path.join(beside, path.posix.relative(owner.directory, path.posix.resolve('/', slashed)))]),
+  ];
+  return places.find((place) => existsLocally(place) && path.extname(place)) ?? places[0];
+}
+
+/** Loads the transformation or job that a step or entry of a run refers to. */
+export function loadReference<Kind extends FileKind>(
+  reference: FileReference,
+  kind: Kind,
+  { definition, workspace }: { definition: Definition; workspace: Workspace },
+): Extract<Definition, { kind: Kind }> {
+  return workspace.load(locate(reference, definition, workspace), kind);
+}

@@ -1,0 +1,12 @@
+/** What a type of step is like, where only another step or a tool asks. */
+export type Trait =
+  /** It puts its rows out in the order of some keys. */
+  | 'sorts'
+  /** Each of its inputs must be sorted, and so is its output. */
+  | 'merges sorted streams'
+  /** Under a Single threader, it starts afresh with each batch. */
+  | 'restarts with each batch'
+  /** It is not stateless, yet does the same in a run for each batch as in one run for all. */
+  | 'ignores batches'
+  /** Injected rows replace one of its lists. In other steps, they are laid over the template's items. */
+  | 'has lists replaced by injection';

@@ -1,0 +1,30 @@
+import path from 'node:path';
+import type { Finding, Status } from '../../planner/findings/finding.js';
+
+export interface CheckedFile {
+  path: string;
+  status: Status;
+  findings: Finding[];
+}
+
+export interface CheckReport {
+  files: CheckedFile[];
+}
+
+/** The subjects of some codes, each with the number of files that it is found in, commonest first. */
+export function countSubjects({ files }: CheckReport, ...codes: Finding['code'][]): [string, number][] {
+  const counts = new Map<string, number>();
+  for (const { findings } of files) {
+    const subjects = new Set(
+      findings.flatMap(({ code, subject }) => (codes.includes(code) && subject ? [subject] : [])),
+    );
+    for (const subject of subjects) counts.set(subject, (counts.get(subject) ?? 0) + 1);
+  }
+  return [...counts].sort(([a, countOfA], [b, countOfB]) => countOfB - countOfA || (a < b ? -1 : 1));
+}
+
+/** A file's path from the working folder, if the file is under that. */
+export function shortPath(file: string): string {
+  const relative = path.relative('', file);
+  return relative.startsWith('..') ? file : relative;
+}

@@ -1,0 +1,91 @@
+import type { NodeDefinition } from '../../document/definition.js';
+import type { Setting } from '../../document/settings.js';
+import { Variables } from '../../project/variables.js';
+import type { Runtime } from '../../runtime/runtime.js';
+import { defineEntry } from '../../sdk/define-entry.js';
+import type { StepDefinition } from '../../sdk/define-step.js';
+import { permissionsFor, type Permission } from '../../sdk/effects.js';
+import { recorder } from '../run/recorder.js';
+import { rowSource } from '../run/rows.js';
+import type { ConfinedWorkspace } from './databases.js';
+import type { Observation, Sample } from './observation.js';
+import type { Rows } from './rows.js';
+import { keyAmong } from './step-keys.js';
+import type { Test } from './test-file.js';
+
+/**
+ * Puts a test's rows, recorders and fixed outcomes in place of the steps and entries of those names, in every file.
+ * Gives the keys that the runtime is then asked for.
+ */
+export function installMocks(
+  runtime: Runtime & { workspace: ConfinedWorkspace },
+  test: Test,
+  inputs: Map<string, Rows>,
+  observation: Observation,
+  sample?: Sample,
+): Set<string> {
+  const { workspace } = runtime;
+  const met = new Set<string>();
+
+  function keyIn(keys: object, { xml, name }: NodeDefinition): string | undefined {
+    const key = keyAmong(keys, workspace.nodes.get(xml)?.file, name);
+    if (key !== undefined) met.add(key);
+    return key;
+  }
+
+  /** The one step that may open a repointed connection. */
+  function sampled(real: StepDefinition): StepDefinition {
+    const settings = Object.entries(real.settings).map(([name, setting]): [string, Setting<unknown>] => [
+      name,
+      { ...setting, read: (node, scope) => workspace.withRepointed(() => setting.read(node, scope)) },
+    ]);
+    return { ...real, settings: Object.fromEntries(settings) };
+  }
+
+  function requirePermission(permission: Permission, name: string, advice = 'Set'): void {
+    if (test.allow[permission]) return;
+    const what = permission === 'network' ? 'the network' : 'other programs';
+    throw new Error(`The test may not let "${name}" use ${what}. ${advice} \`allow.${permission}\`.`);
+  }
+
+  /** The same type, which refuses to run if its effects need what the test does not allow. */
+  function allowed<T extends Pick<StepDefinition, 'effects' | 'verify'>>(
+    real: T,
+    { name }: NodeDefinition,
+    key: string,
+  ): T {
+    const verify: StepDefinition['verify'] = (settings) => {
+      for (const permission of permissionsFor(real.effects?.(settings, new Variables()) ?? []))
+        requirePermission(permission, name, `List it under \`${key}\`, or set`);
+      real.verify?.(settings);
+    };
+    return real.effects ? { ...real, verify } : real;
+  }
+
+  runtime.requirePermission = requirePermission;
+  runtime.steps.mock = async (node, load) => {
+    const key = keyIn(test.inputs, node);
+    const isRecorded = keyIn(test.record, node) !== undefined;
+    if (key === undefined)
+      return isRecorded ? recorder(await load()) : allowed(await load(), node, 'inputs` or `record');
+    if (key === sample?.key) return sampled(await load());
+    const { layout, rows } = inputs.get(key) as Rows;
+    const isWatched = keyAmong(test.expect.received, workspace.nodes.get(node.xml)?.file, node.name) !== undefined;
+    return rowSource(
+      layout,
+      rows.map((row) => row.slice()),
+      isWatched ? (step, batch) => observation.keep('received', step, batch, step.inputLayout) : undefined,
+    );
+  };
+  runtime.entries.mock = async (node, load) => {
+    const key = keyIn(test.entries, node);
+    if (key === undefined) return allowed(await load(), node, 'entries');
+    return defineEntry({
+      type: node.type,
+      summary: 'Gives a fixed outcome.',
+      settings: {},
+      run: () => test.entries[key],
+    });
+  };
+  return met;
+}
