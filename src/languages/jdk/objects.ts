@@ -176,6 +176,16 @@ export function compare(a: unknown, b: unknown): number {
 declare module './signatures.js' {
   interface Held {
     Class: JavaType;
+    Long: Box;
+    Integer: Box;
+    Short: Box;
+    Byte: Box;
+    Float: Box;
+    Character: Box;
+    Number: Box | number | bigint | Decimal;
+    BigDecimal: Decimal;
+    BigInteger: bigint;
+    Throwable: JavaException;
   }
 }
 

@@ -1,6 +1,4 @@
-import type { Decimal } from '../../values/decimal.js';
 import type { Long } from '../../values/value.js';
-import type { Box, JavaException } from './objects.js';
 
 /** How each Java type is held, by id. A file that defines a class adds it here. */
 export interface Held {
@@ -18,16 +16,6 @@ export interface Held {
   String: string;
   Boolean: boolean;
   Double: number;
-  Long: Box;
-  Integer: Box;
-  Short: Box;
-  Byte: Box;
-  Float: Box;
-  Character: Box;
-  Number: Box | number | bigint | Decimal;
-  BigDecimal: Decimal;
-  BigInteger: bigint;
-  Throwable: JavaException;
 }
 
 type HeldAs<Id> = Id extends keyof Held

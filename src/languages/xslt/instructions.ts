@@ -3,12 +3,21 @@ import { UnsupportedError } from '../../values/errors.js';
 import { isXsl, XSL } from './declarations.js';
 import { isTrue, nodesOf, numberOf, stringOf, type Context, type Item } from './functions.js';
 import { numbered, placeAmong } from './numbering.js';
-import type { Stylesheet } from './stylesheet.js';
 import { axes, TreeNode, uriOf } from './tree.js';
-import { alternativesOf } from './xpath.js';
+import { alternativesOf, type Expression } from './xpath.js';
+
+/** What instructions need from the stylesheet that they are in. */
+export interface StylesheetScope {
+  /** The declarations of a kind that have the given name. */
+  all(kind: string, name?: string): TreeNode[];
+  expression(element: TreeNode, text: string): Expression;
+  matches(element: TreeNode, pattern: string, node: TreeNode): boolean;
+  apply(frame: Frame, mode: string, given: Given, below?: number): void;
+  call(name: string, frame: Frame, given: Given): void;
+}
 
 export interface Frame extends Context {
-  sheet: Stylesheet;
+  sheet: StylesheetScope;
   /** Where results go. */
   out: TreeNode;
   /** The template rule in hand. */
@@ -216,7 +225,7 @@ const [EXPRESSIONS, PATTERNS] = [
 ];
 
 /** Throws for what running an element could lack, without running it. */
-export function refuseLackingIn(element: TreeNode, sheet: Stylesheet): void {
+export function refuseLackingIn(element: TreeNode, sheet: StylesheetScope): void {
   for (const { name, value: text } of element.attributes) {
     const role = element.uri === XSL ? name : '';
     const paths = EXPRESSIONS.includes(role)

@@ -4,7 +4,15 @@ import { formatter } from '../../values/format.js';
 import { withinStack } from '../../values/nesting.js';
 import { declarationsOf, fileNamed, isXsl, type Declaration, type StylesheetSource } from './declarations.js';
 import { coreFunctions, inOrder, nodesOf, numberOf, stringOf, type Item, type XPathFunction } from './functions.js';
-import { boundValue, framesOver, refuseLackingIn, runBody, type Frame, type Given } from './instructions.js';
+import {
+  boundValue,
+  framesOver,
+  refuseLackingIn,
+  runBody,
+  type Frame,
+  type Given,
+  type StylesheetScope,
+} from './instructions.js';
 import { serialized, type OutputRules } from './output.js';
 import { TreeNode, treeOf } from './tree.js';
 import { alternativesOf, compileXPath, nameTest, type Expression } from './xpath.js';
@@ -28,7 +36,7 @@ function remembered<Key, Value>(memo: Memo<Key, Value>, key: Key, make: () => Va
 const textsOf = (item: Item): string[] => (Array.isArray(item) ? item.map(({ text }) => text) : [stringOf(item)]);
 
 /** An XSLT 1.0 stylesheet. */
-export class Stylesheet {
+export class Stylesheet implements StylesheetScope {
   readonly output: OutputRules;
   readonly #declarations: Declaration[];
   /** The strongest first. */
