@@ -14,7 +14,10 @@ export interface Table {
   rows: PackedRows;
 }
 
-/** What Kettle's `Database` and `DatabaseMeta` need. A connection goes by its name, and an open one by a handle. */
+/**
+ * The services behind Kettle's `Database` and `DatabaseMeta`. A connection is identified by its name, and an open one
+ * by a handle.
+ */
 export interface DatabaseServices {
   quoteName(connection: string, name: string): Promise<string>;
   quoteTable(connection: string, schema: string, table: string): Promise<string>;
@@ -26,31 +29,32 @@ export interface DatabaseServices {
 }
 
 /**
- * What a run does for users' code. Arguments and results are plain data, since the code may be on another thread.
- * `depth` counts outward: 0 is the step or entry, 1 its transformation or job, 2 the run that started that.
+ * The services that a run offers to users' code. Arguments and results are plain data, because the code may be on
+ * another thread. `depth` counts outward: 0 is the step or entry, 1 is its transformation or job, and 2 is the run that
+ * started that.
  */
 export interface RunServices extends DatabaseServices {
   log(level: Level, text: string): void;
   print(text: string): void;
-  /** Undefined past the outermost run. */
+  /** Returns undefined if `depth` is beyond the outermost run. */
   runAt(depth: number): { name: string; file: string; kind: 'job' | 'transformation' } | undefined;
   variablesAt(depth: number): [string, string][];
-  /** Sets it at each depth in a range. */
+  /** Sets the variable at every depth in the range. */
   setVariable(depths: [number, number], name: string, value: string | undefined): void;
   setProperty(name: string, value: string): void;
-  /** Where a file is. For a change in a preview, that is a throwaway. */
+  /** Resolves a file name. In a preview, a file that will be changed is redirected to a temporary one. */
   localPath(name: string, isChanged: boolean): string;
   connection(name: string): ConnectionDefinition | undefined;
   query(connection: string, sql: string): Promise<Table>;
   slaveServer(depth: number, name: string): SlaveServer | undefined;
   slaveStatus(server: SlaveServer): Promise<CarteStatus>;
-  /** Gives what the program printed. */
+  /** Runs a program and returns its output. */
   execute(command: string[]): Promise<string>;
   lookUpHost(host: string, wantsName: boolean): Promise<string>;
   sendMail(mail: { host: string; from: string; to: string; subject: string; body: string }): Promise<void>;
 }
 
-/** The functions, classes and methods through which users' code waits. */
+/** The names of the functions, classes and methods that make users' code wait. */
 export const waiters = new Set([
   ...['fireToDB', 'execProcess', 'resolveIP', 'sendMail', 'Thread', 'sleep'],
   ...['Database', 'quoteField', 'getQuotedSchemaTableCombination', 'findSlaveServer'],
@@ -64,12 +68,13 @@ type Call<S, Name extends keyof S> = S[Name] extends (...values: infer Values) =
 
 /** Calls services from code that cannot await. */
 export interface Caller<S> {
+  /** Calls a service and waits for its result. */
   ask<Name extends keyof S & string>(name: Name, ...values: Call<S, Name>['values']): Call<S, Name>['result'];
-  /** Does not wait for the service. Calls keep their order. */
+  /** Calls a service without waiting for it. Calls are served in order. */
   tell<Name extends keyof S & string>(name: Name, ...values: Call<S, Name>['values']): void;
 }
 
-/** For code on the run's own thread, which must use no service that waits. */
+/** A caller for code on the run's own thread. Such code must not use an asynchronous service. */
 export function directCaller<S>(services: Partial<S>): Caller<S> {
   const call = (name: string, ...values: unknown[]): never =>
     (services as Services)[name](...(values as never[])) as never;
@@ -127,7 +132,7 @@ export class Context<S extends RunServices = RunServices> {
     this.run.tell('setProperty', name, value);
   }
 
-  /** Only code on a thread of its own gets here. */
+  /** Blocks the thread. Code that sleeps always runs on a thread of its own. */
   sleep(millis: number): void {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, millis);
   }

@@ -1,4 +1,4 @@
-// Each of these adds its classes to the library that JavaScript and Java share.
+// Importing this file registers every class of the Java library that JavaScript and Java code share.
 import './jdk/arrays.js';
 import './jdk/big-numbers.js';
 import './jdk/codecs.js';

@@ -5,13 +5,13 @@ import { ValueError, type Row } from '../values/value.js';
 export const decimalOf = (value: bigint | Decimal): Decimal =>
   typeof value === 'bigint' ? new Decimal(value, 0) : value;
 
-/** A script asked for a number past 2^53 as a double. */
+/** Thrown when a script uses a number above 2^53 as a double. */
 export class LostDigits extends ValueError {
   constructor(readonly value: bigint | Decimal) {
     super(wording(`The number ${value.toString()}`));
   }
 
-  /** Names the fields of a row that hold the number. */
+  /** Rewrites the message to name the fields of `row` that hold the number. */
   blame(fields: readonly Field[], row: Row): void {
     const holds = (value: unknown): boolean =>
       (typeof value === 'bigint' || value instanceof Decimal) && decimalOf(value).compare(decimalOf(this.value)) === 0;
@@ -24,7 +24,7 @@ const wording = (subject: string): string =>
   `${subject} is past 2^53, so it would lose digits as a JavaScript number. ` +
   'Use String(value) for its text, or java.math.BigDecimal for arithmetic.';
 
-/** The double that prints as the same number. */
+/** Converts to a double, and throws if that would change a digit. */
 export function exactDouble(value: bigint | Decimal): number {
   const double = decimalOf(value).toNumber();
   if (!Number.isFinite(double) || Decimal.ofDouble(double).compare(decimalOf(value))) throw new LostDigits(value);

@@ -14,7 +14,7 @@ export const localZone: () => Zone = perPlatform(() => zoneNamed());
 
 const MAX_DAYS = 5000;
 
-/** A mask without a time of day gives one text for each day, and making a string costs more than finding it. */
+/** Caches a formatter's results by day if the mask has no time of day. A lookup is faster than building the string. */
 function dayByDay({ tokens, zone }: DateMask, format: (time: Timestamp) => string): typeof format {
   if (tokens.some(({ letter }) => /[aHkKhmsSzZX]/.test(letter))) return format;
   const texts = new Map<number, string>();
@@ -41,7 +41,7 @@ type DatePattern = { mask: DateMask; format: (time: Timestamp) => string };
 
 let last: { settings: PlatformSettings; pattern: string; locale: string; zone: string; made: DatePattern } | undefined;
 
-/** A compiled SimpleDateFormat, which is lenient. An empty locale or zone is the run's own. */
+/** Returns a compiled, lenient SimpleDateFormat pattern. An empty locale or zone means that of the run. */
 export function datePattern(pattern: string, locale = '', zone = ''): DatePattern {
   const { settings } = platform;
   if (last?.pattern !== pattern || last.locale !== locale || last.zone !== zone || last.settings !== settings)
@@ -58,7 +58,7 @@ const fractionMasks = perPlatform(() =>
   ),
 );
 
-/** A pattern in UTC whose `S` is a fraction of a second, and not a count of milliseconds. */
+/** Compiles a pattern in UTC in which `S` is a fraction of a second, not a count of milliseconds. */
 export const fractionPattern = (pattern: string, locale: string): DatePattern => fractionMasks()(locale)(pattern);
 
 const numberMasks = perPlatform(() =>
@@ -69,7 +69,7 @@ export const numberPattern = (pattern: string, locale = ''): NumberMask => numbe
 
 export const GENERAL_NUMBER = '#,##0.###';
 
-/** A locale's own patterns. Dates and times have four each, from full to short, with a bar between. */
+/** A locale's default patterns. `dates` and `times` each hold four, from full to short, separated by `|`. */
 type Styles = Record<'dates' | 'times' | 'dateTime' | 'currency' | 'percent', string>;
 
 export const stylesOf = remembered((locale: string): Styles => {
@@ -78,9 +78,12 @@ export const stylesOf = remembered((locale: string): Styles => {
   return { ...table.en, ...table[locale.split('_')[0]], ...table[locale] } as Styles;
 });
 
-export const [FULL, LONG, MEDIUM, SHORT] = [0, 1, 2, 3];
+export const FULL = 0;
+export const LONG = 1;
+export const MEDIUM = 2;
+export const SHORT = 3;
 
-/** The pattern of one of DateFormat's styles, for the date, the time or both. */
+/** Returns the pattern of one of DateFormat's styles, for the date, the time or both. */
 export function stylePattern(date: number | undefined, time: number | undefined, locale = ''): string {
   const { dates, times, dateTime } = stylesOf(locale || defaultLocaleCode());
   const parts = [times.split('|')[time ?? 0], dates.split('|')[date ?? 0]];

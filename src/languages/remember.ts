@@ -1,6 +1,9 @@
 const MAX_ENTRIES = 500;
 
-/** Keeps what `make` gives for each key. Scripts name masks and patterns anew for every row, so the store is bounded. */
+/**
+ * Caches the result of `make` for each key. The cache is bounded, because a script may build a new mask or pattern for
+ * every row.
+ */
 export function remembered<Key, Made>(make: (key: Key) => Made): (key: Key) => Made {
   const made = new Map<Key, Made>();
   return (key) => {

@@ -2,7 +2,7 @@ import type { Field } from '../values/field.js';
 import { Layout } from '../values/layout.js';
 import type { Row } from '../values/value.js';
 
-/** Converts, in place, the lazy text of the input's fields that are not lazy in the output. */
+/** Returns a function that converts, in place, the fields that are lazy in the input but not in the output. */
 export function settler(input: readonly Field[], output: readonly Field[]): (row: Row) => void {
   const columns = new Layout(input).columns.filter(({ field, index }) => field.lazy && !output[index].lazy);
   const readers = columns.map((column) => ({ index: column.index, read: column.reader() }));

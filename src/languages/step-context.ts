@@ -15,26 +15,26 @@ export interface Rejected {
 export interface Output<Rows = PackedRows> {
   rows: Rows;
   target?: string;
-  /** With the row's place in the batch that it came in. */
+  /** `place` is the row's index in its input batch. */
   rejection?: Rejected & { place: number };
 }
 
 export type OutsideCounter = 'input' | 'output' | 'updated';
 
 export interface StepServices extends RunServices {
-  /** These two are for code on the run's own thread. */
+  /** `put` and `reject` are only for code on the run's own thread. */
   put(row: Row, target?: string): void;
   reject(row: Row, rejection: Rejected): void;
-  /** Waits until the hops have room. */
+  /** Sends rows, and waits until the hops have room. */
   write(outputs: Output[]): Promise<void>;
-  /** The next batch of the main input, or of one step's rows. */
+  /** Returns the next batch of the main input, or of the named step. */
   read(stepName?: string): Promise<PackedRows | undefined>;
-  /** Tells the layout of the rows for the next steps, or for one of them. */
+  /** Sets the layout of the rows for all next steps, or for one target step. */
   describe(fields: readonly Field[], target?: string): void;
   count(counter: OutsideCounter, amount: number): void;
-  /** Says which row of the batch a failure is about. */
+  /** Reports which row of the batch caused a failure. */
   failsAt(place: number): void;
-  /** Stops the run without an error, and ends the code that asks. */
+  /** Stops the run without an error, and ends the calling code. */
   abort(): void;
 }
 
@@ -64,7 +64,7 @@ export class StepContext extends Context<StepServices> {
     this.outputMeta = new RowMeta(data.output);
   }
 
-  /** Says what the rows that follow are like. */
+  /** Sets the layout of the rows that follow. */
   describe(meta: RowMeta, target?: string): void {
     if (this.#described.get(target) === meta) return;
     if (this.#described.get(target)?.toString() !== meta.toString()) this.caller.tell('describe', meta.fields, target);
@@ -86,7 +86,7 @@ export class StepContext extends Context<StepServices> {
     return (this.counts[counter] += amount);
   }
 
-  /** Acts on what the code has asked for with `setErrors` and `stopAll`. Call it where the code cannot catch. */
+  /** Acts on the code's calls of `setErrors` and `stopAll`. Call it where users' code cannot catch the error. */
   checkStatus(): void {
     if (this.counts.errors) throw new Error('The code reported an error.');
     if (this.isStopping) this.abort();
@@ -97,22 +97,25 @@ export class StepContext extends Context<StepServices> {
   }
 }
 
-/** A step whose code takes its rows itself. */
+/** The context of code that reads its own rows. */
 export interface PullingContext extends StepContext {
   read(stepName?: string): Row | undefined;
   flush(): void;
 }
 
-/** For code on the run's own thread, which is called only when a row is there or the input has ended. */
+/**
+ * The context of code on the run's own thread. The step calls that code only when a row is ready or the input has
+ * ended.
+ */
 export class FedStepContext extends StepContext implements PullingContext {
   rows: Row[] = [];
-  /** The place of the next row. */
+  /** The index of the next row. */
   next = 0;
   #failure: Error | undefined;
 
   constructor(data: StepData, services: StepServices) {
     const { ask, tell } = directCaller(services) as Record<'ask' | 'tell', (...values: unknown[]) => never>;
-    // Such a failure, as of too many rejected rows, is not the code's to catch.
+    // Users' code must not be able to catch a failure such as too many rejected rows, so it is thrown later.
     const guarded = (...values: unknown[]): void => {
       try {
         tell(...values);
@@ -134,19 +137,19 @@ export class FedStepContext extends StepContext implements PullingContext {
     return this.rows[this.next++];
   }
 
-  /** The step sends its rows between calls. */
+  /** Does nothing, because the step sends the rows between calls. */
   flush(): void {}
 }
 
 const BATCH_ROWS = 1000;
 
-/** A step whose code is on a thread of its own, where it can wait for rows and for room. */
+/** The context of code on a thread of its own, where it can wait for input and for room in the hops. */
 export class ThreadedStepContext extends StepContext implements PullingContext {
   readonly #batches = new Map<string | undefined, { rows: Row[]; place: number; hasEnded: boolean }>();
   #outputs: Output<Row[]>[] = [];
   #held = 0;
 
-  /** The place of the row in hand in its batch. */
+  /** The index of the current row in its batch. */
   get place(): number {
     return (this.#batches.get(undefined)?.place ?? 0) - 1;
   }
@@ -189,7 +192,7 @@ export class ThreadedStepContext extends StepContext implements PullingContext {
     super.sleep(millis);
   }
 
-  /** Runs the step's code to its end. */
+  /** Runs the step's code, closes what it opened, and sends its last rows. */
   drive(work: () => void): void {
     try {
       work();

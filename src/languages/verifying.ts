@@ -1,6 +1,9 @@
 import { ValueError } from '../values/value.js';
 
-/** Runs `compile` to have it refuse what we lack. Any other fault is left for the run, since Kettle meets it only with a row. */
+/**
+ * Runs `compile` only to find unsupported features, for which it throws. Mistakes in the code itself are ignored here,
+ * because Kettle reports them only when a row arrives.
+ */
 export function verifying(compile: () => unknown): void {
   try {
     compile();

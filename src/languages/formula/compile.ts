@@ -15,7 +15,7 @@ import { fail, Moment, Whole } from './values.js';
 
 const library: Library = { ...numberFunctions, ...logicFunctions, ...textFunctions, ...dateFunctions };
 
-/** Kettle's formula library has these too. */
+/** Functions of Kettle's formula library that samovar does not have. */
 const lacking = new Set([
   'HASCHANGED',
   'INDEX',
@@ -36,13 +36,14 @@ function readerOf(column: Column): Evaluate {
   if (type !== 'Integer' && type !== 'Date') return read as Evaluate;
   return (row) => {
     const value = read(row);
-    return value === null ? null : type === 'Date' ? new Moment(value as number) : new Whole(value as Long, 0);
+    if (value === null) return null;
+    return type === 'Date' ? new Moment(value as number) : new Whole(value as Long, 0);
   };
 }
 
 function compileTerm(term: Term, layout: Layout): Evaluate {
   if (term.kind === 'constant') return () => term.value;
-  // As in Kettle, a missing field is an error value, which matters only where it is evaluated.
+  // As in Kettle, a missing field is an error only if it is evaluated. `find` throws that error.
   if (term.kind === 'field')
     return layout.has(term.name) ? readerOf(layout.find(term.name)) : () => layout.find(term.name).index;
   const { name, terms } = term;
@@ -55,7 +56,7 @@ function compileTerm(term: Term, layout: Layout): Evaluate {
   return compile(terms.map((each) => compileTerm(each, layout)));
 }
 
-/** Compiles a formula over the fields of `layout` into a function that gives values of `target`. */
+/** Compiles a formula over the fields of `layout`. The result is converted to the type of `target`. */
 export function compileFormula(text: string, layout: Layout, target: Field): (row: Row) => Value {
   const evaluate = compileTerm(parseFormula(text), layout);
   const from = (type: ValueType): ((value: Value) => Value) => converter(field(target.name, type), target);

@@ -4,13 +4,13 @@ import { ValueError } from '../../values/value.js';
 export type Term =
   | { kind: 'constant'; value: Decimal | string | null }
   | { kind: 'field'; name: string }
-  /** An operator is a function whose name is its sign. */
+  /** An operator is a call of a function that is named by the operator's symbol. */
   | { kind: 'call'; name: string; terms: Term[] };
 
 const TOKEN =
   /\s*((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|"(?:[^"]|"")*"|\[(?:"(?:[^"]|"")*"|[^\]]*)]|[A-Za-z_][\w.]*|<>|[<>]=|\S)/gy;
 
-/** From the loosest to the tightest. */
+/** The binary operators, from the lowest precedence to the highest. */
 const levels = [['=', '<>', '<', '<=', '>', '>='], ['&'], ['+', '-'], ['*', '/'], ['^']];
 const MAX_DEPTH = 300;
 const MAX_TOKENS = 20_000;
@@ -23,7 +23,8 @@ export function parseFormula(text: string): Term {
     text: match[1],
     end: match.index + match[0].length,
   }));
-  let [place, depth] = [0, 0];
+  let place = 0;
+let depth = 0;
 
   const fail = (reason: string): never => {
     throw new ValueError(`The formula ${text.length > 200 ? `${text.slice(0, 200)}...` : text} ${reason}.`);
@@ -57,7 +58,7 @@ export function parseFormula(text: string): Term {
     return term;
   }
 
-  /** Terms up to a closing sign. One that is left out is blank. */
+  /** Parses terms up to a closing bracket. An omitted term is blank. */
   function list(closer: string, ...separators: string[]): Term[] {
     const terms: Term[] = [];
     if (take(closer)) return terms;

@@ -10,24 +10,26 @@ export class Moment {
   constructor(readonly time: number) {}
 }
 
-/** An Integer field's value. It computes as any decimal, and is written as an Integer if it comes out unchanged. */
+/**
+ * An Integer field's value. It behaves as any other decimal, but stays an Integer if the formula returns it unchanged.
+ */
 export class Whole extends Decimal {}
 
 /**
- * A `number` is a Number field's value; all that is computed is a Decimal. `null` is a blank field. `undefined` is #N/A,
- * which a blank turns into in most operations, and which comes out as null.
+ * A `number` is a Number field's value, and every computed number is a Decimal. `null` is a blank field. `undefined` is
+ * #N/A: most operations turn a blank into it, and it is output as null.
  */
 export type Operand = Decimal | number | string | boolean | Moment | Uint8Array | Operand[] | null | undefined;
 export type Present = NonNullable<Operand>;
 
-/** An error value. It fails the run, unless ISERROR or the like catches it. */
+/** Raises an error value. It fails the run unless a function such as ISERROR catches it. */
 export function fail(reason: string): never {
   throw new ValueError(reason);
 }
 
 export const whole = (value: number): Decimal => new Decimal(value + 0, 0);
 
-/** Day 0 is 1 January 1900, which puts day numbers two below Excel's. */
+/** Day 0 is 1 January 1900, so day numbers are two lower than Excel's. */
 const DAY_ZERO = epochDayOf(1900, 1, 1) * DAY;
 
 export function textOf(value: Present): string {
@@ -52,7 +54,7 @@ function parseMoment(text: string): Moment | undefined {
   return new Moment(localZone().toInstant(epochDayOf(Number(year), Number(month), Number(day)) * DAY + millis));
 }
 
-/** Undefined for text that is neither a number nor a date. */
+/** Returns undefined for text that is neither a number nor a date. */
 export function asNumber(value: Present): Decimal | undefined {
   if (value instanceof Decimal) return value;
   if (typeof value === 'number') return Decimal.ofDouble(value);
@@ -67,13 +69,13 @@ export const numberOf = (value: Present): Decimal => asNumber(value) ?? fail(`"$
 export const doubleOf = (value: Present): number => (typeof value === 'number' ? value : numberOf(value).toNumber());
 export const integerOf = (value: Present): number => Math.trunc(doubleOf(value));
 
-/** A result that was computed with doubles. */
+/** Converts a result that was computed with doubles. */
 export const ofDouble = (value: number): Decimal =>
   Number.isFinite(value) ? Decimal.ofDouble(value).stripZeros(0) : fail('The result is not a number.');
 
 const inRange = (wall: number): number => (Math.abs(wall) < FAR_TIME ? wall : fail('The date is out of range.'));
 
-/** What the local clocks show, in milliseconds. */
+/** Returns the local wall-clock time, in milliseconds. */
 export function wallOf(value: Present): number {
   return value instanceof Moment
     ? localZone().toWall(value.time)
@@ -92,19 +94,22 @@ const QUOTIENT_SCALE = 34;
 
 export function divide(a: Decimal, b: Decimal): Decimal {
   if (b.sign === 0) fail('Division by zero.');
-  // Most quotients end soon, and then need no wide arithmetic.
+  // Most quotients have few decimals, so try the cheap division first.
   const short = a.divideToScale(b, 4, 'DOWN');
   if (short.multiply(b).compare(a) === 0) return short.stripZeros(0);
   return a.divideToScale(b, QUOTIENT_SCALE, a.sign === b.sign ? 'HALF_UP' : 'UP').stripZeros(0);
 }
 
-/** Two texts compare as text, and anything else as numbers where both can be. */
+/** Two strings are compared as text. Other values are compared as numbers if both convert, and otherwise as text. */
 export function compare(a: Present, b: Present): number {
   if (a instanceof Moment && b instanceof Moment) return a.time - b.time;
   if (typeof a !== 'string' || typeof b !== 'string') {
-    const [left, right] = [asNumber(a), asNumber(b)];
+    const left = asNumber(a);
+const right = asNumber(b);
     if (left && right) return left.compare(right);
   }
-  const [left, right] = [textOf(a), textOf(b)];
-  return left < right ? -1 : left > right ? 1 : 0;
+  const left = textOf(a);
+const right = textOf(b);
+  if (left === right) return 0;
+  return left < right ? -1 : 1;
 }

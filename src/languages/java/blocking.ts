@@ -8,8 +8,8 @@ const callsIn = (node: Node): string[] =>
   [...node.walk()].flatMap(({ kind, text }) => (kind === 'MethodName' ? [text] : []));
 
 /**
- * Whether a class may run without end or wait, so that it needs a thread of its own. One that cannot takes at most one row
- * in each call of `processRow`, so it can be called whenever a row is there.
+ * Whether a class may wait or run forever, and so needs a thread of its own. Any other class reads at most one row in
+ * each call of `processRow`, so the step can call it whenever a row is ready.
  */
 export function mayBlock({ main, others }: Sources): boolean {
   const nodes = [main, ...others.map(([, source]) => source)].map((source) => parseClassBody(source).node);
@@ -17,9 +17,8 @@ export function mayBlock({ main, others }: Sources): boolean {
   if (all.some(({ kind, parts, text }) => LOOP.test(kind) || (!parts.length && waiters.has(text)))) return true;
   const methods = all.filter(({ kind }) => kind === 'MethodDeclaration');
   const own = new Set(methods.map(({ name }) => name));
-  const [calls, inProcessRow] = [nodes, methods.filter(({ name }) => name === 'processRow')].map((each) =>
-    each.flatMap(callsIn),
-  );
+  const calls = nodes.flatMap(callsIn);
+  const inProcessRow = methods.filter(({ name }) => name === 'processRow').flatMap(callsIn);
   const reads = (names: string[]): number => names.filter((name) => name === 'getRow').length;
   const mayRecurse = methods.some(
     (method) =>

@@ -20,7 +20,7 @@ const parameterNodes = (node: Node): Node[] => node.find('FormalParameters')?.pa
 /** One of the user's classes or interfaces. */
 class UserClass {
   readonly type: JavaType;
-  /** Each member, with the node that declares it. A constructor that Java adds has none. */
+  /** Each member, with the node that declares it. An implicit constructor has no node. */
   readonly #declared = new Map<Member, Node | undefined>();
 
   constructor(
@@ -42,7 +42,7 @@ class UserClass {
     return this.outer.program;
   }
 
-  /** A JavaScript class. An object is made by `new`, and then a call of one of its constructors' keys. */
+  /** Generates the JavaScript class. To create an object, call `new` and then the method under a constructor's key. */
   emit(base: string): string {
     const { program, type } = this;
     const fields = [...type.members.values()].flat().filter((member) => member.isField && this.#declared.has(member));
@@ -95,10 +95,8 @@ class UserClass {
       if (node.kind === 'ConstructorDeclaration') add(callable('new', VOID, node), node);
       for (const declarator of node.all('VariableDeclarator')) {
         const { name } = declarator;
-        const [type, isStatic] = [
-          program.typeOf(node.declaredType, declarator),
-          this.isInterface || node.has('static'),
-        ];
+        const type = program.typeOf(node.declaredType, declarator);
+const isStatic = this.isInterface || node.has('static');
         add(
           { name, type, isStatic, isField: true, parameters: [], isVariadic: false, key: `${this.type.name}.${name}` },
           declarator,
@@ -109,7 +107,10 @@ class UserClass {
     return [...this.#declared.keys()];
   }
 
-  /** A method that overrides one of the library's has its bare name, by which the library calls it. */
+  /**
+   * Returns the name of the generated method. An override of a library method keeps its plain name, because the library
+   * calls it by that name.
+   */
   #keyOf(name: string, parameters: Parameter[]): string {
     const inherited = this.type.parents.flatMap((parent) => parent.members.get(name) ?? []);
     const overridden = inherited.find(
@@ -121,10 +122,11 @@ class UserClass {
         ),
     );
     const signature = `${name}(${parameters.map(({ type }) => type.name).join()})`;
-    return name === 'new' ? `${this.type.name} ${signature}` : overridden ? (overridden.key ?? name) : signature;
+    if (name === 'new') return `${this.type.name} ${signature}`;
+    return overridden ? (overridden.key ?? name) : signature;
   }
 
-  /** The scope of a member's body, and the statement that names its object there. */
+  /** Creates the scope of a member's body, and the statement that binds `this` to a variable there. */
   #enter(isStatic: boolean, result = VOID): { scope: Scope; opening: string } {
     const self = isStatic ? undefined : this.program.newName();
     return {
@@ -140,7 +142,8 @@ class UserClass {
       if (node.kind === (isStatic ? 'StaticInitializer' : 'Block'))
         return [statement(isStatic ? node.last : node, scope)];
       return node.all('VariableDeclarator').flatMap((declarator) => {
-        const [member, value] = [fields.get(declarator), initializerOf(declarator)];
+        const member = fields.get(declarator);
+const value = initializerOf(declarator);
         return value && member?.isStatic === isStatic
           ? [`this[${JSON.stringify(member.key)}] = ${valueAs(member.type, value, scope)};`]
           : [];
@@ -160,7 +163,7 @@ class UserClass {
     return `${isStatic ? 'static ' : ''}[${JSON.stringify(key)}](${names.join(', ')}) { ${opening}\n${text}\n}`;
   }
 
-  /** What a constructor does before its own statements. */
+  /** Generates the start of a constructor: the call of `this(...)` or `super(...)`, and the field initializers. */
   #chain(call: Node | undefined, scope: Scope): string {
     const isOwn = call?.find('this') !== undefined;
     const type = isOwn ? this.type : this.type.parents[0];
@@ -177,7 +180,7 @@ class UserClass {
   }
 }
 
-/** A program with classes of the user's own. */
+/** A program that has user-defined classes. */
 export class ClassProgram extends Program {
   readonly #named: UserClass[] = [];
 
@@ -187,8 +190,8 @@ export class ClassProgram extends Program {
   }
 
   /**
-   * Adds a class and those declared inside it. `self` names its only object, if it has just one; only then can the
-   * inner classes use its instance members.
+   * Adds a class and the classes declared inside it. If the class has only one instance, `self` is the variable that
+   * holds it. Only then can inner classes use its instance members.
    */
   add(
     name: string,
@@ -213,7 +216,10 @@ export class ClassProgram extends Program {
     return added.type;
   }
 
-  /** The statements that define every class and set its static fields. `bases` names the JavaScript class under a library type. */
+  /**
+   * Generates the statements that define every class and set its static fields. `bases` gives the JavaScript class that
+   * implements a library type.
+   */
   emit(bases: Map<JavaType, string>): string {
     const depth = ({ parents }: JavaType): number => (parents.length ? 1 + depth(parents[0]) : 0);
     const definitions = this.#named

@@ -9,9 +9,9 @@ import { Program, Scope } from './program.js';
 import { parseExpression, type Node } from './syntax.js';
 
 export interface CompiledExpression {
-  /** Gives a Java object. */
+  /** Returns a Java object. */
   evaluate: (row: Row) => unknown;
-  /** It touches something outside, so its rows must come in order. */
+  /** Whether the expression has side effects, so that rows must be evaluated in order. */
   hasEffects: boolean;
 }
 
@@ -36,7 +36,7 @@ export function compileExpression(source: string, layout: Layout): CompiledExpre
   return { evaluate, hasEffects: program.hasEffects };
 }
 
-/** Refuses what an expression can be seen to lack before its fields are known. */
+/** Throws for the unsupported classes, methods and syntax that can be found without knowing the input fields. */
 export function refuseLacking(source: string): void {
   const { imports, node } = parseExpression(source);
   const program = new Program(imports);
@@ -50,7 +50,10 @@ export function refuseLacking(source: string): void {
   for (const each of node.walk()) if (each.kind === 'MethodInvocation') possibleTypes(each, program);
 }
 
-/** The classes that a part of an expression may be of, whichever types the fields have. Throws for a method that none has. */
+/**
+ * Returns the classes that a subexpression may have, whatever the types of the fields. Throws for a method that none of
+ * them has.
+ */
 function possibleTypes(node: Node, program: Program): JavaType[] {
   const { kind, parts, text } = node;
   const named = (kind === 'Identifier' || kind === 'FieldAccess') && program.findType(text);

@@ -35,11 +35,11 @@ export const boxOf = (type: JavaType): JavaType => boxes.get(type) ?? type;
 export const isNumeric = (type: JavaType): boolean => ranks.has(primitiveOf(type));
 const rankOf = (type: JavaType): number => ranks.get(primitiveOf(type)) ?? NaN;
 
-/** The type that arithmetic on these types is done in. */
+/** Java's numeric promotion: the type in which arithmetic on these types is done. */
 export const promoted = (...types: JavaType[]): JavaType =>
   types.map(primitiveOf).reduce((a, b) => (rankOf(b) > rankOf(a) ? b : a), INT);
 
-/** Whether a value passes as another type with no boxing or unboxing. */
+/** Whether one type converts to another without boxing or unboxing. */
 function widens(from: JavaType, to: JavaType): boolean {
   if (from.isPrimitive || to.isPrimitive)
     return from === to || (from.isPrimitive && to.isPrimitive && to !== CHAR && rankOf(from) < rankOf(to));
@@ -49,20 +49,27 @@ function widens(from: JavaType, to: JavaType): boolean {
 export const fits = (from: JavaType, to: JavaType): boolean =>
   from !== VOID && widens(to.isPrimitive ? primitiveOf(from) : boxOf(from), to);
 
+function intCode(text: string, from: JavaType): string {
+if (from === FLOAT || from === DOUBLE) return `$.truncateToInt(${text})`;
+return from === LONG ? `$.lowInt(${text})` : text;
+}
+
 function renumbered(text: string, from: JavaType, to: JavaType): string {
   if (from === to) return text;
   const isFractional = from === FLOAT || from === DOUBLE;
   if (to === DOUBLE || to === FLOAT)
     return `${to === FLOAT ? 'Math.fround' : ''}(${from === LONG ? `Number(${text})` : text})`;
   if (to === LONG) return isFractional ? `$.truncateToLong(${text})` : text;
-  const int = isFractional ? `$.truncateToInt(${text})` : from === LONG ? `$.lowInt(${text})` : text;
+  const int = intCode(text, from);
+  if (to === INT) return int;
+  if (to === CHAR) return `(${int} & 65535)`;
   const unusedBits = to.name === 'byte' ? 24 : 16;
-  return to === INT ? int : to === CHAR ? `(${int} & 65535)` : `(${int} << ${unusedBits} >> ${unusedBits})`;
+  return `(${int} << ${unusedBits} >> ${unusedBits})`;
 }
 
 const isBare = (primitive: JavaType): boolean => primitive === DOUBLE || primitive === BOOLEAN;
 
-/** Converts between types that are known to allow it. */
+/** Generates a conversion. The caller must have checked that Java allows it. */
 export function converted({ text, type }: Code, to: JavaType): string {
   const primitive = primitiveOf(type);
   if (to.isPrimitive)
@@ -74,7 +81,7 @@ export function converted({ text, type }: Code, to: JavaType): string {
   return !type.isPrimitive || isBare(type) ? text : `new $.Box('${boxOf(type).simpleName}', ${text})`;
 }
 
-/** Converts as an assignment does. */
+/** Generates Java's assignment conversion. */
 export function assigned(code: Code, to: JavaType, node: Node): string {
   const narrow = primitiveOf(to);
   if (code.isLiteral && rankOf(code.type) <= rankOf(INT) && rankOf(narrow) < rankOf(INT))
@@ -91,25 +98,25 @@ export function cast(code: Code, to: JavaType, node: Node, program: Program): st
   return converted({ text: `$.cast(${code.text}, ${program.constant(type)})`, type }, to);
 }
 
-/** Java's conversion of any value to a string. */
+/** Generates Java's string conversion. */
 export function asText({ text, type }: Code): string {
   if (type === CHAR) return `String.fromCharCode(${text})`;
-  return type === FLOAT
-    ? `$.floatText(${text})`
-    : type.isPrimitive && type !== DOUBLE
-      ? `String(${text})`
-      : `$.textOf(${text})`;
+  if (type === FLOAT) return `$.floatText(${text})`;
+  return type.isPrimitive && type !== DOUBLE ? `String(${text})` : `$.textOf(${text})`;
 }
 
 export interface Choice {
   member: Member;
   /** The type that each argument is passed as. */
   types: JavaType[];
-  /** The last arguments go into an array. */
+  /** Whether the last arguments are collected into an array. */
   isSpread: boolean;
 }
 
-/** Java's choice among overloads: first without boxing, then with it, then with variable arguments; the most specific wins. */
+/**
+ * Java's overload resolution. It tries without boxing, then with boxing, then with variable arguments, and picks the
+ * most specific match.
+ */
 export function chooseOverload(members: Member[], given: JavaType[]): Choice | undefined {
   for (const [passes, isSpread] of [
     [widens, false],

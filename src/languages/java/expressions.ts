@@ -7,20 +7,23 @@ import { binary, commonType, unary } from './operators.js';
 import type { Code, Scope } from './program.js';
 import type { Node } from './syntax.js';
 
-/** Something that can be assigned. `change` gives code that works out its parts once and then reads and writes it. */
+/**
+ * The target of an assignment. `change` generates code that evaluates the target's subexpressions once, and then reads
+ * and writes it.
+ */
 interface Place {
   type: JavaType;
   change(work: (current: string, set: (value: string) => string) => string): string;
 }
 
-/** What a name or a dotted path stands for: a value, a class, or so far only a package. */
+/** What a name or a dotted path refers to: a value, a class, or what may be a package. */
 type Meaning = { code: Code; place?: Place } | { type: JavaType } | { path: string };
 
 export function expression(node: Node, scope: Scope): Code {
   return literals[node.kind]?.(node, scope.program) ?? compilers[node.kind]?.(node, scope) ?? node.refuse();
 }
 
-/** An expression, or an array's items in braces, as a value of a given type. */
+/** Compiles an expression, or an array initializer in braces, as a value of the given type. */
 export function valueAs(type: JavaType, node: Node, scope: Scope): string {
   if (node.kind !== 'ArrayInitializer') return assigned(expression(node, scope), type, node);
   const element = type.element ?? node.fail(`${type.simpleName} is not an array`);
@@ -31,7 +34,7 @@ export function valueAs(type: JavaType, node: Node, scope: Scope): string {
 export const argumentsOf = (node: Node, scope: Scope): Code[] =>
   (node.find('ArgumentList')?.parts ?? []).map((part) => expression(part, scope));
 
-/** The classes whose static members are imported under a name. */
+/** Returns the classes from which a static import may supply `name`. */
 const staticImports = ({ program }: Scope, name: string): Target[] =>
   program.imports.flatMap((each) => {
     const type =
@@ -45,7 +48,8 @@ function fieldMeaning(target: Target, name: string, node: Node, { program }: Sco
   const member = fieldOf(target.type, name);
   if (!member) return undefined;
   const code = access(member, target, [], node, program);
-  const [holder, slot] = [holderOf(member, target, node, program), program.newName()];
+  const holder = holderOf(member, target, node, program);
+const slot = program.newName();
   const text = `${slot}[${JSON.stringify(member.key)}]`;
   const change: Place['change'] = (work) =>
     `((${slot}) => ${work(text, (value) => `(${text} = ${value})`)})(${holder})`;
@@ -107,7 +111,7 @@ function itemMeaning(node: Node, scope: Scope): Meaning {
   return { code: { text: `$.at(${given})`, type }, place: { type, change } };
 }
 
-/** Fails for a path that leads to nothing. One with a capital in a likely place is taken for a class that we lack. */
+/** Fails for an unresolved name. A name that is capitalized like a class is reported as an unsupported class. */
 function unknown(path: string, node: Node, { program }: Scope, isOwner: boolean): never {
   const className = /^(?:[a-z]\w*\.)*[A-Z]\w*/.exec(path)?.[0];
   const looksLikeClass =
@@ -172,7 +176,7 @@ function arrayCreation(node: Node, scope: Scope): Code {
   return { text: `$.newArray(${scope.program.constant(type)}, [${sizes.join(', ')}])`, type };
 }
 
-/** `a += b` and the like, which cast their result to the type of `a`. */
+/** Compiles a compound assignment such as `a += b`, which casts its result to the type of `a`. */
 function combined(sign: string, current: Code, operand: Code, node: Node, { program }: Scope): string {
   const result = binary(sign, current, operand, node);
   const type = primitiveOf(current.type);
@@ -194,7 +198,8 @@ function update(node: Node, scope: Scope): Code {
   const isPrefix = node.parts[0].kind === 'UpdateOp';
   const [operator, target] = isPrefix ? node.parts : node.parts.toReversed();
   const place = placeOf(target, scope);
-  const [{ type }, old] = [place, scope.program.newName()];
+  const { type } = place;
+const old = scope.program.newName();
   const next = (text: string): string =>
     combined(operator.text[0], { text, type }, { text: '1', type: INT }, node, scope);
   return {

@@ -4,7 +4,7 @@ import { chooseOverload, converted } from './conversions.js';
 import type { Code, Program } from './program.js';
 import type { Node } from './syntax.js';
 
-/** What a member is reached through: an object, or only a class. */
+/** The receiver of a member: an object, or just a class if `self` is undefined. */
 export interface Target {
   type: JavaType;
   self?: string;
@@ -15,13 +15,14 @@ export const fieldOf = (type: JavaType, name: string): Member | undefined =>
 export const hasMethod = (type: JavaType, name: string): boolean =>
   type.members.get(name)?.some(({ isField }) => !isField) ?? false;
 
-/** The object or class that holds a member. */
+/** Generates the expression for the object or class that holds a member. */
 export function holderOf(member: Member, { self }: Target, node: Node, program: Program): string {
   if (member.isStatic) return program.variables.get(program.owners.get(member) as JavaType) ?? '';
-  return self === 'super' ? self : self ? `$.present(${self})` : node.fail(`${member.name} is not static`);
+  if (self === 'super') return self;
+  return self ? `$.present(${self})` : node.fail(`${member.name} is not static`);
 }
 
-/** Reads a field or calls a method. */
+/** Generates a field read or a method call. */
 export function access(member: Member, target: Target, values: string[], node: Node, program: Program): Code {
   const holder = holderOf(member, target, node, program);
   const { type, run, key, isField, isStatic } = member;
@@ -40,7 +41,7 @@ export function lacks(type: JavaType, what: string, node: Node, program: Program
   throw new UnsupportedError(`The Java member ${type.name}.${what}`);
 }
 
-/** Picks a method or constructor for some arguments, and converts them for it. */
+/** Picks the method or constructor that fits the arguments, and converts them to its parameter types. */
 export function resolve(
   type: JavaType,
   name: string,

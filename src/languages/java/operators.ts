@@ -25,9 +25,9 @@ const truth = (text: string): Code => ({ text: `(${text})`, type: BOOLEAN });
 function arithmetic(sign: string, a: string, b: string, type: JavaType): string {
   if (type === LONG) return `$.long['${sign}'](${a}, ${b})`;
   if (type !== INT) return `${type === FLOAT ? 'Math.fround' : ''}(${a} ${sign} ${b})`;
-  return sign === '*'
-    ? `Math.imul(${a}, ${b})`
-    : `((${a} ${sign} ${sign === '/' || sign === '%' ? `$.nonZero(${b})` : b}) | 0)`;
+  if (sign === '*') return `Math.imul(${a}, ${b})`;
+  const right = sign === '/' || sign === '%' ? `$.nonZero(${b})` : b;
+  return `((${a} ${sign} ${right}) | 0)`;
 }
 
 export function binary(sign: string, left: Code, right: Code, node: Node): Code {

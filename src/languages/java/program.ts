@@ -5,22 +5,22 @@ import '../library.js';
 import { runtime } from './runtime.js';
 import type { Node } from './syntax.js';
 
-/** A Java expression as JavaScript. */
+/** A Java expression, compiled to JavaScript. */
 export interface Code {
   text: string;
   type: JavaType;
-  /** A literal, which may narrow to the type that it is assigned to. */
+  /** Whether it is a literal, which may be narrowed to the type that it is assigned to. */
   isLiteral?: boolean;
 }
 
-/** The JavaScript that one step's Java turns into. Nothing of the user's is in its text but as a quoted key. */
+/** The JavaScript that one step's Java compiles to. The user's own text appears in it only as quoted property keys. */
 export class Program {
   /** The user's own classes, by simple name. */
   readonly classes = new Map<string, JavaType>();
   /** The variable that holds each of the user's classes, and the class that declares each of their members. */
   readonly variables = new Map<JavaType, string>();
   readonly owners = new Map<Member, JavaType>();
-  /** Whether it uses a class that touches something outside. */
+  /** Whether the program uses a class that has side effects. */
   hasEffects = false;
   readonly #constants = new Map<unknown, string>();
   #names = 0;
@@ -31,13 +31,13 @@ export class Program {
     return `v${this.#names++}`;
   }
 
-  /** The name by which the code reaches a value. */
+  /** Returns the name of a variable through which the generated code can reach `value`. */
   constant(value: unknown): string {
     if (!this.#constants.has(value)) this.#constants.set(value, this.newName());
     return this.#constants.get(value) as string;
   }
 
-  /** A class by its simple or full name, as the imports have it. */
+  /** Finds a class by its simple or full name, using the imports. */
   findType(name: string): JavaType | undefined {
     const [first, ...inner] = name.split('.');
     const rest = inner.map((part) => `.${part}`).join('');
@@ -54,7 +54,7 @@ export class Program {
     return found;
   }
 
-  /** Gives the JavaScript class for `new Parent() { ... }`. */
+  /** Generates the JavaScript class for `new Parent() { ... }`. */
   anonymousClass(_parent: JavaType, _body: Node, _scope: Scope): Code;
   anonymousClass(): Code {
     throw new UnsupportedError('An anonymous class in a Java expression');
@@ -64,7 +64,10 @@ export class Program {
     throw new UnsupportedError(`The Java class ${this.imports.find((each) => each.endsWith(`.${name}`)) ?? name}`);
   }
 
-  /** The type that a node names. Each Dimension of `declarator` makes an array of it. Type arguments are ignored, as in Kettle. */
+  /**
+   * Returns the type that a node names, with an array dimension for each `[]` of `declarator`. As in Kettle, type
+   * arguments are ignored.
+   */
   typeOf(node: Node, declarator?: Node): JavaType {
     const arrayOf = (type: JavaType, owner?: Node): JavaType =>
       (owner?.all('Dimension') ?? []).reduce((each) => each.array, type);
@@ -75,7 +78,7 @@ export class Program {
     return arrayOf(this.findType(name) ?? this.refuseClass(name), declarator);
   }
 
-  /** Gives a function that runs `body`, the text of a function's statements. */
+  /** Compiles the generated statements in `body`, and returns a function that runs them. */
   link<Result>(body: string): () => Result {
     const names = [...this.#constants.values()];
     try {
@@ -86,7 +89,7 @@ export class Program {
       return () => run(runtime, [...this.#constants.keys()]);
     } catch (error) {
       if (error instanceof RangeError) throw new ValueError('The Java code is nested too deeply.');
-      // Jumps and labels follow the same rules in both languages, and are checked only here.
+      // Jumps and labels follow the same rules in both languages, so only JavaScript's compiler checks them.
       const reason = (error as Error).message.replace(/label_(\w+)/, (_, hex: string) =>
         Buffer.from(hex, 'hex').toString(),
       );
@@ -95,13 +98,15 @@ export class Program {
   }
 }
 
-/** A class whose members are in scope. `self` names its object, where the code has one. */
+/**
+ * A class whose members are in scope. `self` is the variable that holds its instance, and is undefined in static code.
+ */
 export interface Frame {
   type: JavaType;
   self: string | undefined;
 }
 
-/** What names mean at a place in the code. */
+/** The variables that are visible at one place in the code. */
 export class Scope {
   readonly #variables = new Map<string, Code>();
 
@@ -113,7 +118,7 @@ export class Scope {
     private readonly ownResult?: JavaType,
   ) {}
 
-  /** What the enclosing method returns. */
+  /** The return type of the enclosing method. */
   get result(): JavaType | undefined {
     return this.ownResult ?? this.outer?.result;
   }

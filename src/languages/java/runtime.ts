@@ -40,10 +40,12 @@ function newArray(type: JavaType, [size, ...inner]: number[]): unknown {
   return element.name === 'byte' ? new Int8Array(size) : new Array<unknown>(size).fill(defaultValue(element));
 }
 
-export const defaultValue = (type: JavaType): unknown =>
-  !type.isPrimitive ? null : type.name === 'boolean' ? false : 0;
+export function defaultValue(type: JavaType): unknown {
+if (!type.isPrimitive) return null;
+return type.name === 'boolean' ? false : 0;
+}
 
-/** What compiled Java calls, as `$`. */
+/** The helpers that compiled Java calls through `$`. */
 export const runtime = {
   Box,
   present,
@@ -61,7 +63,7 @@ export const runtime = {
     value === null || isInstance(value, type)
       ? value
       : raise('ClassCastException', `${classOf(value)?.name} cannot be cast to ${type.name}`),
-  /** `==` on objects. Strings and boxes go by value. */
+  /** `==` on objects. Strings and boxed values are compared by value. */
   same: (a: unknown, b: unknown): boolean => a === b || (a instanceof Box && equal(a, b)),
   caught(error: unknown): JavaException {
     if (error instanceof UnsupportedError) throw error;

@@ -17,7 +17,7 @@ const block = (node: Node, scope: Scope): string => `{\n${statement(node, scope.
 const condition = (node: Node, scope: Scope): string =>
   valueAs(BOOLEAN, node.find('ParenthesizedExpression') as Node, scope);
 
-/** A declarator's first value, if it has one. */
+/** Returns a declarator's initializer, if it has one. */
 export const initializerOf = (declarator: Node): Node | undefined =>
   declarator.find('AssignOp') ? declarator.last : undefined;
 
@@ -56,7 +56,8 @@ function forLoop(node: Node, outer: Scope): string {
 }
 
 function forEach(node: Node, outer: Scope): string {
-  const [scope, { program }] = [outer.child(), outer];
+  const scope = outer.child();
+const { program } = outer;
   const head = node.find('ForSpec') as Node;
   const source = expression(head.last, outer);
   const items = source.type.element
@@ -74,7 +75,7 @@ function switchOn(node: Node, outer: Scope): string {
   const body = node.last.parts.map((part) => {
     if (part.kind === 'SwitchLabel')
       return part.find('default') ? 'default:' : `case ${valueAs(type, part.last, scope)}:`;
-    // A later case may use a variable whose declaration was jumped over.
+    // A later case may use a variable whose declaration was skipped, so it must be a `var`.
     return part.kind === 'LocalVariableDeclaration' ? declaration(part, scope, 'var') : statement(part, scope);
   });
   return `switch ($.present(${valueAs(type, subject, scope)})) {\n${body.join('\n')}\n}`;
@@ -91,9 +92,11 @@ function withResources([resource, ...others]: Node[], body: Node, outer: Scope):
 
 function attempt(node: Node, outer: Scope): string {
   const { program } = outer;
-  const [thrown, exception] = [program.newName(), program.newName()];
+  const thrown = program.newName();
+const exception = program.newName();
   const handlers = node.all('CatchClause').map((clause) => {
-    const [scope, parameter] = [outer.child(), clause.find('CatchFormalParameter') as Node];
+    const scope = outer.child();
+const parameter = clause.find('CatchFormalParameter') as Node;
     const types: JavaType[] = (parameter.find('CatchType') as Node).parts.map((part) => program.typeOf(part));
     const name = scope.declare(parameter.name, types.length > 1 ? typeNamed('Exception') : types[0]);
     const test = types.map((type) => `$.isInstance(${exception}, ${program.constant(type)})`).join(' || ');
@@ -113,7 +116,7 @@ const jump = (node: Node): string => `${node.parts[0].kind} ${node.find('Label')
 
 const compilers: Partial<Record<string, (node: Node, scope: Scope) => string>> = {
   ';': () => ';',
-  // Java leaves assertions off unless told otherwise.
+  // Java disables assertions by default.
   AssertStatement: () => ';',
   Block: ({ parts }, scope) => `{\n${statements(parts, scope.child())}\n}`,
   SynchronizedStatement: ({ last }, scope) => block(last, scope),

@@ -5,12 +5,12 @@ import { MissingFieldError } from '../../values/layout.js';
 import { withinStack } from '../../values/nesting.js';
 import { ValueError } from '../../values/value.js';
 
-/** Each operator of a chain such as `a + b + c` is a level. */
+/** Each operator in a chain such as `a + b + c` counts as one level. */
 const MAX_DEPTH = 750;
 
 /** A node of Java's syntax tree. `kind` is its name in the grammar of `@lezer/java`, or the token itself. */
 export class Node {
-  /** Without comments and punctuation. */
+  /** The child nodes, without comments and punctuation. */
   readonly parts: Node[] = [];
   readonly kind: string;
   readonly start: number;
@@ -21,7 +21,9 @@ export class Node {
     private readonly source: string,
     depth = 0,
   ) {
-    [this.kind, this.start, this.end] = [syntax.name, syntax.from, syntax.to];
+    this.kind = syntax.name;
+    this.start = syntax.from;
+    this.end = syntax.to;
     if (depth > MAX_DEPTH) this.fail(`It is nested more than ${MAX_DEPTH} deep`);
     if (syntax.type.isError) this.fail(`"${source.slice(this.start).split('\n')[0].slice(0, 30)}" is not valid Java`);
     for (let child = syntax.firstChild; child; child = child.nextSibling) {
@@ -50,12 +52,12 @@ export class Node {
     return this.find('Modifiers')?.find(modifier) !== undefined;
   }
 
-  /** The name that it declares. */
+  /** The name that this node declares. */
   get name(): string {
     return this.find('Definition')?.text ?? '';
   }
 
-  /** The type that it is declared with. */
+  /** The type in this node's declaration. */
   get declaredType(): Node {
     return (
       this.parts.find(({ kind }) => /^(void|var|\w+Type|\w*TypeName)$/.test(kind)) ?? this.fail('A type is missing')
@@ -67,7 +69,7 @@ export class Node {
     for (const part of this.parts) yield* part.walk();
   }
 
-  /** `missingName` is one that a field of the stream could have supplied. */
+  /** Throws a compile error. `missingName` is an unresolved name that could have been an input field. */
   fail(reason: string, missingName?: string): never {
     const line = this.source.slice(0, this.start).split('\n').length;
     const message = `The Java code does not compile: ${reason}, in line ${line}.`;
@@ -81,11 +83,11 @@ export class Node {
 
 const members = parser.configure({ top: 'ClassContent' });
 
-/** The parser takes `(Total) - 1` for a cast, which Java does only with a primitive type. */
+/** The parser reads `(Total) - 1` as a cast. Java does so only if the type is primitive. */
 const isFalseCast = ({ kind, parts }: Node): boolean =>
   kind === 'CastExpression' && parts[0].kind !== 'PrimitiveType' && /^[+-]/.test(parts[1].text);
 
-/** The parser reserves these everywhere, and Java only in a module's declaration. */
+/** The parser reserves these words everywhere, but Java reserves them only in a module declaration. */
 const MODULE_WORDS = /\b(to|with|uses|opens|exports|requires|provides|transitive)\b/g;
 
 function parseMembers(source: string): Node {
@@ -100,7 +102,7 @@ function parseMembers(source: string): Node {
 
 const IMPORT = /\s+|\/\/.*|\/\*[^]*?\*\/|;|import\s+(?:static\s+)?([\w$.\s*]+);/gy;
 
-/** Takes the imports off the front of some code, and leaves their lines empty. */
+/** Splits off the leading imports. Their lines are left empty, so that line numbers stay correct. */
 function splitImports(source: string): { imports: string[]; rest: string } {
   const matches = [...source.matchAll(IMPORT)];
   const head = matches.map(([text]) => text).join('');

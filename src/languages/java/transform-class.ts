@@ -18,7 +18,7 @@ export interface ClassTask {
   step: StepData;
 }
 
-/** What Kettle calls on the user's object. */
+/** The methods that Kettle calls on the user's object. */
 interface Processor {
   init?(meta: unknown, data: unknown): boolean;
   processRow(meta: unknown, data: unknown): boolean;
@@ -33,10 +33,11 @@ const defaultImports = ['trans.steps.userdefinedjavaclass', 'trans.step', 'core.
 
 export function compileClasses({ name, main, others }: Sources): () => Maker {
   const parsed = others.map(([name, source]) => ({ name, ...parseClassBody(source) }));
-  // Kettle's base class has this field, and it is the only one that classes assign.
+  // Kettle's base class has the field `first`. It is declared here because library fields cannot be assigned.
   const own = parseClassBody(/\bboolean\s+first\b/.test(main) ? main : `${main}\nboolean first = true;`);
   const program = new ClassProgram([...own.imports, ...parsed.flatMap(({ imports }) => imports), ...defaultImports]);
-  const [base, self] = [typeNamed('TransformClassBase'), program.newName()];
+  const base = typeNamed('TransformClassBase');
+const self = program.newName();
   for (const each of parsed) program.add(each.name, each.node, () => []);
   const type = program.add(name, own.node, () => [base], undefined, self);
   if (!type.members.get('processRow')?.some(({ key }) => key === 'processRow'))
@@ -48,7 +49,7 @@ export function compileClasses({ name, main, others }: Sources): () => Maker {
   );
 }
 
-/** An object of the user's class, as Kettle drives it. */
+/** An instance of the user's class, with Kettle's life cycle. */
 export class ClassRun {
   readonly #processor: Processor;
 
@@ -65,7 +66,7 @@ export class ClassRun {
     if (processor.init?.(processor, processor) === false) throw new Error('The init method of the class gave false.');
   }
 
-  /** Gives whether there is more to do. */
+  /** Returns false when the class has finished. */
   processRow(): boolean {
     const processor = this.#processor;
     running.context = this.context;
@@ -80,7 +81,7 @@ export class ClassRun {
   }
 }
 
-/** The step's whole work, on a thread of its own. */
+/** Runs the whole step on a script thread. */
 export function runClass(task: ClassTask, caller: Caller<StepServices>): void {
   const context = new ThreadedStepContext(task.step, caller);
   context.drive(() => {

@@ -6,21 +6,24 @@ import { waiters } from '../context.js';
 import type { Syntax } from './syntax.js';
 import { isFunction, namesIn } from './translate.js';
 
-/** What can be told about a script without running it. Names in inner scopes count as the outer ones, which errs safely. */
+/**
+ * What static analysis finds in a script. A name in an inner scope is treated as the outer name, which errs on the safe
+ * side.
+ */
 export interface Facts {
-  /** Every variable that it mentions. */
+  /** Every variable that the script mentions. */
   names: Set<string>;
-  /** Those that it declares or assigns. */
+  /** The variables that it declares or assigns. */
   written: Set<string>;
-  /** Those that are used where `new String('a')` and `'a'` differ. */
+  /** The variables that are used where `new String('a')` and `'a'` behave differently. */
   boxed: Set<string>;
-  /** It reaches variables by computed names, or runs code that is not in it. */
+  /** Whether it accesses variables by computed names, or runs code from elsewhere. */
   isDynamic: boolean;
-  /** It may run without end or wait on the outside, so it needs a thread of its own. */
+  /** Whether it may wait or run forever, and so needs a thread of its own. */
   mayBlock: boolean;
-  /** It may list the keys of an object, so their order matters. */
+  /** Whether it may list the keys of an object, so that their order matters. */
   listsKeys: boolean;
-  /** The digits of its whole constants past 2^53. */
+  /** The digits of its integer constants above 2^53. */
   largeConstants: Set<string>;
 }
 
@@ -28,7 +31,7 @@ const loaders = new Set(['eval', 'Function', 'LoadScriptFile', 'LoadScriptFromTa
 const keyListers = new Set(['keys', 'getOwnPropertyNames', 'stringify', 'toSource']);
 const converters = new Set(['String', 'Number', 'parseInt', 'parseFloat', 'isNaN', 'isFinite']);
 
-/** Built-in functions whose result depends on their arguments alone, and not on whether those are boxed. */
+/** Tests for a built-in function whose result depends only on its arguments, and not on whether they are boxed. */
 export type Pure = (name: string) => boolean;
 
 export function factsOf({ tree }: Syntax, isPure: Pure): Facts {
@@ -44,8 +47,12 @@ export function factsOf({ tree }: Syntax, isPure: Pure): Facts {
   const write = (pattern?: Node | null): void => {
     if (pattern) for (const name of namesIn(pattern)) facts.written.add(name);
   };
-  const block = (): void => void (facts.mayBlock = true);
-  const beDynamic = (): void => void (facts.isDynamic = true);
+  const block = (): void => {
+  facts.mayBlock = true;
+  };
+  const beDynamic = (): void => {
+  facts.isDynamic = true;
+  };
   simple(tree, {
     VariableDeclarator: ({ id }) => write(id),
     AssignmentExpression: ({ left }) => write(left),
@@ -86,7 +93,7 @@ export function factsOf({ tree }: Syntax, isPure: Pure): Facts {
       if (loaders.has(node.name) || node.name === 'uneval') facts.listsKeys = true;
       if (loaders.has(node.name) || waiters.has(node.name)) block();
     },
-    // A function that calls one of the script's own may recurse.
+    // A function that calls another of the script's functions may recurse.
     CallExpression({ callee }, _, ancestors: AnyNode[]) {
       if (callee.type === 'Identifier' && facts.written.has(callee.name) && ancestors.some(isFunction)) block();
     },
@@ -95,7 +102,7 @@ export function factsOf({ tree }: Syntax, isPure: Pure): Facts {
   return facts;
 }
 
-/** Whether the use of the last of `ancestors` could tell a boxed value from a bare one. */
+/** Whether the last node of `ancestors` is used in a way that could tell a boxed value from a primitive. */
 function showsBox(ancestors: AnyNode[], isConverter: Pure): boolean {
   const [parent, node] = ancestors.slice(-2);
   switch (parent.type) {
@@ -143,8 +150,8 @@ const onlySkips = (node: Expression): boolean =>
     : node.type === 'Identifier' && constants.has(node.name);
 
 /**
- * Whether each row's results depend on that row alone, and the script does nothing else: every variable is set for the
- * row before it is read, and so are `results` by the end.
+ * Whether the script has no side effects and each row's results depend only on that row. This holds if every variable
+ * is assigned before it is read, and all of `results` are assigned by the end.
  */
 export function keepsNothing(
   { tree }: Syntax,
@@ -154,7 +161,9 @@ export function keepsNothing(
   results: string[],
 ): boolean {
   let holds = !facts.isDynamic && !facts.mayBlock;
-  const fail = (): void => void (holds = false);
+  const fail = (): void => {
+  holds = false;
+  };
   type Known = Set<string>;
   type Visit = WalkerCallback<Known>;
   const isBuiltIn = (node: Node, known: Known): node is Identifier => {

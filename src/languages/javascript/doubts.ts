@@ -9,7 +9,7 @@ import { HELPERS } from './syntax.js';
 
 let standardNames: Set<string> | undefined;
 
-/** The names of the classes that a script can reach, and of JavaScript's and E4X's methods. */
+/** Collects the names of the classes that a script can use, and of JavaScript's and E4X's methods. */
 function findStandardNames(): Set<string> {
   const { global } = new Realm();
   const globals = Object.getOwnPropertyNames(global);
@@ -29,13 +29,17 @@ const isJavaMethod = (name: string, count: number): boolean =>
     members.get(name)?.some(({ parameters, isVariadic }) => isVariadic || parameters.length === count),
   );
 
-const rootOf = (node: AnyNode): string | undefined =>
-  node.type === 'MemberExpression' ? rootOf(node.object) : node.type === 'Identifier' ? node.name : undefined;
+function rootOf(node: AnyNode): string | undefined {
+if (node.type === 'MemberExpression') return rootOf(node.object);
+return node.type === 'Identifier' ? node.name : undefined;
+}
 
-const nameOf = (node: AnyNode): string | undefined =>
-  node.type === 'Identifier' ? node.name : node.type === 'Literal' ? String(node.value) : undefined;
+function nameOf(node: AnyNode): string | undefined {
+if (node.type === 'Identifier') return node.name;
+return node.type === 'Literal' ? String(node.value) : undefined;
+}
 
-/** The arguments of a script's calls of a function. One that is worked out as it runs is undefined. */
+/** Returns the arguments of all calls of a function in a script. An argument that is not a literal is undefined. */
 export function argumentsOf({ tree }: Script, name: string): (string | undefined)[] {
   const found: (string | undefined)[] = [];
   simple(tree, {
@@ -47,11 +51,11 @@ export function argumentsOf({ tree }: Script, name: string): (string | undefined
   return found;
 }
 
-/** What only a run can tell about scripts that share a scope. */
+/** Lists what cannot be verified without running the scripts, which share one scope. */
 export function doubtsIn(scripts: Script[]): string[] {
   const own = new Set(scripts.flatMap(({ written }) => [...written]));
   const doubts: string[] = [];
-  // The names that no Java method answers for, and how to speak of each.
+  // The classes and methods that the Java library does not have, each with its description for the message.
   const used = new Map<string, string>();
   const declare = (name?: string): unknown => name && own.add(name);
   for (const { tree, names } of scripts) {

@@ -16,20 +16,20 @@ import { decimalOf, exactDouble } from '../lost-digits.js';
 import { JavaObject, scriptText, unwrap, wrapperFor } from './interop.js';
 import { isLarge, LargeNumber } from './large-numbers.js';
 
-/** On the box of a BigNumber with more digits than a double is sure to hold: the BigNumber. */
+/** A property of a boxed BigNumber that may have more digits than a double holds. Its value is the exact BigNumber. */
 const ALL_DIGITS = Symbol('all digits');
 
 export interface Boxing {
-  /** Makes the objects that Rhino gives for text, numbers and Booleans. */
+  /** Creates the wrapper objects that Rhino uses for strings, numbers and Booleans. */
   box: (value: unknown) => object;
-  /** Whether the script could tell such an object from a bare value. */
+  /** Whether the script could tell such an object from a primitive. */
   isNeeded: boolean;
   /** Whether the variable is read back as a result. */
   isResult: boolean;
   onLarge: () => void;
 }
 
-/** Turns a field's values into a script's. */
+/** Returns a function that converts a field's values to script values. */
 export function toScript({ type }: Field, boxing: Boxing): (value: Value) => unknown {
   if (type === 'Binary') return (value) => toJava(value, type);
   if (type === 'Date' || type === 'Timestamp') {
@@ -41,10 +41,13 @@ export function toScript({ type }: Field, boxing: Boxing): (value: Value) => unk
     onLarge();
     return new LargeNumber(value);
   };
-  if (type !== 'BigNumber')
-    return isNeeded
-      ? (value) => (value === null ? null : typeof value === 'bigint' ? large(value) : box(value))
-      : (value) => (typeof value === 'bigint' ? large(value) : value);
+  if (type !== 'BigNumber') {
+  if (!isNeeded) return (value) => (typeof value === 'bigint' ? large(value) : value);
+  return (value) => {
+  if (value === null) return null;
+  return typeof value === 'bigint' ? large(value) : box(value);
+  };
+  }
   return (value) => {
     if (!(value instanceof Decimal)) return null;
     const { units, scale } = value;
@@ -56,34 +59,44 @@ export function toScript({ type }: Field, boxing: Boxing): (value: Value) => unk
   };
 }
 
-/** The BigNumber that a script passed on, if its double has lost digits. */
+/** Returns the exact BigNumber behind a result that the script passed on unchanged, if its double has lost digits. */
 function passedOn(result: unknown): Decimal | undefined {
   const exact = typeof result === 'object' ? (result as { [ALL_DIGITS]?: Decimal } | null)?.[ALL_DIGITS] : undefined;
   return exact && Decimal.ofDouble(exact.toNumber()).compare(exact) ? exact : undefined;
 }
 
-/** Each takes a result without its box, and gives undefined if Kettle cannot make its type of that. */
+/** Each reader takes an unboxed result, and returns undefined if Kettle cannot convert it to the type. */
 const readers: Partial<Record<ValueType, (plain: unknown, isJava: boolean) => Value | undefined>> = {
-  Number: (plain, isJava) =>
-    typeof plain === 'number' ? plain : isJava && typeof plain === 'string' ? parseDouble(plain) : undefined,
-  Integer: (plain, isJava) =>
-    typeof plain === 'number'
-      ? truncateToLong(plain)
-      : typeof plain === 'string'
-        ? parseBits(isJava ? plain.trim() : plain, 64)
-        : undefined,
-  BigNumber: (plain) =>
-    typeof plain === 'number' ? Decimal.ofDouble(plain) : typeof plain === 'string' ? Decimal.parse(plain) : undefined,
-  Boolean: (plain) =>
-    typeof plain === 'string' ? isYes(plain) : typeof plain === 'object' ? undefined : Boolean(plain),
+  Number(plain, isJava) {
+  if (typeof plain === 'number') return plain;
+  return isJava && typeof plain === 'string' ? parseDouble(plain) : undefined;
+  },
+  Integer(plain, isJava) {
+  if (typeof plain === 'number') return truncateToLong(plain);
+  if (typeof plain !== 'string') return undefined;
+  return parseBits(isJava ? plain.trim() : plain, 64);
+  },
+  BigNumber(plain) {
+  if (typeof plain === 'number') return Decimal.ofDouble(plain);
+  return typeof plain === 'string' ? Decimal.parse(plain) : undefined;
+  },
+  Boolean(plain) {
+  if (typeof plain === 'string') return isYes(plain);
+  return typeof plain === 'object' ? undefined : Boolean(plain);
+  },
   Date(plain, isJava) {
     if (isJava && typeof plain === 'string') return plain ? new DateFormat(COMPATIBLE_DATE).parse(plain).time : null;
-    const time = plain instanceof JavaDate ? plain.time : typeof plain === 'string' ? parseDouble(plain) : plain;
+    let time = plain;
+    if (plain instanceof JavaDate) time = plain.time;
+    else if (typeof plain === 'string') time = parseDouble(plain);
     return typeof time === 'number' && Number.isFinite(time) ? Math.round(time) : undefined;
   },
 };
 
-/** Turns a script's result into a value of a field. `written` has the long whole numbers in the scripts' own text. */
+/**
+ * Returns a function that converts a script's result to a field's value. `largeConstants` holds the integer constants
+ * above 2^53 in the scripts' source.
+ */
 export function fromScript(target: Field, written: ReadonlySet<string>): (result: unknown) => Value {
   const { name, type } = target;
   if (type === 'String')
@@ -104,7 +117,7 @@ export function fromScript(target: Field, written: ReadonlySet<string>): (result
     const exact = type === 'BigNumber' ? passedOn(result) : undefined;
     return exact ?? read(plain, result instanceof JavaObject || typeof result === 'function');
   };
-  /** Only a constant is known to have all its digits past 2^53. */
+  /** Above 2^53, only a constant from the source is known to have all its digits. */
   const checkWhole = (number: number): void => {
     if (!Number.isFinite(number) || written.has(String(truncateToLong(number)).replace('-', ''))) return;
     throw new ValueError(

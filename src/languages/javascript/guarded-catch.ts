@@ -5,13 +5,13 @@ const closers = [tokTypes.parenR, tokTypes.braceR];
 
 interface Clause {
   name: string;
-  /** Its source from the end of the name to the closing bracket: blanks, or `if` and a condition. */
+  /** The source between the name and the closing parenthesis: either white space, or `if` and a condition. */
   guard: string;
-  /** Its source from there to the end of its block. */
+  /** The source from the closing parenthesis to the end of the block. */
   body: string;
 }
 
-/** The catch clauses that start `source`, and where the last of them ends. */
+/** Reads the catch clauses at the start of `source`, and finds where the last one ends. */
 function clausesIn(source: string): { clauses: Clause[]; end: number } {
   const tokens = tokenizer(source, { ecmaVersion: 2022 });
   const closing = (): Token => {
@@ -29,7 +29,7 @@ function clausesIn(source: string): { clauses: Clause[]; end: number } {
     const name = tokens.getToken();
     const bracket = closing();
     tokens.getToken();
-    // The line breaks before a clause go with it, so that no line moves.
+    // Keep the line breaks before each clause, so that line numbers stay correct.
     const breaks = source.slice(end, name.start).replace(/[^\n]/g, '');
     end = closing().end;
     const guard = source.slice(name.end, bracket.start);
@@ -39,8 +39,8 @@ function clausesIn(source: string): { clauses: Clause[]; end: number } {
 }
 
 /**
- * Rewrites Rhino's `catch (e if condition) {}` and the clauses after it as one plain clause. `source` starts at the
- * first `catch`. Gives undefined if the clauses cannot be read.
+ * Rewrites Rhino's `catch (e if condition) {}`, and the clauses after it, as one standard clause. `source` starts at
+ * the first `catch`. Returns undefined if the clauses cannot be parsed.
  */
 export function withoutGuard(source: string): string | undefined {
   try {

@@ -8,24 +8,26 @@ import { timeFor } from './rhino/dates.js';
 import { inOrder, noteKey, reorder } from './rhino/key-order.js';
 import { patternFor } from './rhino/patterns.js';
 
-/** What translated code calls, as far as that needs no scope. */
+/** The helpers that translated code calls, except those that need a realm. */
 export const helpers = {
   ...exactOperators,
   timeFor,
   patternFor,
   reorder,
-  /** The key of the last call of `holder`. */
+  /** The key from the last call of `holder`. */
   key: '' as string | number,
-  /** Gives the object in `object[key] = value`, and leaves the key in `key`. */
+  /**
+   * Comes before `object[key] = value`. It records the key's order, stores the key in `key`, and returns the object.
+   */
   holder(object: unknown, given: unknown): unknown {
     const key = typeof given === 'number' || typeof given === 'symbol' ? (given as number) : String(given);
     if (typeof key !== 'symbol') noteKey(object, key);
     this.key = key;
     return object;
   },
-  /** What `for in` walks. */
+  /** Returns the object that `for in` iterates over. */
   keysOf: (value: unknown): unknown => xmlItems(value) ?? inOrder(value),
-  /** What `for each` walks. */
+  /** Returns the values that `for each` iterates over. */
   valuesOf(value: unknown): unknown[] {
     const java = unwrap(value);
     if (java instanceof Collection) return java.items.map((item) => wrap(item));
@@ -34,7 +36,7 @@ export const helpers = {
       for (const key in inOrder(value as object)) items.push(Reflect.get(value as object, key));
     return items;
   },
-  /** What `for (item in Iterator(value))` walks: Java's items, or a script object's pairs of key and value. */
+  /** Implements `Iterator(value)`. It returns a Java collection's items, or a script object's key-value pairs. */
   Iterator(value: object, wantsKeys = false): unknown[] {
     const java = unwrap(value);
     if (java instanceof Collection) return helpers.valuesOf(value);
@@ -42,16 +44,17 @@ export const helpers = {
     const pairs = Array.isArray(value) ? [...value.entries()] : Object.entries(inOrder(value));
     return wantsKeys ? pairs.map(([key]) => key) : pairs;
   },
-  /** Rhino's `==`, which looks inside two Java strings or numbers, and takes an empty XML list for undefined. */
+  /** Rhino's `==`. It compares two Java strings or numbers by value, and treats an empty XML list as undefined. */
   equal(a: unknown, b: unknown): boolean {
     // eslint-disable-next-line eqeqeq -- this is the script's own operator
     if (a == b) return true;
     if (typeof a === 'function')
       return b === undefined ? xmlItems(a)?.length === 0 : xmlItems(a) !== undefined && scriptText(a) === scriptText(b);
     if (!(a instanceof JavaObject && b instanceof JavaObject)) return a instanceof XmlName && a.equals(b);
-    const [left, right] = [unwrap(a), unwrap(b)];
+    const left = unwrap(a);
+const right = unwrap(b);
     return left === right || (left instanceof Box && equal(left, right));
   },
-  /** `typeof`, whose own answer comes first since the variable may not exist. */
+  /** Rhino's `typeof`. `kind` is the standard result. `value` is a function because the variable may not exist. */
   typeOf: (kind: string, value: () => unknown): string => (kind === 'function' && xmlItems(value()) ? 'xml' : kind),
 };

@@ -12,7 +12,7 @@ import { LargeNumber } from './large-numbers.js';
 
 const [OBJECT, STRING, NUMBER, DATE, CHAR] = ['Object', 'String', 'Number', 'Date', 'char'].map(typeNamed);
 
-/** A Java object as a script sees it. Each class has a subclass of this with its methods. */
+/** A Java object as a script sees it. Each Java class gets a subclass that has its methods. */
 export class JavaObject {
   readonly #value: unknown;
   readonly #type: JavaType;
@@ -51,14 +51,16 @@ const { valueIn, typeIn } = JavaObject as {
   typeIn: (object: JavaObject) => JavaType;
 };
 const arrays = new WeakMap<object, unknown[]>();
-/** The class that each of a script's class objects stands for. */
+/** The Java class behind each class object that scripts use. */
 const classesBy = new Map<unknown, JavaType>();
 const wrappers = new Map<JavaType, typeof JavaObject>();
 
-/** A Java value for a script. Only primitives become JavaScript's own values: a Java string stays one. */
+/** Converts a Java value for a script. Only primitives become JavaScript values: a Java string stays a Java object. */
 export function wrap(value: unknown, declared = OBJECT): unknown {
-  if (declared.isPrimitive)
-    return declared.name === 'void' ? undefined : typeof value === 'bigint' ? new LargeNumber(value) : value;
+  if (declared.isPrimitive) {
+  if (declared.name === 'void') return undefined;
+  return typeof value === 'bigint' ? new LargeNumber(value) : value;
+  }
   if (value === null || value === undefined || value instanceof Int8Array) return value ?? null;
   if (value instanceof Array) return wrapArray(value, declared.element ?? OBJECT);
   if (value instanceof Kept) return value.original;
@@ -67,7 +69,7 @@ export function wrap(value: unknown, declared = OBJECT): unknown {
   return own || declared !== OBJECT ? new (wrapperOf(type))(value, type) : value;
 }
 
-/** Wraps objects that are known to be of one class. */
+/** Returns a faster `wrap` for objects whose class is known. */
 export function wrapperFor(type: JavaType): (value: unknown) => JavaObject {
   const Wrapper = wrapperOf(type);
   return (value) => new Wrapper(value, type);
@@ -84,7 +86,7 @@ function wrapArray(items: unknown[], element: JavaType): unknown[] {
   return proxy;
 }
 
-/** The Java object for a script's value. JavaScript's own objects stay as they are. */
+/** Converts a script's value to a Java object. Other JavaScript objects are returned unchanged. */
 export function unwrap(value: unknown): unknown {
   if (typeof value !== 'object' || value === null)
     return (typeof value === 'function' && classesBy.get(value)) || (value ?? null);
@@ -101,7 +103,7 @@ function wrapperOf(type: JavaType): typeof JavaObject {
   wrappers.set(type, (Wrapper = class extends JavaObject {}));
   const { prototype } = Wrapper;
   if (type === STRING) {
-    // As in Rhino, a Java string has JavaScript's methods too, where Java has none of the name.
+    // As in Rhino, a Java string also has JavaScript's string methods, unless Java has one of the same name.
     const methods = Object.entries(Object.getOwnPropertyDescriptors(String.prototype));
     for (const [name, method] of methods)
       if (!type.members.has(name) && name !== 'constructor') Object.defineProperty(prototype, name, method);
@@ -125,7 +127,7 @@ function defineMembers(target: object, type: JavaType, isWanted: (member: Member
   }
 }
 
-/** The methods whose last argument a list or a map keeps, to give it back later. */
+/** The methods that store their last argument in a list or a map. */
 const KEEPS_LAST = /^java\.util\.(\w*List|Vector|Stack|\w*Deque|\w*Map|Hashtable)\.(add\w*|set|push|offer|put\w*)$/;
 
 function caller(name: string, members: Member[]): (this: unknown, ...values: unknown[]) => unknown {
@@ -135,7 +137,7 @@ function caller(name: string, members: Member[]): (this: unknown, ...values: unk
       choose(members, values) ??
       raise('IllegalArgumentException', `Can't find method ${name}(${values.map(kindOf).join(',')}).`);
     const { parameters, isStatic, run, type } = member;
-    const fixed = parameters.length - Number(spread);
+    const fixed = spread ? parameters.length - 1 : parameters.length;
     const converted = parameters.map((parameter, i) =>
       convert(i < fixed ? values[i] : values.slice(i), parameter.type),
     );
@@ -148,15 +150,18 @@ function caller(name: string, members: Member[]): (this: unknown, ...values: unk
   };
 }
 
-/** JavaScript's own conversion to text. */
+/** JavaScript's standard string conversion. */
 export const scriptText = (value: unknown): string => String(value);
 
-const kindOf = (value: unknown): string =>
-  value instanceof JavaObject ? typeIn(value).name : value === null ? 'null' : typeof unwrap(value);
+function kindOf(value: unknown): string {
+if (value instanceof JavaObject) return typeIn(value).name;
+return value === null ? 'null' : typeof unwrap(value);
+}
 
-/** The overload that takes the values with the least conversion. */
+/** Picks the overload that needs the cheapest conversion of the arguments. */
 function choose(members: Member[], values: unknown[]): { member: Member; spread: boolean } | undefined {
-  let [best, least]: [ReturnType<typeof choose>, number] = [undefined, Infinity];
+  let best: ReturnType<typeof choose>;
+  let least = Infinity;
   for (const member of members) {
     const { parameters, isVariadic } = member;
     const last = parameters.length - 1;
@@ -164,8 +169,11 @@ function choose(members: Member[], values: unknown[]): { member: Member; spread:
     if (spread ? values.length < last : values.length !== parameters.length) continue;
     const typeAt = (i: number): Parameter['type'] =>
       spread && i >= last ? (parameters[last].type.element as JavaType) : parameters[i].type;
-    const total = values.reduce((sum: number, value, i) => sum + cost(value, typeAt(i)), Number(spread));
-    if (total < least) [best, least] = [{ member, spread }, total];
+    const total = values.reduce((sum: number, value, i) => sum + cost(value, typeAt(i)), spread ? 1 : 0);
+    if (total < least) {
+    best = { member, spread };
+    least = total;
+    }
   }
   return best;
 }
@@ -183,34 +191,43 @@ const numberCosts: Partial<Record<string, number>> = {
   byte: 7,
 };
 
+/** Ranks the conversion of a value to a parameter type. Lower is better, and Infinity means impossible. */
 function cost(value: unknown, type: JavaType): number {
   const plain = unwrap(value);
   const asNumber = numberCosts[type.simpleName] ?? Infinity;
   if (plain === null) return type.isPrimitive ? Infinity : 1;
-  if (Array.isArray(plain)) return type.element ? Number(type.element.isPrimitive) : type === OBJECT ? 3 : Infinity;
+  if (Array.isArray(plain)) {
+  if (type.element) return type.element.isPrimitive ? 1 : 0;
+  return type === OBJECT ? 3 : Infinity;
+  }
   const own = value instanceof JavaObject ? typeIn(value) : classOf(plain);
-  if (typeof plain === 'number' && !(value instanceof JavaObject))
-    return Math.min(asNumber, type === STRING ? 9 : own?.isA(type) ? 10 : Infinity);
+  if (typeof plain === 'number' && !(value instanceof JavaObject)) {
+  if (type === STRING) return Math.min(asNumber, 9);
+  return Math.min(asNumber, own?.isA(type) ? 10 : Infinity);
+  }
   if (typeof plain === 'boolean' && type.name === 'boolean') return 0;
   if (isDate(value) && type.isPrimitive) return 10 + asNumber;
-  if (own?.isA(type)) return own === type ? 0 : type === OBJECT ? 2 : 1;
-  // Only text carries all the digits of a large decimal to a method that takes no BigDecimal.
+  if (own === type) return 0;
+  if (own?.isA(type)) return type === OBJECT ? 2 : 1;
+  // If a method takes no BigDecimal, only a string can carry all the digits of a large decimal.
   if (value instanceof LargeNumber && !(plain instanceof Box) && type === STRING) return 2;
   if (own?.isA(NUMBER))
     return Math.min(
       plain instanceof Box && plain.kind !== 'Float' && type.name === 'long' ? 1 : 2 + asNumber,
       type === STRING ? 9 : Infinity,
     );
-  if (typeof plain === 'string')
-    return type === CHAR ? (plain.length === 1 ? 3 : Infinity) : type.isPrimitive ? 10 + asNumber : Infinity;
+  if (typeof plain === 'string') {
+  if (type === CHAR) return plain.length === 1 ? 3 : Infinity;
+  return type.isPrimitive ? 10 + asNumber : Infinity;
+  }
   if (!own && (type === OBJECT || isCallback(type))) return 2;
   return STRING.isA(type) ? 4 : Infinity;
 }
 
-/** Whether a parameter takes a script's constant. */
+/** Whether a parameter accepts a constant from a script. */
 export const takesConstant = (parameter: JavaType, value: unknown): boolean => cost(value, parameter) < Infinity;
 
-/** Whether a parameter takes objects of a class. */
+/** Whether a parameter accepts objects of a class. */
 export const takesObjectOf = (parameter: JavaType, type: JavaType): boolean =>
   takesConstant(parameter, new JavaObject(type === STRING ? '0' : type.simpleName === 'Boolean' || {}, type));
 
@@ -240,7 +257,7 @@ function convert(value: unknown, type: JavaType): unknown {
   return type.isPrimitive ? whole : new Box(type.simpleName as Box['kind'], whole);
 }
 
-/** The instant that a JavaScript or Java date stands for. */
+/** Returns the epoch milliseconds of a JavaScript or Java date. */
 export function timeOf(value: unknown): number {
   const date = value instanceof JavaObject ? valueIn(value) : unwrap(value);
   if (date instanceof JavaDate && !Number.isNaN(date.time)) return date.time;
@@ -252,7 +269,7 @@ const classObjects = new Map<JavaType, object>();
 function classObject(type: JavaType): object {
   if (classObjects.has(type)) return classObjects.get(type) as object;
   const construct = caller(type.name, type.members.get('new') ?? []);
-  // Not an arrow, since scripts call it with `new`.
+  // This cannot be an arrow function, because scripts call it with `new`.
   const object = function (...values: unknown[]): unknown {
     return construct(...values);
   };
@@ -265,7 +282,10 @@ function classObject(type: JavaType): object {
   return Object.defineProperties(object, { [Symbol.hasInstance]: { value: isInstance }, class: { value: wrap(type) } });
 }
 
-/** A package, through which a script reaches classes. `prefix` is its name and a dot, or '' for `Packages`. */
+/**
+ * Creates the object through which a script reaches a package's classes. `prefix` is the package name and a dot, or ''
+ * for `Packages`.
+ */
 export function javaPackage(prefix: string): object {
   const found = new Map<string, object>();
   return new Proxy(

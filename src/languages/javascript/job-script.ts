@@ -12,10 +12,10 @@ export interface JobScriptTask {
   previous: ResultData;
 }
 
-/** The previous result as the script left it. `rows` is undefined if it did not look at them. */
+/** The previous result after the script has run. `rows` is undefined if the script did not use them. */
 export type JobScriptOutcome = Pick<ResultData, 'ok' | 'counts'> & Partial<Pick<ResultData, 'rows'>>;
 
-/** Runs the JavaScript entry. The outcome is whether the value of the last statement is true. */
+/** Runs the JavaScript job entry. It succeeds if the value of the last statement is truthy. */
 export function runJobScript(
   { source, entry, previous }: JobScriptTask,
   caller: Caller<RunServices>,

@@ -7,7 +7,7 @@ import type { Syntax } from './syntax.js';
 
 export const packageRoots = ['java', 'javax', 'org', 'com', 'edu', 'net'];
 
-/** A package by its name, a class, or an object of one. */
+/** What an expression refers to: a package, a class, an instance of a class, or something unknown. */
 type Meaning = { home: string; isCertain: boolean } | { type: JavaType; isClass: boolean } | undefined;
 
 const givenObjects: Record<string, string> = {
@@ -21,17 +21,17 @@ const givenResults: Record<string, string> = { getInputRowMeta: 'RowMeta', getOu
 const objectOf = (id?: string): Meaning =>
   typeof id === 'string' ? { type: typeNamed(id), isClass: false } : undefined;
 
-/** Nothing is known of a primitive, an array or a plain Object, which may be one of the script's own. */
+/** Nothing is known about a primitive, an array or a plain Object, which may be one of the script's own objects. */
 const objectOfType = (type: JavaType): Meaning =>
   type.isPrimitive || type.element || type === typeNamed('Object') ? undefined : { type, isClass: false };
 
 const isSame = (a: Meaning, b: Meaning): boolean =>
   a === b || Boolean(a && b && 'type' in a && 'type' in b && a.type === b.type && a.isClass === b.isClass);
 
-/** Rhino goes by an object's own class, which may be any below the declared one. */
+/** Rhino looks up methods in an object's actual class, which may be any subclass of the declared one. */
 const classesBelow = (declared: JavaType): JavaType[] => allClasses().filter((each) => each.isA(declared));
 
-/** What a call shows of one argument. */
+/** What is known about one argument of a call. */
 interface Argument {
   kind: string;
   fits: (parameter: JavaType) => boolean;
@@ -51,13 +51,13 @@ function argumentOf(node: AnyNode, meaning: Meaning): Argument {
 const takes = ({ parameters, isVariadic }: Member, given: Argument[]): boolean =>
   isVariadic || (parameters.length === given.length && given.every(({ fits }, i) => fits(parameters[i].type)));
 
-/** The values that each variable is given, but for null. Undefined stands for one that the script does not show. */
+/** Collects the non-null values that are assigned to each variable. Undefined stands for an unknown value. */
 function valuesIn(tree: Syntax['tree']): Map<string, (AnyNode | undefined)[]> {
   const values = new Map<string, (AnyNode | undefined)[]>();
   const read = new Set<string>();
   function give(target: AnyNode, given: (AnyNode | undefined)[], isSure = true): void {
     if (target.type !== 'Identifier') return;
-    // One that may be read before it is set may hold a field's value.
+    // A variable that may be read before it is assigned may hold a field's value.
     const before = values.get(target.name) ?? (isSure && !read.has(target.name) ? [] : [undefined]);
     values.set(target.name, [...before, ...given.filter((each) => each?.type !== 'Literal' || each.raw !== 'null')]);
   }
@@ -74,7 +74,7 @@ function valuesIn(tree: Syntax['tree']): Map<string, (AnyNode | undefined)[]> {
   return values;
 }
 
-/** Throws for the first Java class or method that the script can be seen to use and the library lacks. */
+/** Throws for the first Java class or method that the script visibly uses and the library does not have. */
 export function refuseLacking({ tree }: Syntax): void {
   const values = valuesIn(tree);
   const meanings = new Map<AnyNode, Meaning>();

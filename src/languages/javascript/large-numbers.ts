@@ -4,12 +4,12 @@ import { Box } from '../jdk/objects.js';
 import { decimalOf, LostDigits } from '../lost-digits.js';
 import { define, type Global } from './rhino/define.js';
 
-/** Starts a string that stands for a large number inside `JSON.parse` and `JSON.stringify`. */
+/** The prefix of a string that represents a large number inside `JSON.parse` and `JSON.stringify`. */
 export const EXACT_DIGITS = '\0=';
 
 /**
- * A number past 2^53, which a double cannot hold. A script can pass it on, hand it to Java and ask for its text.
- * Arithmetic on it fails the row.
+ * A number above 2^53, which a double cannot hold exactly. A script can pass it on, pass it to Java and convert it to a
+ * string. Arithmetic on it fails the row.
  */
 export class LargeNumber {
   readonly #value: bigint | Decimal;
@@ -22,7 +22,7 @@ export class LargeNumber {
     return decimalOf(this.#value);
   }
 
-  /** The Java object that holds it. */
+  /** The number as a Java object. */
   get java(): Box | Decimal {
     return typeof this.#value === 'bigint' ? new Box('Long', this.#value) : this.#value;
   }
@@ -56,7 +56,7 @@ export class LargeNumber {
 
 export const isLarge = (value: Decimal): boolean => !(Math.abs(value.toNumber()) <= Number.MAX_SAFE_INTEGER);
 
-/** Makes the standard functions that test or parse a number ready for large ones. */
+/** Extends `isNaN`, `isFinite` and `parseFloat` to accept large numbers. */
 export function expectLargeNumbers(global: Global): void {
   const guarded = (name: 'isNaN' | 'isFinite' | 'parseFloat', ofLarge: (value: LargeNumber) => unknown): void => {
     const standard = global[name] as (value: unknown) => unknown;
@@ -69,20 +69,20 @@ export function expectLargeNumbers(global: Global): void {
 
 const bare = (value: unknown): unknown => (isBoxedPrimitive(value) ? (value as object).valueOf() : value);
 
-/** Whether a large number is less than another value (-1), the same (0) or greater (1); NaN if that is no number. */
+/** Compares a large number with another value. Returns -1, 0 or 1, or NaN if the other value is not a number. */
 function orderOf(large: LargeNumber, other: unknown): number {
   const plain = bare(other);
-  const exact =
-    plain instanceof LargeNumber ? plain.decimal : typeof plain === 'string' ? Decimal.parse(plain.trim()) : undefined;
+  if (plain instanceof LargeNumber) return large.decimal.compare(plain.decimal);
+  const exact = typeof plain === 'string' ? Decimal.parse(plain.trim()) : undefined;
   if (exact) return large.decimal.compare(exact);
   const difference = large.decimal.toNumber() - Number(other);
-  // The other number has been rounded, so there is no telling which is the greater.
+  // The other number has been rounded, so if the doubles are equal the order is unknown, and `valueOf` throws.
   return difference === 0 ? large.valueOf() : Math.sign(difference);
 }
 
-/** The operators of a script whose row has a large number. They give an answer wherever that loses no digit. */
+/** The operators for a row that has a large number. They work wherever no digit would be lost. */
 export const exactOperators = {
-  /** `test` is the script's own comparison. As in Rhino, `==` does not look inside two objects. */
+  /** `test` is the script's own comparison. As in Rhino, `==` compares two objects by identity. */
   compare(a: unknown, b: unknown, test: (a: unknown, b: unknown) => boolean, isEquality: boolean): boolean {
     if (isEquality && [a, b].every((each) => typeof each === 'object' || each === undefined)) return test(a, b);
     if (a instanceof LargeNumber) return test(orderOf(a, b), 0);

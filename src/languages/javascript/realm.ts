@@ -32,7 +32,10 @@ const rowFunctions = remembered((keepsOrder: boolean) =>
   ),
 );
 
-/** Under a command, a script's dates use the process's zone, which cannot be set to most offsets that have minutes. */
+/**
+ * On the command line, a script's dates use the time zone of the process. That cannot be set to most offsets that have
+ * minutes.
+ */
 function checkZone(): void {
   if (platform.settings.hasOwnZone) return;
   const id = platform.property('user.timezone') ?? '';
@@ -49,13 +52,16 @@ export interface Variable {
   set: (value: unknown) => void;
 }
 
-/** The scope that a step's or entry's scripts share: JavaScript's standard objects as Rhino has them, and nothing of Node's. */
+/**
+ * The scope that the scripts of a step or entry share. It has JavaScript's standard objects as they are in Rhino, and
+ * none of Node's.
+ */
 export class Realm {
-  // An ordinary global object keeps variables as fast as in any program.
+  // With an ordinary global object, global variables are as fast as in any other program.
   readonly global = vm.createContext(vm.constants.DONT_CONTEXTIFY) as Global;
   #expectsLargeNumbers = false;
 
-  /** `keepsOrder` is for scripts that may list an object's keys. It slows the setting of computed keys a little. */
+  /** Set `keepsOrder` if a script may list an object's keys. It makes assignments to computed keys a little slower. */
   constructor(private readonly keepsOrder = false) {
     checkZone();
     const { global } = this;
@@ -88,12 +94,15 @@ export class Realm {
     define(this.global, globals);
   }
 
-  /** Runs a script once, and gives the value of its last statement. */
+  /** Runs a script once, and returns the value of its last statement. */
   run(source: string): unknown {
     return compiled(this.keepsOrder)(source).runInContext(this.global);
   }
 
-  /** With `isExact`, the function is slower, and can compare numbers past 2^53 and join them to text. */
+  /**
+   * Compiles a script to a function. With `isExact` the function is slower, but it can compare numbers above 2^53 and
+   * concatenate them.
+   */
   compile(syntax: Syntax, isExact = false): () => void {
     if (isExact) this.#expectLargeNumbers();
     return rowFunctions(this.keepsOrder)(isExact)(syntax).runInContext(this.global) as () => void;
@@ -104,7 +113,7 @@ export class Realm {
     this.#expectsLargeNumbers = true;
   }
 
-  /** A variable by any name. */
+  /** Returns accessors for a variable, which may have any name. */
   variable(name: string): Variable {
     const { global } = this;
     return {
@@ -116,7 +125,7 @@ export class Realm {
     };
   }
 
-  /** Quicker access to variables, by names that the parser found in a script. */
+  /** Returns faster accessors than `variable` does. The names must be identifiers that the parser found in a script. */
   variablesIn(identifiers: Iterable<string>): Map<string, Variable> {
     const pairs = [...identifiers].map(
       (name) => `["${name}", { get: () => ${name}, set: (${HELPERS}) => { ${name} = ${HELPERS}; } }]`,

@@ -19,7 +19,7 @@ import { Realm, type Variable } from './realm.js';
 import { scriptError } from './rhino/errors.js';
 import { isPure, pureFunctions, scriptOf, type Script } from './script.js';
 
-/** The JavaScript step's work, as plain data. */
+/** The settings of the JavaScript step, as plain data that can be sent to a thread. */
 export interface RowScriptPlan {
   main: string;
   start: string;
@@ -27,7 +27,7 @@ export interface RowScriptPlan {
   /** Every script, by the name of its tab. */
   tabs: [string, string][];
   isCompatible: boolean;
-  /** The variables that become fields, and their places in the output. */
+  /** The variables that become fields, and their indexes in the output row. */
   results: { variable: string; index: number }[];
 }
 
@@ -49,7 +49,7 @@ const visibleFields = (plan: RowScriptPlan, input: readonly Field[]): string[] =
 
 export const mayBlock = (plan: RowScriptPlan): boolean => scriptsOf(plan).some((script) => script.mayBlock);
 
-/** Whether the scripts can reach fields other than by their names, so that none can stay lazy text. */
+/** Whether the scripts can reach fields without naming them. If so, no field can stay lazy. */
 export const seesWholeRows = (plan: Pick<RowScriptPlan, 'main' | 'start' | 'end' | 'isCompatible'>): boolean =>
   scriptsOf(plan).some(
     ({ names, isDynamic }) => isDynamic || ['row', 'createRowCopy', 'putRow', '_step_'].some((name) => names.has(name)),
@@ -64,7 +64,7 @@ export function isStateless(plan: RowScriptPlan, input: readonly Field[]): boole
   );
 }
 
-/** Puts part of a row into the script's scope, and takes back what the script may have changed there. */
+/** Copies part of a row into the script's scope before it runs, and copies changes back afterwards. */
 interface Binding {
   enter: (row: Row) => void;
   leave?: (row: Row) => void;
@@ -74,7 +74,7 @@ interface Binding {
 export class RowScript {
   readonly #realm: Realm;
   readonly #main: () => void;
-  /** The main script for rows that have a number past 2^53. */
+  /** The version of the main script for rows that have a number above 2^53. */
   #exactMain: (() => void) | undefined;
   #hasLargeNumber = false;
   readonly #settle: (row: Row) => void;
@@ -115,7 +115,8 @@ export class RowScript {
       : [...(seesRow ? [this.#bindRow()] : []), ...this.#bindFields(names, isBoxed, isResult)];
     const constants = new Set(scripts.flatMap(({ largeConstants }) => [...largeConstants]));
     const results = plan.results.map(({ variable, index }) => {
-      const [{ get }, convert] = [this.#variable(variable), fromScript(context.data.output[index], constants)];
+      const { get } = this.#variable(variable);
+const convert = fromScript(context.data.output[index], constants);
       return (row: Row) => (row[index] = convert(get()));
     });
     this.#settle = settler(context.data.input, context.data.output);
@@ -123,7 +124,7 @@ export class RowScript {
     this.#leave = inTurn([...bindings.flatMap(({ leave }) => leave ?? []), ...results]);
   }
 
-  /** Does all that the step does with a row. */
+  /** Transforms a row, and sends it to the next steps or to the error hop. */
   take(row: Row): void {
     const { context } = this;
     const { hasErrorHop } = context.data;
@@ -138,7 +139,7 @@ export class RowScript {
     context.checkStatus();
   }
 
-  /** Gives the row to put out, if there is one. */
+  /** Transforms a row. Returns undefined if the row is not to be output. */
   handle(row: Row): Row | undefined {
     running.context = this.context;
     try {
@@ -189,7 +190,9 @@ export class RowScript {
 
   #bindFields(names: string[], isBoxed: (name: string) => boolean, isResult: (name: string) => boolean): Binding[] {
     const box = this.#realm.global.Object as (value: unknown) => object;
-    const onLarge = (): void => void (this.#hasLargeNumber = true);
+    const onLarge = (): void => {
+    this.#hasLargeNumber = true;
+    };
     return this.context.data.input.flatMap((field, index) => {
       if (!names.includes(field.name)) return [];
       const { set } = this.#variable(field.name);
@@ -202,7 +205,8 @@ export class RowScript {
   #bindRow(): Binding {
     const { inputMeta } = this.context;
     const { set } = this.#variable('row');
-    let [objects, before]: unknown[][] = [[], []];
+    let objects: unknown[] = [];
+    let before: unknown[] = [];
     return {
       enter(row) {
         objects = inputMeta.toJava(row);
@@ -240,7 +244,7 @@ export class RowScript {
   }
 }
 
-/** The step's whole work, on a thread of its own. */
+/** Runs the whole step on a script thread. */
 export function runRowScript(
   { plan, step }: { plan: RowScriptPlan; step: StepData },
   caller: Caller<StepServices>,

@@ -8,7 +8,7 @@ import { parseScript, type Syntax } from './syntax.js';
 
 export const pureFunctions = { ...textFunctions, ...dateFunctions };
 
-/** `decode` is left out because it gives back what it was given, box and all. */
+/** `decode` is excluded because it returns one of its arguments, which may be boxed. */
 export const isPure = (name: string): boolean =>
   (Object.hasOwn(pureFunctions, name) && name !== 'decode') || ['getVariable', 'Alert'].includes(name);
 

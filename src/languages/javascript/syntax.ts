@@ -3,11 +3,11 @@ import { ValueError } from '../../values/value.js';
 import { withoutGuard } from './guarded-catch.js';
 import { withoutLiteral } from './e4x/literal.js';
 
-/** Letters that no script uses. They stand for E4X's operators in property names, which makes those plain JavaScript. */
+/** Rare letters that replace E4X's operators. They turn an E4X access into an ordinary property name. */
 export const marks = { attribute: 'ǂ', descendants: 'ǁ', any: 'ǃ', filter: 'ǀ' };
 export const EACH = '/*each*/';
 
-/** The global that holds what translated code calls. */
+/** The name of the global that holds the helpers for translated code. */
 export const HELPERS = '$rhino';
 
 const HERE = '\0';
@@ -16,7 +16,7 @@ const HERE = '\0';
 const qualified = (operators: string, space: string, name: string): string =>
   `[${HELPERS}.xml.qualify('${operators}', ${space === marks.any ? "'*'" : space}, ${name[0] === '[' ? name : `'${name}'`})]`;
 
-/** Rhino's additions to the language, and how to put each in plain JavaScript. `\0` is where the parser gave up. */
+/** Rhino's extra syntax, and how to rewrite each form as standard JavaScript. `\0` marks where the parser failed. */
 const repairs: [RegExp, (match: string, ...groups: string[]) => string][] = [
   [/(?<=\bfor\s+)\0each\b/, () => EACH],
   [/\0@(\*?)/, (_, any) => marks.attribute + (any && marks.any)],
@@ -33,7 +33,7 @@ const repairs: [RegExp, (match: string, ...groups: string[]) => string][] = [
 ];
 
 export interface Syntax {
-  /** The script as plain JavaScript, with the same lines. */
+  /** The script as standard JavaScript, with unchanged line numbers. */
   source: string;
   tree: Program;
 }

@@ -30,11 +30,11 @@ export interface Translation {
 }
 
 export interface Options {
-  /** The code is a function to call for each row, whose variables are still those of the scope that lives for the run. */
+  /** Generates a function to call for each row. Its variables stay global, so they keep their values between rows. */
   asFunction?: boolean;
-  /** It notes the order in which numeric keys are added. */
+  /** Records the order in which numeric keys are added to objects. */
   keepsOrder?: boolean;
-  /** It compares numbers past 2^53 and joins them to text. */
+  /** Supports comparing and concatenating numbers above 2^53. */
   isExact?: boolean;
 }
 
@@ -55,7 +55,7 @@ export function translate({ source, tree }: Syntax, { asFunction, keepsOrder, is
     const start = left.end + gap.indexOf(word);
     code.update(start, start + word.length, text);
   };
-  /** Passes an argument through a helper. */
+  /** Wraps an argument in a call of a helper. */
   const pass = (argument: Node, helper: string): unknown =>
     argument.type !== 'SpreadElement' && wrap(argument, `${HELPERS}.${helper}((`, '))');
 
@@ -126,7 +126,10 @@ export function translate({ source, tree }: Syntax, { asFunction, keepsOrder, is
     ForInStatement(node) {
       const { left, right } = node;
       const isIterator = right.type === 'CallExpression' && isNamed(right.callee, 'Iterator');
-      if (!isIterator && !source.slice(node.start, left.start).includes(EACH)) return void pass(right, 'keysOf');
+      if (!isIterator && !source.slice(node.start, left.start).includes(EACH)) {
+      pass(right, 'keysOf');
+      return;
+      }
       replaceBetween(left, right, 'in', 'of');
       if (isIterator) wrap(right, `${HELPERS}.`, '');
       else pass(right, 'valuesOf');
@@ -161,7 +164,7 @@ export function translate({ source, tree }: Syntax, { asFunction, keepsOrder, is
       else code.update(callee.start, callee.end, `${HELPERS}.evaluate`);
     },
   });
-  // Rhino has no strict mode, and this keeps a script from asking for it.
+  // Rhino has no strict mode. After a semicolon, 'use strict' has no effect.
   code.prepend(';');
   if (!asFunction) return { code: code.toString(), globals };
   const exported = tree.body.map((node) =>

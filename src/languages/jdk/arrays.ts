@@ -2,7 +2,7 @@ import { comparing, List, sameItems } from './collections.js';
 import { classOf, compare, raise, textOf } from './objects.js';
 import { defineClass, type JavaType } from './types.js';
 
-/** Arrays of primitives hold bare values, so each element type has its own text. */
+/** Arrays of primitives hold unboxed values, so each element type needs its own conversion to text. */
 const primitiveTexts: Record<string, (value: never) => string> = {
   int: String,
   long: String,
@@ -20,11 +20,16 @@ function resized(array: AnyArray, from: number, to: number, blank: unknown): Any
   return array instanceof Int8Array ? Int8Array.from(items as number[]) : items;
 }
 
-/** JavaScript has no other way to make a Java array. */
+function initialValue(typeName: string, isPrimitive: boolean): unknown {
+if (!isPrimitive) return null;
+return typeName === 'boolean' ? false : 0;
+}
+
+/** `Array.newInstance`, which is the only way for a script to create a Java array. */
 function newArray(element: JavaType, length: number): AnyArray {
   if (length < 0) raise('NegativeArraySizeException', String(length));
   if (element.name === 'byte') return new Int8Array(length);
-  return new Array<unknown>(length).fill(element.name === 'boolean' ? false : element.isPrimitive ? 0 : null);
+  return new Array<unknown>(length).fill(initialValue(element.name, element.isPrimitive));
 }
 
 defineClass(
@@ -47,7 +52,8 @@ defineClass(
     'static void sort(Object[],Comparator?)': (items, comparator) => items.sort(comparing(comparator)),
     ...(Object.fromEntries(
       Object.entries(primitiveTexts).flatMap(([element, text]) => {
-        const [array, blank] = [`${element}[]`, element === 'Object' ? null : element === 'boolean' ? false : 0];
+        const array = `${element}[]`;
+        const blank = initialValue(element, element !== 'Object');
         return Object.entries({
           [`static String toString(${array}?)`]: (items: AnyArray | null) =>
             items ? `[${Array.from(items as never[], text).join(', ')}]` : 'null',

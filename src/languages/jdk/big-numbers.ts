@@ -33,7 +33,7 @@ const moved = (value: Decimal, places: number): Decimal =>
 const quotient = (a: Decimal, b: Decimal, scale: number, rounding: Rounding): Decimal =>
   arithmetic(() => a.divideToScale(b, scale, rounding));
 
-/** Every digit of a double, as `new BigDecimal(double)` keeps them. */
+/** Converts a double with all its digits, as `new BigDecimal(double)` does. */
 export function exactDecimal(value: number): Decimal {
   if (!Number.isFinite(value)) badNumber(String(value));
   let scale = 0;

@@ -60,7 +60,7 @@ export class Calendar {
   rules: WeekRules;
   isLenient = true;
   #time: number;
-  /** Fields that were set and not yet resolved, so that the 31st can be set before a month that has one. */
+  /** Fields that have been set but not yet resolved. This lets code set the day to 31 before it sets the month. */
   #pending: { year: number; month: number; day: number; millis: number } | undefined;
 
   constructor(
@@ -145,7 +145,7 @@ export class Calendar {
   }
 }
 
-/** One more than the highest value of the fields whose range is fixed. */
+/** The exclusive upper bound of each field that has a fixed range. */
 const maxima: Partial<Record<CalendarField, number>> = {
   MONTH: 12,
   DAY_OF_WEEK: 8,
@@ -173,7 +173,7 @@ const partsOf = ({
 });
 
 const readers: Record<CalendarField, (wall: WallTime, calendar: Calendar) => number> = {
-  ERA: ({ year }) => Number(year > 0),
+  ERA: ({ year }) => (year > 0 ? 1 : 0),
   YEAR: ({ year }) => (year > 0 ? year : 1 - year),
   MONTH: ({ month }) => month - 1,
   WEEK_OF_YEAR: (wall, { rules }) => weekOfYear(wall, rules).week,
@@ -182,7 +182,7 @@ const readers: Record<CalendarField, (wall: WallTime, calendar: Calendar) => num
   DAY_OF_YEAR: dayOfYear,
   DAY_OF_WEEK: ({ epochDay }) => dayOfWeek(epochDay),
   DAY_OF_WEEK_IN_MONTH: ({ day }) => Math.ceil(day / 7),
-  AM_PM: ({ hour }) => Number(hour >= 12),
+  AM_PM: ({ hour }) => (hour >= 12 ? 1 : 0),
   HOUR: ({ hour }) => hour % 12,
   HOUR_OF_DAY: ({ hour }) => hour,
   MINUTE: ({ minute }) => minute,
@@ -192,6 +192,6 @@ const readers: Record<CalendarField, (wall: WallTime, calendar: Calendar) => num
   DST_OFFSET: (_, { zone, time }) => zone.offsetAt(time) - zone.standardOffsetAt(time),
 };
 
-/** The instant at which the local clocks show a time. `month` counts from 1, and any part may overflow. */
+/** Returns the instant of a local date and time. `month` counts from 1, and any part may overflow. */
 export const localInstant = (year: number, month: number, day: number, hour = 0, minute = 0, second = 0): number =>
   localZone().toInstant(epochDayOf(year, month, day) * DAY + hour * HOUR + minute * MINUTE + second * SECOND);

@@ -128,7 +128,8 @@ defineClass(
   },
 );
 
-const [basic, mime] = [new Base64Coder('basic'), new Base64Coder('mime')];
+const basic = new Base64Coder('basic');
+const mime = new Base64Coder('mime');
 const commonsBase64 = (bytes: Int8Array, isChunked = false): Int8Array =>
   bytesOf(isChunked && bytes.length ? `${mime.encode(bytes)}\r\n` : basic.encode(bytes), 'UTF-8');
 

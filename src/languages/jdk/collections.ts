@@ -113,7 +113,7 @@ declare module './signatures.js' {
   }
 }
 
-/** A part of a list. A change to it is made to the list too. */
+/** Returns a view of part of a list. Changes to the view also change the list. */
 function subList(list: List, from: number, to: number): List {
   const part = list.items.slice(list.checked(from, to + 1), list.checked(to, list.size + 1));
   let count = part.length;

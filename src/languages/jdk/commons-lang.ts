@@ -5,7 +5,7 @@ import { textOf } from './objects.js';
 import { trimControls } from './strings.js';
 import { constants, defineClass } from './types.js';
 
-/** Most of these functions give null for null. */
+/** Wraps a string function so that it returns null for null, as most of this library does. */
 export const onText =
   <Rest extends unknown[], Result>(work: (text: string, ...rest: Rest) => Result) =>
   (text: string | null, ...rest: Rest): Result | null =>
@@ -121,7 +121,7 @@ defineClass(
   },
 );
 
-// From version 3 on, an empty text is of no kind.
+// Since version 3, these tests are false for an empty string.
 defineClass(
   'StringUtils3',
   'org.apache.commons.lang3.StringUtils',

@@ -204,7 +204,7 @@ defineClass(
     'void setTimeZone(TimeZone)': (self, { zone }) => (self.zone = zone),
     'void setLenient(boolean)': (self, isLenient) => (self.isLenient = isLenient),
     'int getActualMaximum(int)': (self, field) => self.maximum(fieldNumbered(field)),
-    'int getActualMinimum(int)': (_, field) => Number(fieldNumbered(field) in daysPerUnit),
+    'int getActualMinimum(int)': (_, field) => (fieldNumbered(field) in daysPerUnit ? 1 : 0),
     'int getFirstDayOfWeek()': (self) => self.rules.firstDay,
     'void setFirstDayOfWeek(int)': (self, firstDay) => (self.rules = { ...self.rules, firstDay }),
     'int getMinimalDaysInFirstWeek()': (self) => self.rules.minimalDays,

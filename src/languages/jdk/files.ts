@@ -34,7 +34,7 @@ export class File {
     return running.context.run.ask('localPath', this.name, false);
   }
 
-  /** The local path for whatever changes the file. */
+  /** The local path to use for any operation that changes the file. */
   get changed(): string {
     return running.context.run.ask('localPath', this.name, true);
   }
@@ -55,7 +55,7 @@ export class File {
     return signedBytes(readLocalFile(this.local));
   }
 
-  /** Gives the local path, once its folder exists. */
+  /** Creates the file's folder, and returns the local path for writing. */
   prepared(): string {
     const { changed } = this;
     makeLocalFolder(path.dirname(changed));
@@ -73,7 +73,7 @@ export class File {
 
 const CHUNK = 1 << 16;
 
-/** Every kind of input stream and reader: one that wraps another is the same object. */
+/** Implements every kind of input stream and reader. A stream that wraps another is the same object. */
 class Source {
   charset: string | undefined;
   readonly #file: LocalReader;
@@ -90,7 +90,7 @@ class Source {
     return this.#rest.length + this.#unread;
   }
 
-  /** Up to `count` bytes; none at the end. */
+  /** Reads up to `count` bytes. The result is empty at the end of the file. */
   take(count: number): Int8Array {
     if (this.#rest.length < count) this.#fill(count);
     const bytes = this.#rest.subarray(0, count);
@@ -117,7 +117,10 @@ class Source {
   }
 }
 
-/** Every kind of output stream and writer. Nothing is held back, so a file that is never closed is still whole. */
+/**
+ * Implements every kind of output stream and writer. Nothing is buffered, so a file is complete even if it is never
+ * closed.
+ */
 export class Sink {
   charset: string | undefined;
 

@@ -34,7 +34,7 @@ export class DateFormat {
     readonly locale = '',
     public zone = '',
   ) {
-    // A bad pattern fails here, as in Java, and not at its first use.
+    // As in Java, an invalid pattern fails here, not at its first use.
     datePattern(pattern, locale, zone);
   }
 
@@ -55,6 +55,13 @@ class Symbols implements NumberSymbols {
   currency = '';
 
   constructor(readonly locale = '') {}
+}
+
+/** Converts any of Java's numbers to an exact decimal. Other values are returned unchanged. */
+function toDecimal(value: unknown): unknown {
+if (typeof value === 'number') return exactDecimal(value);
+if (typeof value === 'bigint') return new Decimal(value, 0);
+return value instanceof Box ? new Decimal(value.value, 0) : value;
 }
 
 /** Java's DecimalFormat. */
@@ -80,16 +87,9 @@ class NumberFormat {
     const value = number instanceof Box && number.kind === 'Float' ? number.value : number;
     if (typeof value === 'number' && (rounding === 'HALF_EVEN' || !Number.isFinite(value)))
       return formatDouble(value, mask);
-    const exact =
-      typeof value === 'number'
-        ? exactDecimal(value)
-        : typeof value === 'bigint'
-          ? new Decimal(value, 0)
-          : value instanceof Box
-            ? new Decimal(value.value, 0)
-            : value;
+    const exact = toDecimal(value);
     if (!(exact instanceof Decimal)) raise('IllegalArgumentException', 'Cannot format given Object as a Number');
-    // Java works on a double's shortest digits, and looks at the others only to break a tie.
+    // Java rounds a double's shortest digits, and uses the exact digits only to break a tie.
     const shown = typeof value === 'number' && !rounding.startsWith('HALF') ? Decimal.ofDouble(value) : exact;
     return formatDecimal(
       mask.exponentDigits ? shown : shown.withScale(Math.min(shown.scale, mask.maxDecimals + mask.shift), rounding),
@@ -122,7 +122,8 @@ declare module './signatures.js' {
 
 function formatAny(format: Held['Format'], value: unknown): string {
   if (format instanceof NumberFormat) return format.format(value);
-  const time = value instanceof JavaDate ? value.time : value instanceof Box ? value.value : value;
+  if (value instanceof JavaDate) return format.format(value.time);
+  const time = value instanceof Box ? value.value : value;
   return typeof time === 'number'
     ? format.format(time)
     : raise('IllegalArgumentException', 'Cannot format given Object as a Date');

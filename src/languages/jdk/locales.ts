@@ -79,7 +79,7 @@ defineClass(
   },
 );
 
-/** An instant of the coming year at which a zone has its summer time, or else its standard time. */
+/** Returns an instant in the coming year at which a zone is on summer time, or on standard time. */
 function seasonIn(zone: Zone, isSummer: boolean): number {
   const instants = [0, 1, 2, 3].map((quarter) => platform.now() + quarter * 91 * DAY);
   return instants.sort((a, b) => zone.offsetAt(a) - zone.offsetAt(b))[isSummer ? 3 : 0];

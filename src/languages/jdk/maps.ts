@@ -18,11 +18,11 @@ type Ordering = 'hash' | 'insertion' | 'sorted';
 
 export class JavaMap {
   readonly javaType: JavaType;
-  /** In the order they were added. */
+  /** The entries in insertion order. */
   readonly #entries = new Set<Entry>();
-  /** A text is its own key here; any other key goes by its hash. */
+  /** A string key is its own bucket key. For any other key, the bucket key is its hash. */
   readonly #buckets = new Map<string | number, Entry[]>();
-  /** The entries in order, where that is known. A sorted map keeps nothing else. */
+  /** The entries in iteration order, or undefined if that must be computed again. A sorted map uses only this. */
   #ordered: Entry[] | undefined = [];
   #capacity = 16;
 
@@ -38,7 +38,9 @@ export class JavaMap {
     return this.#ordered?.length ?? this.#entries.size;
   }
 
-  /** A HashMap's order follows its table, and output made by walking one depends on that. */
+  /**
+   * A HashMap iterates in the order of Java's hash table, because the output of users' code can depend on that order.
+   */
   get entries(): readonly Entry[] {
     if (this.#ordered) return this.#ordered;
     const slotOf = ({ key }: Entry): number => {
@@ -102,7 +104,8 @@ export class JavaMap {
   #placeOf(key: unknown): number {
     const { entries } = this;
     const order = comparing(this.comparator);
-    let [low, high] = [0, entries.length];
+    let low = 0;
+let high = entries.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if (order(entries[middle].key, key) < 0) low = middle + 1;
@@ -112,11 +115,12 @@ export class JavaMap {
   }
 }
 
-const bucketOf = (key: unknown): string | number =>
-  typeof key === 'string' ? key : key instanceof Kept ? bucketOf(key.plain) : hashOf(key);
+function bucketOf(key: unknown): string | number {
+if (typeof key === 'string') return key;
+return key instanceof Kept ? bucketOf(key.plain) : hashOf(key);
+}
 
-/** A set, or a map's view of its keys. */
-/** A map's values. Removing one removes its entry. */
+/** A view of a map's values. Removing a value removes its entry. */
 class Values extends Collection {
   constructor(private readonly map: JavaMap) {
     super(typeNamed('Collection'));
@@ -144,6 +148,7 @@ class Values extends Collection {
   }
 }
 
+/** A set, or a view of a map's keys. */
 class KeySet extends Collection {
   constructor(
     readonly map: JavaMap,
@@ -272,7 +277,9 @@ for (const [kind, ordering] of [
   ['LinkedHash', 'insertion'],
   ['Tree', 'sorted'],
 ] as const) {
-  const [map, set, sorted] = [`${kind}Map`, `${kind}Set`, ordering === 'sorted' ? 'Sorted' : ''];
+  const map = `${kind}Map`;
+const set = `${kind}Set`;
+const sorted = ordering === 'sorted' ? 'Sorted' : '';
   const aliases = kind === 'Hash' ? ['java.util.Hashtable', 'java.util.concurrent.ConcurrentHashMap'] : [];
   defineClass(
     map as 'Map',

@@ -54,11 +54,8 @@ export const doubleValue = (number: Held['Number']): number =>
 
 function longValue(number: Held['Number']): Long {
   if (number instanceof Box) return number.kind === 'Float' ? truncateToLong(number.value as number) : number.value;
-  return typeof number === 'number'
-    ? truncateToLong(number)
-    : typeof number === 'bigint'
-      ? longOf(number)
-      : number.toLong();
+  if (typeof number === 'number') return truncateToLong(number);
+  return typeof number === 'bigint' ? longOf(number) : number.toLong();
 }
 
 const intValue = (number: Held['Number']): number =>
@@ -81,7 +78,7 @@ defineClass(
   },
 );
 
-/** The four whole boxes differ only in width. */
+/** Defines Long, Integer, Short or Byte, which differ only in width. */
 function defineWholeBox(kind: BoxKind, whole: string, bits: number): void {
   const box = (value: Long): Box => new Box(kind, value);
   const members: Record<string, (...values: never[]) => unknown> = {
@@ -287,7 +284,7 @@ defineClass(
   },
 );
 
-/** Java's own generator, so that a seed gives the same numbers. */
+/** Java's random number algorithm, so that a seed gives the same numbers as in Kettle. */
 class Random {
   #state: bigint;
 

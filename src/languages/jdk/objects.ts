@@ -10,7 +10,7 @@ import { defineClass, JavaType, typeHeldBy, typeNamed } from './types.js';
 
 export type BoxKind = 'Long' | 'Integer' | 'Short' | 'Byte' | 'Float' | 'Character';
 
-/** A boxed primitive. A Double and a Boolean need no box, since `typeof` tells what they are. */
+/** A boxed primitive. A Double and a Boolean need no box, because `typeof` identifies them. */
 export class Box {
   constructor(
     readonly kind: BoxKind,
@@ -24,7 +24,10 @@ export class Box {
   }
 }
 
-/** A field that a script has put into a collection. It equals its plain value, and goes back to the script as it came. */
+/**
+ * A field's value that a script has stored in a collection. It equals its primitive value, and the script gets the
+ * original object back.
+ */
 export class Kept {
   constructor(readonly original: { valueOf(): unknown; toString(): string }) {}
 
@@ -70,7 +73,7 @@ export function raise(id: string, detail: string | null = null): never {
   throw new JavaException(typeNamed(id), detail);
 }
 
-/** What a `catch` sees of an error that the library did not word as Java does. */
+/** Converts any error to the Java exception that a `catch` clause receives. */
 export function asException(error: unknown): JavaException {
   if (error instanceof JavaException) return error;
   const { code, syscall } = error as NodeJS.ErrnoException;
@@ -78,7 +81,7 @@ export function asException(error: unknown): JavaException {
   return new JavaException(typeNamed(syscall ? ofFile : 'IllegalArgumentException'), messageOf(error));
 }
 
-/** Runs `work`, and words any failure as the exception with the given id. */
+/** Runs `work`, and rethrows any failure as the Java exception with the given id. */
 export function throwing<T>(id: string, work: () => T): T {
   try {
     return work();
@@ -87,7 +90,7 @@ export function throwing<T>(id: string, work: () => T): T {
   }
 }
 
-/** What an object may have of its own, whether it is the library's or of a user's class. */
+/** The methods that an object may define, whether its class is in the library or is the user's. */
 interface Methods {
   javaType?: JavaType;
   equals?(other: unknown): boolean;
@@ -103,7 +106,7 @@ const primitiveIds: Partial<Record<string, string>> = {
   bigint: 'BigInteger',
 };
 
-/** The class of a value that is not null; undefined for a JavaScript object. */
+/** Returns the Java class of a non-null value, or undefined for a JavaScript object. */
 export function classOf(value: unknown): JavaType | undefined {
   if (typeof value !== 'object' || value === null) {
     const id = primitiveIds[typeof value];
@@ -149,9 +152,12 @@ export function hashOf(value: unknown): number {
   return own ?? lastIdentity;
 }
 
-export const order = <T>(a: T, b: T): number => (a < b ? -1 : a > b ? 1 : 0);
+export function order<T>(a: T, b: T): number {
+if (a < b) return -1;
+return a > b ? 1 : 0;
+}
 
-/** Java's String.compareTo, which gives the distance between the first characters that differ. */
+/** Java's String.compareTo, which returns the difference between the first characters that differ. */
 export function compareTexts(a: string, b: string): number {
   for (let i = 0; i < a.length && i < b.length; i++) if (a[i] !== b[i]) return a.charCodeAt(i) - b.charCodeAt(i);
   return a.length - b.length;

@@ -45,7 +45,8 @@ interface Specifier {
 
 /** Java's String.format. */
 export function printf(template: string, values: unknown[], locale = ''): string {
-  let [next, last] = [0, 0];
+  let next = 0;
+let last = 0;
   return template.replace(
     SPECIFIER,
     (
@@ -76,25 +77,26 @@ export function printf(template: string, values: unknown[], locale = ''): string
   );
 }
 
-/** Undefined if the conversion does not suit the value. */
+function millisOf(value: unknown): number | undefined {
+if (value instanceof JavaDate || value instanceof Calendar) return value.time;
+return value instanceof Box ? Number(value.value) : undefined;
+}
+
+/** Returns undefined if the conversion does not apply to the value's type. */
 function converted(value: unknown, specifier: Specifier): string | undefined {
   const { conversion, precision, locale } = specifier;
   if (conversion === 'b') return String(value !== null && value !== false);
   if (conversion === 's' || value === null) return textOf(value).slice(0, precision);
   if (conversion === 'c') return value instanceof Box ? String.fromCodePoint(Number(value.value)) : undefined;
   if (conversion[0] === 't') {
-    const time =
-      value instanceof JavaDate || value instanceof Calendar
-        ? value.time
-        : value instanceof Box
-          ? Number(value.value)
-          : undefined;
+    const time = millisOf(value);
     const pattern = timePatterns[conversion[1]];
     return time === undefined || !pattern ? undefined : datePattern(pattern, locale).format(time);
   }
   const bits = value instanceof Box ? widths[value.kind] : undefined;
-  const whole = bits ? (value as Box).value : typeof value === 'bigint' ? value : undefined;
-  if (whole === undefined) return fractional(value instanceof Box ? value.value : value, specifier);
+  const number = value instanceof Box ? value.value : value;
+  if (!bits && typeof value !== 'bigint') return fractional(number, specifier);
+  const whole = number as number | bigint;
   if (conversion === 'd') return signed(new Decimal(whole, 0).abs().toString(), whole < 0, specifier);
   if (conversion !== 'x' && conversion !== 'o') return undefined;
   const radix = conversion === 'x' ? 16 : 8;
@@ -122,11 +124,17 @@ function fractional(value: unknown, specifier: Specifier): string | undefined {
   );
 }
 
+/** Returns the text that goes before and after a number to show its sign. */
+function signAffixes(isNegative: boolean, flags: string): [string, string] {
+if (!isNegative) return [/[+ ]/.exec(flags)?.[0] ?? '', ''];
+return flags.includes('(') ? ['(', ')'] : ['-', ''];
+}
+
 function signed(digits: string, isNegative: boolean, { flags, width, locale }: Specifier): string {
   const { decimal, grouping } = localeNamed(locale);
   const [whole, fraction] = digits.split('.');
   const body =
     (flags.includes(',') ? whole.replace(/\B(?=(\d{3})+$)/g, grouping) : whole) + (fraction ? decimal + fraction : '');
-  const [before, after] = isNegative ? (flags.includes('(') ? '()' : ['-', '']) : [/[+ ]/.exec(flags)?.[0] ?? '', ''];
+  const [before, after] = signAffixes(isNegative, flags);
   return before + body.padStart(flags.includes('0') ? width - before.length - after.length : 0, '0') + after;
 }

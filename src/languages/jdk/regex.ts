@@ -31,7 +31,7 @@ class Pattern {
   }
 
   replaceAll(text: string, replacement: string): string {
-    // Java reads the replacement only when it has a match to put it in.
+    // Java parses the replacement only if there is a match, so an invalid one must not fail before that.
     return text.search(this.anywhere) < 0 ? text : text.replace(this.anywhere, this.replacement(replacement));
   }
 
@@ -81,7 +81,7 @@ class Matcher {
       : raise('IndexOutOfBoundsException', `No group ${group}`);
   }
 
-  /** The text since the last replaced match, with this match replaced. */
+  /** Returns the text since the last replaced match, followed by the replacement for this match. */
   upToReplaced(replacement: string): string {
     const { index, 0: matched } = this.found;
     const before = this.text.slice(this.appendedTo, index);

@@ -1,6 +1,6 @@
 import type { Long } from '../../values/value.js';
 
-/** How each Java type is held, by id. A file that defines a class adds it here. */
+/** The JavaScript representation of each Java type, by id. Each file that defines a class adds it to this interface. */
 export interface Held {
   void: unknown;
   boolean: boolean;

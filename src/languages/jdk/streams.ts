@@ -22,7 +22,7 @@ declare module './signatures.js' {
   }
 }
 
-/** A stream is a list here, and each stage runs at once. */
+/** A stream is implemented as a list, and each operation runs immediately. */
 const stream = (items: unknown[]): List => new List(items, 'Stream');
 
 defineClass(

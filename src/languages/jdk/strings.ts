@@ -56,7 +56,7 @@ const ofCharacters = (codes: number[], from = 0, count = codes.length): string =
     .map(character)
     .join('');
 
-/** Java's trim, which drops control characters too, and no wider blank. */
+/** Java's String.trim, which removes spaces and control characters, but no other Unicode white space. */
 export const trimControls = (text: string): string => trim(text, 'both', (code) => code <= 32);
 
 defineClass(
@@ -137,7 +137,7 @@ defineClass(
   },
 );
 
-/** What `append` and `insert` take, and the text of each. */
+/** The types that `append` and `insert` accept, and how each is converted to text. */
 const appendable: Record<string, (value: never) => string> = {
   Object: textOf,
   'String?': textOf,

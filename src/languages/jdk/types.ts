@@ -11,10 +11,13 @@ export interface Member {
   isStatic: boolean;
   isField: boolean;
   parameters: Parameter[];
-  /** The last parameter is an array, which a caller may spell out. */
+  /** Whether the last parameter takes variable arguments. */
   isVariadic: boolean;
   type: JavaType;
-  /** Takes the object first, unless it is static. A member of a user's own class has a `key` instead. */
+  /**
+   * The implementation. Its first argument is the object, unless the member is static. A member of a user's class has a
+   * `key` instead.
+   */
   run?: (...values: unknown[]) => unknown;
   key?: string;
 }
@@ -24,9 +27,9 @@ type Lazy<T> = T | (() => T);
 interface Traits {
   /** The ids of its superclass and interfaces. */
   parents?: string[];
-  /** The class of the objects that stand for it. */
+  /** The JavaScript class whose instances represent this Java class. */
   heldBy?: abstract new (...values: never[]) => unknown;
-  /** It touches something outside, so the order of its calls matters. */
+  /** Whether the class has side effects, so that the order of calls matters. */
   hasEffects?: boolean;
 }
 
@@ -66,7 +69,7 @@ export class JavaType {
     return (this.#parents ??= this.findParents());
   }
 
-  /** By name, with the inherited ones that it does not override. */
+  /** The members by name, including inherited members that are not overridden. */
   get members(): Map<string, Member[]> {
     if (this.#members) return this.#members;
     const members = new Map<string, Member[]>();
@@ -97,14 +100,14 @@ const primitives = new Set(
   }),
 );
 
-/** A type by the id that signatures use, which is its simple name unless that is taken. */
+/** Returns a type by the id that signatures use. The id is the simple name, unless another class has that name. */
 export function typeNamed(id: string): JavaType {
   const type = id.endsWith('[]') ? typeNamed(id.slice(0, -2)).array : byId.get(id);
   if (!type) throw new Error(`The Java library has no type "${id}".`);
   return type;
 }
 
-/** A class by its full name. */
+/** Finds a class by its full name. */
 export const findClass = (name: string): JavaType | undefined => byName.get(name.replaceAll('$', '.'));
 
 export const allClasses = (): JavaType[] => [...new Set(byName.values())];
@@ -112,10 +115,10 @@ export const allClasses = (): JavaType[] => [...new Set(byName.values())];
 export const typeHeldBy = (holder: unknown): JavaType | undefined => byHolder.get(holder);
 
 /**
- * Adds a class to the library. `names` is its full name, with any others that mean the same. A member's key is its
- * Java signature, such as `static int parseInt(String,int=)`: `=` marks a parameter that may be left out, `?` one that
- * may be null, and `a|b` gives a member two names. The signature also gives the function its TypeScript types.
- * A class that few scripts use gives its members as a function, which runs when they are first needed.
+ * Adds a class to the library. `names` is its full name, or a list of that name and its aliases. Each member's key is
+ * its Java signature, such as `static int parseInt(String,int=)`: `=` marks an optional parameter, `?` marks one that
+ * may be null, and `a|b` gives a member two names. The signature also determines the function's TypeScript type. A
+ * rarely used class passes `members` as a function, which is called when they are first needed.
  */
 export function defineClass<const Id extends string, Signature extends string = never>(
   id: Id,
@@ -138,11 +141,11 @@ export function defineClass<const Id extends string, Signature extends string = 
   if (traits.heldBy) byHolder.set(traits.heldBy, type);
 }
 
-/** Static fields of one type, to spread among a class's members. */
+/** Declares static fields of one type. Spread the result into a class's members. */
 export const constants = (type: string, values: Record<string, unknown>): object =>
   Object.fromEntries(Object.entries(values).map(([name, value]) => [`static ${type} ${name}`, () => value]));
 
-/** An enum whose values are their own names. */
+/** Declares the constants of an enum. Each is represented by its name. */
 export const namedConstants = (type: string, names: readonly string[]): object =>
   constants(type, Object.fromEntries(names.map((name) => [name, name])));
 

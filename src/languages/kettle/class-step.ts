@@ -9,7 +9,7 @@ import { Step } from './step.js';
 
 export interface ClassSettings {
   clearsFields: boolean;
-  /** Rows on the error hop have the output's fields, and not the input's. */
+  /** Whether rows on the error hop have the output's fields instead of the input's. */
   rejectsOutput: boolean;
   parameters: { tag: string; value: string }[];
   infoSteps: { tag: string; name: string; fields: readonly Field[] }[];
@@ -41,7 +41,7 @@ class RowSet {
   ) {}
 }
 
-/** What a user's Java class extends. It also stands for the class's `data`, `meta` and `parent`. */
+/** The base class of a user's Java class. It also serves as that class's `data`, `meta` and `parent`. */
 export class ClassStep extends Step {
   readonly helper = remembered((side: string) =>
     remembered((name: string) => new FieldHelper(this.#metaOf(side), name)),

@@ -75,7 +75,7 @@ defineClass(
       primaryKey,
       hasSemicolon,
     ) {
-      // Rhino makes a text of whatever a script passes, so a key counts only if a field has its name.
+      // Rhino converts whatever a script passes to a string, so a key is used only if a field has that name.
       const key = fields.find(({ name }) =>
         [technicalKey, primaryKey].some((each) => each?.toLowerCase() === name.toLowerCase()),
       )?.name;

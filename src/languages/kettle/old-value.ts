@@ -35,14 +35,14 @@ const converters = perPlatform(() =>
   remembered((from: ValueType) => remembered((to: ValueType) => converter(field('', from), field('', to)))),
 );
 
-/** Text that is not a number or date reads as zero or null. */
+/** Text that is not a valid number is read as zero, and text that is not a valid date as null. */
 const textReaders: Partial<Record<ValueType, (text: string) => Value>> = {
   Number: (text) => orElse(() => parseDouble(text), 0),
   Integer: (text) => orElse(() => parseBits(trim(text, 'left'), 64), 0),
   Date: (text) => orElse(() => new DateFormat(DATE_PATTERN).parse(text).time, null),
 };
 
-/** A field in compatibility mode, as Kettle 2 held it. Its methods change it in place. */
+/** Kettle 2's `Value`, which represents a field in compatibility mode. Its methods change it in place. */
 export class OldValue {
   constructor(
     public name: string,
@@ -76,14 +76,15 @@ export class OldValue {
     return Object.assign(this, { type, value });
   }
 
-  /** Works on the value as one type and gives it another. Null stays null. */
+  /** Reads the value as type `from`, applies `work`, and stores the result as type `to`. Null stays null. */
   change<From extends ValueType>(from: From, to: ValueType, work: (value: ValueOfType[From]) => Value): this {
     const value = this.as(from);
     return this.set(to, value === null ? null : work(value));
   }
 
   compare(other: OldValue): number {
-    if (this.value === null || other.value === null) return Number(other.value === null) - Number(this.value === null);
+    if (this.value === null) return other.value === null ? 0 : -1;
+    if (other.value === null) return 1;
     if (this.type === 'String')
       return compareIgnoringCase(trim(this.value as string, 'right'), trim(other.as('String') ?? '', 'right'));
     if (this.type === 'Integer' && other.type === 'Integer') return order(this.value, other.value);
@@ -94,26 +95,31 @@ export class OldValue {
     return other instanceof OldValue && this.compare(other) === 0;
   }
 
-  /** Padded to its length, with a blank in the place of a plus sign. */
+  /** Pads the value to its length. A positive number starts with a space. */
   toString(): string {
-    const { type, value, length, precision } = this;
-    if (value === null || type === 'String')
-      return length > 0
-        ? fitted((value as string | null) ?? '', Math.min(length, 16_384))
-        : ((value as string | null) ?? '');
+    const { type, value, length } = this;
+    if (value === null || type === 'String') {
+    const text = (value as string | null) ?? '';
+    return length > 0 ? fitted(text, Math.min(length, 16_384)) : text;
+    }
     if (type === 'Date') return datePattern(DATE_PATTERN).format(value as number);
     if (type !== 'Integer' && type !== 'Number')
       return type === 'Boolean' ? String(value === true) : (this.as('String') as string);
-    const zeros = (count: number): string => '0'.repeat(Math.max(count, 1));
-    const sized =
-      precision < 0
-        ? `${zeros(length)}.00`
-        : `${zeros(length - precision - Number(Number(value) < 0))}.${'0'.repeat(precision)}`;
-    const digits = type === 'Integer' ? zeros(length) : length < 1 ? '0.0########' : sized;
+    const digits = this.#digitPattern();
     const mask = numberPattern(` ${digits};-${digits}`);
     return type === 'Integer'
       ? formatDecimal(new Decimal(value as Long, 0), mask)
       : formatDouble(value as number, mask);
+  }
+  
+  #digitPattern(): string {
+  const { type, value, length, precision } = this;
+  const zeros = (count: number): string => '0'.repeat(Math.max(count, 1));
+  if (type === 'Integer') return zeros(length);
+  if (length < 1) return '0.0########';
+  if (precision < 0) return `${zeros(length)}.00`;
+  const signWidth = Number(value) < 0 ? 1 : 0;
+  return `${zeros(length - precision - signWidth)}.${'0'.repeat(precision)}`;
   }
 }
 
@@ -211,10 +217,10 @@ defineClass(
     'boolean getBoolean()': (self) => self.as('Boolean') ?? false,
     'BigDecimal getBigNumber()': (self) => self.as('BigNumber'),
     'Date getDate()': (self) => toJava(self.as('Date'), 'Date') as JavaDate | null,
-    'byte[] getBytes()': (self) =>
-      self.value === null
-        ? null
-        : signedBytes(self.type === 'Binary' ? (self.value as Uint8Array) : Buffer.from(self.as('String') as string)),
+    'byte[] getBytes()'(self) {
+    if (self.value === null) return null;
+    return signedBytes(self.type === 'Binary' ? (self.value as Uint8Array) : Buffer.from(self.as('String') as string));
+    },
     'String toString(boolean)': (self, pads) => (pads ? self.toString() : (self.as('String') ?? '')),
     'int compare(Value)': (self, other) => self.compare(other),
     'boolean isEqualTo(Object)': (self, object) => self.equals(valueOf(object)),

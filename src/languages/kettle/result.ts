@@ -8,7 +8,7 @@ import { remembered } from '../remember.js';
 import { packed, unpacked, type PackedRows } from '../thread/packed-rows.js';
 import { DescribedRow, RowMeta } from './rows.js';
 
-/** The counts of a result, and the names in Kettle's getters and setters for them. */
+/** The counters of a result, and their names in Kettle's getters and setters. */
 const countNames = {
   errors: 'NrErrors',
   input: 'NrLinesInput',
@@ -38,7 +38,7 @@ export class JobResult {
 
   constructor(readonly data: ResultData) {}
 
-  /** Made when first asked for, since most scripts never look. */
+  /** The list is built on first use, because most scripts never need it. */
   get rows(): List {
     if (this.#rows) return this.#rows;
     const metas = this.data.rows.fields.map(remembered((fields: readonly Field[]) => new RowMeta(fields)));
@@ -51,7 +51,7 @@ export class JobResult {
     this.#rows = rows;
   }
 
-  /** The rows as the script left them, if it looked at them. */
+  /** The rows after the script has run, or undefined if it did not use them. */
   get changedRows(): ResultData['rows'] | undefined {
     const rows = this.#rows?.items as DescribedRow[] | undefined;
     const fieldsOf = remembered((meta: RowMeta) => meta.fields);

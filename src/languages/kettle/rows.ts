@@ -73,7 +73,7 @@ export class RowMeta {
     return this.values[index] ?? raise('KettleValueException', `The row has no field number ${index}.`);
   }
 
-  /** The value of a field by number or name, or `fallback` if there is no such name. */
+  /** Reads a field by index or name. Returns `fallback` if no field has the name. */
   read(type: ValueType, row: unknown[], which: number | string, fallback: unknown = null): unknown {
     const index = typeof which === 'string' ? this.indexOf(which) : which;
     return index < 0 && typeof which === 'string' ? fallback : this.at(index).as(type, row[index]);
@@ -109,7 +109,7 @@ export class DescribedRow {
     this.data[this.meta.values.push(new ValueMeta(described)) - 1] = object;
   }
 
-  /** As `RowMeta.read`, but a null gives the fallback too, and an unknown name is an error. */
+  /** Like `RowMeta.read`, but a null value returns the fallback, and an unknown name is an error. */
   read(type: ValueType, which: number | string, fallback: unknown = null): unknown {
     if (typeof which === 'string' && this.meta.indexOf(which) < 0)
       raise('KettleValueException', `Unknown column '${which}'`);
@@ -125,7 +125,7 @@ declare module '../jdk/signatures.js' {
   }
 }
 
-/** The getters that Kettle has for each type: the class they give, their name, and the type. */
+/** Kettle's getter for each type: its result class, its name, and the Kettle type. */
 const getters = [
   ['String', 'getString', 'String'],
   ['Long', 'getInteger', 'Integer'],
@@ -233,7 +233,7 @@ defineClass(
   },
 );
 
-/** RowMetaAndData's getters that take a default give primitives. */
+/** The getters of RowMetaAndData that take a default value return primitives. */
 const primitiveResults: Record<string, string> = { Long: 'long', Double: 'double', Boolean: 'boolean' };
 
 defineClass(
@@ -256,14 +256,15 @@ defineClass(
       const result = primitiveResults[boxed] ?? boxed;
       function read(self: DescribedRow, which: number | string, fallback: unknown): unknown {
         const object = self.read(type, which);
-        return object === null ? fallback : type === 'Integer' ? (object as Box).value : object;
+        if (object === null) return fallback;
+        return type === 'Integer' ? (object as Box).value : object;
       }
       return { [`${result} ${name}(String,${result}?)`]: read, [`${result} ${name}(int,${result}?)`]: read };
     }),
   },
 );
 
-/** Kettle gives every row ten spare places, and users' code leans on that. */
+/** Kettle allocates ten spare elements in every row, and users' code relies on that. */
 export const SPARE_PLACES = 10;
 
 export function resizedCopy(row: readonly unknown[] | null, size: number): unknown[] {

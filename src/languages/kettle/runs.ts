@@ -5,7 +5,7 @@ import { textOf } from '../jdk/objects.js';
 import { defineClass, typeNamed, type JavaType } from '../jdk/types.js';
 import { Slave } from './slave-server.js';
 
-/** A step, entry, transformation or job, which is to users' code mostly a set of variables and a log. */
+/** A step, entry, transformation or job. To users' code it is mostly a set of variables and a log. */
 export class Space {
   constructor(
     readonly context: Context,
@@ -23,7 +23,7 @@ export class Space {
     );
   }
 
-  /** The run that started this one, if it is of the given kind. */
+  /** Returns the run that started this one, or null if there is none of the given kind. */
   parent(kind?: 'job' | 'transformation'): Space | null {
     const parent = this.context.run.ask('runAt', this.depth + 1);
     return parent && parent.kind === (kind ?? parent.kind) ? new Space(this.context, this.depth + 1, 'Run') : null;
@@ -98,7 +98,7 @@ defineClass(
   },
 );
 
-// A run and its definition are one object here.
+// One object serves as both a run and its definition.
 const runNames = ['job.Job', 'job.JobMeta', 'trans.Trans', 'trans.TransMeta'].map((name) => `org.pentaho.di.${name}`);
 
 defineClass(
@@ -143,12 +143,14 @@ const schemes: Partial<Record<string, string>> = {
 };
 
 function jdbcUrl({ type, access, host, port, database, url, attributes }: ConnectionDefinition): string {
-  // For H2, Kettle takes every access but the native one for ODBC.
+  // For H2, Kettle treats every access type except the native one as ODBC.
   if (access === 'ODBC' || (type === 'H2' && access === 'JNDI')) return `jdbc:odbc:${database}`;
   if (url || type === 'SQLITE') return url || `jdbc:sqlite:${database}`;
   if (type === 'H2' && (!host || database.startsWith('mem:'))) return `jdbc:h2:${database}`;
-  if (type === 'ORACLE')
-    return `jdbc:oracle:thin:@${host ? `${host}:${port}${/^[/:]/.test(database) ? '' : ':'}` : ''}${database}`;
+  if (type === 'ORACLE') {
+  const separator = /^[/:]/.test(database) ? '' : ':';
+  return `jdbc:oracle:thin:@${host ? `${host}:${port}${separator}` : ''}${database}`;
+  }
   if (type === 'MSSQLNATIVE') {
     const security = `integratedSecurity=${attributes.MSSQLUseIntegratedSecurity ?? 'false'}`;
     return `jdbc:sqlserver://${host}${Number(port) > 0 ? `:${port}` : ''};databaseName=${database};${security}`;

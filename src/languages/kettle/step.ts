@@ -2,13 +2,13 @@ import { defineClass } from '../jdk/types.js';
 import type { OutsideCounter, StepContext } from '../step-context.js';
 import { Space } from './runs.js';
 
-/** A script's `_step_`, and what a user's class inherits. */
+/** A script's `_step_`. A user's Java class inherits from it too. */
 export class Step extends Space {
   constructor(override readonly context: StepContext) {
     super(context, 0, 'Step');
   }
 
-  /** As in Kettle, values go by their place, and the next steps know them by the output layout. */
+  /** As in Kettle, values are matched to the output layout by position. */
   put(objects: unknown[]): void {
     this.context.put(this.context.outputMeta.fromJava(objects));
   }

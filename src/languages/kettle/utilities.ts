@@ -21,8 +21,10 @@ defineClass(
       password ? encryptPassword(password).replace(PREFIX, '') : '',
     'static String decryptPassword(String?)': (stored) =>
       stored ? decryptPassword(PREFIX + stored.replace(PREFIX, '')) : '',
-    'static String encryptPasswordIfNotUsingVariables(String?)': (password) =>
-      password && referencesIn(password).length ? password : password ? encryptPassword(password) : PREFIX,
+    'static String encryptPasswordIfNotUsingVariables(String?)'(password) {
+    if (!password) return PREFIX;
+    return referencesIn(password).length ? password : encryptPassword(password);
+    },
     'static String decryptPasswordOptionallyEncrypted(String?)': onText(decryptPassword),
     ...constants('String', { PASSWORD_ENCRYPTED_PREFIX: PREFIX }),
   },

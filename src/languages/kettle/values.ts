@@ -7,7 +7,7 @@ import { Box, textOf } from '../jdk/objects.js';
 import { signedBytes } from '../jdk/strings.js';
 import { compact } from '../../values/long.js';
 
-/** The id of the class that Kettle holds each type in. */
+/** The id of the Java class that Kettle uses for each type. */
 export const javaClassIds: Record<ValueType, string> = {
   None: 'Object',
   Number: 'Double',
@@ -22,7 +22,7 @@ export const javaClassIds: Record<ValueType, string> = {
   'Internet Address': 'Object',
 };
 
-/** A field's value as the Java object that Kettle would hold. */
+/** Converts a field's value to the Java object that Kettle would hold. */
 export function toJava(value: Value, type: ValueType): unknown {
   if (value === null) return null;
   switch (type) {
@@ -39,12 +39,14 @@ export function toJava(value: Value, type: ValueType): unknown {
   }
 }
 
-/** The Kettle type that holds a Java object best. */
+/** Returns the Kettle type that best fits a Java object. */
 export function typeFor(object: unknown): ValueType {
   if (typeof object === 'number') return 'Number';
   if (typeof object === 'boolean') return 'Boolean';
-  if (object instanceof Box)
-    return object.kind === 'Float' ? 'Number' : object.kind === 'Character' ? 'String' : 'Integer';
+  if (object instanceof Box) {
+  if (object.kind === 'Float') return 'Number';
+  return object.kind === 'Character' ? 'String' : 'Integer';
+  }
   if (object instanceof JavaDate) return object instanceof JavaTimestamp ? 'Timestamp' : 'Date';
   if (object instanceof Decimal || typeof object === 'bigint') return 'BigNumber';
   return object instanceof Int8Array ? 'Binary' : 'String';
@@ -58,7 +60,7 @@ function valueOf(object: unknown, type: ValueType): Value {
   return typeof object === 'bigint' ? new Decimal(compact(object), 0) : (object as Value);
 }
 
-/** Turns Java objects into a field's values, converting those of another type. */
+/** Returns a function that converts Java objects of any type to a field's values. */
 export function fromJava(target: Field): (object: unknown) => Value {
   const converters = new Map<ValueType, (value: Value) => Value>();
   return (object) => {

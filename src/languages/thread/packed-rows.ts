@@ -2,7 +2,7 @@ import { RowReader, writeRow } from '../../io/spill/row-codec.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Row } from '../../values/value.js';
 
-/** Rows as bytes, which cross threads far quicker than arrays do, and keep their decimals. */
+/** Rows as bytes. These cross threads much faster than arrays, and Decimal values survive the copy. */
 export type PackedRows = Uint8Array;
 
 const scratch = new ByteWriter();

@@ -1,7 +1,7 @@
 import { messageOf } from '../../values/errors.js';
 import type { PlatformSettings } from '../../values/platform.js';
 
-/** The work that a script thread can do. Each takes plain data and a way to call the run's services. */
+/** The tasks that a script thread can run. Each takes plain data and a caller for the run's services. */
 export const tasks = {
   rowScript: async () => (await import('../javascript/row-script.js')).runRowScript,
   javaClass: async () => (await import('../java/transform-class.js')).runClass,
@@ -17,14 +17,14 @@ export interface Order {
   platform: PlatformSettings;
 }
 
-/** From the thread: a call of a service, or how the task ended. */
+/** A message from the script thread: a call of a service, or the outcome of the task. */
 export type Message =
   { service: string; values: unknown[]; waits: boolean } | { result: unknown } | { failure: string };
 
-/** To the thread, which sleeps until it comes. */
+/** The answer to a service call. The script thread sleeps until it arrives. */
 export type Answer = { value: unknown } | { error: string };
 
-/** A service's failure that users' code may catch. Any other ends the task. */
+/** A service's failure that users' code may catch. Any other failure ends the task. */
 export class CatchableError extends Error {}
 
 export async function catchably<T>(work: () => Promise<T>): Promise<T> {

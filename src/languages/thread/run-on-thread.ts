@@ -11,7 +11,7 @@ interface Thread {
   bell: Int32Array;
 }
 
-/** Threads between tasks, kept so that a loop in a job does not start one each time round. */
+/** Idle threads are kept, so that a loop in a job does not start a new one for each iteration. */
 const idle: Thread[] = [];
 const MAX_IDLE = 4;
 
@@ -21,8 +21,8 @@ function newThread(): Thread {
 }
 
 /**
- * Runs users' code on a thread of its own. There it can wait for `services` without stalling the run, and `signal` ends
- * it wherever it is.
+ * Runs users' code on a thread of its own. There it can wait for `services` without blocking the run, and `signal` can
+ * end it at any point.
  */
 export async function runOnThread<Name extends TaskName>(
   task: Name,
@@ -33,7 +33,8 @@ export async function runOnThread<Name extends TaskName>(
   signal.throwIfAborted();
 
   const { worker, bell } = idle.pop() ?? newThread();
-  let [isOver, stop]: [boolean, () => void] = [false, () => undefined];
+  let isOver = false;
+  let stop = (): void => undefined;
 
   async function serve({ service, values, waits }: Extract<Message, { service: string }>): Promise<void> {
     let answer: Answer;
@@ -51,11 +52,15 @@ export async function runOnThread<Name extends TaskName>(
 
   try {
     return await new Promise((resolve, reject) => {
-      signal.addEventListener('abort', (stop = () => reject(signal.reason as Error)));
+      stop = () => reject(signal.reason as Error);
+      signal.addEventListener('abort', stop);
       const die = (cause: string): void => reject(new Error(`The script's thread failed: ${cause}`));
       worker.on('error', (error) => die(messageOf(error))).on('exit', (code) => die(`exit code ${code}`));
       const onMessage = (message: Message): void => {
-        if ('service' in message) return void serve(message).catch(reject);
+        if ('service' in message) {
+        serve(message).catch(reject);
+        return;
+        }
         isOver = true;
         if ('result' in message) resolve(message.result as ReturnType<Task<Name>>);
         else reject(new Error(message.failure));

@@ -4,10 +4,13 @@ import { platform } from '../../values/platform.js';
 import type { Caller } from '../context.js';
 import { tasks, type Answer, type Message, type Order } from './protocol.js';
 
-/** After so many calls that did not wait, one does, so that an endless loop cannot fill memory with them. */
+/**
+ * After this many calls without waiting, the next call waits. This keeps an endless loop from filling memory with
+ * messages.
+ */
 const MAX_UNANSWERED = 200;
 
-/** The work of a script thread. `bell` is set when an answer is on the port. */
+/** The main function of a script thread. `answerReady` is set when an answer is waiting on the port. */
 export function serveTasks(port: MessagePort, bell: Int32Array): void {
   const send = (message: Message): void => port.postMessage(message);
   let unanswered = 0;

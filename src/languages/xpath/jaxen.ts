@@ -7,10 +7,13 @@ import { attempt, UnsupportedError } from '../../values/errors.js';
 import { referencesIn } from '../../project/variables.js';
 import { bySpelling, type PlainNames } from './xpath.js';
 
-/** What Jaxen, Kettle's XPath library, adds to XPath 1.0. Its `document()` is left out, since it loads other files. */
+/**
+ * The functions that Jaxen, Kettle's XPath library, adds to XPath 1.0. `document()` is left out because it loads other
+ * files.
+ */
 const ADDED = ['upper-case', 'lower-case', 'ends-with', 'evaluate'];
 
-/** XPath 1.0's functions, and the other words that a bracket may follow. */
+/** XPath 1.0's functions, and the other words that may come before a parenthesis. */
 const BEFORE_BRACKET = `last position count id local-name namespace-uri name string concat starts-with contains
   substring-before substring-after substring string-length normalize-space translate boolean not true false lang number
   sum floor ceiling round node text comment processing-instruction and or div mod`.split(/\s+/);
@@ -23,13 +26,15 @@ export function refuseLackingFunctions(path: string): void {
   if (name) throw new UnsupportedError(`The XPath function ${name}()`);
 }
 
-/** Whether a number that a path works out can reach its result. */
+/** Whether a computed number can reach the path's result. */
 function givesNumbers(path: string): boolean {
-  let [depth, followsOperand] = [0, false];
+  let depth = 0;
+let followsOperand = false;
   return (path.match(XPATH_TOKEN) ?? []).some((token, i, tokens) => {
     const isOperator = token === '-' || token === '+' || (followsOperand && /^(\*|div|mod)$/.test(token));
     followsOperand = /^[\p{L}_*]/u.test(token) ? !followsOperand : /^["'\d.$)\]]/.test(token);
-    depth += Number(token === '[') - Number(token === ']');
+    if (token === '[') depth++;
+    if (token === ']') depth--;
     const isCall = tokens[i + 1] === '(' && /^(sum|number|round|floor|ceiling)$/.test(token);
     return !depth && (isOperator || isCall || /^\d{10}|^\d*\.\d/.test(token));
   });
@@ -39,7 +44,7 @@ function givesNumbers(path: string): boolean {
 const isBeyondLibxml2 = (path: string): boolean =>
   givesNumbers(path) || functionsIn(path).some((name) => ADDED.includes(name));
 
-/** The binding makes a new object for a node each time, and has no key for it but this. */
+/** libxml2-wasm creates a new object each time it returns a node, so only the pointer identifies the node. */
 const addressOf = (node: XmlNode): number => (node as unknown as { _nodePtr: number })._nodePtr;
 
 /** Evaluates the paths for which libxml2 would not give Jaxen's result. It works on a copy of the document, so it is slower. */
@@ -49,7 +54,10 @@ export class JaxenPaths {
   readonly #originals = new Map<TreeNode, XmlNode>();
   #root: TreeNode | undefined;
 
-  /** With `splitsTexts`, libxml2's document keeps its CDATA sections, so its `text()` finds only a part of a text. */
+  /**
+   * Set `splitsTexts` if libxml2's document keeps its CDATA sections, because its `text()` then finds only part of a
+   * text.
+   */
   constructor(
     plainNames: PlainNames,
     private readonly splitsTexts: boolean,
@@ -66,7 +74,7 @@ export class JaxenPaths {
     this.#compiled = remembered((path: string) => compileXPath(bySpelling(path, plainNames), {}, functions));
   }
 
-  /** For `check`: throws if a path does not parse. One with a variable in it is left to the run. */
+  /** For `check`: throws if a path does not parse. A path that contains a variable is checked only by the run. */
   requireValid(path: string): void {
     if (path && !referencesIn(path).length && !attempt(() => this.#compiled(path)))
       throw new Error(`"${path}" is not a valid XPath.`);
@@ -76,14 +84,14 @@ export class JaxenPaths {
     return isBeyondLibxml2(path) || (this.splitsTexts && functionsIn(path).includes('text'));
   }
 
-  /** Comes before each document. */
+  /** Call this before each new document. */
   reset(): void {
     this.#root = undefined;
     this.#copies.clear();
     this.#originals.clear();
   }
 
-  /** Undefined if the path finds no node. */
+  /** Returns undefined if the path finds no node. */
   text(path: string, node: XmlNode): string | undefined {
     const found = this.#evaluate(path, node);
     return Array.isArray(found) ? found.at(0)?.text : stringOf(found);

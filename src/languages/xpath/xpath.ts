@@ -3,10 +3,13 @@ import { XPATH_TOKEN } from '../xslt/xpath.js';
 
 const MAX_CACHED = 1000;
 
-/** How a name without a prefix matches: in no namespace, in a default one too, or whatever prefix the document gives it. */
+/**
+ * What a name without a prefix matches: names in no namespace ('strict'), also those in a default namespace
+ * ('default'), or names with any prefix ('any').
+ */
 export type PlainNames = 'strict' | 'default' | 'any';
 
-/** Has a path match names as the document spells them, so that its prefixes work with no list of namespaces. */
+/** Rewrites a path to match names as the document spells them, so that prefixes work without a list of namespaces. */
 export function bySpelling(path: string, plainNames: PlainNames): string {
   let expectsOperand = true;
   return path.replace(XPATH_TOKEN, (token, at: number) => {
@@ -19,17 +22,17 @@ export function bySpelling(path: string, plainNames: PlainNames): string {
   });
 }
 
-/** Any text as an XPath string. */
+/** Quotes any text as an XPath string expression. */
 export const xpathLiteral = (text: string): string =>
   text.includes("'") ? `concat('${text.replaceAll("'", `',"'",'`)}')` : `'${text}'`;
 
-/** Compiles XPath 1.0, remembering the recent paths. */
+/** Compiles XPath 1.0 with libxml2, and caches the recent paths. */
 export class XPaths {
   readonly #compiled = new Map<string, XmlXPath>();
 
   constructor(private readonly plainNames: PlainNames) {}
 
-  /** What it gives holds until the next call. */
+  /** The result is valid only until the next call. */
   of(path: string): XmlXPath {
     let compiled = this.#compiled.get(path);
     if (compiled) return compiled;

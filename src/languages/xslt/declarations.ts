@@ -20,7 +20,7 @@ const KNOWN = [
 
 export type StylesheetSource = { file: string } | { text: string };
 
-/** A top-level element. A stylesheet's own have a higher precedence than those it imports. */
+/** A top-level element. A stylesheet's own declarations have a higher precedence than those it imports. */
 export interface Declaration {
   element: TreeNode;
   precedence: number;
@@ -29,7 +29,7 @@ export interface Declaration {
 export const isXsl = (node: TreeNode, ...names: string[]): boolean =>
   node.kind === 'element' && node.uri === XSL && names.includes(node.local);
 
-/** The local file that a reference in a stylesheet means. */
+/** Resolves a reference in a stylesheet to a local file. */
 export const fileNamed = (reference: string, from: StylesheetSource): string =>
   resolveLocalPath(
     /^\w+:/.test(reference) || !('file' in from)
@@ -37,7 +37,7 @@ export const fileNamed = (reference: string, from: StylesheetSource): string =>
       : path.resolve(path.dirname(resolveLocalPath(from.file)), reference),
   );
 
-/** A stylesheet's declarations with all that it includes and imports, the weakest first. */
+/** Returns the declarations of a stylesheet and of all that it includes or imports, lowest precedence first. */
 export function declarationsOf(main: StylesheetSource): Declaration[] {
   const declarations: Declaration[] = [];
   let precedence = 0;

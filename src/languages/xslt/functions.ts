@@ -1,14 +1,14 @@
 import { Decimal } from '../../values/decimal.js';
 import { axes, type TreeNode } from './tree.js';
 
-/** Sets of nodes are in document order. */
+/** An XPath value. A node-set is in document order. */
 export type Item = string | number | boolean | TreeNode[];
 
 export interface Context {
   node: TreeNode;
   position: number;
   size: number;
-  /** The node that the whole expression started from. */
+  /** The node at which the whole expression started, for `current()`. */
   current: TreeNode;
   variable: (name: string) => Item;
 }
@@ -38,7 +38,7 @@ export function nodesOf(item: Item): TreeNode[] {
 
 export const inOrder = (nodes: TreeNode[]): TreeNode[] => [...new Set(nodes)].sort((a, b) => a.order - b.order);
 
-/** With no argument, a function takes the context node. */
+/** Defines a function of strings. Without an argument, it takes the context node. */
 export const ofTexts =
   (work: (...texts: string[]) => Item): XPathFunction =>
   ({ node }, ...values) =>
@@ -54,7 +54,7 @@ const ofNumber =
 
 const needing = (count: number, names: string): [string, number][] => names.split(' ').map((name) => [name, count]);
 
-/** The fewest arguments of each function that needs any. */
+/** The minimum number of arguments of each function that needs any. */
 export const leastArguments = new Map([
   ...needing(1, 'upper-case lower-case evaluate count boolean not lang floor ceiling round sum node-set document'),
   ...needing(2, 'starts-with ends-with contains substring-before substring-after substring key format-number'),

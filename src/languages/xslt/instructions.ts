@@ -18,9 +18,9 @@ export interface StylesheetScope {
 
 export interface Frame extends Context {
   sheet: StylesheetScope;
-  /** Where results go. */
+  /** The node that results are added to. */
   out: TreeNode;
-  /** The template rule in hand. */
+  /** The current template rule. */
   rule?: { mode: string; precedence: number };
 }
 
@@ -33,7 +33,7 @@ const value = (element: TreeNode, name: string, frame: Frame): Item =>
 
 const EMBEDDED = /\{\{|}}|\{((?:[^}'"]|'[^']*'|"[^"]*")+)}/g;
 
-/** Fills in the `{expressions}` of an attribute. */
+/** Evaluates an attribute value template, replacing each `{expression}`. */
 const filled = (element: TreeNode, name: string, frame: Frame): string | undefined =>
   element
     .attribute(name)
@@ -48,12 +48,10 @@ function content(element: TreeNode, frame: Frame): TreeNode {
 }
 
 /** The value of a variable or parameter. */
-export const boundValue = (element: TreeNode, frame: Frame): Item =>
-  element.attribute('select') !== undefined
-    ? value(element, 'select', frame)
-    : element.children.length
-      ? [content(element, frame)]
-      : '';
+export function boundValue(element: TreeNode, frame: Frame): Item {
+if (element.attribute('select') !== undefined) return value(element, 'select', frame);
+return element.children.length ? [content(element, frame)] : '';
+}
 
 const givenBy = (element: TreeNode, frame: Frame): Given =>
   new Map(
@@ -62,11 +60,11 @@ const givenBy = (element: TreeNode, frame: Frame): Given =>
       .map((each) => [each.attribute('name') ?? '', boundValue(each, frame)]),
   );
 
-/** A frame for each node. */
+/** Creates a frame for each node. */
 export const framesOver = (nodes: TreeNode[], frame: Frame): Frame[] =>
   nodes.map((node, i) => ({ ...frame, node, current: node, position: i + 1, size: nodes.length }));
 
-/** Frames for the nodes that an instruction selects, in the order that it asks for. */
+/** Creates frames for the nodes that an instruction selects, sorted as its `xsl:sort` elements say. */
 function selected(element: TreeNode, frame: Frame): Frame[] {
   let frames = framesOver(
     element.attribute('select') ? nodesOf(value(element, 'select', frame)) : frame.node.children,
@@ -74,10 +72,8 @@ function selected(element: TreeNode, frame: Frame): Frame[] {
   );
   const sorts = element.elements.filter((each) => isXsl(each, 'sort'));
   for (const sort of sorts.reverse()) {
-    const [isNumeric, sign] = [
-      filled(sort, 'data-type', frame) === 'number',
-      filled(sort, 'order', frame) === 'descending' ? -1 : 1,
-    ];
+    const isNumeric = filled(sort, 'data-type', frame) === 'number';
+const sign = filled(sort, 'order', frame) === 'descending' ? -1 : 1;
     const keyed = frames.map((each) => ({ each, key: stringOf(value(sort, 'select', each)) }));
     const rank = (key: string): number => (Number.isNaN(numberOf(key)) ? -Number.MAX_VALUE : numberOf(key));
     frames = keyed
@@ -123,7 +119,7 @@ function addNamed(kind: TreeNode['kind'], element: TreeNode, frame: Frame): Tree
 const own = (node: TreeNode, name: string): string | undefined =>
   node.attributes.find(({ local, uri }) => local === name && (uri || node.uri) === XSL)?.value;
 
-/** The prefixes that an attribute lists, on an element and around it. */
+/** Returns the prefixes that an attribute lists on an element and on its ancestors. */
 const listed = (element: TreeNode, name: string): string[] =>
   axes['ancestor-or-self'](element).flatMap((each) => own(each, name)?.split(/\s+/) ?? []);
 
@@ -201,7 +197,7 @@ const instructions: Record<string, (element: TreeNode, frame: Frame) => unknown>
   },
 };
 
-/** Runs what an element holds. `given` are the values for its parameters. */
+/** Runs the children of an element. `given` holds the values of its parameters. */
 export function runBody({ children }: TreeNode, outer: Frame, given?: Given): void {
   let frame = outer;
   for (const child of children) {
@@ -209,7 +205,8 @@ export function runBody({ children }: TreeNode, outer: Frame, given?: Given): vo
     else if (child.kind !== 'element' || isXsl(child, 'sort', 'fallback')) continue;
     else if (child.uri !== XSL) addLiteral(child, frame);
     else if (isXsl(child, 'variable', 'param')) {
-      const [name = '', { variable }] = [child.attribute('name'), frame];
+      const name = child.attribute('name') ?? '';
+      const { variable } = frame;
       const bound = (child.local === 'param' ? given?.get(name) : undefined) ?? boundValue(child, frame);
       frame = { ...frame, variable: (wanted) => (wanted === name ? bound : variable(wanted)) };
     } else if (Object.hasOwn(instructions, child.local)) instructions[child.local](child, frame);
@@ -217,23 +214,22 @@ export function runBody({ children }: TreeNode, outer: Frame, given?: Given): vo
   }
 }
 
-/** Elements that the one around them reads. */
+/** Elements that are not instructions themselves, but are read by their parent. */
 const PARTS = ['variable', 'param', 'with-param', 'sort', 'when', 'otherwise'];
-const [EXPRESSIONS, PATTERNS] = [
-  ['select', 'test', 'use', 'value'],
-  ['match', 'count', 'from'],
-];
+const EXPRESSIONS = ['select', 'test', 'use', 'value'];
+const PATTERNS = ['match', 'count', 'from'];
 
-/** Throws for what running an element could lack, without running it. */
+/** Returns the XPath expressions in an attribute. `xslName` is its name on an XSLT element, and otherwise ''. */
+function pathsIn(xslName: string, text: string): string[] {
+if (EXPRESSIONS.includes(xslName)) return [text];
+if (PATTERNS.includes(xslName)) return alternativesOf(text).map(({ path }) => path);
+return [...text.matchAll(EMBEDDED)].flatMap(([, path]) => (path ? [path] : []));
+}
+
+/** Throws if an element uses an unsupported feature, without running it. */
 export function refuseLackingIn(element: TreeNode, sheet: StylesheetScope): void {
   for (const { name, value: text } of element.attributes) {
-    const role = element.uri === XSL ? name : '';
-    const paths = EXPRESSIONS.includes(role)
-      ? [text]
-      : PATTERNS.includes(role)
-        ? alternativesOf(text).map(({ path }) => path)
-        : [...text.matchAll(EMBEDDED)].flatMap(([, path]) => (path ? [path] : []));
-    for (const path of paths) sheet.expression(element, path);
+    for (const path of pathsIn(element.uri === XSL ? name : '', text)) sheet.expression(element, path);
   }
   for (const child of element.elements.filter((each) => !isXsl(each, 'fallback'))) {
     if (child.uri !== XSL) refuseExtension(child);

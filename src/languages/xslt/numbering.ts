@@ -26,7 +26,7 @@ function roman(value: number): string {
 const letters = (value: number): string =>
   value > 0 ? letters(Math.floor((value - 1) / 26)) + String.fromCharCode(65 + ((value - 1) % 26)) : '';
 
-/** A node's place among the nodes that `xsl:number` counts. */
+/** Returns a node's position among the nodes that `xsl:number` counts, one number for each level. */
 export function placeAmong(node: TreeNode, level: string, counts: Test, restarts: Test): number[] {
   const isAny = level === 'any';
   const before = [...axes['ancestor-or-self'](node), ...(isAny ? axes.preceding(node) : [])].sort(
@@ -41,18 +41,21 @@ export function placeAmong(node: TreeNode, level: string, counts: Test, restarts
     .map((each) => axes['preceding-sibling'](each).filter(counts).length + 1);
 }
 
+function formatNumber(value: number, token: string): string {
+if (/^a$/i.test(token)) return letters(value);
+return /^i$/i.test(token) ? roman(value) : String(value).padStart(token.length, '0');
+}
+
 export function numbered(values: number[], format: string): string {
   const parts = format.split(/([\p{L}\p{N}]+)/u);
   const count = (parts.length - 1) / 2;
   const texts = values.map((value, i) => {
     const at = 2 * Math.min(i, count - 1);
     const token = parts.at(at + 1) || '1';
-    const text = /^a$/i.test(token)
-      ? letters(value)
-      : /^i$/i.test(token)
-        ? roman(value)
-        : String(value).padStart(token.length, '0');
-    return (!i ? '' : at > 0 ? parts[at] : '.') + (/[ai]/.test(token) ? text.toLowerCase() : text);
+    const digits = formatNumber(value, token);
+    const text = /[ai]/.test(token) ? digits.toLowerCase() : digits;
+    if (i === 0) return text;
+    return (at > 0 ? parts[at] : '.') + text;
   });
   return parts[0] + texts.join('') + (count ? parts[parts.length - 1] : '');
 }

@@ -7,7 +7,7 @@ export type OutputRules = Partial<Record<string, string>>;
 
 const EMPTY_IN_HTML = /^(area|base|basefont|br|col|frame|hr|img|input|isindex|link|meta|param)$/i;
 
-/** The declarations that an element needs, beyond those around it. */
+/** Returns the namespace declarations that an element needs and its ancestors do not have. */
 function declarationsOf(element: TreeNode, around: Namespaces): [string, string][] {
   const needed = { ...element.namespaces };
   for (const { name, uri, kind } of [element, ...element.attributes])
@@ -19,7 +19,8 @@ export function serialized(root: TreeNode, rules: OutputRules): string {
   const first = root.elements.at(0);
   const method = rules.method ?? (first?.name.toLowerCase() === 'html' && !first.uri ? 'html' : 'xml');
   if (method === 'text') return root.text;
-  const [isHtml, newline] = [method === 'html', rules.indent === 'yes' ? '\n' : ''];
+  const isHtml = method === 'html';
+const newline = rules.indent === 'yes' ? '\n' : '';
   const contentType = `${rules['media-type'] ?? 'text/html'}; charset=${rules.encoding ?? 'UTF-8'}`;
   const inCdata = rules['cdata-section-elements']?.split(/\s+/) ?? [];
 
@@ -28,24 +29,25 @@ export function serialized(root: TreeNode, rules: OutputRules): string {
     const within = node.parent?.name ?? '';
     if (kind === 'comment') return `<!--${value}-->`;
     if (kind === 'processing-instruction') return `<?${name} ${value}${isHtml ? '' : '?'}>`;
-    if (kind === 'text')
-      return node.isRaw || (isHtml && /^(script|style)$/i.test(within))
-        ? value
-        : inCdata.includes(within)
-          ? cdata(value)
-          : escapeText(value);
+    if (kind === 'text') {
+    if (node.isRaw || (isHtml && /^(script|style)$/i.test(within))) return value;
+    return inCdata.includes(within) ? cdata(value) : escapeText(value);
+    }
     const declared = declarationsOf(node, around);
     const inForce = { ...around, ...Object.fromEntries(declared) };
     const start = `<${name}${declared.map(([prefix, uri]) => attribute(prefix ? `xmlns:${prefix}` : 'xmlns', uri)).join('')}${node.attributes.map((each) => attribute(each.name, each.value)).join('')}`;
     const meta =
       isHtml && /^head$/i.test(name) ? `${newline}<META http-equiv="Content-Type" content="${contentType}">` : '';
-    if (!children.length && !meta)
-      return !isHtml ? `${start}/>` : EMPTY_IN_HTML.test(name) ? `${start}>` : `${start}></${name}>`;
+    if (!children.length && !meta) {
+    if (!isHtml) return `${start}/>`;
+    return EMPTY_IN_HTML.test(name) ? `${start}>` : `${start}></${name}>`;
+    }
     const gap = children.some((child) => child.kind === 'text') ? '' : newline;
     return `${start}>${meta}${children.map((child) => gap + write(child, inForce)).join('')}${gap}</${name}>`;
   }
 
-  const [system, publicId] = [rules['doctype-system'], rules['doctype-public']];
+  const system = rules['doctype-system'];
+const publicId = rules['doctype-public'];
   const source = `${publicId ? `PUBLIC "${publicId}"` : 'SYSTEM'}${system ? ` "${system}"` : ''}`;
   const doctype = first && (system || (isHtml && publicId)) ? `<!DOCTYPE ${first.name} ${source}>\n` : '';
   const standalone = rules.standalone ? attribute('standalone', rules.standalone) : '';

@@ -39,10 +39,10 @@ const textsOf = (item: Item): string[] => (Array.isArray(item) ? item.map(({ tex
 export class Stylesheet implements StylesheetScope {
   readonly output: OutputRules;
   readonly #declarations: Declaration[];
-  /** The strongest first. */
+  /** The template rules, highest precedence and priority first. */
   readonly #rules: (Declaration & { mode: string; path: string; priority: number })[];
   readonly #compiled = new Map<TreeNode, Map<string, Expression>>();
-  /** What is worked out once for each document that is being transformed. */
+  /** These caches are cleared for each document that is transformed. */
   readonly #matched = new Map<Expression, Map<TreeNode, Set<TreeNode>>>();
   readonly #keys = new Map<string, Map<string, TreeNode[]>>();
   readonly #documents = new Map<string, TreeNode>();
@@ -57,7 +57,7 @@ export class Stylesheet implements StylesheetScope {
     'format-number': (_, value, mask, name = '') => this.#formatted(numberOf(value), stringOf(mask), stringOf(name)),
   };
 
-  /** `properties` outrank its `xsl:output`. */
+  /** `properties` override the stylesheet's `xsl:output`. */
   constructor(
     private readonly source: StylesheetSource,
     properties: { name: string; value: string }[],
@@ -83,7 +83,8 @@ export class Stylesheet implements StylesheetScope {
 
   transform(xml: string | Buffer, parameters: { name: string; value: Item }[]): string {
     for (const memo of [this.#matched, this.#keys, this.#documents]) memo.clear();
-    const [root, globals] = [this.#parse(xml), new Map<string, Item>()];
+    const root = this.#parse(xml);
+const globals = new Map<string, Item>();
     this.#variable = (name) =>
       remembered(globals, name, () => {
         const element = this.#declarations.findLast(
@@ -103,12 +104,12 @@ export class Stylesheet implements StylesheetScope {
     );
   }
 
-  /** Throws for anything in it that we lack, though a document might never lead there. */
+  /** Throws if the stylesheet uses an unsupported feature, even in a template that might never run. */
   refuseLacking(): void {
     for (const { element } of this.#declarations) refuseLackingIn(element, this);
   }
 
-  /** The declarations of a kind that have a name, or none. */
+  /** Returns the declarations of a kind that have the given name. By default, it returns those without a name. */
   all(kind: string, name = ''): TreeNode[] {
     return this.#declarations
       .map(({ element }) => element)
@@ -124,7 +125,7 @@ export class Stylesheet implements StylesheetScope {
     return alternativesOf(pattern).some(({ path }) => this.#matching(element, path, node.root).has(node));
   }
 
-  /** Runs the best rule for a node, among those of a precedence below `below`. */
+  /** Runs the best template rule for a node, among those whose precedence is less than `below`. */
   apply(frame: Frame, mode: string, given: Given, below = Infinity): void {
     const { node, out } = frame;
     const rule = this.#rules.find(
@@ -162,7 +163,8 @@ export class Stylesheet implements StylesheetScope {
 
   #index(name: string, root: TreeNode): Map<string, TreeNode[]> {
     return remembered(this.#keys, `${name} ${root.order}`, () => {
-      const [index, keys] = [new Map<string, TreeNode[]>(), this.all('key', name)];
+      const index = new Map<string, TreeNode[]>();
+const keys = this.all('key', name);
       if (!keys.length) throw new Error(`The stylesheet has no key named ${name}.`);
       for (const key of keys)
         for (const { path } of alternativesOf(key.attribute('match') ?? ''))
@@ -188,7 +190,7 @@ export class Stylesheet implements StylesheetScope {
           .map((name) => ({ name, test: nameTest(name, each.namespaces) })),
       ),
     );
-    // A name outranks a star.
+    // A name takes priority over `*`.
     const rank = (tests: typeof kept, element: TreeNode): number =>
       Math.max(0, ...tests.filter(({ test }) => test(element)).map(({ name }) => (name === '*' ? 1 : 2)));
     return treeOf(xml, (element) => rank(stripped, element) > rank(kept, element));
@@ -197,11 +199,12 @@ export class Stylesheet implements StylesheetScope {
   #formatted(value: number, mask: string, name: string): string {
     const symbols = this.all('decimal-format', name).at(-1);
     if (Number.isNaN(value)) return symbols?.attribute('NaN') ?? 'NaN';
-    const [decimal = '.', grouping = ','] = [
-      symbols?.attribute('decimal-separator'),
-      symbols?.attribute('grouping-separator'),
-    ];
-    const plain = mask.replace(/[^]/g, (each) => (each === decimal ? '.' : each === grouping ? ',' : each));
+    const decimal = symbols?.attribute('decimal-separator') ?? '.';
+    const grouping = symbols?.attribute('grouping-separator') ?? ',';
+    const plain = mask.replace(/[^]/g, (each) => {
+    if (each === decimal) return '.';
+    return each === grouping ? ',' : each;
+    });
     return formatter(field('number', 'Number', { mask: plain, decimal, grouping }))(value) ?? '';
   }
 }

@@ -7,16 +7,16 @@ const CHILDREN = XmlXPath.compile('node()');
 
 let created = 0;
 
-/** A node of XPath's data model. Nodes are made in document order. */
+/** A node of XPath's data model. Nodes must be created in document order. */
 export class TreeNode {
   readonly order = created++;
   readonly children: TreeNode[] = [];
   readonly attributes: TreeNode[] = [];
   readonly root: TreeNode;
   readonly local: string;
-  /** The prefixes in force. */
+  /** The namespaces in scope, by prefix. */
   namespaces: Namespaces = {};
-  /** Text that is written out without escapes. */
+  /** Whether this text is written without escaping. */
   isRaw = false;
 
   constructor(
@@ -54,7 +54,7 @@ export class TreeNode {
     else if (text) new TreeNode('text', this, '', '', text).isRaw = isRaw;
   }
 
-  /** Adds a copy of a node, and gives what its content belongs in. */
+  /** Adds a copy of a node, and returns the node that its content belongs in. */
   addCopy(node: TreeNode, isDeep: boolean): TreeNode {
     if (node.kind === 'text') this.addText(node.value, node.isRaw);
     const copy =
@@ -70,9 +70,9 @@ export class TreeNode {
 const isBlank = (text: string): boolean => !/[^ \t\r\n]/.test(text);
 
 export interface CopyOptions {
-  /** Says which elements lose their blank texts. */
+  /** Tests whether an element's whitespace-only text nodes are removed. */
   stripsBlanks?: (element: TreeNode) => boolean;
-  /** Is told of each node but the root, and of its copy. */
+  /** Called with each node except the root, and with its copy. */
   onCopy?: (node: XmlNode, copy: TreeNode) => void;
 }
 

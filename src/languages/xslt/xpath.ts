@@ -23,11 +23,15 @@ export const XPATH_TOKEN = new RegExp(
 );
 const NODE_TYPES = ['node', 'text', 'comment', 'processing-instruction'];
 
+/** Returns the single values that `item` contributes to a comparison with `other`. */
+function atoms(item: Item, other: Item): Atom[] {
+if (!Array.isArray(item)) return [item];
+return typeof other === 'boolean' ? [isTrue(item)] : item.map(({ text }) => text);
+}
+
 const compared =
   (test: (a: Atom, b: Atom) => boolean) =>
   (a: Item, b: Item): boolean => {
-    const atoms = (item: Item, other: Item): Atom[] =>
-      !Array.isArray(item) ? [item] : typeof other === 'boolean' ? [isTrue(item)] : item.map(({ text }) => text);
     const right = atoms(b, a);
     return atoms(a, b).some((left) => right.some((each) => test(left, each)));
   };
@@ -40,7 +44,7 @@ const numeric =
   (a: Item, b: Item): T =>
     work(numberOf(a), numberOf(b));
 
-/** The operators between `and` and the minus sign, loosest first. */
+/** The binary operators that bind tighter than `and`, from the lowest precedence to the highest. */
 const LEVELS: Record<string, (a: Item, b: Item) => Item>[] = [
   { '=': compared(equal), '!=': compared((a, b) => !equal(a, b)) },
   {
@@ -54,7 +58,8 @@ const LEVELS: Record<string, (a: Item, b: Item) => Item>[] = [
 ];
 
 export function nameTest(name: string, namespaces: Namespaces): (node: TreeNode) => boolean {
-  const [uri, local] = [uriOf(name, namespaces), name.slice(name.indexOf(':') + 1)];
+  const uri = uriOf(name, namespaces);
+const local = name.slice(name.indexOf(':') + 1);
   return (node) => name === '*' || (node.uri === uri && (local === '*' || node.local === local));
 }
 
@@ -77,12 +82,14 @@ class XPathReader {
   }
 
   #or(): Expression {
-    const [left, right] = [this.#and(), this.#take('or') && this.#or()];
+    const left = this.#and();
+const right = this.#take('or') && this.#or();
     return right ? (context) => isTrue(left(context)) || isTrue(right(context)) : left;
   }
 
   #and(): Expression {
-    const [left, right] = [this.#binary(0), this.#take('and') && this.#and()];
+    const left = this.#binary(0);
+const right = this.#take('and') && this.#and();
     return right ? (context) => isTrue(left(context)) && isTrue(right(context)) : left;
   }
 
@@ -90,7 +97,9 @@ class XPathReader {
     if (level === LEVELS.length) return this.#unary();
     let result = this.#binary(level + 1);
     while (Object.hasOwn(LEVELS[level], this.#tokens[0])) {
-      const [left, apply, right] = [result, LEVELS[level][this.#next()], this.#binary(level + 1)];
+      const left = result;
+const apply = LEVELS[level][this.#next()];
+const right = this.#binary(level + 1);
       result = (context) => apply(left(context), right(context));
     }
     return result;
@@ -99,19 +108,25 @@ class XPathReader {
   #unary(): Expression {
     const negated = this.#take('-') && this.#unary();
     if (negated) return (context) => -numberOf(negated(context));
-    const [left, right] = [this.#path(), this.#take('|') && this.#unary()];
+    const left = this.#path();
+const right = this.#take('|') && this.#unary();
     return right ? (context) => inOrder([...nodesOf(left(context)), ...nodesOf(right(context))]) : left;
   }
 
   #path(): Expression {
     const [token = '', after] = this.#tokens;
     const isPrimary = /^(["'$(]|\.?\d)/.test(token) || (after === '(' && !NODE_TYPES.includes(token));
-    const start: Expression = isPrimary
-      ? this.#primary()
-      : token.startsWith('/')
-        ? ({ node }) => [node.root]
-        : ({ node }) => [node];
-    const steps = isPrimary ? this.#predicates() : token.startsWith('/') ? [] : [this.#step()];
+    let start: Expression;
+    let steps: Step[] = [];
+    if (isPrimary) {
+    start = this.#primary();
+    steps = this.#predicates();
+    } else if (token.startsWith('/')) {
+    start = ({ node }) => [node.root];
+    } else {
+    start = ({ node }) => [node];
+    steps = [this.#step()];
+    }
     if (token === '/' && !/^[\p{L}_@.*]/u.test(after ?? '')) this.#next();
     while (/^\/\/?$/.test(this.#tokens[0])) steps.push(...(this.#next() === '//' ? [everywhere] : []), this.#step());
     return steps.length
@@ -136,15 +151,24 @@ class XPathReader {
     return (context) => this.functions[name](context, ...values.map((value) => value(context)));
   }
 
+  /** Reads `..` or `.`, and returns its axis. */
+  #abbreviatedStep(): string | undefined {
+  if (this.#take('..')) return 'parent';
+  return this.#take('.') ? 'self' : undefined;
+  }
+  
+  #axis(): string {
+  if (this.#take('@')) return 'attribute';
+  return this.#tokens[1] === '::' ? this.#tokens.splice(0, 2)[0] : 'child';
+  }
+  
   #step(): Step {
-    const short = this.#take('..') ? 'parent' : this.#take('.') ? 'self' : undefined;
-    const axis =
-      short ?? (this.#take('@') ? 'attribute' : this.#tokens[1] === '::' ? this.#tokens.splice(0, 2)[0] : 'child');
+    const short = this.#abbreviatedStep();
+    const axis = short ?? this.#axis();
     if (!Object.hasOwn(axes, axis)) throw new UnsupportedError(`The XPath axis ${axis}`);
-    const [test, predicates] = [
-      short ? () => true : this.#nodeTest(axis === 'attribute' ? axis : 'element'),
-      this.#predicates(),
-    ];
+    const principal = axis === 'attribute' ? axis : 'element';
+    const test = short ? () => true : this.#nodeTest(principal);
+    const predicates = this.#predicates();
     return (nodes, context) => {
       const found = nodes.flatMap((node) =>
         predicates.reduce((kept, filter) => filter(kept, context), axes[axis](node).filter(test)),
@@ -197,7 +221,7 @@ class XPathReader {
   }
 }
 
-/** XPath 1.0 with variables and more functions, which libxml2's binding does not offer. */
+/** Compiles XPath 1.0 with variables and extra functions, which libxml2-wasm does not offer. */
 export const compileXPath = (
   text: string,
   namespaces: Namespaces,
@@ -205,25 +229,26 @@ export const compileXPath = (
 ): Expression =>
   withinStack('An XPath is nested too deeply.', () => new XPathReader(text, namespaces, functions).whole());
 
-/** The parts of a pattern between its outer bars, each with its default priority. */
+/** XSLT's default priority of a pattern, whose tokens are separated by spaces. */
+function defaultPriority(pattern: string): number {
+const test = pattern.replace(/^(@|(child|attribute) ::) /, '');
+if (/^\*$|^\S+ \( \)$/.test(test)) return -0.5;
+if (/^\S+:\*$/.test(test)) return -0.25;
+return /^[^\s/]+$|^processing-instruction \( \S+ \)$/.test(test) ? 0 : 0.5;
+}
+
+/** Splits an XSLT pattern at each top-level `|`, and gives each alternative its default priority. */
 export function alternativesOf(pattern: string): { path: string; priority: number }[] {
   const parts: string[][] = [[]];
   let depth = 0;
   for (const token of pattern.match(XPATH_TOKEN) ?? []) {
-    depth += Number('(['.includes(token)) - Number(')]'.includes(token));
+    if ('(['.includes(token)) depth++;
+    if (')]'.includes(token)) depth--;
     if (token === '|' && !depth) parts.push([]);
     else parts[parts.length - 1].push(token);
   }
   return parts.map((tokens) => {
     const text = tokens.join(' ');
-    const test = text.replace(/^(@|(child|attribute) ::) /, '');
-    const priority = /^\*$|^\S+ \( \)$/.test(test)
-      ? -0.5
-      : /^\S+:\*$/.test(test)
-        ? -0.25
-        : /^[^\s/]+$|^processing-instruction \( \S+ \)$/.test(test)
-          ? 0
-          : 0.5;
-    return { path: /^(\/|key \()/.test(text) ? text : `//${text}`, priority };
+    return { path: /^(\/|key \()/.test(text) ? text : `//${text}`, priority: defaultPriority(text) };
   });
 }

@@ -25,9 +25,11 @@ const today = (): number => partsOf(new Moment(platform.now())).epochDay;
 const timeOfDay = (millis: number): Moment => momentAt(wallOf(0) + (((millis % DAY) + DAY) % DAY));
 
 function dateDifference(from: Present, to: Present, unit: Present): Operand {
-  const [start, end] = [partsOf(from), partsOf(to)];
+  const start = partsOf(from);
+const end = partsOf(to);
   const [first, last] = start.epochDay <= end.epochDay ? [start, end] : [end, start];
-  const months = 12 * (last.year - first.year) + last.month - first.month - Number(last.day < first.day);
+  const incompleteMonth = last.day < first.day ? 1 : 0;
+  const months = 12 * (last.year - first.year) + last.month - first.month - incompleteMonth;
   const daysAfter = (count: number): number =>
     last.epochDay -
     epochDayOf(first.year, first.month + count, Math.min(first.day, daysInMonth(first.year, first.month + count)));
@@ -48,7 +50,7 @@ function weekday(date: Present, kind: Present = 1): Operand {
   return whole(numbers[integerOf(kind) - 1] ?? fail(`WEEKDAY has no type ${textOf(kind)}.`));
 }
 
-/** With `weekend` 2, Friday and Saturday are off. */
+/** If `weekend` is 2, the weekend is Friday and Saturday. */
 function previousWeekday(weekend: Present = 1): Moment {
   const daysOff = integerOf(weekend) === 2 ? [6, 7] : [7, 1];
   let day = today() - 1;

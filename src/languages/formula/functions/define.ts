@@ -6,12 +6,13 @@ export type Evaluate = (row: Row) => Operand;
 export interface FormulaFunction {
   least: number;
   most: number;
-  /** Gets its arguments unevaluated. */
+  /** Receives the arguments unevaluated. */
   compile: (terms: Evaluate[]) => Evaluate;
 }
 
 export type Library = Record<string, FormulaFunction>;
 
+/** Defines a function that decides for itself which arguments to evaluate. */
 export const lazy = (least: number, most: number, compile: FormulaFunction['compile']): FormulaFunction => ({
   least,
   most,
@@ -20,7 +21,7 @@ export const lazy = (least: number, most: number, compile: FormulaFunction['comp
 
 const isMissing = (value: Operand): value is null | undefined => value === null || value === undefined;
 
-/** A function that gives #N/A if an argument is blank or #N/A. */
+/** Defines a function that returns #N/A if any argument is blank or #N/A. */
 export function strict(least: number, most: number, work: (...values: Present[]) => Operand): FormulaFunction {
   return lazy(least, most, (terms) => {
     const [first, second] = terms;
@@ -38,7 +39,7 @@ export function strict(least: number, most: number, work: (...values: Present[])
   });
 }
 
-/** The values, with those of lists in their place. */
+/** Replaces each list with its items. */
 export const flattened = (values: Operand[]): Operand[] =>
   values.flatMap((value) => (Array.isArray(value) ? flattened(value) : [value]));
 export const presentIn = (values: Operand[]): Present[] => flattened(values).filter((value) => !isMissing(value));

@@ -3,7 +3,7 @@ import { ValueError, type Row } from '../../../values/value.js';
 import { asNumber, compare, fail, integerOf, logicalOf, Moment, textOf, whole, type Operand } from '../values.js';
 import { flattened, lazy, presentIn, strict, type Evaluate, type FormulaFunction, type Library } from './define.js';
 
-/** AND and OR stop at the first argument that settles them. */
+/** AND and OR stop at the first argument that decides the result. */
 const settledBy = (outcome: boolean): FormulaFunction =>
   lazy(1, Infinity, (terms) => (row) => {
     for (const term of terms) {
@@ -51,7 +51,8 @@ export const logicFunctions: Library = {
   XOR: strict(1, Infinity, (...values) => values.filter(logicalOf).length % 2 === 1),
   IF: lazy(2, 3, ([condition, ifTrue, ifFalse = (): Operand => false]) => (row) => {
     const value = condition(row);
-    return value === undefined ? undefined : logicalOf(value) ? ifTrue(row) : ifFalse(row);
+    if (value === undefined) return undefined;
+    return logicalOf(value) ? ifTrue(row) : ifFalse(row);
   }),
   IFNA: lazy(
     2,

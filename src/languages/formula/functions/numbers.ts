@@ -19,13 +19,11 @@ const extreme = (sign: number): FormulaFunction =>
   onAll((values) => values.reduce((a, b) => (sign * b.compare(a) > 0 ? b : a), values[0] ?? Decimal.zero));
 const isOdd = (value: Decimal): boolean => value.withScale(0, 'DOWN').remainder(TWO).sign !== 0;
 
-/** Kettle works powers out as doubles. A whole power of a whole number is exact here, also past 2^53. */
+/** Kettle computes powers as doubles. Here an integer power of an integer is exact, even above 2^53. */
 const power = strict(2, 2, (base, exponent) => {
-  const [result, { units, scale }, times] = [
-    doubleOf(base) ** doubleOf(exponent),
-    numberOf(base).stripZeros(0),
-    doubleOf(exponent),
-  ];
+  const result = doubleOf(base) ** doubleOf(exponent);
+const { units, scale } = numberOf(base).stripZeros(0);
+const times = doubleOf(exponent);
   const isWhole = scale === 0 && Number.isInteger(times) && Number.isFinite(result);
   return isWhole && Math.abs(result) > Number.MAX_SAFE_INTEGER
     ? new Decimal(BigInt(units) ** BigInt(times), 0)

@@ -24,7 +24,8 @@ const finding = (fold: (text: string) => string): FormulaFunction =>
   });
 
 function substitute(text: Present, part: Present, other: Present, which?: Present): string {
-  const [wanted, replacement] = [which === undefined ? undefined : atLeast(1, which), textOf(other)];
+  const wanted = which === undefined ? undefined : atLeast(1, which);
+const replacement = textOf(other);
   let count = 0;
   return textOf(part)
     ? textOf(text).replaceAll(textOf(part), (found) => (++count === (wanted ?? count) ? replacement : found))
@@ -70,9 +71,10 @@ function csvText(list: Present, quotes: Present = false, separator: Present = ',
 }
 
 function csvArray(text: Present, quotes: Present = false, separator: Present = ',', quote: Present = '"'): string[] {
-  const [mark, pieces] = [textOf(quote), textOf(text).split(textOf(separator))];
+  const mark = textOf(quote);
+const pieces = textOf(text).split(textOf(separator));
   if (!logicalOf(quotes)) return pieces;
-  // A piece with an odd number of quotes is not over yet.
+  // A part with an odd number of quotes continues in the next part.
   for (let i = 0; i < pieces.length - 1;)
     if (pieces[i].split(mark).length % 2) i++;
     else pieces.splice(i, 2, pieces[i] + textOf(separator) + pieces[i + 1]);

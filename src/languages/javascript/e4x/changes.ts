@@ -15,12 +15,12 @@ import {
   type XmlNode,
 } from './nodes.js';
 
-/** What is put into a tree: nodes, or text. */
+/** Nodes or text to insert into a tree. */
 export type Content = XmlNode[] | string;
 
 const asText = (content: Content): string => (typeof content === 'string' ? content : textOf(content));
 
-/** Puts content among a node's children, in place of `count` of them. */
+/** Replaces `count` of a node's children, starting at index `at`, with the content. */
 export function splice(parent: XmlNode, at: number, count: number, content: Content): void {
   const nodes = (typeof content === 'string' ? [content] : content).flatMap((each) => {
     if (typeof each !== 'string' && each.kind === 'element') return each.parent ? copyOf(each) : each;
@@ -41,13 +41,13 @@ export function remove(nodes: XmlNode[]): void {
   }
 }
 
-/** Puts content in place of the first of some siblings, and removes the others. */
+/** Replaces the first of some siblings with the content, and removes the others. */
 export function replace([first, ...others]: XmlNode[], content: Content): void {
   remove(others);
   if (first?.parent) splice(first.parent, first.parent.children.indexOf(first), 1, content);
 }
 
-/** Gives a node a value: text becomes what it holds, and elements take its place. */
+/** Assigns a value to a node. Text replaces the node's content, and elements replace the node itself. */
 export function overwrite(node: XmlNode, content: Content): void {
   if (node.kind !== 'element') node.text = asText(content);
   else if (typeof content !== 'string' && content.some(({ kind }) => kind === 'element'))
@@ -55,7 +55,7 @@ export function overwrite(node: XmlNode, content: Content): void {
   else splice(node, 0, Infinity, asText(content));
 }
 
-/** Adds an empty attribute or element for a property name, after the others of that name. */
+/** Adds an empty attribute or element for a property name. An element goes after the others of that name. */
 export function addNamed(parent: XmlNode, key: string): XmlNode {
   const attribute = attributeName(key);
   const { space = attribute ? '' : String(parent.origin.scope.space), local } = splitName(attribute ?? key);
@@ -72,7 +72,7 @@ export function addNamed(parent: XmlNode, key: string): XmlNode {
   return node;
 }
 
-/** Declares a namespace on an element, in place of another with the same prefix. */
+/** Declares a namespace on an element, replacing any declaration of the same prefix. */
 export function declare(node: XmlNode, { prefix, uri }: Namespace): void {
   if (node.kind !== 'element' || prefix === undefined) return;
   const name = declarationOf(prefix);
@@ -80,7 +80,7 @@ export function declare(node: XmlNode, { prefix, uri }: Namespace): void {
   node.attributes.push({ ...newNode('attribute', name, uri, node.origin), parent: node });
 }
 
-/** Takes a namespace's declarations off an element and those below it, but for one that an element's own name needs. */
+/** Removes a namespace's declarations from an element and its descendants, unless the element's own name needs it. */
 export function undeclare(node: XmlNode, namespace: Namespace): void {
   const unused = declaredOn(node).filter(
     ({ uri, prefix }) => uri === namespace.uri && (namespace.prefix ?? prefix) === prefix && uri !== spaceOf(node),
@@ -89,7 +89,7 @@ export function undeclare(node: XmlNode, namespace: Namespace): void {
   for (const child of node.children) undeclare(child, namespace);
 }
 
-/** Puts a node's name into a namespace, under a prefix that is known there or else a new one. */
+/** Moves a node into a namespace. It uses a prefix that is in scope, or else declares a new one. */
 export function moveTo(node: XmlNode, { uri, prefix: wanted }: Namespace): void {
   const element = node.kind === 'attribute' ? (node.parent ?? node) : node;
   const known = [...declaredOn(element), ...inheritedBy(element)];
@@ -98,7 +98,7 @@ export function moveTo(node: XmlNode, { uri, prefix: wanted }: Namespace): void 
   if (spaceOf(node) !== uri) declare(element, new Namespace(uri, prefix));
 }
 
-/** `parent.key = content`. */
+/** Implements `parent.key = content`. */
 export function assign(parent: XmlNode, key: string, content: Content): void {
   if (key === marks.any || key === '*') return splice(parent, 0, Infinity, content);
   const [first = addNamed(parent, key), ...others] = select([parent], key);

@@ -9,11 +9,14 @@ function matchAt(pattern: RegExp, text: string, place: number): string | undefin
 }
 
 /**
- * Rewrites the E4X literal that starts `source` as a call of `helper`, with the same number of lines. The call's
- * arguments are markup and embedded values in turn. Gives undefined if the literal does not end.
+ * Rewrites the E4X literal at the start of `source` as a call of `helper`, keeping the number of lines. The call's
+ * arguments alternate between markup and embedded values. Returns undefined if the literal is not closed.
  */
 export function withoutLiteral(source: string, helper: string): string | undefined {
-  let [call, markup, tag, depth] = ['', '', '', 0];
+  let call = '';
+let markup = '';
+let tag = '';
+let depth = 0;
   const takeMarkup = (): string => {
     const text = JSON.stringify(markup) + markup.replace(/[^\n]/g, '');
     markup = '';
@@ -27,7 +30,8 @@ export function withoutLiteral(source: string, helper: string): string | undefin
       const quote = tag && /=\s*$/.test(markup) ? '"' : '';
       markup += quote;
       call += `${takeMarkup()}, (${embedded.slice(1, -1)}), `;
-      [markup, place] = [quote, place + embedded.length];
+      markup = quote;
+      place += embedded.length;
       continue;
     }
     markup += token;

@@ -13,7 +13,7 @@ export abstract class XmlName {
 export class Namespace extends XmlName {
   constructor(
     readonly uri: string,
-    /** '' for the default namespace, and undefined where none has been chosen. */
+    /** The prefix is '' for the default namespace, and undefined if none has been chosen. */
     readonly prefix: string | undefined = uri ? undefined : '',
   ) {
     super();
@@ -37,7 +37,7 @@ export class QName extends XmlName {
   }
 }
 
-/** Splits a name that may be qualified, as a QName's text is. */
+/** Splits a name of the form `namespace::local`. The namespace is optional. */
 export function splitName(name: string): { space?: string; local: string } {
   const at = name.lastIndexOf('::');
   return at < 0 ? { local: name } : { space: name.slice(0, at), local: name.slice(at + 2) };

@@ -24,7 +24,7 @@ export interface XmlNode {
   attributes: XmlNode[];
   children: XmlNode[];
   parent?: XmlNode;
-  /** The scope that made it, and the default namespace there at the time. */
+  /** The scope that created the node, and its default namespace at that time. */
   origin: { scope: Scope; space: string };
 }
 
@@ -50,7 +50,7 @@ const descendantsOf = (node: XmlNode): XmlNode[] => node.children.flatMap((child
 
 const attributeMarkup = (name: string, text: string): string => ` ${name}="${escaped(text).replaceAll('"', '&quot;')}"`;
 
-/** `inherited` has the namespaces that the node's ancestors declare, where those are not written. */
+/** `inherited` holds the namespaces that are declared by ancestors that are not being written. */
 function markup(node: XmlNode, indent = '', inherited: Namespace[] = []): string {
   const { prettyPrinting, prettyIndent } = node.origin.scope.settings;
   if (node.kind === 'comment') return `${indent}<!--${node.text}-->`;
@@ -78,7 +78,7 @@ export const declarationOf = (prefix?: string): string => (prefix ? `xmlns:${pre
 export const declaredOn = (node: XmlNode): Namespace[] =>
   node.attributes.filter(isDeclaration).map(({ name, text }) => new Namespace(text, name.slice('xmlns:'.length)));
 
-/** The namespaces that a node's ancestors declare and it does not declare anew. */
+/** Returns the namespaces that a node's ancestors declare and the node does not redeclare. */
 export function inheritedBy(node: XmlNode): Namespace[] {
   if (!node.parent) return [];
   const own = declaredOn(node).map(({ prefix }) => prefix);
@@ -111,18 +111,21 @@ export function spaceOf(node: XmlNode): string {
   return node.origin.space;
 }
 
-/** `wanted` is a name, with its namespace and `::` in front unless that is the default one. */
+/** `wanted` is `namespace::local`, or only the local name for the default namespace. */
 function isNamed(node: XmlNode, wanted: string): boolean {
   if (node.kind !== 'element' && node.kind !== 'attribute') return false;
   const { space = node.kind === 'element' ? String(node.origin.scope.space) : '', local } = splitName(wanted);
   return (local === '*' || localName(node) === local) && (space === '*' || spaceOf(node) === space);
 }
 
-/** The attribute that a property name means, if it means one. */
+/** Returns the attribute name in a property name, or undefined if the property is not an attribute. */
 export const attributeName = (key: string): string | undefined =>
   key[0] === marks.attribute || key[0] === '@' ? key.slice(1) : undefined;
 
-/** The nodes that a property name selects, with E4X's operators as `marks` or, in a computed name, as written. */
+/**
+ * Returns the nodes that a property name selects. E4X's operators appear in it as `marks`, or as written if the name is
+ * computed.
+ */
 export function select(nodes: XmlNode[], key: string): XmlNode[] {
   if (/^\d+$/.test(key)) return nodes.slice(Number(key), Number(key) + 1);
   if (key[0] === marks.descendants)

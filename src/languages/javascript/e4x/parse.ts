@@ -2,7 +2,7 @@ import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { trim } from '../../../values/text.js';
 import { byName, newNode, type Scope, type XmlNode } from './nodes.js';
 
-/** As fast-xml-parser gives it: one key for the tag, and `:@` for the attributes. */
+/** A node from fast-xml-parser. It has one key for the tag, and `:@` for the attributes. */
 type Parsed = Record<string, Parsed[] | string | Record<string, string>>;
 
 const options = {

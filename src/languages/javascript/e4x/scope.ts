@@ -6,7 +6,7 @@ import { listOf, nodesIn } from './values.js';
 
 /** A class that scripts can call with or without `new`. */
 function scriptClass(make: (...values: unknown[]) => object, isInstance: (value: unknown) => boolean): object {
-  // Not an arrow, since that cannot be called with `new`.
+  // An arrow function could not be called with `new`.
   function Class(...values: unknown[]): object {
     return make(...values);
   }
@@ -21,7 +21,7 @@ function namespaceOf(...values: unknown[]): Namespace {
   return first instanceof Namespace ? first : new Namespace(uriOf(first));
 }
 
-/** E4X for one scope of scripts. */
+/** The E4X state of one realm. */
 export class XmlScope implements Scope {
   space: unknown = '';
 
@@ -35,7 +35,9 @@ export class XmlScope implements Scope {
     {
       settings: () => ({ ...this.settings }),
       defaultSettings: () => ({ ...defaultSettings }),
-      setSettings: (given?: Settings) => void Object.assign(this.settings, given ?? defaultSettings),
+      setSettings: (given?: Settings) => {
+      Object.assign(this.settings, given ?? defaultSettings);
+      },
     },
   );
 
@@ -56,7 +58,7 @@ export class XmlScope implements Scope {
     return listOf(nodesIn(source)?.map(copyOf) ?? parseNodes(String((source as string | null) ?? ''), this));
   }
 
-  /** Takes markup and embedded values in turn. A value that is not XML stays text. */
+  /** Builds an XML literal from alternating markup and embedded values. A value that is not XML is inserted as text. */
   literal(...parts: unknown[]): object {
     const embedded = (value: unknown): string => {
       const nodes = nodesIn(value);
@@ -72,11 +74,12 @@ export class XmlScope implements Scope {
 
   /** `+`, which joins two XML values into a list. */
   add(a: unknown, b: unknown): unknown {
-    const [left, right] = [nodesIn(a), nodesIn(b)];
+    const left = nodesIn(a);
+const right = nodesIn(b);
     return left && right ? listOf([...left, ...right]) : exactOperators.plus(a, b);
   }
 
-  /** The property name for `space::name`, after the marks of its operators. */
+  /** Builds the property name for `space::name`. `operators` holds the marks that come before it. */
   qualify(operators: string, space: unknown, name: unknown): string {
     return `${operators}${String(space)}::${String(name)}`;
   }

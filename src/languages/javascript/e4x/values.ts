@@ -37,12 +37,15 @@ function only(nodes: XmlNode[]): XmlNode {
   return nodes[0];
 }
 
-/** A method that changes a node, and gives it back. */
+/** Defines a method that changes a node and returns it. */
 const changing =
   (change: (node: XmlNode, ...values: unknown[]) => unknown) =>
-  (nodes: XmlNode[], ...values: unknown[]): object => (change(only(nodes), ...values), listOf(nodes));
+  (nodes: XmlNode[], ...values: unknown[]): object => {
+  change(only(nodes), ...values);
+  return listOf(nodes);
+  };
 
-/** With no sibling, a child goes to the far end. */
+/** If the sibling is null, `insertChildBefore` appends the child and `insertChildAfter` prepends it. */
 const inserting = (offset: 0 | 1): ReturnType<typeof changing> =>
   changing((node, sibling, value) => {
     const at = node.children.indexOf(lists.get(sibling as object)?.[0] as XmlNode);
@@ -54,7 +57,7 @@ const hasName = (node?: XmlNode): node is XmlNode => node?.kind === 'element' ||
 const inScope = (node: XmlNode): Namespace[] => [...inheritedBy(node), ...declaredOn(node)];
 const namespaceOf = (value: unknown): Namespace => (value instanceof Namespace ? value : new Namespace(String(value)));
 
-/** Joins the texts that stand side by side. */
+/** Merges adjacent text nodes. */
 function normalize(node: XmlNode): void {
   node.children = node.children.filter((child, i, all) => {
     if (child.kind !== 'text' || all[i + 1]?.kind !== 'text') return true;
@@ -81,7 +84,10 @@ const methods: Record<string, (nodes: XmlNode[], ...values: never[]) => unknown>
   removeNamespace: changing((node, namespace) => undeclare(node, namespaceOf(namespace))),
   setNamespace: changing((node, namespace) => moveTo(node, namespaceOf(namespace))),
   comments: (nodes) => listOf(select(nodes, '*').filter(({ kind }) => kind === 'comment')),
-  normalize: (nodes) => (nodes.forEach(normalize), listOf(nodes)),
+  normalize(nodes) {
+  nodes.forEach(normalize);
+  return listOf(nodes);
+  },
   nodeKind: ([node]) => node.kind,
   parent: ([node]) => node?.parent && listOf([node.parent]),
   text: (nodes) => listOf(select(nodes, '*').filter(({ kind }) => kind === 'text')),
@@ -121,16 +127,19 @@ export const xmlMethodNames = Object.keys(methods);
 
 const lists = new WeakMap<object, XmlNode[]>();
 
-/** `order.name` is the children of that name and `order.name()` a method, so a list can be called as the method. */
+/**
+ * Creates an E4X list. `order.name` selects children, but `order.name()` calls a method, so every list is also callable
+ * as the method of its name.
+ */
 export function listOf(nodes: XmlNode[], owner = nodes, key = '', makeOwner = (): XmlNode => only(owner)): object {
   const call = (...values: never[]): unknown => {
     if (Object.hasOwn(methods, key)) return methods[key](owner, ...values);
-    // As in E4X, a node answers to the methods of its text.
+    // As in E4X, string methods apply to a node's text.
     const ofText: unknown = Reflect.get(String.prototype, key);
     if (typeof ofText === 'function') return Reflect.apply(ofText, textOf(owner), values);
     throw new UnsupportedError(`The E4X method ${key}`);
   };
-  /** Assigning to `order.buyer.name` makes the buyer too. */
+  /** Assigning to `order.buyer.name` also creates the buyer. */
   const add = (): XmlNode => nodes[nodes.push(addNamed(makeOwner(), key)) - 1];
   const make = (): XmlNode => (nodes.length || !key ? only(nodes) : add());
   const list: object = new Proxy(call, {
@@ -156,7 +165,7 @@ export function listOf(nodes: XmlNode[], owner = nodes, key = '', makeOwner = ()
   return list;
 }
 
-/** What `.@` gives before a name in brackets. */
+/** Implements `.@[name]`. */
 const attributesOf = (list: object): object =>
   new Proxy(list, {
     get: (_, name: string): unknown => Reflect.get(list, `@${name}`),
@@ -164,7 +173,7 @@ const attributesOf = (list: object): object =>
     deleteProperty: (_, name: string) => Reflect.deleteProperty(list, `@${name}`),
   });
 
-/** Each node of an E4X value as a value of its own; undefined for anything else. */
+/** Returns each node of an E4X value as a separate value, or undefined if the value is not E4X. */
 export const xmlItems = (value: unknown): object[] | undefined =>
   lists.get(value as object)?.map((node) => listOf([node]));
 

@@ -1,16 +1,18 @@
 export type Builtin = (...values: unknown[]) => unknown;
 
 export interface Rules {
-  /** The least and most arguments. */
+  /** The minimum and maximum number of arguments. */
   takes: [number, number?];
-  /** What it gives if one of the first `checks` arguments is null; all are checked by default. Without it, none is. */
+  /**
+   * The result if one of the first `checks` arguments is null. By default all are checked. Without `ifNull`, none is.
+   */
   ifNull?: unknown;
   checks?: number;
-  /** Kettle's functions that give text cannot give undefined, so they fail on it. */
+  /** Whether the function returns a string. In Kettle, such a function fails on an undefined argument. */
   isText?: boolean;
 }
 
-/** Declares one of the step's functions. As in Kettle, an undefined argument mostly gives undefined. */
+/** Declares one of the step's functions. As in Kettle, most return undefined for an undefined argument. */
 export const builtin = (rules: Rules, work: (...values: never[]) => unknown): { rules: Rules; work: Builtin } => ({
   rules,
   work: work as Builtin,
@@ -22,6 +24,11 @@ export function builtins(declared: Record<string, ReturnType<typeof builtin>>): 
   );
 }
 
+function describeRange(least: number, most: number): string {
+if (least === most) return `${least}`;
+return most === Infinity ? `${least} or more` : `${least} to ${most}`;
+}
+
 function checked(name: string, rules: Rules, work: Builtin): Builtin {
   const {
     takes: [least, most = least],
@@ -29,7 +36,7 @@ function checked(name: string, rules: Rules, work: Builtin): Builtin {
     isText,
     checks = 'ifNull' in rules ? Infinity : 0,
   } = rules;
-  const range = least === most ? `${least}` : most === Infinity ? `${least} or more` : `${least} to ${most}`;
+  const range = describeRange(least, most);
   return (...values) => {
     if (values.length < least || values.length > most)
       throw new TypeError(`The function ${name} takes ${range} argument${most === 1 ? '' : 's'}.`);
@@ -44,10 +51,10 @@ function checked(name: string, rules: Rules, work: Builtin): Builtin {
   };
 }
 
-/** Any value of a script, which the functions turn into text or a number as JavaScript does. */
+/** Any script value. The functions convert it to a string or a number as JavaScript does. */
 export type Given = string | number;
 
-/** A language code, as the functions with a locale take it. */
+/** Validates the two-letter language code that functions take as their locale. */
 export function language(code: Given | undefined): string {
   if (code === undefined || String(code).length === 2) return String(code ?? '').toLowerCase();
   throw new TypeError(`The locale "${code}" is not a code of two letters.`);

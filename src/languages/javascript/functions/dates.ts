@@ -23,7 +23,7 @@ const part = (read: (calendar: Calendar) => unknown, ifNull: unknown = NaN): Ret
   builtin({ takes: [1], ifNull }, (date: unknown) => read(calendarOf(date)));
 
 function addWorkingDays(calendar: Calendar, count: number): Calendar {
-  // Whole weeks first, so that the loop is short.
+  // Add whole weeks first, so that the loop is short.
   const weeks = Math.max(0, Math.floor((count - 1) / 5));
   calendar.add('DATE', 7 * weeks);
   for (let left = count - 5 * weeks; left > 0;) if (isWorkingDay(calendar.add('DATE', 1))) left--;
@@ -47,21 +47,23 @@ const dayFields = new Map<string, CalendarField>(
 const spans = new Map(Object.entries({ w: 7 * DAY, hh: HOUR, mi: MINUTE, ss: SECOND }));
 
 function dateAdd(date: unknown, unit: Given, amount: Given): unknown {
-  const [calendar, field, count] = [calendarOf(date), addedFields.get(unitOf(unit)), Number(amount) | 0];
-  return dateOf(
-    unitOf(unit) === 'wd' ? addWorkingDays(calendar, count) : field ? calendar.add(field, count) : calendar,
-  );
+  const calendar = calendarOf(date);
+const field = addedFields.get(unitOf(unit));
+const count = Number(amount) | 0;
+  if (unitOf(unit) === 'wd') return dateOf(addWorkingDays(calendar, count));
+  return dateOf(field ? calendar.add(field, count) : calendar);
 }
 
 function dateDiff(from: unknown, to: unknown, unit: Given): number {
-  const [start, end] = [calendarOf(from), calendarOf(to)];
+  const start = calendarOf(from);
+const end = calendarOf(to);
   const apart = (field: CalendarField): number => end.get(field) - start.get(field);
   if (unitOf(unit) === 'y') return apart('YEAR');
   if (unitOf(unit) === 'm') return 12 * apart('YEAR') + apart('MONTH');
   if (unitOf(unit) === 'wd') {
     let count = 0;
     for (const step = end.time < start.time ? 1 : -1; step * (start.time - end.time) > 0; end.add('DATE', step))
-      count += Number(isWorkingDay(end));
+      if (isWorkingDay(end)) count++;
     return count;
   }
   const zone = platform.isOn('KETTLE_DATEDIFF_DST_AWARE') ? utc : localZone();
@@ -75,7 +77,7 @@ function truncDate(date: unknown, level: Given): unknown {
   return dateOf(
     truncated
       .slice(0, Number(level) + 1)
-      .reduce((calendar, field) => calendar.set(field, Number(field === 'DATE')), calendarOf(date)),
+      .reduce((calendar, field) => calendar.set(field, field === 'DATE' ? 1 : 0), calendarOf(date)),
   );
 }
 

@@ -28,7 +28,8 @@ const onExisting = (work: (local: string) => unknown): Declared =>
 
 const transfer = (work: (source: File, target: string) => void): Declared =>
   builtin({ takes: [3] }, (from: Given, to: Given, overwrites: unknown) => {
-    const [source, target] = [fileNamed(from), fileNamed(to)];
+    const source = fileNamed(from);
+const target = fileNamed(to);
     if (source.stats?.isFile && (overwrites || !target.stats)) work(source, target.prepared());
   });
 

@@ -15,10 +15,10 @@ const levels = new Map<string, Level>(
 const counters = new Map(
   Object.entries({ i: 'input', o: 'output', r: 'read', u: 'updated', w: 'written', e: 'rejected' } as const),
 );
-/** How many runs outward each scope of `setVariable` reaches. */
+/** The greatest depth that each scope of `setVariable` reaches. */
 const reaches = new Map(Object.entries({ p: 2, g: 3, r: Infinity, s: Infinity }));
 
-/** The functions that reach the step, its run or the outside. `tabs` has the step's scripts by name. */
+/** The functions that use the step, its run or external resources. `tabs` holds the step's scripts by name. */
 export function stepFunctions(context: StepContext, realm: Realm, tabs: Map<string, string>): Record<string, Builtin> {
   const { run, inputMeta, outputMeta } = context;
 

@@ -19,7 +19,7 @@ type Declared = ReturnType<typeof builtin>;
 
 const onText = (work: (text: string) => string): Declared =>
   builtin({ takes: [1], ifNull: null, isText: true }, (text: Given) => work(String(text)));
-/** These see null as the text "null". */
+/** Defines a function that treats null as the string "null". */
 const onAnyText = (work: (text: string) => string, ifEmpty: string | null = ''): Declared =>
   builtin({ takes: [1] }, (value: Given) => {
     const text = String(value);
@@ -28,7 +28,7 @@ const onAnyText = (work: (text: string) => string, ifEmpty: string | null = ''):
 const onNumber = (work: (number: number) => unknown, ifNull: unknown): Declared =>
   builtin({ takes: [1], ifNull }, (number: Given) => work(Number(number)));
 
-/** Whole fillers are added, so the result can be longer than asked. */
+/** The filler is never cut, so the result can be longer than requested. */
 const padding = (join: (text: string, padding: string) => string): Declared =>
   builtin({ takes: [3], ifNull: null, isText: true }, (text: Given, filler: Given, size: Given) => {
     const missing = Math.trunc(Number(size)) - String(text).length;
@@ -40,12 +40,13 @@ const rounded = (number: Given): number => Math.round(Number(number)) || 0;
 const isSpace = (code: number): boolean => code === 32 || (code >= 9 && code <= 13);
 
 function substr(value: Given, from: Given, ...count: Given[]): string {
-  const [text, start] = [String(value), rounded(from)];
+  const text = String(value);
+const start = rounded(from);
   const end = count.length ? start + Math.max(0, rounded(count[0])) : Infinity;
   return substring(text, start, Math.min(text.length, end));
 }
 
-/** A Date field stands for its instant only in comparisons and sums. */
+/** A Date field is not a number here, although it acts as one in comparisons and arithmetic. */
 const isNum = (value: unknown): boolean =>
   value instanceof LargeNumber ||
   (!(value instanceof JavaObject && unwrap(value) instanceof JavaDate) && !Number.isNaN(Number(value)));

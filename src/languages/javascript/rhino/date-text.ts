@@ -2,18 +2,18 @@ import { MINUTE } from '../../../values/time-units.js';
 import { localZone } from '../../masks.js';
 
 const ISO = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
-/** A number, a sign or separator, or a word. Blanks, commas and a hyphen that no digit follows are passed over. */
+/** A number, a sign or separator, or a word. Spaces, commas and a hyphen without a following digit are skipped. */
 const TOKEN = /(\d+)|([/:+]|-(?=\d))|([^\0- ,-][a-z]*)/gi;
 
 const weekdays = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
 const months = 'january february march april may june july august september october november december'.split(' ');
 const zoneHours = { gmt: 0, utc: 0, est: -5, edt: -4, cst: -6, cdt: -5, mst: -7, mdt: -6, pst: -8, pdt: -7 };
-/** Two letters are enough for a word, and the first that they fit wins. */
+/** A word may be shortened to two letters or more. The first match in this list wins. */
 const words = ['am', 'pm', ...weekdays, ...months, ...Object.keys(zoneHours)];
 
 type Part = 'year' | 'month' | 'day' | 'hour' | 'minute' | 'second';
 
-/** What has been read of a date so far. Each method says whether its token had a place. */
+/** The parts of a date that have been read so far. Each method returns false if its token is not valid there. */
 class DateParts {
   readonly parts: Partial<Record<Part, number>> = {};
   /** Minutes ahead of UTC. */
@@ -56,7 +56,7 @@ class DateParts {
     return true;
   }
 
-  /** Fills the first of some parts that is still empty. */
+  /** Fills the first of `choices` that is still empty. */
   #fill(number: number, ...choices: Part[]): boolean {
     const empty = choices.find((part) => this.parts[part] === undefined);
     if (empty) this.parts[empty] = number;
@@ -64,7 +64,7 @@ class DateParts {
   }
 }
 
-/** Text in round brackets, which may be nested, is a comment. */
+/** Text in parentheses, which may be nested, is a comment. */
 function withoutComments(text: string): string {
   const shorter = text.replace(/\([^()]*(\)|$)/g, ' ');
   return shorter === text ? text : withoutComments(shorter);

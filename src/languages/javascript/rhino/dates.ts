@@ -22,7 +22,7 @@ const dateMethods = {
   toLocaleTimeString: dateText(() => stylePattern(undefined, LONG)),
 };
 
-/** What `new Date(value)` is given in place of the value. A date is copied exactly, where Rhino reads its text. */
+/** Converts the argument of `new Date(value)`. A date is copied exactly, although Rhino would parse its text. */
 export function timeFor(value: unknown): unknown {
   if (typeof value === 'number' || isDate(value)) return value;
   const plain = unwrap(value);
@@ -32,7 +32,7 @@ export function timeFor(value: unknown): unknown {
   return isBare ? value : parseDateText(String(value));
 }
 
-/** Gives the scripts' dates the run's zone, where that is not the zone of the process. */
+/** Makes the scripts' dates use the run's time zone, for when that differs from the zone of the process. */
 function installZone(global: Global): void {
   const zone = localZone();
   define(global.Date.prototype, localTimeMethods(zone));

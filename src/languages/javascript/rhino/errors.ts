@@ -11,7 +11,10 @@ export const FILE = 'script';
 const lineOf = (thrown: unknown): string | undefined =>
   new RegExp(`[( ]${FILE}:(\\d+)`).exec(String((Object(thrown) as Partial<Error>).stack))?.[1];
 
-/** V8's words for the commonest faults, and Rhino's. Scripts put them into fields. */
+/**
+ * V8's messages for the most common errors, and Rhino's. The wording matters because scripts write messages into
+ * fields.
+ */
 const wordings: [RegExp, string][] = [
   [/^Cannot read properties of (\w+) \(reading '(.*)'\)$/, 'Cannot read property "$2" from $1'],
   [/^([^\s"]+) is not defined$/, '"$1" is not defined.'],
@@ -20,7 +23,7 @@ const wordings: [RegExp, string][] = [
 /** Adds the kinds of error that only Rhino has. */
 export function installErrors(global: Global): void {
   for (const name of ['InternalError', 'JavaException']) {
-    // Not an arrow, since scripts call it with `new`.
+    // This cannot be an arrow function, because scripts call it with `new`.
     const Kind = function (message?: string): object {
       return Reflect.construct(global.Error, [message], Kind) as object;
     };
@@ -30,7 +33,7 @@ export function installErrors(global: Global): void {
   }
 }
 
-/** An error of samovar's own code as one of the script's. */
+/** Converts an error from samovar's own code to an error of the script's realm. */
 function adopted(global: Global, error: Error): Error {
   const make = (kind: string, message: string): Error => (global[kind] as ErrorConstructor)(message);
   if (!(error instanceof JavaException || 'syscall' in error))
@@ -40,7 +43,7 @@ function adopted(global: Global, error: Error): Error {
   return Object.assign(made, { javaException: wrap(exception) });
 }
 
-/** What a `catch` clause is given. What must end the row or the run passes it by. */
+/** Returns the value that a script's `catch` clause receives. Errors that must fail the row or the run are rethrown. */
 export function caught(global: Global, thrown: unknown): unknown {
   if (thrown instanceof UnsupportedError || thrown instanceof LostDigits) throw thrown;
   const error = thrown instanceof Error ? adopted(global, thrown) : thrown;
@@ -55,7 +58,7 @@ export function caught(global: Global, thrown: unknown): unknown {
   return error;
 }
 
-/** What a script threw, which may be anything, as an error that names the line. */
+/** Converts whatever a script threw to an error that names the line. */
 export function scriptError(thrown: unknown): Error {
   if (thrown instanceof UnsupportedError) return thrown;
   const line = lineOf(thrown);

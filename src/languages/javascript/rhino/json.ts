@@ -6,11 +6,14 @@ import { adoptPlaces, hasPlaces, inOrder, isIndex, PLACE } from './key-order.js'
 type Converter = (this: unknown, key: string, value: unknown) => unknown;
 
 const STRING = String.raw`"[^"\\]*(?:\\.[^"\\]*)*"`;
-/** A string, with the colon that makes it a key, or a number. */
+/** A number, or a string with the colon after it if it is a key. */
 const TOKEN = new RegExp(`(${STRING})(\\s*:)?|-?[\\d.][\\d.eE+-]*`, 'g');
 const LAST_COMMA = new RegExp(`(${STRING})|(?<![[{,]\\s*),(?=\\s*[\\]}])`, 'g');
 
-/** Writes into the text what V8's parser would drop: the places of numeric keys and the digits of large whole numbers. */
+/**
+ * Adds markers to JSON text for what V8's parser would lose: the order of numeric keys and the digits of large
+ * integers.
+ */
 function annotated(text: string, keepsOrder: boolean): string {
   return text.replace(TOKEN, (token, string?: string, colon?: string) => {
     if (string === undefined) {
@@ -34,7 +37,10 @@ const reviving = (reviver: unknown, onLarge: () => void): Converter =>
     return typeof reviver === 'function' ? (reviver as Converter).call(this, key, value) : value;
   };
 
-/** Rhino's JSON, which keeps the order of keys and allows a last comma. Large whole numbers keep their digits too. */
+/**
+ * Installs Rhino's JSON, which keeps the order of keys and allows a trailing comma. Large integers also keep their
+ * digits.
+ */
 export function installJson(global: Global, keepsOrder: boolean, onLarge: () => void): void {
   const { parse, stringify } = global.JSON;
   const needsCare = keepsOrder ? /\d{16}|\d"\s*:/ : /\d{16}/;

@@ -1,14 +1,21 @@
 /**
- * Rhino lists an object's keys in the order in which they were added, where V8 puts whole numbers first and sorts them.
- * V8 does keep the order of other keys, so a hidden key of that kind holds the place of each number.
+ * Rhino lists an object's keys in insertion order, but V8 puts integer keys first and sorts them. V8 does keep the
+ * order of other keys, so each integer key gets a hidden placeholder key that starts with this prefix.
  */
 export const PLACE = '\0#';
 
-/** On an object that has such keys: how many leading indexes need none, since Rhino too keeps them in order. */
+/**
+ * Marks an object that has placeholders. Its value is the number of leading indexes that need none, because Rhino also
+ * keeps them sorted.
+ */
 const SORTED = Symbol('sorted indexes');
 
-/** A new array in Rhino has this much room, and grows by half. An index further out makes it a plain map from there on. */
-const [LEAST_ROOM, GROWTH] = [10, 1.5];
+/**
+ * The initial capacity of an array in Rhino, and its growth factor. An index beyond that turns the rest of the array
+ * into a map.
+ */
+const LEAST_ROOM = 10;
+const GROWTH = 1.5;
 
 type Tracked = Record<string | symbol, unknown> & { [SORTED]?: number };
 
@@ -18,7 +25,7 @@ const isTracked = (value: unknown): value is Tracked => typeof value === 'object
 
 let isAnyTracked = false;
 
-/** Whether any object has such keys. Until then, nothing needs to look for them. */
+/** Whether any object has placeholders. Until one does, nothing needs to look for them. */
 export const hasPlaces = (): boolean => isAnyTracked;
 
 function track(object: object, sorted: number): void {
@@ -26,14 +33,14 @@ function track(object: object, sorted: number): void {
   if (!Object.hasOwn(object, SORTED)) Reflect.defineProperty(object, SORTED, { value: sorted });
 }
 
-/** Gives an index the last place among an object's keys. */
+/** Moves an index to the end of an object's key order. */
 function holdPlace(object: object, key: string, sorted = 0): void {
   Reflect.deleteProperty(object, PLACE + key);
   Reflect.defineProperty(object, PLACE + key, { configurable: true });
   track(object, sorted);
 }
 
-/** Comes before `object[key] = value`. */
+/** Records a key's position. It is called before `object[key] = value`. */
 export function noteKey(object: unknown, key: string | number): void {
   if (typeof object !== 'object' || object === null || ArrayBuffer.isView(object)) return;
   let sorted = 0;
@@ -55,7 +62,7 @@ export function reorder(object: object, keys: string[]): object {
   return object;
 }
 
-/** Makes the places that were parsed along with an object's own keys hidden ones. */
+/** Hides the placeholders that were parsed from JSON together with an object's real keys. */
 export function adoptPlaces(object: object): void {
   const places = Object.keys(object).filter((key) => key.startsWith(PLACE));
   for (const key of places) Object.defineProperty(object, key, { enumerable: false });
@@ -67,14 +74,14 @@ function orderedKeys(object: object): (string | symbol)[] {
     if (typeof key === 'symbol') return [key];
     if (!key.startsWith(PLACE)) return Object.hasOwn(object, PLACE + key) ? [] : [key];
     const index = key.slice(PLACE.length);
-    // A view of a sealed object must list every key that it has.
+    // A proxy of a non-extensible object must list every key that the object has.
     return [...(Object.hasOwn(object, index) ? [index] : []), ...(Object.isExtensible(object) ? [] : [key])];
   });
 }
 
 const views = new WeakMap<object, object>();
 
-/** The value, or a view of it that lists its keys in Rhino's order. */
+/** Returns the value, or a view of it that lists its keys in Rhino's order. */
 export function inOrder<T>(value: T): T {
   if (!isTracked(value)) return value;
   if (!views.has(value)) views.set(value, new Proxy(value, { ownKeys: orderedKeys }));

@@ -5,7 +5,7 @@ import type { Global } from './define.js';
 
 const escapeOf = (code: number): string => `\\u${code.toString(16).padStart(4, '0')}`;
 
-/** The inside of a character class for the word characters, or for the others. A script's patterns have no `\p`. */
+/** The ranges of all word characters, or of all others, for a character class. A script's patterns cannot use `\p`. */
 const rangesOf = remembered((isWord: boolean): string => {
   const fits = (code: number): boolean => /[\p{L}\d_]/u.test(String.fromCharCode(code)) === isWord;
   let ranges = '';
@@ -26,27 +26,30 @@ function expanded(letter: string): string {
   return `(?:(?<=${word})(?${whenAfterWord}${word})|(?<!${word})(?${otherwise}${word}))`;
 }
 
-/** A pattern for V8 that means what it does in Rhino, where `\w` and `\b` know the letters of every alphabet. */
+/** Rewrites a pattern so that V8 reads it as Rhino does, where `\w` and `\b` know the letters of every alphabet. */
 export const rhinoPattern = remembered((pattern: string): string =>
   pattern.replace(/\[(?:\\[^]|[^\\\]])*]|\\[^]/g, (part) => {
     if (part[0] !== '[') return /[wb]/i.test(part[1]) ? expanded(part[1]) : part;
-    // A hyphen beside a class stands for itself.
+    // A hyphen next to `\w` or `\W` is a literal hyphen.
     return part.replace(/(-?)\\([wW])(-?)|\\[^]/g, (escape, before: string, letter?: string, after?: string) =>
       letter ? `${before && '\\-'}${rangesOf(letter === 'w')}${after && '\\-'}` : escape,
     );
   }),
 );
 
-/** The first argument of `RegExp`. */
+/** Converts the first argument of `RegExp`. */
 export function patternFor(value: unknown): unknown {
   const plain = unwrap(value);
   return typeof plain === 'string' ? rhinoPattern(plain) : value;
 }
 
-/** How many arguments come before the flags, in the methods of strings that take them. */
+/** The index of the flags argument, in the string methods that take one. */
 export const flagPlaces = new Map(Object.entries({ replace: 2, match: 1, search: 1 }));
 
-/** Calls a method that has one argument more than is standard. On a string, that holds the flags for a pattern given as text. */
+/**
+ * Calls a method with one argument more than is standard. For a string method, that argument holds the flags of a
+ * pattern that is given as a string.
+ */
 export function callWithFlags(global: Global, target: unknown, name: string, values: unknown[]): unknown {
   const [pattern] = values;
   const isString = typeof unwrap(target) === 'string' && !(name === 'replace' && target instanceof JavaObject);

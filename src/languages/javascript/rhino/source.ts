@@ -13,7 +13,7 @@ function quoted(text: string, quote: string): string {
   return quote + inside + quote;
 }
 
-/** Rhino's `uneval` and `toSource`: code that makes the value again. `outer` has the objects that hold it. */
+/** Rhino's `uneval` and `toSource`, which return code that recreates the value. `outer` holds the enclosing objects. */
 export function sourceOf(value: unknown, outer: unknown[] = []): string {
   if (typeof value === 'string') return quoted(value, '"');
   if (typeof value === 'function') return `(${String(value)})`;

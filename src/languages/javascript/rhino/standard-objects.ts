@@ -5,7 +5,7 @@ import { sourceOf } from './source.js';
 
 type Method = (...values: unknown[]) => unknown;
 
-/** Rhino has none of these, and scripts are known to lean on that. */
+/** Rhino has none of these methods, and some scripts rely on that. */
 const laterStringMethods = ['startsWith', 'endsWith', 'includes', 'replaceAll', 'repeat', 'padStart', 'padEnd', 'at'];
 
 /** These can also be called on the class, with the object first, as in `Array.slice(arguments)`. */
@@ -37,7 +37,7 @@ function toSource(this: unknown): string {
   return sourceOf(this);
 }
 
-/** Changes JavaScript's strings, numbers, arrays and plain objects into Rhino's. */
+/** Makes JavaScript's strings, numbers, arrays and plain objects behave as Rhino's do. */
 export function installStandardObjects(global: Global): void {
   for (const name of laterStringMethods) Reflect.deleteProperty(global.String.prototype, name);
   define(global.String.prototype, stringMethods);

@@ -16,7 +16,8 @@ import { constants, defineClass } from '../types.js';
 import type { CipherParameters, Key } from './keys.js';
 import { Keyed } from './signing.js';
 
-const [ENCRYPT_MODE, DECRYPT_MODE] = [1, 2];
+const ENCRYPT_MODE = 1;
+const DECRYPT_MODE = 2;
 const KNOWN =
   /^((AES|DES|DESEDE|TRIPLEDES)(\/(ECB|CBC|CFB|OFB|CTR|GCM)\/(PKCS5|NO)PADDING)?|RSA(\/ECB\/(PKCS1|OAEP|OAEPWITHSHA-1ANDMGF1)PADDING)?)$/;
 
@@ -32,7 +33,10 @@ class Cipher extends Keyed {
     super(transformation);
     const name = transformation.toUpperCase();
     if (!KNOWN.test(name)) throw new UnsupportedError(`The cipher ${transformation}`);
-    [this.#kind, this.#mode = 'ECB', this.#padding = 'PKCS5PADDING'] = name.split('/');
+    const [kind, mode = 'ECB', padding = 'PKCS5PADDING'] = name.split('/');
+    this.#kind = kind;
+    this.#mode = mode;
+    this.#padding = padding;
   }
 
   get blockSize(): number {
@@ -58,13 +62,13 @@ class Cipher extends Keyed {
 
   #withSecret(data: Buffer): Buffer {
     const { bytes } = this.key;
-    // OpenSSL no longer has plain DES. Triple DES with one key three times is the same.
+    // OpenSSL no longer has single DES. Triple DES with the same key three times is equivalent.
     const key = this.#kind === 'DES' ? Buffer.concat([bytes, bytes, bytes]) : bytes;
     const name =
       `${this.#kind === 'AES' ? `aes-${8 * key.length}` : 'des-ede3'}-${this.#mode.toLowerCase()}` as CipherGCMTypes;
     const { iv = Buffer.alloc(0), tagBytes: authTagLength = 16 } = this.parameters ?? {};
     const hasTag = this.#mode === 'GCM';
-    // OpenSSL pads only in block modes, where Java does in CFB and OFB too.
+    // OpenSSL pads only in block modes, but Java also pads in CFB and OFB.
     const pads = this.#padding === 'PKCS5PADDING' && !hasTag && this.#mode !== 'CTR';
     const associated = this.associated.splice(0);
     if (this.#encrypts) {

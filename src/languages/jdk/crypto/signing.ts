@@ -5,7 +5,7 @@ import { bytesOf, signedBytes } from '../strings.js';
 import { defineClass, namedConstants } from '../types.js';
 import { digestIn, Key } from './keys.js';
 
-/** A Mac, a Signature or a Cipher: it is given a key and then some bytes, and starts afresh after each result. */
+/** A Mac, a Signature or a Cipher. It receives a key and then data, and is reset after each result. */
 export class Keyed {
   #key: Key | undefined;
   #parts: Uint8Array[] = [];
@@ -29,7 +29,7 @@ export class Keyed {
     this.#parts.push(Uint8Array.from(bytes.subarray(from, from + count)));
   }
 
-  /** All that it was given. */
+  /** Returns all the data so far, and clears it. */
   take(last?: Int8Array): Buffer {
     if (last) this.update(last);
     return Buffer.concat(this.#parts.splice(0));

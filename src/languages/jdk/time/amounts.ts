@@ -32,19 +32,22 @@ export function plus(moment: Moment, count: Long, unit: Unit): Moment {
 export function truncated(moment: Moment, unit: Unit): Moment {
   if (isMonthly(unit) || unit === 'WEEKS')
     raise('UnsupportedTemporalTypeException', 'Unit is too large to be used for truncation');
-  const [nanos, size] = [Moment.instant(moment.wall, moment.extraNanos).epochNanos, nanosPer[unit]];
+  const nanos = Moment.instant(moment.wall, moment.extraNanos).epochNanos;
+const size = nanosPer[unit];
   const { wall, extraNanos } = Moment.ofNanos(nanos - (((nanos % size) + size) % size));
   return moment.showing(wall, extraNanos);
 }
 
 function monthsBetween(from: Moment, to: Moment): number {
   if (from.wall > to.wall) return 0 - monthsBetween(to, from);
-  const [start, end] = [from.parts, to.parts];
+  const start = from.parts;
+const end = to.parts;
   const intoMonth = ({ wall, parts }: Moment): number => wall - (parts.epochDay - parts.day) * DAY;
-  return 12 * (end.year - start.year) + end.month - start.month - Number(intoMonth(to) < intoMonth(from));
+  const incompleteMonth = intoMonth(to) < intoMonth(from) ? 1 : 0;
+  return 12 * (end.year - start.year) + end.month - start.month - incompleteMonth;
 }
 
-/** Whole units. Days and longer ones go by the clocks of the first moment's zone. */
+/** Counts the whole units between two moments. Days and longer units use the local time in the first moment's zone. */
 export function between(from: Moment, other: Moment, unit: Unit): Long {
   const to = from.zone ? other.as('Instant').seenIn(from.zone) : other.as(from.kind);
   if (isMonthly(unit)) return Math.trunc(monthsBetween(from, to) / monthsPer[unit]) + 0;

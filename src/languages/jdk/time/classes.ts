@@ -118,7 +118,7 @@ defineClass(
   }),
 );
 
-/** `moment` with one of its parts changed. `place` is the part's among the parameters of `localAt`. */
+/** Returns `moment` with one part changed. `place` is the index of that part among the parameters of `localAt`. */
 function withPart(moment: Moment, place: number, value: number): Moment {
   const { year, month, day, hour, minute, second } = moment.parts;
   const parts = [year, month, day, hour, minute, second, moment.nanoOfSecond].with(place, value) as [
@@ -134,7 +134,7 @@ function withPart(moment: Moment, place: number, value: number): Moment {
 const units: Unit[] = ['YEARS', 'MONTHS', 'WEEKS', 'DAYS', 'HOURS', 'MINUTES', 'SECONDS', 'MILLIS', 'NANOS'];
 const partNames = ['Year', 'Month', 'DayOfMonth', 'Hour', 'Minute', 'Second', 'Nano'];
 
-/** The members that every kind has, with results of its own class. */
+/** The members that all of these classes have. Each returns an object of its own class. */
 const sharedMembers = (kind: Kind): object => ({
   [`static ${kind} now(ZoneId=)`]: (zone = ZoneId.local()) => Moment.instant(platform.now()).seenIn(zone, kind),
   [`static ${kind} ofInstant(Instant,ZoneId)`]: (instant: Moment, zone: ZoneId) => instant.seenIn(zone, kind),

@@ -78,7 +78,7 @@ const firstOfYear: Adjuster = (moment) => moment.plusDays(1 - dayOfYear(moment.p
 const lastOfMonth: Adjuster = (moment) =>
   moment.plusDays(daysInMonth(moment.parts.year, moment.parts.month) - moment.parts.day);
 
-/** The nearest such weekday in a direction, at least `least` days away. */
+/** Creates an adjuster that finds the nearest given weekday in a direction, at least `minDays` days away. */
 const toWeekday =
   (direction: 1 | -1, least: 0 | 1, start: Adjuster = (moment) => moment) =>
   ({ value }: Named): Adjuster =>

@@ -5,7 +5,7 @@ import { JavaException, raise } from '../objects.js';
 import { localAt, Moment, type Kind } from './moment.js';
 import { offsetText, ZoneId } from './zones.js';
 
-/** One way to write moments. `read` gives undefined for a text that it does not fit. */
+/** One text format for dates and times. `read` returns undefined if the text does not match. */
 export interface Notation {
   write(moment: Moment, locale: string): string;
   read(text: string, locale: string): Moment | undefined;
@@ -74,7 +74,10 @@ const timeOf = (moment: Moment): string => (moment.hasTime ? moment.timeText(tru
 const dateTimeOf = (moment: Moment): string => `${dateOf(moment)}T${timeOf(moment)}`;
 const zonedOf = (moment: Moment): string => dateTimeOf(moment) + moment.offsetText + moment.regionText;
 
-/** The letters of a pattern that SimpleDateFormat lacks or reads otherwise, and the text in quotes that hides them. */
+/**
+ * Matches the pattern letters that SimpleDateFormat lacks or reads differently. It also matches quoted text, so that
+ * letters there are skipped.
+ */
 const OWN_LETTERS = /'[^']*'|([XxZzVOQ])\1*/g;
 const ZONE_TEXT = /[A-Z][a-z]+(?:\/[\w+-]+)+|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|UTC|GMT|Z/g;
 
@@ -85,25 +88,31 @@ function letterText(letters: string, moment: Moment, locale: string): string {
   if (letter === 'V' || (letter === 'z' && zone.isOffset)) return zone.id;
   if (letter === 'z') return datePattern(letters, locale, zone.rules.id).format(instant);
   const full = offsetText(offset);
-  if (letter === 'O' || letters === 'ZZZZ')
-    return `GMT${offset ? (letters === 'O' ? full.replace(/(?<=[+-])0|:00$/g, '') : full) : ''}`;
+  if (letter === 'O' || letters === 'ZZZZ') {
+  if (!offset) return 'GMT';
+  return `GMT${letters === 'O' ? full.replace(/(?<=[+-])0|:00$/g, '') : full}`;
+  }
   if (!offset && (letter === 'X' || letters === 'ZZZZZ')) return 'Z';
   const hasColon = letter === 'Z' ? letters.length === 5 : letters.length === 3 || letters.length === 5;
   if (hasColon) return full;
   return letter !== 'Z' && letters.length === 1 ? full.replace(/:00$|:/, '') : full.replace(':', '');
 }
 
-/** Each way to keep or drop the parts of a pattern that are in square brackets, the longest first. */
+/** Expands the optional sections of a pattern, in square brackets, to every combination. The longest comes first. */
 function variantsOf(pattern: string): string[] {
   const optional = [...pattern.matchAll(/'[^']*'|\[((?:'[^']*'|[^'[\]])*)]/g)].find((match) => match[1] !== undefined);
   if (!optional) return [pattern];
-  const [before, after] = [pattern.slice(0, optional.index), pattern.slice(optional.index + optional[0].length)];
+  const before = pattern.slice(0, optional.index);
+const after = pattern.slice(optional.index + optional[0].length);
   return [...variantsOf(before + optional[1] + after), ...variantsOf(before + after)];
 }
 
 const unquoted = (pattern: string): string => pattern.replace(/'[^']*'/g, '');
 
-/** The pattern for SimpleDateFormat in UTC, with the text for each of the letters that it cannot write. */
+/**
+ * Compiles the pattern as a SimpleDateFormat in UTC. Letters that it cannot format are replaced by literal text from
+ * `textFor`.
+ */
 function compiled(
   pattern: string,
   locale: string,
@@ -111,7 +120,7 @@ function compiled(
 ): ReturnType<typeof datePattern> {
   const plain = pattern
     .replace(OWN_LETTERS, (part, letter?: string) => (letter ? `\0${textFor(part)}\0` : part))
-    // Quotes that touch would be read as one apostrophe.
+    // Two adjacent quotes would be read as an apostrophe.
     .replace(/'\0|\0'|\0\0|\0/g, (marks) => (marks.length === 1 ? "'" : ''))
     .replace(/'[^']*'|u/g, (part) => (part === 'u' ? 'y' : part));
   return plain.includes('S') ? fractionPattern(plain, locale) : datePattern(plain, locale, 'UTC');
@@ -124,11 +133,11 @@ function written(pattern: string, moment: Moment, locale: string): string {
   return format(timestampOf(moment.wall, moment.extraNanos));
 }
 
-/** Unlike SimpleDateFormat, it takes only the whole text, written as the pattern has it. */
+/** Unlike SimpleDateFormat, this accepts only a whole text that matches the pattern exactly. */
 function readWith(pattern: string, text: string, locale: string, zone = ''): Moment | undefined {
   const { mask, format } = compiled(pattern, locale, () => zone);
   const time = parseDate(text, mask, false);
-  // A single letter takes its number with or without a leading zero.
+  // A single pattern letter accepts a number with or without a leading zero.
   const withoutZeros = (each: string): string =>
     /(^|[^a-z])([a-z])(?!\2)/i.test(unquoted(pattern)) ? each.replace(/\b0(?=\d)/g, '') : each;
   if (time === undefined || withoutZeros(format(time)) !== withoutZeros(text)) return undefined;
@@ -137,13 +146,13 @@ function readWith(pattern: string, text: string, locale: string, zone = ''): Mom
     epochMillis(time),
     extraNanos(time),
   );
-  // A year of two digits is always in this century.
+  // A two-digit year is always between 2000 and 2099.
   const isShortYear = /(?<![yu])[yu]{2}(?![yu])/.test(unquoted(pattern));
   const local = isShortYear && read.parts.year < 2000 ? read.plusMonths(1200) : read;
   return zone && local.hasTime ? local.placedIn(ZoneId.of(zone)) : local;
 }
 
-/** DateTimeFormatter's patterns. */
+/** Creates the notation for a DateTimeFormatter pattern. */
 export const patterned = (patternFor: (locale: string) => string): Notation => ({
   write(moment, locale) {
     const variants = variantsOf(patternFor(locale));
@@ -184,7 +193,7 @@ export const notations = {
   },
 } satisfies Record<string, Notation>;
 
-/** What each class's `parse` reads when it is given no formatter. */
+/** The format that each class's `parse` uses when it is given no formatter. */
 export const ownNotations: Record<Kind, Notation> = {
   LocalDate: notations.ISO_LOCAL_DATE,
   LocalTime: notations.ISO_LOCAL_TIME,

@@ -20,11 +20,11 @@ export const NANOS_PER_MILLI = 1e6;
 
 export const modulo = (number: number, size: number): number => ((number % size) + size) % size;
 
-/** A date, a time or both, of any of java.time's classes. */
+/** A date, a time or both. It implements all of java.time's date and time classes. */
 export class Moment {
   constructor(
     readonly kind: Kind,
-    /** What the clocks show, in milliseconds counted as if it were UTC. */
+    /** The wall-clock time, in milliseconds counted as if it were UTC. */
     readonly wall: number,
     /** The nanoseconds within the millisecond. */
     readonly extraNanos = 0,
@@ -59,7 +59,7 @@ export class Moment {
     return this.kind !== 'LocalDate' && this.kind !== 'YearMonth';
   }
 
-  /** Its place on the time line. One without a zone counts as UTC. */
+  /** The epoch milliseconds. A value without a zone is treated as UTC. */
   get instant(): number {
     return this.wall - this.offset;
   }
@@ -72,19 +72,19 @@ export class Moment {
     return modulo(this.wall, SECOND) * NANOS_PER_MILLI + this.extraNanos;
   }
 
-  /** The same instant on the clocks of a zone. */
+  /** Returns the same instant in another zone. */
   seenIn(zone: ZoneId, kind: Kind = 'ZonedDateTime'): Moment {
     const offset = zone.rules.offsetAt(this.instant);
     return new Moment('ZonedDateTime', this.instant + offset, this.extraNanos, zone, offset).as(kind);
   }
 
-  /** The same clock time in a zone. */
+  /** Returns the same wall-clock time in another zone. */
   placedIn(zone: ZoneId, kind: Kind = 'ZonedDateTime'): Moment {
     const instant = zone.instantOf(this.wall, this.zone && this.offset);
     return Moment.instant(instant, this.extraNanos).seenIn(zone, kind);
   }
 
-  /** As an object of another class, which needs no more than this one has. */
+  /** Converts to another class, and fails if that class needs a zone that this value does not have. */
   as(kind: Kind): Moment {
     const { wall, extraNanos, zone, offset } = this;
     if (kind === this.kind) return this;
@@ -96,7 +96,7 @@ export class Moment {
     return new Moment(kind, wall, extraNanos, kind === 'OffsetDateTime' ? ZoneId.ofOffset(offset) : zone, offset);
   }
 
-  /** One of the same class and zone that shows another time. */
+  /** Returns a value of the same class and zone with another wall-clock time. */
   showing(wall: number, extraNanos = this.extraNanos): Moment {
     const moved = new Moment(this.kind, wall, extraNanos, this.zone, this.offset);
     return this.zone ? moved.placedIn(this.zone, this.kind) : moved;
@@ -110,7 +110,7 @@ export class Moment {
     return this.showing(this.wall + days * DAY);
   }
 
-  /** Time passes on the time line, whatever the clocks do. */
+  /** Adds elapsed time, regardless of changes in the zone's offset. */
   plusNanos(nanos: bigint): Moment {
     const later = Moment.ofNanos(this.epochNanos + nanos);
     return this.zone ? later.seenIn(this.zone, this.kind) : this.showing(later.wall, later.extraNanos);
@@ -133,7 +133,10 @@ export class Moment {
     return `${String(year).padStart(4, '0')}-${twoDigits(month)}-${twoDigits(day)}`;
   }
 
-  /** The time of day. `toString` leaves out zero seconds and gives digits in threes, where the ISO formats do neither. */
+  /**
+   * Formats the time of day. `toString` omits zero seconds and writes the fraction in groups of three digits. The ISO
+   * formats do neither.
+   */
   timeText(needsSeconds: boolean, digitsAtATime: 1 | 3): string {
     const { hour, minute, second } = this.parts;
     const fraction = String(this.nanoOfSecond)
@@ -160,7 +163,7 @@ export class Moment {
   }
 }
 
-/** A date and time from its parts, which must be valid. */
+/** Builds a local date and time, and fails if a part is out of range. */
 export function localAt(year: number, month: number, day = 1, hour = 0, minute = 0, second = 0, nano = 0): Moment {
   const given = { year, month, day, hour, minute, second };
   const wall = epochDayOf(year, month, day) * DAY + hour * HOUR + minute * MINUTE + second * SECOND;

@@ -53,7 +53,10 @@ export class ZoneId {
     return typeNamed(this.isOffset ? 'ZoneOffset' : 'ZoneId');
   }
 
-  /** A time that the clocks show twice keeps the preferred offset, or else is the earlier one. One in a gap moves forward. */
+  /**
+   * A local time that occurs twice gets the preferred offset if that is valid, and otherwise the earlier instant. A
+   * time in a gap moves forward.
+   */
   instantOf(wall: number, preferred = this.rules.offsetAt(wall - DAY)): number {
     const offsets = [preferred, this.rules.offsetAt(wall - DAY)];
     const valid = offsets.find((offset) => this.rules.offsetAt(wall - offset) === offset);
