@@ -24,7 +24,7 @@ export function parseFormula(text: string): Term {
     end: match.index + match[0].length,
   }));
   let place = 0;
-let depth = 0;
+  let depth = 0;
 
   const fail = (reason: string): never => {
     throw new ValueError(`The formula ${text.length > 200 ? `${text.slice(0, 200)}...` : text} ${reason}.`);

@@ -105,11 +105,11 @@ export function compare(a: Present, b: Present): number {
   if (a instanceof Moment && b instanceof Moment) return a.time - b.time;
   if (typeof a !== 'string' || typeof b !== 'string') {
     const left = asNumber(a);
-const right = asNumber(b);
+    const right = asNumber(b);
     if (left && right) return left.compare(right);
   }
   const left = textOf(a);
-const right = textOf(b);
+  const right = textOf(b);
   if (left === right) return 0;
   return left < right ? -1 : 1;
 }

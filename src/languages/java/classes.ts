@@ -96,7 +96,7 @@ class UserClass {
       for (const declarator of node.all('VariableDeclarator')) {
         const { name } = declarator;
         const type = program.typeOf(node.declaredType, declarator);
-const isStatic = this.isInterface || node.has('static');
+        const isStatic = this.isInterface || node.has('static');
         add(
           { name, type, isStatic, isField: true, parameters: [], isVariadic: false, key: `${this.type.name}.${name}` },
           declarator,
@@ -143,7 +143,7 @@ const isStatic = this.isInterface || node.has('static');
         return [statement(isStatic ? node.last : node, scope)];
       return node.all('VariableDeclarator').flatMap((declarator) => {
         const member = fields.get(declarator);
-const value = initializerOf(declarator);
+        const value = initializerOf(declarator);
         return value && member?.isStatic === isStatic
           ? [`this[${JSON.stringify(member.key)}] = ${valueAs(member.type, value, scope)};`]
           : [];

@@ -50,8 +50,8 @@ export const fits = (from: JavaType, to: JavaType): boolean =>
   from !== VOID && widens(to.isPrimitive ? primitiveOf(from) : boxOf(from), to);
 
 function intCode(text: string, from: JavaType): string {
-if (from === FLOAT || from === DOUBLE) return `$.truncateToInt(${text})`;
-return from === LONG ? `$.lowInt(${text})` : text;
+  if (from === FLOAT || from === DOUBLE) return `$.truncateToInt(${text})`;
+  return from === LONG ? `$.lowInt(${text})` : text;
 }
 
 function renumbered(text: string, from: JavaType, to: JavaType): string {

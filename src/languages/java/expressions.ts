@@ -49,7 +49,7 @@ function fieldMeaning(target: Target, name: string, node: Node, { program }: Sco
   if (!member) return undefined;
   const code = access(member, target, [], node, program);
   const holder = holderOf(member, target, node, program);
-const slot = program.newName();
+  const slot = program.newName();
   const text = `${slot}[${JSON.stringify(member.key)}]`;
   const change: Place['change'] = (work) =>
     `((${slot}) => ${work(text, (value) => `(${text} = ${value})`)})(${holder})`;
@@ -199,7 +199,7 @@ function update(node: Node, scope: Scope): Code {
   const [operator, target] = isPrefix ? node.parts : node.parts.toReversed();
   const place = placeOf(target, scope);
   const { type } = place;
-const old = scope.program.newName();
+  const old = scope.program.newName();
   const next = (text: string): string =>
     combined(operator.text[0], { text, type }, { text: '1', type: INT }, node, scope);
   return {

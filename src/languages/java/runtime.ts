@@ -41,8 +41,8 @@ function newArray(type: JavaType, [size, ...inner]: number[]): unknown {
 }
 
 export function defaultValue(type: JavaType): unknown {
-if (!type.isPrimitive) return null;
-return type.name === 'boolean' ? false : 0;
+  if (!type.isPrimitive) return null;
+  return type.name === 'boolean' ? false : 0;
 }
 
 /** The helpers that compiled Java calls through `$`. */

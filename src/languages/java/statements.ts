@@ -57,7 +57,7 @@ function forLoop(node: Node, outer: Scope): string {
 
 function forEach(node: Node, outer: Scope): string {
   const scope = outer.child();
-const { program } = outer;
+  const { program } = outer;
   const head = node.find('ForSpec') as Node;
   const source = expression(head.last, outer);
   const items = source.type.element
@@ -93,10 +93,10 @@ function withResources([resource, ...others]: Node[], body: Node, outer: Scope):
 function attempt(node: Node, outer: Scope): string {
   const { program } = outer;
   const thrown = program.newName();
-const exception = program.newName();
+  const exception = program.newName();
   const handlers = node.all('CatchClause').map((clause) => {
     const scope = outer.child();
-const parameter = clause.find('CatchFormalParameter') as Node;
+    const parameter = clause.find('CatchFormalParameter') as Node;
     const types: JavaType[] = (parameter.find('CatchType') as Node).parts.map((part) => program.typeOf(part));
     const name = scope.declare(parameter.name, types.length > 1 ? typeNamed('Exception') : types[0]);
     const test = types.map((type) => `$.isInstance(${exception}, ${program.constant(type)})`).join(' || ');

@@ -37,7 +37,7 @@ export function compileClasses({ name, main, others }: Sources): () => Maker {
   const own = parseClassBody(/\bboolean\s+first\b/.test(main) ? main : `${main}\nboolean first = true;`);
   const program = new ClassProgram([...own.imports, ...parsed.flatMap(({ imports }) => imports), ...defaultImports]);
   const base = typeNamed('TransformClassBase');
-const self = program.newName();
+  const self = program.newName();
   for (const each of parsed) program.add(each.name, each.node, () => []);
   const type = program.add(name, own.node, () => [base], undefined, self);
   if (!type.members.get('processRow')?.some(({ key }) => key === 'processRow'))

@@ -48,10 +48,10 @@ export function factsOf({ tree }: Syntax, isPure: Pure): Facts {
     if (pattern) for (const name of namesIn(pattern)) facts.written.add(name);
   };
   const block = (): void => {
-  facts.mayBlock = true;
+    facts.mayBlock = true;
   };
   const beDynamic = (): void => {
-  facts.isDynamic = true;
+    facts.isDynamic = true;
   };
   simple(tree, {
     VariableDeclarator: ({ id }) => write(id),
@@ -162,7 +162,7 @@ export function keepsNothing(
 ): boolean {
   let holds = !facts.isDynamic && !facts.mayBlock;
   const fail = (): void => {
-  holds = false;
+    holds = false;
   };
   type Known = Set<string>;
   type Visit = WalkerCallback<Known>;

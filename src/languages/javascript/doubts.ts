@@ -30,13 +30,13 @@ const isJavaMethod = (name: string, count: number): boolean =>
   );
 
 function rootOf(node: AnyNode): string | undefined {
-if (node.type === 'MemberExpression') return rootOf(node.object);
-return node.type === 'Identifier' ? node.name : undefined;
+  if (node.type === 'MemberExpression') return rootOf(node.object);
+  return node.type === 'Identifier' ? node.name : undefined;
 }
 
 function nameOf(node: AnyNode): string | undefined {
-if (node.type === 'Identifier') return node.name;
-return node.type === 'Literal' ? String(node.value) : undefined;
+  if (node.type === 'Identifier') return node.name;
+  return node.type === 'Literal' ? String(node.value) : undefined;
 }
 
 /** Returns the arguments of all calls of a function in a script. An argument that is not a literal is undefined. */

@@ -42,11 +42,11 @@ export function toScript({ type }: Field, boxing: Boxing): (value: Value) => unk
     return new LargeNumber(value);
   };
   if (type !== 'BigNumber') {
-  if (!isNeeded) return (value) => (typeof value === 'bigint' ? large(value) : value);
-  return (value) => {
-  if (value === null) return null;
-  return typeof value === 'bigint' ? large(value) : box(value);
-  };
+    if (!isNeeded) return (value) => (typeof value === 'bigint' ? large(value) : value);
+    return (value) => {
+      if (value === null) return null;
+      return typeof value === 'bigint' ? large(value) : box(value);
+    };
   }
   return (value) => {
     if (!(value instanceof Decimal)) return null;
@@ -68,21 +68,21 @@ function passedOn(result: unknown): Decimal | undefined {
 /** Each reader takes an unboxed result, and returns undefined if Kettle cannot convert it to the type. */
 const readers: Partial<Record<ValueType, (plain: unknown, isJava: boolean) => Value | undefined>> = {
   Number(plain, isJava) {
-  if (typeof plain === 'number') return plain;
-  return isJava && typeof plain === 'string' ? parseDouble(plain) : undefined;
+    if (typeof plain === 'number') return plain;
+    return isJava && typeof plain === 'string' ? parseDouble(plain) : undefined;
   },
   Integer(plain, isJava) {
-  if (typeof plain === 'number') return truncateToLong(plain);
-  if (typeof plain !== 'string') return undefined;
-  return parseBits(isJava ? plain.trim() : plain, 64);
+    if (typeof plain === 'number') return truncateToLong(plain);
+    if (typeof plain !== 'string') return undefined;
+    return parseBits(isJava ? plain.trim() : plain, 64);
   },
   BigNumber(plain) {
-  if (typeof plain === 'number') return Decimal.ofDouble(plain);
-  return typeof plain === 'string' ? Decimal.parse(plain) : undefined;
+    if (typeof plain === 'number') return Decimal.ofDouble(plain);
+    return typeof plain === 'string' ? Decimal.parse(plain) : undefined;
   },
   Boolean(plain) {
-  if (typeof plain === 'string') return isYes(plain);
-  return typeof plain === 'object' ? undefined : Boolean(plain);
+    if (typeof plain === 'string') return isYes(plain);
+    return typeof plain === 'object' ? undefined : Boolean(plain);
   },
   Date(plain, isJava) {
     if (isJava && typeof plain === 'string') return plain ? new DateFormat(COMPATIBLE_DATE).parse(plain).time : null;

@@ -52,7 +52,7 @@ export const helpers = {
       return b === undefined ? xmlItems(a)?.length === 0 : xmlItems(a) !== undefined && scriptText(a) === scriptText(b);
     if (!(a instanceof JavaObject && b instanceof JavaObject)) return a instanceof XmlName && a.equals(b);
     const left = unwrap(a);
-const right = unwrap(b);
+    const right = unwrap(b);
     return left === right || (left instanceof Box && equal(left, right));
   },
   /** Rhino's `typeof`. `kind` is the standard result. `value` is a function because the variable may not exist. */

@@ -58,8 +58,8 @@ const wrappers = new Map<JavaType, typeof JavaObject>();
 /** Converts a Java value for a script. Only primitives become JavaScript values: a Java string stays a Java object. */
 export function wrap(value: unknown, declared = OBJECT): unknown {
   if (declared.isPrimitive) {
-  if (declared.name === 'void') return undefined;
-  return typeof value === 'bigint' ? new LargeNumber(value) : value;
+    if (declared.name === 'void') return undefined;
+    return typeof value === 'bigint' ? new LargeNumber(value) : value;
   }
   if (value === null || value === undefined || value instanceof Int8Array) return value ?? null;
   if (value instanceof Array) return wrapArray(value, declared.element ?? OBJECT);
@@ -154,8 +154,8 @@ function caller(name: string, members: Member[]): (this: unknown, ...values: unk
 export const scriptText = (value: unknown): string => String(value);
 
 function kindOf(value: unknown): string {
-if (value instanceof JavaObject) return typeIn(value).name;
-return value === null ? 'null' : typeof unwrap(value);
+  if (value instanceof JavaObject) return typeIn(value).name;
+  return value === null ? 'null' : typeof unwrap(value);
 }
 
 /** Picks the overload that needs the cheapest conversion of the arguments. */
@@ -171,8 +171,8 @@ function choose(members: Member[], values: unknown[]): { member: Member; spread:
       spread && i >= last ? (parameters[last].type.element as JavaType) : parameters[i].type;
     const total = values.reduce((sum: number, value, i) => sum + cost(value, typeAt(i)), spread ? 1 : 0);
     if (total < least) {
-    best = { member, spread };
-    least = total;
+      best = { member, spread };
+      least = total;
     }
   }
   return best;
@@ -197,13 +197,13 @@ function cost(value: unknown, type: JavaType): number {
   const asNumber = numberCosts[type.simpleName] ?? Infinity;
   if (plain === null) return type.isPrimitive ? Infinity : 1;
   if (Array.isArray(plain)) {
-  if (type.element) return type.element.isPrimitive ? 1 : 0;
-  return type === OBJECT ? 3 : Infinity;
+    if (type.element) return type.element.isPrimitive ? 1 : 0;
+    return type === OBJECT ? 3 : Infinity;
   }
   const own = value instanceof JavaObject ? typeIn(value) : classOf(plain);
   if (typeof plain === 'number' && !(value instanceof JavaObject)) {
-  if (type === STRING) return Math.min(asNumber, 9);
-  return Math.min(asNumber, own?.isA(type) ? 10 : Infinity);
+    if (type === STRING) return Math.min(asNumber, 9);
+    return Math.min(asNumber, own?.isA(type) ? 10 : Infinity);
   }
   if (typeof plain === 'boolean' && type.name === 'boolean') return 0;
   if (isDate(value) && type.isPrimitive) return 10 + asNumber;
@@ -217,8 +217,8 @@ function cost(value: unknown, type: JavaType): number {
       type === STRING ? 9 : Infinity,
     );
   if (typeof plain === 'string') {
-  if (type === CHAR) return plain.length === 1 ? 3 : Infinity;
-  return type.isPrimitive ? 10 + asNumber : Infinity;
+    if (type === CHAR) return plain.length === 1 ? 3 : Infinity;
+    return type.isPrimitive ? 10 + asNumber : Infinity;
   }
   if (!own && (type === OBJECT || isCallback(type))) return 2;
   return STRING.isA(type) ? 4 : Infinity;

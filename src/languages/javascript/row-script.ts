@@ -116,7 +116,7 @@ export class RowScript {
     const constants = new Set(scripts.flatMap(({ largeConstants }) => [...largeConstants]));
     const results = plan.results.map(({ variable, index }) => {
       const { get } = this.#variable(variable);
-const convert = fromScript(context.data.output[index], constants);
+      const convert = fromScript(context.data.output[index], constants);
       return (row: Row) => (row[index] = convert(get()));
     });
     this.#settle = settler(context.data.input, context.data.output);
@@ -191,7 +191,7 @@ const convert = fromScript(context.data.output[index], constants);
   #bindFields(names: string[], isBoxed: (name: string) => boolean, isResult: (name: string) => boolean): Binding[] {
     const box = this.#realm.global.Object as (value: unknown) => object;
     const onLarge = (): void => {
-    this.#hasLargeNumber = true;
+      this.#hasLargeNumber = true;
     };
     return this.context.data.input.flatMap((field, index) => {
       if (!names.includes(field.name)) return [];

@@ -127,8 +127,8 @@ export function translate({ source, tree }: Syntax, { asFunction, keepsOrder, is
       const { left, right } = node;
       const isIterator = right.type === 'CallExpression' && isNamed(right.callee, 'Iterator');
       if (!isIterator && !source.slice(node.start, left.start).includes(EACH)) {
-      pass(right, 'keysOf');
-      return;
+        pass(right, 'keysOf');
+        return;
       }
       replaceBetween(left, right, 'in', 'of');
       if (isIterator) wrap(right, `${HELPERS}.`, '');

@@ -21,8 +21,8 @@ function resized(array: AnyArray, from: number, to: number, blank: unknown): Any
 }
 
 function initialValue(typeName: string, isPrimitive: boolean): unknown {
-if (!isPrimitive) return null;
-return typeName === 'boolean' ? false : 0;
+  if (!isPrimitive) return null;
+  return typeName === 'boolean' ? false : 0;
 }
 
 /** `Array.newInstance`, which is the only way for a script to create a Java array. */

@@ -59,9 +59,9 @@ class Symbols implements NumberSymbols {
 
 /** Converts any of Java's numbers to an exact decimal. Other values are returned unchanged. */
 function toDecimal(value: unknown): unknown {
-if (typeof value === 'number') return exactDecimal(value);
-if (typeof value === 'bigint') return new Decimal(value, 0);
-return value instanceof Box ? new Decimal(value.value, 0) : value;
+  if (typeof value === 'number') return exactDecimal(value);
+  if (typeof value === 'bigint') return new Decimal(value, 0);
+  return value instanceof Box ? new Decimal(value.value, 0) : value;
 }
 
 /** Java's DecimalFormat. */

@@ -105,7 +105,7 @@ export class JavaMap {
     const { entries } = this;
     const order = comparing(this.comparator);
     let low = 0;
-let high = entries.length;
+    let high = entries.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if (order(entries[middle].key, key) < 0) low = middle + 1;
@@ -116,8 +116,8 @@ let high = entries.length;
 }
 
 function bucketOf(key: unknown): string | number {
-if (typeof key === 'string') return key;
-return key instanceof Kept ? bucketOf(key.plain) : hashOf(key);
+  if (typeof key === 'string') return key;
+  return key instanceof Kept ? bucketOf(key.plain) : hashOf(key);
 }
 
 /** A view of a map's values. Removing a value removes its entry. */
@@ -278,8 +278,8 @@ for (const [kind, ordering] of [
   ['Tree', 'sorted'],
 ] as const) {
   const map = `${kind}Map`;
-const set = `${kind}Set`;
-const sorted = ordering === 'sorted' ? 'Sorted' : '';
+  const set = `${kind}Set`;
+  const sorted = ordering === 'sorted' ? 'Sorted' : '';
   const aliases = kind === 'Hash' ? ['java.util.Hashtable', 'java.util.concurrent.ConcurrentHashMap'] : [];
   defineClass(
     map as 'Map',

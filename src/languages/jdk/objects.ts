@@ -153,8 +153,8 @@ export function hashOf(value: unknown): number {
 }
 
 export function order<T>(a: T, b: T): number {
-if (a < b) return -1;
-return a > b ? 1 : 0;
+  if (a < b) return -1;
+  return a > b ? 1 : 0;
 }
 
 /** Java's String.compareTo, which returns the difference between the first characters that differ. */

@@ -46,7 +46,7 @@ interface Specifier {
 /** Java's String.format. */
 export function printf(template: string, values: unknown[], locale = ''): string {
   let next = 0;
-let last = 0;
+  let last = 0;
   return template.replace(
     SPECIFIER,
     (
@@ -78,8 +78,8 @@ let last = 0;
 }
 
 function millisOf(value: unknown): number | undefined {
-if (value instanceof JavaDate || value instanceof Calendar) return value.time;
-return value instanceof Box ? Number(value.value) : undefined;
+  if (value instanceof JavaDate || value instanceof Calendar) return value.time;
+  return value instanceof Box ? Number(value.value) : undefined;
 }
 
 /** Returns undefined if the conversion does not apply to the value's type. */
@@ -126,8 +126,8 @@ function fractional(value: unknown, specifier: Specifier): string | undefined {
 
 /** Returns the text that goes before and after a number to show its sign. */
 function signAffixes(isNegative: boolean, flags: string): [string, string] {
-if (!isNegative) return [/[+ ]/.exec(flags)?.[0] ?? '', ''];
-return flags.includes('(') ? ['(', ')'] : ['-', ''];
+  if (!isNegative) return [/[+ ]/.exec(flags)?.[0] ?? '', ''];
+  return flags.includes('(') ? ['(', ')'] : ['-', ''];
 }
 
 function signed(digits: string, isNegative: boolean, { flags, width, locale }: Specifier): string {

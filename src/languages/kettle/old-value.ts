@@ -99,8 +99,8 @@ export class OldValue {
   toString(): string {
     const { type, value, length } = this;
     if (value === null || type === 'String') {
-    const text = (value as string | null) ?? '';
-    return length > 0 ? fitted(text, Math.min(length, 16_384)) : text;
+      const text = (value as string | null) ?? '';
+      return length > 0 ? fitted(text, Math.min(length, 16_384)) : text;
     }
     if (type === 'Date') return datePattern(DATE_PATTERN).format(value as number);
     if (type !== 'Integer' && type !== 'Number')
@@ -111,15 +111,15 @@ export class OldValue {
       ? formatDecimal(new Decimal(value as Long, 0), mask)
       : formatDouble(value as number, mask);
   }
-  
+
   #digitPattern(): string {
-  const { type, value, length, precision } = this;
-  const zeros = (count: number): string => '0'.repeat(Math.max(count, 1));
-  if (type === 'Integer') return zeros(length);
-  if (length < 1) return '0.0########';
-  if (precision < 0) return `${zeros(length)}.00`;
-  const signWidth = Number(value) < 0 ? 1 : 0;
-  return `${zeros(length - precision - signWidth)}.${'0'.repeat(precision)}`;
+    const { type, value, length, precision } = this;
+    const zeros = (count: number): string => '0'.repeat(Math.max(count, 1));
+    if (type === 'Integer') return zeros(length);
+    if (length < 1) return '0.0########';
+    if (precision < 0) return `${zeros(length)}.00`;
+    const signWidth = Number(value) < 0 ? 1 : 0;
+    return `${zeros(length - precision - signWidth)}.${'0'.repeat(precision)}`;
   }
 }
 
@@ -218,8 +218,10 @@ defineClass(
     'BigDecimal getBigNumber()': (self) => self.as('BigNumber'),
     'Date getDate()': (self) => toJava(self.as('Date'), 'Date') as JavaDate | null,
     'byte[] getBytes()'(self) {
-    if (self.value === null) return null;
-    return signedBytes(self.type === 'Binary' ? (self.value as Uint8Array) : Buffer.from(self.as('String') as string));
+      if (self.value === null) return null;
+      return signedBytes(
+        self.type === 'Binary' ? (self.value as Uint8Array) : Buffer.from(self.as('String') as string),
+      );
     },
     'String toString(boolean)': (self, pads) => (pads ? self.toString() : (self.as('String') ?? '')),
     'int compare(Value)': (self, other) => self.compare(other),

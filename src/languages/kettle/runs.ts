@@ -148,8 +148,8 @@ function jdbcUrl({ type, access, host, port, database, url, attributes }: Connec
   if (url || type === 'SQLITE') return url || `jdbc:sqlite:${database}`;
   if (type === 'H2' && (!host || database.startsWith('mem:'))) return `jdbc:h2:${database}`;
   if (type === 'ORACLE') {
-  const separator = /^[/:]/.test(database) ? '' : ':';
-  return `jdbc:oracle:thin:@${host ? `${host}:${port}${separator}` : ''}${database}`;
+    const separator = /^[/:]/.test(database) ? '' : ':';
+    return `jdbc:oracle:thin:@${host ? `${host}:${port}${separator}` : ''}${database}`;
   }
   if (type === 'MSSQLNATIVE') {
     const security = `integratedSecurity=${attributes.MSSQLUseIntegratedSecurity ?? 'false'}`;

@@ -22,8 +22,8 @@ defineClass(
     'static String decryptPassword(String?)': (stored) =>
       stored ? decryptPassword(PREFIX + stored.replace(PREFIX, '')) : '',
     'static String encryptPasswordIfNotUsingVariables(String?)'(password) {
-    if (!password) return PREFIX;
-    return referencesIn(password).length ? password : encryptPassword(password);
+      if (!password) return PREFIX;
+      return referencesIn(password).length ? password : encryptPassword(password);
     },
     'static String decryptPasswordOptionallyEncrypted(String?)': onText(decryptPassword),
     ...constants('String', { PASSWORD_ENCRYPTED_PREFIX: PREFIX }),

@@ -44,8 +44,8 @@ export function typeFor(object: unknown): ValueType {
   if (typeof object === 'number') return 'Number';
   if (typeof object === 'boolean') return 'Boolean';
   if (object instanceof Box) {
-  if (object.kind === 'Float') return 'Number';
-  return object.kind === 'Character' ? 'String' : 'Integer';
+    if (object.kind === 'Float') return 'Number';
+    return object.kind === 'Character' ? 'String' : 'Integer';
   }
   if (object instanceof JavaDate) return object instanceof JavaTimestamp ? 'Timestamp' : 'Date';
   if (object instanceof Decimal || typeof object === 'bigint') return 'BigNumber';

@@ -58,8 +58,8 @@ export async function runOnThread<Name extends TaskName>(
       worker.on('error', (error) => die(messageOf(error))).on('exit', (code) => die(`exit code ${code}`));
       const onMessage = (message: Message): void => {
         if ('service' in message) {
-        serve(message).catch(reject);
-        return;
+          serve(message).catch(reject);
+          return;
         }
         isOver = true;
         if ('result' in message) resolve(message.result as ReturnType<Task<Name>>);

@@ -29,7 +29,7 @@ export function refuseLackingFunctions(path: string): void {
 /** Whether a computed number can reach the path's result. */
 function givesNumbers(path: string): boolean {
   let depth = 0;
-let followsOperand = false;
+  let followsOperand = false;
   return (path.match(XPATH_TOKEN) ?? []).some((token, i, tokens) => {
     const isOperator = token === '-' || token === '+' || (followsOperand && /^(\*|div|mod)$/.test(token));
     followsOperand = /^[\p{L}_*]/u.test(token) ? !followsOperand : /^["'\d.$)\]]/.test(token);

@@ -49,8 +49,8 @@ function content(element: TreeNode, frame: Frame): TreeNode {
 
 /** The value of a variable or parameter. */
 export function boundValue(element: TreeNode, frame: Frame): Item {
-if (element.attribute('select') !== undefined) return value(element, 'select', frame);
-return element.children.length ? [content(element, frame)] : '';
+  if (element.attribute('select') !== undefined) return value(element, 'select', frame);
+  return element.children.length ? [content(element, frame)] : '';
 }
 
 const givenBy = (element: TreeNode, frame: Frame): Given =>
@@ -73,7 +73,7 @@ function selected(element: TreeNode, frame: Frame): Frame[] {
   const sorts = element.elements.filter((each) => isXsl(each, 'sort'));
   for (const sort of sorts.reverse()) {
     const isNumeric = filled(sort, 'data-type', frame) === 'number';
-const sign = filled(sort, 'order', frame) === 'descending' ? -1 : 1;
+    const sign = filled(sort, 'order', frame) === 'descending' ? -1 : 1;
     const keyed = frames.map((each) => ({ each, key: stringOf(value(sort, 'select', each)) }));
     const rank = (key: string): number => (Number.isNaN(numberOf(key)) ? -Number.MAX_VALUE : numberOf(key));
     frames = keyed
@@ -221,9 +221,9 @@ const PATTERNS = ['match', 'count', 'from'];
 
 /** Returns the XPath expressions in an attribute. `xslName` is its name on an XSLT element, and otherwise ''. */
 function pathsIn(xslName: string, text: string): string[] {
-if (EXPRESSIONS.includes(xslName)) return [text];
-if (PATTERNS.includes(xslName)) return alternativesOf(text).map(({ path }) => path);
-return [...text.matchAll(EMBEDDED)].flatMap(([, path]) => (path ? [path] : []));
+  if (EXPRESSIONS.includes(xslName)) return [text];
+  if (PATTERNS.includes(xslName)) return alternativesOf(text).map(({ path }) => path);
+  return [...text.matchAll(EMBEDDED)].flatMap(([, path]) => (path ? [path] : []));
 }
 
 /** Throws if an element uses an unsupported feature, without running it. */

@@ -42,8 +42,8 @@ export function placeAmong(node: TreeNode, level: string, counts: Test, restarts
 }
 
 function formatNumber(value: number, token: string): string {
-if (/^a$/i.test(token)) return letters(value);
-return /^i$/i.test(token) ? roman(value) : String(value).padStart(token.length, '0');
+  if (/^a$/i.test(token)) return letters(value);
+  return /^i$/i.test(token) ? roman(value) : String(value).padStart(token.length, '0');
 }
 
 export function numbered(values: number[], format: string): string {

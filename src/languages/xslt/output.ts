@@ -20,7 +20,7 @@ export function serialized(root: TreeNode, rules: OutputRules): string {
   const method = rules.method ?? (first?.name.toLowerCase() === 'html' && !first.uri ? 'html' : 'xml');
   if (method === 'text') return root.text;
   const isHtml = method === 'html';
-const newline = rules.indent === 'yes' ? '\n' : '';
+  const newline = rules.indent === 'yes' ? '\n' : '';
   const contentType = `${rules['media-type'] ?? 'text/html'}; charset=${rules.encoding ?? 'UTF-8'}`;
   const inCdata = rules['cdata-section-elements']?.split(/\s+/) ?? [];
 
@@ -30,8 +30,8 @@ const newline = rules.indent === 'yes' ? '\n' : '';
     if (kind === 'comment') return `<!--${value}-->`;
     if (kind === 'processing-instruction') return `<?${name} ${value}${isHtml ? '' : '?'}>`;
     if (kind === 'text') {
-    if (node.isRaw || (isHtml && /^(script|style)$/i.test(within))) return value;
-    return inCdata.includes(within) ? cdata(value) : escapeText(value);
+      if (node.isRaw || (isHtml && /^(script|style)$/i.test(within))) return value;
+      return inCdata.includes(within) ? cdata(value) : escapeText(value);
     }
     const declared = declarationsOf(node, around);
     const inForce = { ...around, ...Object.fromEntries(declared) };
@@ -39,15 +39,15 @@ const newline = rules.indent === 'yes' ? '\n' : '';
     const meta =
       isHtml && /^head$/i.test(name) ? `${newline}<META http-equiv="Content-Type" content="${contentType}">` : '';
     if (!children.length && !meta) {
-    if (!isHtml) return `${start}/>`;
-    return EMPTY_IN_HTML.test(name) ? `${start}>` : `${start}></${name}>`;
+      if (!isHtml) return `${start}/>`;
+      return EMPTY_IN_HTML.test(name) ? `${start}>` : `${start}></${name}>`;
     }
     const gap = children.some((child) => child.kind === 'text') ? '' : newline;
     return `${start}>${meta}${children.map((child) => gap + write(child, inForce)).join('')}${gap}</${name}>`;
   }
 
   const system = rules['doctype-system'];
-const publicId = rules['doctype-public'];
+  const publicId = rules['doctype-public'];
   const source = `${publicId ? `PUBLIC "${publicId}"` : 'SYSTEM'}${system ? ` "${system}"` : ''}`;
   const doctype = first && (system || (isHtml && publicId)) ? `<!DOCTYPE ${first.name} ${source}>\n` : '';
   const standalone = rules.standalone ? attribute('standalone', rules.standalone) : '';

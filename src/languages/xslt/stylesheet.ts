@@ -84,7 +84,7 @@ export class Stylesheet implements StylesheetScope {
   transform(xml: string | Buffer, parameters: { name: string; value: Item }[]): string {
     for (const memo of [this.#matched, this.#keys, this.#documents]) memo.clear();
     const root = this.#parse(xml);
-const globals = new Map<string, Item>();
+    const globals = new Map<string, Item>();
     this.#variable = (name) =>
       remembered(globals, name, () => {
         const element = this.#declarations.findLast(
@@ -164,7 +164,7 @@ const globals = new Map<string, Item>();
   #index(name: string, root: TreeNode): Map<string, TreeNode[]> {
     return remembered(this.#keys, `${name} ${root.order}`, () => {
       const index = new Map<string, TreeNode[]>();
-const keys = this.all('key', name);
+      const keys = this.all('key', name);
       if (!keys.length) throw new Error(`The stylesheet has no key named ${name}.`);
       for (const key of keys)
         for (const { path } of alternativesOf(key.attribute('match') ?? ''))
@@ -202,8 +202,8 @@ const keys = this.all('key', name);
     const decimal = symbols?.attribute('decimal-separator') ?? '.';
     const grouping = symbols?.attribute('grouping-separator') ?? ',';
     const plain = mask.replace(/[^]/g, (each) => {
-    if (each === decimal) return '.';
-    return each === grouping ? ',' : each;
+      if (each === decimal) return '.';
+      return each === grouping ? ',' : each;
     });
     return formatter(field('number', 'Number', { mask: plain, decimal, grouping }))(value) ?? '';
   }

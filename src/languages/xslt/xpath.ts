@@ -25,8 +25,8 @@ const NODE_TYPES = ['node', 'text', 'comment', 'processing-instruction'];
 
 /** Returns the single values that `item` contributes to a comparison with `other`. */
 function atoms(item: Item, other: Item): Atom[] {
-if (!Array.isArray(item)) return [item];
-return typeof other === 'boolean' ? [isTrue(item)] : item.map(({ text }) => text);
+  if (!Array.isArray(item)) return [item];
+  return typeof other === 'boolean' ? [isTrue(item)] : item.map(({ text }) => text);
 }
 
 const compared =
@@ -59,7 +59,7 @@ const LEVELS: Record<string, (a: Item, b: Item) => Item>[] = [
 
 export function nameTest(name: string, namespaces: Namespaces): (node: TreeNode) => boolean {
   const uri = uriOf(name, namespaces);
-const local = name.slice(name.indexOf(':') + 1);
+  const local = name.slice(name.indexOf(':') + 1);
   return (node) => name === '*' || (node.uri === uri && (local === '*' || node.local === local));
 }
 
@@ -83,13 +83,13 @@ class XPathReader {
 
   #or(): Expression {
     const left = this.#and();
-const right = this.#take('or') && this.#or();
+    const right = this.#take('or') && this.#or();
     return right ? (context) => isTrue(left(context)) || isTrue(right(context)) : left;
   }
 
   #and(): Expression {
     const left = this.#binary(0);
-const right = this.#take('and') && this.#and();
+    const right = this.#take('and') && this.#and();
     return right ? (context) => isTrue(left(context)) && isTrue(right(context)) : left;
   }
 
@@ -98,8 +98,8 @@ const right = this.#take('and') && this.#and();
     let result = this.#binary(level + 1);
     while (Object.hasOwn(LEVELS[level], this.#tokens[0])) {
       const left = result;
-const apply = LEVELS[level][this.#next()];
-const right = this.#binary(level + 1);
+      const apply = LEVELS[level][this.#next()];
+      const right = this.#binary(level + 1);
       result = (context) => apply(left(context), right(context));
     }
     return result;
@@ -109,7 +109,7 @@ const right = this.#binary(level + 1);
     const negated = this.#take('-') && this.#unary();
     if (negated) return (context) => -numberOf(negated(context));
     const left = this.#path();
-const right = this.#take('|') && this.#unary();
+    const right = this.#take('|') && this.#unary();
     return right ? (context) => inOrder([...nodesOf(left(context)), ...nodesOf(right(context))]) : left;
   }
 
@@ -119,13 +119,13 @@ const right = this.#take('|') && this.#unary();
     let start: Expression;
     let steps: Step[] = [];
     if (isPrimary) {
-    start = this.#primary();
-    steps = this.#predicates();
+      start = this.#primary();
+      steps = this.#predicates();
     } else if (token.startsWith('/')) {
-    start = ({ node }) => [node.root];
+      start = ({ node }) => [node.root];
     } else {
-    start = ({ node }) => [node];
-    steps = [this.#step()];
+      start = ({ node }) => [node];
+      steps = [this.#step()];
     }
     if (token === '/' && !/^[\p{L}_@.*]/u.test(after ?? '')) this.#next();
     while (/^\/\/?$/.test(this.#tokens[0])) steps.push(...(this.#next() === '//' ? [everywhere] : []), this.#step());
@@ -153,15 +153,15 @@ const right = this.#take('|') && this.#unary();
 
   /** Reads `..` or `.`, and returns its axis. */
   #abbreviatedStep(): string | undefined {
-  if (this.#take('..')) return 'parent';
-  return this.#take('.') ? 'self' : undefined;
+    if (this.#take('..')) return 'parent';
+    return this.#take('.') ? 'self' : undefined;
   }
-  
+
   #axis(): string {
-  if (this.#take('@')) return 'attribute';
-  return this.#tokens[1] === '::' ? this.#tokens.splice(0, 2)[0] : 'child';
+    if (this.#take('@')) return 'attribute';
+    return this.#tokens[1] === '::' ? this.#tokens.splice(0, 2)[0] : 'child';
   }
-  
+
   #step(): Step {
     const short = this.#abbreviatedStep();
     const axis = short ?? this.#axis();
@@ -231,10 +231,10 @@ export const compileXPath = (
 
 /** XSLT's default priority of a pattern, whose tokens are separated by spaces. */
 function defaultPriority(pattern: string): number {
-const test = pattern.replace(/^(@|(child|attribute) ::) /, '');
-if (/^\*$|^\S+ \( \)$/.test(test)) return -0.5;
-if (/^\S+:\*$/.test(test)) return -0.25;
-return /^[^\s/]+$|^processing-instruction \( \S+ \)$/.test(test) ? 0 : 0.5;
+  const test = pattern.replace(/^(@|(child|attribute) ::) /, '');
+  if (/^\*$|^\S+ \( \)$/.test(test)) return -0.5;
+  if (/^\S+:\*$/.test(test)) return -0.25;
+  return /^[^\s/]+$|^processing-instruction \( \S+ \)$/.test(test) ? 0 : 0.5;
 }
 
 /** Splits an XSLT pattern at each top-level `|`, and gives each alternative its default priority. */

@@ -26,7 +26,7 @@ const timeOfDay = (millis: number): Moment => momentAt(wallOf(0) + (((millis % D
 
 function dateDifference(from: Present, to: Present, unit: Present): Operand {
   const start = partsOf(from);
-const end = partsOf(to);
+  const end = partsOf(to);
   const [first, last] = start.epochDay <= end.epochDay ? [start, end] : [end, start];
   const incompleteMonth = last.day < first.day ? 1 : 0;
   const months = 12 * (last.year - first.year) + last.month - first.month - incompleteMonth;

@@ -22,8 +22,8 @@ const isOdd = (value: Decimal): boolean => value.withScale(0, 'DOWN').remainder(
 /** Kettle computes powers as doubles. Here an integer power of an integer is exact, even above 2^53. */
 const power = strict(2, 2, (base, exponent) => {
   const result = doubleOf(base) ** doubleOf(exponent);
-const { units, scale } = numberOf(base).stripZeros(0);
-const times = doubleOf(exponent);
+  const { units, scale } = numberOf(base).stripZeros(0);
+  const times = doubleOf(exponent);
   const isWhole = scale === 0 && Number.isInteger(times) && Number.isFinite(result);
   return isWhole && Math.abs(result) > Number.MAX_SAFE_INTEGER
     ? new Decimal(BigInt(units) ** BigInt(times), 0)

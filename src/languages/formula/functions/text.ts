@@ -25,7 +25,7 @@ const finding = (fold: (text: string) => string): FormulaFunction =>
 
 function substitute(text: Present, part: Present, other: Present, which?: Present): string {
   const wanted = which === undefined ? undefined : atLeast(1, which);
-const replacement = textOf(other);
+  const replacement = textOf(other);
   let count = 0;
   return textOf(part)
     ? textOf(text).replaceAll(textOf(part), (found) => (++count === (wanted ?? count) ? replacement : found))
@@ -72,7 +72,7 @@ function csvText(list: Present, quotes: Present = false, separator: Present = ',
 
 function csvArray(text: Present, quotes: Present = false, separator: Present = ',', quote: Present = '"'): string[] {
   const mark = textOf(quote);
-const pieces = textOf(text).split(textOf(separator));
+  const pieces = textOf(text).split(textOf(separator));
   if (!logicalOf(quotes)) return pieces;
   // A part with an odd number of quotes continues in the next part.
   for (let i = 0; i < pieces.length - 1;)

@@ -14,9 +14,9 @@ function matchAt(pattern: RegExp, text: string, place: number): string | undefin
  */
 export function withoutLiteral(source: string, helper: string): string | undefined {
   let call = '';
-let markup = '';
-let tag = '';
-let depth = 0;
+  let markup = '';
+  let tag = '';
+  let depth = 0;
   const takeMarkup = (): string => {
     const text = JSON.stringify(markup) + markup.replace(/[^\n]/g, '');
     markup = '';

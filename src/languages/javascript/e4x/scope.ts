@@ -36,7 +36,7 @@ export class XmlScope implements Scope {
       settings: () => ({ ...this.settings }),
       defaultSettings: () => ({ ...defaultSettings }),
       setSettings: (given?: Settings) => {
-      Object.assign(this.settings, given ?? defaultSettings);
+        Object.assign(this.settings, given ?? defaultSettings);
       },
     },
   );
@@ -75,7 +75,7 @@ export class XmlScope implements Scope {
   /** `+`, which joins two XML values into a list. */
   add(a: unknown, b: unknown): unknown {
     const left = nodesIn(a);
-const right = nodesIn(b);
+    const right = nodesIn(b);
     return left && right ? listOf([...left, ...right]) : exactOperators.plus(a, b);
   }
 

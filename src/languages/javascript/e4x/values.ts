@@ -41,8 +41,8 @@ function only(nodes: XmlNode[]): XmlNode {
 const changing =
   (change: (node: XmlNode, ...values: unknown[]) => unknown) =>
   (nodes: XmlNode[], ...values: unknown[]): object => {
-  change(only(nodes), ...values);
-  return listOf(nodes);
+    change(only(nodes), ...values);
+    return listOf(nodes);
   };
 
 /** If the sibling is null, `insertChildBefore` appends the child and `insertChildAfter` prepends it. */
@@ -85,8 +85,8 @@ const methods: Record<string, (nodes: XmlNode[], ...values: never[]) => unknown>
   setNamespace: changing((node, namespace) => moveTo(node, namespaceOf(namespace))),
   comments: (nodes) => listOf(select(nodes, '*').filter(({ kind }) => kind === 'comment')),
   normalize(nodes) {
-  nodes.forEach(normalize);
-  return listOf(nodes);
+    nodes.forEach(normalize);
+    return listOf(nodes);
   },
   nodeKind: ([node]) => node.kind,
   parent: ([node]) => node?.parent && listOf([node.parent]),

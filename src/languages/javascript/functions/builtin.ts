@@ -25,8 +25,8 @@ export function builtins(declared: Record<string, ReturnType<typeof builtin>>): 
 }
 
 function describeRange(least: number, most: number): string {
-if (least === most) return `${least}`;
-return most === Infinity ? `${least} or more` : `${least} to ${most}`;
+  if (least === most) return `${least}`;
+  return most === Infinity ? `${least} or more` : `${least} to ${most}`;
 }
 
 function checked(name: string, rules: Rules, work: Builtin): Builtin {

@@ -48,15 +48,15 @@ const spans = new Map(Object.entries({ w: 7 * DAY, hh: HOUR, mi: MINUTE, ss: SEC
 
 function dateAdd(date: unknown, unit: Given, amount: Given): unknown {
   const calendar = calendarOf(date);
-const field = addedFields.get(unitOf(unit));
-const count = Number(amount) | 0;
+  const field = addedFields.get(unitOf(unit));
+  const count = Number(amount) | 0;
   if (unitOf(unit) === 'wd') return dateOf(addWorkingDays(calendar, count));
   return dateOf(field ? calendar.add(field, count) : calendar);
 }
 
 function dateDiff(from: unknown, to: unknown, unit: Given): number {
   const start = calendarOf(from);
-const end = calendarOf(to);
+  const end = calendarOf(to);
   const apart = (field: CalendarField): number => end.get(field) - start.get(field);
   if (unitOf(unit) === 'y') return apart('YEAR');
   if (unitOf(unit) === 'm') return 12 * apart('YEAR') + apart('MONTH');

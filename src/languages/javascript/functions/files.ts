@@ -29,7 +29,7 @@ const onExisting = (work: (local: string) => unknown): Declared =>
 const transfer = (work: (source: File, target: string) => void): Declared =>
   builtin({ takes: [3] }, (from: Given, to: Given, overwrites: unknown) => {
     const source = fileNamed(from);
-const target = fileNamed(to);
+    const target = fileNamed(to);
     if (source.stats?.isFile && (overwrites || !target.stats)) work(source, target.prepared());
   });
 

@@ -41,7 +41,7 @@ const isSpace = (code: number): boolean => code === 32 || (code >= 9 && code <= 
 
 function substr(value: Given, from: Given, ...count: Given[]): string {
   const text = String(value);
-const start = rounded(from);
+  const start = rounded(from);
   const end = count.length ? start + Math.max(0, rounded(count[0])) : Infinity;
   return substring(text, start, Math.min(text.length, end));
 }

@@ -33,7 +33,7 @@ export function truncated(moment: Moment, unit: Unit): Moment {
   if (isMonthly(unit) || unit === 'WEEKS')
     raise('UnsupportedTemporalTypeException', 'Unit is too large to be used for truncation');
   const nanos = Moment.instant(moment.wall, moment.extraNanos).epochNanos;
-const size = nanosPer[unit];
+  const size = nanosPer[unit];
   const { wall, extraNanos } = Moment.ofNanos(nanos - (((nanos % size) + size) % size));
   return moment.showing(wall, extraNanos);
 }
@@ -41,7 +41,7 @@ const size = nanosPer[unit];
 function monthsBetween(from: Moment, to: Moment): number {
   if (from.wall > to.wall) return 0 - monthsBetween(to, from);
   const start = from.parts;
-const end = to.parts;
+  const end = to.parts;
   const intoMonth = ({ wall, parts }: Moment): number => wall - (parts.epochDay - parts.day) * DAY;
   const incompleteMonth = intoMonth(to) < intoMonth(from) ? 1 : 0;
   return 12 * (end.year - start.year) + end.month - start.month - incompleteMonth;

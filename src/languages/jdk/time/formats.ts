@@ -89,8 +89,8 @@ function letterText(letters: string, moment: Moment, locale: string): string {
   if (letter === 'z') return datePattern(letters, locale, zone.rules.id).format(instant);
   const full = offsetText(offset);
   if (letter === 'O' || letters === 'ZZZZ') {
-  if (!offset) return 'GMT';
-  return `GMT${letters === 'O' ? full.replace(/(?<=[+-])0|:00$/g, '') : full}`;
+    if (!offset) return 'GMT';
+    return `GMT${letters === 'O' ? full.replace(/(?<=[+-])0|:00$/g, '') : full}`;
   }
   if (!offset && (letter === 'X' || letters === 'ZZZZZ')) return 'Z';
   const hasColon = letter === 'Z' ? letters.length === 5 : letters.length === 3 || letters.length === 5;
@@ -103,7 +103,7 @@ function variantsOf(pattern: string): string[] {
   const optional = [...pattern.matchAll(/'[^']*'|\[((?:'[^']*'|[^'[\]])*)]/g)].find((match) => match[1] !== undefined);
   if (!optional) return [pattern];
   const before = pattern.slice(0, optional.index);
-const after = pattern.slice(optional.index + optional[0].length);
+  const after = pattern.slice(optional.index + optional[0].length);
   return [...variantsOf(before + optional[1] + after), ...variantsOf(before + after)];
 }
 
