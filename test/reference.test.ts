@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { differencesPage, referencePages } from '../scripts/reference.js';
+import { differencesPage, missingLabels, referencePages } from '../scripts/reference.js';
 
 test('the reference pages agree with the declarations; `npm run docs` rewrites them', async () => {
   for (const [name, text] of await referencePages()) await expect(text).toMatchFileSnapshot(`../docs/${name}`);
@@ -14,4 +14,8 @@ test('no page is left from a category that is gone', async () => {
     readdirSync(`docs/${folder}`).map((name) => `${folder}/${name}`),
   );
   expect(files.filter((file) => !pages.has(file))).toEqual([]);
+});
+
+test('every type has its name in Spoon, and every setting a label', async () => {
+  expect(await missingLabels()).toEqual([]);
 });
