@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { read, utils } from '@e965/xlsx';
 import { expect, test } from 'vitest';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
+import { csvLines, readSheets } from './support/workbooks.js';
 
 const files = {
   'load.ktr': ktr([{ name: 'Read <orders>', type: 'NotOurs' }], {
@@ -42,8 +42,8 @@ test('a workbook lists the facts and the hops', async () => {
     include_name: true,
     include_image: true,
   });
-  const { Sheets } = read(readFileSync(target));
-  expect(utils.sheet_to_csv(Sheets.Documentation)).toMatch(/night\.kjb,\nName,test,\nHop,Start,Done/);
+  const { Documentation } = await readSheets(target);
+  expect(csvLines(Documentation).join('\n')).toMatch(/night\.kjb,\nName,test,\nHop,Start,Done/);
 });
 
 test('writes nothing without rows', async () => {

@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
-import * as library from '@e965/xlsx';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { partsOf } from '../src/formats/excel/xlsx-package.js';
-import { xlsxReader } from '../src/formats/excel/xlsx-reader.js';
+import { partsOf } from '../src/formats/excel/xlsx/xlsx-package.js';
+import { xlsxReader } from '../src/formats/excel/xlsx/xlsx-reader.js';
 import { grid, ktr, scratch } from './support/files.js';
 import { fieldsOf, readWith } from './support/formats.js';
 import { soup } from './support/fuzz.js';
 import { run } from './support/run.js';
 import { zipOf } from './support/text.js';
+import { cellMarkup, csvLines, hiddenSheets, readSheets } from './support/workbooks.js';
 
 const fixture = (extension) => readFileSync(new URL(`../fixtures/workbooks/libreoffice.${extension}`, import.meta.url));
 const read = (folder, name, fields, settings = {}) =>
@@ -63,17 +63,15 @@ async function write(folder, extention, fields, rows, { file = {}, ...settings }
     ktr([grid('in', fields, rows), { name: 'out', type: 'TypeExitExcelWriterStep', file: target, ...settings }]),
     { folder },
   );
-  return ok ? library.read(readFileSync(`${folder}/out.${extention}`), { cellNF: true, sheetStubs: true }) : log;
+  return ok ? readSheets(`${folder}/out.${extention}`) : log;
 }
-const cellsOf = (book, sheet = 'Data') => library.utils.sheet_to_csv(book.Sheets[sheet]).split('\n');
 
 describe.each(['xlsx', 'xls'])('writing .%s', (extension) => {
   it('writes a Timestamp as text, and a large Integer too, and cuts a long sheet name', async () => {
     const fields = ['t:Timestamp:yyyy-MM-dd HH:mm', 'large:Integer', 'round:BigNumber', 'small:Integer'];
     const row = ['2024-02-29 13:14', '9007199254740993', '1000000000000000000000', '7'];
     const book = await write(scratch(), extension, fields, [row], { file: { sheetname: 'x'.repeat(40) } });
-    const { A1, B1, C1, D1 } = book.Sheets['x'.repeat(31)];
-    expect([A1.v, B1.v, C1.v, D1.v]).toEqual([row[0], row[1], 1e21, 7]);
+    expect(book['x'.repeat(31)]).toEqual([[row[0], row[1], 1e21, 7]]);
   });
 
   it('writes typed cells, and keeps text as text', async () => {
@@ -86,8 +84,9 @@ describe.each(['xlsx', 'xls'])('writing .%s', (extension) => {
       fields,
       texts.map((text) => [text, 2.5, '1900-02-28', 'Y']),
     );
-    expect(book.Sheets.Data.A1).toMatchObject({ t: 's', v: '=1+1' });
-    expect(book.Sheets.Data.C1).toMatchObject({ v: 59, z: 'General' });
+    expect(book.Data[0]).toEqual(['=1+1', 2.5, 59, true]);
+    expect(await cellMarkup(`${folder}/out.${extension}`, 'Data!A1')).toEqual({});
+    expect(await cellMarkup(`${folder}/out.${extension}`, 'Data!C1')).toEqual({});
     expect(await read(folder, `out.${extension}`, fields.with(2, 'd:Number'))).toEqual(
       texts.map((text) => [text, 2.5, 59, true]),
     );
@@ -108,8 +107,8 @@ describe.each(['xlsx', 'xls'])('writing .%s', (extension) => {
       { file: { sheetname: 'More' } },
     );
     const book = await put([['m', 'n']], { file: { sheetname: 'More', if_sheet_exists: 'new' } });
-    expect(cellsOf(book)).toEqual(['a,b,', 'p,q,', '1,x,y', '3,4,']);
-    expect(cellsOf(book, 'More')).toEqual(['m,n']);
+    expect(csvLines(book.Data)).toEqual(['a,b,', 'p,q,', '1,x,y', '3,4,']);
+    expect(csvLines(book.More)).toEqual(['m,n']);
   });
 
   it('fills a copy of a template sheet, whose formulas and formats stay', async () => {
@@ -122,17 +121,23 @@ describe.each(['xlsx', 'xls'])('writing .%s', (extension) => {
       hidden: true,
     };
     const book = await write(folder, extension, ['n:Number'], [[7]], { template, startingCell: 'C2' });
-    expect(book.Workbook.Sheets.map(({ Hidden }) => Hidden)).toEqual([1, 0]);
-    expect(book.Sheets.Data).toMatchObject({ A2: { v: 'é 中文' }, C2: { v: 7, z: '0.000' }, F2: { f: 'C2*2' } });
-    expect(book.Sheets['Mär'].C2.v).toBe(1.5);
+    const file = `${folder}/out.${extension}`;
+    expect(await hiddenSheets(file)).toEqual([true, false]);
+    expect([book.Data[1][0], book.Data[1][2], book['Mär'][1][2]]).toEqual(['é 中文', 7, 1.5]);
+    expect(await cellMarkup(file, 'Data!C2')).toEqual({ format: '0.000' });
+    const { formula } = await cellMarkup(`${folder}/template`, 'Mär!F2');
+    expect(formula).toBeDefined();
+    expect(await cellMarkup(file, 'Data!F2')).toMatchObject({ formula });
   });
 });
 
 it('moves formulas with the rows that are pushed down in .xlsx, and will not break them in .xls', async () => {
   const settings = { file: { sheetname: 'Mär' }, startingCell: 'A3', rowWritingMethod: 'push' };
-  const push = (extension) =>
-    write(scratch({ [`out.${extension}`]: fixture(extension) }), extension, ['a'], [['new']], settings);
-  expect((await push('xlsx')).Sheets['Mär']).toMatchObject({ A3: { v: 'new' }, F2: { f: 'C2*2' }, F4: { f: 'C4*2' } });
+  const folder = scratch({ 'out.xlsx': fixture('xlsx'), 'out.xls': fixture('xls') });
+  const push = (extension) => write(folder, extension, ['a'], [['new']], settings);
+  expect((await push('xlsx'))['Mär'][2]).toEqual(['new']);
+  expect(await cellMarkup(`${folder}/out.xlsx`, 'Mär!F2')).toMatchObject({ formula: 'C2*2' });
+  expect(await cellMarkup(`${folder}/out.xlsx`, 'Mär!F4')).toMatchObject({ formula: 'C4*2' });
   expect(await push('xls')).toContain('has formulas');
 });
 

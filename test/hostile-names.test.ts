@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { read as readWorkbook, utils } from '@e965/xlsx';
 import { describe, expect, test } from 'vitest';
 import { databaseKinds, useDatabases } from './support/databases.js';
 import { grid, ktr } from './support/files.js';
 import { run } from './support/run.js';
+import { partText, readSheets } from './support/workbooks.js';
 
 /** Each would end a quotation, start a comment, stand for a parameter or be a formula, if it were ever taken for code. */
 const texts = [
@@ -57,9 +57,8 @@ test('as names and values, they pass through scripts, JSON and a workbook as the
   expect([ok, rows.js], log).toEqual([true, [[...texts, 'java', 'a`b', 'a"b']]]);
   const [members] = JSON.parse(readFileSync(`${folder}/out.json`, 'utf8'))[name];
   expect(Object.entries(members).sort()).toEqual(texts.map((each) => [each, each]).sort());
-  const sheet = readWorkbook(readFileSync(`${folder}/out.xlsx`)).Sheets.a;
-  expect(utils.sheet_to_json(sheet, { header: 1 })).toEqual([texts, texts]);
-  expect(Object.values(sheet).filter((cell) => cell.f)).toEqual([]);
+  expect((await readSheets(`${folder}/out.xlsx`)).a).toEqual([texts, texts]);
+  expect(await partText(`${folder}/out.xlsx`, 'xl/worksheets/sheet1.xml')).not.toContain('<f');
 });
 
 describe.each(databaseKinds)('%s', (kind) => {

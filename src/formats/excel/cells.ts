@@ -1,4 +1,4 @@
-import { DAY } from '../../values/time-units.js';
+import { DAY, SECOND } from '../../values/time-units.js';
 
 /** A date cell: the time on the wall, in milliseconds as if it were UTC. */
 export interface DateCell {
@@ -45,6 +45,11 @@ export function poiCell(serial: number, is1904: boolean): Cell {
   if (serial < 0) return serial;
   const { wall } = dateCell(serial, is1904);
   return { wall: serial < 1 && !is1904 ? wall + DAY : wall };
+}
+
+/** A number with a date format, as JXL reads it: rounded to the second, with a time alone on 30 December 1899. */
+export function jxlCell(serial: number, is1904: boolean): Cell {
+  return { wall: Math.round(dateCell(serial, is1904).wall / SECOND) * SECOND };
 }
 
 export function serialOf(wall: number, is1904: boolean): number {

@@ -7,8 +7,8 @@ import { readingFile } from '../documents/documents.js';
 async function editorOf(isXlsx: boolean, base: string | undefined, choice: SheetChoice): Promise<SheetEditor> {
   if (base && containerOf(base) !== (isXlsx ? 'zip' : 'compound'))
     throw new Error(`It is not an ${isXlsx ? '.xlsx' : '.xls'} workbook.`);
-  if (isXlsx) return (await import('../../../formats/excel/xlsx-editor.js')).XlsxEditor.open(base, choice);
-  return new (await import('../../../formats/excel/xls-editor.js')).XlsEditor(base, choice);
+  if (isXlsx) return (await import('../../../formats/excel/xlsx/xlsx-editor.js')).XlsxEditor.open(base, choice);
+  return new (await import('../../../formats/excel/xls/xls-editor.js')).XlsEditor(base, choice);
 }
 
 /** Opens a sheet in a copy of the workbook `base`, or in a new workbook. */

@@ -1,12 +1,12 @@
-import type { Chunks } from '../../io/streams/chunks.js';
-import { escapeText } from '../xml/markup.js';
-import { Literal, type ByteWriter } from '../../values/byte-writer.js';
-import { field } from '../../values/field.js';
-import { valueWriter } from '../../values/format.js';
-import { isInCents } from './cents.js';
-import { textsOf } from '../texts.js';
-import { columnName, columnOf, serialOf } from './cells.js';
-import type { Shift, WrittenCell } from './sheet-editor.js';
+import type { Chunks } from '../../../io/streams/chunks.js';
+import { escapeText } from '../../xml/markup.js';
+import { Literal, type ByteWriter } from '../../../values/byte-writer.js';
+import { field } from '../../../values/field.js';
+import { valueWriter } from '../../../values/format.js';
+import { isInCents } from '../cents.js';
+import { textsOf } from '../../texts.js';
+import { columnName, columnOf, serialOf } from '../cells.js';
+import type { Shift, WrittenCell } from '../sheet-editor.js';
 
 const valuePatterns: Partial<Record<string, RegExp>> = {};
 const attributePatterns: Partial<Record<string, RegExp>> = {};

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
-import { zipEntries } from '../../io/streams/archive.js';
-import type { Chunks } from '../../io/streams/chunks.js';
-import { eventParser, localName } from '../xml/events.js';
-import { declaredEncoding } from '../../document/xml.js';
-import { textsOf } from '../texts.js';
+import { zipEntries } from '../../../io/streams/archive.js';
+import type { Chunks } from '../../../io/streams/chunks.js';
+import { eventParser, localName } from '../../xml/events.js';
+import { declaredEncoding } from '../../../document/xml.js';
+import { textsOf } from '../../texts.js';
 
 export type Attributes = Record<string, string | undefined>;
 

@@ -1,8 +1,8 @@
-import { readLocalFile } from '../../io/local-files.js';
-import type { Sink } from '../../io/streams/sink.js';
-import { UnsupportedError } from '../../values/errors.js';
-import { ByteWriter } from '../../values/byte-writer.js';
-import { serialOf, type CellPlace } from './cells.js';
+import { readLocalFile } from '../../../io/local-files.js';
+import type { Sink } from '../../../io/streams/sink.js';
+import { UnsupportedError } from '../../../values/errors.js';
+import { ByteWriter } from '../../../values/byte-writer.js';
+import { serialOf, type CellPlace } from '../cells.js';
 import {
   passwordHash,
   requireRoom,
@@ -14,8 +14,8 @@ import {
   type SheetEditor,
   type Shift,
   type WrittenCell,
-} from './sheet-editor.js';
-import { splitSheet } from './xls-cells.js';
+} from '../sheet-editor.js';
+import { splitSheet } from './xls-sheet-rows.js';
 import { beginning, id, record, recordBytes, type BiffRecord } from './xls-records.js';
 import { DEFAULT_STYLE, XlsWorkbook } from './xls-workbook.js';
 

@@ -4,6 +4,7 @@ export const id = {
   BLANK: 0x201,
   BOF: 0x809,
   BOOLERR: 0x205,
+  BOOLERR_BIFF2: 0x05,
   BOUNDSHEET: 0x85,
   CODEPAGE: 0x42,
   COLINFO: 0x7d,
@@ -18,14 +19,19 @@ export const id = {
   FONT: 0x31,
   FORMAT: 0x41e,
   FORMULA: 0x06,
+  FORMULA_BIFF3: 0x206,
+  FORMULA_BIFF4: 0x406,
   INDEX: 0x20b,
+  INTEGER_BIFF2: 0x02,
   LABEL: 0x204,
+  LABEL_BIFF2: 0x04,
   LABELSST: 0xfd,
   MERGEDCELLS: 0xe5,
   MULBLANK: 0xbe,
   MULRK: 0xbd,
   NOTE: 0x1c,
   NUMBER: 0x203,
+  NUMBER_BIFF2: 0x03,
   OBJ: 0x5d,
   PASSWORD: 0x13,
   PROTECT: 0x12,
@@ -50,6 +56,8 @@ export interface BiffRecord {
   data: Buffer;
 }
 
+/** A record starts with its id and the length of its data, in 16 bits each. */
+export const RECORD_HEADER_BYTES = 4;
 const MAX_DATA = 8224;
 
 /** A record of 16-bit words and bytes. */

@@ -1,6 +1,14 @@
-import { ByteWriter } from '../../values/byte-writer.js';
-import { utf8Text } from '../../values/short-text.js';
-import { checkPlace, columnOf, isDateFormat, poiCell, type Cell, type SheetRow, type WorkbookReader } from './cells.js';
+import { ByteWriter } from '../../../values/byte-writer.js';
+import { utf8Text } from '../../../values/short-text.js';
+import {
+  checkPlace,
+  columnOf,
+  isDateFormat,
+  poiCell,
+  type Cell,
+  type SheetRow,
+  type WorkbookReader,
+} from '../cells.js';
 import { contentsOf, parsePart, readPart, type Parts } from './xlsx-package.js';
 
 // The everyday forms of a string, a row and a cell. Their texts hold nothing that the parser would change or refuse.

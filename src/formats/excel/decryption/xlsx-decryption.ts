@@ -1,6 +1,6 @@
 import { createDecipheriv } from 'node:crypto';
-import { eventParser, localName } from '../xml/events.js';
-import { UnsupportedError } from '../../values/errors.js';
+import { eventParser, localName } from '../../xml/events.js';
+import { UnsupportedError } from '../../../values/errors.js';
 import { digest, littleEndian } from './xls-decryption.js';
 
 const SEGMENT_BYTES = 4096;

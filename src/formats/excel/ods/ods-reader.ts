@@ -1,5 +1,5 @@
-import { checkPlace, dateCell, MAX_CELL_TEXT, type Cell, type SheetRow, type WorkbookReader } from './cells.js';
-import { readPart, type Attributes, type Parts } from './xlsx-package.js';
+import { checkPlace, dateCell, MAX_CELL_TEXT, type Cell, type SheetRow, type WorkbookReader } from '../cells.js';
+import { readPart, type Attributes, type Parts } from '../xlsx/xlsx-package.js';
 
 /** One line of the file can ask for a cell to be repeated over a whole sheet. */
 const MAX_CELLS = 10_000_000;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { passwordHash } from './sheet-editor.js';
-import { id } from './xls-records.js';
+import { passwordHash } from '../sheet-editor.js';
+import { id } from '../xls/xls-records.js';
 
 /** Decrypts the data of a record in place. `at` is the place of that data in the stream. */
 type Decrypter = (data: Buffer, at: number, skipped: number) => void;

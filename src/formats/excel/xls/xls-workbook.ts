@@ -1,5 +1,5 @@
-import { compound } from './compound-file.js';
-import type { Look } from './sheet-editor.js';
+import { CompoundFile } from '../compound-file.js';
+import type { Look } from '../sheet-editor.js';
 import {
   beginning,
   id,
@@ -63,15 +63,15 @@ export interface XlsSheet {
 export class XlsWorkbook {
   readonly sheets: XlsSheet[] = [];
   readonly is1904: boolean;
-  readonly #file: object;
+  readonly #file: CompoundFile;
   readonly #globals: BiffRecord[];
   readonly #strings = new Map<string, number>();
   readonly #stringsBefore: number;
   #stringUses = 0;
 
   constructor(bytes: Buffer | undefined) {
-    this.#file = bytes ? compound.read(bytes, { type: 'buffer' }) : compound.utils.cfb_new();
-    const stream = bytes && Buffer.from(compound.find(this.#file, 'Workbook')?.content ?? []);
+    this.#file = new CompoundFile(bytes);
+    const stream = bytes && Buffer.from(this.#file.stream('Workbook') ?? []);
     if (stream?.length === 0) throw new Error('It is not a workbook of Excel 97 to 2003.');
     const recordsAt = (start: number): BiffRecord[] =>
       stream ? substreamAt(stream, start).filter((each) => !DROPPED.includes(each.id)) : emptyGlobals();
@@ -141,8 +141,8 @@ export class XlsWorkbook {
       data.writeUInt32LE(offset);
       offset += sheetBytes[i].length;
     });
-    compound.utils.cfb_add(this.#file, 'Workbook', Buffer.concat([recordBytes(globals), ...sheetBytes]));
-    return compound.write(this.#file, { type: 'buffer' });
+    this.#file.setStream('Workbook', Buffer.concat([recordBytes(globals), ...sheetBytes]));
+    return this.#file.toBytes();
   }
 
   #formatNumber(code: string): number {

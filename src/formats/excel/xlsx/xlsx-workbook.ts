@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import { Readable } from 'node:stream';
 import { ZipFile } from 'yazl';
-import type { Chunks } from '../../io/streams/chunks.js';
-import type { Sink } from '../../io/streams/sink.js';
-import { attribute, escapeAttribute } from '../xml/markup.js';
-import { UnsupportedError } from '../../values/errors.js';
-import { platform } from '../../values/platform.js';
-import { dateInRunZone } from '../../values/zoned-date.js';
-import { wholeText } from '../texts.js';
+import type { Chunks } from '../../../io/streams/chunks.js';
+import type { Sink } from '../../../io/streams/sink.js';
+import { attribute, escapeAttribute } from '../../xml/markup.js';
+import { UnsupportedError } from '../../../values/errors.js';
+import { platform } from '../../../values/platform.js';
+import { dateInRunZone } from '../../../values/zoned-date.js';
+import { wholeText } from '../../texts.js';
 import { attributeOf, elements, withAttribute } from './xlsx-markup.js';
 import { contentsOf, partsOf, relationsOf, relationsPartOf, type Contents, type Parts } from './xlsx-package.js';
 

@@ -1,8 +1,8 @@
-import type { Chunks } from '../../io/streams/chunks.js';
-import type { Sink } from '../../io/streams/sink.js';
-import { SpillFile, type Extent } from '../../io/spill/spill-file.js';
-import { ByteWriter, Literal } from '../../values/byte-writer.js';
-import { columnName, type CellPlace } from './cells.js';
+import type { Chunks } from '../../../io/streams/chunks.js';
+import type { Sink } from '../../../io/streams/sink.js';
+import { SpillFile, type Extent } from '../../../io/spill/spill-file.js';
+import { ByteWriter, Literal } from '../../../values/byte-writer.js';
+import { columnName, type CellPlace } from '../cells.js';
 import {
   passwordHash,
   requireRoom,
@@ -13,7 +13,7 @@ import {
   type SheetChoice,
   type SheetEditor,
   type WrittenCell,
-} from './sheet-editor.js';
+} from '../sheet-editor.js';
 import {
   attributeOf,
   cellsIn,
