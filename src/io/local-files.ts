@@ -19,6 +19,7 @@ export interface LocalStats {
   /** In whole epoch milliseconds. */
   modified: number;
   mode: number;
+  inode: number;
   /** The id of the user who owns it. */
   owner: number;
 }
@@ -34,6 +35,7 @@ export function localStats(file: string): LocalStats | undefined {
     size: stats.size,
     modified: Math.floor(stats.mtimeMs),
     mode: stats.mode,
+    inode: stats.ino,
     owner: stats.uid,
   };
 }

@@ -1,7 +1,4 @@
 import { dirname, relative, sep } from 'node:path';
-import { Readable } from 'node:stream';
-import { finished } from 'node:stream/promises';
-import { ZipFile } from 'yazl';
 import {
   asOutput,
   choice,
@@ -18,8 +15,7 @@ import {
 import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
 import { wildcardMatcher } from '../../io/file-system/listing.js';
 import { zipEntries } from '../../io/streams/archive.js';
-import type { Chunks } from '../../io/streams/chunks.js';
-import { dateInRunZone } from '../../values/zoned-date.js';
+import { zipChunks, type ZipMember } from '../../io/streams/zip-writer.js';
 import { afterwardsSetting, removesSource, sourceDisposer, sourceEffects } from '../shared/files/after-archiving.js';
 import { removablePath, requireFolder, saveFile } from '../shared/files/operations.js';
 import { filesOf, requireExisting, unlessFromRows } from '../shared/files/selection.js';
@@ -72,40 +68,10 @@ type Settings = SettingsOf<typeof schema>;
 type Context = EntryContext<Settings>;
 type Task = Pick<Settings, 'source' | 'wildcard' | 'exclusion' | 'archive'>;
 
-/** A file that goes into the archive. */
-interface Member {
-  name: string;
-  modified: number;
-  chunks(): Chunks;
-}
-
 const zlibLevels = { 0: 0, 1: 6, 2: 9, 3: 1 };
 
-/** The bytes of an archive. Its members are read one at a time, as the bytes are taken. */
-function zipStream(members: AsyncIterable<Member>, compressionLevel: number): Readable {
-  const zip = new ZipFile();
-  const output = zip.outputStream as Readable;
-  const fail = (error: Error): unknown => output.destroy(error);
-
-  async function addAll(): Promise<void> {
-    for await (const member of members) {
-      const input = Readable.from(member.chunks(), { objectMode: false });
-      const closeInput = (): unknown => input.destroy();
-      output.once('close', closeInput);
-      zip.addReadStream(input, member.name, { mtime: dateInRunZone(member.modified), compressionLevel });
-      await finished(input);
-      output.off('close', closeInput);
-    }
-    zip.end();
-  }
-
-  zip.on('error', fail);
-  addAll().catch(fail);
-  return output;
-}
-
 /** The files of the archive that is appended to, if there is one, and then the new members. */
-async function* allMembers(archive: InputFile | undefined, added: Member[]): AsyncGenerator<Member> {
+async function* allMembers(archive: InputFile | undefined, added: ZipMember[]): AsyncGenerator<ZipMember> {
   if (archive) {
     const addedNames = new Set(added.map(({ name }) => name));
     for await (const entry of zipEntries(archive)) {
@@ -126,7 +92,7 @@ async function filesToPack({ settings, files }: Context, source: InputFile, task
   return includesSubfolders ? matching.filter((file) => matches(file.path)) : matching;
 }
 
-function memberOf({ settings, variables }: Context, source: InputFile, file: InputFile): Member {
+function memberOf({ settings, variables }: Context, source: InputFile, file: InputFile): ZipMember {
   let name: string;
   if (file === source) {
     const depth = settings.fromRows ? parseInt(variables.expand(settings.pathDepth) || '1') : 1;
@@ -155,7 +121,7 @@ async function pack(context: Context, task: Task): Promise<void> {
     const added = packed.map((file) => memberOf(context, source, file));
     const members = allMembers(action === APPEND ? named : undefined, added);
     await requireFolder(files, dirname(target), settings.createsFolder);
-    await saveFile(context, target, zipStream(members, zlibLevels[settings.compression]));
+    await saveFile(context, target, zipChunks(members, zlibLevels[settings.compression]));
     for (const file of packed) await dispose(file.path);
   }
   if (settings.addsToResult) addResultFile(target);

@@ -3,7 +3,8 @@ import type { Transporter } from 'nodemailer';
 import { readChunks, type InputFile } from '../file-system/input-file.js';
 import { messageOf } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
-import { dateInRunZone } from '../../values/zoned-date.js';
+import type { Chunks } from '../streams/chunks.js';
+import { zipChunks } from '../streams/zip-writer.js';
 import { openSocket, stoppable, timeLimit, type Login } from './connection.js';
 import { tlsOptions } from './trust.js';
 
@@ -18,7 +19,7 @@ export interface MailServer {
 export interface Attachment {
   name: string;
   /** It is called only when the attachment is sent, so that no file is held in memory. */
-  chunks: () => Iterable<Buffer> | AsyncIterable<Buffer>;
+  chunks: () => Chunks;
   /** It is set for an image that the body shows by `cid:`. */
   contentId?: string;
 }
@@ -59,24 +60,14 @@ async function* contentOf({ chunks }: Attachment): AsyncGenerator<Buffer> {
 
 /** A zip archive of the files, as one attachment. A file whose name is taken goes into a numbered folder. */
 export function zipped(name: string, files: InputFile[]): Attachment {
-  async function* chunks(): AsyncGenerator<Buffer> {
-    const zip = new (await import('yazl')).ZipFile();
-    const output = zip.outputStream as Readable;
-    const fail = (error: Error): unknown => output.destroy(error);
-    const counts = new Map<string, number>();
-    zip.on('error', fail);
-    for (const file of files) {
-      const count = (counts.get(file.baseName) ?? 0) + 1;
-      counts.set(file.baseName, count);
-      const entry = count > 1 ? `${count}/${file.baseName}` : file.baseName;
-      zip.addReadStreamLazy(entry, { mtime: dateInRunZone(file.modified) }, (give) =>
-        give(null, Readable.from(contentOf(attached(file))).on('error', fail)),
-      );
-    }
-    zip.end();
-    yield* output as AsyncIterable<Buffer>;
-  }
-  return { name, chunks };
+  const counts = new Map<string, number>();
+  const members = files.map((file) => {
+    const count = (counts.get(file.baseName) ?? 0) + 1;
+    counts.set(file.baseName, count);
+    const entry = count > 1 ? `${count}/${file.baseName}` : file.baseName;
+    return { name: entry, modified: file.modified, chunks: () => readChunks(file) };
+  });
+  return { name, chunks: () => zipChunks(members) };
 }
 
 /**

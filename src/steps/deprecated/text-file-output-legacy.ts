@@ -1,7 +1,8 @@
 import type { Writable } from 'node:stream';
 import { defineStep, flag, runsProgram, usedIf, type Step } from '../../sdk/index.js';
 import { eachLine, startProgram } from '../../io/process/program.js';
-import { encodingSink, streamWriter, type Sink } from '../../io/streams/sink.js';
+import { encodingSink } from '../../io/streams/converting-sinks.js';
+import { streamWriter, type Sink } from '../../io/streams/sink.js';
 import { TextOutput, textOutput } from '../shared/text/text-output.js';
 
 /** The standard input of a command. As in Java, the command is split at blanks and no shell reads it. */

@@ -1,7 +1,8 @@
 import { asOutput, defineStep, flag, path, required, writesFile } from '../../sdk/index.js';
 import { rowWriter, writeLayout } from '../../formats/cube/cube-format.js';
 import { DataWriter } from '../../formats/cube/java-data.js';
-import { gzipSink, type Sink } from '../../io/streams/sink.js';
+import { gzipSink } from '../../io/streams/converting-sinks.js';
+import type { Sink } from '../../io/streams/sink.js';
 import { heldUntilEnd } from '../shared/held-drafts.js';
 
 export default defineStep({

@@ -13,7 +13,8 @@ import {
 } from '../../sdk/index.js';
 import { attribute, xmlEncoder, xmlName } from '../../formats/xml/markup.js';
 import { xmlRowWriter } from '../../formats/xml/row-writer.js';
-import { zipSink, type Sink } from '../../io/streams/sink.js';
+import { zipSink } from '../../io/streams/converting-sinks.js';
+import type { Sink } from '../../io/streams/sink.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Layout } from '../../values/layout.js';
 import { writtenField } from '../shared/documents/written-fields.js';

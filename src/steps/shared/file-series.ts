@@ -1,6 +1,7 @@
 import type { Step } from '../../sdk/index.js';
 import type { OutputOptions } from '../../io/file-system/provider.js';
-import { encodingSink, type Sink } from '../../io/streams/sink.js';
+import { encodingSink } from '../../io/streams/converting-sinks.js';
+import type { Sink } from '../../io/streams/sink.js';
 import { heldUntilEnd } from './held-drafts.js';
 
 interface FileSeriesOptions extends OutputOptions {

@@ -1,6 +1,4 @@
 import path from 'node:path';
-import { Readable } from 'node:stream';
-import { ZipFile } from 'yazl';
 import {
   choice,
   defineStep,
@@ -15,32 +13,8 @@ import {
 import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
 import { joinPath } from '../../io/file-system/names.js';
 import { zipEntries } from '../../io/streams/archive.js';
-import type { Chunks } from '../../io/streams/chunks.js';
-import { dateInRunZone } from '../../values/zoned-date.js';
+import { zipChunks, type ZipMember } from '../../io/streams/zip-writer.js';
 import { existingFile, nameReader, outputNameReader } from '../shared/file-names.js';
-
-interface Entry {
-  name: string;
-  isFolder: boolean;
-  modified: number;
-  chunks: () => Chunks;
-}
-
-function zipped(entries: Entry[]): AsyncIterable<Buffer> {
-  const zip = new ZipFile();
-  const output = zip.outputStream as Readable;
-  const fail = (error: Error): void => {
-    output.destroy(error);
-  };
-  zip.on('error', fail);
-  for (const { name, isFolder, modified, chunks } of entries) {
-    const options = { mtime: dateInRunZone(modified) };
-    if (isFolder) zip.addEmptyDirectory(name, options);
-    else zip.addReadStreamLazy(name, options, (give) => give(null, Readable.from(chunks()).on('error', fail)));
-  }
-  zip.end();
-  return output;
-}
 
 /** A name in a zip file is relative, so a path outside the base folder loses its root. */
 function nameWithFolders({ files }: Step, file: InputFile, baseFolder: string | null | undefined): string {
@@ -102,7 +76,7 @@ export default defineStep({
         const folder = folderOf && step.files.resolve(folderOf(row));
         const name = keepsFolders ? nameWithFolders(step, source, baseOf?.(row)) : source.baseName;
 
-        const entries: Entry[] = [];
+        const entries: ZipMember[] = [];
         if (addsToExisting && target.kind === 'file') for await (const entry of zipEntries(target)) entries.push(entry);
         const hasEntry = entries.some((entry) => entry.name === name);
         if (afterwards === 'delete' && hasEntry)
@@ -111,7 +85,7 @@ export default defineStep({
           throw new Error(`${target.path} holds the only copy of a deleted file, and would be replaced.`);
 
         entries.push({ name, isFolder: false, modified: source.modified, chunks: () => readChunks(source) });
-        if (!hasEntry) await step.files.write(target.path, zipped(entries), { createFolder: settings.createsFolder });
+        if (!hasEntry) await step.files.write(target.path, zipChunks(entries), { createFolder: settings.createsFolder });
         written.add(target.path);
 
         if (afterwards === 'delete') await step.files.remove(source.path);

@@ -71,7 +71,7 @@ export function requireSheetName(name: string): void {
  */
 function versionOf(path: string): string {
   const stats = localStats(path);
-  return `${stats?.size} ${stats?.modified}`;
+  return `${stats?.inode} ${stats?.size} ${stats?.modified}`;
 }
 
 /** A table that is being written into a sheet, row after row. */
