@@ -58,7 +58,7 @@ export const text = (tag: string, options: Options<string> = {}): Setting<string
 export const expanded = (tag: string, options: Options<string> = {}): Setting<string> =>
   scalar('expanded', tag, options, withVariables);
 
-/** The name of a file or folder, with its variables replaced. `resolvePath` gives the local path. */
+/** The name of a file or folder, with its variables replaced. `files.resolve` gives its path. */
 export const path = (tag: string, options: Options<string> = {}): Setting<string> =>
   scalar('path', tag, options, withVariables);
 

@@ -1,9 +1,9 @@
 import { dirname, relative } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { defineEntry, path, writesFile } from '../../sdk/index.js';
 import type { FileSystem } from '../../io/file-system/file-system.js';
 import type { InputFile } from '../../io/file-system/input-file.js';
 import { joinPath } from '../../io/file-system/names.js';
+import { defineEntry, path, writesFile } from '../../sdk/index.js';
 import { ItemCounter } from '../shared/files/item-counter.js';
 import { deleteDifference, removablePath } from '../shared/files/operations.js';
 import { fileList, filesOf, itemSettings, itemsOf, listedNames, selectionSettings } from '../shared/files/selection.js';

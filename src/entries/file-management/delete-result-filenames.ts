@@ -1,5 +1,5 @@
-import { defineEntry, readsFile } from '../../sdk/index.js';
 import { wildcardMatcher } from '../../io/file-system/listing.js';
+import { defineEntry, readsFile } from '../../sdk/index.js';
 import { matchingResultFiles, resultFileFilter } from '../shared/files/selection.js';
 
 export default defineEntry({

@@ -1,5 +1,5 @@
-import { choice, defineEntry, readsFile, writesFile } from '../../sdk/index.js';
 import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
+import { choice, defineEntry, readsFile, writesFile } from '../../sdk/index.js';
 import { badFilesRule, processEachFile, sourceSettings } from '../shared/files/each-file.js';
 import { saveFile } from '../shared/files/operations.js';
 import { fileList, itemsOf, listedNames, selectionSettings } from '../shared/files/selection.js';

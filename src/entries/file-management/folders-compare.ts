@@ -1,4 +1,6 @@
 import { relative } from 'node:path';
+import type { InputFile } from '../../io/file-system/input-file.js';
+import { isWanted, wildcardMatcher } from '../../io/file-system/listing.js';
 import {
   choice,
   defineEntry,
@@ -11,8 +13,6 @@ import {
   type EntryContext,
   type SettingsOf,
 } from '../../sdk/index.js';
-import type { InputFile } from '../../io/file-system/input-file.js';
-import { isWanted, wildcardMatcher } from '../../io/file-system/listing.js';
 import { haveSameBytes } from '../shared/files/operations.js';
 import { findExisting } from '../shared/files/selection.js';
 

@@ -1,4 +1,6 @@
 import { basename, dirname } from 'node:path';
+import type { FileSystem } from '../../io/file-system/file-system.js';
+import { joinPath } from '../../io/file-system/names.js';
 import {
   asOutput,
   choice,
@@ -14,8 +16,6 @@ import {
   type EntryContext,
   type SettingsOf,
 } from '../../sdk/index.js';
-import type { FileSystem } from '../../io/file-system/file-system.js';
-import { joinPath } from '../../io/file-system/names.js';
 import { ItemCounter, successRule } from '../shared/files/item-counter.js';
 import { deleteDifference, moveFile, removablePath, requireFolder } from '../shared/files/operations.js';
 import { requireExisting } from '../shared/files/selection.js';

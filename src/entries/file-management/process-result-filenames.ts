@@ -1,6 +1,6 @@
-import { asOutput, choice, defineEntry, flag, path, readsFile, required, usedIf, writesFile } from '../../sdk/index.js';
 import { wildcardMatcher } from '../../io/file-system/listing.js';
 import { joinPath } from '../../io/file-system/names.js';
+import { asOutput, choice, defineEntry, flag, path, readsFile, required, usedIf, writesFile } from '../../sdk/index.js';
 import { ItemCounter, successRule } from '../shared/files/item-counter.js';
 import { copyFile, moveFile, requireFolder } from '../shared/files/operations.js';
 import { findExisting, resultFileFilter } from '../shared/files/selection.js';

@@ -1,4 +1,9 @@
 import { dirname, parse, sep } from 'node:path';
+import type { FileSystem } from '../../io/file-system/file-system.js';
+import type { InputFile } from '../../io/file-system/input-file.js';
+import { wildcardMatcher } from '../../io/file-system/listing.js';
+import { joinPath } from '../../io/file-system/names.js';
+import { zipEntries, type ZipEntry } from '../../io/streams/archive.js';
 import {
   asOutput,
   choice,
@@ -11,11 +16,6 @@ import {
   type EntryContext,
   type SettingsOf,
 } from '../../sdk/index.js';
-import type { FileSystem } from '../../io/file-system/file-system.js';
-import type { InputFile } from '../../io/file-system/input-file.js';
-import { wildcardMatcher } from '../../io/file-system/listing.js';
-import { joinPath } from '../../io/file-system/names.js';
-import { zipEntries, type ZipEntry } from '../../io/streams/archive.js';
 import { messageOf } from '../../values/errors.js';
 import { afterwardsSetting, sourceDisposer, sourceEffects } from '../shared/files/after-archiving.js';
 import { ItemCounter, successRule } from '../shared/files/item-counter.js';

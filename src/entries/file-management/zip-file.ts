@@ -1,4 +1,8 @@
 import { dirname, relative, sep } from 'node:path';
+import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
+import { wildcardMatcher } from '../../io/file-system/listing.js';
+import { zipEntries } from '../../io/streams/archive.js';
+import { zipChunks, type ZipMember } from '../../io/streams/zip-writer.js';
 import {
   asOutput,
   choice,
@@ -12,10 +16,6 @@ import {
   type EntryContext,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
-import { wildcardMatcher } from '../../io/file-system/listing.js';
-import { zipEntries } from '../../io/streams/archive.js';
-import { zipChunks, type ZipMember } from '../../io/streams/zip-writer.js';
 import { afterwardsSetting, removesSource, sourceDisposer, sourceEffects } from '../shared/files/after-archiving.js';
 import { removablePath, requireFolder, saveFile } from '../shared/files/operations.js';
 import { filesOf, requireExisting, unlessFromRows } from '../shared/files/selection.js';

@@ -1,6 +1,6 @@
-import { choice, defineEntry, readsFile } from '../../sdk/index.js';
 import { parseXml } from '../../formats/xml/document.js';
 import { readWhole, type InputFile } from '../../io/file-system/input-file.js';
+import { choice, defineEntry, readsFile } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 import { badFilesRule, processEachFile, sourceSettings } from '../shared/files/each-file.js';
 import { fileList, itemsOf, listedNames, selectionSettings } from '../shared/files/selection.js';

@@ -1,7 +1,7 @@
-import { defineEntry, flag, path, readsFile, required } from '../../sdk/index.js';
 import { withXml } from '../../formats/xml/document.js';
 import { Schemas } from '../../formats/xml/schemas.js';
 import { readWhole } from '../../io/file-system/input-file.js';
+import { defineEntry, flag, path, readsFile, required } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 import { findExisting } from '../shared/files/selection.js';
 

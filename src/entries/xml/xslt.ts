@@ -1,3 +1,6 @@
+import { xmlEncoder } from '../../formats/xml/markup.js';
+import { readWhole } from '../../io/file-system/input-file.js';
+import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
 import {
   asOutput,
   choice,
@@ -12,9 +15,6 @@ import {
   type EntryContext,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { xmlEncoder } from '../../formats/xml/markup.js';
-import { readWhole } from '../../io/file-system/input-file.js';
-import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
 import { dateFormatter } from '../../values/date-format.js';
 import { platform } from '../../values/platform.js';
 import { ItemCounter } from '../shared/files/item-counter.js';

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { ArchiveProvider, archiveOf, readOnlyError } from './archive-provider.js';
+import { archiveOf, ArchiveProvider, readOnlyError } from './archive-provider.js';
 import { readChunks, type InputFile } from './input-file.js';
 import { byUrl, isWanted, wildcardMatcher, type FileList, type FileSelection, type Wanted } from './listing.js';
 import { LocalProvider } from './local/local-provider.js';

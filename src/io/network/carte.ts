@@ -1,8 +1,8 @@
 import { buffer } from 'node:stream/consumers';
 import type { SlaveServer } from '../../document/slave-server.js';
 import { findAll, textAt } from '../../document/xml.js';
-import { parseXml } from '../text/xml-file.js';
 import { javaRegex } from '../../values/regex.js';
+import { parseXml } from '../text/xml-file.js';
 import { describeUrl, HttpClient, httpUrl, type HttpOptions } from './http.js';
 
 /** The variables of the run that asks. */

@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import type { Transporter } from 'nodemailer';
-import { readChunks, type InputFile } from '../file-system/input-file.js';
 import { messageOf } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
+import { readChunks, type InputFile } from '../file-system/input-file.js';
 import type { Chunks } from '../streams/chunks.js';
 import { zipChunks } from '../streams/zip-writer.js';
 import { openSocket, stoppable, timeLimit, type Login } from './connection.js';

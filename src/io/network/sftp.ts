@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import type { Client, FileEntryWithStats, ServerHostKeyAlgorithm, SFTPWrapper, Stats } from 'ssh2';
-import type { Chunks } from '../streams/chunks.js';
+import { messageOf } from '../../values/errors.js';
 import { resolveLocalPath } from '../file-system/file-system.js';
 import { readLocalFile } from '../local-files.js';
-import { messageOf } from '../../values/errors.js';
-import { openSocket, timeoutError, stoppable, timeLimit, type Address, type Login, type Proxy } from './connection.js';
+import type { Chunks } from '../streams/chunks.js';
+import { openSocket, stoppable, timeLimit, timeoutError, type Address, type Login, type Proxy } from './connection.js';
 import { knownKeys } from './known-hosts.js';
 import type { RemoteFolder, WriteChunk } from './remote-folder.js';
 

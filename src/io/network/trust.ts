@@ -1,9 +1,9 @@
 import { createHash, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import type { ConnectionOptions } from 'node:tls';
+import { platform } from '../../values/platform.js';
 import { resolveLocalPath } from '../file-system/file-system.js';
 import { readLocalFile } from '../local-files.js';
-import { platform } from '../../values/platform.js';
 
 export interface TrustStore {
   file: string;

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import type { Chunks } from '../streams/chunks.js';
-import { draftName } from '../file-system/draft-names.js';
-import { tuning } from '../tuning.js';
 import { messageOf } from '../../values/errors.js';
+import { draftName } from '../file-system/draft-names.js';
+import type { Chunks } from '../streams/chunks.js';
+import { tuning } from '../tuning.js';
 import type { RemoteFolder } from './remote-folder.js';
 
 export const uploadDifference =

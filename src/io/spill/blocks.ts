@@ -1,6 +1,6 @@
 import type { ByteWriter } from '../../values/byte-writer.js';
-import type { Extent } from './spill-file.js';
 import type { Claim } from './budget.js';
+import type { Extent } from './spill-file.js';
 
 /** A run of bytes that is either in memory or in the spill file of its claim. */
 export type Block = Buffer | Extent;

@@ -1,5 +1,5 @@
-import { SpillFile } from './spill-file.js';
 import { tuning } from '../tuning.js';
+import { SpillFile } from './spill-file.js';
 
 /** The bytes that all collections on this thread hold in memory. */
 let heldBytes = 0;

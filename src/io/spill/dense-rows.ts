@@ -1,7 +1,7 @@
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Row, Value } from '../../values/value.js';
-import { RowReader, writeRow } from './row-codec.js';
 import type { Claim } from './budget.js';
+import { RowReader, writeRow } from './row-codec.js';
 
 /**
  * Rows whose keys are whole numbers that lie close together, as most identifiers do. A lookup needs no hash and no

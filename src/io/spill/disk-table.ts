@@ -1,6 +1,6 @@
+import { compareKeys, copyRecord, hashKey, readerOf, seekRow, wordsOf } from './records.js';
 import type { RowReader } from './row-codec.js';
 import type { SpillFile } from './spill-file.js';
-import { compareKeys, copyRecord, hashKey, readerOf, seekRow, wordsOf } from './records.js';
 
 const BUCKET_BITS = 21;
 /** A link is an entry's position and size, in words. Each entry is a link to the one before it, then a record. */

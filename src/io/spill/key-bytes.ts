@@ -18,7 +18,7 @@ function invert(out: ByteWriter, start: number): void {
 }
 
 /** Writes one byte for the sign and size, and then the magnitude with its highest byte first. */
-function writeWhole(value: Long, out: ByteWriter): void {
+function writeInteger(value: Long, out: ByteWriter): void {
   const magnitude = value < 0 ? -value : value;
   const start = out.length;
   if (typeof magnitude === 'bigint') {
@@ -75,21 +75,21 @@ function writeDecimal(value: Decimal, out: ByteWriter): void {
   const digits = String(value.abs().units);
   let end = digits.length;
   while (digits[end - 1] === '0') end--;
-  writeWhole(digits.length - value.scale, out);
+  writeInteger(digits.length - value.scale, out);
   writeText(digits.slice(0, end), out);
   if (value.sign < 0) invert(out, start);
 }
 
 function writeDecimalAndScale(value: Decimal, out: ByteWriter): void {
   writeDecimal(value, out);
-  writeWhole(value.scale, out);
+  writeInteger(value.scale, out);
 }
 
 function typeWriter(field: Field): Writer<never> {
   switch (field.type) {
     case 'Integer':
     case 'Date':
-      return writeWhole;
+      return writeInteger;
     case 'Number':
       return writeDouble;
     case 'BigNumber':
@@ -98,12 +98,12 @@ function typeWriter(field: Field): Writer<never> {
       return (value: boolean, out) => out.byte(value ? 2 : 1);
     case 'Timestamp':
       return (value: Timestamp, out) => {
-        writeWhole(epochMillis(value), out);
-        writeWhole(extraNanos(value), out);
+        writeInteger(epochMillis(value), out);
+        writeInteger(extraNanos(value), out);
       };
     case 'Binary':
       return (value: Uint8Array, out) => {
-        writeWhole(value.length, out);
+        writeInteger(value.length, out);
         for (const byte of value) out.byte(byte ^ 0x80);
       };
     case 'Internet Address':

@@ -1,6 +1,6 @@
-import type { RowReader } from './row-codec.js';
 import type { Claim } from './budget.js';
 import { compareKeys, copyRecord, hashKey, readerOf, seekRow } from './records.js';
+import type { RowReader } from './row-codec.js';
 
 /** A table's memory. If it is large and shared, another thread gets it without a copy. */
 export interface KeyTableData {

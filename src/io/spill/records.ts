@@ -1,8 +1,8 @@
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Column } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
-import { RowReader, writeRow } from './row-codec.js';
 import { keyWriter } from './key-bytes.js';
+import { RowReader, writeRow } from './row-codec.js';
 
 /**
  * A record is a key and a row in 32-bit words, which are compared, hashed and copied four bytes at a time. Its words are

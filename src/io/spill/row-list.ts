@@ -1,9 +1,9 @@
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Row } from '../../values/value.js';
-import { RowReader, writeRow } from './row-codec.js';
 import { tuning } from '../tuning.js';
 import { keepBlock, readBlock, type Block } from './blocks.js';
 import type { Claim, Storage } from './budget.js';
+import { RowReader, writeRow } from './row-codec.js';
 
 const encoded = new ByteWriter();
 

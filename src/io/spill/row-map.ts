@@ -1,9 +1,9 @@
 import type { Row } from '../../values/value.js';
-import type { RowReader } from './row-codec.js';
 import { Storage, type Claim } from './budget.js';
 import { DiskTable } from './disk-table.js';
 import { KeyTable, type KeyTableData } from './key-table.js';
 import { RecordWriter, type KeyWriter } from './records.js';
+import type { RowReader } from './row-codec.js';
 
 /** A map from keys to rows, or a set of keys. What does not fit in the memory budget goes to disk. */
 export class RowMap {

@@ -85,7 +85,8 @@ export default defineStep({
           throw new Error(`${target.path} holds the only copy of a deleted file, and would be replaced.`);
 
         entries.push({ name, isFolder: false, modified: source.modified, chunks: () => readChunks(source) });
-        if (!hasEntry) await step.files.write(target.path, zipChunks(entries), { createFolder: settings.createsFolder });
+        if (!hasEntry)
+          await step.files.write(target.path, zipChunks(entries), { createFolder: settings.createsFolder });
         written.add(target.path);
 
         if (afterwards === 'delete') await step.files.remove(source.path);

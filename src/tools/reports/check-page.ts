@@ -1,6 +1,6 @@
 import { diagram, type Annotation } from '../../formats/diagram.js';
 import { htmlTable, markup, page, type Html } from '../../formats/html.js';
-import { readXml } from '../../io/xml-file.js';
+import { readXml } from '../../io/text/xml-file.js';
 import { findingCodes, statuses } from '../../planner/findings/finding.js';
 import { definitionOf } from '../../project/workspace.js';
 import type { CheckedFile, CheckReport } from '../check/report.js';

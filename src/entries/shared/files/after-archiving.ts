@@ -1,5 +1,6 @@
 // What happens to a source after it has been zipped or unzipped.
 import { basename } from 'node:path';
+import { joinPath } from '../../../io/file-system/names.js';
 import {
   asOutput,
   choice,
@@ -13,7 +14,6 @@ import {
   type Effect,
   type Setting,
 } from '../../../sdk/index.js';
-import { joinPath } from '../../../io/file-system/names.js';
 import { moveFile, requireFolder, type FileContext } from './operations.js';
 
 const KEEP = '0';

@@ -1,7 +1,7 @@
 // What the entries that check or convert files one by one have in common.
-import { choice, integer, path, regex, required, type EntryContext, type Setting } from '../../../sdk/index.js';
 import type { InputFile } from '../../../io/file-system/input-file.js';
 import { wildcardMatcher } from '../../../io/file-system/listing.js';
+import { choice, integer, path, regex, required, type EntryContext, type Setting } from '../../../sdk/index.js';
 import { ItemCounter } from './item-counter.js';
 import { filesOf, findExisting } from './selection.js';
 

@@ -1,10 +1,10 @@
 // File operations with the safeguards that all entries share.
 import { dirname } from 'node:path';
-import type { EntryContext } from '../../../sdk/index.js';
 import type { FileSystem } from '../../../io/file-system/file-system.js';
 import { readChunks, type InputFile } from '../../../io/file-system/input-file.js';
 import type { Chunks } from '../../../io/streams/chunks.js';
 import { referencesIn } from '../../../project/variables.js';
+import type { EntryContext } from '../../../sdk/index.js';
 
 export type FileContext = Pick<EntryContext<unknown>, 'files' | 'signal'>;
 

@@ -1,4 +1,7 @@
 // How entries name their files: in a list, in the result rows, or among the result files.
+import type { FileSystem } from '../../../io/file-system/file-system.js';
+import type { InputFile } from '../../../io/file-system/input-file.js';
+import { wildcardMatcher } from '../../../io/file-system/listing.js';
 import {
   flag,
   group,
@@ -14,9 +17,6 @@ import {
   type Setting,
   type SettingsOf,
 } from '../../../sdk/index.js';
-import type { FileSystem } from '../../../io/file-system/file-system.js';
-import type { InputFile } from '../../../io/file-system/input-file.js';
-import { wildcardMatcher } from '../../../io/file-system/listing.js';
 import { textsOfRow } from '../result-row.js';
 
 export const fromRowsSetting = flag('arg_from_previous', {

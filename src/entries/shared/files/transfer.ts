@@ -1,5 +1,8 @@
 // What copying and moving files have in common.
 import { basename, dirname, relative } from 'node:path';
+import type { FileSystem } from '../../../io/file-system/file-system.js';
+import type { InputFile } from '../../../io/file-system/input-file.js';
+import { joinPath } from '../../../io/file-system/names.js';
 import {
   asOutput,
   flag,
@@ -12,9 +15,6 @@ import {
   type Setting,
   type SettingsOf,
 } from '../../../sdk/index.js';
-import type { FileSystem } from '../../../io/file-system/file-system.js';
-import type { InputFile } from '../../../io/file-system/input-file.js';
-import { joinPath } from '../../../io/file-system/names.js';
 import { requireFolder } from './operations.js';
 import { fileList, filesOf, itemsOf, listedNames, selectionSettings } from './selection.js';
 

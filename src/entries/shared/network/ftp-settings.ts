@@ -1,3 +1,4 @@
+import type { FtpServer } from '../../../io/network/ftp.js';
 import {
   choice,
   expanded,
@@ -11,7 +12,6 @@ import {
   type Setting,
   type SettingsOf,
 } from '../../../sdk/index.js';
-import type { FtpServer } from '../../../io/network/ftp.js';
 import { UnsupportedError } from '../../../values/errors.js';
 
 const FTP_PORT = 21;

@@ -1,5 +1,11 @@
 // Downloads and uploads, for both FTP and FTPS.
 import { posix } from 'node:path';
+import { readChunks } from '../../../io/file-system/input-file.js';
+import { wildcardMatcher } from '../../../io/file-system/listing.js';
+import { joinPath } from '../../../io/file-system/names.js';
+import { openFtp, type FtpServer } from '../../../io/network/ftp.js';
+import { inRemoteFolder, plainName, requireRemoteFolder } from '../../../io/network/remote-folder.js';
+import { uploader } from '../../../io/network/upload.js';
 import {
   asOutput,
   choice,
@@ -18,12 +24,6 @@ import {
   type Schema,
   type SettingsOf,
 } from '../../../sdk/index.js';
-import { readChunks } from '../../../io/file-system/input-file.js';
-import { wildcardMatcher } from '../../../io/file-system/listing.js';
-import { joinPath } from '../../../io/file-system/names.js';
-import { openFtp, type FtpServer } from '../../../io/network/ftp.js';
-import { inRemoteFolder, plainName, requireRemoteFolder } from '../../../io/network/remote-folder.js';
-import { uploader } from '../../../io/network/upload.js';
 import { ItemCounter, successRule } from '../files/item-counter.js';
 import { requireFolder } from '../files/operations.js';
 import { beforeExtensionSetting, maskOf, stamped, stampSetting, UNIQUE_MASK } from '../files/stamp.js';

@@ -1,8 +1,8 @@
 // What the FTP and SFTP entries have in common.
-import { readsUrl, writesUrl, type Effect, type Result } from '../../../sdk/index.js';
 import type { FileSystem } from '../../../io/file-system/file-system.js';
 import type { InputFile } from '../../../io/file-system/input-file.js';
 import type { RemoteFolder } from '../../../io/network/remote-folder.js';
+import { readsUrl, writesUrl, type Effect, type Result } from '../../../sdk/index.js';
 import { filesOf } from '../files/selection.js';
 import { textsOfRow } from '../result-row.js';
 

@@ -9,7 +9,7 @@ import type { FileSink, OutputOptions, Provider } from '../provider.js';
 import { OutputFile } from './output-file.js';
 import { pipeChunks, pipeSink } from './pipes.js';
 
-export function describe(absolute: string): InputFile {
+function describe(absolute: string): InputFile {
   const stats = localStats(absolute);
   const isPipe = stats?.isPipe && process.platform === 'linux';
   const existingKind = stats?.isFolder ? 'folder' : 'file';

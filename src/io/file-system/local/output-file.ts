@@ -112,7 +112,7 @@ export class OutputFile implements FileSink {
   }
 }
 
-export function requireFolderOf(file: string, creates: boolean): void {
+function requireFolderOf(file: string, creates: boolean): void {
   const folder = path.dirname(file);
   if (creates) fs.mkdirSync(folder, { recursive: true });
   else if (!fs.existsSync(folder)) throw new Error(`The folder ${folder} does not exist.`);

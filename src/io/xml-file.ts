@@ -1,2 +1,0 @@
-// Temporary: callers are moving to the new paths.
-export * from './text/xml-file.js';
