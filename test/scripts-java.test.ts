@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { compileExpression, refuseLacking } from '../src/languages/java/compile-expression.js';
+import { checkExpression, compileExpression } from '../src/languages/java/compile-expression.js';
 import { textOf } from '../src/languages/jdk/objects.js';
 import { allClasses } from '../src/languages/jdk/types.js';
 import { field } from '../src/values/field.js';
@@ -82,7 +82,9 @@ describe('expressions', () => {
   test.each([
     ['org.joda.time.DateTime.now()', 'The Java class org.joda.time.DateTime is not supported'],
     ['to.chars()', 'The Java method chars is not supported'],
-  ])('%s is refused by name before the run', (source, message) => expect(() => refuseLacking(source)).toThrow(message));
+  ])('%s is refused by name before the run', (source, message) =>
+    expect(() => checkExpression(source)).toThrow(message),
+  );
 
   test('a filter parts rows between two steps', async () => {
     const filter = {

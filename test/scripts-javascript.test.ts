@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { isStateless } from '../src/languages/javascript/row-script.js';
-import { verifyScript } from '../src/languages/javascript/script.js';
+import { checkScript } from '../src/languages/javascript/script.js';
 import { field } from '../src/values/field.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import { run, start } from './support/run.js';
@@ -234,7 +234,7 @@ test.each([
   ['new java.util.ArrayList().addAll("a")', 'ArrayList.addAll(string)'],
   ['new java.text.SimpleDateFormat(mask, java.util.TimeZone.getDefault())', 'SimpleDateFormat(?, TimeZone)'],
   ['java.util.Locale.US.getName()', 'Locale.getName()'],
-])('%s is refused by name before the run', (source, message) => expect(() => verifyScript(source)).toThrow(message));
+])('%s is refused by name before the run', (source, message) => expect(() => checkScript(source)).toThrow(message));
 
 test.each([
   '_step_.getStepname().toUpperCase().substr(1).slice(1)',
@@ -245,7 +245,7 @@ test.each([
   'var a = new java.util.Date(); for each (a in lists) a.size()',
   'new java.math.BigDecimal(java.lang.Long.valueOf("1")).setScale("2", java.math.RoundingMode.UP)',
   'java.util.Calendar.getInstance().setLenient(java.lang.Boolean.TRUE)',
-])('%s is not refused', (source) => expect(() => verifyScript(source)).not.toThrow());
+])('%s is not refused', (source) => expect(() => checkScript(source)).not.toThrow());
 
 test('a reader takes a buffer size, and a writer a flag', async () => {
   const main = `var name = getVariable('DIR', '') + '/a.txt';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { verifyScript } from '../src/languages/javascript/script.js';
+import { checkScript } from '../src/languages/javascript/script.js';
 import { encryptPassword } from '../src/project/secrets.js';
 import { TypeGuess } from '../src/values/type-guess.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
@@ -91,7 +91,7 @@ describe('Database', () => {
   });
 
   test('what it lacks is refused before the run', () => {
-    expect(() => verifyScript(`${opening('parent_job')} db.openQuery('SELECT 1')`)).toThrow('Database.openQuery');
+    expect(() => checkScript(`${opening('parent_job')} db.openQuery('SELECT 1')`)).toThrow('Database.openQuery');
   });
 });
 

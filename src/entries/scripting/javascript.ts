@@ -1,9 +1,9 @@
-import { directCaller } from '../../languages/context.js';
+import { directCaller } from '../../languages/host/services.js';
 import { runJobScript, type JobScriptOutcome } from '../../languages/javascript/job-script.js';
-import { scriptOf, verifyScript } from '../../languages/javascript/script.js';
+import { checkScript, scriptOf } from '../../languages/javascript/script.js';
 import type { ResultData } from '../../languages/kettle/result.js';
-import { remembered } from '../../languages/remember.js';
-import { packed, unpacked } from '../../languages/thread/packed-rows.js';
+import { memoize } from '../../languages/shared/memoize.js';
+import { packRows, unpackRows } from '../../languages/thread/packed-rows.js';
 import { defineEntry, text, type Result } from '../../sdk/index.js';
 import { contextData, effectsOfCode, runServices } from '../../steps/shared/scripts/run-services.js';
 import type { Field } from '../../values/field.js';
@@ -18,7 +18,7 @@ export default defineEntry({
   settings: { source: text('script', { label: 'JavaScript' }) },
   effects: ({ source }) => effectsOfCode([source]),
   keepsErrors: true,
-  verify: ({ source }) => verifyScript(source),
+  verify: ({ source }) => checkScript(source),
   async check(context) {
     const { checkScripts } = await import('../../steps/shared/scripts/check-code.js');
     checkScripts([context.settings.source], new Map(), context);
@@ -47,7 +47,7 @@ function dataOf(
     ok,
     entryNumber,
     counts: { ...counters, deleted, filesRetrieved, exitStatus },
-    rows: { values: packed(rows.map(({ row }) => row)), fields: rows.map(({ layout }) => layout.fields) },
+    rows: { values: packRows(rows.map(({ row }) => row)), fields: rows.map(({ layout }) => layout.fields) },
     files: [...files.keys()],
   };
 }
@@ -57,6 +57,6 @@ function apply(
   result: Result,
 ): void {
   Object.assign(result, { deleted, filesRetrieved, exitStatus, counters: { ...counters, errors: 0 } });
-  const layoutOf = remembered((fields: readonly Field[]) => new Layout(fields));
-  if (rows) result.rows = unpacked(rows.values).map((row, i) => ({ layout: layoutOf(rows.fields[i]), row }));
+  const layoutOf = memoize((fields: readonly Field[]) => new Layout(fields));
+  if (rows) result.rows = unpackRows(rows.values).map((row, i) => ({ layout: layoutOf(rows.fields[i]), row }));
 }

@@ -90,7 +90,7 @@ export default defineEntry({
     fromRows ? [readsFile(), writesFile()] : [readsFile(source), readsFile(stylesheet), writesFile(target)],
   check({ settings: { stylesheet: file, fromRows }, cannotVerify, fileAt }) {
     if (fromRows) cannotVerify('The stylesheet that a result row names');
-    else if (fileAt(file, 'stylesheet')) new Stylesheet({ file }, []).refuseLacking();
+    else if (fileAt(file, 'stylesheet')) new Stylesheet({ file }, []).checkSupported();
   },
   async run(context) {
     const { settings, result, job } = context;

@@ -11,7 +11,7 @@ const TOKEN =
   /\s*((?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|"(?:[^"]|"")*"|\[(?:"(?:[^"]|"")*"|[^\]]*)]|[A-Za-z_][\w.]*|<>|[<>]=|\S)/gy;
 
 /** The binary operators, from the lowest precedence to the highest. */
-const levels = [['=', '<>', '<', '<=', '>', '>='], ['&'], ['+', '-'], ['*', '/'], ['^']];
+const precedenceLevels = [['=', '<>', '<', '<=', '>', '>='], ['&'], ['+', '-'], ['*', '/'], ['^']];
 const MAX_DEPTH = 300;
 const MAX_TOKENS = 20_000;
 
@@ -29,6 +29,7 @@ export function parseFormula(text: string): Term {
   const fail = (reason: string): never => {
     throw new ValueError(`The formula ${text.length > 200 ? `${text.slice(0, 200)}...` : text} ${reason}.`);
   };
+
   const unexpected = (wanted: string): never => {
     const token = tokens.at(place);
     return fail(
@@ -37,37 +38,39 @@ export function parseFormula(text: string): Term {
         : `ends where ${wanted} should be`,
     );
   };
-  const take = (...signs: string[]): string | undefined =>
-    signs.includes(tokens[place]?.text) ? tokens[place++].text : undefined;
+
+  const take = (...symbols: string[]): string | undefined =>
+    symbols.includes(tokens[place]?.text) ? tokens[place++].text : undefined;
 
   function operation(level = 0): Term {
-    if (level === levels.length) return operand();
+    if (level === precedenceLevels.length) return operand();
     const outerDepth = depth;
     let left = operation(level + 1);
-    for (let sign; (sign = take(...levels[level])); depth++) left = call(sign, left, operation(level + 1));
+    for (let operator; (operator = take(...precedenceLevels[level])); depth++)
+      left = call(operator, left, operation(level + 1));
     depth = outerDepth;
     return left;
   }
 
   function operand(): Term {
     if (++depth > MAX_DEPTH) fail(`is nested more than ${MAX_DEPTH} deep`);
-    const sign = take('-', '+');
-    let term = sign ? call(`prefix ${sign}`, operand()) : primary();
+    const operator = take('-', '+');
+    let term = operator ? call(`prefix ${operator}`, operand()) : primary();
     if (take('%')) term = call('%', term);
     depth--;
     return term;
   }
 
   /** Parses terms up to a closing bracket. An omitted term is blank. */
-  function list(closer: string, ...separators: string[]): Term[] {
+  function list(closingBracket: string, ...separators: string[]): Term[] {
     const terms: Term[] = [];
-    if (take(closer)) return terms;
+    if (take(closingBracket)) return terms;
     do
       terms.push(
-        [closer, ...separators].includes(tokens[place]?.text) ? { kind: 'constant', value: null } : operation(),
+        [closingBracket, ...separators].includes(tokens[place]?.text) ? { kind: 'constant', value: null } : operation(),
       );
     while (take(...separators));
-    return take(closer) ? terms : unexpected(`; or ${closer}`);
+    return take(closingBracket) ? terms : unexpected(`; or ${closingBracket}`);
   }
 
   function primary(): Term {

@@ -1,4 +1,4 @@
-import { waiters } from '../context.js';
+import { blockingNames } from '../host/services.js';
 import { parseClassBody, type Node } from './syntax.js';
 import type { Sources } from './transform-class.js';
 
@@ -14,20 +14,23 @@ const callsIn = (node: Node): string[] =>
 export function mayBlock({ main, others }: Sources): boolean {
   const nodes = [main, ...others.map(([, source]) => source)].map((source) => parseClassBody(source).node);
   const all = nodes.flatMap((node) => [...node.walk()]);
-  if (all.some(({ kind, parts, text }) => LOOP.test(kind) || (!parts.length && waiters.has(text)))) return true;
+  if (all.some(({ kind, parts, text }) => LOOP.test(kind) || (!parts.length && blockingNames.has(text)))) return true;
   const methods = all.filter(({ kind }) => kind === 'MethodDeclaration');
-  const own = new Set(methods.map(({ name }) => name));
+  const ownMethods = new Set(methods.map(({ name }) => name));
   const calls = nodes.flatMap(callsIn);
   const inProcessRow = methods.filter(({ name }) => name === 'processRow').flatMap(callsIn);
-  const reads = (names: string[]): number => names.filter((name) => name === 'getRow').length;
+  const countGetRow = (names: string[]): number => names.filter((name) => name === 'getRow').length;
+
   const mayRecurse = methods.some(
     (method) =>
-      method.name !== 'processRow' && callsIn(method).some((name) => own.has(name) && !/^(init|dispose)$/.test(name)),
+      method.name !== 'processRow' &&
+      callsIn(method).some((name) => ownMethods.has(name) && !/^(init|dispose)$/.test(name)),
   );
+
   return (
     mayRecurse ||
     calls.some((name) => name === 'getRowFrom' || name === 'processRow') ||
-    reads(calls) !== 1 ||
-    reads(inProcessRow) !== 1
+    countGetRow(calls) !== 1 ||
+    countGetRow(inProcessRow) !== 1
   );
 }

@@ -2,14 +2,14 @@ import { UnsupportedError } from '../../values/errors.js';
 import { JavaType, typeNamed, type Member, type Parameter } from '../jdk/types.js';
 import { OBJECT, VOID } from './conversions.js';
 import { argumentsOf, valueAs } from './expressions.js';
-import { resolve } from './members.js';
+import { resolveCall } from './members.js';
 import { Program, Scope, type Code } from './program.js';
 import { defaultValue } from './runtime.js';
 import { initializerOf, statement, statements } from './statements.js';
 import type { Node } from './syntax.js';
 
 /** The library's types that a user's class may extend or implement. */
-const openTypes = new Set(
+const extendableTypes = new Set(
   ['Object', 'Comparable', 'Comparator', 'Serializable', 'Function', 'Predicate', 'Consumer', 'TransformClassBase'].map(
     typeNamed,
   ),
@@ -32,7 +32,7 @@ class UserClass {
   ) {
     this.type = new JavaType(
       name,
-      () => this.#checked(findParents()),
+      () => this.#checkedParents(findParents()),
       () => this.#findMembers(),
     );
     this.program.variables.set(this.type, this.program.newName());
@@ -46,6 +46,7 @@ class UserClass {
   emit(base: string): string {
     const { program, type } = this;
     const fields = [...type.members.values()].flat().filter((member) => member.isField && this.#declared.has(member));
+
     const lines = [
       `get javaType() { return ${program.constant(type)}; }`,
       ...fields.map(
@@ -58,12 +59,13 @@ class UserClass {
       `#initialize() { ${this.#initializers(false)} }`,
       `static initialize() { ${this.#initializers(true)} }`,
     ];
+
     return `class ${program.variables.get(type)} extends ${program.variables.get(type.parents[0]) ?? base} {\n${lines.join('\n')}\n}`;
   }
 
-  #checked(parents: JavaType[]): JavaType[] {
-    const closed = parents.find((parent) => !openTypes.has(parent) && !this.program.variables.has(parent));
-    if (closed) throw new UnsupportedError(`Extending the Java class ${closed.name}`);
+  #checkedParents(parents: JavaType[]): JavaType[] {
+    const unsupported = parents.find((parent) => !extendableTypes.has(parent) && !this.program.variables.has(parent));
+    if (unsupported) throw new UnsupportedError(`Extending the Java class ${unsupported.name}`);
     return [...parents, OBJECT];
   }
 
@@ -73,6 +75,7 @@ class UserClass {
       this.#declared.set(member, node);
       program.owners.set(member, this.type);
     };
+
     const callable = (name: string, type: JavaType, node?: Node): Member => {
       const parameters = (node ? parameterNodes(node) : []).map((each): Parameter => {
         const declared = program.typeOf(each.declaredType, each);
@@ -89,6 +92,7 @@ class UserClass {
         key: this.#keyOf(name, parameters),
       };
     };
+
     for (const node of body.parts) {
       if (node.kind === 'MethodDeclaration')
         add(callable(node.name, program.typeOf(node.declaredType, node), node), node);
@@ -103,6 +107,7 @@ class UserClass {
         );
       }
     }
+
     if (!body.find('ConstructorDeclaration')) add(callable('new', VOID));
     return [...this.#declared.keys()];
   }
@@ -127,16 +132,16 @@ class UserClass {
   }
 
   /** Creates the scope of a member's body, and the statement that binds `this` to a variable there. */
-  #enter(isStatic: boolean, result = VOID): { scope: Scope; opening: string } {
+  #memberScope(isStatic: boolean, result = VOID): { scope: Scope; prologue: string } {
     const self = isStatic ? undefined : this.program.newName();
     return {
       scope: new Scope(this.program, this.outer, { type: this.type, self }, result),
-      opening: self ? `const ${self} = this;` : '',
+      prologue: self ? `const ${self} = this;` : '',
     };
   }
 
   #initializers(isStatic: boolean): string {
-    const { scope, opening } = this.#enter(isStatic);
+    const { scope, prologue } = this.#memberScope(isStatic);
     const fields = new Map([...this.#declared].map(([member, node]) => [node, member]));
     const lines = this.body.parts.flatMap((node) => {
       if (node.kind === (isStatic ? 'StaticInitializer' : 'Block'))
@@ -149,27 +154,27 @@ class UserClass {
           : [];
       });
     });
-    return [opening, ...lines].join('\n');
+    return [prologue, ...lines].join('\n');
   }
 
   #method({ name, key, isStatic, type, parameters }: Member, node: Node | undefined): string {
-    const { scope, opening } = this.#enter(isStatic, type);
+    const { scope, prologue } = this.#memberScope(isStatic, type);
     const names = (node ? parameterNodes(node) : []).map((each, i) =>
       scope.declare((each.find('VariableDeclarator') ?? each).name, parameters[i].type),
     );
     const chained = node?.last.find('ExplicitConstructorInvocation');
     const body = statements(node?.last.parts.filter((part) => part !== chained) ?? [], scope);
-    const text = name === 'new' ? `${this.#chain(chained, scope)} ${body} return this;` : body;
-    return `${isStatic ? 'static ' : ''}[${JSON.stringify(key)}](${names.join(', ')}) { ${opening}\n${text}\n}`;
+    const text = name === 'new' ? `${this.#constructorPrologue(chained, scope)} ${body} return this;` : body;
+    return `${isStatic ? 'static ' : ''}[${JSON.stringify(key)}](${names.join(', ')}) { ${prologue}\n${text}\n}`;
   }
 
   /** Generates the start of a constructor: the call of `this(...)` or `super(...)`, and the field initializers. */
-  #chain(call: Node | undefined, scope: Scope): string {
+  #constructorPrologue(call: Node | undefined, scope: Scope): string {
     const isOwn = call?.find('this') !== undefined;
     const type = isOwn ? this.type : this.type.parents[0];
     const initialize = isOwn ? '' : 'this.#initialize();';
     if (!this.program.variables.has(type)) return initialize;
-    const { member, values } = resolve(
+    const { member, values } = resolveCall(
       type,
       'new',
       call ? argumentsOf(call, scope) : [],
@@ -208,9 +213,9 @@ export class ClassProgram extends Program {
       if (/^(Enum|Record|AnnotationType)Declaration$/.test(node.kind)) node.refuse();
       if (node.kind !== 'ClassDeclaration' && node.kind !== 'InterfaceDeclaration') continue;
       const interfaces = (node.find('SuperInterfaces') ?? node.find('ExtendsInterfaces'))?.last.parts ?? [];
-      const findAbove = (): JavaType[] =>
+      const findSupertypes = (): JavaType[] =>
         [node.find('Superclass')?.last ?? [], interfaces].flat().map((each) => this.typeOf(each));
-      this.add(node.name, node.last, findAbove, inside, undefined, node.kind === 'InterfaceDeclaration');
+      this.add(node.name, node.last, findSupertypes, inside, undefined, node.kind === 'InterfaceDeclaration');
     }
     this.#named.push(added);
     return added.type;

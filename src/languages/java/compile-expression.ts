@@ -21,6 +21,7 @@ export function compileExpression(source: string, layout: Layout): CompiledExpre
   const program = new Program(imports);
   const scope = new Scope(program);
   const mentioned = new Set([...node.walk()].flatMap(({ kind, text }) => (kind === 'Identifier' ? [text] : [])));
+
   const reads = layout.columns.flatMap((column) => {
     const { name, type } = column.field;
     if (!mentioned.has(name)) return [];
@@ -29,6 +30,7 @@ export function compileExpression(source: string, layout: Layout): CompiledExpre
       `let ${variable} = ${program.constant(toJava)}(${program.constant(column.reader())}(row), ${program.constant(type)});`,
     ];
   });
+
   const result = valueAs(OBJECT, node, scope);
   const evaluate = program.link<CompiledExpression['evaluate']>(
     `return (row) => { ${reads.join(' ')} return ${result}; };`,
@@ -37,7 +39,7 @@ export function compileExpression(source: string, layout: Layout): CompiledExpre
 }
 
 /** Throws for the unsupported classes, methods and syntax that can be found without knowing the input fields. */
-export function refuseLacking(source: string): void {
+export function checkExpression(source: string): void {
   const { imports, node } = parseExpression(source);
   const program = new Program(imports);
   for (const each of node.walk()) {

@@ -46,7 +46,7 @@ function widens(from: JavaType, to: JavaType): boolean {
   return from === NULL || from.isA(to);
 }
 
-export const fits = (from: JavaType, to: JavaType): boolean =>
+export const isAssignable = (from: JavaType, to: JavaType): boolean =>
   from !== VOID && widens(to.isPrimitive ? primitiveOf(from) : boxOf(from), to);
 
 function intCode(text: string, from: JavaType): string {
@@ -54,7 +54,7 @@ function intCode(text: string, from: JavaType): string {
   return from === LONG ? `$.lowInt(${text})` : text;
 }
 
-function renumbered(text: string, from: JavaType, to: JavaType): string {
+function numericConversion(text: string, from: JavaType, to: JavaType): string {
   if (from === to) return text;
   const isFractional = from === FLOAT || from === DOUBLE;
   if (to === DOUBLE || to === FLOAT)
@@ -67,45 +67,46 @@ function renumbered(text: string, from: JavaType, to: JavaType): string {
   return `(${int} << ${unusedBits} >> ${unusedBits})`;
 }
 
-const isBare = (primitive: JavaType): boolean => primitive === DOUBLE || primitive === BOOLEAN;
+const needsNoBox = (primitive: JavaType): boolean => primitive === DOUBLE || primitive === BOOLEAN;
 
 /** Generates a conversion. The caller must have checked that Java allows it. */
-export function converted({ text, type }: Code, to: JavaType): string {
+export function convertCode({ text, type }: Code, to: JavaType): string {
   const primitive = primitiveOf(type);
   if (to.isPrimitive)
-    return renumbered(
-      type.isPrimitive ? text : `$.present(${text})${isBare(primitive) ? '' : '.value'}`,
+    return numericConversion(
+      type.isPrimitive ? text : `$.present(${text})${needsNoBox(primitive) ? '' : '.value'}`,
       primitive,
       to,
     );
-  return !type.isPrimitive || isBare(type) ? text : `new $.Box('${boxOf(type).simpleName}', ${text})`;
+  return !type.isPrimitive || needsNoBox(type) ? text : `new $.Box('${boxOf(type).simpleName}', ${text})`;
 }
 
 /** Generates Java's assignment conversion. */
-export function assigned(code: Code, to: JavaType, node: Node): string {
+export function assignmentConversion(code: Code, to: JavaType, node: Node): string {
   const narrow = primitiveOf(to);
   if (code.isLiteral && rankOf(code.type) <= rankOf(INT) && rankOf(narrow) < rankOf(INT))
-    return converted({ text: converted(code, narrow), type: narrow }, to);
-  return fits(code.type, to)
-    ? converted(code, to)
+    return convertCode({ text: convertCode(code, narrow), type: narrow }, to);
+  return isAssignable(code.type, to)
+    ? convertCode(code, to)
     : node.fail(`A value of type ${code.type.simpleName} stands where ${to.simpleName} is needed`);
 }
 
 export function cast(code: Code, to: JavaType, node: Node, program: Program): string {
-  if (fits(code.type, to) || (to.isPrimitive && isNumeric(to) && isNumeric(code.type))) return converted(code, to);
-  if (code.type.isPrimitive) return assigned(code, to, node);
+  if (isAssignable(code.type, to) || (to.isPrimitive && isNumeric(to) && isNumeric(code.type)))
+    return convertCode(code, to);
+  if (code.type.isPrimitive) return assignmentConversion(code, to, node);
   const type = boxOf(to);
-  return converted({ text: `$.cast(${code.text}, ${program.constant(type)})`, type }, to);
+  return convertCode({ text: `$.cast(${code.text}, ${program.constant(type)})`, type }, to);
 }
 
 /** Generates Java's string conversion. */
-export function asText({ text, type }: Code): string {
+export function stringConversion({ text, type }: Code): string {
   if (type === CHAR) return `String.fromCharCode(${text})`;
   if (type === FLOAT) return `$.floatText(${text})`;
   return type.isPrimitive && type !== DOUBLE ? `String(${text})` : `$.textOf(${text})`;
 }
 
-export interface Choice {
+export interface Overload {
   member: Member;
   /** The type that each argument is passed as. */
   types: JavaType[];
@@ -117,24 +118,25 @@ export interface Choice {
  * Java's overload resolution. It tries without boxing, then with boxing, then with variable arguments, and picks the
  * most specific match.
  */
-export function chooseOverload(members: Member[], given: JavaType[]): Choice | undefined {
-  for (const [passes, isSpread] of [
+export function chooseOverload(members: Member[], given: JavaType[]): Overload | undefined {
+  for (const [isConvertible, isSpread] of [
     [widens, false],
-    [fits, false],
-    [fits, true],
+    [isAssignable, false],
+    [isAssignable, true],
   ] as const) {
-    const choices = members.flatMap((member): Choice[] => {
+    const choices = members.flatMap((member): Overload[] => {
       const declared = member.parameters.map(({ type }) => type);
       const last = declared.length - 1;
       if (member.isField || (isSpread ? !member.isVariadic || given.length < last : given.length !== declared.length))
         return [];
       const types = given.map((_, i) => (isSpread && i >= last ? (declared[last].element as JavaType) : declared[i]));
-      return given.every((type, i) => passes(type, types[i])) ? [{ member, types, isSpread }] : [];
+      return given.every((type, i) => isConvertible(type, types[i])) ? [{ member, types, isSpread }] : [];
     });
     const best = choices.find(({ types }) =>
       choices.every((other) => types.every((type, i) => widens(type, other.types[i]))),
     );
     if (choices.length) return best ?? choices[0];
   }
+
   return undefined;
 }

@@ -25,7 +25,7 @@ const unescaped = (node: Node): string =>
           : (escapes[letter as string] ?? node.fail(`${written} is not an escape`)),
     );
 
-function whole(node: Node, program: Program): Code {
+function integerLiteral(node: Node, program: Program): Code {
   const isLong = /l$/i.test(node.text);
   const digits = node.text.replace(/_|l$/gi, '').replace(/^0(?=\d)/, '0o');
   const value = /^0o.*[89]/.test(digits) ? node.fail(`${node.text} is not an octal number`) : BigInt(digits);
@@ -34,7 +34,7 @@ function whole(node: Node, program: Program): Code {
   return { text: program.constant(longOf(BigInt.asIntN(bits, value))), type: isLong ? LONG : INT, isLiteral: true };
 }
 
-function fractional(node: Node, program: Program): Code {
+function floatingPointLiteral(node: Node, program: Program): Code {
   if (/^0x/i.test(node.text)) node.refuse();
   const value = parseFloat(node.text.replaceAll('_', ''));
   return /f$/i.test(node.text)
@@ -43,8 +43,8 @@ function fractional(node: Node, program: Program): Code {
 }
 
 export const literals: Partial<Record<string, (node: Node, program: Program) => Code>> = {
-  IntegerLiteral: whole,
-  FloatingPointLiteral: fractional,
+  IntegerLiteral: integerLiteral,
+  FloatingPointLiteral: floatingPointLiteral,
   BooleanLiteral: ({ text }) => ({ text, type: BOOLEAN }),
   CharacterLiteral: (node) => ({ text: String(unescaped(node).charCodeAt(0)), type: CHAR, isLiteral: true }),
   StringLiteral: (node, program) => ({ text: program.constant(unescaped(node)), type: STRING }),

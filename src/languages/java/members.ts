@@ -1,6 +1,6 @@
 import { UnsupportedError } from '../../values/errors.js';
 import type { JavaType, Member } from '../jdk/types.js';
-import { chooseOverload, converted } from './conversions.js';
+import { chooseOverload, convertCode } from './conversions.js';
 import type { Code, Program } from './program.js';
 import type { Node } from './syntax.js';
 
@@ -23,7 +23,7 @@ export function holderOf(member: Member, { self }: Target, node: Node, program: 
 }
 
 /** Generates a field read or a method call. */
-export function access(member: Member, target: Target, values: string[], node: Node, program: Program): Code {
+export function memberAccess(member: Member, target: Target, values: string[], node: Node, program: Program): Code {
   const holder = holderOf(member, target, node, program);
   const { type, run, key, isField, isStatic } = member;
   if (type.hasEffects) program.hasEffects = true;
@@ -35,14 +35,14 @@ export function access(member: Member, target: Target, values: string[], node: N
   return { text: `${holder}[${JSON.stringify(key)}]${isField ? '' : `(${values.join(', ')})`}`, type };
 }
 
-export function lacks(type: JavaType, what: string, node: Node, program: Program): never {
+export function failMissingMember(type: JavaType, what: string, node: Node, program: Program): never {
   if ((program.variables.has(type) && what.startsWith('new')) || type.isPrimitive)
     node.fail(`${type.simpleName} has no ${what}`);
   throw new UnsupportedError(`The Java member ${type.name}.${what}`);
 }
 
 /** Picks the method or constructor that fits the arguments, and converts them to its parameter types. */
-export function resolve(
+export function resolveCall(
   type: JavaType,
   name: string,
   given: Code[],
@@ -53,9 +53,10 @@ export function resolve(
     type.members.get(name) ?? [],
     given.map((code) => code.type),
   );
-  if (!choice) lacks(type, `${name}(${given.map((code) => code.type.simpleName).join(', ')})`, node, program);
+  if (!choice)
+    failMissingMember(type, `${name}(${given.map((code) => code.type.simpleName).join(', ')})`, node, program);
   const { member, types, isSpread } = choice;
-  const values = given.map((code, i) => converted(code, types[i]));
+  const values = given.map((code, i) => convertCode(code, types[i]));
   if (isSpread) values.push(`[${values.splice(member.parameters.length - 1).join(', ')}]`);
   const isChecked = (i: number): boolean => !member.parameters[i].takesNull && !member.parameters[i].type.isPrimitive;
   return { member, values: values.map((value, i) => (isChecked(i) ? `$.present(${value})` : value)) };

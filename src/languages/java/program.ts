@@ -1,7 +1,7 @@
 import { UnsupportedError } from '../../values/errors.js';
 import { ValueError } from '../../values/value.js';
 import { findClass, JavaType, typeNamed, type Member } from '../jdk/types.js';
-import '../library.js';
+import '../shared/java-library.js';
 import { runtime } from './runtime.js';
 import type { Node } from './syntax.js';
 
@@ -41,15 +41,19 @@ export class Program {
   findType(name: string): JavaType | undefined {
     const [first, ...inner] = name.split('.');
     const rest = inner.map((part) => `.${part}`).join('');
-    const own = this.classes.get(inner.at(-1) ?? first);
-    if (own && this.classes.has(first)) return own;
+    const userClass = this.classes.get(inner.at(-1) ?? first);
+    if (userClass && this.classes.has(first)) return userClass;
     const imported = this.imports.find((each) => each.endsWith(`.${first}`));
-    const homes = [
+
+    const packages = [
       'java.lang.',
       ...this.imports.filter((each) => each.endsWith('*')).map((each) => each.slice(0, -1)),
       '',
     ];
-    const found = imported ? findClass(imported + rest) : homes.map((home) => findClass(home + name)).find(Boolean);
+
+    const found = imported
+      ? findClass(imported + rest)
+      : packages.map((prefix) => findClass(prefix + name)).find(Boolean);
     if (found?.hasEffects) this.hasEffects = true;
     return found;
   }
@@ -141,7 +145,7 @@ export class Scope {
     return text;
   }
 
-  own(name: string): Code | undefined {
+  ownVariable(name: string): Code | undefined {
     return this.#variables.get(name);
   }
 }

@@ -20,7 +20,7 @@ const onBits =
   (a: Long, b: Long): Long =>
     longOf(work(BigInt(a), BigInt(b)));
 
-function checked(array: unknown[] | null, index: number): unknown[] {
+function checkIndex(array: unknown[] | null, index: number): unknown[] {
   const items = present(array);
   return index >= 0 && index < items.length
     ? items
@@ -57,8 +57,8 @@ export const runtime = {
   isInstance,
   newArray,
   nonZero,
-  at: (array: unknown[] | null, index: number): unknown => checked(array, index)[index],
-  store: (array: unknown[] | null, index: number, value: unknown): unknown => (checked(array, index)[index] = value),
+  at: (array: unknown[] | null, index: number): unknown => checkIndex(array, index)[index],
+  store: (array: unknown[] | null, index: number, value: unknown): unknown => (checkIndex(array, index)[index] = value),
   cast: (value: unknown, type: JavaType): unknown =>
     value === null || isInstance(value, type)
       ? value

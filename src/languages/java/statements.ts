@@ -1,7 +1,7 @@
 import { typeNamed, type JavaType } from '../jdk/types.js';
 import { BOOLEAN, cast, INT, OBJECT, STRING } from './conversions.js';
 import { expression, valueAs } from './expressions.js';
-import { access, resolve } from './members.js';
+import { memberAccess, resolveCall } from './members.js';
 import type { Code, Scope } from './program.js';
 import { defaultValue } from './runtime.js';
 import type { Node } from './syntax.js';
@@ -32,8 +32,8 @@ function declaration(node: Node, scope: Scope, keyword = 'let'): string {
 }
 
 function call(target: Code, name: string, node: Node, { program }: Scope): Code {
-  return access(
-    resolve(target.type, name, [], node, program).member,
+  return memberAccess(
+    resolveCall(target.type, name, [], node, program).member,
     { type: target.type, self: target.text },
     [],
     node,
@@ -68,7 +68,7 @@ function forEach(node: Node, outer: Scope): string {
   return `for (const ${item.text} of ${items}) { let ${scope.declare(head.name, type)} = ${cast(item, type, node, program)}; ${block(node.last, scope)} }`;
 }
 
-function switchOn(node: Node, outer: Scope): string {
+function switchStatement(node: Node, outer: Scope): string {
   const scope = outer.child();
   const subject = node.find('ParenthesizedExpression') as Node;
   const type = expression(subject, scope).type === STRING ? STRING : INT;
@@ -90,10 +90,11 @@ function withResources([resource, ...others]: Node[], body: Node, outer: Scope):
   return `{ const ${text} = ${value}; try ${withResources(others, body, scope)} finally { if (${text}) ${call({ text, type }, 'close', resource, scope).text}; } }`;
 }
 
-function attempt(node: Node, outer: Scope): string {
+function tryStatement(node: Node, outer: Scope): string {
   const { program } = outer;
   const thrown = program.newName();
   const exception = program.newName();
+
   const handlers = node.all('CatchClause').map((clause) => {
     const scope = outer.child();
     const parameter = clause.find('CatchFormalParameter') as Node;
@@ -102,11 +103,13 @@ function attempt(node: Node, outer: Scope): string {
     const test = types.map((type) => `$.isInstance(${exception}, ${program.constant(type)})`).join(' || ');
     return `if (${test}) { let ${name} = ${exception}; ${block(clause.last, scope)} } else `;
   });
+
   const body = withResources(
     node.find('ResourceSpecification')?.all('Resource') ?? [],
     node.find('Block') as Node,
     outer,
   );
+
   const last = node.find('FinallyClause')?.last;
   return `try ${body} catch (${thrown}) { const ${exception} = $.caught(${thrown}); ${handlers.join('')}throw ${exception}; }${last ? ` finally ${block(last, outer)}` : ''}`;
 }
@@ -128,9 +131,9 @@ const compilers: Partial<Record<string, (node: Node, scope: Scope) => string>> =
   DoStatement: (node, scope) => `do ${block(node.parts[1], scope)} while (${condition(node, scope)});`,
   ForStatement: forLoop,
   EnhancedForStatement: forEach,
-  SwitchStatement: switchOn,
-  TryStatement: attempt,
-  TryWithResourcesStatement: attempt,
+  SwitchStatement: switchStatement,
+  TryStatement: tryStatement,
+  TryWithResourcesStatement: tryStatement,
   LabeledStatement: (node, scope) => `${labelOf(node)}: ${statement(node.last, scope)}`,
   BreakStatement: jump,
   ContinueStatement: jump,

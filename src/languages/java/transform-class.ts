@@ -1,7 +1,9 @@
-import { running, type Caller } from '../context.js';
+import { running } from '../host/context.js';
+import type { Caller } from '../host/services.js';
+import { ThreadedStepContext, type PullingContext, type StepData } from '../host/step-context.js';
+import type { StepServices } from '../host/step-services.js';
 import { typeNamed } from '../jdk/types.js';
 import { ClassStep, type ClassSettings } from '../kettle/class-step.js';
-import { ThreadedStepContext, type PullingContext, type StepData, type StepServices } from '../step-context.js';
 import { ClassProgram } from './classes.js';
 import { parseClassBody } from './syntax.js';
 
@@ -25,13 +27,13 @@ interface Processor {
   dispose?(meta: unknown, data: unknown): void;
 }
 
-type Maker = (context: PullingContext, settings: ClassSettings) => Processor;
+type ProcessorFactory = (context: PullingContext, settings: ClassSettings) => Processor;
 
 const defaultImports = ['trans.steps.userdefinedjavaclass', 'trans.step', 'core.row', 'core', 'core.exception'].map(
   (name) => `org.pentaho.di.${name}.*`,
 );
 
-export function compileClasses({ name, main, others }: Sources): () => Maker {
+export function compileClasses({ name, main, others }: Sources): () => ProcessorFactory {
   const parsed = others.map(([name, source]) => ({ name, ...parseClassBody(source) }));
   // Kettle's base class has the field `first`. It is declared here because library fields cannot be assigned.
   const own = parseClassBody(/\bboolean\s+first\b/.test(main) ? main : `${main}\nboolean first = true;`);
@@ -70,9 +72,9 @@ export class ClassRun {
   processRow(): boolean {
     const processor = this.#processor;
     running.context = this.context;
-    const goesOn = processor.processRow(processor, processor);
+    const hasMore = processor.processRow(processor, processor);
     this.context.checkStatus();
-    return goesOn;
+    return hasMore;
   }
 
   dispose(): void {
@@ -84,7 +86,7 @@ export class ClassRun {
 /** Runs the whole step on a script thread. */
 export function runClass(task: ClassTask, caller: Caller<StepServices>): void {
   const context = new ThreadedStepContext(task.step, caller);
-  context.drive(() => {
+  context.execute(() => {
     const run = new ClassRun(task, context);
     try {
       run.init();

@@ -1,19 +1,20 @@
 import { Decimal } from '../../values/decimal.js';
 import type { Field } from '../../values/field.js';
 import { COMPATIBLE_DATE } from '../../values/java-text.js';
-import { truncateToLong } from '../../values/long.js';
 import { requireLong } from '../../values/long-range.js';
+import { truncateToLong } from '../../values/long.js';
 import { isYes } from '../../values/platform.js';
 import { ValueError, type Value, type ValueType } from '../../values/value.js';
 import { JavaDate } from '../jdk/dates.js';
 import { DateFormat } from '../jdk/formats.js';
-import { parseBits, parseDouble } from '../jdk/numbers.js';
+import { parseDouble, parseInteger } from '../jdk/numbers.js';
 import { Box } from '../jdk/objects.js';
 import { typeNamed } from '../jdk/types.js';
-import { OldValue } from '../kettle/old-value.js';
+import { CompatibilityValue } from '../kettle/compatibility-value.js';
 import { fromJava, javaClassIds, toJava } from '../kettle/values.js';
-import { decimalOf, exactDouble } from '../lost-digits.js';
-import { JavaObject, scriptText, unwrap, wrapperFor } from './interop.js';
+import { decimalOf, exactDouble } from '../shared/precision-loss.js';
+import { JavaObject, scriptText, unwrap } from './interop/java-object.js';
+import { wrapperFor } from './interop/wrap.js';
 import { isLarge, LargeNumber } from './large-numbers.js';
 
 /** A property of a boxed BigNumber that may have more digits than a double holds. Its value is the exact BigNumber. */
@@ -41,6 +42,7 @@ export function toScript({ type }: Field, boxing: Boxing): (value: Value) => unk
     onLarge();
     return new LargeNumber(value);
   };
+
   if (type !== 'BigNumber') {
     if (!isNeeded) return (value) => (typeof value === 'bigint' ? large(value) : value);
     return (value) => {
@@ -48,6 +50,7 @@ export function toScript({ type }: Field, boxing: Boxing): (value: Value) => unk
       return typeof value === 'bigint' ? large(value) : box(value);
     };
   }
+
   return (value) => {
     if (!(value instanceof Decimal)) return null;
     const { units, scale } = value;
@@ -60,7 +63,7 @@ export function toScript({ type }: Field, boxing: Boxing): (value: Value) => unk
 }
 
 /** Returns the exact BigNumber behind a result that the script passed on unchanged, if its double has lost digits. */
-function passedOn(result: unknown): Decimal | undefined {
+function exactDecimalOf(result: unknown): Decimal | undefined {
   const exact = typeof result === 'object' ? (result as { [ALL_DIGITS]?: Decimal } | null)?.[ALL_DIGITS] : undefined;
   return exact && Decimal.ofDouble(exact.toNumber()).compare(exact) ? exact : undefined;
 }
@@ -74,7 +77,7 @@ const readers: Partial<Record<ValueType, (plain: unknown, isJava: boolean) => Va
   Integer(plain, isJava) {
     if (typeof plain === 'number') return truncateToLong(plain);
     if (typeof plain !== 'string') return undefined;
-    return parseBits(isJava ? plain.trim() : plain, 64);
+    return parseInteger(isJava ? plain.trim() : plain, 64);
   },
   BigNumber(plain) {
     if (typeof plain === 'number') return Decimal.ofDouble(plain);
@@ -97,34 +100,42 @@ const readers: Partial<Record<ValueType, (plain: unknown, isJava: boolean) => Va
  * Returns a function that converts a script's result to a field's value. `largeConstants` holds the integer constants
  * above 2^53 in the scripts' source.
  */
-export function fromScript(target: Field, written: ReadonlySet<string>): (result: unknown) => Value {
+export function fromScript(target: Field, largeConstants: ReadonlySet<string>): (result: unknown) => Value {
   const { name, type } = target;
   if (type === 'String')
     return (result) =>
-      typeof result === 'string' || result === null ? result : scriptText(passedOn(result)?.stripZeros(0) ?? result);
+      typeof result === 'string' || result === null
+        ? result
+        : scriptText(exactDecimalOf(result)?.stripZeros(0) ?? result);
+
   const read = readers[type];
   const readJava = fromJava(target);
+
   const convert = (result: unknown): Value | undefined => {
     const plain = typeof result === 'function' ? scriptText(result) : unwrap(result);
     if (type === 'Number' && result instanceof LargeNumber) return exactDouble(result.decimal);
     if (type === 'Number' && plain instanceof Box && typeof plain.value === 'bigint') return exactDouble(plain.value);
-    if (type === 'Integer' && typeof plain === 'number' && Math.abs(plain) > Number.MAX_SAFE_INTEGER) checkWhole(plain);
+    if (type === 'Integer' && typeof plain === 'number' && Math.abs(plain) > Number.MAX_SAFE_INTEGER)
+      checkExactInteger(plain);
     if (type === 'Integer' && (plain instanceof Decimal || typeof plain === 'bigint'))
       requireLong(decimalOf(plain), name);
-    if (plain instanceof OldValue) return plain.as(type) ?? (type === 'Number' || type === 'Integer' ? 0 : null);
+    if (plain instanceof CompatibilityValue)
+      return plain.as(type) ?? (type === 'Number' || type === 'Integer' ? 0 : null);
     if (!read || plain instanceof Box || plain instanceof Decimal || typeof plain === 'bigint')
       return type === 'None' ? undefined : readJava(plain);
-    const exact = type === 'BigNumber' ? passedOn(result) : undefined;
+    const exact = type === 'BigNumber' ? exactDecimalOf(result) : undefined;
     return exact ?? read(plain, result instanceof JavaObject || typeof result === 'function');
   };
+
   /** Above 2^53, only a constant from the source is known to have all its digits. */
-  const checkWhole = (number: number): void => {
-    if (!Number.isFinite(number) || written.has(String(truncateToLong(number)).replace('-', ''))) return;
+  const checkExactInteger = (number: number): void => {
+    if (!Number.isFinite(number) || largeConstants.has(String(truncateToLong(number)).replace('-', ''))) return;
     throw new ValueError(
       `The script's value for "${name}", ${number}, is past 2^53, so its last digits are lost. ` +
         'Work it out with java.math.BigDecimal, or give it as text.',
     );
   };
+
   return (result) => {
     if (typeof result === 'number' && type === 'Number') return result;
     if (result === null || result === undefined) return null;

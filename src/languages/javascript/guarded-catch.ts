@@ -22,6 +22,7 @@ function clausesIn(source: string): { clauses: Clause[]; end: number } {
       if (closers.includes(token.type) && --depth === 0) return token;
     }
   };
+
   const clauses: Clause[] = [];
   let end = 0;
   while (tokens.getToken().type === tokTypes._catch) {
@@ -35,6 +36,7 @@ function clausesIn(source: string): { clauses: Clause[]; end: number } {
     const guard = source.slice(name.end, bracket.start);
     clauses.push({ name: breaks + source.slice(name.start, name.end), guard, body: source.slice(bracket.end, end) });
   }
+
   return { clauses, end };
 }
 
@@ -42,7 +44,7 @@ function clausesIn(source: string): { clauses: Clause[]; end: number } {
  * Rewrites Rhino's `catch (e if condition) {}`, and the clauses after it, as one standard clause. `source` starts at
  * the first `catch`. Returns undefined if the clauses cannot be parsed.
  */
-export function withoutGuard(source: string): string | undefined {
+export function rewriteGuardedCatch(source: string): string | undefined {
   try {
     const { clauses, end } = clausesIn(source);
     const chain = clauses.reduceRight((otherwise, { name, guard, body }) => {

@@ -1,8 +1,9 @@
-import { Collection, Cursor } from '../jdk/collections.js';
+import { Collection, JavaIterator } from '../jdk/collections.js';
 import { Box, equal } from '../jdk/objects.js';
 import { XmlName } from './e4x/names.js';
 import { xmlItems } from './e4x/values.js';
-import { JavaObject, scriptText, unwrap, wrap } from './interop.js';
+import { JavaObject, scriptText, unwrap } from './interop/java-object.js';
+import { wrap } from './interop/wrap.js';
 import { exactOperators } from './large-numbers.js';
 import { timeFor } from './rhino/dates.js';
 import { inOrder, noteKey, reorder } from './rhino/key-order.js';
@@ -40,7 +41,7 @@ export const helpers = {
   Iterator(value: object, wantsKeys = false): unknown[] {
     const java = unwrap(value);
     if (java instanceof Collection) return helpers.valuesOf(value);
-    if (java instanceof Cursor) return java.items.slice(java.place).map((item) => wrap(item));
+    if (java instanceof JavaIterator) return java.items.slice(java.position).map((item) => wrap(item));
     const pairs = Array.isArray(value) ? [...value.entries()] : Object.entries(inOrder(value));
     return wantsKeys ? pairs.map(([key]) => key) : pairs;
   },

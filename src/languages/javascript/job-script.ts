@@ -1,7 +1,8 @@
-import { Context, running, type Caller, type ContextData, type RunServices } from '../context.js';
+import { Context, running, type ContextData } from '../host/context.js';
+import type { Caller, RunServices } from '../host/services.js';
 import { JobResult, type ResultData } from '../kettle/result.js';
-import { Space } from '../kettle/runs.js';
-import { wrap } from './interop.js';
+import { VariableSpace } from '../kettle/runs.js';
+import { wrap } from './interop/wrap.js';
 import { Realm } from './realm.js';
 import { scriptError } from './rhino/errors.js';
 import { scriptOf } from './script.js';
@@ -38,10 +39,11 @@ export function runJobScript(
     nr: previous.entryNumber,
     is_windows: process.platform === 'win32',
     rows: isDynamic || names.has('rows') ? wrap([...result.rows.items]) : undefined,
-    _entry_: wrap(new Space(context, 0, 'JobEntry')),
-    parent_job: wrap(new Space(context, 1, 'Run')),
+    _entry_: wrap(new VariableSpace(context, 0, 'JobEntry')),
+    parent_job: wrap(new VariableSpace(context, 1, 'Run')),
     previous_result: wrap(result),
   });
+
   try {
     return { ok: Boolean(realm.run(source)), counts, rows: result.changedRows };
   } catch (error) {

@@ -1,7 +1,7 @@
 import { isBoxedPrimitive } from 'node:util/types';
 import { Decimal } from '../../values/decimal.js';
 import { Box } from '../jdk/objects.js';
-import { decimalOf, LostDigits } from '../lost-digits.js';
+import { decimalOf, PrecisionLossError } from '../shared/precision-loss.js';
 import { define, type Global } from './rhino/define.js';
 
 /** The prefix of a string that represents a large number inside `JSON.parse` and `JSON.stringify`. */
@@ -27,12 +27,12 @@ export class LargeNumber {
     return typeof this.#value === 'bigint' ? new Box('Long', this.#value) : this.#value;
   }
 
-  whole(): LargeNumber {
+  truncated(): LargeNumber {
     return typeof this.#value === 'bigint' ? this : new LargeNumber(this.#value.withScale(0, 'DOWN'));
   }
 
   valueOf(): never {
-    throw new LostDigits(this.#value);
+    throw new PrecisionLossError(this.#value);
   }
 
   toString(radix = 10): string {
@@ -57,7 +57,7 @@ export class LargeNumber {
 export const isLarge = (value: Decimal): boolean => !(Math.abs(value.toNumber()) <= Number.MAX_SAFE_INTEGER);
 
 /** Extends `isNaN`, `isFinite` and `parseFloat` to accept large numbers. */
-export function expectLargeNumbers(global: Global): void {
+export function installLargeNumberSupport(global: Global): void {
   const guarded = (name: 'isNaN' | 'isFinite' | 'parseFloat', ofLarge: (value: LargeNumber) => unknown): void => {
     const standard = global[name] as (value: unknown) => unknown;
     define(global, { [name]: (value: unknown) => (value instanceof LargeNumber ? ofLarge(value) : standard(value)) });
@@ -67,11 +67,11 @@ export function expectLargeNumbers(global: Global): void {
   guarded('parseFloat', (value) => value);
 }
 
-const bare = (value: unknown): unknown => (isBoxedPrimitive(value) ? (value as object).valueOf() : value);
+const unboxed = (value: unknown): unknown => (isBoxedPrimitive(value) ? (value as object).valueOf() : value);
 
 /** Compares a large number with another value. Returns -1, 0 or 1, or NaN if the other value is not a number. */
-function orderOf(large: LargeNumber, other: unknown): number {
-  const plain = bare(other);
+function compareLarge(large: LargeNumber, other: unknown): number {
+  const plain = unboxed(other);
   if (plain instanceof LargeNumber) return large.decimal.compare(plain.decimal);
   const exact = typeof plain === 'string' ? Decimal.parse(plain.trim()) : undefined;
   if (exact) return large.decimal.compare(exact);
@@ -85,12 +85,12 @@ export const exactOperators = {
   /** `test` is the script's own comparison. As in Rhino, `==` compares two objects by identity. */
   compare(a: unknown, b: unknown, test: (a: unknown, b: unknown) => boolean, isEquality: boolean): boolean {
     if (isEquality && [a, b].every((each) => typeof each === 'object' || each === undefined)) return test(a, b);
-    if (a instanceof LargeNumber) return test(orderOf(a, b), 0);
-    return b instanceof LargeNumber ? test(0, orderOf(b, a)) : test(a, b);
+    if (a instanceof LargeNumber) return test(compareLarge(a, b), 0);
+    return b instanceof LargeNumber ? test(0, compareLarge(b, a)) : test(a, b);
   },
   plus(a: unknown, b: unknown): unknown {
-    if (a instanceof LargeNumber && typeof bare(b) === 'string') return a.toString() + String(b);
-    if (b instanceof LargeNumber && typeof bare(a) === 'string') return String(a) + b.toString();
+    if (a instanceof LargeNumber && typeof unboxed(b) === 'string') return a.toString() + String(b);
+    if (b instanceof LargeNumber && typeof unboxed(a) === 'string') return String(a) + b.toString();
     return (a as string) + (b as string);
   },
 };

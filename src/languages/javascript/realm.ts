@@ -2,32 +2,35 @@ import vm from 'node:vm';
 import { UnsupportedError } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
 import { HOUR, MINUTE, zoneNamed } from '../../values/zone.js';
-import { remembered } from '../remember.js';
+import { memoize } from '../shared/memoize.js';
+import { packageRoots } from './analysis/java-usage.js';
 import { XmlScope } from './e4x/scope.js';
 import { helpers } from './helpers.js';
-import { JavaImporter, javaPackage } from './interop.js';
-import { packageRoots } from './lacking.js';
-import { expectLargeNumbers } from './large-numbers.js';
+import { JavaImporter, javaPackage } from './interop/packages.js';
+import { installLargeNumberSupport } from './large-numbers.js';
 import { installDates } from './rhino/dates.js';
 import { define, type Global } from './rhino/define.js';
-import { caught, FILE, installErrors } from './rhino/errors.js';
+import { caught, installErrors, SCRIPT_FILE_NAME } from './rhino/errors.js';
 import { installJson } from './rhino/json.js';
 import { callWithFlags } from './rhino/patterns.js';
 import { installStandardObjects } from './rhino/standard-objects.js';
 import { HELPERS, parseScript, type Syntax } from './syntax.js';
 import { translate } from './translate.js';
 
-const compiled = remembered((keepsOrder: boolean) =>
-  remembered(
-    (source: string) => new vm.Script(translate(parseScript(source), { keepsOrder }).code, { filename: FILE }),
+const compiled = memoize((keepsOrder: boolean) =>
+  memoize(
+    (source: string) =>
+      new vm.Script(translate(parseScript(source), { keepsOrder }).code, { filename: SCRIPT_FILE_NAME }),
   ),
 );
 
-const rowFunctions = remembered((keepsOrder: boolean) =>
-  remembered((isExact: boolean) =>
-    remembered((syntax: Syntax) => {
+const rowFunctions = memoize((keepsOrder: boolean) =>
+  memoize((isExact: boolean) =>
+    memoize((syntax: Syntax) => {
       const { code, globals } = translate(syntax, { asFunction: true, keepsOrder, isExact });
-      return new vm.Script(`${globals.length ? `var ${globals.join(', ')}; ` : ''}${code}`, { filename: FILE });
+      return new vm.Script(`${globals.length ? `var ${globals.join(', ')}; ` : ''}${code}`, {
+        filename: SCRIPT_FILE_NAME,
+      });
     }),
   ),
 );
@@ -59,7 +62,7 @@ export interface Variable {
 export class Realm {
   // With an ordinary global object, global variables are as fast as in any other program.
   readonly global = vm.createContext(vm.constants.DONT_CONTEXTIFY) as Global;
-  #expectsLargeNumbers = false;
+  #hasLargeNumberSupport = false;
 
   /** Set `keepsOrder` if a script may list an object's keys. It makes assignments to computed keys a little slower. */
   constructor(private readonly keepsOrder = false) {
@@ -70,7 +73,7 @@ export class Realm {
     installStandardObjects(global);
     installDates(global);
     installErrors(global);
-    installJson(global, keepsOrder, () => this.#expectLargeNumbers());
+    installJson(global, keepsOrder, () => this.#enableLargeNumbers());
     const xml = new XmlScope();
     this.define({
       [HELPERS]: {
@@ -87,6 +90,7 @@ export class Realm {
       JavaImporter,
       ...xml.globals,
     });
+
     if (platform.settings.seed !== undefined) global.Math.random = () => platform.random();
   }
 
@@ -104,13 +108,13 @@ export class Realm {
    * concatenate them.
    */
   compile(syntax: Syntax, isExact = false): () => void {
-    if (isExact) this.#expectLargeNumbers();
+    if (isExact) this.#enableLargeNumbers();
     return rowFunctions(this.keepsOrder)(isExact)(syntax).runInContext(this.global) as () => void;
   }
 
-  #expectLargeNumbers(): void {
-    if (!this.#expectsLargeNumbers) expectLargeNumbers(this.global);
-    this.#expectsLargeNumbers = true;
+  #enableLargeNumbers(): void {
+    if (!this.#hasLargeNumberSupport) installLargeNumberSupport(this.global);
+    this.#hasLargeNumberSupport = true;
   }
 
   /** Returns accessors for a variable, which may have any name. */

@@ -3,18 +3,20 @@ import type { Field } from '../../values/field.js';
 import { Column } from '../../values/layout.js';
 import { inTurn } from '../../values/unroll.js';
 import type { Row } from '../../values/value.js';
-import { running, type Caller } from '../context.js';
+import { running } from '../host/context.js';
+import { materializer } from '../host/materialize.js';
+import type { Caller } from '../host/services.js';
+import { ThreadedStepContext, type StepContext, type StepData } from '../host/step-context.js';
+import type { StepServices } from '../host/step-services.js';
 import { typeNamed } from '../jdk/types.js';
-import { OldRow, OldValue } from '../kettle/old-value.js';
+import { CompatibilityRow, CompatibilityValue } from '../kettle/compatibility-value.js';
 import { Step } from '../kettle/step.js';
-import { LostDigits } from '../lost-digits.js';
-import { settler } from '../settling.js';
-import { ThreadedStepContext, type StepContext, type StepData, type StepServices } from '../step-context.js';
-import { keepsNothing } from './analysis.js';
+import { PrecisionLossError } from '../shared/precision-loss.js';
+import { isStatelessScript } from './analysis/statelessness.js';
 import { fromScript, toScript } from './fields.js';
 import { fileFunctions } from './functions/files.js';
 import { stepFunctions } from './functions/step.js';
-import { wrap } from './interop.js';
+import { wrap } from './interop/wrap.js';
 import { Realm, type Variable } from './realm.js';
 import { scriptError } from './rhino/errors.js';
 import { isPure, pureFunctions, scriptOf, type Script } from './script.js';
@@ -50,7 +52,7 @@ const visibleFields = (plan: RowScriptPlan, input: readonly Field[]): string[] =
 export const mayBlock = (plan: RowScriptPlan): boolean => scriptsOf(plan).some((script) => script.mayBlock);
 
 /** Whether the scripts can reach fields without naming them. If so, no field can stay lazy. */
-export const seesWholeRows = (plan: Pick<RowScriptPlan, 'main' | 'start' | 'end' | 'isCompatible'>): boolean =>
+export const readsWholeRows = (plan: Pick<RowScriptPlan, 'main' | 'start' | 'end' | 'isCompatible'>): boolean =>
   scriptsOf(plan).some(
     ({ names, isDynamic }) => isDynamic || ['row', 'createRowCopy', 'putRow', '_step_'].some((name) => names.has(name)),
   ) || plan.isCompatible;
@@ -60,7 +62,7 @@ export function isStateless(plan: RowScriptPlan, input: readonly Field[]): boole
   const results = plan.results.map(({ variable }) => variable);
   return (
     others.every(({ tree }) => !tree.body.length) &&
-    keepsNothing(main, main, isPure, visibleFields(plan, input), results)
+    isStatelessScript(main, main, isPure, visibleFields(plan, input), results)
   );
 }
 
@@ -77,7 +79,7 @@ export class RowScript {
   /** The version of the main script for rows that have a number above 2^53. */
   #exactMain: (() => void) | undefined;
   #hasLargeNumber = false;
-  readonly #settle: (row: Row) => void;
+  readonly #materialize: (row: Row) => void;
   readonly #enter: (row: Row) => void;
   readonly #leave: (row: Row) => void;
   readonly #variable: (name: string) => Variable;
@@ -95,12 +97,14 @@ export class RowScript {
     const mentions = (name: string): boolean => isDynamic || scripts.some(({ names }) => names.has(name));
     const known = realm.variablesIn(scripts[0].names);
     this.#variable = (name) => known.get(name) ?? realm.variable(name);
+
     realm.define({
       ...pureFunctions,
       ...fileFunctions,
       ...stepFunctions(context, realm, new Map(plan.tabs)),
       ...statuses,
     });
+
     if (mentions('_step_')) realm.define({ _step_: wrap(new Step(context)) });
     if (mentions('rowMeta')) realm.define({ rowMeta: wrap(context.inputMeta) });
     if (mentions('_TransformationName_')) realm.define({ _TransformationName_: context.run.ask('runAt', 1)?.name });
@@ -109,17 +113,19 @@ export class RowScript {
     const isResult = (name: string): boolean => plan.results.some(({ variable }) => variable === name);
     const names = visibleFields(plan, context.data.input).filter((name) => mentions(name) || isResult(name));
     const isBoxed = (name: string): boolean => isDynamic || scripts.some(({ boxed }) => boxed.has(name));
-    const seesRow = mentions('row') || mentions('createRowCopy');
+    const readsRow = mentions('row') || mentions('createRowCopy');
     const bindings = plan.isCompatible
-      ? [this.#bindValues(names, seesRow)]
-      : [...(seesRow ? [this.#bindRow()] : []), ...this.#bindFields(names, isBoxed, isResult)];
+      ? [this.#bindValues(names, readsRow)]
+      : [...(readsRow ? [this.#bindRow()] : []), ...this.#bindFields(names, isBoxed, isResult)];
     const constants = new Set(scripts.flatMap(({ largeConstants }) => [...largeConstants]));
+
     const results = plan.results.map(({ variable, index }) => {
       const { get } = this.#variable(variable);
       const convert = fromScript(context.data.output[index], constants);
       return (row: Row) => (row[index] = convert(get()));
     });
-    this.#settle = settler(context.data.input, context.data.output);
+
+    this.#materialize = materializer(context.data.input, context.data.output);
     this.#enter = inTurn(bindings.map(({ enter }) => enter));
     this.#leave = inTurn([...bindings.flatMap(({ leave }) => leave ?? []), ...results]);
   }
@@ -145,7 +151,7 @@ export class RowScript {
     try {
       return this.#transform(row);
     } catch (error) {
-      if (error instanceof LostDigits) error.blame(this.context.data.input, row);
+      if (error instanceof PrecisionLossError) error.nameFields(this.context.data.input, row);
       throw scriptError(error);
     }
   }
@@ -161,7 +167,7 @@ export class RowScript {
   }
 
   #transform(row: Row): Row | undefined {
-    this.#settle(row);
+    this.#materialize(row);
     this.#enter(row);
     if (!this.#hasStarted) this.#start(row);
     if (this.#hasLargeNumber) this.#runExactly();
@@ -207,6 +213,7 @@ export class RowScript {
     const { set } = this.#variable('row');
     let objects: unknown[] = [];
     let before: unknown[] = [];
+
     return {
       enter(row) {
         objects = inputMeta.toJava(row);
@@ -220,21 +227,23 @@ export class RowScript {
     };
   }
 
-  #bindValues(names: string[], seesRow: boolean): Binding {
+  #bindValues(names: string[], readsRow: boolean): Binding {
     const columns = this.context.data.input
       .map((field, index) => ({
         field,
         index,
         variable: names.includes(field.name) ? this.#variable(field.name) : undefined,
       }))
-      .filter(({ variable }) => variable ?? seesRow);
+      .filter(({ variable }) => variable ?? readsRow);
+
     const setRow = this.#variable('row').set;
-    let values: OldValue[] = [];
+    let values: CompatibilityValue[] = [];
+
     return {
       enter: (row) => {
-        values = columns.map(({ field, index }) => OldValue.of(field, row[index]));
+        values = columns.map(({ field, index }) => CompatibilityValue.of(field, row[index]));
         this.#hasLargeNumber = values.some(({ type, value }) => type === 'Integer' && typeof value === 'bigint');
-        if (seesRow) setRow(wrap(new OldRow(values)));
+        if (readsRow) setRow(wrap(new CompatibilityRow(values)));
         for (const [i, { variable }] of columns.entries()) variable?.set(wrap(values[i]));
       },
       leave(row) {
@@ -250,7 +259,7 @@ export function runRowScript(
   caller: Caller<StepServices>,
 ): void {
   const context = new ThreadedStepContext(step, caller);
-  context.drive(() => {
+  context.execute(() => {
     const script = new RowScript(plan, context);
     for (let row = context.read(); row; row = context.read()) script.take(row);
     script.end();

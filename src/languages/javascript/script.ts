@@ -1,9 +1,9 @@
-import { remembered } from '../remember.js';
-import { verifying } from '../verifying.js';
-import { factsOf, type Facts } from './analysis.js';
+import { checkSupported } from '../shared/check-supported.js';
+import { memoize } from '../shared/memoize.js';
+import { analyzeScript, type ScriptAnalysis } from './analysis/analyze.js';
+import { checkJavaUsage } from './analysis/java-usage.js';
 import { dateFunctions } from './functions/dates.js';
 import { textFunctions } from './functions/text.js';
-import { refuseLacking } from './lacking.js';
 import { parseScript, type Syntax } from './syntax.js';
 
 export const pureFunctions = { ...textFunctions, ...dateFunctions };
@@ -12,11 +12,11 @@ export const pureFunctions = { ...textFunctions, ...dateFunctions };
 export const isPure = (name: string): boolean =>
   (Object.hasOwn(pureFunctions, name) && name !== 'decode') || ['getVariable', 'Alert'].includes(name);
 
-export type Script = Syntax & Facts;
+export type Script = Syntax & ScriptAnalysis;
 
-export const scriptOf = remembered((source: string): Script => {
+export const scriptOf = memoize((source: string): Script => {
   const syntax = parseScript(source);
-  return { ...syntax, ...factsOf(syntax, isPure) };
+  return { ...syntax, ...analyzeScript(syntax, isPure) };
 });
 
-export const verifyScript = (source: string): void => verifying(() => refuseLacking(scriptOf(source)));
+export const checkScript = (source: string): void => checkSupported(() => checkJavaUsage(scriptOf(source)));

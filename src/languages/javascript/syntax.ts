@@ -1,7 +1,7 @@
 import { parse, type Program } from 'acorn';
 import { ValueError } from '../../values/value.js';
-import { withoutGuard } from './guarded-catch.js';
-import { withoutLiteral } from './e4x/literal.js';
+import { rewriteXmlLiteral } from './e4x/literal.js';
+import { rewriteGuardedCatch } from './guarded-catch.js';
 
 /** Rare letters that replace E4X's operators. They turn an E4X access into an ordinary property name. */
 export const marks = { attribute: 'ǂ', descendants: 'ǁ', any: 'ǃ', filter: 'ǀ' };
@@ -10,14 +10,14 @@ export const EACH = '/*each*/';
 /** The name of the global that holds the helpers for translated code. */
 export const HELPERS = '$rhino';
 
-const HERE = '\0';
+const ERROR_MARK = '\0';
 
 /** `name` is a word, a star, or an expression in square brackets. */
 const qualified = (operators: string, space: string, name: string): string =>
   `[${HELPERS}.xml.qualify('${operators}', ${space === marks.any ? "'*'" : space}, ${name[0] === '[' ? name : `'${name}'`})]`;
 
 /** Rhino's extra syntax, and how to rewrite each form as standard JavaScript. `\0` marks where the parser failed. */
-const repairs: [RegExp, (match: string, ...groups: string[]) => string][] = [
+const rewrites: [RegExp, (match: string, ...groups: string[]) => string][] = [
   [/(?<=\bfor\s+)\0each\b/, () => EACH],
   [/\0@(\*?)/, (_, any) => marks.attribute + (any && marks.any)],
   [/(?<=\.)\0\.(\*?)/, (_, any) => marks.descendants + (any && marks.any)],
@@ -27,9 +27,9 @@ const repairs: [RegExp, (match: string, ...groups: string[]) => string][] = [
   [/\0default\s+xml\s+namespace\s*=/, () => `${HELPERS}.xml.space =`],
   [
     /(?<=(?:[=(,:?+[]|\breturn)\s*)\0(<[\p{L}_{>][^]*)/u,
-    (match, rest) => withoutLiteral(rest, `${HELPERS}.xml.literal`) ?? match,
+    (match, rest) => rewriteXmlLiteral(rest, `${HELPERS}.xml.literal`) ?? match,
   ],
-  [/\b(catch\s*\(\s*[\w$]+\s+)\0(if\b[^]*)/, (match, head, rest) => withoutGuard(head + rest) ?? match],
+  [/\b(catch\s*\(\s*[\w$]+\s+)\0(if\b[^]*)/, (match, head, rest) => rewriteGuardedCatch(head + rest) ?? match],
 ];
 
 export interface Syntax {
@@ -44,10 +44,10 @@ export function parseScript(written: string): Syntax {
       return { source, tree: parse(source, { ecmaVersion: 2022, allowReserved: true }) };
     } catch (error) {
       const { pos = 0, message } = error as SyntaxError & { pos?: number };
-      const marked = source.slice(0, pos) + HERE + source.slice(pos);
-      const repair = repairs.find(([pattern]) => pattern.test(marked));
-      source = repair ? marked.replace(...repair) : marked;
-      if (source.includes(HERE))
+      const marked = source.slice(0, pos) + ERROR_MARK + source.slice(pos);
+      const rewrite = rewrites.find(([pattern]) => pattern.test(marked));
+      source = rewrite ? marked.replace(...rewrite) : marked;
+      if (source.includes(ERROR_MARK))
         throw new ValueError(`The script has a syntax error: ${message.replace(/\((\d+):\d+\)$/, 'in line $1')}.`);
     }
   }

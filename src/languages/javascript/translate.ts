@@ -2,7 +2,7 @@ import type { AnyNode, CallExpression, NewExpression, Node } from 'acorn';
 import { ancestor } from 'acorn-walk';
 import MagicString from 'magic-string';
 import { isIndex } from './rhino/key-order.js';
-import { flagPlaces, rhinoPattern } from './rhino/patterns.js';
+import { flagsArgumentIndexes, rhinoPattern } from './rhino/patterns.js';
 import { EACH, HELPERS, marks, type Syntax } from './syntax.js';
 
 export const isFunction = ({ type }: Node): boolean => type.includes('Function');
@@ -47,6 +47,7 @@ export function translate({ source, tree }: Syntax, { asFunction, keepsOrder, is
   const globals: string[] = [];
   const wrap = ({ start, end }: Node, open: string, close: string): unknown =>
     code.prependRight(start, open).appendLeft(end, close);
+
   /** Replaces the word between two nodes. */
   const replaceBetween = (left: Node, right: Pick<Node, 'start'>, word: string, text: string): void => {
     const gap = source
@@ -55,6 +56,7 @@ export function translate({ source, tree }: Syntax, { asFunction, keepsOrder, is
     const start = left.end + gap.indexOf(word);
     code.update(start, start + word.length, text);
   };
+
   /** Wraps an argument in a call of a helper. */
   const pass = (argument: Node, helper: string): unknown =>
     argument.type !== 'SpreadElement' && wrap(argument, `${HELPERS}.${helper}((`, '))');
@@ -84,11 +86,11 @@ export function translate({ source, tree }: Syntax, { asFunction, keepsOrder, is
     const name = source.slice(property.start, property.end);
     const [first] = values;
     if (name === marks.filter) wrap(first, 'function (node) { with (node) return (', '); }');
-    if (values.length - 1 === flagPlaces.get(name) && callee.start === start) {
+    if (values.length - 1 === flagsArgumentIndexes.get(name) && callee.start === start) {
       replaceBetween(object, property, '.', ',');
       replaceBetween(property, first, '(', ',');
       code.update(property.start, property.end, `'${name}'`).prependRight(start, `${HELPERS}.withFlags(`);
-    } else if (flagPlaces.get(name) === 1 && first.type === 'Literal' && /\\[wb]/i.test(String(first.value)))
+    } else if (flagsArgumentIndexes.get(name) === 1 && first.type === 'Literal' && /\\[wb]/i.test(String(first.value)))
       pass(first, 'patternFor');
   }
 
@@ -164,6 +166,7 @@ export function translate({ source, tree }: Syntax, { asFunction, keepsOrder, is
       else code.update(callee.start, callee.end, `${HELPERS}.evaluate`);
     },
   });
+
   // Rhino has no strict mode. After a semicolon, 'use strict' has no effect.
   code.prepend(';');
   if (!asFunction) return { code: code.toString(), globals };

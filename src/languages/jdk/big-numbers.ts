@@ -1,7 +1,7 @@
 import { Decimal, MAX_SCALE, type Rounding } from '../../values/decimal.js';
 import { compact } from '../../values/long.js';
-import { badNumber, parseWhole } from './numbers.js';
-import { order, raise, throwing } from './objects.js';
+import { badNumber, parseBigInteger } from './numbers.js';
+import { compareValues, raise, rethrowAs } from './objects.js';
 import { constants, defineClass, namedConstants } from './types.js';
 
 /** In the order of BigDecimal's ROUND_ constants. */
@@ -21,14 +21,14 @@ declare module './signatures.js' {
   }
 }
 
-const arithmetic = <T>(work: () => T): T => throwing('ArithmeticException', work);
+const arithmetic = <T>(work: () => T): T => rethrowAs('ArithmeticException', work);
 const roundingNumbered = (code: number): Rounding =>
   roundings[code] ?? raise('IllegalArgumentException', 'Invalid rounding mode');
-const within = (value: Decimal, context?: MathContext): Decimal =>
+const roundedTo = (value: Decimal, context?: MathContext): Decimal =>
   context?.precision ? value.round(context.precision, context.rounding) : value;
 const scaled = (value: Decimal, scale: number, rounding: Rounding): Decimal =>
   arithmetic(() => value.withScale(scale, rounding));
-const moved = (value: Decimal, places: number): Decimal =>
+const movePoint = (value: Decimal, places: number): Decimal =>
   scaled(value.movePointRight(places), Math.max(0, value.scale - places), 'DOWN');
 const quotient = (a: Decimal, b: Decimal, scale: number, rounding: Rounding): Decimal =>
   arithmetic(() => a.divideToScale(b, scale, rounding));
@@ -78,31 +78,31 @@ defineClass(
   'java.math.BigDecimal',
   { parents: ['Number'], heldBy: Decimal },
   {
-    'new(String,MathContext=)': (text, context) => within(Decimal.parse(text) ?? badNumber(text), context),
+    'new(String,MathContext=)': (text, context) => roundedTo(Decimal.parse(text) ?? badNumber(text), context),
     'new(long)': (value) => new Decimal(value, 0),
-    'new(double,MathContext=)': (value, context) => within(exactDecimal(value), context),
+    'new(double,MathContext=)': (value, context) => roundedTo(exactDecimal(value), context),
     'new(BigInteger,int=)': (units, scale = 0) => new Decimal(compact(units), scale),
     'static BigDecimal valueOf(long,int=)': (units, scale = 0) => new Decimal(units, scale),
-    'static BigDecimal valueOf(double)': (value) => throwing('NumberFormatException', () => Decimal.ofDouble(value)),
-    'BigDecimal add(BigDecimal,MathContext=)': (a, b, context) => within(a.add(b), context),
-    'BigDecimal subtract(BigDecimal,MathContext=)': (a, b, context) => within(a.subtract(b), context),
-    'BigDecimal multiply(BigDecimal,MathContext=)': (a, b, context) => within(a.multiply(b), context),
+    'static BigDecimal valueOf(double)': (value) => rethrowAs('NumberFormatException', () => Decimal.ofDouble(value)),
+    'BigDecimal add(BigDecimal,MathContext=)': (a, b, context) => roundedTo(a.add(b), context),
+    'BigDecimal subtract(BigDecimal,MathContext=)': (a, b, context) => roundedTo(a.subtract(b), context),
+    'BigDecimal multiply(BigDecimal,MathContext=)': (a, b, context) => roundedTo(a.multiply(b), context),
     'BigDecimal divide(BigDecimal,MathContext=)': divide,
     'BigDecimal divide(BigDecimal,int,RoundingMode)': quotient,
     'BigDecimal divide(BigDecimal,int,int)': (a, b, scale, code) => quotient(a, b, scale, roundingNumbered(code)),
     'BigDecimal divide(BigDecimal,RoundingMode)': (a, b, rounding) => quotient(a, b, a.scale, rounding),
     'BigDecimal divide(BigDecimal,int)': (a, b, code) => quotient(a, b, a.scale, roundingNumbered(code)),
     'BigDecimal remainder(BigDecimal)': (a, b) => arithmetic(() => a.remainder(b)),
-    'BigDecimal pow(int,MathContext=)': (base, exponent, context) => within(decimalPower(base, exponent), context),
+    'BigDecimal pow(int,MathContext=)': (base, exponent, context) => roundedTo(decimalPower(base, exponent), context),
     'BigDecimal setScale(int,RoundingMode=)': (self, scale, rounding = 'UNNECESSARY') => scaled(self, scale, rounding),
     'BigDecimal setScale(int,int)': (self, scale, code) => scaled(self, scale, roundingNumbered(code)),
-    'BigDecimal round(MathContext)': within,
+    'BigDecimal round(MathContext)': roundedTo,
     'BigDecimal negate()': (self) => self.negate(),
     'BigDecimal abs()': (self) => self.abs(),
     'BigDecimal max(BigDecimal)': (a, b) => (a.compare(b) >= 0 ? a : b),
     'BigDecimal min(BigDecimal)': (a, b) => (a.compare(b) <= 0 ? a : b),
-    'BigDecimal movePointRight(int)': moved,
-    'BigDecimal movePointLeft(int)': (self, places) => moved(self, -places),
+    'BigDecimal movePointRight(int)': movePoint,
+    'BigDecimal movePointLeft(int)': (self, places) => movePoint(self, -places),
     'BigDecimal stripTrailingZeros()': (self) => (self.sign ? self.stripZeros(-MAX_SCALE) : Decimal.zero),
     'int compareTo(BigDecimal)': (a, b) => a.compare(b),
     'int signum()': (self) => self.sign,
@@ -126,7 +126,7 @@ defineClass(
   'java.math.BigInteger',
   { parents: ['Number'] },
   {
-    'new(String,int=)': parseWhole,
+    'new(String,int=)': parseBigInteger,
     'new(int,byte[])': (sign, bytes) => BigInt(sign) * magnitudeOf(bytes),
     'new(byte[])': (bytes) => BigInt.asIntN(8 * bytes.length, magnitudeOf(bytes)),
     'static BigInteger valueOf(long)': BigInt,
@@ -145,7 +145,7 @@ defineClass(
     'BigInteger pow(int)': (self, exponent) => arithmetic(() => self ** BigInt(exponent)),
     'BigInteger negate()': (self) => -self,
     'BigInteger abs()': absolute,
-    'int signum()': (self) => order(self, 0n),
+    'int signum()': (self) => compareValues(self, 0n),
     'String toString(int)': (self, radix) => self.toString(radix),
     ...constants('BigInteger', { ZERO: 0n, ONE: 1n, TWO: 2n, TEN: 10n }),
   },

@@ -5,17 +5,17 @@ import {
   dayOfYear,
   daysInMonth,
   epochDayOf,
+  wallTime,
   weekOfMonth,
   weekOfYear,
-  wallTime,
   type WallTime,
   type WeekRules,
 } from '../../values/calendar.js';
 import { localeNamed } from '../../values/locale.js';
 import { platform } from '../../values/platform.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../values/time-units.js';
-import { localZone } from '../masks.js';
-import { order, raise } from './objects.js';
+import { localZone } from '../shared/masks.js';
+import { compareValues, raise } from './objects.js';
 
 export const fieldNames = [
   'ERA',
@@ -105,7 +105,8 @@ export class Calendar {
     else if (field === 'DATE') pending.day = value;
     else if (field === 'DAY_OF_WEEK') pending.day += placeInWeek(value) - placeInWeek(current);
     else if (isCounted) pending.day += (value - current) * (daysPerUnit[field] as number);
-    else if (unit) pending.millis += (value - (Math.floor(pending.millis / unit) % (maxima[field] as number))) * unit;
+    else if (unit)
+      pending.millis += (value - (Math.floor(pending.millis / unit) % (upperBounds[field] as number))) * unit;
     else raise('IllegalArgumentException', `${field} cannot be set.`);
     return this;
   }
@@ -128,7 +129,7 @@ export class Calendar {
         .set('DATE', daysInMonth(year, lastMonth) - back);
     if (field === 'WEEK_OF_YEAR') return Math.max(lastOf(12).get(field), lastOf(12, 7).get(field));
     if (field === 'DAY_OF_YEAR') return lastOf(12).get(field);
-    const count = maxima[field];
+    const count = upperBounds[field];
     return count ? count - 1 : lastOf(month).get(field);
   }
 
@@ -141,12 +142,12 @@ export class Calendar {
   }
 
   compareTo(other: Calendar): number {
-    return order(this.time, other.time);
+    return compareValues(this.time, other.time);
   }
 }
 
 /** The exclusive upper bound of each field that has a fixed range. */
-const maxima: Partial<Record<CalendarField, number>> = {
+const upperBounds: Partial<Record<CalendarField, number>> = {
   MONTH: 12,
   DAY_OF_WEEK: 8,
   AM_PM: 2,

@@ -1,6 +1,6 @@
 import { createHash, randomUUID, type Hash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import { raise, throwing } from './objects.js';
+import { raise, rethrowAs } from './objects.js';
 import { bytesOf, decoded, signedBytes, unsignedBytes } from './strings.js';
 import { defineClass, typeNamed } from './types.js';
 
@@ -16,7 +16,7 @@ class Digest {
   }
 
   reset(): Hash {
-    return (this.#hash = throwing('NoSuchAlgorithmException', () => createHash(hashNamed(this.algorithm))));
+    return (this.#hash = rethrowAs('NoSuchAlgorithmException', () => createHash(hashNamed(this.algorithm))));
   }
 
   update(bytes: Int8Array): void {
@@ -152,7 +152,7 @@ defineClass(
   },
 );
 
-const bytesOfHex = (hex: string): Int8Array =>
+export const bytesOfHex = (hex: string): Int8Array =>
   /^([\da-f]{2})*$/i.test(hex)
     ? signedBytes(Buffer.from(hex, 'hex'))
     : raise('IllegalArgumentException', 'The text is not hexadecimal.');
@@ -222,36 +222,5 @@ defineClass(
       /^[\da-f]{8}(-[\da-f]{4}){4}[\da-f]{8}$/i.test(text)
         ? new Uuid(text.toLowerCase())
         : raise('IllegalArgumentException', `Invalid UUID string: ${text}`),
-  },
-);
-
-const percentEncoded = (text: string, charset?: string): string =>
-  hexOf(bytesOf(text, charset)).toUpperCase().replace(/../g, '%$&');
-
-const urlEncode = (text: string, charset?: string): string =>
-  text.replace(/[^\w.* -]+/g, (run) => percentEncoded(run, charset)).replaceAll(' ', '+');
-
-function urlDecode(text: string, charset?: string): string {
-  if (/%(?![\da-f]{2})/i.test(text)) raise('IllegalArgumentException', 'URLDecoder: Illegal escape (%) pattern');
-  return text.replaceAll('+', ' ').replace(/(%..)+/g, (run) => decoded(bytesOfHex(run.replaceAll('%', '')), charset));
-}
-
-defineClass(
-  'URLEncoder',
-  'java.net.URLEncoder',
-  {},
-  {
-    'static String encode(String,String=)': urlEncode,
-    'static String encode(String,Charset)': urlEncode,
-  },
-);
-
-defineClass(
-  'URLDecoder',
-  'java.net.URLDecoder',
-  {},
-  {
-    'static String decode(String,String=)': urlDecode,
-    'static String decode(String,Charset)': urlDecode,
   },
 );

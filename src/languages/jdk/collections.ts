@@ -10,7 +10,7 @@ export const comparing =
   (a: unknown, b: unknown): number =>
     comparator ? comparator.compare(a, b) : compare(a, b);
 
-export const listed = (items: Iterable<unknown>): string => Array.from(items, textOf).join(', ');
+export const joinItems = (items: Iterable<unknown>): string => Array.from(items, textOf).join(', ');
 
 export abstract class Collection {
   constructor(readonly javaType: JavaType) {}
@@ -31,7 +31,7 @@ export abstract class Collection {
   }
 
   toString(): string {
-    return `[${listed(this.items)}]`;
+    return `[${joinItems(this.items)}]`;
   }
 }
 
@@ -82,21 +82,21 @@ export class List extends Collection {
 export const sameItems = (a: ArrayLike<unknown>, b: ArrayLike<unknown>): boolean =>
   a.length === b.length && Array.from(a).every((item, i) => equal(item, b[i]));
 
-export class Cursor {
+export class JavaIterator {
   readonly items: unknown[];
-  place = 0;
+  position = 0;
 
   constructor(readonly source: Collection) {
     this.items = [...source.items];
   }
 
   next(): unknown {
-    return this.place < this.items.length ? this.items[this.place++] : raise('NoSuchElementException');
+    return this.position < this.items.length ? this.items[this.position++] : raise('NoSuchElementException');
   }
 
   remove(): void {
-    const [item] = this.items.splice(--this.place, 1);
-    if (this.source instanceof List) this.source.items.splice(this.place, 1);
+    const [item] = this.items.splice(--this.position, 1);
+    if (this.source instanceof List) this.source.items.splice(this.position, 1);
     else this.source.remove(item);
   }
 }
@@ -105,7 +105,7 @@ declare module './signatures.js' {
   interface Held {
     Comparator: Comparator;
     Iterable: Collection;
-    Iterator: Cursor;
+    Iterator: JavaIterator;
     Collection: Collection;
     List: List;
     Deque: List;
@@ -117,6 +117,7 @@ declare module './signatures.js' {
 function subList(list: List, from: number, to: number): List {
   const part = list.items.slice(list.checked(from, to + 1), list.checked(to, list.size + 1));
   let count = part.length;
+
   // An array's methods set the items first and the length last.
   const writing = new Proxy(part, {
     set(_, key, value) {
@@ -131,10 +132,12 @@ function subList(list: List, from: number, to: number): List {
       return true;
     },
   });
+
   return new List(writing);
 }
 
-export const present = <T>(item: T | undefined): T => (item === undefined ? raise('NoSuchElementException') : item);
+export const requireElement = <T>(item: T | undefined): T =>
+  item === undefined ? raise('NoSuchElementException') : item;
 
 defineClass(
   'Comparator',
@@ -142,14 +145,14 @@ defineClass(
   {},
   { 'int compare(Object,Object)': (self, a, b) => self.compare(a, b) },
 );
-defineClass('Iterable', 'java.lang.Iterable', {}, { 'Iterator iterator()': (self) => new Cursor(self) });
+defineClass('Iterable', 'java.lang.Iterable', {}, { 'Iterator iterator()': (self) => new JavaIterator(self) });
 
 defineClass(
   'Iterator',
   ['java.util.Iterator', 'java.util.Enumeration'],
-  { heldBy: Cursor },
+  { heldBy: JavaIterator },
   {
-    'boolean hasNext|hasMoreElements()': (self) => self.place < self.items.length,
+    'boolean hasNext|hasMoreElements()': (self) => self.position < self.items.length,
     'Object next|nextElement()': (self) => self.next(),
     'void remove()': (self) => self.remove(),
   },
@@ -202,10 +205,10 @@ defineClass(
     'void push|addFirst(Object)': (self, item) => self.items.unshift(item),
     'Object poll|pollFirst()': (self) => self.items.shift() ?? null,
     'Object peek|peekFirst()': (self) => self.items[0] ?? null,
-    'Object pop|removeFirst()': (self) => present(self.items.shift()),
-    'Object removeLast()': (self) => present(self.items.pop()),
-    'Object getFirst()': (self) => present(self.items[0]),
-    'Object getLast()': (self) => present(self.items.at(-1)),
+    'Object pop|removeFirst()': (self) => requireElement(self.items.shift()),
+    'Object removeLast()': (self) => requireElement(self.items.pop()),
+    'Object getFirst()': (self) => requireElement(self.items[0]),
+    'Object getLast()': (self) => requireElement(self.items.at(-1)),
   },
 );
 
@@ -216,8 +219,8 @@ defineClass(
   {
     'new()': () => new List([], 'Stack'),
     'Object push(Object)': (self, item) => self.add(item) && item,
-    'Object pop()': (self) => present(self.items.pop()),
-    'Object peek()': (self) => present(self.items.at(-1)),
+    'Object pop()': (self) => requireElement(self.items.pop()),
+    'Object peek()': (self) => requireElement(self.items.at(-1)),
     'boolean empty()': (self) => self.size === 0,
   },
 );
@@ -239,10 +242,13 @@ for (const [id, ...parents] of [
   );
 }
 
-const extreme =
+const minOrMax =
   (sign: number) =>
   (collection: Collection, comparator?: Comparator): unknown =>
-    collection.items.reduce((a, b) => (sign * comparing(comparator)(b, a) > 0 ? b : a), present(collection.items[0]));
+    collection.items.reduce(
+      (a, b) => (sign * comparing(comparator)(b, a) > 0 ? b : a),
+      requireElement(collection.items[0]),
+    );
 
 defineClass(
   'Collections',
@@ -255,8 +261,8 @@ defineClass(
       javaType: typeNamed('Comparator'),
       compare: (a, b) => comparing(comparator)(b, a),
     }),
-    'static Object max(Collection,Comparator=)': extreme(1),
-    'static Object min(Collection,Comparator=)': extreme(-1),
+    'static Object max(Collection,Comparator=)': minOrMax(1),
+    'static Object min(Collection,Comparator=)': minOrMax(-1),
     'static int frequency(Collection,Object)': (collection, item) =>
       collection.items.filter((each) => equal(item, each)).length,
     'static boolean addAll(Collection,Object...)': (collection, items) => collection.addAll(items),

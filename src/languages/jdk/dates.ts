@@ -1,13 +1,13 @@
 import { daysInMonth, weekOfYear } from '../../values/calendar.js';
 import { localeNamed } from '../../values/locale.js';
 import { platform } from '../../values/platform.js';
-import { extraNanos, epochMillis, timestampOf } from '../../values/timestamp.js';
-import type { Timestamp } from '../../values/value.js';
 import { MINUTE, SECOND } from '../../values/time-units.js';
-import { datePattern, localZone } from '../masks.js';
+import { epochMillis, extraNanos, timestampOf } from '../../values/timestamp.js';
+import type { Timestamp } from '../../values/value.js';
+import { datePattern, localZone } from '../shared/masks.js';
 import { Calendar, daysPerUnit, fieldNames, localInstant, type CalendarField } from './calendar.js';
 import { TimeZone, type Locale } from './locales.js';
-import { hashAs, order, raise } from './objects.js';
+import { compareValues, hashAs, raise } from './objects.js';
 import { Moment } from './time/moment.js';
 import { ZoneId } from './time/zones.js';
 import { constants, defineClass } from './types.js';
@@ -24,7 +24,7 @@ export class JavaDate {
   }
 
   compareTo(other: JavaDate): number {
-    return order(this.time, other.time);
+    return compareValues(this.time, other.time);
   }
 
   toString(): string {
@@ -53,7 +53,9 @@ export class JavaTimestamp extends JavaDate {
   }
 
   override compareTo(other: JavaDate): number {
-    return super.compareTo(other) || order(this.extraNanos, other instanceof JavaTimestamp ? other.extraNanos : 0);
+    return (
+      super.compareTo(other) || compareValues(this.extraNanos, other instanceof JavaTimestamp ? other.extraNanos : 0)
+    );
   }
 
   override toString(): string {
@@ -243,7 +245,7 @@ defineClass(
     'new(TimeZone,Locale=)': ({ zone }, locale) => new Calendar(undefined, zone, locale?.code),
     'new(int,int,int,int=,int=,int=)': (year, month, ...rest) => new Calendar(localInstant(year, month + 1, ...rest)),
     'static GregorianCalendar from(ZonedDateTime)': ({ instant, zone }) => new Calendar(instant, zone?.rules),
-    'ZonedDateTime toZonedDateTime()': ({ time, zone }) => Moment.instant(time).seenIn(ZoneId.of(zone.id)),
+    'ZonedDateTime toZonedDateTime()': ({ time, zone }) => Moment.instant(time).withZoneSameInstant(ZoneId.of(zone.id)),
     'boolean isLeapYear(int)': (_, year) => daysInMonth(year, 2) === 29,
   },
 );

@@ -16,7 +16,7 @@ import {
   type LocalStats,
 } from '../../io/local-files.js';
 import { attempt } from '../../values/errors.js';
-import { running } from '../context.js';
+import { running } from '../host/context.js';
 import { List } from './collections.js';
 import { raise, textOf } from './objects.js';
 import { bytesOf, decoded, signedBytes } from './strings.js';

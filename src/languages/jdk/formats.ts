@@ -17,7 +17,7 @@ import {
   SHORT,
   stylePattern,
   stylesOf,
-} from '../masks.js';
+} from '../shared/masks.js';
 import { exactDecimal } from './big-numbers.js';
 import { JavaDate } from './dates.js';
 import { TimeZone, type Locale } from './locales.js';

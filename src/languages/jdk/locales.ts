@@ -1,7 +1,7 @@
 import { defaultLocaleCode } from '../../values/locale.js';
 import { platform } from '../../values/platform.js';
 import { DAY, zoneNamed, type Zone } from '../../values/zone.js';
-import { datePattern, localZone } from '../masks.js';
+import { datePattern, localZone } from '../shared/masks.js';
 import { regionIds, ZoneId } from './time/zones.js';
 import { constants, defineClass } from './types.js';
 
@@ -80,12 +80,13 @@ defineClass(
 );
 
 /** Returns an instant in the coming year at which a zone is on summer time, or on standard time. */
-function seasonIn(zone: Zone, isSummer: boolean): number {
+function instantInSeason(zone: Zone, isSummer: boolean): number {
   const instants = [0, 1, 2, 3].map((quarter) => platform.now() + quarter * 91 * DAY);
   return instants.sort((a, b) => zone.offsetAt(a) - zone.offsetAt(b))[isSummer ? 3 : 0];
 }
 
-const savingsOf = (zone: Zone): number => zone.offsetAt(seasonIn(zone, true)) - zone.offsetAt(seasonIn(zone, false));
+const savingsOf = (zone: Zone): number =>
+  zone.offsetAt(instantInSeason(zone, true)) - zone.offsetAt(instantInSeason(zone, false));
 
 defineClass(
   'TimeZone',
@@ -98,7 +99,7 @@ defineClass(
     'static String[] getAvailableIDs()': regionIds,
     'ZoneId toZoneId()': ({ zone }) => ZoneId.of(zone.id),
     'String getDisplayName(boolean=,int=,Locale=)': ({ zone }, isSummer = false, style = 1, locale) =>
-      datePattern(style ? 'zzzz' : 'zzz', locale?.code, zone.id).format(seasonIn(zone, isSummer)),
+      datePattern(style ? 'zzzz' : 'zzz', locale?.code, zone.id).format(instantInSeason(zone, isSummer)),
     'boolean useDaylightTime|observesDaylightTime()': ({ zone }) => savingsOf(zone) > 0,
     'int getDSTSavings()': ({ zone }) => savingsOf(zone),
     'String getID()': ({ zone }) => zone.id,

@@ -1,6 +1,6 @@
 import { stringHash } from '../../values/hash.js';
-import { Collection, comparing, listed, present, type Comparator } from './collections.js';
-import { equal, hashOf, Kept, raise, textOf } from './objects.js';
+import { Collection, comparing, joinItems, requireElement, type Comparator } from './collections.js';
+import { equal, hashOf, raise, StoredValue, textOf } from './objects.js';
 import { defineClass, typeNamed, type JavaType } from './types.js';
 
 class Entry {
@@ -53,7 +53,7 @@ export class JavaMap {
 
   find(key: unknown): Entry | undefined {
     if (this.ordering !== 'sorted') return this.#buckets.get(bucketOf(key))?.find((entry) => equal(key, entry.key));
-    const entry = this.entries.at(this.#placeOf(key));
+    const entry = this.entries.at(this.#sortedIndexOf(key));
     return entry && comparing(this.comparator)(key, entry.key) === 0 ? entry : undefined;
   }
 
@@ -62,7 +62,7 @@ export class JavaMap {
     const previous = found?.value ?? null;
     const entry = new Entry(key, value);
     if (found) found.value = value;
-    else if (this.ordering === 'sorted') this.#ordered?.splice(this.#placeOf(key), 0, entry);
+    else if (this.ordering === 'sorted') this.#ordered?.splice(this.#sortedIndexOf(key), 0, entry);
     else {
       this.#buckets.set(bucketOf(key), [...(this.#buckets.get(bucketOf(key)) ?? []), entry]);
       if (this.#entries.add(entry).size > 0.75 * this.#capacity) this.#capacity *= 2;
@@ -79,7 +79,7 @@ export class JavaMap {
   remove(key: unknown): Entry | undefined {
     const found = this.find(key);
     if (!found) return undefined;
-    if (this.ordering === 'sorted') return this.#ordered?.splice(this.#placeOf(key), 1)[0];
+    if (this.ordering === 'sorted') return this.#ordered?.splice(this.#sortedIndexOf(key), 1)[0];
     const rest = this.#buckets.get(bucketOf(key))?.filter((entry) => entry !== found);
     if (rest?.length) this.#buckets.set(bucketOf(key), rest);
     else this.#buckets.delete(bucketOf(key));
@@ -98,10 +98,10 @@ export class JavaMap {
   }
 
   toString(): string {
-    return `{${listed(this.entries)}}`;
+    return `{${joinItems(this.entries)}}`;
   }
 
-  #placeOf(key: unknown): number {
+  #sortedIndexOf(key: unknown): number {
     const { entries } = this;
     const order = comparing(this.comparator);
     let low = 0;
@@ -117,7 +117,7 @@ export class JavaMap {
 
 function bucketOf(key: unknown): string | number {
   if (typeof key === 'string') return key;
-  return key instanceof Kept ? bucketOf(key.plain) : hashOf(key);
+  return key instanceof StoredValue ? bucketOf(key.plain) : hashOf(key);
 }
 
 /** A view of a map's values. Removing a value removes its entry. */
@@ -213,8 +213,8 @@ defineClass(
   'java.util.SortedSet',
   { parents: ['Set'] },
   {
-    'Object first()': (self) => present(self.map.entries.at(0)).key,
-    'Object last()': (self) => present(self.map.entries.at(-1)).key,
+    'Object first()': (self) => requireElement(self.map.entries.at(0)).key,
+    'Object last()': (self) => requireElement(self.map.entries.at(-1)).key,
   },
 );
 
@@ -256,8 +256,8 @@ defineClass(
   'java.util.SortedMap',
   { parents: ['Map'] },
   {
-    'Object firstKey()': (self) => present(self.entries.at(0)).key,
-    'Object lastKey()': (self) => present(self.entries.at(-1)).key,
+    'Object firstKey()': (self) => requireElement(self.entries.at(0)).key,
+    'Object lastKey()': (self) => requireElement(self.entries.at(-1)).key,
   },
 );
 

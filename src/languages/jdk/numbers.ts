@@ -1,39 +1,28 @@
 import { compareDoubles } from '../../values/compare.js';
 import { Decimal } from '../../values/decimal.js';
 import { javaDoubleText } from '../../values/digits.js';
-import {
-  addLongs,
-  divideLongs,
-  longOf,
-  MAX_LONG,
-  MIN_LONG,
-  multiplyLongs,
-  roundToLong,
-  subtractLongs,
-  truncateToLong,
-} from '../../values/long.js';
-import { platform } from '../../values/platform.js';
+import { longOf, MAX_LONG, MIN_LONG, truncateToLong } from '../../values/long.js';
 import { digitValue, isWhitespace } from '../../values/text.js';
 import type { Long } from '../../values/value.js';
-import { Box, floatText, order, raise, type BoxKind } from './objects.js';
+import { Box, compareValues, floatText, raise, type BoxKind } from './objects.js';
 import type { Held } from './signatures.js';
 import { constants, defineClass, typeNamed } from './types.js';
 
 export const badNumber = (text: string | null): never => raise('NumberFormatException', `For input string: "${text}"`);
 
-export function parseWhole(text: string | null, radix = 10): bigint {
+export function parseBigInteger(text: string | null, radix = 10): bigint {
   const [, sign, digits] = /^([+-]?)([\da-z]+)$/i.exec(text ?? '') ?? badNumber(text);
   if (radix === 10) return /\D/.test(digits) ? badNumber(text) : BigInt(sign + digits);
   let value = 0n;
   for (const digit of digits) {
-    const worth = parseInt(digit, radix);
-    value = value * BigInt(radix) + BigInt(Number.isNaN(worth) ? badNumber(text) : worth);
+    const digitWorth = parseInt(digit, radix);
+    value = value * BigInt(radix) + BigInt(Number.isNaN(digitWorth) ? badNumber(text) : digitWorth);
   }
   return sign === '-' ? -value : value;
 }
 
-export function parseBits(text: string | null, bits: number, radix?: number): Long {
-  const value = parseWhole(text, radix);
+export function parseInteger(text: string | null, bits: number, radix?: number): Long {
+  const value = parseBigInteger(text, radix);
   return BigInt.asIntN(bits, value) === value ? longOf(value) : badNumber(text);
 }
 
@@ -79,40 +68,41 @@ defineClass(
 );
 
 /** Defines Long, Integer, Short or Byte, which differ only in width. */
-function defineWholeBox(kind: BoxKind, whole: string, bits: number): void {
+function defineIntegerBox(kind: BoxKind, whole: string, bits: number): void {
   const box = (value: Long): Box => new Box(kind, value);
   const members: Record<string, (...values: never[]) => unknown> = {
     [`new(${whole})`]: box,
-    'new(String?)': (text: string) => box(parseBits(text, bits)),
+    'new(String?)': (text: string) => box(parseInteger(text, bits)),
     [`static ${kind} valueOf(${whole})`]: box,
-    [`static ${kind} valueOf(String?,int=)`]: (text: string, radix?: number) => box(parseBits(text, bits, radix)),
+    [`static ${kind} valueOf(String?,int=)`]: (text: string, radix?: number) => box(parseInteger(text, bits, radix)),
     [`static ${whole} parse${kind === 'Integer' ? 'Int' : kind}(String?,int=)`]: (text: string, radix?: number) =>
-      parseBits(text, bits, radix),
+      parseInteger(text, bits, radix),
     [`static String toString(${whole},int=)`]: (value: Long, radix?: number) => BigInt(value).toString(radix),
     [`static String toHexString(${whole})`]: (value: Long) => unsignedText(value, bits, 16),
     [`static String toOctalString(${whole})`]: (value: Long) => unsignedText(value, bits, 8),
     [`static String toBinaryString(${whole})`]: (value: Long) => unsignedText(value, bits, 2),
-    [`static int compare(${whole},${whole})`]: order,
-    [`static int signum(${whole})`]: (value: Long) => order(value, 0),
+    [`static int compare(${whole},${whole})`]: compareValues,
+    [`static int signum(${whole})`]: (value: Long) => compareValues(value, 0),
     [`static ${whole} max(${whole},${whole})`]: larger,
     [`static ${whole} min(${whole},${whole})`]: smaller,
-    [`int compareTo(${kind})`]: (a: Box, b: Box) => order(a.value, b.value),
+    [`int compareTo(${kind})`]: (a: Box, b: Box) => compareValues(a.value, b.value),
     'static Class TYPE': () => typeNamed(whole),
     ...constants(whole, {
       MAX_VALUE: longOf(MAX_LONG >> BigInt(64 - bits)),
       MIN_VALUE: longOf(MIN_LONG >> BigInt(64 - bits)),
     }),
   };
+
   defineClass(kind, `java.lang.${kind}`, { parents: ['Number'] }, members as object);
 }
 
-const larger = <T>(a: T, b: T): T => (a > b ? a : b);
-const smaller = <T>(a: T, b: T): T => (a < b ? a : b);
+export const larger = <T>(a: T, b: T): T => (a > b ? a : b);
+export const smaller = <T>(a: T, b: T): T => (a < b ? a : b);
 
-defineWholeBox('Long', 'long', 64);
-defineWholeBox('Integer', 'int', 32);
-defineWholeBox('Short', 'short', 16);
-defineWholeBox('Byte', 'byte', 8);
+defineIntegerBox('Long', 'long', 64);
+defineIntegerBox('Integer', 'int', 32);
+defineIntegerBox('Short', 'short', 16);
+defineIntegerBox('Byte', 'byte', 8);
 
 defineClass(
   'Double',
@@ -183,7 +173,7 @@ const isIn =
   (code: number): boolean =>
     kind.test(String.fromCodePoint(code));
 
-function recased(code: number, change: (text: string) => string): number {
+function changeCase(code: number, change: (text: string) => string): number {
   const changed = change(String.fromCharCode(code));
   return changed.length === 1 ? changed.charCodeAt(0) : code;
 }
@@ -211,118 +201,9 @@ defineClass(
     'static boolean isSpaceChar(char)': isIn(/\p{Z}/u),
     'static boolean isISOControl(char)': isIn(/\p{Cc}/u),
     'static boolean isWhitespace(char)': isWhitespace,
-    'static char toUpperCase(char)': (code) => recased(code, (text) => text.toUpperCase()),
-    'static char toLowerCase(char)': (code) => recased(code, (text) => text.toLowerCase()),
+    'static char toUpperCase(char)': (code) => changeCase(code, (text) => text.toUpperCase()),
+    'static char toLowerCase(char)': (code) => changeCase(code, (text) => text.toLowerCase()),
     'static int getNumericValue(char)': (code) => digit(code, 36),
     'static int digit(char,int)': digit,
-  },
-);
-
-function floorDiv(a: Long, b: Long): Long {
-  const cut = b === 0 ? raise('ArithmeticException', '/ by zero') : divideLongs(a, b);
-  return a < 0 !== b < 0 && multiplyLongs(cut, b) !== a ? addLongs(cut, -1) : cut;
-}
-
-const floorMod = (a: Long, b: Long): Long => subtractLongs(a, multiplyLongs(floorDiv(a, b), b));
-
-const sameAsJavaScript = [
-  'floor',
-  'ceil',
-  'sqrt',
-  'cbrt',
-  'exp',
-  'expm1',
-  'log',
-  'log10',
-  'log1p',
-  'sin',
-  'cos',
-  'tan',
-  'asin',
-  'acos',
-  'atan',
-  'sinh',
-  'cosh',
-  'tanh',
-] as const;
-
-defineClass(
-  'Math',
-  ['java.lang.Math', 'java.lang.StrictMath'],
-  {},
-  {
-    'static int abs(int)': (value) => Math.abs(value) | 0,
-    'static long abs(long)': (value) => (value < 0 ? subtractLongs(0, value) : value),
-    'static double abs(double)': Math.abs,
-    'static int max(int,int)': larger,
-    'static long max(long,long)': larger,
-    'static double max(double,double)': Math.max,
-    'static int min(int,int)': smaller,
-    'static long min(long,long)': smaller,
-    'static double min(double,double)': Math.min,
-    'static long round(double)': roundToLong,
-    'static int round(float)': (value) => truncateToInt(Math.round(value)),
-    'static double rint(double)': (value) =>
-      Math.abs(value % 1) === 0.5 ? 2 * Math.round(value / 2) : Math.round(value),
-    'static double pow(double,double)': Math.pow,
-    'static double atan2(double,double)': Math.atan2,
-    'static double hypot(double,double)': Math.hypot,
-    'static double signum(double)': Math.sign,
-    'static double random()': () => platform.random(),
-    'static double toRadians(double)': (degrees) => degrees * (Math.PI / 180),
-    'static double toDegrees(double)': (radians) => radians * (180 / Math.PI),
-    'static int floorDiv(int,int)': (a, b) => lowInt(floorDiv(a, b)),
-    'static long floorDiv(long,long)': floorDiv,
-    'static int floorMod(int,int)': (a, b) => lowInt(floorMod(a, b)),
-    'static long floorMod(long,long)': floorMod,
-    'static int toIntExact(long)': (value) =>
-      lowInt(value) === value ? value : raise('ArithmeticException', 'integer overflow'),
-    ...(Object.fromEntries(
-      sameAsJavaScript.map((name) => [`static double ${name}(double)`, Math[name].bind(Math)]),
-    ) as object),
-    ...constants('double', { PI: Math.PI, E: Math.E }),
-  },
-);
-
-/** Java's random number algorithm, so that a seed gives the same numbers as in Kettle. */
-class Random {
-  #state: bigint;
-
-  constructor(seed: Long = Math.floor(platform.random() * 2 ** 48)) {
-    this.#state = BigInt.asUintN(48, BigInt(seed) ^ 0x5deece66dn);
-  }
-
-  next(bits: number): number {
-    this.#state = BigInt.asUintN(48, this.#state * 0x5deece66dn + 11n);
-    return Number(this.#state >> BigInt(48 - bits)) | 0;
-  }
-
-  below(bound: number): number {
-    if (bound <= 0) raise('IllegalArgumentException', 'bound must be positive');
-    if (!(bound & (bound - 1))) return Math.floor((bound * this.next(31)) / 2 ** 31);
-    for (;;) {
-      const bits = this.next(31);
-      if (bits - (bits % bound) + bound - 1 < 2 ** 31) return bits % bound;
-    }
-  }
-}
-
-declare module './signatures.js' {
-  interface Held {
-    Random: Random;
-  }
-}
-
-defineClass(
-  'Random',
-  'java.util.Random',
-  { heldBy: Random },
-  {
-    'new(long=)': (seed) => new Random(seed),
-    'int nextInt(int=)': (self, bound) => (bound === undefined ? self.next(32) : self.below(bound)),
-    'long nextLong()': (self) => longOf((BigInt(self.next(32)) << 32n) + BigInt(self.next(32))),
-    'double nextDouble()': (self) => (self.next(26) * 2 ** 27 + self.next(27)) / 2 ** 53,
-    'float nextFloat()': (self) => self.next(24) / 2 ** 24,
-    'boolean nextBoolean()': (self) => self.next(1) !== 0,
   },
 );

@@ -1,11 +1,10 @@
-import { messageOf } from '../../values/errors.js';
 import { compareDoubles } from '../../values/compare.js';
 import { Decimal } from '../../values/decimal.js';
 import { javaDoubleText } from '../../values/digits.js';
+import { messageOf } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { javaHash, stringHash } from '../../values/hash.js';
 import type { Long, ValueType } from '../../values/value.js';
-import { running } from '../context.js';
 import { defineClass, JavaType, typeHeldBy, typeNamed } from './types.js';
 
 export type BoxKind = 'Long' | 'Integer' | 'Short' | 'Byte' | 'Float' | 'Character';
@@ -28,7 +27,7 @@ export class Box {
  * A field's value that a script has stored in a collection. It equals its primitive value, and the script gets the
  * original object back.
  */
-export class Kept {
+export class StoredValue {
   constructor(readonly original: { valueOf(): unknown; toString(): string }) {}
 
   get plain(): unknown {
@@ -82,7 +81,7 @@ export function asException(error: unknown): JavaException {
 }
 
 /** Runs `work`, and rethrows any failure as the Java exception with the given id. */
-export function throwing<T>(id: string, work: () => T): T {
+export function rethrowAs<T>(id: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
@@ -127,7 +126,7 @@ export function textOf(value: unknown): string {
 }
 
 export function equal(a: unknown, b: unknown): boolean {
-  if (typeof b === 'object' && b instanceof Kept) return equal(a, b.plain);
+  if (typeof b === 'object' && b instanceof StoredValue) return equal(a, b.plain);
   if (typeof a !== 'object' || a === null || a === b) return Object.is(a, b);
   if (a instanceof Box) return b instanceof Box && a.kind === b.kind && a.value === b.value;
   if (a instanceof Decimal) return b instanceof Decimal && a.units === b.units && a.scale === b.scale;
@@ -152,7 +151,7 @@ export function hashOf(value: unknown): number {
   return own ?? lastIdentity;
 }
 
-export function order<T>(a: T, b: T): number {
+export function compareValues<T>(a: T, b: T): number {
   if (a < b) return -1;
   return a > b ? 1 : 0;
 }
@@ -168,11 +167,11 @@ export function compare(a: unknown, b: unknown): number {
   if (a === null || b === null) raise('NullPointerException');
   if (typeof a === 'string' && typeof b === 'string') return compareTexts(a, b);
   if (typeof a === 'number' && typeof b === 'number') return compareDoubles(a, b);
-  if (typeof a !== 'object' && typeof a === typeof b) return order(a, b);
-  if (a instanceof Box && b instanceof Box && a.kind === b.kind) return order(a.value, b.value);
+  if (typeof a !== 'object' && typeof a === typeof b) return compareValues(a, b);
+  if (a instanceof Box && b instanceof Box && a.kind === b.kind) return compareValues(a.value, b.value);
   if (a instanceof Decimal && b instanceof Decimal) return a.compare(b);
-  if (a instanceof Kept) return compare(a.plain, b);
-  if (b instanceof Kept) return compare(a, b.plain);
+  if (a instanceof StoredValue) return compare(a.plain, b);
+  if (b instanceof StoredValue) return compare(a, b.plain);
   return (
     (a as Methods).compareTo?.(b) ??
     raise('ClassCastException', `${classOf(b)?.name} cannot be compared with ${classOf(a)?.name}`)
@@ -235,60 +234,3 @@ defineClass(
       value === null ? fallback : textOf(value),
   },
 );
-
-/** Each exception's package and parent. */
-const exceptions = {
-  Throwable: ['java.lang', 'Serializable'],
-  Error: ['java.lang', 'Throwable'],
-  Exception: ['java.lang', 'Throwable'],
-  RuntimeException: ['java.lang', 'Exception'],
-  InterruptedException: ['java.lang', 'Exception'],
-  ArithmeticException: ['java.lang', 'RuntimeException'],
-  ClassCastException: ['java.lang', 'RuntimeException'],
-  IllegalArgumentException: ['java.lang', 'RuntimeException'],
-  IllegalStateException: ['java.lang', 'RuntimeException'],
-  IndexOutOfBoundsException: ['java.lang', 'RuntimeException'],
-  NegativeArraySizeException: ['java.lang', 'RuntimeException'],
-  NullPointerException: ['java.lang', 'RuntimeException'],
-  UnsupportedOperationException: ['java.lang', 'RuntimeException'],
-  ArrayIndexOutOfBoundsException: ['java.lang', 'IndexOutOfBoundsException'],
-  StringIndexOutOfBoundsException: ['java.lang', 'IndexOutOfBoundsException'],
-  NumberFormatException: ['java.lang', 'IllegalArgumentException'],
-  NoSuchElementException: ['java.util', 'RuntimeException'],
-  PatternSyntaxException: ['java.util.regex', 'IllegalArgumentException'],
-  DateTimeException: ['java.time', 'RuntimeException'],
-  DateTimeParseException: ['java.time.format', 'DateTimeException'],
-  UnsupportedTemporalTypeException: ['java.time.temporal', 'DateTimeException'],
-  ZoneRulesException: ['java.time.zone', 'DateTimeException'],
-  ParseException: ['java.text', 'Exception'],
-  GeneralSecurityException: ['java.security', 'Exception'],
-  NoSuchAlgorithmException: ['java.security', 'GeneralSecurityException'],
-  InvalidKeyException: ['java.security', 'GeneralSecurityException'],
-  InvalidKeySpecException: ['java.security.spec', 'GeneralSecurityException'],
-  NoSuchPaddingException: ['javax.crypto', 'GeneralSecurityException'],
-  BadPaddingException: ['javax.crypto', 'GeneralSecurityException'],
-  IllegalBlockSizeException: ['javax.crypto', 'GeneralSecurityException'],
-  SQLException: ['java.sql', 'Exception'],
-  IOException: ['java.io', 'Exception'],
-  FileNotFoundException: ['java.io', 'IOException'],
-  UnsupportedEncodingException: ['java.io', 'IOException'],
-  KettleException: ['org.pentaho.di.core.exception', 'Exception'],
-  KettleStepException: ['org.pentaho.di.core.exception', 'KettleException'],
-  KettleValueException: ['org.pentaho.di.core.exception', 'KettleException'],
-  KettleDatabaseException: ['org.pentaho.di.core.exception', 'KettleException'],
-};
-
-for (const [id, [home, parent]] of Object.entries(exceptions)) {
-  defineClass(
-    id as 'Throwable',
-    `${home}.${id}`,
-    { parents: [parent] },
-    {
-      'new(String?=,Throwable?=)': (detail, cause) => new JavaException(typeNamed(id), detail, cause),
-      'new(Throwable)': (cause) => new JavaException(typeNamed(id), cause.message, cause),
-      'String getMessage|getLocalizedMessage()': (self) => self.detail,
-      'Throwable getCause()': (self) => self.cause as JavaException | null,
-      'void printStackTrace()': (self) => running.context.print(`${self.message}\n`),
-    },
-  );
-}

@@ -1,6 +1,6 @@
 import { Decimal } from '../../values/decimal.js';
 import { localeNamed } from '../../values/locale.js';
-import { datePattern } from '../masks.js';
+import { datePattern } from '../shared/masks.js';
 import { Calendar } from './calendar.js';
 import { JavaDate } from './dates.js';
 import { unsignedText } from './numbers.js';
@@ -47,6 +47,7 @@ interface Specifier {
 export function printf(template: string, values: unknown[], locale = ''): string {
   let next = 0;
   let last = 0;
+
   return template.replace(
     SPECIFIER,
     (
@@ -61,6 +62,7 @@ export function printf(template: string, values: unknown[], locale = ''): string
       if (place !== '<') last = place ? parseInt(place) - 1 : next++;
       if (last >= values.length) raise('IllegalArgumentException', `Format specifier '${whole}'`);
       const lowered = conversion.replace(/^./, (letter) => letter.toLowerCase());
+
       const specifier = {
         flags,
         width: Number(width),
@@ -68,8 +70,9 @@ export function printf(template: string, values: unknown[], locale = ''): string
         conversion: lowered,
         locale,
       };
+
       const text =
-        converted(values[last], specifier) ??
+        formatArgument(values[last], specifier) ??
         raise('IllegalArgumentException', `${conversion} != ${classOf(values[last])?.name}`);
       const cased = lowered === conversion ? text : text.toUpperCase();
       return flags.includes('-') ? cased.padEnd(specifier.width) : cased.padStart(specifier.width);
@@ -83,21 +86,23 @@ function millisOf(value: unknown): number | undefined {
 }
 
 /** Returns undefined if the conversion does not apply to the value's type. */
-function converted(value: unknown, specifier: Specifier): string | undefined {
+function formatArgument(value: unknown, specifier: Specifier): string | undefined {
   const { conversion, precision, locale } = specifier;
   if (conversion === 'b') return String(value !== null && value !== false);
   if (conversion === 's' || value === null) return textOf(value).slice(0, precision);
   if (conversion === 'c') return value instanceof Box ? String.fromCodePoint(Number(value.value)) : undefined;
+
   if (conversion[0] === 't') {
     const time = millisOf(value);
     const pattern = timePatterns[conversion[1]];
     return time === undefined || !pattern ? undefined : datePattern(pattern, locale).format(time);
   }
+
   const bits = value instanceof Box ? widths[value.kind] : undefined;
   const number = value instanceof Box ? value.value : value;
-  if (!bits && typeof value !== 'bigint') return fractional(number, specifier);
+  if (!bits && typeof value !== 'bigint') return formatFloatingPoint(number, specifier);
   const whole = number as number | bigint;
-  if (conversion === 'd') return signed(new Decimal(whole, 0).abs().toString(), whole < 0, specifier);
+  if (conversion === 'd') return withSign(new Decimal(whole, 0).abs().toString(), whole < 0, specifier);
   if (conversion !== 'x' && conversion !== 'o') return undefined;
   const radix = conversion === 'x' ? 16 : 8;
   return (bits ? unsignedText(whole, bits, radix) : whole.toString(radix)).padStart(
@@ -106,18 +111,19 @@ function converted(value: unknown, specifier: Specifier): string | undefined {
   );
 }
 
-function fractional(value: unknown, specifier: Specifier): string | undefined {
+function formatFloatingPoint(value: unknown, specifier: Specifier): string | undefined {
   const { conversion, precision = 6 } = specifier;
   if (conversion !== 'f' && conversion !== 'e') return undefined;
   if (typeof value === 'number' && !Number.isFinite(value)) return String(value);
   const decimal = typeof value === 'number' ? Decimal.ofDouble(value) : value;
   if (!(decimal instanceof Decimal)) return undefined;
   if (conversion === 'f')
-    return signed(decimal.abs().withScale(precision, 'HALF_UP').toString(), decimal.sign < 0, specifier);
+    return withSign(decimal.abs().withScale(precision, 'HALF_UP').toString(), decimal.sign < 0, specifier);
   const rounded = decimal.abs().round(precision + 1, 'HALF_UP');
   const exponent = rounded.sign && rounded.precision - rounded.scale - 1;
   const digits = rounded.movePointRight(-exponent).withScale(precision, 'HALF_UP').toString();
-  return signed(
+
+  return withSign(
     `${digits}e${exponent < 0 ? '-' : '+'}${String(Math.abs(exponent)).padStart(2, '0')}`,
     decimal.sign < 0,
     specifier,
@@ -130,7 +136,7 @@ function signAffixes(isNegative: boolean, flags: string): [string, string] {
   return flags.includes('(') ? ['(', ')'] : ['-', ''];
 }
 
-function signed(digits: string, isNegative: boolean, { flags, width, locale }: Specifier): string {
+function withSign(digits: string, isNegative: boolean, { flags, width, locale }: Specifier): string {
   const { decimal, grouping } = localeNamed(locale);
   const [whole, fraction] = digits.split('.');
   const body =

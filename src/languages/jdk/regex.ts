@@ -1,6 +1,6 @@
 import { groupCount, javaRegex, javaReplacement, javaSplit, quoteRegex } from '../../values/regex.js';
-import { remembered } from '../remember.js';
-import { raise, throwing } from './objects.js';
+import { memoize } from '../shared/memoize.js';
+import { raise, rethrowAs } from './objects.js';
 import { constants, defineClass } from './types.js';
 
 /** Pattern's flags, and the letters that turn them on inside an expression. */
@@ -18,21 +18,21 @@ const flagLetters = {
 const LITERAL = 16;
 
 class Pattern {
-  readonly anywhere: RegExp;
+  readonly searchRegex: RegExp;
   readonly whole: RegExp;
   readonly groups: number;
   readonly replacement: (text: string) => string;
 
   constructor(readonly source: string) {
-    this.anywhere = throwing('PatternSyntaxException', () => javaRegex(source, { global: true }));
+    this.searchRegex = rethrowAs('PatternSyntaxException', () => javaRegex(source, { global: true }));
     this.whole = javaRegex(source, { whole: true });
-    this.groups = groupCount(this.anywhere);
-    this.replacement = remembered((text: string) => javaReplacement(text, this.groups));
+    this.groups = groupCount(this.searchRegex);
+    this.replacement = memoize((text: string) => javaReplacement(text, this.groups));
   }
 
   replaceAll(text: string, replacement: string): string {
     // Java parses the replacement only if there is a match, so an invalid one must not fail before that.
-    return text.search(this.anywhere) < 0 ? text : text.replace(this.anywhere, this.replacement(replacement));
+    return text.search(this.searchRegex) < 0 ? text : text.replace(this.searchRegex, this.replacement(replacement));
   }
 
   replaceFirst(text: string, replacement: string): string {
@@ -41,7 +41,7 @@ class Pattern {
   }
 
   split(text: string, limit?: number): string[] {
-    return javaSplit(text, this.anywhere, limit);
+    return javaSplit(text, this.searchRegex, limit);
   }
 
   toString(): string {
@@ -49,7 +49,7 @@ class Pattern {
   }
 }
 
-export const patternOf = remembered((source: string) => new Pattern(source));
+export const patternOf = memoize((source: string) => new Pattern(source));
 
 class Matcher {
   match: RegExpExecArray | null = null;
@@ -66,11 +66,11 @@ class Matcher {
   }
 
   find(from = this.#from): boolean {
-    const { anywhere } = this.pattern;
-    anywhere.lastIndex = from;
-    const match = (this.match = anywhere.exec(this.text));
-    const step = (this.text.codePointAt(anywhere.lastIndex) ?? 0) > 0xffff ? 2 : 1;
-    this.#from = match ? anywhere.lastIndex + (match[0] ? 0 : step) : this.text.length + 1;
+    const { searchRegex } = this.pattern;
+    searchRegex.lastIndex = from;
+    const match = (this.match = searchRegex.exec(this.text));
+    const step = (this.text.codePointAt(searchRegex.lastIndex) ?? 0) > 0xffff ? 2 : 1;
+    this.#from = match ? searchRegex.lastIndex + (match[0] ? 0 : step) : this.text.length + 1;
     return match !== null;
   }
 

@@ -1,6 +1,6 @@
 import { charsetNamed, type Charset } from '../../values/charset.js';
 import { compareIgnoringCase, foldCase, trim } from '../../values/text.js';
-import { compareTexts, floatText, raise, textOf, throwing } from './objects.js';
+import { compareTexts, floatText, raise, rethrowAs, textOf } from './objects.js';
 import { printf } from './printf.js';
 import { patternOf } from './regex.js';
 import { constants, defineClass, namedConstants } from './types.js';
@@ -42,7 +42,7 @@ const charAt = (text: string, index: number): number =>
     ? text.charCodeAt(index)
     : raise('StringIndexOutOfBoundsException', `String index out of range: ${index}`);
 
-const charsetOf = (name = ''): Charset => throwing('UnsupportedEncodingException', () => charsetNamed(name));
+const charsetOf = (name = ''): Charset => rethrowAs('UnsupportedEncodingException', () => charsetNamed(name));
 
 export const signedBytes = (bytes: Uint8Array): Int8Array => new Int8Array(bytes);
 export const unsignedBytes = (bytes: Int8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);

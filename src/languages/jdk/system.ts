@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
 import { roundToLong } from '../../values/long.js';
 import { platform } from '../../values/platform.js';
-import { running } from '../context.js';
+import { running } from '../host/context.js';
 import { Sink } from './files.js';
 import { raise } from './objects.js';
 import { decoded } from './strings.js';

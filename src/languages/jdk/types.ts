@@ -1,4 +1,4 @@
-import type { Implementations, Held } from './signatures.js';
+import type { Held, Implementations } from './signatures.js';
 
 export interface Parameter {
   type: JavaType;
@@ -76,7 +76,7 @@ export class JavaType {
     const inherited = this.parents.flatMap((parent) => [...parent.members.values()].flat());
     for (const member of [...this.findMembers(), ...inherited.filter(({ name }) => name !== 'new')]) {
       const named = members.get(member.name) ?? [];
-      if (!named.some((other) => takesTheSame(member, other))) members.set(member.name, [...named, member]);
+      if (!named.some((other) => hasSameParameters(member, other))) members.set(member.name, [...named, member]);
     }
     return (this.#members = members);
   }
@@ -88,7 +88,7 @@ export class JavaType {
   }
 }
 
-const takesTheSame = (a: Member, b: Member): boolean =>
+const hasSameParameters = (a: Member, b: Member): boolean =>
   a.isField === b.isField &&
   a.parameters.length === b.parameters.length &&
   a.parameters.every(({ type }, i) => type === b.parameters[i].type);
@@ -157,6 +157,7 @@ function membersOf(signature: string, body: unknown, owner: JavaType): Member[] 
     takesNull: /\?|^Object=?$/.test(each),
   }));
   const counts = [...written.flatMap((each, count) => (each.endsWith('=') ? [count] : [])), written.length];
+
   return names.split('|').flatMap((name) =>
     counts.map((count) => ({
       name,

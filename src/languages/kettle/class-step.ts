@@ -1,10 +1,10 @@
 import type { Field } from '../../values/field.js';
 import type { ValueType } from '../../values/value.js';
+import type { PullingContext } from '../host/step-context.js';
 import { raise } from '../jdk/objects.js';
 import { defineClass, namedConstants } from '../jdk/types.js';
-import { remembered } from '../remember.js';
-import type { PullingContext } from '../step-context.js';
-import { forEachType, resizedCopy, RowMeta, SPARE_PLACES } from './rows.js';
+import { memoize } from '../shared/memoize.js';
+import { forEachType, resizedCopy, RowMeta, SPARE_ELEMENTS } from './rows.js';
 import { Step } from './step.js';
 
 export interface ClassSettings {
@@ -43,9 +43,7 @@ class RowSet {
 
 /** The base class of a user's Java class. It also serves as that class's `data`, `meta` and `parent`. */
 export class ClassStep extends Step {
-  readonly helper = remembered((side: string) =>
-    remembered((name: string) => new FieldHelper(this.#metaOf(side), name)),
-  );
+  readonly helper = memoize((side: string) => memoize((name: string) => new FieldHelper(this.#metaOf(side), name)));
 
   constructor(
     override readonly context: PullingContext,
@@ -58,7 +56,7 @@ export class ClassStep extends Step {
     const { context } = this;
     const row = context.read(from?.stepName);
     const meta = from?.meta ?? context.inputMeta;
-    return row ? meta.toJava(row, meta.values.length + SPARE_PLACES) : null;
+    return row ? meta.toJava(row, meta.values.length + SPARE_ELEMENTS) : null;
   }
 
   putRow(meta: RowMeta, objects: unknown[], to?: RowSet): void {
@@ -83,7 +81,7 @@ declare module '../jdk/signatures.js' {
   }
 }
 
-const HOME = 'org.pentaho.di.trans.steps.userdefinedjavaclass';
+const PACKAGE = 'org.pentaho.di.trans.steps.userdefinedjavaclass';
 
 function rowSet<Other extends { name: string; fields?: readonly Field[] }>(
   others: Other[],
@@ -98,7 +96,7 @@ function rowSet<Other extends { name: string; fields?: readonly Field[] }>(
 
 defineClass(
   'Fields',
-  [`${HOME}.TransformClassBase.Fields`, `${HOME}.Fields`],
+  [`${PACKAGE}.TransformClassBase.Fields`, `${PACKAGE}.Fields`],
   {},
   namedConstants('Fields', ['In', 'Out', 'Info']),
 );
@@ -114,7 +112,7 @@ defineClass(
 
 defineClass(
   'FieldHelper',
-  `${HOME}.FieldHelper`,
+  `${PACKAGE}.FieldHelper`,
   { heldBy: FieldHelper },
   {
     'new(RowMeta,String)': (meta, name) => new FieldHelper(meta, name),
@@ -130,11 +128,11 @@ defineClass(
   },
 );
 
-defineClass('StepMeta', ['org.pentaho.di.trans.step.StepMetaInterface', `${HOME}.UserDefinedJavaClassMeta`], {});
+defineClass('StepMeta', ['org.pentaho.di.trans.step.StepMetaInterface', `${PACKAGE}.UserDefinedJavaClassMeta`], {});
 
 defineClass(
   'StepData',
-  ['org.pentaho.di.trans.step.StepDataInterface', `${HOME}.UserDefinedJavaClassData`],
+  ['org.pentaho.di.trans.step.StepDataInterface', `${PACKAGE}.UserDefinedJavaClassData`],
   {},
   {
     'RowMeta inputRowMeta': ({ context }) => context.inputMeta,
@@ -144,7 +142,7 @@ defineClass(
 
 defineClass(
   'TransformClassBase',
-  [`${HOME}.TransformClassBase`, `${HOME}.UserDefinedJavaClass`],
+  [`${PACKAGE}.TransformClassBase`, `${PACKAGE}.UserDefinedJavaClass`],
   { parents: ['Step', 'StepMeta', 'StepData'] },
   {
     'StepData data': (self) => self,

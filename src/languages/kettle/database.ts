@@ -1,18 +1,19 @@
-import { running, type Caller, type RunServices } from '../context.js';
-import { raise, throwing } from '../jdk/objects.js';
+import { running } from '../host/context.js';
+import type { Caller, RunServices } from '../host/services.js';
+import { raise, rethrowAs } from '../jdk/objects.js';
 import { defineClass } from '../jdk/types.js';
-import { packed } from '../thread/packed-rows.js';
+import { packRows } from '../thread/packed-rows.js';
+import type { DatabaseMeta } from './database-meta.js';
 import { JobResult } from './result.js';
-import type { Connection } from './runs.js';
 
-const asking = <T>(work: (run: Caller<RunServices>) => T): T =>
-  throwing('KettleDatabaseException', () => work(running.context.run));
+const callDatabase = <T>(work: (run: Caller<RunServices>) => T): T =>
+  rethrowAs('KettleDatabaseException', () => work(running.context.run));
 
 /** A connection that users' code opens for itself. Each statement commits. */
 class Database {
   #handle: number | undefined;
 
-  constructor(readonly meta: Connection) {}
+  constructor(readonly meta: DatabaseMeta) {}
 
   get name(): string {
     return this.meta.definition.name;
@@ -23,7 +24,7 @@ class Database {
   }
 
   connect(): void {
-    this.#handle ??= asking((run) => run.ask('openDatabase', this.name));
+    this.#handle ??= callDatabase((run) => run.ask('openDatabase', this.name));
     running.context.open.add(this);
   }
 
@@ -34,14 +35,14 @@ class Database {
   }
 
   hasTable(quoted: string): boolean {
-    return asking((run) => run.ask('hasTable', this.handle, quoted));
+    return callDatabase((run) => run.ask('hasTable', this.handle, quoted));
   }
 
   execute(sql: string, isSingle: boolean): JobResult {
-    const { inserted, ...touched } = asking((run) => run.ask('runSql', this.handle, sql, isSingle));
-    const untouched = { errors: 0, input: 0, written: 0, rejected: 0, filesRetrieved: 0, exitStatus: 0 };
-    const counts = { ...untouched, ...touched, output: inserted };
-    return new JobResult({ ok: false, entryNumber: 0, counts, rows: { values: packed([]), fields: [] }, files: [] });
+    const { inserted, ...otherCounts } = callDatabase((run) => run.ask('runSql', this.handle, sql, isSingle));
+    const zeroCounts = { errors: 0, input: 0, written: 0, rejected: 0, filesRetrieved: 0, exitStatus: 0 };
+    const counts = { ...zeroCounts, ...otherCounts, output: inserted };
+    return new JobResult({ ok: false, entryNumber: 0, counts, rows: { values: packRows([]), fields: [] }, files: [] });
   }
 }
 
@@ -63,7 +64,7 @@ defineClass(
     'void disconnect|close()': (self) => self.close(),
     'boolean checkTableExists(String)': (self, quoted) => self.hasTable(quoted),
     'boolean checkTableExists(String?,String)': (self, schema, table) =>
-      self.hasTable(asking((run) => run.ask('quoteTable', self.name, schema ?? '', table))),
+      self.hasTable(callDatabase((run) => run.ask('quoteTable', self.name, schema ?? '', table))),
     'Result execStatement(String)': (self, sql) => self.execute(sql, true),
     'Result execStatements(String)': (self, script) => self.execute(script, false),
     'String getCreateTableStatement(String,RowMeta,String?,boolean,String?,boolean)'(
@@ -79,7 +80,7 @@ defineClass(
       const key = fields.find(({ name }) =>
         [technicalKey, primaryKey].some((each) => each?.toLowerCase() === name.toLowerCase()),
       )?.name;
-      const sql = asking((run) => run.ask('createTableSql', self.name, table, fields, key));
+      const sql = callDatabase((run) => run.ask('createTableSql', self.name, table, fields, key));
       return hasSemicolon ? sql : sql.slice(0, -1);
     },
   },

@@ -1,12 +1,12 @@
 import { fileUrl } from '../../io/file-system/names.js';
 import type { Field } from '../../values/field.js';
 import { List } from '../jdk/collections.js';
-import { JavaMap } from '../jdk/maps.js';
 import { File } from '../jdk/files.js';
+import { JavaMap } from '../jdk/maps.js';
 import { defineClass } from '../jdk/types.js';
-import { remembered } from '../remember.js';
-import { packed, unpacked, type PackedRows } from '../thread/packed-rows.js';
-import { DescribedRow, RowMeta } from './rows.js';
+import { memoize } from '../shared/memoize.js';
+import { packRows, unpackRows, type PackedRows } from '../thread/packed-rows.js';
+import { RowMeta, RowMetaAndData } from './rows.js';
 
 /** The counters of a result, and their names in Kettle's getters and setters. */
 const countNames = {
@@ -41,9 +41,9 @@ export class JobResult {
   /** The list is built on first use, because most scripts never need it. */
   get rows(): List {
     if (this.#rows) return this.#rows;
-    const metas = this.data.rows.fields.map(remembered((fields: readonly Field[]) => new RowMeta(fields)));
+    const metas = this.data.rows.fields.map(memoize((fields: readonly Field[]) => new RowMeta(fields)));
     return (this.#rows = new List(
-      unpacked(this.data.rows.values).map((row, i) => new DescribedRow(metas[i], metas[i].toJava(row))),
+      unpackRows(this.data.rows.values).map((row, i) => new RowMetaAndData(metas[i], metas[i].toJava(row))),
     ));
   }
 
@@ -53,11 +53,11 @@ export class JobResult {
 
   /** The rows after the script has run, or undefined if it did not use them. */
   get changedRows(): ResultData['rows'] | undefined {
-    const rows = this.#rows?.items as DescribedRow[] | undefined;
-    const fieldsOf = remembered((meta: RowMeta) => meta.fields);
+    const rows = this.#rows?.items as RowMetaAndData[] | undefined;
+    const fieldsOf = memoize((meta: RowMeta) => meta.fields);
     return (
       rows && {
-        values: packed(rows.map(({ meta, data }) => meta.fromJava(data))),
+        values: packRows(rows.map(({ meta, data }) => meta.fromJava(data))),
         fields: rows.map(({ meta }) => fieldsOf(meta)),
       }
     );

@@ -11,9 +11,9 @@ import {
   type ValueType,
 } from '../../values/value.js';
 import { List } from '../jdk/collections.js';
-import { raise, throwing, type Box } from '../jdk/objects.js';
+import { raise, rethrowAs, type Box } from '../jdk/objects.js';
 import { constants, defineClass } from '../jdk/types.js';
-import { remembered } from '../remember.js';
+import { memoize } from '../shared/memoize.js';
 import { fromJava, toJava } from './values.js';
 
 export class ValueMeta {
@@ -32,7 +32,7 @@ export class ValueMeta {
   change(changes: Partial<Field>): void {
     const changed = (this.#field = { ...this.#field, ...changes });
     this.#read = fromJava(changed);
-    this.#converter = remembered((type: ValueType) => converter(changed, field(changed.name, type)));
+    this.#converter = memoize((type: ValueType) => converter(changed, field(changed.name, type)));
   }
 
   valueOf(object: unknown): Value {
@@ -43,7 +43,7 @@ export class ValueMeta {
   as(type: ValueType, object: unknown): unknown {
     if (type === 'Number' && this.#field.type === type && typeof object === 'number') return object;
     return toJava(
-      throwing('KettleValueException', () => this.#converter(type)(this.#read(object))),
+      rethrowAs('KettleValueException', () => this.#converter(type)(this.#read(object))),
       type,
     );
   }
@@ -99,7 +99,7 @@ export class RowMeta {
 }
 
 /** Kettle's RowMetaAndData. */
-export class DescribedRow {
+export class RowMetaAndData {
   constructor(
     readonly meta = new RowMeta(),
     readonly data: unknown[] = [],
@@ -121,7 +121,7 @@ declare module '../jdk/signatures.js' {
   interface Held {
     ValueMeta: ValueMeta;
     RowMeta: RowMeta;
-    RowMetaAndData: DescribedRow;
+    RowMetaAndData: RowMetaAndData;
   }
 }
 
@@ -139,18 +139,18 @@ const getters = [
 export const forEachType = (declare: (result: string, name: string, type: ValueType) => object): object =>
   Object.assign({}, ...getters.map(([result, name, type]) => declare(result, name, type))) as object;
 
-export const typeNumbered = (code: number): ValueType => valueTypes[code] ?? 'None';
+export const typeWithCode = (code: number): ValueType => valueTypes[code] ?? 'None';
 
 const ROW = 'org.pentaho.di.core.row';
-const created = (name: string, code = 0, length = -1, precision = -1): ValueMeta =>
-  new ValueMeta(field(name, typeNumbered(code), { length, precision }));
+const createValueMeta = (name: string, code = 0, length = -1, precision = -1): ValueMeta =>
+  new ValueMeta(field(name, typeWithCode(code), { length, precision }));
 
 defineClass(
   'ValueMeta',
   [`${ROW}.ValueMetaInterface`, `${ROW}.ValueMeta`, `${ROW}.value.ValueMetaBase`],
   { heldBy: ValueMeta },
   {
-    'new(String,int=,int=,int=)': created,
+    'new(String,int=,int=,int=)': createValueMeta,
     'String getName()': ({ field }) => field.name,
     'int getType()': ({ field }) => valueTypes.indexOf(field.type),
     'String getTypeDesc()': ({ field }) => field.type,
@@ -189,7 +189,8 @@ for (const type of ['String', 'Integer', 'Number', 'BigNumber', 'Date', 'Timesta
     `${ROW}.value.ValueMeta${type}`,
     { parents: ['ValueMeta'] },
     {
-      'new(String,int=,int=)': (name, length, precision) => created(name, valueTypes.indexOf(type), length, precision),
+      'new(String,int=,int=)': (name, length, precision) =>
+        createValueMeta(name, valueTypes.indexOf(type), length, precision),
     },
   );
 }
@@ -199,9 +200,9 @@ defineClass(
   `${ROW}.value.ValueMetaFactory`,
   {},
   {
-    'static ValueMeta createValueMeta(String,int,int=,int=)': created,
+    'static ValueMeta createValueMeta(String,int,int=,int=)': createValueMeta,
     'static int getIdForValueMeta(String)': (name) => valueTypes.indexOf(valueTypeNamed(name)),
-    'static String getValueMetaName(int)': typeNumbered,
+    'static String getValueMetaName(int)': typeWithCode,
   },
 );
 
@@ -239,10 +240,10 @@ const primitiveResults: Record<string, string> = { Long: 'long', Double: 'double
 defineClass(
   'RowMetaAndData',
   'org.pentaho.di.core.RowMetaAndData',
-  { heldBy: DescribedRow },
+  { heldBy: RowMetaAndData },
   {
-    'new()': () => new DescribedRow(),
-    'new(RowMeta,Object...)': (meta, data) => new DescribedRow(meta, data),
+    'new()': () => new RowMetaAndData(),
+    'new(RowMeta,Object...)': (meta, data) => new RowMetaAndData(meta, data),
     'int size()': (self) => self.meta.values.length,
     'RowMeta getRowMeta()': (self) => self.meta,
     'Object[] getData()': (self) => self.data,
@@ -250,11 +251,11 @@ defineClass(
     'Long getInteger(String)': (self, name) => self.read('Integer', name) as Box | null,
     'Long getInteger(int)': (self, index) => self.read('Integer', index) as Box | null,
     'void addValue(ValueMeta,Object)': (self, value, object) => self.add(value.field, object),
-    'void addValue(String,int,Object)': (self, name, code, object) => self.add(field(name, typeNumbered(code)), object),
-    'RowMetaAndData clone()': (self) => new DescribedRow(new RowMeta(self.meta.fields), [...self.data]),
+    'void addValue(String,int,Object)': (self, name, code, object) => self.add(field(name, typeWithCode(code)), object),
+    'RowMetaAndData clone()': (self) => new RowMetaAndData(new RowMeta(self.meta.fields), [...self.data]),
     ...forEachType((boxed, name, type) => {
       const result = primitiveResults[boxed] ?? boxed;
-      function read(self: DescribedRow, which: number | string, fallback: unknown): unknown {
+      function read(self: RowMetaAndData, which: number | string, fallback: unknown): unknown {
         const object = self.read(type, which);
         if (object === null) return fallback;
         return type === 'Integer' ? (object as Box).value : object;
@@ -265,10 +266,10 @@ defineClass(
 );
 
 /** Kettle allocates ten spare elements in every row, and users' code relies on that. */
-export const SPARE_PLACES = 10;
+export const SPARE_ELEMENTS = 10;
 
 export function resizedCopy(row: readonly unknown[] | null, size: number): unknown[] {
-  const copy = new Array<unknown>(size + SPARE_PLACES);
+  const copy = new Array<unknown>(size + SPARE_ELEMENTS);
   const kept = Math.min(row?.length ?? 0, size);
   for (let i = 0; i < copy.length; i++) copy[i] = row && i < kept ? row[i] : null;
   return copy;

@@ -1,12 +1,12 @@
-import type { ConnectionDefinition } from '../../document/connection.js';
-import { UnsupportedError } from '../../values/errors.js';
-import { running, type Context, type Level } from '../context.js';
+import { running, type Context } from '../host/context.js';
+import type { Level } from '../host/services.js';
 import { textOf } from '../jdk/objects.js';
 import { defineClass, typeNamed, type JavaType } from '../jdk/types.js';
+import { DatabaseMeta } from './database-meta.js';
 import { Slave } from './slave-server.js';
 
 /** A step, entry, transformation or job. To users' code it is mostly a set of variables and a log. */
-export class Space {
+export class VariableSpace {
   constructor(
     readonly context: Context,
     readonly depth: number,
@@ -17,16 +17,18 @@ export class Space {
     return typeNamed(this.id);
   }
 
-  get about(): { name: string; file: string } {
+  get identity(): { name: string; file: string } {
     return (
       (this.depth ? this.context.run.ask('runAt', this.depth) : undefined) ?? { name: this.context.name, file: '' }
     );
   }
 
   /** Returns the run that started this one, or null if there is none of the given kind. */
-  parent(kind?: 'job' | 'transformation'): Space | null {
+  parent(kind?: 'job' | 'transformation'): VariableSpace | null {
     const parent = this.context.run.ask('runAt', this.depth + 1);
-    return parent && parent.kind === (kind ?? parent.kind) ? new Space(this.context, this.depth + 1, 'Run') : null;
+    return parent && parent.kind === (kind ?? parent.kind)
+      ? new VariableSpace(this.context, this.depth + 1, 'Run')
+      : null;
   }
 
   get(name: string, fallback: string | null = null): string | null {
@@ -34,21 +36,16 @@ export class Space {
   }
 
   toString(): string {
-    return this.about.name;
+    return this.identity.name;
   }
-}
-
-export class Connection {
-  constructor(readonly definition: ConnectionDefinition) {}
 }
 
 declare module '../jdk/signatures.js' {
   interface Held {
-    LogChannel: Space;
-    VariableSpace: Space;
-    Run: Space;
-    JobEntry: Space;
-    DatabaseMeta: Connection;
+    LogChannel: VariableSpace;
+    VariableSpace: VariableSpace;
+    Run: VariableSpace;
+    JobEntry: VariableSpace;
   }
 }
 
@@ -70,9 +67,12 @@ defineClass(
       levels.flatMap((level): [string, unknown][] => [
         [
           `void log${level}(String?,Object...)`,
-          ({ context }: Space, text: string, values: unknown[]) => context.log(level, message(text, values)),
+          ({ context }: VariableSpace, text: string, values: unknown[]) => context.log(level, message(text, values)),
         ],
-        [`boolean is${level.replace('level', 'Level')}()`, ({ context }: Space) => context.levels.includes(level)],
+        [
+          `boolean is${level.replace('level', 'Level')}()`,
+          ({ context }: VariableSpace) => context.levels.includes(level),
+        ],
       ]),
     ) as object),
   },
@@ -106,8 +106,8 @@ defineClass(
   runNames,
   { parents: ['VariableSpace'] },
   {
-    'String getName|getJobname()': (self) => self.about.name,
-    'String getFilename()': (self) => self.about.file,
+    'String getName|getJobname()': (self) => self.identity.name,
+    'String getFilename()': (self) => self.identity.file,
     'Run getJobMeta|getTransMeta()': (self) => self,
     'Run getParentJob()': (self) => self.parent('job'),
     'Run getParentTrans()': (self) => self.parent('transformation'),
@@ -117,7 +117,7 @@ defineClass(
     },
     'DatabaseMeta findDatabase(String)'(_, name) {
       const definition = running.context.run.ask('connection', name);
-      return definition ? new Connection(definition) : null;
+      return definition ? new DatabaseMeta(definition) : null;
     },
   },
 );
@@ -129,53 +129,5 @@ defineClass(
   {
     'String getName()': (self) => self.context.name,
     'Run getParentJob()': (self) => self.parent(),
-  },
-);
-
-const schemes: Partial<Record<string, string>> = {
-  POSTGRESQL: 'postgresql',
-  GREENPLUM: 'postgresql',
-  REDSHIFT: 'redshift',
-  MYSQL: 'mysql',
-  MARIADB: 'mariadb',
-  MSSQL: 'jtds:sqlserver',
-  H2: 'h2:tcp',
-};
-
-function jdbcUrl({ type, access, host, port, database, url, attributes }: ConnectionDefinition): string {
-  // For H2, Kettle treats every access type except the native one as ODBC.
-  if (access === 'ODBC' || (type === 'H2' && access === 'JNDI')) return `jdbc:odbc:${database}`;
-  if (url || type === 'SQLITE') return url || `jdbc:sqlite:${database}`;
-  if (type === 'H2' && (!host || database.startsWith('mem:'))) return `jdbc:h2:${database}`;
-  if (type === 'ORACLE') {
-    const separator = /^[/:]/.test(database) ? '' : ':';
-    return `jdbc:oracle:thin:@${host ? `${host}:${port}${separator}` : ''}${database}`;
-  }
-  if (type === 'MSSQLNATIVE') {
-    const security = `integratedSecurity=${attributes.MSSQLUseIntegratedSecurity ?? 'false'}`;
-    return `jdbc:sqlserver://${host}${Number(port) > 0 ? `:${port}` : ''};databaseName=${database};${security}`;
-  }
-  if (type === 'GENERIC') return '';
-  if (!schemes[type]) throw new UnsupportedError(`The URL of a connection of type ${type}`);
-  return `jdbc:${schemes[type]}://${host}${port && `:${port}`}/${database}`;
-}
-
-defineClass(
-  'DatabaseMeta',
-  'org.pentaho.di.core.database.DatabaseMeta',
-  { heldBy: Connection },
-  {
-    'String getName()': ({ definition }) => definition.name,
-    'String getPluginId()': ({ definition }) => definition.type,
-    'String getHostname()': ({ definition }) => definition.host || null,
-    'String getDatabasePortNumberString()': ({ definition }) => definition.port || null,
-    'String getDatabaseName()': ({ definition }) => definition.database || null,
-    'String getUsername()': ({ definition }) => definition.user || null,
-    'String getPassword()': ({ definition }) => definition.password || null,
-    'String quoteField(String?)': ({ definition }, name) =>
-      name ? running.context.run.ask('quoteName', definition.name, name) : null,
-    'String getQuotedSchemaTableCombination(String?,String)': ({ definition }, schema, table) =>
-      running.context.run.ask('quoteTable', definition.name, schema ?? '', table),
-    'String getURL()': ({ definition }) => jdbcUrl(definition),
   },
 );

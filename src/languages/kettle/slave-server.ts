@@ -1,8 +1,8 @@
 import type { SlaveServer } from '../../document/slave-server.js';
 import type { CarteRun, CarteStatus } from '../../io/network/carte.js';
-import { running } from '../context.js';
+import { running } from '../host/context.js';
 import { List } from '../jdk/collections.js';
-import { throwing } from '../jdk/objects.js';
+import { rethrowAs } from '../jdk/objects.js';
 import { defineClass, typeNamed, type JavaType } from '../jdk/types.js';
 
 export class Slave {
@@ -46,7 +46,7 @@ defineClass(
     'boolean isMaster()': ({ server }) => server.isMaster,
     'boolean isSslMode()': ({ server }) => server.isSecure,
     'SlaveServerStatus getStatus()': ({ server }) =>
-      new Status(throwing('KettleException', () => running.context.run.ask('slaveStatus', server))),
+      new Status(rethrowAs('KettleException', () => running.context.run.ask('slaveStatus', server))),
   },
 );
 

@@ -1,9 +1,10 @@
+import type { StepContext } from '../host/step-context.js';
+import type { OutsideCounter } from '../host/step-services.js';
 import { defineClass } from '../jdk/types.js';
-import type { OutsideCounter, StepContext } from '../step-context.js';
-import { Space } from './runs.js';
+import { VariableSpace } from './runs.js';
 
 /** A script's `_step_`. A user's Java class inherits from it too. */
-export class Step extends Space {
+export class Step extends VariableSpace {
   constructor(override readonly context: StepContext) {
     super(context, 0, 'Step');
   }

@@ -7,7 +7,7 @@ import { platform } from '../../values/platform.js';
 import { fitted, trim } from '../../values/text.js';
 import { digitsOnly, initCap, withoutDigits } from '../../values/words.js';
 import { onText, replaced } from '../jdk/commons-lang.js';
-import { parseBits, parseDouble } from '../jdk/numbers.js';
+import { parseDouble, parseInteger } from '../jdk/numbers.js';
 import { constants, defineClass } from '../jdk/types.js';
 
 const PREFIX = 'Encrypted ';
@@ -57,8 +57,8 @@ defineClass(
     'static boolean isWindows()': () => process.platform === 'win32',
     'static String NVL(String?,String?)': (text, fallback) => text || fallback,
     'static String nullToEmpty(String?)': (text) => text ?? '',
-    'static int toInt(String?,int)': (text, fallback) => orElse(() => parseBits(text, 32) as number, fallback),
-    'static long toLong(String?,long)': (text, fallback) => orElse(() => parseBits(text, 64), fallback),
+    'static int toInt(String?,int)': (text, fallback) => orElse(() => parseInteger(text, 32) as number, fallback),
+    'static long toLong(String?,long)': (text, fallback) => orElse(() => parseInteger(text, 64), fallback),
     'static double toDouble(String?,double)': (text, fallback) => orElse(() => parseDouble(text ?? ''), fallback),
     'static String trim(String?)': onText((text) => trim(text, 'both')),
     'static String ltrim(String?)': onText((text) => trim(text, 'left')),

@@ -7,10 +7,10 @@ export type PackedRows = Uint8Array;
 
 const scratch = new ByteWriter();
 
-export function packed(rows: readonly Row[]): PackedRows {
+export function packRows(rows: readonly Row[]): PackedRows {
   for (const row of rows) writeRow(row, scratch);
   return scratch.take();
 }
 
-export const unpacked = (bytes: PackedRows, options?: { slicesText: boolean }): Row[] =>
+export const unpackRows = (bytes: PackedRows, options?: { slicesText: boolean }): Row[] =>
   new RowReader(bytes, options).rows();

@@ -11,7 +11,7 @@ export const tasks = {
 export type TaskName = keyof typeof tasks;
 export type Task<Name extends TaskName> = Awaited<ReturnType<(typeof tasks)[Name]>>;
 
-export interface Order {
+export interface TaskRequest {
   task: TaskName;
   input: unknown;
   platform: PlatformSettings;
@@ -27,7 +27,7 @@ export type Answer = { value: unknown } | { error: string };
 /** A service's failure that users' code may catch. Any other failure ends the task. */
 export class CatchableError extends Error {}
 
-export async function catchably<T>(work: () => Promise<T>): Promise<T> {
+export async function withCatchableErrors<T>(work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {

@@ -3,12 +3,12 @@ import { createRequire } from 'node:module';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
-import type { Services } from '../context.js';
-import { CatchableError, type Answer, type Message, type Order, type Task, type TaskName } from './protocol.js';
+import type { Services } from '../host/services.js';
+import { CatchableError, type Answer, type Message, type Task, type TaskName, type TaskRequest } from './protocol.js';
 
 interface Thread {
   worker: Worker;
-  bell: Int32Array;
+  answerReady: Int32Array;
 }
 
 /** Idle threads are kept, so that a loop in a job does not start a new one for each iteration. */
@@ -16,8 +16,11 @@ const idle: Thread[] = [];
 const MAX_IDLE = 4;
 
 function newThread(): Thread {
-  const bell = new Int32Array(new SharedArrayBuffer(4));
-  return { bell, worker: new Worker(createRequire(import.meta.url).resolve('#script-worker'), { workerData: bell }) };
+  const answerReady = new Int32Array(new SharedArrayBuffer(4));
+  return {
+    answerReady,
+    worker: new Worker(createRequire(import.meta.url).resolve('#script-worker'), { workerData: answerReady }),
+  };
 }
 
 /**
@@ -32,8 +35,8 @@ export async function runOnThread<Name extends TaskName>(
 ): Promise<ReturnType<Task<Name>>> {
   signal.throwIfAborted();
 
-  const { worker, bell } = idle.pop() ?? newThread();
-  let isOver = false;
+  const { worker, answerReady } = idle.pop() ?? newThread();
+  let hasFinished = false;
   let stop = (): void => undefined;
 
   async function serve({ service, values, waits }: Extract<Message, { service: string }>): Promise<void> {
@@ -46,34 +49,36 @@ export async function runOnThread<Name extends TaskName>(
     }
     if (!waits) return;
     worker.postMessage(answer);
-    Atomics.store(bell, 0, 1);
-    Atomics.notify(bell, 0);
+    Atomics.store(answerReady, 0, 1);
+    Atomics.notify(answerReady, 0);
   }
 
   try {
     return await new Promise((resolve, reject) => {
       stop = () => reject(signal.reason as Error);
       signal.addEventListener('abort', stop);
-      const die = (cause: string): void => reject(new Error(`The script's thread failed: ${cause}`));
-      worker.on('error', (error) => die(messageOf(error))).on('exit', (code) => die(`exit code ${code}`));
+      const fail = (cause: string): void => reject(new Error(`The script's thread failed: ${cause}`));
+      worker.on('error', (error) => fail(messageOf(error))).on('exit', (code) => fail(`exit code ${code}`));
+
       const onMessage = (message: Message): void => {
         if ('service' in message) {
           serve(message).catch(reject);
           return;
         }
-        isOver = true;
+        hasFinished = true;
         if ('result' in message) resolve(message.result as ReturnType<Task<Name>>);
         else reject(new Error(message.failure));
       };
+
       // Another run may have started this thread, and its messages would arrive under that run's platform.
       worker.on('message', AsyncResource.bind(onMessage));
       worker.ref();
-      worker.postMessage({ task, input, platform: platform.settings } satisfies Order);
+      worker.postMessage({ task, input, platform: platform.settings } satisfies TaskRequest);
     });
   } finally {
     signal.removeEventListener('abort', stop);
     worker.removeAllListeners('message').removeAllListeners('exit').unref();
-    if (isOver && idle.length < MAX_IDLE) idle.push({ bell, worker: worker.removeAllListeners('error') });
+    if (hasFinished && idle.length < MAX_IDLE) idle.push({ answerReady, worker: worker.removeAllListeners('error') });
     else void worker.terminate();
   }
 }

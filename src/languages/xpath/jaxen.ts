@@ -1,17 +1,17 @@
 import type { XmlNode } from 'libxml2-wasm';
-import { coreFunctions, nodesOf, ofTexts, stringOf, type Item, type XPathFunction } from '../xslt/functions.js';
-import { copyOfDocument, type TreeNode } from '../xslt/tree.js';
-import { compileXPath, XPATH_TOKEN, type Expression } from '../xslt/xpath.js';
-import { remembered } from '../remember.js';
-import { attempt, UnsupportedError } from '../../values/errors.js';
 import { referencesIn } from '../../project/variables.js';
-import { bySpelling, type PlainNames } from './xpath.js';
+import { attempt, UnsupportedError } from '../../values/errors.js';
+import { memoize } from '../shared/memoize.js';
+import { compileXPath, XPATH_TOKEN, type Expression } from './compile.js';
+import { coreFunctions, nodesOf, ofTexts, stringOf, type Item, type XPathFunction } from './functions.js';
+import { matchNamesAsWritten, type PlainNames } from './libxml2.js';
+import { copyOfDocument, type TreeNode } from './tree.js';
 
 /**
  * The functions that Jaxen, Kettle's XPath library, adds to XPath 1.0. `document()` is left out because it loads other
  * files.
  */
-const ADDED = ['upper-case', 'lower-case', 'ends-with', 'evaluate'];
+const JAXEN_FUNCTIONS = ['upper-case', 'lower-case', 'ends-with', 'evaluate'];
 
 /** XPath 1.0's functions, and the other words that may come before a parenthesis. */
 const BEFORE_BRACKET = `last position count id local-name namespace-uri name string concat starts-with contains
@@ -21,13 +21,13 @@ const BEFORE_BRACKET = `last position count id local-name namespace-uri name str
 const functionsIn = (path: string): string[] =>
   (path.match(XPATH_TOKEN) ?? []).filter((each, i, tokens) => tokens[i + 1] === '(' && /^\p{L}/u.test(each));
 
-export function refuseLackingFunctions(path: string): void {
-  const name = functionsIn(path).find((each) => !BEFORE_BRACKET.includes(each) && !ADDED.includes(each));
+export function checkXPathFunctions(path: string): void {
+  const name = functionsIn(path).find((each) => !BEFORE_BRACKET.includes(each) && !JAXEN_FUNCTIONS.includes(each));
   if (name) throw new UnsupportedError(`The XPath function ${name}()`);
 }
 
 /** Whether a computed number can reach the path's result. */
-function givesNumbers(path: string): boolean {
+function returnsComputedNumber(path: string): boolean {
   let depth = 0;
   let followsOperand = false;
   return (path.match(XPATH_TOKEN) ?? []).some((token, i, tokens) => {
@@ -41,8 +41,8 @@ function givesNumbers(path: string): boolean {
 }
 
 /** libxml2 writes numbers with 15 digits or an exponent, and reads them with errors in the last place. */
-const isBeyondLibxml2 = (path: string): boolean =>
-  givesNumbers(path) || functionsIn(path).some((name) => ADDED.includes(name));
+const needsJaxen = (path: string): boolean =>
+  returnsComputedNumber(path) || functionsIn(path).some((name) => JAXEN_FUNCTIONS.includes(name));
 
 /** libxml2-wasm creates a new object each time it returns a node, so only the pointer identifies the node. */
 const addressOf = (node: XmlNode): number => (node as unknown as { _nodePtr: number })._nodePtr;
@@ -71,7 +71,7 @@ export class JaxenPaths {
       'ends-with': ofTexts((text, part) => text.endsWith(part)),
       evaluate: (context, path) => this.#compiled(stringOf(path))(context),
     };
-    this.#compiled = remembered((path: string) => compileXPath(bySpelling(path, plainNames), {}, functions));
+    this.#compiled = memoize((path: string) => compileXPath(matchNamesAsWritten(path, plainNames), {}, functions));
   }
 
   /** For `check`: throws if a path does not parse. A path that contains a variable is checked only by the run. */
@@ -81,7 +81,7 @@ export class JaxenPaths {
   }
 
   isNeededFor(path: string): boolean {
-    return isBeyondLibxml2(path) || (this.splitsTexts && functionsIn(path).includes('text'));
+    return needsJaxen(path) || (this.splitsTexts && functionsIn(path).includes('text'));
   }
 
   /** Call this before each new document. */

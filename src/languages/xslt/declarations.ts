@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { readLocalFile } from '../../io/local-files.js';
 import { resolveLocalPath } from '../../io/file-system/file-system.js';
+import { readLocalFile } from '../../io/local-files.js';
 import { UnsupportedError } from '../../values/errors.js';
-import { treeOf, type TreeNode } from './tree.js';
+import { treeOf, type TreeNode } from '../xpath/tree.js';
 
 export const XSL = 'http://www.w3.org/1999/XSL/Transform';
 
@@ -41,6 +41,7 @@ export const fileNamed = (reference: string, from: StylesheetSource): string =>
 export function declarationsOf(main: StylesheetSource): Declaration[] {
   const declarations: Declaration[] = [];
   let precedence = 0;
+
   function elementsOf(source: StylesheetSource, open: string[]): TreeNode[] {
     const [top] = treeOf(
       'file' in source ? readLocalFile(resolveLocalPath(source.file)) : source.text,
@@ -48,6 +49,7 @@ export function declarationsOf(main: StylesheetSource): Declaration[] {
     ).elements;
     if (!isXsl(top, 'stylesheet', 'transform'))
       throw new Error(`A stylesheet must start with xsl:stylesheet, not ${top.name}.`);
+
     return top.elements.flatMap((element) => {
       if (element.uri !== XSL) return [];
       if (isXsl(element, ...KNOWN)) return element;
@@ -58,11 +60,13 @@ export function declarationsOf(main: StylesheetSource): Declaration[] {
       return element.local === 'include' ? found : declare(found);
     });
   }
+
   function declare(elements: TreeNode[]): never[] {
     precedence++;
     declarations.push(...elements.map((element) => ({ element, precedence })));
     return [];
   }
+
   declare(elementsOf(main, []));
   return declarations;
 }

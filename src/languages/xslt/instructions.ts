@@ -1,10 +1,11 @@
 import { xmlName } from '../../formats/xml/markup.js';
 import { UnsupportedError } from '../../values/errors.js';
+import type { Expression } from '../xpath/compile.js';
+import { isTrue, nodesOf, numberOf, stringOf, type Context, type Item } from '../xpath/functions.js';
+import { axes, TreeNode, uriOf } from '../xpath/tree.js';
 import { isXsl, XSL } from './declarations.js';
-import { isTrue, nodesOf, numberOf, stringOf, type Context, type Item } from './functions.js';
-import { numbered, placeAmong } from './numbering.js';
-import { axes, TreeNode, uriOf } from './tree.js';
-import { alternativesOf, type Expression } from './xpath.js';
+import { formatNumbers, positionOf } from './numbering.js';
+import { alternativesOf } from './patterns.js';
 
 /** What instructions need from the stylesheet that they are in. */
 export interface StylesheetScope {
@@ -12,8 +13,8 @@ export interface StylesheetScope {
   all(kind: string, name?: string): TreeNode[];
   expression(element: TreeNode, text: string): Expression;
   matches(element: TreeNode, pattern: string, node: TreeNode): boolean;
-  apply(frame: Frame, mode: string, given: Given, below?: number): void;
-  call(name: string, frame: Frame, given: Given): void;
+  apply(frame: Frame, mode: string, given: TemplateParameters, below?: number): void;
+  call(name: string, frame: Frame, given: TemplateParameters): void;
 }
 
 export interface Frame extends Context {
@@ -24,24 +25,24 @@ export interface Frame extends Context {
   rule?: { mode: string; precedence: number };
 }
 
-export type Given = Map<string, Item>;
+export type TemplateParameters = Map<string, Item>;
 
 const collator = new Intl.Collator('en');
 
-const value = (element: TreeNode, name: string, frame: Frame): Item =>
+const evaluateAttribute = (element: TreeNode, name: string, frame: Frame): Item =>
   frame.sheet.expression(element, element.attribute(name) ?? '.')(frame);
 
 const EMBEDDED = /\{\{|}}|\{((?:[^}'"]|'[^']*'|"[^"]*")+)}/g;
 
 /** Evaluates an attribute value template, replacing each `{expression}`. */
-const filled = (element: TreeNode, name: string, frame: Frame): string | undefined =>
+const attributeTemplate = (element: TreeNode, name: string, frame: Frame): string | undefined =>
   element
     .attribute(name)
     ?.replace(EMBEDDED, (braces, text: string | undefined) =>
       text === undefined ? braces[0] : stringOf(frame.sheet.expression(element, text)(frame)),
     );
 
-function content(element: TreeNode, frame: Frame): TreeNode {
+function evaluateContent(element: TreeNode, frame: Frame): TreeNode {
   const out = new TreeNode('root');
   runBody(element, { ...frame, out });
   return out;
@@ -49,11 +50,11 @@ function content(element: TreeNode, frame: Frame): TreeNode {
 
 /** The value of a variable or parameter. */
 export function boundValue(element: TreeNode, frame: Frame): Item {
-  if (element.attribute('select') !== undefined) return value(element, 'select', frame);
-  return element.children.length ? [content(element, frame)] : '';
+  if (element.attribute('select') !== undefined) return evaluateAttribute(element, 'select', frame);
+  return element.children.length ? [evaluateContent(element, frame)] : '';
 }
 
-const givenBy = (element: TreeNode, frame: Frame): Given =>
+const parametersOf = (element: TreeNode, frame: Frame): TemplateParameters =>
   new Map(
     element.elements
       .filter((each) => isXsl(each, 'with-param'))
@@ -65,21 +66,22 @@ export const framesOver = (nodes: TreeNode[], frame: Frame): Frame[] =>
   nodes.map((node, i) => ({ ...frame, node, current: node, position: i + 1, size: nodes.length }));
 
 /** Creates frames for the nodes that an instruction selects, sorted as its `xsl:sort` elements say. */
-function selected(element: TreeNode, frame: Frame): Frame[] {
+function selectFrames(element: TreeNode, frame: Frame): Frame[] {
   let frames = framesOver(
-    element.attribute('select') ? nodesOf(value(element, 'select', frame)) : frame.node.children,
+    element.attribute('select') ? nodesOf(evaluateAttribute(element, 'select', frame)) : frame.node.children,
     frame,
   );
   const sorts = element.elements.filter((each) => isXsl(each, 'sort'));
   for (const sort of sorts.reverse()) {
-    const isNumeric = filled(sort, 'data-type', frame) === 'number';
-    const sign = filled(sort, 'order', frame) === 'descending' ? -1 : 1;
-    const keyed = frames.map((each) => ({ each, key: stringOf(value(sort, 'select', each)) }));
+    const isNumeric = attributeTemplate(sort, 'data-type', frame) === 'number';
+    const sign = attributeTemplate(sort, 'order', frame) === 'descending' ? -1 : 1;
+    const keyed = frames.map((each) => ({ each, key: stringOf(evaluateAttribute(sort, 'select', each)) }));
     const rank = (key: string): number => (Number.isNaN(numberOf(key)) ? -Number.MAX_VALUE : numberOf(key));
     frames = keyed
       .sort((a, b) => sign * (isNumeric ? rank(a.key) - rank(b.key) : collator.compare(a.key, b.key)))
       .map(({ each }) => each);
   }
+
   return sorts.length
     ? framesOver(
         frames.map(({ node }) => node),
@@ -102,9 +104,9 @@ function fill(element: TreeNode, frame: Frame): void {
 }
 
 function addNamed(kind: TreeNode['kind'], element: TreeNode, frame: Frame): TreeNode {
-  const name = filled(element, 'name', frame) ?? '';
+  const name = attributeTemplate(element, 'name', frame) ?? '';
   const unprefixed = kind === 'element' && !name.includes(':') ? element.namespaces[''] : undefined;
-  const uri = filled(element, 'namespace', frame) ?? unprefixed ?? uriOf(name, element.namespaces);
+  const uri = attributeTemplate(element, 'namespace', frame) ?? unprefixed ?? uriOf(name, element.namespaces);
   const written =
     kind === 'attribute' && uri && !name.includes(':') ? `ns${frame.out.attributes.length}:${name}` : name;
   return new TreeNode(
@@ -112,34 +114,39 @@ function addNamed(kind: TreeNode['kind'], element: TreeNode, frame: Frame): Tree
     frame.out,
     kind === 'comment' ? '' : xmlName(written),
     uri,
-    kind === 'element' ? '' : content(element, frame).text,
+    kind === 'element' ? '' : evaluateContent(element, frame).text,
   );
 }
 
-const own = (node: TreeNode, name: string): string | undefined =>
+const xslAttribute = (node: TreeNode, name: string): string | undefined =>
   node.attributes.find(({ local, uri }) => local === name && (uri || node.uri) === XSL)?.value;
 
 /** Returns the prefixes that an attribute lists on an element and on its ancestors. */
-const listed = (element: TreeNode, name: string): string[] =>
-  axes['ancestor-or-self'](element).flatMap((each) => own(each, name)?.split(/\s+/) ?? []);
+const listedPrefixes = (element: TreeNode, name: string): string[] =>
+  axes['ancestor-or-self'](element).flatMap((each) => xslAttribute(each, name)?.split(/\s+/) ?? []);
 
 function refuseExtension(element: TreeNode): void {
-  if (listed(element, 'extension-element-prefixes').includes(element.name.split(':')[0]))
+  if (listedPrefixes(element, 'extension-element-prefixes').includes(element.name.split(':')[0]))
     throw new UnsupportedError(`The extension ${element.name}`);
 }
 
 function addLiteral(element: TreeNode, frame: Frame): void {
   refuseExtension(element);
   const out = new TreeNode('element', frame.out, element.name, element.uri);
-  const excluded = [...listed(element, 'exclude-result-prefixes'), ...listed(element, 'extension-element-prefixes')];
+  const excluded = [
+    ...listedPrefixes(element, 'exclude-result-prefixes'),
+    ...listedPrefixes(element, 'extension-element-prefixes'),
+  ];
+
   out.namespaces = Object.fromEntries(
     Object.entries(element.namespaces).filter(
       ([prefix, uri]) => uri !== XSL && !excluded.includes(prefix || '#default'),
     ),
   );
-  addAttributeSets(own(element, 'use-attribute-sets'), { ...frame, out });
+
+  addAttributeSets(xslAttribute(element, 'use-attribute-sets'), { ...frame, out });
   for (const { name, uri } of element.attributes)
-    if (uri !== XSL) new TreeNode('attribute', out, name, uri, filled(element, name, frame));
+    if (uri !== XSL) new TreeNode('attribute', out, name, uri, attributeTemplate(element, name, frame));
   runBody(element, { ...frame, out });
 }
 
@@ -147,22 +154,25 @@ const isRaw = (element: TreeNode): boolean => element.attribute('disable-output-
 
 const instructions: Record<string, (element: TreeNode, frame: Frame) => unknown> = {
   'apply-templates'(element, frame) {
-    const given = givenBy(element, frame);
-    for (const each of selected(element, frame)) frame.sheet.apply(each, element.attribute('mode') ?? '', given);
+    const given = parametersOf(element, frame);
+    for (const each of selectFrames(element, frame)) frame.sheet.apply(each, element.attribute('mode') ?? '', given);
   },
   'apply-imports': (_, frame) => frame.sheet.apply(frame, frame.rule?.mode ?? '', new Map(), frame.rule?.precedence),
   'call-template': (element, frame) =>
-    frame.sheet.call(element.attribute('name') ?? '', frame, givenBy(element, frame)),
-  'for-each': (element, frame) => selected(element, frame).forEach((each) => runBody(element, each)),
-  if: (element, frame) => isTrue(value(element, 'test', frame)) && runBody(element, frame),
+    frame.sheet.call(element.attribute('name') ?? '', frame, parametersOf(element, frame)),
+  'for-each': (element, frame) => selectFrames(element, frame).forEach((each) => runBody(element, each)),
+  if: (element, frame) => isTrue(evaluateAttribute(element, 'test', frame)) && runBody(element, frame),
   choose(element, frame) {
-    const branch = element.elements.find((each) => isXsl(each, 'otherwise') || isTrue(value(each, 'test', frame)));
+    const branch = element.elements.find(
+      (each) => isXsl(each, 'otherwise') || isTrue(evaluateAttribute(each, 'test', frame)),
+    );
     if (branch) runBody(branch, frame);
   },
   text: (element, { out }) => out.addText(element.text, isRaw(element)),
-  'value-of': (element, frame) => frame.out.addText(stringOf(value(element, 'select', frame)), isRaw(element)),
+  'value-of': (element, frame) =>
+    frame.out.addText(stringOf(evaluateAttribute(element, 'select', frame)), isRaw(element)),
   'copy-of'(element, frame) {
-    const item = value(element, 'select', frame);
+    const item = evaluateAttribute(element, 'select', frame);
     if (!Array.isArray(item)) frame.out.addText(stringOf(item));
     else for (const node of item) frame.out.addCopy(node, true);
   },
@@ -181,24 +191,26 @@ const instructions: Record<string, (element: TreeNode, frame: Frame) => unknown>
       return pattern ? (each) => sheet.matches(element, pattern, each) : otherwise;
     };
     const counts = test('count', ({ kind, name }) => kind === node.kind && name === node.name);
+
     const values = element.attribute('value')
-      ? [Math.round(numberOf(value(element, 'value', frame)))]
-      : placeAmong(
+      ? [Math.round(numberOf(evaluateAttribute(element, 'value', frame)))]
+      : positionOf(
           node,
           element.attribute('level') ?? 'single',
           counts,
           test('from', () => false),
         );
-    frame.out.addText(numbered(values, filled(element, 'format', frame) ?? '1'));
+
+    frame.out.addText(formatNumbers(values, attributeTemplate(element, 'format', frame) ?? '1'));
   },
   message(element, frame) {
     if (element.attribute('terminate') === 'yes')
-      throw new Error(`The stylesheet stopped: ${content(element, frame).text}`);
+      throw new Error(`The stylesheet stopped: ${evaluateContent(element, frame).text}`);
   },
 };
 
 /** Runs the children of an element. `given` holds the values of its parameters. */
-export function runBody({ children }: TreeNode, outer: Frame, given?: Given): void {
+export function runBody({ children }: TreeNode, outer: Frame, given?: TemplateParameters): void {
   let frame = outer;
   for (const child of children) {
     if (child.kind === 'text') frame.out.addText(child.value);
@@ -227,13 +239,13 @@ function pathsIn(xslName: string, text: string): string[] {
 }
 
 /** Throws if an element uses an unsupported feature, without running it. */
-export function refuseLackingIn(element: TreeNode, sheet: StylesheetScope): void {
+export function checkInstructions(element: TreeNode, sheet: StylesheetScope): void {
   for (const { name, value: text } of element.attributes) {
     for (const path of pathsIn(element.uri === XSL ? name : '', text)) sheet.expression(element, path);
   }
   for (const child of element.elements.filter((each) => !isXsl(each, 'fallback'))) {
     if (child.uri !== XSL) refuseExtension(child);
     else if (!isXsl(child, ...PARTS, ...Object.keys(instructions))) throw new UnsupportedError(child.name);
-    refuseLackingIn(child, sheet);
+    checkInstructions(child, sheet);
   }
 }

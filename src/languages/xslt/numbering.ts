@@ -1,4 +1,4 @@
-import { axes, type TreeNode } from './tree.js';
+import { axes, type TreeNode } from '../xpath/tree.js';
 
 type Test = (node: TreeNode) => boolean;
 
@@ -19,7 +19,7 @@ const ROMAN = Object.entries({
 });
 
 function roman(value: number): string {
-  const found = ROMAN.find(([, worth]) => worth <= value);
+  const found = ROMAN.find(([, amount]) => amount <= value);
   return found ? found[0] + roman(value - found[1]) : '';
 }
 
@@ -27,7 +27,7 @@ const letters = (value: number): string =>
   value > 0 ? letters(Math.floor((value - 1) / 26)) + String.fromCharCode(65 + ((value - 1) % 26)) : '';
 
 /** Returns a node's position among the nodes that `xsl:number` counts, one number for each level. */
-export function placeAmong(node: TreeNode, level: string, counts: Test, restarts: Test): number[] {
+export function positionOf(node: TreeNode, level: string, counts: Test, restarts: Test): number[] {
   const isAny = level === 'any';
   const before = [...axes['ancestor-or-self'](node), ...(isAny ? axes.preceding(node) : [])].sort(
     (a, b) => b.order - a.order,
@@ -46,7 +46,7 @@ function formatNumber(value: number, token: string): string {
   return /^i$/i.test(token) ? roman(value) : String(value).padStart(token.length, '0');
 }
 
-export function numbered(values: number[], format: string): string {
+export function formatNumbers(values: number[], format: string): string {
   const parts = format.split(/([\p{L}\p{N}]+)/u);
   const count = (parts.length - 1) / 2;
   const texts = values.map((value, i) => {

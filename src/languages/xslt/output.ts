@@ -1,6 +1,6 @@
 import { attribute, escapeText } from '../../formats/xml/markup.js';
 import { cdata } from '../../values/escape.js';
-import type { Namespaces, TreeNode } from './tree.js';
+import type { Namespaces, TreeNode } from '../xpath/tree.js';
 
 /** The attributes of `xsl:output`. */
 export type OutputRules = Partial<Record<string, string>>;
@@ -8,14 +8,14 @@ export type OutputRules = Partial<Record<string, string>>;
 const EMPTY_IN_HTML = /^(area|base|basefont|br|col|frame|hr|img|input|isindex|link|meta|param)$/i;
 
 /** Returns the namespace declarations that an element needs and its ancestors do not have. */
-function declarationsOf(element: TreeNode, around: Namespaces): [string, string][] {
+function declarationsOf(element: TreeNode, inherited: Namespaces): [string, string][] {
   const needed = { ...element.namespaces };
   for (const { name, uri, kind } of [element, ...element.attributes])
     if (name.includes(':') || kind === 'element') needed[name.slice(0, Math.max(0, name.indexOf(':')))] = uri;
-  return Object.entries(needed).filter(([prefix, uri]) => prefix !== 'xml' && around[prefix] !== uri);
+  return Object.entries(needed).filter(([prefix, uri]) => prefix !== 'xml' && inherited[prefix] !== uri);
 }
 
-export function serialized(root: TreeNode, rules: OutputRules): string {
+export function serialize(root: TreeNode, rules: OutputRules): string {
   const first = root.elements.at(0);
   const method = rules.method ?? (first?.name.toLowerCase() === 'html' && !first.uri ? 'html' : 'xml');
   if (method === 'text') return root.text;
@@ -24,7 +24,7 @@ export function serialized(root: TreeNode, rules: OutputRules): string {
   const contentType = `${rules['media-type'] ?? 'text/html'}; charset=${rules.encoding ?? 'UTF-8'}`;
   const inCdata = rules['cdata-section-elements']?.split(/\s+/) ?? [];
 
-  function write(node: TreeNode, around: Namespaces): string {
+  function write(node: TreeNode, inherited: Namespaces): string {
     const { kind, name, value, children } = node;
     const within = node.parent?.name ?? '';
     if (kind === 'comment') return `<!--${value}-->`;
@@ -33,8 +33,8 @@ export function serialized(root: TreeNode, rules: OutputRules): string {
       if (node.isRaw || (isHtml && /^(script|style)$/i.test(within))) return value;
       return inCdata.includes(within) ? cdata(value) : escapeText(value);
     }
-    const declared = declarationsOf(node, around);
-    const inForce = { ...around, ...Object.fromEntries(declared) };
+    const declared = declarationsOf(node, inherited);
+    const inScope = { ...inherited, ...Object.fromEntries(declared) };
     const start = `<${name}${declared.map(([prefix, uri]) => attribute(prefix ? `xmlns:${prefix}` : 'xmlns', uri)).join('')}${node.attributes.map((each) => attribute(each.name, each.value)).join('')}`;
     const meta =
       isHtml && /^head$/i.test(name) ? `${newline}<META http-equiv="Content-Type" content="${contentType}">` : '';
@@ -43,7 +43,7 @@ export function serialized(root: TreeNode, rules: OutputRules): string {
       return EMPTY_IN_HTML.test(name) ? `${start}>` : `${start}></${name}>`;
     }
     const gap = children.some((child) => child.kind === 'text') ? '' : newline;
-    return `${start}>${meta}${children.map((child) => gap + write(child, inForce)).join('')}${gap}</${name}>`;
+    return `${start}>${meta}${children.map((child) => gap + write(child, inScope)).join('')}${gap}</${name}>`;
   }
 
   const system = rules['doctype-system'];

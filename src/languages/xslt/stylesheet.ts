@@ -2,20 +2,29 @@ import { readLocalFile } from '../../io/local-files.js';
 import { field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import { withinStack } from '../../values/nesting.js';
+import { compileXPath, nameTest, type Expression } from '../xpath/compile.js';
+import {
+  coreFunctions,
+  inDocumentOrder,
+  nodesOf,
+  numberOf,
+  stringOf,
+  type Item,
+  type XPathFunction,
+} from '../xpath/functions.js';
+import { TreeNode, treeOf } from '../xpath/tree.js';
 import { declarationsOf, fileNamed, isXsl, type Declaration, type StylesheetSource } from './declarations.js';
-import { coreFunctions, inOrder, nodesOf, numberOf, stringOf, type Item, type XPathFunction } from './functions.js';
 import {
   boundValue,
+  checkInstructions,
   framesOver,
-  refuseLackingIn,
   runBody,
   type Frame,
-  type Given,
   type StylesheetScope,
+  type TemplateParameters,
 } from './instructions.js';
-import { serialized, type OutputRules } from './output.js';
-import { TreeNode, treeOf } from './tree.js';
-import { alternativesOf, compileXPath, nameTest, type Expression } from './xpath.js';
+import { serialize, type OutputRules } from './output.js';
+import { alternativesOf } from './patterns.js';
 
 export const xsltDifferences = [
   'Only XSLT 1.0 is run, whichever factory is chosen. Later instructions and functions, and Java extensions, are errors.',
@@ -27,7 +36,7 @@ interface Memo<Key, Value> {
   set(key: Key, value: Value): unknown;
 }
 
-function remembered<Key, Value>(memo: Memo<Key, Value>, key: Key, make: () => Value): Value {
+function getOrCreate<Key, Value>(memo: Memo<Key, Value>, key: Key, make: () => Value): Value {
   const value = memo.get(key) ?? make();
   memo.set(key, value);
   return value;
@@ -51,9 +60,9 @@ export class Stylesheet implements StylesheetScope {
   readonly #functions: Record<string, XPathFunction> = {
     ...coreFunctions,
     key: ({ node }, name, wanted) =>
-      inOrder(textsOf(wanted).flatMap((text) => this.#index(stringOf(name), node.root).get(text) ?? [])),
+      inDocumentOrder(textsOf(wanted).flatMap((text) => this.#index(stringOf(name), node.root).get(text) ?? [])),
     document: (_, names) =>
-      inOrder(textsOf(names).map((name) => remembered(this.#documents, name, () => this.#load(name)))),
+      inDocumentOrder(textsOf(names).map((name) => getOrCreate(this.#documents, name, () => this.#load(name)))),
     'format-number': (_, value, mask, name = '') => this.#formatted(numberOf(value), stringOf(mask), stringOf(name)),
   };
 
@@ -65,6 +74,7 @@ export class Stylesheet implements StylesheetScope {
     this.#declarations = declarationsOf(source);
     const outputs = [...this.all('output').flatMap(({ attributes }) => attributes), ...properties];
     this.output = Object.fromEntries(outputs.map(({ name, value }) => [name, value]));
+
     this.#rules = this.#declarations
       .flatMap(({ element, precedence }) => {
         const pattern = isXsl(element, 'template') && element.attribute('match');
@@ -86,7 +96,7 @@ export class Stylesheet implements StylesheetScope {
     const root = this.#parse(xml);
     const globals = new Map<string, Item>();
     this.#variable = (name) =>
-      remembered(globals, name, () => {
+      getOrCreate(globals, name, () => {
         const element = this.#declarations.findLast(
           (each) => isXsl(each.element, 'variable', 'param') && each.element.attribute('name') === name,
         )?.element;
@@ -94,19 +104,21 @@ export class Stylesheet implements StylesheetScope {
         const given = element.local === 'param' ? parameters.find((each) => each.name === name) : undefined;
         return given?.value ?? boundValue(element, this.#frameAt(root));
       });
+
     const frame = this.#frameAt(root);
+
     return withinStack(
       'The stylesheet recurses too deeply. Does a template or variable call itself without end?',
       () => {
         this.apply(frame, '', new Map());
-        return serialized(frame.out, this.output);
+        return serialize(frame.out, this.output);
       },
     );
   }
 
   /** Throws if the stylesheet uses an unsupported feature, even in a template that might never run. */
-  refuseLacking(): void {
-    for (const { element } of this.#declarations) refuseLackingIn(element, this);
+  checkSupported(): void {
+    for (const { element } of this.#declarations) checkInstructions(element, this);
   }
 
   /** Returns the declarations of a kind that have the given name. By default, it returns those without a name. */
@@ -117,8 +129,8 @@ export class Stylesheet implements StylesheetScope {
   }
 
   expression(element: TreeNode, text: string): Expression {
-    const known = remembered(this.#compiled, element, () => new Map<string, Expression>());
-    return remembered(known, text, () => compileXPath(text, element.namespaces, this.#functions));
+    const known = getOrCreate(this.#compiled, element, () => new Map<string, Expression>());
+    return getOrCreate(known, text, () => compileXPath(text, element.namespaces, this.#functions));
   }
 
   matches(element: TreeNode, pattern: string, node: TreeNode): boolean {
@@ -126,7 +138,7 @@ export class Stylesheet implements StylesheetScope {
   }
 
   /** Runs the best template rule for a node, among those whose precedence is less than `below`. */
-  apply(frame: Frame, mode: string, given: Given, below = Infinity): void {
+  apply(frame: Frame, mode: string, given: TemplateParameters, below = Infinity): void {
     const { node, out } = frame;
     const rule = this.#rules.find(
       (each) =>
@@ -137,7 +149,7 @@ export class Stylesheet implements StylesheetScope {
     else for (const each of framesOver(node.children, frame)) this.apply(each, mode, new Map());
   }
 
-  call(name: string, frame: Frame, given: Given): void {
+  call(name: string, frame: Frame, given: TemplateParameters): void {
     const template = this.all('template', name).at(-1);
     if (!template) throw new Error(`The stylesheet has no template named ${name}.`);
     runBody(template, { ...frame, variable: this.#variable }, given);
@@ -157,12 +169,12 @@ export class Stylesheet implements StylesheetScope {
 
   #matching(element: TreeNode, path: string, root: TreeNode): Set<TreeNode> {
     const select = this.expression(element, path);
-    const byDocument = remembered(this.#matched, select, () => new Map<TreeNode, Set<TreeNode>>());
-    return remembered(byDocument, root, () => new Set(nodesOf(select(this.#frameAt(root)))));
+    const byDocument = getOrCreate(this.#matched, select, () => new Map<TreeNode, Set<TreeNode>>());
+    return getOrCreate(byDocument, root, () => new Set(nodesOf(select(this.#frameAt(root)))));
   }
 
   #index(name: string, root: TreeNode): Map<string, TreeNode[]> {
-    return remembered(this.#keys, `${name} ${root.order}`, () => {
+    return getOrCreate(this.#keys, `${name} ${root.order}`, () => {
       const index = new Map<string, TreeNode[]>();
       const keys = this.all('key', name);
       if (!keys.length) throw new Error(`The stylesheet has no key named ${name}.`);
@@ -170,7 +182,7 @@ export class Stylesheet implements StylesheetScope {
         for (const { path } of alternativesOf(key.attribute('match') ?? ''))
           for (const node of this.#matching(key, path, root))
             for (const text of textsOf(this.expression(key, key.attribute('use') ?? '')(this.#frameAt(node))))
-              remembered(index, text, () => []).push(node);
+              getOrCreate(index, text, () => []).push(node);
       return index;
     });
   }

@@ -1,6 +1,6 @@
-import { compileExpression, refuseLacking } from '../../languages/java/compile-expression.js';
+import { checkExpression, compileExpression } from '../../languages/java/compile-expression.js';
 import { textOf } from '../../languages/jdk/objects.js';
-import { verifying } from '../../languages/verifying.js';
+import { checkSupported } from '../../languages/shared/check-supported.js';
 import {
   defineStep,
   expanded,
@@ -30,7 +30,7 @@ export default defineStep({
   keepsLazy: true,
   verify(settings) {
     requireBothOrNeither(settings);
-    verifying(() => refuseLacking(settings.condition));
+    checkSupported(() => checkExpression(settings.condition));
   },
   check: ({ settings, dependsOn }) => dependsOn(settings.condition),
   layout({ settings, input }) {

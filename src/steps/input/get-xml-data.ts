@@ -1,5 +1,4 @@
 import { XmlElement, type XmlDocument, type XmlNode } from 'libxml2-wasm';
-import { choice, defineStep, expanded, flag, list, readsFile, text } from '../../sdk/index.js';
 import { declaredEncoding } from '../../document/xml.js';
 import { textsOf } from '../../formats/texts.js';
 import { ChildTexts } from '../../formats/xml/child-texts.js';
@@ -11,8 +10,9 @@ import { prunedDocuments } from '../../formats/xml/pruning.js';
 import { namedSchema, Schemas } from '../../formats/xml/schemas.js';
 import { folderOf, wholeBytes } from '../../io/file-system/input-file.js';
 import { utf8Chunks } from '../../io/text/transcode.js';
-import { JaxenPaths, refuseLackingFunctions } from '../../languages/xpath/jaxen.js';
-import { xpathLiteral, XPaths } from '../../languages/xpath/xpath.js';
+import { checkXPathFunctions, JaxenPaths } from '../../languages/xpath/jaxen.js';
+import { xpathLiteral, XPaths } from '../../languages/xpath/libxml2.js';
+import { choice, defineStep, expanded, flag, list, readsFile, text } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
@@ -106,7 +106,7 @@ export default defineStep({
   // Validation reads the schema that a document names.
   effects: (settings) => [...documentEffects(settings), ...(settings.validates ? [readsFile()] : [])],
   rejectsOutput: true,
-  verify: (settings) => pathsOf(settings).forEach(refuseLackingFunctions),
+  verify: (settings) => pathsOf(settings).forEach(checkXPathFunctions),
   check({ settings, dependsOn }) {
     dependsOn(...pathsOf(settings));
     if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);

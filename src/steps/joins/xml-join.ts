@@ -1,4 +1,8 @@
 import { XmlElement, type XmlDocument } from 'libxml2-wasm';
+import { parseXml, withXml } from '../../formats/xml/document.js';
+import { appendCopy, nodeText } from '../../formats/xml/nodes.js';
+import { JaxenPaths } from '../../languages/xpath/jaxen.js';
+import { xpathLiteral, XPaths } from '../../languages/xpath/libxml2.js';
 import {
   defineStep,
   fieldName,
@@ -10,10 +14,6 @@ import {
   text,
   usedIf,
 } from '../../sdk/index.js';
-import { parseXml, withXml } from '../../formats/xml/document.js';
-import { appendCopy, nodeText } from '../../formats/xml/nodes.js';
-import { JaxenPaths } from '../../languages/xpath/jaxen.js';
-import { xpathLiteral, XPaths } from '../../languages/xpath/xpath.js';
 import { field } from '../../values/field.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import type { Row } from '../../values/value.js';

@@ -1,6 +1,6 @@
 import { compileFormula } from '../../languages/formula/compile.js';
 import { parseFormula, type Term } from '../../languages/formula/parse.js';
-import { verifying } from '../../languages/verifying.js';
+import { checkSupported } from '../../languages/shared/check-supported.js';
 import { defineStep, list, type FieldFlow } from '../../sdk/index.js';
 import { attempt } from '../../values/errors.js';
 import { field } from '../../values/field.js';
@@ -21,7 +21,7 @@ export default defineStep({
   keepsLazy: true,
   verify({ formulas }) {
     for (const { name, source, type } of formulas)
-      verifying(() => compileFormula(source, Layout.empty, field(name, type)));
+      checkSupported(() => compileFormula(source, Layout.empty, field(name, type)));
   },
   checkFields({ settings: { formulas }, output }) {
     for (const { source } of formulas)

@@ -1,8 +1,8 @@
-import { compileExpression, refuseLacking } from '../../languages/java/compile-expression.js';
+import { checkExpression, compileExpression } from '../../languages/java/compile-expression.js';
 import { classOf } from '../../languages/jdk/objects.js';
 import { typeNamed } from '../../languages/jdk/types.js';
 import { fromJava, javaClassIds } from '../../languages/kettle/values.js';
-import { verifying } from '../../languages/verifying.js';
+import { checkSupported } from '../../languages/shared/check-supported.js';
 import { defineStep, labelled, list, type RowHandler } from '../../sdk/index.js';
 import type { Layout } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
@@ -39,7 +39,7 @@ export default defineStep({
   errorCode: 'UJE001',
   keepsLazy: true,
   verify({ formulas }) {
-    for (const { source } of formulas) verifying(() => refuseLacking(source));
+    for (const { source } of formulas) checkSupported(() => checkExpression(source));
   },
   layout({ settings: { formulas }, input }) {
     const output = layoutWith(formulas, input);

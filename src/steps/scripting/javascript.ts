@@ -1,14 +1,14 @@
-import { directCaller } from '../../languages/context.js';
+import { directCaller } from '../../languages/host/services.js';
+import { StepContext } from '../../languages/host/step-context.js';
 import {
   ERROR_CODE,
   isStateless,
   mayBlock,
+  readsWholeRows,
   RowScript,
-  seesWholeRows,
   type RowScriptPlan,
 } from '../../languages/javascript/row-script.js';
-import { verifyScript } from '../../languages/javascript/script.js';
-import { StepContext } from '../../languages/step-context.js';
+import { checkScript } from '../../languages/javascript/script.js';
 import { defineStep, flag, integer, list, required, text, valueType, type SettingsOf } from '../../sdk/index.js';
 import { field, retyped } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
@@ -92,7 +92,7 @@ export default defineStep({
     const loaded = tabs.filter(([name]) =>
       active.some((source) => source.includes('LoadScriptFromTab') && source.includes(name)),
     );
-    for (const source of [...active, ...loaded.map(([, source]) => source)]) verifyScript(source);
+    for (const source of [...active, ...loaded.map(([, source]) => source)]) checkScript(source);
   },
   async check(context) {
     const { main, start, end, tabs } = scriptsOf(context.settings);
@@ -155,7 +155,7 @@ function scriptsOf({ onlyScript, scripts }: Settings): Pick<RowScriptPlan, 'main
 }
 
 function placeResults(settings: Settings, input: Layout): { output: Layout; results: RowScriptPlan['results'] } {
-  let output = seesWholeRows({ ...settings, ...scriptsOf(settings) }) ? input.materialized() : input;
+  let output = readsWholeRows({ ...settings, ...scriptsOf(settings) }) ? input.materialized() : input;
   const results = settings.fields.map(({ variable, rename, type, length, precision, replaces }) => {
     if (!variable) throw new ValueError('A result has no name.');
     const replaced = input.has(variable) || !rename ? variable : rename;

@@ -1,7 +1,7 @@
+import { GENERAL_NUMBER, SHORT, stylePattern } from '../../languages/shared/masks.js';
 import type { SettingsOf } from '../../sdk/index.js';
-import { GENERAL_NUMBER, SHORT, stylePattern } from '../../languages/masks.js';
-import { attempt } from '../../values/errors.js';
 import { Decimal } from '../../values/decimal.js';
+import { attempt } from '../../values/errors.js';
 import { field, type Field } from '../../values/field.js';
 import { numberMaskOf } from '../../values/format.js';
 import { parser } from '../../values/parse.js';

@@ -59,7 +59,7 @@ export default defineStep({
   errorCode: 'XSLT01',
   check({ settings: { file, stylesheetField }, cannotVerify, fileAt }) {
     if (stylesheetField !== undefined) cannotVerify(`The stylesheet that the field "${stylesheetField}" gives`);
-    else if (fileAt(file, 'stylesheet')) new Stylesheet({ file }, []).refuseLacking();
+    else if (fileAt(file, 'stylesheet')) new Stylesheet({ file }, []).checkSupported();
   },
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'String')),
   create({

@@ -1,11 +1,11 @@
 import type { Row } from '../../../values/value.js';
-import type { Operand, Present } from '../values.js';
+import type { Operand, PresentOperand } from '../values.js';
 
 export type Evaluate = (row: Row) => Operand;
 
 export interface FormulaFunction {
-  least: number;
-  most: number;
+  minArguments: number;
+  maxArguments: number;
   /** Receives the arguments unevaluated. */
   compile: (terms: Evaluate[]) => Evaluate;
 }
@@ -13,17 +13,25 @@ export interface FormulaFunction {
 export type Library = Record<string, FormulaFunction>;
 
 /** Defines a function that decides for itself which arguments to evaluate. */
-export const lazy = (least: number, most: number, compile: FormulaFunction['compile']): FormulaFunction => ({
-  least,
-  most,
+export const lazy = (
+  minArguments: number,
+  maxArguments: number,
+  compile: FormulaFunction['compile'],
+): FormulaFunction => ({
+  minArguments,
+  maxArguments,
   compile,
 });
 
 const isMissing = (value: Operand): value is null | undefined => value === null || value === undefined;
 
 /** Defines a function that returns #N/A if any argument is blank or #N/A. */
-export function strict(least: number, most: number, work: (...values: Present[]) => Operand): FormulaFunction {
-  return lazy(least, most, (terms) => {
+export function strict(
+  minArguments: number,
+  maxArguments: number,
+  work: (...values: PresentOperand[]) => Operand,
+): FormulaFunction {
+  return lazy(minArguments, maxArguments, (terms) => {
     const [first, second] = terms;
     if (terms.length === 2) {
       return (row) => {
@@ -34,7 +42,7 @@ export function strict(least: number, most: number, work: (...values: Present[])
     }
     return (row) => {
       const values = terms.map((term) => term(row));
-      return values.some(isMissing) ? undefined : work(...(values as Present[]));
+      return values.some(isMissing) ? undefined : work(...(values as PresentOperand[]));
     };
   });
 }
@@ -42,4 +50,5 @@ export function strict(least: number, most: number, work: (...values: Present[])
 /** Replaces each list with its items. */
 export const flattened = (values: Operand[]): Operand[] =>
   values.flatMap((value) => (Array.isArray(value) ? flattened(value) : [value]));
-export const presentIn = (values: Operand[]): Present[] => flattened(values).filter((value) => !isMissing(value));
+export const nonBlankValues = (values: Operand[]): PresentOperand[] =>
+  flattened(values).filter((value) => !isMissing(value));

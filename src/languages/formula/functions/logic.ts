@@ -1,10 +1,28 @@
 import { Decimal } from '../../../values/decimal.js';
 import { ValueError, type Row } from '../../../values/value.js';
-import { asNumber, compare, fail, integerOf, logicalOf, Moment, textOf, whole, type Operand } from '../values.js';
-import { flattened, lazy, presentIn, strict, type Evaluate, type FormulaFunction, type Library } from './define.js';
+import {
+  asNumber,
+  compare,
+  decimalOfInteger,
+  fail,
+  FormulaDate,
+  integerOf,
+  logicalOf,
+  textOf,
+  type Operand,
+} from '../values.js';
+import {
+  flattened,
+  lazy,
+  nonBlankValues,
+  strict,
+  type Evaluate,
+  type FormulaFunction,
+  type Library,
+} from './define.js';
 
 /** AND and OR stop at the first argument that decides the result. */
-const settledBy = (outcome: boolean): FormulaFunction =>
+const shortCircuiting = (outcome: boolean): FormulaFunction =>
   lazy(1, Infinity, (terms) => (row) => {
     for (const term of terms) {
       const value = term(row);
@@ -25,18 +43,18 @@ function attempt(term: Evaluate, row: Row): Operand | typeof FAILED {
   }
 }
 
-const test = (holds: (value: Operand | typeof FAILED) => boolean): FormulaFunction =>
+const typeTest = (matches: (value: Operand | typeof FAILED) => boolean): FormulaFunction =>
   lazy(
     1,
     1,
     ([term]) =>
       (row) =>
-        holds(attempt(term, row)),
+        matches(attempt(term, row)),
   );
 const onAny = (least: number, most: number, work: (values: Operand[]) => Operand): FormulaFunction =>
   lazy(least, most, (terms) => (row) => work(terms.map((term) => term(row))));
 const counting = (counts: (value: Operand) => boolean): FormulaFunction =>
-  onAny(0, Infinity, (values) => whole(flattened(values).filter(counts).length));
+  onAny(0, Infinity, (values) => decimalOfInteger(flattened(values).filter(counts).length));
 const isBlank = (value: unknown): value is null | undefined => value === null || value === undefined;
 
 export const logicFunctions: Library = {
@@ -45,8 +63,8 @@ export const logicFunctions: Library = {
   NA: strict(0, 0, () => undefined),
   NULL: strict(0, 0, () => null),
   ERROR: strict(1, 2, (message) => fail(textOf(message))),
-  AND: settledBy(false),
-  OR: settledBy(true),
+  AND: shortCircuiting(false),
+  OR: shortCircuiting(true),
   NOT: onAny(1, 1, ([value]) => (value === undefined ? value : !logicalOf(value))),
   XOR: strict(1, Infinity, (...values) => values.filter(logicalOf).length % 2 === 1),
   IF: lazy(2, 3, ([condition, ifTrue, ifFalse = (): Operand => false]) => (row) => {
@@ -67,22 +85,22 @@ export const logicFunctions: Library = {
     const chosen = integerOf(number) > 0 ? terms.at(integerOf(number)) : undefined;
     return chosen ? chosen(row) : fail(`CHOOSE has no value number ${textOf(number)}.`);
   }),
-  IN: strict(2, Infinity, (value, ...others) => presentIn(others).some((other) => compare(value, other) === 0)),
-  ISBLANK: test(isBlank),
-  ISNA: test(isBlank),
-  ISERR: test((value) => value === FAILED),
-  ISERROR: test((value) => value === FAILED || value === undefined),
-  ISLOGICAL: test((value) => typeof value === 'boolean'),
-  ISTEXT: test((value) => typeof value === 'string'),
-  ISNONTEXT: test((value) => typeof value !== 'string'),
-  ISNUMBER: test((value) => typeof value === 'number' || value instanceof Decimal || value instanceof Moment),
+  IN: strict(2, Infinity, (value, ...others) => nonBlankValues(others).some((other) => compare(value, other) === 0)),
+  ISBLANK: typeTest(isBlank),
+  ISNA: typeTest(isBlank),
+  ISERR: typeTest((value) => value === FAILED),
+  ISERROR: typeTest((value) => value === FAILED || value === undefined),
+  ISLOGICAL: typeTest((value) => typeof value === 'boolean'),
+  ISTEXT: typeTest((value) => typeof value === 'string'),
+  ISNONTEXT: typeTest((value) => typeof value !== 'string'),
+  ISNUMBER: typeTest((value) => typeof value === 'number' || value instanceof Decimal || value instanceof FormulaDate),
   COUNT: counting((value) => !isBlank(value) && asNumber(value) !== undefined),
   COUNTA: counting((value) => !isBlank(value)),
   COUNTBLANK: counting(isBlank),
   '{}': onAny(0, Infinity, (values) => values),
   ARRAYCONCATENATE: onAny(1, Infinity, flattened),
   ARRAYCONTAINS: strict(2, Infinity, (list, ...wanted) =>
-    wanted.every((value) => presentIn([list]).some((item) => compare(item, value) === 0)),
+    wanted.every((value) => nonBlankValues([list]).some((item) => compare(item, value) === 0)),
   ),
   ARRAYLEFT: strict(1, 2, (list, count = 1) => flattened([list]).slice(0, integerOf(count))),
   ARRAYMID: strict(3, 3, (list, from, count) =>

@@ -1,6 +1,6 @@
 import { Decimal } from '../../../values/decimal.js';
-import { asNumber, compare, divide, doubleOf, fail, numberOf, ofDouble, whole } from '../values.js';
-import { presentIn, strict, type FormulaFunction, type Library } from './define.js';
+import { asNumber, compare, decimalOfInteger, divide, doubleOf, fail, numberOf, ofDouble } from '../values.js';
+import { nonBlankValues, strict, type FormulaFunction, type Library } from './define.js';
 
 const unary = (work: (value: Decimal) => Decimal | boolean): FormulaFunction =>
   strict(1, 1, (value) => work(numberOf(value)));
@@ -10,12 +10,12 @@ const onDouble = (work: (value: number) => number): FormulaFunction =>
   strict(1, 1, (value) => ofDouble(work(doubleOf(value))));
 const comparison = (holds: (order: number) => boolean): FormulaFunction => strict(2, 2, (a, b) => holds(compare(a, b)));
 const onAll = (work: (values: Decimal[]) => Decimal): FormulaFunction =>
-  strict(1, Infinity, (...values) => work(presentIn(values).map(numberOf)));
+  strict(1, Infinity, (...values) => work(nonBlankValues(values).map(numberOf)));
 
-const TWO = whole(2);
+const TWO = decimalOfInteger(2);
 const sum = (values: Decimal[]): Decimal => values.reduce((a, b) => a.add(b), Decimal.zero);
-const average = (values: Decimal[]): Decimal => divide(sum(values), whole(values.length));
-const extreme = (sign: number): FormulaFunction =>
+const average = (values: Decimal[]): Decimal => divide(sum(values), decimalOfInteger(values.length));
+const minOrMax = (sign: number): FormulaFunction =>
   onAll((values) => values.reduce((a, b) => (sign * b.compare(a) > 0 ? b : a), values[0] ?? Decimal.zero));
 const isOdd = (value: Decimal): boolean => value.withScale(0, 'DOWN').remainder(TWO).sign !== 0;
 
@@ -34,14 +34,14 @@ const power = strict(2, 2, (base, exponent) => {
 const toParity = (wantsOdd: boolean): FormulaFunction =>
   unary((value) => {
     const rounded = value.withScale(0, 'UP');
-    return isOdd(rounded) === wantsOdd ? rounded : rounded.add(whole(value.sign || 1));
+    return isOdd(rounded) === wantsOdd ? rounded : rounded.add(decimalOfInteger(value.sign || 1));
   });
 
 function variance(values: Decimal[]): Decimal {
   const mean = average(values);
   return divide(
-    sum(values.map((value) => value.subtract(mean)).map((gap) => gap.multiply(gap))),
-    whole(values.length - 1),
+    sum(values.map((value) => value.subtract(mean)).map((deviation) => deviation.multiply(deviation))),
+    decimalOfInteger(values.length - 1),
   );
 }
 
@@ -74,10 +74,10 @@ export const numberFunctions: Library = {
   SUMA: onAll(sum),
   AVERAGE: onAll(average),
   AVERAGEA: onAll(average),
-  MAX: extreme(1),
-  MAXA: extreme(1),
-  MIN: extreme(-1),
-  MINA: extreme(-1),
+  MAX: minOrMax(1),
+  MAXA: minOrMax(1),
+  MIN: minOrMax(-1),
+  MINA: minOrMax(-1),
   VAR: onAll(variance),
   PI: strict(0, 0, () => ofDouble(Math.PI)),
   POWER: power,

@@ -2,9 +2,19 @@ import { charsetNamed } from '../../../values/charset.js';
 import { defaultLocaleCode } from '../../../values/locale.js';
 import { formatDecimal, formatDouble } from '../../../values/number-format.js';
 import { regexCache } from '../../../values/regex.js';
-import { datePattern, numberPattern, stylesOf } from '../../masks.js';
-import { fail, integerOf, logicalOf, Moment, numberOf, textOf, whole, type Operand, type Present } from '../values.js';
-import { presentIn, strict, type FormulaFunction, type Library } from './define.js';
+import { datePattern, numberPattern, stylesOf } from '../../shared/masks.js';
+import {
+  decimalOfInteger,
+  fail,
+  FormulaDate,
+  integerOf,
+  logicalOf,
+  numberOf,
+  textOf,
+  type Operand,
+  type PresentOperand,
+} from '../values.js';
+import { nonBlankValues, strict, type FormulaFunction, type Library } from './define.js';
 
 const MAX_LENGTH = 2 ** 28;
 
@@ -12,18 +22,18 @@ const onText = (work: (text: string) => Operand): FormulaFunction => strict(1, 1
 const onTexts = (work: (a: string, b: string) => Operand): FormulaFunction =>
   strict(2, 2, (a, b) => work(textOf(a), textOf(b)));
 
-function atLeast(least: number, value: Present): number {
+function atLeast(minimum: number, value: PresentOperand): number {
   const number = integerOf(value);
-  return number >= least ? number : fail(`A position or length of ${number} is too low.`);
+  return number >= minimum ? number : fail(`A position or length of ${number} is too low.`);
 }
 
-const finding = (fold: (text: string) => string): FormulaFunction =>
+const searchFunction = (fold: (text: string) => string): FormulaFunction =>
   strict(2, 3, (part, text, from = 1) => {
     const place = fold(textOf(text)).indexOf(fold(textOf(part)), atLeast(1, from) - 1);
-    return place < 0 ? fail(`"${textOf(part)}" is not in "${textOf(text)}".`) : whole(place + 1);
+    return place < 0 ? fail(`"${textOf(part)}" is not in "${textOf(text)}".`) : decimalOfInteger(place + 1);
   });
 
-function substitute(text: Present, part: Present, other: Present, which?: Present): string {
+function substitute(text: PresentOperand, part: PresentOperand, other: PresentOperand, which?: PresentOperand): string {
   const wanted = which === undefined ? undefined : atLeast(1, which);
   const replacement = textOf(other);
   let count = 0;
@@ -32,14 +42,14 @@ function substitute(text: Present, part: Present, other: Present, which?: Presen
     : textOf(text);
 }
 
-function formatted(value: Present, pattern?: Present): string {
+function formatValue(value: PresentOperand, pattern?: PresentOperand): string {
   if (pattern === undefined || typeof value === 'string' || typeof value === 'boolean') return textOf(value);
-  if (value instanceof Moment) return datePattern(textOf(pattern)).format(value.time);
+  if (value instanceof FormulaDate) return datePattern(textOf(pattern)).format(value.time);
   const mask = numberPattern(textOf(pattern));
   return typeof value === 'number' ? formatDouble(value, mask) : formatDecimal(numberOf(value), mask);
 }
 
-function withDecimals(value: Present, pattern: string, places: Present): string {
+function withDecimals(value: PresentOperand, pattern: string, places: PresentOperand): string {
   const count = Math.min(integerOf(places), 340);
   const decimals = Math.max(0, count);
   return formatDecimal(numberOf(value).withScale(Math.max(count, -340), 'HALF_UP'), {
@@ -49,7 +59,7 @@ function withDecimals(value: Present, pattern: string, places: Present): string 
   });
 }
 
-function urlEncode(text: Present, charset: Present = 'UTF-8'): string {
+function urlEncode(text: PresentOperand, charset: PresentOperand = 'UTF-8'): string {
   const { encode } = charsetNamed(textOf(charset));
   return textOf(text).replace(/[^\w.*-]+/g, (run) => encode(run).toString('hex').toUpperCase().replace(/../g, '%$&'));
 }
@@ -60,33 +70,45 @@ const character = (highest: number): FormulaFunction =>
       ? String.fromCodePoint(integerOf(code))
       : fail(`There is no character ${textOf(code)}.`),
   );
-const code = onText((text) => whole(text.codePointAt(0) ?? fail('The text is empty.')));
+const code = onText((text) => decimalOfInteger(text.codePointAt(0) ?? fail('The text is empty.')));
 const regexOf = regexCache();
 
-function csvText(list: Present, quotes: Present = false, separator: Present = ',', quote: Present = '"'): string {
-  const mark = logicalOf(quotes) ? textOf(quote) : '';
-  return presentIn([list])
-    .map((item) => mark + textOf(item).replaceAll(mark, () => mark + mark) + mark)
+function csvText(
+  list: PresentOperand,
+  quotes: PresentOperand = false,
+  separator: PresentOperand = ',',
+  quote: PresentOperand = '"',
+): string {
+  const quoteText = logicalOf(quotes) ? textOf(quote) : '';
+  return nonBlankValues([list])
+    .map((item) => quoteText + textOf(item).replaceAll(quoteText, () => quoteText + quoteText) + quoteText)
     .join(textOf(separator));
 }
 
-function csvArray(text: Present, quotes: Present = false, separator: Present = ',', quote: Present = '"'): string[] {
-  const mark = textOf(quote);
-  const pieces = textOf(text).split(textOf(separator));
-  if (!logicalOf(quotes)) return pieces;
+function csvArray(
+  text: PresentOperand,
+  quotes: PresentOperand = false,
+  separator: PresentOperand = ',',
+  quote: PresentOperand = '"',
+): string[] {
+  const quoteText = textOf(quote);
+  const parts = textOf(text).split(textOf(separator));
+  if (!logicalOf(quotes)) return parts;
   // A part with an odd number of quotes continues in the next part.
-  for (let i = 0; i < pieces.length - 1;)
-    if (pieces[i].split(mark).length % 2) i++;
-    else pieces.splice(i, 2, pieces[i] + textOf(separator) + pieces[i + 1]);
-  return pieces.map((piece) =>
-    piece.startsWith(mark) ? piece.slice(mark.length, -mark.length).replaceAll(mark + mark, () => mark) : piece,
+  for (let i = 0; i < parts.length - 1;)
+    if (parts[i].split(quoteText).length % 2) i++;
+    else parts.splice(i, 2, parts[i] + textOf(separator) + parts[i + 1]);
+  return parts.map((cell) =>
+    cell.startsWith(quoteText)
+      ? cell.slice(quoteText.length, -quoteText.length).replaceAll(quoteText + quoteText, () => quoteText)
+      : cell,
   );
 }
 
 export const textFunctions: Library = {
   '&': onTexts((a, b) => a + b),
-  CONCATENATE: strict(1, Infinity, (...values) => presentIn(values).map(textOf).join('')),
-  LEN: onText((text) => whole(text.length)),
+  CONCATENATE: strict(1, Infinity, (...values) => nonBlankValues(values).map(textOf).join('')),
+  LEN: onText((text) => decimalOfInteger(text.length)),
   UPPER: onText((text) => text.toUpperCase()),
   LOWER: onText((text) => text.toLowerCase()),
   PROPER: onText((text) => text.replace(/(?<!\p{L})\p{L}/gu, (letter) => letter.toUpperCase())),
@@ -116,9 +138,9 @@ export const textFunctions: Library = {
       : fail(`REPT cannot repeat a text ${textOf(count)} times: it would be too long.`),
   ),
   SUBSTITUTE: strict(3, 4, substitute),
-  FIND: finding((text) => text),
-  SEARCH: finding((text) => text.toLowerCase()),
-  STRINGCOUNT: onTexts((text, part) => whole(part ? text.split(part).length - 1 : 0)),
+  FIND: searchFunction((text) => text),
+  SEARCH: searchFunction((text) => text.toLowerCase()),
+  STRINGCOUNT: onTexts((text, part) => decimalOfInteger(part ? text.split(part).length - 1 : 0)),
   EXACT: onTexts((a, b) => a === b),
   BEGINSWITH: onTexts((text, part) => text.startsWith(part)),
   ENDSWITH: onTexts((text, part) => text.endsWith(part)),
@@ -128,7 +150,7 @@ export const textFunctions: Library = {
   UNICHAR: character(0x10ffff),
   CODE: code,
   UNICODE: code,
-  TEXT: strict(1, 2, formatted),
+  TEXT: strict(1, 2, formatValue),
   FIXED: strict(1, 3, (value, places = 3, isPlain = false) =>
     withDecimals(value, logicalOf(isPlain) ? '0' : '#,##0', places),
   ),

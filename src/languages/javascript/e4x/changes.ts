@@ -8,9 +8,9 @@ import {
   declaredOn,
   inheritedBy,
   localName,
+  namespaceUriOf,
   newNode,
   select,
-  spaceOf,
   textOf,
   type XmlNode,
 } from './nodes.js';
@@ -68,7 +68,7 @@ export function addNamed(parent: XmlNode, key: string): XmlNode {
   }
   const last = select([parent], key).at(-1);
   splice(parent, last ? parent.children.indexOf(last) + 1 : Infinity, 0, [node]);
-  if (spaceOf(node) !== space) moveTo(node, new Namespace(space, local === key ? '' : undefined));
+  if (namespaceUriOf(node) !== space) moveTo(node, new Namespace(space, local === key ? '' : undefined));
   return node;
 }
 
@@ -83,7 +83,8 @@ export function declare(node: XmlNode, { prefix, uri }: Namespace): void {
 /** Removes a namespace's declarations from an element and its descendants, unless the element's own name needs it. */
 export function undeclare(node: XmlNode, namespace: Namespace): void {
   const unused = declaredOn(node).filter(
-    ({ uri, prefix }) => uri === namespace.uri && (namespace.prefix ?? prefix) === prefix && uri !== spaceOf(node),
+    ({ uri, prefix }) =>
+      uri === namespace.uri && (namespace.prefix ?? prefix) === prefix && uri !== namespaceUriOf(node),
   );
   remove(node.attributes.filter(({ name }) => unused.some(({ prefix }) => declarationOf(prefix) === name)));
   for (const child of node.children) undeclare(child, namespace);
@@ -95,7 +96,7 @@ export function moveTo(node: XmlNode, { uri, prefix: wanted }: Namespace): void 
   const known = [...declaredOn(element), ...inheritedBy(element)];
   const prefix = wanted ?? known.find((each) => each.uri === uri && each.prefix)?.prefix ?? `e4x_${known.length}`;
   node.name = prefix ? `${prefix}:${localName(node)}` : localName(node);
-  if (spaceOf(node) !== uri) declare(element, new Namespace(uri, prefix));
+  if (namespaceUriOf(node) !== uri) declare(element, new Namespace(uri, prefix));
 }
 
 /** Implements `parent.key = content`. */

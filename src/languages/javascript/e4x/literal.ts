@@ -12,16 +12,18 @@ function matchAt(pattern: RegExp, text: string, place: number): string | undefin
  * Rewrites the E4X literal at the start of `source` as a call of `helper`, keeping the number of lines. The call's
  * arguments alternate between markup and embedded values. Returns undefined if the literal is not closed.
  */
-export function withoutLiteral(source: string, helper: string): string | undefined {
+export function rewriteXmlLiteral(source: string, helper: string): string | undefined {
   let call = '';
   let markup = '';
   let tag = '';
   let depth = 0;
+
   const takeMarkup = (): string => {
     const text = JSON.stringify(markup) + markup.replace(/[^\n]/g, '');
     markup = '';
     return text;
   };
+
   for (let place = 0; place < source.length;) {
     const token: string = (tag && matchAt(QUOTED, source, place)) || (matchAt(TOKEN, source, place) ?? '');
     if (token === '{') {
@@ -42,5 +44,6 @@ export function withoutLiteral(source: string, helper: string): string | undefin
     tag = '';
     if (depth === 0) return `${helper}(${call}${takeMarkup()})${source.slice(place)}`;
   }
+
   return undefined;
 }

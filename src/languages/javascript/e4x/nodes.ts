@@ -39,7 +39,7 @@ export const newNode = (kind: XmlNode['kind'], name: string, text: string, origi
 });
 
 export function copyOf(node: XmlNode): XmlNode {
-  const copy = newNode(node.kind, node.name, node.text, { ...node.origin, space: spaceOf(node) });
+  const copy = newNode(node.kind, node.name, node.text, { ...node.origin, space: namespaceUriOf(node) });
   const adopted = (nodes: XmlNode[]): XmlNode[] => nodes.map((each) => Object.assign(copyOf(each), { parent: copy }));
   return Object.assign(copy, { attributes: adopted(node.attributes), children: adopted(node.children) });
 }
@@ -70,7 +70,11 @@ function markup(node: XmlNode, indent = '', inherited: Namespace[] = []): string
 const isDeclaration = ({ name }: XmlNode): boolean => /^xmlns(:|$)/.test(name);
 /** Rhino's DOM keeps attributes in the order of their names. */
 export const byName = (a: XmlNode, b: XmlNode): number => (a.name < b.name ? -1 : 1);
-const declarationsFirst = (a: XmlNode, b: XmlNode): number => Number(isDeclaration(b)) - Number(isDeclaration(a));
+
+function declarationsFirst(a: XmlNode, b: XmlNode): number {
+  if (isDeclaration(a) === isDeclaration(b)) return 0;
+  return isDeclaration(a) ? -1 : 1;
+}
 
 /** The name of the attribute that declares a prefix. */
 export const declarationOf = (prefix?: string): string => (prefix ? `xmlns:${prefix}` : 'xmlns');
@@ -101,7 +105,7 @@ export const localName = ({ name }: XmlNode): string => name.slice(name.indexOf(
 
 export const prefixOf = ({ name }: XmlNode): string => name.slice(0, Math.max(0, name.indexOf(':')));
 
-export function spaceOf(node: XmlNode): string {
+export function namespaceUriOf(node: XmlNode): string {
   if (node.kind === 'attribute' && !prefixOf(node)) return '';
   const declaration = declarationOf(prefixOf(node));
   for (let each: XmlNode | undefined = node; each; each = each.parent) {
@@ -115,7 +119,7 @@ export function spaceOf(node: XmlNode): string {
 function isNamed(node: XmlNode, wanted: string): boolean {
   if (node.kind !== 'element' && node.kind !== 'attribute') return false;
   const { space = node.kind === 'element' ? String(node.origin.scope.space) : '', local } = splitName(wanted);
-  return (local === '*' || localName(node) === local) && (space === '*' || spaceOf(node) === space);
+  return (local === '*' || localName(node) === local) && (space === '*' || namespaceUriOf(node) === space);
 }
 
 /** Returns the attribute name in a property name, or undefined if the property is not an attribute. */

@@ -22,9 +22,9 @@ function nodesOf(items: Parsed[], origin: XmlNode['origin'], parent?: XmlNode): 
   return items.flatMap(({ ':@': attributes = {}, ...item }) => {
     const [[name, content]] = Object.entries(item);
     if (name.startsWith('#')) {
-      const whole = typeof content === 'string' ? content : (((content as Parsed[])[0]?.['#text'] as string) ?? '');
-      if (name === '#comment') return ignoreComments ? [] : { ...newNode('comment', '', whole, origin), parent };
-      const text = ignoreWhitespace ? trim(whole, 'both') : whole;
+      const rawText = typeof content === 'string' ? content : (((content as Parsed[])[0]?.['#text'] as string) ?? '');
+      if (name === '#comment') return ignoreComments ? [] : { ...newNode('comment', '', rawText, origin), parent };
+      const text = ignoreWhitespace ? trim(rawText, 'both') : rawText;
       return text ? { ...newNode('text', '', text, origin), parent } : [];
     }
     const node = { ...newNode('element', name, '', origin), parent };
@@ -38,8 +38,8 @@ function nodesOf(items: Parsed[], origin: XmlNode['origin'], parent?: XmlNode): 
 
 export function parseNodes(source: string, scope: Scope): XmlNode[] {
   const text = `<list>${source.replace(/^\s*<\?xml[^>]*>/, '').trim()}</list>`;
-  const verdict = XMLValidator.validate(text);
-  if (verdict !== true) throw new TypeError(`The text is not well-formed XML: ${verdict.err.msg}`);
+  const validation = XMLValidator.validate(text);
+  if (validation !== true) throw new TypeError(`The text is not well-formed XML: ${validation.err.msg}`);
   const [{ list }] = new XMLParser(options).parse(text) as { list: Parsed[] }[];
   return nodesOf(list, { scope, space: String(scope.space) });
 }

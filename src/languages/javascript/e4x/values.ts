@@ -20,9 +20,9 @@ import {
   isSimple,
   localName,
   markupOf,
+  namespaceUriOf,
   prefixOf,
   select,
-  spaceOf,
   textOf,
   type XmlNode,
 } from './nodes.js';
@@ -32,22 +32,22 @@ const elementsIn = (nodes: XmlNode[]): XmlNode[] => nodes.filter(({ kind }) => k
 const isIndex = (key: string): boolean => /^\d+$/.test(key);
 const contentOf = (value: unknown): Content => lists.get(value as object) ?? String(value);
 
-function only(nodes: XmlNode[]): XmlNode {
+function singleNode(nodes: XmlNode[]): XmlNode {
   if (nodes.length !== 1) throw new TypeError(`Only one XML node can be changed at a time, not ${nodes.length}.`);
   return nodes[0];
 }
 
 /** Defines a method that changes a node and returns it. */
-const changing =
+const mutator =
   (change: (node: XmlNode, ...values: unknown[]) => unknown) =>
   (nodes: XmlNode[], ...values: unknown[]): object => {
-    change(only(nodes), ...values);
+    change(singleNode(nodes), ...values);
     return listOf(nodes);
   };
 
 /** If the sibling is null, `insertChildBefore` appends the child and `insertChildAfter` prepends it. */
-const inserting = (offset: 0 | 1): ReturnType<typeof changing> =>
-  changing((node, sibling, value) => {
+const childInserter = (offset: 0 | 1): ReturnType<typeof mutator> =>
+  mutator((node, sibling, value) => {
     const at = node.children.indexOf(lists.get(sibling as object)?.[0] as XmlNode);
     if (sibling === null) splice(node, offset ? 0 : Infinity, 0, contentOf(value));
     else if (at >= 0) splice(node, at + offset, 0, contentOf(value));
@@ -72,17 +72,17 @@ const methods: Record<string, (nodes: XmlNode[], ...values: never[]) => unknown>
   toString: textOf,
   valueOf: textOf,
   toXMLString: markupOf,
-  name: ([node]) => (hasName(node) ? new QName(spaceOf(node), localName(node)) : null),
+  name: ([node]) => (hasName(node) ? new QName(namespaceUriOf(node), localName(node)) : null),
   localName: ([node]) => (hasName(node) ? localName(node) : null),
   namespace: ([node], prefix?: string) =>
     prefix === undefined
-      ? new Namespace(spaceOf(node), prefixOf(node))
+      ? new Namespace(namespaceUriOf(node), prefixOf(node))
       : inScope(node).find((each) => each.prefix === String(prefix)),
   namespaceDeclarations: ([node]) => declaredOn(node),
   inScopeNamespaces: ([node]) => inScope(node),
-  addNamespace: changing((node, namespace) => declare(node, namespaceOf(namespace))),
-  removeNamespace: changing((node, namespace) => undeclare(node, namespaceOf(namespace))),
-  setNamespace: changing((node, namespace) => moveTo(node, namespaceOf(namespace))),
+  addNamespace: mutator((node, namespace) => declare(node, namespaceOf(namespace))),
+  removeNamespace: mutator((node, namespace) => undeclare(node, namespaceOf(namespace))),
+  setNamespace: mutator((node, namespace) => moveTo(node, namespaceOf(namespace))),
   comments: (nodes) => listOf(select(nodes, '*').filter(({ kind }) => kind === 'comment')),
   normalize(nodes) {
     nodes.forEach(normalize);
@@ -105,21 +105,21 @@ const methods: Record<string, (nodes: XmlNode[], ...values: never[]) => unknown>
   contains: (nodes, value: unknown) =>
     nodes.some((node) => markupOf([node]) === markupOf(lists.get(value as object) ?? [])),
   copy: (nodes) => listOf(nodes.map(copyOf)),
-  appendChild: changing((node, value) => splice(node, Infinity, 0, contentOf(value))),
-  prependChild: changing((node, value) => splice(node, 0, 0, contentOf(value))),
-  setChildren: changing((node, value) => splice(node, 0, Infinity, contentOf(value))),
-  insertChildBefore: inserting(0),
-  insertChildAfter: inserting(1),
+  appendChild: mutator((node, value) => splice(node, Infinity, 0, contentOf(value))),
+  prependChild: mutator((node, value) => splice(node, 0, 0, contentOf(value))),
+  setChildren: mutator((node, value) => splice(node, 0, Infinity, contentOf(value))),
+  insertChildBefore: childInserter(0),
+  insertChildAfter: childInserter(1),
   replace: (nodes, name: unknown, value: unknown) => {
     const key = String(name);
-    replace(select(isIndex(key) ? only(nodes).children : nodes, key), contentOf(value));
+    replace(select(isIndex(key) ? singleNode(nodes).children : nodes, key), contentOf(value));
     return listOf(nodes);
   },
-  setName: changing((node, name) => {
+  setName: mutator((node, name) => {
     node.name = name instanceof QName ? name.localName : String(name);
     if (name instanceof QName && name.uri) moveTo(node, new Namespace(name.uri));
   }),
-  setLocalName: changing((node, name) => (node.name = node.name.replace(/[^:]*$/, () => String(name)))),
+  setLocalName: mutator((node, name) => (node.name = node.name.replace(/[^:]*$/, () => String(name)))),
   [marks.filter]: (nodes, isKept: (node: object) => unknown) => listOf(nodes.filter((node) => isKept(listOf([node])))),
 };
 
@@ -131,7 +131,12 @@ const lists = new WeakMap<object, XmlNode[]>();
  * Creates an E4X list. `order.name` selects children, but `order.name()` calls a method, so every list is also callable
  * as the method of its name.
  */
-export function listOf(nodes: XmlNode[], owner = nodes, key = '', makeOwner = (): XmlNode => only(owner)): object {
+export function listOf(
+  nodes: XmlNode[],
+  owner = nodes,
+  key = '',
+  makeOwner = (): XmlNode => singleNode(owner),
+): object {
   const call = (...values: never[]): unknown => {
     if (Object.hasOwn(methods, key)) return methods[key](owner, ...values);
     // As in E4X, string methods apply to a node's text.
@@ -139,9 +144,11 @@ export function listOf(nodes: XmlNode[], owner = nodes, key = '', makeOwner = ()
     if (typeof ofText === 'function') return Reflect.apply(ofText, textOf(owner), values);
     throw new UnsupportedError(`The E4X method ${key}`);
   };
+
   /** Assigning to `order.buyer.name` also creates the buyer. */
   const add = (): XmlNode => nodes[nodes.push(addNamed(makeOwner(), key)) - 1];
-  const make = (): XmlNode => (nodes.length || !key ? only(nodes) : add());
+  const make = (): XmlNode => (nodes.length || !key ? singleNode(nodes) : add());
+
   const list: object = new Proxy(call, {
     get(_, name) {
       if (typeof name === 'symbol') return name === Symbol.toPrimitive ? () => textOf(nodes) : undefined;
@@ -161,6 +168,7 @@ export function listOf(nodes: XmlNode[], owner = nodes, key = '', makeOwner = ()
       return true;
     },
   });
+
   lists.set(list, nodes);
   return list;
 }

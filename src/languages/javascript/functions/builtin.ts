@@ -20,26 +20,28 @@ export const builtin = (rules: Rules, work: (...values: never[]) => unknown): { 
 
 export function builtins(declared: Record<string, ReturnType<typeof builtin>>): Record<string, Builtin> {
   return Object.fromEntries(
-    Object.entries(declared).map(([name, { rules, work }]) => [name, checked(name, rules, work)]),
+    Object.entries(declared).map(([name, { rules, work }]) => [name, withArgumentChecks(name, rules, work)]),
   );
 }
 
-function describeRange(least: number, most: number): string {
-  if (least === most) return `${least}`;
-  return most === Infinity ? `${least} or more` : `${least} to ${most}`;
+function describeRange(min: number, max: number): string {
+  if (min === max) return `${min}`;
+  return max === Infinity ? `${min} or more` : `${min} to ${max}`;
 }
 
-function checked(name: string, rules: Rules, work: Builtin): Builtin {
+function withArgumentChecks(name: string, rules: Rules, work: Builtin): Builtin {
   const {
-    takes: [least, most = least],
+    takes: [min, max = min],
     ifNull,
     isText,
     checks = 'ifNull' in rules ? Infinity : 0,
   } = rules;
-  const range = describeRange(least, most);
+
+  const range = describeRange(min, max);
+
   return (...values) => {
-    if (values.length < least || values.length > most)
-      throw new TypeError(`The function ${name} takes ${range} argument${most === 1 ? '' : 's'}.`);
+    if (values.length < min || values.length > max)
+      throw new TypeError(`The function ${name} takes ${range} argument${max === 1 ? '' : 's'}.`);
     let isDefined = true;
     for (let i = 0; i < values.length && i < checks; i++) {
       if (values[i] === null) return ifNull;
@@ -52,10 +54,10 @@ function checked(name: string, rules: Rules, work: Builtin): Builtin {
 }
 
 /** Any script value. The functions convert it to a string or a number as JavaScript does. */
-export type Given = string | number;
+export type ScriptValue = string | number;
 
 /** Validates the two-letter language code that functions take as their locale. */
-export function language(code: Given | undefined): string {
+export function language(code: ScriptValue | undefined): string {
   if (code === undefined || String(code).length === 2) return String(code ?? '').toLowerCase();
   throw new TypeError(`The locale "${code}" is not a code of two letters.`);
 }

@@ -7,16 +7,18 @@ import { JavaDate } from '../../jdk/dates.js';
 import { DateFormat } from '../../jdk/formats.js';
 import { TimeZone } from '../../jdk/locales.js';
 import { typeNamed } from '../../jdk/types.js';
-import { datePattern, localZone, SHORT, stylePattern } from '../../masks.js';
-import { timeOf, unwrap, wrapperFor } from '../interop.js';
-import { builtin, builtins, language, type Given } from './builtin.js';
+import { datePattern, localZone, SHORT, stylePattern } from '../../shared/masks.js';
+import { timeOf, unwrap } from '../interop/java-object.js';
+import { wrapperFor } from '../interop/wrap.js';
+import { builtin, builtins, language, type ScriptValue } from './builtin.js';
 
 const wrapDate = wrapperFor(typeNamed('Date'));
 const dateOf = ({ time }: { time: number }): unknown => wrapDate(new JavaDate(time));
 const calendarOf = (date: unknown): Calendar => new Calendar(timeOf(date));
-const unitOf = (unit: Given): string => String(unit).toLowerCase();
-const zoneOf = (id?: Given): string => (id === undefined ? '' : TimeZone.named(String(id)).zone.id);
-const patternOf = (pattern?: Given): string => (pattern === undefined ? stylePattern(SHORT, SHORT) : String(pattern));
+const unitOf = (unit: ScriptValue): string => String(unit).toLowerCase();
+const zoneOf = (id?: ScriptValue): string => (id === undefined ? '' : TimeZone.named(String(id)).zone.id);
+const patternOf = (pattern?: ScriptValue): string =>
+  pattern === undefined ? stylePattern(SHORT, SHORT) : String(pattern);
 const isWorkingDay = (calendar: Calendar): boolean => calendar.get('DAY_OF_WEEK') % 6 !== 1;
 
 const part = (read: (calendar: Calendar) => unknown, ifNull: unknown = NaN): ReturnType<typeof builtin> =>
@@ -44,9 +46,9 @@ const addedFields = new Map<string, CalendarField>(
 const dayFields = new Map<string, CalendarField>(
   Object.entries({ m: 'DATE', w: 'DAY_OF_WEEK', wm: 'DAY_OF_WEEK_IN_MONTH' } as const),
 );
-const spans = new Map(Object.entries({ w: 7 * DAY, hh: HOUR, mi: MINUTE, ss: SECOND }));
+const unitMillis = new Map(Object.entries({ w: 7 * DAY, hh: HOUR, mi: MINUTE, ss: SECOND }));
 
-function dateAdd(date: unknown, unit: Given, amount: Given): unknown {
+function dateAdd(date: unknown, unit: ScriptValue, amount: ScriptValue): unknown {
   const calendar = calendarOf(date);
   const field = addedFields.get(unitOf(unit));
   const count = Number(amount) | 0;
@@ -54,12 +56,12 @@ function dateAdd(date: unknown, unit: Given, amount: Given): unknown {
   return dateOf(field ? calendar.add(field, count) : calendar);
 }
 
-function dateDiff(from: unknown, to: unknown, unit: Given): number {
+function dateDiff(from: unknown, to: unknown, unit: ScriptValue): number {
   const start = calendarOf(from);
   const end = calendarOf(to);
-  const apart = (field: CalendarField): number => end.get(field) - start.get(field);
-  if (unitOf(unit) === 'y') return apart('YEAR');
-  if (unitOf(unit) === 'm') return 12 * apart('YEAR') + apart('MONTH');
+  const difference = (field: CalendarField): number => end.get(field) - start.get(field);
+  if (unitOf(unit) === 'y') return difference('YEAR');
+  if (unitOf(unit) === 'm') return 12 * difference('YEAR') + difference('MONTH');
   if (unitOf(unit) === 'wd') {
     let count = 0;
     for (const step = end.time < start.time ? 1 : -1; step * (start.time - end.time) > 0; end.add('DATE', step))
@@ -67,21 +69,21 @@ function dateDiff(from: unknown, to: unknown, unit: Given): number {
     return count;
   }
   const zone = platform.isOn('KETTLE_DATEDIFF_DST_AWARE') ? utc : localZone();
-  return wallDifference(end.time, start.time, spans.get(unitOf(unit)) ?? DAY, zone);
+  return wallDifference(end.time, start.time, unitMillis.get(unitOf(unit)) ?? DAY, zone);
 }
 
-const truncated: CalendarField[] = ['MILLISECOND', 'SECOND', 'MINUTE', 'HOUR_OF_DAY', 'DATE', 'MONTH'];
+const truncatedFields: CalendarField[] = ['MILLISECOND', 'SECOND', 'MINUTE', 'HOUR_OF_DAY', 'DATE', 'MONTH'];
 
-function truncDate(date: unknown, level: Given): unknown {
-  if (!truncated[Number(level)]) throw new RangeError(`truncDate has the levels 0 to 5, not ${level}.`);
+function truncDate(date: unknown, level: ScriptValue): unknown {
+  if (!truncatedFields[Number(level)]) throw new RangeError(`truncDate has the levels 0 to 5, not ${level}.`);
   return dateOf(
-    truncated
+    truncatedFields
       .slice(0, Number(level) + 1)
       .reduce((calendar, field) => calendar.set(field, field === 'DATE' ? 1 : 0), calendarOf(date)),
   );
 }
 
-function getFiscalDate(date: unknown, firstDay: Given): unknown {
+function getFiscalDate(date: unknown, firstDay: ScriptValue): unknown {
   const year = calendarOf(date).get('YEAR');
   const start = new DateFormat('dd.MM.yyyy').parse(`${String(firstDay)}${year}`);
   return dateOf(new Calendar(localInstant(year + 1, 1, 1)).add('DATE', Math.trunc((timeOf(date) - start.time) / DAY)));
@@ -94,7 +96,7 @@ export const dateFunctions = builtins({
   week: part((calendar) => calendar.get('WEEK_OF_YEAR')),
   isWorkingDay: part(isWorkingDay, null),
   getNextWorkingDay: part((calendar) => dateOf(addWorkingDays(calendar, 1)), null),
-  getDayNumber: builtin({ takes: [2], ifNull: NaN, checks: 1 }, (date: unknown, unit: Given) =>
+  getDayNumber: builtin({ takes: [2], ifNull: NaN, checks: 1 }, (date: unknown, unit: ScriptValue) =>
     calendarOf(date).get(dayFields.get(unitOf(unit)) ?? 'DAY_OF_YEAR'),
   ),
   isDate: builtin({ takes: [1], ifNull: null }, (value: unknown) => unwrap(value) instanceof JavaDate),
@@ -102,10 +104,14 @@ export const dateFunctions = builtins({
   dateDiff: builtin({ takes: [3], ifNull: NaN }, dateDiff),
   truncDate: builtin({ takes: [2], ifNull: null, checks: 1 }, truncDate),
   getFiscalDate: builtin({ takes: [2], ifNull: null }, getFiscalDate),
-  date2str: builtin({ takes: [1, 4], ifNull: null }, (date: unknown, pattern?: Given, locale?: Given, zone?: Given) =>
-    datePattern(patternOf(pattern), language(locale), zoneOf(zone)).format(timeOf(date)),
+  date2str: builtin(
+    { takes: [1, 4], ifNull: null },
+    (date: unknown, pattern?: ScriptValue, locale?: ScriptValue, zone?: ScriptValue) =>
+      datePattern(patternOf(pattern), language(locale), zoneOf(zone)).format(timeOf(date)),
   ),
-  str2date: builtin({ takes: [1, 4], ifNull: null }, (text: Given, pattern?: Given, locale?: Given, zone?: Given) =>
-    wrapDate(new DateFormat(patternOf(pattern), language(locale), zoneOf(zone)).parse(String(text))),
+  str2date: builtin(
+    { takes: [1, 4], ifNull: null },
+    (text: ScriptValue, pattern?: ScriptValue, locale?: ScriptValue, zone?: ScriptValue) =>
+      wrapDate(new DateFormat(patternOf(pattern), language(locale), zoneOf(zone)).parse(String(text))),
   ),
 });

@@ -10,10 +10,10 @@ import {
 import { charsetNamed } from '../../../values/charset.js';
 import { platform } from '../../../values/platform.js';
 import { File, move } from '../../jdk/files.js';
-import { datePattern } from '../../masks.js';
-import { builtin, builtins, type Given } from './builtin.js';
+import { datePattern } from '../../shared/masks.js';
+import { builtin, builtins, type ScriptValue } from './builtin.js';
 
-function fileNamed(name: Given | null | undefined): File {
+function fileNamed(name: ScriptValue | null | undefined): File {
   if (name === null || name === undefined) throw new TypeError(`The file name is ${name}.`);
   return new File(String(name));
 }
@@ -21,13 +21,13 @@ function fileNamed(name: Given | null | undefined): File {
 type Declared = ReturnType<typeof builtin>;
 
 const onFile = (work: (file: File) => unknown): Declared =>
-  builtin({ takes: [1] }, (name: Given) => work(fileNamed(name)));
+  builtin({ takes: [1] }, (name: ScriptValue) => work(fileNamed(name)));
 /** As in Kettle, these give null for a file that does not exist. */
 const onExisting = (work: (local: string) => unknown): Declared =>
   onFile((file) => (file.stats ? work(file.local) : null));
 
 const transfer = (work: (source: File, target: string) => void): Declared =>
-  builtin({ takes: [3] }, (from: Given, to: Given, overwrites: unknown) => {
+  builtin({ takes: [3] }, (from: ScriptValue, to: ScriptValue, overwrites: unknown) => {
     const source = fileNamed(from);
     const target = fileNamed(to);
     if (source.stats?.isFile && (overwrites || !target.stats)) work(source, target.prepared());
@@ -38,7 +38,7 @@ function touch({ changed, stats }: File): void {
   else writeLocalFileInPlace(changed, '');
 }
 
-export const readText = (name: Given, charset?: Given | null): string =>
+export const readText = (name: ScriptValue, charset?: ScriptValue | null): string =>
   charsetNamed(String(charset ?? '')).decode(readLocalFile(fileNamed(name).local));
 
 export const fileFunctions = builtins({
@@ -49,12 +49,12 @@ export const fileFunctions = builtins({
   getShortFilename: onExisting((local) => path.basename(local)),
   getFileExtension: onExisting((local) => path.extname(local).slice(1)),
   getParentFoldername: onExisting((local) => path.dirname(local)),
-  getLastModifiedTime: builtin({ takes: [2] }, (name: Given, pattern: Given | null) => {
+  getLastModifiedTime: builtin({ takes: [2] }, (name: ScriptValue, pattern: ScriptValue | null) => {
     const { stats } = fileNamed(name);
     return stats ? datePattern(String(pattern ?? 'yyyy-MM-dd')).format(stats.modified) : null;
   }),
   loadFileContent: builtin({ takes: [1, 2], ifNull: null, checks: 1 }, readText),
-  appendToFile: builtin({ takes: [2] }, (name: Given, text: Given) =>
+  appendToFile: builtin({ takes: [2] }, (name: ScriptValue, text: ScriptValue) =>
     writeLocalFileInPlace(fileNamed(name).changed, charsetNamed('').encode(String(text)), { append: true }),
   ),
   touch: onFile(touch),

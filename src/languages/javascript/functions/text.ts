@@ -10,36 +10,37 @@ import { equal } from '../../jdk/objects.js';
 import { patternOf } from '../../jdk/regex.js';
 import { substring } from '../../jdk/strings.js';
 import { orElse, withoutLineBreaks } from '../../kettle/utilities.js';
-import { GENERAL_NUMBER, numberPattern } from '../../masks.js';
-import { JavaObject, unwrap, wrap } from '../interop.js';
+import { GENERAL_NUMBER, numberPattern } from '../../shared/masks.js';
+import { JavaObject, unwrap } from '../interop/java-object.js';
+import { wrap } from '../interop/wrap.js';
 import { LargeNumber } from '../large-numbers.js';
-import { builtin, builtins, language, type Given } from './builtin.js';
+import { builtin, builtins, language, type ScriptValue } from './builtin.js';
 
 type Declared = ReturnType<typeof builtin>;
 
 const onText = (work: (text: string) => string): Declared =>
-  builtin({ takes: [1], ifNull: null, isText: true }, (text: Given) => work(String(text)));
+  builtin({ takes: [1], ifNull: null, isText: true }, (text: ScriptValue) => work(String(text)));
 /** Defines a function that treats null as the string "null". */
 const onAnyText = (work: (text: string) => string, ifEmpty: string | null = ''): Declared =>
-  builtin({ takes: [1] }, (value: Given) => {
+  builtin({ takes: [1] }, (value: ScriptValue) => {
     const text = String(value);
     return text ? work(text) : ifEmpty;
   });
 const onNumber = (work: (number: number) => unknown, ifNull: unknown): Declared =>
-  builtin({ takes: [1], ifNull }, (number: Given) => work(Number(number)));
+  builtin({ takes: [1], ifNull }, (number: ScriptValue) => work(Number(number)));
 
 /** The filler is never cut, so the result can be longer than requested. */
 const padding = (join: (text: string, padding: string) => string): Declared =>
-  builtin({ takes: [3], ifNull: null, isText: true }, (text: Given, filler: Given, size: Given) => {
+  builtin({ takes: [3], ifNull: null, isText: true }, (text: ScriptValue, filler: ScriptValue, size: ScriptValue) => {
     const missing = Math.trunc(Number(size)) - String(text).length;
     if (missing > 0 && !String(filler)) throw new RangeError('The filler is empty.');
     return join(String(text), missing > 0 ? String(filler).repeat(Math.ceil(missing / String(filler).length)) : '');
   });
 
-const rounded = (number: Given): number => Math.round(Number(number)) || 0;
+const rounded = (number: ScriptValue): number => Math.round(Number(number)) || 0;
 const isSpace = (code: number): boolean => code === 32 || (code >= 9 && code <= 13);
 
-function substr(value: Given, from: Given, ...count: Given[]): string {
+function substr(value: ScriptValue, from: ScriptValue, ...count: ScriptValue[]): string {
   const text = String(value);
   const start = rounded(from);
   const end = count.length ? start + Math.max(0, rounded(count[0])) : Infinity;
@@ -51,7 +52,7 @@ const isNum = (value: unknown): boolean =>
   value instanceof LargeNumber ||
   (!(value instanceof JavaObject && unwrap(value) instanceof JavaDate) && !Number.isNaN(Number(value)));
 
-function replace(text: Given, ...pairs: Given[]): string {
+function replace(text: ScriptValue, ...pairs: ScriptValue[]): string {
   if (pairs.length % 2) throw new TypeError('The function replace takes a replacement for each pattern.');
   let result = String(text);
   for (let i = 0; i < pairs.length; i += 2)
@@ -64,21 +65,29 @@ function decode(value: unknown, ...cases: unknown[]): unknown {
   return cases.length % 2 ? cases.at(-1) : value;
 }
 
-function num2str(number: Given | LargeNumber, pattern: Given = GENERAL_NUMBER, locale?: Given): string {
+function num2str(
+  number: ScriptValue | LargeNumber,
+  pattern: ScriptValue = GENERAL_NUMBER,
+  locale?: ScriptValue,
+): string {
   const mask = numberPattern(String(pattern), language(locale));
   if (number instanceof LargeNumber) return formatDecimal(number.decimal, mask);
   if (Number.isNaN(Number(number))) throw new TypeError(`num2str: ${number} is not a number.`);
   return formatDouble(Number(number), mask);
 }
 
-function str2num(text: Given | LargeNumber, pattern?: Given, locale?: Given): number | LargeNumber | null {
+function str2num(
+  text: ScriptValue | LargeNumber,
+  pattern?: ScriptValue,
+  locale?: ScriptValue,
+): number | LargeNumber | null {
   if (text instanceof LargeNumber) return text;
   if (pattern !== undefined && String(text) === 'null') return null;
   const mask = numberPattern(String(pattern ?? GENERAL_NUMBER), language(locale));
   return Number(parsedLiteral(pattern === undefined ? trim(String(text), 'left') : String(text), mask));
 }
 
-function isCodepage(text: Given, name: Given): boolean {
+function isCodepage(text: ScriptValue, name: ScriptValue): boolean {
   return orElse(
     () =>
       !charsetNamed(String(name))
@@ -96,11 +105,11 @@ export const textFunctions = builtins({
   ltrim: onText((text) => trim(text, 'left', isSpace)),
   rtrim: onText((text) => trim(text, 'right', isSpace)),
   removeCRLF: onText(withoutLineBreaks),
-  isEmpty: builtin({ takes: [1] }, (text: Given | null) => String(defined(text) ?? '') === ''),
-  isMailValid: builtin({ takes: [1] }, (text: Given | null) =>
+  isEmpty: builtin({ takes: [1] }, (text: ScriptValue | null) => String(defined(text) ?? '') === ''),
+  isMailValid: builtin({ takes: [1] }, (text: ScriptValue | null) =>
     ['@', '.'].every((sign) => String(defined(text)).includes(sign)),
   ),
-  LuhnCheck: builtin({ takes: [1] }, (digits: Given) => String(digits) === '' || passesLuhn(String(digits))),
+  LuhnCheck: builtin({ takes: [1] }, (digits: ScriptValue) => String(digits) === '' || passesLuhn(String(digits))),
   initCap: onAnyText(initCap),
   getDigitsOnly: onAnyText(digitsOnly, null),
   removeDigits: onAnyText(withoutDigits, null),
@@ -112,25 +121,27 @@ export const textFunctions = builtins({
   protectXMLCDATA: onAnyText(cdata),
   lpad: padding((text, padding) => padding + text),
   rpad: padding((text, padding) => text + padding),
-  fillString: builtin({ takes: [2], ifNull: null, isText: true }, (filler: Given, count: Given) => {
+  fillString: builtin({ takes: [2], ifNull: null, isText: true }, (filler: ScriptValue, count: ScriptValue) => {
     if (String(filler).length !== 1) throw new TypeError('The filler must be one character.');
     return String(filler).repeat(Number(count));
   }),
-  indexOf: builtin({ takes: [2, 3] }, (text: Given | null, part: Given | null, from: Given | null = 0) =>
-    text === null || part === null || from === null ? -1 : String(text).indexOf(String(part), rounded(from)),
+  indexOf: builtin(
+    { takes: [2, 3] },
+    (text: ScriptValue | null, part: ScriptValue | null, from: ScriptValue | null = 0) =>
+      text === null || part === null || from === null ? -1 : String(text).indexOf(String(part), rounded(from)),
   ),
   substr: builtin({ takes: [2, 3], ifNull: null, checks: 1, isText: true }, substr),
   getOcuranceString: builtin(
     { takes: [2], ifNull: 0 },
-    (text: Given, part: Given) => String(text).match(patternOf(String(part)).anywhere)?.length ?? 0,
+    (text: ScriptValue, part: ScriptValue) => String(text).match(patternOf(String(part)).searchRegex)?.length ?? 0,
   ),
   replace: builtin({ takes: [3, Infinity], ifNull: null, checks: 2, isText: true }, replace),
   isRegExp: builtin(
     { takes: [2, Infinity], ifNull: null, checks: 2 },
-    (text: Given, ...patterns: Given[]) =>
+    (text: ScriptValue, ...patterns: ScriptValue[]) =>
       patterns.findIndex((pattern) => patternOf(String(pattern)).whole.test(String(text))) + 1 || -1,
   ),
-  str2RegExp: builtin({ takes: [2], ifNull: null }, (text: Given, pattern: Given) => {
+  str2RegExp: builtin({ takes: [2], ifNull: null }, (text: ScriptValue, pattern: ScriptValue) => {
     const groups = patternOf(String(pattern)).whole.exec(String(text))?.slice(1);
     return groups?.length ? wrap(groups.map((group) => group ?? null)) : null;
   }),

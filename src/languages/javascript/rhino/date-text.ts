@@ -1,5 +1,5 @@
 import { MINUTE } from '../../../values/time-units.js';
-import { localZone } from '../../masks.js';
+import { localZone } from '../../shared/masks.js';
 
 const ISO = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 /** A number, a sign or separator, or a word. Spaces, commas and a hyphen without a following digit are skipped. */
@@ -89,6 +89,7 @@ export function parseDateText(written: string): number {
       before = '';
     } else if (!date.takeWord(token)) return NaN;
   }
+
   const { year = NaN, month = NaN, day = NaN, hour = 0, minute = 0, second = 0 } = date.parts;
   const wall = month === 0 ? NaN : Date.UTC(year, month - 1, day, hour, minute, second);
   if (Number.isNaN(wall)) return NaN;

@@ -2,8 +2,8 @@ import { isDate } from 'node:util/types';
 import { platform } from '../../../values/platform.js';
 import { instantInJavaScript, localTimeMethods } from '../../../values/zoned-date.js';
 import { JavaDate } from '../../jdk/dates.js';
-import { datePattern, localZone, LONG, stylePattern } from '../../masks.js';
-import { unwrap } from '../interop.js';
+import { datePattern, localZone, LONG, stylePattern } from '../../shared/masks.js';
+import { unwrap } from '../interop/java-object.js';
 import { parseDateText } from './date-text.js';
 import { define, type Global } from './define.js';
 

@@ -1,21 +1,21 @@
 import { isTextTooLong, messageOf, UnsupportedError } from '../../../values/errors.js';
 import { ValueError } from '../../../values/value.js';
-import { LostDigits } from '../../lost-digits.js';
 import { asException, JavaException } from '../../jdk/objects.js';
-import { wrap } from '../interop.js';
+import { PrecisionLossError } from '../../shared/precision-loss.js';
+import { wrap } from '../interop/wrap.js';
 import { define, type Global } from './define.js';
 
 /** The file name of every script, as in Kettle. */
-export const FILE = 'script';
+export const SCRIPT_FILE_NAME = 'script';
 
 const lineOf = (thrown: unknown): string | undefined =>
-  new RegExp(`[( ]${FILE}:(\\d+)`).exec(String((Object(thrown) as Partial<Error>).stack))?.[1];
+  new RegExp(`[( ]${SCRIPT_FILE_NAME}:(\\d+)`).exec(String((Object(thrown) as Partial<Error>).stack))?.[1];
 
 /**
  * V8's messages for the most common errors, and Rhino's. The wording matters because scripts write messages into
  * fields.
  */
-const wordings: [RegExp, string][] = [
+const rhinoMessages: [RegExp, string][] = [
   [/^Cannot read properties of (\w+) \(reading '(.*)'\)$/, 'Cannot read property "$2" from $1'],
   [/^([^\s"]+) is not defined$/, '"$1" is not defined.'],
 ];
@@ -34,7 +34,7 @@ export function installErrors(global: Global): void {
 }
 
 /** Converts an error from samovar's own code to an error of the script's realm. */
-function adopted(global: Global, error: Error): Error {
+function toScriptError(global: Global, error: Error): Error {
   const make = (kind: string, message: string): Error => (global[kind] as ErrorConstructor)(message);
   if (!(error instanceof JavaException || 'syscall' in error))
     return make(error instanceof TypeError ? 'TypeError' : 'InternalError', messageOf(error));
@@ -45,16 +45,22 @@ function adopted(global: Global, error: Error): Error {
 
 /** Returns the value that a script's `catch` clause receives. Errors that must fail the row or the run are rethrown. */
 export function caught(global: Global, thrown: unknown): unknown {
-  if (thrown instanceof UnsupportedError || thrown instanceof LostDigits) throw thrown;
-  const error = thrown instanceof Error ? adopted(global, thrown) : thrown;
+  if (thrown instanceof UnsupportedError || thrown instanceof PrecisionLossError) throw thrown;
+  const error = thrown instanceof Error ? toScriptError(global, thrown) : thrown;
   if (!(error instanceof global.Error) || 'lineNumber' in error) return error;
   const lineNumber = Number(lineOf(thrown) ?? 0);
-  const wording = wordings.find(([pattern]) => pattern.test(error.message));
-  if (wording) error.message = error.message.replace(...wording);
+  const translation = rhinoMessages.find(([pattern]) => pattern.test(error.message));
+  if (translation) error.message = error.message.replace(...translation);
   const details = error.name === 'JavaException' ? `Wrapped ${error.message}` : String(error);
-  const getMessage = (): string => `${details} (${FILE}#${lineNumber})`;
+  const getMessage = (): string => `${details} (${SCRIPT_FILE_NAME}#${lineNumber})`;
   const rhinoException = { getMessage, toString: getMessage, details: () => details, lineNumber: () => lineNumber };
-  define(error, { lineNumber, fileName: FILE, stack: `\tat ${FILE}:${lineNumber}\n`, rhinoException });
+  define(error, {
+    lineNumber,
+    fileName: SCRIPT_FILE_NAME,
+    stack: `\tat ${SCRIPT_FILE_NAME}:${lineNumber}\n`,
+    rhinoException,
+  });
+
   return error;
 }
 

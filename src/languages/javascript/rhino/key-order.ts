@@ -2,7 +2,7 @@
  * Rhino lists an object's keys in insertion order, but V8 puts integer keys first and sorts them. V8 does keep the
  * order of other keys, so each integer key gets a hidden placeholder key that starts with this prefix.
  */
-export const PLACE = '\0#';
+export const PLACEHOLDER = '\0#';
 
 /**
  * Marks an object that has placeholders. Its value is the number of leading indexes that need none, because Rhino also
@@ -14,7 +14,7 @@ const SORTED = Symbol('sorted indexes');
  * The initial capacity of an array in Rhino, and its growth factor. An index beyond that turns the rest of the array
  * into a map.
  */
-const LEAST_ROOM = 10;
+const INITIAL_CAPACITY = 10;
 const GROWTH = 1.5;
 
 type Tracked = Record<string | symbol, unknown> & { [SORTED]?: number };
@@ -26,7 +26,7 @@ const isTracked = (value: unknown): value is Tracked => typeof value === 'object
 let isAnyTracked = false;
 
 /** Whether any object has placeholders. Until one does, nothing needs to look for them. */
-export const hasPlaces = (): boolean => isAnyTracked;
+export const hasPlaceholders = (): boolean => isAnyTracked;
 
 function track(object: object, sorted: number): void {
   isAnyTracked = true;
@@ -34,9 +34,9 @@ function track(object: object, sorted: number): void {
 }
 
 /** Moves an index to the end of an object's key order. */
-function holdPlace(object: object, key: string, sorted = 0): void {
-  Reflect.deleteProperty(object, PLACE + key);
-  Reflect.defineProperty(object, PLACE + key, { configurable: true });
+function addPlaceholder(object: object, key: string, sorted = 0): void {
+  Reflect.deleteProperty(object, PLACEHOLDER + key);
+  Reflect.defineProperty(object, PLACEHOLDER + key, { configurable: true });
   track(object, sorted);
 }
 
@@ -46,16 +46,16 @@ export function noteKey(object: unknown, key: string | number): void {
   let sorted = 0;
   if (Array.isArray(object)) {
     const known = (object as unknown as Tracked)[SORTED];
-    sorted = known ?? Math.max(LEAST_ROOM, object.length);
+    sorted = known ?? Math.max(INITIAL_CAPACITY, object.length);
     if (Number(key) < (known ?? sorted * GROWTH)) return;
   }
-  if (isIndex(String(key)) && !Object.hasOwn(object, key)) holdPlace(object, String(key), sorted);
+  if (isIndex(String(key)) && !Object.hasOwn(object, key)) addPlaceholder(object, String(key), sorted);
 }
 
 /** Puts the keys of an object literal in the order in which they were written. */
 export function reorder(object: object, keys: string[]): object {
   for (const key of keys) {
-    if (isIndex(key)) holdPlace(object, key);
+    if (isIndex(key)) addPlaceholder(object, key);
     const property = Object.getOwnPropertyDescriptor(object, key);
     if (property && Reflect.deleteProperty(object, key)) Object.defineProperty(object, key, property);
   }
@@ -63,17 +63,17 @@ export function reorder(object: object, keys: string[]): object {
 }
 
 /** Hides the placeholders that were parsed from JSON together with an object's real keys. */
-export function adoptPlaces(object: object): void {
-  const places = Object.keys(object).filter((key) => key.startsWith(PLACE));
-  for (const key of places) Object.defineProperty(object, key, { enumerable: false });
-  if (places.length) track(object, 0);
+export function hidePlaceholders(object: object): void {
+  const placeholders = Object.keys(object).filter((key) => key.startsWith(PLACEHOLDER));
+  for (const key of placeholders) Object.defineProperty(object, key, { enumerable: false });
+  if (placeholders.length) track(object, 0);
 }
 
 function orderedKeys(object: object): (string | symbol)[] {
   return Reflect.ownKeys(object).flatMap((key): (string | symbol)[] => {
     if (typeof key === 'symbol') return [key];
-    if (!key.startsWith(PLACE)) return Object.hasOwn(object, PLACE + key) ? [] : [key];
-    const index = key.slice(PLACE.length);
+    if (!key.startsWith(PLACEHOLDER)) return Object.hasOwn(object, PLACEHOLDER + key) ? [] : [key];
+    const index = key.slice(PLACEHOLDER.length);
     // A proxy of a non-extensible object must list every key that the object has.
     return [...(Object.hasOwn(object, index) ? [index] : []), ...(Object.isExtensible(object) ? [] : [key])];
   });

@@ -1,12 +1,12 @@
 import { isRegExp } from 'node:util/types';
-import { remembered } from '../../remember.js';
-import { JavaObject, unwrap } from '../interop.js';
+import { memoize } from '../../shared/memoize.js';
+import { JavaObject, unwrap } from '../interop/java-object.js';
 import type { Global } from './define.js';
 
 const escapeOf = (code: number): string => `\\u${code.toString(16).padStart(4, '0')}`;
 
 /** The ranges of all word characters, or of all others, for a character class. A script's patterns cannot use `\p`. */
-const rangesOf = remembered((isWord: boolean): string => {
+const rangesOf = memoize((isWord: boolean): string => {
   const fits = (code: number): boolean => /[\p{L}\d_]/u.test(String.fromCharCode(code)) === isWord;
   let ranges = '';
   for (let code = 0; code <= 0xffff; code++) {
@@ -27,7 +27,7 @@ function expanded(letter: string): string {
 }
 
 /** Rewrites a pattern so that V8 reads it as Rhino does, where `\w` and `\b` know the letters of every alphabet. */
-export const rhinoPattern = remembered((pattern: string): string =>
+export const rhinoPattern = memoize((pattern: string): string =>
   pattern.replace(/\[(?:\\[^]|[^\\\]])*]|\\[^]/g, (part) => {
     if (part[0] !== '[') return /[wb]/i.test(part[1]) ? expanded(part[1]) : part;
     // A hyphen next to `\w` or `\W` is a literal hyphen.
@@ -44,7 +44,7 @@ export function patternFor(value: unknown): unknown {
 }
 
 /** The index of the flags argument, in the string methods that take one. */
-export const flagPlaces = new Map(Object.entries({ replace: 2, match: 1, search: 1 }));
+export const flagsArgumentIndexes = new Map(Object.entries({ replace: 2, match: 1, search: 1 }));
 
 /**
  * Calls a method with one argument more than is standard. For a string method, that argument holds the flags of a
@@ -56,7 +56,7 @@ export function callWithFlags(global: Global, target: unknown, name: string, val
   if (isString && !isRegExp(pattern)) {
     const text = String(pattern);
     const source = name === 'replace' ? text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') : rhinoPattern(text);
-    values[0] = new global.RegExp(source, String(values[flagPlaces.get(name) as number]));
+    values[0] = new global.RegExp(source, String(values[flagsArgumentIndexes.get(name) as number]));
   }
   return (target as Record<string, (...values: unknown[]) => unknown>)[name](...values);
 }

@@ -27,7 +27,7 @@ const stringMethods = {
 
 /** Without a radix, Rhino reads a leading zero as octal. */
 function rhinoParseInt(given: unknown, radix?: number): unknown {
-  if (given instanceof LargeNumber && (Number(radix) || 10) === 10) return given.whole();
+  if (given instanceof LargeNumber && (Number(radix) || 10) === 10) return given.truncated();
   const text = String(given);
   const octal = Number(radix) ? null : /^\s*([+-]?)0(\d+)/.exec(text);
   return octal ? parseInt(octal[1] + octal[2], 8) : parseInt(text, radix);
@@ -48,6 +48,7 @@ export function installStandardObjects(global: Global): void {
     keys: (object: object) => keys(inOrder(object)),
     getOwnPropertyNames: (object: object) => getOwnPropertyNames(inOrder(object)),
   });
+
   for (const [name, methods] of Object.entries(generics)) {
     const holder = global[name] as { prototype: Record<string, Method> };
     const generic = (method: string): [string, Method] => [
@@ -56,5 +57,6 @@ export function installStandardObjects(global: Global): void {
     ];
     define(holder, Object.fromEntries(methods.split(' ').map(generic)));
   }
+
   define(global, { parseInt: rhinoParseInt, uneval: (value: unknown) => sourceOf(value) });
 }

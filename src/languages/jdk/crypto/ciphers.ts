@@ -10,18 +10,18 @@ import {
   type CipherGCMTypes,
 } from 'node:crypto';
 import { UnsupportedError } from '../../../values/errors.js';
-import { raise, throwing } from '../objects.js';
+import { raise, rethrowAs } from '../objects.js';
 import { signedBytes } from '../strings.js';
 import { constants, defineClass } from '../types.js';
 import type { CipherParameters, Key } from './keys.js';
-import { Keyed } from './signing.js';
+import { KeyedOperation } from './signing.js';
 
 const ENCRYPT_MODE = 1;
 const DECRYPT_MODE = 2;
 const KNOWN =
   /^((AES|DES|DESEDE|TRIPLEDES)(\/(ECB|CBC|CFB|OFB|CTR|GCM)\/(PKCS5|NO)PADDING)?|RSA(\/ECB\/(PKCS1|OAEP|OAEPWITHSHA-1ANDMGF1)PADDING)?)$/;
 
-class Cipher extends Keyed {
+class Cipher extends KeyedOperation {
   readonly #kind: string;
   readonly #mode: string;
   readonly #padding: string;
@@ -57,7 +57,7 @@ class Cipher extends Keyed {
   finish(last?: Int8Array): Int8Array {
     const data = this.take(last);
     const work = (): Buffer => (this.#kind === 'RSA' ? this.#withPair(data) : this.#withSecret(data));
-    return signedBytes(throwing(this.#encrypts ? 'IllegalBlockSizeException' : 'BadPaddingException', work));
+    return signedBytes(rethrowAs(this.#encrypts ? 'IllegalBlockSizeException' : 'BadPaddingException', work));
   }
 
   #withSecret(data: Buffer): Buffer {
@@ -78,6 +78,7 @@ class Cipher extends Keyed {
       const parts = [cipher.update(data), cipher.update(Buffer.alloc(missing, missing)), cipher.final()];
       return Buffer.concat(hasTag ? [...parts, cipher.getAuthTag()] : parts);
     }
+
     const decipher = createDecipheriv(name, key, iv, hasTag ? { authTagLength } : {}).setAutoPadding(false);
     if (hasTag) decipher.setAuthTag(data.subarray(-authTagLength));
     for (const part of associated) decipher.setAAD(part);

@@ -1,6 +1,6 @@
 import { createPrivateKey, createPublicKey, pbkdf2Sync, randomFillSync, randomInt, type KeyObject } from 'node:crypto';
 import { hashNamed } from '../codecs.js';
-import { raise, throwing } from '../objects.js';
+import { raise, rethrowAs } from '../objects.js';
 import { signedBytes, unsignedBytes } from '../strings.js';
 import { defineClass, typeNamed, type JavaType } from '../types.js';
 
@@ -137,14 +137,14 @@ defineClass('KeyFactory', 'java.security.KeyFactory', {}, () => ({
       'PublicKey',
       key,
       algorithm,
-      throwing('InvalidKeySpecException', () => createPublicKey({ key, format: 'der', type: 'spki' })),
+      rethrowAs('InvalidKeySpecException', () => createPublicKey({ key, format: 'der', type: 'spki' })),
     ),
   'PrivateKey generatePrivate(KeySpec)': ({ algorithm }: { algorithm: string }, { bytes: key }: Key) =>
     new Key(
       'PrivateKey',
       key,
       algorithm,
-      throwing('InvalidKeySpecException', () => createPrivateKey({ key, format: 'der', type: 'pkcs8' })),
+      rethrowAs('InvalidKeySpecException', () => createPrivateKey({ key, format: 'der', type: 'pkcs8' })),
     ),
 }));
 

@@ -6,7 +6,7 @@ import { defineClass, namedConstants } from '../types.js';
 import { digestIn, Key } from './keys.js';
 
 /** A Mac, a Signature or a Cipher. It receives a key and then data, and is reset after each result. */
-export class Keyed {
+export class KeyedOperation {
   #key: Key | undefined;
   #parts: Uint8Array[] = [];
 
@@ -38,16 +38,18 @@ export class Keyed {
 
 declare module '../signatures.js' {
   interface Held {
-    Mac: Keyed;
-    Signature: Keyed;
-    HmacUtils: Keyed;
+    Mac: KeyedOperation;
+    Signature: KeyedOperation;
+    HmacUtils: KeyedOperation;
     HmacAlgorithms: string;
   }
 }
 
-function instanceFor(algorithm: string, form: RegExp): Keyed {
+function instanceFor(algorithm: string, form: RegExp): KeyedOperation {
   const isKnown = form.test(algorithm) && getHashes().includes(digestIn(algorithm));
-  return isKnown ? new Keyed(algorithm) : raise('NoSuchAlgorithmException', `Algorithm ${algorithm} not available`);
+  return isKnown
+    ? new KeyedOperation(algorithm)
+    : raise('NoSuchAlgorithmException', `Algorithm ${algorithm} not available`);
 }
 
 const hmac = (algorithm: string, key: Uint8Array | Int8Array, data: Uint8Array | Int8Array): Int8Array =>
@@ -55,22 +57,23 @@ const hmac = (algorithm: string, key: Uint8Array | Int8Array, data: Uint8Array |
 
 defineClass('Mac', 'javax.crypto.Mac', {}, () => ({
   'static Mac getInstance(String)': (algorithm: string) => instanceFor(algorithm, /^Hmac(MD5|SHA[\d/-]+)$/i),
-  'String getAlgorithm()': ({ algorithm }: Keyed) => algorithm,
-  'void init(Key)': (self: Keyed, key: Key) => self.init(key),
-  'void update(byte[],int=,int=)': (self: Keyed, bytes: Int8Array, from?: number, count?: number) =>
+  'String getAlgorithm()': ({ algorithm }: KeyedOperation) => algorithm,
+  'void init(Key)': (self: KeyedOperation, key: Key) => self.init(key),
+  'void update(byte[],int=,int=)': (self: KeyedOperation, bytes: Int8Array, from?: number, count?: number) =>
     self.update(bytes, from, count),
-  'byte[] doFinal(byte[]=)': (self: Keyed, last?: Int8Array) => hmac(self.algorithm, self.key.bytes, self.take(last)),
-  'void reset()': (self: Keyed) => self.take(),
+  'byte[] doFinal(byte[]=)': (self: KeyedOperation, last?: Int8Array) =>
+    hmac(self.algorithm, self.key.bytes, self.take(last)),
+  'void reset()': (self: KeyedOperation) => self.take(),
 }));
 
 defineClass('Signature', 'java.security.Signature', {}, () => ({
   'static Signature getInstance(String)': (algorithm: string) =>
     instanceFor(algorithm, /^(MD5|SHA[\d/-]*)with(RSA|ECDSA)$/i),
-  'void initSign|initVerify(Key)': (self: Keyed, key: Key) => self.init(key),
-  'void update(byte[],int=,int=)': (self: Keyed, bytes: Int8Array, from?: number, count?: number) =>
+  'void initSign|initVerify(Key)': (self: KeyedOperation, key: Key) => self.init(key),
+  'void update(byte[],int=,int=)': (self: KeyedOperation, bytes: Int8Array, from?: number, count?: number) =>
     self.update(bytes, from, count),
-  'byte[] sign()': (self: Keyed) => signedBytes(sign(digestIn(self.algorithm), self.take(), self.pair)),
-  'boolean verify(byte[])': (self: Keyed, signature: Int8Array) =>
+  'byte[] sign()': (self: KeyedOperation) => signedBytes(sign(digestIn(self.algorithm), self.take(), self.pair)),
+  'boolean verify(byte[])': (self: KeyedOperation, signature: Int8Array) =>
     verify(digestIn(self.algorithm), self.take(), self.pair, signature),
 }));
 
@@ -81,15 +84,17 @@ defineClass('HmacUtils', 'org.apache.commons.codec.digest.HmacUtils', {}, (): ob
   Object.fromEntries(
     ['String', 'byte[]'].flatMap((type) => {
       type Data = string | Int8Array;
-      const own = ({ algorithm, key }: Keyed, data: Data): Int8Array => hmac(algorithm, key.bytes, bytesIn(data));
+      const own = ({ algorithm, key }: KeyedOperation, data: Data): Int8Array =>
+        hmac(algorithm, key.bytes, bytesIn(data));
+
       return Object.entries({
-        [`new(Object,${type})`](algorithm: string, key: Data): Keyed {
-          const made = new Keyed(algorithm.replaceAll('_', ''));
+        [`new(Object,${type})`](algorithm: string, key: Data): KeyedOperation {
+          const made = new KeyedOperation(algorithm.replaceAll('_', ''));
           made.init(new Key('SecretKeySpec', bytesIn(key)));
           return made;
         },
         [`byte[] hmac(${type})`]: own,
-        [`String hmacHex(${type})`]: (self: Keyed, data: Data) => hexOf(own(self, data)),
+        [`String hmacHex(${type})`]: (self: KeyedOperation, data: Data) => hexOf(own(self, data)),
         ...Object.fromEntries(
           digests.flatMap((name): [string, unknown][] => {
             const once = (key: Data, data: Data): Int8Array => hmac(name, bytesIn(key), bytesIn(data));

@@ -1,7 +1,7 @@
 import { longOf } from '../../../values/long.js';
 import { DAY } from '../../../values/time-units.js';
 import type { Long } from '../../../values/value.js';
-import { order, raise } from '../objects.js';
+import { compareValues, raise } from '../objects.js';
 import { defineClass, namedConstants } from '../types.js';
 import { Moment } from './moment.js';
 
@@ -35,7 +35,7 @@ export function truncated(moment: Moment, unit: Unit): Moment {
   const nanos = Moment.instant(moment.wall, moment.extraNanos).epochNanos;
   const size = nanosPer[unit];
   const { wall, extraNanos } = Moment.ofNanos(nanos - (((nanos % size) + size) % size));
-  return moment.showing(wall, extraNanos);
+  return moment.withWallTime(wall, extraNanos);
 }
 
 function monthsBetween(from: Moment, to: Moment): number {
@@ -49,7 +49,7 @@ function monthsBetween(from: Moment, to: Moment): number {
 
 /** Counts the whole units between two moments. Days and longer units use the local time in the first moment's zone. */
 export function between(from: Moment, other: Moment, unit: Unit): Long {
-  const to = from.zone ? other.as('Instant').seenIn(from.zone) : other.as(from.kind);
+  const to = from.zone ? other.as('Instant').withZoneSameInstant(from.zone) : other.as(from.kind);
   if (isMonthly(unit)) return Math.trunc(monthsBetween(from, to) / monthsPer[unit]) + 0;
   const shift = isDaily(unit) ? BigInt(to.offset - from.offset) * nanosPer.MILLIS : 0n;
   return longOf((to.epochNanos - from.epochNanos + shift) / nanosPer[unit]);
@@ -67,7 +67,7 @@ export class Duration {
   }
 
   compareTo(other: Duration): number {
-    return order(this.nanos, other.nanos);
+    return compareValues(this.nanos, other.nanos);
   }
 
   toString(): string {

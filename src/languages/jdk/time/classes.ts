@@ -2,12 +2,12 @@ import { dayOfYear, daysInMonth } from '../../../values/calendar.js';
 import { platform } from '../../../values/platform.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../values/time-units.js';
 import type { Long } from '../../../values/value.js';
-import { FULL, LONG, MEDIUM, SHORT, stylePattern } from '../../masks.js';
+import { FULL, LONG, MEDIUM, SHORT, stylePattern } from '../../shared/masks.js';
 import type { Locale } from '../locales.js';
 import { constants, defineClass } from '../types.js';
 import { between, Duration, Period, plus, truncated, unitWord, type Unit } from './amounts.js';
-import { Named, weekdayOf, type Adjuster } from './fields.js';
-import { Formatter, notations, ownNotations, patterned } from './formats.js';
+import { MonthOrWeekday, weekdayOf, type Adjuster } from './fields.js';
+import { defaultNotations, Formatter, notations, patternNotation } from './formats.js';
 import { kinds, localAt, modulo, Moment, type Kind } from './moment.js';
 import { ZoneId } from './zones.js';
 
@@ -55,12 +55,12 @@ defineClass('FormatStyle', 'java.time.format.FormatStyle', {}, () =>
 );
 
 const styled = (date?: number, time?: number): Formatter =>
-  new Formatter(patterned((locale) => stylePattern(date, time, locale)));
+  new Formatter(patternNotation((locale) => stylePattern(date, time, locale)));
 
 defineClass('DateTimeFormatter', 'java.time.format.DateTimeFormatter', { heldBy: Formatter }, () => ({
   'static DateTimeFormatter ofPattern(String,Locale=)': (pattern: string, locale?: Locale) =>
     new Formatter(
-      patterned(() => pattern),
+      patternNotation(() => pattern),
       locale?.code,
     ),
   'static DateTimeFormatter ofLocalizedDate(FormatStyle)': (style: number) => styled(style),
@@ -101,10 +101,10 @@ defineClass(
     'int get(TemporalField)': (self: Moment, read: (moment: Moment) => number) => read(self),
     'int getYear()': ({ parts }: Moment) => parts.year,
     'int getMonthValue()': ({ parts }: Moment) => parts.month,
-    'Month getMonth()': ({ parts }: Moment) => Named.of('Month', parts.month),
+    'Month getMonth()': ({ parts }: Moment) => MonthOrWeekday.of('Month', parts.month),
     'int getDayOfMonth()': ({ parts }: Moment) => parts.day,
     'int getDayOfYear()': ({ parts }: Moment) => dayOfYear(parts),
-    'DayOfWeek getDayOfWeek()': (self: Moment) => Named.of('DayOfWeek', weekdayOf(self)),
+    'DayOfWeek getDayOfWeek()': (self: Moment) => MonthOrWeekday.of('DayOfWeek', weekdayOf(self)),
     'int getHour()': ({ parts }: Moment) => parts.hour,
     'int getMinute()': ({ parts }: Moment) => parts.minute,
     'int getSecond()': ({ parts }: Moment) => parts.second,
@@ -128,7 +128,7 @@ function withPart(moment: Moment, place: number, value: number): Moment {
   ];
   if (place < 2) parts[2] = Math.min(day, daysInMonth(parts[0], parts[1]));
   const { wall, extraNanos } = localAt(...parts);
-  return moment.showing(wall, extraNanos);
+  return moment.withWallTime(wall, extraNanos);
 }
 
 const units: Unit[] = ['YEARS', 'MONTHS', 'WEEKS', 'DAYS', 'HOURS', 'MINUTES', 'SECONDS', 'MILLIS', 'NANOS'];
@@ -136,20 +136,24 @@ const partNames = ['Year', 'Month', 'DayOfMonth', 'Hour', 'Minute', 'Second', 'N
 
 /** The members that all of these classes have. Each returns an object of its own class. */
 const sharedMembers = (kind: Kind): object => ({
-  [`static ${kind} now(ZoneId=)`]: (zone = ZoneId.local()) => Moment.instant(platform.now()).seenIn(zone, kind),
-  [`static ${kind} ofInstant(Instant,ZoneId)`]: (instant: Moment, zone: ZoneId) => instant.seenIn(zone, kind),
+  [`static ${kind} now(ZoneId=)`]: (zone = ZoneId.local()) =>
+    Moment.instant(platform.now()).withZoneSameInstant(zone, kind),
+  [`static ${kind} ofInstant(Instant,ZoneId)`]: (instant: Moment, zone: ZoneId) =>
+    instant.withZoneSameInstant(zone, kind),
   [`static ${kind} from(Temporal)`]: (moment: Moment) => moment.as(kind),
-  [`static ${kind} parse(String,DateTimeFormatter=)`]: (text: string, formatter = new Formatter(ownNotations[kind])) =>
-    formatter.parse(text, kind),
+  [`static ${kind} parse(String,DateTimeFormatter=)`]: (
+    text: string,
+    formatter = new Formatter(defaultNotations[kind]),
+  ) => formatter.parse(text, kind),
   [`${kind} plus(long,ChronoUnit)`]: plus,
   [`${kind} minus(long,ChronoUnit)`]: (self: Moment, count: Long, unit: Unit) => plus(self, -count, unit),
   [`${kind} plus(TemporalAmount)`]: (self: Moment, amount: Duration | Period) => amount.addTo(self, 1),
   [`${kind} minus(TemporalAmount)`]: (self: Moment, amount: Duration | Period) => amount.addTo(self, -1),
   [`${kind} truncatedTo(ChronoUnit)`]: truncated,
   [`${kind} with(TemporalAdjuster)`]: (self: Moment, adjust: Adjuster) => adjust(self),
-  [`${kind} with(DayOfWeek)`]: (self: Moment, { value }: Named) => self.plusDays(value - weekdayOf(self)),
+  [`${kind} with(DayOfWeek)`]: (self: Moment, { value }: MonthOrWeekday) => self.plusDays(value - weekdayOf(self)),
   [`${kind} with(LocalTime)`]: (self: Moment, time: Moment) =>
-    self.showing(at(self.as('LocalDate'), time).wall, time.extraNanos),
+    self.withWallTime(at(self.as('LocalDate'), time).wall, time.extraNanos),
   [`${kind} withDayOfYear(int)`]: (self: Moment, day: number) => self.plusDays(day - dayOfYear(self.parts)),
   ...Object.fromEntries([
     ...partNames.map((name, place): [string, unknown] => [
@@ -166,16 +170,17 @@ const sharedMembers = (kind: Kind): object => ({
 type Parts = [number, number];
 
 const zonedMembers = (kind: Kind): object => ({
-  [`static ${kind} of(LocalDateTime,ZoneId)`]: (local: Moment, zone: ZoneId) => local.placedIn(zone, kind),
+  [`static ${kind} of(LocalDateTime,ZoneId)`]: (local: Moment, zone: ZoneId) => local.withZoneSameLocal(zone, kind),
   [`static ${kind} of(LocalDate,LocalTime,ZoneId)`]: (date: Moment, time: Moment, zone: ZoneId) =>
-    at(date, time).placedIn(zone, kind),
+    at(date, time).withZoneSameLocal(zone, kind),
   [`static ${kind} of(int,int,int,int,int,int,int,ZoneId)`]: (...values: unknown[]) =>
-    localAt(...(values.slice(0, -1) as Parts)).placedIn(values.at(-1) as ZoneId, kind),
+    localAt(...(values.slice(0, -1) as Parts)).withZoneSameLocal(values.at(-1) as ZoneId, kind),
   [`${kind} withZoneSameInstant|withOffsetSameInstant(ZoneId)`]: (self: Moment, zone: ZoneId) =>
-    self.seenIn(zone, kind),
-  [`${kind} withZoneSameLocal|withOffsetSameLocal(ZoneId)`]: (self: Moment, zone: ZoneId) => self.placedIn(zone, kind),
-  'ZonedDateTime atZoneSameInstant(ZoneId)': (self: Moment, zone: ZoneId) => self.seenIn(zone),
-  'ZonedDateTime atZoneSimilarLocal(ZoneId)': (self: Moment, zone: ZoneId) => self.placedIn(zone),
+    self.withZoneSameInstant(zone, kind),
+  [`${kind} withZoneSameLocal|withOffsetSameLocal(ZoneId)`]: (self: Moment, zone: ZoneId) =>
+    self.withZoneSameLocal(zone, kind),
+  'ZonedDateTime atZoneSameInstant(ZoneId)': (self: Moment, zone: ZoneId) => self.withZoneSameInstant(zone),
+  'ZonedDateTime atZoneSimilarLocal(ZoneId)': (self: Moment, zone: ZoneId) => self.withZoneSameLocal(zone),
   'ZoneId getZone()': ({ zone }: Moment) => zone,
   'ZoneOffset getOffset()': ({ offset }: Moment) => ZoneId.ofOffset(offset),
   'long toEpochSecond()': ({ instant }: Moment) => Math.floor(instant / SECOND),
@@ -190,7 +195,7 @@ const zonedMembers = (kind: Kind): object => ({
 const ownMembers: Record<Kind, (kind: Kind) => object> = {
   LocalDate: () => ({
     'static LocalDate of(int,int,int)': (...parts: Parts) => localAt(...parts).as('LocalDate'),
-    'static LocalDate of(int,Month,int)': (year: number, { value }: Named, day: number) =>
+    'static LocalDate of(int,Month,int)': (year: number, { value }: MonthOrWeekday, day: number) =>
       localAt(year, value, day).as('LocalDate'),
     'static LocalDate ofEpochDay(long)': (day: number) => new Moment('LocalDate', day * DAY),
     'static LocalDate ofYearDay(int,int)': (year: number, day: number) =>
@@ -199,7 +204,7 @@ const ownMembers: Record<Kind, (kind: Kind) => object> = {
         .plusDays(day - 1),
     'Period until(LocalDate)': (from: Moment, to: Moment) => Period.between(from, to),
     'LocalDateTime atStartOfDay()': (self: Moment) => self.as('LocalDateTime'),
-    'ZonedDateTime atStartOfDay(ZoneId)': (self: Moment, zone: ZoneId) => self.placedIn(zone),
+    'ZonedDateTime atStartOfDay(ZoneId)': (self: Moment, zone: ZoneId) => self.withZoneSameLocal(zone),
     'LocalDateTime atTime(LocalTime)': at,
     'LocalDateTime atTime(int,int,int=,int=)': (self: Moment, ...parts: Parts) => at(self, timeAt(...parts)),
   }),
@@ -219,11 +224,13 @@ const ownMembers: Record<Kind, (kind: Kind) => object> = {
     'static LocalDateTime of(int,int,int,int,int,int=,int=)': localAt,
     'static LocalDateTime of(LocalDate,LocalTime)': at,
     'static LocalDateTime ofEpochSecond(long,int,ZoneOffset)': (seconds: Long, nanos: number, zone: ZoneId) =>
-      ofSeconds(seconds, nanos).seenIn(zone, 'LocalDateTime'),
-    'ZonedDateTime atZone(ZoneId)': (self: Moment, zone: ZoneId) => self.placedIn(zone),
-    'OffsetDateTime atOffset(ZoneOffset)': (self: Moment, zone: ZoneId) => self.placedIn(zone, 'OffsetDateTime'),
-    'Instant toInstant(ZoneOffset)': (self: Moment, zone: ZoneId) => self.placedIn(zone, 'Instant'),
-    'long toEpochSecond(ZoneOffset)': (self: Moment, zone: ZoneId) => Math.floor(self.placedIn(zone).instant / SECOND),
+      ofSeconds(seconds, nanos).withZoneSameInstant(zone, 'LocalDateTime'),
+    'ZonedDateTime atZone(ZoneId)': (self: Moment, zone: ZoneId) => self.withZoneSameLocal(zone),
+    'OffsetDateTime atOffset(ZoneOffset)': (self: Moment, zone: ZoneId) =>
+      self.withZoneSameLocal(zone, 'OffsetDateTime'),
+    'Instant toInstant(ZoneOffset)': (self: Moment, zone: ZoneId) => self.withZoneSameLocal(zone, 'Instant'),
+    'long toEpochSecond(ZoneOffset)': (self: Moment, zone: ZoneId) =>
+      Math.floor(self.withZoneSameLocal(zone).instant / SECOND),
   }),
   YearMonth: () => ({
     'static YearMonth of(int,int)': (...parts: Parts) => localAt(...parts).as('YearMonth'),
@@ -236,8 +243,9 @@ const ownMembers: Record<Kind, (kind: Kind) => object> = {
     'static Instant ofEpochSecond(long,long=)': ofSeconds,
     'long toEpochMilli()': ({ instant }: Moment) => instant,
     'long getEpochSecond()': ({ instant }: Moment) => Math.floor(instant / SECOND),
-    'ZonedDateTime atZone(ZoneId)': (self: Moment, zone: ZoneId) => self.seenIn(zone),
-    'OffsetDateTime atOffset(ZoneOffset)': (self: Moment, zone: ZoneId) => self.seenIn(zone, 'OffsetDateTime'),
+    'ZonedDateTime atZone(ZoneId)': (self: Moment, zone: ZoneId) => self.withZoneSameInstant(zone),
+    'OffsetDateTime atOffset(ZoneOffset)': (self: Moment, zone: ZoneId) =>
+      self.withZoneSameInstant(zone, 'OffsetDateTime'),
   }),
   OffsetDateTime: zonedMembers,
   ZonedDateTime: zonedMembers,

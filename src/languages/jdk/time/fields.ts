@@ -11,25 +11,25 @@ const names = {
 };
 
 /** A day of the week or a month. There is one object for each. */
-export class Named {
-  static readonly #all = new Map<string, Named>();
+export class MonthOrWeekday {
+  static readonly #all = new Map<string, MonthOrWeekday>();
 
   private constructor(
     readonly kind: keyof typeof names,
     readonly value: number,
   ) {}
 
-  static of(kind: Named['kind'], value: number): Named {
+  static of(kind: MonthOrWeekday['kind'], value: number): MonthOrWeekday {
     const name = names[kind][value - 1] ?? raise('DateTimeException', `Invalid value for ${kind}: ${value}`);
-    if (!Named.#all.has(name)) Named.#all.set(name, new Named(kind, value));
-    return Named.#all.get(name) as Named;
+    if (!MonthOrWeekday.#all.has(name)) MonthOrWeekday.#all.set(name, new MonthOrWeekday(kind, value));
+    return MonthOrWeekday.#all.get(name) as MonthOrWeekday;
   }
 
   get javaType(): JavaType {
     return typeNamed(this.kind);
   }
 
-  compareTo(other: Named): number {
+  compareTo(other: MonthOrWeekday): number {
     return this.value - other.value;
   }
 
@@ -45,8 +45,8 @@ type FieldReader = (moment: Moment) => number;
 
 declare module '../signatures.js' {
   interface Held {
-    DayOfWeek: Named;
-    Month: Named;
+    DayOfWeek: MonthOrWeekday;
+    Month: MonthOrWeekday;
     TextStyle: string;
     TemporalAdjuster: Adjuster;
     TemporalField: FieldReader;
@@ -56,7 +56,7 @@ declare module '../signatures.js' {
 
 defineClass('TextStyle', 'java.time.format.TextStyle', {}, () => namedConstants('TextStyle', ['FULL', 'SHORT']));
 
-function displayName({ kind, value }: Named, style: string, { code }: Locale): string {
+function displayName({ kind, value }: MonthOrWeekday, style: string, { code }: Locale): string {
   const { days, shortDays, months, shortMonths } = localeNamed(code);
   if (kind === 'Month') return (style === 'FULL' ? months : shortMonths)[value - 1];
   return (style === 'FULL' ? days : shortDays)[value % 7];
@@ -64,13 +64,13 @@ function displayName({ kind, value }: Named, style: string, { code }: Locale): s
 
 for (const kind of ['DayOfWeek', 'Month'] as const)
   defineClass(kind, `java.time.${kind}`, { parents: ['Comparable'] }, (): object => ({
-    [`static ${kind} of(int)`]: (value: number) => Named.of(kind, value),
-    [`static ${kind} valueOf(String)`]: (name: string) => Named.of(kind, names[kind].indexOf(name) + 1),
-    'int getValue()': ({ value }: Named) => value,
-    'int ordinal()': ({ value }: Named) => value - 1,
+    [`static ${kind} of(int)`]: (value: number) => MonthOrWeekday.of(kind, value),
+    [`static ${kind} valueOf(String)`]: (name: string) => MonthOrWeekday.of(kind, names[kind].indexOf(name) + 1),
+    'int getValue()': ({ value }: MonthOrWeekday) => value,
+    'int ordinal()': ({ value }: MonthOrWeekday) => value - 1,
     'String name()': String,
     'String getDisplayName(TextStyle,Locale)': displayName,
-    ...constants(kind, Object.fromEntries(names[kind].map((name, i) => [name, Named.of(kind, i + 1)]))),
+    ...constants(kind, Object.fromEntries(names[kind].map((name, i) => [name, MonthOrWeekday.of(kind, i + 1)]))),
   }));
 
 const firstOfMonth: Adjuster = (moment) => moment.plusDays(1 - moment.parts.day);
@@ -80,10 +80,10 @@ const lastOfMonth: Adjuster = (moment) =>
 
 /** Creates an adjuster that finds the nearest given weekday in a direction, at least `minDays` days away. */
 const toWeekday =
-  (direction: 1 | -1, least: 0 | 1, start: Adjuster = (moment) => moment) =>
-  ({ value }: Named): Adjuster =>
+  (direction: 1 | -1, minDays: 0 | 1, start: Adjuster = (moment) => moment) =>
+  ({ value }: MonthOrWeekday): Adjuster =>
   (moment) =>
-    start(moment).plusDays(direction * (least + modulo(direction * (value - weekdayOf(start(moment))) - least, 7)));
+    start(moment).plusDays(direction * (minDays + modulo(direction * (value - weekdayOf(start(moment))) - minDays, 7)));
 
 defineClass('TemporalAdjuster', 'java.time.temporal.TemporalAdjuster', {});
 

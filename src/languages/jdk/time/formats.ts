@@ -1,6 +1,6 @@
 import { parseDate } from '../../../values/date-parse.js';
 import { epochMillis, extraNanos, timestampOf } from '../../../values/timestamp.js';
-import { datePattern, fractionPattern } from '../../masks.js';
+import { datePattern, fractionPattern } from '../../shared/masks.js';
 import { JavaException, raise } from '../objects.js';
 import { localAt, Moment, type Kind } from './moment.js';
 import { offsetText, ZoneId } from './zones.js';
@@ -22,13 +22,16 @@ export class Formatter {
     const { zone } = this;
     if (!zone) return this.notation.write(moment, this.locale);
     const isLocal = !moment.zone && moment.kind !== 'Instant';
-    return this.notation.write(isLocal ? moment.placedIn(zone) : moment.seenIn(zone), this.locale);
+    return this.notation.write(
+      isLocal ? moment.withZoneSameLocal(zone) : moment.withZoneSameInstant(zone),
+      this.locale,
+    );
   }
 
   parse(text: string, kind?: Kind): Moment {
     try {
       const read = this.notation.read(text, this.locale);
-      const moment = read && this.zone && !read.zone ? read.placedIn(this.zone) : read;
+      const moment = read && this.zone && !read.zone ? read.withZoneSameLocal(this.zone) : read;
       if (moment && (moment.hasTime || !kind || !new Moment(kind, 0).hasTime)) return moment.as(kind ?? moment.kind);
     } catch (error) {
       if (!(error instanceof JavaException)) throw error;
@@ -48,6 +51,7 @@ function iso(pattern: string, write: (moment: Moment) => string): Notation {
     read(text) {
       const groups: Partial<Record<string, string>> | undefined = new RegExp(`^${pattern}$`, 'i').exec(text)?.groups;
       if (!groups) return undefined;
+
       const {
         year = 1970,
         month = 1,
@@ -59,11 +63,12 @@ function iso(pattern: string, write: (moment: Moment) => string): Notation {
         offset,
         region,
       } = groups;
+
       const parts = [year, month, day, hour, minute, second, fraction.padEnd(9, '0')].map(Number) as [number, number];
       const local = localAt(...parts);
       if (!offset || !groups.hour) return groups.hour ? local : local.as('LocalDate');
-      const placed = local.placedIn(ZoneId.of(offset.toUpperCase()));
-      return region ? placed.seenIn(ZoneId.of(region)) : placed;
+      const placed = local.withZoneSameLocal(ZoneId.of(offset.toUpperCase()));
+      return region ? placed.withZoneSameInstant(ZoneId.of(region)) : placed;
     },
   };
 }
@@ -78,7 +83,7 @@ const zonedOf = (moment: Moment): string => dateTimeOf(moment) + moment.offsetTe
  * Matches the pattern letters that SimpleDateFormat lacks or reads differently. It also matches quoted text, so that
  * letters there are skipped.
  */
-const OWN_LETTERS = /'[^']*'|([XxZzVOQ])\1*/g;
+const SPECIAL_LETTERS = /'[^']*'|([XxZzVOQ])\1*/g;
 const ZONE_TEXT = /[A-Z][a-z]+(?:\/[\w+-]+)+|(?:UTC|GMT)?[+-]\d\d?(?::?\d\d)?|UTC|GMT|Z/g;
 
 function letterText(letters: string, moment: Moment, locale: string): string {
@@ -113,59 +118,61 @@ const unquoted = (pattern: string): string => pattern.replace(/'[^']*'/g, '');
  * Compiles the pattern as a SimpleDateFormat in UTC. Letters that it cannot format are replaced by literal text from
  * `textFor`.
  */
-function compiled(
+function compilePattern(
   pattern: string,
   locale: string,
   textFor: (letters: string) => string,
 ): ReturnType<typeof datePattern> {
   const plain = pattern
-    .replace(OWN_LETTERS, (part, letter?: string) => (letter ? `\0${textFor(part)}\0` : part))
+    .replace(SPECIAL_LETTERS, (part, letter?: string) => (letter ? `\0${textFor(part)}\0` : part))
     // Two adjacent quotes would be read as an apostrophe.
     .replace(/'\0|\0'|\0\0|\0/g, (marks) => (marks.length === 1 ? "'" : ''))
     .replace(/'[^']*'|u/g, (part) => (part === 'u' ? 'y' : part));
   return plain.includes('S') ? fractionPattern(plain, locale) : datePattern(plain, locale, 'UTC');
 }
 
-function written(pattern: string, moment: Moment, locale: string): string {
+function formatWithPattern(pattern: string, moment: Moment, locale: string): string {
   if (moment.kind === 'Instant' && /[a-zA-RT-Z]/.test(unquoted(pattern))) unsupported('YearOfEra');
   if (!moment.hasTime && /[aHhKkmsS]/.test(unquoted(pattern))) unsupported('HourOfDay');
-  const { format } = compiled(pattern, locale, (letters) => letterText(letters, moment, locale));
+  const { format } = compilePattern(pattern, locale, (letters) => letterText(letters, moment, locale));
   return format(timestampOf(moment.wall, moment.extraNanos));
 }
 
 /** Unlike SimpleDateFormat, this accepts only a whole text that matches the pattern exactly. */
-function readWith(pattern: string, text: string, locale: string, zone = ''): Moment | undefined {
-  const { mask, format } = compiled(pattern, locale, () => zone);
+function parseWithPattern(pattern: string, text: string, locale: string, zone = ''): Moment | undefined {
+  const { mask, format } = compilePattern(pattern, locale, () => zone);
   const time = parseDate(text, mask, false);
   // A single pattern letter accepts a number with or without a leading zero.
   const withoutZeros = (each: string): string =>
     /(^|[^a-z])([a-z])(?!\2)/i.test(unquoted(pattern)) ? each.replace(/\b0(?=\d)/g, '') : each;
   if (time === undefined || withoutZeros(format(time)) !== withoutZeros(text)) return undefined;
+
   const read = new Moment(
     /[HhKk]/.test(unquoted(pattern)) ? 'LocalDateTime' : 'LocalDate',
     epochMillis(time),
     extraNanos(time),
   );
+
   // A two-digit year is always between 2000 and 2099.
   const isShortYear = /(?<![yu])[yu]{2}(?![yu])/.test(unquoted(pattern));
   const local = isShortYear && read.parts.year < 2000 ? read.plusMonths(1200) : read;
-  return zone && local.hasTime ? local.placedIn(ZoneId.of(zone)) : local;
+  return zone && local.hasTime ? local.withZoneSameLocal(ZoneId.of(zone)) : local;
 }
 
 /** Creates the notation for a DateTimeFormatter pattern. */
-export const patterned = (patternFor: (locale: string) => string): Notation => ({
+export const patternNotation = (patternFor: (locale: string) => string): Notation => ({
   write(moment, locale) {
     const variants = variantsOf(patternFor(locale));
     const fits = (pattern: string): boolean =>
       (moment.hasTime || !/[aHhKkmsS]/.test(unquoted(pattern))) &&
       Boolean(moment.zone ?? !/[XxZzVO]/.test(unquoted(pattern)));
-    return written(variants.find(fits) ?? variants[0], moment, locale);
+    return formatWithPattern(variants.find(fits) ?? variants[0], moment, locale);
   },
   read(text, locale) {
     for (const pattern of variantsOf(patternFor(locale))) {
       const zones = /[XxZzVO]/.test(unquoted(pattern)) ? (text.match(ZONE_TEXT) ?? []).toReversed() : [''];
       for (const zone of zones) {
-        const moment = readWith(pattern, text, locale, zone);
+        const moment = parseWithPattern(pattern, text, locale, zone);
         if (moment) return moment;
       }
     }
@@ -173,7 +180,7 @@ export const patterned = (patternFor: (locale: string) => string): Notation => (
   },
 });
 
-const mail = patterned(() => 'EEE, d MMM yyyy HH:mm:ss xx');
+const rfc1123 = patternNotation(() => 'EEE, d MMM yyyy HH:mm:ss xx');
 
 /** DateTimeFormatter's constants. */
 export const notations = {
@@ -186,19 +193,19 @@ export const notations = {
   ISO_ZONED_DATE_TIME: iso(`${DATE}T${TIME}${OFFSET}${REGION}`, (moment) => zonedOf(moment.as('ZonedDateTime'))),
   ISO_DATE_TIME: iso(`${DATE}T${TIME}(?:${OFFSET}${REGION})?`, zonedOf),
   ISO_INSTANT: iso(`${DATE}T${TIME}${OFFSET}`, (moment) => moment.as('Instant').toString()),
-  BASIC_ISO_DATE: patterned(() => 'yyyyMMdd[XX]'),
+  BASIC_ISO_DATE: patternNotation(() => 'yyyyMMdd[XX]'),
   RFC_1123_DATE_TIME: {
-    write: (moment) => mail.write(moment, 'en_US').replace('+0000', 'GMT'),
-    read: (text) => mail.read(text.replace(/GMT$/, '+0000'), 'en_US'),
+    write: (moment) => rfc1123.write(moment, 'en_US').replace('+0000', 'GMT'),
+    read: (text) => rfc1123.read(text.replace(/GMT$/, '+0000'), 'en_US'),
   },
 } satisfies Record<string, Notation>;
 
 /** The format that each class's `parse` uses when it is given no formatter. */
-export const ownNotations: Record<Kind, Notation> = {
+export const defaultNotations: Record<Kind, Notation> = {
   LocalDate: notations.ISO_LOCAL_DATE,
   LocalTime: notations.ISO_LOCAL_TIME,
   LocalDateTime: notations.ISO_LOCAL_DATE_TIME,
-  YearMonth: patterned(() => 'yyyy-MM'),
+  YearMonth: patternNotation(() => 'yyyy-MM'),
   Instant: notations.ISO_INSTANT,
   OffsetDateTime: notations.ISO_OFFSET_DATE_TIME,
   ZonedDateTime: notations.ISO_ZONED_DATE_TIME,

@@ -1,7 +1,7 @@
 import { addMonths, epochDayOf, splitWall, type WallTime } from '../../../values/calendar.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../values/time-units.js';
 import { utc } from '../../../values/zone.js';
-import { hashAs, order, raise } from '../objects.js';
+import { compareValues, hashAs, raise } from '../objects.js';
 import { typeNamed, type JavaType } from '../types.js';
 import { twoDigits, ZoneId } from './zones.js';
 
@@ -16,7 +16,7 @@ export const kinds = [
 ] as const;
 export type Kind = (typeof kinds)[number];
 
-export const NANOS_PER_MILLI = 1e6;
+const NANOS_PER_MILLI = 1e6;
 
 export const modulo = (number: number, size: number): number => ((number % size) + size) % size;
 
@@ -73,15 +73,15 @@ export class Moment {
   }
 
   /** Returns the same instant in another zone. */
-  seenIn(zone: ZoneId, kind: Kind = 'ZonedDateTime'): Moment {
+  withZoneSameInstant(zone: ZoneId, kind: Kind = 'ZonedDateTime'): Moment {
     const offset = zone.rules.offsetAt(this.instant);
     return new Moment('ZonedDateTime', this.instant + offset, this.extraNanos, zone, offset).as(kind);
   }
 
   /** Returns the same wall-clock time in another zone. */
-  placedIn(zone: ZoneId, kind: Kind = 'ZonedDateTime'): Moment {
+  withZoneSameLocal(zone: ZoneId, kind: Kind = 'ZonedDateTime'): Moment {
     const instant = zone.instantOf(this.wall, this.zone && this.offset);
-    return Moment.instant(instant, this.extraNanos).seenIn(zone, kind);
+    return Moment.instant(instant, this.extraNanos).withZoneSameInstant(zone, kind);
   }
 
   /** Converts to another class, and fails if that class needs a zone that this value does not have. */
@@ -97,23 +97,25 @@ export class Moment {
   }
 
   /** Returns a value of the same class and zone with another wall-clock time. */
-  showing(wall: number, extraNanos = this.extraNanos): Moment {
+  withWallTime(wall: number, extraNanos = this.extraNanos): Moment {
     const moved = new Moment(this.kind, wall, extraNanos, this.zone, this.offset);
-    return this.zone ? moved.placedIn(this.zone, this.kind) : moved;
+    return this.zone ? moved.withZoneSameLocal(this.zone, this.kind) : moved;
   }
 
   plusMonths(months: number): Moment {
-    return this.showing(addMonths(this.wall, months, utc));
+    return this.withWallTime(addMonths(this.wall, months, utc));
   }
 
   plusDays(days: number): Moment {
-    return this.showing(this.wall + days * DAY);
+    return this.withWallTime(this.wall + days * DAY);
   }
 
   /** Adds elapsed time, regardless of changes in the zone's offset. */
   plusNanos(nanos: bigint): Moment {
     const later = Moment.ofNanos(this.epochNanos + nanos);
-    return this.zone ? later.seenIn(this.zone, this.kind) : this.showing(later.wall, later.extraNanos);
+    return this.zone
+      ? later.withZoneSameInstant(this.zone, this.kind)
+      : this.withWallTime(later.wall, later.extraNanos);
   }
 
   equals(other: unknown): boolean {
@@ -125,7 +127,7 @@ export class Moment {
   }
 
   compareTo(other: Moment): number {
-    return order(this.epochNanos, other.epochNanos);
+    return compareValues(this.epochNanos, other.epochNanos);
   }
 
   get dateText(): string {

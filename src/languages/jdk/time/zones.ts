@@ -1,5 +1,5 @@
 import { DAY, HOUR, MINUTE, SECOND, zoneNamed, type Zone } from '../../../values/zone.js';
-import { localZone } from '../../masks.js';
+import { localZone } from '../../shared/masks.js';
 import { raise } from '../objects.js';
 import { typeNamed, type JavaType } from '../types.js';
 

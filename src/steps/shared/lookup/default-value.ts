@@ -1,4 +1,4 @@
-import { SHORT, stylePattern } from '../../../languages/masks.js';
+import { SHORT, stylePattern } from '../../../languages/shared/masks.js';
 import { misplacedConverter } from '../../../values/convert.js';
 import { Decimal } from '../../../values/decimal.js';
 import { field, type Field } from '../../../values/field.js';

@@ -1,7 +1,7 @@
 import { verifyConnection } from '../../../database/dialects.js';
 import { readLocalFile } from '../../../io/local-files.js';
-import { argumentsOf, doubtsIn } from '../../../languages/javascript/doubts.js';
-import { scriptOf, verifyScript } from '../../../languages/javascript/script.js';
+import { argumentsOf, findUnverifiable } from '../../../languages/javascript/analysis/unverifiable.js';
+import { checkScript, scriptOf } from '../../../languages/javascript/script.js';
 import type { CheckContext } from '../../../sdk/index.js';
 import { charsetNamed } from '../../../values/charset.js';
 import { attempt } from '../../../values/errors.js';
@@ -26,7 +26,7 @@ export function checkScripts(active: string[], tabs: Map<string, string>, contex
   for (const source of sources) {
     const script = scriptOf(source);
     scripts.push(script);
-    if (!active.includes(source)) verifyScript(source);
+    if (!active.includes(source)) checkScript(source);
     if (!script.isDynamic) continue;
     for (const name of argumentsOf(script, 'LoadScriptFromTab'))
       for (const [tab, loaded] of tabs) if (name === undefined || name === tab) sources.add(loaded);
@@ -36,6 +36,6 @@ export function checkScripts(active: string[], tabs: Map<string, string>, contex
       if (file) sources.add(charsetNamed('').decode(readLocalFile(file)));
     }
   }
-  doubtsIn(scripts).forEach(cannotVerify);
+  findUnverifiable(scripts).forEach(cannotVerify);
   checkConnections([...sources], context);
 }

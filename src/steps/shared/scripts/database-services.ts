@@ -1,9 +1,9 @@
 import type { Database } from '../../../database/database.js';
 import type { SqlWriter } from '../../../database/sql/sql-writer.js';
-import type { DatabaseServices } from '../../../languages/context.js';
-import { remembered } from '../../../languages/remember.js';
-import { catchably } from '../../../languages/thread/protocol.js';
 import type { ConnectionDefinition } from '../../../document/connection.js';
+import type { DatabaseServices } from '../../../languages/host/services.js';
+import { memoize } from '../../../languages/shared/memoize.js';
+import { withCatchableErrors } from '../../../languages/thread/protocol.js';
 
 /** The connections that users' code opens. `signal` closes those that the code never gets to close. If `isDry`, no statement runs. */
 export function databaseServices(
@@ -15,13 +15,13 @@ export function databaseServices(
   let handles = 0;
   const opened = (handle: number): Database => (sessions.get(handle) as { database: Database }).database;
 
-  const writerFor = remembered(async (name: string): Promise<SqlWriter> => {
+  const writerFor = memoize(async (name: string): Promise<SqlWriter> => {
     const { dialectOf } = await import('../../../database/dialects.js');
     const { SqlWriter } = await import('../../../database/sql/sql-writer.js');
     return new SqlWriter(await dialectOf(find(name)), find(name));
   });
   const write = (name: string, work: (writer: SqlWriter) => string): Promise<string> =>
-    catchably(() => writerFor(name).then(work));
+    withCatchableErrors(() => writerFor(name).then(work));
 
   return {
     quoteName: (connection, name) => write(connection, ({ names }) => names.quote(name)),
@@ -29,7 +29,7 @@ export function databaseServices(
     createTableSql: (connection, table, fields, key) =>
       write(connection, (writer) => writer.createTable(table, fields, key ? [key] : [])),
     openDatabase: (name) =>
-      catchably(async () => {
+      withCatchableErrors(async () => {
         const database = await (await import('../../../database/database.js')).Database.open(find(name));
         const cancel = (): void => void database.cancel(signal.reason as Error);
         if (signal.aborted) cancel();
@@ -45,9 +45,11 @@ export function databaseServices(
       await session.database.close();
     },
     hasTable: (handle, quoted) =>
-      catchably(async () => (await import('../../../database/existence.js')).canSelect(opened(handle), '1', quoted)),
+      withCatchableErrors(async () =>
+        (await import('../../../database/existence.js')).canSelect(opened(handle), '1', quoted),
+      ),
     runSql: (handle, sql, isSingle) =>
-      catchably(async () =>
+      withCatchableErrors(async () =>
         (await import('../../../database/script.js')).runScript(opened(handle), isDry ? '' : sql, {
           isSingle: isSingle && !isDry,
         }),

@@ -1,4 +1,4 @@
-import { settler } from '../../../languages/settling.js';
+import { materializer } from '../../../languages/host/materialize.js';
 import { fieldName, integer, newField, text, valueType, type RowHandler, type SettingsOf } from '../../../sdk/index.js';
 import { field, materialized, type Field } from '../../../values/field.js';
 import type { Layout } from '../../../values/layout.js';
@@ -43,7 +43,7 @@ export function formulaHandler(
     return (row: Row) => (row[index] = evaluate(row));
   });
   const { size } = output;
-  const fill = inTurn([settler(input.fields, output.fields), ...compiled]);
+  const fill = inTurn([materializer(input.fields, output.fields), ...compiled]);
   return (row) => {
     while (row.length < size) row.push(null);
     fill(row);

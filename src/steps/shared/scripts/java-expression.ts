@@ -1,5 +1,6 @@
+import { Context, running } from '../../../languages/host/context.js';
+import { directCaller } from '../../../languages/host/services.js';
 import type { RowHandler, Step } from '../../../sdk/index.js';
-import { Context, directCaller, running } from '../../../languages/context.js';
 import { contextData, runServices } from './run-services.js';
 
 export const javaDifferences = ['`==` compares two strings, or two boxed numbers, by value.'];

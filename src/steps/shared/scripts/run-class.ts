@@ -1,11 +1,11 @@
+import { InlineStepContext } from '../../../languages/host/step-context.js';
 import { ClassRun, type ClassTask } from '../../../languages/java/transform-class.js';
-import { FedStepContext } from '../../../languages/step-context.js';
 import type { Step } from '../../../sdk/index.js';
 import { stepServices } from './step-services.js';
 
 /** Runs a class that cannot block on the main thread, so that its rows need not be copied to another thread and back. */
 export async function runClassHere(task: ClassTask, step: Step): Promise<void> {
-  const context = new FedStepContext(task.step, stepServices(step));
+  const context = new InlineStepContext(task.step, stepServices(step));
   step.onClose(() => context.close());
   const run = new ClassRun(task, context);
   let hasEnded = false;

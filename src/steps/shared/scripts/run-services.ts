@@ -1,7 +1,8 @@
 import { resolveLocalPath } from '../../../io/file-system/file-system.js';
 import { localStats, makeLocalFolder, writeLocalFile } from '../../../io/local-files.js';
-import type { ContextData, Level, RunServices } from '../../../languages/context.js';
-import { CatchableError, catchably } from '../../../languages/thread/protocol.js';
+import type { ContextData } from '../../../languages/host/context.js';
+import type { Level, RunServices } from '../../../languages/host/services.js';
+import { CatchableError, withCatchableErrors } from '../../../languages/thread/protocol.js';
 import { keepSecretsIn } from '../../../project/secrets.js';
 import type { Variables } from '../../../project/variables.js';
 import {
@@ -74,7 +75,7 @@ function throwawayFor(local: string): string {
 export function runServices({ name: owner, variables, log, run }: Owner): Omit<RunServices, 'query'> {
   function withPermission<T>(permission: Permission, work: () => Promise<T>): Promise<T> {
     run.requirePermission(permission, owner);
-    return catchably(work);
+    return withCatchableErrors(work);
   }
   const runs: Run[] = [];
   for (let each: Run | undefined = run; each; each = each.parent) runs.push(each);

@@ -1,7 +1,8 @@
 import type { Database } from '../../../database/database.js';
-import type { Output, StepData, StepServices } from '../../../languages/step-context.js';
-import { packed, unpacked } from '../../../languages/thread/packed-rows.js';
-import { catchably } from '../../../languages/thread/protocol.js';
+import type { StepData } from '../../../languages/host/step-context.js';
+import type { Output, StepServices } from '../../../languages/host/step-services.js';
+import { packRows, unpackRows } from '../../../languages/thread/packed-rows.js';
+import { withCatchableErrors } from '../../../languages/thread/protocol.js';
 import { Stopped, type Step } from '../../../sdk/index.js';
 import { Layout } from '../../../values/layout.js';
 import { contextData, runServices } from './run-services.js';
@@ -35,7 +36,7 @@ export function stepServices(step: Step): StepServices {
   function write({ rows, target, rejection }: Output): void {
     const outlet = target === undefined ? step.main : step.target(target);
     step.rowIndex = rejection?.place ?? -1;
-    for (const row of unpacked(rows, { slicesText: true })) {
+    for (const row of unpackRows(rows, { slicesText: true })) {
       if (rejection) step.reject(row, rejection);
       else outlet.put(row);
     }
@@ -52,7 +53,7 @@ export function stepServices(step: Step): StepServices {
     },
     async read(stepName) {
       const rows = await (stepName === undefined ? step.input : step.stream(stepName)).read();
-      return rows && packed(rows);
+      return rows && packRows(rows);
     },
     describe(fields, target) {
       const layout = new Layout(fields);
@@ -68,10 +69,10 @@ export function stepServices(step: Step): StepServices {
       throw new Stopped();
     },
     query: (name, sql) =>
-      catchably(async () => {
-        if (step.run.isDry && WRITING_SQL.test(sql)) return { fields: [], rows: packed([]) };
+      withCatchableErrors(async () => {
+        if (step.run.isDry && WRITING_SQL.test(sql)) return { fields: [], rows: packRows([]) };
         const { layout, rows } = await (databases.get(name) ?? (await open(name))).query(sql);
-        return { fields: layout.fields, rows: packed(rows) };
+        return { fields: layout.fields, rows: packRows(rows) };
       }),
   };
 }

@@ -36,7 +36,7 @@ export function nodesOf(item: Item): TreeNode[] {
   return item;
 }
 
-export const inOrder = (nodes: TreeNode[]): TreeNode[] => [...new Set(nodes)].sort((a, b) => a.order - b.order);
+export const inDocumentOrder = (nodes: TreeNode[]): TreeNode[] => [...new Set(nodes)].sort((a, b) => a.order - b.order);
 
 /** Defines a function of strings. Without an argument, it takes the context node. */
 export const ofTexts =
@@ -55,7 +55,7 @@ const ofNumber =
 const needing = (count: number, names: string): [string, number][] => names.split(' ').map((name) => [name, count]);
 
 /** The minimum number of arguments of each function that needs any. */
-export const leastArguments = new Map([
+export const minArguments = new Map([
   ...needing(1, 'upper-case lower-case evaluate count boolean not lang floor ceiling round sum node-set document'),
   ...needing(2, 'starts-with ends-with contains substring-before substring-after substring key format-number'),
   ...needing(3, 'translate'),

@@ -18,32 +18,32 @@ import { initCap } from '../../values/words.js';
 import { Calendar } from '../jdk/calendar.js';
 import { JavaDate } from '../jdk/dates.js';
 import { DateFormat, parsedLiteral } from '../jdk/formats.js';
-import { parseBits, parseDouble } from '../jdk/numbers.js';
-import { order, raise } from '../jdk/objects.js';
+import { parseDouble, parseInteger } from '../jdk/numbers.js';
+import { compareValues, raise } from '../jdk/objects.js';
 import { signedBytes, substring } from '../jdk/strings.js';
 import { constants, defineClass } from '../jdk/types.js';
-import { exactDouble } from '../lost-digits.js';
-import { datePattern, GENERAL_NUMBER, numberPattern } from '../masks.js';
-import { remembered } from '../remember.js';
-import { forEachType, typeNumbered } from './rows.js';
+import { datePattern, GENERAL_NUMBER, numberPattern } from '../shared/masks.js';
+import { memoize } from '../shared/memoize.js';
+import { exactDouble } from '../shared/precision-loss.js';
+import { forEachType, typeWithCode } from './rows.js';
 import { orElse, replacedOrNull } from './utilities.js';
 import { fromJava, toJava, typeFor } from './values.js';
 
 const DATE_PATTERN = 'yyyy/MM/dd HH:mm:ss.SSS';
 
 const converters = perPlatform(() =>
-  remembered((from: ValueType) => remembered((to: ValueType) => converter(field('', from), field('', to)))),
+  memoize((from: ValueType) => memoize((to: ValueType) => converter(field('', from), field('', to)))),
 );
 
 /** Text that is not a valid number is read as zero, and text that is not a valid date as null. */
 const textReaders: Partial<Record<ValueType, (text: string) => Value>> = {
   Number: (text) => orElse(() => parseDouble(text), 0),
-  Integer: (text) => orElse(() => parseBits(trim(text, 'left'), 64), 0),
+  Integer: (text) => orElse(() => parseInteger(trim(text, 'left'), 64), 0),
   Date: (text) => orElse(() => new DateFormat(DATE_PATTERN).parse(text).time, null),
 };
 
 /** Kettle 2's `Value`, which represents a field in compatibility mode. Its methods change it in place. */
-export class OldValue {
+export class CompatibilityValue {
   constructor(
     public name: string,
     public type: ValueType,
@@ -52,8 +52,8 @@ export class OldValue {
     public precision = -1,
   ) {}
 
-  static of({ name, type, length, precision }: Field, value: Value): OldValue {
-    return new OldValue(name, type, value === '' && platform.emptyIsNull ? null : value, length, precision);
+  static of({ name, type, length, precision }: Field, value: Value): CompatibilityValue {
+    return new CompatibilityValue(name, type, value === '' && platform.emptyIsNull ? null : value, length, precision);
   }
 
   as<Type extends ValueType>(wanted: Type): ValueOfType[Type] | null;
@@ -82,17 +82,17 @@ export class OldValue {
     return this.set(to, value === null ? null : work(value));
   }
 
-  compare(other: OldValue): number {
+  compare(other: CompatibilityValue): number {
     if (this.value === null) return other.value === null ? 0 : -1;
     if (other.value === null) return 1;
     if (this.type === 'String')
       return compareIgnoringCase(trim(this.value as string, 'right'), trim(other.as('String') ?? '', 'right'));
-    if (this.type === 'Integer' && other.type === 'Integer') return order(this.value, other.value);
-    return order(this.number, other.number);
+    if (this.type === 'Integer' && other.type === 'Integer') return compareValues(this.value, other.value);
+    return compareValues(this.number, other.number);
   }
 
   equals(other: unknown): boolean {
-    return other instanceof OldValue && this.compare(other) === 0;
+    return other instanceof CompatibilityValue && this.compare(other) === 0;
   }
 
   /** Pads the value to its length. A positive number starts with a space. */
@@ -124,8 +124,8 @@ export class OldValue {
 }
 
 /** The `row` of compatibility mode. */
-export class OldRow {
-  constructor(readonly values: OldValue[]) {}
+export class CompatibilityRow {
+  constructor(readonly values: CompatibilityValue[]) {}
 
   indexOf(name: string): number {
     return this.values.findIndex((value) => !compareIgnoringCase(value.name, name));
@@ -134,36 +134,36 @@ export class OldRow {
 
 declare module '../jdk/signatures.js' {
   interface Held {
-    Value: OldValue;
-    Row: OldRow;
+    Value: CompatibilityValue;
+    Row: CompatibilityRow;
   }
 }
 
-const readers = perPlatform(() => remembered((type: ValueType) => fromJava(field('', type))));
+const readers = perPlatform(() => memoize((type: ValueType) => fromJava(field('', type))));
 
-function valueOf(object: unknown, name = ''): OldValue {
-  if (object instanceof OldValue) return object;
-  return new OldValue(name, typeFor(object), readers()(typeFor(object))(object));
+function valueOf(object: unknown, name = ''): CompatibilityValue {
+  if (object instanceof CompatibilityValue) return object;
+  return new CompatibilityValue(name, typeFor(object), readers()(typeFor(object))(object));
 }
 
 const onText =
   <Rest extends unknown[]>(work: (text: string, ...rest: Rest) => string) =>
-  (self: OldValue, ...rest: Rest): OldValue =>
+  (self: CompatibilityValue, ...rest: Rest): CompatibilityValue =>
     self.change('String', 'String', (text) => work(text, ...rest));
 
 const onNumber =
   <Rest extends unknown[]>(work: (number: number, ...rest: Rest) => number) =>
-  (self: OldValue, ...rest: Rest): OldValue =>
+  (self: CompatibilityValue, ...rest: Rest): CompatibilityValue =>
     self.change('Number', 'Number', (number) => work(number, ...rest));
 
 const onDate =
   <Rest extends unknown[]>(work: (calendar: Calendar, ...rest: Rest) => Calendar) =>
-  (self: OldValue, ...rest: Rest): OldValue =>
+  (self: CompatibilityValue, ...rest: Rest): CompatibilityValue =>
     self.change('Date', 'Date', (time) => work(new Calendar(time), ...rest).time);
 
 const operation =
   (onDoubles: (a: number, b: number) => number, onDecimals: (a: Decimal, b: Decimal) => Decimal) =>
-  (self: OldValue, operand: unknown): OldValue => {
+  (self: CompatibilityValue, operand: unknown): CompatibilityValue => {
     const other = valueOf(operand);
     if (self.type === 'BigNumber' || (self.type === 'Integer' && other.type === 'Integer')) {
       const { type } = self;
@@ -190,16 +190,16 @@ const maskOf = (
 defineClass(
   'Value',
   'org.pentaho.di.compatibility.Value',
-  { heldBy: OldValue },
+  { heldBy: CompatibilityValue },
   {
     'new(String=,Object=)': (name = '', object = null) => Object.assign(valueOf(object), { name }),
     'Value Clone|clone()': ({ name, type, value, length, precision }) =>
-      new OldValue(name, type, value, length, precision),
+      new CompatibilityValue(name, type, value, length, precision),
     'String getName()': (self) => self.name,
     'void setName(String)': (self, name) => (self.name = name),
     'int getType()': (self) => valueTypes.indexOf(self.type),
     'String getTypeDesc()': (self) => self.type,
-    'void setType(int)': (self, code) => self.set(typeNumbered(code), self.as(typeNumbered(code))),
+    'void setType(int)': (self, code) => self.set(typeWithCode(code), self.as(typeWithCode(code))),
     'int getLength()': (self) => self.length,
     'int getPrecision()': (self) => self.precision,
     'void setLength(int,int=)': (self, length, precision = self.precision) =>
@@ -295,7 +295,7 @@ defineClass(
         ['abs', 'ceil', 'floor', 'sqrt', 'exp', 'log', 'sign', 'sin', 'cos', 'tan', 'asin', 'acos', 'atan'] as const
       ).map((name) => [`Value ${name}()`, onNumber(Math[name].bind(Math))]),
     ) as object),
-    ...forEachType((_, __, type) => ({ [`boolean is${type}()`]: (self: OldValue) => self.type === type })),
+    ...forEachType((_, __, type) => ({ [`boolean is${type}()`]: (self: CompatibilityValue) => self.type === type })),
     ...constants(
       'int',
       Object.fromEntries(valueTypes.slice(0, 9).map((type, code) => [`VALUE_TYPE_${type.toUpperCase()}`, code])),
@@ -306,7 +306,7 @@ defineClass(
 defineClass(
   'Row',
   'org.pentaho.di.compatibility.Row',
-  { heldBy: OldRow },
+  { heldBy: CompatibilityRow },
   {
     'int size()': (self) => self.values.length,
     'Value getValue(int)': (self, index) => self.values[index] ?? raise('IndexOutOfBoundsException', `Index ${index}`),

@@ -1,21 +1,21 @@
 import { createRequire } from 'node:module';
-import { dateFormatter } from '../values/date-format.js';
-import { dateMask, type DateMask } from '../values/date-mask.js';
-import { defaultLocaleCode } from '../values/locale.js';
-import { numberMask, type NumberMask } from '../values/number-mask.js';
-import { perPlatform, platform, type PlatformSettings } from '../values/platform.js';
-import { DAY } from '../values/time-units.js';
-import { epochMillis } from '../values/timestamp.js';
-import type { Timestamp } from '../values/value.js';
-import { zoneNamed, type Zone } from '../values/zone.js';
-import { remembered } from './remember.js';
+import { dateFormatter } from '../../values/date-format.js';
+import { dateMask, type DateMask } from '../../values/date-mask.js';
+import { defaultLocaleCode } from '../../values/locale.js';
+import { numberMask, type NumberMask } from '../../values/number-mask.js';
+import { perPlatform, platform, type PlatformSettings } from '../../values/platform.js';
+import { DAY } from '../../values/time-units.js';
+import { epochMillis } from '../../values/timestamp.js';
+import type { Timestamp } from '../../values/value.js';
+import { zoneNamed, type Zone } from '../../values/zone.js';
+import { memoize } from './memoize.js';
 
 export const localZone: () => Zone = perPlatform(() => zoneNamed());
 
 const MAX_DAYS = 5000;
 
 /** Caches a formatter's results by day if the mask has no time of day. A lookup is faster than building the string. */
-function dayByDay({ tokens, zone }: DateMask, format: (time: Timestamp) => string): typeof format {
+function cachedByDay({ tokens, zone }: DateMask, format: (time: Timestamp) => string): typeof format {
   if (tokens.some(({ letter }) => /[aHkKhmsSzZX]/.test(letter))) return format;
   const texts = new Map<number, string>();
   return (time) => {
@@ -27,11 +27,11 @@ function dayByDay({ tokens, zone }: DateMask, format: (time: Timestamp) => strin
 }
 
 const dateMasks = perPlatform(() =>
-  remembered((locale: string) =>
-    remembered((zone: string) =>
-      remembered((pattern: string) => {
+  memoize((locale: string) =>
+    memoize((zone: string) =>
+      memoize((pattern: string) => {
         const mask = dateMask(pattern, { locale, zone, lenient: true });
-        return { mask, format: dayByDay(mask, dateFormatter(mask)) };
+        return { mask, format: cachedByDay(mask, dateFormatter(mask)) };
       }),
     ),
   ),
@@ -39,19 +39,20 @@ const dateMasks = perPlatform(() =>
 
 type DatePattern = { mask: DateMask; format: (time: Timestamp) => string };
 
-let last: { settings: PlatformSettings; pattern: string; locale: string; zone: string; made: DatePattern } | undefined;
+let last:
+  { settings: PlatformSettings; pattern: string; locale: string; zone: string; compiled: DatePattern } | undefined;
 
 /** Returns a compiled, lenient SimpleDateFormat pattern. An empty locale or zone means that of the run. */
 export function datePattern(pattern: string, locale = '', zone = ''): DatePattern {
   const { settings } = platform;
   if (last?.pattern !== pattern || last.locale !== locale || last.zone !== zone || last.settings !== settings)
-    last = { settings, pattern, locale, zone, made: dateMasks()(locale)(zone)(pattern) };
-  return last.made;
+    last = { settings, pattern, locale, zone, compiled: dateMasks()(locale)(zone)(pattern) };
+  return last.compiled;
 }
 
 const fractionMasks = perPlatform(() =>
-  remembered((locale: string) =>
-    remembered((pattern: string): DatePattern => {
+  memoize((locale: string) =>
+    memoize((pattern: string): DatePattern => {
       const mask = dateMask(pattern, { locale, zone: 'UTC', lenient: true, fractional: true });
       return { mask, format: dateFormatter(mask) };
     }),
@@ -62,7 +63,7 @@ const fractionMasks = perPlatform(() =>
 export const fractionPattern = (pattern: string, locale: string): DatePattern => fractionMasks()(locale)(pattern);
 
 const numberMasks = perPlatform(() =>
-  remembered((locale: string) => remembered((pattern: string) => numberMask(pattern, { locale }))),
+  memoize((locale: string) => memoize((pattern: string) => numberMask(pattern, { locale }))),
 );
 
 export const numberPattern = (pattern: string, locale = ''): NumberMask => numberMasks()(locale)(pattern);
@@ -72,7 +73,7 @@ export const GENERAL_NUMBER = '#,##0.###';
 /** A locale's default patterns. `dates` and `times` each hold four, from full to short, separated by `|`. */
 type Styles = Record<'dates' | 'times' | 'dateTime' | 'currency' | 'percent', string>;
 
-export const stylesOf = remembered((locale: string): Styles => {
+export const stylesOf = memoize((locale: string): Styles => {
   // Each entry holds what differs from its language, and each language what differs from English.
   const table = createRequire(import.meta.url)('#data/locale-styles.json') as Record<string, Partial<Styles>>;
   return { ...table.en, ...table[locale.split('_')[0]], ...table[locale] } as Styles;

@@ -1,11 +1,9 @@
-import type { ScriptCounts } from '../database/script.js';
-import type { ConnectionDefinition } from '../document/connection.js';
-import type { SlaveServer } from '../document/slave-server.js';
-import { Variables } from '../project/variables.js';
-import type { CarteStatus } from '../io/network/carte.js';
-import type { Field } from '../values/field.js';
-import { platform } from '../values/platform.js';
-import type { PackedRows } from './thread/packed-rows.js';
+import type { ScriptCounts } from '../../database/script.js';
+import type { ConnectionDefinition } from '../../document/connection.js';
+import type { SlaveServer } from '../../document/slave-server.js';
+import type { CarteStatus } from '../../io/network/carte.js';
+import type { Field } from '../../values/field.js';
+import type { PackedRows } from '../thread/packed-rows.js';
 
 export type Level = 'Error' | 'Minimal' | 'Basic' | 'Detailed' | 'Debug' | 'Rowlevel';
 
@@ -55,7 +53,7 @@ export interface RunServices extends DatabaseServices {
 }
 
 /** The names of the functions, classes and methods that make users' code wait. */
-export const waiters = new Set([
+export const blockingNames = new Set([
   ...['fireToDB', 'execProcess', 'resolveIP', 'sendMail', 'Thread', 'sleep'],
   ...['Database', 'quoteField', 'getQuotedSchemaTableCombination', 'findSlaveServer'],
 ]);
@@ -80,67 +78,3 @@ export function directCaller<S>(services: Partial<S>): Caller<S> {
     (services as Services)[name](...(values as never[])) as never;
   return { ask: call, tell: call };
 }
-
-export interface ContextData {
-  /** The step's or entry's name. */
-  name: string;
-  variables: [string, string][];
-  /** The levels that the log shows. */
-  levels: Level[];
-}
-
-/** The step or job entry that users' code runs in. */
-export class Context<S extends RunServices = RunServices> {
-  readonly name: string;
-  readonly variables: Variables;
-  readonly levels: Level[];
-  /** Files that the code has opened. They are closed when it ends. */
-  readonly open = new Set<{ close(): void }>();
-
-  constructor(
-    data: ContextData,
-    readonly caller: Caller<S>,
-  ) {
-    this.name = data.name;
-    this.variables = new Variables(data.variables);
-    this.levels = data.levels;
-  }
-
-  get run(): Caller<RunServices> {
-    return this.caller;
-  }
-
-  log(level: Level, text: string): void {
-    if (this.levels.includes(level)) this.run.tell('log', level, text);
-  }
-
-  print(text: string): void {
-    this.run.tell('print', text);
-  }
-
-  variablesAt(depth: number): Variables {
-    return depth ? new Variables(this.run.ask('variablesAt', depth)) : this.variables;
-  }
-
-  setVariable(depths: [number, number], name: string, value: string | undefined): void {
-    if (depths[0] === 0) this.variables.set(name, value);
-    this.run.tell('setVariable', depths, name, value);
-  }
-
-  setProperty(name: string, value: string): void {
-    platform.settings.properties[name] = value;
-    this.run.tell('setProperty', name, value);
-  }
-
-  /** Blocks the thread. Code that sleeps always runs on a thread of its own. */
-  sleep(millis: number): void {
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, millis);
-  }
-
-  close(): void {
-    for (const file of this.open) file.close();
-  }
-}
-
-/** The context of the code that is running on this thread, for Java's static members such as `System.out`. */
-export const running = {} as { context: Context };

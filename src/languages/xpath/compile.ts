@@ -1,9 +1,9 @@
 import { UnsupportedError } from '../../values/errors.js';
 import { withinStack } from '../../values/nesting.js';
 import {
-  inOrder,
+  inDocumentOrder,
   isTrue,
-  leastArguments,
+  minArguments,
   nodesOf,
   numberOf,
   type Context,
@@ -45,7 +45,7 @@ const numeric =
     work(numberOf(a), numberOf(b));
 
 /** The binary operators that bind tighter than `and`, from the lowest precedence to the highest. */
-const LEVELS: Record<string, (a: Item, b: Item) => Item>[] = [
+const PRECEDENCE_LEVELS: Record<string, (a: Item, b: Item) => Item>[] = [
   { '=': compared(equal), '!=': compared((a, b) => !equal(a, b)) },
   {
     '<': compared(numeric((a, b) => a < b)),
@@ -63,9 +63,9 @@ export function nameTest(name: string, namespaces: Namespaces): (node: TreeNode)
   return (node) => name === '*' || (node.uri === uri && (local === '*' || node.local === local));
 }
 
-const everywhere: Step = (nodes) => inOrder(nodes.flatMap(axes['descendant-or-self']));
+const descendantsOrSelf: Step = (nodes) => inDocumentOrder(nodes.flatMap(axes['descendant-or-self']));
 
-class XPathReader {
+class XPathParser {
   readonly #tokens: string[];
 
   constructor(
@@ -76,7 +76,7 @@ class XPathReader {
     this.#tokens = text.match(XPATH_TOKEN) ?? [];
   }
 
-  whole(): Expression {
+  parse(): Expression {
     const expression = this.#or();
     return this.#tokens.length ? this.#fail() : expression;
   }
@@ -94,11 +94,11 @@ class XPathReader {
   }
 
   #binary(level: number): Expression {
-    if (level === LEVELS.length) return this.#unary();
+    if (level === PRECEDENCE_LEVELS.length) return this.#unary();
     let result = this.#binary(level + 1);
-    while (Object.hasOwn(LEVELS[level], this.#tokens[0])) {
+    while (Object.hasOwn(PRECEDENCE_LEVELS[level], this.#tokens[0])) {
       const left = result;
-      const apply = LEVELS[level][this.#next()];
+      const apply = PRECEDENCE_LEVELS[level][this.#next()];
       const right = this.#binary(level + 1);
       result = (context) => apply(left(context), right(context));
     }
@@ -110,7 +110,7 @@ class XPathReader {
     if (negated) return (context) => -numberOf(negated(context));
     const left = this.#path();
     const right = this.#take('|') && this.#unary();
-    return right ? (context) => inOrder([...nodesOf(left(context)), ...nodesOf(right(context))]) : left;
+    return right ? (context) => inDocumentOrder([...nodesOf(left(context)), ...nodesOf(right(context))]) : left;
   }
 
   #path(): Expression {
@@ -127,8 +127,10 @@ class XPathReader {
       start = ({ node }) => [node];
       steps = [this.#step()];
     }
+
     if (token === '/' && !/^[\p{L}_@.*]/u.test(after ?? '')) this.#next();
-    while (/^\/\/?$/.test(this.#tokens[0])) steps.push(...(this.#next() === '//' ? [everywhere] : []), this.#step());
+    while (/^\/\/?$/.test(this.#tokens[0]))
+      steps.push(...(this.#next() === '//' ? [descendantsOrSelf] : []), this.#step());
     return steps.length
       ? (context) => steps.reduce((nodes, step) => step(nodes, context), nodesOf(start(context)))
       : start;
@@ -146,7 +148,7 @@ class XPathReader {
     if (!Object.hasOwn(this.functions, name)) throw new UnsupportedError(`The XPath function ${token}()`);
     const values: Expression[] = [];
     for (this.#next(); !this.#take(')'); this.#take(',')) values.push(this.#or());
-    if (values.length < (leastArguments.get(name) ?? 0))
+    if (values.length < (minArguments.get(name) ?? 0))
       throw new Error(`The XPath function ${name}() lacks an argument.`);
     return (context) => this.functions[name](context, ...values.map((value) => value(context)));
   }
@@ -163,17 +165,17 @@ class XPathReader {
   }
 
   #step(): Step {
-    const short = this.#abbreviatedStep();
-    const axis = short ?? this.#axis();
+    const abbreviated = this.#abbreviatedStep();
+    const axis = abbreviated ?? this.#axis();
     if (!Object.hasOwn(axes, axis)) throw new UnsupportedError(`The XPath axis ${axis}`);
     const principal = axis === 'attribute' ? axis : 'element';
-    const test = short ? () => true : this.#nodeTest(principal);
+    const test = abbreviated ? () => true : this.#nodeTest(principal);
     const predicates = this.#predicates();
     return (nodes, context) => {
       const found = nodes.flatMap((node) =>
         predicates.reduce((kept, filter) => filter(kept, context), axes[axis](node).filter(test)),
       );
-      return found.length > 1 ? inOrder(found) : found;
+      return found.length > 1 ? inDocumentOrder(found) : found;
     };
   }
 
@@ -227,28 +229,4 @@ export const compileXPath = (
   namespaces: Namespaces,
   functions: Record<string, XPathFunction>,
 ): Expression =>
-  withinStack('An XPath is nested too deeply.', () => new XPathReader(text, namespaces, functions).whole());
-
-/** XSLT's default priority of a pattern, whose tokens are separated by spaces. */
-function defaultPriority(pattern: string): number {
-  const test = pattern.replace(/^(@|(child|attribute) ::) /, '');
-  if (/^\*$|^\S+ \( \)$/.test(test)) return -0.5;
-  if (/^\S+:\*$/.test(test)) return -0.25;
-  return /^[^\s/]+$|^processing-instruction \( \S+ \)$/.test(test) ? 0 : 0.5;
-}
-
-/** Splits an XSLT pattern at each top-level `|`, and gives each alternative its default priority. */
-export function alternativesOf(pattern: string): { path: string; priority: number }[] {
-  const parts: string[][] = [[]];
-  let depth = 0;
-  for (const token of pattern.match(XPATH_TOKEN) ?? []) {
-    if ('(['.includes(token)) depth++;
-    if (')]'.includes(token)) depth--;
-    if (token === '|' && !depth) parts.push([]);
-    else parts[parts.length - 1].push(token);
-  }
-  return parts.map((tokens) => {
-    const text = tokens.join(' ');
-    return { path: /^(\/|key \()/.test(text) ? text : `//${text}`, priority: defaultPriority(text) };
-  });
-}
+  withinStack('An XPath is nested too deeply.', () => new XPathParser(text, namespaces, functions).parse());

@@ -1,11 +1,11 @@
 import type { AnyNode } from 'acorn';
 import { simple } from 'acorn-walk';
-import { allClasses } from '../jdk/types.js';
-import { xmlMethodNames } from './e4x/values.js';
-import { packageRoots } from './lacking.js';
-import { Realm } from './realm.js';
-import type { Script } from './script.js';
-import { HELPERS } from './syntax.js';
+import { allClasses } from '../../jdk/types.js';
+import { xmlMethodNames } from '../e4x/values.js';
+import { Realm } from '../realm.js';
+import type { Script } from '../script.js';
+import { HELPERS } from '../syntax.js';
+import { packageRoots } from './java-usage.js';
 
 let standardNames: Set<string> | undefined;
 
@@ -52,15 +52,15 @@ export function argumentsOf({ tree }: Script, name: string): (string | undefined
 }
 
 /** Lists what cannot be verified without running the scripts, which share one scope. */
-export function doubtsIn(scripts: Script[]): string[] {
+export function findUnverifiable(scripts: Script[]): string[] {
   const own = new Set(scripts.flatMap(({ written }) => [...written]));
-  const doubts: string[] = [];
+  const unverifiable: string[] = [];
   // The classes and methods that the Java library does not have, each with its description for the message.
   const used = new Map<string, string>();
   const declare = (name?: string): unknown => name && own.add(name);
   for (const { tree, names } of scripts) {
     for (const name of ['eval', 'Function'])
-      if (names.has(name) && !own.has(name)) doubts.push(`The code that it gives to ${name}`);
+      if (names.has(name) && !own.has(name)) unverifiable.push(`The code that it gives to ${name}`);
     simple(tree, {
       Property: ({ key }) => declare(nameOf(key)),
       MethodDefinition: ({ key }) => declare(nameOf(key)),
@@ -69,7 +69,7 @@ export function doubtsIn(scripts: Script[]): string[] {
       MemberExpression({ object, computed }) {
         const root = rootOf(object) ?? '';
         const isPackage = root === 'Packages' || (root.startsWith('java') && packageRoots.includes(root));
-        if (computed && isPackage && !own.has(root)) doubts.push('A Java class whose name the script works out');
+        if (computed && isPackage && !own.has(root)) unverifiable.push('A Java class whose name the script works out');
       },
       NewExpression: ({ callee }) => callee.type === 'Identifier' && used.set(callee.name, `class ${callee.name}`),
       CallExpression({ callee, arguments: { length: count } }) {
@@ -80,8 +80,9 @@ export function doubtsIn(scripts: Script[]): string[] {
       },
     });
   }
+
   for (const [name, what] of used)
     if (!own.has(name) && !(standardNames ??= findStandardNames()).has(name))
-      doubts.push(`The ${what}, which neither the script nor samovar's library has,`);
-  return doubts;
+      unverifiable.push(`The ${what}, which neither the script nor samovar's library has,`);
+  return unverifiable;
 }

@@ -1,42 +1,10 @@
-import type { Field } from '../values/field.js';
-import type { Row } from '../values/value.js';
-import { Context, directCaller, type Caller, type ContextData, type RunServices } from './context.js';
-import { RowMeta } from './kettle/rows.js';
-import { packed, unpacked, type PackedRows } from './thread/packed-rows.js';
-
-export interface Rejected {
-  description: string;
-  code: string;
-  fields?: string;
-  count?: number;
-}
-
-/** Rows for the next steps, or for one of them, or one row for the error hop. */
-export interface Output<Rows = PackedRows> {
-  rows: Rows;
-  target?: string;
-  /** `place` is the row's index in its input batch. */
-  rejection?: Rejected & { place: number };
-}
-
-export type OutsideCounter = 'input' | 'output' | 'updated';
-
-export interface StepServices extends RunServices {
-  /** `put` and `reject` are only for code on the run's own thread. */
-  put(row: Row, target?: string): void;
-  reject(row: Row, rejection: Rejected): void;
-  /** Sends rows, and waits until the hops have room. */
-  write(outputs: Output[]): Promise<void>;
-  /** Returns the next batch of the main input, or of the named step. */
-  read(stepName?: string): Promise<PackedRows | undefined>;
-  /** Sets the layout of the rows for all next steps, or for one target step. */
-  describe(fields: readonly Field[], target?: string): void;
-  count(counter: OutsideCounter, amount: number): void;
-  /** Reports which row of the batch caused a failure. */
-  failsAt(place: number): void;
-  /** Stops the run without an error, and ends the calling code. */
-  abort(): void;
-}
+import type { Field } from '../../values/field.js';
+import type { Row } from '../../values/value.js';
+import { RowMeta } from '../kettle/rows.js';
+import { packRows, unpackRows } from '../thread/packed-rows.js';
+import { Context, type ContextData } from './context.js';
+import { directCaller, type Caller } from './services.js';
+import type { Output, OutsideCounter, Rejected, StepServices } from './step-services.js';
 
 export interface StepData extends ContextData {
   copy: number;
@@ -53,7 +21,7 @@ export class StepContext extends Context<StepServices> {
   readonly outputMeta: RowMeta;
   /** Set when the code has asked to stop the run. */
   isStopping = false;
-  readonly #described = new Map<string | undefined, RowMeta>();
+  readonly #layouts = new Map<string | undefined, RowMeta>();
 
   constructor(
     readonly data: StepData,
@@ -66,9 +34,9 @@ export class StepContext extends Context<StepServices> {
 
   /** Sets the layout of the rows that follow. */
   describe(meta: RowMeta, target?: string): void {
-    if (this.#described.get(target) === meta) return;
-    if (this.#described.get(target)?.toString() !== meta.toString()) this.caller.tell('describe', meta.fields, target);
-    this.#described.set(target, meta);
+    if (this.#layouts.get(target) === meta) return;
+    if (this.#layouts.get(target)?.toString() !== meta.toString()) this.caller.tell('describe', meta.fields, target);
+    this.#layouts.set(target, meta);
   }
 
   put(row: Row, target?: string): void {
@@ -107,7 +75,7 @@ export interface PullingContext extends StepContext {
  * The context of code on the run's own thread. The step calls that code only when a row is ready or the input has
  * ended.
  */
-export class FedStepContext extends StepContext implements PullingContext {
+export class InlineStepContext extends StepContext implements PullingContext {
   rows: Row[] = [];
   /** The index of the next row. */
   next = 0;
@@ -116,14 +84,14 @@ export class FedStepContext extends StepContext implements PullingContext {
   constructor(data: StepData, services: StepServices) {
     const { ask, tell } = directCaller(services) as Record<'ask' | 'tell', (...values: unknown[]) => never>;
     // Users' code must not be able to catch a failure such as too many rejected rows, so it is thrown later.
-    const guarded = (...values: unknown[]): void => {
+    const deferringErrors = (...values: unknown[]): void => {
       try {
         tell(...values);
       } catch (error) {
         this.#failure ??= error as Error;
       }
     };
-    super(data, { ask, tell: guarded });
+    super(data, { ask, tell: deferringErrors });
   }
 
   override checkStatus(): void {
@@ -147,7 +115,7 @@ const BATCH_ROWS = 1000;
 export class ThreadedStepContext extends StepContext implements PullingContext {
   readonly #batches = new Map<string | undefined, { rows: Row[]; place: number; hasEnded: boolean }>();
   #outputs: Output<Row[]>[] = [];
-  #held = 0;
+  #pendingRows = 0;
 
   /** The index of the current row in its batch. */
   get place(): number {
@@ -159,7 +127,7 @@ export class ThreadedStepContext extends StepContext implements PullingContext {
     while (!batch || (batch.place >= batch.rows.length && !batch.hasEnded)) {
       this.flush();
       const rows = this.caller.ask('read', stepName);
-      this.#batches.set(stepName, (batch = { rows: rows ? unpacked(rows) : [], place: 0, hasEnded: !rows }));
+      this.#batches.set(stepName, (batch = { rows: rows ? unpackRows(rows) : [], place: 0, hasEnded: !rows }));
     }
     if (batch.hasEnded) return undefined;
     this.counts.read++;
@@ -171,20 +139,20 @@ export class ThreadedStepContext extends StepContext implements PullingContext {
     if (last && !last.rejection && last.target === target) last.rows.push(row);
     else this.#outputs.push({ rows: [row], target });
     this.counts.written++;
-    if (++this.#held >= BATCH_ROWS) this.flush();
+    if (++this.#pendingRows >= BATCH_ROWS) this.flush();
   }
 
   override reject(row: Row, rejection: Rejected): void {
     this.#outputs.push({ rows: [row], rejection: { ...rejection, place: this.place } });
     this.counts.rejected++;
-    if (++this.#held >= BATCH_ROWS) this.flush();
+    if (++this.#pendingRows >= BATCH_ROWS) this.flush();
   }
 
   flush(): void {
-    const outputs = this.#outputs.map((output) => ({ ...output, rows: packed(output.rows) }));
+    const outputs = this.#outputs.map((output) => ({ ...output, rows: packRows(output.rows) }));
     if (outputs.length) this.caller.ask('write', outputs);
     this.#outputs = [];
-    this.#held = 0;
+    this.#pendingRows = 0;
   }
 
   override sleep(millis: number): void {
@@ -193,7 +161,7 @@ export class ThreadedStepContext extends StepContext implements PullingContext {
   }
 
   /** Runs the step's code, closes what it opened, and sends its last rows. */
-  drive(work: () => void): void {
+  execute(work: () => void): void {
     try {
       work();
     } catch (error) {

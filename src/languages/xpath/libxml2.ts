@@ -1,5 +1,5 @@
 import { XmlXPath } from 'libxml2-wasm';
-import { XPATH_TOKEN } from '../xslt/xpath.js';
+import { XPATH_TOKEN } from './compile.js';
 
 const MAX_CACHED = 1000;
 
@@ -10,7 +10,7 @@ const MAX_CACHED = 1000;
 export type PlainNames = 'strict' | 'default' | 'any';
 
 /** Rewrites a path to match names as the document spells them, so that prefixes work without a list of namespaces. */
-export function bySpelling(path: string, plainNames: PlainNames): string {
+export function matchNamesAsWritten(path: string, plainNames: PlainNames): string {
   let expectsOperand = true;
   return path.replace(XPATH_TOKEN, (token, at: number) => {
     const isName = /^[\p{L}_]/u.test(token);
@@ -38,7 +38,7 @@ export class XPaths {
     if (compiled) return compiled;
     if (this.#compiled.size === MAX_CACHED) this.dispose();
     try {
-      compiled = XmlXPath.compile(bySpelling(path, this.plainNames));
+      compiled = XmlXPath.compile(matchNamesAsWritten(path, this.plainNames));
     } catch (cause) {
       throw new Error(`${path} is not a valid XPath.`, { cause });
     }

@@ -80,6 +80,7 @@ export interface CopyOptions {
 export function copyOfDocument(document: XmlDocument, { stripsBlanks, onCopy }: CopyOptions): TreeNode {
   const qualified = ({ prefix, name }: { prefix: string; name: string }): string =>
     prefix ? `${prefix}:${name}` : name;
+
   function add(node: XmlNode, parent: TreeNode, keepsBlanks: boolean): void {
     const count = parent.children.length;
     if (node instanceof XmlText || node instanceof XmlCData) {
@@ -97,9 +98,11 @@ export function copyOfDocument(document: XmlDocument, { stripsBlanks, onCopy }: 
       const space = element.attribute('xml:space');
       for (const child of node.find(CHILDREN)) add(child, element, space ? space === 'preserve' : keepsBlanks);
     }
+
     // A text may have been joined to the one before it.
     if (count || parent.children.length) onCopy?.(node, parent.children[Math.min(count, parent.children.length - 1)]);
   }
+
   const root = new TreeNode('root');
   root.namespaces = { xml: 'http://www.w3.org/XML/1998/namespace' };
   for (const node of document.find('/node()')) add(node, root, false);
