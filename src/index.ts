@@ -6,6 +6,19 @@ export { defineStep, type StepDefinition } from './sdk/define-step.js';
 export { type RunObserver } from './sdk/run.js';
 export type { LogLevel, LogLine } from './sdk/log.js';
 export * as settings from './document/settings.js';
+export { plan, type PlanOptions, type StepPlan } from './tools/plan.js';
+export {
+  readsFile,
+  readsUrl,
+  runsProgram,
+  runsSql,
+  usesTable,
+  writesFile,
+  writesUrl,
+  type Effect,
+} from './sdk/effects.js';
+export { fromSettings, type FieldFlow } from './sdk/field-flow.js';
+export type { Step } from './sdk/step.js';
 export { FileError, UnsupportedError } from './values/errors.js';
 export type { SettingsEditor } from './document/settings/editor.js';
 export { load, type KettleFile } from './tools/run/kettle-file.js';
@@ -20,6 +33,6 @@ export {
 } from './tools/run/run-file.js';
 export type { EntryStatistics, StepStatistics } from './tools/run/statistics.js';
 export { Decimal } from './values/decimal.js';
-export { field, type Field } from './values/field.js';
+export { field, materialized, type Field } from './values/field.js';
 export { Layout } from './values/layout.js';
 export { ValueError, type Row, type Value, type ValueType } from './values/value.js';

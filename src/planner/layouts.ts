@@ -105,11 +105,12 @@ class LayoutPlanner {
     const effects = type.effects?.(settings, variables) ?? [];
     const areInputsCertain = ignoresInput || [...step.inputs.values()].every(({ isCertain }) => isCertain);
     const isCertain = areInputsCertain && !isFedByParent(facts, effects, step.inputs.size);
-    const isOnlyDeclared = effects.some(({ kind }) => kind === 'child' || kind === 'code');
+    // A child, users' code or a data file may give other fields by the time of the run.
+    const mayChange = effects.length > 0;
     const outputFor = async (layout: Layout | undefined, target?: string): Promise<HopLayout> =>
       layout
         ? hopLayout(layout, isCertain)
-        : hopLayout(await type.expectedLayout?.({ ...context, target }), isCertain && !isOnlyDeclared);
+        : hopLayout(await type.expectedLayout?.({ ...context, target }), isCertain && !mayChange);
 
     step.output = await outputFor(declared);
     for (const target of targetsOf(node.name, activeGraph(this.definition).hops)) {
@@ -138,6 +139,7 @@ class LayoutPlanner {
       node,
       definition: this.definition,
       workspace: runtime.workspace,
+      files: runtime.files,
       previousSteps: [...inputs.keys()],
       input: asSeen(layoutsFrom((from) => !infoSteps.includes(from))),
       info(name) {

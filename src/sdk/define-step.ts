@@ -1,5 +1,6 @@
 import type { Schema, SettingsOf } from '../document/settings.js';
 import type { StepNode, TransformationDefinition } from '../document/transformation.js';
+import type { FileSystem } from '../io/file-system/file-system.js';
 import type { Variables } from '../project/variables.js';
 import type { Workspace } from '../project/workspace.js';
 import type { Layout } from '../values/layout.js';
@@ -53,6 +54,7 @@ export interface ExpectationContext<Settings> extends LayoutContext<Settings> {
   /** The file that the step is in. */
   definition: TransformationDefinition;
   workspace: Workspace;
+  files: FileSystem;
   /** The steps that hops come from, in the order of the hops. `info` gives the layout of each. */
   previousSteps: readonly string[];
   /** The target step whose layout is asked for, if it is not the main one. */

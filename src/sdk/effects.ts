@@ -18,7 +18,7 @@ export type Effect =
   | ({ kind: 'table'; action: TableAction } & TableName)
   | { kind: 'sql'; action: 'read' | 'write'; connection: ConnectionDefinition; sql: string | undefined; once: boolean }
   | { kind: 'program'; action: 'write'; name: string | undefined }
-  | { kind: 'child'; action: 'read' | 'write'; reference: FileReference | undefined }
+  | { kind: 'child'; action: 'read' | 'write'; reference: FileReference }
   | { kind: 'code' | 'parent rows'; action: 'read' };
 
 /** It reads a file, or lists a folder. */
@@ -66,8 +66,6 @@ export const runsCode: Effect = { kind: 'code', action: 'read' };
 
 /** Its rows come from the file that runs its own, so they may have other fields than its `layout` says. */
 export const readsParentRows: Effect = { kind: 'parent rows', action: 'read' };
-
-export const changesAnything = (effects: readonly Effect[]): boolean => effects.some(({ action }) => action !== 'read');
 
 /** What a test must allow before a step or entry may use it. */
 export type Permission = 'network' | 'programs';

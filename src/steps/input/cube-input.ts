@@ -1,9 +1,17 @@
 import { defineStep, flag, integer, path, readsFile, required } from '../../sdk/index.js';
 import { readLayout, rowReader } from '../../formats/cube/cube-format.js';
 import { CubeReader } from '../../formats/cube/cube-reader.js';
+import type { FileSystem } from '../../io/file-system/file-system.js';
 import { FileError } from '../../values/errors.js';
+import type { Layout } from '../../values/layout.js';
 import { existingFile } from '../shared/file-names.js';
 import { addReadFile } from '../shared/input-files.js';
+
+async function storedLayout(name: string, files: FileSystem): Promise<Layout | undefined> {
+  const reader = new CubeReader(await existingFile(files, name));
+  const [layout] = await reader.take(readLayout, 1).finally(() => reader.close());
+  return layout;
+}
 
 export default defineStep({
   type: 'CubeInput',
@@ -12,7 +20,7 @@ export default defineStep({
   summary: 'Reads a file that a Serialize to file step wrote. The file itself defines the fields.',
   differences: ['A file that ends in the middle of a row fails the step.'],
   settings: {
-    file: required(path('file/name', { label: 'Filename' })),
+    file: required(path('file/name', { label: 'Filename', decidesSupport: true })),
     limit: integer('limit', {
       label: 'Limit size',
       default: 0,
@@ -32,11 +40,10 @@ export default defineStep({
     return { reader, layout };
   },
   async check({ settings, fileAt, files }) {
-    if (!fileAt(settings.file, 'cube file')) return;
-    const reader = new CubeReader(await existingFile(files, settings.file));
-    await reader.take(readLayout, 1).finally(() => reader.close());
+    if (fileAt(settings.file, 'cube file')) await storedLayout(settings.file, files);
   },
   layout: () => undefined,
+  expectedLayout: ({ settings, files }) => storedLayout(settings.file, files),
   create({ settings, started: { reader, layout }, step }) {
     step.announce(layout);
     const readRow = rowReader(layout);
