@@ -72,7 +72,11 @@ export default defineStep({
       label: 'Encoding',
       about: 'As in Kettle, it has no effect. A document declares its own encoding, or is read as UTF-8.',
     }),
-    loopPath: expanded('loopxpath', { label: 'Loop XPath', about: 'Each node that this path finds becomes a row.' }),
+    loopPath: expanded('loopxpath', {
+      label: 'Loop XPath',
+      decidesSupport: true,
+      about: 'Each node that this path finds becomes a row.',
+    }),
     prunePath: expanded('prunePath', {
       label: 'Prune path to handle large files',
       about: 'Reads a file one element at a time. The path names those elements.',
@@ -91,7 +95,11 @@ export default defineStep({
       'fields/field',
       {
         ...readFieldSettings,
-        path: expanded('xpath', { label: 'XPath', about: 'The path starts at the node of the loop.' }),
+        path: expanded('xpath', {
+          label: 'XPath',
+          decidesSupport: true,
+          about: 'The path starts at the node of the loop.',
+        }),
         kind: choice('element_type', ['node', 'attribute', 'attribut'], { label: 'Element', otherwise: 'node' }),
         result: choice('result_type', ['valueof', 'singlenode'], {
           label: 'Result type',

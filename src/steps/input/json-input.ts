@@ -31,7 +31,7 @@ import { withLabels } from '../shared/with-labels.js';
 
 /** In other settings, `$[41]` is the code of a character. In a path it is an index, unless the legacy mode is on. */
 const pathSetting: Setting<string> = {
-  ...expanded('path', { label: 'Path', about: 'A JSONPath, such as `$.items[*].name`.' }),
+  ...expanded('path', { label: 'Path', decidesSupport: true, about: 'A JSONPath, such as `$.items[*].name`.' }),
   read: (node, { variables }) =>
     platform.isOn('KETTLE_COMPATIBILITY_JSON_INPUT_LEGACY_MODE')
       ? variables.expand(textAt(node, 'path')).trim()

@@ -35,7 +35,7 @@ export default defineStep({
   settings: {
     file: usedIf(
       ({ namesFrom }: { namesFrom?: object }) => !namesFrom,
-      required(path('file_dbf', { label: 'File name' })),
+      required(path('file_dbf', { label: 'File name', decidesSupport: true })),
     ),
     namesFrom: namesFromStep,
     encoding: text('charset_name', {

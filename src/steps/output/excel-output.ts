@@ -84,7 +84,9 @@ export default defineStep({
     ),
     template: onlyIf(
       flag('template/enabled', { label: 'Use Template', inject: 'TEMPLATE' }),
-      required(path('template/filename', { label: 'Excel template', inject: 'TEMPLATE_FILENAME' })),
+      required(
+        path('template/filename', { label: 'Excel template', decidesSupport: true, inject: 'TEMPLATE_FILENAME' }),
+      ),
     ),
     hasHeader: flag('header', {
       label: 'Header',

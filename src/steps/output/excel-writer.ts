@@ -107,14 +107,14 @@ const settings = {
     {
       file: onlyIf(
         flag('enabled', { label: 'Use template when creating new files', inject: 'USE_TEMPLATE_FOR_NEW_FILES' }),
-        required(path('filename', { label: 'Template file', inject: 'TEMPLATE_FILE' })),
+        required(path('filename', { label: 'Template file', decidesSupport: true, inject: 'TEMPLATE_FILE' })),
       ),
       sheet: onlyIf(
         flag('sheet_enabled', {
           label: 'Use template when creating new sheets',
           inject: 'USE_TEMPLATE_FOR_NEW_SHEETS',
         }),
-        expanded('sheetname', { label: 'Template sheet', inject: 'TEMPLATE_SHEET' }),
+        expanded('sheetname', { label: 'Template sheet', decidesSupport: true, inject: 'TEMPLATE_SHEET' }),
       ),
       isHidden: flag('hidden', { label: 'Hide Template Sheet', inject: 'HIDE_TEMPLATE_SHEET' }),
     },

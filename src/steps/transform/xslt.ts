@@ -32,7 +32,7 @@ export default defineStep({
   settings: {
     xmlField: fieldName('fieldname', { label: 'XML Field name' }),
     resultField: newField('resultfieldname', { label: 'Result Fieldname', expands: true }),
-    file: path('xslfilename', { label: 'XSL Filename' }),
+    file: path('xslfilename', { label: 'XSL Filename', decidesSupport: true }),
     stylesheetField: onlyIf(
       flag('xslfilefielduse', { label: 'XSL source defined in a field' }),
       fieldName('xslfilefield', { label: 'XSL Filename field' }),

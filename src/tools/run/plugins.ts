@@ -10,7 +10,6 @@ export type Plugin = StepDefinition | EntryDefinition;
 const REPLACED_PARTS = {
   writes: '`effects`',
   reaches: '`effects`',
-  needs: '`flow`',
   foresee: '`check`',
   consumesRows: "`kind: 'aggregate'`",
 };
