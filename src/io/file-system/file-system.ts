@@ -66,8 +66,9 @@ export class FileSystem {
     return this.#providerOf(path).stat(path);
   }
 
-  async exists(path: string): Promise<boolean> {
-    return (await this.stat(path)).kind !== 'missing';
+  exists(path: string): Promise<boolean> {
+    const provider = this.#providerOf(path);
+    return provider.exists?.(path) ?? provider.stat(path).then(({ kind }) => kind !== 'missing');
   }
 
   canRead(file: InputFile): Promise<boolean> {

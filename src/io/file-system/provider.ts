@@ -33,6 +33,8 @@ export interface Provider {
   resolve(name: string): string;
   /** Describes a file or folder, also one that is missing. The result can read the file, whole or by range. */
   stat(path: string): Promise<InputFile>;
+  /** A scheme leaves this out unless it can answer faster than `stat` does. */
+  exists?(path: string): Promise<boolean>;
   /** The files and folders in a folder, in any order. Drafts are left out. */
   list(folder: InputFile, includesSubfolders: boolean): Promise<InputFile[]>;
   isEmptyFolder(path: string): Promise<boolean>;

@@ -59,6 +59,10 @@ export class LocalProvider implements Provider {
     return describe(absolute);
   }
 
+  async exists(absolute: string): Promise<boolean> {
+    return fs.existsSync(absolute);
+  }
+
   async list(folder: InputFile, includesSubfolders: boolean): Promise<InputFile[]> {
     return [...contentsOf(folder.path, includesSubfolders)];
   }
