@@ -7,7 +7,7 @@ import { utf8Chunks } from '../src/io/text/transcode.js';
 import { readProperties } from '../src/project/environment.js';
 import { textAt } from '../src/document/xml.js';
 import { parseXml } from '../src/io/text/xml-file.js';
-import { readEnvFiles } from '../src/tools/run/project.js';
+import { readEnvFiles } from '../src/project/env-files.js';
 import { readDocument } from '../src/project/yaml-file.js';
 import { compare } from '../src/tools/compare/compare.js';
 import { ktr, scratch } from './support/files.js';

@@ -8,7 +8,7 @@ import { SMTPServer } from 'smtp-server';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { History } from '../src/service/history/history.js';
 import { tryLock } from '../src/service/history/lock.js';
-import { expandDates, scheduleTimeFor } from '../src/service/tasks/dates.js';
+import { expandDates, scheduleTimeFor } from '../src/project/task-dates.js';
 import { readTaskFile } from '../src/service/tasks/task-file.js';
 import { useDatabases } from './support/databases.js';
 import { grid, ktr, scratch } from './support/files.js';

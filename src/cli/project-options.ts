@@ -1,6 +1,7 @@
 import type { InferredOptionTypes } from 'yargs';
 import { requireOneUrlEach } from '../project/connection-names.js';
-import { pathMappingOf, readEnvFiles, type ProjectOptions } from '../tools/run/project.js';
+import { readEnvFiles } from '../project/env-files.js';
+import { pathMappingOf, type ProjectOptions } from '../tools/run/project.js';
 
 /** An option that may be given many times, with one value each. */
 export const repeatable = { type: 'string', array: true, nargs: 1 } as const;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { resolveLocalPath } from '../io/file-system/file-system.js';
 import { History } from '../service/history/history.js';
 import { execute } from '../service/processes/executor.js';
-import { scheduleTimeFor } from '../service/tasks/dates.js';
+import { scheduleTimeFor } from '../project/task-dates.js';
 import { runTask, type TaskContext, type TaskOutcome } from '../service/tasks/run-task.js';
 import { readTaskFile, taskNamed } from '../service/tasks/task-file.js';
 import { taskOf } from '../service/tasks/task.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { InferredOptionTypes } from 'yargs';
 import { isDatabaseUrl } from '../service/history/location.js';
-import { settingsSchema, type Settings } from '../service/tasks/task.js';
+import { settingsSchema, type Settings } from '../project/project-file.js';
 import { assignments, projectOf, type parameterOption, type projectOptions } from './project-options.js';
 import { supervisionOptions } from './task-options.js';
 

@@ -1,10 +1,10 @@
 import { maskSecrets } from '../project/secrets.js';
 import { attempt } from '../values/errors.js';
+import { logLevels, type LogLevel } from '../values/log-levels.js';
 import { platform } from '../values/platform.js';
 import { zoneNamed } from '../values/zone.js';
 
-export const logLevels = ['Nothing', 'Error', 'Minimal', 'Basic', 'Detailed', 'Debug', 'Rowlevel'] as const;
-export type LogLevel = (typeof logLevels)[number];
+export { logLevels, type LogLevel };
 
 export interface LogLine {
   time: number;

@@ -1,4 +1,4 @@
-import { businessDateOf, scheduleTimeFor, type ScheduleTime } from '../tasks/dates.js';
+import { businessDateOf, scheduleTimeFor, type ScheduleTime } from '../../project/task-dates.js';
 import { DAY } from '../../values/zone.js';
 import type { Sql, Store } from './store.js';
 

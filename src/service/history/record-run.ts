@@ -6,7 +6,7 @@ import type { Run } from '../../sdk/run.js';
 import { createTopRun } from '../../tools/run/launch.js';
 import { asSupervised, reportOf } from '../../tools/run/run-file.js';
 import { Statistics } from '../../tools/run/statistics.js';
-import { businessDateOf, scheduleTimeAt } from '../tasks/dates.js';
+import { businessDateOf, scheduleTimeAt } from '../../project/task-dates.js';
 import { History } from './history.js';
 import { DEFAULT_KEEP, Recording } from './recording.js';
 

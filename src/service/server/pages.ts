@@ -5,7 +5,7 @@ import { Workspace } from '../../project/workspace.js';
 import type { DueRun } from '../history/agenda.js';
 import { isActive, type RunRecord, type RunSummary } from '../history/history.js';
 import { underRoot } from '../processes/root.js';
-import { businessDateOf, formatWall, scheduleTimeAt, scheduleTimeFor } from '../tasks/dates.js';
+import { businessDateOf, formatWall, scheduleTimeAt, scheduleTimeFor } from '../../project/task-dates.js';
 import type { Task } from '../tasks/task.js';
 import { failureText, runCells, runHeading } from '../history/history-text.js';
 import { htmlTable, markup, type Content, type Html } from '../../formats/html.js';

@@ -6,7 +6,7 @@ import { execute } from '../processes/executor.js';
 import type { Executor } from '../processes/request.js';
 import { underRoot } from '../processes/root.js';
 import { Slots } from '../slots.js';
-import { scheduleTimeAt, type ScheduleTime } from '../tasks/dates.js';
+import { scheduleTimeAt, type ScheduleTime } from '../../project/task-dates.js';
 import { runTask, type TaskOutcome } from '../tasks/run-task.js';
 import type { TaskFile } from '../tasks/task-file.js';
 import type { Task } from '../tasks/task.js';

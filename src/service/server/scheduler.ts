@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Log } from '../../sdk/log.js';
 import { messageOf } from '../../values/errors.js';
 import type { DueRun } from '../history/agenda.js';
-import { businessDateOf, scheduleTimeAt } from '../tasks/dates.js';
+import { businessDateOf, scheduleTimeAt } from '../../project/task-dates.js';
 import { scheduleOf, type Schedule } from '../tasks/schedule.js';
 import type { Task } from '../tasks/task.js';
 import type { Runner } from './runner.js';

@@ -1,7 +1,7 @@
 import { DAY } from '../../values/zone.js';
 import type { History } from '../history/history.js';
 import { tryLock } from '../history/lock.js';
-import { businessDateOf, scheduleTimeFor } from './dates.js';
+import { businessDateOf, scheduleTimeFor } from '../../project/task-dates.js';
 import { runTask, type TaskContext } from './run-task.js';
 import type { Task } from './task.js';
 

@@ -9,9 +9,10 @@ import { Recording } from '../history/recording.js';
 import { failedOutcome, type Executor, type Outcome, type RunRequest } from '../processes/request.js';
 import { withProjectFiles } from '../../tools/run/repointing/project-files.js';
 import { asSupervised, type Progress, type RunReport } from '../../tools/run/run-file.js';
-import { businessDateOf, formatWall, scheduleTimeAt, type ScheduleTime } from './dates.js';
+import { businessDateOf, formatWall, scheduleTimeAt, type ScheduleTime } from '../../project/task-dates.js';
 import { sendNotices } from './notices.js';
-import { dated, variablesOfLayers, type Task } from './task.js';
+import { variablesOfLayers, withDates } from '../../project/project-file.js';
+import type { Task } from './task.js';
 
 export interface TaskContext {
   history?: History;
@@ -110,7 +111,7 @@ function requestOf(task: Task, time: ScheduleTime, extra: TaskContext['request']
       plugins: task.plugin,
       scope: task.scope,
     },
-    parameters: dated(task.param, time),
+    parameters: withDates(task.param, time),
     values: {
       [task['date-param']]: businessDateOf(time),
       'system.biz.date': businessDateOf(time).replaceAll('-', ''),

@@ -1,9 +1,6 @@
-import { createRequire } from 'node:module';
 import path from 'node:path';
-import type * as dotenv from 'dotenv';
 import { resolveLocalPath } from '../../io/file-system/file-system.js';
 import { existsLocally } from '../../io/local-files.js';
-import { readText } from '../../io/text/text-file.js';
 import { requireOneUrlEach } from '../../project/connection-names.js';
 import { definesIn, systemProperties } from '../../project/environment.js';
 import { FileRepository } from '../../project/repository.js';
@@ -76,12 +73,6 @@ export function mergePaths(...layers: ProjectOptions['paths'][]): Record<string,
   const merged: Record<string, string> = {};
   for (const layer of layers.toReversed()) for (const [from, to] of Object.entries(layer ?? {})) merged[from] ??= to;
   return merged;
-}
-
-/** The variables in files of `NAME=value` lines. */
-export function readEnvFiles(files: readonly string[] = []): Record<string, string> {
-  const library = (): typeof dotenv => createRequire(import.meta.url)('dotenv') as typeof dotenv;
-  return Object.fromEntries(files.flatMap((file) => Object.entries(library().parse(readText(file)))));
 }
 
 /** What a JVM would get from its command line, its environment and kettle.properties, overridden by `options`. */

@@ -16,7 +16,7 @@ import type { StepDefinition } from '../../sdk/define-step.js';
 import { permissionsFor } from '../../sdk/effects.js';
 import { attempt } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
-import type { RunStart } from '../run/repointing/survey.js';
+import type { RunStart } from '../../planner/variables.js';
 import type { NeededVariables } from './needed-variables.js';
 import { isWithin } from './sandbox.js';
 import { qualifiedKey } from './step-keys.js';

@@ -5,13 +5,12 @@ import type { FileReference, Schema } from '../../../document/settings.js';
 import type { StepNode } from '../../../document/transformation.js';
 import { textAt, type XmlNode } from '../../../document/xml.js';
 import { activeNodes } from '../../../planner/graph.js';
-import { stepVariables, variablesOf } from '../../../planner/variables.js';
+import { catalogFor, type PlanningContext } from '../../../planner/context.js';
+import { stepVariables, variablesOf, type RunStart } from '../../../planner/variables.js';
 import { locate } from '../../../project/references.js';
 import { referencesIn, type Variables } from '../../../project/variables.js';
 import type { Definition } from '../../../project/workspace.js';
-import type { Runtime } from '../../../runtime/runtime.js';
 import { attempt, FileError } from '../../../values/errors.js';
-import type { RunStart } from '../repointing/survey.js';
 import { unsetOutputFault } from './guard.js';
 
 /** Names of variables, or undefined if it could be any. */
@@ -57,7 +56,7 @@ class FaultSearch {
   /** Each file is searched once, which also ends a job that runs itself. */
   readonly #searched = new Set<string>();
 
-  constructor(private readonly runtime: Runtime) {}
+  constructor(private readonly runtime: PlanningContext) {}
 
   async faultsIn(definition: Definition, variables: Variables): Promise<FileError[]> {
     if (this.#searched.has(definition.file)) return [];
@@ -145,7 +144,7 @@ class FaultSearch {
 
   /** Undefined for a type that is unknown or a plugin's. */
   async #schemaOf({ type }: NodeDefinition, owner: Definition): Promise<Schema | undefined> {
-    const catalog = owner.kind === 'job' ? this.runtime.entries : this.runtime.steps;
+    const catalog = catalogFor(this.runtime, owner);
     const definition = await catalog.load(type).catch(() => undefined);
     return definition && catalog.isBuiltIn(type, definition as never) ? definition.settings : undefined;
   }

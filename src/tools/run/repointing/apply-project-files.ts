@@ -4,9 +4,9 @@ import { hasName, locatedUrls, mergeConnections } from '../../../project/connect
 import { attempt } from '../../../values/errors.js';
 import { FileRepository } from '../../../project/repository.js';
 import { mergePaths, type ProjectOptions, type ProjectScope } from '../project.js';
-import { scheduleTimeAt } from '../../../service/tasks/dates.js';
-import { readProjectSettings, scopeOf, type Written } from '../../../service/tasks/task-file.js';
-import { variablesOfLayers, type Settings } from '../../../service/tasks/task.js';
+import { scheduleTimeAt } from '../../../project/task-dates.js';
+import { readProjectSettings, variablesOfLayers, type ProjectFile, type Settings } from '../../../project/project-file.js';
+import { scopeOf } from './scope.js';
 
 type Given = ProjectOptions & { parameters?: Record<string, string> };
 
@@ -63,7 +63,7 @@ function optionsOf(settings: Settings, folder: string): ProjectOptions {
 /** The tasks with connections or variables of their own, which are neither those at the top nor given otherwise. */
 function conflictingTasks(
   file: string,
-  { tasks }: Written,
+  { tasks }: ProjectFile,
   top: ProjectOptions,
   given: Given,
   givenNames: readonly string[],

@@ -6,16 +6,14 @@ import { readSettings, type FileReference } from '../../../document/settings.js'
 import { listLocalFolder } from '../../../io/local-files.js';
 import { readXml } from '../../../io/text/xml-file.js';
 import { activeNodes } from '../../../planner/graph.js';
-import { variablesOf } from '../../../planner/variables.js';
+import { catalogFor } from '../../../planner/context.js';
+import { variablesOf, type RunStart } from '../../../planner/variables.js';
 import { connectionsNamedIn, hasName } from '../../../project/connection-names.js';
 import { locate } from '../../../project/references.js';
 import { sealing } from '../../../project/secrets.js';
 import { referencesIn, Variables } from '../../../project/variables.js';
 import { definitionOf, type Definition } from '../../../project/workspace.js';
-import type { RunOptions } from '../../../runtime/runtime.js';
 import { attempt } from '../../../values/errors.js';
-
-export type RunStart = Pick<RunOptions, 'runtime' | 'variables' | 'parameters'>;
 
 /** Records the names of the variables that are looked up. */
 class AskedVariables extends Variables {
@@ -87,7 +85,7 @@ export class Survey {
   }
 
   async #referencesOf(node: NodeDefinition, owner: Definition, start: RunStart): Promise<FileReference[]> {
-    const catalog = owner.kind === 'job' ? start.runtime.entries : start.runtime.steps;
+    const catalog = catalogFor(start.runtime, owner);
     const type = await catalog.load(node.type).catch(() => undefined);
     const schema = Object.entries(type?.settings ?? {}).filter(([, { kind }]) => kind === 'reference');
     if (!schema.length) return [];

@@ -9,7 +9,8 @@ import { referencesIn, type Variables } from '../../../project/variables.js';
 import type { Definition } from '../../../project/workspace.js';
 import { attempt, messageOf } from '../../../values/errors.js';
 import type { ProjectOptions, ProjectScope } from '../project.js';
-import { connectionsUnder, Survey, type RunStart } from './survey.js';
+import { connectionsUnder, Survey } from './survey.js';
+import type { RunStart } from '../../../planner/variables.js';
 
 /**
  * Makes sure, before any connection is opened, that every option which points a run at another database will take effect.

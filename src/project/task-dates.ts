@@ -1,9 +1,9 @@
-import { addMonths, dayOfWeek, daysInMonth, splitWall } from '../../values/calendar.js';
-import { dateFormatter } from '../../values/date-format.js';
-import { dateMask } from '../../values/date-mask.js';
-import { DAY, utc, zoneNamed } from '../../values/zone.js';
+import { addMonths, dayOfWeek, daysInMonth, splitWall } from '../values/calendar.js';
+import { dateFormatter } from '../values/date-format.js';
+import { dateMask } from '../values/date-mask.js';
+import { DAY, utc, zoneNamed } from '../values/zone.js';
 
-/** When a run is scheduled for, as the clocks of its task's zone show it. Its business date is the day before. */
+/** The time that a run is scheduled for, as wall-clock time in the task's zone. The business date is the day before. */
 export type ScheduleTime = number;
 
 export const scheduleTimeAt = (instant: number, zone: string): ScheduleTime => zoneNamed(zone).toWall(instant);
@@ -60,6 +60,6 @@ function evaluate(placeholder: string, time: ScheduleTime): string {
 
 const KETTLE_BYTES = /^[\da-f]{1,2}(,[\da-f]{1,2})*$/i;
 
-/** Replaces DolphinScheduler's date placeholders. What Kettle would read as bytes is left for it. */
+/** Replaces DolphinScheduler's date placeholders. Text that Kettle reads as hexadecimal bytes is left unchanged. */
 export const expandDates = (text: string, time: ScheduleTime): string =>
   text.replace(/\$\[([^\]]+)]/g, (whole, inner: string) => (KETTLE_BYTES.test(inner) ? whole : evaluate(inner, time)));
