@@ -27,5 +27,10 @@ export const catalogFor = (context: PlanningContext, { kind }: Definition): Entr
 
 export async function describeStep({ steps }: PlanningContext, type: string): Promise<StepDescription> {
   const definition = await steps.load(type);
-  return { settings: definition.settings, traits: definition.traits ?? [], mayBeStateless: 'stateless' in definition };
+  return {
+    settings: definition.settings,
+    traits: definition.traits ?? [],
+    traitsFor: definition.traitsFor?.bind(definition),
+    mayBeStateless: 'stateless' in definition,
+  };
 }

@@ -7,4 +7,3 @@ export function readEnvFiles(files: readonly string[] = []): Record<string, stri
   const library = (): typeof dotenv => createRequire(import.meta.url)('dotenv') as typeof dotenv;
   return Object.fromEntries(files.flatMap((file) => Object.entries(library().parse(readText(file)))));
 }
-

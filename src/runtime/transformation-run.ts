@@ -85,7 +85,8 @@ export class TransformationRun extends Execution<TransformationDefinition> imple
   protected async perform(): Promise<Result> {
     this.log.basic(`Dispatching started for transformation [${this.definition.name}]`);
     const partitions = this.parent?.kind !== 'transformation' && cluster.workers?.runPartitions(this);
-    if (partitions) return this.#takeResult(await partitions);
+    const partitionsEnd = partitions && (await partitions);
+    if (partitionsEnd) return this.#takeResult(partitionsEnd);
 
     await this.openLogTables();
     await this.#createSteps();

@@ -17,7 +17,7 @@ export interface Workers {
   /** It has read `options` by the time it returns. A worker's failure is the child's. */
   runChild(parent: Job, definition: Definition, options: ChildOptions): Promise<RunEnd>;
   /** Runs each partition on its own, or gives undefined if the transformation is to run here. */
-  runPartitions(run: Transformation): Promise<RunEnd> | undefined;
+  runPartitions(run: Transformation): Promise<RunEnd | undefined>;
 }
 
 /** `workers` is set only in the process of a run that came from a queue. */

@@ -100,6 +100,8 @@ interface Declaration<S extends Schema, Started> {
   differences?: readonly string[];
   traits?: readonly Trait[];
   settings: S;
+  /** The traits that it has only under some settings. */
+  traitsFor?(settings: SettingsOf<S>): readonly Trait[];
   /** Without a flow, it is taken to read every field. */
   flow?(settings: SettingsOf<S>): FieldFlow;
   /** The files, tables, servers and programs that it uses. */

@@ -1,6 +1,6 @@
 import type { ConnectionDefinition } from '../document/connection.js';
 import type { EntryNode, JobDefinition } from '../document/job.js';
-import type { Schema } from '../document/settings.js';
+import type { Schema, SettingsOf } from '../document/settings.js';
 import type { StepNode, TransformationDefinition } from '../document/transformation.js';
 import type { FileSystem } from '../io/file-system/file-system.js';
 import type { Variables } from '../project/variables.js';
@@ -52,6 +52,8 @@ export interface StepStatus {
 export interface StepDescription {
   settings: Schema;
   traits: readonly Trait[];
+  /** The traits that it has only under some settings, if there are any. */
+  traitsFor?: (settings: SettingsOf<Schema>) => readonly Trait[];
   /** Whether it keeps nothing between rows, at least under some settings. */
   mayBeStateless: boolean;
 }

@@ -8,5 +8,9 @@ export type Trait =
   | 'restarts with each batch'
   /** It is not stateless, yet does the same in a run for each batch as in one run for all. */
   | 'ignores batches'
+  /** Its copies share nothing, such as a counter or a file, so they give the same result on separate machines. */
+  | 'has independent copies'
+  /** It fails in a transformation that no job runs. */
+  | 'needs a parent job'
   /** Injected rows replace one of its lists. In other steps, they are laid over the template's items. */
   | 'has lists replaced by injection';

@@ -33,8 +33,8 @@ export class QueueWorkers implements Workers {
     return this.#send(parent, definition, options, parent.signal);
   }
 
-  runPartitions(run: Transformation): Promise<RunEnd> | undefined {
-    const count = this.takes('partitions') ? separablePartitions(run) : 0;
+  async runPartitions(run: Transformation): Promise<RunEnd | undefined> {
+    const count = this.takes('partitions') ? await separablePartitions(run) : 0;
     return count > 1 ? this.#sendPartitions(run, count) : undefined;
   }
 

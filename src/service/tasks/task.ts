@@ -46,4 +46,3 @@ export function taskOf(name: string, folder: string, ...layers: Partial<Task>[])
   if (merged.spread?.length && !merged.queue) throw new Error(`To spread ${name} over workers, set queue.`);
   return { ...merged, name, folder, file: path.resolve(folder, merged.file), variableLayers: layers };
 }
-

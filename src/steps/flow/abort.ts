@@ -13,7 +13,7 @@ export default defineStep({
   type: 'Abort',
   name: 'Abort',
   kind: 'transform',
-  traits: ['ignores batches'],
+  traits: ['ignores batches', 'has independent copies'],
   summary: 'Stops the transformation once more than a given number of rows have reached it.',
   settings: {
     threshold: integer('row_threshold', {

@@ -5,6 +5,7 @@ export default defineStep({
   name: 'Dummy (do nothing)',
   kind: 'map',
   summary: 'Passes rows on unchanged.',
+  traits: ['has independent copies'],
   settings: {},
   flow: fromSettings,
   keepsLazy: true,

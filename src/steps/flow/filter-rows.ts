@@ -9,6 +9,7 @@ export default defineStep({
   kind: 'map',
   summary: 'Passes on the rows that meet a condition, or sends them to one step and the other rows to another.',
   differences: ['A constant that cannot be read as its type is an error. Kettle compares with null instead.'],
+  traits: ['has independent copies'],
   settings: {
     condition: conditionSetting,
     trueTarget: targetStep('send_true_to', { label: "Send 'true' data to step", inject: 'SEND_TRUE_STEP' }),

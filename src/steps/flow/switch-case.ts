@@ -19,6 +19,7 @@ export default defineStep({
   name: 'Switch / case',
   kind: 'map',
   summary: "Sends each row to the steps that are listed for a field's value.",
+  traits: ['has independent copies'],
   settings: {
     name: fieldName('fieldname', { label: 'Field name to switch', inject: 'FIELD_NAME' }),
     usesContains: flag('use_contains', {

@@ -69,7 +69,7 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
   type: 'CsvInput',
   name: 'CSV file input',
   kind: 'source',
-  traits: ['has lists replaced by injection'],
+  traits: ['has lists replaced by injection', 'has independent copies'],
   summary:
     'Reads a delimited text file. A field reads the column that has its name in the header. Other fields are matched by position.',
   differences: [

@@ -17,7 +17,7 @@ export default defineStep({
   type: 'DataGrid',
   name: 'Data grid',
   kind: 'source',
-  traits: ['has lists replaced by injection'],
+  traits: ['has lists replaced by injection', 'has independent copies'],
   summary: 'Outputs the rows that are typed into the step.',
   settings: {
     fields: list(

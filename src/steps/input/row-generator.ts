@@ -14,6 +14,7 @@ export default defineStep({
   name: 'Generate rows',
   kind: 'source',
   summary: 'Outputs the same row a given number of times, or endlessly at an interval.',
+  traits: ['has independent copies'],
   settings: {
     fields: list('fields/field', constantSettings, { label: 'Fields' }),
     limit: integer('limit', { label: 'Limit', about: 'The number of rows to generate.' }),

@@ -14,6 +14,7 @@ export default defineStep({
     'A MySQL YEAR is 1 January of that year, and a BIT of more than one bit is Binary.',
     'A column of text without a limit has no length, so text output does not pad it.',
   ],
+  traits: ['has independent copies'],
   settings: {
     connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
     sql: text('sql', { label: 'SQL', inject: 'SQL' }),

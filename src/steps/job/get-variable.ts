@@ -8,7 +8,7 @@ export default defineStep({
   type: 'GetVariable',
   name: 'Get variables',
   kind: 'transform',
-  traits: ['ignores batches'],
+  traits: ['ignores batches', 'has independent copies'],
   summary: 'Adds the values of variables to each row, or outputs them as one row if the step has no input.',
   settings: {
     fields: list(

@@ -5,6 +5,7 @@ export default defineStep({
   name: 'Copy rows to result',
   kind: 'transform',
   summary: 'Keeps its rows, in memory, for the next job entry or for the step that runs this transformation.',
+  traits: ['has independent copies'],
   settings: {},
   flow: () => ({ reads: 'all' }),
   keepsLazy: true,

@@ -50,6 +50,8 @@ export default defineStep({
       about: 'Writes numbers and dates with the masks of their fields.',
     }),
   },
+  traitsFor: ({ variables }) =>
+    variables.some(({ scope }) => scope === 'PARENT_JOB' || scope === 'GP_JOB') ? ['needs a parent job'] : [],
   flow: fromSettings,
   keepsLazy: true,
   checkFields: ({ settings, input }) => settings.variables.forEach(({ field }) => input.find(field)),

@@ -24,7 +24,7 @@ export default defineStep({
   type: 'DBJoin',
   name: 'Database join',
   kind: 'transform',
-  traits: ['ignores batches'],
+  traits: ['ignores batches', 'has independent copies'],
   summary: 'Runs a query for each row, and joins the row to each result.',
   settings: {
     connection: connection('connection', { label: 'Connection' }),

@@ -183,7 +183,7 @@ export default defineStep({
   type: 'DBLookup',
   name: 'Database lookup',
   kind: 'transform',
-  traits: ['ignores batches'],
+  traits: ['ignores batches', 'has independent copies'],
   summary: "Adds values from a table's row that matches each row's keys.",
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: schema,

@@ -12,7 +12,7 @@ export default defineStep({
   type: 'Delete',
   name: 'Delete',
   kind: 'sink',
-  traits: ['ignores batches'],
+  traits: ['ignores batches', 'has independent copies'],
   summary: "Deletes a table's rows by key.",
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: {

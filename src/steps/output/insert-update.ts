@@ -23,7 +23,7 @@ export default defineStep({
   type: 'InsertUpdate',
   name: 'Insert / update',
   kind: 'sink',
-  traits: ['ignores batches'],
+  traits: ['ignores batches', 'has independent copies'],
   summary: 'Inserts each row whose key is not in a table, and updates the others where they differ.',
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: {

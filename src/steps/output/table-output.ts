@@ -145,6 +145,7 @@ export default defineStep({
     'If insert errors are ignored, only the failing rows are left out, on PostgreSQL too.',
   ],
   settings: schema,
+  traitsFor: ({ truncates }) => (truncates ? [] : ['has independent copies']),
   effects({ connection, schema, table, tableField, partitionField, ignoresErrors }) {
     const isNamedByRow = tableField !== undefined || !!partitionField;
     // If errors are ignored, the first of two rows with the same key is kept, so the order of the writes matters.

@@ -7,4 +7,5 @@ export default defineStep({
   kind: 'sink',
   summary: 'Writes rows to a delimited or fixed-width text file.',
   ...textOutput,
+  traitsFor: ({ file }) => (file.addsPartition || file.addsCopyNumber ? ['has independent copies'] : []),
 });

@@ -24,7 +24,7 @@ export default defineStep({
   type: 'Update',
   name: 'Update',
   kind: 'sink',
-  traits: ['ignores batches'],
+  traits: ['ignores batches', 'has independent copies'],
   summary: "Updates a table's rows by key, where they differ.",
   differences: ['With an error hop, only the failing rows take it, whatever the database and the batch setting.'],
   settings: {

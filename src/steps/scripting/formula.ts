@@ -16,6 +16,7 @@ export default defineStep({
     'DATEDIF counts only whole months and years, also from the last day of a month.',
     'A whole power past 2^53 is exact, and a result that is too large for an Integer field is an error. Kettle changes the digits of both.',
   ],
+  traits: ['has independent copies'],
   settings: { formulas: list('formula', formulaSettings, { label: 'Fields' }) },
   flow: flowOf,
   keepsLazy: true,

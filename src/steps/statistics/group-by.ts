@@ -69,7 +69,7 @@ export default defineStep({
   type: 'GroupBy',
   name: 'Group by',
   kind: 'aggregate',
-  traits: ['restarts with each batch', 'has lists replaced by injection'],
+  traits: ['restarts with each batch', 'has lists replaced by injection', 'has independent copies'],
   summary: 'Aggregates consecutive rows that have the same group fields. The input should be sorted on those fields.',
   differences: ['The nearest-rank percentile of only nulls is null. Kettle fails.'],
   settings: {

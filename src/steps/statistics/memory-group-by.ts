@@ -52,7 +52,7 @@ export default defineStep({
   type: 'MemoryGroupBy',
   name: 'Memory group by',
   kind: 'aggregate',
-  traits: ['restarts with each batch'],
+  traits: ['restarts with each batch', 'has independent copies'],
   summary: 'Aggregates the rows that have the same group fields. The input does not have to be sorted.',
   differences: [
     'MIN and MAX give the true minimum and maximum, also for a lazily converted field and after a descending sort.',

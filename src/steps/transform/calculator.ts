@@ -90,6 +90,7 @@ export default defineStep({
     'A file that exists but cannot be read is an error. Kettle gives it a checksum of 0 or null.',
     'USE_CDATA splits the section around a `]]>` in the text, which would otherwise end the section early.',
   ],
+  traits: ['has independent copies'],
   settings: {
     lines: list('calculation', lineSettings, { label: 'Fields' }),
     failsIfNoFile: flag('failIfNoFile', { label: 'Throw an error on non existing files' }),

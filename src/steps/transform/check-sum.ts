@@ -46,6 +46,7 @@ export default defineStep({
   kind: 'map',
   summary: 'Adds a checksum or digest of the listed fields, or of all fields.',
   differences: ['With the evaluation method BYTES, a null adds no bytes to the checksum. Kettle fails.'],
+  traits: ['has independent copies'],
   settings,
   flow: ({ fields }) => readsListedOrAll(fields),
   errorCode: 'CheckSum001',

@@ -95,7 +95,7 @@ export default defineStep({
   type: 'ConcatFields',
   name: 'Concat fields',
   kind: 'transform',
-  traits: ['has lists replaced by injection'],
+  traits: ['has lists replaced by injection', 'has independent copies'],
   summary: 'Joins fields into one String, in the way that Text file output writes a line.',
   differences: [
     'If the target field already exists, it becomes a String. Kettle keeps its type, and a later step then fails.',

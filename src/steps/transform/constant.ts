@@ -12,6 +12,7 @@ export default defineStep({
   differences: [
     'A Number or Date that is valid with its own settings is not read with the mask and symbols of an earlier constant. Kettle reads 3.14159 as 314159 if an earlier constant has a decimal comma.',
   ],
+  traits: ['has independent copies'],
   settings: { constants: list('fields/field', constantSettings, { label: 'Fields' }) },
   flow: fromSettings,
   keepsLazy: true,

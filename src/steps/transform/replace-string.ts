@@ -27,6 +27,7 @@ export default defineStep({
   differences: [
     'If the search is not a regular expression, a `$` that names no group and a final `\\` in the replacement are plain text. Kettle fails on them.',
   ],
+  traits: ['has independent copies'],
   settings: { edits: list('fields/field', editSettings, { label: 'Fields string' }) },
   flow: editFlow,
   errorCode: 'ReplaceString001',

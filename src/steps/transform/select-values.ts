@@ -91,6 +91,7 @@ export default defineStep({
   name: 'Select values',
   kind: 'map',
   summary: 'Selects, renames and removes fields, and changes their types and formats.',
+  traits: ['has independent copies'],
   settings,
   flow: selectionFlow,
   errorCode: 'SELECT001',

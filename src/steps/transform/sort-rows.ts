@@ -52,7 +52,7 @@ export default defineStep({
   type: 'SortRows',
   name: 'Sort rows',
   kind: 'aggregate',
-  traits: ['sorts', 'restarts with each batch'],
+  traits: ['sorts', 'restarts with each batch', 'has independent copies'],
   summary: 'Sorts rows. Rows with equal keys keep their order.',
   settings: {
     keys: list('fields/field', keySettings, { label: 'Fields' }),

@@ -13,6 +13,7 @@ export default defineStep({
   name: 'Strings cut',
   kind: 'map',
   summary: 'Takes the part of a String between two positions.',
+  traits: ['has independent copies'],
   settings: {
     edits: list(
       'fields/field',

@@ -112,6 +112,7 @@ export default defineStep({
   kind: 'map',
   summary: 'Trims, pads, escapes and cleans text, and changes its case.',
   differences: ['A CDATA section is split around a `]]>` in the text, which would otherwise end the section early.'],
+  traits: ['has independent copies'],
   settings: { edits: list('fields/field', editSettings, { label: 'The fields to process' }) },
   flow: editFlow,
   errorCode: 'StringOperations001',

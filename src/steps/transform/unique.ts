@@ -8,7 +8,7 @@ export default defineStep({
   type: 'Unique',
   name: 'Unique rows',
   kind: 'transform',
-  traits: ['restarts with each batch'],
+  traits: ['restarts with each batch', 'has independent copies'],
   summary: 'Keeps only the first of consecutive rows with the same keys. The input should be sorted on those keys.',
   settings: {
     keys: list(

@@ -9,6 +9,7 @@ export default defineStep({
   name: 'Value mapper',
   kind: 'map',
   summary: "Maps a field's values to other values, in the field itself or into a new field.",
+  traits: ['has independent copies'],
   settings: {
     name: fieldName('field_to_use', { label: 'Fieldname to use', inject: 'FIELDNAME' }),
     targetName: newField('target_field', {

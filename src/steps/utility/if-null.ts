@@ -61,6 +61,7 @@ export default defineStep({
   kind: 'map',
   summary: 'Replaces nulls in the listed fields, in the fields of the listed types, or in all fields.',
   differences: ['With "Set empty string", a field that is not a String stays null. Kettle fails in a later step.'],
+  traits: ['has independent copies'],
   settings,
   flow: ({ byField }) => (byField ? {} : { reads: 'all' }),
   errorCode: 'IFNULL001',

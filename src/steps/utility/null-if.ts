@@ -8,6 +8,7 @@ export default defineStep({
   name: 'Null if',
   kind: 'map',
   summary: 'Sets a field to null where it holds a given value.',
+  traits: ['has independent copies'],
   settings: {
     fields: list(
       'fields/field',

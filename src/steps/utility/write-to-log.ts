@@ -10,6 +10,7 @@ export default defineStep({
   name: 'Write to log',
   kind: 'transform',
   summary: "Writes each row's values to the log, and passes the row on.",
+  traits: ['has independent copies'],
   settings: {
     level: choice('loglevel', levelCodes, {
       label: 'Log level',

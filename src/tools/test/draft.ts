@@ -52,9 +52,10 @@ function leavesProject(inspected: InspectedNode, project: string): boolean {
   );
 }
 
-const needsParentJob = (inspected: InspectedNode): boolean =>
-  inspected.node.type === 'SetVariable' &&
-  usedValues<string>(inspected, 'choice').some((scope) => scope === 'PARENT_JOB' || scope === 'GP_JOB');
+function needsParentJob({ type, settings }: InspectedNode): boolean {
+  const traits = settings && (type as StepDefinition | undefined)?.traitsFor?.(settings);
+  return traits?.includes('needs a parent job') ?? false;
+}
 
 /** Decides what a test does with each step and entry of a file and of its children, in the order in which they run. */
 export async function draftTest(

@@ -5,7 +5,12 @@ import { attempt } from '../../../values/errors.js';
 import { FileRepository } from '../../../project/repository.js';
 import { mergePaths, type ProjectOptions, type ProjectScope } from '../project.js';
 import { scheduleTimeAt } from '../../../project/task-dates.js';
-import { readProjectSettings, variablesOfLayers, type ProjectFile, type Settings } from '../../../project/project-file.js';
+import {
+  readProjectSettings,
+  variablesOfLayers,
+  type ProjectFile,
+  type Settings,
+} from '../../../project/project-file.js';
 import { scopeOf } from './scope.js';
 
 type Given = ProjectOptions & { parameters?: Record<string, string> };

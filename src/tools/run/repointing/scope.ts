@@ -8,4 +8,3 @@ export function scopeOf(file: string, { tasks, connection = {} }: ProjectFile): 
   const places = [folder, ...Object.values(tasks).map((task) => path.dirname(path.resolve(folder, task.file)))];
   return { files: [file], places: [...new Set(places)], connections: Object.keys(connection), tasks: [] };
 }
-
