@@ -334,6 +334,30 @@ describe('settings', () => {
     expect(editor.get('n')).toBe('5');
   });
 
+  const editorOf = async (registry, type, document) =>
+    new SettingsEditor((await typesIn(registry)[type]()).default.settings, [document]);
+
+  test('a condition is changed as nested objects', async () => {
+    const test = (leftvalue, operator = '-') => ({ operator, leftvalue, function: 'IS NULL' });
+    const document = parse('<step>\n  <type/>\n</step>');
+    const editor = await editorOf(stepRegistry, 'FilterRows', document);
+    editor.set('compare/condition', { 'conditions/condition': [test('a'), test('b', 'OR')] });
+    const before = Buffer.from(bytesOf(document)).toString();
+    editor.set('compare/condition', { 'conditions/condition': [{}, { leftvalue: 'c' }] });
+    expect(Buffer.from(bytesOf(document)).toString()).toBe(before.replace('<leftvalue>b<', '<leftvalue>c<'));
+    expect(editor.get('compare/condition')['conditions/condition']).toMatchObject([test('a'), test('c', 'OR')]);
+  });
+
+  test('numbered tags are changed as an array', async () => {
+    const document = parse(
+      '<step><number_input>3</number_input><step0>a</step0><step1>b</step1><step2>c</step2></step>',
+    );
+    (await editorOf(stepRegistry, 'MultiwayMergeJoin', document)).set('number_input', ['a', 'd']);
+    expect(Buffer.from(bytesOf(document)).toString()).toBe(
+      '<step><number_input>2</number_input><step0>a</step0><step1>d</step1></step>',
+    );
+  });
+
   test('every built-in setting that is not custom can be written and read back', async () => {
     const pathsOf = (parts, prefix, editor) =>
       [...settingsByTag(parts)].flatMap(([tag, { setting }]) => {

@@ -1,5 +1,5 @@
 // The kinds of setting that are made of several elements.
-import { elementAt } from '../xml-edit.js';
+import { elementAt, removeAll, setTextAt } from '../xml-edit.js';
 import { element, find, textAt, type XmlNode } from '../xml.js';
 import { parallelElements, repeatedElements, type ListItems } from './list-items.js';
 import { readSetting, readSettings } from './read.js';
@@ -144,4 +144,24 @@ export function reference(
 /** For XML that the other kinds cannot describe. `read` gets the element that holds `tag`. Without a `writer` it is read-only. */
 export function custom<T>(tag: string, about: string, read: Setting<T>['read'], writer?: SettingWriter): Setting<T> {
   return { kind: 'custom', tag, about, read, ...writer };
+}
+
+/** A writer for a list of texts in numbered tags, such as `step0` and `step1`. `countTag` holds how many there are. */
+export function numberedTexts(prefix: string, countTag?: string): SettingWriter {
+  function written(node: XmlNode): string[] {
+    const texts: string[] = [];
+    while (find(node, prefix + texts.length)) texts.push(textAt(node, prefix + texts.length));
+    return texts;
+  }
+  return {
+    written,
+    write(node, value) {
+      if (!Array.isArray(value) || value.some((each) => typeof each !== 'string'))
+        throw new Error(`The setting "${countTag ?? `${prefix}0`}" takes an array of texts.`);
+      const texts = value as string[];
+      for (let index = written(node).length - 1; index >= texts.length; index--) removeAll(node, prefix + index);
+      if (countTag) setTextAt(node, countTag, String(texts.length));
+      for (const [index, each] of texts.entries()) setTextAt(elementAt(node, prefix + index), '', each);
+    },
+  };
 }

@@ -1,6 +1,6 @@
 import { stepNamed } from '../../document/transformation.js';
 import { element, textAt } from '../../document/xml.js';
-import { choice, custom, defineStep, list, text } from '../../sdk/index.js';
+import { choice, custom, defineStep, list, numberedTexts, text } from '../../sdk/index.js';
 import { attempt } from '../../values/errors.js';
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
@@ -42,6 +42,7 @@ export default defineStep({
           if (length > MAX_INPUTS) throw new Error(`At most ${MAX_INPUTS} steps can be joined.`);
           return Array.from({ length }, (_, i) => textAt(node, `step${i}`));
         },
+        numberedTexts('step', 'number_input'),
       ),
       label: 'Input Step',
       inject: 'INPUT_STEPS',

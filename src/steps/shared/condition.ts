@@ -2,11 +2,15 @@ import {
   choice,
   custom,
   flag,
+  group,
   integer,
+  list,
   readSettings,
   text,
   valueType,
+  type Schema,
   type Setting,
+  type SettingWriter,
   type SettingsScope,
 } from '../../sdk/index.js';
 import { find, findAll, type XmlNode } from '../../document/xml.js';
@@ -47,20 +51,6 @@ export interface Condition {
 
 export type Predicate = (row: Row) => boolean;
 
-/** The condition of Filter rows and Join rows. */
-export const conditionSetting: Setting<Condition> = {
-  ...custom(
-    'compare/condition',
-    'A test on a field, or several tests that are joined from left to right.',
-    (node, scope) => {
-      const element = find(node, 'compare/condition');
-      return element ? readCondition(element, scope) : readKeys(findAll(node, 'compare/key'), scope);
-    },
-  ),
-  label: 'The condition',
-  inject: 'CONDITION',
-};
-
 const conditionSettings = {
   negated: flag('negated', { label: 'NOT' }),
   operator: choice('operator', operators, { label: 'Operator', otherwise: '-' }),
@@ -76,6 +66,29 @@ const constantSettings = {
   mask: text('mask', { label: 'Conversion format' }),
   length: integer('length', { label: 'Length' }),
   precision: integer('precision', { label: 'Precision' }),
+};
+
+/** A condition is written as a group whose parts are groups of the same kind. */
+function conditionWriter(): SettingWriter {
+  const schema: Schema = { ...conditionSettings, constant: group('value', constantSettings) };
+  schema.parts = list('conditions/condition', schema);
+  const { written, write } = group('compare/condition', schema) as SettingWriter;
+  return { written, write };
+}
+
+/** The condition of Filter rows and Join rows. */
+export const conditionSetting: Setting<Condition> = {
+  ...custom(
+    'compare/condition',
+    'A test on a field, or several tests that are joined from left to right.',
+    (node, scope) => {
+      const element = find(node, 'compare/condition');
+      return element ? readCondition(element, scope) : readKeys(findAll(node, 'compare/key'), scope);
+    },
+    conditionWriter(),
+  ),
+  label: 'The condition',
+  inject: 'CONDITION',
 };
 
 function readCondition(node: XmlNode, scope: SettingsScope): Condition {

@@ -9,6 +9,7 @@ import {
   group,
   labelled,
   logLevels,
+  numberedTexts,
   onlyIf,
   path,
   required,
@@ -33,14 +34,19 @@ export const logLevelSetting = choice('loglevel', logLevels, {
 
 const argumentsSetting: Setting<string[]> = labelled(
   'Argument',
-  custom('argument0', 'The arguments are in `argument0`, `argument1` and so on.', (node, { variables }) => {
-    const values: string[] = [];
-    for (;;) {
-      const value = textAt(node, `argument${values.length}`);
-      if (!value) return values;
-      values.push(variables.expand(value));
-    }
-  }),
+  custom(
+    'argument0',
+    'The arguments are in `argument0`, `argument1` and so on.',
+    (node, { variables }) => {
+      const values: string[] = [];
+      for (;;) {
+        const value = textAt(node, `argument${values.length}`);
+        if (!value) return values;
+        values.push(variables.expand(value));
+      }
+    },
+    numberedTexts('argument'),
+  ),
 );
 
 /** The settings of an entry that starts something: its arguments, and a log file with a level of its own. */
