@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { CompoundFile } from '../src/formats/excel/compound-file.js';
 import { id, record, recordBytes, type BiffRecord } from '../src/formats/excel/xls/xls-records.js';
-import { partsOf } from '../src/formats/excel/xlsx/xlsx-package.js';
+import { partsOf } from '../src/formats/excel/zip-parts.js';
 import { wholeBytes } from '../src/io/file-system/input-file.js';
 import { scratch } from './support/files.js';
 import { zipOf } from './support/text.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { isDateFormat } from '../src/formats/excel/cells.js';
+import { isDateFormat } from '../src/formats/excel/dates.js';
 import { scratch } from './support/files.js';
 import { fieldsOf, readWith } from './support/formats.js';
 import { zipOf } from './support/text.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { partsOf } from '../src/formats/excel/xlsx/xlsx-package.js';
+import { partsOf } from '../src/formats/excel/zip-parts.js';
 import { xlsxReader } from '../src/formats/excel/xlsx/xlsx-reader.js';
 import { grid, ktr, scratch } from './support/files.js';
 import { fieldsOf, readWith } from './support/formats.js';
@@ -175,7 +175,7 @@ it('reads the names, texts and times of an .ods file as they are written', async
   expect(await read(folder, 'in', [...'abcd', 'e:Date', 'f:Date'], settings)).toEqual([row, row]);
 });
 
-it('reads the everyday rows and strings of an .xlsx file as it reads any other', async () => {
+it('reads the same rows and strings of an .xlsx file with and without the fast path', async () => {
   const parts = await partsOf('fixtures/workbooks/libreoffice.xlsx');
   async function rowsOf(sheet, strings, size) {
     const chunked = (xml) => () => xml.match(new RegExp(`[^]{1,${size}}`, 'g')).map((each) => Buffer.from(each));

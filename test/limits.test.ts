@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Variables } from '../src/project/variables.js';
 import { parseXml } from '../src/io/text/xml-file.js';
-import { partsOf } from '../src/formats/excel/xlsx/xlsx-package.js';
+import { partsOf } from '../src/formats/excel/zip-parts.js';
 import { wholeText } from '../src/formats/texts.js';
 import { scratch } from './support/files.js';
 import { fieldsOf, readWith } from './support/formats.js';

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { placeOf } from '../../src/formats/excel/cells.js';
+import { parseCellReference } from '../../src/formats/excel/cells.js';
 import { CompoundFile } from '../../src/formats/excel/compound-file.js';
 import { containerOf, openWorkbook } from '../../src/formats/excel/open-workbook.js';
 import { id, substreamAt } from '../../src/formats/excel/xls/xls-records.js';
 import { XlsWorkbook } from '../../src/formats/excel/xls/xls-workbook.js';
-import { contentsOf, partsOf } from '../../src/formats/excel/xlsx/xlsx-package.js';
+import { contentsOf } from '../../src/formats/excel/xlsx/xlsx-package.js';
+import { partsOf } from '../../src/formats/excel/zip-parts.js';
 import { wholeText } from '../../src/formats/texts.js';
 import type { InputFile } from '../../src/io/file-system/input-file.js';
 
@@ -45,7 +46,7 @@ interface CellMarkup {
 }
 
 function xlsMarkup(path: string, reference: string): CellMarkup {
-  const { sheet, row, column } = placeOf(reference);
+  const { sheet, row, column } = parseCellReference(reference);
   const bytes = readFileSync(path);
   const { records } = new XlsWorkbook(bytes).sheets.find(({ name }) => name === sheet);
   const cell = records

@@ -1,6 +1,7 @@
 // What the two binary formats, .xls and .xlsb, have in common.
 
-import { isDateFormat, type Cell, type SheetRow, type WorkbookReader } from './cells.js';
+import type { Cell, SheetRow, WorkbookReader } from './cells.js';
+import { isDateFormat } from './dates.js';
 
 /** The cells of a sheet, by row and then by column. Both arrays have holes. */
 export type CellGrid = (Cell[] | undefined)[];

@@ -7,52 +7,56 @@ import { isDateType, isNumericType, ValueError, type Value, type ValueType } fro
 import { zoneNamed } from '../../values/zone.js';
 import type { Cell } from './cells.js';
 
-type Filled = NonNullable<Cell> | bigint;
+type FilledCell = NonNullable<Cell> | bigint;
 
 type CellType = 'String' | 'Number' | 'Boolean' | 'Date';
 
-const typeOf = (cell: Filled): CellType =>
-  typeof cell === 'string'
-    ? 'String'
-    : typeof cell === 'number' || typeof cell === 'bigint'
-      ? 'Number'
-      : typeof cell === 'boolean'
-        ? 'Boolean'
-        : 'Date';
+function typeOf(cell: FilledCell): CellType {
+  if (typeof cell === 'string') return 'String';
+  if (typeof cell === 'number' || typeof cell === 'bigint') return 'Number';
+  return typeof cell === 'boolean' ? 'Boolean' : 'Date';
+}
 
-const strictly: Record<CellType, (wanted: ValueType) => boolean> = {
-  String: (wanted) => !['Boolean', 'Date', 'Integer', 'Number'].includes(wanted),
-  Number: (wanted) => wanted === 'String' || isNumericType(wanted),
-  Boolean: (wanted) => wanted === 'String' || wanted === 'Boolean',
-  Date: (wanted) => wanted === 'String' || isDateType(wanted),
+/** For each type of cell, whether strict types allow it in a field of a type. */
+const isAllowedAs: Record<CellType, (fieldType: ValueType) => boolean> = {
+  String: (fieldType) => !['Boolean', 'Date', 'Integer', 'Number'].includes(fieldType),
+  Number: (fieldType) => fieldType === 'String' || isNumericType(fieldType),
+  Boolean: (fieldType) => fieldType === 'String' || fieldType === 'Boolean',
+  Date: (fieldType) => fieldType === 'String' || isDateType(fieldType),
 };
 
 /** Throws for a cell that strict types do not allow in a field. */
-export function checkCellType(cell: Filled, { name, type }: Field): void {
-  if (!strictly[typeOf(cell)](type))
+export function checkCellType(cell: FilledCell, { name, type }: Field): void {
+  if (!isAllowedAs[typeOf(cell)](type))
     throw new ValueError(`Field "${name}": strict types allow no ${typeOf(cell)} cell as ${type}.`, name);
 }
 
-/** Converts cells to a field's type, by the field's mask and not the cell's format. */
-export function cellReader(field: Field, sides: Trim): (cell: Filled) => Value {
-  const from = (type: ValueType): ((value: Value) => Value) => {
+/** Converts cells to a field's type. It uses the field's mask, and not the cell's format. */
+export function cellReader(field: Field, sides: Trim): (cell: FilledCell) => Value {
+  function converterFrom(type: ValueType): (value: Value) => Value {
+    if (type === field.type) return (value) => value;
+    // The converter is made at its first use, because the mask only has to suit the types of cell that occur.
     let convert: (value: Value) => Value;
-    // A mask need suit only the kinds of cell that turn up.
-    return type === field.type
-      ? (value) => value
-      : (value) => (convert ??= converter({ ...retyped(field, type), length: -1, precision: -1 }, field))(value);
-  };
-  const [text, number, boolean, date] = [from('String'), from('Number'), from('Boolean'), from('Date')];
-  const decimal = from('BigNumber');
+    return (value) => (convert ??= converter({ ...retyped(field, type), length: -1, precision: -1 }, field))(value);
+  }
+
+  const fromText = converterFrom('String');
+  const fromNumber = converterFrom('Number');
+  const fromBoolean = converterFrom('Boolean');
+  const fromDate = converterFrom('Date');
+  const fromDecimal = converterFrom('BigNumber');
+  const fromLargeNumber = (value: Decimal): Value =>
+    fromDecimal(field.type === 'Integer' ? requireLong(value, field.name) : value);
   const zone = zoneNamed();
-  const large = (value: Decimal): Value => decimal(field.type === 'Integer' ? requireLong(value, field.name) : value);
+
   return (cell) => {
-    if (typeof cell === 'string') return text(trim(cell, sides));
-    if (typeof cell === 'boolean') return boolean(cell);
+    if (typeof cell === 'string') return fromText(trim(cell, sides));
+    if (typeof cell === 'boolean') return fromBoolean(cell);
     if (typeof cell === 'bigint')
-      return field.type === 'String' && !field.mask ? String(cell) : large(new Decimal(cell, 0));
-    if (typeof cell !== 'number') return date(zone.toInstant(cell.wall));
-    if (field.type === 'Integer' && Math.abs(cell) > 2 ** 63) return large(Decimal.ofDouble(cell));
-    return isDateType(field.type) ? text(Decimal.ofDouble(cell).stripZeros(0).toString()) : number(cell);
+      return field.type === 'String' && !field.mask ? String(cell) : fromLargeNumber(new Decimal(cell, 0));
+    if (typeof cell !== 'number') return fromDate(zone.toInstant(cell.wall));
+    if (field.type === 'Integer' && Math.abs(cell) > 2 ** 63) return fromLargeNumber(Decimal.ofDouble(cell));
+    // A number such as 20240229 in a date field is parsed as text, with the field's mask.
+    return isDateType(field.type) ? fromText(Decimal.ofDouble(cell).stripZeros(0).toString()) : fromNumber(cell);
   };
 }

@@ -1,3 +1,6 @@
-/** Whether a mask with two optional decimals gives a double's shortest text, as it does far sooner than `String`. */
+/**
+ * Whether a number is positive and has at most two decimals. The mask `0.##` then gives the same text as `String`, and
+ * is much faster.
+ */
 export const isInCents = (value: number): boolean =>
   value > 0 && value < 1e7 && Math.round(value * 100) / 100 === value;

@@ -5,12 +5,13 @@ import { cleanUpNow } from '../../io/process/clean-up.js';
 import { encodingOf, refuseLfsPointer } from '../../io/text/text-file.js';
 import { charsetNamed } from '../../values/charset.js';
 import { messageOf, UnsupportedError } from '../../values/errors.js';
-import { jxlCell, poiCell, type WorkbookReader } from './cells.js';
+import type { WorkbookReader } from './cells.js';
+import { jxlCell, poiCell } from './dates.js';
 import { odsReader } from './ods/ods-reader.js';
-import { partsOf } from './xlsx/xlsx-package.js';
 import { xlsxReader } from './xlsx/xlsx-reader.js';
+import { partsOf } from './zip-parts.js';
 
-/** Web applications export HTML, XML and CSV under the name .xls, because Excel opens them. This says which it is. */
+/** Says what a file really is. Web applications export HTML, XML and CSV as .xls files, because Excel opens them. */
 function adviceFor(start: Buffer): string {
   const text = charsetNamed(encodingOf(start, 'ISO-8859-1')[0]).decode(start.subarray(0, 2048));
   const resave = 'Open it in Excel or LibreOffice, and save it as .xlsx.';
@@ -28,8 +29,10 @@ export function containerOf(file: string): 'zip' | 'compound' {
   const [first = Buffer.alloc(0)] = localFileChunks(file);
   refuseLfsPointer(first);
   if (!first.length) throw new Error('The file is empty.');
-  const container = ({ '504b0304': 'zip', d0cf11e0: 'compound' } as const)[first.toString('hex', 0, 4)];
-  if (container) return container;
+
+  const signature = first.toString('hex', 0, 4);
+  if (signature === '504b0304') return 'zip';
+  if (signature === 'd0cf11e0') return 'compound';
   throw new Error(`It is not an .xlsx, .xls or .ods workbook, whatever its name says.${adviceFor(first)}`);
 }
 
@@ -37,7 +40,7 @@ interface ReadingOptions {
   /** The engine that Kettle would use, which decides how a date cell is read. */
   engine: string;
   password: string;
-  /** Gets a function to call when the workbook is no longer needed. */
+  /** Registers a function to call when the workbook is no longer needed. */
   onClose: (cleanUp: () => void) => void;
 }
 

@@ -1,10 +1,10 @@
 import type { Sink } from '../../io/streams/sink.js';
-import type { Cell, CellPlace } from './cells.js';
+import type { Cell, CellPosition } from './cells.js';
 
 export type WrittenCell = Cell | { formula: string };
 
-/** What to change in a style. Colours are places in Excel's palette. Only .xls takes more than the format. */
-export interface Look {
+/** What to change in a style. Colours are indexes into Excel's palette. An .xlsx file uses only the format. */
+export interface StyleChanges {
   format?: string;
   font?: { name: string; points: number; color?: number; isBold?: boolean; isItalic?: boolean; underline?: number };
   fill?: number;
@@ -14,28 +14,29 @@ export interface Look {
 
 export interface SheetChoice {
   name: string;
-  /** Empties a sheet that has the name already. */
+  /** Whether to empty the sheet if it already exists. */
   replaces?: boolean;
-  /** The sheet that a new one starts as a copy of: by name, or true for the first. */
+  /** The name of the sheet to copy for a new sheet, or true to copy the first sheet. */
   template?: string | true;
   hidesTemplate?: boolean;
+  /** Whether the workbook opens at this sheet. */
   activates?: boolean;
-  /** Protects the sheet, even if it is empty. */
+  /** Protects the sheet. The password may be empty. */
   password?: string;
 }
 
-export interface Finish {
-  /** Moves the sheet's earlier rows from `from` on down by `count`. */
-  shift?: Shift;
+export interface SaveOptions {
+  shift?: RowShift;
   /** Column widths in characters, by column. */
   widths: Map<number, number>;
-  /** Cells that were there keep their styles. */
+  /** Whether overwritten cells keep their styles. */
   keepsStyles: boolean;
-  /** Drops the values that formulas had, so that no reader takes them for current ones. */
+  /** Drops the saved results of formulas, so that no reader mistakes them for current ones. */
   recalculates?: boolean;
 }
 
-export interface Shift {
+/** Moves the sheet's existing rows down by `count`, starting with the row `from`. */
+export interface RowShift {
   from: number;
   count: number;
 }
@@ -44,19 +45,25 @@ export interface Shift {
 export interface SheetEditor {
   /** Whether the sheet was in the workbook, and is kept. */
   readonly isReused: boolean;
-  /** The row after the last one that the sheet had. */
+  /** The index after the last row that had cells when the sheet was opened. */
   readonly rowCount: number;
-  styleAt(place: CellPlace): Promise<number | undefined> | number | undefined;
+  styleAt(position: CellPosition): Promise<number | undefined> | number | undefined;
   /** The style that the sheet gives a whole column. */
   columnStyle?(column: number): number | undefined;
-  /** Adds a style that differs from `base` by a look. */
-  style(base: number | undefined, look: Look): number;
+  /** Adds a copy of the style `base` with some changes, and returns its index. */
+  style(base: number | undefined, changes: StyleChanges): number;
   /** Rows must come in order. `height` is in twentieths of a point. */
   write(row: number, column: number, cells: WrittenCell[], styles: (number | undefined)[], height?: number): void;
-  /** Throws if the rows from this one on cannot be moved down. */
+  /** Throws if this row and those below it cannot be moved down. */
   refuseShift?(from: number): void;
-  save(file: Sink, finish: Finish): Promise<void>;
+  save(file: Sink, options: SaveOptions): Promise<void>;
   close?(): void;
+}
+
+export interface SheetLimits {
+  extension: string;
+  maxRows: number;
+  maxColumns: number;
 }
 
 export const sheetIndex = (sheets: { name: string }[], name: string): number =>
@@ -68,19 +75,8 @@ export function templateIndex(sheets: { name: string }[], template: string | tru
   return index;
 }
 
-export function requireRoom(row: number, columns: number, [maxRows, maxColumns]: [number, number], kind: string): void {
+export function requireRoom(row: number, columnCount: number, { extension, maxRows, maxColumns }: SheetLimits): void {
   if (row < 0 || row >= maxRows)
-    throw new Error(`Row ${row + 1} is outside an ${kind} sheet, which has ${maxRows} rows.`);
-  if (columns > maxColumns) throw new Error(`An ${kind} sheet has only ${maxColumns} columns.`);
-}
-
-/** The 16 bits that Excel keeps of a sheet's password. */
-export function passwordHash(password: string): number {
-  if (!password) return 0;
-  const rotated = (hash: number): number => ((hash >> 14) & 1) | ((hash << 1) & 0x7fff);
-  return (
-    rotated(password.split('').reduceRight((hash, character) => rotated(hash) ^ character.charCodeAt(0), 0)) ^
-    password.length ^
-    0xce4b
-  );
+    throw new Error(`Row ${row + 1} is outside an ${extension} sheet, which has ${maxRows} rows.`);
+  if (columnCount > maxColumns) throw new Error(`An ${extension} sheet has only ${maxColumns} columns.`);
 }

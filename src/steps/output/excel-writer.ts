@@ -17,7 +17,7 @@ import {
   text,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { placeOf } from '../../formats/excel/cells.js';
+import { parseCellReference } from '../../formats/excel/cells.js';
 import type { SheetChoice, WrittenCell } from '../../formats/excel/sheet-editor.js';
 import type { InputFile } from '../../io/file-system/input-file.js';
 import { UnsupportedError } from '../../values/errors.js';
@@ -210,7 +210,7 @@ export default defineStep({
   async check({ settings, cannotVerify, dependsOn, fileAt, files }) {
     const { file, template, appends, startingCell, fields } = settings;
     requireSheetName(sheetNameOf(file.sheet));
-    for (const cell of [startingCell, ...fields.map(({ styleCell }) => styleCell)]) if (cell) placeOf(cell);
+    for (const cell of [startingCell, ...fields.map(({ styleCell }) => styleCell)]) if (cell) parseCellReference(cell);
     const pushesInXls = settings.method === 'push' && !appends && !isXlsx(settings);
     if (pushesInXls || settings.fields.some(({ isFormula }) => isFormula)) dependsOn(file.extension);
 
@@ -225,7 +225,7 @@ export default defineStep({
     dependsOn(template.sheet ?? '');
     const editor = await openEditor(isXlsx(settings), await files.stat(base), sheetChoiceOf(settings));
     editor.close?.();
-    if (pushesInXls) editor.refuseShift?.(placeOf(settings.startingCell || 'A1').row);
+    if (pushesInXls) editor.refuseShift?.(parseCellReference(settings.startingCell || 'A1').row);
   },
   create({ settings, input, step }) {
     const { file, template, appends, keepsStyles, recalculates } = settings;
@@ -246,7 +246,7 @@ export default defineStep({
       const editor = await openEditor(isXlsx(settings), base, sheetChoiceOf(settings));
       if (settings.addsToResult) step.addResultFile(target);
 
-      const start = placeOf(settings.startingCell || 'A1');
+      const start = parseCellReference(settings.startingCell || 'A1');
       const continuesSheet = reusesFile && editor.isReused;
       let from = start.row;
       if (continuesSheet) from = (appends ? editor.rowCount : start.row) + settings.appendOffset;
@@ -256,7 +256,7 @@ export default defineStep({
 
       /** The style of a named cell, or else of the cell that is about to be overwritten. */
       async function styleOf(reference: string | undefined, i: number): Promise<number | undefined> {
-        if (reference) return editor.styleAt(placeOf(reference));
+        if (reference) return editor.styleAt(parseCellReference(reference));
         return pushes ? undefined : editor.styleAt({ row: table.row, column: start.column + i });
       }
 

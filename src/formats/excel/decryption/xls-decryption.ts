@@ -1,26 +1,17 @@
-import { createHash } from 'node:crypto';
-import { passwordHash } from '../sheet-editor.js';
-import { id } from '../xls/xls-records.js';
+import { passwordHash } from '../password-hash.js';
+import { id, RECORD_HEADER_BYTES } from '../xls/xls-records.js';
+import { digest, littleEndian } from './hashing.js';
 
-/** Decrypts the data of a record in place. `at` is the place of that data in the stream. */
-type Decrypter = (data: Buffer, at: number, skipped: number) => void;
+/** Decrypts a record's data in place, but for its first `plainBytes`. `at` is the data's offset in the stream. */
+type Decrypter = (data: Buffer, at: number, plainBytes: number) => void;
 
+/** RC4 starts again with a new key after each block of the stream. */
 const BLOCK_BYTES = 1024;
-/** BOF and the records about locks and shared editing are left as they are. */
-const PLAIN_RECORDS = [id.BOF, id.FILEPASS, 0xe1, 0x138, 0x194, 0x195, 0x196];
-/** A record that says nothing, which takes the place of the one that tells of the encryption. */
-const INTERFACE_END = 0xe2;
 
-export const digest = (algorithm: string, ...parts: Buffer[]): Buffer =>
-  createHash(algorithm).update(Buffer.concat(parts)).digest();
+/** These records are never encrypted. Most are about locks and shared editing. */
+const PLAIN_RECORDS = [id.BOF, id.FILEPASS, id.INTERFACEHDR, id.RRDHEAD, id.USREXCL, id.FILELOCK, id.RRDINFO];
 
-export function littleEndian(number: number): Buffer {
-  const bytes = Buffer.alloc(4);
-  bytes.writeUInt32LE(number);
-  return bytes;
-}
-
-/** The first bytes of an RC4 key stream. OpenSSL no longer offers this cipher. */
+/** The RC4 key stream for one block. It is computed here because OpenSSL no longer offers this cipher. */
 function keyStream(key: Buffer): Buffer {
   const state = Uint8Array.from({ length: 256 }, (_, i) => i);
   function swap(i: number, j: number): void {
@@ -28,26 +19,35 @@ function keyStream(key: Buffer): Buffer {
     state[i] = state[j];
     state[j] = held;
   }
-  for (let i = 0, j = 0; i < 256; i++) swap(i, (j = (j + state[i] + key[i % key.length]) & 255));
+  for (let i = 0, j = 0; i < 256; i++) {
+    j = (j + state[i] + key[i % key.length]) & 255;
+    swap(i, j);
+  }
+
   const stream = Buffer.alloc(BLOCK_BYTES);
   for (let at = 0, j = 0; at < BLOCK_BYTES; at++) {
     const i = (at + 1) & 255;
-    swap(i, (j = (j + state[i]) & 255));
+    j = (j + state[i]) & 255;
+    swap(i, j);
     stream[at] = state[(state[i] + state[j]) & 255];
   }
   return stream;
 }
 
-/** `proof` is 16 bytes and their digest, encrypted. Gives undefined if the keys do not open it. */
-function rc4Decrypter(algorithm: string, keyOf: (block: number) => Buffer, proof: Buffer): Decrypter | undefined {
-  let block = 0;
-  let stream = keyStream(keyOf(block));
-  const opened = Buffer.from(proof.map((byte, i) => byte ^ stream[i]));
-  if (!digest(algorithm, opened.subarray(0, 16)).equals(opened.subarray(16))) return undefined;
-  return (data, at, skipped) => {
-    for (let i = skipped; i < data.length; i++) {
-      const wanted = Math.floor((at + i) / BLOCK_BYTES);
-      if (wanted !== block) stream = keyStream(keyOf((block = wanted)));
+/** `verifier` is 16 bytes followed by their digest, all encrypted. Returns undefined if the keys do not decrypt it. */
+function rc4Decrypter(algorithm: string, keyOf: (block: number) => Buffer, verifier: Buffer): Decrypter | undefined {
+  let currentBlock = 0;
+  let stream = keyStream(keyOf(currentBlock));
+  const plain = Buffer.from(verifier.map((byte, i) => byte ^ stream[i]));
+  if (!digest(algorithm, plain.subarray(0, 16)).equals(plain.subarray(16))) return undefined;
+
+  return (data, at, plainBytes) => {
+    for (let i = plainBytes; i < data.length; i++) {
+      const block = Math.floor((at + i) / BLOCK_BYTES);
+      if (block !== currentBlock) {
+        currentBlock = block;
+        stream = keyStream(keyOf(block));
+      }
       data[i] ^= stream[(at + i) % BLOCK_BYTES];
     }
   };
@@ -65,45 +65,50 @@ function sha1Decrypter(header: Buffer, password: Buffer): Decrypter | undefined 
   const keyBytes = (header.readUInt32LE(30) || 40) / 8;
   const verifier = header.subarray(14 + header.readUInt32LE(10));
   const secret = digest('sha1', verifier.subarray(4, 20), password);
+  // A key of 40 bits is padded with zeros to 128.
   const keyOf = (block: number): Buffer =>
     Buffer.concat([digest('sha1', secret, littleEndian(block)).subarray(0, keyBytes)], keyBytes === 5 ? 16 : keyBytes);
   return rc4Decrypter('sha1', keyOf, Buffer.concat([verifier.subarray(20, 36), verifier.subarray(40, 60)]));
 }
 
 const XOR_PADDING = Buffer.from('bbffffbaffffb98000be0f00bf0f00', 'hex');
-const rotated = (byte: number, bits: number): number => ((byte << bits) | (byte >> (8 - bits))) & 255;
+const rotateLeft = (byte: number, bits: number): number => ((byte << bits) | (byte >> (8 - bits))) & 255;
 
-/** Excel 95's scheme, which only disguises the bytes. */
+/** Excel 95's scheme, which only obfuscates the bytes. */
 function xorDecrypter(header: Buffer, password: string): Decrypter | undefined {
-  const [key, hash] = [header.subarray(-4, -2), header.readUInt16LE(header.length - 2)];
+  const key = header.subarray(-4, -2);
+  const hash = header.readUInt16LE(header.length - 2);
   if (hash !== passwordHash(password.slice(0, 15))) return undefined;
+
   const mask = Buffer.concat([Buffer.from(password.slice(0, 15), 'latin1'), XOR_PADDING], 16).map((byte, i) =>
-    rotated(byte ^ key[i % 2], 2),
+    rotateLeft(byte ^ key[i % 2], 2),
   );
-  return (data, at, skipped) => {
-    for (let i = skipped; i < data.length; i++) data[i] = rotated(data[i], 3) ^ mask[(at + data.length + i) % 16];
+  return (data, at, plainBytes) => {
+    for (let i = plainBytes; i < data.length; i++) data[i] = rotateLeft(data[i], 3) ^ mask[(at + data.length + i) % 16];
   };
 }
 
+/** `header` is the data of the FILEPASS record, which says which scheme is used. */
 function decrypterFor(header: Buffer, password: string): Decrypter | undefined {
   if (header.length <= 6) return xorDecrypter(header, password);
   return (header.readUInt16LE(2) === 1 ? md5Decrypter : sha1Decrypter)(header, Buffer.from(password, 'utf16le'));
 }
 
-/** Decrypts the records of an .xls workbook in place. Gives false if none of the passwords fits. */
+/** Decrypts the records of an .xls workbook in place. Returns false if none of the passwords is right. */
 export function decryptRecords(stream: Buffer, passwords: string[]): boolean {
   let decrypt: Decrypter | undefined;
-  for (let at = 0; at + 4 <= stream.length;) {
+  let at = 0;
+  while (at + RECORD_HEADER_BYTES <= stream.length) {
     const recordId = stream.readUInt16LE(at);
-    const data = stream.subarray(at + 4, at + 4 + stream.readUInt16LE(at + 2));
+    const start = at + RECORD_HEADER_BYTES;
+    const data = stream.subarray(start, start + stream.readUInt16LE(at + 2));
     if (recordId === id.FILEPASS) {
       decrypt = passwords.map((password) => decrypterFor(data, password)).find(Boolean);
       if (!decrypt) return false;
-      stream.writeUInt16LE(INTERFACE_END, at);
     }
-    // A sheet's place in the stream stays readable.
-    if (!PLAIN_RECORDS.includes(recordId)) decrypt?.(data, at + 4, recordId === id.BOUNDSHEET ? 4 : 0);
-    at += 4 + data.length;
+    // A BOUNDSHEET record starts with its sheet's offset in the stream, which is not encrypted.
+    if (!PLAIN_RECORDS.includes(recordId)) decrypt?.(data, start, recordId === id.BOUNDSHEET ? 4 : 0);
+    at = start + data.length;
   }
   return true;
 }

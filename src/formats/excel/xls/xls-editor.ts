@@ -2,161 +2,190 @@ import { readLocalFile } from '../../../io/local-files.js';
 import type { Sink } from '../../../io/streams/sink.js';
 import { UnsupportedError } from '../../../values/errors.js';
 import { ByteWriter } from '../../../values/byte-writer.js';
-import { serialOf, type CellPlace } from '../cells.js';
+import type { CellPosition } from '../cells.js';
+import { serialOf } from '../dates.js';
+import { passwordHash } from '../password-hash.js';
 import {
-  passwordHash,
   requireRoom,
   sheetIndex,
   templateIndex,
-  type Finish,
-  type Look,
+  type SaveOptions,
+  type StyleChanges,
   type SheetChoice,
   type SheetEditor,
-  type Shift,
+  type RowShift,
   type WrittenCell,
 } from '../sheet-editor.js';
-import { splitSheet } from './xls-sheet-rows.js';
-import { beginning, id, record, recordBytes, type BiffRecord } from './xls-records.js';
+import {
+  bofRecord,
+  id,
+  packed,
+  record,
+  RECORD_HEADER_BYTES,
+  recordBytes,
+  substream,
+  type BiffRecord,
+} from './xls-records.js';
+import { splitSheet, type SplitSheet } from './xls-sheet-rows.js';
 import { DEFAULT_STYLE, XlsWorkbook } from './xls-workbook.js';
 
-const LIMITS: [number, number] = [65_536, 256];
-const [HIDDEN, NUM_ERROR, LONGEST_CELL] = [1, 0x124, 18];
+const LIMITS = { extension: '.xls', maxRows: 65_536, maxColumns: 256 };
+const HIDDEN_SHEET = 1;
+/** The value of a BOOLERR record for #NUM!. */
+const NUM_ERROR = 0x124;
+/** A cell's record has a header, a row, a column and a style before its value. */
+const CELL_VALUE_OFFSET = 10;
+const MAX_CELL_BYTES = CELL_VALUE_OFFSET + 8;
+/** The flags of a ROW record whose height has been set. */
+const CUSTOM_HEIGHT = 0x140;
 
 const emptySheet = (): BiffRecord[] => [
-  beginning('sheet'),
+  bofRecord(substream.SHEET),
   record(id.DIMENSIONS),
   record(id.WINDOW2, 0xb6, 0, 0, 64, 0, 0, 0, 0, 0),
   record(id.EOF),
 ];
 
-/** Column records with some widths set. */
+const hasFormulas = (records: BiffRecord[]): boolean => records.some((each) => each.id === id.FORMULA);
+
+/** Splits COLINFO records, which may cover several columns each, into one for each column, and sets some widths. */
 function withWidths(columns: BiffRecord[], widths: Map<number, number>): BiffRecord[] {
-  const single: Buffer[] = [];
-  for (const { data } of columns)
-    for (let i = data.readUInt16LE(); i <= Math.min(255, data.readUInt16LE(2)); i++) single[i] = data.subarray(4);
+  /** Each column's width, style and flags. */
+  const properties: Buffer[] = [];
+  for (const { data } of columns) {
+    const last = Math.min(LIMITS.maxColumns - 1, data.readUInt16LE(2));
+    for (let i = data.readUInt16LE(); i <= last; i++) properties[i] = data.subarray(4);
+  }
   for (const [i, width] of widths)
-    single[i] = record(0, width * 256, single.at(i)?.subarray(2) ?? record(0, DEFAULT_STYLE, 0, 0).data).data;
-  return single.flatMap((data, i) => record(id.COLINFO, i, i, data));
+    properties[i] = packed(width * 256, properties.at(i)?.subarray(2) ?? packed(DEFAULT_STYLE, 0, 0));
+  return properties.flatMap((data, i) => record(id.COLINFO, i, i, data));
 }
 
+/** Gives the written cells in `bytes`, which start at a column, the styles of the old cells that they replace. */
+function copyStyles(oldCells: BiffRecord[][], firstColumn: number, bytes: Buffer): void {
+  let at = 0;
+  for (let column = firstColumn; at < bytes.length; column++) {
+    oldCells.at(column)?.[0].data.copy(bytes, at + 8, 4, 6);
+    at += RECORD_HEADER_BYTES + bytes.readUInt16LE(at + 2);
+  }
+}
+
+interface WrittenRow {
+  column: number;
+  count: number;
+  /** Where the row's records are in the editor's `#writtenCells`. */
+  start: number;
+  end: number;
+  height: number | undefined;
+}
+
+/** Holds the written rows in memory, and merges them with the sheet's old rows when it is saved. */
 export class XlsEditor implements SheetEditor {
   readonly isReused: boolean;
   readonly rowCount: number;
   readonly #book: XlsWorkbook;
-  readonly #index: number;
-  readonly #sheet: ReturnType<typeof splitSheet>;
-  readonly #written: (
-    { column: number; count: number; start: number; end: number; height: number | undefined } | undefined
-  )[] = [];
-  /** The records of the written cells. */
-  readonly #cells = new ByteWriter();
+  readonly #sheetIndex: number;
+  readonly #sheet: SplitSheet;
+  readonly #writtenRows: (WrittenRow | undefined)[] = [];
+  readonly #writtenCells = new ByteWriter();
 
+  /** `base` is the path of the workbook to start from. */
   constructor(base: string | undefined, { name, replaces, template, hidesTemplate, activates, password }: SheetChoice) {
-    const { sheets } = (this.#book = new XlsWorkbook(base === undefined ? undefined : readLocalFile(base)));
+    this.#book = new XlsWorkbook(base === undefined ? undefined : readLocalFile(base));
+    const { sheets } = this.#book;
     const found = sheetIndex(sheets, name);
-    this.#index = found < 0 ? sheets.length : found;
+    this.#sheetIndex = found < 0 ? sheets.length : found;
     this.isReused = found >= 0 && !replaces;
+
     if (!this.isReused) {
-      const model = template ? sheets[templateIndex(sheets, template)] : undefined;
-      if (model && hidesTemplate) model.flags |= HIDDEN;
-      sheets[this.#index] = {
-        name,
-        flags: 0,
-        records: model?.records.map((each) => record(each.id, each.data)) ?? emptySheet(),
-      };
+      const templateSheet = template ? sheets[templateIndex(sheets, template)] : undefined;
+      if (templateSheet && hidesTemplate) templateSheet.flags |= HIDDEN_SHEET;
+      const records = templateSheet?.records.map((each) => record(each.id, each.data)) ?? emptySheet();
+      sheets[this.#sheetIndex] = { name, flags: 0, records };
     }
-    if (activates || hidesTemplate || sheets.length === 1) this.#book.activate(this.#index);
-    this.#sheet = splitSheet(sheets[this.#index].records);
+    if (activates || hidesTemplate || sheets.length === 1) this.#book.activate(this.#sheetIndex);
+
+    this.#sheet = splitSheet(sheets[this.#sheetIndex].records);
     this.rowCount = this.#sheet.rows.findLastIndex((row) => row?.cells.length) + 1;
-    if (password === undefined) return;
-    this.#sheet.head = this.#sheet.head.filter((each) => each.id !== id.PROTECT && each.id !== id.PASSWORD);
-    this.#sheet.head.splice(1, 0, record(id.PROTECT, 1), record(id.PASSWORD, passwordHash(password)));
+    if (password !== undefined) this.#protect(password);
   }
 
-  styleAt({ sheet, row, column }: CellPlace): number | undefined {
+  styleAt({ sheet, row, column }: CellPosition): number | undefined {
     const { sheets } = this.#book;
     const { rows } = sheet ? splitSheet(sheets[templateIndex(sheets, sheet)].records) : this.#sheet;
     return rows[row]?.cells.at(column)?.[0].data.readUInt16LE(4);
   }
 
   columnStyle(column: number): number | undefined {
-    const covers = ({ id: kind, data }: BiffRecord): boolean =>
-      kind === id.COLINFO && data.readUInt16LE() <= column && column <= data.readUInt16LE(2);
-    return this.#sheet.head.find(covers)?.data.readUInt16LE(6);
+    const coversColumn = ({ id: recordId, data }: BiffRecord): boolean =>
+      recordId === id.COLINFO && data.readUInt16LE() <= column && column <= data.readUInt16LE(2);
+    return this.#sheet.head.find(coversColumn)?.data.readUInt16LE(6);
   }
 
-  style(base: number | undefined, look: Look): number {
-    return this.#book.style(base ?? DEFAULT_STYLE, look);
+  style(base: number | undefined, changes: StyleChanges): number {
+    return this.#book.style(base ?? DEFAULT_STYLE, changes);
   }
 
   write(row: number, column: number, cells: WrittenCell[], styles: (number | undefined)[], height?: number): void {
-    requireRoom(row, column + cells.length, LIMITS, '.xls');
-    const out = this.#cells;
-    out.reserve(cells.length * LONGEST_CELL);
+    requireRoom(row, column + cells.length, LIMITS);
+    const out = this.#writtenCells;
+    out.reserve(cells.length * MAX_CELL_BYTES);
     const { view, length: start } = out;
     for (let i = 0; i < cells.length; i++) {
       const at = out.length;
-      out.length += 10;
+      out.length += CELL_VALUE_OFFSET;
       view.setUint16(at, this.#writeValue(cells[i]), true);
       view.setUint16(at + 2, out.length - at - 4, true);
       view.setUint16(at + 4, row, true);
       view.setUint16(at + 6, column + i, true);
       view.setUint16(at + 8, styles[i] ?? DEFAULT_STYLE, true);
     }
-    this.#written[row] = { column, count: cells.length, start, end: out.length, height };
+    this.#writtenRows[row] = { column, count: cells.length, start, end: out.length, height };
   }
 
-  async save(file: Sink, { shift, widths, keepsStyles }: Finish): Promise<void> {
+  async save(file: Sink, { shift, widths, keepsStyles }: SaveOptions): Promise<void> {
     if (shift) this.#shift(shift);
-    const { head, rows, tail } = this.#sheet;
-    const rowCount = Math.max(rows.length, this.#written.length);
-    const [headings, cells]: [BiffRecord[], Buffer[]] = [[], []];
-    let columnCount = 0;
-    for (let index = 0; index < rowCount; index++) {
-      const { heading, cells: old = [] } = rows[index] ?? {};
-      const { column = 0, count = 0, start = 0, end = 0, height } = this.#written[index] ?? {};
-      const bytes = this.#cells.bytes.subarray(start, end);
-      const width = Math.max(old.length, column + count);
-      columnCount = Math.max(columnCount, width);
-      if (height) headings.push(record(id.ROW, index, 0, width, height, 0, 0, 0x140, DEFAULT_STYLE));
-      else if (heading) headings.push(record(id.ROW, index, 0, width, heading.data.subarray(6)));
-      for (let i = 0, at = 0; keepsStyles && i < count; i++, at += 4 + bytes.readUInt16LE(at + 2))
-        old.at(column + i)?.[0].data.copy(bytes, at + 8, 4, 6);
-      if (!old.length) cells.push(bytes);
-      else cells.push(recordBytes(old.slice(0, column).flat()), bytes, recordBytes(old.slice(column + count).flat()));
-    }
+    const { head, tail } = this.#sheet;
+    const { dimensions, rowRecords, cellBytes } = this.#mergeRows(keepsStyles);
     const isColumn = (each: BiffRecord): boolean => each.id === id.COLINFO;
-    const dimensions = record(id.DIMENSIONS, 0, 0, rowCount, rowCount >> 16, 0, columnCount, 0);
-    const start = [
+    const beforeCells = [
       ...head.filter((each) => !isColumn(each)),
       ...withWidths(head.filter(isColumn), widths),
       dimensions,
-      ...headings,
+      ...rowRecords,
     ];
-    const sheets = this.#book.sheets.map(({ records }, i) => {
-      const own = i === this.#index ? start : records;
-      // Has Excel work formulas out anew, since their cells may have changed.
-      if (records.some((each) => each.id === id.FORMULA) && own[1].id !== id.UNCALCED)
-        own.splice(1, 0, record(id.UNCALCED, 0));
-      return i === this.#index ? Buffer.concat([recordBytes(own), ...cells, recordBytes(tail)]) : recordBytes(own);
+
+    const sheetBytes = this.#book.sheets.map(({ records }, i) => {
+      const isEdited = i === this.#sheetIndex;
+      const leading = isEdited ? beforeCells : records;
+      // UNCALCED makes Excel calculate the formulas again, because the cells that they use may have changed.
+      if (hasFormulas(records) && leading[1].id !== id.UNCALCED) leading.splice(1, 0, record(id.UNCALCED, 0));
+      return isEdited ? Buffer.concat([recordBytes(leading), ...cellBytes, recordBytes(tail)]) : recordBytes(leading);
     });
-    await file.write(this.#book.bytes(sheets));
+    await file.write(this.#book.toBytes(sheetBytes));
   }
 
   refuseShift(from: number): void {
-    if (from < this.rowCount && this.#book.sheets.some(({ records }) => records.some((each) => each.id === id.FORMULA)))
+    if (from < this.rowCount && this.#book.sheets.some(({ records }) => hasFormulas(records)))
       throw new UnsupportedError('Pushing rows down in an .xls workbook that has formulas', 'Save it as .xlsx.');
   }
 
-  /** Gives the kind of record. There is room for the value. */
+  #protect(password: string): void {
+    this.#sheet.head = this.#sheet.head.filter((each) => each.id !== id.PROTECT && each.id !== id.PASSWORD);
+    this.#sheet.head.splice(1, 0, record(id.PROTECT, 1), record(id.PASSWORD, passwordHash(password)));
+  }
+
+  /** Writes a cell's value, for which the caller has reserved room, and returns the id of its record. */
   #writeValue(cell: WrittenCell): number {
     if (cell === null) return id.BLANK;
-    const out = this.#cells;
+    const out = this.#writtenCells;
     if (typeof cell === 'string') {
       out.length = out.bytes.writeUInt32LE(this.#book.stringIndex(cell), out.length);
       return id.LABELSST;
     }
-    const value = typeof cell !== 'object' ? cell : 'wall' in cell ? serialOf(cell.wall, this.#book.is1904) : NaN;
+
+    let value = cell;
+    if (typeof value === 'object') value = 'wall' in value ? serialOf(value.wall, this.#book.is1904) : NaN;
     if (typeof value === 'number' && Number.isFinite(value)) {
       out.length = out.bytes.writeDoubleLE(value, out.length);
       return id.NUMBER;
@@ -165,19 +194,57 @@ export class XlsEditor implements SheetEditor {
     return id.BOOLERR;
   }
 
-  #shift({ from, count }: Shift): void {
+  /** Lays the written cells over the old ones. */
+  #mergeRows(keepsStyles: boolean): { dimensions: BiffRecord; rowRecords: BiffRecord[]; cellBytes: Buffer[] } {
+    const { rows } = this.#sheet;
+    const rowCount = Math.max(rows.length, this.#writtenRows.length);
+    const rowRecords: BiffRecord[] = [];
+    const cellBytes: Buffer[] = [];
+    let columnCount = 0;
+
+    for (let index = 0; index < rowCount; index++) {
+      const { properties, cells: oldCells = [] } = rows[index] ?? {};
+      const { column = 0, count = 0, start = 0, end = 0, height } = this.#writtenRows[index] ?? {};
+      const width = Math.max(oldCells.length, column + count);
+      columnCount = Math.max(columnCount, width);
+      if (height) rowRecords.push(record(id.ROW, index, 0, width, height, 0, 0, CUSTOM_HEIGHT, DEFAULT_STYLE));
+      else if (properties) rowRecords.push(record(id.ROW, index, 0, width, properties.data.subarray(6)));
+
+      const written = this.#writtenCells.bytes.subarray(start, end);
+      if (oldCells.length) {
+        if (keepsStyles) copyStyles(oldCells, column, written);
+        const before = recordBytes(oldCells.slice(0, column).flat());
+        const after = recordBytes(oldCells.slice(column + count).flat());
+        cellBytes.push(before, written, after);
+      } else {
+        cellBytes.push(written);
+      }
+    }
+
+    const dimensions = record(id.DIMENSIONS, 0, 0, rowCount, rowCount >> 16, 0, columnCount, 0);
+    return { dimensions, rowRecords, cellBytes };
+  }
+
+  #shift({ from, count }: RowShift): void {
     const { rows, tail } = this.#sheet;
     if (from >= this.rowCount) return;
     this.refuseShift(from);
-    requireRoom(this.rowCount + count - 1, 0, LIMITS, '.xls');
-    const move = (data: Buffer, at: number): unknown =>
-      data.readUInt16LE(at) >= from && data.writeUInt16LE(data.readUInt16LE(at) + count, at);
+    requireRoom(this.rowCount + count - 1, 0, LIMITS);
+
+    function shiftRowNumber(data: Buffer, at: number): void {
+      const row = data.readUInt16LE(at);
+      if (row >= from) data.writeUInt16LE(row + count, at);
+    }
     rows.splice(from, this.rowCount).forEach((row, i) => {
       if (from + i < this.rowCount) rows[from + count + i] = row;
-      row?.cells.forEach(([{ data }]) => move(data, 0));
+      row?.cells.forEach(([{ data }]) => shiftRowNumber(data, 0));
     });
-    for (const { id: kind, data } of tail)
-      if (kind === id.MERGEDCELLS)
-        for (let at = 2; at < data.length; at += 8) [at, at + 2].forEach((end) => move(data, end));
+
+    // Each range of merged cells takes 8 bytes, and starts with its first and its last row.
+    for (const { data } of tail.filter((each) => each.id === id.MERGEDCELLS))
+      for (let at = 2; at < data.length; at += 8) {
+        shiftRowNumber(data, at);
+        shiftRowNumber(data, at + 2);
+      }
   }
 }

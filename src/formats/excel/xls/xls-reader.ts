@@ -1,15 +1,12 @@
 import { latin1Text } from '../../../values/short-text.js';
 import { dateStylesOf, gridReader, rkNumber, type CellGrid } from '../binary-cells.js';
 import type { Cell, WorkbookReader } from '../cells.js';
-import { id, RECORD_HEADER_BYTES } from './xls-records.js';
+import { BIFF8_VERSION, id, RECORD_HEADER_BYTES, substream } from './xls-records.js';
 import { codePageDecoder, TextCursor, type ByteDecoder } from './xls-text.js';
 
 /** Makes the cell for a number that has a date format. */
-export type DateReader = (serial: number, is1904: boolean) => Cell;
+type DateReader = (serial: number, is1904: boolean) => Cell;
 
-const BIFF8_VERSION = 0x600;
-const CHART_SUBSTREAM = 0x20;
-const GLOBALS_SUBSTREAM = 5;
 const DEFAULT_SHEET_NAME = 'Sheet1';
 
 /** A formula's saved result is a double, unless its last two bytes are this. Then its first byte gives its type. */
@@ -90,7 +87,7 @@ class XlsParser {
   #decode: ByteDecoder = latin1Text;
 
   #grid: CellGrid = [];
-  /** The place of the last formula. If its result is a text, that follows in a STRING record. */
+  /** The position of the last formula. If its result is a text, that follows in a STRING record. */
   #formula: { row: number; column: number } | undefined;
 
   constructor(stream: Buffer, readDate: DateReader) {
@@ -102,10 +99,10 @@ class XlsParser {
     const record = this.#record;
     if (!record.next() || record.id !== id.BOF) throw new Error('it is not a workbook of Excel 5.0 or later');
     const version = record.word(0);
-    this.#isBiff8 = version === BIFF8_VERSION || (version === 0 && record.word(2) === GLOBALS_SUBSTREAM);
+    this.#isBiff8 = version === BIFF8_VERSION || (version === 0 && record.word(2) === substream.GLOBALS);
     if (!this.#isBiff8) this.#decode = codePageDecoder(1252);
 
-    if (this.#isBiff8 || record.word(2) === GLOBALS_SUBSTREAM) {
+    if (this.#isBiff8 || record.word(2) === substream.GLOBALS) {
       this.#readSubstream();
       while (record.next() && record.id === id.BOF)
         this.#readSheet(this.#sheetNamesByOffset.get(record.start - RECORD_HEADER_BYTES));
@@ -119,7 +116,7 @@ class XlsParser {
 
   #readSheet(name: string | undefined): void {
     // The cells of a chart sheet are only copies of the values that it draws.
-    const isChart = this.#record.word(2) === CHART_SUBSTREAM;
+    const isChart = this.#record.word(2) === substream.CHART;
     this.#grid = [];
     this.#showsDate = dateStylesOf(this.#styleFormats, this.#formatCodes);
     const isComplete = this.#readSubstream();

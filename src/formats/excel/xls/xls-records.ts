@@ -1,4 +1,4 @@
-/** The records of BIFF8, the format of .xls, by their names in its specification. */
+/** The ids of the records of BIFF, the format of .xls files, by their names in its specification. */
 export const id = {
   ARRAY: 0x221,
   BLANK: 0x201,
@@ -15,6 +15,7 @@ export const id = {
   DRAWING: 0xec,
   EOF: 0x0a,
   EXTSST: 0xff,
+  FILELOCK: 0x195,
   FILEPASS: 0x2f,
   FONT: 0x31,
   FORMAT: 0x41e,
@@ -23,9 +24,10 @@ export const id = {
   FORMULA_BIFF4: 0x406,
   INDEX: 0x20b,
   INTEGER_BIFF2: 0x02,
+  INTERFACEHDR: 0xe1,
   LABEL: 0x204,
-  LABEL_BIFF2: 0x04,
   LABELSST: 0xfd,
+  LABEL_BIFF2: 0x04,
   MERGEDCELLS: 0xe5,
   MULBLANK: 0xbe,
   MULRK: 0xbd,
@@ -37,6 +39,8 @@ export const id = {
   PROTECT: 0x12,
   RK: 0x27e,
   ROW: 0x208,
+  RRDHEAD: 0x138,
+  RRDINFO: 0x196,
   RSTRING: 0xd6,
   SHRFMLA: 0x4bc,
   SST: 0xfc,
@@ -45,6 +49,7 @@ export const id = {
   TABID: 0x13d,
   TABLE: 0x236,
   UNCALCED: 0x5e,
+  USREXCL: 0x194,
   WINDOW1: 0x3d,
   WINDOW2: 0x23e,
   XF: 0xe0,
@@ -58,54 +63,70 @@ export interface BiffRecord {
 
 /** A record starts with its id and the length of its data, in 16 bits each. */
 export const RECORD_HEADER_BYTES = 4;
-const MAX_DATA = 8224;
+const MAX_DATA_BYTES = 8224;
 
-/** A record of 16-bit words and bytes. */
+/** Joins numbers, as 16-bit words, and bytes. */
+export const packed = (...parts: (number | Buffer)[]): Buffer =>
+  Buffer.concat(parts.map((part) => (typeof part === 'number' ? Buffer.of(part, part >> 8) : part)));
+
+/** Makes a record from 16-bit words and bytes. */
 export function record(recordId: number, ...parts: (number | Buffer)[]): BiffRecord {
-  return {
-    id: recordId,
-    data: Buffer.concat(parts.map((part) => (typeof part === 'number' ? Buffer.of(part, part >> 8) : part))),
-  };
+  return { id: recordId, data: packed(...parts) };
 }
 
 export const recordBytes = (records: BiffRecord[]): Buffer =>
   Buffer.concat(records.flatMap(({ id, data }) => [Buffer.of(id, id >> 8, data.length, data.length >> 8), data]));
 
-/** Text without its length, marked as UTF-16. */
+/** Encodes a text as UTF-16, after the flag that says so. The caller writes the length. */
 export const wideText = (text: string): Buffer => Buffer.concat([Buffer.of(1), Buffer.from(text, 'utf16le')]);
 
-export const beginning = (kind: 'workbook' | 'sheet'): BiffRecord =>
-  record(id.BOF, 0x600, kind === 'sheet' ? 0x10 : 5, 0xdbb, 0x7cc, 0, 0, 6, 0);
+/** The kinds of substream, which is a run of records from a BOF record to its EOF record. */
+export const substream = { GLOBALS: 5, SHEET: 0x10, CHART: 0x20 };
 
-/** The records from a BOF to its EOF, with those of any charts in between. */
+export const BIFF8_VERSION = 0x600;
+
+export const bofRecord = (kind: number): BiffRecord => record(id.BOF, BIFF8_VERSION, kind, 0xdbb, 0x7cc, 0, 0, 6, 0);
+
+/** The records of the substream at an offset, including those of its embedded charts. */
 export function substreamAt(stream: Buffer, start: number): BiffRecord[] {
   const records: BiffRecord[] = [];
-  for (let at = start, depth = 0; depth || at === start;) {
-    const [recordId, end] = [stream.readUInt16LE(at), at + 4 + stream.readUInt16LE(at + 2)];
+  let at = start;
+  let depth = 0;
+  do {
+    const recordId = stream.readUInt16LE(at);
+    const end = at + RECORD_HEADER_BYTES + stream.readUInt16LE(at + 2);
     if (recordId === id.FILEPASS) throw new Error('It is encrypted.');
-    records.push({ id: recordId, data: stream.subarray(at + 4, end) });
-    depth += recordId === id.BOF ? 1 : recordId === id.EOF ? -1 : 0;
+    records.push({ id: recordId, data: stream.subarray(at + RECORD_HEADER_BYTES, end) });
+    if (recordId === id.BOF) depth++;
+    else if (recordId === id.EOF) depth--;
     at = end;
-  }
+  } while (depth);
   return records;
 }
 
-/** The records that go on from a table of shared strings with more of them. */
-export function moreStrings(texts: Iterable<string>): BiffRecord[] {
+/** The CONTINUE records that add texts to the table of shared strings. */
+export function sharedStringRecords(texts: Iterable<string>): BiffRecord[] {
   const records: BiffRecord[] = [];
-  let [data, used] = [Buffer.alloc(MAX_DATA), 0];
+  let data = Buffer.alloc(MAX_DATA_BYTES);
+  let used = 0;
   function endRecord(): void {
     if (used) records.push({ id: id.CONTINUE, data: data.subarray(0, used) });
-    [data, used] = [Buffer.alloc(MAX_DATA), 0];
+    data = Buffer.alloc(MAX_DATA_BYTES);
+    used = 0;
   }
+
   for (const text of texts) {
-    if (used + 3 + text.length * 2 > MAX_DATA) endRecord();
+    if (used + 3 + text.length * 2 > MAX_DATA_BYTES) endRecord();
     used = data.writeUInt16LE(text.length, used);
-    for (let rest = text; ; endRecord()) {
+    // A long text continues in further records, and each of them repeats the flag for UTF-16.
+    let rest = text;
+    for (;;) {
       data[used++] = 1;
-      const written = data.write(rest.slice(0, (MAX_DATA - used) >> 1), used, 'utf16le');
+      const written = data.write(rest.slice(0, (MAX_DATA_BYTES - used) >> 1), used, 'utf16le');
       used += written;
-      if (!(rest = rest.slice(written / 2))) break;
+      rest = rest.slice(written / 2);
+      if (!rest) break;
+      endRecord();
     }
   }
   endRecord();

@@ -1,20 +1,26 @@
 import { CompoundFile } from '../compound-file.js';
-import type { Look } from '../sheet-editor.js';
+import type { StyleChanges } from '../sheet-editor.js';
 import {
-  beginning,
+  bofRecord,
   id,
-  moreStrings,
   record,
+  RECORD_HEADER_BYTES,
   recordBytes,
+  sharedStringRecords,
+  substream,
   substreamAt,
   wideText,
   type BiffRecord,
 } from './xls-records.js';
 
 export const DEFAULT_STYLE = 15;
-const [FIRST_OWN_FORMAT, AUTOMATIC_COLOR] = [164, 0x7fff];
-/** Indexes and checksums that an edit would leave stale. Readers do without them. */
-const DROPPED = [id.EXTSST, id.TABID, id.XFCRC, id.INDEX, id.DBCELL];
+const FIRST_CUSTOM_FORMAT = 164;
+const AUTOMATIC_COLOR = 0x7fff;
+/** The flags in the second byte of a WINDOW2 record that make a sheet selected and active. */
+const SELECTED_AND_ACTIVE = 6;
+
+/** These records hold indexes and checksums that an edit would make wrong. Readers do not need them. */
+const DROPPED_RECORDS = [id.EXTSST, id.TABID, id.XFCRC, id.INDEX, id.DBCELL];
 
 const fontRecord = ({
   name,
@@ -23,7 +29,7 @@ const fontRecord = ({
   isBold,
   isItalic,
   underline = 0,
-}: NonNullable<Look['font']>): BiffRecord =>
+}: NonNullable<StyleChanges['font']>): BiffRecord =>
   record(
     id.FONT,
     points * 20,
@@ -37,8 +43,9 @@ const fontRecord = ({
     wideText(name),
   );
 
+/** The records of a new workbook. Excel expects four fonts and sixteen styles. */
 const emptyGlobals = (): BiffRecord[] => [
-  beginning('workbook'),
+  bofRecord(substream.GLOBALS),
   record(id.CODEPAGE, 1200),
   record(id.WINDOW1, 0, 0, 0x4000, 0x2000, 0x38, 0, 0, 1, 600),
   record(id.DATEMODE, 0),
@@ -52,120 +59,148 @@ const emptyGlobals = (): BiffRecord[] => [
   record(id.EOF),
 ];
 
-export interface XlsSheet {
+interface XlsSheet {
   name: string;
-  /** Its visibility and its kind. */
+  /** The low byte is the sheet's visibility, and the high byte is its kind. */
   flags: number;
   records: BiffRecord[];
 }
 
-/** An .xls workbook as its records, so that all that is not changed stays as it is. */
+/** The records of the substream at an offset, without those that an edit would make wrong. */
+const editableRecords = (stream: Buffer, start: number): BiffRecord[] =>
+  substreamAt(stream, start).filter((each) => !DROPPED_RECORDS.includes(each.id));
+
+/** Reads a text that ends a record's data, and whose flags are at an offset. */
+const trailingText = (data: Buffer, flagsAt: number): string =>
+  data.toString(data[flagsAt] & 1 ? 'utf16le' : 'latin1', flagsAt + 1);
+
+/** An .xls workbook, held as its records so that everything that is not edited is written back unchanged. */
 export class XlsWorkbook {
   readonly sheets: XlsSheet[] = [];
   readonly is1904: boolean;
   readonly #file: CompoundFile;
   readonly #globals: BiffRecord[];
-  readonly #strings = new Map<string, number>();
-  readonly #stringsBefore: number;
-  #stringUses = 0;
+  /** The shared strings that have been added, with their indexes. */
+  readonly #addedStrings = new Map<string, number>();
+  readonly #originalStringCount: number;
+  #addedStringUses = 0;
 
+  /** Without bytes, the workbook starts with no sheets. */
   constructor(bytes: Buffer | undefined) {
     this.#file = new CompoundFile(bytes);
-    const stream = bytes && Buffer.from(this.#file.stream('Workbook') ?? []);
-    if (stream?.length === 0) throw new Error('It is not a workbook of Excel 97 to 2003.');
-    const recordsAt = (start: number): BiffRecord[] =>
-      stream ? substreamAt(stream, start).filter((each) => !DROPPED.includes(each.id)) : emptyGlobals();
-    this.#globals = recordsAt(0);
-    for (const { data } of stream ? this.#all(id.BOUNDSHEET) : [])
-      this.sheets.push({
-        name: data.toString(data[7] & 1 ? 'utf16le' : 'latin1', 8),
-        flags: data.readUInt16LE(4),
-        records: recordsAt(data.readUInt32LE()),
-      });
-    if (!this.#all(id.SST).length) this.#globals.splice(-1, 0, record(id.SST, 0, 0, 0, 0));
-    this.#stringsBefore = this.#all(id.SST)[0].data.readUInt32LE(4);
-    this.is1904 = this.#all(id.DATEMODE).at(0)?.data[0] === 1;
+    if (bytes) {
+      const stream = this.#file.stream('Workbook');
+      if (!stream?.length) throw new Error('It is not a workbook of Excel 97 to 2003.');
+      this.#globals = editableRecords(stream, 0);
+      for (const { data } of this.#recordsOf(id.BOUNDSHEET))
+        this.sheets.push({
+          name: trailingText(data, 7),
+          flags: data.readUInt16LE(4),
+          records: editableRecords(stream, data.readUInt32LE()),
+        });
+    } else {
+      this.#globals = emptyGlobals();
+    }
+
+    if (!this.#recordsOf(id.SST).length) this.#globals.splice(-1, 0, record(id.SST, 0, 0, 0, 0));
+    this.#originalStringCount = this.#recordsOf(id.SST)[0].data.readUInt32LE(4);
+    this.is1904 = this.#recordsOf(id.DATEMODE).at(0)?.data[0] === 1;
   }
 
+  /** Makes a sheet the one that the workbook opens at, and the only selected one. */
   activate(index: number): void {
-    this.#all(id.WINDOW1).at(0)?.data.writeUInt16LE(index, 10);
+    this.#recordsOf(id.WINDOW1).at(0)?.data.writeUInt16LE(index, 10);
     this.sheets.forEach(({ records }, i) => {
       const window = records.findLast((each) => each.id === id.WINDOW2)?.data;
-      if (window) window[1] = i === index ? window[1] | 6 : window[1] & ~6;
+      if (window) window[1] = i === index ? window[1] | SELECTED_AND_ACTIVE : window[1] & ~SELECTED_AND_ACTIVE;
     });
   }
 
+  /** Adds a use of a shared string, and returns its index. */
   stringIndex(text: string): number {
-    this.#stringUses++;
-    let index = this.#strings.get(text);
-    if (index === undefined) this.#strings.set(text, (index = this.#stringsBefore + this.#strings.size));
+    this.#addedStringUses++;
+    let index = this.#addedStrings.get(text);
+    if (index === undefined) {
+      index = this.#originalStringCount + this.#addedStrings.size;
+      this.#addedStrings.set(text, index);
+    }
     return index;
   }
 
-  style(base: number, { format, font, fill, alignment, rotation }: Look): number {
-    const style = record(id.XF, this.#all(id.XF)[base].data);
+  /** Adds a copy of the style `base` with some changes, and returns its index. */
+  style(base: number, { format, font, fill, alignment, rotation }: StyleChanges): number {
+    const style = record(id.XF, this.#recordsOf(id.XF)[base].data);
     const { data } = style;
     if (font) {
-      // No font has the number 4.
-      const index = this.#intern(fontRecord(font), id.FONT);
+      // The numbering of fonts skips 4.
+      const index = this.#findOrAdd(fontRecord(font), id.FONT);
       data.writeUInt16LE(index < 4 ? index : index + 1, 0);
     }
-    if (format) data.writeUInt16LE(this.#formatNumber(format), 2);
+    if (format) data.writeUInt16LE(this.#formatId(format), 2);
     if (alignment !== undefined) data[6] = (data[6] & ~7) | alignment;
     if (rotation !== undefined) data[7] = rotation;
     if (fill) {
+      // These set the solid pattern, and then its colour.
       data[17] = (data[17] & 3) | 4;
       data[18] = (data[18] & 0x80) | fill;
     }
+    // These flags make the style use all its own attributes, and none of its parent's.
     data[9] = 0xfc;
-    return this.#intern(style, id.XF);
+    return this.#findOrAdd(style, id.XF);
   }
 
-  /** The file, given the bytes of each sheet. */
-  bytes(sheetBytes: Buffer[]): Uint8Array {
-    const counts = this.#all(id.SST)[0].data;
-    counts.writeUInt32LE(counts.readUInt32LE() + this.#stringUses);
-    counts.writeUInt32LE(this.#stringsBefore + this.#strings.size, 4);
-    const entries = this.sheets.map(({ name, flags }) =>
+  /** Makes the whole file from the bytes of each sheet. */
+  toBytes(sheetBytes: Buffer[]): Uint8Array {
+    const stringCounts = this.#recordsOf(id.SST)[0].data;
+    stringCounts.writeUInt32LE(stringCounts.readUInt32LE() + this.#addedStringUses);
+    stringCounts.writeUInt32LE(this.#originalStringCount + this.#addedStrings.size, 4);
+
+    const sheetEntries = this.sheets.map(({ name, flags }) =>
       record(id.BOUNDSHEET, 0, 0, flags, Buffer.of(name.length), wideText(name)),
     );
-    const table = this.#globals.findIndex((each) => each.id === id.SST);
-    const afterTable = this.#globals.find((each, i) => i > table && each.id !== id.CONTINUE);
-    const [firstEntry] = this.#all(id.BOUNDSHEET);
+    const [firstOldEntry] = this.#recordsOf(id.BOUNDSHEET);
+    const stringsStart = this.#globals.findIndex((each) => each.id === id.SST);
+    const afterStrings = this.#globals.find((each, i) => i > stringsStart && each.id !== id.CONTINUE);
     const globals = this.#globals.flatMap((each) => {
-      if (each.id === id.BOUNDSHEET) return each === firstEntry ? entries : [];
-      return each === afterTable ? [...moreStrings(this.#strings.keys()), each] : each;
+      if (each.id === id.BOUNDSHEET) return each === firstOldEntry ? sheetEntries : [];
+      return each === afterStrings ? [...sharedStringRecords(this.#addedStrings.keys()), each] : each;
     });
-    let offset = globals.reduce((sum, { data }) => sum + 4 + data.length, 0);
-    entries.forEach(({ data }, i) => {
+
+    // Each sheet's entry starts with the offset of its records.
+    let offset = globals.reduce((sum, { data }) => sum + RECORD_HEADER_BYTES + data.length, 0);
+    sheetEntries.forEach(({ data }, i) => {
       data.writeUInt32LE(offset);
       offset += sheetBytes[i].length;
     });
+
     this.#file.setStream('Workbook', Buffer.concat([recordBytes(globals), ...sheetBytes]));
     return this.#file.toBytes();
   }
 
-  #formatNumber(code: string): number {
-    const formats = this.#all(id.FORMAT).map(({ data }) => ({
-      number: data.readUInt16LE(),
-      code: data.toString(data[4] & 1 ? 'utf16le' : 'latin1', 5),
+  /** Returns the id of a number format, which is added if it is new. */
+  #formatId(code: string): number {
+    const formats = this.#recordsOf(id.FORMAT).map(({ data }) => ({
+      id: data.readUInt16LE(),
+      code: trailingText(data, 4),
     }));
     const known = formats.find((format) => format.code === code);
-    if (known) return known.number;
-    const number = Math.max(FIRST_OWN_FORMAT, ...formats.map((format) => format.number + 1));
-    this.#intern(record(id.FORMAT, number, code.length, wideText(code)), formats.length ? id.FORMAT : id.FONT);
-    return number;
+    if (known) return known.id;
+
+    const formatId = Math.max(FIRST_CUSTOM_FORMAT, ...formats.map((format) => format.id + 1));
+    this.#findOrAdd(record(id.FORMAT, formatId, code.length, wideText(code)), formats.length ? id.FORMAT : id.FONT);
+    return formatId;
   }
 
-  /** The place of a record among those of its kind. A new one goes after the last of the kind `after`. */
-  #intern(added: BiffRecord, after: number): number {
-    const known = this.#all(added.id);
-    const index = known.findIndex(({ data }) => data.equals(added.data));
-    if (index < 0) this.#globals.splice(this.#globals.findLastIndex((each) => each.id === after) + 1, 0, added);
-    return index < 0 ? known.length : index;
+  /** Returns a record's index among those with its id. If it is new, it goes after the last record with `afterId`. */
+  #findOrAdd(wanted: BiffRecord, afterId: number): number {
+    const known = this.#recordsOf(wanted.id);
+    const index = known.findIndex(({ data }) => data.equals(wanted.data));
+    if (index >= 0) return index;
+    this.#globals.splice(this.#globals.findLastIndex((each) => each.id === afterId) + 1, 0, wanted);
+    return known.length;
   }
 
-  #all(recordId: number): BiffRecord[] {
+  #recordsOf(recordId: number): BiffRecord[] {
     return this.#globals.filter((each) => each.id === recordId);
   }
 }

@@ -1,7 +1,9 @@
 import { recordChunks } from '../../../io/streams/chunks.js';
 import { dateStylesOf, gridReader, rkNumber, type CellGrid } from '../binary-cells.js';
-import { checkPlace, poiCell, type Cell, type WorkbookReader } from '../cells.js';
-import { relationsOf, type Parts } from '../xlsx/xlsx-package.js';
+import { checkPosition, type Cell, type WorkbookReader } from '../cells.js';
+import { poiCell } from '../dates.js';
+import { relationsOf } from '../xlsx/xlsx-package.js';
+import type { Parts } from '../zip-parts.js';
 
 /** The types of record that are read, from the specification [MS-XLSB]. */
 const type = {
@@ -136,7 +138,7 @@ async function readSheet(parts: Parts, part: string, context: CellContext): Prom
   let row = 0;
   let column = -1;
   function currentRow(): Cell[] {
-    checkPlace(row, column);
+    checkPosition(row, column);
     return (grid[row] ??= []);
   }
 
@@ -179,7 +181,7 @@ function sheetEntry(data: Buffer): SheetEntry {
   return { relationId: textAt(data, at), name: textAt(data, endOfText(at)) };
 }
 
-/** Reads all sheets of an .xlsb workbook into memory. It has the parts of an .xlsx file, with records instead of XML. */
+/** Reads all sheets of an .xlsb workbook into memory. It is laid out like an .xlsx file, with records for XML. */
 export async function xlsbReader(parts: Parts, workbookPart: string): Promise<WorkbookReader> {
   const sheets: SheetEntry[] = [];
   let is1904 = false;

@@ -2,37 +2,28 @@ import type { Chunks } from '../../../io/streams/chunks.js';
 import type { Sink } from '../../../io/streams/sink.js';
 import { SpillFile, type Extent } from '../../../io/spill/spill-file.js';
 import { ByteWriter, Literal } from '../../../values/byte-writer.js';
-import { columnName, type CellPlace } from '../cells.js';
+import { columnName, type CellPosition } from '../cells.js';
+import { passwordHash } from '../password-hash.js';
 import {
-  passwordHash,
   requireRoom,
   sheetIndex,
   templateIndex,
-  type Finish,
-  type Look,
+  type SaveOptions,
+  type StyleChanges,
   type SheetChoice,
   type SheetEditor,
   type WrittenCell,
 } from '../sheet-editor.js';
-import {
-  attributeOf,
-  cellsIn,
-  elements,
-  overlaid,
-  rowsIn,
-  sheetRows,
-  shifted,
-  withAttribute,
-  withoutFormulaValues,
-  writeCellEnding,
-  type RowXml,
-  type SheetFrame,
-} from './xlsx-markup.js';
+import { writeCellEnding } from './xlsx-cell-writer.js';
+import { withoutFormulaValues, withShiftedReferences } from './xlsx-formulas.js';
+import { attributeOf, elements, withAttribute } from './xlsx-markup.js';
+import { cellsIn, mergeRows, rowsIn, sheetRows, type RowXml, type SheetFrame } from './xlsx-sheet-rows.js';
 import { XlsxWorkbook } from './xlsx-workbook.js';
 
-const LIMITS: [number, number] = [1_048_576, 16_384];
-const BLOCK_BYTES = 1 << 16;
+const LIMITS = { extension: '.xlsx', maxRows: 1_048_576, maxColumns: 16_384 };
+const CHUNK_BYTES = 1 << 16;
 
+/** Sets some column widths in the XML before a sheet's rows. Each column gets an element of its own. */
 function withWidths(head: string, widths: Map<number, number>): string {
   if (!widths.size) return head;
   const columns: string[] = [];
@@ -40,20 +31,29 @@ function withWidths(head: string, widths: Map<number, number>): string {
     for (let i = Number(attributeOf(column, 'min')); i <= Number(attributeOf(column, 'max')); i++) columns[i] = column;
   for (const [i, width] of widths)
     columns[i + 1] = withAttribute(withAttribute(columns.at(i + 1) ?? '<col/>', 'width', width), 'customWidth', 1);
-  const singles = columns.map((column, i) => withAttribute(withAttribute(column, 'min', i), 'max', i));
-  return `${head.replace(elements('cols'), '')}<cols>${singles.join('')}</cols>`;
+
+  const singleColumns = columns.map((column, i) => withAttribute(withAttribute(column, 'min', i), 'max', i));
+  return `${head.replace(elements('cols'), '')}<cols>${singleColumns.join('')}</cols>`;
 }
 
-/** Written rows wait on disk, and the sheet's old rows are streamed past them when it is saved. */
+/** Adds protection to the XML after a sheet's rows. The schema puts it first, or right after `sheetCalcPr`. */
+function withProtection(tail: string, password: string): string {
+  const hash = passwordHash(password).toString(16).toUpperCase().padStart(4, '0');
+  const protection = password ? `<sheetProtection sheet="1" password="${hash}"/>` : '<sheetProtection sheet="1"/>';
+  return tail.replace(elements('sheetProtection'), '').replace(/^(\s*<sheetCalcPr[^>]*>)?/, `$&${protection}`);
+}
+
+/** Keeps the written rows in a spill file, and merges them with the sheet's old rows as a stream when it is saved. */
 export class XlsxEditor implements SheetEditor {
   rowCount = 0;
   readonly #frame: SheetFrame = { head: '', tail: '' };
   readonly #spill = new SpillFile();
-  readonly #blocks: Extent[] = [];
+  readonly #spilledChunks: Extent[] = [];
   readonly #pending = new ByteWriter();
+  /** For each column, a cell's XML up to its row number. */
   readonly #cellStarts: Literal[] = [];
-  /** By style, what ends a cell's reference. */
-  readonly #styleMarks = [new Literal('"')];
+  /** For each style, a cell's XML from the end of its row number to the end of its style. */
+  readonly #styleAttributes = [new Literal('"')];
 
   private constructor(
     private readonly book: XlsxWorkbook,
@@ -61,6 +61,7 @@ export class XlsxEditor implements SheetEditor {
     readonly isReused: boolean,
   ) {}
 
+  /** `base` is the path of the workbook to start from. */
   static async open(
     base: string | undefined,
     { name, replaces, template, hidesTemplate, activates, password }: SheetChoice,
@@ -68,36 +69,36 @@ export class XlsxEditor implements SheetEditor {
     const book = await XlsxWorkbook.open(base);
     const { sheets } = book.contents;
     const found = sheetIndex(sheets, name);
-    const [index, isReused] = [found < 0 ? sheets.length : found, found >= 0 && !replaces];
-    const model = template && !isReused ? templateIndex(sheets, template) : undefined;
-    if (!isReused) await book.putSheet(index, name, model === undefined ? undefined : sheets[model].part);
-    if (model !== undefined && model !== index && hidesTemplate)
-      await book.setAttribute('sheet', model, 'state', 'hidden');
+    const index = found < 0 ? sheets.length : found;
+    const isReused = found >= 0 && !replaces;
+
+    const copiedIndex = template && !isReused ? templateIndex(sheets, template) : undefined;
+    const isCopy = copiedIndex !== undefined;
+    if (!isReused) await book.putSheet(index, name, isCopy ? sheets[copiedIndex].part : undefined);
+    if (isCopy && copiedIndex !== index && hidesTemplate)
+      await book.setAttribute('sheet', copiedIndex, 'state', 'hidden');
     if (activates || hidesTemplate) await book.setAttribute('workbookView', 0, 'activeTab', index);
-    // Excel edits all selected sheets at once, and selects the active one by itself.
-    for (const { part } of activates || model !== undefined ? sheets : []) {
-      const chunks = book.parts.get(part);
-      if (chunks) book.parts.set(part, () => unselected(chunks()));
+    // Excel applies a user's edits to all selected sheets. It selects the active sheet itself, so none stays selected.
+    if (activates || isCopy) {
+      for (const { part } of sheets) {
+        const chunks = book.parts.get(part);
+        if (chunks) book.parts.set(part, () => withoutSelection(chunks()));
+      }
     }
+
     const editor = new XlsxEditor(book, sheets[index], isReused);
     const frame = editor.#frame;
     for await (const row of sheetRows(book.chunks(sheets[index].part), frame))
       if (/<c[\s>]/.test(row.xml)) editor.rowCount = row.index + 1;
-    if (password !== undefined) {
-      const hash = password && ` password="${passwordHash(password).toString(16).toUpperCase().padStart(4, '0')}"`;
-      frame.tail = frame.tail
-        .replace(elements('sheetProtection'), '')
-        .replace(/^(\s*<sheetCalcPr[^>]*>)?/, `$&<sheetProtection sheet="1"${hash}/>`);
-    }
+    if (password !== undefined) frame.tail = withProtection(frame.tail, password);
     return editor;
   }
 
-  async styleAt({ sheet, row, column }: CellPlace): Promise<number | undefined> {
+  async styleAt({ sheet, row, column }: CellPosition): Promise<number | undefined> {
     const { sheets } = this.book.contents;
     if (!sheet && row >= this.rowCount) return undefined;
-    for await (const found of sheetRows(
-      this.book.chunks((sheet ? sheets[templateIndex(sheets, sheet)] : this.sheet).part),
-    )) {
+    const { part } = sheet ? sheets[templateIndex(sheets, sheet)] : this.sheet;
+    for await (const found of sheetRows(this.book.chunks(part))) {
       if (found.index < row) continue;
       const cell = found.index === row ? cellsIn(found)[column] : undefined;
       return cell === undefined ? undefined : Number(attributeOf(cell, 's') ?? 0);
@@ -105,12 +106,12 @@ export class XlsxEditor implements SheetEditor {
     return undefined;
   }
 
-  style(base = 0, { format }: Look): number {
+  style(base = 0, { format }: StyleChanges): number {
     return format ? this.book.style(base, format) : base;
   }
 
   write(row: number, column: number, cells: WrittenCell[], styles: (number | undefined)[]): void {
-    requireRoom(row, column + cells.length, LIMITS, '.xlsx');
+    requireRoom(row, column + cells.length, LIMITS);
     const out = this.#pending;
     out.text('<row r="');
     out.digits(row + 1, 1);
@@ -119,29 +120,32 @@ export class XlsxEditor implements SheetEditor {
       const style = styles[i] ?? 0;
       out.literal((this.#cellStarts[column + i] ??= new Literal(`<c r="${columnName(column + i)}`)));
       out.digits(row + 1, 1);
-      out.literal((this.#styleMarks[style] ??= new Literal(`" s="${style}"`)));
+      out.literal((this.#styleAttributes[style] ??= new Literal(`" s="${style}"`)));
       writeCellEnding(cells[i], this.book.contents.is1904, out);
     }
     out.text('</row>');
-    if (this.#pending.length >= BLOCK_BYTES) this.#endBlock();
+    if (this.#pending.length >= CHUNK_BYTES) this.#spillPending();
   }
 
-  async save(file: Sink, finish: Finish): Promise<void> {
+  async save(file: Sink, options: SaveOptions): Promise<void> {
     const { book, sheet } = this;
-    const shift = finish.shift && finish.shift.from < this.rowCount ? finish.shift : undefined;
-    if (shift) requireRoom(this.rowCount + shift.count - 1, 0, LIMITS, '.xlsx');
-    const revised = (xml: string, isOwn: boolean): string => {
-      const moved = shift ? shifted(xml, shift, sheet.name, isOwn) : xml;
-      return finish.recalculates ? withoutFormulaValues(moved) : moved;
-    };
-    if (shift || finish.recalculates) {
-      const others = book.contents.sheets.filter((each) => each !== sheet).map(({ part }) => part);
-      for (const part of [book.contents.workbookPart, ...others]) await book.edit(part, (xml) => revised(xml, false));
+    const shift = options.shift && options.shift.from < this.rowCount ? options.shift : undefined;
+    if (shift) requireRoom(this.rowCount + shift.count - 1, 0, LIMITS);
+
+    function updateFormulas(xml: string, isSameSheet: boolean): string {
+      const shifted = shift ? withShiftedReferences(xml, shift, sheet.name, isSameSheet) : xml;
+      return options.recalculates ? withoutFormulaValues(shifted) : shifted;
     }
-    this.#endBlock();
-    const old = book.chunks(sheet.part);
+    if (shift || options.recalculates) {
+      const otherSheets = book.contents.sheets.filter((each) => each !== sheet).map(({ part }) => part);
+      for (const part of [book.contents.workbookPart, ...otherSheets])
+        await book.edit(part, (xml) => updateFormulas(xml, false));
+    }
+
+    this.#spillPending();
+    const oldSheet = book.chunks(sheet.part);
     book.parts.set(sheet.part, () =>
-      inBlocks(this.#sheetTexts(old, { ...finish, shift }, (xml) => revised(xml, true))),
+      inChunks(this.#sheetXml(oldSheet, { ...options, shift }, (xml) => updateFormulas(xml, true))),
     );
     await book.save(file);
   }
@@ -150,44 +154,54 @@ export class XlsxEditor implements SheetEditor {
     this.#spill.close();
   }
 
-  #endBlock(): void {
-    this.#blocks.push(this.#spill.append(this.#pending.bytes.subarray(0, this.#pending.length)));
+  #spillPending(): void {
+    this.#spilledChunks.push(this.#spill.append(this.#pending.bytes.subarray(0, this.#pending.length)));
     this.#pending.length = 0;
   }
 
-  async *#sheetTexts(
-    chunks: Chunks,
-    { shift, widths, keepsStyles }: Finish,
-    revised: (xml: string) => string,
+  /** Streams the XML of the new sheet, with the old and the written rows in order. */
+  async *#sheetXml(
+    oldSheet: Chunks,
+    { shift, widths, keepsStyles }: SaveOptions,
+    updateFormulas: (xml: string) => string,
   ): AsyncGenerator<string | Buffer> {
-    const oldRows = sheetRows(chunks);
-    async function nextOld(): Promise<RowXml | undefined> {
+    const oldRows = sheetRows(oldSheet);
+    async function nextOldRow(): Promise<RowXml | undefined> {
       const next = await oldRows.next();
       if (next.done) return undefined;
       const { index, xml } = next.value;
       return {
         index: shift && index >= shift.from ? index + shift.count : index,
-        xml: revised(shift ? withAttribute(xml, 'r', index + 1) : xml),
+        xml: updateFormulas(shift ? withAttribute(xml, 'r', index + 1) : xml),
       };
     }
+
     yield `${withWidths(this.#frame.head.replace(elements('dimension'), ''), widths)}<sheetData>`;
-    let old = await nextOld();
-    for (const block of this.#blocks) {
-      const bytes = this.#spill.read(block);
-      if (!old) yield bytes;
-      else
-        for (const row of rowsIn(bytes.toString())) {
-          for (; old && old.index < row.index; old = await nextOld()) yield old.xml;
-          yield old?.index === row.index ? overlaid(old, row, keepsStyles) : row.xml;
-          if (old?.index === row.index) old = await nextOld();
+    let old = await nextOldRow();
+    for (const extent of this.#spilledChunks) {
+      const bytes = this.#spill.read(extent);
+      // After the last old row, the written rows need no parsing.
+      if (!old) {
+        yield bytes;
+        continue;
+      }
+      for (const row of rowsIn(bytes.toString())) {
+        for (; old && old.index < row.index; old = await nextOldRow()) yield old.xml;
+        if (old?.index === row.index) {
+          yield mergeRows(old, row, keepsStyles);
+          old = await nextOldRow();
+        } else {
+          yield row.xml;
         }
+      }
     }
-    for (; old; old = await nextOld()) yield old.xml;
-    yield `</sheetData>${revised(this.#frame.tail)}`;
+    for (; old; old = await nextOldRow()) yield old.xml;
+    yield `</sheetData>${updateFormulas(this.#frame.tail)}`;
   }
 }
 
-async function* unselected(chunks: Chunks): AsyncGenerator<Buffer> {
+/** Removes the attribute that selects a sheet, which is near the start of its XML. */
+async function* withoutSelection(chunks: Chunks): AsyncGenerator<Buffer> {
   let isFirst = true;
   for await (const bytes of chunks) {
     yield isFirst ? Buffer.from(bytes.toString('latin1').replace(/ tabSelected="\w+"/, ''), 'latin1') : bytes;
@@ -195,12 +209,13 @@ async function* unselected(chunks: Chunks): AsyncGenerator<Buffer> {
   }
 }
 
-async function* inBlocks(pieces: AsyncIterable<string | Buffer>): AsyncGenerator<Buffer> {
-  const block = new ByteWriter();
-  for await (const piece of pieces) {
-    if (typeof piece === 'string') block.text(piece);
-    else block.append(piece);
-    if (block.length >= BLOCK_BYTES) yield block.take();
+/** Joins short fragments into chunks of a useful size. */
+async function* inChunks(fragments: AsyncIterable<string | Buffer>): AsyncGenerator<Buffer> {
+  const chunk = new ByteWriter();
+  for await (const fragment of fragments) {
+    if (typeof fragment === 'string') chunk.text(fragment);
+    else chunk.append(fragment);
+    if (chunk.length >= CHUNK_BYTES) yield chunk.take();
   }
-  yield block.take();
+  yield chunk.take();
 }

@@ -8,42 +8,46 @@ import { UnsupportedError } from '../../../values/errors.js';
 import { platform } from '../../../values/platform.js';
 import { dateInRunZone } from '../../../values/zoned-date.js';
 import { wholeText } from '../../texts.js';
+import { partsOf, type Parts } from '../zip-parts.js';
 import { attributeOf, elements, withAttribute } from './xlsx-markup.js';
-import { contentsOf, partsOf, relationsOf, relationsPartOf, type Contents, type Parts } from './xlsx-package.js';
+import { contentsOf, relationsOf, relationsPartOf, type Contents } from './xlsx-package.js';
 
 const SCHEMAS = 'http://schemas.openxmlformats.org';
-const MAIN = `xmlns="${SCHEMAS}/spreadsheetml/2006/main"`;
-const RELATIONS = `${SCHEMAS}/officeDocument/2006/relationships`;
-const TYPES = '[Content_Types].xml';
-const [FIRST_OWN_FORMAT, COMPRESSION_LEVEL] = [164, 2];
+const MAIN_NAMESPACE = `xmlns="${SCHEMAS}/spreadsheetml/2006/main"`;
+const RELATIONS_NAMESPACE = `${SCHEMAS}/officeDocument/2006/relationships`;
+const CONTENT_TYPES_PART = '[Content_Types].xml';
+const FIRST_CUSTOM_FORMAT = 164;
+const COMPRESSION_LEVEL = 2;
 
-const relation = (id: string, type: string, target: string): string =>
-  `<Relationship Id="${id}" Type="${RELATIONS}/${type}" Target="${target}"/>`;
-const relations = (content: string): string =>
+const relationXml = (id: string, type: string, target: string): string =>
+  `<Relationship Id="${id}" Type="${RELATIONS_NAMESPACE}/${type}" Target="${target}"/>`;
+const relationsXml = (content: string): string =>
   `<Relationships xmlns="${SCHEMAS}/package/2006/relationships">${content}</Relationships>`;
-const override = (part: string, type: string): string =>
+const contentTypeXml = (part: string, type: string): string =>
   `<Override PartName="/${part}" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.${type}+xml"/>`;
-const partOf =
+const countedList = (name: string, items: string[]): string =>
+  `<${name} count="${items.length}">${items.join('')}</${name}>`;
+const textPart =
   (xml: string): (() => Chunks) =>
   () => [Buffer.from(xml)];
 
-const EMPTY_SHEET = `<worksheet ${MAIN}><sheetData/></worksheet>`;
-const PLAIN = '<xf numFmtId="0" fontId="0" fillId="0" borderId="0"/>';
+const EMPTY_SHEET = `<worksheet ${MAIN_NAMESPACE}><sheetData/></worksheet>`;
+const PLAIN_STYLE = '<xf numFmtId="0" fontId="0" fillId="0" borderId="0"/>';
 const EMPTY_WORKBOOK = {
-  [TYPES]:
+  [CONTENT_TYPES_PART]:
     `<Types xmlns="${SCHEMAS}/package/2006/content-types"><Default Extension="xml" ContentType="application/xml"/>` +
     '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>' +
-    `${override('xl/workbook.xml', 'sheet.main')}${override('xl/styles.xml', 'styles')}</Types>`,
-  '_rels/.rels': relations(relation('book', 'officeDocument', 'xl/workbook.xml')),
-  'xl/_rels/workbook.xml.rels': relations(relation('styles', 'styles', 'styles.xml')),
-  'xl/workbook.xml': `<workbook ${MAIN}><bookViews><workbookView/></bookViews><sheets></sheets><calcPr/></workbook>`,
+    `${contentTypeXml('xl/workbook.xml', 'sheet.main')}${contentTypeXml('xl/styles.xml', 'styles')}</Types>`,
+  '_rels/.rels': relationsXml(relationXml('book', 'officeDocument', 'xl/workbook.xml')),
+  'xl/_rels/workbook.xml.rels': relationsXml(relationXml('styles', 'styles', 'styles.xml')),
+  'xl/workbook.xml': `<workbook ${MAIN_NAMESPACE}><bookViews><workbookView/></bookViews><sheets></sheets><calcPr/></workbook>`,
   'xl/styles.xml':
-    `<styleSheet ${MAIN}><fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts><fills count="2">` +
+    `<styleSheet ${MAIN_NAMESPACE}><fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts><fills count="2">` +
     '<fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>' +
-    `<borders count="1"><border/></borders><cellStyleXfs count="1">${PLAIN}</cellStyleXfs><cellXfs count="1">${PLAIN}</cellXfs></styleSheet>`,
+    `<borders count="1"><border/></borders><cellStyleXfs count="1">${PLAIN_STYLE}</cellStyleXfs><cellXfs count="1">${PLAIN_STYLE}</cellXfs></styleSheet>`,
 };
 
-/** An .xlsx workbook as its parts. Those that are not changed are copied as they are. */
+/** An .xlsx workbook, held as its parts. Parts that are not edited are copied unchanged. */
 export class XlsxWorkbook {
   private constructor(
     readonly parts: Parts,
@@ -51,14 +55,23 @@ export class XlsxWorkbook {
     private styles: string,
   ) {}
 
+  /** Without a file, the workbook starts with no sheets. */
   static async open(file: string | undefined): Promise<XlsxWorkbook> {
-    const parts = file
-      ? await partsOf(file)
-      : new Map(Object.entries(EMPTY_WORKBOOK).map(([name, xml]) => [name, partOf(xml)]));
-    const contents = file
-      ? await contentsOf(parts)
-      : { workbookPart: 'xl/workbook.xml', stylesPart: 'xl/styles.xml', stringsPart: '', sheets: [], is1904: false };
-    return new XlsxWorkbook(parts, contents, await wholeText(parts.get(contents.stylesPart)?.() ?? []));
+    if (file) {
+      const parts = await partsOf(file);
+      const contents = await contentsOf(parts);
+      return new XlsxWorkbook(parts, contents, await wholeText(parts.get(contents.stylesPart)?.() ?? []));
+    }
+
+    const parts = new Map(Object.entries(EMPTY_WORKBOOK).map(([name, xml]) => [name, textPart(xml)]));
+    const contents = {
+      workbookPart: 'xl/workbook.xml',
+      stylesPart: 'xl/styles.xml',
+      stringsPart: '',
+      sheets: [],
+      is1904: false,
+    };
+    return new XlsxWorkbook(parts, contents, EMPTY_WORKBOOK['xl/styles.xml']);
   }
 
   chunks(part: string): Chunks {
@@ -66,34 +79,40 @@ export class XlsxWorkbook {
   }
 
   async edit(part: string, change: (xml: string) => string): Promise<void> {
-    this.parts.set(part, partOf(change(await wholeText(this.chunks(part)))));
+    this.parts.set(part, textPart(change(await wholeText(this.chunks(part)))));
   }
 
-  /** Makes the sheet at an index, which may be one past the last, an empty one or a copy of another. */
-  async putSheet(index: number, name: string, model: string | undefined): Promise<void> {
+  /** Replaces the sheet at an index, or adds one at the end. It is a copy of `templatePart`, or else empty. */
+  async putSheet(index: number, name: string, templatePart: string | undefined): Promise<void> {
     const { sheets, workbookPart } = this.contents;
     if (index === sheets.length) {
       const part = this.#freeName(posix.join(posix.dirname(workbookPart), 'worksheets/sheet.xml'));
       const id = posix.basename(part);
       sheets.push({ name, part });
-      await this.#append(TYPES, 'Types', override(part, 'worksheet'));
-      await this.#append(relationsPartOf(workbookPart), 'Relationships', relation(id, 'worksheet', `worksheets/${id}`));
-      const numbers = (await wholeText(this.chunks(workbookPart))).match(/(?<=sheetId=["'])\d+/g) ?? [];
-      const sheetId = Math.max(0, ...numbers.map(Number)) + 1;
+      await this.#append(CONTENT_TYPES_PART, 'Types', contentTypeXml(part, 'worksheet'));
+      await this.#append(
+        relationsPartOf(workbookPart),
+        'Relationships',
+        relationXml(id, 'worksheet', `worksheets/${id}`),
+      );
+
+      const sheetIds = (await wholeText(this.chunks(workbookPart))).match(/(?<=sheetId=["'])\d+/g) ?? [];
+      const sheetId = Math.max(0, ...sheetIds.map(Number)) + 1;
       await this.#append(
         workbookPart,
         'sheets',
-        `<sheet xmlns:r="${RELATIONS}"${attribute('name', name)} sheetId="${sheetId}" r:id="${id}"/>`,
+        `<sheet xmlns:r="${RELATIONS_NAMESPACE}"${attribute('name', name)} sheetId="${sheetId}" r:id="${id}"/>`,
       );
     }
+
     const { part } = sheets[index];
-    if (model === part) return;
+    if (templatePart === part) return;
     this.parts.delete(relationsPartOf(part));
-    if (model) await this.#copy(model, part);
-    else this.parts.set(part, partOf(EMPTY_SHEET));
+    if (templatePart) await this.#copy(templatePart, part);
+    else this.parts.set(part, textPart(EMPTY_SHEET));
   }
 
-  /** Sets an attribute of the nth element of a name in the workbook's own part. */
+  /** Sets an attribute in the workbook part. `index` counts among the elements with the name `element`. */
   setAttribute(element: string, index: number, name: string, value: string | number): Promise<void> {
     let seen = 0;
     return this.edit(this.contents.workbookPart, (xml) =>
@@ -101,36 +120,42 @@ export class XlsxWorkbook {
     );
   }
 
+  /** Adds a copy of the style `base` with another number format, and returns its index. */
   style(base: number, format: string): number {
-    const listed = (parent: string, child: string): string[] =>
+    const childrenOf = (parent: string, child: string): string[] =>
       this.styles.match(elements(parent))?.[0].match(elements(child)) ?? [];
-    const [formats, styles] = [listed('numFmts', 'numFmt'), listed('cellXfs', 'xf')];
+    const formats = childrenOf('numFmts', 'numFmt');
+    const styles = childrenOf('cellXfs', 'xf');
     if (!styles.length)
       throw new Error('The workbook has no cell styles to add to. Save it again with Excel or LibreOffice.');
-    const numberOf = (each: string): number => Number(attributeOf(each, 'numFmtId'));
+
+    const idOf = (element: string): number => Number(attributeOf(element, 'numFmtId'));
     const known = formats.find((each) => attributeOf(each, 'formatCode') === escapeAttribute(format));
-    const taken = this.styles.match(elements('numFmt')) ?? [];
-    const number = known ? numberOf(known) : Math.max(FIRST_OWN_FORMAT, ...taken.map((each) => numberOf(each) + 1));
-    if (!known) formats.push(`<numFmt numFmtId="${number}"${attribute('formatCode', format)}/>`);
-    const style = withAttribute(withAttribute(styles[base], 'numFmtId', number), 'applyNumberFormat', 1);
+    // Conditional formats define number formats too, outside the list.
+    const allFormats = this.styles.match(elements('numFmt')) ?? [];
+    const formatId = known ? idOf(known) : Math.max(FIRST_CUSTOM_FORMAT, ...allFormats.map((each) => idOf(each) + 1));
+    if (!known) formats.push(`<numFmt numFmtId="${formatId}"${attribute('formatCode', format)}/>`);
+
+    const style = withAttribute(withAttribute(styles[base], 'numFmtId', formatId), 'applyNumberFormat', 1);
     if (!styles.includes(style)) styles.push(style);
-    const listOf = (name: string, items: string[]): string =>
-      `<${name} count="${items.length}">${items.join('')}</${name}>`;
+
     this.styles = this.styles
       .replace(elements('numFmts'), '')
-      .replace(/<styleSheet[^>]*>/, (start) => start + listOf('numFmts', formats))
-      .replace(elements('cellXfs'), () => listOf('cellXfs', styles));
+      .replace(/<styleSheet[^>]*>/, (startTag) => startTag + countedList('numFmts', formats))
+      .replace(elements('cellXfs'), () => countedList('cellXfs', styles));
     return styles.indexOf(style);
   }
 
   async save(file: Sink): Promise<void> {
     const { workbookPart, stylesPart } = this.contents;
-    if (stylesPart) this.parts.set(stylesPart, partOf(this.styles));
-    // The cells under formulas may have changed, so their saved values and order are stale.
+    if (stylesPart) this.parts.set(stylesPart, textPart(this.styles));
+
+    // The cells that formulas use may have changed, so the saved results and the order of calculation are out of date.
     await this.setAttribute('calcPr', 0, 'fullCalcOnLoad', 1);
     this.parts.delete(posix.join(posix.dirname(workbookPart), 'calcChain.xml'));
-    for (const part of [TYPES, relationsPartOf(workbookPart)])
+    for (const part of [CONTENT_TYPES_PART, relationsPartOf(workbookPart)])
       await this.edit(part, (xml) => xml.replace(/<[^<>]*calcChain[^<>]*\/>/, ''));
+
     const zip = new ZipFile();
     const output = zip.outputStream as Readable;
     zip.on('error', (error: Error) => output.destroy(error));
@@ -144,15 +169,16 @@ export class XlsxWorkbook {
 
   /** Copies a part with the drawings, charts and comments that belong to it. Pictures are shared. */
   async #copy(from: string, to: string): Promise<void> {
-    this.parts.set(to, this.parts.get(from) ?? partOf(''));
-    const links = this.parts.get(relationsPartOf(from));
-    if (links) this.parts.set(relationsPartOf(to), links);
+    this.parts.set(to, this.parts.get(from) ?? textPart(''));
+    const relationsPart = this.parts.get(relationsPartOf(from));
+    if (relationsPart) this.parts.set(relationsPartOf(to), relationsPart);
+
     for (const { id, type, part } of await relationsOf(this.parts, from)) {
       if (/^(table|pivotTable)$/.test(type)) throw new UnsupportedError('Copying a template sheet that holds a table');
       if (type === 'image' || !this.parts.has(part)) continue;
       const copy = this.#freeName(part);
       await this.#copy(part, copy);
-      await this.edit(TYPES, (xml) =>
+      await this.edit(CONTENT_TYPES_PART, (xml) =>
         xml.replace(elements('Override'), (each) =>
           attributeOf(each, 'PartName') === `/${part}` ? each + withAttribute(each, 'PartName', `/${copy}`) : each,
         ),
@@ -165,9 +191,10 @@ export class XlsxWorkbook {
     }
   }
 
-  #freeName(like: string): string {
+  /** Makes an unused name for a part by changing the number in a similar name. */
+  #freeName(similar: string): string {
     for (let number = 1; ; number++) {
-      const name = like.replace(/\d*(\.\w+)$/, (_, extension: string) => number + extension);
+      const name = similar.replace(/\d*(\.\w+)$/, (_, extension: string) => number + extension);
       if (!this.parts.has(name)) return name;
     }
   }

@@ -1,6 +1,6 @@
 import type { Processor, Step } from '../../../sdk/index.js';
 import { MAX_CELL_TEXT } from '../../../formats/excel/cells.js';
-import type { Finish, SheetEditor, WrittenCell } from '../../../formats/excel/sheet-editor.js';
+import type { SaveOptions, SheetEditor, WrittenCell } from '../../../formats/excel/sheet-editor.js';
 import { localStats } from '../../../io/local-files.js';
 import { Decimal } from '../../../values/decimal.js';
 import type { Column } from '../../../values/layout.js';
@@ -100,7 +100,7 @@ export class SheetTable {
   }
 
   /** With `isHeld`, the workbook appears only when the step ends. */
-  async save(step: Step, finish: Omit<Finish, 'widths'>, isHeld = true): Promise<void> {
+  async save(step: Step, finish: Omit<SaveOptions, 'widths'>, isHeld = true): Promise<void> {
     const hold = isHeld ? heldUntilEnd(step, () => this.#requireUnchanged()) : undefined;
     const file = await step.files.openOutput(this.path, { hold });
     try {

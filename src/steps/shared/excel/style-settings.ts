@@ -1,4 +1,4 @@
-import type { Look } from '../../../formats/excel/sheet-editor.js';
+import type { StyleChanges } from '../../../formats/excel/sheet-editor.js';
 import { choice, flag, group, integer, labelled, refused, type Setting, type SettingsOf } from '../../../sdk/index.js';
 
 /** Kettle's names for the colors, with their indexes in Excel's palette. */
@@ -114,12 +114,12 @@ export const rowLookOf = ({
   points,
   color,
   fill,
-}: SettingsOf<FontSettings>): Look & Required<Pick<Look, 'font'>> => ({
+}: SettingsOf<FontSettings>): StyleChanges & Required<Pick<StyleChanges, 'font'>> => ({
   font: { name: fonts[font], points, color: colors[color] },
   fill: colors[fill],
 });
 
-export function headerLookOf(header: SettingsOf<typeof headerSettings>): Look {
+export function headerLookOf(header: SettingsOf<typeof headerSettings>): StyleChanges {
   const { font, fill } = rowLookOf(header);
   return {
     font: { ...font, isBold: header.isBold, isItalic: header.isItalic, underline: underlines[header.underline] },
