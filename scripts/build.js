@@ -1,48 +1,58 @@
 // Bundles the commands into dist/. Steps and libraries stay in chunks of their own, loaded when a file needs them.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { build, transform } from 'esbuild';
-import { withConstantBindings } from './constant-bindings.js';
-import { mergeChunks } from './merge-chunks.js';
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { build } from 'rolldown';
 
-const { dependencies, optionalDependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-// Every run needs these, and they load faster bundled.
-const bundled = ['fast-xml-parser'];
+const entryPoints = {
+  index: 'src/index.ts',
+  samovar: 'src/cli/samovar.ts',
+  pan: 'src/cli/pan.ts',
+  kitchen: 'src/cli/kitchen.ts',
+  worker: 'src/worker.ts',
+  'script-worker': 'src/script-worker.ts',
+  watchdog: 'src/service/processes/watchdog.ts',
+  'run-process': 'src/service/processes/main.ts',
+};
 
-rmSync('dist', { recursive: true, force: true });
-await build({
-  entryPoints: {
-    index: './src/index.ts',
-    samovar: './src/cli/samovar.ts',
-    pan: './src/cli/pan.ts',
-    kitchen: './src/cli/kitchen.ts',
-    worker: './src/worker.ts',
-    'script-worker': './src/script-worker.ts',
-    watchdog: './src/service/processes/watchdog.ts',
-    'run-process': './src/service/processes/main.ts',
-  },
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
-  bundle: true,
-  splitting: true,
-  plugins: [mergeChunks],
-  // Also writes numeric constants in as literals, which V8 does not do across modules.
-  minifySyntax: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  external: Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }).filter(
-    (name) => !bundled.includes(name),
-  ),
-  logLevel: 'warning',
-});
+/**
+ * Node takes about half a millisecond to load a chunk, so modules that are used together share one. A chunk holds these
+ * modules of src/ and all that they import, except what an earlier chunk has.
+ */
+const sharedChunks = {
+  core: [
+'tools/run/launch', 'tools/run/project', 'tools/run/repointing/project-files', 'service/processes/guard-secrets', 'service/processes/signals', 'service/processes/tune-node', 'values/json', 'sdk/log', 'planner/unsupported', 'runtime/threads/serve', 'steps/input/data-grid', 'steps/transform/select-values', 'steps/flow/filter-rows', 'steps/input/csv-input', 'steps/output/text-file-output'
+  ],
+  cli: ['cli/process', 'cli/launcher'],
+  database: ['steps/input/table-input', 'steps/output/table-output', 'steps/output/insert-update', 'runtime/database/step-databases'],
+};
 
-async function finish(chunk) {
-  // Node reads a chunk sooner without its indentation. Names stay, so that a stack trace can be followed.
-  const { code } = await transform(withConstantBindings(readFileSync(chunk, 'utf8')), {
-    minifyWhitespace: true,
-    lineLimit: 200,
-  });
-  writeFileSync(chunk, code);
+function chunkGroup([name, modules]) {
+  const files = modules.map((module) => path.resolve('src', `${module}.ts`));
+  const missing = files.find((file) => !existsSync(file));
+  if (missing) throw new Error(`scripts/build.js names ${missing}, which does not exist.`);
+  return { name, test: (id) => files.includes(path.normalize(id)) };
 }
 
-await Promise.all(readdirSync('dist/chunks').map((name) => finish(`dist/chunks/${name}`)));
+const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+// Every run needs fast-xml-parser, and it loads faster when it is bundled.
+const externalPackages = Object.keys({ ...dependencies, ...peerDependencies }).filter(
+  (name) => name !== 'fast-xml-parser',
+);
+
+await build({
+  input: entryPoints,
+  platform: 'node',
+  external: (id) => externalPackages.some((name) => id === name || id.startsWith(`${name}/`)),
+  transform: { target: 'node20' },
+  // V8 does not build a constant of another module into optimised code, so its value is written in where it is used.
+  optimization: { inlineConst: { mode: 'all', pass: 2 } },
+  output: {
+    dir: 'dist',
+    cleanDir: true,
+    chunkFileNames: 'chunks/[name]-[hash].js',
+    codeSplitting: { groups: Object.entries(sharedChunks).map(chunkGroup) },
+    comments: { legal: true, annotation: false, jsdoc: false },
+    // The minifier turns `const` into `let`, which V8 optimises less well.
+    minify: false,
+  },
+});

@@ -5,7 +5,7 @@ const changedAt = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?
 
 /** Whether node_modules is as new as the lock file, and has the tools that build samovar. */
 export const hasPackages = () =>
-  existsSync('node_modules/esbuild') && changedAt('node_modules/.package-lock.json') >= changedAt('package-lock.json');
+  existsSync('node_modules/rolldown') && changedAt('node_modules/.package-lock.json') >= changedAt('package-lock.json');
 
 /** Installs the locked packages in this folder. npm then runs the `prepare` script, which builds. */
 export function installPackages() {
