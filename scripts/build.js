@@ -20,10 +20,29 @@ const entryPoints = {
  */
 const sharedChunks = {
   core: [
-'tools/run/launch', 'tools/run/project', 'tools/run/repointing/project-files', 'service/processes/guard-secrets', 'service/processes/signals', 'service/processes/tune-node', 'values/json', 'sdk/log', 'planner/unsupported', 'runtime/threads/serve', 'steps/input/data-grid', 'steps/transform/select-values', 'steps/flow/filter-rows', 'steps/input/csv-input', 'steps/output/text-file-output'
+    'tools/run/launch',
+    'tools/run/project',
+    'tools/run/repointing/project-files',
+    'service/processes/guard-secrets',
+    'service/processes/signals',
+    'service/processes/tune-node',
+    'values/json',
+    'sdk/log',
+    'planner/unsupported',
+    'runtime/threads/serve',
+    'steps/input/data-grid',
+    'steps/transform/select-values',
+    'steps/flow/filter-rows',
+    'steps/input/csv-input',
+    'steps/output/text-file-output',
   ],
   cli: ['cli/process', 'cli/launcher'],
-  database: ['steps/input/table-input', 'steps/output/table-output', 'steps/output/insert-update', 'runtime/database/step-databases'],
+  database: [
+    'steps/input/table-input',
+    'steps/output/table-output',
+    'steps/output/insert-update',
+    'runtime/database/step-databases',
+  ],
 };
 
 function chunkGroup([name, modules]) {

@@ -1,5 +1,5 @@
 /** Text that is no number, choice, field, date mask, regular expression, XPath or formula. */
-export const JUNK = 'zq[(';
+const JUNK = 'zq[(';
 
 /** Tags that name or draw a step, and are no setting of its own. */
 const NOT_SETTINGS = /^(name|type|description|distribute|GUI|partitioning|parallel|draw|nr|xloc|yloc)$/;

@@ -8,7 +8,11 @@ import { typeNamed, type JavaType } from '../../jdk/types.js';
 import { PrecisionLossError } from '../../shared/precision-loss.js';
 import { LargeNumber } from '../large-numbers.js';
 
-export const [OBJECT, STRING, NUMBER, DATE, CHAR] = ['Object', 'String', 'Number', 'Date', 'char'].map(typeNamed);
+export const OBJECT = typeNamed('Object');
+export const STRING = typeNamed('String');
+export const NUMBER = typeNamed('Number');
+export const CHAR = typeNamed('char');
+const DATE = typeNamed('Date');
 
 /** A Java object as a script sees it. Each Java class gets a subclass that has its methods. */
 export class JavaObject {
