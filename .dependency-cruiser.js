@@ -11,7 +11,8 @@ const layers = [
   'planner',
   'runtime',
   'steps|entries',
-  'tools|service',
+  'tools',
+  'service',
   'cli',
 ];
 
@@ -24,7 +25,7 @@ const rules = [
   {
     name: 'an import cycle',
     comment: 'Imports of types and dynamic imports count too.',
-    from: { pathNot: '^src/(values|io|languages|tools|service)/' },
+    from: {},
     to: { circular: true },
   },
   {
@@ -40,7 +41,7 @@ const rules = [
   },
   {
     name: 'node:fs is used past the io layer',
-    from: { pathNot: '^src/(io|cli|service|tools|languages|formats/excel)/' },
+    from: { pathNot: '^src/(io|cli|service/processes)/' },
     to: { path: '^(node:)?fs(/promises)?$' },
   },
 ];

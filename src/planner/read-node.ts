@@ -51,5 +51,8 @@ export function readNode(
   return { settings, named };
 }
 
-export const valuesOfKind = <T = string>(named: readonly NamedValue[], kind: SettingKind): T[] =>
-  named.filter((each) => each.kind === kind).map(({ value }) => value as T);
+export function valuesOfKind<T = string>(named: readonly NamedValue[], kind: SettingKind): T[] {
+  const values: T[] = [];
+  for (const each of named) if (each.kind === kind) values.push(each.value as T);
+  return values;
+}

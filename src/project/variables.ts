@@ -5,6 +5,8 @@ const MAX_CHANGES = 16;
 const MAX_NESTED_REFERENCES = 100_000;
 const MAX_NESTED_LENGTH = 64 << 20;
 
+const mayHoldReference = (text: string): boolean => text.includes('$') || text.includes('%%');
+
 /** Stops the expansion of a text whose references form a cycle, or multiply at every level. */
 export class ExpansionLimit {
   #references = 0;
@@ -62,9 +64,11 @@ export class Variables {
 
   /** Replaces `%%X%%`, then `${X}`, then `$[41,42]`. Unknown references stay as written. */
   expand(text: string): string {
-    if (!text.includes('$') && !text.includes('%%')) return text;
+    if (!mayHoldReference(text)) return text;
     const limit = new ExpansionLimit();
-    const substituted = this.#substitute(this.#substitute(text, /%%([^]*?)(%%)/g, limit), /\$\{([^}]*)(}?)/g, limit);
+    const withWindowsStyle = text.includes('%%') ? this.#substitute(text, /%%([^]*?)(%%)/g, limit) : text;
+    const substituted = this.#substitute(withWindowsStyle, /\$\{([^}]*)(}?)/g, limit);
+    if (!substituted.includes('$[')) return substituted;
     return substituted.replace(/\$\[([^\]]+)]/g, (_, codes: string) =>
       codes
         .split(',')
@@ -89,12 +93,13 @@ export class Variables {
       if (value === undefined || value === text) return value ?? whole;
       limit.check(`The variable ${name}`, value, depth);
       exposeVariable(name, value);
-      return this.#substitute(value, reference, limit, depth + 1);
+      return mayHoldReference(value) ? this.#substitute(value, reference, limit, depth + 1) : value;
     });
   }
 }
 
 /** The names of the variables that a text still refers to. */
 export function referencesIn(text: string): string[] {
+  if (!mayHoldReference(text)) return [];
   return [...text.matchAll(/\$\{([^}]+)}|%%([\w.]+)%%/g)].map(([, unix, windows]) => unix ?? windows);
 }

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import type { ConnectionDefinition } from '../document/connection.js';
 import { activeLogTables } from '../document/log-table.js';
 import type { TransformationDefinition } from '../document/transformation.js';
@@ -21,11 +20,11 @@ import {
   type StepDescription,
   type Transformation,
 } from '../sdk/run.js';
-import { Stopped } from '../sdk/stopping.js';
 import { messageOf } from '../values/errors.js';
 import { platform } from '../values/platform.js';
 import { EARLIEST_DATE } from './log-tables/logged-run.js';
 import type { RunOptions, Runtime } from './runtime.js';
+import { StopSignal } from './stop-signal.js';
 
 const MAX_NESTING = 200;
 
@@ -44,7 +43,7 @@ export abstract class Execution<File extends Definition> {
   dateRange = { start: EARLIEST_DATE, end: platform.now() };
   failure: Failure | undefined;
   readonly #outerSignal: AbortSignal | undefined;
-  readonly #controller = new AbortController();
+  readonly #stopping = new StopSignal();
   readonly #shared = new Map<string, unknown>();
   readonly #finishers: ((result: Result) => unknown)[] = [];
 
@@ -62,7 +61,6 @@ export abstract class Execution<File extends Definition> {
     this.batchId = definition.kind === 'job' ? -1 : 0;
     this.passedBatchId = batchIdFrom(this.parent, definition) ?? this.batchId;
     this.#outerSignal = options.signal;
-    setMaxListeners(0, this.signal);
     if (depthOf(this.parent) >= MAX_NESTING)
       throw new Error(`Jobs and transformations are nested more than ${MAX_NESTING} deep.`);
   }
@@ -73,7 +71,7 @@ export abstract class Execution<File extends Definition> {
   protected abstract perform(): Promise<Result>;
 
   get signal(): AbortSignal {
-    return this.#controller.signal;
+    return this.#stopping.signal;
   }
 
   get workspace(): Workspace {
@@ -113,7 +111,7 @@ export abstract class Execution<File extends Definition> {
   }
 
   stop(): void {
-    this.#controller.abort(new Stopped());
+    this.#stopping.fire();
   }
 
   child(definition: TransformationDefinition, options: ChildOptions): Transformation;
@@ -123,9 +121,9 @@ export abstract class Execution<File extends Definition> {
       keepSecretsIn(Object.entries(options.parameters ?? {}));
       keepSecretsIn(definition.parameters.map(({ name, defaultValue }) => [name, defaultValue]));
     });
-    const { runtime, signal } = this;
-    const variables = definition.kind === 'job' ? options.variables : withSystemProperties(options.variables);
-    return runtime.createRun(definition, { ...options, variables, runtime, signal, parent: this.self });
+    const all = { runtime: this.runtime, signal: this.signal, parent: this.self, ...options };
+    if (definition.kind === 'transformation') all.variables = withSystemProperties(options.variables);
+    return this.runtime.createRun(definition, all);
   }
 
   shared<T>(key: string, create: () => T): T {

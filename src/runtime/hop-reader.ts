@@ -19,7 +19,7 @@ export interface ReadingStep extends HopEnd {
   readonly type: StepDefinition;
   readonly counters: Counters;
   readonly position: RowPosition;
-  readonly signal: AbortSignal;
+  readonly isStopped: boolean;
   readonly batchRows: number;
   readonly hasTargets: boolean;
   readonly isInSafeMode: boolean;
@@ -65,7 +65,7 @@ export class HopReader implements InputStream {
     if (this.hasBatch) return true;
     // Rows on their way to a step that will fail or abort get there first, so that no step acts on a false end.
     if (hops.length) await step.waiter.idle(nextTurn());
-    if (step.signal.aborted || hops.some((hop) => hop.state === 'cut')) throw new Stopped();
+    if (step.isStopped || hops.some((hop) => hop.state === 'cut')) throw new Stopped();
     return false;
   }
 

@@ -119,7 +119,7 @@ export class JobRun extends Execution<JobDefinition> implements Job {
 
   async #runEntry(entry: EntryNode, result: Result): Promise<Outcome> {
     // This lets signals and other branches in, even if every entry of a loop is synchronous.
-    await logFlow.giveWay(this.signal);
+    await logFlow.giveWay(this);
     const { name } = entry;
     const logLines: LogLine[] = [];
     const log = this.log.child(name, undefined, (line) => {

@@ -88,8 +88,9 @@ export class StepCopy implements StepStatus, ReadingStep {
     return this.facts.copy;
   }
 
-  get signal(): AbortSignal {
-    return this.run.signal;
+  /** Whether its run has failed, has aborted or has been stopped. */
+  get isStopped(): boolean {
+    return this.run.state !== 'running';
   }
 
   get isInSafeMode(): boolean {
@@ -203,8 +204,8 @@ export class StepCopy implements StepStatus, ReadingStep {
   /** Delivers the rows that were put, and gives other steps and signals their turn. */
   async flush(): Promise<void> {
     await this.deliver();
-    await this.waiter.idle(logFlow.giveWay(this.signal));
-    if (this.run.state === 'failed' || (this.signal.aborted && !this.input.hasBatch)) throw new Stopped();
+    await this.waiter.idle(logFlow.giveWay(this.run));
+    if (this.run.state === 'failed' || (this.isStopped && !this.input.hasBatch)) throw new Stopped();
     if (this.run.sourcesStopped && !this.inputHops.length) throw new EnoughRows();
   }
 

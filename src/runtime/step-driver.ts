@@ -101,7 +101,7 @@ async function handleSlowRows(
   const { main } = step.output;
   let flushedAt = performance.now();
   for (const [index, row] of rows.entries()) {
-    if (step.signal.aborted) throw new Stopped();
+    if (step.isStopped) throw new Stopped();
     step.position.index = index;
     try {
       const result = await handle(reject ? row.slice() : row);

@@ -30,7 +30,6 @@ export class StepHandle implements Step {
   readonly log: Log;
   readonly run: Transformation;
   readonly files: FileSystem;
-  readonly signal: AbortSignal;
   readonly batchRows: number;
   readonly main: Outlet;
   readonly #step: StepCopy;
@@ -49,10 +48,13 @@ export class StepHandle implements Step {
     this.log = step.log;
     this.run = step.run;
     this.files = step.run.files;
-    this.signal = step.signal;
     this.batchRows = step.batchRows;
     this.main = step.output.main;
     this.#step = step;
+  }
+
+  get signal(): AbortSignal {
+    return this.run.signal;
   }
 
   get status(): StepStatus {

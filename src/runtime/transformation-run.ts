@@ -5,7 +5,6 @@ import { exposeSecrets } from '../project/secrets.js';
 import { cluster, type RunEnd } from '../sdk/cluster.js';
 import { addCounters, Result } from '../sdk/result.js';
 import { countersOf, type Transformation } from '../sdk/run.js';
-import { Stopped } from '../sdk/stopping.js';
 import { describePlace, messageOf } from '../values/errors.js';
 import { Execution } from './execution.js';
 import { withFeeds } from './feeds.js';
@@ -13,6 +12,7 @@ import { rowLogger } from './row-log.js';
 import type { RunOptions } from './runtime.js';
 import type { StepCopy, StepHost } from './step-copy.js';
 import { closeStep, driveStep, startStep } from './step-driver.js';
+import { StopSignal } from './stop-signal.js';
 import { wireSteps } from './wiring.js';
 
 /** Runs every step of a transformation at once, each waiting only for its hops. */
@@ -28,7 +28,7 @@ export class TransformationRun extends Execution<TransformationDefinition> imple
   sourcesStopped = false;
   readonly #options: RunOptions;
   readonly #replacements: RunOptions['replacements'];
-  #undoing: AbortController | undefined;
+  readonly #undoing = new StopSignal();
 
   constructor(definition: TransformationDefinition, options: RunOptions) {
     const fed = options.feeds && withFeeds(definition, options.feeds);
@@ -44,8 +44,6 @@ export class TransformationRun extends Execution<TransformationDefinition> imple
   }
 
   get undoing(): AbortSignal {
-    this.#undoing ??= new AbortController();
-    if (this.state === 'failed') this.#undoing.abort(new Stopped());
     return this.#undoing.signal;
   }
 
@@ -137,7 +135,7 @@ export class TransformationRun extends Execution<TransformationDefinition> imple
   #halt(state: 'aborted' | 'failed'): void {
     this.state = state;
     super.stop();
-    if (state === 'failed') this.#undoing?.abort(new Stopped());
+    if (state === 'failed') this.#undoing.fire();
     this.wakeAll();
   }
 }

@@ -13,9 +13,11 @@ export function wireSteps(run: StepHost, plan: readonly PlannedStep[]): StepCopy
       reader.inputHops.push(hop);
     }
   }
+
+  const hopFor = (planned: PlannedHop): Hop<StepCopy> => hops.get(planned) as Hop<StepCopy>;
   for (const [{ routes }, writer] of copies) {
-    for (const route of routes)
-      writer.output.routes.push({ ...route, hops: route.hops.map((planned) => hops.get(planned) as Hop<StepCopy>) });
+    for (const { target, hops: planned, partitioning, isErrorHop } of routes)
+      writer.output.routes.push({ target, hops: planned.map(hopFor), partitioning, isErrorHop });
   }
   return [...copies.values()];
 }

@@ -25,6 +25,8 @@ export interface OutputOptions {
 export interface FileSink extends Sink {
   /** Whether the bytes that are written now will be the first in the file. */
   readonly startsEmpty: boolean;
+  /** Whether there was no such file. Of several that open one file to append, this is true for at most one. */
+  readonly wasMissing: boolean;
 }
 
 /** The files of one URL scheme. Every path that it is given has come from its `resolve`, `stat` or `list`. */

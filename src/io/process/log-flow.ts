@@ -18,8 +18,8 @@ class LogFlow {
   }
 
   /** Lets signals and other work run, for one turn of the event loop or for as long as the log is held. */
-  giveWay(signal: AbortSignal): Promise<void> {
-    return this.isHeld ? this.room(signal) : nextTurn();
+  giveWay(run: { signal: AbortSignal }): Promise<void> {
+    return this.isHeld ? this.room(run.signal) : nextTurn();
   }
 
   /** Resolves when the log has room again, or when `signal` fires. */

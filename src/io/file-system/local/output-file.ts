@@ -13,6 +13,7 @@ const openFiles = new Set<OutputFile>();
 /** A local file that is written as a draft until `commit`. Appends, pipes and devices are written in place. */
 export class OutputFile implements FileSink {
   readonly startsEmpty: boolean;
+  readonly wasMissing: boolean;
   readonly #hold: OutputOptions['hold'];
   readonly #isRegular: boolean;
   #draft: LocalDraft | undefined;
@@ -29,6 +30,7 @@ export class OutputFile implements FileSink {
     if (!existing) requireFolderOf(path, createFolder);
     this.#isRegular = !isDevice(path) && (existing?.isFile() ?? true);
     this.startsEmpty = !append || !existing?.size;
+    this.wasMissing = !existing;
     this.#hold = hold;
     this.#attempt(() => {
       if (this.#isRegular && !append) this.#draft = new LocalDraft(path, existing !== undefined);

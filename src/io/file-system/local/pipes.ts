@@ -35,6 +35,7 @@ export async function pipeSink(path: string, signal: AbortSignal | undefined): P
   };
   return {
     startsEmpty: true,
+    wasMissing: false,
     async write(bytes) {
       signal?.throwIfAborted();
       try {

@@ -11,9 +11,6 @@ import { isOwnFile, soleWriter } from './sole-writer.js';
 
 const NO_HEADER_SWITCH = 'KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER';
 
-/** The files that some step is opening to append to. Without this, two steps could both find a file missing. */
-const beingOpened = new Set<string>();
-
 /** An open destination that takes UTF-8. */
 export interface TextFile extends Sink {
   needsHeader: boolean;
@@ -52,9 +49,9 @@ export class TextFiles {
     if (known) return known;
 
     const { appends, encoding, hasHeader, addsToResult } = this.settings;
-    const { output, isNew } = await this.#openOutput(target);
+    const output = await this.#openOutput(target);
     this.#opening = output;
-    const needsHeader = hasHeader && (!appends || (isNew && !platform.isOn(NO_HEADER_SWITCH)));
+    const needsHeader = hasHeader && (!appends || (output.wasMissing && !platform.isOn(NO_HEADER_SWITCH)));
 
     const sink = await this.#compressed(output, target);
     const { startsEmpty } = output;
@@ -65,21 +62,17 @@ export class TextFiles {
     return file;
   }
 
-  /** `isNew` says whether this call creates a file to append to. It is true for only one of several callers. */
-  async #openOutput(target: string): Promise<{ output: FileSink; isNew: boolean }> {
+  #openOutput(target: string): Promise<FileSink> {
     const { step, settings } = this;
-    const hold = heldUntilEnd(step, () => isOwnFile(target, step));
-    const options = { signal: step.run.undoing, append: settings.appends, createFolder: settings.createsFolder, hold };
-    if (!settings.appends || beingOpened.has(target))
-      return { output: await step.files.openOutput(target, options), isNew: false };
-
-    beingOpened.add(target);
-    try {
-      const isNew = !(await step.files.exists(target));
-      return { output: await step.files.openOutput(target, options), isNew };
-    } finally {
-      beingOpened.delete(target);
-    }
+    return step.files.openOutput(target, {
+      append: settings.appends,
+      createFolder: settings.createsFolder,
+      hold: heldUntilEnd(step, () => isOwnFile(target, step)),
+      // Only a file that can keep the step waiting asks for the signal, which takes time to make.
+      get signal() {
+        return step.run.undoing;
+      },
+    });
   }
 
   #compressed(output: FileSink, target: string): Sink | Promise<Sink> {
