@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { atUrl } from '../src/tools/test/databases.js';
+import { withDatabaseAt } from '../src/tools/test/databases.js';
 import { startServer } from './support/database-servers.js';
 import { mysqlRelease } from './support/databases.js';
 
@@ -33,7 +33,7 @@ describe.each(Object.entries(servers))('TLS on %s', (kind, { database, cipher, o
   beforeAll(async () => (server = await startServer(kind, { tls: true })));
   afterAll(() => server.stop());
   const cipherOf = (host, ...given) =>
-    atUrl(
+    withDatabaseAt(
       `${kind}://${server.user}:${server.password}@${host}:${server.port}/${database}?${given.join('&')}`,
       async (connection) => (await connection.query(cipher)).rows[0].at(-1) || '',
     );

@@ -5,7 +5,7 @@ interface Command<Given extends Record<string, Options>, Positional> {
   usage: string;
   summary: string;
   options: Given;
-  /** Gives the exit code. It imports what it needs, so that other commands start without it. */
+  /** Returns the exit code. It imports what it needs lazily, so that other commands start faster. */
   run(argv: InferredOptionTypes<Given> & Positional): number | Promise<number>;
 }
 

@@ -1,10 +1,10 @@
-import type { Progress } from '../tools/run/run-file.js';
-import { rowsOf } from '../tools/run/statistics.js';
 import { stepLabeller } from '../tools/reports/run-summary.js';
 import { count, table } from '../tools/reports/table.js';
+import type { Progress } from '../tools/run/run-file.js';
+import { rowsOf } from '../tools/run/statistics.js';
 import { print } from './print.js';
 
-/** Keeps each moving step's rows and rate at the foot of a terminal, below the log. */
+/** Shows the row count and rate of each active step at the bottom of a terminal, below the log. */
 export class LiveProgress {
   #lines = 0;
   #previous = { at: performance.now(), rows: new Map<string, number>() };

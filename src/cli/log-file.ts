@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
 import winston from 'winston';
-import { formatLogLine, type LogSink } from '../sdk/log.js';
 import { cannotWrite } from '../io/streams/write-error.js';
+import { formatLogLine, type LogSink } from '../sdk/log.js';
 import { print } from './print.js';
 
 export interface LogFile {
@@ -14,7 +14,7 @@ export interface LogFile {
 export async function openLogFile(file: string): Promise<LogFile> {
   const stream = createWriteStream(file, { flags: 'a' });
   await once(stream, 'open');
-  // A full disk loses the log's tail, not the run: the console has every line too.
+  // A full disk cuts the log file short but does not fail the run. The console still gets every line.
   stream.on('error', (error) => print(`${cannotWrite(file, error).message}\n`, process.stderr));
   const logger = winston.createLogger({
     format: winston.format.printf(({ message }) => message as string),

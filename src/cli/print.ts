@@ -1,7 +1,7 @@
 import { logFlow } from '../io/process/log-flow.js';
 import { formatLogLine, type LogSink } from '../sdk/log.js';
 
-const MOST_UNREAD_BYTES = 1 << 20;
+const MAX_UNREAD_BYTES = 1 << 20;
 const opened = new Set<NodeJS.WriteStream>();
 
 /** Writes to a standard stream. Once its reader has gone, the text is dropped. */
@@ -13,11 +13,14 @@ export function print(text: string, stream: NodeJS.WriteStream = process.stdout)
   }
   if (!stream.writable) return;
   stream.write(text);
-  if (stream.writableLength > MOST_UNREAD_BYTES) logFlow.hold(stream);
+  if (stream.writableLength > MAX_UNREAD_BYTES) logFlow.hold(stream);
 }
 
-/** Past this many log lines in this time, they go out together. A write for each would take longer than a small run. */
-const BURST = { lines: 16, millis: 20, mostCharacters: 1 << 16 };
+/**
+ * If more log lines than this come within this time, they are written together. One write for each line would take
+ * longer than a small run.
+ */
+const BURST = { lines: 16, millis: 20, maxCharacters: 1 << 16 };
 let burstLines = 0;
 let gathered = '';
 
@@ -36,15 +39,16 @@ process.on('exit', flushLog);
 
 export const consoleSink: LogSink = (line) => {
   if (line.level === 'Error') return print(formatLogLine(line), process.stderr);
-  if (!burstLines++) setTimeout(endBurst, BURST.millis).unref();
+  if (burstLines === 0) setTimeout(endBurst, BURST.millis).unref();
+  burstLines++;
   gathered += formatLogLine(line);
-  if (burstLines <= BURST.lines || gathered.length > BURST.mostCharacters) flushLog();
+  if (burstLines <= BURST.lines || gathered.length > BURST.maxCharacters) flushLog();
 };
 
-/** For a command whose standard output is its result. */
+/** The log of a command whose standard output is its result. */
 export const stderrSink: LogSink = (line) => print(formatLogLine(line), process.stderr);
 
-/** Calls back once all that was printed has been taken, or cannot be. */
+/** Calls `done` when all output has been flushed, or cannot be. */
 export function afterPrinting(done: () => void): void {
   flushLog();
   const busy = [...opened].find((stream) => stream.writable && stream.writableLength > 0);

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { heedSignals } from '../service/processes/signals.js';
+import { listenForSignals } from '../service/processes/signals.js';
 import { adoptZone } from '../tools/run/process-zone.js';
 import { platformSettings, type ProjectOptions } from '../tools/run/project.js';
 import { platform } from '../values/platform.js';
@@ -30,17 +30,17 @@ function loseOutput(error: NodeJS.ErrnoException): void {
 }
 
 /**
- * Fires when the process is asked to end or, unless it is a service, its standard output is lost. A second signal, or a
- * run that does not wind up in time, ends the process.
+ * Returns a signal that is aborted when the process is asked to end. Unless the process is a service, losing standard
+ * output aborts it too. A second signal ends the process, and so does a run that does not stop in time.
  */
 export function stopOnSignals({ isService = false } = {}): AbortSignal {
   needsOutput = !isService;
   process.stdout.on('error', loseOutput);
-  heedSignals((name) => (signalExitCode ? process.exit(signalExitCode) : stop(name, name)), warn);
+  listenForSignals((name) => (signalExitCode ? process.exit(signalExitCode) : stop(name, name)), warn);
   return stopping.signal;
 }
 
-/** Exits once what was printed has been taken. */
+/** Exits when all output has been flushed. */
 export function exitWith(code: number): void {
   afterPrinting(() => {
     if (process.stdout.errored) loseOutput(process.stdout.errored);

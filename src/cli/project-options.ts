@@ -54,7 +54,9 @@ export function projectOf(argv: Partial<InferredOptionTypes<typeof projectOption
 const NAMED_URL =
   /^(?:-[\w-]+[=:])?([^-=][^=]*)=(?:jdbc:|sqlite:|(?:postgres(?:ql)?|mysql|mariadb|redshift|greenplum|mssql|sqlserver|oracle):\/\/)/i;
 
-/** Refuses a positional argument that was meant as a connection: one after a misspelt option, or beside the right one. */
+/**
+ * Refuses a positional argument that looks like a connection, if it follows an unknown option or --connection is used.
+ */
 export function refuseStrayUrls(positional: readonly string[] = [], connections: readonly string[] = []): void {
   positional.forEach((word, i) => {
     const name = NAMED_URL.exec(word)?.[1];

@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import yargs from 'yargs';
-import { messageOf } from '../values/errors.js';
 import { maskSecrets, shownValue } from '../project/secrets.js';
 import { guardSecrets } from '../service/processes/guard-secrets.js';
 import { tuneNode } from '../service/processes/tune-node.js';
+import { messageOf } from '../values/errors.js';
 import backfill from './commands/backfill.js';
 import check from './commands/check.js';
 import compare from './commands/compare.js';
@@ -20,7 +20,7 @@ import worker from './commands/worker.js';
 import { print } from './print.js';
 import { exitWith } from './process.js';
 
-/** For a command that could not do its work at all, as opposed to a run or a check that failed. */
+/** The exit code of a command that could not do its work at all. A failed run or check has another. */
 const CANNOT_RUN = 2;
 
 guardSecrets();

@@ -8,13 +8,17 @@ export const queueOption = {
   queue: { type: 'string', describe: 'The queue of the workers: a postgresql:// or redis:// URL' },
 } as const;
 
-/** The options that put a run under supervision. Each is a key of samovar.yaml too. */
+/** The options that make a file run as a task. Each is also a key of samovar.yaml. */
 export const supervisionOptions = {
-  retries: { type: 'string', describe: 'Run again so many times after a failure' },
-  'retry-delay': { type: 'string', defaultDescription: '1m', describe: 'Wait so long before each retry' },
+  retries: { type: 'string', describe: 'How many times to run again after a failure' },
+  'retry-delay': { type: 'string', defaultDescription: '1m', describe: 'How long to wait before each retry' },
   timeout: { type: 'string', describe: 'Stop an attempt that takes longer, such as 90s, 5m or 2h' },
   lock: { type: 'boolean', describe: 'Do nothing, and exit with 3, if it is running already' },
-  'date-param': { type: 'string', defaultDescription: 'BUSINESS_DATE', describe: 'What gets the business date' },
+  'date-param': {
+    type: 'string',
+    defaultDescription: 'BUSINESS_DATE',
+    describe: 'The parameter or variable that gets the business date',
+  },
   zone: { type: 'string', describe: 'The time zone of the business date' },
   notify: { ...repeatable, describe: 'Send a notice to mailto:ADDRESS or to the URL of a webhook' },
   'notify-on': { type: 'string', defaultDescription: 'failure', describe: 'failure, success or always' },

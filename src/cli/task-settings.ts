@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { InferredOptionTypes } from 'yargs';
-import { isDatabaseUrl } from '../service/history/location.js';
 import { settingsSchema, type Settings } from '../project/project-file.js';
+import { isDatabaseUrl } from '../service/history/location.js';
 import { assignments, projectOf, type parameterOption, type projectOptions } from './project-options.js';
 import { supervisionOptions } from './task-options.js';
 
@@ -9,7 +9,7 @@ export type TaskArguments = Partial<
   InferredOptionTypes<typeof supervisionOptions & typeof projectOptions & typeof parameterOption>
 > & { level?: string; arguments?: string[] };
 
-/** What the command line says of a task. Its paths start from the working folder, wherever the task runs. */
+/** The task settings on the command line. Their paths start at the working folder, wherever the task runs. */
 export function settingsOf(argv: TaskArguments): Settings {
   const { variables, connections, paths = {} } = projectOf(argv);
   const { history, repository, lock } = argv;

@@ -1,4 +1,4 @@
-// What the commands on tasks need, in one module, so that they load it together and only when they run.
+// This module gathers what the task commands need, so that they load it in one chunk and only when they run.
 export { History } from '../service/history/history.js';
 export { execute } from '../service/processes/executor.js';
 export { backfill, isDone } from '../service/tasks/backfill.js';

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { existsLocally, readLocalFile, writeLocalFile } from '../io/local-files.js';
-import { FileError } from '../values/errors.js';
-import { extensions } from '../project/repository.js';
-import { decodeText } from '../io/text/text-file.js';
 import { declaredEncoding, textAt } from '../document/xml.js';
+import { existsLocally, readLocalFile, writeLocalFile } from '../io/local-files.js';
+import { decodeText } from '../io/text/text-file.js';
 import { parseXml } from '../io/text/xml-file.js';
+import { extensions } from '../project/repository.js';
+import { FileError } from '../values/errors.js';
 
 const HEADER = '<?xml version="1.0" encoding="UTF-8"?>\n';
 
@@ -33,9 +33,9 @@ export function unpack(exportFile: string, folder: string): string[] {
   for (const item of itemsOf(source)) {
     const root = parseXml(Buffer.from(item), `${exportFile}, item ${files.size + 1}`);
     if (root.name !== 'transformation' && root.name !== 'job') continue;
-    const [name, directory] = ['name', 'directory'].map((tag) =>
-      textAt(root, root.name === 'job' ? tag : `info/${tag}`),
-    );
+    const prefix = root.name === 'job' ? '' : 'info/';
+    const name = textAt(root, `${prefix}name`);
+    const directory = textAt(root, `${prefix}directory`);
     const file = path.join(
       folder,
       path.posix.resolve('/', directory.replaceAll('\\', '/'), name.replace(/[\\/]/g, '_') + extensions[root.name]),

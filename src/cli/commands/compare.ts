@@ -1,6 +1,6 @@
-import { rootVariables } from '../../tools/run/launch.js';
-import { count, table } from '../../tools/reports/table.js';
 import type { Comparison } from '../../tools/compare/compare.js';
+import { count, table } from '../../tools/reports/table.js';
+import { rootVariables } from '../../tools/run/launch.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { print } from '../print.js';
 import { configureProcess, stopOnSignals } from '../process.js';
@@ -55,7 +55,8 @@ export default defineCommand({
     configureProcess(projectOf(argv));
     const { compare } = await import('../../tools/compare/compare.js');
     const { key: keys, ignore: ignored = [], separator, encoding, limit } = argv;
-    const [a, b] = [argv.a, argv.b].map((side) => rootVariables().expand(side));
+    const a = rootVariables().expand(argv.a);
+    const b = rootVariables().expand(argv.b);
     const comparison = await compare(a, b, { keys, ignored, separator, encoding, limit, signal: stopOnSignals() });
     print(`${argv.json ? JSON.stringify(comparison) : comparisonText(comparison)}\n`);
     return comparison.same ? 0 : 1;

@@ -8,7 +8,7 @@ import { assignments, parameterOption, projectOf, projectOptions } from '../proj
 
 const options = {
   step: { type: 'string', demandOption: true, describe: 'The step whose rows to show' },
-  rows: { type: 'number', default: 20, describe: 'How many' },
+  rows: { type: 'number', default: 20, describe: 'How many rows to show' },
   json: { type: 'boolean', describe: 'Print fields and rows as JSON' },
   ...parameterOption,
   ...projectOptions,

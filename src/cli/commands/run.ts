@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
-import { logLevels, type LogSink } from '../../sdk/log.js';
 import { writeLocalFile } from '../../io/local-files.js';
+import { logLevels, type LogSink } from '../../sdk/log.js';
+import { runSummary } from '../../tools/reports/run-summary.js';
 import { runFile, type Progress } from '../../tools/run/run-file.js';
 import { dedicateProcessToOneRun } from '../../tools/run/run-platform.js';
-import { runSummary } from '../../tools/reports/run-summary.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { LiveProgress } from '../live-progress.js';
 import { consoleSink, print, stderrSink } from '../print.js';
@@ -65,6 +65,7 @@ export default defineCommand({
     await logFile?.close();
     print(argv.json ? `${JSON.stringify(report)}\n` : runSummary(report));
     if (argv.report) writeLocalFile(argv.report, (await import('../../tools/reports/run-page.js')).runPage(report));
-    return report.ok ? 0 : supervised?.run.status === 'skipped' ? ALREADY_RUNNING : 1;
+    if (report.ok) return 0;
+    return supervised?.run.status === 'skipped' ? ALREADY_RUNNING : 1;
   },
 });

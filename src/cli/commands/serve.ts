@@ -9,14 +9,14 @@ const options = {
   ...rootOption,
   host: { type: 'string', default: '127.0.0.1', describe: 'The address to listen on' },
   port: { type: 'number', default: 8080, describe: 'The port to listen on' },
-  concurrency: { type: 'number', default: 4, describe: 'How many runs go on at once' },
+  concurrency: { type: 'number', default: 4, describe: 'How many runs may be active at once' },
   ...historyOption,
   ...queueOption,
 } as const;
 
 export default defineCommand({
   usage: 'serve',
-  summary: "Keep the tasks' schedules, with a web page, metrics and Carte's API",
+  summary: "Run tasks on their schedules, with a web page, metrics and Carte's API",
   options,
   async run(argv: Arguments<typeof options, object>) {
     const { SAMOVAR_USER: username, SAMOVAR_PASSWORD: password } = process.env;

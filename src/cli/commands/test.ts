@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { LogSink } from '../../sdk/log.js';
 import { findLocalFiles, writeLocalFile } from '../../io/local-files.js';
+import type { LogSink } from '../../sdk/log.js';
 import type { Coverage } from '../../tools/test/observation.js';
 import type { TestResult } from '../../tools/test/run-test.js';
 import { defineCommand, type Arguments } from '../define-command.js';
@@ -10,7 +10,7 @@ import { assignments, parameterOption, projectOf, projectOptions } from '../proj
 
 const options = {
   init: { type: 'string', describe: 'Write a test, and its snapshot, for a .ktr or .kjb' },
-  update: { type: 'boolean', describe: 'Accept what the runs do as what is expected' },
+  update: { type: 'boolean', describe: 'Accept the current results as the expected ones' },
   junit: { type: 'string', describe: 'Write the results as JUnit XML' },
   coverage: { type: 'boolean', describe: 'List the steps and entries that no test reaches' },
   timeout: { type: 'number', default: 300, describe: 'Seconds that one test may take' },

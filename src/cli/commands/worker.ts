@@ -9,7 +9,7 @@ const options = {
   ...rootOption,
   ...queueOption,
   concurrency: { type: 'number', default: 2, describe: 'How many runs it takes at once, and how many parts of runs' },
-  lease: { type: 'number', default: 30, describe: 'Seconds out of touch after which a run is given up' },
+  lease: { type: 'number', default: 30, describe: 'Seconds without contact after which a run is abandoned' },
 } as const;
 
 const SHORTEST_LEASE = 5;

@@ -14,7 +14,7 @@ export interface RunSummary {
   attempt: number;
   status: RunStatus;
   startedAt: number;
-  /** When it ended, or was last known to be alive. */
+  /** When the run ended, or was last known to be alive. */
   seenAt: number;
 }
 
@@ -25,7 +25,7 @@ export interface RunRecord extends RunSummary, Progress {
 
 export const isActive = ({ status }: RunSummary): boolean => status === 'waiting' || status === 'running';
 
-/** A run that is silent for so long has lost the process that recorded it. */
+/** If a run's record is not updated for this long, the process that recorded it is taken to be dead. */
 const SILENCE_MILLIS = 60_000;
 const LOST = 'The process that ran it ended without a word.';
 
@@ -37,7 +37,7 @@ function summaryOf([id, task, file, name, businessDate, attempt, status, started
   return isActive(run) && Date.now() - seenAt > SILENCE_MILLIS ? { ...run, status: 'failed' } : run;
 }
 
-/** The runs so far, with their figures and logs. */
+/** The recorded runs, with their statistics and logs. */
 export class History {
   private constructor(readonly store: Store) {}
 
@@ -49,7 +49,7 @@ export class History {
     return this.store.location;
   }
 
-  /** Writes a run as it stands, and more of its log, which then has `endLine` lines. */
+  /** Saves a run's current state and appends to its log. `endLine` is the log's line count afterwards. */
   save(run: RunRecord, log?: { text: string; endLine: number }): Promise<void> {
     const { id, task, file, name, businessDate, attempt, status, startedAt, seenAt, ...details } = run;
     return this.store.transaction(async (sql) => {
@@ -66,20 +66,20 @@ export class History {
     });
   }
 
-  /** Whether the latest run for a date succeeded. This is kept after the run itself has been dropped. */
+  /** Whether the latest run for a date succeeded. The answer remains after the run itself has been pruned. */
   async hasSucceeded(task: string, date: string): Promise<boolean> {
     const rows = await this.store.sql('SELECT 1 FROM samovar_days WHERE task = ? AND business_date = ?', task, date);
     return rows.length > 0;
   }
 
-  /** The latest first. */
+  /** Lists runs, the latest first. */
   async list(limit: number, task?: string): Promise<RunSummary[]> {
     const [filter, values] = task === undefined ? ['', []] : ['WHERE task = ?', [task]];
     const sql = `SELECT ${COLUMNS} FROM samovar_runs ${filter} ORDER BY started_at DESC, attempt DESC LIMIT ?`;
     return (await this.store.sql<Cells>(sql, ...values, limit)).map(summaryOf);
   }
 
-  /** By its id, or by a start of it that no other has. */
+  /** Finds a run by its id, or by a unique prefix of the id. */
   async find(id: string): Promise<RunRecord | undefined> {
     if (!/^[\da-f-]{4,36}$/.test(id)) return undefined;
     const rows = await this.store.sql<[string, ...Cells]>(
@@ -108,7 +108,7 @@ export class History {
     return (await this.store.sql<[number]>(last, id)).at(0)?.[0] ?? 0;
   }
 
-  /** Drops all but a task's latest runs. */
+  /** Deletes all but the latest runs of a task. */
   prune(task: string, keep: number): Promise<void> {
     const old = `SELECT id FROM samovar_runs WHERE task = ? AND (status NOT IN ('waiting', 'running') OR seen_at < ?)
       AND id NOT IN (SELECT id FROM samovar_runs WHERE task = ? ORDER BY started_at DESC LIMIT ?)`;

@@ -8,7 +8,7 @@ export const historyIn = (folder: string): string => path.join(folder, OWN_FOLDE
 
 export const isDatabaseUrl = (location: string): boolean => /^[a-z:]{2,}:\/\//i.test(location);
 
-/** Opens a PostgreSQL URL, or an SQLite file, which is made if need be. */
+/** Opens a PostgreSQL URL or an SQLite file. A missing file is created. */
 export function connect(location: string, sqliteOptions = ''): Promise<Database> {
   if (isDatabaseUrl(location)) {
     if (!/^postgres(ql)?:/.test(location)) throw new Error('The history is an SQLite file or a postgresql:// URL.');

@@ -10,8 +10,8 @@ export interface Lock {
 }
 
 /**
- * Takes a lock among all who use a history, or gives undefined if it is held. It is PostgreSQL's lock on a session or
- * the system's on a file, so it ends with its process, however that ends.
+ * Takes a lock that applies to all users of a history. Returns undefined if the lock is held. It is a PostgreSQL
+ * session lock or an operating system file lock, so it is released however its process ends.
  */
 export async function tryLock(location: string, name: string): Promise<Lock | undefined> {
   const key = createHash('sha256').update(name).digest().readBigUInt64BE() >> 1n;
@@ -29,7 +29,7 @@ export async function tryLock(location: string, name: string): Promise<Lock | un
 }
 
 async function lockSession(database: Database, key: bigint): Promise<boolean> {
-  // Without these, the server would take hours to notice that the holder's machine is gone.
+  // Without these settings, the server would take hours to notice that the lock holder's machine is gone.
   await database.execute('SET tcp_keepalives_idle = 30');
   await database.execute('SET tcp_keepalives_interval = 10');
   return (await database.query(`SELECT 1 WHERE pg_try_advisory_lock(${key})`)).rows.length > 0;

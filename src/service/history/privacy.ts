@@ -15,7 +15,7 @@ const LOCK_FILE = /^\d+\.lock(-journal)?$/;
 
 export const locksBeside = (history: string): string => path.join(path.dirname(history), 'locks');
 
-/** Takes all rights from others, if the file or folder is ours and its file system has such rights. */
+/** Removes all permissions of other users, if we own the file or folder and its file system has permissions. */
 function restrict(file: string): void {
   attempt(() => {
     const stats = localStats(file);
@@ -25,17 +25,17 @@ function restrict(file: string): void {
   });
 }
 
-/** Makes an SQLite file, or restricts the one that is there. SQLite gives new journals the rights of their file. */
+/** Creates a private SQLite file, or restricts an existing one. SQLite gives new journals the file's permissions. */
 export function makePrivate(file: string): void {
   const folder = path.dirname(file);
   makeLocalFolder(folder, { mode: 0o700 });
-  // A file that is there must not be opened, since closing it would drop this process's locks on it.
+  // An existing file must not be opened, because closing it would release this process's locks on it.
   attempt(() => createPrivateFile(file));
   for (const ending of ['', '-journal', '-wal', '-shm']) restrict(file + ending);
   if (path.basename(folder) === OWN_FOLDER) restrict(folder);
 }
 
-/** Restricts the locks that an earlier version left beside a history. A folder that holds other files stays as it is. */
+/** Restricts the lock files that an earlier version left beside a history. A folder with other files is unchanged. */
 export function restrictLocks(history: string): void {
   const folder = locksBeside(history);
   if (path.basename(path.dirname(history)) === OWN_FOLDER) restrict(path.dirname(history));

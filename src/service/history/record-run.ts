@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { businessDateOf, scheduleTimeAt } from '../../project/task-dates.js';
 import type { Definition } from '../../project/workspace.js';
 import type { RunOptions } from '../../runtime/runtime.js';
 import type { Result } from '../../sdk/result.js';
@@ -6,11 +7,10 @@ import type { Run } from '../../sdk/run.js';
 import { createTopRun } from '../../tools/run/launch.js';
 import { asSupervised, reportOf } from '../../tools/run/run-file.js';
 import { Statistics } from '../../tools/run/statistics.js';
-import { businessDateOf, scheduleTimeAt } from '../../project/task-dates.js';
 import { History } from './history.js';
-import { DEFAULT_KEEP, Recording } from './recording.js';
+import { DEFAULT_KEEP, finalStatus, Recording } from './recording.js';
 
-/** Runs a file in this process, as pan and kitchen do, and enters it in a history under its file's name. */
+/** Runs a file in this process, as pan and kitchen do, and records it in a history under its file name. */
 export async function recordRun(
   location: string,
   definition: Definition,
@@ -31,7 +31,7 @@ export async function recordRun(
   recording.begin();
   const result = await run.execute();
   const report = asSupervised(reportOf(run, statistics, result));
-  await recording.finish(report, report.ok ? 'succeeded' : report.stopped ? 'stopped' : 'failed');
+  await recording.finish(report, finalStatus(report.ok, report.stopped));
   await history.close();
   return { run, result };
 }

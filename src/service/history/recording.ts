@@ -1,28 +1,33 @@
 import { randomUUID } from 'node:crypto';
-import { formatLogLine, type Log, type LogLine } from '../../sdk/log.js';
-import { messageOf } from '../../values/errors.js';
 import { secretsIn, shownValue } from '../../project/secrets.js';
+import { formatLogLine, type Log, type LogLine } from '../../sdk/log.js';
 import type { Progress, RunReport } from '../../tools/run/run-file.js';
+import { messageOf } from '../../values/errors.js';
 import type { History, RunRecord, RunStatus } from './history.js';
 
 /** How many runs of a task stay in the history. */
 export const DEFAULT_KEEP = 1000;
 const SAVE_MILLIS = 1000;
-/** Of a longer log, so much is kept, and then its last lines. */
+/** The history keeps this many characters from the start of a log, and then only its last lines. */
 const LOG_CHARACTERS = 8_000_000;
 const LAST_LINES = 500;
 
+export function finalStatus(ok: boolean, wasStopped: boolean): RunStatus {
+  if (ok) return 'succeeded';
+  return wasStopped ? 'stopped' : 'failed';
+}
+
 type Start = Pick<RunRecord, 'task' | 'file' | 'businessDate' | 'attempt' | 'parameters'> & {
-  /** Not recorded. A parameter may repeat a secret of theirs. */
+  /** These are not recorded. They are needed to mask a parameter that repeats one of their secrets. */
   variables?: Record<string, string>;
 };
 
-/** Keeps a run's record up to date while it lasts. Once it has started, a history that fails does not fail the run. */
+/** Keeps a run's record up to date. Once the run has started, a failure of the history does not fail the run. */
 export class Recording {
   readonly run: RunRecord;
   #unsaved = '';
   #savedLines = 0;
-  #room = LOG_CHARACTERS;
+  #charactersLeft = LOG_CHARACTERS;
   readonly #tail: string[] = [];
   #timer: NodeJS.Timeout | undefined;
   #saving: Promise<unknown> | undefined;
@@ -31,7 +36,7 @@ export class Recording {
     private readonly history: History | undefined,
     { variables = {}, ...start }: Start,
     private readonly keep: number,
-    private readonly complaints: Log,
+    private readonly errorLog: Log,
   ) {
     const given = Object.entries(start.parameters);
     const secrets = secretsIn([...given, ...Object.entries(variables)]);
@@ -41,23 +46,27 @@ export class Recording {
     this.run = { id: randomUUID(), ...start, status: 'waiting', ...blank, parameters: Object.fromEntries(shown) };
   }
 
-  static async start(history: History | undefined, start: Start, keep: number, complaints: Log): Promise<Recording> {
-    const recording = new Recording(history, start, keep, complaints);
+  static async start(history: History | undefined, start: Start, keep: number, errorLog: Log): Promise<Recording> {
+    const recording = new Recording(history, start, keep, errorLog);
     await history?.save(recording.run);
-    recording.#timer = setInterval(() => recording.#saveMeanwhile(), SAVE_MILLIS).unref();
+    recording.#timer = setInterval(() => recording.#saveInBackground(), SAVE_MILLIS).unref();
     return recording;
   }
 
   begin(): void {
     this.run.status = 'running';
-    this.#saveMeanwhile();
+    this.#saveInBackground();
   }
 
   log(line: LogLine): void {
     const text = formatLogLine(line);
-    this.#room -= text.length;
-    if (this.#room >= 0) this.#unsaved += text;
-    else if (this.#tail.push(text.slice(0, LOG_CHARACTERS / LAST_LINES).trimEnd()) > LAST_LINES) this.#tail.shift();
+    this.#charactersLeft -= text.length;
+    if (this.#charactersLeft >= 0) {
+      this.#unsaved += text;
+      return;
+    }
+    this.#tail.push(text.slice(0, LOG_CHARACTERS / LAST_LINES).trimEnd());
+    if (this.#tail.length > LAST_LINES) this.#tail.shift();
   }
 
   progress({ steps, entries }: Progress): void {
@@ -74,17 +83,17 @@ export class Recording {
     await this.#save()
       .catch(() => this.#save())
       .catch(async (error: unknown) => {
-        // The outcome may fit where the log does not, and a success that is lost would be run again.
+        // Save the outcome without the log, which may be too large. If a success were lost, the task would run again.
         await this.history?.save(this.run);
         throw error;
       })
       .then(() => this.history?.prune(this.run.task, this.keep))
-      .catch((error: unknown) => this.complaints.error(messageOf(error)));
+      .catch((error: unknown) => this.errorLog.error(messageOf(error)));
     return this.run;
   }
 
-  /** What cannot be written now goes with the next save. */
-  #saveMeanwhile(): void {
+  /** Anything that cannot be written now is included in the next save. */
+  #saveInBackground(): void {
     this.#saving ??= this.#save()
       .catch(() => undefined)
       .finally(() => (this.#saving = undefined));

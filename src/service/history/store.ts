@@ -1,11 +1,11 @@
 import type { Database } from '../../database/database.js';
 import type { Parameter } from '../../database/encoding/parameters.js';
-import { messageOf } from '../../values/errors.js';
 import { maskSecrets } from '../../project/secrets.js';
+import { messageOf } from '../../values/errors.js';
 import { connect, isDatabaseUrl } from './location.js';
 import { restrictLocks } from './privacy.js';
 
-/** Each list of statements takes the store from one format to the next. One that has been released is never edited. */
+/** Each list of statements upgrades the store to the next format. Never edit a list that has been released. */
 const migrations = [
   [
     `CREATE TABLE samovar_runs (
@@ -26,7 +26,7 @@ const HISTORY_FORMAT = migrations.length;
 const MIGRATION_LOCK = 0x73616d6f;
 
 type Cell = string | number;
-/** Runs a statement, and gives its rows. */
+/** Runs a statement and returns its rows. */
 export type Sql = <Row extends Cell[]>(sql: string, ...values: Cell[]) => Promise<Row[]>;
 
 const parameterOf = (value: Cell): Parameter =>
@@ -34,7 +34,7 @@ const parameterOf = (value: Cell): Parameter =>
     ? { type: 'integer', text: String(Math.round(value)) }
     : { type: 'text', text: value.replaceAll('\0', '\uFFFD') };
 
-/** The history's tables, in SQLite or PostgreSQL. Callers take turns, and a lost connection is opened again. */
+/** The history's tables, in SQLite or PostgreSQL. Calls run one at a time, and a lost connection is reopened. */
 export class Store {
   #database: Database | undefined;
   #turn: Promise<unknown> = Promise.resolve();
@@ -77,7 +77,7 @@ export class Store {
           async (sql, ...values) => (await database.query({ sql, parameters: values.map(parameterOf) })).rows as never,
         );
       } catch (error) {
-        // Closing also undoes an open transaction.
+        // Closing also rolls back an open transaction.
         this.#database = undefined;
         await database.close();
         throw new Error(`The history ${maskSecrets(this.location)} cannot be used: ${messageOf(error)}`, {
@@ -92,7 +92,8 @@ export class Store {
 
 async function migrate(sql: Sql): Promise<void> {
   await sql('CREATE TABLE IF NOT EXISTS samovar_format (version BIGINT NOT NULL)');
-  const [[version] = [0]] = await sql<[number]>('SELECT version FROM samovar_format');
+  const rows = await sql<[number]>('SELECT version FROM samovar_format');
+  const version = rows.at(0)?.[0] ?? 0;
   if (version === HISTORY_FORMAT) return;
   if (version > HISTORY_FORMAT)
     throw new Error(`It has format ${version}, from a later samovar. This one reads up to ${HISTORY_FORMAT}.`);

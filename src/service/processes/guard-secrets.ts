@@ -1,10 +1,10 @@
 import { writeSync } from 'node:fs';
 import { maskSecrets, shownValue } from '../../project/secrets.js';
 
-/** What pan and kitchen exit with after a fault that is not the file's. */
+/** The exit code of pan and kitchen after an error that the Kettle file did not cause. */
 const CRASHED = 2;
 
-/** A word of a command line, given the one before it. */
+/** Masks the secrets in a word of a command line. `before` is the previous word. */
 function shownWord(word: string, before = ''): string {
   if (/^([-/]pass|--notify)$/.test(before)) return '***';
   const [, name, value] = /^((?:(?:--?|\/)(?:var|param)[=:])?[^=]*=|[-/]pass:)(.*)$/s.exec(word) ?? [];
@@ -12,11 +12,11 @@ function shownWord(word: string, before = ''): string {
   return maskSecrets(name + (name === '--notify=' ? '***' : shownValue(name, value)));
 }
 
-/** Keeps secrets out of what a process shows of itself: its line in the process list, and its last words if it crashes. */
+/** Masks secrets in the process list, and in the message that the process prints if it crashes. */
 export function guardSecrets(): void {
   const words = process.argv.map((word, i) => (i < 2 ? word : shownWord(word, process.argv[i - 1])));
   if (words.some((word, i) => word !== process.argv[i])) process.title = ['node', ...words.slice(1)].join(' ');
-  // Node would print the error's properties and its line of source too.
+  // Node's default handler would also print the error's properties and its source line.
   process.on('uncaughtException', (error: unknown) => {
     try {
       writeSync(2, `${maskSecrets(error instanceof Error ? String(error.stack) : String(error))}\n`);

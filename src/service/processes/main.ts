@@ -1,22 +1,22 @@
-// The process of one run. It takes a request and then Orders, and sends back RunMessages.
+// The entry point of a run's process. It receives a request and then RunCommands, and sends back RunMessages.
 import { once } from 'node:events';
 import { logFlow } from '../../io/process/log-flow.js';
 import { dedicateProcessToOneRun } from '../../tools/run/run-platform.js';
 import { messageOf } from '../../values/errors.js';
 import { guardSecrets } from './guard-secrets.js';
-import { failedOutcome, type Order, type RunMessage, type RunRequest } from './request.js';
+import { failedOutcome, type RunCommand, type RunMessage, type RunRequest } from './request.js';
 import { runRequest } from './run-request.js';
-import { heedSignals } from './signals.js';
+import { listenForSignals } from './signals.js';
 import { tuneNode } from './tune-node.js';
 
-/** How long the run may wind up once nobody is left to hold its lock or hear its outcome. */
+/** How long the run may take to stop after its parent, which holds its lock and gets its outcome, is gone. */
 const ORPHAN_MILLIS = 1000;
 
-const MOST_UNSENT = 5000;
+const MAX_UNSENT = 5000;
 let unsent = 0;
 
 function send(message: RunMessage, then?: () => void): void {
-  if (++unsent > MOST_UNSENT) logFlow.hold('channel');
+  if (++unsent > MAX_UNSENT) logFlow.hold('channel');
   process.send?.(message, () => {
     if (--unsent === 0) logFlow.release('channel');
     then?.();
@@ -27,12 +27,12 @@ guardSecrets();
 tuneNode();
 dedicateProcessToOneRun();
 const stopping = new AbortController();
-process.on('message', (order: Order) => {
-  if (order === 'stop') stopping.abort();
-  else if (order === 'hold') logFlow.hold('reader');
-  else if (order === 'go on') logFlow.release('reader');
+process.on('message', (command: RunCommand) => {
+  if (command === 'stop') stopping.abort();
+  else if (command === 'pause') logFlow.hold('reader');
+  else if (command === 'resume') logFlow.release('reader');
 });
-heedSignals(
+listenForSignals(
   () => stopping.abort(),
   (text) => process.stdout.write(`${text}\n`),
 );

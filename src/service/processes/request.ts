@@ -1,9 +1,9 @@
 import path from 'node:path';
-import type { LogLevel, LogLine, LogSink } from '../../sdk/log.js';
 import { maskSecrets } from '../../project/secrets.js';
+import type { LogLevel, LogLine, LogSink } from '../../sdk/log.js';
 import type { ProjectOptions } from '../../tools/run/project.js';
-import type { Part, PartEnd } from '../queue/parts.js';
 import type { Progress, RunReport } from '../../tools/run/run-file.js';
+import type { Part, PartEnd } from '../queue/parts.js';
 
 /** All that another process needs for one run. It is plain JSON, and may hold secrets. */
 export interface RunRequest {
@@ -14,13 +14,13 @@ export interface RunRequest {
   root?: string;
   project: Omit<ProjectOptions, 'plugins'> & { plugins?: string[] };
   parameters?: Record<string, string>;
-  /** Each sets the parameter of its name if the file declares one and `parameters` does not; else a variable. */
+  /** Each value sets a parameter, if the file declares it and `parameters` lacks it. Otherwise it sets a variable. */
   values?: Record<string, string>;
   arguments?: string[];
   level: LogLevel;
   timeoutMillis?: number;
   isScheduled?: boolean;
-  /** An unset variable stays in an output's name, as Carte's callers expect. */
+  /** Whether an unset variable may stay in an output's name, as Carte's callers expect. */
   allowsUnsetOutputs?: boolean;
   /** The URL of the queue that takes parts of the run, and which parts it takes. */
   queue?: string;
@@ -30,7 +30,7 @@ export interface RunRequest {
 
 export interface Outcome {
   report: RunReport;
-  /** The file could not be loaded or was refused, so another attempt is of no use. */
+  /** The file could not be loaded or was refused, so a retry would not help. */
   cannotRun?: boolean;
   part?: PartEnd;
 }
@@ -42,16 +42,16 @@ export interface RunWatcher {
   onProgress: (progress: Progress) => void;
 }
 
-/** Has a request run somewhere. */
+/** Runs a request, on this machine or another. */
 export type Executor = (request: RunRequest, watcher: RunWatcher) => Promise<Outcome>;
 
-/** What a run's process is told after its request. It holds while the reader of its log is behind. */
-export type Order = 'stop' | 'hold' | 'go on';
+/** The messages that a run's process gets after its request. It is paused while the reader of its log is behind. */
+export type RunCommand = 'stop' | 'pause' | 'resume';
 
-/** What a run's process tells the one that started it. */
+/** The messages that a run's process sends to its parent. */
 export type RunMessage = { line: LogLine } | { progress: Progress } | { outcome: Outcome };
 
-/** The outcome of a run that gave no report of its own. */
+/** The outcome of a run that produced no report. */
 export function failedOutcome(file: string, message: string, progress?: Progress, startedAt = Date.now()): Outcome {
   const report: RunReport = {
     ok: false,

@@ -3,13 +3,13 @@ import path from 'node:path';
 
 export class OutsideRootError extends Error {}
 
-/** A path that may not exist, with the links in the part that does followed. */
+/** Resolves the symbolic links in the part of a path that exists. */
 const realPath = (file: string): string =>
   existsSync(file) || file === path.dirname(file)
     ? realpathSync(file)
     : path.join(realPath(path.dirname(file)), path.basename(file));
 
-/** The absolute path of a name, which must lead to a place under `root`, links followed. */
+/** Returns the absolute path of a name. Throws unless it is under `root` once symbolic links are resolved. */
 export function underRoot(root: string, name: string): string {
   const file = path.resolve(root, name);
   const way = path.relative(realpathSync(root), realPath(file));

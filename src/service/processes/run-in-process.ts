@@ -6,9 +6,16 @@ import type { Readable } from 'node:stream';
 import { logFlow } from '../../io/process/log-flow.js';
 import { Log } from '../../sdk/log.js';
 import type { Progress } from '../../tools/run/run-file.js';
-import { failedOutcome, type Executor, type Order, type Outcome, type RunMessage, type RunRequest } from './request.js';
+import {
+  failedOutcome,
+  type Executor,
+  type Outcome,
+  type RunCommand,
+  type RunMessage,
+  type RunRequest,
+} from './request.js';
 
-/** How long a run that is told to stop may take over it. */
+/** How long a run may take to stop before it is killed. */
 const GRACE_MILLIS = 6000;
 
 /** Runs a request in a process of its own. The request goes over a pipe, so no process list shows it. */
@@ -22,33 +29,36 @@ export const runInProcess: Executor = async (request, { signal, onStart, onLog, 
     env: { ...process.env, SAMOVAR_USER: undefined, SAMOVAR_PASSWORD: undefined },
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
   });
-  // A process that has died takes no message, and how it ended says why.
-  const send = (message: RunRequest | Order): unknown => child.send(message, () => undefined);
+  // Sending to a dead process fails. That error is ignored, because the exit status explains it.
+  const send = (message: RunRequest | RunCommand): unknown => child.send(message, () => undefined);
   let outcome: Outcome | undefined;
   let progress: Progress | undefined;
   let holding: Promise<unknown> | undefined;
   child.on('message', (message: RunMessage) => {
     if ('line' in message) onLog(message.line);
-    else if ('progress' in message) onProgress((progress = message.progress));
-    else outcome = message.outcome;
+    else if ('progress' in message) {
+      progress = message.progress;
+      onProgress(progress);
+    } else outcome = message.outcome;
     if (holding || !logFlow.isHeld) return;
-    send('hold');
+    send('pause');
     holding = logFlow.room().then(() => {
       holding = undefined;
-      send('go on');
+      send('resume');
     });
   });
   createInterface(child.stdout as Readable).on('line', (text) => log.basic(text));
   createInterface(child.stderr as Readable).on('line', (text) => log.error(text));
 
   const timers: NodeJS.Timeout[] = [];
-  let overdue: string | undefined;
+  let timeoutMessage: string | undefined;
   const stop = (): void => {
     send('stop');
     timers.push(setTimeout(() => child.kill('SIGKILL'), GRACE_MILLIS));
   };
   const timeOut = (): void => {
-    log.error((overdue = `The run passed its time-out of ${Number(timeoutMillis) / 1000} s.`));
+    timeoutMessage = `The run passed its time-out of ${Number(timeoutMillis) / 1000} s.`;
+    log.error(timeoutMessage);
     stop();
   };
   if (timeoutMillis) timers.push(setTimeout(timeOut, timeoutMillis));
@@ -67,6 +77,6 @@ export const runInProcess: Executor = async (request, { signal, onStart, onLog, 
     log.error(message);
     outcome = failedOutcome(file, message, progress, startedAt);
   }
-  if (overdue && outcome.report.failure) outcome.report.failure.message = overdue;
+  if (timeoutMessage && outcome.report.failure) outcome.report.failure.message = timeoutMessage;
   return outcome;
 };

@@ -5,33 +5,39 @@ import { maskSecrets } from '../../project/secrets.js';
 import { onSuspectRegex, suspectRegexes } from '../../values/regex-backtracking.js';
 
 const BEAT_MILLIS = 250;
-const COMEBACK_MILLIS = 100;
+const LISTEN_AGAIN_MILLIS = 100;
 
 /** Calls `stop` on each signal that asks the process to end. */
-export function heedSignals(stop: (name: NodeJS.Signals) => void, warn: (text: string) => void): void {
-  // Node undoes what nohup sets up. A run that does not write to the terminal has no cause to end with it.
+export function listenForSignals(stop: (name: NodeJS.Signals) => void, warn: (text: string) => void): void {
+  // Node resets the signal handling that nohup sets up. A run that does not write to the terminal need not end with it.
   const isAtTerminal = process.stdout.isTTY;
   if (!isAtTerminal) process.on('SIGHUP', () => undefined);
   const names: NodeJS.Signals[] = ['SIGTERM', 'SIGINT', ...(isAtTerminal ? (['SIGHUP'] as const) : [])];
-  function heed(name: NodeJS.Signals): void {
+  function onSignal(name: NodeJS.Signals): void {
     if (name === 'SIGHUP') process.on('exit', endByHangUp);
     stop(name);
   }
-  const listen = (): void => names.forEach((name) => process.on(name, heed));
+  const listen = (): void => names.forEach((name) => process.on(name, onSignal));
   listen();
 
-  let comeback: NodeJS.Timeout | undefined;
-  /** A listener is never called while the thread is stalled, so until that is over the system's own ending has to do. */
-  function giveWay(): void {
-    if (comeback) return void comeback.refresh();
+  let listenAgainTimer: NodeJS.Timeout | undefined;
+  /** Listeners are not called while the thread is blocked, so signals get their default action until it resumes. */
+  function useDefaultHandlers(): void {
+    if (listenAgainTimer) {
+      listenAgainTimer.refresh();
+      return;
+    }
     cleanUpEvenIfKilled();
-    for (const name of names) process.off(name, heed);
-    comeback = setTimeout(() => ((comeback = undefined), listen()), COMEBACK_MILLIS).unref();
+    for (const name of names) process.off(name, onSignal);
+    listenAgainTimer = setTimeout(() => {
+      listenAgainTimer = undefined;
+      listen();
+    }, LISTEN_AGAIN_MILLIS).unref();
   }
-  longStatements.before = giveWay;
+  longStatements.before = useDefaultHandlers;
   onSuspectRegex(() =>
     watchForStalls(() => {
-      giveWay();
+      useDefaultHandlers();
       const which = maskSecrets([...suspectRegexes].map((pattern) => `"${pattern}"`).join(' or '));
       warn(
         `The run is held up, perhaps by the regular expression ${which}. Until it goes on, a signal ends it at once.`,
@@ -40,13 +46,13 @@ export function heedSignals(stop: (name: NodeJS.Signals) => void, warn: (text: s
   );
 }
 
-/** Node's own exit would crash, on restoring a terminal that is gone. */
+/** A normal exit would crash, because Node tries to restore a terminal that is gone. */
 function endByHangUp(): void {
   process.removeAllListeners('SIGHUP');
   process.kill(process.pid, 'SIGHUP');
 }
 
-/** Has another thread call `onStall` on this one, in the middle of whatever has kept it from its event loop. */
+/** Starts a watchdog thread, which interrupts this thread to call `onStall` when its event loop is blocked. */
 function watchForStalls(onStall: () => void): void {
   const beats = new Int32Array(new SharedArrayBuffer(4));
   process.on('samovar:stall', onStall);

@@ -1,4 +1,4 @@
-// A thread that tells the main one when its beats have stopped. Only the inspector can interrupt it to say so.
+// This thread tells the main thread when its heartbeat has stopped. Only the inspector can interrupt a blocked thread.
 import { Session } from 'node:inspector';
 import { workerData } from 'node:worker_threads';
 
@@ -6,10 +6,12 @@ const CHECK_MILLIS = 500;
 const CHECKS_PER_STALL = 4;
 
 const beats = workerData as Int32Array;
-let [seen, missed] = [0, 0];
+let lastCount = 0;
+let missed = 0;
 setInterval(() => {
   const count = Atomics.load(beats, 0);
-  [seen, missed] = [count, count === seen ? missed + 1 : 0];
+  missed = count === lastCount ? missed + 1 : 0;
+  lastCount = count;
   if (missed !== CHECKS_PER_STALL) return;
   const session = new Session();
   session.connectToMainThread();

@@ -22,22 +22,22 @@ interface PackedResult {
   rows: string;
 }
 
-/** What makes a run on a worker a child, or a partition, of one elsewhere. */
+/** The context that makes a run on a worker a child or a partition of a run on another machine. */
 export interface Part {
   variables: Texts;
   parameters: Texts;
   previous: PackedResult;
-  /** The jobs around it, the outermost first. */
+  /** The parent jobs, the outermost first. */
   jobs: { file: string; variables: Texts; passedBatchId: number }[];
   partition?: number;
-  /** The names that the sender's workspace still holds. */
+  /** The connection names that the sender's workspace still holds back. */
   heldConnections?: readonly string[];
 }
 
 export interface PartEnd {
   result: PackedResult;
   setsResultRows: boolean;
-  /** What it set in the system properties, and then in each of the jobs. */
+  /** The variables that the part changed: first in the system properties, and then in each parent job. */
   changes: Changes[];
 }
 
@@ -85,7 +85,10 @@ export function applyChanges([properties, ...inJobs]: Changes[], jobs: Job[]): v
   );
 }
 
-/** Starts a run as a part. Its parents are stood in for by jobs that never run, and only collect what it sets. */
+/**
+ * Starts a run as a part. Its parent jobs are placeholders that never run, and only collect the variables that it
+ * sets.
+ */
 export const asPart =
   (part: Part, onEnd: (end: PartEnd) => void): Preparation =>
   (_, { runtime, log }) => {

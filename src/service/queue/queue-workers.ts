@@ -20,7 +20,7 @@ export class QueueWorkers implements Workers {
 
   constructor(private readonly request: RunRequest) {}
 
-  /** This process's figures with those of the parts. */
+  /** Adds the progress of the parts to this process's own. */
   withParts(own: Progress): Progress {
     return sumOfProgress([own, this.#ended, ...this.#underway.values()]);
   }
@@ -94,7 +94,11 @@ export class QueueWorkers implements Workers {
       ([name, value]) => ofMachine[name] !== value,
     );
     return {
-      ...{ folder, root, queue, file, allowsUnsetOutputs },
+      folder,
+      root,
+      queue,
+      file,
+      allowsUnsetOutputs,
       project: { ...project, variables: Object.fromEntries(properties) },
       arguments: options.arguments && [...options.arguments],
       level: options.log.level,

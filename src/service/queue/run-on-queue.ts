@@ -6,23 +6,23 @@ import { messageOf } from '../../values/errors.js';
 import { failedOutcome, type Outcome, type RunRequest, type RunWatcher } from '../processes/request.js';
 import {
   BEAT_MILLIS,
+  lastErrorOf,
   POLL_MILLIS,
   queueAt,
   queueNames,
-  troubleOf,
   type RunQueue,
-  type SenderSide,
-  type WorkerSide,
+  type SenderState,
+  type WorkerState,
 } from './queues.js';
 
-/** How long the queue may be out of reach before a worker has the run. */
-const PATIENCE_MILLIS = 30_000;
-/** A worker that is cut off stops its run after one lease, so by this many a retry cannot overlap it. */
-const LEASES = 1.5;
-/** In seconds. It clears away the jobs whose sender has died. */
-const KEPT = { age: 3600 };
+/** How long the queue may be unreachable before a worker has taken the run. */
+const CONNECT_TIMEOUT_MILLIS = 30_000;
+/** A worker that loses contact stops its run after one lease. The sender waits longer, so a retry cannot overlap it. */
+const LEASES_UNTIL_LOST = 1.5;
+/** The queue removes finished jobs after this many seconds, in case their sender has died. */
+const RETENTION = { age: 3600 };
 
-/** Has a worker run a request, and passes on its log and figures. The queue itself never runs one twice. */
+/** Runs a request on a worker, and forwards its log and progress. The queue itself never repeats a request. */
 export async function runOnQueue(url: string, request: RunRequest, watcher: RunWatcher): Promise<Outcome> {
   const queue = queueAt(url, request.part ? queueNames.parts : queueNames.runs);
   const sent = new SentRun(queue, request, watcher);
@@ -35,11 +35,11 @@ export async function runOnQueue(url: string, request: RunRequest, watcher: RunW
 
 class SentRun {
   readonly #startedAt = Date.now();
-  #heardAt = performance.now();
-  #worker: WorkerSide | undefined;
+  #lastContactAt = performance.now();
+  #worker: WorkerState | undefined;
   #beatAt = -Infinity;
   #logged = 0;
-  #trouble: string | undefined;
+  #lastError: string | undefined;
   #isGivenUp = false;
 
   constructor(
@@ -49,21 +49,23 @@ class SentRun {
   ) {}
 
   get isSilent(): boolean {
-    const patience = this.watcher.signal.aborted ? 2 * BEAT_MILLIS : PATIENCE_MILLIS;
-    return performance.now() - this.#heardAt > (this.#worker ? LEASES * this.#worker.leaseMillis : patience);
+    const timeout = this.watcher.signal.aborted ? 2 * BEAT_MILLIS : CONNECT_TIMEOUT_MILLIS;
+    return (
+      performance.now() - this.#lastContactAt > (this.#worker ? LEASES_UNTIL_LOST * this.#worker.leaseMillis : timeout)
+    );
   }
 
   giveUp(): Outcome {
     this.#isGivenUp = true;
-    const trouble = this.#trouble ?? troubleOf(this.queue) ?? 'It gave no answer.';
+    const lastError = this.#lastError ?? lastErrorOf(this.queue) ?? 'It gave no answer.';
     return this.#failed(
-      this.#worker ? `The worker ${this.#worker.worker} was lost.` : `The queue could not be reached: ${trouble}`,
+      this.#worker ? `The worker ${this.#worker.worker} was lost.` : `The queue could not be reached: ${lastError}`,
     );
   }
 
   async follow(): Promise<Outcome> {
     const data = { request: JSON.stringify({ ...this.request, queue: undefined }), beat: 0 };
-    const options = { removeOnComplete: KEPT, removeOnFail: KEPT };
+    const options = { removeOnComplete: RETENTION, removeOnFail: RETENTION };
     const { id = '' } = await this.queue
       .add(path.basename(this.request.file), data, options)
       .catch((error: unknown) => {
@@ -72,7 +74,10 @@ class SentRun {
     let outcome: Outcome | undefined;
     while (!outcome && !this.#isGivenUp) {
       await sleep(POLL_MILLIS);
-      outcome = await this.#poll(id).catch((error: unknown) => void (this.#trouble = messageOf(error)));
+      outcome = await this.#poll(id).catch((error: unknown) => {
+        this.#lastError = messageOf(error);
+        return undefined;
+      });
     }
     await this.queue.remove(id).catch(() => undefined);
     return outcome ?? this.giveUp();
@@ -81,22 +86,22 @@ class SentRun {
   async #poll(id: string): Promise<Outcome | undefined> {
     const job = await this.queue.getJob(id);
     if (!job) return this.#failed('The run was taken off the queue.');
-    if (typeof job.progress === 'object') await this.#hear(job, job.progress as WorkerSide);
-    else this.#heardAt = performance.now();
+    if (typeof job.progress === 'object') await this.#receive(job, job.progress as WorkerState);
+    else this.#lastContactAt = performance.now();
     if (job.returnvalue) return JSON.parse(job.returnvalue) as Outcome;
     if (job.finishedOn) return this.#failed(`The worker failed: ${job.failedReason}`);
     if (this.watcher.signal.aborted && !this.#worker) return this.#failed('The run was stopped.');
     return undefined;
   }
 
-  async #hear(job: Job<SenderSide, string>, side: WorkerSide): Promise<void> {
+  async #receive(job: Job<SenderState, string>, side: WorkerState): Promise<void> {
     const { signal, onStart, onLog, onProgress } = this.watcher;
-    const isNews = side.beat !== this.#worker?.beat;
+    const isNewBeat = side.beat !== this.#worker?.beat;
     if (!this.#worker) onStart();
-    if (isNews) this.#heardAt = performance.now();
+    if (isNewBeat) this.#lastContactAt = performance.now();
     this.#worker = side;
     if (side.progress) onProgress(side.progress);
-    if (isNews || job.finishedOn) {
+    if (isNewBeat || job.finishedOn) {
       const { logs } = await this.queue.getJobLogs(job.id as string, this.#logged);
       this.#logged += logs.length;
       for (const batch of logs) for (const line of JSON.parse(batch) as LogLine[]) onLog(line);

@@ -3,8 +3,8 @@ import { hostname } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker, type Job } from 'bullmq';
-import { Log, type LogLine } from '../../sdk/log.js';
 import { hasName, mergeConnections } from '../../project/connection-names.js';
+import { Log, type LogLine } from '../../sdk/log.js';
 import { messageOf } from '../../values/errors.js';
 import { failedOutcome, type Outcome, type RunRequest } from '../processes/request.js';
 import { underRoot } from '../processes/root.js';
@@ -15,26 +15,26 @@ import {
   POLL_MILLIS,
   queueAt,
   queueNames,
-  type SenderSide,
-  type WorkerSide,
+  type SenderState,
+  type WorkerState,
 } from './queues.js';
 
 export interface WorkerOptions {
   queue: string;
-  /** It runs only what is under this folder. */
+  /** The worker runs only files under this folder. */
   root: string;
-  /** The URLs at the top of its own samovar.yaml, for the connections that a run's sender does not repoint. */
+  /** The top-level URLs of the worker's samovar.yaml. They apply to connections that the sender does not repoint. */
   connections?: Record<string, string>;
-  /** How many runs it takes at once, and how many parts of runs besides. */
+  /** How many runs the worker takes at once. It takes the same number of parts in addition. */
   concurrency: number;
-  /** How long it and a run's sender may go without hearing from each other. */
+  /** How long the worker and a run's sender may be out of contact. */
   leaseMillis: number;
   log: Log;
   /** Stops the worker. Its runs are stopped too, and so fail. */
   signal: AbortSignal;
 }
 
-/** Takes runs from a queue until the signal fires. */
+/** Takes runs from a queue until the signal is aborted. */
 export async function work(options: WorkerOptions): Promise<void> {
   const { concurrency, leaseMillis, log, signal } = options;
   const [connection, backend] = backendOf(options.queue);
@@ -45,22 +45,22 @@ export async function work(options: WorkerOptions): Promise<void> {
     stalledInterval: leaseMillis,
     maxStalledCount: 0,
   };
-  const underway = new Set<Promise<Outcome>>();
+  const activeRuns = new Set<Promise<Outcome>>();
   const workers = Object.values(queueNames).map((name) => {
-    const take = async (job: Job<SenderSide, string>): Promise<string> =>
-      JSON.stringify(await runJob(job, options, underway));
+    const take = async (job: Job<SenderState, string>): Promise<string> =>
+      JSON.stringify(await runJob(job, options, activeRuns));
     return new Worker(name, take, settings, backend as undefined).on('error', (error) => log.error(messageOf(error)));
   });
   const stopped = signal.aborted ? Promise.resolve() : once(signal, 'abort');
   await Promise.race([Promise.all(workers.map((worker) => worker.waitUntilReady())), stopped]);
   if (!signal.aborted) log.minimal(`Waiting for runs of the files in ${options.root}.`);
   await stopped;
-  // With Redis out of reach, closing would wait for it to come back.
-  const lastWords = Promise.allSettled(underway).then(() => sleep(2 * BEAT_MILLIS));
-  await Promise.race([Promise.all(workers.map((worker) => worker.close())), lastWords]);
+  // If Redis is unreachable, closing would wait until it is back.
+  const finalUpdatesSent = Promise.allSettled(activeRuns).then(() => sleep(2 * BEAT_MILLIS));
+  await Promise.race([Promise.all(workers.map((worker) => worker.close())), finalUpdatesSent]);
 }
 
-/** The request as this worker will run it. */
+/** Confines a request to the worker's root folder, and adds the worker's own connections. */
 function confined(request: RunRequest, { root, queue, connections = {} }: WorkerOptions): RunRequest {
   const { folder, file, project } = request;
   for (const place of [folder, file, ...(project.plugins ?? [])]) underRoot(root, path.resolve(folder, place));
@@ -79,15 +79,15 @@ function confined(request: RunRequest, { root, queue, connections = {} }: Worker
 }
 
 async function runJob(
-  job: Job<SenderSide, string>,
+  job: Job<SenderState, string>,
   options: WorkerOptions,
-  underway: Set<Promise<Outcome>>,
+  activeRuns: Set<Promise<Outcome>>,
 ): Promise<Outcome> {
   const { leaseMillis, log } = options;
   if (!job.data.request) throw new Error('Another worker had started the run.');
   const request = JSON.parse(job.data.request) as RunRequest;
   const queue = queueAt(options.queue, job.queueName);
-  const side: WorkerSide = { beat: 0, worker: `${hostname()}:${process.pid}`, leaseMillis };
+  const side: WorkerState = { beat: 0, worker: `${hostname()}:${process.pid}`, leaseMillis };
   const lines: LogLine[] = [];
   const stopping = new AbortController();
   const stop = (): void => stopping.abort();
@@ -95,7 +95,7 @@ async function runJob(
   options.signal.addEventListener('abort', stop);
   if (options.signal.aborted) stop();
 
-  let heard = 0;
+  let senderBeat = 0;
   const exchange = async (): Promise<void> => {
     const count = lines.length;
     if (count) await job.log(JSON.stringify(lines));
@@ -103,15 +103,22 @@ async function runJob(
     await job.updateProgress({ ...side, beat: ++side.beat });
     const sender = (await queue.getJob(job.id as string))?.data;
     if (!sender || sender.stops) return stop();
-    if (sender.beat !== heard) watchdog.refresh();
-    heard = sender.beat;
+    if (sender.beat !== senderBeat) watchdog.refresh();
+    senderBeat = sender.beat;
   };
   const tryExchange = (): Promise<void> => exchange().catch((error: unknown) => log.error(messageOf(error)));
 
   try {
     // A run whose sender has died is not started.
-    for (await tryExchange(); !heard && !stopping.signal.aborted; await tryExchange()) await sleep(POLL_MILLIS);
-    const onLog = (line: LogLine): void => void lines.push(line);
+    await tryExchange();
+    while (!senderBeat && !stopping.signal.aborted) {
+      await sleep(POLL_MILLIS);
+      await tryExchange();
+    }
+
+    const onLog = (line: LogLine): void => {
+      lines.push(line);
+    };
     new Log('samovar', request.level, [onLog]).basic(`Running ${path.basename(request.file)} on ${side.worker}.`);
     const running = runInProcess(confined(request, options), {
       signal: stopping.signal,
@@ -119,10 +126,10 @@ async function runJob(
       onLog,
       onProgress: (progress) => (side.progress = progress),
     });
-    underway.add(running);
-    void Promise.allSettled([running]).then(() => underway.delete(running));
+    activeRuns.add(running);
+    void Promise.allSettled([running]).then(() => activeRuns.delete(running));
     for (;;) {
-      const outcome = await orBeat(running);
+      const outcome = await untilNextHeartbeat(running);
       await tryExchange();
       if (outcome) return outcome;
     }
@@ -134,5 +141,6 @@ async function runJob(
   }
 }
 
-/** Gives undefined if it is time for a beat first. */
-const orBeat = <T>(work: Promise<T>): Promise<T | undefined> => Promise.race([work, sleep(BEAT_MILLIS, undefined)]);
+/** Returns the result of `work`, or undefined if the next heartbeat is due first. */
+const untilNextHeartbeat = <T>(work: Promise<T>): Promise<T | undefined> =>
+  Promise.race([work, sleep(BEAT_MILLIS, undefined)]);

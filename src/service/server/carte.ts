@@ -3,20 +3,20 @@ import { gzipSync } from 'node:zlib';
 import { Hono, type Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { markup, type Content, type Html } from '../../formats/html.js';
 import { localStats } from '../../io/local-files.js';
-import { logLevels, logTime } from '../../sdk/log.js';
 import { extensions, FileRepository, type FileKind } from '../../project/repository.js';
+import { logLevels, logTime } from '../../sdk/log.js';
+import type { StepStatistics } from '../../tools/run/statistics.js';
+import { failureText } from '../history/history-text.js';
 import { isActive, type RunRecord, type RunStatus, type RunSummary } from '../history/history.js';
 import { underRoot } from '../processes/root.js';
-import type { StepStatistics } from '../../tools/run/statistics.js';
 import { taskOf } from '../tasks/task.js';
-import { failureText } from '../history/history-text.js';
-import { markup, type Content, type Html } from '../../formats/html.js';
 import type { Runner, Started } from './runner.js';
 
 /** Carte's word for each kind of file, in paths, parameters and tags. */
 const words = { job: 'job', transformation: 'trans' } as const;
-/** How far back a run is looked for by name. */
+/** How many recent runs are searched for a name. */
 const RECENT = 1000;
 
 /** Clients wait for exactly these texts. */
@@ -82,7 +82,7 @@ export function carte(runner: Runner): Hono {
 const kindOf = ({ file }: RunSummary): FileKind => (/\.kjb$/i.test(file) ? 'job' : 'transformation');
 const nameOf = ({ name, file }: RunSummary): string => name || path.parse(file).name;
 
-/** With a repository's name, the path is one in the root folder, or in the repository that samovar.yaml names. */
+/** If the request names a repository, the path is relative to the root folder or to the repository in samovar.yaml. */
 function start(runner: Runner, kind: FileKind, given: Record<string, string>): Promise<Started> {
   const { folder, common } = runner.taskFile;
   const { rep, level: levelName, [words[kind]]: name } = given;
@@ -97,12 +97,12 @@ function start(runner: Runner, kind: FileKind, given: Record<string, string>): P
   const level = logLevels.find((each) => each.toLowerCase() === levelName?.toLowerCase()) ?? common.level ?? 'Basic';
   const own = ['rep', 'user', 'pass', 'level', words[kind]];
   const values = Object.fromEntries(Object.entries(given).filter(([key]) => !own.includes(key)));
-  // The caller has its own retries, and follows one id.
+  // Retries are off, because the caller has its own and polls a single run id.
   const task = taskOf(path.relative(folder, file), folder, common, { file, level, repository, retries: 0 });
   return runner.start(task, { values, allowsUnsetOutputs: true });
 }
 
-/** By id, or else the latest with that name in its file or as its file's name. */
+/** Finds a run by its id. Without an id, finds the latest run whose job, transformation or file has the name. */
 async function find({ history }: Runner, kind: FileKind, { id, name }: Record<string, string>): Promise<RunRecord> {
   const isNamed = (run: RunSummary): boolean =>
     kindOf(run) === kind && [run.name, path.parse(run.file).name, path.basename(run.file)].includes(name);
@@ -142,7 +142,12 @@ const stepStatus = (run: RunRecord, step: StepStatistics): Html =>
       linesUpdated: step.updated,
       linesRejected: step.rejected,
       errors: step.errors,
-      statusDescription: isActive(run) ? 'Running' : run.status === 'succeeded' ? 'Finished' : 'Stopped',
+      statusDescription: stepStatusOf(run),
       seconds: step.seconds.toFixed(1),
     }),
   );
+
+function stepStatusOf(run: RunRecord): string {
+  if (isActive(run)) return 'Running';
+  return run.status === 'succeeded' ? 'Finished' : 'Stopped';
+}

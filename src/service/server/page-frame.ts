@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Html, markup, pageStyle, type Content } from '../../formats/html.js';
 
-/** Fetches the page again each second, and swaps the parts that have changed, unless the reader is using them. */
+/** Fetches the page every second and replaces the sections that have changed, unless the user is using them. */
 const script = new Html(`
 (async () => {
   while (document.body.dataset.live) {

@@ -1,16 +1,16 @@
 import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
-import { messageOf } from '../../values/errors.js';
-import { Workspace } from '../../project/workspace.js';
-import type { DueRun } from '../history/agenda.js';
-import { isActive, type RunRecord, type RunSummary } from '../history/history.js';
-import { underRoot } from '../processes/root.js';
-import { businessDateOf, formatWall, scheduleTimeAt, scheduleTimeFor } from '../../project/task-dates.js';
-import type { Task } from '../tasks/task.js';
-import { failureText, runCells, runHeading } from '../history/history-text.js';
 import { htmlTable, markup, type Content, type Html } from '../../formats/html.js';
+import { businessDateOf, formatWall, scheduleTimeAt, scheduleTimeFor } from '../../project/task-dates.js';
+import { Workspace } from '../../project/workspace.js';
 import { runDiagrams, runFigures } from '../../tools/reports/run-page.js';
+import { messageOf } from '../../values/errors.js';
 import { zoneNamed } from '../../values/zone.js';
+import { failureText, runCells, runHeading } from '../history/history-text.js';
+import { isActive, type RunRecord, type RunSummary } from '../history/history.js';
+import type { DueRun } from '../history/schedule-store.js';
+import { underRoot } from '../processes/root.js';
+import type { Task } from '../tasks/task.js';
 import { framed } from './page-frame.js';
 import type { Runner } from './runner.js';
 import type { Scheduler } from './scheduler.js';
@@ -43,7 +43,7 @@ export function pages(runner: Runner, scheduler: Scheduler): Hono {
   return new Hono()
     .get('/', async (context) => {
       const only = context.req.query('task');
-      const due = await runner.agenda.due();
+      const due = await runner.scheduleStore.due();
       const rows: Content[][] = [['Task', 'Schedule', 'Next run', 'Last run', 'Start for a business date']];
       for (const task of taskFile.tasks.values())
         rows.push(taskCells(task, scheduler.next.get(task.name), due, (await history.list(1, task.name)).at(0)));

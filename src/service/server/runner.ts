@@ -1,18 +1,18 @@
+import { scheduleTimeAt, type ScheduleTime } from '../../project/task-dates.js';
 import type { Log } from '../../sdk/log.js';
 import { messageOf } from '../../values/errors.js';
-import { Agenda } from '../history/agenda.js';
 import type { History, RunRecord } from '../history/history.js';
+import { ScheduleStore } from '../history/schedule-store.js';
 import { execute } from '../processes/executor.js';
 import type { Executor } from '../processes/request.js';
 import { underRoot } from '../processes/root.js';
-import { Slots } from '../slots.js';
-import { scheduleTimeAt, type ScheduleTime } from '../../project/task-dates.js';
 import { runTask, type TaskOutcome } from '../tasks/run-task.js';
 import type { TaskFile } from '../tasks/task-file.js';
 import type { Task } from '../tasks/task.js';
+import { Semaphore } from './semaphore.js';
 
 /** How many runs may wait for a slot. */
-const MOST_WAITING = 100;
+const MAX_WAITING = 100;
 
 export class BusyError extends Error {}
 
@@ -23,25 +23,25 @@ export interface StartOptions {
 }
 
 export interface Started {
-  /** Its first attempt. */
+  /** The task's first attempt. */
   run: RunRecord;
   done: Promise<TaskOutcome>;
 }
 
 /** A task from its first attempt to its last. */
-interface Underway {
+interface ActiveTask {
   task: Task;
   attempts: RunRecord[];
   stopping: AbortController;
   ended?: Promise<unknown>;
 }
 
-/** Starts and stops the server's runs, so many at a time. */
+/** Starts and stops the server's runs, and limits how many are active at once. */
 export class Runner {
-  readonly agenda: Agenda;
+  readonly scheduleStore: ScheduleStore;
   onFinished: (run: RunRecord) => void = () => undefined;
-  readonly #underway = new Set<Underway>();
-  readonly #slots: Slots;
+  readonly #underway = new Set<ActiveTask>();
+  readonly #slots: Semaphore;
   #isClosed = false;
 
   constructor(
@@ -50,8 +50,8 @@ export class Runner {
     private readonly concurrency: number,
     private readonly log: Log,
   ) {
-    this.agenda = new Agenda(history.store);
-    this.#slots = new Slots(concurrency);
+    this.scheduleStore = new ScheduleStore(history.store);
+    this.#slots = new Semaphore(concurrency);
   }
 
   /** The latest attempt of each task that is under way. */
@@ -60,7 +60,7 @@ export class Runner {
   }
 
   get isFull(): boolean {
-    return this.#isClosed || this.#underway.size >= this.concurrency + MOST_WAITING;
+    return this.#isClosed || this.#underway.size >= this.concurrency + MAX_WAITING;
   }
 
   isRunning(task: Task): boolean {
@@ -72,7 +72,7 @@ export class Runner {
     const root = this.taskFile.folder;
     underRoot(root, task.file);
     if (this.isFull) throw new BusyError('The server takes no more runs for now.');
-    const underway: Underway = { task, attempts: [], stopping: new AbortController() };
+    const underway: ActiveTask = { task, attempts: [], stopping: new AbortController() };
     this.#underway.add(underway);
     const inSlot: Executor = (request, watcher) => this.#slots.use(watcher.signal, () => execute(request, watcher));
     return new Promise((resolve, reject) => {
@@ -102,15 +102,15 @@ export class Runner {
     });
   }
 
-  /** Stops the task that has this attempt, and says whether there was one. */
+  /** Stops the task that the attempt belongs to. Returns false if there is no such task. */
   stop(id: string): boolean {
-    const underway = this.#having(id);
+    const underway = this.#findByAttempt(id);
     underway?.stopping.abort();
     return Boolean(underway);
   }
 
   canStop(id: string): boolean {
-    return Boolean(this.#having(id));
+    return Boolean(this.#findByAttempt(id));
   }
 
   async close(): Promise<void> {
@@ -119,15 +119,17 @@ export class Runner {
     await Promise.all([...this.#underway].map(async ({ ended }) => ended));
   }
 
-  #having(id: string): Underway | undefined {
+  #findByAttempt(id: string): ActiveTask | undefined {
     return [...this.#underway].find(({ attempts }) => attempts.some((run) => run.id === id));
   }
 
-  /** This is done at the start, so that no crash can come between a success and what follows from it. */
+  /** Dependent tasks become due when the task starts, so that a crash just after its success cannot lose them. */
   async #makeFollowersDue({ name }: Task, time: ScheduleTime): Promise<void> {
     for (const task of this.taskFile.tasks.values()) {
       if (task.schedule !== undefined || !task.after?.includes(name)) continue;
-      await this.agenda.add({ task: task.name, time }).catch((error: unknown) => this.log.error(messageOf(error)));
+      await this.scheduleStore
+        .add({ task: task.name, time })
+        .catch((error: unknown) => this.log.error(messageOf(error)));
     }
   }
 }

@@ -7,9 +7,9 @@ import { basicAuth } from 'hono/basic-auth';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
+import { maskSecrets } from '../../project/secrets.js';
 import type { Log } from '../../sdk/log.js';
 import { messageOf } from '../../values/errors.js';
-import { maskSecrets } from '../../project/secrets.js';
 import { History } from '../history/history.js';
 import { OutsideRootError, underRoot } from '../processes/root.js';
 import type { TaskFile } from '../tasks/task-file.js';
@@ -21,7 +21,7 @@ import { pages } from './pages.js';
 import { BusyError, Runner } from './runner.js';
 import { Scheduler } from './scheduler.js';
 
-const MOST_BODY_BYTES = 64 * 1024;
+const MAX_BODY_BYTES = 64 * 1024;
 
 export interface ServerOptions {
   host: string;
@@ -33,7 +33,7 @@ export interface ServerOptions {
   signal: AbortSignal;
 }
 
-/** Serves a folder and keeps its schedules, until the signal fires. */
+/** Serves a folder and runs its tasks on their schedules, until the signal is aborted. */
 export async function serve(taskFile: TaskFile, options: ServerOptions): Promise<void> {
   const { host, log, signal } = options;
   for (const { file } of taskFile.tasks.values()) underRoot(taskFile.folder, file);
@@ -63,7 +63,7 @@ function application(runner: Runner, scheduler: Scheduler, { login, log }: Serve
       await next();
     })
     .use(ownPagesOnly, basicAuth({ ...login, realm: 'samovar' }))
-    .use(bodyLimit({ maxSize: MOST_BODY_BYTES, onError: tooLarge }))
+    .use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }))
     .get('/health', (context) => context.text(maskSecrets(scheduler.problem ?? 'ok'), scheduler.problem ? 503 : 200))
     .get('/metrics', async (context) =>
       context.body(await metrics.metrics(), 200, { 'content-type': metrics.contentType }),
@@ -74,8 +74,7 @@ function application(runner: Runner, scheduler: Scheduler, { login, log }: Serve
       throw new HTTPException(404, { message: 'There is no such page.' });
     })
     .onError((error, context) => {
-      const known = error instanceof OutsideRootError ? 403 : error instanceof BusyError ? 503 : 500;
-      const status = error instanceof HTTPException ? error.status : known;
+      const status = httpStatusOf(error);
       const message = status === 401 ? 'The user or password is wrong.' : maskSecrets(messageOf(error));
       if (status === 401) context.header('www-authenticate', 'Basic realm="samovar", charset="UTF-8"');
       if (status === 500) log.error(message);
@@ -83,4 +82,10 @@ function application(runner: Runner, scheduler: Scheduler, { login, log }: Serve
         ? webResult(context, status, message)
         : context.text(message, status);
     });
+}
+
+function httpStatusOf(error: unknown): HTTPException['status'] {
+  if (error instanceof HTTPException) return error.status;
+  if (error instanceof OutsideRootError) return 403;
+  return error instanceof BusyError ? 503 : 500;
 }

@@ -1,7 +1,7 @@
+import { businessDateOf, scheduleTimeFor } from '../../project/task-dates.js';
 import { DAY } from '../../values/zone.js';
 import type { History } from '../history/history.js';
 import { tryLock } from '../history/lock.js';
-import { businessDateOf, scheduleTimeFor } from '../../project/task-dates.js';
 import { runTask, type TaskContext } from './run-task.js';
 import type { Task } from './task.js';
 
@@ -11,9 +11,9 @@ export interface BackfillOptions extends TaskContext {
   to: string;
   /** How many days run at once. */
   parallel: number;
-  /** Goes on to later days after one fails. */
+  /** Whether later days still run after one fails. */
   keepsGoing: boolean;
-  /** Runs the days that have succeeded too. */
+  /** Whether days that have already succeeded run again. */
   reruns: boolean;
   onDay: (day: DayResult) => void;
 }
@@ -24,9 +24,10 @@ export interface DayResult {
   message?: string;
 }
 
-/** Runs a task for each business date of a range that it has not yet succeeded for. */
+/** Runs a task for each business date in a range, except the dates for which it has already succeeded. */
 export async function backfill(task: Task, options: BackfillOptions): Promise<DayResult[]> {
-  const [first, last] = [scheduleTimeFor(options.from), scheduleTimeFor(options.to)];
+  const first = scheduleTimeFor(options.from);
+  const last = scheduleTimeFor(options.to);
   if (first > last) throw new Error('--from is after --to.');
   if (task.lock && options.parallel > 1) throw new Error(`${task.name} has a lock, so its days cannot run at once.`);
   const days = Array.from({ length: (last - first) / DAY + 1 }, (_, i): DayResult => ({
@@ -35,7 +36,7 @@ export async function backfill(task: Task, options: BackfillOptions): Promise<Da
   }));
   const due = days.values();
   let hasFailed = false;
-  const lane = async (): Promise<void> => {
+  const runRemainingDays = async (): Promise<void> => {
     for (const day of due) {
       if (options.signal.aborted || (hasFailed && !options.keepsGoing)) return;
       Object.assign(day, await runDay(task, day.date, options));
@@ -43,7 +44,7 @@ export async function backfill(task: Task, options: BackfillOptions): Promise<Da
       options.onDay(day);
     }
   };
-  await Promise.all(Array.from({ length: options.parallel }, lane));
+  await Promise.all(Array.from({ length: options.parallel }, runRemainingDays));
   return days;
 }
 

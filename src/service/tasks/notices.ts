@@ -1,14 +1,14 @@
 import { hostname } from 'node:os';
-import { messageOf } from '../../values/errors.js';
 import { sendMail } from '../../io/network/mail.js';
 import { figureTables, verdict } from '../../tools/reports/run-summary.js';
-import type { RunRecord } from '../history/history.js';
 import type { RunReport } from '../../tools/run/run-file.js';
+import { messageOf } from '../../values/errors.js';
+import type { RunRecord } from '../history/history.js';
 import type { Task } from './task.js';
 
-const PATIENCE_MILLIS = 30_000;
+const TIMEOUT_MILLIS = 30_000;
 
-/** Tells a task's addresses and webhooks how its last attempt ended. Gives a message for each that was not reached. */
+/** Sends the outcome of a task's last attempt to its addresses and webhooks. Returns a message for each failure. */
 export async function sendNotices(task: Task, run: RunRecord, report: RunReport): Promise<string[]> {
   if (task['notify-on'] === (report.ok ? 'failure' : 'success')) return [];
   const subject = `${task.name} ${run.status} for ${run.businessDate}`;
@@ -26,7 +26,7 @@ export async function sendNotices(task: Task, run: RunRecord, report: RunReport)
         await (isMail ? mail(task, target.slice('mailto:'.length), subject, text) : post(target, { text, ...run }));
         return [];
       } catch (error) {
-        // The path of a webhook is often its secret.
+        // The path of a webhook's URL is often a secret.
         return [`The notice to ${isMail ? target : URL.parse(target)?.host} was not sent: ${messageOf(error)}`];
       }
     }),
@@ -34,16 +34,17 @@ export async function sendNotices(task: Task, run: RunRecord, report: RunReport)
   return problems.flat();
 }
 
-/** A password is never sent in the clear. */
+/** A password is never sent unencrypted. */
 function mail(task: Task, to: string, subject: string, body: string): Promise<void> {
   const { protocol, hostname: host, port, username, password } = new URL(task.smtp ?? '');
   const login = username ? { user: decodeURIComponent(username), password: decodeURIComponent(password) } : undefined;
-  const security = protocol === 'smtps:' ? 'tls' : login ? 'starttls' : 'none';
+  const securityWithoutTls = login ? 'starttls' : 'none';
+  const security = protocol === 'smtps:' ? 'tls' : securityWithoutTls;
   const message = { from: task['mail-from'] ?? '', to, subject, body };
   return sendMail(
     { host, port: Number(port) || undefined, security, login },
     message,
-    AbortSignal.timeout(PATIENCE_MILLIS),
+    AbortSignal.timeout(TIMEOUT_MILLIS),
   );
 }
 
@@ -53,7 +54,7 @@ async function post(url: string, notice: object): Promise<void> {
     headers: { 'content-type': 'application/json' },
     body: JSON.stringify(notice),
     redirect: 'error',
-    signal: AbortSignal.timeout(PATIENCE_MILLIS),
+    signal: AbortSignal.timeout(TIMEOUT_MILLIS),
   }).catch((error: Error) => {
     throw new Error(error.cause ? messageOf(error.cause) : error.name);
   });

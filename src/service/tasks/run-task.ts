@@ -1,26 +1,26 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { variablesOfLayers, withDates } from '../../project/project-file.js';
+import { businessDateOf, formatWall, scheduleTimeAt, type ScheduleTime } from '../../project/task-dates.js';
 import { Log, type LogSink } from '../../sdk/log.js';
+import { withProjectFiles } from '../../tools/run/repointing/project-files.js';
+import { asSupervised, type Progress } from '../../tools/run/run-file.js';
 import { messageOf } from '../../values/errors.js';
 import type { History, RunRecord } from '../history/history.js';
 import { historyIn } from '../history/location.js';
 import { tryLock } from '../history/lock.js';
-import { Recording } from '../history/recording.js';
+import { finalStatus, Recording } from '../history/recording.js';
 import { failedOutcome, type Executor, type Outcome, type RunRequest } from '../processes/request.js';
-import { withProjectFiles } from '../../tools/run/repointing/project-files.js';
-import { asSupervised, type Progress, type RunReport } from '../../tools/run/run-file.js';
-import { businessDateOf, formatWall, scheduleTimeAt, type ScheduleTime } from '../../project/task-dates.js';
 import { sendNotices } from './notices.js';
-import { variablesOfLayers, withDates } from '../../project/project-file.js';
 import type { Task } from './task.js';
 
 export interface TaskContext {
   history?: History;
   execute: Executor;
   signal: AbortSignal;
-  /** Now, unless given. */
+  /** The schedule time. It defaults to now. */
   time?: ScheduleTime;
-  /** Adds to what the task itself asks for. */
+  /** Additions to the request that is built from the task. */
   request?: Pick<RunRequest, 'root' | 'values' | 'isScheduled' | 'allowsUnsetOutputs'>;
   onLog?: LogSink;
   onProgress?: (progress: Progress) => void;
@@ -32,7 +32,7 @@ export interface TaskOutcome extends Outcome {
   run: RunRecord;
 }
 
-/** Runs a task under its lock, again as often as its retries allow, and sends its notices. */
+/** Runs a task under its lock, retries it as often as it allows, and sends its notifications. */
 export async function runTask(task: Task, context: TaskContext): Promise<TaskOutcome> {
   const { signal, onLog } = context;
   const time = context.time ?? scheduleTimeAt(Date.now(), task.zone);
@@ -60,7 +60,7 @@ export async function runTask(task: Task, context: TaskContext): Promise<TaskOut
     for (let attempt = 1; ; attempt++) {
       const recording = await record(attempt);
       const outcome = await attemptRun(request, recording, context);
-      const run = await recording.finish(outcome.report, statusOf(outcome.report, signal));
+      const run = await recording.finish(outcome.report, finalStatus(outcome.report.ok, signal.aborted));
       if (run.status === 'failed' && !outcome.cannotRun && attempt <= task.retries) {
         log.minimal(`Attempt ${attempt} failed. The next starts in ${task['retry-delay'] / 1000} s.`);
         if (await sleep(task['retry-delay'], true, { signal }).catch(() => false)) continue;
@@ -72,9 +72,6 @@ export async function runTask(task: Task, context: TaskContext): Promise<TaskOut
     await lock?.release();
   }
 }
-
-const statusOf = ({ ok }: RunReport, signal: AbortSignal): RunRecord['status'] =>
-  ok ? 'succeeded' : signal.aborted ? 'stopped' : 'failed';
 
 async function attemptRun(request: RunRequest, recording: Recording, context: TaskContext): Promise<Outcome> {
   const { file, folder, parameters } = request;

@@ -1,15 +1,15 @@
 import { Cron } from 'croner';
+import { repointed } from '../../document/connection.js';
+import { reachableEntries } from '../../document/job.js';
 import { readSettings } from '../../document/settings.js';
 import { nextStart, timerSettings } from '../../entries/shared/control/timer.js';
-import { messageOf } from '../../values/errors.js';
-import { reachableEntries } from '../../document/job.js';
 import { Variables } from '../../project/variables.js';
 import { Workspace } from '../../project/workspace.js';
-import { repointed } from '../../document/connection.js';
+import { messageOf } from '../../values/errors.js';
 import { DAY, HOUR, zoneNamed, type Zone } from '../../values/zone.js';
 import type { Task } from './task.js';
 
-/** Gives the first instant after the given one at which a task is due, or Infinity. */
+/** Returns the first instant after the given one at which a task is due, or Infinity. */
 export type Schedule = (after: number) => number;
 
 export function scheduleOf({ name, file, schedule, zone }: Task): Schedule | undefined {
@@ -29,12 +29,12 @@ function startTimer(file: string, zone: Zone): Schedule {
   return (after) => nextStart(timer, after, zone);
 }
 
-/** More than any clock is put back by. */
+/** An upper bound for a daylight saving shift. */
 const LARGEST_SHIFT = 3 * HOUR;
 
 /**
- * Five fields are Unix cron; six or seven are Quartz. A time of day fires once even if the clocks skip or repeat it.
- * A pattern for every hour follows the clocks as they are.
+ * A pattern of five fields is Unix cron, and one of six or seven is Quartz. A time of day fires once, even if a
+ * daylight saving change skips or repeats it. An hourly pattern fires in every hour that really passes.
  */
 export function cronSchedule(pattern: string, zone: Zone): Schedule {
   const fields = pattern.trim().split(/\s+/);

@@ -12,9 +12,9 @@ export interface ComparedColumn {
   name: string;
   /** A column of a file has no type. */
   kind: 'file' | 'text' | 'number' | 'boolean' | 'time' | 'bytes';
-  /** Whether a whole number in it is a time in epoch milliseconds, as in SQLite. */
+  /** Whether an integer in the column is a time in epoch milliseconds, as in SQLite. */
   takesMillis?: boolean;
-  /** Whether it holds a value that is not a time with an offset. */
+  /** Whether the column holds any value that is not a time with an offset. */
   lacksOffsets?: boolean;
 }
 
@@ -24,7 +24,7 @@ export const hasOffset = (cell: string): boolean => OFFSET.test(cell) || cell.en
 
 export const bytesCell = (bytes: Buffer): string => `\\x${bytes.toString('hex')}`;
 
-/** `1.50` equals `1.5`. `007` and `7` stay apart, as they may be codes. */
+/** `1.50` equals `1.5`. `007` differs from `7`, because it may be a code. */
 const plainNumber = (cell: string): string => (/^-?\d+\.\d*0$/.test(cell) ? cell.replace(/\.?0+$/, '') : cell);
 
 /** A fraction of a second loses its trailing zeros, and midnight equals its date. */
@@ -45,7 +45,7 @@ function booleanDigit(cell: string): string {
 function timeForm(own: ComparedColumn, other: ComparedColumn): (cell: string) => string {
   const zone = zoneNamed();
   if (!own.lacksOffsets && !other.lacksOffsets) return (cell) => String(parseTime(cell, zone) ?? cell);
-  // Against a column without offsets, a time with one counts as its clock reading.
+  // If the other column has no offsets, only the local time is compared.
   const dropsOffset = !own.lacksOffsets;
   const format = dateFormatter(dateMask('yyyy-MM-dd HH:mm:ss.SSS'));
   const readsMillis = own.takesMillis && !other.takesMillis;
@@ -66,15 +66,17 @@ function textForm(own: ComparedColumn, other: ComparedColumn): (cell: string) =>
   if (has('boolean')) return own.kind === other.kind ? plainNumber : (cell) => plainNumber(booleanDigit(cell));
   if (has('number'))
     return (cell) => plainNumber(/\d[eE]/.test(cell) ? (Decimal.parse(cell)?.toString() ?? cell) : cell);
-  return has('text') ? (cell) => cell : (cell) => (cell.endsWith('0') ? plainTime(plainNumber(cell)) : cell);
+  if (has('text')) return (cell) => cell;
+  return (cell) => (cell.endsWith('0') ? plainTime(plainNumber(cell)) : cell);
 }
 
 /**
- * Gives the cells of a column the form in which they are held against those of another. Only ways of writing one value
- * come to the same form. A file has no way to tell an empty text from null, so against a file those are one too.
+ * Returns a function that normalizes a column's cells for comparison with another column. Only different spellings of
+ * the same value become equal. A file cannot tell an empty text from null, so against a file those are equal too.
  */
 export function comparableForm(own: ComparedColumn, other: ComparedColumn): (cell: Cell | undefined) => Cell {
   const form = textForm(own, other);
-  const empty = other.kind === 'file' ? (own.kind === 'bytes' ? '\\x' : '') : null;
+  const emptyValue = own.kind === 'bytes' ? '\\x' : '';
+  const empty = other.kind === 'file' ? emptyValue : null;
   return (cell = null) => (cell === null || cell === empty ? null : form(cell));
 }

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import { withDatabase, type Database } from '../../database/database.js';
 import { rowDecoder } from '../../database/encoding/cells.js';
 import type { SqlColumn } from '../../database/encoding/columns.js';
-import { withDatabase, type Database } from '../../database/database.js';
 import { Code } from '../../database/mysql/types.js';
 import { repointed } from '../../document/connection.js';
 import { Decimal } from '../../values/decimal.js';
@@ -18,8 +18,8 @@ const isMysql = ({ dialect }: Database, { nativeType }: SqlColumn, code: Code): 
   dialect.name === 'MySQL' && nativeType === code;
 
 /**
- * Reads a table or a query as the server sends it. Kettle's types are not used, since they make one value of several: 1 and
- * 2 of a TINYINT(1), or two times in the hour that the clocks repeat.
+ * Reads a table or a query as the server sends it. Kettle's types are not used, because they make different values
+ * equal: 1 and 2 in a TINYINT(1), or two times in the hour that repeats when daylight saving ends.
  */
 export async function readTable(url: string, what: string, reader: SideReader, signal: AbortSignal): Promise<void> {
   const connection = repointed('compared', url);
@@ -118,7 +118,7 @@ function shortestSingle(value: number): string {
   return Decimal.parse(String(Number(value.toPrecision(digits))))?.toString() ?? String(value);
 }
 
-/** A clock reading and its epoch seconds, as the reading and its offset. */
+/** Combines a local time and its epoch seconds into the local time with its offset. */
 function withOffset(cell: string): string {
   const [clock, seconds] = cell.split('|');
   const wall = Date.parse(`${clock.slice(0, 19).replace(' ', 'T')}Z`);

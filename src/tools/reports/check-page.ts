@@ -4,7 +4,7 @@ import { readXml } from '../../io/text/xml-file.js';
 import { findingCodes, statuses } from '../../planner/findings/finding.js';
 import { definitionOf } from '../../project/workspace.js';
 import type { CheckedFile, CheckReport } from '../check/report.js';
-import { agenda, shareLine } from './check-summary.js';
+import { readinessLine, todoLists } from './check-summary.js';
 
 function fileSection({ path, status, findings }: CheckedFile, open: boolean): Html {
   const annotation = (name: string): Annotation | undefined => {
@@ -23,12 +23,12 @@ ${rows.length > 0 && htmlTable([['Line', 'Step', 'Code', 'Finding'], ...rows], '
 
 export function checkPage(report: CheckReport): string {
   const worstFirst = report.files.toSorted((a, b) => statuses.indexOf(b.status) - statuses.indexOf(a.status));
-  const lists = agenda(report).map(
+  const lists = todoLists(report).map(
     ({ title, items }) =>
       markup`<h2>${title}</h2>${htmlTable([['Files', ''], ...items.map(([subject, amount]) => [amount, subject])], 'r')}`,
   );
   return page(
     'Migration check',
-    markup`<h1>Migration check</h1><p>${shareLine(report)}</p>${lists}<h2>Files</h2>${worstFirst.map((file) => fileSection(file, worstFirst.length <= 10))}`,
+    markup`<h1>Migration check</h1><p>${readinessLine(report)}</p>${lists}<h2>Files</h2>${worstFirst.map((file) => fileSection(file, worstFirst.length <= 10))}`,
   );
 }

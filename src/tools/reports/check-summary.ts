@@ -4,14 +4,14 @@ import { count, plural, printable, table } from './table.js';
 
 const SHOWN = 15;
 
-export function shareLine({ files }: CheckReport): string {
+export function readinessLine({ files }: CheckReport): string {
   const counts = statuses.map((status) => ({ status, amount: files.filter((file) => file.status === status).length }));
   const share = Math.floor((100 * counts[0].amount) / files.length);
   return `${plural(files.length, 'file')}, ${share}% ready: ${counts.map(({ status, amount }) => `${count(amount)} ${status}`).join(', ')}.`;
 }
 
-/** What stands between the files and running, each list with the number of files per item. */
-export function agenda(report: CheckReport): { title: string; items: [string, number][] }[] {
+/** Lists what must be done before the files can run. Each item has the number of files that it affects. */
+export function todoLists(report: CheckReport): { title: string; items: [string, number][] }[] {
   return [
     { title: 'Blocking the most files', items: countSubjects(report, 'unsupported-type', 'unsupported-setting') },
     { title: 'Variables to supply', items: countSubjects(report, 'missing-variable') },
@@ -35,7 +35,7 @@ export function checkSummary(report: CheckReport): string {
         return printable(`  ${path}:${line} ${label}${step === null ? '' : ` [${step}]`}: ${message}`);
       }),
   ]);
-  const lists = agenda(report).flatMap(({ title, items }) => [
+  const lists = todoLists(report).flatMap(({ title, items }) => [
     '',
     `${title}:`,
     ...table(
@@ -44,7 +44,7 @@ export function checkSummary(report: CheckReport): string {
     ),
     ...(items.length > SHOWN ? [`  and ${items.length - SHOWN} more`] : []),
   ]);
-  return `${[...files, ...lists, '', shareLine(report)].join('\n')}\n`;
+  return `${[...files, ...lists, '', readinessLine(report)].join('\n')}\n`;
 }
 
 /** An env file to fill in and pass to `--env-file`. */

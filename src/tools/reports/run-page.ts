@@ -1,8 +1,8 @@
+import { diagram, type Annotation } from '../../formats/diagram.js';
+import { htmlTable, markup, page, type Html } from '../../formats/html.js';
 import { Workspace } from '../../project/workspace.js';
 import type { Progress, RunReport } from '../run/run-file.js';
 import { bottleneckOf, rowsOf } from '../run/statistics.js';
-import { diagram, type Annotation } from '../../formats/diagram.js';
-import { htmlTable, markup, page, type Html } from '../../formats/html.js';
 import { figuresOf, verdict } from './run-summary.js';
 import { duration, plural } from './table.js';
 
@@ -11,15 +11,17 @@ export function runDiagrams({ steps, entries }: Progress, workspace = new Worksp
   const slowest = bottleneckOf({ steps, entries });
   const annotation = (file: string, name: string): Annotation => {
     const step = steps.find((each) => each.file === file && each.step === name);
-    if (step)
-      return {
-        text: `${plural(rowsOf(step), 'row')}, ${duration(step.seconds)}`,
-        tone: step.errors ? 'bad' : step === slowest ? 'warning' : 'plain',
-      };
+    if (step) {
+      const text = `${plural(rowsOf(step), 'row')}, ${duration(step.seconds)}`;
+      if (step.errors) return { text, tone: 'bad' };
+      return { text, tone: step === slowest ? 'warning' : 'plain' };
+    }
+
     const entry = entries.find((each) => each.file === file && each.entry === name);
     if (!entry) return { tone: 'faint' };
-    const tone = entry.ok === false ? 'bad' : entry.ok && entry !== slowest ? 'good' : 'warning';
-    return { text: duration(entry.seconds), tone };
+    const text = duration(entry.seconds);
+    if (entry.ok === false) return { text, tone: 'bad' };
+    return { text, tone: entry.ok && entry !== slowest ? 'good' : 'warning' };
   };
   const files = new Set([...entries, ...steps].map(({ file }) => file));
   return markup`${[...files].map((file) => {

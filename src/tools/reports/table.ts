@@ -1,9 +1,9 @@
-/** The columns that a text takes on a terminal, where CJK characters and emoji take two. */
+/** The width of a text on a terminal, where CJK characters and emoji take two columns. */
 const widthOf = (text: string): number =>
   [...text].length +
   (text.match(/[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\u{1f300}-\u{1faff}]/gu)?.length ?? 0);
 
-/** Control characters in a name or value must not reach the terminal as such. */
+/** Control characters in a name or value must not reach the terminal. */
 export const printable = (text: string): string =>
   text.replace(/[\0-\x1f\x7f-\x9f]/g, (character) =>
     JSON.stringify(character)
@@ -11,7 +11,7 @@ export const printable = (text: string): string =>
       .replace(/^[^\\]/, '?'),
   );
 
-/** Lines of aligned columns. `alignment` has an `r` for each column that is set to the right. */
+/** Formats rows as aligned columns. `alignment` has an `r` for each right-aligned column. */
 export function table(rows: readonly (readonly string[])[], alignment = ''): string[] {
   const cells = rows.map((row) => row.map(printable));
   const widths: number[] = [];

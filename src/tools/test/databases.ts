@@ -2,16 +2,16 @@ import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { withDatabase, type Database } from '../../database/database.js';
 import { splitScript } from '../../database/sql/sql-text.js';
-import { hasName } from '../../project/connection-names.js';
 import { repointed, type ConnectionDefinition } from '../../document/connection.js';
 import type { FileDefinition } from '../../document/definition.js';
+import type { XmlNode } from '../../document/xml.js';
+import { hasName } from '../../project/connection-names.js';
 import type { FileKind } from '../../project/repository.js';
 import type { Variables } from '../../project/variables.js';
 import { Workspace, type Definition, type WorkspaceOptions } from '../../project/workspace.js';
-import type { XmlNode } from '../../document/xml.js';
 
-/** Does some work on the database at a URL. */
-export const atUrl = <T>(url: string, work: (database: Database) => Promise<T>): Promise<T> =>
+/** Connects to the database at a URL for the duration of `work`. */
+export const withDatabaseAt = <T>(url: string, work: (database: Database) => Promise<T>): Promise<T> =>
   withDatabase(repointed('test', url), { signal: new AbortController().signal }, work);
 
 /** A workspace that has only the connections that a test makes or allows, and knows which file each step is in. */
@@ -36,7 +36,7 @@ export class ConfinedWorkspace extends Workspace {
     return definition;
   }
 
-  /** Lets `work` have the repointed connections too. */
+  /** Allows `work` to use the repointed connections too. */
   withRepointed<T>(work: () => T): T {
     this.#allowsRepointed = true;
     try {
@@ -61,12 +61,12 @@ export class ThrowawayDatabases {
 
   constructor(private readonly folder: string) {}
 
-  /** Makes one, runs `setup` in it, and gives its URL. */
+  /** Creates a database, runs `setup` in it, and returns its URL. */
   async create(type: 'sqlite' | 'postgresql' | 'mysql', setup: string): Promise<string> {
     const name = `samovar_test_${randomBytes(6).toString('hex')}`;
     const url =
       type === 'sqlite' ? `sqlite:${path.join(this.folder, `${name}.db`)}` : await this.#createOnServer(type, name);
-    await atUrl(url, async (database) => {
+    await withDatabaseAt(url, async (database) => {
       for (const statement of splitScript(setup, database.dialect.syntax)) await database.execute(statement);
     });
     return url;
@@ -80,8 +80,8 @@ export class ThrowawayDatabases {
     const variable = `SAMOVAR_TEST_${type.toUpperCase()}`;
     const server = process.env[variable];
     if (!server) throw new Error(`Set ${variable} to the URL of a server on which the test may create a database.`);
-    await atUrl(server, (database) => database.execute(`CREATE DATABASE ${name}`));
-    this.#drops.push(() => atUrl(server, (database) => database.execute(`DROP DATABASE ${name}`)));
+    await withDatabaseAt(server, (database) => database.execute(`CREATE DATABASE ${name}`));
+    this.#drops.push(() => withDatabaseAt(server, (database) => database.execute(`DROP DATABASE ${name}`)));
     return Object.assign(new URL(server), { pathname: `/${name}` }).href;
   }
 }

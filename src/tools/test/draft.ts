@@ -8,7 +8,7 @@ import { isWriter } from '../../planner/effects.js';
 import { inspectFile } from '../../planner/findings/inspect-file.js';
 import { usedValues, type InspectedNode } from '../../planner/findings/inspected-node.js';
 import { inFlowOrder } from '../../planner/graph.js';
-import { variablesOf } from '../../planner/variables.js';
+import { variablesOf, type RunStart } from '../../planner/variables.js';
 import { locate } from '../../project/references.js';
 import { referencesIn } from '../../project/variables.js';
 import type { Definition } from '../../project/workspace.js';
@@ -16,24 +16,23 @@ import type { StepDefinition } from '../../sdk/define-step.js';
 import { permissionsFor } from '../../sdk/effects.js';
 import { attempt } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
-import type { RunStart } from '../../planner/variables.js';
 import type { NeededVariables } from './needed-variables.js';
 import { isWithin } from './sandbox.js';
 import { qualifiedKey } from './step-keys.js';
 
 /** What a new test does with one step or entry. */
-export interface Drafted {
+export interface DraftedNode {
   key: string;
-  /** The key of the test under which it is replaced, if it is. */
+  /** The section of the test that mocks it, if it is mocked. */
   replacedUnder?: 'inputs' | 'record' | 'entries';
-  /** For one under `inputs`: the fields that it puts out, as far as they are known, and where its rows can be sampled. */
+  /** For a step under `inputs`: its output fields as far as they are known, and the connection to sample rows from. */
   layout: Layout;
   connection?: string;
   /** Whether a hop leads to it. */
-  isFed: boolean;
-  /** Whether its rows end up in no later step, or are written somewhere. */
+  hasInput: boolean;
+  /** Whether it is a last step or a writer, so that its rows are a result of the run. */
   showsResult: boolean;
-  /** Whether the rows of the test leave some of its settings unseen. */
+  /** Whether some of its settings have no effect on the rows that the test sees. */
   hidesSettings: boolean;
 }
 
@@ -57,15 +56,20 @@ function needsParentJob({ type, settings }: InspectedNode): boolean {
   return traits?.includes('needs a parent job') ?? false;
 }
 
+function mockKeyFor(isEntry: boolean, writes: boolean): DraftedNode['replacedUnder'] {
+  if (isEntry) return 'entries';
+  return writes ? 'record' : 'inputs';
+}
+
 /** Decides what a test does with each step and entry of a file and of its children, in the order in which they run. */
 export async function draftTest(
   root: Definition,
   start: RunStart,
   project: string,
   needed: NeededVariables,
-): Promise<Drafted[]> {
+): Promise<DraftedNode[]> {
   const { runtime } = start;
-  const found: (Drafted & { file: string })[] = [];
+  const found: (DraftedNode & { file: string })[] = [];
   const seen = new Set<string>();
 
   async function survey(definition: Definition, given: RunStart): Promise<void> {
@@ -82,10 +86,11 @@ export async function draftTest(
         (each) => attempt(() => locate(each, definition, runtime.workspace)) ?? '',
       );
       const writes = !isJob && settings !== undefined && isWriter(type as StepDefinition, effects);
-      let replacedUnder: Drafted['replacedUnder'];
+      let replacedUnder: DraftedNode['replacedUnder'];
       if (definition === root && needsParentJob(inspected)) replacedUnder = 'record';
       else if (leavesProject(inspected, project) || !children.every((child) => existsLocally(child)))
-        replacedUnder = isJob ? 'entries' : writes ? 'record' : 'inputs';
+        replacedUnder = mockKeyFor(isJob, writes);
+
       const { errorHandling } = node as StepNode;
       const isLast = hops.every(({ from, to }) => from !== node.name || to === errorHandling?.target);
       found.push({
@@ -94,7 +99,7 @@ export async function draftTest(
         replacedUnder,
         layout: layouts?.get(node.name)?.output.layout?.materialized() ?? Layout.empty,
         connection: usedValues<ConnectionDefinition>(inspected, 'connection').at(0)?.name,
-        isFed: hops.some(({ to }) => to === node.name),
+        hasInput: hops.some(({ to }) => to === node.name),
         showsResult: !isJob && (isLast || writes),
         hidesSettings: writes || replacedUnder !== undefined,
       });

@@ -1,43 +1,46 @@
 import path from 'node:path';
 import { existsLocally } from '../../io/local-files.js';
-import { Log } from '../../sdk/log.js';
 import { hasName, locatedUrls, SQLITE_FILE } from '../../project/connection-names.js';
+import { Log } from '../../sdk/log.js';
 import { rootVariables } from '../run/launch.js';
 import { platformSettings, projectRuntime } from '../run/project.js';
-import { withPlatform } from '../run/run-platform.js';
 import { withProjectFiles } from '../run/repointing/project-files.js';
 import { verifyRepointing } from '../run/repointing/verify.js';
-import { draftTest, type Drafted } from './draft.js';
+import { withPlatform } from '../run/run-platform.js';
+import { draftTest, type DraftedNode } from './draft.js';
+import type { SandboxedRun, SandboxedRunOptions } from './execute-file.js';
 import { NeededVariables } from './needed-variables.js';
 import type { Observation, Sample } from './observation.js';
 import { storeRows } from './rows.js';
 import { isWithin } from './sandbox.js';
+import { withSandboxedRun } from './sandboxed-run.js';
 import { SNAPSHOT, testOf, writeDocument, type StoredRows } from './test-file.js';
-import { withTrial, type Trial, type TrialOptions } from './trial.js';
 
 const SAMPLE_ROWS = 10;
-/** A step such as a look-up keeps what it makes of all the rows that reach it, up to so many. */
-const MOST_FED_ROWS = 1000;
+/**
+ * The maximum sample of a step that has input, such as a lookup. It keeps its output for all the rows that reach it.
+ */
+const MAX_LOOKUP_ROWS = 1000;
 
-export type InitOptions = TrialOptions & {
+export type InitOptions = SandboxedRunOptions & {
   parameters: Record<string, string>;
-  /** The variables that the test may hold. Those from an env file stay there. */
+  /** The variables that may be written into the test. Those from an env file are never written. */
   publicNames?: readonly string[];
 };
 
 const withoutEmptyParts = (parts: Record<string, object>): Record<string, object> =>
   Object.fromEntries(Object.entries(parts).filter(([, part]) => Object.keys(part).length));
 
-const keysOf = (drafted: readonly Drafted[], isWanted: (each: Drafted) => unknown): string[] => [
+const keysOf = (drafted: readonly DraftedNode[], isWanted: (each: DraftedNode) => unknown): string[] => [
   ...new Set(drafted.filter(isWanted).map(({ key }) => key)),
 ];
 
-const each = <T>(keys: readonly string[], valueOf: (key: string) => T): Record<string, T> =>
+const recordOf = <T>(keys: readonly string[], valueOf: (key: string) => T): Record<string, T> =>
   Object.fromEntries(keys.map((key) => [key, valueOf(key)]));
 
 /**
- * Writes a test beside a file, and gives its path. Writers that leave the project become recorders, and readers that do get
- * rows of their own: a sample if their connection is repointed, and otherwise none yet.
+ * Writes a test beside a file, and returns its path. Steps that write outside the project become recorders. Steps that
+ * read from outside it get mock rows: a sample if their connection is repointed, and otherwise none yet.
  */
 export async function initTest(file: string, given: InitOptions): Promise<string> {
   const testFile = file.replace(/(\.k(tr|jb))?$/i, '.test.yaml');
@@ -50,7 +53,7 @@ export async function initTest(file: string, given: InitOptions): Promise<string
   const { isJob, drafted } = await withPlatform(platformSettings(options), async () => {
     const start = { runtime: await projectRuntime(options), variables: rootVariables(), parameters };
     const definition = start.runtime.workspace.load(file);
-    // Only repointed connections are opened, so a task's own settings can leave no doubt.
+    // Only repointed connections are opened, so the settings of tasks cannot conflict.
     await verifyRepointing(definition, start, { connections, scope: scope && { ...scope, tasks: [] } });
     return { isJob: definition.kind === 'job', drafted: await draftTest(definition, start, project, needed) };
   });
@@ -63,7 +66,8 @@ export async function initTest(file: string, given: InitOptions): Promise<string
     else log.minimal(`The variable ${name} is not written into the test. Give it each time, if the test needs it.`);
   }
 
-  const replaced = (under: Drafted['replacedUnder']): string[] => keysOf(drafted, (one) => one.replacedUnder === under);
+  const replaced = (under: DraftedNode['replacedUnder']): string[] =>
+    keysOf(drafted, (one) => one.replacedUnder === under);
   const readers = drafted.filter(({ replacedUnder }) => replacedUnder === 'inputs');
   const inputs: Record<string, StoredRows> = {};
   for (const { key, layout } of readers) inputs[key] = storeRows({ layout, rows: [] });
@@ -75,27 +79,27 @@ export async function initTest(file: string, given: InitOptions): Promise<string
       variables,
       inputs,
       record: replaced('record'),
-      entries: each(replaced('entries'), () => 'true'),
+      entries: recordOf(replaced('entries'), () => 'true'),
     }),
   };
 
-  const attempt = (more: object, sample?: Sample): Promise<Trial> =>
-    withTrial(
+  const attempt = (more: object, sample?: Sample): Promise<SandboxedRun> =>
+    withSandboxedRun(
       testOf({ ...setUp, ...more }),
       testFile,
       { ...options, connections, sample, coverage: new Map() },
-      (trial) => trial,
+      (run) => run,
     );
   const allow = { paths: Object.values(connections).flatMap((url) => SQLITE_FILE.exec(url)?.[0] ?? []) };
 
-  // Each is sampled in a run that has the samples before it, so that a look-up's rows fit those that feed it.
+  // Each reader is sampled in a run that uses the earlier samples, so that a lookup's rows match its input rows.
   const unsampled: string[] = [];
-  for (const { key, connection = '', isFed } of readers) {
+  for (const { key, connection = '', hasInput } of readers) {
     if (!hasName(Object.keys(connections), connection)) {
       unsampled.push(key);
       continue;
     }
-    const sample = { key, limit: isFed ? MOST_FED_ROWS : SAMPLE_ROWS };
+    const sample = { key, limit: hasInput ? MAX_LOOKUP_ROWS : SAMPLE_ROWS };
     const { observation } = await attempt({ allow, expect: { rows: { [key]: SNAPSHOT } } }, sample);
     if (observation.sampleFailure)
       throw new Error(`No rows could be sampled from "${key}": ${observation.sampleFailure}`);
@@ -105,8 +109,12 @@ export async function initTest(file: string, given: InitOptions): Promise<string
 
   // A reader that is left without rows has an empty snapshot, which fails until it gets some.
   const rows = [...keysOf(drafted, (one) => one.showsResult), ...unsampled];
-  const received = keysOf(readers, (one) => one.isFed);
-  const everything = { path: SNAPSHOT, rows: each(rows, () => SNAPSHOT), received: each(received, () => SNAPSHOT) };
+  const received = keysOf(readers, (one) => one.hasInput);
+  const everything = {
+    path: SNAPSHOT,
+    rows: recordOf(rows, () => SNAPSHOT),
+    received: recordOf(received, () => SNAPSHOT),
+  };
   const { ok, observation } = await attempt({ expect: everything });
   const isComplete = ok && !unsampled.some((key) => observation.rows.has(key));
   writeDocument(testFile, {
@@ -124,7 +132,7 @@ export async function initTest(file: string, given: InitOptions): Promise<string
   return testFile;
 }
 
-/** Leaves out the steps that did not run. One that rightly has no rows is expected to have none. */
+/** Leaves out the steps that did not run. A step that correctly has no rows is expected to have none. */
 function expectationsOf(
   wanted: Record<'rows' | 'received', string[]>,
   observation: Observation,
@@ -133,10 +141,10 @@ function expectationsOf(
   const sections = ['rows', 'received'] as const;
   const hasRows = (section: (typeof sections)[number], key: string): boolean =>
     Boolean(observation[section].get(key)?.rows.length);
-  const isTelling = isComplete && sections.some((section) => wanted[section].some((key) => hasRows(section, key)));
-  return each(sections, (name) => {
+  const isMeaningful = isComplete && sections.some((section) => wanted[section].some((key) => hasRows(section, key)));
+  return recordOf(sections, (name) => {
     const section = name as (typeof sections)[number];
     const ran = wanted[section].filter((key) => observation[section].has(key));
-    return each(ran, (key) => (isTelling && !hasRows(section, key) ? [] : SNAPSHOT));
+    return recordOf(ran, (key) => (isMeaningful && !hasRows(section, key) ? [] : SNAPSHOT));
   });
 }

@@ -14,8 +14,8 @@ import { keyAmong } from './step-keys.js';
 import type { Test } from './test-file.js';
 
 /**
- * Puts a test's rows, recorders and fixed outcomes in place of the steps and entries of those names, in every file.
- * Gives the keys that the runtime is then asked for.
+ * Replaces the named steps and entries, in every file, with the test's rows, recorders and fixed outcomes. Returns a
+ * set that collects the keys of the mocks as they are used.
  */
 export function installMocks(
   runtime: Runtime & { workspace: ConfinedWorkspace },
@@ -25,15 +25,15 @@ export function installMocks(
   sample?: Sample,
 ): Set<string> {
   const { workspace } = runtime;
-  const met = new Set<string>();
+  const usedKeys = new Set<string>();
 
   function keyIn(keys: object, { xml, name }: NodeDefinition): string | undefined {
     const key = keyAmong(keys, workspace.nodes.get(xml)?.file, name);
-    if (key !== undefined) met.add(key);
+    if (key !== undefined) usedKeys.add(key);
     return key;
   }
 
-  /** The one step that may open a repointed connection. */
+  /** Allows the sampled step, and no other, to open a repointed connection. */
   function sampled(real: StepDefinition): StepDefinition {
     const settings = Object.entries(real.settings).map(([name, setting]): [string, Setting<unknown>] => [
       name,
@@ -48,8 +48,8 @@ export function installMocks(
     throw new Error(`The test may not let "${name}" use ${what}. ${advice} \`allow.${permission}\`.`);
   }
 
-  /** The same type, which refuses to run if its effects need what the test does not allow. */
-  function allowed<T extends Pick<StepDefinition, 'effects' | 'verify'>>(
+  /** Makes a type refuse to run if its effects need a permission that the test does not give. */
+  function withPermissionCheck<T extends Pick<StepDefinition, 'effects' | 'verify'>>(
     real: T,
     { name }: NodeDefinition,
     key: string,
@@ -67,7 +67,7 @@ export function installMocks(
     const key = keyIn(test.inputs, node);
     const isRecorded = keyIn(test.record, node) !== undefined;
     if (key === undefined)
-      return isRecorded ? recorder(await load()) : allowed(await load(), node, 'inputs` or `record');
+      return isRecorded ? recorder(await load()) : withPermissionCheck(await load(), node, 'inputs` or `record');
     if (key === sample?.key) return sampled(await load());
     const { layout, rows } = inputs.get(key) as Rows;
     const isWatched = keyAmong(test.expect.received, workspace.nodes.get(node.xml)?.file, node.name) !== undefined;
@@ -79,7 +79,7 @@ export function installMocks(
   };
   runtime.entries.mock = async (node, load) => {
     const key = keyIn(test.entries, node);
-    if (key === undefined) return allowed(await load(), node, 'entries');
+    if (key === undefined) return withPermissionCheck(await load(), node, 'entries');
     return defineEntry({
       type: node.type,
       summary: 'Gives a fixed outcome.',
@@ -87,5 +87,5 @@ export function installMocks(
       run: () => test.entries[key],
     });
   };
-  return met;
+  return usedKeys;
 }

@@ -5,12 +5,12 @@ import { decryptPassword, isSecretName, maskSecrets } from '../../project/secret
 import type { Definition } from '../../project/workspace.js';
 import { escapeRegExp } from '../../values/text.js';
 
-/** These take effect without any file naming them. */
+/** These variables take effect even if no file names them. */
 const PLATFORM_NAME = /^(KETTLE_|SAMOVAR_|user\.|file\.|java\.)/;
 
 const textsIn = ({ text, children }: XmlNode): string[] => [text, ...children.flatMap(textsIn)];
 
-/** Finds the variables that a test needs. Those that only connections use are not among them, since a test opens none. */
+/** Finds the variables that a test needs. Those that only connections use are left out, because a test opens none. */
 export class NeededVariables {
   readonly #texts: string[] = [];
   readonly #passwords = new Set<string>();
@@ -25,7 +25,7 @@ export class NeededVariables {
     }
   }
 
-  /** Of the `given` variables, those that the files name, or that the values of such ones do. */
+  /** Selects the `given` variables that the files refer to, directly or through other variables. */
   among(given: Record<string, string>, parameters: Record<string, string>): string[] {
     const texts = [...this.#texts, ...Object.values(parameters)];
     const left = new Set(Object.keys(given));

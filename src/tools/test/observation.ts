@@ -8,16 +8,16 @@ import type { Rows } from './rows.js';
 import { keyAmong, qualifiedKey } from './step-keys.js';
 import type { Test } from './test-file.js';
 
-/** For each file, its steps or entries, and whether a test has had a row pass through each or has run it. */
+/** For each step or entry of each file, whether a test has passed a row through it or has run it. */
 export type Coverage = Map<string, Map<string, boolean>>;
 
-/** A step under `inputs` that runs for real, until it has put out so many rows or its transformation has ended once. */
+/** A step under `inputs` that is not mocked. It runs until it has put out `limit` rows, or its transformation ends. */
 export interface Sample {
   key: string;
   limit: number;
 }
 
-/** Keeps what a test has expectations of, by the keys that the test has for the steps. */
+/** Collects the results for which a test has expectations, under the test's own keys for the steps. */
 export class Observation implements RunObserver {
   readonly rows = new Map<string, Rows>();
   readonly errorRows = new Map<string, Rows>();
@@ -36,7 +36,7 @@ export class Observation implements RunObserver {
     private readonly sample?: Sample,
   ) {}
 
-  /** Fires once the sample is whole. */
+  /** Is aborted when the sample is complete. */
   get sampled(): AbortSignal {
     return this.#sampled.signal;
   }

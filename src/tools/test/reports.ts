@@ -6,9 +6,18 @@ import type { TestResult } from './run-test.js';
 
 const nameOf = (file: string): string => path.relative('', file);
 
-export function resultText({ file, problems, updated, seconds }: TestResult): string {
-  const verdict = problems.length ? 'FAIL' : updated ? 'updated' : 'ok';
-  return [`${verdict.padEnd(7)} ${nameOf(file)} (${duration(seconds)})`, ...problems.map((line) => `  ${line}`), '']
+function statusOf({ problems, updated }: TestResult): string {
+  if (problems.length) return 'FAIL';
+  return updated ? 'updated' : 'ok';
+}
+
+export function resultText(result: TestResult): string {
+  const { file, problems, seconds } = result;
+  return [
+    `${statusOf(result).padEnd(7)} ${nameOf(file)} (${duration(seconds)})`,
+    ...problems.map((line) => `  ${line}`),
+    '',
+  ]
     .map(printable)
     .join('\n');
 }

@@ -53,8 +53,8 @@ export function inputRows(input: Test['inputs'][string], resolve: (file: string)
   );
 }
 
-/** Only the given fields, in their order. */
-export function project({ layout, rows }: Rows, names: string[]): Rows {
+/** Keeps only the named fields, in the order of `names`. */
+export function selectFields({ layout, rows }: Rows, names: string[]): Rows {
   if (!rows.length && !names.every((name) => layout.has(name))) return { layout, rows };
   const columns = names.map((name) => layout.find(name));
   return {
@@ -63,9 +63,9 @@ export function project({ layout, rows }: Rows, names: string[]): Rows {
   };
 }
 
-const MOST_SHOWN = 20;
+const MAX_SHOWN = 20;
 
-/** A table of the cells that differ; no lines if none does. */
+/** Returns the lines of a table of the cells that differ. It is empty if none do. */
 export function differences(expected: Rows, actual: Rows, ordered: boolean): string[] {
   const { layout } = expected;
   if (actual.rows.length && layout.toString() !== actual.layout.toString()) {
@@ -79,7 +79,7 @@ export function differences(expected: Rows, actual: Rows, ordered: boolean): str
   const numbered = ({ rows }: Rows): Numbered[] =>
     rows.map((row, i) => ({ row, number: i + 1, key: row.map((_, column) => cellKey(row, column)).join() }));
   const sides = [numbered(expected), numbered(actual)] as const;
-  // Sorting what is left puts alike rows side by side.
+  // Sorting the unmatched rows puts similar rows side by side.
   const [wanted, got] = ordered
     ? sides
     : unmatched(sides, ({ key }) => key).map((left) => left.sort((a, b) => (a.key < b.key ? -1 : 1)));
@@ -96,12 +96,12 @@ export function differences(expected: Rows, actual: Rows, ordered: boolean): str
     );
   });
   if (!lines.length) return [];
-  const more = lines.length > MOST_SHOWN ? [`and ${lines.length - MOST_SHOWN} more`] : [];
+  const more = lines.length > MAX_SHOWN ? [`and ${lines.length - MAX_SHOWN} more`] : [];
   const counts =
     expected.rows.length === actual.rows.length
       ? []
       : [`expected ${expected.rows.length} rows, got ${actual.rows.length}`];
-  return [...counts, ...table([['Row', 'Field', 'Expected', 'Actual'], ...lines.slice(0, MOST_SHOWN)], 'r'), ...more];
+  return [...counts, ...table([['Row', 'Field', 'Expected', 'Actual'], ...lines.slice(0, MAX_SHOWN)], 'r'), ...more];
 }
 
 interface Numbered {

@@ -1,22 +1,23 @@
 import { existsLocally, readLocalFile } from '../../io/local-files.js';
-import { messageOf } from '../../values/errors.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { readDocument } from '../../project/yaml-file.js';
-import { atUrl } from './databases.js';
-import { Judge, type Outcome } from './judge.js';
+import { messageOf } from '../../values/errors.js';
+import { withDatabaseAt } from './databases.js';
+import type { SandboxedRun, SandboxedRunOptions } from './execute-file.js';
+import { ExpectationCheck, type Outcome } from './expectations.js';
 import type { Rows } from './rows.js';
+import { withSandboxedRun } from './sandboxed-run.js';
 import { readSnapshot, readTest, writeDocument, writeSnapshot, type Test } from './test-file.js';
-import { withTrial, type Trial, type TrialOptions } from './trial.js';
 
-export interface TestOptions extends TrialOptions {
-  /** Makes the expectations agree with what the run did. */
+export interface TestOptions extends SandboxedRunOptions {
+  /** Whether to update the expectations to match the run. */
   update?: boolean;
 }
 
 export interface TestResult {
   file: string;
   seconds: number;
-  /** Empty if it passed. */
+  /** It is empty if the test passed. */
   problems: string[];
   updated: boolean;
 }
@@ -37,22 +38,22 @@ export async function runTest(file: string, options: TestOptions): Promise<TestR
 
 async function attemptTest(file: string, options: TestOptions): Promise<Pick<TestResult, 'problems' | 'updated'>> {
   const test = readTest(file);
-  return withTrial(test, file, options, async (trial) => {
-    const judge = new Judge(test, readSnapshot(file), await outcomeOf(test, trial));
-    const blindSpots = judge.blindSpots(trial.emptyInputs, test.expect.failure !== undefined);
-    if (!options.update || !judge.problems.length)
-      return { problems: [...judge.problems.flat(), ...blindSpots], updated: false };
-    if (Object.keys(judge.snapshot).length) writeSnapshot(file, judge.snapshot);
+  return withSandboxedRun(test, file, options, async (run) => {
+    const check = new ExpectationCheck(test, readSnapshot(file), await outcomeOf(test, run));
+    const emptySnapshotProblems = check.emptySnapshotProblems(run.emptyInputs, test.expect.failure !== undefined);
+    if (!options.update || !check.problems.length)
+      return { problems: [...check.problems.flat(), ...emptySnapshotProblems], updated: false };
+    if (Object.keys(check.snapshot).length) writeSnapshot(file, check.snapshot);
     const document = readDocument(file);
-    if (judge.updateInline(document)) writeDocument(file, document);
-    return { problems: blindSpots, updated: true };
+    if (check.updateInline(document)) writeDocument(file, document);
+    return { problems: emptySnapshotProblems, updated: true };
   });
 }
 
-async function outcomeOf(test: Test, trial: Trial): Promise<Outcome> {
-  const { ok, errors, observation, settings, connections } = trial;
+async function outcomeOf(test: Test, run: SandboxedRun): Promise<Outcome> {
+  const { ok, errors, observation, settings, connections } = run;
   requireOutcome(test, ok, errors);
-  const unknown = ok ? await trial.findUnknownName() : undefined;
+  const unknown = ok ? await run.findUnknownName() : undefined;
   if (unknown !== undefined) throw new Error(`No step or entry that could run is named "${unknown}".`);
 
   const tables = new Map<string, Rows>();
@@ -60,18 +61,20 @@ async function outcomeOf(test: Test, trial: Trial): Promise<Outcome> {
     if (!connections[connection]) throw new Error(`The table "${name}" is in no database of the test.`);
     tables.set(
       name,
-      await atUrl(connections[connection], (database) =>
+      await withDatabaseAt(connections[connection], (database) =>
         database.query(query ?? `SELECT * FROM ${database.names.table('', name)} ORDER BY 1`),
       ),
     );
   }
   const textOf = (file: string): string | null => (existsLocally(file) ? readLocalFile(file).toString() : null);
-  const files = new Map(Object.keys(test.expect.files).map((name) => [name, textOf(trial.confine(name))]));
+  const files = new Map(Object.keys(test.expect.files).map((name) => [name, textOf(run.confine(name))]));
   const { rows, errorRows, received, path } = observation;
   return { rows, errorRows, received, settings, path, tables, files };
 }
 
-/** What the sandbox refused is never the failure that a test expects. */
+/**
+ * Throws unless the run succeeded or failed as expected. A refusal by the sandbox never counts as an expected failure.
+ */
 function requireOutcome({ expect: { failure } }: Test, ok: boolean, errors: string[]): void {
   const wasRefused = errors.some((line) => line.includes('The test may not'));
   if (ok && failure !== undefined) throw new Error('The run succeeded, but the test expects a failure.');

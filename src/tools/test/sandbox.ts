@@ -39,12 +39,12 @@ export class Sandbox {
     makeLocalFolder(this.temporary);
   }
 
-  /** The real file that one in the mirror stands for. */
+  /** Returns the original of a file in the mirror. */
   original(file: string): string {
     return isWithin(file, this.#mirror) ? path.join(this.#project, path.relative(this.#mirror, file)) : file;
   }
 
-  /** Where the run finds a path. */
+  /** Maps a path to the one that the run uses. */
   confine = (given: string): string => {
     const file = this.original(path.resolve(this.testFolder, given));
     if (isWithin(file, this.folder) || this.allowed.some((folder) => isWithin(file, folder))) return file;
@@ -66,7 +66,7 @@ export class Sandbox {
 
   #copy(file: string, copy: string): void {
     if (existsLocally(file)) {
-      // Links are followed, or a write through one would reach the original.
+      // Symbolic links are resolved. Otherwise a write through a link would change the original.
       const filter = (source: string): boolean =>
         !this.#copied.has(source) && !/[\\/](node_modules|\.git)$/.test(source) && !isWithin(source, this.folder);
       copyLocalTree(file, copy, filter);

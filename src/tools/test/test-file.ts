@@ -8,7 +8,7 @@ import { valueTypes } from '../../values/value.js';
 export const SNAPSHOT = 'snapshot';
 
 const snapshot = z.literal(SNAPSHOT);
-/** `[id: Integer, name: String]`. */
+/** Fields are written as `[id: Integer, name: String]`. */
 const fields = z.array(
   z
     .record(z.string(), z.enum(valueTypes))
@@ -79,7 +79,7 @@ const testSchema = z.strictObject({
       failure: z.string().optional(),
     })
     .refine(
-      // Settings that stay as they are say nothing of what a run does.
+      // Unchanged settings prove nothing about the results of a run.
       (all) =>
         Object.values({ ...all, settings: undefined }).some(
           (part) => part !== undefined && (typeof part === 'string' || Object.keys(part).length),

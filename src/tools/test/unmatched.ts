@@ -1,4 +1,4 @@
-/** What is left of each of two lists once items with equal keys have paired off. */
+/** Pairs the items of two lists that have equal keys, and returns the remaining items of each list. */
 export function unmatched<T>(sides: readonly [T[], T[]], keyOf: (item: T, side: number) => string): T[][] {
   const keys = sides.map((items, side) => items.map((item) => keyOf(item, side)));
   return sides.map((items, side) => {

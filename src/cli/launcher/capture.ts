@@ -1,12 +1,12 @@
-import type { EntryNode } from '../document/job.js';
-import { writeLocalFile } from '../io/local-files.js';
-import { addCounters, newCounters, type Counters, type Result } from '../sdk/result.js';
-import type { Job, Run, RunObserver, StepStatus } from '../sdk/run.js';
-import { converter } from '../values/convert.js';
-import { materialized } from '../values/field.js';
-import { toJson, type JsonValue } from '../values/json.js';
-import type { Layout } from '../values/layout.js';
-import type { Row } from '../values/value.js';
+import type { EntryNode } from '../../document/job.js';
+import { writeLocalFile } from '../../io/local-files.js';
+import { addCounters, newCounters, type Counters, type Result } from '../../sdk/result.js';
+import type { Job, Run, RunObserver, StepStatus } from '../../sdk/run.js';
+import { converter } from '../../values/convert.js';
+import { materialized } from '../../values/field.js';
+import { toJson, type JsonValue } from '../../values/json.js';
+import type { Layout } from '../../values/layout.js';
+import type { Row } from '../../values/value.js';
 
 class Recording {
   fields: { name: string; type: string; length: number; precision: number; mask: string }[] = [];
@@ -27,7 +27,7 @@ class Recording {
       try {
         return toJson(settlers[index] ? settlers[index](row[index]) : (row[index] ?? null), layout.fields[index].type);
       } catch {
-        // Lazy text that does not convert is no error until a step needs its value.
+        // A lazy value that cannot be converted is not an error until a step needs it.
         return row[index] as string;
       }
     };
@@ -35,7 +35,7 @@ class Recording {
   }
 }
 
-/** Records what the top-level run's steps put out, or the entries it ran, for `-capture`. */
+/** For `-capture`: records the rows of the top-level transformation's steps, or the entries that the job ran. */
 export class Capture implements RunObserver {
   readonly #steps = new Map<string, { copies: StepStatus[]; put: Recording; rejected: Recording }>();
   readonly #entries: { name: string; ok: boolean }[] = [];

@@ -1,5 +1,5 @@
-/** Lets so many pieces of work go on at once. The others wait in order. */
-export class Slots {
+/** Limits how many operations run at once. The others wait in order. */
+export class Semaphore {
   #free: number;
   readonly #waiting = new Set<() => void>();
 
@@ -7,7 +7,7 @@ export class Slots {
     this.#free = size;
   }
 
-  /** If `signal` fires during the wait, the work is called without a slot, to wind itself up. */
+  /** If `signal` is aborted during the wait, `work` is called without a slot so that it can clean up. */
   async use<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     if (signal.aborted || !(await this.#take(signal))) return work();
     try {
@@ -20,7 +20,10 @@ export class Slots {
   }
 
   #take(signal: AbortSignal): boolean | Promise<boolean> {
-    if (this.#free > 0) return Boolean(this.#free--);
+    if (this.#free > 0) {
+      this.#free--;
+      return true;
+    }
     return new Promise((resolve) => {
       const wake = (): void => {
         this.#waiting.delete(wake);

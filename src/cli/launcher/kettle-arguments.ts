@@ -3,20 +3,20 @@ export interface LauncherArguments {
   /** A flag that is on has the value `Y`; one that is off is left out. */
   options: Record<string, string | undefined>;
   parameters: Record<string, string>;
-  /** Whatever is not a known option, in order. */
+  /** The words that are not known options, in order. */
   positional: string[];
   warnings: string[];
   /** Why parsing ended early. */
   error?: string;
 }
 
-export function parseLauncherArguments(words: string[], valued: string[], flags: string[]): LauncherArguments {
+export function parseLauncherArguments(words: string[], valueOptions: string[], flags: string[]): LauncherArguments {
   const parsed: LauncherArguments = { options: {}, parameters: {}, positional: [], warnings: [] };
   const rest = words.filter(Boolean);
   for (let word = rest.shift(); word !== undefined && !parsed.error; word = rest.shift()) {
     const [, name = '', attached] = (/^[-/](\w+)(?:[=:](.*))?$/s.exec(word) ?? []) as (string | undefined)[];
     if (flags.includes(name)) parsed.options[name] = /^(y|true)$/i.test(attached ?? 'Y') ? 'Y' : undefined;
-    else if (!valued.includes(name)) parsed.positional.push(word);
+    else if (!valueOptions.includes(name)) parsed.positional.push(word);
     else {
       const value = attached ?? rest.shift();
       if (value === undefined) parsed.error = `The option ${name} needs a value.`;

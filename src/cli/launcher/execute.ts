@@ -1,0 +1,64 @@
+import type { Definition } from '../../project/workspace.js';
+import type { RunOptions } from '../../runtime/runtime.js';
+import { logTime } from '../../sdk/log.js';
+import type { Result } from '../../sdk/result.js';
+import type { Run, Transformation } from '../../sdk/run.js';
+import { createTopRun } from '../../tools/run/launch.js';
+import { platform } from '../../values/platform.js';
+import { stopOnSignals } from '../process.js';
+import { Capture } from './capture.js';
+import type { Launcher } from './launchers.js';
+
+/** Runs a loaded file, logs Kettle's closing lines, and returns the exit code. */
+export async function execute(
+  launcher: Launcher,
+  definition: Definition,
+  options: RunOptions,
+  captureFile?: string,
+): Promise<number> {
+  const { log } = options;
+  const capture = new Capture();
+  if (captureFile) options.runtime.observers.push(capture);
+  const { run, result } = await runAndRecord(definition, { ...options, signal: stopOnSignals() });
+  if (captureFile) capture.write(captureFile, run);
+  if (run.kind === 'transformation' && !run.hasStarted) return launcher.exitCodes.cannotStart;
+
+  const stop = Date.now();
+  const seconds = Math.floor((stop - run.startedAt) / 1000);
+  const precise = (time: number): string => `${logTime(time)}.${String(time % 1000).padStart(3, '0')}`;
+  log.minimal('Finished!');
+  log.minimal(`Start=${precise(run.startedAt)}, Stop=${precise(stop)}`);
+  log.minimal(`Processing ended after ${durationText(seconds)}.`);
+  if (run.kind === 'job') return result.ok ? 0 : 1;
+  if (!result.ok) return failureCodeOf(run);
+  logStatistics(run, seconds);
+  return 0;
+}
+
+function failureCodeOf({ variables }: Transformation): number {
+  const code = variables.get('KETTLE_TRANS_PAN_JVM_EXIT_CODE') ?? '';
+  return /^[+-]?\d+$/.test(code) ? Number(code) : 1;
+}
+
+/** The run is recorded in a history only if SAMOVAR_HISTORY is set. */
+async function runAndRecord(definition: Definition, options: RunOptions): Promise<{ run: Run; result: Result }> {
+  const history = platform.property('SAMOVAR_HISTORY') || process.env.SAMOVAR_HISTORY;
+  if (history) return (await import('../../service/history/record-run.js')).recordRun(history, definition, options);
+  const run = createTopRun(definition, options);
+  return { run, result: await run.execute() };
+}
+
+function durationText(seconds: number): string {
+  if (seconds <= 60) return `${seconds} seconds`;
+  const days = seconds > 86_400 ? `${Math.floor(seconds / 86_400)} days, ` : '';
+  const hours = seconds > 3600 ? `${Math.floor(seconds / 3600) % 24} hours, ` : '';
+  return `${days}${hours}${Math.floor(seconds / 60) % 60} minutes and ${seconds % 60} seconds (${seconds} seconds total)`;
+}
+
+function logStatistics(run: Transformation, seconds: number): void {
+  for (const { name, copy, counters } of run.steps) {
+    const lines = Math.max(counters.read, counters.written);
+    const rate = seconds ? Math.floor(lines / seconds) : '-';
+    run.log.basic(`Step ${name}.${copy} ended successfully, processed ${lines} lines. ( ${rate} lines/s)`);
+  }
+}
