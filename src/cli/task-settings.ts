@@ -26,10 +26,10 @@ export function settingsOf(argv: TaskArguments): Settings {
     level: argv.level,
     arguments: argv.arguments?.length ? argv.arguments : undefined,
   };
-  const isSaid = (value: unknown): boolean =>
+  const isGiven = (value: unknown): boolean =>
     value !== undefined && (typeof value !== 'object' || Object.keys(value as object).length > 0);
   const parsed = settingsSchema.safeParse(
-    Object.fromEntries(Object.entries(given).filter(([, value]) => isSaid(value))),
+    Object.fromEntries(Object.entries(given).filter(([, value]) => isGiven(value))),
   );
   if (parsed.success) return parsed.data;
   throw new Error(parsed.error.issues.map(({ path: [key], message }) => `--${String(key)}: ${message}.`).join('\n'));

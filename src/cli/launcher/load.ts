@@ -18,7 +18,7 @@ import { BAD_OPTION, NOTHING_RUN, type Launcher } from './launchers.js';
 export interface Invocation {
   launcher: Launcher;
   parsed: LauncherArguments;
-  /** The options of samovar's own on the command line. */
+  /** The values of samovar's own options. */
   project: ProjectOptions;
   log: Log;
 }

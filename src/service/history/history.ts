@@ -27,7 +27,7 @@ export const isActive = ({ status }: RunSummary): boolean => status === 'waiting
 
 /** If a run's record is not updated for this long, the process that recorded it is taken to be dead. */
 const SILENCE_MILLIS = 60_000;
-const LOST = 'The process that ran it ended without a word.';
+const LOST_RUN_MESSAGE = 'The process that ran it ended without a word.';
 
 const COLUMNS = 'id, task, file, name, business_date, attempt, status, started_at, seen_at';
 type Cells = [string, string, string, string, string, number, RunStatus, number, number];
@@ -74,7 +74,8 @@ export class History {
 
   /** Lists runs, the latest first. */
   async list(limit: number, task?: string): Promise<RunSummary[]> {
-    const [filter, values] = task === undefined ? ['', []] : ['WHERE task = ?', [task]];
+    const filter = task === undefined ? '' : 'WHERE task = ?';
+    const values = task === undefined ? [] : [task];
     const sql = `SELECT ${COLUMNS} FROM samovar_runs ${filter} ORDER BY started_at DESC, attempt DESC LIMIT ?`;
     return (await this.store.sql<Cells>(sql, ...values, limit)).map(summaryOf);
   }
@@ -89,14 +90,15 @@ export class History {
     if (rows.length !== 1) return undefined;
     const [details, ...cells] = rows[0];
     const run = { ...summaryOf(cells), ...(JSON.parse(details) as Omit<RunRecord, keyof RunSummary>) };
-    return run.status === 'failed' ? { failure: { file: run.file, message: LOST }, ...run } : run;
+    return run.status === 'failed' ? { failure: { file: run.file, message: LOST_RUN_MESSAGE }, ...run } : run;
   }
 
   /** A run's log after its first `from` lines. */
   async log(id: string, from = 0): Promise<{ text: string; endLine: number }> {
     const rows = await this.store.sql<[number, string]>(
       'SELECT end_line, text FROM samovar_logs WHERE run = ? AND end_line > ? ORDER BY end_line',
-      ...[id, from],
+      id,
+      from,
     );
     const endLine = rows.at(-1)?.[0] ?? Math.max(0, from);
     const lines = rows.flatMap(([, text]) => text.split(/(?<=\n)/));

@@ -8,8 +8,9 @@ import { underRoot } from './root.js';
 /** Runs a request in this process, which must run nothing else. */
 export async function runRequest(request: RunRequest, watcher: Omit<RunWatcher, 'onStart'>): Promise<Outcome> {
   const { file, root, project, parameters, values = {}, level } = request;
-  const workers = (cluster.workers = request.queue ? new QueueWorkers(request) : undefined);
-  const whole = (own: Progress): Progress => workers?.withParts(own) ?? own;
+  const workers = request.queue ? new QueueWorkers(request) : undefined;
+  cluster.workers = workers;
+  const withParts = (own: Progress): Progress => workers?.withParts(own) ?? own;
   let part: PartEnd | undefined;
   const prepare: Preparation = (definition, start) => {
     const { runtime, variables } = start;
@@ -29,7 +30,7 @@ export async function runRequest(request: RunRequest, watcher: Omit<RunWatcher, 
     isPart: Boolean(request.part),
     allowsUnsetOutputs: request.allowsUnsetOutputs,
   };
-  const report = await runWith(file, { ...options, onProgress: (own) => watcher.onProgress(whole(own)) }, prepare);
-  const progress = whole(report);
+  const report = await runWith(file, { ...options, onProgress: (own) => watcher.onProgress(withParts(own)) }, prepare);
+  const progress = withParts(report);
   return { report: { ...report, ...progress, bottleneck: bottleneckIn(progress) }, part };
 }

@@ -43,11 +43,15 @@ export const webResult = (context: Context, status: ContentfulStatusCode, messag
 /** The part of Carte's HTTP API that schedulers use. */
 export function carte(runner: Runner): Hono {
   const app = new Hono();
-  const serve = (name: string, answer: (context: Context, given: Record<string, string>) => Promise<Response>): void =>
-    void app.on(['GET', 'POST'], `/${name}`, async (context) => {
+  const serve = (
+    name: string,
+    answer: (context: Context, given: Record<string, string>) => Promise<Response>,
+  ): void => {
+    app.on(['GET', 'POST'], `/${name}`, async (context) => {
       const form = context.req.method === 'POST' ? new URLSearchParams(await context.req.text()) : [];
       return answer(context, { ...context.req.query(), ...Object.fromEntries(form) });
     });
+  };
 
   serve('executeJob', async (context, given) => {
     const { run } = await start(runner, 'job', given);
@@ -95,8 +99,8 @@ function start(runner: Runner, kind: FileKind, given: Record<string, string>): P
     throw new HTTPException(404, { message: `Unable to find the ${kind} ${name}.` });
 
   const level = logLevels.find((each) => each.toLowerCase() === levelName?.toLowerCase()) ?? common.level ?? 'Basic';
-  const own = ['rep', 'user', 'pass', 'level', words[kind]];
-  const values = Object.fromEntries(Object.entries(given).filter(([key]) => !own.includes(key)));
+  const reservedKeys = ['rep', 'user', 'pass', 'level', words[kind]];
+  const values = Object.fromEntries(Object.entries(given).filter(([key]) => !reservedKeys.includes(key)));
   // Retries are off, because the caller has its own and polls a single run id.
   const task = taskOf(path.relative(folder, file), folder, common, { file, level, repository, retries: 0 });
   return runner.start(task, { values, allowsUnsetOutputs: true });
@@ -124,7 +128,7 @@ function details(run: RunRecord, from: number, log: { text: string; endLine: num
     ...(kindOf(run) === 'job' ? {} : { paused: 'N', stepstatuslist: run.steps.map((step) => stepStatus(run, step)) }),
     first_log_line_nr: from,
     last_log_line_nr: log.endLine,
-    result: tags({ nr_errors: Number(hasFailed), result: run.status === 'succeeded' ? 'Y' : 'N' }),
+    result: tags({ nr_errors: hasFailed ? 1 : 0, result: run.status === 'succeeded' ? 'Y' : 'N' }),
     logging_string: `<![CDATA[${gzipSync(log.text).toString('base64')}]]>`,
   });
 }

@@ -14,8 +14,8 @@ export interface TextForm {
 
 /** Reads a delimited file with a header, or `URL#table`, or `URL#SELECT ...`. */
 export function readSide(source: string, form: TextForm, reader: SideReader, signal: AbortSignal): Promise<void> {
-  const [, url, what] = /^((?:jdbc:|sqlite:|\w+:\/\/)[^#]*)#(.+)$/s.exec(source) ?? [];
-  return url ? readTable(url, what, reader, signal) : readFile(resolveLocalPath(source), form, reader);
+  const [, url, tableOrQuery] = /^((?:jdbc:|sqlite:|\w+:\/\/)[^#]*)#(.+)$/s.exec(source) ?? [];
+  return url ? readTable(url, tableOrQuery, reader, signal) : readFile(resolveLocalPath(source), form, reader);
 }
 
 /** The one separator that a header holds, or that Excel's `sep=` line names. */
@@ -35,14 +35,19 @@ async function readFile(file: string, { separator, encoding = 'UTF-8' }: TextFor
   let hasHeader = false;
   try {
     let firstLine = '';
-    for await (const chunk of source.peek((bytes) => Math.max(bytes.lastIndexOf('\n'), bytes.lastIndexOf('\r')) + 1))
-      if ((firstLine = /[^\r\n]+/.exec(chunk.toString())?.[0] ?? '')) break;
+    for await (const chunk of source.peek((bytes) => Math.max(bytes.lastIndexOf('\n'), bytes.lastIndexOf('\r')) + 1)) {
+      firstLine = /[^\r\n]+/.exec(chunk.toString())?.[0] ?? '';
+      if (firstLine) break;
+    }
     const scanner = new RecordScanner({ separator: separator ?? separatorOf(firstLine), enclosure: '"' });
-    let skips = separatorNamedBy(firstLine) ? 1 : 0;
+    let isAtSeparatorLine = Boolean(separatorNamedBy(firstLine));
     for await (const chunk of source.chunks((bytes) => scanner.wholeRecords(bytes))) {
       for (scanner.load(chunk); scanner.next();) {
         if (scanner.isOpen) throw new Error('The file ends inside a quoted value.');
-        if (skips-- > 0) continue;
+        if (isAtSeparatorLine) {
+          isAtSeparatorLine = false;
+          continue;
+        }
         const cells: Cell[] = [];
         for (let i = 0; i < scanner.count; i++) cells.push(scanner.text(i) || null);
         if (hasHeader) reader.row(cells);

@@ -21,23 +21,30 @@ const isMysql = ({ dialect }: Database, { nativeType }: SqlColumn, code: Code): 
  * Reads a table or a query as the server sends it. Kettle's types are not used, because they make different values
  * equal: 1 and 2 in a TINYINT(1), or two times in the hour that repeats when daylight saving ends.
  */
-export async function readTable(url: string, what: string, reader: SideReader, signal: AbortSignal): Promise<void> {
+export async function readTable(
+  url: string,
+  tableOrQuery: string,
+  reader: SideReader,
+  signal: AbortSignal,
+): Promise<void> {
   const connection = repointed('compared', url);
-  const again = await withDatabase(connection, { signal }, async (database) => {
-    const [, schema = '', name] = /^(?:([^.]+)\.)?(.+)$/s.exec(what) ?? [];
-    const sql = /^\s*(select|with)\s/i.test(what) ? what : `SELECT * FROM ${database.names.table(schema, name)}`;
+  const exactQuery = await withDatabase(connection, { signal }, async (database) => {
+    const [, schema = '', name] = /^(?:([^.]+)\.)?(.+)$/s.exec(tableOrQuery) ?? [];
+    const sql = /^\s*(select|with)\s/i.test(tableOrQuery)
+      ? tableOrQuery
+      : `SELECT * FROM ${database.names.table(schema, name)}`;
     let exact: { sql: string; columns: SqlColumn[] } | undefined;
-    await database.stream({ sql }, signal, async (columns, pieces) => {
+    await database.stream({ sql }, signal, async (columns, chunks) => {
       const isLossy = (column: SqlColumn): boolean =>
         isMysql(database, column, Code.Float) || isMysql(database, column, Code.Timestamp);
       if (columns.some(isLossy)) exact = { sql: exactMysqlQuery(database, sql, columns), columns };
-      else await readRows(database, columns, pieces, reader);
+      else await readRows(database, columns, chunks, reader);
     });
     return exact;
   });
-  if (!again) return;
+  if (!exactQuery) return;
   await withDatabase(connection, { signal }, (database) =>
-    database.stream(again, signal, (_, pieces) => readRows(database, again.columns, pieces, reader)),
+    database.stream(exactQuery, signal, (_, chunks) => readRows(database, exactQuery.columns, chunks, reader)),
   );
 }
 
@@ -56,7 +63,7 @@ function exactMysqlQuery(database: Database, sql: string, columns: readonly SqlC
 async function readRows(
   database: Database,
   columns: readonly SqlColumn[],
-  pieces: AsyncIterable<Buffer>,
+  chunks: AsyncIterable<Buffer>,
   reader: SideReader,
 ): Promise<void> {
   const decode = rowDecoder({
@@ -71,8 +78,8 @@ async function readRows(
   const readers = columns.map((column) => cellReader(database, column));
   const { fields } = database.format(columns);
   reader.columns(columns.map((column, i) => ({ name: fields[i].name, kind: kindOf(database, column), takesMillis })));
-  for await (const piece of pieces)
-    decode(piece, (row) => reader.row(row.map((bytes, i) => (bytes === null ? null : readers[i](bytes as Buffer)))));
+  for await (const chunk of chunks)
+    decode(chunk, (row) => reader.row(row.map((bytes, i) => (bytes === null ? null : readers[i](bytes as Buffer)))));
 }
 
 function kindOf(database: Database, column: SqlColumn): ComparedColumn['kind'] {
@@ -123,6 +130,6 @@ function withOffset(cell: string): string {
   const [clock, seconds] = cell.split('|');
   const wall = Date.parse(`${clock.slice(0, 19).replace(' ', 'T')}Z`);
   const minutes = Number.isNaN(wall) ? 0 : Math.round((wall / 1000 - Number(seconds)) / 60);
-  const pair = (number: number): string => String(Math.trunc(number)).padStart(2, '0');
-  return `${clock}${minutes < 0 ? '-' : '+'}${pair(Math.abs(minutes) / 60)}:${pair(Math.abs(minutes) % 60)}`;
+  const twoDigits = (number: number): string => String(Math.trunc(number)).padStart(2, '0');
+  return `${clock}${minutes < 0 ? '-' : '+'}${twoDigits(Math.abs(minutes) / 60)}:${twoDigits(Math.abs(minutes) % 60)}`;
 }

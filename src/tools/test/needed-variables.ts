@@ -28,14 +28,19 @@ export class NeededVariables {
   /** Selects the `given` variables that the files refer to, directly or through other variables. */
   among(given: Record<string, string>, parameters: Record<string, string>): string[] {
     const texts = [...this.#texts, ...Object.values(parameters)];
-    const left = new Set(Object.keys(given));
+    const unneeded = new Set(Object.keys(given));
     const isNamed = (name: string): boolean => {
       // A script names a variable without braces.
       const word = new RegExp(`(?<![\\w.])${escapeRegExp(name)}(?![\\w.])`);
       return PLATFORM_NAME.test(name) || texts.some((text) => word.test(text));
     };
-    for (let name; (name = [...left].find(isNamed)) !== undefined; left.delete(name)) texts.push(given[name]);
-    return Object.keys(given).filter((name) => !left.has(name));
+    let name = [...unneeded].find(isNamed);
+    while (name !== undefined) {
+      unneeded.delete(name);
+      texts.push(given[name]);
+      name = [...unneeded].find(isNamed);
+    }
+    return Object.keys(given).filter((each) => !unneeded.has(each));
   }
 
   isSecret(name: string, value: string): boolean {

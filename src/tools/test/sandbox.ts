@@ -18,7 +18,7 @@ function commonFolder(a: string, b: string): string {
 
 /**
  * A test's scratch folder. It mirrors the project: a file or folder is copied in when the run first names it, so the run
- * can read and overwrite what lies beside it while the originals stay as they are.
+ * can read and overwrite the project's files without changing the originals.
  */
 export class Sandbox {
   readonly folder = newTemporaryFolder('samovar-test-', realLocalPath(tmpdir()));
@@ -27,7 +27,7 @@ export class Sandbox {
   readonly #project: string;
   readonly #copied = new Set<string>();
 
-  /** Relative paths start at `testFolder`. `allowed` are real paths that stay as they are. */
+  /** Relative paths start at `testFolder`. `allowed` lists the real paths that the run may use directly. */
   constructor(
     private readonly testFolder: string,
     testedFile: string,
