@@ -36,7 +36,7 @@ const sharedChunks = {
     'steps/input/csv-input',
     'steps/output/text-file-output',
   ],
-  cli: ['cli/process', 'cli/launcher'],
+  cli: ['cli/process', 'cli/launcher/run-launcher'],
   database: [
     'steps/input/table-input',
     'steps/output/table-output',
