@@ -76,7 +76,7 @@ test('as in Kettle, a character that the encoding lacks is written as a question
   expect(log.match(/Warning.*/g)).toEqual([expect.stringContaining('out.txt lacks "中"')]);
 });
 
-test('a stateful encoding does not depend on the size of the pieces', async () => {
+test('a stateful encoding does not depend on the size of the chunks', async () => {
   const folder = scratch({ 'in.txt': '日本語の文章です。日本語の文章です。a\n' });
   const change = {
     name: 'change',

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { grid, kjb, ktr, scratch } from './support/files.js';
+import { contentOf, grid, kjb, ktr, scratch } from './support/files.js';
 import { command } from './support/run.js';
 
 const output = (name) => ({ name: 'write', type: 'TextFileOutput', format: 'UNIX', separator: ';', file: { name } });
@@ -14,7 +14,6 @@ const greeting = (file) =>
   ktr([variables('A', 'B'), output(file)], {
     info: { parameters: { parameter: { name: 'A', default_value: 'default' } } },
   });
-const read = (cwd, name) => readFileSync(path.join(cwd, name), 'utf8');
 
 describe('pan and kitchen', () => {
   test('take parameters and -D settings, and log as Kettle does', async () => {
@@ -24,11 +23,11 @@ describe('pan and kitchen', () => {
       env: { PENTAHO_DI_JAVA_OPTIONS: '-Xmx2g "-DB=two words"' },
     });
     expect(code).toBe(0);
-    expect(read(cwd, 'out')).toBe('x=1;two words\n');
+    expect(contentOf(cwd, 'out')).toBe('x=1;two words\n');
     expect(stdout).toMatch(
       /^\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d - write\.0 - Finished processing \(I=0, O=1, R=1, W=1, U=0, E=0\)$/m,
     );
-    expect(read(cwd, 'run.log')).toBe(stdout);
+    expect(contentOf(cwd, 'run.log')).toBe(stdout);
   });
 
   test.each([
@@ -67,7 +66,7 @@ describe('pan and kitchen', () => {
       'kettle.properties': 'KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER=Y \n',
     });
     await command('pan', ['-file=a.ktr'], { cwd });
-    expect(read(cwd, 'out')).toBe('row\n');
+    expect(contentOf(cwd, 'out')).toBe('row\n');
   });
 
   test('a job is refused before its first entry if a file that it runs needs something unsupported', async () => {
@@ -98,7 +97,7 @@ describe('samovar run', () => {
     const args = ['run', '-p', 'A=007', '--env-file', 'prod.env', '--map-path', 'c:\\data=./local', '--json', 'a.ktr'];
     const { code, stdout } = await command('samovar', args, { cwd });
     expect(code).toBe(0);
-    expect(read(cwd, 'local/sub/out')).toBe('007;from file\n');
+    expect(contentOf(cwd, 'local/sub/out')).toBe('007;from file\n');
     expect(JSON.parse(stdout)).toMatchObject({ ok: true, steps: [{ step: 'get' }, { step: 'write', output: 1 }] });
   });
 

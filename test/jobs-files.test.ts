@@ -5,10 +5,9 @@ import { describe, expect, test } from 'vitest';
 import { ZipFile } from 'yazl';
 import { removablePath } from '../src/entries/shared/files/operations.js';
 import { FileSystem } from '../src/io/file-system/file-system.js';
-import { kjb, scratch } from './support/files.js';
+import { contentOf, kjb, scratch } from './support/files.js';
 import { run } from './support/run.js';
 
-const read = (folder, name) => readFileSync(path.join(folder, name), 'utf8');
 const has = (folder, name) => existsSync(path.join(folder, name));
 const runEntry = (folder, type, settings) => run(kjb([{ name: 'entry', type, ...settings }]), { folder });
 const transfer = (from, to) => ({
@@ -64,14 +63,14 @@ describe('moving and copying', () => {
     const folder = scratch({ 'in/a': 'new', 'out/a': 'old' });
     const aside = { iffileexists: 'move_file', destinationFolder: '${DIR}/aside', create_move_to_folder: true };
     const { ok } = await runEntry(folder, 'MOVE_FILES', { ...transfer('in/a', 'out'), ...aside });
-    expect([ok, read(folder, 'out/a'), read(folder, 'aside/a')]).toEqual([true, 'old', 'new']);
+    expect([ok, contentOf(folder, 'out/a'), contentOf(folder, 'aside/a')]).toEqual([true, 'old', 'new']);
   });
 
   test('files are moved out of a linked folder too', async () => {
     const folder = scratch({ 'in/a': 'a', 'other/b': 'b', 'out/c': 'c' });
     symlinkSync(path.join(folder, 'other'), path.join(folder, 'in/link'));
     await runEntry(folder, 'MOVE_FILES', { ...transfer('in', 'out'), include_subfolders: true });
-    expect([has(folder, 'other/b'), read(folder, 'out/link/b')]).toEqual([false, 'b']);
+    expect([has(folder, 'other/b'), contentOf(folder, 'out/link/b')]).toEqual([false, 'b']);
   });
 
   test('unique names stay unique within one millisecond', async () => {
@@ -88,7 +87,7 @@ describe('moving and copying', () => {
       overwrite_files: true,
       remove_source_files: true,
     });
-    expect([ok, read(folder, 'in/a')]).toEqual([false, 'a']);
+    expect([ok, contentOf(folder, 'in/a')]).toEqual([false, 'a']);
   });
 });
 
@@ -96,7 +95,7 @@ describe('archives', () => {
   test.each(['SKIP', 'FAIL', 'UNIQ'])('%s leaves an existing file alone', async (iffileexists) => {
     const folder = scratch({ 'a.zip': await zipOf({ 'a.txt': 'new' }), 'out/a.txt': 'old' });
     const { ok } = await unzip(folder, { iffileexists });
-    expect([ok, read(folder, 'out/a.txt')]).toEqual([iffileexists !== 'FAIL', 'old']);
+    expect([ok, contentOf(folder, 'out/a.txt')]).toEqual([iffileexists !== 'FAIL', 'old']);
     expect(readdirSync(path.join(folder, 'out'))).toHaveLength(iffileexists === 'UNIQ' ? 2 : 1);
   });
 
@@ -138,7 +137,7 @@ describe('archives', () => {
       compressionrate: 0,
     });
     await unzip(folder, { zipfilename: '${DIR}/in/a.zip' });
-    expect([readdirSync(path.join(folder, 'out')), read(folder, 'out/a.txt').length]).toEqual([
+    expect([readdirSync(path.join(folder, 'out')), contentOf(folder, 'out/a.txt').length]).toEqual([
       ['a.txt', 'empty'],
       3_000_000,
     ]);
@@ -148,7 +147,7 @@ describe('archives', () => {
 test('line ends are converted across the edges of the parts that a file is read in', async () => {
   const folder = scratch({ 'a.txt': 'x\r\n'.repeat(700_000) });
   await runEntry(folder, 'DOS_UNIX_CONVERTER', { fields: { field: { source_filefolder: '${DIR}/a.txt' } } });
-  expect(read(folder, 'a.txt') === 'x\n'.repeat(700_000)).toBe(true);
+  expect(contentOf(folder, 'a.txt') === 'x\n'.repeat(700_000)).toBe(true);
 });
 
 test.each(['COPY_FILES', 'MOVE_FILES'])('%s puts a file into a folder that is said to be a file', async (type) => {

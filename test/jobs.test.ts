@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
@@ -8,10 +8,9 @@ import { nextStart } from '../src/entries/shared/control/timer.js';
 import { Variables } from '../src/project/variables.js';
 import { runFile } from '../src/tools/run/run-file.js';
 import { zoneNamed } from '../src/values/zone.js';
-import { grid, kjb, ktr, scratch } from './support/files.js';
+import { contentOf, grid, kjb, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
 
-const read = (folder, name) => readFileSync(path.join(folder, name), 'utf8');
 const trans = (name, more = {}) => ({ name, type: 'TRANS', filename: `\${DIR}/${name}.ktr`, ...more });
 const job = (name, more = {}) => ({ name, type: 'JOB', filename: `\${DIR}/${name}.kjb`, ...more });
 const note = (content, name = 'note') => ({
@@ -39,7 +38,7 @@ describe('child runs', () => {
     });
     const each = job('each', { exec_per_row: true, parameters: { parameter: { name: 'WORD', stream_name: 'word' } } });
     expect((await run(kjb([trans('list'), each]), { folder })).ok).toBe(true);
-    expect(read(folder, 'notes')).toBe('a b;$(touch x);c;');
+    expect(contentOf(folder, 'notes')).toBe('a b;$(touch x);c;');
   });
 
   test("a log file gets the child's lines at its own level, and joins the result files", async () => {
@@ -54,7 +53,7 @@ describe('child runs', () => {
       create_parent_folder: true,
     };
     const { result } = await run(kjb([job('inner', logging)]), { folder });
-    expect(read(folder, 'logs/inner.log')).toContain('fine print');
+    expect(contentOf(folder, 'logs/inner.log')).toContain('fine print');
     expect([...result.files.values()].map(({ type }) => type)).toEqual(['LOG']);
   });
 
@@ -75,7 +74,7 @@ describe('child runs', () => {
 
 test('entries whose names differ only in case are told apart', async () => {
   const { folder } = await run(kjb([note('1', 'note'), note('2', 'NOTE'), note('3', 'Note')]));
-  expect(read(folder, 'notes')).toBe('123');
+  expect(contentOf(folder, 'notes')).toBe('123');
 });
 
 test('a hop to an entry that is not there is named', async () => {
@@ -133,7 +132,7 @@ describe('programs', () => {
     const folder = scratch({ 'list.ktr': list });
     const each = shell('echo "$1" >> notes', { exec_per_row: true, arg_from_previous: true });
     await run(kjb([trans('list'), each]), { folder });
-    expect(read(folder, 'notes')).toBe('a b\n$(touch x)\nc\n');
+    expect(contentOf(folder, 'notes')).toBe('a b\n$(touch x)\nc\n');
     expect(existsSync(path.join(folder, 'x'))).toBe(false);
   });
 
@@ -141,11 +140,11 @@ describe('programs', () => {
     const [folder, stop] = [scratch(), new AbortController()];
     const script = `sh -c 'trap "" TERM; echo $$ > pid.new; mv pid.new pid; exec sleep 60' >/dev/null 2>&1 &\nwait`;
     const running = run(kjb([shell(script), note('after')]), { folder, signal: stop.signal });
-    const pid = await vi.waitFor(() => Number(read(folder, 'pid')), { timeout: 10_000 });
+    const pid = await vi.waitFor(() => Number(contentOf(folder, 'pid')), { timeout: 10_000 });
     stop.abort();
     expect((await running).result.stopped).toBe(true);
     // An ended process may linger as a zombie until something reaps it.
-    const isAlive = () => existsSync(`/proc/${pid}`) && !/\) Z /.test(read('/proc', `${pid}/stat`));
+    const isAlive = () => existsSync(`/proc/${pid}`) && !/\) Z /.test(contentOf('/proc', `${pid}/stat`));
     await vi.waitFor(() => expect(isAlive()).toBe(false), { timeout: 10_000 });
     expect(existsSync(path.join(folder, 'notes'))).toBe(false);
   });

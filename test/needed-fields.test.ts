@@ -4,12 +4,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
+import { named } from './support/steps.js';
 import { csvInput, declared, textOutput } from './support/text.js';
 
 const columns = ['id:Integer', 'a', 'b', 'n:Integer'];
 const lines = Array.from({ length: 30 }, (_, i) => `${i % 7};a${i % 3};${i % 4 ? `"b;${i % 5}"` : ''};${i}`);
 const input = ['id;a;b;n', ...lines].join('\n');
-const named = (...names) => ({ field: names.map((name) => ({ name })) });
 const sortedBy = (name) => ({ type: 'SortRows', fields: { field: [{ name, ascending: true }] } });
 const writing = (names) => textOutput({ fields: declared(names) });
 

@@ -2,13 +2,12 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { grid, ktr, scratch } from './support/files.js';
+import { contentOf, grid, ktr, scratch } from './support/files.js';
 import { command, run, start } from './support/run.js';
 import { csvInput, declared, textOutput } from './support/text.js';
 
 const isRoot = process.getuid?.() === 0;
 const writesNew = ktr([grid('in', ['a'], [['new']]), textOutput({ header: false })]);
-const contentOf = (folder, name = 'out.txt') => fs.readFileSync(path.join(folder, name), 'utf8');
 const draftsIn = (folder) => fs.readdirSync(folder).filter((name) => name.endsWith('.part'));
 
 describe('a file that is replaced', () => {

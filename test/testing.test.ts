@@ -1,13 +1,12 @@
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { databaseKinds, useDatabases } from './support/databases.js';
-import { grid, kjb, ktr, scratch, xml } from './support/files.js';
+import { contentOf, grid, kjb, ktr, scratch, xml } from './support/files.js';
 import { command } from './support/run.js';
 
 const samovar = (cwd, ...args) => command('samovar', args, { cwd });
-const read = (cwd, name) => readFileSync(path.join(cwd, name), 'utf8');
-const edit = (cwd, name, from, to) => writeFileSync(path.join(cwd, name), read(cwd, name).replace(from, to));
+const edit = (cwd, name, from, to) => writeFileSync(path.join(cwd, name), contentOf(cwd, name).replace(from, to));
 const output = (name) => ({ name: 'write', type: 'TextFileOutput', format: 'UNIX', separator: ';', file: { name } });
 const wide = grid(
   'in',
@@ -34,9 +33,9 @@ describe('samovar test', () => {
     const { code, stdout } = await samovar(cwd, 'test', 'upsert.test.yaml', '--junit', 'junit.xml');
     expect(code).toBe(1);
     expect(stdout).toMatch(/2 +status +"UNKNOWN" +"NONE"/);
-    expect(read(cwd, 'junit.xml')).toMatch(/tests="1" failures="1"/);
+    expect(contentOf(cwd, 'junit.xml')).toMatch(/tests="1" failures="1"/);
     await samovar(cwd, 'test', 'upsert.test.yaml', '--update');
-    expect(read(cwd, 'upsert.test.yaml')).toMatch(/^# The cleaning[^]*- \[9007199254740993, SKU-8, NONE, 0]/);
+    expect(contentOf(cwd, 'upsert.test.yaml')).toMatch(/^# The cleaning[^]*- \[9007199254740993, SKU-8, NONE, 0]/);
     expect((await samovar(cwd, 'test', 'upsert.test.yaml', '--coverage')).stdout).toMatch(
       /upsert\.ktr +3\/4 +Changed orders\n\n1 passed, 0 failed/,
     );
@@ -45,7 +44,7 @@ describe('samovar test', () => {
   test('--init writes a test that passes, with a snapshot that keeps types and digits', async () => {
     const cwd = scratch({ 'a.ktr': ktr([wide, { name: 'write', type: 'TableOutput', connection: 'db', table: 't' }]) });
     expect((await samovar(cwd, 'test', '--init', 'a.ktr')).code).toBe(0);
-    expect(read(cwd, 'a.snapshot.yaml')).toMatch(
+    expect(contentOf(cwd, 'a.snapshot.yaml')).toMatch(
       /^format: 2\n[^]*- \[9007199254740993, 007, 0\.10, 2024-02-29T01:02:03\.000000004Z]\n +- \[2, "null", null, null]/,
     );
     expect((await samovar(cwd, 'test')).stdout).toMatch(/1 passed/);
@@ -74,8 +73,8 @@ describe('samovar test', () => {
     ]);
     for (const name of ['a', 'b']) {
       expect((await samovar(cwd, 'test', '--init', `${name}.ktr`, ...given)).code).toBe(0);
-      expect(read(cwd, `${name}.test.yaml`)).toMatch(/^variables:\n +REGION: \S+\n +PART: north\n\w/m);
-      expect(read(cwd, `${name}.test.yaml`) + read(cwd, `${name}.snapshot.yaml`)).not.toContain('hush');
+      expect(contentOf(cwd, `${name}.test.yaml`)).toMatch(/^variables:\n +REGION: \S+\n +PART: north\n\w/m);
+      expect(contentOf(cwd, `${name}.test.yaml`) + contentOf(cwd, `${name}.snapshot.yaml`)).not.toContain('hush');
     }
     expect((await samovar(cwd, 'test')).stdout).toMatch(/2 passed/);
   });
@@ -131,7 +130,7 @@ inputs: { in: { fields: [id: Integer], from: rows.csv } }
 expect: { files: { out.txt: "5;2024/07/01 12:00:00.000\\n" } }`,
     });
     expect((await samovar(cwd, 'test')).stdout).toMatch(/1 passed/);
-    expect(read(cwd, 'out.txt')).toBe('precious');
+    expect(contentOf(cwd, 'out.txt')).toBe('precious');
   });
 
   test('what lies outside is out of reach, even for a test that expects a failure', async () => {
@@ -382,6 +381,6 @@ test('an unpacked export runs, with references by name, and stays inside its fol
   });
   expect((await samovar(cwd, 'unpack', 'export.xml', 'repo')).stdout).toMatch(/2 files/);
   expect((await samovar(cwd, 'run', 'repo/sales/nightly.kjb', '--repository', 'repo')).code).toBe(0);
-  expect(read(cwd, 'out')).toBe('1\n');
+  expect(contentOf(cwd, 'out')).toBe('1\n');
   expect((await samovar(cwd, 'unpack', 'export.xml', 'repo')).stderr).toMatch(/there already/);
 });

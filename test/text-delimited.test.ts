@@ -3,11 +3,9 @@ import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { grid, ktr, scratch } from './support/files.js';
+import { contentOf, grid, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
 import { csvInput, textInput, textOutput, zipOf } from './support/text.js';
-
-const contentOf = (folder, name = 'out.txt') => readFileSync(path.join(folder, name), 'utf8');
 
 async function read(step, content, properties = {}) {
   const seen = await run(ktr([step]), { folder: scratch({ 'in.txt': content }), properties });

@@ -1,5 +1,6 @@
 import { fileDefinitionOf, type FileDefinition, type NodeDefinition } from './definition.js';
 import { FileError } from '../values/errors.js';
+import { sameName } from '../values/names.js';
 import { findAll, flagAt, textAt, type XmlDocument, type XmlNode } from './xml.js';
 
 export interface EntryNode extends NodeDefinition {
@@ -56,10 +57,7 @@ export function jobOf(root: XmlDocument, file: string): JobDefinition {
 
 export function entryNamed({ entries }: JobDefinition, name: string, copy: number): EntryNode | undefined {
   const copies = entries.filter((entry) => entry.copy === copy);
-  return (
-    copies.find((entry) => entry.name === name) ??
-    copies.find((entry) => entry.name.toLowerCase() === name.toLowerCase())
-  );
+  return copies.find((entry) => entry.name === name) ?? copies.find((entry) => sameName(entry.name, name));
 }
 
 export interface Successor {

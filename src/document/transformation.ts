@@ -1,5 +1,6 @@
 import { fileDefinitionOf, type FileDefinition, type NodeDefinition } from './definition.js';
 import { FileError } from '../values/errors.js';
+import { sameName } from '../values/names.js';
 import { find, findAll, flagAt, textAt, type XmlDocument, type XmlNode } from './xml.js';
 
 export interface ErrorHandling {
@@ -143,9 +144,7 @@ function errorHandlingOf(node: XmlNode): ErrorHandling {
 
 /** The step with a name: spelt exactly, or else in another case. */
 export function stepNamed({ steps }: TransformationDefinition, name: string): StepNode | undefined {
-  return (
-    steps.find((step) => step.name === name) ?? steps.find((step) => step.name.toLowerCase() === name.toLowerCase())
-  );
+  return steps.find((step) => step.name === name) ?? steps.find((step) => sameName(step.name, name));
 }
 
 export interface Graph {

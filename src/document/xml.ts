@@ -1,4 +1,4 @@
-/** The source text of an element. The pieces of all elements, in order, add up to the file's text. */
+/** The source text of an element. The parts of all elements, in order, add up to the file's text. */
 export interface Markup {
   /** What stands between the previous tag and `lead`: comments, blank lines and stray text. */
   readonly before: string;

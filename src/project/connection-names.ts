@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { XmlNode } from '../document/xml.js';
+import { sameName } from '../values/names.js';
 
 const SCRIPT_USE = /\b(?:fireToDB|findDatabase)\s*\(\s*["']([^"']+)["']/g;
 
@@ -17,7 +18,7 @@ export const connectionsNamedIn = ({ xml }: { xml: XmlNode }): string[] => named
 
 /** Kettle finds a connection by its name in any case. */
 export const hasName = (names: Iterable<string>, name: string): boolean =>
-  [...names].some((each) => each.toLowerCase() === name.toLowerCase());
+  [...names].some((each) => sameName(each, name));
 
 /** URLs by connection name, where each layer overrides those before it. */
 export function mergeConnections(...layers: (Record<string, string> | undefined)[]): Record<string, string> {

@@ -7,6 +7,7 @@ import { UnsupportedError } from '../values/errors.js';
 import { findAll, textAt } from '../document/xml.js';
 import { readXml } from '../io/text/xml-file.js';
 import { existsLocally, listLocalFolder } from '../io/local-files.js';
+import { sameName } from '../values/names.js';
 
 export const extensions = { transformation: '.ktr', job: '.kjb' } as const;
 export type { FileKind };
@@ -39,7 +40,7 @@ export class FileRepository {
   ) {}
 
   static named(name: string): FileRepository | undefined {
-    const entry = listRepositories().find((each) => each.name.toLowerCase() === name.toLowerCase());
+    const entry = listRepositories().find((each) => sameName(each.name, name));
     if (!entry) return undefined;
     if (entry.id !== 'KettleFileRepository') {
       throw new UnsupportedError(`The repository "${name}" (${entry.id})`, 'Export it to a file repository.');

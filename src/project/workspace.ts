@@ -21,6 +21,7 @@ import { referencesIn, type Variables } from './variables.js';
 import { findAll, textAt, type XmlDocument, type XmlNode } from '../document/xml.js';
 import { readXml } from '../io/text/xml-file.js';
 import { existsLocally, localStats } from '../io/local-files.js';
+import { sameName } from '../values/names.js';
 
 export type Definition = TransformationDefinition | JobDefinition;
 
@@ -95,7 +96,7 @@ export class Workspace {
 
   /** A connection with its variables still in it. As in Kettle, a shared one overrides the file's own of that name. */
   unresolvedConnection(name: string, owner: FileDefinition, variables: Variables): ConnectionDefinition | undefined {
-    const matches = (candidate: string): boolean => candidate.toLowerCase() === name.toLowerCase();
+    const matches = (candidate: string): boolean => sameName(candidate, name);
     const shared = this.#shared(owner, variables, 'connection').find((node) => matches(textAt(node, 'name')));
     const stored =
       this.repository?.connection(name) ??
@@ -157,7 +158,7 @@ export class Workspace {
 
   partitionSchema(name: string, owner: TransformationDefinition, variables: Variables): PartitionSchema | undefined {
     const shared = this.#shared(owner, variables, 'partitionschema').map(partitionSchemaOf);
-    return [...shared, ...owner.partitionSchemas].find((schema) => schema.name.toLowerCase() === name.toLowerCase());
+    return [...shared, ...owner.partitionSchemas].find((schema) => sameName(schema.name, name));
   }
 
   slaveServers(owner: Definition, variables: Variables): SlaveServer[] {

@@ -3,7 +3,7 @@ import { materialized, type Field } from './field.js';
 import type { Layout } from './layout.js';
 import type { Row, Value } from './value.js';
 
-/** Converts a value to the field that stands in its place. It gives undefined if the value can stay as it is. */
+/** Converts a value to the field at the same position. It gives undefined if the value can stay as it is. */
 function converterFor(given: Field | undefined, wanted: Field): ((value: Value) => Value) | undefined {
   if (!given) return () => null;
   if (given.type === wanted.type && given.lazy?.mask === wanted.lazy?.mask) return undefined;

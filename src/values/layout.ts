@@ -1,5 +1,6 @@
 import { converter } from './convert.js';
 import { field, materialized, type Field } from './field.js';
+import { sameName } from './names.js';
 import { rowMaker } from './unroll.js';
 import { ValueError, type Row, type Value, type ValueOfType, type ValueType } from './value.js';
 
@@ -97,7 +98,7 @@ export class Layout {
   /** Whether both have the same names and types, held in the same way. */
   matches(other: Layout): boolean {
     const alike = (a: Field, b: Field): boolean =>
-      a.type === b.type && a.name.toLowerCase() === b.name.toLowerCase() && a.lazy?.mask === b.lazy?.mask;
+      a.type === b.type && sameName(a.name, b.name) && a.lazy?.mask === b.lazy?.mask;
     return this.size === other.size && this.fields.every((each, index) => alike(each, other.fields[index]));
   }
 

@@ -4,20 +4,19 @@ import { cpSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isSameOrNumbered } from '../../src/sdk/field-flow.js';
+import { sameName } from '../../src/values/names.js';
 import { readTree } from './cases/changed-files.js';
 import { run } from './run.js';
-
-const isSame = (one, other) => one.toLowerCase() === other.toLowerCase();
 
 const isRead = ({ reads, changes }, field) =>
   reads === 'all' || [...reads, ...changes].some((name) => isSameOrNumbered(name, field));
 
 /** The names under which the flow says that an input field leaves the step. */
 function namesAfter({ keeps, renames, drops }, field) {
-  const newNames = renames.filter(({ from }) => isSame(from, field)).map(({ to }) => to);
+  const newNames = renames.filter(({ from }) => sameName(from, field)).map(({ to }) => to);
   const isKept = keeps
-    ? keeps.some((name) => isSame(name, field))
-    : !newNames.length && !drops.some((name) => isSame(name, field));
+    ? keeps.some((name) => sameName(name, field))
+    : !newNames.length && !drops.some((name) => sameName(name, field));
   return isKept ? [field, ...newNames] : newNames;
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
@@ -53,3 +53,5 @@ export function grid(name, fields, rows) {
   });
   return { name, type: 'DataGrid', fields: { field }, data: { line: rows.map((item) => ({ item })) } };
 }
+
+export const contentOf = (folder, name = 'out.txt') => readFileSync(path.join(folder, name), 'utf8');

@@ -1,4 +1,5 @@
 import { UnsupportedError } from '../../values/errors.js';
+import { sameName } from '../../values/names.js';
 import { elementAt } from '../xml-edit.js';
 import { element, find, joinPaths, type XmlNode } from '../xml.js';
 import type { NewValue, Schema, Setting, WrittenValue } from './setting.js';
@@ -31,7 +32,7 @@ export function settingsByTag(schema: Schema): Map<string, PlacedSetting> {
 /** Kettle finds a tag in any case. */
 export function settingWithTag(schema: Schema, tag: string): PlacedSetting {
   const byTag = settingsByTag(schema);
-  const found = byTag.get(tag) ?? [...byTag].find(([each]) => each.toLowerCase() === tag.toLowerCase())?.[1];
+  const found = byTag.get(tag) ?? [...byTag].find(([each]) => sameName(each, tag))?.[1];
   if (!found) throw new Error(`There is no setting "${tag}". The settings are: ${[...byTag.keys()].join(', ')}.`);
   return found;
 }

@@ -16,6 +16,7 @@ import {
   type EntryContext,
   type SettingsOf,
 } from '../../sdk/index.js';
+import { namesOf } from '../../values/names.js';
 import { afterwardsSetting, removesSource, sourceDisposer, sourceEffects } from '../shared/files/after-archiving.js';
 import { removablePath, requireFolder, saveFile } from '../shared/files/operations.js';
 import { filesOf, requireExisting, unlessFromRows } from '../shared/files/selection.js';
@@ -73,7 +74,7 @@ const zlibLevels = { 0: 0, 1: 6, 2: 9, 3: 1 };
 /** The files of the archive that is appended to, if there is one, and then the new members. */
 async function* allMembers(archive: InputFile | undefined, added: ZipMember[]): AsyncGenerator<ZipMember> {
   if (archive) {
-    const addedNames = new Set(added.map(({ name }) => name));
+    const addedNames = new Set(namesOf(added));
     for await (const entry of zipEntries(archive)) {
       if (addedNames.has(entry.name)) throw new Error(`${archive.path} has an entry "${entry.name}" already.`);
       if (!entry.isFolder) yield entry;

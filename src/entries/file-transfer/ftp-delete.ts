@@ -27,7 +27,7 @@ import {
   serverSettings,
   socksSetting,
 } from '../shared/network/ftp-settings.js';
-import { namesInRows, remoteEffect } from '../shared/network/transfers.js';
+import { namesFromRowsSetting, namesInRows, remoteEffect } from '../shared/network/transfers.js';
 
 const schema = {
   ...serverSettings,
@@ -48,10 +48,7 @@ const schema = {
   ),
   folder: expanded('ftpdirectory', { label: 'Remote directory' }),
   wildcard: regex('wildcard', { label: 'Wildcard (regular expression)', about: 'If it is empty, nothing is deleted.' }),
-  fromRows: flag('copyprevious', {
-    label: 'Copy previous results to args',
-    about: 'The first field of each result row names a file, and the wildcard is not used.',
-  }),
+  fromRows: namesFromRowsSetting,
   rule: successRule('nr_limit_success'),
 };
 

@@ -6,7 +6,7 @@ import { asOutput, defineEntry, expanded, flag, path, regex, required, writesFil
 import { connectSftp } from '../../steps/shared/network/sftp-settings.js';
 import { requireFolder } from '../shared/files/operations.js';
 import { sftpEffects, sftpServerSettings } from '../shared/network/sftp-settings.js';
-import { download, downloadDifference, namesInRows } from '../shared/network/transfers.js';
+import { download, downloadDifference, namesFromRowsSetting, namesInRows } from '../shared/network/transfers.js';
 
 export default defineEntry({
   type: 'SFTP',
@@ -17,10 +17,7 @@ export default defineEntry({
     ...sftpServerSettings,
     folder: expanded('sftpdirectory', { label: 'Remote directory' }),
     wildcard: regex('wildcard', { label: 'Wildcard (regular expression)' }),
-    fromRows: flag('copyprevious', {
-      label: 'Copy previous results to args',
-      about: 'The first field of each result row names a file, and the wildcard is not used.',
-    }),
+    fromRows: namesFromRowsSetting,
     target: required(asOutput(path('targetdirectory', { label: 'Target directory' }))),
     createsTarget: flag('createtargetfolder', { label: 'Create target folder' }),
     removes: flag('remove', { label: 'Remove files after retrieval' }),

@@ -22,12 +22,15 @@ import {
   contactLines,
   dateLine,
   embeddedImages,
+  headerSettings,
   mailDifferences,
   mailSettings,
   securityOf,
   urgencyHeaders,
 } from '../../steps/shared/network/mail-settings.js';
 import { escapeHtml } from '../../values/escape.js';
+
+const headers = headerSettings(expanded);
 
 const schema = {
   ...mailSettings,
@@ -40,15 +43,7 @@ const schema = {
       password: secret('auth_password', { label: 'Authentication password' }),
     }),
   ),
-  message: group('', {
-    from: required(expanded('replyto', { label: 'Sender address' })),
-    fromName: expanded('replytoname', { label: 'Sender name' }),
-    to: expanded('destination', { label: 'Destination address' }),
-    cc: expanded('destinationCc', { label: 'Cc' }),
-    bcc: expanded('destinationBCc', { label: 'BCc' }),
-    replyTo: expanded('replyToAddresses', { label: 'Reply to' }),
-    subject: expanded('subject', { label: 'Subject' }),
-  }),
+  message: group('', { ...headers, from: required(headers.from) }),
   comment: expanded('comment', { label: 'Comment', about: 'This is the text of the message.' }),
   person: expanded('contact_person', { label: 'Contact person' }),
   phone: expanded('contact_phone', { label: 'Contact phone' }),

@@ -7,6 +7,7 @@ import { nativeFormatter } from '../../values/java-text.js';
 import type { Layout } from '../../values/layout.js';
 import { lineWriter, type Cell } from '../../values/line-writer.js';
 import { localeNamed } from '../../values/locale.js';
+import { namesOf } from '../../values/names.js';
 import { platform } from '../../values/platform.js';
 import { escapeRegExp, fitted, trim } from '../../values/text.js';
 import { isDateType, isNumericType, type Row, type Value } from '../../values/value.js';
@@ -174,7 +175,7 @@ export const rowWriter = (options: WriterOptions, input: Layout): ((row: Row, ou
 /** The header, which is also the footer. Forced enclosures apply only to the names of String fields. */
 export function headerLine(options: WriterOptions, input: Layout): Uint8Array {
   const out = new ByteWriter(256);
-  const names = options.columns.length ? options.columns.map(({ name }) => name) : input.names;
+  const names = options.columns.length ? namesOf(options.columns) : input.names;
   for (const [i, name] of names.entries()) {
     if (i > 0) out.text(options.separator);
     textWriter(options, options.alwaysEncloses && input.find(name).field.type === 'String')(name, out);

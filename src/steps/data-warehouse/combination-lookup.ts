@@ -21,6 +21,7 @@ import { converter } from '../../values/convert.js';
 import { field } from '../../values/field.js';
 import { javaHash } from '../../values/hash.js';
 import { nullRow, picker } from '../../values/layout.js';
+import { namesOf } from '../../values/names.js';
 import { platform } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
 import { KeyCache } from '../shared/database/key-cache.js';
@@ -83,12 +84,12 @@ export default defineStep({
     preloads: flag('preloadCache', { label: 'Pre-load the cache', inject: 'PRELOAD_CACHE' }),
   },
   effects: (settings) => [usesTable('update', settings)],
-  flow: ({ keys, replaces }) => ({ drops: replaces ? keys.map(({ name }) => name) : [] }),
+  flow: ({ keys, replaces }) => ({ drops: replaces ? namesOf(keys) : [] }),
   keepsLazy: true,
   start: ({ settings, step }) => step.connect(settings.connection),
   layout({ settings, input }) {
     const output = input.add(field(settings.technicalKey, 'Integer', { length: 10, precision: 0 }));
-    return settings.replaces ? output.without(...settings.keys.map(({ name }) => name)) : output;
+    return settings.replaces ? output.without(...namesOf(settings.keys)) : output;
   },
   create({ settings, input, started: database, step }) {
     const { technicalKey, hashColumn, timeColumn, cacheSize } = settings;

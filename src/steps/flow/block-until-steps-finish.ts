@@ -9,6 +9,7 @@ import {
   type Step,
   type StepStatus,
 } from '../../sdk/index.js';
+import { namesOf } from '../../values/names.js';
 
 const leadsTo = (from: Step, to: StepStatus): boolean =>
   [to, ...stepsBefore(to)].some(({ node }) => node === from.node);
@@ -27,7 +28,7 @@ export default defineStep({
   },
   flow: fromSettings,
   keepsLazy: true,
-  waitsFor: ({ steps }) => steps.map(({ name }) => name),
+  waitsFor: ({ steps }) => namesOf(steps),
   async prepare({ settings, step }) {
     if (!settings.steps.length) throw new Error('No steps to wait for are given.');
     const awaited = settings.steps.map(({ name, copy }) => {

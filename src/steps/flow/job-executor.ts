@@ -2,15 +2,9 @@ import type { Variables } from '../../project/variables.js';
 import { defineStep, inheritVariables, loadReference, reference, runsFile, type ResultRow } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
+import { sameName } from '../../values/names.js';
 import type { Row } from '../../values/value.js';
-import {
-  executeGroups,
-  executorSettings,
-  isTarget,
-  reportLayout,
-  sendTo,
-  type Executor,
-} from '../shared/nested/executor.js';
+import { executeGroups, executorSettings, reportLayout, sendTo, type Executor } from '../shared/nested/executor.js';
 import { layoutOfPassed } from '../shared/result-rows.js';
 
 export default defineStep({
@@ -29,8 +23,8 @@ export default defineStep({
   start: ({ settings, step }) => loadReference(settings.job, 'job', step.run),
   layout: () => undefined,
   targetLayout({ settings }, target) {
-    if (isTarget(settings.rowsTarget, target)) return layoutOfPassed(settings.rowFields);
-    if (isTarget(settings.reportTarget, target)) return reportLayout(settings);
+    if (sameName(settings.rowsTarget, target)) return layoutOfPassed(settings.rowFields);
+    if (sameName(settings.reportTarget, target)) return reportLayout(settings);
     // Kettle gives the field this name, whatever the setting says.
     return new Layout(settings.fileField ? [field('filename', 'String', { length: 255 })] : []);
   },

@@ -29,6 +29,7 @@ import {
 import { attempt, UnsupportedError } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
+import { sameName } from '../../values/names.js';
 import type { Row } from '../../values/value.js';
 import {
   findSlot,
@@ -103,7 +104,7 @@ async function streamFrom(step: Step, name: string): Promise<InputStream> {
 async function inject(step: Step, injections: Injection[], streamed: string): Promise<void> {
   const tables = new Map<string, { layout: Layout; rows: Row[] }>();
   for (const name of step.previousSteps) {
-    if (name.toLowerCase() === streamed.toLowerCase()) continue;
+    if (sameName(name, streamed)) continue;
     const stream = await streamFrom(step, name);
     const rows: Row[] = [];
     for await (const batch of stream) rows.push(...batch);

@@ -1,4 +1,5 @@
 import { defineStep, infoStep, list, required } from '../../sdk/index.js';
+import { namesOf } from '../../values/names.js';
 import { decidingStreams, sameLayout } from '../shared/joins/same-layout.js';
 import { sendStreams } from '../shared/rows/streams.js';
 
@@ -21,7 +22,7 @@ export default defineStep({
   expectedLayout: ({ settings, info }) => info(settings.steps[0].name).materialized(),
   create: ({ settings, step }) => ({
     async run() {
-      const names = settings.steps.map(({ name }) => name);
+      const names = namesOf(settings.steps);
       if (!names.length) throw new Error('No steps are given.');
       const layouts = (await decidingStreams(names.map((name) => step.stream(name)))).map(({ layout }) => layout);
       await sendStreams(step, names, sameLayout(layouts) ?? layouts[0].materialized());

@@ -2,15 +2,9 @@ import { defineStep, inheritVariables, loadReference, runsFile, targetStep } fro
 import { field } from '../../values/field.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import { Layout, type Column } from '../../values/layout.js';
+import { sameName } from '../../values/names.js';
 import type { Row } from '../../values/value.js';
-import {
-  executeGroups,
-  executorSettings,
-  isTarget,
-  reportLayout,
-  sendTo,
-  type Executor,
-} from '../shared/nested/executor.js';
+import { executeGroups, executorSettings, reportLayout, sendTo, type Executor } from '../shared/nested/executor.js';
 import { transformationSetting } from '../shared/nested/sub-transformation.js';
 import { layoutOfPassed, rowsAs } from '../shared/result-rows.js';
 
@@ -43,11 +37,11 @@ export default defineStep({
   start: ({ settings, step }) => loadReference(settings.transformation, 'transformation', step.run),
   layout: () => undefined,
   targetLayout({ settings, input }, target) {
-    if (isTarget(settings.reportTarget, target)) return reportLayout(settings);
-    if (isTarget(settings.filesTarget, target))
+    if (sameName(settings.reportTarget, target)) return reportLayout(settings);
+    if (sameName(settings.filesTarget, target))
       return new Layout(settings.fileField ? [field(settings.fileField, 'String')] : []);
     // Result rows bring their own layout.
-    return isTarget(settings.rowsTarget, target) ? undefined : input;
+    return sameName(settings.rowsTarget, target) ? undefined : input;
   },
   expectedLayout: ({ settings, target }) => (target === undefined ? Layout.empty : layoutOfPassed(settings.rowFields)),
   create({ settings, input, started: definition, step }) {

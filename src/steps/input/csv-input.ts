@@ -2,6 +2,7 @@ import { defineStep, text } from '../../sdk/index.js';
 import { RecordScanner } from '../../formats/delimited/record-scanner.js';
 import { requireFile } from '../../io/file-system/input-file.js';
 import type { TextSource } from '../../io/text/text-source.js';
+import { namesOf } from '../../values/names.js';
 import { yesOrNo } from '../shared/field-settings.js';
 import { readingText } from '../shared/file-text.js';
 import { addReadFile } from '../shared/input-files.js';
@@ -91,7 +92,7 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
   create: ({ settings, step }) => ({
     async run() {
       const { fields, hasHeader, isParallel, allowsBareBreaks } = settings;
-      const names = fields.map(({ name }) => name);
+      const names = namesOf(fields);
       const joinsLines = allowsBareBreaks ? /^y$/i.test(allowsBareBreaks) : !isParallel;
       const files = await csvFiles(settings, step);
       const copy = isParallel ? step.copy : 0;

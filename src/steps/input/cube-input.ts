@@ -1,11 +1,11 @@
-import { defineStep, flag, integer, path, readsFile, required } from '../../sdk/index.js';
+import { defineStep, flag, labelled, path, readsFile, required } from '../../sdk/index.js';
 import { readLayout, rowReader } from '../../formats/cube/cube-format.js';
 import { CubeReader } from '../../formats/cube/cube-reader.js';
 import type { FileSystem } from '../../io/file-system/file-system.js';
 import { FileError } from '../../values/errors.js';
 import type { Layout } from '../../values/layout.js';
 import { existingFile } from '../shared/file-names.js';
-import { addReadFile } from '../shared/input-files.js';
+import { addReadFile, rowLimitSetting } from '../shared/input-files.js';
 
 async function storedLayout(name: string, files: FileSystem): Promise<Layout | undefined> {
   const reader = new CubeReader(await existingFile(files, name));
@@ -21,11 +21,7 @@ export default defineStep({
   differences: ['A file that ends in the middle of a row fails the step.'],
   settings: {
     file: required(path('file/name', { label: 'Filename', decidesSupport: true })),
-    limit: integer('limit', {
-      label: 'Limit size',
-      default: 0,
-      about: 'The most rows to read. With 0, there is no limit.',
-    }),
+    limit: labelled('Limit size', rowLimitSetting),
     addsToResult: flag('addfilenameresult', { label: 'Add filename to result' }),
   },
   flow: () => ({ keeps: [] }),

@@ -36,6 +36,7 @@ import {
   readerFlow,
   readsFiles,
   requireNamedFile,
+  rowLimitSetting,
 } from '../shared/input-files.js';
 
 const errorOutput = (setting: Setting<string>): Setting<string> =>
@@ -86,7 +87,7 @@ export default defineStep({
     hasHeader: flag('header', { label: 'Header', about: 'Skips the row at which each sheet starts.' }),
     skipsEmpty: flag('noempty', { label: 'No empty rows', default: true }),
     stopsOnEmpty: flag('stoponempty', { label: 'Stop on empty row' }),
-    limit: integer('limit', { label: 'Limit', default: 0, about: 'The most rows to read. With 0, there is no limit.' }),
+    limit: rowLimitSetting,
     addsToResult: flag('add_to_result_filenames', { label: 'Add filenames to result', default: true }),
     fields: list(
       'fields/field',

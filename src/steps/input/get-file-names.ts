@@ -1,11 +1,18 @@
-import { choice, defineStep, fieldName, flag, group, integer, onlyIf, required } from '../../sdk/index.js';
+import { choice, defineStep, fieldName, flag, group, onlyIf, required } from '../../sdk/index.js';
 import { extensionOf, folderOf, uriOf, type InputFile } from '../../io/file-system/input-file.js';
 import { requireListed } from '../../io/file-system/listing.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { countField, rowNumberFieldSetting } from '../shared/file-fields.js';
-import { LIMIT_DIFFERENCE, nameFields, sendListing, stateFields, stateValues } from '../shared/file-listing.js';
+import {
+  LIMIT_DIFFERENCE,
+  listingLimitSetting,
+  nameFields,
+  sendListing,
+  stateFields,
+  stateValues,
+} from '../shared/file-listing.js';
 import { addReadFile, fileList, readsFiles } from '../shared/input-files.js';
 
 const WANTED = { only_files: 'files', only_folders: 'folders', all_files: 'all' } as const;
@@ -35,11 +42,7 @@ export default defineStep({
     allowsNone: flag('doNotFailIfNoFile', { label: 'Do not report error on no files or folders' }),
     addsToResult: flag('isaddresult', { label: 'Add filename to result' }),
     rowNumberField: rowNumberFieldSetting,
-    limit: integer('limit', {
-      label: 'Limit',
-      default: 0,
-      about: 'The most rows to put out. With 0, there is no limit.',
-    }),
+    limit: listingLimitSetting,
   },
   flow: ({ fromFields }) => (fromFields ? {} : { keeps: [] }),
   effects: ({ files, fromFields }) => readsFiles(files, fromFields !== undefined),

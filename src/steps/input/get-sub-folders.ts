@@ -1,11 +1,18 @@
-import { defineStep, expandedField, flag, integer, labelled, onlyIf, type Step } from '../../sdk/index.js';
+import { defineStep, expandedField, flag, labelled, onlyIf, type Step } from '../../sdk/index.js';
 import { folderOf, uriOf } from '../../io/file-system/input-file.js';
 import { requireListed, type FileSelection } from '../../io/file-system/listing.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { countField, rowNumberFieldSetting } from '../shared/file-fields.js';
-import { LIMIT_DIFFERENCE, nameFields, sendListing, stateFields, stateValues } from '../shared/file-listing.js';
+import {
+  LIMIT_DIFFERENCE,
+  listingLimitSetting,
+  nameFields,
+  sendListing,
+  stateFields,
+  stateValues,
+} from '../shared/file-listing.js';
 import { fileList, readerFlow, readsFiles } from '../shared/input-files.js';
 
 /** Yields a row for each readable folder below the selected ones. Each row starts with `leading`. */
@@ -33,11 +40,7 @@ export default defineStep({
       expandedField('foldername_field', { label: 'Foldername field' }),
     ),
     rowNumberField: rowNumberFieldSetting,
-    limit: integer('limit', {
-      label: 'Limit',
-      default: 0,
-      about: 'The most rows to put out. With 0, there is no limit.',
-    }),
+    limit: listingLimitSetting,
   },
   flow: ({ nameField }) => readerFlow([], nameField),
   effects: ({ folders, nameField }) => readsFiles(folders, nameField !== undefined),

@@ -15,6 +15,7 @@ import { xpathLiteral, XPaths } from '../../languages/xpath/libxml2.js';
 import { choice, defineStep, expanded, flag, list, readsFile, text } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
+import { sameName } from '../../values/names.js';
 import { parser } from '../../values/parse.js';
 import { platform } from '../../values/platform.js';
 import { trim } from '../../values/text.js';
@@ -28,11 +29,11 @@ import {
   documentsOf,
   documentValues,
   readingFile,
+  requireSource,
   type Document,
 } from '../shared/documents/documents.js';
-import { readField, readFieldSettings } from '../shared/documents/read-fields.js';
-import { declaredField } from '../shared/field-settings.js';
-import { requireNamedFile } from '../shared/input-files.js';
+import { readFieldSettings } from '../shared/documents/read-fields.js';
+import { declaredField, trimmedField } from '../shared/field-settings.js';
 import { withLabels } from '../shared/with-labels.js';
 
 const absolute = (path: string): string => (path.startsWith('/') ? path : `/${path}`);
@@ -117,7 +118,7 @@ export default defineStep({
   verify: (settings) => pathsOf(settings).forEach(checkXPathFunctions),
   check({ settings, dependsOn }) {
     dependsOn(...pathsOf(settings));
-    if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);
+    requireSource(settings);
     const jaxen = new JaxenPaths('strict', false);
     const fields = settings.fields.filter(({ path }) => !settings.usesTokens || !path.includes('@_'));
     for (const path of [absolute(settings.loopPath), ...fields.map(pathOf)]) jaxen.requireValid(path);
@@ -161,12 +162,12 @@ export default defineStep({
 
     const withTokens = (path: string, values: Row): string =>
       path.replace(/@_([^-]*)-/g, (_, name: string) => {
-        const index = fields.findIndex((each) => each.name.toLowerCase() === name.toLowerCase());
+        const index = fields.findIndex((each) => sameName(each.name, name));
         return index < 0 ? name : xpathLiteral(String(values[index] ?? null));
       });
 
     const readers = fields.map((each, i) => {
-      const parse = parser(readField(each));
+      const parse = parser(trimmedField(each));
       const written = pathOf(each);
       const givesString = each.result === 'valueof' && missing === '';
       const path = givesString ? `string(${written})` : written;

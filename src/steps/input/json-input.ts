@@ -18,14 +18,15 @@ import {
   documentSettings,
   documentsOf,
   documentValues,
-  withFileName,
+  requireSource,
   textOfDocument,
+  withFileName,
   type Document,
 } from '../shared/documents/documents.js';
-import { readField, readFieldSettings } from '../shared/documents/read-fields.js';
-import { injectable, yesOrNo } from '../shared/field-settings.js';
+import { readFieldSettings } from '../shared/documents/read-fields.js';
+import { injectable, trimmedField, yesOrNo } from '../shared/field-settings.js';
 import type { FileText } from '../shared/file-text.js';
-import { fileInjectionKeys, fileList, requireNamedFile } from '../shared/input-files.js';
+import { fileInjectionKeys, fileList } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, InvalidBytesError } from '../shared/invalid-bytes.js';
 import { withLabels } from '../shared/with-labels.js';
 
@@ -131,12 +132,12 @@ export default defineStep({
   },
   check({ settings, dependsOn }) {
     dependsOn(...settings.fields.map(({ path }) => path));
-    if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);
+    requireSource(settings);
   },
   layout({ settings, input }) {
     let kept = Layout.empty;
     if (settings.isInField) kept = settings.removesSource ? input.without(settings.sourceField) : input;
-    return kept.add(...settings.fields.map(readField), ...documentFields(settings));
+    return kept.add(...settings.fields.map(trimmedField), ...documentFields(settings));
   },
   create({ settings, input, step }) {
     const { fields, limit, sourceField } = settings;
@@ -147,7 +148,7 @@ export default defineStep({
     );
     const keepsNullRows = isYes(settings.includesNulls || platform.property('KETTLE_JSON_INPUT_INCLUDE_NULLS'));
     const matches = new Matches(plan, { ...settings, paths, keepsNullRows });
-    const readers = fields.map((each) => fieldValueReader(readField(each)));
+    const readers = fields.map((each) => fieldValueReader(trimmedField(each)));
     const removed = settings.removesSource ? input.indexOf(sourceField) : -1;
     const previous: Row = fields.map(() => null);
 

@@ -4,7 +4,6 @@ import {
   fieldName,
   flag,
   group,
-  integer,
   list,
   newField,
   onlyIf,
@@ -22,7 +21,7 @@ import { Layout } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
 import { trim } from '../../values/text.js';
 import type { Value } from '../../values/value.js';
-import { declaredField, fieldSettings, trimSetting } from '../shared/field-settings.js';
+import { fieldSettings, trimmedField, trimSetting } from '../shared/field-settings.js';
 import {
   countField,
   fileFields,
@@ -32,7 +31,7 @@ import {
   rowNumberFieldSetting,
   textField,
 } from '../shared/file-fields.js';
-import { addReadFile, fileList, filesToRead, readerFlow, readsFiles, requireNamedFile } from '../shared/input-files.js';
+import { addReadFile, fileList, filesToRead, readsListOrField, rowLimitSetting } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, InvalidBytesError, invalidLineOf, validText } from '../shared/invalid-bytes.js';
 
 /** This step has no additional field for the size, because that is one of its ordinary fields. */
@@ -72,7 +71,7 @@ export default defineStep({
       about: 'Skips a file that does not exist.',
     }),
     addsToResult: flag('addresultfile', { label: 'Add files to result filesname' }),
-    limit: integer('limit', { label: 'Limit', default: 0, about: 'The most rows to read. With 0, there is no limit.' }),
+    limit: rowLimitSetting,
     fields: list(
       'fields/field',
       {
@@ -92,13 +91,9 @@ export default defineStep({
     rowNumberField: rowNumberFieldSetting,
     additional: group('', { shortName, extension, folder, isHidden, modified, url, rootUrl }),
   },
-  flow: ({ fields, nameField }) => readerFlow(fields, nameField),
-  effects: ({ files, nameField }) => readsFiles(files, nameField !== undefined),
+  ...readsListOrField,
   verify({ encoding }) {
     charsetNamed(encoding);
-  },
-  check({ settings }) {
-    if (settings.nameField === undefined) requireNamedFile(settings.files);
   },
   start: async ({ settings, step }) =>
     requireListed(await step.files.listFiles(settings.nameField === undefined ? settings.files : [])),
@@ -107,7 +102,7 @@ export default defineStep({
       ...settings.fields.map((each) => {
         const defaultType = each.part === 'size' ? 'Integer' : 'String';
         const type = each.type === 'None' ? defaultType : each.type;
-        return declaredField({ ...each, type }, { trim: each.trim });
+        return trimmedField({ ...each, type });
       }),
       ...textField(settings.fileNameField, 250),
       ...countField(settings.rowNumberField),

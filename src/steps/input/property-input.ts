@@ -5,7 +5,6 @@ import {
   fieldName,
   flag,
   group,
-  integer,
   list,
   newField,
   onlyIf,
@@ -33,7 +32,7 @@ import {
   rowNumberFieldSetting,
   textField,
 } from '../shared/file-fields.js';
-import { addReadFile, fileList, filesToRead, readerFlow, readsFiles, requireNamedFile } from '../shared/input-files.js';
+import { addReadFile, fileList, filesToRead, readsListOrField, rowLimitSetting } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, invalidLineOf, validPart } from '../shared/invalid-bytes.js';
 import { readPropertyFile } from '../shared/read-properties.js';
 import { storageOf } from '../shared/rows/storage.js';
@@ -62,7 +61,7 @@ const schema = {
     about: 'Replaces the variables in the values that are read.',
   }),
   addsToResult: flag('isaddresult', { label: 'Add filename to result', default: true }),
-  limit: integer('limit', { label: 'Limit', default: 0, about: 'The most rows to read. With 0, there is no limit.' }),
+  limit: rowLimitSetting,
   fields: list(
     'fields/field',
     {
@@ -122,11 +121,7 @@ export default defineStep({
   summary: 'Gives a row for each key of a .properties or INI file.',
   differences: [INVALID_BYTES_DIFFERENCE],
   settings: schema,
-  flow: ({ fields, nameField }) => readerFlow(fields, nameField),
-  effects: ({ files, nameField }) => readsFiles(files, nameField !== undefined),
-  check({ settings }) {
-    if (settings.nameField === undefined) requireNamedFile(settings.files);
-  },
+  ...readsListOrField,
   layout: ({ settings, input }) =>
     (settings.nameField === undefined ? Layout.empty : input).add(
       ...settings.fields.map((each) => declaredField(each)),

@@ -1,7 +1,7 @@
 import {
   defineStep,
   flag,
-  integer,
+  labelled,
   newField,
   onlyIf,
   path,
@@ -19,7 +19,7 @@ import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { namesFromStep, readingFile } from '../shared/documents/documents.js';
 import { fileNameFieldSetting, textField } from '../shared/file-fields.js';
-import { filesNamedBy } from '../shared/input-files.js';
+import { filesNamedBy, rowLimitSetting } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, validText } from '../shared/invalid-bytes.js';
 
 export default defineStep({
@@ -43,11 +43,7 @@ export default defineStep({
       holds: 'encoding',
       default: 'ISO-8859-1',
     }),
-    limit: integer('limit', {
-      label: 'Limit size',
-      default: 0,
-      about: 'The most rows to read. With 0, there is no limit.',
-    }),
+    limit: labelled('Limit size', rowLimitSetting),
     fileNameField: fileNameFieldSetting,
     rowNumberField: onlyIf(
       flag('add_rownr', { label: 'Add rownr? (1...)' }),

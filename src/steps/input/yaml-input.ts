@@ -12,11 +12,12 @@ import {
   documentSettings,
   documentsOf,
   documentValues,
-  withFileName,
+  requireSource,
   textOfDocument,
+  withFileName,
 } from '../shared/documents/documents.js';
-import { readField, readFieldSettings } from '../shared/documents/read-fields.js';
-import { requireNamedFile } from '../shared/input-files.js';
+import { readFieldSettings } from '../shared/documents/read-fields.js';
+import { trimmedField } from '../shared/field-settings.js';
 import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
 
 /** The value of a key. If the record lacks the key, one of the fields gets the whole record. */
@@ -51,13 +52,13 @@ export default defineStep({
   flow: documentFlow,
   effects: (settings) => documentEffects({ ...settings, isUrl: false }),
   check({ settings }) {
-    if (!settings.isInField && !settings.allowsNoFiles) requireNamedFile(settings.files);
+    requireSource(settings);
   },
   layout: ({ settings, input }) =>
-    (settings.isInField ? input : Layout.empty).add(...settings.fields.map(readField), ...documentFields(settings)),
+    (settings.isInField ? input : Layout.empty).add(...settings.fields.map(trimmedField), ...documentFields(settings)),
   create: ({ settings, step }) => ({
     async run() {
-      const fields = settings.fields.map((each) => ({ path: each.path, field: readField(each) }));
+      const fields = settings.fields.map((each) => ({ path: each.path, field: trimmedField(each) }));
       for await (const document of documentsOf({ ...settings, isUrl: false }, step)) {
         const complete = documentValues(settings, document);
         try {

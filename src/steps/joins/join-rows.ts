@@ -1,6 +1,7 @@
 import { RowList } from '../../io/spill/row-list.js';
 import { defineStep, text } from '../../sdk/index.js';
 import { joined } from '../../values/layout.js';
+import { sameName } from '../../values/names.js';
 import type { Row } from '../../values/value.js';
 import {
   compileCondition,
@@ -24,7 +25,7 @@ function* combinations(row: Row, [first, ...later]: readonly RowList[]): Generat
 
 /** As in Kettle, the main step changes places with the first one. */
 function withMainFirst(stepNames: readonly string[], main: string): readonly string[] {
-  const index = stepNames.findIndex((name) => name.toLowerCase() === main.toLowerCase());
+  const index = stepNames.findIndex((name) => sameName(name, main));
   return index > 0 ? stepNames.with(0, stepNames[index]).with(index, stepNames[0]) : stepNames;
 }
 

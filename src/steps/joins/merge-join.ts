@@ -1,8 +1,8 @@
 import { RowList } from '../../io/spill/row-list.js';
 import { choice, defineStep, infoStep, list, required, text } from '../../sdk/index.js';
 import { joined, nullRow } from '../../values/layout.js';
+import { namesOf } from '../../values/names.js';
 import type { Row } from '../../values/value.js';
-import { namesOf } from '../shared/flows.js';
 import { Cursor } from '../shared/joins/cursor.js';
 import { joinedLayout, pairs } from '../shared/joins/joined.js';
 import { mergeByKey } from '../shared/joins/merge.js';

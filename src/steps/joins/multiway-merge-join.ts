@@ -3,8 +3,9 @@ import { element, textAt } from '../../document/xml.js';
 import { choice, custom, defineStep, list, numberedTexts, text } from '../../sdk/index.js';
 import { attempt } from '../../values/errors.js';
 import { joined, nullRow } from '../../values/layout.js';
+import { namesOf, sameName } from '../../values/names.js';
 import type { Row } from '../../values/value.js';
-import { namesOf, type Names } from '../shared/flows.js';
+import { type Names } from '../shared/flows.js';
 import { Cursor } from '../shared/joins/cursor.js';
 import { joinedLayout } from '../shared/joins/joined.js';
 import { mergeByKey } from '../shared/joins/merge.js';
@@ -110,7 +111,7 @@ export default defineStep({
 
 /** As in Kettle, a step whose hop is disabled is left out. */
 function connectedSteps(listed: readonly string[], previous: readonly string[]): string[] {
-  return listed.filter((name) => previous.some((other) => other.toLowerCase() === name.toLowerCase()));
+  return listed.filter((name) => previous.some((other) => sameName(other, name)));
 }
 
 function keysOf({ steps, keys }: { steps: string[]; keys: { names: string }[] }, stepName: string): Names {

@@ -9,7 +9,6 @@ import {
   fieldName,
   flag,
   fromSettings,
-  integer,
   list,
   required,
   runsSql,
@@ -18,7 +17,7 @@ import {
 import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { rowStatements } from '../shared/database/row-statements.js';
-import { sqlOf } from '../shared/database/sql-setting.js';
+import { resultLimitSetting, sqlOf } from '../shared/database/sql-setting.js';
 
 export default defineStep({
   type: 'DBJoin',
@@ -31,11 +30,7 @@ export default defineStep({
     sql: required(text('sql', { label: 'SQL' })),
     expandsVariables: flag('replace_vars', { label: 'Replace variables' }),
     isOuter: flag('outer_join', { label: 'Outer join', about: 'Keeps a row for which the query finds nothing.' }),
-    limit: integer('rowlimit', {
-      label: 'Number of rows to return',
-      default: 0,
-      about: 'The most results for each row. With 0, there is no limit.',
-    }),
+    limit: resultLimitSetting,
     parameters: list(
       'parameter/field',
       { name: required(fieldName('name', { label: 'Parameter fieldname' })) },

@@ -2,20 +2,11 @@ import type { Database } from '../../database/database.js';
 import { rowDecoder } from '../../database/encoding/cells.js';
 import type { SqlColumn } from '../../database/encoding/columns.js';
 import { RowList } from '../../io/spill/row-list.js';
-import {
-  connection,
-  defineStep,
-  fieldName,
-  flag,
-  fromSettings,
-  integer,
-  required,
-  runsSql,
-  text,
-} from '../../sdk/index.js';
+import { connection, defineStep, fieldName, flag, fromSettings, required, runsSql, text } from '../../sdk/index.js';
 import { Layout, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { rowStatements } from '../shared/database/row-statements.js';
+import { resultLimitSetting } from '../shared/database/sql-setting.js';
 import { storageOf } from '../shared/rows/storage.js';
 
 /** Adds the chunks of a result to a list. `end` checks that they fit the template, and gives the number of rows. */
@@ -56,11 +47,7 @@ export default defineStep({
       about: 'A query with the same columns as the queries in the rows. The new fields are taken from it.',
     }),
     expandsVariables: flag('replace_vars', { label: 'Replace variables' }),
-    limit: integer('rowlimit', {
-      label: 'Number of rows to return',
-      default: 0,
-      about: 'The most results for each row. With 0, there is no limit.',
-    }),
+    limit: resultLimitSetting,
     keepsUnmatched: flag('outer_join', {
       label: 'Outer join',
       about: 'Keeps a row for which the query finds nothing.',

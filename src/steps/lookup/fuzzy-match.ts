@@ -12,10 +12,10 @@ import {
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { joined, nullRow } from '../../values/layout.js';
+import { namesOf } from '../../values/names.js';
 import { doubleMetaphone, metaphone, refinedSoundex, soundex } from '../../values/phonetic.js';
 import * as similarity from '../../values/similarity.js';
 import { rowMaker } from '../../values/unroll.js';
-import { namesOf } from '../shared/flows.js';
 import { allRows } from '../shared/lookup/info-rows.js';
 
 type Algorithm =

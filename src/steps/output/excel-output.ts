@@ -8,26 +8,29 @@ import {
   list,
   onlyIf,
   path,
-  readsFile,
   required,
   secret,
   text,
 } from '../../sdk/index.js';
+import { namesOf } from '../../values/names.js';
 import { isNumericType, type ValueType } from '../../values/value.js';
 import { openEditor } from '../shared/excel/open-editor.js';
 import {
   cellWriter,
+  endsSplit,
   excelDateFormat,
   LARGE_NUMBERS_DIFFERENCE,
   requireSheetName,
   sheetNameOf,
   SheetTable,
+  workbookEffects,
+  workbookPath,
   workbookWriter,
 } from '../shared/excel/sheet-output.js';
 import { headerLookOf, lookSettings, rowLookOf } from '../shared/excel/style-settings.js';
 import { injectable } from '../shared/field-settings.js';
 import { readsListedOrAll } from '../shared/flows.js';
-import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
+import { outputNameSettings } from '../shared/output-name.js';
 
 /** The height of a row for which none is set. */
 const DEFAULT_HEIGHT = 255;
@@ -111,10 +114,7 @@ export default defineStep({
     ...lookSettings,
   },
   flow: ({ fields }) => readsListedOrAll(fields),
-  effects: ({ file, template }) => [
-    ...(template ? [readsFile(template)] : []),
-    writesOutput(file, file.splitEvery > 0),
-  ],
+  effects: ({ file, template }) => workbookEffects(file, template),
   async check({ settings: { file, template }, fileAt, files }) {
     requireSheetName(usableName(file.sheet));
     const base = template && fileAt(template, 'template');
@@ -123,14 +123,14 @@ export default defineStep({
   create({ settings, input, step }) {
     const { file, template, headerLook } = settings;
     const fields = settings.fields.length ? settings.fields : input.names.map((name) => ({ name, mask: '' }));
-    const isFull = (rows: number): boolean => file.splitEvery > 0 && rows % file.splitEvery === 0;
+    const isFull = (rows: number): boolean => endsSplit(file, rows);
     const sheetName = usableName(file.sheet);
     const ifNull = file.nullIsBlank ? null : '';
 
     return workbookWriter(step, { ...file, isFull }, async (split, hasRows) => {
       requireSheetName(sheetName);
       const columns = hasRows ? fields.map(({ name }) => input.find(name)) : [];
-      const target = step.files.resolve(outputName(file, step, file.splitEvery > 0 ? split : undefined));
+      const target = workbookPath(file, step, split);
       await step.files.requireFolderOf(target, file.createsFolder);
       const reusesFile = settings.appends && (await step.files.exists(target));
       const basePath = reusesFile ? target : template && step.files.resolve(template);
@@ -146,7 +146,7 @@ export default defineStep({
       const titleStyle = editor.style(undefined, headerLookOf(headerLook));
       const writeTitles = (height?: number): void =>
         table.write(
-          fields.map(({ name }) => name),
+          namesOf(fields),
           fields.map(() => titleStyle),
           height,
         );

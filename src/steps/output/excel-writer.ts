@@ -10,7 +10,6 @@ import {
   list,
   onlyIf,
   path,
-  readsFile,
   refused,
   required,
   secret,
@@ -26,15 +25,18 @@ import type { Row } from '../../values/value.js';
 import { openEditor } from '../shared/excel/open-editor.js';
 import {
   cellWriter,
+  endsSplit,
   LARGE_NUMBERS_DIFFERENCE,
   requireSheetName,
   sheetNameOf,
   SheetTable,
+  workbookEffects,
+  workbookPath,
   workbookWriter,
 } from '../shared/excel/sheet-output.js';
 import { injectable } from '../shared/field-settings.js';
 import { readsListedOrAll } from '../shared/flows.js';
-import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
+import { outputNameSettings } from '../shared/output-name.js';
 
 const fieldSettings = {
   name: required(fieldName('name', { label: 'Name', inject: 'NAME' })),
@@ -199,10 +201,7 @@ export default defineStep({
   ],
   settings,
   flow: ({ fields }) => readsListedOrAll(fields),
-  effects: ({ file, template }) => [
-    ...(template.file ? [readsFile(template.file)] : []),
-    writesOutput(file, file.splitEvery > 0),
-  ],
+  effects: ({ file, template }) => workbookEffects(file, template.file),
   verify(settings) {
     if (!isXlsx(settings) && settings.fields.some(({ isFormula }) => isFormula))
       throw new UnsupportedError('The setting "formula" in an .xls workbook', 'Write .xlsx instead.');
@@ -232,12 +231,12 @@ export default defineStep({
     const fields: readonly WrittenField[] = settings.fields.length ? settings.fields : input.fields;
     const titles = fields.map(({ name, title }) => title || name);
     const pushes = settings.method === 'push';
-    const isFull = (rows: number): boolean => !appends && file.splitEvery > 0 && rows % file.splitEvery === 0;
+    const isFull = (rows: number): boolean => !appends && endsSplit(file, rows);
 
     return workbookWriter(step, { ...file, isFull }, async (split, hasRows) => {
       requireSheetName(sheetNameOf(file.sheet));
       const columns = hasRows ? fields.map(({ name }) => input.find(name)) : [];
-      const target = step.files.resolve(outputName(file, step, file.splitEvery > 0 ? split : undefined));
+      const target = workbookPath(file, step, split);
       await step.files.requireFolderOf(target, false);
       const reusesFile = file.ifFileExists === 'reuse' && (await step.files.exists(target));
       let base: InputFile | undefined;

@@ -3,10 +3,12 @@ import { defineStep, fieldName, flag, group, list, newField, onlyIf, text, type 
 import { isNull } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
+import { namesOf } from '../../values/names.js';
 import { groupCount, javaRegex } from '../../values/regex.js';
 import { ValueError } from '../../values/value.js';
-import { extractedField, extractedFieldParser, extractedFieldSettings } from '../shared/editing/extracted-field.js';
-import { allMadeFrom, namesOf } from '../shared/flows.js';
+import { extractedFieldParser, extractedFieldSettings } from '../shared/editing/extracted-field.js';
+import { trimmedField } from '../shared/field-settings.js';
+import { allMadeFrom } from '../shared/flows.js';
 
 const settings = {
   pattern: text('script', { label: 'Regular expression', about: 'It must match the whole value.' }),
@@ -132,6 +134,6 @@ function placeResults(settings: Settings, input: Layout): { layout: Layout; resu
   };
 
   const resultPlace = place(field(resultName, 'Boolean'));
-  const places = (groups ?? []).map((target) => place(extractedField(target)));
+  const places = (groups ?? []).map((target) => place(trimmedField(target)));
   return { layout, resultPlace, places };
 }

@@ -35,3 +35,6 @@ export function declaredField(declared: SettingsOf<typeof fieldSettings>, detail
   const { name, type, mask, currency, decimal, grouping, length, precision } = declared;
   return field(name, type, { mask, currency, decimal, grouping, length, precision, ...details });
 }
+
+export const trimmedField = (declared: SettingsOf<typeof fieldSettings> & Pick<Field, 'trim'>): Field =>
+  declaredField(declared, { trim: declared.trim });

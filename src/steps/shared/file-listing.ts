@@ -1,8 +1,14 @@
-import type { Step } from '../../sdk/index.js';
+import { integer, type Step } from '../../sdk/index.js';
 import type { FileSystem } from '../../io/file-system/file-system.js';
 import { isHidden, type InputFile } from '../../io/file-system/input-file.js';
 import { field, type Field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
+
+export const listingLimitSetting = integer('limit', {
+  label: 'Limit',
+  default: 0,
+  about: 'The most rows to put out. With 0, there is no limit.',
+});
 
 export const nameFields = (...names: string[]): Field[] => names.map((name) => field(name, 'String', { length: 500 }));
 

@@ -3,8 +3,6 @@ import type { FieldFlow } from '../../sdk/index.js';
 /** The items of a list of fields. */
 export type Names = readonly { name: string }[];
 
-export const namesOf = (items: Names): string[] => items.map(({ name }) => name);
-
 /** The flow of a step that reads every field when its list of fields is empty. */
 export const readsListedOrAll = (listed: Names): FieldFlow => (listed.length ? {} : { reads: 'all' });
 

@@ -1,5 +1,6 @@
 import {
   flag,
+  integer,
   labelled,
   parallelList,
   path,
@@ -14,6 +15,12 @@ import type { InputFile } from '../../io/file-system/input-file.js';
 import type { FileSelection } from '../../io/file-system/listing.js';
 import type { Row } from '../../values/value.js';
 import { injectable } from './field-settings.js';
+
+export const rowLimitSetting = integer('limit', {
+  label: 'Limit',
+  default: 0,
+  about: 'The most rows to read. With 0, there is no limit.',
+});
 
 const selectionSettings = {
   name: path('name', { label: 'File/Directory' }),
@@ -102,4 +109,20 @@ export const fileInjectionKeys = {
   exclusion: 'EXCLUDE_FILEMASK',
   isRequired: 'FILE_REQUIRED',
   includesSubfolders: 'INCLUDE_SUBFOLDERS',
+};
+
+/** The settings of a step that reads the files of its list, or else the files that a field names. */
+interface ListOrField {
+  files: Required<FileSelection>[];
+  nameField: string | undefined;
+  fields: Parameters<typeof readerFlow>[0];
+}
+
+/** The `flow`, `effects` and `check` of such a step. */
+export const readsListOrField = {
+  flow: ({ fields, nameField }: ListOrField): FieldFlow => readerFlow(fields, nameField),
+  effects: ({ files, nameField }: ListOrField): Effect[] => readsFiles(files, nameField !== undefined),
+  check({ settings }: { settings: ListOrField }): void {
+    if (settings.nameField === undefined) requireNamedFile(settings.files);
+  },
 };

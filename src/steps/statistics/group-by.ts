@@ -3,8 +3,8 @@ import type { Variables } from '../../project/variables.js';
 import { defineStep, flag, newField, usedIf } from '../../sdk/index.js';
 import { field, type Field } from '../../values/field.js';
 import { joined, Layout, nullRow, picker } from '../../values/layout.js';
+import { namesOf } from '../../values/names.js';
 import { isDateType, isNumericType, type Row } from '../../values/value.js';
-import { namesOf } from '../shared/flows.js';
 import { nullsAreZero, type AggregateCode } from '../shared/grouping/aggregates.js';
 import {
   aggregateCodes,

@@ -2,9 +2,9 @@ import type { Variables } from '../../project/variables.js';
 import { defineStep } from '../../sdk/index.js';
 import type { Field } from '../../values/field.js';
 import { Layout, nullRow } from '../../values/layout.js';
+import { namesOf } from '../../values/names.js';
 import { isYes } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
-import { namesOf } from '../shared/flows.js';
 import { groupEncoder, type GroupChunk } from '../shared/grouping/group-chunk.js';
 import { HashGroups } from '../shared/grouping/hash-groups.js';
 import {

@@ -16,10 +16,11 @@ import { field, materialized, retyped, type Field } from '../../values/field.js'
 import { formatter } from '../../values/format.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import { Layout, nullRow, picker } from '../../values/layout.js';
+import { namesOf } from '../../values/names.js';
 import { fitted } from '../../values/text.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
-import { namesOf, readsListedOrAll } from '../shared/flows.js';
+import { readsListedOrAll } from '../shared/flows.js';
 
 const settings = {
   targetName: newField('ConcatFields/targetFieldName', { label: 'Target Field Name', inject: 'TARGET_FIELDNAME' }),
@@ -121,7 +122,7 @@ export default defineStep({
     const { settings, input, output, step } = context;
     const { hasHeader, appends, hasFooter, splitEvery, endingLine } = settings;
     const join = joiner(context);
-    const names = settings.parts.length ? settings.parts.map(({ name }) => name) : input.names;
+    const names = settings.parts.length ? namesOf(settings.parts) : input.names;
     const header = names
       .map((name) => encloser(settings, settings.alwaysEncloses && input.find(name).field.type === 'String')(name))
       .join(settings.separator);
@@ -148,7 +149,7 @@ export default defineStep({
 
 function keptFields({ removesParts, parts }: Settings, input: Layout): Layout {
   if (!removesParts) return input;
-  return parts.length ? input.without(...parts.map(({ name }) => name)) : Layout.empty;
+  return parts.length ? input.without(...namesOf(parts)) : Layout.empty;
 }
 
 function joiner({ settings, input, output }: PureContext<Settings, undefined>): (row: Row) => Row {

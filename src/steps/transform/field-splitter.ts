@@ -4,8 +4,8 @@ import { Layout } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
 import { rowMaker } from '../../values/unroll.js';
 import type { Row, Value } from '../../values/value.js';
-import { injectable } from '../shared/field-settings.js';
-import { extractedField, extractedFieldParser, extractedFieldSettings } from '../shared/editing/extracted-field.js';
+import { injectable, trimmedField } from '../shared/field-settings.js';
+import { extractedFieldParser, extractedFieldSettings } from '../shared/editing/extracted-field.js';
 import { stringColumn } from '../shared/editing/text-edits.js';
 import { allMadeFrom } from '../shared/flows.js';
 import { rawReader } from '../shared/rows/columns.js';
@@ -58,7 +58,7 @@ export default defineStep({
     const { index } = stringColumn(input, settings.name);
     if (!settings.targets.length) return input;
     const others = input.without(settings.name);
-    const added = others.add(...settings.targets.map(extractedField)).fields.slice(others.size);
+    const added = others.add(...settings.targets.map(trimmedField)).fields.slice(others.size);
     return new Layout(others.fields.toSpliced(index, 0, ...added));
   },
   stateless({ settings: { name, delimiter, enclosure, targets }, input }) {

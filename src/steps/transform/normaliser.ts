@@ -2,9 +2,9 @@ import { defineStep, fieldName, list, newField, text } from '../../sdk/index.js'
 import { misplacedConverter } from '../../values/convert.js';
 import { field, materialized, type Field } from '../../values/field.js';
 import type { Column, Layout } from '../../values/layout.js';
+import { namesOf } from '../../values/names.js';
 import { rowMaker } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
-import { namesOf } from '../shared/flows.js';
 import { columnsExcept, rawReader } from '../shared/rows/columns.js';
 import { expandRows } from '../shared/rows/put-rows.js';
 

@@ -4,10 +4,10 @@ import { converter } from '../../values/convert.js';
 import { field, materialized, retyped, type Field } from '../../values/field.js';
 import { valueWriter } from '../../values/format.js';
 import { Column, Layout, picker } from '../../values/layout.js';
+import { namesOf, sameName } from '../../values/names.js';
 import { isYes } from '../../values/platform.js';
 import { ValueError, type Value } from '../../values/value.js';
 import { localeForm } from '../shared/field-settings.js';
-import { namesOf } from '../shared/flows.js';
 import { selectionFlow } from '../shared/select-values/flow.js';
 
 /** The length or precision with which Kettle leaves the field's own as it is. */
@@ -122,8 +122,6 @@ export default defineStep({
   },
 });
 
-const isSame = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
-
 function conversionOf({ source, result }: OutputColumn): ((value: Value) => Value) | undefined {
   const materialize = source.lazy && !result.lazy ? converter(source.lazy, materialized(source)) : undefined;
   const retype = source.type === result.type ? undefined : converter(materialized(source), result);
@@ -194,7 +192,7 @@ function applyChange(change: Change, column: OutputColumn, all: OutputColumn[], 
     base = usesTypeDefaults ? field(source.name, change.type) : retyped(source, change.type);
   }
 
-  const isNameTaken = all.some((other) => other !== column && isSame(other.result.name, change.rename));
+  const isNameTaken = all.some((other) => other !== column && sameName(other.result.name, change.rename));
   column.source = reformatted(source, change);
   if (isNameTaken) {
     const taken = new Layout(all.map(({ result }) => result));

@@ -1,9 +1,9 @@
 import { changedField, defineStep, flag, fromSettings, list, text, type SettingsOf } from '../../sdk/index.js';
 import type { Variables } from '../../project/variables.js';
 import type { Layout } from '../../values/layout.js';
+import { namesOf } from '../../values/names.js';
 import { ValueError, type Value } from '../../values/value.js';
 import { replacementFor, requireListedOnce, withMaterialized } from '../shared/editing/in-place.js';
-import { namesOf } from '../shared/flows.js';
 
 const settings = {
   usesVariables: flag('usevar', { label: 'Use variable in constant', inject: 'USE_VARIABLE' }),

@@ -1,7 +1,7 @@
 import { changedField, defineStep, expandedField, list } from '../../sdk/index.js';
+import { namesOf } from '../../values/names.js';
 import { ValueError } from '../../values/value.js';
 import { requireListedOnce, materializingFirst, withMaterialized } from '../shared/editing/in-place.js';
-import { namesOf } from '../shared/flows.js';
 
 export default defineStep({
   type: 'SetValueField',

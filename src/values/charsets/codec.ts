@@ -1,4 +1,4 @@
-/** Stands in decoded text for bytes that are not valid in their encoding. Valid bytes never give half a surrogate pair. */
+/** Marks invalid bytes in decoded text. Valid bytes never give half a surrogate pair. */
 export const INVALID = '\udc80';
 
 /** Decodes a stream. A character that is split between two chunks comes with the second. */

@@ -1,3 +1,4 @@
+import { sameName } from '../../../values/names.js';
 import type { TableFacts } from '../../batch/support.js';
 import type { ColumnFacts } from '../../batch/terms.js';
 import type { SqlType } from '../../encoding/columns.js';
@@ -45,7 +46,7 @@ export async function columnsOf(session: Session, table: string): Promise<Pick<T
   const columns = (await queryCells(session, `SHOW FULL COLUMNS FROM ${table}`)).map(columnOf);
   return {
     columns,
-    column: (quoted) => columns.find(({ name }) => name.toLowerCase() === unquoted(quoted).toLowerCase()),
+    column: (quoted) => columns.find(({ name }) => sameName(name, unquoted(quoted))),
   };
 }
 
@@ -71,7 +72,7 @@ export async function describe(session: Session, table: string): Promise<TableFa
   const uniqueIndexes = await uniqueIndexesOf(session, table, column);
   const definition = await definitionOf(session, table);
   const { schema = '', name = '', engine, triggers = [], foreignKeys = [], hidesTriggers } = definition ?? {};
-  const refersToItself = foreignKeys.some((key) => key.table.toLowerCase() === name.toLowerCase());
+  const refersToItself = foreignKeys.some((key) => sameName(key.table, name));
   const seemsPlain = engine === 'InnoDB' && !triggers.length && !refersToItself;
   const advice =
     seemsPlain && hidesTriggers

@@ -1,3 +1,4 @@
+import { sameName } from '../../../values/names.js';
 import { NAME } from '../names.js';
 import { syntax } from '../syntax.js';
 
@@ -52,7 +53,7 @@ function isHarmlessAlter(sql: string): boolean {
 export function mayChange({ schema, name }: TableName, sql: string, currentSchema: string): boolean {
   const word = (text: string): string => `(?<![\\w$])${text.replace(/[^\p{L}\p{N}_]/gu, '\\$&')}(?![\\w$])`;
   const has = (pattern: string): boolean => new RegExp(pattern, 'is').test(sql.replace(/[`"]/g, ' '));
-  const isInSchema = currentSchema.toLowerCase() === schema.toLowerCase();
+  const isInSchema = sameName(currentSchema, schema);
   // These may change the table through a view, a trigger or a function.
   if (has('^(insert|update|delete|replace|load|select|do|with)\\b')) return isInSchema || has(word(schema));
   if (isHarmlessAlter(sql)) return false;

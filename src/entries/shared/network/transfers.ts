@@ -2,9 +2,14 @@
 import type { FileSystem } from '../../../io/file-system/file-system.js';
 import type { InputFile } from '../../../io/file-system/input-file.js';
 import type { RemoteFolder } from '../../../io/network/remote-folder.js';
-import { readsUrl, writesUrl, type Effect, type Result } from '../../../sdk/index.js';
+import { flag, readsUrl, writesUrl, type Effect, type Result } from '../../../sdk/index.js';
 import { filesOf } from '../files/selection.js';
 import { textsOfRow } from '../result-row.js';
+
+export const namesFromRowsSetting = flag('copyprevious', {
+  label: 'Copy previous results to args',
+  about: 'The first field of each result row names a file, and the wildcard is not used.',
+});
 
 export const downloadDifference =
   'A download appears only once it is whole, and a name that leads out of the target folder is an error.';

@@ -4,7 +4,6 @@ import {
   flag,
   group,
   infoStep,
-  integer,
   isStop,
   onlyIf,
   readsFile,
@@ -33,7 +32,7 @@ import {
   textField,
 } from '../file-fields.js';
 import { FileText } from '../file-text.js';
-import { addReadFile, fileList, readerFlow, readsFiles } from '../input-files.js';
+import { addReadFile, fileList, readerFlow, readsFiles, requireNamedFile, rowLimitSetting } from '../input-files.js';
 import { invalidLineOf } from '../invalid-bytes.js';
 
 /** The settings of all steps that read XML, JSON or YAML documents from files or from a field. */
@@ -54,7 +53,7 @@ export const documentSettings = {
   skipsEmpty: flag('IsIgnoreEmptyFile', { label: 'Ignore empty file' }),
   allowsNoFiles: flag('doNotFailIfNoFile', { label: 'Do not raise an error if no files' }),
   addsToResult: flag('addresultfile', { label: 'Add files to result filesname' }),
-  limit: integer('limit', { label: 'Limit', default: 0, about: 'The most rows to read. With 0, there is no limit.' }),
+  limit: rowLimitSetting,
   fileNameField: fileNameFieldSetting,
   rowNumberField: rowNumberFieldSetting,
   additional: group('', fileFieldSettings),
@@ -69,6 +68,11 @@ export interface Document {
   /** The document itself, if a field held it. */
   text?: string;
   chunks: () => Chunks;
+}
+
+/** Fails if the step needs a file, and its file list names none. */
+export function requireSource({ isInField, allowsNoFiles, files }: Settings): void {
+  if (!isInField && !allowsNoFiles) requireNamedFile(files);
 }
 
 const readsUrls = ({ isInField, isFileName, isUrl }: Settings): boolean => isInField && isUrl && !isFileName;

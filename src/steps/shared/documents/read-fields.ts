@@ -1,6 +1,5 @@
-import { flag, newField, type SettingsOf } from '../../../sdk/index.js';
-import type { Field } from '../../../values/field.js';
-import { declaredField, fieldSettings, trimSetting } from '../field-settings.js';
+import { flag, newField } from '../../../sdk/index.js';
+import { fieldSettings, trimSetting } from '../field-settings.js';
 
 /** A field that a step reads out of a document. */
 export const readFieldSettings = {
@@ -13,6 +12,3 @@ export const readFieldSettings = {
     about: 'An empty value is replaced by the value in the row before.',
   }),
 };
-
-export const readField = (declared: SettingsOf<typeof readFieldSettings>): Field =>
-  declaredField(declared, { trim: declared.trim });

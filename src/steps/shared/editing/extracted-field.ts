@@ -1,9 +1,8 @@
 import { choice, newField, text, type SettingsOf } from '../../../sdk/index.js';
-import type { Field } from '../../../values/field.js';
 import { cellParser } from '../../../values/parse.js';
 import { trims } from '../../../values/text.js';
 import type { Value } from '../../../values/value.js';
-import { declaredField, fieldSettings } from '../field-settings.js';
+import { fieldSettings, trimmedField } from '../field-settings.js';
 
 /** A new field whose value is a part of another field's text. */
 export const extractedFieldSettings = {
@@ -16,7 +15,5 @@ export const extractedFieldSettings = {
 
 type ExtractedField = SettingsOf<typeof extractedFieldSettings>;
 
-export const extractedField = (extracted: ExtractedField): Field => declaredField(extracted, { trim: extracted.trim });
-
 export const extractedFieldParser = (extracted: ExtractedField): ((text: string | null) => Value) =>
-  cellParser(extractedField(extracted), extracted);
+  cellParser(trimmedField(extracted), extracted);

@@ -1,4 +1,4 @@
-import type { Processor, Step } from '../../../sdk/index.js';
+import { readsFile, type Effect, type Processor, type SettingsOf, type Step } from '../../../sdk/index.js';
 import { MAX_CELL_TEXT } from '../../../formats/excel/cells.js';
 import type { SaveOptions, SheetEditor, WrittenCell } from '../../../formats/excel/sheet-editor.js';
 import { localStats } from '../../../io/local-files.js';
@@ -7,6 +7,7 @@ import type { Column } from '../../../values/layout.js';
 import { isNumericType, ValueError, type Long, type Row } from '../../../values/value.js';
 import { zoneNamed } from '../../../values/zone.js';
 import { heldUntilEnd } from '../held-drafts.js';
+import { outputName, writesOutput, type outputNameSettings } from '../output-name.js';
 
 const MAX_WIDTH = 255;
 const DATE_WIDTH = 19;
@@ -164,3 +165,17 @@ export function workbookWriter(
     },
   };
 }
+
+type WorkbookFile = SettingsOf<typeof outputNameSettings> & { splitEvery: number };
+
+export const workbookEffects = (file: WorkbookFile, template: string | undefined): Effect[] => [
+  ...(template ? [readsFile(template)] : []),
+  writesOutput(file, file.splitEvery > 0),
+];
+
+/** The number of the split is part of the name only if the output is split. */
+export const workbookPath = (file: WorkbookFile, step: Step, split: number): string =>
+  step.files.resolve(outputName(file, step, file.splitEvery > 0 ? split : undefined));
+
+export const endsSplit = ({ splitEvery }: WorkbookFile, rows: number): boolean =>
+  splitEvery > 0 && rows % splitEvery === 0;

@@ -4,6 +4,7 @@ import { rowComparator } from '../../../values/compare-rows.js';
 import { converter } from '../../../values/convert.js';
 import { materialized, type Field } from '../../../values/field.js';
 import type { Column, Layout } from '../../../values/layout.js';
+import { namesOf } from '../../../values/names.js';
 import { rowMaker } from '../../../values/unroll.js';
 import type { Row, Value } from '../../../values/value.js';
 import { columnsNamed } from '../rows/columns.js';
@@ -60,7 +61,7 @@ export async function mergeByKey(
   const keyCount = Math.min(...nonEmpty.map(({ keys }) => keys.length));
   const keys = nonEmpty.map((input) => columnsNamed(input.layout, input.keys).slice(0, keyCount));
   const fields = commonFields(keys);
-  const names = nonEmpty.map(({ name }) => name);
+  const names = namesOf(nonEmpty);
   const guard = nonEmpty.length > 1 ? new OrderGuard(storage, fields, names, pairsRows) : undefined;
   const sides = nonEmpty.map((input, i) => ({
     cursor: input.cursor,

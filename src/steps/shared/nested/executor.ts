@@ -88,8 +88,6 @@ export function reportLayout(settings: Settings): Layout {
   return Layout.empty.add(...fields);
 }
 
-export const isTarget = (setting: string, target: string): boolean => setting.toLowerCase() === target.toLowerCase();
-
 /** Sends rows to a target, if one is named and its hop is enabled. */
 export async function sendTo(step: Step, target: string, rows: Iterable<Row>): Promise<void> {
   if (!target || !step.leadsTo(target)) return;

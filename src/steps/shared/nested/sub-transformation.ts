@@ -9,6 +9,7 @@ import {
   type Transformation,
 } from '../../../sdk/index.js';
 import { Layout } from '../../../values/layout.js';
+import { sameName } from '../../../values/names.js';
 import type { Row } from '../../../values/value.js';
 
 export const transformationSetting = reference(
@@ -35,7 +36,7 @@ export interface ChildLinks extends Pick<ChildOptions, 'variables' | 'parameters
 
 /** The step of that name among those that run. */
 export function stepIn(definition: TransformationDefinition, name: string): StepNode {
-  const found = activeGraph(definition).steps.find((step) => step.name.toLowerCase() === name.toLowerCase());
+  const found = activeGraph(definition).steps.find((step) => sameName(step.name, name));
   if (!found) throw new Error(`No step "${name}" runs in ${definition.file}.`);
   return found;
 }

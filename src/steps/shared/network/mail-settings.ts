@@ -10,6 +10,7 @@ import {
   text,
   type Log,
   type Schema,
+  type Setting,
   type SettingsOf,
 } from '../../../sdk/index.js';
 import { attached, type Attachment, type MailServer } from '../../../io/network/mail.js';
@@ -44,6 +45,19 @@ export const mailSettings = {
     { label: 'Embedded images' },
   ),
 } satisfies Schema;
+
+type HeaderSettings = Record<'from' | 'fromName' | 'to' | 'cc' | 'bcc' | 'replyTo' | 'subject', Setting<string>>;
+
+/** The addresses and the subject. `kind` is a setting that gives a text in the entry, and names a field in the step. */
+export const headerSettings = (kind: (tag: string, options: { label: string }) => Setting<string>): HeaderSettings => ({
+  from: kind('replyto', { label: 'Sender address' }),
+  fromName: kind('replytoname', { label: 'Sender name' }),
+  to: kind('destination', { label: 'Destination address' }),
+  cc: kind('destinationCc', { label: 'Cc' }),
+  bcc: kind('destinationBCc', { label: 'BCc' }),
+  replyTo: kind('replyToAddresses', { label: 'Reply to' }),
+  subject: kind('subject', { label: 'Subject' }),
+});
 
 type MailSettings = SettingsOf<typeof mailSettings>;
 

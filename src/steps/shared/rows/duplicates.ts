@@ -1,6 +1,7 @@
 import { expanded, flag, type SettingsOf, type Step } from '../../../sdk/index.js';
+import { namesOf } from '../../../values/names.js';
 import type { Row } from '../../../values/value.js';
-import { namesOf, type Names } from '../flows.js';
+import { type Names } from '../flows.js';
 
 export const duplicateSettings = {
   rejectsDuplicates: flag('reject_duplicate_row', {

@@ -5,6 +5,7 @@ import { checkScript, scriptOf } from '../../../languages/javascript/script.js';
 import type { CheckContext } from '../../../sdk/index.js';
 import { charsetNamed } from '../../../values/charset.js';
 import { attempt } from '../../../values/errors.js';
+import { sameName } from '../../../values/names.js';
 
 /** Reports each connection that samovar cannot open, if code names it or works out which one to use. */
 export function checkConnections(sources: string[], { definition, cannotVerify }: CheckContext<unknown>): void {
@@ -12,7 +13,7 @@ export function checkConnections(sources: string[], { definition, cannotVerify }
     ...source.matchAll(/\b(?:fireToDB|findDatabase)\s*\((?:\s*["']([^"']*)["']\s*[,)])?/g),
   ]);
   for (const connection of definition.connections) {
-    const mayBeUsed = calls.some(([, name = connection.name]) => name.toLowerCase() === connection.name.toLowerCase());
+    const mayBeUsed = calls.some(([, name = connection.name]) => sameName(name, connection.name));
     if (mayBeUsed && !attempt(() => verifyConnection(connection)))
       cannotVerify(`What its code does with the connection "${connection.name}", which samovar cannot open,`);
   }

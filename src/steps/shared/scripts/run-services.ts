@@ -17,6 +17,7 @@ import {
 } from '../../../sdk/index.js';
 import { charsetNamed } from '../../../values/charset.js';
 import { messageOf, UnsupportedError } from '../../../values/errors.js';
+import { sameName } from '../../../values/names.js';
 import { platform } from '../../../values/platform.js';
 import { databaseServices } from './database-services.js';
 
@@ -112,7 +113,7 @@ export function runServices({ name: owner, variables, log, run }: Owner): Omit<R
     slaveServer: (depth, name) =>
       run.workspace
         .slaveServers(runs[depth - 1].definition, spaces[depth])
-        .find((server) => server.name.toLowerCase() === name.toLowerCase()),
+        .find((server) => sameName(server.name, name)),
     slaveStatus: (server) =>
       withPermission('network', async () =>
         (await import('../../../io/network/carte.js')).carteStatus(server, variables, run.signal),

@@ -1,5 +1,6 @@
 import { isSameOrNumbered, type FieldFlow } from '../../../sdk/index.js';
-import { namesOf, type Names } from '../flows.js';
+import { namesOf, sameName } from '../../../values/names.js';
+import { type Names } from '../flows.js';
 
 type Renames = readonly { name: string; rename: string }[];
 
@@ -11,15 +12,13 @@ interface Stages {
   changes: Renames;
 }
 
-const isSame = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
-
-const isListed = (items: Names, name: string): boolean => items.some((item) => isSame(item.name, name));
+const isListed = (items: Names, name: string): boolean => items.some((item) => sameName(item.name, name));
 
 const keepsUnlisted = ({ selected, selectsUnspecified }: Stages): boolean => !selected.length || selectsUnspecified;
 
 /** The names that an input field has after the first stage. */
 function selectedNames(stages: Stages, name: string): string[] {
-  const items = stages.selected.filter((item) => isSame(item.name, name));
+  const items = stages.selected.filter((item) => sameName(item.name, name));
   if (items.length) return items.map((item) => item.rename || item.name);
   if (!keepsUnlisted(stages)) return [];
 
@@ -55,12 +54,12 @@ export function selectionFlow(stages: Stages): FieldFlow {
   for (const from of affectedFields(stages)) {
     const remaining = selectedNames(stages, from).filter((name) => !isListed(removed, name));
     // The other input fields decide which number a displaced field gets, so it counts as changed and is never left null.
-    const isDisplaced = !isListed(stages.selected, from) && remaining.some((name) => !isSame(name, from));
+    const isDisplaced = !isListed(stages.selected, from) && remaining.some((name) => !sameName(name, from));
     if (isDisplaced || remaining.some((name) => isListed(changes, name))) changed.push(from);
 
-    const finalNames = remaining.map((name) => changes.find((item) => isSame(item.name, name))?.rename || name);
+    const finalNames = remaining.map((name) => changes.find((item) => sameName(item.name, name))?.rename || name);
     if (!finalNames.length) drops.push(from);
-    else if (finalNames.length === 1 && isSame(finalNames[0], from)) keeps.push(from);
+    else if (finalNames.length === 1 && sameName(finalNames[0], from)) keeps.push(from);
     else renames.push(...finalNames.map((to) => ({ from, to })));
   }
   return keepsUnlisted(stages) ? { changes: changed, renames, drops } : { changes: changed, renames, keeps };
