@@ -110,7 +110,7 @@ describe('an SQLite statement that never ends', () => {
 
   test.each([
     ['ExecSQL', 'CREATE TABLE u AS SELECT count(*) FROM t a, t b, t c'],
-    ['TableInput', `-- It stalls after some pieces.\n${counter('')} SELECT i FROM n WHERE i < 2500`],
+    ['TableInput', `-- It stalls after some chunks.\n${counter('')} SELECT i FROM n WHERE i < 2500`],
   ])('in %s lets SIGTERM in, and leaves no draft', async (type, sql) => {
     const steps = [{ name: 'stall', type, connection: 'db', sql }, output()];
     const attributes = { attribute: { code: 'SQL_CONNECT', attribute: table } };
@@ -247,7 +247,7 @@ describe.each([
         'a.ktr': ktr(steps),
         in: 'a\n'.repeat(100),
         'die.cjs': `const port = require('node:worker_threads').parentPort, on = port?.on;
-          if (port) port.on = (name, take) => on.call(port, name, (m) => { if (m.piece || m.task) ${death}; take(m); });`,
+          if (port) port.on = (name, take) => on.call(port, name, (m) => { if (m.chunk || m.task) ${death}; take(m); });`,
       },
       { env: { NODE_OPTIONS: '--require ./die.cjs', SAMOVAR_FORCE_THREADS: name === 'read' ? 'Y' : 'N' } },
     );
