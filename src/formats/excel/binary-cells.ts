@@ -17,12 +17,9 @@ export function gridReader(sheetNames: string[], grids: Map<string, CellGrid>): 
   return { sheetNames, rows: (name) => [rowsOf(grids.get(name))] };
 }
 
-/** The built-in formats that are read as dates. The other East Asian date formats, from 27 to 58, give numbers. */
-const BUILT_IN_DATE_FORMATS = [14, 15, 16, 17, 18, 19, 20, 21, 22, 45, 46, 47, 56];
-
 /** Tells for each cell style whether it shows a date. `codes` holds the formats that the workbook defines, by id. */
 export function dateStylesOf(formatIds: number[], codes: Map<number, string>): boolean[] {
-  return formatIds.map((id) => (codes.has(id) ? isDateFormat(id, codes.get(id)) : BUILT_IN_DATE_FORMATS.includes(id)));
+  return formatIds.map((id) => isDateFormat(id, codes.get(id)));
 }
 
 const RK_IN_HUNDREDTHS = 1;

@@ -35,10 +35,13 @@ export function serialOf(wall: number, is1904: boolean): number {
 /** Literal text, colours, conditions, keywords and fractions of seconds do not tell whether a format shows a date. */
 const IGNORED_IN_FORMAT = /"[^"]*"|[\\_*].|\[(?![hms]+])[^\]]*]|general|boolean|(?<=s]?)[.,]0+/gi;
 
-/** Whether a number format shows a date or a time. Built-in formats have an id and no code. */
+/**
+ * Whether a number format shows a date or a time. Built-in formats have an id and no code. Neither POI nor JXL knows
+ * the built-in East Asian date formats, 27 to 36 and 50 to 58, so Kettle reads their cells as numbers.
+ */
 export function isDateFormat(id: number, code: string | undefined): boolean {
   if (code === undefined)
-    return (id >= 14 && id <= 22) || (id >= 27 && id <= 36) || (id >= 45 && id <= 47) || (id >= 50 && id <= 58);
+    return (id >= 14 && id <= 22) || (id >= 45 && id <= 47);
 
   const [firstSection] = code.replace(IGNORED_IN_FORMAT, '').split(';');
   // Some tools leave the quotes off a unit or a currency, as in `0.00 USD`.
