@@ -40,8 +40,7 @@ const IGNORED_IN_FORMAT = /"[^"]*"|[\\_*].|\[(?![hms]+])[^\]]*]|general|boolean|
  * the built-in East Asian date formats, 27 to 36 and 50 to 58, so Kettle reads their cells as numbers.
  */
 export function isDateFormat(id: number, code: string | undefined): boolean {
-  if (code === undefined)
-    return (id >= 14 && id <= 22) || (id >= 45 && id <= 47);
+  if (code === undefined) return (id >= 14 && id <= 22) || (id >= 45 && id <= 47);
 
   const [firstSection] = code.replace(IGNORED_IN_FORMAT, '').split(';');
   // Some tools leave the quotes off a unit or a currency, as in `0.00 USD`.

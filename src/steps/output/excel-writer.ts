@@ -195,6 +195,7 @@ export default defineStep({
     'Formulas are not calculated until Excel opens the file. Until then, existing formulas keep their old values and new ones have none.',
     LARGE_NUMBERS_DIFFERENCE,
     'A null empties the cell that it overwrites. Kettle leaves the old value there.',
+    'A value replaces the formula of the cell that it overwrites, unless the cell is in an array formula that is only partly overwritten. Kettle always keeps the formula, and changes only its saved result.',
     'Columns are sized by their longest text, not by their font.',
     'Pushing rows down in an .xls workbook that has formulas is an error, and so is copying a template sheet that holds a table.',
     'Two steps that write one workbook at the same time are an error.',

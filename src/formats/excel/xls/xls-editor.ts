@@ -16,6 +16,7 @@ import {
   type RowShift,
   type WrittenCell,
 } from '../sheet-editor.js';
+import { preserveFormulas, withArrayFormulas } from './xls-formulas.js';
 import {
   bofRecord,
   id,
@@ -202,6 +203,12 @@ export class XlsEditor implements SheetEditor {
     const cellBytes: Buffer[] = [];
     let columnCount = 0;
 
+    const arrayCells = preserveFormulas(rows, (row, column) => {
+      const written = this.#writtenRows[row];
+      return written !== undefined && column >= written.column && column < written.column + written.count;
+    });
+    const stringAt = arrayCells.size ? this.#book.addedStrings() : undefined;
+
     for (let index = 0; index < rowCount; index++) {
       const { properties, cells: oldCells = [] } = rows[index] ?? {};
       const { column = 0, count = 0, start = 0, end = 0, height } = this.#writtenRows[index] ?? {};
@@ -215,7 +222,7 @@ export class XlsEditor implements SheetEditor {
         if (keepsStyles) copyStyles(oldCells, column, written);
         const before = recordBytes(oldCells.slice(0, column).flat());
         const after = recordBytes(oldCells.slice(column + count).flat());
-        cellBytes.push(before, written, after);
+        cellBytes.push(before, stringAt ? withArrayFormulas(written, oldCells, arrayCells, stringAt) : written, after);
       } else {
         cellBytes.push(written);
       }

@@ -1,17 +1,13 @@
 import { latin1Text } from '../../../values/short-text.js';
 import { dateStylesOf, gridReader, rkNumber, type CellGrid } from '../binary-cells.js';
 import type { Cell, WorkbookReader } from '../cells.js';
-import { BIFF8_VERSION, id, RECORD_HEADER_BYTES, substream } from './xls-records.js';
+import { BIFF8_VERSION, id, NOT_A_NUMBER, RECORD_HEADER_BYTES, resultType, substream } from './xls-records.js';
 import { codePageDecoder, TextCursor, type ByteDecoder } from './xls-text.js';
 
 /** Makes the cell for a number that has a date format. */
 type DateReader = (serial: number, is1904: boolean) => Cell;
 
 const DEFAULT_SHEET_NAME = 'Sheet1';
-
-/** A formula's saved result is a double, unless its last two bytes are this. Then its first byte gives its type. */
-const NOT_A_NUMBER = 0xffff;
-const resultType = { TEXT: 0, BOOLEAN: 1, EMPTY_TEXT: 3 };
 
 /** In Excel 95, a long comment continues in NOTE records that have this row number. */
 const CONTINUED_NOTE = 0xffff;

@@ -65,6 +65,10 @@ export interface BiffRecord {
 export const RECORD_HEADER_BYTES = 4;
 const MAX_DATA_BYTES = 8224;
 
+/** A formula's saved result is a double, unless its last two bytes are this. Then its first byte gives its type. */
+export const NOT_A_NUMBER = 0xffff;
+export const resultType = { TEXT: 0, BOOLEAN: 1, ERROR: 2, EMPTY_TEXT: 3 };
+
 /** Joins numbers, as 16-bit words, and bytes. */
 export const packed = (...parts: (number | Buffer)[]): Buffer =>
   Buffer.concat(parts.map((part) => (typeof part === 'number' ? Buffer.of(part, part >> 8) : part)));
@@ -87,19 +91,58 @@ export const BIFF8_VERSION = 0x600;
 
 export const bofRecord = (kind: number): BiffRecord => record(id.BOF, BIFF8_VERSION, kind, 0xdbb, 0x7cc, 0, 0, 6, 0);
 
+/** The least data that these records must have for the fields that an edit reads or sets. */
+const MIN_DATA_BYTES = new Map([
+  [id.BLANK, 6],
+  [id.BOOLERR, 6],
+  [id.BOUNDSHEET, 8],
+  [id.COLINFO, 8],
+  [id.FORMAT, 2],
+  [id.FORMULA, 20],
+  [id.LABEL, 6],
+  [id.LABELSST, 6],
+  [id.MULBLANK, 6],
+  [id.MULRK, 6],
+  [id.NUMBER, 6],
+  [id.RK, 6],
+  [id.ROW, 6],
+  [id.RSTRING, 6],
+  [id.SST, 8],
+  [id.WINDOW1, 12],
+  [id.XF, 20],
+]);
+
+export const damageError = (reason: string, cause?: unknown): Error =>
+  new Error(`It is damaged: ${reason}.`, { cause });
+
+/** Returns the record at an offset, after checking that it is whole. */
+function recordAt(stream: Buffer, at: number): BiffRecord {
+  const start = at + RECORD_HEADER_BYTES;
+  const end = start <= stream.length ? start + stream.readUInt16LE(at + 2) : Infinity;
+  if (end > stream.length) throw damageError('its records are cut short');
+
+  const recordId = stream.readUInt16LE(at);
+  const length = end - start;
+  // A record of merged cells has a count, and then 8 bytes for each range.
+  const hasPartialRange = recordId === id.MERGEDCELLS && length % 8 > 2;
+  if (length < (MIN_DATA_BYTES.get(recordId) ?? 0) || hasPartialRange)
+    throw damageError(`a record of type 0x${recordId.toString(16)} is too short`);
+  return { id: recordId, data: stream.subarray(start, end) };
+}
+
 /** The records of the substream at an offset, including those of its embedded charts. */
 export function substreamAt(stream: Buffer, start: number): BiffRecord[] {
   const records: BiffRecord[] = [];
   let at = start;
   let depth = 0;
   do {
-    const recordId = stream.readUInt16LE(at);
-    const end = at + RECORD_HEADER_BYTES + stream.readUInt16LE(at + 2);
-    if (recordId === id.FILEPASS) throw new Error('It is encrypted.');
-    records.push({ id: recordId, data: stream.subarray(at + RECORD_HEADER_BYTES, end) });
-    if (recordId === id.BOF) depth++;
-    else if (recordId === id.EOF) depth--;
-    at = end;
+    const next = recordAt(stream, at);
+    if (next.id === id.FILEPASS) throw new Error('It is encrypted.');
+    if (next.id === id.BOF) depth++;
+    else if (!depth) throw damageError('the start of the workbook or of a sheet is missing');
+    else if (next.id === id.EOF) depth--;
+    records.push(next);
+    at += RECORD_HEADER_BYTES + next.data.length;
   } while (depth);
   return records;
 }

@@ -2,6 +2,7 @@ import { CompoundFile } from '../compound-file.js';
 import type { StyleChanges } from '../sheet-editor.js';
 import {
   bofRecord,
+  damageError,
   id,
   record,
   RECORD_HEADER_BYTES,
@@ -15,6 +16,7 @@ import {
 
 export const DEFAULT_STYLE = 15;
 const FIRST_CUSTOM_FORMAT = 164;
+const MAX_STRINGS = 2 ** 31 - 1;
 const AUTOMATIC_COLOR = 0x7fff;
 /** The flags in the second byte of a WINDOW2 record that make a sheet selected and active. */
 const SELECTED_AND_ACTIVE = 6;
@@ -74,6 +76,20 @@ const editableRecords = (stream: Buffer, start: number): BiffRecord[] =>
 const trailingText = (data: Buffer, flagsAt: number): string =>
   data.toString(data[flagsAt] & 1 ? 'utf16le' : 'latin1', flagsAt + 1);
 
+function openContainer(bytes: Buffer | undefined): CompoundFile {
+  try {
+    if (bytes) {
+      // Some damage shows only in saving, so a copy is saved now, before any rows arrive.
+      const copy = new CompoundFile(bytes);
+      copy.setStream('Workbook', Buffer.alloc(0));
+      copy.toBytes();
+    }
+    return new CompoundFile(bytes);
+  } catch (error) {
+    throw damageError('its list of contents cannot be read', error);
+  }
+}
+
 /** An .xls workbook, held as its records so that everything that is not edited is written back unchanged. */
 export class XlsWorkbook {
   readonly sheets: XlsSheet[] = [];
@@ -87,10 +103,10 @@ export class XlsWorkbook {
 
   /** Without bytes, the workbook starts with no sheets. */
   constructor(bytes: Buffer | undefined) {
-    this.#file = new CompoundFile(bytes);
+    this.#file = openContainer(bytes);
     if (bytes) {
       const stream = this.#file.stream('Workbook');
-      if (!stream?.length) throw new Error('It is not a workbook of Excel 97 to 2003.');
+      if (!stream?.length) throw new Error('It is damaged, or not a workbook of Excel 97 to 2003.');
       this.#globals = editableRecords(stream, 0);
       for (const { data } of this.#recordsOf(id.BOUNDSHEET))
         this.sheets.push({
@@ -98,12 +114,15 @@ export class XlsWorkbook {
           flags: data.readUInt16LE(4),
           records: editableRecords(stream, data.readUInt32LE()),
         });
+      if (!this.sheets.length) throw damageError('it has no sheets');
+      if (!this.#recordsOf(id.XF).length) throw damageError('it has no styles');
     } else {
       this.#globals = emptyGlobals();
     }
 
     if (!this.#recordsOf(id.SST).length) this.#globals.splice(-1, 0, record(id.SST, 0, 0, 0, 0));
     this.#originalStringCount = this.#recordsOf(id.SST)[0].data.readUInt32LE(4);
+    if (this.#originalStringCount > MAX_STRINGS) throw damageError('its count of texts is wrong');
     this.is1904 = this.#recordsOf(id.DATEMODE).at(0)?.data[0] === 1;
   }
 
@@ -127,9 +146,17 @@ export class XlsWorkbook {
     return index;
   }
 
+  /** Returns a function that gives the text of each shared string that has been added so far. */
+  addedStrings(): (index: number) => string {
+    const texts = [...this.#addedStrings.keys()];
+    return (index) => texts[index - this.#originalStringCount];
+  }
+
   /** Adds a copy of the style `base` with some changes, and returns its index. */
   style(base: number, { format, font, fill, alignment, rotation }: StyleChanges): number {
-    const style = record(id.XF, this.#recordsOf(id.XF)[base].data);
+    // A cell may name a style that the workbook does not have.
+    const styles = this.#recordsOf(id.XF);
+    const style = record(id.XF, (styles.at(base) ?? styles.at(DEFAULT_STYLE) ?? styles[0]).data);
     const { data } = style;
     if (font) {
       // The numbering of fonts skips 4.
@@ -152,7 +179,7 @@ export class XlsWorkbook {
   /** Makes the whole file from the bytes of each sheet. */
   toBytes(sheetBytes: Buffer[]): Uint8Array {
     const stringCounts = this.#recordsOf(id.SST)[0].data;
-    stringCounts.writeUInt32LE(stringCounts.readUInt32LE() + this.#addedStringUses);
+    stringCounts.writeUInt32LE((stringCounts.readUInt32LE() + this.#addedStringUses) >>> 0);
     stringCounts.writeUInt32LE(this.#originalStringCount + this.#addedStrings.size, 4);
 
     const sheetEntries = this.sheets.map(({ name, flags }) =>

@@ -15,12 +15,12 @@ import {
   type WrittenCell,
 } from '../sheet-editor.js';
 import { writeCellEnding } from './xlsx-cell-writer.js';
+import { FormulaGroups } from './xlsx-formula-groups.js';
 import { withoutFormulaValues, withShiftedReferences } from './xlsx-formulas.js';
 import { attributeOf, elements, withAttribute } from './xlsx-markup.js';
-import { cellsIn, mergeRows, rowsIn, sheetRows, type RowXml, type SheetFrame } from './xlsx-sheet-rows.js';
+import { cellsIn, LIMITS, mergeRows, rowsIn, sheetRows, type RowXml, type SheetFrame } from './xlsx-sheet-rows.js';
 import { XlsxWorkbook } from './xlsx-workbook.js';
 
-const LIMITS = { extension: '.xlsx', maxRows: 1_048_576, maxColumns: 16_384 };
 const CHUNK_BYTES = 1 << 16;
 
 /** Sets some column widths in the XML before a sheet's rows. Each column gets an element of its own. */
@@ -50,6 +50,8 @@ export class XlsxEditor implements SheetEditor {
   readonly #spill = new SpillFile();
   readonly #spilledChunks: Extent[] = [];
   readonly #pending = new ByteWriter();
+  /** The columns that have been written in each of the sheet's old rows. */
+  readonly #overwritten = new Map<number, { start: number; end: number }>();
   /** For each column, a cell's XML up to its row number. */
   readonly #cellStarts: Literal[] = [];
   /** For each style, a cell's XML from the end of its row number to the end of its style. */
@@ -112,6 +114,7 @@ export class XlsxEditor implements SheetEditor {
 
   write(row: number, column: number, cells: WrittenCell[], styles: (number | undefined)[]): void {
     requireRoom(row, column + cells.length, LIMITS);
+    if (row < this.rowCount) this.#overwritten.set(row, { start: column, end: column + cells.length });
     const out = this.#pending;
     out.text('<row r="');
     out.digits(row + 1, 1);
@@ -165,11 +168,17 @@ export class XlsxEditor implements SheetEditor {
     { shift, widths, keepsStyles }: SaveOptions,
     updateFormulas: (xml: string) => string,
   ): AsyncGenerator<string | Buffer> {
+    const groups = new FormulaGroups((row, column) => {
+      const written = this.#overwritten.get(row);
+      return written !== undefined && column >= written.start && column < written.end;
+    }, shift !== undefined);
+
     const oldRows = sheetRows(oldSheet);
     async function nextOldRow(): Promise<RowXml | undefined> {
       const next = await oldRows.next();
       if (next.done) return undefined;
-      const { index, xml } = next.value;
+      const { index } = next.value;
+      const xml = groups.oldRow(next.value);
       return {
         index: shift && index >= shift.from ? index + shift.count : index,
         xml: updateFormulas(shift ? withAttribute(xml, 'r', index + 1) : xml),
@@ -188,7 +197,10 @@ export class XlsxEditor implements SheetEditor {
       for (const row of rowsIn(bytes.toString())) {
         for (; old && old.index < row.index; old = await nextOldRow()) yield old.xml;
         if (old?.index === row.index) {
-          yield mergeRows(old, row, keepsStyles);
+          yield mergeRows(old, row, (cell, oldCell, column) => {
+            const styled = keepsStyles ? withAttribute(cell, 's', attributeOf(oldCell, 's')) : cell;
+            return groups.writtenCell(styled, oldCell, row.index, column);
+          });
           old = await nextOldRow();
         } else {
           yield row.xml;

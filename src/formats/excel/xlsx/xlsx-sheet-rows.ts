@@ -3,6 +3,8 @@ import { textsOf } from '../../texts.js';
 import { columnName, columnOf } from '../cells.js';
 import { attributeOf, elements, withAttribute } from './xlsx-markup.js';
 
+export const LIMITS = { extension: '.xlsx', maxRows: 1_048_576, maxColumns: 16_384 };
+
 const ROWS = elements('row');
 const CELLS = elements('c');
 
@@ -66,13 +68,22 @@ export function cellsIn({ index, xml }: RowXml): (string | undefined)[] {
   return cells;
 }
 
-/** Lays the cells of a new row over those of an old row. */
-export function mergeRows(old: RowXml, added: RowXml, keepsStyles: boolean): string {
+/** Replaces the cells in a row's XML. */
+export function withCells(rowXml: string, cells: (string | undefined)[]): string {
+  const startTag = withAttribute(rowXml, 'spans', undefined).replace(/\/?>[^]*/, '>');
+  return `${startTag}${cells.join('')}</row>`;
+}
+
+/** Lays the cells of a new row over those of an old row. `overwrite` gives the XML for a cell that both have. */
+export function mergeRows(
+  old: RowXml,
+  added: RowXml,
+  overwrite: (cell: string, oldCell: string, column: number) => string,
+): string {
   const cells = cellsIn(old);
   cellsIn(added).forEach((cell = '', column) => {
     const oldCell = cells[column];
-    cells[column] = keepsStyles && oldCell ? withAttribute(cell, 's', attributeOf(oldCell, 's')) : cell;
+    cells[column] = oldCell ? overwrite(cell, oldCell, column) : cell;
   });
-  const startTag = withAttribute(old.xml, 'spans', undefined).replace(/\/?>[^]*/, '>');
-  return `${startTag}${cells.join('')}</row>`;
+  return withCells(old.xml, cells);
 }
