@@ -1,7 +1,7 @@
 import { isSameOrNumbered } from '../sdk/field-flow.js';
+import { sameName } from '../values/names.js';
 import { isWriter } from './effects.js';
 import type { WholeFlow } from './field-flow.js';
-import { sameName } from './graph.js';
 import type { PlannedStep } from './planned-step.js';
 
 /** What counts as a use of a field's value. */
@@ -66,13 +66,17 @@ export function isFieldNeeded(step: PlannedStep, name: string, isWatched: UseRul
   });
 }
 
+/** A program may write anything, but it may just as well be run for its output. */
+const isSureToWrite = ({ facts, effects }: PlannedStep): boolean =>
+  effects.some((effect) => effect.kind !== 'program' && isWriter(facts.type, [effect]));
+
 /**
  * Whether the value of a step's output field may have any effect. Unlike `isFieldNeeded`, the answer stays the same when a
  * tool watches the rows.
  */
 export function isFieldKept(step: PlannedStep, name: string, feedsParent: UseRules['isTaken']): boolean {
   // Where nothing is written, the rows that reach an end are all that the run gives.
-  const isUsedAtEnd = !step.plan.some(({ facts, effects }) => isWriter(facts.type, effects));
+  const isUsedAtEnd = !step.plan.some(isSureToWrite);
   return isUsed(step, name, {
     isTaken: feedsParent,
     followsErrorHop: false,
