@@ -3,6 +3,7 @@ import type { EntryDefinition } from '../sdk/define-entry.js';
 import type { StepDefinition } from '../sdk/define-step.js';
 import { typesIn, type Registry, type TypeLoaders } from '../sdk/registry.js';
 import { UnsupportedError } from '../values/errors.js';
+import { sameName } from '../values/names.js';
 
 /** The types of step or of entry that a run can use: the built-in ones, and plugins. */
 export class Catalog<Definition> {
@@ -42,7 +43,7 @@ export class Catalog<Definition> {
   async load(type: string): Promise<Definition> {
     const loaded = this.#loaded.get(type);
     if (loaded) return loaded;
-    const known = this.types.find((each) => each.toLowerCase() === type.toLowerCase());
+    const known = this.types.find((each) => sameName(each, type));
     if (known === undefined) throw new UnsupportedError(`The ${this.noun} type "${type}"`);
     const { default: definition } = await this.#loaders[known]();
     this.#loaded.set(type, definition);

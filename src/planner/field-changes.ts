@@ -1,6 +1,6 @@
 import type { Layout } from '../values/layout.js';
+import { sameName } from '../values/names.js';
 import type { WholeFlow } from './field-flow.js';
-import { sameName } from './graph.js';
 
 /** What a step does with the fields that it really gets. */
 export interface FieldChanges {

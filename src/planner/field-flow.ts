@@ -1,6 +1,6 @@
 import type { StepDefinition } from '../sdk/define-step.js';
 import type { FieldFlow } from '../sdk/field-flow.js';
-import { sameName } from './graph.js';
+import { sameName } from '../values/names.js';
 import { valuesOfKind, type NodeSettings } from './read-node.js';
 
 /** A step's declared flow, with the fields that its settings name filled in. */

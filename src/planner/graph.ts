@@ -8,8 +8,6 @@ import { FileError, UnsupportedError } from '../values/errors.js';
 export const activeNodes = (definition: Definition): NodeDefinition[] =>
   definition.kind === 'job' ? [...reachableEntries(definition).keys()] : activeGraph(definition).steps;
 
-export const sameName = (a: string, b: string): boolean => a.toLowerCase() === b.toLowerCase();
-
 /** The names of the steps from which hops lead to a step. */
 export const sourcesOf = (stepName: string, hops: readonly TransformationHop[]): string[] =>
   hops.filter(({ to }) => to === stepName).map(({ from }) => from);

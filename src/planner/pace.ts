@@ -10,7 +10,7 @@ import {
 import type { ConnectionDefinition } from '../document/connection.js';
 import type { Effect } from '../sdk/effects.js';
 import { stepsBefore } from '../sdk/graph.js';
-import { sameName } from './graph.js';
+import { sameName } from '../values/names.js';
 import type { PlannedStep } from './planned-step.js';
 
 /** A step copy that goes to a database while rows flow, so that what it finds there depends on when it goes. */

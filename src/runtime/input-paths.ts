@@ -1,5 +1,5 @@
-import { sameName } from '../planner/graph.js';
 import type { Layout } from '../values/layout.js';
+import { sameName } from '../values/names.js';
 import type { Row } from '../values/value.js';
 import { HopReader } from './hop-reader.js';
 import { Hop } from './hop.js';

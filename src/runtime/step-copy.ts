@@ -1,7 +1,6 @@
 import type { StepNode } from '../document/transformation.js';
 import { logFlow } from '../io/process/log-flow.js';
 import { tuning } from '../io/tuning.js';
-import { sameName } from '../planner/graph.js';
 import type { PlannedStep, Route, StepFacts } from '../planner/planned-step.js';
 import { rejectsOutput, type StepDefinition } from '../sdk/define-step.js';
 import type { Log } from '../sdk/log.js';
@@ -10,6 +9,7 @@ import type { Outcome, RowWatcher, StepStatus, Transformation } from '../sdk/run
 import type { Rejection } from '../sdk/step.js';
 import { EnoughRows, Stopped } from '../sdk/stopping.js';
 import type { Layout } from '../values/layout.js';
+import { sameName } from '../values/names.js';
 import { ValueError, type Row } from '../values/value.js';
 import { HopReader, type ReadingStep } from './hop-reader.js';
 import type { Hop, HopEnd } from './hop.js';

@@ -1,7 +1,7 @@
-import { sameName } from '../planner/graph.js';
 import type { Route } from '../planner/planned-step.js';
 import type { Counters } from '../sdk/result.js';
 import type { Layout } from '../values/layout.js';
+import { sameName } from '../values/names.js';
 import { router, type Destination, type Router } from './router.js';
 import { RowBuffer } from './row-buffer.js';
 

@@ -22,10 +22,13 @@ class Recording {
         mask,
       }));
     }
-    const settlers = layout.fields.map((field) => field.lazy && converter(field.lazy, materialized(field)));
+    const converters = layout.fields.map((field) => field.lazy && converter(field.lazy, materialized(field)));
     const jsonOf = (row: Row, index: number): JsonValue => {
       try {
-        return toJson(settlers[index] ? settlers[index](row[index]) : (row[index] ?? null), layout.fields[index].type);
+        return toJson(
+          converters[index] ? converters[index](row[index]) : (row[index] ?? null),
+          layout.fields[index].type,
+        );
       } catch {
         // A lazy value that cannot be converted is not an error until a step needs it.
         return row[index] as string;

@@ -1,4 +1,5 @@
 import type { Sink } from '../../io/streams/sink.js';
+import { sameName } from '../../values/names.js';
 import type { Cell, CellPosition } from './cells.js';
 
 export type WrittenCell = Cell | { formula: string };
@@ -67,7 +68,7 @@ export interface SheetLimits {
 }
 
 export const sheetIndex = (sheets: { name: string }[], name: string): number =>
-  sheets.findIndex((sheet) => sheet.name.toLowerCase() === name.toLowerCase());
+  sheets.findIndex((sheet) => sameName(sheet.name, name));
 
 export function templateIndex(sheets: { name: string }[], template: string | true): number {
   const index = template === true ? 0 : sheetIndex(sheets, template);

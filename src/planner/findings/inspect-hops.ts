@@ -1,6 +1,7 @@
 import type { TransformationHop } from '../../document/transformation.js';
 import type { StepDefinition } from '../../sdk/define-step.js';
-import { inFlowOrder, sameName, sourcesOf, targetsOf } from '../graph.js';
+import { sameName } from '../../values/names.js';
+import { inFlowOrder, sourcesOf, targetsOf } from '../graph.js';
 import type { InspectedNode } from './inspected-node.js';
 
 /** Adds to each step's findings the steps that it names and no hop joins it to, and its unsorted inputs. */

@@ -3,6 +3,7 @@ import { textAt } from '../../document/xml.js';
 import { charsetNamed } from '../../values/charset.js';
 import { dateMask } from '../../values/date-mask.js';
 import { messageOf, UnsupportedError } from '../../values/errors.js';
+import { sameName } from '../../values/names.js';
 import { numberMask } from '../../values/number-mask.js';
 import { javaRegex } from '../../values/regex.js';
 import { isDateType, isNumericType, valueTypeNamed, type ValueType } from '../../values/value.js';
@@ -15,8 +16,7 @@ export interface Fault {
   message: string;
 }
 
-const isAmong = (words: readonly string[], text: string): boolean =>
-  words.some((word) => word.toLowerCase() === text.trim().toLowerCase());
+const isAmong = (words: readonly string[], text: string): boolean => words.some((word) => sameName(word, text.trim()));
 
 /** What a kind of setting takes, if the written text is none of that and so reads as something else. */
 function expectationMissed({ setting, value }: Reading, written: string): string | undefined {

@@ -3,6 +3,7 @@ import { SpillFile, type Extent } from '../../io/spill/spill-file.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import { Decimal } from '../../values/decimal.js';
 import { stringHash } from '../../values/hash.js';
+import { sameName } from '../../values/names.js';
 import { hasOffset, type Cell, type ComparedColumn } from './compare-cells.js';
 
 export type Cells = Cell[];
@@ -52,7 +53,7 @@ export class Side {
 
   /** The indexes of the columns that have a name, in any letter case. */
   indexesOf(name: string): number[] {
-    return this.names.flatMap((each, i) => (each.toLowerCase() === name.toLowerCase() ? i : []));
+    return this.names.flatMap((each, i) => (sameName(each, name) ? i : []));
   }
 
   /** Finds the matching column of the other side. Columns with the same name are matched in order. */

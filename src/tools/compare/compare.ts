@@ -1,4 +1,5 @@
 import { SpillFile } from '../../io/spill/spill-file.js';
+import { sameName } from '../../values/names.js';
 import { unmatched } from '../test/unmatched.js';
 import { comparableForm, type Cell } from './compare-cells.js';
 import { PARTS, Side, type Cells } from './compare-side.js';
@@ -63,7 +64,7 @@ export async function compare(sourceA: string, sourceB: string, options: Compare
 }
 
 function compareSides(a: Side, b: Side, { keys, ignored, limit }: CompareOptions): Comparison {
-  const isWanted = (name: string): boolean => !ignored.some((each) => each.toLowerCase() === name.toLowerCase());
+  const isWanted = (name: string): boolean => !ignored.some((each) => sameName(each, name));
   const missingFrom = (side: Side, other: Side): string[] =>
     other.names.filter((name, i) => isWanted(name) && other.matchingColumnIn(side, i) === undefined);
   const shared = a.names.flatMap((name, i) => {
