@@ -37,7 +37,12 @@ const entries = {
 
 // One job goes through them all, and then looks at the folder while the process still lives.
 test('on a full disk every writer fails by name, and changes no file', async () => {
-  const transformations = Object.entries(steps).map(([name, step]) => [`${name}.ktr`, ktr([read, { ...step, name }])]);
+  // A step that only holds rows spills no field that nothing uses.
+  const user = { name: 'use', type: 'RowsToResult' };
+  const transformations = Object.entries(steps).map(([name, step]) => [
+    `${name}.ktr`,
+    ktr([read, { ...step, name }, user]),
+  ]);
   const all = [
     ...transformations.map(([filename]) => ({ name: filename, type: 'TRANS', filename })),
     ...Object.entries(entries).map(([name, entry]) => ({ ...entry, name })),

@@ -58,7 +58,7 @@ test.each(types)('%s uses no field that its flow does not read', async (type) =>
 });
 
 describe('the check finds a flow', () => {
-  const withoutLastRead = (flow) => ({ ...flow, reads: flow.reads === 'all' ? [] : flow.reads.slice(0, -1) });
+  const withoutFirstRead = (flow) => ({ ...flow, reads: flow.reads === 'all' ? [] : flow.reads.slice(1) });
 
   test.each([
     ['Calculator', 'field'],
@@ -69,7 +69,7 @@ describe('the check finds a flow', () => {
     ['WriteToLog', 'log'],
     ['RowsToResult', 'result rows'],
   ])('that omits a field that %s reads', async (type, where) => {
-    const found = await changesByStep(type, withoutLastRead);
+    const found = await changesByStep(type, withoutFirstRead);
     expect(found.flatMap(({ changes }) => changes)).toContainEqual(expect.stringMatching(`^${where}`));
   });
 
