@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'rolldown';
+import { constantBindings } from './constant-bindings.js';
 
 const entryPoints = {
   index: 'src/index.ts',
@@ -61,6 +62,7 @@ const externalPackages = Object.keys({ ...dependencies, ...peerDependencies }).f
 await build({
   input: entryPoints,
   platform: 'node',
+  plugins: [constantBindings],
   external: (id) => externalPackages.some((name) => id === name || id.startsWith(`${name}/`)),
   transform: { target: 'node20' },
   // V8 does not build a constant of another module into optimised code, so its value is written in where it is used.

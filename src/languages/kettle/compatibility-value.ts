@@ -23,7 +23,7 @@ import { compareValues, raise } from '../jdk/objects.js';
 import { signedBytes, substring } from '../jdk/strings.js';
 import { constants, defineClass } from '../jdk/types.js';
 import { datePattern, GENERAL_NUMBER, numberPattern } from '../shared/masks.js';
-import { memoize } from '../shared/memoize.js';
+import { memoize } from '../../values/memoize.js';
 import { exactDouble } from '../shared/precision-loss.js';
 import { forEachType, typeWithCode } from './rows.js';
 import { orElse, replacedOrNull } from './utilities.js';

@@ -4,7 +4,7 @@ import { List } from '../jdk/collections.js';
 import { File } from '../jdk/files.js';
 import { JavaMap } from '../jdk/maps.js';
 import { defineClass } from '../jdk/types.js';
-import { memoize } from '../shared/memoize.js';
+import { memoize } from '../../values/memoize.js';
 import { packRows, unpackRows, type PackedRows } from '../thread/packed-rows.js';
 import { RowMeta, RowMetaAndData } from './rows.js';
 

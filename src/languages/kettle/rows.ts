@@ -13,7 +13,7 @@ import {
 import { List } from '../jdk/collections.js';
 import { raise, rethrowAs, type Box } from '../jdk/objects.js';
 import { constants, defineClass } from '../jdk/types.js';
-import { memoize } from '../shared/memoize.js';
+import { memoize } from '../../values/memoize.js';
 import { fromJava, toJava } from './values.js';
 
 export class ValueMeta {

@@ -8,7 +8,7 @@ import { DAY } from '../../values/time-units.js';
 import { epochMillis } from '../../values/timestamp.js';
 import type { Timestamp } from '../../values/value.js';
 import { zoneNamed, type Zone } from '../../values/zone.js';
-import { memoize } from './memoize.js';
+import { memoize } from '../../values/memoize.js';
 
 export const localZone: () => Zone = perPlatform(() => zoneNamed());
 

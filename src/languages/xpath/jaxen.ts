@@ -1,7 +1,7 @@
 import type { XmlNode } from 'libxml2-wasm';
 import { referencesIn } from '../../project/variables.js';
 import { attempt, UnsupportedError } from '../../values/errors.js';
-import { memoize } from '../shared/memoize.js';
+import { memoize } from '../../values/memoize.js';
 import { compileXPath, XPATH_TOKEN, type Expression } from './compile.js';
 import { coreFunctions, nodesOf, ofTexts, stringOf, type Item, type XPathFunction } from './functions.js';
 import { matchNamesAsWritten, type PlainNames } from './libxml2.js';

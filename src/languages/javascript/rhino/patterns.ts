@@ -1,5 +1,5 @@
 import { isRegExp } from 'node:util/types';
-import { memoize } from '../../shared/memoize.js';
+import { memoize } from '../../../values/memoize.js';
 import { JavaObject, unwrap } from '../interop/java-object.js';
 import type { Global } from './define.js';
 

@@ -2,7 +2,7 @@ import type { Database } from '../../../database/database.js';
 import type { SqlWriter } from '../../../database/sql/sql-writer.js';
 import type { ConnectionDefinition } from '../../../document/connection.js';
 import type { DatabaseServices } from '../../../languages/host/services.js';
-import { memoize } from '../../../languages/shared/memoize.js';
+import { memoize } from '../../../values/memoize.js';
 import { withCatchableErrors } from '../../../languages/thread/protocol.js';
 
 /** The connections that users' code opens. `signal` closes those that the code never gets to close. If `isDry`, no statement runs. */

@@ -68,10 +68,7 @@ export class TextFiles {
       append: settings.appends,
       createFolder: settings.createsFolder,
       hold: heldUntilEnd(step, () => isOwnFile(target, step)),
-      // Only a file that can keep the step waiting asks for the signal, which takes time to make.
-      get signal() {
-        return step.run.undoing;
-      },
+      signal: step.run.undoing,
     });
   }
 
