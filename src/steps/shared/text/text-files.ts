@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { Step } from '../../../sdk/index.js';
 import type { FileSink } from '../../../io/file-system/provider.js';
 import { encodingSink, gzipSink, zipSink } from '../../../io/streams/converting-sinks.js';
 import type { Sink } from '../../../io/streams/sink.js';
+import type { Step } from '../../../sdk/index.js';
 import { platform } from '../../../values/platform.js';
 import { heldUntilEnd } from '../held-drafts.js';
 import { nameSuffix } from '../output-name.js';
