@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { platform } from './platform.js';
+import { perPlatform, platform } from './platform.js';
 
 /** Names and symbols as Java's COMPAT locale provider has them; Kettle's launcher selects it, and Intl differs. */
 export interface Locale {
@@ -26,10 +26,12 @@ export interface Locale {
 type StoredLocale = { [Key in keyof Locale]: Locale[Key] extends string[] ? string : Locale[Key] };
 
 const built = new Map<string, Locale>();
+const defaultLocale = perPlatform(() => localeNamed(defaultLocaleCode()));
 
 /** The locale with a code such as `pt_BR`; '' is the run's own. */
 export function localeNamed(code = ''): Locale {
-  const [language, country = ''] = (code || defaultLocaleCode()).split('_');
+  if (!code) return defaultLocale();
+  const [language, country = ''] = code.split('_');
   const name = `${language.toLowerCase()}_${country.toUpperCase()}`;
   if (!built.has(name)) built.set(name, build(language.toLowerCase(), name));
   return built.get(name) as Locale;

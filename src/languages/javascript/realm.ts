@@ -1,8 +1,8 @@
 import vm from 'node:vm';
 import { UnsupportedError } from '../../values/errors.js';
+import { memoize } from '../../values/memoize.js';
 import { platform } from '../../values/platform.js';
 import { HOUR, MINUTE, zoneNamed } from '../../values/zone.js';
-import { memoize } from '../../values/memoize.js';
 import { packageRoots } from './analysis/java-usage.js';
 import { XmlScope } from './e4x/scope.js';
 import { helpers } from './helpers.js';

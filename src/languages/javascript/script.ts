@@ -1,5 +1,5 @@
-import { checkSupported } from '../shared/check-supported.js';
 import { memoize } from '../../values/memoize.js';
+import { checkSupported } from '../shared/check-supported.js';
 import { analyzeScript, type ScriptAnalysis } from './analysis/analyze.js';
 import { checkJavaUsage } from './analysis/java-usage.js';
 import { dateFunctions } from './functions/dates.js';

@@ -1,5 +1,5 @@
-import { groupCount, javaRegex, javaReplacement, javaSplit, quoteRegex } from '../../values/regex.js';
 import { memoize } from '../../values/memoize.js';
+import { groupCount, javaRegex, javaReplacement, javaSplit, quoteRegex } from '../../values/regex.js';
 import { raise, rethrowAs } from './objects.js';
 import { constants, defineClass } from './types.js';
 

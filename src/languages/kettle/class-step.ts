@@ -1,9 +1,9 @@
 import type { Field } from '../../values/field.js';
+import { memoize } from '../../values/memoize.js';
 import type { ValueType } from '../../values/value.js';
 import type { PullingContext } from '../host/step-context.js';
 import { raise } from '../jdk/objects.js';
 import { defineClass, namedConstants } from '../jdk/types.js';
-import { memoize } from '../../values/memoize.js';
 import { forEachType, resizedCopy, RowMeta, SPARE_ELEMENTS } from './rows.js';
 import { Step } from './step.js';
 

@@ -1,10 +1,10 @@
 import { fileUrl } from '../../io/file-system/names.js';
 import type { Field } from '../../values/field.js';
+import { memoize } from '../../values/memoize.js';
 import { List } from '../jdk/collections.js';
 import { File } from '../jdk/files.js';
 import { JavaMap } from '../jdk/maps.js';
 import { defineClass } from '../jdk/types.js';
-import { memoize } from '../../values/memoize.js';
 import { packRows, unpackRows, type PackedRows } from '../thread/packed-rows.js';
 import { RowMeta, RowMetaAndData } from './rows.js';
 

@@ -1,6 +1,7 @@
 import { converter, isNull } from '../../values/convert.js';
 import { field, materialized, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
+import { memoize } from '../../values/memoize.js';
 import {
   isDateType,
   isNumericType,
@@ -13,7 +14,6 @@ import {
 import { List } from '../jdk/collections.js';
 import { raise, rethrowAs, type Box } from '../jdk/objects.js';
 import { constants, defineClass } from '../jdk/types.js';
-import { memoize } from '../../values/memoize.js';
 import { fromJava, toJava } from './values.js';
 
 export class ValueMeta {

@@ -2,13 +2,13 @@ import { createRequire } from 'node:module';
 import { dateFormatter } from '../../values/date-format.js';
 import { dateMask, type DateMask } from '../../values/date-mask.js';
 import { defaultLocaleCode } from '../../values/locale.js';
+import { memoize } from '../../values/memoize.js';
 import { numberMask, type NumberMask } from '../../values/number-mask.js';
 import { perPlatform, platform, type PlatformSettings } from '../../values/platform.js';
 import { DAY } from '../../values/time-units.js';
 import { epochMillis } from '../../values/timestamp.js';
 import type { Timestamp } from '../../values/value.js';
 import { zoneNamed, type Zone } from '../../values/zone.js';
-import { memoize } from '../../values/memoize.js';
 
 export const localZone: () => Zone = perPlatform(() => zoneNamed());
 

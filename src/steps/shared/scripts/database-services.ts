@@ -2,8 +2,8 @@ import type { Database } from '../../../database/database.js';
 import type { SqlWriter } from '../../../database/sql/sql-writer.js';
 import type { ConnectionDefinition } from '../../../document/connection.js';
 import type { DatabaseServices } from '../../../languages/host/services.js';
-import { memoize } from '../../../values/memoize.js';
 import { withCatchableErrors } from '../../../languages/thread/protocol.js';
+import { memoize } from '../../../values/memoize.js';
 
 /** The connections that users' code opens. `signal` closes those that the code never gets to close. If `isDry`, no statement runs. */
 export function databaseServices(
