@@ -1,23 +1,39 @@
 import { DatabaseError } from '../errors.js';
 import type { PipelineSink, Session } from '../session.js';
-import type { Statement } from '../statement.js';
+import type { RowSink, Statement } from '../statement.js';
 
 /** Runs some work when the connection is free. If the work fails, the transaction stays usable. */
 export type RunInTurn = <T>(work: () => Promise<T>) => Promise<T>;
 
 const MAX_BYTES = 16 << 20;
 
-/** Runs the queries of one batch's lookup. It fails if their results are very large, so that the batch is split. */
-export class LookupQueries {
-  #bytes = 0;
-  #chunks: Buffer[] = [];
-  readonly #sink = {
-    columns: (): void => undefined,
-    rows: (chunk: Buffer): void => {
-      this.#bytes += chunk.length;
-      if (this.#bytes <= MAX_BYTES) this.#chunks.push(chunk);
+interface ChunkCollector extends RowSink {
+  /** Gives the chunks that have come since the last call. */
+  take(): Buffer[];
+  /** Throws if chunks were left out, because all the results together were too large. */
+  checkSize(): void;
+}
+
+/** A driver keeps a sink for a while after its query. If that kept the batch's rows too, collecting them would be slow. */
+function chunkCollector(): ChunkCollector {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  return {
+    columns: () => undefined,
+    rows(chunk) {
+      bytes += chunk.length;
+      if (bytes <= MAX_BYTES) chunks.push(chunk);
+    },
+    take: () => chunks.splice(0),
+    checkSize() {
+      if (bytes > MAX_BYTES) throw new DatabaseError('The matches of a batch are too large to hold at once.');
     },
   };
+}
+
+/** Runs the queries of one batch's lookup. It fails if their results are very large, so that the batch is split. */
+export class LookupQueries {
+  readonly #sink = chunkCollector();
 
   constructor(
     private readonly session: Session,
@@ -26,8 +42,8 @@ export class LookupQueries {
 
   async query(query: Statement): Promise<{ chunks: Buffer[]; count: number }> {
     const { count } = await this.runInTurn(() => this.session.run(query, this.#sink));
-    this.#checkSize();
-    return { chunks: this.#chunks.splice(0), count };
+    this.#sink.checkSize();
+    return { chunks: this.#sink.take(), count };
   }
 
   /** Gives the rows of each query. If it can, it sends all the queries in one round trip. */
@@ -35,15 +51,11 @@ export class LookupQueries {
     const { pipeline } = this.session;
     const results: Buffer[][] = [];
     const groups = queries.flatMap((query) => pipeline?.prepare(query) ?? []).map((query) => [query]);
-    const sink: PipelineSink = { ...this.#sink, done: () => results.push(this.#chunks.splice(0)) };
+    const sink: PipelineSink = { ...this.#sink, done: () => results.push(this.#sink.take()) };
     if (pipeline && groups.length > 1 && groups.length === queries.length)
       await this.runInTurn(() => pipeline.run(groups, sink, false));
-    this.#checkSize();
+    this.#sink.checkSize();
     while (results.length < queries.length) results.push((await this.query(queries[results.length])).chunks);
     return results;
-  }
-
-  #checkSize(): void {
-    if (this.#bytes > MAX_BYTES) throw new DatabaseError('The matches of a batch are too large to hold at once.');
   }
 }
