@@ -1,6 +1,7 @@
+import { sameName } from '../../../values/names.js';
 import { ChangesLost, type Key } from '../../change-log.js';
 import { eventsIn, inflated } from './compression.js';
-import { HEADER, type EventReader, type BinlogPosition } from './dump.js';
+import { HEADER, type BinlogPosition, type EventReader } from './dump.js';
 import { bareStatement, mayChange, type TableName } from './statements.js';
 import { storagesOf, type KeyPart, type Storage } from './values.js';
 
@@ -80,7 +81,7 @@ export function keyReader(table: LoggedTable, listener: LogListener): EventReade
     const logged = slice(number(1) + 1)
       .toString()
       .slice(0, -1);
-    return table.ignoresCase ? logged.toLowerCase() === name.toLowerCase() : logged === name;
+    return table.ignoresCase ? sameName(logged, name) : logged === name;
   };
   const isSet = (start: number, bit: number): boolean => (bytes[start + (bit >> 3)] & (1 << (bit & 7))) > 0;
 
