@@ -69,7 +69,7 @@ const products = {
   },
 
   async mysql(home, settings) {
-    const { emptyData, commandFor } = await prepareMysql();
+    const { emptyData, commandFor } = prepareMysql();
     cpSync(emptyData, `${home.folder}/data`, { recursive: true });
     // These are MariaDB's defaults, which the tests of LOAD DATA and SELECT INTO OUTFILE need.
     const files = ['--local-infile', '--secure-file-priv='];

@@ -1,14 +1,18 @@
 // Finds the servers and other programs that the tests and the benchmark need. One that is installed is used as it is.
-// Otherwise, Debian's packages of it are unpacked into .cache/programs.
+// Otherwise, Debian's or conda-forge's packages of it are put into .cache/programs.
 import { existsSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { installCondaPackages } from './conda-packages.js';
 import { unpackPackages } from './debian-packages.js';
 
 export const cacheFolder = path.join(path.dirname(createRequire(import.meta.url).resolve('#package')), '.cache');
 const programsFolder = path.join(cacheFolder, 'programs');
 
-/** `files` are the names that a program may have. Those with a slash are paths from the root, and not on the PATH. */
+/**
+ * `files` are the names that a program may have. Those with a slash are paths from the root, and not on the PATH.
+ * `packages` are Debian's, and `conda` are conda-forge's. A program that `isX64Only` is emulated on other processors.
+ */
 const programs = {
   postgresql: { files: ['initdb'], packages: ['postgresql'] },
   mariadb: { files: ['mariadbd'], packages: ['mariadb-server', 'mariadb-server-core', 'mariadb-client-core'] },
@@ -19,10 +23,18 @@ const programs = {
     files: ['usr/lib/chromium/chromium', 'chromium', 'chromium-browser', 'google-chrome'],
     packages: ['chromium', 'fonts-dejavu-core'],
   },
+  'mysql-5.7': { files: ['bin/mysqld'], conda: ['mysql=5.7.20', 'libxcrypt1'], isX64Only: true },
+  'mysql-8.4': { files: ['bin/mysqld'], conda: ['mysql-server=8.4.2'], isX64Only: true },
+  minio: { files: ['bin/minio'], conda: ['minio-server=2025.01.20.14.49.07'], isX64Only: true },
   time: { files: ['time'], packages: ['time'] },
   emulator: { files: ['qemu-x86_64-static'], packages: ['qemu-user-static'] },
   'emulated-libc': { files: ['usr/x86_64-linux-gnu/lib64'], packages: ['libc6-amd64-cross'] },
 };
+
+const EMULATOR = ['emulator', 'emulated-libc'];
+
+export const isFromConda = (name) => 'conda' in programs[name];
+const isEmulated = (name) => programs[name].isX64Only === true && process.arch !== 'x64';
 
 const foldersIn = (parent) => (existsSync(parent) ? readdirSync(parent).map((name) => path.join(parent, name)) : []);
 
@@ -32,7 +44,7 @@ export function findUnder(root, files) {
     ...foldersIn(path.join(root, 'usr/lib/postgresql'))
       .map((version) => path.join(version, 'bin'))
       .reverse(),
-    ...(root === '/' ? process.env.PATH.split(path.delimiter) : [path.join(root, 'usr/bin')]),
+    ...(root === '/' ? process.env.PATH.split(path.delimiter) : [path.join(root, 'usr/bin'), path.join(root, 'bin')]),
     path.join(root, 'usr/sbin'),
   ];
   const placesOf = (file) => (file.includes('/') ? [root] : folders).map((folder) => path.join(folder, file));
@@ -51,7 +63,8 @@ export function environmentUnder(root) {
 
 function locate(name) {
   if (name === 'chromium' && process.env.CHROMIUM) return { root: '/', file: process.env.CHROMIUM };
-  return ['/', path.join(programsFolder, name)]
+  // A program from conda-forge is wanted in one release, so one that is installed does not count.
+  return [...(isFromConda(name) ? [] : ['/']), path.join(programsFolder, name)]
     .map((root) => ({ root, file: findUnder(root, programs[name].files) }))
     .find(({ file }) => file);
 }
@@ -61,15 +74,28 @@ function howToInstall(names) {
   return `Install ${names.join(', ')} and try again. On Debian, the command is: sudo apt-get install ${packages}`;
 }
 
-/** Gives a program's `file`, and the `root` that it is under. */
+/** Gives a program's `file`, the `root` that it is under, and the `emulator`: the words to put before it in a command. */
 export function findProgram(name) {
   const found = locate(name);
-  if (!found) throw new Error(`${name} was not found. \`npm test\` fetches what it needs. ${howToInstall([name])}`);
-  return found;
+  if (!found) {
+    const advice = isFromConda(name) ? '' : ` ${howToInstall([name])}`;
+    throw new Error(`${name} was not found. \`npm test\` fetches what it needs.${advice}`);
+  }
+  if (!isEmulated(name)) return { ...found, emulator: [] };
+  const [qemu, libraries] = EMULATOR.map((part) => findProgram(part).file);
+  return { ...found, emulator: [qemu, '-L', path.dirname(libraries)] };
 }
 
-/** Unpacks those of the programs that are missing. If it cannot, it fails with the command that installs them. */
+/** Fetches those of the programs that are missing. If it cannot, it fails with what to install. */
 export function fetchPrograms(names) {
+  fetchFromDebian([...names.filter((name) => !isFromConda(name)), ...(names.some(isEmulated) ? EMULATOR : [])]);
+  for (const name of names.filter((each) => isFromConda(each) && !locate(each))) {
+    console.error(`Installing conda-forge's ${name} into ${programsFolder}.`);
+    installCondaPackages(path.join(programsFolder, name), programs[name].conda, isEmulated(name));
+  }
+}
+
+function fetchFromDebian(names) {
   const findMissing = () => names.filter((name) => !locate(name));
   const missing = findMissing();
   if (!missing.length) return;

@@ -6,7 +6,7 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { environmentUnder, findProgram, findUnder } from './programs.js';
+import { environmentUnder, findProgram, findUnder, isFromConda } from './programs.js';
 
 const NOBODY = { uid: 65534, gid: 65534 };
 
@@ -24,12 +24,13 @@ function isOpenToAll(folder) {
 }
 
 /**
- * Makes a folder and finds a port for one server. `program` is a name that `findProgram` knows. Such servers refuse to
- * run as root, so root runs them as nobody.
+ * Makes a folder and finds a port for one server. `program` is a name that `findProgram` knows. Several of Debian's servers
+ * refuse to run as root, so root runs those as nobody. `variables` are added to the server's environment.
  */
-export async function createServerHome(program = undefined) {
-  const user = program && process.getuid?.() === 0 ? NOBODY : undefined;
-  let root = program ? findProgram(program).root : '/';
+export async function createServerHome(program = undefined, variables = {}) {
+  const user = program && !isFromConda(program) && process.getuid?.() === 0 ? NOBODY : undefined;
+  const found = program ? findProgram(program) : { root: '/', emulator: [] };
+  let { root } = found;
   const folder = mkdtempSync(path.join(tmpdir(), `samovar-${program ?? 'server'}-`));
   if (user) chownSync(folder, user.uid, user.gid);
   if (user && !isOpenToAll(root)) {
@@ -37,9 +38,13 @@ export async function createServerHome(program = undefined) {
     cpSync(root, path.join(folder, 'programs'), { recursive: true, verbatimSymlinks: true });
     root = path.join(folder, 'programs');
   }
-  const env = { PATH: process.env.PATH, TMPDIR: folder, TZ: 'UTC', ...environmentUnder(root) };
+  const env = { PATH: process.env.PATH, TMPDIR: folder, TZ: 'UTC', ...environmentUnder(root), ...variables };
   const options = { ...user, cwd: folder, env };
   const fileOf = (name) => (path.isAbsolute(name) ? name : (findUnder(root, [name]) ?? name));
+  function commandOf(name, args): [string, string[]] {
+    const [file, ...rest] = [...found.emulator, fileOf(name), ...args];
+    return [file, rest];
+  }
 
   return {
     folder,
@@ -47,10 +52,10 @@ export async function createServerHome(program = undefined) {
     root,
     port: await freePort(),
     /** Runs a program to its end, as the server's user. */
-    run: (name, args) => promisify(execFile)(fileOf(name), args, options),
+    run: (name, args) => promisify(execFile)(...commandOf(name, args), options),
     /** Starts the server and waits until it prints `ready`. Gives a function that kills it. */
     async launch({ command: [name, ...args], ready, stopSignal = 'SIGKILL' }) {
-      const server = spawn(fileOf(name), args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
+      const server = spawn(...commandOf(name, args), { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
       const exited = once(server, 'exit');
       let log = '';
       await new Promise((resolve, reject) => {
