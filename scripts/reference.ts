@@ -121,10 +121,11 @@ function settingsTable(schema) {
 }
 
 function section(definition) {
-  const { type, aliases, summary, settings, errorCode, differences = [] } = definition;
+  const { type, aliases, summary, settings, errorCode, packages, differences = [] } = definition;
   const facts = [
     summary,
     `Its type in a file is ${[type, ...aliases].map(code).join(' or ')}.`,
+    Array.isArray(packages) && `It needs the optional package ${packages.map(code).join(' and ')}.`,
     errorCode && `Rejected rows get the error code ${code(errorCode)}.`,
   ];
   return paragraphs(

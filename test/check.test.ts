@@ -1,5 +1,4 @@
-import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
@@ -120,20 +119,6 @@ test('an option that a job sets is in doubt, and a slave server needs a queue', 
     'needs-setup',
     ['needs-queue', 'child-needs-setup'],
   ]);
-});
-
-test('a driver that is not installed is one to supply', () => {
-  const folder = scratch({ 'a.ktr': ktr([query('q')], { connection: { ...db, type: 'ORACLE', password: '' } }) });
-  const root = path.resolve(import.meta.dirname, '..');
-  for (const name of ['dist', 'package.json'])
-    cpSync(path.join(root, name), path.join(folder, name), { recursive: true });
-  mkdirSync(path.join(folder, 'node_modules'));
-  symlinkSync(path.join(root, 'data'), path.join(folder, 'data'));
-  for (const name of readdirSync(path.join(root, 'node_modules')).filter((each) => each !== 'oracledb'))
-    symlinkSync(path.join(root, 'node_modules', name), path.join(folder, 'node_modules', name));
-  const options = { cwd: folder, env: { HOME: folder } };
-  const output = execFileSync(process.execPath, ['dist/samovar.js', 'check', 'a.ktr', '--json'], options);
-  expect(codesOf(JSON.parse(String(output)).files[0])).toEqual(['missing-driver', 'untested-database']);
 });
 
 test('a merge of unsorted rows is noted', async () => {

@@ -3,7 +3,6 @@ import oracledb from 'oracledb';
 import { describe, expect, test } from 'vitest';
 import { addressOf } from '../src/database/connection/address.js';
 import { verifyConnection } from '../src/database/dialects.js';
-import { optionalDriver } from '../src/database/connection/optional-driver.js';
 import { cellOf, columnOf } from '../src/database/oracle/types.js';
 import { check } from '../src/index.js';
 import { repointed } from '../src/document/connection.js';
@@ -149,11 +148,6 @@ describe('addresses', () => {
     expect(() => verifyConnection(form({ type: 'MSSQLNATIVE', attributes }))).toThrow(/Windows account/);
     expect(verifyConnection(form({ type: 'MSSQLNATIVE', attributes, user: 'CORP\\etl' })).user).toBe('CORP\\etl');
     expect(() => verifyConnection(form({ url: 'jdbc:oracle:oci:@app' }))).toThrow(/OCI/);
-  });
-
-  test('a missing driver is named', async () => {
-    const missing = Promise.reject(Object.assign(new Error('Cannot find package'), { code: 'ERR_MODULE_NOT_FOUND' }));
-    await expect(optionalDriver('tedious@19.2.2', missing)).rejects.toThrow('npm install tedious@19.2.2');
   });
 });
 

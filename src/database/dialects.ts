@@ -13,6 +13,8 @@ interface DialectEntry {
   name: DialectName;
   /** Kettle's database types and the URL schemes, in lower case. */
   kinds: string[];
+  /** Its driver, if that is an optional package. */
+  packages?: string[];
   verify?(options: Options, address: Address): void;
   load(): Promise<{ default: Dialect }>;
 }
@@ -29,10 +31,17 @@ const dialects: DialectEntry[] = [
   {
     name: 'SQL Server',
     kinds: ['sqlserver', 'mssql'],
+    packages: ['tedious'],
     verify: verifySqlServerOptions,
     load: () => import('./sqlserver/index.js'),
   },
-  { name: 'Oracle', kinds: ['oracle'], verify: verifyOracleOptions, load: () => import('./oracle/index.js') },
+  {
+    name: 'Oracle',
+    kinds: ['oracle'],
+    packages: ['oracledb'],
+    verify: verifyOracleOptions,
+    load: () => import('./oracle/index.js'),
+  },
 ];
 
 function entryOf({ kind }: Address, { name }: ConnectionDefinition): DialectEntry {
@@ -46,10 +55,16 @@ const isUnknown = ({ url, type }: ConnectionDefinition): boolean =>
   url ? /^(jdbc:)?(\$\{|%%)/.test(url) : type === 'GENERIC';
 
 /** Gives undefined while the connection's URL is not known. */
-export function dialectNameOf(connection: ConnectionDefinition): DialectName | undefined {
+function knownEntryOf(connection: ConnectionDefinition): DialectEntry | undefined {
   if (isUnknown(connection) || !(connection.url || connection.type)) return undefined;
-  return entryOf(addressOf(connection), connection).name;
+  return entryOf(addressOf(connection), connection);
 }
+
+export const dialectNameOf = (connection: ConnectionDefinition): DialectName | undefined =>
+  knownEntryOf(connection)?.name;
+
+export const packagesOfConnection = (connection: ConnectionDefinition): string[] =>
+  knownEntryOf(connection)?.packages ?? [];
 
 /**
  * Throws unless the connection is to this kind of database. It is for the `verify` of a step that supports only one.

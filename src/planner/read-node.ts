@@ -2,6 +2,7 @@ import { verifyConnection } from '../database/dialects.js';
 import type { ConnectionDefinition } from '../document/connection.js';
 import type { NodeDefinition } from '../document/definition.js';
 import { readSettings, type Schema, type SettingKind, type SettingsOf } from '../document/settings.js';
+import { packagesOfFile } from '../io/file-system/scheme-packages.js';
 import type { Variables } from '../project/variables.js';
 import type { EntryDefinition } from '../sdk/define-entry.js';
 import type { StepDefinition } from '../sdk/define-step.js';
@@ -49,6 +50,12 @@ export function readNode(
   });
   type.verify?.(settings);
   return { settings, named };
+}
+
+/** The optional packages that a step or entry needs for its own work, and for the files that it names. */
+export function packagesOf({ packages = [] }: StepDefinition | EntryDefinition, read: NodeSettings): string[] {
+  const own = typeof packages === 'function' ? packages(read.settings) : packages;
+  return [...own, ...valuesOfKind(read.named, 'path').flatMap(packagesOfFile)];
 }
 
 export function valuesOfKind<T = string>(named: readonly NamedValue[], kind: SettingKind): T[] {

@@ -1,3 +1,4 @@
+import { packagesOfConnection } from '../database/dialects.js';
 import { repointed, type ConnectionDefinition } from '../document/connection.js';
 import { activeLogTables } from '../document/log-table.js';
 import type { FileReference } from '../document/settings.js';
@@ -7,18 +8,24 @@ import { attempt, FileError, UnsupportedError, type Place } from '../values/erro
 import { catalogFor } from './context.js';
 import { activeNodes } from './graph.js';
 import { verifyLogTable } from './log-tables.js';
-import { readNode, valuesOfKind } from './read-node.js';
+import { packagesOf, readNode, valuesOfKind } from './read-node.js';
 import { verifySwitches } from './switches.js';
 import { variablesOf, type RunStart } from './variables.js';
 
+interface PackageUse {
+  place: Place;
+  packages: string[];
+}
+
 /**
- * Finds all that a file needs and samovar lacks, also in the files that it runs, where their paths are known by now.
- * Any other fault is left for the run to meet, since an earlier entry may yet put it right.
+ * Finds all that a file needs and samovar lacks, optional packages included, also in the files that it runs, where
+ * their paths are known by now. Any other fault is left for the run to meet, since an earlier entry may yet put it right.
  */
 export async function findUnsupported(root: Definition, rootStart: RunStart): Promise<FileError[]> {
   const { runtime } = rootStart;
   const { workspace } = runtime;
   const found: FileError[] = [];
+  const uses: PackageUse[] = [];
   const searched = new Set<string>();
 
   async function noteRefusal(place: Place, work: () => unknown): Promise<void> {
@@ -43,9 +50,18 @@ export async function findUnsupported(root: Definition, rootStart: RunStart): Pr
 
     for (const node of attempt(() => activeNodes(definition)) ?? []) {
       let references: FileReference[] = [];
-      await noteRefusal({ file, line: node.xml.line, step: node.name }, async () => {
+      const place = { file, line: node.xml.line, step: node.name };
+      await noteRefusal(place, async () => {
+        const drivers: string[] = [];
         const type = await catalogFor(runtime, definition).of(node);
-        references = valuesOfKind(readNode(type, node, variables, anyConnection).named, 'reference');
+        const read = readNode(type, node, variables, (name) => {
+          const used = anyConnection(name);
+          drivers.push(...packagesOfConnection(used));
+          return used;
+        });
+        references = valuesOfKind(read.named, 'reference');
+        const packages = [...packagesOf(type, read), ...drivers];
+        if (packages.length) uses.push({ place, packages });
       });
       for (const reference of references) {
         const child = attempt(() => workspace.load(locate(reference, definition, workspace)));
@@ -56,5 +72,14 @@ export async function findUnsupported(root: Definition, rootStart: RunStart): Pr
 
   await noteRefusal({ file: root.file }, verifySwitches);
   await search(root, rootStart);
-  return found;
+  return uses.length ? [...found, ...(await refuseMissingPackages(uses))] : found;
+}
+
+async function refuseMissingPackages(uses: PackageUse[]): Promise<FileError[]> {
+  const { installAdvice, missingPackages } = await import('../io/optional-packages.js');
+  const all = missingPackages(uses.flatMap(({ packages }) => packages));
+  return uses.flatMap(({ place, packages }) => {
+    const needed = all.filter((name) => packages.includes(name));
+    return needed.length ? new FileError(place, installAdvice(needed, all)) : [];
+  });
 }

@@ -4,6 +4,7 @@ import type { Variables } from '../project/variables.js';
 import type { CheckContext } from './check-context.js';
 import type { Effect } from './effects.js';
 import type { Log } from './log.js';
+import type { Packages } from './packages.js';
 import type { Result, ResultFile } from './result.js';
 import type { Job } from './run.js';
 
@@ -48,6 +49,8 @@ export interface EntryDefinition<S extends Schema = Schema> {
   role?: EntryRole;
   /** The files, tables, servers and programs that it uses. */
   effects?(settings: SettingsOf<S>, variables: Variables): Effect[];
+  /** The optional packages that it loads with `importOptional`. Its own module must load without them. */
+  packages?: Packages<SettingsOf<S>>;
   /** Sees the previous entry's error count, which is otherwise set to zero first. */
   keepsErrors?: boolean;
   /** Only its unconditional hops are followed. */

@@ -8,6 +8,7 @@ import type { Row } from '../values/value.js';
 import type { CheckContext } from './check-context.js';
 import type { Effect } from './effects.js';
 import type { FieldFlow } from './field-flow.js';
+import type { Packages } from './packages.js';
 import type { ChildOptions } from './run.js';
 import type { PureStep, Step } from './step.js';
 import type { Trait } from './traits.js';
@@ -106,6 +107,8 @@ interface Declaration<S extends Schema, Started> {
   flow?(settings: SettingsOf<S>): FieldFlow;
   /** The files, tables, servers and programs that it uses. */
   effects?(settings: SettingsOf<S>, variables: Variables): Effect[];
+  /** The optional packages that it loads with `importOptional`. Its own module must load without them. */
+  packages?: Packages<SettingsOf<S>>;
   /** The output layout, which is the input's by default. If only the run can tell, give undefined and `step.announce` it. */
   layout?(context: LayoutContext<SettingsOf<S>>): Layout | undefined;
   /** For the planner, where a layout is left to the run: the one that the run will announce if every input has rows. */

@@ -1,6 +1,6 @@
 import { zoneNamed } from '../../values/zone.js';
 import type { Dialect } from '../dialect.js';
-import { drivers, optionalDriver } from '../connection/optional-driver.js';
+import { importOptional } from '../../io/optional-packages.js';
 import { setUp } from '../connection/set-up.js';
 import { catalog } from './catalog.js';
 import { callStatements } from './procedure.js';
@@ -20,7 +20,7 @@ export default {
   callStatements,
   nextValueSql: (sequence, count) => `SELECT ${sequence}.NEXTVAL FROM dual CONNECT BY LEVEL <= ${count}`,
   async connect(address, setup) {
-    const { OracleSession } = await optionalDriver(drivers.Oracle, import('./session.js'));
+    const { OracleSession } = await importOptional(['oracledb'], () => import('./session.js'));
     const session = await OracleSession.open(address);
     const zone = session.literal(zoneNamed().id.replace(/^GMT(?=[+-])/, ''));
     // Parameters are written with a decimal point, whatever the connection's own statements chose.

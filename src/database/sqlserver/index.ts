@@ -1,5 +1,5 @@
 import type { Dialect } from '../dialect.js';
-import { drivers, optionalDriver } from '../connection/optional-driver.js';
+import { importOptional } from '../../io/optional-packages.js';
 import { setUp } from '../connection/set-up.js';
 import { catalog } from './catalog.js';
 import { callStatements } from './procedure.js';
@@ -18,7 +18,7 @@ export default {
   callStatements,
   nextValueSql: (sequence) => `SELECT CAST(NEXT VALUE FOR ${sequence} AS bigint)`,
   async connect(address, setup) {
-    const { SqlServerSession } = await optionalDriver(drivers['SQL Server'], import('./session.js'));
+    const { SqlServerSession } = await importOptional(['tedious'], () => import('./session.js'));
     return setUp(await SqlServerSession.open(address), setup);
   },
 } satisfies Dialect;

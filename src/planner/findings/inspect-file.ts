@@ -12,6 +12,7 @@ import { inspectDatabases } from './inspect-databases.js';
 import { inspectHops } from './inspect-hops.js';
 import { inspectLogTables } from './inspect-log-tables.js';
 import { inspectNode } from './inspect-node.js';
+import { inspectPackages } from './inspect-packages.js';
 import { isStoredPassword, WatchedVariables, type InspectedNode } from './inspected-node.js';
 
 export interface InspectedFile {
@@ -62,6 +63,7 @@ export async function inspectFile(definition: Definition, start: RunStart): Prom
     ...inspectLogTables(definition, runtime, variables),
     ...nodes.flatMap((node) => node.findings),
     ...differences(nodes),
+    ...inspectPackages(nodes),
     ...inspectDatabases(nodes),
   );
   return { nodes, findings, sets: new Set(nodes.flatMap(({ node }) => variablesSetBy(node.xml))), layouts };

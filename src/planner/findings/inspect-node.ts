@@ -8,6 +8,7 @@ import { find, textAt, type XmlNode } from '../../document/xml.js';
 import { archiveOf } from '../../io/file-system/archive-provider.js';
 import { isWindowsPath } from '../../io/file-system/names.js';
 import { existsLocally } from '../../io/local-files.js';
+import { MissingPackageError } from '../../io/optional-packages.js';
 import { sealing } from '../../project/secrets.js';
 import { referencesIn } from '../../project/variables.js';
 import type { Definition } from '../../project/workspace.js';
@@ -111,7 +112,7 @@ class NodeInspector {
       });
     } catch (error) {
       if (error instanceof UnsupportedError) throw error;
-      if (used.awaitsVariables) return;
+      if (used.awaitsVariables || error instanceof MissingPackageError) return;
       const message = messageOf(error);
       findings.push({ code: 'bad-setting', line: node.xml.line, step: node.name, message, variables: used.variables });
     }

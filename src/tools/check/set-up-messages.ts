@@ -1,3 +1,4 @@
+import { MissingPackageError } from '../../io/optional-packages.js';
 import { quoted, type ProvisionalFinding } from '../../planner/findings/finding.js';
 import type { InspectedNode } from '../../planner/findings/inspected-node.js';
 import { referencesIn } from '../../project/variables.js';
@@ -20,6 +21,7 @@ export function setUpFinding(
 ): ProvisionalFinding[] {
   const at = { line: node.xml.line, step: node.name };
   const text = messageOf(error);
+  if (error instanceof MissingPackageError) return [];
   if (error instanceof UnsupportedError) {
     if (referencesIn(error.what).length || findings.some(({ subject }) => subject === error.what)) return [];
     return [{ code: 'unsupported-setting', ...at, message: text, subject: error.what }];

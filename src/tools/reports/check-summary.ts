@@ -16,6 +16,7 @@ export function todoLists(report: CheckReport): { title: string; items: [string,
     { title: 'Blocking the most files', items: countSubjects(report, 'unsupported-type', 'unsupported-setting') },
     { title: 'Variables to supply', items: countSubjects(report, 'missing-variable') },
     { title: 'Connections to supply', items: countSubjects(report, 'missing-connection') },
+    { title: 'Packages to install', items: countSubjects(report, 'missing-driver') },
     { title: 'Paths to map or create', items: countSubjects(report, 'windows-path', 'missing-path') },
     { title: 'Files to supply', items: countSubjects(report, 'missing-child') },
     {
