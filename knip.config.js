@@ -7,6 +7,7 @@ export default {
     'src/service/processes/{main,watchdog}.ts',
     // Node preloads this into the processes that the benchmark times.
     'bench/steps/report-usage.js',
+    'bench/mongodb/plain-client.js',
   ],
   project: ['{src,test,bench,scripts}/**/*.{ts,js}'],
   // A type in an exported signature is exported with it, so that callers and the declaration files can name it.

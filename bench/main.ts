@@ -1,6 +1,7 @@
 // The command line of `npm run bench`. docs/performance.md describes what it measures.
 import yargs from 'yargs';
 import { texts, widths } from './data/step-rows.js';
+import { timeMongoDb } from './mongodb/time-mongodb.js';
 import { timeWorkloads } from './runner/time-workloads.js';
 import { interfaces } from './steps/measure.js';
 import { timeSteps } from './steps/time-steps.js';
@@ -32,6 +33,12 @@ await yargs(process.argv.slice(2))
       all: { type: 'boolean', describe: 'Uses every value of the options that are not given, and 1,000 rows too' },
     },
     timeSteps,
+  )
+  .command(
+    'mongodb',
+    'Times MongoDB output and input beside the plain driver',
+    { rows: { type: 'number', default: 200_000 } },
+    timeMongoDb,
   )
   .version(false)
   .strict()

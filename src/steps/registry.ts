@@ -157,6 +157,11 @@ export const stepRegistry: Registry<StepDefinition> = {
     StepsMetrics: () => import('./statistics/steps-metrics.js'),
     UnivariateStats: () => import('./statistics/univariate-stats.js'),
   },
+  'Big Data': {
+    MongoDbDelete: () => import('./big-data/mongodb-delete.js'),
+    MongoDbInput: () => import('./big-data/mongodb-input.js'),
+    MongoDbOutput: () => import('./big-data/mongodb-output.js'),
+  },
   Job: {
     FilesFromResult: () => import('./job/files-from-result.js'),
     FilesToResult: () => import('./job/files-to-result.js'),

@@ -30,7 +30,7 @@ export function certificate(name = `IP:${HOST}`) {
   };
 }
 
-async function listen(server: net.Server) {
+export async function listen(server: net.Server) {
   const sockets: net.Socket[] = [];
   server.on('connection', (socket) => sockets.push(socket.on('error', () => undefined)));
   await once(server.listen(0, HOST), 'listening');

@@ -40,6 +40,16 @@ export async function stoppable<T>(signal: AbortSignal, cancel: () => void, work
   }
 }
 
+/** Waits for work that cannot be cancelled, but only until `signal` fires. The caller then closes its client. */
+export function untilStopped<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => reject(signal.reason as Error);
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
+    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
+  });
+}
+
 class ProxyLoginRequired extends Error {}
 
 async function tunnelByHttp(socket: net.Socket, { host, port }: Address, login: Login | undefined): Promise<void> {
