@@ -57,13 +57,15 @@ export const realLocalPath = (file: string): string => fs.realpathSync(file);
 export const readLocalFile = (file: string): Buffer => fs.readFileSync(file);
 
 /** A file's bytes, or a range of them, a chunk at a time. */
-export function* localFileChunks(file: string, range?: ByteRange): Generator<Buffer> {
+export function* localFileChunks(file: string, range?: ByteRange, expectedBytes = 0): Generator<Buffer> {
   const descriptor = fs.openSync(file, 'r');
   const { chunkBytes } = tuning;
   let position = range?.start ?? 0;
   try {
     for (;;) {
-      const size = range ? Math.min(chunkBytes, range.end - position) : chunkBytes;
+      // Memory for a whole chunk would cost more than reading a small file. The extra byte shows whether it has grown.
+      const expected = expectedBytes > 0 && position <= expectedBytes ? expectedBytes - position + 1 : chunkBytes;
+      const size = Math.min(chunkBytes, range ? range.end - position : expected);
       // A device cannot be read at a position, so only a range gives one.
       const from = range ? position : null;
       const chunk = newChunk(size, (memory, offset) => fs.readSync(descriptor, memory, offset, size, from));

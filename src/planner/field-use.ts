@@ -1,11 +1,26 @@
-import { isSameOrNumbered } from '../sdk/field-flow.js';
+import { isSameOrNumbered, type Rename } from '../sdk/field-flow.js';
 import { sameName } from '../values/names.js';
 import { isWriter } from './effects.js';
 import type { WholeFlow } from './field-flow.js';
 import type { PlannedStep } from './planned-step.js';
 
+/** A way into or out of a mapping. The rows go on as those that `next` puts out. */
+export interface Crossing {
+  next: PlannedStep;
+  renames: readonly Rename[];
+}
+
+/** What only a run knows of the ways of its rows. */
+export interface Surroundings {
+  isWatched: (step: PlannedStep) => boolean;
+  /** Where the input of a step goes, if the step only sends it through a mapping. */
+  passageInto?: (step: PlannedStep) => Crossing | undefined;
+  /** Where the rows of such a mapping's output step go. */
+  passageOutOf?: (step: PlannedStep) => Crossing | undefined;
+}
+
 /** What counts as a use of a field's value. */
-interface UseRules {
+interface UseRules extends Omit<Surroundings, 'isWatched'> {
   /** Whether something outside the transformation takes the rows that a step puts out. */
   isTaken: (step: PlannedStep) => boolean;
   /** Whether the way down the first step's error hop counts. */
@@ -26,6 +41,18 @@ function namesAfter({ keeps, renames, drops }: WholeFlow, name: string, trustsDr
   return isGone ? newNames : [name, ...newNames];
 }
 
+/** All the names that a field may have after a crossing, at which renames may be applied in either direction, one after another. */
+function namesAcross({ renames }: Crossing, name: string): string[] {
+  const names = new Set([name]);
+  for (const known of names) {
+    for (const { from, to } of renames) {
+      if (isSameOrNumbered(from, known)) names.add(to);
+      if (isSameOrNumbered(to, known)) names.add(from);
+    }
+  }
+  return [...names];
+}
+
 /** Follows one of a step's output fields down the hops, until a step uses it. */
 function isUsed(start: PlannedStep, fieldName: string, rules: UseRules): boolean {
   const visited = new Map<PlannedStep, Set<string>>();
@@ -37,15 +64,24 @@ function isUsed(start: PlannedStep, fieldName: string, rules: UseRules): boolean
     visited.set(step, ways.add(way));
 
     const routes = rules.followsErrorHop ? step.routes : step.mainRoutes;
+    const crossing = routes.length ? undefined : rules.passageOutOf?.(step);
+    if (crossing) return isUsedAcross(crossing, name);
     if (rules.isTaken(step) || routes.some(({ partitioning }) => partitioning)) return true;
     if (!routes.length) return rules.isUsedAtEnd;
     return routes.some(({ hops }) => hops.some(({ to }) => isUsedBy(to, name, trustsDrops)));
   }
 
+  function isUsedAcross(crossing: Crossing, name: string): boolean {
+    return namesAcross(crossing, name).some((each) => isUsedAfter(crossing.next, each, false));
+  }
+
   function isUsedBy(step: PlannedStep, name: string, trustsDrops: boolean): boolean {
     const { flow, facts } = step;
     // Streams that merge are matched by position, and rejected rows keep all their fields.
-    if (step.mergesStreams || facts.errorPolicy || flow.reads === 'all') return true;
+    if (step.mergesStreams || facts.errorPolicy) return true;
+    const crossing = rules.passageInto?.(step);
+    if (crossing) return isUsedAcross(crossing, name);
+    if (flow.reads === 'all') return true;
     const isNamedIn = (names: readonly string[]): boolean => names.some((each) => isSameOrNumbered(each, name));
     if (isNamedIn(flow.reads) || (rules.isUsedIfChanged && isNamedIn(flow.changes))) return true;
     const keepsName = trustsDrops && !facts.infoSteps.length;
@@ -56,8 +92,9 @@ function isUsed(start: PlannedStep, fieldName: string, rules: UseRules): boolean
 }
 
 /** Whether a step must give one of its output fields a value, since a later step or a watcher may look at it. */
-export function isFieldNeeded(step: PlannedStep, name: string, isWatched: UseRules['isTaken']): boolean {
+export function isFieldNeeded(step: PlannedStep, name: string, { isWatched, ...passages }: Surroundings): boolean {
   return isUsed(step, name, {
+    ...passages,
     isTaken: isWatched,
     followsErrorHop: true,
     isUsedAtEnd: false,

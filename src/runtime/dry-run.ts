@@ -154,6 +154,7 @@ function pureParts(type: StepDefinition, effects: readonly Effect[], result: Set
     start: undefined,
     prepare: undefined,
     stateless: keepsRowParts ? type.stateless : type.stateless && (() => undefined),
+    numbering: undefined,
     create() {
       result.isComplete = false;
       return keepsRowParts && type.encoder ? { write: () => undefined } : { batch: () => undefined };

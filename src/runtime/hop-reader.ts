@@ -8,11 +8,16 @@ import { Layout } from '../values/layout.js';
 import type { Row } from '../values/value.js';
 import type { Batch, Hop, HopEnd } from './hop.js';
 import type { RowPosition } from './row-position.js';
+import type { ChunkResult } from './threads/segment.js';
 
 /** What Kettle reads from one hop before it turns to the next. The very first turn has a row less. */
 const ROWS_PER_TURN = 501;
 /** So many turns of the event loop are enough for a step to send more rows or end, unless it waits for something outside. */
 const WAITS_FOR_A_HOP = 3;
+
+export interface ResultTaker {
+  take(result: ChunkResult): Promise<void>;
+}
 
 /** The step copy that reads some hops. */
 export interface ReadingStep extends HopEnd {
@@ -23,6 +28,7 @@ export interface ReadingStep extends HopEnd {
   readonly batchRows: number;
   readonly hasTargets: boolean;
   readonly isInSafeMode: boolean;
+  readonly passage: ResultTaker | undefined;
   waitFor(isOver: () => boolean, others: () => HopEnd[]): Promise<void>;
 }
 
@@ -70,7 +76,8 @@ export class HopReader implements InputStream {
   }
 
   read(mostRows?: number): Promise<Row[] | undefined> {
-    return this.next(mostRows) as Promise<Row[] | undefined>;
+    const { passage } = this.step;
+    return passage ? this.#readPassing(passage, mostRows) : (this.next(mostRows) as Promise<Row[] | undefined>);
   }
 
   /** Reads while an earlier batch is still being handled, so messages go on naming the rows of that one. */
@@ -92,7 +99,7 @@ export class HopReader implements InputStream {
     if (!Array.isArray(batch)) return batch;
 
     const restorePosition = isAhead ? this.step.position.save() : undefined;
-    this.#accept(batch, hop);
+    this.accept(batch, hop);
     restorePosition?.();
     return batch;
   }
@@ -111,7 +118,7 @@ export class HopReader implements InputStream {
   }
 
   /** Counts a batch, and makes its rows fit the stream's layout. */
-  #accept(rows: Row[], hop: Hop): void {
+  accept(rows: Row[], hop = this.hops[0]): void {
     const { type, counters, position } = this.step;
     position.rowsBefore = counters.read;
     position.batch = rows;
@@ -123,6 +130,13 @@ export class HopReader implements InputStream {
     const conform = this.#conformers.get(hop);
     if (conform) for (position.index = 0; position.index < rows.length; position.index++) conform(rows[position.index]);
     position.index = -1;
+  }
+
+  /** The results of chunks go on through a mapping in their turn, without the step's own code seeing them. */
+  async #readPassing(passage: ResultTaker, mostRows?: number): Promise<Row[] | undefined> {
+    let batch = await this.next(mostRows);
+    for (; batch && !Array.isArray(batch); batch = await this.next(mostRows)) await passage.take(batch);
+    return batch;
   }
 
   /**

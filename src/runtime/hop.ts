@@ -39,6 +39,10 @@ export class Hop<End extends HopEnd = HopEnd> {
     return this.#queuedRows < this.#capacity || this.#spills;
   }
 
+  get spills(): boolean {
+    return this.#spills;
+  }
+
   get hasBatch(): boolean {
     return this.#batches.length > 0 || this.#spilled.length > 0;
   }

@@ -1,6 +1,10 @@
 // Runs the row-wise parts of steps, on the main thread and on the others.
-import type { RowHandler, StepDefinition } from '../sdk/define-step.js';
-import type { Row } from '../values/value.js';
+import type { Schema, SettingsOf } from '../document/settings.js';
+import type { PureContext, RowHandler, StepDefinition } from '../sdk/define-step.js';
+import type { PureStep } from '../sdk/step.js';
+import { isStop } from '../sdk/stopping.js';
+import { messageOf } from '../values/errors.js';
+import { ValueError, type Row } from '../values/value.js';
 import type { RowBuffer } from './row-buffer.js';
 import type { RowPosition } from './row-position.js';
 
@@ -9,6 +13,28 @@ const ROWS_AHEAD = 128;
 
 /** Sends a row whose handler has thrown down the error hop, or throws. */
 export type RowRejecter = (row: Row, error: unknown) => void;
+
+/** It gives undefined if a handler that throws is to fail the step. */
+export function rowRejecter({ errorCode: code }: StepDefinition, step: PureStep): RowRejecter | undefined {
+  if (!step.hasErrorHop || code === undefined) return undefined;
+  return (row, error) => {
+    if (isStop(error)) throw error;
+    const fields = error instanceof ValueError ? error.fieldName : undefined;
+    step.reject(row, { description: messageOf(error), fields, code });
+  };
+}
+
+/** What handles a step's rows on any thread, if the step has such a part for its settings. */
+export function rowHandlerOf(
+  type: StepDefinition,
+  context: PureContext<SettingsOf<Schema>, unknown>,
+  position: RowPosition,
+): { role: 'stateless' | 'numbering'; handle: RowHandler } | undefined {
+  const handle = type.stateless?.(context);
+  if (handle) return { role: 'stateless', handle };
+  const number = type.numbering?.(context);
+  return number && { role: 'numbering', handle: (row) => number(row, position.rowsBefore + position.index) };
+}
 
 /** Has a handler take each row of a batch. With `reject`, it works on copies, so that a rejected row is as it came. */
 export function handleRows(

@@ -3,6 +3,7 @@ import { logFlow } from '../io/process/log-flow.js';
 import { tuning } from '../io/tuning.js';
 import type { PlannedStep, Route, StepFacts } from '../planner/planned-step.js';
 import { rejectsOutput, type StepDefinition } from '../sdk/define-step.js';
+import type { Rename } from '../sdk/field-flow.js';
 import type { Log } from '../sdk/log.js';
 import { newCounters } from '../sdk/result.js';
 import type { Outcome, RowWatcher, StepStatus, Transformation } from '../sdk/run.js';
@@ -11,7 +12,7 @@ import { EnoughRows, Stopped } from '../sdk/stopping.js';
 import type { Layout } from '../values/layout.js';
 import { sameName } from '../values/names.js';
 import { ValueError, type Row } from '../values/value.js';
-import { HopReader, type ReadingStep } from './hop-reader.js';
+import { HopReader, type ReadingStep, type ResultTaker } from './hop-reader.js';
 import type { Hop, HopEnd } from './hop.js';
 import { RowPosition } from './row-position.js';
 import type { Runtime } from './runtime.js';
@@ -22,6 +23,8 @@ import { Waiter } from './waiter.js';
 /** A running transformation, as its step copies see it. */
 export interface StepHost extends Transformation {
   readonly runtime: Runtime;
+  /** No other run of the process has the same. */
+  readonly serial: number;
   readonly steps: readonly StepCopy[];
   /** The transformation that it is a part of, as a mapping's is, or else itself. */
   readonly whole: StepHost;
@@ -34,9 +37,19 @@ export interface StepHost extends Transformation {
   wakeAll(): void;
 }
 
+/** The way of a step's rows through the transformation that it runs. */
+interface Passage extends ResultTaker {
+  child: StepHost;
+  /** The name of the child's step that puts out those rows. */
+  feedName: string;
+  renames: readonly Rename[];
+}
+
 /** The state of one running copy of a step. The step's own code sees only a `StepHandle`. */
 export class StepCopy implements StepStatus, ReadingStep {
   readonly name: string;
+  /** Only the copies of one step have the same. */
+  readonly key: string;
   readonly facts: StepFacts;
   readonly log: Log;
   readonly batchRows: number;
@@ -50,6 +63,7 @@ export class StepCopy implements StepStatus, ReadingStep {
   startedAt = 0;
   finishedAt = 0;
   rejectedLayout: Layout | undefined;
+  isSetUp = false;
   /** It is set once the step is created, if other threads can do its work. */
   threadWork: ThreadWork | undefined;
   /** The time that its work has taken in a parallel segment, on any thread. */
@@ -59,6 +73,8 @@ export class StepCopy implements StepStatus, ReadingStep {
   feedsParent = false;
   /** Whether it runs a transformation as a part of its own, as a mapping does. */
   hasPart = false;
+  /** It is set if the step does nothing but send its rows through a mapping. */
+  passage: Passage | undefined;
   /** Whether it has come to wait for the step's other copies. */
   awaitsCopies = false;
   #input: HopReader | undefined;
@@ -70,6 +86,7 @@ export class StepCopy implements StepStatus, ReadingStep {
     readonly planned: PlannedStep,
   ) {
     this.name = planned.name;
+    this.key = `${run.serial} ${this.name}`;
     this.facts = planned.facts;
     this.log = run.log.child(`${this.name}.${this.copy}`);
     this.batchRows = Math.min(tuning.batchRows, run.definition.rowSetSize);
@@ -103,6 +120,19 @@ export class StepCopy implements StepStatus, ReadingStep {
 
   get isWatched(): boolean {
     return this.#watchers.length > 0;
+  }
+
+  /** The step at which its passage through a mapping begins. */
+  get partEntry(): StepCopy | undefined {
+    return this.passage?.child.copiesOf(this.passage.feedName).at(0);
+  }
+
+  /** The step of the parent whose passage ends at this one, if nothing else watches its rows. */
+  get returnsTo(): StepCopy | undefined {
+    const { parent } = this.run;
+    if (!this.feedsParent || this.#watchers.length > 1 || this.facts.copies > 1 || parent?.kind !== 'transformation')
+      return undefined;
+    return (parent as StepHost).steps.find(({ passage }) => passage?.child === this.run);
   }
 
   get busyMillis(): number {

@@ -1,13 +1,12 @@
 import type { Processor } from '../sdk/define-step.js';
 import type { Outcome } from '../sdk/run.js';
 import { EnoughRows, isStop, Stopped } from '../sdk/stopping.js';
-import { messageOf } from '../values/errors.js';
-import { ValueError, type Row } from '../values/value.js';
-import { handleRows, type RowRejecter } from './row-executor.js';
+import type { Row } from '../values/value.js';
+import { handleRows, rowRejecter, type RowRejecter } from './row-executor.js';
 import type { StepCopy } from './step-copy.js';
 import { StepHandle } from './step-handle.js';
 import { setUpStep, type StartedStep } from './step-set-up.js';
-import { takeChunkResult } from './threads/chunk-scheduler.js';
+import { rowsLeftTo, takeChunkResult } from './threads/chunk-results.js';
 
 /** Rows that are slow to come are handed on this often. */
 const SLOW_FLUSH_MILLIS = 20;
@@ -30,7 +29,7 @@ export async function driveStep(step: StartedStep): Promise<void> {
   copy.startedAt = performance.now();
   let outcome: Outcome = 'done';
   try {
-    await processRows(copy, await setUpStep(step));
+    await processRows(step, await setUpStep(step));
   } catch (error) {
     if (!(error instanceof EnoughRows)) {
       if (!isStop(error)) copy.run.fail(copy, error);
@@ -67,11 +66,14 @@ function logSummary({ counters, log }: StepCopy): void {
   log.write(Object.values(counters).some(Boolean) ? 'Basic' : 'Detailed', summary);
 }
 
-async function processRows(step: StepCopy, processor: Processor): Promise<void> {
+async function processRows({ copy: step, handle }: StartedStep, processor: Processor): Promise<void> {
   if ('run' in processor) return processor.run();
   const { input, output, position } = step;
-  const reject = rejecterOf(step);
-  for (let batch = await input.next(); batch; batch = await input.next()) {
+  const reject = rowRejecter(step.type, handle);
+  for (let next = await input.next(); next; next = await input.next()) {
+    const left = Array.isArray(next) ? undefined : rowsLeftTo(step, next);
+    if (left) input.accept(left);
+    const batch = left ?? next;
     if (!Array.isArray(batch)) await takeChunkResult(step, batch);
     else if ('row' in processor) handleRows(batch, processor.row, output.main, position, reject);
     else if ('slowRow' in processor) await handleSlowRows(step, batch, (row) => processor.slowRow(row), reject);
@@ -79,17 +81,6 @@ async function processRows(step: StepCopy, processor: Processor): Promise<void> 
     await step.deliver();
   }
   await processor.end?.();
-}
-
-/** It gives undefined if a handler that throws is to fail the step. */
-function rejecterOf(step: StepCopy): RowRejecter | undefined {
-  const code = step.type.errorCode;
-  if (!step.facts.errorPolicy || code === undefined) return undefined;
-  return (row, error) => {
-    if (isStop(error)) throw error;
-    const fields = error instanceof ValueError ? error.fieldName : undefined;
-    step.reject(row, { description: messageOf(error), fields, code });
-  };
 }
 
 async function handleSlowRows(

@@ -7,15 +7,16 @@ import type { Variables } from '../project/variables.js';
 import type { Log } from '../sdk/log.js';
 import type { Counters, ResultFile } from '../sdk/result.js';
 import type { ChildOptions, Outcome, StepStatus, Transformation } from '../sdk/run.js';
-import type { ChunkOptions, Rejection, Step } from '../sdk/step.js';
+import type { ChunkOptions, Rejection, SendChunks, Step } from '../sdk/step.js';
 import type { BatchRules, InputStream, Outlet, Pace, PacedBatches } from '../sdk/streams.js';
 import type { Layout } from '../values/layout.js';
 import { platform } from '../values/platform.js';
 import type { Row } from '../values/value.js';
 import type { StepDatabases } from './database/step-databases.js';
 import { inputPaths, type InputPath } from './input-paths.js';
-import type { StepCopy } from './step-copy.js';
-import { sendChunks } from './threads/chunk-scheduler.js';
+import type { StepCopy, StepHost } from './step-copy.js';
+import { takeChunkResult } from './threads/chunk-results.js';
+import { sendingChunks } from './threads/chunk-sender.js';
 
 /** A step copy as its own code sees it. The interface `Step` describes the members. */
 export class StepHandle implements Step {
@@ -154,7 +155,11 @@ export class StepHandle implements Step {
   }
 
   sendChunks(chunks: AsyncIterable<Buffer> | Iterable<Buffer>, source: unknown, options?: ChunkOptions): Promise<void> {
-    return sendChunks(this.#step, this, chunks, source, options);
+    return this.sendingChunks((send) => send(chunks, source, options));
+  }
+
+  sendingChunks(work: (send: SendChunks) => Promise<void>): Promise<void> {
+    return sendingChunks(this.#step, this, work);
   }
 
   writesPerRow(outlets: readonly Outlet[] = [this.main]): number {
@@ -220,8 +225,13 @@ export class StepHandle implements Step {
   }
 
   child(definition: TransformationDefinition, options: ChildOptions): Transformation {
-    if (options.isPart) this.#step.hasPart = true;
-    return this.run.child(definition, options);
+    const step = this.#step;
+    const { isPart, passesThrough, feeds = [] } = options;
+    const child = this.run.child(definition, options) as StepHost;
+    if (isPart) step.hasPart = true;
+    if (passesThrough)
+      step.passage = { ...passesThrough, child, feedName: feeds[0].name, take: (result) => takeChunkResult(step, result) };
+    return child;
   }
 
   #waitUntilNoneOf(busySteps: () => StepCopy[]): Promise<void> {

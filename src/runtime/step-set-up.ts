@@ -3,7 +3,7 @@ import type { LayoutContext, Processor, Writer } from '../sdk/define-step.js';
 import type { Step } from '../sdk/step.js';
 import { Layout } from '../values/layout.js';
 import { ValueError, type Row } from '../values/value.js';
-import { passEncodedRows } from './row-executor.js';
+import { passEncodedRows, rowHandlerOf } from './row-executor.js';
 import type { StepCopy } from './step-copy.js';
 
 /** A step copy whose `start` has run. */
@@ -34,6 +34,8 @@ export async function setUpStep(step: StartedStep): Promise<Processor> {
     for (const stream of streams) if (await stream.hasRows()) throw error;
     copy.announce(input.layout);
     return { batch: () => undefined };
+  } finally {
+    copy.isSetUp = true;
   }
 }
 
@@ -63,10 +65,10 @@ async function createProcessor({ copy, handle: step, started }: StartedStep): Pr
   // Adding to a spread is slow enough to show in a file that runs once for each row, so the members are written out.
   const { settings, variables, input, info } = layouts;
   const context = { settings, variables, input, info, output: copy.outputLayout ?? Layout.empty, started, plan, step };
-  const row = type.stateless?.(context);
-  if (row) {
-    copy.threadWork = { role: 'stateless', plan };
-    return { row };
+  const rowWise = rowHandlerOf(type, context, copy.position);
+  if (rowWise) {
+    copy.threadWork = { role: rowWise.role, plan };
+    return { row: rowWise.handle };
   }
 
   const processor = await type.create?.(context);

@@ -15,9 +15,12 @@ import { closeStep, driveStep, startStep } from './step-driver.js';
 import { StopSignal } from './stop-signal.js';
 import { wireSteps } from './wiring.js';
 
+let lastSerial = 0;
+
 /** Runs every step of a transformation at once, each waiting only for its hops. */
 export class TransformationRun extends Execution<TransformationDefinition> implements StepHost {
   readonly kind = 'transformation';
+  readonly serial = ++lastSerial;
   readonly result = new Result();
   readonly whole: StepHost;
   readonly parts: StepHost[] = [];

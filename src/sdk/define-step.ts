@@ -85,6 +85,14 @@ export interface DecoderContext<Settings, Source> {
   step: PureStep;
 }
 
+/** Where a chunk is in the input. `ChunkOptions` describes the members. */
+export interface ChunkPlace {
+  recordsBefore: number;
+  values: Row;
+}
+
+export type Decoder = (chunk: Buffer, place: ChunkPlace) => void;
+
 export interface StepContext<Settings, Started> extends LayoutContext<Settings> {
   output: Layout;
   started: Started;
@@ -153,6 +161,8 @@ export interface TransformStep<S extends Schema, Started, Plan> extends Declarat
   prepare?(context: StepContext<SettingsOf<S>, Started>): MaybePromise<Plan>;
   /** For the settings under which it keeps nothing between rows. If this gives undefined, `create` is called. */
   stateless?(context: PureContext<SettingsOf<S>, Plan>): RowHandler | undefined;
+  /** The same, for the settings under which it keeps only a count. The handler is told how many rows came before. */
+  numbering?(context: PureContext<SettingsOf<S>, Plan>): ((row: Row, rowsBefore: number) => Row | undefined) | undefined;
   create(context: StepContext<SettingsOf<S>, Started> & { plan: Plan }): MaybePromise<Processor>;
 }
 
@@ -162,7 +172,7 @@ export interface SourceStep<S extends Schema, Started, Source> extends Declarati
   /** Whether rejected rows have the output layout although a hop leads to it. Without one, they always do. */
   rejectsOutput?: boolean;
   /** Puts out the rows of one chunk that was given to `step.sendChunks`, on any thread. */
-  decoder?(context: DecoderContext<SettingsOf<S>, Source>): (chunk: Buffer) => void;
+  decoder?(context: DecoderContext<SettingsOf<S>, Source>): Decoder;
   create(context: StepContext<SettingsOf<S>, Started>): MaybePromise<Processor>;
 }
 
@@ -190,7 +200,7 @@ export interface AggregateStep<S extends Schema, Started, Plan, Encoded, Source>
   /** Turns a batch into plain data for `write`, on any thread. */
   encoder?(context: PureContext<SettingsOf<S>, Plan>): (rows: Row[]) => Encoded;
   /** Puts out the rows of one chunk that was given to `step.sendChunks`, on any thread. */
-  decoder?(context: DecoderContext<SettingsOf<S>, Source>): (chunk: Buffer) => void;
+  decoder?(context: DecoderContext<SettingsOf<S>, Source>): Decoder;
   create(context: StepContext<SettingsOf<S>, Started> & { plan: Plan }): MaybePromise<Processor | Writer<Encoded>>;
 }
 

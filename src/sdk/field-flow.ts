@@ -1,3 +1,8 @@
+export interface Rename {
+  from: string;
+  to: string;
+}
+
 /**
  * What a step does with the fields of all its inputs, beyond what its `fieldName`, `changedField` and `newField` settings say.
  * Readers leave a field null if no later step reads it, so a flow must name every field whose value the step looks at.
@@ -9,7 +14,7 @@ export interface FieldFlow {
   changes?: readonly string[];
   /** The fields that it passes on under their own names. The default is all that it does not rename or drop. */
   keeps?: readonly string[];
-  renames?: readonly { from: string; to: string }[];
+  renames?: readonly Rename[];
   drops?: readonly string[];
   /**
    * What the fields that it adds are made from. By default, a `newField` in a list is made from the fields that the same

@@ -8,6 +8,7 @@ import type { Definition, Workspace } from '../project/workspace.js';
 import type { Layout } from '../values/layout.js';
 import type { Row } from '../values/value.js';
 import type { Permission } from './effects.js';
+import type { Rename } from './field-flow.js';
 import type { Log } from './log.js';
 import { newCounters, type Counters, type Failure, type Result } from './result.js';
 import type { Trait } from './traits.js';
@@ -84,6 +85,11 @@ export interface ChildOptions {
   partition?: number;
   /** Whether its steps run alongside those of its parent, as a mapping's do. */
   isPart?: boolean;
+  /**
+   * Says that its one feed has the rows of the parent's step, and that its one watcher's rows are all that the step puts
+   * out. Only names change on the way in and out, by `renames` or by their reverse.
+   */
+  passesThrough?: { renames: readonly Rename[] };
   /** Called once every step has started. No row moves until it has finished. */
   onReady?: () => Promise<void>;
 }

@@ -25,7 +25,20 @@ export interface ChunkOptions {
   inOrder?: boolean;
   /** The size of the file that the chunks come from. Threads start at once for a large one. */
   fileBytes?: number;
+  /** The values that are the same for all these chunks, such as the file's name. The decoder gets them with each. */
+  values?: Row;
+  /** The decoder uses `recordsBefore`. It must count each record as `input`. */
+  numbersRecords?: boolean;
+  /** Adds the file to the error of a chunk that was still under way when the next file was begun. */
+  explain?: (error: unknown) => Promise<Error>;
 }
+
+/** Has the step's `decoder` turn each chunk into rows. `source` is the plain data from which the decoder is made. */
+export type SendChunks = (
+  chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
+  source: unknown,
+  options?: ChunkOptions,
+) => Promise<void>;
 
 /** What a step's code can do on any thread. */
 export interface PureStep {
@@ -90,8 +103,9 @@ interface StepOutput {
   flush(): Promise<void>;
   /** Puts rows and flushes them, a batch at a time. */
   send(rows: Iterable<Row>): Promise<void>;
-  /** Has the step's `decoder` turn each chunk into rows. `source` is the plain data that it needs about these chunks. */
-  sendChunks(chunks: AsyncIterable<Buffer> | Iterable<Buffer>, source: unknown, options?: ChunkOptions): Promise<void>;
+  sendChunks(...values: Parameters<SendChunks>): Promise<void>;
+  /** For a reader of many files. Its `send` does not wait for a file's last chunks, and keeps the decoder of an equal `source`. */
+  sendingChunks(work: (send: SendChunks) => Promise<void>): Promise<void>;
   /** How many times Kettle counts a row as written that is put into these outlets. The default is the main one. */
   writesPerRow(outlets?: readonly Outlet[]): number;
   /** Whether an output field's value can have any effect. It has none if it is always dropped before a step reads it. */

@@ -2,7 +2,7 @@ import { directCaller } from '../../languages/host/services.js';
 import { runJobScript, type JobScriptOutcome } from '../../languages/javascript/job-script.js';
 import { checkScript, scriptOf } from '../../languages/javascript/script.js';
 import type { ResultData } from '../../languages/kettle/result.js';
-import { packRows, unpackRows } from '../../languages/thread/packed-rows.js';
+import { packRows, unpackRows } from '../../io/spill/packed-rows.js';
 import { defineEntry, text, type Result } from '../../sdk/index.js';
 import { contextData, effectsOfCode, runServices } from '../../steps/shared/scripts/run-services.js';
 import type { Field } from '../../values/field.js';

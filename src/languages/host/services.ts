@@ -3,7 +3,7 @@ import type { ConnectionDefinition } from '../../document/connection.js';
 import type { SlaveServer } from '../../document/slave-server.js';
 import type { CarteStatus } from '../../io/network/carte.js';
 import type { Field } from '../../values/field.js';
-import type { PackedRows } from '../thread/packed-rows.js';
+import type { PackedRows } from '../../io/spill/packed-rows.js';
 
 export type Level = 'Error' | 'Minimal' | 'Basic' | 'Detailed' | 'Debug' | 'Rowlevel';
 

@@ -1,7 +1,7 @@
 import type { Field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
 import { RowMeta } from '../kettle/rows.js';
-import { packRows, unpackRows } from '../thread/packed-rows.js';
+import { packRows, unpackRows } from '../../io/spill/packed-rows.js';
 import { Context, type ContextData } from './context.js';
 import { directCaller, type Caller } from './services.js';
 import type { Output, OutsideCounter, Rejected, StepServices } from './step-services.js';

@@ -1,6 +1,6 @@
 import type { Field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
-import type { PackedRows } from '../thread/packed-rows.js';
+import type { PackedRows } from '../../io/spill/packed-rows.js';
 import type { RunServices } from './services.js';
 
 export interface Rejected {

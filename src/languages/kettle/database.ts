@@ -2,7 +2,7 @@ import { running } from '../host/context.js';
 import type { Caller, RunServices } from '../host/services.js';
 import { raise, rethrowAs } from '../jdk/objects.js';
 import { defineClass } from '../jdk/types.js';
-import { packRows } from '../thread/packed-rows.js';
+import { packRows } from '../../io/spill/packed-rows.js';
 import type { DatabaseMeta } from './database-meta.js';
 import { JobResult } from './result.js';
 

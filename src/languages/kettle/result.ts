@@ -5,7 +5,7 @@ import { List } from '../jdk/collections.js';
 import { File } from '../jdk/files.js';
 import { JavaMap } from '../jdk/maps.js';
 import { defineClass } from '../jdk/types.js';
-import { packRows, unpackRows, type PackedRows } from '../thread/packed-rows.js';
+import { packRows, unpackRows, type PackedRows } from '../../io/spill/packed-rows.js';
 import { RowMeta, RowMetaAndData } from './rows.js';
 
 /** The counters of a result, and their names in Kettle's getters and setters. */

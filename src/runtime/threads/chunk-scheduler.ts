@@ -1,100 +1,95 @@
 import { tuning } from '../../io/tuning.js';
-import { isFieldNeeded } from '../../planner/field-use.js';
-import { addCounters } from '../../sdk/result.js';
-import type { ChunkOptions, PureStep } from '../../sdk/step.js';
-import { Layout } from '../../values/layout.js';
 import type { StepCopy } from '../step-copy.js';
-import { findSegment, mayStartSegment } from './find-segment.js';
+import { passResultOn } from './chunk-results.js';
+import type { ChunkRun } from './chunk-run.js';
+import { numbersRows } from './find-segment.js';
 import { segmentRunner, type SegmentRunner } from './segment-runner.js';
-import type { ChunkResult, Segment } from './segment.js';
-import { SegmentWorker, startThreads } from './worker-pool.js';
+import type { ChunkResult, ChunkTask, Segment } from './segment.js';
+import { SegmentWorker } from './worker-pool.js';
 
-/** Less input than this is done before a thread could start. */
-const BYTES_BEFORE_THREADS = 1 << 20;
 /** So many chunks keep a worker busy while the main thread does one of its own. */
 const CHUNKS_PER_WORKER = 6;
-const MAX_PENDING = 24;
+const LEAST_PENDING = 24;
+/** If the main thread went through all the finished chunks at once, the workers would run out of new ones. */
+const HANDED_ON_AT_A_TIME = 2;
 
-/** Adds a step's part of a chunk's result to its counters, and gives that part. */
-function countResult(step: StepCopy, result: ChunkResult): unknown {
-  const own = result.steps.get(step.name);
-  if (!own) return undefined;
-  addCounters(step.counters, own.counters);
-  step.segmentMillis += own.millis;
-  return own.encoded;
+const LF = 10;
+const CR = 13;
+
+/** The number of lines that are not empty. That is nearly always the number of records. */
+function countLines(chunk: Buffer): number {
+  const text = chunk.toString('latin1');
+  let count = 0;
+  for (let start = 0, end = 0; start < text.length; start = end + 1) {
+    end = chunk[start] === LF ? start : text.indexOf('\n', start);
+    if (end < 0) end = text.length;
+    if (end - start > (chunk[start] === CR ? 1 : 0)) count++;
+  }
+  return count;
 }
 
-function forwardResult(step: StepCopy, result: ChunkResult): void {
-  for (const { hops } of step.mainRoutes) hops[step.chunksPassed % hops.length].push(result);
-  step.chunksPassed++;
+interface SentChunk {
+  bytes: Buffer;
+  run: ChunkRun;
+  /** They are counted only if a step numbers the rows. */
+  lines: number;
 }
 
-/** Takes a chunk's result from a step's input: an encoder writes its part, and a stateless step passes the result on. */
-export async function takeChunkResult(step: StepCopy, result: ChunkResult): Promise<void> {
-  const encoded = countResult(step, result);
-  if (step.threadWork?.role !== 'encoder') forwardResult(step, result);
-  else if (encoded !== undefined) await step.threadWork.writer.write(encoded);
-}
-
-interface PendingChunk {
-  chunk: Buffer;
+interface PendingTask {
+  chunks: SentChunk[];
+  task: ChunkTask;
   result: Promise<ChunkResult | undefined>;
   isDone: boolean;
 }
 
 /** Shares a reader's chunks among the threads, the main one included, and hands on the results in the chunks' order. */
-class ChunkScheduler {
-  readonly #pending: PendingChunk[] = [];
+export class ChunkScheduler {
+  readonly #pending: PendingTask[] = [];
+  /** The chunks of small files wait here until they are worth a message to a thread. */
+  readonly #gathered: SentChunk[] = [];
+  readonly #taskBytes = tuning.chunkBytes / 2;
+  readonly #mostPending: number;
+  readonly #forcesThreads = tuning.forcesThreads;
   /** It rises with each chunk that has to be done again in order, and falls with each that does not. */
   #recentFailures = 0;
+  /** How many more chunks may be numbered wrongly before the numbering is left to the main thread. */
+  #guessesLeft: number;
 
   private constructor(
     private readonly reader: StepCopy,
-    private readonly decode: (chunk: Buffer) => void,
-    private readonly workers: SegmentWorker[],
-    /** It is missing where threads are forced, so that every chunk goes to a worker. */
-    private readonly runHere: SegmentRunner | undefined,
-  ) {}
-
-  static async open(
-    reader: StepCopy,
-    decode: (chunk: Buffer) => void,
     segment: Segment,
-    workerCount: number,
-  ): Promise<ChunkScheduler> {
+    private readonly workers: SegmentWorker[],
+    private readonly runHere: SegmentRunner,
+  ) {
+    this.#mostPending = Math.max(LEAST_PENDING, 2 * CHUNKS_PER_WORKER * workers.length);
+    this.#guessesLeft = numbersRows(segment.reader) ? this.#mostPending : 0;
+  }
+
+  static async open(reader: StepCopy, segment: Segment, workerCount: number): Promise<ChunkScheduler> {
     const workers = SegmentWorker.open(segment, workerCount);
     for (const { opened } of workers) opened.catch((error: unknown) => reader.run.fail(reader, error));
     try {
-      const runHere = tuning.forcesThreads ? undefined : await segmentRunner(segment, reader.run.runtime.steps);
-      return new ChunkScheduler(reader, decode, workers, runHere);
+      return new ChunkScheduler(reader, segment, workers, await segmentRunner(segment, reader.run.runtime.steps));
     } catch (error) {
       for (const worker of workers) worker.close();
       throw error;
     }
   }
 
-  /** A stream with a bad row in most chunks is quicker without threads. */
+  /** A stream in which most chunks must be done again is quicker without threads. */
   get isHelping(): boolean {
-    return this.#recentFailures < MAX_PENDING;
+    return this.#recentFailures < LEAST_PENDING;
   }
 
-  async add(chunk: Buffer): Promise<void> {
-    const worker = this.workers.find((each) => !this.runHere || (each.isReady && each.load < CHUNKS_PER_WORKER));
-    const startedAt = performance.now();
-    const pending = { chunk, isDone: !worker, result: worker?.run(chunk) ?? Promise.resolve(this.runHere?.(chunk)) };
-    // That time is not the reader's own. Each step's share of it comes with the result.
-    this.reader.waiter.waitedMillis += performance.now() - startedAt;
-
-    const markDone = (): void => {
-      pending.isDone = true;
-    };
-    pending.result.then(markDone, markDone);
-    this.#pending.push(pending);
-    while (this.#pending[0]?.isDone || this.#pending.length >= MAX_PENDING) await this.#handOnFirst();
-    await this.reader.flush();
+  async add(bytes: Buffer, run: ChunkRun): Promise<void> {
+    if (this.#gathered.at(-1)?.run === run) await this.#startTask();
+    const lines = this.#guessesLeft > 0 || run.options.numbersRecords ? countLines(bytes) : 0;
+    this.#gathered.push({ bytes, run, lines });
+    if (this.#gathered.reduce((sum, each) => sum + each.bytes.length, 0) >= this.#taskBytes) await this.#startTask();
   }
 
   async drain(): Promise<void> {
+    if (this.#gathered.length) await this.#startTask();
     while (this.#pending.length) await this.#handOnFirst();
   }
 
@@ -102,75 +97,78 @@ class ChunkScheduler {
     for (const worker of this.workers) worker.close();
   }
 
-  async #handOnFirst(): Promise<void> {
-    const { reader } = this;
-    const pending = this.#pending.shift() as PendingChunk;
-    const result = await reader.waiter.idle(pending.result);
-    if (result) {
-      if (this.#recentFailures > 0) this.#recentFailures--;
-      countResult(reader, result);
-      forwardResult(reader, result);
-    } else {
-      this.#recentFailures++;
-      this.decode(pending.chunk);
-    }
-    await reader.deliver();
+  /** Where threads are forced, every chunk goes to a worker. */
+  #freeWorker(): SegmentWorker | undefined {
+    const [least] = this.workers.filter(({ isReady }) => isReady).sort((a, b) => a.load - b.load);
+    if (this.#forcesThreads) return least ?? this.workers[0];
+    return least?.load < CHUNKS_PER_WORKER ? least : undefined;
   }
-}
 
-/** A reader of many small files asks this for each of them. */
-const unneededByStep = new WeakMap<StepCopy, boolean[]>();
+  async #startTask(): Promise<void> {
+    const chunks = this.#gathered.splice(0);
+    const task = this.#taskFor(chunks);
+    const worker = this.#freeWorker();
+    const startedAt = performance.now();
+    const result = worker?.run(task) ?? Promise.resolve(this.runHere(task));
+    // That time is not the reader's own. Each step's share of it comes with the result.
+    this.reader.waiter.waitedMillis += performance.now() - startedAt;
 
-/** For each field that a step puts out, whether no later step looks at its value. */
-function unneededFields(step: StepCopy): boolean[] {
-  const known = unneededByStep.get(step);
-  if (known || !step.outputLayout) return known ?? [];
-  const watched = step.run.steps.filter(({ isWatched }) => isWatched).map(({ planned }) => planned);
-  const unneeded = step.outputLayout.names.map(
-    (name) => !isFieldNeeded(step.planned, name, (each) => watched.includes(each)),
-  );
-  unneededByStep.set(step, unneeded);
-  return unneeded;
-}
+    const pending = { chunks, task, result, isDone: !worker };
+    const markDone = (): void => {
+      pending.isDone = true;
+    };
+    result.then(markDone, markDone);
+    this.#pending.push(pending);
+    for (let i = 0; i < HANDED_ON_AT_A_TIME && this.#pending[0]?.isDone; i++) await this.#handOnFirst();
+    while (this.#pending.length >= this.#mostPending) await this.#handOnFirst();
+    await this.reader.flush();
+  }
 
-/** Has a reader's decoder turn each chunk into rows, on other threads too if there is enough to do. */
-export async function sendChunks(
-  reader: StepCopy,
-  step: PureStep,
-  chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
-  source: unknown,
-  { inOrder = false, fileBytes = 0 }: ChunkOptions = {},
-): Promise<void> {
-  const output = reader.outputLayout ?? Layout.empty;
-  const unneeded = unneededFields(reader);
-  const decode = reader.type.decoder?.({ settings: reader.facts.settings, output, unneeded, source, step });
-  if (!decode) throw new Error('The step defines no `decoder`.');
-
-  const { forcesThreads, threads } = tuning;
-  const workerCount = inOrder ? 0 : Math.max(threads - 1, forcesThreads ? 1 : 0);
-  // If the first chunks of a large file went the ordinary way, V8 would compile the steps twice.
-  const startsAtOnce = forcesThreads || fileBytes > 4 * BYTES_BEFORE_THREADS;
-  if (workerCount && startsAtOnce && mayStartSegment(reader)) startThreads(workerCount);
-  await reader.flush();
-
-  let bytes = 0;
-  let scheduler: ChunkScheduler | undefined;
-  try {
-    for await (const chunk of chunks) {
-      bytes += chunk.length;
-      const wantsThreads = workerCount > 0 && !scheduler && (startsAtOnce || bytes > BYTES_BEFORE_THREADS);
-      const segment = wantsThreads && findSegment(reader, source, unneeded);
-      if (segment) scheduler = await ChunkScheduler.open(reader, decode, segment, workerCount);
-      if (scheduler?.isHelping) {
-        await scheduler.add(chunk);
-      } else {
-        await scheduler?.drain();
-        decode(chunk);
-        await reader.flush();
+  /** It takes each line of the chunks under way for a record, and each record for a row. */
+  #taskFor(chunks: SentChunk[]): ChunkTask {
+    const [{ run: first }] = chunks;
+    let rowsBefore = first.total.rows;
+    let recordsBefore = first.records;
+    for (const pending of this.#pending) {
+      for (const { run, lines } of pending.chunks) {
+        rowsBefore += lines;
+        if (run === first) recordsBefore += lines;
       }
     }
-    await scheduler?.drain();
-  } finally {
-    scheduler?.close();
+    return {
+      chunks: chunks.map(({ bytes, run }) => ({ bytes, place: run.placeAfter(run === first ? recordsBefore : 0) })),
+      rowsBefore: this.#guessesLeft > 0 ? rowsBefore : undefined,
+    };
+  }
+
+  async #handOnFirst(): Promise<void> {
+    const pending = this.#pending.shift() as PendingTask;
+    try {
+      await this.#handOn(pending, await this.reader.waiter.idle(pending.result));
+    } catch (error) {
+      this.#pending.length = this.#gathered.length = 0;
+      throw error;
+    }
+    await this.reader.deliver();
+  }
+
+  async #handOn({ chunks, task }: PendingTask, result: ChunkResult | undefined): Promise<void> {
+    const [{ run: first }] = chunks;
+    if (!result || (first.options.numbersRecords && task.chunks[0].place.recordsBefore !== first.records)) {
+      this.#recentFailures++;
+      for (const { bytes, run } of chunks) await run.explaining(() => run.decode(bytes));
+      return;
+    }
+
+    if (this.#recentFailures > 0) this.#recentFailures--;
+    if (task.rowsBefore !== undefined) result.redoUpTo = (stopsAt) => this.#redo({ ...task, stopsAt });
+    for (const [i, { run }] of chunks.entries()) run.records += result.records[i];
+    first.total.rows += result.length;
+    await first.explaining(() => passResultOn(this.reader, result));
+  }
+
+  #redo(task: ChunkTask): ChunkResult | undefined {
+    this.#guessesLeft--;
+    return this.runHere(task);
   }
 }

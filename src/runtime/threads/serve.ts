@@ -1,4 +1,5 @@
 import type { MessagePort } from 'node:worker_threads';
+import { packRows } from '../../io/spill/packed-rows.js';
 import type { StepCatalog } from '../../planner/catalog.js';
 import { messageOf } from '../../values/errors.js';
 import { Platform, setThreadPlatform } from '../../values/platform.js';
@@ -14,14 +15,14 @@ export function serveSegments(port: MessagePort, catalog: StepCatalog): void {
     if ('open' in request) {
       const platform = new Platform(request.open.platform);
       setThreadPlatform(platform);
-      segments.set(request.id, { platform, run: await segmentRunner(request.open, catalog) });
+      segments.set(request.id, { platform, run: await segmentRunner(request.open, catalog, packRows) });
     }
     if ('close' in request) segments.delete(request.id);
 
     const segment = segments.get(request.id);
-    if (!segment || !('chunk' in request)) return {};
+    if (!segment || !('task' in request)) return {};
     setThreadPlatform(segment.platform);
-    return { result: segment.run(request.chunk) };
+    return { result: segment.run(request.task) };
   }
 
   let previous = Promise.resolve();

@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import type { Worker } from 'node:worker_threads';
 import { messageOf } from '../../values/errors.js';
-import type { ChunkResult, Segment } from './segment.js';
+import type { ChunkResult, ChunkTask, Segment } from './segment.js';
 
 /** `id` tells the segments on one thread apart. */
-export type Request = { id: number } & ({ open: Segment } | { chunk: Uint8Array } | { close: true });
+export type Request = { id: number } & ({ open: Segment } | { task: ChunkTask } | { close: true });
 export type Reply = { result?: ChunkResult; error?: string };
 
 /** A worker thread, which answers each request in turn. It keeps the process alive only while it owes an answer. */
@@ -85,10 +85,13 @@ export class SegmentWorker {
     return this.thread.load;
   }
 
-  run(chunk: Uint8Array): Promise<ChunkResult | undefined> {
+  run(task: ChunkTask): Promise<ChunkResult | undefined> {
     // A view is sent with all of its buffer, so a small one is copied first.
-    const fillsBuffer = chunk.buffer.byteLength < 2 * chunk.length;
-    return this.thread.ask({ id: this.#id, chunk: fillsBuffer ? chunk : new Uint8Array(chunk) });
+    const chunks = task.chunks.map(({ bytes, place }) => ({
+      bytes: bytes.buffer.byteLength < 2 * bytes.length ? bytes : new Uint8Array(bytes),
+      place,
+    }));
+    return this.thread.ask({ id: this.#id, task: { ...task, chunks } });
   }
 
   close(): void {

@@ -1,4 +1,4 @@
-import { defineStep, text } from '../../sdk/index.js';
+import { defineStep, text, type SendChunks } from '../../sdk/index.js';
 import { RecordScanner } from '../../formats/delimited/record-scanner.js';
 import { requireFile } from '../../io/file-system/input-file.js';
 import type { TextSource } from '../../io/text/text-source.js';
@@ -7,6 +7,7 @@ import { yesOrNo } from '../shared/field-settings.js';
 import { readingText } from '../shared/file-text.js';
 import { addReadFile } from '../shared/input-files.js';
 import {
+  csvChunkOptions,
   csvDecoder,
   csvEffects,
   csvFiles,
@@ -89,8 +90,8 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
   start: requireFileName,
   layout: csvLayout,
   decoder: csvDecoder,
-  create: ({ settings, step }) => ({
-    async run() {
+  create({ settings, step }) {
+    async function readFiles(send: SendChunks): Promise<void> {
       const { fields, hasHeader, isParallel, allowsBareBreaks } = settings;
       const names = namesOf(fields);
       const joinsLines = allowsBareBreaks ? /^y$/i.test(allowsBareBreaks) : !isParallel;
@@ -121,13 +122,14 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
           const minColumns = joinsLines ? (header?.names ?? names).length : 1;
           const scanner = new RecordScanner(settings, minColumns);
           const chunks = source.chunks((bytes) => scanner.wholeRecords(bytes), header?.end);
-          await step.sendChunks(
+          await send(
             copies > 1 ? recordsBetween(source, chunks, scanner, range) : chunks,
-            { name, columns, minColumns },
-            { inOrder: settings.rowNumberField !== '', fileBytes: file.size },
+            { columns, minColumns },
+            csvChunkOptions(settings, { file, name }, source),
           );
         });
       }
-    },
-  }),
+    }
+    return { run: () => step.sendingChunks(readFiles) };
+  },
 });

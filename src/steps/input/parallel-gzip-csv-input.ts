@@ -1,10 +1,11 @@
-import { defineStep } from '../../sdk/index.js';
+import { defineStep, type SendChunks } from '../../sdk/index.js';
 import { RecordScanner } from '../../formats/delimited/record-scanner.js';
 import { readChunks, requireFile } from '../../io/file-system/input-file.js';
 import { gunzipped } from '../../io/streams/archive.js';
 import { readingText } from '../shared/file-text.js';
 import { addReadFile } from '../shared/input-files.js';
 import {
+  csvChunkOptions,
   csvDecoder,
   csvEffects,
   csvFiles,
@@ -36,8 +37,8 @@ export default defineStep({
   start: requireFileName,
   layout: csvLayout,
   decoder: csvDecoder,
-  create: ({ settings, step }) => ({
-    async run() {
+  create({ settings, step }) {
+    async function readFiles(send: SendChunks): Promise<void> {
       const files = await csvFiles(settings, step);
       const own = files.filter((_, i) => !settings.isParallel || i % step.copies === step.copy);
       for (const { file, name } of own) {
@@ -48,15 +49,16 @@ export default defineStep({
           const header = settings.hasHeader ? await readHeader(source, settings) : undefined;
           if (header) step.counters.input++;
           const scanner = new RecordScanner(settings);
-          await step.sendChunks(
+          await send(
             source.chunks((bytes) => scanner.wholeRecords(bytes), header?.end),
-            { name, columns: [...settings.fields.keys()], minColumns: 1 },
-            { inOrder: settings.rowNumberField !== '' },
+            { columns: [...settings.fields.keys()], minColumns: 1 },
+            csvChunkOptions(settings, { file, name }, source),
           );
         });
       }
       // Kettle counts each file, and the last one twice.
       if (own.length) step.counters.updated = own.length + 1;
-    },
-  }),
+    }
+    return { run: () => step.sendingChunks(readFiles) };
+  },
 });

@@ -5,7 +5,7 @@ import { layoutOfPassed, passedFields } from '../shared/result-rows.js';
 export default defineStep({
   type: 'MappingInput',
   name: 'Mapping input specification',
-  kind: 'transform',
+  kind: 'map',
   traits: ['ignores batches'],
   summary:
     'Takes in the rows of the Mapping step that runs this transformation, with all their fields, declared or not.',
@@ -27,8 +27,9 @@ export default defineStep({
     const others = input.fields.filter((field) => !declared.includes(field));
     return new Layout([...declared, ...others.sort((a, b) => (a.name < b.name ? -1 : 1))]);
   },
-  create({ settings, input, output, step }) {
+  prepare({ step }) {
     if (!step.input.isConnected) throw new Error('This step gets rows only from a Mapping step that has a path to it.');
-    return { row: settings.reorders ? picker(output.names.map((name) => input.indexOf(name))) : (row) => row };
   },
+  stateless: ({ settings, input, output }) =>
+    settings.reorders ? picker(output.names.map((name) => input.indexOf(name))) : (row) => row,
 });

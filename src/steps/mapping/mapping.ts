@@ -147,9 +147,11 @@ export default defineStep({
       from: portOf(definition, 'MappingOutput', port),
       ...outputPath(step, target, (layout) => renamedOut(layout, settings.inputs, renames)),
     }));
+    const isOneWay = feeds.length === 1 && taps.length === 1 && !step.targetSteps.length && !settings.inputs[0].source;
     const part = await startPart(step, definition, {
       feeds,
       taps,
+      passesThrough: isOneWay ? { renames: [...feeds[0].renames, ...settings.outputs[0].renames] } : undefined,
       ...mappingVariables(step.variables, definition, settings),
     });
     return { feeds, taps, part, child: part.child };

@@ -48,6 +48,7 @@ export default defineStep({
     return startPart(step, definition, {
       feeds: [feed],
       taps: [tap],
+      passesThrough: { renames: [...settings.input.renames, ...settings.output.renames] },
       ...mappingVariables(step.variables, definition, settings),
     });
   },

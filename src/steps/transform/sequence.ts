@@ -11,7 +11,7 @@ import {
   runsSql,
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
-import { addLongs, parseLong } from '../../values/long.js';
+import { addLongs, multiplyLongs, parseLong } from '../../values/long.js';
 import type { Long } from '../../values/value.js';
 
 export default defineStep({
@@ -60,9 +60,19 @@ export default defineStep({
     const counter = step.run.shared(`sequence ${name}`, () => own);
     if (counter.first !== own.first || counter.increment !== own.increment || counter.last !== own.last)
       throw new Error(`Another step uses the counter "${name}" with another start, increment or maximum.`);
+    counter.users++;
     return counter;
   },
   layout: ({ settings, input }) => input.add(field(settings.name, 'Integer')),
+  prepare: ({ started }) => ({ isOwnCounter: started instanceof Counter && started.users === 1 }),
+  numbering({ settings, plan }) {
+    const valueAt = plan.isOwnCounter ? counterOf(settings).formula() : undefined;
+    if (!valueAt) return undefined;
+    return (row, rowsBefore) => {
+      row.push(valueAt(rowsBefore));
+      return row;
+    };
+  },
   create({ started: source, step }) {
     if (source instanceof Counter) {
       return {
@@ -95,6 +105,8 @@ function wholeNumber(text: string): Long {
 }
 
 class Counter {
+  /** The number of step copies that take values from it. */
+  users = 0;
   #value: Long;
   /** Between these bounds the counter has not passed its last value. They are numbers, which compare faster than bigints. */
   readonly #least: number;
@@ -116,6 +128,16 @@ class Counter {
     const isWithin = typeof following === 'number' && following >= this.#least && following <= this.#most;
     this.#value = !isWithin && this.#isPast(following) ? this.first : following;
     return value;
+  }
+
+  /** What gives its value after some others. There is none if it could come near the end of 64 bits. */
+  formula(): ((valuesBefore: number) => Long) | undefined {
+    const { first, increment } = this;
+    if (typeof first !== 'number' || typeof increment !== 'number') return undefined;
+    if (Math.abs(first) > 2 ** 48 || Math.abs(increment) > 2 ** 10) return undefined;
+    const span = increment > 0 ? this.#most - first : first - this.#least;
+    const period = Math.floor(span / Math.abs(increment)) + 1;
+    return (count) => addLongs(first, multiplyLongs(increment, count < period ? count : count % period));
   }
 
   #isPast(value: Long): boolean {

@@ -22,7 +22,7 @@ function describe(absolute: string): InputFile {
     size: stats?.size ?? 0,
     modified: stats?.modified ?? 0,
     localPath: absolute,
-    chunks: () => (isPipe ? pipeChunks(absolute) : localFileChunks(absolute)),
+    chunks: () => (isPipe ? pipeChunks(absolute) : localFileChunks(absolute, undefined, stats?.size)),
     range: stats?.isFile ? (range) => localFileChunks(absolute, range) : undefined,
   };
 }

@@ -3,7 +3,7 @@ import type { Level } from '../../host/services.js';
 import type { StepContext } from '../../host/step-context.js';
 import { typeNamed } from '../../jdk/types.js';
 import { resizedCopy, RowMeta } from '../../kettle/rows.js';
-import { unpackRows } from '../../thread/packed-rows.js';
+import { unpackRows } from '../../../io/spill/packed-rows.js';
 import { unwrap } from '../interop/java-object.js';
 import { wrap } from '../interop/wrap.js';
 import type { Realm } from '../realm.js';

@@ -1,6 +1,6 @@
 import { activeGraph, type StepNode, type TransformationDefinition } from '../../../document/transformation.js';
 import type { Variables } from '../../../project/variables.js';
-import { flag, inheritVariables, list, text, type ChildOptions, type SettingsOf } from '../../../sdk/index.js';
+import { flag, inheritVariables, list, text, type ChildOptions, type Rename, type SettingsOf } from '../../../sdk/index.js';
 import { Layout } from '../../../values/layout.js';
 
 export const renamesSetting = list(
@@ -31,11 +31,6 @@ export const mappingParameterSettings = {
   ),
   inherits: flag('mappings/parameters/inherit_all_vars', { label: 'Inherit all variables from the transformation' }),
 };
-
-export interface Rename {
-  from: string;
-  to: string;
-}
 
 export const mappingVariables = (
   variables: Variables,

@@ -29,7 +29,7 @@ export interface Tap {
   take(rows: Row[]): void;
 }
 
-export interface ChildLinks extends Pick<ChildOptions, 'variables' | 'parameters' | 'isPart' | 'onReady'> {
+export interface ChildLinks extends Pick<ChildOptions, 'variables' | 'parameters' | 'isPart' | 'passesThrough' | 'onReady'> {
   feeds: UnnamedFeed[];
   taps: Tap[];
 }

@@ -1,7 +1,7 @@
 import type { Database } from '../../../database/database.js';
 import type { StepData } from '../../../languages/host/step-context.js';
 import type { Output, StepServices } from '../../../languages/host/step-services.js';
-import { packRows, unpackRows } from '../../../languages/thread/packed-rows.js';
+import { packRows, unpackRows } from '../../../io/spill/packed-rows.js';
 import { withCatchableErrors } from '../../../languages/thread/protocol.js';
 import { Stopped, type Step } from '../../../sdk/index.js';
 import { Layout } from '../../../values/layout.js';

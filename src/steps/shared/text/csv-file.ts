@@ -9,6 +9,8 @@ import {
   required,
   text,
   usedIf,
+  type ChunkOptions,
+  type Decoder,
   type DecoderContext,
   type Effect,
   type FieldFlow,
@@ -33,7 +35,7 @@ import { markedText } from '../../../values/charsets/unicode.js';
 import { FileError, messageOf } from '../../../values/errors.js';
 import { field, type Field } from '../../../values/field.js';
 import { Layout, nullRow } from '../../../values/layout.js';
-import { isNumericType, ValueError, type Row } from '../../../values/value.js';
+import { isNumericType, ValueError, type Row, type Value } from '../../../values/value.js';
 import { declaredField, injectable, newFieldSettings, trimSetting } from '../field-settings.js';
 import { invalidChunk, type InvalidChunk } from '../file-text.js';
 import { filesNamedBy, readerFlow } from '../input-files.js';
@@ -79,8 +81,6 @@ type CsvSettings = SettingsOf<typeof csvSettings>;
 
 /** What a decoder needs to know about the file that its chunks are from. */
 export interface CsvSource {
-  /** The file's name, as the settings or the input row gave it. */
-  name: string;
   /** The column of each declared field, or -1. */
   columns: number[];
   /** The number of columns that a record must reach before a bare line break ends it. */
@@ -184,7 +184,15 @@ function rejectRecord(scanner: RecordScanner, { fields, columns, row, invalid }:
   });
 }
 
-export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (chunk: Buffer) => void {
+/** The options for the chunks of a file. `name` is as the settings or the input row gave it. */
+export const csvChunkOptions = (settings: CsvSettings, { file, name }: NamedFile, text: TextSource): ChunkOptions => ({
+  values: [name],
+  numbersRecords: settings.rowNumberField !== '',
+  fileBytes: file.size,
+  explain: (error) => text.explain(error),
+});
+
+export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): Decoder {
   const { settings, output, unneeded, source, step } = context;
   const scanner = new RecordScanner(settings, source.minColumns);
   const fields = output.fields
@@ -193,14 +201,17 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): (ch
   const readRow = scanner.rowReader(source.columns, fields, unneeded);
   const nameIndex = namesFile(settings) ? fields.length : -1;
   const numberIndex = settings.rowNumberField ? output.size - 1 : -1;
+  let fileName: Value = null;
   let rowNumber = 0;
   const completed = (row: Row): Row => {
-    if (nameIndex >= 0) row[nameIndex] = source.name;
+    if (nameIndex >= 0) row[nameIndex] = fileName;
     if (numberIndex >= 0) row[numberIndex] = ++rowNumber;
     return row;
   };
 
-  return (chunk) => {
+  return (chunk, { values, recordsBefore }) => {
+    [fileName] = values;
+    rowNumber = recordsBefore;
     const invalid = invalidChunk(chunk);
     refuseConflict(chunk, scanner, settings);
     for (scanner.load(chunk); scanner.begin();) {

@@ -1,4 +1,4 @@
-import { defineStep, type InputStream, type Step, type StepDefinition } from '../../../sdk/index.js';
+import { defineStep, type InputStream, type SendChunks, type Step, type StepDefinition } from '../../../sdk/index.js';
 import { readChunks, requireFile, type InputFile } from '../../../io/file-system/input-file.js';
 import { requireListed, type FileList } from '../../../io/file-system/listing.js';
 import { gunzipped, zipEntries } from '../../../io/streams/archive.js';
@@ -139,9 +139,9 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
       return passed.add(...ownFields(settings, edition));
     },
     decoder: textDecoder,
-    create: ({ settings, started, step }) => ({
-      async run() {
-        const reader = new TextReader(settings, edition, step);
+    create({ settings, started, step }) {
+      async function readFiles(send: SendChunks): Promise<void> {
+        const reader = new TextReader(settings, edition, step, send);
         const { namesFrom } = settings;
         const files = namesFrom ? await namedFiles(namesFrom, step) : await listedFiles(started, settings, step);
         for (const { file, leading } of files) {
@@ -156,7 +156,8 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
           // The newer step goes on, and takes one row from each later file.
           if (reader.isAtLimit && edition === 'old') return;
         }
-      },
-    }),
+      }
+      return { run: () => step.sendingChunks(readFiles) };
+    },
   });
 }

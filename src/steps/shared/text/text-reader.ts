@@ -1,4 +1,4 @@
-import type { Step } from '../../../sdk/index.js';
+import type { SendChunks, Step } from '../../../sdk/index.js';
 import { scannerFor } from '../../../formats/delimited/escaping-scanner.js';
 import {
   countFieldNames,
@@ -9,6 +9,7 @@ import {
   wrongHeaderMessage,
 } from '../../../formats/delimited/header.js';
 import type { LineSplitter } from '../../../formats/delimited/line-splitter.js';
+import type { RecordScanner } from '../../../formats/delimited/record-scanner.js';
 import { LineSelector } from '../../../formats/lines/line-selector.js';
 import type { Line } from '../../../formats/lines/lines.js';
 import type { InputFile } from '../../../io/file-system/input-file.js';
@@ -42,6 +43,7 @@ export class TextReader {
   /** Set once the limit has ended a file. */
   isAtLimit = false;
   readonly #splitter: LineSplitter;
+  readonly #scanner: RecordScanner;
   readonly #readRow: RowReader;
   readonly #badLines: ErrorFiles;
   /** Kettle numbers rows by this count, in which a row that is copied to several hops counts once for each. */
@@ -51,9 +53,11 @@ export class TextReader {
     private readonly settings: InputSettings,
     private readonly edition: Edition,
     private readonly step: Step,
+    private readonly send: SendChunks,
   ) {
     const { ignoredErrors, encoding } = settings;
     this.#splitter = lineSplitter(settings, edition);
+    this.#scanner = scannerFor(settings);
     this.#readRow = rowReader(settings, edition);
     this.#badLines = new ErrorFiles(
       step,
@@ -72,7 +76,7 @@ export class TextReader {
   async #readChunks(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {
     const { settings, step } = this;
     const count = settings.hasHeader ? Math.max(1, settings.headerLines) : 0;
-    const scanner = scannerFor(settings);
+    const scanner = this.#scanner;
     const records = count ? await firstRecords(source, scanner, count + 1) : [];
     if (count === 1 && records.length > 1 && this.#isAboveHeader(records[0].text, records[1].text)) records.shift();
     const header = records.slice(0, count).at(-1);
@@ -82,15 +86,19 @@ export class TextReader {
 
     const wholeLength = (bytes: Buffer): number => scanner.wholeRecords(bytes);
     const { ignoredErrors: ignored } = settings;
-    if (!ignored || !(ignored.textField || step.log.shows('Detailed')))
-      return step.sendChunks(source.chunks(wholeLength, header?.end), frame, { fileBytes: file.size });
+    const shape = { leadingCount: frame.leading.length, trailingCount: frame.trailing.length };
+    const values = [...frame.leading, ...frame.trailing];
+    if (!ignored || !(ignored.textField || step.log.shows('Detailed'))) {
+      const explain = (error: unknown): Promise<Error> => source.explain(error);
+      return this.send(source.chunks(wholeLength, header?.end), shape, { values, fileBytes: file.size, explain });
+    }
 
     // The errors need line numbers, so the chunks are decoded in order on this thread.
     const lines = new LineCounter();
     const reportAt = (chunk: Buffer, at: number): ErrorReport =>
       this.#report(source, lines.lineAt(source.offsetOf(chunk) + at));
     const chunks = source.countedChunks(wholeLength, lines, header?.end);
-    return step.sendChunks(chunks, { ...frame, reportAt }, { inOrder: true });
+    return this.send(chunks, { ...shape, reportAt }, { values, inOrder: true });
   }
 
   async #readLines(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import type { DecoderContext } from '../../../sdk/index.js';
+import type { Decoder, DecoderContext } from '../../../sdk/index.js';
 import { scannerFor, withLfOnly } from '../../../formats/delimited/escaping-scanner.js';
 import { refuseConflict } from '../../../formats/delimited/header.js';
 import { OPEN_ENCLOSURE } from '../../../formats/delimited/record-scanner.js';
@@ -109,13 +109,16 @@ export function rowReader(settings: InputSettings, edition: Edition): RowReader 
   };
 }
 
-export interface ChunkSource extends RowFrame {
+/** The `values` that come with each chunk are those of its file's `RowFrame`. */
+export interface ChunkSource {
+  leadingCount: number;
+  trailingCount: number;
   /** Set if errors need their line numbers. The chunks are then decoded on the main thread. */
   reportAt?: (chunk: Buffer, at: number) => ErrorReport;
 }
 
 /** Decodes chunks in which every record is a row. It runs on any thread. */
-export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>): (chunk: Buffer) => void {
+export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>): Decoder {
   const { settings, unneeded, source, step } = context;
   const scanner = scannerFor(settings);
   let hasCr = false;
@@ -125,7 +128,7 @@ export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>)
   };
 
   const readers = settings.fields.map((cell, index) => {
-    if (cell.type === 'String' && unneeded[source.leading.length + index]) return () => null;
+    if (cell.type === 'String' && unneeded[source.leadingCount + index]) return () => null;
     const read = cellReader(cell, settings, 'new');
     const quick = cell.nullIf ? undefined : quickParser(cellField(cell, settings));
     const isPlainText = cell.type === 'String' && cell.trim === 'none' && !cell.nullIf;
@@ -139,9 +142,13 @@ export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>)
     };
   });
 
-  const constants = (values: Row): (() => Value)[] => values.map((value) => () => value);
-  const after = [...errorValues(settings, [], []), ...source.trailing];
-  const readGoodRow = rowMaker<void>([...constants(source.leading), ...readers, ...constants(after)]);
+  let frame: RowFrame = { leading: [], trailing: [] };
+  const readGoodRow = rowMaker<void>([
+    ...Array.from({ length: source.leadingCount }, (_, i) => () => frame.leading[i]),
+    ...readers,
+    ...errorValues(settings, [], []).map((value) => () => value),
+    ...Array.from({ length: source.trailingCount }, (_, i) => () => frame.trailing[i]),
+  ]);
   const readAnyRow = rowReader(settings, 'new');
 
   function readRow(): Row | undefined {
@@ -149,7 +156,7 @@ export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>)
       return readGoodRow();
     } catch {
       const cells = Array.from({ length: scanner.count }, (_, index) => textAt(index));
-      return readAnyRow(cells, source, source.reportAt?.(scanner.bytes, scanner.start));
+      return readAnyRow(cells, frame, source.reportAt?.(scanner.bytes, scanner.start));
     }
   }
 
@@ -158,10 +165,11 @@ export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>)
     const record = scanner.bytes.subarray(scanner.start, scanner.at);
     if (isUtf8(record)) return readRow();
     const cells = splitter.split(withLfOnly(markedText(record)));
-    return readAnyRow(cells, source, source.reportAt?.(scanner.bytes, scanner.start), text);
+    return readAnyRow(cells, frame, source.reportAt?.(scanner.bytes, scanner.start), text);
   }
 
-  return (chunk) => {
+  return (chunk, { values }) => {
+    frame = { leading: values.slice(0, source.leadingCount), trailing: values.slice(source.leadingCount) };
     const invalid = invalidChunk(chunk);
     refuseConflict(chunk, scanner, settings);
     hasCr = chunk.includes(13);

@@ -1,4 +1,4 @@
-import { RowReader, writeRow } from '../../io/spill/row-codec.js';
+import { RowReader, writeRow } from './row-codec.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Row } from '../../values/value.js';
 

@@ -1,0 +1,113 @@
+import type { Chunks } from '../../io/streams/chunks.js';
+import { tuning } from '../../io/tuning.js';
+import type { Decoder } from '../../sdk/define-step.js';
+import type { ChunkOptions, PureStep, SendChunks } from '../../sdk/step.js';
+import { EnoughRows, isStop } from '../../sdk/stopping.js';
+import { Layout } from '../../values/layout.js';
+import type { StepCopy } from '../step-copy.js';
+import { ChunkRun } from './chunk-run.js';
+import { ChunkScheduler } from './chunk-scheduler.js';
+import { findSegment, mayStartSegment } from './find-segment.js';
+import { unneededFields } from './unneeded-fields.js';
+import { startThreads } from './worker-pool.js';
+
+/** Less input than this is done before a thread could start. */
+const BYTES_BEFORE_THREADS = 1 << 20;
+
+/** Has a reader's decoder turn chunks into rows, on other threads too if there is enough to do. */
+class ChunkSender {
+  readonly #forcesThreads = tuning.forcesThreads;
+  readonly #workerCount = Math.max(tuning.threads - 1, this.#forcesThreads ? 1 : 0);
+  readonly #chunkBytes = tuning.chunkBytes;
+  readonly #total = { rows: 0 };
+  /** Files of the same shape share a decoder and a scheduler. */
+  #shape: { source: unknown; decode: Decoder } | undefined;
+  #scheduler: ChunkScheduler | undefined;
+  /** The bytes that have been sent in that shape. */
+  #bytes = 0;
+
+  constructor(
+    private readonly reader: StepCopy,
+    private readonly step: PureStep,
+  ) {}
+
+  async send(chunks: Chunks, source: unknown, options: ChunkOptions = {}): Promise<void> {
+    const { reader } = this;
+    const { fileBytes = 0 } = options;
+    if (!this.#shape || JSON.stringify(this.#shape.source) !== JSON.stringify(source) || options.inOrder) {
+      await this.finish();
+      this.#shape = { source, decode: this.#decoderFor(source) };
+    }
+    const run = new ChunkRun(reader, this.#shape.decode, options, this.#total);
+
+    const mayUseThreads = this.#workerCount > 0 && !options.inOrder;
+    // If the first chunks of a large file went the ordinary way, V8 would compile the steps twice.
+    const startsAtOnce = this.#forcesThreads || fileBytes > 4 * BYTES_BEFORE_THREADS;
+    if (mayUseThreads && startsAtOnce && !this.#scheduler && mayStartSegment(reader)) startThreads(this.#workerCount);
+    if (!this.#bytes) await reader.flush();
+
+    const isSmallFile = fileBytes > 0 && fileBytes < this.#chunkBytes && !this.step.hasErrorHop;
+    for await (const chunk of chunks) {
+      this.#bytes += chunk.length;
+      if (mayUseThreads && (startsAtOnce || this.#bytes > BYTES_BEFORE_THREADS))
+        this.#scheduler ??= await this.#newScheduler(source);
+      if (mayUseThreads && this.#scheduler?.isHelping) {
+        await this.#scheduler.add(chunk, run);
+      } else {
+        await this.#scheduler?.drain();
+        run.decode(chunk);
+        if (!isSmallFile || reader.output.main.size >= reader.batchRows) await reader.flush();
+      }
+    }
+    // The limits on rejected rows depend on the counters, which the next file's header would change.
+    if (this.step.hasErrorHop) await this.#scheduler?.drain();
+  }
+
+  /** Hands on the chunks that are under way. */
+  async finish(): Promise<void> {
+    await this.#scheduler?.drain();
+    if (this.reader.output.main.size) await this.reader.flush();
+    this.close();
+  }
+
+  close(): void {
+    this.#scheduler?.close();
+    this.#scheduler = undefined;
+    this.#bytes = 0;
+  }
+
+  #decoderFor(source: unknown): Decoder {
+    const { reader, step } = this;
+    const output = reader.outputLayout ?? Layout.empty;
+    const unneeded = unneededFields(reader);
+    const decode = reader.type.decoder?.({ settings: reader.facts.settings, output, unneeded, source, step });
+    if (!decode) throw new Error('The step defines no `decoder`.');
+    return decode;
+  }
+
+  async #newScheduler(source: unknown): Promise<ChunkScheduler | undefined> {
+    // Results go straight into the hops, so they would pass any rows that still wait here.
+    await this.reader.deliver();
+    const segment = findSegment(this.reader, source, unneededFields(this.reader));
+    return segment && ChunkScheduler.open(this.reader, segment, this.#workerCount);
+  }
+}
+
+/** Runs a reader's work, and then waits for the chunks that it has sent. */
+export async function sendingChunks(
+  reader: StepCopy,
+  step: PureStep,
+  work: (send: SendChunks) => Promise<void>,
+): Promise<void> {
+  const sender = new ChunkSender(reader, step);
+  try {
+    await work((chunks, source, options) => sender.send(chunks, source, options));
+    await sender.finish();
+  } catch (error) {
+    // A fault in an earlier chunk comes first.
+    if (!isStop(error) && !(error instanceof EnoughRows)) await sender.finish();
+    throw error;
+  } finally {
+    sender.close();
+  }
+}
