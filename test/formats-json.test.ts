@@ -2,9 +2,11 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { readingPlan, readItems } from '../src/formats/json/items.js';
+import { DocumentReader } from '../src/formats/json/document-reader.js';
+import { readingPlan } from '../src/formats/json/items.js';
 import { parsePath } from '../src/formats/json/path.js';
 import { jsonText } from '../src/formats/json/value.js';
 import { grid, ktr, scratch } from './support/files.js';
@@ -32,11 +34,8 @@ describe('JSON input', () => {
         async (list, other, size) => {
           const text = JSON.stringify({ before: other, a: { list }, after: other }, null, size % 2);
           const items = [];
-          const reading = readItems(
-            text.match(new RegExp(`[^]{1,${size}}`, 'g')),
-            readingPlan([parsePath('$.a.list[*]')]),
-            { add: (item) => items.push(item) },
-          );
+          const reader = new DocumentReader(readingPlan([parsePath('$.a.list[*]')]), (item) => items.push(item));
+          const reading = reader.readParts(Readable.from(text.match(new RegExp(`[^]{1,${size}}`, 'g'))));
           while (!(await reading.next()).done);
           expect(JSON.stringify(JSON.parse(jsonText(items)))).toBe(JSON.stringify(list));
         },

@@ -16,7 +16,7 @@ export interface MarkedSource extends TextSource {
 const PART_BYTES = 1 << 16;
 
 /** Decodes UTF-8, a part at a time. For text that is not ASCII, `transcode` is three times faster than V8's decoder. */
-function* partsOf(bytes: Buffer): Generator<string> {
+export function* partsOf(bytes: Buffer): Generator<string> {
   for (let at = 0; at < bytes.length;) {
     const rest = bytes.subarray(at, at + PART_BYTES);
     const part = at + PART_BYTES < bytes.length ? rest.subarray(0, lastCharacterAt(rest)) : rest;

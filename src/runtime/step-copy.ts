@@ -115,7 +115,7 @@ export class StepCopy implements StepStatus, ReadingStep {
   }
 
   get isStateless(): boolean {
-    return this.threadWork?.role === 'stateless';
+    return this.threadWork?.role === 'stateless' && !this.threadWork.lastValues;
   }
 
   get isWatched(): boolean {

@@ -28,7 +28,7 @@ export async function setUpStep(step: StartedStep): Promise<Processor> {
   } catch (error) {
     // Kettle looks for a step's fields when the first row comes, so without rows nothing can be wrong with them.
     const streams = input.isConnected ? [input] : infoStreams;
-    const makesOwnRows = !streams.length && type.layout && !type.stateless;
+    const makesOwnRows = !streams.length && type.layout && (!type.stateless || type.kind === 'source');
     const hasReadInfoRows = copy.counters.read > 0 && !input.isConnected;
     if (!(error instanceof ValueError) || makesOwnRows || hasReadInfoRows) throw error;
     for (const stream of streams) if (await stream.hasRows()) throw error;
@@ -67,7 +67,7 @@ async function createProcessor({ copy, handle: step, started }: StartedStep): Pr
   const context = { settings, variables, input, info, output: copy.outputLayout ?? Layout.empty, started, plan, step };
   const rowWise = rowHandlerOf(type, context, copy.position);
   if (rowWise) {
-    copy.threadWork = { role: rowWise.role, plan };
+    copy.threadWork = { role: rowWise.role, plan, lastValues: rowWise.handle.lastValues };
     return { row: rowWise.handle };
   }
 

@@ -4,7 +4,7 @@ import type { FileSystem } from '../io/file-system/file-system.js';
 import type { Variables } from '../project/variables.js';
 import type { Workspace } from '../project/workspace.js';
 import type { Layout } from '../values/layout.js';
-import type { Row } from '../values/value.js';
+import type { Row, Value } from '../values/value.js';
 import type { CheckContext } from './check-context.js';
 import type { Effect } from './effects.js';
 import type { FieldFlow } from './field-flow.js';
@@ -20,6 +20,11 @@ export interface RowHandler {
   (row: Row): Row | undefined | void;
   /** May be shown the next few rows first, to bring what they will need into the processor's cache. It changes nothing. */
   lookAhead?(rows: readonly Row[], start: number, end: number): unknown;
+  /**
+   * For a handler that now and then repeats a value of the row before, the list that it keeps them in. Another thread
+   * makes them undefined before each chunk, and the handler must throw if it then needs one.
+   */
+  lastValues?: (Value | undefined)[];
 }
 
 /** Reads the step's input and sends its output at its own pace. */
@@ -169,6 +174,8 @@ export interface TransformStep<S extends Schema, Started, Plan> extends Declarat
 /** Makes rows of its own. Any rows that it gets only tell it what to read. */
 export interface SourceStep<S extends Schema, Started, Source> extends Declaration<S, Started> {
   kind: 'source';
+  /** For the settings under which each input row holds all that it reads. If this gives undefined, `create` is called. */
+  stateless?(context: PureContext<SettingsOf<S>, undefined>): RowHandler | undefined;
   /** Whether rejected rows have the output layout although a hop leads to it. Without one, they always do. */
   rejectsOutput?: boolean;
   /** Puts out the rows of one chunk that was given to `step.sendChunks`, on any thread. */

@@ -1,7 +1,5 @@
-import { constants } from 'node:buffer';
-import { JsonParser, NEEDS_MORE, OPEN_ARRAY, OPEN_OBJECT, type Capture, type Shape } from './parser.js';
+import type { Capture, Shape } from './parser.js';
 import type { PathStep } from './select.js';
-import type { Json } from './value.js';
 
 /** How to read a document so that only what some paths need is built. */
 export interface ReadingPlan {
@@ -66,98 +64,4 @@ export function readingPlan(paths: PathStep[][], leafIsNull = true): ReadingPlan
     shape: shapeOf(tails),
     capture: loop && captureOf(tails, leafIsNull ? null : undefined),
   };
-}
-
-/** Repeats an action of the parser until it returns true. If the text runs out, it yields for more and tries again. */
-function* repeatUntil(parser: JsonParser, action: () => boolean): Generator<void, void> {
-  const runsOut = (): boolean => {
-    let start = parser.at;
-    try {
-      while (!action()) start = parser.at;
-      return false;
-    } catch (error) {
-      if (error !== NEEDS_MORE) throw error;
-      parser.at = start;
-      return true;
-    }
-  };
-  while (runsOut()) yield;
-}
-
-function* retrying<T>(parser: JsonParser, action: () => T): Generator<void, T> {
-  let result: T | undefined;
-  yield* repeatUntil(parser, () => {
-    result = action();
-    return true;
-  });
-  return result as T;
-}
-
-function readItem(parser: JsonParser, { capture, shape, paths }: ReadingPlan): Json {
-  if (!capture) return parser.value(shape);
-  const slots = new Array<Json>(paths.length);
-  parser.capture(capture, slots);
-  return slots;
-}
-
-/** Follows `keys` down to the list that the paths loop over, and gives each of its items to `take`. */
-function* walk(parser: JsonParser, keys: string[], plan: ReadingPlan, take: (item: Json) => void): Generator<void> {
-  const opener = yield* retrying(parser, () => parser.peek());
-  if (opener !== OPEN_OBJECT && (opener !== OPEN_ARRAY || keys.length)) {
-    yield* retrying(parser, () => parser.value(undefined, false));
-    return;
-  }
-  parser.at++;
-  if (!keys.length)
-    return yield* repeatUntil(parser, () => {
-      if (parser.closes(opener)) return true;
-      if (opener === OPEN_OBJECT) parser.key();
-      const item = readItem(parser, plan);
-      parser.separator(opener);
-      take(item);
-      return false;
-    });
-  while (!(yield* retrying(parser, () => parser.closes(opener)))) {
-    if ((yield* retrying(parser, () => parser.key())) === keys[0]) yield* walk(parser, keys.slice(1), plan, take);
-    else yield* retrying(parser, () => parser.value(undefined, false));
-    yield* retrying(parser, () => parser.separator(opener));
-  }
-}
-
-function* readDocument(parser: JsonParser, plan: ReadingPlan, take: (item: Json) => void): Generator<void> {
-  const first = parser.text.charCodeAt(0);
-  if (first !== OPEN_OBJECT && first !== OPEN_ARRAY) yield* retrying(parser, () => parser.start());
-  if (plan.loop) yield* walk(parser, plan.loop, plan, take);
-  else take(yield* retrying(parser, () => readItem(parser, plan)));
-  yield* retrying(parser, () => parser.end());
-}
-
-/** Gives a document's items to a collector, and yields the collector after each part of a long document. */
-export async function* readItems<Collector extends { add: (item: Json) => void }>(
-  texts: AsyncIterable<string> | Iterable<string>,
-  plan: ReadingPlan,
-  collector: Collector,
-): AsyncGenerator<Collector> {
-  const parser = new JsonParser();
-  const reading = readDocument(parser, plan, collector.add);
-  const waiting: string[] = [];
-  let waitingLength = 0;
-  for await (const text of texts) {
-    // An unfinished item is read again from its start, so wait until the text has doubled. That keeps the time linear.
-    if (plan.loop && waitingLength > parser.text.length - parser.at) {
-      parser.refill(waiting.splice(0));
-      waitingLength = 0;
-      reading.next();
-      yield collector;
-    }
-    waiting.push(text);
-    waitingLength += text.length;
-    if (waitingLength + parser.text.length - parser.at > constants.MAX_STRING_LENGTH)
-      throw new Error(
-        `${plan.loop ? 'A value' : 'The paths share no list to stream, and the document'} is over 512 MB.`,
-      );
-  }
-  parser.refill(waiting);
-  parser.isWhole = true;
-  reading.next();
 }

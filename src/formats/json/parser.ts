@@ -1,3 +1,4 @@
+import { codeAt } from '../../values/text.js';
 import { JsonNumber, unescaped, type Json } from './value.js';
 
 /** The keys to keep in an object, and for each key what to keep of its value. Undefined keeps everything. */
@@ -55,6 +56,13 @@ export class JsonParser {
   #linesBefore = 0;
   #hasEscape = false;
 
+  /** Starts on another document. */
+  reset(text: string, isWhole: boolean): void {
+    this.text = text;
+    this.isWhole = isWhole;
+    this.at = this.#linesBefore = 0;
+  }
+
   /** Drops what has been read, and adds text. */
   refill(more: string[]): void {
     this.#linesBefore = this.#line - 1;
@@ -66,7 +74,7 @@ export class JsonParser {
   peek(): number {
     const { text } = this;
     for (let at = this.at; at < text.length; at++) {
-      const code = text.charCodeAt(at);
+      const code = codeAt(text, at);
       if (code <= 32) continue;
       this.at = at;
       return code;
@@ -129,7 +137,7 @@ export class JsonParser {
   /** Throws if the document is plain text, such as an error page. Kettle accepts that, and finds nothing in it. */
   start(): void {
     const code = this.peek();
-    if ([OPEN_ARRAY, OPEN_OBJECT, QUOTE, APOSTROPHE].includes(code)) return;
+    if (code === OPEN_OBJECT || code === OPEN_ARRAY || code === QUOTE || code === APOSTROPHE) return;
     const { at } = this;
     const isText = typeof this.#literal() === 'string';
     this.at = at;
@@ -178,7 +186,7 @@ export class JsonParser {
       const key = keys[index];
       if (key.length !== length) continue;
       let same = 0;
-      while (same < length && key.charCodeAt(same) === text.charCodeAt(start + same)) same++;
+      while (same < length && codeAt(key, same) === codeAt(text, start + same)) same++;
       if (same === length) return index;
     }
     return -1;
@@ -202,7 +210,7 @@ export class JsonParser {
     const { text } = this;
     this.#hasEscape = false;
     for (let at = start; at < text.length; at++) {
-      const code = text.charCodeAt(at);
+      const code = codeAt(text, at);
       if (code === quote) return at;
       if (code !== BACKSLASH) continue;
       this.#hasEscape = true;
@@ -214,12 +222,12 @@ export class JsonParser {
 
   #literal(): Json {
     const { text, at: start } = this;
-    const first = text.charCodeAt(start) === MINUS ? start + 1 : start;
+    const first = codeAt(text, start) === MINUS ? start + 1 : start;
     let at = first;
     let whole = 0;
-    for (let code; at < text.length && (code = text.charCodeAt(at)) >= ZERO && code <= NINE; at++)
+    for (let code; at < text.length && (code = codeAt(text, at)) >= ZERO && code <= NINE; at++)
       whole = whole * 10 + code - ZERO;
-    if (at > first && at - first < 16 && at < text.length && endsValue(text.charCodeAt(at))) {
+    if (at > first && at - first < 16 && at < text.length && endsValue(codeAt(text, at))) {
       this.at = at;
       return first > start ? 0 - whole : whole;
     }
@@ -234,9 +242,9 @@ export class JsonParser {
   #word(isKey: boolean): string {
     const { text, at: start } = this;
     let at = start;
-    while (at < text.length && isPlain(text.charCodeAt(at))) at++;
+    while (at < text.length && isPlain(codeAt(text, at))) at++;
     const plainEnd = at;
-    for (let code; at < text.length && !endsValue((code = text.charCodeAt(at))) && !(isKey && code === COLON); at++) {
+    for (let code; at < text.length && !endsValue((code = codeAt(text, at))) && !(isKey && code === COLON); at++) {
       if (code !== QUOTE && code !== OPEN_OBJECT && code !== OPEN_ARRAY) continue;
       this.at = at;
       this.#fail(isKey ? 'a colon' : 'a comma');

@@ -1,6 +1,6 @@
 import { recordChunks, type Chunks } from '../../io/streams/chunks.js';
 import { escapeRegExp } from '../../values/text.js';
-import { requireRoomForTree, type ParseOptions } from './document.js';
+import type { ParseOptions } from './document.js';
 import type { Unit } from './path-scope.js';
 
 /** A whole document, or a small document that was made from a part of a longer one. */
@@ -29,22 +29,31 @@ function unitTest(units: Unit[]): UnitTest {
 
 const BANG = 33;
 const SLASH = 47;
+const LESS = 60;
 const QUESTION = 63;
 const START_TAG = /[^>"']*(?:(?:"[^"]*"|'[^']*')[^>"']*)*>/y;
 /** A DOCTYPE ends here at its first inner declaration. */
 const OTHER_MARKUP =
   /<(?:!--[^]*?-->|!\[CDATA\[[^]*?]]>|\?[^]*?\?>|![A-Z][^<>"']*(?:(?:"[^"]*"|'[^']*')[^<>"']*)*(?:>|(?=<)))/y;
 
+/** A place between two elements of a document. */
+export interface Cut {
+  /** The start tags that are open, as Latin-1, so that no bytes need decoding. The root's includes the prolog. */
+  open: { tag: string; id: number }[];
+  /** The number of elements that have started. */
+  elements: number;
+}
+
 /**
- * Finds the last place where the text may be cut, which is after an element that is not inside a unit. It also returns
- * the start tags that are open there; the root's tag includes the prolog. It does not check that the text is well-formed.
+ * Finds the last place where the text may be cut, which is after an element that is not inside a unit. It does not check
+ * that the text is well-formed.
  */
-function lastCut(text: string, openBefore: string[], isUnit: UnitTest): { end: number; open: string[] } {
-  const open = [...openBefore];
-  let cut = { end: 0, open: openBefore };
+function lastCut(text: string, before: Cut, isUnit: UnitTest): { end: number; cut: Cut } {
+  const open = [...before.open];
+  let { elements } = before;
+  let cut = { end: 0, elements, openCount: open.length };
   let level = open.length;
-  let hasChanged = false;
-  for (let at = text.indexOf('<'), end; at >= 0; at = text.indexOf('<', end)) {
+  for (let at = text.indexOf('<'), end; at >= 0; at = nextTag(text, end)) {
     const kind = text.charCodeAt(at + 1);
     const markup = kind === BANG || kind === QUESTION ? OTHER_MARKUP : START_TAG;
     markup.lastIndex = at;
@@ -54,23 +63,21 @@ function lastCut(text: string, openBefore: string[], isUnit: UnitTest): { end: n
     if (markup === OTHER_MARKUP) continue;
     if (kind === SLASH) {
       if (--level < 1) break;
-      if (level < open.length) {
-        open.pop();
-        hasChanged = true;
+      if (level < open.length) open.pop();
+    } else {
+      elements++;
+      if (text.charCodeAt(end - 2) !== SLASH) {
+        if (level++ === open.length && !isUnit(text, at, level))
+          open.push({ tag: text.slice(level === 1 ? 0 : at, end), id: elements });
+        continue;
       }
-    } else if (text.charCodeAt(end - 2) !== SLASH) {
-      if (level++ === open.length && !isUnit(text, at, level)) {
-        open.push(text.slice(level === 1 ? 0 : at, end));
-        hasChanged = true;
-      }
-      continue;
     }
-    if (level < 1 || level > open.length) continue;
-    cut = { end, open: hasChanged ? [...open] : cut.open };
-    hasChanged = false;
+    if (level >= 1 && level <= open.length) cut = { end, elements, openCount: open.length };
   }
-  return cut;
+  return { end: cut.end, cut: { open: open.slice(0, cut.openCount), elements: cut.elements } };
 }
+
+const nextTag = (text: string, from: number): number => (text.charCodeAt(from) === LESS ? from : text.indexOf('<', from));
 
 function lineEndsIn(bytes: Buffer): number {
   let count = 0;
@@ -78,38 +85,57 @@ function lineEndsIn(bytes: Buffer): number {
   return count;
 }
 
-const endTagOf = (start: string): string => `</${/^<([^ \t\r\n>]+)/.exec(start.slice(start.lastIndexOf('<')))?.[1]}>`;
+/** Some bytes of a document. The last piece has no cut after it. */
+interface Piece {
+  bytes: Buffer;
+  before: Cut;
+  after: Cut | undefined;
+  linesBefore: number;
+}
 
-/** Cuts UTF-8 into small documents, each with some whole units inside copies of their ancestors. */
-export async function* documentParts(chunks: Chunks, units: Unit[]): AsyncGenerator<XmlPart> {
-  // The tags that are open before and after a part. They are held as Latin-1, so that no bytes need decoding.
-  let before: string[] = [];
-  let after: string[] = [];
-  let lines = 0;
-  const partOf = (bytes: Buffer, closed: string[]): XmlPart => {
-    const head = Buffer.from(before.join(''), 'latin1');
-    const tail = Buffer.from(closed.map(endTagOf).reverse().join(''), 'latin1');
-    return { source: Buffer.concat([head, bytes, tail]), encoding: 'UTF-8', linesBefore: lines - lineEndsIn(head) };
-  };
-
+/** Cuts UTF-8 into pieces that split no unit. `checkUncut` sees the bytes in which there is no place for a cut so far. */
+export async function* documentPieces(
+  chunks: Chunks,
+  units: Unit[],
+  checkUncut?: (bytes: Buffer) => void,
+): AsyncGenerator<Piece> {
   const isUnit = unitTest(units);
-  let isCut = false as boolean;
+  let before: Cut = { open: [], elements: 0 };
+  let after: Cut | undefined;
+  let linesBefore = 0;
   const wholeLength = (bytes: Buffer): number => {
-    const { end, open } = lastCut(bytes.toString('latin1'), before, isUnit);
-    if (!end) requireRoomForTree(bytes);
-    after = open;
-    isCut = end > 0;
+    const { end, cut } = lastCut(bytes.toString('latin1'), before, isUnit);
+    if (!end) checkUncut?.(bytes);
+    after = end ? cut : undefined;
     return end;
   };
 
   const tooLong = `An element is over ${MAX_PART_BYTES >> 20} MB.`;
-  for await (const chunk of recordChunks(chunks, wholeLength, tooLong, MAX_PART_BYTES)) {
-    // What follows the last cut closes the document itself.
-    yield partOf(chunk, isCut ? after : []);
-    if (!isCut) return;
+  for await (const bytes of recordChunks(chunks, wholeLength, tooLong, MAX_PART_BYTES)) {
+    yield { bytes, before, after, linesBefore };
+    if (!after) return;
     before = after;
-    isCut = false;
-    lines += lineEndsIn(chunk);
+    after = undefined;
+    linesBefore += lineEndsIn(bytes);
   }
-  yield partOf(Buffer.alloc(0), []);
+  yield { bytes: Buffer.alloc(0), before, after: undefined, linesBefore };
+}
+
+export const headOf = ({ open }: Cut): Buffer => Buffer.from(open.map(({ tag }) => tag).join(''), 'latin1');
+
+const endTagOf = (start: string): string => `</${/^<([^ \t\r\n>]+)/.exec(start.slice(start.lastIndexOf('<')))?.[1]}>`;
+
+/** Cuts UTF-8 into small documents, each with some whole units inside copies of their ancestors. */
+export async function* documentParts(
+  chunks: Chunks,
+  units: Unit[],
+  checkUncut?: (bytes: Buffer) => void,
+): AsyncGenerator<XmlPart> {
+  for await (const { bytes, before, after, linesBefore } of documentPieces(chunks, units, checkUncut)) {
+    const head = headOf(before);
+    // What follows the last cut closes the document itself.
+    const ends = after?.open.map(({ tag }) => endTagOf(tag)).reverse() ?? [];
+    const source = Buffer.concat([head, bytes, Buffer.from(ends.join(''), 'latin1')]);
+    yield { source, encoding: 'UTF-8', linesBefore: linesBefore - lineEndsIn(head) };
+  }
 }

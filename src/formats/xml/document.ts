@@ -2,6 +2,7 @@ import { ParseOption, XmlDocument, XmlLibError } from 'libxml2-wasm';
 import { declaredEncoding } from '../../document/xml.js';
 import { decodeText, encodingOf, requireText } from '../../io/text/text-file.js';
 import { charsetNamed } from '../../values/charset.js';
+import { externalEntitiesIn, refuseExternalEntity } from './external-entities.js';
 
 /** Nothing outside a document is ever loaded. libxml2 itself stops entities that expand out of proportion. */
 const SAFE =
@@ -69,14 +70,6 @@ export function xmlError(error: unknown, linesBefore = 0): unknown {
     `Line ${linesBefore + line} of the XML: ${message.replace(/,? (use|try) XML_PARSE_HUGE.*|, see xmlCtxt.*/, '').trim()}`,
     { cause: error },
   );
-}
-
-export const externalEntitiesIn = (doctype: string): string[] =>
-  [...doctype.matchAll(/<!ENTITY\s+([^\s%]+)\s+(?:SYSTEM|PUBLIC)\s(?![^>]*NDATA)/g)].map(([, name]) => name);
-
-/** An external entity would be read as empty text, so it is an error instead. */
-export function refuseExternalEntity(name: string): never {
-  throw new Error(`The XML uses the external entity "${name}". External entities are not read.`);
 }
 
 export interface ParseOptions {

@@ -1,7 +1,7 @@
 import { SaxesParser } from 'saxes';
 import { MAX_RECORD_BYTES } from '../../io/streams/chunks.js';
 import { unescapeXml } from '../../values/escape.js';
-import { externalEntitiesIn, refuseExternalEntity } from './document.js';
+import { externalEntitiesIn, refuseExternalEntity } from './external-entities.js';
 
 /** Entities may always add this many characters to a document. */
 const FREE_EXPANSION = 1_000_000;

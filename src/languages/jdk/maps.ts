@@ -1,12 +1,15 @@
-import { stringHash } from '../../values/hash.js';
 import { Collection, comparing, joinItems, requireElement, type Comparator } from './collections.js';
-import { equal, hashOf, raise, StoredValue, textOf } from './objects.js';
+import { equal, hashOf, raise, textOf } from './objects.js';
 import { defineClass, typeNamed, type JavaType } from './types.js';
 
 class Entry {
+  /** The next entry in the same slot of the table. */
+  next: Entry | undefined;
+
   constructor(
     readonly key: unknown,
     public value: unknown,
+    readonly hash: number,
   ) {}
 
   toString(): string {
@@ -14,17 +17,18 @@ class Entry {
   }
 }
 
+const emptyTable = (size: number): (Entry | undefined)[] => new Array<undefined>(size).fill(undefined);
+
 type Ordering = 'hash' | 'insertion' | 'sorted';
 
 export class JavaMap {
   readonly javaType: JavaType;
   /** The entries in insertion order. */
   readonly #entries = new Set<Entry>();
-  /** A string key is its own bucket key. For any other key, the bucket key is its hash. */
-  readonly #buckets = new Map<string | number, Entry[]>();
+  /** It is several times as quick as a `Map`, which first hashes each string that is new to it in V8's runtime. */
+  #table = emptyTable(16);
   /** The entries in iteration order, or undefined if that must be computed again. A sorted map uses only this. */
   #ordered: Entry[] | undefined = [];
-  #capacity = 16;
 
   constructor(
     id = 'HashMap',
@@ -43,16 +47,13 @@ export class JavaMap {
    */
   get entries(): readonly Entry[] {
     if (this.#ordered) return this.#ordered;
-    const slotOf = ({ key }: Entry): number => {
-      const hash = typeof key === 'string' ? stringHash(key) : hashOf(key);
-      return this.ordering === 'hash' ? (hash ^ (hash >>> 16)) & (this.#capacity - 1) : 0;
-    };
+    const slotOf = ({ hash }: Entry): number => (this.ordering === 'hash' ? this.#slotOf(hash) : 0);
     const slotted = Array.from(this.#entries, (entry) => ({ entry, slot: slotOf(entry) }));
     return (this.#ordered = slotted.sort((a, b) => a.slot - b.slot).map(({ entry }) => entry));
   }
 
   find(key: unknown): Entry | undefined {
-    if (this.ordering !== 'sorted') return this.#buckets.get(bucketOf(key))?.find((entry) => equal(key, entry.key));
+    if (this.ordering !== 'sorted') return this.#findByHash(key, hashOf(key));
     const entry = this.entries.at(this.#sortedIndexOf(key));
     return entry && comparing(this.comparator)(key, entry.key) === 0 ? entry : undefined;
   }
@@ -60,14 +61,9 @@ export class JavaMap {
   put(key: unknown, value: unknown): unknown {
     const found = this.find(key);
     const previous = found?.value ?? null;
-    const entry = new Entry(key, value);
     if (found) found.value = value;
-    else if (this.ordering === 'sorted') this.#ordered?.splice(this.#sortedIndexOf(key), 0, entry);
-    else {
-      this.#buckets.set(bucketOf(key), [...(this.#buckets.get(bucketOf(key)) ?? []), entry]);
-      if (this.#entries.add(entry).size > 0.75 * this.#capacity) this.#capacity *= 2;
-      this.#ordered = undefined;
-    }
+    else if (this.ordering === 'sorted') this.#ordered?.splice(this.#sortedIndexOf(key), 0, new Entry(key, value, 0));
+    else this.#add(new Entry(key, value, hashOf(key)));
     return previous;
   }
 
@@ -80,9 +76,9 @@ export class JavaMap {
     const found = this.find(key);
     if (!found) return undefined;
     if (this.ordering === 'sorted') return this.#ordered?.splice(this.#sortedIndexOf(key), 1)[0];
-    const rest = this.#buckets.get(bucketOf(key))?.filter((entry) => entry !== found);
-    if (rest?.length) this.#buckets.set(bucketOf(key), rest);
-    else this.#buckets.delete(bucketOf(key));
+    const slot = this.#slotOf(found.hash);
+    if (this.#table[slot] === found) this.#table[slot] = found.next;
+    for (let entry = this.#table[slot]; entry; entry = entry.next) if (entry.next === found) entry.next = found.next;
     this.#entries.delete(found);
     this.#ordered = undefined;
     return found;
@@ -101,6 +97,27 @@ export class JavaMap {
     return `{${joinItems(this.entries)}}`;
   }
 
+  #slotOf(hash: number): number {
+    return (hash ^ (hash >>> 16)) & (this.#table.length - 1);
+  }
+
+  #findByHash(key: unknown, hash: number): Entry | undefined {
+    let entry = this.#table[this.#slotOf(hash)];
+    while (entry && (entry.hash !== hash || !equal(key, entry.key))) entry = entry.next;
+    return entry;
+  }
+
+  #add(added: Entry): void {
+    const grows = this.#entries.add(added).size > 0.75 * this.#table.length;
+    if (grows) this.#table = emptyTable(2 * this.#table.length);
+    for (const entry of grows ? this.#entries : [added]) {
+      const slot = this.#slotOf(entry.hash);
+      entry.next = this.#table[slot];
+      this.#table[slot] = entry;
+    }
+    this.#ordered = undefined;
+  }
+
   #sortedIndexOf(key: unknown): number {
     const { entries } = this;
     const order = comparing(this.comparator);
@@ -113,11 +130,6 @@ export class JavaMap {
     }
     return low;
   }
-}
-
-function bucketOf(key: unknown): string | number {
-  if (typeof key === 'string') return key;
-  return key instanceof StoredValue ? bucketOf(key.plain) : hashOf(key);
 }
 
 /** A view of a map's values. Removing a value removes its entry. */

@@ -4,6 +4,7 @@ import { javaDoubleText } from '../../values/digits.js';
 import { messageOf } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { javaHash, stringHash } from '../../values/hash.js';
+import { memoize } from '../../values/memoize.js';
 import type { Long, ValueType } from '../../values/value.js';
 import { defineClass, JavaType, typeHeldBy, typeNamed } from './types.js';
 
@@ -136,7 +137,8 @@ export function equal(a: unknown, b: unknown): boolean {
 const identities = new WeakMap<object, number>();
 let lastIdentity = 0;
 
-export const hashAs = (value: Long | boolean | Decimal, type: ValueType): number => javaHash(value, field('', type));
+const fieldOfType = memoize((type: ValueType) => field('', type));
+export const hashAs = (value: Long | boolean | Decimal, type: ValueType): number => javaHash(value, fieldOfType(type));
 
 export function hashOf(value: unknown): number {
   if (typeof value === 'string') return stringHash(value);

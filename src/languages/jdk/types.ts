@@ -102,7 +102,7 @@ const primitives = new Set(
 
 /** Returns a type by the id that signatures use. The id is the simple name, unless another class has that name. */
 export function typeNamed(id: string): JavaType {
-  const type = id.endsWith('[]') ? typeNamed(id.slice(0, -2)).array : byId.get(id);
+  const type = byId.get(id) ?? (id.endsWith('[]') ? typeNamed(id.slice(0, -2)).array : undefined);
   if (!type) throw new Error(`The Java library has no type "${id}".`);
   return type;
 }

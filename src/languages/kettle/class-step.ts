@@ -16,6 +16,8 @@ export interface ClassSettings {
   targetSteps: { tag: string; name: string }[];
 }
 
+const LISTED_HELPERS = 16;
+
 class FieldHelper {
   readonly index: number;
 
@@ -43,13 +45,22 @@ class RowSet {
 
 /** The base class of a user's Java class. It also serves as that class's `data`, `meta` and `parent`. */
 export class ClassStep extends Step {
-  readonly helper = memoize((side: string) => memoize((name: string) => new FieldHelper(this.#metaOf(side), name)));
+  readonly #helpers: { side: string; name: string; helper: FieldHelper }[] = [];
+  readonly #laterHelpers = memoize((side: string) => memoize((name: string) => new FieldHelper(this.#metaOf(side), name)));
 
   constructor(
     override readonly context: PullingContext,
     readonly settings: ClassSettings,
   ) {
     super(context);
+  }
+
+  /** Code asks for the same few names at every row, and comparing those is quicker than hashing them. */
+  helper(side: string, name: string): FieldHelper {
+    for (const known of this.#helpers) if (known.name === name && known.side === side) return known.helper;
+    const helper = this.#laterHelpers(side)(name);
+    if (this.#helpers.length < LISTED_HELPERS) this.#helpers.push({ side, name, helper });
+    return helper;
   }
 
   getRow(from?: RowSet): unknown[] | null {
@@ -173,7 +184,7 @@ defineClass(
     'void setOutputDone()': ({ context }) => context.flush(),
     'Object[] createOutputRow(Object[]?,int)': ({ settings }, row, size) =>
       resizedCopy(settings.clearsFields ? null : row, size),
-    'FieldHelper get(Fields,String)': (self, side, name) => self.helper(side)(name),
+    'FieldHelper get(Fields,String)': (self, side, name) => self.helper(side, name),
     'String getParameter(String?)'({ settings, context }, tag) {
       const value = settings.parameters.findLast((each) => each.tag === tag)?.value;
       return value ? context.variables.expand(value) : null;

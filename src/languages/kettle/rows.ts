@@ -12,9 +12,15 @@ import {
   type ValueType,
 } from '../../values/value.js';
 import { List } from '../jdk/collections.js';
-import { raise, rethrowAs, type Box } from '../jdk/objects.js';
+import { Box, raise, rethrowAs } from '../jdk/objects.js';
 import { constants, defineClass } from '../jdk/types.js';
 import { fromJava, toJava } from './values.js';
+
+/** Whether an object has the class of a type, and would come back unchanged from being read as that type. */
+function isFinalObjectOf(type: ValueType, object: unknown): boolean {
+  if (type === 'Integer') return object instanceof Box && object.kind === 'Long';
+  return type === 'Number' && typeof object === 'number';
+}
 
 export class ValueMeta {
   #field!: Field;
@@ -41,7 +47,7 @@ export class ValueMeta {
 
   /** Kettle's getString, getInteger and the like. */
   as(type: ValueType, object: unknown): unknown {
-    if (type === 'Number' && this.#field.type === type && typeof object === 'number') return object;
+    if (type === this.#field.type && isFinalObjectOf(type, object)) return object;
     return toJava(
       rethrowAs('KettleValueException', () => this.#converter(type)(this.#read(object))),
       type,

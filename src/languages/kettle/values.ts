@@ -66,6 +66,7 @@ export function fromJava(target: Field): (object: unknown) => Value {
   return (object) => {
     if (object === null || object === undefined) return null;
     if (typeof object === 'string' && target.type === 'String') return object;
+    if (object instanceof Box && object.kind === 'Long' && target.type === 'Integer') return object.value;
     const type = typeFor(object);
     const value = valueOf(object, type);
     if (type === target.type) return value;

@@ -34,6 +34,8 @@ function replayRejections(step: StepCopy, { rows, rejections }: NonNullable<Step
 function countResult(step: StepCopy, result: ChunkResult): StepResult {
   const own = result.steps.get(step.key) as StepResult;
   if (own.rejected) replayRejections(step, own.rejected);
+  if (own.lastValues && step.threadWork?.role === 'stateless')
+    Object.assign(step.threadWork.lastValues ?? [], rowsOf(own.lastValues)[0]);
   addCounters(step.counters, own.counters);
   step.segmentMillis += own.millis;
   return own;

@@ -1,5 +1,6 @@
-import type { ChunkPlace, Decoder } from '../../sdk/define-step.js';
+import type { Decoder } from '../../sdk/define-step.js';
 import type { ChunkOptions } from '../../sdk/step.js';
+import type { Row } from '../../values/value.js';
 import type { StepCopy } from '../step-copy.js';
 
 /** The chunks of one file or query, which become the reader's rows in their order. */
@@ -15,8 +16,8 @@ export class ChunkRun {
     readonly total: { rows: number },
   ) {}
 
-  placeAfter(recordsBefore: number): ChunkPlace {
-    return { recordsBefore, values: this.options.values ?? [] };
+  get values(): Row {
+    return this.options.values ?? [];
   }
 
   /** Has the reader put out the rows of the next chunk, on this thread. */
@@ -24,7 +25,7 @@ export class ChunkRun {
     const { counters, output } = this.reader;
     const inputBefore = counters.input;
     const rowsBefore = output.main.size;
-    this.decoder(chunk, this.placeAfter(this.records));
+    this.decoder(chunk, { recordsBefore: this.records, values: this.values });
     this.records += counters.input - inputBefore;
     this.total.rows += output.main.size - rowsBefore;
   }

@@ -1,3 +1,4 @@
+import { packRows } from '../../io/spill/packed-rows.js';
 import { tuning } from '../../io/tuning.js';
 import type { StepCopy } from '../step-copy.js';
 import { passResultOn } from './chunk-results.js';
@@ -136,7 +137,7 @@ export class ChunkScheduler {
       }
     }
     return {
-      chunks: chunks.map(({ bytes, run }) => ({ bytes, place: run.placeAfter(run === first ? recordsBefore : 0) })),
+      chunks: chunks.map(({ bytes, run }) => ({ bytes, recordsBefore: run === first ? recordsBefore : 0, values: packRows([run.values]) })),
       rowsBefore: this.#guessesLeft > 0 ? rowsBefore : undefined,
     };
   }
@@ -154,7 +155,7 @@ export class ChunkScheduler {
 
   async #handOn({ chunks, task }: PendingTask, result: ChunkResult | undefined): Promise<void> {
     const [{ run: first }] = chunks;
-    if (!result || (first.options.numbersRecords && task.chunks[0].place.recordsBefore !== first.records)) {
+    if (!result || (first.options.numbersRecords && task.chunks[0].recordsBefore !== first.records)) {
       this.#recentFailures++;
       for (const { bytes, run } of chunks) await run.explaining(() => run.decode(bytes));
       return;

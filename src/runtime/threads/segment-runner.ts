@@ -1,6 +1,7 @@
+import { unpackRows } from '../../io/spill/packed-rows.js';
 import type { StepCatalog } from '../../planner/catalog.js';
 import { Variables } from '../../project/variables.js';
-import type { StepDefinition } from '../../sdk/define-step.js';
+import type { RowHandler, StepDefinition } from '../../sdk/define-step.js';
 import { newCounters } from '../../sdk/result.js';
 import type { PureStep, Rejection } from '../../sdk/step.js';
 import type { Outlet } from '../../sdk/streams.js';
@@ -37,6 +38,7 @@ class SegmentStep implements PureStep, Destination {
   /** Handles a batch, and gives what an encoder has made of it. */
   #handle: (rows: Row[]) => unknown = (rows) => this.main.putAll(rows);
   #conform: ((row: Row) => Row) | undefined;
+  #lastValues: RowHandler['lastValues'];
   #received: Row[] = [];
   #rejections: PlacedRejection[] = [];
 
@@ -90,6 +92,7 @@ class SegmentStep implements PureStep, Destination {
     const own: StepResult = { counters: this.counters, millis: 0, encoded };
     if (this.#rejections.length)
       own.rejected = { rows: pack(this.#output.errors.take()), rejections: this.#rejections };
+    if (this.#lastValues?.[0] !== undefined) own.lastValues = pack([this.#lastValues.slice() as Row]);
     // Only the main thread knows whose turn it is at the rows that are distributed.
     if (!this.node.next || (this.main.size && this.next.length > 1 && this.node.distributes))
       own.outlets = this.#takeOutlets(pack);
@@ -106,6 +109,7 @@ class SegmentStep implements PureStep, Destination {
     Object.assign(this.counters, newCounters());
     this.#received = [];
     this.#rejections = [];
+    this.#lastValues?.fill(undefined);
     for (const outlet of [this.main, this.#output.errors, ...this.#output.targets.values()]) outlet.take();
     for (const step of this.next) step.reset();
   }
@@ -138,6 +142,7 @@ class SegmentStep implements PureStep, Destination {
     const context = { settings, plan, input: new Layout(input), output: new Layout(output), step: this };
     const handleRow = role === 'encoder' ? undefined : rowHandlerOf(type, context, this.#position)?.handle;
     if (handleRow) {
+      this.#lastValues = handleRow.lastValues;
       const reject = rowRejecter(type, this);
       return (rows) => handleRows(rows, handleRow, this.main, this.#position, reject);
     }
@@ -163,9 +168,9 @@ export async function segmentRunner(
     const startedAt = performance.now();
     step.reset();
     try {
-      const records = task.chunks.map(({ bytes, place }) => {
+      const records = task.chunks.map(({ bytes, recordsBefore, values }) => {
         const inputBefore = step.counters.input;
-        decode?.(asBuffer(bytes), place);
+        decode?.(asBuffer(bytes), { recordsBefore, values: unpackRows(values)[0] });
         return step.counters.input - inputBefore;
       });
       const result: ChunkResult = { length: step.main.size, records, rowsBefore: task.rowsBefore, steps: new Map() };

@@ -1,7 +1,7 @@
 // A parallel segment is a reader's decoder and the row-wise steps after it. Each of its ways ends in an encoder, or hands
 // its rows back to the main thread. These types are plain data, from which any thread can rebuild one.
 import type { Schema, SettingsOf } from '../../document/settings.js';
-import type { ChunkPlace, Writer } from '../../sdk/define-step.js';
+import type { RowHandler, Writer } from '../../sdk/define-step.js';
 import type { Counters } from '../../sdk/result.js';
 import type { Rejection } from '../../sdk/step.js';
 import type { Field } from '../../values/field.js';
@@ -10,7 +10,7 @@ import type { Row } from '../../values/value.js';
 
 /** The part of a created step that another thread can do. The writer stays on the main thread. */
 export type ThreadWork =
-  { role: 'stateless' | 'numbering'; plan: unknown } | { role: 'encoder'; plan: unknown; writer: Writer<unknown> };
+  { role: 'stateless' | 'numbering'; plan: unknown; lastValues: RowHandler['lastValues'] } | { role: 'encoder'; plan: unknown; writer: Writer<unknown> };
 
 /** A step of a segment, with the steps after it. */
 export interface SegmentNode {
@@ -44,8 +44,8 @@ export interface Segment {
 }
 
 export interface ChunkTask {
-  /** There are several if the files are small. */
-  chunks: { bytes: Uint8Array; place: ChunkPlace }[];
+  /** There are several if the files are small. The `values` are one packed row. */
+  chunks: { bytes: Uint8Array; recordsBefore: number; values: Uint8Array }[];
   /** A guess at the number of rows that a numbering step has had before. Without one, such a step hands its input back. */
   rowsBefore: number | undefined;
   /** The key of a step that is to hand its input back. */
@@ -69,6 +69,8 @@ export interface StepResult {
   /** The rows that it has put out, if the segment ends here. A target of undefined stands for the main outlet. */
   outlets?: { target: string | undefined; rows: ReturnedRows }[];
   rejected?: { rows: ReturnedRows; rejections: PlacedRejection[] };
+  /** One row with its handler's `lastValues`, if it has set them. */
+  lastValues?: ReturnedRows;
   /** The rows that have come to it, if it has left them to the main thread. */
   received?: ReturnedRows;
 }

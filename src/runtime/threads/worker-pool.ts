@@ -87,10 +87,9 @@ export class SegmentWorker {
 
   run(task: ChunkTask): Promise<ChunkResult | undefined> {
     // A view is sent with all of its buffer, so a small one is copied first.
-    const chunks = task.chunks.map(({ bytes, place }) => ({
-      bytes: bytes.buffer.byteLength < 2 * bytes.length ? bytes : new Uint8Array(bytes),
-      place,
-    }));
+    const chunks = task.chunks.map((chunk) =>
+      chunk.bytes.buffer.byteLength < 2 * chunk.bytes.length ? chunk : { ...chunk, bytes: new Uint8Array(chunk.bytes) },
+    );
     return this.thread.ask({ id: this.#id, task: { ...task, chunks } });
   }
 

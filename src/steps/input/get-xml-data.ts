@@ -3,7 +3,7 @@ import { declaredEncoding } from '../../document/xml.js';
 import { textsOf } from '../../formats/texts.js';
 import { ChildTexts } from '../../formats/xml/child-texts.js';
 import { documentParts, type XmlPart } from '../../formats/xml/document-parts.js';
-import { parseXml, TOO_LARGE, withXml } from '../../formats/xml/document.js';
+import { parseXml, requireRoomForTree, TOO_LARGE, withXml } from '../../formats/xml/document.js';
 import { nodeText } from '../../formats/xml/nodes.js';
 import { fromRoot, loopUnit, staysInside, type Unit } from '../../formats/xml/path-scope.js';
 import { prunedDocuments } from '../../formats/xml/pruning.js';
@@ -227,7 +227,7 @@ export default defineStep({
     }
 
     const cut = ({ chunks }: Document, units: Unit[]): AsyncGenerator<XmlPart> =>
-      documentParts(utf8Chunks(chunks(), declaredEncoding), units);
+      documentParts(utf8Chunks(chunks(), declaredEncoding), units, requireRoomForTree);
 
     /** Reads ahead until each of `rootPaths` has found its node, which is usually near the start. */
     async function readRootTexts(document: Document): Promise<typeof rootTexts> {

@@ -1,15 +1,9 @@
-import { defineStep, expanded, flag, list, newField, onlyIf, text, type Setting } from '../../sdk/index.js';
+import { defineStep, expanded, flag, list, newField, onlyIf, text, type RowHandler, type Setting } from '../../sdk/index.js';
 import { textAt } from '../../document/xml.js';
-import { fieldValueReader } from '../../formats/json/field-value.js';
-import { readingPlan, readItems } from '../../formats/json/items.js';
-import { Matches } from '../../formats/json/matches.js';
 import { parsePath } from '../../formats/json/path.js';
-import type { Json } from '../../formats/json/value.js';
 import { markedTextsOf } from '../../formats/texts.js';
-import { messageOf } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
-import { isYes, platform } from '../../values/platform.js';
-import type { Row, Value } from '../../values/value.js';
+import { platform } from '../../values/platform.js';
 import {
   documentEffects,
   documentField,
@@ -17,17 +11,16 @@ import {
   documentFlow,
   documentSettings,
   documentsOf,
-  documentValues,
+  holdsText,
   requireSource,
   textOfDocument,
-  withFileName,
-  type Document,
 } from '../shared/documents/documents.js';
+import { JsonRows } from '../shared/documents/json-rows.js';
 import { readFieldSettings } from '../shared/documents/read-fields.js';
 import { injectable, trimmedField, yesOrNo } from '../shared/field-settings.js';
 import type { FileText } from '../shared/file-text.js';
 import { fileInjectionKeys, fileList } from '../shared/input-files.js';
-import { INVALID_BYTES_DIFFERENCE, InvalidBytesError } from '../shared/invalid-bytes.js';
+import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
 import { withLabels } from '../shared/with-labels.js';
 
 /** In other settings, `$[41]` is the code of a character. In a path it is an index, unless the legacy mode is on. */
@@ -139,76 +132,40 @@ export default defineStep({
     if (settings.isInField) kept = settings.removesSource ? input.without(settings.sourceField) : input;
     return kept.add(...settings.fields.map(trimmedField), ...documentFields(settings));
   },
+  stateless({ settings, input, step }) {
+    // The messages of rejected rows have the row's number.
+    if (!holdsText(settings) || settings.limit > 0 || settings.rowNumberField || step.hasErrorHop) return undefined;
+    const rows = new JsonRows(settings, settings.fields.map(trimmedField), input, step);
+    const textOf = input.find(settings.sourceField).readerAs('String');
+    const handle: RowHandler = (row) => void rows.putText(textOf(row) ?? '', { row });
+    if (settings.fields.some(({ repeats }) => repeats)) handle.lastValues = rows.previous;
+    return handle;
+  },
   create({ settings, input, step }) {
-    const { fields, limit, sourceField } = settings;
-    const paths = fields.map(({ path }) => path);
-    const plan = readingPlan(
-      paths.map((path) => parsePath(path, settings.leafIsNull)),
-      settings.leafIsNull,
-    );
-    const keepsNullRows = isYes(settings.includesNulls || platform.property('KETTLE_JSON_INPUT_INCLUDE_NULLS'));
-    const matches = new Matches(plan, { ...settings, paths, keepsNullRows });
-    const readers = fields.map((each) => fieldValueReader(trimmedField(each)));
-    const removed = settings.removesSource ? input.indexOf(sourceField) : -1;
-    const previous: Row = fields.map(() => null);
+    const rows = new JsonRows(settings, settings.fields.map(trimmedField), input, step);
 
-    function reject({ row, file }: Document, error: unknown): void {
-      const fileError = withFileName(file, error);
-      if (!step.hasErrorHop) throw fileError;
-      step.reject(row, { description: messageOf(fileError), code: 'JsonInput001', fields: sourceField });
-    }
-
-    /** Returns false once the limit is reached. */
-    function put(found: Json[][], document: Document, source?: FileText): boolean {
-      const kept = document.row.filter((_, i) => i !== removed);
-      const complete = documentValues(settings, document);
-      for (let values of found) {
-        const row = new Array<Value>(kept.length + readers.length);
-        for (let i = 0; i < kept.length; i++) row[i] = kept[i];
-        try {
-          if (source?.hasInvalid) values = values.map((value, i) => source.validValue(value, kept.length + i));
-          for (let i = 0; i < readers.length; i++)
-            row[kept.length + i] = readers[i](values[i]) ?? (fields[i].repeats ? previous[i] : null);
-        } catch (error) {
-          const number = step.counters.input + step.counters.rejected + 1;
-          reject(
-            document,
-            error instanceof InvalidBytesError ? error : new Error(`Row ${number}: ${messageOf(error)}`),
-          );
-          continue;
+    async function readTexts(): Promise<void> {
+      for await (const batch of step.input) {
+        const textOf = input.find(settings.sourceField).readerAs('String');
+        for (const row of batch) {
+          if (!rows.putText(textOf(row) ?? '', { row })) return;
+          if (step.isFull) await step.flush();
         }
-        for (let i = 0; i < readers.length; i++) previous[i] = row[kept.length + i];
-        step.put(complete(row, ++step.counters.input));
-        if (step.counters.input === limit) return false;
-      }
-      return true;
-    }
-
-    async function* batchesOf(document: Document, source?: FileText): AsyncGenerator<Json[][]> {
-      matches.reset();
-      const texts = source ? markedTextsOf(source) : [document.text || '{}'];
-      try {
-        // A document that goes down the error hop must give no rows.
-        for await (const found of readItems(texts, plan, matches)) if (!step.hasErrorHop) yield found.ready();
-        const rest = matches.rest();
-        for (let at = 0; at < rest.length; at += step.batchRows) yield rest.slice(at, at + step.batchRows);
-      } catch (error) {
-        reject(document, error);
       }
     }
 
-    return {
-      async run() {
-        // Kettle looks for this step's required files only if the previous job entry passed on no result files.
-        const ignoresRequired = step.run.previous.files.size > 0;
-        for await (const document of documentsOf(settings, step, ignoresRequired)) {
-          const source = textOfDocument(document, step);
-          for await (const found of batchesOf(document, source)) {
-            if (!put(found, document, source)) return;
-            if (step.isFull) await step.flush();
-          }
+    async function readFiles(): Promise<void> {
+      // Kettle looks for this step's required files only if the previous job entry passed on no result files.
+      const ignoresRequired = step.run.previous.files.size > 0;
+      for await (const document of documentsOf(settings, step, ignoresRequired)) {
+        const source = textOfDocument(document, step) as FileText;
+        for await (const found of rows.batchesOf(markedTextsOf(source), document, step.batchRows)) {
+          if (!rows.put(found, document, source)) return;
+          if (step.isFull) await step.flush();
         }
-      },
-    };
+      }
+    }
+
+    return { run: holdsText(settings) ? readTexts : readFiles };
   },
 });

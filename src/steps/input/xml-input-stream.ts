@@ -7,12 +7,17 @@ import {
   onlyIf,
   path,
   readsFile,
+  type PureStep,
+  type SendChunks,
   type SettingsOf,
 } from '../../sdk/index.js';
 import { declaredEncoding } from '../../document/xml.js';
-import { textsOf } from '../../formats/texts.js';
-import { eventNumbers, streamEvents, type XmlEvent } from '../../formats/xml/stream-events.js';
+import { partsOf, textsOf } from '../../formats/texts.js';
+import { documentPieces, headOf } from '../../formats/xml/document-parts.js';
+import { eventNumbers, EventReader, type XmlEvent } from '../../formats/xml/stream-events.js';
 import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
+import { tuning } from '../../io/tuning.js';
+import { utf8Chunks } from '../../io/text/transcode.js';
 import { field, type Field } from '../../values/field.js';
 import { rowMaker } from '../../values/unroll.js';
 import type { Row, Value } from '../../values/value.js';
@@ -72,16 +77,19 @@ const settings = {
   addsValue: flag('includeXmlDataValueField', { label: 'XML data value in output' }),
 };
 
+type Settings = SettingsOf<typeof settings>;
 type Reader = (event: XmlEvent) => Value;
 
 /** The document that is being read. */
 interface Source {
+  /** The input row that named or held it. */
+  row: Row;
   rowNumber: number;
   fileName: string | null;
 }
 
 /** The output fields, each with its reader. Kettle gives the last seven fixed names, whatever its dialog says. */
-function columnsOf(chosen: SettingsOf<typeof settings>, source?: Source): [Field, Reader][] {
+function columnsOf(chosen: Settings, source?: Source): [Field, Reader][] {
   function column(name: string | false | undefined, length: number | 'count', read: Reader): [Field, Reader][] {
     if (!name) return [];
     const added = length === 'count' ? field(name, 'Integer', { length: 10 }) : field(name, 'String', { length });
@@ -97,13 +105,34 @@ function columnsOf(chosen: SettingsOf<typeof settings>, source?: Source): [Field
     ...column(chosen.columnField, 'count', (event) => event.column),
     ...column(chosen.addsId && 'xml_element_id', 'count', ({ element }) => element.id),
     ...column(chosen.addsParentId && 'xml_parent_element_id', 'count', ({ element }) => element.parent?.id ?? null),
-    ...column(chosen.addsLevel && 'xml_element_level', 'count', ({ element }) => element.level),
-    ...column(chosen.addsPath && 'xml_path', 1024, ({ element }) => element.path),
-    ...column(chosen.addsParentPath && 'xml_parent_path', 1024, ({ element }) => element.parent?.path ?? null),
+    ...column(chosen.addsLevel && 'xml_element_level', 'count', ({ element }) => element.at.level),
+    ...column(chosen.addsPath && 'xml_path', 1024, ({ element }) => element.at.path),
+    ...column(chosen.addsParentPath && 'xml_parent_path', 1024, ({ element }) => element.parent?.at.path ?? null),
     ...column(chosen.addsName && 'xml_data_name', chosen.textLength, ({ name }) => name),
     ...column(chosen.addsValue && 'xml_data_value', chosen.textLength, ({ value }) => value),
   ];
 }
+
+/** Makes a step's rows of the events of one document after another. */
+function eventRows(chosen: Settings, step: PureStep): { source: Source; reader: EventReader; isAtLimit: () => boolean } {
+  const source: Source = { row: [], rowNumber: 0, fileName: null };
+  const rowOf = rowMaker(columnsOf(chosen, source).map(([, read]) => read));
+  const isAtLimit = (): boolean => chosen.limit > 0 && source.rowNumber >= chosen.limit;
+  const reader = new EventReader(chosen, (event) => {
+    if (isAtLimit()) return;
+    step.counters.input += event.skipped + (event.kind === 'ATTRIBUTE' || event.kind === 'NAMESPACE' ? 0 : 1);
+    if (!chosen.addsValue && (event.kind === 'CHARACTERS' || event.kind === 'CDATA')) return;
+    if (++source.rowNumber > chosen.skipped) step.put(source.row.length ? source.row.concat(rowOf(event)) : rowOf(event));
+  });
+  return { source, reader, isAtLimit };
+}
+
+/** Whether each piece of a file can be read without the events before it. */
+const hasIndependentPieces = ({ limit, skipped, rowNumberField, lineField, columnField }: Settings): boolean =>
+  limit <= 0 && skipped <= 0 && !rowNumberField && !lineField && !columnField;
+
+/** The `values` of a piece. */
+type PieceValues = [head: string, openIds: string, lastId: number, lines: number, isLast: boolean, name: string | null, ...Row];
 
 export default defineStep({
   type: 'XMLInputStream',
@@ -126,10 +155,20 @@ export default defineStep({
     return [readsFile(/[./\\]/.test(file) ? file : undefined)];
   },
   layout: ({ settings, input }) => input.add(...columnsOf(settings).map(([each]) => each)),
+  decoder({ settings, step }) {
+    const { source, reader } = eventRows(settings, step);
+    return (bytes, { values }) => {
+      const [head, openIds, lastId, linesBefore, isLast, fileName, ...row] = values as PieceValues;
+      Object.assign(source, { row, fileName });
+      if (head) reader.resume({ head, openIds: openIds.split(',').map(Number), lastId, linesBefore });
+      else reader.begin();
+      for (const text of partsOf(bytes)) reader.write(text);
+      if (isLast) reader.end();
+    };
+  },
   create({ settings, input, step }) {
-    const source: Source = { rowNumber: 0, fileName: null };
-    const rowOf = rowMaker(columnsOf(settings, source).map(([, read]) => read));
-    const last = settings.limit > 0 ? settings.limit : Infinity;
+    const { source, reader, isAtLimit } = eventRows(settings, step);
+    const encoding = settings.encoding || declaredEncoding;
 
     async function* sources(): AsyncGenerator<{ row: Row; name?: string; file?: InputFile; text?: string }> {
       if (settings.isInField) {
@@ -143,30 +182,44 @@ export default defineStep({
       }
     }
 
+    async function readInOrder(texts: AsyncIterable<string> | string[]): Promise<void> {
+      reader.begin();
+      for await (const text of texts) {
+        reader.write(text);
+        if (isAtLimit()) return;
+        if (step.isFull) await step.flush();
+      }
+      reader.end();
+    }
+
+    async function sendPieces(file: InputFile, send: SendChunks): Promise<void> {
+      for await (const { bytes, before, after, linesBefore } of documentPieces(utf8Chunks(readChunks(file), encoding), [])) {
+        const head = headOf(before).toString();
+        const openIds = before.open.map(({ id }) => id).join();
+        const values: PieceValues = [head, openIds, before.elements, linesBefore, !after, source.fileName, ...source.row];
+        await send([bytes], undefined, { values, fileBytes: file.size });
+      }
+    }
+
+    /** The limits on entities hold for a whole document, so one that may declare any is read in order. */
+    async function mayBeCut(file: InputFile): Promise<boolean> {
+      if (!hasIndependentPieces(settings) || file.size <= tuning.chunkBytes) return false;
+      for await (const start of textsOf(readChunks(file), encoding)) return /^(\s|<\?[^>]*\?>|<!--[^>]*-->)*<[^!?]/.test(start);
+      return false;
+    }
+
     return {
       async run() {
         for await (const { row, name = null, file, text = '' } of sources()) {
-          const seenBefore = step.counters.input;
-          source.rowNumber = 0;
-          source.fileName = name;
+          Object.assign(source, { row, rowNumber: 0, fileName: name });
           if (file && settings.addsToResult) addReadFile(step, file);
           try {
-            for await (const events of streamEvents(
-              file ? textsOf(readChunks(file), settings.encoding || declaredEncoding) : [text],
-              settings,
-            )) {
-              for (const event of events) {
-                step.counters.input = seenBefore + event.seen;
-                if (!settings.addsValue && (event.kind === 'CHARACTERS' || event.kind === 'CDATA')) continue;
-                if (++source.rowNumber > settings.skipped)
-                  step.put(row.length ? row.concat(rowOf(event)) : rowOf(event));
-                if (source.rowNumber >= last) return;
-              }
-              if (step.isFull) await step.flush();
-            }
+            if (file && (await mayBeCut(file))) await step.sendingChunks((send) => sendPieces(file, send));
+            else await readInOrder(file ? textsOf(readChunks(file), encoding) : [text]);
           } catch (error) {
             throw withFileName(file, error);
           }
+          if (isAtLimit()) return;
         }
       },
     };

@@ -1,4 +1,5 @@
 import { mayBlock } from '../../languages/java/blocking.js';
+import { fieldsReadBy } from '../../languages/java/fields-read.js';
 import { compileClasses, type Sources } from '../../languages/java/transform-class.js';
 import { runOnThread } from '../../languages/thread/run-on-thread.js';
 import {
@@ -15,6 +16,7 @@ import {
   type LayoutContext,
   type SettingsOf,
 } from '../../sdk/index.js';
+import { attempt } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { javaDifferences } from '../shared/scripts/java-expression.js';
@@ -83,6 +85,11 @@ export default defineStep({
   summary: 'Runs a Java class that reads and writes rows.',
   differences: [...javaDifferences, 'A value of another class than its field has is converted.'],
   settings,
+  flow(settings) {
+    // Without the input's fields, a row that is put out as it came gives them other names.
+    const reads = settings.clearsFields ? undefined : attempt(() => fieldsReadBy(sourcesOf(settings)));
+    return { reads: reads ?? 'all' };
+  },
   effects: ({ classes }) => effectsOfCode(classes.map(({ source }) => source)),
   verify(settings) {
     compileClasses(sourcesOf(settings));

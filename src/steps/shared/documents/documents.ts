@@ -59,7 +59,7 @@ export const documentSettings = {
   additional: group('', fileFieldSettings),
 };
 
-type Settings = SettingsOf<typeof documentSettings> & { sourceField: string };
+export type DocumentSettings = SettingsOf<typeof documentSettings> & { sourceField: string };
 
 export interface Document {
   /** The input row that named or held it. It is empty for a file of the list. */
@@ -71,20 +71,23 @@ export interface Document {
 }
 
 /** Fails if the step needs a file, and its file list names none. */
-export function requireSource({ isInField, allowsNoFiles, files }: Settings): void {
+export function requireSource({ isInField, allowsNoFiles, files }: DocumentSettings): void {
   if (!isInField && !allowsNoFiles) requireNamedFile(files);
 }
 
-const readsUrls = ({ isInField, isFileName, isUrl }: Settings): boolean => isInField && isUrl && !isFileName;
+const readsUrls = ({ isInField, isFileName, isUrl }: DocumentSettings): boolean => isInField && isUrl && !isFileName;
 
-export function documentEffects(settings: Settings): Effect[] {
+/** Whether a field holds the documents themselves. */
+export const holdsText = ({ isInField, isFileName, isUrl }: DocumentSettings): boolean => isInField && !isFileName && !isUrl;
+
+export function documentEffects(settings: DocumentSettings): Effect[] {
   if (!settings.isInField) return readsFiles(settings.files, false);
   // A field of URLs may hold file names too.
   if (readsUrls(settings)) return [readsUrl(), readsFile()];
   return settings.isFileName ? [readsFile()] : [];
 }
 
-export const documentFlow = (settings: Settings & { fields: { name: string }[] }): FieldFlow =>
+export const documentFlow = (settings: DocumentSettings & { fields: { name: string }[] }): FieldFlow =>
   readerFlow(settings.fields, settings.isInField ? settings.sourceField : undefined);
 
 async function* download(url: string, signal: AbortSignal): AsyncGenerator<Buffer> {
@@ -96,7 +99,7 @@ async function* download(url: string, signal: AbortSignal): AsyncGenerator<Buffe
 /**
  * Yields the documents to read. With `ignoresRequired`, a missing required file is no error if no file is found at all.
  */
-export async function* documentsOf(settings: Settings, step: Step, ignoresRequired = false): AsyncGenerator<Document> {
+export async function* documentsOf(settings: DocumentSettings, step: Step, ignoresRequired = false): AsyncGenerator<Document> {
   function* inFile(file: InputFile, row: Row): Generator<Document> {
     if (settings.skipsEmpty && file.kind === 'file' && !file.size) return;
     if (settings.addsToResult && file.kind === 'file') addReadFile(step, file);
@@ -130,7 +133,7 @@ export const textOfDocument = ({ file, text, chunks }: Document, step: Step): Fi
     : undefined;
 
 /** The fields that come after those read from the document. */
-export const documentFields = (settings: Settings): Field[] => [
+export const documentFields = (settings: DocumentSettings): Field[] => [
   ...textField(settings.fileNameField, 250),
   ...countField(settings.rowNumberField),
   ...fileFields(settings.additional),
@@ -143,7 +146,7 @@ function valueWithoutFile({ type }: Field): Value {
 }
 
 /** Returns a function that adds the values of `documentFields` to a row. */
-export function documentValues(settings: Settings, { file }: Document): (row: Row, rowNumber: number) => Row {
+export function documentValues(settings: DocumentSettings, { file }: Pick<Document, 'file'>): (row: Row, rowNumber: number) => Row {
   const { fileNameField, rowNumberField, additional } = settings;
   const fileDetails = file ? fileValues(additional, file) : fileFields(additional).map(valueWithoutFile);
   return (row, rowNumber) => {
