@@ -17,7 +17,8 @@ const readBy = (statement, members = '') =>
   });
 
 test('a class that names its fields reads only those', () => {
-  const statement = 'get(Fields.Out, "c").setValue(r, get(Fields.In, "a b").getString(r) + get(Fields.Out,"d").getObject(r) + "r");';
+  const statement =
+    'get(Fields.Out, "c").setValue(r, get(Fields.In, "a b").getString(r) + get(Fields.Out,"d").getObject(r) + "r");';
   expect(readBy(statement)).toEqual(['a b', 'd']);
 });
 

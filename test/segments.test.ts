@@ -53,7 +53,10 @@ const mapping = (type, file, connector = []) => ({
 });
 const children = {
   'plain.ktr': child(upper, filter),
-  'renamed.ktr': child({ type: 'StringOperations', fields: { field: { in_stream_name: 'inner', out_stream_name: 'made' } } }),
+  'renamed.ktr': child({
+    type: 'StringOperations',
+    fields: { field: { in_stream_name: 'inner', out_stream_name: 'made' } },
+  }),
   'stateful.ktr': child(sequence('inside'), unique, upper),
   'nested.ktr': child(mapping('SimpleMapping', 'plain')),
 };
@@ -93,7 +96,13 @@ const line = fc
   .tuple(
     rarely(fc.constant('"two\nlines"'), fc.constantFrom('a', 'b', 'c d', '汉')),
     rarely(fc.constant('n/a'), fc.constantFrom('1.5', '', '20')),
-    fc.array(rarely(fc.constant('{}'), fc.nat(9).map((v) => `{v:${v}}`)), { maxLength: 2 }),
+    fc.array(
+      rarely(
+        fc.constant('{}'),
+        fc.nat(9).map((v) => `{v:${v}}`),
+      ),
+      { maxLength: 2 },
+    ),
     rarely(fc.constant('\n'), fc.constant('')),
   )
   .map(([word, amount, list, gap]) => `${word};${amount};{list:[${list.join()}]}${gap}`);
@@ -130,7 +139,13 @@ function transformation(reader, middle, limits, columns) {
   const last = writer('write', columns ? { fields: { field: columns.map((name) => ({ name })) } } : {});
   if (!limits) return ktr([...main, last]);
   const steps = [...main, { name: 'convert', ...convert }, last];
-  const error = { source_step: 'convert', target_step: 'bad', is_enabled: true, descriptions_valuename: 'why', ...limits };
+  const error = {
+    source_step: 'convert',
+    target_step: 'bad',
+    is_enabled: true,
+    descriptions_valuename: 'why',
+    ...limits,
+  };
   return ktr([...steps, writer('bad')], {
     hops: [...steps.slice(1).map((step, i) => [steps[i].name, step.name]), ['convert', 'bad']],
     step_error_handling: { error },
@@ -182,7 +197,9 @@ test('the pieces of an XML file give the events of the whole', async () => {
         fc.constantFrom('', ' x="1"', ' x="1" xmlns:p="u"', " y='>'", ' z="&amp;\n"', ' '),
         fc.array(fc.oneof({ maxDepth: 4 }, tie('text'), tie('element'), tie('element')), { maxLength: 6 }),
       )
-      .map(([name, more, parts]) => (parts.length ? `<${name}${more}>${parts.join('')}</${name}>` : `<${name}${more}/>`)),
+      .map(([name, more, parts]) =>
+        parts.length ? `<${name}${more}>${parts.join('')}</${name}>` : `<${name}${more}/>`,
+      ),
     text: fc.constantFrom('t', ' ', '\r\n  ', '\n', '汉😀', '&lt;', '<!-- <a> -->', '<![CDATA[</a>]]>', '<?pi >?>'),
   }));
   const flags = ['DataTypeDescription', 'XmlElementID', 'XmlParentElementID', 'XmlPath', 'XmlDataName', 'XmlDataValue'];
@@ -214,7 +231,9 @@ test('the pieces of an XML file give the events of the whole', async () => {
       // With an entity, the parser reads every element itself.
       const outcomes = [];
       for (const prolog of ['<!DOCTYPE r [<!ENTITY ee "">]>', '<!DOCTYPE r [<!-- nothing-->]>'])
-        outcomes.push((await outcomeOf(source({ ...options, ...places }), { 'in.xml': `${prolog}\n${body}` }, ALONE)).seen);
+        outcomes.push(
+          (await outcomeOf(source({ ...options, ...places }), { 'in.xml': `${prolog}\n${body}` }, ALONE)).seen,
+        );
       expect(outcomes[1]).toEqual(outcomes[0]);
     },
   );

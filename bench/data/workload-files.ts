@@ -1,7 +1,9 @@
 // The input files of the workloads. A seed and a scale always give the same bytes.
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { gzipSync } from 'node:zlib';
+import iconv from 'iconv-lite';
 import { CUSTOMER_HEADER, ORDER_HEADER, Shop } from './shop.js';
 import { writeLines } from './write-lines.js';
 
@@ -49,10 +51,17 @@ function writeOtherFormats({ shop, file, scaled }: Target): void {
   writeLines(file('payloads.txt'), scaled(200_000), (i) => `${i}|${shop.payload(i)}`, 'id|payload');
 }
 
-function writeSmallFiles({ shop, file, scaled }: Target): void {
-  // Kettle's outputs were recorded with a million more orders drawn at this point.
-  for (let i = 0; i < scaled(1_000_000); i++) shop.order(i);
+/** Text from an older system. It is compressed a part at a time, which gzip allows. */
+function writeLegacyFile({ shop, file, scaled }: Target): void {
+  const count = scaled(1_000_000);
+  for (let done = 0; done < count; done += 100_000) {
+    const lines = Array.from({ length: Math.min(100_000, count - done) }, (_, i) => shop.order(i + 1));
+    const text = `${(done ? lines : [ORDER_HEADER, ...lines]).join('\r\n')}\r\n`;
+    appendFileSync(file('orders-gbk.csv.gz'), gzipSync(iconv.encode(text, 'gbk')));
+  }
+}
 
+function writeSmallFiles({ shop, file, scaled }: Target): void {
   mkdirSync(file('drops'));
   for (let day = 0; day < scaled(3000); day++)
     writeLines(file(`drops/day-${String(day).padStart(6, '0')}.csv`), 50, (i) => shop.order(i + 1), ORDER_HEADER);
@@ -63,7 +72,7 @@ export function ensureWorkloadFiles(seed: number, scale: number): string {
   // The database servers read these files, and may run as a user who cannot read the checkout.
   const folder = path.join(tmpdir(), `samovar-workloads-${seed}-${scale}`);
   const file = (name: string): string => path.join(folder, name);
-  if (existsSync(file('complete'))) return folder;
+  if (existsSync(file('complete-2'))) return folder;
 
   console.error(`Writing the input files into ${folder}.`);
   rmSync(folder, { recursive: true, force: true });
@@ -72,7 +81,8 @@ export function ensureWorkloadFiles(seed: number, scale: number): string {
   const target = { shop: new Shop(seed, scaled(200_000)), file, scaled };
   writeMainFiles(target);
   writeOtherFormats(target);
+  writeLegacyFile(target);
   writeSmallFiles(target);
-  writeFileSync(file('complete'), '');
+  writeFileSync(file('complete-2'), '');
   return folder;
 }

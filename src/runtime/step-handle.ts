@@ -230,7 +230,12 @@ export class StepHandle implements Step {
     const child = this.run.child(definition, options) as StepHost;
     if (isPart) step.hasPart = true;
     if (passesThrough)
-      step.passage = { ...passesThrough, child, feedName: feeds[0].name, take: (result) => takeChunkResult(step, result) };
+      step.passage = {
+        ...passesThrough,
+        child,
+        feedName: feeds[0].name,
+        take: (result) => takeChunkResult(step, result),
+      };
     return child;
   }
 

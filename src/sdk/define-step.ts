@@ -167,7 +167,9 @@ export interface TransformStep<S extends Schema, Started, Plan> extends Declarat
   /** For the settings under which it keeps nothing between rows. If this gives undefined, `create` is called. */
   stateless?(context: PureContext<SettingsOf<S>, Plan>): RowHandler | undefined;
   /** The same, for the settings under which it keeps only a count. The handler is told how many rows came before. */
-  numbering?(context: PureContext<SettingsOf<S>, Plan>): ((row: Row, rowsBefore: number) => Row | undefined) | undefined;
+  numbering?(
+    context: PureContext<SettingsOf<S>, Plan>,
+  ): ((row: Row, rowsBefore: number) => Row | undefined) | undefined;
   create(context: StepContext<SettingsOf<S>, Started> & { plan: Plan }): MaybePromise<Processor>;
 }
 

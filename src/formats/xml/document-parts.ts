@@ -77,7 +77,8 @@ function lastCut(text: string, before: Cut, isUnit: UnitTest): { end: number; cu
   return { end: cut.end, cut: { open: open.slice(0, cut.openCount), elements: cut.elements } };
 }
 
-const nextTag = (text: string, from: number): number => (text.charCodeAt(from) === LESS ? from : text.indexOf('<', from));
+const nextTag = (text: string, from: number): number =>
+  text.charCodeAt(from) === LESS ? from : text.indexOf('<', from);
 
 function lineEndsIn(bytes: Buffer): number {
   let count = 0;

@@ -46,7 +46,9 @@ class RowSet {
 /** The base class of a user's Java class. It also serves as that class's `data`, `meta` and `parent`. */
 export class ClassStep extends Step {
   readonly #helpers: { side: string; name: string; helper: FieldHelper }[] = [];
-  readonly #laterHelpers = memoize((side: string) => memoize((name: string) => new FieldHelper(this.#metaOf(side), name)));
+  readonly #laterHelpers = memoize((side: string) =>
+    memoize((name: string) => new FieldHelper(this.#metaOf(side), name)),
+  );
 
   constructor(
     override readonly context: PullingContext,

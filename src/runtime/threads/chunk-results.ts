@@ -46,7 +46,8 @@ export function passResultOn(step: StepCopy, result: ChunkResult): void {
   const { outlets } = countResult(step, result);
   const { output, returnsTo } = step;
   if (outlets) {
-    for (const { target, rows } of outlets) (target === undefined ? output.main : output.target(target)).putAll(rowsOf(rows));
+    for (const { target, rows } of outlets)
+      (target === undefined ? output.main : output.target(target)).putAll(rowsOf(rows));
   } else if (returnsTo) {
     passResultOn(returnsTo, result);
   } else {

@@ -137,7 +137,11 @@ export class ChunkScheduler {
       }
     }
     return {
-      chunks: chunks.map(({ bytes, run }) => ({ bytes, recordsBefore: run === first ? recordsBefore : 0, values: packRows([run.values]) })),
+      chunks: chunks.map(({ bytes, run }) => ({
+        bytes,
+        recordsBefore: run === first ? recordsBefore : 0,
+        values: packRows([run.values]),
+      })),
       rowsBefore: this.#guessesLeft > 0 ? rowsBefore : undefined,
     };
   }

@@ -14,7 +14,15 @@ import type { RowBuffer } from '../row-buffer.js';
 import { handleRows, passEncodedRows, rowHandlerOf, rowRejecter } from '../row-executor.js';
 import { RowPosition } from '../row-position.js';
 import { StepOutput } from '../step-output.js';
-import type { ChunkResult, ChunkTask, PlacedRejection, ReturnedRows, Segment, SegmentNode, StepResult } from './segment.js';
+import type {
+  ChunkResult,
+  ChunkTask,
+  PlacedRejection,
+  ReturnedRows,
+  Segment,
+  SegmentNode,
+  StepResult,
+} from './segment.js';
 
 /** It gives undefined for a chunk that the steps must handle in order on the main thread, such as one that fails the run. */
 export type SegmentRunner = (task: ChunkTask) => ChunkResult | undefined;

@@ -10,7 +10,8 @@ import type { Row } from '../../values/value.js';
 
 /** The part of a created step that another thread can do. The writer stays on the main thread. */
 export type ThreadWork =
-  { role: 'stateless' | 'numbering'; plan: unknown; lastValues: RowHandler['lastValues'] } | { role: 'encoder'; plan: unknown; writer: Writer<unknown> };
+  | { role: 'stateless' | 'numbering'; plan: unknown; lastValues: RowHandler['lastValues'] }
+  | { role: 'encoder'; plan: unknown; writer: Writer<unknown> };
 
 /** A step of a segment, with the steps after it. */
 export interface SegmentNode {

@@ -22,4 +22,3 @@ export function unneededFields(step: StepCopy): boolean[] {
   unneededByStep.set(step, unneeded);
   return unneeded;
 }
-

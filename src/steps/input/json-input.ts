@@ -1,4 +1,14 @@
-import { defineStep, expanded, flag, list, newField, onlyIf, text, type RowHandler, type Setting } from '../../sdk/index.js';
+import {
+  defineStep,
+  expanded,
+  flag,
+  list,
+  newField,
+  onlyIf,
+  text,
+  type RowHandler,
+  type Setting,
+} from '../../sdk/index.js';
 import { textAt } from '../../document/xml.js';
 import { parsePath } from '../../formats/json/path.js';
 import { markedTextsOf } from '../../formats/texts.js';

@@ -114,7 +114,10 @@ function columnsOf(chosen: Settings, source?: Source): [Field, Reader][] {
 }
 
 /** Makes a step's rows of the events of one document after another. */
-function eventRows(chosen: Settings, step: PureStep): { source: Source; reader: EventReader; isAtLimit: () => boolean } {
+function eventRows(
+  chosen: Settings,
+  step: PureStep,
+): { source: Source; reader: EventReader; isAtLimit: () => boolean } {
   const source: Source = { row: [], rowNumber: 0, fileName: null };
   const rowOf = rowMaker(columnsOf(chosen, source).map(([, read]) => read));
   const isAtLimit = (): boolean => chosen.limit > 0 && source.rowNumber >= chosen.limit;
@@ -122,7 +125,8 @@ function eventRows(chosen: Settings, step: PureStep): { source: Source; reader: 
     if (isAtLimit()) return;
     step.counters.input += event.skipped + (event.kind === 'ATTRIBUTE' || event.kind === 'NAMESPACE' ? 0 : 1);
     if (!chosen.addsValue && (event.kind === 'CHARACTERS' || event.kind === 'CDATA')) return;
-    if (++source.rowNumber > chosen.skipped) step.put(source.row.length ? source.row.concat(rowOf(event)) : rowOf(event));
+    if (++source.rowNumber > chosen.skipped)
+      step.put(source.row.length ? source.row.concat(rowOf(event)) : rowOf(event));
   });
   return { source, reader, isAtLimit };
 }
@@ -132,7 +136,15 @@ const hasIndependentPieces = ({ limit, skipped, rowNumberField, lineField, colum
   limit <= 0 && skipped <= 0 && !rowNumberField && !lineField && !columnField;
 
 /** The `values` of a piece. */
-type PieceValues = [head: string, openIds: string, lastId: number, lines: number, isLast: boolean, name: string | null, ...Row];
+type PieceValues = [
+  head: string,
+  openIds: string,
+  lastId: number,
+  lines: number,
+  isLast: boolean,
+  name: string | null,
+  ...Row,
+];
 
 export default defineStep({
   type: 'XMLInputStream',
@@ -193,10 +205,21 @@ export default defineStep({
     }
 
     async function sendPieces(file: InputFile, send: SendChunks): Promise<void> {
-      for await (const { bytes, before, after, linesBefore } of documentPieces(utf8Chunks(readChunks(file), encoding), [])) {
+      for await (const { bytes, before, after, linesBefore } of documentPieces(
+        utf8Chunks(readChunks(file), encoding),
+        [],
+      )) {
         const head = headOf(before).toString();
         const openIds = before.open.map(({ id }) => id).join();
-        const values: PieceValues = [head, openIds, before.elements, linesBefore, !after, source.fileName, ...source.row];
+        const values: PieceValues = [
+          head,
+          openIds,
+          before.elements,
+          linesBefore,
+          !after,
+          source.fileName,
+          ...source.row,
+        ];
         await send([bytes], undefined, { values, fileBytes: file.size });
       }
     }
@@ -204,7 +227,8 @@ export default defineStep({
     /** The limits on entities hold for a whole document, so one that may declare any is read in order. */
     async function mayBeCut(file: InputFile): Promise<boolean> {
       if (!hasIndependentPieces(settings) || file.size <= tuning.chunkBytes) return false;
-      for await (const start of textsOf(readChunks(file), encoding)) return /^(\s|<\?[^>]*\?>|<!--[^>]*-->)*<[^!?]/.test(start);
+      for await (const start of textsOf(readChunks(file), encoding))
+        return /^(\s|<\?[^>]*\?>|<!--[^>]*-->)*<[^!?]/.test(start);
       return false;
     }
 

@@ -78,7 +78,8 @@ export function requireSource({ isInField, allowsNoFiles, files }: DocumentSetti
 const readsUrls = ({ isInField, isFileName, isUrl }: DocumentSettings): boolean => isInField && isUrl && !isFileName;
 
 /** Whether a field holds the documents themselves. */
-export const holdsText = ({ isInField, isFileName, isUrl }: DocumentSettings): boolean => isInField && !isFileName && !isUrl;
+export const holdsText = ({ isInField, isFileName, isUrl }: DocumentSettings): boolean =>
+  isInField && !isFileName && !isUrl;
 
 export function documentEffects(settings: DocumentSettings): Effect[] {
   if (!settings.isInField) return readsFiles(settings.files, false);
@@ -99,7 +100,11 @@ async function* download(url: string, signal: AbortSignal): AsyncGenerator<Buffe
 /**
  * Yields the documents to read. With `ignoresRequired`, a missing required file is no error if no file is found at all.
  */
-export async function* documentsOf(settings: DocumentSettings, step: Step, ignoresRequired = false): AsyncGenerator<Document> {
+export async function* documentsOf(
+  settings: DocumentSettings,
+  step: Step,
+  ignoresRequired = false,
+): AsyncGenerator<Document> {
   function* inFile(file: InputFile, row: Row): Generator<Document> {
     if (settings.skipsEmpty && file.kind === 'file' && !file.size) return;
     if (settings.addsToResult && file.kind === 'file') addReadFile(step, file);
@@ -146,7 +151,10 @@ function valueWithoutFile({ type }: Field): Value {
 }
 
 /** Returns a function that adds the values of `documentFields` to a row. */
-export function documentValues(settings: DocumentSettings, { file }: Pick<Document, 'file'>): (row: Row, rowNumber: number) => Row {
+export function documentValues(
+  settings: DocumentSettings,
+  { file }: Pick<Document, 'file'>,
+): (row: Row, rowNumber: number) => Row {
   const { fileNameField, rowNumberField, additional } = settings;
   const fileDetails = file ? fileValues(additional, file) : fileFields(additional).map(valueWithoutFile);
   return (row, rowNumber) => {

@@ -126,6 +126,10 @@ export class JsonRows {
   #reject({ row, file }: Origin, error: unknown): void {
     const fileError = withFileName(file, error);
     if (!this.step.hasErrorHop) throw fileError;
-    this.step.reject(row, { description: messageOf(fileError), code: 'JsonInput001', fields: this.settings.sourceField });
+    this.step.reject(row, {
+      description: messageOf(fileError),
+      code: 'JsonInput001',
+      fields: this.settings.sourceField,
+    });
   }
 }

@@ -1,6 +1,14 @@
 import { activeGraph, type StepNode, type TransformationDefinition } from '../../../document/transformation.js';
 import type { Variables } from '../../../project/variables.js';
-import { flag, inheritVariables, list, text, type ChildOptions, type Rename, type SettingsOf } from '../../../sdk/index.js';
+import {
+  flag,
+  inheritVariables,
+  list,
+  text,
+  type ChildOptions,
+  type Rename,
+  type SettingsOf,
+} from '../../../sdk/index.js';
 import { Layout } from '../../../values/layout.js';
 
 export const renamesSetting = list(

@@ -29,7 +29,10 @@ export interface Tap {
   take(rows: Row[]): void;
 }
 
-export interface ChildLinks extends Pick<ChildOptions, 'variables' | 'parameters' | 'isPart' | 'passesThrough' | 'onReady'> {
+export interface ChildLinks extends Pick<
+  ChildOptions,
+  'variables' | 'parameters' | 'isPart' | 'passesThrough' | 'onReady'
+> {
   feeds: UnnamedFeed[];
   taps: Tap[];
 }
