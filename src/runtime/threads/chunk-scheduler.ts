@@ -21,7 +21,7 @@ const CR = 13;
 function countLines(chunk: Buffer): number {
   const text = chunk.toString('latin1');
   let count = 0;
-  for (let start = 0, end = 0; start < text.length; start = end + 1) {
+  for (let start = 0, end; start < text.length; start = end + 1) {
     end = chunk[start] === LF ? start : text.indexOf('\n', start);
     if (end < 0) end = text.length;
     if (end - start > (chunk[start] === CR ? 1 : 0)) count++;

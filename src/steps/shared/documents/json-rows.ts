@@ -78,7 +78,7 @@ export class JsonRows {
     try {
       const parts = this.#reader.readParts(texts);
       // A document that goes down the error hop must give no rows.
-      for await (const _ of parts) if (!this.step.hasErrorHop) yield matches.ready();
+      while (!(await parts.next()).done) if (!this.step.hasErrorHop) yield matches.ready();
       const rest = matches.rest();
       for (let at = 0; at < rest.length; at += batchRows) yield rest.slice(at, at + batchRows);
     } catch (error) {
