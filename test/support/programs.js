@@ -18,6 +18,13 @@ const programs = {
   mariadb: { files: ['mariadbd'], packages: ['mariadb-server', 'mariadb-server-core', 'mariadb-client-core'] },
   pgbouncer: { files: ['pgbouncer'], packages: ['pgbouncer'] },
   redis: { files: ['redis-server'], packages: ['redis-server', 'redis-tools'] },
+  odbc: {
+    files: [`usr/lib/${process.arch === 'x64' ? 'x86_64' : 'aarch64'}-linux-gnu/odbc/libsqlite3odbc.so`],
+    packages: ['libodbc2', 'odbc-postgresql', 'odbc-mariadb', 'libsqliteodbc'],
+  },
+  h2: { files: ['usr/share/java/h2.jar'], packages: ['libh2-java'] },
+  firebird: { files: ['firebird'], packages: ['firebird3.0-server', 'firebird3.0-utils'] },
+  clickhouse: { files: ['clickhouse-server'], packages: ['clickhouse-server'] },
   chromium: {
     // Debian's /usr/bin/chromium is a script that works only when it is installed.
     files: ['usr/lib/chromium/chromium', 'chromium', 'chromium-browser', 'google-chrome'],
