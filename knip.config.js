@@ -4,6 +4,7 @@ export default {
     'src/index.ts',
     'src/cli/{samovar,pan,kitchen}.ts',
     'src/{worker,script-worker}.ts',
+    'src/database/odbc/thread/main.ts',
     'src/service/processes/{main,watchdog}.ts',
     // Node preloads this into the processes that the benchmark times.
     'bench/steps/report-usage.js',

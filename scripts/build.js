@@ -11,6 +11,7 @@ const entryPoints = {
   kitchen: 'src/cli/kitchen.ts',
   worker: 'src/worker.ts',
   'script-worker': 'src/script-worker.ts',
+  'odbc-worker': 'src/database/odbc/thread/main.ts',
   watchdog: 'src/service/processes/watchdog.ts',
   'run-process': 'src/service/processes/main.ts',
 };

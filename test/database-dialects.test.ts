@@ -6,8 +6,7 @@ import { verifyConnection } from '../src/database/dialects.js';
 import { cellOf, columnOf } from '../src/database/oracle/types.js';
 import { check } from '../src/index.js';
 import { repointed } from '../src/document/connection.js';
-import { useDatabases } from './support/databases.js';
-import { grid, kjb, ktr, scratch } from './support/files.js';
+import { grid, ktr, scratch } from './support/files.js';
 import { command, run } from './support/run.js';
 import { tdsRow, tdsServer } from './support/tds-server.js';
 
@@ -23,44 +22,6 @@ const inNewYork = { 'user.timezone': 'America/New_York' };
 
 const fields = ['i:Integer', 'd:BigNumber', 't:Timestamp', 's'];
 const values = ['9007199254740993', '-12345678901234567890.0123456789', '2024-02-29 00:30:00.123456', "o'k 中?"];
-
-const postgres = useDatabases('postgresql');
-const { SAMOVAR_TEST_SQLSERVER_URL: sqlServerUrl, SAMOVAR_TEST_ORACLE_URL: oracleUrl } = process.env;
-
-// PostgreSQL always runs these, which shows that the tests themselves are sound.
-describe.each([
-  ['PostgreSQL', async () => (await postgres()).url, 'bigint', 'timestamp(6)', 'varchar(20)'],
-  ['SQL Server', sqlServerUrl && (() => sqlServerUrl), 'bigint', 'datetime2(6)', 'nvarchar(20)'],
-  ['Oracle', oracleUrl && (() => oracleUrl), 'number(18)', 'timestamp(6)', 'nvarchar2(20)'],
-])('a %s server', (_, urlOf, integer, time, text) => {
-  async function withTable(work) {
-    const options = { connections: { db: await urlOf() }, properties: inNewYork };
-    const sql = (script) => run(kjb([{ name: 'sql', type: 'SQL', connection: 'db', sql: script }]), options);
-    const made = await sql(
-      `CREATE TABLE samovar_dialect (i ${integer} PRIMARY KEY, d decimal(30,10), t ${time}, s ${text})`,
-    );
-    expect(made.ok, made.log).toBe(true);
-    await work((steps, more) => run(ktr(steps, more), options)).finally(() => sql('DROP TABLE samovar_dialect'));
-  }
-
-  test.runIf(urlOf)('gives back every digit, time and null', () =>
-    withTable(async (go) => {
-      await go([grid('in', fields, [['1', null, null, null], values]), write()]);
-      const { rows } = await go([read('SELECT * FROM samovar_dialect ORDER BY i')]);
-      expect(rows.read).toEqual([['1', null, null, null], values.with(2, '2024-02-29T05:30:00.123456000Z')]);
-    }),
-  );
-
-  test.runIf(urlOf)('keeps what was committed before a failure, and honours a limit', () =>
-    withTable(async (go) => {
-      const failed = await go([grid('in', ['i:Integer'], [['1'], ['2'], ['3'], ['1']]), write({ commit: 2 })]);
-      expect(failed.ok).toBe(false);
-      const all = 'SELECT i FROM samovar_dialect ORDER BY i';
-      expect((await go([read(all)])).rows.read).toEqual([['1'], ['2']]);
-      expect((await go([read(all, { limit: 1 })])).rows.read).toEqual([['1']]);
-    }),
-  );
-});
 
 describe('the SQL Server driver', () => {
   test('reads wide decimals, money and times exactly', async () => {

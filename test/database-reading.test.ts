@@ -251,8 +251,8 @@ test.each([
 });
 
 test.each([
-  [{ type: 'DB2' }, 'The database type "DB2" of the connection "db" is not supported'],
-  [{ type: 'MYSQL', access: 'ODBC' }, 'ODBC access of the connection "db" is not supported'],
+  [{ type: 'DB2' }, 'The connection "db" is to DB2, which is reached through ODBC'],
+  [{ type: 'MONDRIAN' }, 'The database type "MONDRIAN" of the connection "db" is not supported'],
   [{ type: 'MYSQL', database: 'x?maxRows=5' }, 'The connection option "maxRows=5" is not supported'],
 ])('refuses %o', async (connection, message) => {
   const { log } = await run(ktr([read('SELECT 1')], { connection: { name: 'db', ...connection } }));

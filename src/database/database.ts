@@ -8,7 +8,7 @@ import { addressOf } from './connection/address.js';
 import { rowDecoder, type RowFormat } from './encoding/cells.js';
 import { fieldOf, type SqlColumn } from './encoding/columns.js';
 import type { Dialect } from './dialect.js';
-import { dialectOf } from './dialects.js';
+import { dialectOf, verifyReachable } from './dialects.js';
 import { DatabaseError, isFatal } from './errors.js';
 import type { Session } from './session.js';
 import { Names } from './sql/names.js';
@@ -65,16 +65,16 @@ export class Database {
 
   static async open(connection: ConnectionDefinition, log?: DatabaseLog): Promise<Database> {
     const dialect = await dialectOf(connection);
+    verifyReachable(connection);
     const readOnly = connection.isReadOnly ? dialect.transactionSql.readOnly : undefined;
     const address = addressOf(readOnly ? withOptions(connection, readOnly) : connection);
     const setup = splitScript(connection.attributes.SQL_CONNECT ?? '', dialect.syntax);
     log?.detailed(`The connection "${connection.name}" goes to ${dialect.name}: ${describeAddress(address)}.`);
     try {
-      const session = readOnly
-        ? readOnlySession(await dialect.connect(address, readOnlySetUp(setup, readOnly)), readOnly)
-        : await dialect.connect(address, setup);
+      const opened = await dialect.connect(address, readOnly ? readOnlySetUp(setup, readOnly) : setup);
+      const session = readOnly ? readOnlySession(opened, readOnly) : opened;
       const shared = { session, turn: Promise.resolve(), inTransaction: false, isBusy: false };
-      return new Database(connection, dialect, shared, false, log);
+      return new Database(connection, { ...dialect, ...opened.overrides }, shared, false, log);
     } catch (error) {
       const message = `The connection "${connection.name}" could not be opened: ${messageOf(error)}`;
       throw new Error(message, { cause: error });
@@ -257,13 +257,16 @@ export class Database {
     const { savepoint, rollbackToSavepoint, releaseSavepoint } = this.dialect.transactionSql;
     return this.exclusively(async () => {
       const isNested = this.inTransaction;
-      await (isNested ? this.#control(savepoint) : this.begin());
+      if (!isNested) await this.begin();
+      else if (savepoint) await this.#control(savepoint);
       let result: T;
       try {
         result = await work();
       } catch (error) {
         if (isFatal(error)) throw error;
-        await (isNested ? this.execute(rollbackToSavepoint) : this.rollback()).catch((cause: unknown) => {
+        const undo = isNested && rollbackToSavepoint;
+        if (isNested && !undo) throw new DatabaseError(`${messageOf(error)} The transaction is lost.`, 'fatal');
+        await (undo ? this.execute(undo) : this.rollback()).catch((cause: unknown) => {
           throw new DatabaseError(`${messageOf(error)} The transaction is lost: ${messageOf(cause)}`, 'fatal');
         });
         if (isNested && releaseSavepoint) await this.#control(releaseSavepoint);

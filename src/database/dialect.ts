@@ -12,8 +12,9 @@ export interface TransactionSql {
   begin: string;
   commit: string;
   rollback: string;
-  savepoint: string;
-  rollbackToSavepoint: string;
+  /** These two are missing if the server has no savepoints. */
+  savepoint?: string;
+  rollbackToSavepoint?: string;
   releaseSavepoint?: string;
   /** Opens a transaction if a user's statement has ended ours, and otherwise does nothing. */
   resume?: string;
@@ -38,10 +39,17 @@ export interface Catalog extends Partial<Record<ObjectKind, string>> {
 
 /** All that differs between kinds of database. */
 export interface Dialect {
+  /** The family of servers whose SQL it speaks. */
   name: string;
   syntax: SqlSyntax;
   /** The characters before and after a quoted name. */
   quotes: readonly [string, string];
+  /** Other characters between which a user may have put a name. */
+  otherQuotes?: readonly [string, string];
+  /** Whether a name may hold # without quotes. */
+  allowsHash?: boolean;
+  /** Whether Kettle leaves the schema out of a table's name. */
+  ignoresSchemas?: boolean;
   /** The words that are quoted when they are used as names. They are in capitals, separated by white space. */
   reservedWords: string;
   /** Reserved words that Kettle does not know. They are quoted too, but always keep their letter case. */
@@ -60,7 +68,7 @@ export interface Dialect {
   catalog: Catalog;
   scriptFormat: ScriptFormat;
   /** What the JDBC driver sends for a call, given a parameter for each argument. The last statement gives the outputs. */
-  callStatements?(call: Call, given: readonly Parameter[]): Statement[];
+  callStatements?: (call: Call, given: readonly Parameter[]) => Statement[];
   /**
    * The clause that limits a query's rows. It is given only if the server plans it the same way as a statement's
    * `limit`.
@@ -72,16 +80,35 @@ export interface Dialect {
   columnsOf?: (session: Session, table: string) => Promise<Pick<TableFacts, 'column'>>;
   /** Whether an auto-increment column takes the value 0 to mean its next number. */
   zeroUsesCounter?: boolean;
+  /** Whether Kettle counts on from a table's highest key where a step asks for auto-increment. */
+  lacksAutoIncrement?: boolean;
+  /**
+   * The unknown row of a dimension with an auto-increment key: the key that Kettle expects it to have, and the one that
+   * it inserts. With null, the server generates it. By default, both are 0.
+   */
+  unknownRow?: { key: number; inserted: number | null };
   /**
    * A query for the next values of a sequence: at least one, and at most `count`. It is missing if there are no
    * sequences.
    */
   nextValueSql?(sequence: string, count: number): string;
   /** `setup` holds the connection's own statements, which run first. */
-  connect(address: Address, setup: readonly string[]): Promise<Session>;
+  connect(address: Address, setup: readonly string[]): Promise<OpenedSession>;
 }
 
-export const standardTransactions: Omit<TransactionSql, 'readOnly'> = {
+/** What a server or a way to reach it changes of a dialect. */
+export type DialectOverrides = Partial<Omit<Dialect, 'connect'>>;
+
+export interface OpenedSession extends Session {
+  /** How the server that answered differs from the dialect that connected to it. */
+  readonly overrides?: DialectOverrides;
+}
+
+/** Whether work can go on in a transaction after one of its statements has failed. */
+export const survivesErrors = ({ errorsSpoilTransaction, transactionSql }: Dialect): boolean =>
+  !errorsSpoilTransaction || !!transactionSql.savepoint;
+
+export const standardTransactions = {
   begin: 'BEGIN',
   commit: 'COMMIT',
   rollback: 'ROLLBACK',

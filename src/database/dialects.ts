@@ -1,5 +1,5 @@
 import type { ConnectionDefinition } from '../document/connection.js';
-import { UnsupportedError } from '../values/errors.js';
+import { attempt, UnsupportedError } from '../values/errors.js';
 import { addressOf, type Address, type Options } from './connection/address.js';
 import type { Dialect } from './dialect.js';
 import { verifyMysqlOptions } from './mysql/options.js';
@@ -7,7 +7,7 @@ import { verifyOracleOptions } from './oracle/options.js';
 import { verifyPostgresOptions } from './postgresql/options.js';
 import { verifySqlServerOptions } from './sqlserver/options.js';
 
-type DialectName = 'PostgreSQL' | 'MySQL' | 'SQLite' | 'SQL Server' | 'Oracle';
+type DialectName = 'PostgreSQL' | 'MySQL' | 'SQLite' | 'SQL Server' | 'Oracle' | 'ODBC';
 
 interface DialectEntry {
   name: DialectName;
@@ -16,7 +16,7 @@ interface DialectEntry {
   /** Its driver, if that is an optional package. */
   packages?: string[];
   verify?(options: Options, address: Address): void;
-  load(): Promise<{ default: Dialect }>;
+  load(connection: ConnectionDefinition): Promise<{ default: Dialect }>;
 }
 
 const dialects: DialectEntry[] = [
@@ -26,7 +26,12 @@ const dialects: DialectEntry[] = [
     verify: verifyPostgresOptions,
     load: () => import('./postgresql/index.js'),
   },
-  { name: 'MySQL', kinds: ['mysql', 'mariadb'], verify: verifyMysqlOptions, load: () => import('./mysql/index.js') },
+  {
+    name: 'MySQL',
+    kinds: ['mysql', 'mariadb', 'infobright', 'infinidb'],
+    verify: verifyMysqlOptions,
+    load: () => import('./mysql/index.js'),
+  },
   { name: 'SQLite', kinds: ['sqlite'], load: () => import('./sqlite/index.js') },
   {
     name: 'SQL Server',
@@ -44,15 +49,26 @@ const dialects: DialectEntry[] = [
   },
 ];
 
-function entryOf({ kind }: Address, { name }: ConnectionDefinition): DialectEntry {
+/** Every other database is reached through ODBC. */
+const odbc: DialectEntry = {
+  name: 'ODBC',
+  kinds: [],
+  packages: ['koffi'],
+  load: async (connection) => ({ default: await (await import('./odbc/index.js')).odbcDialect(connection) }),
+};
+
+/** Kettle's types for what is no SQL database, or can be reached only from Java. */
+const WITHOUT_ODBC = /^(mondrian|kettlethin|pdi|palo|sapr3|openerpdatabasemeta)$/;
+
+function entryOf({ kind }: Address, { name, url }: ConnectionDefinition): DialectEntry {
   const entry = dialects.find(({ kinds }) => kinds.includes(kind));
   if (entry) return entry;
-  const advice = 'PostgreSQL, Redshift, Greenplum, MySQL, MariaDB, SQLite, SQL Server and Oracle are.';
-  throw new UnsupportedError(`The database type "${kind.toUpperCase()}" of the connection "${name}"`, advice);
+  if (kind && !WITHOUT_ODBC.test(kind) && /^(jdbc:|odbc:|$)/i.test(url)) return odbc;
+  throw new UnsupportedError(`The database type "${kind.toUpperCase()}" of the connection "${name}"`);
 }
 
-const isUnknown = ({ url, type }: ConnectionDefinition): boolean =>
-  url ? /^(jdbc:)?(\$\{|%%)/.test(url) : type === 'GENERIC';
+const isUnknown = ({ url, type, access }: ConnectionDefinition): boolean =>
+  url ? /^(jdbc:)?(\$\{|%%)/.test(url) : type === 'GENERIC' && !/^odbc$/i.test(access);
 
 /** Gives undefined while the connection's URL is not known. */
 function knownEntryOf(connection: ConnectionDefinition): DialectEntry | undefined {
@@ -74,13 +90,28 @@ export function requireDialect(connection: ConnectionDefinition, name: DialectNa
     throw new Error(`The connection "${connection.name}" is not to ${name === 'MySQL' ? 'MySQL or MariaDB' : name}.`);
 }
 
+/** Says what the user must supply, if a connection names a database that only its JDBC driver could find. */
+export function missingDataSource(connection: ConnectionDefinition): string | undefined {
+  if (attempt(() => knownEntryOf(connection)) !== odbc || addressOf(connection).kind === 'odbc') return undefined;
+  const { name } = connection;
+  return (
+    `The connection "${name}" is to ${addressOf(connection).kind.toUpperCase()}, which is reached through ODBC. ` +
+    `Install its ODBC driver, and give --connection "${name}=odbc:DSN=SOURCE;UID=USER;PWD=PASSWORD".`
+  );
+}
+
+export function verifyReachable(connection: ConnectionDefinition): void {
+  const advice = missingDataSource(connection);
+  if (advice) throw new Error(advice);
+}
+
 /** Refuses a connection that could never be opened. One whose URL is not known yet passes. */
 export function verifyConnection(connection: ConnectionDefinition): ConnectionDefinition {
   const { name, type, access, url, attributes } = connection;
   // Kettle takes an access type that it does not know to mean Native. For MySQL and PostgreSQL, it does that with every
   // type but ODBC and JNDI.
-  const refused = /^(MYSQL|POSTGRESQL)$/.test(type) ? /^odbc$/i : /^(odbc|oci|plugin( specific access method)?)$/i;
-  if (refused.test(access)) throw new UnsupportedError(`${access} access of the connection "${name}"`);
+  if (/^(oci|plugin( specific access method)?)$/i.test(access) && !/^(MYSQL|POSTGRESQL)$/.test(type))
+    throw new UnsupportedError(`${access} access of the connection "${name}"`);
   if (attributes.IS_CLUSTERED === 'Y') throw new UnsupportedError(`The clustered connection "${name}"`);
   if (isUnknown(connection)) return connection;
   if (/^jdbc:oracle:(?!thin:)/i.test(url)) throw new UnsupportedError(`OCI access of the connection "${name}"`);
@@ -90,7 +121,7 @@ export function verifyConnection(connection: ConnectionDefinition): ConnectionDe
 }
 
 export async function dialectOf(connection: ConnectionDefinition): Promise<Dialect> {
-  if (connection.type === 'GENERIC' && !/^\w+:/.test(connection.url))
+  if (connection.type === 'GENERIC' && !/^\w+:/.test(connection.url) && addressOf(connection).kind !== 'odbc')
     throw new Error(`The connection "${connection.name}" has no URL.`);
-  return (await entryOf(addressOf(verifyConnection(connection)), connection).load()).default;
+  return (await entryOf(addressOf(verifyConnection(connection)), connection).load(connection)).default;
 }

@@ -92,9 +92,9 @@ export class Pipeliner {
     for (const group of groups) for (const { sql } of group) database.logStatement(sql);
     const results = new ResultCollector();
     const startedAt = performance.now();
-    const failure = await database
-      .exclusively(() => pipeline.run(groups, results, this.survivesFailures && database.inTransaction))
-      .catch((error: unknown) => ({ error }));
+    const run = (): Promise<void> =>
+      pipeline.run(groups, results, this.survivesFailures && database.inTransaction, database.inTransaction);
+    const failure = await database.exclusively(run).catch((error: unknown) => ({ error }));
     const load = Math.max((performance.now() - startedAt) / MAX_MILLIS, results.bytes / MAX_HELD_BYTES);
 
     let done = 0;

@@ -24,7 +24,7 @@ export async function collect(
 
 /** Runs a query with text parameters, and gives its rows as text. */
 export async function queryCells(
-  session: Session,
+  session: Pick<Session, 'run' | 'framing'>,
   sql: string,
   ...values: (string | null)[]
 ): Promise<(string | null)[][]> {
@@ -40,5 +40,8 @@ export async function queryCells(
 }
 
 /** The same as `queryCells`, with '' for null. */
-export const queryTexts = async (session: Session, sql: string, ...values: (string | null)[]): Promise<string[][]> =>
-  (await queryCells(session, sql, ...values)).map((row) => row.map((cell) => cell ?? ''));
+export const queryTexts = async (
+  session: Pick<Session, 'run' | 'framing'>,
+  sql: string,
+  ...values: (string | null)[]
+): Promise<string[][]> => (await queryCells(session, sql, ...values)).map((row) => row.map((cell) => cell ?? ''));

@@ -18,10 +18,15 @@ export interface Pipeline {
   /** Gives the statement in the form that `run` takes, or undefined if it must be sent alone. */
   prepare(statement: Statement): Statement | undefined;
   /**
-   * Runs the groups in order, but may decline and run none. With `isGuarded`, a group that fails is undone, and the
+   * Runs the groups in order, but may stop early or run none. With `isGuarded`, a group that fails is undone, and the
    * open transaction stays usable.
    */
-  run(groups: readonly (readonly Statement[])[], sink: PipelineSink, isGuarded: boolean): Promise<void>;
+  run(
+    groups: readonly (readonly Statement[])[],
+    sink: PipelineSink,
+    isGuarded: boolean,
+    inTransaction?: boolean,
+  ): Promise<void>;
 }
 
 /** One open connection, which runs one statement at a time and commits each unless a transaction is begun. */

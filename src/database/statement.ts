@@ -9,6 +9,8 @@ export interface Statement {
   limit?: number;
   /** For an INSERT, the column whose generated key is wanted. The key comes as `key`, or as the first cell of a row. */
   keyColumn?: string;
+  /** For a call, the indexes of the parameters that it sets. Their values come as one row. */
+  outputs?: readonly number[];
 }
 
 /** Takes a statement's first result set. */

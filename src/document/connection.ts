@@ -16,6 +16,8 @@ export interface ConnectionDefinition {
   attributes: Record<string, string>;
   /** A JDBC or ordinary URL that replaces `type`, `host`, `port` and `database`; '' if there is none. */
   url: string;
+  /** The type that the file gives a connection that is now pointed at another database. */
+  originalType?: string;
   /** The server must refuse any write. */
   isReadOnly?: boolean;
 }
@@ -44,5 +46,6 @@ export function repointed(name: string, url: string, original?: ConnectionDefini
     ([code]) => !/^(EXTRA_OPTION_|SQL_CONNECT)/.test(code),
   );
   const blank = { host: '', port: '', database: '', user: '', password: '' };
-  return { name, type: 'GENERIC', access: 'Native', ...blank, attributes: Object.fromEntries(kept), url };
+  const attributes = Object.fromEntries(kept);
+  return { name, type: 'GENERIC', access: 'Native', ...blank, attributes, url, originalType: original?.type };
 }

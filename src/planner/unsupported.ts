@@ -1,4 +1,4 @@
-import { packagesOfConnection } from '../database/dialects.js';
+import { missingDataSource, packagesOfConnection } from '../database/dialects.js';
 import { repointed, type ConnectionDefinition } from '../document/connection.js';
 import { activeLogTables } from '../document/log-table.js';
 import type { FileReference } from '../document/settings.js';
@@ -56,6 +56,8 @@ export async function findUnsupported(root: Definition, rootStart: RunStart): Pr
         const type = await catalogFor(runtime, definition).of(node);
         const read = readNode(type, node, variables, (name) => {
           const used = anyConnection(name);
+          const advice = missingDataSource(used);
+          if (advice) found.push(new FileError(place, advice));
           drivers.push(...packagesOfConnection(used));
           return used;
         });

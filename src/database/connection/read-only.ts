@@ -1,5 +1,7 @@
 import type { ConnectionDefinition } from '../../document/connection.js';
+import { DatabaseError } from '../errors.js';
 import type { Session } from '../session.js';
+import { splitScript, type SqlSyntax } from '../sql/sql-text.js';
 import type { Statement } from '../statement.js';
 
 /** How a server is made to refuse whatever would change its data. */
@@ -13,6 +15,15 @@ export interface ReadOnlyRules {
   /** Rewrites a statement so that it cannot end that transaction and then go on. It throws if that is not possible. */
   restrict?(statement: Statement): Statement;
 }
+
+/** A `restrict` for servers on which some statements commit themselves, even in a read-only transaction. */
+export const onlyQueries =
+  (syntax: SqlSyntax) =>
+  (statement: Statement): Statement => {
+    const [first, ...more] = splitScript(statement.sql, syntax);
+    if (!more.length && /^[\s(]*(select|with)\b/i.test(first)) return statement;
+    throw new DatabaseError('On this database, a connection that may not write runs only queries.');
+  };
 
 export function withOptions(connection: ConnectionDefinition, { options = {} }: ReadOnlyRules): ConnectionDefinition {
   const attributes = { ...connection.attributes };

@@ -10,7 +10,7 @@ export interface DatabaseLog {
 const MAX_STATEMENTS = 100;
 
 export const describeAddress = ({ kind, host, port, database, user }: Address): string =>
-  kind === 'sqlite' ? database : `${host}${port ? `:${port}` : ''}/${database} as ${user}`;
+  /^(sqlite|duckdb|odbc)$/.test(kind) ? database : `${host}${port ? `:${port}` : ''}/${database} as ${user}`;
 
 /** Cuts SQL off where a password may follow, so that it can be shown. */
 export const withoutPassword = (sql: string): string => sql.replace(/(password|identified (by|with))\b.*/is, '$1 …');

@@ -7,7 +7,7 @@ interface VendorLocation {
 }
 
 /** Reads options that are separated by semicolons. A value in braces may hold a semicolon. */
-const semicolonPairs = (text: string): [string, string][] =>
+export const semicolonPairs = (text: string): [string, string][] =>
   [...text.matchAll(/;\s*([^=;]+?)\s*=\s*(?:\{((?:[^}]|\}\})*)\}|([^;]*))/g)].map(([, name, braced, plain]) => [
     name,
     plain ?? braced.replaceAll('}}', '}'),
@@ -33,14 +33,27 @@ function oracleLocation(target: string, { attributes }: ConnectionDefinition, lo
   return { parts: { kind: 'oracle', host: '', port: '', database: '' }, pairs };
 }
 
-/** Reads the connection fields and JDBC URLs of SQL Server and Oracle, which are not ordinary URLs. */
+/** `source` is a connection string, or starts with the name of a data source. */
+function odbcLocation(source: string): VendorLocation {
+  const database = /^[^;]*=/.test(source) ? source : `DSN=${source}`;
+  const login = semicolonPairs(`;${database}`).flatMap(([name, value]): [string, string][] => {
+    if (/^(uid|user)$/i.test(name)) return [['user', value]];
+    return /^(pwd|password)$/i.test(name) ? [['password', value]] : [];
+  });
+  return { parts: { kind: 'odbc', host: '', port: '', database }, pairs: login };
+}
+
+/** Reads the connection fields and URLs of ODBC, SQL Server and Oracle, which are not ordinary URLs. */
 export function vendorLocation(connection: ConnectionDefinition): VendorLocation | undefined {
   const { url, type, host, port, database, attributes } = connection;
   const sqlServer = /^jdbc:(?:jtds:)?sqlserver:\/\/([^:;/]*)(?::([^;/]*))?\/?(.*)$/is.exec(url);
   if (sqlServer) return sqlServerLocation(sqlServer[1], sqlServer[2] ?? '', sqlServer[3]);
   const oracle = /^jdbc:oracle:thin:(.*)@([^@]*)$/is.exec(url);
   if (oracle) return oracleLocation(oracle[2], connection, oracle[1]);
+  const odbc = /^(?:jdbc:)?odbc:(.+)$/is.exec(url);
+  if (odbc) return odbcLocation(odbc[1]);
   if (url) return undefined;
+  if (/^odbc$/i.test(connection.access) && database) return odbcLocation(database);
   if (/^MSSQL(NATIVE)?$/.test(type))
     return sqlServerLocation(host, port, database, attributes.MSSQLUseIntegratedSecurity);
   if (type !== 'ORACLE') return undefined;

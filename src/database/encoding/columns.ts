@@ -32,6 +32,8 @@ export interface SqlColumn {
   zeroDate?: 'null' | 'year one';
   /** The dialect's own code for the type. */
   nativeType?: number;
+  /** The server's name for the type, where the driver gives that in place of a code. */
+  typeName?: string;
 }
 
 interface FieldRules {

@@ -16,6 +16,7 @@ export default {
   dropsTextLengths: true,
   truncatesByDelete: true,
   zeroUsesCounter: true,
+  unknownRow: { key: 1, inserted: 0 },
   limitSql: (count) => ` LIMIT ${count}`,
   transactionSql,
   catalog,

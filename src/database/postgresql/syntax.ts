@@ -10,7 +10,7 @@ export const syntax: SqlSyntax = {
 /** With standard_conforming_strings off. */
 export const escapingSyntax: SqlSyntax = { ...syntax, quoted: /'[^'\\]*(?:\\[^][^'\\]*)*'|"[^"]*"/ };
 
-export const transactionSql: TransactionSql = {
+export const transactionSql = {
   ...standardTransactions,
   resume: 'BEGIN',
   lockWaits: 'SELECT pid, unnest(pg_blocking_pids(pid)) FROM pg_locks WHERE NOT granted',
@@ -22,4 +22,4 @@ export const transactionSql: TransactionSql = {
     // With a limit, it is sent as a prepared statement, which cannot hold a second statement.
     restrict: (statement) => ({ ...statement, limit: statement.limit || 2 ** 31 - 1 }),
   },
-};
+} satisfies TransactionSql;

@@ -1,5 +1,5 @@
 import type { Field } from '../../values/field.js';
-import type { Parameter } from '../encoding/parameters.js';
+import type { Parameter, ParameterType } from '../encoding/parameters.js';
 
 type Direction = 'IN' | 'OUT' | 'INOUT';
 
@@ -21,4 +21,24 @@ export function inputsOf(
 ): { parameters: Parameter[]; placeholders: string } {
   const parameters = given.filter((_, i) => directions[i] !== 'OUT');
   return { parameters, placeholders: parameters.map(() => '?').join(', ') };
+}
+
+const resultTypes: Partial<Record<Field['type'], ParameterType>> = {
+  Integer: 'integer',
+  Number: 'double',
+  BigNumber: 'decimal',
+  Boolean: 'boolean',
+  Date: 'time',
+  Timestamp: 'time',
+  Binary: 'binary',
+};
+
+/** A parameter for the result, if there is one, and one for each argument. `outputs` are those that the call sets. */
+export function argumentsOf(
+  { directions, hasResult, outputs: [result] }: Call,
+  given: readonly Parameter[],
+): { parameters: Parameter[]; outputs: number[] } {
+  const parameters = hasResult ? [{ type: resultTypes[result.type] ?? 'text', text: null }, ...given] : [...given];
+  const all = hasResult ? ['OUT', ...directions] : directions;
+  return { parameters, outputs: all.flatMap((direction, index) => (direction === 'IN' ? [] : index)) };
 }

@@ -1,9 +1,15 @@
 import type { Dialect } from '../dialect.js';
 
+function quotedPattern(quotes: Dialect['quotes']): string {
+  const [open, close] = quotes.map((quote) => quote.replace(/[[\]]/, '\\$&'));
+  return `${open}(?:[^${close}]|${close}${close})+${close}`;
+}
+
 /** Writes the names of tables and columns as Kettle does for a connection. */
 export class Names {
   readonly #reserved: Set<string>;
   readonly #reservedLater: Set<string>;
+  readonly #plain: RegExp;
   readonly #quotedAlready: RegExp;
 
   constructor(
@@ -12,9 +18,11 @@ export class Names {
   ) {
     this.#reserved = new Set(dialect.reservedWords.split(/\s+/));
     this.#reservedLater = new Set(dialect.laterReservedWords?.split(/\s+/));
-    const [open, close] = dialect.quotes.map((quote) => quote.replace(/[[\]]/, '\\$&'));
-    const part = `(?:${open}(?:[^${close}]|${close}${close})+${close}|[\\p{L}\\p{N}_$]+)`;
-    this.#quotedAlready = new RegExp(`^(?=.*${open})${part}(?:\\.${part})*$`, 'u');
+    const letter = `[\\p{L}\\p{N}_$${dialect.allowsHash ? '#' : ''}]`;
+    const quoted = [dialect.quotes, dialect.otherQuotes ?? dialect.quotes].map(quotedPattern).join('|');
+    const part = `(?:${quoted}|${letter}+)`;
+    this.#plain = new RegExp(`^[\\p{L}_]${letter}*$`, 'u');
+    this.#quotedAlready = new RegExp(`^(?=.*(?:${quoted}))${part}(?:\\.${part})*$`, 'su');
   }
 
   /**
@@ -28,7 +36,7 @@ export class Names {
     if (this.#quotedAlready.test(name)) return name;
     const isReserved = this.#reserved.has(name.toUpperCase());
     const isKeyword = isReserved || this.#reservedLater.has(name.toUpperCase());
-    if (!isKeyword && !is('QUOTE_ALL_FIELDS') && /^[\p{L}_][\p{L}\p{N}_$]*$/u.test(name)) return name;
+    if (!isKeyword && !is('QUOTE_ALL_FIELDS') && this.#plain.test(name)) return name;
     if (isReserved && !is('PRESERVE_RESERVED_WORD_CASE', 'Y'))
       name = this.dialect.defaultsToUpperCase ? name.toUpperCase() : name.toLowerCase();
     const [open, close] = this.dialect.quotes;
@@ -39,6 +47,6 @@ export class Names {
   table(schema: string, table: string): string {
     if (!table) throw new Error('No table is named.');
     const owner = schema || this.attributes.PREFERRED_SCHEMA_NAME;
-    return owner ? `${this.quote(owner)}.${this.quote(table)}` : this.quote(table);
+    return owner && !this.dialect.ignoresSchemas ? `${this.quote(owner)}.${this.quote(table)}` : this.quote(table);
   }
 }

@@ -24,3 +24,29 @@ export const quotedText = (text: string): string => `'${text.replaceAll("'", "''
 
 export const withBackslashEscapes = (text: string): string =>
   text.replaceAll('\\', '\\\\').replaceAll('\n', '\\n').replaceAll('\r', '\\r');
+
+/** The type of a number on a server that has the standard's types, under the names `decimal` and `double`. */
+export const standardNumber =
+  (decimal: string, double: string): ScriptFormat['number'] =>
+  ({ length, precision }) => {
+    if (length < 1) return double;
+    if (precision > 0 || length > 18) return `${decimal}(${length}, ${Math.max(precision, 0)})`;
+    if (length > 9) return 'BIGINT';
+    return length < 5 ? 'SMALLINT' : 'INTEGER';
+  };
+
+/** The type of a text: VARCHAR up to `most` characters, or `long` if it is longer or has no length. */
+export const varcharUpTo =
+  (most: number, long: string): ScriptFormat['text'] =>
+  (length) =>
+    length > 0 && length <= most ? `VARCHAR(${length})` : long;
+
+export const standardFormat: ScriptFormat = {
+  time: () => 'TIMESTAMP',
+  boolean: 'BOOLEAN',
+  number: standardNumber('NUMERIC', 'DOUBLE PRECISION'),
+  text: varcharUpTo(CLOB - 1, 'TEXT'),
+  binary: 'BLOB',
+  textLiteral: quotedText,
+  binaryLiteral: (hex) => `X'${hex}'`,
+};

@@ -11,6 +11,7 @@ import { quotedText } from '../sql/script-format.js';
 import { standardSyntax, withoutLeadingComments } from '../sql/sql-text.js';
 import type { Completion, RowSink, Statement } from '../statement.js';
 import { longStatements, mayNeverEnd, type PlanStep } from './long-statements.js';
+import { transactionSql } from './syntax.js';
 import { columnOf, valueOf, type SqliteValue } from './types.js';
 
 const ROWS_PER_CHUNK = 1000;
@@ -121,6 +122,8 @@ export class SqliteSession implements Session {
   }
 
   close(): Promise<void> {
+    // The file is really closed only when its statements are collected, and would keep its locks until then.
+    if (this.#isInTransaction) this.#database.exec(transactionSql.rollback);
     this.#database.close();
     return Promise.resolve();
   }

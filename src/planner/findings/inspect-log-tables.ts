@@ -1,3 +1,4 @@
+import { verifyReachable } from '../../database/dialects.js';
 import { repointed, type ConnectionDefinition } from '../../document/connection.js';
 import { activeLogTables } from '../../document/log-table.js';
 import type { Definition } from '../../project/workspace.js';
@@ -20,7 +21,9 @@ export function inspectLogTables(
     };
     const connectionNamed = (name: string): ConnectionDefinition => {
       try {
-        return workspace.connection(name, definition, variables);
+        const found = workspace.connection(name, definition, variables);
+        verifyReachable(found);
+        return found;
       } catch (error) {
         report('missing-connection', `${messageOf(error)} The ${table.kind} log table needs it.`, name);
         return repointed(name, '');

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { verifyConnection } from '../../database/dialects.js';
+import { missingDataSource, verifyConnection } from '../../database/dialects.js';
 import { repointed, type ConnectionDefinition } from '../../document/connection.js';
 import type { NodeDefinition } from '../../document/definition.js';
 import type { Schema, Setting, SettingsOf, SettingsScope } from '../../document/settings.js';
@@ -162,6 +162,8 @@ class NodeInspector {
       const urlStart = /^(jdbc:)?(\$\{.*?}|%%.*?%%)/.exec(found.url)?.[0] ?? '';
       const options = Object.entries(found.attributes).filter(([key]) => key.startsWith('EXTRA_OPTION_'));
       for (const variable of referencesIn(`${urlStart} ${options.join()}`)) this.#result.deciding.add(variable);
+      const advice = missingDataSource(found);
+      if (advice) this.#report('missing-connection', advice, name);
       return found;
     } catch (error) {
       this.#report('missing-connection', `${messageOf(error)} Supply it with --connection.`, name);

@@ -79,7 +79,7 @@ class LockWatch {
     const suspects = this.#connections.filter(
       (other) =>
         other.database.session !== database.session &&
-        other.database.dialect === database.dialect &&
+        other.database.dialect.name === database.dialect.name &&
         (other.database.inTransaction || other.database.busySince),
     );
     const known = suspects.filter((other) => knownHolders.has(other) && !other.database.busySince);

@@ -7,7 +7,7 @@ import { Layout } from '../../values/layout.js';
 import { valueTypeNamed, type Row } from '../../values/value.js';
 import { maintenanceTask } from '../shared/database/dimension/maintenance.js';
 import { dimensionSettings, type DimensionSettings } from '../shared/database/dimension/settings.js';
-import { unknownKey, versionsOf } from '../shared/database/dimension/versions.js';
+import { unknownRow, versionsOf } from '../shared/database/dimension/versions.js';
 import { loadTable } from '../shared/database/loaded-table.js';
 import { tableWork } from '../shared/database/table-work.js';
 
@@ -37,7 +37,7 @@ async function lookupTask(table: Table, settings: DimensionSettings, input: Layo
   const toKey = converter(lookup.fields[places.key], field(settings.technicalKey, 'Integer'));
   function finish(row: Row, found: Row): void {
     const isFound = found !== row;
-    row.push(isFound ? toKey(found[places.key]) : unknownKey(table, settings));
+    row.push(isFound ? toKey(found[places.key]) : unknownRow(table, settings).key);
     for (let i = 0; i < fields.length; i++) row.push(isFound ? found[i] : null);
     step.put(row);
   }

@@ -57,7 +57,7 @@ export async function runCase(testCase, database) {
     ...Object.entries(spec.params ?? {}).map(([name, value]) => `-param:${name}=${value}`),
     ...(spec.args ?? []),
   ];
-  const env = environmentOf(spec, { home, work }, database);
+  const env = { ...environmentOf(spec, { home, work }, database), ...testCase.environment };
   const { child, done } = start(file.endsWith('.kjb') ? 'kitchen' : 'pan', args, { cwd: work, env });
   onTestFinished(() => child.kill('SIGKILL'));
   const { code, stdout, stderr } = await done;

@@ -24,6 +24,9 @@ interface KeyedInsert {
   useUp: () => void;
 }
 
+export const usesAutoIncrement = ({ database }: Table, creation: KeySource['creation']): boolean =>
+  creation === 'autoinc' && !database.dialect.lacksAutoIncrement;
+
 /** The table's highest key is read once, and all steps of the run count on from it. */
 async function counterOf(table: Table, key: Operand, step: Step): Promise<(count: number) => Long[]> {
   const { database } = table;
@@ -45,7 +48,7 @@ export async function keyedInsert(
   step: Step,
 ): Promise<KeyedInsert> {
   const { database } = table;
-  if (creation === 'autoinc')
+  if (usesAutoIncrement(table, creation))
     return { write: keepingKey(insertInto(table, values), key.index, key.column), useUp: () => undefined };
   const nextKeys =
     creation === 'sequence' && database.dialect.nextValueSql

@@ -1,4 +1,4 @@
-import { verifyConnection } from '../../../database/dialects.js';
+import { missingDataSource, verifyConnection } from '../../../database/dialects.js';
 import { readLocalFile } from '../../../io/local-files.js';
 import { argumentsOf, findUnverifiable } from '../../../languages/javascript/analysis/unverifiable.js';
 import { checkScript, scriptOf } from '../../../languages/javascript/script.js';
@@ -14,7 +14,7 @@ export function checkConnections(sources: string[], { definition, cannotVerify }
   ]);
   for (const connection of definition.connections) {
     const mayBeUsed = calls.some(([, name = connection.name]) => sameName(name, connection.name));
-    if (mayBeUsed && !attempt(() => verifyConnection(connection)))
+    if (mayBeUsed && (!attempt(() => verifyConnection(connection)) || missingDataSource(connection)))
       cannotVerify(`What its code does with the connection "${connection.name}", which samovar cannot open,`);
   }
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { verifyConnection } from '../../../database/dialects.js';
+import { verifyConnection, verifyReachable } from '../../../database/dialects.js';
 import { repointed } from '../../../document/connection.js';
 import { realLocalPath } from '../../../io/local-files.js';
 import { variablesOf } from '../../../planner/variables.js';
@@ -68,10 +68,10 @@ export function verifyUrl(
   if (missing !== undefined) refuse(`The variable ${missing} is ${unset.includes(missing) ? 'not set' : 'empty'}.`);
   if (unset.length || empty.length) return;
   if (!expanded) refuse('It is empty.');
-  if (!/^(jdbc:)?(sqlite:.|oracle:\w+:.|[\w-]+(:\w+)?:\/\/.|postgresql:\w+(\?|$))/i.test(expanded))
-    refuse('Write it as postgresql://USER@HOST/DATABASE, mysql://USER@HOST/DATABASE or sqlite:FILE.');
+  if (!/^(jdbc:)?((sqlite|odbc|duckdb):.|oracle:\w+:.|[\w-]+(:\w+)?:\/\/.|postgresql:\w+(\?|$))/i.test(expanded))
+    refuse('Write it as postgresql://USER@HOST/DATABASE, mysql://USER@HOST/DATABASE, sqlite:FILE or odbc:SOURCE.');
   try {
-    sealing(() => verifyConnection(repointed(name, expanded)));
+    sealing(() => verifyReachable(verifyConnection(repointed(name, expanded))));
   } catch (error) {
     refuse(messageOf(error), error);
   }

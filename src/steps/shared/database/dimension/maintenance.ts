@@ -16,7 +16,7 @@ import { DAY, zoneNamed } from '../../../../values/zone.js';
 import { asMatch, differ } from '../keyed-settings.js';
 import { keyedInsert } from '../technical-keys.js';
 import { fieldKind, type DimensionSettings, type FieldKind } from './settings.js';
-import { runStart, unknownKey, versionsOf } from './versions.js';
+import { runStart, unknownRow, versionsOf } from './versions.js';
 
 /** The values that the writes need besides those of the row. They are added to the row in this order. */
 const extras = {
@@ -56,9 +56,11 @@ async function addUnknownRow(table: Table, settings: DimensionSettings): Promise
   const { database, name } = table;
   const key = database.names.quote(settings.technicalKey);
   const version = database.names.quote(settings.versionColumn);
-  if ((await database.query(`SELECT 1 FROM ${name} WHERE ${key} = ${unknownKey(table, settings)}`)).rows.length) return;
+  const { key: expected, inserted } = unknownRow(table, settings);
+  if ((await database.query(`SELECT 1 FROM ${name} WHERE ${key} = ${expected}`)).rows.length) return;
   if (settings.commitSize > 0) await database.begin();
-  await database.execute(`INSERT INTO ${name} (${key}, ${version}) VALUES (0, 1)`);
+  const values = inserted === null ? `(${version}) VALUES (1)` : `(${key}, ${version}) VALUES (${inserted}, 1)`;
+  await database.execute(`INSERT INTO ${name} ${values}`);
 }
 
 /** Keeps a slowly changing dimension up to date, and adds each row's technical key to it. */

@@ -2,6 +2,7 @@ import { lookupIn, type Found, type Lookup } from '../../../../database/batch/lo
 import type { Table } from '../../../../database/batch/table.js';
 import type { Task } from '../../../../database/batch/task.js';
 import type { Condition } from '../../../../database/batch/terms.js';
+import type { Dialect } from '../../../../database/dialect.js';
 import type { Step } from '../../../../sdk/index.js';
 import { field } from '../../../../values/field.js';
 import { joined, type Layout } from '../../../../values/layout.js';
@@ -9,6 +10,7 @@ import { platform } from '../../../../values/platform.js';
 import { epochMillis } from '../../../../values/timestamp.js';
 import { ValueError, type Row, type Timestamp } from '../../../../values/value.js';
 import { KeyCache } from '../key-cache.js';
+import { usesAutoIncrement } from '../technical-keys.js';
 import type { DimensionSettings } from './settings.js';
 
 /**
@@ -95,6 +97,6 @@ export async function versionsOf(
   };
 }
 
-/** The key of the row that stands for "unknown". */
-export const unknownKey = ({ database }: Table, { creation }: DimensionSettings): number =>
-  creation === 'autoinc' && database.dialect.zeroUsesCounter ? 1 : 0;
+/** The row that stands for "unknown". */
+export const unknownRow = (table: Table, { creation }: DimensionSettings): NonNullable<Dialect['unknownRow']> =>
+  (usesAutoIncrement(table, creation) && table.database.dialect.unknownRow) || { key: 0, inserted: 0 };
