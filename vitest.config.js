@@ -11,6 +11,7 @@ export default defineConfig({
     isolate: false,
     setupFiles: ['test/support/forget-secrets.ts'],
     maxWorkers: '100%',
-    env: { TZ: 'UTC' },
+    // Without credentials, Amazon's client would ask the metadata service of EC2.
+    env: { TZ: 'UTC', AWS_EC2_METADATA_DISABLED: 'true' },
   },
 });

@@ -29,7 +29,7 @@ test.each([
   ['ready', [], ktr([source, output('out')])],
   ['invalid', ['invalid-file'], '<transformation>'],
   ['unsupported', ['unsupported-type'], ktr([{ name: 'x', type: 'Unheard' }])],
-  ['unsupported', ['unsupported-setting'], ktr([source, output('s3://bucket/out')])],
+  ['unsupported', ['unsupported-setting'], ktr([source, output('hdfs://cluster/out')])],
   ['unsupported', ['unsupported-setting'], ktr([query('q')], { connection: { name: 'db', type: 'PALO' } })],
   ['ready', [], ktr([{ name: 'in', type: 'GetFileNames', file: { name: 'zip:file:///a.zip!/a.csv' } }])],
   ['unsupported', ['unsupported-setting'], ktr([source, output('zip:/a.zip!/out')])],

@@ -200,7 +200,7 @@ describe('file names', () => {
   };
 
   test.each(Object.keys(readers))('%s refuses one from a row that is on another file system', async (type) => {
-    for (const name of ['s3://bucket/a', 's3:/bucket/a', 'tar:gz:file:///a.tgz!/a', 'tgz:/a.tgz!/a']) {
+    for (const name of ['hdfs://cluster/a', 'hdfs:/cluster/a', 'bz2:file:///a.bz2!/a']) {
       const { ok, log } = await run(ktr([grid('in', ['name'], [[name]]), { name: 'it', type, ...readers[type] }]));
       const refusal = `The file system "${name.split(':')[0]}:" is not supported. Map "${name}`;
       expect([ok, log]).toEqual([false, expect.stringContaining(refusal)]);

@@ -43,6 +43,14 @@ export const tuning = {
   get networkTimeoutMillis(): number {
     return count('SAMOVAR_NETWORK_TIMEOUT', 600, 0) * 1000;
   },
+  /** How often a remote file's request is tried again after a failure that may pass. */
+  get networkRetries(): number {
+    return count('SAMOVAR_NETWORK_RETRIES', 5, 0);
+  },
+  /** The size of the parts in which a remote file is sent. With 0, each scheme has its own. */
+  get uploadPartBytes(): number {
+    return Math.ceil(count('SAMOVAR_UPLOAD_PART_MB', 0, 0) * 2 ** 20);
+  },
   /** Whether uploads are written under their final names, with no draft. */
   get uploadsInPlace(): boolean {
     return isYes(setting('SAMOVAR_UPLOAD_IN_PLACE'));

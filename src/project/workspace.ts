@@ -19,7 +19,8 @@ import {
 } from '../document/transformation.js';
 import { referencesIn, type Variables } from './variables.js';
 import { findAll, textAt, type XmlDocument, type XmlNode } from '../document/xml.js';
-import { readXml } from '../io/text/xml-file.js';
+import { parseXml, readXml } from '../io/text/xml-file.js';
+import { isRemote } from '../io/file-system/remote-names.js';
 import { existsLocally, localStats } from '../io/local-files.js';
 import { sameName } from '../values/names.js';
 
@@ -77,6 +78,13 @@ export class Workspace {
     const definition = (document.definition ??= definitionOf(root, file));
     if (kind && definition.kind !== kind) throw new FileError({ file }, `This is a ${definition.kind}, not a ${kind}.`);
     return definition;
+  }
+
+  /** Takes the content of a file that is on a server, so that it can be loaded. */
+  receive(url: string, bytes: Buffer): void {
+    const version = bytes.toString('latin1');
+    if (this.#documents.get(url)?.version !== version)
+      this.#documents.set(url, { version, root: parseXml(bytes, url) });
   }
 
   /** The connection ready to open. */
@@ -173,6 +181,11 @@ export class Workspace {
   }
 
   #document(file: string): { root: XmlDocument; definition?: Definition } {
+    if (isRemote(file)) {
+      const received = this.#documents.get(file);
+      if (!received) throw new FileError({ file }, 'A file on a server can be read only by a run.');
+      return received;
+    }
     const stats = localStats(file);
     const version = `${stats?.modified} ${stats?.size}`;
     let document = this.#documents.get(file);

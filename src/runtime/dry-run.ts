@@ -40,6 +40,10 @@ class NoFiles extends FileSystem {
     throw new Error('A dry run has no files.');
   }
 
+  override forRun(): this {
+    return this;
+  }
+
   override find(): never {
     return this.resolve();
   }

@@ -45,6 +45,7 @@ export abstract class Execution<File extends Definition> {
   readonly #outerSignal: AbortSignal | undefined;
   readonly #stopping = new StopSignal();
   readonly #shared = new Map<string, unknown>();
+  #files: FileSystem | undefined;
   readonly #finishers: ((result: Result) => unknown)[] = [];
 
   constructor(
@@ -79,7 +80,9 @@ export abstract class Execution<File extends Definition> {
   }
 
   get files(): FileSystem {
-    return this.runtime.files;
+    return (this.#files ??= this.runtime.files.forRun(async (scheme, overrides) =>
+      (await import('./remote-files.js')).providerFor(scheme, overrides, this.self, this.runtime),
+    ));
   }
 
   get isDry(): boolean {
@@ -105,6 +108,7 @@ export abstract class Execution<File extends Definition> {
         this.#noteFailure(result, error);
       }
     }
+    await this.#files?.removeLocalCopies();
     this.#outerSignal?.removeEventListener('abort', stop);
     for (const observer of this.runtime.observers) observer.runFinished?.(this.self, result);
     return result;

@@ -1,6 +1,6 @@
 // All that a step, an entry or a plugin imports from the engine.
 export * from '../document/settings.js';
-export { loadReference } from '../project/references.js';
+export { fetchReference, loadReference } from '../project/references.js';
 export { conformer } from '../values/conform.js';
 export * from './check-context.js';
 export * from './cluster.js';

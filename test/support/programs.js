@@ -38,6 +38,7 @@ const programs = {
   dovecot: { files: ['dovecot'], packages: ['dovecot-imapd', 'dovecot-pop3d', 'dovecot-core'] },
   slapd: { files: ['slapd'], packages: ['slapd'] },
   gpg: { files: ['gpg'], packages: ['gpg', 'gpg-agent'] },
+  'sftp-server': { files: ['usr/lib/openssh/sftp-server'], packages: ['openssh-sftp-server'] },
   time: { files: ['time'], packages: ['time'] },
   emulator: { files: ['qemu-x86_64-static'], packages: ['qemu-user-static'] },
   'emulated-libc': { files: ['usr/x86_64-linux-gnu/lib64'], packages: ['libc6-amd64-cross'] },

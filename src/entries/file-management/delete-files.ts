@@ -1,8 +1,8 @@
-import { dirname, relative } from 'node:path';
+import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { FileSystem } from '../../io/file-system/file-system.js';
 import type { InputFile } from '../../io/file-system/input-file.js';
-import { joinPath } from '../../io/file-system/names.js';
+import { joinPath, relativePath } from '../../io/file-system/names.js';
 import { defineEntry, path, writesFile } from '../../sdk/index.js';
 import { ItemCounter } from '../shared/files/item-counter.js';
 import { deleteDifference, removablePath } from '../shared/files/operations.js';
@@ -12,7 +12,7 @@ import { fileList, filesOf, itemSettings, itemsOf, listedNames, selectionSetting
 async function isBehindLink(files: FileSystem, folder: InputFile, file: InputFile): Promise<boolean> {
   if (file === folder) return false;
   const parent = dirname(file.path);
-  const withoutLinks = joinPath(await files.realPath(folder.path), relative(folder.path, parent));
+  const withoutLinks = joinPath(await files.realPath(folder.path), relativePath(folder.path, parent));
   return (await files.realPath(parent)) !== withoutLinks;
 }
 

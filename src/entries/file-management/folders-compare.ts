@@ -1,6 +1,6 @@
-import { relative } from 'node:path';
 import type { InputFile } from '../../io/file-system/input-file.js';
 import { isWanted, wildcardMatcher } from '../../io/file-system/listing.js';
+import { relativePath } from '../../io/file-system/names.js';
 import {
   choice,
   defineEntry,
@@ -43,7 +43,7 @@ async function contentsOf(
   const matches = wildcardMatcher(settings.scope === 'specify' ? settings.wildcard : '');
   const all = await files.list(folder, settings.includesSubfolders);
   const compared = all.filter((file) => isWanted(file, wantedByScope[settings.scope]) && matches(file.baseName));
-  return new Map(compared.map((file) => [relative(folder.path, file.path), file]));
+  return new Map(compared.map((file) => [relativePath(folder.path, file.path), file]));
 }
 
 export default defineEntry({

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import type { FileSystem } from '../../io/file-system/file-system.js';
-import { joinPath } from '../../io/file-system/names.js';
+import { baseNameOf, joinPath } from '../../io/file-system/names.js';
 import {
   asOutput,
   choice,
@@ -94,7 +94,7 @@ async function otherTarget({ settings, files }: Context, target: string): Promis
   let place = target;
   if (usesFallback) {
     const folder = await requireFolder(files, files.resolve(fallback.folder), false);
-    place = joinPath(folder, stamped(basename(target), maskOf(fallback.stamp), fallback.stampsBeforeExtension));
+    place = joinPath(folder, stamped(baseNameOf(target), maskOf(fallback.stamp), fallback.stampsBeforeExtension));
   }
 
   const action = usesFallback ? fallback.ifExists : settings.ifExists;

@@ -4,6 +4,7 @@ import type { InputFile } from '../../io/file-system/input-file.js';
 import { wildcardMatcher } from '../../io/file-system/listing.js';
 import { joinPath } from '../../io/file-system/names.js';
 import { zipEntries, type ZipEntry } from '../../io/streams/archive.js';
+import { localCopyOf, type LocalCopy } from '../../io/file-system/local-copies.js';
 import {
   asOutput,
   choice,
@@ -104,11 +105,13 @@ async function extract(context: Context, entry: ZipEntry, folder: string): Promi
 
 async function unpack(context: Context, counter: ItemCounter, archive: InputFile, root: string): Promise<void> {
   const { settings, files, signal } = context;
-  const folder = settings.usesOwnFolder ? await pathInside(files, root, parse(archive.path).name) : root;
+  const folder = settings.usesOwnFolder ? await pathInside(files, root, parse(archive.baseName).name) : root;
   const matches = wildcardMatcher(settings.wildcard, settings.exclusion);
   await files.makeFolder(folder);
+  let copy: LocalCopy | undefined;
   try {
-    await counter.each(zipEntries(archive), async (entry) => {
+    copy = await localCopyOf(archive);
+    await counter.each(zipEntries(copy.path), async (entry) => {
       if (entry.isFolder) await files.makeFolder(await pathInside(files, folder, entry.name));
       else if (matches(`zip:${archive.url}!/${entry.name}`)) await extract(context, entry, folder);
     });
@@ -117,6 +120,8 @@ async function unpack(context: Context, counter: ItemCounter, archive: InputFile
     // Kettle counts two errors for an archive that it cannot read.
     counter.errors++;
     throw new Error(`${archive.path} cannot be unpacked: ${messageOf(error)}`, { cause: error });
+  } finally {
+    copy?.remove();
   }
 }
 

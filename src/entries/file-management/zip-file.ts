@@ -1,8 +1,9 @@
-import { dirname, relative, sep } from 'node:path';
+import { dirname } from 'node:path';
 import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
 import { wildcardMatcher } from '../../io/file-system/listing.js';
 import { zipEntries } from '../../io/streams/archive.js';
 import { zipChunks, type ZipMember } from '../../io/streams/zip-writer.js';
+import { namesIn, relativePath } from '../../io/file-system/names.js';
 import {
   asOutput,
   choice,
@@ -72,10 +73,14 @@ type Task = Pick<Settings, 'source' | 'wildcard' | 'exclusion' | 'archive'>;
 const zlibLevels = { 0: 0, 1: 6, 2: 9, 3: 1 };
 
 /** The files of the archive that is appended to, if there is one, and then the new members. */
-async function* allMembers(archive: InputFile | undefined, added: ZipMember[]): AsyncGenerator<ZipMember> {
+async function* allMembers(
+  { files }: Context,
+  archive: InputFile | undefined,
+  added: ZipMember[],
+): AsyncGenerator<ZipMember> {
   if (archive) {
     const addedNames = new Set(namesOf(added));
-    for await (const entry of zipEntries(archive)) {
+    for await (const entry of zipEntries(await files.localCopy(archive))) {
       if (addedNames.has(entry.name)) throw new Error(`${archive.path} has an entry "${entry.name}" already.`);
       if (!entry.isFolder) yield entry;
     }
@@ -97,9 +102,9 @@ function memberOf({ settings, variables }: Context, source: InputFile, file: Inp
   let name: string;
   if (file === source) {
     const depth = settings.fromRows ? parseInt(variables.expand(settings.pathDepth) || '1') : 1;
-    name = file.path.split(sep).slice(1).slice(-depth).join('/');
+    name = namesIn(file.path).slice(-depth).join('/');
   } else {
-    name = relative(source.path, file.path);
+    name = relativePath(source.path, file.path);
   }
   return { name, modified: file.modified, chunks: () => readChunks(file) };
 }
@@ -120,7 +125,7 @@ async function pack(context: Context, task: Task): Promise<void> {
   if (action !== DO_NOTHING) {
     const packed = (await filesToPack(context, source, task)).filter((file) => file.path !== named.path);
     const added = packed.map((file) => memberOf(context, source, file));
-    const members = allMembers(action === APPEND ? named : undefined, added);
+    const members = allMembers(context, action === APPEND ? named : undefined, added);
     await requireFolder(files, dirname(target), settings.createsFolder);
     await saveFile(context, target, zipChunks(members, zlibLevels[settings.compression]));
     for (const file of packed) await dispose(file.path);

@@ -1,4 +1,4 @@
-import { defineEntry, flag, loadReference, reference, runsFile, type Run } from '../../sdk/index.js';
+import { defineEntry, flag, fetchReference, reference, runsFile, type Run } from '../../sdk/index.js';
 import { childSettings, refuseRemote, runChildren } from '../shared/control/child-entry.js';
 import { logFileEffects } from '../shared/control/launching.js';
 import { textOfField } from '../shared/result-row.js';
@@ -18,9 +18,9 @@ export default defineEntry({
   },
   effects: (settings) => [runsFile(settings.job), ...logFileEffects(settings)],
   verify: (settings) => refuseRemote(settings),
-  run(context) {
+  async run(context) {
     const { settings, variables, job } = context;
-    const definition = loadReference(settings.job, 'job', job);
+    const definition = await fetchReference(settings.job, 'job', job);
     for (let run: Run | undefined = job; run?.kind === 'job'; run = run.parent) {
       if (run.definition.file === definition.file) throw new Error(`The job ${definition.file} would run itself.`);
     }

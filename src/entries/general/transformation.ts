@@ -1,4 +1,4 @@
-import { defineEntry, flag, inheritVariables, loadReference, reference, runsFile } from '../../sdk/index.js';
+import { defineEntry, flag, inheritVariables, fetchReference, reference, runsFile } from '../../sdk/index.js';
 import { childSettings, refuseRemote, runChildren } from '../shared/control/child-entry.js';
 import { logFileEffects } from '../shared/control/launching.js';
 import { textOfField } from '../shared/result-row.js';
@@ -19,9 +19,9 @@ export default defineEntry({
   },
   effects: (settings) => [runsFile(settings.transformation), ...logFileEffects(settings)],
   verify: (settings) => refuseRemote(settings),
-  run(context) {
+  async run(context) {
     const { settings, result, variables, job } = context;
-    const definition = loadReference(settings.transformation, 'transformation', job);
+    const definition = await fetchReference(settings.transformation, 'transformation', job);
     return runChildren(context, definition, (row) => {
       if (settings.clearsRows) result.rows = [];
       if (settings.clearsFiles) result.files.clear();

@@ -1,6 +1,7 @@
 import { withXml } from '../../formats/xml/document.js';
 import { Schemas } from '../../formats/xml/schemas.js';
 import { readWhole } from '../../io/file-system/input-file.js';
+import { fetchingFiles } from '../../io/file-system/fetching.js';
 import { defineEntry, flag, path, readsFile, required } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 import { findExisting } from '../shared/files/selection.js';
@@ -10,7 +11,9 @@ export default defineEntry({
   name: 'XSD validator',
   role: 'support',
   summary: 'Checks that an XML file is valid against a schema.',
-  differences: ['External entities and schemas on the network are never read, even with `allowExternalEntities`.'],
+  differences: [
+    'External entities and schemas that a document or schema names on another server are never read, even with `allowExternalEntities`.',
+  ],
   settings: {
     file: required(path('xmlfilename', { label: 'XML File name' })),
     schemaFile: required(path('xsdfilename', { label: 'XSD File name' })),
@@ -25,10 +28,12 @@ export default defineEntry({
     await findExisting(files, settings.schemaFile);
     const schemas = new Schemas();
     try {
-      withXml(source, {}, (document) => {
-        if (document.dtd && !settings.allowsDoctype) throw new Error('A DOCTYPE is not allowed.');
-        schemas.validate(document, settings.schemaFile);
-      });
+      await fetchingFiles(files, () =>
+        withXml(source, {}, (document) => {
+          if (document.dtd && !settings.allowsDoctype) throw new Error('A DOCTYPE is not allowed.');
+          schemas.validate(document, settings.schemaFile);
+        }),
+      );
       return true;
     } catch (error) {
       // As in Kettle, invalid XML makes the outcome false, but is not counted as an error.

@@ -1,5 +1,6 @@
 import { xmlEncoder } from '../../formats/xml/markup.js';
 import { readWhole } from '../../io/file-system/input-file.js';
+import { fetchingFiles } from '../../io/file-system/fetching.js';
 import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
 import {
   asOutput,
@@ -63,7 +64,7 @@ async function transform({ settings, files, addResultFile }: EntryContext<Settin
   if (!task.source || !task.stylesheet || !task.target)
     throw new Error('The XML file, the stylesheet and the output file must all be named.');
   const xml = await readWhole(await files.find(task.source));
-  const stylesheet = new Stylesheet({ file: task.stylesheet }, settings.properties);
+  const stylesheet = await fetchingFiles(files, () => new Stylesheet({ file: task.stylesheet }, settings.properties));
 
   const named = files.resolve(task.target);
   const action = (await files.exists(named)) ? settings.ifExists : OVERWRITE;
@@ -72,7 +73,8 @@ async function transform({ settings, files, addResultFile }: EntryContext<Settin
 
   const target = action === NEW_NAME ? withTime(named) : named;
   const encode = xmlEncoder(stylesheet.output.encoding ?? 'UTF-8');
-  await files.write(target, encode(Buffer.from(stylesheet.transform(xml, settings.parameters))));
+  const text = await fetchingFiles(files, () => stylesheet.transform(xml, settings.parameters));
+  await files.write(target, encode(Buffer.from(text)));
   if (settings.addsToResult) addResultFile(target);
 }
 

@@ -1,7 +1,6 @@
-import path from 'node:path';
-import { readWhole, requireFile, type InputFile } from '../../io/file-system/input-file.js';
-import { localFileChunks, newTemporaryFolder, readLocalFile, writeLocalFile } from '../../io/local-files.js';
-import { cleanUpNow } from '../../io/process/clean-up.js';
+import { requireFile, type InputFile } from '../../io/file-system/input-file.js';
+import { localCopyOf } from '../../io/file-system/local-copies.js';
+import { localFileChunks, readLocalFile } from '../../io/local-files.js';
 import { encodingOf, refuseLfsPointer } from '../../io/text/text-file.js';
 import { charsetNamed } from '../../values/charset.js';
 import { messageOf, UnsupportedError } from '../../values/errors.js';
@@ -44,18 +43,6 @@ interface ReadingOptions {
   onClose: (cleanUp: () => void) => void;
 }
 
-/** A zip file is read by seeking, so a file that is not local is copied to a temporary folder. */
-async function localCopyOf(file: InputFile, onClose: ReadingOptions['onClose']): Promise<string> {
-  requireFile(file);
-  if (file.localPath) return file.localPath;
-
-  const folder = newTemporaryFolder('samovar-');
-  onClose(() => cleanUpNow(folder));
-  const copy = path.join(folder, 'workbook');
-  writeLocalFile(copy, await readWhole(file));
-  return copy;
-}
-
 /** Turns an error in reading or decrypting binary data into a message for users. */
 async function reportingDamage<T>(read: () => T | Promise<T>): Promise<T> {
   try {
@@ -89,6 +76,8 @@ async function compoundReader(bytes: Buffer, { engine, password }: ReadingOption
 
 /** Opens a workbook in any of the formats, which it tells apart by their content. */
 export async function openWorkbook(file: InputFile, options: ReadingOptions): Promise<WorkbookReader> {
-  const local = await localCopyOf(file, options.onClose);
+  requireFile(file);
+  const { path: local, remove } = await localCopyOf(file);
+  options.onClose(remove);
   return containerOf(local) === 'zip' ? zipReader(local) : compoundReader(readLocalFile(local), options);
 }

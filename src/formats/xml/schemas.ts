@@ -1,4 +1,4 @@
-// libxml2 reads a schema's includes synchronously, so schemas must be local files.
+// libxml2 reads a schema's includes synchronously, so a schema on a server must be compiled inside `fetchingFiles`.
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import {
@@ -10,17 +10,20 @@ import {
   XsdValidator,
   type XmlDocument,
 } from 'libxml2-wasm';
-import { resolveLocalPath } from '../../io/file-system/file-system.js';
+import { readablePath } from '../../io/file-system/fetching.js';
+import { resolvePath } from '../../io/file-system/file-system.js';
+import { isRemote, originOf, splitUrl } from '../../io/file-system/remote-names.js';
 import { parseXml, xmlError } from './document.js';
 import { readLocalFile } from '../../io/local-files.js';
 
-/** Lets libxml2 read local files, for a schema's includes and imports, only while `work` runs. */
-function readingIncludes<T>(work: () => T): T {
+/** Lets libxml2 read a schema's includes and imports, only while `work` runs, and only where the schema itself is. */
+function readingIncludes<T>(schema: string, work: () => T): T {
+  const place = isRemote(schema) ? `${originOf(splitUrl(schema))}/` : 'file:';
   xmlRegisterInputProvider({
-    match: (name) => name.startsWith('file:'),
+    match: (name) => name.startsWith(place),
     open(name) {
       try {
-        return openBuffer(readLocalFile(resolveLocalPath(name)));
+        return openBuffer(readLocalFile(readablePath(name)));
       } catch {
         // libxml2 reports the file that it could not load.
         return undefined;
@@ -75,9 +78,11 @@ export class Schemas {
   }
 
   #compile(name: string): XsdValidator {
-    const file = resolveLocalPath(name);
-    const source = parseXml(readLocalFile(file), { url: pathToFileURL(file).href });
-    const validator = readingIncludes(() => XsdValidator.fromDoc(source));
+    const file = resolvePath(name);
+    const source = parseXml(readLocalFile(readablePath(file)), {
+      url: isRemote(file) ? file : pathToFileURL(file).href,
+    });
+    const validator = readingIncludes(file, () => XsdValidator.fromDoc(source));
     this.#compiled.set(name, { source, validator });
     return validator;
   }

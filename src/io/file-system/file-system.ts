@@ -1,15 +1,24 @@
 import { dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { archiveOf, ArchiveProvider, readOnlyError } from './archive-provider.js';
+import { archiveOf, ArchiveProvider, archiveSchemes, readOnlyError } from './archive-provider.js';
 import { readChunks, type InputFile } from './input-file.js';
+import { lazyProvider } from './lazy-provider.js';
 import { byUrl, isWanted, wildcardMatcher, type FileList, type FileSelection, type Wanted } from './listing.js';
+import type { LocalCopies } from './local-copies.js';
 import { LocalProvider } from './local/local-provider.js';
 import { absolutePath, mappedPath, normalizeName, refuseWindowsPath, schemeOf, unsupportedScheme } from './names.js';
 import type { FileSink, OutputOptions, Provider } from './provider.js';
 import { RamProvider } from './ram-provider.js';
+import { remotePath, remoteSchemeOf, type RemoteScheme } from './remote-names.js';
 
 /** The content for a file. A string is written as UTF-8. */
 export type Content = string | Uint8Array | AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+
+/** Gives the provider of a remote scheme. `overrides` are variables that count before the run's. */
+export type LoadProvider = (scheme: RemoteScheme, overrides: Record<string, string>) => Promise<Provider>;
+
+const notConnected: LoadProvider = (scheme) =>
+  Promise.reject(new Error(`A file on "${scheme}:" can be reached only by a run.`));
 
 /**
  * All the files that a run can name, whatever their scheme.
@@ -22,13 +31,27 @@ export class FileSystem {
   readonly #archives = new ArchiveProvider({
     find: (name) => this.stat(this.resolve(name)),
     canRead: (file) => this.canRead(file),
+    localCopy: (file) => this.localCopy(file),
   });
-  readonly #providers: ReadonlyMap<string, Provider>;
+  readonly #providers: Map<string, Provider>;
+  #copies: Promise<LocalCopies> | undefined;
 
-  /** `providers` adds schemes, each under its name in lower case. */
-  constructor(providers: Record<string, Provider> = {}) {
-    const builtIn = { ram: new RamProvider(), zip: this.#archives, gz: this.#archives };
-    this.#providers = new Map(Object.entries({ ...builtIn, ...providers }));
+  /** `added` are more schemes, each under its name in lower case. Without `loadProvider`, no server is reached. */
+  constructor(
+    private readonly added: Record<string, Provider> = {},
+    private readonly loadProvider = notConnected,
+  ) {
+    this.#providers = new Map(Object.entries({ ram: new RamProvider(), ...added }));
+  }
+
+  /** The same files for one run, which reaches servers with its own variables. */
+  forRun(loadProvider: LoadProvider): FileSystem {
+    return new FileSystem(this.added, loadProvider);
+  }
+
+  /** The same files for a step that has its own values for some `vfs.*` variables. */
+  withVariables(overrides: Record<string, string>): FileSystem {
+    return this.forRun((scheme) => this.loadProvider(scheme, overrides));
   }
 
   /** The path for a name, so that the file can be written, moved or removed. A name inside an archive is refused. */
@@ -43,8 +66,8 @@ export class FileSystem {
       refuseWindowsPath(name);
       return this.#local.resolve(normalized);
     }
-    const provider = this.#providers.get(scheme.toLowerCase());
-    if (!provider || provider === this.#archives) throw unsupportedScheme(scheme, name);
+    const provider = this.#providerOf(normalized);
+    if (provider === this.#local || provider === this.#archives) throw unsupportedScheme(scheme, name);
     return provider.resolve(normalized);
   }
 
@@ -64,6 +87,17 @@ export class FileSystem {
   /** Looks up a path. The file may be missing. */
   stat(path: string): Promise<InputFile> {
     return this.#providerOf(path).stat(path);
+  }
+
+  /** The path of a file's content on this machine. A file that is not local is copied, and kept until the run ends. */
+  async localCopy(file: InputFile): Promise<string> {
+    if (file.localPath) return file.localPath;
+    this.#copies ??= import('./local-copies.js').then(({ LocalCopies }) => new LocalCopies());
+    return (await this.#copies).pathOf(file);
+  }
+
+  async removeLocalCopies(): Promise<void> {
+    await (await this.#copies)?.removeAll();
   }
 
   exists(path: string): Promise<boolean> {
@@ -167,7 +201,7 @@ export class FileSystem {
     if (options.createFolder) await this.makeFolder(dirname(target));
     if (provider === this.#providerOf(target) && (await provider.rename(path, target))) return;
     // Removing the source after a copy onto itself would lose the file.
-    if (path === target) return;
+    if (path === target || (await this.isSameFile(path, target))) return;
     await this.copy(await this.stat(path), target, options);
     await provider.remove(path);
   }
@@ -204,12 +238,25 @@ export class FileSystem {
   }
 
   #providerOf(path: string): Provider {
-    const scheme = schemeOf(path);
-    return (scheme && this.#providers.get(scheme.toLowerCase())) || this.#local;
+    const scheme = schemeOf(path)?.toLowerCase();
+    if (!scheme) return this.#local;
+    if (archiveSchemes.includes(scheme)) return this.#archives;
+    const remote = remoteSchemeOf(path);
+    if (remote && !this.#providers.has(remote)) {
+      let loaded: Promise<Provider> | undefined;
+      this.#providers.set(
+        remote,
+        lazyProvider(remotePath, () => (loaded ??= this.loadProvider(remote, {}))),
+      );
+    }
+    return this.#providers.get(scheme) ?? this.#local;
   }
 }
 
 const builtInFiles = new FileSystem();
+
+/** `FileSystem.resolve` for code that belongs to no run. */
+export const resolvePath = (name: string): string => builtInFiles.resolve(name);
 
 /** `FileSystem.localPath` for code that belongs to no run, or that only ever takes local files, such as certificates. */
 export const resolveLocalPath = (name: string): string => builtInFiles.localPath(name);

@@ -11,8 +11,11 @@ export interface InputFile {
   rootUrl: string;
   baseName: string;
   kind: 'file' | 'folder' | 'missing';
+  /** -1 if a web server does not tell. */
   size: number;
   modified: number;
+  /** Changes with the content, where a server says so. */
+  version?: string;
   /** Set only for a file on this machine. */
   localPath?: string;
   /** The archive that holds it. */

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { UnsupportedError } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
+import { escaped, isRemote, originOf, splitUrl, unescaped } from './remote-names.js';
 
 const WINDOWS_ROOT = /^([A-Za-z]:(\/|$)|\/\/[^/])/;
 const MAPPING_OPTIONS = '--map-path or SAMOVAR_MAP_PATH';
@@ -10,10 +11,9 @@ const MAPPING_OPTIONS = '--map-path or SAMOVAR_MAP_PATH';
 export function normalizeName(name: string): string {
   const slashed = name.replaceAll('\\', '/');
   if (!/^file:/i.test(slashed)) return slashed;
-  const decoded = slashed.replace(/(%[\da-f]{2})+/gi, (escapes) =>
-    Buffer.from(escapes.replaceAll('%', ''), 'hex').toString(),
-  );
-  return decoded.replace(/^file:\/*(?=[A-Za-z]:)/i, '').replace(/^file:\/*/i, '/');
+  return unescaped(slashed)
+    .replace(/^file:\/*(?=[A-Za-z]:)/i, '')
+    .replace(/^file:\/*/i, '/');
 }
 
 /** Whether a path starts at a Windows drive or share. */
@@ -27,11 +27,19 @@ export function refuseWindowsPath(name: string): void {
   throw new Error(`"${name}" is a Windows path. Map it to a local folder with ${MAPPING_OPTIONS}.`);
 }
 
+/** A mapping fits a remote file whatever its login is, and however its name is escaped. */
+function asMapped(normalized: string): string {
+  if (!isRemote(normalized)) return normalized;
+  const url = splitUrl(normalized);
+  return originOf({ ...url, login: '' }) + unescaped(url.rest);
+}
+
 /** The local path that the first fitting path mapping gives for a normalized name. */
 export function mappedPath(normalized: string): string | undefined {
   for (const { from, to } of platform.settings.pathMappings ?? []) {
-    const prefix = normalizeName(from).replace(/\/+$/, '').toLowerCase();
-    if (`${normalized}/`.toLowerCase().startsWith(`${prefix}/`)) return to + normalized.slice(prefix.length);
+    const name = asMapped(normalized);
+    const prefix = asMapped(normalizeName(from)).replace(/\/+$/, '').toLowerCase();
+    if (`${name}/`.toLowerCase().startsWith(`${prefix}/`)) return to + name.slice(prefix.length);
   }
   return undefined;
 }
@@ -57,14 +65,33 @@ export function confinePaths(confine?: (local: string) => string): void {
 
 export const absolutePath = (local: string): string => (confinement ? confinement(local) : path.resolve(local));
 
-/** A path as Kettle shows it in a URL, where only the percent sign is escaped. */
-export const fileUrl = (absolute: string): string =>
-  `file://${absolute.startsWith('/') ? '' : '/'}${absolute.replaceAll(path.sep, '/').replaceAll('%', '%25')}`;
+/** A path as Kettle shows it in a URL, where only the percent sign is escaped. A path that is a URL stays as it is. */
+export function fileUrl(absolute: string): string {
+  if (schemeOf(absolute)) return absolute;
+  return `file://${absolute.startsWith('/') ? '' : '/'}${escaped(absolute.replaceAll(path.sep, '/'))}`;
+}
 
-/** Like `path.join`, but it keeps the double slash of a URL. */
+/** Like `path.join`, but it keeps the double slash of a URL, and escapes the name for it. */
 export function joinPath(folder: string, name: string): string {
   const origin = /^[a-z][a-z\d:]+:\/\/[^/]*/i.exec(folder)?.[0];
-  return origin ? origin + path.posix.join('/', folder.slice(origin.length), name) : path.join(folder, name);
+  if (!origin) return path.join(folder, name);
+  return origin + path.posix.join('/', folder.slice(origin.length), escaped(name.replaceAll(path.sep, '/')));
+}
+
+/** Like `path.resolve`, for a folder that may be on a server. */
+export const pathFrom = (folder: string, name: string): string =>
+  isRemote(folder) && !name.startsWith('/') ? joinPath(folder, name) : path.resolve(folder, name);
+
+/** A part of a path as a plain name, which `joinPath` takes. */
+const plainPart = (part: string, whole: string): string => (isRemote(whole) ? unescaped(part) : part);
+
+export const baseNameOf = (file: string): string => plainPart(path.basename(file), file);
+
+export const relativePath = (folder: string, file: string): string => plainPart(path.relative(folder, file), file);
+
+/** The names of the folders that lead to a file, and its own. A server or a drive is not among them. */
+export function namesIn(file: string): string[] {
+  return (isRemote(file) ? unescaped(splitUrl(file).rest).split('/') : file.split(path.sep)).slice(1);
 }
 
 /** Whether a path, such as `/dev/stdout`, is written in place whatever it leads to. */

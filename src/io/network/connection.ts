@@ -21,7 +21,10 @@ export interface Proxy extends Address {
 /** A setting's timeout in milliseconds, or else the default one. 0 means that there is no limit. */
 export const timeLimit = (millis = 0): number => (millis > 0 ? millis : tuning.networkTimeoutMillis);
 
-export const timeoutError = (millis: number): Error => new Error(`The server did not answer within ${millis} ms.`);
+export class TimeoutError extends Error {}
+
+export const timeoutError = (millis: number): Error =>
+  new TimeoutError(`The server did not answer within ${millis} ms.`);
 
 export const basicCredentials = ({ user, password }: Login): string =>
   `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;

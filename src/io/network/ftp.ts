@@ -1,4 +1,5 @@
 import { EOL } from 'node:os';
+import { posix } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { connect as connectTls } from 'node:tls';
 import type { Client } from 'basic-ftp';
@@ -6,7 +7,7 @@ import { charsetNamed, type Charset } from '../../values/charset.js';
 import { messageOf } from '../../values/errors.js';
 import type { Chunks } from '../streams/chunks.js';
 import { openSocket, stoppable, timeLimit, type Address, type Login, type Proxy } from './connection.js';
-import type { RemoteFolder, WriteChunk } from './remote-folder.js';
+import type { FileFacts, RemoteFolder, WriteChunk } from './remote-folder.js';
 import { tlsOptions } from './trust.js';
 
 export interface FtpServer extends Address, Login {
@@ -38,6 +39,8 @@ async function* asNetworkText(chunks: Chunks): AsyncGenerator<Buffer> {
 /** Whether a file that starts with these bytes would be damaged by changing its line ends. Text has no zero bytes, unless it is UTF-16. */
 const looksBinary = (start: Buffer): boolean => start.includes(0);
 
+const NOT_AVAILABLE = 550;
+
 class FtpFolder implements RemoteFolder {
   constructor(
     private readonly client: Client,
@@ -46,8 +49,12 @@ class FtpFolder implements RemoteFolder {
     private readonly signal: AbortSignal,
   ) {}
 
-  enter(folder: string): Promise<void> {
-    return this.call(`enter ${folder}`, () => this.client.cd(this.encoded(folder)));
+  get isClosed(): boolean {
+    return this.client.closed;
+  }
+
+  async enter(folder: string): Promise<void> {
+    await this.call(`enter ${folder}`, () => this.client.cd(this.encoded(folder)));
   }
 
   async hasFolder(folder: string): Promise<boolean> {
@@ -66,15 +73,54 @@ class FtpFolder implements RemoteFolder {
     const names: string[] = [];
     await this.call('list the folder', async () => {
       for (const { name, isDirectory, isSymbolicLink } of await this.client.list()) {
-        const decoded = this.charset.isUtf8 ? name : this.charset.decode(Buffer.from(name, 'latin1'));
+        const decoded = this.#decoded(name);
         if (!(isSymbolicLink ? await this.hasFolder(decoded) : isDirectory)) names.push(decoded);
       }
     });
     return names;
   }
 
-  async download(name: string, write: WriteChunk): Promise<void> {
-    if (!this.isText) return this.#get(name, write);
+  async stat(name: string): Promise<FileFacts | undefined> {
+    if (await this.hasFolder(name)) return { kind: 'folder', size: 0, modified: 0 };
+    const { code, message } = await this.call(`look for ${name}`, () =>
+      this.client.sendIgnoringError(`SIZE ${this.encoded(name)}`),
+    );
+    if (code === NOT_AVAILABLE) return undefined;
+    if (code !== 213) throw new Error(`Could not look for ${name}: ${message}`, { cause: { code } });
+    // Some servers leave the number out for an empty file.
+    return { kind: 'file', size: parseInt(message.slice(4)) || 0, modified: await this.#modified(name) };
+  }
+
+  /** LIST gives times only to the minute and in the server's zone, so each file's time is asked for unless MLSD gives it. */
+  async entries(folder: string): Promise<(FileFacts & { name: string })[]> {
+    const { client } = this;
+    const entries: (FileFacts & { name: string })[] = [];
+    await this.#keepingFolder(`list ${folder}`, async () => {
+      await client.cd(this.encoded(folder));
+      client.availableListCommands = [(await client.features()).has('MLST') ? 'MLSD' : 'LIST'];
+      for (const item of await client.list()) {
+        const name = this.#decoded(item.name);
+        if (item.isSymbolicLink) {
+          const facts = await this.stat(name);
+          entries.push({ name, kind: 'file', size: 0, modified: 0, ...facts, isLink: true });
+        } else if (item.isDirectory) {
+          entries.push({ name, kind: 'folder', size: 0, modified: 0 });
+        } else {
+          const modified = item.modifiedAt?.getTime() ?? (await this.#modified(name));
+          entries.push({ name, kind: 'file', size: item.size, modified });
+        }
+      }
+    });
+    return entries;
+  }
+
+  async realPath(name: string): Promise<string> {
+    return posix.resolve('/', this.#decoded(await this.call(`look for ${name}`, () => this.client.pwd())), name);
+  }
+
+  /** A transfer cannot be ended early, so a range is read to the end of the file. */
+  async download(name: string, write: WriteChunk, { start = 0 } = {}): Promise<void> {
+    if (!this.isText) return this.#get(name, write, start);
     const convert = lineEnds(EOL);
     let isBinary: boolean | undefined;
     await this.#get(name, async (chunk) => {
@@ -99,12 +145,26 @@ class FtpFolder implements RemoteFolder {
       : this.#put(name, asNetworkText(all()));
   }
 
-  remove(name: string): Promise<void> {
-    return this.call(`delete ${name}`, () => this.client.remove(this.encoded(name)));
+  async append(name: string, chunks: Chunks): Promise<void> {
+    const source = Readable.from(chunks, { objectMode: false });
+    await this.call(`append to ${name}`, () => this.client.appendFrom(source, this.encoded(name)));
   }
 
-  rename(name: string, target: string): Promise<void> {
-    return this.call(`move ${name}`, () => this.client.rename(this.encoded(name), this.encoded(target)));
+  async setModified(name: string, time: number): Promise<void> {
+    const digits = new Date(time).toISOString().replace(/\D/g, '').slice(0, 14);
+    await this.call(`change ${name}`, () => this.client.send(`MFMT ${digits} ${this.encoded(name)}`));
+  }
+
+  async removeFolder(folder: string): Promise<void> {
+    await this.call(`delete ${folder}`, () => this.client.removeEmptyDir(this.encoded(folder)));
+  }
+
+  async remove(name: string): Promise<void> {
+    await this.call(`delete ${name}`, () => this.client.remove(this.encoded(name)));
+  }
+
+  async rename(name: string, target: string): Promise<void> {
+    await this.call(`move ${name}`, () => this.client.rename(this.encoded(name), this.encoded(target)));
   }
 
   close(): void {
@@ -117,26 +177,39 @@ class FtpFolder implements RemoteFolder {
   }
 
   /** Runs a command. If it fails, the message is "Could not " and then `what`. */
-  async call(what: string, work: () => Promise<unknown>): Promise<void> {
+  call<T>(what: string, work: () => Promise<T>): Promise<T> {
     const explain = (error: unknown): never => {
       throw new Error(`Could not ${what}: ${messageOf(error)}`, { cause: error });
     };
-    await stoppable(this.signal, this.close.bind(this), () => work().catch(explain));
+    return stoppable(this.signal, this.close.bind(this), () => work().catch(explain));
   }
 
-  #get(name: string, write: WriteChunk): Promise<void> {
+  #decoded(text: string): string {
+    return this.charset.isUtf8 ? text : this.charset.decode(Buffer.from(text, 'latin1'));
+  }
+
+  /** Gives 0 if the server does not tell. */
+  async #modified(name: string): Promise<number> {
+    const { code, message } = await this.call(`look for ${name}`, () =>
+      this.client.sendIgnoringError(`MDTM ${this.encoded(name)}`),
+    );
+    const iso = message.replace(/^213 (\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(\d\d(\.\d+)?).*/s, '$1-$2-$3T$4:$5:$6Z');
+    return (code === 213 && Date.parse(iso)) || 0;
+  }
+
+  async #get(name: string, write: WriteChunk, start = 0): Promise<void> {
     const writeAsync = async (chunk: Buffer): Promise<void> => write(chunk);
     const sink = new Writable({
       write(chunk: Buffer, _, done) {
         writeAsync(chunk).then(() => done(), done);
       },
     });
-    return this.call(`get ${name}`, () => this.client.downloadTo(sink, this.encoded(name)));
+    await this.call(`get ${name}`, () => this.client.downloadTo(sink, this.encoded(name), start));
   }
 
-  #put(name: string, chunks: Chunks): Promise<void> {
+  async #put(name: string, chunks: Chunks): Promise<void> {
     const source = Readable.from(chunks, { objectMode: false });
-    return this.call(`put ${name}`, () => this.client.uploadFrom(source, this.encoded(name)));
+    await this.call(`put ${name}`, () => this.client.uploadFrom(source, this.encoded(name)));
   }
 
   async #inBinaryMode(transfer: () => Promise<void>): Promise<void> {
@@ -152,8 +225,11 @@ class FtpFolder implements RemoteFolder {
   #keepingFolder(what: string, work: () => Promise<void>): Promise<void> {
     return this.call(what, async () => {
       const here = await this.client.pwd();
-      await work();
-      await this.client.cd(here);
+      try {
+        await work();
+      } finally {
+        if (!this.isClosed) await this.client.cd(here);
+      }
     });
   }
 }

@@ -34,6 +34,8 @@ export interface HttpRequest {
   method: string;
   headers?: Pair[];
   body?: Buffer | InputFile;
+  /** Ends this request, in place of the client's signal. */
+  signal?: AbortSignal;
 }
 
 export interface HttpResponse {
@@ -129,7 +131,7 @@ export class HttpClient {
         body: bodyOf(message, request),
       });
     } catch (error) {
-      this.options.signal.throwIfAborted();
+      (request.signal ?? this.options.signal).throwIfAborted();
       throw error;
     } finally {
       if (message) release(message);
@@ -146,7 +148,10 @@ export class HttpClient {
     const cookies = new Map<string, string>();
     for (let count = 0; count <= MAX_REDIRECTS; count++) {
       const cookie: Pair[] = cookies.size ? [['Cookie', [...cookies.values()].join('; ')]] : [];
-      const message = await this.#logIn({ url, target, method, body, headers: [...headers, ...cookie] }, login);
+      const message = await this.#logIn(
+        { ...first, url, target, method, body, headers: [...headers, ...cookie] },
+        login,
+      );
       if (!redirects(message, method)) return message;
       release(message);
 
@@ -192,8 +197,8 @@ export class HttpClient {
   }
 
   #send(outgoing: HttpRequest): Promise<http.IncomingMessage> {
-    const { url, method, headers = [], body } = outgoing;
-    const { signal, readTimeout, proxy } = this.options;
+    const { url, method, headers = [], body, signal = this.options.signal } = outgoing;
+    const { readTimeout, proxy } = this.options;
     const isForwarded = this.#isForwarded(url);
     const { host, port } = (isForwarded && proxy) || {
       host: hostOf(url),

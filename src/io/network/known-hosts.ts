@@ -25,12 +25,20 @@ export interface HostKeys {
   reasonToRefuse(key: Buffer): string | undefined;
 }
 
+/** Another file than the usual one, and whether the server must be in it. */
+export interface KnownHosts {
+  file: string;
+  isRequired: boolean;
+}
+
 /** What OpenSSH's known_hosts says of a server. If SAMOVAR_KNOWN_HOSTS names the file, the server must be in it. */
-export function knownKeys({ host, port }: Address): HostKeys {
-  const required = platform.property('SAMOVAR_KNOWN_HOSTS') || process.env.SAMOVAR_KNOWN_HOSTS;
-  const file = required || path.join(platform.property('user.home') || homedir(), '.ssh', 'known_hosts');
+export function knownKeys({ host, port, knownHosts }: Address & { knownHosts?: KnownHosts }): HostKeys {
+  const named = platform.property('SAMOVAR_KNOWN_HOSTS') || process.env.SAMOVAR_KNOWN_HOSTS;
+  const required = named || knownHosts?.isRequired;
+  const file =
+    named || knownHosts?.file || path.join(platform.property('user.home') || homedir(), '.ssh', 'known_hosts');
   const name = (port === 22 ? host : `[${host}]:${port}`).toLowerCase();
-  const text = required || existsLocally(file) ? readLocalFile(file).toString() : '';
+  const text = named || existsLocally(file) ? readLocalFile(file).toString() : '';
   const lines = text.split('\n').map((line) => line.trim().split(/\s+/));
   const known = lines.filter(([hosts, , key]) => key && !/^[#@]/.test(hosts) && matchesHost(hosts, name));
   return {

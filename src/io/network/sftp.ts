@@ -5,19 +5,31 @@ import { resolveLocalPath } from '../file-system/file-system.js';
 import { readLocalFile } from '../local-files.js';
 import type { Chunks } from '../streams/chunks.js';
 import { openSocket, stoppable, timeLimit, timeoutError, type Address, type Login, type Proxy } from './connection.js';
-import { knownKeys } from './known-hosts.js';
-import type { RemoteFolder, WriteChunk } from './remote-folder.js';
+import { knownKeys, type KnownHosts } from './known-hosts.js';
+import type { FileFacts, RemoteFolder, WriteChunk } from './remote-folder.js';
+import { allowedAlgorithms, withAlgorithmAdvice } from './ssh-algorithms.js';
 
 export interface SftpServer extends Address, Login {
   key?: { file: string; passphrase: string };
   compresses?: boolean;
   proxy?: Proxy;
   timeout?: number;
+  knownHosts?: KnownHosts;
+  /** Old algorithms to allow, separated by commas. */
+  oldAlgorithms?: string;
 }
 
 /** Every server accepts blocks of this size. Many are requested at once, since each would otherwise cost a round trip. */
 const BLOCK_BYTES = 32 << 10;
 const BLOCKS_AT_ONCE = 32;
+
+const NO_SUCH_FILE = 2;
+
+const factsOf = (stats: Stats): FileFacts => ({
+  kind: stats.isDirectory() ? 'folder' : 'file',
+  size: stats.size ?? 0,
+  modified: 1000 * (stats.mtime ?? 0),
+});
 
 type Callback<T> = (error?: Error | null, value?: T) => void;
 
@@ -31,8 +43,12 @@ class SshConnection {
     private readonly timeout: number,
     private readonly signal: AbortSignal,
   ) {
-    client.on('error', (error) => this.fail(error));
+    client.on('error', (error) => this.fail(withAlgorithmAdvice(error)));
     client.on('close', () => this.fail(new Error('The server closed the connection.')));
+  }
+
+  get isClosed(): boolean {
+    return this.#failure !== undefined;
   }
 
   fail(error: Error): void {
@@ -70,12 +86,39 @@ class SftpFolder implements RemoteFolder {
   constructor(
     private readonly connection: SshConnection,
     private readonly sftp: SFTPWrapper,
-  ) {}
+  ) {
+    sftp.on('end', () => connection.fail(new Error('The server ended the SFTP session.')));
+  }
+
+  get isClosed(): boolean {
+    return this.connection.isClosed;
+  }
 
   async enter(folder: string): Promise<void> {
-    this.#folder = await this.connection.call(`enter ${folder}`, (done) =>
-      this.sftp.realpath(this.#path(folder), done),
+    this.#folder = await this.realPath(folder);
+  }
+
+  realPath(name: string): Promise<string> {
+    return this.connection.call(`look for ${name}`, (done) => this.sftp.realpath(this.#path(name), done));
+  }
+
+  async stat(name: string): Promise<FileFacts | undefined> {
+    const stats = await this.connection.call<Stats | undefined>(`look for ${name}`, (done) =>
+      this.sftp.lstat(this.#path(name), (error: (Error & { code?: unknown }) | undefined, found) =>
+        done(error?.code === NO_SUCH_FILE ? null : error, found),
+      ),
     );
+    return stats && this.#followed(name, stats);
+  }
+
+  async entries(folder: string): Promise<(FileFacts & { name: string })[]> {
+    const items = await this.connection.call<FileEntryWithStats[]>(`list ${this.#path(folder)}`, (done) =>
+      this.sftp.readdir(this.#path(folder), done),
+    );
+    const entries = [];
+    for (const { filename: name, attrs } of items)
+      entries.push({ name, ...(await this.#followed(posix.join(folder, name), attrs)) });
+    return entries;
   }
 
   async hasFolder(folder: string): Promise<boolean> {
@@ -89,49 +132,40 @@ class SftpFolder implements RemoteFolder {
   }
 
   async list(): Promise<string[]> {
-    const items = await this.connection.call<FileEntryWithStats[]>(`list ${this.#folder}`, (done) =>
-      this.sftp.readdir(this.#folder, done),
-    );
-    const names: string[] = [];
-    for (const { filename, attrs } of items)
-      if (!(attrs.isSymbolicLink() ? await this.hasFolder(filename) : attrs.isDirectory())) names.push(filename);
-    return names;
+    return (await this.entries('.')).filter(({ kind }) => kind === 'file').map(({ name }) => name);
   }
 
-  download(name: string, write: WriteChunk): Promise<void> {
+  download(name: string, write: WriteChunk, { start = 0, end = Infinity } = {}): Promise<void> {
     return this.#withFile(name, 'r', async (handle) => {
-      let start = 0;
       // Most files are small, so the number of blocks that are requested at once starts low.
-      for (let count = 2; ; count = Math.min(2 * count, BLOCKS_AT_ONCE)) {
-        const blocks = Array.from({ length: count }, (_, i) => this.#readBlock(name, handle, start + i * BLOCK_BYTES));
+      for (let at = start, most = 2; at < end; most = Math.min(2 * most, BLOCKS_AT_ONCE)) {
+        const length = Math.min(most, Math.ceil((end - at) / BLOCK_BYTES));
+        const blocks = Array.from({ length }, (_, i) => this.#readBlock(name, handle, at + i * BLOCK_BYTES));
         for (const block of await Promise.all(blocks)) {
-          await write(block);
+          await write(block.subarray(0, end - at));
           if (block.length < BLOCK_BYTES) return;
+          at += BLOCK_BYTES;
         }
-        start += count * BLOCK_BYTES;
       }
     });
   }
 
   upload(name: string, chunks: Chunks): Promise<void> {
-    return this.#withFile(name, 'w', async (handle) => {
-      const blocks: Buffer[] = [];
-      let position = 0;
-      const flush = (): Promise<unknown> =>
-        Promise.all(
-          blocks.splice(0).map((block) => {
-            const at = position;
-            position += block.length;
-            return this.connection.call(`write ${name}`, (done) =>
-              this.sftp.write(handle, block, 0, block.length, at, done),
-            );
-          }),
-        );
-      for await (const chunk of chunks)
-        for (let at = 0; at < chunk.length; at += BLOCK_BYTES)
-          if (blocks.push(chunk.subarray(at, at + BLOCK_BYTES)) === BLOCKS_AT_ONCE) await flush();
-      await flush();
-    });
+    return this.#withFile(name, 'w', (handle) => this.#writeAll(name, handle, chunks, 0));
+  }
+
+  /** Some servers go by the position and others by the mode, so both are given. */
+  append(name: string, chunks: Chunks, size: number): Promise<void> {
+    return this.#withFile(name, 'a', (handle) => this.#writeAll(name, handle, chunks, size));
+  }
+
+  setModified(name: string, time: number): Promise<void> {
+    const date = new Date(time);
+    return this.connection.call(`change ${name}`, (done) => this.sftp.utimes(this.#path(name), date, date, done));
+  }
+
+  removeFolder(folder: string): Promise<void> {
+    return this.connection.call(`delete ${folder}`, (done) => this.sftp.rmdir(this.#path(folder), done));
   }
 
   remove(name: string): Promise<void> {
@@ -172,7 +206,33 @@ class SftpFolder implements RemoteFolder {
     );
   }
 
-  async #withFile(name: string, mode: 'r' | 'w', work: (handle: Buffer) => Promise<void>): Promise<void> {
+  /** A link that leads nowhere counts as an empty file. */
+  async #followed(name: string, stats: Stats): Promise<FileFacts> {
+    if (!stats.isSymbolicLink()) return factsOf(stats);
+    const target = await this.#stat(name);
+    return { ...(target ? factsOf(target) : { kind: 'file', size: 0, modified: 0 }), isLink: true };
+  }
+
+  async #writeAll(name: string, handle: Buffer, chunks: Chunks, start: number): Promise<void> {
+    const blocks: Buffer[] = [];
+    let position = start;
+    const flush = (): Promise<unknown> =>
+      Promise.all(
+        blocks.splice(0).map((block) => {
+          const at = position;
+          position += block.length;
+          return this.connection.call(`write ${name}`, (done) =>
+            this.sftp.write(handle, block, 0, block.length, at, done),
+          );
+        }),
+      );
+    for await (const chunk of chunks)
+      for (let at = 0; at < chunk.length; at += BLOCK_BYTES)
+        if (blocks.push(chunk.subarray(at, at + BLOCK_BYTES)) === BLOCKS_AT_ONCE) await flush();
+    await flush();
+  }
+
+  async #withFile(name: string, mode: 'r' | 'w' | 'a', work: (handle: Buffer) => Promise<void>): Promise<void> {
     const handle = await this.connection.call<Buffer>(`open ${name}`, (done) =>
       this.sftp.open(this.#path(name), mode, done),
     );
@@ -231,6 +291,7 @@ export async function openSftp(server: SftpServer, signal: AbortSignal): Promise
         tryKeyboard: password !== '',
         readyTimeout: 0,
         algorithms: {
+          ...allowedAlgorithms(server.oldAlgorithms),
           ...(serverHostKey.length && { serverHostKey }),
           compress: server.compresses ? ['zlib@openssh.com', 'zlib', 'none'] : undefined,
         },

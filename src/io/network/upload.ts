@@ -8,9 +8,27 @@ import type { RemoteFolder } from './remote-folder.js';
 export const uploadDifference =
   'An upload appears only once it is whole, unless the server forbids renaming or `SAMOVAR_UPLOAD_IN_PLACE` is Y.';
 
-const draftOf = (name: string): string => posix.join(posix.dirname(name), draftName(posix.basename(name)));
+export const draftOf = (name: string): string => posix.join(posix.dirname(name), draftName(posix.basename(name)));
 
 const ignore = (): void => undefined;
+
+/** Whether a file can be sent as a draft. An empty one is tried, since a server that refuses to rename may keep it or pass it on. */
+export async function canRename(remote: RemoteFolder, name: string, warn: (text: string) => void): Promise<boolean> {
+  if (tuning.uploadsInPlace) return false;
+  const first = draftOf(name);
+  const second = draftOf(name);
+  try {
+    await remote.upload(first, []);
+    await remote.rename(first, second);
+    await remote.remove(second);
+    return true;
+  } catch (error) {
+    if (remote.isClosed) throw error;
+    await remote.remove(first).catch(ignore);
+    warn(`${messageOf(error)}. Files go straight to their names; SAMOVAR_UPLOAD_IN_PLACE=Y spares the attempt.`);
+    return false;
+  }
+}
 
 /** Makes a function that uploads a file as a draft and then renames it. `warn` is called for a folder that forbids that. */
 export function uploader(
@@ -19,26 +37,9 @@ export function uploader(
 ): (name: string, chunks: Chunks) => Promise<void> {
   const allowsDrafts = new Map<string, boolean>();
 
-  /** Tries it with an empty file, since a server that refuses to rename may keep the upload or pass it on. */
-  async function canRename(name: string): Promise<boolean> {
-    if (tuning.uploadsInPlace) return false;
-    const first = draftOf(name);
-    const second = draftOf(name);
-    try {
-      await remote.upload(first, []);
-      await remote.rename(first, second);
-      await remote.remove(second);
-      return true;
-    } catch (error) {
-      await remote.remove(first).catch(ignore);
-      warn(`${messageOf(error)}. Files go straight to their names; SAMOVAR_UPLOAD_IN_PLACE=Y spares the attempt.`);
-      return false;
-    }
-  }
-
   return async (name, chunks) => {
     const folder = posix.dirname(name);
-    if (!allowsDrafts.has(folder)) allowsDrafts.set(folder, await canRename(name));
+    if (!allowsDrafts.has(folder)) allowsDrafts.set(folder, await canRename(remote, name, warn));
     if (!allowsDrafts.get(folder)) return remote.upload(name, chunks);
     const draft = draftOf(name);
     try {
@@ -52,7 +53,7 @@ export function uploader(
 }
 
 /** Many servers will not rename onto a file. The old file is then moved away first, and moved back if the new one cannot take its name. */
-async function publish(remote: RemoteFolder, draft: string, name: string): Promise<void> {
+export async function publish(remote: RemoteFolder, draft: string, name: string): Promise<void> {
   try {
     return await (remote.replace?.(draft, name) ?? remote.rename(draft, name));
   } catch (error) {

@@ -4,7 +4,6 @@ import { zlibModule } from '../../values/checksum.js';
 import { platform } from '../../values/platform.js';
 import { zoneNamed } from '../../values/zone.js';
 import { instantInJavaScript } from '../../values/zoned-date.js';
-import { readWhole, type InputFile } from '../file-system/input-file.js';
 import { tuning } from '../tuning.js';
 import type { Chunks } from './chunks.js';
 
@@ -28,35 +27,25 @@ export async function* gunzipped(chunks: Chunks): AsyncGenerator<Buffer> {
   }
 }
 
-export interface ZipEntry {
+export interface ArchiveEntry {
   /** Its path in the archive, with no slash at either end. */
   name: string;
   isFolder: boolean;
   size: number;
   modified: number;
+  chunks: () => Chunks;
+}
+
+export interface ZipEntry extends ArchiveEntry {
   chunks: () => AsyncGenerator<Buffer>;
 }
 
-/** The function that opens a zip file. It is called again for each entry, which may be read after the listing has ended. */
-async function zipOpener(source: InputFile | string | Buffer): Promise<() => Promise<ZipFile>> {
+/** The entries of a zip file, in the order in which they are stored. The source is a local path or the bytes. */
+export async function* zipEntries(source: string | Buffer): AsyncGenerator<ZipEntry> {
   const yauzl = await import('yauzl');
-  if (typeof source === 'string') return () => yauzl.openPromise(source, { autoClose: false });
-  if (Buffer.isBuffer(source)) return () => yauzl.fromBufferPromise(source);
-  if (source.localPath) return zipOpener(source.localPath);
-
-  const { range, size } = source;
-  if (!range) return zipOpener(await readWhole(source));
-  const readRange = (start: number, end: number): Readable =>
-    Readable.from(range({ start, end }), { objectMode: false });
-  class RangeReader extends yauzl.RandomAccessReader {
-    override _readStreamForRange = readRange;
-  }
-  return () => yauzl.fromRandomAccessReaderPromise(new RangeReader(), size, { autoClose: false });
-}
-
-/** The entries of a zip file, in the order in which they are stored. The source is a file, a local path or the bytes. */
-export async function* zipEntries(source: InputFile | string | Buffer): AsyncGenerator<ZipEntry> {
-  const open = await zipOpener(source);
+  // The file is opened again for each entry, which may be read after the listing has ended.
+  const open = (): Promise<ZipFile> =>
+    typeof source === 'string' ? yauzl.openPromise(source, { autoClose: false }) : yauzl.fromBufferPromise(source);
   const zip = await open();
   let expanded = 0;
   async function* chunksOf(entry: Entry): AsyncGenerator<Buffer> {

@@ -1,5 +1,7 @@
 import path from 'node:path';
-import { resolveLocalPath } from '../../io/file-system/file-system.js';
+import { readablePath } from '../../io/file-system/fetching.js';
+import { resolvePath } from '../../io/file-system/file-system.js';
+import { pathFrom } from '../../io/file-system/names.js';
 import { readLocalFile } from '../../io/local-files.js';
 import { UnsupportedError } from '../../values/errors.js';
 import { treeOf, type TreeNode } from '../xpath/tree.js';
@@ -29,12 +31,12 @@ export interface Declaration {
 export const isXsl = (node: TreeNode, ...names: string[]): boolean =>
   node.kind === 'element' && node.uri === XSL && names.includes(node.local);
 
-/** Resolves a reference in a stylesheet to a local file. */
+/** Resolves a reference in a stylesheet to a path. */
 export const fileNamed = (reference: string, from: StylesheetSource): string =>
-  resolveLocalPath(
+  resolvePath(
     /^\w+:/.test(reference) || !('file' in from)
       ? reference
-      : path.resolve(path.dirname(resolveLocalPath(from.file)), reference),
+      : pathFrom(path.dirname(resolvePath(from.file)), reference),
   );
 
 /** Returns the declarations of a stylesheet and of all that it includes or imports, lowest precedence first. */
@@ -44,7 +46,7 @@ export function declarationsOf(main: StylesheetSource): Declaration[] {
 
   function elementsOf(source: StylesheetSource, open: string[]): TreeNode[] {
     const [top] = treeOf(
-      'file' in source ? readLocalFile(resolveLocalPath(source.file)) : source.text,
+      'file' in source ? readLocalFile(readablePath(source.file)) : source.text,
       (element) => !isXsl(element, 'text'),
     ).elements;
     if (!isXsl(top, 'stylesheet', 'transform'))

@@ -1,3 +1,4 @@
+import { readablePath } from '../../io/file-system/fetching.js';
 import { readLocalFile } from '../../io/local-files.js';
 import { field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
@@ -189,7 +190,7 @@ export class Stylesheet implements StylesheetScope {
 
   #load(name: string): TreeNode {
     return name
-      ? this.#parse(readLocalFile(fileNamed(name, this.source)))
+      ? this.#parse(readLocalFile(readablePath(fileNamed(name, this.source))))
       : this.#declarations[this.#declarations.length - 1].element.root;
   }
 

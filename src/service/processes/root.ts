@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { isRemote } from '../../io/file-system/remote-names.js';
 
 export class OutsideRootError extends Error {}
 
@@ -13,7 +14,7 @@ const realPath = (file: string): string =>
 export function underRoot(root: string, name: string): string {
   const file = path.resolve(root, name);
   const way = path.relative(realpathSync(root), realPath(file));
-  if (way.split(path.sep)[0] === '..' || path.isAbsolute(way))
+  if (isRemote(name) || way.split(path.sep)[0] === '..' || path.isAbsolute(way))
     throw new OutsideRootError(`${name} is outside the root folder.`);
   return file;
 }

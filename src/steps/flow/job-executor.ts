@@ -1,5 +1,5 @@
 import type { Variables } from '../../project/variables.js';
-import { defineStep, inheritVariables, loadReference, reference, runsFile, type ResultRow } from '../../sdk/index.js';
+import { defineStep, inheritVariables, fetchReference, reference, runsFile, type ResultRow } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { sameName } from '../../values/names.js';
@@ -20,7 +20,7 @@ export default defineStep({
   checkFields({ settings, input }) {
     for (const each of settings.parameters) if (each.field) input.find(each.field);
   },
-  start: ({ settings, step }) => loadReference(settings.job, 'job', step.run),
+  start: ({ settings, step }) => fetchReference(settings.job, 'job', step.run),
   layout: () => undefined,
   targetLayout({ settings }, target) {
     if (sameName(settings.rowsTarget, target)) return layoutOfPassed(settings.rowFields);

@@ -16,6 +16,7 @@ import {
   inheritVariables,
   integer,
   list,
+  fetchReference,
   loadReference,
   path,
   runsFile,
@@ -197,7 +198,7 @@ export default defineStep({
       if (!settings.skipsRun && mayBeRefused(slot.setting)) cannotVerify(`What is injected as ${key} into "${target}"`);
   },
   async start({ settings, step }) {
-    const { xml, file } = loadReference(settings.template, 'transformation', step.run);
+    const { xml, file } = await fetchReference(settings.template, 'transformation', step.run);
     const template = transformationOf(copyOf(xml), file);
     const injections = await injectionsInto(
       template,

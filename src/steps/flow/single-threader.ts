@@ -6,6 +6,7 @@ import {
   inheritVariables,
   integer,
   list,
+  fetchReference,
   loadReference,
   runsFile,
   text,
@@ -96,7 +97,7 @@ export default defineStep({
     await needsRunPerBatch(definition, settings, Boolean((node as StepNode).errorHandling), describeStep);
   },
   async start({ settings, step }) {
-    const definition = loadReference(settings.transformation, 'transformation', step.run);
+    const definition = await fetchReference(settings.transformation, 'transformation', step.run);
     const into = stepIn(definition, settings.injectStep);
     const taps = settings.retrieveStep ? [tapInto(step, stepIn(definition, settings.retrieveStep))] : [];
     const isBatched = await needsRunPerBatch(definition, settings, step.hasErrorHop, (type) =>

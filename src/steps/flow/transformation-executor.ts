@@ -1,4 +1,4 @@
-import { defineStep, inheritVariables, loadReference, runsFile, targetStep } from '../../sdk/index.js';
+import { defineStep, inheritVariables, fetchReference, runsFile, targetStep } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import { Layout, type Column } from '../../values/layout.js';
@@ -34,7 +34,7 @@ export default defineStep({
     }),
   },
   effects: ({ transformation }) => [runsFile(transformation)],
-  start: ({ settings, step }) => loadReference(settings.transformation, 'transformation', step.run),
+  start: ({ settings, step }) => fetchReference(settings.transformation, 'transformation', step.run),
   layout: () => undefined,
   targetLayout({ settings, input }, target) {
     if (sameName(settings.reportTarget, target)) return reportLayout(settings);

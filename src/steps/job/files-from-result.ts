@@ -1,6 +1,5 @@
-import { basename } from 'node:path';
 import { defineStep } from '../../sdk/index.js';
-import { fileUrl } from '../../io/file-system/names.js';
+import { baseNameOf, fileUrl } from '../../io/file-system/names.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { resultFileTypes } from '../shared/result-rows.js';
@@ -19,7 +18,7 @@ export default defineStep({
     run() {
       const rows = [...step.run.previous.files.values()].map(({ type, path, parentOrigin, origin, comment, time }) => [
         resultFileTypes[type],
-        basename(path),
+        baseNameOf(path),
         fileUrl(path),
         parentOrigin,
         origin,

@@ -2,7 +2,10 @@ import { defineStep, fieldName, flag, fromSettings, newField, readsFile } from '
 import { existsLocally, renameLocalFile } from '../../io/local-files.js';
 import { field } from '../../values/field.js';
 
-/** As in Kettle, a file is locked if it cannot be renamed to its own name. Windows refuses that for an open file. */
+/**
+ * As in Kettle, a file is locked if it cannot be renamed to its own name. Windows refuses that for an open file.
+ * A file on a server is never locked.
+ */
 function isLocked(path: string): boolean {
   try {
     if (existsLocally(path)) renameLocalFile(path, path);
@@ -35,7 +38,7 @@ export default defineStep({
     return {
       row(row) {
         const name = nameOf(row);
-        const path = name ? step.files.localPath(name) : undefined;
+        const path = name ? step.files.resolve(name) : undefined;
         if (path && settings.addsToResult) step.addResultFile(path);
         return [...row, path !== undefined && isLocked(path)];
       },

@@ -7,6 +7,7 @@ import {
   group,
   infoStep,
   list,
+  fetchReference,
   loadReference,
   runsFile,
   targetStep,
@@ -135,7 +136,7 @@ export default defineStep({
     for (const { source, renames } of settings.inputs) renamedIn(source ? info(source) : input, renames);
   },
   async start({ settings: written, step }) {
-    const definition = loadReference(written.transformation, 'transformation', step.run);
+    const definition = await fetchReference(written.transformation, 'transformation', step.run);
     const settings = pathsOf(written, step.node);
     const paths = step.inputPaths(settings.inputs.map(({ source }) => source));
     const feeds = settings.inputs.map(({ port, renames }, i) => ({

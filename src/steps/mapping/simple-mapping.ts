@@ -1,4 +1,4 @@
-import { defineStep, group, loadReference, runsFile } from '../../sdk/index.js';
+import { defineStep, group, fetchReference, loadReference, runsFile } from '../../sdk/index.js';
 import { attempt } from '../../values/errors.js';
 import {
   inputPathSettings,
@@ -33,8 +33,8 @@ export default defineStep({
   checkFields({ settings, input }) {
     renamedIn(input, settings.input.renames);
   },
-  start({ settings, step }) {
-    const definition = loadReference(settings.transformation, 'transformation', step.run);
+  async start({ settings, step }) {
+    const definition = await fetchReference(settings.transformation, 'transformation', step.run);
     const feed = { into: portOf(definition, 'MappingInput'), batches: step.input };
     const tap: Tap = {
       ...tapInto(step, portOf(definition, 'MappingOutput')),

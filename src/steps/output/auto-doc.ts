@@ -4,7 +4,7 @@ import {
   expandedField,
   flag,
   labelled,
-  loadReference,
+  fetchReference,
   path,
   readsFile,
   refused,
@@ -76,7 +76,13 @@ function pageOf(files: Documented[], wanted: Settings): string {
 }
 
 async function writeWorkbook(step: Step, target: string, files: Documented[], wanted: Settings): Promise<void> {
-  const table = new SheetTable(target, await openEditor(false, undefined, { name: 'Documentation' }), 0, 0, true);
+  const table = new SheetTable(
+    target,
+    await openEditor(step.files, false, undefined, { name: 'Documentation' }),
+    0,
+    0,
+    true,
+  );
   for (const [file, definition] of files) {
     const hops = wanted.hasDiagram ? findAll(definition.xml, definition.kind === 'job' ? 'hops/hop' : 'order/hop') : [];
     const drawn = hops.map((hop) => ['Hop', textAt(hop, 'from'), textAt(hop, 'to')]);
@@ -112,13 +118,13 @@ export default defineStep({
     const kindOf = input.find(settings.kindField).readerAs('String');
     const files: Documented[] = [];
     return {
-      row(row) {
+      async slowRow(row) {
         const file = fileOf(row);
         const kind = kindOf(row)?.toLowerCase();
         if (!file) throw new Error('The file name is empty.');
         if (kind !== 'transformation' && kind !== 'job')
           throw new Error(`The type of ${file} is "${kindOf(row) ?? ''}", not Transformation or Job.`);
-        files.push([file, loadReference({ kind, file, name: '', directory: '' }, kind, step.run)]);
+        files.push([file, await fetchReference({ kind, file, name: '', directory: '' }, kind, step.run)]);
         return undefined;
       },
       async end() {

@@ -118,7 +118,7 @@ export default defineStep({
   async check({ settings: { file, template }, fileAt, files }) {
     requireSheetName(usableName(file.sheet));
     const base = template && fileAt(template, 'template');
-    if (base) await openEditor(false, await files.stat(base), { name: file.sheet, template: true });
+    if (base) await openEditor(files, false, await files.stat(base), { name: file.sheet, template: true });
   },
   create({ settings, input, step }) {
     const { file, template, headerLook } = settings;
@@ -135,7 +135,7 @@ export default defineStep({
       const reusesFile = settings.appends && (await step.files.exists(target));
       const basePath = reusesFile ? target : template && step.files.resolve(template);
       const base = basePath ? await step.files.stat(basePath) : undefined;
-      const editor = await openEditor(false, base, {
+      const editor = await openEditor(step.files, false, base, {
         name: sheetName,
         template: template ? true : undefined,
         password: file.password,

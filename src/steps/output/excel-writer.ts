@@ -223,7 +223,7 @@ export default defineStep({
     const base = fileAt(template.file, 'template');
     if (!base) return;
     dependsOn(template.sheet ?? '');
-    const editor = await openEditor(isXlsx(settings), await files.stat(base), sheetChoiceOf(settings));
+    const editor = await openEditor(files, isXlsx(settings), await files.stat(base), sheetChoiceOf(settings));
     editor.close?.();
     if (pushesInXls) editor.refuseShift?.(parseCellReference(settings.startingCell || 'A1').row);
   },
@@ -243,7 +243,7 @@ export default defineStep({
       let base: InputFile | undefined;
       if (reusesFile) base = await step.files.stat(target);
       else if (template.file !== undefined) base = await step.files.stat(step.files.resolve(template.file));
-      const editor = await openEditor(isXlsx(settings), base, sheetChoiceOf(settings));
+      const editor = await openEditor(step.files, isXlsx(settings), base, sheetChoiceOf(settings));
       if (settings.addsToResult) step.addResultFile(target);
 
       const start = parseCellReference(settings.startingCell || 'A1');

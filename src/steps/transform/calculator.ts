@@ -13,6 +13,7 @@ import {
   type FieldFlow,
   type SettingsOf,
 } from '../../sdk/index.js';
+import { fetchingFiles } from '../../io/file-system/fetching.js';
 import { converter } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
 import { valueWriter } from '../../values/format.js';
@@ -78,10 +79,12 @@ const lineSettings = {
 
 type Line = SettingsOf<typeof lineSettings>;
 
+const readsFiles = (lines: Line[]): boolean => lines.some(({ operation }) => operation in fileFunctions);
+
 export default defineStep({
   type: 'Calculator',
   name: 'Calculator',
-  kind: 'map',
+  kind: 'transform',
   summary: 'Adds fields that are calculated from others.',
   differences: [
     'ADD_DAYS and the other calculations that add to a date give null for a null date or amount. Kettle fails.',
@@ -96,7 +99,7 @@ export default defineStep({
     failsIfNoFile: flag('failIfNoFile', { label: 'Throw an error on non existing files' }),
   },
   flow: ({ lines }) => flowOf(lines),
-  effects: ({ lines }) => (lines.some(({ operation }) => operation in fileFunctions) ? [readsFile()] : []),
+  effects: ({ lines }) => (readsFiles(lines) ? [readsFile()] : []),
   keepsLazy: true,
   checkFields({ settings: { lines }, input }) {
     const all = input.add(...lines.map(resultOf));
@@ -112,41 +115,52 @@ export default defineStep({
     for (const line of lines) if (line.operation !== 'CONSTANT') operand(line, 'a', all, all.size);
     return input.add(...lines.filter((line) => !line.isTemporary).map(resultOf));
   },
-  stateless({ settings: { lines, failsIfNoFile }, input, step: { variables } }) {
-    const all = input.add(...lines.map(resultOf));
-    const calculations = lines.map((line, i) => {
-      const result = all.fields[input.size + i];
-      const column = (letter: 'a' | 'b' | 'c'): Column => operand(line, letter, all, input.size + i);
-      const compute = compile(line, {
-        get a() {
-          return column('a');
-        },
-        get b() {
-          return column('b');
-        },
-        get c() {
-          return column('c');
-        },
-        hasC: line.c !== '',
-        result,
-        variables,
-        failsIfNoFile,
-      });
-      const index = input.size + i;
-      return (row: Row): unknown => (row[index] = compute(row));
-    });
-
-    const calculate = inTurn(calculations);
-    const kept = all.fields.map((_, index) => index).filter((index) => !lines[index - input.size]?.isTemporary);
-    const pick = kept.length < all.size ? picker(kept) : undefined;
-    const widen = widener(input.size, all.size);
-    return (given) => {
-      const row = widen(given);
-      calculate(row);
-      return pick ? pick(row) : row;
-    };
+  stateless: ({ settings, input, step }) =>
+    readsFiles(settings.lines) ? undefined : calculator(settings, input, step.variables),
+  create({ settings, input, step }) {
+    const calculate = calculator(settings, input, step.variables);
+    return { slowRow: (row) => fetchingFiles(step.files, () => calculate([...row])) };
   },
 });
+
+function calculator(
+  { lines, failsIfNoFile }: { lines: Line[]; failsIfNoFile: boolean },
+  input: Layout,
+  variables: Operands['variables'],
+): (row: Row) => Row {
+  const all = input.add(...lines.map(resultOf));
+  const calculations = lines.map((line, i) => {
+    const result = all.fields[input.size + i];
+    const column = (letter: 'a' | 'b' | 'c'): Column => operand(line, letter, all, input.size + i);
+    const compute = compile(line, {
+      get a() {
+        return column('a');
+      },
+      get b() {
+        return column('b');
+      },
+      get c() {
+        return column('c');
+      },
+      hasC: line.c !== '',
+      result,
+      variables,
+      failsIfNoFile,
+    });
+    const index = input.size + i;
+    return (row: Row): unknown => (row[index] = compute(row));
+  });
+
+  const calculate = inTurn(calculations);
+  const kept = all.fields.map((_, index) => index).filter((index) => !lines[index - input.size]?.isTemporary);
+  const pick = kept.length < all.size ? picker(kept) : undefined;
+  const widen = widener(input.size, all.size);
+  return (given) => {
+    const row = widen(given);
+    calculate(row);
+    return pick ? pick(row) : row;
+  };
+}
 
 /** An operand may name an input field or the result of an earlier line, which stands for that line's own operands. */
 function flowOf(lines: Line[]): FieldFlow {

@@ -15,6 +15,7 @@ import {
 import { messageOf } from '../../values/errors.js';
 import { field, type Field } from '../../values/field.js';
 import { isNumericType, ValueError, type Row } from '../../values/value.js';
+import { fetchingFiles } from '../../io/file-system/fetching.js';
 
 const MAX_CACHED_STYLESHEETS = 100;
 
@@ -90,9 +91,9 @@ export default defineStep({
     }
 
     return {
-      row(row) {
+      async slowRow(row) {
         try {
-          row.push(transform(row));
+          row.push(await fetchingFiles(step.files, () => transform(row)));
         } catch (error) {
           throw step.hasErrorHop ? new ValueError(messageOf(error), resultField) : error;
         }

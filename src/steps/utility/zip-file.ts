@@ -11,15 +11,16 @@ import {
   type Step,
 } from '../../sdk/index.js';
 import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
-import { joinPath } from '../../io/file-system/names.js';
+import { joinPath, namesIn, relativePath } from '../../io/file-system/names.js';
 import { zipEntries } from '../../io/streams/archive.js';
 import { zipChunks, type ZipMember } from '../../io/streams/zip-writer.js';
 import { existingFile, nameReader, outputNameReader } from '../shared/file-names.js';
 
 /** A name in a zip file is relative, so a path outside the base folder loses its root. */
 function nameWithFolders({ files }: Step, file: InputFile, baseFolder: string | null | undefined): string {
-  const base = baseFolder ? joinPath(files.resolve(baseFolder), path.sep) : path.sep;
-  return file.path.slice(file.path.startsWith(base) ? base.length : path.parse(file.path).root.length);
+  const base = baseFolder && files.resolve(baseFolder);
+  if (base && file.path.startsWith(joinPath(base, path.sep))) return relativePath(base, file.path);
+  return namesIn(file.path).join(path.sep);
 }
 
 export default defineStep({
@@ -77,7 +78,8 @@ export default defineStep({
         const name = keepsFolders ? nameWithFolders(step, source, baseOf?.(row)) : source.baseName;
 
         const entries: ZipMember[] = [];
-        if (addsToExisting && target.kind === 'file') for await (const entry of zipEntries(target)) entries.push(entry);
+        if (addsToExisting && target.kind === 'file')
+          for await (const entry of zipEntries(await step.files.localCopy(target))) entries.push(entry);
         const hasEntry = entries.some((entry) => entry.name === name);
         if (afterwards === 'delete' && hasEntry)
           throw new Error(`${target.path} already has an entry ${name}, so ${source.path} would be lost.`);

@@ -15,6 +15,7 @@ import {
 import { withXml } from '../../formats/xml/document.js';
 import { namedSchema, Schemas } from '../../formats/xml/schemas.js';
 import { folderOf, readWhole } from '../../io/file-system/input-file.js';
+import { fetchingFiles } from '../../io/file-system/fetching.js';
 import { messageOf } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { textField } from '../shared/file-fields.js';
@@ -27,7 +28,7 @@ export default defineStep({
   summary: 'Tells whether the XML in a field or file is valid against an XML schema.',
   differences: [
     'The validation messages come from libxml2, so their wording differs.',
-    'External entities and schemas on the network are never read, even with `allowExternalEntities`.',
+    'External entities and schemas that a document or schema names on another server are never read, even with `allowExternalEntities`.',
   ],
   settings: {
     xmlField: required(fieldName('xmlstream', { label: 'XML field' })),
@@ -87,7 +88,7 @@ export default defineStep({
         const file = settings.isFileName ? await existingFile(step.files, value) : undefined;
         const source = file ? await readWhole(file) : value;
         let problem: string | null = null;
-        try {
+        const validate = (): void =>
           withXml(source, {}, (document) => {
             if (document.dtd && !settings.allowsDoctype) throw new Error('A DOCTYPE is not allowed.');
             schemas.validate(
@@ -95,6 +96,10 @@ export default defineStep({
               schemaFrom === 'noneed' ? namedSchema(document, file && folderOf(file)) : (schemaOf(row) ?? ''),
             );
           });
+        try {
+          // A document must not decide which servers are reached.
+          if (schemaFrom === 'noneed') validate();
+          else await fetchingFiles(step.files, validate);
         } catch (error) {
           problem = messageOf(error);
         }

@@ -1,6 +1,7 @@
 import type { FileReference } from '../../document/settings.js';
 import { existsLocally } from '../../io/local-files.js';
 import { readXml } from '../../io/text/xml-file.js';
+import { isRemote } from '../../io/file-system/remote-names.js';
 import type { Finding, ProvisionalFinding } from '../../planner/findings/finding.js';
 import { inspectFile } from '../../planner/findings/inspect-file.js';
 import { usedValues, type InspectedNode } from '../../planner/findings/inspected-node.js';
@@ -114,6 +115,7 @@ function existingFile(reference: FileReference, written: string, owner: Definiti
   const child = `The ${reference.kind} "${written}"`;
   if (referencesIn(written).length) throw new Error(`${child} cannot be checked until its variables are supplied.`);
   const file = locate(reference, owner, workspace);
+  if (isRemote(file)) throw new Error(`${child} is on a server. To check it, map it to a copy with --map-path.`);
   if (!existsLocally(file)) throw new Error(`${child} was not found. Supply it, or use --repository or --map-path.`);
   return file;
 }

@@ -21,7 +21,8 @@ import {
   type SettingsOf,
 } from '../../../sdk/index.js';
 import { textAt } from '../../../document/xml.js';
-import { LocalWriter, makeLocalFolder } from '../../../io/local-files.js';
+import { LocalWriter } from '../../../io/local-files.js';
+import { isRemote } from '../../../io/file-system/remote-names.js';
 import { dateFormatter } from '../../../values/date-format.js';
 import { messageOf } from '../../../values/errors.js';
 import { platform } from '../../../values/platform.js';
@@ -93,10 +94,11 @@ export async function withEntryLog<T>(
   work: (log: Log) => Promise<T>,
 ): Promise<T> {
   if (!logFile) return work(log);
-  // Each line is written as it is logged, without waiting, which only a local file allows.
-  const file = files.localPath(logFileName(logFile));
-  if (logFile.createsFolder) makeLocalFolder(dirname(file));
-  const writer = new LocalWriter(file, { append: logFile.appends });
+  // Each line is written as it is logged, without waiting. So a remote file is sent only at the end.
+  const file = files.resolve(logFileName(logFile));
+  const local = isRemote(file) ? files.localPath(`ram:${crypto.randomUUID()}`) : file;
+  if (logFile.createsFolder) await files.makeFolder(dirname(file));
+  const writer = new LocalWriter(local, { append: logFile.appends });
 
   // A failed write is reported at the end, since it must not throw into whatever step was logging.
   let writeError: Error | undefined;
@@ -113,6 +115,8 @@ export async function withEntryLog<T>(
     return value;
   } finally {
     writer.close();
+    if (local !== file)
+      await files.copy(await files.stat(local), file, { append: logFile.appends }).finally(() => files.remove(local));
     addResultFile(file, 'LOG');
   }
 }

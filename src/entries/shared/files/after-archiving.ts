@@ -1,6 +1,5 @@
 // What happens to a source after it has been zipped or unzipped.
-import { basename } from 'node:path';
-import { joinPath } from '../../../io/file-system/names.js';
+import { baseNameOf, joinPath } from '../../../io/file-system/names.js';
 import {
   asOutput,
   choice,
@@ -62,5 +61,5 @@ export async function sourceDisposer(
   if (action === KEEP) return () => Promise.resolve();
   if (action === DELETE) return (file) => files.remove(file);
   const destination = await requireFolder(files, files.resolve(folder), createsFolder);
-  return (file) => moveFile(context, file, joinPath(destination, basename(file)));
+  return (file) => moveFile(context, file, joinPath(destination, baseNameOf(file)));
 }

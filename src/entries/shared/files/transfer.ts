@@ -1,8 +1,8 @@
 // What copying and moving files have in common.
-import { basename, dirname, relative } from 'node:path';
+import { dirname } from 'node:path';
 import type { FileSystem } from '../../../io/file-system/file-system.js';
 import type { InputFile } from '../../../io/file-system/input-file.js';
-import { joinPath } from '../../../io/file-system/names.js';
+import { baseNameOf, joinPath, relativePath } from '../../../io/file-system/names.js';
 import {
   asOutput,
   flag,
@@ -76,12 +76,12 @@ export async function transfersOf(
     throw new Error(`The folder ${source.path} cannot become a file.`);
   const isFile = settings.destinationIsFile && (await files.stat(target)).kind !== 'folder';
   const folder = await requireFolder(files, isFile ? dirname(target) : target, settings.createsFolder);
-  if (source.kind === 'file') return [{ file: source, folder, name: isFile ? basename(target) : source.baseName }];
+  if (source.kind === 'file') return [{ file: source, folder, name: isFile ? baseNameOf(target) : source.baseName }];
 
   const contents = includesSubfolders && settings.takesFolders && !wildcard ? await files.list(source, true) : [];
   const subfolders = contents.filter(({ kind }) => kind === 'folder').reverse();
   const matching = await filesOf(files, source, { wildcard, includesSubfolders });
-  return [...matching, ...subfolders].map((file) => ({ file, folder, name: relative(source.path, file.path) }));
+  return [...matching, ...subfolders].map((file) => ({ file, folder, name: relativePath(source.path, file.path) }));
 }
 
 export const targetOf = ({ folder, name }: Transfer): string => joinPath(folder, name);

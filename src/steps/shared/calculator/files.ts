@@ -1,5 +1,5 @@
 import { isAscii, isUtf8 } from 'node:buffer';
-import { resolveLocalPath } from '../../../io/file-system/file-system.js';
+import { readablePath } from '../../../io/file-system/fetching.js';
 import { existsLocally, localFileChunks, readLocalFile } from '../../../io/local-files.js';
 import { charsetNamed } from '../../../values/charset.js';
 import { checksumOf, digestOf } from '../../../values/checksum.js';
@@ -8,17 +8,14 @@ import { ValueError, type Value, type ValueType } from '../../../values/value.js
 import { isWellFormedXml } from '../../../values/well-formed.js';
 import { returning, nativeText, type CalculatorFunction } from './formula.js';
 
-/**
- * A function of the file that field A names. `fallback` is its value if there is no file. A calculation cannot wait and
- * may run on any thread, so the file must be local.
- */
+/** A function of the file that field A names. `fallback` is its value if there is no file. */
 const ofFile = (type: ValueType, fallback: Value, apply: (path: string) => Value): CalculatorFunction =>
   returning(type, ({ a, variables, failsIfNoFile }) => {
     const read = nativeText(a);
     return (row) => {
       const name = read(row);
       if (!name) return fallback;
-      const path = resolveLocalPath(variables.expand(name));
+      const path = readablePath(variables.expand(name));
       if (existsLocally(path)) return apply(path);
       if (failsIfNoFile) throw new ValueError(`The file "${path}" does not exist.`, a.field.name);
       return fallback;

@@ -1,7 +1,7 @@
 import { containerOf } from '../../../formats/excel/open-workbook.js';
 import type { SheetChoice, SheetEditor } from '../../../formats/excel/sheet-editor.js';
+import type { FileSystem } from '../../../io/file-system/file-system.js';
 import { requireFile, type InputFile } from '../../../io/file-system/input-file.js';
-import { UnsupportedError } from '../../../values/errors.js';
 import { readingFile } from '../documents/documents.js';
 
 async function editorOf(isXlsx: boolean, base: string | undefined, choice: SheetChoice): Promise<SheetEditor> {
@@ -13,13 +13,11 @@ async function editorOf(isXlsx: boolean, base: string | undefined, choice: Sheet
 
 /** Opens a sheet in a copy of the workbook `base`, or in a new workbook. */
 export async function openEditor(
+  files: FileSystem,
   isXlsx: boolean,
   base: InputFile | undefined,
   choice: SheetChoice,
 ): Promise<SheetEditor> {
-  if (base) {
-    requireFile(base);
-    if (!base.localPath) throw new UnsupportedError(`Editing the workbook ${base.path}`, 'It must be a local file.');
-  }
-  return readingFile(base, editorOf(isXlsx, base?.localPath, choice));
+  if (base) requireFile(base);
+  return readingFile(base, editorOf(isXlsx, base && (await files.localCopy(base)), choice));
 }

@@ -64,7 +64,7 @@ async function textsIn(
   if (!isZip) return [textSource(file, encoding, step)];
 
   const texts: FileText[] = [];
-  for await (const { name, isFolder, chunks } of zipEntries(file)) {
+  for await (const { name, isFolder, chunks } of zipEntries(await step.files.localCopy(file))) {
     // macOS adds these beside the real entries.
     if (!isFolder && !name.startsWith('__MACOSX/'))
       texts.push(textSource({ ...file, path: `${file.path}!/${name}` }, encoding, step, chunks));
