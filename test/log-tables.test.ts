@@ -98,6 +98,43 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect(channels.flat().sort()).toEqual(['JOB', 'JOBENTRY', 'JOBENTRY', 'STEP', 'STEP', 'TRANS']);
   });
 
+  test('the performance table has what each step did between snapshots', async () => {
+    const db = await database(`CREATE TABLE snapshots (LOGDATE ${time}, ${counts}, ${columns('text', 'TRANSNAME STEPNAME')},
+      ${columns('int', 'ID_BATCH SEQ_NR STEP_COPY INPUT_BUFFER_ROWS OUTPUT_BUFFER_ROWS')})`);
+    const slow = { name: 'slow', type: 'Delay', timeout: 60, scaletime: 'milliseconds' };
+    const file = ktr([grid('in', ['a'], Array(6).fill(['x'])), slow], {
+      connection: db.connection(),
+      info: {
+        log: { 'perf-log-table': { connection: 'db', table: 'snapshots' } },
+        capture_step_performance: true,
+        step_performance_capturing_delay: 20,
+      },
+    });
+    expect((await run(file)).ok).toBe(true);
+    const rows = await db.sql("SELECT SEQ_NR, LINES_WRITTEN FROM snapshots WHERE STEPNAME = 'in' ORDER BY 1");
+    expect(rows.slice(0, 2)).toEqual([
+      ['1', '6'],
+      ['2', '0'],
+    ]);
+  });
+
+  test('the metrics table gets rows only with -metrics', async () => {
+    const texts = 'CHANNEL_ID METRICS_CODE METRICS_DESCRIPTION METRICS_SUBJECT METRICS_TYPE';
+    const db = await database(
+      `CREATE TABLE m (ID_BATCH int, METRICS_VALUE bigint, ${columns(time, 'LOG_DATE METRICS_DATE')}, ${columns('text', texts)})`,
+    );
+    const info = { log: { 'metrics-log-table': { connection: 'db', table: 'm' } } };
+    const cwd = scratch({ 'main.ktr': ktr(ONE_ROW, { connection: db.connection(), info }) });
+    await command('pan', ['-file=main.ktr'], { cwd });
+    await command('pan', ['-file=main.ktr', '-metrics'], { cwd });
+    expect(await db.sql('SELECT METRICS_CODE, METRICS_TYPE FROM m ORDER BY 1, 2')).toEqual(
+      ['STEP_EXECUTION', 'TRANSFORMATION_EXECUTION', 'TRANSFORMATION_INIT'].flatMap((code) => [
+        [`METRIC_${code}`, 'START'],
+        [`METRIC_${code}`, 'STOP'],
+      ]),
+    );
+  });
+
   test('a row that cannot be written fails the run only on request', async () => {
     const db = await database();
     const file = ktr(ONE_ROW, {
@@ -123,7 +160,6 @@ test.each([
   [{ info: { log }, connection: { name: 'db', type: 'DB2' } }, 'DB2'],
   [{ info: { log } }, 'The transformation log table needs it'],
   [{ info: { log }, connection: { name: 'db', type: 'MYSQL', server: '${LOG_HOST}' } }, 'LOG_HOST'],
-  [{ info: { log: { 'metrics-log-table': { connection: 'db', table: 'm' } } } }, 'metrics log table'],
 ])('check reports what a log table lacks: %#', async (more, words) => {
   const { stdout } = await command('samovar', ['check', 'main.ktr'], {
     cwd: scratch({ 'main.ktr': ktr(ONE_ROW, more) }),

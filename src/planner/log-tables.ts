@@ -3,7 +3,6 @@ import type { ConnectionDefinition } from '../document/connection.js';
 import type { LogTable } from '../document/log-table.js';
 import { findAll, textAt, type XmlNode } from '../document/xml.js';
 import type { Definition } from '../project/workspace.js';
-import { UnsupportedError } from '../values/errors.js';
 
 /** The `maxdate` and `dependency` elements that name a column, whose latest date bears on the date range. */
 export const dateSources = ({ xml }: Definition, tag: 'maxdate' | 'dependencies/dependency'): XmlNode[] =>
@@ -15,8 +14,6 @@ export function verifyLogTable(
   definition: Definition,
   connectionNamed: (name: string) => ConnectionDefinition,
 ): void {
-  if (kind === 'metrics' || kind === 'performance')
-    throw new UnsupportedError(`The ${kind} log table`, "Clear its connection or its table's name.");
   const sources =
     kind === 'transformation'
       ? [...dateSources(definition, 'maxdate'), ...dateSources(definition, 'dependencies/dependency')]

@@ -184,7 +184,7 @@ export abstract class Execution<File extends Definition> {
     const tables = activeLogTables(this.definition.logTables, this.variables);
     if (!tables.length || this.isDry) return;
     const { openLogTables } = await import('./log-tables/logbook.js');
-    await openLogTables(this.self, tables);
+    await openLogTables(this.self, tables, this.runtime.gathersMetrics);
   }
 
   #noteFailure(result: Result, error: unknown): Result {

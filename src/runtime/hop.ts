@@ -43,6 +43,10 @@ export class Hop<End extends HopEnd = HopEnd> {
     return this.#spills;
   }
 
+  get queuedRows(): number {
+    return this.#queuedRows;
+  }
+
   get hasBatch(): boolean {
     return this.#batches.length > 0 || this.#spilled.length > 0;
   }

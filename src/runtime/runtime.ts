@@ -9,6 +9,8 @@ export interface Runtime extends PlanningContext {
   observers: RunObserver[];
   /** Refuses streams of differing layouts into one step. */
   safeMode?: boolean;
+  /** Whether the metrics log table gets rows, as with pan's -metrics. */
+  gathersMetrics?: boolean;
   /** A scheduler keeps the Start timer of the top-level job, so that job neither waits nor repeats. */
   isScheduled?: boolean;
   /** A step that runs although it could write, such as a script, changes nothing outside its rows, as in a preview. */

@@ -39,7 +39,7 @@ export interface StepStatus {
   readonly finishedAt: number;
   /** The time that it has spent on its own work, without waits for other steps. */
   readonly busyMillis: number;
-  readonly inputHops: readonly { from: StepStatus; layout: Layout | undefined }[];
+  readonly inputHops: readonly { from: StepStatus; layout: Layout | undefined; queuedRows: number }[];
   readonly inputLayout: Layout;
   readonly outputLayout: Layout | undefined;
   readonly rejectedLayout: Layout | undefined;

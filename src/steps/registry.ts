@@ -10,6 +10,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     FixedInput: () => import('./input/fixed-input.js'),
     GetFileNames: () => import('./input/get-file-names.js'),
     GetFilesRowsCount: () => import('./input/get-files-rows-count.js'),
+    GetRepositoryNames: () => import('./input/get-repository-names.js'),
     GetSubFolders: () => import('./input/get-sub-folders.js'),
     GetTableNames: () => import('./input/get-table-names.js'),
     getXMLData: () => import('./input/get-xml-data.js'),

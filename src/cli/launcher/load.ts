@@ -110,6 +110,7 @@ async function load(
 
   const runtime = await projectRuntime(project, repository).catch(throwBadOption);
   runtime.safeMode = Boolean(options.safemode);
+  runtime.gathersMetrics = Boolean(options.metrics);
   const definition = runtime.workspace.load(file, launcher.kind);
   const runOptions = { runtime, log, variables: rootVariables(), parameters, arguments: positional };
 

@@ -4,18 +4,20 @@ import { activeLogTables, type LogTable } from '../../document/log-table.js';
 import { textAt } from '../../document/xml.js';
 import { verifyLogTable } from '../../planner/log-tables.js';
 import type { Result } from '../../sdk/result.js';
-import type { Run } from '../../sdk/run.js';
+import type { Run, Transformation } from '../../sdk/run.js';
 import { messageOf } from '../../values/errors.js';
 import { isYes, platform } from '../../values/platform.js';
 import { DAY, SECOND } from '../../values/zone.js';
 import type { LogRecord } from './columns.js';
 import { datesOf } from './date-range.js';
 import type { LoggedRun } from './logged-run.js';
+import { metricRecords, Snapshots } from './measurements.js';
 import { Records, type Status } from './records.js';
 import { TableWriter } from './table-writer.js';
 
 /** Gives a run its batch id and date range, and has its log tables written once all its other work has ended. */
-export async function openLogTables(run: LoggedRun, tables: readonly LogTable[]): Promise<void> {
+export async function openLogTables(run: LoggedRun, tables: readonly LogTable[], gathersMetrics = false): Promise<void> {
+  const begunAt = performance.now();
   const records = new Records(run);
   run.log = run.log.child(run.log.subject, undefined, (line) => records.keep(line));
   run.onFinish(run.observe(records));
@@ -24,6 +26,9 @@ export async function openLogTables(run: LoggedRun, tables: readonly LogTable[])
   for (const book of books.reverse()) {
     const { kind } = book.table;
     if (kind === run.kind) await book.follow(records);
+    else if (kind === 'performance') book.monitor(new Snapshots(run as Transformation));
+    else if (kind === 'metrics')
+      run.onFinish(() => book.append(gathersMetrics ? metricRecords(run as Transformation, begunAt) : []));
     else if (kind !== 'channel') run.onFinish(() => book.append(records.ofParts()));
     else if (!isLoggedAbove(run.parent, book.table)) run.onFinish(() => book.append(records.ofChannels()));
   }
@@ -84,30 +89,55 @@ class Logbook {
     };
     await TableWriter.use(table, connection, begin, run.signal);
 
-    let updating: Promise<unknown> | undefined;
-    const update = (): Promise<unknown> =>
-      (updating ??= this.#write((writer) => writer.update(recordOf('running')))
-        .catch((error: unknown) => {
-          run.log.error(messageOf(error));
-          run.stop();
-        })
-        .finally(() => (updating = undefined)));
-    const seconds = this.#number('interval');
-    const timer = seconds > 0 ? setInterval(() => void update(), Math.min(seconds * SECOND, DAY)) : undefined;
+    const endUpdates = this.#atIntervals(() => this.#write((writer) => writer.update(recordOf('running'))));
     run.onFinish(async (result) => {
-      clearInterval(timer);
-      await updating;
+      await endUpdates();
       const isStopped = result.stopped || (run.kind === 'transformation' && !result.ok);
       await this.#write((writer) => writer.update(recordOf(isStopped ? 'stop' : 'end', result)));
       await this.#dropOldRows();
     });
   }
 
+  /** Writes the new snapshots at each interval, and at the end. */
+  monitor(snapshots: Snapshots): void {
+    const endUpdates = this.#atIntervals(() => this.#insert(snapshots.drain()));
+    this.run.onFinish(async () => {
+      snapshots.stop();
+      await endUpdates();
+      await this.append(snapshots.drain());
+    });
+  }
+
   async append(records: readonly LogRecord[]): Promise<void> {
+    await this.#insert(records);
+    await this.#dropOldRows();
+  }
+
+  async #insert(records: readonly LogRecord[]): Promise<void> {
+    if (!records.length) return;
     await this.#write(async (writer) => {
       for (const record of records) await writer.insert(record);
     });
-    await this.#dropOldRows();
+  }
+
+  /** Repeats `work` at the table's logging interval, if it has one, until the returned function is called. */
+  #atIntervals(work: () => Promise<void>): () => Promise<void> {
+    const { run } = this;
+    let working: Promise<void> | undefined;
+    function tick(): void {
+      working ??= work()
+        .catch((error: unknown) => {
+          run.log.error(messageOf(error));
+          run.stop();
+        })
+        .finally(() => (working = undefined));
+    }
+    const seconds = this.#number('interval');
+    const timer = seconds > 0 ? setInterval(tick, Math.min(seconds * SECOND, DAY)) : undefined;
+    return async () => {
+      clearInterval(timer);
+      await working;
+    };
   }
 
   async #dropOldRows(): Promise<void> {

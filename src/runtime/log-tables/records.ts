@@ -18,14 +18,14 @@ const KEPT_CHANNELS = 10_000;
 const channels = new WeakMap<Run, Map<object, string>>();
 
 /** The id of a run's log, or of that of one of its step copies or entries. */
-function channelOf(run: Run, part: object = run): string {
+export function channelOf(run: Run, part: object = run): string {
   const ids = channels.get(run) ?? new Map<object, string>();
   channels.set(run, ids);
   if (!ids.has(part)) ids.set(part, randomUUID());
   return ids.get(part) as string;
 }
 
-const countsOf = ({ errors, ...lines }: Counters): LogRecord => ({
+export const countsOf = ({ errors, ...lines }: Counters): LogRecord => ({
   ...Object.fromEntries(Object.entries(lines).map(([name, count]) => [`LINES_${name.toUpperCase()}`, count])),
   ERRORS: errors,
 });
