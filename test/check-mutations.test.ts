@@ -21,8 +21,6 @@ const NOT_SETTINGS_ALONE = new RegExp(
     /does not exist|There is no (such )?file|No file matches|is not a valid \w+( for the mask.*)?\.$/,
     /^(Row 1: )?\S+\.\w+(:\d+)?: |is not valid JSON|not well-formed|finds no element|rows were rejected/,
     /failed in its step|The script failed|The formula for|The expression for|java\.lang\.|^stop here$/,
-    // A Java class's target step matters only once its code asks for it.
-    /^Row 1: No enabled hop leads to the step/,
   ]
     .map(({ source }) => source)
     .join('|'),

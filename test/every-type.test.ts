@@ -17,6 +17,7 @@ const stepsByTestFile = {
   'every-type': ['Flatterner', 'RecordsFromStream', 'ScriptValue'],
   fields: ['RandomCCNumberGenerator', 'RandomValue'],
   'formats-auto-doc': ['AutoDoc'],
+  'jobs-repository': ['GetRepositoryNames'],
   'locked-files': ['FileLocked'],
   nested: ['Injector'],
   'network-http': ['HTTP', 'HTTPPOST', 'WebServiceAvailable'],

@@ -99,7 +99,8 @@ describe.each(databaseKinds)('%s', (kind) => {
   });
 
   test('the performance table has what each step did between snapshots', async () => {
-    const db = await database(`CREATE TABLE snapshots (LOGDATE ${time}, ${counts}, ${columns('text', 'TRANSNAME STEPNAME')},
+    const db =
+      await database(`CREATE TABLE snapshots (LOGDATE ${time}, ${counts}, ${columns('text', 'TRANSNAME STEPNAME')},
       ${columns('int', 'ID_BATCH SEQ_NR STEP_COPY INPUT_BUFFER_ROWS OUTPUT_BUFFER_ROWS')})`);
     const slow = { name: 'slow', type: 'Delay', timeout: 60, scaletime: 'milliseconds' };
     const file = ktr([grid('in', ['a'], Array(6).fill(['x'])), slow], {

@@ -230,7 +230,7 @@ describe('classes', () => {
   });
 
   test.each([
-    ['import com.google.gson.Gson;', 'new Gson();', 'The Java class com.google.gson.Gson is not supported'],
+    ['import org.jsoup.Jsoup;', 'new Jsoup();', 'The Java class org.jsoup.Jsoup is not supported'],
     ['', 'new ArrayList().spliterator();', 'java.util.ArrayList.spliterator() is not supported'],
     ['', '\nint n = "a";', 'String stands where int is needed, in line 3'],
   ])('%s %s is named before the run', async (imports, body, message) => {

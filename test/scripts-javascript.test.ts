@@ -224,10 +224,10 @@ test.each([
 });
 
 test.each([
-  ['new Packages.com.google.gson.Gson()', 'The Java class com.google.gson.Gson is not supported'],
+  ['new Packages.org.jsoup.Jsoup()', 'The Java class org.jsoup.Jsoup is not supported'],
   ['net.toFixed(2); new Packages.helpers()', 'The Java class or method helpers'],
   ['java.lang.System.exit(1)', 'java.lang.System.exit'],
-  ['var c = java.util.Calendar.getInstance(); c.roll(1, 1)', 'java.util.Calendar.roll'],
+  ['var c = java.util.Calendar.getInstance(); c.isSet(1)', 'java.util.Calendar.isSet'],
   ['_step_.getTrans().getSteps()', 'getSteps'],
   ['var c = null; if (a) c = new java.util.Date(); else c = new java.util.Date(0); c.size()', 'Date.size()'],
   ['_step_.getStepname().getTime()', 'java.lang.String.getTime()'],

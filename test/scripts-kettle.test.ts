@@ -91,7 +91,7 @@ describe('Database', () => {
   });
 
   test('what it lacks is refused before the run', () => {
-    expect(() => checkScript(`${opening('parent_job')} db.openQuery('SELECT 1')`)).toThrow('Database.openQuery');
+    expect(() => checkScript(`${opening('parent_job')} db.lockTables('t')`)).toThrow('Database.lockTables');
   });
 });
 

@@ -14,7 +14,7 @@ import { Variables } from './variables.js';
 /** The version whose behaviour samovar has. */
 export const KETTLE_VERSION = '9.3.0.0';
 
-function parseProperties(text: string): Record<string, string> {
+export function parseProperties(text: string): Record<string, string> {
   const library = createRequire(import.meta.url)('dot-properties') as { parse: typeof parse };
   return library.parse(text) as Record<string, string>;
 }

@@ -3,7 +3,7 @@ import { runJobScript, type JobScriptOutcome } from '../../languages/javascript/
 import { checkScript, scriptOf } from '../../languages/javascript/script.js';
 import type { ResultData } from '../../languages/kettle/result.js';
 import { packRows, unpackRows } from '../../io/spill/packed-rows.js';
-import { defineEntry, text, type Result } from '../../sdk/index.js';
+import { defineEntry, formatLogLine, text, type Result } from '../../sdk/index.js';
 import { contextData, effectsOfCode, runServices } from '../../steps/shared/scripts/run-services.js';
 import type { Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
@@ -40,7 +40,7 @@ export default defineEntry({
 });
 
 function dataOf(
-  { ok, entryNumber, counters, deleted, filesRetrieved, exitStatus, files }: Result,
+  { ok, entryNumber, counters, deleted, filesRetrieved, exitStatus, files, logLines }: Result,
   rows: Result['rows'],
 ): ResultData {
   return {
@@ -49,6 +49,7 @@ function dataOf(
     counts: { ...counters, deleted, filesRetrieved, exitStatus },
     rows: { values: packRows(rows.map(({ row }) => row)), fields: rows.map(({ layout }) => layout.fields) },
     files: [...files.keys()],
+    logText: logLines.map(formatLogLine).join('') || null,
   };
 }
 

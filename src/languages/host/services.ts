@@ -1,9 +1,9 @@
-import type { ScriptCounts } from '../../database/script.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
 import type { SlaveServer } from '../../document/slave-server.js';
 import type { CarteStatus } from '../../io/network/carte.js';
 import type { Field } from '../../values/field.js';
 import type { PackedRows } from '../../io/spill/packed-rows.js';
+import type { DatabaseServices } from './database-services.js';
 
 export type Level = 'Error' | 'Minimal' | 'Basic' | 'Detailed' | 'Debug' | 'Rowlevel';
 
@@ -12,18 +12,33 @@ export interface Table {
   rows: PackedRows;
 }
 
-/**
- * The services behind Kettle's `Database` and `DatabaseMeta`. A connection is identified by its name, and an open one
- * by a handle.
- */
-export interface DatabaseServices {
-  quoteName(connection: string, name: string): Promise<string>;
-  quoteTable(connection: string, schema: string, table: string): Promise<string>;
-  createTableSql(connection: string, table: string, fields: Field[], key?: string): Promise<string>;
-  openDatabase(connection: string): Promise<number>;
-  closeDatabase(handle: number): Promise<void>;
-  hasTable(handle: number, quoted: string): Promise<boolean>;
-  runSql(handle: number, sql: string, isSingle: boolean): Promise<ScriptCounts>;
+export interface ProgramCall {
+  cwd?: string;
+  env?: Record<string, string>;
+  /** Whether what it writes as errors is part of its output. */
+  joinsErrors?: boolean;
+}
+
+export interface ProgramOutcome {
+  exitCode: number;
+  output: Uint8Array;
+  errors: Uint8Array;
+}
+
+export interface HttpCall {
+  url: string;
+  method: string;
+  headers: [name: string, value: string][];
+  body: Int8Array | undefined;
+  connectTimeout: number;
+  readTimeout: number;
+}
+
+export interface HttpAnswer {
+  status: number;
+  reason: string;
+  headers: HttpCall['headers'];
+  body: Uint8Array;
 }
 
 /**
@@ -35,7 +50,7 @@ export interface RunServices extends DatabaseServices {
   log(level: Level, text: string): void;
   print(text: string): void;
   /** Returns undefined if `depth` is beyond the outermost run. */
-  runAt(depth: number): { name: string; file: string; kind: 'job' | 'transformation' } | undefined;
+  runAt(depth: number): { name: string; file: string; kind: 'job' | 'transformation'; batchId: number } | undefined;
   variablesAt(depth: number): [string, string][];
   /** Sets the variable at every depth in the range. */
   setVariable(depths: [number, number], name: string, value: string | undefined): void;
@@ -46,16 +61,24 @@ export interface RunServices extends DatabaseServices {
   query(connection: string, sql: string): Promise<Table>;
   slaveServer(depth: number, name: string): SlaveServer | undefined;
   slaveStatus(server: SlaveServer): Promise<CarteStatus>;
-  /** Runs a program and returns its output. */
-  execute(command: string[]): Promise<string>;
+  /** Runs a program to its end. */
+  execute(command: string[], options?: ProgramCall): Promise<ProgramOutcome>;
+  request(call: HttpCall): Promise<HttpAnswer>;
   lookUpHost(host: string, wantsName: boolean): Promise<string>;
   sendMail(mail: { host: string; from: string; to: string; subject: string; body: string }): Promise<void>;
 }
 
+/** The names of the Java classes and methods that wait for an asynchronous service. */
+export const waitingJavaNames = [
+  ...['Database', 'DriverManager', 'quoteField', 'getQuotedSchemaTableCombination', 'findSlaveServer'],
+  ...['openConnection', 'openStream', 'HttpClients', 'HttpClientBuilder', 'DefaultHttpClient'],
+  ...['ProcessBuilder', 'getByName', 'getHostAddress'],
+];
+
 /** The names of the functions, classes and methods that make users' code wait. */
 export const blockingNames = new Set([
-  ...['fireToDB', 'execProcess', 'resolveIP', 'sendMail', 'Thread', 'sleep'],
-  ...['Database', 'quoteField', 'getQuotedSchemaTableCombination', 'findSlaveServer'],
+  ...['fireToDB', 'execProcess', 'resolveIP', 'sendMail', 'Thread', 'sleep', 'getRuntime'],
+  ...waitingJavaNames,
 ]);
 
 export type Services = Record<string, (...values: never[]) => unknown>;

@@ -1,6 +1,7 @@
 import { UnsupportedError } from '../../values/errors.js';
 import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { waitingJavaNames } from '../host/services.js';
 import { allClasses, typeNamed, type JavaType } from '../jdk/types.js';
 import { javaClassIds, toJava } from '../kettle/values.js';
 import { OBJECT } from './conversions.js';
@@ -38,12 +39,17 @@ export function compileExpression(source: string, layout: Layout): CompiledExpre
   return { evaluate, hasEffects: program.hasEffects };
 }
 
+/** An expression runs on the run's own thread, where it cannot wait. */
+const WAITING_NAMES = new Set([...waitingJavaNames, 'getConnection', 'exec', 'execute']);
+
 /** Throws for the unsupported classes, methods and syntax that can be found without knowing the input fields. */
 export function checkExpression(source: string): void {
   const { imports, node } = parseExpression(source);
   const program = new Program(imports);
   for (const each of node.walk()) {
     if (['LambdaExpression', 'MethodReference'].includes(each.kind)) each.refuse();
+    if (/^(MethodName|TypeName)$/.test(each.kind) && WAITING_NAMES.has(each.text))
+      throw new UnsupportedError(`${each.text} in a Java expression`, 'Use it in a User defined Java class.');
     if (each.kind === 'ObjectCreationExpression') program.typeOf(each.declaredType);
     const className =
       each.kind === 'FieldAccess' && /^(javax?|org|com|net)(\.[a-z]\w*)+\.[A-Z]\w*$/.test(each.text) ? each.text : '';

@@ -1,6 +1,8 @@
+import { UnsupportedError } from '../../values/errors.js';
 import { Decimal, MAX_SCALE, type Rounding } from '../../values/decimal.js';
 import { compact } from '../../values/long.js';
-import { badNumber, parseBigInteger } from './numbers.js';
+import { exactInt, exactLong } from './math.js';
+import { larger, smaller, badNumber, parseBigInteger } from './numbers.js';
 import { compareValues, raise, rethrowAs } from './objects.js';
 import { constants, defineClass, namedConstants } from './types.js';
 
@@ -73,6 +75,9 @@ defineClass(
   },
 );
 
+const wholeQuotient = (a: Decimal, b: Decimal): Decimal =>
+  scaled(quotient(a, b, 0, 'DOWN'), Math.max(0, a.scale - b.scale), 'UNNECESSARY');
+
 defineClass(
   'BigDecimal',
   'java.math.BigDecimal',
@@ -93,6 +98,10 @@ defineClass(
     'BigDecimal divide(BigDecimal,RoundingMode)': (a, b, rounding) => quotient(a, b, a.scale, rounding),
     'BigDecimal divide(BigDecimal,int)': (a, b, code) => quotient(a, b, a.scale, roundingNumbered(code)),
     'BigDecimal remainder(BigDecimal)': (a, b) => arithmetic(() => a.remainder(b)),
+    'BigDecimal divideToIntegralValue(BigDecimal)': wholeQuotient,
+    'BigDecimal[] divideAndRemainder(BigDecimal)': (a, b) => [wholeQuotient(a, b), a.remainder(b)],
+    'long longValueExact()': (self) => exactLong(BigInt(scaled(self, 0, 'UNNECESSARY').units)),
+    'int intValueExact()': (self) => exactInt(scaled(self, 0, 'UNNECESSARY').units),
     'BigDecimal pow(int,MathContext=)': (base, exponent, context) => roundedTo(decimalPower(base, exponent), context),
     'BigDecimal setScale(int,RoundingMode=)': (self, scale, rounding = 'UNNECESSARY') => scaled(self, scale, rounding),
     'BigDecimal setScale(int,int)': (self, scale, code) => scaled(self, scale, roundingNumbered(code)),
@@ -121,6 +130,15 @@ const modulo = (a: bigint, b: bigint): bigint => arithmetic(() => ((a % b) + b) 
 const absolute = (value: bigint): bigint => (value < 0n ? -value : value);
 const gcd = (a: bigint, b: bigint): bigint => (b ? gcd(b, a % b) : absolute(a));
 
+const bitLength = (value: bigint): number => (value < 0n ? ~value : value).toString(2).replace(/^0$/, '').length;
+
+function modularPower(base: bigint, exponent: bigint, modulus: bigint): bigint {
+  if (exponent < 0n) throw new UnsupportedError('BigInteger.modPow with a negative exponent');
+  let result = modulo(1n, modulus);
+  for (const bit of exponent.toString(2)) result = modulo(result * result * (bit === '1' ? base : 1n), modulus);
+  return result;
+}
+
 defineClass(
   'BigInteger',
   'java.math.BigInteger',
@@ -143,6 +161,22 @@ defineClass(
     'BigInteger shiftLeft(int)': (self, bits) => self << BigInt(bits),
     'BigInteger shiftRight(int)': (self, bits) => self >> BigInt(bits),
     'BigInteger pow(int)': (self, exponent) => arithmetic(() => self ** BigInt(exponent)),
+    'BigInteger modPow(BigInteger,BigInteger)': modularPower,
+    'BigInteger max(BigInteger)': larger,
+    'BigInteger min(BigInteger)': smaller,
+    'int bitLength()': bitLength,
+    'boolean testBit(int)': (self, bit) => ((self >> BigInt(bit)) & 1n) === 1n,
+    'byte[] toByteArray()'(self) {
+      const size = (bitLength(self) >> 3) + 1;
+      return new Int8Array(
+        Buffer.from(
+          BigInt.asUintN(8 * size, self)
+            .toString(16)
+            .padStart(2 * size, '0'),
+          'hex',
+        ),
+      );
+    },
     'BigInteger negate()': (self) => -self,
     'BigInteger abs()': absolute,
     'int signum()': (self) => compareValues(self, 0n),

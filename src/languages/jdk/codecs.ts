@@ -89,6 +89,8 @@ defineClass(
     'void update(byte)': (self, byte) => self.update(Int8Array.of(byte)),
     'byte[] digest(byte[]=)': (self, last) => self.digest(last),
     'void reset()': (self) => self.reset(),
+    'String getAlgorithm()': (self) => self.algorithm,
+    'static boolean isEqual(byte[],byte[])': (a, b) => unsignedBytes(a).equals(unsignedBytes(b)),
   },
 );
 
@@ -148,6 +150,8 @@ defineClass(
     'static String encodeBase64String(byte[])': (bytes) => basic.encode(bytes),
     'static String encodeBase64URLSafeString(byte[])': (bytes) => new Base64Coder('url', false).encode(bytes),
     'static byte[] decodeBase64(byte[])': (bytes) => mime.decode(decoded(bytes, 'UTF-8')),
+    'boolean isUrlSafe()': () => false,
+    'static boolean isBase64(String)': (text) => /^[\w+/=\s-]*$/.test(text),
     'static byte[] decodeBase64(String)': (text) => mime.decode(text),
   },
 );
@@ -169,21 +173,21 @@ defineClass(
   },
 );
 
-defineClass('DatatypeConverter', 'javax.xml.bind.DatatypeConverter', {}, () => ({
-  'static String printHexBinary(byte[])': (bytes: Int8Array) => hexOf(bytes).toUpperCase(),
-  'static byte[] parseHexBinary(String)': bytesOfHex,
-  'static String printBase64Binary(byte[])': (bytes: Int8Array) => basic.encode(bytes),
-  'static byte[] parseBase64Binary(String)': (text: string) => mime.decode(text),
-}));
-
 defineClass(
   'CodecStringUtils',
   'org.apache.commons.codec.binary.StringUtils',
   {},
-  {
-    'static String newStringUtf8(byte[]?)': (bytes) => bytes && decoded(bytes, 'UTF-8'),
-    'static byte[] getBytesUtf8(String?)': (text) => (text === null ? null : bytesOf(text, 'UTF-8')),
-  },
+  Object.fromEntries(
+    Object.entries({ Utf8: 'UTF-8', Utf16: 'UTF-16', UsAscii: 'US-ASCII', Iso8859_1: 'ISO-8859-1' }).flatMap(
+      ([name, charset]): [string, unknown][] => [
+        [`static String newString${name}(byte[]?)`, (bytes: Int8Array | null) => bytes && decoded(bytes, charset)],
+        [
+          `static byte[] getBytes${name}(String?)`,
+          (text: string | null) => (text === null ? null : bytesOf(text, charset)),
+        ],
+      ],
+    ),
+  ) as object,
 );
 
 defineClass(

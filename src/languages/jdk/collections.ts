@@ -1,4 +1,5 @@
-import { compare, equal, hashOf, raise, textOf } from './objects.js';
+import { Random } from './math.js';
+import { compare, equal, hashOfAll, raise, textOf } from './objects.js';
 import { defineClass, typeNamed, type JavaType } from './types.js';
 
 export interface Comparator {
@@ -75,7 +76,7 @@ export class List extends Collection {
   }
 
   hashCode(): number {
-    return this.items.reduce((hash: number, item) => (Math.imul(hash, 31) + hashOf(item)) | 0, 1);
+    return hashOfAll(this.items);
   }
 }
 
@@ -185,7 +186,11 @@ defineClass(
   { parents: ['Collection'] },
   {
     'static List of(Object...)': (items) => new List(items),
-    'Object get(int)': (self, index) => self.items[self.checked(index)],
+    'Object get|elementAt(int)': (self, index) => self.items[self.checked(index)],
+    'void addElement(Object)': (self, item) => self.add(item),
+    'boolean addAll(int,Collection)': (self, index, { items }) =>
+      self.items.splice(self.checked(index, self.size + 1), 0, ...items) && items.length > 0,
+    'Object clone()': (self) => Object.assign(new List([...self.items]), { javaType: self.javaType }),
     'Object set(int,Object)': (self, index, item) => self.items.splice(self.checked(index), 1, item)[0],
     'void add(int,Object)': (self, index, item) => self.items.splice(self.checked(index, self.size + 1), 0, item),
     'Object remove(int)': (self, index) => self.items.splice(self.checked(index), 1)[0],
@@ -201,13 +206,15 @@ defineClass(
   ['java.util.Deque', 'java.util.Queue'],
   { parents: ['Collection'] },
   {
-    'boolean offer|addLast(Object)': (self, item) => self.add(item),
-    'void push|addFirst(Object)': (self, item) => self.items.unshift(item),
+    'boolean offer|offerLast|addLast(Object)': (self, item) => self.add(item),
+    'void push|addFirst|offerFirst(Object)': (self, item) => self.items.unshift(item),
     'Object poll|pollFirst()': (self) => self.items.shift() ?? null,
     'Object peek|peekFirst()': (self) => self.items[0] ?? null,
-    'Object pop|removeFirst()': (self) => requireElement(self.items.shift()),
+    'Object pop|remove|removeFirst()': (self) => requireElement(self.items.shift()),
+    'Object pollLast()': (self) => self.items.pop() ?? null,
+    'Object peekLast()': (self) => self.items.at(-1) ?? null,
     'Object removeLast()': (self) => requireElement(self.items.pop()),
-    'Object getFirst()': (self) => requireElement(self.items[0]),
+    'Object getFirst|element()': (self) => requireElement(self.items[0]),
     'Object getLast()': (self) => requireElement(self.items.at(-1)),
   },
 );
@@ -242,6 +249,13 @@ for (const [id, ...parents] of [
   );
 }
 
+function swap(list: List, first: number, second: number): void {
+  const { items } = list;
+  const item = items[list.checked(first)];
+  items[first] = items[list.checked(second)];
+  items[second] = item;
+}
+
 const minOrMax =
   (sign: number) =>
   (collection: Collection, comparator?: Comparator): unknown =>
@@ -266,6 +280,17 @@ defineClass(
     'static int frequency(Collection,Object)': (collection, item) =>
       collection.items.filter((each) => equal(item, each)).length,
     'static boolean addAll(Collection,Object...)': (collection, items) => collection.addAll(items),
+    'static void swap(List,int,int)': swap,
+    'static void shuffle(List,Random=)'(list, random = new Random()) {
+      for (let size = list.size; size > 1; size--) swap(list, size - 1, random.below(size));
+    },
+    'static boolean disjoint(Collection,Collection)': (a, b) => !a.items.some((item) => b.has(item)),
+    'static ArrayList list(Iterator)': (iterator) => new List(iterator.items.splice(iterator.position)),
+    'static List nCopies(int,Object)': (count, item) => new List(new Array<unknown>(count).fill(item)),
+    // Code runs on one thread, and code that works never tries to change what is unmodifiable.
+    'static List unmodifiableList|synchronizedList(List)': (list) => list,
+    'static Set unmodifiableSet|synchronizedSet(Set)': (set) => set,
+    'static Map unmodifiableMap|synchronizedMap(Map)': (map) => map,
     'static List emptyList()': () => new List(),
     'static List singletonList(Object)': (item) => new List([item]),
   },

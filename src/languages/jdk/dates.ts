@@ -1,4 +1,5 @@
 import { daysInMonth, weekOfYear } from '../../values/calendar.js';
+import { UnsupportedError } from '../../values/errors.js';
 import { localeNamed } from '../../values/locale.js';
 import { platform } from '../../values/platform.js';
 import { MINUTE, SECOND } from '../../values/time-units.js';
@@ -66,9 +67,15 @@ export class JavaTimestamp extends JavaDate {
   }
 }
 
-class SqlDate extends JavaDate {
+export class SqlDate extends JavaDate {
   override toString(): string {
     return datePattern('yyyy-MM-dd').format(this.time);
+  }
+}
+
+export class SqlTime extends JavaDate {
+  override toString(): string {
+    return datePattern('HH:mm:ss').format(this.time);
   }
 }
 
@@ -76,6 +83,7 @@ declare module './signatures.js' {
   interface Held {
     Date: JavaDate;
     SqlDate: JavaDate;
+    SqlTime: JavaDate;
     Timestamp: JavaTimestamp;
     Calendar: Calendar;
     GregorianCalendar: Calendar;
@@ -125,7 +133,7 @@ defineClass(
   },
 );
 
-function parseSqlTime(text: string): Timestamp {
+export function parseSqlTime(text: string): Timestamp {
   const match = /^(\d{4})-(\d\d?)-(\d\d?)(?: (\d\d?):(\d\d?):(\d\d?)(?:\.(\d{1,9}))?)?$/.exec(text.trim());
   if (!match) raise('IllegalArgumentException', 'Timestamp format must be yyyy-mm-dd hh:mm:ss[.fffffffff]');
   const [year, month, day, ...time] = match.slice(1, 7).map((part) => Number(part ?? 0));
@@ -163,6 +171,16 @@ defineClass(
   },
 );
 
+defineClass(
+  'SqlTime',
+  'java.sql.Time',
+  { parents: ['Date'], heldBy: SqlTime },
+  {
+    'new(long)': (time) => new SqlTime(Number(time)),
+    'static SqlTime valueOf(String)': (text) => new SqlTime(epochMillis(parseSqlTime(`1970-01-01 ${text}`))),
+  },
+);
+
 const fieldNumbered = (number: number): CalendarField =>
   fieldNames[number] ?? raise('ArrayIndexOutOfBoundsException', String(number));
 const numbered = (names: readonly string[], first = 0): object =>
@@ -171,6 +189,16 @@ const numbered = (names: readonly string[], first = 0): object =>
 function setDateAndTime(calendar: Calendar, ...values: (number | undefined)[]): void {
   const fields: CalendarField[] = ['YEAR', 'MONTH', 'DATE', 'HOUR_OF_DAY', 'MINUTE', 'SECOND'];
   for (const [i, value] of values.entries()) if (value !== undefined) calendar.set(fields[i], value);
+}
+
+/** Adds to a field, and goes round without changing any larger one. */
+function roll(calendar: Calendar, field: CalendarField, amount: number): void {
+  if (/WEEK|ERA|OFFSET/.test(field)) throw new UnsupportedError(`Rolling the field ${field} of a Calendar`);
+  const value = calendar.get(field);
+  const first = field in daysPerUnit ? 1 : 0;
+  const size = calendar.maximum(field) - first + 1;
+  const rolled = field === 'YEAR' ? value + amount : first + ((((value - first + amount) % size) + size) % size);
+  calendar.add(field, rolled - value);
 }
 
 function displayName(calendar: Calendar, field: number, style: number, { code }: Locale): string | null {
@@ -196,6 +224,9 @@ defineClass(
     'void set(int,int)': (self, field, value) => self.set(fieldNumbered(field), value),
     'void set(int,int,int,int=,int=,int=)': setDateAndTime,
     'void add(int,int)': (self, field, amount) => self.add(fieldNumbered(field), amount),
+    'void roll(int,int)': (self, field, amount) => roll(self, fieldNumbered(field), amount),
+    'void roll(int,boolean)': (self, field, isUp) => roll(self, fieldNumbered(field), isUp ? 1 : -1),
+    'boolean isLenient()': (self) => self.isLenient,
     'void clear()': (self) => (self.time = self.zone.toInstant(0)),
     'Date getTime()': (self) => new JavaDate(self.time),
     'void setTime(Date)': (self, date) => (self.time = date.time),

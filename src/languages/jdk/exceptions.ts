@@ -2,7 +2,7 @@ import { running } from '../host/context.js';
 import { JavaException } from './objects.js';
 import { defineClass, typeNamed } from './types.js';
 
-/** The package and the superclass of each exception. */
+/** The package and the superclass of each exception, and its name if that is not its id. */
 const exceptions = {
   Throwable: ['java.lang', 'Serializable'],
   Error: ['java.lang', 'Throwable'],
@@ -38,22 +38,42 @@ const exceptions = {
   IOException: ['java.io', 'Exception'],
   FileNotFoundException: ['java.io', 'IOException'],
   UnsupportedEncodingException: ['java.io', 'IOException'],
+  FileAlreadyExistsException: ['java.nio.file', 'IOException'],
+  MalformedURLException: ['java.net', 'IOException'],
+  ProtocolException: ['java.net', 'IOException'],
+  UnknownHostException: ['java.net', 'IOException'],
+  URISyntaxException: ['java.net', 'Exception'],
+  ClientProtocolException: ['org.apache.http.client', 'IOException'],
+  FileSystemException: ['org.apache.commons.vfs2', 'IOException'],
+  ClassNotFoundException: ['java.lang', 'Exception'],
+  IllegalAccessException: ['java.lang', 'Exception'],
+  InstantiationException: ['java.lang', 'Exception'],
+  DOMException: ['org.w3c.dom', 'RuntimeException'],
+  SAXException: ['org.xml.sax', 'Exception'],
+  ParserConfigurationException: ['javax.xml.parsers', 'Exception'],
+  TransformerException: ['javax.xml.transform', 'Exception'],
+  XPathExpressionException: ['javax.xml.xpath', 'Exception'],
+  JsonParseException: ['org.json.simple.parser', 'Exception', 'ParseException'],
+  JsonSyntaxException: ['com.google.gson', 'RuntimeException'],
   KettleException: ['org.pentaho.di.core.exception', 'Exception'],
   KettleStepException: ['org.pentaho.di.core.exception', 'KettleException'],
   KettleValueException: ['org.pentaho.di.core.exception', 'KettleException'],
   KettleDatabaseException: ['org.pentaho.di.core.exception', 'KettleException'],
+  KettleFileException: ['org.pentaho.di.core.exception', 'KettleException'],
+  KettleXMLException: ['org.pentaho.di.core.exception', 'KettleException'],
 };
 
-for (const [id, [home, parent]] of Object.entries(exceptions)) {
+for (const [id, [home, parent, name = id]] of Object.entries(exceptions)) {
   defineClass(
     id as 'Throwable',
-    `${home}.${id}`,
+    `${home}.${name}`,
     { parents: [parent] },
     {
       'new(String?=,Throwable?=)': (detail, cause) => new JavaException(typeNamed(id), detail, cause),
       'new(Throwable)': (cause) => new JavaException(typeNamed(id), cause.message, cause),
       'String getMessage|getLocalizedMessage()': (self) => self.detail,
       'Throwable getCause()': (self) => self.cause as JavaException | null,
+      'void printStackTrace(Writer)': (self, writer) => writer.write(`${self.message}\n`),
       'void printStackTrace()': (self) => running.context.print(`${self.message}\n`),
     },
   );

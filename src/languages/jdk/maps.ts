@@ -33,7 +33,7 @@ export class JavaMap {
   constructor(
     id = 'HashMap',
     private readonly ordering: Ordering = 'hash',
-    private readonly comparator?: Comparator | null,
+    readonly comparator?: Comparator | null,
   ) {
     this.javaType = typeNamed(id);
   }
@@ -65,6 +65,16 @@ export class JavaMap {
     else if (this.ordering === 'sorted') this.#ordered?.splice(this.#sortedIndexOf(key), 0, new Entry(key, value, 0));
     else this.#add(new Entry(key, value, hashOf(key)));
     return previous;
+  }
+
+  /** In a sorted map, the entry with this key or the nearest before it. */
+  floor(key: unknown): Entry | null {
+    return this.find(key) ?? this.entries[this.#sortedIndexOf(key) - 1] ?? null;
+  }
+
+  /** In a sorted map, the entry with this key or the nearest after it. */
+  ceiling(key: unknown): Entry | null {
+    return this.entries[this.#sortedIndexOf(key)] ?? null;
   }
 
   putAll(other: JavaMap): this {
@@ -254,6 +264,7 @@ defineClass(
     'boolean containsValue(Object)': (self, value) => self.entries.some((entry) => equal(value, entry.value)),
     'Object put(Object,Object)': (self, key, value) => self.put(key, value),
     'Object putIfAbsent(Object,Object)': (self, key, value) => self.find(key)?.value ?? self.put(key, value),
+    'Object replace(Object,Object)': (self, key, value) => (self.find(key) ? self.put(key, value) : null),
     'void putAll(Map)': (self, other) => self.putAll(other),
     'Object remove(Object)': (self, key) => self.remove(key)?.value ?? null,
     'void clear()': (self) => new KeySet(self).removeWhere(() => true),
@@ -270,6 +281,12 @@ defineClass(
   {
     'Object firstKey()': (self) => requireElement(self.entries.at(0)).key,
     'Object lastKey()': (self) => requireElement(self.entries.at(-1)).key,
+    'Entry firstEntry()': (self) => self.entries.at(0) ?? null,
+    'Entry lastEntry()': (self) => self.entries.at(-1) ?? null,
+    'Entry floorEntry(Object)': (self, key) => self.floor(key),
+    'Entry ceilingEntry(Object)': (self, key) => self.ceiling(key),
+    'Object floorKey(Object)': (self, key) => self.floor(key)?.key ?? null,
+    'Object ceilingKey(Object)': (self, key) => self.ceiling(key)?.key ?? null,
   },
 );
 
@@ -301,6 +318,7 @@ for (const [kind, ordering] of [
       'new(int=)': () => new JavaMap(map, ordering),
       'new(Map)': (other) => new JavaMap(map, ordering).putAll(other),
       'new(Comparator)': (comparator) => new JavaMap(map, ordering, comparator),
+      'Object clone()': (self) => new JavaMap(map, ordering, self.comparator).putAll(self),
     },
   );
   defineClass(

@@ -12,6 +12,12 @@ function floorDiv(a: Long, b: Long): Long {
 
 const floorMod = (a: Long, b: Long): Long => subtractLongs(a, multiplyLongs(floorDiv(a, b), b));
 
+export const exactInt = (value: Long): number =>
+  lowInt(value) === value ? value : raise('ArithmeticException', 'integer overflow');
+
+export const exactLong = (value: bigint): Long =>
+  BigInt.asIntN(64, value) === value ? longOf(value) : raise('ArithmeticException', 'long overflow');
+
 const sameAsJavaScript = [
   'floor',
   'ceil',
@@ -62,8 +68,13 @@ defineClass(
     'static long floorDiv(long,long)': floorDiv,
     'static int floorMod(int,int)': (a, b) => lowInt(floorMod(a, b)),
     'static long floorMod(long,long)': floorMod,
-    'static int toIntExact(long)': (value) =>
-      lowInt(value) === value ? value : raise('ArithmeticException', 'integer overflow'),
+    'static long addExact(long,long)': (a, b) => exactLong(BigInt(a) + BigInt(b)),
+    'static long subtractExact(long,long)': (a, b) => exactLong(BigInt(a) - BigInt(b)),
+    'static long multiplyExact(long,long)': (a, b) => exactLong(BigInt(a) * BigInt(b)),
+    'static int addExact(int,int)': (a, b) => exactInt(a + b),
+    'static int subtractExact(int,int)': (a, b) => exactInt(a - b),
+    'static int multiplyExact(int,int)': (a, b) => exactInt(a * b + 0),
+    'static int toIntExact(long)': exactInt,
     ...(Object.fromEntries(
       sameAsJavaScript.map((name) => [`static double ${name}(double)`, Math[name].bind(Math)]),
     ) as object),
@@ -72,7 +83,7 @@ defineClass(
 );
 
 /** Java's random number algorithm, so that a seed gives the same numbers as in Kettle. */
-class Random {
+export class Random {
   #state: bigint;
 
   constructor(seed: Long = Math.floor(platform.random() * 2 ** 48)) {

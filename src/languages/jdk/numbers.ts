@@ -83,6 +83,9 @@ function defineIntegerBox(kind: BoxKind, whole: string, bits: number): void {
     [`static String toBinaryString(${whole})`]: (value: Long) => unsignedText(value, bits, 2),
     [`static int compare(${whole},${whole})`]: compareValues,
     [`static int signum(${whole})`]: (value: Long) => compareValues(value, 0),
+    [`static ${whole} sum(${whole},${whole})`]: (a: Long, b: Long) =>
+      longOf(BigInt.asIntN(bits, BigInt(a) + BigInt(b))),
+    [`static int bitCount(${whole})`]: (value: Long) => unsignedText(value, bits, 2).replaceAll('0', '').length,
     [`static ${whole} max(${whole},${whole})`]: larger,
     [`static ${whole} min(${whole},${whole})`]: smaller,
     [`int compareTo(${kind})`]: (a: Box, b: Box) => compareValues(a.value, b.value),
@@ -116,6 +119,9 @@ defineClass(
     'static double parseDouble(String)': parseDouble,
     'static String toString(double)': javaDoubleText,
     'static int compare(double,double)': compareDoubles,
+    'static double max(double,double)': Math.max,
+    'static double min(double,double)': Math.min,
+    'static double sum(double,double)': (a, b) => a + b,
     'static boolean isNaN(double)': Number.isNaN,
     'static boolean isFinite(double)': Number.isFinite,
     'static boolean isInfinite(double)': (value) => Math.abs(value) === Infinity,
@@ -146,6 +152,8 @@ defineClass(
     'static Float valueOf(String)': (text) => float(parseDouble(text)),
     'static float parseFloat(String)': (text) => Math.fround(parseDouble(text)),
     'static String toString(float)': floatText,
+    'static int compare(float,float)': compareDoubles,
+    'static boolean isNaN(float)': Number.isNaN,
     ...constants('float', { MAX_VALUE: 3.4028234663852886e38, NaN }),
   },
 );
@@ -205,5 +213,16 @@ defineClass(
     'static char toLowerCase(char)': (code) => changeCase(code, (text) => text.toLowerCase()),
     'static int getNumericValue(char)': (code) => digit(code, 36),
     'static int digit(char,int)': digit,
+    'static char forDigit(int,int)': (value, radix) =>
+      value >= 0 && value < radix ? value.toString(36).charCodeAt(0) : 0,
+    'static int compare(char,char)': (a, b) => a - b,
+    'static int charCount(int)': (code) => String.fromCodePoint(code).length,
+    'static char[] toChars(int)': (code) =>
+      String.fromCodePoint(code)
+        .split('')
+        .map((unit) => unit.charCodeAt(0)),
+    'static boolean isSurrogate(char)': (code) => code >> 11 === 0x1b,
+    'static boolean isHighSurrogate(char)': (code) => code >> 10 === 0x36,
+    'static boolean isLowSurrogate(char)': (code) => code >> 10 === 0x37,
   },
 );

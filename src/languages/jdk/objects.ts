@@ -6,7 +6,7 @@ import { field } from '../../values/field.js';
 import { javaHash, stringHash } from '../../values/hash.js';
 import { memoize } from '../../values/memoize.js';
 import type { Long, ValueType } from '../../values/value.js';
-import { defineClass, JavaType, typeHeldBy, typeNamed } from './types.js';
+import { defineClass, findClass, JavaType, typeHeldBy, typeNamed } from './types.js';
 
 export type BoxKind = 'Long' | 'Integer' | 'Short' | 'Byte' | 'Float' | 'Character';
 
@@ -153,6 +153,9 @@ export function hashOf(value: unknown): number {
   return own ?? lastIdentity;
 }
 
+export const hashOfAll = (items: readonly unknown[]): number =>
+  items.reduce((hash: number, item) => (Math.imul(hash, 31) + hashOf(item)) | 0, 1);
+
 export function compareValues<T>(a: T, b: T): number {
   if (a < b) return -1;
   return a > b ? 1 : 0;
@@ -209,11 +212,25 @@ defineClass(
   },
 );
 
+/** Code loads a JDBC driver only to register it, which samovar does not need. */
+function classNamed(name: string): JavaType {
+  if (/(Driver|\.JDBC)$/.test(name)) return typeNamed('Object');
+  return findClass(name) ?? raise('ClassNotFoundException', name);
+}
+
+function newInstance(type: JavaType): unknown {
+  const construct = type.members.get('new')?.find(({ parameters }) => !parameters.length)?.run;
+  return construct ? construct() : raise('InstantiationException', type.name);
+}
+
 defineClass(
   'Class',
   'java.lang.Class',
   { heldBy: JavaType },
   {
+    'static Class forName(String)': classNamed,
+    'Object newInstance()': newInstance,
+    'boolean isInstance(Object)': (self, value) => value !== null && (classOf(value)?.isA(self) ?? false),
     'String getName|getCanonicalName()': (self) => self.name,
     'String getSimpleName()': (self) => self.simpleName,
     'String toString()': (self) => `class ${self.name}`,
@@ -232,6 +249,8 @@ defineClass(
     'static boolean isNull(Object)': (value) => value === null,
     'static boolean nonNull(Object)': (value) => value !== null,
     'static int hashCode(Object)': hashOf,
+    'static int hash(Object...)': hashOfAll,
+    'static Object requireNonNull(Object,String=)': (value, message) => value ?? raise('NullPointerException', message),
     'static String toString(Object,String?=)': (value, fallback = 'null') =>
       value === null ? fallback : textOf(value),
   },

@@ -58,8 +58,27 @@ class Matcher {
 
   constructor(
     readonly pattern: Pattern,
-    readonly text: string,
+    public text: string,
   ) {}
+
+  reset(text = this.text): this {
+    this.text = text;
+    this.match = null;
+    this.appendedTo = 0;
+    this.#from = 0;
+    return this;
+  }
+
+  /** Where a group starts and ends. Only this needs the places of groups, so it matches again to get them. */
+  span(group: number): [number, number] {
+    const { index, 0: matched } = this.found;
+    if (this.group(group) === null) return [-1, -1];
+    if (!group) return [index, index + matched.length];
+    const { source } = this.pattern;
+    const regex = javaRegex(source, { global: true, hasIndices: true, whole: matched === this.text });
+    regex.lastIndex = index;
+    return regex.exec(this.text)?.indices?.[group] as [number, number];
+  }
 
   get found(): RegExpExecArray {
     return this.match ?? raise('IllegalStateException', 'No match found');
@@ -134,8 +153,10 @@ defineClass(
     'String group(int=)': (self, group) => self.group(group),
     'String group(String)': (self, name) => self.group(name),
     'int groupCount()': (self) => self.pattern.groups,
-    'int start()': ({ found }) => found.index,
-    'int end()': ({ found }) => found.index + found[0].length,
+    'int start(int=)': (self, group = 0) => self.span(group)[0],
+    'int end(int=)': (self, group = 0) => self.span(group)[1],
+    'Matcher reset(CharSequence=)': (self, text) => self.reset(text?.toString()),
+    'Pattern pattern()': (self) => self.pattern,
     'String replaceAll(String)': (self, replacement) => self.pattern.replaceAll(self.text, replacement),
     'String replaceFirst(String)': (self, replacement) => self.pattern.replaceFirst(self.text, replacement),
     'void appendReplacement(StringBuilder,String)': (self, out, replacement) =>

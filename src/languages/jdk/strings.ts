@@ -42,7 +42,7 @@ const charAt = (text: string, index: number): number =>
     ? text.charCodeAt(index)
     : raise('StringIndexOutOfBoundsException', `String index out of range: ${index}`);
 
-const charsetOf = (name = ''): Charset => rethrowAs('UnsupportedEncodingException', () => charsetNamed(name));
+export const charsetOf = (name = ''): Charset => rethrowAs('UnsupportedEncodingException', () => charsetNamed(name));
 
 export const signedBytes = (bytes: Uint8Array): Int8Array => new Int8Array(bytes);
 export const unsignedBytes = (bytes: Int8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -50,7 +50,7 @@ export const bytesOf = (text: string, charset?: string): Int8Array => signedByte
 export const decoded = (bytes: Int8Array, charset?: string): string => charsetOf(charset).decode(unsignedBytes(bytes));
 
 const character = (code: number): string => String.fromCharCode(code);
-const ofCharacters = (codes: number[], from = 0, count = codes.length): string =>
+export const ofCharacters = (codes: number[], from = 0, count = codes.length): string =>
   codes
     .slice(from, from + count)
     .map(character)
@@ -76,6 +76,20 @@ defineClass(
 
 const language = (code = ''): string => (/^(tr|az|lt)/.test(code) ? code.slice(0, 2) : '');
 
+function regionMatches(
+  text: string,
+  ignoresCase: boolean,
+  from: number,
+  other: string,
+  at: number,
+  count: number,
+): boolean {
+  if (from < 0 || at < 0 || from + count > text.length || at + count > other.length) return false;
+  const part = text.slice(from, from + count);
+  const otherPart = other.slice(at, at + count);
+  return ignoresCase ? compareIgnoringCase(part, otherPart) === 0 : part === otherPart;
+}
+
 defineClass(
   'String',
   'java.lang.String',
@@ -85,6 +99,8 @@ defineClass(
     'new(byte[],String=)': decoded,
     'new(byte[],Charset)': decoded,
     'new(byte[],int,int,String=)': (bytes, from, count, charset) =>
+      decoded(bytes.subarray(from, from + count), charset),
+    'new(byte[],int,int,Charset)': (bytes, from, count, charset) =>
       decoded(bytes.subarray(from, from + count), charset),
     'new(char[],int=,int=)': ofCharacters,
     'static String valueOf(Object)': textOf,
@@ -110,6 +126,8 @@ defineClass(
     'boolean contentEquals(CharSequence)': (a, b) => a === String(b),
     'boolean contains(CharSequence)': (self, part) => self.includes(String(part)),
     'boolean startsWith(String,int=)': (self, part, from) => self.startsWith(part, from),
+    'boolean regionMatches(int,String,int,int)': (self, ...rest) => regionMatches(self, false, ...rest),
+    'boolean regionMatches(boolean,int,String,int,int)': regionMatches,
     'boolean endsWith(String)': (self, part) => self.endsWith(part),
     'boolean isBlank()': (self) => trim(self, 'both') === '',
     'boolean matches(String)': (self, source) => patternOf(source).whole.test(self),
@@ -159,6 +177,8 @@ defineClass(
     'new(int)': () => new StringBuilder(),
     'StringBuilder append(CharSequence,int,int)': (self, text, from, to) =>
       self.append(substring(String(text), from, to)),
+    'StringBuilder append(char[],int,int)': (self, codes, from, count) => self.append(ofCharacters(codes, from, count)),
+    'StringBuilder appendCodePoint(int)': (self, code) => self.append(String.fromCodePoint(code)),
     'StringBuilder replace(int,int,String)': (self, from, to, text) => self.replace(from, to, text),
     'StringBuilder delete(int,int)': (self, from, to) => self.replace(from, to, ''),
     'StringBuilder deleteCharAt(int)': (self, index) =>

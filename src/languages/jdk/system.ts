@@ -1,12 +1,14 @@
-import { availableParallelism } from 'node:os';
-import { getHeapStatistics } from 'node:v8';
-import { roundToLong } from '../../values/long.js';
+import { longOf, roundToLong } from '../../values/long.js';
 import { platform } from '../../values/platform.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../../values/time-units.js';
+import type { Long } from '../../values/value.js';
 import { running } from '../host/context.js';
-import { Sink } from './files.js';
+import { Sink } from './io/byte-streams.js';
+import { JavaMap } from './maps.js';
 import { raise } from './objects.js';
+import { mapOf } from './properties.js';
 import { decoded } from './strings.js';
-import { defineClass, typeNamed } from './types.js';
+import { defineClass, namedConstants, typeNamed } from './types.js';
 
 function arraycopy(source: unknown[], from: number, target: unknown[], to: number, count: number): void {
   if (Math.min(from, to, count) < 0 || from + count > source.length || to + count > target.length)
@@ -26,6 +28,8 @@ defineClass(
     'static long nanoTime()': () => roundToLong(performance.now() * 1e6),
     'static String lineSeparator()': () => '\n',
     'static String getenv(String)': (name) => (Object.hasOwn(process.env, name) ? (process.env[name] as string) : null),
+    'static Map getenv()': () => mapOf(process.env),
+    'static Properties getProperties()': () => mapOf(platform.settings.properties, new JavaMap('Properties')),
     'static String getProperty(String,String?=)': (name, fallback = null) =>
       Object.hasOwn(platform.settings.properties, name) ? platform.property(name) : fallback,
     'static void setProperty(String,String)': (name, value) => running.context.setProperty(name, value),
@@ -54,15 +58,30 @@ defineClass(
   },
 );
 
+const unitMillis = { MILLISECONDS: 1, SECONDS: SECOND, MINUTES: MINUTE, HOURS: HOUR, DAYS: DAY };
+type TimeUnit = keyof typeof unitMillis;
+
+declare module './signatures.js' {
+  interface Held {
+    TimeUnit: TimeUnit;
+  }
+}
+
+const convert = (count: Long, from: TimeUnit, to: TimeUnit): Long =>
+  longOf((BigInt(count) * BigInt(unitMillis[from])) / BigInt(unitMillis[to]));
+
 defineClass(
-  'Runtime',
-  'java.lang.Runtime',
-  {},
+  'TimeUnit',
+  'java.util.concurrent.TimeUnit',
+  { hasEffects: true },
   {
-    'static Runtime getRuntime()': () => ({ javaType: typeNamed('Runtime') }),
-    'int availableProcessors()': availableParallelism,
-    'long maxMemory()': () => getHeapStatistics().heap_size_limit,
-    'long totalMemory()': () => getHeapStatistics().total_heap_size,
-    'long freeMemory()': () => getHeapStatistics().total_heap_size - getHeapStatistics().used_heap_size,
+    'void sleep(long)': (unit, count) => running.context.sleep(Number(count) * unitMillis[unit]),
+    'long convert(long,TimeUnit)': (unit, count, from) => convert(count, from, unit),
+    'long toMillis(long)': (unit, count) => convert(count, unit, 'MILLISECONDS'),
+    'long toSeconds(long)': (unit, count) => convert(count, unit, 'SECONDS'),
+    'long toMinutes(long)': (unit, count) => convert(count, unit, 'MINUTES'),
+    'long toHours(long)': (unit, count) => convert(count, unit, 'HOURS'),
+    'long toDays(long)': (unit, count) => convert(count, unit, 'DAYS'),
+    ...namedConstants('TimeUnit', Object.keys(unitMillis)),
   },
 );

@@ -163,6 +163,8 @@ defineClass(
     'TransformClassBase parent': (self) => self,
     'boolean init|initImpl(StepMeta,StepData)': () => true,
     'boolean processRow(StepMeta,StepData)': () => false,
+    // Kettle calls it when a run is stopped. samovar ends the thread of the class instead.
+    'void stopRunning|stopRunningImpl(StepMeta,StepData)': () => undefined,
     'void dispose|disposeImpl(StepMeta,StepData)': () => undefined,
     'Object[] getRow()': (self) => self.getRow(),
     'Object[] getRowFrom(RowSet)': (self, from) => self.getRow(from),

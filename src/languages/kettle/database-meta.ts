@@ -1,10 +1,44 @@
-import type { ConnectionDefinition } from '../../document/connection.js';
+import { repointed, type ConnectionDefinition } from '../../document/connection.js';
 import { UnsupportedError } from '../../values/errors.js';
-import { running } from '../host/context.js';
+import type { ConnectionChoice } from '../host/database-services.js';
+import { asKettle, callDatabase } from '../jdk/sql/connection.js';
+import type { Cell } from '../jdk/sql/values.js';
 import { defineClass } from '../jdk/types.js';
+import type { ValueMeta } from './rows.js';
+import { toJava } from './values.js';
 
 export class DatabaseMeta {
-  constructor(readonly definition: ConnectionDefinition) {}
+  constructor(
+    readonly definition: ConnectionDefinition,
+    readonly choice: ConnectionChoice = definition.name,
+  ) {}
+
+  quoteName(name: string): string {
+    return asKettle(() => callDatabase((services) => services.ask('quoteName', this.choice, name)));
+  }
+
+  quoteTable(schema: string | null, table: string): string {
+    return asKettle(() => callDatabase((services) => services.ask('quoteTable', this.choice, schema ?? '', table)));
+  }
+}
+
+/** A value of a result, as the Java object that Kettle holds for a field. */
+export function cellAs(meta: ValueMeta, cell: Cell): unknown {
+  const { type } = meta.field;
+  return type === 'String' ? cell.text : toJava(meta.valueOf(toJava(cell.value, cell.type)), type);
+}
+
+/** Code may name a type by its description in Spoon. */
+const typesByDescription: Partial<Record<string, string>> = {
+  'MS SQL SERVER': 'MSSQL',
+  'MS SQL SERVER (NATIVE)': 'MSSQLNATIVE',
+};
+
+function described(...given: (string | null)[]): DatabaseMeta {
+  const [name, written, access, host, database, port, user, password] = given.map((each) => each ?? '');
+  const type = typesByDescription[written.toUpperCase()] ?? written.toUpperCase();
+  const definition = { ...repointed(name, ''), type, access, host, database, port, user, password };
+  return new DatabaseMeta(definition, definition);
 }
 
 declare module '../jdk/signatures.js' {
@@ -46,6 +80,7 @@ defineClass(
   'org.pentaho.di.core.database.DatabaseMeta',
   { heldBy: DatabaseMeta },
   {
+    'new(String,String,String?,String?,String?,String?,String?,String?)': described,
     'String getName()': ({ definition }) => definition.name,
     'String getPluginId()': ({ definition }) => definition.type,
     'String getHostname()': ({ definition }) => definition.host || null,
@@ -53,10 +88,10 @@ defineClass(
     'String getDatabaseName()': ({ definition }) => definition.database || null,
     'String getUsername()': ({ definition }) => definition.user || null,
     'String getPassword()': ({ definition }) => definition.password || null,
-    'String quoteField(String?)': ({ definition }, name) =>
-      name ? running.context.run.ask('quoteName', definition.name, name) : null,
-    'String getQuotedSchemaTableCombination(String?,String)': ({ definition }, schema, table) =>
-      running.context.run.ask('quoteTable', definition.name, schema ?? '', table),
+    'String quoteField(String?)': (self, name) => (name ? self.quoteName(name) : null),
+    'String getQuotedSchemaTableCombination(String?,String)': (self, schema, table) => self.quoteTable(schema, table),
+    'Object getValueFromResultSet(ResultSet,ValueMeta,int)': (_, result, meta, index) =>
+      asKettle(() => cellAs(meta, result.cell(index + 1))),
     'String getURL()': ({ definition }) => jdbcUrl(definition),
   },
 );

@@ -2,11 +2,11 @@ import { fileUrl } from '../../io/file-system/names.js';
 import type { Field } from '../../values/field.js';
 import { memoize } from '../../values/memoize.js';
 import { List } from '../jdk/collections.js';
-import { File } from '../jdk/files.js';
 import { JavaMap } from '../jdk/maps.js';
 import { defineClass } from '../jdk/types.js';
 import { packRows, unpackRows, type PackedRows } from '../../io/spill/packed-rows.js';
 import { RowMeta, RowMetaAndData } from './rows.js';
+import { FileObject } from './vfs.js';
 
 /** The counters of a result, and their names in Kettle's getters and setters. */
 const countNames = {
@@ -31,6 +31,7 @@ export interface ResultData {
   /** The rows, and the fields of each. */
   rows: { values: PackedRows; fields: (readonly Field[])[] };
   files: string[];
+  logText: string | null;
 }
 
 export class JobResult {
@@ -86,7 +87,7 @@ defineClass(
   'org.pentaho.di.core.ResultFile',
   { heldBy: ResultFile },
   {
-    'File getFile()': ({ path }) => new File(fileUrl(path)),
+    'FileObject getFile()': ({ path }) => new FileObject(fileUrl(path)),
   },
 );
 
@@ -98,6 +99,7 @@ defineClass(
     'boolean getResult()': ({ data }) => data.ok,
     'void setResult(boolean)': ({ data }, ok) => (data.ok = ok),
     'long getEntryNr()': ({ data }) => data.entryNumber,
+    'String getLogText()': ({ data }) => data.logText,
     'List getRows()': (self) => self.rows,
     'void setRows(List?)': (self, rows) => (self.rows = rows ?? new List()),
     'Map getResultFiles()': filesByName,

@@ -108,6 +108,7 @@ defineClass(
   {
     'String getName|getJobname()': (self) => self.identity.name,
     'String getFilename()': (self) => self.identity.file,
+    'long getBatchId()': ({ context, depth }) => context.run.ask('runAt', depth)?.batchId ?? 0,
     'Run getJobMeta|getTransMeta()': (self) => self,
     'Run getParentJob()': (self) => self.parent('job'),
     'Run getParentTrans()': (self) => self.parent('transformation'),

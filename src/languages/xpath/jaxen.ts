@@ -5,7 +5,8 @@ import { memoize } from '../../values/memoize.js';
 import { compileXPath, XPATH_TOKEN, type Expression } from './compile.js';
 import { coreFunctions, nodesOf, ofTexts, stringOf, type Item, type XPathFunction } from './functions.js';
 import { matchNamesAsWritten, type PlainNames } from './libxml2.js';
-import { copyOfDocument, type TreeNode } from './tree.js';
+import { copyOfDocument } from './copy-document.js';
+import type { TreeNode } from './tree.js';
 
 /**
  * The functions that Jaxen, Kettle's XPath library, adds to XPath 1.0. `document()` is left out because it loads other

@@ -4,7 +4,8 @@ import { resolvePath } from '../../io/file-system/file-system.js';
 import { pathFrom } from '../../io/file-system/names.js';
 import { readLocalFile } from '../../io/local-files.js';
 import { UnsupportedError } from '../../values/errors.js';
-import { treeOf, type TreeNode } from '../xpath/tree.js';
+import { treeOf } from '../xpath/copy-document.js';
+import type { TreeNode } from '../xpath/tree.js';
 
 export const XSL = 'http://www.w3.org/1999/XSL/Transform';
 

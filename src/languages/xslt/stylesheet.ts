@@ -13,7 +13,8 @@ import {
   type Item,
   type XPathFunction,
 } from '../xpath/functions.js';
-import { TreeNode, treeOf } from '../xpath/tree.js';
+import { treeOf } from '../xpath/copy-document.js';
+import { TreeNode } from '../xpath/tree.js';
 import { declarationsOf, fileNamed, isXsl, type Declaration, type StylesheetSource } from './declarations.js';
 import {
   boundValue,

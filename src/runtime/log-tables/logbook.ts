@@ -16,7 +16,11 @@ import { Records, type Status } from './records.js';
 import { TableWriter } from './table-writer.js';
 
 /** Gives a run its batch id and date range, and has its log tables written once all its other work has ended. */
-export async function openLogTables(run: LoggedRun, tables: readonly LogTable[], gathersMetrics = false): Promise<void> {
+export async function openLogTables(
+  run: LoggedRun,
+  tables: readonly LogTable[],
+  gathersMetrics = false,
+): Promise<void> {
   const begunAt = performance.now();
   const records = new Records(run);
   run.log = run.log.child(run.log.subject, undefined, (line) => records.keep(line));

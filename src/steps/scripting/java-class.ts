@@ -10,8 +10,10 @@ import {
   integer,
   list,
   newField,
+  required,
   targetStep,
   text,
+  usedIf,
   valueType,
   type LayoutContext,
   type SettingsOf,
@@ -21,8 +23,14 @@ import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { javaDifferences } from '../shared/scripts/java-expression.js';
 import { runClassHere } from '../shared/scripts/run-class.js';
-import { effectsOfCode } from '../shared/scripts/run-services.js';
+import { effectsOfCode, invalidBytesInCode } from '../shared/scripts/run-services.js';
 import { announce, haltSignal, stepData, stepServices } from '../shared/scripts/step-services.js';
+
+/** A target step matters only if the code asks for its tag, or for one that the code works out. */
+function asksForTarget({ classes, tag }: { classes: { source: string }[]; tag: string }): boolean {
+  const calls = classes.flatMap(({ source }) => [...source.matchAll(/findTargetRowSet\s*\((?:\s*"([^"]*)"\s*\))?/g)]);
+  return calls.some(([, asked = tag]) => asked === tag);
+}
 
 const settings = {
   classes: list(
@@ -62,7 +70,7 @@ const settings = {
     'target_steps/target_step',
     {
       tag: text('step_tag', { label: 'Tag', inject: 'TARGET_TAG' }),
-      name: targetStep('step_name', { label: 'Step', inject: 'TARGET_STEP_NAME' }),
+      name: usedIf(asksForTarget, required(targetStep('step_name', { label: 'Step', inject: 'TARGET_STEP_NAME' }))),
     },
     { label: 'Target steps' },
   ),
@@ -83,7 +91,7 @@ export default defineStep({
   name: 'User defined Java class',
   kind: 'transform',
   summary: 'Runs a Java class that reads and writes rows.',
-  differences: [...javaDifferences, 'A value of another class than its field has is converted.'],
+  differences: [...javaDifferences, invalidBytesInCode, 'A value of another class than its field has is converted.'],
   settings,
   flow(settings) {
     // Without the input's fields, a row that is put out as it came gives them other names.

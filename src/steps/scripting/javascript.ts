@@ -13,7 +13,7 @@ import { defineStep, flag, integer, list, required, text, valueType, type Settin
 import { field, retyped } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
-import { effectsOfCode } from '../shared/scripts/run-services.js';
+import { effectsOfCode, invalidBytesInCode } from '../shared/scripts/run-services.js';
 import { haltSignal, stepData, stepServices } from '../shared/scripts/step-services.js';
 
 /** The values of `jsScript_type`. */
@@ -81,6 +81,7 @@ export default defineStep({
     'A wrong number of arguments, a locale that is not two letters, and a fault in a loaded tab are always errors.',
     '`print`, `println` and `System.out` write to the log.',
     '`appendToFile` writes in the default encoding, and does not cut characters to one byte.',
+    invalidBytesInCode,
   ],
   settings,
   effects: ({ onlyScript, scripts }) => effectsOfCode([onlyScript, ...scripts.map(({ source }) => source)]),

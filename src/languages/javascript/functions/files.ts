@@ -2,14 +2,14 @@ import path from 'node:path';
 import {
   copyLocalFile,
   makeLocalFolder,
-  readLocalFile,
   removeLocalFile,
   setLocalModified,
   writeLocalFileInPlace,
 } from '../../../io/local-files.js';
 import { charsetNamed } from '../../../values/charset.js';
 import { platform } from '../../../values/platform.js';
-import { File, move } from '../../jdk/files.js';
+import { File, move } from '../../jdk/io/file.js';
+import { validText } from '../../jdk/io/text-streams.js';
 import { datePattern } from '../../shared/masks.js';
 import { builtin, builtins, type ScriptValue } from './builtin.js';
 
@@ -39,7 +39,7 @@ function touch({ changed, stats }: File): void {
 }
 
 export const readText = (name: ScriptValue, charset?: ScriptValue | null): string =>
-  charsetNamed(String(charset ?? '')).decode(readLocalFile(fileNamed(name).local));
+  validText(fileNamed(name).read(), String(charset ?? ''));
 
 export const fileFunctions = builtins({
   fileExists: onFile((file) => file.stats?.isFile ?? false),

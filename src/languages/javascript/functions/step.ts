@@ -1,3 +1,4 @@
+import { charsetNamed } from '../../../values/charset.js';
 import { platform } from '../../../values/platform.js';
 import type { Level } from '../../host/services.js';
 import type { StepContext } from '../../host/step-context.js';
@@ -85,7 +86,9 @@ export function stepFunctions(context: StepContext, realm: Realm, tabs: Map<stri
     ),
     fireToDB: builtin({ takes: [2] }, fireToDB),
     execProcess: builtin({ takes: [1], ifNull: null }, (command: ScriptValue) =>
-      run.ask('execute', String(command).trim().split(/\s+/)).replace(/[\r\n]/g, ''),
+      charsetNamed('')
+        .decode(run.ask('execute', String(command).trim().split(/\s+/)).output)
+        .replace(/[\r\n]/g, ''),
     ),
     resolveIP: builtin({ takes: [2] }, (host: ScriptValue, kind: ScriptValue) =>
       run.ask('lookUpHost', String(host), String(kind) === 'IP'),

@@ -140,6 +140,9 @@ defineClass('Duration', 'java.time.Duration', { parents: ['TemporalAmount', 'Com
   'boolean isNegative()': ({ nanos }: Duration) => nanos < 0n,
   'Duration abs()': ({ nanos }: Duration) => new Duration(nanos < 0n ? -nanos : nanos),
   'Duration negated()': ({ nanos }: Duration) => new Duration(-nanos),
+  'Duration multipliedBy(long)': ({ nanos }: Duration, factor: Long) => new Duration(nanos * BigInt(factor)),
+  'Duration dividedBy(long)': ({ nanos }: Duration, divisor: Long) => new Duration(nanos / BigInt(divisor)),
+  'long toDaysPart()': ({ nanos }: Duration) => longOf(nanos / nanosPer.DAYS),
   'Duration plus(Duration)': (a: Duration, b: Duration) => new Duration(a.nanos + b.nanos),
   'Duration minus(Duration)': (a: Duration, b: Duration) => new Duration(a.nanos - b.nanos),
   ...(Object.fromEntries([
@@ -168,6 +171,10 @@ defineClass('Period', 'java.time.Period', { parents: ['TemporalAmount'], heldBy:
   'static Period ofMonths(int)': (months: number) => new Period(0, months),
   'static Period ofWeeks(int)': (weeks: number) => new Period(0, 0, 7 * weeks),
   'static Period ofDays(int)': (days: number) => new Period(0, 0, days),
+  'boolean isZero()': ({ years, months, days }: Period) => !(years || months || days),
+  'boolean isNegative()': ({ years, months, days }: Period) => Math.min(years, months, days) < 0,
+  'Period plusDays(long)': ({ years, months, days }: Period, more: Long) =>
+    new Period(years, months, days + Number(more)),
   'int getYears()': ({ years }: Period) => years,
   'int getMonths()': ({ months }: Period) => months,
   'int getDays()': ({ days }: Period) => days,

@@ -1,8 +1,11 @@
+import type { ConnectionDefinition } from '../../../document/connection.js';
 import { resolveLocalPath } from '../../../io/file-system/file-system.js';
 import { localStats, makeLocalFolder, writeLocalFile } from '../../../io/local-files.js';
 import type { ContextData } from '../../../languages/host/context.js';
+import type { ConnectionChoice } from '../../../languages/host/database-services.js';
 import type { Level, RunServices } from '../../../languages/host/services.js';
 import { CatchableError, withCatchableErrors } from '../../../languages/thread/protocol.js';
+import { resolveConnection } from '../../../project/resolve-connection.js';
 import { keepSecretsIn } from '../../../project/secrets.js';
 import type { Variables } from '../../../project/variables.js';
 import {
@@ -15,7 +18,6 @@ import {
   type Permission,
   type Run,
 } from '../../../sdk/index.js';
-import { charsetNamed } from '../../../values/charset.js';
 import { messageOf, UnsupportedError } from '../../../values/errors.js';
 import { sameName } from '../../../values/names.js';
 import { platform } from '../../../values/platform.js';
@@ -29,6 +31,9 @@ export interface Owner {
   run: Run;
 }
 
+export const invalidBytesInCode =
+  'Reading a text file whose bytes are not valid in its encoding is an error, unless SAMOVAR_REPLACE_INVALID_BYTES is Y.';
+
 export const contextData = ({ name, variables, log }: Owner): ContextData => ({
   name,
   variables: variables.entries(),
@@ -40,19 +45,10 @@ export function effectsOfCode(sources: string[]): Effect[] {
   const calls = (pattern: RegExp): boolean => sources.some((source) => pattern.test(source));
   const effects = [runsCode];
   // In a preview the code runs and sends nothing, so this does not count as a write.
-  if (calls(/\b(findSlaveServer|sendMail|resolveIP)\b/)) effects.push(readsUrl());
-  if (calls(/\bexecProcess\b/)) effects.push(runsProgram());
+  if (calls(/\b(findSlaveServer|sendMail|resolveIP|open(Connection|Stream)|HttpClients?|DriverManager)\b/))
+    effects.push(readsUrl());
+  if (calls(/\b(execProcess|ProcessBuilder)\b|getRuntime\(\)\s*\.exec/)) effects.push(runsProgram());
   return effects;
-}
-
-async function execute([program, ...values]: string[], signal: AbortSignal): Promise<string> {
-  const { startProgram } = await import('../../../io/process/program.js');
-  const { output, errors, ended } = await startProgram(program, values, { signal });
-  const chunks: Buffer[] = [];
-  output.on('data', (chunk: Buffer) => chunks.push(chunk));
-  errors.resume();
-  await ended;
-  return charsetNamed('').decode(Buffer.concat(chunks));
 }
 
 /** Gives a dash where there is no answer, as Kettle does. */
@@ -81,13 +77,20 @@ export function runServices({ name: owner, variables, log, run }: Owner): Omit<R
   const runs: Run[] = [];
   for (let each: Run | undefined = run; each; each = each.parent) runs.push(each);
   const spaces = [variables, ...runs.map((each) => each.variables)];
+  const resolve = (choice: ConnectionChoice): ConnectionDefinition =>
+    typeof choice === 'string' ? run.connection(choice, variables) : resolveConnection(choice, variables);
   return {
-    ...databaseServices((name) => run.connection(name, variables), run.signal, run.isDry),
+    // A connection that the code describes itself cannot be repointed, so a test must allow it.
+    ...databaseServices({ resolve, signal: run.signal, isDry: run.isDry }, () =>
+      run.requirePermission('network', owner),
+    ),
     log: (level, text) => log.write(level, text),
     print: (text) => log.minimal(text.replace(/\n$/, '')),
     runAt(depth) {
-      const definition = runs.at(depth - 1)?.definition;
-      return definition && { name: definition.name, file: definition.file, kind: definition.kind };
+      const found = runs.at(depth - 1);
+      if (!found) return undefined;
+      const { name, file, kind } = found.definition;
+      return { name, file, kind, batchId: found.batchId };
     },
     variablesAt: (depth) => spaces[depth].entries(),
     setVariable([first, last], name, value) {
@@ -118,7 +121,10 @@ export function runServices({ name: owner, variables, log, run }: Owner): Omit<R
       withPermission('network', async () =>
         (await import('../../../io/network/carte.js')).carteStatus(server, variables, run.signal),
       ),
-    execute: (command) => withPermission('programs', async () => (run.isDry ? '' : execute(command, run.signal))),
+    execute: (command, options) =>
+      withPermission('programs', async () => (await import('./run-program.js')).runProgram(command, options, run)),
+    request: (call) =>
+      withPermission('network', async () => (await import('./send-request.js')).sendRequest(call, run)),
     lookUpHost: (host, wantsName) => withPermission('network', () => lookUpHost(host, wantsName)),
     sendMail: ({ host, ...mail }) =>
       withPermission('network', async () => {

@@ -5,6 +5,7 @@ import { packRows, unpackRows } from '../../../io/spill/packed-rows.js';
 import { withCatchableErrors } from '../../../languages/thread/protocol.js';
 import { Stopped, type Step } from '../../../sdk/index.js';
 import { Layout } from '../../../values/layout.js';
+import { mayWrite } from './database-services.js';
 import { contextData, runServices } from './run-services.js';
 
 export const stepData = (step: Step, input: Layout, output: Layout): StepData => ({
@@ -21,8 +22,6 @@ export function announce(step: Step, layout: Layout, target?: string): void {
   step.announce(layout, target);
   if (target === undefined) for (const name of step.targetSteps) if (step.leadsTo(name)) step.announce(layout, name);
 }
-
-const WRITING_SQL = /^(?![\s(]*(select|with|show|values)\b)|\b(into|update|delete)\s/i;
 
 export function stepServices(step: Step): StepServices {
   const databases = new Map<string, Database>();
@@ -70,7 +69,7 @@ export function stepServices(step: Step): StepServices {
     },
     query: (name, sql) =>
       withCatchableErrors(async () => {
-        if (step.run.isDry && WRITING_SQL.test(sql)) return { fields: [], rows: packRows([]) };
+        if (step.run.isDry && mayWrite(sql)) return { fields: [], rows: packRows([]) };
         const { layout, rows } = await (databases.get(name) ?? (await open(name))).query(sql);
         return { fields: layout.fields, rows: packRows(rows) };
       }),
