@@ -62,7 +62,7 @@ const scenarios = fc
       hasOtherUnique: fc.boolean(),
       hasCounter: fc.boolean(),
       hasErrorHop: fc.boolean(),
-      hasTrigger: sometimes(fc.constant(true), fc.constant(false), 4),
+      trigger: sometimes(fc.constantFrom('meddles', 'setsKey', 'audits', 'audits'), fc.constant(''), 1),
       isOneTransaction: sometimes(fc.constant(true), fc.constant(false), 5),
       option: fc.boolean(),
       commit: fc.constantFrom(0, 1, 3, 20, 1000),
@@ -145,17 +145,30 @@ describe.each(databaseKinds)('%s', (kind) => {
   const isPostgres = kind === 'postgresql';
   const time = isPostgres ? 'timestamp(3)' : 'datetime(3)';
 
-  /** It changes other rows where the server allows that, and else a key. */
-  const trigger = isPostgres
-    ? `CREATE OR REPLACE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN UPDATE t SET d = 7 WHERE k2 = 2 AND d <> 7; RETURN NULL; END';
-      CREATE TRIGGER meddle AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION meddle()`
-    : 'CREATE TRIGGER meddle BEFORE INSERT ON t FOR EACH ROW SET NEW.k2 = 1';
+  const triggerSql = (when, code, name = when.replaceAll(' ', '_')) =>
+    isPostgres
+      ? `CREATE OR REPLACE FUNCTION ${name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ${code.replace(/^SET /, '')}; RETURN NEW; END $$;
+        CREATE TRIGGER ${name} ${when} ON t FOR EACH ROW EXECUTE FUNCTION ${name}()`
+      : `CREATE TRIGGER ${name} ${when} ON t FOR EACH ROW ${code}`;
+  const audit = (what, row) =>
+    triggerSql(`AFTER ${what}`, `INSERT INTO audit (what, s, k2) VALUES ('${what}', ${row}.s, ${row}.k2)`);
+  const setsKey = triggerSql('BEFORE INSERT', 'SET NEW.k2 = 1');
+  const triggers = {
+    // MySQL does not let a trigger write its own table.
+    meddles: isPostgres ? triggerSql('AFTER INSERT', 'UPDATE t SET d = 7 WHERE k2 = 2 AND d <> 7') : setsKey,
+    setsKey,
+    audits: [
+      triggerSql('BEFORE UPDATE', 'SET NEW.d = COALESCE(OLD.d, 0) + 1'),
+      ...[audit('INSERT', 'NEW'), audit('UPDATE', 'NEW'), audit('DELETE', 'OLD')],
+    ].join('; '),
+  };
 
   function tableSql(type, { keyKind, hasUniqueKey, hasOtherUnique, hasCounter }) {
     const key = keyKinds[keyKind].column.replace('CASELESS', isPostgres ? 'citext' : 'varchar(6) CHARACTER SET latin1');
     const id = hasCounter ? (isPostgres ? 'serial PRIMARY KEY' : 'int AUTO_INCREMENT PRIMARY KEY') : 'int';
     const isDimension = type === 'DimensionLookup';
-    return `DROP TABLE IF EXISTS t;
+    return `DROP TABLE IF EXISTS t, audit;
+      CREATE TABLE audit (n ${isPostgres ? 'serial' : 'int AUTO_INCREMENT PRIMARY KEY'}, what varchar(9), s varchar(10), k2 int);
       CREATE TABLE t (id ${id}, v int, since ${time}, until ${time}, k ${key}, k2 int,
         s varchar(10) ${isDimension ? '' : 'NOT NULL'}, d decimal(12,2), ts ${time}, u int ${hasOtherUnique ? 'UNIQUE' : ''});
       CREATE ${hasUniqueKey && !isDimension ? 'UNIQUE' : ''} INDEX by_key ON t (k${isDimension ? ', id' : ''})`;
@@ -198,7 +211,7 @@ describe.each(databaseKinds)('%s', (kind) => {
         properties: { SAMOVAR_DATABASE_BATCH_ROWS: '1' },
       });
     }
-    if (scenario.hasTrigger) await db.sql(trigger);
+    if (scenario.trigger) await db.sql(triggers[scenario.trigger]);
     const hop = scenario.hasErrorHop && type !== 'DimensionLookup';
     const source = ktr([grid('in', fields, scenario.rows), step, ...(hop ? [{ name: 'bad', type: 'Dummy' }] : [])], {
       info: { unique_connections: scenario.isOneTransaction },
@@ -210,6 +223,7 @@ describe.each(databaseKinds)('%s', (kind) => {
       properties: { SAMOVAR_DATABASE_BATCH_ROWS: String(batchRows), ...(!watch && { SAMOVAR_BATCH_ROWS: '23' }) },
     });
     const table = (await db.sql('SELECT * FROM t')).map((row) => JSON.stringify(row)).sort();
+    table.push(...(await db.sql('SELECT * FROM audit ORDER BY n')).map(String));
     const failedRow = ok ? undefined : (/Row \d+:/.exec(log)?.[0] ?? expect.unreachable(log));
     return ok ? { table, rows: rows.step, rejected: rejected.step, counters: counters.step } : { table, failedRow };
   }
@@ -235,7 +249,7 @@ describe.each(databaseKinds)('%s', (kind) => {
             .with(5, null),
         );
         const rows = [...harmless, ...harmless, ...harmless, ...given.rows];
-        const scenario = { ...given, rows, option: false, hasErrorHop: false, hasTrigger: false, hasCounter: false };
+        const scenario = { ...given, rows, option: false, hasErrorHop: false, trigger: '', hasCounter: false };
         const packed = await outcome(db, 'TableOutput', scenario, scenario.batchRows, false);
         expect(packed).toEqual(await outcome(db, 'TableOutput', scenario, 1, false));
       }),

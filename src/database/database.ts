@@ -5,7 +5,7 @@ import { Layout, type Column } from '../values/layout.js';
 import { parseLong } from '../values/long.js';
 import type { Long, Row } from '../values/value.js';
 import { addressOf } from './connection/address.js';
-import { rowDecoder, type RowFormat } from './encoding/cells.js';
+import type { RowFormat } from './encoding/cells.js';
 import { fieldOf, type SqlColumn } from './encoding/columns.js';
 import type { Dialect } from './dialect.js';
 import { dialectOf, verifyReachable } from './dialects.js';
@@ -14,7 +14,8 @@ import type { Session } from './session.js';
 import { Names } from './sql/names.js';
 import { bindingOf, type Binding, type Parameter } from './encoding/parameters.js';
 import { ChunkQueue } from './chunk-queue.js';
-import { collect, queryTexts } from './raw-query.js';
+import type { StatementResult } from './pipeline.js';
+import { collect, queryTexts, rowsIn } from './raw-query.js';
 import { readOnlySession, readOnlySetUp, withOptions } from './connection/read-only.js';
 import { splitScript } from './sql/sql-text.js';
 import { describeAddress, statementLogger, type DatabaseLog } from './connection/statement-log.js';
@@ -162,10 +163,7 @@ export class Database {
       collect(this.session, statementOf(statement)),
     );
     const format = this.format(columns);
-    const rows: Row[] = [];
-    const decode = rowDecoder(format);
-    for (const chunk of chunks) decode(chunk, (row) => rows.push(row));
-    return { ...completion, layout: new Layout(format.fields), format, rows };
+    return { ...completion, layout: new Layout(format.fields), format, rows: rowsIn(format, chunks) };
   }
 
   /** Runs a query with text parameters, and gives its rows as text, with '' for null. It is not logged. */
@@ -174,9 +172,14 @@ export class Database {
   }
 
   /** Runs an INSERT and gives the key that it generated. */
-  async insertForKey(statement: Statement, keyColumn = '*'): Promise<Long> {
-    const { key, rows } = await this.query({ ...statement, keyColumn });
-    const value = key ?? rows[0]?.[0];
+  async insertForKey(statement: Statement): Promise<Long> {
+    this.logStatement(statement.sql);
+    return this.generatedKey(await this.exclusively(() => collect(this.session, { keyColumn: '*', ...statement })));
+  }
+
+  /** Reads the result of a statement that has a `keyColumn`. */
+  generatedKey({ key, columns, chunks }: StatementResult): Long {
+    const value = key ?? rowsIn(this.format(columns), chunks)[0]?.[0];
     const generated = typeof value === 'object' ? undefined : parseLong(String(value));
     if (generated === undefined) throw new DatabaseError('The table generated no whole number as a key.');
     return generated;

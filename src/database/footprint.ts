@@ -1,5 +1,6 @@
 import type { Dependencies, Link } from './batch/dependencies.js';
 import type { Database } from './database.js';
+import { unlessRefused } from './errors.js';
 
 /** What a step does in a database, as far as its settings tell. */
 export type TableUse =
@@ -32,13 +33,24 @@ const anyTable = (database?: string, writes = true): Footprint => ({
   action: 'delete',
 });
 
+const noTable = (database?: string, action: Footprint['action'] = 'insert'): Footprint => ({
+  database,
+  reads: new Set(),
+  writes: new Set(),
+  parents: new Set(),
+  action,
+});
+
 /** Every word of some SQL that could be a name. It does no harm to find too many. */
-function namesIn(sql: string): string[] {
+function namesIn(text: string): string[] {
+  const sql = text.replace(/'\w+'/g, "''");
   const quoted = [...sql.matchAll(/"([^"]+)"|`([^`]+)`/g)].map(([, first, second]) => first ?? second);
   return [...quoted, ...(sql.match(/[\p{L}\p{N}_$]+/gu) ?? [])].map((name) => name.toLowerCase());
 }
 
 class FootprintBuilder {
+  /** The triggers of the tables that are only read. */
+  readonly unfiredTriggers: string[] = [];
   readonly #seen = { reads: new Set<string>(), writes: new Set<string>(), names: new Set<string>() };
 
   constructor(
@@ -56,6 +68,7 @@ class FootprintBuilder {
     for (const link of links) {
       if (link.kind === 'query') await this.addSql(link.sql, isWritten);
       else if (link.kind === 'trigger' && isWritten) await this.addSql(link.sql, false, true);
+      else if (link.kind === 'trigger') this.unfiredTriggers.push(link.sql);
     }
   }
 
@@ -108,13 +121,7 @@ export async function footprintOf(use: TableUse, database: Database | undefined)
     identity = await catalog.identity();
     if (use === 'any table') return anyTable(identity);
     const action = 'action' in use && use.action !== 'read' ? use.action : 'insert';
-    const footprint: Footprint = {
-      database: identity,
-      reads: new Set(),
-      writes: new Set(),
-      parents: new Set(),
-      action,
-    };
+    const footprint = noTable(identity, action);
     const builder = new FootprintBuilder(catalog, footprint);
     if ('sql' in use) await builder.addSql(use.sql, false, true);
     else await builder.addTables([await catalog.idOf(database.names.table(use.schema, use.table))], !onlyReads(use));
@@ -122,6 +129,22 @@ export async function footprintOf(use: TableUse, database: Database | undefined)
   };
   const handle = database.share();
   return handle.exclusively(() => handle.guarded(build)).catch(() => anyTable(identity, !onlyReads(use)));
+}
+
+/** Whether a write to a table may lead to more writes to it, through triggers or cascades. */
+export function mayWriteItself(database: Database, quotedTable: string): Promise<boolean> {
+  async function search(): Promise<boolean> {
+    const catalog = database.session.batch?.dependencies;
+    if (!catalog) return true;
+    const own = noTable();
+    const triggered = noTable();
+    const tables = new FootprintBuilder(catalog, own);
+    const triggers = new FootprintBuilder(catalog, triggered);
+    await tables.addTables([await catalog.idOf(quotedTable)], false);
+    for (const sql of tables.unfiredTriggers) await triggers.addSql(sql, false, true);
+    return overlap(own.reads, own.parents) || overlap(triggered.writes, new Set([...own.reads, ...own.parents]));
+  }
+  return unlessRefused(database.exclusively(() => database.guarded(search))).then((may) => may ?? true);
 }
 
 const overlap = (some: Set<string>, others: Set<string>): boolean =>

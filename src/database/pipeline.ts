@@ -2,13 +2,12 @@ import { SpillFile, type Extent } from '../io/spill/spill-file.js';
 import type { SqlColumn } from './encoding/columns.js';
 import type { Database } from './database.js';
 import type { Pipeline, PipelineSink } from './session.js';
-import type { Statement } from './statement.js';
+import type { Completion, Statement } from './statement.js';
 
 /** A statement's first result, in chunks for `rowDecoder`. */
-export interface StatementResult {
+export interface StatementResult extends Completion {
   columns: SqlColumn[];
   chunks: Iterable<Buffer>;
-  count: number;
 }
 
 const MAX_HELD_BYTES = 1 << 22;
@@ -40,9 +39,9 @@ class ResultCollector implements PipelineSink {
     }
   }
 
-  done(count: number): void {
+  done(count: number, key?: string): void {
     const chunks = this.#spill ? readBack(this.#chunks, this.#spill) : (this.#chunks as Buffer[]);
-    this.list.push({ columns: this.#columns, chunks, count });
+    this.list.push({ columns: this.#columns, chunks, count, key });
     this.#columns = NO_COLUMNS;
     this.#chunks = [];
   }
@@ -78,6 +77,11 @@ export class Pipeliner {
     private readonly maxSize: number,
     private readonly survivesFailures: boolean,
   ) {}
+
+  /** The most items that the next round trip will take. */
+  get size(): number {
+    return this.#size;
+  }
 
   /**
    * Gives the number of items that it did from `start`, including one that failed. With 0, the first must be sent

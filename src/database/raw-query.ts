@@ -1,6 +1,6 @@
 import { field } from '../values/field.js';
 import type { Row } from '../values/value.js';
-import { rowDecoder } from './encoding/cells.js';
+import { rowDecoder, type RowFormat } from './encoding/cells.js';
 import type { SqlColumn } from './encoding/columns.js';
 import { textParameter } from './encoding/parameters.js';
 import type { Session } from './session.js';
@@ -22,6 +22,13 @@ export async function collect(
   return { ...completion, ...result };
 }
 
+export function rowsIn(format: RowFormat, chunks: Iterable<Buffer>): Row[] {
+  const rows: Row[] = [];
+  const decode = rowDecoder(format);
+  for (const chunk of chunks) decode(chunk, (row) => rows.push(row));
+  return rows;
+}
+
 /** Runs a query with text parameters, and gives its rows as text. */
 export async function queryCells(
   session: Pick<Session, 'run' | 'framing'>,
@@ -29,14 +36,8 @@ export async function queryCells(
   ...values: (string | null)[]
 ): Promise<(string | null)[][]> {
   const { columns, chunks } = await collect(session, { sql, parameters: values.map(textParameter) });
-  const decode = rowDecoder({
-    framing: session.framing,
-    columns,
-    fields: columns.map(({ name }) => field(name, 'String')),
-  });
-  const rows: Row[] = [];
-  for (const chunk of chunks) decode(chunk, (row) => rows.push(row));
-  return rows as (string | null)[][];
+  const fields = columns.map(({ name }) => field(name, 'String'));
+  return rowsIn({ framing: session.framing, columns, fields }, chunks) as (string | null)[][];
 }
 
 /** The same as `queryCells`, with '' for null. */

@@ -9,8 +9,8 @@ export interface FlowControl {
 
 /** Takes the results of a pipeline's statements, one after another. */
 export interface PipelineSink extends RowSink {
-  /** Called when the current statement has taken effect. */
-  done(count: number): void;
+  /** Called when the current statement has taken effect, with the parts of its `Completion`. */
+  done(count: number, key?: string): void;
 }
 
 /** Sends many statements in one round trip. The server runs them as it would one by one, and none after a failure. */

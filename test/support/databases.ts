@@ -93,20 +93,42 @@ export function useDatabases(kind, options = {}) {
   };
 }
 
-/** A port that leads to a server's, and cuts each connection once so many bytes have crossed it. */
-export async function cuttingProxy(port, bytes) {
+/** A port that leads to a server's. For each connection, `watch` makes a function that tells whether a chunk may pass. */
+async function listeningProxy(port, watch) {
   const proxy = createServer({ noDelay: true }, (client) => {
     const server = connect({ port, host: '127.0.0.1', noDelay: true });
-    let crossed = 0;
+    const mayPass = watch();
     for (const [from, to] of [
       [client, server],
       [server, client],
     ]) {
-      from.on('data', (chunk) => ((crossed += chunk.length) > bytes ? from.destroy() : to.write(chunk)));
+      from.on('data', (chunk) => (mayPass(chunk, from === client) ? to.write(chunk) : from.destroy()));
       from.on('error', () => to.destroy()).on('close', () => to.destroy());
     }
   }).listen(0, '127.0.0.1');
   await once(proxy, 'listening');
   onTestFinished(() => proxy.close());
   return proxy.address().port;
+}
+
+/** A port that leads to a server's, and cuts each connection once so many bytes have crossed it. */
+export const cuttingProxy = (port, bytes) =>
+  listeningProxy(port, () => {
+    let crossed = 0;
+    return (chunk) => (crossed += chunk.length) <= bytes;
+  });
+
+/** A port that leads to a server's. It counts the connections, and how often a client speaks after the server has. */
+export async function countingProxy(port) {
+  const counts = { port: 0, connections: 0, requests: 0 };
+  const proxy = await listeningProxy(port, () => {
+    let isClientsTurn = true;
+    counts.connections++;
+    return (_, isFromClient) => {
+      if (isFromClient && isClientsTurn) counts.requests++;
+      isClientsTurn = !isFromClient;
+      return true;
+    };
+  });
+  return Object.assign(counts, { port: proxy });
 }

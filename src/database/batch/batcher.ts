@@ -2,11 +2,11 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Row } from '../../values/value.js';
 import type { Database } from '../database.js';
 import { DatabaseError, isFatal } from '../errors.js';
-import { Pipeliner, type PipelinedWork } from '../pipeline.js';
 import type { RunInTurn } from './lookup-queries.js';
 import type { Identity } from './identity.js';
 import type { Lookup } from './lookup.js';
-import { isPlain, planSubBatch, type SubBatch, type Work } from './sub-batch.js';
+import { OrderedWrites } from './ordered-writes.js';
+import { planSubBatch, type SubBatch, type Work } from './sub-batch.js';
 import type { Decision, Task } from './task.js';
 import { WriteCounts } from './write-counts.js';
 import { writeAll, type Write } from './write.js';
@@ -38,16 +38,19 @@ const SHARED_IDENTITY = 0;
  * after a failure the same committed work.
  *
  * The rows are split into sub-batches. If a key repeats within one, its later rows are written in later rounds. A
- * sub-batch that fails is undone and tried again in smaller parts, until the row that fails is found.
+ * sub-batch that fails is undone and tried again in smaller parts, until the row that fails is found. Rows whose
+ * writes must keep their order go through `OrderedWrites`.
  */
 export class Batcher {
   readonly #maxSize: number;
-  readonly #pipeliner: Pipeliner;
+  readonly #ordered: OrderedWrites;
   #size: number;
   /** This is turned off once a prediction is wrong, as happens when a column rounds its values. */
   #mayPredict = true;
   #ahead: { rows: readonly Row[]; work: Promise<Work> } | undefined;
   readonly #written: WriteCounts;
+  /** The keys that the current sub-batch has written, where later rows have been looked up already. */
+  readonly #writtenKeys = new Set<Identity>();
 
   constructor(
     private readonly database: Database,
@@ -55,26 +58,33 @@ export class Batcher {
   ) {
     this.#size = this.#maxSize = rules.batchRows;
     this.#written = new WriteCounts(rules.commitSize);
-    this.#pipeliner = new Pipeliner(database, rules.batchRows, rules.survivesFailures);
+    this.#ordered = new OrderedWrites(database, {
+      ...rules,
+      written: this.#written,
+      finish: (work, at, decision) => (this.#finish(work, at, decision) ? this.commit() : undefined),
+      fail(work, at, error) {
+        noteLookup(work, at);
+        rules.fail(work.rows[at], error);
+      },
+    });
   }
 
   async perform(task: Task, rows: readonly Row[]): Promise<void> {
     const ahead = this.#ahead?.rows === rows ? this.#ahead.work : undefined;
     const identities = await this.#identify(task, rows);
     const work = Object.assign((await ahead) ?? newWork(task, rows), { identities: identities ?? [] });
-    const usesPipeline = !task.lookup && !(identities && task.writes.some(isPlain));
     for (let at = 0; at < rows.length;) {
       const isWorthwhile = identities && this.#size >= Math.min(MIN_SIZE, this.#maxSize) && at + 1 < rows.length;
       let done = 0;
-      if (usesPipeline) done = await this.#doInPipeline(task, rows, at);
-      else if (isWorthwhile) done = await this.#doSubBatch(work, at);
+      if (isWorthwhile) done = await this.#doSubBatch(work, at);
+      else if (!task.lookup && this.#maxSize > 1) done = (await this.#ordered.perform(work, at, rows.length)).done;
       if (!done) {
         await this.#doRow(task, rows[at]);
-        // After some single rows, a batch is tried again.
-        if (this.#size < MIN_SIZE) this.#size += 0.25;
         if (task.identify !== 'unrelated') forget(work, at + 1, new Set([work.identities[at]]));
         done = 1;
       }
+      // After some rows with their own statements, a batch is tried again.
+      if (!isWorthwhile && this.#size < MIN_SIZE) this.#size = Math.min(this.#size + done / 4, this.#maxSize);
       at += done;
       await this.rules.pause();
     }
@@ -140,76 +150,59 @@ export class Batcher {
     if (this.#written.add(decision)) await this.commit();
   }
 
-  /**
-   * Sends each row's own statement, many in one round trip, up to the next commit. It gives the same as `#doSubBatch`.
-   */
-  async #doInPipeline(task: Task, rows: readonly Row[], start: number): Promise<number> {
-    const { database, rules } = this;
-    const { commitSize } = rules;
-    if (commitSize > 1 && database.session.pipeline) await database.begin();
-    const commitsItself = commitSize === 1 && (!database.inTransaction || database.isShared);
-    const most = commitsItself ? Infinity : commitSize - this.#written.highest;
-    const decisions: Decision[] = [];
-    const work: PipelinedWork = {
-      statements(at) {
-        const { writes, values = rows[at] } = (decisions[at - start] = task.decide(rows[at], null));
-        return writes.length === 1 && writes[0].statement ? [writes[0].statement(values)] : undefined;
-      },
-      finish: (at) => {
-        const decision = decisions[at - start];
-        task.onLookup?.(rows[at], null);
-        decision.finish(rows[at], decision.values ?? rows[at]);
-        return this.#written.add(decision) ? this.commit() : undefined;
-      },
-      fail(at, error) {
-        task.onLookup?.(rows[at], null);
-        rules.fail(rows[at], error);
-      },
-    };
-    return this.#pipeliner.perform(work, start, Math.min(rows.length, start + most));
-  }
-
   /** Gives the number of rows done, which is 0 if the first row must be done alone. */
   async #doSubBatch(work: Work, start: number): Promise<number> {
-    const { task, rows, probes, found } = work;
+    const { task, rows } = work;
     const end = this.#size < this.#maxSize ? Math.min(rows.length, start + Math.floor(this.#size)) : rows.length;
     const mayLoseWork = this.database.inTransaction;
     let subBatch: SubBatch | undefined;
+    let goesInOrder: boolean;
     try {
       await lookUp(work, start, end, inTurnOn(this.database));
       const rules = { ...this.rules, written: this.#written.copy(), mayPredict: this.#mayPredict };
-      await this.#write(work, (subBatch = planSubBatch(work, start, end, rules)));
+      subBatch = planSubBatch(work, start, end, rules);
+      goesInOrder = subBatch.needsOrder && subBatch.decisions.length < MIN_SIZE && !!task.identify;
+      if (!goesInOrder) await this.#write(work, subBatch);
     } catch (error) {
       const isDeadlock = error instanceof DatabaseError && error.kind === 'deadlock';
       if (isFatal(error) && (mayLoseWork || !isDeadlock)) throw error;
       if (isDeadlock) await this.database.rollback();
       this.#size = (subBatch?.decisions.length ?? end - start) / 4;
-      found.length = 0;
+      work.found.length = 0;
       return 0;
     }
 
-    const { decisions, commits } = subBatch;
-    const written = new Set<Identity>();
-    decisions.forEach((decision, i) => {
-      const at = start + i;
-      task.onLookup?.(probes[at] ?? rows[at], found[at] ?? null);
-      decision.finish(rows[at], decision.values ?? rows[at]);
-      this.#written.add(decision);
-      if (decision.writes.length && found.length > start + decisions.length) written.add(work.identities[at]);
-    });
-    forget(work, start + decisions.length, written);
+    const { done, isCut } = goesInOrder
+      ? await this.#ordered.perform(work, start, end)
+      : await this.#finishAll(work, subBatch);
+    forget(work, start + done, this.#writtenKeys);
+    this.#writtenKeys.clear();
     // Matches may be large, so they are let go.
-    found.fill(null, start, start + decisions.length);
-    if (commits) await this.commit();
-    this.#size = Math.min(this.#nextSize(task, subBatch), this.#maxSize);
-    return decisions.length;
+    work.found.fill(null, start, start + done);
+    this.#size = Math.min(this.#nextSize(task, done, isCut), this.#maxSize);
+    return done;
   }
 
-  #nextSize(task: Task, { decisions, isCut }: SubBatch): number {
+  async #finishAll(work: Work, { start, decisions, commits, isCut }: SubBatch): Promise<{ done: number; isCut: boolean }> {
+    const isLast = start + decisions.length >= work.found.length;
+    decisions.forEach((decision, i) => this.#finish(work, start + i, decision, !isLast));
+    if (commits) await this.commit();
+    return { done: decisions.length, isCut };
+  }
+
+  /** Counts a written row and puts it out. It tells whether a commit is due. */
+  #finish(work: Work, at: number, decision: Decision, notesKey = !!work.task.lookup): boolean {
+    noteLookup(work, at);
+    decision.finish(work.rows[at], decision.values ?? work.rows[at]);
+    if (notesKey && decision.writes.length) this.#writtenKeys.add(work.identities[at]);
+    return this.#written.add(decision);
+  }
+
+  #nextSize(task: Task, done: number, isCut: boolean): number {
     if (!isCut) return 2 * this.#size;
-    if (decisions.length < 3) return this.#size / 2;
+    if (done < 3) return this.#size / 2;
     // Without identities, all that was looked up after a write is wasted, so the size grows more slowly.
-    return (task.identify ? 4 : 1.5) * decisions.length;
+    return (task.identify ? 4 : 1.5) * done;
   }
 
   async #write(work: Work, subBatch: SubBatch): Promise<void> {
@@ -266,6 +259,9 @@ export class Batcher {
 }
 
 const newWork = (task: Task, rows: readonly Row[]): Work => ({ task, rows, identities: [], probes: [], found: [] });
+
+const noteLookup = ({ task, rows, probes, found }: Work, at: number): void =>
+  task.onLookup?.(probes[at] ?? rows[at], found[at] ?? null);
 
 const inTurnOn =
   (database: Database): RunInTurn =>

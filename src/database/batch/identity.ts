@@ -70,12 +70,12 @@ const hasTexts = ({ type, typeName }: ColumnFacts): boolean => type === 'text' |
  * unless rows keep the keys by which they are found: `inserted` must write each key to its column, and `updated` must
  * write no other value there.
  */
-export function identifier(
+export async function identifier(
   table: Table,
   conditions: readonly Condition[],
   { inserted, updated = [] }: { inserted?: readonly Operand[]; updated?: readonly Operand[] },
-): Identifier | undefined {
-  const { batch, facts } = table;
+): Promise<Identifier | undefined> {
+  const { batch } = table;
   const equalities = conditions.filter(isEquality);
   const keys = operandsOf(equalities);
   const keepsKey = (key: Operand): boolean =>
@@ -83,7 +83,8 @@ export function identifier(
     (inserted?.some((value) => value.facts === key.facts) ?? true) &&
     [...(inserted ?? []), ...updated].every((value) => value.facts !== key.facts || value.index === key.index);
   const normalizers = keys.map((key) => key.facts && keepsKey(key) && normalizerOf(key, key.facts));
-  if (!batch || !facts?.isPlain || !keys.length || !normalizers.every((normalize) => !!normalize)) return undefined;
+  if (!batch || !keys.length || !normalizers.every((normalize) => !!normalize)) return undefined;
+  if (!(await table.keepsOtherRows())) return undefined;
 
   async function identifyPart(rows: readonly Row[], part: number): Promise<Identity[]> {
     const { index, facts: column } = keys[part];

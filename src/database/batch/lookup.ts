@@ -6,6 +6,7 @@ import type { SqlColumn } from '../encoding/columns.js';
 import { collect } from '../raw-query.js';
 import type { Statement } from '../statement.js';
 import { LookupQueries, type RunInTurn } from './lookup-queries.js';
+import { searchByNullPattern } from './null-patterns.js';
 import { orderOf } from './order.js';
 import type { Table } from './table.js';
 import { whereWithPlaceholders, operandsOf, type Condition } from './terms.js';
@@ -85,16 +86,10 @@ export async function lookupIn(
 
   /** If the order does not distinguish two matches, the server's query plan decides which comes first. */
   const mayBeAmbiguous = !countsMatches && quoted.length > 0 && !table.isUniqueBy(conditions);
+  const wantedMatches = { table: table.name, columns: searched, orderBy, limit: mayBeAmbiguous ? 2 : limit, format };
   const search =
     order &&
-    table.batch?.searcher({
-      table: table.name,
-      columns: searched,
-      conditions,
-      orderBy,
-      limit: mayBeAmbiguous ? 2 : limit,
-      format,
-    });
+    searchByNullPattern(conditions, (narrowed) => table.batch?.searcher({ ...wantedMatches, conditions: narrowed, isUnique: table.isUniqueBy(narrowed) }));
   const firstKey = operandsOf(conditions).at(0)?.index ?? 0;
 
   const many: Lookup['many'] =

@@ -27,6 +27,8 @@ export interface SubBatch {
   commits: boolean;
   /** Whether it ends early, before a row that could not be part of it. */
   isCut: boolean;
+  /** Whether it ends early only because some writes must keep their order. */
+  needsOrder: boolean;
 }
 
 interface SubBatchRules {
@@ -45,7 +47,7 @@ function usesCounter({ writes, values }: Decision, row: Row): boolean {
   return false;
 }
 
-export const isPlain = (write: Write): boolean => write.table.facts?.isPlain ?? false;
+const isPlain = (write: Write): boolean => write.table.facts?.isPlain ?? false;
 
 const goesInRounds = (task: Task, mayPredict: boolean): boolean =>
   !!task.identify && (!task.lookup || (mayPredict && !!task.predict));
@@ -65,6 +67,7 @@ export function planSubBatch(work: Work, start: number, end: number, rules: SubB
   let committed = 0;
   let merges = true;
   let hasUsedCounter = false;
+  let needsOrder = false;
 
   function predictDecision(at: number, earlier: number[]): Decision | undefined {
     if (earlier.length >= maxRounds) return undefined;
@@ -85,10 +88,12 @@ export function planSubBatch(work: Work, start: number, end: number, rules: SubB
       if (!earlier) decision = { writes: [], finish: (row) => rules.fail(row, error) };
       mayFail = true;
     }
-    if (!decision || decision.keepsOrder || !decision.writes.every(isPlain)) break;
+    if (!decision) break;
     hasUsedCounter ||= usesCounter(decision, rows[at]);
-    // Undoing and repeating a write would waste the counter's numbers, and rounds would take them in another order.
-    if (hasUsedCounter && (rules.survivesFailures || earlier || repeats.size)) break;
+    // Undoing and repeating a write would waste the counter's numbers.
+    needsOrder = !!decision.keepsOrder || !decision.writes.every(isPlain) || (hasUsedCounter && rules.survivesFailures);
+    // Rounds would take the counter's numbers in another order.
+    if (needsOrder || (hasUsedCounter && (earlier || repeats.size))) break;
     if (mayFail || hasUsedCounter) merges = false;
     if (committed && !merges) break;
     const place = decisions.push(decision) - 1;
@@ -98,7 +103,8 @@ export function planSubBatch(work: Work, start: number, end: number, rules: SubB
     if (committed && !merges) break;
   }
   const isCut = start + decisions.length < end;
+  needsOrder ||= isCut && hasUsedCounter && committed > 0;
   if (committed) decisions.length = committed;
   for (const place of repeats.keys()) if (place >= decisions.length) repeats.delete(place);
-  return { start, decisions, repeats, commits: committed > 0, isCut };
+  return { start, decisions, repeats, commits: committed > 0, isCut, needsOrder };
 }

@@ -16,6 +16,8 @@ export interface TableFacts {
    * that calls a user's function.
    */
   isPlain: boolean;
+  /** Whether it keeps its own rows, has no rules or row security, and the catalog shows all its triggers. */
+  isOrdinary: boolean;
   /** A message for the user if the table is probably plain, but the catalog does not confirm that. */
   advice?: string | undefined;
   /** Whether a foreign key makes a delete change other rows, or undefined if the user may not see that. */
@@ -38,6 +40,8 @@ export interface Search {
   /** The quoted names of the columns, separated by commas. */
   columns: string;
   conditions: readonly Condition[];
+  /** Whether the keys cover a unique index. */
+  isUnique: boolean;
   /** The whole ORDER BY clause, or ''. */
   orderBy: string;
   /** The most matches wanted for each row. */

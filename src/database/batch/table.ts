@@ -2,11 +2,15 @@ import { tuning } from '../../io/tuning.js';
 import type { Database } from '../database.js';
 import { asYears } from '../encoding/parameters.js';
 import { unlessRefused } from '../errors.js';
+import { mayWriteItself } from '../footprint.js';
+import { Pipeliner } from '../pipeline.js';
 import type { BatchSupport, TableFacts } from './support.js';
 import { comparesAsStored, operandsOf, type Operand, type Operator, type Slot, type Condition } from './terms.js';
 
 /** A table that a step reads by key or writes. */
 export class Table {
+  #pipeliner: Pipeliner | undefined;
+
   private constructor(
     readonly database: Database,
     /** The quoted name, with its schema. */
@@ -33,6 +37,17 @@ export class Table {
 
   get batch(): BatchSupport | undefined {
     return this.facts && this.database.session.batch;
+  }
+
+  /** Sends the statements of a sub-batch's rows, which are undone together if one fails. */
+  get pipeliner(): Pipeliner {
+    return (this.#pipeliner ??= new Pipeliner(this.database, tuning.databaseBatchRows, false));
+  }
+
+  /** Whether it is known that a write leaves the table's other rows as they are. */
+  async keepsOtherRows(): Promise<boolean> {
+    const { database, facts } = this;
+    return !!facts && (facts.isPlain || (facts.isOrdinary && !(await mayWriteItself(database, this.name))));
   }
 
   operand(columnName: string, { index, field }: Slot): Operand {

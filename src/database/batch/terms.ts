@@ -37,7 +37,7 @@ export interface ColumnFacts extends Pick<SqlColumn, 'type' | 'size' | 'scale' |
   isCounter?: boolean;
   /** Whether INSERT refuses to give it a value. */
   isLocked?: boolean;
-  /** Whether an update of other columns may change it, as it does a generated one. */
+  /** Whether a write may store another value than it was given, as in a generated column or one that a trigger sets. */
   isDerived?: boolean;
   /** Whether it is NOT NULL. It is only set if a bulk load would accept a null even so. */
   refusesNull?: boolean;

@@ -9,10 +9,6 @@ export class WriteCounts {
 
   constructor(private readonly commitSize: number) {}
 
-  get highest(): number {
-    return Math.max(0, ...[...this.#all.values()].map(({ count }) => count));
-  }
-
   /** Counts a row's writes, and tells whether a commit is due after them. */
   add({ writes }: Decision): boolean {
     if (!writes.length) return false;

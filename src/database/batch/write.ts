@@ -1,4 +1,5 @@
 import type { Row } from '../../values/value.js';
+import type { PipelinedWork, StatementResult } from '../pipeline.js';
 import type { Statement } from '../statement.js';
 import type { Change, Loader } from './support.js';
 import { tabText } from './tab-text.js';
@@ -13,20 +14,18 @@ export interface Write {
   /** Gives rows their technical keys in order, before they are written. A second call gives the same keys. */
   assignKeys?(rows: readonly Row[]): Promise<void>;
   one(row: Row): Promise<unknown>;
-  /** The statement that `one` runs, if that is all it does. */
-  statement?(row: Row): Statement;
-  /** It is missing if the rows must be written one by one. */
-  readonly many?: (rows: readonly Row[]) => Promise<void>;
-}
-
-interface PlainWrite extends Write {
+  /** The statement that `one` runs. */
   statement(row: Row): Statement;
+  /** Does what `one` does with the statement's result. */
+  takeResult?(row: Row, result: StatementResult): void;
+  /** It is missing if each row needs its own statement. */
+  readonly many?: (rows: readonly Row[]) => Promise<void>;
 }
 
 export const omitsCounter = ({ facts }: Table, values: readonly Operand[]): boolean =>
   !!facts?.columns.some((column) => column.isCounter && !values.some((value) => value.facts === column));
 
-function writeOf(table: Table, change: Pick<Change, 'kind' | 'values' | 'conditions'>, head: string): PlainWrite {
+function writeOf(table: Table, change: Pick<Change, 'kind' | 'values' | 'conditions'>, head: string): Write {
   const { kind, values, conditions } = change;
   const { database } = table;
   const where = whereWithPlaceholders(conditions);
@@ -47,7 +46,7 @@ function writeOf(table: Table, change: Pick<Change, 'kind' | 'values' | 'conditi
   };
 }
 
-export function insertInto(table: Table, values: readonly Operand[]): PlainWrite {
+export function insertInto(table: Table, values: readonly Operand[]): Write {
   const columns = values.map(({ column }) => column).join(', ');
   const sql = `INSERT INTO ${table.name} (${columns}) VALUES (${values.map(() => '?').join(', ')})`;
   const insert = writeOf(table, { kind: 'insert', values, conditions: [] }, sql);
@@ -66,21 +65,39 @@ export const loaderOf = ({ name, facts, batch }: Table, values: readonly Operand
   facts && values.length ? batch?.loader(name, values, facts) : undefined;
 
 export async function writeAll(write: Write, rows: readonly Row[]): Promise<void> {
-  if (write.many && rows.length > 1) await write.many(rows);
-  else for (const row of rows) await write.one(row);
+  if (write.many && rows.length > 1) return write.many(rows);
+  const work: PipelinedWork = {
+    statements: (at) => [write.statement(rows[at])],
+    finish: (at, [result]) => write.takeResult?.(rows[at], result),
+    fail(_, error) {
+      throw error;
+    },
+  };
+  for (let at = 0; at < rows.length;) {
+    const done = await write.table.pipeliner.perform(work, at, rows.length);
+    if (!done) await write.one(rows[at]);
+    at += done || 1;
+  }
 }
 
-export function updateOf(table: Table, values: readonly Operand[], conditions: readonly Condition[]): PlainWrite {
+export function updateOf(table: Table, values: readonly Operand[], conditions: readonly Condition[]): Write {
   const sql = `UPDATE ${table.name} SET ${values.map(({ column }) => `${column} = ?`).join(', ')}`;
   return writeOf(table, { kind: 'update', values, conditions }, sql);
 }
 
-export const deleteFrom = (table: Table, conditions: readonly Condition[]): PlainWrite =>
+export const deleteFrom = (table: Table, conditions: readonly Condition[]): Write =>
   writeOf(table, { kind: 'delete', values: [], conditions }, `DELETE FROM ${table.name}`);
 
 /** An insert that puts the key that the table generates into the row, at `index`. */
-export const keepingKey = (insert: PlainWrite, index: number, column?: string): Write => ({
-  table: insert.table,
-  usesCounter: () => true,
-  one: async (row) => (row[index] = await insert.table.database.insertForKey(insert.statement(row), column)),
-});
+export function keepingKey(insert: Write, index: number, keyColumn = '*'): Write {
+  const { table } = insert;
+  const { database } = table;
+  const statement = (row: Row): Statement => ({ ...insert.statement(row), keyColumn });
+  return {
+    table,
+    usesCounter: () => true,
+    statement,
+    takeResult: (row, result) => (row[index] = database.generatedKey(result)),
+    one: async (row) => (row[index] = await database.insertForKey(statement(row))),
+  };
+}

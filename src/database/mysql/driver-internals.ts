@@ -26,7 +26,7 @@ export interface ResultsSink<Column> {
   columns(columns: Column[]): void;
   rows(chunk: Buffer): void;
   /** `count` is the number of rows in the result, or if it has none, the number that its statement matched. */
-  ended(count: number, hasRows: boolean): void;
+  ended(count: number, hasRows: boolean, key?: string): void;
 }
 
 /** Takes a query's rows as bytes, before the driver makes objects of them. They are collected in `rows`. */
@@ -63,7 +63,7 @@ export function tapRows(
   rows.length = 0;
   command.row = row;
   command.on('fields', (fields) => fields && sink.columns(fields));
-  command.on('result', ({ affectedRows }) => sink.ended(Number(affectedRows), false));
+  command.on('result', ({ affectedRows, insertId }) => sink.ended(Number(affectedRows), false, insertId ? String(insertId) : undefined));
 }
 
 type Reply = Packet & { isError(): boolean; asError(encoding: string): QueryError };

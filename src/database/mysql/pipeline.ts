@@ -39,12 +39,12 @@ export class MysqlPipeline implements Pipeline {
       await this.session.runScript(script, statements[0].limit ?? 0, {
         columns: (columns) => isFirst && sink.columns(columns),
         rows: (chunk) => isFirst && sink.rows(chunk),
-        ended(count, hasRows) {
+        ended(count, hasRows, key) {
           // A procedure may give any number of results before its end.
           isFirst = !hasRows || !/^\s*call/i.test(statements[at].sql);
           if (!isFirst) return;
           at++;
-          sink.done(count);
+          sink.done(count, key);
         },
       });
     }

@@ -8,8 +8,8 @@ import type { Parameter } from '../encoding/parameters.js';
 export interface Wire extends Pick<pg.Connection, 'stream'> {
   query(text: string): void;
   parse(message: { name?: string; text: string; types: number[] }): void;
-  bind(message: { statement?: string; values: (string | null)[] }): void;
-  describe(message: { type: 'P' }): void;
+  bind(message: { values: (string | null)[] }): void;
+  describe(message: { type: 'P' | 'S'; name?: string }): void;
   execute(message?: { rows: number }): void;
   close(message: { type: 'S'; name: string }): void;
   sync(): void;

@@ -171,7 +171,7 @@ export default defineStep({
               ? { writes: [], values: [toKey(found[0])], finish: finishFound }
               : { writes, values: extended(row), finish: finishNew },
           writes,
-          identify: identifier(table, conditions, { inserted }),
+          identify: await identifier(table, conditions, { inserted }),
         });
       }),
     });

@@ -35,7 +35,7 @@ export default defineStep({
         return withLazyFields(input, keys, () => keys, {
           decide: () => decision,
           writes: decision.writes,
-          identify: identifier(table, conditions, {}),
+          identify: await identifier(table, conditions, {}),
         });
       }),
     }),

@@ -69,7 +69,7 @@ export default defineStep({
           predict: update.predict,
           decide: (row, found) => (found ? (update.decide(row, found) ?? skip) : insert),
           writes: [...update.writes, ...insert.writes],
-          identify: identifier(table, conditions, { inserted: values }),
+          identify: await identifier(table, conditions, { inserted: values }),
         });
       }),
     };

@@ -164,7 +164,7 @@ export default defineStep({
           return wanted === deleteWhen ? removal : skip;
         },
         writes: [...removal.writes, ...update.writes, ...insert.writes],
-        identify: identifier(table, conditions, { inserted: values }),
+        identify: await identifier(table, conditions, { inserted: values }),
       });
     }
 

@@ -85,7 +85,7 @@ export default defineStep({
             throw missingKey(conditions, row);
           },
           writes: update.writes,
-          identify: identifier(table, conditions, { updated: values }),
+          identify: await identifier(table, conditions, { updated: values }),
         });
       }),
     });

@@ -9,7 +9,7 @@ import { definitionOf, type TableDefinition } from './table-definition.js';
  * The engines that keep their own rows. A table of another engine, such as MERGE or FEDERATED, may show the rows of any
  * table.
  */
-const SELF_CONTAINED = /^(InnoDB|MyISAM|Aria|MEMORY|ARCHIVE|CSV|ROCKSDB)$/i;
+export const SELF_CONTAINED = /^(InnoDB|MyISAM|Aria|MEMORY|ARCHIVE|CSV|ROCKSDB)$/i;
 
 const idOf = (...names: string[]): string => names.map(quotedName).join('.');
 
@@ -31,7 +31,8 @@ export function dependenciesIn(session: Session): Dependencies {
       return [{ kind: 'query', sql: query }];
     }
     // The names in a trigger refer to the schema of its table.
-    const bodies = [...triggers, ...(hidesTriggers ? [''] : [])].map((body) => body && `${idOf(schema)} ${body}`);
+    const bodies = triggers.map(({ body }) => body && `${idOf(schema)} ${body}`);
+    if (hidesTriggers) bodies.push('');
     return [
       ...foreignKeys.map((key): Link => ({
         kind: key.cascades ? 'cascade' : 'parent',

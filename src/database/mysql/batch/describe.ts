@@ -1,10 +1,12 @@
 import { sameName } from '../../../values/names.js';
 import type { TableFacts } from '../../batch/support.js';
 import type { ColumnFacts } from '../../batch/terms.js';
+import { mayAssign } from '../../batch/trigger-code.js';
 import type { SqlType } from '../../encoding/columns.js';
 import { queryCells, queryTexts } from '../../raw-query.js';
 import type { Session } from '../../session.js';
 import { unquoted } from '../names.js';
+import { SELF_CONTAINED } from './dependencies.js';
 import { hasGlobalPrivilege } from './privileges.js';
 import { definitionOf } from './table-definition.js';
 
@@ -71,7 +73,8 @@ export async function describe(session: Session, table: string): Promise<TableFa
   const { columns, column } = await columnsOf(session, table);
   const uniqueIndexes = await uniqueIndexesOf(session, table, column);
   const definition = await definitionOf(session, table);
-  const { schema = '', name = '', engine, triggers = [], foreignKeys = [], hidesTriggers } = definition ?? {};
+  const { schema = '', name = '', engine = '', triggers = [], foreignKeys = [], hidesTriggers } = definition ?? {};
+  for (const each of columns) each.isDerived ||= triggers.some(({ body, isBefore }) => isBefore && mayAssign(body, each.name));
   const refersToItself = foreignKeys.some((key) => sameName(key.table, name));
   const seemsPlain = engine === 'InnoDB' && !triggers.length && !refersToItself;
   const advice =
@@ -83,5 +86,6 @@ export async function describe(session: Session, table: string): Promise<TableFa
     // The catalog hides the foreign keys of tables that the user may not change, and such a table may be in any schema.
     return (await hasGlobalPrivilege(session, 'DELETE')) ? false : undefined;
   }
-  return { columns, column, isPlain: seemsPlain && !hidesTriggers, advice, deletesCascade, uniqueIndexes };
+  const isOrdinary = SELF_CONTAINED.test(engine) && !hidesTriggers;
+  return { columns, column, isPlain: seemsPlain && isOrdinary, isOrdinary, advice, deletesCascade, uniqueIndexes };
 }

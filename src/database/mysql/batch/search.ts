@@ -9,8 +9,13 @@ import { joinWithin, runAhead } from '../packet-limit.js';
 import { Code } from '../types.js';
 
 const MAX_UNION_ROWS = 100;
-/** MariaDB turns a list of 1000 or more values into a subquery. */
-const MAX_LISTED_KEYS = 999;
+/** MariaDB turns a list of 1000 or more values into a subquery. Each part of a composite key counts. */
+const MAX_LISTED_VALUES = 999;
+/**
+ * From 200 keys, the server trusts its statistics to tell how many rows they match. Those lag behind a table that is being
+ * filled, so it would read the whole table for each list.
+ */
+const MAX_PROBED_KEYS = 199;
 /** The time for a chain of ORs grows faster than its length. */
 const MAX_CHAINED_KEYS = 64;
 const MAX_LISTED_MATCHES = 8000;
@@ -50,13 +55,14 @@ interface KeyList {
  * Before MySQL 8, the time for a list of composite keys grows with the square of its length, so a chain of ORs is much
  * faster.
  */
-function keyList(keys: readonly Operand[], isBefore8: boolean): KeyList {
+function keyList(keys: readonly Operand[], isUnique: boolean, isBefore8: boolean): KeyList {
   const names = keys.map(({ column }) => column);
   const isChained = isBefore8 && keys.length > 1;
   const toSql = (values: unknown[]): string =>
     isChained ? values.map((value, i) => `${names[i]} = ${value as Key}`).join(' AND ') : `(${values.join(',')})`;
+  const maxListed = Math.min(Math.floor(MAX_LISTED_VALUES / keys.length), isUnique ? Infinity : MAX_PROBED_KEYS);
   return {
-    size: isChained ? MAX_CHAINED_KEYS : MAX_LISTED_KEYS,
+    size: isChained ? MAX_CHAINED_KEYS : maxListed,
     keyOf(parts) {
       if (parts.length === 1) return parts[0];
       return (row) => {
@@ -132,7 +138,7 @@ function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean):
       return given !== null && check?.(padded(found[at] as string | null), given);
     };
   });
-  const list = keyList(keys, isBefore8);
+  const list = keyList(keys, search.isUnique, isBefore8);
   const fixed = whereSql(
     conditions.filter(({ operands }) => !operands.length),
     () => '',

@@ -17,8 +17,8 @@ export interface TableDefinition {
   /** It is '' for a view. */
   engine: string;
   foreignKeys: ForeignKey[];
-  /** The body of each visible trigger, or '' if its body is hidden. */
-  triggers: string[];
+  /** The visible triggers. A body that is hidden is ''. */
+  triggers: { body: string; isBefore: boolean }[];
   /** Whether it may have triggers that this user cannot see. */
   hidesTriggers: boolean;
 }
@@ -38,9 +38,10 @@ export async function definitionOf(session: Session, table: string): Promise<Tab
   if (!listed) return undefined;
   const [schema, name, engine, version] = listed;
   if (!engine) return { schema, name, engine, foreignKeys: [], triggers: [], hidesTriggers: false };
-  const triggers = await queryTexts(
+  const listedTriggers = await queryTexts(
     session,
-    'SELECT action_statement FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?',
+    `SELECT action_statement, action_timing FROM information_schema.triggers
+    WHERE event_object_schema = ? AND event_object_table = ?`,
     schema,
     name,
   );
@@ -51,5 +52,6 @@ export async function definitionOf(session: Session, table: string): Promise<Tab
     cascades: / ON (DELETE|UPDATE) (CASCADE|SET)/.test(rules),
   }));
   const hidesTriggers = !showsTriggersToWriters(version) && !(await hasPrivilege(session, 'TRIGGER', schema, name));
-  return { schema, name, engine, foreignKeys, triggers: triggers.map(([body]) => body), hidesTriggers };
+  const triggers = listedTriggers.map(([body, timing]) => ({ body, isBefore: timing === 'BEFORE' }));
+  return { schema, name, engine, foreignKeys, triggers, hidesTriggers };
 }

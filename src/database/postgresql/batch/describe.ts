@@ -1,5 +1,6 @@
 import type { TableFacts } from '../../batch/support.js';
 import type { ColumnFacts } from '../../batch/terms.js';
+import { mayAssign } from '../../batch/trigger-code.js';
 import { queryTexts } from '../../raw-query.js';
 import type { Session } from '../../session.js';
 import { calledFunctions } from './dependencies.js';
@@ -26,10 +27,16 @@ const FAMILY = `
     SELECT ?::text::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id
   )`;
 
+/** What keeps a table from being plain: an `unusual` table, the code of a trigger that runs `before` a row, or any `other`. */
 const HAZARDS = `${FAMILY}
-  SELECT 1 FROM family JOIN pg_class c ON c.oid = id
-  WHERE relkind NOT IN ('r', 'p') OR relhasrules OR relrowsecurity
-    OR EXISTS (SELECT 1 FROM pg_trigger WHERE tgrelid = id AND tgenabled <> 'D' AND (NOT tgisinternal OR tgdeferrable))
+  SELECT 'unusual', '' FROM family JOIN pg_class c ON c.oid = id WHERE relkind NOT IN ('r', 'p') OR relhasrules OR relrowsecurity
+  UNION ALL
+  SELECT CASE WHEN lanname <> 'plpgsql' THEN 'unusual' WHEN tgtype & 3 = 3 THEN 'before' ELSE 'other' END, prosrc
+  FROM family JOIN pg_trigger ON tgrelid = id JOIN pg_proc p ON p.oid = tgfoid JOIN pg_language l ON l.oid = prolang
+  WHERE tgenabled <> 'D' AND NOT tgisinternal
+  UNION ALL
+  SELECT 'other', '' FROM family
+  WHERE EXISTS (SELECT 1 FROM pg_trigger WHERE tgrelid = id AND tgenabled <> 'D' AND tgdeferrable)
     OR EXISTS (SELECT 1 FROM pg_constraint WHERE conrelid = id AND confrelid IN (SELECT id FROM family))
     OR EXISTS (${calledFunctions('id')} AND lanname NOT IN ('c', 'internal') AND provolatile <> 'i')`;
 
@@ -47,6 +54,7 @@ const UNIQUE_INDEXES = `${FAMILY}
 
 export async function describe(session: Session, table: string): Promise<TableFacts> {
   const query = (sql: string): Promise<string[][]> => queryTexts(session, sql, table);
+  const hazards = await query(HAZARDS);
   const columns = (await query(COLUMNS)).map((cells): ColumnFacts => {
     const [name, oid, modifier, typeName, collation, isDeterministic, identity, generated, byDefault] = cells;
     const column = columnOf({ name, dataTypeID: Number(oid), dataTypeModifier: Number(modifier) });
@@ -57,7 +65,7 @@ export async function describe(session: Session, table: string): Promise<TableFa
       comparesExactly: TEXT_OIDS.includes(Number(oid)) && isDeterministic !== 'false',
       isCounter: identity !== '' || byDefault.includes('nextval('),
       isLocked: identity === 'a' || generated !== '',
-      isDerived: generated !== '',
+      isDerived: generated !== '' || hazards.some(([kind, code]) => kind === 'before' && mayAssign(code, name)),
     };
   });
   return {
@@ -68,7 +76,8 @@ export async function describe(session: Session, table: string): Promise<TableFa
         quoted.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
       return columns.find((each) => each.name === name);
     },
-    isPlain: !(await query(HAZARDS)).length,
+    isPlain: !hazards.length,
+    isOrdinary: hazards.every(([kind]) => kind !== 'unusual'),
     deletesCascade: async () => (await query(CASCADES)).length > 0,
     uniqueIndexes: (await query(UNIQUE_INDEXES)).map(([isSimple, names]) =>
       isSimple === 't' ? (JSON.parse(names) as string[]) : undefined,

@@ -63,9 +63,8 @@ export async function keyedInsert(
     if (kept.length < rows.length) kept = kept.concat(await nextKeys(rows.length - kept.length));
     rows.forEach((row, i) => (row[key.index] = kept[i]));
   }
-  const { usesCounter, many } = insert;
   return {
-    write: { table, usesCounter, assignKeys, one: (row) => insert.one(row), many },
+    write: { ...insert, assignKeys },
     useUp() {
       used++;
     },

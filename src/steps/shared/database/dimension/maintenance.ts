@@ -177,6 +177,6 @@ export async function maintenanceTask(
 
   const predict = (probe: Row, written: Row): Found | undefined => ifValid(versionIn(written), probe);
   const hasOtherUniqueIndex = table.inOtherUniqueIndexes([...values, ...closed], keys).length > 0;
-  const identify = hasOtherUniqueIndex ? undefined : identifier(table, keyConditions, { inserted });
+  const identify = hasOtherUniqueIndex ? undefined : await identifier(table, keyConditions, { inserted });
   return { ...versions.task, fromCache, predict, decide, writes: [insert.write, close, overwrite, punch], identify };
 }
