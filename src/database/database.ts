@@ -17,13 +17,13 @@ import { ChunkQueue } from './chunk-queue.js';
 import type { StatementResult } from './pipeline.js';
 import { collect, queryTexts, rowsIn } from './raw-query.js';
 import { readOnlySession, readOnlySetUp, withOptions } from './connection/read-only.js';
+import { leaseSession, noteStatement, type Lease, type PoolOwner } from './connection/session-pool.js';
 import { splitScript } from './sql/sql-text.js';
 import { describeAddress, statementLogger, type DatabaseLog } from './connection/statement-log.js';
 import type { Completion, RowSink, Statement } from './statement.js';
 
 /** What the handles on one session have in common. */
-interface SharedState {
-  session: Session;
+interface SharedState extends Lease {
   /** Resolves when the last handle that asked for the session has finished with it. */
   turn: Promise<unknown>;
   inTransaction: boolean;
@@ -46,8 +46,8 @@ const statementOf = (given: Statement | string): Statement => (typeof given === 
 /** An open connection. A caller must wait for one method to finish before it calls the next. */
 export class Database {
   readonly names: Names;
-  /** Logs a statement. For a batch, it gets the statement for one row. */
-  readonly logStatement: (sql: string) => void;
+  /** Takes each statement before it is run, to log it. For a batch, it gets the statement for one row. */
+  readonly noteStatement: (sql: string) => void;
   readonly #shared: SharedState;
   #busySince = 0;
 
@@ -59,23 +59,31 @@ export class Database {
     readonly isShared: boolean,
     log: DatabaseLog | undefined,
   ) {
-    this.logStatement = statementLogger(log);
+    const logStatement = statementLogger(log);
+    this.noteStatement = (sql) => {
+      logStatement(sql);
+      noteStatement(sql);
+    };
     this.names = new Names(dialect, connection.attributes);
     this.#shared = shared;
   }
 
-  static async open(connection: ConnectionDefinition, log?: DatabaseLog): Promise<Database> {
+  /** With a `run`, the session may be one that an earlier part of that run has finished with. */
+  static async open(connection: ConnectionDefinition, log?: DatabaseLog, run?: PoolOwner): Promise<Database> {
     const dialect = await dialectOf(connection);
     verifyReachable(connection);
     const readOnly = connection.isReadOnly ? dialect.transactionSql.readOnly : undefined;
     const address = addressOf(readOnly ? withOptions(connection, readOnly) : connection);
     const setup = splitScript(connection.attributes.SQL_CONNECT ?? '', dialect.syntax);
     log?.detailed(`The connection "${connection.name}" goes to ${dialect.name}: ${describeAddress(address)}.`);
+    const open = async (): Promise<Session> =>
+      readOnly
+        ? readOnlySession(await dialect.connect(address, readOnlySetUp(setup, readOnly)), readOnly)
+        : dialect.connect(address, setup);
     try {
-      const opened = await dialect.connect(address, readOnly ? readOnlySetUp(setup, readOnly) : setup);
-      const session = readOnly ? readOnlySession(opened, readOnly) : opened;
-      const shared = { session, turn: Promise.resolve(), inTransaction: false, isBusy: false };
-      return new Database(connection, { ...dialect, ...opened.overrides }, shared, false, log);
+      const lease = await leaseSession(JSON.stringify(connection), open, run);
+      const shared = { ...lease, turn: Promise.resolve(), inTransaction: false, isBusy: false };
+      return new Database(connection, { ...dialect, ...lease.session.overrides }, shared, false, log);
     } catch (error) {
       const message = `The connection "${connection.name}" could not be opened: ${messageOf(error)}`;
       throw new Error(message, { cause: error });
@@ -152,13 +160,13 @@ export class Database {
   }
 
   execute(statement: Statement | string, sink?: RowSink): Promise<Completion> {
-    this.logStatement(statementOf(statement).sql);
+    this.noteStatement(statementOf(statement).sql);
     return this.exclusively(() => this.session.run(statementOf(statement), sink));
   }
 
   /** Reads a whole result into memory. Use `stream` for a large one. */
   async query(statement: Statement | string): Promise<QueryResult & Completion> {
-    this.logStatement(statementOf(statement).sql);
+    this.noteStatement(statementOf(statement).sql);
     const { columns, chunks, ...completion } = await this.exclusively(() =>
       collect(this.session, statementOf(statement)),
     );
@@ -173,7 +181,7 @@ export class Database {
 
   /** Runs an INSERT and gives the key that it generated. */
   async insertForKey(statement: Statement): Promise<Long> {
-    this.logStatement(statement.sql);
+    this.noteStatement(statement.sql);
     return this.generatedKey(await this.exclusively(() => collect(this.session, { keyColumn: '*', ...statement })));
   }
 
@@ -298,7 +306,7 @@ export class Database {
   cancel(reason: Error): Promise<void> {
     const shared = this.#shared;
     shared.reason ??= reason;
-    return (shared.ending ??= shared.isBusy ? shared.session.cancel() : shared.session.close());
+    return (shared.ending ??= shared.isBusy ? shared.session.cancel() : shared.release());
   }
 
   /** An open transaction is rolled back. */
@@ -328,10 +336,10 @@ export class Database {
 /** Opens a connection while `work` runs, and cancels it if `signal` fires. */
 export async function withDatabase<T>(
   connection: ConnectionDefinition,
-  { signal, log }: { signal: AbortSignal; log?: DatabaseLog },
+  { signal, log, run }: { signal: AbortSignal; log?: DatabaseLog; run?: PoolOwner | undefined },
   work: (database: Database) => Promise<T>,
 ): Promise<T> {
-  const database = await Database.open(connection, log);
+  const database = await Database.open(connection, log, run);
   const cancel = (): void => void database.cancel(signal.reason as Error);
   signal.addEventListener('abort', cancel);
   try {

@@ -93,7 +93,7 @@ export class Pipeliner {
     if (!pipeline || Math.min(end - start, this.maxSize) < 2) return 0;
     const groups = prepareGroups(pipeline, work, start, Math.min(end, start + this.#size));
     if (groups.length < 2) return 0;
-    for (const group of groups) for (const { sql } of group) database.logStatement(sql);
+    for (const group of groups) for (const { sql } of group) database.noteStatement(sql);
     const results = new ResultCollector();
     const startedAt = performance.now();
     const run = (): Promise<void> =>

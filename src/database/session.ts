@@ -29,6 +29,14 @@ export interface Pipeline {
   ): Promise<void>;
 }
 
+/** How a session is made as clean as a new one. Each method rejects if that cannot be done. */
+export interface Reuse {
+  /** Ends the transaction, and drops the session's locks, temporary tables, variables and settings. */
+  reset(): Promise<void>;
+  /** Runs again all that was run on connecting. */
+  setUp(): Promise<unknown>;
+}
+
 /** One open connection, which runs one statement at a time and commits each unless a transaction is begun. */
 export interface Session {
   readonly framing: Framing;
@@ -47,6 +55,8 @@ export interface Session {
   /** Stops the running statement on the server and drops the connection. */
   cancel(): Promise<void>;
   close(): Promise<void>;
+  /** Without it, the session is closed after its first use. */
+  reuse?: Reuse | undefined;
   /** Without `batch` and `pipeline`, every step works row by row. */
   readonly batch?: BatchSupport;
   readonly pipeline?: Pipeline;

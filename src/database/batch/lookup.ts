@@ -58,7 +58,7 @@ export async function lookupIn(
   // Unless the ORDER BY only lists columns, its text may have a limit of its own.
   const limitSql = (order && database.dialect.limitSql?.(limit)) ?? '';
   const sql = `SELECT ${columns} FROM ${table.name} WHERE ${where.sql}${orderBy}${limitSql}`;
-  if (conditions.length) database.logStatement(sql);
+  if (conditions.length) database.noteStatement(sql);
   const ownQuery = (row: Row): Statement => ({ sql, parameters: where.bind(row), limit: limitSql ? 0 : limit });
 
   function matchIn(chunks: Iterable<Buffer>): Found {

@@ -34,7 +34,7 @@ function writeOf(table: Table, change: Pick<Change, 'kind' | 'values' | 'conditi
     sql,
     parameters: [...values.map(({ binding, index }) => binding.bind(row[index])), ...where.bind(row)],
   });
-  database.logStatement(sql);
+  database.noteStatement(sql);
   const alwaysUsesCounter = kind === 'insert' && omitsCounter(table, values);
   const hasOwnNumber = ownNumberTest(kind === 'insert' && database.dialect.zeroUsesCounter ? values : []);
   return {

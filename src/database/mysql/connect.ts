@@ -15,6 +15,7 @@ import { tlsOffer } from './tls-versions.js';
 
 const DEFAULT_PORT = 3306;
 const CANCEL_MILLIS = 2000;
+const STRICT_MODE = "sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_TRANS_TABLES')";
 const NEEDS_KEY =
   "Without TLS, the password must be encrypted with the server's key. Turn TLS on, name the key with the option serverRSAPublicKeyFile, or set allowPublicKeyRetrieval=true.";
 
@@ -93,19 +94,26 @@ export async function connect(address: Address, setup: readonly string[]): Promi
   const session = new MysqlSession(connection, options, () => open(address, CANCEL_MILLIS));
   session.pipeline = new MysqlPipeline(session);
   const collation = /^utf8(?:mb[34])?(_\w+)$/.exec(options.get('connectionCollation'))?.[1];
-  const statements = [
-    // A reader may keep the server waiting for as long as the steps after it need.
-    `SET autocommit = 1, sql_notes = 0, net_write_timeout = ${options.number('netTimeoutForStreamingResults', 86_400)}`,
-    options.get('sessionVariables') && `SET ${options.get('sessionVariables')}`,
-    // Connector/J makes a value that does not fit an error, whatever the server's own mode.
-    options.isOn('jdbcCompliantTruncation', true) &&
-      "SET sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_TRANS_TABLES')",
-    ...setup,
-    `SET NAMES utf8mb4${collation ? ` COLLATE utf8mb4${collation}` : ''}`,
-  ];
+  const names = `NAMES utf8mb4${collation ? ` COLLATE utf8mb4${collation}` : ''}`;
+  // A reader may keep the server waiting for as long as the steps after it need.
+  const timeout = options.number('netTimeoutForStreamingResults', 86_400);
+  const settings = `${names}, autocommit = 1, sql_notes = 0, net_write_timeout = ${timeout}`;
+  // Connector/J makes a value that does not fit an error, whatever the server's own mode.
+  const strictMode = options.isOn('jdbcCompliantTruncation', true) ? [STRICT_MODE] : [];
+  const variables = options.get('sessionVariables');
+  const assignments = variables ? [settings, variables, ...strictMode] : [[settings, ...strictMode].join(', ')];
+  const statements = [...assignments.map((each) => `SET ${each}`), ...setup];
+  if (variables || setup.length) statements.push(`SET ${names}`);
+
+  let hasInitConnect = false;
+  async function reset(): Promise<void> {
+    if (hasInitConnect) throw new Error('The server runs init_connect only for a new connection.');
+    await session.reset();
+  }
   async function readLimits(): Promise<void> {
-    const sql = 'SELECT @@max_allowed_packet, @@local_infile';
-    const [[packet, infile]] = await queryTexts(session, sql);
+    const sql = 'SELECT @@max_allowed_packet, @@local_infile, @@init_connect';
+    const [[packet, infile, initConnect]] = await queryTexts(session, sql);
+    hasInitConnect = initConnect !== '';
     session.packetBytes = Number(packet);
     session.batch = new MysqlBatch(session, /^(1|ON)$/.test(infile) && options.isOn('allowLoadLocalInfile', true));
   }
@@ -116,5 +124,5 @@ export async function connect(address: Address, setup: readonly string[]): Promi
     const [[zone]] = await queryTexts(session, sql);
     requireRunsZone(zone, `the server's, by ${conversion.option}`);
   }
-  return setUp(session, [...statements.filter((sql): sql is string => !!sql), readLimits, checkZone]);
+  return setUp(session, [...statements, readLimits, checkZone], reset);
 }

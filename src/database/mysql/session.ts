@@ -95,6 +95,12 @@ export class MysqlSession implements Session {
     return this.#first(sql, undefined, data);
   }
 
+  async reset(): Promise<void> {
+    this.flow.resume();
+    await this.#await((done) => this.connection.reset(done));
+    this.#limit = 0;
+  }
+
   /** See `sendCommand`. */
   command(body: Buffer, take: (packet: Packet) => boolean): Promise<void> {
     return this.#await((done) => sendCommand(this.connection, body, take, done));

@@ -52,7 +52,7 @@ export async function connect(address: Address, setup: readonly string[]): Promi
     session.batch = new PostgresBatch(session);
     session.pipeline = new PostgresPipeline(session);
   }
-  return setUp(session, [() => applySettings(address, session), ...setup]);
+  return setUp(session, [() => applySettings(address, session), ...setup], session.batch && (() => session.reset()));
 }
 
 /** Sets what the JDBC driver sets, and the text formats in which cells are read. */

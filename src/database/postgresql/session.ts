@@ -62,6 +62,7 @@ export class PostgresSession implements Session {
   readonly #deferred: string[] = [];
   #exchange: Exchange | undefined;
   #lost: unknown;
+  #backendId: number | undefined;
 
   constructor(
     private readonly client: pg.Client,
@@ -75,13 +76,19 @@ export class PostgresSession implements Session {
 
   /**
    * Applies currentSchema and readOnly. A pooler may give each transaction another connection, and lend this one to
-   * other clients, so a setting of the session would be lost here and leak to them. A pooler is recognised by the
-   * process id, which it makes up.
+   * other clients, so a setting of the session would be lost here and leak to them.
    */
   async applyScope(scope: Scope): Promise<void> {
-    const [[id]] = await queryTexts(this, 'SELECT pg_backend_pid()');
-    if (!this.batch || Number(id) === this.id) await this.run({ sql: sessionScopeSql(scope) });
-    else this.scope = pooledScope(scope);
+    if (this.batch && (await this.#isBehindPooler())) this.scope = pooledScope(scope);
+    else await this.run({ sql: sessionScopeSql(scope) });
+  }
+
+  async reset(): Promise<void> {
+    this.flow.resume();
+    this.#deferred.length = 0;
+    if (this.client.getTransactionStatus() !== 'I') await this.run({ sql: 'ROLLBACK' });
+    if (await this.#isBehindPooler()) throw new Error("A pooler's connections are not ours to reset.");
+    await this.run({ sql: 'DISCARD ALL' });
   }
 
   async run(statement: Statement, sink?: RowSink): Promise<Completion> {
@@ -116,6 +123,10 @@ export class PostgresSession implements Session {
 
   get id(): number {
     return backendKeyOf(this.client).processID;
+  }
+
+  get majorVersion(): number {
+    return parseInt(this.options.reported.get('server_version') ?? '');
   }
 
   get flow(): FlowControl {
@@ -154,6 +165,12 @@ export class PostgresSession implements Session {
     const isStandard = this.options.reported.get('standard_conforming_strings') !== 'off';
     const marked = count ? this.#fillers[isStandard ? 'standard' : 'escaping'](sql, count, (i) => `$${i + 1}`) : sql;
     return keyColumn ? `${marked} RETURNING ${keyColumn}` : marked;
+  }
+
+  /** A pooler is recognised by the process id, which it makes up. */
+  async #isBehindPooler(): Promise<boolean> {
+    this.#backendId ??= Number((await queryTexts(this, 'SELECT pg_backend_pid()'))[0][0]);
+    return this.#backendId !== this.id;
   }
 
   /**

@@ -5,6 +5,13 @@ function quotedPattern(quotes: Dialect['quotes']): string {
   return `${open}(?:[^${close}]|${close}${close})+${close}`;
 }
 
+const wordSets = new Map<string, Set<string>>();
+
+function wordsIn(list = ''): Set<string> {
+  if (!wordSets.has(list)) wordSets.set(list, new Set(list.match(/\S+/g)));
+  return wordSets.get(list) as Set<string>;
+}
+
 /** Writes the names of tables and columns as Kettle does for a connection. */
 export class Names {
   readonly #reserved: Set<string>;
@@ -16,8 +23,8 @@ export class Names {
     private readonly dialect: Dialect,
     private readonly attributes: Record<string, string>,
   ) {
-    this.#reserved = new Set(dialect.reservedWords.split(/\s+/));
-    this.#reservedLater = new Set(dialect.laterReservedWords?.split(/\s+/));
+    this.#reserved = wordsIn(dialect.reservedWords);
+    this.#reservedLater = wordsIn(dialect.laterReservedWords);
     const letter = `[\\p{L}\\p{N}_$${dialect.allowsHash ? '#' : ''}]`;
     const quoted = [dialect.quotes, dialect.otherQuotes ?? dialect.quotes].map(quotedPattern).join('|');
     const part = `(?:${quoted}|${letter}+)`;

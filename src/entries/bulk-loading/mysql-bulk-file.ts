@@ -56,7 +56,7 @@ export default defineEntry({
   },
   effects: (settings) => [usesTable('read', settings), writesFile(settings.file)],
   verify: ({ connection }) => requireDialect(connection, 'MySQL'),
-  async run({ settings, files, log, signal, addResultFile }) {
+  async run({ settings, files, log, signal, job, addResultFile }) {
     const { ifExists } = settings;
     let file = files.localPath(settings.file);
     if (await files.exists(file)) {
@@ -64,7 +64,7 @@ export default defineEntry({
       if (ifExists === SKIP) return true;
       if (ifExists === RENAME) file = stamped(file, `_${UNIQUE_MASK}`, /\.[^/]{3}$/.test(file));
     }
-    await withDatabase(settings.connection, { signal, log }, async (database) => {
+    await withDatabase(settings.connection, { signal, log, run: job }, async (database) => {
       const table = await existingTable(database, settings.schema, settings.table);
       await database.execute(
         exportSql(mysqlSessionOf(database), table, file, { ...settings, isDumpFile: settings.kind !== 0 }),

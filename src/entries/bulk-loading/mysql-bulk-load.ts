@@ -37,11 +37,11 @@ export default defineEntry({
   },
   effects: (settings) => [readsFile(settings.file), usesTable(settings.replaces ? 'delete' : 'update', settings)],
   verify: ({ connection }) => requireDialect(connection, 'MySQL'),
-  async run({ settings, files, log, signal, addResultFile }) {
+  async run({ settings, files, log, signal, job, addResultFile }) {
     const { isLocal } = settings;
     const file = await files.find(settings.file);
     if (isLocal) requireFile(file);
-    const { count, warnings } = await withDatabase(settings.connection, { signal, log }, async (database) => {
+    const { count, warnings } = await withDatabase(settings.connection, { signal, log, run: job }, async (database) => {
       const session = mysqlSessionOf(database);
       const table = await existingTable(database, settings.schema, settings.table);
       const sql = importSql(session, table, file.path, settings);

@@ -14,8 +14,8 @@ export default defineEntry({
   },
   effects: (settings) => [usesTable('read', settings)],
   verify: verifyExistenceTests,
-  run: ({ settings: { connection, schema, table, columns }, result, log, signal }) =>
-    withDatabase(connection, { signal, log }, async (database) => {
+  run: ({ settings: { connection, schema, table, columns }, result, log, signal, job }) =>
+    withDatabase(connection, { signal, log, run: job }, async (database) => {
       const tableName = await existingTable(database, schema, table);
       const missing: string[] = [];
       for (const { name } of columns) if (!(await columnExists(database, schema, table, name))) missing.push(name);

@@ -11,6 +11,6 @@ export default defineEntry({
   settings: tableSettings,
   effects: (settings) => [usesTable('read', settings)],
   verify: verifyExistenceTests,
-  run: ({ settings: { connection, schema, table }, log, signal }) =>
-    withDatabase(connection, { signal, log }, (database) => tableExists(database, schema, table)),
+  run: ({ settings: { connection, schema, table }, log, signal, job }) =>
+    withDatabase(connection, { signal, log, run: job }, (database) => tableExists(database, schema, table)),
 });

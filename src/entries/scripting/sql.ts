@@ -22,14 +22,14 @@ export default defineEntry({
     file === undefined
       ? [runsSql('write', connection, { sql: expandsVariables ? variables.expand(sql) : sql })]
       : [readsFile(file), runsSql('write', connection)],
-  async run({ settings, variables, result, files, log, signal }) {
+  async run({ settings, variables, result, files, log, signal, job }) {
     const { file, isSingle } = settings;
     const written =
       file === undefined ? settings.sql : await readScript(files, file, (await dialectOf(settings.connection)).syntax);
     // As in Kettle, an entry without SQL passes on the outcome of the one before.
     if (!written && file === undefined) return result.ok;
     const script = settings.expandsVariables ? variables.expand(written) : written;
-    await withDatabase(settings.connection, { signal, log }, (database) => runScript(database, script, { isSingle }));
+    await withDatabase(settings.connection, { signal, log, run: job }, (database) => runScript(database, script, { isSingle }));
     return true;
   },
 });

@@ -36,13 +36,13 @@ export default defineEntry({
   },
   effects: ({ connection, usesRows, tables }) =>
     (usesRows ? [{ schema: '', table: '' }] : tables).map((table) => usesTable('delete', { connection, ...table })),
-  async run({ settings, result, log, signal }) {
+  async run({ settings, result, log, signal, job }) {
     const tables = settings.usesRows
       ? result.rows.map(textsOfRow).map(([table = '', schema = '']) => ({ table, schema }))
       : settings.tables;
     if (settings.usesRows && !tables.length) return true;
     result.deleted = 0;
-    await withDatabase(settings.connection, { signal, log }, async (database) => {
+    await withDatabase(settings.connection, { signal, log, run: job }, async (database) => {
       for (const { schema, table } of tables) {
         if (!table) {
           log.error('A table without a name was passed over.');

@@ -4,6 +4,7 @@ import { constants } from 'node:os';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 import { cancelCleanUp, cleanUpAtExit, cleanUpEvenIfKilled, cleanUpNow } from './clean-up.js';
+import { outsideChanges } from './outside-changes.js';
 import { logFlow } from './log-flow.js';
 
 export interface ProgramOptions {
@@ -67,6 +68,7 @@ export async function startProgram(
       return code ?? 128 + constants.signals[killedBy];
     } finally {
       if (signal.aborted) kill();
+      outsideChanges.count++;
       clearTimeout(timer);
       signal.removeEventListener('abort', stop);
       cancelCleanUp(group);

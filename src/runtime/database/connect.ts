@@ -34,7 +34,7 @@ async function openForRun(run: Transformation, connection: ConnectionDefinition)
 }
 
 async function open(run: Transformation, connection: ConnectionDefinition, log: Log): Promise<Database> {
-  const database = await Database.open(connection, log);
+  const database = await Database.open(connection, log, run.parent);
   const cancel = (): unknown => run.state === 'failed' && database.cancel(new Stopped());
   if (run.signal.aborted) cancel();
   run.signal.addEventListener('abort', cancel);

@@ -32,7 +32,7 @@ async function lastGoodRun(writer: TableWriter, { kind, definition }: Run): Prom
 /** As in Kettle, the table and the field are SQL. */
 function latestDate(run: Run, source: XmlNode): Promise<number | null> {
   const connection = run.connection(textAt(source, 'connection'), run.variables);
-  return withDatabase(connection, { signal: run.signal }, async (database) => {
+  return withDatabase(connection, { signal: run.signal, run: run.parent }, async (database) => {
     const { layout, rows } = await database.query(
       `SELECT MAX(${textAt(source, 'field')}) FROM ${textAt(source, 'table')}`,
     );

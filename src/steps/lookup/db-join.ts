@@ -54,7 +54,7 @@ export default defineStep({
 
     const statementOf = (row: Row, query = sql): Statement => ({ sql: query, parameters: bind(row), limit });
     function runQuery(statement: Statement): Promise<StatementResult> {
-      database.logStatement(statement.sql);
+      database.noteStatement(statement.sql);
       return database.exclusively(() => collect(database.session, statement));
     }
 

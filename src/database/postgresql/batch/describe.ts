@@ -1,73 +1,112 @@
+// A job may describe hundreds of tables, and the server takes milliseconds to plan a join of catalogs. So these queries
+// have few joins, and those for rare cases run only if the table's own entry calls for them.
 import type { TableFacts } from '../../batch/support.js';
 import type { ColumnFacts } from '../../batch/terms.js';
 import { mayAssign } from '../../batch/trigger-code.js';
 import { queryTexts } from '../../raw-query.js';
-import type { Session } from '../../session.js';
-import { calledFunctions } from './dependencies.js';
+import type { PostgresSession } from '../session.js';
 import { columnOf } from '../types.js';
+import { calledFunctions } from './dependencies.js';
 
-// Catalog columns that old servers lack are read through to_jsonb.
-const COLUMNS = `
-  SELECT attname, CASE typtype WHEN 'd' THEN typbasetype ELSE atttypid END, greatest(atttypmod, typtypmod),
-    format_type(atttypid, -1), quote_ident(nspname) || '.' || quote_ident(collname), to_jsonb(c) ->> 'collisdeterministic',
-    to_jsonb(a) ->> 'attidentity', to_jsonb(a) ->> 'attgenerated', coalesce(pg_get_expr(adbin, adrelid), typdefault)
-  FROM pg_attribute a
-  JOIN pg_type t ON t.oid = atttypid
-  LEFT JOIN pg_collation c ON c.oid = attcollation
-  LEFT JOIN pg_namespace n ON n.oid = collnamespace
-  LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum
-  WHERE attrelid = ?::text::regclass AND attnum > 0 AND NOT attisdropped`;
-
+/** Objects that come with the server have lower ids. */
+const FIRST_USER_OID = 16_384;
+const DEFAULT_COLLATION = '100';
 /** text, char(n) and varchar. */
 const TEXT_OIDS = [25, 1042, 1043];
 
+const IDS = 'ANY (?::text::oid[])';
+
+const tablesWhere = (condition: string): string => `
+  SELECT oid, relkind NOT IN ('r', 'p') OR relhasrules OR relrowsecurity, relhassubclass, relhastriggers, relchecks > 0
+  FROM pg_class WHERE ${condition}`;
+
+const TABLE = tablesWhere('oid = ?::text::regclass');
+
 /** The table with its partitions and children. */
-const FAMILY = `
-  WITH RECURSIVE family(id) AS (
-    SELECT ?::text::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id
-  )`;
+const FAMILY = tablesWhere(`oid IN (
+  WITH RECURSIVE family(id) AS (SELECT ?::text::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)
+  TABLE family)`);
 
-/** What keeps a table from being plain: an `unusual` table, the code of a trigger that runs `before` a row, or any `other`. */
-const HAZARDS = `${FAMILY}
-  SELECT 'unusual', '' FROM family JOIN pg_class c ON c.oid = id WHERE relkind NOT IN ('r', 'p') OR relhasrules OR relrowsecurity
-  UNION ALL
-  SELECT CASE WHEN lanname <> 'plpgsql' THEN 'unusual' WHEN tgtype & 3 = 3 THEN 'before' ELSE 'other' END, prosrc
-  FROM family JOIN pg_trigger ON tgrelid = id JOIN pg_proc p ON p.oid = tgfoid JOIN pg_language l ON l.oid = prolang
-  WHERE tgenabled <> 'D' AND NOT tgisinternal
-  UNION ALL
-  SELECT 'other', '' FROM family
-  WHERE EXISTS (SELECT 1 FROM pg_trigger WHERE tgrelid = id AND tgenabled <> 'D' AND tgdeferrable)
-    OR EXISTS (SELECT 1 FROM pg_constraint WHERE conrelid = id AND confrelid IN (SELECT id FROM family))
-    OR EXISTS (${calledFunctions('id')} AND lanname NOT IN ('c', 'internal') AND provolatile <> 'i')`;
+const columnsSql = (version: number): string => `
+  SELECT attname, atttypid, atttypmod, format_type(atttypid, -1), attcollation,
+    ${version >= 10 ? 'attidentity' : "''"}, ${version >= 12 ? 'attgenerated' : "''"},
+    (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE atthasdef AND adrelid = attrelid AND adnum = attnum)
+  FROM pg_attribute WHERE attrelid = ?::text::oid AND attnum > 0 AND NOT attisdropped`;
 
-const CASCADES = `${FAMILY}
-  SELECT 1 FROM pg_constraint WHERE confrelid IN (SELECT id FROM family) AND confdeltype IN ('c', 'n', 'd')`;
+const DOMAINS = `SELECT oid, typbasetype, typtypmod, typdefault FROM pg_type WHERE oid = ${IDS} AND typtype = 'd'`;
 
-const UNIQUE_INDEXES = `${FAMILY}
-  SELECT indexprs IS NULL AND indpred IS NULL AND NOT indisexclusion
-      AND NOT bool_or(coalesce(to_jsonb(a) ->> 'attgenerated', '') <> ''),
-    json_agg(attname)
-  FROM family JOIN pg_index ON indrelid = id
-  LEFT JOIN pg_attribute a ON attrelid = id AND attnum = ANY (indkey)
-  WHERE indisunique OR indisexclusion
-  GROUP BY indexrelid, indexprs IS NULL, indpred IS NULL, indisexclusion`;
+// Old servers lack collisdeterministic, so it is read through to_jsonb.
+const COLLATIONS = `
+  SELECT oid, collnamespace::regnamespace || '.' || quote_ident(collname), to_jsonb(c) ->> 'collisdeterministic'
+  FROM pg_collation c WHERE oid = ${IDS}`;
 
-export async function describe(session: Session, table: string): Promise<TableFacts> {
-  const query = (sql: string): Promise<string[][]> => queryTexts(session, sql, table);
-  const hazards = await query(HAZARDS);
-  const columns = (await query(COLUMNS)).map((cells): ColumnFacts => {
-    const [name, oid, modifier, typeName, collation, isDeterministic, identity, generated, byDefault] = cells;
-    const column = columnOf({ name, dataTypeID: Number(oid), dataTypeModifier: Number(modifier) });
+/** The triggers of users, and those that check a foreign key later or against the table itself. */
+const TRIGGERS = `
+  SELECT NOT tgisinternal AND lanname <> 'plpgsql', NOT tgisinternal AND tgtype & 3 = 3, prosrc
+  FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid JOIN pg_language l ON l.oid = prolang
+  WHERE tgrelid = ${IDS} AND tgenabled <> 'D' AND (NOT tgisinternal OR tgdeferrable OR tgconstrrelid = ${IDS})`;
+
+const CALLS = `
+  SELECT 1 FROM unnest(?::text::oid[]) id
+  WHERE EXISTS (${calledFunctions('id')} AND lanname NOT IN ('c', 'internal') AND provolatile <> 'i')`;
+
+const CASCADES = `SELECT 1 FROM pg_constraint WHERE confrelid = ${IDS} AND confdeltype IN ('c', 'n', 'd')`;
+
+const UNIQUE_INDEXES = `
+  SELECT indexprs IS NULL AND indpred IS NULL AND NOT indisexclusion,
+    to_json(ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = indrelid AND attnum = ANY (indkey)))
+  FROM pg_index WHERE indrelid = ${IDS} AND (indisunique OR indisexclusion)`;
+
+const arrayOf = (ids: readonly string[]): string => `{${ids.join()}}`;
+
+/** `mayCall` is whether a default or a domain could call a function. */
+async function columnsOf(session: PostgresSession, id: string): Promise<{ columns: ColumnFacts[]; mayCall: boolean }> {
+  async function byId(sql: string, ids: string[]): Promise<Map<string, string[]>> {
+    const rows = ids.length ? await queryTexts(session, sql, arrayOf(ids)) : [];
+    return new Map(rows.map(([first, ...rest]) => [first, rest]));
+  }
+  const listed = await queryTexts(session, columnsSql(session.majorVersion), id);
+  const userTypes = listed.map((cells) => cells[1]).filter((oid) => Number(oid) >= FIRST_USER_OID);
+  const domains = await byId(DOMAINS, userTypes);
+  const ownCollations = listed.map((cells) => cells[4]).filter((oid) => oid !== '0' && oid !== DEFAULT_COLLATION);
+  const collations = (await byId(COLLATIONS, ownCollations)).set(DEFAULT_COLLATION, ['pg_catalog."default"']);
+
+  const columns = listed.map(([name, type, modifier, typeName, collationId, identity, generated, byDefault]) => {
+    const [baseType = type, baseModifier = modifier, baseDefault = ''] = domains.get(type) ?? [];
+    const [collation = '', isDeterministic] = collations.get(collationId) ?? [];
     return {
-      ...column,
+      ...columnOf({ name, dataTypeID: Number(baseType), dataTypeModifier: Number(baseModifier) }),
       typeName,
       collation,
-      comparesExactly: TEXT_OIDS.includes(Number(oid)) && isDeterministic !== 'false',
-      isCounter: identity !== '' || byDefault.includes('nextval('),
+      comparesExactly: TEXT_OIDS.includes(Number(baseType)) && isDeterministic !== 'false',
+      isCounter: identity !== '' || (byDefault || baseDefault).includes('nextval('),
       isLocked: identity === 'a' || generated !== '',
-      isDerived: generated !== '' || hazards.some(([kind, code]) => kind === 'before' && mayAssign(code, name)),
+      isDerived: generated !== '',
     };
   });
+  return { columns, mayCall: userTypes.length > 0 || listed.some((cells) => cells[7].includes('(')) };
+}
+
+export async function describe(session: PostgresSession, table: string): Promise<TableFacts> {
+  const query = (sql: string, ...values: string[]): Promise<string[][]> => queryTexts(session, sql, ...values);
+  const [own] = await query(TABLE, table);
+  const [id, , hasChildren] = own;
+  const family = hasChildren === 't' ? await query(FAMILY, id) : [own];
+  const ids = arrayOf(family.map(([each]) => each));
+  const [isUnusual, hasTriggers, hasChecks] = [1, 3, 4].map((at) => family.some((cells) => cells[at] === 't'));
+
+  const { columns, mayCall } = await columnsOf(session, id);
+  const callsCode = (mayCall || hasChecks || family.length > 1) && (await query(CALLS, ids)).length > 0;
+  const uniqueIndexes = (await query(UNIQUE_INDEXES, ids)).map(([isSimple, list]) => {
+    const names = JSON.parse(list) as string[];
+    const hasGenerated = columns.some(({ name, isDerived }) => isDerived && names.includes(name));
+    return isSimple === 't' && !hasGenerated ? names : undefined;
+  });
+
+  const triggers = hasTriggers ? await query(TRIGGERS, ids, ids) : [];
+  for (const column of columns)
+    column.isDerived ||= triggers.some(([, isBefore, code]) => isBefore === 't' && mayAssign(code, column.name));
+
   return {
     columns,
     column(quoted) {
@@ -76,11 +115,9 @@ export async function describe(session: Session, table: string): Promise<TableFa
         quoted.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
       return columns.find((each) => each.name === name);
     },
-    isPlain: !hazards.length,
-    isOrdinary: hazards.every(([kind]) => kind !== 'unusual'),
-    deletesCascade: async () => (await query(CASCADES)).length > 0,
-    uniqueIndexes: (await query(UNIQUE_INDEXES)).map(([isSimple, names]) =>
-      isSimple === 't' ? (JSON.parse(names) as string[]) : undefined,
-    ),
+    isPlain: !isUnusual && !callsCode && !triggers.length,
+    isOrdinary: !isUnusual && triggers.every(([isHidden]) => isHidden === 'f'),
+    deletesCascade: async () => (await query(CASCADES, ids)).length > 0,
+    uniqueIndexes,
   };
 }

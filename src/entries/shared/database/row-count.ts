@@ -61,9 +61,10 @@ export function countRows({
   result,
   log,
   signal,
+  job,
 }: EntryContext<Settings>): Promise<{ count: number; isMet: boolean; rows: ResultRow[] }> {
   const { usesQuery, schema, table } = settings;
-  return withDatabase(settings.connection, { signal, log }, async (database) => {
+  return withDatabase(settings.connection, { signal, log, run: job }, async (database) => {
     if (usesQuery && settings.clearsRows) result.rows = [];
     const sql = queryOf(settings, variables);
     let count: number;
