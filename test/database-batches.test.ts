@@ -187,7 +187,7 @@ describe.each(databaseKinds)('%s', (kind) => {
     const step = { name: 'step', type, connection: 'db', commit: scenario.commit, ...steps[type](scenario) };
     const isCaseless = isPostgres && scenario.keyKind === 'caseless';
     // Of versions that overlap, PostgreSQL would otherwise give whichever it has stored first.
-    const scans = type === 'DimensionLookup' ? ' -c enable_seqscan=off -c enable_bitmapscan=off' : '';
+    const scans = type === 'DimensionLookup' ? ' -c enable_seqscan=off -c enable_bitmapscan=off -c jit=off' : '';
     // A statement that is run often gets a generic plan, as Kettle's do, and that finds a text too long only later.
     const options = `options=-c plan_cache_mode=force_custom_plan${scans}`;
     const connections = {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Database } from '../src/database/database.js';
+import { unionParts } from '../src/database/mysql/batch/user-queries.js';
 import { databaseKinds, useDatabases } from './support/databases.js';
 import { grid, ktr } from './support/files.js';
 import { run } from './support/run.js';
@@ -23,6 +24,7 @@ const scenarios = fc.record({
   isOneTransaction: fc.boolean(),
   option: fc.boolean(),
   limit: fc.constantFrom(0, 0, 1, 2),
+  query: fc.nat(3),
   commit: fc.constantFrom(0, 1, 7, 1000),
   batchRows: fc.constantFrom(5, 10_000),
 });
@@ -35,6 +37,18 @@ const steps = {
   DBJoin: ({ option, limit }) => ({
     sql: `SELECT id, s, ${option ? 'noted(?)' : '?'} AS given FROM source WHERE k = ? % 9 ORDER BY id DESC${limit ? ';' : ' -- all'}`,
     parameter: { field: named('s', 'id') },
+    outer_join: option,
+    rowlimit: limit,
+  }),
+  'DBJoin of a plain query': ({ option, limit, query = 0 }) => ({
+    type: 'DBJoin',
+    sql: [
+      'SELECT * FROM source WHERE k = ? % 9 AND s <> ?',
+      "SELECT count(*), max(s) FROM source WHERE k IN (? % 9, 3) AND s NOT IN (?, 'from')",
+      'SELECT s FROM source WHERE id < ? AND s > ? ORDER BY id DESC LIMIT 1',
+      'SELECT s FROM source WHERE id < ? AND s > ? ORDER BY id DESC',
+    ][query],
+    parameter: { field: named('id', 's') },
     outer_join: option,
     rowlimit: limit,
   }),
@@ -76,6 +90,21 @@ const routines = {
     CREATE TRIGGER note BEFORE INSERT ON t FOR EACH ROW SET NEW.s = noted(NEW.s);
     ALTER TABLE t ADD UNIQUE (id)`,
 };
+
+test.each([
+  ['SELECT a FROM t WHERE id IN (?, 1) AND (b > 1);', 0, ['SELECT a', ' FROM t WHERE id IN (?, 1) AND (b > 1)']],
+  ["SELECT ' from ' FROM t WHERE id = ? ORDER BY a", 1, ["SELECT ' from '", ' FROM t WHERE id = ? ORDER BY a LIMIT 1']],
+  ['SELECT a FROM t WHERE id = ? ORDER BY a', 2, undefined],
+  ['SELECT a FROM t WHERE id = ? LIMIT 1, 1', 0, undefined],
+  ['SELECT ? FROM t', 0, undefined],
+  ['SELECT next_number(a) FROM t WHERE id = ?', 0, undefined],
+  ['SELECT DISTINCT a FROM t WHERE id = ?', 0, undefined],
+  ['SELECT a FROM t WHERE id = ? FOR UPDATE', 0, undefined],
+  ['SELECT a FROM t WHERE id = ? UNION SELECT 1', 0, undefined],
+  ['SELECT @n := a FROM t WHERE id = ?', 0, undefined],
+])('the parts of "%s" for a UNION, with the limit %i', (sql, limit, parts) => {
+  expect(unionParts(sql, limit)).toEqual(parts);
+});
 
 describe.each(databaseKinds)('%s', (kind) => {
   const database = useDatabases(kind);

@@ -143,3 +143,34 @@ describe.each(databaseKinds)('%s', (kind) => {
     );
   });
 });
+
+describe('COPY', () => {
+  const database = useDatabases('postgresql');
+  const columns = ['numeric', 'numeric(30,12)', 'numeric(14,2)', 'bigint', 'float8'];
+  const amount = fc.integer({ min: -1e7, max: 1e7 });
+  const doubles = fc.oneof(
+    amount.map((n) => n / 1000),
+    amount.map((n) => (n / 100) * 0.5 * 3),
+    amount.map((n) => n + 1e8 + 2 ** -7),
+    fc.double({ min: -1e11, max: 1e11, noNaN: true }),
+  );
+
+  test.each(['Number', 'BigNumber'])('stores a %s as INSERT does', async (type) => {
+    const names = columns.map((_, i) => `c${i}`);
+    const db = await database(`CREATE TABLE t (n serial, ${columns.map((column, i) => `c${i} ${column}`).join()})`);
+    const numbers = fc.sample(doubles, { seed: SEED, numRuns: 10 * RUNS });
+    const texts = numbers.map((n) => n.toLocaleString('en', { useGrouping: false, maximumFractionDigits: 20 }));
+    const source = ktr([
+      grid('in', names.map((name) => `${name}:${type}:0.#`), texts.map((text) => names.map(() => text))),
+      tableOutput('store', 't', names),
+    ]);
+    async function stored(batchRows) {
+      await db.sql('TRUNCATE t RESTART IDENTITY');
+      await run(source, { connections: { db: db.url }, properties: { SAMOVAR_DATABASE_BATCH_ROWS: batchRows } });
+      return db.sql('SELECT * FROM t ORDER BY n');
+    }
+    const expected = await stored('1');
+    expect(expected).toHaveLength(numbers.length);
+    expect(await stored('1000')).toEqual(expected);
+  });
+});

@@ -1,6 +1,7 @@
 import { SpillFile, type Extent } from '../io/spill/spill-file.js';
 import type { SqlColumn } from './encoding/columns.js';
 import type { Database } from './database.js';
+import { DatabaseError } from './errors.js';
 import type { Pipeline, PipelineSink } from './session.js';
 import type { Completion, Statement } from './statement.js';
 
@@ -59,6 +60,8 @@ function* readBack(chunks: (Buffer | Extent)[], spill: SpillFile): Generator<Buf
 export interface PipelinedWork {
   /** Gives undefined or throws if the item must be sent alone. It may be called again, so it must change nothing. */
   statements(at: number): readonly Statement[] | undefined;
+  /** Whether nothing could tell if the statements so far shared a commit, where each would commit itself. */
+  mayMergeCommits?(): boolean;
   /** The results can be read only until it has returned or resolved. */
   finish(at: number, results: StatementResult[]): void | Promise<void>;
   /** `place` is the index of the failed statement among those of the item. */
@@ -96,9 +99,11 @@ export class Pipeliner {
     for (const group of groups) for (const { sql } of group) database.noteStatement(sql);
     const results = new ResultCollector();
     const startedAt = performance.now();
-    const run = (): Promise<void> =>
-      pipeline.run(groups, results, this.survivesFailures && database.inTransaction, database.inTransaction);
-    const failure = await database.exclusively(run).catch((error: unknown) => ({ error }));
+    const send = (): Promise<void> => pipeline.run(groups, results, this.survivesFailures && database.inTransaction, database.inTransaction);
+    const merges = pipeline.mayMergeCommits && !database.inTransaction && work.mayMergeCommits?.();
+    const failure = await database
+      .exclusively(merges ? () => this.#inOneTransaction(send, results) : send)
+      .catch((error: unknown) => ({ error }));
     const load = Math.max((performance.now() - startedAt) / MAX_MILLIS, results.bytes / MAX_HELD_BYTES);
 
     let done = 0;
@@ -119,6 +124,19 @@ export class Pipeliner {
     if (done === groups.length) throw failure.error;
     work.fail(start + done, failure.error, results.list.length - next);
     return done + 1;
+  }
+
+  /** Saves a flush to disk for each statement. Those before a failure are committed, as they would have been alone. */
+  async #inOneTransaction(send: () => Promise<void>, results: ResultCollector): Promise<void> {
+    const { database } = this;
+    await database.begin();
+    const failure = await send().catch((error: unknown) => ({ error }));
+    const done = results.list.splice(0);
+    // Holding the locks for longer has led to the deadlock, so the statements are sent again with their own commits.
+    if (failure?.error instanceof DatabaseError && failure.error.kind === 'deadlock') return database.rollback().then(send);
+    await database.commit().catch((error: unknown) => Promise.reject((failure?.error ?? error) as Error));
+    for (const result of done) results.list.push(result);
+    if (failure) throw failure.error;
   }
 }
 

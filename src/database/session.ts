@@ -15,6 +15,8 @@ export interface PipelineSink extends RowSink {
 
 /** Sends many statements in one round trip. The server runs them as it would one by one, and none after a failure. */
 export interface Pipeline {
+  /** Whether a statement does the same within a transaction as alone, and its failure undoes only itself. */
+  readonly mayMergeCommits?: boolean;
   /** Gives the statement in the form that `run` takes, or undefined if it must be sent alone. */
   prepare(statement: Statement): Statement | undefined;
   /**

@@ -2,12 +2,12 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Row } from '../../values/value.js';
 import type { Database } from '../database.js';
 import { DatabaseError, isFatal } from '../errors.js';
-import type { RunInTurn } from './lookup-queries.js';
 import type { Identity } from './identity.js';
 import type { Lookup } from './lookup.js';
 import { OrderedWrites } from './ordered-writes.js';
-import { planSubBatch, type SubBatch, type Work } from './sub-batch.js';
+import { planSubBatch, type Progress, type SubBatch } from './sub-batch.js';
 import type { Decision, Task } from './task.js';
+import { find, forget, inTurnOn, lookUp, newWork, noteLookup, type Work } from './work.js';
 import { WriteCounts } from './write-counts.js';
 import { writeAll, type Write } from './write.js';
 
@@ -156,13 +156,15 @@ export class Batcher {
     const end = this.#size < this.#maxSize ? Math.min(rows.length, start + Math.floor(this.#size)) : rows.length;
     const mayLoseWork = this.database.inTransaction;
     let subBatch: SubBatch | undefined;
-    let goesInOrder: boolean;
+    let goesInOrder = false;
     try {
       await lookUp(work, start, end, inTurnOn(this.database));
-      const rules = { ...this.rules, written: this.#written.copy(), mayPredict: this.#mayPredict };
-      subBatch = planSubBatch(work, start, end, rules);
-      goesInOrder = subBatch.needsOrder && subBatch.decisions.length < MIN_SIZE && !!task.identify;
-      if (!goesInOrder) await this.#write(work, subBatch);
+      if (task.writes.length) {
+        const rules = { ...this.rules, written: this.#written.copy(), mayPredict: this.#mayPredict };
+        subBatch = planSubBatch(work, start, end, rules);
+        goesInOrder = subBatch.needsOrder && subBatch.decisions.length < MIN_SIZE && !!task.identify;
+        if (!goesInOrder) await this.#write(work, subBatch);
+      }
     } catch (error) {
       const isDeadlock = error instanceof DatabaseError && error.kind === 'deadlock';
       if (isFatal(error) && (mayLoseWork || !isDeadlock)) throw error;
@@ -172,9 +174,11 @@ export class Batcher {
       return 0;
     }
 
-    const { done, isCut } = goesInOrder
-      ? await this.#ordered.perform(work, start, end)
-      : await this.#finishAll(work, subBatch);
+    let progress: Progress;
+    if (!subBatch) progress = this.#finishLookups(work, start, end);
+    else if (goesInOrder) progress = await this.#ordered.perform(work, start, end);
+    else progress = await this.#finishAll(work, subBatch);
+    const { done, isCut } = progress;
     forget(work, start + done, this.#writtenKeys);
     this.#writtenKeys.clear();
     // Matches may be large, so they are let go.
@@ -183,7 +187,24 @@ export class Batcher {
     return done;
   }
 
-  async #finishAll(work: Work, { start, decisions, commits, isCut }: SubBatch): Promise<{ done: number; isCut: boolean }> {
+  /** For a task that writes nothing, so that there is nothing to plan. */
+  #finishLookups(work: Work, start: number, end: number): Progress {
+    const { task, rows, found } = work;
+    for (let at = start; at < end; at++) {
+      let decision: Decision;
+      noteLookup(work, at);
+      try {
+        decision = task.decide(rows[at], found[at] ?? null);
+      } catch (error) {
+        this.rules.fail(rows[at], error);
+        continue;
+      }
+      decision.finish(rows[at], decision.values ?? rows[at]);
+    }
+    return { done: end - start, isCut: false };
+  }
+
+  async #finishAll(work: Work, { start, decisions, commits, isCut }: SubBatch): Promise<Progress> {
     const isLast = start + decisions.length >= work.found.length;
     decisions.forEach((decision, i) => this.#finish(work, start + i, decision, !isLast));
     if (commits) await this.commit();
@@ -256,41 +277,4 @@ export class Batcher {
       throw new Error('A repeated key needs other writes than were predicted.');
     }
   }
-}
-
-const newWork = (task: Task, rows: readonly Row[]): Work => ({ task, rows, identities: [], probes: [], found: [] });
-
-const noteLookup = ({ task, rows, probes, found }: Work, at: number): void =>
-  task.onLookup?.(probes[at] ?? rows[at], found[at] ?? null);
-
-const inTurnOn =
-  (database: Database): RunInTurn =>
-  (work) =>
-    database.exclusively(() => database.guarded(work));
-
-/** Looks up those rows from `start` to `end` whose matches are not known yet. */
-async function lookUp(work: Work, start: number, end: number, runInTurn: RunInTurn): Promise<void> {
-  const { task, rows, probes, found } = work;
-  if (!task.lookup) return;
-  const wanted: number[] = [];
-  for (let at = start; at < end; at++) {
-    if (found[at] !== undefined) continue;
-    probes[at] = task.probe?.(rows[at]) ?? rows[at];
-    if ((found[at] = task.fromCache?.(probes[at])) === undefined) wanted.push(at);
-  }
-  await find(work, wanted, runInTurn);
-}
-
-async function find({ task, probes, found }: Work, wanted: number[], runInTurn: RunInTurn): Promise<void> {
-  if (!wanted.length) return;
-  const values = wanted.map((at) => probes[at]);
-  const matches = await task.lookup?.many?.(values, runInTurn);
-  matches?.forEach((match, i) => (found[wanted[i]] = match));
-}
-
-/** Forgets the matches of later rows whose keys have just been written. */
-function forget({ identities, found }: Work, from: number, written: Set<Identity>): void {
-  if (written.has(undefined)) found.length = 0;
-  written.delete(null);
-  if (written.size) for (let at = from; at < found.length; at++) if (written.has(identities[at])) found[at] = undefined;
 }

@@ -2,8 +2,9 @@ import type { Row } from '../../values/value.js';
 import type { Database } from '../database.js';
 import { Pipeliner } from '../pipeline.js';
 import type { Identity } from './identity.js';
-import type { Work } from './sub-batch.js';
+import type { Progress } from './sub-batch.js';
 import type { Decision } from './task.js';
+import type { Work } from './work.js';
 import type { WriteCounts } from './write-counts.js';
 
 interface OrderedRules {
@@ -31,11 +32,8 @@ export class OrderedWrites {
     this.#pipeliner = new Pipeliner(database, rules.batchRows, rules.survivesFailures);
   }
 
-  /**
-   * Does some rows from `start`, which must have been looked up. `done` is 0 if the first must be done alone, and
-   * `isCut` tells whether it stopped before such a row.
-   */
-  async perform(work: Work, start: number, end: number): Promise<{ done: number; isCut: boolean }> {
+  /** Does some rows from `start`, which must have been looked up. It does none if the first must be done alone. */
+  async perform(work: Work, start: number, end: number): Promise<Progress> {
     const { database, rules } = this;
     if (!database.session.pipeline) return { done: 0, isCut: true };
     const { decisions, isCut } = this.#plan(work, start, end);

@@ -53,7 +53,7 @@ const asText = ({ type }: Binding): Binding => ({
 export function packedInsert(table: Table, values: readonly Operand[], onSent: () => void): PackedInsert | undefined {
   const loader = loaderOf(table, values);
   if (!loader?.isWorthwhile(Infinity) || values.some(({ binding }) => binding.type === 'binary')) return undefined;
-  const encode = lineEncoder(values);
+  const encode = lineEncoder(loader.values);
   const ofValues = insertInto(table, values);
   const ofCells = insertInto(
     table,

@@ -1,18 +1,14 @@
 import type { Row } from '../../values/value.js';
 import type { Identity } from './identity.js';
-import type { Found } from './lookup.js';
 import type { Decision, Task } from './task.js';
+import type { Work } from './work.js';
 import type { WriteCounts } from './write-counts.js';
 import type { Write } from './write.js';
 
-/** The rows of the current batch, and what is known about each. */
-export interface Work {
-  task: Task;
-  rows: readonly Row[];
-  identities: Identity[];
-  probes: Row[];
-  /** A row's match is undefined if the row has not been looked up since its key was last written. */
-  found: (Found | undefined)[];
+/** How many rows were done, and whether that ended before a row that could not join them. */
+export interface Progress {
+  done: number;
+  isCut: boolean;
 }
 
 /** Rows that are written or undone together. */

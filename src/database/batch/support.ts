@@ -1,6 +1,7 @@
 import { field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
 import type { RowFormat } from '../encoding/cells.js';
+import type { Parameter } from '../encoding/parameters.js';
 import type { Statement } from '../statement.js';
 import type { Dependencies } from './dependencies.js';
 import type { ColumnFacts, Operand, Condition } from './terms.js';
@@ -49,6 +50,15 @@ export interface Search {
   format: RowFormat;
 }
 
+/** A query of the user's, which is run for each row. */
+export interface UserQuery {
+  sql: string;
+  /** The most matches wanted for each row. With 0, there is no limit. */
+  limit: number;
+  format: RowFormat;
+  bind: (row: Row) => Parameter[];
+}
+
 /** Runs a query, and gives its rows as bytes. */
 type RunQuery = (query: Statement) => Promise<{ chunks: Buffer[]; count: number }>;
 
@@ -61,6 +71,8 @@ export type BatchSearch = (
 
 /** Does the work of one INSERT with COPY or LOAD DATA. */
 export interface Loader {
+  /** The values, as they must be written for the load. */
+  values: readonly Operand[];
   /** Whether the server allows it, and it is faster than INSERT for this many rows. */
   isWorthwhile(count: number): boolean;
   accepts(row: Row): boolean;
@@ -78,6 +90,8 @@ export interface BatchSupport {
   /** Gives undefined if, under the session's settings, a batch might not do the same as single statements. */
   describe(table: string): Promise<TableFacts | undefined>;
   searcher(search: Search): BatchSearch | undefined;
+  /** It is left out where a pipeline of the queries is as fast. */
+  userSearcher?(query: UserQuery): BatchSearch | undefined;
   /** For an update or delete, the caller makes sure that no two rows match the same row of the table. */
   changer(change: Change): ((rows: readonly Row[]) => Promise<void>) | undefined;
   loader(table: string, values: readonly Operand[], facts: TableFacts): Loader | undefined;

@@ -31,6 +31,8 @@ export interface Task {
    * not run yet.
    */
   fromCache?(probe: Row, unfinished?: readonly Decision[]): Found | undefined;
+  /** Whether a match never leaves the cache or changes there, and `onLookup` has nothing to do for it. */
+  isCacheFinal?: boolean;
   /**
    * Predicts the match after an earlier row with the same key is written. Without a prediction, the sub-batch ends at
    * that row.

@@ -52,7 +52,7 @@ export function insertInto(table: Table, values: readonly Operand[]): Write {
   const insert = writeOf(table, { kind: 'insert', values, conditions: [] }, sql);
   const loader = loaderOf(table, values);
   if (!loader) return insert;
-  const encode = tabText(values);
+  const encode = tabText(loader.values);
   const many = async (rows: readonly Row[]): Promise<void> => {
     if (loader.isWorthwhile(rows.length) && rows.every((row) => loader.accepts(row)))
       await loader.load(encode(rows), rows.length);

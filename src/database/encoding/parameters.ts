@@ -76,7 +76,11 @@ function encoderOf(field: Field, { hasBooleans, sendsOffsets, usesFieldZones }: 
     case 'Integer':
       return { type: 'integer', write: writeLong, text: String };
     case 'Number':
-      return { type: 'double', text: (value: number) => javaDoubleText(rounded(value, field.precision)) };
+      return {
+        type: 'double',
+        text: (value: number) => javaDoubleText(rounded(value, field.precision)),
+        write: (value: number, out) => writeDouble(rounded(value, field.precision), out),
+      };
     case 'BigNumber':
       return { type: 'decimal', write: writeDecimal };
     case 'Boolean':
@@ -119,12 +123,24 @@ function writeLong(value: Long, out: ByteWriter): void {
   out.digits(Math.abs(value), 1);
 }
 
+/** Writes the same as `javaDoubleText`. Most amounts have one or two decimals, which need no search for their digits. */
+function writeDouble(value: number, out: ByteWriter): void {
+  const cents = Math.round(Math.abs(value) * 100);
+  if (!cents || cents >= 1e9 || cents / 100 !== Math.abs(value)) return out.text(javaDoubleText(value));
+  if (cents % 10) writeScaled(value < 0, cents, 2, out);
+  else writeScaled(value < 0, cents / 10, 1, out);
+}
+
 function writeDecimal(value: Decimal, out: ByteWriter): void {
   const { units, scale } = value;
   if (typeof units === 'bigint' || scale < 1 || scale > 15) return out.text(value.toString());
-  if (units < 0) out.byte(MINUS);
-  const whole = Math.floor(Math.abs(units) / POWERS_OF_TEN[scale]);
+  writeScaled(units < 0, Math.abs(units), scale, out);
+}
+
+function writeScaled(isNegative: boolean, units: number, scale: number, out: ByteWriter): void {
+  if (isNegative) out.byte(MINUS);
+  const whole = Math.floor(units / POWERS_OF_TEN[scale]);
   out.digits(whole, 1);
   out.byte(POINT);
-  out.digits(Math.abs(units) - whole * POWERS_OF_TEN[scale], scale);
+  out.digits(units - whole * POWERS_OF_TEN[scale], scale);
 }

@@ -1,4 +1,4 @@
-import type { ByteWriter } from '../../values/byte-writer.js';
+import { twoDigits as digitPair, type ByteWriter } from '../../values/byte-writer.js';
 import { dateOfEpochDay, epochDayOf } from '../../values/calendar.js';
 import { epochMillis, extraNanos, timestampOf } from '../../values/timestamp.js';
 import type { Timestamp } from '../../values/value.js';
@@ -64,11 +64,9 @@ export function parseTime(text: string, zone: Zone): Timestamp | undefined {
 }
 
 function writeTwoDigits(prefix: number, value: number, out: ByteWriter): void {
-  const tens = (value / 10) | 0;
-  const { bytes } = out;
-  bytes[out.length++] = prefix;
-  bytes[out.length++] = 48 + tens;
-  bytes[out.length++] = 48 + value - 10 * tens;
+  const { length } = out;
+  out.view.setInt32(length, prefix | (digitPair(value) << 8), true);
+  out.length = length + 3;
 }
 
 interface TimeStyle {

@@ -12,6 +12,7 @@ const isClosed = (sql: string): boolean => !/['"`;\\]|\/\*/.test(sql.replace(CLO
 
 /** Joins statements by semicolons. The server commits each as it would alone, and stops at the first that fails. */
 export class MysqlPipeline implements Pipeline {
+  readonly mayMergeCommits = true;
   #lastPlain = '';
   #isRefused = false;
 

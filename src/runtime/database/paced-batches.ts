@@ -35,7 +35,7 @@ export class BatchReader implements PacedBatches {
     private readonly rules: BatchRules,
     private readonly pacer: Pacer,
   ) {
-    this.#most = Math.min(rules.rows, Math.ceil(MOST_VALUES / (step.input.layout.size || 1)));
+    this.#most = Math.min(rules.rows, rules.pack ? Infinity : Math.ceil(MOST_VALUES / (step.input.layout.size || 1)));
     this.#sizeOf = sizer(step.input.layout);
   }
 

@@ -1,3 +1,4 @@
+import { userSearch, type UserSearch } from '../../database/batch/user-search.js';
 import { rowDecoder } from '../../database/encoding/cells.js';
 import type { StatementResult } from '../../database/pipeline.js';
 import { collect } from '../../database/raw-query.js';
@@ -51,6 +52,7 @@ export default defineStep({
     const limit = Math.max(settings.limit, 0);
     const bind = database.binder(settings.parameters.map(({ name }) => input.find(name)));
     let result: { width: number; decode: ReturnType<typeof rowDecoder> } | undefined;
+    let search: UserSearch | undefined;
 
     const statementOf = (row: Row, query = sql): Statement => ({ sql: query, parameters: bind(row), limit });
     function runQuery(statement: Statement): Promise<StatementResult> {
@@ -62,6 +64,7 @@ export default defineStep({
       if (!result) {
         const format = database.format(columns, true);
         result = { width: columns.length, decode: rowDecoder(format) };
+        search = userSearch(database, { sql, limit, format, bind });
         step.announce(input.add(...format.fields));
       }
       const matches: Row[] = [];
@@ -74,10 +77,11 @@ export default defineStep({
       alone: (row) => runQuery(statementOf(row)).then(matchesIn),
       statements: (row) => [statementOf(row)],
       fromResults: (_, [found]) => matchesIn(found),
+      combined: async (rows) => search?.(rows),
       put(row, matches) {
         // Kettle counts each attempt to fetch a result, the last one too.
         step.counters.input += Math.min(matches.length + 1, limit || Infinity);
-        for (const match of matches) step.put(joined(row, match));
+        for (const match of matches) step.put(joined(row, match, result?.width));
         if (!matches.length && settings.isOuter) step.put(joined(row, nullRow(result?.width ?? 0)));
       },
       /**

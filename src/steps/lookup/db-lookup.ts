@@ -25,7 +25,7 @@ import { joined, type Column } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
 import { zoneNamed } from '../../values/zone.js';
-import { KeyCache } from '../shared/database/key-cache.js';
+import { KeyCache, unlimitedCache, type MatchCache } from '../shared/database/key-cache.js';
 import { keyFields, keySettings, keySlots } from '../shared/database/keyed-settings.js';
 import { loadTable } from '../shared/database/loaded-table.js';
 import { rejectRow } from '../shared/database/row-errors.js';
@@ -106,7 +106,7 @@ async function caching(
   table: Table,
   conditions: Condition[],
   { settings, step }: Context,
-): Promise<Pick<Task, 'fromCache' | 'onLookup'>> {
+): Promise<Pick<Task, 'fromCache' | 'isCacheFinal' | 'onLookup'>> {
   const { caches, loadsAll, values, orderBy } = settings;
   if (caches && loadsAll && conditions.every(({ operator }) => operator !== 'LIKE')) {
     const { size, find } = await loadTable(
@@ -116,13 +116,17 @@ async function caching(
       orderBy,
     );
     step.counters.input += size;
-    return { fromCache: find };
+    return { fromCache: find, isCacheFinal: true };
   }
   const isCached = caches && conditions.every(({ operator }) => operator === '=' || operator === 'IS NULL');
-  const cache = isCached ? new KeyCache<Found>(operandsOf(conditions), settings.cacheSize) : undefined;
+  const keys = operandsOf(conditions);
+  const hasLimit = settings.cacheSize > 0;
+  let cache: MatchCache | undefined;
+  if (isCached) cache = hasLimit ? new KeyCache<Found>(keys, settings.cacheSize) : unlimitedCache(keys, values.length, step);
   const remembersMisses = !settings.dropsUnmatched && !step.hasErrorHop;
   return {
     fromCache: cache && ((probe) => cache.get(probe)),
+    isCacheFinal: !hasLimit,
     onLookup(probe, found) {
       if (found === SEVERAL || cache?.get(probe) !== undefined) return;
       if (found) step.counters.input++;

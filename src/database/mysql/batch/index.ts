@@ -1,7 +1,7 @@
 import { isNull } from '../../../values/convert.js';
 import type { Row } from '../../../values/value.js';
 import type { Dependencies } from '../../batch/dependencies.js';
-import type { BatchSupport, BatchSearch, Change, Loader, Search, TableFacts } from '../../batch/support.js';
+import type { BatchSupport, BatchSearch, Change, Loader, Search, TableFacts, UserQuery } from '../../batch/support.js';
 import { ownNumberTest, isEquality, operandsOf, whereSql, type ColumnFacts, type Operand } from '../../batch/terms.js';
 import type { SqlType } from '../../encoding/columns.js';
 import type { ParameterType } from '../../encoding/parameters.js';
@@ -12,6 +12,7 @@ import { dependenciesIn } from './dependencies.js';
 import { describe } from './describe.js';
 import { plainForm } from './collations.js';
 import { searcher } from './search.js';
+import { userSearcher } from './user-queries.js';
 import type { MysqlSession } from '../session.js';
 import { runAhead } from '../packet-limit.js';
 import { inQuotes, literalWriter, valueLists } from './value-lists.js';
@@ -109,6 +110,10 @@ export class MysqlBatch implements BatchSupport {
     return searcher(this.session, search, this.#isBefore8);
   }
 
+  userSearcher(query: UserQuery): BatchSearch | undefined {
+    return userSearcher(this.session, query);
+  }
+
   changer(change: Change): Changer | undefined {
     return change.kind === 'insert' ? this.#inserter(change) : this.#joiner(change);
   }
@@ -123,6 +128,7 @@ export class MysqlBatch implements BatchSupport {
     const sql = `LOAD DATA LOCAL INFILE 'rows' INTO TABLE ${table} CHARACTER SET utf8mb4
       FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' (${columnsOf(values)})`;
     return {
+      values,
       isWorthwhile: (count) => this.mayLoad && count >= MIN_LOAD_ROWS,
       accepts: safeToLoad(values),
       load: async (chunks, count) => {

@@ -2,7 +2,7 @@ import type { Key } from '../../../values/compare.js';
 import type { Row } from '../../../values/value.js';
 import { extended, type BatchSearch, type Search } from '../../batch/support.js';
 import { operandsOf, whereSql, type Operand, type Operator, type Condition } from '../../batch/terms.js';
-import { rowDecoder } from '../../encoding/cells.js';
+import { rowDecoder, type RowFormat } from '../../encoding/cells.js';
 import { plainForm } from './collations.js';
 import type { MysqlSession } from '../session.js';
 import { joinWithin, runAhead } from '../packet-limit.js';
@@ -91,14 +91,13 @@ const isTimeRange = ({ operator, operands: [time] }: Condition): boolean =>
 const padded = (time: string | null): string | null =>
   time && time + '0000-00-00 00:00:00.000000000'.slice(time.length);
 
+/** A UNION turns bits into digits. */
+export const changesInUnion = ({ columns }: RowFormat): boolean =>
+  columns.some(({ type, nativeType }) => type === 'binary' && nativeType === Number(Code.Bit));
+
 export function searcher(session: MysqlSession, search: Search, isBefore8: boolean): BatchSearch | undefined {
   const keyed = search.conditions.filter(({ operands }) => operands.length);
-  // A UNION turns bits into digits.
-  if (
-    !keyed.length ||
-    search.format.columns.some(({ type, nativeType }) => type === 'binary' && nativeType === Number(Code.Bit))
-  )
-    return undefined;
+  if (!keyed.length || changesInUnion(search.format)) return undefined;
   const byUnion = unionSearcher(session, search);
   return keyed.some(isListedKey) && keyed.every((test) => isListedKey(test) || isTimeRange(test))
     ? listSearcher(search, byUnion, isBefore8)
@@ -109,11 +108,15 @@ export function searcher(session: MysqlSession, search: Search, isBefore8: boole
 function unionSearcher(session: MysqlSession, search: Search): BatchSearch {
   const { table, columns, conditions, orderBy, limit, format } = search;
   const literalMakers = new Map(operandsOf(conditions).map((operand) => [operand, session.literalMaker(operand)]));
-  const decode = rowDecoder(extended(format, 'Integer'));
-  const select = (row: Row, position: number): string => {
+  return unionOf(session, format, (row, position) => {
     const where = whereSql(conditions, (operand) => literalMakers.get(operand)?.(row) ?? '');
     return `(SELECT ${columns}, ${position} FROM ${table} WHERE ${where}${orderBy} LIMIT ${limit})`;
-  };
+  });
+}
+
+/** `select` writes a row's query, with the row's position as its last column. */
+export function unionOf(session: MysqlSession, format: RowFormat, select: (row: Row, position: number) => string): BatchSearch {
+  const decode = rowDecoder(extended(format, 'Integer'));
   return (rows, match, query) =>
     runAhead(joinWithin(rows, select, ' UNION ALL ', session.packetBytes, MAX_UNION_ROWS), async (sql) => {
       const { chunks } = await query({ sql });

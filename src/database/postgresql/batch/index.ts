@@ -13,11 +13,11 @@ import {
 } from '../../batch/support.js';
 import { operandsOf, whereSql, type ColumnFacts, type Operand } from '../../batch/terms.js';
 import { rowDecoder } from '../../encoding/cells.js';
-import { isIntegerColumn } from '../../encoding/columns.js';
 import type { Parameter, ParameterType } from '../../encoding/parameters.js';
 import { DatabaseError } from '../../errors.js';
 import { queryTexts } from '../../raw-query.js';
 import { copySql } from '../bulk-load.js';
+import { asCopied } from './copied-values.js';
 import { dependenciesIn } from './dependencies.js';
 import { describe } from './describe.js';
 import type { PostgresSession } from '../session.js';
@@ -117,9 +117,11 @@ export class PostgresBatch implements BatchSupport {
   }
 
   loader(table: string, values: readonly Operand[]): Loader | undefined {
-    if (!values.every((value) => this.#copiesAsItIs(value))) return undefined;
+    const copied = values.flatMap((value) => asCopied(value, !!this.session.oids[value.binding.type]) ?? []);
+    if (copied.length < values.length) return undefined;
     const sql = copySql(table, values);
     return {
+      values: copied,
       isWorthwhile: () => true,
       accepts: () => true,
       load: async (chunks) => {
@@ -133,18 +135,6 @@ export class PostgresBatch implements BatchSupport {
       GROUP BY value ${collation ? `COLLATE ${collation}` : ''} HAVING count(*) > 1`;
     const groups = await queryTexts(this.session, sql, `{${texts.map(quoted).join(',')}}`);
     return groups.map(([group]) => JSON.parse(group) as number[]);
-  }
-
-  /** Whether a column reads a value's text the same way as it would take the typed parameter. */
-  #copiesAsItIs({ binding: { type }, facts }: Operand): boolean {
-    if (!facts || facts.isLocked) return false;
-    if (type === 'boolean') return facts.typeName === 'boolean';
-    if (!this.session.oids[type] || type === facts.type) return true;
-    if (type === 'double') return facts.typeName === 'double precision';
-    const takesDigits = isIntegerColumn(facts)
-      ? facts.typeName !== 'oid'
-      : facts.type === 'decimal' || facts.type === 'text';
-    return type === 'integer' && takesDigits;
   }
 
   #unnest(operands: readonly Operand[]): Unnested | undefined {

@@ -1,6 +1,12 @@
+import type { Found } from '../../../database/batch/lookup.js';
 import type { Slot } from '../../../database/batch/terms.js';
+import { keyOf as keyWriterOf } from '../../../io/spill/records.js';
+import { RowMap } from '../../../io/spill/row-map.js';
+import type { Step } from '../../../sdk/index.js';
 import { keyMaker, type Key } from '../../../values/compare.js';
+import { Column } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
+import { storageOf } from '../rows/storage.js';
 
 /** Makes a Map key of some of a row's values. They match exactly, whatever the database's collation. */
 export function keyOf(slots: readonly Slot[]): (row: Row) => Key {
@@ -40,4 +46,18 @@ export class KeyCache<Entry> {
     this.#entries.set(this.#keyOf(row), entry);
     if (this.size > 0 && this.#entries.size > this.size) this.#entries.delete(this.#oldest.next().value as Key);
   }
+}
+
+export type MatchCache = Pick<KeyCache<Found>, 'get' | 'set'>;
+
+/** Keeps the first `width` values of every match as bytes, within the memory budget. */
+export function unlimitedCache(slots: readonly Slot[], width: number, step: Step): MatchCache {
+  const matches = new RowMap(storageOf(step), keyWriterOf(slots.map(({ index, field }) => new Column(index, field))));
+  return {
+    get(row) {
+      const match = matches.get(row);
+      return match?.length === 0 ? null : match;
+    },
+    set: (row, match) => matches.set(row, match?.slice(0, width || 1) ?? []),
+  };
 }

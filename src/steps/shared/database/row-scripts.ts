@@ -20,13 +20,21 @@ export function rowScripts(
   bind?: (row: Row) => Parameter[],
 ): Omit<RowStatements<ScriptCounts>, 'code' | 'put'> {
   let last: { script: string; statements: Statement[] } | undefined;
+  // Any other statement may have begun a transaction of the user's, or locked tables.
+  let onlyChangesRows = !database.connection.attributes.SQL_CONNECT;
   function split(row: Row): Statement[] {
     const script = scriptOf(row);
-    if (script !== last?.script) last = { script, statements: statementsIn(database, script, { isSingle }) };
+    if (script === last?.script) return last.statements;
+    last = { script, statements: statementsIn(database, script, { isSingle }) };
+    onlyChangesRows &&= last.statements.every(({ sql }) => /^\s*(insert|update|delete|replace)\b[^;]*;?\s*$/i.test(sql));
     return last.statements;
   }
   return {
-    alone: async (row) => runScript(database, scriptOf(row), { isSingle, parameters: bind?.(row) }),
+    async alone(row) {
+      split(row);
+      return runScript(database, scriptOf(row), { isSingle, parameters: bind?.(row) });
+    },
+    mayMergeCommits: () => onlyChangesRows,
     statements(row) {
       const statements = split(row);
       const parameters = bind?.(row);
