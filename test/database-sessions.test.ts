@@ -12,7 +12,11 @@ describe.each(databaseKinds)('%s', (kind) => {
   /** Runs a job of entries, in which a text stands for an SQL entry. */
   async function runJob(db, entries, attributes = {}, ...otherConnections) {
     const proxy = await countingProxy(db.port);
-    const connection = db.connection(attributes, { port: proxy.port });
+    // The server has no TLS, and finding that out would take one more connection.
+    const withoutTls = isPostgres
+      ? { 'EXTRA_OPTION_POSTGRESQL.sslmode': 'disable' }
+      : { 'EXTRA_OPTION_MYSQL.useSSL': 'false' };
+    const connection = db.connection({ ...withoutTls, ...attributes }, { port: proxy.port });
     const steps = [integers(['n'], 60, (i) => [i]), tableOutput('store', 't', ['n'])];
     const named = entries.map((each, i) => ({
       name: `entry ${i}`,

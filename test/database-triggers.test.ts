@@ -31,9 +31,14 @@ describe.each(databaseKinds)('%s', (kind) => {
         CREATE TRIGGER stamp BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION stamp()`;
 
   async function upsert(code, keyOf) {
-    const db = await database(`CREATE TABLE t (id int PRIMARY KEY, n int); CREATE TABLE audit (id int, name char); ${trigger(code)}`);
+    const db = await database(
+      `CREATE TABLE t (id int PRIMARY KEY, n int); CREATE TABLE audit (id int, name char); ${trigger(code)}`,
+    );
     const proxy = await countingProxy(db.port);
-    const source = ktr([integers(['id', 'n'], 600, (i) => [keyOf(i), i]), insertUpdate('store', 't', 'id', ['n'], { commit: 1000 })]);
+    const source = ktr([
+      integers(['id', 'n'], 600, (i) => [keyOf(i), i]),
+      insertUpdate('store', 't', 'id', ['n'], { commit: 1000 }),
+    ]);
     const { ok, counters } = await run(source, { connections: { db: db.url.replace(String(db.port), proxy.port) } });
     expect(ok).toBe(true);
     return { db, counters: counters.store, requests: proxy.requests };

@@ -161,7 +161,11 @@ describe('COPY', () => {
     const numbers = fc.sample(doubles, { seed: SEED, numRuns: 10 * RUNS });
     const texts = numbers.map((n) => n.toLocaleString('en', { useGrouping: false, maximumFractionDigits: 20 }));
     const source = ktr([
-      grid('in', names.map((name) => `${name}:${type}:0.#`), texts.map((text) => names.map(() => text))),
+      grid(
+        'in',
+        names.map((name) => `${name}:${type}:0.#`),
+        texts.map((text) => names.map(() => text)),
+      ),
       tableOutput('store', 't', names),
     ]);
     async function stored(batchRows) {

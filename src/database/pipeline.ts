@@ -133,7 +133,8 @@ export class Pipeliner {
     const failure = await send().catch((error: unknown) => ({ error }));
     const done = results.list.splice(0);
     // Holding the locks for longer has led to the deadlock, so the statements are sent again with their own commits.
-    if (failure?.error instanceof DatabaseError && failure.error.kind === 'deadlock') return database.rollback().then(send);
+    if (failure?.error instanceof DatabaseError && failure.error.kind === 'deadlock')
+      return database.rollback().then(send);
     await database.commit().catch((error: unknown) => Promise.reject((failure?.error ?? error) as Error));
     for (const result of done) results.list.push(result);
     if (failure) throw failure.error;

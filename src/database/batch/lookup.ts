@@ -89,7 +89,9 @@ export async function lookupIn(
   const wantedMatches = { table: table.name, columns: searched, orderBy, limit: mayBeAmbiguous ? 2 : limit, format };
   const search =
     order &&
-    searchByNullPattern(conditions, (narrowed) => table.batch?.searcher({ ...wantedMatches, conditions: narrowed, isUnique: table.isUniqueBy(narrowed) }));
+    searchByNullPattern(conditions, (narrowed) =>
+      table.batch?.searcher({ ...wantedMatches, conditions: narrowed, isUnique: table.isUniqueBy(narrowed) }),
+    );
   const firstKey = operandsOf(conditions).at(0)?.index ?? 0;
 
   const many: Lookup['many'] =

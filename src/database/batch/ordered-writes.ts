@@ -72,7 +72,11 @@ export class OrderedWrites {
   }
 
   /** Decides rows up to the next commit, or until one may depend on what an earlier one writes. */
-  #plan({ task, rows, identities, found }: Work, start: number, end: number): { decisions: Decision[]; isCut: boolean } {
+  #plan(
+    { task, rows, identities, found }: Work,
+    start: number,
+    end: number,
+  ): { decisions: Decision[]; isCut: boolean } {
     const { database, rules } = this;
     const commitsItself = rules.commitSize === 1 && (!database.inTransaction || database.isShared);
     // A row's writes must be committed together, and if one fails, those before it must stay.
@@ -83,7 +87,8 @@ export class OrderedWrites {
     let room = this.#pipeliner.size;
 
     for (let at = start; at < end && room > 0; at++) {
-      if (task.lookup && (identities[at] === undefined || written.has(identities[at]))) return { decisions, isCut: true };
+      if (task.lookup && (identities[at] === undefined || written.has(identities[at])))
+        return { decisions, isCut: true };
       let decision: Decision;
       try {
         decision = task.decide(rows[at], found[at] ?? null);

@@ -15,7 +15,13 @@ export interface Work {
   found: (Found | undefined)[];
 }
 
-export const newWork = (task: Task, rows: readonly Row[]): Work => ({ task, rows, identities: [], probes: [], found: [] });
+export const newWork = (task: Task, rows: readonly Row[]): Work => ({
+  task,
+  rows,
+  identities: [],
+  probes: [],
+  found: [],
+});
 
 /** Takes the place of the probe of a row whose match is in a cache for good. */
 const CACHED: Row = [];

@@ -35,7 +35,6 @@ interface Pooled {
   openedAt: number;
   changesBefore: number;
   timer?: NodeJS.Timeout;
-
 }
 
 const isCurrent = ({ openedAt, changesBefore }: Pooled): boolean =>
@@ -54,7 +53,12 @@ class SessionPool {
 
   async lease(key: string, open: () => Promise<Session>): Promise<Lease> {
     const changesBefore = outsideChanges.count;
-    const pooled = (await this.#reuse(key)) ?? { session: await open(), key, openedAt: performance.now(), changesBefore };
+    const pooled = (await this.#reuse(key)) ?? {
+      session: await open(),
+      key,
+      openedAt: performance.now(),
+      changesBefore,
+    };
     return { session: pooled.session, release: () => this.#release(pooled) };
   }
 

@@ -63,7 +63,9 @@ export function tapRows(
   rows.length = 0;
   command.row = row;
   command.on('fields', (fields) => fields && sink.columns(fields));
-  command.on('result', ({ affectedRows, insertId }) => sink.ended(Number(affectedRows), false, insertId ? String(insertId) : undefined));
+  command.on('result', ({ affectedRows, insertId }) =>
+    sink.ended(Number(affectedRows), false, insertId ? String(insertId) : undefined),
+  );
 }
 
 type Reply = Packet & { isError(): boolean; asError(encoding: string): QueryError };

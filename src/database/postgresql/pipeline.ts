@@ -97,7 +97,8 @@ export class PostgresPipeline implements Pipeline {
 
       function execute({ sql, parameters = [], limit: rows = 0 }: Statement, isUsers: boolean): void {
         let parsed = known.get(sql);
-        if (!parsed || parameters.some(({ type }, at) => type !== parsed?.types[at].type)) parsed = parse(sql, parameters);
+        if (!parsed || parameters.some(({ type }, at) => type !== parsed?.types[at].type))
+          parsed = parse(sql, parameters);
         executions.add(parsed.name, parameters, rows);
         expected.push({ statement: isUsers ? parsed : undefined, isLast: false });
       }

@@ -29,7 +29,9 @@ export default defineEntry({
     // As in Kettle, an entry without SQL passes on the outcome of the one before.
     if (!written && file === undefined) return result.ok;
     const script = settings.expandsVariables ? variables.expand(written) : written;
-    await withDatabase(settings.connection, { signal, log, run: job }, (database) => runScript(database, script, { isSingle }));
+    await withDatabase(settings.connection, { signal, log, run: job }, (database) =>
+      runScript(database, script, { isSingle }),
+    );
     return true;
   },
 });

@@ -122,7 +122,8 @@ async function caching(
   const keys = operandsOf(conditions);
   const hasLimit = settings.cacheSize > 0;
   let cache: MatchCache | undefined;
-  if (isCached) cache = hasLimit ? new KeyCache<Found>(keys, settings.cacheSize) : unlimitedCache(keys, values.length, step);
+  if (isCached)
+    cache = hasLimit ? new KeyCache<Found>(keys, settings.cacheSize) : unlimitedCache(keys, values.length, step);
   const remembersMisses = !settings.dropsUnmatched && !step.hasErrorHop;
   return {
     fromCache: cache && ((probe) => cache.get(probe)),

@@ -74,7 +74,8 @@ export async function describe(session: Session, table: string): Promise<TableFa
   const uniqueIndexes = await uniqueIndexesOf(session, table, column);
   const definition = await definitionOf(session, table);
   const { schema = '', name = '', engine = '', triggers = [], foreignKeys = [], hidesTriggers } = definition ?? {};
-  for (const each of columns) each.isDerived ||= triggers.some(({ body, isBefore }) => isBefore && mayAssign(body, each.name));
+  for (const each of columns)
+    each.isDerived ||= triggers.some(({ body, isBefore }) => isBefore && mayAssign(body, each.name));
   const refersToItself = foreignKeys.some((key) => sameName(key.table, name));
   const seemsPlain = engine === 'InnoDB' && !triggers.length && !refersToItself;
   const advice =

@@ -115,7 +115,11 @@ function unionSearcher(session: MysqlSession, search: Search): BatchSearch {
 }
 
 /** `select` writes a row's query, with the row's position as its last column. */
-export function unionOf(session: MysqlSession, format: RowFormat, select: (row: Row, position: number) => string): BatchSearch {
+export function unionOf(
+  session: MysqlSession,
+  format: RowFormat,
+  select: (row: Row, position: number) => string,
+): BatchSearch {
   const decode = rowDecoder(extended(format, 'Integer'));
   return (rows, match, query) =>
     runAhead(joinWithin(rows, select, ' UNION ALL ', session.packetBytes, MAX_UNION_ROWS), async (sql) => {

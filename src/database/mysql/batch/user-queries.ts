@@ -6,7 +6,8 @@ import { changesInUnion, unionOf } from './search.js';
 const KNOWN_WORDS =
   /(?<![.$])\b(?:and|or|not|in|on|where|between|using|count|sum|min|max|avg|coalesce|ifnull|nullif|upper|lower|trim|concat|date|year|month)\s*\(/gi;
 /** Comments, variables, nested queries, and the clauses that mean something else in a UNION. */
-const UNSAFE = /[;@#\\"]|--|\/\*|[\w`$]\s*\(|\bselect\b.*\bselect\b|\b(?:distinct\w*|sql_\w+|high_priority|group|into|for|lock|procedure)\b/is;
+const UNSAFE =
+  /[;@#\\"]|--|\/\*|[\w`$]\s*\(|\bselect\b.*\bselect\b|\b(?:distinct\w*|sql_\w+|high_priority|group|into|for|lock|procedure)\b/is;
 const SHAPE = /^(\s*select\s[^?]+?)(\sfrom\s.*?)(\sorder\s+by\s.*?)?(\slimit\s+\d+)?\s*;?\s*$/is;
 
 /** Splits a query after its columns. It gives undefined unless the query does the same within a UNION. */
@@ -28,5 +29,9 @@ export function userSearcher(session: MysqlSession, { sql, limit, format, bind }
   const parts = unionParts(sql, limit);
   if (!parts || changesInUnion(format)) return undefined;
   const [head, rest] = parts;
-  return unionOf(session, format, (row, position) => `(${head}, ${position}${session.textOf({ sql: rest, parameters: bind(row) })})`);
+  return unionOf(
+    session,
+    format,
+    (row, position) => `(${head}, ${position}${session.textOf({ sql: rest, parameters: bind(row) })})`,
+  );
 }

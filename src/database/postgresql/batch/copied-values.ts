@@ -30,7 +30,7 @@ function asNumeric({ text, write }: Binding, hasFixedScale: boolean): Binding['w
 /** A text that is no number, such as NaN, is left for the server to refuse. */
 function asInteger({ type, text }: Binding): Binding['write'] {
   return (value, out) => {
-    if (Number.isSafeInteger(value)) return out.text(String(value as number));
+    if (Number.isSafeInteger(value)) return out.text(String(value));
     const given = text(value);
     if (type === 'decimal') return out.text((value as Decimal).withScale(0, 'HALF_UP').toString());
     const number = Number(given);

@@ -26,7 +26,9 @@ export function rowScripts(
     const script = scriptOf(row);
     if (script === last?.script) return last.statements;
     last = { script, statements: statementsIn(database, script, { isSingle }) };
-    onlyChangesRows &&= last.statements.every(({ sql }) => /^\s*(insert|update|delete|replace)\b[^;]*;?\s*$/i.test(sql));
+    onlyChangesRows &&= last.statements.every(({ sql }) =>
+      /^\s*(insert|update|delete|replace)\b[^;]*;?\s*$/i.test(sql),
+    );
     return last.statements;
   }
   return {
