@@ -14,13 +14,12 @@ import type { Session } from './session.js';
 import { Names } from './sql/names.js';
 import { bindingOf, type Binding, type Parameter } from './encoding/parameters.js';
 import { ChunkQueue } from './chunk-queue.js';
-import type { StatementResult } from './pipeline.js';
 import { collect, queryTexts, rowsIn } from './raw-query.js';
 import { readOnlySession, readOnlySetUp, withOptions } from './connection/read-only.js';
 import { leaseSession, noteStatement, type Lease, type PoolOwner } from './connection/session-pool.js';
 import { splitScript } from './sql/sql-text.js';
 import { describeAddress, statementLogger, type DatabaseLog } from './connection/statement-log.js';
-import type { Completion, RowSink, Statement } from './statement.js';
+import type { Completion, RowSink, Statement, StatementResult } from './statement.js';
 
 /** What the handles on one session have in common. */
 interface SharedState extends Lease {

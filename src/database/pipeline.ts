@@ -3,13 +3,7 @@ import type { SqlColumn } from './encoding/columns.js';
 import type { Database } from './database.js';
 import { DatabaseError } from './errors.js';
 import type { Pipeline, PipelineSink } from './session.js';
-import type { Completion, Statement } from './statement.js';
-
-/** A statement's first result, in chunks for `rowDecoder`. */
-export interface StatementResult extends Completion {
-  columns: SqlColumn[];
-  chunks: Iterable<Buffer>;
-}
+import type { Statement, StatementResult } from './statement.js';
 
 const MAX_HELD_BYTES = 1 << 22;
 const MAX_CHARACTERS = 1 << 20;
@@ -99,7 +93,8 @@ export class Pipeliner {
     for (const group of groups) for (const { sql } of group) database.noteStatement(sql);
     const results = new ResultCollector();
     const startedAt = performance.now();
-    const send = (): Promise<void> => pipeline.run(groups, results, this.survivesFailures && database.inTransaction, database.inTransaction);
+    const send = (): Promise<void> =>
+      pipeline.run(groups, results, this.survivesFailures && database.inTransaction, database.inTransaction);
     const merges = pipeline.mayMergeCommits && !database.inTransaction && work.mayMergeCommits?.();
     const failure = await database
       .exclusively(merges ? () => this.#inOneTransaction(send, results) : send)

@@ -26,3 +26,9 @@ export interface Completion {
   key?: string;
   warnings?: number;
 }
+
+/** A statement's first result, in chunks for `rowDecoder`. */
+export interface StatementResult extends Completion {
+  columns: SqlColumn[];
+  chunks: Iterable<Buffer>;
+}

@@ -1,6 +1,6 @@
 import type { Row } from '../../values/value.js';
-import type { PipelinedWork, StatementResult } from '../pipeline.js';
-import type { Statement } from '../statement.js';
+import type { PipelinedWork } from '../pipeline.js';
+import type { Statement, StatementResult } from '../statement.js';
 import type { Change, Loader } from './support.js';
 import { tabText } from './tab-text.js';
 import type { Table } from './table.js';

@@ -1,9 +1,8 @@
 import { userSearch, type UserSearch } from '../../database/batch/user-search.js';
 import { rowDecoder } from '../../database/encoding/cells.js';
-import type { StatementResult } from '../../database/pipeline.js';
 import { collect } from '../../database/raw-query.js';
 import { splitScript } from '../../database/sql/sql-text.js';
-import type { Statement } from '../../database/statement.js';
+import type { Statement, StatementResult } from '../../database/statement.js';
 import {
   connection,
   defineStep,

@@ -1,6 +1,6 @@
 import type { Database } from '../../../database/database.js';
-import { Pipeliner, type StatementResult, type PipelinedWork } from '../../../database/pipeline.js';
-import type { Statement } from '../../../database/statement.js';
+import { Pipeliner, type PipelinedWork } from '../../../database/pipeline.js';
+import type { Statement, StatementResult } from '../../../database/statement.js';
 import { tuning } from '../../../io/tuning.js';
 import { Stopped, type Pace, type Step } from '../../../sdk/index.js';
 import type { Row } from '../../../values/value.js';
