@@ -65,6 +65,8 @@ await build({
   platform: 'node',
   plugins: [constantBindings],
   external: (id) => externalPackages.some((name) => id === name || id.startsWith(`${name}/`)),
+  // Otherwise all of fast-xml-parser would be kept, where only its validator is used.
+  treeshake: { moduleSideEffects: (id) => !id.includes('node_modules') },
   transform: { target: 'node20' },
   // V8 does not build a constant of another module into optimised code, so its value is written in where it is used.
   optimization: { inlineConst: { mode: 'all', pass: 2 } },

@@ -7,7 +7,7 @@ import type { Long, Row } from '../values/value.js';
 import { addressOf } from './connection/address.js';
 import type { RowFormat } from './encoding/cells.js';
 import { fieldOf, type SqlColumn } from './encoding/columns.js';
-import type { Dialect } from './dialect.js';
+import type { Dialect, OpenedSession } from './dialect.js';
 import { dialectOf, verifyReachable } from './dialects.js';
 import { DatabaseError, isFatal } from './errors.js';
 import type { Session } from './session.js';
@@ -75,10 +75,11 @@ export class Database {
     const address = addressOf(readOnly ? withOptions(connection, readOnly) : connection);
     const setup = splitScript(connection.attributes.SQL_CONNECT ?? '', dialect.syntax);
     log?.detailed(`The connection "${connection.name}" goes to ${dialect.name}: ${describeAddress(address)}.`);
-    const open = async (): Promise<Session> =>
-      readOnly
-        ? readOnlySession(await dialect.connect(address, readOnlySetUp(setup, readOnly)), readOnly)
-        : dialect.connect(address, setup);
+    async function open(): Promise<OpenedSession> {
+      if (!readOnly) return dialect.connect(address, setup);
+      const session = await dialect.connect(address, readOnlySetUp(setup, readOnly));
+      return { ...readOnlySession(session, readOnly), overrides: session.overrides };
+    }
     try {
       const lease = await leaseSession(JSON.stringify(connection), open, run);
       const shared = { ...lease, turn: Promise.resolve(), inTransaction: false, isBusy: false };

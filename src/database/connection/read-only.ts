@@ -48,7 +48,6 @@ export function readOnlySession(session: Session, rules: ReadOnlyRules): Session
       }
     },
     framing: session.framing,
-    overrides: session.overrides,
     flow: session.flow,
     literal: (text) => session.literal(text),
     cancel: () => session.cancel(),

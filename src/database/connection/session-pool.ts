@@ -1,5 +1,5 @@
 import { outsideChanges } from '../../io/process/outside-changes.js';
-import type { Session } from '../session.js';
+import type { OpenedSession } from '../dialect.js';
 
 /** An idle session keeps its database from being dropped. PostgreSQL waits five seconds for such sessions to end. */
 const IDLE_MILLIS = 1000;
@@ -24,13 +24,13 @@ export function noteStatement(sql: string): void {
 
 /** A session that is lent out. */
 export interface Lease {
-  session: Session;
+  session: OpenedSession;
   /** Ends its use. Its transaction is rolled back and its locks are freed, as if it were closed. */
   release(): Promise<void>;
 }
 
 interface Pooled {
-  session: Session;
+  session: OpenedSession;
   key: string;
   openedAt: number;
   changesBefore: number;
@@ -51,7 +51,7 @@ class SessionPool {
   readonly #idle = new Set<Pooled>();
   #isClosed = false;
 
-  async lease(key: string, open: () => Promise<Session>): Promise<Lease> {
+  async lease(key: string, open: () => Promise<OpenedSession>): Promise<Lease> {
     const changesBefore = outsideChanges.count;
     const pooled = (await this.#reuse(key)) ?? {
       session: await open(),
@@ -117,7 +117,7 @@ function poolOf(run: PoolOwner): SessionPool {
 }
 
 /** `key` is the same wherever `open` would do the same. Without a `run`, the session is new and is closed after its use. */
-export async function leaseSession(key: string, open: () => Promise<Session>, run?: PoolOwner): Promise<Lease> {
+export async function leaseSession(key: string, open: () => Promise<OpenedSession>, run?: PoolOwner): Promise<Lease> {
   if (run) return poolOf(run).lease(key, open);
   const session = await open();
   return { session, release: () => session.close() };
