@@ -13,6 +13,8 @@ export default {
   project: ['{src,test,bench,scripts}/**/*.{ts,js}'],
   // A type in an exported signature is exported with it, so that callers and the declaration files can name it.
   ignoreExportsUsedInFile: { interface: true, type: true },
+  // Kafka's codecs have no types, so they are loaded with createRequire().
+  ignoreDependencies: ['kafkajs-snappy', 'lz4js'],
   ignoreBinaries: ['openssl'],
   // The "imports" of package.json are resolved with createRequire(), which knip does not follow.
   exclude: ['subpaths'],

@@ -2,7 +2,7 @@
 import { fetchPrograms } from '../test/support/programs.js';
 
 try {
-  fetchPrograms(['postgresql', 'mariadb', 'pgbouncer', 'redis', 'odbc', 'chromium', 'minio', 'sftp-server', 'mongodb']);
+  fetchPrograms(['postgresql', 'mariadb', 'pgbouncer', 'redis', 'odbc', 'chromium', 'minio', 'sftp-server', 'mongodb', 'kcat']);
 } catch (error) {
   console.error(error.message);
   process.exitCode = 1;

@@ -13,6 +13,7 @@ import { scratch } from './support/files.js';
 /** The types that no such case has, by the test file that covers them. */
 const stepsByTestFile = {
   capture: ['MySQLChangeInput', 'PostgreSQLChangeInput'],
+  'connector-kafka': ['KafkaConsumerInput', 'KafkaProducerOutput'],
   'connector-mongodb': ['MongoDbDelete', 'MongoDbInput', 'MongoDbOutput'],
   'every-type': ['Flatterner', 'RecordsFromStream', 'ScriptValue'],
   fields: ['RandomCCNumberGenerator', 'RandomValue'],

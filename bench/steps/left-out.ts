@@ -14,6 +14,8 @@ const reasons: Record<string, string[]> = {
     'HTTP',
     'HTTPPOST',
     'InsertUpdate',
+    'KafkaConsumerInput',
+    'KafkaProducerOutput',
     'Mail',
     'MongoDbDelete',
     'MongoDbInput',

@@ -43,3 +43,10 @@ export function leadStart(gap: string): number {
 }
 
 export const hasLineBreak = (text: string): boolean => /[\r\n]/.test(text);
+
+/** The value of an attribute in a start tag, or undefined if it has none of that name. */
+export function attributeIn(startTag: string, name: string): string | undefined {
+  for (const [, key, , value] of startTag.matchAll(/([\w.:-]+)\s*=\s*(["'])(.*?)\2/gs))
+    if (key === name) return textOfContent(value);
+  return undefined;
+}

@@ -163,6 +163,10 @@ export const stepRegistry: Registry<StepDefinition> = {
     MongoDbInput: () => import('./big-data/mongodb-input.js'),
     MongoDbOutput: () => import('./big-data/mongodb-output.js'),
   },
+  Streaming: {
+    KafkaConsumerInput: () => import('./streaming/kafka-consumer.js'),
+    KafkaProducerOutput: () => import('./streaming/kafka-producer.js'),
+  },
   Job: {
     FilesFromResult: () => import('./job/files-from-result.js'),
     FilesToResult: () => import('./job/files-to-result.js'),

@@ -2,11 +2,11 @@
 import net from 'node:net';
 import { HOST, listen } from './network-servers.js';
 
-type Verdict = 'cut' | 'hold' | undefined | false;
+type Verdict = 'cut' | 'hold' | Buffer | undefined | false;
 
 /**
  * `onReply` sees each chunk from the server, with the number of bytes that came before it and all that the client has sent
- * on that connection. It gives `cut` to close the connection there, or `hold` to withhold the chunk.
+ * on that connection. It gives `cut` to close the connection there, `hold` to withhold the chunk, or bytes to send in its place.
  */
 export function relay(port: number, onReply: (seen: { bytes: number; sent: string; reply: string }) => Verdict) {
   return listen(
@@ -18,7 +18,7 @@ export function relay(port: number, onReply: (seen: { bytes: number; sent: strin
         const verdict = onReply({ ...seen, reply: chunk.toString('latin1') });
         seen.bytes += chunk.length;
         if (verdict === 'cut') near.destroy();
-        else if (verdict !== 'hold') near.write(chunk);
+        else if (verdict !== 'hold') near.write(verdict || chunk);
       });
       far.on('error', () => near.destroy()).on('end', () => near.end());
       near.on('close', () => far.destroy());

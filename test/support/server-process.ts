@@ -54,14 +54,14 @@ export async function createServerHome(program = undefined, variables = {}) {
     /** Runs a program to its end, as the server's user. */
     run: (name, args) => promisify(execFile)(...commandOf(name, args), options),
     /** Starts the server and waits until it prints `ready`. Gives a function that kills it. */
-    async launch({ command: [name, ...args], ready, stopSignal = 'SIGKILL' }) {
+    async launch({ command: [name, ...args], ready, stopSignal = 'SIGKILL', onReady = (log: string): unknown => log }) {
       const server = spawn(...commandOf(name, args), { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
       const exited = once(server, 'exit');
       let log = '';
       await new Promise((resolve, reject) => {
         const onOutput = (text) => {
           log = log.slice(-4000) + text;
-          if (log.includes(ready)) resolve();
+          if (log.includes(ready)) resolve(onReady(log));
         };
         server.stdout.on('data', onOutput);
         server.stderr.on('data', onOutput);

@@ -1,31 +1,20 @@
 import { inflateSync } from 'node:zlib';
-import { ZSTDDecoder } from 'zstddec/stream';
+import { unzstd } from '../../../io/streams/zstd.js';
 import { HEADER } from './dump.js';
 
-const zstd = new ZSTDDecoder();
-
-/** This must have finished before `eventsIn` gets anything compressed. */
-export const loadZstd = (): Promise<void> => zstd.init();
+export { loadZstd } from '../../../io/streams/zstd.js';
 
 /** Decompresses the end of one of MariaDB's events. Its first byte gives the length of the size that follows it. */
 export const inflated = (bytes: Buffer): Buffer => inflateSync(bytes.subarray(1 + (bytes[0] & 7)));
 
 const damaged = (): Error => new Error('The binary log has a compressed transaction that cannot be unpacked.');
 
-function* unpacked(payload: Buffer): Generator<Uint8Array> {
-  for (const chunk of zstd.decodeStreaming([payload])) {
-    // After an error, the decoder gives empty chunks for ever.
-    if (!chunk.length) throw damaged();
-    yield chunk;
-  }
-}
-
 /** The events of one of MySQL's transaction payloads, which are unpacked a chunk at a time. They have no checksums. */
 export function* eventsIn(payload: Buffer, isCompressed: boolean): Generator<Buffer> {
   let held: Uint8Array[] = [];
   let heldBytes = 0;
   let wanted = HEADER.bytes;
-  for (const chunk of isCompressed ? unpacked(payload) : [payload]) {
+  for (const chunk of isCompressed ? unzstd(payload, damaged) : [payload]) {
     held.push(chunk);
     heldBytes += chunk.length;
     if (heldBytes < wanted) continue;

@@ -1,0 +1,58 @@
+// The fields that the Kafka consumer gives its sub-transformation.
+import { attributeIn } from '../../../document/xml-content.js';
+import { findAll, type XmlNode } from '../../../document/xml.js';
+import type { ReceivedMessage } from '../../../io/network/kafka/consumer.js';
+import { custom, labelled, type SettingsScope } from '../../../sdk/index.js';
+import { messageOf } from '../../../values/errors.js';
+import { compact } from '../../../values/long.js';
+import { valueTypeNamed, type Row, type Value, type ValueType } from '../../../values/value.js';
+import { valueOfBytes } from './values.js';
+
+const parts = {
+  Key: { type: 'String', read: ({ key }, type) => valueOfBytes(key, type) },
+  Message: { type: 'String', read: ({ value }, type) => valueOfBytes(value, type) },
+  Topic: { type: 'String', read: ({ topic }) => topic },
+  Partition: { type: 'Integer', read: ({ partition }) => partition },
+  Offset: { type: 'Integer', read: ({ offset }) => compact(BigInt(offset)) },
+  Timestamp: { type: 'Integer', read: ({ timestamp }) => Number(timestamp) },
+} satisfies Record<string, { type: ValueType; read(message: ReceivedMessage, type: ValueType): Value }>;
+
+export interface MessageField {
+  part: keyof typeof parts;
+  name: string;
+  type: ValueType;
+}
+
+function readFields(node: XmlNode, { variables }: SettingsScope): MessageField[] {
+  const written = findAll(node, 'OutputField');
+  const fields = (Object.keys(parts) as MessageField['part'][]).map((part): MessageField => {
+    const own = written.findLast(
+      ({ markup }) => attributeIn(markup.startTag, 'kafkaName')?.toLowerCase() === part.toLowerCase(),
+    );
+    if (!own) return { part, name: part, type: parts[part].type };
+    const type = part === 'Key' || part === 'Message' ? attributeIn(own.markup.startTag, 'type') : undefined;
+    return { part, name: variables.expand(own.text), type: valueTypeNamed(type ?? parts[part].type) };
+  });
+  return fields.filter(({ name }) => name);
+}
+
+export const messageFields = labelled(
+  'Fields',
+  custom(
+    'OutputField',
+    'The name and type of the key, message, topic, partition, offset and timestamp. One without a name is left out.',
+    readFields,
+  ),
+);
+
+export function rowOfMessage(message: ReceivedMessage, fields: readonly MessageField[]): Row {
+  try {
+    return fields.map(({ part, type }) => parts[part].read(message, type));
+  } catch (cause) {
+    const { topic, partition, offset } = message;
+    throw new Error(
+      `The message at offset ${offset} of ${topic}, partition ${partition}, cannot be read: ${messageOf(cause)}`,
+      { cause },
+    );
+  }
+}
