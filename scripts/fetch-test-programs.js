@@ -2,7 +2,19 @@
 import { fetchPrograms } from '../test/support/programs.js';
 
 try {
-  fetchPrograms(['postgresql', 'mariadb', 'pgbouncer', 'redis', 'odbc', 'chromium', 'minio', 'sftp-server', 'mongodb', 'kcat']);
+  fetchPrograms([
+    'postgresql',
+    'mariadb',
+    'pgbouncer',
+    'redis',
+    'odbc',
+    'chromium',
+    'minio',
+    'sftp-server',
+    'mongodb',
+    'dovecot',
+    'kcat',
+  ]);
 } catch (error) {
   console.error(error.message);
   process.exitCode = 1;

@@ -14,6 +14,7 @@ import { scratch } from './support/files.js';
 const stepsByTestFile = {
   capture: ['MySQLChangeInput', 'PostgreSQLChangeInput'],
   'connector-kafka': ['KafkaConsumerInput', 'KafkaProducerOutput'],
+  'connector-mail': ['MailInput'],
   'connector-mongodb': ['MongoDbDelete', 'MongoDbInput', 'MongoDbOutput'],
   'every-type': ['Flatterner', 'RecordsFromStream', 'ScriptValue'],
   fields: ['RandomCCNumberGenerator', 'RandomValue'],
@@ -30,6 +31,7 @@ const stepsByTestFile = {
   'unrecorded-types': ['BlockUntilStepsFinish'],
 };
 const entriesByTestFile = {
+  'connector-mail': ['GET_POP'],
   'jobs-repository': ['CONNECTED_TO_REPOSITORY'],
   'locked-files': ['CHECK_FILES_LOCKED'],
   'network-http': ['HTTP', 'WEBSERVICE_AVAILABLE'],

@@ -17,6 +17,7 @@ const reasons: Record<string, string[]> = {
     'KafkaConsumerInput',
     'KafkaProducerOutput',
     'Mail',
+    'MailInput',
     'MongoDbDelete',
     'MongoDbInput',
     'MongoDbOutput',

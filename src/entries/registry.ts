@@ -10,6 +10,7 @@ export const entryRegistry: Registry<EntryDefinition> = {
     TRANS: () => import('./general/transformation.js'),
   },
   Mail: {
+    GET_POP: () => import('./mail/get-mails.js'),
     'JobCategory.Category.Mail_VALIDATOR': () => import('./mail/mail-validator.js'),
     MAIL: () => import('./mail/mail.js'),
     MAIL_VALIDATOR: () => import('./mail/mail-validator.js'),

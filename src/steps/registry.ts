@@ -16,6 +16,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     getXMLData: () => import('./input/get-xml-data.js'),
     JsonInput: () => import('./input/json-input.js'),
     LoadFileInput: () => import('./input/load-file-input.js'),
+    MailInput: () => import('./input/mail-input.js'),
     MySQLChangeInput: () => import('./input/mysql-change-input.js'),
     ParallelGzipCsvInput: () => import('./input/parallel-gzip-csv-input.js'),
     PostgreSQLChangeInput: () => import('./input/postgresql-change-input.js'),

@@ -1,6 +1,8 @@
 // Stands between a client and a real server on loopback, to break their connection.
 import net from 'node:net';
-import { HOST, listen } from './network-servers.js';
+import { pipeline } from 'node:stream';
+import tls from 'node:tls';
+import { certificate, HOST, listen } from './network-servers.js';
 
 type Verdict = 'cut' | 'hold' | Buffer | undefined | false;
 
@@ -35,4 +37,14 @@ export async function stallingRelay(port: number, request: string) {
     return 'hold';
   });
   return { port: stalled.port, signal: stop.signal };
+}
+
+/** Puts TLS in front of a server. `trusted` has the properties that make a run trust it. */
+export async function tlsRelay(port: number) {
+  const { tls: keys, trusted } = certificate();
+  const server = tls.createServer(keys, (near) => {
+    const far = net.connect(port, HOST);
+    pipeline(near, far, near, () => far.destroy());
+  });
+  return { port: (await listen(server)).port, trusted };
 }

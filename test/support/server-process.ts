@@ -10,7 +10,7 @@ import { environmentUnder, findProgram, findUnder, isFromConda } from './program
 
 const NOBODY = { uid: 65534, gid: 65534 };
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address();
