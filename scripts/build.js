@@ -55,18 +55,19 @@ function chunkGroup([name, modules]) {
 }
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-// Every run needs fast-xml-parser, and it loads faster when it is bundled.
-const externalPackages = Object.keys({ ...dependencies, ...peerDependencies }).filter(
-  (name) => name !== 'fast-xml-parser',
-);
+const packages = Object.keys({ ...dependencies, ...peerDependencies });
+
+function isExternal(id, importer = '') {
+  // Every run loads fast-xml-parser's validator, and that is faster from the bundle.
+  if (importer.endsWith('xml-well-formed.ts')) return false;
+  return packages.some((name) => id === name || id.startsWith(`${name}/`));
+}
 
 await build({
   input: entryPoints,
   platform: 'node',
   plugins: [constantBindings],
-  external: (id) => externalPackages.some((name) => id === name || id.startsWith(`${name}/`)),
-  // Otherwise all of fast-xml-parser would be kept, where only its validator is used.
-  treeshake: { moduleSideEffects: (id) => !id.includes('node_modules') },
+  external: isExternal,
   transform: { target: 'node20' },
   // V8 does not build a constant of another module into optimised code, so its value is written in where it is used.
   optimization: { inlineConst: { mode: 'all', pass: 2 } },

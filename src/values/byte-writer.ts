@@ -2,10 +2,10 @@ import { codeAt } from './text.js';
 
 /** The four ASCII digits of each number below 10,000, in the order that they have in memory. */
 const FOUR_DIGITS = new Int32Array(10_000);
-for (let n = 0; n < 10_000; n++) {
-  FOUR_DIGITS[n] =
-    0x30303030 | (n / 1000) | ((((n / 100) | 0) % 10) << 8) | ((((n / 10) | 0) % 10) << 16) | ((n % 10) << 24);
-}
+const TWO_DIGITS = Int32Array.from({ length: 100 }, (_, n) => 0x3030 | (n / 10) | ((n % 10) << 8));
+TWO_DIGITS.forEach((high, i) => {
+  for (let low = 0; low < 100; low++) FOUR_DIGITS[100 * i + low] = high | (TWO_DIGITS[low] << 16);
+});
 
 const SHORT_TEXT = 48;
 

@@ -1,4 +1,4 @@
-import { createRequire } from 'node:module';
+import storedLocales from '#data/locales.json' with { type: 'json' };
 import { perPlatform, platform } from './platform.js';
 
 /** Names and symbols as Java's COMPAT locale provider has them; Kettle's launcher selects it, and Intl differs. */
@@ -51,7 +51,7 @@ export function defaultLocaleCode(): string {
 
 function build(language: string, name: string): Locale {
   // Each entry holds what differs from its language, and each language what differs from English.
-  const table = createRequire(import.meta.url)('#data/locales.json') as Record<string, Partial<StoredLocale>>;
+  const table: Record<string, Partial<StoredLocale>> = storedLocales;
   const stored = { ...table.en, ...table[language], ...table[name] } as StoredLocale;
   return {
     ...stored,
