@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { contentOf, kjb, ktr, scratch, xml } from './support/files.js';
@@ -59,4 +59,32 @@ test('Get repository names lists transformations, then jobs, then subfolders', a
     '2;/etl/load;/etl;job;/etl/load.kjb',
     '3;/etl/sub/lift;/etl/sub;transformation;/etl/sub/lift.ktr',
   ]);
+});
+
+test('an export of a file repository can be unpacked again', async () => {
+  const exporting = (name, export_type, targetfilename) => ({
+    name,
+    type: 'EXPORT_REPOSITORY',
+    repositoryname: 'sales',
+    export_type,
+    targetfilename,
+    createfolder: true,
+  });
+  const repository = { id: 'KettleFileRepository', name: 'sales', base_directory: 'files' };
+  const cwd = scratch({
+    '.kettle/repositories.xml': xml({ repositories: { repository } }),
+    'files/a/b/load.ktr': ktr([], { info: { name: 'load', directory: '/moved' } }),
+    'files/nightly.kjb': kjb([], { name: 'nightly', directory: null }),
+    'main.kjb': kjb([exporting('all', 'export_all', 'out/all.xml'), exporting('each', 'export_by_folder', 'each')]),
+  });
+  expect((await command('kitchen', ['-file=main.kjb'], { cwd, env: { KETTLE_HOME: cwd } })).code).toBe(0);
+  await command('samovar', ['unpack', 'out/all.xml', 'copy'], { cwd });
+  expect(readdirSync(path.join(cwd, 'copy'), { recursive: true }).sort()).toEqual([
+    'a',
+    'a/b',
+    'a/b/load.ktr',
+    'nightly.kjb',
+  ]);
+  expect(readdirSync(path.join(cwd, 'each'))).toEqual(['a.xml']);
+  expect(contentOf(cwd, 'each/a.xml')).not.toContain('nightly');
 });

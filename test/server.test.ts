@@ -123,6 +123,14 @@ describe('samovar serve', () => {
     expect(linesOf(root, '${OUT}')).toEqual(['x']);
   });
 
+  test('answers with what steps pass to the servlet, as pan prints it', async () => {
+    const write = { name: 'write', type: 'TextFileOutput', file: { servlet_output: true } };
+    const root = scratch({ 'a.ktr': ktr([grid('rows', ['a'], [['x']]), write]) });
+    const { get } = await serve(root);
+    expect(await (await get('/kettle/executeTrans/?trans=a.ktr&SAMOVAR_SERVLET_OUTPUT=other')).text()).toBe('x\n');
+    expect((await command('pan', ['-file=a.ktr', '-level=Nothing'], { cwd: root })).stdout).toBe('x\n');
+  });
+
   test("answers the calls of Airflow's Pentaho plugin", async () => {
     const root = scratch({
       'etl/load.kjb': scriptJob('echo "got ${DAY} ${EXTRA} [$SAMOVAR_PASSWORD] <&>"', 'DAY'),

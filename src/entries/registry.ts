@@ -55,6 +55,7 @@ export const entryRegistry: Registry<EntryDefinition> = {
     SQL: () => import('./scripting/sql.js'),
   },
   'Bulk loading': {
+    MSSQL_BULK_LOAD: () => import('./bulk-loading/mssql-bulk-load.js'),
     MYSQL_BULK_FILE: () => import('./bulk-loading/mysql-bulk-file.js'),
     MYSQL_BULK_LOAD: () => import('./bulk-loading/mysql-bulk-load.js'),
   },
@@ -66,12 +67,16 @@ export const entryRegistry: Registry<EntryDefinition> = {
   Utility: {
     ABORT: () => import('./utility/abort.js'),
     MSGBOX_INFO: () => import('./utility/message-box.js'),
+    PING: () => import('./utility/ping.js'),
+    SYSLOG: () => import('./utility/syslog.js'),
+    TELNET: () => import('./utility/telnet.js'),
     TRUNCATE_TABLES: () => import('./utility/truncate-tables.js'),
     WAIT_FOR_SQL: () => import('./utility/wait-for-sql.js'),
     WRITE_TO_LOG: () => import('./utility/write-to-log.js'),
   },
   Repository: {
     CONNECTED_TO_REPOSITORY: () => import('./repository/connected-to-repository.js'),
+    EXPORT_REPOSITORY: () => import('./repository/export-repository.js'),
   },
   'File transfer': {
     FTP: () => import('./file-transfer/ftp-get.js'),

@@ -103,3 +103,6 @@ export function referencesIn(text: string): string[] {
   if (!mayHoldReference(text)) return [];
   return [...text.matchAll(/\$\{([^}]+)}|%%([\w.]+)%%/g)].map(([, unix, windows]) => unix ?? windows);
 }
+
+/** Names the file that gets what steps pass to a servlet. */
+export const SERVLET_VARIABLE = 'SAMOVAR_SERVLET_OUTPUT';

@@ -85,6 +85,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     NullIf: () => import('./utility/null-if.js'),
     ProcessFiles: () => import('./utility/process-files.js'),
     StepMetastructure: () => import('./utility/step-metastructure.js'),
+    SyslogMessage: () => import('./utility/syslog-message.js'),
     TableCompare: () => import('./utility/table-compare.js'),
     WriteToLog: () => import('./utility/write-to-log.js'),
     ZipFile: () => import('./utility/zip-file.js'),
@@ -160,6 +161,10 @@ export const stepRegistry: Registry<StepDefinition> = {
     UnivariateStats: () => import('./statistics/univariate-stats.js'),
   },
   'Big Data': {
+    HadoopEnterPlugin: () => import('./big-data/map-reduce-input.js'),
+    HadoopExitPlugin: () => import('./big-data/map-reduce-output.js'),
+    HadoopFileInputPlugin: () => import('./big-data/hadoop-file-input.js'),
+    HadoopFileOutputPlugin: () => import('./big-data/hadoop-file-output.js'),
     MongoDbDelete: () => import('./big-data/mongodb-delete.js'),
     MongoDbInput: () => import('./big-data/mongodb-input.js'),
     MongoDbOutput: () => import('./big-data/mongodb-output.js'),
@@ -184,8 +189,15 @@ export const stepRegistry: Registry<StepDefinition> = {
     SimpleMapping: () => import('./mapping/simple-mapping.js'),
   },
   'Bulk loading': {
+    MonetDBBulkLoader: () => import('./bulk-loading/monetdb-bulk-loader.js'),
     MySQLBulkLoader: () => import('./bulk-loading/mysql-bulk-loader.js'),
+    OraBulkLoader: () => import('./bulk-loading/oracle-bulk-loader.js'),
     PGBulkLoader: () => import('./bulk-loading/postgres-bulk-loader.js'),
+    VerticaBulkLoader: () => import('./bulk-loading/vertica-bulk-loader.js'),
+  },
+  Cryptography: {
+    SecretKeyGenerator: () => import('./cryptography/secret-key-generator.js'),
+    SymmetricCryptoTrans: () => import('./cryptography/symmetric-cryptography.js'),
   },
   Inline: {
     Injector: () => import('./inline/injector.js'),

@@ -21,7 +21,7 @@ export class FileError extends Error {
 
 /** Something that Kettle does and samovar does not. It is refused before any row moves. */
 export class UnsupportedError extends Error {
-  /** `what` completes "... is not supported", such as `The setting "servlet_output"`. */
+  /** `what` completes "... is not supported", such as `The setting "header_image"`. */
   constructor(
     readonly what: string,
     readonly advice = '',

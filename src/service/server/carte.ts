@@ -4,8 +4,10 @@ import { Hono, type Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { markup, type Content, type Html } from '../../formats/html.js';
-import { localStats } from '../../io/local-files.js';
+import { localStats, newTemporaryFolder, readLocalFile } from '../../io/local-files.js';
+import { cleanUpNow } from '../../io/process/clean-up.js';
 import { extensions, FileRepository, type FileKind } from '../../project/repository.js';
+import { SERVLET_VARIABLE } from '../../project/variables.js';
 import { logLevels, logTime } from '../../sdk/log.js';
 import type { StepStatistics } from '../../tools/run/statistics.js';
 import { failureText } from '../history/history-text.js';
@@ -58,9 +60,16 @@ export function carte(runner: Runner): Hono {
     return webResult(context, 200, 'Job started', run.id);
   });
   serve('executeTrans', async (context, given) => {
-    const { run } = await (await start(runner, 'transformation', given)).done;
-    if (run.status === 'succeeded') return webResult(context, 200, 'Transformation finished', run.id);
-    return webResult(context, 500, failureText(run), run.id);
+    const folder = newTemporaryFolder('samovar-servlet-');
+    const answer = path.join(folder, 'answer');
+    try {
+      const { run } = await (await start(runner, 'transformation', given, { [SERVLET_VARIABLE]: answer })).done;
+      if (run.status !== 'succeeded') return webResult(context, 500, failureText(run), run.id);
+      if (!localStats(answer)) return webResult(context, 200, 'Transformation finished', run.id);
+      return context.body(new Uint8Array(readLocalFile(answer)), 200, { 'content-type': 'text/plain; charset=UTF-8' });
+    } finally {
+      cleanUpNow(folder);
+    }
   });
   for (const kind of ['job', 'transformation'] as const) {
     serve(`${words[kind]}Status`, async (context, given) => {
@@ -87,7 +96,7 @@ const kindOf = ({ file }: RunSummary): FileKind => (/\.kjb$/i.test(file) ? 'job'
 const nameOf = ({ name, file }: RunSummary): string => name || path.parse(file).name;
 
 /** If the request names a repository, the path is relative to the root folder or to the repository in samovar.yaml. */
-function start(runner: Runner, kind: FileKind, given: Record<string, string>): Promise<Started> {
+function start(runner: Runner, kind: FileKind, given: Record<string, string>, own = {}): Promise<Started> {
   const { folder, common } = runner.taskFile;
   const { rep, level: levelName, [words[kind]]: name } = given;
   if (!name) throw new HTTPException(400, { message: `The parameter "${words[kind]}" is missing.` });
@@ -99,11 +108,11 @@ function start(runner: Runner, kind: FileKind, given: Record<string, string>): P
     throw new HTTPException(404, { message: `Unable to find the ${kind} ${name}.` });
 
   const level = logLevels.find((each) => each.toLowerCase() === levelName?.toLowerCase()) ?? common.level ?? 'Basic';
-  const reservedKeys = ['rep', 'user', 'pass', 'level', words[kind]];
+  const reservedKeys = ['rep', 'user', 'pass', 'level', words[kind], SERVLET_VARIABLE];
   const values = Object.fromEntries(Object.entries(given).filter(([key]) => !reservedKeys.includes(key)));
   // Retries are off, because the caller has its own and polls a single run id.
   const task = taskOf(path.relative(folder, file), folder, common, { file, level, repository, retries: 0 });
-  return runner.start(task, { values, allowsUnsetOutputs: true });
+  return runner.start(task, { values: { ...values, ...own }, allowsUnsetOutputs: true });
 }
 
 /** Finds a run by its id. Without an id, finds the latest run whose job, transformation or file has the name. */

@@ -7,10 +7,8 @@ import {
   fromSettings,
   group,
   integer,
-  labelled,
   list,
   newField,
-  refused,
   usedIf,
   type Setting,
 } from '../../sdk/index.js';
@@ -27,6 +25,7 @@ import type { Row } from '../../values/value.js';
 import { FileSeries } from '../shared/file-series.js';
 import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
 import { bucketsFor } from '../shared/rows/hash-map-order.js';
+import { servletSetting, unlessToServlet } from '../shared/servlet.js';
 
 const COMMA = 44;
 
@@ -99,10 +98,11 @@ export default defineStep({
         'file',
         {
           ...outputNameSettings,
+          name: unlessToServlet(outputNameSettings.name),
           append: flag('append', { label: 'Append' }),
           createFolder: flag('create_parent_folder', { label: 'Create Parent folder' }),
           waitsForRow: flag('DoNotOpenNewFileInit', { label: 'Do not open create at start' }),
-          servlet: labelled('Pass output to servlet', refused('servlet_output', 'output to a servlet')),
+          servlet: servletSetting('servlet_output'),
         },
         { label: 'Output File' },
       ),
@@ -124,6 +124,7 @@ export default defineStep({
     let split = 0;
     const files = new FileSeries(step, {
       encoding,
+      servlet: file.servlet,
       append: file.append,
       createFolder: file.createFolder,
       nextName: () => outputName(file, step, isNumbered ? split++ : undefined),

@@ -1,16 +1,5 @@
 import { basename } from 'node:path';
-import {
-  choice,
-  defineStep,
-  flag,
-  group,
-  integer,
-  labelled,
-  list,
-  refused,
-  text,
-  type SettingsOf,
-} from '../../sdk/index.js';
+import { choice, defineStep, flag, group, integer, list, text, type SettingsOf } from '../../sdk/index.js';
 import { attribute, xmlEncoder, xmlName } from '../../formats/xml/markup.js';
 import { xmlRowWriter } from '../../formats/xml/row-writer.js';
 import { zipSink } from '../../io/streams/converting-sinks.js';
@@ -22,6 +11,7 @@ import { injectable } from '../shared/field-settings.js';
 import { readsListedOrAll } from '../shared/flows.js';
 import { heldUntilEnd } from '../shared/held-drafts.js';
 import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
+import { openServlet, servletSetting, unlessToServlet } from '../shared/servlet.js';
 
 const settings = {
   encoding: text('encoding', { label: 'Encoding', default: 'UTF-8', inject: 'ENCODING' }),
@@ -31,15 +21,18 @@ const settings = {
   file: group(
     'file',
     {
-      ...injectable(outputNameSettings, {
-        name: 'FILENAME',
-        extension: 'EXTENSION',
-        addsCopyNumber: 'INC_STEPNR_IN_FILENAME',
-        addsDate: 'INC_DATE_IN_FILENAME',
-        addsTime: 'INC_TIME_IN_FILENAME',
-        usesTimeMask: 'SPEFICY_FORMAT',
-        timeMask: 'DATE_FORMAT',
-      }),
+      ...injectable(
+        { ...outputNameSettings, name: unlessToServlet(outputNameSettings.name) },
+        {
+          name: 'FILENAME',
+          extension: 'EXTENSION',
+          addsCopyNumber: 'INC_STEPNR_IN_FILENAME',
+          addsDate: 'INC_DATE_IN_FILENAME',
+          addsTime: 'INC_TIME_IN_FILENAME',
+          usesTimeMask: 'SPEFICY_FORMAT',
+          timeMask: 'DATE_FORMAT',
+        },
+      ),
       waitsForRow: flag('do_not_open_newfile_init', {
         label: 'Do not create file at start',
         inject: 'DO_NOT_CREATE_FILE_AT_STARTUP',
@@ -48,7 +41,7 @@ const settings = {
       addsToResult: flag('add_to_result_filenames', { label: 'Add filenames to result', inject: 'ADD_TO_RESULT' }),
       isZipped: flag('zipped', { label: 'Zipped', inject: 'ZIPPED' }),
       splitEvery: integer('splitevery', { label: 'Split every ... rows', default: 0, inject: 'SPLIT_EVERY' }),
-      servlet: labelled('Pass output to servlet', refused('servlet_output', 'output to a servlet')),
+      servlet: servletSetting('servlet_output'),
     },
     { label: 'File' },
   ),
@@ -96,17 +89,21 @@ export default defineStep({
     let current: { sink: Sink; encode: (xml: Uint8Array) => Uint8Array } | undefined;
     let split = 0;
 
-    async function open(): Promise<NonNullable<typeof current>> {
+    async function openFile(): Promise<Sink> {
       const stem =
         outputName({ ...file, extension: '' }, step) +
         (file.splitEvery > 0 ? `_${String(++split).padStart(5, '0')}` : '');
       const name = file.extension ? `${stem}.${file.extension}` : stem;
-      const start = `<${xmlName(rootName)}${namespace && attribute('xmlns', namespace)}>`;
-      const encode = xmlEncoder(encoding);
       const target = step.files.resolve(file.isZipped ? `${stem}.zip` : name);
       const output = await step.files.openOutput(target, { signal: step.run.undoing, hold: heldUntilEnd(step) });
       if (file.addsToResult) step.addResultFile(target);
-      current = { sink: file.isZipped ? await zipSink(output, basename(name)) : output, encode };
+      return file.isZipped ? zipSink(output, basename(name)) : output;
+    }
+
+    async function open(): Promise<NonNullable<typeof current>> {
+      const start = `<${xmlName(rootName)}${namespace && attribute('xmlns', namespace)}>`;
+      const encode = xmlEncoder(encoding);
+      current = { sink: await (file.servlet ? openServlet(step, file.servlet) : openFile()), encode };
       await current.sink.write(encode(Buffer.from(`<?xml version='1.0' encoding='${encoding}'?>\n${start}\n`)));
       return current;
     }

@@ -3,9 +3,12 @@ import type { OutputOptions } from '../../io/file-system/provider.js';
 import { encodingSink } from '../../io/streams/converting-sinks.js';
 import type { Sink } from '../../io/streams/sink.js';
 import { heldUntilEnd } from './held-drafts.js';
+import { openServlet } from './servlet.js';
 
 interface FileSeriesOptions extends OutputOptions {
   encoding: string;
+  /** If it is given, all text goes there, and no file is named. */
+  servlet?: string;
   nextName(): string;
   onOpen(path: string): void;
 }
@@ -22,6 +25,10 @@ export class FileSeries {
   }
 
   async startFile(): Promise<void> {
+    if (this.options.servlet) {
+      this.#current = await openServlet(this.step, this.options.servlet);
+      return;
+    }
     const path = this.step.files.resolve(this.options.nextName());
     const sink = await this.step.files.openOutput(path, {
       ...this.options,

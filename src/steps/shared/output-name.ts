@@ -38,11 +38,11 @@ export const outputNameSettings = {
 
 /** The name setting of a step that can take the name from a field instead. */
 export const nameUnlessInField = usedIf(
-  ({ nameField }: { nameField?: string }) => nameField === undefined,
+  ({ nameField, servlet }: { nameField?: string; servlet?: string }) => nameField === undefined && !servlet,
   outputNameSettings.name,
 );
 
-type OutputName = Partial<SettingsOf<typeof outputNameSettings>>;
+type OutputName = Partial<SettingsOf<typeof outputNameSettings>> & { servlet?: string };
 
 /** What follows the name: the date and time, the copy, the partition, the number of a split, and the extension. */
 export function nameSuffix(naming: OutputName, step: Step, split?: number): string {
@@ -62,6 +62,7 @@ export function nameSuffix(naming: OutputName, step: Step, split?: number): stri
  * it.
  */
 export function writesOutput(naming: OutputName, isSplit = false): Effect {
+  if (naming.servlet) return writesFile(naming.servlet);
   const { name, extension, addsDate, addsTime, usesTimeMask, timeMask, addsCopyNumber, addsPartition } = naming;
   const hasTime = addsDate || addsTime || (usesTimeMask && timeMask);
   if (!name || hasTime || addsCopyNumber || addsPartition || isSplit) return writesFile();

@@ -1,5 +1,5 @@
 import type { FileReference } from '../../document/settings.js';
-import { existsLocally } from '../../io/local-files.js';
+import { localStats } from '../../io/local-files.js';
 import { readXml } from '../../io/text/xml-file.js';
 import { isRemote } from '../../io/file-system/remote-names.js';
 import type { Finding, ProvisionalFinding } from '../../planner/findings/finding.js';
@@ -14,6 +14,7 @@ import { referencesIn } from '../../project/variables.js';
 import { definitionOf, type Definition, type Workspace } from '../../project/workspace.js';
 import type { Runtime } from '../../runtime/runtime.js';
 import { attempt, FileError, messageOf, UnsupportedError } from '../../values/errors.js';
+import { adviceFor } from './advice.js';
 import { findSetUpFailures } from './set-up-findings.js';
 
 /** A step or entry that runs another file. */
@@ -62,7 +63,7 @@ export async function examine(file: string, start: RunStart<Runtime>): Promise<E
   const { workspace } = start.runtime;
   const calls = nodes.flatMap((node) => callsOf(node, written, workspace, findings));
   return {
-    findings: findings.map(withSecretsMasked),
+    findings: findings.map(withAdvice).map(withSecretsMasked),
     parameters: written.parameters.map(({ name }) => name),
     sets,
     deciding: nodes.flatMap(({ node, deciding }) =>
@@ -77,6 +78,11 @@ function invalidFile(error: unknown): Finding {
   if (error instanceof FileError)
     return { code: 'invalid-file', line: error.place.line ?? 1, step: null, message: error.reason };
   return { code: 'invalid-file', line: 1, step: null, message: messageOf(error) };
+}
+
+function withAdvice(finding: ProvisionalFinding): ProvisionalFinding {
+  const advice = finding.code.startsWith('unsupported') && adviceFor(finding.subject ?? '');
+  return advice ? { ...finding, message: `${finding.message} ${advice}` } : finding;
 }
 
 const withSecretsMasked = ({ message, subject, ...finding }: ProvisionalFinding): ProvisionalFinding => ({
@@ -116,6 +122,7 @@ function existingFile(reference: FileReference, written: string, owner: Definiti
   if (referencesIn(written).length) throw new Error(`${child} cannot be checked until its variables are supplied.`);
   const file = locate(reference, owner, workspace);
   if (isRemote(file)) throw new Error(`${child} is on a server. To check it, map it to a copy with --map-path.`);
-  if (!existsLocally(file)) throw new Error(`${child} was not found. Supply it, or use --repository or --map-path.`);
+  if (!localStats(file)?.isFile)
+    throw new Error(`${child} was not found. Supply it, or use --repository or --map-path.`);
   return file;
 }

@@ -16,12 +16,12 @@ import { constants, defineClass } from '../types.js';
 import type { CipherParameters, Key } from './keys.js';
 import { KeyedOperation } from './signing.js';
 
-const ENCRYPT_MODE = 1;
-const DECRYPT_MODE = 2;
+export const ENCRYPT_MODE = 1;
+export const DECRYPT_MODE = 2;
 const KNOWN =
   /^((AES|DES|DESEDE|TRIPLEDES)(\/(ECB|CBC|CFB|OFB|CTR|GCM)\/(PKCS5|NO)PADDING)?|RSA(\/ECB\/(PKCS1|OAEP|OAEPWITHSHA-1ANDMGF1)PADDING)?)$/;
 
-class Cipher extends KeyedOperation {
+export class Cipher extends KeyedOperation {
   readonly #kind: string;
   readonly #mode: string;
   readonly #padding: string;

@@ -5,16 +5,15 @@ import {
   flag,
   group,
   integer,
-  labelled,
   list,
   onlyIf,
-  refused,
   required,
   text,
   type SettingsOf,
 } from '../../../sdk/index.js';
 import { fieldSettings, injectable, trimSetting } from '../field-settings.js';
 import { nameUnlessInField, outputNameSettings } from '../output-name.js';
+import { servletSetting } from '../servlet.js';
 
 const columnSettings = injectable(
   {
@@ -115,10 +114,7 @@ export const outputSettings = {
     label: 'Fields',
     about: 'If the list is empty, all fields are written.',
   }),
-  toServlet: {
-    ...labelled('Pass output to servlet', refused('file/servlet_output', 'writing to a servlet')),
-    inject: 'PASS_TO_SERVLET',
-  },
+  servlet: servletSetting('file/servlet_output', 'PASS_TO_SERVLET'),
 };
 
 export type OutputSettings = SettingsOf<typeof outputSettings>;

@@ -9,12 +9,14 @@ import {
   type Writer,
 } from '../../../sdk/index.js';
 import { headerLine, rowWriter } from '../../../formats/delimited/row-writer.js';
+import { encodingSink } from '../../../io/streams/converting-sinks.js';
 import { ByteWriter } from '../../../values/byte-writer.js';
 import { charsetNamed } from '../../../values/charset.js';
 import type { Row } from '../../../values/value.js';
 import { nameReader } from '../file-names.js';
 import { readsListedOrAll } from '../flows.js';
 import { writesOutput } from '../output-name.js';
+import { openServlet } from '../servlet.js';
 import { fileExtension, outputSettings, type OutputSettings } from './output-settings.js';
 import { TextFiles, type TextFile } from './text-files.js';
 
@@ -68,6 +70,15 @@ export class TextOutput {
     this.step.counters.output++;
     await file.write(this.header);
   }
+}
+
+/** As in Kettle, a servlet gets neither header nor footer. */
+async function servletOutput(settings: OutputSettings, target: string, step: Step): Promise<TextOutput> {
+  const sink = await openServlet(step, target);
+  step.onClose(() => sink.commit());
+  const output = new TextOutput({ ...settings, hasFooter: false }, step);
+  output.current = { ...encodingSink(sink, settings.encoding, true, step.log.lackingIn(target)), needsHeader: false };
+  return output;
 }
 
 type Context = StepContext<OutputSettings, TextOutput>;
@@ -144,13 +155,14 @@ export const textOutput = {
   effects(settings: OutputSettings): Effect[] {
     const { file, nameField, splitEvery } = settings;
     if (nameField !== undefined) return [writesFile()];
-    return [writesOutput({ ...file, extension: fileExtension(settings) }, splitEvery > 0)];
+    return [writesOutput({ ...file, extension: fileExtension(settings), servlet: settings.servlet }, splitEvery > 0)];
   },
   keepsLazy: true,
   verify(settings: OutputSettings): void {
     charsetNamed(settings.encoding);
   },
   async start({ settings, step }: { settings: OutputSettings; step: Step }): Promise<TextOutput> {
+    if (settings.servlet) return servletOutput(settings, settings.servlet, step);
     const output = new TextOutput(settings, step);
     if (settings.waitsForRows || settings.nameField !== undefined) return output;
     const file = await output.openCurrent();
@@ -172,7 +184,8 @@ export const textOutput = {
     const { nameField, splitEvery } = settings;
     const end = (): Promise<void> => output.end();
     output.header = headerLine(settings, input);
-    if (nameField === undefined && splitEvery <= 0) return { write: (lines) => output.write(lines), end };
+    if (settings.servlet || (nameField === undefined && splitEvery <= 0))
+      return { write: (lines) => output.write(lines), end };
     const write = nameField === undefined ? splittingWriter(context) : writerByFileField(context, nameField);
     return {
       async batch(rows) {

@@ -1,0 +1,98 @@
+// What to do in place of the things that need Hadoop, a vendor's product or someone's own .jar.
+
+const PLUGIN = 'write the step as a samovar plugin';
+
+const types = (...ids: string[]): RegExp => new RegExp(`^The (step|job entry) type "(${ids.join('|')})"$`, 'i');
+const javaClasses = (prefix: string): RegExp => new RegExp(`^The Java (class|class or method) ${prefix}`);
+
+/** The first line whose pattern fits a finding's subject gives its advice. */
+const table: [subject: RegExp, advice: string][] = [
+  [
+    types('HadoopTransJobExecutorPlugin'),
+    'Call the mapper and the reducer as mappings of one transformation, with Sort rows between them.',
+  ],
+  [
+    types('Hadoop(Job|PigScript)ExecutorPlugin', 'OozieJobExecutor', 'SparkSubmit'),
+    "Submit the job from a Shell entry, with the cluster's own command.",
+  ],
+  [types('(EMR|Hive)JobExecutorPlugin'), 'Submit the job from a Shell entry, with `aws emr add-steps`.'],
+  [types('HadoopCopyFilesPlugin'), 'Use Copy files on a mounted or mapped path, or `hdfs dfs -put` in a Shell entry.'],
+  [types('Sqoop(Im|Ex)port'), 'Copy the table with Table input and Table output, or run `sqoop` from a Shell entry.'],
+  [/^The file system "(hdfs|hc|maprfs|webhdfs):"/, 'HDFS can be mounted through its NFS gateway.'],
+  [
+    types('HBase\\w+', 'CouchDbInput', 'ElasticSearch\\w*', 'Splunk\\w+', 'Neo4j\\w+'),
+    "Use REST client with the server's HTTP API.",
+  ],
+  [types('Cassandra\\w+', 'SSTableOutput'), 'Exchange CSV files with `cqlsh` or `dsbulk`, from a Shell entry.'],
+  [types('Orc(In|Out)put'), 'Use Parquet files instead.'],
+  [
+    types('Salesforce\\w+', 'Zendesk\\w+', 'CiviCrm\\w+', 'OpenERP\\w+', '.*Google.*', 'Sap\\w*Input'),
+    "Use REST client with the vendor's API, and JSON input for its answers.",
+  ],
+  [
+    types('.*Bulk_?Load(er)?', 'GPLoad', 'TeraFast\\w*', 'InfobrightOutput', 'LucidDB\\w+', '\\w+AgileMart'),
+    "Use Table output, or write a file and run the vendor's loader from a Shell entry.",
+  ],
+  [
+    types('(Mondrian|Olap)Input'),
+    'Query the tables behind the cube with Table input, or send the MDX to its XMLA server with HTTP post.',
+  ],
+  [types('Palo\\w+'), "Use HTTP client with Jedox's HTTP API."],
+  [
+    types('PentahoReportingOutput'),
+    'Fetch the report from a Pentaho Server with HTTP client, or fill a template with Microsoft Excel writer.',
+  ],
+  [
+    types('DataRefineryBuildModel', 'DATASOURCE_PUBLISH', 'FieldMetadataAnnotation', 'CreateSharedDimensions'),
+    "It only prepares a model for Pentaho Server. Remove it, or upload the model with that server's REST API.",
+  ],
+  [
+    types('TDEOutputPlugin', '\\w*Hyper\\w*', '\\w*Tableau\\w*'),
+    'Write a CSV file or a table, and let Tableau make the extract.',
+  ],
+  [
+    types('Gis\\w+', 'SetSRS', 'ShapeFileReader', '(OGR|KML|GML)File\\w+'),
+    "Convert the data with GDAL's `ogr2ogr` from a Shell entry, and do the geometry in PostGIS.",
+  ],
+  [/^The value "GEOMETRY_\w+"/, "It is GeoKettle's. Do the geometry in PostGIS, with Database join."],
+  [types('(SAS|Stata|SPSS)(In|Out)put'), 'Convert the file from or to CSV with `readstat`, from a Shell entry.'],
+  [
+    types('CPythonScriptExecutor', 'RScript\\w*', '\\w*(Ruby|Groovy|Weka|Python)\\w*'),
+    'Write the rows to a file, and run the script from a Shell entry.',
+  ],
+  [types('Script'), 'Move the script to a Modified JavaScript value step.'],
+  [types('Rule(Executor|Accumulator)'), 'Write the rules with Filter rows, Switch / case or a script.'],
+  [types('XMLInput(Sax)?'), 'Use Get data from XML, which replaced it.'],
+  [
+    types('Socket(Reader|Writer)', 'GetSlaveSequence'),
+    'It is for a cluster of Carte servers. Run the transformation as one, or with workers.',
+  ],
+  [
+    types('(MQTT|Jms2?|Amqp)\\w+', 'IC AMQP Plugin', 'Redis\\w+', 'HL7\\w+'),
+    `Use the broker's own command from Execute a process, or ${PLUGIN} on its npm client.`,
+  ],
+  [types('TALEND_JOB_EXEC'), "Run the script in Talend's export from a Shell entry."],
+  [types('SNMP_TRAP', 'SEND_NAGIOS_PASSIVE_CHECK'), 'Run `snmptrap` or `send_nsca` from a Shell entry.'],
+  [types('IvyLoader'), 'It fetches jars, which samovar does not load. Remove it.'],
+  [types('.*'), `It comes from a plugin's .jar. Replace it with other steps, or ${PLUGIN}.`],
+  [
+    javaClasses('(com\\.alibaba\\.fastjson|com\\.fasterxml|org\\.codehaus|org\\.json|net\\.sf\\.json)'),
+    "Use JSON.parse in JavaScript, json-simple or Gson's elements in Java, or JSON input.",
+  ],
+  [javaClasses('org\\.joda'), 'Use java.time, which replaced it.'],
+  [
+    javaClasses('(org\\.apache\\.commons\\.httpclient|okhttp)'),
+    'Use java.net.URL, Apache HttpClient 4, or REST client.',
+  ],
+  [javaClasses('org\\.apache\\.poi'), 'Use Microsoft Excel input and Microsoft Excel writer.'],
+  [
+    javaClasses('org\\.pentaho\\.di\\.(trans|job)\\b'),
+    'To run another file, use Transformation executor or Job executor.',
+  ],
+  [
+    javaClasses('(?!javax?\\.|org\\.pentaho\\.)'),
+    `samovar loads no .jar. Run that code with Execute a process, or ${PLUGIN}.`,
+  ],
+];
+
+export const adviceFor = (subject: string): string | undefined => table.find(([pattern]) => pattern.test(subject))?.[1];
