@@ -1,5 +1,6 @@
 export { check, type CheckOptions } from './tools/check/check.js';
 export { type CheckedFile, type CheckReport } from './tools/check/report.js';
+export { diff, type DiffOptions, type FileChange } from './tools/diff/diff.js';
 export { type Finding, type Status } from './planner/findings/finding.js';
 export { defineEntry, type EntryDefinition, type EntryRole } from './sdk/define-entry.js';
 export { defineStep, type StepDefinition } from './sdk/define-step.js';

@@ -8,6 +8,7 @@ import { messageOf } from '../values/errors.js';
 import backfill from './commands/backfill.js';
 import check from './commands/check.js';
 import compare from './commands/compare.js';
+import diff from './commands/diff.js';
 import encrypt from './commands/encrypt.js';
 import graph from './commands/graph.js';
 import history from './commands/history.js';
@@ -28,7 +29,7 @@ tuneNode();
 try {
   await yargs(process.argv.slice(2))
     .scriptName('samovar')
-    .command([run, backfill, history, serve, worker, check, test, preview, compare, graph, encrypt, unpack])
+    .command([run, backfill, history, serve, worker, check, test, preview, compare, diff, graph, encrypt, unpack])
     .demandCommand(1, 'Name a command.')
     .parserConfiguration({
       'parse-numbers': false,
