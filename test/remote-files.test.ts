@@ -131,6 +131,14 @@ describe.each([
     expect([/not.{1,3}this/.test(log), server.relay.counts.connections]).toEqual([false, 1]);
   });
 
+  test('writes and reads Parquet', async () => {
+    const server = await serve();
+    const fields = { field: { path: 'a', name: 'a', type: 'String' } };
+    await passed(runSteps(server, [rows('1', '2'), { name: 'out', type: 'ParquetOutput', filename: '${URL}/d/p', fields }]));
+    const read = await passed(runSteps(server, [{ name: 'in', type: 'ParquetInput', file: { name: '${URL}/d' }, fields }]));
+    expect(read.rows.in).toEqual([['1'], ['2']]);
+  });
+
   test.skipIf(scheme === 's3')('appends, with one header', async () => {
     const server = await serve();
     const appends = writer('${URL}/log', { append: true, do_not_open_new_file_init: true }, { header: true });
@@ -199,6 +207,31 @@ describe('s3:', () => {
     const settings = { destination_is_a_file: true, iffileexists: 'overwrite_file' };
     await runEntries(server, [transfer('MOVE_FILES', '${URL}/d/a', `s3a://${server.bucket}/d/a`, settings)]);
     expect(await server.files()).toEqual({ 'd/a': '1' });
+  });
+
+  test('S3 file output and S3 CSV input use their own keys, and match fields by position', async () => {
+    const server = await s3({ 'in/100%41.csv': 'b,a\n1,"x,y"\n' });
+    const secret = encryptPassword(secretAccessKey);
+    const input = reader('', {
+      type: 'S3CSVINPUT',
+      ...{ aws_access_key: accessKeyId, aws_secret_key: secret, bucket: server.bucket },
+      ...{ header: true, enclosure: '"', filename_field: 'a', include_filename: true, rownum_field: 'n' },
+      fields: { field: [{ name: 'first', type: 'Integer', format: '0' }, { name: 'b', type: 'String' }] },
+    });
+    const own = { type: 'S3FileOutputPlugin', access_key: accessKeyId, secret_key: secret, separator: ';' };
+    const steps = [rows('in/100%41.csv'), input, writer(`s3n://s3n/${server.bucket}/out`, { extention: 'csv' }, own)];
+    const properties = { AWS_SECRET_ACCESS_KEY: 'not-this-one' };
+    await passed(runSteps(server, steps, { properties }));
+    expect((await server.files())['out.csv']).toBe('1;x,y;in/100%41.csv;1\n');
+    const usual = { properties: { ...properties, KETTLE_USE_AWS_DEFAULT_CREDENTIALS: 'Y' } };
+    expect(await failure(runSteps(server, steps, usual))).toContain('403');
+  });
+
+  test('parallel copies of S3 CSV input read each line once', async () => {
+    const server = await s3({ a: numberedLines(50) });
+    const input = reader('a', { type: 'S3CSVINPUT', bucket: server.bucket, parallel: true, copies: 3 });
+    const { rows: read } = await passed(runSteps(server, [input]));
+    expect(read.in.flat().sort()).toEqual(numberedLines(50).trim().split('\n').sort());
   });
 
   test('refuses to append', async () => {

@@ -24,6 +24,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     RandomCCNumberGenerator: () => import('./input/random-card-numbers.js'),
     RandomValue: () => import('./input/random-value.js'),
     RowGenerator: () => import('./input/row-generator.js'),
+    S3CSVINPUT: () => import('./input/s3-csv-input.js'),
     SystemInfo: () => import('./input/system-info.js'),
     TableInput: () => import('./input/table-input.js'),
     TextFileInput: () => import('./input/text-file-input.js'),
@@ -39,6 +40,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     InsertUpdate: () => import('./output/insert-update.js'),
     JsonOutput: () => import('./output/json-output.js'),
     PropertyOutput: () => import('./output/property-output.js'),
+    S3FileOutputPlugin: () => import('./output/s3-file-output.js'),
     SQLFileOutput: () => import('./output/sql-file-output.js'),
     SynchronizeAfterMerge: () => import('./output/synchronize-after-merge.js'),
     TableOutput: () => import('./output/table-output.js'),
@@ -161,6 +163,8 @@ export const stepRegistry: Registry<StepDefinition> = {
     UnivariateStats: () => import('./statistics/univariate-stats.js'),
   },
   'Big Data': {
+    AvroInputNew: () => import('./big-data/avro-input.js'),
+    AvroOutput: () => import('./big-data/avro-output.js'),
     HadoopEnterPlugin: () => import('./big-data/map-reduce-input.js'),
     HadoopExitPlugin: () => import('./big-data/map-reduce-output.js'),
     HadoopFileInputPlugin: () => import('./big-data/hadoop-file-input.js'),
@@ -168,6 +172,8 @@ export const stepRegistry: Registry<StepDefinition> = {
     MongoDbDelete: () => import('./big-data/mongodb-delete.js'),
     MongoDbInput: () => import('./big-data/mongodb-input.js'),
     MongoDbOutput: () => import('./big-data/mongodb-output.js'),
+    ParquetInput: () => import('./big-data/parquet-input.js'),
+    ParquetOutput: () => import('./big-data/parquet-output.js'),
   },
   Streaming: {
     KafkaConsumerInput: () => import('./streaming/kafka-consumer.js'),
@@ -207,6 +213,7 @@ export const stepRegistry: Registry<StepDefinition> = {
   },
   Deprecated: {
     AggregateRows: () => import('./deprecated/aggregate-rows.js'),
+    AvroInput: () => import('./deprecated/old-avro-input.js'),
     GetPreviousRowField: () => import('./deprecated/get-previous-row-field.js'),
     OldTextFileInput: () => import('./deprecated/old-text-file-input.js'),
     TextFileOutputLegacy: () => import('./deprecated/text-file-output-legacy.js'),

@@ -25,6 +25,13 @@ export function digitsOfDouble(value: number, count?: number): Digits {
   return digitsOf(units, units.length - 1 - Number(exponent));
 }
 
+/** The double with the fewest digits that stands for a float, as Java prints that float. */
+export function shortestFloat(value: number): number {
+  let digits = 1;
+  while (digits < 9 && Math.fround(Number(value.toPrecision(digits))) !== value) digits++;
+  return Number(value.toPrecision(digits));
+}
+
 /** Keeps `count` digits, rounding half to even. */
 export function roundDigits(number: Digits, count: number): Digits {
   const { digits, point } = number;

@@ -1,6 +1,6 @@
 import { compareDoubles } from '../../values/compare.js';
 import { Decimal } from '../../values/decimal.js';
-import { javaDoubleText } from '../../values/digits.js';
+import { javaDoubleText, shortestFloat } from '../../values/digits.js';
 import { messageOf } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { javaHash, stringHash } from '../../values/hash.js';
@@ -49,11 +49,7 @@ export class StoredValue {
 }
 
 /** Java's Float.toString. */
-export function floatText(value: number): string {
-  let digits = 1;
-  while (digits < 9 && Math.fround(Number(value.toPrecision(digits))) !== value) digits++;
-  return javaDoubleText(Number(value.toPrecision(digits)));
-}
+export const floatText = (value: number): string => javaDoubleText(shortestFloat(value));
 
 export class JavaException extends Error {
   constructor(

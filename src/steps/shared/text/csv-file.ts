@@ -77,7 +77,7 @@ export const csvSettings = {
   }),
 };
 
-type CsvSettings = SettingsOf<typeof csvSettings>;
+export type CsvSettings = SettingsOf<typeof csvSettings>;
 
 /** What a decoder needs to know about the file that its chunks are from. */
 export interface CsvSource {
@@ -87,7 +87,7 @@ export interface CsvSource {
   minColumns: number;
 }
 
-interface NamedFile {
+export interface NamedFile {
   file: InputFile;
   name: string;
 }

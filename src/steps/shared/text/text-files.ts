@@ -1,4 +1,5 @@
 import path from 'node:path';
+import type { FileSystem } from '../../../io/file-system/file-system.js';
 import type { FileSink } from '../../../io/file-system/provider.js';
 import { encodingSink, gzipSink, zipSink } from '../../../io/streams/converting-sinks.js';
 import type { Sink } from '../../../io/streams/sink.js';
@@ -26,6 +27,7 @@ export class TextFiles {
   constructor(
     private readonly settings: OutputSettings,
     private readonly step: Step,
+    private readonly files: FileSystem,
   ) {
     this.#compression = compressionOf(settings);
     // Closers run in reverse order, so this one discards whatever a failed commit leaves.
@@ -44,7 +46,7 @@ export class TextFiles {
 
   async open(name: string, suffix: string): Promise<TextFile> {
     if (!name) throw new Error('The file name is empty.');
-    const target = this.step.files.resolve(name + suffix);
+    const target = this.files.resolve(name + suffix);
     const known = this.#open.get(target);
     if (known) return known;
 
@@ -64,7 +66,7 @@ export class TextFiles {
 
   #openOutput(target: string): Promise<FileSink> {
     const { step, settings } = this;
-    return step.files.openOutput(target, {
+    return this.files.openOutput(target, {
       append: settings.appends,
       createFolder: settings.createsFolder,
       hold: heldUntilEnd(step, () => isOwnFile(target, step)),

@@ -31,8 +31,9 @@ export class TextOutput {
   constructor(
     private readonly settings: OutputSettings,
     private readonly step: Step,
+    files = step.files,
   ) {
-    this.files = new TextFiles(settings, step);
+    this.files = new TextFiles(settings, step, files);
   }
 
   async openCurrent(): Promise<TextFile> {
@@ -139,7 +140,17 @@ function writerByFileField(context: Context, nameField: string): (rows: Row[]) =
   };
 }
 
-/** The parts of the declaration that Text file output shares with its legacy version. */
+export async function startOutput(settings: OutputSettings, step: Step, files = step.files): Promise<TextOutput> {
+    if (settings.servlet) return servletOutput(settings, settings.servlet, step);
+    const output = new TextOutput(settings, step, files);
+    if (settings.waitsForRows || settings.nameField !== undefined) return output;
+    const file = await output.openCurrent();
+    // Kettle asks whether the file exists only at the first row, when it has already created it.
+    if (settings.appends) file.needsHeader = false;
+    return output;
+  }
+
+/** The parts of the declaration that Text file output shares with its legacy version and S3 file output. */
 export const textOutput = {
   differences: [
     'With the enclosure fix, a string that holds a line break is enclosed too.',
@@ -161,15 +172,7 @@ export const textOutput = {
   verify(settings: OutputSettings): void {
     charsetNamed(settings.encoding);
   },
-  async start({ settings, step }: { settings: OutputSettings; step: Step }): Promise<TextOutput> {
-    if (settings.servlet) return servletOutput(settings, settings.servlet, step);
-    const output = new TextOutput(settings, step);
-    if (settings.waitsForRows || settings.nameField !== undefined) return output;
-    const file = await output.openCurrent();
-    // Kettle asks whether the file exists only at the first row, when it has already created it.
-    if (settings.appends) file.needsHeader = false;
-    return output;
-  },
+  start: ({ settings, step }: { settings: OutputSettings; step: Step }): Promise<TextOutput> => startOutput(settings, step),
   encoder({ settings, input, step }: PureContext<OutputSettings, undefined>): (rows: Row[]) => Uint8Array {
     const writeRow = rowWriter(settings, input);
     const out = new ByteWriter();

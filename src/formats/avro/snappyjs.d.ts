@@ -1,0 +1,7 @@
+declare module 'snappyjs' {
+  const snappy: {
+    compress(bytes: Buffer): Buffer;
+    uncompress(packed: Buffer, maxLength?: number): Buffer;
+  };
+  export default snappy;
+}
