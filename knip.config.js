@@ -9,6 +9,7 @@ export default {
     // Node preloads this into the processes that the benchmark times.
     'bench/steps/report-usage.js',
     'bench/mongodb/plain-client.js',
+    'bench/files/plain-*.js',
   ],
   project: ['{src,test,bench,scripts}/**/*.{ts,js}'],
   // A type in an exported signature is exported with it, so that callers and the declaration files can name it.

@@ -1,6 +1,8 @@
 // The command line of `npm run bench`. docs/performance.md describes what it measures.
 import yargs from 'yargs';
 import { texts, widths } from './data/step-rows.js';
+import { timeParquet } from './files/time-parquet.js';
+import { timeS3 } from './files/time-s3.js';
 import { timeMongoDb } from './mongodb/time-mongodb.js';
 import { timeWorkloads } from './runner/time-workloads.js';
 import { interfaces } from './steps/measure.js';
@@ -39,6 +41,18 @@ await yargs(process.argv.slice(2))
     'Times MongoDB output and input beside the plain driver',
     { rows: { type: 'number', default: 200_000 } },
     timeMongoDb,
+  )
+  .command(
+    's3',
+    'Times csv-transform from S3 to S3, beside local files and a plain copy',
+    { scale: { type: 'number', default: 1, describe: 'Multiplies the size of the input data' } },
+    timeS3,
+  )
+  .command(
+    'parquet',
+    'Times Parquet output and input beside the plain libraries',
+    { rows: { type: 'number', default: 2_000_000 } },
+    timeParquet,
   )
   .version(false)
   .strict()

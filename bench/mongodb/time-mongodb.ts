@@ -1,14 +1,12 @@
 // Times MongoDB output and input beside a program that does the same with the driver alone.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { text } from 'node:stream/consumers';
 import { ktr } from '../../test/support/files.js';
 import { startMongoDb } from '../../test/support/mongodb-server.js';
 import { fetchPrograms } from '../../test/support/programs.js';
 import { writeLines } from '../data/write-lines.js';
+import { measureProgram } from '../runner/measure-program.js';
 import { interfaces } from '../steps/measure.js';
 
 const BATCH_SIZE = 1000;
@@ -59,18 +57,6 @@ function transformations(url: string, source: string, target: string): Record<'i
   };
 }
 
-async function measure(args: string[]): Promise<{ seconds: number; cpuSeconds: number; megabytes: number }> {
-  const started = performance.now();
-  const child = spawn(process.execPath, ['--import', './bench/steps/report-usage.js', ...args], {
-    stdio: ['ignore', 'inherit', 'inherit', 'pipe'],
-  });
-  const [report, [status]] = await Promise.all([text(child.stdio[3]), once(child, 'close')]);
-  if (status !== 0) throw new Error(`${args[0]} exited with ${status}.`);
-  const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(report);
-  const seconds = Math.round(performance.now() - started) / 1000;
-  return { seconds, cpuSeconds: Math.round((userCPUTime + systemCPUTime) / 1000) / 1000, megabytes: maxRSS >> 10 };
-}
-
 export async function timeMongoDb({ rows }: { rows: number }): Promise<void> {
   fetchPrograms(['mongodb']);
   const server = await startMongoDb();
@@ -93,7 +79,7 @@ export async function timeMongoDb({ rows }: { rows: number }): Promise<void> {
       for (const [client, args] of Object.entries({ driver: plain, samovar: interfaces.pan(file) })) {
         if (isInput) rmSync(target, { force: true });
         else await orders.drop();
-        results.push({ direction, client, ...(await measure(args)) });
+        results.push({ direction, client, ...(await measureProgram(args)) });
         const isRight = isInput
           ? readFileSync(target).equals(readFileSync(source))
           : (await orders.estimatedDocumentCount()) === rows;

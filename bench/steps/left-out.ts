@@ -26,6 +26,8 @@ const reasons: Record<string, string[]> = {
     'PGBulkLoader',
     'PostgreSQLChangeInput',
     'Rest',
+    'S3CSVINPUT',
+    'S3FileOutputPlugin',
     'SFTPPut',
     'SQLFileOutput',
     'SynchronizeAfterMerge',
@@ -61,6 +63,7 @@ const reasons: Record<string, string[]> = {
     'XSLT',
     'ZipFile',
   ],
+  'It is timed by `npm run bench -- parquet`.': ['ParquetInput', 'ParquetOutput'],
   'No step writes its format.': ['XBaseInput'],
   'It is timed inside the steps that run a transformation.': ['MappingInput', 'MappingOutput', 'RowsFromResult'],
   'It is another name for a step that is timed.': [
