@@ -97,8 +97,21 @@ describe('Parquet output', () => {
 
   test('ends a row group at its size', async () => {
     const steps = [
-      { name: 'rows', type: 'RowGenerator', limit: 3000, fields: { field: { name: 's', type: 'String', nullif: 'x'.repeat(1000) } } },
-      { name: 'count', type: 'Sequence', valuename: 'n', use_counter: true, start_at: 1, increment_by: 1, max_value: 9999 },
+      {
+        name: 'rows',
+        type: 'RowGenerator',
+        limit: 3000,
+        fields: { field: { name: 's', type: 'String', nullif: 'x'.repeat(1000) } },
+      },
+      {
+        name: 'count',
+        type: 'Sequence',
+        valuename: 'n',
+        use_counter: true,
+        start_at: 1,
+        increment_by: 1,
+        max_value: 9999,
+      },
       output(['s:21', 'n:15'], { rowGroupSize: 1, dataPageSize: 64 }),
     ];
     const file = await written(steps, { watch: false });
@@ -118,9 +131,15 @@ describe('Parquet output', () => {
     ['n:15', null, 'Row 2: Field "n" is null'],
   ])('as %s refuses %s, and leaves the previous file', async (column, value, message) => {
     const folder = scratch({ 'new/out.parquet': 'old' });
-    const steps = [grid('rows', ['n:Integer'], [[1], [value]]), output([column], { overrideOutput: true }, { nullable: false })];
+    const steps = [
+      grid('rows', ['n:Integer'], [[1], [value]]),
+      output([column], { overrideOutput: true }, { nullable: false }),
+    ];
     expect(await failure(run(ktr(steps), { folder }))).toContain(message);
-    expect([fs.readdirSync(`${folder}/new`), fs.readFileSync(`${folder}/new/out.parquet`, 'utf8')]).toEqual([['out.parquet'], 'old']);
+    expect([fs.readdirSync(`${folder}/new`), fs.readFileSync(`${folder}/new/out.parquet`, 'utf8')]).toEqual([
+      ['out.parquet'],
+      'old',
+    ]);
   });
 
   test('replaces a file only if it is told to', async () => {
@@ -164,13 +183,17 @@ describe('Parquet input', () => {
       const select = `SELECT i, nullif(i % 3, 0)::VARCHAR AS few, repeat(i::VARCHAR, 300) AS long FROM range(5000) r(i)`;
       const file = await fileOf(select, `, ROW_GROUP_SIZE 4000, COMPRESSION ${compression}`);
       const rows = await rowsIn(input(file, ['long:String', 'i:Integer', 'few:String']));
-      const wrong = rows.filter(([long, i, few], at) => i !== `${at}` || long !== i.repeat(300) || Number(few) !== at % 3);
+      const wrong = rows.filter(
+        ([long, i, few], at) => i !== `${at}` || long !== i.repeat(300) || Number(few) !== at % 3,
+      );
       expect([rows.length, wrong]).toEqual([5000, []]);
     },
   );
 
   test('reads the files under a folder, and one inside an archive', async () => {
-    const [first, second] = [await fileOf('SELECT 1 AS n'), await fileOf('SELECT 2 AS n')].map((file) => fs.readFileSync(file));
+    const [first, second] = [await fileOf('SELECT 1 AS n'), await fileOf('SELECT 2 AS n')].map((file) =>
+      fs.readFileSync(file),
+    );
     const folder = scratch({ 'd/a': first, 'd/x=1/b': second, 'd/_SUCCESS': '', 'd/.a.crc': 'x', 'e/_SUCCESS': '' });
     fs.writeFileSync(`${folder}/a.gz`, process.getBuiltinModule('zlib').gzipSync(first));
     expect(await rowsIn(input(`${folder}/d`, ['n:Integer']))).toEqual([['1'], ['2']]);
@@ -185,7 +208,9 @@ describe('Parquet input', () => {
     expect(await errorOf(file, 'S:String')).toContain(`${file}: It has no column "S". It has: s, list.`);
     expect(await errorOf(file, 'list:String')).toContain('Only plain columns can be read.');
     expect(await errorOf(file, 's:Integer')).toContain('Field "s": "x" is not a valid Integer.');
-    expect(await errorOf(await fileOf('SELECT 1 AS n', ', COMPRESSION lz4'), 'n:Integer')).toContain('LZ4_RAW is not supported');
+    expect(await errorOf(await fileOf('SELECT 1 AS n', ', COMPRESSION lz4'), 'n:Integer')).toContain(
+      'LZ4_RAW is not supported',
+    );
     fs.truncateSync(file, 50);
     expect(await errorOf(file, 's:String')).toContain('It is not a Parquet file, or its end is missing.');
   });

@@ -17,7 +17,7 @@ import {
   transfer,
   writer,
 } from './support/remote-runs.js';
-import { command } from './support/run.js';
+import { command, start } from './support/run.js';
 import { S3_LOGIN, startS3 } from './support/s3-server.js';
 import { encryptPassword } from '../src/project/secrets.js';
 
@@ -134,8 +134,12 @@ describe.each([
   test('writes and reads Parquet', async () => {
     const server = await serve();
     const fields = { field: { path: 'a', name: 'a', type: 'String' } };
-    await passed(runSteps(server, [rows('1', '2'), { name: 'out', type: 'ParquetOutput', filename: '${URL}/d/p', fields }]));
-    const read = await passed(runSteps(server, [{ name: 'in', type: 'ParquetInput', file: { name: '${URL}/d' }, fields }]));
+    await passed(
+      runSteps(server, [rows('1', '2'), { name: 'out', type: 'ParquetOutput', filename: '${URL}/d/p', fields }]),
+    );
+    const read = await passed(
+      runSteps(server, [{ name: 'in', type: 'ParquetInput', file: { name: '${URL}/d' }, fields }]),
+    );
     expect(read.rows.in).toEqual([['1'], ['2']]);
   });
 
@@ -216,7 +220,12 @@ describe('s3:', () => {
       type: 'S3CSVINPUT',
       ...{ aws_access_key: accessKeyId, aws_secret_key: secret, bucket: server.bucket },
       ...{ header: true, enclosure: '"', filename_field: 'a', include_filename: true, rownum_field: 'n' },
-      fields: { field: [{ name: 'first', type: 'Integer', format: '0' }, { name: 'b', type: 'String' }] },
+      fields: {
+        field: [
+          { name: 'first', type: 'Integer', format: '0' },
+          { name: 'b', type: 'String' },
+        ],
+      },
     });
     const own = { type: 'S3FileOutputPlugin', access_key: accessKeyId, secret_key: secret, separator: ';' };
     const steps = [rows('in/100%41.csv'), input, writer(`s3n://s3n/${server.bucket}/out`, { extention: 'csv' }, own)];
@@ -338,6 +347,20 @@ describe('sftp:', () => {
     ]);
   });
 
+  test("serves the file functions of scripts, and Kettle's own class for files", async () => {
+    const server = await sftpFiles({ a: 'abc', old: '' });
+    const jsScript_script = `var at = getVariable('URL', '') + '/';
+      var seen = [fileExists(at + 'a'), fileExists(at + 'no'), getFileSize(at + 'a'), getShortFilename(at + 'a'),
+        org.pentaho.di.core.vfs.KettleVFS.getTextFileContent(at + 'a', 'UTF-8')].join();
+      copyFile(at + 'a', at + 'd/b', false); moveFile(at + 'a', at + 'c', false); deleteFile(at + 'old');`;
+    const script = {
+      ...{ name: 'js', type: 'ScriptValueMod', fields: { field: { name: 'seen', type: 'String' } } },
+      jsScripts: { jsScript: { jsScript_type: 0, jsScript_name: 'main', jsScript_script } },
+    };
+    expect((await passed(runSteps(server, [rows('1'), script]))).rows.js).toEqual([['1', 'true,false,3,a,abc']]);
+    expect(server.files()).toEqual({ c: 'abc', 'd/b': 'abc' });
+  });
+
   test('packs and unpacks a zip file there, and reads inside archives', async () => {
     const folder = scratch({ 'in/a.csv': '1\n' });
     const tgz = execFileSync('tar', ['-czf', '-', '-C', folder, 'in']);
@@ -453,6 +476,35 @@ describe('the commands', () => {
     expect(server.relay.counts.connections).toBe(0);
     expect((await samovar('test', 'yes.test.yaml')).stdout).toContain('A preview or test may not change');
     expect(server.files()).toEqual({ in: '1\n' });
+  });
+
+  test('run and pan take a file that is on a server, and show no password', async () => {
+    const { server, cwd, samovar } = await project();
+    const copy = ktr([reader('${Internal.Entry.Current.Directory}/in'), writer('copy', { append: true })]);
+    fs.writeFileSync(`${server.root}/b.ktr`, copy);
+    const runs = [
+      await samovar('run', `${server.url}/b.ktr`, '--json', '--report', 'report.html'),
+      await command('pan', [`-file=${server.url}/b.ktr`, '-level=Detailed'], { cwd }),
+    ];
+    expect(runs.map(({ code }) => code)).toEqual([0, 0]);
+    expect(filesUnder(cwd).copy).toBe('1\n1\n');
+    expect(JSON.stringify(runs) + filesUnder(cwd)['report.html']).not.toContain(PASSWORD);
+  });
+
+  test('a signal leaves no draft on the server', async () => {
+    const server = await sftpFiles();
+    const endless = {
+      name: 'rows',
+      type: 'RowGenerator',
+      limit: 1e12,
+      fields: { field: { name: 'a', type: 'String', nullif: 'x' } },
+    };
+    const cwd = scratch({ 'a.ktr': ktr([endless, writer(`${server.url}/out`)]) });
+    const { child, done } = start('samovar', ['run', 'a.ktr'], { cwd, env: { SAMOVAR_UPLOAD_PART_MB: '0.1' } });
+    const hasRows = (name) => fs.statSync(`${server.root}/${name}`, { throwIfNoEntry: false })?.size > 0;
+    await expect.poll(() => fs.readdirSync(server.root).some(hasRows), { timeout: 30_000 }).toBe(true);
+    child.kill('SIGTERM');
+    expect([(await done).code, server.files()]).toEqual([143, {}]);
   });
 
   test('--map-path sends a URL to a local folder, whatever its login', async () => {

@@ -22,7 +22,14 @@ const transformations = {
   output: (source: string, filename: string) =>
     ktr([
       { ...text, type: 'CsvInput', filename: source },
-      { name: 'Parquet', type: 'ParquetOutput', filename, compression: 'Snappy', enableDictionary: true, fields: columns },
+      {
+        name: 'Parquet',
+        type: 'ParquetOutput',
+        filename,
+        compression: 'Snappy',
+        enableDictionary: true,
+        fields: columns,
+      },
     ]),
   input: (name: string, target: string) =>
     ktr([

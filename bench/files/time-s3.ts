@@ -53,7 +53,9 @@ export async function timeS3({ scale }: { scale: number }): Promise<void> {
 
     console.table({ 'local files': local, 'plain copy': copy, 'S3 to S3': remote });
     const ratio = (unit: 'seconds' | 'cpuSeconds'): string => (remote[unit] / (local[unit] + copy[unit])).toFixed(2);
-    console.log(`S3 to S3 takes ${ratio('seconds')} times the time of the other two, and ${ratio('cpuSeconds')} times their CPU.`);
+    console.log(
+      `S3 to S3 takes ${ratio('seconds')} times the time of the other two, and ${ratio('cpuSeconds')} times their CPU.`,
+    );
   } finally {
     client.destroy();
     rmSync(out, { recursive: true });

@@ -67,6 +67,7 @@ const reasons: Record<string, string[]> = {
   'No step writes its format.': ['XBaseInput'],
   'It is timed inside the steps that run a transformation.': ['MappingInput', 'MappingOutput', 'RowsFromResult'],
   'It is another name for a step that is timed.': [
+    'AvroInput',
     'Flatterner',
     'OldTextFileInput',
     'RecordsFromStream',

@@ -20,16 +20,7 @@ export interface Stored {
 
 /** The types that can be written. A decimal is written as its units, a date as its day, and a timestamp in milliseconds. */
 export type StoredKind =
-  | 'boolean'
-  | 'int'
-  | 'long'
-  | 'float'
-  | 'double'
-  | 'bytes'
-  | 'string'
-  | 'decimal'
-  | 'date'
-  | 'timestamp';
+  'boolean' | 'int' | 'long' | 'float' | 'double' | 'bytes' | 'string' | 'decimal' | 'date' | 'timestamp';
 
 export type StoredValue = boolean | number | bigint | string | Uint8Array | null;
 
@@ -89,7 +80,8 @@ export function storedConverter(from: ValueType, to: Field): ((value: never) => 
   if (parse) {
     return (text: string) => {
       const value = text ? parse(text) : null;
-      if (value === undefined) throw new ValueError(`Field "${to.name}": "${text}" is not a valid ${to.type}.`, to.name);
+      if (value === undefined)
+        throw new ValueError(`Field "${to.name}": "${text}" is not a valid ${to.type}.`, to.name);
       return value;
     };
   }

@@ -9,6 +9,12 @@ export const fileRecipes: Recipes = ({ fields }) => {
   // Widths are read in bytes and written in characters, so each character must take one byte.
   const padded = { file: { name: 'out', pad: true }, encoding: 'ISO-8859-1', ...each(() => ({ length: CELL_WIDTH })) };
   const writers = {
+    AvroOutput: {
+      filename: 'out',
+      namespace: 'bench',
+      recordName: 'row',
+      ...each((path) => ({ path, nullable: true })),
+    },
     CubeOutput: { file: { name: 'out' } },
     ExcelOutput: { file: { name: 'out', extention: 'xls', splitevery: 60_000 }, ...listed(...fields) },
     JsonOutput: {
@@ -34,6 +40,7 @@ export const fileRecipes: Recipes = ({ fields }) => {
   return {
     ...Object.fromEntries(Object.entries(writers).map(([type, tags]) => [type, { tags }])),
     AddXML: { tags: { valueName: 'xml', xml_repeat_element: 'row', ...listed(...fields) } },
+    AvroInputNew: reader('AvroOutput', { dataLocation: 'out', ...each((path) => ({ path })) }),
     CsvInput: { from: [], tags: csvTags('../rows.csv', fields) },
     CubeInput: reader('CubeOutput', { file: { name: 'out' } }),
     ExcelInput: reader('TypeExitExcelWriterStep', { file: written, spreadsheet_type: 'SAX_POI', ...listed(...fields) }),

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { resolveLocalPath } from '../../io/file-system/file-system.js';
+import { resolveLocalPath, resolvePath } from '../../io/file-system/file-system.js';
 import { FileRepository, listRepositories } from '../../project/repository.js';
 import type { Definition } from '../../project/workspace.js';
 import type { RunOptions } from '../../runtime/runtime.js';
 import type { Log, LogSink } from '../../sdk/log.js';
-import { rootVariables } from '../../tools/run/launch.js';
+import { fetchIfRemote, rootVariables } from '../../tools/run/launch.js';
 import { projectRuntime, type ProjectOptions } from '../../tools/run/project.js';
 import { withProjectFiles } from '../../tools/run/repointing/project-files.js';
 import { messageOf } from '../../values/errors.js';
@@ -89,14 +89,14 @@ function findFile({
 
   const storedName = options[nameOption];
   if (repository && storedName) return { file: repository.file(kind, directory, storedName), repository };
-  if (options.file) return { file: localFile(options.file, options.initialDir), repository };
+  if (options.file) return { file: fileNamed(options.file, options.initialDir), repository };
   if (options.listrep) return { exitCode: launcher.exitCodes.listedRepositories };
   if (!options.version) log.error(`There is no ${kind} to run: give -file, or -rep and -${nameOption}.`);
   return { exitCode: NOTHING_RUN };
 }
 
-const localFile = (name: string, folder = ''): string =>
-  resolveLocalPath(folder && !/^([a-z]+:|[\\/])/i.test(name) ? path.join(folder, name) : name);
+const fileNamed = (name: string, folder = ''): string =>
+  resolvePath(folder && !/^([a-z\d]+:|[\\/])/i.test(name) ? path.join(folder, name) : name);
 
 async function load(
   file: string,
@@ -111,8 +111,9 @@ async function load(
   const runtime = await projectRuntime(project, repository).catch(throwBadOption);
   runtime.safeMode = Boolean(options.safemode);
   runtime.gathersMetrics = Boolean(options.metrics);
-  const definition = runtime.workspace.load(file, launcher.kind);
   const runOptions = { runtime, log, variables: rootVariables(), parameters, arguments: positional };
+  await fetchIfRemote(file, runOptions);
+  const definition = runtime.workspace.load(file, launcher.kind);
 
   // Most command lines use none of samovar's own options, and start faster without this module.
   if (project.scope || Object.keys({ ...project.connections, ...project.variables }).length) {

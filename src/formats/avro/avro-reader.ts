@@ -25,8 +25,8 @@ async function* containerRecords(chunks: Chunks, reader: AvroType | undefined): 
       resolver = reader?.createResolver(writer);
     }
     const values: unknown[] = [];
-    for (let at = 0; values.length < count; ) {
-      const { value, offset } = type.decode(bytes, at, resolver) as { value: unknown; offset: number };
+    for (let at = 0; values.length < count;) {
+      const { value, offset }: { value: unknown; offset: number } = type.decode(bytes, at, resolver);
       if (offset < 0) throw new Error('A block has fewer records than it says.');
       values.push(value);
       at = offset;
@@ -82,7 +82,10 @@ export async function* avroRecords(
     }
 
     const isContainer = encoding !== 'binary' && MAGIC.equals(start.subarray(0, MAGIC.length));
-    if (isContainer) return yield* containerRecords(all(), schema);
+    if (isContainer) {
+      yield* containerRecords(all(), schema);
+      return;
+    }
     if (encoding === 'container') throw new Error('It is not an Avro container file.');
     if (!schema) throw new Error('It has no schema of its own, and none is given.');
     const groups = encoding === 'json' ? jsonValues(all(), schema) : binaryValues(all(), () => schema);

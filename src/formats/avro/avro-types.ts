@@ -33,7 +33,7 @@ const exactLong = (): AvroType =>
     toJSON: Number,
     isValid: (value: unknown) => typeof value === 'bigint' || Number.isInteger(value),
     compare: (a: Long, b: Long) => Number(a > b) - Number(a < b),
-  }) as AvroType;
+  });
 
 function typeHook(schema: avro.Schema, options: avro.ForSchemaOptions): AvroType | undefined {
   const annotation = schema as Annotation;

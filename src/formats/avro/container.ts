@@ -21,7 +21,11 @@ interface Header {
 const headerType = typeOf({
   name: 'Header',
   type: 'record',
-  fields: [fixed('magic', MAGIC.length), { name: 'meta', type: { type: 'map', values: 'bytes' } }, fixed('marker', MARKER_BYTES)],
+  fields: [
+    fixed('magic', MAGIC.length),
+    { name: 'meta', type: { type: 'map', values: 'bytes' } },
+    fixed('marker', MARKER_BYTES),
+  ],
 });
 
 export interface Block {
@@ -57,7 +61,11 @@ const decompressors: Partial<Record<string, (packed: Buffer) => Buffer>> = {
   zstandard: (packed) => Buffer.concat([...unzstd(packed, damaged)]),
 };
 
-const compressors = { null: (bytes: Buffer) => bytes, deflate: (bytes: Buffer) => deflateRawSync(bytes), snappy: snappied };
+const compressors = {
+  null: (bytes: Buffer) => bytes,
+  deflate: (bytes: Buffer) => deflateRawSync(bytes),
+  snappy: snappied,
+};
 
 export type Codec = keyof typeof compressors;
 
@@ -68,7 +76,7 @@ export async function* binaryValues(chunks: Chunks, typeAt: (index: number) => A
   function decodeWhole(bytes: Buffer): number {
     let at = 0;
     while (at < bytes.length) {
-      const { value, offset } = typeAt(count).decode(bytes, at) as { value: unknown; offset: number };
+      const { value, offset }: { value: unknown; offset: number } = typeAt(count).decode(bytes, at);
       if (offset <= at) break;
       values.push(value);
       count++;

@@ -98,7 +98,10 @@ export function avroRows(
 ): (record: unknown, type: AvroType) => Row[] {
   const readers = fields.map(({ path, field }) => {
     const [before, after] = path.split('[*]') as [string, string?];
-    return { isInItem: after !== undefined, read: valueReader(path, partsOf(after ?? before, options.expand), field, options) };
+    return {
+      isInItem: after !== undefined,
+      read: valueReader(path, partsOf(after ?? before, options.expand), field, options),
+    };
   });
   const expanded = fields.find(({ path }) => path.includes('[*]'))?.path;
   const itemsAt = partsOf(expanded?.split('[*]')[0] ?? '', options.expand);

@@ -69,7 +69,7 @@ async function* batchesIn(
       return new ColumnReader(plan, chunk, readRange);
     });
 
-    for (let left = Number(num_rows); left > 0; ) {
+    for (let left = Number(num_rows); left > 0;) {
       const empty = readers.filter(({ available }) => !available);
       while (empty.length) await Promise.all(empty.splice(0, COLUMNS_AT_ONCE).map((reader) => reader.load()));
       const length = Math.min(left, batchRows, ...readers.map(({ available }) => available));

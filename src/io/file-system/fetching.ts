@@ -14,7 +14,8 @@ interface Fetching {
 
 let current: Fetching | undefined;
 
-const needsCopy = (name: string): boolean =>
+/** Whether a name leads to a server or into an archive. */
+export const needsCopy = (name: string): boolean =>
   archiveOf(name) !== undefined || (isRemote(name) && mappedPath(normalizeName(name)) === undefined);
 
 /** The local path from which to read a file. For a missing file, there is nothing at that path. */

@@ -4,6 +4,7 @@ import type { CarteStatus } from '../../io/network/carte.js';
 import type { Field } from '../../values/field.js';
 import type { PackedRows } from '../../io/spill/packed-rows.js';
 import type { DatabaseServices } from './database-services.js';
+import { remoteFileNames, type RemoteFileServices } from './remote-file-services.js';
 
 export type Level = 'Error' | 'Minimal' | 'Basic' | 'Detailed' | 'Debug' | 'Rowlevel';
 
@@ -46,7 +47,7 @@ export interface HttpAnswer {
  * another thread. `depth` counts outward: 0 is the step or entry, 1 is its transformation or job, and 2 is the run that
  * started that.
  */
-export interface RunServices extends DatabaseServices {
+export interface RunServices extends DatabaseServices, RemoteFileServices {
   log(level: Level, text: string): void;
   print(text: string): void;
   /** Returns undefined if `depth` is beyond the outermost run. */
@@ -79,6 +80,7 @@ export const waitingJavaNames = [
 export const blockingNames = new Set([
   ...['fireToDB', 'execProcess', 'resolveIP', 'sendMail', 'Thread', 'sleep', 'getRuntime'],
   ...waitingJavaNames,
+  ...remoteFileNames,
 ]);
 
 export type Services = Record<string, (...values: never[]) => unknown>;

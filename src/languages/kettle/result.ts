@@ -6,7 +6,8 @@ import { JavaMap } from '../jdk/maps.js';
 import { defineClass } from '../jdk/types.js';
 import { packRows, unpackRows, type PackedRows } from '../../io/spill/packed-rows.js';
 import { RowMeta, RowMetaAndData } from './rows.js';
-import { FileObject } from './vfs.js';
+import { FileObject } from './file-object.js';
+import './vfs.js';
 
 /** The counters of a result, and their names in Kettle's getters and setters. */
 const countNames = {

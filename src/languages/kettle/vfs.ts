@@ -1,17 +1,12 @@
 // Kettle's way to name a file. To code, a FileObject is a File with some more methods.
 import path from 'node:path';
-import { makeLocalFolder, writeLocalFileInPlace } from '../../io/local-files.js';
-import { fileUrl } from '../../io/file-system/names.js';
+import { writeLocalFileInPlace } from '../../io/local-files.js';
+import { baseNameOf, joinPath, pathFrom } from '../../io/file-system/names.js';
 import { Sink, Source } from '../jdk/io/byte-streams.js';
-import { File, move } from '../jdk/io/file.js';
+import type { File } from '../jdk/io/file.js';
 import { validText } from '../jdk/io/text-streams.js';
 import { defineClass } from '../jdk/types.js';
-
-export class FileObject extends File {
-  override toString(): string {
-    return fileUrl(this.local);
-  }
-}
+import { FileObject } from './file-object.js';
 
 class FileName {
   constructor(readonly file: FileObject) {}
@@ -40,9 +35,9 @@ defineClass(
   inVfs('FileName'),
   { heldBy: FileName },
   {
-    'String getBaseName()': ({ file }) => path.basename(file.local),
-    'String getExtension()': ({ file }) => path.extname(file.local).slice(1),
-    'String getPath|getPathDecoded()': ({ file }) => file.local,
+    'String getBaseName()': ({ file }) => baseNameOf(file.path),
+    'String getExtension()': ({ file }) => path.extname(file.path).slice(1),
+    'String getPath|getPathDecoded()': ({ file }) => file.path,
     'String getURI|getFriendlyURI()': String,
   },
 );
@@ -53,13 +48,14 @@ defineClass(
   { parents: ['File'], heldBy: FileObject, hasEffects: true },
   {
     'FileName getName()': (self) => new FileName(self),
-    'FileObject getParent()': (self) => new FileObject(path.dirname(self.local)),
-    'FileObject[] getChildren()': (self) => self.children?.map((name) => new FileObject(self.local, name)) ?? null,
-    'FileObject resolveFile(String)': (self, name) => new FileObject(path.resolve(self.local, name)),
+    'FileObject getParent()': (self) => new FileObject(path.dirname(self.path)),
+    'FileObject[] getChildren()': (self) =>
+      self.children?.map((name) => new FileObject(joinPath(self.path, name))) ?? null,
+    'FileObject resolveFile(String)': (self, name) => new FileObject(pathFrom(self.path, name)),
     'boolean isFolder()': (self) => self.stats?.isFolder ?? false,
     'void createFile()': (self) => self.stats ?? writeLocalFileInPlace(self.prepared(), ''),
-    'void createFolder()': (self) => makeLocalFolder(self.changed),
-    'void moveTo(FileObject)': (self, target) => move(self.changed, target.changed),
+    'void createFolder()': (self) => self.makeFolder(),
+    'void moveTo(FileObject)': (self, target) => self.moveTo(target),
     'FileObject getContent()': (self) => self,
     'long getSize()': (self) => self.stats?.size ?? 0,
     'long getLastModifiedTime()': (self) => self.stats?.modified ?? 0,
@@ -75,12 +71,13 @@ defineClass(
   { hasEffects: true },
   {
     'static FileObject getFileObject(String,Object=)': (name) => new FileObject(name),
-    'static boolean fileExists(String,Object=)': (name) => new File(name).stats !== undefined,
-    'static String getFilename(FileObject)': (file) => file.local,
-    'static String getTextFileContent(String,String)': (name, charset) => validText(new File(name).read(), charset),
-    'static InputStream getInputStream(String,Object=)': (name) => Source.open(new File(name)),
+    'static boolean fileExists(String,Object=)': (name) => new FileObject(name).stats !== undefined,
+    'static String getFilename(FileObject)': (file) => file.path,
+    'static String getTextFileContent(String,String)': (name, charset) =>
+      validText(new FileObject(name).read(), charset),
+    'static InputStream getInputStream(String,Object=)': (name) => Source.open(new FileObject(name)),
     'static InputStream getInputStream(FileObject)': (file) => Source.open(file),
-    'static OutputStream getOutputStream(String,boolean)': (name, appends) => outputTo(new File(name), appends),
+    'static OutputStream getOutputStream(String,boolean)': (name, appends) => outputTo(new FileObject(name), appends),
     'static OutputStream getOutputStream(FileObject,boolean)': outputTo,
   },
 );

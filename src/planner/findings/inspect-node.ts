@@ -219,6 +219,7 @@ class NodeInspector {
   #checkFolderOf(name: string, line: number): void {
     try {
       const folder = path.dirname(this.context.files.resolve(name));
+      if (folder.startsWith('pvfs:')) this.#cannotVerify(`Whether "${name}" names an S3 connection of the metastore`);
       if (referencesIn(name).length || !/^(\/|file:)/.test(name) || existsLocally(folder)) return;
       const message = `The folder of "${name}" does not exist here. Create it, or use --map-path.`;
       this.#report('missing-path', message, folder, line);

@@ -6,7 +6,7 @@ import type { Result } from '../../sdk/result.js';
 import type { Run } from '../../sdk/run.js';
 import { createTopRun } from '../../tools/run/launch.js';
 import { asSupervised, reportOf } from '../../tools/run/run-file.js';
-import { Statistics } from '../../tools/run/statistics.js';
+import { shownFile, Statistics } from '../../tools/run/statistics.js';
 import { History } from './history.js';
 import { DEFAULT_KEEP, finalStatus, Recording } from './recording.js';
 
@@ -16,7 +16,7 @@ export async function recordRun(
   definition: Definition,
   options: RunOptions,
 ): Promise<{ run: Run; result: Result }> {
-  const { file } = definition;
+  const file = shownFile(definition.file);
   const { log, parameters = {}, runtime } = options;
   const history = await History.open(location);
   const businessDate = businessDateOf(scheduleTimeAt(Date.now(), ''));

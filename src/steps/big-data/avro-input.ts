@@ -26,10 +26,7 @@ const schema = {
     about: '0 is a file, and 1 a field.',
   }),
   data: path('dataLocation', { label: 'Folder/File name, or field name', inject: 'DATA_LOCATION' }),
-  olderData: usedIf(
-    ({ data }: { data: string }) => !data,
-    path('fileName', { label: 'Folder/File name (old files)' }),
-  ),
+  olderData: usedIf(({ data }: { data: string }) => !data, path('fileName', { label: 'Folder/File name (old files)' })),
   schemaIn: choice('schemaLocationType', ['0', IN_FIELD], {
     label: 'Schema source',
     inject: 'SCHEMA_LOCATION_TYPE',
@@ -40,7 +37,10 @@ const schema = {
     'fields/field',
     {
       ...inputFieldSettings,
-      indexes: text('indexed_vals', { label: 'Indexed values', about: 'It replaces the 0 of a path that ends in [0].' }),
+      indexes: text('indexed_vals', {
+        label: 'Indexed values',
+        about: 'It replaces the 0 of a path that ends in [0].',
+      }),
     },
     { label: 'Avro fields' },
   ),
@@ -86,7 +86,8 @@ export default defineStep({
   type: 'AvroInputNew',
   name: 'Avro input',
   kind: 'source',
-  summary: 'Reads Avro records from a file, a folder or a field, and takes values from them by path. It needs no Hadoop.',
+  summary:
+    'Reads Avro records from a file, a folder or a field, and takes values from them by path. It needs no Hadoop.',
   differences: avroDifferences,
   settings: schema,
   packages: avroPackages,

@@ -78,7 +78,11 @@ const schema = {
   }),
   addsDate: flag('dateInFileName', { label: 'Include date in filename', inject: 'OPTIONS_DATE_IN_FILE_NAME' }),
   addsTime: flag('timeInFileName', { label: 'Include time in filename', inject: 'OPTIONS_TIME_IN_FILE_NAME' }),
-  timeMask: expanded('dateTimeFormat', { label: 'Date time format', holds: 'date mask', inject: 'OPTIONS_DATE_FORMAT' }),
+  timeMask: expanded('dateTimeFormat', {
+    label: 'Date time format',
+    holds: 'date mask',
+    inject: 'OPTIONS_DATE_FORMAT',
+  }),
 };
 
 type Settings = SettingsOf<typeof schema>;

@@ -50,7 +50,10 @@ export default defineStep({
       step.input.discard();
       requireNamedFile(settings.files);
       if (!settings.fields.length) throw new Error('No field is listed.');
-      const { parquetBatches } = await importOptional(packages, () => import('../../formats/parquet/parquet-reader.js'));
+      const { parquetBatches } = await importOptional(
+        packages,
+        () => import('../../formats/parquet/parquet-reader.js'),
+      );
       const fields = settings.fields.map(({ path: column, parquetType }, i) => {
         const field = output.fields[i];
         return { path: column, parquetType, field, isKept: step.isFieldKept(field.name) };

@@ -1,6 +1,16 @@
 import { defineStep, text } from '../../sdk/index.js';
 import { yesOrNo } from '../shared/field-settings.js';
-import { csvDecoder, csvEffects, csvFiles, csvFlow, csvLayout, csvSettings, findFileField, requireFileName, type CsvSource } from '../shared/text/csv-file.js';
+import {
+  csvDecoder,
+  csvEffects,
+  csvFiles,
+  csvFlow,
+  csvLayout,
+  csvSettings,
+  findFileField,
+  requireFileName,
+  type CsvSource,
+} from '../shared/text/csv-file.js';
 import { readCsvFiles } from '../shared/text/csv-reader.js';
 import { delimitedDifferences } from '../shared/text/delimited-input.js';
 
@@ -41,6 +51,8 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
   create({ settings, step }) {
     const { isParallel, allowsBareBreaks } = settings;
     const joinsLines = allowsBareBreaks ? /^y$/i.test(allowsBareBreaks) : !isParallel;
-    return { run: () => readCsvFiles(settings, step, () => csvFiles(settings, step), { joinsLines, matchesHeader: true }) };
+    return {
+      run: () => readCsvFiles(settings, step, () => csvFiles(settings, step), { joinsLines, matchesHeader: true }),
+    };
   },
 });

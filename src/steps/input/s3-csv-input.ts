@@ -17,7 +17,8 @@ import {
 import { readCsvFiles } from '../shared/text/csv-reader.js';
 import { delimitedDifferences } from '../shared/text/delimited-input.js';
 
-const { fileField, includesFileName, rowNumberField, separator, enclosure, hasHeader, isLazy, isParallel } = csvSettings;
+const { fileField, includesFileName, rowNumberField, separator, enclosure, hasHeader, isLazy, isParallel } =
+  csvSettings;
 
 const schema = {
   accessKey: secret('aws_access_key', { label: 'S3 Access key', inject: 'AWS_ACCESS_KEY', about: KEY_ABOUT }),

@@ -14,7 +14,10 @@ export default defineStep<typeof schema, TextOutput, undefined, Uint8Array>({
   kind: 'sink',
   summary: 'Writes rows to a text file on S3, as Text file output does.',
   ...textOutput,
-  differences: [...textOutput.differences, 'Its keys count for this step alone. Kettle sets them for the whole process.'],
+  differences: [
+    ...textOutput.differences,
+    'Its keys count for this step alone. Kettle sets them for the whole process.',
+  ],
   settings: schema,
   start: ({ settings, step }) => startOutput(settings, step, filesWithKeys(settings, step)),
 });

@@ -6,7 +6,10 @@ export const KEY_ABOUT =
   'If the keys are empty, or KETTLE_USE_AWS_DEFAULT_CREDENTIALS is Y, the usual AWS credentials are used.';
 
 /** The run's files, with the keys that an S3 step has for itself. */
-export function filesWithKeys({ accessKey, secretKey }: { accessKey: string; secretKey: string }, step: Step): FileSystem {
+export function filesWithKeys(
+  { accessKey, secretKey }: { accessKey: string; secretKey: string },
+  step: Step,
+): FileSystem {
   if (!accessKey || !secretKey || platform.isOn('KETTLE_USE_AWS_DEFAULT_CREDENTIALS')) return step.files;
   return step.files.withVariables({
     'vfs.s3.accessKey': accessKey,

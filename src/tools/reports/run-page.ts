@@ -1,5 +1,6 @@
 import { diagram, type Annotation } from '../../formats/diagram.js';
 import { htmlTable, markup, page, type Html } from '../../formats/html.js';
+import { isRemote } from '../../io/file-system/remote-names.js';
 import { Workspace } from '../../project/workspace.js';
 import type { Progress, RunReport } from '../run/run-file.js';
 import { bottleneckOf, rowsOf } from '../run/statistics.js';
@@ -24,10 +25,13 @@ export function runDiagrams({ steps, entries }: Progress, workspace = new Worksp
     return { text, tone: entry.ok && entry !== slowest ? 'good' : 'warning' };
   };
   const files = new Set([...entries, ...steps].map(({ file }) => file));
-  return markup`${[...files].map((file) => {
-    const definition = workspace.load(file);
-    return markup`<h2>${definition.name}</h2>${diagram(definition, (name) => annotation(file, name))}`;
-  })}`;
+  // A file on a server is not fetched again.
+  return markup`${[...files]
+    .filter((file) => !isRemote(file))
+    .map((file) => {
+      const definition = workspace.load(file);
+      return markup`<h2>${definition.name}</h2>${diagram(definition, (name) => annotation(file, name))}`;
+    })}`;
 }
 
 export const runFigures = (progress: Progress): Html =>

@@ -1,5 +1,6 @@
 import { entryRegistry } from '../../entries/registry.js';
 import { FileSystem } from '../../io/file-system/file-system.js';
+import { isRemote } from '../../io/file-system/remote-names.js';
 import { Catalog } from '../../planner/catalog.js';
 import { keepSecretsIn, keepSecretsOfEnvironment, sealing } from '../../project/secrets.js';
 import { Variables } from '../../project/variables.js';
@@ -25,6 +26,11 @@ export function createRuntime(options: WorkspaceOptions = {}, observers: RunObse
 /** The variables that a top-level run inherits: the system properties, then `extra`. */
 export const rootVariables = (extra: Record<string, string> = {}): Variables =>
   new Variables(Object.entries({ ...platform.settings.properties, ...extra }));
+
+/** Makes sure that the workspace can load the file that a command names, which may be on a server. */
+export async function fetchIfRemote(file: string, options: RunOptions): Promise<void> {
+  if (isRemote(file)) await (await import('../../runtime/remote-files.js')).fetchFirstFile(file, options);
+}
 
 export function createTopRun(definition: Definition, options: RunOptions): Run {
   const run = createRun(definition, options);

@@ -1,5 +1,5 @@
 import { stepNamed } from '../../document/transformation.js';
-import { resolveLocalPath } from '../../io/file-system/file-system.js';
+import { resolvePath } from '../../io/file-system/file-system.js';
 import { findUnsupported } from '../../planner/unsupported.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { Variables } from '../../project/variables.js';
@@ -9,7 +9,7 @@ import type { StepDefinition } from '../../sdk/define-step.js';
 import { Log, type LogLevel, type LogSink } from '../../sdk/log.js';
 import type { Failure, Result } from '../../sdk/result.js';
 import type { Run, RunObserver } from '../../sdk/run.js';
-import { createTopRun } from './launch.js';
+import { createTopRun, fetchIfRemote } from './launch.js';
 import { findCertainFaults } from './outputs/certain-faults.js';
 import { UnsetVariableGuard } from './outputs/guard.js';
 import { platformSettings, projectRuntime, requireKnownOptions, type ProjectOptions } from './project.js';
@@ -17,7 +17,7 @@ import { withProjectFiles } from './repointing/project-files.js';
 import { verifyRepointing } from './repointing/verify.js';
 import { inputStep, rowObjects, type RowInput, type RowObject } from './rows.js';
 import { withPlatform } from './run-platform.js';
-import { bottleneckOf, Statistics, type Progress } from './statistics.js';
+import { bottleneckOf, shownFile, Statistics, type Progress } from './statistics.js';
 
 export type { Progress };
 
@@ -97,13 +97,15 @@ export function runWith(
   return withPlatform(settings, async () => {
     const { parameters, signal, onLog, onProgress } = options;
     const runtime = await projectRuntime(options);
-    const definition = runtime.workspace.load(resolveLocalPath(file));
+    const variables = new Variables(Object.entries(settings.properties));
+    const log = new Log('samovar', onLog ? (options.logLevel ?? 'Basic') : 'Nothing', onLog ? [onLog] : []);
+    const path = resolvePath(file);
+    await fetchIfRemote(path, { runtime, variables, log, signal });
+    const definition = runtime.workspace.load(path);
     requireKnownNames(definition, options);
     const replacements = new Map<string, StepDefinition>(
       Object.entries(options.inputs ?? {}).map(([name, input]) => [name, inputStep(input)]),
     );
-    const variables = new Variables(Object.entries(settings.properties));
-    const log = new Log('samovar', onLog ? (options.logLevel ?? 'Basic') : 'Nothing', onLog ? [onLog] : []);
     const start = { runtime, variables, log, parameters, ...prepare?.(definition, { runtime, variables, log }) };
     // For a part of a run, the process that sent it has already verified the whole run.
     if (!options.isPart) await verifyRepointing(definition, start, options);
@@ -162,13 +164,18 @@ export function reportOf(
   { steps, entries, failure }: Statistics,
   { ok, stopped, unrecovered }: Result,
 ): RunReport {
-  const { file, name } = run.definition;
+  const { name } = run.definition;
+  const file = shownFile(run.definition.file);
   const lastFalse = entries.findLast((entry) => entry.ok === false);
   const cause = failure ?? {
     step: lastFalse?.entry,
     message: stopped ? 'The run was stopped.' : 'Its result was false.',
   };
-  const shown = (given: Failure): RunReport['failure'] => ({ file, ...given, message: maskSecrets(given.message) });
+  const shown = (given: Failure & { file?: string }): RunReport['failure'] => ({
+    ...given,
+    file: shownFile(given.file ?? file),
+    message: maskSecrets(given.message),
+  });
   return {
     ok,
     stopped,

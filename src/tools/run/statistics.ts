@@ -1,6 +1,11 @@
 import type { EntryNode } from '../../document/job.js';
+import { isRemote } from '../../io/file-system/remote-names.js';
+import { maskSecrets } from '../../project/secrets.js';
 import { addCounters, newCounters, type Counters, type Result } from '../../sdk/result.js';
 import type { Job, Run, RunObserver, Transformation } from '../../sdk/run.js';
+
+/** A file's path for a report. That of a file on a server may hold a password. */
+export const shownFile = (file: string): string => (isRemote(file) ? maskSecrets(file) : file);
 
 /** A step's figures, summed over its copies and over every run of its transformation. */
 export interface StepStatistics extends Counters {
@@ -67,7 +72,7 @@ export class Statistics implements RunObserver {
   entryStarted({ definition }: Job, { name }: EntryNode): void {
     const key = `${definition.file}\0${name}`;
     const entry = this.#entries.get(key) ?? {
-      file: definition.file,
+      file: shownFile(definition.file),
       job: definition.name,
       entry: name,
       runs: 0,
@@ -133,7 +138,7 @@ function addSteps(totals: Map<string, StepStatistics>, { definition: { file, nam
   for (const step of steps) {
     const key = `${file}\0${step.name}`;
     const total = totals.get(key) ?? {
-      file,
+      file: shownFile(file),
       transformation: name,
       step: step.name,
       type: step.node.type,

@@ -1,39 +1,34 @@
 import path from 'node:path';
-import {
-  copyLocalFile,
-  makeLocalFolder,
-  removeLocalFile,
-  setLocalModified,
-  writeLocalFileInPlace,
-} from '../../../io/local-files.js';
+import { baseNameOf } from '../../../io/file-system/names.js';
+import { setLocalModified, writeLocalFileInPlace } from '../../../io/local-files.js';
 import { charsetNamed } from '../../../values/charset.js';
 import { platform } from '../../../values/platform.js';
-import { File, move } from '../../jdk/io/file.js';
 import { validText } from '../../jdk/io/text-streams.js';
+import { FileObject } from '../../kettle/file-object.js';
 import { datePattern } from '../../shared/masks.js';
 import { builtin, builtins, type ScriptValue } from './builtin.js';
 
-function fileNamed(name: ScriptValue | null | undefined): File {
+function fileNamed(name: ScriptValue | null | undefined): FileObject {
   if (name === null || name === undefined) throw new TypeError(`The file name is ${name}.`);
-  return new File(String(name));
+  return new FileObject(String(name));
 }
 
 type Declared = ReturnType<typeof builtin>;
 
-const onFile = (work: (file: File) => unknown): Declared =>
+const onFile = (work: (file: FileObject) => unknown): Declared =>
   builtin({ takes: [1] }, (name: ScriptValue) => work(fileNamed(name)));
 /** As in Kettle, these give null for a file that does not exist. */
-const onExisting = (work: (local: string) => unknown): Declared =>
-  onFile((file) => (file.stats ? work(file.local) : null));
+const onExisting = (work: (path: string) => unknown): Declared =>
+  onFile((file) => (file.stats ? work(file.path) : null));
 
-const transfer = (work: (source: File, target: string) => void): Declared =>
+const transfer = (work: (source: FileObject, target: FileObject) => void): Declared =>
   builtin({ takes: [3] }, (from: ScriptValue, to: ScriptValue, overwrites: unknown) => {
     const source = fileNamed(from);
     const target = fileNamed(to);
-    if (source.stats?.isFile && (overwrites || !target.stats)) work(source, target.prepared());
+    if (source.stats?.isFile && (overwrites || !target.stats)) work(source, target);
   });
 
-function touch({ changed, stats }: File): void {
+function touch({ changed, stats }: FileObject): void {
   if (stats) setLocalModified(changed, platform.now());
   else writeLocalFileInPlace(changed, '');
 }
@@ -46,9 +41,9 @@ export const fileFunctions = builtins({
   isFile: onFile((file) => file.stats?.isFile ?? false),
   isFolder: onFile((file) => file.stats?.isFolder ?? false),
   getFileSize: onFile(({ stats }) => (stats?.isFile ? stats.size : 0)),
-  getShortFilename: onExisting((local) => path.basename(local)),
-  getFileExtension: onExisting((local) => path.extname(local).slice(1)),
-  getParentFoldername: onExisting((local) => path.dirname(local)),
+  getShortFilename: onExisting(baseNameOf),
+  getFileExtension: onExisting((file) => path.extname(file).slice(1)),
+  getParentFoldername: onExisting((file) => path.dirname(file)),
   getLastModifiedTime: builtin({ takes: [2] }, (name: ScriptValue, pattern: ScriptValue | null) => {
     const { stats } = fileNamed(name);
     return stats ? datePattern(String(pattern ?? 'yyyy-MM-dd')).format(stats.modified) : null;
@@ -58,10 +53,10 @@ export const fileFunctions = builtins({
     writeLocalFileInPlace(fileNamed(name).changed, charsetNamed('').encode(String(text)), { append: true }),
   ),
   touch: onFile(touch),
-  createFolder: onFile(({ changed }) => makeLocalFolder(changed)),
-  deleteFile: onFile(({ changed, stats }) => {
-    if (stats?.isFile) removeLocalFile(changed);
+  createFolder: onFile((file) => file.makeFolder()),
+  deleteFile: onFile((file) => {
+    if (file.stats?.isFile) file.remove();
   }),
-  copyFile: transfer((source, target) => copyLocalFile(source.local, target)),
-  moveFile: transfer((source, target) => move(source.changed, target)),
+  copyFile: transfer((source, target) => source.copyTo(target)),
+  moveFile: transfer((source, target) => source.moveTo(target)),
 });

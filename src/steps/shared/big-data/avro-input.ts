@@ -134,7 +134,10 @@ class AvroInput {
     const { fields, lookups, allowsMissing, isOlder } = this.reading;
     const given = lookups
       .filter(({ field, variable }) => variable && this.input.has(field))
-      .map(({ field, variable, ifNull }) => [variable.replaceAll('.', '_'), this.#textIn(row, field) || ifNull || 'null']);
+      .map(({ field, variable, ifNull }) => [
+        variable.replaceAll('.', '_'),
+        this.#textIn(row, field) || ifNull || 'null',
+      ]);
     const key = JSON.stringify(given);
     if (this.#paths?.key !== key) {
       const variables = this.step.variables.copy().setAll(Object.fromEntries(given) as Record<string, string>);
@@ -151,7 +154,8 @@ class AvroInput {
     const source = inRow || schemaFile;
     if (!source || this.#schemas.has(source)) return this.#schemas.get(source);
     const { files, variables } = this.step;
-    const text = inRow && !isSchemaName ? inRow : (await readWhole(await files.find(variables.expand(source)))).toString();
+    const text =
+      inRow && !isSchemaName ? inRow : (await readWhole(await files.find(variables.expand(source)))).toString();
     if (this.#schemas.size >= MAX_KEPT_SCHEMAS) this.#schemas.clear();
     return this.#schemas.set(source, this.library.parseSchema(text)).get(source);
   }

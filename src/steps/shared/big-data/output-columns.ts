@@ -1,13 +1,11 @@
 // What Parquet output and Avro output have in common: their lists of fields, and the file that they write.
+import { fieldName, integer, required, text, type SettingsOf, type Step } from '../../../sdk/index.js';
 import {
-  fieldName,
-  integer,
-  required,
-  text,
-  type SettingsOf,
-  type Step,
-} from '../../../sdk/index.js';
-import { storedConverter, type StoredColumn, type StoredKind, type StoredValue } from '../../../formats/stored-values.js';
+  storedConverter,
+  type StoredColumn,
+  type StoredKind,
+  type StoredValue,
+} from '../../../formats/stored-values.js';
 import type { Sink } from '../../../io/streams/sink.js';
 import type { Decimal } from '../../../values/decimal.js';
 import { field } from '../../../values/field.js';
@@ -92,7 +90,8 @@ export function columnReader(column: OutputColumn, input: Layout): (row: Row) =>
   const store = storer(column);
   const parse = storedConverter('String', field(name, type, { mask: source.field.mask }));
   function defaultValue(): Value {
-    if (!ifNull) throw new ValueError(`Field "${name}" is null, and its column has no default and allows no null.`, name);
+    if (!ifNull)
+      throw new ValueError(`Field "${name}" is null, and its column has no default and allows no null.`, name);
     return parse ? parse(ifNull as never) : ifNull;
   }
   return (row) => {
@@ -120,7 +119,11 @@ export function verifyColumns(columns: readonly OutputColumn[]): void {
 export async function openFile(step: Step, name: string, overwrites: boolean, createFolder: boolean): Promise<Sink> {
   const target = step.files.resolve(name);
   if (!overwrites && (await step.files.exists(target))) throw new Error(`The file ${target} exists already.`);
-  const file = await step.files.openOutput(target, { createFolder, signal: step.run.undoing, hold: heldUntilEnd(step) });
+  const file = await step.files.openOutput(target, {
+    createFolder,
+    signal: step.run.undoing,
+    hold: heldUntilEnd(step),
+  });
   step.afterClose(() => file.discard());
   return soleWriter(file, target, step);
 }

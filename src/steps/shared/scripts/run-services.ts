@@ -22,6 +22,7 @@ import { messageOf, UnsupportedError } from '../../../values/errors.js';
 import { sameName } from '../../../values/names.js';
 import { platform } from '../../../values/platform.js';
 import { databaseServices } from './database-services.js';
+import { remoteFileServices } from './remote-file-services.js';
 
 /** The step or job entry that holds users' code. */
 export interface Owner {
@@ -84,6 +85,7 @@ export function runServices({ name: owner, variables, log, run }: Owner): Omit<R
     ...databaseServices({ resolve, signal: run.signal, isDry: run.isDry }, () =>
       run.requirePermission('network', owner),
     ),
+    ...remoteFileServices(run),
     log: (level, text) => log.write(level, text),
     print: (text) => log.minimal(text.replace(/\n$/, '')),
     runAt(depth) {

@@ -61,38 +61,38 @@ export function readCsvFiles(
     const { fields, hasHeader, isParallel } = settings;
     const names = namesOf(fields);
     const files = await namedFiles();
-      const copy = isParallel ? step.copy : 0;
-      const copies = isParallel ? step.copies : 1;
-      const bytesPerCopy = Math.max(1, Math.round(files.reduce((sum, { file }) => sum + file.size, 0) / copies));
+    const copy = isParallel ? step.copy : 0;
+    const copies = isParallel ? step.copies : 1;
+    const bytesPerCopy = Math.max(1, Math.round(files.reduce((sum, { file }) => sum + file.size, 0) / copies));
 
-      let bytesBefore = 0;
-      for (const { file, name } of files) {
-        requireFile(file);
-        // This copy's share of all the bytes, as offsets into this file. Text may be longer as UTF-8 than on disk.
-        const startOf = (n: number): number => {
-          if (n === 0) return 0;
-          const offset = n * bytesPerCopy - bytesBefore;
-          return n < copies && offset < file.size ? offset : Infinity;
-        };
-        const range: [number, number] = [startOf(copy), startOf(copy + 1)];
-        bytesBefore += file.size;
-        if (range[0] === Infinity || range[1] <= 0) continue;
+    let bytesBefore = 0;
+    for (const { file, name } of files) {
+      requireFile(file);
+      // This copy's share of all the bytes, as offsets into this file. Text may be longer as UTF-8 than on disk.
+      const startOf = (n: number): number => {
+        if (n === 0) return 0;
+        const offset = n * bytesPerCopy - bytesBefore;
+        return n < copies && offset < file.size ? offset : Infinity;
+      };
+      const range: [number, number] = [startOf(copy), startOf(copy + 1)];
+      bytesBefore += file.size;
+      if (range[0] === Infinity || range[1] <= 0) continue;
 
-        if (settings.addsToResult) addReadFile(step, file);
-        const source = textSource(file, settings.encoding, step);
-        await readingText(source, async () => {
-          const header = hasHeader ? await readHeader(source, settings) : undefined;
-          if (hasHeader && range[0] <= 0) step.counters.input++;
-          const columns = header && matchesHeader ? columnsOf(names, header.names) : [...names.keys()];
-          const minColumns = joinsLines ? (header?.names ?? names).length : 1;
-          const scanner = new RecordScanner(settings, minColumns);
-          const chunks = source.chunks((bytes) => scanner.wholeRecords(bytes), header?.end);
-          await send(
-            copies > 1 ? recordsBetween(source, chunks, scanner, range) : chunks,
-            { columns, minColumns },
-            csvChunkOptions(settings, { file, name }, source),
-          );
-        });
-      }
+      if (settings.addsToResult) addReadFile(step, file);
+      const source = textSource(file, settings.encoding, step);
+      await readingText(source, async () => {
+        const header = hasHeader ? await readHeader(source, settings) : undefined;
+        if (hasHeader && range[0] <= 0) step.counters.input++;
+        const columns = header && matchesHeader ? columnsOf(names, header.names) : [...names.keys()];
+        const minColumns = joinsLines ? (header?.names ?? names).length : 1;
+        const scanner = new RecordScanner(settings, minColumns);
+        const chunks = source.chunks((bytes) => scanner.wholeRecords(bytes), header?.end);
+        await send(
+          copies > 1 ? recordsBetween(source, chunks, scanner, range) : chunks,
+          { columns, minColumns },
+          csvChunkOptions(settings, { file, name }, source),
+        );
+      });
+    }
   });
 }

@@ -141,14 +141,14 @@ function writerByFileField(context: Context, nameField: string): (rows: Row[]) =
 }
 
 export async function startOutput(settings: OutputSettings, step: Step, files = step.files): Promise<TextOutput> {
-    if (settings.servlet) return servletOutput(settings, settings.servlet, step);
-    const output = new TextOutput(settings, step, files);
-    if (settings.waitsForRows || settings.nameField !== undefined) return output;
-    const file = await output.openCurrent();
-    // Kettle asks whether the file exists only at the first row, when it has already created it.
-    if (settings.appends) file.needsHeader = false;
-    return output;
-  }
+  if (settings.servlet) return servletOutput(settings, settings.servlet, step);
+  const output = new TextOutput(settings, step, files);
+  if (settings.waitsForRows || settings.nameField !== undefined) return output;
+  const file = await output.openCurrent();
+  // Kettle asks whether the file exists only at the first row, when it has already created it.
+  if (settings.appends) file.needsHeader = false;
+  return output;
+}
 
 /** The parts of the declaration that Text file output shares with its legacy version and S3 file output. */
 export const textOutput = {
@@ -172,7 +172,8 @@ export const textOutput = {
   verify(settings: OutputSettings): void {
     charsetNamed(settings.encoding);
   },
-  start: ({ settings, step }: { settings: OutputSettings; step: Step }): Promise<TextOutput> => startOutput(settings, step),
+  start: ({ settings, step }: { settings: OutputSettings; step: Step }): Promise<TextOutput> =>
+    startOutput(settings, step),
   encoder({ settings, input, step }: PureContext<OutputSettings, undefined>): (rows: Row[]) => Uint8Array {
     const writeRow = rowWriter(settings, input);
     const out = new ByteWriter();

@@ -123,5 +123,5 @@ async function refuseConflictingTask(
 async function runsFile(parent: string, file: string, start: RunStart): Promise<boolean> {
   const definition = attempt(() => start.runtime.workspace.load(parent));
   const files = definition ? (await new Survey().add(definition, { ...start, parameters: {} })).files : [];
-  return [...files].some((each) => realLocalPath(each) === realLocalPath(file));
+  return [...files].some((each) => realLocalPath(each) === attempt(() => realLocalPath(file)));
 }
