@@ -26,10 +26,10 @@ async function* containerRecords(chunks: Chunks, reader: AvroType | undefined): 
     }
     const values: unknown[] = [];
     for (let at = 0; values.length < count;) {
-      const { value, offset }: { value: unknown; offset: number } = type.decode(bytes, at, resolver);
-      if (offset < 0) throw new Error('A block has fewer records than it says.');
-      values.push(value);
-      at = offset;
+      const decoded = type.decode(bytes, at, resolver);
+      if (decoded.offset < 0) throw new Error('A block has fewer records than it says.');
+      values.push(decoded.value);
+      at = decoded.offset;
     }
     yield { type, values };
   }

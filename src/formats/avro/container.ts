@@ -76,11 +76,11 @@ export async function* binaryValues(chunks: Chunks, typeAt: (index: number) => A
   function decodeWhole(bytes: Buffer): number {
     let at = 0;
     while (at < bytes.length) {
-      const { value, offset }: { value: unknown; offset: number } = typeAt(count).decode(bytes, at);
-      if (offset <= at) break;
-      values.push(value);
+      const decoded = typeAt(count).decode(bytes, at);
+      if (decoded.offset <= at) break;
+      values.push(decoded.value);
       count++;
-      at = offset;
+      at = decoded.offset;
     }
     return at;
   }

@@ -5,7 +5,7 @@ import { convert, DEFAULT_PARSERS } from 'hyparquet/src/convert.js';
 import { UnsupportedError } from '../../values/errors.js';
 import type { Row, Value } from '../../values/value.js';
 import { unzstd } from '../../io/streams/zstd.js';
-import { INT96_BYTES } from './parquet-types.js';
+import { INT96_BYTES } from './int96.js';
 
 /** A column is fetched in pieces of this size, or of a page if that is larger. */
 const WINDOW_BYTES = 2 << 20;

@@ -1,32 +1,13 @@
 import type { SchemaElement } from 'hyparquet';
+import { parseFloat16 } from 'hyparquet/src/convert.js';
 import { asBuffer } from '../../values/byte-writer.js';
 import { Decimal } from '../../values/decimal.js';
 import { shortestFloat } from '../../values/digits.js';
 import { compact } from '../../values/long.js';
 import { timestampOfNanos } from '../../values/timestamp.js';
-import { isDateType, type Timestamp, type Value, type ValueType } from '../../values/value.js';
-import { DAY } from '../../values/zone.js';
+import { isDateType, type Value, type ValueType } from '../../values/value.js';
 import { storedDays, storedDecimal, type Stored } from '../stored-values.js';
-
-const JULIAN_DAY_OF_EPOCH = 2_440_588;
-const NANOS_PER_MILLI = 1_000_000n;
-
-/** An INT96 is the nanoseconds of a day, and then that day's Julian number. */
-export const INT96_BYTES = 12;
-
-function timestampOfInt96(raw: Uint8Array): Timestamp {
-  const bytes = asBuffer(raw);
-  const dayMillis = BigInt((bytes.readInt32LE(8) - JULIAN_DAY_OF_EPOCH) * DAY);
-  return timestampOfNanos(dayMillis * NANOS_PER_MILLI + bytes.readBigInt64LE());
-}
-
-export function int96Of(millis: number): Buffer {
-  const bytes = Buffer.alloc(INT96_BYTES);
-  const day = Math.floor(millis / DAY);
-  bytes.writeBigInt64LE(BigInt(millis - day * DAY) * NANOS_PER_MILLI);
-  bytes.writeInt32LE(day + JULIAN_DAY_OF_EPOCH, 8);
-  return bytes;
-}
+import { NANOS_PER_MILLI, timestampOfInt96 } from './int96.js';
 
 const nanosPerUnit: Partial<Record<string, bigint>> = { MILLIS: NANOS_PER_MILLI, MICROS: 1000n, NANOS: 1n };
 
@@ -72,6 +53,8 @@ export function storedIn(element: SchemaElement, wanted: Wanted): Stored {
   if (type === 'BOOLEAN') return asItIs('Boolean');
   if (type === 'DOUBLE') return asItIs('Number');
   if (type === 'FLOAT') return { type: 'Number', decode: shortestFloat };
+  if (wanted.type !== 'Binary' && logical_type?.type === 'FLOAT16')
+    return { type: 'Number', decode: (raw: Uint8Array) => parseFloat16(raw) ?? null };
   if (wanted.type !== 'Binary' && type === 'BYTE_ARRAY') return asItIs('String');
   if (wanted.type !== 'Binary' && logical_type?.type === 'UUID') return { type: 'String', decode: uuidOf };
   // A copy, since the value would otherwise keep its whole page in memory.

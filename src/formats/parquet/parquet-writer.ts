@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { ByteWriter, ParquetWriter } from 'hyparquet-writer';
 import type { Sink } from '../../io/streams/sink.js';
 import type { StoredColumn, StoredKind, StoredValue } from '../stored-values.js';
-import { INT96_BYTES, int96Of } from './parquet-types.js';
+import { INT96_BYTES, int96Of } from './int96.js';
 
 /** A row group is held in memory as values, which take several times their stored size. */
 const MAX_GROUP_BYTES = 32 << 20;
