@@ -45,7 +45,6 @@ const stepsByTestFile = {
 };
 const entriesByTestFile = {
   'connector-mail': ['GET_POP'],
-  'jobs-repository': ['CONNECTED_TO_REPOSITORY'],
   'jobs-repository': ['CONNECTED_TO_REPOSITORY', 'EXPORT_REPOSITORY'],
   'network-probes': ['PING', 'SYSLOG', 'TELNET'],
   'vendor-loaders': ['MSSQL_BULK_LOAD'],
