@@ -13,6 +13,7 @@ describe("Java's regular expressions", () => {
     ['(?iu)é', 'É', '<É>'],
     ['(?i)[^a-c]', 'Bd', 'B<d>'],
     ['(?x) a b # note', 'ab', '<ab>'],
+    ['a{2}{2}', 'aaa', '<aa>a'],
     ['a++a', 'aaa', 'aaa'],
     ['(?>a|ab)c', 'abc ac', 'abc <ac>'],
     ['(a++)(b)\\2', 'aabb', '<aabb>'],

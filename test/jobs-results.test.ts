@@ -65,6 +65,20 @@ describe('the error count', () => {
   });
 });
 
+test.each([
+  ['<a><b/></a>', 'a.dtd', { ok: true, errors: 0 }],
+  ['<!DOCTYPE a SYSTEM "other.dtd"><a><b/></a>', 'a.dtd', { ok: true, errors: 0 }],
+  ['<a><c/></a>', 'a.dtd', { ok: false, errors: 2 }],
+  ['<a><b/></a>', 'gone.dtd', { ok: false, errors: 0 }],
+  ['<!DOCTYPE a [<!ELEMENT a EMPTY>]><a/>', '', { ok: true, errors: 0 }],
+  ['<!DOCTYPE a [<!ELEMENT a EMPTY>]><a>x</a>', '', { ok: false, errors: 1 }],
+  ['<a/>', '', { ok: false, errors: 0 }],
+])('DTD validator checks %s by "%s"', async (xml, dtd, expected) => {
+  const files = { 'a.xml': xml, 'a.dtd': '<!ELEMENT a (b)><!ELEMENT b EMPTY>' };
+  const settings = { xmlfilename: '${DIR}/a.xml', dtdfilename: `\${DIR}/${dtd}`, dtdintern: !dtd };
+  expect(await resultOf('DTD_VALIDATOR', settings, files)).toMatchObject(expected);
+});
+
 describe('the well-formed check', () => {
   const files = { 'in/a.xml': '<a>', 'in/b.xml': '<b/>', 'in/c.xml': '<c>' };
 

@@ -104,3 +104,85 @@ test.each([
   const { files } = await check(scratch({ 'main.ktr': ktr([pairs, step]) }));
   expect(files[0].findings.map(({ message }) => message).join()).toContain(advice);
 });
+
+describe('XML input', () => {
+  const at = (name, positions, more) => ({ name, repeat: false, positions: { position: positions }, ...more });
+  const reading = (location, field, more) => ({
+    name: 'read',
+    type: 'XMLInput',
+    file: { name: '${DIR}/in.xml' },
+    positions: { position: location },
+    fields: { field },
+    ...more,
+  });
+  const xml = '<r v="9"><I n="1">a<t>x</t><t> y </t></I><other/><i n="2"><t>z</t></i><i n="3"/></r>';
+  const rowsOf = async (step) => (await run(ktr([step]), { folder: scratch({ 'in.xml': xml }) })).rows.read;
+  const number = at('n', ['A=n/1'], { type: 'Integer' });
+
+  test('reads elements, attributes and own text, whatever the case of the names', async () => {
+    const second = at('second', ['E=t/2'], { trim_type: 'both', repeat: true });
+    expect(await rowsOf(reading(['r', 'i'], [number, at('own', ['R=/1']), at('first', ['E=t']), second]))).toEqual([
+      ['1', 'a', 'x', 'y'],
+      ['2', null, 'z', 'y'],
+      ['3', null, null, 'y'],
+    ]);
+  });
+
+  test('a location of one name starts above the root', async () => {
+    expect(await rowsOf(reading(['r'], [at('v', ['E=r/1', 'A=v/1'])]))).toEqual([['9']]);
+  });
+
+  test('skips rows, and stops one row short of its limit', async () => {
+    const more = { skip: 1, limit: 2, rownum: true, rownum_field: 'row' };
+    expect(await rowsOf(reading(['r', 'i'], [number], more))).toEqual([['2', '1']]);
+  });
+});
+
+describe('LDIF input', () => {
+  const field = ['cn', 'mail'].map((name) => ({ name, attribut: name.toUpperCase(), repeat: false }));
+  const step = {
+    name: 'read',
+    type: 'LDIFInput',
+    file: { name: '${DIR}/in.ldif' },
+    fields: { field },
+    multiValuedSeparator: '|',
+    dn: true,
+    dn_field: 'dn',
+    contenttype: true,
+    contenttype_field: 'content',
+  };
+  const read = (ldif) => run(ktr([step]), { folder: scratch({ 'in.ldif': ldif }) });
+
+  test('unfolds lines, decodes base64 and joins values', async () => {
+    const first = 'version: 1\r\n# a\r\n b\r\ndn: cn=a,\r\n dc=x\r\ncn:: Wm/Dqw==\r\nmail: 1\r\nMail: 2\r\n\r\n\r\n';
+    expect((await read(`${first}dn: cn=b\nchangetype: add\ncn: b`)).rows.read).toEqual([
+      ['Zoë', '1|2', 'ATTRIBUTE_CONTENT', 'cn=a,dc=x'],
+      ['b', null, 'ADD_CONTENT', 'cn=b'],
+    ]);
+  });
+
+  test.each([
+    ['dn: a\n\ncn: b\n', /ldif:3: .*must start with "dn:"/i],
+    ['dn: a\nnothing\n', /ldif:2: .*no colon/i],
+    ['dn: a\ncn:: /w==\n', /ldif:1: .*"CN" is not text/i],
+    [Buffer.from('dn: a\ncn: \xff\n', 'latin1'), /Field "cn".*UTF-8/],
+  ])('fails on %j', async (ldif, message) => expect((await read(ldif)).log).toMatch(message));
+});
+
+describe('EDI to XML', () => {
+  const convert = (message) =>
+    run(ktr([grid('in', ['m'], [[message]]), { name: 'edi', type: 'TypeExitEdi2XmlStep', inputfield: 'm' }]));
+
+  test('writes segments, indexes, elements and released characters', async () => {
+    const [[xml]] = (await convert("UNA:+.? 'NAD:2+O?'Neil?:&:+'\nUNZ'\n")).rows.edi;
+    expect(xml.replace(/[\t\n]/g, '')).toBe(
+      '<?xml version="1.0" encoding="UTF-8"?><edifact><NAD><index>2</index>' +
+        '<element><value>O&apos;Neil:&amp;</value><value></value></element><element><value></value></element>' +
+        '</NAD><UNZ></UNZ></edifact>',
+    );
+  });
+
+  test('a segment without an end fails the row', async () => {
+    expect((await convert("A'\nB+1+2")).log).toContain('Line 2 of the EDIFACT message');
+  });
+});

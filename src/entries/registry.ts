@@ -61,6 +61,7 @@ export const entryRegistry: Registry<EntryDefinition> = {
   },
   XML: {
     XML_WELL_FORMED: () => import('./xml/well-formed.js'),
+    DTD_VALIDATOR: () => import('./xml/dtd-validator.js'),
     XSD_VALIDATOR: () => import('./xml/xsd-validator.js'),
     XSLT: () => import('./xml/xslt.js'),
   },

@@ -20,6 +20,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     MySQLChangeInput: () => import('./input/mysql-change-input.js'),
     ParallelGzipCsvInput: () => import('./input/parallel-gzip-csv-input.js'),
     PostgreSQLChangeInput: () => import('./input/postgresql-change-input.js'),
+    LDIFInput: () => import('./input/ldif-input.js'),
     PropertyInput: () => import('./input/property-input.js'),
     RandomCCNumberGenerator: () => import('./input/random-card-numbers.js'),
     RandomValue: () => import('./input/random-value.js'),
@@ -81,6 +82,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     ChangeFileEncoding: () => import('./utility/change-file-encoding.js'),
     CloneRow: () => import('./utility/clone-row.js'),
     Delay: () => import('./utility/delay.js'),
+    TypeExitEdi2XmlStep: () => import('./utility/edi-to-xml.js'),
     ExecProcess: () => import('./utility/execute-process.js'),
     IfNull: () => import('./utility/if-null.js'),
     Mail: () => import('./utility/mail.js'),
@@ -217,5 +219,6 @@ export const stepRegistry: Registry<StepDefinition> = {
     GetPreviousRowField: () => import('./deprecated/get-previous-row-field.js'),
     OldTextFileInput: () => import('./deprecated/old-text-file-input.js'),
     TextFileOutputLegacy: () => import('./deprecated/text-file-output-legacy.js'),
+    XMLInput: () => import('./deprecated/xml-input.js'),
   },
 };

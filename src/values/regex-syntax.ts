@@ -116,6 +116,8 @@ class Translator {
     this.#next();
     const [, count, mode] = this.#take(/([?*+]|\{\d+(?:,\d*)?\})([?+]?)/y) ?? [];
     if (!count) return atom;
+    // Java takes a second count, as in `.*{10}`, to repeat nothing.
+    this.#take(/(?:\{\d+(?:,\d*)?\}[?+]?)+/y);
     const repeated = `(?:${atom})${count}`;
     return mode === '+' ? this.#atomic(repeated) : repeated + mode;
   }

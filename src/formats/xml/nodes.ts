@@ -4,7 +4,7 @@ import { attribute, escapeText } from './markup.js';
 
 const CHILDREN = XmlXPath.compile('node()');
 
-const fullName = ({ prefix, name }: XmlElement | XmlAttribute): string => (prefix ? `${prefix}:${name}` : name);
+export const fullName = ({ prefix, name }: XmlElement | XmlAttribute): string => (prefix ? `${prefix}:${name}` : name);
 
 /** libxml2-wasm cannot add a processing instruction, so a copy of one is kept as a comment that starts with this. */
 const INSTRUCTION = '\uffff';

@@ -62,7 +62,7 @@ const table: [subject: RegExp, advice: string][] = [
   ],
   [types('Script'), 'Move the script to a Modified JavaScript value step.'],
   [types('Rule(Executor|Accumulator)'), 'Write the rules with Filter rows, Switch / case or a script.'],
-  [types('XMLInput(Sax)?'), 'Use Get data from XML, which replaced it.'],
+  [types('XMLInputSax'), 'Use Get data from XML, which replaced it.'],
   [
     types('Socket(Reader|Writer)', 'GetSlaveSequence'),
     'It is for a cluster of Carte servers. Run the transformation as one, or with workers.',
@@ -73,6 +73,8 @@ const table: [subject: RegExp, advice: string][] = [
   ],
   [types('TALEND_JOB_EXEC'), "Run the script in Talend's export from a Shell entry."],
   [types('SNMP_TRAP', 'SEND_NAGIOS_PASSIVE_CHECK'), 'Run `snmptrap` or `send_nsca` from a Shell entry.'],
+  [types('FileStream'), 'Read the file with Text file input, in a job that repeats.'],
+  [types('Dummy(Step|Plugin|Job)'), "It is Kettle's example of a plugin. Use Add constants or Copy files."],
   [types('IvyLoader'), 'It fetches jars, which samovar does not load. Remove it.'],
   [types('.*'), `It comes from a plugin's .jar. Replace it with other steps, or ${PLUGIN}.`],
   [
