@@ -1,5 +1,16 @@
 import { XmlDocument, XmlElement } from 'libxml2-wasm';
-import { defineStep, flag, integer, list, newField, onlyIf, path, required, text } from '../../sdk/index.js';
+import {
+  defineStep,
+  flag,
+  integer,
+  list,
+  newField,
+  onlyIf,
+  path,
+  required,
+  text,
+  type Setting,
+} from '../../sdk/index.js';
 import { parseXml } from '../../formats/xml/document.js';
 import { fullName } from '../../formats/xml/nodes.js';
 import { readWhole } from '../../io/file-system/input-file.js';
@@ -56,7 +67,7 @@ function itemsAt(document: XmlDocument, location: string[]): Parent[] {
   return location.length > 1 ? items : items.map(() => document);
 }
 
-const positionList = (label: string, itemLabel: string) =>
+const positionList = (label: string, itemLabel: string): Setting<{ name: string }[]> =>
   list('positions/position', { name: text('', { label: itemLabel }) }, { label });
 const namesOf = (positions: { name: string }[]): string[] => positions.map(({ name }) => name);
 
