@@ -7,7 +7,7 @@ try {
     'mariadb',
     'pgbouncer',
     'redis',
-    'odbc',
+    'odbc', 'h2', 'firebird', 'clickhouse',
     'chromium',
     'minio',
     'sftp-server',

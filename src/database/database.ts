@@ -250,7 +250,7 @@ export class Database {
 
   /** Starts a transaction, unless one is open. */
   async begin(): Promise<void> {
-    if (this.#shared.inTransaction || this.connection.isReadOnly) return;
+    if (this.#shared.inTransaction || this.connection.isReadOnly || !this.dialect.transactionSql.begin) return;
     this.#shared.inTransaction = true;
     await this.#control(this.dialect.transactionSql.begin);
   }

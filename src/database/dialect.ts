@@ -9,6 +9,7 @@ import type { SqlSyntax } from './sql/sql-text.js';
 import type { Statement } from './statement.js';
 
 export interface TransactionSql {
+  /** It is '' if the server has no transactions. */
   begin: string;
   commit: string;
   rollback: string;
@@ -46,6 +47,8 @@ export interface Dialect {
   quotes: readonly [string, string];
   /** Other characters between which a user may have put a name. */
   otherQuotes?: readonly [string, string];
+  /** Whether a backslash in a quoted name escapes the next character. */
+  escapesInNames?: boolean;
   /** Whether a name may hold # without quotes. */
   allowsHash?: boolean;
   /** Whether Kettle leaves the schema out of a table's name. */
@@ -104,9 +107,11 @@ export interface OpenedSession extends Session {
   readonly overrides?: DialectOverrides;
 }
 
-/** Whether work can go on in a transaction after one of its statements has failed. */
-export const survivesErrors = ({ errorsSpoilTransaction, transactionSql }: Dialect): boolean =>
-  !errorsSpoilTransaction || !!transactionSql.savepoint;
+/** Whether each row must be committed: if there are no transactions, or if a failing row would undo the others. */
+export const commitsEachRow = ({ errorsSpoilTransaction, transactionSql }: Dialect, survivesFailures: boolean): boolean =>
+  !transactionSql.begin || (survivesFailures && !!errorsSpoilTransaction && !transactionSql.savepoint);
+
+export const noTransactions = { begin: '', commit: '', rollback: '' };
 
 export const standardTransactions = {
   begin: 'BEGIN',

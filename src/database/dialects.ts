@@ -7,7 +7,7 @@ import { verifyOracleOptions } from './oracle/options.js';
 import { verifyPostgresOptions } from './postgresql/options.js';
 import { verifySqlServerOptions } from './sqlserver/options.js';
 
-type DialectName = 'PostgreSQL' | 'MySQL' | 'SQLite' | 'SQL Server' | 'Oracle' | 'ODBC';
+type DialectName = 'PostgreSQL' | 'MySQL' | 'SQLite' | 'SQL Server' | 'Oracle' | 'H2' | 'Firebird' | 'ClickHouse' | 'DuckDB' | 'ODBC';
 
 interface DialectEntry {
   name: DialectName;
@@ -47,6 +47,20 @@ const dialects: DialectEntry[] = [
     verify: verifyOracleOptions,
     load: () => import('./oracle/index.js'),
   },
+  { name: 'H2', kinds: ['h2'], load: () => import('./h2/index.js') },
+  {
+    name: 'Firebird',
+    kinds: ['firebird', 'firebirdsql'],
+    packages: ['node-firebird'],
+    load: () => import('./firebird/index.js'),
+  },
+  {
+    name: 'ClickHouse',
+    kinds: ['clickhouse', 'ch'],
+    packages: ['@clickhouse/client'],
+    load: () => import('./clickhouse/index.js'),
+  },
+  { name: 'DuckDB', kinds: ['duckdb'], packages: ['@duckdb/node-api'], load: () => import('./duckdb/index.js') },
 ];
 
 /** Every other database is reached through ODBC. */
@@ -92,12 +106,14 @@ export function requireDialect(connection: ConnectionDefinition, name: DialectNa
 
 /** Says what the user must supply, if a connection names a database that only its JDBC driver could find. */
 export function missingDataSource(connection: ConnectionDefinition): string | undefined {
-  if (attempt(() => knownEntryOf(connection)) !== odbc || addressOf(connection).kind === 'odbc') return undefined;
-  const { name } = connection;
-  return (
-    `The connection "${name}" is to ${addressOf(connection).kind.toUpperCase()}, which is reached through ODBC. ` +
-    `Install its ODBC driver, and give --connection "${name}=odbc:DSN=SOURCE;UID=USER;PWD=PASSWORD".`
-  );
+  const { name, url } = connection;
+  const dialect = attempt(() => knownEntryOf(connection))?.name;
+  const advice = (way: string, example: string): string =>
+    `The connection "${name}" is to ${addressOf(connection).kind.toUpperCase()}, which is reached through ${way}, and give --connection "${name}=${example}".`;
+  if (dialect === 'H2' && !/^h2:\/\//i.test(url))
+    return advice('its PostgreSQL server mode. Start H2 with -pg', 'h2://USER:PASSWORD@HOST:5435/DATABASE');
+  if (dialect !== 'ODBC' || addressOf(connection).kind === 'odbc') return undefined;
+  return advice('ODBC. Install its ODBC driver', 'odbc:DSN=SOURCE;UID=USER;PWD=PASSWORD');
 }
 
 export function verifyReachable(connection: ConnectionDefinition): void {

@@ -15,9 +15,9 @@ export interface RowSender {
   send(statements: readonly Statement[], inTransaction: boolean): Promise<number[] | undefined>;
 }
 
-/** Whether a statement only writes, and has parameters to send for many rows. */
-export const isPlainWrite = ({ sql, parameters, keyColumn }: Statement): boolean =>
-  !!parameters?.length && !keyColumn && /^(insert|update|delete)\b(?![^]*(;|\b(returning|output)\b))/i.test(sql);
+/** Whether a statement is one write that gives no rows. */
+export const isPlainWrite = ({ sql }: Statement): boolean =>
+  /^(insert|update|delete)\b(?![^]*(;|\b(returning|output)\b))/i.test(sql);
 
 /** The statements of the first groups that each consist of the same SQL. */
 export function leadingAlike(groups: readonly (readonly Statement[])[]): Statement[] {
@@ -43,6 +43,7 @@ export class ManyRows implements Pipeline {
   ) {}
 
   prepare(statement: Statement): Statement | undefined {
+    if (statement.keyColumn || !statement.parameters?.length) return undefined;
     if (statement.sql !== this.#lastAccepted && !this.sender.accepts(statement)) return undefined;
     this.#lastAccepted = statement.sql;
     return statement;

@@ -60,6 +60,7 @@ export function addressOf(connection: ConnectionDefinition): Address {
   const pairs = query.split('&').map((pair) => pair.split(/=(.*)/s).map(decoded));
   const options = new Options([
     ...pairs.map(([name, value = '']) => [name, value] as const),
+    ...(/^jdbc:\w+:https:/i.test(url) ? [['ssl', 'true'] as const] : []),
     ...(vendor?.pairs ?? []),
     ...extras,
   ]);
@@ -79,11 +80,17 @@ export function addressOf(connection: ConnectionDefinition): Address {
 
 type Location = Record<'kind' | 'host' | 'port' | 'database', string> & { user?: string; password?: string };
 
+/** Rewrites the forms of URL that only Firebird's and ClickHouse's JDBC drivers have. */
+const plainUrl = (url: string): string =>
+  url
+    .replace(/^(jdbc:firebird(?:sql)?:)(?!\/\/)(?:java:)?([^/:]+)(?:\/(\d+))?:(?!\/\/)/i, '$1//$2:$3/')
+    .replace(/^(jdbc:(?:clickhouse|ch):)https?:/i, '$1');
+
 function parseUrl(url: string): Location {
-  const [, scheme = '', rest = ''] = /^(?:jdbc:)?([\w-]+):(.*)$/is.exec(url) ?? [];
+  const [, scheme = '', rest = ''] = /^(?:jdbc:)?([\w-]+):(.*)$/is.exec(plainUrl(url)) ?? [];
   const kind = scheme.toLowerCase();
   const server = /^\/\/(?:([^:@]*)(?::(.*))?@)?(\[.*\]|[^:/,]*)(?::([^/,]*))?(?:\/(.*))?$/s.exec(rest);
-  if (kind === 'sqlite') return { kind, host: '', port: '', database: rest.replace(/^\/\//, '') };
+  if (kind === 'sqlite' || kind === 'duckdb') return { kind, host: '', port: '', database: rest.replace(/^\/\//, '') };
   if (!server && /\/\/|^$/.test(rest) && /^(postgres|mysql|mariadb|redshift)/.test(kind))
     throw new UnsupportedError('A connection URL with several hosts or a failover mode');
   if (!server) return { kind, host: '', port: '', database: rest };

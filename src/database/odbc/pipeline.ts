@@ -44,6 +44,7 @@ export class OdbcPipeline implements Pipeline {
   ) {}
 
   prepare(statement: Statement): Statement | undefined {
+    if (statement.keyColumn || !statement.parameters?.length) return undefined;
     if (statement.sql !== this.#lastAccepted && !isPlainWrite(statement)) return undefined;
     this.#lastAccepted = statement.sql;
     return statement;

@@ -1,3 +1,5 @@
+import type { Catalog } from '../dialect.js';
+
 export const standardTables = (type: string, schemaTest: string): string =>
   `SELECT TABLE_SCHEMA, TABLE_NAME FROM INFORMATION_SCHEMA.TABLES WHERE TABLE_TYPE = '${type}' AND ${schemaTest} ORDER BY 1, 2`;
 
@@ -6,3 +8,12 @@ export const standardKey = `
   JOIN INFORMATION_SCHEMA.KEY_COLUMN_USAGE k
     ON k.CONSTRAINT_NAME = c.CONSTRAINT_NAME AND k.TABLE_SCHEMA = c.TABLE_SCHEMA AND k.TABLE_NAME = c.TABLE_NAME
   WHERE c.CONSTRAINT_TYPE = 'PRIMARY KEY' AND c.TABLE_SCHEMA = ? AND c.TABLE_NAME = ? ORDER BY k.ORDINAL_POSITION`;
+
+/** The catalog of a server that has the standard's views. */
+export const standardCatalog: Catalog = {
+  CATALOG: "SELECT DISTINCT '', CATALOG_NAME FROM INFORMATION_SCHEMA.SCHEMATA ORDER BY 2",
+  SCHEMA: "SELECT DISTINCT '', SCHEMA_NAME FROM INFORMATION_SCHEMA.SCHEMATA ORDER BY 2",
+  TABLE: standardTables('BASE TABLE', 'TABLE_SCHEMA = COALESCE(?, CURRENT_SCHEMA)'),
+  VIEW: standardTables('VIEW', 'TABLE_SCHEMA = COALESCE(?, CURRENT_SCHEMA)'),
+  primaryKey: standardKey,
+};

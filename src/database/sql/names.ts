@@ -40,6 +40,7 @@ export class Names {
     let name = written;
     if (is('FORCE_IDENTIFIERS_TO_LOWERCASE')) name = name.toLowerCase();
     else if (is('FORCE_IDENTIFIERS_TO_UPPERCASE')) name = name.toUpperCase();
+    if (this.dialect.escapesInNames) name = name.replaceAll('\\', '\\\\');
     if (this.#quotedAlready.test(name)) return name;
     const isReserved = this.#reserved.has(name.toUpperCase());
     const isKeyword = isReserved || this.#reservedLater.has(name.toUpperCase());

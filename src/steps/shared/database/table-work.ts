@@ -1,7 +1,7 @@
 import { Batcher } from '../../../database/batch/batcher.js';
 import type { Decision, Task } from '../../../database/batch/task.js';
 import type { Database } from '../../../database/database.js';
-import { survivesErrors } from '../../../database/dialect.js';
+import { commitsEachRow } from '../../../database/dialect.js';
 import { tuning } from '../../../io/tuning.js';
 import type { BatchRules, PacedBatches, Processor, Step } from '../../../sdk/index.js';
 import type { Row } from '../../../values/value.js';
@@ -50,8 +50,7 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
   const survivesFailures = (step.hasErrorHop && !!work.fail) || !!work.ignoresFailures;
   const batcher = new Batcher(database, {
     batchRows,
-    // If a failing row would undo the transaction, each row is committed.
-    commitSize: survivesFailures && !survivesErrors(database.dialect) ? 1 : Math.max(work.commitSize, 1),
+    commitSize: commitsEachRow(database.dialect, survivesFailures) ? 1 : Math.max(work.commitSize, 1),
     survivesFailures,
     fail(row, error) {
       step.setCurrentRow(row);

@@ -1,0 +1,3 @@
+import { standardFormat, type ScriptFormat } from '../sql/script-format.js';
+
+export const scriptFormat: ScriptFormat = { ...standardFormat, binaryLiteral: (hex) => `unhex('${hex}')` };
