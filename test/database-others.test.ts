@@ -10,7 +10,8 @@ import { run } from './support/run.js';
 import { tableOutput } from './support/table-steps.js';
 
 const read = (sql) => ({ name: 'read', type: 'TableInput', connection: 'db', sql });
-const go = async (urlOf, steps, more = {}, options = {}) => run(ktr(steps, more), { connections: { db: await urlOf() }, ...options });
+const go = async (urlOf, steps, more = {}, options = {}) =>
+  run(ktr(steps, more), { connections: { db: await urlOf() }, ...options });
 
 async function execute(urlOf, sql) {
   const entry = { name: 'sql', type: 'SQL', connection: 'db', sql, sendOneStatement: true };
@@ -74,7 +75,11 @@ describe('ClickHouse', () => {
     await execute(urlOf, 'CREATE TABLE counts (n Int32, s String) ENGINE = MergeTree ORDER BY n');
     const rows = Array.from({ length: 60 }, (_, i) => [i === 41 ? 'x' : String(i), 'a']);
     const error = { source_step: 'write', target_step: 'bad', is_enabled: true };
-    const steps = [grid('in', ['n', 's'], rows), tableOutput('write', 'counts', ['n', 's']), { name: 'bad', type: 'Dummy' }];
+    const steps = [
+      grid('in', ['n', 's'], rows),
+      tableOutput('write', 'counts', ['n', 's']),
+      { name: 'bad', type: 'Dummy' },
+    ];
     const { rejected, log } = await go(urlOf, steps, { step_error_handling: { error } });
     expect(rejected.write, log).toEqual([['x', 'a']]);
     expect((await go(urlOf, [read("SELECT count() FROM counts WHERE s = 'a'")])).rows.read).toEqual([['59']]);

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startRedis } from './support/database-servers.js';
+import { useDatabases } from './support/databases.js';
 import { scratch } from './support/files.js';
 import { background, historyOf, linesOf, samovar, scriptJob, until } from './support/tasks.js';
 
@@ -18,4 +19,25 @@ test('Redis carries a run, and nothing waits for it once it is gone', { timeout:
   for (const { child } of [early, late, sender]) child.kill();
   await until(() => [early, late, sender].every(({ child }) => child.exitCode !== null));
   expect(sender.output.stdout).toContain('ECONNREFUSED');
+});
+
+const postgres = useDatabases('postgresql');
+
+test('a PostgreSQL queue works for a user who may create nothing, once its schema exists', async () => {
+  const { url, sql } = await postgres("CREATE ROLE runner LOGIN PASSWORD 'other-word'");
+  const tasks = JSON.stringify({ queue: '${env:QUEUE}', tasks: { load: { file: 'a.kjb' } } });
+  const root = scratch({ 'a.kjb': scriptJob('echo ran >> ran'), 'samovar.yaml': tasks });
+  const owner = background(root, ['worker'], { QUEUE: url });
+  await until(() => owner.output.stdout.includes('Waiting for runs'));
+  owner.child.kill();
+  await owner.done;
+  await sql(`
+    GRANT USAGE ON SCHEMA bullmq TO runner;
+    GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA bullmq TO runner;
+    GRANT USAGE ON ALL SEQUENCES IN SCHEMA bullmq TO runner`);
+
+  const env = { QUEUE: url.replace(/\/\/.*@/, '//runner:other-word@') };
+  background(root, ['worker'], env);
+  const { code, stdout, stderr } = await background(root, ['run', 'load'], env).done;
+  expect([code, linesOf(root, 'ran')], stdout + stderr).toEqual([0, ['ran']]);
 });

@@ -78,7 +78,8 @@ export class Database {
     async function open(): Promise<OpenedSession> {
       if (!readOnly) return dialect.connect(address, setup);
       const session = await dialect.connect(address, readOnlySetUp(setup, readOnly));
-      return { ...readOnlySession(session, readOnly), overrides: session.overrides };
+      const { overrides } = session;
+      return { ...readOnlySession(session, overrides?.transactionSql?.readOnly ?? readOnly), overrides };
     }
     try {
       const lease = await leaseSession(JSON.stringify(connection), open, run);

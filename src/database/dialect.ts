@@ -108,8 +108,10 @@ export interface OpenedSession extends Session {
 }
 
 /** Whether each row must be committed: if there are no transactions, or if a failing row would undo the others. */
-export const commitsEachRow = ({ errorsSpoilTransaction, transactionSql }: Dialect, survivesFailures: boolean): boolean =>
-  !transactionSql.begin || (survivesFailures && !!errorsSpoilTransaction && !transactionSql.savepoint);
+export const commitsEachRow = (
+  { errorsSpoilTransaction, transactionSql }: Dialect,
+  survivesFailures: boolean,
+): boolean => !transactionSql.begin || (survivesFailures && !!errorsSpoilTransaction && !transactionSql.savepoint);
 
 export const noTransactions = { begin: '', commit: '', rollback: '' };
 

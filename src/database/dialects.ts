@@ -7,7 +7,18 @@ import { verifyOracleOptions } from './oracle/options.js';
 import { verifyPostgresOptions } from './postgresql/options.js';
 import { verifySqlServerOptions } from './sqlserver/options.js';
 
-type DialectName = 'PostgreSQL' | 'MySQL' | 'SQLite' | 'SQL Server' | 'Oracle' | 'H2' | 'Firebird' | 'ClickHouse' | 'DuckDB' | 'ODBC';
+type DialectName =
+  | 'PostgreSQL'
+  | 'Redshift'
+  | 'MySQL'
+  | 'SQLite'
+  | 'SQL Server'
+  | 'Oracle'
+  | 'H2'
+  | 'Firebird'
+  | 'ClickHouse'
+  | 'DuckDB'
+  | 'ODBC';
 
 interface DialectEntry {
   name: DialectName;
@@ -22,13 +33,19 @@ interface DialectEntry {
 const dialects: DialectEntry[] = [
   {
     name: 'PostgreSQL',
-    kinds: ['postgresql', 'postgres', 'redshift', 'greenplum'],
+    kinds: ['postgresql', 'postgres', 'greenplum', 'opengauss', 'kingbasees', 'kingbase8'],
     verify: verifyPostgresOptions,
     load: () => import('./postgresql/index.js'),
   },
   {
+    name: 'Redshift',
+    kinds: ['redshift'],
+    verify: verifyPostgresOptions,
+    load: () => import('./redshift/dialect.js'),
+  },
+  {
     name: 'MySQL',
-    kinds: ['mysql', 'mariadb', 'infobright', 'infinidb'],
+    kinds: ['mysql', 'mariadb', 'infobright', 'infinidb', 'oceanbase'],
     verify: verifyMysqlOptions,
     load: () => import('./mysql/index.js'),
   },
@@ -123,14 +140,13 @@ export function verifyReachable(connection: ConnectionDefinition): void {
 
 /** Refuses a connection that could never be opened. One whose URL is not known yet passes. */
 export function verifyConnection(connection: ConnectionDefinition): ConnectionDefinition {
-  const { name, type, access, url, attributes } = connection;
+  const { name, type, access, attributes } = connection;
   // Kettle takes an access type that it does not know to mean Native. For MySQL and PostgreSQL, it does that with every
   // type but ODBC and JNDI.
-  if (/^(oci|plugin( specific access method)?)$/i.test(access) && !/^(MYSQL|POSTGRESQL)$/.test(type))
+  if (/^plugin( specific access method)?$/i.test(access) && !/^(MYSQL|POSTGRESQL)$/.test(type))
     throw new UnsupportedError(`${access} access of the connection "${name}"`);
   if (attributes.IS_CLUSTERED === 'Y') throw new UnsupportedError(`The clustered connection "${name}"`);
   if (isUnknown(connection)) return connection;
-  if (/^jdbc:oracle:(?!thin:)/i.test(url)) throw new UnsupportedError(`OCI access of the connection "${name}"`);
   const address = addressOf(connection);
   entryOf(address, connection).verify?.(address.options, address);
   return connection;

@@ -77,6 +77,8 @@ export class ManyRows implements Pipeline {
       await control(rollbackToSavepoint);
     }
     await control(releaseSavepoint);
+    // The sender may have learnt that it cannot take this statement.
+    if (!counts) this.#lastAccepted = '';
     return counts;
   }
 }

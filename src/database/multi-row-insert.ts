@@ -13,16 +13,18 @@ export function partsOfInsert({ sql, keyColumn }: Statement): InsertParts | unde
   return match ? { table: match[1], columns: match[2], row: match[3] } : undefined;
 }
 
-interface InsertRules {
+type Runner = Pick<Session, 'run' | 'framing'>;
+
+export interface InsertRules {
   /** The most parameters in one statement. */
   maxParameters: number;
   failsCleanly: boolean;
   /** Whether a table treats a statement of many rows as it treats many statements. By default, every table does. */
-  isPlain?(table: string): Promise<boolean>;
+  isPlain?(session: Runner, table: string): Promise<boolean>;
 }
 
 /** Joins the inserts of many rows into one statement. */
-export function multiRowInserts(session: Pick<Session, 'run'>, rules: InsertRules): RowSender {
+export function multiRowInserts(session: Runner, rules: InsertRules): RowSender {
   const plain = new Map<string, boolean>();
   return {
     failsCleanly: rules.failsCleanly,
@@ -31,7 +33,11 @@ export function multiRowInserts(session: Pick<Session, 'run'>, rules: InsertRule
     async send(statements) {
       const [first] = statements;
       const { table, columns, row } = partsOfInsert(first) as InsertParts;
-      if (rules.isPlain && !plain.has(first.sql)) plain.set(first.sql, await rules.isPlain(table));
+      if (rules.isPlain && !plain.has(first.sql)) {
+        // If the question fails, it is not asked again.
+        plain.set(first.sql, false);
+        plain.set(first.sql, await rules.isPlain(session, table));
+      }
       if (plain.get(first.sql) === false) return undefined;
       const parameters = statements.flatMap((each) => each.parameters ?? []);
       await session.run({

@@ -11,6 +11,8 @@ export interface Statement {
   keyColumn?: string;
   /** For a call, the indexes of the parameters that it sets. Their values come as one row. */
   outputs?: readonly number[];
+  /** Whether the last result is wanted, and not the first. It must be small. */
+  readsLastResult?: boolean;
 }
 
 /** Takes a statement's first result set. */

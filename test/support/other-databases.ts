@@ -20,24 +20,45 @@ const untilListening = (port) =>
 
 const servers = {
   async h2({ root, folder, port, run, launch }) {
-    const java = ['-XX:TieredStopAtLevel=1', '-Dh2.bindAddress=127.0.0.1', '-cp', path.join(root, 'usr/share/java/h2.jar')];
+    const java = [
+      '-XX:TieredStopAtLevel=1',
+      '-Dh2.bindAddress=127.0.0.1',
+      '-cp',
+      path.join(root, 'usr/share/java/h2.jar'),
+    ];
     const tcpPort = await freePort();
     const ports = ['-tcp', '-tcpPort', String(tcpPort), '-pg', '-pgPort', String(port)];
     const server = ['org.h2.tools.Server', ...ports, '-ifNotExists', '-baseDir', folder];
     const kill = await launch({ command: ['java', ...java, ...server], ready: 'PG server running' });
     // The database is made through JDBC, as Kettle would make it, and is kept open as the manual says.
-    const login = ['-url', `jdbc:h2:tcp://127.0.0.1:${tcpPort}/test;DB_CLOSE_DELAY=-1;MODE=PostgreSQL`, '-user', USER, '-password', PASSWORD];
+    const login = [
+      '-url',
+      `jdbc:h2:tcp://127.0.0.1:${tcpPort}/test;DB_CLOSE_DELAY=-1;MODE=PostgreSQL`,
+      '-user',
+      USER,
+      '-password',
+      PASSWORD,
+    ];
     await run('java', [...java, 'org.h2.tools.Shell', ...login, '-sql', 'CREATE TABLE made_by_jdbc AS SELECT 7 id']);
     return { kill, url: `h2://${LOGIN}@127.0.0.1:${port}/test` };
   },
 
   async firebird({ root, folder, port, run, launch }) {
-    const installed = path.join(root, `usr/lib/${process.arch === 'x64' ? 'x86_64' : 'aarch64'}-linux-gnu/firebird/3.0`);
-    for (const name of ['plugins', 'firebird.msg']) cpSync(path.join(installed, name), path.join(folder, name), { recursive: true });
+    const installed = path.join(
+      root,
+      `usr/lib/${process.arch === 'x64' ? 'x86_64' : 'aarch64'}-linux-gnu/firebird/3.0`,
+    );
+    for (const name of ['plugins', 'firebird.msg'])
+      cpSync(path.join(installed, name), path.join(folder, name), { recursive: true });
     mkdirSync(path.join(folder, 'intl'));
     cpSync(path.join(installed, 'intl/libfbintl.so'), path.join(folder, 'intl/libfbintl.so'));
     cpSync(path.join(root, 'etc/firebird/3.0/fbintl.conf'), path.join(folder, 'intl/fbintl.conf'));
-    const settings = ['Providers = Engine12', `RemoteServicePort = ${port}`, 'RemoteBindAddress = 127.0.0.1', `SecurityDatabase = ${folder}/users.fdb`];
+    const settings = [
+      'Providers = Engine12',
+      `RemoteServicePort = ${port}`,
+      'RemoteBindAddress = 127.0.0.1',
+      `SecurityDatabase = ${folder}/users.fdb`,
+    ];
     writeFileSync(path.join(folder, 'firebird.conf'), settings.join('\n'));
     const script = `CREATE DATABASE '${folder}/users.fdb'; CREATE USER ${USER} PASSWORD '${PASSWORD}'; COMMIT;
       CREATE DATABASE '${folder}/test.fdb' USER '${USER.toUpperCase()}' DEFAULT CHARACTER SET UTF8;`;
@@ -64,7 +85,10 @@ const servers = {
       </${USER}></users>
     </yandex>`;
     writeFileSync(path.join(folder, 'config.xml'), settings);
-    const kill = await launch({ command: ['clickhouse-server', '--config-file=config.xml'], ready: 'Ready for connections' });
+    const kill = await launch({
+      command: ['clickhouse-server', '--config-file=config.xml'],
+      ready: 'Ready for connections',
+    });
     return { kill, url: `clickhouse://${LOGIN}@127.0.0.1:${port}/default` };
   },
 };

@@ -52,3 +52,16 @@ export const integers = (fields, count, valuesOf) => ({
   ),
   distribute: true,
 });
+
+/** Keeps a dimension whose natural key is `code`. Its other columns are id, revision, date_from, date_to and `columns`. */
+export const dimension = (name, table, method, columns = []) =>
+  step(name, 'DimensionLookup', {
+    ...{ table, update: true, commit: 10, min_year: 1900, max_year: 2199, cache_size: -1 },
+    sequence: method === 'sequence' ? 'samovar_numbers' : '',
+    fields: {
+      key: { name: 'code', lookup: 'code' },
+      date: { from: 'date_from', to: 'date_to' },
+      field: columns.map((column) => ({ name: column, lookup: column, update: 'Insert' })),
+      return: { name: 'id', creation_method: method, use_autoinc: method === 'autoinc', version: 'revision' },
+    },
+  });

@@ -104,13 +104,16 @@ export class ClickHouseSession implements Session {
   async #insert(statements: readonly Statement[]): Promise<void> {
     const [first] = statements;
     const { table, columns: names } = partsOfInsert(first) as Record<'table' | 'columns', string>;
-    const columns = this.#targets.get(first.sql) ?? (await collect(this, { sql: `SELECT ${names} FROM ${table} WHERE 0` })).columns;
+    const columns =
+      this.#targets.get(first.sql) ?? (await collect(this, { sql: `SELECT ${names} FROM ${table} WHERE 0` })).columns;
     this.#targets.set(first.sql, columns);
     const lines = statements.map(({ parameters = [] }) => lineOf(parameters, columns));
-    await this.#send(`INSERT INTO ${table} (${names}) FORMAT TabSeparated`, 0, undefined, lines.join('')).catch((error: unknown) => {
-      if (!codeOf(error)) throw connectionLost(messageOf(error));
-      throw new DatabaseError(messageOf(error).trim(), BAD_VALUES.includes(codeOf(error)) ? 'statement' : 'fatal');
-    });
+    await this.#send(`INSERT INTO ${table} (${names}) FORMAT TabSeparated`, 0, undefined, lines.join('')).catch(
+      (error: unknown) => {
+        if (!codeOf(error)) throw connectionLost(messageOf(error));
+        throw new DatabaseError(messageOf(error).trim(), BAD_VALUES.includes(codeOf(error)) ? 'statement' : 'fatal');
+      },
+    );
   }
 
   async #send(query: string, limit = 0, sink?: RowSink, data?: string): Promise<Completion> {

@@ -22,7 +22,10 @@ export function cellsOf(line: string, columns: readonly SqlColumn[] = []): (Buff
   return line.split('\t').map((cell, i) => {
     if (cell === '\\N') return null;
     const text = (columns[i]?.type === 'float' && FLOATS[cell]) || cell;
-    return Buffer.from(text.replace(/\\([^])/g, (_, letter: string) => UNESCAPES[letter] ?? letter), 'latin1');
+    return Buffer.from(
+      text.replace(/\\([^])/g, (_, letter: string) => UNESCAPES[letter] ?? letter),
+      'latin1',
+    );
   });
 }
 

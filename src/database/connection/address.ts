@@ -91,7 +91,11 @@ function parseUrl(url: string): Location {
   const kind = scheme.toLowerCase();
   const server = /^\/\/(?:([^:@]*)(?::(.*))?@)?(\[.*\]|[^:/,]*)(?::([^/,]*))?(?:\/(.*))?$/s.exec(rest);
   if (kind === 'sqlite' || kind === 'duckdb') return { kind, host: '', port: '', database: rest.replace(/^\/\//, '') };
-  if (!server && /\/\/|^$/.test(rest) && /^(postgres|mysql|mariadb|redshift)/.test(kind))
+  if (
+    !server &&
+    /\/\/|^$/.test(rest) &&
+    /^(postgres|mysql|mariadb|redshift|opengauss|kingbase|oceanbase|clickhouse|ch$)/.test(kind)
+  )
     throw new UnsupportedError('A connection URL with several hosts or a failover mode');
   if (!server) return { kind, host: '', port: '', database: rest };
   const [user, password, host, port, database] = server.slice(1).map((part = '') => decoded(part));

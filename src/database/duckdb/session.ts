@@ -22,7 +22,11 @@ const INSTALLS = /^(force\s+)?install\b|^update\s+extensions\b|^(set|pragma)\b[^
 export class DuckDbSession implements Session {
   readonly framing = 'packed';
   readonly flow = new Pause();
-  readonly pipeline = new ManyRows(this, transactionSql, multiRowInserts(this, { maxParameters: 5000, failsCleanly: false }));
+  readonly pipeline = new ManyRows(
+    this,
+    transactionSql,
+    multiRowInserts(this, { maxParameters: 5000, failsCleanly: false }),
+  );
   #running: Promise<unknown> | undefined;
   #isCancelled = false;
 

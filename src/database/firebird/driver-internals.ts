@@ -26,7 +26,8 @@ export function readAsText(statement: Statement): Described[] {
   const internals = internalsOf(statement);
   const columns = internals.output;
   internals.output = columns.map((column) => {
-    const isInexact = [Code.Date, Code.Time, Code.Timestamp].includes(column.type) || columnOf(column).type === 'decimal';
+    const isInexact =
+      [Code.Date, Code.Time, Code.Timestamp].includes(column.type) || columnOf(column).type === 'decimal';
     const asText = { type: Code.Varying, subType: UTF8, scale: 0, length: TEXT_BYTES };
     return isInexact ? Object.assign(new SQLVarString(), column, asText) : column;
   });

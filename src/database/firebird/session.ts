@@ -73,7 +73,9 @@ export class FirebirdSession implements Session {
   }
 
   run(statement: Statement, sink?: RowSink): Promise<Completion> {
-    const running = this.#inTransaction(statement, sink).catch((error: unknown) => Promise.reject(databaseError(error)));
+    const running = this.#inTransaction(statement, sink).catch((error: unknown) =>
+      Promise.reject(databaseError(error)),
+    );
     this.#running = running.catch(() => undefined);
     return running;
   }
@@ -128,7 +130,8 @@ export class FirebirdSession implements Session {
 
   async #execute(transaction: Transaction, statement: Statement, sink?: RowSink): Promise<Completion> {
     const { sql, parameters = [], limit, keyColumn } = statement;
-    if (keyColumn === '*') throw new DatabaseError('Table output cannot return a generated key from Firebird.', 'fatal');
+    if (keyColumn === '*')
+      throw new DatabaseError('Table output cannot return a generated key from Firebird.', 'fatal');
     const marked = parameters.length ? this.#fill(sql, parameters.length, (i) => placeholderOf(parameters[i])) : sql;
     const values = parameters.map(valueOf);
     if (!GIVES_ROWS.test(withoutLeadingComments(sql, syntax)))
@@ -143,7 +146,8 @@ export class FirebirdSession implements Session {
       for (;;) {
         for (const row of result?.data ?? []) {
           const cells: (string | Buffer | null)[] = [];
-          for (const [i, cell] of row.entries()) cells.push(typeof cell === 'function' ? await readBlob(cell, transaction) : cellOf(cell, described[i]));
+          for (const [i, cell] of row.entries())
+            cells.push(typeof cell === 'function' ? await readBlob(cell, transaction) : cellOf(cell, described[i]));
           rows.add(cells);
         }
         await this.flow.over();
@@ -165,7 +169,10 @@ export class FirebirdSession implements Session {
       if (columns[i].type !== 'decimal' || !relation || !field) continue;
       const key = JSON.stringify([relation, field]);
       if (!this.#precisions.has(key))
-        this.#precisions.set(key, (await transaction.executeAsync<number[]>(precisionSql, [relation, field])).at(0)?.[0]);
+        this.#precisions.set(
+          key,
+          (await transaction.executeAsync<number[]>(precisionSql, [relation, field])).at(0)?.[0],
+        );
       columns[i].size = this.#precisions.get(key) || columns[i].size;
     }
     return columns;

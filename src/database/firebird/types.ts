@@ -75,10 +75,17 @@ const MONTHS = 'JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC';
 
 /** The server writes a timestamp for this driver as 29-FEB-2024 0:30:00.1234. */
 const timestampText = (text: string): string =>
-  text.replace(/^ ?(\d+)-([A-Z]{3})-(\d+)(?: +(\d+))?/, (_, day: string, month: string, year: string, hour?: string) => {
-    const date = [year.padStart(4, '0'), String(MONTHS.indexOf(month) / 3 + 1).padStart(2, '0'), day.padStart(2, '0')];
-    return date.join('-') + (hour ? ` ${hour.padStart(2, '0')}` : '');
-  });
+  text.replace(
+    /^ ?(\d+)-([A-Z]{3})-(\d+)(?: +(\d+))?/,
+    (_, day: string, month: string, year: string, hour?: string) => {
+      const date = [
+        year.padStart(4, '0'),
+        String(MONTHS.indexOf(month) / 3 + 1).padStart(2, '0'),
+        day.padStart(2, '0'),
+      ];
+      return date.join('-') + (hour ? ` ${hour.padStart(2, '0')}` : '');
+    },
+  );
 
 export function cellOf(value: Cell, { type }: Described): string | Buffer | null {
   if (value instanceof Date) return value.toISOString();

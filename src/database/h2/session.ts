@@ -31,7 +31,11 @@ function databaseError(error: unknown): DatabaseError {
 export class H2Session implements Session {
   readonly framing = 'packed';
   readonly #fill = placeholderFiller(syntax);
-  readonly pipeline = new ManyRows(this, transactionSql, multiRowInserts(this, { maxParameters: 5000, failsCleanly: true }));
+  readonly pipeline = new ManyRows(
+    this,
+    transactionSql,
+    multiRowInserts(this, { maxParameters: 5000, failsCleanly: true }),
+  );
   #isWaiting = false;
 
   private constructor(private readonly client: pg.Client) {

@@ -6,8 +6,11 @@ import type { Address } from '../connection/address.js';
 import { queryTexts } from '../raw-query.js';
 import { setUp } from '../connection/set-up.js';
 import { connectSecurely, type TlsOptions } from '../connection/tls.js';
-import type { Session } from '../session.js';
+import type { OpenedSession } from '../dialect.js';
+import { unlessRefused } from '../errors.js';
+import { pipelineOf } from '../lookalike.js';
 import { MysqlBatch } from './batch/index.js';
+import { lookalikeOf } from './lookalikes.js';
 import { conversionOf, mysqlTls, requireRunsZone } from './options.js';
 import { MysqlPipeline } from './pipeline.js';
 import { MysqlSession } from './session.js';
@@ -88,11 +91,19 @@ function open(address: Address, connectTimeout: number): Promise<Connection> {
   return connectSecurely(tls, attempt, (error) => (error as QueryError).code === 'HANDSHAKE_NO_SSL_SUPPORT');
 }
 
-export async function connect(address: Address, setup: readonly string[]): Promise<Session> {
+/** MySQL from 5.7 runs only the first of the two comments, and MariaDB only the second. */
+const FACTS =
+  "SELECT VERSION(), @@version_comment, @@max_allowed_packet, @@local_infile, @@init_connect /*!50700 , @@innodb_version */ /*M! , 'MariaDB' */";
+
+/** A server that lacks one of the variables is asked only what it is. */
+const factsOf = async (session: MysqlSession): Promise<string[]> =>
+  ((await unlessRefused(queryTexts(session, FACTS))) ??
+    (await queryTexts(session, 'SELECT VERSION(), @@version_comment')))[0];
+
+export async function connect(address: Address, setup: readonly string[]): Promise<OpenedSession> {
   const { options } = address;
   const connection = await open(address, options.number('connectTimeout', 30_000));
   const session = new MysqlSession(connection, options, () => open(address, CANCEL_MILLIS));
-  session.pipeline = new MysqlPipeline(session);
   const collation = /^utf8(?:mb[34])?(_\w+)$/.exec(options.get('connectionCollation'))?.[1];
   const names = `NAMES utf8mb4${collation ? ` COLLATE utf8mb4${collation}` : ''}`;
   // A reader may keep the server waiting for as long as the steps after it need.
@@ -110,12 +121,17 @@ export async function connect(address: Address, setup: readonly string[]): Promi
     if (hasInitConnect) throw new Error('The server runs init_connect only for a new connection.');
     await session.reset();
   }
-  async function readLimits(): Promise<void> {
-    const sql = 'SELECT @@max_allowed_packet, @@local_infile, @@init_connect';
-    const [[packet, infile, initConnect]] = await queryTexts(session, sql);
+  async function start(): Promise<void> {
+    const [version, comment, packet, infile, initConnect, proof = ''] = await factsOf(session);
+    const lookalike = await lookalikeOf({ version, comment, proof });
     hasInitConnect = initConnect !== '';
-    session.packetBytes = Number(packet);
-    session.batch = new MysqlBatch(session, /^(1|ON)$/.test(infile) && options.isOn('allowLoadLocalInfile', true));
+    session.packetBytes = Number(packet) || Infinity;
+    const mayLoad = /^(1|ON)$/.test(infile) && options.isOn('allowLoadLocalInfile', true);
+    session.batch = lookalike ? undefined : new MysqlBatch(session, mayLoad);
+    session.pipeline ??= lookalike ? pipelineOf(session, lookalike) : new MysqlPipeline(session);
+    session.overrides = lookalike?.overrides;
+    const usersOwn = variables ? [`SET ${variables}`, ...setup] : setup;
+    for (const sql of lookalike?.refusesSettings ? usersOwn : statements) await session.run({ sql });
   }
   async function checkZone(): Promise<void> {
     const conversion = conversionOf(options);
@@ -124,5 +140,7 @@ export async function connect(address: Address, setup: readonly string[]): Promi
     const [[zone]] = await queryTexts(session, sql);
     requireRunsZone(zone, `the server's, by ${conversion.option}`);
   }
-  return setUp(session, [...statements, readLimits, checkZone], reset);
+  const opened = await setUp(session, [start, checkZone], reset);
+  if (session.overrides) opened.reuse = undefined;
+  return opened;
 }

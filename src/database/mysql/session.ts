@@ -7,6 +7,7 @@ import type { Row } from '../../values/value.js';
 import type { Options } from '../connection/address.js';
 import type { BatchSupport } from '../batch/support.js';
 import type { Operand } from '../batch/terms.js';
+import type { DialectOverrides } from '../dialect.js';
 import type { SqlColumn } from '../encoding/columns.js';
 import type { Parameter } from '../encoding/parameters.js';
 import { watchSocketTimeout } from '../connection/socket-timeout.js';
@@ -43,6 +44,7 @@ export class MysqlSession implements Session {
   readonly framing = 'packets';
   batch: BatchSupport | undefined;
   pipeline: Pipeline | undefined;
+  overrides: DialectOverrides | undefined;
   /** The server's max_allowed_packet. It drops a connection that sends more. */
   packetBytes = Infinity;
   readonly #fillers = { escaping: placeholderFiller(syntax), plain: placeholderFiller(plainSyntax) };

@@ -50,7 +50,6 @@ const types: Record<string, Rules | undefined> = {
   NEOVIEW: { ...deletes, ...countsKeys },
   NETEZZA: { ...countsKeys, nextValueSql: (sequence) => `SELECT NEXT VALUE FOR ${sequence}` },
   ORACLERDB: { ...fromDual, ...countsKeys },
-  REDSHIFT: {},
   SAPDB: countsKeys,
   SNOWFLAKEHV: fromOne,
   SPARKSIMBA: hive,

@@ -31,6 +31,11 @@ const servers: OdbcServer[] = [
     load: () => import('../sqlserver/index.js'),
     returning: (sql) => `${sql}; SELECT CAST(SCOPE_IDENTITY() AS bigint)`,
   },
+  {
+    name: /Redshift/i,
+    types: ['REDSHIFT'],
+    load: () => import('../redshift/dialect.js'),
+  },
   { name: /^Oracle/i, types: ['ORACLE'], load: () => import('../oracle/index.js') },
   { name: /^DB2\/400/i, types: ['AS/400'], keySql: 'SELECT IDENTITY_VAL_LOCAL() FROM SYSIBM.SYSDUMMY1' },
   { name: /^DB2/i, types: ['DB2'], keySql: 'SELECT IDENTITY_VAL_LOCAL() FROM SYSIBM.SYSDUMMY1' },

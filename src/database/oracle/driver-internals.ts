@@ -1,8 +1,8 @@
-// All that reaches into the private parts of oracledb. test/database-dialects.test.ts fails if a release changes them.
+// All that reaches into the private parts of oracledb. test/database-oracle.test.ts fails if a release changes them.
 import { createRequire } from 'node:module';
 
-/** A time from the driver, with the text of what the server sent. */
-export type ExactTime = Date & { serverText: string };
+/** A time from the driver, with the text of what the server sent, except in thick mode. */
+export type ExactTime = Date & { serverText?: string };
 
 interface DateParser {
   parseOracleDate: (this: unknown, bytes: Buffer, isLocal?: boolean, ...rest: unknown[]) => Date;

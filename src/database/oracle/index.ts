@@ -14,6 +14,8 @@ export default {
   quotes: ['"', '"'],
   reservedWords,
   defaultsToUpperCase: true,
+  allowsHash: true,
+  lacksAutoIncrement: true,
   transactionSql,
   catalog,
   scriptFormat,
@@ -23,11 +25,6 @@ export default {
     const { OracleSession } = await importOptional(['oracledb'], () => import('./session.js'));
     const session = await OracleSession.open(address);
     const zone = session.literal(zoneNamed().id.replace(/^GMT(?=[+-])/, ''));
-    // Parameters are written with a decimal point, whatever the connection's own statements chose.
-    return setUp(session, [
-      `ALTER SESSION SET TIME_ZONE = ${zone}`,
-      ...setup,
-      "ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,'",
-    ]);
+    return setUp(session, [`ALTER SESSION SET TIME_ZONE = ${zone}`, ...setup]);
   },
 } satisfies Dialect;

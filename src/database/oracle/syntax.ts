@@ -1,6 +1,6 @@
+import { onlyQueries } from '../connection/read-only.js';
 import { standardTransactions, type TransactionSql } from '../dialect.js';
-import { DatabaseError } from '../errors.js';
-import { standardSyntax, withoutLeadingComments, type SqlSyntax } from '../sql/sql-text.js';
+import { standardSyntax, type SqlSyntax } from '../sql/sql-text.js';
 
 export const syntax: SqlSyntax = {
   ...standardSyntax,
@@ -24,9 +24,6 @@ export const transactionSql: TransactionSql = {
     before: [begin],
     after: { commit: rollback, rollback: rollback },
     // DDL commits itself, even in a read-only transaction. The server takes one statement, and lets no query write.
-    restrict(statement) {
-      if (/^[\s(]*(select|with)\b/i.test(withoutLeadingComments(statement.sql, syntax))) return statement;
-      throw new DatabaseError('On Oracle, a connection that may not write runs only queries.');
-    },
+    restrict: onlyQueries(syntax),
   },
 };

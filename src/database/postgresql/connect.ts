@@ -3,15 +3,21 @@ import { zoneNamed } from '../../values/zone.js';
 import type { Address } from '../connection/address.js';
 import { setUp } from '../connection/set-up.js';
 import { connectSecurely, type TlsOptions } from '../connection/tls.js';
-import type { Session } from '../session.js';
+import type { OpenedSession } from '../dialect.js';
+import { pipelineOf } from '../lookalike.js';
+import { queryTexts } from '../raw-query.js';
 import { PostgresBatch } from './batch/index.js';
+import { lookalikeOf } from './lookalikes.js';
 import { postgresTls } from './options.js';
 import { PostgresPipeline } from './pipeline.js';
 import { PostgresSession } from './session.js';
+import { zoneSql } from './settings.js';
+
+const defaultPorts: Record<string, number | undefined> = { redshift: 5439, kingbasees: 54_321, kingbase8: 54_321 };
 
 type Status = Record<'parameterName' | 'parameterValue', string>;
 
-export async function connect(address: Address, setup: readonly string[]): Promise<Session> {
+export async function connect(address: Address, setup: readonly string[]): Promise<OpenedSession> {
   const { kind, host, port, database, user, password, options } = address;
   const tls = postgresTls(options);
   const passphrase = options.get('sslpassword') || undefined;
@@ -22,7 +28,7 @@ export async function connect(address: Address, setup: readonly string[]): Promi
       host,
       user,
       database: database || user,
-      port: port || (kind === 'redshift' ? 5439 : 5432),
+      port: port || (defaultPorts[kind] ?? 5432),
       // If this were a string, an empty password would make the driver look for another one.
       password: () => password,
       ssl: ssl ? { ...ssl, ...hostCheck, passphrase } : false,
@@ -47,20 +53,29 @@ export async function connect(address: Address, setup: readonly string[]): Promi
     sendsUntypedText: options.get('stringtype').toLowerCase() === 'unspecified',
     socketTimeoutMillis: 1000 * options.number('socketTimeout', 0),
   });
-  // Redshift and Greenplum lack some of the SQL that batches use.
-  if (kind.startsWith('postgres')) {
-    session.batch = new PostgresBatch(session);
-    session.pipeline = new PostgresPipeline(session);
-  }
-  return setUp(session, [() => applySettings(address, session), ...setup], session.batch && (() => session.reset()));
+  const opened = await setUp(session, [() => applySettings(address, session), ...setup], () => session.reset());
+  if (session.overrides) opened.reuse = undefined;
+  return opened;
 }
 
-/** Sets what the JDBC driver sets, and the text formats in which cells are read. */
-async function applySettings({ kind, options }: Address, session: PostgresSession): Promise<void> {
-  // POSIX counts offsets westward, and Java eastward.
-  const zone = zoneNamed().id.replace(/^GMT([+-])/, (_, sign) => (sign === '+' ? 'GMT-' : 'GMT+'));
-  const digits = kind === 'redshift' ? '' : '; SET extra_float_digits = 3';
-  await session.run({ sql: `SET TIME ZONE ${session.literal(zone)}; SET DateStyle = 'ISO'${digits}` });
+/** Gives a session the ways to write that its server is known to have. */
+async function equip(session: PostgresSession, version: string): Promise<void> {
+  const lookalike = await lookalikeOf(version);
+  session.batch ??= lookalike ? undefined : new PostgresBatch(session);
+  session.pipeline ??= lookalike ? pipelineOf(session, lookalike) : new PostgresPipeline(session);
+  session.overrides = lookalike?.overrides;
+  if (lookalike) session.defer = undefined;
+}
+
+/** Asks what the server is, and sets what the JDBC driver sets and the text formats in which cells are read. */
+async function applySettings({ options }: Address, session: PostgresSession): Promise<void> {
+  // Redshift calls itself version 8, which takes at most 2.
+  const digits = session.majorVersion > 8 ? '; SET extra_float_digits = 3' : '';
+  const [[version]] = await queryTexts(
+    session,
+    `SELECT version(); ${zoneSql(zoneNamed().id)}; SET DateStyle = 'ISO'${digits}`,
+  );
+  await equip(session, version);
   const schemas = options.get('currentSchema').split(',').filter(Boolean);
   const path = schemas.map((name) => /^\s*"(.*)"\s*$/.exec(name)?.[1] ?? name.trim().toLowerCase());
   if (path.length || options.isOn('readOnly')) await session.applyScope({ path, isReadOnly: options.isOn('readOnly') });

@@ -3,6 +3,7 @@ import { connect } from 'node:net';
 import pg from 'pg';
 import { messageOf } from '../../values/errors.js';
 import type { BatchSupport } from '../batch/support.js';
+import type { DialectOverrides } from '../dialect.js';
 import type { ParameterType } from '../encoding/parameters.js';
 import { connectionLost, DatabaseError } from '../errors.js';
 import { queryTexts } from '../raw-query.js';
@@ -55,6 +56,8 @@ export class PostgresSession implements Session {
   readonly oids: Record<ParameterType, number>;
   batch: BatchSupport | undefined;
   pipeline: Pipeline | undefined;
+  overrides: DialectOverrides | undefined;
+  defer: Session['defer'] = (sql) => this.#deferred.push(sql);
   /** It is set behind a pooler, where the scope must be applied to each transaction. */
   scope: PooledScope | undefined;
   readonly #wire: Wire;
@@ -117,10 +120,6 @@ export class PostgresSession implements Session {
     return { count: countOf(await this.#first({ send: (wire) => wire.query(sql), chunks })) };
   }
 
-  defer(sql: string): void {
-    this.#deferred.push(sql);
-  }
-
   get id(): number {
     return backendKeyOf(this.client).processID;
   }
@@ -134,7 +133,7 @@ export class PostgresSession implements Session {
   }
 
   literal(text: string): string {
-    return `E'${text.replace(/['\\]/g, '$&$&')}'`;
+    return this.overrides?.scriptFormat?.textLiteral(text) ?? `E'${text.replace(/['\\]/g, '$&$&')}'`;
   }
 
   async cancel(): Promise<void> {

@@ -42,3 +42,9 @@ export function argumentsOf(
   const all = hasResult ? ['OUT', ...directions] : directions;
   return { parameters, outputs: all.flatMap((direction, index) => (direction === 'IN' ? [] : index)) };
 }
+
+/** The order in which a block takes the parameters, if it first sets a variable for each output. */
+export const outputsFirst = (parameters: readonly Parameter[], outputs: readonly number[]): Parameter[] => [
+  ...outputs.map((index) => parameters[index]),
+  ...parameters.filter((_, index) => !outputs.includes(index)),
+];

@@ -1,4 +1,4 @@
-// All that reaches into the private parts of tedious. test/database-dialects.test.ts fails if a release changes them.
+// All that reaches into the private parts of tedious. test/database-sqlserver.test.ts fails if a release changes them.
 // The driver turns decimals and money into floats, which loses digits, and it has no option against that.
 import { createRequire } from 'node:module';
 import { TYPES, type Connection } from 'tedious';
@@ -75,3 +75,12 @@ export const declaredAs = (declared: string, isBinary: boolean): typeof TYPES.NV
   ...(isBinary ? TYPES.VarBinary : TYPES.NVarChar),
   declaration: () => declared,
 });
+
+/** If a server has no TLS, the driver sends the login without it, even when it was told to encrypt. */
+export function refusePlainLogin(connection: Connection): void {
+  const sendLogin = connection.sendLogin7Packet.bind(connection);
+  connection.sendLogin7Packet = () => {
+    throw new Error('The connection asks for encryption, which the server does not offer.');
+  };
+  connection.once('secure', () => (connection.sendLogin7Packet = sendLogin));
+}

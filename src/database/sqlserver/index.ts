@@ -10,7 +10,11 @@ import { syntax, transactionSql } from './syntax.js';
 export default {
   name: 'SQL Server',
   syntax,
-  quotes: ['[', ']'],
+  quotes: ['"', '"'],
+  otherQuotes: ['[', ']'],
+  allowsHash: true,
+  // A value cannot be inserted into an IDENTITY column, which Kettle's tables start at 0.
+  unknownRow: { key: 0, inserted: null },
   reservedWords,
   transactionSql,
   catalog,

@@ -15,16 +15,25 @@ export function verifySqlServerOptions(options: Options, address: Address): void
     trustStore: UNSET,
     failoverPartner: UNSET,
     columnEncryptionSetting: /^disabled$/i,
+    datetimeParameterType: /^datetime2?$/i,
     encrypt: /^(true|false|strict)$/i,
     ssl: /^(off|request|require|authenticate)$/i,
   });
 }
 
-/** Windows authentication is by NTLM, so it needs an account to be named, as `DOMAIN\user` or with the option `domain`. */
+/** Whether Kettle would use jTDS for the connection, and not Microsoft's driver. */
+export const isJtds = (options: Options): boolean => options.isOn('jtds');
+
+/** Windows authentication is by NTLM, so it needs an account to be named, as `DOMAIN\user`, `user@DOMAIN` or with the option `domain`. */
 export function loginOf({ user, password, options }: Address): { userName: string; password: string; domain: string } {
-  const [, domain = options.get('domain'), userName = user] = /^([^\\]+)\\(.+)$/.exec(user) ?? [];
-  if (options.isOn('integratedSecurity') && !domain) {
-    throw new Error('Integrated security needs a Windows account in the connection: DOMAIN\\user and its password.');
+  const isIntegrated = options.isOn('integratedSecurity');
+  const account = isIntegrated ? user.replace(/^([^@\\]+)@(.+)$/, '$2\\$1') : user;
+  const [, domain = options.get('domain'), userName = user] = /^([^\\]+)\\(.+)$/.exec(account) ?? [];
+  if (isIntegrated && !domain) {
+    throw new Error(
+      'Integrated security needs a Windows account in the connection: DOMAIN\\user and its password. ' +
+        'To log in as the current user, point the connection at an ODBC data source with Trusted_Connection=yes.',
+    );
   }
   return { userName, password, domain };
 }

@@ -1,20 +1,23 @@
 import { once } from 'node:events';
-import { Connection, Request, RequestError } from 'tedious';
+import { Request, RequestError, type Connection } from 'tedious';
 import { tuning } from '../../io/tuning.js';
 import { messageOf } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
-import type { Address } from '../connection/address.js';
+import type { Address, Options } from '../connection/address.js';
 import { writeCell } from '../encoding/cells.js';
+import type { SqlColumn } from '../encoding/columns.js';
 import type { Parameter } from '../encoding/parameters.js';
 import { connectionLost, DatabaseError } from '../errors.js';
+import { ManyRows } from '../many-rows.js';
 import type { FlowControl, Session } from '../session.js';
 import { quotedText } from '../sql/script-format.js';
 import { placeholderFiller } from '../sql/sql-text.js';
 import type { Completion, RowSink, Statement } from '../statement.js';
+import { batchSender } from './batch.js';
+import { connect } from './connect.js';
 import { declaredAs, isInTransaction, readExactly } from './driver-internals.js';
-import { loginOf } from './options.js';
-import { syntax } from './syntax.js';
-import { cellOf, columnOf, declarationOf, type Cell, type ColumnMetadata } from './types.js';
+import { syntax, transactionSql } from './syntax.js';
+import { cellOf, columnOf, declarationOf, valueOf, type Cell, type ColumnMetadata } from './types.js';
 
 const DEADLOCK = 1205;
 const LOCK_TIME_OUT = 1222;
@@ -31,35 +34,10 @@ function databaseError(error: unknown, lostTransaction: boolean): DatabaseError 
   return new DatabaseError(message, isFatal ? 'fatal' : 'statement');
 }
 
-function connectionTo(address: Address): Connection {
-  const { host, port, database, options } = address;
-  const ssl = options.get('ssl').toLowerCase();
-  const instanceName = options.get('instanceName') || options.get('instance');
-  const portNumber = port || options.number('portNumber', 0);
-  const { domain, ...login } = loginOf(address);
-  return new Connection({
-    server: options.get('serverName') || host,
-    authentication: domain ? { type: 'ntlm', options: { ...login, domain } } : { type: 'default', options: login },
-    options: {
-      ...(instanceName && !portNumber ? { instanceName } : { port: portNumber || 1433 }),
-      database: options.get('databaseName') || options.get('database') || database || undefined,
-      encrypt: /^strict$/i.test(options.get('encrypt'))
-        ? 'strict'
-        : options.isOn('encrypt', ssl !== '' && ssl !== 'off'),
-      trustServerCertificate: options.isOn('trustServerCertificate', ssl === 'request' || ssl === 'require'),
-      serverName: options.get('hostNameInCertificate') || undefined,
-      appName: options.get('applicationName') || options.get('appName') || 'samovar',
-      readOnlyIntent: /^readonly$/i.test(options.get('applicationIntent')),
-      connectTimeout: 1000 * options.number('loginTimeout', 30),
-      requestTimeout: 1000 * Math.max(0, options.number('queryTimeout', 0)),
-      useUTC: true,
-    },
-  });
-}
-
 export class SqlServerSession implements Session {
   readonly framing = 'packed';
   readonly flow: FlowControl = { pause: () => this.#request?.pause(), resume: () => this.#request?.resume() };
+  readonly pipeline = new ManyRows(this, transactionSql, batchSender(this));
   readonly #fill = placeholderFiller(syntax);
   readonly #out = new ByteWriter();
   #request: Request | undefined;
@@ -69,7 +47,7 @@ export class SqlServerSession implements Session {
 
   private constructor(
     private readonly connection: Connection,
-    private readonly sendsUnicode: boolean,
+    private readonly options: Options,
   ) {
     readExactly(connection);
     connection.once('end', () => (this.#hasEnded = true));
@@ -77,19 +55,21 @@ export class SqlServerSession implements Session {
   }
 
   static async open(address: Address): Promise<Session> {
-    const connection = connectionTo(address);
-    const session = new SqlServerSession(connection, address.options.isOn('sendStringParametersAsUnicode', true));
-    await new Promise<void>((resolve, reject) => connection.connect((error) => (error ? reject(error) : resolve())));
-    return session;
+    return new SqlServerSession(await connect(address), address.options);
   }
 
-  async run({ sql, parameters = [], limit = 0, keyColumn }: Statement, sink?: RowSink): Promise<Completion> {
+  async run(
+    { sql, parameters = [], limit = 0, keyColumn, readsLastResult }: Statement,
+    sink?: RowSink,
+  ): Promise<Completion> {
     if (limit !== this.#limit) {
       this.#limit = limit;
       await this.#send(`SET ROWCOUNT ${limit}`, []);
     }
     const marked = parameters.length ? this.#fill(sql, parameters.length, (i) => `@p${i}`) : sql;
-    return this.#send(keyColumn ? `${marked}; SELECT CAST(SCOPE_IDENTITY() AS bigint)` : marked, parameters, sink);
+    // A trigger may give results of its own before the key.
+    if (keyColumn) return this.#send(`${marked}; SELECT CAST(SCOPE_IDENTITY() AS bigint)`, parameters, sink, true);
+    return this.#send(marked, parameters, sink, readsLastResult);
   }
 
   literal(text: string): string {
@@ -108,7 +88,7 @@ export class SqlServerSession implements Session {
     await ended.catch(() => undefined);
   }
 
-  #send(sql: string, parameters: readonly Parameter[], sink?: RowSink): Promise<Completion> {
+  #send(sql: string, parameters: readonly Parameter[], sink?: RowSink, readsLast = false): Promise<Completion> {
     if (this.#lost) return Promise.reject(connectionLost(this.#lost.message));
     const { connection } = this;
     const { chunkBytes } = tuning;
@@ -117,21 +97,27 @@ export class SqlServerSession implements Session {
     return new Promise((resolve, reject) => {
       let results = 0;
       let rows = 0;
+      let lastColumns: SqlColumn[] | undefined;
       let changed = 0;
       const request = new Request(sql, (error) => {
         // Some errors, such as a failed conversion, roll the whole transaction back.
         if (error) return reject(databaseError(error, hadTransaction && !isInTransaction(connection)));
+        if (lastColumns) sink?.columns(lastColumns);
         if (out.length) sink?.rows(out.take());
         resolve({ count: results ? rows : changed });
       });
       request.on('columnMetadata', (columns) => {
-        if (++results === 1) sink?.columns((columns as ColumnMetadata[]).map(columnOf));
+        const described = (columns as ColumnMetadata[]).map(columnOf);
+        if (++results === 1 && !readsLast) sink?.columns(described);
+        if (!readsLast) return;
+        lastColumns = described;
+        out.length = rows = 0;
       });
       request.on('row', (cells: { value: Cell; metadata: ColumnMetadata }[]) => {
-        if (results > 1) return;
+        if (results > 1 && !readsLast) return;
         rows++;
         if (sink) for (const { value, metadata } of cells) writeCell(cellOf(value, metadata), out);
-        if (out.length >= chunkBytes) sink?.rows(out.take());
+        if (out.length >= chunkBytes && !readsLast) sink?.rows(out.take());
       });
       // A trigger's counts come before the statement's own.
       const count = (rowCount: number | undefined): void => {
@@ -149,8 +135,7 @@ export class SqlServerSession implements Session {
 
   /** Values travel as text and the server converts them, so none passes through a float or a Date. */
   #bind(request: Request, name: string, parameter: Parameter): void {
-    const { type, text } = parameter;
-    const carrier = declaredAs(declarationOf(parameter, this.sendsUnicode), type === 'binary');
-    request.addParameter(name, carrier, type === 'binary' && text !== null ? Buffer.from(text, 'hex') : text);
+    const carrier = declaredAs(declarationOf(parameter, this.options), parameter.type === 'binary');
+    request.addParameter(name, carrier, valueOf(parameter));
   }
 }

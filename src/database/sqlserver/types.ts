@@ -1,6 +1,8 @@
+import type { Options } from '../connection/address.js';
 import type { SqlColumn, SqlType } from '../encoding/columns.js';
 import type { Parameter } from '../encoding/parameters.js';
 import { DatabaseError } from '../errors.js';
+import { isJtds } from './options.js';
 
 export interface ColumnMetadata {
   colName: string;
@@ -58,12 +60,35 @@ export function cellOf(value: Cell, { type }: ColumnMetadata): string | Buffer |
   return value.toISOString().replace('Z', rest + (type.name === 'DateTimeOffset' ? 'Z' : ''));
 }
 
+/** Whether a time is within the range of the old type datetime, and has no more than milliseconds. */
+const fitsDatetime = (text: string | null): boolean =>
+  text === null || (text >= '1753' && !/\.\d{3}0*[1-9]/.test(text));
+
+/**
+ * A datetime column holds a time in 300ths of a second, and is equal to a datetime2 only by chance. jTDS sends datetime,
+ * and Microsoft's driver sends datetime2 unless an option says otherwise.
+ */
+function timeTypeOf(text: string | null, options: Options): string {
+  const wanted = options.get('datetimeParameterType').toLowerCase() || (isJtds(options) ? 'datetime' : 'datetime2');
+  return wanted === 'datetime' && fitsDatetime(text) ? wanted : 'datetime2';
+}
+
+/** A time is written with a T, which the server reads in the same way in every language. */
+export function valueOf({ type, text }: Parameter): string | Buffer | null {
+  if (text === null) return null;
+  if (type === 'binary') return Buffer.from(text, 'hex');
+  if (type !== 'time') return text;
+  return text.includes(' ') ? text.replace(' ', 'T').replace(/(\.\d{3})000$/, '$1') : `${text}T00:00:00`;
+}
+
 /** The type that the server is to turn a parameter's text into. */
-export function declarationOf({ type, text }: Parameter, sendsUnicode: boolean): string {
-  if (type === 'text' || type === 'untyped')
-    return `${sendsUnicode ? 'n' : ''}varchar(${(text?.length ?? 0) > 4000 ? 'max' : 4000})`;
-  if (type !== 'decimal')
-    return { integer: 'bigint', double: 'float', boolean: 'bit', time: 'datetime2', binary: 'varbinary(max)' }[type];
+export function declarationOf({ type, text }: Parameter, options: Options): string {
+  if (type === 'time') return timeTypeOf(text, options);
+  if (type === 'text' || type === 'untyped') {
+    const prefix = options.isOn('sendStringParametersAsUnicode', true) ? 'n' : '';
+    return `${prefix}varchar(${(text?.length ?? 0) > 4000 ? 'max' : 4000})`;
+  }
+  if (type !== 'decimal') return { integer: 'bigint', double: 'float', boolean: 'bit', binary: 'varbinary(max)' }[type];
   const [whole, fraction = ''] = (text ?? '').replace(/^-?0*/, '').split('.');
   if (whole.length > 38) throw new DatabaseError(`SQL Server cannot hold ${text}.`);
   return `decimal(38, ${Math.min(fraction.length, 38 - whole.length)})`;

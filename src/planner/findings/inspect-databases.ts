@@ -3,7 +3,7 @@ import type { ConnectionDefinition } from '../../document/connection.js';
 import type { Finding } from './finding.js';
 import { usedValues, type InspectedNode } from './inspected-node.js';
 
-const UNTESTED = ['SQL Server', 'Oracle'];
+const UNTESTED = ['SQL Server', 'Oracle', 'Redshift'];
 
 /** A note for each dialect that has not been run against a server, at its first use. */
 export function inspectDatabases(nodes: InspectedNode[]): Finding[] {

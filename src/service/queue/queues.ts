@@ -1,12 +1,7 @@
-import {
-  createPostgresBackend,
-  Queue,
-  type BackendFactory,
-  type ConnectionOptions,
-  type RedisQueueBackend,
-} from 'bullmq';
+import { Queue, type BackendFactory, type ConnectionOptions, type RedisQueueBackend } from 'bullmq';
 import type { Progress } from '../../tools/run/run-file.js';
 import { messageOf } from '../../values/errors.js';
+import { postgresBackend } from './postgres-backend.js';
 
 /** Parts have their own queue, so that the runs that wait for them cannot take every slot. */
 export const queueNames = { runs: 'samovar-runs', parts: 'samovar-parts' } as const;
@@ -40,7 +35,7 @@ export function backendOf(
   url: string,
 ): [ConnectionOptions, BackendFactory<RedisQueueBackend, ConnectionOptions> | undefined] {
   if (url.startsWith('redis')) return [{ url }, undefined];
-  return [{ connectionString: url, migrate: true, max: 3 }, createPostgresBackend as never];
+  return [{ connectionString: url, max: 3 }, postgresBackend as never];
 }
 
 /** Few events are kept, because nothing reads them and they hold each run's statistics and result rows. */

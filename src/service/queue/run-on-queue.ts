@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Job } from 'bullmq';
@@ -65,7 +66,8 @@ class SentRun {
 
   async follow(): Promise<Outcome> {
     const data = { request: JSON.stringify({ ...this.request, queue: undefined }), beat: 0 };
-    const options = { removeOnComplete: RETENTION, removeOnFail: RETENTION };
+    // Without an id, the first job of a PostgreSQL queue would create a sequence, which its user may not do.
+    const options = { jobId: randomUUID(), removeOnComplete: RETENTION, removeOnFail: RETENTION };
     const { id = '' } = await this.queue
       .add(path.basename(this.request.file), data, options)
       .catch((error: unknown) => {

@@ -18,7 +18,6 @@ import {
   valueType,
   type SettingsOf,
 } from '../../sdk/index.js';
-import { UnsupportedError } from '../../values/errors.js';
 import { field, materialized, type Field } from '../../values/field.js';
 import type { Row, Value, ValueType } from '../../values/value.js';
 import { rowStatements } from '../shared/database/row-statements.js';
@@ -70,13 +69,11 @@ export default defineStep({
   settings: schema,
   effects: ({ connection, procedure }) => [runsSql('write', connection, { sql: `CALL ${procedure}` })],
   flow: fromSettings,
-  verify({ connection, procedure, resultName, arguments: given }) {
+  verify({ connection, procedure }) {
     if (!procedure) throw new Error('No procedure is named.');
     const dialect = dialectNameOf(connection);
-    if (dialect === 'SQLite') throw new Error('SQLite has no procedures.');
-    const hasOutputs = resultName || given.some(({ direction }) => direction !== 'IN');
-    if (hasOutputs && (dialect === 'SQL Server' || dialect === 'Oracle'))
-      throw new UnsupportedError('A result or an OUT argument of a procedure on SQL Server or Oracle');
+    if (dialect && ['SQLite', 'DuckDB', 'ClickHouse'].includes(dialect))
+      throw new Error(`${dialect} has no procedures.`);
   },
   keepsLazy: true,
   start: ({ settings, step }) => step.connect(settings.connection),

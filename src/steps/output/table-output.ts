@@ -154,8 +154,9 @@ export default defineStep({
   flow: ({ fields }) => (fields ? {} : { reads: 'all' }),
   keepsLazy: true,
   verify({ connection, keyField }) {
-    if (keyField && dialectNameOf(connection) === 'Oracle')
-      throw new UnsupportedError('Returning a generated key from Oracle', 'Draw the key from a sequence first.');
+    const dialect = dialectNameOf(connection) ?? '';
+    if (keyField && ['Oracle', 'Redshift', 'Firebird', 'ClickHouse'].includes(dialect))
+      throw new UnsupportedError(`Returning a generated key from ${dialect}`, 'Draw the key from a sequence first.');
   },
   start: ({ settings, step }) => step.connect(settings.connection),
   layout: ({ settings, input }) => (settings.keyField ? input.add(field(settings.keyField, 'Integer')) : input),

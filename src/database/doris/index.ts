@@ -1,0 +1,1 @@
+export { warehouse as default } from '../mysql/compatible.js';

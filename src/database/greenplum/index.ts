@@ -1,0 +1,1 @@
+export { fork as default } from '../postgresql/fork.js';

@@ -1,0 +1,4 @@
+import type { Lookalike } from '../lookalike.js';
+import { fork } from '../postgresql/fork.js';
+
+export default { ...fork, overrides: { ...fork.overrides, lacksAutoIncrement: true } } satisfies Lookalike;

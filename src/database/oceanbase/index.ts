@@ -1,0 +1,1 @@
+export { compatible as default } from '../mysql/compatible.js';
