@@ -1,4 +1,5 @@
-import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { createRequire } from 'node:module';
+import type * as library from 'fast-xml-parser';
 import { trim } from '../../../values/text.js';
 import { byName, newNode, type Scope, type XmlNode } from './nodes.js';
 
@@ -37,6 +38,8 @@ function nodesOf(items: Parsed[], origin: XmlNode['origin'], parent?: XmlNode): 
 }
 
 export function parseNodes(source: string, scope: Scope): XmlNode[] {
+  // Few scripts parse XML, so the others do not wait for the library to load.
+  const { XMLParser, XMLValidator } = createRequire(import.meta.url)('fast-xml-parser') as typeof library;
   const text = `<list>${source.replace(/^\s*<\?xml[^>]*>/, '').trim()}</list>`;
   const validation = XMLValidator.validate(text);
   if (validation !== true) throw new TypeError(`The text is not well-formed XML: ${validation.err.msg}`);
