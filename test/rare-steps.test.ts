@@ -1,4 +1,6 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { ldifRecords } from '../src/formats/ldif.js';
 import { check } from '../src/index.js';
 import { contentOf, grid, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
@@ -159,6 +161,19 @@ describe('LDIF input', () => {
       ['Zoë', '1|2', 'ATTRIBUTE_CONTENT', 'cn=a,dc=x'],
       ['b', null, 'ADD_CONTENT', 'cn=b'],
     ]);
+  });
+
+  test('a value is the same wherever its line is folded and its text is cut', async () => {
+    const anywhere = fc.integer({ min: 1, max: 30 });
+    const property = fc.asyncProperty(fc.string({ unit: 'grapheme' }), anywhere, anywhere, async (value, fold, cut) => {
+      const line = `cn:: ${Buffer.from(value).toString('base64')}`;
+      const text = `dn: a\r\n${line.slice(0, fold)}\r\n ${line.slice(fold)}\r\n`;
+      const values = [];
+      for await (const { attributes } of ldifRecords([text.slice(0, cut), text.slice(cut)], 'in.ldif'))
+        values.push(attributes.get('cn'));
+      expect(values).toEqual([[value]]);
+    });
+    await fc.assert(property, { seed: 1 });
   });
 
   test.each([

@@ -75,6 +75,8 @@ const table: [subject: RegExp, advice: string][] = [
   [types('SNMP_TRAP', 'SEND_NAGIOS_PASSIVE_CHECK'), 'Run `snmptrap` or `send_nsca` from a Shell entry.'],
   [types('FileStream'), 'Read the file with Text file input, in a job that repeats.'],
   [types('Dummy(Step|Plugin|Job)'), "It is Kettle's example of a plugin. Use Add constants or Copy files."],
+  [types('CallEndpointStep'), "Use REST client with Pentaho Server's API."],
+  [types('[GS]etSessionVariableStep'), 'Use Get variables and Set variables.'],
   [types('IvyLoader'), 'It fetches jars, which samovar does not load. Remove it.'],
   [types('.*'), `It comes from a plugin's .jar. Replace it with other steps, or ${PLUGIN}.`],
   [
