@@ -4,7 +4,8 @@ import { UnsupportedError } from '../../../values/errors.js';
 import { platform } from '../../../values/platform.js';
 import { existsLocally } from '../../local-files.js';
 import type { Proxy } from '../../network/connection.js';
-import { openSftp, type SftpServer } from '../../network/sftp.js';
+import { openSftp } from '../../network/sftp.js';
+import type { SshServer } from '../../network/ssh.js';
 import { SessionStore } from './session-store.js';
 import type { OpenStore, RemoteScope } from './store.js';
 import { isTrue, vfsVariables, type VfsVariables } from './vfs-variables.js';
@@ -41,7 +42,7 @@ export const openStore: OpenStore = (address, scope) => {
   const given = vfsVariables(address, scope, names);
   const { host, port = 22, login: { user, password } = { user: userInfo().username, password: '' } } = address;
   const keyFile = given.identity || (password ? undefined : usualKey());
-  const server: SftpServer = {
+  const server: SshServer = {
     host,
     port,
     user,
