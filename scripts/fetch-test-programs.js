@@ -17,6 +17,8 @@ try {
     'mongodb',
     'dovecot',
     'kcat',
+    'slapd',
+    'gpg',
   ]);
 } catch (error) {
   console.error(error.message);

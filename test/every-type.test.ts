@@ -13,9 +13,14 @@ import { scratch } from './support/files.js';
 /** The types that no such case has, by the test file that covers them. */
 const stepsByTestFile = {
   capture: ['MySQLChangeInput', 'PostgreSQLChangeInput'],
+  'connector-access': ['AccessInput'],
   'connector-kafka': ['KafkaConsumerInput', 'KafkaProducerOutput'],
+  'connector-ldap': ['LDAPInput', 'LDAPOutput'],
   'connector-mail': ['MailInput'],
   'connector-mongodb': ['MongoDbDelete', 'MongoDbInput', 'MongoDbOutput'],
+  'connector-pgp': ['PGPDecryptStream', 'PGPEncryptStream'],
+  'connector-ssh': ['SSH'],
+  'connector-web': ['RssInput', 'WebServiceLookup'],
   'every-type': ['Flatterner', 'RecordsFromStream', 'ScriptValue'],
   fields: ['RandomCCNumberGenerator', 'RandomValue'],
   'formats-auto-doc': ['AutoDoc'],
@@ -48,6 +53,8 @@ const stepsByTestFile = {
 };
 const entriesByTestFile = {
   'connector-mail': ['GET_POP'],
+  'connector-pgp': ['PGP_DECRYPT_FILES', 'PGP_ENCRYPT_FILES', 'PGP_VERIFY_FILES'],
+  'jobs-repository': ['CONNECTED_TO_REPOSITORY'],
   'jobs-repository': ['CONNECTED_TO_REPOSITORY', 'EXPORT_REPOSITORY'],
   'jobs-results': ['DTD_VALIDATOR'],
   'network-probes': ['PING', 'SYSLOG', 'TELNET'],

@@ -75,6 +75,11 @@ export const entryRegistry: Registry<EntryDefinition> = {
     WAIT_FOR_SQL: () => import('./utility/wait-for-sql.js'),
     WRITE_TO_LOG: () => import('./utility/write-to-log.js'),
   },
+  'File encryption': {
+    PGP_DECRYPT_FILES: () => import('./file-encryption/pgp-decrypt-files.js'),
+    PGP_ENCRYPT_FILES: () => import('./file-encryption/pgp-encrypt-files.js'),
+    PGP_VERIFY_FILES: () => import('./file-encryption/pgp-verify.js'),
+  },
   Repository: {
     CONNECTED_TO_REPOSITORY: () => import('./repository/connected-to-repository.js'),
     EXPORT_REPOSITORY: () => import('./repository/export-repository.js'),

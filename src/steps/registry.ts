@@ -3,6 +3,7 @@ import type { Registry, StepDefinition } from '../sdk/index.js';
 /** Every type of step, by Spoon's categories. */
 export const stepRegistry: Registry<StepDefinition> = {
   Input: {
+    AccessInput: () => import('./input/access-input.js'),
     CsvInput: () => import('./input/csv-input.js'),
     CubeInput: () => import('./input/cube-input.js'),
     DataGrid: () => import('./input/data-grid.js'),
@@ -15,6 +16,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     GetTableNames: () => import('./input/get-table-names.js'),
     getXMLData: () => import('./input/get-xml-data.js'),
     JsonInput: () => import('./input/json-input.js'),
+    LDAPInput: () => import('./input/ldap-input.js'),
     LoadFileInput: () => import('./input/load-file-input.js'),
     MailInput: () => import('./input/mail-input.js'),
     MySQLChangeInput: () => import('./input/mysql-change-input.js'),
@@ -26,6 +28,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     RandomValue: () => import('./input/random-value.js'),
     RowGenerator: () => import('./input/row-generator.js'),
     S3CSVINPUT: () => import('./input/s3-csv-input.js'),
+    RssInput: () => import('./input/rss-input.js'),
     SystemInfo: () => import('./input/system-info.js'),
     TableInput: () => import('./input/table-input.js'),
     TextFileInput: () => import('./input/text-file-input.js'),
@@ -40,6 +43,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     ExcelOutput: () => import('./output/excel-output.js'),
     InsertUpdate: () => import('./output/insert-update.js'),
     JsonOutput: () => import('./output/json-output.js'),
+    LDAPOutput: () => import('./output/ldap-output.js'),
     PropertyOutput: () => import('./output/property-output.js'),
     S3FileOutputPlugin: () => import('./output/s3-file-output.js'),
     SQLFileOutput: () => import('./output/sql-file-output.js'),
@@ -88,6 +92,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     Mail: () => import('./utility/mail.js'),
     NullIf: () => import('./utility/null-if.js'),
     ProcessFiles: () => import('./utility/process-files.js'),
+    SSH: () => import('./utility/ssh.js'),
     StepMetastructure: () => import('./utility/step-metastructure.js'),
     SyslogMessage: () => import('./utility/syslog-message.js'),
     TableCompare: () => import('./utility/table-compare.js'),
@@ -136,6 +141,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     StreamLookup: () => import('./lookup/stream-lookup.js'),
     TableExists: () => import('./lookup/table-exists.js'),
     WebServiceAvailable: () => import('./lookup/web-service-available.js'),
+    WebServiceLookup: () => import('./lookup/web-services-lookup.js'),
   },
   Joins: {
     JoinRows: () => import('./joins/join-rows.js'),
@@ -204,6 +210,8 @@ export const stepRegistry: Registry<StepDefinition> = {
     VerticaBulkLoader: () => import('./bulk-loading/vertica-bulk-loader.js'),
   },
   Cryptography: {
+    PGPDecryptStream: () => import('./cryptography/pgp-decrypt-stream.js'),
+    PGPEncryptStream: () => import('./cryptography/pgp-encrypt-stream.js'),
     SecretKeyGenerator: () => import('./cryptography/secret-key-generator.js'),
     SymmetricCryptoTrans: () => import('./cryptography/symmetric-cryptography.js'),
   },

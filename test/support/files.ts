@@ -55,3 +55,16 @@ export function grid(name, fields, rows) {
 }
 
 export const contentOf = (folder, name = 'out.txt') => readFileSync(path.join(folder, name), 'utf8');
+
+/** For `ktr`'s other keys: sends a step's rejected rows to the step `bad`, with their description and code. */
+export const rejecting = (source_step) => ({
+  step_error_handling: {
+    error: {
+      source_step,
+      target_step: 'bad',
+      is_enabled: true,
+      descriptions_valuename: 'why',
+      codes_valuename: 'code',
+    },
+  },
+});

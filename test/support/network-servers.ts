@@ -1,5 +1,5 @@
 // Real servers on loopback, each closed when its test ends.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -18,8 +18,8 @@ export const HOST = '127.0.0.1';
 export const [USER, PASSWORD] = ['ann', 'open-sesame'];
 
 /** A self-signed certificate, and the properties that make a run trust it. */
-export function certificate(name = `IP:${HOST}`) {
-  const [keyFile, file] = ['key.pem', 'cert.pem'].map((each) => path.join(scratch(), each));
+export function certificate(name = `IP:${HOST}`, folder = scratch()) {
+  const [keyFile, file] = ['key.pem', 'cert.pem'].map((each) => path.join(folder, each));
   const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=test'.split(' ');
   execFileSync('openssl', [...request, '-addext', `subjectAltName=${name}`, '-keyout', keyFile, '-out', file], {
     stdio: 'ignore',
@@ -172,6 +172,18 @@ function serveFiles(sftp, root: string, { alsoLists = [], intercept = (): unknow
   }
 }
 
+function runInShell(channel: ssh2.ServerChannel, command: string, cwd: string) {
+  const shell = spawn('sh', ['-c', command], { cwd });
+  channel.pipe(shell.stdin).on('error', () => undefined);
+  shell.stdout.pipe(channel, { end: false });
+  shell.stderr.pipe(channel.stderr, { end: false });
+  shell.on('close', (status) => {
+    channel.exit(status ?? 1);
+    channel.end();
+  });
+  onTestFinished(() => void shell.kill());
+}
+
 /** `intercept` sees each request, and may throw to fail it or give 'ignore' to leave it unanswered. */
 export async function sftpServer(files = {}, options = {}) {
   const [root, hostKey, userKey] = [scratch(files), sshKey(), sshKey()];
@@ -181,7 +193,11 @@ export async function sftpServer(files = {}, options = {}) {
       const hasKey = login.method === 'publickey' && login.key.data.toString('base64') === publicKeyOf(userKey);
       return hasKey || (login.method === 'password' && login.password === PASSWORD) ? login.accept() : login.reject();
     });
-    client.on('session', (accept) => accept().on('sftp', (start) => serveFiles(start(), root, options)));
+    client.on('session', (accept) =>
+      accept()
+        .on('sftp', (start) => serveFiles(start(), root, options))
+        .on('exec', (start, refuse, { command }) => runInShell(start(), command, root)),
+    );
   });
   const { port } = await listen(net.createServer({ noDelay: true }, (socket) => ssh.injectSocket(socket)));
   return {
