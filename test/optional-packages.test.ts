@@ -2,7 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { entryRegistry } from '../src/entries/registry.js';
 import { importOptional, withVersion } from '../src/io/optional-packages.js';
+import { typesIn } from '../src/sdk/registry.js';
+import { stepRegistry } from '../src/steps/registry.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 
 const root = path.resolve(import.meta.dirname, '..');
@@ -51,6 +54,21 @@ test('a run is refused before any row moves if a file that it runs lacks a packa
   expect(status).not.toBe(0);
   expect(stdout + stderr).toContain(`[first]: The package oracledb is not installed. ${command}`);
   expect(existsSync(path.join(folder, 'out'))).toBe(false);
+});
+
+test('every step and entry can be checked without its packages', () => {
+  const nodesOf = (registry) => Object.keys(typesIn(registry)).map((type) => ({ name: type, type }));
+  const mongodb = { name: 'm', type: 'MongoDbInput', hostname: 'nowhere.invalid', db_name: 'a', collection: 'b' };
+  const { node } = defaultInstall({
+    'steps.ktr': ktr(nodesOf(stepRegistry), { hops: [] }),
+    'entries.kjb': kjb(nodesOf(entryRegistry)),
+    'one.ktr': ktr([mongodb]),
+  });
+  const { stdout } = node('dist/samovar.js', 'check', 'one.ktr', 'steps.ktr', 'entries.kjb', '--json');
+  const one = JSON.parse(stdout).files.find((file) => file.path === 'one.ktr');
+  expect(one.findings.map(({ code }) => code).sort()).toEqual(['differs-from-kettle', 'missing-driver']);
+  expect(stdout).toContain(withVersion('ldapts'));
+  expect(stdout).not.toMatch(/Cannot find (package|module)/);
 });
 
 test('a missing package is named when it is first loaded', async () => {

@@ -2,6 +2,7 @@
 import { chmodSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Client } from 'ldapts';
+import { vi } from 'vitest';
 import { certificate, HOST, PASSWORD } from './network-servers.js';
 import { createServerHome } from './server-process.js';
 
@@ -37,7 +38,8 @@ export async function startLdap() {
   });
 
   const client = new Client({ url });
-  await client.bind(MANAGER, PASSWORD);
+  // It says that it starts a moment before it listens.
+  await vi.waitFor(() => client.bind(MANAGER, PASSWORD), 30_000);
   await client.add(SUFFIX, { objectClass: ['dcObject', 'organization'], o: 'Example' });
   return {
     port,
