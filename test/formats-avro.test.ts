@@ -188,7 +188,7 @@ describe('Avro input', () => {
   });
 
   test('fits the records to an alternate schema', async () => {
-    const reader = record('order', { id: 'long' });
+    const reader = record('order', { id: 'long', lines: schema.fields[6].type, tags: schema.fields[5].type });
     reader.fields.push({ name: 'shop', type: 'string', default: 'main' });
     const step = input([['id'], ['shop']], { sourceFormat: 3, schemaLocation: '${DIR}/r.avsc' });
     expect(await rowsIn(step, { ...(await files()), 'r.avsc': JSON.stringify(reader) })).toEqual([
@@ -243,6 +243,15 @@ describe('Avro input', () => {
     expect(await errorOf('id', 'id\n1\n')).toContain('It is not an Avro container file.');
     const lenient = input([['nothing']], { allowNullForMissingFields: true });
     expect(await rowsIn(lenient, { 'a.avro': bytes })).toEqual([[null], [null]]);
+  });
+
+  test.each([
+    { type: 'array', items: 'string' },
+    { type: 'map', values: 'int' },
+  ])('fails at once where a wrong schema takes a large number for the count of $type', async (items) => {
+    const step = input([['items[0]']], { sourceFormat: 2, schemaLocation: '${DIR}/a.avsc' });
+    const given = { 'a.avsc': JSON.stringify(record('r', { items })), 'a.avro': apache.parse('int').toBuffer(2e9) };
+    expect(await failure(running(step, given))).toContain('It is damaged, or its end is missing.');
   });
 
   test('the older step reads a file, and sends a bad datum down its error hop', async () => {

@@ -5,6 +5,7 @@ import { compact, type Long } from '../../values/long.js';
 import { timestampOfNanos } from '../../values/timestamp.js';
 import { isDateType, type Value, type ValueType } from '../../values/value.js';
 import { storedDays, storedDecimal, type Stored } from '../stored-values.js';
+import { BoundedArray, BoundedMap } from './collections.js';
 
 export type AvroType = avro.Type;
 
@@ -37,6 +38,8 @@ const exactLong = (): AvroType =>
 
 function typeHook(schema: avro.Schema, options: avro.ForSchemaOptions): AvroType | undefined {
   const annotation = schema as Annotation;
+  if (annotation.type === 'array') return new BoundedArray(schema, options);
+  if (annotation.type === 'map') return new BoundedMap(schema, options);
   if (annotation.type !== 'long' && !annotation.logicalType) return undefined;
   const plain = { ...annotation, logicalType: undefined } as avro.Schema;
   const type = annotation.type === 'long' ? exactLong() : avro.Type.forSchema(plain, options);
