@@ -1,7 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { download } from '../src/io/file-system/remote/download.js';
+import { PassingError } from '../src/io/file-system/remote/retry.js';
+import { encryptPassword } from '../src/project/secrets.js';
+import { allCases } from './support/cases/catalog.js';
+import { differences } from './support/cases/compare.js';
+import { runCase } from './support/cases/run-case.js';
 import { filesUnder, ftpFiles, relayTo, s3Files, sftpFiles } from './support/file-servers.js';
 import { grid, kjb, ktr, scratch, xml } from './support/files.js';
 import { certificate, ftpServer, HOST, PASSWORD, publicKeyOf, USER, webServer } from './support/network-servers.js';
@@ -19,7 +26,6 @@ import {
 } from './support/remote-runs.js';
 import { command, start } from './support/run.js';
 import { S3_LOGIN, startS3 } from './support/s3-server.js';
-import { encryptPassword } from '../src/project/secrets.js';
 
 let minio;
 beforeAll(async () => (minio = await startS3()) && undefined);
@@ -170,9 +176,9 @@ describe('s3:', () => {
     expect(log).toContain('No AWS credentials were found.');
   });
 
-  test('pvfs: reads a named connection from the metastore', async () => {
+  test('pvfs: reads a named connection from the metastore, and s3: the default one', async () => {
     const server = await s3({ a: '1\n' });
-    const stored = { accessKey: accessKeyId, secretKey: encryptPassword(secretAccessKey), endpoint: server.endpoint };
+    const stored = { accessKey: accessKeyId, secretKey: encryptPassword(secretAccessKey), endpoint: server.endpoint, defaultS3Config: 'true' };
     const child = Object.entries(stored).map(([id, value]) => ({ id, value, type: 'String' }));
     const metastore = scratch({
       'metastore/pentaho/Amazon S3 Connection/my lake.xml': xml({ element: { children: { child }, name: 'my lake' } }),
@@ -180,7 +186,7 @@ describe('s3:', () => {
     });
     const options = { properties: { ...noKeys, PENTAHO_METASTORE_FOLDER: metastore } };
     const lake = `pvfs://my lake/${server.bucket}`;
-    await passed(runSteps(server, [reader(`${lake}/a`), writer(`${lake}/b`)], options));
+    await passed(runSteps(server, [reader(`${lake}/a`), writer('${URL}/b')], options));
     expect(await server.files()).toEqual({ a: '1\n', b: '1\n' });
     expect(await failure(runSteps(server, [reader('pvfs://red/a')], options))).toContain('no VFS connection "red"');
     expect(await failure(runSteps(server, [reader('pvfs://blue/a')], options))).toContain('"blue" is not supported');
@@ -204,6 +210,21 @@ describe('s3:', () => {
     const { rows: found, log } = await passed(runSteps(server, [lister('${URL}')], options));
     expect(found.list.map((row) => row[1])).toEqual(['a', 'c']);
     expect(log).toContain('".." in');
+  });
+
+  test('follows a bucket to its region, and goes on when an answer falls silent', async () => {
+    const server = await s3();
+    const lines = numberedLines(10);
+    const amazon = await webServer(({ headers, method }, response) => {
+      if (!headers.authorization.includes('/eu-west-1/'))
+        return response.writeHead(301, { 'x-amz-bucket-region': 'eu-west-1' }).end();
+      const rest = lines.slice(/\d+/.exec(headers.range)?.[0] ?? 0);
+      response.writeHead(200, { 'Content-Length': rest.length, ETag: '"1"' });
+      return method === 'GET' && !headers.range ? response.write(rest.slice(0, 450)) : response.end(rest);
+    });
+    const properties = { AWS_ENDPOINT_URL: amazon.url, SAMOVAR_NETWORK_TIMEOUT: '1' };
+    expect(await linesIn(server, '${URL}/a', { properties })).toEqual(lines.trim().split('\n'));
+    expect(amazon.requests.at(-1).headers).toMatchObject({ range: 'bytes=450-', 'if-match': '"1"' });
   });
 
   test('never loses a file that is moved onto itself under another scheme', async () => {
@@ -361,6 +382,23 @@ describe('sftp:', () => {
     expect(server.files()).toEqual({ c: 'abc', 'd/b': 'abc' });
   });
 
+  test.each([
+    'formats/excel-writer-appends-to-sheet',
+    'formats/xml-output-split-every',
+    'jobs/folders-compare',
+    'jobs/zip-file-append',
+    'nested/mapping-two-inputs',
+    'nested/meta-inject-csv-input',
+    'text/text-file-input-ignore-errors',
+    'text/text-file-output-gzip-round-trip',
+  ])('gives the recorded results of %s when all its files are there', async (name) => {
+    const { url, root, relay } = await sftpFiles();
+    const recorded = allCases.find((each) => each.name === name);
+    const actual = await runCase({ ...recorded, origin: url.replace(root, '') });
+    expect([...differences(recorded.readExpected(), actual, recorded.spec)], actual.log).toEqual([]);
+    expect(relay.counts.connections).toBeGreaterThan(1);
+  });
+
   test('packs and unpacks a zip file there, and reads inside archives', async () => {
     const folder = scratch({ 'in/a.csv': '1\n' });
     const tgz = execFileSync('tar', ['-czf', '-', '-C', folder, 'in']);
@@ -374,6 +412,24 @@ describe('sftp:', () => {
     for (const name of ['zip:${URL}/a.zip!/a.csv', 'gz:${URL}/a.gz!/a', 'tgz:${URL}/a.tgz!/in/a.csv'])
       expect(await linesIn(server, name)).toEqual(['1']);
   });
+});
+
+// The FTP client does the first when its reader is slow, which no server can be made to show reliably.
+test('a download drops what a failed transfer passes on late, and goes on after one that ends early', async () => {
+  const facts = { kind: 'file', size: 6, modified: 1 };
+  let writeLate;
+  const store = {
+    stat: async () => facts,
+    async read(_, { start }, write) {
+      await writeLate?.(Buffer.from('cd'));
+      await write(Buffer.from('abcdef'.slice(start, start + 2)));
+      if (start > 0) return;
+      writeLate = write;
+      throw new PassingError('Cut.');
+    },
+  };
+  const scope = { signal: new AbortController().signal, warn: () => undefined };
+  expect(await text(download({ store, path: '/a', url: 'a', facts }, scope))).toBe('abcdef');
 });
 
 test('ftps: needs a trusted certificate', async () => {

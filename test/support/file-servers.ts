@@ -40,6 +40,7 @@ export async function relayTo(target: number) {
       const end = () => [near, far].forEach((socket) => socket.destroy());
       counts.connections++;
       open.add(near.on('close', () => open.delete(near)));
+      near.on('close', () => far.end());
       far.on('error', end);
       forward(near, far, 'sent').catch(end);
       forward(far, near, 'received').catch(end);

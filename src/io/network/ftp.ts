@@ -1,7 +1,8 @@
+import { once } from 'node:events';
 import { EOL } from 'node:os';
 import { posix } from 'node:path';
 import { Readable, Writable } from 'node:stream';
-import { connect as connectTls } from 'node:tls';
+import { connect as connectTls, TLSSocket } from 'node:tls';
 import type { Client } from 'basic-ftp';
 import { charsetNamed, type Charset } from '../../values/charset.js';
 import { messageOf } from '../../values/errors.js';
@@ -146,7 +147,7 @@ class FtpFolder implements RemoteFolder {
   }
 
   async append(name: string, chunks: Chunks): Promise<void> {
-    const source = Readable.from(chunks, { objectMode: false });
+    const source = Readable.from(this.#afterHandshake(chunks), { objectMode: false });
     await this.call(`append to ${name}`, () => this.client.appendFrom(source, this.encoded(name)));
   }
 
@@ -207,8 +208,15 @@ class FtpFolder implements RemoteFolder {
     await this.call(`get ${name}`, () => this.client.downloadTo(sink, this.encoded(name), start));
   }
 
+  /** An empty upload would close its connection before TLS is set up, which servers take for a failure. */
+  async *#afterHandshake(chunks: Chunks): AsyncGenerator<Buffer> {
+    const { dataSocket } = this.client.ftp;
+    if (dataSocket instanceof TLSSocket && !dataSocket.getFinished()) await once(dataSocket, 'secureConnect');
+    yield* chunks;
+  }
+
   async #put(name: string, chunks: Chunks): Promise<void> {
-    const source = Readable.from(chunks, { objectMode: false });
+    const source = Readable.from(this.#afterHandshake(chunks), { objectMode: false });
     await this.call(`put ${name}`, () => this.client.uploadFrom(source, this.encoded(name)));
   }
 

@@ -44,15 +44,15 @@ function copyInputs({ folder, spec }) {
   return { home, work };
 }
 
-/** Gives the run's `log`, and its results in the form of expected.json. */
+/** Gives the run's `log`, and its results in the form of expected.json. With an `origin`, the case is run from that server. */
 export async function runCase(testCase, database) {
-  const { spec, file } = testCase;
+  const { spec, file, origin = '' } = testCase;
   const { home, work } = copyInputs(testCase);
   const before = readTree(work);
 
   const captureFile = path.join(home, 'capture.json');
   const args = [
-    ...(spec.options ?? [`-file=${path.join(work, file)}`]),
+    ...(spec.options ?? [`-file=${origin}${path.join(work, file)}`]),
     `-capture=${captureFile}`,
     ...Object.entries(spec.params ?? {}).map(([name, value]) => `-param:${name}=${value}`),
     ...(spec.args ?? []),
@@ -68,6 +68,6 @@ export async function runCase(testCase, database) {
     ...changedFiles(before, readTree(work)),
     ...(database && { tables: await readTables(database.url, spec) }),
   };
-  const portable = JSON.stringify(results).replaceAll(work, '${CASE}').replaceAll(home, '${SCRATCH}');
+  const portable = JSON.stringify(results).replaceAll(origin + work, '${CASE}').replaceAll(work, '${CASE}').replaceAll(home, '${SCRATCH}');
   return { ...JSON.parse(portable), log: stdout + stderr };
 }

@@ -52,13 +52,18 @@ export interface RemoteFile {
   facts: RemoteFacts;
 }
 
-/** Bytes from two readings belong together only if the server shows that the file has stayed the same. */
-async function requireUnchanged({ store, path, facts }: RemoteFile): Promise<void> {
-  if (!facts.version && !facts.modified)
-    throw new Error('The connection was lost, and the server does not tell whether the file is still the same.');
+/** Whether the server shows that the file is as it was when it was looked up. */
+async function isUnchanged({ store, path, facts }: RemoteFile): Promise<boolean> {
   const now = await store.stat(path);
-  const isSame = facts.version ? now?.version === facts.version : now?.modified === facts.modified;
-  if (!isSame || now?.size !== facts.size) throw new Error(CHANGED);
+  const isSame = facts.version ? now?.version === facts.version : facts.modified > 0 && now?.modified === facts.modified;
+  return isSame && now?.size === facts.size;
+}
+
+/** Bytes from two readings belong together only if the file has stayed the same. */
+async function requireUnchanged(file: RemoteFile): Promise<void> {
+  if (!file.facts.version && !file.facts.modified)
+    throw new Error('The connection was lost, and the server does not tell whether the file is still the same.');
+  if (!(await isUnchanged(file))) throw new Error(CHANGED);
 }
 
 /** Reads a file or a range of it. After a lost connection, it goes on where it was. */
@@ -68,18 +73,25 @@ export function download(file: RemoteFile, scope: RemoteScope, range?: ByteRange
   const end = range && Math.min(range.end, facts.size);
   let position = start;
 
-  return chunksOf((write) => {
-    async function readRest(): Promise<void> {
-      const isResumed = position > start;
-      if (isResumed) await requireUnchanged(file);
-      if (end === undefined ? isResumed && position === facts.size : position >= end) return;
-      const version = isResumed || range ? facts.version : undefined;
+  async function readRest(write: WriteChunk): Promise<void> {
+    const isResumed = position > start;
+    if (isResumed) await requireUnchanged(file);
+    if (end === undefined ? isResumed && position === facts.size : position >= end) return;
+    const version = isResumed || range ? facts.version : undefined;
+    let hasEnded = false;
+    try {
       await store.read(path, { start: position, end, version }, (bytes) => {
+        // A transfer that has failed may still pass on what it holds. The next one fetches those bytes too.
+        if (hasEnded) return undefined;
         position += bytes.length;
         return write(bytes);
       });
-      if (end !== undefined && position < end) throw new PassingError('The server sent too little.');
+    } finally {
+      hasEnded = true;
     }
-    return retrying(`read ${url}`, scope, readRest, () => position);
-  });
+    const isShort = end === undefined ? position < facts.size && (await isUnchanged(file)) : position < end;
+    if (isShort) throw new PassingError('The server sent too little.');
+  }
+
+  return chunksOf((write) => retrying(`read ${url}`, scope, () => readRest(write), () => position));
 }

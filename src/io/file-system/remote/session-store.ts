@@ -64,7 +64,7 @@ export class SessionStore<Server> implements Store {
     if (!allowsDrafts.has(folder))
       allowsDrafts.set(folder, await this.#use((session) => canRename(session, name, (text) => this.scope.warn(text))));
     if (allowsDrafts.get(folder)) return this.#drafting(name);
-    return inPlace((part) => this.#use((session) => sendPart(session, name, part)));
+    return inPlace(({ file }) => this.#use((session) => session.upload(name, localFileChunks(file))));
   }
 
   makeFolder(path: string): Promise<void> {
@@ -121,9 +121,11 @@ export class SessionStore<Server> implements Store {
       hasDraft: true,
       partsAtOnce: 1,
       partBytes: () => tuning.uploadPartBytes || PART_BYTES,
-      send: (part) => {
+      send: async (part) => {
+        // A server that has not noticed the lost connection may keep the first attempt's file locked.
+        if (hasStarted && part.start === 0) await this.#unlessGone(draft, (session) => session.remove(draft));
         hasStarted = true;
-        return this.#use((session) => sendPart(session, draft, part));
+        await this.#use((session) => sendPart(session, draft, part));
       },
       publish: () => this.#use((session) => renameOnce(session, draft, name)),
       discard: async (signal) => {
@@ -159,14 +161,17 @@ function inPlace(send: Upload['send']): Upload {
 
 /** A later part goes on from where the file ends, which may be within the part after a lost connection. */
 async function sendPart(session: RemoteFolder, name: string, { start, size, file }: Part): Promise<void> {
-  if (start === 0) return session.upload(name, localFileChunks(file));
   const requireSize = async (least: number): Promise<number> => {
     const found = (await session.stat(name))?.size ?? 0;
     if (found < least || found > start + size) throw new Error(`The server has ${found} bytes of it, not ${least}.`);
     return found;
   };
-  const arrived = await requireSize(start);
-  await session.append(name, localFileChunks(file, { start: arrived - start, end: size }), arrived);
+  if (start === 0) {
+    await session.upload(name, localFileChunks(file));
+  } else {
+    const arrived = await requireSize(start);
+    await session.append(name, localFileChunks(file, { start: arrived - start, end: size }), arrived);
+  }
   await requireSize(start + size);
 }
 
