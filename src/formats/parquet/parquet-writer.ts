@@ -38,6 +38,13 @@ const elements: Record<StoredKind, Omit<SchemaElement, 'name'>> = {
   timestamp: { type: 'INT64', converted_type: 'TIMESTAMP_MILLIS' },
 };
 
+/** The library would give each text an ArrayBuffer of its own, where Buffers share theirs. */
+const storers: Partial<Record<StoredKind, (value: never) => StoredValue>> = {
+  long: BigInt,
+  timestamp: BigInt,
+  string: (text: string) => Buffer.from(text),
+};
+
 /** The library lacks INT96, whose pages are the same as those of twelve fixed bytes. `finish` gives it its own type. */
 function elementOf({ path, kind, type, precision, scale, isNullable }: ParquetColumn): SchemaElement {
   const named = { name: path, repetition_type: isNullable ? 'OPTIONAL' : 'REQUIRED' } as const;
@@ -75,11 +82,11 @@ export class ParquetFile {
   adder<Row>(given: readonly ((row: Row) => StoredValue)[]): (row: Row) => void {
     const readers = given.map((read, i) => {
       const { kind, type } = this.columns[i];
-      if (kind !== 'long' && kind !== 'timestamp') return read;
-      const store = type === 'INT96' ? int96Of : BigInt;
+      const store = type === 'INT96' ? int96Of : storers[kind];
+      if (!store) return read;
       return (row: Row) => {
         const value = read(row);
-        return value === null ? null : store(value as number);
+        return value === null ? null : store(value as never);
       };
     });
     return (row) => {
