@@ -16,7 +16,7 @@ export default {
   ignoreExportsUsedInFile: { interface: true, type: true },
   // Kafka's codecs have no types, so they are loaded with createRequire().
   ignoreDependencies: ['kafkajs-snappy', 'lz4js'],
-  ignoreBinaries: ['openssl'],
+  ignoreBinaries: ['micromamba', 'openssl'],
   // The "imports" of package.json are resolved with createRequire(), which knip does not follow.
   exclude: ['subpaths'],
 };

@@ -178,7 +178,12 @@ describe('s3:', () => {
 
   test('pvfs: reads a named connection from the metastore, and s3: the default one', async () => {
     const server = await s3({ a: '1\n' });
-    const stored = { accessKey: accessKeyId, secretKey: encryptPassword(secretAccessKey), endpoint: server.endpoint, defaultS3Config: 'true' };
+    const stored = {
+      accessKey: accessKeyId,
+      secretKey: encryptPassword(secretAccessKey),
+      endpoint: server.endpoint,
+      defaultS3Config: 'true',
+    };
     const child = Object.entries(stored).map(([id, value]) => ({ id, value, type: 'String' }));
     const metastore = scratch({
       'metastore/pentaho/Amazon S3 Connection/my lake.xml': xml({ element: { children: { child }, name: 'my lake' } }),

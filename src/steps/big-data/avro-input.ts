@@ -1,14 +1,5 @@
 import { choice, defineStep, expanded, flag, list, path, text, usedIf, type SettingsOf } from '../../sdk/index.js';
-import {
-  avroDifferences,
-  avroEffects,
-  avroFlow,
-  avroLayout,
-  readAvro,
-  verifyPaths,
-  type AvroReading,
-} from '../shared/big-data/avro-input.js';
-import { avroPackages } from '../shared/big-data/avro-packages.js';
+import { avroInput, type AvroReading } from '../shared/big-data/avro-input.js';
 import { inputFieldSettings } from '../shared/big-data/input-fields.js';
 
 const IN_FIELD = '1';
@@ -88,12 +79,6 @@ export default defineStep({
   kind: 'source',
   summary:
     'Reads Avro records from a file, a folder or a field, and takes values from them by path. It needs no Hadoop.',
-  differences: avroDifferences,
   settings: schema,
-  packages: avroPackages,
-  flow: (settings) => avroFlow(readingOf(settings)),
-  effects: (settings) => avroEffects(readingOf(settings)),
-  verify: (settings) => verifyPaths(readingOf(settings)),
-  layout: ({ settings, input }) => avroLayout(readingOf(settings), input),
-  create: ({ settings, input, step }) => ({ run: () => readAvro(readingOf(settings), input, step) }),
+  ...avroInput(readingOf),
 });

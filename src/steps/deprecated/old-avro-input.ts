@@ -11,16 +11,7 @@ import {
   valueType,
   type SettingsOf,
 } from '../../sdk/index.js';
-import {
-  avroDifferences,
-  avroEffects,
-  avroFlow,
-  avroLayout,
-  readAvro,
-  verifyPaths,
-  type AvroReading,
-} from '../shared/big-data/avro-input.js';
-import { avroPackages } from '../shared/big-data/avro-packages.js';
+import { avroInput, type AvroReading } from '../shared/big-data/avro-input.js';
 
 const schema = {
   file: path('avro_filename', { label: 'Avro file' }),
@@ -75,12 +66,6 @@ export default defineStep({
   name: 'Avro input (deprecated)',
   kind: 'source',
   summary: 'Reads Avro records from a file or a field, and takes values from them by path.',
-  differences: avroDifferences,
   settings: schema,
-  packages: avroPackages,
-  flow: (settings) => avroFlow(readingOf(settings)),
-  effects: (settings) => avroEffects(readingOf(settings)),
-  verify: (settings) => verifyPaths(readingOf(settings)),
-  layout: ({ settings, input }) => avroLayout(readingOf(settings), input),
-  create: ({ settings, input, step }) => ({ run: () => readAvro(readingOf(settings), input, step) }),
+  ...avroInput(readingOf),
 });

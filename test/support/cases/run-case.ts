@@ -68,6 +68,9 @@ export async function runCase(testCase, database) {
     ...changedFiles(before, readTree(work)),
     ...(database && { tables: await readTables(database.url, spec) }),
   };
-  const portable = JSON.stringify(results).replaceAll(origin + work, '${CASE}').replaceAll(work, '${CASE}').replaceAll(home, '${SCRATCH}');
+  const portable = JSON.stringify(results)
+    .replaceAll(origin + work, '${CASE}')
+    .replaceAll(work, '${CASE}')
+    .replaceAll(home, '${SCRATCH}');
   return { ...JSON.parse(portable), log: stdout + stderr };
 }

@@ -55,7 +55,9 @@ export interface RemoteFile {
 /** Whether the server shows that the file is as it was when it was looked up. */
 async function isUnchanged({ store, path, facts }: RemoteFile): Promise<boolean> {
   const now = await store.stat(path);
-  const isSame = facts.version ? now?.version === facts.version : facts.modified > 0 && now?.modified === facts.modified;
+  const isSame = facts.version
+    ? now?.version === facts.version
+    : facts.modified > 0 && now?.modified === facts.modified;
   return isSame && now?.size === facts.size;
 }
 
@@ -93,5 +95,12 @@ export function download(file: RemoteFile, scope: RemoteScope, range?: ByteRange
     if (isShort) throw new PassingError('The server sent too little.');
   }
 
-  return chunksOf((write) => retrying(`read ${url}`, scope, () => readRest(write), () => position));
+  return chunksOf((write) =>
+    retrying(
+      `read ${url}`,
+      scope,
+      () => readRest(write),
+      () => position,
+    ),
+  );
 }

@@ -32,31 +32,31 @@ export interface AvroReading {
   isOlder: boolean;
 }
 
-export const avroDifferences = [
+const avroDifferences = [
   ...inputDifferences,
   'All records of a file are read, and all .avro files of a folder.',
   'A null stays null, also where the schema has a default.',
 ];
 
-export function avroFlow({ fields, dataField, schemaField, lookups, passesInputOn }: AvroReading): FieldFlow {
+function avroFlow({ fields, dataField, schemaField, lookups, passesInputOn }: AvroReading): FieldFlow {
   const from = [dataField, schemaField, ...lookups.map(({ field }) => field)].flatMap((name) => name || []);
   return { reads: from, keeps: passesInputOn ? undefined : [], makes: fields.map(({ name }) => ({ name, from })) };
 }
 
-export const avroEffects = ({ file, dataField, schemaFile, isSchemaName }: AvroReading): Effect[] => [
+const avroEffects = ({ file, dataField, schemaFile, isSchemaName }: AvroReading): Effect[] => [
   ...(dataField === undefined ? [readsFile(file)] : []),
   ...(schemaFile ? [readsFile(schemaFile)] : []),
   ...(isSchemaName ? [readsFile()] : []),
 ];
 
-export function verifyPaths({ fields }: AvroReading): void {
+function verifyPaths({ fields }: AvroReading): void {
   if (!fields.length) throw new Error('No field is listed.');
   const parts = fields.map(({ path }) => path.split('[*]')).filter(({ length }) => length > 1);
   if (parts.some((each) => each.length > 2 || each[0] !== parts[0][0]))
     throw new Error('The paths may expand only one array or map with [*].');
 }
 
-export function avroLayout({ fields, passesInputOn }: AvroReading, input: Layout): Layout {
+function avroLayout({ fields, passesInputOn }: AvroReading, input: Layout): Layout {
   return (passesInputOn ? input : input.without(...input.names)).add(...fields.map(inputField));
 }
 
@@ -161,8 +161,31 @@ class AvroInput {
   }
 }
 
-export async function readAvro(reading: AvroReading, input: Layout, step: Step): Promise<void> {
+async function readAvro(reading: AvroReading, input: Layout, step: Step): Promise<void> {
   const library = await importOptional(avroPackages, () => import('../../../formats/avro/avro-reader.js'));
   const reader = new AvroInput(reading, input, step, library);
   return reading.dataField === undefined ? reader.readFiles() : reader.readField(reading.dataField);
+}
+
+/** The parts of the declaration that both steps share. `readingOf` says what a step's settings ask for. */
+export function avroInput<Settings>(readingOf: (settings: Settings) => AvroReading): AvroDeclaration<Settings> {
+  return {
+    differences: avroDifferences,
+    packages: avroPackages,
+    flow: (settings) => avroFlow(readingOf(settings)),
+    effects: (settings) => avroEffects(readingOf(settings)),
+    verify: (settings) => verifyPaths(readingOf(settings)),
+    layout: ({ settings, input }) => avroLayout(readingOf(settings), input),
+    create: ({ settings, input, step }) => ({ run: () => readAvro(readingOf(settings), input, step) }),
+  };
+}
+
+interface AvroDeclaration<Settings> {
+  differences: string[];
+  packages: string[];
+  flow: (settings: Settings) => FieldFlow;
+  effects: (settings: Settings) => Effect[];
+  verify: (settings: Settings) => void;
+  layout: (context: { settings: Settings; input: Layout }) => Layout;
+  create: (context: { settings: Settings; input: Layout; step: Step }) => { run: () => Promise<void> };
 }
