@@ -27,7 +27,7 @@ export interface ChunkOptions {
   fileBytes?: number;
   /** The values that are the same for all these chunks, such as the file's name. The decoder gets them with each. */
   values?: Row;
-  /** The decoder uses `recordsBefore`. It must count each record as `input`. */
+  /** The decoder uses `recordsBefore`. It must count each record as `input`, and all are counted when `send` ends. */
   numbersRecords?: boolean;
   /** Adds the file to the error of a chunk that was still under way when the next file was begun. */
   explain?: (error: unknown) => Promise<Error>;

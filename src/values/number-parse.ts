@@ -73,13 +73,16 @@ export function longOfParsed({ literal }: ParsedNumber): Long {
   return fits && fits >= MIN_LONG && fits <= MAX_LONG ? fits : truncateToLong(Number(literal));
 }
 
+/** Whether a mask gives digits, a minus and a point no other meaning than the usual one. */
+export const hasPlainDigits = (mask: NumberMask): boolean =>
+  !mask.prefix && !mask.suffix && !mask.negativeSuffix && mask.negativePrefix === '-' && /[.,]/.test(mask.decimal);
+
 /** Reads texts of up to 15 digits, with a minus, grouping and a point at most, where the mask gives them no other meaning. */
 export function quickNumberParser(
   type: 'Integer' | 'Number' | 'BigNumber',
   mask: NumberMask,
 ): QuickParser<number | Decimal> | undefined {
-  const hasAffixes = mask.prefix || mask.suffix || mask.negativeSuffix || mask.negativePrefix !== '-';
-  if (hasAffixes || !/[.,]/.test(mask.decimal)) return undefined;
+  if (!hasPlainDigits(mask)) return undefined;
   const point = type === 'Integer' ? -1 : mask.decimal.charCodeAt(0);
   const grouping =
     mask.groupSize && /^[ ',.]$/.test(mask.grouping) && mask.grouping !== mask.decimal
@@ -87,7 +90,7 @@ export function quickNumberParser(
       : -1;
   const isDecimal = type === 'BigNumber';
   const isDouble = type === 'Number';
-  return (bytes, start, end, cursor) => {
+  return (bytes, start, end) => {
     const negative = bytes[start] === 45;
     const first = negative ? start + 1 : start;
     let units = 0;
@@ -97,12 +100,10 @@ export function quickNumberParser(
       const digit = bytes[at] - 48;
       if (digit >>> 0 <= 9) units = units * 10 + digit;
       else if (digit + 48 === point && pointAt < 0) pointAt = at;
-      // With a cursor, a comma may end the field.
-      else if (cursor || digit + 48 !== grouping || pointAt >= 0 || at + 1 === end || (bytes[at + 1] - 48) >>> 0 > 9)
+      else if (digit + 48 !== grouping || pointAt >= 0 || at + 1 === end || (bytes[at + 1] - 48) >>> 0 > 9)
         break;
     }
-    if (cursor) cursor.stop = at;
-    else if (at < end) return undefined;
+    if (at < end) return undefined;
     if (at - first > 15 || at - first <= (pointAt < 0 ? 0 : 1)) return undefined;
     const scale = pointAt < 0 ? 0 : at - 1 - pointAt;
     if (isDouble) return (negative ? -units : units) / POWERS_OF_TEN[scale];

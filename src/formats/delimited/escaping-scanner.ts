@@ -27,6 +27,8 @@ class EscapingScanner extends RecordScanner {
   override load(bytes: Buffer, at = 0): void {
     super.load(bytes, at);
     this.#nextEscape = -1;
+    this.#texts = undefined;
+    this.scansByField = !bytes.includes(this.options.escape);
   }
 
   override next(): boolean {

@@ -1,10 +1,8 @@
-import { retyped, type Field } from '../../values/field.js';
-import { dateMaskOf, numberMaskOf } from '../../values/format.js';
+import type { Field } from '../../values/field.js';
 import { parser, quickParser } from '../../values/parse.js';
 import { platform } from '../../values/platform.js';
 import { utf8Text } from '../../values/short-text.js';
-import { rowMaker } from '../../values/unroll.js';
-import { isDateType, type Row, type Value } from '../../values/value.js';
+import type { Value } from '../../values/value.js';
 
 const LF = 10;
 const CR = 13;
@@ -13,8 +11,7 @@ const UNKNOWN = 1 << 29;
 
 /** The kinds of byte that the scanner tells apart. */
 const enum Kind {
-  Ascii,
-  NotAscii,
+  Other,
   Separator,
   LineEnd,
 }
@@ -43,7 +40,7 @@ function matchesAt(bytes: Uint8Array, at: number, pattern: Uint8Array): boolean 
 }
 
 const isPlainText = ({ type, trim }: Field): boolean => type === 'String' && trim === 'none';
-const emptyValue = ({ type }: Field): Value => (type === 'String' && !platform.emptyIsNull ? '' : null);
+export const emptyValue = ({ type }: Field): Value => (type === 'String' && !platform.emptyIsNull ? '' : null);
 
 /** Splits UTF-8 text into records and fields. An enclosure opens only at a field's start, and is doubled inside one. */
 export class RecordScanner {
@@ -55,35 +52,44 @@ export class RecordScanner {
   start = 0;
   /** Where the next scan starts. */
   at = 0;
-  /** Where a quick parser stopped. */
-  stop = 0;
   bytes: Buffer = Buffer.alloc(0);
+  view: DataView = new DataView(new ArrayBuffer(0));
+  /** The first byte of the enclosure, or -1. */
+  readonly enclosureByte: number = -1;
+  /** The separator, if it is one byte that no everyday number has. Otherwise it is -1. */
+  readonly separatorByte: number = -1;
+  /** Its first byte four times. */
+  readonly separatorWord: number = 0;
+  #hasSkippedAscii = true;
+  /** Whether the fields of the loaded bytes may be scanned one by one, after `begin`. */
+  scansByField = true;
   /** Three numbers for each field: its start, its end, and 0 if it is ASCII with no doubled enclosure. */
   cells = new Int32Array(3 * 64);
   /** For a scanner that knows an escape character, its last byte. */
   protected escapeEnd: number | undefined;
   #latin1: string | undefined;
-  readonly #kinds = new Uint8Array(256).fill(Kind.NotAscii, 128);
-  #view: DataView = new DataView(new ArrayBuffer(0));
+  readonly #kinds = new Uint8Array(256);
   #lastWord = 0;
-  readonly #separatorWord: number = 0;
+  /** `#skipTo` finds only ASCII. */
+  readonly #skipsWords: boolean;
   readonly #separatorLength: number = 0;
-  readonly #enclosureStart: number = -1;
   readonly #startsAlike: boolean;
   readonly #separator: Uint8Array;
   readonly #enclosure: Buffer;
 
   /** Until a record has `minColumns` fields, a line break is part of a field, even without an enclosure. */
   constructor(
-    private readonly delimiters: Delimiters,
-    private readonly minColumns = 1,
+    readonly delimiters: Delimiters,
+    readonly minColumns = 1,
   ) {
     this.#separator = Buffer.from(delimiters.separator);
     this.#enclosure = Buffer.from(delimiters.enclosure);
     this.#separatorLength = this.#separator.length;
-    this.#enclosureStart = this.#enclosure.at(0) ?? -1;
-    this.#startsAlike = this.#separator[0] === this.#enclosureStart;
-    this.#separatorWord = Math.imul(this.#separator.at(0) ?? 0, 0x01010101);
+    this.enclosureByte = this.#enclosure.at(0) ?? -1;
+    if (/^[\t -,/:-~]$/.test(delimiters.separator) && /^(?![\d-])[ -~]*$/.test(delimiters.enclosure)) this.separatorByte = this.#separator[0];
+    this.#startsAlike = this.#separator[0] === this.enclosureByte;
+    this.#skipsWords = (this.#separator.at(0) ?? 0) < 0x80 && this.enclosureByte < 0x80;
+    this.separatorWord = Math.imul(this.#separator.at(0) ?? 0, 0x01010101);
     if (this.#separator.length) this.#kinds[this.#separator[0]] = Kind.Separator;
     this.#kinds[LF] = this.#kinds[CR] = Kind.LineEnd;
   }
@@ -92,18 +98,18 @@ export class RecordScanner {
     this.bytes = bytes;
     this.at = at;
     this.#latin1 = undefined;
-    this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     this.#lastWord = bytes.length - 4;
   }
 
   /** Scans the next record, skipping empty lines. Returns false if there is none. */
   next(): boolean {
     if (!this.begin()) return false;
-    this.#scanFrom(0);
+    this.scanFrom(0);
     return true;
   }
 
-  /** Moves to the next record without scanning it, which a `rowReader` does. Returns false if there is none. */
+  /** Moves to the next record without scanning it, which a `RowReader` does. Returns false if there is none. */
   begin(): boolean {
     const { bytes } = this;
     let { at } = this;
@@ -121,21 +127,24 @@ export class RecordScanner {
     this.next();
   }
 
-  #scanFrom(first: number): void {
-    for (let index = first; index < this.count; index++) this.#scanField(index);
+  scanFrom(first: number): void {
+    for (let index = first; index < this.count; index++) this.scanField(index);
   }
 
-  #scanField(index: number): void {
+  scanField(index: number): void {
     const { bytes, at: start } = this;
     const { length } = bytes;
     const slot = 3 * index;
     while (slot >= this.cells.length) this.#grow();
-    const enclosed = start < length && bytes[start] === this.#enclosureStart && this.#opensAt(start);
+    const enclosed = start < length && bytes[start] === this.enclosureByte && this.#opensAt(start);
     let at = enclosed ? this.#scanEnclosed(start + this.#enclosure.length, slot) : start;
     let flags = 0;
     let kind: Kind;
     for (; ; at++) {
-      at = this.#skipPlain(at);
+      if (this.#skipsWords) {
+        at = this.#skipTo(this.separatorWord, at);
+        if (!this.#hasSkippedAscii) flags = 0x80;
+      }
       kind = at < length ? this.#kinds[bytes[at]] : Kind.LineEnd;
       if (kind === Kind.Separator && (this.#separatorLength === 1 || matchesAt(bytes, at, this.#separator))) break;
       if (kind === Kind.LineEnd && (index + 1 >= this.minColumns || at >= length)) break;
@@ -158,23 +167,31 @@ export class RecordScanner {
   }
 
   /**
-   * Skips ordinary bytes, four at a time. It stops at the separator, at a control or non-ASCII byte, and near the end.
+   * Skips bytes four at a time, up to the one that `stops` holds four times, a control character or nearly the end. It notes
+   * in `#hasSkippedAscii` whether they were all ASCII.
    */
-  #skipPlain(from: number): number {
-    const view = this.#view;
-    const separators = this.#separatorWord;
+  #skipTo(stops: number, from: number): number {
+    const { view } = this;
+    let bits = 0;
     let at = from | 0;
     for (const last = this.#lastWord; at <= last; at = (at + 4) | 0) {
       const word = view.getInt32(at, true);
-      const found = (((word ^ separators) - 0x01010101) | (word - 0x0e0e0e0e) | word) & 0x80808080;
-      if (found !== 0) return at + ((31 - Math.clz32(found & (~found + 1))) >> 3);
+      const found = (((word ^ stops) - 0x01010101) | (word - 0x0e0e0e0e)) & ~word & 0x80808080;
+      if (found !== 0) {
+        const before = (found - 1) & ~found;
+        bits |= word & before;
+        at = (at + ((32 - Math.clz32(before)) >> 3)) | 0;
+        break;
+      }
+      bits |= word;
     }
+    this.#hasSkippedAscii = (bits & 0x80808080) === 0;
     return at;
   }
 
   text(index: number): string {
     const { cells } = this;
-    return cells[3 * index + 2] === 0 ? this.#ascii(cells[3 * index], cells[3 * index + 1]) : this.#decode(index);
+    return cells[3 * index + 2] === 0 ? this.ascii(cells[3 * index], cells[3 * index + 1]) : this.#decode(index);
   }
 
   /** The bytes of a field of the current record, within its enclosures. */
@@ -183,7 +200,7 @@ export class RecordScanner {
   }
 
   /** Slicing one string is far cheaper than decoding each field. */
-  #ascii(start: number, end: number): string {
+  ascii(start: number, end: number): string {
     return (this.#latin1 ??= this.bytes.toString('latin1')).substring(start, end);
   }
 
@@ -209,88 +226,6 @@ export class RecordScanner {
     return cells[3 * index + 2] & 1 ? text.replaceAll(enclosure + enclosure, () => enclosure) : text;
   }
 
-  /**
-   * Compiles a function that reads a record into a row, after `begin`. The row is as long as `unneeded`, and is null where
-   * that is true. `columns` has each field's column, or -1 for none. If the function throws, `rescan` gives the record.
-   */
-  rowReader(columns: readonly number[], fields: readonly Field[], unneeded: readonly boolean[]): () => Row {
-    const inOrder = columns.every((column, i) => column === i);
-    const readers = unneeded.map((isUnneeded, i): (() => Value) => {
-      const isSkipped = isUnneeded && fields.at(i)?.type === 'String';
-      if (i >= fields.length || (!inOrder && (isSkipped || columns[i] < 0))) return () => null;
-      if (isSkipped) return this.#skipper(i);
-      const read = inOrder ? this.#scanningReader(i, fields[i]) : this.reader(columns[i], fields[i]);
-      if (!isUnneeded) return read;
-      // The value is still parsed, because a bad one must be an error.
-      return () => {
-        read();
-        return null;
-      };
-    });
-    const read = rowMaker<void>(readers);
-    return () => {
-      if (!inOrder) this.#scanFrom(0);
-      const row = read();
-      if (inOrder) this.#scanFrom(fields.length);
-      return row;
-    };
-  }
-
-  #skipper(index: number): () => null {
-    return () => {
-      if (index < this.count && this.#plainEnd(index) < 0) this.#scanField(index);
-      return null;
-    };
-  }
-
-  /** If the next field is plain ASCII, moves past it and returns its end. Otherwise returns -1. */
-  #plainEnd(index: number): number {
-    const { at } = this;
-    if (this.#separatorLength !== 1 || at > this.#lastWord || this.bytes[at] === this.#enclosureStart) return -1;
-    const end = this.#skipPlain(at);
-    return this.#endsField(index, end) ? end : -1;
-  }
-
-  /** Scans a field and reads it. Parsing an ordinary value also finds its end, so its bytes are read only once. */
-  #scanningReader(index: number, field: Field): () => Value {
-    const read = this.reader(index, field);
-    const scanAndRead = (): Value => {
-      if (index < this.count) this.#scanField(index);
-      return read();
-    };
-    const quick = quickParser(field);
-    const { separator, enclosure } = this.delimiters;
-    if (!/^[,;|\t]$/.test(separator) || /^[\d-]/.test(enclosure)) return scanAndRead;
-    if (isPlainText(field)) {
-      const empty = emptyValue(field);
-      return () => {
-        const { at } = this;
-        const end = index < this.count ? this.#plainEnd(index) : -1;
-        if (end < 0) return scanAndRead();
-        return end === at ? empty : this.#ascii(at, end);
-      };
-    }
-    const notation =
-      quick && (isDateType(field.type) ? dateMaskOf(field).pattern : numberMaskOf(retyped(field, 'String')).decimal);
-    if (!quick || notation?.includes(separator)) return scanAndRead;
-    return () => {
-      const { bytes, at } = this;
-      const value = index < this.count && at <= this.#lastWord ? quick(bytes, at, this.#lastWord, this) : undefined;
-      return value !== undefined && this.#endsField(index, this.stop) ? value : scanAndRead();
-    };
-  }
-
-  /** If the field ends at `end`, moves past it and returns true. The separator must be one byte. */
-  #endsField(index: number, end: number): boolean {
-    const byte = end <= this.#lastWord ? this.bytes[end] : 0;
-    if (byte === (this.#separatorWord & 0xff)) this.at = end + 1;
-    else if ((byte === LF || byte === CR) && index + 1 >= this.minColumns) {
-      this.at = end;
-      this.count = index + 1;
-    } else return false;
-    return true;
-  }
-
   /** The length of the complete records at the start of some bytes. */
   wholeRecords(bytes: Buffer): number {
     const afterLf = bytes.lastIndexOf(LF) + 1;
@@ -309,7 +244,7 @@ export class RecordScanner {
    * Finds a place near the end that is surely outside any enclosure: just after a single quote that starts no field.
    */
   #lateStartOutside(bytes: Buffer, before: number): number {
-    if (this.#enclosure.length > 1 || this.#separator.includes(this.#enclosureStart)) return 0;
+    if (this.#enclosure.length > 1 || this.#separator.includes(this.enclosureByte)) return 0;
     const [quote] = this.#enclosure;
     const ambiguousBefore = [quote, LF, CR, this.#separator.at(-1), this.escapeEnd];
     for (let at = bytes.lastIndexOf(quote, before - 2); at > 0; at = bytes.lastIndexOf(quote, at - 1)) {
@@ -322,11 +257,18 @@ export class RecordScanner {
   #scanEnclosed(start: number, slot: number): number {
     const { bytes, cells } = this;
     const enclosure = this.#enclosure;
+    const { enclosureByte } = this;
     let flags = 0;
     let at = start;
     for (; at < bytes.length; at++) {
-      flags |= bytes[at] & 0x80;
-      if (bytes[at] !== enclosure[0] || !matchesAt(bytes, at, enclosure)) continue;
+      if (this.#skipsWords) {
+        at = this.#skipTo(Math.imul(enclosureByte, 0x01010101), at);
+        if (!this.#hasSkippedAscii) flags |= 0x80;
+        if (at === bytes.length) break;
+      }
+      const byte = bytes[at];
+      flags |= byte & 0x80;
+      if (byte !== enclosureByte || !matchesAt(bytes, at, enclosure)) continue;
       if (!matchesAt(bytes, at + enclosure.length, enclosure)) break;
       flags |= 1;
       at += 2 * enclosure.length - 1;

@@ -59,8 +59,8 @@ class ChunkSender {
         if (!isSmallFile || reader.output.main.size >= reader.batchRows) await reader.flush();
       }
     }
-    // The limits on rejected rows depend on the counters, which the next file's header would change.
-    if (this.step.hasErrorHop) await this.#scheduler?.drain();
+    // Row numbers and the limits on rejected rows depend on the counters, which the next file's header would change.
+    if (this.step.hasErrorHop || options.numbersRecords) await this.#scheduler?.drain();
   }
 
   /** Hands on the chunks that are under way. */

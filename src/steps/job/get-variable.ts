@@ -1,6 +1,7 @@
-import { defineStep, expanded, fromSettings, list } from '../../sdk/index.js';
+import { defineStep, expanded, fromSettings, list, type PureContext } from '../../sdk/index.js';
 import { joined } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
+import type { Row } from '../../values/value.js';
 import { addValues } from '../shared/added-values.js';
 import { declaredField, injectable, newFieldSettings, trimSetting } from '../shared/field-settings.js';
 
@@ -49,8 +50,11 @@ export default defineStep({
       ),
     );
   },
-  create({ settings, input, output, step }) {
-    const values = settings.fields.map(({ value }, i) => parser(output.fields[input.size + i])(value));
-    return addValues(step, (row) => joined(row, values));
-  },
+  stateless: (context) => (context.input.size ? valueAdder(context) : undefined),
+  create: (context) => addValues(context.step, valueAdder(context)),
 });
+
+function valueAdder({ settings, input, output }: PureContext<{ fields: { value: string }[] }, unknown>): (row: Row) => Row {
+  const values = settings.fields.map(({ value }, i) => parser(output.fields[input.size + i])(value));
+  return (row) => joined(row, values);
+}

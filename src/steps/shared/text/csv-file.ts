@@ -27,7 +27,8 @@ import {
   singleColumnMessage,
   wrongHeaderMessage,
 } from '../../../formats/delimited/header.js';
-import { OPEN_ENCLOSURE, RecordScanner } from '../../../formats/delimited/record-scanner.js';
+import { emptyValue, OPEN_ENCLOSURE, RecordScanner } from '../../../formats/delimited/record-scanner.js';
+import { RowReader, type ReadField } from '../../../formats/delimited/row-reader.js';
 import type { InputFile } from '../../../io/file-system/input-file.js';
 import { ChunkError, type TextSource } from '../../../io/text/text-source.js';
 import { referencesIn } from '../../../project/variables.js';
@@ -198,7 +199,11 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): Dec
   const fields = output.fields
     .slice(0, settings.fields.length)
     .map((each) => (each.lazy ? field(each.name, 'String') : each));
-  const readRow = scanner.rowReader(source.columns, fields, unneeded);
+  const readFields = fields.map((each, place): ReadField => {
+    const column = source.columns[place];
+    return { column, place, field: each, read: scanner.reader(column, each), emptyIsNull: emptyValue(each) === null, isUnneeded: unneeded[place] };
+  });
+  const reader = new RowReader(scanner, readFields, Array.from(output.fields, () => null));
   const nameIndex = namesFile(settings) ? fields.length : -1;
   const numberIndex = settings.rowNumberField ? output.size - 1 : -1;
   let fileName: Value = null;
@@ -218,7 +223,7 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): Dec
       step.counters.input++;
       try {
         if (invalid) checkRecord(scanner, source.columns, invalid);
-        const row = readRow();
+        const row = reader.read();
         if (scanner.isOpen) throw new Error(OPEN_ENCLOSURE);
         step.put(completed(row));
       } catch (error) {

@@ -21,16 +21,17 @@ import { ErrorFiles } from '../error-files.js';
 import type { FileText } from '../file-text.js';
 import { filtersOf, type Edition, type InputSettings } from './input-settings.js';
 import { joinsEnclosedLines, lineOptions, lineSplitter, textLines } from './line-reading.js';
-import { rowReader, type ErrorReport, type RowFrame, type RowReader } from './text-rows.js';
+import { rowNumberFromEnd, rowReader, type ErrorReport, type RowFrame, type RowReader } from './text-rows.js';
 
 /** Whether every record after the header is one row that depends on no other. Then any thread can decode a chunk. */
 function hasIndependentRecords(settings: InputSettings, edition: Edition): boolean {
   const { footerLines, wraps, pageLines, rowNumberField, limit, fields } = settings;
-  const hasOption = [footerLines, wraps, pageLines, rowNumberField].some((each) => each !== undefined);
+  const hasOption = [footerLines, wraps, pageLines].some((each) => each !== undefined);
   return (
     joinsEnclosedLines(settings, edition) &&
     settings.skipsEmptyLines &&
     !hasOption &&
+    !(rowNumberField && settings.ignoredErrors?.skipsLine) &&
     !settings.ignoredErrors?.linesFolder &&
     limit <= 0 &&
     !filtersOf(settings).length &&
@@ -86,26 +87,33 @@ export class TextReader {
 
     const wholeLength = (bytes: Buffer): number => scanner.wholeRecords(bytes);
     const { ignoredErrors: ignored } = settings;
-    const shape = { leadingCount: frame.leading.length, trailingCount: frame.trailing.length };
+    const writesPerRow = step.writesPerRow();
+    const shape = { leadingCount: frame.leading.length, numberStep: settings.numbersByFile ? 1 : writesPerRow };
     const values = [...frame.leading, ...frame.trailing];
+    const numbersRecords = Boolean(settings.rowNumberField);
+    if (numbersRecords)
+      values[values.length - rowNumberFromEnd(settings, frame)] = settings.numbersByFile ? 1 : this.#rowsWritten + 1;
+    const inputBefore = step.counters.input;
+
     if (!ignored || !(ignored.textField || step.log.shows('Detailed'))) {
       const explain = (error: unknown): Promise<Error> => source.explain(error);
-      return this.send(source.chunks(wholeLength, header?.end), shape, { values, fileBytes: file.size, explain });
+      const options = { values, numbersRecords, fileBytes: file.size, explain };
+      await this.send(source.chunks(wholeLength, header?.end), shape, options);
+    } else {
+      // The errors need line numbers, so the chunks are decoded in order on this thread.
+      const lines = new LineCounter();
+      const reportAt = (chunk: Buffer, at: number): ErrorReport =>
+        this.#report(source, lines.lineAt(source.offsetOf(chunk) + at));
+      const chunks = source.countedChunks(wholeLength, lines, header?.end);
+      await this.send(chunks, { ...shape, reportAt }, { values, inOrder: true });
     }
-
-    // The errors need line numbers, so the chunks are decoded in order on this thread.
-    const lines = new LineCounter();
-    const reportAt = (chunk: Buffer, at: number): ErrorReport =>
-      this.#report(source, lines.lineAt(source.offsetOf(chunk) + at));
-    const chunks = source.countedChunks(wholeLength, lines, header?.end);
-    return this.send(chunks, { ...shape, reportAt }, { values, inOrder: true });
+    this.#rowsWritten += writesPerRow * (step.counters.input - inputBefore);
   }
 
   async #readLines(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {
     const { settings, step } = this;
     const selector = new LineSelector(lineOptions(settings, this.edition), step.counters);
-    // The row number is the first of the trailing values, or the second if the file name comes before it.
-    const numberFromEnd = frame.trailing.length - (settings.fileNameField ? 1 : 0);
+    const numberFromEnd = rowNumberFromEnd(settings, frame);
     const writesPerRow = step.writesPerRow();
     let records = 0;
 

@@ -3,14 +3,14 @@ import type { Decoder, DecoderContext } from '../../../sdk/index.js';
 import { scannerFor, withLfOnly } from '../../../formats/delimited/escaping-scanner.js';
 import { refuseConflict } from '../../../formats/delimited/header.js';
 import { OPEN_ENCLOSURE } from '../../../formats/delimited/record-scanner.js';
+import { RowReader as RecordReader, type ReadField } from '../../../formats/delimited/row-reader.js';
 import type { InputFile } from '../../../io/file-system/input-file.js';
 import { ChunkError } from '../../../io/text/text-source.js';
 import { markedText } from '../../../values/charsets/unicode.js';
-import { messageOf } from '../../../values/errors.js';
+import { attempt, messageOf } from '../../../values/errors.js';
 import { field, type Field } from '../../../values/field.js';
 import { cellParser, quickParser } from '../../../values/parse.js';
 import { platform } from '../../../values/platform.js';
-import { rowMaker } from '../../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../../values/value.js';
 import { declaredField } from '../field-settings.js';
 import { countField, fileFields, fileValues, textField } from '../file-fields.js';
@@ -65,6 +65,10 @@ export interface RowFrame {
   trailing: Row;
 }
 
+/** The row number is the first of the trailing values, or the second if the file name comes before it. */
+export const rowNumberFromEnd = ({ fileNameField }: InputSettings, { trailing }: RowFrame): number =>
+  trailing.length - (fileNameField ? 1 : 0);
+
 /** Gets the messages of a record's ignored errors, and returns them with the file and line added. */
 export type ErrorReport = (messages: string[]) => string[];
 
@@ -109,10 +113,11 @@ export function rowReader(settings: InputSettings, edition: Edition): RowReader 
   };
 }
 
-/** The `values` that come with each chunk are those of its file's `RowFrame`. */
+/** The `values` that come with each chunk are those of its file's `RowFrame`, with the number of the file's first row. */
 export interface ChunkSource {
   leadingCount: number;
-  trailingCount: number;
+  /** How much a row's number is above that of the row before. */
+  numberStep: number;
   /** Set if errors need their line numbers. The chunks are then decoded on the main thread. */
   reportAt?: (chunk: Buffer, at: number) => ErrorReport;
 }
@@ -127,34 +132,28 @@ export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>)
     return hasCr && text.includes('\r') ? withLfOnly(text) : text;
   };
 
-  const readers = settings.fields.map((cell, index) => {
-    if (cell.type === 'String' && unneeded[source.leadingCount + index]) return () => null;
-    const read = cellReader(cell, settings, 'new');
-    const quick = cell.nullIf ? undefined : quickParser(cellField(cell, settings));
-    const isPlainText = cell.type === 'String' && cell.trim === 'none' && !cell.nullIf;
-    return (): Value => {
-      if (index >= scanner.count) return read();
-      const start = scanner.cells[3 * index];
-      const end = scanner.cells[3 * index + 1];
-      // Text that starts with a visible ASCII character is not blank, so it cannot become null.
-      if (isPlainText && start < end && scanner.bytes[start] > 32 && scanner.bytes[start] < 128) return textAt(index);
-      return (start < end ? quick?.(scanner.bytes, start, end) : undefined) ?? read(textAt(index));
-    };
+  const readFields = settings.fields.map((cell, column): ReadField => {
+    const field = cellField(cell, settings);
+    const place = source.leadingCount + column;
+    const readText = cellReader(cell, settings, 'new');
+    const quick = cell.nullIf ? undefined : quickParser(field);
+    function read(): Value {
+      if (column >= scanner.count) return readText();
+      const start = scanner.cells[3 * column];
+      const end = scanner.cells[3 * column + 1];
+      return (start < end ? quick?.(scanner.bytes, start, end) : undefined) ?? readText(textAt(column));
+    }
+    return { column, place, field, read, emptyIsNull: attempt(() => readText('')) === null, isSpecial: cell.nullIf !== '', isUnneeded: unneeded[place] };
   });
-
+  const reader = new RecordReader(scanner, readFields, []);
   let frame: RowFrame = { leading: [], trailing: [] };
-  const readGoodRow = rowMaker<void>([
-    ...Array.from({ length: source.leadingCount }, (_, i) => () => frame.leading[i]),
-    ...readers,
-    ...errorValues(settings, [], []).map((value) => () => value),
-    ...Array.from({ length: source.trailingCount }, (_, i) => () => frame.trailing[i]),
-  ]);
   const readAnyRow = rowReader(settings, 'new');
 
   function readRow(): Row | undefined {
     try {
-      return readGoodRow();
+      return reader.read();
     } catch {
+      if (scanner.isOpen) return undefined;
       const cells = Array.from({ length: scanner.count }, (_, index) => textAt(index));
       return readAnyRow(cells, frame, source.reportAt?.(scanner.bytes, scanner.start));
     }
@@ -162,23 +161,39 @@ export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>)
 
   const splitter = lineSplitter(settings, 'new');
   function readCheckedRow(text: FileText): Row | undefined {
+    scanner.rescan();
+    if (scanner.isOpen) return undefined;
     const record = scanner.bytes.subarray(scanner.start, scanner.at);
-    if (isUtf8(record)) return readRow();
+    if (isUtf8(record)) {
+      scanner.at = scanner.start;
+      scanner.begin();
+      return readRow();
+    }
     const cells = splitter.split(withLfOnly(markedText(record)));
     return readAnyRow(cells, frame, source.reportAt?.(scanner.bytes, scanner.start), text);
   }
 
-  return (chunk, { values }) => {
+  return (chunk, { values, recordsBefore }) => {
     frame = { leading: values.slice(0, source.leadingCount), trailing: values.slice(source.leadingCount) };
+    const cells = readFields.map(() => null);
+    reader.template = [...frame.leading, ...cells, ...errorValues(settings, [], []), ...frame.trailing];
+    const numberFromEnd = rowNumberFromEnd(settings, frame);
+    const firstNumber = settings.rowNumberField ? (frame.trailing.at(-numberFromEnd) as number) : 0;
+    let number = recordsBefore;
     const invalid = invalidChunk(chunk);
     refuseConflict(chunk, scanner, settings);
     hasCr = chunk.includes(13);
     try {
-      for (scanner.load(chunk); scanner.next();) {
-        if (scanner.isOpen) throw new Error(OPEN_ENCLOSURE);
+      for (scanner.load(chunk); scanner.begin();) {
         step.counters.input++;
         const row = invalid ? readCheckedRow(invalid.source) : readRow();
-        if (row) step.put(row);
+        if (scanner.isOpen) {
+          step.counters.input--;
+          throw new Error(OPEN_ENCLOSURE);
+        }
+        if (!row) continue;
+        if (settings.rowNumberField) row[row.length - numberFromEnd] = firstNumber + source.numberStep * number++;
+        step.put(row);
       }
     } catch (error) {
       throw new ChunkError(chunk, scanner.start, error);

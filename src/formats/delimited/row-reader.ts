@@ -1,0 +1,113 @@
+import { tuning } from '../../io/tuning.js';
+import { attempt } from '../../values/errors.js';
+import type { Field } from '../../values/field.js';
+import { CALLS_BEFORE_UNROLLING } from '../../values/unroll.js';
+import type { Row, Value } from '../../values/value.js';
+import { everydayReader, formOf, type EverydayColumn, type EverydayReader } from './everyday-values.js';
+import type { RecordScanner } from './record-scanner.js';
+
+/** V8 takes long to optimise a large function, and does so again whenever a rare branch is first taken. */
+const COLUMNS_PER_FUNCTION = 16;
+
+/** A field of the rows, and where in a record its text is. */
+export interface ReadField {
+  /** Its place in a record, or -1 if it has none. */
+  column: number;
+  /** Its place in a row. */
+  place: number;
+  field: Field;
+  /** Gives its value once the scanner has scanned it, or has found that the record ends before it. */
+  read: () => Value;
+  /** Whether `read` gives null for an empty text. */
+  emptyIsNull: boolean;
+  /** Whether `read` must see even an everyday value. */
+  isSpecial?: boolean;
+  /** Whether it may be left null. It is still parsed, because a bad value must be an error. */
+  isUnneeded: boolean;
+}
+
+const isSkipped = ({ field, isUnneeded }: ReadField): boolean => isUnneeded && field.type === 'String';
+
+function everydayColumn(read: ReadField | undefined, separator: string): EverydayColumn {
+  if (!read) return { form: { kind: 'text' }, place: -1, emptyIsNull: true };
+  const { field, place, emptyIsNull, isSpecial, isUnneeded } = read;
+  const form = isSpecial ? undefined : attempt(() => formOf(field, separator));
+  return { form, place: isUnneeded ? -1 : place, emptyIsNull };
+}
+
+function readInto(row: Row, field: ReadField | undefined): void {
+  if (!field) return;
+  const value = field.read();
+  if (!field.isUnneeded) row[field.place] = value;
+}
+
+/**
+ * Reads records into rows. An everyday value is parsed where it stands, which also finds its end, so its bytes are read
+ * only once. Any other is scanned first, and left to its field's `read`.
+ */
+export class RowReader {
+  /** The fields that must be read, in the order of the row. */
+  readonly #fields: ReadField[];
+  readonly #fieldsByColumn: (ReadField | undefined)[];
+  #everydayReaders: EverydayReader[] | undefined;
+  readonly #recordsBeforeCompiling = Math.min(CALLS_BEFORE_UNROLLING, tuning.batchRows);
+  #records = 0;
+
+  /** Each row starts as a copy of `template`, which has null for each field. */
+  constructor(
+    private readonly scanner: RecordScanner,
+    fields: readonly ReadField[],
+    public template: Row,
+  ) {
+    this.#fields = fields.filter((field) => field.column >= 0 && !isSkipped(field));
+    const count = fields.reduce((most, { column }) => Math.max(most, column + 1), 0);
+    this.#fieldsByColumn = Array.from({ length: count }, () => undefined);
+    for (const field of this.#fields) this.#fieldsByColumn[field.column] = field;
+  }
+
+  /** Reads the record that the scanner has begun. If this throws, the scanner has scanned the whole record. */
+  read(): Row {
+    const readers = this.#everydayReaders;
+    if (readers && this.scanner.scansByField) {
+      try {
+        return this.#readInPlace(readers);
+      } catch {
+        // The error must be that of the first bad field, which need not be in the first bad column.
+      }
+    }
+    return this.#readScanned();
+  }
+
+  #readScanned(): Row {
+    if (++this.#records === this.#recordsBeforeCompiling && this.scanner.separatorByte >= 0) this.#compile();
+    const row = this.template.slice();
+    this.scanner.rescan();
+    for (const field of this.#fields) readInto(row, field);
+    return row;
+  }
+
+  #compile(): void {
+    const { scanner } = this;
+    const columns = this.#fieldsByColumn.map((field) => everydayColumn(field, scanner.delimiters.separator));
+    this.#everydayReaders = [];
+    for (let first = 0; first < columns.length; first += COLUMNS_PER_FUNCTION)
+      this.#everydayReaders.push(everydayReader(columns.slice(first, first + COLUMNS_PER_FUNCTION), first, scanner));
+  }
+
+  #readInPlace(readers: EverydayReader[]): Row {
+    const { scanner } = this;
+    const fields = this.#fieldsByColumn;
+    const row = this.template.slice();
+    let index = 0;
+    while (index < fields.length && index < scanner.count) {
+      const group = (index / COLUMNS_PER_FUNCTION) | 0;
+      index = readers[group](scanner, index, row);
+      if (index === Math.min((group + 1) * COLUMNS_PER_FUNCTION, fields.length) || index >= scanner.count) continue;
+      scanner.scanField(index);
+      readInto(row, fields[index++]);
+    }
+    scanner.scanFrom(index);
+    while (index < fields.length) readInto(row, fields[index++]);
+    return row;
+  }
+}
