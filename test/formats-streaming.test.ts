@@ -5,11 +5,13 @@ import { requireRoomForTree, withXml } from '../src/formats/xml/document.js';
 import { textsOf } from '../src/formats/texts.js';
 import { documentParts } from '../src/formats/xml/document-parts.js';
 import { fromRoot, loopUnit } from '../src/formats/xml/path-scope.js';
+import { CompoundFile } from '../src/formats/excel/compound-file.js';
 import { Anchors, contentOf, flatMapOf } from '../src/formats/yaml/content.js';
 import { yamlRecords } from '../src/formats/yaml/records.js';
-import { scratch } from './support/files.js';
+import { ktr, scratch } from './support/files.js';
 import { fieldsOf, readWith } from './support/formats.js';
 import { soup } from './support/fuzz.js';
+import { run } from './support/run.js';
 
 const sizes = fc.integer({ min: 1, max: 40 });
 const slices = (whole, size) =>
@@ -168,6 +170,29 @@ describe('XML', () => {
     expect(await read(pad, paths.slice(0, 3))).toEqual([['1', 'one', 'v']]);
   });
 
+  test('a field finds the same in an ancestor that is cut into parts as in a whole one', async () => {
+    const child = fc.nat(99).chain((n) => fc.constantFrom(`<a>${n}</a>`, `<a>${n}</a>`, `<a>${n}</a>`, `<t k="${n}">${n}<i>x</i></t>`, '<a><t>no</t></a>'));
+    const parentOf = (name, part) => fc.array(part, { maxLength: 12, size: 'max' }).map((parts) => `<${name}>${parts.join('')}</${name}>`);
+    const middle = parentOf('m', fc.oneof(parentOf('p', child), parentOf('other', child), fc.constant('<t>top</t>')));
+    const step = {
+      type: 'getXMLData',
+      file: { name: '${DIR}/in.xml' },
+      loopxpath: '/r/m/p/a',
+      fields: fieldsOf(['.', '../t', '../t/@k', '../../t', '../none'], (xpath) => ({ xpath })),
+    };
+    const property = fc.asyncProperty(fc.array(middle, { maxLength: 3 }), fc.integer({ min: 20, max: 300 }), async (parts, size) => {
+      const folder = scratch({ 'in.xml': `<r>${parts.join('')}</r>` });
+      const properties = { SAMOVAR_MEMORY_MB: '0', SAMOVAR_CHUNK_BYTES: String(size) };
+      const { rows } = await run(ktr([{ name: 'read', ...step }]), { folder, properties });
+      expect(rows['read']).toEqual(await readWith(step, folder));
+    });
+    await fc.assert(property, { seed: 1, numRuns: 40 });
+
+    // Only a stream gives a row of a file that is cut short.
+    const folder = scratch({ 'in.xml': `<r><m><t>top</t><p><t k="v">t</t><none/>${'<a>1</a>'.repeat(1_000_000)}` });
+    expect(await readWith({ ...step, limit: 1 }, folder)).toEqual([['1', 't', 'v', 'top', '']]);
+  });
+
   test.each([false, true])("a child's name finds what its XPath does, with namespaces %s", async (namespaceaware) => {
     const text = '<r xmlns:p="p"><a><p:n>p</p:n><n xmlns="d">d</n><!--n--><n>1<i>2</i></n><n>3</n><m/></a><a/></r>';
     const step = { type: 'getXMLData', file: { name: '${DIR}/in.xml' }, loopxpath: '/r/a', namespaceaware };
@@ -199,4 +224,16 @@ describe('XML', () => {
     expect(await readWith(step, folder)).toContain('Line 5002: Field "n"');
     expect(await readWith({ ...step, limit: 1 }, scratch({ 'in.xml': `<r>\n${rows}` }))).toEqual([['1']]);
   });
+});
+
+// The larger sizes need one, and then two, sectors that list those of the allocation table.
+test.each([4_200_000, 7_100_001, 16_000_000])('a compound file takes a stream of %i bytes that is not in memory', (length) => {
+  const file = new CompoundFile();
+  file.setStream('Small', Buffer.from('small'));
+  file.setStream('Large', Buffer.alloc(9000, 'large'));
+  const content = Buffer.alloc(length, 'a text of odd length.');
+  const chunks = () => [content.subarray(0, 1000), content.subarray(1000)];
+  const back = new CompoundFile(Buffer.concat([...file.chunksWith('Workbook', { length, chunks })]));
+  expect(back.stream('Workbook').equals(content)).toBe(true);
+  expect([back.stream('Small'), back.stream('Large')]).toEqual([Buffer.from('small'), Buffer.alloc(9000, 'large')]);
 });

@@ -2,6 +2,7 @@
 import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { threadsFor } from '../src/io/tuning.js';
 import { contentOf, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
 import { csvInput, textInput, textOutput } from './support/text.js';
@@ -238,4 +239,17 @@ test('the pieces of an XML file give the events of the whole', async () => {
     },
   );
   await fc.assert(property, { seed: 1, numRuns: 12 });
+});
+
+test('the default number of threads follows the cores, as far as the memory allows', () => {
+  const gigabytes = (count) => count * 2 ** 30;
+  expect([1, 2, 8, 64].map((cores) => threadsFor(cores, gigabytes(32)))).toEqual([1, 2, 8, 16]);
+  expect([0.25, 1].map((size) => threadsFor(8, gigabytes(size)))).toEqual([2, 4]);
+});
+
+test('more workers are taken on while all are busy, and the rows keep their order', async () => {
+  const files = { 'in0.txt': manyLines };
+  const source = transformation(readers[1], [sequence('n')], {});
+  const together = await outcomeOf(source, files, { ...threaded(60), SAMOVAR_THREADS: '5' });
+  expect(together.seen).toEqual((await outcomeOf(source, files, ALONE)).seen);
 });

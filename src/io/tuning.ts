@@ -1,4 +1,4 @@
-import { availableParallelism } from 'node:os';
+import { availableParallelism, totalmem } from 'node:os';
 import { isYes, platform } from '../values/platform.js';
 
 const setting = (name: string): string => platform.property(name) || (process.env[name] ?? '');
@@ -8,6 +8,19 @@ function count(name: string, fallback: number, least: number): number {
   if (!(value >= least)) throw new Error(`${name} must be a number, ${least} or more.`);
   return value;
 }
+
+/** Beyond this, the main thread cannot read and write as fast as the others work. */
+const MOST_THREADS = 16;
+/** A thread uses about a sixth of this. */
+const MACHINE_BYTES_PER_THREAD = 256 << 20;
+
+/** The machine's memory, or the limit of its container. */
+const machineMemory = (): number => Math.min(totalmem(), process.constrainedMemory() || Infinity);
+
+export const threadsFor = (cores: number, memoryBytes: number): number =>
+  Math.min(cores, MOST_THREADS, Math.max(2, Math.floor(memoryBytes / MACHINE_BYTES_PER_THREAD)));
+
+let defaultThreads: number | undefined;
 
 /** Sizes that change speed and memory but never results. Each is a system property or an environment variable. */
 export const tuning = {
@@ -31,9 +44,9 @@ export const tuning = {
   get memoryBytes(): number {
     return count('SAMOVAR_MEMORY_MB', 192, 0) * 2 ** 20;
   },
-  /** The threads that handle rows, the main one included. With a fourth, a streaming run uses over 200 MB. */
+  /** The most threads that handle rows, the main one included. */
   get threads(): number {
-    return count('SAMOVAR_THREADS', Math.min(availableParallelism(), 3), 1);
+    return count('SAMOVAR_THREADS', (defaultThreads ??= threadsFor(availableParallelism(), machineMemory())), 1);
   },
   /** How many times its own size an archive may expand to. */
   get maxExpansion(): number {

@@ -36,7 +36,11 @@ export class ValueError extends Error {
     message: string,
     public fieldName?: string,
   ) {
+    // Its place is a row, not a line of our code. Noting the stack would take longer than handling ten rows.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
     super(message);
+    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 

@@ -1,6 +1,4 @@
 import { localeNamed } from './locale.js';
-import { memoize } from './memoize.js';
-import { perPlatform } from './platform.js';
 import { ValueError } from './value.js';
 
 /** A parsed DecimalFormat. */
@@ -37,17 +35,7 @@ export interface NumberSymbols {
 export const NOT_A_NUMBER = '\uFFFD';
 export const INFINITY = '∞';
 
-/** A reader of many small files asks for the same masks for each of them. */
-const parsedMasks = perPlatform(() =>
-  memoize((key: string) => parseMask(...(JSON.parse(key) as [string, NumberSymbols]))),
-);
-
-export function numberMask(pattern: string, symbols: NumberSymbols = {}): Readonly<NumberMask> {
-  const { decimal, grouping, currency, locale } = symbols;
-  return parsedMasks()(JSON.stringify([pattern, { decimal, grouping, currency, locale }]));
-}
-
-function parseMask(pattern: string, symbols: NumberSymbols): NumberMask {
+export function numberMask(pattern: string, symbols: NumberSymbols = {}): NumberMask {
   const locale = localeNamed(symbols.locale);
   const malformed = (): never => {
     throw new ValueError(`The number mask "${pattern}" is malformed.`);

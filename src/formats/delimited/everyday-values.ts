@@ -1,5 +1,5 @@
-// Generates the code that reads the everyday forms of a record's values. Each column gets code of its own, without a call,
-// which is twice as fast as a loop over the columns. The code holds only numbers and our own names, never a user's text.
+// Generates the code that reads the everyday forms of a record's values. It has no test of a setting and no call for a
+// column, which makes it twice as fast. The code holds only numbers and our own names, never a user's text.
 import { QuickDates } from '../../values/date-parse-quick.js';
 import { Decimal } from '../../values/decimal.js';
 import { POWERS_OF_TEN } from '../../values/digits.js';
@@ -29,7 +29,7 @@ export interface EverydayColumn {
 
 /**
  * Reads the columns from an index on, from where the scanner stands, and gives the index of the first that it has not read.
- * The scanner then stands at that column, or knows that the record has ended.
+ * The scanner then stands at that column, or knows that the record has ended. The row must hold nulls at first.
  */
 export type EverydayReader = (scanner: RecordScanner, index: number, row: Row) => number;
 
@@ -68,9 +68,9 @@ const textCode = ({ separatorWord, enclosureByte }: RecordScanner, isKept: boole
   value: 'scanner.ascii(at, end)',
 });
 
-const dateCode = (dates: string, size: number): ValueCode => ({
+const dateCode = (size: number): ValueCode => ({
   scan: `
-    const instant = bytes[at] >= 48 && bytes[at] <= 57 ? ${dates}.millisAt(bytes, view, at) : NaN;
+    const instant = bytes[at] >= 48 && bytes[at] <= 57 ? dates[index].millisAt(bytes, view, at) : NaN;
     if (instant === instant) end += ${size};`,
   value: 'instant',
 });
@@ -93,41 +93,49 @@ function numberCode({ type, point }: Extract<Form, { kind: 'number' }>): ValueCo
   return { scan, value: type === 'Integer' ? 'Math.imul(sign, units)' : 'new Decimal(Math.imul(sign, units), scale)' };
 }
 
-function valueCode({ form, place }: EverydayColumn, dates: string, scanner: RecordScanner): ValueCode | undefined {
+function valueCode({ form, place }: EverydayColumn, scanner: RecordScanner): ValueCode | undefined {
   if (form?.kind === 'text') return textCode(scanner, place >= 0);
-  return form?.kind === 'date' ? dateCode(dates, form.dates.size) : form && numberCode(form);
+  return form?.kind === 'date' ? dateCode(form.dates.size) : form && numberCode(form);
 }
 
-/** A case of the reader's switch. It falls through to the next column if this one ends in the separator. */
-function columnCode(column: EverydayColumn, index: number, dates: string, scanner: RecordScanner): string {
+/** A case of the reader's switch. It goes on to the next column if this one ends in the separator. */
+function columnCode(column: EverydayColumn, index: number, scanner: RecordScanner): string {
   const { place, emptyIsNull } = column;
-  const code = valueCode(column, dates, scanner);
-  if (!code) return `case ${index}: index = ${index}; break;`;
+  const code = valueCode(column, scanner);
+  if (!code) return 'break;';
   const endsRecord = index + 1 >= scanner.minColumns ? '(next === 10 || next === 13)' : 'false';
-  return `case ${index}: {
-    index = ${index};
-    if (at >= last) break;
+  return `
     let end = at;
     ${code.scan}
     const next = bytes[end];
     if ((next !== ${scanner.separatorByte} && !${endsRecord})${emptyIsNull ? '' : ' || end === at'}) break;
-    ${place < 0 ? '' : `if (end > at) row[${place}] = ${code.value};`}
+    ${place < 0 ? '' : `if (end > at) row[places[index]] = ${code.value};`}
     at = end + 1;
-    if (next !== ${scanner.separatorByte}) { hasEnded = true; break; }
-  }`;
+    if (next === ${scanner.separatorByte}) continue;
+    hasEnded = true;
+    break;`;
 }
 
-/** Compiles the reader of some columns, of which the first has the index `firstIndex`. The row must hold nulls for them. */
-export function everydayReader(columns: EverydayColumn[], firstIndex: number, scanner: RecordScanner): EverydayReader {
-  const dates = columns.map(({ form }) => (form?.kind === 'date' ? form.dates : undefined));
+/** Columns of the same form share their code, since V8 takes some milliseconds to optimise each case. */
+export function everydayReader(columns: EverydayColumn[], scanner: RecordScanner): EverydayReader {
+  const codes = columns.map((column, index) => columnCode(column, index, scanner));
+  const cases = [...new Set(codes)];
+  const values = {
+    Decimal,
+    POWERS_OF_TEN,
+    cases: Int32Array.from(codes, (code) => cases.indexOf(code)),
+    places: Int32Array.from(columns, ({ place }) => place),
+    dates: columns.map(({ form }) => (form?.kind === 'date' ? form.dates : undefined)),
+  };
+  const namesOf = (given: string[]): string => Object.keys(values).map((name, i) => `${name} = ${given[i]}`).join();
   return unrolled(
-    [Decimal, POWERS_OF_TEN, ...dates],
-    ([decimal, powers, ...dateNames]) => `(scanner, index, row) => {
-      const Decimal = ${decimal}, POWERS_OF_TEN = ${powers}, { bytes, view } = scanner, last = bytes.length - ${MARGIN};
+    Object.values(values),
+    (names) => `(scanner, index, row) => {
+      const ${namesOf(names)}, { bytes, view } = scanner, last = bytes.length - ${MARGIN};
       let at = scanner.at | 0, hasEnded = false;
-      switch (index) {
-        ${columns.map((column, i) => columnCode(column, firstIndex + i, dateNames[i], scanner)).join('\n')}
-        default: index = ${firstIndex + columns.length};
+      for (; index < ${columns.length} && at < last; index++) {
+        switch (cases[index]) { ${cases.map((code, i) => `case ${i}: { ${code} }`).join('\n')} }
+        break;
       }
       scanner.at = hasEnded ? at - 1 : at;
       if (hasEnded) scanner.count = ++index;

@@ -6,9 +6,6 @@ import type { Row, Value } from '../../values/value.js';
 import { everydayReader, formOf, type EverydayColumn, type EverydayReader } from './everyday-values.js';
 import type { RecordScanner } from './record-scanner.js';
 
-/** V8 takes long to optimise a large function, and does so again whenever a rare branch is first taken. */
-const COLUMNS_PER_FUNCTION = 16;
-
 /** A field of the rows, and where in a record its text is. */
 export interface ReadField {
   /** Its place in a record, or -1 if it has none. */
@@ -49,7 +46,7 @@ export class RowReader {
   /** The fields that must be read, in the order of the row. */
   readonly #fields: ReadField[];
   readonly #fieldsByColumn: (ReadField | undefined)[];
-  #everydayReaders: EverydayReader[] | undefined;
+  #readEveryday: EverydayReader | undefined;
   readonly #recordsBeforeCompiling = Math.min(CALLS_BEFORE_UNROLLING, tuning.batchRows);
   #records = 0;
 
@@ -67,10 +64,10 @@ export class RowReader {
 
   /** Reads the record that the scanner has begun. If this throws, the scanner has scanned the whole record. */
   read(): Row {
-    const readers = this.#everydayReaders;
-    if (readers && this.scanner.scansByField) {
+    const readEveryday = this.#readEveryday;
+    if (readEveryday && this.scanner.scansByField) {
       try {
-        return this.#readInPlace(readers);
+        return this.#readInPlace(readEveryday);
       } catch {
         // The error must be that of the first bad field, which need not be in the first bad column.
       }
@@ -89,20 +86,17 @@ export class RowReader {
   #compile(): void {
     const { scanner } = this;
     const columns = this.#fieldsByColumn.map((field) => everydayColumn(field, scanner.delimiters.separator));
-    this.#everydayReaders = [];
-    for (let first = 0; first < columns.length; first += COLUMNS_PER_FUNCTION)
-      this.#everydayReaders.push(everydayReader(columns.slice(first, first + COLUMNS_PER_FUNCTION), first, scanner));
+    this.#readEveryday = everydayReader(columns, scanner);
   }
 
-  #readInPlace(readers: EverydayReader[]): Row {
+  #readInPlace(readEveryday: EverydayReader): Row {
     const { scanner } = this;
     const fields = this.#fieldsByColumn;
     const row = this.template.slice();
     let index = 0;
     while (index < fields.length && index < scanner.count) {
-      const group = (index / COLUMNS_PER_FUNCTION) | 0;
-      index = readers[group](scanner, index, row);
-      if (index === Math.min((group + 1) * COLUMNS_PER_FUNCTION, fields.length) || index >= scanner.count) continue;
+      index = readEveryday(scanner, index, row);
+      if (index === fields.length || index >= scanner.count) break;
       scanner.scanField(index);
       readInto(row, fields[index++]);
     }

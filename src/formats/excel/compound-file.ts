@@ -1,5 +1,13 @@
-import cfb, { type CFB$Container } from 'cfb';
+import { createRequire } from 'node:module';
+import type { CFB$Container } from 'cfb';
+import { tuning } from '../../io/tuning.js';
 import { asBuffer } from '../../values/byte-writer.js';
+import { LEAST_LONG_STREAM_BYTES, makeRoomForStream } from './long-stream.js';
+
+// To import a CommonJS package, Node first scans all of its source, which takes longer than loading it.
+const cfb = createRequire(import.meta.url)('cfb') as typeof import('cfb');
+
+const MOST_HELD_BYTES = 4 << 20;
 
 /** Microsoft's container of named streams. It holds an .xls workbook, or an encrypted .xlsx workbook. */
 export class CompoundFile {
@@ -20,7 +28,20 @@ export class CompoundFile {
     cfb.utils.cfb_add(this.#container, name, content);
   }
 
-  toBytes(): Uint8Array {
-    return cfb.write(this.#container, { type: 'buffer' }) as Uint8Array;
+  toBytes(): Buffer {
+    return asBuffer(cfb.write(this.#container, { type: 'buffer' }) as Uint8Array);
+  }
+
+  /** The bytes of the file with a stream that need not fit in memory. */
+  *chunksWith(name: string, stream: { length: number; chunks(): Iterable<Buffer> }): Generator<Buffer> {
+    const isLong = stream.length > Math.max(LEAST_LONG_STREAM_BYTES, Math.min(MOST_HELD_BYTES, tuning.memoryBytes));
+    const content = isLong ? Buffer.alloc(LEAST_LONG_STREAM_BYTES, 'No stream is here. ') : Buffer.concat([...stream.chunks()]);
+    this.setStream(name, content);
+    const file = this.toBytes();
+    if (!isLong) return yield file;
+    const ending = makeRoomForStream(file, content, stream.length);
+    yield file;
+    yield* stream.chunks();
+    yield ending;
   }
 }

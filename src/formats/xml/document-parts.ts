@@ -94,18 +94,29 @@ interface Piece {
   linesBefore: number;
 }
 
-/** Cuts UTF-8 into pieces that split no unit. `checkUncut` sees the bytes in which there is no place for a cut so far. */
+export type CutPart = XmlPart & Pick<Piece, 'before' | 'after'>;
+
+export interface CutOptions {
+  /** Elements that are cut only if they are longer than `longestPreferred` bytes. */
+  preferred?: Unit[];
+  longestPreferred?: number;
+  /** Sees the bytes in which there is no place for a cut so far. */
+  checkUncut?: (bytes: Buffer) => void;
+}
+
+/** Cuts UTF-8 into pieces that split no unit. */
 export async function* documentPieces(
   chunks: Chunks,
   units: Unit[],
-  checkUncut?: (bytes: Buffer) => void,
+  { preferred = [], longestPreferred = Infinity, checkUncut }: CutOptions = {},
 ): AsyncGenerator<Piece> {
   const isUnit = unitTest(units);
+  const isPreferred = unitTest([...units, ...preferred]);
   let before: Cut = { open: [], elements: 0 };
   let after: Cut | undefined;
   let linesBefore = 0;
   const wholeLength = (bytes: Buffer): number => {
-    const { end, cut } = lastCut(bytes.toString('latin1'), before, isUnit);
+    const { end, cut } = lastCut(bytes.toString('latin1'), before, bytes.length > longestPreferred ? isUnit : isPreferred);
     if (!end) checkUncut?.(bytes);
     after = end ? cut : undefined;
     return end;
@@ -130,13 +141,13 @@ const endTagOf = (start: string): string => `</${/^<([^ \t\r\n>]+)/.exec(start.s
 export async function* documentParts(
   chunks: Chunks,
   units: Unit[],
-  checkUncut?: (bytes: Buffer) => void,
-): AsyncGenerator<XmlPart> {
-  for await (const { bytes, before, after, linesBefore } of documentPieces(chunks, units, checkUncut)) {
+  options?: CutOptions,
+): AsyncGenerator<CutPart> {
+  for await (const { bytes, before, after, linesBefore } of documentPieces(chunks, units, options)) {
     const head = headOf(before);
     // What follows the last cut closes the document itself.
     const ends = after?.open.map(({ tag }) => endTagOf(tag)).reverse() ?? [];
     const source = Buffer.concat([head, bytes, Buffer.from(ends.join(''), 'latin1')]);
-    yield { source, encoding: 'UTF-8', linesBefore: linesBefore - lineEndsIn(head) };
+    yield { source, encoding: 'UTF-8', linesBefore: linesBefore - lineEndsIn(head), before, after };
   }
 }

@@ -1,7 +1,11 @@
-import { SaxesParser } from 'saxes';
+import { createRequire } from 'node:module';
+import type { SaxesParser } from 'saxes';
 import { MAX_RECORD_BYTES } from '../../io/streams/chunks.js';
 import { unescapeXml } from '../../values/escape.js';
 import { externalEntitiesIn, refuseExternalEntity } from './external-entities.js';
+
+// To import a CommonJS package, Node first scans all of its source, which takes longer than loading it.
+const saxes = createRequire(import.meta.url)('saxes') as typeof import('saxes');
 
 /** Entities may always add this many characters to a document. */
 const FREE_EXPANSION = 1_000_000;
@@ -38,7 +42,7 @@ function declareEntities(parser: SaxesParser, doctype: string): void {
 const HANDLERS = ['xmldecl', 'text', 'pi', 'doctype', 'comment', 'attribute', 'openTag', 'closeTag', 'cdata', 'error'];
 
 /** saxes has no limits of its own, so this checks its depth and its buffered text after each write. */
-class LimitedParser extends SaxesParser {
+class LimitedParser extends saxes.SaxesParser {
   // If saxes adds the handlers one by one, V8 turns the parser into a dictionary, which is twice as slow.
   constructor() {
     super();

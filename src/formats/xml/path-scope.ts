@@ -55,3 +55,24 @@ export function fromRoot(loopPath: string, fieldPath: string): RootPath | undefi
   const unit = !staysInside(fieldPath) && PLAIN_VALUE_PATH.test(path) && unitAbove(path, 0);
   return unit ? { path, unit } : undefined;
 }
+
+/** A plain path from an ancestor of the loop's nodes that is below the root. */
+export interface AncestorPath {
+  /** The ancestor's level in the document, and how far it is above a node of the loop. */
+  level: number;
+  levelsUp: number;
+  /** The path from there. */
+  rest: string;
+  unit: Unit;
+}
+
+/** Takes a field's path apart, if it climbs to such an ancestor and then only goes down, as `../title` may. */
+export function fromAncestor(loopPath: string, fieldPath: string): AncestorPath | undefined {
+  const [, climb = '', rest = ''] = /^((?:\.\.\/)+)(.*)$/.exec(fieldPath) ?? [];
+  const up = climb.length / '../'.length;
+  const level = loopPath.split('/').length - 1 - up;
+  if (!up || level < 2 || staysInside(fieldPath) || !PLAIN_PATH.test(loopPath) || loopPath.includes('//')) return undefined;
+  const path = `${'/*'.repeat(level)}/${rest}`;
+  const unit = !rest.startsWith('/') && PLAIN_VALUE_PATH.test(path) && unitAbove(path, 0);
+  return unit ? { level, levelsUp: up, rest, unit } : undefined;
+}

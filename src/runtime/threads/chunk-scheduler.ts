@@ -13,6 +13,7 @@ const CHUNKS_PER_WORKER = 6;
 const LEAST_PENDING = 24;
 /** If the main thread went through all the finished chunks at once, the workers would run out of new ones. */
 const HANDED_ON_AT_A_TIME = 2;
+const BUSY_TIMES_BEFORE_MORE = 16;
 
 const LF = 10;
 const CR = 13;
@@ -27,6 +28,11 @@ function countLines(chunk: Buffer): number {
     if (end - start > (chunk[start] === CR ? 1 : 0)) count++;
   }
   return count;
+}
+
+export interface WorkerCounts {
+  first: number;
+  most: number;
 }
 
 interface SentChunk {
@@ -49,7 +55,8 @@ export class ChunkScheduler {
   /** The chunks of small files wait here until they are worth a message to a thread. */
   readonly #gathered: SentChunk[] = [];
   readonly #taskBytes = tuning.chunkBytes / 2;
-  readonly #mostPending: number;
+  readonly #workers: SegmentWorker[] = [];
+  #timesAllBusy = 0;
   readonly #forcesThreads = tuning.forcesThreads;
   /** It rises with each chunk that has to be done again in order, and falls with each that does not. */
   #recentFailures = 0;
@@ -58,23 +65,19 @@ export class ChunkScheduler {
 
   private constructor(
     private readonly reader: StepCopy,
-    segment: Segment,
-    private readonly workers: SegmentWorker[],
+    private readonly segment: Segment,
+    private readonly mostWorkers: number,
     private readonly runHere: SegmentRunner,
   ) {
-    this.#mostPending = Math.max(LEAST_PENDING, 2 * CHUNKS_PER_WORKER * workers.length);
-    this.#guessesLeft = numbersRows(segment.reader) ? this.#mostPending : 0;
+    this.#guessesLeft = numbersRows(segment.reader) ? LEAST_PENDING : 0;
   }
 
-  static async open(reader: StepCopy, segment: Segment, workerCount: number): Promise<ChunkScheduler> {
-    const workers = SegmentWorker.open(segment, workerCount);
-    for (const { opened } of workers) opened.catch((error: unknown) => reader.run.fail(reader, error));
-    try {
-      return new ChunkScheduler(reader, segment, workers, await segmentRunner(segment, reader.run.runtime.steps));
-    } catch (error) {
-      for (const worker of workers) worker.close();
-      throw error;
-    }
+  /** It starts with some workers, and takes on more while they are all busy. */
+  static async open(reader: StepCopy, segment: Segment, workers: WorkerCounts): Promise<ChunkScheduler> {
+    const runHere = await segmentRunner(segment, reader.run.runtime.steps);
+    const scheduler = new ChunkScheduler(reader, segment, workers.most, runHere);
+    scheduler.#addWorkers(workers.first);
+    return scheduler;
   }
 
   /** A stream in which most chunks must be done again is quicker without threads. */
@@ -95,14 +98,28 @@ export class ChunkScheduler {
   }
 
   close(): void {
-    for (const worker of this.workers) worker.close();
+    for (const worker of this.#workers) worker.close();
+  }
+
+  get #mostPending(): number {
+    return Math.max(LEAST_PENDING, 2 * CHUNKS_PER_WORKER * this.#workers.length);
+  }
+
+  #addWorkers(count: number): void {
+    const added = SegmentWorker.open(this.segment, this.#workers.length, count, this.mostWorkers);
+    for (const { opened } of added) opened.catch((error: unknown) => this.reader.run.fail(this.reader, error));
+    this.#workers.push(...added);
+    this.#timesAllBusy = 0;
   }
 
   /** Where threads are forced, every chunk goes to a worker. */
   #freeWorker(): SegmentWorker | undefined {
-    const [least] = this.workers.filter(({ isReady }) => isReady).sort((a, b) => a.load - b.load);
-    if (this.#forcesThreads) return least ?? this.workers[0];
-    return least?.load < CHUNKS_PER_WORKER ? least : undefined;
+    const workers = this.#workers;
+    const ready = workers.filter(({ isReady }) => isReady).sort((a, b) => a.load - b.load);
+    if (ready.length && ready[0].load < CHUNKS_PER_WORKER) return ready[0];
+    const mayAdd = ready.length === workers.length && workers.length < this.mostWorkers;
+    if (mayAdd && ++this.#timesAllBusy >= BUSY_TIMES_BEFORE_MORE) this.#addWorkers(Math.min(this.mostWorkers, 2 * workers.length));
+    return this.#forcesThreads ? (ready.at(0) ?? workers[0]) : undefined;
   }
 
   async #startTask(): Promise<void> {

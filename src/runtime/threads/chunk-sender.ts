@@ -6,13 +6,15 @@ import { EnoughRows, isStop } from '../../sdk/stopping.js';
 import { Layout } from '../../values/layout.js';
 import type { StepCopy } from '../step-copy.js';
 import { ChunkRun } from './chunk-run.js';
-import { ChunkScheduler } from './chunk-scheduler.js';
+import { ChunkScheduler, type WorkerCounts } from './chunk-scheduler.js';
 import { findSegment, mayStartSegment } from './find-segment.js';
 import { unneededFields } from './unneeded-fields.js';
 import { startThreads } from './worker-pool.js';
 
 /** Less input than this is done before a thread could start. */
 const BYTES_BEFORE_THREADS = 1 << 20;
+/** A worker must warm up, which pays only if it then gets about this much of a file. */
+const BYTES_PER_WORKER = 8 << 20;
 
 /** Has a reader's decoder turn chunks into rows, on other threads too if there is enough to do. */
 class ChunkSender {
@@ -40,17 +42,19 @@ class ChunkSender {
     }
     const run = new ChunkRun(reader, this.#shape.decode, options, this.#total);
 
+    const most = this.#workerCount;
+    const workers = { most, first: Math.min(most, Math.max(1, Math.floor(fileBytes / BYTES_PER_WORKER))) };
     const mayUseThreads = this.#workerCount > 0 && !options.inOrder;
     // If the first chunks of a large file went the ordinary way, V8 would compile the steps twice.
     const startsAtOnce = this.#forcesThreads || fileBytes > 4 * BYTES_BEFORE_THREADS;
-    if (mayUseThreads && startsAtOnce && !this.#scheduler && mayStartSegment(reader)) startThreads(this.#workerCount);
+    if (mayUseThreads && startsAtOnce && !this.#scheduler && mayStartSegment(reader)) startThreads(workers.first, workers.most);
     if (!this.#bytes) await reader.flush();
 
     const isSmallFile = fileBytes > 0 && fileBytes < this.#chunkBytes && !this.step.hasErrorHop;
     for await (const chunk of chunks) {
       this.#bytes += chunk.length;
       if (mayUseThreads && (startsAtOnce || this.#bytes > BYTES_BEFORE_THREADS))
-        this.#scheduler ??= await this.#newScheduler(source);
+        this.#scheduler ??= await this.#newScheduler(source, workers);
       if (mayUseThreads && this.#scheduler?.isHelping) {
         await this.#scheduler.add(chunk, run);
       } else {
@@ -85,11 +89,11 @@ class ChunkSender {
     return decode;
   }
 
-  async #newScheduler(source: unknown): Promise<ChunkScheduler | undefined> {
+  async #newScheduler(source: unknown, workers: WorkerCounts): Promise<ChunkScheduler | undefined> {
     // Results go straight into the hops, so they would pass any rows that still wait here.
     await this.reader.deliver();
     const segment = findSegment(this.reader, source, unneededFields(this.reader));
-    return segment && ChunkScheduler.open(this.reader, segment, this.#workerCount);
+    return segment && ChunkScheduler.open(this.reader, segment, workers);
   }
 }
 

@@ -49,13 +49,13 @@ class WorkerThread {
 let threads: WorkerThread[] = [];
 let lastId = 0;
 
-/** Starts threads before they are needed, since a thread takes a tenth of a second to be of use. */
-export function startThreads(count: number): void {
+/** Starts threads before they are needed, since a thread takes a tenth of a second to be of use. `most` may follow. */
+export function startThreads(count: number, most: number): void {
   const require = createRequire(import.meta.url);
   const { Worker } = require('node:worker_threads') as typeof import('node:worker_threads');
   threads = threads.filter((thread) => !thread.hasEnded);
   // A quarter of V8's usual room for new objects costs a thread 4% of its speed, and saves 25 MB.
-  const resourceLimits = count > 1 ? { maxYoungGenerationSizeMb: 12 } : {};
+  const resourceLimits = most > 1 ? { maxYoungGenerationSizeMb: 12 } : {};
   while (threads.length < count)
     threads.push(new WorkerThread(new Worker(require.resolve('#worker'), { resourceLimits })));
 }
@@ -75,9 +75,10 @@ export class SegmentWorker {
     });
   }
 
-  static open(segment: Segment, count: number): SegmentWorker[] {
-    startThreads(count);
-    return threads.slice(0, count).map((thread) => new SegmentWorker(thread, segment));
+  /** Opens it on the threads from one place up to another. */
+  static open(segment: Segment, from: number, count: number, most: number): SegmentWorker[] {
+    startThreads(count, most);
+    return threads.slice(from, count).map((thread) => new SegmentWorker(thread, segment));
   }
 
   /** The number of requests that its thread has yet to answer. */

@@ -2,13 +2,14 @@ import { XmlElement, type XmlDocument, type XmlNode } from 'libxml2-wasm';
 import { declaredEncoding } from '../../document/xml.js';
 import { textsOf } from '../../formats/texts.js';
 import { ChildTexts } from '../../formats/xml/child-texts.js';
-import { documentParts, type XmlPart } from '../../formats/xml/document-parts.js';
+import { documentParts, type CutOptions, type CutPart, type XmlPart } from '../../formats/xml/document-parts.js';
 import { parseXml, requireRoomForTree, TOO_LARGE, withXml } from '../../formats/xml/document.js';
 import { nodeText } from '../../formats/xml/nodes.js';
-import { fromRoot, loopUnit, staysInside, type Unit } from '../../formats/xml/path-scope.js';
+import { fromAncestor, fromRoot, loopUnit, staysInside, type Unit } from '../../formats/xml/path-scope.js';
 import { prunedDocuments } from '../../formats/xml/pruning.js';
 import { namedSchema, Schemas } from '../../formats/xml/schemas.js';
 import { folderOf, wholeBytes } from '../../io/file-system/input-file.js';
+import { tuning } from '../../io/tuning.js';
 import { utf8Chunks } from '../../io/text/transcode.js';
 import { checkXPathFunctions, JaxenPaths } from '../../languages/xpath/jaxen.js';
 import { xpathLiteral, XPaths } from '../../languages/xpath/libxml2.js';
@@ -20,6 +21,7 @@ import { parser } from '../../values/parse.js';
 import { platform } from '../../values/platform.js';
 import { trim } from '../../values/text.js';
 import type { Row } from '../../values/value.js';
+import { AncestorTexts } from '../shared/documents/ancestor-texts.js';
 import {
   documentEffects,
   documentField,
@@ -151,13 +153,18 @@ export default defineStep({
     /** For each field, its path if that finds one text and is the same for every row. */
     const textPaths = fields.map((each, i) => (each.result === 'valueof' && !hasTokens[i] ? pathOf(each) : ''));
     const rootPaths = textPaths.map((path) => fromRoot(loopPath, path));
-    const unit = loopUnit(loopPath, fields.filter((_, i) => !rootPaths[i]).map(pathOf));
+    const ancestorPaths = textPaths.map((path) => fromAncestor(loopPath, path));
+    const unit = loopUnit(loopPath, fields.filter((_, i) => !rootPaths[i] && !ancestorPaths[i]).map(pathOf));
+    /** While elements of this unit are whole, no path needs a second reading of the document. */
+    const ancestorUnit = loopUnit(loopPath, fields.filter((_, i) => !rootPaths[i]).map(pathOf));
+    const streamedBytes = Math.min(STREAMED_BYTES, tuning.memoryBytes);
     // Pruning hides a part of what is outside a node, so it can be ignored only if no field looks there.
     const ignoresPruning =
       !prunePath || (`${loopPath}/`.startsWith(`${absolute(prunePath)}/`) && fields.map(pathOf).every(staysInside));
     const children = new ChildTexts(textPaths, settings.knowsNamespaces);
     /** For each field, what its entry in `rootPaths` finds. It is set only while a document is streamed. */
     let rootTexts: (string | null | undefined)[] = [];
+    let ancestorTexts: (AncestorTexts | undefined)[] = [];
     let previous: Row | undefined;
 
     const withTokens = (path: string, values: Row): string =>
@@ -186,6 +193,8 @@ export default defineStep({
         if (needsJaxen) return byJaxen(hasTokens[i] ? withTokens(written, values) : written, node);
         if (slot !== undefined && node instanceof XmlElement) return children.texts[slot] ?? missing;
         if (rootTexts[i] !== undefined) return rootTexts[i];
+        const ofAncestor = ancestorTexts[i]?.textFor(node);
+        if (ofAncestor !== undefined) return ofAncestor;
         const found = node.eval(paths.of(hasTokens[i] ? withTokens(path, values) : path));
         return Array.isArray(found) ? textOf(found[0]) : String(found);
       }
@@ -226,8 +235,8 @@ export default defineStep({
       else parseXml(source, { validatesDtd: true }).dispose();
     }
 
-    const cut = ({ chunks }: Document, units: Unit[]): AsyncGenerator<XmlPart> =>
-      documentParts(utf8Chunks(chunks(), declaredEncoding), units, requireRoomForTree);
+    const cut = ({ chunks }: Document, units: Unit[], options?: CutOptions): AsyncGenerator<CutPart> =>
+      documentParts(utf8Chunks(chunks(), declaredEncoding), units, { ...options, checkUncut: requireRoomForTree });
 
     /** Reads ahead until each of `rootPaths` has found its node, which is usually near the start. */
     async function readRootTexts(document: Document): Promise<typeof rootTexts> {
@@ -242,11 +251,22 @@ export default defineStep({
       return rootPaths.map((each, i) => each && (texts[i] ?? missing));
     }
 
-    async function* partsOf(document: Document): AsyncGenerator<XmlPart> {
+    async function* streamedParts(document: Document, whole: Unit): AsyncGenerator<CutPart> {
+      rootTexts = await readRootTexts(document);
+      ancestorTexts = ancestorPaths.map((path) => path && new AncestorTexts(path, cut(document, [path.unit]), paths, missing));
+      try {
+        yield* cut(document, [whole], { preferred: ancestorUnit && [ancestorUnit], longestPreferred: streamedBytes });
+      } finally {
+        for (const texts of ancestorTexts) await texts?.close();
+        rootTexts = [];
+        ancestorTexts = [];
+      }
+    }
+
+    async function* partsOf(document: Document): AsyncGenerator<XmlPart | CutPart> {
       const { text, file, chunks } = document;
-      const isStreamed = unit && ignoresPruning && !validates && file && file.size > STREAMED_BYTES;
-      rootTexts = isStreamed ? await readRootTexts(document) : [];
-      if (isStreamed) yield* cut(document, [unit]);
+      const isStreamed = unit && ignoresPruning && !validates && file && file.size > streamedBytes;
+      if (isStreamed) yield* streamedParts(document, unit);
       else if (!prunePath) yield { source: text ?? (await wholeBytes(chunks(), TOO_LARGE)), linesBefore: 0 };
       else for await (const source of prunedDocuments(textsOf(chunks(), declaredEncoding), prunePath)) yield { source };
     }
@@ -260,6 +280,7 @@ export default defineStep({
         jaxen.reset();
         try {
           if (validates) validate(tree, part.source, document);
+          if ('before' in part) for (const texts of ancestorTexts) await texts?.enter(part, tree);
           if (settings.ignoresComments) for (const comment of tree.find('//comment()')) comment.remove();
           for (const node of loopNeedsJaxen ? jaxen.nodes(loopPath, tree.root) : tree.find(paths.of(loopPath))) {
             put(node, part, document.row, complete);

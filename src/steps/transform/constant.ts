@@ -1,5 +1,6 @@
 import { defineStep, fromSettings, list } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
+import { joined } from '../../values/layout.js';
 import type { Value } from '../../values/value.js';
 import { ConstantReader, type Constant } from '../shared/constant-reader.js';
 import { constantSettings } from '../shared/constants.js';
@@ -28,10 +29,7 @@ export default defineStep({
     ),
   stateless({ settings }) {
     const values = valuesOf(settings.constants);
-    return (row) => {
-      for (const value of values) row.push(value);
-      return row;
-    };
+    return (row) => joined(row, values);
   },
 });
 

@@ -6,7 +6,8 @@ import { valueWriter } from '../../values/format.js';
 import { Column, Layout, picker } from '../../values/layout.js';
 import { namesOf, sameName } from '../../values/names.js';
 import { isYes } from '../../values/platform.js';
-import { ValueError, type Value } from '../../values/value.js';
+import { inTurn } from '../../values/unroll.js';
+import { ValueError, type Row, type Value } from '../../values/value.js';
 import { localeForm } from '../shared/field-settings.js';
 import { selectionFlow } from '../shared/select-values/flow.js';
 
@@ -112,11 +113,12 @@ export default defineStep({
     const pick = keepsOrder ? undefined : picker(columns.map(({ index }) => index));
     const conversions = columns.flatMap((column, place) => {
       const convert = conversionOf(column);
-      return convert ? [{ place, convert }] : [];
+      return convert ? [(row: Row) => (row[place] = convert(row[place]))] : [];
     });
+    const convertAll = inTurn(conversions);
     return (row) => {
       const result = pick ? pick(row) : row;
-      for (const { place, convert } of conversions) result[place] = convert(result[place]);
+      convertAll(result);
       return result;
     };
   },

@@ -11,6 +11,7 @@ import {
   runsSql,
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
+import { widener } from '../../values/layout.js';
 import { addLongs, multiplyLongs, parseLong } from '../../values/long.js';
 import type { Long } from '../../values/value.js';
 
@@ -65,12 +66,14 @@ export default defineStep({
   },
   layout: ({ settings, input }) => input.add(field(settings.name, 'Integer')),
   prepare: ({ started }) => ({ isOwnCounter: started instanceof Counter && started.users === 1 }),
-  numbering({ settings, plan }) {
+  numbering({ settings, plan, input, output }) {
     const valueAt = plan.isOwnCounter ? counterOf(settings).formula() : undefined;
     if (!valueAt) return undefined;
+    const widen = widener(input.size, output.size);
     return (row, rowsBefore) => {
-      row.push(valueAt(rowsBefore));
-      return row;
+      const wider = widen(row);
+      wider[wider.length - 1] = valueAt(rowsBefore);
+      return wider;
     };
   },
   create({ started: source, step }) {

@@ -1,7 +1,6 @@
 import { readLocalFile } from '../../../io/local-files.js';
 import type { Sink } from '../../../io/streams/sink.js';
 import { UnsupportedError } from '../../../values/errors.js';
-import { ByteWriter } from '../../../values/byte-writer.js';
 import type { CellPosition } from '../cells.js';
 import { serialOf } from '../dates.js';
 import { passwordHash } from '../password-hash.js';
@@ -16,6 +15,7 @@ import {
   type RowShift,
   type WrittenCell,
 } from '../sheet-editor.js';
+import { joinedBytes, lazyBytesOf, Spool, type LazyBytes } from './spool.js';
 import { preserveFormulas, withArrayFormulas } from './xls-formulas.js';
 import {
   bofRecord,
@@ -80,7 +80,7 @@ interface WrittenRow {
   height: number | undefined;
 }
 
-/** Holds the written rows in memory, and merges them with the sheet's old rows when it is saved. */
+/** Keeps the written rows aside, and merges them with the sheet's old rows when it is saved. */
 export class XlsEditor implements SheetEditor {
   readonly isReused: boolean;
   readonly rowCount: number;
@@ -88,7 +88,7 @@ export class XlsEditor implements SheetEditor {
   readonly #sheetIndex: number;
   readonly #sheet: SplitSheet;
   readonly #writtenRows: (WrittenRow | undefined)[] = [];
-  readonly #writtenCells = new ByteWriter();
+  readonly #writtenCells = new Spool();
 
   /** `base` is the path of the workbook to start from. */
   constructor(base: string | undefined, { name, replaces, template, hidesTemplate, activates, password }: SheetChoice) {
@@ -108,6 +108,7 @@ export class XlsEditor implements SheetEditor {
 
     this.#sheet = splitSheet(sheets[this.#sheetIndex].records);
     this.rowCount = this.#sheet.rows.findLastIndex((row) => row?.cells.length) + 1;
+    this.#book.strings.remembersAll = sheets[this.#sheetIndex].records.some((each) => each.id === id.ARRAY);
     if (password !== undefined) this.#protect(password);
   }
 
@@ -129,9 +130,10 @@ export class XlsEditor implements SheetEditor {
 
   write(row: number, column: number, cells: WrittenCell[], styles: (number | undefined)[], height?: number): void {
     requireRoom(row, column + cells.length, LIMITS);
-    const out = this.#writtenCells;
+    const start = this.#writtenCells.length;
+    const out = this.#writtenCells.latest;
     out.reserve(cells.length * MAX_CELL_BYTES);
-    const { view, length: start } = out;
+    const { view } = out;
     for (let i = 0; i < cells.length; i++) {
       const at = out.length;
       out.length += CELL_VALUE_OFFSET;
@@ -141,7 +143,8 @@ export class XlsEditor implements SheetEditor {
       view.setUint16(at + 6, column + i, true);
       view.setUint16(at + 8, styles[i] ?? DEFAULT_STYLE, true);
     }
-    this.#writtenRows[row] = { column, count: cells.length, start, end: out.length, height };
+    this.#writtenRows[row] = { column, count: cells.length, start, end: this.#writtenCells.length, height };
+    this.#writtenCells.makeRoom();
   }
 
   async save(file: Sink, { shift, widths, keepsStyles }: SaveOptions): Promise<void> {
@@ -161,9 +164,15 @@ export class XlsEditor implements SheetEditor {
       const leading = isEdited ? beforeCells : records;
       // UNCALCED makes Excel calculate the formulas again, because the cells that they use may have changed.
       if (hasFormulas(records) && leading[1].id !== id.UNCALCED) leading.splice(1, 0, record(id.UNCALCED, 0));
-      return isEdited ? Buffer.concat([recordBytes(leading), ...cellBytes, recordBytes(tail)]) : recordBytes(leading);
+      const bytes = lazyBytesOf(recordBytes(leading));
+      return isEdited ? joinedBytes([bytes, ...cellBytes, lazyBytesOf(recordBytes(tail))]) : bytes;
     });
-    await file.write(this.#book.toBytes(sheetBytes));
+    for (const chunk of this.#book.chunks(sheetBytes)) await file.write(chunk);
+  }
+
+  close(): void {
+    this.#writtenCells.close();
+    this.#book.strings.close();
   }
 
   refuseShift(from: number): void {
@@ -179,7 +188,7 @@ export class XlsEditor implements SheetEditor {
   /** Writes a cell's value, for which the caller has reserved room, and returns the id of its record. */
   #writeValue(cell: WrittenCell): number {
     if (cell === null) return id.BLANK;
-    const out = this.#writtenCells;
+    const out = this.#writtenCells.latest;
     if (typeof cell === 'string') {
       out.length = out.bytes.writeUInt32LE(this.#book.stringIndex(cell), out.length);
       return id.LABELSST;
@@ -196,11 +205,14 @@ export class XlsEditor implements SheetEditor {
   }
 
   /** Lays the written cells over the old ones. */
-  #mergeRows(keepsStyles: boolean): { dimensions: BiffRecord; rowRecords: BiffRecord[]; cellBytes: Buffer[] } {
+  #mergeRows(keepsStyles: boolean): { dimensions: BiffRecord; rowRecords: BiffRecord[]; cellBytes: LazyBytes[] } {
     const { rows } = this.#sheet;
     const rowCount = Math.max(rows.length, this.#writtenRows.length);
     const rowRecords: BiffRecord[] = [];
-    const cellBytes: Buffer[] = [];
+    const cellBytes: LazyBytes[] = [];
+    /** The written cells before this offset are in `cellBytes`. The rows that replace nothing are added together. */
+    let merged = 0;
+    let passed = 0;
     let columnCount = 0;
 
     const arrayCells = preserveFormulas(rows, (row, column) => {
@@ -217,16 +229,19 @@ export class XlsEditor implements SheetEditor {
       if (height) rowRecords.push(record(id.ROW, index, 0, width, height, 0, 0, CUSTOM_HEIGHT, DEFAULT_STYLE));
       else if (properties) rowRecords.push(record(id.ROW, index, 0, width, properties.data.subarray(6)));
 
-      const written = this.#writtenCells.bytes.subarray(start, end);
-      if (oldCells.length) {
-        if (keepsStyles) copyStyles(oldCells, column, written);
-        const before = recordBytes(oldCells.slice(0, column).flat());
-        const after = recordBytes(oldCells.slice(column + count).flat());
-        cellBytes.push(before, stringAt ? withArrayFormulas(written, oldCells, arrayCells, stringAt) : written, after);
-      } else {
-        cellBytes.push(written);
+      if (!oldCells.length) {
+        passed = end || passed;
+        continue;
       }
+      const written = Buffer.concat([...this.#writtenCells.range(start, end).chunks()]);
+      if (keepsStyles) copyStyles(oldCells, column, written);
+      const before = recordBytes(oldCells.slice(0, column).flat());
+      const own = stringAt ? withArrayFormulas(written, oldCells, arrayCells, stringAt) : written;
+      const after = recordBytes(oldCells.slice(column + count).flat());
+      cellBytes.push(this.#writtenCells.range(merged, passed), lazyBytesOf(Buffer.concat([before, own, after])));
+      merged = passed = end || passed;
     }
+    cellBytes.push(this.#writtenCells.range(merged, passed));
 
     const dimensions = record(id.DIMENSIONS, 0, 0, rowCount, rowCount >> 16, 0, columnCount, 0);
     return { dimensions, rowRecords, cellBytes };

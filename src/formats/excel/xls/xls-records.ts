@@ -147,31 +147,38 @@ export function substreamAt(stream: Buffer, start: number): BiffRecord[] {
   return records;
 }
 
-/** The CONTINUE records that add texts to the table of shared strings. */
-export function sharedStringRecords(texts: Iterable<string>): BiffRecord[] {
-  const records: BiffRecord[] = [];
-  let data = Buffer.alloc(MAX_DATA_BYTES);
-  let used = 0;
-  function endRecord(): void {
-    if (used) records.push({ id: id.CONTINUE, data: data.subarray(0, used) });
-    data = Buffer.alloc(MAX_DATA_BYTES);
-    used = 0;
-  }
+/** Makes the CONTINUE records that add texts to the table of shared strings. */
+export class StringRecordWriter {
+  #data = Buffer.allocUnsafe(MAX_DATA_BYTES);
+  #used = 0;
 
-  for (const text of texts) {
-    if (used + 3 + text.length * 2 > MAX_DATA_BYTES) endRecord();
-    used = data.writeUInt16LE(text.length, used);
+  constructor(private readonly take: (record: BiffRecord) => void) {}
+
+  write(text: string): void {
+    if (this.#used + 3 + text.length * 2 > MAX_DATA_BYTES) this.endRecord();
+    this.#used = this.#data.writeUInt16LE(text.length, this.#used);
     // A long text continues in further records, and each of them repeats the flag for UTF-16.
-    let rest = text;
-    for (;;) {
-      data[used++] = 1;
-      const written = data.write(rest.slice(0, (MAX_DATA_BYTES - used) >> 1), used, 'utf16le');
-      used += written;
+    for (let rest = text; ; this.endRecord()) {
+      this.#data[this.#used++] = 1;
+      const written = this.#data.write(rest.slice(0, (MAX_DATA_BYTES - this.#used) >> 1), this.#used, 'utf16le');
+      this.#used += written;
       rest = rest.slice(written / 2);
-      if (!rest) break;
-      endRecord();
+      if (!rest) return;
     }
   }
-  endRecord();
+
+  endRecord(): void {
+    if (!this.#used) return;
+    this.take({ id: id.CONTINUE, data: this.#data.subarray(0, this.#used) });
+    this.#data = Buffer.allocUnsafe(MAX_DATA_BYTES);
+    this.#used = 0;
+  }
+}
+
+export function sharedStringRecords(texts: string[]): BiffRecord[] {
+  const records: BiffRecord[] = [];
+  const writer = new StringRecordWriter((record) => records.push(record));
+  for (const text of texts) writer.write(text);
+  writer.endRecord();
   return records;
 }

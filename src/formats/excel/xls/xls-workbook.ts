@@ -1,13 +1,15 @@
 import { CompoundFile } from '../compound-file.js';
 import type { StyleChanges } from '../sheet-editor.js';
+import { AddedStrings } from './added-strings.js';
+import { joinedBytes, lazyBytesOf, type LazyBytes } from './spool.js';
 import {
   bofRecord,
   damageError,
   id,
+  packed,
   record,
   RECORD_HEADER_BYTES,
   recordBytes,
-  sharedStringRecords,
   substream,
   substreamAt,
   wideText,
@@ -94,12 +96,10 @@ function openContainer(bytes: Buffer | undefined): CompoundFile {
 export class XlsWorkbook {
   readonly sheets: XlsSheet[] = [];
   readonly is1904: boolean;
+  readonly strings = new AddedStrings();
   readonly #file: CompoundFile;
   readonly #globals: BiffRecord[];
-  /** The shared strings that have been added, with their indexes. */
-  readonly #addedStrings = new Map<string, number>();
   readonly #originalStringCount: number;
-  #addedStringUses = 0;
 
   /** Without bytes, the workbook starts with no sheets. */
   constructor(bytes: Buffer | undefined) {
@@ -121,7 +121,10 @@ export class XlsWorkbook {
     }
 
     if (!this.#recordsOf(id.SST).length) this.#globals.splice(-1, 0, record(id.SST, 0, 0, 0, 0));
-    this.#originalStringCount = this.#recordsOf(id.SST)[0].data.readUInt32LE(4);
+    // Some readers, such as Python's xlrd, fail unless the first text is in the SST record itself. So an empty one is put there.
+    const [strings] = this.#recordsOf(id.SST);
+    if (!strings.data.readUInt32LE(4)) strings.data = packed(0, 0, 1, 0, 0, Buffer.of(0));
+    this.#originalStringCount = strings.data.readUInt32LE(4);
     if (this.#originalStringCount > MAX_STRINGS) throw damageError('its count of texts is wrong');
     this.is1904 = this.#recordsOf(id.DATEMODE).at(0)?.data[0] === 1;
   }
@@ -137,18 +140,12 @@ export class XlsWorkbook {
 
   /** Adds a use of a shared string, and returns its index. */
   stringIndex(text: string): number {
-    this.#addedStringUses++;
-    let index = this.#addedStrings.get(text);
-    if (index === undefined) {
-      index = this.#originalStringCount + this.#addedStrings.size;
-      this.#addedStrings.set(text, index);
-    }
-    return index;
+    return this.#originalStringCount + this.strings.indexOf(text);
   }
 
   /** Returns a function that gives the text of each shared string that has been added so far. */
   addedStrings(): (index: number) => string {
-    const texts = [...this.#addedStrings.keys()];
+    const texts = this.strings.texts();
     return (index) => texts[index - this.#originalStringCount];
   }
 
@@ -177,31 +174,33 @@ export class XlsWorkbook {
   }
 
   /** Makes the whole file from the bytes of each sheet. */
-  toBytes(sheetBytes: Buffer[]): Uint8Array {
+  chunks(sheetBytes: LazyBytes[]): Iterable<Buffer> {
     const stringCounts = this.#recordsOf(id.SST)[0].data;
-    stringCounts.writeUInt32LE((stringCounts.readUInt32LE() + this.#addedStringUses) >>> 0);
-    stringCounts.writeUInt32LE(this.#originalStringCount + this.#addedStrings.size, 4);
+    stringCounts.writeUInt32LE((stringCounts.readUInt32LE() + this.strings.uses) >>> 0);
+    stringCounts.writeUInt32LE(this.#originalStringCount + this.strings.count, 4);
 
     const sheetEntries = this.sheets.map(({ name, flags }) =>
       record(id.BOUNDSHEET, 0, 0, flags, Buffer.of(name.length), wideText(name)),
     );
     const [firstOldEntry] = this.#recordsOf(id.BOUNDSHEET);
-    const stringsStart = this.#globals.findIndex((each) => each.id === id.SST);
-    const afterStrings = this.#globals.find((each, i) => i > stringsStart && each.id !== id.CONTINUE);
     const globals = this.#globals.flatMap((each) => {
-      if (each.id === id.BOUNDSHEET) return each === firstOldEntry ? sheetEntries : [];
-      return each === afterStrings ? [...sharedStringRecords(this.#addedStrings.keys()), each] : each;
+      if (each.id !== id.BOUNDSHEET) return each;
+      return each === firstOldEntry ? sheetEntries : [];
     });
+    const strings = this.strings.records();
 
     // Each sheet's entry starts with the offset of its records.
-    let offset = globals.reduce((sum, { data }) => sum + RECORD_HEADER_BYTES + data.length, 0);
+    let offset = globals.reduce((sum, { data }) => sum + RECORD_HEADER_BYTES + data.length, strings.length);
     sheetEntries.forEach(({ data }, i) => {
       data.writeUInt32LE(offset);
       offset += sheetBytes[i].length;
     });
 
-    this.#file.setStream('Workbook', Buffer.concat([recordBytes(globals), ...sheetBytes]));
-    return this.#file.toBytes();
+    const stringsStart = globals.findIndex((each) => each.id === id.SST);
+    const stringsEnd = globals.findIndex((each, i) => i > stringsStart && each.id !== id.CONTINUE);
+    const before = lazyBytesOf(recordBytes(globals.slice(0, stringsEnd)));
+    const after = lazyBytesOf(recordBytes(globals.slice(stringsEnd)));
+    return this.#file.chunksWith('Workbook', joinedBytes([before, strings, after, ...sheetBytes]));
   }
 
   /** Returns the id of a number format, which is added if it is new. */
