@@ -155,11 +155,11 @@ export class StepHandle implements Step {
   }
 
   sendChunks(chunks: AsyncIterable<Buffer> | Iterable<Buffer>, source: unknown, options?: ChunkOptions): Promise<void> {
-    return this.sendingChunks((send) => send(chunks, source, options));
+    return this.sendingChunks(0, (send) => send(chunks, source, options));
   }
 
-  sendingChunks(work: (send: SendChunks) => Promise<void>): Promise<void> {
-    return sendingChunks(this.#step, this, work);
+  sendingChunks(inputBytes: number, work: (send: SendChunks) => Promise<void>): Promise<void> {
+    return sendingChunks(this.#step, this, inputBytes, work);
   }
 
   writesPerRow(outlets: readonly Outlet[] = [this.main]): number {

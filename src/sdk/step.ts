@@ -23,8 +23,6 @@ export interface Rejection {
 export interface ChunkOptions {
   /** The decoder keeps something from chunk to chunk, so they stay on the main thread. */
   inOrder?: boolean;
-  /** The size of the file that the chunks come from. Threads start at once for a large one. */
-  fileBytes?: number;
   /** The values that are the same for all these chunks, such as the file's name. The decoder gets them with each. */
   values?: Row;
   /** The decoder uses `recordsBefore`. It must count each record as `input`, and all are counted when `send` ends. */
@@ -104,8 +102,11 @@ interface StepOutput {
   /** Puts rows and flushes them, a batch at a time. */
   send(rows: Iterable<Row>): Promise<void>;
   sendChunks(...values: Parameters<SendChunks>): Promise<void>;
-  /** For a reader of many files. Its `send` does not wait for a file's last chunks, and keeps the decoder of an equal `source`. */
-  sendingChunks(work: (send: SendChunks) => Promise<void>): Promise<void>;
+  /**
+   * For a reader of files, whose size in all decides how many threads it gets. It is 0 if it is not known. `send` does not
+   * wait for a file's last chunks, and keeps the decoder of an equal `source`.
+   */
+  sendingChunks(inputBytes: number, work: (send: SendChunks) => Promise<void>): Promise<void>;
   /** How many times Kettle counts a row as written that is put into these outlets. The default is the main one. */
   writesPerRow(outlets?: readonly Outlet[]): number;
   /** Whether an output field's value can have any effect. It has none if it is always dropped before a step reads it. */

@@ -1,6 +1,6 @@
 import { converter, isNull } from '../../values/convert.js';
 import { field, materialized, type Field } from '../../values/field.js';
-import { Layout } from '../../values/layout.js';
+import { Layout, nullRow } from '../../values/layout.js';
 import { memoize } from '../../values/memoize.js';
 import {
   isDateType,
@@ -59,6 +59,15 @@ export class ValueMeta {
   }
 }
 
+const MOST_KEPT_NULLS = 500;
+const nullsBySize: unknown[][] = [];
+
+/** Copying a list is several times quicker than filling one. */
+function nulls(size: number): unknown[] {
+  if (size > MOST_KEPT_NULLS) return nullRow(size);
+  return (nullsBySize[size] ??= [...nullRow(size)]).slice();
+}
+
 export class RowMeta {
   readonly values: ValueMeta[];
 
@@ -87,15 +96,16 @@ export class RowMeta {
 
   toJava(row: Row, size = this.values.length): unknown[] {
     const { values } = this;
-    const objects = new Array<unknown>(size);
-    for (let i = 0; i < size; i++) objects[i] = i < values.length ? toJava(row[i], values[i].field.type) : null;
+    const objects = nulls(size);
+    for (let i = 0, count = Math.min(size, values.length); i < count; i++)
+      if (row[i] !== null) objects[i] = toJava(row[i], values[i].field.type);
     return objects;
   }
 
   fromJava(objects: unknown[]): Row {
     const { values } = this;
-    const row = new Array<Value>(values.length);
-    for (let i = 0; i < row.length; i++) row[i] = values[i].valueOf(objects[i]);
+    const row = nulls(values.length) as Row;
+    for (let i = 0; i < row.length; i++) if (objects[i] !== null) row[i] = values[i].valueOf(objects[i]);
     return row;
   }
 
@@ -275,9 +285,8 @@ defineClass(
 export const SPARE_ELEMENTS = 10;
 
 export function resizedCopy(row: readonly unknown[] | null, size: number): unknown[] {
-  const copy = new Array<unknown>(size + SPARE_ELEMENTS);
-  const kept = Math.min(row?.length ?? 0, size);
-  for (let i = 0; i < copy.length; i++) copy[i] = row && i < kept ? row[i] : null;
+  const copy = nulls(size + SPARE_ELEMENTS);
+  for (let i = 0, kept = Math.min(row?.length ?? 0, size); row && i < kept; i++) if (row[i] !== null) copy[i] = row[i];
   return copy;
 }
 

@@ -11,7 +11,11 @@ import { findSegment, mayStartSegment } from './find-segment.js';
 import { unneededFields } from './unneeded-fields.js';
 import { startThreads } from './worker-pool.js';
 
-/** Less input than this is done before a thread could start. */
+/** With less input, and ordinary steps, starting and warming up a thread costs more than it saves. */
+const BYTES_WORTH_A_THREAD = 16 << 20;
+/** Smaller input that takes this long has costly steps. */
+const MILLIS_BEFORE_THREADS = 800;
+/** Input of unknown size gets threads after this much. */
 const BYTES_BEFORE_THREADS = 1 << 20;
 /** A worker must warm up, which pays only if it then gets about this much of a file. */
 const BYTES_PER_WORKER = 8 << 20;
@@ -19,7 +23,8 @@ const BYTES_PER_WORKER = 8 << 20;
 /** Has a reader's decoder turn chunks into rows, on other threads too if there is enough to do. */
 class ChunkSender {
   readonly #forcesThreads = tuning.forcesThreads;
-  readonly #workerCount = Math.max(tuning.threads - 1, this.#forcesThreads ? 1 : 0);
+  readonly #workers: WorkerCounts;
+  readonly #startedAt = performance.now();
   readonly #chunkBytes = tuning.chunkBytes;
   readonly #total = { rows: 0 };
   /** Files of the same shape share a decoder and a scheduler. */
@@ -31,36 +36,37 @@ class ChunkSender {
   constructor(
     private readonly reader: StepCopy,
     private readonly step: PureStep,
-  ) {}
+    private readonly inputBytes: number,
+  ) {
+    const most = Math.max(tuning.threads - 1, this.#forcesThreads ? 1 : 0);
+    this.#workers = { most, first: Math.min(most, Math.max(1, Math.floor(inputBytes / BYTES_PER_WORKER))) };
+  }
 
   async send(chunks: Chunks, source: unknown, options: ChunkOptions = {}): Promise<void> {
     const { reader } = this;
-    const { fileBytes = 0 } = options;
     if (!this.#shape || JSON.stringify(this.#shape.source) !== JSON.stringify(source) || options.inOrder) {
       await this.finish();
       this.#shape = { source, decode: this.#decoderFor(source) };
     }
     const run = new ChunkRun(reader, this.#shape.decode, options, this.#total);
 
-    const most = this.#workerCount;
-    const workers = { most, first: Math.min(most, Math.max(1, Math.floor(fileBytes / BYTES_PER_WORKER))) };
-    const mayUseThreads = this.#workerCount > 0 && !options.inOrder;
+    const mayUseThreads = this.#workers.most > 0 && !options.inOrder;
     // If the first chunks of a large file went the ordinary way, V8 would compile the steps twice.
-    const startsAtOnce = this.#forcesThreads || fileBytes > 4 * BYTES_BEFORE_THREADS;
-    if (mayUseThreads && startsAtOnce && !this.#scheduler && mayStartSegment(reader)) startThreads(workers.first, workers.most);
+    if (mayUseThreads && !this.#bytes && this.#wantsThreads() && mayStartSegment(reader))
+      startThreads(this.#workers.first, this.#workers.most);
     if (!this.#bytes) await reader.flush();
 
-    const isSmallFile = fileBytes > 0 && fileBytes < this.#chunkBytes && !this.step.hasErrorHop;
     for await (const chunk of chunks) {
       this.#bytes += chunk.length;
-      if (mayUseThreads && (startsAtOnce || this.#bytes > BYTES_BEFORE_THREADS))
-        this.#scheduler ??= await this.#newScheduler(source, workers);
+      if (mayUseThreads && !this.#scheduler && this.#wantsThreads()) this.#scheduler = await this.#newScheduler(source);
       if (mayUseThreads && this.#scheduler?.isHelping) {
         await this.#scheduler.add(chunk, run);
       } else {
         await this.#scheduler?.drain();
         run.decode(chunk);
-        if (!isSmallFile || reader.output.main.size >= reader.batchRows) await reader.flush();
+        // The rows of small files wait for those of the next, unless the input may be slow to come.
+        const mayWait = this.inputBytes > 0 && chunk.length < this.#chunkBytes / 2 && !this.step.hasErrorHop;
+        if (!mayWait || reader.output.main.size >= reader.batchRows) await reader.flush();
       }
     }
     // Row numbers and the limits on rejected rows depend on the counters, which the next file's header would change.
@@ -80,6 +86,12 @@ class ChunkSender {
     this.#bytes = 0;
   }
 
+  #wantsThreads(): boolean {
+    if (this.#forcesThreads || this.inputBytes > BYTES_WORTH_A_THREAD) return true;
+    const isSlow = performance.now() - this.#startedAt > MILLIS_BEFORE_THREADS;
+    return this.#bytes > BYTES_BEFORE_THREADS && (!this.inputBytes || isSlow);
+  }
+
   #decoderFor(source: unknown): Decoder {
     const { reader, step } = this;
     const output = reader.outputLayout ?? Layout.empty;
@@ -89,11 +101,11 @@ class ChunkSender {
     return decode;
   }
 
-  async #newScheduler(source: unknown, workers: WorkerCounts): Promise<ChunkScheduler | undefined> {
+  async #newScheduler(source: unknown): Promise<ChunkScheduler | undefined> {
     // Results go straight into the hops, so they would pass any rows that still wait here.
     await this.reader.deliver();
     const segment = findSegment(this.reader, source, unneededFields(this.reader));
-    return segment && ChunkScheduler.open(this.reader, segment, workers);
+    return segment && ChunkScheduler.open(this.reader, segment, this.#workers);
   }
 }
 
@@ -101,9 +113,10 @@ class ChunkSender {
 export async function sendingChunks(
   reader: StepCopy,
   step: PureStep,
+  inputBytes: number,
   work: (send: SendChunks) => Promise<void>,
 ): Promise<void> {
-  const sender = new ChunkSender(reader, step);
+  const sender = new ChunkSender(reader, step, inputBytes);
   try {
     await work((chunks, source, options) => sender.send(chunks, source, options));
     await sender.finish();

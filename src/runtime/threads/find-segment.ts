@@ -1,4 +1,5 @@
 import type { XmlNode } from '../../document/xml.js';
+import { tuning } from '../../io/tuning.js';
 import { platform } from '../../values/platform.js';
 import type { StepCopy } from '../step-copy.js';
 import type { Segment, SegmentNode } from './segment.js';
@@ -16,14 +17,21 @@ interface Way {
 /** The longest segment that starts at a reader, if there is one yet. */
 export function findSegment(step: StepCopy, source: unknown, unneeded: boolean[]): Segment | undefined {
   const reader = nodeOf(step, 'decoder', source, { isShared: false, mayReturnRows: mayReturnRows(step) });
-  return typeof reader === 'object' ? { platform: platform.settings, reader, unneeded } : undefined;
+  if (typeof reader !== 'object') return undefined;
+  // Unpacking a field takes the main thread nearly as long as parsing it would.
+  const isWorthIt = reader.next || 2 * unneeded.filter(Boolean).length >= unneeded.length || tuning.forcesThreads;
+  return isWorthIt ? { platform: platform.settings, reader, unneeded } : undefined;
 }
 
 /** A guess at whether a reader starts a segment, which can be made before the steps are created. */
-export const mayStartSegment = (step: StepCopy): boolean => !step.isWatched && (mayReturnRows(step) || mayEncode(step));
+export const mayStartSegment = (step: StepCopy): boolean => !step.isWatched && leadsToRowWise(step, mayReturnRows(step));
 
-const mayEncode = ({ mainRoutes }: StepCopy): boolean =>
-  mainRoutes.every(({ hops: [{ to }] }) => 'encoder' in to.type || ('stateless' in to.type && mayEncode(to)));
+/** With `mayEnd`, only the first steps must be row-wise. Otherwise all must be, as far as an encoder. */
+const leadsToRowWise = ({ mainRoutes }: StepCopy, mayEnd: boolean): boolean =>
+  mainRoutes.every(({ hops: [{ to }] }) => {
+    const isRowWise = 'stateless' in to.type || 'numbering' in to.type || to.passage !== undefined;
+    return 'encoder' in to.type || (isRowWise && (mayEnd || leadsToRowWise(to, false)));
+  });
 
 export const numbersRows = ({ role, next = [] }: SegmentNode): boolean =>
   role === 'numbering' || next.some(numbersRows);

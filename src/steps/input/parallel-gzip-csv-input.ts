@@ -3,7 +3,7 @@ import { RecordScanner } from '../../formats/delimited/record-scanner.js';
 import { readChunks, requireFile } from '../../io/file-system/input-file.js';
 import { gunzipped } from '../../io/streams/archive.js';
 import { readingText } from '../shared/file-text.js';
-import { addReadFile } from '../shared/input-files.js';
+import { addReadFile, totalSize, USUAL_EXPANSION } from '../shared/input-files.js';
 import {
   csvChunkOptions,
   csvDecoder,
@@ -15,6 +15,7 @@ import {
   findFileField,
   readHeader,
   requireFileName,
+  type NamedFile,
 } from '../shared/text/csv-file.js';
 import { delimitedDifferences, textSource } from '../shared/text/delimited-input.js';
 
@@ -38,9 +39,7 @@ export default defineStep({
   layout: csvLayout,
   decoder: csvDecoder,
   create({ settings, step }) {
-    async function readFiles(send: SendChunks): Promise<void> {
-      const files = await csvFiles(settings, step);
-      const own = files.filter((_, i) => !settings.isParallel || i % step.copies === step.copy);
+    async function readFiles(own: NamedFile[], send: SendChunks): Promise<void> {
       for (const { file, name } of own) {
         requireFile(file);
         if (settings.addsToResult) addReadFile(step, file);
@@ -52,13 +51,19 @@ export default defineStep({
           await send(
             source.chunks((bytes) => scanner.wholeRecords(bytes), header?.end),
             { columns: [...settings.fields.keys()], minColumns: 1 },
-            csvChunkOptions(settings, { file, name }, source),
+            csvChunkOptions(settings, name, source),
           );
         });
       }
       // Kettle counts each file, and the last one twice.
       if (own.length) step.counters.updated = own.length + 1;
     }
-    return { run: () => step.sendingChunks(readFiles) };
+    return {
+      async run() {
+        const files = await csvFiles(settings, step);
+        const own = files.filter((_, i) => !settings.isParallel || i % step.copies === step.copy);
+        await step.sendingChunks(USUAL_EXPANSION * totalSize(own), (send) => readFiles(own, send));
+      },
+    };
   },
 });

@@ -220,7 +220,7 @@ export default defineStep({
           source.fileName,
           ...source.row,
         ];
-        await send([bytes], undefined, { values, fileBytes: file.size });
+        await send([bytes], undefined, { values });
       }
     }
 
@@ -238,7 +238,7 @@ export default defineStep({
           Object.assign(source, { row, rowNumber: 0, fileName: name });
           if (file && settings.addsToResult) addReadFile(step, file);
           try {
-            if (file && (await mayBeCut(file))) await step.sendingChunks((send) => sendPieces(file, send));
+            if (file && (await mayBeCut(file))) await step.sendingChunks(file.size, (send) => sendPieces(file, send));
             else await readInOrder(file ? textsOf(readChunks(file), encoding) : [text]);
           } catch (error) {
             throw withFileName(file, error);

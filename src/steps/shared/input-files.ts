@@ -126,3 +126,8 @@ export const readsListOrField = {
     if (settings.nameField === undefined) requireNamedFile(settings.files);
   },
 };
+
+export const totalSize = (files: readonly { file: InputFile }[]): number => files.reduce((sum, { file }) => sum + file.size, 0);
+
+/** Text is about this many times as long as it is when compressed. */
+export const USUAL_EXPANSION = 4;

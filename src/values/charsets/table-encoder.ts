@@ -1,3 +1,4 @@
+import { codeAt } from '../text.js';
 import type { Codec } from './codec.js';
 import { codePointsOf, eachCode, type CharsetTable } from './tables.js';
 
@@ -34,11 +35,16 @@ export function tableEncoder(table: CharsetTable): Codec['encode'] {
   const keepsAscii = codes.subarray(0, 0x80).every((code, codePoint) => code === packed(0, 1, codePoint));
   const mostBytes = 4 + Math.max(...shifts.map(({ length }) => length));
   return (text, onLacking) => {
-    if (keepsAscii && Buffer.byteLength(text) === text.length) return Buffer.from(text, 'latin1');
+    if (keepsAscii && !/[^\0-\x7f]/.test(text)) return Buffer.from(text, 'latin1');
     const bytes = Buffer.allocUnsafe(mostBytes * (text.length + 1));
     let at = 0;
     let plane = 0;
-    for (let i = 0; i < text.length; i++) {
+    for (let i = 0, { length } = text; i < length; i++) {
+      const unit = codeAt(text, i);
+      if (unit < 0x80 && keepsAscii && plane === 0) {
+        bytes[at++] = unit;
+        continue;
+      }
       const codePoint = text.codePointAt(i) as number;
       if (codePoint > 0xffff) i++;
       let code = codePoint < codes.length ? codes[codePoint] : 0;

@@ -29,8 +29,9 @@ const NEVER_UTF8 = 0xff;
 
 /** The reverse of `markedText`: UTF-8 that is invalid wherever the text is. */
 export function markedBytes(text: string): Buffer {
-  if (!hasInvalid(text)) return Buffer.from(text);
+  // With room for any text, it need not be measured first.
   const bytes = Buffer.allocUnsafe(3 * text.length + 1);
+  if (!hasInvalid(text)) return bytes.subarray(0, bytes.write(text));
   let length = 0;
   for (const part of text.split(LONE_SURROGATES)) {
     length += bytes.write(part, length);

@@ -186,10 +186,9 @@ function rejectRecord(scanner: RecordScanner, { fields, columns, row, invalid }:
 }
 
 /** The options for the chunks of a file. `name` is as the settings or the input row gave it. */
-export const csvChunkOptions = (settings: CsvSettings, { file, name }: NamedFile, text: TextSource): ChunkOptions => ({
+export const csvChunkOptions = (settings: CsvSettings, name: string, text: TextSource): ChunkOptions => ({
   values: [name],
   numbersRecords: settings.rowNumberField !== '',
-  fileBytes: file.size,
   explain: (error) => text.explain(error),
 });
 

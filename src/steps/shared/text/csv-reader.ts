@@ -5,7 +5,7 @@ import { requireFile } from '../../../io/file-system/input-file.js';
 import type { TextSource } from '../../../io/text/text-source.js';
 import { namesOf } from '../../../values/names.js';
 import { readingText } from '../file-text.js';
-import { addReadFile } from '../input-files.js';
+import { addReadFile, totalSize } from '../input-files.js';
 import { csvChunkOptions, readHeader, type CsvSettings, type NamedFile } from './csv-file.js';
 import { textSource } from './delimited-input.js';
 
@@ -51,19 +51,20 @@ interface CsvRules {
   matchesHeader: boolean;
 }
 
-export function readCsvFiles(
+export async function readCsvFiles(
   settings: CsvSettings,
   step: Step,
   namedFiles: () => Promise<NamedFile[]>,
   { joinsLines, matchesHeader }: CsvRules,
 ): Promise<void> {
-  return step.sendingChunks(async (send) => {
+  const files = await namedFiles();
+  const bytes = totalSize(files);
+  return step.sendingChunks(bytes, async (send) => {
     const { fields, hasHeader, isParallel } = settings;
     const names = namesOf(fields);
-    const files = await namedFiles();
     const copy = isParallel ? step.copy : 0;
     const copies = isParallel ? step.copies : 1;
-    const bytesPerCopy = Math.max(1, Math.round(files.reduce((sum, { file }) => sum + file.size, 0) / copies));
+    const bytesPerCopy = Math.max(1, Math.round(bytes / copies));
 
     let bytesBefore = 0;
     for (const { file, name } of files) {
@@ -90,7 +91,7 @@ export function readCsvFiles(
         await send(
           copies > 1 ? recordsBetween(source, chunks, scanner, range) : chunks,
           { columns, minColumns },
-          csvChunkOptions(settings, { file, name }, source),
+          csvChunkOptions(settings, name, source),
         );
       });
     }

@@ -9,7 +9,7 @@ import { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
 import { ErrorFiles, writesErrorFiles } from '../error-files.js';
 import { readingText, type FileText } from '../file-text.js';
-import { addReadFile, filesNamedBy, readerFlow, readsFiles, requireNamedFile } from '../input-files.js';
+import { addReadFile, filesNamedBy, readerFlow, readsFiles, requireNamedFile, totalSize, USUAL_EXPANSION } from '../input-files.js';
 import { delimitedDifferences, textSource } from './delimited-input.js';
 import { inputSettings, type Edition, type InputSettings } from './input-settings.js';
 import { lineSplitter } from './line-reading.js';
@@ -140,10 +140,8 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
     },
     decoder: textDecoder,
     create({ settings, started, step }) {
-      async function readFiles(send: SendChunks): Promise<void> {
+      async function readFiles(files: FileToRead[], send: SendChunks): Promise<void> {
         const reader = new TextReader(settings, edition, step, send);
-        const { namesFrom } = settings;
-        const files = namesFrom ? await namedFiles(namesFrom, step) : await listedFiles(started, settings, step);
         for (const { file, leading } of files) {
           if (settings.addsToResult) addReadFile(step, file);
           const texts = await open(file, settings, step);
@@ -157,7 +155,14 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
           if (reader.isAtLimit && edition === 'old') return;
         }
       }
-      return { run: () => step.sendingChunks(readFiles) };
+      return {
+        async run() {
+          const { namesFrom, compression } = settings;
+          const files = namesFrom ? await namedFiles(namesFrom, step) : await listedFiles(started, settings, step);
+          const expansion = compression === 'GZip' || compression === 'Zip' ? USUAL_EXPANSION : 1;
+          await step.sendingChunks(expansion * totalSize(files), (send) => readFiles(files, send));
+        },
+      };
     },
   });
 }

@@ -69,12 +69,12 @@ export class TextReader {
   }
 
   async read(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {
-    if (hasIndependentRecords(this.settings, this.edition)) return this.#readChunks(source, file, frame);
+    if (hasIndependentRecords(this.settings, this.edition)) return this.#readChunks(source, frame);
     await this.#readLines(source, file, frame);
     await this.#badLines.flush();
   }
 
-  async #readChunks(source: FileText, file: InputFile, frame: RowFrame): Promise<void> {
+  async #readChunks(source: FileText, frame: RowFrame): Promise<void> {
     const { settings, step } = this;
     const count = settings.hasHeader ? Math.max(1, settings.headerLines) : 0;
     const scanner = this.#scanner;
@@ -97,7 +97,7 @@ export class TextReader {
 
     if (!ignored || !(ignored.textField || step.log.shows('Detailed'))) {
       const explain = (error: unknown): Promise<Error> => source.explain(error);
-      const options = { values, numbersRecords, fileBytes: file.size, explain };
+      const options = { values, numbersRecords, explain };
       await this.send(source.chunks(wholeLength, header?.end), shape, options);
     } else {
       // The errors need line numbers, so the chunks are decoded in order on this thread.
