@@ -13,7 +13,10 @@ const fractions = [...numbers, '1.5', '-0.0', '5.', '.5', '0.123456789', '12345.
 const odd = ['', ' ', '-', '.', '1x', ' 1', '"1"', '""', '2023-02-29', '2021-03-14 24:00:00', '\t', 'é'];
 
 const columns = fc.constantFrom(
-  { field: { type: 'String' }, texts: ['a', 'ab cd', 'abcdefghijklmnopq', ' a ', '汉字', 'aé', '"a;b"', '"a""\nb"', 'a"b'] },
+  {
+    field: { type: 'String' },
+    texts: ['a', 'ab cd', 'abcdefghijklmnopq', ' a ', '汉字', 'aé', '"a;b"', '"a""\nb"', 'a"b'],
+  },
   { field: { type: 'String', trim_type: 'both', ifnull: 'none' }, texts: ['a', ' a', 'abcd ', '  '] },
   { field: { type: 'Integer', format: '#' }, texts: numbers },
   { field: { type: 'Integer', nullif: '7' }, texts: numbers },
@@ -23,13 +26,19 @@ const columns = fc.constantFrom(
   { field: { type: 'Date', format: 'yyyy-MM-dd' }, texts: days },
   { field: { type: 'Date', format: 'yyyyMMdd' }, texts: days.map((day) => day.replaceAll('-', '')) },
   { field: { type: 'Date', format: 'yyyy-MM-dd HH:mm:ss' }, texts: moments },
-  { field: { type: 'Timestamp', format: 'yyyy-MM-dd HH:mm:ss.SSSSSS' }, texts: moments.flatMap((at) => [`${at}.123000`, `${at}.123456`]) },
+  {
+    field: { type: 'Timestamp', format: 'yyyy-MM-dd HH:mm:ss.SSSSSS' },
+    texts: moments.flatMap((at) => [`${at}.123000`, `${at}.123456`]),
+  },
   { field: { type: 'Boolean' }, texts: ['Y', 'N'] },
 );
 
 const tables = fc.array(columns, { minLength: 1, maxLength: 20, size: 'max' }).chain((chosen) => {
   const cell = ({ texts }) =>
-    fc.oneof({ weight: 60, arbitrary: fc.constantFrom(...texts, '') }, { weight: 1, arbitrary: fc.constantFrom(...odd) });
+    fc.oneof(
+      { weight: 60, arbitrary: fc.constantFrom(...texts, '') },
+      { weight: 1, arbitrary: fc.constantFrom(...odd) },
+    );
   const line = fc.tuple(fc.tuple(...chosen.map(cell)), fc.constantFrom(0, 0, 0, 0, 0, -1, 1));
   return fc.tuple(fc.constant(chosen), fc.array(line, { minLength: 10, maxLength: 30 }));
 });
@@ -38,7 +47,14 @@ const readers = {
   'CSV input': (more) => csvInput([], more),
   'CSV input that joins lines': (more) => csvInput([], { ...more, newline_possible: true }),
   'Text file input': (more) =>
-    textInput([], { ...more, noempty: true, rownum: true, rownum_field: 'n', error_ignored: true, error_count_field: 'bad' }),
+    textInput([], {
+      ...more,
+      noempty: true,
+      rownum: true,
+      rownum_field: 'n',
+      error_ignored: true,
+      error_count_field: 'bad',
+    }),
 };
 
 test.each(Object.keys(readers))('%s reads everyday values as it reads any other', async (reader) => {

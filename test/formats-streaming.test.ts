@@ -171,8 +171,19 @@ describe('XML', () => {
   });
 
   test('a field finds the same in an ancestor that is cut into parts as in a whole one', async () => {
-    const child = fc.nat(99).chain((n) => fc.constantFrom(`<a>${n}</a>`, `<a>${n}</a>`, `<a>${n}</a>`, `<t k="${n}">${n}<i>x</i></t>`, '<a><t>no</t></a>'));
-    const parentOf = (name, part) => fc.array(part, { maxLength: 12, size: 'max' }).map((parts) => `<${name}>${parts.join('')}</${name}>`);
+    const child = fc
+      .nat(99)
+      .chain((n) =>
+        fc.constantFrom(
+          `<a>${n}</a>`,
+          `<a>${n}</a>`,
+          `<a>${n}</a>`,
+          `<t k="${n}">${n}<i>x</i></t>`,
+          '<a><t>no</t></a>',
+        ),
+      );
+    const parentOf = (name, part) =>
+      fc.array(part, { maxLength: 12, size: 'max' }).map((parts) => `<${name}>${parts.join('')}</${name}>`);
     const middle = parentOf('m', fc.oneof(parentOf('p', child), parentOf('other', child), fc.constant('<t>top</t>')));
     const step = {
       type: 'getXMLData',
@@ -180,12 +191,16 @@ describe('XML', () => {
       loopxpath: '/r/m/p/a',
       fields: fieldsOf(['.', '../t', '../t/@k', '../../t', '../none'], (xpath) => ({ xpath })),
     };
-    const property = fc.asyncProperty(fc.array(middle, { maxLength: 3 }), fc.integer({ min: 20, max: 300 }), async (parts, size) => {
-      const folder = scratch({ 'in.xml': `<r>${parts.join('')}</r>` });
-      const properties = { SAMOVAR_MEMORY_MB: '0', SAMOVAR_CHUNK_BYTES: String(size) };
-      const { rows } = await run(ktr([{ name: 'read', ...step }]), { folder, properties });
-      expect(rows['read']).toEqual(await readWith(step, folder));
-    });
+    const property = fc.asyncProperty(
+      fc.array(middle, { maxLength: 3 }),
+      fc.integer({ min: 20, max: 300 }),
+      async (parts, size) => {
+        const folder = scratch({ 'in.xml': `<r>${parts.join('')}</r>` });
+        const properties = { SAMOVAR_MEMORY_MB: '0', SAMOVAR_CHUNK_BYTES: String(size) };
+        const { rows } = await run(ktr([{ name: 'read', ...step }]), { folder, properties });
+        expect(rows['read']).toEqual(await readWith(step, folder));
+      },
+    );
     await fc.assert(property, { seed: 1, numRuns: 40 });
 
     // Only a stream gives a row of a file that is cut short.
@@ -227,13 +242,16 @@ describe('XML', () => {
 });
 
 // The larger sizes need one, and then two, sectors that list those of the allocation table.
-test.each([4_200_000, 7_100_001, 16_000_000])('a compound file takes a stream of %i bytes that is not in memory', (length) => {
-  const file = new CompoundFile();
-  file.setStream('Small', Buffer.from('small'));
-  file.setStream('Large', Buffer.alloc(9000, 'large'));
-  const content = Buffer.alloc(length, 'a text of odd length.');
-  const chunks = () => [content.subarray(0, 1000), content.subarray(1000)];
-  const back = new CompoundFile(Buffer.concat([...file.chunksWith('Workbook', { length, chunks })]));
-  expect(back.stream('Workbook').equals(content)).toBe(true);
-  expect([back.stream('Small'), back.stream('Large')]).toEqual([Buffer.from('small'), Buffer.alloc(9000, 'large')]);
-});
+test.each([4_200_000, 7_100_001, 16_000_000])(
+  'a compound file takes a stream of %i bytes that is not in memory',
+  (length) => {
+    const file = new CompoundFile();
+    file.setStream('Small', Buffer.from('small'));
+    file.setStream('Large', Buffer.alloc(9000, 'large'));
+    const content = Buffer.alloc(length, 'a text of odd length.');
+    const chunks = () => [content.subarray(0, 1000), content.subarray(1000)];
+    const back = new CompoundFile(Buffer.concat([...file.chunksWith('Workbook', { length, chunks })]));
+    expect(back.stream('Workbook').equals(content)).toBe(true);
+    expect([back.stream('Small'), back.stream('Large')]).toEqual([Buffer.from('small'), Buffer.alloc(9000, 'large')]);
+  },
+);

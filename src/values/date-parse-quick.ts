@@ -12,7 +12,9 @@ export type QuickParser<T> = (bytes: Uint8Array, start: number, end: number) => 
 export function quickDateParser(mask: DateMask): QuickParser<Timestamp> | undefined {
   const shape = fixedShape(mask);
   const { zone } = mask;
-  return shape && ((bytes, start, end) => (end - start === shape.size ? readFixed(shape, zone, bytes, start) : undefined));
+  return (
+    shape && ((bytes, start, end) => (end - start === shape.size ? readFixed(shape, zone, bytes, start) : undefined))
+  );
 }
 
 function hasLiterals(literals: number[], bytes: Uint8Array, start: number): boolean {

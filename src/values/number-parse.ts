@@ -100,8 +100,7 @@ export function quickNumberParser(
       const digit = bytes[at] - 48;
       if (digit >>> 0 <= 9) units = units * 10 + digit;
       else if (digit + 48 === point && pointAt < 0) pointAt = at;
-      else if (digit + 48 !== grouping || pointAt >= 0 || at + 1 === end || (bytes[at + 1] - 48) >>> 0 > 9)
-        break;
+      else if (digit + 48 !== grouping || pointAt >= 0 || at + 1 === end || (bytes[at + 1] - 48) >>> 0 > 9) break;
     }
     if (at < end) return undefined;
     if (at - first > 15 || at - first <= (pointAt < 0 ? 0 : 1)) return undefined;

@@ -15,9 +15,7 @@ const MARGIN = 32;
 
 /** The everyday form of a column's values. */
 export type Form =
-  | { kind: 'text' }
-  | { kind: 'date'; dates: QuickDates }
-  | { kind: 'number'; type: Field['type']; point: number };
+  { kind: 'text' } | { kind: 'date'; dates: QuickDates } | { kind: 'number'; type: Field['type']; point: number };
 
 export interface EverydayColumn {
   form: Form | undefined;
@@ -127,7 +125,10 @@ export function everydayReader(columns: EverydayColumn[], scanner: RecordScanner
     places: Int32Array.from(columns, ({ place }) => place),
     dates: columns.map(({ form }) => (form?.kind === 'date' ? form.dates : undefined)),
   };
-  const namesOf = (given: string[]): string => Object.keys(values).map((name, i) => `${name} = ${given[i]}`).join();
+  const namesOf = (given: string[]): string =>
+    Object.keys(values)
+      .map((name, i) => `${name} = ${given[i]}`)
+      .join();
   return unrolled(
     Object.values(values),
     (names) => `(scanner, index, row) => {

@@ -86,7 +86,8 @@ export class RecordScanner {
     this.#enclosure = Buffer.from(delimiters.enclosure);
     this.#separatorLength = this.#separator.length;
     this.enclosureByte = this.#enclosure.at(0) ?? -1;
-    if (/^[\t -,/:-~]$/.test(delimiters.separator) && /^(?![\d-])[ -~]*$/.test(delimiters.enclosure)) this.separatorByte = this.#separator[0];
+    if (/^[\t -,/:-~]$/.test(delimiters.separator) && /^(?![\d-])[ -~]*$/.test(delimiters.enclosure))
+      this.separatorByte = this.#separator[0];
     this.#startsAlike = this.#separator[0] === this.enclosureByte;
     this.#skipsWords = (this.#separator.at(0) ?? 0) < 0x80 && this.enclosureByte < 0x80;
     this.separatorWord = Math.imul(this.#separator.at(0) ?? 0, 0x01010101);

@@ -35,7 +35,9 @@ export class CompoundFile {
   /** The bytes of the file with a stream that need not fit in memory. */
   *chunksWith(name: string, stream: { length: number; chunks(): Iterable<Buffer> }): Generator<Buffer> {
     const isLong = stream.length > Math.max(LEAST_LONG_STREAM_BYTES, Math.min(MOST_HELD_BYTES, tuning.memoryBytes));
-    const content = isLong ? Buffer.alloc(LEAST_LONG_STREAM_BYTES, 'No stream is here. ') : Buffer.concat([...stream.chunks()]);
+    const content = isLong
+      ? Buffer.alloc(LEAST_LONG_STREAM_BYTES, 'No stream is here. ')
+      : Buffer.concat([...stream.chunks()]);
     this.setStream(name, content);
     const file = this.toBytes();
     if (!isLong) return yield file;

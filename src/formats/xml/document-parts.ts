@@ -116,7 +116,11 @@ export async function* documentPieces(
   let after: Cut | undefined;
   let linesBefore = 0;
   const wholeLength = (bytes: Buffer): number => {
-    const { end, cut } = lastCut(bytes.toString('latin1'), before, bytes.length > longestPreferred ? isUnit : isPreferred);
+    const { end, cut } = lastCut(
+      bytes.toString('latin1'),
+      before,
+      bytes.length > longestPreferred ? isUnit : isPreferred,
+    );
     if (!end) checkUncut?.(bytes);
     after = end ? cut : undefined;
     return end;
@@ -138,11 +142,7 @@ export const headOf = ({ open }: Cut): Buffer => Buffer.from(open.map(({ tag }) 
 const endTagOf = (start: string): string => `</${/^<([^ \t\r\n>]+)/.exec(start.slice(start.lastIndexOf('<')))?.[1]}>`;
 
 /** Cuts UTF-8 into small documents, each with some whole units inside copies of their ancestors. */
-export async function* documentParts(
-  chunks: Chunks,
-  units: Unit[],
-  options?: CutOptions,
-): AsyncGenerator<CutPart> {
+export async function* documentParts(chunks: Chunks, units: Unit[], options?: CutOptions): AsyncGenerator<CutPart> {
   for await (const { bytes, before, after, linesBefore } of documentPieces(chunks, units, options)) {
     const head = headOf(before);
     // What follows the last cut closes the document itself.

@@ -71,7 +71,8 @@ export function fromAncestor(loopPath: string, fieldPath: string): AncestorPath 
   const [, climb = '', rest = ''] = /^((?:\.\.\/)+)(.*)$/.exec(fieldPath) ?? [];
   const up = climb.length / '../'.length;
   const level = loopPath.split('/').length - 1 - up;
-  if (!up || level < 2 || staysInside(fieldPath) || !PLAIN_PATH.test(loopPath) || loopPath.includes('//')) return undefined;
+  if (!up || level < 2 || staysInside(fieldPath) || !PLAIN_PATH.test(loopPath) || loopPath.includes('//'))
+    return undefined;
   const path = `${'/*'.repeat(level)}/${rest}`;
   const unit = !rest.startsWith('/') && PLAIN_VALUE_PATH.test(path) && unitAbove(path, 0);
   return unit ? { level, levelsUp: up, rest, unit } : undefined;

@@ -118,7 +118,8 @@ export class ChunkScheduler {
     const ready = workers.filter(({ isReady }) => isReady).sort((a, b) => a.load - b.load);
     if (ready.length && ready[0].load < CHUNKS_PER_WORKER) return ready[0];
     const mayAdd = ready.length === workers.length && workers.length < this.mostWorkers;
-    if (mayAdd && ++this.#timesAllBusy >= BUSY_TIMES_BEFORE_MORE) this.#addWorkers(Math.min(this.mostWorkers, 2 * workers.length));
+    if (mayAdd && ++this.#timesAllBusy >= BUSY_TIMES_BEFORE_MORE)
+      this.#addWorkers(Math.min(this.mostWorkers, 2 * workers.length));
     return this.#forcesThreads ? (ready.at(0) ?? workers[0]) : undefined;
   }
 

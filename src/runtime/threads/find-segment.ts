@@ -24,7 +24,8 @@ export function findSegment(step: StepCopy, source: unknown, unneeded: boolean[]
 }
 
 /** A guess at whether a reader starts a segment, which can be made before the steps are created. */
-export const mayStartSegment = (step: StepCopy): boolean => !step.isWatched && leadsToRowWise(step, mayReturnRows(step));
+export const mayStartSegment = (step: StepCopy): boolean =>
+  !step.isWatched && leadsToRowWise(step, mayReturnRows(step));
 
 /** With `mayEnd`, only the first steps must be row-wise. Otherwise all must be, as far as an encoder. */
 const leadsToRowWise = ({ mainRoutes }: StepCopy, mayEnd: boolean): boolean =>

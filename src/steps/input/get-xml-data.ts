@@ -253,7 +253,9 @@ export default defineStep({
 
     async function* streamedParts(document: Document, whole: Unit): AsyncGenerator<CutPart> {
       rootTexts = await readRootTexts(document);
-      ancestorTexts = ancestorPaths.map((path) => path && new AncestorTexts(path, cut(document, [path.unit]), paths, missing));
+      ancestorTexts = ancestorPaths.map(
+        (path) => path && new AncestorTexts(path, cut(document, [path.unit]), paths, missing),
+      );
       try {
         yield* cut(document, [whole], { preferred: ancestorUnit && [ancestorUnit], longestPreferred: streamedBytes });
       } finally {

@@ -54,7 +54,11 @@ export default defineStep({
   create: (context) => addValues(context.step, valueAdder(context)),
 });
 
-function valueAdder({ settings, input, output }: PureContext<{ fields: { value: string }[] }, unknown>): (row: Row) => Row {
+function valueAdder({
+  settings,
+  input,
+  output,
+}: PureContext<{ fields: { value: string }[] }, unknown>): (row: Row) => Row {
   const values = settings.fields.map(({ value }, i) => parser(output.fields[input.size + i])(value));
   return (row) => joined(row, values);
 }

@@ -127,7 +127,8 @@ export const readsListOrField = {
   },
 };
 
-export const totalSize = (files: readonly { file: InputFile }[]): number => files.reduce((sum, { file }) => sum + file.size, 0);
+export const totalSize = (files: readonly { file: InputFile }[]): number =>
+  files.reduce((sum, { file }) => sum + file.size, 0);
 
 /** Text is about this many times as long as it is when compressed. */
 export const USUAL_EXPANSION = 4;

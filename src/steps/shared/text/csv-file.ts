@@ -200,9 +200,20 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): Dec
     .map((each) => (each.lazy ? field(each.name, 'String') : each));
   const readFields = fields.map((each, place): ReadField => {
     const column = source.columns[place];
-    return { column, place, field: each, read: scanner.reader(column, each), emptyIsNull: emptyValue(each) === null, isUnneeded: unneeded[place] };
+    return {
+      column,
+      place,
+      field: each,
+      read: scanner.reader(column, each),
+      emptyIsNull: emptyValue(each) === null,
+      isUnneeded: unneeded[place],
+    };
   });
-  const reader = new RowReader(scanner, readFields, Array.from(output.fields, () => null));
+  const reader = new RowReader(
+    scanner,
+    readFields,
+    Array.from(output.fields, () => null),
+  );
   const nameIndex = namesFile(settings) ? fields.length : -1;
   const numberIndex = settings.rowNumberField ? output.size - 1 : -1;
   let fileName: Value = null;

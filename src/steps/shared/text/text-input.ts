@@ -9,7 +9,15 @@ import { Layout } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
 import { ErrorFiles, writesErrorFiles } from '../error-files.js';
 import { readingText, type FileText } from '../file-text.js';
-import { addReadFile, filesNamedBy, readerFlow, readsFiles, requireNamedFile, totalSize, USUAL_EXPANSION } from '../input-files.js';
+import {
+  addReadFile,
+  filesNamedBy,
+  readerFlow,
+  readsFiles,
+  requireNamedFile,
+  totalSize,
+  USUAL_EXPANSION,
+} from '../input-files.js';
 import { delimitedDifferences, textSource } from './delimited-input.js';
 import { inputSettings, type Edition, type InputSettings } from './input-settings.js';
 import { lineSplitter } from './line-reading.js';

@@ -143,7 +143,15 @@ export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>)
       const end = scanner.cells[3 * column + 1];
       return (start < end ? quick?.(scanner.bytes, start, end) : undefined) ?? readText(textAt(column));
     }
-    return { column, place, field, read, emptyIsNull: attempt(() => readText('')) === null, isSpecial: cell.nullIf !== '', isUnneeded: unneeded[place] };
+    return {
+      column,
+      place,
+      field,
+      read,
+      emptyIsNull: attempt(() => readText('')) === null,
+      isSpecial: cell.nullIf !== '',
+      isUnneeded: unneeded[place],
+    };
   });
   const reader = new RecordReader(scanner, readFields, []);
   let frame: RowFrame = { leading: [], trailing: [] };
