@@ -40,9 +40,9 @@ export class CompoundFile {
       : Buffer.concat([...stream.chunks()]);
     this.setStream(name, content);
     const file = this.toBytes();
-    if (!isLong) return yield file;
-    const ending = makeRoomForStream(file, content, stream.length);
+    const ending = isLong && makeRoomForStream(file, content, stream.length);
     yield file;
+    if (!ending) return;
     yield* stream.chunks();
     yield ending;
   }
