@@ -36,7 +36,7 @@ const contentOf = async (topic, format = '%k=%s') =>
     .filter(Boolean);
 async function publish(topic, lines, ...args) {
   const file = path.join(home.folder, `${topic}.txt`);
-  writeFileSync(file, lines.join('\n'));
+  writeFileSync(file, Buffer.concat(lines.flatMap((line) => [Buffer.from(line), Buffer.from('\n')])));
   await kcat('-P', '-t', topic, '-K', '=', ...args, '-l', file);
 }
 
@@ -176,25 +176,32 @@ test('the consumer commits a batch only after its sub-transformation has succeed
   let cuts = 0;
   const directBootstrapServers = await brokerRelay(({ reply }) => reply.includes('e\x025') && !cuts++);
 
-  const [timed, failed, failedFirst, stopped, aborted, mistyped, cut, ...compressed] = await Promise.all([
-    consume(await filled('timed'), [], { settings: { batchDuration: 100 }, fields, stopsAt: 5 }),
-    consume(await filled('failed'), [toInteger]),
-    consume(await filled('first'), [abortAfter(0, 'ABORT_WITH_ERROR')]),
-    consume(await filled('stopped'), [abortAfter(0, 'SAFE_STOP')]),
-    consume(await filled('aborted'), [abortAfter(0, 'ABORT')]),
-    consume(await filled('mistyped'), [], {
-      fields: '<OutputField kafkaName="message" type="Integer">n</OutputField>',
-    }),
-    consume(await filled('lost'), [], {
-      settings: { directBootstrapServers, batchSize: 5 },
-      options: { 'session.timeout.ms': 3500 },
-      stopsAt: 5,
-    }),
-    ...['snappy', 'lz4', 'zstd'].map(async (codec) => {
-      await publish(codec, [`a=${codec.repeat(100)}`], '-p', '0', '-z', codec);
-      return consume(codec, [], { settings: { batchSize: 1 }, stopsAt: 1 });
-    }),
-  ]);
+  const [timed, failed, failedFirst, stopped, aborted, mistyped, invalid, partial, cut, ...compressed] =
+    await Promise.all([
+      consume(await filled('timed'), [], { settings: { batchDuration: 100 }, fields, stopsAt: 5 }),
+      consume(await filled('failed'), [toInteger]),
+      consume(await filled('first'), [abortAfter(0, 'ABORT_WITH_ERROR')]),
+      consume(await filled('stopped'), [abortAfter(0, 'SAFE_STOP')]),
+      consume(await filled('aborted'), [abortAfter(0, 'ABORT')]),
+      consume(await filled('mistyped'), [], {
+        fields: '<OutputField kafkaName="message" type="Integer">n</OutputField>',
+      }),
+      publish('invalid', [Buffer.from('a=caf\xe9', 'latin1')], '-p', '0').then(() =>
+        consume('invalid', [], { settings: { batchSize: 1 } }),
+      ),
+      publish('partial', Array(5000).fill('a=1'), '-p', '0').then(() =>
+        consume('partial', [abortAfter(0, 'SAFE_STOP')], { settings: { batchSize: 5000 } }),
+      ),
+      consume(await filled('lost'), [], {
+        settings: { directBootstrapServers, batchSize: 5 },
+        options: { 'session.timeout.ms': 3500 },
+        stopsAt: 5,
+      }),
+      ...['snappy', 'lz4', 'zstd'].map(async (codec) => {
+        await publish(codec, [`a=${codec.repeat(100)}`], '-p', '0', '-z', codec);
+        return consume(codec, [], { settings: { batchSize: 1 }, stopsAt: 1 });
+      }),
+    ]);
 
   expect(timed.rows).toEqual(lines.map((line, offset) => [...line.split('='), 'timed', 0, offset]));
   expect(timed.committed).toBe(5);
@@ -204,6 +211,8 @@ test('the consumer commits a batch only after its sub-transformation has succeed
   expect([stopped.result.failure, stopped.rows.length, stopped.committed]).toEqual([undefined, 2, 2]);
   expect(aborted.committed).toBe(0);
   expect(mistyped.result.failure.message).toContain('offset 0 of mistyped, partition 0, cannot be read');
+  expect([invalid.result.failure.message, invalid.committed]).toEqual([expect.stringContaining('not valid UTF-8'), 0]);
+  expect([partial.rows.length < 5000, partial.committed]).toEqual([true, 0]);
   expect([cuts > 1, cut.rows.map(([key]) => key).join(''), cut.committed]).toEqual([true, 'abcde', 5]);
   expect(compressed.map(({ rows }) => rows[0]?.[1])).toEqual(
     ['snappy', 'lz4', 'zstd'].map((codec) => codec.repeat(100)),

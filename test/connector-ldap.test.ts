@@ -58,6 +58,11 @@ test('LDAP input reads text, several values and bytes from the first naming cont
   expect(await rowsOf(step)).toEqual([[`cn=ann,${SUFFIX}`, 'a@example.com|b@example.com', 'ff0a', null]]);
 });
 
+test('bytes that are read as text must be valid', async () => {
+  const { log } = await run(ktr([input(['jpegPhoto'], { searchbase: SUFFIX, filterstring: 'cn=ann' })]));
+  expect(log).toContain('not valid UTF-8');
+});
+
 test('LDAP input reads every page, up to its limit, or nothing', async () => {
   const number = { attribute: 'employeeNumber', type: 'Integer', trim_type: 'both' };
   const paged = { usepaging: true, pagesize: 7, rownum: true, rownum_field: 'row' };

@@ -272,6 +272,14 @@ test('Mail input reads an mbox file, and logs a field that cannot be read', asyn
   expect((await run(ktr([step(true)]), { folder })).log).toContain('The field "body" cannot be read from mail 2');
 });
 
+test('a body that is not valid in its charset is an error', async () => {
+  const mbox = Buffer.from('From a\nContent-Type: text/plain; charset=utf-8\n\ncaf\xe9\n', 'latin1');
+  const { log } = await run(ktr([input({ protocol: 'MBOX', servername: '${DIR}/mbox' }, 'body')]), {
+    folder: scratch({ mbox }),
+  });
+  expect(log).toContain('not valid UTF-8');
+});
+
 test('POP3 gives back any lines, however they start', async () => {
   const line = fc.string({ unit: fc.constantFrom('.', '+', '-', 'O', 'K', ' ', '\xe9'), maxLength: 4 });
   const sources = fc

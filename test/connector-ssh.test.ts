@@ -59,6 +59,12 @@ test('a wrong password, a cut connection and a stop all end the step without a r
   expect([stopped.result.stopped, stopped.rows.ssh]).toEqual([true, []]);
 });
 
+test('output that is not valid text fails the step if it is kept', async () => {
+  const step = ssh((await sftpServer()).port, { command: "printf 'caf\\351'" });
+  const { log } = await run(ktr([step, { name: 'write', type: 'TextFileOutput', file: { name: '${DIR}/out' } }]));
+  expect(log).toContain('Field "out": The text is not valid UTF-8');
+});
+
 test('a preview runs no command', async () => {
   const { port, root } = await sftpServer();
   const folder = scratch({ 'a.ktr': ktr([ssh(port, { command: 'touch ran' })]) });

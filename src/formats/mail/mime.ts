@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { Splitter, type Headers, type MimeNode } from '@zone-eu/mailsplit';
 import libmime from 'libmime';
 import addressparser from 'nodemailer/lib/addressparser';
-import { charsetNamed } from '../../values/charset.js';
+import { charsetNamed, type Charset } from '../../values/charset.js';
 
 /** Mail programs give these names to text that is in a larger charset. */
 const widerCharsets: Record<string, string> = {
@@ -60,9 +60,9 @@ export class MailPart {
     return buffer(decoder);
   }
 
-  async content(): Promise<string> {
+  get charset(): Charset {
     const name = (this.node.charset || 'us-ascii').toLowerCase();
-    return charsetNamed(widerCharsets[name] ?? name).decode(await this.bytes());
+    return charsetNamed(widerCharsets[name] ?? name);
   }
 }
 

@@ -1,4 +1,5 @@
 import { defineStep, fieldName, flag, fromSettings, onlyIf, secret } from '../../sdk/index.js';
+import { invalidTextDifference } from '../shared/network/decoding.js';
 import { findGpg, gpgDifference, gpgEffects, gpgHandler, gpgStreamSettings, withResultField } from '../shared/gpg.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
 
@@ -7,7 +8,7 @@ export default defineStep({
   name: 'PGP decrypt stream',
   kind: 'transform',
   summary: "Decrypts a field's armored text, and adds the result.",
-  differences: [gpgDifference],
+  differences: [invalidTextDifference, gpgDifference],
   settings: {
     ...gpgStreamSettings,
     passphrase: secret('passhrase', { label: 'Passphrase' }),

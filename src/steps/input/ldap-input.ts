@@ -12,9 +12,11 @@ import {
   readsUrl,
   type SettingsOf,
 } from '../../sdk/index.js';
+import { charsetNamed } from '../../values/charset.js';
 import { messageOf } from '../../values/errors.js';
 import { joined, Layout } from '../../values/layout.js';
 import type { Row, Value } from '../../values/value.js';
+import { fieldDecoder, invalidTextDifference, type Decode } from '../shared/network/decoding.js';
 import { countField, rowNumberFieldSetting } from '../shared/file-fields.js';
 import { textReader } from '../shared/network/fields.js';
 import {
@@ -71,12 +73,18 @@ function sidText(sid: Buffer): string {
   return ['S', sid[0], sid.readUIntBE(2, 6), ...parts].join('-');
 }
 
-function valueReader(declared: SettingsOf<typeof attributeField>, separator: string): (entry: LdapEntry) => Value {
+function valueReader(
+  declared: SettingsOf<typeof attributeField>,
+  separator: string,
+  decode: Decode,
+): (entry: LdapEntry) => Value {
   const { type, attribute, fetchedAs } = declared;
   const convert = textConverter(declared);
+  const textOf = (value: string | Buffer): string =>
+    typeof value === 'string' ? value : decode(value, charsetNamed('UTF-8'));
   function valueOf(values: (string | Buffer)[]): Value {
     if (type === 'Binary') return Buffer.from(values[0]);
-    if (type !== 'String' || fetchedAs === 'string') return convert(values.join(separator));
+    if (type !== 'String' || fetchedAs === 'string') return convert(values.map(textOf).join(separator));
     return attribute === 'objectSid' ? sidText(Buffer.from(values[0])) : Buffer.from(values[0]).toString('hex');
   }
 
@@ -93,6 +101,7 @@ export default defineStep({
   kind: 'source',
   summary: 'Gives a row for each entry that a search finds. A rejected row gets the error code `LDAPINPUT001`.',
   differences: [
+    invalidTextDifference,
     ...ldapDifferences,
     "A search is always paged, and fails if the server's limit cuts it short. Kettle then gives only some of the entries.",
   ],
@@ -111,7 +120,8 @@ export default defineStep({
   create({ settings, input, started: connection, step }) {
     const { fields, baseField, filterField, pageSize = 0, rowNumberField } = settings;
     const limit = settings.limit > 0 ? settings.limit : Infinity;
-    const readers = fields.map((each) => valueReader(each, settings.separator));
+    const first = takesRows(settings) ? input.size : 0;
+    const readers = fields.map((each, i) => valueReader(each, settings.separator, fieldDecoder(step, first + i)));
     const attributesIf = (isWanted: (each: (typeof fields)[number]) => boolean): string[] =>
       fields.filter(isWanted).map(({ attribute }) => attribute);
     const request = {

@@ -20,6 +20,7 @@ import { messageOf, UnsupportedError } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { joined, Layout, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { fieldDecoder, invalidTextDifference } from '../shared/network/decoding.js';
 import { loadSearch } from '../shared/mail/load-search.js';
 import { mailColumns, type ColumnName, type ReadMail } from '../shared/mail/mail-columns.js';
 import {
@@ -87,11 +88,17 @@ async function openMailbox(settings: Settings, step: Step): Promise<Mailbox> {
   return mailbox;
 }
 
-async function valuesOf(mail: ReadMail, { fields, stopsOnError }: Settings, step: Step): Promise<Row> {
-  const values = nullRow(fields.length);
-  for (const [index, { name, column }] of fields.entries()) {
+async function rowOf(
+  mail: Omit<ReadMail, 'decode'>,
+  leading: Row,
+  { fields, stopsOnError }: Settings,
+  step: Step,
+): Promise<Row> {
+  const row = joined(leading, nullRow(fields.length));
+  for (const [i, { name, column }] of fields.entries()) {
+    const index = leading.length + i;
     try {
-      values[index] = (await mailColumns[column].read(mail, name)) ?? null;
+      row[index] = (await mailColumns[column].read({ ...mail, decode: fieldDecoder(step, index) }, name)) ?? null;
     } catch (cause) {
       const message = `The field "${name}" cannot be read from mail ${mail.stored.number} of ${mail.folder}: ${messageOf(cause)}`;
       if (stopsOnError) throw new Error(message, { cause });
@@ -99,7 +106,7 @@ async function valuesOf(mail: ReadMail, { fields, stopsOnError }: Settings, step
       break;
     }
   }
-  return values;
+  return row;
 }
 
 export default defineStep({
@@ -107,7 +114,7 @@ export default defineStep({
   name: 'Email messages input',
   kind: 'source',
   summary: 'Reads mails from an IMAP or POP3 server, or from an mbox file, and changes none of them.',
-  differences: [certificateDifference, subfolderDifference],
+  differences: [invalidTextDifference, certificateDifference, subfolderDifference],
   settings: schema,
   packages: (settings) => packagesFor(settings),
   effects: (settings) => [settings.protocol === 'MBOX' ? readsFile(settings.host) : readsUrl(mailboxUrl(settings))],
@@ -139,7 +146,7 @@ export default defineStep({
       for (const folder of await foldersToRead(mailbox, settings, name, name)) {
         for await (const stored of findMails(mailbox, settings, { ...search, folder })) {
           const mail = await parseMail(await stored.read(headersOnly));
-          await step.send([joined(row, await valuesOf({ stored, mail, folder }, settings, step))]);
+          await step.send([await rowOf({ stored, mail, folder }, row, settings, step)]);
           if (++step.counters.input >= limitOf(settings)) return;
         }
       }

@@ -21,6 +21,7 @@ import {
 import { field } from '../../values/field.js';
 import { joined, Layout, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { decodeStrictly, invalidTextDifference } from '../shared/network/decoding.js';
 import { groupsOf } from '../shared/nested/groups.js';
 import { ANSWER_TOO_LARGE, fetchDocument, HttpStatusError } from '../shared/network/fetch-document.js';
 import { requireNamed } from '../shared/network/fields.js';
@@ -82,9 +83,10 @@ function call(rows: Arguments[], operation: SoapOperation, settings: Settings, c
   return client.request(
     { ...resource, method: 'POST', headers, body },
     async ({ status, contentType, body: answer }) => {
-      const reply = charsetOf(contentType, 'UTF-8').decode(await wholeBytes(answer, ANSWER_TOO_LARGE));
-      if (status !== 200) throw new HttpStatusError(resource.url, status, faultIn(reply));
-      return reply;
+      const bytes = await wholeBytes(answer, ANSWER_TOO_LARGE);
+      const charset = charsetOf(contentType, 'UTF-8');
+      if (status !== 200) throw new HttpStatusError(resource.url, status, faultIn(charset.decode(bytes)));
+      return decodeStrictly(bytes, charset);
     },
   );
 }
@@ -101,6 +103,7 @@ export default defineStep({
   kind: 'transform',
   summary: 'Calls an operation of a SOAP 1.1 service, and gives the rows of its reply.',
   differences: [
+    invalidTextDifference,
     certificateDifference,
     'A value with `<` or `&` is escaped, unless it is escaped already. Kettle sends it as markup.',
     'The last rows are sent even if they do not fill a call. Kettle drops them.',

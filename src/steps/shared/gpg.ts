@@ -15,6 +15,7 @@ import { charsetNamed } from '../../values/charset.js';
 import { field } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { fieldDecoder } from './network/decoding.js';
 import { textReader } from './network/fields.js';
 
 export const gpgSetting = required(
@@ -52,11 +53,12 @@ export function gpgHandler(
   callFor: (row: Row) => Omit<GpgCall, 'input'>,
 ): (row: Row) => Promise<Row> {
   const charset = charsetNamed('');
+  const decode = fieldDecoder(step, input.size);
   const dataOf = textReader(input, settings.dataField);
   return async (row) => {
     const data = dataOf(row);
     if (!data) throw new Error(`The field "${settings.dataField}" is empty.`);
     const answer = runGpg(program, { ...callFor(row), input: [charset.encode(data)] }, step.signal);
-    return [...row, charset.decode(await wholeBytes(answer, "GPG's answer is too large for a field."))];
+    return [...row, decode(await wholeBytes(answer, "GPG's answer is too large for a field."), charset)];
   };
 }

@@ -5,10 +5,10 @@ import { importOptional } from '../../io/optional-packages.js';
 import {
   defineStep,
   expanded,
+  fetchReference,
   flag,
   integer,
   list,
-  loadReference,
   reference,
   required,
   Result,
@@ -17,11 +17,12 @@ import {
   type RowWatcher,
   type SettingsOf,
   type Step,
-  type Transformation,
+  type StepStatus,
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { invalidTextDifference } from '../shared/network/decoding.js';
 import { messageFields, rowOfMessage } from '../shared/kafka/message-fields.js';
 import { clusterSettings, optionsOf, packages, topicUrl, verifyCluster } from '../shared/kafka/settings.js';
 import { failureOf, stepIn } from '../shared/nested/sub-transformation.js';
@@ -86,13 +87,22 @@ async function waitForBatch(consumer: KafkaConsumer, settings: Settings, step: S
   }
 }
 
-/** Runs the sub-transformation on a batch, and gives the rows of its result step. It throws if the run fails. */
+interface BatchOutcome {
+  /** The rows of the result step. */
+  results: Row[];
+  /** Whether the sub-transformation has stopped itself. */
+  hasStopped: boolean;
+  /** It is false if that happened before it had handled all the messages. */
+  isWhole: boolean;
+}
+
+/** Runs the sub-transformation on a batch. It throws if the run fails. */
 async function runBatch(
   definition: TransformationDefinition,
   rows: Row[],
   { fields, resultStep }: Settings,
   step: Step,
-): Promise<{ child: Transformation; results: Row[][] }> {
+): Promise<BatchOutcome> {
   const layout = Layout.empty.add(...fields.map(({ name, type }) => field(name, type)));
   const previous = Object.assign(new Result(), { rows: rows.map((row) => ({ layout, row })) });
   const results: Row[][] = [];
@@ -103,9 +113,16 @@ async function runBatch(
     },
   };
   const watchers = resultStep ? [[stepIn(definition, resultStep).name, watcher] as const] : [];
+  const putBySource = new Map<StepStatus, number>();
+  function countSources(): Promise<void> {
+    for (const source of child.steps.filter(({ inputHops }) => !inputHops.length))
+      source.watch({ onRows: ({ length }) => putBySource.set(source, (putBySource.get(source) ?? 0) + length) });
+    return Promise.resolve();
+  }
   const child = step.child(definition, {
     previous,
     watchers,
+    onReady: countSources,
     variables: step.run.variables,
     arguments: step.run.arguments,
     log: step.log,
@@ -113,14 +130,17 @@ async function runBatch(
   const { counters } = await step.idle(child.execute());
   if (step.signal.aborted) await step.flush();
   if (counters.errors) throw new Error(failureOf(child));
-  return { child, results };
-}
 
-/** A sub-transformation that stops itself may not have seen all its messages. */
-function hasHandledAll(child: Transformation, count: number): boolean {
-  if (child.state !== 'running') return false;
-  const readers = child.steps.filter(({ node }) => /^(RecordsFromStream|RowsFromResult)$/i.test(node.type));
-  return !child.sourcesStopped || readers.every(({ counters }) => counters.written >= count);
+  // A source that takes the messages counts all of them as read before it puts any out.
+  const isCutShort = child.steps.some(
+    (each) => !each.inputHops.length && (putBySource.get(each) ?? 0) < each.counters.read,
+  );
+  const isAborted = child.state !== 'running';
+  return {
+    results: results.flat(),
+    hasStopped: isAborted || child.sourcesStopped,
+    isWhole: !isAborted && !(child.sourcesStopped && isCutShort),
+  };
 }
 
 export default defineStep({
@@ -129,6 +149,7 @@ export default defineStep({
   kind: 'source',
   summary: 'Runs a sub-transformation for each batch of messages, until the run is stopped.',
   differences: [
+    invalidTextDifference,
     certificateDifference,
     'Offsets are committed only after their batch has succeeded. With "Commit when record read", Kettle loses the messages of a batch that fails.',
     'A sub-transformation that is aborted ends the step, and its batch is not committed. Kettle goes on without those messages.',
@@ -149,7 +170,7 @@ export default defineStep({
       throw new Error('The duration and the number of records must be whole numbers, and one of them must be above 0.');
   },
   async start({ settings, step }) {
-    const definition = loadReference(settings.transformation, 'transformation', step.run);
+    const definition = await fetchReference(settings.transformation, 'transformation', step.run);
     if (settings.resultStep) stepIn(definition, settings.resultStep);
     const { KafkaConsumer } = await importOptional(packages, () => import('../../io/network/kafka/consumer.js'));
     const consumer = new KafkaConsumer(optionsOf(settings, { 'group.id': settings.group }), {
@@ -172,10 +193,10 @@ export default defineStep({
         if (!messages.length) continue;
         step.counters.input += messages.length;
         const rows = messages.map((message) => rowOfMessage(message, settings.fields));
-        const { child, results } = await runBatch(definition, rows, settings, step);
-        if (hasHandledAll(child, rows.length)) await consumer.commit(messages);
-        await step.send(results.flat());
-        if (child.sourcesStopped || child.state !== 'running') return step.run.stopSources();
+        const { results, hasStopped, isWhole } = await runBatch(definition, rows, settings, step);
+        if (isWhole) await consumer.commit(messages);
+        await step.send(results);
+        if (hasStopped) return step.run.stopSources();
       }
     },
   }),

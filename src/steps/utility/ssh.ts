@@ -20,10 +20,11 @@ import { messageOf } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { joined, Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
+import { fieldDecoder, invalidTextDifference } from '../shared/network/decoding.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
 
 /** As in Kettle, lines end in a line feed, except the last. */
-const textOf = (bytes: Buffer): string => charsetNamed('').decode(bytes).replace(/\r\n?/g, '\n').replace(/\n$/, '');
+const linesOf = (text: string): string => text.replace(/\r\n?/g, '\n').replace(/\n$/, '');
 
 export default defineStep({
   type: 'SSH',
@@ -31,7 +32,7 @@ export default defineStep({
   kind: 'transform',
   summary:
     'Runs a command on a server, once or for each row, and gives what it has written. As in Kettle, its exit status is not looked at.',
-  differences: ["A server's host key is checked against the known hosts, as for SFTP."],
+  differences: [invalidTextDifference, "A server's host key is checked against the known hosts, as for SFTP."],
   settings: {
     host: required(expanded('servername', { label: 'Server name / IP address' })),
     port: integer('port', { label: 'Server port', default: 22 }),
@@ -95,6 +96,9 @@ export default defineStep({
       ...(errorField ? [field(errorField, 'Boolean')] : []),
     ),
   create({ settings: { commandField, command, errorField }, input, started: connection, step }) {
+    const decode = fieldDecoder(step, commandField === undefined ? 0 : input.size);
+    const textOf = (bytes: Buffer): string => linesOf(decode(bytes, charsetNamed('')));
+
     async function resultOf(text: string): Promise<Row> {
       if (!text) throw new Error('The command is empty.');
       const written = await runCommand(connection, text);

@@ -1,7 +1,9 @@
 // A key or a message as bytes, in the forms of Kafka's standard serializers.
+import { charsetNamed } from '../../../values/charset.js';
 import { compact } from '../../../values/long.js';
 import type { Column } from '../../../values/layout.js';
 import { ValueError, type Row, type Value, type ValueType } from '../../../values/value.js';
+import { decodeStrictly } from '../network/decoding.js';
 
 const NUMBER_BYTES = 8;
 
@@ -26,7 +28,7 @@ export function bytesReader(column: Column): (row: Row) => Buffer | null {
 
 export function valueOfBytes(bytes: Buffer | null, type: ValueType): Value {
   if (bytes === null || type === 'Binary') return bytes;
-  if (type === 'String') return bytes.toString();
+  if (type === 'String') return decodeStrictly(bytes, charsetNamed('UTF-8'));
   if (bytes.length !== NUMBER_BYTES)
     throw new ValueError(`The type ${type} takes ${NUMBER_BYTES} bytes, not ${bytes.length}.`);
   return type === 'Integer' ? compact(bytes.readBigInt64BE()) : bytes.readDoubleBE();

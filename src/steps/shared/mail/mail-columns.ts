@@ -2,11 +2,14 @@
 import type { MailPart } from '../../../formats/mail/mime.js';
 import type { StoredMail } from '../../../io/network/mailbox/mailbox.js';
 import type { Value, ValueType } from '../../../values/value.js';
+import type { Decode } from '../network/decoding.js';
 
 export interface ReadMail {
   stored: StoredMail;
   mail: MailPart;
   folder: string;
+  /** Reads text for the field at hand. */
+  decode: Decode;
 }
 
 interface MailColumn {
@@ -20,6 +23,11 @@ function bodyOf(part: MailPart): MailPart | undefined {
   if (part.type.startsWith('text/')) return part;
   if (part.type === 'multipart/alternative') return part.parts.find(({ type }) => type === 'text/plain');
   return part.parts.map(bodyOf).find(Boolean);
+}
+
+async function bodyText({ mail, decode }: ReadMail): Promise<string | undefined> {
+  const body = bodyOf(mail);
+  return body && decode(await body.bytes(), body.charset);
 }
 
 const contentTypeOf = (part: MailPart | undefined): string | undefined =>
@@ -46,7 +54,7 @@ const columns = {
   replyto: { type: 'String', read: ({ mail }) => firstAddresses(mail, 'reply-to', 'from', 'sender') },
   recipients: { type: 'String', read: ({ mail }) => mail.addresses('to', 'cc', 'bcc').join(';') || null },
   description: { type: 'String', read: ({ mail }) => mail.text('content-description') },
-  body: { type: 'String', needsBody: true, read: ({ mail }) => bodyOf(mail)?.content() },
+  body: { type: 'String', needsBody: true, read: bodyText },
   receiveddate: { type: 'Date', read: ({ stored }) => stored.received },
   sendeddate: { type: 'Date', read: ({ mail }) => sentTime(mail) },
   contenttype: { type: 'String', read: ({ mail }) => contentTypeOf(mail) },

@@ -15,7 +15,7 @@ export { parseMail };
 async function textsOf(mail: MailPart, part: TextTerm['part']): Promise<string[]> {
   if (part === 'subject') return [mail.text('subject') ?? ''];
   if (part !== 'body') return mail.addresses(part).map(decodeWords);
-  if (mail.type.startsWith('text/')) return [await mail.content()];
+  if (mail.type.startsWith('text/')) return [mail.charset.decode(await mail.bytes())];
   return (await Promise.all(mail.parts.map((each) => textsOf(each, part)))).flat();
 }
 
