@@ -71,7 +71,6 @@ const reasons: Record<string, string[]> = {
     'ZipFile',
   ],
   'It is timed by `npm run bench -- parquet`.': ['ParquetInput', 'ParquetOutput'],
-  'No step writes its format.': ['XBaseInput'],
   'No step writes its format.': ['AccessInput', 'XBaseInput'],
   'It is timed inside the steps that run a transformation.': ['MappingInput', 'MappingOutput', 'RowsFromResult'],
   'It is another name for a step that is timed.': [
