@@ -1,6 +1,9 @@
 export { check, type CheckOptions } from './tools/check/check.js';
 export { type CheckedFile, type CheckReport } from './tools/check/report.js';
 export { diff, type DiffOptions, type FileChange } from './tools/diff/diff.js';
+export type { LineageGraph } from './tools/lineage/graph.js';
+export type { LineageOptions, LineageReport } from './tools/lineage/lineage.js';
+export { lineage } from './tools/lineage/on-demand.js';
 export { type Finding, type Status } from './planner/findings/finding.js';
 export { defineEntry, type EntryDefinition, type EntryRole } from './sdk/define-entry.js';
 export { defineStep, type StepDefinition } from './sdk/define-step.js';
@@ -18,7 +21,7 @@ export {
   writesUrl,
   type Effect,
 } from './sdk/effects.js';
-export { fromSettings, type FieldFlow } from './sdk/field-flow.js';
+export { choosesRows, fromSettings, rowForRow, type FieldFlow } from './sdk/field-flow.js';
 export type { Step } from './sdk/step.js';
 export { FileError, UnsupportedError } from './values/errors.js';
 export type { SettingsEditor } from './document/settings/editor.js';

@@ -12,6 +12,7 @@ import diff from './commands/diff.js';
 import encrypt from './commands/encrypt.js';
 import graph from './commands/graph.js';
 import history from './commands/history.js';
+import lineage from './commands/lineage.js';
 import preview from './commands/preview.js';
 import run from './commands/run.js';
 import serve from './commands/serve.js';
@@ -29,7 +30,22 @@ tuneNode();
 try {
   await yargs(process.argv.slice(2))
     .scriptName('samovar')
-    .command([run, backfill, history, serve, worker, check, test, preview, compare, diff, graph, encrypt, unpack])
+    .command([
+      run,
+      backfill,
+      history,
+      serve,
+      worker,
+      check,
+      test,
+      preview,
+      compare,
+      diff,
+      lineage,
+      graph,
+      encrypt,
+      unpack,
+    ])
     .demandCommand(1, 'Name a command.')
     .parserConfiguration({
       'parse-numbers': false,

@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+
 /** Markup that is safe to put in a page as it is. */
 export class Html {
   constructor(readonly text: string) {}
@@ -40,12 +42,13 @@ summary { cursor: pointer; padding: .2rem 0; overflow-wrap: anywhere } details[o
 .ready, .succeeded { background: #18794e } .needs-setup { background: #946800 } .unsupported, .failed { background: #c62a2f }
 `);
 
-/** A self-contained page, whose security policy forbids it to load or run anything. */
-export function page(title: string, body: Content): string {
-  const policy = "default-src 'none'; style-src 'unsafe-inline'";
+/** A self-contained page, whose security policy forbids it to load anything, or to run any script but `script`. */
+export function page(title: string, body: Content, script?: string): string {
+  const allowed = script ? `; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'` : '';
+  const policy = `default-src 'none'; style-src 'unsafe-inline'${allowed}`;
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="${policy}"><title>${title}</title><style>${pageStyle}</style></head>
-<body>${body}</body></html>
+<body>${body}${script && markup`<script>${new Html(script)}</script>`}</body></html>
 `.text;
 }

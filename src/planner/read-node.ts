@@ -1,7 +1,13 @@
 import { verifyConnection } from '../database/dialects.js';
 import type { ConnectionDefinition } from '../document/connection.js';
 import type { NodeDefinition } from '../document/definition.js';
-import { readSettings, type Schema, type SettingKind, type SettingsOf } from '../document/settings.js';
+import {
+  readSettings,
+  type Schema,
+  type SettingKind,
+  type SettingsOf,
+  type SettingsScope,
+} from '../document/settings.js';
 import { packagesOfFile } from '../io/file-system/scheme-packages.js';
 import type { Variables } from '../project/variables.js';
 import type { EntryDefinition } from '../sdk/define-entry.js';
@@ -32,12 +38,11 @@ const NAMING_KINDS = new Set<SettingKind>([
   'reference',
 ]);
 
-/** Reads the settings of a step or entry, and throws if they cannot run. */
-export function readNode(
+/** Reads the settings of a step or entry, and notes those that name something. */
+export function readNamingSettings(
   type: StepDefinition | EntryDefinition,
   { xml }: NodeDefinition,
-  variables: Variables,
-  connection: (name: string) => ConnectionDefinition,
+  { variables, connection, verifyConnection }: Pick<SettingsScope, 'variables' | 'connection' | 'verifyConnection'>,
 ): NodeSettings {
   const named: NamedValue[] = [];
   const settings = readSettings(type.settings, xml, {
@@ -48,8 +53,19 @@ export function readNode(
       if (value && NAMING_KINDS.has(kind)) named.push({ kind, value, siblings });
     },
   });
-  type.verify?.(settings);
   return { settings, named };
+}
+
+/** Reads the settings of a step or entry, and throws if they cannot run. */
+export function readNode(
+  type: StepDefinition | EntryDefinition,
+  node: NodeDefinition,
+  variables: Variables,
+  connection: (name: string) => ConnectionDefinition,
+): NodeSettings {
+  const read = readNamingSettings(type, node, { variables, connection, verifyConnection });
+  type.verify?.(read.settings);
+  return read;
 }
 
 /** The optional packages that a step or entry needs for its own work, and for the files that it names. */

@@ -68,6 +68,11 @@ export class Workspace {
     this.#connectionUrls = new Map(Object.entries(connections).map(([name, url]) => [name.toLowerCase(), url]));
   }
 
+  /** One that finds the same files and connections, and whose use has no effect on the run. */
+  detached(): Workspace {
+    return new Workspace({ repository: this.repository, connections: Object.fromEntries(this.#connectionUrls) });
+  }
+
   load(file: string): Definition;
   load<Kind extends FileKind>(file: string, kind: Kind): Extract<Definition, { kind: Kind }>;
   load(file: string, kind?: FileKind): Definition {

@@ -1,5 +1,6 @@
 import type { ConnectionDefinition } from '../document/connection.js';
 import type { FileReference } from '../document/settings.js';
+import type { Rename } from './field-flow.js';
 
 /** `insert` only adds rows, and stops at the first that is refused. `delete` may also insert and update. */
 export type TableAction = 'read' | 'insert' | 'update' | 'delete';
@@ -11,14 +12,54 @@ export interface TableName {
   table: string;
 }
 
+/** A column, and the field that it goes with. The field is empty where the step gives the value itself. */
+export interface ColumnField {
+  column: string;
+  field: string;
+}
+
+/** What a step does with the columns of a table. */
+export interface TableColumns {
+  /** Those by which it finds rows. */
+  keys?: readonly ColumnField[];
+  /** Those that it writes. With `'all'`, each input field goes to the column of its name. */
+  writes?: readonly ColumnField[] | 'all';
+  /** Those that become new fields. */
+  returns?: readonly ColumnField[];
+}
+
+/** What a step or entry hands to the file that it runs, and takes from it. Without `feeds`, the file gets result rows. */
+export interface ChildCall {
+  /** One that names a field takes its value from a row. */
+  parameters: readonly { name: string; value: string; field?: string }[];
+  inherits: boolean;
+  /** Whether the file sees its parent's variables even if its parameters do not inherit them. */
+  sharesVariables?: boolean;
+  runsForEachRow?: boolean;
+  /** The rows of the step `from`, or else the main input, go into the child's step `port`, or else its only input step. */
+  feeds?: readonly { from: string; port: string; renames: readonly Rename[] }[];
+  /** The rows of the child's step `port`, or else its only output step, go to `target`, or else to all next steps. */
+  taps?: readonly { port: string; target: string; renames: readonly Rename[] }[];
+  /** The step that gets the child's result rows, under the names `rowNames`. */
+  resultTarget?: string;
+  rowNames?: readonly string[];
+  /** The step that gets the input rows as they are. */
+  copyTarget?: string;
+}
+
 /** Something outside its rows that a step or entry reads or changes. A name is undefined where only the run can know it. */
 export type Effect =
-  | { kind: 'file'; action: 'read' | 'write'; name: string | undefined }
+  | {
+      kind: 'file';
+      action: 'read' | 'write';
+      name: string | undefined;
+      /** The name with a `*` for what the run adds. */ pattern?: string;
+    }
   | { kind: 'url'; action: 'read' | 'write'; name: string | undefined }
-  | ({ kind: 'table'; action: TableAction } & TableName)
+  | ({ kind: 'table'; action: TableAction; columns?: TableColumns } & TableName)
   | { kind: 'sql'; action: 'read' | 'write'; connection: ConnectionDefinition; sql: string | undefined; once: boolean }
   | { kind: 'program'; action: 'write'; name: string | undefined }
-  | { kind: 'child'; action: 'read' | 'write'; reference: FileReference }
+  | { kind: 'child'; action: 'read' | 'write'; reference: FileReference; call?: ChildCall }
   | { kind: 'code' | 'parent rows'; action: 'read' };
 
 /** It reads a file, or lists a folder. */
@@ -33,12 +74,18 @@ export const readsUrl = (url?: string): Effect => ({ kind: 'url', action: 'read'
 /** It sends something to a server other than a database, or deletes something there. */
 export const writesUrl = (url?: string): Effect => ({ kind: 'url', action: 'write', name: url || undefined });
 
-export const usesTable = (action: TableAction, { connection, schema, table }: TableName): Effect => ({
+/** Without `columns`, their lineage is unknown. */
+export const usesTable = (
+  action: TableAction,
+  { connection, schema, table }: TableName,
+  columns?: TableColumns,
+): Effect => ({
   kind: 'table',
   action,
   connection,
   schema,
   table,
+  columns,
 });
 
 /** With `once`, it does not go back to the server for each row, so the batches of other steps cannot show to it. */
@@ -55,10 +102,11 @@ export const runsProgram = (command?: string): Effect => ({
 });
 
 /** It runs another file. A preview can leave out the writers of a transformation, but a job counts as a write. */
-export const runsFile = (reference: FileReference): Effect => ({
+export const runsFile = (reference: FileReference, call?: ChildCall): Effect => ({
   kind: 'child',
   action: reference.kind === 'job' ? 'write' : 'read',
   reference,
+  call,
 });
 
 /** It runs users' code, which may start as soon as the step is set up. The planner never sets such a step up. */

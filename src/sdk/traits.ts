@@ -10,6 +10,8 @@ export type Trait =
   | 'ignores batches'
   /** Its copies share nothing, such as a counter or a file, so they give the same result on separate machines. */
   | 'has independent copies'
+  /** Its rows tell how other steps of its transformation ran. */
+  | 'tells of other steps'
   /** It fails in a transformation that no job runs. */
   | 'needs a parent job'
   /** Injected rows replace one of its lists. In other steps, they are laid over the template's items. */

@@ -38,7 +38,7 @@ function recordOutput(step, record) {
   }
 }
 
-function copyCase({ folder: source, spec }, folder) {
+export function copyCase({ folder: source, spec }, folder) {
   rmSync(folder, { recursive: true, force: true });
   cpSync(source, folder, { recursive: true });
   for (const name of spec.folders ?? []) mkdirSync(path.join(folder, name), { recursive: true });

@@ -3,7 +3,7 @@ import type { RunOptions } from '../../runtime/runtime.js';
 import { logTime } from '../../sdk/log.js';
 import type { Result } from '../../sdk/result.js';
 import type { Run, Transformation } from '../../sdk/run.js';
-import { createTopRun } from '../../tools/run/launch.js';
+import { createTopRun, executeTopRun } from '../../tools/run/launch.js';
 import { platform } from '../../values/platform.js';
 import { stopOnSignals } from '../process.js';
 import { Capture } from './capture.js';
@@ -45,7 +45,7 @@ async function runAndRecord(definition: Definition, options: RunOptions): Promis
   const history = platform.property('SAMOVAR_HISTORY') || process.env.SAMOVAR_HISTORY;
   if (history) return (await import('../../service/history/record-run.js')).recordRun(history, definition, options);
   const run = createTopRun(definition, options);
-  return { run, result: await run.execute() };
+  return { run, result: await executeTopRun(run, options.runtime) };
 }
 
 function durationText(seconds: number): string {

@@ -1,5 +1,5 @@
 import { defineEntry, flag, fetchReference, reference, runsFile, type Run } from '../../sdk/index.js';
-import { childSettings, refuseRemote, runChildren } from '../shared/control/child-entry.js';
+import { childCall, childSettings, refuseRemote, runChildren } from '../shared/control/child-entry.js';
 import { logFileEffects } from '../shared/control/launching.js';
 import { textOfField } from '../shared/result-row.js';
 
@@ -16,7 +16,10 @@ export default defineEntry({
     }),
     ...childSettings,
   },
-  effects: (settings) => [runsFile(settings.job), ...logFileEffects(settings)],
+  effects: (settings) => [
+    runsFile(settings.job, { ...childCall(settings), sharesVariables: true }),
+    ...logFileEffects(settings),
+  ],
   verify: (settings) => refuseRemote(settings),
   async run(context) {
     const { settings, variables, job } = context;

@@ -35,6 +35,7 @@ export default defineEntry({
     ),
   },
   effects: ({ file }) => (file ? [readsFile(file)] : []),
+  sets: ({ listed }) => listed,
   async run({ name: entry, settings, files, variables, job }) {
     const stored = settings.file ? await propertiesIn(files, settings.file) : {};
     const assignments = [

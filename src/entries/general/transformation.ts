@@ -1,5 +1,5 @@
 import { defineEntry, flag, inheritVariables, fetchReference, reference, runsFile } from '../../sdk/index.js';
-import { childSettings, refuseRemote, runChildren } from '../shared/control/child-entry.js';
+import { childCall, childSettings, refuseRemote, runChildren } from '../shared/control/child-entry.js';
 import { logFileEffects } from '../shared/control/launching.js';
 import { textOfField } from '../shared/result-row.js';
 
@@ -17,7 +17,7 @@ export default defineEntry({
     clearsFiles: flag('clear_files', { label: 'Clear results files before execution' }),
     ...childSettings,
   },
-  effects: (settings) => [runsFile(settings.transformation), ...logFileEffects(settings)],
+  effects: (settings) => [runsFile(settings.transformation, childCall(settings)), ...logFileEffects(settings)],
   verify: (settings) => refuseRemote(settings),
   async run(context) {
     const { settings, result, variables, job } = context;

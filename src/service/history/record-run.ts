@@ -4,7 +4,7 @@ import type { Definition } from '../../project/workspace.js';
 import type { RunOptions } from '../../runtime/runtime.js';
 import type { Result } from '../../sdk/result.js';
 import type { Run } from '../../sdk/run.js';
-import { createTopRun } from '../../tools/run/launch.js';
+import { createTopRun, executeTopRun } from '../../tools/run/launch.js';
 import { asSupervised, reportOf } from '../../tools/run/run-file.js';
 import { shownFile, Statistics } from '../../tools/run/statistics.js';
 import { History } from './history.js';
@@ -29,7 +29,7 @@ export async function recordRun(
     log: log.child(log.subject, log.level, (line) => recording.log(line)),
   });
   recording.begin();
-  const result = await run.execute();
+  const result = await executeTopRun(run, options.runtime);
   const report = asSupervised(reportOf(run, statistics, result));
   await recording.finish(report, finalStatus(report.ok, report.stopped));
   await history.close();

@@ -1,5 +1,5 @@
 import { connection, defineStep, expanded, flag, integer, required, usesTable } from '../../sdk/index.js';
-import { readsValueFields } from '../shared/database/keyed-settings.js';
+import { columnFields, readsValueFields } from '../shared/database/keyed-settings.js';
 import { insertingLoad, insertsDifference, loadedSlot, loaderOnly, mappingList } from '../shared/sql/inserting-load.js';
 
 export default defineStep({
@@ -20,7 +20,9 @@ export default defineStep({
     enclosure: loaderOnly('field_enclosure', 'Field enclosure'),
     nullText: loaderOnly('null_representation', 'Null value representation'),
   },
-  effects: (settings) => [usesTable(settings.truncates ? 'delete' : 'insert', settings)],
+  effects: (settings) => [
+    usesTable(settings.truncates ? 'delete' : 'insert', settings, { writes: columnFields(settings.mappings) }),
+  ],
   flow: ({ mappings }) => readsValueFields({ values: mappings }),
   start: ({ settings, step }) => step.connect(settings.connection),
   create: ({ settings, input, started: database, step }) =>

@@ -20,7 +20,7 @@ import {
   usesTable,
 } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
-import { readsValueFields } from '../shared/database/keyed-settings.js';
+import { columnFields, readsValueFields } from '../shared/database/keyed-settings.js';
 import { bulkLoad, loadedOperand, unused, verifyLoad } from '../shared/sql/bulk-load.js';
 
 const dateMasks: Record<string, string | undefined> = { DATE: 'yyyy-MM-dd', TIMESTAMP: 'yyyy-MM-dd HH:mm:ss' };
@@ -75,7 +75,11 @@ export default defineStep({
     enclosure: unused('enclosure', 'Enclosure', 'ENCLOSURE'),
     escape: unused('escape_char', 'Escape character', 'ESCAPE_CHAR'),
   },
-  effects: (settings) => [usesTable(settings.replaces || settings.ignores ? 'delete' : 'insert', settings)],
+  effects: (settings) => [
+    usesTable(settings.replaces || settings.ignores ? 'delete' : 'insert', settings, {
+      writes: columnFields(settings.mappings),
+    }),
+  ],
   flow: ({ mappings }) => readsValueFields({ values: mappings }),
   verify: (settings) => verifyLoad(settings, 'MySQL'),
   start: ({ settings, step }) => step.connect(settings.connection),

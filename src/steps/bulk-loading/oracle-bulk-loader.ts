@@ -14,7 +14,7 @@ import {
   writesFile,
 } from '../../sdk/index.js';
 import { UnsupportedError } from '../../values/errors.js';
-import { readsValueFields } from '../shared/database/keyed-settings.js';
+import { columnFields, readsValueFields } from '../shared/database/keyed-settings.js';
 import { insertingLoad, insertsDifference, loadedSlot, loaderOnly, mappingList } from '../shared/sql/inserting-load.js';
 
 async function requireEmpty(database: Database, table: string): Promise<void> {
@@ -63,7 +63,9 @@ export default defineStep({
     isDirect: loaderOnly('direct_path', 'Direct path'),
   },
   effects: (settings) => [
-    usesTable(settings.action === 'REPLACE' ? 'delete' : 'update', settings),
+    usesTable(settings.action === 'REPLACE' ? 'delete' : 'update', settings, {
+      writes: columnFields(settings.mappings),
+    }),
     ...(settings.badFile ? [writesFile(settings.badFile)] : []),
   ],
   flow: ({ mappings }) => readsValueFields({ values: mappings }),

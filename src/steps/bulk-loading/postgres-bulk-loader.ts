@@ -1,7 +1,7 @@
 import { copyLoader } from '../../database/postgresql/bulk-load.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
 import { connection, defineStep, expanded, fieldName, list, required, text, usesTable } from '../../sdk/index.js';
-import { readsValueFields } from '../shared/database/keyed-settings.js';
+import { columnFields, readsValueFields } from '../shared/database/keyed-settings.js';
 import { bulkLoad, loadedOperand, unused, verifyLoad } from '../shared/sql/bulk-load.js';
 
 const dateMasks: Record<string, string | undefined> = { DATE: 'yyyy-MM-dd', DATETIME: 'yyyy-MM-dd HH:mm:ss.SSS' };
@@ -63,8 +63,12 @@ export default defineStep({
       about: 'It has no effect. As in Kettle, any error stops the load.',
     }),
   },
-  effects: ({ connection, database, schema, table }) => [
-    usesTable('insert', { connection: withDatabaseName(connection, database), schema, table }),
+  effects: ({ connection, database, schema, table, mappings }) => [
+    usesTable(
+      'insert',
+      { connection: withDatabaseName(connection, database), schema, table },
+      { writes: columnFields(mappings) },
+    ),
   ],
   flow: ({ mappings }) => readsValueFields({ values: mappings }),
   verify: (settings) => verifyLoad(settings, 'PostgreSQL'),

@@ -9,10 +9,10 @@ import {
   expanded,
   fieldName,
   flag,
-  fromSettings,
   newField,
   onlyIf,
   required,
+  rowForRow,
   secret,
   usedIf,
   type PureContext,
@@ -71,7 +71,7 @@ export default defineStep({
     'A scheme with another mode than ECB is refused. Kettle does not keep its random IV, so nothing can decrypt the result.',
   ],
   settings: schema,
-  flow: fromSettings,
+  flow: rowForRow,
   errorCode: 'EncDecr001',
   verify(settings) {
     if (/\/(?!ECB)\w+\//i.test(settings.scheme))

@@ -83,8 +83,12 @@ export default defineStep({
     }),
     preloads: flag('preloadCache', { label: 'Pre-load the cache', inject: 'PRELOAD_CACHE' }),
   },
-  effects: (settings) => [usesTable('update', settings)],
-  flow: ({ keys, replaces }) => ({ drops: replaces ? namesOf(keys) : [] }),
+  effects(settings) {
+    const keys = settings.keys.map(({ column, name }) => ({ column, field: name }));
+    const returns = [{ column: settings.technicalKey, field: settings.technicalKey }];
+    return [usesTable('update', settings, { keys, returns, writes: [...keys, { ...returns[0], field: '' }] })];
+  },
+  flow: ({ keys, replaces }) => ({ decides: [], drops: replaces ? namesOf(keys) : [] }),
   keepsLazy: true,
   start: ({ settings, step }) => step.connect(settings.connection),
   layout({ settings, input }) {

@@ -1,12 +1,12 @@
 import { Table } from '../../database/batch/table.js';
 import type { Task } from '../../database/batch/task.js';
-import { defineStep, fromSettings, usesTable, type Step } from '../../sdk/index.js';
+import { defineStep, rowForRow, usesTable, type Step } from '../../sdk/index.js';
 import { converter } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { valueTypeNamed, type Row } from '../../values/value.js';
 import { maintenanceTask } from '../shared/database/dimension/maintenance.js';
-import { dimensionSettings, type DimensionSettings } from '../shared/database/dimension/settings.js';
+import { dimensionColumns, dimensionSettings, type DimensionSettings } from '../shared/database/dimension/settings.js';
 import { unknownRow, versionsOf } from '../shared/database/dimension/versions.js';
 import { loadTable } from '../shared/database/loaded-table.js';
 import { tableWork } from '../shared/database/table-work.js';
@@ -66,8 +66,8 @@ export default defineStep({
     'The chosen way of creating technical keys is used both for new keys and for new versions.',
   ],
   settings: dimensionSettings,
-  effects: (settings) => [usesTable(settings.updates ? 'update' : 'read', settings)],
-  flow: fromSettings,
+  effects: (settings) => [usesTable(settings.updates ? 'update' : 'read', settings, dimensionColumns(settings))],
+  flow: rowForRow,
   start: ({ settings, step }) => step.connect(settings.connection),
   layout: ({ settings, input }) =>
     settings.updates || !settings.fields.length ? outputOf(settings, input) : undefined,

@@ -1,4 +1,4 @@
-import { defineStep, fieldName, fromSettings, list, newField } from '../../sdk/index.js';
+import { defineStep, fieldName, list, newField, rowForRow } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { joined, nullRow } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
@@ -19,7 +19,7 @@ export default defineStep({
       { label: 'Fields' },
     ),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   errorCode: 'GetPreviousRowField001',
   keepsLazy: true,
   layout: ({ settings, input }) =>

@@ -34,7 +34,7 @@ export default defineStep({
     }),
   },
   // The log shows the whole row.
-  flow: () => ({ reads: 'all' }),
+  flow: () => ({ decides: 'reads', reads: 'all' }),
   keepsLazy: true,
   takesAnyLayout: true,
   create({ settings, step }) {

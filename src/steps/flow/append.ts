@@ -1,4 +1,4 @@
-import { defineStep, fromSettings, infoStep, required } from '../../sdk/index.js';
+import { defineStep, infoStep, required } from '../../sdk/index.js';
 import { requireSameLayout, sameLayout } from '../shared/joins/same-layout.js';
 import { sendStreams } from '../shared/rows/streams.js';
 
@@ -15,7 +15,7 @@ export default defineStep({
       infoStep('tail_name', { label: 'Tail hop', about: 'The step whose rows come second.', inject: 'TAIL_STEP' }),
     ),
   },
-  flow: fromSettings,
+  flow: () => ({ joins: 'by position' }),
   keepsLazy: true,
   start({ settings }) {
     if (!settings.head || !settings.tail) throw new Error('Both the head and the tail step must be named.');

@@ -1,4 +1,4 @@
-import { defineStep, fromSettings, newField } from '../../sdk/index.js';
+import { defineStep, newField, rowForRow } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
 
@@ -8,7 +8,7 @@ export default defineStep({
   kind: 'transform',
   summary: 'Adds a field that is true in the last row only.',
   settings: { resultField: newField('resultfieldname', { label: 'Result fieldname', expands: true }) },
-  flow: fromSettings,
+  flow: rowForRow,
   keepsLazy: true,
   start({ settings }) {
     if (!settings.resultField) throw new Error('The result field has no name.');

@@ -15,7 +15,7 @@ export default defineStep({
     trueTarget: targetStep('send_true_to', { label: "Send 'true' data to step", inject: 'SEND_TRUE_STEP' }),
     falseTarget: targetStep('send_false_to', { label: "Send 'false' data to step", inject: 'SEND_FALSE_STEP' }),
   },
-  flow: ({ condition }) => ({ reads: fieldsOfCondition(condition) }),
+  flow: ({ condition }) => ({ decides: 'reads', reads: fieldsOfCondition(condition) }),
   keepsLazy: true,
   check: ({ settings }) => requireComplete(settings.condition),
   layout({ settings, input }) {

@@ -4,7 +4,14 @@ import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { sameName } from '../../values/names.js';
 import type { Row } from '../../values/value.js';
-import { executeGroups, executorSettings, reportLayout, sendTo, type Executor } from '../shared/nested/executor.js';
+import {
+  executeGroups,
+  executorCall,
+  executorSettings,
+  reportLayout,
+  sendTo,
+  type Executor,
+} from '../shared/nested/executor.js';
 import { layoutOfPassed } from '../shared/result-rows.js';
 
 export default defineStep({
@@ -16,7 +23,7 @@ export default defineStep({
     job: reference('job', { name: 'job_name', directory: 'directory_path' }, { label: 'Job' }),
     ...executorSettings,
   },
-  effects: ({ job }) => [runsFile(job)],
+  effects: (settings) => [runsFile(settings.job, executorCall(settings))],
   checkFields({ settings, input }) {
     for (const each of settings.parameters) if (each.field) input.find(each.field);
   },

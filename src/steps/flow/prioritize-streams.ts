@@ -16,7 +16,7 @@ export default defineStep({
     ),
   },
   // The streams are matched by position, so a field may come out under any name.
-  flow: () => ({ reads: 'all' }),
+  flow: () => ({ joins: 'by position', reads: 'all' }),
   keepsLazy: true,
   layout: ({ settings, info }) => sameLayout(settings.steps.map(({ name }) => info(name))),
   expectedLayout: ({ settings, info }) => info(settings.steps[0].name).materialized(),

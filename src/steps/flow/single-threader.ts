@@ -87,7 +87,17 @@ export default defineStep({
       default: true,
     }),
   },
-  effects: ({ transformation }) => [runsFile(transformation)],
+  effects({ transformation, parameters, inherits, injectStep, retrieveStep }) {
+    const feeds = [{ from: '', port: injectStep, renames: [] }];
+    return [
+      runsFile(transformation, {
+        parameters,
+        inherits,
+        feeds,
+        taps: [{ port: retrieveStep, target: '', renames: [] }],
+      }),
+    ];
+  },
   async check(context) {
     const { settings, node, describeStep } = context;
     const definition = attempt(() => loadReference(settings.transformation, 'transformation', context));

@@ -1,8 +1,8 @@
 import {
+  choosesRows,
   defineStep,
   fieldName,
   flag,
-  fromSettings,
   list,
   targetStep,
   text,
@@ -44,7 +44,7 @@ export default defineStep({
       { label: 'Case values' },
     ),
   },
-  flow: fromSettings,
+  flow: choosesRows,
   keepsLazy: true,
   verify({ name }) {
     if (!name) throw new Error('It names no field to switch on.');

@@ -4,7 +4,14 @@ import { nativeFormatter } from '../../values/java-text.js';
 import { Layout, type Column } from '../../values/layout.js';
 import { sameName } from '../../values/names.js';
 import type { Row } from '../../values/value.js';
-import { executeGroups, executorSettings, reportLayout, sendTo, type Executor } from '../shared/nested/executor.js';
+import {
+  executeGroups,
+  executorCall,
+  executorSettings,
+  reportLayout,
+  sendTo,
+  type Executor,
+} from '../shared/nested/executor.js';
 import { transformationSetting } from '../shared/nested/sub-transformation.js';
 import { layoutOfPassed, rowsAs } from '../shared/result-rows.js';
 
@@ -33,7 +40,9 @@ export default defineStep({
       about: 'This step gets the rows that came in, unchanged.',
     }),
   },
-  effects: ({ transformation }) => [runsFile(transformation)],
+  effects: (settings) => [
+    runsFile(settings.transformation, { ...executorCall(settings), copyTarget: settings.copyTarget }),
+  ],
   start: ({ settings, step }) => fetchReference(settings.transformation, 'transformation', step.run),
   layout: () => undefined,
   targetLayout({ settings, input }, target) {

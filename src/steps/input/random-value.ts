@@ -1,4 +1,4 @@
-import { choice, defineStep, fromSettings, list, newField } from '../../sdk/index.js';
+import { choice, defineStep, list, newField, rowForRow } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { platform } from '../../values/platform.js';
 import type { Value, ValueType } from '../../values/value.js';
@@ -61,7 +61,7 @@ export default defineStep({
       { label: 'Fields' },
     ),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   keepsLazy: true,
   layout: ({ settings, input }) =>
     input.add(

@@ -2,9 +2,9 @@ import {
   choice,
   defineStep,
   formatLogLine,
-  fromSettings,
   list,
   newField,
+  rowForRow,
   type Result,
   type Run,
   type Step,
@@ -120,7 +120,7 @@ export default defineStep({
       { label: 'Fields' },
     ),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   keepsLazy: true,
   layout: ({ settings, input }) =>
     input.add(

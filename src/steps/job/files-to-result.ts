@@ -1,4 +1,4 @@
-import { choice, defineStep, fieldName, fromSettings, type ResultFile } from '../../sdk/index.js';
+import { choice, defineStep, fieldName, rowForRow, type ResultFile } from '../../sdk/index.js';
 import { resultFileTypes } from '../shared/result-rows.js';
 
 export default defineStep({
@@ -13,7 +13,7 @@ export default defineStep({
       otherwise: 'GENERAL',
     }),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   keepsLazy: true,
   create({ settings, input, step }) {
     const nameOf = input.find(settings.field).readerAs('String');

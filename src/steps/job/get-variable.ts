@@ -1,4 +1,4 @@
-import { defineStep, expanded, fromSettings, list, type PureContext } from '../../sdk/index.js';
+import { defineStep, expanded, list, rowForRow, type PureContext } from '../../sdk/index.js';
 import { joined } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
 import type { Row } from '../../values/value.js';
@@ -39,7 +39,7 @@ export default defineStep({
       { label: 'Fields' },
     ),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   keepsLazy: true,
   layout({ settings: { fields }, input }) {
     // As in Kettle, a field without a length gets that of the step's longest value.

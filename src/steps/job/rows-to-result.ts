@@ -7,7 +7,7 @@ export default defineStep({
   summary: 'Keeps its rows, in memory, for the next job entry or for the step that runs this transformation.',
   traits: ['has independent copies'],
   settings: {},
-  flow: () => ({ reads: 'all' }),
+  flow: () => ({ gives: 'result rows', decides: [], reads: 'all' }),
   keepsLazy: true,
   create({ input: layout, step: { run } }) {
     const kept: ResultRow[] = [];

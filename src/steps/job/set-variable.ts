@@ -1,15 +1,4 @@
-import {
-  choice,
-  defineStep,
-  expanded,
-  fieldName,
-  flag,
-  fromSettings,
-  list,
-  required,
-  setVariable,
-  text,
-} from '../../sdk/index.js';
+import { choice, defineStep, expanded, fieldName, flag, list, required, setVariable, text } from '../../sdk/index.js';
 import { materialized } from '../../values/field.js';
 import { compatibleFormatter } from '../../values/java-text.js';
 import type { Column } from '../../values/layout.js';
@@ -52,7 +41,7 @@ export default defineStep({
   },
   traitsFor: ({ variables }) =>
     variables.some(({ scope }) => scope === 'PARENT_JOB' || scope === 'GP_JOB') ? ['needs a parent job'] : [],
-  flow: fromSettings,
+  flow: ({ variables }) => ({ decides: [], sets: variables.map(({ name, field }) => ({ name, from: field })) }),
   keepsLazy: true,
   checkFields: ({ settings, input }) => settings.variables.forEach(({ field }) => input.find(field)),
   create({ settings, input, step }) {

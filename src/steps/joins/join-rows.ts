@@ -49,7 +49,7 @@ export default defineStep({
     prefix: spillTuning('prefix', 'TMP-file prefix', 'TEMP_FILE_PREFIX'),
     cacheSize: spillTuning('cache_size', 'Max. cache size (in rows)', 'MAX_CACHE_SIZE'),
   },
-  flow: ({ condition }) => ({ reads: fieldsOfCondition(condition) }),
+  flow: ({ condition, main }) => ({ firstInput: main, joins: 'side by side', reads: fieldsOfCondition(condition) }),
   keepsLazy: true,
   checkFields({ settings: { condition }, output }) {
     if (isEmptyCondition(condition)) return;

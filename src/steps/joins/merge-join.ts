@@ -34,7 +34,7 @@ export default defineStep({
       { label: 'Keys for 2nd step' },
     ),
   },
-  flow: ({ leftKeys, rightKeys }) => ({ reads: namesOf([...leftKeys, ...rightKeys]) }),
+  flow: ({ leftKeys, rightKeys }) => ({ joins: 'side by side', reads: namesOf([...leftKeys, ...rightKeys]) }),
   keepsLazy: true,
   checkFields({ settings, info }) {
     columnsNamed(info(settings.left), settings.leftKeys);

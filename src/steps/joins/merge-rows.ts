@@ -40,7 +40,7 @@ export default defineStep({
     ),
     flagField: newField('flag_field', { label: 'Flag fieldname', inject: 'FLAG_FIELD' }),
   },
-  flow: ({ keys, values }) => ({ reads: namesOf([...keys, ...values]) }),
+  flow: ({ keys, values }) => ({ joins: 'by position', reads: namesOf([...keys, ...values]) }),
   keepsLazy: true,
   checkFields({ settings, info }) {
     columnsNamed(info(settings.compare), settings.keys);

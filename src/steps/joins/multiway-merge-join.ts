@@ -64,7 +64,10 @@ export default defineStep({
       { label: 'Join Keys' },
     ),
   },
-  flow: (settings) => ({ reads: settings.steps.flatMap((name) => namesOf(keysOf(settings, name))) }),
+  flow: (settings) => ({
+    joins: 'side by side',
+    reads: settings.steps.flatMap((name) => namesOf(keysOf(settings, name))),
+  }),
   keepsLazy: true,
   check({ settings: { steps } }) {
     if (!steps.length) throw new Error('The setting "number_input" counts no steps to join.');

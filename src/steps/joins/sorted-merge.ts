@@ -37,7 +37,7 @@ export default defineStep({
     ),
   },
   // The streams are matched by position, so a field may come out under any name.
-  flow: () => ({ reads: 'all' }),
+  flow: () => ({ joins: 'by position', reads: 'all' }),
   keepsLazy: true,
   layout: ({ settings, input }) =>
     settings.keys.reduce(

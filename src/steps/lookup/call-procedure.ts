@@ -9,10 +9,10 @@ import {
   expanded,
   fieldName,
   flag,
-  fromSettings,
   list,
   newField,
   required,
+  rowForRow,
   runsSql,
   usedIf,
   valueType,
@@ -68,7 +68,7 @@ export default defineStep({
   differences: ['Without auto-commit, a failed run is rolled back. Kettle commits the calls made so far.'],
   settings: schema,
   effects: ({ connection, procedure }) => [runsSql('write', connection, { sql: `CALL ${procedure}` })],
-  flow: fromSettings,
+  flow: rowForRow,
   verify({ connection, procedure }) {
     if (!procedure) throw new Error('No procedure is named.');
     const dialect = dialectNameOf(connection);

@@ -5,10 +5,10 @@ import {
   expanded,
   fieldName,
   flag,
-  fromSettings,
   newField,
   onlyIf,
   required,
+  rowForRow,
   runsSql,
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
@@ -31,7 +31,7 @@ export default defineStep({
     resultField: newField('resultfieldname', { label: 'Result fieldname', expands: true }),
   },
   effects: ({ connection }) => [runsSql('read', connection, { once: true })],
-  flow: fromSettings,
+  flow: rowForRow,
   verify({ table, tableField, resultField }) {
     if (!(tableField ?? table)) throw new Error('No table is named.');
     if (!resultField) throw new Error('The result field has no name.');

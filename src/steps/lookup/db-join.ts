@@ -4,11 +4,11 @@ import { collect } from '../../database/raw-query.js';
 import { splitScript } from '../../database/sql/sql-text.js';
 import type { Statement, StatementResult } from '../../database/statement.js';
 import {
+  choosesRows,
   connection,
   defineStep,
   fieldName,
   flag,
-  fromSettings,
   list,
   required,
   runsSql,
@@ -38,7 +38,7 @@ export default defineStep({
     ),
   },
   effects: (settings, variables) => [runsSql('read', settings.connection, { sql: sqlOf(settings, variables) })],
-  flow: fromSettings,
+  flow: choosesRows,
   keepsLazy: true,
   async checkFields({ settings, variables }) {
     const { requirePlaceholders } = await import('../shared/database/placeholders.js');

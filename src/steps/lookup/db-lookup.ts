@@ -26,7 +26,7 @@ import { platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
 import { zoneNamed } from '../../values/zone.js';
 import { KeyCache, unlimitedCache, type MatchCache } from '../shared/database/key-cache.js';
-import { keyFields, keySettings, keySlots } from '../shared/database/keyed-settings.js';
+import { columnFields, keyColumns, keyFields, keySettings, keySlots } from '../shared/database/keyed-settings.js';
 import { loadTable } from '../shared/database/loaded-table.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { tableWork } from '../shared/database/table-work.js';
@@ -192,8 +192,11 @@ export default defineStep({
   summary: "Adds values from a table's row that matches each row's keys.",
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: schema,
-  effects: (settings) => [usesTable('read', settings)],
-  flow: ({ keys, values }) => ({
+  effects: (settings) => [
+    usesTable('read', settings, { keys: keyColumns(settings.keys), returns: columnFields(settings.values) }),
+  ],
+  flow: ({ keys, values, dropsUnmatched }) => ({
+    decides: dropsUnmatched ? 'reads' : [],
     makes: values.map(({ name, column }) => ({ name: name || column, from: keyFields(keys) })),
   }),
   keepsLazy: true,

@@ -2,7 +2,7 @@ import type { Database } from '../../database/database.js';
 import { rowDecoder } from '../../database/encoding/cells.js';
 import type { SqlColumn } from '../../database/encoding/columns.js';
 import { RowList } from '../../io/spill/row-list.js';
-import { connection, defineStep, fieldName, flag, fromSettings, required, runsSql, text } from '../../sdk/index.js';
+import { choosesRows, connection, defineStep, fieldName, flag, required, runsSql, text } from '../../sdk/index.js';
 import { Layout, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { rowStatements } from '../shared/database/row-statements.js';
@@ -58,7 +58,7 @@ export default defineStep({
     }),
   },
   effects: ({ connection }) => [runsSql('read', connection)],
-  flow: fromSettings,
+  flow: choosesRows,
   verify({ template }) {
     if (!template.trim()) throw new Error('The step has no template SQL.');
   },

@@ -1,4 +1,4 @@
-import { defineStep, fieldName, flag, fromSettings, newField, onlyIf, readsFile } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, newField, onlyIf, readsFile, rowForRow } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { textField } from '../shared/file-fields.js';
 import { addReadFile } from '../shared/input-files.js';
@@ -21,7 +21,7 @@ export default defineStep({
     ),
     addsToResult: flag('addresultfilenames', { label: 'Add filename to result' }),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   effects: () => [readsFile()],
   errorCode: 'FileExistsO01',
   keepsLazy: true,

@@ -1,4 +1,4 @@
-import { defineStep, fieldName, flag, fromSettings, newField, readsFile } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, newField, readsFile, rowForRow } from '../../sdk/index.js';
 import { existsLocally, renameLocalFile } from '../../io/local-files.js';
 import { field } from '../../values/field.js';
 
@@ -25,7 +25,7 @@ export default defineStep({
     resultField: newField('resultfieldname', { label: 'Result fieldname' }),
     addsToResult: flag('addresultfilenames', { label: 'Add filename to result' }),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   effects: () => [readsFile()],
   errorCode: 'FileLocked001',
   keepsLazy: true,

@@ -93,6 +93,8 @@ export default defineStep({
     const compared = [settings.name, settings.lookupName];
     return {
       reads: [...compared, ...namesOf(extras)],
+      chooses: compared,
+      decides: [],
       makes: [
         { name: settings.matchName, from: compared },
         ...(givesScore(settings) ? [{ name: settings.scoreName, from: compared }] : []),

@@ -6,9 +6,9 @@ import {
   expandedField,
   fieldName,
   flag,
-  fromSettings,
   list,
   readsFile,
+  rowForRow,
   writesUrl,
 } from '../../sdk/index.js';
 import { charsetNamed } from '../../values/charset.js';
@@ -70,7 +70,7 @@ export default defineStep<typeof schema, HttpClient>({
   ],
   settings: schema,
   effects: (settings) => [writesUrl(fixedUrl(settings)), ...(settings.postsFile ? [readsFile()] : [])],
-  flow: fromSettings,
+  flow: rowForRow,
   errorCode: 'HTTPPOST001',
   keepsLazy: true,
   verify: verifyCall,

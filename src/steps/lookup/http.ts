@@ -1,5 +1,5 @@
 import type { HttpClient } from '../../io/network/http.js';
-import { defineStep, expanded, fieldName, fromSettings, list, readsUrl, text } from '../../sdk/index.js';
+import { defineStep, expanded, fieldName, list, readsUrl, rowForRow, text } from '../../sdk/index.js';
 import { charsetNamed } from '../../values/charset.js';
 import {
   addQuery,
@@ -50,7 +50,7 @@ export default defineStep<typeof schema, HttpClient>({
   ],
   settings: schema,
   effects: (settings) => [readsUrl(fixedUrl(settings))],
-  flow: fromSettings,
+  flow: rowForRow,
   errorCode: 'HTTP001',
   keepsLazy: true,
   verify: verifyCall,

@@ -4,13 +4,13 @@ import {
   expanded,
   expandedField,
   flag,
-  fromSettings,
   group,
   list,
   onlyIf,
   path,
   readsFile,
   readsUrl,
+  rowForRow,
   secret,
   text,
   usedIf,
@@ -113,7 +113,7 @@ export default defineStep<typeof schema, HttpClient>({
     const usesUrl = methodField === undefined && onlyReads(method) ? readsUrl : writesUrl;
     return [usesUrl(fixedUrl(settings)), ...(trustStore.file ? [readsFile(trustStore.file)] : [])];
   },
-  flow: fromSettings,
+  flow: rowForRow,
   errorCode: 'Rest001',
   keepsLazy: true,
   verify(settings) {

@@ -113,9 +113,11 @@ export default defineStep({
     '`integer_pair` works with keys and values of any type. Kettle fails unless there is one Integer key and one Integer value.',
   ],
   settings,
-  flow: ({ keys, values }) => ({
+  flow: ({ from: step, keys, values }) => ({
     reads: [...keys.map(({ lookupName }) => lookupName), ...namesOf(values)],
-    makes: values.map(({ name, rename }) => ({ name: rename || name, from: [name] })),
+    makes: values.map(({ name, rename }) => ({ name: rename || name, from: [name], step })),
+    chooses: keys.flatMap(({ name, lookupName }) => [name, lookupName]),
+    decides: [],
   }),
   keepsLazy: true,
   checkFields({ settings, output }) {

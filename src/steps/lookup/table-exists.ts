@@ -4,9 +4,9 @@ import {
   defineStep,
   expanded,
   fieldName,
-  fromSettings,
   newField,
   required,
+  rowForRow,
   runsSql,
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
@@ -24,7 +24,7 @@ export default defineStep({
     resultField: newField('resultfieldname', { label: 'Result fieldname', expands: true }),
   },
   effects: ({ connection }) => [runsSql('read', connection, { once: true })],
-  flow: fromSettings,
+  flow: rowForRow,
   verify({ resultField }) {
     verifyExistenceTests();
     if (!resultField) throw new Error('The result field has no name.');

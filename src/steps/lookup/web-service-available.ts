@@ -1,5 +1,5 @@
 import { availabilityDifference, requireAvailable } from '../../io/network/http.js';
-import { defineStep, fieldName, fromSettings, integer, newField, readsUrl } from '../../sdk/index.js';
+import { defineStep, fieldName, integer, newField, readsUrl, rowForRow } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 import { field } from '../../values/field.js';
 import { ValueError } from '../../values/value.js';
@@ -19,7 +19,7 @@ export default defineStep({
     readTimeout: integer('readTimeOut', { label: 'Read timeout(ms)', default: 0 }),
   },
   effects: () => [readsUrl()],
-  flow: fromSettings,
+  flow: rowForRow,
   errorCode: 'WebServiceAvailable001',
   keepsLazy: true,
   verify: ({ urlField, resultName }) => requireNamed({ 'URL field': urlField, 'result field': resultName }),

@@ -1,4 +1,4 @@
-import { defineStep, fromSettings } from '../../sdk/index.js';
+import { defineStep } from '../../sdk/index.js';
 
 export default defineStep({
   type: 'MappingOutput',
@@ -6,7 +6,7 @@ export default defineStep({
   kind: 'map',
   summary: 'Gives its rows to the Mapping step that runs this transformation.',
   settings: {},
-  flow: fromSettings,
+  flow: () => ({ gives: 'parent rows' }),
   keepsLazy: true,
   stateless: () => (row) => row,
 });

@@ -26,6 +26,7 @@ import {
   portsOf,
   renamedIn,
   renamedOut,
+  renamesOut,
   renamesSetting,
 } from '../shared/nested/mappings.js';
 import { startPart, transformationSetting, type Tap } from '../shared/nested/sub-transformation.js';
@@ -121,7 +122,13 @@ export default defineStep({
     'A path that names no step leaves out the steps that other paths name, where Kettle would mix in rows with other fields or take rows away from their own path.',
   ],
   settings: schema,
-  effects: ({ transformation }) => [runsFile(transformation)],
+  effects(written) {
+    const { transformation, inputs, outputs, parameters, inherits } =
+      written.inputs.length || written.outputs.length ? written : fromOldFormat(written);
+    const feeds = inputs.map(({ source, port, renames }) => ({ from: source, port, renames }));
+    const taps = outputs.map((output) => ({ ...output, renames: renamesOut(inputs, output.renames) }));
+    return [runsFile(transformation, { parameters, inherits, feeds, taps })];
+  },
   keepsLazy: true,
   check(context) {
     const definition = attempt(() => loadReference(context.settings.transformation, 'transformation', context));

@@ -7,6 +7,7 @@ import {
   portOf,
   renamedIn,
   renamedOut,
+  renamesOut,
   renamesSetting,
 } from '../shared/nested/mappings.js';
 import { startPart, tapInto, transformationSetting, type Tap } from '../shared/nested/sub-transformation.js';
@@ -22,7 +23,11 @@ export default defineStep({
     output: group('mappings/output/mapping', { renames: renamesSetting }, { label: 'Output' }),
     ...mappingParameterSettings,
   },
-  effects: ({ transformation }) => [runsFile(transformation)],
+  effects({ transformation, input, output, parameters, inherits }) {
+    const feeds = [{ from: '', port: '', renames: input.renames }];
+    const taps = [{ port: '', target: '', renames: renamesOut([input], output.renames) }];
+    return [runsFile(transformation, { parameters, inherits, feeds, taps })];
+  },
   keepsLazy: true,
   check(context) {
     const definition = attempt(() => loadReference(context.settings.transformation, 'transformation', context));

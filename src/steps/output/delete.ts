@@ -3,7 +3,7 @@ import { Table } from '../../database/batch/table.js';
 import { operandsOf } from '../../database/batch/terms.js';
 import { deleteFrom } from '../../database/batch/write.js';
 import { defineStep, fromSettings, required, usesTable } from '../../sdk/index.js';
-import { keyConditions, keySettings, targetSettings } from '../shared/database/keyed-settings.js';
+import { keyConditions, keyedColumns, keySettings, targetSettings } from '../shared/database/keyed-settings.js';
 import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { counting, oneTask, tableWork } from '../shared/database/table-work.js';
@@ -19,7 +19,7 @@ export default defineStep({
     ...targetSettings('TARGET_SCHEMA', 'TARGET_TABLE'),
     keys: required(keySettings(['STREAM_FIELDNAME_1', 'TABLE_NAME_FIELD', 'COMPARATOR', 'STREAM_FIELDNAME_2'])),
   },
-  effects: (settings) => [usesTable('delete', settings)],
+  effects: (settings) => [usesTable('delete', settings, keyedColumns(settings))],
   flow: fromSettings,
   keepsLazy: true,
   start: ({ settings, step }) => step.connect(settings.connection),

@@ -7,6 +7,7 @@ import { defineStep, flag, required, usesTable } from '../../sdk/index.js';
 import {
   findValueFields,
   keyConditions,
+  keyedColumns,
   keySettings,
   readsValueFields,
   targetSettings,
@@ -32,7 +33,7 @@ export default defineStep({
     keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'])),
     values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM', 'UPDATE_FLAG']),
   },
-  effects: (settings) => [usesTable('update', settings)],
+  effects: (settings) => [usesTable('update', settings, keyedColumns(settings))],
   flow: readsValueFields,
   keepsLazy: true,
   checkFields: findValueFields,

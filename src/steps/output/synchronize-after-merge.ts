@@ -21,6 +21,7 @@ import type { Row } from '../../values/value.js';
 import {
   findValueFields,
   keyConditions,
+  keyedColumns,
   keySettings,
   missingKey,
   readsValueFields,
@@ -96,8 +97,12 @@ export default defineStep({
     keys: required(keySettings(['STREAM_FIELD1', 'TABLE_FIELD', 'COMPARATOR', 'STREAM_FIELD2'])),
     values: valueSettings(['UPDATE_TABLE_FIELD', 'STREAM_FIELD', 'UPDATE']),
   },
-  effects: ({ connection, schema, table, tableField }) => [
-    usesTable('delete', { connection, schema, table: tableField === undefined ? table : '' }),
+  effects: ({ connection, schema, table, tableField, keys, values }) => [
+    usesTable(
+      'delete',
+      { connection, schema, table: tableField === undefined ? table : '' },
+      keyedColumns({ keys, values }),
+    ),
   ],
   flow: readsValueFields,
   keepsLazy: true,

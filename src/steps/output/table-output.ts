@@ -146,10 +146,17 @@ export default defineStep({
   ],
   settings: schema,
   traitsFor: ({ truncates }) => (truncates ? [] : ['has independent copies']),
-  effects({ connection, schema, table, tableField, partitionField, ignoresErrors }) {
+  effects({ connection, schema, table, tableField, partitionField, ignoresErrors, fields }) {
     const isNamedByRow = tableField !== undefined || !!partitionField;
+    const writes = fields?.map(({ column, name }) => ({ column, field: name })) ?? 'all';
     // If errors are ignored, the first of two rows with the same key is kept, so the order of the writes matters.
-    return [usesTable(ignoresErrors ? 'update' : 'insert', { connection, schema, table: isNamedByRow ? '' : table })];
+    return [
+      usesTable(
+        ignoresErrors ? 'update' : 'insert',
+        { connection, schema, table: isNamedByRow ? '' : table },
+        { writes },
+      ),
+    ];
   },
   flow: ({ fields }) => (fields ? {} : { reads: 'all' }),
   keepsLazy: true,

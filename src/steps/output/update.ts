@@ -8,6 +8,7 @@ import { field } from '../../values/field.js';
 import {
   findValueFields,
   keyConditions,
+  keyedColumns,
   keySettings,
   missingKey,
   readsValueFields,
@@ -40,7 +41,7 @@ export default defineStep({
     keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'])),
     values: required(valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM'])),
   },
-  effects: (settings) => [usesTable('update', settings)],
+  effects: (settings) => [usesTable('update', settings, keyedColumns(settings))],
   flow: readsValueFields,
   keepsLazy: true,
   checkFields: findValueFields,

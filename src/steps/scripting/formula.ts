@@ -53,5 +53,5 @@ function flowOf({ formulas }: { formulas: Formula[] }): FieldFlow {
     name: replaced || name,
     from: attempt(() => fieldsIn(parseFormula(source))) ?? [],
   }));
-  return { reads: makes.flatMap(({ from }) => from), makes };
+  return { reads: makes.flatMap(({ from }) => from), makes, decides: [] };
 }

@@ -36,6 +36,7 @@ export default defineStep({
       { label: 'Fields' },
     ),
   },
+  flow: ({ formulas }) => ({ reads: 'all', changes: formulas.map(({ replaced }) => replaced), decides: [] }),
   errorCode: 'UJE001',
   keepsLazy: true,
   verify({ formulas }) {

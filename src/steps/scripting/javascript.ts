@@ -85,6 +85,10 @@ export default defineStep({
   ],
   settings,
   effects: ({ onlyScript, scripts }) => effectsOfCode([onlyScript, ...scripts.map(({ source }) => source)]),
+  flow: ({ fields }) => ({
+    reads: 'all',
+    changes: fields.filter(({ replaces }) => replaces).flatMap(({ variable, rename }) => [variable, rename]),
+  }),
   errorCode: ERROR_CODE,
   keepsLazy: true,
   verify(settings) {

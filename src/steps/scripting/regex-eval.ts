@@ -8,7 +8,6 @@ import { groupCount, javaRegex } from '../../values/regex.js';
 import { ValueError } from '../../values/value.js';
 import { extractedFieldParser, extractedFieldSettings } from '../shared/editing/extracted-field.js';
 import { trimmedField } from '../shared/field-settings.js';
-import { allMadeFrom } from '../shared/flows.js';
 
 const settings = {
   pattern: text('script', { label: 'Regular expression', about: 'It must match the whole value.' }),
@@ -50,9 +49,10 @@ export default defineStep({
   differences: ['A rejected row keeps its original values. Kettle has by then replaced some of them.'],
   settings,
   flow: ({ name, groups = [], replacesFields }) => ({
+    decides: [],
     // A replaced field keeps its value where its group takes no part in the match.
     changes: replacesFields ? namesOf(groups) : [],
-    makes: allMadeFrom(groups, name),
+    makes: groups.map((group) => ({ name: group.name, from: replacesFields ? [name, group.name] : [name] })),
   }),
   errorCode: 'REGEX001',
   keepsLazy: true,

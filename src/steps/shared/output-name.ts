@@ -65,8 +65,10 @@ export function writesOutput(naming: OutputName, isSplit = false): Effect {
   if (naming.servlet) return writesFile(naming.servlet);
   const { name, extension, addsDate, addsTime, usesTimeMask, timeMask, addsCopyNumber, addsPartition } = naming;
   const hasTime = addsDate || addsTime || (usesTimeMask && timeMask);
-  if (!name || hasTime || addsCopyNumber || addsPartition || isSplit) return writesFile();
-  return writesFile(extension ? `${name}.${extension}` : name);
+  if (!name) return writesFile();
+  const ending = extension ? `.${extension}` : '';
+  if (!hasTime && !addsCopyNumber && !addsPartition && !isSplit) return writesFile(name + ending);
+  return { kind: 'file', action: 'write', name: undefined, pattern: `${name}*${ending}` };
 }
 
 /** The whole name, for `files.resolve`. */

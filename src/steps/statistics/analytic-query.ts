@@ -1,4 +1,4 @@
-import { choice, defineStep, fieldName, fromSettings, integer, list, newField } from '../../sdk/index.js';
+import { choice, defineStep, fieldName, integer, list, newField } from '../../sdk/index.js';
 import { joined } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { changeDetector, columnsNamed, groupFieldList } from '../shared/rows/columns.js';
@@ -30,7 +30,7 @@ export default defineStep({
       { label: 'Analytic Functions' },
     ),
   },
-  flow: fromSettings,
+  flow: ({ groupFields }) => ({ decides: [], chooses: groupFields.map(({ name }) => name) }),
   keepsLazy: true,
   layout: ({ settings, input }) =>
     input.add(...settings.lines.map(({ name, subject }) => ({ ...input.find(subject).field, name }))),

@@ -101,7 +101,7 @@ export default defineStep({
     folder: spillFolder('Temporary files directory', 'TEMP_DIRECTORY'),
     prefix: spillTuning('prefix', 'TMP-file prefix', 'TEMP_FILE_PREFIX'),
   },
-  flow: ({ keys, allRows }) => (allRows ? {} : { keeps: namesOf(keys) }),
+  flow: ({ keys, allRows }) => ({ keeps: allRows ? undefined : namesOf(keys), decides: namesOf(keys) }),
   keepsLazy: true,
   layout({ settings: { keys, lines, allRows, numbersRows, numberField }, input, variables }) {
     const measures = lines.map((line) => measureOf(line, input, allRows, variables));

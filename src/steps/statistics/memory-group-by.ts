@@ -73,7 +73,7 @@ export default defineStep({
     ),
     givesRow: giveBackRow('ALWAYSGIVINGBACKONEROW'),
   },
-  flow: ({ keys }) => ({ keeps: namesOf(keys) }),
+  flow: ({ keys }) => ({ keeps: namesOf(keys), decides: namesOf(keys) }),
   waitsFor: () => 'input',
   layout: ({ settings, input, variables }) =>
     Layout.empty.add(

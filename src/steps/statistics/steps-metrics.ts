@@ -36,6 +36,7 @@ export default defineStep({
     ),
     fields: group('', fields),
   },
+  traits: ['tells of other steps'],
   flow: () => ({ keeps: [] }),
   layout: ({ settings }) =>
     Layout.empty.add(

@@ -1,4 +1,4 @@
-import { defineStep, flag, fromSettings, list, newField, text } from '../../sdk/index.js';
+import { defineStep, flag, list, newField, rowForRow, text } from '../../sdk/index.js';
 import { elementFormatter } from '../../formats/xml/element-formatter.js';
 import { field } from '../../values/field.js';
 import { writtenField } from '../shared/documents/written-fields.js';
@@ -49,7 +49,7 @@ export default defineStep({
     omitsNulls: flag('file/omitNullValues', { label: 'Omit null values from XML result', inject: 'OMIT_NULL_VALUES' }),
     fields: list('fields/field', fieldSettings, { label: 'Fields' }),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   layout: ({ settings, input }) => input.add(field(settings.outputField, 'String')),
   stateless({ settings, input }) {
     const xmlOf = elementFormatter(settings, input);

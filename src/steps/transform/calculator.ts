@@ -98,7 +98,7 @@ export default defineStep({
     lines: list('calculation', lineSettings, { label: 'Fields' }),
     failsIfNoFile: flag('failIfNoFile', { label: 'Throw an error on non existing files' }),
   },
-  flow: ({ lines }) => flowOf(lines),
+  flow: ({ lines }) => ({ ...flowOf(lines), decides: [] }),
   effects: ({ lines }) => (readsFiles(lines) ? [readsFile()] : []),
   keepsLazy: true,
   checkFields({ settings: { lines }, input }) {

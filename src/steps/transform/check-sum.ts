@@ -48,7 +48,7 @@ export default defineStep({
   differences: ['With the evaluation method BYTES, a null adds no bytes to the checksum. Kettle fails.'],
   traits: ['has independent copies'],
   settings,
-  flow: ({ fields }) => readsListedOrAll(fields),
+  flow: ({ fields }) => ({ ...readsListedOrAll(fields), decides: [] }),
   errorCode: 'CheckSum001',
   keepsLazy: true,
   verify({ resultName, algorithm, usesOldHex }) {

@@ -20,7 +20,6 @@ import { namesOf } from '../../values/names.js';
 import { fitted } from '../../values/text.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
-import { readsListedOrAll } from '../shared/flows.js';
 
 const settings = {
   targetName: newField('ConcatFields/targetFieldName', { label: 'Target Field Name', inject: 'TARGET_FIELDNAME' }),
@@ -102,9 +101,10 @@ export default defineStep({
     'If the target field already exists, it becomes a String. Kettle keeps its type, and a later step then fails.',
   ],
   settings,
-  flow({ parts, removesParts }) {
-    if (!removesParts) return readsListedOrAll(parts);
-    return parts.length ? { drops: namesOf(parts) } : { reads: 'all', keeps: [] };
+  flow({ parts, removesParts, targetName }) {
+    if (!parts.length) return { reads: 'all', keeps: removesParts ? [] : undefined, decides: [] };
+    const from = namesOf(parts);
+    return { drops: removesParts ? from : [], makes: [{ name: targetName, from }], decides: [] };
   },
   keepsLazy: true,
   layout({ settings, input }) {

@@ -1,4 +1,4 @@
-import { defineStep, fromSettings, list } from '../../sdk/index.js';
+import { defineStep, list, rowForRow } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { joined } from '../../values/layout.js';
 import type { Value } from '../../values/value.js';
@@ -15,7 +15,7 @@ export default defineStep({
   ],
   traits: ['has independent copies'],
   settings: { constants: list('fields/field', constantSettings, { label: 'Fields' }) },
-  flow: fromSettings,
+  flow: rowForRow,
   keepsLazy: true,
   start({ settings }) {
     // A constant that cannot be read fails the step before any row moves.

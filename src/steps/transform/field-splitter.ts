@@ -52,7 +52,11 @@ export default defineStep({
       { label: 'Fields' },
     ),
   },
-  flow: ({ name, targets }) => ({ drops: targets.length ? [name] : [], makes: allMadeFrom(targets, name) }),
+  flow: ({ name, targets }) => ({
+    decides: [],
+    drops: targets.length ? [name] : [],
+    makes: allMadeFrom(targets, name),
+  }),
   keepsLazy: true,
   layout({ settings, input }) {
     const { index } = stringColumn(input, settings.name);

@@ -19,7 +19,7 @@ export default defineStep({
       about: 'If no field is listed, whole rows are compared.',
     }),
   },
-  flow: ({ keys }) => readsListedOrAll(keys),
+  flow: ({ keys }) => ({ ...readsListedOrAll(keys), decides: [] }),
   errorCode: 'FieldsChangeSequence001',
   keepsLazy: true,
   layout: ({ settings, input }) => (settings.resultField ? input.add(counterField(settings.resultField)) : input),

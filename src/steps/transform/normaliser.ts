@@ -82,6 +82,7 @@ export default defineStep({
     ),
   },
   flow: ({ typeField, sources }) => ({
+    decides: [],
     drops: namesOf(sources),
     makes: [
       { name: typeField, from: [] },

@@ -1,4 +1,4 @@
-import { defineStep, fieldName, fromSettings, list, newField, text } from '../../sdk/index.js';
+import { defineStep, fieldName, list, newField, rowForRow, text } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 
 export default defineStep({
@@ -25,7 +25,7 @@ export default defineStep({
       { label: 'Ranges (min <= x < max)' },
     ),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   errorCode: 'NumberRange001',
   keepsLazy: true,
   verify({ ranges }) {

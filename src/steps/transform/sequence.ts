@@ -3,11 +3,11 @@ import {
   defineStep,
   expanded,
   flag,
-  fromSettings,
   group,
   newField,
   onlyIf,
   required,
+  rowForRow,
   runsSql,
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
@@ -39,7 +39,7 @@ export default defineStep({
     increment: expanded('increment_by', { label: 'Increment by' }),
     last: expanded('max_value', { label: 'Maximum value', about: 'After this value, the counter starts again.' }),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   // A database sequence is not part of any transaction, so the batches of other steps cannot affect this one.
   effects: ({ inDatabase }) => (inDatabase ? [runsSql('write', inDatabase.connection, { once: true })] : []),
   keepsLazy: true,

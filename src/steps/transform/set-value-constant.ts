@@ -1,4 +1,4 @@
-import { changedField, defineStep, flag, fromSettings, list, text, type SettingsOf } from '../../sdk/index.js';
+import { changedField, defineStep, flag, list, rowForRow, text, type SettingsOf } from '../../sdk/index.js';
 import type { Variables } from '../../project/variables.js';
 import type { Layout } from '../../values/layout.js';
 import { namesOf } from '../../values/names.js';
@@ -25,7 +25,7 @@ export default defineStep({
   kind: 'map',
   summary: 'Sets fields to fixed values.',
   settings,
-  flow: fromSettings,
+  flow: rowForRow,
   errorCode: 'SVC001',
   keepsLazy: true,
   layout: ({ settings, input }) => withMaterialized(input, namesOf(settings.fields)),

@@ -18,7 +18,7 @@ export default defineStep({
       { label: 'Fields' },
     ),
   },
-  flow: ({ copies }) => ({ makes: copies.map(({ name, source }) => ({ name, from: [source] })) }),
+  flow: ({ copies }) => ({ decides: [], makes: copies.map(({ name, source }) => ({ name, from: [source] })) }),
   errorCode: 'SetValueField001',
   keepsLazy: true,
   layout: ({ settings, input }) => withMaterialized(input, namesOf(settings.copies)),

@@ -1,9 +1,9 @@
 import {
+  choosesRows,
   defineStep,
   expanded,
   expandedField,
   flag,
-  fromSettings,
   newField,
   onlyIf,
   type PureContext,
@@ -34,7 +34,7 @@ export default defineStep({
   kind: 'transform',
   summary: 'Splits a field at a delimiter, and outputs a row for each part.',
   settings,
-  flow: fromSettings,
+  flow: choosesRows,
   keepsLazy: true,
   layout({ settings: { partName, numberName }, input }) {
     if (!partName || numberName === '') throw new ValueError('A new field has no name.');

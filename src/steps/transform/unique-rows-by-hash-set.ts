@@ -22,7 +22,7 @@ export default defineStep({
     }),
     ...duplicateSettings,
   },
-  flow: ({ keys }) => readsListedOrAll(keys),
+  flow: ({ keys }) => ({ ...readsListedOrAll(keys), decides: 'reads' }),
   keepsLazy: true,
   create({ settings, input, step }) {
     // As in Kettle, values must be identical: lazy values are compared as text, and BigNumbers also by their scale.

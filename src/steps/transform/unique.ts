@@ -26,7 +26,7 @@ export default defineStep({
     ),
     ...duplicateSettings,
   },
-  flow: ({ keys }) => readsListedOrAll(keys),
+  flow: ({ keys }) => ({ ...readsListedOrAll(keys), decides: 'reads' }),
   keepsLazy: true,
   layout({ settings, input }) {
     const marked = settings.keys.reduce(

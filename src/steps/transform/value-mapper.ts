@@ -31,7 +31,7 @@ export default defineStep({
       { label: 'Field values' },
     ),
   },
-  flow: ({ name, targetName }) => ({ changes: targetName ? [] : [name] }),
+  flow: ({ name, targetName }) => ({ decides: [], changes: targetName ? [] : [name] }),
   keepsLazy: true,
   layout({ settings: { name, targetName, otherwise, pairs }, input }) {
     if (!targetName) return input.change(name, materialized);

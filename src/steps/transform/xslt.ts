@@ -5,12 +5,12 @@ import {
   expandedField,
   fieldName,
   flag,
-  fromSettings,
   list,
   newField,
   onlyIf,
   path,
   readsFile,
+  rowForRow,
 } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 import { field, type Field } from '../../values/field.js';
@@ -54,7 +54,7 @@ export default defineStep({
       { label: 'Output properties' },
     ),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   // A stylesheet that comes as text may still import files.
   effects: ({ file, stylesheetField }) => [readsFile(stylesheetField === undefined ? file : undefined)],
   errorCode: 'XSLT01',

@@ -1,4 +1,4 @@
-import { defineStep, fieldName, flag, fromSettings, integer, newField, onlyIf } from '../../sdk/index.js';
+import { choosesRows, defineStep, fieldName, flag, integer, newField, onlyIf } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { ValueError, type Row } from '../../values/value.js';
 import { expandRows } from '../shared/rows/put-rows.js';
@@ -31,7 +31,7 @@ export default defineStep({
       }),
     ),
   },
-  flow: fromSettings,
+  flow: choosesRows,
   keepsLazy: true,
   layout({ settings: { flagField, numberField }, input }) {
     if (flagField === '' || numberField === '') throw new ValueError('A field to add has no name.');

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { choice, defineStep, fromSettings, integer } from '../../sdk/index.js';
+import { choice, defineStep, integer, rowForRow } from '../../sdk/index.js';
 
 const MILLIS = { milliseconds: 1, seconds: 1000, minutes: 60_000, hours: 3_600_000 };
 /** Node fires a timer at once if its delay is longer than this. */
@@ -18,7 +18,7 @@ export default defineStep({
       otherwise: 'seconds',
     }),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   keepsLazy: true,
   stateless: ({ settings }) => (settings.timeout > 0 ? undefined : (row) => row),
   create: ({ settings, step }) => ({

@@ -55,7 +55,7 @@ export default defineStep({
       about: 'If it is empty, the XML replaces the message.',
     }),
   },
-  flow: ({ source, target }) => ({ reads: [source], makes: [{ name: target || source, from: [source] }] }),
+  flow: ({ source, target }) => ({ decides: [], reads: [source], makes: [{ name: target || source, from: [source] }] }),
   layout: ({ settings, input }) => input.add(...textField(settings.target)),
   stateless({ settings: { source, target }, input }) {
     const column = input.find(source);

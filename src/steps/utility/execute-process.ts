@@ -6,11 +6,11 @@ import {
   expanded,
   fieldName,
   flag,
-  fromSettings,
   list,
   newField,
   onlyIf,
   required,
+  rowForRow,
   runsProgram,
 } from '../../sdk/index.js';
 import { charsetNamed } from '../../values/charset.js';
@@ -96,7 +96,7 @@ export default defineStep({
       about: "The text that joins the lines of the program's output.",
     }),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   effects: () => [runsProgram()],
   errorCode: 'ExecProcess001',
   keepsLazy: true,

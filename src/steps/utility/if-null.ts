@@ -63,7 +63,7 @@ export default defineStep({
   differences: ['With "Set empty string", a field that is not a String stays null. Kettle fails in a later step.'],
   traits: ['has independent copies'],
   settings,
-  flow: ({ byField }) => (byField ? {} : { reads: 'all' }),
+  flow: ({ byField }) => ({ reads: byField ? [] : 'all', decides: [] }),
   errorCode: 'IFNULL001',
   keepsLazy: true,
   checkFields({ settings, output }) {

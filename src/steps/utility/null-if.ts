@@ -1,4 +1,4 @@
-import { changedField, defineStep, fromSettings, list, text } from '../../sdk/index.js';
+import { changedField, defineStep, list, rowForRow, text } from '../../sdk/index.js';
 import { comparator } from '../../values/compare.js';
 import { converter } from '../../values/convert.js';
 import { field, materialized } from '../../values/field.js';
@@ -23,7 +23,7 @@ export default defineStep({
       { label: 'Fields' },
     ),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   keepsLazy: true,
   stateless({ settings, input }) {
     const rules = settings.fields.map(({ name, value }) => {

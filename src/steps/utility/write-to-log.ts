@@ -32,7 +32,7 @@ export default defineStep({
       { label: 'Fields', about: 'If no field is listed, all are written.' },
     ),
   },
-  flow: ({ fields }) => readsListedOrAll(fields),
+  flow: ({ fields }) => ({ ...readsListedOrAll(fields), decides: [] }),
   keepsLazy: true,
   create({ settings: { showsNames, limit = Infinity, message, fields, ...settings }, input, step }) {
     const level = logLevels[levelCodes.indexOf(settings.level)];

@@ -1,4 +1,4 @@
-import { defineStep, fieldName, flag, fromSettings, newField } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, newField, rowForRow } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { passesLuhn } from '../../values/luhn.js';
 import { digitsOnly } from '../../values/words.js';
@@ -42,7 +42,7 @@ export default defineStep({
       expands: true,
     }),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   errorCode: 'CreditCardValidator001',
   keepsLazy: true,
   verify({ resultName }) {

@@ -3,12 +3,12 @@ import {
   expanded,
   fieldName,
   flag,
-  fromSettings,
   group,
   labelled,
   newField,
   onlyIf,
   refused,
+  rowForRow,
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { isMailAddress } from '../../values/mail-address.js';
@@ -39,7 +39,7 @@ export default defineStep({
     errorName: newField('errorsFieldName', { label: 'Errors field', expands: true }),
     asksServer: labelled('SMTP check', refused('smtpCheck', "asking the domain's mail server")),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   errorCode: 'MailValidator001',
   keepsLazy: true,
   verify({ resultName }) {

@@ -41,7 +41,7 @@ export default defineStep({
     'The default error descriptions are worded differently.',
   ],
   settings,
-  flow: ({ rules }) => ({ reads: rules.flatMap(({ source }) => source?.name ?? []) }),
+  flow: ({ rules }) => ({ decides: 'reads', reads: rules.flatMap(({ source }) => source?.name ?? []) }),
   keepsLazy: true,
   checkFields({ settings, info }) {
     for (const { source } of settings.rules) if (source) info(source.step).find(source.name);

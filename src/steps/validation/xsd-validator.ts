@@ -4,12 +4,12 @@ import {
   expanded,
   fieldName,
   flag,
-  fromSettings,
   newField,
   onlyIf,
   path,
   readsFile,
   required,
+  rowForRow,
   usedIf,
 } from '../../sdk/index.js';
 import { withXml } from '../../formats/xml/document.js';
@@ -61,7 +61,7 @@ export default defineStep({
       newField('validationmsgfield', { label: 'Validation msg field', expands: true }),
     ),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   effects: ({ isFileName, schemaFrom, schemaFile }) => [
     ...(isFileName ? [readsFile()] : []),
     readsFile(schemaFrom === 'filename' ? schemaFile : undefined),

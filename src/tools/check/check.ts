@@ -8,7 +8,7 @@ import type { LogSink } from '../../sdk/log.js';
 import { UnsupportedError } from '../../values/errors.js';
 import { rootVariables } from '../run/launch.js';
 import { platformSettings, projectRuntime, requireKnownOptions, type ProjectOptions } from '../run/project.js';
-import { projectFilesOf, withProjectFiles } from '../run/repointing/project-files.js';
+import { byProject, withProjectFiles } from '../run/repointing/project-files.js';
 import { unmatchedNames, verifyUrl } from '../run/repointing/verify.js';
 import { withPlatform } from '../run/run-platform.js';
 import { examine, type ExaminedFile } from './examine.js';
@@ -23,16 +23,10 @@ export interface CheckOptions extends ProjectOptions {
 /** Finds what it would take to run the Kettle files at some paths, and those they run. It runs and connects to nothing. */
 export async function check(paths: string | readonly string[], options: CheckOptions = {}): Promise<CheckReport> {
   requireKnownOptions(options, ['onLog']);
-  // The files that have the same samovar.yaml around them are checked together.
-  const projects = new Map<string, Set<string>>();
-  for (const file of findLocalFiles([paths].flat(), /\.(ktr|kjb)$/i)) {
-    const key = projectFilesOf(file, options.root).join();
-    if (!projects.has(key)) projects.set(key, new Set());
-    projects.get(key)?.add(file);
-  }
+  const projects = byProject(findLocalFiles([paths].flat(), /\.(ktr|kjb)$/i), options.root);
   const files = new Map<string, ExaminedFile>();
-  let left = projects.size;
-  for (const members of projects.values()) {
+  let left = projects.length;
+  for (const members of projects) {
     const project = await withProjectFiles([...members][0], options, options);
     await withPlatform(platformSettings(project), async () => {
       const start = { runtime: await projectRuntime(project), variables: rootVariables() };

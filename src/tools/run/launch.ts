@@ -7,6 +7,7 @@ import { Variables } from '../../project/variables.js';
 import { Workspace, type Definition, type WorkspaceOptions } from '../../project/workspace.js';
 import { createRun } from '../../runtime/create-run.js';
 import type { RunOptions, Runtime } from '../../runtime/runtime.js';
+import type { Result } from '../../sdk/result.js';
 import type { Run, RunObserver } from '../../sdk/run.js';
 import { stepRegistry } from '../../steps/registry.js';
 import { platform } from '../../values/platform.js';
@@ -40,6 +41,13 @@ export function createTopRun(definition: Definition, options: RunOptions): Run {
   });
   stopOnRefusal(run);
   return run;
+}
+
+/** Executes a top-level run, with OpenLineage events if its variables or the environment say where they go. */
+export async function executeTopRun(run: Run, runtime: Runtime): Promise<Result> {
+  const setting = (name: string): string | undefined => run.variables.get(name) || process.env[name] || undefined;
+  if (!setting('OPENLINEAGE_URL') && !setting('SAMOVAR_OPENLINEAGE_FILE')) return run.execute();
+  return (await import('../lineage/open-lineage.js')).executeWithEvents(run, runtime, setting);
 }
 
 /** Stops the run when a connection is refused. A failure hop, a script or a log table would otherwise catch the error and go on. */

@@ -9,7 +9,7 @@ import type { StepDefinition } from '../../sdk/define-step.js';
 import { Log, type LogLevel, type LogSink } from '../../sdk/log.js';
 import type { Failure, Result } from '../../sdk/result.js';
 import type { Run, RunObserver } from '../../sdk/run.js';
-import { createTopRun, fetchIfRemote } from './launch.js';
+import { createTopRun, executeTopRun, fetchIfRemote } from './launch.js';
 import { findCertainFaults } from './outputs/certain-faults.js';
 import { UnsetVariableGuard } from './outputs/guard.js';
 import { platformSettings, projectRuntime, requireKnownOptions, type ProjectOptions } from './project.js';
@@ -125,7 +125,7 @@ export function runWith(
     const run = createTopRun(definition, { ...start, arguments: options.arguments, signal, replacements });
     const timer =
       onProgress && setInterval(() => onProgress({ steps: statistics.steps, entries: statistics.entries }), 250);
-    const result = await run.execute();
+    const result = await (options.isPart ? run.execute() : executeTopRun(run, runtime));
     clearInterval(timer);
     return reportOf(run, statistics, result);
   });

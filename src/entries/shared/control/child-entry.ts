@@ -6,6 +6,7 @@ import {
   list,
   NeedsQueueError,
   text,
+  type ChildCall,
   type ChildOptions,
   type EntryContext,
   type Job,
@@ -51,6 +52,12 @@ export const childSettings = {
 };
 
 type ChildSettings = SettingsOf<typeof childSettings>;
+
+export const childCall = ({ parameters, passesAll, perRow }: ChildSettings): ChildCall => ({
+  parameters,
+  inherits: passesAll,
+  runsForEachRow: perRow,
+});
 
 const namesServer = ({ runConfiguration, slaveServer }: ChildSettings): boolean =>
   !/^pentaho local$|\$\{/i.test(runConfiguration) && Boolean(runConfiguration || slaveServer);

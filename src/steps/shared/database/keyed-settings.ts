@@ -12,9 +12,11 @@ import {
   required,
   text,
   usedIf,
+  type ColumnField,
   type FieldFlow,
   type LayoutContext,
   type Setting,
+  type TableColumns,
 } from '../../../sdk/index.js';
 import { mixedComparator } from '../../../values/compare.js';
 import { converter } from '../../../values/convert.js';
@@ -116,6 +118,19 @@ export function keyConditions(table: Table, keys: readonly KeySetting[], input: 
   if (!keys.length) throw new Error('The step has no keys to find rows by.');
   return keys.map((key) => table.condition(key.column, key.operator, ...keySlots(key, input.materialized())));
 }
+
+/** Pairs each column with its field. One that names no field goes with the field that is named as the column. */
+export const columnFields = (items: readonly { name: string; column: string }[]): ColumnField[] =>
+  items.map(({ name, column }) => ({ column, field: name || column }));
+
+export const keyColumns = (keys: readonly KeySetting[]): ColumnField[] =>
+  keys.flatMap((key) => ['', ...keyFields([key])].map((field) => ({ column: key.column, field })));
+
+/** The columns of a step that finds rows by `keys`, and writes `values`. */
+export const keyedColumns = ({ keys, values = [] }: { keys: KeySetting[]; values?: ValueSetting[] }): TableColumns => ({
+  keys: keyColumns(keys),
+  writes: columnFields(values),
+});
 
 /** Throws if the field of a value is missing from the input. */
 export function findValueFields({ settings, input }: LayoutContext<{ values: ValueSetting[] }>): void {

@@ -23,6 +23,7 @@ export interface Edited {
 export type TextEdit = (text: string, row: Row) => string | null;
 
 export const editFlow = ({ edits }: { edits: Edited[] }): FieldFlow => ({
+  decides: [],
   changes: edits.filter(({ target }) => !target).map(({ source }) => source),
 });
 

@@ -12,6 +12,7 @@ import {
   targetStep,
   text,
   usedIf,
+  type ChildCall,
   type ChildOptions,
   type Run,
   type SettingsOf,
@@ -72,6 +73,13 @@ export const executorSettings = {
   fileField: text('result_files_file_name_field', { label: 'Result file name field' }),
 };
 type Settings = SettingsOf<typeof executorSettings>;
+
+export const executorCall = ({ parameters, inherits, rowsTarget, rowFields }: Settings): ChildCall => ({
+  parameters,
+  inherits,
+  resultTarget: rowsTarget,
+  rowNames: rowFields.map(({ name }) => name),
+});
 
 const reportKeys = ({ report }: Settings): ReportKey[] =>
   (Object.keys(report) as ReportKey[]).filter((key) => report[key]);

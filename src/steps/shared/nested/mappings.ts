@@ -46,6 +46,15 @@ export const mappingVariables = (
   { parameters, inherits }: SettingsOf<typeof mappingParameterSettings>,
 ): Pick<ChildOptions, 'variables' | 'parameters'> => inheritVariables(definition, variables, parameters, inherits);
 
+/** The renames on the way out, in the order in which they apply. */
+export function renamesOut(
+  inputs: readonly SettingsOf<typeof inputPathSettings>[],
+  renames: readonly Rename[],
+): Rename[] {
+  const back = inputs.flatMap((input) => (input.renamesBack ? input.renames : []));
+  return [...back.map(({ from, to }) => ({ from: to, to: from })), ...renames];
+}
+
 /** The layout under the child's names. Without any input there is nothing to rename. */
 export function renamedIn(layout: Layout, renames: readonly Rename[]): Layout {
   if (!layout.size) return layout;
@@ -59,8 +68,7 @@ export function renamedOut(
   inputs: readonly SettingsOf<typeof inputPathSettings>[],
   renames: readonly Rename[],
 ): Layout {
-  const back = inputs.flatMap((input) => (input.renamesBack ? input.renames : []));
-  const renamed = [...back.map(({ from, to }) => ({ from: to, to: from })), ...renames].reduce(
+  const renamed = renamesOut(inputs, renames).reduce(
     (current, { from, to }) =>
       current.has(from) ? current.change(from, (field) => ({ ...field, name: to })) : current,
     layout,

@@ -54,3 +54,13 @@ export async function withProjectFiles<Options extends ProjectOptions>(
     new Log('samovar', 'Minimal', [onLog]).minimal(`Using the settings of ${files.join(' and ')}${repointing}.`);
   return { ...options, ...applied };
 }
+
+/** Groups the files that have the same samovar.yaml around them. */
+export function byProject(files: readonly string[], root: string | undefined): Set<string>[] {
+  const projects = new Map<string, Set<string>>();
+  for (const file of files) {
+    const key = projectFilesOf(file, root).join();
+    projects.set(key, (projects.get(key) ?? new Set<string>()).add(file));
+  }
+  return [...projects.values()];
+}

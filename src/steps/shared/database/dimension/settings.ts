@@ -12,6 +12,7 @@ import {
   text,
   usedIf,
   type SettingsOf,
+  type TableColumns,
 } from '../../../../sdk/index.js';
 import { keyCreation } from '../technical-keys.js';
 
@@ -130,3 +131,15 @@ export const dimensionSettings = {
 };
 
 export type DimensionSettings = SettingsOf<typeof dimensionSettings>;
+
+export function dimensionColumns(settings: SettingsOf<typeof dimensionSettings>): TableColumns {
+  const { updates, technicalKey, dateField } = settings;
+  const keys = settings.keys.map(({ column, name }) => ({ column, field: name }));
+  const dates = [settings.fromColumn, settings.toColumn].map((column) => ({ column, field: dateField }));
+  const key = { column: technicalKey, field: settings.keyName || technicalKey };
+  const fields = settings.fields.map(({ column, name }) => ({ column, field: updates ? name : name || column }));
+  if (!updates) return { keys: [...keys, ...dates], returns: [key, ...fields] };
+  const counters = [technicalKey, settings.versionColumn].map((column) => ({ column, field: '' }));
+  // A change of a field makes a new version, so the fields decide which key comes back.
+  return { keys: [...keys, ...dates, ...fields], writes: [...keys, ...dates, ...fields, ...counters], returns: [key] };
+}

@@ -1,0 +1,47 @@
+// SAMOVAR_TEST_ALL_LINEAGE=Y checks every case, and not a sample.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import fc from 'fast-check';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { allCases, knownFailures } from './support/cases/catalog.js';
+import { scratch } from './support/files.js';
+import { checkLineage } from './support/lineage-check.js';
+
+const isWhole = process.env.SAMOVAR_TEST_ALL_LINEAGE === 'Y';
+
+const cases = allCases
+  .filter(
+    ({ name, group, spec }) => group !== 'cli' && !spec.database && !spec.options && !knownFailures.includes(name),
+  )
+  .filter(({ file, folder }) => file.endsWith('.ktr') && !existsSync(path.join(folder, 'mock.mjs')))
+  .filter((each) => each.readExpected().exitCode === 0);
+const [sample] = fc.sample(fc.subarray(cases, { minLength: 40, maxLength: 40 }), { seed: 19, numRuns: 1 });
+
+const total = { cases: 0, runs: 0, independent: 0, changed: 0 };
+
+beforeAll(() => vi.setSystemTime(Date.UTC(2024, 1, 29)));
+afterAll(() => vi.useRealTimers());
+
+test.each(isWhole ? cases : sample)(
+  'in $name, an input column changes nothing that is called independent',
+  async (testCase) => {
+    const found = await checkLineage(testCase, scratch());
+    for (const key of ['runs', 'independent', 'changed']) total[key] += found[key];
+    total.cases += found.runs ? 1 : 0;
+    expect([...new Set(found.wrong)].slice(0, 6)).toEqual([]);
+  },
+);
+
+test('those runs changed fields, and lineage called others independent', () => {
+  if (isWhole) console.log(total);
+  expect(total.changed).toBeGreaterThan(100);
+  expect(total.independent).toBeGreaterThan(100);
+});
+
+test.each(['value', 'influence'])('the check finds a graph that lacks its %s edges', async (lacking) => {
+  const spoil = (graph) => ({ ...graph, edges: graph.edges.filter(({ kind }) => kind !== lacking) });
+  let wrong = [];
+  for (const testCase of cases.filter(({ name }) => /calc|filter/.test(name)))
+    if (!wrong.length) ({ wrong } = await checkLineage(testCase, scratch(), spoil));
+  expect(wrong).not.toEqual([]);
+});
