@@ -1,8 +1,10 @@
 // None of these servers can be had for the tests. Here PostgreSQL and MariaDB give their names, and a relay sees what is sent.
 import net from 'node:net';
 import { describe, expect, test } from 'vitest';
+import { withDatabase } from '../src/database/database.js';
 import { lookalikeOf as mysqlLookalike } from '../src/database/mysql/lookalikes.js';
 import { lookalikeOf as postgresLookalike } from '../src/database/postgresql/lookalikes.js';
+import { repointed } from '../src/document/connection.js';
 import { isMariadb, useDatabases } from './support/databases.js';
 import { contentOf, grid, ktr } from './support/files.js';
 import { HOST, listen } from './support/network-servers.js';
@@ -104,6 +106,16 @@ describe("servers that speak postgresql's protocol", () => {
     const connection = { name: 'db', type: 'REDSHIFT', server: 'cluster.invalid', port: 5439, database: 'dev' };
     const { folder, log } = await run(ktr([grid('in', ['s'], [["a\\'"]]), output], { connection }));
     expect(contentOf(folder), log).toContain("('a\\\\''')");
+  });
+});
+
+describe('mysql itself', () => {
+  const database = useDatabases('mysql');
+
+  test('is recognised, and gets batches', async () => {
+    const connection = repointed('db', (await database()).url);
+    const { signal } = new AbortController();
+    await withDatabase(connection, { signal }, async ({ session }) => expect(session.batch).toBeDefined());
   });
 });
 

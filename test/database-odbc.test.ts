@@ -43,14 +43,24 @@ describe('check', () => {
   });
 });
 
-test('ODBC access names a data source, and logs in with the fields of the connection', async () => {
-  const keywords = odbcString((await postgres()).url)
+test('ODBC access names a data source, and logs in with the fields and options of the connection', async () => {
+  const [database, ...keywords] = odbcString((await postgres()).url)
     .split(';')
-    .slice(0, -2);
+    .reverse()
+    .slice(2);
+  const attributes = { attribute: { code: 'EXTRA_OPTION_POSTGRESQL.Database', attribute: database.split('=')[1] } };
   const output = { name: 'write', type: 'TextFileOutput', file: { name: 'out', extention: 'txt' } };
   const file = (password) =>
     ktr([read('SELECT CAST(current_user AS text) AS who'), output], {
-      connection: { name: 'db', type: 'POSTGRESQL', access: 'ODBC', database: 'shop', username: 'tester', password },
+      connection: {
+        name: 'db',
+        type: 'POSTGRESQL',
+        access: 'ODBC',
+        database: 'shop',
+        username: 'tester',
+        password,
+        attributes,
+      },
     });
   const ini = `[shop]\n${keywords.join('\n').replace('Server=', 'Servername=')}`;
   const cwd = scratch({ 'odbc.ini': ini, 'right.ktr': file('secret-word'), 'wrong.ktr': file('no;PWD=secret-word') });

@@ -1,10 +1,12 @@
 // Oracle cannot be had for the tests. These stand in for the driver's connection, and use the driver's own parsers.
 import { createRequire } from 'node:module';
+import fc from 'fast-check';
 import oracledb from 'oracledb';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { addressOf } from '../src/database/connection/address.js';
-import { cellOf, columnOf } from '../src/database/oracle/types.js';
+import { cellOf, columnOf, valueOf } from '../src/database/oracle/types.js';
 import { repointed } from '../src/document/connection.js';
+import { javaDoubleText } from '../src/values/digits.js';
 import { grid, ktr } from './support/files.js';
 import { run } from './support/run.js';
 import { deletion, dimension, integers, tableOutput } from './support/table-steps.js';
@@ -61,6 +63,14 @@ describe('values', () => {
     expect(cellOf(date, column(oracledb.DB_TYPE_DATE))).toBe('2024-03-10T02:30:00.123');
     expect(cellOf(date, column(oracledb.DB_TYPE_TIMESTAMP_TZ))).toBe(date.toISOString());
     expect(cellOf('-,5', column(oracledb.DB_TYPE_NUMBER, { precision: 5, scale: 2 }))).toBe('-0.5');
+  });
+
+  test('a double without its point is the same number', () => {
+    const isSame = (value) => {
+      const sent = valueOf({ type: 'double', text: javaDoubleText(value) });
+      return !sent.includes('.') && Number(sent) === value;
+    };
+    fc.assert(fc.property(fc.double({ noNaN: true, noDefaultInfinity: true }), isSame), { seed: 1 });
   });
 
   test('numbers are sent without a decimal separator, and no NLS setting is changed', async () => {

@@ -1,8 +1,11 @@
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { addressOf } from '../src/database/connection/address.js';
+import { withDatabase } from '../src/database/database.js';
 import { dialectNameOf } from '../src/database/dialects.js';
 import { repointed } from '../src/document/connection.js';
 import { check } from '../src/index.js';
+import { cuttingProxy } from './support/databases.js';
 import { profiles, testDialect } from './support/dialect-suite.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import { useServer } from './support/other-databases.js';
@@ -27,9 +30,19 @@ function testStop(urlOf, sql) {
   });
 }
 
+function testLostConnection(urlOf, sql) {
+  test('a lost connection fails the step', async () => {
+    const url = new URL(await urlOf());
+    url.port = await cuttingProxy(Number(url.port), 30_000);
+    const { ok, log } = await go(() => url.href, [read(sql)]);
+    expect([ok, log]).toEqual([false, expect.stringContaining('The connection to the database was lost')]);
+  });
+}
+
 describe('H2', () => {
   const urlOf = useServer('h2');
   testDialect(urlOf, profiles.H2);
+  testLostConnection(urlOf, 'SELECT * FROM SYSTEM_RANGE(1, 100000)');
 
   test('finds the tables that JDBC made', async () => {
     const { rows, log } = await go(urlOf, [read('SELECT id FROM made_by_jdbc')]);
@@ -46,6 +59,7 @@ describe('H2', () => {
 describe('Firebird', () => {
   const urlOf = useServer('firebird');
   testDialect(urlOf, profiles.FIREBIRD);
+  testLostConnection(urlOf, 'SELECT a.rdb$type_name FROM rdb$types a, rdb$types b');
   testStop(urlOf, 'SELECT count(*) FROM rdb$types a, rdb$types b, rdb$types c, rdb$types d');
 
   test('calls a procedure', async () => {
@@ -59,6 +73,16 @@ describe('Firebird', () => {
     expect(rows.call, log).toEqual([['-1', '-0.50']]);
   });
 
+  test('columns without a character set are read in the one that the connection names', async () => {
+    const inLatin = async () => `${await urlOf()}?encoding=WIN1252`;
+    const none = 'CHARACTER SET NONE';
+    await execute(urlOf, `CREATE TABLE legacy (c char(6) ${none}, v varchar(6) ${none}, b blob sub_type text ${none})`);
+    const rows = [new Array(3).fill('abcdef'), new Array(3).fill('ação€!')];
+    await go(inLatin, [grid('in', [...'cvb'], rows), tableOutput('write', 'legacy', [...'cvb'])]);
+    expect((await go(inLatin, [read('SELECT * FROM legacy')])).rows.read).toEqual(rows);
+    expect((await go(urlOf, [read('SELECT FIRST 1 * FROM legacy')])).rows.read).toEqual([rows[0]]);
+  });
+
   test("a decimal's declared precision decides its type", async () => {
     await execute(urlOf, 'CREATE TABLE prices (small numeric(10, 2), large numeric(18, 2))');
     await execute(urlOf, 'INSERT INTO prices VALUES (1.5, 1.5)');
@@ -69,6 +93,7 @@ describe('Firebird', () => {
 describe('ClickHouse', () => {
   const urlOf = useServer('clickhouse');
   testDialect(urlOf, profiles.CLICKHOUSE);
+  testLostConnection(urlOf, 'SELECT * FROM numbers(100000)');
   testStop(urlOf, 'SELECT count() FROM system.numbers');
 
   test('a value that does not parse takes the error hop, and no row is written twice', async () => {
@@ -83,6 +108,23 @@ describe('ClickHouse', () => {
     const { rejected, log } = await go(urlOf, steps, { step_error_handling: { error } });
     expect(rejected.write, log).toEqual([['x', 'a']]);
     expect((await go(urlOf, [read("SELECT count() FROM counts WHERE s = 'a'")])).rows.read).toEqual([['59']]);
+  });
+
+  test('any texts come back from the server as they were sent', async () => {
+    const unit = fc.constantFrom(...'\\\t\n\r\0\b\'"Nn 中😀');
+    const texts = fc.sample(fc.string({ unit, minLength: 1 }), { seed: 1, numRuns: 100 });
+    await execute(urlOf, 'CREATE TABLE texts (n Int32, s String) ENGINE = MergeTree ORDER BY n');
+    await withDatabase(repointed('db', await urlOf()), new AbortController(), async (database) => {
+      for (const [n, text] of texts.entries())
+        await database.queryTexts('INSERT INTO texts (n, s) VALUES (?, ?)', String(n), text);
+      expect((await database.queryTexts('SELECT s FROM texts ORDER BY n')).flat()).toEqual(texts);
+      expect(
+        await database.queryTexts(
+          `SELECT [${texts.map(() => '?')}] = groupArray(s) FROM (SELECT s FROM texts ORDER BY n)`,
+          ...texts,
+        ),
+      ).toEqual([['1']]);
+    });
   });
 
   test('an error in the middle of a result is no row', async () => {

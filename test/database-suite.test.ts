@@ -1,5 +1,5 @@
 import { describe } from 'vitest';
-import { databaseKinds, useDatabases } from './support/databases.js';
+import { databaseKinds, isMariadb, useDatabases } from './support/databases.js';
 import { profiles, testDialect } from './support/dialect-suite.js';
 import { scratch } from './support/files.js';
 import { odbcString } from './support/odbc.js';
@@ -16,7 +16,8 @@ describe.each([...databaseKinds, 'sqlite'])('%s', (kind) => {
   const profile = profiles[kind.toUpperCase()];
 
   describe('with its own driver', () => testDialect(async () => (await database()).url, profile));
-  describe('through ODBC', () => {
+  // The driver for mysql is MariaDB's.
+  describe.runIf(isMariadb)('through ODBC', () => {
     testDialect(async () => `odbc:${odbcString((await database()).url)}`, { ...profile, ...odbcLimits[kind] });
   });
 });

@@ -1,7 +1,9 @@
 import type { ConnectionDefinition } from '../document/connection.js';
 import { attempt, UnsupportedError } from '../values/errors.js';
+import { verifyClickHouseOptions } from './clickhouse/options.js';
 import { addressOf, type Address, type Options } from './connection/address.js';
 import type { Dialect } from './dialect.js';
+import { verifyFirebirdOptions } from './firebird/options.js';
 import { verifyMysqlOptions } from './mysql/options.js';
 import { verifyOracleOptions } from './oracle/options.js';
 import { verifyPostgresOptions } from './postgresql/options.js';
@@ -69,12 +71,14 @@ const dialects: DialectEntry[] = [
     name: 'Firebird',
     kinds: ['firebird', 'firebirdsql'],
     packages: ['node-firebird'],
+    verify: verifyFirebirdOptions,
     load: () => import('./firebird/index.js'),
   },
   {
     name: 'ClickHouse',
     kinds: ['clickhouse', 'ch'],
     packages: ['@clickhouse/client'],
+    verify: verifyClickHouseOptions,
     load: () => import('./clickhouse/index.js'),
   },
   { name: 'DuckDB', kinds: ['duckdb'], packages: ['@duckdb/node-api'], load: () => import('./duckdb/index.js') },

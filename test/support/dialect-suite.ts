@@ -1,5 +1,7 @@
 // The tests that every dialect must pass. They make and drop the table samovar_dialect.
 import { expect, onTestFinished, test } from 'vitest';
+import { withDatabase } from '../../src/database/database.js';
+import { repointed } from '../../src/document/connection.js';
 import { grid, kjb, ktr } from './files.js';
 import { run } from './run.js';
 import { deletion, dimension, insertUpdate, integers, lookup, tableOutput, update } from './table-steps.js';
@@ -60,7 +62,7 @@ export function testDialect(urlOf, profile = {}) {
       (await go([read(`SELECT ${what} FROM ${TABLE} ${rest}`)])).rows.read;
     await sql(`CREATE TABLE ${TABLE} (${columns.join(', ')}) ${server.tableOptions}`);
     onTestFinished(() => sql(`DROP TABLE ${TABLE}`));
-    return { attempt, go, job, sql, select };
+    return { attempt, go, job, sql, select, url: options.connections.db };
   }
   const numbersTable = () => tableWith(key, `n ${nullable(integer)}`);
 
@@ -133,6 +135,18 @@ export function testDialect(urlOf, profile = {}) {
     const column = 'id) VALUES (1) --';
     const fields = { field: { column_name: column, stream_name: 'id' } };
     expect((await attempt([integers(['id'], 1, () => [1]), write([], { fields })])).ok).toBe(false);
+  });
+
+  test('a connection that may not write can read, and changes nothing', async () => {
+    const { go, select, url } = await numbersTable();
+    await go([integers(['id'], 1, () => [1]), write(['id'])]);
+    const connection = { ...repointed('db', url), isReadOnly: true };
+    await withDatabase(connection, { signal: new AbortController().signal }, async (database) => {
+      // A server may refuse the statement, or have it rolled back.
+      await database.execute(`INSERT INTO ${TABLE} (id) VALUES (2)`).catch(() => undefined);
+      expect(await database.queryTexts(`SELECT id FROM ${TABLE}`)).toEqual([['1']]);
+    });
+    expect(await select('id')).toEqual([['1']]);
   });
 
   if (!hasTransactions) return;

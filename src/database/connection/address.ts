@@ -48,12 +48,16 @@ export interface Address {
   options: Options;
 }
 
-export function addressOf(connection: ConnectionDefinition): Address {
-  const { type, host, port, user, password, url } = connection;
+/** The options that Spoon's dialog has for the connection's type. */
+export function extraOptionsOf({ type, attributes }: ConnectionDefinition): (readonly [string, string])[] {
   const prefix = `EXTRA_OPTION_${type}.`;
-  const extras = Object.entries(connection.attributes).flatMap(([code, value]) =>
+  return Object.entries(attributes).flatMap(([code, value]) =>
     code.toUpperCase().startsWith(prefix) ? [[code.slice(prefix.length), value] as const] : [],
   );
+}
+
+export function addressOf(connection: ConnectionDefinition): Address {
+  const { type, host, port, user, password, url } = connection;
   // Kettle pastes the connection's fields into a URL, so users put options after the name of the database.
   const vendor = vendorLocation(connection);
   const [locationText, query = ''] = (vendor ? '' : url || connection.database).split(/\?(.*)/s);
@@ -62,7 +66,7 @@ export function addressOf(connection: ConnectionDefinition): Address {
     ...pairs.map(([name, value = '']) => [name, value] as const),
     ...(/^jdbc:\w+:https:/i.test(url) ? [['ssl', 'true'] as const] : []),
     ...(vendor?.pairs ?? []),
-    ...extras,
+    ...extraOptionsOf(connection),
   ]);
   const parts: Location =
     vendor?.parts ?? (url ? parseUrl(locationText) : { kind: type.toLowerCase(), host, port, database: locationText });

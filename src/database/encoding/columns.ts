@@ -32,7 +32,7 @@ export interface SqlColumn {
   zeroDate?: 'null' | 'year one';
   /** The dialect's own code for the type. */
   nativeType?: number;
-  /** The server's name for the type, where the driver gives that in place of a code. */
+  /** The server's name for the type, where the dialect needs that in place of a code. */
   typeName?: string;
 }
 

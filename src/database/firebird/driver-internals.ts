@@ -1,6 +1,6 @@
 // All that reaches into the private parts of node-firebird. The tests of the dialect fail if a release changes them.
 import type { Statement } from 'node-firebird';
-import { SQLVarString } from 'node-firebird/lib/wire/xsqlvar.js';
+import { decodeConnectionText, getFirebirdCharsetWidth, SQLVarString } from 'node-firebird/lib/wire/xsqlvar.js';
 import { Code, columnOf, type Described } from './types.js';
 
 const SELECT = 1;
@@ -27,12 +27,17 @@ export function readAsText(statement: Statement): Described[] {
   const columns = internals.output;
   internals.output = columns.map((column) => {
     const isInexact =
-      [Code.Date, Code.Time, Code.Timestamp].includes(column.type) || columnOf(column).type === 'decimal';
+      [Code.Date, Code.Time, Code.Timestamp].includes(column.type) || columnOf(column, 1).type === 'decimal';
     const asText = { type: Code.Varying, subType: UTF8, scale: 0, length: TEXT_BYTES };
     return isInexact ? Object.assign(new SQLVarString(), column, asText) : column;
   });
   return columns;
 }
+
+/** The driver decodes a text blob only on its own ways of fetching. */
+export const decodeText = (bytes: Buffer, encoding: string): string => decodeConnectionText({ encoding }, bytes);
+
+export const bytesPerCharacter = (encoding: string): number => getFirebirdCharsetWidth(encoding);
 
 /** Without this option, the driver connects again by itself, for ever, and silently drops the open transaction. */
 export const neverReconnects = { isPool: true };

@@ -11,7 +11,8 @@ import { quotedText } from '../sql/script-format.js';
 import { placeholderFiller, withoutLeadingComments } from '../sql/sql-text.js';
 import type { Completion, RowSink, Statement } from '../statement.js';
 import { precisionSql } from './catalog.js';
-import { hasCursor, neverReconnects, readAsText } from './driver-internals.js';
+import { bytesPerCharacter, decodeText, hasCursor, neverReconnects, readAsText } from './driver-internals.js';
+import { encodingOf } from './options.js';
 import { beginReadOnly, syntax, transactionSql } from './syntax.js';
 import { cellOf, columnOf, placeholderOf, valueOf, type Cell, type Described } from './types.js';
 
@@ -54,22 +55,26 @@ export class FirebirdSession implements Session {
   #running: Promise<unknown> | undefined;
   #isCancelled = false;
 
-  private constructor(private readonly database: Database) {
+  private constructor(
+    private readonly database: Database,
+    private readonly encoding: string,
+  ) {
     // The running statement and every later one fail with the same error.
     (database as unknown as EventEmitter).on('error', () => undefined);
   }
 
   static async open({ host, port, database, user, password, options }: Address): Promise<Session> {
+    const encoding = encodingOf(options);
     const settings: Options = {
       ...{ host, port: port || DEFAULT_PORT, database, user, password },
       role: options.get('roleName') || undefined,
-      encoding: 'UTF8',
+      encoding: encoding as Options['encoding'],
       numericMode: Firebird.NUMERIC_MODE_STRING,
       blobChunkSize: 32_000,
       blobReadChunkSize: 32_000,
       ...neverReconnects,
     };
-    return new FirebirdSession(await Firebird.attachAsync(settings));
+    return new FirebirdSession(await Firebird.attachAsync(settings), encoding);
   }
 
   run(statement: Statement, sink?: RowSink): Promise<Completion> {
@@ -140,14 +145,19 @@ export class FirebirdSession implements Session {
     const prepared = await transaction.newStatementAsync(marked);
     try {
       const described = readAsText(prepared);
-      if (described.length) sink?.columns(await this.#columnsOf(described, transaction));
+      const columns = await this.#columnsOf(described, transaction);
+      if (columns.length) sink?.columns(columns);
       const rows = new Chunker(sink, limit);
       let result = (await prepared.executeAsync(transaction, values)) as Fetched;
       for (;;) {
         for (const row of result?.data ?? []) {
           const cells: (string | Buffer | null)[] = [];
           for (const [i, cell] of row.entries())
-            cells.push(typeof cell === 'function' ? await readBlob(cell, transaction) : cellOf(cell, described[i]));
+            cells.push(
+              typeof cell === 'function'
+                ? await this.#readBlob(cell, transaction, columns[i])
+                : cellOf(cell, described[i]),
+            );
           rows.add(cells);
         }
         await this.flow.over();
@@ -162,9 +172,14 @@ export class FirebirdSession implements Session {
     }
   }
 
+  async #readBlob(read: BlobReader, transaction: Transaction, { type }: SqlColumn): Promise<string | Buffer> {
+    const bytes = await readBlob(read, transaction);
+    return type === 'text' ? decodeText(bytes, this.encoding) : bytes;
+  }
+
   /** The precision of a decimal decides its field's type, and only the catalog has it. */
   async #columnsOf(described: Described[], transaction: Transaction): Promise<SqlColumn[]> {
-    const columns = described.map(columnOf);
+    const columns = described.map((each) => columnOf(each, bytesPerCharacter(this.encoding)));
     for (const [i, { relation, field }] of described.entries()) {
       if (columns[i].type !== 'decimal' || !relation || !field) continue;
       const key = JSON.stringify([relation, field]);

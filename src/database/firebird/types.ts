@@ -36,8 +36,6 @@ export const enum Code {
 
 const OCTETS = 1;
 const TEXT_BLOB = 1;
-/** The connection's character set is UTF8. */
-const BYTES_PER_CHARACTER = 4;
 /** A time has at most four digits after its seconds. */
 const TIME_LENGTH = 24;
 
@@ -61,14 +59,17 @@ const types: Partial<Record<Code, SqlType>> = {
 /** The most digits of a NUMERIC or DECIMAL that is kept as each kind of integer. */
 const digits: Partial<Record<Code, number>> = { [Code.Short]: 4, [Code.Long]: 9, [Code.Int64]: 18, [Code.Int128]: 38 };
 
-export function columnOf({ alias: name, type: code, subType, scale, length }: Described): SqlColumn {
+export function columnOf(
+  { alias: name, type: code, subType, scale, length }: Described,
+  bytesPerCharacter: number,
+): SqlColumn {
   const size = digits[code];
   if (size && (subType > 0 || scale < 0)) return { name, type: 'decimal', size, scale: Math.abs(scale) };
   if (code === Code.Blob) return { name, type: subType === TEXT_BLOB ? 'text' : 'binary', size: -1, scale: -1 };
   if (code !== Code.Varying && code !== Code.Text)
     return { name, type: types[code] ?? 'other', size: -1, scale: types[code] === 'timestamp' ? 4 : -1 };
   if (subType === OCTETS) return { name, type: 'binary', size: -1, scale: -1 };
-  return { name, type: 'text', size: Math.ceil(length / BYTES_PER_CHARACTER), scale: -1 };
+  return { name, type: 'text', size: Math.ceil(length / bytesPerCharacter), scale: -1 };
 }
 
 const MONTHS = 'JANFEBMARAPRMAYJUNJULAUGSEPOCTNOVDEC';

@@ -1,1 +1,4 @@
-export { fork as default } from '../postgresql/fork.js';
+import type { Lookalike } from '../lookalike.js';
+import { fork } from '../postgresql/fork.js';
+
+export default { ...fork, overrides: { ...fork.overrides, laterReservedWords: 'ERRORS' } } satisfies Lookalike;

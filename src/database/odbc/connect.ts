@@ -1,6 +1,7 @@
+import type { ConnectionDefinition } from '../../document/connection.js';
 import { importOptional } from '../../io/optional-packages.js';
 import { messageOf } from '../../values/errors.js';
-import type { Address } from '../connection/address.js';
+import { extraOptionsOf, type Address } from '../connection/address.js';
 import { setUp } from '../connection/set-up.js';
 import { semicolonPairs } from '../connection/vendor-address.js';
 import type { DialectOverrides, OpenedSession } from '../dialect.js';
@@ -15,12 +16,18 @@ const knownServers = new Map<string, string>();
 
 const braced = (value: string): string => (/[;{}]|^\s|\s$/.test(value) ? `{${value.replaceAll('}', '}}')}}` : value);
 
+/** As in Kettle, the options of a connection become keywords of its connection string. */
+export function withKeywords(address: Address, connection: ConnectionDefinition): Address {
+  const keywords = extraOptionsOf(connection).map(([name, value]) => `;${name}=${braced(value)}`);
+  return { ...address, database: address.database.replace(/;$/, '') + keywords.join('') };
+}
+
 /** Adds the login and a server's keywords to a connection string, unless it has them. */
 function connectionString({ database, user, password }: Address, server: string): string {
   const given = semicolonPairs(`;${database}`).map(([name]) => name.toLowerCase());
   const keywords = Object.entries({ UID: user, PWD: password, ...serverNamed(server)?.keywords });
   const added = keywords.filter(([name, value]) => value && !given.includes(name.toLowerCase()));
-  return [database.replace(/;$/, ''), ...added.map(([name, value]) => `${name}=${braced(value)}`)].join(';');
+  return [database, ...added.map(([name, value]) => `${name}=${braced(value)}`)].join(';');
 }
 
 async function open(address: Address): Promise<{ thread: ConnectionThread; info: ServerInfo }> {
@@ -48,8 +55,9 @@ export async function connect(
   const server = serverNamed(info.name);
   const session = new OdbcSession(thread, server ?? {}, await overridesFor(info), address.options);
   if (server?.reading) await thread.ask('setReading', [server.reading]);
-  async function readId(): Promise<void> {
+  async function equip(): Promise<void> {
     if (server?.idSql) session.id = Number((await queryTexts(session, server.idSql))[0][0]);
+    session.batch = await server?.batchOf?.(session, address.options);
   }
-  return setUp(session, [...(server?.settings?.() ?? []), readId, ...setup]);
+  return setUp(session, [...(server?.settings?.() ?? []), equip, ...setup]);
 }

@@ -3,7 +3,7 @@ import { addressOf } from '../connection/address.js';
 import type { Dialect, DialectOverrides } from '../dialect.js';
 import { standardSyntax } from '../sql/sql-text.js';
 import { catalog } from './catalog.js';
-import { connect } from './connect.js';
+import { connect, withKeywords } from './connect.js';
 import { isKnownType, rulesOfType } from './kettle-types.js';
 import type { ServerInfo } from './messages.js';
 import { callStatements } from './procedure.js';
@@ -46,6 +46,6 @@ export async function odbcDialect(connection: ConnectionDefinition): Promise<Dia
   const type = connection.originalType ?? (kind === 'odbc' ? connection.type : kind.toUpperCase());
   return {
     ...(await rulesOf(type)),
-    connect: (address, setup) => connect(address, setup, (info) => overridesFor(type, info)),
+    connect: (address, setup) => connect(withKeywords(address, connection), setup, (info) => overridesFor(type, info)),
   };
 }

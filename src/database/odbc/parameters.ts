@@ -27,6 +27,7 @@ export const LENGTH_BYTES = 8;
 const MAX_SHORT = 4000;
 /** From this length, a call into Node costs less than a loop. */
 const LONG_TEXT = 100;
+const MIN_PRECISION = 18;
 const DATE_LENGTH = 10;
 const SECONDS_LENGTH = 19;
 
@@ -35,16 +36,19 @@ type Rows = readonly (readonly Parameter[])[];
 /** Sizes are rounded up, so that the next rows can mostly be sent without binding again. */
 const rounded = (size: number): number => Math.max(32, 2 ** Math.ceil(Math.log2(size + 1)));
 
-function mostDecimals(rows: Rows, index: number): number {
-  let most = 0;
-  for (const { [index]: parameter } of rows) {
-    const point = parameter.text?.indexOf('.') ?? -1;
-    if (point >= 0) most = Math.max(most, (parameter.text as string).length - point - 1);
+/** The digits before and after a point. */
+type Digits = Record<'whole' | 'scale', number>;
+
+function mostDigits(rows: Rows, index: number, { whole, scale }: Digits): Digits {
+  for (const row of rows) {
+    const [before, after = ''] = (row[index].text ?? '').replace(/^-?0*/, '').split('.');
+    whole = Math.max(whole, before.length);
+    scale = Math.max(scale, after.length);
   }
-  return most;
+  return { whole, scale };
 }
 
-function bindingOf(type: ParameterType, length: number, decimals: () => number): Omit<Slot, 'offset' | 'isOutput'> {
+function bindingOf(type: ParameterType, length: number, digits: () => Digits): Omit<Slot, 'offset' | 'isOutput'> {
   const room = rounded(length);
   const ascii = { form: Form.Narrow, scale: 0, bytes: room };
   switch (type) {
@@ -54,11 +58,13 @@ function bindingOf(type: ParameterType, length: number, decimals: () => number):
       return { form: Form.Double, code: Sql.Double, size: 15, scale: 0, bytes: 8 };
     case 'boolean':
       return { form: Form.Bit, code: Sql.Bit, size: 1, scale: 0, bytes: 8 };
-    case 'decimal':
-      return { ...ascii, code: Sql.Decimal, size: Math.max(length, 31), scale: decimals() };
+    case 'decimal': {
+      const { whole, scale } = digits();
+      return { ...ascii, code: Sql.Decimal, size: Math.max(MIN_PRECISION, whole + scale), scale };
+    }
     case 'time':
       if (length === DATE_LENGTH) return { ...ascii, code: Sql.Date, size: DATE_LENGTH };
-      return { ...ascii, code: Sql.Timestamp, size: Math.max(length, SECONDS_LENGTH), scale: decimals() };
+      return { ...ascii, code: Sql.Timestamp, size: Math.max(length, SECONDS_LENGTH), scale: digits().scale };
     case 'binary': {
       const code = room / 2 > MAX_SHORT ? Sql.LongVarBinary : Sql.VarBinary;
       return { form: Form.Bytes, code, size: room / 2, scale: 0, bytes: room / 2 };
@@ -76,8 +82,11 @@ function bindingOf(type: ParameterType, length: number, decimals: () => number):
   }
 }
 
-/** The scales of the numbers and times that a call gives back, whose values are not known beforehand. */
-const outputScales: Partial<Record<ParameterType, number>> = { decimal: 10, time: 6 };
+/** The digits of the numbers and times that a call gives back, whose values are not known beforehand. */
+const outputDigits: Partial<Record<ParameterType, Digits>> = {
+  decimal: { whole: 21, scale: 10 },
+  time: { whole: 0, scale: 6 },
+};
 const outputLengths: Partial<Record<ParameterType, number>> = { text: MAX_SHORT, binary: 4094, decimal: 38, time: 26 };
 
 function slotsOf(rows: Rows, outputs: readonly number[], { sendsTimesAsText, reading }: Partial<OdbcServer>): Slot[] {
@@ -86,8 +95,8 @@ function slotsOf(rows: Rows, outputs: readonly number[], { sendsTimesAsText, rea
     const isOutput = outputs.includes(index);
     let length = (isOutput && outputLengths[type]) || 0;
     for (const row of rows) length = Math.max(length, row[index].text?.length ?? 0);
-    const decimals = (): number => Math.max(mostDecimals(rows, index), (isOutput && outputScales[type]) || 0);
-    const slot = { ...bindingOf(type, length, decimals), offset, isOutput };
+    const digits = (): Digits => mostDigits(rows, index, (isOutput && outputDigits[type]) || { whole: 0, scale: 0 });
+    const slot = { ...bindingOf(type, length, digits), offset, isOutput };
     if (type === 'time' && sendsTimesAsText) Object.assign(slot, { code: Sql.VarChar, size: slot.bytes, scale: 0 });
     if (isOutput && slot.form === Form.Wide && reading?.isUtf8)
       Object.assign(slot, { form: Form.Narrow, code: Sql.VarChar, bytes: 2 * slot.bytes });

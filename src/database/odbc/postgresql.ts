@@ -1,25 +1,15 @@
 import { zoneNamed } from '../../values/zone.js';
 import type { Options } from '../connection/address.js';
 import type { SqlColumn } from '../encoding/columns.js';
-import { textParameter, type Parameter, type ParameterType } from '../encoding/parameters.js';
-import { partsOfInsert } from '../multi-row-insert.js';
-import { plainTableSql, zoneSql } from '../postgresql/settings.js';
+import { PostgresBatch, typeNames } from '../postgresql/batch/index.js';
+import { lookalikeOf } from '../postgresql/lookalikes.js';
+import { zoneSql } from '../postgresql/settings.js';
 import { syntax } from '../postgresql/syntax.js';
-import { collect, queryTexts } from '../raw-query.js';
+import { parameterOids } from '../postgresql/types.js';
+import { queryTexts } from '../raw-query.js';
 import { placeholderFiller } from '../sql/sql-text.js';
-import type { Statement } from '../statement.js';
 import type { OdbcServer } from './server.js';
 import { NARROW_IS_UTF8 } from './types.js';
-
-/** The types that JDBC gives parameters. The server picks those of the others. */
-const parameterTypes: Partial<Record<ParameterType, string>> = {
-  text: 'varchar',
-  integer: 'int8',
-  double: 'float8',
-  decimal: 'numeric',
-  boolean: 'bool',
-  binary: 'bytea',
-};
 
 const columns: Record<string, Partial<SqlColumn>> = {
   inet: { type: 'address' },
@@ -29,33 +19,25 @@ const columns: Record<string, Partial<SqlColumn>> = {
 
 const fill = placeholderFiller(syntax);
 
-const typeOf = ({ type }: Parameter, options: Options): string | undefined =>
-  type === 'text' && /^unspecified$/i.test(options.get('stringtype')) ? undefined : parameterTypes[type];
+const sendsUntypedText = (options: Options): boolean => /^unspecified$/i.test(options.get('stringtype'));
 
-/** One parameter of each row, as the text of an array. */
-function arrayOf(rows: readonly Statement[], index: number): Parameter {
-  const elements = rows.map(({ parameters }) => {
-    const { type, text } = (parameters as Parameter[])[index];
-    if (text === null) return 'NULL';
-    if (type === 'binary') return `"\\\\x${text}"`;
-    return type === 'text' || type === 'untyped' ? `"${text.replace(/["\\]/g, '\\$&')}"` : text;
+/** Gives each parameter the type that JDBC would. The server picks those of the others. */
+const withCasts: OdbcServer['withCasts'] = ({ sql, parameters = [] }, options) =>
+  fill(sql, parameters.length, (i) => {
+    const { type } = parameters[i];
+    return typeNames[type] && !(type === 'text' && sendsUntypedText(options)) ? `?::${typeNames[type]}` : '?';
   });
-  return textParameter(`{${elements.join()}}`);
-}
 
-/** The driver's work for each parameter takes longer than the server's, so each column is sent as one array. */
-const insertOfMany: OdbcServer['insertOfMany'] = async (session, first, options) => {
-  const parts = partsOfInsert(first);
-  if (!parts || !(await queryTexts(session, plainTableSql, parts.table)).length) return undefined;
-  const described = await collect(session, { sql: `SELECT ${parts.columns} FROM ${parts.table} WHERE 1 = 0` });
-  const types = (first.parameters ?? []).map((each, i) => typeOf(each, options) ?? described.columns[i].typeName);
-  if (
-    !types.every((type) => /^(varchar|text|int[248]|float[48]|numeric|bool|bytea|date|time[a-z ]*)$/.test(type ?? ''))
-  )
-    return undefined;
-  const arrays = types.map((type) => `unnest(?::text::${type}[])`);
-  const sql = `INSERT INTO ${parts.table} (${parts.columns}) SELECT ${arrays.join(', ')}`;
-  return (rows) => ({ sql, parameters: types.map((_, index) => arrayOf(rows, index)) });
+/** Batches are plain SQL with arrays as parameters, so all but COPY works through the driver. */
+const batchOf: OdbcServer['batchOf'] = async (session, options) => {
+  const [[version]] = await queryTexts(session, 'SELECT version()');
+  if (await lookalikeOf(version)) return undefined;
+  return new PostgresBatch({
+    run: (statement, sink) => session.run(statement, sink),
+    framing: session.framing,
+    oids: { ...parameterOids, text: sendsUntypedText(options) ? 0 : parameterOids.text },
+    majorVersion: parseInt(version.split(' ')[1]),
+  });
 };
 
 /** PostgreSQL, through psqlODBC. */
@@ -76,11 +58,10 @@ export const postgresql: OdbcServer = {
   settings: () => [zoneSql(zoneNamed().id)],
   idSql: 'SELECT pg_backend_pid()',
   returning: (sql, column) => `${sql} RETURNING ${column}`,
-  withCasts: ({ sql, parameters = [] }, options) =>
-    fill(sql, parameters.length, (i) => ['?', typeOf(parameters[i], options)].filter(Boolean).join('::')),
-  insertOfMany,
+  withCasts,
+  batchOf,
   sendsTimesAsText: true,
-  reading: { isUtf8: NARROW_IS_UTF8, usesBlocks: true, capitalizesUuids: true },
+  reading: { isUtf8: NARROW_IS_UTF8, usesBlocks: true, rewritesValues: true },
   avoidsArrays: true,
   column: ({ typeName }) => columns[typeName],
 };

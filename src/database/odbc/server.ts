@@ -1,12 +1,10 @@
+import type { BatchSupport } from '../batch/support.js';
 import type { Options } from '../connection/address.js';
 import type { Dialect } from '../dialect.js';
 import type { SqlColumn } from '../encoding/columns.js';
 import type { Session } from '../session.js';
 import type { Statement } from '../statement.js';
 import type { DriverColumn, Failure, ReadingRules } from './types.js';
-
-/** Makes one statement that inserts what several inserts with the same SQL would. */
-export type InsertJoiner = (rows: readonly Statement[]) => Statement;
 
 /** What must be known of the server behind a data source, whatever type the connection has. */
 export interface OdbcServer {
@@ -26,12 +24,8 @@ export interface OdbcServer {
   returning?(sql: string, column: string): string;
   /** Without `returning`, a query for the key that was generated last. */
   keySql?: string;
-  /** Gives undefined if the table might treat one INSERT of many rows differently. The server must have savepoints. */
-  insertOfMany?(
-    session: Pick<Session, 'run' | 'framing'>,
-    first: Statement,
-    options: Options,
-  ): Promise<InsertJoiner | undefined>;
+  /** Gives the batches of samovar's own dialect, if they work on this server. */
+  batchOf?(session: Session, options: Options): Promise<BatchSupport | undefined>;
   /** Whether a time is sent as text with its offset, and not as ODBC's timestamp. */
   sendsTimesAsText?: boolean;
   /** Writes the types of the parameters into the SQL, if its driver does not send them. */

@@ -1,3 +1,4 @@
+import type { BatchSupport } from '../batch/support.js';
 import type { Options } from '../connection/address.js';
 import type { DialectOverrides } from '../dialect.js';
 import { DatabaseError } from '../errors.js';
@@ -17,6 +18,7 @@ export class OdbcSession implements Session {
   readonly flow: FlowControl | undefined;
   readonly pipeline: Pipeline;
   id: number | undefined;
+  batch: BatchSupport | undefined;
 
   constructor(
     private readonly thread: ConnectionThread,
@@ -26,7 +28,7 @@ export class OdbcSession implements Session {
   ) {
     thread.isFatal = server.isFatal;
     this.flow = server.locksWhileReading ? undefined : thread.flow;
-    this.pipeline = new OdbcPipeline(this, thread, server, options);
+    this.pipeline = new OdbcPipeline(this, thread, server);
   }
 
   async run(statement: Statement, sink?: RowSink): Promise<Completion> {
@@ -75,9 +77,7 @@ export class OdbcSession implements Session {
     return (
       sink && {
         columns: (columns) =>
-          sink.columns(
-            columns.map((each) => ({ ...columnOf(each), typeName: each.typeName, ...this.server.column?.(each) })),
-          ),
+          sink.columns(columns.map((each) => ({ ...columnOf(each), ...this.server.column?.(each) }))),
         rows: (chunk) => sink.rows(chunk),
       }
     );

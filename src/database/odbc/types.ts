@@ -106,8 +106,8 @@ export interface ReadingRules {
   isUtf8?: boolean;
   /** Whether it can give a value in a block of rows again, in full. Some drivers say so, and give the wrong bytes. */
   usesBlocks?: boolean;
-  /** Whether it writes a UUID in capitals, although the server does not. */
-  capitalizesUuids?: boolean;
+  /** Whether it writes a UUID in capitals and a boolean as a digit, where the server has small letters. */
+  rewritesValues?: boolean;
 }
 
 /** An error as the driver reports it. */

@@ -14,7 +14,7 @@ const ROWS_FETCHED = 26;
 const ROW_ARRAY_SIZE = 27;
 const ROW_ERROR = 5;
 const UNBIND = 2;
-const UUID_LENGTH = 36;
+const [ZERO, TRUE, FALSE] = Buffer.from('0tf');
 const NAME_BYTES = 2048;
 const PART_BYTES = 1 << 15;
 const CHUNK_BYTES = 1 << 16;
@@ -116,14 +116,16 @@ export class ResultReader {
     this.#block.free();
   }
 
-  #isUuid({ code }: DriverColumn): boolean {
-    return code === Sql.Guid && !!this.rules.capitalizesUuids;
+  #isRewritten({ code }: DriverColumn): boolean {
+    return (code === Sql.Guid || code === Sql.Bit) && !!this.rules.rewritesValues;
   }
 
-  /** Puts the UUID that was written last into small letters. Its digits and dashes have this bit already. */
-  #lowerUuid(): void {
+  /** Gives the UUID or boolean that was written last, from `start`, the text that the server sent. */
+  #restore(start: number): void {
     const { bytes, length } = this.#out;
-    for (let at = length - UUID_LENGTH; at < length; at++) bytes[at] |= 32;
+    if (bytes[start] === 1) bytes[start + 1] = bytes[start + 1] === ZERO ? FALSE : TRUE;
+    // Digits and dashes have this bit already.
+    else for (let at = start + 1; at < length; at++) bytes[at] |= 32;
   }
 
   #endRow(): void {
@@ -135,8 +137,9 @@ export class ResultReader {
     let count = 0;
     for (; count < limit && statement.check(this.driver.api.SQLFetch(statement.handle)) !== Return.NoData; count++) {
       for (const index of wanted) {
+        const start = this.#out.length;
         this.#readValue(statement, index, forms[index]);
-        if (this.#isUuid(columns[index]) && this.#length[0] !== NULL_DATA) this.#lowerUuid();
+        if (this.#isRewritten(columns[index])) this.#restore(start);
       }
       this.#endRow();
     }
@@ -169,7 +172,7 @@ export class ResultReader {
     let rowBytes = 0;
     const cells = columns.map((column) => {
       const form = formOf(column.code, this.rules.isUtf8);
-      const cell = { form, offset: rowBytes, bytes: boundBytes(column), isUuid: this.#isUuid(column) };
+      const cell = { form, offset: rowBytes, bytes: boundBytes(column), isRewritten: this.#isRewritten(column) };
       rowBytes += LENGTH_BYTES + cell.bytes;
       return cell;
     });
@@ -206,7 +209,8 @@ export class ResultReader {
   #readBoundRow(statement: DriverStatement, cells: Cell[], row: number, start: number): void {
     const { bytes } = this.#block;
     for (let index = 0; index < cells.length; index++) {
-      const { form, offset, bytes: room, isUuid } = cells[index];
+      const { form, offset, bytes: room, isRewritten } = cells[index];
+      const cellStart = this.#out.length;
       const length = bytes.readInt32LE(start + offset);
       if (length >= NULL_DATA && length <= roomIn(room, form)) {
         writeValue(bytes, start + offset + LENGTH_BYTES, length, form, this.#out);
@@ -214,13 +218,13 @@ export class ResultReader {
         statement.check(this.driver.api.SQLSetPos(statement.handle, row + 1, 0, 0));
         this.#readValue(statement, index, form);
       }
-      if (isUuid && length !== NULL_DATA) this.#lowerUuid();
+      if (isRewritten) this.#restore(cellStart);
     }
     this.#endRow();
   }
 }
 
-type Cell = Pick<Slot, 'form' | 'offset' | 'bytes'> & { isUuid: boolean };
+type Cell = Pick<Slot, 'form' | 'offset' | 'bytes'> & { isRewritten: boolean };
 
 function boundBytes(column: DriverColumn): number {
   const { type, size } = columnOf(column);

@@ -46,7 +46,7 @@ const LINKS = `
   UNION SELECT 'trigger', pg_get_ruledef(r.oid) FROM pg_rewrite r JOIN ids ON id = ev_class WHERE rulename <> '_RETURN'
   UNION SELECT 'trigger', name FROM ids, LATERAL (${calledFunctions('id')}) called(name)`;
 
-export function dependenciesIn(session: Session): Dependencies {
+export function dependenciesIn(session: Pick<Session, 'run' | 'framing'>): Dependencies {
   const query = (sql: string, ...values: string[]): Promise<string[][]> => queryTexts(session, sql, ...values);
   return {
     identity: async () =>

@@ -4,9 +4,9 @@ import type { TableFacts } from '../../batch/support.js';
 import type { ColumnFacts } from '../../batch/terms.js';
 import { mayAssign } from '../../batch/trigger-code.js';
 import { queryTexts } from '../../raw-query.js';
-import type { PostgresSession } from '../session.js';
 import { columnOf } from '../types.js';
 import { calledFunctions } from './dependencies.js';
+import type { BatchSession } from './session.js';
 
 /** Objects that come with the server have lower ids. */
 const FIRST_USER_OID = 16_384;
@@ -60,7 +60,7 @@ const UNIQUE_INDEXES = `
 const arrayOf = (ids: readonly string[]): string => `{${ids.join()}}`;
 
 /** `mayCall` is whether a default or a domain could call a function. */
-async function columnsOf(session: PostgresSession, id: string): Promise<{ columns: ColumnFacts[]; mayCall: boolean }> {
+async function columnsOf(session: BatchSession, id: string): Promise<{ columns: ColumnFacts[]; mayCall: boolean }> {
   async function byId(sql: string, ids: string[]): Promise<Map<string, string[]>> {
     const rows = ids.length ? await queryTexts(session, sql, arrayOf(ids)) : [];
     return new Map(rows.map(([first, ...rest]) => [first, rest]));
@@ -87,7 +87,7 @@ async function columnsOf(session: PostgresSession, id: string): Promise<{ column
   return { columns, mayCall: userTypes.length > 0 || listed.some((cells) => cells[7].includes('(')) };
 }
 
-export async function describe(session: PostgresSession, table: string): Promise<TableFacts> {
+export async function describe(session: BatchSession, table: string): Promise<TableFacts> {
   const query = (sql: string, ...values: string[]): Promise<string[][]> => queryTexts(session, sql, ...values);
   const [own] = await query(TABLE, table);
   const [id, , hasChildren] = own;

@@ -20,9 +20,9 @@ import { copySql } from '../bulk-load.js';
 import { asCopied } from './copied-values.js';
 import { dependenciesIn } from './dependencies.js';
 import { describe } from './describe.js';
-import type { PostgresSession } from '../session.js';
+import type { BatchSession } from './session.js';
 
-const typeNames: Partial<Record<ParameterType, string>> = {
+export const typeNames: Partial<Record<ParameterType, string>> = {
   text: 'varchar',
   integer: 'int8',
   double: 'float8',
@@ -68,7 +68,7 @@ interface Unnested {
 export class PostgresBatch implements BatchSupport {
   readonly dependencies: Dependencies;
 
-  constructor(private readonly session: PostgresSession) {
+  constructor(private readonly session: BatchSession) {
     this.dependencies = dependenciesIn(session);
   }
 
@@ -118,14 +118,14 @@ export class PostgresBatch implements BatchSupport {
 
   loader(table: string, values: readonly Operand[]): Loader | undefined {
     const copied = values.flatMap((value) => asCopied(value, !!this.session.oids[value.binding.type]) ?? []);
-    if (copied.length < values.length) return undefined;
+    if (!this.session.copy || copied.length < values.length) return undefined;
     const sql = copySql(table, values);
     return {
       values: copied,
       isWorthwhile: () => true,
       accepts: () => true,
       load: async (chunks) => {
-        await this.session.copy(sql, chunks);
+        await this.session.copy?.(sql, chunks);
       },
     };
   }
