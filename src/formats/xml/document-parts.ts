@@ -48,13 +48,15 @@ export interface Cut {
  * Finds the last place where the text may be cut, which is after an element that is not inside a unit. It does not check
  * that the text is well-formed.
  */
-function lastCut(text: string, before: Cut, isUnit: UnitTest): { end: number; cut: Cut } {
+function lastCut(bytes: Buffer, before: Cut, isUnit: UnitTest): { end: number; cut: Cut } {
+  const text = bytes.toString('latin1');
   const open = [...before.open];
   let { elements } = before;
   let cut = { end: 0, elements, openCount: open.length };
   let level = open.length;
-  for (let at = text.indexOf('<'), end; at >= 0; at = nextTag(text, end)) {
-    const kind = text.charCodeAt(at + 1);
+  const nextTag = (from: number): number => (from < bytes.length && bytes[from] === LESS ? from : text.indexOf('<', from));
+  for (let at = text.indexOf('<'), end; at >= 0 && at + 1 < bytes.length; at = nextTag(end)) {
+    const kind = bytes[at + 1];
     const markup = kind === BANG || kind === QUESTION ? OTHER_MARKUP : START_TAG;
     markup.lastIndex = at;
     if (kind === SLASH) end = text.indexOf('>', at) + 1;
@@ -66,7 +68,7 @@ function lastCut(text: string, before: Cut, isUnit: UnitTest): { end: number; cu
       if (level < open.length) open.pop();
     } else {
       elements++;
-      if (text.charCodeAt(end - 2) !== SLASH) {
+      if (bytes[end - 2] !== SLASH) {
         if (level++ === open.length && !isUnit(text, at, level))
           open.push({ tag: text.slice(level === 1 ? 0 : at, end), id: elements });
         continue;
@@ -76,9 +78,6 @@ function lastCut(text: string, before: Cut, isUnit: UnitTest): { end: number; cu
   }
   return { end: cut.end, cut: { open: open.slice(0, cut.openCount), elements: cut.elements } };
 }
-
-const nextTag = (text: string, from: number): number =>
-  text.charCodeAt(from) === LESS ? from : text.indexOf('<', from);
 
 function lineEndsIn(bytes: Buffer): number {
   let count = 0;
@@ -116,8 +115,7 @@ export async function* documentPieces(
   let after: Cut | undefined;
   let linesBefore = 0;
   const wholeLength = (bytes: Buffer): number => {
-    const { end, cut } = lastCut(
-      bytes.toString('latin1'),
+    const { end, cut } = lastCut(bytes,
       before,
       bytes.length > longestPreferred ? isUnit : isPreferred,
     );

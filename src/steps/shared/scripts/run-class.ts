@@ -29,8 +29,10 @@ export async function runClassHere(task: ClassTask, step: Step): Promise<void> {
         context.next = 0;
         hasEnded = !rows;
       }
+      const nextBefore = context.next;
       takeTurn();
-      await (needsRows() ? step.deliver() : step.flush());
+      // A class that reads its rows soon waits for more. If it gave way before that, its input would pile up.
+      await (context.next > nextBefore || needsRows() ? step.deliver() : step.flush());
     }
   } finally {
     run.dispose();
