@@ -77,18 +77,17 @@ export class ByteWriter {
   /** Writes UTF-8. Short texts are encoded here, since a call into Node costs more than encoding them. */
   text(value: string): void {
     const { length } = value;
-    this.reserve(length + 3);
+    if (length === 0 || length > SHORT_TEXT) return this.#anyText(value);
+    this.reserve(length);
     const { view, length: at } = this;
-    const last = length - 1;
-    let bits = length > SHORT_TEXT ? 0x80 : 0;
-    for (let i = 0; i < length && bits < 0x80; i += 4) {
-      // Past the end, the last character is read again: that costs less than another loop.
-      const a = codeAt(value, i);
-      const b = codeAt(value, Math.min(i + 1, last));
-      const c = codeAt(value, Math.min(i + 2, last));
-      const d = codeAt(value, Math.min(i + 3, last));
-      view.setInt32(at + i, a | (b << 8) | (c << 16) | (d << 24), true);
-      bits = a | b | c | d;
+    // The last character is written whether or not it is in a pair, which spares the processor a guess.
+    let bits = codeAt(value, length - 1);
+    view.setUint8(at + length - 1, bits);
+    for (let i = 1; i < length; i += 2) {
+      const first = codeAt(value, i - 1);
+      const second = codeAt(value, i);
+      view.setUint16(at + i - 1, first | (second << 8), true);
+      bits |= first | second;
     }
     if (bits < 0x80) this.length = at + length;
     else this.#anyText(value);

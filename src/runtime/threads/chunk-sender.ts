@@ -19,6 +19,8 @@ const MILLIS_BEFORE_THREADS = 800;
 const BYTES_BEFORE_THREADS = 1 << 20;
 /** A worker must warm up, which pays only if it then gets about this much of a file. */
 const BYTES_PER_WORKER = 8 << 20;
+/** So many keep up with the main thread unless the steps are costly. The scheduler adds more if they do not. */
+const MOST_FIRST_WORKERS = 3;
 
 /** Has a reader's decoder turn chunks into rows, on other threads too if there is enough to do. */
 class ChunkSender {
@@ -39,7 +41,7 @@ class ChunkSender {
     private readonly inputBytes: number,
   ) {
     const most = Math.max(tuning.threads - 1, this.#forcesThreads ? 1 : 0);
-    this.#workers = { most, first: Math.min(most, Math.max(1, Math.floor(inputBytes / BYTES_PER_WORKER))) };
+    this.#workers = { most, first: Math.min(most, MOST_FIRST_WORKERS, Math.max(1, Math.floor(inputBytes / BYTES_PER_WORKER))) };
   }
 
   async send(chunks: Chunks, source: unknown, options: ChunkOptions = {}): Promise<void> {
