@@ -253,3 +253,48 @@ test('more workers are taken on while all are busy, and the rows keep their orde
   const together = await outcomeOf(source, files, { ...threaded(60), SAMOVAR_THREADS: '5' });
   expect(together.seen).toEqual((await outcomeOf(source, files, ALONE)).seen);
 });
+
+test('the parts of an XML file give the rows, rejections and errors of the whole', async () => {
+  const amounts = fc.array(rarely(fc.constant('n/a'), fc.constantFrom('1', '2.5', '')), {
+    minLength: 5,
+    maxLength: 40,
+    size: 'max',
+  });
+  const field = [
+    { name: 'amount', xpath: 'amount', type: 'Number' },
+    { name: 'group', xpath: '../@id', type: 'String' },
+    { name: 'title', xpath: '/r/title', type: 'String' },
+  ].map((each) => ({ ...each, repeat: false }));
+  const reader = {
+    name: 'read',
+    type: 'getXMLData',
+    file: { name: '${DIR}/in.xml' },
+    loopxpath: '/r/g/a',
+    shortFileFieldName: 'file',
+    fields: { field },
+  };
+  const rejecting = ktr([reader, writer('write'), writer('bad')], {
+    hops: [
+      ['read', 'write'],
+      ['read', 'bad'],
+    ],
+    step_error_handling: {
+      error: { source_step: 'read', target_step: 'bad', is_enabled: true, descriptions_valuename: 'why' },
+    },
+  });
+  const sources = fc.constantFrom(rejecting, ktr([reader, writer('write')]));
+  const property = fc.asyncProperty(
+    fc.array(amounts, { minLength: 1, maxLength: 3 }),
+    sources,
+    async (groups, source) => {
+      const itemsOf = (group) => group.map((amount) => `<a><amount>${amount}</amount></a>\n`).join('');
+      const files = {
+        'in.xml': `<r>${groups.map((group, i) => `<g id="${i}">${itemsOf(group)}</g>`).join('')}<title>t</title></r>`,
+      };
+      const together = await outcomeOf(source, files, { ...threaded(100), SAMOVAR_MEMORY_MB: '0' });
+      expect(together.seen).toEqual((await outcomeOf(source, files, ALONE)).seen);
+      expect(together.inSegments.includes('read') || together.seen.failure !== undefined).toBe(true);
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 25 });
+});

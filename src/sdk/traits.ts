@@ -12,6 +12,8 @@ export type Trait =
   | 'has independent copies'
   /** Its rows tell how other steps of its transformation ran. */
   | 'tells of other steps'
+  /** Its decoder takes far longer to make a row than another thread takes to hand one back. */
+  | 'has a costly decoder'
   /** It fails in a transformation that no job runs. */
   | 'needs a parent job'
   /** Injected rows replace one of its lists. In other steps, they are laid over the template's items. */

@@ -54,7 +54,8 @@ function lastCut(bytes: Buffer, before: Cut, isUnit: UnitTest): { end: number; c
   let { elements } = before;
   let cut = { end: 0, elements, openCount: open.length };
   let level = open.length;
-  const nextTag = (from: number): number => (from < bytes.length && bytes[from] === LESS ? from : text.indexOf('<', from));
+  const nextTag = (from: number): number =>
+    from < bytes.length && bytes[from] === LESS ? from : text.indexOf('<', from);
   for (let at = text.indexOf('<'), end; at >= 0 && at + 1 < bytes.length; at = nextTag(end)) {
     const kind = bytes[at + 1];
     const markup = kind === BANG || kind === QUESTION ? OTHER_MARKUP : START_TAG;
@@ -115,10 +116,7 @@ export async function* documentPieces(
   let after: Cut | undefined;
   let linesBefore = 0;
   const wholeLength = (bytes: Buffer): number => {
-    const { end, cut } = lastCut(bytes,
-      before,
-      bytes.length > longestPreferred ? isUnit : isPreferred,
-    );
+    const { end, cut } = lastCut(bytes, before, bytes.length > longestPreferred ? isUnit : isPreferred);
     if (!end) checkUncut?.(bytes);
     after = end ? cut : undefined;
     return end;

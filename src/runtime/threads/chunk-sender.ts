@@ -41,7 +41,10 @@ class ChunkSender {
     private readonly inputBytes: number,
   ) {
     const most = Math.max(tuning.threads - 1, this.#forcesThreads ? 1 : 0);
-    this.#workers = { most, first: Math.min(most, MOST_FIRST_WORKERS, Math.max(1, Math.floor(inputBytes / BYTES_PER_WORKER))) };
+    this.#workers = {
+      most,
+      first: Math.min(most, MOST_FIRST_WORKERS, Math.max(1, Math.floor(inputBytes / BYTES_PER_WORKER))),
+    };
   }
 
   async send(chunks: Chunks, source: unknown, options: ChunkOptions = {}): Promise<void> {

@@ -18,8 +18,10 @@ interface Way {
 export function findSegment(step: StepCopy, source: unknown, unneeded: boolean[]): Segment | undefined {
   const reader = nodeOf(step, 'decoder', source, { isShared: false, mayReturnRows: mayReturnRows(step) });
   if (typeof reader !== 'object') return undefined;
-  // Unpacking a field takes the main thread nearly as long as parsing it would.
-  const isWorthIt = reader.next || 2 * unneeded.filter(Boolean).length >= unneeded.length || tuning.forcesThreads;
+  // Unpacking a field takes the main thread nearly as long as parsing its text would.
+  const savesWork =
+    step.type.traits?.includes('has a costly decoder') || 2 * unneeded.filter(Boolean).length >= unneeded.length;
+  const isWorthIt = reader.next || savesWork || tuning.forcesThreads;
   return isWorthIt ? { platform: platform.settings, reader, unneeded } : undefined;
 }
 

@@ -1,10 +1,8 @@
-import { XmlElement, type XmlDocument, type XmlNode } from 'libxml2-wasm';
+import type { XmlDocument } from 'libxml2-wasm';
 import { declaredEncoding } from '../../document/xml.js';
 import { textsOf } from '../../formats/texts.js';
-import { ChildTexts } from '../../formats/xml/child-texts.js';
 import { documentParts, type CutOptions, type CutPart, type XmlPart } from '../../formats/xml/document-parts.js';
 import { parseXml, requireRoomForTree, TOO_LARGE, withXml } from '../../formats/xml/document.js';
-import { nodeText } from '../../formats/xml/nodes.js';
 import { fromAncestor, fromRoot, loopUnit, staysInside, type Unit } from '../../formats/xml/path-scope.js';
 import { prunedDocuments } from '../../formats/xml/pruning.js';
 import { namedSchema, Schemas } from '../../formats/xml/schemas.js';
@@ -12,14 +10,8 @@ import { folderOf, wholeBytes } from '../../io/file-system/input-file.js';
 import { tuning } from '../../io/tuning.js';
 import { utf8Chunks } from '../../io/text/transcode.js';
 import { checkXPathFunctions, JaxenPaths } from '../../languages/xpath/jaxen.js';
-import { xpathLiteral, XPaths } from '../../languages/xpath/libxml2.js';
 import { choice, defineStep, expanded, flag, list, readsFile, text } from '../../sdk/index.js';
-import { messageOf } from '../../values/errors.js';
-import { Layout } from '../../values/layout.js';
-import { sameName } from '../../values/names.js';
-import { parser } from '../../values/parse.js';
-import { platform } from '../../values/platform.js';
-import { trim } from '../../values/text.js';
+import { joined, Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { AncestorTexts } from '../shared/documents/ancestor-texts.js';
 import {
@@ -35,28 +27,28 @@ import {
   type Document,
 } from '../shared/documents/documents.js';
 import { readFieldSettings } from '../shared/documents/read-fields.js';
-import { declaredField, trimmedField } from '../shared/field-settings.js';
+import { absolute, pathOf, xmlRows, type OutsideTexts } from '../shared/documents/xml-rows.js';
+import { declaredField } from '../shared/field-settings.js';
 import { withLabels } from '../shared/with-labels.js';
-
-const absolute = (path: string): string => (path.startsWith('/') ? path : `/${path}`);
 
 const pathsOf = ({ loopPath, fields }: { loopPath: string; fields: { path: string }[] }): string[] => [
   loopPath,
   ...fields.map(({ path }) => path),
 ];
 
-/** A field's XPath. For an attribute, it adds the `@` that the last step may lack. */
-const pathOf = ({ kind, path }: { kind: string; path: string }): string =>
-  kind === 'node' ? path : path.replace(/(^|\/)(?!@)([^/]*)$/, '$1@$2');
-
 /** A smaller file is read whole, so that an error anywhere in it is found before any row is put out. */
 const STREAMED_BYTES = 4 << 20;
+
+/** The `values` of a part are its `linesBefore`, the input row and the fields of the file. */
+interface PartSource extends Pick<OutsideTexts, 'ofRoot'> {
+  inputSize: number;
+}
 
 export default defineStep({
   type: 'getXMLData',
   name: 'Get data from XML',
   kind: 'source',
-  traits: ['has lists replaced by injection'],
+  traits: ['has lists replaced by injection', 'has a costly decoder'],
   summary: 'Reads rows from XML files or fields: one for each node at a path, with an XPath for each field.',
   differences: [
     '`text()` gives the whole text, also across entities and CDATA sections.',
@@ -133,25 +125,33 @@ export default defineStep({
       ...settings.fields.map((each) => declaredField(each)),
       ...documentFields(settings),
     ),
+  decoder({ settings, source, step }) {
+    const { outside, parse, loopNodes, put } = xmlRows(settings, step);
+    const { ofRoot, inputSize } = source as unknown as PartSource;
+    outside.ofRoot = ofRoot;
+    return (bytes, { values: [linesBefore, ...others] }) => {
+      const part = { source: bytes, encoding: 'UTF-8', linesBefore: linesBefore as number };
+      const inputRow = others.slice(0, inputSize);
+      const fileValues = others.slice(inputSize);
+      const tree = parse(part);
+      try {
+        for (const node of loopNodes(tree)) put(node, part, inputRow, (row) => joined(row, fileValues));
+      } finally {
+        tree.dispose();
+      }
+    };
+  },
   create({ settings, step }) {
     const { fields, limit, validates } = settings;
-    const plainNames = settings.knowsNamespaces ? 'default' : 'strict';
-    const keepsCdata = fields.some(({ result }) => result === 'singlenode');
-    const paths = new XPaths(plainNames);
+    const { paths, textPaths, missing, outside, parse, loopNodes, put } = xmlRows(settings, step);
     const schemas = new Schemas();
-    const jaxen = new JaxenPaths(plainNames, keepsCdata);
     step.onClose(() => {
       paths.dispose();
       schemas.dispose();
     });
 
-    const missing = platform.isOn('KETTLE_XML_MISSING_TAG_YIELDS_NULL_VALUE') ? null : '';
     const prunePath = settings.isInField ? '' : settings.prunePath.trim();
     const loopPath = absolute(settings.loopPath);
-    const loopNeedsJaxen = jaxen.isNeededFor(loopPath);
-    const hasTokens = fields.map(({ path }) => settings.usesTokens && path.includes('@_'));
-    /** For each field, its path if that finds one text and is the same for every row. */
-    const textPaths = fields.map((each, i) => (each.result === 'valueof' && !hasTokens[i] ? pathOf(each) : ''));
     const rootPaths = textPaths.map((path) => fromRoot(loopPath, path));
     const ancestorPaths = textPaths.map((path) => fromAncestor(loopPath, path));
     const unit = loopUnit(loopPath, fields.filter((_, i) => !rootPaths[i] && !ancestorPaths[i]).map(pathOf));
@@ -161,73 +161,8 @@ export default defineStep({
     // Pruning hides a part of what is outside a node, so it can be ignored only if no field looks there.
     const ignoresPruning =
       !prunePath || (`${loopPath}/`.startsWith(`${absolute(prunePath)}/`) && fields.map(pathOf).every(staysInside));
-    const children = new ChildTexts(textPaths, settings.knowsNamespaces);
-    /** For each field, what its entry in `rootPaths` finds. It is set only while a document is streamed. */
-    let rootTexts: (string | null | undefined)[] = [];
-    let ancestorTexts: (AncestorTexts | undefined)[] = [];
-    let previous: Row | undefined;
-
-    const withTokens = (path: string, values: Row): string =>
-      path.replace(/@_([^-]*)-/g, (_, name: string) => {
-        const index = fields.findIndex((each) => sameName(each.name, name));
-        return index < 0 ? name : xpathLiteral(String(values[index] ?? null));
-      });
-
-    const readers = fields.map((each, i) => {
-      const parse = parser(trimmedField(each));
-      const written = pathOf(each);
-      const givesString = each.result === 'valueof' && missing === '';
-      const path = givesString ? `string(${written})` : written;
-      const slot = children.slotOf(textPaths[i]);
-      const textOf = (found: XmlNode | undefined): string | null => {
-        if (!found) return missing;
-        return each.result === 'valueof' ? found.content : nodeText(found);
-      };
-      const needsJaxen = jaxen.isNeededFor(hasTokens[i] ? withTokens(written, []) : written);
-
-      function byJaxen(filled: string, node: XmlNode): string | null {
-        return each.result === 'valueof' ? (jaxen.text(filled, node) ?? missing) : textOf(jaxen.nodes(filled, node)[0]);
-      }
-
-      function textAt(node: XmlNode, values: Row): string | null {
-        if (needsJaxen) return byJaxen(hasTokens[i] ? withTokens(written, values) : written, node);
-        if (slot !== undefined && node instanceof XmlElement) return children.texts[slot] ?? missing;
-        if (rootTexts[i] !== undefined) return rootTexts[i];
-        const ofAncestor = ancestorTexts[i]?.textFor(node);
-        if (ofAncestor !== undefined) return ofAncestor;
-        const found = node.eval(paths.of(hasTokens[i] ? withTokens(path, values) : path));
-        return Array.isArray(found) ? textOf(found[0]) : String(found);
-      }
-
-      return (node: XmlNode, values: Row) => {
-        const value = textAt(node, values);
-        const trimmed = value && trim(value, each.trim);
-        if (!trimmed && each.repeats && previous) return previous[i];
-        return trimmed === null ? null : parse(trimmed);
-      };
-    });
-
-    function put(
-      node: XmlNode,
-      { linesBefore }: XmlPart,
-      row: Row,
-      complete: (row: Row, rowNumber: number) => Row,
-    ): void {
-      const values: Row = [];
-      if (node instanceof XmlElement) children.read(node);
-      try {
-        for (const read of readers) values.push(read(node, values));
-      } catch (error) {
-        if (!step.hasErrorHop) {
-          const place =
-            linesBefore === undefined ? `Row ${step.counters.input + 1}` : `Line ${linesBefore + node.line}`;
-          throw new Error(`${place}: ${messageOf(error)}`, { cause: error });
-        }
-        return step.reject(row.concat(values), { description: messageOf(error), code: 'GetXMLData001' });
-      }
-      previous = values;
-      step.put(complete(row.concat(values), ++step.counters.input));
-    }
+    const hasIndependentParts =
+      limit <= 0 && !settings.rowNumberField && !ancestorPaths.some(Boolean) && !fields.some(({ repeats }) => repeats);
 
     function validate(tree: XmlDocument, source: string | Buffer, { file }: Document): void {
       const schema = namedSchema(tree, file && folderOf(file));
@@ -239,7 +174,7 @@ export default defineStep({
       documentParts(utf8Chunks(chunks(), declaredEncoding), units, { ...options, checkUncut: requireRoomForTree });
 
     /** Reads ahead until each of `rootPaths` has found its node, which is usually near the start. */
-    async function readRootTexts(document: Document): Promise<typeof rootTexts> {
+    async function readRootTexts(document: Document): Promise<OutsideTexts['ofRoot']> {
       const texts: (string | undefined)[] = [];
       const units = rootPaths.flatMap((each) => each?.unit ?? []);
       for await (const part of units.length ? cut(document, units) : []) {
@@ -252,39 +187,53 @@ export default defineStep({
     }
 
     async function* streamedParts(document: Document, whole: Unit): AsyncGenerator<CutPart> {
-      rootTexts = await readRootTexts(document);
-      ancestorTexts = ancestorPaths.map(
+      outside.ofRoot = await readRootTexts(document);
+      outside.ofAncestors = ancestorPaths.map(
         (path) => path && new AncestorTexts(path, cut(document, [path.unit]), paths, missing),
       );
       try {
         yield* cut(document, [whole], { preferred: ancestorUnit && [ancestorUnit], longestPreferred: streamedBytes });
       } finally {
-        for (const texts of ancestorTexts) await texts?.close();
-        rootTexts = [];
-        ancestorTexts = [];
+        for (const texts of outside.ofAncestors) await texts?.close();
+        outside.ofRoot = [];
+        outside.ofAncestors = [];
       }
     }
 
+    const isStreamed = ({ file }: Document): boolean =>
+      ignoresPruning && !validates && (file?.size ?? 0) > streamedBytes;
+
     async function* partsOf(document: Document): AsyncGenerator<XmlPart | CutPart> {
-      const { text, file, chunks } = document;
-      const isStreamed = unit && ignoresPruning && !validates && file && file.size > streamedBytes;
-      if (isStreamed) yield* streamedParts(document, unit);
+      const { text, chunks } = document;
+      if (unit && isStreamed(document)) yield* streamedParts(document, unit);
       else if (!prunePath) yield { source: text ?? (await wholeBytes(chunks(), TOO_LARGE)), linesBefore: 0 };
       else for await (const source of prunedDocuments(textsOf(chunks(), declaredEncoding), prunePath)) yield { source };
+    }
+
+    /** Has any thread read the parts. `constants` are the values that all their rows have. */
+    function sendParts(document: Document, whole: Unit, constants: Row): Promise<void> {
+      return step.sendingChunks(document.file?.size ?? 0, async (send) => {
+        for await (const { source, linesBefore = 0 } of streamedParts(document, whole)) {
+          const shape: PartSource = { ofRoot: outside.ofRoot, inputSize: document.row.length };
+          await send([source as Buffer], shape, { values: [linesBefore, ...constants] });
+        }
+      });
     }
 
     /** Returns false once the limit is reached. */
     async function read(document: Document): Promise<boolean> {
       // Kettle does not fill in the file fields for a file that a field names.
       const complete = documentValues(settings, settings.isInField ? { ...document, file: undefined } : document);
+      if (unit && hasIndependentParts && isStreamed(document)) {
+        await sendParts(document, unit, complete(document.row.slice(), 0));
+        return true;
+      }
       for await (const part of partsOf(document)) {
-        const tree = parseXml(part.source, { ...part, keepsCdata });
-        jaxen.reset();
+        const tree = parse(part);
         try {
           if (validates) validate(tree, part.source, document);
-          if ('before' in part) for (const texts of ancestorTexts) await texts?.enter(part, tree);
-          if (settings.ignoresComments) for (const comment of tree.find('//comment()')) comment.remove();
-          for (const node of loopNeedsJaxen ? jaxen.nodes(loopPath, tree.root) : tree.find(paths.of(loopPath))) {
+          if ('before' in part) for (const texts of outside.ofAncestors) await texts?.enter(part, tree);
+          for (const node of loopNodes(tree)) {
             put(node, part, document.row, complete);
             if (limit > 0 && step.counters.input === limit) return false;
             if (step.isFull) await step.flush();

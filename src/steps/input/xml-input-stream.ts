@@ -150,6 +150,7 @@ export default defineStep({
   type: 'XMLInputStream',
   name: 'XML input stream (StAX)',
   kind: 'source',
+  traits: ['has a costly decoder'],
   summary: 'Reads XML of any size, and gives a row for each element, attribute and text.',
   differences: [
     'A long text comes in one row, and is never split over several.',

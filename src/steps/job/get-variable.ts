@@ -51,7 +51,11 @@ export default defineStep({
     );
   },
   stateless: (context) => (context.input.size ? valueAdder(context) : undefined),
-  create: (context) => addValues(context.step, valueAdder(context)),
+  create(context) {
+    // A bad value must fail the step at its own row too, and an error here would wait for a row to come.
+    let add: ((row: Row) => Row) | undefined;
+    return addValues(context.step, (row) => (add ??= valueAdder(context))(row));
+  },
 });
 
 function valueAdder({
