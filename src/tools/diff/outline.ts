@@ -77,12 +77,14 @@ function connectionPart({
   return { kind: 'connection', name, details };
 }
 
+const mentions = ({ text, children }: XmlNode, name: string): boolean =>
+  text.includes(name) || children.some((child) => mentions(child, name));
+
 /** Versions of Spoon differ in whether they save the shared connections that a file does not use. */
 function usedConnections({ xml, connections }: Definition): ConnectionDefinition[] {
-  const textsIn = (node: XmlNode): string[] => (node.text ? [node.text] : node.children.flatMap(textsIn));
-  const texts = xml.children.filter(({ name }) => name !== 'connection').flatMap(textsIn);
-  const isNamedByVariable = /<connection>[^<]*(\$\{|%%)/.test(xml.source.text);
-  return connections.filter(({ name }) => isNamedByVariable || texts.some((text) => text.includes(name)));
+  if (/<connection>[^<]*(\$\{|%%)/.test(xml.source.text)) return connections;
+  const others = xml.children.filter(({ name }) => name !== 'connection');
+  return connections.filter(({ name }) => others.some((node) => mentions(node, name)));
 }
 
 function logTablePart({ kind, connection, schema, table, xml, isOld }: LogTable): Part {

@@ -14,8 +14,15 @@ export function keyOf(slots: readonly Slot[]): (row: Row) => Key {
     const make = keyMaker(field);
     return (row: Row) => make(row[index]);
   });
-  const textOf = (key: Key): string => (typeof key === 'string' ? `${key.length}:${key}` : String(key));
-  return parts.length === 1 ? parts[0] : (row) => parts.map((part) => textOf(part(row))).join();
+  if (parts.length === 1) return parts[0];
+  return (row) => {
+    let whole = '';
+    for (const part of parts) {
+      const key = part(row);
+      whole += typeof key === 'string' ? `${key.length}:${key},` : `${key},`;
+    }
+    return whole;
+  };
 }
 
 /**
