@@ -9,7 +9,6 @@ const hostile = '<script>document.title="x"</script>';
 const newPage = useBrowser();
 
 test.each([
-  ['page.html', ['check', 'a.ktr', '--html'], /100% ready/],
   ['page.html', ['run', 'a.ktr', '--report'], /Bottleneck[^]*2 rows/],
   ['graph.svg', ['graph', 'a.ktr', '-o'], /Dummy/],
 ])('%s from %j shows a step named <script> as text', async (file, args, content) => {

@@ -8,6 +8,7 @@ import { messageOf } from '../values/errors.js';
 import backfill from './commands/backfill.js';
 import check from './commands/check.js';
 import compare from './commands/compare.js';
+import ddl from './commands/ddl.js';
 import diff from './commands/diff.js';
 import encrypt from './commands/encrypt.js';
 import graph from './commands/graph.js';
@@ -37,6 +38,7 @@ try {
       serve,
       worker,
       check,
+      ddl,
       test,
       preview,
       compare,

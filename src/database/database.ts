@@ -1,4 +1,4 @@
-import type { ConnectionDefinition } from '../document/connection.js';
+import { supportsType, type ConnectionDefinition } from '../document/connection.js';
 import { messageOf } from '../values/errors.js';
 import { materialized, type Field } from '../values/field.js';
 import { Layout, type Column } from '../values/layout.js';
@@ -118,7 +118,7 @@ export class Database {
   }
 
   binding(field: Field): Binding {
-    const hasBooleans = this.#supports('BOOLEAN');
+    const hasBooleans = supportsType(this.connection, 'BOOLEAN');
     const { usesFieldZones } = this.session;
     return bindingOf(field, { hasBooleans, usesFieldZones, sendsOffsets: this.dialect.sendsOffsets ?? false });
   }
@@ -131,7 +131,7 @@ export class Database {
   }
 
   format(columns: readonly SqlColumn[], keepsTextLengths = !this.dialect.dropsTextLengths): RowFormat {
-    const rules = { hasTimestamps: this.#supports('TIMESTAMP'), keepsTextLengths };
+    const rules = { hasTimestamps: supportsType(this.connection, 'TIMESTAMP'), keepsTextLengths };
     const { fields } = Layout.empty.add(
       ...columns.map((column, index) => ({ ...fieldOf(column, index, rules), comments: column.name })),
     );
@@ -324,13 +324,6 @@ export class Database {
     if (this.isShared || !this.#shared.inTransaction) return;
     this.#shared.inTransaction = false;
     await this.execute(sql);
-  }
-
-  #supports(type: string): boolean {
-    const { attributes, url } = this.connection;
-    // A connection that is only a URL gets the defaults of a new connection in Spoon, which supports both types.
-    const otherwise = url && !Object.keys(attributes).length ? 'Y' : 'N';
-    return (attributes[`SUPPORTS_${type}_DATA_TYPE`] ?? otherwise).toUpperCase() === 'Y';
   }
 }
 

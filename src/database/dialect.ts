@@ -38,6 +38,16 @@ export interface Catalog extends Partial<Record<ObjectKind, string>> {
   needsNoQuotes?(column: string): boolean;
 }
 
+/** What a table demands of new rows, and how its rows can be found. */
+export interface Constraints {
+  /** The columns that refuse null, and that no default, counter or trigger fills. */
+  required: string[];
+  /** The first column of each index. */
+  indexed: string[];
+  /** By a column's name in lower case, what follows the type in its definition, where a change of type must repeat that. */
+  rests?: Map<string, string>;
+}
+
 /** All that differs between kinds of database. */
 export interface Dialect {
   /** The family of servers whose SQL it speaks. */
@@ -81,6 +91,12 @@ export interface Dialect {
    * Reads a table's columns. It is given only if a column's type can change how a single statement must send a value.
    */
   columnsOf?: (session: Session, table: string) => Promise<Pick<TableFacts, 'column'>>;
+  /** It gives undefined for a view. */
+  constraintsOf?: (session: Session, table: string) => Promise<Constraints | undefined>;
+  /** Whether the database is a local file, which is made on connecting if it is missing. */
+  isEmbedded?: boolean;
+  /** Whether a column holds any value, whatever its type. */
+  ignoresTypes?: boolean;
   /** Whether an auto-increment column takes the value 0 to mean its next number. */
   zeroUsesCounter?: boolean;
   /** Whether Kettle counts on from a table's highest key where a step asks for auto-increment. */

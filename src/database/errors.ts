@@ -3,6 +3,8 @@ export class DatabaseError extends Error {
   constructor(
     message: string,
     readonly kind: 'statement' | 'deadlock' | 'fatal' = 'statement',
+    /** The server's SQLSTATE, where the driver gives it. */
+    readonly state = '',
   ) {
     super(message);
   }

@@ -1,5 +1,6 @@
 import type { BatchSupport } from './batch/support.js';
 import type { Framing } from './encoding/cells.js';
+import type { SqlColumn } from './encoding/columns.js';
 import type { Completion, RowSink, Statement } from './statement.js';
 
 export interface FlowControl {
@@ -46,6 +47,11 @@ export interface Session {
   readonly usesFieldZones?: boolean;
   /** Rejects with a `DatabaseError`. */
   run(statement: Statement, sink?: RowSink): Promise<Completion>;
+  /**
+   * Has the server parse and resolve a statement without running it, and gives the columns of its result. Only the types of
+   * the parameters count. It rejects if the statement is wrong, and gives undefined if the server cannot tell.
+   */
+  prepare?(statement: Statement): Promise<SqlColumn[] | undefined>;
   /** The number by which the server knows this connection. */
   readonly id?: number;
   /** Pauses the rows of a result. Without it, they are spilled to disk, so that the query ends and frees its locks. */

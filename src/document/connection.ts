@@ -40,6 +40,12 @@ export function connectionOf(node: XmlNode): ConnectionDefinition {
   };
 }
 
+/** A connection that is only a URL gets the defaults of a new connection in Spoon, which supports both types. */
+export function supportsType({ attributes, url }: ConnectionDefinition, type: 'BOOLEAN' | 'TIMESTAMP'): boolean {
+  const otherwise = url && !Object.keys(attributes).length ? 'Y' : 'N';
+  return (attributes[`SUPPORTS_${type}_DATA_TYPE`] ?? otherwise).toUpperCase() === 'Y';
+}
+
 /** The connection pointed at another database. Its quoting and type settings stay; its driver options do not. */
 export function repointed(name: string, url: string, original?: ConnectionDefinition): ConnectionDefinition {
   const kept = Object.entries(original?.attributes ?? {}).filter(

@@ -12,6 +12,8 @@ type Tone = keyof typeof colours;
 export interface Annotation {
   text?: string;
   tone?: Tone;
+  /** The id of its box, for links to it. */
+  id?: string;
 }
 
 interface Arrow {
@@ -104,11 +106,11 @@ export function diagram(
   };
 
   const box = ([node, { x, y }]: [NodeDefinition, { x: number; y: number }]): Html => {
-    const { text, tone = 'plain' } = annotate(node.name) ?? {};
+    const { text, tone = 'plain', id } = annotate(node.name) ?? {};
     const lines = linesOf(node.name);
     const label = (line: string, row: number, colour: string): Html =>
       markup`<text y="${HALF_ICON + 15 + 14 * row}" fill="${colour}" stroke="#fff" stroke-width="3" paint-order="stroke">${line}</text>`;
-    return markup`<g transform="translate(${x} ${y})"><title>${node.name} (${node.type})</title><rect x="-${HALF_ICON}" y="-${HALF_ICON}" width="${2 * HALF_ICON}" height="${2 * HALF_ICON}" rx="7" fill="${fills[tone]}" stroke="${colours[tone]}" stroke-width="1.5"/><text y="4" font-weight="600" fill="${colours[tone]}">${initialsOf(node)}</text>${lines.map((line, row) => label(line, row, '#1f2933'))}${text && label(text, lines.length, colours[tone])}</g>\n`;
+    return markup`<g${id && markup` id="${id}"`} transform="translate(${x} ${y})"><title>${node.name} (${node.type})</title><rect x="-${HALF_ICON}" y="-${HALF_ICON}" width="${2 * HALF_ICON}" height="${2 * HALF_ICON}" rx="7" fill="${fills[tone]}" stroke="${colours[tone]}" stroke-width="1.5"/><text y="4" font-weight="600" fill="${colours[tone]}">${initialsOf(node)}</text>${lines.map((line, row) => label(line, row, '#1f2933'))}${text && label(text, lines.length, colours[tone])}</g>\n`;
   };
 
   return markup`<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="${definition.name}" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="system-ui, sans-serif" font-size="12" text-anchor="middle">

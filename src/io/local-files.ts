@@ -114,7 +114,8 @@ export function findLocalFiles(paths: readonly string[], pattern: RegExp): strin
       .flatMap(({ name, isFolder }) => {
         const file = path.join(folder, name);
         if (isFolder) return name.startsWith('.') || name === 'node_modules' ? [] : under(file);
-        return pattern.test(name) ? [file] : [];
+        // A link to a folder is not followed, and is no file either.
+        return pattern.test(name) && !localStats(file)?.isFolder ? [file] : [];
       });
   const found = paths.flatMap((given) => {
     const stats = localStats(given);

@@ -3,6 +3,7 @@ import type { XmlNode } from '../document/xml.js';
 import type { FileSystem } from '../io/file-system/file-system.js';
 import type { Variables } from '../project/variables.js';
 import type { Definition, Workspace } from '../project/workspace.js';
+import type { Describer } from '../sdk/describer.js';
 import type { StepDescription } from '../sdk/run.js';
 import type { EntryCatalog, StepCatalog } from './catalog.js';
 
@@ -20,6 +21,8 @@ export interface PlanningContext {
   entries: EntryCatalog;
   /** Without one, as under pan and kitchen, an output's name is taken as it stands. */
   outputGuard?: OutputGuard;
+  /** With one, layouts flow on past queries and look-ups. Without one, the planner connects to nothing. */
+  describer?: Describer;
 }
 
 export const catalogFor = (context: PlanningContext, { kind }: Definition): EntryCatalog | StepCatalog =>

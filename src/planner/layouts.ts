@@ -35,7 +35,7 @@ const UNKNOWN: HopLayout = { layout: undefined, isCertain: false };
 
 type Context = ExpectationContext<SettingsOf<Schema>>;
 
-/** Follows layouts down the hops of a transformation. It runs nothing, and connects to nothing. */
+/** Follows layouts down the hops of a transformation. It runs nothing, and asks only the describer of its context. */
 export function planLayouts(definition: TransformationDefinition, start: RunStart): Promise<Map<string, StepLayouts>> {
   return new LayoutPlanner(definition, start, new Map(), []).plan();
 }
@@ -107,7 +107,7 @@ class LayoutPlanner {
     const areInputsCertain = ignoresInput || [...step.inputs.values()].every(({ isCertain }) => isCertain);
     const isCertain = areInputsCertain && !isFedByParent(facts, effects, step.inputs.size);
     // A child, users' code or a data file may give other fields by the time of the run.
-    const mayChange = effects.length > 0;
+    const mayChange = effects.some(({ kind }) => kind !== 'table' && kind !== 'sql');
     const outputFor = async (layout: Layout | undefined, target?: string): Promise<HopLayout> =>
       layout
         ? hopLayout(layout, isCertain)
@@ -141,6 +141,7 @@ class LayoutPlanner {
       definition: this.definition,
       workspace: runtime.workspace,
       files: runtime.files,
+      describer: runtime.describer,
       previousSteps: [...inputs.keys()],
       input: asSeen(layoutsFrom((from) => !infoSteps.includes(from))),
       info(name) {

@@ -1,5 +1,6 @@
 import type { NodeDefinition } from '../document/definition.js';
 import type { FileSystem } from '../io/file-system/file-system.js';
+import type { Variables } from '../project/variables.js';
 import type { Definition, Workspace } from '../project/workspace.js';
 import type { StepDescription } from './run.js';
 
@@ -11,6 +12,7 @@ export interface CheckContext<Settings> {
   definition: Definition;
   workspace: Workspace;
   files: FileSystem;
+  variables: Variables;
   describeStep: (type: string) => Promise<StepDescription>;
   /** Reports what only the run can know, which keeps the file from being ready. `what` completes "... cannot be checked". */
   cannotVerify: (what: string) => void;
@@ -18,6 +20,8 @@ export interface CheckContext<Settings> {
   dependsOn: (...values: string[]) => void;
   /** Says that it fills in the settings of these steps of the file that it runs, so they may be incomplete there. */
   fillsIn: (...stepNames: string[]) => void;
+  /** Says that it sets these variables from a file, so the files that run with its own are checked with them. */
+  loadsVariables: (values: [name: string, value: string][]) => void;
   /** The local path of a file that a setting names. If the file is missing, that is reported and the path is undefined. */
   fileAt: (name: string, noun: string) => string | undefined;
 }

@@ -6,6 +6,7 @@ import type { Workspace } from '../project/workspace.js';
 import type { Layout } from '../values/layout.js';
 import type { Row, Value } from '../values/value.js';
 import type { CheckContext } from './check-context.js';
+import type { Describer } from './describer.js';
 import type { Effect } from './effects.js';
 import type { FieldFlow } from './field-flow.js';
 import type { Packages } from './packages.js';
@@ -61,6 +62,8 @@ export interface ExpectationContext<Settings> extends LayoutContext<Settings> {
   definition: TransformationDefinition;
   workspace: Workspace;
   files: FileSystem;
+  /** It is missing unless the planner may connect to databases. */
+  describer?: Describer;
   /** The steps that hops come from, in the order of the hops. `info` gives the layout of each. */
   previousSteps: readonly string[];
   /** The target step whose layout is asked for, if it is not the main one. */

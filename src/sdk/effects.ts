@@ -1,5 +1,6 @@
 import type { ConnectionDefinition } from '../document/connection.js';
 import type { FileReference } from '../document/settings.js';
+import type { ValueType } from '../values/value.js';
 import type { Rename } from './field-flow.js';
 
 /** `insert` only adds rows, and stops at the first that is refused. `delete` may also insert and update. */
@@ -16,6 +17,8 @@ export interface TableName {
 export interface ColumnField {
   column: string;
   field: string;
+  /** The type of a value that the step gives itself. */
+  own?: { type: ValueType; length?: number };
 }
 
 /** What a step does with the columns of a table. */
@@ -26,6 +29,14 @@ export interface TableColumns {
   writes?: readonly ColumnField[] | 'all';
   /** Those that become new fields. */
   returns?: readonly ColumnField[];
+  /** Those that it asks the server to search for each row, if they are not its `keys`. One of them needs an index. */
+  searchedBy?: readonly string[];
+  /** The column that numbers the rows that it adds. */
+  technicalKey?: { column: string; creation: 'tablemax' | 'autoinc' | 'sequence'; sequence: string };
+  /** It writes only to rows that are there. */
+  neverInserts?: boolean;
+  /** It sends all values as text, which the server converts. */
+  sendsText?: boolean;
 }
 
 /** What a step or entry hands to the file that it runs, and takes from it. Without `feeds`, the file gets result rows. */
@@ -56,7 +67,7 @@ export type Effect =
       /** The name with a `*` for what the run adds. */ pattern?: string;
     }
   | { kind: 'url'; action: 'read' | 'write'; name: string | undefined }
-  | ({ kind: 'table'; action: TableAction; columns?: TableColumns } & TableName)
+  | ({ kind: 'table'; action: TableAction; columns?: TableColumns; mayBeMissing?: boolean } & TableName)
   | { kind: 'sql'; action: 'read' | 'write'; connection: ConnectionDefinition; sql: string | undefined; once: boolean }
   | { kind: 'program'; action: 'write'; name: string | undefined }
   | { kind: 'child'; action: 'read' | 'write'; reference: FileReference; call?: ChildCall }
@@ -86,6 +97,16 @@ export const usesTable = (
   schema,
   table,
   columns,
+});
+
+/** It asks whether a table, or some of its columns, are there. */
+export const testsTable = ({ connection, schema, table }: TableName): Effect => ({
+  kind: 'table',
+  action: 'read',
+  connection,
+  schema,
+  table,
+  mayBeMissing: true,
 });
 
 /** With `once`, it does not go back to the server for each row, so the batches of other steps cannot show to it. */

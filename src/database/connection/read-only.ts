@@ -37,16 +37,21 @@ export const readOnlySetUp = (statements: readonly string[], { before, after }: 
 
 /** A session on which no statement can write. It sends each on its own, without batches or pipelines. */
 export function readOnlySession(session: Session, rules: ReadOnlyRules): Session {
+  async function guarded<T>(work: () => Promise<T>): Promise<T> {
+    for (const sql of rules.before) await session.run({ sql });
+    try {
+      return await work();
+    } finally {
+      if (rules.after) await session.run({ sql: rules.after.rollback });
+    }
+  }
+  const prepare = session.prepare?.bind(session);
   return {
     async run(statement, sink) {
       const restricted = rules.restrict?.(statement) ?? statement;
-      for (const sql of rules.before) await session.run({ sql });
-      try {
-        return await session.run(restricted, sink);
-      } finally {
-        if (rules.after) await session.run({ sql: rules.after.rollback });
-      }
+      return guarded(() => session.run(restricted, sink));
     },
+    prepare: prepare && ((statement) => guarded(() => prepare(statement))),
     framing: session.framing,
     flow: session.flow,
     literal: (text) => session.literal(text),

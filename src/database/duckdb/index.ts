@@ -17,6 +17,7 @@ export default {
   transactionSql,
   catalog: standardCatalog,
   scriptFormat,
+  isEmbedded: true,
   nextValueSql: (sequence, count) => `SELECT nextval(${quotedText(sequence)}) FROM range(${count})`,
   async connect(address, setup) {
     const { DuckDbSession } = await importOptional(['@duckdb/node-api'], () => import('./session.js'));

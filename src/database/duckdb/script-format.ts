@@ -1,3 +1,7 @@
-import { standardFormat, type ScriptFormat } from '../sql/script-format.js';
+import { standardFormat, setDataType, type ScriptFormat } from '../sql/script-format.js';
 
-export const scriptFormat: ScriptFormat = { ...standardFormat, binaryLiteral: (hex) => `unhex('${hex}')` };
+export const scriptFormat: ScriptFormat = {
+  ...standardFormat,
+  binaryLiteral: (hex) => `unhex('${hex}')`,
+  definitions: { changeType: setDataType },
+};

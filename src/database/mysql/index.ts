@@ -21,6 +21,7 @@ export default {
   transactionSql,
   catalog,
   scriptFormat,
+  constraintsOf: async (session, table) => (await import('./constraints.js')).constraintsOf(session, table),
   callStatements,
   columnsOf,
   connect,

@@ -1,5 +1,8 @@
 import { CLOB, withBackslashEscapes, type ScriptFormat } from '../sql/script-format.js';
 
+/** InnoDB's keys have at most 3072 bytes. This leaves room for numbers, at four bytes for a character. */
+const INDEX_CHARACTERS = 700;
+
 export const scriptFormat: ScriptFormat = {
   time: () => 'DATETIME',
   boolean: 'BOOLEAN',
@@ -19,4 +22,19 @@ export const scriptFormat: ScriptFormat = {
   binary: 'LONGBLOB',
   textLiteral: (text) => `'${withBackslashEscapes(text).replaceAll("'", "\\'")}'`,
   binaryLiteral: (hex) => `x'${hex}'`,
+  definitions: {
+    anyText: 'LONGTEXT',
+    anyDecimal: 'DECIMAL(65, 30)',
+    decimal: (length, precision) => `DECIMAL(${Math.min(Math.max(length, precision), 65)}, ${Math.min(precision, 30)})`,
+    date: 'DATETIME(3)',
+    timestamp: 'DATETIME(6)',
+    counter: 'BIGINT NOT NULL AUTO_INCREMENT',
+    // MODIFY drops whatever it does not repeat.
+    changeType: (column, type, rest) => (rest === undefined ? undefined : `MODIFY ${column} ${type}${rest}`),
+    indexPrefix({ type, length }, fields) {
+      const isText = (each: string): boolean => each === 'String' || each === 'Binary';
+      const most = Math.min(191, Math.floor(INDEX_CHARACTERS / fields.filter((each) => isText(each.type)).length));
+      return isText(type) && (length < 1 || length > most) ? `(${most})` : '';
+    },
+  },
 };

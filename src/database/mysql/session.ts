@@ -29,6 +29,8 @@ const MULTI_STATEMENTS_OFF = 1;
 /** A full disk, a shutdown, a lock time-out, and a query or connection that was killed. */
 const FATAL_CODES = [1021, 1053, 1114, 1153, 1205, 1317, 1927];
 const DEADLOCK = 1213;
+/** A kind of statement that cannot be prepared, and a write that is not even prepared in a read-only transaction. */
+const UNPREPARABLE_CODES = [1295, 1792];
 /** Room for what a packet holds besides its statement. */
 const PACKET_OVERHEAD = 8;
 const MAX_HEX_DIGITS = 4096;
@@ -75,6 +77,17 @@ export class MysqlSession implements Session {
     const sql = this.textOf(statement);
     if (limit !== this.#limit) await this.#setLimit(limit);
     return this.#first(sql, sink);
+  }
+
+  async prepare({ sql }: Statement): Promise<SqlColumn[] | undefined> {
+    const columns = await this.#await<ColumnDefinition[] | undefined>((done) =>
+      this.connection.prepare(sql, (error, prepared) => {
+        if (error) return UNPREPARABLE_CODES.includes(error.errno ?? 0) ? done() : done(error);
+        this.connection.unprepare(sql);
+        done(null, (prepared as unknown as { columns: ColumnDefinition[] }).columns);
+      }),
+    );
+    return columns && this.#columnsOf(columns);
   }
 
   /**

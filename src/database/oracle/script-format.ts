@@ -15,4 +15,10 @@ export const scriptFormat: ScriptFormat = {
   textLiteral: (text) => quotedText(text).replace(/[\r\n]/g, (end) => `'||chr(${end.charCodeAt(0)})||'`),
   binaryLiteral: (hex) => `HEXTORAW('${hex}')`,
   date: { mask: 'yyyy/MM/dd HH:mm:ss', literal: (text) => `TO_DATE(${text}, 'YYYY/MM/DD HH24:MI:SS')` },
+  definitions: {
+    anyDecimal: 'NUMBER',
+    date: 'TIMESTAMP(3)',
+    timestamp: 'TIMESTAMP(9)',
+    changeType: (column, type) => `MODIFY ${column} ${type}`,
+  },
 };

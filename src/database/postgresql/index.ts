@@ -17,6 +17,7 @@ export default {
   transactionSql,
   catalog,
   scriptFormat,
+  constraintsOf: async (session, table) => (await import('./constraints.js')).constraintsOf(session, table),
   callStatements,
   nextValueSql: (sequence, count) => `SELECT nextval(${pg.escapeLiteral(sequence)}) FROM generate_series(1, ${count})`,
   connect,

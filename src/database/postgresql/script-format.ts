@@ -1,4 +1,4 @@
-import { CLOB, quotedText, withBackslashEscapes, type ScriptFormat } from '../sql/script-format.js';
+import { CLOB, quotedText, withBackslashEscapes, setDataType, type ScriptFormat } from '../sql/script-format.js';
 
 export const scriptFormat: ScriptFormat = {
   time: () => 'TIMESTAMP',
@@ -14,4 +14,5 @@ export const scriptFormat: ScriptFormat = {
   binary: 'BYTEA',
   textLiteral: (text) => `E${quotedText(withBackslashEscapes(text))}`,
   binaryLiteral: (hex) => `decode('${hex}', 'hex')`,
+  definitions: { anyDecimal: 'NUMERIC', changeType: setDataType },
 };

@@ -4,6 +4,7 @@ import pg from 'pg';
 import { messageOf } from '../../values/errors.js';
 import type { BatchSupport } from '../batch/support.js';
 import type { DialectOverrides } from '../dialect.js';
+import type { SqlColumn } from '../encoding/columns.js';
 import type { ParameterType } from '../encoding/parameters.js';
 import { connectionLost, DatabaseError } from '../errors.js';
 import { queryTexts } from '../raw-query.js';
@@ -23,6 +24,8 @@ const MAX_PARAMETERS = 65_535;
 const DEADLOCK = '40P01';
 /** Lost connections, conflicts, exhausted resources, lock time-outs, cancellations and shutdowns. */
 const FATAL_STATES = /^(08|25P|40|53|55P03|57|58|XX)/;
+/** The type of a parameter, or the function or operator that takes it, cannot be told without its value. */
+const UNTYPED_STATES = ['42P08', '42P18', '42725'];
 
 function databaseError(error: unknown): DatabaseError {
   if (!(error instanceof pg.DatabaseError) || error.severity === 'FATAL') return connectionLost(messageOf(error));
@@ -31,7 +34,7 @@ function databaseError(error: unknown): DatabaseError {
   const isFatal = FATAL_STATES.test(error.code ?? '') && !error.message.endsWith('statement timeout');
   const message = [error.message, error.detail].filter(Boolean).join('. ');
   if (error.code === DEADLOCK) return new DatabaseError(message, 'deadlock');
-  return new DatabaseError(message, isFatal ? 'fatal' : 'statement');
+  return new DatabaseError(message, isFatal ? 'fatal' : 'statement', error.code);
 }
 
 /** The data is sent without waiting for the server to ask for it. After an error, the server ignores it. */
@@ -113,6 +116,24 @@ export class PostgresSession implements Session {
     if (text === 'COMMIT' && tag === 'ROLLBACK')
       throw new DatabaseError('An earlier error has undone the transaction.', 'fatal');
     return { count: countOf(tag) };
+  }
+
+  async prepare(statement: Statement): Promise<SqlColumn[] | undefined> {
+    const types = (statement.parameters ?? []).map(({ type }) => this.oids[type]);
+    const text = this.textOf(statement);
+    let described: SqlColumn[] = [];
+    function send(wire: Wire): void {
+      wire.parse({ text, types });
+      wire.describe({ type: 'S' });
+      wire.sync();
+    }
+    try {
+      await this.#first({ send }, { columns: (columns) => (described = columns), rows: () => undefined });
+    } catch (error) {
+      if (types.includes(0) && UNTYPED_STATES.includes((error as DatabaseError).state)) return undefined;
+      throw error;
+    }
+    return described;
   }
 
   /** Runs a COPY FROM STDIN. The server works on each chunk while the next is made. */

@@ -10,4 +10,5 @@ export const scriptFormat: ScriptFormat = {
   // There are no E'' strings, and a backslash is an escape in every string.
   textLiteral: (text) => quotedText(withBackslashEscapes(text)),
   binaryLiteral: (hex) => `FROM_HEX('${hex}')`,
+  definitions: { anyDecimal: 'NUMERIC(38, 10)' },
 };

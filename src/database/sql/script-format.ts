@@ -18,7 +18,27 @@ export interface ScriptFormat {
   date?: { mask: string; literal(quotedText: string): string };
   /** The words before the name of a table that is to be emptied. The default is TRUNCATE TABLE. */
   truncate?: string;
+  definitions?: DefinitionFormat;
 }
+
+/** What `samovar ddl` needs besides: types for where Kettle's would lose data, and the ways to change a table. */
+export interface DefinitionFormat {
+  /** For a String without a length, and for a BigNumber without a length or precision. */
+  anyText?: string;
+  anyDecimal?: string;
+  /** For a BigNumber that has both. */
+  decimal?(length: number, precision: number): string;
+  date?: string;
+  timestamp?: string;
+  /** The type of a key that the server counts up, if that is not `key`. */
+  counter?: string;
+  /** What follows ALTER TABLE and its name. It must keep the column's default and constraints, which are in `rest`. */
+  changeType?(column: string, type: string, rest: string | undefined): string | undefined;
+  /** What follows a column in an index that has all of `fields`. */
+  indexPrefix?(field: Field, fields: readonly Field[]): string;
+}
+
+export const setDataType = (column: string, type: string): string => `ALTER COLUMN ${column} SET DATA TYPE ${type}`;
 
 export const quotedText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 

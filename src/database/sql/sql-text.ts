@@ -36,6 +36,9 @@ export const splitScript = (script: string, syntax: SqlSyntax): string[] =>
 const splitAtPlaceholders = (sql: string, { quoted, comment, body }: SqlSyntax): string[] =>
   splitAt(sql, '?', [quoted, comment, body, /\?\?/]);
 
+export const countPlaceholders = (sql: string, syntax: SqlSyntax): number =>
+  splitAtPlaceholders(sql, syntax).length - 1;
+
 /** Makes a function that replaces a statement's placeholders. It remembers where they are in recent statements. */
 export function placeholderFiller(
   syntax: SqlSyntax,

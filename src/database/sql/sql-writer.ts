@@ -21,12 +21,12 @@ export class SqlWriter {
     quote = (name: string): string => this.names.quote(name),
   ): string {
     const isKey = ({ name }: Field): boolean => primaryKey.length === 1 && primaryKey[0] === name;
-    const lines = fields.map((each) => `${quote(each.name)} ${this.#typeOf(each, isKey(each))}`);
+    const lines = fields.map((each) => `${quote(each.name)} ${this.typeOf(each, isKey(each))}`);
     if (primaryKey.length) lines.push(`PRIMARY KEY (${primaryKey.map(quote).join(', ')})`);
     return `CREATE TABLE ${table}\n(\n  ${lines.join('\n, ')}\n)\n;`;
   }
 
-  #typeOf(field: Field, isKey: boolean): string {
+  typeOf(field: Field, isKey = false): string {
     const format = this.dialect.scriptFormat;
     const supports = (type: string): boolean => this.connection.attributes[`SUPPORTS_${type}_DATA_TYPE`] === 'Y';
     switch (field.type) {

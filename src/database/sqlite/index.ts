@@ -16,5 +16,8 @@ export default {
   transactionSql,
   catalog,
   scriptFormat,
+  constraintsOf: async (session, table) => (await import('./constraints.js')).constraintsOf(session, table),
+  isEmbedded: true,
+  ignoresTypes: true,
   connect: async (address, setup) => setUp(new SqliteSession(address), setup),
 } satisfies Dialect;

@@ -5,6 +5,7 @@ import { messageOf } from '../../values/errors.js';
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Address } from '../connection/address.js';
 import { writeCell } from '../encoding/cells.js';
+import type { SqlColumn } from '../encoding/columns.js';
 import { DatabaseError } from '../errors.js';
 import type { Session } from '../session.js';
 import { quotedText } from '../sql/script-format.js';
@@ -66,6 +67,17 @@ export class SqliteSession implements Session {
         if (waited >= this.#busyTimeoutMillis) throw new DatabaseError(`The database is locked. ${advice}`, 'fatal');
         await sleep(RETRY_MILLIS);
       }
+    }
+  }
+
+  prepare({ sql }: Statement): Promise<SqlColumn[] | undefined> {
+    try {
+      const columns = this.#database.prepare(sql).columns();
+      // The type of an expression shows only in its values.
+      const isTyped = columns.every(({ type }) => type);
+      return Promise.resolve(isTyped ? columns.map(({ name, type }) => columnOf(name, type ?? '', [])) : undefined);
+    } catch (error) {
+      return Promise.reject(new DatabaseError(messageOf(error)));
     }
   }
 

@@ -13,4 +13,11 @@ export const scriptFormat: ScriptFormat = {
   binary: 'VARBINARY(MAX)',
   textLiteral: (text) => (/^[ -~]*$/.test(text) ? '' : 'N') + quotedText(text),
   binaryLiteral: (hex) => `0x${hex}`,
+  definitions: {
+    anyText: 'NVARCHAR(MAX)',
+    anyDecimal: 'DECIMAL(38,10)',
+    date: 'DATETIME2(3)',
+    timestamp: 'DATETIME2(7)',
+    counter: 'BIGINT IDENTITY(0,1)',
+  },
 };

@@ -1,6 +1,6 @@
 import { withDatabase } from '../../database/database.js';
 import { columnExists, existingTable, verifyExistenceTests } from '../../database/existence.js';
-import { ConditionNotMet, defineEntry, expanded, list, required, usesTable } from '../../sdk/index.js';
+import { ConditionNotMet, defineEntry, expanded, list, required, testsTable } from '../../sdk/index.js';
 import { tableSettings } from '../shared/database/table-settings.js';
 
 export default defineEntry({
@@ -12,7 +12,7 @@ export default defineEntry({
     ...tableSettings,
     columns: list('fields/field', { name: required(expanded('name', { label: 'Column' })) }, { label: 'Columns' }),
   },
-  effects: (settings) => [usesTable('read', settings)],
+  effects: (settings) => [testsTable(settings)],
   verify: verifyExistenceTests,
   run: ({ settings: { connection, schema, table, columns }, result, log, signal, job }) =>
     withDatabase(connection, { signal, log, run: job }, async (database) => {

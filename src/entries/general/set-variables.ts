@@ -1,7 +1,10 @@
 import { choice, defineEntry, flag, list, path, readsFile, setVariable, text } from '../../sdk/index.js';
 import type { FileSystem } from '../../io/file-system/file-system.js';
 import { readWhole } from '../../io/file-system/input-file.js';
+import { localStats } from '../../io/local-files.js';
 import { readProperties } from '../../project/environment.js';
+import { keepSecretsIn } from '../../project/secrets.js';
+import { attempt } from '../../values/errors.js';
 
 const scopeByName = { JVM: 'system', CURRENT_JOB: 1, PARENT_JOB: 2, ROOT_JOB: 'root' } as const;
 const scopes = Object.keys(scopeByName) as (keyof typeof scopeByName)[];
@@ -36,6 +39,15 @@ export default defineEntry({
   },
   effects: ({ file }) => (file ? [readsFile(file)] : []),
   sets: ({ listed }) => listed,
+  check({ settings, files, variables, loadsVariables }) {
+    // A file that is missing now may be made by the job. The variables that it would set are reported where they are used.
+    const file = attempt(() => files.localPath(settings.file));
+    if (!settings.file || !file || !localStats(file)?.isFile) return;
+    const stored = Object.entries(readProperties(file, 'UTF-8'));
+    keepSecretsIn(stored);
+    for (const [name, value] of stored) variables.set(name, settings.expands ? variables.expand(value) : value);
+    loadsVariables(stored.map(([name]) => [name, variables.get(name) ?? '']));
+  },
   async run({ name: entry, settings, files, variables, job }) {
     const stored = settings.file ? await propertiesIn(files, settings.file) : {};
     const assignments = [

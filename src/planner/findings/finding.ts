@@ -21,12 +21,31 @@ export const findingCodes = {
   'missing-field': 'needs-setup',
   'needs-queue': 'needs-setup',
   'known-only-at-run-time': 'needs-setup',
+  'cannot-connect': 'needs-setup',
+  'missing-table': 'needs-setup',
+  'missing-column': 'needs-setup',
+  'bad-sql': 'needs-setup',
+  'type-mismatch': 'needs-setup',
+  'unfilled-column': 'needs-setup',
+  'may-not-fit': 'needs-setup',
+  'missing-index': 'ready',
+  'schema-not-checked': 'ready',
   'runs-nothing': 'ready',
   'unsorted-input': 'ready',
   'stored-password': 'ready',
   'untested-database': 'ready',
   'differs-from-kettle': 'ready',
 } as const satisfies Record<string, Status>;
+
+/** The codes with which a live database says that a run would fail. */
+export const databaseFailures: readonly Finding['code'][] = [
+  'cannot-connect',
+  'missing-table',
+  'missing-column',
+  'bad-sql',
+  'type-mismatch',
+  'unfilled-column',
+];
 
 export interface Finding {
   code: keyof typeof findingCodes;

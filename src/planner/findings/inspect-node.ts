@@ -47,7 +47,7 @@ class NodeInspector {
     private readonly variables: WatchedVariables,
   ) {
     const used = new UsedSettings(owner, variables);
-    this.#result = { node, used, effects: [], filledIn: [], deciding: new Set(), findings: [] };
+    this.#result = { node, used, effects: [], filledIn: [], stored: [], deciding: new Set(), findings: [] };
   }
 
   async inspect(): Promise<InspectedNode> {
@@ -96,7 +96,7 @@ class NodeInspector {
 
   async #runCheck(type: StepDefinition | EntryDefinition, settings: SettingsOf<Schema>): Promise<void> {
     const { node, context } = this;
-    const { used, findings, filledIn } = this.#result;
+    const { used, findings, filledIn, stored } = this.#result;
     try {
       await type.check?.({
         settings,
@@ -108,6 +108,8 @@ class NodeInspector {
         cannotVerify: (what) => this.#cannotVerify(what),
         dependsOn: (...values) => this.#dependsOn(...values),
         fillsIn: (...names) => filledIn.push(...names),
+        variables: this.variables.copy(),
+        loadsVariables: (values) => stored.push(...values),
         fileAt: (name, noun) => this.#fileAt(name, noun),
       });
     } catch (error) {

@@ -19,6 +19,8 @@ export interface InspectedNode {
   used: UsedSettings;
   /** The steps whose settings it fills in, in the file that it runs. */
   filledIn: string[];
+  /** The variables that it reads from a file, with their values. */
+  stored: [name: string, value: string][];
   /** The variables whose values decide whether it can run. */
   deciding: Set<string>;
   findings: ProvisionalFinding[];

@@ -78,6 +78,7 @@ export default defineStep({
   effects: (settings) => [
     usesTable(settings.replaces || settings.ignores ? 'delete' : 'insert', settings, {
       writes: columnFields(settings.mappings),
+      sendsText: true,
     }),
   ],
   flow: ({ mappings }) => readsValueFields({ values: mappings }),

@@ -67,7 +67,7 @@ export default defineStep({
     usesTable(
       'insert',
       { connection: withDatabaseName(connection, database), schema, table },
-      { writes: columnFields(mappings) },
+      { writes: columnFields(mappings), sendsText: true },
     ),
   ],
   flow: ({ mappings }) => readsValueFields({ values: mappings }),

@@ -16,6 +16,7 @@ import {
   text,
   usedIf,
   usesTable,
+  type ColumnField,
 } from '../../sdk/index.js';
 import { converter } from '../../values/convert.js';
 import { field } from '../../values/field.js';
@@ -23,7 +24,7 @@ import { javaHash } from '../../values/hash.js';
 import { nullRow, picker } from '../../values/layout.js';
 import { namesOf } from '../../values/names.js';
 import { platform } from '../../values/platform.js';
-import type { Row } from '../../values/value.js';
+import type { Row, ValueType } from '../../values/value.js';
 import { KeyCache } from '../shared/database/key-cache.js';
 import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
@@ -84,9 +85,18 @@ export default defineStep({
     preloads: flag('preloadCache', { label: 'Pre-load the cache', inject: 'PRELOAD_CACHE' }),
   },
   effects(settings) {
+    const { technicalKey: column, hashColumn = '', timeColumn, creation, sequence } = settings;
     const keys = settings.keys.map(({ column, name }) => ({ column, field: name }));
-    const returns = [{ column: settings.technicalKey, field: settings.technicalKey }];
-    return [usesTable('update', settings, { keys, returns, writes: [...keys, { ...returns[0], field: '' }] })];
+    const own = (name: string, type: ValueType): ColumnField[] =>
+      name ? [{ column: name, field: '', own: { type } }] : [];
+    const columns = {
+      keys,
+      writes: [...own(column, 'Integer'), ...keys, ...own(hashColumn, 'Integer'), ...own(timeColumn, 'Date')],
+      returns: [{ column, field: column }],
+      searchedBy: hashColumn ? [hashColumn, ...keys.map((key) => key.column)] : undefined,
+      technicalKey: { column, creation, sequence },
+    };
+    return [usesTable('update', settings, columns)];
   },
   flow: ({ keys, replaces }) => ({ decides: [], drops: replaces ? namesOf(keys) : [] }),
   keepsLazy: true,

@@ -17,6 +17,13 @@ function outputOf({ keyName, technicalKey }: DimensionSettings, input: Layout, r
   return untrimmed.add(field(keyName || technicalKey, 'Integer', { length: 9, precision: 0 }), ...returned);
 }
 
+const lookedUp = (settings: DimensionSettings, input: Layout, stored: readonly Field[]): Layout =>
+  outputOf(
+    settings,
+    input,
+    settings.fields.map(({ name, column }, i) => ({ ...stored[i], name: name || column })),
+  );
+
 async function lookupTask(table: Table, settings: DimensionSettings, input: Layout, step: Step): Promise<Task> {
   const { fields } = settings;
   const { lookup, columns, conditions, places, task } = await versionsOf(
@@ -26,14 +33,7 @@ async function lookupTask(table: Table, settings: DimensionSettings, input: Layo
     input,
     step,
   );
-  const described = table.database.format(lookup.columns, true).fields;
-  step.announce(
-    outputOf(
-      settings,
-      input,
-      fields.map(({ name, column }, i) => ({ ...described[i], name: name || column })),
-    ),
-  );
+  step.announce(lookedUp(settings, input, table.database.format(lookup.columns, true).fields));
   const toKey = converter(lookup.fields[places.key], field(settings.technicalKey, 'Integer'));
   function finish(row: Row, found: Row): void {
     const isFound = found !== row;
@@ -71,6 +71,13 @@ export default defineStep({
   start: ({ settings, step }) => step.connect(settings.connection),
   layout: ({ settings, input }) =>
     settings.updates || !settings.fields.length ? outputOf(settings, input) : undefined,
+  async expectedLayout({ settings, input, describer }) {
+    const stored = await describer?.columns(
+      settings,
+      settings.fields.map(({ column }) => column),
+    );
+    return stored && lookedUp(settings, input, stored);
+  },
   async create({ settings, input, started: database, step }) {
     if (!(await step.input.hasRows())) {
       const declared = settings.fields.map(({ name, column, kind }) => field(name || column, valueTypeNamed(kind)));

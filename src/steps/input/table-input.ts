@@ -1,6 +1,7 @@
 import { rowDecoder, type RowFormat } from '../../database/encoding/cells.js';
 import type { Parameter } from '../../database/encoding/parameters.js';
 import { connection, defineStep, flag, infoStep, integer, runsSql, text } from '../../sdk/index.js';
+import { attempt } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { sqlOf } from '../shared/database/sql-setting.js';
@@ -57,6 +58,12 @@ export default defineStep({
   },
   start: ({ settings, step }) => step.connect(settings.connection),
   layout: () => undefined,
+  async expectedLayout({ settings, variables, info, describer }) {
+    // The step that gives the parameters may have fields that are not known.
+    const parameters = attempt(() => info(settings.parameterStep).fields);
+    const fields = await describer?.query(settings.connection, sqlOf(settings, variables), { parameters });
+    return fields && new Layout(fields);
+  },
   decoder({ source, unneeded, step }) {
     const decode = rowDecoder(source as unknown as RowFormat, unneeded);
     const put = (row: Row): void => {

@@ -46,6 +46,12 @@ export default defineStep({
   },
   start: ({ settings, step }) => step.connect(settings.connection),
   layout: () => undefined,
+  async expectedLayout({ settings, variables, input, describer }) {
+    const parameters = settings.parameters.map(({ name }) => input.find(name).field);
+    const sql = sqlOf(settings, variables);
+    const fields = await describer?.query(settings.connection, sql, { parameters, keepsTextLengths: true });
+    return fields && input.add(...fields);
+  },
   create({ settings, input, variables, started: database, step }) {
     const sql = sqlOf(settings, variables);
     const limit = Math.max(settings.limit, 0);

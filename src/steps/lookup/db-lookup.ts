@@ -136,7 +136,18 @@ async function caching(
   };
 }
 
-async function lookupTask(context: Context, declared: Field[]): Promise<Task> {
+const declaredFields = ({ values }: Context['settings']): Field[] =>
+  values.map(({ column, name, type }) => field(name || column, type === 'None' ? 'String' : type));
+
+/** If a column does not have the declared type, the field also gets the column's length and precision. */
+function returnedFields(settings: Context['settings'], stored: readonly Field[]): Field[] {
+  const keepsTypes = platform.isOn('KETTLE_COMPATIBILITY_DB_LOOKUP_USE_FIELDS_RETURN_TYPE_CHOSEN_IN_UI');
+  return declaredFields(settings).map((each, i) =>
+    keepsTypes || stored[i].type === settings.values[i].type ? each : { ...stored[i], name: each.name },
+  );
+}
+
+async function lookupTask(context: Context): Promise<Task> {
   const { settings, input, started: database, step } = context;
   const table = await Table.open(database, settings.schema, settings.table);
   const { conditions, probe } = await keysOf(table, context);
@@ -145,12 +156,7 @@ async function lookupTask(context: Context, declared: Field[]): Promise<Task> {
     orderBy: settings.orderBy,
     countsMatches: settings.failsOnSeveral,
   });
-  const keepsTypes = platform.isOn('KETTLE_COMPATIBILITY_DB_LOOKUP_USE_FIELDS_RETURN_TYPE_CHOSEN_IN_UI');
-  // If a column does not have the declared type, the field also gets the column's length and precision.
-  const stored = database.format(lookup.columns, true).fields;
-  const fields = declared.map((each, i) =>
-    keepsTypes || stored[i].type === settings.values[i].type ? each : { ...stored[i], name: each.name },
-  );
+  const fields = returnedFields(settings, database.format(lookup.columns, true).fields);
   step.announce(input.add(...fields));
   const converters = fields.map((each, i) =>
     each.type === lookup.fields[i].type ? undefined : converter(lookup.fields[i], each),
@@ -192,9 +198,11 @@ export default defineStep({
   summary: "Adds values from a table's row that matches each row's keys.",
   differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
   settings: schema,
-  effects: (settings) => [
-    usesTable('read', settings, { keys: keyColumns(settings.keys), returns: columnFields(settings.values) }),
-  ],
+  effects(settings) {
+    const searchedBy = settings.caches && settings.loadsAll ? [] : undefined;
+    const returns = columnFields(settings.values);
+    return [usesTable('read', settings, { keys: keyColumns(settings.keys), returns, searchedBy })];
+  },
   flow: ({ keys, values, dropsUnmatched }) => ({
     decides: dropsUnmatched ? 'reads' : [],
     makes: values.map(({ name, column }) => ({ name: name || column, from: keyFields(keys) })),
@@ -202,13 +210,18 @@ export default defineStep({
   keepsLazy: true,
   start: ({ settings, step }) => step.connect(settings.connection),
   layout: () => undefined,
+  async expectedLayout({ settings, input, describer }) {
+    const stored = await describer?.columns(
+      settings,
+      settings.values.map(({ column }) => column),
+    );
+    return stored && input.add(...returnedFields(settings, stored));
+  },
   async create(context) {
     const { settings, input, started: database, step } = context;
-    const declared = settings.values.map(({ column, name, type }) =>
-      field(name || column, type === 'None' ? 'String' : type),
-    );
-    if (!(await step.input.hasRows())) return { run: () => Promise.resolve(step.announce(input.add(...declared))) };
-    const task = await lookupTask(context, declared);
+    if (!(await step.input.hasRows()))
+      return { run: () => Promise.resolve(step.announce(input.add(...declaredFields(settings)))) };
+    const task = await lookupTask(context);
     return tableWork(step, database, {
       commitSize: 0,
       fail: (row, error) => rejectRow(step, row, error, 'DBLOOKUPD001'),

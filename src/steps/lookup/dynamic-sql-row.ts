@@ -65,6 +65,11 @@ export default defineStep({
   keepsLazy: true,
   start: ({ settings, step }) => step.connect(settings.connection),
   layout: () => undefined,
+  async expectedLayout({ settings: { connection, template, expandsVariables }, variables, input, describer }) {
+    const sql = expandsVariables ? variables.expand(template) : template;
+    const fields = await describer?.query(connection, sql, { keepsTextLengths: true });
+    return fields && input.add(...fields);
+  },
   async create({ settings, input, variables, started: database, step }) {
     const expand = (sql: string): string => (settings.expandsVariables ? variables.expand(sql) : sql);
     const sqlOf = input.find(settings.sqlField).readerAs('String');

@@ -146,15 +146,16 @@ export default defineStep({
   ],
   settings: schema,
   traitsFor: ({ truncates }) => (truncates ? [] : ['has independent copies']),
-  effects({ connection, schema, table, tableField, partitionField, ignoresErrors, fields }) {
+  effects({ connection, schema, table, tableField, partitionField, ignoresErrors, fields, keyField }) {
     const isNamedByRow = tableField !== undefined || !!partitionField;
     const writes = fields?.map(({ column, name }) => ({ column, field: name })) ?? 'all';
+    const technicalKey = keyField ? ({ column: keyField, creation: 'autoinc', sequence: '' } as const) : undefined;
     // If errors are ignored, the first of two rows with the same key is kept, so the order of the writes matters.
     return [
       usesTable(
         ignoresErrors ? 'update' : 'insert',
         { connection, schema, table: isNamedByRow ? '' : table },
-        { writes },
+        { writes, technicalKey },
       ),
     ];
   },

@@ -41,7 +41,7 @@ export default defineStep({
     keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'])),
     values: required(valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM'])),
   },
-  effects: (settings) => [usesTable('update', settings, keyedColumns(settings))],
+  effects: (settings) => [usesTable('update', settings, { ...keyedColumns(settings), neverInserts: true })],
   flow: readsValueFields,
   keepsLazy: true,
   checkFields: findValueFields,

@@ -11,20 +11,26 @@ import { platformSettings, projectRuntime, requireKnownOptions, type ProjectOpti
 import { byProject, withProjectFiles } from '../run/repointing/project-files.js';
 import { unmatchedNames, verifyUrl } from '../run/repointing/verify.js';
 import { withPlatform } from '../run/run-platform.js';
-import { examine, type ExaminedFile } from './examine.js';
+import { examineAll } from './estate.js';
+import type { ExaminedFile } from './examine.js';
 import { weighRelatedFiles } from './related-files.js';
 import { shortPath, type CheckReport } from './report.js';
+import { addSchemaFindings } from './schema-findings.js';
 
 export interface CheckOptions extends ProjectOptions {
   /** Told which samovar.yaml applies. */
   onLog?: LogSink;
+  /** Also holds the files against the live databases, on connections that cannot write. */
+  connect?: boolean;
 }
 
-/** Finds what it would take to run the Kettle files at some paths, and those they run. It runs and connects to nothing. */
+/** Finds what it would take to run the Kettle files at some paths, and those they run. It runs nothing. */
 export async function check(paths: string | readonly string[], options: CheckOptions = {}): Promise<CheckReport> {
-  requireKnownOptions(options, ['onLog']);
+  requireKnownOptions(options, ['onLog', 'connect']);
   const projects = byProject(findLocalFiles([paths].flat(), /\.(ktr|kjb)$/i), options.root);
   const files = new Map<string, ExaminedFile>();
+  // No database is opened until all names are verified, so a misspelt one never leads to the database in the file.
+  const endings: (() => Promise<void>)[] = [];
   let left = projects.length;
   for (const members of projects) {
     const project = await withProjectFiles([...members][0], options, options);
@@ -36,9 +42,14 @@ export async function check(paths: string | readonly string[], options: CheckOpt
       const isVerified = (name: string): boolean => left === 1 || hasName(project.scope?.connections ?? [], name);
       const connections = Object.entries(project.connections ?? {}).filter(([name]) => isVerified(name));
       checkRepointing(files, { ...project, connections: Object.fromEntries(connections) }, start);
+      endings.push(async () => {
+        if (options.connect) await withPlatform(platformSettings(project), () => addSchemaFindings(examined, start));
+        weighRelatedFiles(examined);
+      });
     });
     left--;
   }
+  for (const end of endings) await end();
   return {
     files: [...files].map(([file, { findings }]) => ({
       path: shortPath(file),
@@ -48,20 +59,12 @@ export async function check(paths: string | readonly string[], options: CheckOpt
   };
 }
 
-async function examineAll(roots: Set<string>, start: RunStart<Runtime>): Promise<Map<string, ExaminedFile>> {
-  const due = new Set(roots);
-  const files = new Map<string, ExaminedFile>();
-  for (const file of due) {
-    const examined = await examine(file, start);
-    files.set(file, examined);
-    for (const call of examined.calls) due.add(call.file);
-  }
-  weighRelatedFiles(files);
-  return files;
-}
-
 /** Refuses the names and URLs that a run would. A missing variable or an unsupported database is a finding of the steps that use it. */
-function checkRepointing(files: Map<string, ExaminedFile>, project: ProjectOptions, start: RunStart<Runtime>): void {
+export function checkRepointing(
+  files: Map<string, ExaminedFile>,
+  project: CheckOptions,
+  start: RunStart<Runtime>,
+): void {
   for (const [name, url] of Object.entries(project.connections ?? {})) {
     try {
       verifyUrl(name, url, start.variables, () => true);
@@ -75,6 +78,8 @@ function checkRepointing(files: Map<string, ExaminedFile>, project: ProjectOptio
   const survey = { known: new Set(all.flatMap(({ connections }) => connections)), isComplete: !incomplete };
   const folders = [...new Set([...files.keys()].map((file) => path.dirname(file)))];
   for (const name of unmatchedNames(project, survey, folders, start)) {
+    if (project.connect)
+      throw new Error(`No file that could be read has the connection "${name}", so no database is opened.`);
     const message = `No file that could be read has the connection "${name}". Until one has, a run opens only the connections that are repointed.`;
     incomplete?.findings.push({ code: 'known-only-at-run-time', line: 1, step: null, message, subject: name });
   }

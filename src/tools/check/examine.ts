@@ -1,5 +1,5 @@
 import type { FileReference } from '../../document/settings.js';
-import { localStats } from '../../io/local-files.js';
+import { localStats, readLocalFile } from '../../io/local-files.js';
 import { readXml } from '../../io/text/xml-file.js';
 import { isRemote } from '../../io/file-system/remote-names.js';
 import type { Finding, ProvisionalFinding } from '../../planner/findings/finding.js';
@@ -13,6 +13,7 @@ import { maskSecrets } from '../../project/secrets.js';
 import { referencesIn } from '../../project/variables.js';
 import { definitionOf, type Definition, type Workspace } from '../../project/workspace.js';
 import type { Runtime } from '../../runtime/runtime.js';
+import type { Effect } from '../../sdk/effects.js';
 import { attempt, FileError, messageOf, UnsupportedError } from '../../values/errors.js';
 import { adviceFor } from './advice.js';
 import { findSetUpFailures } from './set-up-findings.js';
@@ -28,8 +29,16 @@ export interface Call {
 
 /** What one file shows on its own, with what is needed to weigh that against the files around it. */
 export interface ExaminedFile {
+  file: string;
+  /** The variables from properties files that it was examined with. */
+  supplied: Record<string, string>;
   findings: ProvisionalFinding[];
   parameters: string[];
+  defaults: [name: string, value: string][];
+  /** The variables that it reads from properties files. */
+  stored: [name: string, value: string][];
+  /** The SQL with which it changes databases. */
+  scripts: string[];
   /** The variables that it sets, or passes to the files that it runs. */
   sets: Set<string>;
   /** The variables whose values decide whether a step can run. */
@@ -39,14 +48,20 @@ export interface ExaminedFile {
   connections: string[];
 }
 
-export async function examine(file: string, start: RunStart<Runtime>): Promise<ExaminedFile> {
+export async function examine(
+  file: string,
+  given: RunStart<Runtime>,
+  supplied: Record<string, string>,
+): Promise<ExaminedFile> {
+  const start = { ...given, variables: given.variables.copy().setAll(supplied) };
   let written: Definition;
   try {
     // The workspace is not asked, since it would keep every file in memory.
     written = definitionOf(readXml(file), file);
   } catch (error) {
     const findings = [withSecretsMasked(invalidFile(error))];
-    return { findings, parameters: [], sets: new Set(), deciding: [], calls: [], connections: [] };
+    const nothing = { parameters: [], defaults: [], stored: [], scripts: [], deciding: [], calls: [], connections: [] };
+    return { file, supplied, findings, sets: new Set(), ...nothing };
   }
   notePublicNames('checked file', () => [file, ...namesIn(written.xml)]);
 
@@ -63,8 +78,15 @@ export async function examine(file: string, start: RunStart<Runtime>): Promise<E
   const { workspace } = start.runtime;
   const calls = nodes.flatMap((node) => callsOf(node, written, workspace, findings));
   return {
+    file,
+    supplied,
     findings: findings.map(withAdvice).map(withSecretsMasked),
     parameters: written.parameters.map(({ name }) => name),
+    defaults: written.parameters
+      .filter(({ defaultValue }) => defaultValue)
+      .map(({ name, defaultValue }) => [name, defaultValue]),
+    stored: nodes.flatMap(({ stored }) => stored),
+    scripts: nodes.flatMap(({ effects }) => scriptsOf(effects, start.runtime)),
     sets,
     deciding: nodes.flatMap(({ node, deciding }) =>
       [...deciding].map((name) => ({ name, line: node.xml.line, step: node.name })),
@@ -72,6 +94,14 @@ export async function examine(file: string, start: RunStart<Runtime>): Promise<E
     calls,
     connections: attempt(() => workspace.connectionNames(written, variablesOf(written, start))) ?? [],
   };
+}
+
+/** Where a step or entry runs SQL that its settings do not hold, that is taken to be in the files that it reads. */
+function scriptsOf(effects: readonly Effect[], { files }: Runtime): string[] {
+  const texts = effects.flatMap((effect) => (effect.kind === 'sql' && effect.action === 'write' ? [effect.sql] : []));
+  const names = effects.flatMap((effect) => (effect.kind === 'file' && effect.action === 'read' && effect.name) || []);
+  const read = (name: string): string => attempt(() => readLocalFile(files.localPath(name)).toString()) ?? '';
+  return texts.flatMap((sql) => sql ?? names.map(read));
 }
 
 function invalidFile(error: unknown): Finding {
@@ -85,7 +115,7 @@ function withAdvice(finding: ProvisionalFinding): ProvisionalFinding {
   return advice ? { ...finding, message: `${finding.message} ${advice}` } : finding;
 }
 
-const withSecretsMasked = ({ message, subject, ...finding }: ProvisionalFinding): ProvisionalFinding => ({
+export const withSecretsMasked = ({ message, subject, ...finding }: ProvisionalFinding): ProvisionalFinding => ({
   ...finding,
   message: maskSecrets(message),
   // The name of a variable or connection is what the reader must supply, and is not made from any value.

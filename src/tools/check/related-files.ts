@@ -12,7 +12,7 @@ export function weighRelatedFiles(files: Files): void {
 }
 
 /** Groups the files that run together, since one of them runs another. */
-function familiesOf(files: Files): ExaminedFile[][] {
+export function familiesOf(files: Files): ExaminedFile[][] {
   const families = new Map([...files.keys()].map((file) => [file, new Set([file])]));
   for (const [file, { calls }] of files) {
     for (const call of calls) {

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Finding, Status } from '../../planner/findings/finding.js';
+import { databaseFailures, type Finding, type Status } from '../../planner/findings/finding.js';
 
 export interface CheckedFile {
   path: string;
@@ -10,6 +10,14 @@ export interface CheckedFile {
 export interface CheckReport {
   files: CheckedFile[];
 }
+
+/** Whether a file cannot run, or a database has refused what it does. With `isStrict`, whether any file is not ready. */
+export const hasFailed = ({ files }: CheckReport, isStrict = false): boolean =>
+  files.some(({ status, findings }) =>
+    status === 'needs-setup' && !isStrict
+      ? findings.some(({ code }) => databaseFailures.includes(code))
+      : status !== 'ready',
+  );
 
 /** The subjects of some codes, each with the number of files that it is found in, commonest first. */
 export function countSubjects({ files }: CheckReport, ...codes: Finding['code'][]): [string, number][] {

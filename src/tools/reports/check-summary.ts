@@ -11,7 +11,7 @@ export function readinessLine({ files }: CheckReport): string {
 }
 
 /** Lists what must be done before the files can run. Each item has the number of files that it affects. */
-export function todoLists(report: CheckReport): { title: string; items: [string, number][] }[] {
+function todoLists(report: CheckReport): { title: string; items: [string, number][] }[] {
   return [
     { title: 'Blocking the most files', items: countSubjects(report, 'unsupported-type', 'unsupported-setting') },
     { title: 'Variables to supply', items: countSubjects(report, 'missing-variable') },
@@ -19,6 +19,7 @@ export function todoLists(report: CheckReport): { title: string; items: [string,
     { title: 'Packages to install', items: countSubjects(report, 'missing-driver') },
     { title: 'Paths to map or create', items: countSubjects(report, 'windows-path', 'missing-path') },
     { title: 'Files to supply', items: countSubjects(report, 'missing-child') },
+    { title: 'Tables and columns to create', items: countSubjects(report, 'missing-table', 'missing-column') },
     {
       title: "Steps whose output may differ from Kettle's (see docs/differences.md)",
       items: countSubjects(report, 'differs-from-kettle'),

@@ -8,7 +8,7 @@ import { readJson } from './catalog.js';
 import { changedFiles, readTree } from './changed-files.js';
 import { readTables } from './tables.js';
 
-function databaseVariables(database) {
+export function databaseVariables(database) {
   if (!database) return {};
   const { hostname, port, username, password } = new URL(database.url);
   return { DB_HOST: hostname, DB_PORT: port, DB_NAME: database.name, DB_USER: username, DB_PASSWORD: password };

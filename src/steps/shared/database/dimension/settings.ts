@@ -11,6 +11,7 @@ import {
   required,
   text,
   usedIf,
+  type ColumnField,
   type SettingsOf,
   type TableColumns,
 } from '../../../../sdk/index.js';
@@ -132,14 +133,41 @@ export const dimensionSettings = {
 
 export type DimensionSettings = SettingsOf<typeof dimensionSettings>;
 
-export function dimensionColumns(settings: SettingsOf<typeof dimensionSettings>): TableColumns {
-  const { updates, technicalKey, dateField } = settings;
+/** The type of a column that gets its values from the step, and not from a field. */
+function ownTypeOf(kind: FieldKind): ColumnField['own'] {
+  if (kind === 'last version') return { type: 'Boolean' };
+  return kind.startsWith('date') ? { type: 'Date' } : undefined;
+}
+
+export function dimensionColumns(settings: DimensionSettings): TableColumns {
+  const { updates, technicalKey, dateField, creation, sequence } = settings;
   const keys = settings.keys.map(({ column, name }) => ({ column, field: name }));
-  const dates = [settings.fromColumn, settings.toColumn].map((column) => ({ column, field: dateField }));
+  const dates = [settings.fromColumn, settings.toColumn].map((column): ColumnField => ({
+    column,
+    field: dateField,
+    own: { type: 'Date' },
+  }));
   const key = { column: technicalKey, field: settings.keyName || technicalKey };
-  const fields = settings.fields.map(({ column, name }) => ({ column, field: updates ? name : name || column }));
-  if (!updates) return { keys: [...keys, ...dates], returns: [key, ...fields] };
-  const counters = [technicalKey, settings.versionColumn].map((column) => ({ column, field: '' }));
-  // A change of a field makes a new version, so the fields decide which key comes back.
-  return { keys: [...keys, ...dates, ...fields], writes: [...keys, ...dates, ...fields, ...counters], returns: [key] };
+  const searchedBy = !updates && settings.preloads ? [] : keys.map(({ column }) => column);
+  if (!updates) {
+    const returned = settings.fields.map(({ column, name }) => ({ column, field: name || column }));
+    return { keys: [...keys, ...dates], returns: [key, ...returned], searchedBy };
+  }
+  const fields = settings.fields.map(({ column, name, kind }) => ({
+    column,
+    field: name,
+    own: ownTypeOf(fieldKind(kind)),
+  }));
+  const counters: ColumnField[] = [
+    { column: technicalKey, field: '', own: { type: 'Integer' } },
+    { column: settings.versionColumn, field: '', own: { type: 'Integer', length: 5 } },
+  ];
+  return {
+    // A change of a field makes a new version, so the fields decide which key comes back.
+    keys: [...keys, ...dates, ...fields],
+    writes: [...counters, ...dates, ...keys, ...fields],
+    returns: [key],
+    searchedBy,
+    technicalKey: { column: technicalKey, creation, sequence },
+  };
 }
