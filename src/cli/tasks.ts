@@ -1,5 +1,7 @@
 // This module gathers what the task commands need, so that they load it in one chunk and only when they run.
 export { History } from '../service/history/history.js';
+export { compareRuns } from '../service/history/compare-runs.js';
+export { comparisonText } from '../service/history/comparison-text.js';
 export { execute } from '../service/processes/executor.js';
 export { backfill, isDone } from '../service/tasks/backfill.js';
 export { readTaskFile, taskNamed } from '../service/tasks/task-file.js';

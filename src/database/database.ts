@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { supportsType, type ConnectionDefinition } from '../document/connection.js';
 import { messageOf } from '../values/errors.js';
 import { materialized, type Field } from '../values/field.js';
@@ -49,6 +50,10 @@ export class Database {
   readonly noteStatement: (sql: string) => void;
   readonly #shared: SharedState;
   #busySince = 0;
+  #idleAtTurn = 0;
+  #waitedMillis = 0;
+  /** How long it has waited for other handles to finish with the session. */
+  queuedMillis = 0;
 
   private constructor(
     readonly connection: ConnectionDefinition,
@@ -109,6 +114,11 @@ export class Database {
     return this.#busySince;
   }
 
+  /** How long the thread has had nothing to do while a statement of this handle was under way. */
+  get waitedMillis(): number {
+    return this.#waitedMillis + (this.#busySince && performance.nodeTiming.idleTime - this.#idleAtTurn);
+  }
+
   /**
    * Whether the connection was lost during a commit, or during a statement that commits itself. Its effect is then
    * unknown.
@@ -142,9 +152,12 @@ export class Database {
   exclusively<T>(work: () => Promise<T>): Promise<T> {
     if (this.#busySince) return work();
     const shared = this.#shared;
+    const askedAt = this.isShared ? performance.now() : 0;
     const done = shared.turn.then(async () => {
       if (shared.reason) throw shared.reason;
       this.#busySince = performance.now();
+      this.#idleAtTurn = performance.nodeTiming.idleTime;
+      if (askedAt) this.queuedMillis += this.#busySince - askedAt;
       shared.isBusy = true;
       try {
         return await work();
@@ -152,6 +165,7 @@ export class Database {
         shared.isInDoubt ||= !shared.inTransaction && error instanceof DatabaseError && error.kind === 'fatal';
         throw shared.reason ?? error;
       } finally {
+        this.#waitedMillis = this.waitedMillis;
         this.#busySince = 0;
         shared.isBusy = false;
       }

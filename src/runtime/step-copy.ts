@@ -68,6 +68,8 @@ export class StepCopy implements StepStatus, ReadingStep {
   threadWork: ThreadWork | undefined;
   /** The time that its work has taken in a parallel segment, on any thread. */
   segmentMillis = 0;
+  /** The time that it took to start, such as to connect or to run SQL before any row moves. */
+  startMillis = 0;
   chunksPassed = 0;
   /** Whether its rows go on to a step of the parent, as those of a mapping's output do. */
   feedsParent = false;
@@ -137,7 +139,11 @@ export class StepCopy implements StepStatus, ReadingStep {
 
   get busyMillis(): number {
     const elapsed = this.startedAt && (this.finishedAt || performance.now()) - this.startedAt;
-    return Math.max(0, elapsed - this.waiter.waitedMillis) + this.segmentMillis;
+    return Math.max(0, this.startMillis + elapsed - this.waiter.waitedMillis) + this.segmentMillis;
+  }
+
+  get databaseMillis(): number {
+    return Math.max(0, Math.min(this.waiter.databaseMillis, this.busyMillis));
   }
 
   get inputLayout(): Layout {

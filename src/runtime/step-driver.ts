@@ -14,11 +14,14 @@ const SLOW_FLUSH_MILLIS = 20;
 /** Calls a step's `start`. A failure stops the run, and is not thrown. */
 export async function startStep(copy: StepCopy): Promise<StartedStep> {
   const handle = new StepHandle(copy);
+  const since = performance.now();
   try {
     return { copy, handle, started: await copy.type.start?.({ settings: copy.facts.settings, step: handle }) };
   } catch (error) {
     if (!isStop(error)) copy.run.fail(copy, error);
     return { copy, handle, started: undefined };
+  } finally {
+    if (copy.type.start) copy.startMillis = performance.now() - since;
   }
 }
 

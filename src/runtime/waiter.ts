@@ -12,9 +12,29 @@ let waitsForRoom = 0;
 
 /** Does a step copy's waiting, and so can tell when copies would wait for each other for ever. */
 export class Waiter {
-  waitedMillis = 0;
+  /** The step's connections. */
+  readonly databases: { waitedMillis: number; queuedMillis: number }[] = [];
+  idleMillis = 0;
+  /** A query is also under way while its step waits for room for the rows, which is not the database's doing. */
+  #idleDatabaseMillis = 0;
   readonly #waits = new Map<Wait, () => void>();
   #endSideWait: (() => void) | undefined;
+
+  /** How long it has waited for other step copies, also for its turn on a connection that they share. */
+  get waitedMillis(): number {
+    return this.databases.reduce((sum, { queuedMillis }) => sum + queuedMillis, this.idleMillis);
+  }
+
+  /** How long it has waited for a database and for nothing else. */
+  get databaseMillis(): number {
+    return this.#allDatabaseMillis - this.#idleDatabaseMillis;
+  }
+
+  get #allDatabaseMillis(): number {
+    let sum = 0;
+    for (const { waitedMillis } of this.databases) sum += waitedMillis;
+    return sum;
+  }
 
   /** Whether it waits for other step copies. */
   get isWaiting(): boolean {
@@ -45,8 +65,10 @@ export class Waiter {
   /** Awaits something without counting the time as the step's own. */
   async idle<T>(promise: Promise<T>): Promise<T> {
     const started = performance.now();
+    const databaseMillis = this.#allDatabaseMillis;
     const value = await promise;
-    this.waitedMillis += performance.now() - started;
+    this.idleMillis += performance.now() - started;
+    this.#idleDatabaseMillis += this.#allDatabaseMillis - databaseMillis;
     return value;
   }
 

@@ -39,6 +39,8 @@ export interface StepStatus {
   readonly finishedAt: number;
   /** The time that it has spent on its own work, without waits for other steps. */
   readonly busyMillis: number;
+  /** The part of that time in which it only waited for a database. */
+  readonly databaseMillis: number;
   readonly inputHops: readonly { from: StepStatus; layout: Layout | undefined; queuedRows: number }[];
   readonly inputLayout: Layout;
   readonly outputLayout: Layout | undefined;

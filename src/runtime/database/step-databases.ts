@@ -21,6 +21,7 @@ export class StepDatabases {
     const database = await connect(step, connection);
     for (const use of tableUsesOf(step.planned, connection))
       connectedUsers(step.run).push({ step: step.planned, use, database });
+    step.waiter.databases.push(database);
     lockWatchOf(step).add(step, database);
     return database;
   }

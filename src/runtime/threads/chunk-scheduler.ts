@@ -130,7 +130,7 @@ export class ChunkScheduler {
     const startedAt = performance.now();
     const result = worker?.run(task) ?? Promise.resolve(this.runHere(task));
     // That time is not the reader's own. Each step's share of it comes with the result.
-    this.reader.waiter.waitedMillis += performance.now() - startedAt;
+    this.reader.waiter.idleMillis += performance.now() - startedAt;
 
     const pending = { chunks, task, result, isDone: !worker };
     const markDone = (): void => {

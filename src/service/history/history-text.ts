@@ -15,8 +15,10 @@ export const runCells = (run: RunSummary): string[] => [
   duration((run.seenAt - run.startedAt) / 1000),
 ];
 
-export const failureText = ({ failure }: RunRecord): string =>
+export const failureText = ({ failure }: Pick<RunRecord, 'failure'>): string =>
   failure ? `${failure.step === undefined ? '' : `At "${failure.step}": `}${failure.message}` : '';
+
+export const shortHash = (sha256: string): string => sha256.slice(0, 12);
 
 export const historyText = (runs: readonly RunSummary[]): string =>
   `${table([runHeading, ...runs.map(runCells)], 'lllrllr').join('\n')}\n`;
@@ -26,6 +28,7 @@ export function runText(run: RunRecord, log: string): string {
   const parts = [
     table([...facts, ...Object.entries(run.parameters).map(([name, value]) => ['Parameter', `${name}=${value}`])]),
     run.failure ? [printable(failureText(run))] : [],
+    run.files?.length ? table([['File', 'SHA-256'], ...run.files.map((each) => [each.file, shortHash(each.sha256)])]) : [],
     ...figureTables(run),
     log ? log.trimEnd().split('\n').map(printable) : [],
   ];

@@ -7,6 +7,7 @@ import type { Run } from '../../sdk/run.js';
 import { createTopRun, executeTopRun } from '../../tools/run/launch.js';
 import { asSupervised, reportOf } from '../../tools/run/run-file.js';
 import { shownFile, Statistics } from '../../tools/run/statistics.js';
+import { FileHashes } from './file-hashes.js';
 import { History } from './history.js';
 import { DEFAULT_KEEP, finalStatus, Recording } from './recording.js';
 
@@ -23,14 +24,15 @@ export async function recordRun(
   const start = { task: path.basename(file), file, businessDate, attempt: 1, parameters };
   const recording = await Recording.start(history, start, DEFAULT_KEEP, log);
   const statistics = new Statistics();
-  runtime.observers.push(statistics);
+  const hashes = new FileHashes();
+  runtime.observers.push(statistics, hashes);
   const run = createTopRun(definition, {
     ...options,
     log: log.child(log.subject, log.level, (line) => recording.log(line)),
   });
   recording.begin();
   const result = await executeTopRun(run, options.runtime);
-  const report = asSupervised(reportOf(run, statistics, result));
+  const report = asSupervised({ ...reportOf(run, statistics, result), files: hashes.files });
   await recording.finish(report, finalStatus(report.ok, report.stopped));
   await history.close();
   return { run, result };

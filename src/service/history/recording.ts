@@ -69,8 +69,8 @@ export class Recording {
     if (this.#tail.length > LAST_LINES) this.#tail.shift();
   }
 
-  progress({ steps, entries }: Progress): void {
-    Object.assign(this.run, { steps, entries, name: entries[0]?.job ?? steps[0]?.transformation ?? '' });
+  progress({ steps, entries, files = this.run.files }: Progress): void {
+    Object.assign(this.run, { steps, entries, files, name: entries[0]?.job ?? steps[0]?.transformation ?? '' });
   }
 
   async finish(report: RunReport, status: RunStatus): Promise<RunRecord> {

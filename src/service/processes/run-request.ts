@@ -1,5 +1,6 @@
 import { cluster } from '../../sdk/cluster.js';
 import { bottleneckIn, runWith, type Preparation, type Progress } from '../../tools/run/run-file.js';
+import { FileHashes } from '../history/file-hashes.js';
 import { asPart, type PartEnd } from '../queue/parts.js';
 import { QueueWorkers } from '../queue/queue-workers.js';
 import type { Outcome, RunRequest, RunWatcher } from './request.js';
@@ -10,7 +11,11 @@ export async function runRequest(request: RunRequest, watcher: Omit<RunWatcher, 
   const { file, root, project, parameters, values = {}, level } = request;
   const workers = request.queue ? new QueueWorkers(request) : undefined;
   cluster.workers = workers;
-  const withParts = (own: Progress): Progress => workers?.withParts(own) ?? own;
+  const hashes = new FileHashes();
+  function withParts({ steps, entries }: Progress): Progress {
+    const own = { steps, entries, files: hashes.files };
+    return workers?.withParts(own) ?? own;
+  }
   let part: PartEnd | undefined;
   const prepare: Preparation = (definition, start) => {
     const { runtime, variables } = start;
@@ -24,6 +29,7 @@ export async function runRequest(request: RunRequest, watcher: Omit<RunWatcher, 
   const options = {
     ...project,
     ...watcher,
+    observer: hashes,
     parameters,
     arguments: request.arguments,
     logLevel: level,

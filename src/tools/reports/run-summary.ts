@@ -3,6 +3,7 @@ import {
   bottleneckOf,
   ownSecondsOf,
   rowsOf,
+  waitsForDatabase,
   type EntryStatistics,
   type Progress,
   type StepStatistics,
@@ -26,9 +27,11 @@ function stepCells(steps: readonly StepStatistics[]): string[][] {
     [rowsOf(step), step.input, step.output, step.updated, step.rejected].map((amount) =>
       amount ? count(amount) : '-',
     );
+  const hasWaits = steps.some(({ databaseSeconds }) => databaseSeconds);
+  const wait = ({ databaseSeconds }: StepStatistics): string => (databaseSeconds ? duration(databaseSeconds) : '-');
   return [
-    ['Step', 'Rows', 'Input', 'Output', 'Updated', 'Rejected', 'Busy'],
-    ...steps.map((step) => [label(step), ...amounts(step), duration(step.seconds)]),
+    ['Step', 'Rows', 'Input', 'Output', 'Updated', 'Rejected', 'Busy', ...(hasWaits ? ['In database'] : [])],
+    ...steps.map((step) => [label(step), ...amounts(step), duration(step.seconds), ...(hasWaits ? [wait(step)] : [])]),
   ];
 }
 
@@ -45,7 +48,7 @@ export function figuresOf({ steps, entries }: Progress): Figures[] {
     .filter(({ ownSeconds }) => ownSeconds > 0)
     .map((entry) => [entryLabel(entry, entries), count(entry.runs), duration(entry.ownSeconds)]);
   return [
-    { title: 'Steps', cells: stepCells(steps), alignment: 'lrrrrrr' },
+    { title: 'Steps', cells: stepCells(steps), alignment: 'lrrrrrrr' },
     { title: 'Job entries', cells: [['Entry', 'Runs', 'Busy'], ...entryCells], alignment: 'lrr' },
   ].filter(({ cells }) => cells.length > 1);
 }
@@ -60,7 +63,9 @@ function bottleneckLines({ steps, entries }: Progress): string[] {
   if (!slowest || !busy) return [];
   const label = 'entry' in slowest ? entryLabel(slowest, entries) : stepLabeller(steps)(slowest);
   const share = Math.round((100 * ownSecondsOf(slowest)) / busy);
-  return [`Bottleneck: ${label}, with ${share}% of the ${entries.length ? "steps' and entries'" : "steps'"} time.`];
+  const whole = entries.length ? "steps' and entries'" : "steps'";
+  const cause = waitsForDatabase(slowest) ? ' It spent most of that waiting for the database.' : '';
+  return [`Bottleneck: ${label}, with ${share}% of the ${whole} time.${cause}`];
 }
 
 /** The bottleneck, and then the outcome. */

@@ -15,6 +15,8 @@ export interface StepStatistics extends Counters {
   type: string;
   /** The time spent on its own work, without waits for other steps. */
   seconds: number;
+  /** The part of `seconds` in which it only waited for a database. Runs that an earlier release recorded lack it. */
+  databaseSeconds?: number;
 }
 
 /** A job entry's figures, summed over every time it ran. */
@@ -30,9 +32,16 @@ export interface EntryStatistics {
   ownSeconds: number;
 }
 
+export interface FileHash {
+  file: string;
+  sha256: string;
+}
+
 export interface Progress {
   steps: StepStatistics[];
   entries: EntryStatistics[];
+  /** Each version of each job and transformation that has run. Only tasks and recorded runs have it. */
+  files?: FileHash[];
 }
 
 /** The rows that a step has handled, however they came and went. */
@@ -41,6 +50,9 @@ export const rowsOf = ({ input, output, read, written }: Counters): number =>
 
 export const ownSecondsOf = (part: StepStatistics | EntryStatistics): number =>
   'entry' in part ? part.ownSeconds : part.seconds;
+
+export const waitsForDatabase = (part: StepStatistics | EntryStatistics): boolean =>
+  'step' in part && (part.databaseSeconds ?? 0) > part.seconds / 2;
 
 /** The step or entry that has spent the most time on its own work. */
 export function bottleneckOf({ steps, entries }: Progress): StepStatistics | EntryStatistics | undefined {
@@ -115,11 +127,11 @@ export class Statistics implements RunObserver {
 export function sumOfProgress(all: readonly Progress[]): Progress {
   const steps = new Map<string, StepStatistics>();
   const entries = new Map<string, EntryStatistics>();
-  for (const { file, transformation, step, type, seconds, ...counters } of all.flatMap((each) => each.steps)) {
+  for (const { file, transformation, step, type, seconds, databaseSeconds = 0, ...counters } of all.flatMap((each) => each.steps)) {
     const key = `${file}\0${step}`;
     const total = steps.get(key) ?? { file, transformation, step, type, ...newCounters(), seconds: 0 };
     addCounters(total, counters);
-    steps.set(key, { ...total, seconds: total.seconds + seconds });
+    steps.set(key, { ...total, seconds: total.seconds + seconds, databaseSeconds: (total.databaseSeconds ?? 0) + databaseSeconds });
   }
   for (const entry of all.flatMap((each) => each.entries)) {
     const key = `${entry.file}\0${entry.entry}`;
@@ -131,7 +143,8 @@ export function sumOfProgress(all: readonly Progress[]): Progress {
       ownSeconds: entry.ownSeconds + ownSeconds,
     });
   }
-  return { steps: [...steps.values()], entries: [...entries.values()] };
+  const files = new Map(all.flatMap((each) => each.files ?? []).map((hash) => [hash.file + hash.sha256, hash]));
+  return { steps: [...steps.values()], entries: [...entries.values()], files: [...files.values()] };
 }
 
 function addSteps(totals: Map<string, StepStatistics>, { definition: { file, name }, steps }: Transformation): void {
@@ -148,5 +161,6 @@ function addSteps(totals: Map<string, StepStatistics>, { definition: { file, nam
     totals.set(key, total);
     addCounters(total, step.counters);
     total.seconds += step.busyMillis / 1000;
+    total.databaseSeconds = (total.databaseSeconds ?? 0) + step.databaseMillis / 1000;
   }
 }
