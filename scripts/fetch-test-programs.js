@@ -5,6 +5,8 @@ try {
   fetchPrograms([
     'postgresql',
     'mariadb',
+    'pg_dump',
+    'mariadb-dump',
     'pgbouncer',
     'redis',
     'odbc',

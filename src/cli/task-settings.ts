@@ -11,7 +11,7 @@ export type TaskArguments = Partial<
 
 /** The task settings on the command line. Their paths start at the working folder, wherever the task runs. */
 export function settingsOf(argv: TaskArguments): Settings {
-  const { variables, connections, paths = {} } = projectOf(argv);
+  const { variables, connections, endpoints, paths = {} } = projectOf(argv);
   const { history, repository, lock } = argv;
   const given = {
     ...Object.fromEntries(Object.keys(supervisionOptions).map((key) => [key, argv[key as keyof TaskArguments]])),
@@ -20,6 +20,7 @@ export function settingsOf(argv: TaskArguments): Settings {
     param: assignments('param', argv.param),
     var: variables,
     connection: connections,
+    endpoint: endpoints,
     'map-path': Object.fromEntries(Object.entries(paths).map(([from, to]) => [from, path.resolve(to)])),
     repository: repository && path.resolve(repository),
     plugin: argv.plugin?.map((file) => path.resolve(file)),

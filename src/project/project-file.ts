@@ -40,6 +40,7 @@ export const settingsSchema = z
     var: texts,
     'env-file': oneOrMany(z.string()),
     connection: texts,
+    endpoint: texts,
     'map-path': texts,
     repository: z.string(),
     plugin: oneOrMany(z.string()),
@@ -83,7 +84,7 @@ const fileSchema = commonSchema.extend({
 /** The content of a samovar.yaml. */
 export type ProjectFile = z.output<typeof fileSchema>;
 
-const projectKeys = ['param', 'var', 'env-file', 'connection', 'map-path', 'repository', 'plugin', 'zone'];
+const projectKeys = ['param', 'var', 'env-file', 'connection', 'endpoint', 'map-path', 'repository', 'plugin', 'zone'];
 
 /** Reads only the keys that apply to a run that is not a task. Such a run does not need the secrets in the other keys. */
 export function readProjectSettings(file: string): ProjectFile {

@@ -1,4 +1,5 @@
 // Gives a run its remote files. It is loaded when a name first leads to a server.
+import { permissionForUrl } from '../sdk/effects.js';
 import { readWhole } from '../io/file-system/input-file.js';
 import type { Provider } from '../io/file-system/provider.js';
 import type { RemoteScheme } from '../io/file-system/remote-names.js';
@@ -32,7 +33,7 @@ function scopeOf(reader: Reader, connections: Connections, overrides: Record<str
     permit(action, path) {
       if (action === 'write' && (runtime.isDry || runtime.requirePermission))
         throw new Error(`A preview or test may not change ${path}. Map it to a local folder.`);
-      runtime.requirePermission?.('network', path);
+      runtime.requirePermission?.(permissionForUrl(path), path);
     },
     secret: (stored) => keepSecret(decryptPassword(stored)),
     namedConnections: () => vfsConnections(runtime.workspace.repository),

@@ -136,11 +136,18 @@ export const runsCode: Effect = { kind: 'code', action: 'read' };
 /** Its rows come from the file that runs its own, so they may have other fields than its `layout` says. */
 export const readsParentRows: Effect = { kind: 'parent rows', action: 'read' };
 
-/** What a test must allow before a step or entry may use it. */
-export type Permission = 'network' | 'programs';
+/** What a test must allow before a step or entry may use it. `endpoints` is the part of the network that is mail and HTTP. */
+export type Permission = 'network' | 'endpoints' | 'programs';
 
-const permissionByKind: Partial<Record<Effect['kind'], Permission>> = { url: 'network', program: 'programs' };
+/** Only mail and HTTP take their server from a row. */
+export const permissionForUrl = (url: string | undefined): Permission =>
+  url === undefined || /^(https?|smtp):/i.test(url) ? 'endpoints' : 'network';
+
+function permissionFor(effect: Effect): Permission | undefined {
+  if (effect.kind === 'url') return permissionForUrl(effect.name);
+  return effect.kind === 'program' ? 'programs' : undefined;
+}
 
 export const permissionsFor = (effects: readonly Effect[]): Permission[] => [
-  ...new Set(effects.flatMap(({ kind }) => permissionByKind[kind] ?? [])),
+  ...new Set(effects.flatMap((effect) => permissionFor(effect) ?? [])),
 ];

@@ -6,6 +6,8 @@ export interface PlatformSettings {
   properties: Record<string, string>;
   /** Path prefixes to replace, such as `C:\data` by `./data`. */
   pathMappings?: { from: string; to: string }[];
+  /** The servers that get mail and HTTP requests in place of those that the files name. */
+  endpoints?: Record<string, string>;
   /** Whether an unmapped `D:/data` is a relative path outside Windows, as it is to Kettle. Otherwise it is an error. */
   takesDrivesAsFolders?: boolean;
   /** Epoch milliseconds at which the clock stands still. */
@@ -23,6 +25,8 @@ export const isYes = (text: string): boolean => /^(y|yes|true|1)$/i.test(text);
 export class Platform {
   readonly emptyIsNull: boolean;
   readonly random: () => number;
+  /** Ends the run, so that no failure hop, error hop or script can catch a refusal and go on. */
+  onRefusal: ((error: Error) => void) | undefined;
 
   constructor(readonly settings: PlatformSettings) {
     this.emptyIsNull = !isYes((settings.properties.KETTLE_EMPTY_STRING_DIFFERS_FROM_NULL ?? '').trim());
@@ -65,6 +69,17 @@ export const platform = {
   property: (name: string): string => current().settings.properties[name] ?? '',
 
   isOn: (name: string): boolean => isYes(platform.property(name).trim()),
+
+  onRefusal(listener: Platform['onRefusal']): void {
+    current().onRefusal = listener;
+  },
+
+  /** Stops the run, because one of samovar's own settings cannot take effect. */
+  refuse(message: string): never {
+    const error = new Error(message);
+    current().onRefusal?.(error);
+    throw error;
+  },
 
   now: (): number => current().settings.frozenAt ?? Date.now(),
 

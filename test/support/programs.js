@@ -16,6 +16,8 @@ const programsFolder = path.join(cacheFolder, 'programs');
 const programs = {
   postgresql: { files: ['initdb'], packages: ['postgresql'] },
   mariadb: { files: ['mariadbd'], packages: ['mariadb-server', 'mariadb-server-core', 'mariadb-client-core'] },
+  pg_dump: { files: ['pg_dump'], packages: ['postgresql-client'] },
+  'mariadb-dump': { files: ['mariadb-dump'], packages: ['mariadb-client'] },
   pgbouncer: { files: ['pgbouncer'], packages: ['pgbouncer'] },
   redis: { files: ['redis-server'], packages: ['redis-server', 'redis-tools'] },
   odbc: {

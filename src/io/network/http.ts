@@ -8,6 +8,7 @@ import { resolveLocalPath } from '../file-system/file-system.js';
 import { readChunks, type InputFile } from '../file-system/input-file.js';
 import { checkExpansion } from '../streams/archive.js';
 import { basicCredentials, openSocket, timeLimit, timeoutError, type Address, type Login } from './connection.js';
+import { repointedRequest } from './endpoints.js';
 import { answerChallenge } from './http-login.js';
 import { headerValue, targetOf } from './request-text.js';
 import { tlsOptions, trustedCertificates, type TrustStore } from './trust.js';
@@ -109,6 +110,8 @@ async function* bodyOf(message: http.IncomingMessage, { method, url }: HttpReque
 /** Makes requests over connections that it keeps open between them. */
 export class HttpClient {
   readonly #agents = new Map<string, http.Agent>();
+  /** The hosts of endpoints. A proxy that a file names is for the servers that it names. */
+  readonly #directHosts = new Set<string>();
   readonly #trusted: string[] | undefined;
   #secureContext: tls.SecureContext | undefined;
 
@@ -143,7 +146,7 @@ export class HttpClient {
   }
 
   async #follow(first: HttpRequest): Promise<http.IncomingMessage> {
-    let { url, target, method, body, headers = [] } = first;
+    let { url, target, method, body, headers = [] } = { ...first, ...this.#repointed(first) };
     let login = loginIn(url) ?? this.options.login;
     const cookies = new Map<string, string>();
     for (let count = 0; count <= MAX_REDIRECTS; count++) {
@@ -156,7 +159,8 @@ export class HttpClient {
       release(message);
 
       for (const line of message.headers['set-cookie'] ?? []) cookies.set(line.split('=')[0], line.split(';')[0]);
-      const next = httpUrl(message.headers.location as string, url);
+      let next = httpUrl(message.headers.location as string, url);
+      if (next.origin !== url.origin) next = this.#repointed({ url: next, method })?.url ?? next;
       const isUpgrade = next.protocol === 'https:' && next.host === url.host && !url.port;
       if (next.origin !== url.origin && !isUpgrade) {
         headers = headers.filter(([name]) => HARMLESS_HEADER.test(name));
@@ -170,6 +174,12 @@ export class HttpClient {
       body = undefined;
     }
     throw new Error(`It was redirected over ${MAX_REDIRECTS} times.`);
+  }
+
+  #repointed(request: HttpRequest): Resource | undefined {
+    const resource = repointedRequest(request.url, sentTarget(request));
+    if (resource) this.#directHosts.add(hostOf(resource.url));
+    return resource;
   }
 
   async #logIn(
@@ -237,7 +247,7 @@ export class HttpClient {
 
   #proxyFor(host: string): HttpOptions['proxy'] {
     const { proxy } = this.options;
-    return proxy?.isBypassed?.(host) ? undefined : proxy;
+    return this.#directHosts.has(host) || proxy?.isBypassed?.(host) ? undefined : proxy;
   }
 
   /** A proxy forwards plain requests. For encrypted ones it only opens a tunnel. */

@@ -6,6 +6,7 @@ import { readChunks, type InputFile } from '../file-system/input-file.js';
 import type { Chunks } from '../streams/chunks.js';
 import { zipChunks } from '../streams/zip-writer.js';
 import { openSocket, stoppable, timeLimit, type Login } from './connection.js';
+import { repointedMailServer } from './endpoints.js';
 import { tlsOptions } from './trust.js';
 
 export interface MailServer {
@@ -15,6 +16,16 @@ export interface MailServer {
   security: 'none' | 'starttls' | 'tls';
   login?: Login;
 }
+
+/** The server of an smtp:// or smtps:// URL. A password is never sent unencrypted. */
+export function mailServerAt({ protocol, hostname, port, username, password }: URL): MailServer {
+  const login = username ? { user: decodeURIComponent(username), password: decodeURIComponent(password) } : undefined;
+  const securityWithoutTls = login ? 'starttls' : 'none';
+  const security = protocol === 'smtps:' ? 'tls' : securityWithoutTls;
+  return { host: hostname.replace(/^\[|]$/g, ''), port: Number(port) || undefined, security, login };
+}
+
+const portOf = ({ port, security }: MailServer): number => port ?? (security === 'tls' ? 465 : 25);
 
 export interface Attachment {
   name: string;
@@ -103,7 +114,7 @@ function requireAllRecipients(transport: Transporter): void {
 }
 
 /** Sends one message. Throws unless the server takes it for every recipient. */
-export async function sendMail(server: MailServer, mail: Mail, signal: AbortSignal): Promise<void> {
+export async function sendMail(named: MailServer, mail: Mail, signal: AbortSignal): Promise<void> {
   if (!mail.from.trim()) throw new Error("The sender's address is empty.");
   const sender = mailbox(mail.from.trim());
   const [to, cc, bcc, replyTo] = [mail.to, mail.cc, mail.bcc, mail.replyTo].map(mailboxes);
@@ -126,7 +137,10 @@ export async function sendMail(server: MailServer, mail: Mail, signal: AbortSign
     })),
   };
 
-  const { host, security, login, port = security === 'tls' ? 465 : 25 } = server;
+  const repointed = repointedMailServer(named.host, portOf(named));
+  const server = repointed ? mailServerAt(repointed) : named;
+  const { host, security, login } = server;
+  const port = portOf(server);
   const { createTransport } = await import('nodemailer');
   const tls = tlsOptions(host);
   const connection = await openSocket({ host, port }, { signal });

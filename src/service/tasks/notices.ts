@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { sendMail } from '../../io/network/mail.js';
+import { mailServerAt, sendMail } from '../../io/network/mail.js';
 import { figureTables, verdict } from '../../tools/reports/run-summary.js';
 import type { RunReport } from '../../tools/run/run-file.js';
 import { messageOf } from '../../values/errors.js';
@@ -34,18 +34,9 @@ export async function sendNotices(task: Task, run: RunRecord, report: RunReport)
   return problems.flat();
 }
 
-/** A password is never sent unencrypted. */
 function mail(task: Task, to: string, subject: string, body: string): Promise<void> {
-  const { protocol, hostname: host, port, username, password } = new URL(task.smtp ?? '');
-  const login = username ? { user: decodeURIComponent(username), password: decodeURIComponent(password) } : undefined;
-  const securityWithoutTls = login ? 'starttls' : 'none';
-  const security = protocol === 'smtps:' ? 'tls' : securityWithoutTls;
   const message = { from: task['mail-from'] ?? '', to, subject, body };
-  return sendMail(
-    { host, port: Number(port) || undefined, security, login },
-    message,
-    AbortSignal.timeout(TIMEOUT_MILLIS),
-  );
+  return sendMail(mailServerAt(new URL(task.smtp ?? '')), message, AbortSignal.timeout(TIMEOUT_MILLIS));
 }
 
 async function post(url: string, notice: object): Promise<void> {

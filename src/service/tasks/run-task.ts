@@ -103,6 +103,7 @@ function requestOf(task: Task, time: ScheduleTime, extra: TaskContext['request']
     project: {
       variables: variablesOfLayers(task.variableLayers, task.folder, time),
       connections: task.connection,
+      endpoints: task.endpoint,
       paths: task['map-path'],
       repository: task.repository,
       plugins: task.plugin,

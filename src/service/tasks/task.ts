@@ -29,12 +29,13 @@ export type Task = Settings &
     scope?: ProjectScope;
   };
 
-/** Later layers override earlier ones. Their parameters, variables, connections, paths and plugins are merged. */
+/** Later layers override earlier ones. Their parameters, variables, connections, endpoints, paths and plugins are merged. */
 export function taskOf(name: string, folder: string, ...layers: Partial<Task>[]): Task {
   const merged = Object.assign({ ...defaults }, ...layers) as Task;
   merged.param = Object.fromEntries(layers.flatMap((layer) => Object.entries(layer.param ?? {})));
   merged['map-path'] = mergePaths(...layers.map((layer) => layer['map-path']));
   merged.connection = mergeConnections(...layers.map((layer) => layer.connection));
+  merged.endpoint = Object.fromEntries(layers.flatMap((layer) => Object.entries(layer.endpoint ?? {})));
   merged.plugin = layers.flatMap((layer) => layer.plugin ?? []);
   const ownNames = layers.flatMap((layer) => (layer.scope ? [] : Object.keys(layer.connection ?? {})));
   merged.scope &&= {

@@ -50,7 +50,7 @@ export async function executeTopRun(run: Run, runtime: Runtime): Promise<Result>
   return (await import('../lineage/open-lineage.js')).executeWithEvents(run, runtime, setting);
 }
 
-/** Stops the run when a connection is refused. A failure hop, a script or a log table would otherwise catch the error and go on. */
+/** Stops the run when a connection or a server is refused. A failure hop, a script or a log table would otherwise catch the error and go on. */
 function stopOnRefusal(run: Run): void {
   const { workspace } = run;
   let refusal: Error | undefined;
@@ -58,6 +58,7 @@ function stopOnRefusal(run: Run): void {
     refusal ??= error;
     run.stop();
   };
+  platform.onRefusal(workspace.onRefusal);
   run.onFinish(() => {
     if (refusal) throw refusal;
     for (const name of run.parent ? [] : workspace.held)

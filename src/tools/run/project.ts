@@ -5,6 +5,7 @@ import { requireOneUrlEach } from '../../project/connection-names.js';
 import { definesIn, systemProperties } from '../../project/environment.js';
 import { FileRepository } from '../../project/repository.js';
 import { exposeSecrets, keepSecret, keepSecretsIn, sealing } from '../../project/secrets.js';
+import { Variables } from '../../project/variables.js';
 import type { Runtime } from '../../runtime/runtime.js';
 import type { PlatformSettings } from '../../values/platform.js';
 import { createRuntime } from './launch.js';
@@ -16,6 +17,8 @@ export interface ProjectOptions {
   variables?: Record<string, string>;
   /** Database URLs that replace the connections of these names. */
   connections?: Record<string, string>;
+  /** Servers that get mail and HTTP requests in place of others, such as `{ mail: 'smtp://localhost:1025' }`. */
+  endpoints?: Record<string, string>;
   /** Path prefixes to replace, such as `{ 'C:\\data': './data' }`. */
   paths?: Record<string, string>;
   /** The root folder of a file repository. */
@@ -39,7 +42,7 @@ export interface ProjectScope {
   tasks: { name: string; file: string; connections: string[]; variables: string[] }[];
 }
 
-const projectKeys = ['variables', 'connections', 'paths', 'repository', 'plugins', 'root'];
+const projectKeys = ['variables', 'connections', 'endpoints', 'paths', 'repository', 'plugins', 'root'];
 
 /** For callers without a type checker: an option that is misspelt, or a URL that is undefined, must not be ignored. */
 export function requireKnownOptions(options: ProjectOptions, otherKeys: readonly string[]): void {
@@ -49,6 +52,8 @@ export function requireKnownOptions(options: ProjectOptions, otherKeys: readonly
   const { connections = {} } = options;
   if (Object.prototype.toString.call(connections) !== '[object Object]')
     throw new Error('The option "connections" takes an object with a URL for each name.');
+  if (Object.prototype.toString.call(options.endpoints ?? {}) !== '[object Object]')
+    throw new Error('The option "endpoints" takes an object with a URL for each name.');
   for (const [name, url] of Object.entries(connections))
     if (typeof url !== 'string') throw new Error(`The URL for the connection "${name}" is not a string.`);
   requireOneUrlEach(Object.entries(connections));
@@ -76,20 +81,28 @@ export function mergePaths(...layers: ProjectOptions['paths'][]): Record<string,
 }
 
 /** What a JVM would get from its command line, its environment and kettle.properties, overridden by `options`. */
-export function platformSettings({ variables = {}, paths = {} }: ProjectOptions = {}): PlatformSettings {
+export function platformSettings({ variables = {}, paths = {}, endpoints }: ProjectOptions = {}): PlatformSettings {
   const { PENTAHO_DI_JAVA_OPTIONS = '', OPT = '', SAMOVAR_MAP_PATH = '' } = process.env;
   const properties = systemProperties({ ...definesIn(`${OPT} ${PENTAHO_DI_JAVA_OPTIONS}`), ...variables });
   sealing(() => keepSecretsIn(Object.entries(properties)));
   const configured = (properties.SAMOVAR_MAP_PATH ?? SAMOVAR_MAP_PATH).split(';').filter(Boolean).map(pathMappingOf);
-  return { properties, pathMappings: [...Object.entries(paths), ...configured].map(([from, to]) => ({ from, to })) };
+  const pathMappings = [...Object.entries(paths), ...configured].map(([from, to]) => ({ from, to }));
+  return { properties, pathMappings, endpoints: endpoints && expandEndpoints(endpoints, properties) };
+}
+
+/** Fills in the variables that are set at the start of a run. */
+export function expandEndpoints(endpoints: Record<string, string>, properties: Record<string, string>): Record<string, string> {
+  const variables = new Variables(Object.entries(properties));
+  return Object.fromEntries(Object.entries(endpoints).map(([name, url]) => [name, variables.expand(String(url))]));
 }
 
 /** `named` is a repository from repositories.xml, which overrides the one in the options. */
 export async function projectRuntime(
-  { connections = {}, repository, plugins = [] }: ProjectOptions,
+  { connections = {}, endpoints = {}, repository, plugins = [] }: ProjectOptions,
   named?: FileRepository,
 ): Promise<Runtime> {
-  for (const url of Object.values(connections)) sealing(() => keepSecret(/:\/\/[^/:@]*:(.+)@/.exec(url)?.[1] ?? ''));
+  for (const url of [...Object.values(connections), ...Object.values(endpoints)]) sealing(() => keepSecret(/:\/\/[^/:@]*:(.+)@/.exec(url)?.[1] ?? ''));
+  if (Object.keys(endpoints).length) (await import('../../io/network/endpoints.js')).endpoints();
   if (plugins.length) exposeSecrets();
   // Without its connections, a run would fall back on those in the files.
   if (!named && repository && !existsLocally(resolveLocalPath(repository)))

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { withDatabase, type Database } from '../../database/database.js';
-import { splitScript } from '../../database/sql/sql-text.js';
 import { repointed, type ConnectionDefinition } from '../../document/connection.js';
 import type { FileDefinition } from '../../document/definition.js';
 import type { XmlNode } from '../../document/xml.js';
@@ -9,6 +8,7 @@ import { hasName } from '../../project/connection-names.js';
 import type { FileKind } from '../../project/repository.js';
 import type { Variables } from '../../project/variables.js';
 import { Workspace, type Definition, type WorkspaceOptions } from '../../project/workspace.js';
+import { runSetUpScript, type DatabaseType } from './set-up-script.js';
 
 /** Connects to the database at a URL for the duration of `work`. */
 export const withDatabaseAt = <T>(url: string, work: (database: Database) => Promise<T>): Promise<T> =>
@@ -61,14 +61,13 @@ export class ThrowawayDatabases {
 
   constructor(private readonly folder: string) {}
 
-  /** Creates a database, runs `setup` in it, and returns its URL. */
-  async create(type: 'sqlite' | 'postgresql' | 'mysql', setup: string): Promise<string> {
+  /** Creates a database, runs the scripts in it, and returns its URL. */
+  async create(type: DatabaseType, scripts: readonly string[]): Promise<string> {
     const name = `samovar_test_${randomBytes(6).toString('hex')}`;
     const url =
       type === 'sqlite' ? `sqlite:${path.join(this.folder, `${name}.db`)}` : await this.#createOnServer(type, name);
-    await withDatabaseAt(url, async (database) => {
-      for (const statement of splitScript(setup, database.dialect.syntax)) await database.execute(statement);
-    });
+    // Each has a session of its own, because a dump changes the session's settings.
+    for (const script of scripts) await withDatabaseAt(url, (database) => runSetUpScript(database, type, script));
     return url;
   }
 

@@ -28,6 +28,10 @@ export interface DraftedNode {
   /** For a step under `inputs`: its output fields as far as they are known, and the connection to sample rows from. */
   layout: Layout;
   connection?: string;
+  /** Whether all that it needs from outside is mail or HTTP. */
+  usesEndpoints: boolean;
+  /** The keys of the steps that hops come from. */
+  previous: string[];
   /** Whether a hop leads to it. */
   hasInput: boolean;
   /** Whether it is a last step or a writer, so that its rows are a result of the run. */
@@ -99,6 +103,8 @@ export async function draftTest(
         replacedUnder,
         layout: layouts?.get(node.name)?.output.layout?.materialized() ?? Layout.empty,
         connection: usedValues<ConnectionDefinition>(inspected, 'connection').at(0)?.name,
+        usesEndpoints: permissionsFor(effects).join() === 'endpoints',
+        previous: hops.flatMap(({ from, to }) => (to === node.name ? from : [])),
         hasInput: hops.some(({ to }) => to === node.name),
         showsResult: !isJob && (isLast || writes),
         hidesSettings: writes || replacedUnder !== undefined,
@@ -113,8 +119,11 @@ export async function draftTest(
   }
 
   await survey(root, start);
-  return found.map(({ file, ...drafted }) => {
-    const isShared = found.some((other) => other.key === drafted.key && other.file !== file);
-    return isShared ? { ...drafted, key: qualifiedKey(file, drafted.key) } : drafted;
-  });
+  const keyIn = (file: string, name: string): string =>
+    found.some((other) => other.key === name && other.file !== file) ? qualifiedKey(file, name) : name;
+  return found.map(({ file, key, previous, ...drafted }) => ({
+    ...drafted,
+    key: keyIn(file, key),
+    previous: previous.map((name) => keyIn(file, name)),
+  }));
 }

@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { makeLocalFolder, writeLocalFileInPlace } from '../../io/local-files.js';
-import { readText } from '../../io/text/text-file.js';
+import { makeLocalFolder, readLocalFile, writeLocalFileInPlace } from '../../io/local-files.js';
 import { findUnsupported } from '../../planner/unsupported.js';
 import type { RunStart } from '../../planner/variables.js';
 import { hasName, mergeConnections } from '../../project/connection-names.js';
@@ -16,6 +15,7 @@ import { installMocks } from './mocks.js';
 import { Observation, type Coverage, type Sample } from './observation.js';
 import { inputRows } from './rows.js';
 import type { Sandbox } from './sandbox.js';
+import { scriptText } from './set-up-script.js';
 import { keyAmong, settingLines } from './step-keys.js';
 import type { Test } from './test-file.js';
 
@@ -63,7 +63,8 @@ async function createFixtures(
   }
   const connections: Record<string, string> = {};
   for (const [name, { type, setup, setupFile, also }] of Object.entries(test.databases)) {
-    const url = await databases.create(type, `${setupFile ? readText(beside(setupFile)) : ''}\n;${setup}`);
+    const fromFile = setupFile ? scriptText(readLocalFile(beside(setupFile)), type) : '';
+    const url = await databases.create(type, [fromFile, setup]);
     for (const each of [name, ...also]) connections[each] = url;
   }
   return connections;
@@ -87,7 +88,7 @@ export async function executeFile(
   ]);
   const observation = new Observation(test, options.coverage, (file) => sandbox.original(file), options.sample);
   const runtime = {
-    ...(await projectRuntime({ plugins: options.plugins })),
+    ...(await projectRuntime({ plugins: options.plugins, endpoints: options.endpoints })),
     workspace,
     isDry: Boolean(options.sample),
   };

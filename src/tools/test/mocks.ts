@@ -5,6 +5,7 @@ import type { Runtime } from '../../runtime/runtime.js';
 import { defineEntry } from '../../sdk/define-entry.js';
 import type { StepDefinition } from '../../sdk/define-step.js';
 import { permissionsFor, type Permission } from '../../sdk/effects.js';
+import { platform } from '../../values/platform.js';
 import { recorder } from '../run/recorder.js';
 import { rowSource } from '../run/rows.js';
 import type { ConfinedWorkspace } from './databases.js';
@@ -12,6 +13,12 @@ import type { Observation, Sample } from './observation.js';
 import type { Rows } from './rows.js';
 import { keyAmong } from './step-keys.js';
 import type { Test } from './test-file.js';
+
+const LOCKING_CLAUSE = /\s+FOR\s+(UPDATE|SHARE)(\s+(NOWAIT|SKIP\s+LOCKED))?[\s;]*$/i;
+
+/** A read-only transaction refuses to lock rows, and a sample has no need to. */
+const withoutRowLocks = (value: unknown): unknown =>
+  typeof value === 'string' && /^\s*(SELECT|WITH)\b/i.test(value) ? value.replace(LOCKING_CLAUSE, '') : value;
 
 /**
  * Replaces the named steps and entries, in every file, with the test's rows, recorders and fixed outcomes. Returns a
@@ -37,15 +44,17 @@ export function installMocks(
   function sampled(real: StepDefinition): StepDefinition {
     const settings = Object.entries(real.settings).map(([name, setting]): [string, Setting<unknown>] => [
       name,
-      { ...setting, read: (node, scope) => workspace.withRepointed(() => setting.read(node, scope)) },
+      { ...setting, read: (node, scope) => withoutRowLocks(workspace.withRepointed(() => setting.read(node, scope))) },
     ]);
     return { ...real, settings: Object.fromEntries(settings) };
   }
 
   function requirePermission(permission: Permission, name: string, advice = 'Set'): void {
-    if (test.allow[permission]) return;
-    const what = permission === 'network' ? 'the network' : 'other programs';
-    throw new Error(`The test may not let "${name}" use ${what}. ${advice} \`allow.${permission}\`.`);
+    const key = permission === 'programs' ? 'programs' : 'network';
+    if (test.allow[key] || (permission === 'endpoints' && Object.keys(platform.settings.endpoints ?? {}).length)) return;
+    const what = key === 'network' ? 'the network' : 'other programs';
+    const keys = `${permission === 'endpoints' ? '`endpoints` or ' : ''}\`allow.${key}\``;
+    throw new Error(`The test may not let "${name}" use ${what}. ${advice} ${keys}.`);
   }
 
   /** Makes a type refuse to run if its effects need a permission that the test does not give. */

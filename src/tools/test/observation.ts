@@ -27,6 +27,8 @@ export class Observation implements RunObserver {
   readonly names = new Set<string>();
   /** Why the step that was to be sampled failed. */
   sampleFailure: string | undefined;
+  #firstAbort: string | undefined;
+  #hasFailed = false;
   readonly #sampled = new AbortController();
 
   constructor(
@@ -39,6 +41,11 @@ export class Observation implements RunObserver {
   /** Is aborted when the sample is complete. */
   get sampled(): AbortSignal {
     return this.#sampled.signal;
+  }
+
+  /** The step that aborted a transformation on purpose, if no transformation has failed otherwise. */
+  get abortedBy(): string | undefined {
+    return this.#hasFailed ? undefined : this.#firstAbort;
   }
 
   runStarted(run: Run): void {
@@ -56,6 +63,10 @@ export class Observation implements RunObserver {
   }
 
   runFinished(run: Run): void {
+    if (run.kind === 'transformation') {
+      this.#hasFailed ||= run.state === 'failed';
+      if (run.state === 'aborted') this.#firstAbort ??= run.failure?.step;
+    }
     for (const step of run.kind === 'job' ? [] : run.steps) {
       if (this.sample && this.#keyOf('rows', step) === this.sample.key) {
         if (!this.sampled.aborted && run.failure?.step === step.name) this.sampleFailure = run.failure.message;

@@ -76,7 +76,7 @@ async function outcomeOf(test: Test, run: SandboxedRun): Promise<Outcome> {
  * Throws unless the run succeeded or failed as expected. A refusal by the sandbox never counts as an expected failure.
  */
 function requireOutcome({ expect: { failure } }: Test, ok: boolean, errors: string[]): void {
-  const wasRefused = errors.some((line) => line.includes('The test may not'));
+  const wasRefused = errors.some((line) => /The test may not|since the run has endpoints/.test(line));
   if (ok && failure !== undefined) throw new Error('The run succeeded, but the test expects a failure.');
   const isExpected =
     ok || failure === 'true' || (failure !== undefined && errors.some((line) => line.includes(failure)));

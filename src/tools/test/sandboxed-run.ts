@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { confinePaths } from '../../io/file-system/names.js';
+import { UNCHANGED } from '../../io/network/endpoints.js';
 import { builtInProperties } from '../../project/environment.js';
 import { fromJson } from '../../values/json.js';
 import { platform, type PlatformSettings } from '../../values/platform.js';
-import { mergePaths } from '../run/project.js';
+import { expandEndpoints, mergePaths } from '../run/project.js';
 import { withProjectFiles } from '../run/repointing/project-files.js';
 import { withPlatform } from '../run/run-platform.js';
 import { ThrowawayDatabases } from './databases.js';
@@ -27,13 +28,17 @@ export async function withSandboxedRun<T>(
     { ...given, variables },
     { ...given, parameters: test.parameters },
   );
+  // The endpoints of a samovar.yaml are real servers, like its connections.
+  const endpoints = { ...(test.allow.network ? options.endpoints : {}), ...test.endpoints, ...given.endpoints };
+  if (!test.allow.network && Object.values(endpoints).includes(UNCHANGED))
+    throw new Error(`The test may not leave an endpoint ${UNCHANGED}. Give it a URL, or set \`allow.network\`.`);
   const sandbox = new Sandbox(path.dirname(file), beside(test.file), test.allow.paths.map(beside));
   const databases = new ThrowawayDatabases(sandbox.folder);
   try {
-    return await withPlatform(platformSettingsOf(test, sandbox, options), async () => {
+    return await withPlatform(platformSettingsOf(test, sandbox, { ...options, endpoints }), async () => {
       confinePaths(sandbox.confine);
       if (test.clock) platform.settings.frozenAt = fromJson(test.clock, 'Date') as number;
-      return inspect(await executeFile(test, { sandbox, databases, beside }, options));
+      return inspect(await executeFile(test, { sandbox, databases, beside }, { ...options, endpoints }));
     });
   } finally {
     await databases.drop().finally(() => {
@@ -62,6 +67,7 @@ function platformSettingsOf(test: Test, sandbox: Sandbox, options: SandboxedRunO
       SAMOVAR_FORCE_THREADS: 'N',
     },
     pathMappings: Object.entries(mergePaths(options.paths, test.paths)).map(([from, to]) => ({ from, to })),
+    endpoints: expandEndpoints(options.endpoints ?? {}, options.variables ?? {}),
     seed: test.seed,
   };
 }

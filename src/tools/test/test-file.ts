@@ -29,6 +29,7 @@ const testSchema = z.strictObject({
   variables: texts.default({}),
   arguments: z.array(z.string()).default([]),
   paths: texts.default({}),
+  endpoints: texts.default({}),
   repository: z.string().optional(),
   clock: z.string().optional(),
   zone: z.string().default('UTC'),

@@ -92,9 +92,7 @@ export const documentFlow = (settings: DocumentSettings & { fields: { name: stri
   readerFlow(settings.fields, settings.isInField ? settings.sourceField : undefined);
 
 async function* download(url: string, signal: AbortSignal): AsyncGenerator<Buffer> {
-  const response = await fetch(url, { signal });
-  if (!response.ok) throw new Error(`${new URL(url).host} answered with the status ${response.status}.`);
-  for await (const bytes of response.body ?? []) yield Buffer.from(bytes as Uint8Array);
+  yield* (await import('../../../io/network/download.js')).download(url, signal);
 }
 
 /**

@@ -126,10 +126,10 @@ export function runServices({ name: owner, variables, log, run }: Owner): Omit<R
     execute: (command, options) =>
       withPermission('programs', async () => (await import('./run-program.js')).runProgram(command, options, run)),
     request: (call) =>
-      withPermission('network', async () => (await import('./send-request.js')).sendRequest(call, run)),
+      withPermission('endpoints', async () => (await import('./send-request.js')).sendRequest(call, run)),
     lookUpHost: (host, wantsName) => withPermission('network', () => lookUpHost(host, wantsName)),
     sendMail: ({ host, ...mail }) =>
-      withPermission('network', async () => {
+      withPermission('endpoints', async () => {
         if (run.isDry) return;
         const { sendMail } = await import('../../../io/network/mail.js');
         await sendMail({ host, security: 'none' }, mail, run.signal);

@@ -47,6 +47,7 @@ const urlOf = ({ connections = {} }: ProjectOptions, name: string): string | und
 const mergeOptions = (lower: ProjectOptions, upper: ProjectOptions): ProjectOptions => ({
   variables: { ...lower.variables, ...upper.variables },
   connections: mergeConnections(lower.connections, upper.connections),
+  endpoints: { ...lower.endpoints, ...upper.endpoints },
   paths: mergePaths(lower.paths, upper.paths),
   repository: upper.repository ?? lower.repository,
   plugins: [...(lower.plugins ?? []), ...(upper.plugins ?? [])],
@@ -59,6 +60,7 @@ function optionsOf(settings: Settings, folder: string): ProjectOptions {
   return {
     variables: variablesOfLayers([settings], folder, scheduleTimeAt(Date.now(), settings.zone ?? '')),
     connections: locatedUrls(settings.connection, folder),
+    endpoints: settings.endpoint,
     paths: Object.fromEntries(paths),
     repository: settings.repository && inFolder(settings.repository),
     plugins: settings.plugin?.map(inFolder),
