@@ -10,18 +10,39 @@ import { samovar } from './support/tasks.js';
 /** A job that calls a "live" web server and mails through a "live" mail server, and the servers that stand in for those. */
 async function setting(files = {}) {
   const [live, other, liveMail, otherMail] = await Promise.all([webServer(), webServer(), mailServer(), mailServer()]);
-  const call = { name: 'call', type: 'HTTP', url: `${live.url}/v1/orders?day=1`, targetfilename: '${Internal.Entry.Current.Directory}/out' };
-  const mail = { name: 'mail', type: 'MAIL', server: HOST, port: liveMail.port, replyto: 'etl@a.test', destination: 'bob@a.test' };
-  const hops = [['Start', 'call', 'always'], ['call', 'mail', 'always']];
+  const call = {
+    name: 'call',
+    type: 'HTTP',
+    url: `${live.url}/v1/orders?day=1`,
+    targetfilename: '${Internal.Entry.Current.Directory}/out',
+  };
+  const mail = {
+    name: 'mail',
+    type: 'MAIL',
+    server: HOST,
+    port: liveMail.port,
+    replyto: 'etl@a.test',
+    destination: 'bob@a.test',
+  };
+  const hops = [
+    ['Start', 'call', 'always'],
+    ['call', 'mail', 'always'],
+  ];
   const cwd = scratch({ 'a.kjb': kjb([call, mail], { hops }), ...files });
-  const counts = () => [live.requests, other.requests, liveMail.messages, otherMail.messages].map(({ length }) => length);
+  const counts = () =>
+    [live.requests, other.requests, liveMail.messages, otherMail.messages].map(({ length }) => length);
   return { live, other, cwd, counts, file: path.join(cwd, 'a.kjb'), smtp: `smtp://${HOST}:${otherMail.port}` };
 }
 
 describe('an endpoint', () => {
   test('takes the requests under its URL, and the most specific one wins', async () => {
     const { live, other, file, smtp, counts } = await setting();
-    const endpoints = { http: 'unchanged', [`${live.url}/v1`]: `${other.url}/mock/`, [`${live.url}/v1/ord`]: live.url, mail: smtp };
+    const endpoints = {
+      http: 'unchanged',
+      [`${live.url}/v1`]: `${other.url}/mock/`,
+      [`${live.url}/v1/ord`]: live.url,
+      mail: smtp,
+    };
     expect((await run(file, { endpoints })).ok).toBe(true);
     expect([other.requests[0].url, counts()]).toEqual(['/mock/orders?day=1', [0, 1, 0, 1]]);
   });
@@ -29,7 +50,11 @@ describe('an endpoint', () => {
   test('that is misspelt stops the run, whatever hop follows', async () => {
     const { live, other, file, smtp, counts } = await setting();
     const report = await run(file, { endpoints: { [`${live.url}/v2`]: other.url, mail: smtp } });
-    expect([report.ok, report.failure.message, counts()]).toEqual([false, expect.stringContaining('none covers it'), [0, 0, 0, 0]]);
+    expect([report.ok, report.failure.message, counts()]).toEqual([
+      false,
+      expect.stringContaining('none covers it'),
+      [0, 0, 0, 0],
+    ]);
   });
 
   test.each([

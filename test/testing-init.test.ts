@@ -47,18 +47,42 @@ describe('--init', () => {
       CREATE TABLE orders AS SELECT id::numeric(9, 0) AS person, id - 70000 AS amount FROM people`);
     const shout = { in_stream_name: 'email', out_stream_name: 'loud', lower_upper: 'upper' };
     const lookup = { table: 'orders', key: { name: 'id', field: 'person', condition: '=' } };
-    const join = { join_type: 'INNER', step1: 'look up', step2: 'orders', keys_1: { key: 'id' }, keys_2: { key: 'person' } };
+    const join = {
+      join_type: 'INNER',
+      step1: 'look up',
+      step2: 'orders',
+      keys_1: { key: 'id' },
+      keys_2: { key: 'person' },
+    };
     const steps = [
       query('people', 'SELECT * FROM people ORDER BY id'),
       { name: 'shout', type: 'StringOperations', fields: { field: shout } },
-      { name: 'look up', type: 'DBLookup', connection: 'db', lookup: { ...lookup, value: { name: 'amount', type: 'Integer' } } },
+      {
+        name: 'look up',
+        type: 'DBLookup',
+        connection: 'db',
+        lookup: { ...lookup, value: { name: 'amount', type: 'Integer' } },
+      },
       query('orders', 'SELECT person, amount AS again FROM orders ORDER BY person'),
       { name: 'join', type: 'MergeJoin', ...join },
     ];
-    const hops = [['people', 'shout'], ['shout', 'look up'], ['look up', 'join'], ['orders', 'join']];
+    const hops = [
+      ['people', 'shout'],
+      ['shout', 'look up'],
+      ['look up', 'join'],
+      ['orders', 'join'],
+    ];
     const cwd = scratch({ 'a.ktr': ktr(steps, { hops }) });
     const init = (...names) =>
-      samovar(cwd, 'test', '--init', 'a.ktr', '--connection', `db=${url}`, ...names.flatMap((name) => ['--mask', name]));
+      samovar(
+        cwd,
+        'test',
+        '--init',
+        'a.ktr',
+        '--connection',
+        `db=${url}`,
+        ...names.flatMap((name) => ['--mask', name]),
+      );
 
     expect((await init('id', 'e_mail')).stderr).toContain('no recorded field is named "e_mail"');
     expect(existsSync(path.join(cwd, 'a.test.yaml'))).toBe(false);
@@ -81,7 +105,8 @@ describe('--init', () => {
     for (const [type, value] of Object.entries(values)) {
       const property = fc.property(fc.array(value, { maxLength: 60, size: 'max' }), (given) => {
         const masks = new Masks();
-        const maskedOf = (each) => masks.apply({ layout: layoutOf([{ v: type as 'String' }]), rows: [[each]] }, [0]).rows[0][0];
+        const maskedOf = (each) =>
+          masks.apply({ layout: layoutOf([{ v: type as 'String' }]), rows: [[each]] }, [0]).rows[0][0];
         const masked = given.map(maskedOf);
         expect(masked.map((each) => masked.indexOf(each))).toEqual(given.map((each) => given.indexOf(each as never)));
         expect(masked.filter((each, i) => each === given[i])).toEqual([]);
@@ -101,7 +126,11 @@ describe('set-up SQL', () => {
   function problemsWith(type, url, setUp, hex) {
     vi.stubEnv(`SAMOVAR_TEST_${type.toUpperCase()}`, url);
     onTestFinished(() => void vi.unstubAllEnvs());
-    const rows = [['1', "a;b\n\\.\n'q' \t é🎁 -- x", 'ff0027005c80'], ['2', null, null], ['3', 'set; by trigger', null]];
+    const rows = [
+      ['1', "a;b\n\\.\n'q' \t é🎁 -- x", 'ff0027005c80'],
+      ['2', null, null],
+      ['3', 'set; by trigger', null],
+    ];
     const content = {
       file: 'a.ktr',
       databases: { db: { type, setupFile: 'dump.sql', setup: 'INSERT INTO t (id) VALUES (3)' } },
@@ -136,7 +165,9 @@ describe('set-up SQL', () => {
     const { hostname, port, username, password } = new URL(url);
     const login = ['--no-defaults', `-h${hostname}`, `-P${port}`, `-u${username}`, `-p${password}`];
     const options = [...login, '--routines', '--skip-lock-tables', '--default-character-set=utf8mb4'];
-    const dumps = [[name], ['--add-drop-database', '--databases', name]].map((rest) => dump('mariadb-dump', [...options, ...rest]));
+    const dumps = [[name], ['--add-drop-database', '--databases', name]].map((rest) =>
+      dump('mariadb-dump', [...options, ...rest]),
+    );
     expect(String(dumps[0])).toContain('DELIMITER ;;');
     await sql('DELETE FROM t WHERE id = 1');
     for (const each of dumps) expect(await problemsWith('mysql', url, each, 'lower(hex(bytes))')).toEqual([]);

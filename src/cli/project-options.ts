@@ -75,7 +75,8 @@ const NAMED_URL =
  */
 export function refuseStrayUrls(positional: readonly string[] = [], connections: readonly string[] = []): void {
   positional.forEach((word, i) => {
-    if (STRAY_ENDPOINT.test(word)) throw new Error('An argument looks like an endpoint. Put --endpoint before each FROM=URL.');
+    if (STRAY_ENDPOINT.test(word))
+      throw new Error('An argument looks like an endpoint. Put --endpoint before each FROM=URL.');
     const name = NAMED_URL.exec(word)?.[1];
     if (name && (connections.length || word.startsWith('-') || positional[i - 1]?.startsWith('-')))
       throw new Error(`The argument "${name}=..." looks like a connection. Put --connection before each NAME=URL.`);

@@ -19,8 +19,10 @@ export default defineCommand({
   summary: 'List the latest runs, show one with its log, or compare two',
   options,
   async run(argv: Arguments<typeof options, { run?: string }>) {
-    const { compareRuns, comparisonText, History, historyText, readTaskFile, runText, settingsOf } = await import('../tasks.js');
-    if (argv.compare && (argv.compare.length !== 2 || argv.run !== undefined)) throw new Error('--compare takes two runs.');
+    const { compareRuns, comparisonText, History, historyText, readTaskFile, runText, settingsOf } =
+      await import('../tasks.js');
+    if (argv.compare && (argv.compare.length !== 2 || argv.run !== undefined))
+      throw new Error('--compare takes two runs.');
     const location = settingsOf(argv).history ?? readTaskFile(argv.root ?? '.').common.history;
     if (!location.includes('://') && !existsSync(location)) throw new Error(`There is no history at ${location}.`);
     const history = await History.open(location);

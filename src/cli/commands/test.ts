@@ -13,7 +13,12 @@ const DEFAULT_ROWS = 10;
 
 const options = {
   init: { type: 'string', describe: 'Write a test, and its snapshot, for a .ktr or .kjb, or tests for a folder' },
-  rows: { type: 'number', implies: 'init', defaultDescription: '10', describe: 'With --init, the most rows to record from a reader' },
+  rows: {
+    type: 'number',
+    implies: 'init',
+    defaultDescription: '10',
+    describe: 'With --init, the most rows to record from a reader',
+  },
   mask: { ...repeatable, implies: 'init', describe: 'With --init, replace the recorded values of this field' },
   update: { type: 'boolean', describe: 'Accept the current results as the expected ones' },
   junit: { type: 'string', describe: 'Write the results as JUnit XML' },
@@ -50,12 +55,27 @@ export default defineCommand({
     const signal = stopOnSignals();
     const coverage: Coverage = new Map();
     const { variables, endpoints, plugins, root } = project;
-    const common = { variables, endpoints, plugins, root, onLog: tellOnce, timeoutSeconds: argv.timeout, signal, coverage };
+    const common = {
+      variables,
+      endpoints,
+      plugins,
+      root,
+      onLog: tellOnce,
+      timeoutSeconds: argv.timeout,
+      signal,
+      coverage,
+    };
     const paths = argv.paths?.length ? argv.paths : ['.'];
     const init = argv.init && (await import('../../tools/test/init-all.js'));
     const recording = { maxRows: atLeastOne('rows', argv.rows ?? DEFAULT_ROWS), masked: argv.mask ?? [] };
     const { files, failures } = init
-      ? await init.initTests(path.resolve(argv.init ?? ''), { ...project, ...common, ...recording, parameters, publicNames })
+      ? await init.initTests(path.resolve(argv.init ?? ''), {
+          ...project,
+          ...common,
+          ...recording,
+          parameters,
+          publicNames,
+        })
       : { files: findLocalFiles(paths, /\.test\.ya?ml$/i), failures: [] };
     if (!files.length && !init)
       throw new Error(`There is no *.test.yaml file in ${paths.join(', ')}. Make one with --init FILE.`);

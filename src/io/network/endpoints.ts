@@ -66,7 +66,8 @@ export function repointedMailServer(host: string, port: number): URL | undefined
 
 /** Where a request goes, if that is another place. `target` is its path and query as they are sent. */
 export function repointedRequest(url: URL, target: string): { url: URL; target: string } | undefined {
-  const covers = (from: URL): boolean => from.origin === url.origin && `${url.pathname}/`.startsWith(`${folderOf(from)}/`);
+  const covers = (from: URL): boolean =>
+    from.origin === url.origin && `${url.pathname}/`.startsWith(`${folderOf(from)}/`);
   const { from, to = UNCHANGED } = endpointFor('http', url.origin + url.pathname, covers) ?? {};
   if (to === UNCHANGED) return undefined;
   const prefix = from ? folderOf(from) : '';

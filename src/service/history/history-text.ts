@@ -28,7 +28,9 @@ export function runText(run: RunRecord, log: string): string {
   const parts = [
     table([...facts, ...Object.entries(run.parameters).map(([name, value]) => ['Parameter', `${name}=${value}`])]),
     run.failure ? [printable(failureText(run))] : [],
-    run.files?.length ? table([['File', 'SHA-256'], ...run.files.map((each) => [each.file, shortHash(each.sha256)])]) : [],
+    run.files?.length
+      ? table([['File', 'SHA-256'], ...run.files.map((each) => [each.file, shortHash(each.sha256)])])
+      : [],
     ...figureTables(run),
     log ? log.trimEnd().split('\n').map(printable) : [],
   ];

@@ -91,7 +91,10 @@ export function platformSettings({ variables = {}, paths = {}, endpoints }: Proj
 }
 
 /** Fills in the variables that are set at the start of a run. */
-export function expandEndpoints(endpoints: Record<string, string>, properties: Record<string, string>): Record<string, string> {
+export function expandEndpoints(
+  endpoints: Record<string, string>,
+  properties: Record<string, string>,
+): Record<string, string> {
   const variables = new Variables(Object.entries(properties));
   return Object.fromEntries(Object.entries(endpoints).map(([name, url]) => [name, variables.expand(String(url))]));
 }
@@ -101,7 +104,8 @@ export async function projectRuntime(
   { connections = {}, endpoints = {}, repository, plugins = [] }: ProjectOptions,
   named?: FileRepository,
 ): Promise<Runtime> {
-  for (const url of [...Object.values(connections), ...Object.values(endpoints)]) sealing(() => keepSecret(/:\/\/[^/:@]*:(.+)@/.exec(url)?.[1] ?? ''));
+  for (const url of [...Object.values(connections), ...Object.values(endpoints)])
+    sealing(() => keepSecret(/:\/\/[^/:@]*:(.+)@/.exec(url)?.[1] ?? ''));
   if (Object.keys(endpoints).length) (await import('../../io/network/endpoints.js')).endpoints();
   if (plugins.length) exposeSecrets();
   // Without its connections, a run would fall back on those in the files.

@@ -127,11 +127,17 @@ export class Statistics implements RunObserver {
 export function sumOfProgress(all: readonly Progress[]): Progress {
   const steps = new Map<string, StepStatistics>();
   const entries = new Map<string, EntryStatistics>();
-  for (const { file, transformation, step, type, seconds, databaseSeconds = 0, ...counters } of all.flatMap((each) => each.steps)) {
+  for (const { file, transformation, step, type, seconds, databaseSeconds = 0, ...counters } of all.flatMap(
+    (each) => each.steps,
+  )) {
     const key = `${file}\0${step}`;
     const total = steps.get(key) ?? { file, transformation, step, type, ...newCounters(), seconds: 0 };
     addCounters(total, counters);
-    steps.set(key, { ...total, seconds: total.seconds + seconds, databaseSeconds: (total.databaseSeconds ?? 0) + databaseSeconds });
+    steps.set(key, {
+      ...total,
+      seconds: total.seconds + seconds,
+      databaseSeconds: (total.databaseSeconds ?? 0) + databaseSeconds,
+    });
   }
   for (const entry of all.flatMap((each) => each.entries)) {
     const key = `${entry.file}\0${entry.entry}`;

@@ -22,7 +22,8 @@ export const withoutEmptyParts = (parts: Record<string, object>): Record<string,
  * a step that sets variables, or one that replaces nulls where there are none.
  */
 function showsItsWork({ key, previous }: DraftedNode, { rows }: Observation): boolean {
-  const textsOf = (seen: Rows | undefined): string[] => (seen ? storeRows(seen).rows.map((row) => JSON.stringify(row)) : []);
+  const textsOf = (seen: Rows | undefined): string[] =>
+    seen ? storeRows(seen).rows.map((row) => JSON.stringify(row)) : [];
   const own = textsOf(rows.get(key));
   const received = previous.flatMap((each) => textsOf(rows.get(each)));
   const known = new Set(received);

@@ -74,7 +74,9 @@ export async function initTests(
   const candidates = isFolder ? await entryPointsIn(target, given) : [{ file: target, options: given }];
   const untested = candidates.filter(({ file }) => !existsLocally(testFileOf(file)));
   if (!untested.length)
-    throw new Error(isFolder ? `The files in ${target} have their tests already.` : `${testFileOf(target)} is there already.`);
+    throw new Error(
+      isFolder ? `The files in ${target} have their tests already.` : `${testFileOf(target)} is there already.`,
+    );
 
   for (const { file, options } of untested) {
     try {

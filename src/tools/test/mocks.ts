@@ -51,7 +51,8 @@ export function installMocks(
 
   function requirePermission(permission: Permission, name: string, advice = 'Set'): void {
     const key = permission === 'programs' ? 'programs' : 'network';
-    if (test.allow[key] || (permission === 'endpoints' && Object.keys(platform.settings.endpoints ?? {}).length)) return;
+    if (test.allow[key] || (permission === 'endpoints' && Object.keys(platform.settings.endpoints ?? {}).length))
+      return;
     const what = key === 'network' ? 'the network' : 'other programs';
     const keys = `${permission === 'endpoints' ? '`endpoints` or ' : ''}\`allow.${key}\``;
     throw new Error(`The test may not let "${name}" use ${what}. ${advice} ${keys}.`);

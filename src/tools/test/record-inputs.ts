@@ -36,7 +36,12 @@ export async function recordInputs(
 /** The fields whose values are not the same in two runs, in whatever order. */
 function changedFields(before: Rows | undefined, after: Rows | undefined): string[] {
   const valuesIn = (rows: Rows | undefined, index: number): string =>
-    JSON.stringify(rows && storeRows(rows).rows.map((row) => JSON.stringify(row[index])).sort());
+    JSON.stringify(
+      rows &&
+        storeRows(rows)
+          .rows.map((row) => JSON.stringify(row[index]))
+          .sort(),
+    );
   return before?.layout.names.filter((_, index) => valuesIn(before, index) !== valuesIn(after, index)) ?? [];
 }
 
@@ -59,7 +64,11 @@ export async function maskInputs(
   }
 
   // This makes the named fields' texts known, so that they are also found in the readers before them.
-  for (const rows of inputs.values()) masks.apply(rows, rows.layout.names.flatMap((name, i) => (isNamed(name, names) ? i : [])));
+  for (const rows of inputs.values())
+    masks.apply(
+      rows,
+      rows.layout.names.flatMap((name, i) => (isNamed(name, names) ? i : [])),
+    );
   const masked = new Map(inputs);
   for (const { key, hasInput } of readers) {
     const rows = inputs.get(key) as Rows;

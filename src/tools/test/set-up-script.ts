@@ -87,7 +87,8 @@ export function scriptText(bytes: Buffer, type: DatabaseType): string {
 const SWITCHES_DATABASE = /^(?:USE|\\c(?:onnect)?)\s+(.*)/i;
 const ON_WHOLE_DATABASE = /^(\/\*!\d+ )?(CREATE|DROP|ALTER|COMMENT ON) DATABASE\b/i;
 /** The roles of the dumped server are not on the test's. */
-const SETS_RIGHTS = /^(ALTER\b[^]*\bOWNER TO\b|ALTER DEFAULT PRIVILEGES\b|SET SESSION AUTHORIZATION\b|GRANT\b|REVOKE\b)/;
+const SETS_RIGHTS =
+  /^(ALTER\b[^]*\bOWNER TO\b|ALTER DEFAULT PRIVILEGES\b|SET SESSION AUTHORIZATION\b|GRANT\b|REVOKE\b)/;
 const IS_PG_DUMP = /^-- PostgreSQL database dump\b/m;
 const HARMLESS_CLIENT_LINE = /^\\((un)?restrict|encoding)\b/;
 
