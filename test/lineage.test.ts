@@ -100,6 +100,8 @@ describe('the command', () => {
     expect(stdout).toContain('Its value comes from\n    raw.net (db)\n      through load.ktr: read → add → store\n');
     expect(stdout).toContain('It is influenced by\n    raw (db): note\n');
     expect(stdout).toContain('Its value goes to\n    out.csv.amount\n');
+    expect(stdout).not.toContain('No file names');
+    expect((await printed('--column', 'orders.totl')).stdout).toContain('No file names this column');
     expect((await printed('--column', 'total')).stderr).toContain('not of the form TABLE.COLUMN');
   });
 
@@ -285,9 +287,9 @@ test('broken files, and jobs that call each other, are reported', async () => {
 test('secrets are masked', async () => {
   const url = 'https://me:hunter2-pw@localhost/${API_TOKEN}/x?api_key=abcdefgh';
   const files = { 'a.ktr': withDb([query('SELECT a FROM t'), { name: 'get', type: 'HTTP', url }]) };
-  const text = JSON.stringify(await lineage(scratch(files), { variables: { API_TOKEN: 'tok-12345678' } }));
+  const text = JSON.stringify(await lineage(scratch(files), { variables: { API_TOKEN: 'banana' } }));
   expect(text).toContain('https://me:***@localhost/***/x?api_key=***');
-  expect(text).not.toMatch(/first-secret|hunter2|tok-123|abcdefgh/);
+  expect(text).not.toMatch(/first-secret|hunter2|banana|abcdefgh/);
 });
 
 describe('OpenLineage', () => {

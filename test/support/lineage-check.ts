@@ -60,16 +60,22 @@ async function observe(testCase, folder, change = undefined) {
     const { variables: properties, params: parameters } = testCase.spec;
     const options = { folder, properties, parameters, observers: [observer], signal: AbortSignal.timeout(3000) };
     const { ok, result } = await run(readFileSync(testCase.file), options);
-    return { ...seen, ok: ok && !result.stopped, traced: change ? undefined : await traced(seen.file, parameters) };
+    return { ...seen, ok: ok && !result.stopped, graphs: change ? [] : [await traced(seen.file, parameters, false), await traced(seen.file, parameters, true)] };
   } finally {
     process.chdir(startFolder);
   }
 }
 
-async function traced(file, parameters) {
+/** A source whose fields have no known names, as after `SELECT *`. */
+const unnamedSource = (type) => ({ type: type.type, kind: 'source', settings: {}, flow: () => ({ keeps: [] }), layout: () => undefined });
+
+async function traced(file, parameters, hidesNames) {
+  const runtime = createRuntime();
+  const load = runtime.steps.load.bind(runtime.steps);
+  if (hidesNames) runtime.steps.load = async (name) => (name === 'DataGrid' ? unnamedSource(await load(name)) : load(name));
   await loadSqlParser();
   const builder = new GraphBuilder();
-  const estate = new Estate(builder, new Datasets(builder), createRuntime());
+  const estate = new Estate(builder, new Datasets(builder), runtime);
   const { definition } = estate.open(file, 'transformation');
   const { outputs } = await estate.trace(new Visit(estate, definition, { variables: rootVariables(), parameters }));
   return { builder, outputs };
@@ -77,24 +83,32 @@ async function traced(file, parameters) {
 
 const differing = (one, other) => [...one.keys()].filter((key) => !isDeepStrictEqual(one.get(key), other.get(key)));
 
+/** Gives a function that lists the fields of other steps that a graph calls independent of an input column. */
+function independence({ builder, outputs }, { fields, inputs }, editGraph) {
+  const nodesOf = (step, name) => fieldIn(outputs.get(step), name).map(({ node }) => node);
+  const starts = new Map(inputs.map((input) => [input, nodesOf(input.step, input.name)]));
+  const all = [...fields.keys()].map((key) => {
+    const [step, name] = JSON.parse(key);
+    return { key, step, name, nodes: [...nodesOf(step, name), ...outputs.get(step).rows.map(({ node }) => node)] };
+  });
+  const questions = new Questions(editGraph(builder.finish()));
+  return (input) => {
+    const reached = new Set(questions.trails(starts.get(input), 'on').map(({ id }) => id));
+    return all.filter(({ step, nodes }) => step !== input.step && !nodes.some((id) => reached.has(id)));
+  };
+}
+
 /** Counts the pairs of an input column and a later field, and lists those that changed although called independent. */
 export async function checkLineage(testCase, parent, editGraph = (graph) => graph) {
   const folder = path.join(parent, 'work');
   const found = { runs: 0, independent: 0, changed: 0, wrong: [] };
   const original = await observe(testCase, folder);
   if (!original.ok) return found;
-  const { builder, outputs } = original.traced;
-  const nodesOf = (step, name) => fieldIn(outputs.get(step), name).map(({ node }) => node);
-  const fields = [...original.fields.keys()].map((key) => {
-    const [step, name] = JSON.parse(key);
-    return { key, step, name, nodes: [...nodesOf(step, name), ...outputs.get(step).rows.map(({ node }) => node)] };
-  });
-  const questions = new Questions(editGraph(builder.finish()));
+  const independentOf = original.graphs.map((each) => independence(each, original, editGraph));
   let unstable;
 
   for (const input of original.inputs) {
-    const reached = new Set(questions.trails(nodesOf(input.step, input.name), 'on').map(({ id }) => id));
-    const independent = fields.filter(({ step, nodes }) => step !== input.step && !nodes.some((id) => reached.has(id)));
+    const independent = independentOf.flatMap((find, i) => find(input).map((field) => ({ ...field, way: i ? ' without names' : '' })));
     for (const edit of independent.length ? EDITS : []) {
       const changed = await observe(testCase, folder, { ...input, edit });
       if (!changed.ok) continue;
@@ -102,10 +116,10 @@ export async function checkLineage(testCase, parent, editGraph = (graph) => grap
       found.runs++;
       found.independent += independent.length;
       found.changed += keys.length;
-      for (const { key, step, name } of independent.filter((each) => keys.includes(each.key))) {
+      for (const { key, step, name, way } of independent.filter((each) => keys.includes(each.key))) {
         // Random values differ between any two runs.
         unstable ??= differing(original.fields, (await observe(testCase, folder, {})).fields);
-        if (!unstable.includes(key)) found.wrong.push(`${input.step}.${input.name} changed ${step}.${name}`);
+        if (!unstable.includes(key)) found.wrong.push(`${input.step}.${input.name} changed ${step}.${name}${way}`);
       }
     }
   }

@@ -1,4 +1,4 @@
-import { defineStep, fieldName, flag, fromSettings, onlyIf, secret } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, onlyIf, rowForRow, secret } from '../../sdk/index.js';
 import { invalidTextDifference } from '../shared/network/decoding.js';
 import { findGpg, gpgDifference, gpgEffects, gpgHandler, gpgStreamSettings, withResultField } from '../shared/gpg.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
@@ -18,7 +18,7 @@ export default defineStep({
     ),
   },
   effects: (settings) => gpgEffects(settings),
-  flow: fromSettings,
+  flow: rowForRow,
   errorCode: 'PGPDecryptStreamO01',
   keepsLazy: true,
   verify: ({ resultField }) => requireNamed({ 'result field': resultField }),

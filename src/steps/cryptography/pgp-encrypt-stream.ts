@@ -1,4 +1,4 @@
-import { defineStep, expanded, fieldName, flag, fromSettings, onlyIf } from '../../sdk/index.js';
+import { defineStep, expanded, fieldName, flag, onlyIf, rowForRow } from '../../sdk/index.js';
 import { findGpg, gpgDifference, gpgEffects, gpgHandler, gpgStreamSettings, withResultField } from '../shared/gpg.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
 
@@ -17,7 +17,7 @@ export default defineStep({
     ),
   },
   effects: (settings) => gpgEffects(settings),
-  flow: fromSettings,
+  flow: rowForRow,
   errorCode: 'PGPEncryptStreamO01',
   keepsLazy: true,
   verify: ({ key, keyField, resultField }) => requireNamed({ key: keyField ?? key, 'result field': resultField }),

@@ -27,6 +27,7 @@ export default defineStep({
   summary: 'Passes on the rows for which a Java expression is true, or parts them from the others.',
   differences: javaDifferences,
   settings,
+  flow: () => ({ reads: 'all' }),
   keepsLazy: true,
   verify(settings) {
     requireBothOrNeither(settings);

@@ -1,15 +1,5 @@
 import { readScript, runScript } from '../../database/script.js';
-import {
-  connection,
-  defineStep,
-  fieldName,
-  flag,
-  fromSettings,
-  integer,
-  readsFile,
-  required,
-  runsSql,
-} from '../../sdk/index.js';
+import { connection, defineStep, fieldName, flag, integer, readsFile, required, rowForRow, runsSql } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
 import { rowScripts } from '../shared/database/row-scripts.js';
 import { rowStatements } from '../shared/database/row-statements.js';
@@ -43,7 +33,7 @@ export default defineStep({
     read: { ...countSettings.read, inject: 'READ_STATS' },
   },
   effects: ({ connection, namesFile }) => [runsSql('write', connection), ...(namesFile ? [readsFile()] : [])],
-  flow: fromSettings,
+  flow: rowForRow,
   keepsLazy: true,
   start: ({ settings, step }) => step.connect(settings.connection),
   layout: ({ settings, input }) => input.add(...countFields(settings)),

@@ -61,7 +61,7 @@ export default defineStep({
     if (forEachRow && !binds && PASTES_NAME.test(sql)) return [runsSql('write', connection)];
     return [runsSql('write', connection, { sql, once: !forEachRow })];
   },
-  flow: ({ forEachRow }) => (forEachRow ? {} : { keeps: [] }),
+  flow: ({ forEachRow }) => (forEachRow ? { decides: [] } : { keeps: [] }),
   keepsLazy: true,
   async checkFields({ settings, input, variables }) {
     if (!settings.forEachRow) return;

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { defineStep, expanded, fieldName, flag, fromSettings, readsFile, writesFile } from '../../sdk/index.js';
+import { defineStep, expanded, fieldName, flag, readsFile, rowForRow, writesFile } from '../../sdk/index.js';
 import { fromUtf8 } from '../../io/text/transcode.js';
 import { charsetNamed } from '../../values/charset.js';
 import { lastCharacterAt } from '../../values/charsets/unicode.js';
@@ -61,7 +61,7 @@ export default defineStep({
     }),
     addsTargetToResult: flag('addtargetresultfilenames', { label: 'Add target filename to result filenames' }),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   effects: () => [readsFile(), writesFile()],
   errorCode: 'ChangeFileEncoding001',
   keepsLazy: true,

@@ -1,4 +1,4 @@
-import { choice, defineStep, fieldName, flag, fromSettings, readsFile, usedIf, writesFile } from '../../sdk/index.js';
+import { choice, defineStep, fieldName, flag, readsFile, rowForRow, usedIf, writesFile } from '../../sdk/index.js';
 import { existingFile, nameReader, outputNameReader } from '../shared/file-names.js';
 
 export default defineStep({
@@ -24,7 +24,7 @@ export default defineStep({
       about: "Copies, moves and deletes nothing. As in Kettle, the target's folder is still created.",
     }),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   effects: () => [readsFile(), writesFile()],
   errorCode: 'ProcessFiles001',
   keepsLazy: true,

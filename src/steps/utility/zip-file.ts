@@ -1,15 +1,5 @@
 import path from 'node:path';
-import {
-  choice,
-  defineStep,
-  fieldName,
-  flag,
-  fromSettings,
-  readsFile,
-  usedIf,
-  writesFile,
-  type Step,
-} from '../../sdk/index.js';
+import { choice, defineStep, fieldName, flag, readsFile, rowForRow, usedIf, writesFile, type Step } from '../../sdk/index.js';
 import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
 import { joinPath, namesIn, relativePath } from '../../io/file-system/names.js';
 import { zipEntries } from '../../io/streams/archive.js';
@@ -59,7 +49,7 @@ export default defineStep({
     ),
     addsToResult: flag('addresultfilenames', { label: 'Add zip filename to result' }),
   },
-  flow: fromSettings,
+  flow: rowForRow,
   effects: () => [readsFile(), writesFile()],
   errorCode: 'ZipFile001',
   keepsLazy: true,

@@ -71,7 +71,8 @@ export class Estate implements Survey {
     let definition: Definition | undefined;
     let detail: string | undefined;
     try {
-      if (referencesIn(file).length) detail = 'Only the run knows which file this is.';
+      const unset = referencesIn(file);
+      if (unset.length) detail = `To follow it, set ${unset.join(' and ')} with --var.`;
       else if (!isRemote(file) && !existsLocally(file)) detail = 'It was not found.';
       else definition = this.runtime.workspace.load(file);
     } catch (error) {

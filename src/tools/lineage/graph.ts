@@ -76,9 +76,9 @@ export class GraphBuilder {
   readonly #edges = new Map<number, LineageEdge>();
   readonly #shared = new Map<string, number>();
 
-  add(node: Omit<LineageNode, 'id'>, from: readonly Link[] = []): number {
+  add({ kind, name, parent, detail }: Omit<LineageNode, 'id'>, from: readonly Link[] = []): number {
     const id = this.#nodes.length;
-    this.#nodes.push({ id, ...node });
+    this.#nodes.push({ id, kind, name, parent, detail });
     this.link(from, id);
     return id;
   }

@@ -36,6 +36,7 @@ export async function traceJob(definition: JobDefinition, visit: Visit): Promise
       step.unknown(read);
     } else {
       const { effects, type, settings } = read;
+      visit.exposeSecretsIn(entry, effects);
       traceEffects(effects, {
         step,
         datasets,

@@ -9,6 +9,7 @@ import { Estate } from './estate.js';
 import { GraphBuilder, type LineageGraph } from './graph.js';
 import { isNamed, Questions, type ColumnLineage, type FileLineage, type TableLineage } from './questions.js';
 import { loadSqlParser } from './sql-parser.js';
+import { among } from './streams.js';
 
 export interface LineageOptions extends ProjectOptions {
   /** Values for the parameters of the files that nothing calls. */
@@ -37,6 +38,14 @@ function columnNamed(text: string): { table: string; column: string } {
   return { table, column };
 }
 
+/** No file need name a column for `SELECT *` to carry it. Gives the datasets that did not have it. */
+function addColumn(datasets: Datasets, { table, column }: { table: string; column: string }): number[] {
+  const lacking = datasets.all.filter(({ name, names }) => isNamed(name, table) && !among(names)(column));
+  for (const dataset of lacking) dataset.column(column);
+  datasets.finish();
+  return lacking.map(({ id }) => id);
+}
+
 /** Finds what the Kettle files at some paths call, read and write. It runs nothing, and connects to nothing. */
 export async function lineage(paths: string | readonly string[], options: LineageOptions = {}): Promise<LineageReport> {
   requireKnownOptions(options, ['parameters', 'table', 'column']);
@@ -58,9 +67,8 @@ export async function lineage(paths: string | readonly string[], options: Lineag
       );
     });
   }
-  // No file need name a column for `SELECT *` to carry it.
-  if (asked) for (const each of datasets.all) if (isNamed(each.name, asked.table)) each.column(asked.column);
   datasets.finish();
+  const unnamed = asked ? addColumn(datasets, asked) : [];
 
   const graph = builder.finish();
   const questions = new Questions(graph);
@@ -75,7 +83,7 @@ export async function lineage(paths: string | readonly string[], options: Lineag
     uncalled: roots.filter((file) => !isEntryPoint(file)).map(({ path }) => path),
     files,
     tables: options.table === undefined ? undefined : questions.tables(options.table),
-    columns: asked && questions.columns(asked.table, asked.column),
+    columns: asked && questions.columns(asked.table, asked.column, unnamed),
     graph,
   };
 }

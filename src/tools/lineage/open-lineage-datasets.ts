@@ -35,6 +35,8 @@ const DATABASES: [RegExp, string, number, string][] = [
 function tableName({ kind, host, port, database, schema, table }: TablePlace): Name {
   const [, scheme = kind || 'kettle', usualPort = 0, usualSchema = ''] =
     DATABASES.find(([form]) => form.test(kind)) ?? [];
+  if (database.includes('/') && /^(sqlite|duckdb)$/.test(kind))
+    return { namespace: `${kind}://${database.replace(/^file:\/\//, '')}`, name: table };
   const authority = [host, port || usualPort].filter(Boolean).join(':');
   const name = [database, schema || usualSchema, table].filter(Boolean).join('.');
   return { namespace: host ? `${scheme}://${authority}` : scheme, name };

@@ -47,6 +47,8 @@ export interface Related {
 export interface ColumnLineage {
   table: Used;
   column: string;
+  /** If no file names the column, the table may not have it. */
+  isNamed: boolean;
   sources: Related[];
   feeds: Related[];
 }
@@ -140,13 +142,14 @@ export class Questions {
     }));
   }
 
-  columns(table: string, column: string): ColumnLineage[] {
+  columns(table: string, column: string, unnamedIn: readonly number[]): ColumnLineage[] {
     return this.#datasetsNamed(table).flatMap((dataset) =>
       this.partsOf(dataset, 'column')
         .filter(({ name }) => sameName(name, column))
         .map((node) => ({
           table: usedOf(dataset),
           column: node.name,
+ isNamed: !unnamedIn.includes(dataset.id),
           sources: this.#described(this.related(node, 'back')),
           feeds: this.#described(this.related(node, 'on')),
         })),

@@ -47,9 +47,14 @@ export async function readLeniently(
 }
 
 /** The variables that a part of a file refers to, but for Kettle's own. */
-export function variablesIn({ text, children }: XmlNode): string[] {
-  const own = referencesIn(text).filter((name) => !name.startsWith('Internal.'));
-  return children.length ? [...own, ...children.flatMap(variablesIn)] : own;
+export function variablesIn(xml: XmlNode): string[] {
+  const names: string[] = [];
+  function search({ text, children }: XmlNode): void {
+    if (text.length > 3) names.push(...referencesIn(text));
+    for (const child of children) search(child);
+  }
+  search(xml);
+  return names.filter((name) => !name.startsWith('Internal.'));
 }
 
 /** The names of a step's output fields where the planner has no layout, as after a query. Any type will do for that. */

@@ -12,7 +12,9 @@ import {
   joinOthers,
   listedField,
   otherFields,
+  withClashes,
   withNumbers,
+  type OtherFields,
   type Stream,
   type TracedField,
 } from './streams.js';
@@ -61,11 +63,21 @@ export function traceFlow(context: FlowContext): Stream {
         result.others.any,
         () => result.others?.names() ?? [],
       ),
-    addsUnnamed
-      ? otherFields((name) => made.added(name), [...intake.unknown, ...intake.sources.flatMap(({ any }) => any)])
-      : undefined,
+    addsUnnamed ? unnamedFields(context, made) : undefined,
   ];
-  return { fields: withNumbers([...fields, ...queried]), others: joinOthers(others, true), rows: rowsOf(context) };
+  const output = { fields: withNumbers([...fields, ...queried]), others: joinOthers(others, true), rows: rowsOf(context) };
+  const mayClash = addedNames.length || queried.length || flow.renames.length || flow.joins === 'side by side';
+  return mayClash ? withClashes(output) : output;
+}
+
+/** The fields of a source that does not list them, such as a file with a layout of its own. */
+function unnamedFields({ step, intake }: FlowContext, made: MadeFields): OtherFields {
+  const any = step.field('*', [...intake.unknown, ...intake.sources.flatMap((source) => source.any)]);
+  return otherFields((name) => {
+    const links = made.added(name);
+    step.graph.link(links, any[0].node);
+    return links;
+  }, any);
 }
 
 /** The input fields that leave the step, under their new names. */

@@ -105,6 +105,18 @@ export function withNumbers(fields: readonly TracedField[]): TracedField[] {
   });
 }
 
+/** Where not all fields are listed, `id_1` may be a second `id`. */
+export function withClashes(stream: Stream): Stream {
+  const { others } = stream;
+  if (!others) return stream;
+  function find(name: string): Link[] {
+    const plain = name.replace(/(_\d+)+$/, '');
+    const rivals = plain === name ? [] : [...fieldIn(stream, plain), ...(others?.find(plain) ?? [])];
+    return [...(others?.find(name) ?? []), ...linksAs('unknown', rivals)];
+  }
+  return { ...stream, others: otherFields(find, others.any, () => others.names()) };
+}
+
 export const sideBySide = (streams: readonly Stream[]): Stream => ({
   fields: streams.flatMap(({ fields }) => fields),
   others: joinOthers(

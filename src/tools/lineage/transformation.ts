@@ -1,6 +1,6 @@
 import { activeGraph, stepNamed, type StepNode, type TransformationDefinition } from '../../document/transformation.js';
 import { ErrorPolicy } from '../../planner/error-policy.js';
-import { flowOf } from '../../planner/field-flow.js';
+import { flowOf, type WholeFlow } from '../../planner/field-flow.js';
 import { inFlowOrder, sourcesOf } from '../../planner/graph.js';
 import { planLayouts, type StepLayouts } from '../../planner/layouts.js';
 import { isErrorHop } from '../../planner/plan-transformation.js';
@@ -29,7 +29,7 @@ import {
   withRows,
   type Stream,
 } from './streams.js';
-import type { Outcome, Visit } from './visit.js';
+import { NOT_FOLLOWED, type Outcome, type Visit } from './visit.js';
 
 /** What a step sends to the next step of that name. */
 type Sender = (target?: string) => Stream;
@@ -100,6 +100,7 @@ class StepTracer {
     const { type, settings, variables } = facts;
     const flow = flowOf(type, facts);
     const effects = type.effects?.(settings, variables) ?? [];
+    visit.exposeSecretsIn(node, effects);
     const takesParentRows = effects.some(({ kind }) => kind === 'parent rows');
     const isPort = takesParentRows && type.kind !== 'source';
     const fed = visit.fed.get(node.name) ?? (isPort ? visit.fed.get('') : undefined);
@@ -115,8 +116,7 @@ class StepTracer {
     const intake = traceEffects(effects, { step, datasets, files: runtime.files, read: inputs.read, holdsFields });
     if (type.traits?.includes('tells of other steps')) this.watcher = step.unknown('It tells how other steps ran.');
     intake.unknown.push(...this.watcher);
-    const plannedNames = planned.output.isCertain || !incoming.size ? planned.output.layout?.names : undefined;
-    const names = (fed ? undefined : plannedNames) ?? outputNames(facts, flow, inputs);
+    const names = this.#namesOf(facts, flow, inputs, fed);
     const context: FlowContext = { step, facts, flow, inputs, intake, names };
 
     const child = effects.find((effect) => effect.kind === 'child');
@@ -144,6 +144,13 @@ class StepTracer {
       targetSteps: valuesOfKind(read.named, 'target step'),
       errorPolicy: errorHandling && attempt(() => new ErrorPolicy(errorHandling, variables)),
     };
+  }
+
+  #namesOf(facts: StepFacts, flow: WholeFlow, inputs: Inputs, fed: Stream | undefined): readonly string[] | undefined {
+    // The fields that a parent feeds in count, and not those that the step declares.
+    if (fed?.others) return undefined;
+    const { layout, isCertain } = this.planned.output;
+    return layout && !fed && (isCertain || !inputs.byStep.size) ? layout.names : outputNames(facts, flow, inputs);
   }
 
   #outputOf(context: FlowContext): Stream {
@@ -192,7 +199,7 @@ class StepTracer {
       const inside = [...(child?.outputs.values() ?? [])].flatMap(everythingIn);
       return unknownOutput(
         step,
-        step.unknown('It tells of the run of another file.', [...all, ...inside, ...cause]),
+        step.unknown(child ? 'It tells how another file ran.' : NOT_FOLLOWED, [...all, ...inside, ...cause]),
         streams,
         names,
       );

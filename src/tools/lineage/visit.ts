@@ -3,9 +3,10 @@ import type { FileReference } from '../../document/settings.js';
 import type { PlanningContext } from '../../planner/context.js';
 import { variablesOf, type RunStart } from '../../planner/variables.js';
 import { locate } from '../../project/references.js';
+import { keepSecretsIn } from '../../project/secrets.js';
 import { referencesIn, type Variables } from '../../project/variables.js';
 import type { Definition } from '../../project/workspace.js';
-import type { ChildCall } from '../../sdk/effects.js';
+import type { ChildCall, Effect } from '../../sdk/effects.js';
 import { inheritVariables } from '../../sdk/index.js';
 import { attempt } from '../../values/errors.js';
 import type { Datasets } from './datasets.js';
@@ -42,6 +43,8 @@ export interface Survey {
   /** Gives nothing for a file that is not followed. */
   trace(visit: Visit): Promise<Outcome | undefined>;
 }
+
+export const NOT_FOLLOWED = 'The file that it runs cannot be followed.';
 
 /** Stands for a value that only the run will know. */
 const awaited = (name: string): string => `\${${name}}`;
@@ -107,6 +110,14 @@ export class Visit {
     });
   }
 
+  /** A secret variable in the name of a file, URL or program must be masked, even if it is a plain word. */
+  exposeSecretsIn({ xml }: NodeDefinition, effects: readonly Effect[]): void {
+    const names = effects.flatMap((effect) => ('name' in effect && effect.name ? [effect.name] : []));
+    if (!names.length) return;
+    const values = variablesIn(xml).map((name) => [name, this.variables.get(name) ?? awaited(name)] as const);
+    keepSecretsIn(values.filter(([key, value]) => value !== awaited(key) && names.some((name) => name.includes(value))));
+  }
+
   /** Sets a variable to a value that the file states, for the jobs around it too. */
   assign(name: string, written: string): void {
     this.#keep(name, attempt(() => this.variables.expand(written)) ?? awaited(name));
@@ -139,7 +150,7 @@ export class Visit {
     const { id, definition } = survey.open(file ?? written, reference.kind);
     survey.graph.edge(step.id, id, 'calls');
     if (!definition) {
-      step.unknown('The file that it runs cannot be read.');
+      step.unknown(NOT_FOLLOWED);
       return undefined;
     }
 

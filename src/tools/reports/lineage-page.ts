@@ -22,7 +22,7 @@ nav { display: flex; flex-direction: column; gap: .5rem; padding: 1rem; border-r
 main { overflow: auto; padding: 1rem 1.5rem } h1, nav p { margin: 0 } h2 { margin: 0; font-size: 1.3rem; overflow-wrap: anywhere }
 h3 { font-size: 1rem; margin: 1.2rem 0 .2rem } input { font: inherit; padding: .4rem } small, nav p { color: #52606d }
 #found { overflow: auto } #found a { display: block; padding: .1rem .4rem; border-left: 4px solid var(--line); margin: 2px 0 }
-#found small { display: block; font-size: 11px } #found [aria-current] { background: var(--fill) }
+#found small { display: block; font-size: 11px } td:first-child a { overflow-wrap: normal }
 a { color: inherit; text-decoration: none; overflow-wrap: anywhere } a:hover, td a { color: #0b5cad }
 .job { --fill: #ece3fb; --line: #7c4dcc } .transformation { --fill: #dcebfd; --line: #2b6cb0 }
 .table, .column { --fill: #ddf3e4; --line: #18794e } .file, .url { --fill: #fff0c2; --line: #946800 }

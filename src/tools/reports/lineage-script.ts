@@ -9,11 +9,11 @@ for (const [from, to, kind, steps] of data.arrows) {
 }
 for (const item of items.values()) items.get(item.parent)?.columns.push(item);
 
-const [WIDTH, HEIGHT, ACROSS, DOWN, DEPTH, MOST_DRAWN, MOST_LISTED] = [190, 36, 235, 44, 3, 30, 150];
+const [WIDTH, HEIGHT, ACROSS, DOWN, DEPTH, MOST_DRAWN, MOST_LISTED] = [210, 36, 255, 44, 3, 30, 150];
 const isFile = ({ kind }) => kind === 'job' || kind === 'transformation';
 const isPath = (item) => isFile(item) || item.kind === 'file';
 const shortName = (item) => (isPath(item) && item.name.split(/[\\/]/).at(-1)) || item.name;
-const fullName = (item) => (item.kind === 'column' ? items.get(item.parent).name + '.' : '') + item.name;
+const fullName = (item) => (item.kind === 'column' ? shortName(items.get(item.parent)) + '.' : '') + item.name;
 const clipped = (text, length) => (text.length > length ? text.slice(0, length - 1) + '…' : text);
 
 function caption(item) {
@@ -29,7 +29,7 @@ function make(tag, attributes, ...children) {
   element.append(...children);
   return element;
 }
-const linkTo = (item, text = fullName(item)) => make('a', { href: '#' + item.id }, text);
+const linkTo = (item, text) => make('a', { href: '#' + item.id, title: fullName(item) }, text ?? (item.kind === 'column' ? fullName(item) : shortName(item)));
 
 const GROUPS = [
   ['Entry points', (item) => item.isEntryPoint],
@@ -79,8 +79,10 @@ function layersAround(chosen) {
     }
     return layers.slice(1);
   }
-  const after = side((item) => item.outOf, 'to');
+  // A file that both reads and writes a table is drawn on the side of writing.
+  const written = isFile(chosen) && side((item) => item.outOf, 'to');
   const before = side((item) => item.into, 'from');
+  const after = written || side((item) => item.outOf, 'to');
   return { layers: [...before.reverse(), [chosen], ...after], left };
 }
 
@@ -110,7 +112,7 @@ function drawing(chosen) {
   const tip = make('svg:marker', { id: 'tip', viewBox: '0 0 8 8', refX: 8, refY: 4, markerWidth: 8, markerHeight: 8, markerUnits: 'userSpaceOnUse', orient: 'auto' },
     make('svg:path', { d: 'M0 0L8 4L0 8z', fill: '#7b8794' }));
   const svg = make('svg:svg', { width: (layers.length - 1) * ACROSS + WIDTH + 24, height }, tip, ...paths, ...boxes);
-  const note = 'Data goes along the solid arrows, and calls along the dashed ones. ' + (left ? left + ' more are not drawn.' : '');
+  const note = (isFile(chosen) ? 'Data goes along the solid arrows, and calls along the dashed ones. ' : '') + (left ? left + ' more are not drawn.' : '');
   return [make('div', { class: 'drawing' }, svg), make('small', {}, note)];
 }
 
@@ -121,19 +123,28 @@ const HEADINGS = {
 const section = (heading, rows) => (rows.length ? [make('h3', {}, heading), make('table', {}, ...rows)] : []);
 const row = (...cells) => make('tr', {}, ...cells.map((cell) => make('td', {}, cell)));
 
+function byDataset(columns) {
+  return [...new Set(columns.map(({ parent }) => parent))].map((id) => {
+    const links = columns.filter(({ parent }) => parent === id).map((column) => linkTo(column, column.name));
+    return row(linkTo(items.get(id)), make('span', {}, ...links.flatMap((link) => [', ', link]).slice(1)));
+  });
+}
+
 function neighbours(item, kind, side) {
   const steps = new Map();
   for (const arrow of item[side].filter((each) => each.kind === kind)) {
     const other = side === 'into' ? arrow.from : arrow.to;
     steps.set(other, [...(steps.get(other) ?? []), arrow.steps].filter(Boolean));
   }
+  if (kind === 'influence' || kind === 'unknown') return section(HEADINGS[side][kind], byDataset([...steps.keys()]));
   const rows = [...steps].sort(([a], [b]) => isSetting(a) - isSetting(b));
-  return section(HEADINGS[side][kind], rows.map(([other, names]) => row(linkTo(other), other.kind, names.join(', '))));
+  return section(HEADINGS[side][kind], rows.map(([other, names]) => row(linkTo(other), other.kind === 'column' ? '' : caption(other), names.join(', '))));
 }
 
 function show() {
   const all = [...items.values()];
-  const busiest = all.filter((each) => each.isEntryPoint).sort((a, b) => b.outOf.length - a.outOf.length)[0];
+  const reach = (each) => layersAround(each).layers.flat().length;
+  const busiest = all.filter((each) => each.isEntryPoint).sort((a, b) => reach(b) - reach(a))[0];
   const item = (location.hash && items.get(Number(location.hash.slice(1)))) || busiest || all[0];
   const sourcesOf = (column) => [...new Set(column.into.filter(({ kind }) => kind === 'value').map(({ from }) => fullName(from)))];
   const main = document.querySelector('main');
