@@ -32,7 +32,7 @@ test.each(isWhole ? cases : sample)(
     for (const key of ['runs', 'independent', 'changed']) total[key] += found[key];
     total.cases += found.runs ? 1 : 0;
     const wrong = found.wrong.filter((text) => !(CLASHES.includes(testCase.name) && text.endsWith('without names')));
-expect([...new Set(wrong)].slice(0, 6)).toEqual([]);
+    expect([...new Set(wrong)].slice(0, 6)).toEqual([]);
   },
 );
 

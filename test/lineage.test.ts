@@ -284,12 +284,23 @@ test('broken files, and jobs that call each other, are reported', async () => {
   ]);
 });
 
+test('a table is known by its database, whatever the connection is called', async () => {
+  const reader = (more) =>
+    ktr([{ ...query('SELECT a FROM t'), connection: more.name ?? 'db' }], { connection: { ...connection, ...more } });
+  const files = { 'a.ktr': reader({}), 'b.ktr': reader({ name: 'other' }), 'c.ktr': reader({ database: 'archive' }) };
+  const { tables } = await lineage(scratch(files), { table: 't' });
+  expect(tables.map((table) => [table.connection, table.readers.length])).toEqual([
+    ['db at localhost/shop', 2],
+    ['db at localhost/archive', 1],
+  ]);
+});
+
 test('secrets are masked', async () => {
   const url = 'https://me:hunter2-pw@localhost/${API_TOKEN}/x?api_key=abcdefgh';
   const files = { 'a.ktr': withDb([query('SELECT a FROM t'), { name: 'get', type: 'HTTP', url }]) };
-  const text = JSON.stringify(await lineage(scratch(files), { variables: { API_TOKEN: 'banana' } }));
+  const text = JSON.stringify(await lineage(scratch(files), { variables: { API_TOKEN: 'watermelon' } }));
   expect(text).toContain('https://me:***@localhost/***/x?api_key=***');
-  expect(text).not.toMatch(/first-secret|hunter2|banana|abcdefgh/);
+  expect(text).not.toMatch(/first-secret|hunter2|watermelon|abcdefgh/);
 });
 
 describe('OpenLineage', () => {

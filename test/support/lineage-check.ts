@@ -60,19 +60,30 @@ async function observe(testCase, folder, change = undefined) {
     const { variables: properties, params: parameters } = testCase.spec;
     const options = { folder, properties, parameters, observers: [observer], signal: AbortSignal.timeout(3000) };
     const { ok, result } = await run(readFileSync(testCase.file), options);
-    return { ...seen, ok: ok && !result.stopped, graphs: change ? [] : [await traced(seen.file, parameters, false), await traced(seen.file, parameters, true)] };
+    return {
+      ...seen,
+      ok: ok && !result.stopped,
+      graphs: change ? [] : [await traced(seen.file, parameters, false), await traced(seen.file, parameters, true)],
+    };
   } finally {
     process.chdir(startFolder);
   }
 }
 
 /** A source whose fields have no known names, as after `SELECT *`. */
-const unnamedSource = (type) => ({ type: type.type, kind: 'source', settings: {}, flow: () => ({ keeps: [] }), layout: () => undefined });
+const unnamedSource = (type) => ({
+  type: type.type,
+  kind: 'source',
+  settings: {},
+  flow: () => ({ keeps: [] }),
+  layout: () => undefined,
+});
 
 async function traced(file, parameters, hidesNames) {
   const runtime = createRuntime();
   const load = runtime.steps.load.bind(runtime.steps);
-  if (hidesNames) runtime.steps.load = async (name) => (name === 'DataGrid' ? unnamedSource(await load(name)) : load(name));
+  if (hidesNames)
+    runtime.steps.load = async (name) => (name === 'DataGrid' ? unnamedSource(await load(name)) : load(name));
   await loadSqlParser();
   const builder = new GraphBuilder();
   const estate = new Estate(builder, new Datasets(builder), runtime);
@@ -108,7 +119,9 @@ export async function checkLineage(testCase, parent, editGraph = (graph) => grap
   let unstable;
 
   for (const input of original.inputs) {
-    const independent = independentOf.flatMap((find, i) => find(input).map((field) => ({ ...field, way: i ? ' without names' : '' })));
+    const independent = independentOf.flatMap((find, i) =>
+      find(input).map((field) => ({ ...field, way: i ? ' without names' : '' })),
+    );
     for (const edit of independent.length ? EDITS : []) {
       const changed = await observe(testCase, folder, { ...input, edit });
       if (!changed.ok) continue;

@@ -1,5 +1,15 @@
 import { readScript, runScript } from '../../database/script.js';
-import { connection, defineStep, fieldName, flag, integer, readsFile, required, rowForRow, runsSql } from '../../sdk/index.js';
+import {
+  connection,
+  defineStep,
+  fieldName,
+  flag,
+  integer,
+  readsFile,
+  required,
+  rowForRow,
+  runsSql,
+} from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
 import { rowScripts } from '../shared/database/row-scripts.js';
 import { rowStatements } from '../shared/database/row-statements.js';

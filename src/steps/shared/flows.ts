@@ -9,3 +9,7 @@ export const readsListedOrAll = (listed: Names): FieldFlow => (listed.length ? {
 /** Says that each of these new fields is made from one source field. */
 export const allMadeFrom = (added: Names, source: string): FieldFlow['makes'] =>
   added.filter(({ name }) => name).map(({ name }) => ({ name, from: [source] }));
+
+/** Says that each aggregate is made from its subject alone. A count of rows has none. */
+export const madeFromSubjects = (lines: readonly { name: string; subject: string }[]): FieldFlow['makes'] =>
+  lines.map(({ name, subject }) => ({ name, from: subject ? [subject] : [] }));

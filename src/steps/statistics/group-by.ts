@@ -5,6 +5,7 @@ import { field, type Field } from '../../values/field.js';
 import { joined, Layout, nullRow, picker } from '../../values/layout.js';
 import { namesOf } from '../../values/names.js';
 import { isDateType, isNumericType, type Row } from '../../values/value.js';
+import { madeFromSubjects } from '../shared/flows.js';
 import { nullsAreZero, type AggregateCode } from '../shared/grouping/aggregates.js';
 import {
   aggregateCodes,
@@ -101,7 +102,11 @@ export default defineStep({
     folder: spillFolder('Temporary files directory', 'TEMP_DIRECTORY'),
     prefix: spillTuning('prefix', 'TMP-file prefix', 'TEMP_FILE_PREFIX'),
   },
-  flow: ({ keys, allRows }) => ({ keeps: allRows ? undefined : namesOf(keys), decides: namesOf(keys) }),
+  flow: ({ keys, lines, allRows }) => ({
+    keeps: allRows ? undefined : namesOf(keys),
+    decides: namesOf(keys),
+    makes: madeFromSubjects(lines),
+  }),
   keepsLazy: true,
   layout({ settings: { keys, lines, allRows, numbersRows, numberField }, input, variables }) {
     const measures = lines.map((line) => measureOf(line, input, allRows, variables));

@@ -5,6 +5,7 @@ import { Layout, nullRow } from '../../values/layout.js';
 import { namesOf } from '../../values/names.js';
 import { isYes } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
+import { madeFromSubjects } from '../shared/flows.js';
 import { groupEncoder, type GroupChunk } from '../shared/grouping/group-chunk.js';
 import { HashGroups } from '../shared/grouping/hash-groups.js';
 import {
@@ -73,7 +74,7 @@ export default defineStep({
     ),
     givesRow: giveBackRow('ALWAYSGIVINGBACKONEROW'),
   },
-  flow: ({ keys }) => ({ keeps: namesOf(keys), decides: namesOf(keys) }),
+  flow: ({ keys, lines }) => ({ keeps: namesOf(keys), decides: namesOf(keys), makes: madeFromSubjects(lines) }),
   waitsFor: () => 'input',
   layout: ({ settings, input, variables }) =>
     Layout.empty.add(

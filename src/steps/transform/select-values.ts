@@ -94,7 +94,7 @@ export default defineStep({
   summary: 'Selects, renames and removes fields, and changes their types and formats.',
   traits: ['has independent copies'],
   settings,
-  flow: selectionFlow,
+  flow: (settings) => ({ ...selectionFlow(settings), decides: [] }),
   errorCode: 'SELECT001',
   keepsLazy: true,
   verify({ selected, removed, changes }) {

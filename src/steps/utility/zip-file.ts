@@ -1,5 +1,15 @@
 import path from 'node:path';
-import { choice, defineStep, fieldName, flag, readsFile, rowForRow, usedIf, writesFile, type Step } from '../../sdk/index.js';
+import {
+  choice,
+  defineStep,
+  fieldName,
+  flag,
+  readsFile,
+  rowForRow,
+  usedIf,
+  writesFile,
+  type Step,
+} from '../../sdk/index.js';
 import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
 import { joinPath, namesIn, relativePath } from '../../io/file-system/names.js';
 import { zipEntries } from '../../io/streams/archive.js';

@@ -11,6 +11,7 @@ import { fieldIn, otherFields, type Stream } from './streams.js';
 
 /** Where a table is. Its connection's name does not tell, since two connections may lead to one database. */
 export interface TablePlace {
+  connection: string;
   /** It is empty if only the connection's name is known. */
   kind: string;
   host: string;
@@ -85,12 +86,13 @@ function placeOf(connection: ConnectionDefinition, givenSchema: string, givenTab
   const table = parts.at(-1) as string;
   const schema = parts.slice(0, -1).filter(Boolean).join('.') || (connection.attributes.PREFERRED_SCHEMA_NAME ?? '');
   const address = sealing(() => attempt(() => addressOf(connection)));
+  const named = { connection: connection.name, table };
   if (!address?.host && !address?.database)
-    return { kind: '', host: '', port: 0, database: connection.name, schema, table };
+    return { kind: '', host: '', port: 0, database: connection.name, schema, ...named };
   const { kind, host, port, database } = address;
   // A schema of MySQL is a database.
-  if (/^(mysql|mariadb)$/.test(kind)) return { kind, host, port, database: schema || database, schema: '', table };
-  return { kind, host, port, database, schema, table };
+  if (/^(mysql|mariadb)$/.test(kind)) return { kind, host, port, database: schema || database, schema: '', ...named };
+  return { kind, host, port, database, schema, ...named };
 }
 
 export class Datasets {
@@ -151,6 +153,7 @@ export class Datasets {
         }
       }
     }
+    this.#tellNamesakesApart();
     const files = this.all.filter(({ kind }) => kind === 'file');
     const read = files.filter(({ listings }) => listings.read.length);
     for (const written of files.filter(({ isWritten }) => isWritten)) {
@@ -158,6 +161,19 @@ export class Datasets {
       for (const other of read)
         if (other !== written && mayBeAmong(written.location, other.location))
           this.graph.link(linksAs('unknown', written.any), other.rows);
+    }
+  }
+
+  /** Files may give one connection's name to different databases. */
+  #tellNamesakesApart(): void {
+    const namesakes = new Map<string, Dataset[]>();
+    for (const table of this.all.filter(({ place }) => place)) {
+      const key = `${table.place?.connection}\n${table.name}`.toLowerCase();
+      namesakes.set(key, [...(namesakes.get(key) ?? []), table]);
+    }
+    for (const { id, place } of [...namesakes.values()].filter(({ length }) => length > 1).flat()) {
+      const { connection, host, port, database } = place as TablePlace;
+      this.graph.describe(id, `${connection} at ${host}${port ? `:${port}` : ''}/${database}`);
     }
   }
 

@@ -91,6 +91,10 @@ export class GraphBuilder {
     return id;
   }
 
+  describe(id: number, detail: string): void {
+    this.#nodes[id].detail = detail;
+  }
+
   edge(from: number, to: number, kind: LineageEdge['kind']): void {
     const key = (from * MAX_NODES + to) * EDGE_KINDS.length + EDGE_KINDS.indexOf(kind);
     if (from !== to) this.#edges.set(key, { from, to, kind });
@@ -103,7 +107,7 @@ export class GraphBuilder {
   /** Secrets are masked only now, when all of them have been seen. */
   finish(): LineageGraph {
     for (const node of this.#nodes) {
-      node.name = maskSecrets(node.name);
+      node.name &&= maskSecrets(node.name);
       node.detail &&= maskSecrets(node.detail);
     }
     return { nodes: this.#nodes, edges: [...this.#edges.values()] };

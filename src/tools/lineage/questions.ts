@@ -149,7 +149,7 @@ export class Questions {
         .map((node) => ({
           table: usedOf(dataset),
           column: node.name,
- isNamed: !unnamedIn.includes(dataset.id),
+          isNamed: !unnamedIn.includes(dataset.id),
           sources: this.#described(this.related(node, 'back')),
           feeds: this.#described(this.related(node, 'on')),
         })),

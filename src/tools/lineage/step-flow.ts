@@ -65,7 +65,11 @@ export function traceFlow(context: FlowContext): Stream {
       ),
     addsUnnamed ? unnamedFields(context, made) : undefined,
   ];
-  const output = { fields: withNumbers([...fields, ...queried]), others: joinOthers(others, true), rows: rowsOf(context) };
+  const output = {
+    fields: withNumbers([...fields, ...queried]),
+    others: joinOthers(others, true),
+    rows: rowsOf(context),
+  };
   const mayClash = addedNames.length || queried.length || flow.renames.length || flow.joins === 'side by side';
   return mayClash ? withClashes(output) : output;
 }

@@ -115,7 +115,9 @@ export class Visit {
     const names = effects.flatMap((effect) => ('name' in effect && effect.name ? [effect.name] : []));
     if (!names.length) return;
     const values = variablesIn(xml).map((name) => [name, this.variables.get(name) ?? awaited(name)] as const);
-    keepSecretsIn(values.filter(([key, value]) => value !== awaited(key) && names.some((name) => name.includes(value))));
+    keepSecretsIn(
+      values.filter(([key, value]) => value !== awaited(key) && names.some((name) => name.includes(value))),
+    );
   }
 
   /** Sets a variable to a value that the file states, for the jobs around it too. */

@@ -78,7 +78,7 @@ function relatedLines(related: readonly Related[], [values, influences, unknowns
 
 function columnLines({ table, column, isNamed, sources, feeds }: ColumnLineage): string[] {
   const lines = [
-...(isNamed ? [] : ['No file names this column, so the table may not have it.']),
+    ...(isNamed ? [] : ['No file names this column, so the table may not have it.']),
     ...relatedLines(sources, ['Its value comes from', 'It is influenced by', 'It is unknown whether it depends on']),
     ...relatedLines(feeds, ['Its value goes to', 'It influences', 'It is unknown whether it reaches']),
   ];

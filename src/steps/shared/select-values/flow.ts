@@ -62,5 +62,5 @@ export function selectionFlow(stages: Stages): FieldFlow {
     else if (finalNames.length === 1 && sameName(finalNames[0], from)) keeps.push(from);
     else renames.push(...finalNames.map((to) => ({ from, to })));
   }
-  return { changes: changed, renames, decides: [], ...(keepsUnlisted(stages) ? { drops } : { keeps }) };
+  return keepsUnlisted(stages) ? { changes: changed, renames, drops } : { changes: changed, renames, keeps };
 }

@@ -19,7 +19,7 @@ function nearestAbove(folder: string): string | undefined {
 }
 
 /** The samovar.yaml files that apply to a Kettle file: the one in `root`, and then the nearest to the file. */
-export function projectFilesOf(file: string, root?: string): string[] {
+function projectFilesOf(file: string, root?: string): string[] {
   if (root !== undefined && !existsLocally(root)) throw new Error(`There is no folder ${root}.`);
   const folders = new Set([attempt(() => realLocalPath(file)) ?? file, file].map((each) => path.dirname(each)));
   const found = [projectFileIn(path.resolve(root ?? '.')), ...[...folders].map(nearestAbove)];
