@@ -74,6 +74,19 @@ test('LDAP input reads every page, up to its limit, or nothing', async () => {
   expect((await run(ktr([input(['cn'], { useauthentication: false })]))).log).toContain('size limit exceeded');
 });
 
+test('LDAP input reads on after an empty page', async () => {
+  let isFirstPage = true;
+  const { port } = await relay(server.port, ({ sent, reply }) => {
+    if (!isFirstPage || !sent.includes(PEOPLE)) return undefined;
+    // The message that ends a page has the tag 0x65, which is an `e`.
+    const end = reply.search(/0.{4}e.\n/s);
+    if (end < 0) return 'hold';
+    isFirstPage = false;
+    return Buffer.from(reply.slice(end), 'latin1');
+  });
+  expect(await rowsOf(input(['cn'], { port, usepaging: true, pagesize: 7 }))).toHaveLength(23);
+});
+
 test('LDAP input searches for each row, and rejects one whose base is missing', async () => {
   const searches = grid(
     'in',

@@ -5,10 +5,17 @@ import {
   Attribute,
   Change,
   Client,
+  FilterParser,
+  MessageResponseStatus,
   NoSuchObjectError,
+  PagedResultsControl,
   ResultCodeError,
+  SearchRequest,
   ServerSideSortingRequestControl,
+  StatusCodeParser,
   type Entry,
+  type SearchRequestMessageOptions,
+  type SearchResponse,
 } from 'ldapts';
 import { messageOf } from '../../values/errors.js';
 import { openSocket, timeLimit, untilStopped, type Address, type Login } from './connection.js';
@@ -35,6 +42,12 @@ export interface LdapSearch {
 export type LdapEntry = Map<string, (string | Buffer)[]>;
 
 export type Attributes = [name: string, values: string[]][];
+
+interface ClientInternals {
+  _ensureConnected(): Promise<void>;
+  _nextMessageId(): number;
+  _send(request: SearchRequest): Promise<SearchResponse>;
+}
 
 const entryOf = (entry: Entry): LdapEntry =>
   new Map(Object.entries(entry).map(([name, values]) => [name.toLowerCase(), [values].flat()]));
@@ -85,17 +98,22 @@ export class LdapConnection {
   }
 
   async *search(search: LdapSearch): AsyncGenerator<{ entries: LdapEntry[]; referrals: string[] }> {
-    const { scope, filter, attributes, binaryAttributes: explicitBufferAttributes, sortedBy, pageSize } = search;
-    const base = search.base || (await this.#firstNamingContext());
+    const { scope, attributes, binaryAttributes, sortedBy, pageSize } = search;
+    const baseDN = search.base || (await this.#firstNamingContext());
     const value = sortedBy.map((attributeType) => ({ attributeType }));
-    const controls = value.length ? [new ServerSideSortingRequestControl({ value })] : [];
-    const options = { scope, filter, attributes, explicitBufferAttributes, timeLimit: 0, paged: { pageSize } };
-    const pages = this.#client.searchPaginated(base, options, controls);
-    for (;;) {
-      const page = await this.#call(`search ${base}`, pages.next());
-      if (page.done) return;
-      yield { entries: page.value.searchEntries.map(entryOf), referrals: page.value.searchReferences };
-    }
+    const sorting = value.length ? [new ServerSideSortingRequestControl({ value })] : [];
+    const filter = FilterParser.parseString(search.filter || '(objectclass=*)');
+    let cookie: Buffer | undefined;
+    do {
+      const controls = [...sorting, new PagedResultsControl({ value: { size: pageSize, cookie } })];
+      const request = { baseDN, scope, filter, attributes, timeLimit: 0, controls };
+      const page = await this.#call(`search ${baseDN}`, this.#page(request));
+      yield {
+        entries: page.searchEntries.map((entry) => entryOf(entry.toObject(attributes, binaryAttributes))),
+        referrals: page.searchReferences.flatMap(({ uris }) => uris),
+      };
+      cookie = page.controls?.find((control) => control instanceof PagedResultsControl)?.value?.cookie;
+    } while (cookie?.length);
   }
 
   /** Gives whether some work has succeeded. It throws if the reason is any other than a missing entry. */
@@ -133,6 +151,15 @@ export class LdapConnection {
 
   close(): void {
     this.socket.destroy();
+  }
+
+  /** The library's own paging ends at an empty page, which Active Directory sends when it has searched for a while. */
+  async #page(request: Omit<SearchRequestMessageOptions, 'messageId'>): Promise<SearchResponse> {
+    const client = this.#client as unknown as ClientInternals;
+    await client._ensureConnected();
+    const page = await client._send(new SearchRequest({ ...request, messageId: client._nextMessageId() }));
+    if (page.status !== MessageResponseStatus.Success) throw StatusCodeParser.parse(page);
+    return page;
   }
 
   async #firstNamingContext(): Promise<string> {
