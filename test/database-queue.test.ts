@@ -23,17 +23,18 @@ test('Redis carries a run, and nothing waits for it once it is gone', { timeout:
 
 const postgres = useDatabases('postgresql');
 
-test('a PostgreSQL queue works for a user who may create nothing, once its schema exists', async () => {
+test('a PostgreSQL queue and history work for a user who may create nothing, once they exist', async () => {
   const { url, sql } = await postgres("CREATE ROLE runner LOGIN PASSWORD 'other-word'");
-  const tasks = JSON.stringify({ queue: '${env:QUEUE}', tasks: { load: { file: 'a.kjb' } } });
+  const tasks = JSON.stringify({ queue: '${env:QUEUE}', history: '${env:QUEUE}', tasks: { load: { file: 'a.kjb' } } });
   const root = scratch({ 'a.kjb': scriptJob('echo ran >> ran'), 'samovar.yaml': tasks });
   const owner = background(root, ['worker'], { QUEUE: url });
   await until(() => owner.output.stdout.includes('Waiting for runs'));
   owner.child.kill();
   await owner.done;
+  await background(root, ['history'], { QUEUE: url }).done;
   await sql(`
     GRANT USAGE ON SCHEMA bullmq TO runner;
-    GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA bullmq TO runner;
+    GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA bullmq, public TO runner;
     GRANT USAGE ON ALL SEQUENCES IN SCHEMA bullmq TO runner`);
 
   const env = { QUEUE: url.replace(/\/\/.*@/, '//runner:other-word@') };

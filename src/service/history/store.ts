@@ -47,6 +47,9 @@ export class Store {
     if (!isShared) restrictLocks(location);
     await store.transaction(async (sql) => {
       if (isShared) await sql(`SELECT 1 FROM pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+      // PostgreSQL asks for the right to create a table before it looks whether the table exists.
+      const mayBeNew = !isShared || !(await sql("SELECT 1 WHERE to_regclass('samovar_format') IS NOT NULL")).length;
+      if (mayBeNew) await sql('CREATE TABLE IF NOT EXISTS samovar_format (version BIGINT NOT NULL)');
       await migrate(sql);
     });
     if (!isShared) await store.sql('PRAGMA journal_mode = WAL');
@@ -91,7 +94,6 @@ export class Store {
 }
 
 async function migrate(sql: Sql): Promise<void> {
-  await sql('CREATE TABLE IF NOT EXISTS samovar_format (version BIGINT NOT NULL)');
   const rows = await sql<[number]>('SELECT version FROM samovar_format');
   const version = rows.at(0)?.[0] ?? 0;
   if (version === HISTORY_FORMAT) return;
