@@ -74,6 +74,7 @@ describe.each(databaseKinds)('on %s', (kind) => {
         [all, tableOutput('out', 'dst', ['id', 'big', 'price', 'day'])],
         ['may-not-fit dst.big', 'may-not-fit dst.price', 'type-mismatch dst.day'],
       ],
+      [[all, tableOutput('out', 'dst', ['id', 'name'])], ['may-not-fit dst.name']],
       [[all, named, labelled], ['may-not-fit dst.name']],
       [[all, lookup('found', 'dst', 'id', 'nope')], ['missing-column dst.nope']],
       [[all, lookup('found', 'dst', 'id', 'big'), sorted('found')], []],

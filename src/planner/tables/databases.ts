@@ -28,25 +28,24 @@ export class Databases implements Describer {
   async query(
     connection: ConnectionDefinition,
     sql: string,
-    { parameters, keepsTextLengths }: Parameters<Describer['query']>[2] = {},
+    parameters?: readonly Field[],
   ): Promise<readonly Field[] | undefined> {
     if (referencesIn(sql).length || this.mayChange(sql)) return undefined;
     const schema = await this.schemaOf(connection);
     const statements = schema ? splitScript(sql, schema.database.dialect.syntax) : [];
     if (!schema || statements.length !== 1) return undefined;
-    return fieldsOf(schema, await schema.describe(statements[0], parameters), keepsTextLengths);
+    return fieldsOf(schema, await schema.describe(statements[0], parameters));
   }
 
   async columns(name: TableName, columns: readonly string[]): Promise<readonly Field[] | undefined> {
     if (!columns.length) return [];
     const schema = this.mayChange(name.table) ? undefined : await this.schemaOf(name.connection);
     const table = schema?.database.names.table(name.schema, name.table);
-    return schema && fieldsOf(schema, await schema.columns(table as string, columns), true);
+    return schema && fieldsOf(schema, await schema.columns(table as string, columns));
   }
 }
 
 const fieldsOf = (
   { database }: LiveSchema,
-  { columns }: Answer,
-  keepsTextLengths?: boolean,
-): readonly Field[] | undefined => (columns?.length ? database.format(columns, keepsTextLengths).fields : undefined);
+  { columns }: Answer
+): readonly Field[] | undefined => (columns?.length ? database.format(columns, true).fields : undefined);

@@ -61,7 +61,7 @@ export default defineStep({
   async expectedLayout({ settings, variables, info, describer }) {
     // The step that gives the parameters may have fields that are not known.
     const parameters = attempt(() => info(settings.parameterStep).fields);
-    const fields = await describer?.query(settings.connection, sqlOf(settings, variables), { parameters });
+    const fields = await describer?.query(settings.connection, sqlOf(settings, variables), parameters);
     return fields && new Layout(fields);
   },
   decoder({ source, unneeded, step }) {

@@ -49,7 +49,7 @@ export default defineStep({
   async expectedLayout({ settings, variables, input, describer }) {
     const parameters = settings.parameters.map(({ name }) => input.find(name).field);
     const sql = sqlOf(settings, variables);
-    const fields = await describer?.query(settings.connection, sql, { parameters, keepsTextLengths: true });
+    const fields = await describer?.query(settings.connection, sql, parameters);
     return fields && input.add(...fields);
   },
   create({ settings, input, variables, started: database, step }) {

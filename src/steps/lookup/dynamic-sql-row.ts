@@ -67,7 +67,7 @@ export default defineStep({
   layout: () => undefined,
   async expectedLayout({ settings: { connection, template, expandsVariables }, variables, input, describer }) {
     const sql = expandsVariables ? variables.expand(template) : template;
-    const fields = await describer?.query(connection, sql, { keepsTextLengths: true });
+    const fields = await describer?.query(connection, sql);
     return fields && input.add(...fields);
   },
   async create({ settings, input, variables, started: database, step }) {
