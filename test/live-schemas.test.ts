@@ -201,6 +201,8 @@ test('ddl keeps names out of its SQL, and says what it cannot know', async () =>
   expect(stdout.replace(/^--.*\n/gm, '')).toBe('CREATE TABLE one (\n  "a""; b" TEXT\n);\n');
   expect([code, stderr]).toEqual([1, expect.stringMatching(/^two .* id .* --connect/)]);
   await expect(ddl(cwd, { dialect: 'postgress' })).rejects.toThrow('no dialect');
+  const projects = scratch({ 'a/a.ktr': ktr(steps), 'b/b.ktr': ktr(steps), 'b/samovar.yaml': '' });
+  await expect(ddl(projects)).rejects.toThrow('one project at a time');
 });
 
 test.each([

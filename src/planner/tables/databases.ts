@@ -45,7 +45,5 @@ export class Databases implements Describer {
   }
 }
 
-const fieldsOf = (
-  { database }: LiveSchema,
-  { columns }: Answer
-): readonly Field[] | undefined => (columns?.length ? database.format(columns, true).fields : undefined);
+const fieldsOf = ({ database }: LiveSchema, { columns }: Answer): readonly Field[] | undefined =>
+  columns?.length ? database.format(columns, true).fields : undefined;

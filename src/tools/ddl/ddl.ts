@@ -13,7 +13,7 @@ import { replan, type ReplannedFile } from '../check/replan.js';
 import { shortPath } from '../check/report.js';
 import { rootVariables } from '../run/launch.js';
 import { platformSettings, projectRuntime } from '../run/project.js';
-import { withProjectFiles } from '../run/repointing/project-files.js';
+import { byProject, withProjectFiles } from '../run/repointing/project-files.js';
 import { withPlatform } from '../run/run-platform.js';
 import { TableDefiner, type TableStatements } from './table-statements.js';
 import type { Place, WantedTable } from './wanted-tables.js';
@@ -78,6 +78,8 @@ async function statementsFor(
 export async function ddl(path: string, options: DdlOptions = {}): Promise<DdlReport> {
   const roots = findLocalFiles([path], /\.(ktr|kjb)$/i);
   if (!roots.length) throw new Error(`There is no .ktr or .kjb file in ${path}.`);
+  if (byProject(roots, options.root).length > 1)
+    throw new Error(`The files in ${path} do not all have the same samovar.yaml. Name one project at a time.`);
   // A misspelt dialect is refused even if no table is written to.
   if (options.dialect) await onDialect(options.dialect, repointed('', ''));
   const project = await withProjectFiles(roots[0], options, options);
