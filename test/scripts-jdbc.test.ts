@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { databaseKinds, useDatabases } from './support/databases.js';
+import { databaseKinds, mysqlRelease, useDatabases } from './support/databases.js';
 import { grid, ktr, scratch } from './support/files.js';
 import { command, run } from './support/run.js';
 import { javaResult, script } from './support/scripts.js';
@@ -114,6 +114,22 @@ describe.each(databaseKinds)('%s', (kind) => {
     });
     expect(stdout).toContain('tea');
   });
+
+  // MySQL itself has no sequences.
+  test.skipIf(mysqlRelease && !isPostgres)(
+    'in a preview, a query on a connection by URL cannot write either',
+    async () => {
+      const db = await database('CREATE SEQUENCE ids');
+      const { server, port, database: name, username, password } = db.connection();
+      const draw = isPostgres ? "SELECT nextval('ids')" : 'SELECT nextval(ids)';
+      const source = `var c = java.sql.DriverManager.getConnection('jdbc:${kind}://${server}:${port}/${name}', '${username}', '${password ?? ''}');
+      var out = c.createStatement().executeQuery("${draw}").next();`;
+      const cwd = scratch({ 'main.ktr': ktr([grid('in', ['a'], [['x']]), script(source, ['out'])]) });
+      const { stdout, stderr } = await command('samovar', ['preview', 'main.ktr', '--step', 'js'], { cwd });
+      expect(stdout + stderr).toMatch(/read.only/i);
+      expect(String(await db.sql(draw))).toBe('1');
+    },
+  );
 });
 
 test('the password that code gives to a driver is masked', async () => {

@@ -79,7 +79,9 @@ export function runServices({ name: owner, variables, log, run }: Owner): Omit<R
   for (let each: Run | undefined = run; each; each = each.parent) runs.push(each);
   const spaces = [variables, ...runs.map((each) => each.variables)];
   const resolve = (choice: ConnectionChoice): ConnectionDefinition =>
-    typeof choice === 'string' ? run.connection(choice, variables) : resolveConnection(choice, variables);
+    typeof choice === 'string'
+      ? run.connection(choice, variables)
+      : { ...resolveConnection(choice, variables), isReadOnly: run.isDry };
   return {
     // A connection that the code describes itself cannot be repointed, so a test must allow it.
     ...databaseServices({ resolve, signal: run.signal, isDry: run.isDry }, () =>
