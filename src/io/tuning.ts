@@ -34,7 +34,7 @@ export const tuning = {
   },
   /** The same limit for plain inserts. It is higher, since larger batches need fewer commits. */
   get insertBatchRows(): number {
-    return count('SAMOVAR_DATABASE_BATCH_ROWS', 25_000, 1);
+    return count('SAMOVAR_DATABASE_BATCH_ROWS', 10_000, 1);
   },
   /** The bytes in each chunk that a reader cuts its input into. From 128 KB, V8 would map memory for each chunk's text. */
   get chunkBytes(): number {
