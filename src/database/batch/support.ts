@@ -60,7 +60,7 @@ export interface UserQuery {
 }
 
 /** Runs a query, and gives its rows as bytes. */
-type RunQuery = (query: Statement) => Promise<{ chunks: Buffer[]; count: number }>;
+export type RunQuery = (query: Statement) => Promise<{ chunks: Buffer[]; count: number }>;
 
 /** Calls `match` for each row's first matches, in order. A match may have more values after the wanted ones. */
 export type BatchSearch = (

@@ -1,8 +1,9 @@
 import type { Key } from '../../../values/compare.js';
 import type { Row } from '../../../values/value.js';
-import { extended, type BatchSearch, type Search } from '../../batch/support.js';
+import { extended, type BatchSearch, type RunQuery, type Search } from '../../batch/support.js';
 import { operandsOf, whereSql, type Operand, type Operator, type Condition } from '../../batch/terms.js';
 import { rowDecoder, type RowFormat } from '../../encoding/cells.js';
+import { unlessRefused } from '../../errors.js';
 import { plainForm } from './collations.js';
 import type { MysqlSession } from '../session.js';
 import { joinWithin, runAhead } from '../packet-limit.js';
@@ -13,12 +14,14 @@ const MAX_UNION_ROWS = 100;
 const MAX_LISTED_VALUES = 999;
 /**
  * From 200 keys, the server trusts its statistics to tell how many rows they match. Those lag behind a table that is being
- * filled, so it would read the whole table for each list.
+ * filled, so it may read the whole table for each list. Below that it probes the index, which takes it a tenth longer.
  */
 const MAX_PROBED_KEYS = 199;
 /** The time for a chain of ORs grows faster than its length. */
 const MAX_CHAINED_KEYS = 64;
 const MAX_LISTED_MATCHES = 8000;
+/** The cell of a plan that stands for look-ups in an index, after its length. */
+const INDEX_ACCESS = '\x05range';
 
 const isListedKey = ({ operator, operands: [key] }: Condition): boolean =>
   operator === '=' &&
@@ -55,14 +58,13 @@ interface KeyList {
  * Before MySQL 8, the time for a list of composite keys grows with the square of its length, so a chain of ORs is much
  * faster.
  */
-function keyList(keys: readonly Operand[], isUnique: boolean, isBefore8: boolean): KeyList {
+function keyList(keys: readonly Operand[], isBefore8: boolean): KeyList {
   const names = keys.map(({ column }) => column);
   const isChained = isBefore8 && keys.length > 1;
   const toSql = (values: unknown[]): string =>
     isChained ? values.map((value, i) => `${names[i]} = ${value as Key}`).join(' AND ') : `(${values.join(',')})`;
-  const maxListed = Math.min(Math.floor(MAX_LISTED_VALUES / keys.length), isUnique ? Infinity : MAX_PROBED_KEYS);
   return {
-    size: isChained ? MAX_CHAINED_KEYS : maxListed,
+    size: isChained ? MAX_CHAINED_KEYS : Math.floor(MAX_LISTED_VALUES / keys.length),
     keyOf(parts) {
       if (parts.length === 1) return parts[0];
       return (row) => {
@@ -145,7 +147,7 @@ function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean):
       return given !== null && check?.(padded(found[at] as string | null), given);
     };
   });
-  const list = keyList(keys, search.isUnique, isBefore8);
+  const list = keyList(keys, isBefore8);
   const fixed = whereSql(
     conditions.filter(({ operands }) => !operands.length),
     () => '',
@@ -159,7 +161,16 @@ function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean):
   );
   const keyOfRow = list.keyOf(keys.map((key) => literalOf(key, key.index, false)));
   const keyOfMatch = list.keyOf(keys.map((key, i) => literalOf(key, format.fields.length + i, true)));
+  const selectOf = (listed: Key[]): string =>
+    `SELECT ${wanted} FROM ${table} WHERE ${list.sql(listed)} AND ${fixed}${orderBy} LIMIT ${MAX_LISTED_MATCHES}`;
   let hasTooManyMatches = false;
+
+  /** Lists are long only while the server would look them up in an index. It may refuse to say, as for a view. */
+  async function listSize(all: Key[], query: RunQuery): Promise<number> {
+    if (search.isUnique || Math.min(all.length, list.size) <= MAX_PROBED_KEYS) return list.size;
+    const plan = await unlessRefused(query({ sql: `EXPLAIN ${selectOf(all.slice(0, list.size))}` }));
+    return plan?.chunks.some((chunk) => chunk.includes(INDEX_ACCESS)) ? list.size : MAX_PROBED_KEYS;
+  }
 
   return async (rows, match, query) => {
     if (hasTooManyMatches) return byUnion(rows, match, query);
@@ -173,10 +184,9 @@ function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean):
     }
     const distinct = [...firsts.keys()];
     const matches: Row[] = [];
-    for (let from = 0; from < distinct.length; from += list.size) {
-      const isListed = list.sql(distinct.slice(from, from + list.size));
-      const sql = `SELECT ${wanted} FROM ${table} WHERE ${isListed} AND ${fixed}${orderBy} LIMIT ${MAX_LISTED_MATCHES}`;
-      const { chunks, count } = await query({ sql });
+    const size = await listSize(distinct, query);
+    for (let from = 0; from < distinct.length; from += size) {
+      const { chunks, count } = await query({ sql: selectOf(distinct.slice(from, from + size)) });
       hasTooManyMatches = count >= MAX_LISTED_MATCHES;
       if (hasTooManyMatches) return byUnion(rows, match, query);
       for (const chunk of chunks) decode(chunk, (found) => matches.push(found));
