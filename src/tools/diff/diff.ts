@@ -18,19 +18,19 @@ export interface FileChange {
   changes: PartChange[];
 }
 
-/** A changed file, with the versions that could be read. */
 export interface ComparedFile extends FileChange {
-  before?: Definition;
-  after?: Definition;
+  /** Reads the old and the new version of a changed file. Keeping those of every file would take much memory. */
+  definitions?: () => Definition[];
 }
 
 export type DiffOptions = Pick<ProjectOptions, 'plugins'>;
 
 async function compareFile(path: string, old: Buffer, now: Buffer, context: PlanningContext): Promise<ComparedFile[]> {
+  const definitions = (): Definition[] => [old, now].map((bytes) => definitionOf(parseXml(bytes, path), path));
   try {
-    const [before, after] = [old, now].map((bytes) => definitionOf(parseXml(bytes, path), path));
+    const [before, after] = definitions();
     const changes = changesBetween(await outlineOf(before, context), await outlineOf(after, context));
-    return changes.length ? [{ path, action: 'changed', changes, before, after }] : [];
+    return changes.length ? [{ path, action: 'changed', changes, definitions }] : [];
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
     return [{ path, action: 'changed', problem: maskSecrets(messageOf(error)), changes: [] }];

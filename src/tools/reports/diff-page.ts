@@ -14,8 +14,9 @@ pre { font-size: 13px; white-space: pre-wrap; overflow-wrap: anywhere } pre div 
 .added { background: #ddf3e4 } .removed { background: #ffe0e0 } .changed { background: #fff0c2 }
 </style>`;
 
-function diagrams({ before, after, changes }: ComparedFile): Html | undefined {
-  if (!before || !after) return undefined;
+function diagrams({ definitions, changes }: ComparedFile): Html | undefined {
+  if (!definitions) return undefined;
+  const [before, after] = definitions();
   function annotation(name: string, isOld: boolean): Annotation | undefined {
     const { action } =
       changes.find((change) => {
