@@ -14,6 +14,7 @@ import encrypt from './commands/encrypt.js';
 import graph from './commands/graph.js';
 import history from './commands/history.js';
 import lineage from './commands/lineage.js';
+import notify from './commands/notify.js';
 import preview from './commands/preview.js';
 import run from './commands/run.js';
 import serve from './commands/serve.js';
@@ -37,6 +38,7 @@ try {
       history,
       serve,
       worker,
+      notify,
       check,
       ddl,
       test,

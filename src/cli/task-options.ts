@@ -8,6 +8,13 @@ export const queueOption = {
   queue: { type: 'string', describe: 'The queue of the workers: a postgresql:// or redis:// URL' },
 } as const;
 
+export const alertOptions = {
+  notify: { ...repeatable, describe: 'Send alerts to mailto:ADDRESS, or to a webhook: URL or FORMAT:URL' },
+  smtp: { type: 'string', describe: 'The mail server: smtp://user:password@host:587' },
+  'mail-from': { type: 'string', describe: 'The sender of mail' },
+  'public-url': { type: 'string', describe: 'The URL of samovar serve, to which alerts link' },
+} as const;
+
 /** The options that make a file run as a task. Each is also a key of samovar.yaml. */
 export const supervisionOptions = {
   retries: { type: 'string', describe: 'How many times to run again after a failure' },
@@ -20,10 +27,8 @@ export const supervisionOptions = {
     describe: 'The parameter or variable that gets the business date',
   },
   zone: { type: 'string', describe: 'The time zone of the business date' },
-  notify: { ...repeatable, describe: 'Send a notice to mailto:ADDRESS or to the URL of a webhook' },
+  ...alertOptions,
   'notify-on': { type: 'string', defaultDescription: 'failure', describe: 'failure, success or always' },
-  smtp: { type: 'string', describe: 'The mail server: smtp://user:password@host:587' },
-  'mail-from': { type: 'string', describe: 'The sender of mail' },
   ...historyOption,
   keep: { type: 'string', defaultDescription: '1000', describe: 'How many runs of a task the history keeps' },
   ...queueOption,

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { FileError } from '../values/errors.js';
 import { logLevels } from '../values/log-levels.js';
 import { DAY, HOUR, MINUTE, SECOND, zoneNamed } from '../values/zone.js';
+import { alertTarget } from './alert-targets.js';
 import { readEnvFiles } from './env-files.js';
 import { keepSecretsIn } from './secrets.js';
 import { expandDates, type ScheduleTime } from './task-dates.js';
@@ -24,6 +25,16 @@ const duration = z
 const wholeNumber = z.string().regex(/^\d+$/, 'Write a whole number').transform(Number);
 const oneOrMany = <T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> =>
   z.preprocess((given) => [given].flat(), z.array(item));
+
+/** Every reader of an alert sees this URL, and it must leave room for the message. */
+const publicUrl = z
+  .string()
+  .refine(
+    (text) => /^https?:\/\/[^@?#]+$/.test(text) && URL.canParse(text),
+    'Write an http(s) URL with no login or query',
+  )
+  .transform((text) => new URL(text).href)
+  .refine((url) => url.length <= 500, 'The most is 500 characters');
 
 function isZone(id: string): boolean {
   try {
@@ -52,10 +63,11 @@ export const settingsSchema = z
     lock: flag,
     zone: z.string().refine(isZone, 'This time zone is not known'),
     'date-param': z.string().min(1),
-    notify: oneOrMany(z.string().regex(/^(mailto:.+@|https?:\/\/)./, 'Write mailto:ADDRESS or an http(s) URL')),
+    notify: oneOrMany(alertTarget),
     'notify-on': z.enum(['failure', 'success', 'always']),
     smtp: z.string().regex(/^smtps?:\/\/./, 'Write an smtp:// or smtps:// URL'),
     'mail-from': z.string(),
+    'public-url': publicUrl,
     history: z.string().min(1),
     keep: wholeNumber.refine((runs) => runs > 0, 'Keep at least one run'),
     queue: z.string().regex(/^(postgres(ql)?|rediss?):\/\//, 'Write a postgresql:// or redis:// URL'),

@@ -121,7 +121,9 @@ export const keepSecretsOfEnvironment = (): void =>
 /** Patterns for secrets that were never registered. The first group is the text before the secret. */
 const secretPatterns = [
   /(:\/\/[^\s/:@]*:)(?:[^\s/]+(?=@)|(?!\d*\/|\$\{)[^\s"]{1,200}(?=@))/g,
-  /([?&;][\w.-]{0,30}(?:pass(?:w(?:or)?d|code|key|phrase)?|pwd|secret|token|api[_-]?key|signature)=)(?:\{[^}]*}|[^\s&;"]+)/gi,
+  /([?&;][\w.-]{0,30}(?:pass(?:w(?:or)?d|code|key|phrase)?|pwd|secret|token|api[_-]?key|signature)=|[?&]sign?=)(?:\{[^}]*}|[^\s&;"]+)/gi,
+  // The keys in the webhooks of Slack, Teams, Feishu and WeCom.
+  /(hooks\.slack\.com\/\w+\/|\/webhookb2\/|\/bot\/v2\/hook\/|\/webhook\/send\?key=)[\w@/-]+/g,
   /(oracle:\w+:[^\s/@]+\/)[^\s@]+(?=@)/gi,
   /(Authorization: *(?:Basic|Bearer) +)[^\s"']+/gi,
   /(Encrypted )[\da-f]{24,}/g,
@@ -154,7 +156,7 @@ export function maskSecrets(text: string, others: readonly string[] = []): strin
     if (text.includes(secret) && !(sealed.has(secret) && mayOccurByChance(secret))) found.push(secret);
   // Both kinds are searched for in the original text, since masking one could hide the other from the search.
   const spans = found.flatMap((secret) => spansOf(secret, text));
-  for (const pattern of /[@?&;]|Authorization|Encrypted /i.test(text) ? secretPatterns : [])
+  for (const pattern of /[@?&;]|hook|Authorization|Encrypted /i.test(text) ? secretPatterns : [])
     for (const { index, 0: whole, 1: before } of text.matchAll(pattern))
       spans.push([index + before.length, index + whole.length]);
 

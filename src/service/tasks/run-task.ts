@@ -6,12 +6,13 @@ import { Log, type LogSink } from '../../sdk/log.js';
 import { withProjectFiles } from '../../tools/run/repointing/project-files.js';
 import { asSupervised, type Progress } from '../../tools/run/run-file.js';
 import { messageOf } from '../../values/errors.js';
+import { alertOfRun } from '../alerts/task-alerts.js';
+import { maskingWebhooks } from '../alerts/masking-webhooks.js';
 import type { History, RunRecord } from '../history/history.js';
 import { historyIn } from '../history/location.js';
 import { tryLock } from '../history/lock.js';
 import { finalStatus, Recording } from '../history/recording.js';
 import { failedOutcome, type Executor, type Outcome, type RunRequest } from '../processes/request.js';
-import { sendNotices } from './notices.js';
 import type { Task } from './task.js';
 
 export interface TaskContext {
@@ -39,6 +40,7 @@ export async function runTask(task: Task, context: TaskContext): Promise<TaskOut
   const request = requestOf(task, time, context.request);
   const { variables } = request.project;
   const log = new Log(task.name, 'Minimal', onLog ? [onLog] : []);
+  const execute = maskingWebhooks(task, context.execute);
   const record = async (attempt: number): Promise<Recording> => {
     const parameters = {
       [task['date-param']]: businessDateOf(time),
@@ -59,13 +61,13 @@ export async function runTask(task: Task, context: TaskContext): Promise<TaskOut
   try {
     for (let attempt = 1; ; attempt++) {
       const recording = await record(attempt);
-      const outcome = await attemptRun(request, recording, context);
+      const outcome = await attemptRun(request, recording, { ...context, execute });
       const run = await recording.finish(outcome.report, finalStatus(outcome.report.ok, signal.aborted));
       if (run.status === 'failed' && !outcome.cannotRun && attempt <= task.retries) {
         log.minimal(`Attempt ${attempt} failed. The next starts in ${task['retry-delay'] / 1000} s.`);
         if (await sleep(task['retry-delay'], true, { signal }).catch(() => false)) continue;
       }
-      for (const problem of await sendNotices(task, run, outcome.report)) log.error(problem);
+      for (const problem of await alertOfRun(task, run, outcome.report, Boolean(context.history))) log.error(problem);
       return { ...outcome, run };
     }
   } finally {

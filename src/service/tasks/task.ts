@@ -42,7 +42,7 @@ export function taskOf(name: string, folder: string, ...layers: Partial<Task>[])
     ...merged.scope,
     connections: merged.scope.connections.filter((each) => !hasName(ownNames, each)),
   };
-  if (merged.notify?.some((target) => target.startsWith('mailto:')) && !(merged.smtp && merged['mail-from']))
+  if (merged.notify?.some((target) => target.format === 'mail') && !(merged.smtp && merged['mail-from']))
     throw new Error(`To send mail for ${name}, set smtp and mail-from.`);
   if (merged.spread?.length && !merged.queue) throw new Error(`To spread ${name} over workers, set queue.`);
   return { ...merged, name, folder, file: path.resolve(folder, merged.file), variableLayers: layers };
