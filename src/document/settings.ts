@@ -1,4 +1,5 @@
 // Every kind of setting. The library exports this module as `settings`.
+export type * from './settings/get-fields.js';
 export * from './settings/modifiers.js';
 export { readSettings } from './settings/read.js';
 export * from './settings/scalars.js';

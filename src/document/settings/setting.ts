@@ -1,5 +1,6 @@
 import type { ConnectionDefinition } from '../connection.js';
 import type { XmlNode } from '../xml.js';
+import type { GetFields } from './get-fields.js';
 import type { ListItems } from './list-items.js';
 
 export type SettingKind =
@@ -49,6 +50,24 @@ export interface SettingNotes {
   expects?: { form: RegExp; what: string; otherwise: string };
   /** Whether it has any effect. Spoon leaves stale values in settings that have none, so those are not checked. */
   isUsed?: UseTest;
+  /** Its text is code, or `text` that may have several lines. */
+  language?: 'sql' | 'javascript' | 'java' | 'formula' | 'xml' | 'text';
+  /** What it names, where its kind does not say. A schema, table or column is one of the step's connection and table. */
+  names?: 'schema' | 'table' | 'column' | 'field' | 'new field' | 'step';
+  /** For a field that is not of the main input: the tag of the setting that names the step which it comes from. */
+  of?: string;
+  /** The words to offer. For a choice, they leave out the spellings that are only read. */
+  suggestions?: readonly string[];
+  /** What to show in place of those choices or suggestions that do not speak for themselves. */
+  choiceLabels?: Readonly<Record<string, string>>;
+  /** Only old files have it, so a form shows it only where it is filled in. */
+  isLegacy?: boolean;
+  /** For a custom setting that is written as an array of objects: the label of each of their keys. */
+  columns?: Readonly<Record<string, string>>;
+  /** For such a setting: the key of an object's password, if it has one. */
+  secretIn?: (row: Readonly<Record<string, string>>) => string | undefined;
+  /** For a list that "Get fields" can fill. A function gets the settings of the step. */
+  getFields?: GetFields | ((settings: never) => GetFields);
 }
 
 /**

@@ -47,10 +47,14 @@ export default defineEntry({
     kind: integer('outdumpvalue', {
       label: 'Type',
       about: 'With 0 it uses OUTFILE, and with any other number DUMPFILE.',
+      suggestions: ['0', '1'],
+      choiceLabels: { 0: 'OUTFILE', 1: 'DUMPFILE' },
     }),
     ifExists: integer('iffileexists', {
       label: 'If file exists',
       about: 'With 0 it adds the time to the name, with 1 it does nothing, and with 2 it fails.',
+      suggestions: ['0', '1', '2'],
+      choiceLabels: { 0: 'Take a new name', 1: 'Do nothing', 2: 'Fail' },
     }),
     addsToResult: flag('addfiletoresult', { label: 'Add file to result filenames' }),
   },

@@ -32,6 +32,8 @@ export default defineEntry({
     priority: integer('prorityvalue', {
       label: 'Priority',
       about: 'With 1 it uses LOW_PRIORITY, and with 2 CONCURRENT.',
+      suggestions: ['0', '1', '2'],
+      choiceLabels: { 0: 'Normal', 1: 'Low', 2: 'Concurrent' },
     }),
     addsToResult: flag('addfiletoresult', { label: 'Add file to result filenames' }),
   },

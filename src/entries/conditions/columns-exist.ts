@@ -10,7 +10,11 @@ export default defineEntry({
   summary: 'Tests whether a table has all of some columns.',
   settings: {
     ...tableSettings,
-    columns: list('fields/field', { name: required(expanded('name', { label: 'Column' })) }, { label: 'Columns' }),
+    columns: list(
+      'fields/field',
+      { name: required(expanded('name', { label: 'Column', names: 'column' })) },
+      { label: 'Columns' },
+    ),
   },
   effects: (settings) => [testsTable(settings)],
   verify: verifyExistenceTests,

@@ -19,6 +19,7 @@ export default defineEntry({
       label: 'Time unit',
       otherwise: '2',
       about: '0 is seconds, 1 is minutes and 2 is hours.',
+      choiceLabels: { 0: 'Seconds', 1: 'Minutes', 2: 'Hours' },
     }),
   },
   keepsErrors: true,

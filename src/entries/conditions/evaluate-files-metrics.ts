@@ -34,6 +34,11 @@ const schema = {
     label: 'Source files',
     otherwise: 'files',
     about: '`files` takes the list, `filenamesresult` the result files, and `previousresult` the result rows.',
+    choiceLabels: {
+      files: 'The listed files',
+      filenamesresult: 'The result files',
+      previousresult: 'The files that the result rows name',
+    },
   }),
   items: usedIf(
     ({ source }: { source: string }) => source === 'files',

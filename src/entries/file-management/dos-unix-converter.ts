@@ -38,6 +38,7 @@ export default defineEntry({
         label: 'Conversion',
         otherwise: 'guess',
         about: 'With `guess`, a file in which every line ends in CRLF gets LF, and any other file gets CRLF.',
+        choiceLabels: { guess: 'Guess', dostounix: 'DOS to Unix', unixtodos: 'Unix to DOS' },
       }),
     }),
     addsToResult: choice(

@@ -73,7 +73,10 @@ const schema = {
   appends: flag('file_appended', { label: 'Append to specified target file' }),
   addsTime: flag('date_time_added', { label: 'Add date and time to file name' }),
   extension: extensionSetting('targetfilename_extension', 'It follows the date and time, and is used only with them.'),
-  olderExtension: extensionSetting('targetfilename_extention', 'Older files spell the tag this way.'),
+  olderExtension: {
+    ...extensionSetting('targetfilename_extention', 'Older files spell the tag this way.'),
+    isLegacy: true,
+  },
   addsToResult: flag('addfilenameresult', { label: 'Add filename to result filenames', default: true }),
   headers: list(
     'headers/header',

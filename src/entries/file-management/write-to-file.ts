@@ -11,8 +11,8 @@ export default defineEntry({
     file: required(asOutput(path('filename', { label: 'File name' }))),
     createsFolder: flag('createParentFolder', { label: 'Create parent folder' }),
     appends: flag('appendFile', { label: 'Append file' }),
-    content: expanded('content', { label: 'Text' }),
-    encoding: expanded('encoding', { label: 'Encoding' }),
+    content: expanded('content', { label: 'Text', language: 'text' }),
+    encoding: expanded('encoding', { label: 'Encoding', holds: 'encoding' }),
   },
   effects: ({ file }) => [writesFile(file)],
   async run({ settings, files, log, signal }) {

@@ -48,11 +48,13 @@ const schema = {
     synonyms: ['-1'],
     otherwise: '1',
     about: '0 is none, 1 is normal, 2 is the best and 3 is the fastest.',
+    choiceLabels: { 0: 'None', 1: 'Normal', 2: 'Best', 3: 'Fastest' },
   }),
   ifExists: choice('ifzipfileexists', [OVERWRITE, NEW_NAME, APPEND, DO_NOTHING, FAIL], {
     label: 'If zip File exists',
     otherwise: OVERWRITE,
     about: '0 takes a new name, 1 appends, 2 does nothing and 3 fails. Any other value overwrites the archive.',
+    choiceLabels: { '-1': 'Overwrite', 0: 'Take a new name', 1: 'Append', 2: 'Do nothing', 3: 'Fail' },
   }),
   afterwards: afterwardsSetting('afterzip', 'After Zipping', 'createMoveToDirectory'),
   fromRows: flag('isfromprevious', {
@@ -63,6 +65,7 @@ const schema = {
     label: 'Stored source path depth',
     expects: { form: /^\d+( :.*)?$/, what: 'a whole number', otherwise: '0' },
     about: 'For a file that a result row names, this many of the last parts of its path are stored. 0 stores all.',
+    suggestions: ['0', '1', '2', '3'],
   }),
   addsToResult: flag('addfiletoresult', { label: 'Add Zip file to result' }),
 };

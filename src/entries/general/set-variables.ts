@@ -8,6 +8,7 @@ import { attempt } from '../../values/errors.js';
 
 const scopeByName = { JVM: 'system', CURRENT_JOB: 1, PARENT_JOB: 2, ROOT_JOB: 'root' } as const;
 const scopes = Object.keys(scopeByName) as (keyof typeof scopeByName)[];
+const scopeLabels = { JVM: 'Whole process', CURRENT_JOB: 'This job', PARENT_JOB: 'Parent job', ROOT_JOB: 'Root job' };
 
 async function propertiesIn(files: FileSystem, name: string): Promise<Record<string, string>> {
   const file = await files.find(name);
@@ -26,13 +27,21 @@ export default defineEntry({
       about: 'Replaces variables in the names and values now. When off, they are stored as they are written.',
     }),
     file: path('filename', { label: 'Name of properties file', about: 'The file is read as UTF-8.' }),
-    fileScope: choice('file_variable_type', scopes, { label: 'Variable scope', otherwise: 'JVM' }),
+    fileScope: choice('file_variable_type', scopes, {
+      label: 'Variable scope',
+      otherwise: 'JVM',
+      choiceLabels: scopeLabels,
+    }),
     listed: list(
       'fields/field',
       {
         name: text('variable_name', { label: 'Variable name' }),
         value: text('variable_value', { label: 'Value' }),
-        scope: choice('variable_type', scopes, { label: 'Variable scope type', otherwise: 'JVM' }),
+        scope: choice('variable_type', scopes, {
+          label: 'Variable scope type',
+          otherwise: 'JVM',
+          choiceLabels: scopeLabels,
+        }),
       },
       { label: 'Variables' },
     ),

@@ -41,7 +41,12 @@ const schema = {
   recipient: expanded('receipientsearch', { label: 'Recipient (TO)' }),
   body: expanded('bodysearch', { label: 'Body' }),
   isNotBody: flag('nottermbodysearch', { label: 'Not this body' }),
-  pop3Choice: integer('retrievemails', { label: 'Retrieve (POP3)', about: 'With 2, only the first mails are taken.' }),
+  pop3Choice: integer('retrievemails', {
+    label: 'Retrieve (POP3)',
+    about: 'With 2, only the first mails are taken.',
+    suggestions: ['0', '2'],
+    choiceLabels: { 0: 'All mails', 2: 'The first mails' },
+  }),
   action: choice('actiontype', ['get', 'move', 'delete'], { label: 'Action', otherwise: 'get' }),
   target: required(asOutput(path('outputdirectory', { label: 'Target directory' }))),
   createsTarget: flag('createlocalfolder', { label: 'Create folder' }),

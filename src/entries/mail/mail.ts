@@ -44,14 +44,14 @@ const schema = {
     }),
   ),
   message: group('', { ...headers, from: required(headers.from) }),
-  comment: expanded('comment', { label: 'Comment', about: 'This is the text of the message.' }),
+  comment: expanded('comment', { label: 'Comment', about: 'This is the text of the message.', language: 'text' }),
   person: expanded('contact_person', { label: 'Contact person' }),
   phone: expanded('contact_phone', { label: 'Contact phone' }),
   fileTypes: onlyIf(
     flag('include_files', { label: 'Attach file(s) to message' }),
     list(
       'filetypes/filetype',
-      { code: text('', { label: 'File type' }) },
+      { code: text('', { label: 'File type', suggestions: ['GENERAL', 'LOG', 'ERRORLINE', 'ERROR', 'WARNING'] }) },
       { label: 'Select file type', about: 'The result files of these types, such as LOG, are attached.' },
     ),
   ),

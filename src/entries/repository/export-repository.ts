@@ -37,7 +37,15 @@ const schema = {
   ifExists: choice(
     'iffileexists',
     ['if_file_exists_overwrite', 'if_file_exists_skip', 'if_file_exists_fail', 'if_file_exists_uniquename'],
-    { label: 'If target file exists' },
+    {
+      label: 'If target file exists',
+      choiceLabels: {
+        if_file_exists_overwrite: 'Overwrite',
+        if_file_exists_skip: 'Skip',
+        if_file_exists_fail: 'Fail',
+        if_file_exists_uniquename: 'Take a new name',
+      },
+    },
   ),
   addsToResult: flag('add_result_filesname', { label: 'Add file to result filenames' }),
   success: successRule('nr_errors_less_than', { condition: 'Success on', limit: 'Limit' }),

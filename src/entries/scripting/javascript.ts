@@ -15,7 +15,7 @@ export default defineEntry({
   name: 'JavaScript',
   role: 'condition',
   summary: 'Runs JavaScript. The outcome is whether the value of its last statement is true.',
-  settings: { source: text('script', { label: 'JavaScript' }) },
+  settings: { source: text('script', { label: 'JavaScript', language: 'javascript' }) },
   effects: ({ source }) => effectsOfCode([source]),
   keepsErrors: true,
   verify: ({ source }) => checkScript(source),

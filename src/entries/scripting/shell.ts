@@ -57,7 +57,7 @@ export default defineEntry({
       label: 'Insert script',
       about: 'Runs the script that is written in the entry, and not a file.',
     }),
-    script: expanded('script', { label: 'Script' }),
+    script: expanded('script', { label: 'Script', language: 'text' }),
     file: usedIf(
       ({ isInline }: { isInline: boolean }) => !isInline,
       required(path('filename', { label: 'Script file name' })),

@@ -10,7 +10,7 @@ export default defineEntry({
   differences: ['Bytes of a script file that are not valid UTF-8 fail the entry, unless they are in a comment.'],
   settings: {
     connection: connection('connection', { label: 'Connection' }),
-    sql: text('sql', { label: 'SQL Script' }),
+    sql: text('sql', { label: 'SQL Script', language: 'sql' }),
     file: onlyIf(
       flag('sqlfromfile', { label: 'SQL from file' }),
       required(path('sqlfilename', { label: 'SQL filename' })),

@@ -5,7 +5,20 @@ export const comparisonSettings = {
   condition: choice(
     'successnumbercondition',
     ['equal', 'different', 'smaller', 'smallequal', 'greater', 'greaterequal', 'between', 'inlist', 'notinlist'],
-    { label: 'Success condition', otherwise: 'equal' },
+    {
+      label: 'Success condition',
+      otherwise: 'equal',
+      choiceLabels: {
+        equal: '=',
+        different: '<>',
+        smaller: '<',
+        smallequal: '<=',
+        greater: '>',
+        greaterequal: '>=',
+        inlist: 'in list',
+        notinlist: 'not in list',
+      },
+    },
   ),
   operand: expanded('comparevalue', {
     label: 'Value',

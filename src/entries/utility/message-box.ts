@@ -7,7 +7,7 @@ export default defineEntry({
   summary: 'Logs its message at the Detailed level and succeeds. As under kitchen, no message box is shown.',
   settings: {
     title: expanded('titremessage', { label: 'Message Title' }),
-    message: expanded('bodymessage', { label: 'Message Body' }),
+    message: expanded('bodymessage', { label: 'Message Body', language: 'text' }),
   },
   keepsErrors: true,
   run({ settings: { title, message }, log }) {

@@ -21,10 +21,11 @@ const schema = {
     otherwise: 'classicPing',
     about:
       'The classic one runs the program `ping`. The system one tries the echo port, as Java does without privileges.',
+    choiceLabels: { classicPing: 'Classic ping', systemPing: 'System ping', bothPings: 'Both' },
   }),
   timeout: integer('timeout', { label: 'Time out (ms)', default: 300 }),
   packets: integer('nbr_packets', { label: 'Nr packets to send' }),
-  oldPackets: integer('nbrpaquets', { label: 'Nr packets to send (older files)', default: 2 }),
+  oldPackets: integer('nbrpaquets', { label: 'Nr packets to send (older files)', default: 2, isLegacy: true }),
 };
 
 type Context = EntryContext<SettingsOf<typeof schema>>;

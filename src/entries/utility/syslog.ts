@@ -16,7 +16,7 @@ export default defineEntry({
   settings: {
     ...syslogSettings,
     addsHost: flag('addHostname', { label: 'Add hostname to message' }),
-    message: required(expanded('message', { label: 'Message' })),
+    message: required(expanded('message', { label: 'Message', language: 'text' })),
   },
   effects: syslogEffects,
   async run({ settings }) {

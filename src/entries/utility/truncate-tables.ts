@@ -27,8 +27,8 @@ export default defineEntry({
       list(
         'fields/field',
         {
-          table: required(expanded('name', { label: 'Table name' })),
-          schema: expanded('schemaname', { label: 'Schema name' }),
+          table: required(expanded('name', { label: 'Table name', names: 'table' })),
+          schema: expanded('schemaname', { label: 'Schema name', names: 'schema' }),
         },
         { label: 'Selected tables' },
       ),

@@ -8,7 +8,7 @@ export default defineEntry({
   summary: 'Logs a message. The errors of the previous entry are not cleared.',
   settings: {
     subject: expanded('logsubject', { label: 'Log subject' }),
-    message: expanded('logmessage', { label: 'Log message' }),
+    message: expanded('logmessage', { label: 'Log message', language: 'text' }),
     level: labelled('Log level', logLevelSetting),
   },
   keepsErrors: true,

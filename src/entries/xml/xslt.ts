@@ -40,6 +40,7 @@ const schema = {
     default: OVERWRITE,
     otherwise: OVERWRITE,
     about: '0 adds the time to the name, 1 does nothing, 2 fails and -1 overwrites the file.',
+    choiceLabels: { 0: 'Take a new name', 1: 'Do nothing', 2: 'Fail', '-1': 'Overwrite' },
   }),
   addsToResult: flag('addfiletoresult', { label: 'Add output filename to result' }),
   parameters: list(
@@ -49,7 +50,23 @@ const schema = {
   ),
   properties: list(
     'outputproperties/outputproperty',
-    { name: expanded('name', { label: 'Name' }), value: expanded('value', { label: 'Value' }) },
+    {
+      name: expanded('name', {
+        label: 'Name',
+        suggestions: [
+          'method',
+          'version',
+          'encoding',
+          'standalone',
+          'indent',
+          'omit-xml-declaration',
+          'doctype-public',
+          'doctype-system',
+          'media-type',
+        ],
+      }),
+      value: expanded('value', { label: 'Value' }),
+    },
     { label: 'Output properties' },
   ),
 };

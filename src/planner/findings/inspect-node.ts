@@ -173,7 +173,7 @@ class NodeInspector {
     }
   }
 
-  #onRead({ kind, tag }: Setting<unknown>, value: unknown, holder: XmlNode): void {
+  #onRead({ kind, tag, holds }: Setting<unknown>, value: unknown, holder: XmlNode): void {
     if (typeof value !== 'string') return;
     const element = find(holder, tag) ?? holder;
     const { line, text } = element;
@@ -183,7 +183,7 @@ class NodeInspector {
     }
 
     if (kind === 'secret') return this.#checkPassword(tag, value, element);
-    if (tag.endsWith('encoding')) this.#checkEncoding(value, line);
+    if (holds === 'encoding') this.#checkEncoding(value, line);
     if (!value.trim()) return;
     if (kind === 'path') {
       this.#paths.push({ name: value, line });

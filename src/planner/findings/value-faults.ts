@@ -1,6 +1,5 @@
 import type { Reading } from '../../document/used-settings.js';
 import { textAt } from '../../document/xml.js';
-import { charsetNamed } from '../../values/charset.js';
 import { dateMask } from '../../values/date-mask.js';
 import { messageOf, UnsupportedError } from '../../values/errors.js';
 import { sameName } from '../../values/names.js';
@@ -47,7 +46,8 @@ const parsers: Record<NonNullable<Reading['setting']['holds']>, (text: string, s
   'regular expression': (text) => javaRegex(text),
   'date mask': (text) => dateMask(text),
   'time zone': zoneNamed,
-  encoding: charsetNamed,
+  // An unknown encoding is reported as unsupported, whether or not the setting is used.
+  encoding: () => undefined,
   mask(text, { type = 'None' }: { type?: ValueType }) {
     if (isDateType(type)) dateMask(text);
     if (isNumericType(type)) numberMask(text);

@@ -10,18 +10,24 @@ const schema = {
     label: 'Format',
     inject: 'DATA_FORMAT',
     about: '0 is an Avro file, 1 a JSON datum, 2 a binary datum, and 3 an Avro file with an alternate schema.',
+    choiceLabels: { 0: 'Avro file', 1: 'JSON datum', 2: 'Binary datum', 3: 'Avro file with another schema' },
   }),
   dataIn: choice('dataLocationType', ['0', IN_FIELD], {
     label: 'Source',
     inject: 'DATA_LOCATION_TYPE',
     about: '0 is a file, and 1 a field.',
+    choiceLabels: { 0: 'File', 1: 'Field' },
   }),
   data: path('dataLocation', { label: 'Folder/File name, or field name', inject: 'DATA_LOCATION' }),
-  olderData: usedIf(({ data }: { data: string }) => !data, path('fileName', { label: 'Folder/File name (old files)' })),
+  olderData: usedIf(
+    ({ data }: { data: string }) => !data,
+    path('fileName', { label: 'Folder/File name (old files)', isLegacy: true }),
+  ),
   schemaIn: choice('schemaLocationType', ['0', IN_FIELD], {
     label: 'Schema source',
     inject: 'SCHEMA_LOCATION_TYPE',
     about: '0 is a file, and 1 a field that holds the schema.',
+    choiceLabels: { 0: 'File', 1: 'Field' },
   }),
   schema: path('schemaLocation', { label: 'Schema file name, or field name', inject: 'SCHEMA_LOCATION' }),
   fields: list(
@@ -38,7 +44,7 @@ const schema = {
   lookups: list(
     'lookupFields/lookupField',
     {
-      field: text('fieldName', { label: 'Name', inject: 'LOOKUP_FIELD_NAME' }),
+      field: text('fieldName', { label: 'Name', inject: 'LOOKUP_FIELD_NAME', names: 'field' }),
       variable: text('variableName', { label: 'Variable', inject: 'LOOKUP_VARIABLE_NAME' }),
       ifNull: expanded('defaultValue', { label: 'Default value', inject: 'LOOKUP_DEFAULT_VALUE' }),
     },

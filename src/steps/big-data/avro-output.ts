@@ -44,6 +44,8 @@ const types: [names: string[], kind: StoredKind][] = [
   [['17', 'Timestamp'], 'timestamp'],
 ];
 
+const typeLabels = Object.fromEntries(types.map(([[code], type]) => [code, type]));
+
 const schema = {
   name: required(asOutput(path('filename', { label: 'Folder/File name', inject: 'FILENAME' }))),
   overwrites: flag('overrideOutput', {
@@ -59,11 +61,21 @@ const schema = {
       type: choice(
         'type',
         types.flatMap(([names]) => names),
-        { label: 'Avro type', inject: 'FIELD_AVRO_TYPE', about: 'Spoon stores a type as its number. 2 is an int.' },
+        {
+          label: 'Avro type',
+          inject: 'FIELD_AVRO_TYPE',
+          about: 'Spoon stores a type as its number. 2 is an int.',
+          suggestions: Object.keys(typeLabels),
+          choiceLabels: typeLabels,
+        },
       ),
       isNullable: flag('nullable', { label: 'Null', inject: 'FIELD_NULLABLE' }),
     },
-    { label: 'Fields', about: 'Only these fields are passed on.' },
+    {
+      label: 'Fields',
+      about: 'Only these fields are passed on.',
+      getFields: { from: 'input', name: ['path', 'name'], type: 'type', sets: { nullable: true } },
+    },
   ),
   schemaFile: asOutput(
     path('schemaFilename', { label: 'File name', inject: 'SCHEMA_FILENAME', about: 'A file for the schema alone.' }),
@@ -75,6 +87,7 @@ const schema = {
     label: 'Compression',
     inject: 'OPTIONS_COMPRESSION',
     about: 'None, Deflate or Snappy.',
+    suggestions: ['None', 'Deflate', 'Snappy'],
   }),
   addsDate: flag('dateInFileName', { label: 'Include date in filename', inject: 'OPTIONS_DATE_IN_FILE_NAME' }),
   addsTime: flag('timeInFileName', { label: 'Include time in filename', inject: 'OPTIONS_TIME_IN_FILE_NAME' }),

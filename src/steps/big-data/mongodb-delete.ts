@@ -72,11 +72,14 @@ export default defineStep({
     }),
     query: usedIf(
       ({ usesQuery }: { usesQuery: boolean }) => usesQuery,
-      expanded('json_query', { label: 'JSON query', about: 'An empty one deletes every document.' }),
+      expanded('json_query', { label: 'JSON query', about: 'An empty one deletes every document.', language: 'text' }),
     ),
     conditions: usedIf(
       ({ usesQuery }: { usesQuery: boolean }) => !usesQuery,
-      list('mongo_fields/mongo_field', condition, { label: 'Delete query' }),
+      list('mongo_fields/mongo_field', condition, {
+        label: 'Delete query',
+        getFields: { from: 'input', name: ['mongo_doc_path', 'incoming_field_1'], sets: { comparator: '=' } },
+      }),
     ),
   },
   packages,

@@ -32,7 +32,7 @@ const schema = {
     password: 'auth_password',
   }),
   tagSets: text('tag_sets', { label: 'Tag set specification', about: 'JSON documents, with `#@#` between them.' }),
-  query: expanded('json_query', { label: 'Query expression (JSON)', inject: 'JSON_QUERY' }),
+  query: expanded('json_query', { label: 'Query expression (JSON)', inject: 'JSON_QUERY', language: 'text' }),
   isPipeline: flag('query_is_pipeline', { label: 'Query is aggregation pipeline', inject: 'AGG_PIPELINE' }),
   allowsDiskUse: flag('allow_disk_use', { label: 'Allow disk use', inject: 'ALLOWDISKUSE' }),
   isForEachRow: flag('execute_for_each_row', {
@@ -40,7 +40,7 @@ const schema = {
     inject: 'EXECUTE_FOR_EACH_ROW',
     about: "In the query and the fields expression, `?{name}` is then a field's value.",
   }),
-  projection: expanded('fields_name', { label: 'Fields expression (JSON)', inject: 'JSON_FIELD' }),
+  projection: expanded('fields_name', { label: 'Fields expression (JSON)', inject: 'JSON_FIELD', language: 'text' }),
   givesJson: flag('output_json', { label: 'Output single JSON field', default: true, inject: 'OUTPUT_JSON' }),
   jsonField: newField('json_field_name', { label: 'Name of JSON output field', inject: 'JSON_OUTPUT_FIELD' }),
   fields: usedIf(

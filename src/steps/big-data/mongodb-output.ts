@@ -40,7 +40,16 @@ const schema = {
   upserts: flag('upsert', { label: 'Upsert', inject: 'UPSERT' }),
   updatesMany: flag('multi', { label: 'Multi-update', inject: 'MULTI' }),
   modifies: flag('modifier_update', { label: 'Modifier update', inject: 'MODIFIER_UPDATE' }),
-  fields: required(list('mongo_fields/mongo_field', writtenField, { label: 'Mongo document fields' })),
+  fields: required(
+    list('mongo_fields/mongo_field', writtenField, {
+      label: 'Mongo document fields',
+      getFields: {
+        from: 'input',
+        name: 'incoming_field_name',
+        sets: { use_incoming_field_name_as_mongo_field_name: true },
+      },
+    }),
+  ),
   indexes: list(
     'mongo_indexes/mongo_index',
     {

@@ -46,6 +46,22 @@ const types: [names: string[], stored: Pick<ParquetColumn, 'kind' | 'type'>][] =
   [['23', 'TimestampMillis', 'Timestamp'], { kind: 'timestamp' }],
 ];
 
+const typeLabels = {
+  1: 'Binary',
+  2: 'Boolean',
+  3: 'Double',
+  4: 'Float',
+  5: 'Int32',
+  7: 'Decimal',
+  8: 'Decimal in an Int32',
+  9: 'Decimal in an Int64',
+  11: 'Date',
+  15: 'Int64',
+  16: 'Int96',
+  21: 'UTF8',
+  23: 'TimestampMillis',
+};
+
 const maxPrecisions: Partial<Record<string, number>> = { INT32: 9, INT64: 18 };
 
 const schema = {
@@ -59,13 +75,24 @@ const schema = {
       type: choice(
         'type',
         types.flatMap(([names]) => names),
-        { label: 'Parquet Type', inject: 'FIELD_PARQUET_TYPE', about: 'Spoon stores a type as its number.' },
+        {
+          label: 'Parquet Type',
+          inject: 'FIELD_PARQUET_TYPE',
+          about: 'Spoon stores a type as its number.',
+          suggestions: Object.keys(typeLabels),
+          choiceLabels: typeLabels,
+        },
       ),
       isNullable: flag('nullable', { label: 'Null', inject: 'FIELD_NULLABLE' }),
     },
-    { label: 'Fields' },
+    { label: 'Fields', getFields: { from: 'input', name: ['path', 'name'], type: 'type', sets: { nullable: true } } },
   ),
-  compression: expanded('compression', { label: 'Compression', inject: 'COMPRESSION', about: 'None, Snappy or GZIP.' }),
+  compression: expanded('compression', {
+    label: 'Compression',
+    inject: 'COMPRESSION',
+    about: 'None, Snappy or GZIP.',
+    suggestions: ['None', 'Snappy', 'GZIP'],
+  }),
   groupMegabytes: integer('rowGroupSize', {
     label: 'Row group size (MB)',
     default: 0,

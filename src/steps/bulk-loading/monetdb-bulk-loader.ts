@@ -10,8 +10,8 @@ export default defineStep({
   differences: [insertsDifference, 'A text that equals the null representation is loaded as that text.'],
   settings: {
     connection: connection('connection', { label: 'Connection' }),
-    schema: expanded('schema', { label: 'Target schema' }),
-    table: required(expanded('table', { label: 'Target table' })),
+    schema: expanded('schema', { label: 'Target schema', names: 'schema' }),
+    table: required(expanded('table', { label: 'Target table', names: 'table' })),
     commitSize: integer('buffer_size', { label: 'Buffer size in rows', default: 100_000 }),
     truncates: flag('truncate', { label: 'Truncate table' }),
     mappings: mappingList({}),

@@ -41,8 +41,8 @@ export default defineStep({
   ],
   settings: {
     connection: connection('connection', { label: 'Connection' }),
-    schema: expanded('schema', { label: 'Target schema', inject: 'SCHEMA_NAME' }),
-    table: required(expanded('table', { label: 'Target table', inject: 'TABLE_NAME' })),
+    schema: expanded('schema', { label: 'Target schema', inject: 'SCHEMA_NAME', names: 'schema' }),
+    table: required(expanded('table', { label: 'Target table', inject: 'TABLE_NAME', names: 'table' })),
     replaces: flag('replace', { label: 'Use replace clause', inject: 'USE_REPLACE_CLAUSE' }),
     ignores: flag('ignore', { label: 'Use ignore clause', inject: 'USE_IGNORE_CLAUSE' }),
     isLocal: flag('local', {
@@ -59,15 +59,22 @@ export default defineStep({
     mappings: list(
       'mapping',
       {
-        column: required(text('stream_name', { label: 'Table field', inject: 'FIELD_TABLE' })),
+        column: required(text('stream_name', { label: 'Table field', inject: 'FIELD_TABLE', names: 'column' })),
         name: fieldName('field_name', { label: 'Stream field', inject: 'FIELD_STREAM' }),
         format: choice('field_format_ok', ['OK', 'DATE', 'TIMESTAMP', 'NUMBER', 'STRING_ESC'], {
           label: 'Field format OK',
           otherwise: 'OK',
           inject: 'FIELD_FORMAT',
+          choiceLabels: {
+            OK: 'As it is',
+            DATE: 'Date',
+            TIMESTAMP: 'Timestamp',
+            NUMBER: 'Number',
+            STRING_ESC: 'Escaped text',
+          },
         }),
       },
-      { label: 'Fields to load' },
+      { label: 'Fields to load', getFields: { from: 'input', name: ['stream_name', 'field_name'] } },
     ),
     fifo: unused('fifo_file_name', 'Fifo file', 'FIFO_FILE'),
     encoding: unused('encoding', 'Character set', 'ENCODING'),

@@ -41,9 +41,16 @@ export default defineStep({
   ],
   settings: {
     connection: connection('connection', { label: 'Connection' }),
-    schema: expanded('schema', { label: 'Target schema' }),
-    table: required(expanded('table', { label: 'Target table' })),
-    method: choice('load_method', ['AUTO_END', 'AUTO_CONCURRENT', 'MANUAL'], { label: 'Load method' }),
+    schema: expanded('schema', { label: 'Target schema', names: 'schema' }),
+    table: required(expanded('table', { label: 'Target table', names: 'table' })),
+    method: choice('load_method', ['AUTO_END', 'AUTO_CONCURRENT', 'MANUAL'], {
+      label: 'Load method',
+      choiceLabels: {
+        AUTO_END: 'Load at the end',
+        AUTO_CONCURRENT: 'Load as rows come',
+        MANUAL: 'Only write the files',
+      },
+    }),
     action: choice('load_action', ['APPEND', 'INSERT', 'REPLACE', 'TRUNCATE'], { label: 'Load action' }),
     mostErrors: integer('errors', { label: 'Maximum errors', default: 50 }),
     commitSize: integer('commit', { label: 'Commit', default: 100_000 }),
@@ -54,7 +61,11 @@ export default defineStep({
       about: "It is SQL*Loader's name for the database. The step loads into the one that its connection names.",
     }),
     mappings: mappingList({
-      dateMask: text('date_mask', { label: 'Date mask', about: 'A Date keeps its time only with DATETIME.' }),
+      dateMask: text('date_mask', {
+        label: 'Date mask',
+        about: 'A Date keeps its time only with DATETIME.',
+        suggestions: ['DATE', 'DATETIME'],
+      }),
     }),
     program: loaderOnly('sqlldr', 'Sqlldr path'),
     controlFile: loaderOnly('control_file', 'Control file'),

@@ -2,6 +2,7 @@ import { copyLoader } from '../../database/postgresql/bulk-load.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
 import { connection, defineStep, expanded, fieldName, list, required, text, usesTable } from '../../sdk/index.js';
 import { columnFields, readsValueFields } from '../shared/database/keyed-settings.js';
+import { yesAndNo } from '../shared/field-settings.js';
 import { bulkLoad, loadedOperand, unused, verifyLoad } from '../shared/sql/bulk-load.js';
 
 const dateMasks: Record<string, string | undefined> = { DATE: 'yyyy-MM-dd', DATETIME: 'yyyy-MM-dd HH:mm:ss.SSS' };
@@ -29,18 +30,19 @@ export default defineStep({
       inject: 'DBNAMEOVERRIDE',
       about: 'The database to load into, in place of the one that the connection names.',
     }),
-    schema: expanded('schema', { label: 'Target schema', inject: 'SCHEMA' }),
-    table: required(expanded('table', { label: 'Target table', inject: 'TABLE' })),
+    schema: expanded('schema', { label: 'Target schema', inject: 'SCHEMA', names: 'schema' }),
+    table: required(expanded('table', { label: 'Target table', inject: 'TABLE', names: 'table' })),
     action: expanded('load_action', {
       label: 'Load action',
       expects: { form: /^(insert|truncate)$/i, what: 'INSERT or TRUNCATE', otherwise: 'INSERT' },
       inject: 'LOADACTION',
       about: 'TRUNCATE empties the table when the first row comes.',
+      suggestions: ['INSERT', 'TRUNCATE'],
     }),
     mappings: list(
       'mapping',
       {
-        column: required(text('stream_name', { label: 'Table field', inject: 'STREAMNAME' })),
+        column: required(text('stream_name', { label: 'Table field', inject: 'STREAMNAME', names: 'column' })),
         name: fieldName('field_name', { label: 'Stream field', inject: 'FIELDNAME' }),
         dateMask: text('date_mask', {
           label: 'Date Mask',
@@ -51,9 +53,10 @@ export default defineStep({
           },
           inject: 'DATEMASK',
           about: 'It is DATE or DATETIME. With any other text, the mask of the field is used.',
+          suggestions: ['PASS THROUGH', 'DATE', 'DATETIME'],
         }),
       },
-      { label: 'Fields to load' },
+      { label: 'Fields to load', getFields: { from: 'input', name: ['stream_name', 'field_name'] } },
     ),
     delimiter: unused('delimiter', 'Delimiter', 'DELIMITER'),
     enclosure: unused('enclosure', 'Enclosure', 'ENCLOSURE'),
@@ -61,6 +64,7 @@ export default defineStep({
       label: 'Stop on error',
       inject: 'STOPONERROR',
       about: 'It has no effect. As in Kettle, any error stops the load.',
+      ...yesAndNo,
     }),
   },
   effects: ({ connection, database, schema, table, mappings }) => [

@@ -23,18 +23,18 @@ export default defineStep({
   differences: [insertsDifference, 'The reasons for refused rows are in the log, and not in an exceptions file.'],
   settings: {
     connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
-    schema: expanded('schema', { label: 'Target schema', inject: 'SCHEMANAME' }),
-    table: required(expanded('table', { label: 'Target table', inject: 'TABLENAME' })),
+    schema: expanded('schema', { label: 'Target schema', inject: 'SCHEMANAME', names: 'schema' }),
+    table: required(expanded('table', { label: 'Target table', inject: 'TABLENAME', names: 'table' })),
     fields: onlyIf(
       flag('specify_fields', { label: 'Specify database fields' }),
       required(
         list(
           'fields/field',
           {
-            column: required(text('column_name', { label: 'Table field', inject: 'FIELDDATABASE' })),
+            column: required(text('column_name', { label: 'Table field', inject: 'FIELDDATABASE', names: 'column' })),
             name: required(fieldName('stream_name', { label: 'Stream field', inject: 'FIELDSTREAM' })),
           },
-          { label: 'Fields to insert' },
+          { label: 'Fields to insert', getFields: { from: 'input', name: ['column_name', 'stream_name'] } },
         ),
       ),
     ),

@@ -42,19 +42,19 @@ export default defineStep({
   ],
   settings: {
     connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
-    schema: expanded('schema', { label: 'Target schema', inject: 'SCHEMA_NAME' }),
-    table: required(expanded('table', { label: 'Target table', inject: 'TABLE_NAME' })),
+    schema: expanded('schema', { label: 'Target schema', inject: 'SCHEMA_NAME', names: 'schema' }),
+    table: required(expanded('table', { label: 'Target table', inject: 'TABLE_NAME', names: 'table' })),
     commitSize: integer('commit', { label: 'Commit size', default: 0, inject: 'COMMIT_SIZE' }),
     keys: list(
       'fields/key',
       {
         name: required(fieldName('name', { label: 'Field in stream', inject: 'KEY_FIELDS' })),
-        column: required(text('lookup', { label: 'Dimension field', inject: 'KEY_LOOKUP' })),
+        column: required(text('lookup', { label: 'Dimension field', inject: 'KEY_LOOKUP', names: 'column' })),
       },
-      { label: 'Key fields (to look up row in table)' },
+      { label: 'Key fields (to look up row in table)', getFields: { from: 'input', name: ['name', 'lookup'] } },
     ),
     technicalKey: required(
-      newField('fields/return/name', { label: 'Technical key field', inject: 'TECHNICAL_KEY_FIELD' }),
+      newField('fields/return/name', { label: 'Technical key field', inject: 'TECHNICAL_KEY_FIELD', names: 'column' }),
     ),
     creation: keyCreation,
     sequence: usedIf(
@@ -70,11 +70,12 @@ export default defineStep({
     replaces: flag('replace', { label: 'Remove lookup fields', inject: 'REPLACE_FIELDS' }),
     hashColumn: onlyIf(
       flag('crc', { label: 'Use hashcode', inject: 'USE_HASH' }),
-      text('crcfield', { label: 'Hashcode field in table', inject: 'HASH_FIELD' }),
+      text('crcfield', { label: 'Hashcode field in table', inject: 'HASH_FIELD', names: 'column' }),
     ),
     timeColumn: text('last_update_field', {
       label: 'Date of last update field (optional)',
       inject: 'LAST_UPDATE_FIELD',
+      names: 'column',
     }),
     cacheSize: integer('cache_size', {
       label: 'Cache size',

@@ -33,13 +33,13 @@ export default defineStep({
       'fields/field',
       {
         subject: fieldName('name', { label: 'Name' }),
-        name: text('rename', { label: 'New name' }),
+        name: text('rename', { label: 'New name', names: 'new field' }),
         type: choice('type', Object.keys(CODES) as (keyof typeof CODES)[], {
           label: 'Aggr Type',
           otherwise: 'NONE(=first value)',
         }),
       },
-      { label: 'Fields' },
+      { label: 'Fields', getFields: { from: 'input', name: ['name', 'rename'], sets: { type: 'SUM' } } },
     ),
   },
   flow: ({ lines }) => ({

@@ -16,7 +16,7 @@ export default defineStep({
         name: fieldName('in_stream_name', { label: 'In stream field' }),
         target: newField('out_stream_name', { label: 'Out stream field', expands: true }),
       },
-      { label: 'Fields' },
+      { label: 'Fields', getFields: { from: 'input', name: 'in_stream_name' } },
     ),
   },
   flow: rowForRow,

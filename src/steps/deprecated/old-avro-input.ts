@@ -23,7 +23,7 @@ const schema = {
   schemaFile: path('schema_filename', { label: 'Schema file' }),
   schemaField: onlyIf(
     flag('schema_in_field', { label: 'Schema is defined in a field' }),
-    expanded('schema_field_name', { label: 'Field containing schema' }),
+    expanded('schema_field_name', { label: 'Field containing schema', names: 'field' }),
   ),
   isSchemaName: flag('schema_in_field_is_path', { label: 'Schema in field is a path' }),
   allowsMissing: flag('ignore_missing_fields', { label: 'Do not complain about fields not present in the schema' }),
@@ -39,7 +39,7 @@ const schema = {
   lookups: list(
     'lookup_fields/lookup_field',
     {
-      field: expanded('lookup_field_name', { label: 'Name' }),
+      field: expanded('lookup_field_name', { label: 'Name', names: 'field' }),
       variable: text('variable_name', { label: 'Variable' }),
       ifNull: expanded('default_value', { label: 'Default value' }),
     },

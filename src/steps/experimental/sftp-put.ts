@@ -51,6 +51,7 @@ export default defineStep({
     destinationField: expanded('destinationfolderFieldName', {
       label: 'Destination folder',
       about: 'The field that holds the folder to which an uploaded file is moved.',
+      names: 'field',
     }),
   },
   effects(settings) {

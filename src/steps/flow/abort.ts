@@ -26,11 +26,14 @@ export default defineStep({
       label: 'Options',
       about:
         'ABORT stops the transformation, and ABORT_WITH_ERROR also counts an error. SAFE_STOP stops the input steps, and lets the rows already read finish.',
+      suggestions: ['ABORT', 'ABORT_WITH_ERROR', 'SAFE_STOP'],
+      choiceLabels: { ABORT: 'Abort', ABORT_WITH_ERROR: 'Abort with an error', SAFE_STOP: 'Stop the input' },
     }),
     withError: flag('abort_with_error', {
       label: 'Abort and log as an error',
       about: 'Older files have this tag. It is read only if `abort_option` is missing.',
       default: true,
+      isLegacy: true,
     }),
   },
   // The log shows the whole row.

@@ -22,8 +22,11 @@ export default defineStep({
   settings: {
     steps: list(
       'steps/step',
-      { name: text('name', { label: 'Step name' }), copy: integer('CopyNr', { label: 'Copy Nr', default: 0 }) },
-      { label: 'Watch the following steps' },
+      {
+        name: text('name', { label: 'Step name', names: 'step' }),
+        copy: integer('CopyNr', { label: 'Copy Nr', default: 0 }),
+      },
+      { label: 'Watch the following steps', getFields: { from: 'other steps', name: 'name' } },
     ),
   },
   flow: fromSettings,

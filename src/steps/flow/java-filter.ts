@@ -14,7 +14,7 @@ import { existingTargets, type FilterTargets } from '../shared/filter-targets.js
 import { inContext, javaDifferences } from '../shared/scripts/java-expression.js';
 
 const settings = {
-  condition: expanded('condition', { label: 'Condition (Java expression)', decidesSupport: true }),
+  condition: expanded('condition', { label: 'Condition (Java expression)', decidesSupport: true, language: 'java' }),
   trueTarget: targetStep('send_true_to', { label: 'Destination step for matching rows' }),
   falseTarget: targetStep('send_false_to', { label: 'Destination step for non-matching rows' }),
 };

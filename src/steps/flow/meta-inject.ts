@@ -52,11 +52,13 @@ import { layoutOfPassed } from '../shared/result-rows.js';
 const mappingSettings = {
   target: text('target_step_name', { label: 'Target injection step', inject: 'MAPPING_TARGET_STEP' }),
   key: text('target_attribute_key', { label: 'Target injection key', inject: 'MAPPING_TARGET_FIELD' }),
-  source: text('source_step', { label: 'Source step', inject: 'MAPPING_SOURCE_STEP' }),
+  source: text('source_step', { label: 'Source step', inject: 'MAPPING_SOURCE_STEP', names: 'step' }),
   field: text('source_field', {
     label: 'Source field',
     about: 'Without a source step, this is the value itself.',
     inject: 'MAPPING_SOURCE_FIELD',
+    names: 'field',
+    of: 'source_step',
   }),
 };
 
@@ -163,7 +165,11 @@ export default defineStep({
     fields: list(
       'source_output_fields/source_output_field',
       {
-        name: text('source_output_field_name', { label: 'Field name', inject: 'SOURCE_OUTPUT_NAME' }),
+        name: text('source_output_field_name', {
+          label: 'Field name',
+          inject: 'SOURCE_OUTPUT_NAME',
+          names: 'new field',
+        }),
         type: valueType('source_output_field_type', { label: 'Type', inject: 'SOURCE_OUTPUT_TYPE' }),
         length: integer('source_output_field_length', { label: 'Length', inject: 'SOURCE_OUTPUT_LENGTH' }),
         precision: integer('source_output_field_precision', { label: 'Precision', inject: 'SOURCE_OUTPUT_PRECISION' }),
@@ -182,7 +188,11 @@ export default defineStep({
       about: 'The tag says the opposite of the box: with Y, the template is filled in but not run.',
       inject: 'NO_EXECUTION',
     }),
-    streamSource: text('stream_source_step', { label: 'Streaming source step', inject: 'STREAMING_SOURCE_STEP' }),
+    streamSource: text('stream_source_step', {
+      label: 'Streaming source step',
+      inject: 'STREAMING_SOURCE_STEP',
+      names: 'step',
+    }),
     streamTarget: text('stream_target_step', { label: 'Streaming target step', inject: 'STREAMING_TARGET_STEP' }),
   },
   // A preview runs it and leaves out the saving, so the saved file is not listed as a write.

@@ -12,7 +12,11 @@ export default defineStep({
     steps: list(
       'steps/step',
       { name: required(infoStep('name', { label: 'Step name' })) },
-      { label: 'Steps name Priority', about: 'The rows of the first step come first.' },
+      {
+        label: 'Steps name Priority',
+        about: 'The rows of the first step come first.',
+        getFields: { from: 'previous steps', name: 'name' },
+      },
     ),
   },
   // The streams are matched by position, so a field may come out under any name.

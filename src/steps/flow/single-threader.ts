@@ -80,7 +80,7 @@ export default defineStep({
     parameters: list(
       'parameters/parameter',
       { name: text('name', { label: 'Parameter' }), value: text('value', { label: 'Value' }) },
-      { label: 'Parameters' },
+      { label: 'Parameters', getFields: { from: 'parameters', name: 'name', value: 'value' } },
     ),
     inherits: flag('parameters/pass_all_parameters', {
       label: 'Pass all parameter values down to the sub-transformation',

@@ -1,5 +1,5 @@
 import { defineStep, text } from '../../sdk/index.js';
-import { yesOrNo } from '../shared/field-settings.js';
+import { yesAndNo, yesOrNo } from '../shared/field-settings.js';
 import {
   csvDecoder,
   csvEffects,
@@ -22,6 +22,7 @@ const schema = {
     inject: 'NEWLINE_POSSIBLE',
     about:
       'With Y, a line break ends a record only in its last column, even without an enclosure. The default is Y, or N when running in parallel.',
+    ...yesAndNo,
   }),
 };
 

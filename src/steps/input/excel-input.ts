@@ -28,6 +28,7 @@ import { readFieldSettings } from '../shared/documents/read-fields.js';
 import { ErrorFiles, writesErrorFiles } from '../shared/error-files.js';
 import { declaredField, injectable } from '../shared/field-settings.js';
 import { countField, fileFields, fileFieldSettings, fileValues, textField } from '../shared/file-fields.js';
+import { fieldTags } from '../shared/get-fields.js';
 import {
   addReadFile,
   fileInjectionKeys,
@@ -63,6 +64,12 @@ export default defineStep({
       otherwise: 'JXL',
       inject: 'SPREADSHEET_TYPE',
       about: 'With POI, sheet names match in any case. With JXL, times in an .xls file are rounded to seconds.',
+      choiceLabels: {
+        JXL: 'Excel 97-2003 (JXL)',
+        POI: 'Excel 2007 and later (POI)',
+        SAX_POI: 'Excel 2007 and later, streamed (POI)',
+        ODS: 'OpenDocument',
+      },
     }),
     password: secret('password', { label: 'Password' }),
     sheets: list(
@@ -82,7 +89,11 @@ export default defineStep({
           about: 'The first column is 0.',
         }),
       },
-      { label: 'List of sheets to read', about: 'If no sheet is named, all sheets are read.' },
+      {
+        label: 'List of sheets to read',
+        about: 'If no sheet is named, all sheets are read.',
+        getFields: { from: 'sheet names', name: 'name', sets: { startrow: 0, startcol: 0 } },
+      },
     ),
     hasHeader: flag('header', { label: 'Header', about: 'Skips the row at which each sheet starts.' }),
     skipsEmpty: flag('noempty', { label: 'No empty rows', default: true }),
@@ -110,7 +121,7 @@ export default defineStep({
           trim: 'TRIM_TYPE',
         },
       ),
-      { label: 'Fields' },
+      { label: 'Fields', getFields: { from: 'sheet', ...fieldTags } },
     ),
     isStrict: flag('strict_types', {
       label: 'Strict types',

@@ -45,7 +45,7 @@ export default defineStep({
       inject: 'FILE_TYPE_CODE',
       about: 'It is used only to divide the lines among parallel copies.',
     }),
-    encoding: expanded('encoding', { label: 'File encoding' }),
+    encoding: expanded('encoding', { label: 'File encoding', holds: 'encoding' }),
     addsToResult: flag('add_to_result_filenames', { label: 'Add filename to result', inject: 'ADD_TO_RESULT' }),
     fields: list(
       'fields/field',

@@ -29,6 +29,7 @@ export default defineStep({
       label: 'Get',
       otherwise: 'only_files',
       about: 'Whether to list files, folders or both.',
+      choiceLabels: { only_files: 'Only files', only_folders: 'Only folders', all_files: 'Files and folders' },
     }),
     fromFields: onlyIf(
       flag('filefield', { label: 'Filename is defined in a field' }),

@@ -46,6 +46,7 @@ export default defineStep({
     separator: choice('rowseparator_format', Object.keys(SEPARATORS) as (keyof typeof SEPARATORS)[], {
       label: 'Rows Separator type',
       otherwise: 'CUSTOM',
+      suggestions: ['LINEFEED', 'CARRIAGERETURN', 'CRLF', 'TAB', 'CUSTOM'],
     }),
     customSeparator: expanded('row_separator', {
       label: 'Row separator',

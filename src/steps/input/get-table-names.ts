@@ -23,7 +23,7 @@ import { bucketsFor, valueHasher } from '../shared/rows/hash-map-order.js';
 
 const schema = {
   connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
-  schema: expanded('schemaname', { label: 'Schema name', inject: 'SCHEMANAME' }),
+  schema: expanded('schemaname', { label: 'Schema name', inject: 'SCHEMANAME', names: 'schema' }),
   schemaField: onlyIf(
     flag('dynamicSchema', { label: 'Get schema from field', inject: 'DYNAMICSCHEMA' }),
     group('', {
@@ -31,6 +31,7 @@ const schema = {
       oldName: text('schenameNameField', {
         label: 'Schema name field (older files)',
         about: 'Older files spell the tag this way.',
+        isLegacy: true,
       }),
     }),
   ),

@@ -29,6 +29,7 @@ import {
 import { readFieldSettings } from '../shared/documents/read-fields.js';
 import { absolute, pathOf, xmlRows, type OutsideTexts } from '../shared/documents/xml-rows.js';
 import { declaredField } from '../shared/field-settings.js';
+import { fieldTags } from '../shared/get-fields.js';
 import { withLabels } from '../shared/with-labels.js';
 
 const pathsOf = ({ loopPath, fields }: { loopPath: string; fields: { path: string }[] }): string[] => [
@@ -66,6 +67,7 @@ export default defineStep({
     encoding: text('encoding', {
       label: 'Encoding',
       about: 'As in Kettle, it has no effect. A document declares its own encoding, or is read as UTF-8.',
+      holds: 'encoding',
     }),
     loopPath: expanded('loopxpath', {
       label: 'Loop XPath',
@@ -95,14 +97,22 @@ export default defineStep({
           decidesSupport: true,
           about: 'The path starts at the node of the loop.',
         }),
-        kind: choice('element_type', ['node', 'attribute', 'attribut'], { label: 'Element', otherwise: 'node' }),
+        kind: choice('element_type', ['node', 'attribute', 'attribut'], {
+          label: 'Element',
+          otherwise: 'node',
+          suggestions: ['node', 'attribute'],
+        }),
         result: choice('result_type', ['valueof', 'singlenode'], {
           label: 'Result type',
           otherwise: 'valueof',
           about: "`valueof` gives the node's text, and `singlenode` gives the node as XML.",
+          choiceLabels: { valueof: 'Value of', singlenode: 'Single node' },
         }),
       },
-      { label: 'Fields' },
+      {
+        label: 'Fields',
+        getFields: { from: 'XML', ...fieldTags, trim: 'trim_type', path: 'xpath', element: 'element_type' },
+      },
     ),
   },
   flow: documentFlow,

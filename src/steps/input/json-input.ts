@@ -27,8 +27,9 @@ import {
 } from '../shared/documents/documents.js';
 import { JsonRows } from '../shared/documents/json-rows.js';
 import { readFieldSettings } from '../shared/documents/read-fields.js';
-import { injectable, trimmedField, yesOrNo } from '../shared/field-settings.js';
+import { injectable, trimmedField, yesAndNo, yesOrNo } from '../shared/field-settings.js';
 import type { FileText } from '../shared/file-text.js';
+import { fieldTags } from '../shared/get-fields.js';
 import { fileInjectionKeys, fileList } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
 import { withLabels } from '../shared/with-labels.js';
@@ -81,6 +82,7 @@ export default defineStep({
         label: 'Include null values',
         expects: yesOrNo,
         about: 'Keeps the rows in which every path finds null.',
+        ...yesAndNo,
       }),
       fields: list(
         'fields/field',
@@ -100,7 +102,7 @@ export default defineStep({
             repeats: 'FIELD_REPEAT',
           },
         ),
-        { label: 'Fields' },
+        { label: 'Fields', getFields: { from: 'JSON', ...fieldTags, path: 'path' } },
       ),
       files: fileList(fileInjectionKeys),
       fileNameField: onlyIf(

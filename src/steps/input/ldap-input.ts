@@ -52,12 +52,16 @@ const schema = {
     flag('dynamicsearch', { label: 'Dynamic search base' }),
     fieldName('dynamicseachfieldname', { label: 'Search base fieldname' }),
   ),
-  filter: expanded('filterstring', { label: 'Filter String' }),
+  filter: expanded('filterstring', { label: 'Filter String', language: 'text' }),
   filterField: onlyIf(
     flag('dynamicfilter', { label: 'Dynamic filter string' }),
     fieldName('dynamicfilterfieldname', { label: 'Filter string fieldname' }),
   ),
-  scope: choice('searchScope', ['subtree', 'object', 'onelevel'], { label: 'Search scope', otherwise: 'object' }),
+  scope: choice('searchScope', ['subtree', 'object', 'onelevel'], {
+    label: 'Search scope',
+    otherwise: 'object',
+    choiceLabels: { subtree: 'Subtree', object: 'Object', onelevel: 'One level' },
+  }),
   pageSize: onlyIf(flag('usepaging', { label: 'Set paging' }), integer('pagesize', { label: 'Page size' })),
   limit: integer('limit', { label: 'Limit', default: 0, about: 'The most entries that each search gives.' }),
   fields: list('fields/field', attributeField, { label: 'Fields' }),

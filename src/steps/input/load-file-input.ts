@@ -64,7 +64,7 @@ export default defineStep({
       flag('IsInFields', { label: 'Filename is defined in a field' }),
       required(fieldName('DynamicFilenameField', { label: 'get filename from a field' })),
     ),
-    encoding: text('encoding', { label: 'Encoding' }),
+    encoding: text('encoding', { label: 'Encoding', holds: 'encoding' }),
     skipsEmpty: flag('IsIgnoreEmptyFile', { label: 'Ignore empty file' }),
     skipsMissing: flag('IsIgnoreMissingPath', {
       label: 'Ignore missing path',
@@ -85,7 +85,7 @@ export default defineStep({
         }),
         trim: trimSetting,
       },
-      { label: 'Fields' },
+      { label: 'Fields', getFields: { from: 'choices', name: 'name', path: 'element_type' } },
     ),
     fileNameField: fileNameFieldSetting,
     rowNumberField: rowNumberFieldSetting,

@@ -47,10 +47,13 @@ const schema = {
     label: 'File Type',
     synonyms: ['Properties file'],
     otherwise: 'property',
+    suggestions: ['property', 'ini'],
+    choiceLabels: { property: 'Properties file', ini: 'INI file' },
   }),
   encoding: expanded('encoding', {
     label: 'Encoding',
     about: 'Applies only to INI files. As in Java, a properties file is read as Latin-1.',
+    holds: 'encoding',
   }),
   section: expanded('section', {
     label: 'Section',
@@ -75,7 +78,7 @@ const schema = {
       trim: trimSetting,
       repeats: flag('repeat', { label: 'Repeat', about: 'An empty value is replaced by the value in the row before.' }),
     },
-    { label: 'Fields' },
+    { label: 'Fields', getFields: { from: 'choices', name: 'name', path: 'column' } },
   ),
   fileNameField: fileNameFieldSetting,
   rowNumberField: rowNumberFieldSetting,

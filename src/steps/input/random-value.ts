@@ -56,7 +56,10 @@ export default defineStep({
       'fields/field',
       {
         name: newField('name', { label: 'Name' }),
-        kind: choice('type', Object.keys(kinds) as (keyof typeof kinds)[], { label: 'Type' }),
+        kind: choice('type', Object.keys(kinds) as (keyof typeof kinds)[], {
+          label: 'Type',
+          choiceLabels: { 'random machmacmd5': 'random key (HmacMD5)', 'random machmacsha1': 'random key (HmacSHA1)' },
+        }),
       },
       { label: 'Fields' },
     ),

@@ -41,7 +41,15 @@ const texts = {
 
 const itemField = {
   ...textValueSettings,
-  column: choice('column', Object.keys(texts) as (keyof typeof texts)[], { label: 'Column', otherwise: 'title' }),
+  column: choice('column', Object.keys(texts) as (keyof typeof texts)[], {
+    label: 'Column',
+    otherwise: 'title',
+    choiceLabels: {
+      descriptiontext: 'description as text',
+      descriptionhtml: 'description as HTML',
+      pubdate: 'publication date',
+    },
+  }),
 };
 
 function valueReader(declared: SettingsOf<typeof itemField>): (item: FeedItem) => Value {
@@ -89,7 +97,10 @@ export default defineStep({
       about: 'Items that were published by the start of this day, written as yyyy-MM-dd, are left out.',
     }),
     limit: rowLimitSetting,
-    fields: list('fields/field', itemField, { label: 'Fields' }),
+    fields: list('fields/field', itemField, {
+      label: 'Fields',
+      getFields: { from: 'choices', name: 'name', path: 'column' },
+    }),
     sourceField: onlyIf(
       flag('include_url', { label: 'Include url in output' }),
       newField('url_Field', { label: 'URL fieldname', expands: true }),

@@ -115,6 +115,10 @@ export default defineStep({
           label: 'Type',
           inject: 'FIELD_TYPE',
           injectedWords: codesByName([...infoTypes.keys()]),
+          choiceLabels: {
+            'previous result exist status': 'previous result exit status',
+            'previous result nr lines rejeted': 'previous result nr lines rejected (old spelling)',
+          },
         }),
       },
       { label: 'Fields' },

@@ -18,7 +18,7 @@ export default defineStep({
   traits: ['has independent copies'],
   settings: {
     connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
-    sql: text('sql', { label: 'SQL', inject: 'SQL' }),
+    sql: text('sql', { label: 'SQL', inject: 'SQL', language: 'sql' }),
     expandsVariables: flag('variables_active', { label: 'Replace variables in script', inject: 'REPLACE_VARIABLES' }),
     limit: integer('limit', {
       label: 'Limit size',

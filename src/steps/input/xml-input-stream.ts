@@ -38,7 +38,7 @@ const settings = {
   skipped: integer('nrRowsToSkip', { label: 'Skip (Elements/Attributes)', default: 0 }),
   limit: integer('rowLimit', { label: 'Limit (Elements/Attributes)', default: 0 }),
   textLength: integer('defaultStringLen', { label: 'Default String Length (Elements/Attributes)', default: 1024 }),
-  encoding: expanded('encoding', { label: 'Encoding' }),
+  encoding: expanded('encoding', { label: 'Encoding', holds: 'encoding' }),
   keepsPrefixes: flag('enableNamespaces', {
     label: 'Add Namespace information',
     about: 'Keeps the prefixes of names, and gives a row for each namespace declaration.',

@@ -36,7 +36,7 @@ export default defineStep({
           trim: 'TRIMTYPE',
         },
       ),
-      { label: 'Fields' },
+      { label: 'Fields', getFields: { from: 'variables', name: 'name', value: 'variable', type: 'type' } },
     ),
   },
   flow: rowForRow,

@@ -26,13 +26,22 @@ export default defineStep({
         scope: choice('variable_type', Object.keys(scopes) as (keyof typeof scopes)[], {
           label: 'Variable scope type',
           otherwise: 'JVM',
+          choiceLabels: {
+            JVM: 'Whole process',
+            PARENT_JOB: 'Parent job',
+            GP_JOB: 'Grandparent job',
+            ROOT_JOB: 'Root job',
+          },
         }),
         fallback: expanded('default_value', {
           label: 'Default value',
           about: 'The variable gets this value if no row arrives.',
         }),
       },
-      { label: 'Field values' },
+      {
+        label: 'Field values',
+        getFields: { from: 'input', name: ['field_name', 'variable_name'], sets: { variable_type: 'ROOT_JOB' } },
+      },
     ),
     formats: flag('use_formatting', {
       label: 'Apply formatting',

@@ -43,6 +43,7 @@ export default defineStep({
       label: 'Main step to read from',
       about: 'The rows of this step are streamed, and its fields come first. The rows of the other steps are stored.',
       inject: 'MAIN_STEP',
+      names: 'step',
     }),
     condition: conditionSetting,
     folder: spillFolder('Temp directory', 'TEMP_DIR'),

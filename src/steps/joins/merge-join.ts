@@ -25,13 +25,13 @@ export default defineStep({
     right: required(infoStep('step2', { label: 'Second Step', inject: 'RIGHT_STEP' })),
     leftKeys: list(
       'keys_1/key',
-      { name: text('', { label: 'Key field', inject: 'KEY_FIELD1' }) },
-      { label: 'Keys for 1st step' },
+      { name: text('', { label: 'Key field', inject: 'KEY_FIELD1', names: 'field', of: 'step1' }) },
+      { label: 'Keys for 1st step', getFields: { from: 'input', of: 'step1', name: '' } },
     ),
     rightKeys: list(
       'keys_2/key',
-      { name: text('', { label: 'Key field', inject: 'KEY_FIELD2' }) },
-      { label: 'Keys for 2nd step' },
+      { name: text('', { label: 'Key field', inject: 'KEY_FIELD2', names: 'field', of: 'step2' }) },
+      { label: 'Keys for 2nd step', getFields: { from: 'input', of: 'step2', name: '' } },
     ),
   },
   flow: ({ leftKeys, rightKeys }) => ({ joins: 'side by side', reads: namesOf([...leftKeys, ...rightKeys]) }),

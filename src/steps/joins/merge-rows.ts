@@ -30,13 +30,13 @@ export default defineStep({
     compare: required(infoStep('compare', { label: 'Compare rows origin', about: 'The step with the new rows.' })),
     keys: list(
       'keys/key',
-      { name: text('', { label: 'Key field', inject: 'KEY_FIELDS' }) },
-      { label: 'Keys to match' },
+      { name: text('', { label: 'Key field', inject: 'KEY_FIELDS', names: 'field' }) },
+      { label: 'Keys to match', getFields: { from: 'input', of: 'reference', name: '' } },
     ),
     values: list(
       'values/value',
-      { name: text('', { label: 'Value field', inject: 'VALUE_FIELDS' }) },
-      { label: 'Values to compare' },
+      { name: text('', { label: 'Value field', inject: 'VALUE_FIELDS', names: 'field' }) },
+      { label: 'Values to compare', getFields: { from: 'input', of: 'compare', name: '', except: ['keys/key'] } },
     ),
     flagField: newField('flag_field', { label: 'Flag fieldname', inject: 'FLAG_FIELD' }),
   },

@@ -46,6 +46,7 @@ export default defineStep({
         numberedTexts('step', 'number_input'),
       ),
       label: 'Input Step',
+      names: 'step',
       inject: 'INPUT_STEPS',
       injectAs: (names) => [
         element('number_input', String(names.length)),

@@ -2,6 +2,7 @@ import { defineStep, fieldName, flag, list } from '../../sdk/index.js';
 import { rowComparator } from '../../values/compare-rows.js';
 import type { Comparator } from '../../values/compare.js';
 import type { Row } from '../../values/value.js';
+import { inputNames } from '../shared/get-fields.js';
 import { Cursor } from '../shared/joins/cursor.js';
 import { columnsNamed } from '../shared/rows/columns.js';
 
@@ -33,7 +34,7 @@ export default defineStep({
         name: fieldName('name', { label: 'Fieldname', inject: 'FIELD_NAME' }),
         ascending: flag('ascending', { label: 'Ascending', inject: 'ASCENDING' }),
       },
-      { label: 'Fields' },
+      { label: 'Fields', getFields: { ...inputNames, sets: { ascending: true } } },
     ),
   },
   // The streams are matched by position, so a field may come out under any name.

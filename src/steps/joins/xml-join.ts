@@ -68,6 +68,7 @@ export default defineStep({
       default: 'UTF-8',
       inject: 'ENCODING',
       about: 'The encoding that the XML header names.',
+      holds: 'encoding',
     }),
     omitsHeader: flag('omitXMLHeader', { label: 'Omit XML header', inject: 'OMIT_XML_HEADER' }),
     omitsEmpty: flag('omitNullValues', {

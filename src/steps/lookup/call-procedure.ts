@@ -21,6 +21,7 @@ import {
 import { field, materialized, type Field } from '../../values/field.js';
 import type { Row, Value, ValueType } from '../../values/value.js';
 import { rowStatements } from '../shared/database/row-statements.js';
+import { inputNames } from '../shared/get-fields.js';
 
 const schema = {
   connection: connection('connection', { label: 'Connection' }),
@@ -40,7 +41,7 @@ const schema = {
       direction: choice('direction', ['IN', 'OUT', 'INOUT'], { label: 'Direction' }),
       type: valueType('type', { label: 'Type', default: 'String' }),
     },
-    { label: 'Parameters' },
+    { label: 'Parameters', getFields: inputNames },
   ),
   resultName: newField('result/name', { label: 'Result name' }),
   resultType: valueType('result/type', {

@@ -21,8 +21,8 @@ export default defineStep({
   summary: 'Adds a field that tells whether a table has the column that a row names.',
   settings: {
     connection: connection('connection', { label: 'Connection' }),
-    schema: expanded('schemaname', { label: 'Schema name' }),
-    table: expanded('tablename', { label: 'Table name' }),
+    schema: expanded('schemaname', { label: 'Schema name', names: 'schema' }),
+    table: expanded('tablename', { label: 'Table name', names: 'table' }),
     tableField: onlyIf(
       flag('istablenameInfield', { label: 'Tablename in field' }),
       fieldName('tablenamefield', { label: 'Tablename field' }),

@@ -18,6 +18,7 @@ import { joined, nullRow } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { rowStatements } from '../shared/database/row-statements.js';
 import { resultLimitSetting, sqlOf } from '../shared/database/sql-setting.js';
+import { inputNames } from '../shared/get-fields.js';
 
 export default defineStep({
   type: 'DBJoin',
@@ -27,14 +28,18 @@ export default defineStep({
   summary: 'Runs a query for each row, and joins the row to each result.',
   settings: {
     connection: connection('connection', { label: 'Connection' }),
-    sql: required(text('sql', { label: 'SQL' })),
+    sql: required(text('sql', { label: 'SQL', language: 'sql' })),
     expandsVariables: flag('replace_vars', { label: 'Replace variables' }),
     isOuter: flag('outer_join', { label: 'Outer join', about: 'Keeps a row for which the query finds nothing.' }),
     limit: resultLimitSetting,
     parameters: list(
       'parameter/field',
       { name: required(fieldName('name', { label: 'Parameter fieldname' })) },
-      { label: 'The parameters to use', about: 'The fields whose values fill the question marks, in order.' },
+      {
+        label: 'The parameters to use',
+        about: 'The fields whose values fill the question marks, in order.',
+        getFields: inputNames,
+      },
     ),
   },
   effects: (settings, variables) => [runsSql('read', settings.connection, { sql: sqlOf(settings, variables) })],

@@ -33,13 +33,13 @@ import { tableWork } from '../shared/database/table-work.js';
 
 const schema = {
   connection: connection('connection', { label: 'Connection' }),
-  schema: expanded('lookup/schema', { label: 'Lookup schema' }),
-  table: required(expanded('lookup/table', { label: 'Lookup table' })),
+  schema: expanded('lookup/schema', { label: 'Lookup schema', names: 'schema' }),
+  table: required(expanded('lookup/table', { label: 'Lookup table', names: 'table' })),
   keys: keySettings(),
   values: list(
     'lookup/value',
     {
-      column: required(text('name', { label: 'Field' })),
+      column: required(text('name', { label: 'Field', names: 'column' })),
       name: newField('rename', { label: 'New name' }),
       byDefault: text('default', { label: 'Default', about: 'The value for a row that has no match.' }),
       type: valueType('type', {
@@ -47,7 +47,7 @@ const schema = {
         about: 'If the column has another type, the field gets the type of the column.',
       }),
     },
-    { label: 'Values to return from the lookup table' },
+    { label: 'Values to return from the lookup table', getFields: { from: 'table', name: 'name', type: 'type' } },
   ),
   orderBy: text('lookup/orderby', { label: 'Order by' }),
   failsOnSeveral: flag('lookup/fail_on_multiple', { label: 'Fail on multiple results' }),

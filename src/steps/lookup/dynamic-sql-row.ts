@@ -45,6 +45,7 @@ export default defineStep({
     template: text('sql', {
       label: 'Template SQL (to retrieve Meta data)',
       about: 'A query with the same columns as the queries in the rows. The new fields are taken from it.',
+      language: 'sql',
     }),
     expandsVariables: flag('replace_vars', { label: 'Replace variables' }),
     limit: resultLimitSetting,

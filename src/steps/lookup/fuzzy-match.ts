@@ -16,6 +16,7 @@ import { namesOf } from '../../values/names.js';
 import { doubleMetaphone, metaphone, refinedSoundex, soundex } from '../../values/phonetic.js';
 import * as similarity from '../../values/similarity.js';
 import { rowMaker } from '../../values/unroll.js';
+import { inputNames } from '../shared/get-fields.js';
 import { allRows } from '../shared/lookup/info-rows.js';
 
 type Algorithm =
@@ -42,9 +43,23 @@ const limitForm = { form: /^[+-]?\d*\.?\d+$/, what: 'a number', otherwise: 'empt
 
 const settings = {
   lookupStep: infoStep('from', { label: 'Lookup step' }),
-  lookupName: expanded('lookupfield', { label: 'Lookup field' }),
+  lookupName: expanded('lookupfield', { label: 'Lookup field', names: 'field', of: 'from' }),
   name: expandedField('mainstreamfield', { label: 'Main stream field' }),
-  algorithm: choice('algorithm', Object.keys(algorithms) as (keyof typeof algorithms)[], { label: 'Algorithm' }),
+  algorithm: choice('algorithm', Object.keys(algorithms) as (keyof typeof algorithms)[], {
+    label: 'Algorithm',
+    choiceLabels: {
+      levenshtein: 'Levenshtein',
+      dameraulevenshtein: 'Damerau-Levenshtein',
+      needlemanwunsch: 'Needleman-Wunsch',
+      jaro: 'Jaro',
+      jarowinkler: 'Jaro-Winkler',
+      pairsimilarity: 'Letter pairs',
+      metaphone: 'Metaphone',
+      doublemataphone: 'Double Metaphone',
+      soundex: 'Soundex',
+      refinedsoundex: 'Refined Soundex',
+    },
+  }),
   caseSensitive: flag('caseSensitive', { label: 'Case sensitive' }),
   takesClosest: flag('closervalue', {
     label: 'Get closer value',
@@ -65,11 +80,19 @@ const settings = {
   scoreName: expanded('outputvaluefield', {
     label: 'Value field',
     about: 'The new field for the distance, similarity or phonetic code of the best match.',
+    names: 'new field',
   }),
   extras: list(
     'lookup/value',
-    { name: text('name', { label: 'Field' }), rename: text('rename', { label: 'New name' }) },
-    { label: 'Fields', about: 'Other fields to take from the matching lookup row.' },
+    {
+      name: text('name', { label: 'Field', names: 'field', of: 'from' }),
+      rename: text('rename', { label: 'New name', names: 'new field' }),
+    },
+    {
+      label: 'Fields',
+      about: 'Other fields to take from the matching lookup row.',
+      getFields: { ...inputNames, of: 'from' },
+    },
   ),
 };
 

@@ -38,7 +38,7 @@ const parameter = {
 const schema = {
   ...callSettings,
   ...timeoutSettings,
-  encoding: expanded('encoding', { label: 'Encoding' }),
+  encoding: expanded('encoding', { label: 'Encoding', holds: 'encoding' }),
   bodyField: expandedField('requestEntity', {
     label: 'Request entity field',
     about: 'The field that holds the body of the request.',
@@ -50,11 +50,12 @@ const schema = {
   parameters: list(
     'lookup/arg',
     { ...parameter, isHeader: flag('header', { label: 'Put in Header' }) },
-    { label: 'Body (Header) Parameters' },
+    { label: 'Body (Header) Parameters', getFields: { from: 'input', name: ['name', 'parameter'] } },
   ),
   query: list('lookup/query', parameter, {
     label: 'Query parameters',
     about: 'As in Kettle 9.3, these are sent as the body if the request has no other body.',
+    getFields: { from: 'input', name: ['name', 'parameter'] },
   }),
 };
 

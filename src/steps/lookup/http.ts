@@ -23,6 +23,7 @@ const schema = {
   encoding: expanded('encoding', {
     label: 'Encoding (empty means standard)',
     about: 'It is used for a response that names no encoding.',
+    holds: 'encoding',
   }),
   parameters: list(
     'lookup/arg',
@@ -30,12 +31,12 @@ const schema = {
       field: fieldName('name', { label: 'Name', about: 'The field that holds the value.' }),
       name: text('parameter', { label: 'Parameter' }),
     },
-    { label: 'Parameters' },
+    { label: 'Parameters', getFields: { from: 'input', name: ['name', 'parameter'] } },
   ),
   headers: list(
     'lookup/header',
     { field: fieldName('name', { label: 'Field' }), name: expanded('parameter', { label: 'Header' }) },
-    { label: 'Custom HTTP Headers' },
+    { label: 'Custom HTTP Headers', getFields: { from: 'input', name: ['name', 'parameter'] } },
   ),
 };
 

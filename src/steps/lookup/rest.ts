@@ -59,7 +59,10 @@ const namedField = { field: expandedField('field', { label: 'Field' }), name: ex
 
 const schema = {
   ...callSettings,
-  method: expanded('method', { label: 'HTTP method' }),
+  method: expanded('method', {
+    label: 'HTTP method',
+    suggestions: ['GET', 'POST', 'PUT', 'DELETE', 'HEAD', 'OPTIONS', 'PATCH'],
+  }),
   methodField: onlyIf(
     flag('dynamicMethod', { label: 'Get Method from field' }),
     expandedField('methodFieldName', { label: 'Method field name' }),
@@ -72,22 +75,30 @@ const schema = {
       otherwise: 'TEXT PLAIN',
     },
     about: 'The type of the body, unless a Content-Type header gives one.',
+    suggestions: ['TEXT PLAIN', ...Object.keys(mediaTypes)],
   }),
   bodyField: usedIf(
     ({ method, methodField }: { method: string; methodField?: string }) => methodField ?? takesBody(method),
     expandedField('bodyField', { label: 'Body field', about: 'It is used for POST, PUT and PATCH.' }),
   ),
-  headers: list('headers/header', namedField, { label: 'Headers' }),
+  headers: list('headers/header', namedField, {
+    label: 'Headers',
+    getFields: { from: 'input', name: ['field', 'name'] },
+  }),
   parameters: usedIf(
     sendsParameters,
     list('parameters/parameter', namedField, {
       label: 'Parameters',
       about: 'As in Kettle 9.3, they are not sent with GET, HEAD or OPTIONS.',
+      getFields: { from: 'input', name: ['field', 'name'] },
     }),
   ),
   matrixParameters: usedIf(
     sendsParameters,
-    list('matrixParameters/matrixParameter', namedField, { label: 'Matrix Parameters' }),
+    list('matrixParameters/matrixParameter', namedField, {
+      label: 'Matrix Parameters',
+      getFields: { from: 'input', name: ['field', 'name'] },
+    }),
   ),
   trustStore: group('', {
     file: path('trustStoreFile', {

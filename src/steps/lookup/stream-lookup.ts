@@ -22,6 +22,7 @@ import { joined, type Column, type Layout } from '../../values/layout.js';
 import { namesOf } from '../../values/names.js';
 import { rowMaker } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
+import { inputNames } from '../shared/get-fields.js';
 import { lookupDefault } from '../shared/lookup/default-value.js';
 import { asHashKey, columnsNamed, columnsOf, isOneInteger, rawReader } from '../shared/rows/columns.js';
 import { spillTuning, storageOf } from '../shared/rows/storage.js';
@@ -32,15 +33,15 @@ const settings = {
     'lookup/key',
     {
       name: fieldName('name', { label: 'Field', inject: 'KEY_STREAM' }),
-      lookupName: text('field', { label: 'LookupField', inject: 'KEY_LOOKUP' }),
+      lookupName: text('field', { label: 'LookupField', inject: 'KEY_LOOKUP', names: 'field', of: 'from' }),
     },
-    { label: 'The key(s) to look up the value(s)' },
+    { label: 'The key(s) to look up the value(s)', getFields: { from: 'input', name: ['name', 'field'] } },
   ),
   values: list(
     'lookup/value',
     {
-      name: text('name', { label: 'Field', inject: 'RETRIEVE_VALUE' }),
-      rename: text('rename', { label: 'New name', inject: 'RETRIEVE_VALUE_NAME' }),
+      name: text('name', { label: 'Field', inject: 'RETRIEVE_VALUE', names: 'field', of: 'from' }),
+      rename: text('rename', { label: 'New name', inject: 'RETRIEVE_VALUE_NAME', names: 'new field' }),
       default: text('default', {
         label: 'Default',
         about: 'The value to use when no lookup row matches.',
@@ -53,7 +54,7 @@ const settings = {
         inject: 'RETRIEVE_DEFAULT_TYPE',
       }),
     },
-    { label: 'Specify the fields to retrieve' },
+    { label: 'Specify the fields to retrieve', getFields: { ...inputNames, of: 'from', type: 'type' } },
   ),
   preservesMemory: flag('preserve_memory', {
     label: 'Preserve memory (costs CPU)',

@@ -19,7 +19,7 @@ export default defineStep({
   summary: 'Adds a field that tells whether the table that a row names can be read.',
   settings: {
     connection: connection('connection', { label: 'Connection' }),
-    schema: expanded('schemaname', { label: 'Schema name' }),
+    schema: expanded('schemaname', { label: 'Schema name', names: 'schema' }),
     tableField: required(fieldName('tablenamefield', { label: 'Tablename field' })),
     resultField: newField('resultfieldname', { label: 'Result fieldname', expands: true }),
   },

@@ -27,7 +27,13 @@ import { ANSWER_TOO_LARGE, fetchDocument, HttpStatusError } from '../shared/netw
 import { requireNamed } from '../shared/network/fields.js';
 import { callSettings, charsetOf, openClient } from '../shared/network/http-call.js';
 
-const element = { element: text('wsName', { label: 'WS Name' }), xsdType: text('xsdType', { label: 'WS Type' }) };
+const element = {
+  element: text('wsName', { label: 'WS Name' }),
+  xsdType: text('xsdType', {
+    label: 'WS Type',
+    suggestions: ['string', 'int', 'long', 'double', 'decimal', 'boolean', 'date', 'time', 'dateTime', 'base64Binary'],
+  }),
+};
 
 const schema = {
   url: required(expanded('wsURL', { label: 'URL', about: 'The URL of the WSDL, which names the address to call.' })),

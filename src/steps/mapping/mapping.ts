@@ -57,16 +57,22 @@ const schema = {
     {
       inputs: list(
         'input/connector',
-        { from: text('field', { label: 'Source field' }), to: text('mapping', { label: 'Mapping input field' }) },
+        {
+          from: text('field', { label: 'Source field', names: 'field' }),
+          to: text('mapping', { label: 'Mapping input field' }),
+        },
         { label: 'Input fields' },
       ),
       outputs: list(
         'output/connector',
-        { from: text('mapping', { label: 'Mapping output field' }), to: text('field', { label: 'Target field' }) },
+        {
+          from: text('mapping', { label: 'Mapping output field' }),
+          to: text('field', { label: 'Target field', names: 'new field' }),
+        },
         { label: 'Output fields' },
       ),
     },
-    { about: 'A file from Kettle 2 has no `mappings`, but one input and one output.' },
+    { about: 'A file from Kettle 2 has no `mappings`, but one input and one output.', isLegacy: true },
   ),
 };
 

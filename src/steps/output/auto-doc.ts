@@ -31,7 +31,12 @@ const settings = {
     about: 'The field that holds the word Transformation or Job.',
   }),
   target: asOutput(path('target_file', { label: 'Target filename' })),
-  format: text('output_type', { label: 'Output type', default: 'PDF', about: 'HTML and XLS are supported.' }),
+  format: text('output_type', {
+    label: 'Output type',
+    default: 'PDF',
+    about: 'HTML and XLS are supported.',
+    suggestions: ['HTML', 'XLS'],
+  }),
   hasName: flag('include_name', { label: 'Include the name' }),
   hasDescription: flag('include_description', { label: 'Include the description' }),
   hasLongDescription: flag('include_extended_description', { label: 'Include the extended description' }),

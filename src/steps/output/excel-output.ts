@@ -30,6 +30,7 @@ import {
 import { headerLookOf, lookSettings, rowLookOf } from '../shared/excel/style-settings.js';
 import { injectable } from '../shared/field-settings.js';
 import { readsListedOrAll } from '../shared/flows.js';
+import { inputNames } from '../shared/get-fields.js';
 import { outputNameSettings } from '../shared/output-name.js';
 
 /** The height of a row for which none is set. */
@@ -109,7 +110,7 @@ export default defineStep({
         name: required(fieldName('name', { label: 'Name', inject: 'NAME' })),
         mask: text('format', { label: 'Format', inject: 'FORMAT' }),
       },
-      { label: 'Fields', about: 'If the list is empty, all fields are written.' },
+      { label: 'Fields', about: 'If the list is empty, all fields are written.', getFields: inputNames },
     ),
     ...lookSettings,
   },

@@ -36,6 +36,7 @@ import {
 } from '../shared/excel/sheet-output.js';
 import { injectable } from '../shared/field-settings.js';
 import { readsListedOrAll } from '../shared/flows.js';
+import { inputNames } from '../shared/get-fields.js';
 import { outputNameSettings } from '../shared/output-name.js';
 
 const fieldSettings = {
@@ -81,10 +82,12 @@ const settings = {
       ifFileExists: choice('if_file_exists', ['reuse', 'new'], {
         label: 'If output file exists',
         inject: 'IF_OUTPUT_FILE_EXISTS',
+        choiceLabels: { reuse: 'Write into it', new: 'Replace it' },
       }),
       ifSheetExists: choice('if_sheet_exists', ['reuse', 'new'], {
         label: 'If sheet exists in output file',
         inject: 'IF_SHEET_EXISTS_IN_OUTPUT',
+        choiceLabels: { reuse: 'Write into it', new: 'Replace it' },
       }),
       sheet: expanded('sheetname', {
         label: 'Sheet name (max. 31 characters)',
@@ -129,6 +132,7 @@ const settings = {
     label: 'When writing rows',
     inject: 'WHEN_WRITING_ROWS',
     about: '`overwrite` replaces the existing cells, and `push` moves them down.',
+    choiceLabels: { overwrite: 'Overwrite the cells', push: 'Move the cells down' },
   }),
   appends: flag('appendLines', {
     label: 'Start writing at end of sheet (appending lines)',
@@ -159,6 +163,7 @@ const settings = {
   fields: list('fields/field', fieldSettings, {
     label: 'Fields',
     about: 'If the list is empty, all fields are written.',
+    getFields: inputNames,
   }),
 };
 

@@ -76,6 +76,7 @@ export default defineStep({
       label: 'Operation',
       otherwise: 'outputvalue',
       about: 'Whether the JSON goes to a new field, to files or to both.',
+      choiceLabels: { outputvalue: 'Output value', writetofile: 'Write to file', both: 'Both' },
     }),
     outputField: usedIf(
       ({ operation }: { operation: string }) => operation !== 'writetofile',
@@ -90,7 +91,7 @@ export default defineStep({
       label: 'Compatibility mode',
       about: 'Writes one object for each field, not one for each row.',
     }),
-    encoding: expanded('encoding', { label: 'Encoding' }),
+    encoding: expanded('encoding', { label: 'Encoding', holds: 'encoding' }),
     addsToResult: flag('AddToResult', { label: 'Add File to result filenames' }),
     file: usedIf(
       ({ operation }: { operation: string }) => operation !== 'outputvalue',
@@ -110,7 +111,7 @@ export default defineStep({
     fields: list(
       'fields/field',
       { name: fieldName('name', { label: 'Fieldname' }), element: expanded('element', { label: 'Element name' }) },
-      { label: 'Fields' },
+      { label: 'Fields', getFields: { from: 'input', name: ['name', 'element'] } },
     ),
   },
   flow: fromSettings,

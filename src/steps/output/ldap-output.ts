@@ -58,7 +58,7 @@ const schema = {
         }),
         isUpdated: flag('update', { label: 'Update', default: true, about: 'It applies only to `upsert`.' }),
       },
-      { label: 'Attributes' },
+      { label: 'Attributes', getFields: { from: 'input', name: ['name', 'field'], sets: { update: true } } },
     ),
   ),
 };

@@ -37,7 +37,7 @@ export default defineStep({
   settings: {
     keyField: required(fieldName('keyfield', { label: 'Key field' })),
     valueField: required(fieldName('valuefield', { label: 'Value field' })),
-    comment: expanded('comment', { label: 'Comment' }),
+    comment: expanded('comment', { label: 'Comment', language: 'text' }),
     file: group('file', { name: nameUnlessInField, extension, addsCopyNumber, addsDate, addsTime }, { label: 'File' }),
     nameField: onlyIf(
       flag('fileNameInField', { label: 'Accept file name from field' }),

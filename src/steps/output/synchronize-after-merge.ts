@@ -68,10 +68,10 @@ export default defineStep({
   ],
   settings: {
     connection: connection('connection', { label: 'Connection', inject: 'CONNECTION_NAME' }),
-    schema: expanded('lookup/schema', { label: 'Target schema', inject: 'SHEMA_NAME' }),
+    schema: expanded('lookup/schema', { label: 'Target schema', inject: 'SHEMA_NAME', names: 'schema' }),
     table: usedIf(
       ({ tableField }: { tableField?: string }) => tableField === undefined,
-      required(expanded('lookup/table', { label: 'Target table', inject: 'TABLE_NAME' })),
+      required(expanded('lookup/table', { label: 'Target table', inject: 'TABLE_NAME', names: 'table' })),
     ),
     tableField: onlyIf(
       flag('tablename_in_field', { label: 'Tablename is defined in a field', inject: 'TABLE_NAME_IN_FIELD' }),

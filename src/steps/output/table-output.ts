@@ -36,10 +36,10 @@ const MAX_WARNINGS = 20;
 
 const schema = {
   connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
-  schema: expanded('schema', { label: 'Target schema', inject: 'TARGET_SCHEMA' }),
+  schema: expanded('schema', { label: 'Target schema', inject: 'TARGET_SCHEMA', names: 'schema' }),
   table: usedIf(
     ({ tableField }: { tableField?: string }) => tableField === undefined,
-    required(expanded('table', { label: 'Target table', inject: 'TARGET_TABLE' })),
+    required(expanded('table', { label: 'Target table', inject: 'TARGET_TABLE', names: 'table' })),
   ),
   commitSize: integer('commit', {
     label: 'Commit size',
@@ -64,10 +64,12 @@ const schema = {
       list(
         'fields/field',
         {
-          column: required(text('column_name', { label: 'Table field', inject: 'DATABASE_FIELD_NAME' })),
+          column: required(
+            text('column_name', { label: 'Table field', inject: 'DATABASE_FIELD_NAME', names: 'column' }),
+          ),
           name: required(fieldName('stream_name', { label: 'Stream field', inject: 'DATABASE_STREAM_NAME' })),
         },
-        { label: 'Fields to insert' },
+        { label: 'Fields to insert', getFields: { from: 'input', name: ['column_name', 'stream_name'] } },
       ),
     ),
   ),

@@ -9,12 +9,13 @@ import type { Layout } from '../../values/layout.js';
 import { writtenField } from '../shared/documents/written-fields.js';
 import { injectable } from '../shared/field-settings.js';
 import { readsListedOrAll } from '../shared/flows.js';
+import { fieldTags } from '../shared/get-fields.js';
 import { heldUntilEnd } from '../shared/held-drafts.js';
 import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
 import { openServlet, servletSetting, unlessToServlet } from '../shared/servlet.js';
 
 const settings = {
-  encoding: text('encoding', { label: 'Encoding', default: 'UTF-8', inject: 'ENCODING' }),
+  encoding: text('encoding', { label: 'Encoding', default: 'UTF-8', inject: 'ENCODING', holds: 'encoding' }),
   namespace: text('name_space', { label: 'Namespace', inject: 'NAMESPACE' }),
   rootName: text('xml_main_element', { label: 'Parent XML element', inject: 'MAIN_ELEMENT' }),
   rowName: text('xml_repeat_element', { label: 'Row XML element', inject: 'REPEAT_ELEMENT' }),
@@ -64,7 +65,11 @@ const settings = {
         nullText: 'OUTPUT_NULL',
       },
     ),
-    { label: 'Fields', about: 'If the list is empty, all fields are written.' },
+    {
+      label: 'Fields',
+      about: 'If the list is empty, all fields are written.',
+      getFields: { from: 'input', ...fieldTags },
+    },
   ),
 };
 

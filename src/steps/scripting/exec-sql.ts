@@ -7,6 +7,7 @@ import { rowScripts } from '../shared/database/row-scripts.js';
 import { rowStatements } from '../shared/database/row-statements.js';
 import { countFields, countSettings, countValues } from '../shared/database/script-counts.js';
 import { sqlOf } from '../shared/database/sql-setting.js';
+import { inputNames } from '../shared/get-fields.js';
 
 /** Matches a question mark in a place where no value can stand. A row may then give the name of a table. */
 const PASTES_NAME = /(?<![=<>(,'%+*/-]\s*)\?/;
@@ -32,7 +33,7 @@ export default defineStep({
   differences: ['With quoting on, backslashes are escaped too, so a value cannot end its own quotes.'],
   settings: {
     connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
-    sql: text('sql', { label: 'SQL script to execute', inject: 'SQL' }),
+    sql: text('sql', { label: 'SQL script to execute', inject: 'SQL', language: 'sql' }),
     expandsVariables: flag('replace_variables', { label: 'Variable substitution', inject: 'REPLACE_VARIABLES' }),
     forEachRow: flag('execute_each_row', { label: 'Execute for each row', inject: 'EXECUTE_FOR_EACH_ROW' }),
     isSingle: flag('single_statement', {
@@ -50,7 +51,11 @@ export default defineStep({
       list(
         'arguments/argument',
         { name: required(fieldName('name', { label: 'Field name to be used as argument', inject: 'PARAMETER_NAME' })) },
-        { label: 'Parameters', about: 'The fields whose values fill the question marks, in order.' },
+        {
+          label: 'Parameters',
+          about: 'The fields whose values fill the question marks, in order.',
+          getFields: inputNames,
+        },
       ),
     ),
     ...countSettings,

@@ -36,9 +36,17 @@ const settings = {
   classes: list(
     'definitions/definition',
     {
-      kind: choice('class_type', ['TRANSFORM_CLASS', 'NORMAL_CLASS'], { label: 'Class type' }),
+      kind: choice('class_type', ['TRANSFORM_CLASS', 'NORMAL_CLASS'], {
+        label: 'Class type',
+        choiceLabels: { TRANSFORM_CLASS: 'Processor', NORMAL_CLASS: 'Other class' },
+      }),
       name: text('class_name', { label: 'Class name', default: 'Processor', inject: 'CLASS_NAME' }),
-      source: text('class_source', { label: 'Class code', inject: 'CLASS_SOURCE', decidesSupport: true }),
+      source: text('class_source', {
+        label: 'Class code',
+        inject: 'CLASS_SOURCE',
+        decidesSupport: true,
+        language: 'java',
+      }),
     },
     { label: 'Classes' },
   ),

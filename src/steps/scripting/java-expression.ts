@@ -3,7 +3,7 @@ import { classOf } from '../../languages/jdk/objects.js';
 import { typeNamed } from '../../languages/jdk/types.js';
 import { fromJava, javaClassIds } from '../../languages/kettle/values.js';
 import { checkSupported } from '../../languages/shared/check-supported.js';
-import { defineStep, labelled, list, type RowHandler } from '../../sdk/index.js';
+import { defineStep, list, type RowHandler, type Setting } from '../../sdk/index.js';
 import type { Layout } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
 import { injectable } from '../shared/field-settings.js';
@@ -19,6 +19,8 @@ const injectionKeys = {
   replaced: 'REPLACE_VALUE',
 };
 
+const javaSource: Setting<string> = { ...formulaSettings.source, label: 'Java expression', language: 'java' };
+
 export default defineStep({
   type: 'Janino',
   name: 'User defined Java expression',
@@ -30,11 +32,9 @@ export default defineStep({
     'An expression that does not compile fails the step, also when there is an error hop.',
   ],
   settings: {
-    formulas: list(
-      'formula',
-      injectable({ ...formulaSettings, source: labelled('Java expression', formulaSettings.source) }, injectionKeys),
-      { label: 'Fields' },
-    ),
+    formulas: list('formula', injectable({ ...formulaSettings, source: javaSource }, injectionKeys), {
+      label: 'Fields',
+    }),
   },
   flow: ({ formulas }) => ({ reads: 'all', changes: formulas.map(({ replaced }) => replaced), decides: [] }),
   errorCode: 'UJE001',

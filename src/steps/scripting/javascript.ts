@@ -36,6 +36,8 @@ const settings = {
   onlyScript: text('script', {
     label: 'Java script',
     about: 'Files from before a step could have several scripts hold theirs here.',
+    language: 'javascript',
+    isLegacy: true,
   }),
   scripts: list(
     'jsScripts/jsScript',
@@ -44,23 +46,30 @@ const settings = {
         label: 'Script type',
         default: MAIN,
         about: '0 runs for each row, 1 at the start, 2 at the end, and -1 only when it is loaded.',
+        suggestions: ['0', '1', '2', '-1'],
+        choiceLabels: { 0: 'Transform', 1: 'Start', 2: 'End', '-1': 'Library' },
       }),
       name: text('jsScript_name', { label: 'Script name', inject: 'SCRIPT_NAME' }),
-      source: text('jsScript_script', { label: 'Java script', inject: 'SCRIPT', decidesSupport: true }),
+      source: text('jsScript_script', {
+        label: 'Java script',
+        inject: 'SCRIPT',
+        decidesSupport: true,
+        language: 'javascript',
+      }),
     },
     { label: 'Transform Scripts' },
   ),
   fields: list(
     'fields/field',
     {
-      variable: text('name', { label: 'Fieldname', inject: 'FIELD_NAME' }),
-      rename: text('rename', { label: 'Rename to', inject: 'FIELD_RENAME_TO' }),
+      variable: text('name', { label: 'Fieldname', inject: 'FIELD_NAME', names: 'new field' }),
+      rename: text('rename', { label: 'Rename to', inject: 'FIELD_RENAME_TO', names: 'new field' }),
       type: required(valueType('type', { label: 'Type', inject: 'FIELD_TYPE' })),
       length: integer('length', { label: 'Length', inject: 'FIELD_LENGTH' }),
       precision: integer('precision', { label: 'Precision', inject: 'FIELD_PRECISION' }),
       replaces: flag('replace', { label: "Replace value 'Fieldname' or 'Rename to'", inject: 'FIELD_REPLACE' }),
     },
-    { label: 'Fields' },
+    { label: 'Fields', getFields: { from: 'script', name: 'name', type: 'type' } },
   ),
 };
 

@@ -10,7 +10,7 @@ import { extractedFieldParser, extractedFieldSettings } from '../shared/editing/
 import { trimmedField } from '../shared/field-settings.js';
 
 const settings = {
-  pattern: text('script', { label: 'Regular expression', about: 'It must match the whole value.' }),
+  pattern: text('script', { label: 'Regular expression', about: 'It must match the whole value.', language: 'text' }),
   usesVariables: flag('usevar', { label: 'Use variable substitution' }),
   name: fieldName('matcher', { label: 'Field to evaluate' }),
   resultName: newField('resultfieldname', { label: 'Result field name', expands: true }),

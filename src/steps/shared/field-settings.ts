@@ -20,6 +20,9 @@ export const newFieldSettings = { ...fieldSettings, name: newField('name', { lab
 /** The expected form of a flag that is read as text, because a missing tag does not mean N. */
 export const yesOrNo = { form: /^(y|yes|true|n|no|false)$/i, what: 'Y or N', otherwise: 'N' };
 
+/** How a form offers such a flag. */
+export const yesAndNo = { suggestions: ['Y', 'N'], choiceLabels: { Y: 'Yes', N: 'No' } };
+
 export const localeForm = { form: /^[a-z]{2,3}(_[\w#-]*)?$/i, what: 'a locale such as pt_BR', otherwise: 'English' };
 
 export const trimSetting = choice('trim_type', trims, { label: 'Trim type', otherwise: 'none' });

@@ -14,7 +14,7 @@ import type { Row } from '../../values/value.js';
 
 /** The tags with which a step describes a field that comes from another run. */
 export const passedField = {
-  name: text('name', { label: 'Fieldname' }),
+  name: text('name', { label: 'Fieldname', names: 'new field' }),
   type: valueType('type', { label: 'Type' }),
   length: integer('length', { label: 'Length' }),
   precision: integer('precision', { label: 'Precision' }),

@@ -27,7 +27,10 @@ export default defineStep({
           inject: 'OUTPUT.VALUE_FIELD',
         }),
       },
-      { label: 'Analytic Functions' },
+      {
+        label: 'Analytic Functions',
+        getFields: { from: 'input', name: ['aggregate', 'subject'], except: ['group/field'] },
+      },
     ),
   },
   flow: ({ groupFields }) => ({ decides: [], chooses: groupFields.map(({ name }) => name) }),

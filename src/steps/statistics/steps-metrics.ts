@@ -28,11 +28,11 @@ export default defineStep({
     steps: list(
       'steps/step',
       {
-        name: text('name', { label: 'Step name' }),
+        name: text('name', { label: 'Step name', names: 'step' }),
         copy: integer('copyNr', { label: 'Copy Nr', default: 0 }),
         isRequired: flag('stepRequired', { label: 'Required' }),
       },
-      { label: 'Watch the following steps' },
+      { label: 'Watch the following steps', getFields: { from: 'other steps', name: 'name' } },
     ),
     fields: group('', fields),
   },

@@ -24,6 +24,7 @@ export default defineStep({
       label: 'Key field',
       inject: 'KEY_FIELD',
       about: 'A message has no key if the field is missing or empty.',
+      names: 'field',
     }),
     messageField: required(expandedField('messageField', { label: 'Message field', inject: 'MESSAGE_FIELD' })),
   },

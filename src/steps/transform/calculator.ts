@@ -23,6 +23,7 @@ import { ValueError, type Row, type Value, type ValueType } from '../../values/v
 import { dateFunctions } from '../shared/calculator/dates.js';
 import { fileFunctions, xmlFunctions } from '../shared/calculator/files.js';
 import type { CalculatorFunction, Operands, Reader } from '../shared/calculator/formula.js';
+import { calculationLabels } from '../shared/calculator/labels.js';
 import { numberFunctions } from '../shared/calculator/numbers.js';
 import { textFunctions } from '../shared/calculator/text.js';
 
@@ -46,16 +47,18 @@ const functions = {
 } satisfies Record<string, CalculatorFunction>;
 
 const lineSettings = {
-  name: text('field_name', { label: 'New field' }),
+  name: text('field_name', { label: 'New field', names: 'new field' }),
   operation: choice('calc_type', [...(Object.keys(functions) as (keyof typeof functions)[]), 'CONSTANT'], {
     label: 'Calculation',
+    choiceLabels: calculationLabels,
   }),
   a: text('field_a', {
     label: 'Field A',
     about: 'An input field, or the result of an earlier line. For CONSTANT, it is the text of the constant.',
+    names: 'field',
   }),
-  b: text('field_b', { label: 'Field B' }),
-  c: text('field_c', { label: 'Field C' }),
+  b: text('field_b', { label: 'Field B', names: 'field' }),
+  c: text('field_c', { label: 'Field C', names: 'field' }),
   type: valueType('value_type', { label: 'Value type' }),
   length: integer('value_length', { label: 'Length' }),
   precision: integer('value_precision', { label: 'Precision' }),

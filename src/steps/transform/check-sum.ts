@@ -6,6 +6,7 @@ import type { Column } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
 import { readsListedOrAll } from '../shared/flows.js';
+import { inputNames } from '../shared/get-fields.js';
 import { columnsOrAll } from '../shared/rows/columns.js';
 
 const settings = {
@@ -29,12 +30,13 @@ const settings = {
       'How each value is turned into bytes. If this is empty, KETTLE_DEFAULT_CHECKSUM_EVALUATION_METHOD decides, and its default is BYTES.',
     otherwise: 'BYTES',
     inject: 'EVALUATION_METHOD',
+    choiceLabels: { '': 'Default', BYTES: 'Bytes', PENTAHO_STRINGS: 'Formatted texts', NATIVE_STRINGS: 'Java texts' },
   }),
   separator: text('fieldSeparatorString', { label: 'Field separator string', inject: 'FIELD_SEPARATOR_STRING' }),
   fields: list(
     'fields/field',
     { name: fieldName('name', { label: 'Field', inject: 'FIELD_NAME' }) },
-    { label: 'Fields used in checksum', about: 'If no field is listed, all are used.' },
+    { label: 'Fields used in checksum', about: 'If no field is listed, all are used.', getFields: inputNames },
   ),
 };
 

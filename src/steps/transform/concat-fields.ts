@@ -20,6 +20,7 @@ import { namesOf } from '../../values/names.js';
 import { fitted } from '../../values/text.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
+import { fieldTags } from '../shared/get-fields.js';
 
 const settings = {
   targetName: newField('ConcatFields/targetFieldName', { label: 'Target Field Name', inject: 'TARGET_FIELDNAME' }),
@@ -42,6 +43,7 @@ const settings = {
     label: 'Encoding',
     about: 'A character that this encoding lacks becomes a question mark.',
     inject: 'ENCODING',
+    holds: 'encoding',
   }),
   pads: flag('file/pad', { label: 'Right pad fields', inject: 'RIGHT_PAD_FIELDS' }),
   ignoresMasks: flag('file/fast_dump', { label: 'Fast data dump (no formatting)', inject: 'FAST_DATA_DUMP' }),
@@ -85,7 +87,7 @@ const settings = {
         nullText: 'CONCAT_NULL',
       },
     ),
-    { label: 'Fields', about: 'If no field is listed, all are joined.' },
+    { label: 'Fields', about: 'If no field is listed, all are joined.', getFields: { from: 'input', ...fieldTags } },
   ),
 };
 

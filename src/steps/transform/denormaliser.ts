@@ -63,6 +63,15 @@ const targetSettings = {
       'number of values': 'COUNT_ALL',
       'concatenate strings separated by ,': 'CONCAT_COMMA',
     },
+    choiceLabels: {
+      '-': 'Last value',
+      SUM: 'Sum',
+      AVERAGE: 'Average',
+      MIN: 'Minimum',
+      MAX: 'Maximum',
+      COUNT_ALL: 'Number of values',
+      CONCAT_COMMA: 'Join with commas',
+    },
   }),
 };
 type Target = SettingsOf<typeof targetSettings>;
@@ -154,7 +163,17 @@ export default defineStep({
   settings: {
     keyField: fieldName('key_field', { label: 'The key field' }),
     groupFields: labelled('The fields that make up the grouping', groupFieldList()),
-    targets: list('fields/field', targetSettings, { label: 'Target fields' }),
+    targets: list('fields/field', targetSettings, {
+      label: 'Target fields',
+      getFields: {
+        from: 'input',
+        name: 'field_name',
+        type: 'target_type',
+        length: 'target_length',
+        precision: 'target_precision',
+        except: ['group/field', 'key_field'],
+      },
+    }),
   },
   flow: ({ keyField, targets }) => ({ drops: [keyField, ...targets.map(({ source }) => source)] }),
   keepsLazy: true,

@@ -78,7 +78,7 @@ export default defineStep({
           inject: 'NORMALISED',
         }),
       },
-      { label: 'Fields' },
+      { label: 'Fields', getFields: { from: 'input', name: ['name', 'value'] } },
     ),
   },
   flow: ({ typeField, sources }) => ({

@@ -28,7 +28,12 @@ export default defineStep({
     'If the search is not a regular expression, a `$` that names no group and a final `\\` in the replacement are plain text. Kettle fails on them.',
   ],
   traits: ['has independent copies'],
-  settings: { edits: list('fields/field', editSettings, { label: 'Fields string' }) },
+  settings: {
+    edits: list('fields/field', editSettings, {
+      label: 'Fields string',
+      getFields: { from: 'input', name: 'in_stream_name', only: 'String' },
+    }),
+  },
   flow: editFlow,
   errorCode: 'ReplaceString001',
   keepsLazy: true,

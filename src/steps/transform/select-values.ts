@@ -9,6 +9,7 @@ import { isYes } from '../../values/platform.js';
 import { inTurn } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { localeForm } from '../shared/field-settings.js';
+import { inputNames } from '../shared/get-fields.js';
 import { selectionFlow } from '../shared/select-values/flow.js';
 
 /** The length or precision with which Kettle leaves the field's own as it is. */
@@ -19,8 +20,9 @@ const changeSettings = {
     label: 'Fieldname',
     about: 'The name that the field has after it has been selected and renamed.',
     inject: 'META_NAME',
+    names: 'field',
   }),
-  rename: text('rename', { label: 'Rename to', inject: 'META_RENAME' }),
+  rename: text('rename', { label: 'Rename to', inject: 'META_RENAME', names: 'new field' }),
   type: valueType('type', { label: 'Type', inject: 'META_TYPE' }),
   length: integer('length', { label: 'Length', default: UNCHANGED, inject: 'META_LENGTH' }),
   precision: integer('precision', { label: 'Precision', default: UNCHANGED, inject: 'META_PRECISION' }),
@@ -29,6 +31,7 @@ const changeSettings = {
     about: 'With `normal`, a field that was read with lazy conversion is converted here.',
     otherwise: '',
     inject: 'META_STORAGE_TYPE',
+    choiceLabels: { '': 'No', normal: 'Yes' },
   }),
   mask: text('conversion_mask', { label: 'Format', holds: 'mask', inject: 'META_CONVERSION_MASK' }),
   lenientDate: flag('date_format_lenient', {
@@ -47,7 +50,7 @@ const changeSettings = {
     about: 'Reads the number at the start of a text, and ignores the rest.',
     inject: 'META_LENIENT_STRING_TO_NUMBER',
   }),
-  encoding: text('encoding', { label: 'Encoding', inject: 'META_ENCODING' }),
+  encoding: text('encoding', { label: 'Encoding', inject: 'META_ENCODING', holds: 'encoding' }),
   decimal: text('decimal_symbol', { label: 'Decimal', inject: 'META_DECIMAL' }),
   grouping: text('grouping_symbol', { label: 'Grouping', inject: 'META_GROUPING' }),
   currency: text('currency_symbol', { label: 'Currency', inject: 'META_CURRENCY' }),
@@ -57,12 +60,12 @@ const settings = {
   selected: list(
     'fields/field',
     {
-      name: text('name', { label: 'Fieldname', inject: 'FIELD_NAME' }),
-      rename: text('rename', { label: 'Rename to', inject: 'FIELD_RENAME' }),
+      name: text('name', { label: 'Fieldname', inject: 'FIELD_NAME', names: 'field' }),
+      rename: text('rename', { label: 'Rename to', inject: 'FIELD_RENAME', names: 'new field' }),
       length: integer('length', { label: 'Length', default: UNCHANGED, inject: 'FIELD_LENGTH' }),
       precision: integer('precision', { label: 'Precision', default: UNCHANGED, inject: 'FIELD_PRECISION' }),
     },
-    { label: 'Select & Alter' },
+    { label: 'Select & Alter', getFields: inputNames },
   ),
   selectsUnspecified: flag('fields/select_unspecified', {
     label: 'Include unspecified fields, ordered by name',
@@ -71,10 +74,10 @@ const settings = {
   }),
   removed: list(
     'fields/remove',
-    { name: text('name', { label: 'Fieldname', inject: 'REMOVE_NAME' }) },
-    { label: 'Fields to remove' },
+    { name: text('name', { label: 'Fieldname', inject: 'REMOVE_NAME', names: 'field' }) },
+    { label: 'Fields to remove', getFields: inputNames },
   ),
-  changes: list('fields/meta', changeSettings, { label: 'Fields to alter the meta-data for' }),
+  changes: list('fields/meta', changeSettings, { label: 'Fields to alter the meta-data for', getFields: inputNames }),
 };
 
 type Settings = SettingsOf<typeof settings>;

@@ -26,7 +26,7 @@ export default defineStep({
       flag('use_database', { label: 'Use DB to get sequence' }),
       group('', {
         connection: connection('connection', { label: 'Connection' }),
-        schema: expanded('schema', { label: 'Schema name' }),
+        schema: expanded('schema', { label: 'Schema name', names: 'schema' }),
         name: required(expanded('seqname', { label: 'Sequence name' })),
       }),
     ),

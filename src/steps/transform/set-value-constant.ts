@@ -4,6 +4,7 @@ import type { Layout } from '../../values/layout.js';
 import { namesOf } from '../../values/names.js';
 import { ValueError, type Value } from '../../values/value.js';
 import { replacementFor, requireListedOnce, withMaterialized } from '../shared/editing/in-place.js';
+import { inputNames } from '../shared/get-fields.js';
 
 const settings = {
   usesVariables: flag('usevar', { label: 'Use variable in constant', inject: 'USE_VARIABLE' }),
@@ -12,10 +13,10 @@ const settings = {
     {
       name: changedField('name', { label: 'Field', inject: 'FIELD_NAME' }),
       value: text('value', { label: 'Replace by value', inject: 'REPLACE_VALUE' }),
-      mask: text('mask', { label: 'Conversion mask (Date)', inject: 'REPLACE_MASK' }),
+      mask: text('mask', { label: 'Conversion mask (Date)', inject: 'REPLACE_MASK', holds: 'mask' }),
       isEmptyString: flag('set_empty_string', { label: 'Set empty string', inject: 'EMPTY_STRING' }),
     },
-    { label: 'Fields' },
+    { label: 'Fields', getFields: inputNames },
   ),
 };
 

@@ -2,6 +2,7 @@ import { changedField, defineStep, expandedField, list } from '../../sdk/index.j
 import { namesOf } from '../../values/names.js';
 import { ValueError } from '../../values/value.js';
 import { requireListedOnce, materializingFirst, withMaterialized } from '../shared/editing/in-place.js';
+import { inputNames } from '../shared/get-fields.js';
 
 export default defineStep({
   type: 'SetValueField',
@@ -15,7 +16,7 @@ export default defineStep({
         name: changedField('name', { label: 'Field name', expands: true, inject: 'FIELD_NAME' }),
         source: expandedField('replaceby', { label: 'Replace by value from field', inject: 'REPLACE_BY_FIELD_VALUE' }),
       },
-      { label: 'Fields' },
+      { label: 'Fields', getFields: inputNames },
     ),
   },
   flow: ({ copies }) => ({ decides: [], makes: copies.map(({ name, source }) => ({ name, from: [source] })) }),

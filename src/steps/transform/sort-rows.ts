@@ -5,6 +5,7 @@ import { materialized } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import type { Names } from '../shared/flows.js';
+import { inputNames } from '../shared/get-fields.js';
 import { changeDetector, columnsNamed } from '../shared/rows/columns.js';
 import { expandRows } from '../shared/rows/put-rows.js';
 import { spillFolder, spillTuning, storageOf } from '../shared/rows/storage.js';
@@ -21,6 +22,8 @@ const keySettings = {
       'At 0, only the letters are compared. Level 1 adds accents, blanks and hyphens, level 2 adds case, and level 3 compares everything.',
     default: 2,
     inject: 'COLLATOR_STRENGTH',
+    suggestions: ['0', '1', '2', '3'],
+    choiceLabels: { 0: 'Primary', 1: 'Secondary', 2: 'Tertiary', 3: 'Identical' },
   }),
   isPresorted: flag('presorted', {
     label: 'Presorted',
@@ -55,7 +58,10 @@ export default defineStep({
   traits: ['sorts', 'restarts with each batch', 'has independent copies'],
   summary: 'Sorts rows. Rows with equal keys keep their order.',
   settings: {
-    keys: list('fields/field', keySettings, { label: 'Fields' }),
+    keys: list('fields/field', keySettings, {
+      label: 'Fields',
+      getFields: { ...inputNames, sets: { ascending: true } },
+    }),
     unique: flag('unique_rows', {
       label: 'Only pass unique rows (verifies keys only)',
       about: 'Keeps only the first row with each key.',

@@ -32,7 +32,7 @@ export default defineStep({
           inject: 'CUT_TO',
         }),
       },
-      { label: 'The fields to cut' },
+      { label: 'The fields to cut', getFields: { from: 'input', name: 'in_stream_name', only: 'String' } },
     ),
   },
   flow: editFlow,

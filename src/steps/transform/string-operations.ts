@@ -72,14 +72,30 @@ const removals = {
 
 const operations: Operations = { ...caseChanges, ...capitalizations, ...escapes, ...digitFilters, ...removals };
 
-/** Chooses one of some operations. Any other word means none. */
-const operationChoice = (tag: string, among: Operations, notes: SettingNotes): Setting<string> =>
-  choice(tag, ['none', ...Object.keys(among)], { ...notes, otherwise: 'none', synonyms: ['no', 'n'] });
+/** Chooses one of some operations. Any other word means none. `labels` has the words that Spoon writes. */
+const operationChoice = (
+  tag: string,
+  among: Operations,
+  labels: Record<string, string>,
+  notes: SettingNotes,
+): Setting<string> =>
+  choice(tag, ['none', ...Object.keys(among)], {
+    ...notes,
+    otherwise: 'none',
+    synonyms: ['no', 'n'],
+    suggestions: Object.keys(labels),
+    choiceLabels: labels,
+  });
 
 const editSettings = {
   ...editedFields,
   trim: choice('trim_type', trims, { label: 'Trim type', inject: 'TRIM_TYPE', otherwise: 'none' }),
-  letterCase: operationChoice('lower_upper', caseChanges, { label: 'Lower/Upper', inject: 'LOWER_UPPER' }),
+  letterCase: operationChoice(
+    'lower_upper',
+    caseChanges,
+    { none: 'none', lower: 'lower', upper: 'upper' },
+    { label: 'Lower/Upper', inject: 'LOWER_UPPER' },
+  ),
   padding: choice('padding_type', ['none', 'left', 'right'], {
     label: 'Padding',
     inject: 'PADDING_TYPE',
@@ -87,21 +103,49 @@ const editSettings = {
   }),
   padText: expanded('pad_char', { label: 'Pad char', inject: 'PADDING_CHAR' }),
   padLength: integer('pad_len', { label: 'Pad Length', default: 0, inject: 'PADDING_LENGTH' }),
-  capitals: operationChoice('init_cap', capitalizations, {
-    label: 'InitCap',
-    about: 'Starts each word with a capital letter.',
-    inject: 'INIT_CAP',
-  }),
-  escaping: operationChoice('mask_xml', escapes, { label: 'Escape', inject: 'ESCAPE' }),
-  digits: operationChoice('digits', digitFilters, {
-    label: 'Digits',
-    about: 'Keeps only the digits, or removes them.',
-    inject: 'DIGITS',
-  }),
-  removal: operationChoice('remove_special_characters', removals, {
-    label: 'Remove Special character',
-    inject: 'REMOVE_SPECIAL_CHARACTERS',
-  }),
+  capitals: operationChoice(
+    'init_cap',
+    capitalizations,
+    { no: 'No', yes: 'Yes' },
+    {
+      label: 'InitCap',
+      about: 'Starts each word with a capital letter.',
+      inject: 'INIT_CAP',
+    },
+  ),
+  escaping: operationChoice(
+    'mask_xml',
+    escapes,
+    {
+      none: 'none',
+      escapexml: 'Escape XML',
+      cdata: 'Use CDATA',
+      unescapexml: 'Unescape XML',
+      escapesql: 'Escape SQL',
+      escapehtml: 'Escape HTML',
+      unescapehtml: 'Unescape HTML',
+    },
+    { label: 'Escape', inject: 'ESCAPE' },
+  ),
+  digits: operationChoice(
+    'digits',
+    digitFilters,
+    { none: 'none', digits_only: 'only', remove_digits: 'remove' },
+    {
+      label: 'Digits',
+      about: 'Keeps only the digits, or removes them.',
+      inject: 'DIGITS',
+    },
+  ),
+  removal: operationChoice(
+    'remove_special_characters',
+    removals,
+    { none: 'none', cr: 'CR', lf: 'LF', crlf: 'CR and LF', tab: 'tab', espace: 'space' },
+    {
+      label: 'Remove Special character',
+      inject: 'REMOVE_SPECIAL_CHARACTERS',
+    },
+  ),
 };
 
 type Edit = SettingsOf<typeof editSettings>;
@@ -113,7 +157,12 @@ export default defineStep({
   summary: 'Trims, pads, escapes and cleans text, and changes its case.',
   differences: ['A CDATA section is split around a `]]>` in the text, which would otherwise end the section early.'],
   traits: ['has independent copies'],
-  settings: { edits: list('fields/field', editSettings, { label: 'The fields to process' }) },
+  settings: {
+    edits: list('fields/field', editSettings, {
+      label: 'The fields to process',
+      getFields: { from: 'input', name: 'in_stream_name', only: 'String' },
+    }),
+  },
   flow: editFlow,
   errorCode: 'StringOperations001',
   keepsLazy: true,

@@ -1,6 +1,7 @@
 import { defineStep, fieldName, flag, list, newField, usedIf } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
 import { readsListedOrAll } from '../shared/flows.js';
+import { inputNames } from '../shared/get-fields.js';
 import { changeDetector, columnsOrAll, counterField } from '../shared/rows/columns.js';
 import { duplicateRejecter, duplicateSettings } from '../shared/rows/duplicates.js';
 
@@ -17,7 +18,11 @@ export default defineStep({
         name: fieldName('name', { label: 'Fieldname' }),
         ignoresCase: flag('case_insensitive', { label: 'Ignore case', default: true }),
       },
-      { label: 'Fields to compare on', about: 'If no field is listed, whole rows are compared.' },
+      {
+        label: 'Fields to compare on',
+        about: 'If no field is listed, whole rows are compared.',
+        getFields: inputNames,
+      },
     ),
     counts: flag('count_rows', { label: 'Add counter to output' }),
     countField: usedIf(

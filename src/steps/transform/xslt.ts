@@ -46,11 +46,27 @@ export default defineStep({
     parameters: list(
       'parameters/parameter',
       { name: expanded('name', { label: 'Parameter name' }), field: expandedField('field', { label: 'Stream Field' }) },
-      { label: 'Parameters' },
+      { label: 'Parameters', getFields: { from: 'input', name: ['name', 'field'] } },
     ),
     properties: list(
       'outputproperties/outputproperty',
-      { name: expanded('name', { label: 'Property name' }), value: expanded('value', { label: 'Property value' }) },
+      {
+        name: expanded('name', {
+          label: 'Property name',
+          suggestions: [
+            'method',
+            'version',
+            'encoding',
+            'standalone',
+            'indent',
+            'omit-xml-declaration',
+            'doctype-public',
+            'doctype-system',
+            'media-type',
+          ],
+        }),
+        value: expanded('value', { label: 'Property value' }),
+      },
       { label: 'Output properties' },
     ),
   },

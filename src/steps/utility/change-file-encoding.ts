@@ -52,8 +52,8 @@ export default defineStep({
   settings: {
     sourceField: fieldName('filenamefield', { label: 'Filename field' }),
     targetField: fieldName('targetfilenamefield', { label: 'Target filename field' }),
-    sourceEncoding: expanded('sourceencoding', { label: 'Source encoding' }),
-    targetEncoding: expanded('targetencoding', { label: 'Target encoding' }),
+    sourceEncoding: expanded('sourceencoding', { label: 'Source encoding', holds: 'encoding' }),
+    targetEncoding: expanded('targetencoding', { label: 'Target encoding', holds: 'encoding' }),
     createsFolder: flag('createparentfolder', { label: 'Create parent folder' }),
     addsSourceToResult: flag('addsourceresultfilenames', {
       label: 'Add source filename to result filenames',

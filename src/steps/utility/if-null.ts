@@ -13,6 +13,7 @@ import { isNull } from '../../values/convert.js';
 import type { Column, Layout } from '../../values/layout.js';
 import { isDateType, ValueError } from '../../values/value.js';
 import { replacementFor, materializingFirst, withMaterialized, type Replacement } from '../shared/editing/in-place.js';
+import { inputNames } from '../shared/get-fields.js';
 
 const settings = {
   byField: flag('selectFields', { label: 'Select fields', inject: 'SELECT_FIELDS' }),
@@ -27,6 +28,7 @@ const settings = {
       label: 'Mask (Date)',
       about: 'It applies only to Date and Timestamp fields.',
       inject: 'REPLACE_ALL_MASK',
+      holds: 'mask',
     }),
     isEmptyString: flag('setEmptyStringAll', { label: 'Set empty string', inject: 'SET_EMPTY_STRING_ALL' }),
   }),
@@ -35,7 +37,7 @@ const settings = {
     {
       type: valueType('name', { label: 'Type', inject: 'TYPE_NAME' }),
       value: expanded('value', { label: 'Replace by value', inject: 'TYPE_REPLACE_VALUE' }),
-      mask: expanded('mask', { label: 'Conversion mask (Date)', inject: 'TYPE_REPLACE_MASK' }),
+      mask: expanded('mask', { label: 'Conversion mask (Date)', inject: 'TYPE_REPLACE_MASK', holds: 'mask' }),
       isEmptyString: flag('set_type_empty_string', { label: 'Set empty string', inject: 'SET_TYPE_EMPTY_STRING' }),
     },
     { label: 'Value types' },
@@ -48,10 +50,10 @@ const settings = {
         changedField('name', { label: 'Field', inject: 'FIELD_NAME' }),
       ),
       value: expanded('value', { label: 'Replace by value', inject: 'REPLACE_VALUE' }),
-      mask: expanded('mask', { label: 'Conversion mask (Date)', inject: 'REPLACE_MASK' }),
+      mask: expanded('mask', { label: 'Conversion mask (Date)', inject: 'REPLACE_MASK', holds: 'mask' }),
       isEmptyString: flag('set_empty_string', { label: 'Set empty string', inject: 'SET_EMPTY_STRING' }),
     },
-    { label: 'Fields' },
+    { label: 'Fields', getFields: inputNames },
   ),
 };
 

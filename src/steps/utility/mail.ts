@@ -41,6 +41,7 @@ const schema = {
       password: expanded('auth_password', {
         label: 'Authentication password',
         about: 'The field that holds the password.',
+        names: 'field',
       }),
     }),
   ),

@@ -2,6 +2,7 @@ import { changedField, defineStep, list, rowForRow, text } from '../../sdk/index
 import { comparator } from '../../values/compare.js';
 import { converter } from '../../values/convert.js';
 import { field, materialized } from '../../values/field.js';
+import { inputNames } from '../shared/get-fields.js';
 
 export default defineStep({
   type: 'NullIf',
@@ -20,7 +21,7 @@ export default defineStep({
           inject: 'FIELDVALUE',
         }),
       },
-      { label: 'Fields' },
+      { label: 'Fields', getFields: inputNames },
     ),
   },
   flow: rowForRow,

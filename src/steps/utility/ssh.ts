@@ -62,7 +62,7 @@ export default defineStep({
     ),
     command: usedIf(
       ({ commandField }: { commandField?: string }) => commandField === undefined,
-      expanded('command', { label: 'Commands' }),
+      expanded('command', { label: 'Commands', language: 'text' }),
     ),
     outputField: required(
       newField('stdOutFieldName', {

@@ -1,6 +1,7 @@
 import { choice, defineStep, expanded, fieldName, flag, integer, list, logLevels, onlyIf } from '../../sdk/index.js';
 import type { Row } from '../../values/value.js';
 import { readsListedOrAll } from '../shared/flows.js';
+import { inputNames } from '../shared/get-fields.js';
 import { columnsOrAll } from '../shared/rows/columns.js';
 
 const levelCodes = logLevels.map((level) => `log_level_${level.toLowerCase()}`);
@@ -16,6 +17,7 @@ export default defineStep({
       label: 'Log level',
       default: 'log_level_basic',
       otherwise: 'log_level_rowlevel',
+      choiceLabels: Object.fromEntries(levelCodes.map((code) => [code, code.slice('log_level_'.length)])),
     }),
     showsNames: flag('displayHeader', { label: 'Print header', about: "Writes each field's name before its value." }),
     limit: onlyIf(
@@ -25,11 +27,12 @@ export default defineStep({
     message: expanded('logmessage', {
       label: 'Write to log',
       about: 'A message to write before the values of each row.',
+      language: 'text',
     }),
     fields: list(
       'fields/field',
       { name: fieldName('name', { label: 'Field' }) },
-      { label: 'Fields', about: 'If no field is listed, all are written.' },
+      { label: 'Fields', about: 'If no field is listed, all are written.', getFields: inputNames },
     ),
   },
   flow: ({ fields }) => ({ ...readsListedOrAll(fields), decides: [] }),

@@ -52,6 +52,7 @@ export default defineStep({
       label: 'After zip',
       otherwise: '',
       about: 'What to do with the source file. If it is empty, the file stays.',
+      choiceLabels: { '': 'do nothing' },
     }),
     moveToField: usedIf(
       ({ afterwards }: { afterwards: string }) => afterwards === 'move',

@@ -36,6 +36,7 @@ export default defineStep({
     schemaFrom: choice('xsdsource', ['filename', 'fieldname', 'noneed'], {
       label: 'XSD Source',
       about: 'With `noneed`, the schema is the one that the XML itself names.',
+      choiceLabels: { filename: 'A file', fieldname: 'A file named in a field', noneed: 'Named in the XML' },
     }),
     schemaFile: usedIf(
       ({ schemaFrom }: { schemaFrom: string }) => schemaFrom === 'filename',

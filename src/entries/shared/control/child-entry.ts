@@ -35,6 +35,7 @@ export const childSettings = {
   runConfiguration: expanded('run_configuration', {
     label: 'Run configuration',
     about: 'Any but "Pentaho local" needs a queue, whose workers run it.',
+    suggestions: ['Pentaho local'],
   }),
   slaveServer: expanded('slave_server_name', {
     label: 'Remote slave server',

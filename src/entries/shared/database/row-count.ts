@@ -28,12 +28,20 @@ export const rowCountSettings = {
   condition: choice('success_condition', Object.keys(conditions) as (keyof typeof conditions)[], {
     label: 'Success when rows count',
     otherwise: 'rows_count_equal',
+    choiceLabels: {
+      rows_count_equal: '=',
+      rows_count_different: '<>',
+      rows_count_smaller: '<',
+      rows_count_smaller_equal: '<=',
+      rows_count_greater: '>',
+      rows_count_greater_equal: '>=',
+    },
   }),
   usesQuery: flag('is_custom_sql', {
     label: 'Custom SQL',
     about: 'Counts the rows that the query gives, and not those of the table.',
   }),
-  sql: text('custom_sql', { label: 'SQL Script' }),
+  sql: text('custom_sql', { label: 'SQL Script', language: 'sql' }),
   expandsVariables: flag('is_usevars', { label: 'Use variable substitution' }),
   addsRows: flag('add_rows_result', { label: 'Add rows to result' }),
   clearsRows: flag('clear_result_rows', { label: 'Clear list of result rows before execution' }),

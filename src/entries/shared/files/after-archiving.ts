@@ -32,6 +32,7 @@ export const afterwardsSetting = (actionTag: string, label: string, createsFolde
       synonyms: ['-1'],
       otherwise: KEEP,
       about: '0 leaves the source where it is, 1 deletes it and 2 moves it.',
+      choiceLabels: { 0: 'Do nothing', 1: 'Delete', 2: 'Move' },
     }),
     folder: usedIf(
       ({ action }: Afterwards) => action === MOVE,

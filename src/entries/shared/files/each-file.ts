@@ -16,6 +16,11 @@ export const badFilesRule = (fewBadFiles: string): { condition: Setting<string>;
     label: 'Success condition',
     otherwise: 'success_if_no_errors',
     about: 'The entry succeeds if no file is bad, if enough files are good, or if few enough are bad.',
+    choiceLabels: {
+      success_if_no_errors: 'No errors',
+      success_when_at_least: 'At least this many files',
+      success_if_error_files_less: 'Fewer bad files than this',
+    },
   }),
   limit: integer('nr_errors_less_than', {
     label: 'Nr files',

@@ -17,6 +17,11 @@ export const successRule = (
       label: labels.condition,
       otherwise: 'success_if_no_errors',
       about: 'The entry succeeds if nothing fails, if enough items succeed, or if few enough fail.',
+      choiceLabels: {
+        success_if_no_errors: 'No errors',
+        success_when_at_least: 'At least this many files',
+        success_if_errors_less: 'Fewer errors than this',
+      },
     }),
     limit: integer(limitTag, {
       label: labels.limit,

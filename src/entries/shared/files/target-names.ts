@@ -53,6 +53,14 @@ export const targetSettings = {
     label: 'If destination file exists',
     otherwise: 'do_nothing',
     about: '`delete_file` deletes the source file, and `move_file` moves it to another folder.',
+    choiceLabels: {
+      do_nothing: 'Do nothing',
+      overwrite_file: 'Overwrite it',
+      unique_name: 'Take a new name',
+      fail: 'Fail',
+      delete_file: 'Delete the source',
+      move_file: 'Move the source to a folder',
+    },
   }),
   fallback: usedIf(
     ({ ifExists }: { ifExists: string }) => ifExists === 'move_file',

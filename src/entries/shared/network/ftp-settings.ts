@@ -48,6 +48,7 @@ export const plainFtpSettings = {
     label: 'Control Encoding',
     default: 'ISO-8859-1',
     about: 'This is the encoding of file names and commands.',
+    holds: 'encoding',
   }),
   socks: socksSetting,
 } satisfies Schema;
@@ -65,7 +66,18 @@ const securityByType = {
 type ConnectionType = keyof typeof securityByType;
 
 export const connectionType = (tag: string): Setting<ConnectionType> =>
-  choice(tag, Object.keys(securityByType) as ConnectionType[], { label: 'Connection type' });
+  choice(tag, Object.keys(securityByType) as ConnectionType[], {
+    label: 'Connection type',
+    choiceLabels: {
+      FTP_CONNECTION: 'FTP',
+      IMPLICIT_SSL_FTP_CONNECTION: 'Implicit SSL',
+      AUTH_SSL_FTP_CONNECTION: 'Explicit SSL',
+      IMPLICIT_SSL_WITH_CRYPTED_DATA_FTP_CONNECTION: 'Implicit SSL, with encrypted data',
+      AUTH_TLS_FTP_CONNECTION: 'Explicit TLS',
+      IMPLICIT_TLS_FTP_CONNECTION: 'Implicit TLS',
+      IMPLICIT_TLS_WITH_CRYPTED_DATA_FTP_CONNECTION: 'Implicit TLS, with encrypted data',
+    },
+  });
 
 export const passiveDifference = 'Transfers are always passive, even if the entry asks for active ones.';
 export const binaryFileDifference =

@@ -42,6 +42,7 @@ export const getSettings = {
     choice('ifFileExists', ['ifFileExistsSkip', 'ifFileExistsCreateUniq', 'ifFileExistsFail'], {
       label: 'If file exists',
       otherwise: 'ifFileExistsSkip',
+      choiceLabels: { ifFileExistsSkip: 'Skip', ifFileExistsCreateUniq: 'Take a new name', ifFileExistsFail: 'Fail' },
     }),
   ),
   removes: flag('remove', { label: 'Remove files after retrieval' }),

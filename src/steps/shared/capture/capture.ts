@@ -23,8 +23,8 @@ import { startReader } from './readers.js';
 
 export const captureSettings = {
   connection: connection('connection', { label: 'Source connection' }),
-  schema: expanded('schema', { label: 'Source schema' }),
-  table: expanded('table', { label: 'Source table' }),
+  schema: expanded('schema', { label: 'Source schema', names: 'schema' }),
+  table: expanded('table', { label: 'Source table', names: 'table' }),
   name: expanded('capture_name', {
     label: 'Capture name',
     about: 'The name of the saved position. No other step that reads from this server may use the same name.',
@@ -52,6 +52,7 @@ export const captureSettings = {
     label: 'Replace rows',
     about:
       'With N, a row that still exists is put out once, as "changed". Otherwise it is put out as "deleted" and then as "new".',
+    choiceLabels: { '': 'Default', Y: 'Yes', N: 'No' },
   }),
 };
 

@@ -38,8 +38,8 @@ interface TargetSettings {
 /** The table of Insert / update, Update and Delete. They differ only in the injection keys of its name. */
 export const targetSettings = (schemaKey: string, tableKey: string): TargetSettings => ({
   connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
-  schema: expanded('lookup/schema', { label: 'Target schema', inject: schemaKey }),
-  table: required(expanded('lookup/table', { label: 'Target table', inject: tableKey })),
+  schema: expanded('lookup/schema', { label: 'Target schema', inject: schemaKey, names: 'schema' }),
+  table: required(expanded('lookup/table', { label: 'Target table', inject: tableKey, names: 'table' })),
   commitSize: integer('commit', {
     label: 'Commit size',
     default: 0,
@@ -63,7 +63,7 @@ export const keySettings = ([name, column, operator, secondName]: Keys = []): Se
         ({ operator }: KeySetting) => !operator.startsWith('IS '),
         required(fieldName('name', { label: 'Stream field1', inject: name })),
       ),
-      column: required(text('field', { label: 'Table field', inject: column })),
+      column: required(text('field', { label: 'Table field', inject: column, names: 'column' })),
       operator: choice('condition', operators, { label: 'Comparator', inject: operator }),
       secondName: usedIf(
         ({ operator }: KeySetting) => operator === 'BETWEEN',
@@ -76,7 +76,10 @@ export const keySettings = ([name, column, operator, secondName]: Keys = []): Se
         ),
       ),
     },
-    { label: 'The key(s) to look up the value(s)' },
+    {
+      label: 'The key(s) to look up the value(s)',
+      getFields: { from: 'input', name: ['name', 'field'], sets: { condition: '=' } },
+    },
   );
 
 interface ValueSetting {
@@ -89,7 +92,7 @@ export const valueSettings = ([column, name, updates]: Keys): Setting<ValueSetti
   list(
     'lookup/value',
     {
-      column: required(text('name', { label: 'Table field', inject: column })),
+      column: required(text('name', { label: 'Table field', inject: column, names: 'column' })),
       name: fieldName('rename', {
         label: 'Stream field',
         inject: name,
@@ -97,7 +100,7 @@ export const valueSettings = ([column, name, updates]: Keys): Setting<ValueSetti
       }),
       updates: flag('update', { label: 'Update', default: true, inject: updates }),
     },
-    { label: 'Update fields' },
+    { label: 'Update fields', getFields: { from: 'input', name: ['name', 'rename'], sets: { update: true } } },
   );
 
 /** The names of the fields that some keys are compared with. */

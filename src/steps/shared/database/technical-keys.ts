@@ -9,6 +9,7 @@ export const keyCreation = choice('fields/return/creation_method', ['tablemax', 
   label: 'Creation of technical key',
   otherwise: 'tablemax',
   inject: 'TECHNICAL_KEY_CREATION',
+  choiceLabels: { tablemax: 'Table maximum + 1', autoinc: 'Auto increment column', sequence: 'Sequence' },
 });
 
 interface KeySource {

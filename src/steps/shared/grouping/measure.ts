@@ -5,7 +5,7 @@ import { field, materialized, type Field } from '../../../values/field.js';
 import type { Layout } from '../../../values/layout.js';
 import { isYes } from '../../../values/platform.js';
 import { isNumericType, type Row, type Value, type ValueType } from '../../../values/value.js';
-import { yesOrNo } from '../field-settings.js';
+import { yesAndNo, yesOrNo } from '../field-settings.js';
 import { aggregates, nullReplacement, type Aggregate, type AggregateCode } from './aggregates.js';
 import type { Aggregator } from './accumulators.js';
 
@@ -18,6 +18,29 @@ export interface AggregateLine<Code = AggregateCode> {
 }
 
 export const aggregateCodes = Object.keys(aggregates) as AggregateCode[];
+
+const aggregateLabels = {
+  SUM: 'Sum',
+  AVERAGE: 'Average',
+  MIN: 'Minimum',
+  MAX: 'Maximum',
+  FIRST: 'First value that is not null',
+  LAST: 'Last value that is not null',
+  FIRST_INCL_NULL: 'First value',
+  LAST_INCL_NULL: 'Last value',
+  COUNT_ALL: 'Number of values',
+  COUNT_ANY: 'Number of rows',
+  COUNT_DISTINCT: 'Number of distinct values',
+  CONCAT_COMMA: 'Join with commas',
+  CONCAT_STRING: 'Join with a separator',
+  MEDIAN: 'Median',
+  PERCENTILE: 'Percentile, interpolated',
+  PERCENTILE_NEAREST_RANK: 'Percentile, by nearest rank',
+  STD_DEV: 'Standard deviation of a population',
+  STD_DEV_SAMPLE: 'Standard deviation of a sample',
+  CUM_SUM: 'Cumulative sum',
+  CUM_AVG: 'Cumulative average',
+};
 
 export const aggregateLines = <Code extends string>(
   codes: readonly Code[],
@@ -32,14 +55,14 @@ export const aggregateLines = <Code extends string>(
         ({ code }: { code: string }) => code !== 'COUNT_ANY',
         fieldName('subject', { label: 'Subject', inject: inject.subject }),
       ),
-      code: choice('type', codes, { label: 'Type', inject: inject.code, injectedWords }),
+      code: choice('type', codes, { label: 'Type', inject: inject.code, injectedWords, choiceLabels: aggregateLabels }),
       argument: expanded('valuefield', {
         label: 'Value',
         about: 'The separator of a concatenation, or the percentile to find.',
         inject: inject.argument,
       }),
     },
-    { label: 'Aggregates' },
+    { label: 'Aggregates', getFields: { from: 'input', name: ['aggregate', 'subject'], except: ['group/field'] } },
   );
 
 export const giveBackRow = (inject: string): Setting<string> =>
@@ -48,6 +71,7 @@ export const giveBackRow = (inject: string): Setting<string> =>
     about: 'Gives one row even if the input is empty. If the tag is missing, this is on when any aggregate is a count.',
     expects: yesOrNo,
     inject,
+    ...yesAndNo,
   });
 
 export const givesRowIfEmpty = (setting: string, lines: readonly AggregateLine<string>[]): boolean =>

@@ -2,10 +2,11 @@
 import { attributeIn } from '../../../document/xml-content.js';
 import { findAll, type XmlNode } from '../../../document/xml.js';
 import type { ReceivedMessage } from '../../../io/network/kafka/consumer.js';
-import { custom, labelled, type SettingsScope } from '../../../sdk/index.js';
+import { custom, type Setting, type SettingsScope } from '../../../sdk/index.js';
 import { messageOf } from '../../../values/errors.js';
 import { compact } from '../../../values/long.js';
 import { valueTypeNamed, type Row, type Value, type ValueType } from '../../../values/value.js';
+import { elementWith, replaceRows, rowsOf, type TextRow } from './attributes.js';
 import { valueOfBytes } from './values.js';
 
 const parts = {
@@ -36,14 +37,32 @@ function readFields(node: XmlNode, { variables }: SettingsScope): MessageField[]
   return fields.filter(({ name }) => name);
 }
 
-export const messageFields = labelled(
-  'Fields',
-  custom(
+const columns = { part: 'Input name', name: 'Output name', type: 'Type' };
+
+const fieldOf = ({ text, markup }: XmlNode): TextRow => ({
+  part: attributeIn(markup.startTag, 'kafkaName') ?? '',
+  name: text,
+  type: attributeIn(markup.startTag, 'type') ?? '',
+});
+
+export const messageFields: Setting<MessageField[]> = {
+  ...custom(
     'OutputField',
     'The name and type of the key, message, topic, partition, offset and timestamp. One without a name is left out.',
     readFields,
+    {
+      written: (node) => findAll(node, 'OutputField').map(fieldOf),
+      write(node, rows) {
+        const wanted = rowsOf(rows, 'OutputField', columns).map(({ part, name, type }) =>
+          elementWith('OutputField', { kafkaName: part, type }, name),
+        );
+        replaceRows(node, findAll(node, 'OutputField'), wanted, fieldOf);
+      },
+    },
   ),
-);
+  label: 'Fields',
+  columns,
+};
 
 export function rowOfMessage(message: ReceivedMessage, fields: readonly MessageField[]): Row {
   try {

@@ -1,5 +1,6 @@
 // The settings that the Kafka consumer and producer share.
 import { attributeIn } from '../../../document/xml-content.js';
+import { elementAt } from '../../../document/xml-edit.js';
 import { find, type XmlNode } from '../../../document/xml.js';
 import {
   brokersOf,
@@ -11,25 +12,48 @@ import {
 } from '../../../io/network/kafka/options.js';
 import { keepSecret } from '../../../project/secrets.js';
 import { referencesIn } from '../../../project/variables.js';
-import { choice, custom, expanded, labelled, type SettingsOf, type SettingsScope } from '../../../sdk/index.js';
+import { choice, custom, expanded, type Setting, type SettingsOf, type SettingsScope } from '../../../sdk/index.js';
 import { UnsupportedError } from '../../../values/errors.js';
+import { elementWith, replaceRows, rowsOf, type TextRow } from './attributes.js';
 
 export const packages = ['kafkajs'];
 
-/** Older files have an element of each option's name. Spoon lists some options without a value. */
+/** Older files have an element of each option's name. */
+const optionOf = ({ name: tag, text, markup }: XmlNode): TextRow => ({
+  name: attributeIn(markup.startTag, 'property') ?? tag,
+  value: attributeIn(markup.startTag, 'value') ?? text,
+});
+
+const writtenOptions = (node: XmlNode): TextRow[] => (find(node, 'advancedConfig')?.children ?? []).map(optionOf);
+
+/** Spoon lists some options without a value. */
 function readOptions(node: XmlNode, { variables }: SettingsScope): KafkaOptions {
-  const entries = (find(node, 'advancedConfig')?.children ?? []).map(({ name: tag, text, markup }) => {
-    const name = attributeIn(markup.startTag, 'property') ?? tag;
-    const value = attributeIn(markup.startTag, 'value') ?? text;
-    return [
-      name.trim(),
-      isSecretOption(name) ? variables.expandSecret(value) : variables.expand(value).trim(),
-    ] as const;
-  });
+  const entries = writtenOptions(node).map(
+    ({ name, value }) =>
+      [name.trim(), isSecretOption(name) ? variables.expandSecret(value) : variables.expand(value).trim()] as const,
+  );
   const options = Object.fromEntries(entries.filter(([, value]) => value));
   keepSecret(loginIn(options).password);
   return options;
 }
+
+const columns = { name: 'Name', value: 'Value' };
+
+const optionsSetting: Setting<KafkaOptions> = {
+  ...custom('advancedConfig', "The [options of Kafka's client](../connectors.md#kafka).", readOptions, {
+    written: writtenOptions,
+    write(node, rows) {
+      const wanted = rowsOf(rows, 'advancedConfig', columns).map(({ name, value }) =>
+        elementWith('option', { property: name, value }),
+      );
+      const holder = elementAt(node, 'advancedConfig');
+      replaceRows(holder, holder.children, wanted, optionOf);
+    },
+  }),
+  label: 'Options',
+  columns,
+  secretIn: ({ name }) => (isSecretOption(name) ? 'value' : undefined),
+};
 
 export const clusterSettings = {
   connectionType: choice('connectionType', ['DIRECT', 'CLUSTER'], {
@@ -38,10 +62,7 @@ export const clusterSettings = {
     about: 'A named Hadoop cluster is not supported.',
   }),
   servers: expanded('directBootstrapServers', { label: 'Bootstrap servers', inject: 'DIRECT_BOOTSTRAP_SERVERS' }),
-  options: labelled(
-    'Options',
-    custom('advancedConfig', "The [options of Kafka's client](../connectors.md#kafka).", readOptions),
-  ),
+  options: optionsSetting,
 };
 
 type ClusterSettings = SettingsOf<typeof clusterSettings>;

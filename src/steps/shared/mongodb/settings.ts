@@ -112,6 +112,7 @@ export const writerSettings = {
   writeConcern: text('write_concern', {
     label: 'Write concern (w option)',
     about: 'A number of members, `majority`, or the name of a custom concern.',
+    suggestions: ['0', '1', 'majority'],
   }),
   writeTimeout: withoutUrl(integer('w_timeout', { label: 'w Timeout', about: 'The time is in milliseconds.' })),
   isJournaled: flag('journaled_writes', { label: 'Journaled writes' }),

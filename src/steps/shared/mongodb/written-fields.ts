@@ -29,6 +29,7 @@ export const writtenField = {
     inject: 'MODIFIER_OPERATION',
     default: 'N/A',
     about: 'Such as `$set`, `$inc` or `$push`.',
+    suggestions: ['N/A', '$set', '$inc', '$push'],
   }),
   policy: choice('modifier_policy', ['Insert&Update', 'Insert', 'Update'], {
     label: 'Modifier policy',

@@ -27,20 +27,20 @@ import { groupsOf, type Grouping } from './groups.js';
 
 /** The fields of the row that tells how a run went, in their order. */
 const reportFields = {
-  millis: text('execution_time_field', { label: 'Execution time (ms)' }),
-  ok: text('execution_result_field', { label: 'Execution result' }),
-  errors: text('execution_errors_field', { label: 'Number of errors' }),
-  read: text('execution_lines_read_field', { label: 'Number of rows read' }),
-  written: text('execution_lines_written_field', { label: 'Number of rows written' }),
-  input: text('execution_lines_input_field', { label: 'Number of rows input' }),
-  output: text('execution_lines_output_field', { label: 'Number of rows output' }),
-  rejected: text('execution_lines_rejected_field', { label: 'Number of rows rejected' }),
-  updated: text('execution_lines_updated_field', { label: 'Number of rows updated' }),
-  deleted: text('execution_lines_deleted_field', { label: 'Number of rows deleted' }),
-  filesRetrieved: text('execution_files_retrieved_field', { label: 'Number of files retrieved' }),
-  exitStatus: text('execution_exit_status_field', { label: 'Exit status' }),
-  logText: text('execution_log_text_field', { label: 'Execution logging text' }),
-  logChannel: text('execution_log_channelid_field', { label: 'Log channel ID' }),
+  millis: text('execution_time_field', { label: 'Execution time (ms)', names: 'new field' }),
+  ok: text('execution_result_field', { label: 'Execution result', names: 'new field' }),
+  errors: text('execution_errors_field', { label: 'Number of errors', names: 'new field' }),
+  read: text('execution_lines_read_field', { label: 'Number of rows read', names: 'new field' }),
+  written: text('execution_lines_written_field', { label: 'Number of rows written', names: 'new field' }),
+  input: text('execution_lines_input_field', { label: 'Number of rows input', names: 'new field' }),
+  output: text('execution_lines_output_field', { label: 'Number of rows output', names: 'new field' }),
+  rejected: text('execution_lines_rejected_field', { label: 'Number of rows rejected', names: 'new field' }),
+  updated: text('execution_lines_updated_field', { label: 'Number of rows updated', names: 'new field' }),
+  deleted: text('execution_lines_deleted_field', { label: 'Number of rows deleted', names: 'new field' }),
+  filesRetrieved: text('execution_files_retrieved_field', { label: 'Number of files retrieved', names: 'new field' }),
+  exitStatus: text('execution_exit_status_field', { label: 'Exit status', names: 'new field' }),
+  logText: text('execution_log_text_field', { label: 'Execution logging text', names: 'new field' }),
+  logChannel: text('execution_log_channelid_field', { label: 'Log channel ID', names: 'new field' }),
 };
 type ReportKey = keyof typeof reportFields;
 
@@ -59,10 +59,10 @@ export const executorSettings = {
     'parameters/variablemapping',
     {
       name: text('variable', { label: 'Variable / Parameter name' }),
-      field: text('field', { label: 'Field to use' }),
+      field: text('field', { label: 'Field to use', names: 'field' }),
       value: text('input', { label: 'Static input value' }),
     },
-    { label: 'Parameters' },
+    { label: 'Parameters', getFields: { from: 'parameters', name: 'variable', value: 'input' } },
   ),
   inherits: flag('parameters/inherit_all_vars', { label: 'Inherit all variables from the transformation' }),
   reportTarget: targetStep('execution_result_target_step', { label: 'Target step for the execution results' }),
@@ -70,7 +70,7 @@ export const executorSettings = {
   rowsTarget: targetStep('result_rows_target_step', { label: 'Target step for result rows' }),
   rowFields: list('result_rows_field', passedField, { label: 'Expected layout for result rows' }),
   filesTarget: targetStep('result_files_target_step', { label: 'Target step for result files information' }),
-  fileField: text('result_files_file_name_field', { label: 'Result file name field' }),
+  fileField: text('result_files_file_name_field', { label: 'Result file name field', names: 'new field' }),
 };
 type Settings = SettingsOf<typeof executorSettings>;
 

@@ -35,10 +35,8 @@ export function findSlot(schema: Schema, key: string, list?: string, prefix = ''
 }
 
 /** Whether some value of a setting could ask for something that samovar lacks. */
-export const mayBeRefused = ({ kind, tag, decidesSupport = false }: Setting<unknown>): boolean =>
-  decidesSupport ||
-  tag.endsWith('encoding') ||
-  ['choice', 'refused', 'connection', 'reference', 'custom'].includes(kind);
+export const mayBeRefused = ({ kind, holds, decidesSupport = false }: Setting<unknown>): boolean =>
+  decidesSupport || holds === 'encoding' || ['choice', 'refused', 'connection', 'reference', 'custom'].includes(kind);
 
 /** A value as its setting is written in a file. Null gives ''. */
 export function settingText({ kind, choices, injectedWords }: Setting<unknown>, field: Field, value: Value): string {

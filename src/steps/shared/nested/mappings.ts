@@ -14,7 +14,7 @@ import { Layout } from '../../../values/layout.js';
 export const renamesSetting = list(
   'connector',
   {
-    from: text('parent', { label: 'Fieldname from source step' }),
+    from: text('parent', { label: 'Fieldname from source step', names: 'field' }),
     to: text('child', { label: 'Fieldname to mapping input step' }),
   },
   {
@@ -35,7 +35,7 @@ export const mappingParameterSettings = {
   parameters: list(
     'mappings/parameters/variablemapping',
     { name: text('variable', { label: 'Variable name' }), value: text('input', { label: 'String value' }) },
-    { label: 'Parameters' },
+    { label: 'Parameters', getFields: { from: 'parameters', name: 'variable', value: 'input' } },
   ),
   inherits: flag('mappings/parameters/inherit_all_vars', { label: 'Inherit all variables from the transformation' }),
 };

@@ -34,9 +34,12 @@ export const mailSettings = {
   urgency: onlyIf(
     flag('use_Priority', { label: 'Manage priority' }),
     group('', {
-      priority: text('priority', { label: 'Priority' }),
-      importance: text('importance', { label: 'Importance' }),
-      sensitivity: text('sensitivity', { label: 'Sensitivity' }),
+      priority: text('priority', { label: 'Priority', suggestions: ['low', 'normal', 'high'] }),
+      importance: text('importance', { label: 'Importance', suggestions: ['low', 'normal', 'high'] }),
+      sensitivity: text('sensitivity', {
+        label: 'Sensitivity',
+        suggestions: ['normal', 'personal', 'private', 'company-confidential'],
+      }),
     }),
   ),
   images: list(

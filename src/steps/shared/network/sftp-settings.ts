@@ -45,7 +45,11 @@ export function connectSftp(settings: SettingsOf<typeof sftpSettings>, signal: A
 
 export const afterUploadSettings = {
   afterwards: choice('aftersftpput', ['nothing', 'delete', 'move'], { label: 'After SFTP Put', otherwise: 'nothing' }),
-  removes: flag('remove', { label: 'Remove files after transferal', about: 'Older files use this for `delete`.' }),
+  removes: flag('remove', {
+    label: 'Remove files after transferal',
+    about: 'Older files use this for `delete`.',
+    isLegacy: true,
+  }),
   createsDestination: flag('createdestinationfolder', { label: 'Create destination folder' }),
   addsToResult: flag('addFilenameResut', {
     label: 'Add filename to result',

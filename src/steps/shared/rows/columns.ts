@@ -4,13 +4,14 @@ import { field, type Field } from '../../../values/field.js';
 import { Column, type Layout } from '../../../values/layout.js';
 import type { Row, Value } from '../../../values/value.js';
 import type { Names } from '../flows.js';
+import { inputNames } from '../get-fields.js';
 
 /** A list of fields, each with its name in the tag `name`. `label` is the table's title and `column` that of its one column. */
 export function fieldList(
   tag: string,
   { column, inject, ...notes }: SettingNotes & { column: string },
 ): Setting<{ name: string }[]> {
-  return list(tag, { name: fieldName('name', { label: column, inject }) }, notes);
+  return list(tag, { name: fieldName('name', { label: column, inject }) }, { ...notes, getFields: inputNames });
 }
 
 /** The fields that make up a group, as the grouping steps list them. */

@@ -8,7 +8,7 @@ import { ValueError, type Row, type Value } from '../../../values/value.js';
 /** The table of formulas that the Formula and Java expression steps have alike. */
 export const formulaSettings = {
   name: newField('field_name', { label: 'New field' }),
-  source: text('formula_string', { label: 'Formula', decidesSupport: true }),
+  source: text('formula_string', { label: 'Formula', decidesSupport: true, language: 'formula' }),
   type: valueType('value_type', { label: 'Value type' }),
   length: integer('value_length', { label: 'Length' }),
   precision: integer('value_precision', { label: 'Precision' }),

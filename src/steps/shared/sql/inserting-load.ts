@@ -30,12 +30,18 @@ export const loaderOnly = (tag: string, label: string): Setting<string> =>
   text(tag, { label, about: 'It has no effect, since the rows are inserted.' });
 
 const mappingSettings = {
-  column: required(text('stream_name', { label: 'Table field' })),
+  column: required(text('stream_name', { label: 'Table field', names: 'column' })),
   name: fieldName('field_name', { label: 'Stream field' }),
 };
 
 export const mappingList = <More extends Schema>(more: More): Setting<SettingsOf<typeof mappingSettings & More>[]> =>
-  required(list('mapping', { ...mappingSettings, ...more }, { label: 'Fields to load' }));
+  required(
+    list(
+      'mapping',
+      { ...mappingSettings, ...more },
+      { label: 'Fields to load', getFields: { from: 'input', name: ['stream_name', 'field_name'] } },
+    ),
+  );
 
 /** Unlike Table output, a loader does not round a Number to its field's precision. */
 export const loadedSlot = ({ index, field }: Column, isDateOnly = false): Slot => ({

@@ -39,6 +39,7 @@ import { Layout, nullRow } from '../../../values/layout.js';
 import { isNumericType, ValueError, type Row, type Value } from '../../../values/value.js';
 import { declaredField, injectable, newFieldSettings, trimSetting } from '../field-settings.js';
 import { invalidChunk, type InvalidChunk } from '../file-text.js';
+import { fieldTags } from '../get-fields.js';
 import { filesNamedBy, readerFlow } from '../input-files.js';
 import { InvalidBytesError } from '../invalid-bytes.js';
 import { fieldInjectionKeys, lazyField } from './delimited-input.js';
@@ -49,6 +50,7 @@ export const csvSettings = {
     label: 'The filename field (data from previous steps)',
     inject: 'FILENAME_FIELD',
     about: 'If a hop leads to the step, this input field names the files.',
+    names: 'field',
   }),
   includesFileName: flag('include_filename', {
     label: 'Include the filename in the output',
@@ -72,9 +74,10 @@ export const csvSettings = {
     inject: 'PARALLEL',
     about: 'The copies of the step share the reading, so that each row is read once.',
   }),
-  encoding: expanded('encoding', { label: 'File encoding', inject: 'ENCODING' }),
+  encoding: expanded('encoding', { label: 'File encoding', inject: 'ENCODING', holds: 'encoding' }),
   fields: list('fields/field', injectable({ ...newFieldSettings, trim: trimSetting }, fieldInjectionKeys), {
     label: 'Fields',
+    getFields: { from: 'CSV file', ...fieldTags, trim: 'trim_type' },
   }),
 };
 

@@ -19,6 +19,7 @@ import {
 import type { LineFilter } from '../../../formats/lines/line-selector.js';
 import { injectable, localeForm, newFieldSettings, trimSetting } from '../field-settings.js';
 import { fileFieldSettings } from '../file-fields.js';
+import { fieldTags } from '../get-fields.js';
 import { fileInjectionKeys, fileList } from '../input-files.js';
 import { fieldInjectionKeys } from './delimited-input.js';
 
@@ -91,9 +92,14 @@ export const inputSettings = {
   compression: choice('file/compression', ['', 'None', 'GZip', 'Zip'], {
     label: 'Compression',
     inject: 'COMPRESSION_TYPE',
+    suggestions: ['None', 'GZip', 'Zip'],
   }),
-  isZipped: flag('file/zipped', { label: 'Zipped', about: 'Old files ask for Zip compression with this tag.' }),
-  encoding: text('encoding', { label: 'Encoding', inject: 'ENCODING' }),
+  isZipped: flag('file/zipped', {
+    label: 'Zipped',
+    about: 'Old files ask for Zip compression with this tag.',
+    isLegacy: true,
+  }),
+  encoding: text('encoding', { label: 'Encoding', inject: 'ENCODING', holds: 'encoding' }),
   lineEnd: choice('format', ['mixed', 'DOS', 'Unix'], {
     label: 'Format',
     otherwise: 'mixed',
@@ -130,16 +136,20 @@ export const inputSettings = {
   }),
   skipsEmptyLines: flag('noempty', { label: 'No empty rows', default: true, inject: 'NO_EMPTY_LINES' }),
   filters: list('filters/filter', filterSettings, { label: 'Filters' }),
-  oldFilter: group('', {
-    marker: text('filter', {
-      label: 'Old-style filter',
-      about: 'Old files set this. They have only one filter, whose tags are beside the other settings.',
-    }),
-    text: expanded('filter_string', { label: 'Filter string' }),
-    position: integer('filter_position', { label: 'Filter position' }),
-    endsFile: flag('filter_is_last_line', { label: 'Stop on filter' }),
-    isPositive: flag('filter_is_positive', { label: 'Positive match' }),
-  }),
+  oldFilter: group(
+    '',
+    {
+      marker: text('filter', {
+        label: 'Old-style filter',
+        about: 'Old files set this. They have only one filter, whose tags are beside the other settings.',
+      }),
+      text: expanded('filter_string', { label: 'Filter string' }),
+      position: integer('filter_position', { label: 'Filter position' }),
+      endsFile: flag('filter_is_last_line', { label: 'Stop on filter' }),
+      isPositive: flag('filter_is_positive', { label: 'Positive match' }),
+    },
+    { isLegacy: true },
+  ),
   limit: integer('limit', {
     label: 'Limit',
     default: 0,
@@ -156,7 +166,10 @@ export const inputSettings = {
     expects: localeForm,
     inject: 'DATE_FORMAT_LOCALE',
   }),
-  fields: list('fields/field', cellSettings, { label: 'Fields' }),
+  fields: list('fields/field', cellSettings, {
+    label: 'Fields',
+    getFields: { from: 'text file', ...fieldTags, trim: 'trim_type', position: 'position' },
+  }),
   fileNameField: onlyIf(
     flag('include', { label: 'Include filename in output', inject: 'INCLUDE_FILENAME' }),
     newField('include_field', { label: 'Filename fieldname', inject: 'FILENAME_FIELD' }),
@@ -210,11 +223,13 @@ export const inputSettings = {
     label: 'Error file field name',
     inject: 'FILE_ERROR_FIELD',
     about: 'On the error hop, this field names a file that cannot be opened.',
+    names: 'new field',
   }),
   badFileMessageField: expanded('file_error_message_field', {
     label: 'File error message field name',
     inject: 'FILE_ERROR_MESSAGE_FIELD',
     about: 'On the error hop, this field says why the file cannot be opened.',
+    names: 'new field',
   }),
 };
 

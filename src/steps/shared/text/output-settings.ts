@@ -12,6 +12,7 @@ import {
   type SettingsOf,
 } from '../../../sdk/index.js';
 import { fieldSettings, injectable, trimSetting } from '../field-settings.js';
+import { fieldTags } from '../get-fields.js';
 import { nameUnlessInField, outputNameSettings } from '../output-name.js';
 import { servletSetting } from '../servlet.js';
 
@@ -83,14 +84,23 @@ export const outputSettings = {
     inject: 'SPLIT_EVERY',
     about: 'The number of lines in each file, header and footer included. With 0, there is one file.',
   }),
-  compression: choice('compression', ['', 'None', 'GZip', 'Zip'], { label: 'Compression', inject: 'COMPRESSION' }),
-  isZipped: flag('file/zipped', { label: 'Zipped', about: 'Old files ask for Zip compression with this tag.' }),
-  encoding: text('encoding', { label: 'Encoding', inject: 'ENCODING' }),
+  compression: choice('compression', ['', 'None', 'GZip', 'Zip'], {
+    label: 'Compression',
+    inject: 'COMPRESSION',
+    suggestions: ['None', 'GZip', 'Zip'],
+  }),
+  isZipped: flag('file/zipped', {
+    label: 'Zipped',
+    about: 'Old files ask for Zip compression with this tag.',
+    isLegacy: true,
+  }),
+  encoding: text('encoding', { label: 'Encoding', inject: 'ENCODING', holds: 'encoding' }),
   lineEnd: choice('format', ['UNIX', 'DOS', 'CR', 'None'], {
     label: 'Format',
     otherwise: 'UNIX',
     inject: 'FORMAT',
     about: 'The kind of line end.',
+    choiceLabels: { UNIX: 'LF (Unix)', DOS: 'CR+LF (Windows)', None: 'No line end' },
   }),
   separator: expanded('separator', { label: 'Separator', inject: 'SEPARATOR' }),
   enclosure: expanded('enclosure', { label: 'Enclosure', inject: 'ENCLOSURE' }),
@@ -113,6 +123,7 @@ export const outputSettings = {
   columns: list('fields/field', columnSettings, {
     label: 'Fields',
     about: 'If the list is empty, all fields are written.',
+    getFields: { from: 'input', ...fieldTags },
   }),
   servlet: servletSetting('file/servlet_output', 'PASS_TO_SERVLET'),
 };

@@ -34,7 +34,7 @@ export const validationSettings = {
     inject: 'DATA_TYPE',
   }),
   verifiesType: flag('data_type_verified', { label: 'Verify data type', inject: 'DATA_TYPE_VERIFIED' }),
-  mask: text('conversion_mask', { label: 'Conversion mask', inject: 'CONVERSION_MASK' }),
+  mask: text('conversion_mask', { label: 'Conversion mask', inject: 'CONVERSION_MASK', holds: 'mask' }),
   decimal: text('decimal_symbol', { label: 'Decimal Symbol', inject: 'DECIMAL_SYMBOL' }),
   grouping: text('grouping_symbol', { label: 'Grouping Symbol', inject: 'GROUPING_SYMBOL' }),
   minLength: expanded('min_length', { label: 'Min string length', inject: 'MIN_LENGTH' }),
@@ -65,7 +65,12 @@ export const validationSettings = {
     flag('is_sourcing_values', { label: 'Read allowed values from another step', inject: 'SOURCING_VALUES' }),
     group('', {
       step: required(infoStep('sourcing_step', { label: 'The step to read from', inject: 'SOURCING_STEP_NAME' })),
-      name: text('sourcing_field', { label: 'The field to read from', inject: 'SOURCING_FIELD' }),
+      name: text('sourcing_field', {
+        label: 'The field to read from',
+        inject: 'SOURCING_FIELD',
+        names: 'field',
+        of: 'sourcing_step',
+      }),
     }),
   ),
   code: expanded('error_code', { label: 'Error code', inject: 'ERROR_CODE' }),

@@ -35,25 +35,29 @@ export const fieldKind = (written: string): FieldKind =>
 
 export const dimensionSettings = {
   connection: connection('connection', { label: 'Connection', inject: 'CONNECTION_NAME' }),
-  schema: expanded('schema', { label: 'Target schema', inject: 'TARGET_SCHEMA' }),
-  table: required(expanded('table', { label: 'Target table', inject: 'TARGET_TABLE' })),
+  schema: expanded('schema', { label: 'Target schema', inject: 'TARGET_SCHEMA', names: 'schema' }),
+  table: required(expanded('table', { label: 'Target table', inject: 'TARGET_TABLE', names: 'table' })),
   updates: flag('update', { label: 'Update the dimension', inject: 'UPDATE_DIMENSION' }),
   commitSize: integer('commit', { label: 'Commit size', default: 0, inject: 'COMMIT_SIZE' }),
   keys: list(
     'fields/key',
     {
       name: required(fieldName('name', { label: 'Field in stream', inject: 'KEY_STREAM_FIELDNAME' })),
-      column: required(text('lookup', { label: 'Dimension field', inject: 'KEY_DATABASE_FIELDNAME' })),
+      column: required(text('lookup', { label: 'Dimension field', inject: 'KEY_DATABASE_FIELDNAME', names: 'column' })),
     },
-    { label: 'Key fields (to look up row in dimension)' },
+    { label: 'Key fields (to look up row in dimension)', getFields: { from: 'input', name: ['name', 'lookup'] } },
   ),
   dateField: fieldName('fields/date/name', {
     label: 'Stream Datefield',
     inject: 'STREAM_DATE_FIELD',
     about: 'The date at which the version must be valid. If it is empty, the start of the run is used.',
   }),
-  fromColumn: required(text('fields/date/from', { label: 'Date range start field', inject: 'DATE_RANGE_START_FIELD' })),
-  toColumn: required(text('fields/date/to', { label: 'Table date range end', inject: 'DATE_RANGE_END_FIELD' })),
+  fromColumn: required(
+    text('fields/date/from', { label: 'Date range start field', inject: 'DATE_RANGE_START_FIELD', names: 'column' }),
+  ),
+  toColumn: required(
+    text('fields/date/to', { label: 'Table date range end', inject: 'DATE_RANGE_END_FIELD', names: 'column' }),
+  ),
   fields: list(
     'fields/field',
     {
@@ -68,7 +72,7 @@ export const dimensionSettings = {
           }),
         ),
       ),
-      column: required(text('lookup', { label: 'Dimension field', inject: 'DATABASE_FIELDNAME' })),
+      column: required(text('lookup', { label: 'Dimension field', inject: 'DATABASE_FIELDNAME', names: 'column' })),
       kind: usedIf(
         ({ updates }: { updates: boolean }) => updates,
         text('update', {
@@ -81,18 +85,55 @@ export const dimensionSettings = {
           inject: 'UPDATE_TYPE',
           about:
             'One of Insert, Update, Punch through, DateInsertedOrUpdated, DateInserted, DateUpdated and LastVersion.',
+          suggestions: [
+            'Insert',
+            'Update',
+            'Punch through',
+            'DateInsertedOrUpdated',
+            'DateInserted',
+            'DateUpdated',
+            'LastVersion',
+          ],
         }),
       ),
     },
-    { label: 'Lookup/Update fields' },
+    {
+      label: 'Lookup/Update fields',
+      getFields: ({ updates }: { updates: boolean }) =>
+        updates
+          ? {
+              from: 'input',
+              name: ['name', 'lookup'],
+              except: ['fields/key', 'fields/date/name'],
+              sets: { update: 'Insert' },
+            }
+          : {
+              from: 'table',
+              name: ['name', 'lookup'],
+              type: 'update',
+              except: [
+                'fields/key',
+                'fields/return/name',
+                'fields/return/version',
+                'fields/date/from',
+                'fields/date/to',
+              ],
+            },
+    },
   ),
-  technicalKey: text('fields/return/name', { label: 'Technical key field', inject: 'TECHNICAL_KEY_FIELD' }),
+  technicalKey: text('fields/return/name', {
+    label: 'Technical key field',
+    inject: 'TECHNICAL_KEY_FIELD',
+    names: 'column',
+  }),
   keyName: newField('fields/return/rename', {
     label: 'New name',
     inject: 'TECHNICAL_KEY_NEW_NAME',
     about: 'The name of the technical key in the stream.',
   }),
-  versionColumn: required(text('fields/return/version', { label: 'Version field', inject: 'VERSION_FIELD' })),
+  versionColumn: required(
+    text('fields/return/version', { label: 'Version field', inject: 'VERSION_FIELD', names: 'column' }),
+  ),
   creation: keyCreation,
   sequence: usedIf(
     ({ updates, creation }: { updates: boolean; creation: string }) => updates && creation === 'sequence',
@@ -121,6 +162,13 @@ export const dimensionSettings = {
       label: 'Alternative start date',
       otherwise: 'none',
       inject: 'ALTERNATIVE_START_OPTION',
+      choiceLabels: {
+        none: 'None',
+        sysdate: 'System date',
+        trans_start: 'Start of the transformation',
+        null: 'Null',
+        column_value: 'A field',
+      },
     }),
   ),
   startField: usedIf(

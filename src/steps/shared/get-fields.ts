@@ -1,0 +1,17 @@
+// What the declarations of "Get fields" have in common.
+import type { GetFields } from '../../sdk/index.js';
+
+/** One item for each input field, with its name in the tag `name`. */
+export const inputNames: GetFields = { from: 'input', name: 'name' };
+
+/** The tags of `fieldSettings`, by what they get. */
+export const fieldTags = {
+  name: 'name',
+  type: 'type',
+  mask: 'format',
+  currency: 'currency',
+  decimal: 'decimal',
+  grouping: 'group',
+  length: 'length',
+  precision: 'precision',
+};
