@@ -51,6 +51,8 @@ export interface EntryDefinition<S extends Schema = Schema> {
   effects?(settings: SettingsOf<S>, variables: Variables): Effect[];
   /** The variables that its settings give values to. */
   sets?(settings: SettingsOf<S>): readonly { name: string; value: string }[];
+  /** The properties file from which it sets more of them. */
+  setsFrom?(settings: SettingsOf<S>): string;
   /** The optional packages that it loads with `importOptional`. Its own module must load without them. */
   packages?: Packages<SettingsOf<S>>;
   /** Sees the previous entry's error count, which is otherwise set to zero first. */

@@ -79,6 +79,9 @@ export const readsFile = (name?: string): Effect => ({ kind: 'file', action: 're
 /** It makes, changes, moves or deletes a file or folder. */
 export const writesFile = (name?: string): Effect => ({ kind: 'file', action: 'write', name: name || undefined });
 
+/** It writes files whose names the run completes. `pattern` has a `*` for what is added. */
+export const writesFiles = (pattern: string): Effect => ({ kind: 'file', action: 'write', name: undefined, pattern });
+
 /** It fetches something from a server other than a database, and changes nothing there. */
 export const readsUrl = (url?: string): Effect => ({ kind: 'url', action: 'read', name: url || undefined });
 

@@ -1,5 +1,3 @@
-import type { Comparison } from '../../tools/compare/compare.js';
-import { count, table } from '../../tools/reports/table.js';
 import { rootVariables } from '../../tools/run/launch.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { print } from '../print.js';
@@ -16,37 +14,6 @@ const options = {
   'env-file': projectOptions['env-file'],
 } as const;
 
-function comparisonText({ same, rows, columns, sums, differences }: Comparison): string {
-  const shown = (cell: string | null, isWholeRow = false): string => {
-    if (cell === null) return isWholeRow ? 'missing' : '<null>';
-    return /^$|^\s|\s$/.test(cell) ? JSON.stringify(cell) : cell;
-  };
-  const listed = differences.map(({ key, column, a, b }) => [
-    key.map((cell) => shown(cell)).join(', '),
-    column ?? '(whole row)',
-    shown(a, !column),
-    shown(b, !column),
-  ]);
-  const lines = [
-    ...table(
-      [
-        ['', 'A', 'B'],
-        ['Rows', count(rows.a), count(rows.b)],
-        ...sums.map(({ column, a, b }) => [`Sum of ${column}`, a, b]),
-      ],
-      'lrr',
-    ),
-    ...(listed.length ? ['', ...table([['Key', 'Column', 'A', 'B'], ...listed])] : []),
-    '',
-    ...(columns.onlyInA.length ? [`Columns only in A: ${columns.onlyInA.join(', ')}.`] : []),
-    ...(columns.onlyInB.length ? [`Columns only in B: ${columns.onlyInB.join(', ')}.`] : []),
-    same
-      ? 'A and B are the same.'
-      : `Rows only in A: ${count(rows.onlyInA)}. Only in B: ${count(rows.onlyInB)}. Changed: ${count(rows.changed)}.`,
-  ];
-  return lines.join('\n');
-}
-
 export default defineCommand({
   usage: 'compare <a> <b>',
   summary: 'Hold two files or tables (URL#table) against each other',
@@ -54,6 +21,7 @@ export default defineCommand({
   async run(argv: Arguments<typeof options, { a: string; b: string }>) {
     configureProcess(projectOf(argv));
     const { compare } = await import('../../tools/compare/compare.js');
+    const { comparisonText } = await import('../../tools/reports/comparison-text.js');
     const { key: keys, ignore: ignored = [], separator, encoding, limit } = argv;
     const a = rootVariables().expand(argv.a);
     const b = rootVariables().expand(argv.b);

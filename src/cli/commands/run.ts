@@ -4,6 +4,7 @@ import { logLevels, type LogSink } from '../../sdk/log.js';
 import { runSummary } from '../../tools/reports/run-summary.js';
 import { runFile, type Progress } from '../../tools/run/run-file.js';
 import { dedicateProcessToOneRun } from '../../tools/run/run-platform.js';
+import { besideOptions } from '../beside-options.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { LiveProgress } from '../live-progress.js';
 import { consoleSink, print, stderrSink } from '../print.js';
@@ -22,6 +23,7 @@ const options = {
   report: { type: 'string', describe: 'Write an HTML page with the diagram, rows and time' },
   date: { type: 'string', defaultDescription: 'yesterday', describe: 'The business date, such as 2024-01-31' },
   ...supervisionOptions,
+  ...besideOptions,
 } as const;
 
 const isTaskName = (word: string): boolean =>
@@ -33,6 +35,7 @@ export default defineCommand({
   options,
   async run(argv: Arguments<typeof options, { file: string; arguments?: string[] }>) {
     refuseStrayUrls(argv.arguments, argv.connection);
+    if (argv.beside !== undefined) return (await import('../beside.js')).besideCommand(argv);
     const live = process.stderr.isTTY && !argv.json ? new LiveProgress() : undefined;
     const logFile = argv['log-file'] ? await (await import('../log-file.js')).openLogFile(argv['log-file']) : undefined;
     const toConsole = argv.json ? stderrSink : consoleSink;

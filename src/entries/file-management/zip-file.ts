@@ -14,6 +14,7 @@ import {
   required,
   text,
   writesFile,
+  writesFiles,
   type EntryContext,
   type SettingsOf,
 } from '../../sdk/index.js';
@@ -147,7 +148,9 @@ export default defineEntry({
   settings: schema,
   effects: ({ source, archive, fromRows, stamp, afterwards }) => [
     ...sourceEffects(fromRows ? undefined : source, afterwards),
-    writesFile(fromRows || maskOf(stamp) ? undefined : archive),
+    !fromRows && maskOf(stamp)
+      ? writesFiles(archive.replace(/(\.[^./\\]*)?$/, '*$1'))
+      : writesFile(fromRows ? undefined : archive),
   ],
   async run(context) {
     const { settings, result, job, log } = context;

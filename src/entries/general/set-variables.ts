@@ -48,6 +48,7 @@ export default defineEntry({
   },
   effects: ({ file }) => (file ? [readsFile(file)] : []),
   sets: ({ listed }) => listed,
+  setsFrom: ({ file }) => file,
   check({ settings, files, variables, loadsVariables }) {
     // A file that is missing now may be made by the job. The variables that it would set are reported where they are used.
     const file = attempt(() => files.localPath(settings.file));

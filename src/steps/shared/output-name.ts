@@ -7,6 +7,7 @@ import {
   text,
   usedIf,
   writesFile,
+  writesFiles,
   type Effect,
   type SettingsOf,
   type Step,
@@ -68,7 +69,7 @@ export function writesOutput(naming: OutputName, isSplit = false): Effect {
   if (!name) return writesFile();
   const ending = extension ? `.${extension}` : '';
   if (!hasTime && !addsCopyNumber && !addsPartition && !isSplit) return writesFile(name + ending);
-  return { kind: 'file', action: 'write', name: undefined, pattern: `${name}*${ending}` };
+  return writesFiles(`${name}*${ending}`);
 }
 
 /** The whole name, for `files.resolve`. */

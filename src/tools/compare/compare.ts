@@ -6,6 +6,7 @@ import { PARTS, Side, type Cells } from './compare-side.js';
 import { readSide, type TextForm } from './compare-sources.js';
 
 export interface CompareOptions extends TextForm {
+  /** Without any, the whole row is the key. */
   keys: string[];
   ignored: string[];
   /** The maximum number of differences to list. All are counted. */
@@ -71,7 +72,8 @@ function compareSides(a: Side, b: Side, { keys, ignored, limit }: CompareOptions
     const j = a.matchingColumnIn(b, i);
     return j !== undefined && isWanted(name) ? pairOf(a, b, i, j) : [];
   });
-  const keyPairs = keys.map((key) => pairOf(a, b, a.indexesOf(key)[0], b.indexesOf(key)[0]));
+  const named = keys.map((key) => pairOf(a, b, a.indexesOf(key)[0], b.indexesOf(key)[0]));
+  const keyPairs = named.length ? named : shared;
   const rows = { a: a.count, b: b.count, onlyInA: 0, onlyInB: 0, changed: 0 };
   const differences: Difference[] = [];
   const addDifference = (cells: Cells, side: number, difference: Omit<Difference, 'key'>): void => {

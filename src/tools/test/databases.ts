@@ -55,6 +55,14 @@ export class ConfinedWorkspace extends Workspace {
   }
 }
 
+/** The URL of the server on which databases of a type are made. */
+export function testServer(type: string): string {
+  const variable = `SAMOVAR_TEST_${type.toUpperCase()}`;
+  const server = process.env[variable];
+  if (!server) throw new Error(`Set ${variable} to the URL of a server on which the test may create a database.`);
+  return server;
+}
+
 /** The databases that last for one test. */
 export class ThrowawayDatabases {
   readonly #drops: (() => Promise<unknown>)[] = [];
@@ -76,9 +84,7 @@ export class ThrowawayDatabases {
   }
 
   async #createOnServer(type: string, name: string): Promise<string> {
-    const variable = `SAMOVAR_TEST_${type.toUpperCase()}`;
-    const server = process.env[variable];
-    if (!server) throw new Error(`Set ${variable} to the URL of a server on which the test may create a database.`);
+    const server = testServer(type);
     await withDatabaseAt(server, (database) => database.execute(`CREATE DATABASE ${name}`));
     this.#drops.push(() => withDatabaseAt(server, (database) => database.execute(`DROP DATABASE ${name}`)));
     return Object.assign(new URL(server), { pathname: `/${name}` }).href;

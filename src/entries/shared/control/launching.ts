@@ -14,6 +14,7 @@ import {
   path,
   required,
   writesFile,
+  writesFiles,
   type Effect,
   type EntryContext,
   type Log,
@@ -85,7 +86,10 @@ function logFileName({ name, extension, addsDate, addsTime }: NonNullable<Launch
 
 export function logFileEffects({ logFile }: LaunchSettings): Effect[] {
   if (!logFile) return [];
-  return [writesFile(logFile.addsDate || logFile.addsTime ? undefined : logFileName(logFile))];
+  const { name, extension, addsDate, addsTime } = logFile;
+  return [
+    addsDate || addsTime ? writesFiles(`${name}*${extension && `.${extension}`}`) : writesFile(logFileName(logFile)),
+  ];
 }
 
 /** Does `work` with the log that the entry's settings ask for. A log file is added to the result files. */
