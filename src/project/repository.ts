@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { connectionOf, type ConnectionDefinition } from '../document/connection.js';
 import type { FileKind } from '../document/settings.js';
 import { settingsFile } from './environment.js';
 import { UnsupportedError } from '../values/errors.js';
 import { findAll, textAt } from '../document/xml.js';
+import { resolveLocalPath } from '../io/file-system/file-system.js';
 import { readXml } from '../io/text/xml-file.js';
 import { existsLocally, listLocalFolder } from '../io/local-files.js';
 import { sameName } from '../values/names.js';
@@ -31,22 +31,31 @@ export function listRepositories(): RepositoryEntry[] {
   }));
 }
 
+const FILE_REPOSITORY = 'KettleFileRepository';
+
+const entryNamed = (name: string): RepositoryEntry | undefined =>
+  listRepositories().find((each) => sameName(each.name, name));
+
 /** A folder in which `/sales` and `load` mean `sales/load.ktr`, with a .kdb file for each connection. */
 export class FileRepository {
   constructor(
     readonly root: string,
-    /** Its name in repositories.xml, if it was found there. */
-    readonly name?: string,
+    /** The name under which a caller has asked for it. */
+    public name?: string,
   ) {}
 
+  /** The file repository that has this name in repositories.xml. */
+  static listed(name: string): FileRepository | undefined {
+    const entry = entryNamed(name);
+    if (entry?.id !== FILE_REPOSITORY) return undefined;
+    return new FileRepository(resolveLocalPath(entry.baseDirectory), entry.name);
+  }
+
+  /** Like `listed`, but it throws for a repository in a database or on a server. */
   static named(name: string): FileRepository | undefined {
-    const entry = listRepositories().find((each) => sameName(each.name, name));
-    if (!entry) return undefined;
-    if (entry.id !== 'KettleFileRepository') {
-      throw new UnsupportedError(`The repository "${name}" (${entry.id})`, 'Export it to a file repository.');
-    }
-    const base = entry.baseDirectory;
-    return new FileRepository(path.resolve(base.startsWith('file:') ? fileURLToPath(base) : base), entry.name);
+    const entry = entryNamed(name);
+    if (!entry || entry.id === FILE_REPOSITORY) return FileRepository.listed(name);
+    throw new UnsupportedError(`The repository "${name}" (${entry.id})`, 'Export it to a file repository.');
   }
 
   folder(directory: string): string {

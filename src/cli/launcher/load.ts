@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { resolveLocalPath, resolvePath } from '../../io/file-system/file-system.js';
+import { existsLocally } from '../../io/local-files.js';
 import { FileRepository, listRepositories } from '../../project/repository.js';
 import type { Definition } from '../../project/workspace.js';
 import type { RunOptions } from '../../runtime/runtime.js';
@@ -11,6 +12,7 @@ import { messageOf } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
 import { print } from '../print.js';
 import { configureProcess } from '../process.js';
+import { repositoryNamed, repositoryNameOf } from './find-repository.js';
 import type { LauncherArguments } from './kettle-arguments.js';
 import { BAD_OPTION, NOTHING_RUN, type Launcher } from './launchers.js';
 
@@ -48,7 +50,7 @@ export function configureLauncher(project: ProjectOptions): void {
 /** Finds and loads the file that the command line names. Errors are logged, and become an exit code. */
 export async function findAndLoad(invocation: Invocation): Promise<LoadedFile | Exit> {
   try {
-    const found = findFile(invocation);
+    const found = await findFile(invocation);
     return 'exitCode' in found ? found : await load(found.file, found.repository, invocation);
   } catch (error) {
     invocation.log.error(messageOf(error));
@@ -57,25 +59,24 @@ export async function findAndLoad(invocation: Invocation): Promise<LoadedFile | 
 }
 
 /** Also handles the options that list repositories and their contents. */
-function findFile({
+async function findFile({
   launcher,
   parsed,
   project,
   log,
-}: Invocation): { file: string; repository?: FileRepository } | Exit {
+}: Invocation): Promise<{ file: string; repository?: FileRepository } | Exit> {
   const { options } = parsed;
   const { kind, nameOption } = launcher;
 
-  const repositoryName = options.norep
-    ? ''
-    : platform.property('KETTLE_REPOSITORY') || process.env.KETTLE_REPOSITORY || options.rep;
-  if (repositoryName && project.repository) throw new BadOptionError('Give -rep or -repository, not both.');
+  const repositoryName = repositoryNameOf(options);
   const inFolder = project.repository ? new FileRepository(resolveLocalPath(project.repository)) : undefined;
-  const repository = repositoryName ? FileRepository.named(repositoryName) : inFolder;
+  const repository = repositoryName ? await repositoryNamed(repositoryName, project) : inFolder;
   if (repositoryName && !repository) {
-    log.error(`The repository "${repositoryName}" is not in repositories.xml.`);
+    log.error(`The repository "${repositoryName}" is not in repositories.xml, and SAMOVAR_REPOSITORY names no folder.`);
     return { exitCode: NOTHING_RUN };
   }
+  if (repository && !existsLocally(repository.root))
+    throw new BadOptionError(`There is no repository at ${repository.root}.`);
 
   const directory = options.dir ?? '/';
   if (repository && (options.listdir || options[launcher.listOption])) {

@@ -13,6 +13,8 @@ export interface RunRequest {
   /** No job or transformation outside this folder is loaded. */
   root?: string;
   project: Omit<ProjectOptions, 'plugins'> & { plugins?: string[] };
+  /** The name by which the caller knows the project's repository. */
+  repositoryName?: string;
   parameters?: Record<string, string>;
   /** Each value sets a parameter, if the file declares it and `parameters` lacks it. Otherwise it sets a variable. */
   values?: Record<string, string>;

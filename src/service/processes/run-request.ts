@@ -21,6 +21,8 @@ export async function runRequest(request: RunRequest, watcher: Omit<RunWatcher, 
     const { runtime, variables } = start;
     if (root) runtime.workspace.admit = (other) => underRoot(root, other);
     runtime.workspace.admit?.(definition.file);
+    const { repository } = runtime.workspace;
+    if (repository) repository.name = request.repositoryName;
     if (request.part) return asPart(request.part, (end) => (part = end))(definition, start);
     runtime.isScheduled = request.isScheduled;
     variables.setAll(values);

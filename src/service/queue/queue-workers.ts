@@ -88,7 +88,7 @@ export class QueueWorkers implements Workers {
   }
 
   #requestFor(file: string, jobs: Job[], options: ChildOptions): RunRequest {
-    const { folder, root, project, queue, allowsUnsetOutputs } = this.request;
+    const { folder, root, project, queue, allowsUnsetOutputs, repositoryName } = this.request;
     const ofMachine = builtInProperties();
     const properties = Object.entries(platform.settings.properties).filter(
       ([name, value]) => ofMachine[name] !== value,
@@ -99,6 +99,7 @@ export class QueueWorkers implements Workers {
       queue,
       file,
       allowsUnsetOutputs,
+      repositoryName,
       project: { ...project, variables: Object.fromEntries(properties) },
       arguments: options.arguments && [...options.arguments],
       level: options.log.level,

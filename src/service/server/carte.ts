@@ -4,15 +4,18 @@ import { Hono, type Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { markup, type Content, type Html } from '../../formats/html.js';
+import { normalizeName } from '../../io/file-system/names.js';
 import { localStats, newTemporaryFolder, readLocalFile } from '../../io/local-files.js';
 import { cleanUpNow } from '../../io/process/clean-up.js';
 import { extensions, FileRepository, type FileKind } from '../../project/repository.js';
 import { SERVLET_VARIABLE } from '../../project/variables.js';
 import { logLevels, logTime } from '../../sdk/log.js';
 import type { StepStatistics } from '../../tools/run/statistics.js';
+import { attempt } from '../../values/errors.js';
 import { failureText } from '../history/history-text.js';
 import { isActive, type RunRecord, type RunStatus, type RunSummary } from '../history/history.js';
 import { underRoot } from '../processes/root.js';
+import type { TaskFile } from '../tasks/task-file.js';
 import { taskOf } from '../tasks/task.js';
 import type { Runner, Started } from './runner.js';
 
@@ -95,24 +98,45 @@ export function carte(runner: Runner): Hono {
 const kindOf = ({ file }: RunSummary): FileKind => (/\.kjb$/i.test(file) ? 'job' : 'transformation');
 const nameOf = ({ name, file }: RunSummary): string => name || path.parse(file).name;
 
-/** If the request names a repository, the path is relative to the root folder or to the repository in samovar.yaml. */
+interface Place {
+  file: string;
+  repository?: string;
+}
+
+/**
+ * Finds the file that a request names. Airflow's plugin sends the `rep` of its connection with every path, also with
+ * that of a file, and the name need not be in a repositories.xml here.
+ */
+function findPlace(name: string, rep: string | undefined, { folder, common }: TaskFile): Place | undefined {
+  const isInside = (file: string): boolean => attempt(() => underRoot(folder, file)) !== undefined;
+  const inRepository = (root: string): Place => ({ file: new FileRepository(root).folder(name), repository: root });
+  const asFile = { file: normalizeName(name), repository: common.repository };
+  let places: Place[] = [asFile];
+  if (rep) {
+    const listed = common.repository ? undefined : attempt(() => FileRepository.listed(rep)?.root);
+    const roots = [...(listed && isInside(listed) ? [listed] : []), path.resolve(folder, common.repository ?? '')];
+    places = [...roots.map(inRepository), ...(path.isAbsolute(asFile.file) && isInside(asFile.file) ? [asFile] : [])];
+  }
+  return places
+    .map((place) => ({ ...place, file: underRoot(folder, place.file) }))
+    .find(({ file }) => localStats(file)?.isFile);
+}
+
 function start(runner: Runner, kind: FileKind, given: Record<string, string>, own = {}): Promise<Started> {
   const { folder, common } = runner.taskFile;
   const { rep, level: levelName, [words[kind]]: name } = given;
   if (!name) throw new HTTPException(400, { message: `The parameter "${words[kind]}" is missing.` });
-  const repository = common.repository ?? (rep ? folder : undefined);
   const named = name.toLowerCase().endsWith(extensions[kind]) ? name : name + extensions[kind];
-  const place = rep ? new FileRepository(path.resolve(folder, repository ?? '')).folder(named) : named;
-  const file = underRoot(folder, place.replace(/^file:\/\//, ''));
-  if (file.includes('\0') || !localStats(file)?.isFile)
-    throw new HTTPException(404, { message: `Unable to find the ${kind} ${name}.` });
+  const place = findPlace(named, rep, runner.taskFile);
+  if (!place) throw new HTTPException(404, { message: `Unable to find the ${kind} ${name}.` });
+  const { file, repository } = place;
 
   const level = logLevels.find((each) => each.toLowerCase() === levelName?.toLowerCase()) ?? common.level ?? 'Basic';
   const reservedKeys = ['rep', 'user', 'pass', 'level', words[kind], SERVLET_VARIABLE];
   const values = Object.fromEntries(Object.entries(given).filter(([key]) => !reservedKeys.includes(key)));
   // Retries are off, because the caller has its own and polls a single run id.
   const task = taskOf(path.relative(folder, file), folder, common, { file, level, repository, retries: 0 });
-  return runner.start(task, { values: { ...values, ...own }, allowsUnsetOutputs: true });
+  return runner.start(task, { values: { ...values, ...own }, allowsUnsetOutputs: true, repositoryName: rep });
 }
 
 /** Finds a run by its id. Without an id, finds the latest run whose job, transformation or file has the name. */

@@ -20,6 +20,7 @@ export interface StartOptions {
   time?: ScheduleTime;
   values?: Record<string, string>;
   allowsUnsetOutputs?: boolean;
+  repositoryName?: string;
 }
 
 export interface Started {

@@ -22,7 +22,7 @@ export interface TaskContext {
   /** The schedule time. It defaults to now. */
   time?: ScheduleTime;
   /** Additions to the request that is built from the task. */
-  request?: Pick<RunRequest, 'root' | 'values' | 'isScheduled' | 'allowsUnsetOutputs'>;
+  request?: Pick<RunRequest, 'root' | 'values' | 'isScheduled' | 'allowsUnsetOutputs' | 'repositoryName'>;
   onLog?: LogSink;
   onProgress?: (progress: Progress) => void;
   /** Called for each attempt, once it is in the history. */
