@@ -18,9 +18,14 @@ const nightly = kjb(
   ],
   declaring('DAY'),
 );
-const listing = (id, base_directory = '') => xml({ repositories: { repository: { id, name: 'Default', base_directory } } });
+const listing = (id, base_directory = '') =>
+  xml({ repositories: { repository: { id, name: 'Default', base_directory } } });
 const project = (files = {}) =>
-  scratch({ 'repo/home/bi/nightly.kjb': nightly, 'repo/shared/rows.ktr': ktr([grid('rows', ['a'], [['x']])]), ...files });
+  scratch({
+    'repo/home/bi/nightly.kjb': nightly,
+    'repo/shared/rows.ktr': ktr([grid('rows', ['a'], [['x']])]),
+    ...files,
+  });
 
 describe('PanOperator and KitchenOperator', () => {
   /** The plugin runs one line with bash, in a temporary folder. What is not set is sent as "None". */

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { attempt } from '../values/errors.js';
+import { makeFolders } from './file-system/local/folders.js';
 import { OutputFile } from './file-system/local/output-file.js';
 import type { OutputOptions } from './file-system/provider.js';
 import { cleanUpAtExit } from './process/clean-up.js';
@@ -127,7 +128,8 @@ export function findLocalFiles(paths: readonly string[], pattern: RegExp): strin
 
 /** Makes a folder, and by default any missing folders above it. */
 export function makeLocalFolder(folder: string, { recursive = true, mode = 0o777 } = {}): void {
-  fs.mkdirSync(folder, { recursive, mode });
+  if (recursive) makeFolders(folder, mode);
+  else fs.mkdirSync(folder, { mode });
 }
 
 /** Makes a private folder, which lasts until `cleanUpNow` is called with it or the process ends. */

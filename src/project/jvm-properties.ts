@@ -2,6 +2,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { systemLocale } from '../values/locale.js';
 import { attempt } from '../values/errors.js';
+import { systemEncoding } from './system-encoding.js';
 import { systemZoneId } from './system-zone.js';
 
 const SYSTEM_NAMES: Partial<Record<string, string>> = { darwin: 'Mac OS X', win32: 'Windows' };
@@ -29,13 +30,14 @@ export function jvmProperties(): Record<string, string> {
     'os.version': os.release(),
     'sun.arch.data.model': process.arch === 'arm' || process.arch === 'ia32' ? '32' : '64',
     'sun.cpu.endian': os.endianness() === 'LE' ? 'little' : 'big',
-    'file.encoding': 'UTF-8',
-    'native.encoding': 'UTF-8',
+    'file.encoding': systemEncoding(),
+    'native.encoding': systemEncoding(),
     'sun.jnu.encoding': 'UTF-8',
     'file.separator': path.sep,
     'path.separator': path.delimiter,
     'line.separator': os.EOL,
-    'java.io.tmpdir': os.tmpdir(),
+    // On Windows it ends in a separator, and files that were made there rely on that.
+    'java.io.tmpdir': process.platform === 'win32' ? path.join(os.tmpdir(), path.sep) : os.tmpdir(),
     'java.version': JAVA_VERSION,
     'java.runtime.version': JAVA_VERSION,
     'java.specification.version': JAVA_VERSION,

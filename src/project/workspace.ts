@@ -20,6 +20,7 @@ import {
 import { referencesIn, type Variables } from './variables.js';
 import { findAll, textAt, type XmlDocument, type XmlNode } from '../document/xml.js';
 import { parseXml, readXml } from '../io/text/xml-file.js';
+import { normalizeName } from '../io/file-system/names.js';
 import { isRemote } from '../io/file-system/remote-names.js';
 import { existsLocally, localStats } from '../io/local-files.js';
 import { sameName } from '../values/names.js';
@@ -181,7 +182,7 @@ export class Workspace {
 
   #shared(owner: FileDefinition, variables: Variables, tag: string): XmlNode[] {
     const named = variables.expand(owner.sharedObjectsFile) || variables.get('KETTLE_SHARED_OBJECTS');
-    const file = named ? path.resolve(named.replace(/^file:\/\//, '')) : path.join(settingsFolder(), 'shared.xml');
+    const file = named ? path.resolve(normalizeName(named)) : path.join(settingsFolder(), 'shared.xml');
     return existsLocally(file) ? findAll(this.#document(file).root, tag) : [];
   }
 

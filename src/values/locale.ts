@@ -37,9 +37,18 @@ export function localeNamed(code = ''): Locale {
   return built.get(name) as Locale;
 }
 
+let windowsLocale: string | undefined;
+
+/** The regional format of the user's settings, such as `zh_CN`. */
+function localeOfIntl(): string {
+  const { language, region } = new Intl.Locale(new Intl.DateTimeFormat().resolvedOptions().locale).maximize();
+  return `${language}_${region}`;
+}
+
 export function systemLocale(): { language: string; country: string } {
   const { LC_ALL, LANG } = process.env;
-  const [, language = 'en', country = 'US'] = /^([a-z]{2})_([A-Z]{2})/.exec(LC_ALL || LANG || '') ?? [];
+  const name = LC_ALL || LANG || (process.platform === 'win32' ? (windowsLocale ??= localeOfIntl()) : '');
+  const [, language = 'en', country = 'US'] = /^([a-z]{2})_([A-Z]{2})/.exec(name) ?? [];
   return { language, country };
 }
 

@@ -18,11 +18,11 @@ export function fillOnce(folder, fill) {
   }
 }
 
-/** `isEmulated` takes the builds for x86-64, whatever this machine's processor is. */
-export function installCondaPackages(folder, packages, isEmulated) {
-  const from = ['--override-channels', '--channel', 'conda-forge', ...(isEmulated ? ['--platform', 'linux-64'] : [])];
+/** `platform` takes the builds for another system than this machine's, such as linux-64. */
+export function installCondaPackages(folder, packages, platform = undefined) {
+  const from = ['--override-channels', '--channel', 'conda-forge', ...(platform ? ['--platform', platform] : [])];
   // Debian 12's glibc, which an emulated program gets.
-  const env = { ...process.env, ...(isEmulated && { CONDA_OVERRIDE_GLIBC: '2.36' }) };
+  const env = { ...process.env, ...(platform && { CONDA_OVERRIDE_GLIBC: '2.36' }) };
   try {
     fillOnce(folder, (draft) =>
       execFileSync('micromamba', ['create', '-qy', '--prefix', draft, ...from, ...packages], { env, stdio: 'pipe' }),

@@ -3,12 +3,13 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 
-const run = (program, args) => execFileSync(program, args, { stdio: ['ignore', 'ignore', 'inherit'] });
+const run = (program, args, cwd = undefined) =>
+  execFileSync(program, args, { cwd, stdio: ['ignore', 'ignore', 'inherit'] });
 
 /** Runs apt-get with lists and downloads of its own, so that it does not touch or lock the system's. */
 function aptGet(workFolder, args) {
   const settings = [`Dir::State::Lists=${workFolder}/lists`, `Dir::Cache=${workFolder}`, 'Debug::NoLocking=true'];
-  run('apt-get', ['-qq', ...settings.flatMap((setting) => ['-o', setting]), ...args]);
+  run('apt-get', ['-qq', ...settings.flatMap((setting) => ['-o', setting]), ...args], workFolder);
 }
 
 /**
@@ -36,4 +37,15 @@ export function unpackPackages(parent, folders) {
   } finally {
     rmSync(workFolder, { recursive: true, force: true });
   }
+}
+
+/** Unpacks just these packages into a new folder, in their builds for x86-64, whatever this machine's processor is. */
+export function unpackX64Packages(folder, packages) {
+  const workFolder = `${folder}-apt`;
+  const architecture = ['-o', 'APT::Architecture=amd64', '-o', 'APT::Architectures=amd64'];
+  mkdirSync(path.join(workFolder, 'lists/partial'), { recursive: true });
+  aptGet(workFolder, [...architecture, 'update']);
+  aptGet(workFolder, [...architecture, 'download', ...packages]);
+  for (const file of readdirSync(workFolder).filter((each) => each.endsWith('.deb')))
+    run('dpkg', ['-x', path.join(workFolder, file), folder]);
 }

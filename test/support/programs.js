@@ -109,7 +109,11 @@ export function fetchPrograms(names) {
   fetchFromDebian([...names.filter((name) => !isFromConda(name)), ...(names.some(isEmulated) ? EMULATOR : [])]);
   for (const name of names.filter((each) => isFromConda(each) && !locate(each))) {
     console.error(`Installing conda-forge's ${name} into ${programsFolder}.`);
-    installCondaPackages(path.join(programsFolder, name), programs[name].conda, isEmulated(name));
+    installCondaPackages(
+      path.join(programsFolder, name),
+      programs[name].conda,
+      isEmulated(name) ? 'linux-64' : undefined,
+    );
   }
 }
 

@@ -14,7 +14,9 @@ const options = {
 /** git gives its diff driver a path, and then a file, a hash and a mode for each side. A renamed file has two more arguments. */
 const isFromGit = (values: readonly string[]): boolean => values.length === 7 || values.length === 9;
 
-const gitVersion = (file: string): Version => new Map(file === '/dev/null' ? [] : [['', readLocalFile(file)]]);
+/** A side that does not exist is the null device. */
+const gitVersion = (file: string): Version =>
+  new Map(['/dev/null', 'nul'].includes(file) ? [] : [['', readLocalFile(file)]]);
 
 export default defineCommand({
   usage: 'diff <old> <new> [more..]',

@@ -10,6 +10,9 @@ export interface LauncherArguments {
   error?: string;
 }
 
+const SPLIT_BY_CMD =
+  process.platform === 'win32' ? ' In a batch file, %1 ends at an equals sign unless the argument is in quotes.' : '';
+
 export function parseLauncherArguments(words: string[], valueOptions: string[], flags: string[]): LauncherArguments {
   const parsed: LauncherArguments = { options: {}, parameters: {}, positional: [], warnings: [] };
   const rest = words.filter(Boolean);
@@ -30,7 +33,7 @@ export function parseLauncherArguments(words: string[], valueOptions: string[], 
 function addParameter(parsed: LauncherArguments, assignment: string): void {
   const sign = assignment.indexOf('=');
   const name = assignment.slice(0, sign).trim();
-  if (sign < 0) parsed.error = 'A parameter must be given as NAME=value.';
+  if (sign < 0) parsed.error = `A parameter must be given as NAME=value.${SPLIT_BY_CMD}`;
   else if (Object.hasOwn(parsed.parameters, name))
     parsed.warnings.push(`The parameter ${name} is given twice; the first value counts.`);
   else parsed.parameters[name] = assignment.slice(sign + 1);

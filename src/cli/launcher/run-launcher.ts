@@ -12,6 +12,7 @@ import { messageOf, UnsupportedError } from '../../values/errors.js';
 import type { LogFile } from '../log-file.js';
 import { consoleSink, print } from '../print.js';
 import { projectOf, refuseStrayUrls } from '../project-options.js';
+import { batchArguments, takeBatchLine } from './batch-line.js';
 import { execute } from './execute.js';
 import { parseLauncherArguments } from './kettle-arguments.js';
 import {
@@ -30,8 +31,11 @@ import { acceptedOptions, extractSamovarOptions } from './samovar-options.js';
 type CommandLine = Pick<Invocation, 'parsed' | 'project'>;
 
 /** Does what Kettle's pan or kitchen does with a command line, and returns the exit code. */
-export async function runLauncher(launcher: Launcher, words: string[]): Promise<number> {
+export async function runLauncher(launcher: Launcher, args: string[]): Promise<number> {
   guardSecrets();
+  const line = takeBatchLine();
+  const batch = line === undefined ? undefined : batchArguments(line);
+  const words = batch?.words ?? args;
   if (!words.length) {
     printOptions(launcher);
     return NO_OPTIONS;
@@ -40,6 +44,7 @@ export async function runLauncher(launcher: Launcher, words: string[]): Promise<
   let commandLine: CommandLine;
   try {
     commandLine = parseCommandLine(launcher, words);
+    if (batch) commandLine.parsed.positional = commandLine.parsed.positional.flatMap(batch.piecesOf);
   } catch (error) {
     new Log(launcher.name, 'Error', [consoleSink]).error(messageOf(error));
     return BAD_OPTION;

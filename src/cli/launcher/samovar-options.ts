@@ -2,7 +2,7 @@ import { projectOptions } from '../project-options.js';
 import { supervisionOptions } from '../task-options.js';
 
 /** The options of `samovar run` that pan and kitchen also accept. */
-export const acceptedOptions = [...Object.keys(projectOptions), 'root'];
+export const acceptedOptions = Object.keys(projectOptions);
 /** Its other options are refused. Kettle would take them as positional arguments, and run without them. */
 const refusedOptions = [...Object.keys(supervisionOptions), 'date', 'json', 'log-file', 'p', 'report'];
 /** Kettle has options with these names, written with one dash. */

@@ -43,7 +43,7 @@ async function answersEcho({ settings: { host, timeout }, signal }: Context): Pr
 
 async function answersPing({ settings: { host, packets, oldPackets }, log, signal }: Context): Promise<boolean> {
   const count = [process.platform === 'win32' ? '-n' : '-c', String(packets < 0 ? oldPackets : packets)];
-  const { output, errors, ended } = await startProgram('ping', [...count, host], { signal });
+  const { output, errors, ended } = await startProgram(['ping', ...count, host], { signal });
   for (const stream of [output, errors]) eachLine(stream, (line) => log.detailed(line));
   return (await ended) === 0;
 }

@@ -5,23 +5,30 @@ import { platform } from '../../values/platform.js';
 import { escaped, isRemote, originOf, splitUrl, unescaped } from './remote-names.js';
 
 const WINDOWS_ROOT = /^([A-Za-z]:(\/|$)|\/\/[^/])/;
+/** Node would make a file named NUL, which Explorer cannot remove. */
+const WINDOWS_DEVICE = /^\/\/\.\/|(^|\/)(nul|con)$/i;
 const MAPPING_OPTIONS = '--map-path or SAMOVAR_MAP_PATH';
 
 /** The name with forward slashes. A `file:` URL becomes a path. */
 export function normalizeName(name: string): string {
   const slashed = name.replaceAll('\\', '/');
-  if (!/^file:/i.test(slashed)) return slashed;
+  const isUrl = /^file:/i.test(slashed);
+  // Java takes `/C:/data`, which is the path of a URL, for `C:/data`.
+  if (!isUrl) return process.platform === 'win32' ? slashed.replace(/^\/(?=[A-Za-z]:\/)/, '') : slashed;
+  const isShare = process.platform === 'win32' && /^file:(\/{2}|\/{4,})[^/]/i.test(slashed);
   return unescaped(slashed)
     .replace(/^file:\/*(?=[A-Za-z]:)/i, '')
-    .replace(/^file:\/*/i, '/');
+    .replace(/^file:\/*/i, isShare ? '//' : '/');
 }
 
 /** Whether a path starts at a Windows drive or share. */
 export const isWindowsPath = (name: string): boolean =>
   WINDOWS_ROOT.test(normalizeName(name)) && !name.startsWith('//');
 
-/** Throws for a Windows path on another system, unless its drive is to be taken as a folder. */
+/** Throws for a device of Windows, and for a Windows path on another system, unless its drive is to be taken as a folder. */
 export function refuseWindowsPath(name: string): void {
+  if (process.platform === 'win32' && WINDOWS_DEVICE.test(normalizeName(name)))
+    throw new UnsupportedError(`The device "${name}"`, 'Name a file.');
   if (process.platform === 'win32' || !isWindowsPath(name)) return;
   if (platform.settings.takesDrivesAsFolders && normalizeName(name)[1] === ':') return;
   throw new Error(`"${name}" is a Windows path. Map it to a local folder with ${MAPPING_OPTIONS}.`);
@@ -87,11 +94,16 @@ const plainPart = (part: string, whole: string): string => (isRemote(whole) ? un
 
 export const baseNameOf = (file: string): string => plainPart(path.basename(file), file);
 
-export const relativePath = (folder: string, file: string): string => plainPart(path.relative(folder, file), file);
+/** The way from a folder to a file, with forward slashes, so that it can also be a name on a server or in an archive. */
+export function relativePath(folder: string, file: string): string {
+  if (schemeOf(file)) return plainPart(path.posix.relative(`/${folder}`, `/${file}`), file);
+  return path.relative(folder, file).replaceAll(path.sep, '/');
+}
 
 /** The names of the folders that lead to a file, and its own. A server or a drive is not among them. */
 export function namesIn(file: string): string[] {
-  return (isRemote(file) ? unescaped(splitUrl(file).rest).split('/') : file.split(path.sep)).slice(1);
+  if (schemeOf(file)) return (isRemote(file) ? unescaped(splitUrl(file).rest) : file).split('/').slice(1);
+  return file.slice(path.parse(file).root.length).split(path.sep);
 }
 
 /** Whether a path, such as `/dev/stdout`, is written in place whatever it leads to. */

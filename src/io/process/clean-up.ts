@@ -9,9 +9,19 @@ const resources = new Set<Resource>();
 /** The input of the shell that cleans up if this process is killed. */
 let cleanUpShell: Writable | undefined;
 
+function kill(id: number): void {
+  // Windows has no process groups. Without this, what a script has started would outlive it.
+  if (process.platform === 'win32') {
+    const taskkill = `${process.env.SystemRoot}\\System32\\taskkill.exe`;
+    const { spawnSync } = process.getBuiltinModule('child_process');
+    if (spawnSync(taskkill, ['/F', '/T', '/PID', String(id)], { stdio: 'ignore' }).status === 0) return;
+  }
+  process.kill(id, 'SIGKILL');
+}
+
 function destroy(resource: Resource): void {
   try {
-    if (typeof resource === 'number') process.kill(resource, 'SIGKILL');
+    if (typeof resource === 'number') kill(resource);
     else rmSync(resource, { recursive: true, force: true });
   } catch {
     // The resource is gone or cannot be reached. An error here must not hide the one that led to the clean-up.

@@ -26,7 +26,7 @@ export async function* runGpg(
   const givenUp = new AbortController();
   const options = { signal: AbortSignal.any([signal, givenUp.signal]), takesInput: true };
   const passphraseArgs = passphrase ? program.passphraseArgs : [];
-  const gpg = await startProgram(program.file, ['--batch', ...passphraseArgs, ...args], options);
+  const gpg = await startProgram([program.file, '--batch', ...passphraseArgs, ...args], options);
 
   let readError: unknown;
   async function* allInput(): AsyncGenerator<Buffer> {

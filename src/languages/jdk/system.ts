@@ -1,3 +1,4 @@
+import { EOL } from 'node:os';
 import { longOf, roundToLong } from '../../values/long.js';
 import { platform } from '../../values/platform.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../values/time-units.js';
@@ -26,7 +27,7 @@ defineClass(
     'static OutputStream out|err': () => standardOutput,
     'static long currentTimeMillis()': () => platform.now(),
     'static long nanoTime()': () => roundToLong(performance.now() * 1e6),
-    'static String lineSeparator()': () => '\n',
+    'static String lineSeparator()': () => EOL,
     'static String getenv(String)': (name) => (Object.hasOwn(process.env, name) ? (process.env[name] as string) : null),
     'static Map getenv()': () => mapOf(process.env),
     'static Properties getProperties()': () => mapOf(platform.settings.properties, new JavaMap('Properties')),

@@ -1,3 +1,5 @@
+import { EOL } from 'node:os';
+import { sep } from 'node:path';
 import { hostname } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
 import { decryptPassword, encryptPassword } from '../../project/secrets.js';
@@ -75,7 +77,7 @@ defineClass(
     'static String getHostname|getHostnameReal()': hostname,
     'static byte[] createByteArray(int)': (size) => new Int8Array(size),
     'static int getPercentageFreeMemory()': percentageFree,
-    ...constants('String', { CR: '\n', FILE_SEPARATOR: '/', EMPTY_STRING: '' }),
+    ...constants('String', { CR: EOL, FILE_SEPARATOR: sep, EMPTY_STRING: '' }),
   },
 );
 

@@ -13,8 +13,10 @@ export function listenForSignals(stop: (name: NodeJS.Signals) => void, warn: (te
   const isAtTerminal = process.stdout.isTTY;
   if (!isAtTerminal) process.on('SIGHUP', () => undefined);
   const names: NodeJS.Signals[] = ['SIGTERM', 'SIGINT', ...(isAtTerminal ? (['SIGHUP'] as const) : [])];
+  const isWindows = process.platform === 'win32';
+  if (isWindows) names.push('SIGBREAK');
   function onSignal(name: NodeJS.Signals): void {
-    if (name === 'SIGHUP') process.on('exit', endByHangUp);
+    if (name === 'SIGHUP' && !isWindows) process.on('exit', endByHangUp);
     stop(name);
   }
   const listen = (): void => names.forEach((name) => process.on(name, onSignal));

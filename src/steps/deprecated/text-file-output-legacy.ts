@@ -1,6 +1,6 @@
 import type { Writable } from 'node:stream';
 import { defineStep, flag, runsProgram, usedIf, type Step } from '../../sdk/index.js';
-import { eachLine, startProgram } from '../../io/process/program.js';
+import { eachLine, javaCommand, startProgram } from '../../io/process/program.js';
 import { encodingSink } from '../../io/streams/converting-sinks.js';
 import { streamWriter, type Sink } from '../../io/streams/sink.js';
 import { TextOutput, textOutput } from '../shared/text/text-output.js';
@@ -9,7 +9,10 @@ import { TextOutput, textOutput } from '../shared/text/text-output.js';
 async function commandSink(command: string, step: Step): Promise<Sink> {
   const [program, ...args] = command.trim().split(/\s+/);
   const signal = step.run.undoing;
-  const { input, output, errors, ended } = await startProgram(program, args, { signal, takesInput: true });
+  const { input, output, errors, ended } = await startProgram(javaCommand([program, ...args]), {
+    signal,
+    takesInput: true,
+  });
   for (const stream of [output, errors]) eachLine(stream, (line) => step.log.basic(line));
   const write = streamWriter(input as Writable, program);
   const exited = ended.catch(() => undefined);

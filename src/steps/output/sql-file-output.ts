@@ -1,3 +1,4 @@
+import { EOL } from 'node:os';
 import { dialectOf } from '../../database/dialects.js';
 import { bindingOf } from '../../database/encoding/parameters.js';
 import type { ScriptFormat } from '../../database/sql/script-format.js';
@@ -105,11 +106,11 @@ export default defineStep({
     const { names, dialect } = writer;
     const table = names.table(settings.schema, settings.table);
     const preamble = [
-      settings.creates ? `${writer.createTable(table, input.fields)}\n\n` : '',
-      settings.truncates ? `${dialect.scriptFormat.truncate ?? 'TRUNCATE TABLE'} ${table};\n\n` : '',
+      settings.creates ? `${writer.createTable(table, input.fields)}${EOL}${EOL}` : '',
+      settings.truncates ? `${dialect.scriptFormat.truncate ?? 'TRUNCATE TABLE'} ${table};${EOL}${EOL}` : '',
     ].join('');
     const head = `INSERT INTO ${table}(${input.names.map((each) => names.quote(each)).join(', ')}) VALUES (`;
-    const tail = settings.endsLines ? ');\n' : ');';
+    const tail = settings.endsLines ? `);${EOL}` : ');';
     const literals = input.fields.map((each) => literalWriter(each, dialect.scriptFormat, settings.dateMask));
     const { splitEvery } = settings.file;
     const { counters } = step;

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { startProgram } from '../../io/process/program.js';
+import { javaCommand, startProgram } from '../../io/process/program.js';
 import {
   defineStep,
   expanded,
@@ -34,13 +34,9 @@ async function textOf(stream: Readable, delimiter: string): Promise<string> {
     .join(delimiter);
 }
 
-async function runProgram(
-  [command, ...args]: string[],
-  delimiter: string,
-  signal: AbortSignal,
-): Promise<ProgramResult> {
+async function runProgram(words: string[], delimiter: string, signal: AbortSignal): Promise<ProgramResult> {
   try {
-    const program = await startProgram(command, args, { signal });
+    const program = await startProgram(javaCommand(words), { signal });
     const [output, errors, status] = await Promise.all([
       textOf(program.output, delimiter),
       textOf(program.errors, delimiter),
@@ -49,7 +45,7 @@ async function runProgram(
     return { output, errors, status };
   } catch (error) {
     signal.throwIfAborted();
-    return { output: null, errors: `Cannot run program "${command}": ${messageOf(error)}`, status: 1 };
+    return { output: null, errors: `Cannot run program "${words[0]}": ${messageOf(error)}`, status: 1 };
   }
 }
 

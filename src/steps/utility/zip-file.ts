@@ -20,7 +20,7 @@ import { existingFile, nameReader, outputNameReader } from '../shared/file-names
 function nameWithFolders({ files }: Step, file: InputFile, baseFolder: string | null | undefined): string {
   const base = baseFolder && files.resolve(baseFolder);
   if (base && file.path.startsWith(joinPath(base, path.sep))) return relativePath(base, file.path);
-  return namesIn(file.path).join(path.sep);
+  return namesIn(file.path).join('/');
 }
 
 export default defineStep({

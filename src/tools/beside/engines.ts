@@ -86,7 +86,7 @@ function prepareHome({ home, variables }: Launch): NodeJS.ProcessEnv {
 }
 
 export async function runEngine(engine: Engine, launch: Launch): Promise<Outcome> {
-  const [command, ...words] = commandOf(engine, launch);
+  const command = commandOf(engine, launch);
   const env = prepareHome(launch);
   const log = new RunLog();
   const saved = new LocalWriter(launch.logFile);
@@ -98,7 +98,7 @@ export async function runEngine(engine: Engine, launch: Launch): Promise<Outcome
   const startedAt = performance.now();
   try {
     const options = { cwd: launch.workingFolder, env, signal: launch.signal, onOutput: onLine, onError: onLine };
-    const exitCode = await runProgram(command, words, options);
+    const exitCode = await runProgram(command, options);
     return { exitCode, seconds: (performance.now() - startedAt) / 1000, log };
   } finally {
     saved.close();

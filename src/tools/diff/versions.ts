@@ -25,7 +25,7 @@ function onDisk(place: string): Version {
 function inRevision(revision: string, place: string): Version {
   const isFile = KETTLE_FILE.test(place) && !localStats(place)?.isFolder;
   let folder = path.resolve(isFile ? path.dirname(place) : place);
-  while (!localStats(folder)) folder = path.dirname(folder);
+  while (!localStats(folder) && folder !== path.dirname(folder)) folder = path.dirname(folder);
   const inside = path.relative(folder, place).replaceAll(path.sep, '/');
   let listing: string;
   try {

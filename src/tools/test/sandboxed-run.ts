@@ -55,6 +55,7 @@ function platformSettingsOf(test: Test, sandbox: Sandbox, options: SandboxedRunO
     'user.timezone': test.zone,
     'user.language': language,
     'user.country': country,
+    'file.encoding': 'UTF-8',
     'java.io.tmpdir': sandbox.temporary,
   };
   return {

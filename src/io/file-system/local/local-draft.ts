@@ -7,6 +7,7 @@ import { cannotWrite } from '../../streams/write-error.js';
 import { draftName } from '../draft-names.js';
 import type { Draft } from '../provider.js';
 import { removeAbandonedDrafts, TOUCH_MILLIS } from './abandoned-drafts.js';
+import { onceNotInUse, requireWritable } from './files-in-use.js';
 
 const COPY_BYTES = 1 << 20;
 
@@ -40,7 +41,7 @@ function copyRange(from: number, to: number, start: number, end: number): void {
 function copyInto(target: string, source: string): void {
   const opened: number[] = [];
   function open(file: string, flags: number): number {
-    const descriptor = fs.openSync(file, flags);
+    const descriptor = onceNotInUse(() => fs.openSync(file, flags));
     opened.push(descriptor);
     return descriptor;
   }
@@ -70,7 +71,7 @@ function copyInto(target: string, source: string): void {
 export class LocalDraft implements Draft {
   path = '';
   readonly #target: string;
-  #canBeRenamed = true;
+  #canBeRenamed: boolean;
 
   constructor(
     /** The file's name, as it was given. */
@@ -78,11 +79,13 @@ export class LocalDraft implements Draft {
     private readonly replaces: boolean,
   ) {
     this.#target = linkTarget(name, replaces);
+    // On Windows, a file's permissions are in its ACL, which Node cannot copy. Nor can an open file be renamed over.
+    this.#canBeRenamed = !replaces || process.platform !== 'win32';
   }
 
   /** Creates the draft's file, and gives a descriptor to write to. */
   create(): number {
-    if (this.replaces) fs.accessSync(this.#target, fs.constants.W_OK);
+    if (this.replaces) requireWritable(this.#target);
     try {
       return this.#createIn(path.dirname(this.#target));
     } catch (error) {
@@ -134,7 +137,7 @@ export class LocalDraft implements Draft {
   /** Gives false for a file that can only be written into, such as one that is mounted into a container. */
   #rename(): boolean {
     try {
-      fs.renameSync(this.path, this.#target);
+      onceNotInUse(() => fs.renameSync(this.path, this.#target));
     } catch (error) {
       if (this.replaces && ['EBUSY', 'EXDEV', 'EPERM', 'EACCES'].includes(codeOf(error))) return false;
       throw error;

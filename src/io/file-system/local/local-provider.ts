@@ -6,6 +6,8 @@ import { isDraftName } from '../draft-names.js';
 import type { InputFile } from '../input-file.js';
 import { absolutePath, fileUrl } from '../names.js';
 import type { FileSink, OutputOptions, Provider } from '../provider.js';
+import { onceNotInUse } from './files-in-use.js';
+import { makeFolders } from './folders.js';
 import { OutputFile } from './output-file.js';
 import { pipeChunks, pipeSink } from './pipes.js';
 
@@ -16,7 +18,7 @@ function describe(absolute: string): InputFile {
   return {
     path: absolute,
     url: fileUrl(absolute),
-    rootUrl: 'file:///',
+    rootUrl: fileUrl(path.parse(absolute).root),
     baseName: path.basename(absolute),
     kind: stats ? existingKind : 'missing',
     size: stats?.size ?? 0,
@@ -81,7 +83,7 @@ export class LocalProvider implements Provider {
   }
 
   async makeFolder(folder: string): Promise<void> {
-    fs.mkdirSync(folder, { recursive: true });
+    makeFolders(folder);
   }
 
   async remove(file: string): Promise<void> {
@@ -96,7 +98,9 @@ export class LocalProvider implements Provider {
 
   async rename(file: string, target: string): Promise<boolean> {
     try {
-      fs.renameSync(file, target);
+      // Check files locked renames a file to its own name, and wants to know at once.
+      if (file === target) fs.renameSync(file, target);
+      else onceNotInUse(() => fs.renameSync(file, target));
       return true;
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code === 'EXDEV') return false;

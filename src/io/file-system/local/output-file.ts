@@ -4,6 +4,8 @@ import { attempt } from '../../../values/errors.js';
 import { cannotWrite } from '../../streams/write-error.js';
 import { isDevice } from '../names.js';
 import type { FileSink, OutputOptions } from '../provider.js';
+import { onceNotInUse } from './files-in-use.js';
+import { makeFolders } from './folders.js';
 import { LocalDraft } from './local-draft.js';
 
 /** A step may write to thousands of files in turn. Those that were opened first are closed until they are needed. */
@@ -34,7 +36,7 @@ export class OutputFile implements FileSink {
     this.#hold = hold;
     this.#attempt(() => {
       if (this.#isRegular && !append) this.#draft = new LocalDraft(path, existing !== undefined);
-      this.#open(() => this.#draft?.create() ?? fs.openSync(path, 'a'));
+      this.#open(() => this.#draft?.create() ?? openToAppend(path));
     });
   }
 
@@ -46,7 +48,9 @@ export class OutputFile implements FileSink {
         while (written < bytes.length) written += fs.writeSync(descriptor, bytes, written);
       } catch (error) {
         // Half a row would run into the first row of the next append.
-        if (this.#isRegular && written) fs.ftruncateSync(descriptor, fs.fstatSync(descriptor).size - written);
+        // Windows cannot shorten a file through a descriptor that appends. A draft is discarded anyway.
+        if (this.#isRegular && written && !this.#draft)
+          fs.truncateSync(this.path, fs.fstatSync(descriptor).size - written);
         throw error;
       }
     });
@@ -102,7 +106,7 @@ export class OutputFile implements FileSink {
     const draft = this.#draft?.path;
     return (
       this.#descriptor ??
-      this.#open(() => (draft ? fs.openSync(draft, O_WRONLY | O_APPEND | O_NOFOLLOW) : fs.openSync(this.path, 'a')))
+      this.#open(() => (draft ? fs.openSync(draft, O_WRONLY | O_APPEND | O_NOFOLLOW) : openToAppend(this.path)))
     );
   }
 
@@ -114,8 +118,10 @@ export class OutputFile implements FileSink {
   }
 }
 
+const openToAppend = (file: string): number => onceNotInUse(() => fs.openSync(file, 'a'));
+
 function requireFolderOf(file: string, creates: boolean): void {
   const folder = path.dirname(file);
-  if (creates) fs.mkdirSync(folder, { recursive: true });
+  if (creates) makeFolders(folder);
   else if (!fs.existsSync(folder)) throw new Error(`The folder ${folder} does not exist.`);
 }

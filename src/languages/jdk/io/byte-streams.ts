@@ -1,3 +1,4 @@
+import { EOL } from 'node:os';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { LocalReader, LocalWriter } from '../../../io/local-files.js';
 import { running } from '../../host/context.js';
@@ -131,12 +132,12 @@ export const printMethods = <Self>(print: (self: Self, text: string) => void): o
   ...Object.fromEntries(
     Object.entries({ Object: textOf, long: String, char: String.fromCharCode }).flatMap(([type, text]) => [
       [`void print(${type})`, (self: Self, value: never) => print(self, text(value))],
-      [`void println(${type})`, (self: Self, value: never) => print(self, `${text(value)}\n`)],
+      [`void println(${type})`, (self: Self, value: never) => print(self, `${text(value)}${EOL}`)],
     ]),
   ),
   'void print(double)': (self: Self, value: number) => print(self, textOf(value)),
-  'void println(double)': (self: Self, value: number) => print(self, `${textOf(value)}\n`),
-  'void println|newLine()': (self: Self) => print(self, '\n'),
+  'void println(double)': (self: Self, value: number) => print(self, `${textOf(value)}${EOL}`),
+  'void println|newLine()': (self: Self) => print(self, EOL),
   'void printf|format(String,Object...)': (self: Self, template: string, values: unknown[]) =>
     print(self, printf(template, values)),
 });

@@ -27,7 +27,9 @@ export class File {
   readonly name: string;
 
   constructor(...parts: string[]) {
-    this.name = parts.join('/').replace(/(?<=[^:/]\/)\/+|(?<=.)\/+$/g, '');
+    const slashed = parts.join('/').replaceAll(path.sep, '/');
+    const name = slashed.replace(/(?<=[^:/]\/)\/+|(?<=.)(?<!^[A-Za-z]:)\/+$/g, '');
+    this.name = name.replaceAll('/', path.sep);
   }
 
   get local(): string {
@@ -44,7 +46,8 @@ export class File {
   }
 
   get parent(): File | null {
-    return this.name.includes('/') && this.name !== '/' ? new File(path.dirname(this.name)) : null;
+    const parent = path.dirname(this.name);
+    return this.name.includes(path.sep) && parent !== this.name ? new File(parent) : null;
   }
 
   get children(): string[] | null {

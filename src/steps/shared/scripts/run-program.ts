@@ -1,10 +1,10 @@
-import { startProgram } from '../../../io/process/program.js';
+import { javaCommand, startProgram } from '../../../io/process/program.js';
 import type { ProgramCall, ProgramOutcome } from '../../../languages/host/services.js';
 import type { Run } from '../../../sdk/index.js';
 
 /** Runs a program for users' code. In a preview it is not started, and seems to succeed with no output. */
 export async function runProgram(
-  [program, ...values]: string[],
+  words: string[],
   { joinsErrors, ...options }: ProgramCall = {},
   { signal, isDry }: Run,
 ): Promise<ProgramOutcome> {
@@ -12,7 +12,7 @@ export async function runProgram(
   const errors: Buffer[] = [];
   let exitCode = 0;
   if (!isDry) {
-    const started = await startProgram(program, values, { ...options, signal });
+    const started = await startProgram(javaCommand(words), { ...options, signal });
     started.output.on('data', (chunk: Buffer) => output.push(chunk));
     started.errors.on('data', (chunk: Buffer) => (joinsErrors ? output : errors).push(chunk));
     exitCode = await started.ended;
