@@ -4,7 +4,7 @@ import { listLocalFolder, localStats } from '../../io/local-files.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { messageOf } from '../../values/errors.js';
 import { engines, type Engine } from './engines.js';
-import { linesOf } from './file-lines.js';
+import { linesOf, timeless } from './file-lines.js';
 import { Mirror } from './mirror.js';
 
 export interface FileComparison {
@@ -76,7 +76,6 @@ async function compareContents(files: readonly string[]): Promise<Omit<FileCompa
 
 /** The runs start at different times, so two new names that differ only in the time of day are a pair. */
 function pairByTime(names: readonly string[], [a, b]: readonly Listing[]): Map<string, string> {
-  const timeless = (name: string): string => name.replace(/(?<!\d)\d\d([-_.:]?\d\d){1,6}\d?(?!\d)/g, '*');
   const unpaired = names.filter((name) => b.has(name) && !a.has(name));
   const pairs = new Map<string, string>();
   for (const name of names.filter((each) => a.has(each) && !b.has(each))) {

@@ -20,6 +20,9 @@ async function* textLines(chunks: Chunks): AsyncGenerator<string> {
   if (rest) yield rest;
 }
 
+/** A name without the time that may be in it. */
+export const timeless = (name: string): string => name.replace(/(?<!\d)\d\d([-_.:]?\d\d){1,6}\d?(?!\d)/g, '*');
+
 const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
 
 async function* workbookLines(file: string): AsyncGenerator<string> {
@@ -39,7 +42,7 @@ async function* workbookLines(file: string): AsyncGenerator<string> {
 
 async function* archiveLines(file: string): AsyncGenerator<string> {
   for (const [name, chunks] of [...(await partsOf(file))].sort(([a], [b]) => (a < b ? -1 : 1))) {
-    yield asBytes(`${name}:`);
+    yield asBytes(`${timeless(name)}:`);
     yield* textLines(chunks());
   }
 }
