@@ -30,7 +30,6 @@ export type FieldFact =
   | 'trim'
   | 'position'
   | 'path'
-  | 'element'
   | 'value';
 
 /** How "Get fields" fills a list. Each fact has the tag, or the tags, of the parts that get it. */
@@ -42,6 +41,8 @@ export interface GetFields extends Partial<Record<FieldFact, string | readonly s
   only?: ValueType;
   /** The tags of other settings. The fields that they name are left out. */
   except?: readonly string[];
+  /** What the list calls each type, where that is not its name. */
+  typeWords?: Readonly<Record<string, string>>;
   /** What every item gets, by tag. */
   sets?: Readonly<Record<string, string | number | boolean>>;
 }

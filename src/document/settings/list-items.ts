@@ -3,6 +3,8 @@ import { element, findAll, tagName, type XmlNode } from '../xml.js';
 
 /** How a list keeps its items in the XML. `node` is the element that holds the list, and indexes are in range. */
 export interface ListItems {
+  /** The items have no elements of their own, and share one. */
+  areParallel?: boolean;
   /** An element for each item, to read from. */
   find(node: XmlNode): XmlNode[];
   edit(node: XmlNode, index: number, change: (item: XmlNode) => void): void;
@@ -95,6 +97,7 @@ export function parallelElements(path: string, tags: readonly string[]): ListIte
   }
 
   return {
+    areParallel: true,
     find: (node) =>
       findAll(node, path).flatMap((holder) => {
         const columns = tags.map((tag) => findAll(holder, tag));

@@ -35,14 +35,14 @@ function scalar<T>(
       return value;
     },
     written: (node) => textAt(node, tag),
-    write: (node, value) => setTextAt(node, tag, textOf(value, tag, textAt(node, tag))),
+    write: (node, value) => setTextAt(node, tag, textOf(value, tag, textAt(node, tag), options)),
   };
 }
 
-function textOf(value: NewValue, tag: string, oldText: string): string {
+function textOf(value: NewValue, tag: string, oldText: string, { spelling }: SettingNotes): string {
   if (typeof value === 'string' || typeof value === 'number') return String(value);
   if (typeof value !== 'boolean') throw new Error(`The setting "${tag}" takes a text, a number or a Boolean.`);
-  // Kettle reads a few flags only as true or false.
+  if (spelling) return spelling[value ? 0 : 1];
   if (/^(true|false)$/i.test(oldText)) return String(value);
   return value ? 'Y' : 'N';
 }

@@ -50,6 +50,8 @@ export interface SettingNotes {
   expects?: { form: RegExp; what: string; otherwise: string };
   /** Whether it has any effect. Spoon leaves stale values in settings that have none, so those are not checked. */
   isUsed?: UseTest;
+  /** For a flag that Kettle does not read as Y and N: its words for on and for off. */
+  spelling?: readonly [on: string, off: string];
   /** Its text is code, or `text` that may have several lines. */
   language?: 'sql' | 'javascript' | 'java' | 'formula' | 'xml' | 'text';
   /** What it names, where its kind does not say. A schema, table or column is one of the step's connection and table. */

@@ -13,7 +13,7 @@ export default defineEntry({
     columns: list(
       'fields/field',
       { name: required(expanded('name', { label: 'Column', names: 'column' })) },
-      { label: 'Columns' },
+      { label: 'Columns', getFields: { from: 'table', name: 'name' } },
     ),
   },
   effects: (settings) => [testsTable(settings)],

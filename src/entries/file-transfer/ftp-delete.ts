@@ -49,7 +49,7 @@ const schema = {
   folder: expanded('ftpdirectory', { label: 'Remote directory' }),
   wildcard: regex('wildcard', { label: 'Wildcard (regular expression)', about: 'If it is empty, nothing is deleted.' }),
   fromRows: namesFromRowsSetting,
-  rule: successRule('nr_limit_success'),
+  rule: successRule('nr_limit_success', undefined, 'success_is_all_files_downloaded'),
 };
 
 function connect(settings: SettingsOf<typeof schema>, signal: AbortSignal): Promise<RemoteFolder> {

@@ -16,6 +16,10 @@ export default defineEntry({
     clearsRows: flag('clear_rows', { label: 'Clear results rows before execution' }),
     clearsFiles: flag('clear_files', { label: 'Clear results files before execution' }),
     ...childSettings,
+    isClustered: flag('cluster', {
+      label: 'Run this transformation in a clustered mode',
+      about: 'It is refused, unless a run configuration is named.',
+    }),
   },
   effects: (settings) => [runsFile(settings.transformation, childCall(settings)), ...logFileEffects(settings)],
   verify: (settings) => refuseRemote(settings),

@@ -3,6 +3,8 @@ import { dialectOf } from '../../database/dialects.js';
 import { readScript, runScript } from '../../database/script.js';
 import { connection, defineEntry, flag, onlyIf, path, readsFile, required, runsSql, text } from '../../sdk/index.js';
 
+const spelling = ['T', 'F'] as const;
+
 export default defineEntry({
   type: 'SQL',
   name: 'SQL',
@@ -12,11 +14,11 @@ export default defineEntry({
     connection: connection('connection', { label: 'Connection' }),
     sql: text('sql', { label: 'SQL Script', language: 'sql' }),
     file: onlyIf(
-      flag('sqlfromfile', { label: 'SQL from file' }),
+      flag('sqlfromfile', { label: 'SQL from file', spelling }),
       required(path('sqlfilename', { label: 'SQL filename' })),
     ),
-    expandsVariables: flag('useVariableSubstitution', { label: 'Use variable substitution' }),
-    isSingle: flag('sendOneStatement', { label: 'Send SQL as single statement' }),
+    expandsVariables: flag('useVariableSubstitution', { label: 'Use variable substitution', spelling }),
+    isSingle: flag('sendOneStatement', { label: 'Send SQL as single statement', spelling }),
   },
   effects: ({ connection, sql, file, expandsVariables }, variables) =>
     file === undefined

@@ -57,10 +57,14 @@ const SEPARATORS = new Map([
   ['|', 'bars'],
 ]);
 
+/** The name, in the plural, of a usual separator that a line has besides `separator`. */
+export const otherSeparatorIn = (line: string, separator: string): string | undefined =>
+  [...SEPARATORS].find(([each]) => each !== separator && line.includes(each))?.[1];
+
 /** The message for a header that has only one column, although several fields are declared. */
 export function singleColumnMessage(header: string, separator: string): string {
   if (header.startsWith(CONFLICT_MARKER)) return CONFLICT;
-  const other = [...SEPARATORS].find(([each]) => each !== separator && header.includes(each))?.[1];
+  const other = otherSeparatorIn(header, separator);
   const cause = other ? `The file seems to be separated by ${other}.` : 'Is there a title above the header?';
   return `The header ${excerpt(header)} has no delimiter ${JSON.stringify(separator)}, but several fields are declared. ${cause}`;
 }

@@ -44,6 +44,7 @@ const types: [names: string[], kind: StoredKind][] = [
   [['17', 'Timestamp'], 'timestamp'],
 ];
 
+const codesByName = Object.fromEntries(types.flatMap(([[code, ...names]]) => names.map((name) => [name, code])));
 const typeLabels = Object.fromEntries(types.map(([[code], type]) => [code, type]));
 
 const schema = {
@@ -74,7 +75,13 @@ const schema = {
     {
       label: 'Fields',
       about: 'Only these fields are passed on.',
-      getFields: { from: 'input', name: ['path', 'name'], type: 'type', sets: { nullable: true } },
+      getFields: {
+        from: 'input',
+        name: ['path', 'name'],
+        type: 'type',
+        typeWords: codesByName,
+        sets: { nullable: true },
+      },
     },
   ),
   schemaFile: asOutput(

@@ -46,6 +46,7 @@ const types: [names: string[], stored: Pick<ParquetColumn, 'kind' | 'type'>][] =
   [['23', 'TimestampMillis', 'Timestamp'], { kind: 'timestamp' }],
 ];
 
+const codesByName = Object.fromEntries(types.flatMap(([[code, ...names]]) => names.map((name) => [name, code])));
 const typeLabels = {
   1: 'Binary',
   2: 'Boolean',
@@ -85,7 +86,16 @@ const schema = {
       ),
       isNullable: flag('nullable', { label: 'Null', inject: 'FIELD_NULLABLE' }),
     },
-    { label: 'Fields', getFields: { from: 'input', name: ['path', 'name'], type: 'type', sets: { nullable: true } } },
+    {
+      label: 'Fields',
+      getFields: {
+        from: 'input',
+        name: ['path', 'name'],
+        type: 'type',
+        typeWords: codesByName,
+        sets: { nullable: true },
+      },
+    },
   ),
   compression: expanded('compression', {
     label: 'Compression',

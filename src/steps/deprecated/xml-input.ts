@@ -6,6 +6,7 @@ import {
   list,
   newField,
   onlyIf,
+  parallelList,
   path,
   required,
   text,
@@ -23,7 +24,7 @@ import { withFileName } from '../shared/documents/documents.js';
 import { readFieldSettings } from '../shared/documents/read-fields.js';
 import { trimmedField } from '../shared/field-settings.js';
 import { countField, textField } from '../shared/file-fields.js';
-import { addReadFile, fileList, readerFlow, readsFiles, requireNamedFile } from '../shared/input-files.js';
+import { addReadFile, readerFlow, readsFiles, requireNamedFile, selectionSettings } from '../shared/input-files.js';
 
 type Parent = XmlDocument | XmlElement;
 
@@ -78,7 +79,11 @@ export default defineStep({
   summary: 'Gives a row for each repeated element of an XML file. It holds each file in memory.',
   differences: ['External entities and DTDs are never read.'],
   settings: {
-    files: fileList(),
+    files: parallelList(
+      'file',
+      { name: selectionSettings.name, wildcard: selectionSettings.wildcard },
+      { label: 'Selected files' },
+    ),
     location: required(positionList('Location', 'Elements')),
     fields: list(
       'fields/field',

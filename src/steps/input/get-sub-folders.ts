@@ -1,4 +1,4 @@
-import { defineStep, expandedField, flag, labelled, onlyIf, type Step } from '../../sdk/index.js';
+import { defineStep, expandedField, flag, onlyIf, parallelList, type Step } from '../../sdk/index.js';
 import { folderOf, uriOf } from '../../io/file-system/input-file.js';
 import { requireListed, type FileSelection } from '../../io/file-system/listing.js';
 import { field } from '../../values/field.js';
@@ -13,7 +13,7 @@ import {
   stateFields,
   stateValues,
 } from '../shared/file-listing.js';
-import { fileList, readerFlow, readsFiles } from '../shared/input-files.js';
+import { readerFlow, readsFiles, selectionSettings } from '../shared/input-files.js';
 
 /** Yields a row for each readable folder below the selected ones. Each row starts with `leading`. */
 async function* subFolderRows({ files }: Step, selections: FileSelection[], leading: Row): AsyncGenerator<Row> {
@@ -34,7 +34,11 @@ export default defineStep({
   summary: 'Lists the subfolders of folders, at any depth, with one row for each.',
   differences: [LIMIT_DIFFERENCE],
   settings: {
-    folders: labelled('Selected directories', fileList()),
+    folders: parallelList(
+      'file',
+      { name: selectionSettings.name, isRequired: selectionSettings.isRequired },
+      { label: 'Selected directories' },
+    ),
     nameField: onlyIf(
       flag('foldername_dynamic', { label: 'Accept foldername from field' }),
       expandedField('foldername_field', { label: 'Foldername field' }),

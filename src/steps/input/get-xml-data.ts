@@ -100,7 +100,8 @@ export default defineStep({
         kind: choice('element_type', ['node', 'attribute', 'attribut'], {
           label: 'Element',
           otherwise: 'node',
-          suggestions: ['node', 'attribute'],
+          suggestions: ['node', 'attribut'],
+          choiceLabels: { attribut: 'attribute' },
         }),
         result: choice('result_type', ['valueof', 'singlenode'], {
           label: 'Result type',
@@ -111,7 +112,7 @@ export default defineStep({
       },
       {
         label: 'Fields',
-        getFields: { from: 'XML', ...fieldTags, trim: 'trim_type', path: 'xpath', element: 'element_type' },
+        getFields: { from: 'XML', ...fieldTags, trim: 'trim_type', path: 'xpath' },
       },
     ),
   },

@@ -2,7 +2,6 @@ import { defineStep, expanded, list, readsFile, required, secret, type SettingsO
 import { escaped } from '../../io/file-system/remote-names.js';
 import { packagesOfFile } from '../../io/file-system/scheme-packages.js';
 import { injectable, newFieldSettings, trimSetting } from '../shared/field-settings.js';
-import { fieldTags } from '../shared/get-fields.js';
 import { filesWithKeys, KEY_ABOUT } from '../shared/s3-keys.js';
 import {
   csvDecoder,
@@ -51,7 +50,7 @@ const schema = {
         trim: 'INPUT_TRIM_TYPE',
       },
     ),
-    { label: 'Fields', getFields: { from: 'CSV file', ...fieldTags, trim: 'trim_type' } },
+    { label: 'Fields' },
   ),
 };
 

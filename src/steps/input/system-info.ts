@@ -115,9 +115,9 @@ export default defineStep({
           label: 'Type',
           inject: 'FIELD_TYPE',
           injectedWords: codesByName([...infoTypes.keys()]),
+          suggestions: [...infoTypes.keys()].filter((type) => type && !type.endsWith('rejeted')),
           choiceLabels: {
             'previous result exist status': 'previous result exit status',
-            'previous result nr lines rejeted': 'previous result nr lines rejected (old spelling)',
           },
         }),
       },

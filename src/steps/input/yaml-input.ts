@@ -1,4 +1,4 @@
-import { defineStep, expanded, list } from '../../sdk/index.js';
+import { defineStep, expanded, list, parallelList } from '../../sdk/index.js';
 import { markedTextsOf } from '../../formats/texts.js';
 import type { Yaml } from '../../formats/yaml/content.js';
 import { fieldValueOf } from '../../formats/yaml/field-value.js';
@@ -18,7 +18,9 @@ import {
 } from '../shared/documents/documents.js';
 import { readFieldSettings } from '../shared/documents/read-fields.js';
 import { trimmedField } from '../shared/field-settings.js';
+import { selectionSettings } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
+import { without } from '../shared/with-labels.js';
 
 /** The value of a key. If the record lacks the key, one of the fields gets the whole record. */
 function valueAt({ record, isItem }: YamlRecord, key: string, fieldIndex: number): Yaml | undefined {
@@ -41,16 +43,17 @@ export default defineStep({
     'Documents and the items of a list are streamed, so rows may come out before a later error fails the step.',
   ],
   settings: {
-    ...documentSettings,
+    ...without(documentSettings, 'isUrl', 'additional'),
+    files: parallelList('file', without(selectionSettings, 'exclusion'), { label: 'Selected files' }),
     sourceField: documentField('YamlField', 'get source from a field'),
     fields: list(
       'fields/field',
-      { ...readFieldSettings, path: expanded('path', { label: 'Key' }) },
+      { ...without(readFieldSettings, 'repeats'), path: expanded('path', { label: 'Key' }) },
       { label: 'Fields' },
     ),
   },
   flow: documentFlow,
-  effects: (settings) => documentEffects({ ...settings, isUrl: false }),
+  effects: documentEffects,
   check({ settings }) {
     requireSource(settings);
   },
@@ -59,7 +62,7 @@ export default defineStep({
   create: ({ settings, step }) => ({
     async run() {
       const fields = settings.fields.map((each) => ({ path: each.path, field: trimmedField(each) }));
-      for await (const document of documentsOf({ ...settings, isUrl: false }, step)) {
+      for await (const document of documentsOf(settings, step)) {
         const complete = documentValues(settings, document);
         try {
           const source = textOfDocument(document, step);

@@ -32,6 +32,7 @@ import { injectable } from '../shared/field-settings.js';
 import { readsListedOrAll } from '../shared/flows.js';
 import { inputNames } from '../shared/get-fields.js';
 import { outputNameSettings } from '../shared/output-name.js';
+import { without } from '../shared/with-labels.js';
 
 /** The height of a row for which none is set. */
 const DEFAULT_HEIGHT = 255;
@@ -57,7 +58,7 @@ export default defineStep({
     file: group(
       'file',
       {
-        ...injectable(outputNameSettings, {
+        ...injectable(without(outputNameSettings, 'addsPartition'), {
           name: 'FILENAME',
           extension: 'EXTENSION',
           addsCopyNumber: 'STEP_NR_IN_FILENAME',

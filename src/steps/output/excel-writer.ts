@@ -38,6 +38,7 @@ import { injectable } from '../shared/field-settings.js';
 import { readsListedOrAll } from '../shared/flows.js';
 import { inputNames } from '../shared/get-fields.js';
 import { outputNameSettings } from '../shared/output-name.js';
+import { without } from '../shared/with-labels.js';
 
 const fieldSettings = {
   name: required(fieldName('name', { label: 'Name', inject: 'NAME' })),
@@ -61,7 +62,7 @@ const settings = {
   file: group(
     'file',
     {
-      ...injectable(outputNameSettings, {
+      ...injectable(without(outputNameSettings, 'addsPartition'), {
         name: 'FILENAME',
         extension: 'EXTENSION',
         addsCopyNumber: 'INCLUDE_STEPNR_IN_FILENAME',

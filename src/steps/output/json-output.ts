@@ -26,6 +26,7 @@ import { FileSeries } from '../shared/file-series.js';
 import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
 import { bucketsFor } from '../shared/rows/hash-map-order.js';
 import { servletSetting, unlessToServlet } from '../shared/servlet.js';
+import { without } from '../shared/with-labels.js';
 
 const COMMA = 44;
 
@@ -98,7 +99,7 @@ export default defineStep({
       group(
         'file',
         {
-          ...outputNameSettings,
+          ...without(outputNameSettings, 'usesTimeMask', 'timeMask'),
           name: unlessToServlet(outputNameSettings.name),
           append: flag('append', { label: 'Append' }),
           createFolder: flag('create_parent_folder', { label: 'Create Parent folder' }),

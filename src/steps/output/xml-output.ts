@@ -9,10 +9,11 @@ import type { Layout } from '../../values/layout.js';
 import { writtenField } from '../shared/documents/written-fields.js';
 import { injectable } from '../shared/field-settings.js';
 import { readsListedOrAll } from '../shared/flows.js';
-import { fieldTags } from '../shared/get-fields.js';
+import { formatTags } from '../shared/get-fields.js';
 import { heldUntilEnd } from '../shared/held-drafts.js';
 import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
 import { openServlet, servletSetting, unlessToServlet } from '../shared/servlet.js';
+import { without } from '../shared/with-labels.js';
 
 const settings = {
   encoding: text('encoding', { label: 'Encoding', default: 'UTF-8', inject: 'ENCODING', holds: 'encoding' }),
@@ -23,7 +24,7 @@ const settings = {
     'file',
     {
       ...injectable(
-        { ...outputNameSettings, name: unlessToServlet(outputNameSettings.name) },
+        { ...without(outputNameSettings, 'addsPartition'), name: unlessToServlet(outputNameSettings.name) },
         {
           name: 'FILENAME',
           extension: 'EXTENSION',
@@ -68,7 +69,7 @@ const settings = {
     {
       label: 'Fields',
       about: 'If the list is empty, all fields are written.',
-      getFields: { from: 'input', ...fieldTags },
+      getFields: { from: 'input', ...formatTags },
     },
   ),
 };

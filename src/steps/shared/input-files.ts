@@ -22,7 +22,7 @@ export const rowLimitSetting = integer('limit', {
   about: 'The most rows to read. With 0, there is no limit.',
 });
 
-const selectionSettings = {
+export const selectionSettings = {
   name: path('name', { label: 'File/Directory' }),
   wildcard: regex('filemask', {
     label: 'Wildcard (RegExp)',

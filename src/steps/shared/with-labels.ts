@@ -6,3 +6,8 @@ export function withLabels<S extends Schema>(schema: S, labels: Partial<Record<k
     Object.entries(schema).map(([name, setting]) => [name, { ...setting, label: labels[name] ?? setting.label }]),
   ) as S;
 }
+
+/** The same settings, less some that one step does not have. */
+export function without<S extends Schema, Name extends keyof S>(schema: S, ...names: Name[]): Omit<S, Name> {
+  return Object.fromEntries(Object.entries(schema).filter(([name]) => !names.includes(name as Name))) as Omit<S, Name>;
+}

@@ -9,7 +9,6 @@ import { madeFromSubjects } from '../shared/flows.js';
 import { groupEncoder, type GroupChunk } from '../shared/grouping/group-chunk.js';
 import { HashGroups } from '../shared/grouping/hash-groups.js';
 import {
-  aggregateCodes,
   aggregateLines,
   giveBackRow,
   givesRowIfEmpty,
@@ -63,7 +62,7 @@ export default defineStep({
   settings: {
     keys: groupFieldList('GROUPFIELD'),
     lines: aggregateLines(
-      aggregateCodes,
+      Object.values(codesByNumber),
       {
         name: 'AGGREGATEFIELD',
         subject: 'SUBJECTFIELD',

@@ -2,7 +2,7 @@ import { defineStep, flag, list, newField, rowForRow, text } from '../../sdk/ind
 import { elementFormatter } from '../../formats/xml/element-formatter.js';
 import { field } from '../../values/field.js';
 import { writtenField } from '../shared/documents/written-fields.js';
-import { fieldTags } from '../shared/get-fields.js';
+import { formatTags } from '../shared/get-fields.js';
 
 const fieldSettings = writtenField(
   {
@@ -49,7 +49,7 @@ export default defineStep({
     rootName: text('xml_repeat_element', { label: 'Root XML element', inject: 'ROOT_NODE' }),
     omitsHeader: flag('file/omitXMLheader', { label: 'Omit XML header', inject: 'OMIT_XML_HEADER' }),
     omitsNulls: flag('file/omitNullValues', { label: 'Omit null values from XML result', inject: 'OMIT_NULL_VALUES' }),
-    fields: list('fields/field', fieldSettings, { label: 'Fields', getFields: { from: 'input', ...fieldTags } }),
+    fields: list('fields/field', fieldSettings, { label: 'Fields', getFields: { from: 'input', ...formatTags } }),
   },
   flow: rowForRow,
   layout: ({ settings, input }) => input.add(field(settings.outputField, 'String')),

@@ -30,7 +30,8 @@ const settings = {
       'How each value is turned into bytes. If this is empty, KETTLE_DEFAULT_CHECKSUM_EVALUATION_METHOD decides, and its default is BYTES.',
     otherwise: 'BYTES',
     inject: 'EVALUATION_METHOD',
-    choiceLabels: { '': 'Default', BYTES: 'Bytes', PENTAHO_STRINGS: 'Formatted texts', NATIVE_STRINGS: 'Java texts' },
+    suggestions: ['BYTES', 'PENTAHO_STRINGS', 'NATIVE_STRINGS'],
+    choiceLabels: { BYTES: 'Bytes', PENTAHO_STRINGS: 'Formatted texts', NATIVE_STRINGS: 'Java texts' },
   }),
   separator: text('fieldSeparatorString', { label: 'Field separator string', inject: 'FIELD_SEPARATOR_STRING' }),
   fields: list(

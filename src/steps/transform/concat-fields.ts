@@ -20,7 +20,7 @@ import { namesOf } from '../../values/names.js';
 import { fitted } from '../../values/text.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { fieldSettings, injectable, trimSetting } from '../shared/field-settings.js';
-import { fieldTags } from '../shared/get-fields.js';
+import { formatTags } from '../shared/get-fields.js';
 
 const settings = {
   targetName: newField('ConcatFields/targetFieldName', { label: 'Target Field Name', inject: 'TARGET_FIELDNAME' }),
@@ -87,7 +87,7 @@ const settings = {
         nullText: 'CONCAT_NULL',
       },
     ),
-    { label: 'Fields', about: 'If no field is listed, all are joined.', getFields: { from: 'input', ...fieldTags } },
+    { label: 'Fields', about: 'If no field is listed, all are joined.', getFields: { from: 'input', ...formatTags } },
   ),
 };
 

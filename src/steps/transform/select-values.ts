@@ -35,6 +35,7 @@ const changeSettings = {
   }),
   mask: text('conversion_mask', { label: 'Format', holds: 'mask', inject: 'META_CONVERSION_MASK' }),
   lenientDate: flag('date_format_lenient', {
+    spelling: ['true', 'false'],
     label: 'Date Format Lenient',
     about: 'Accepts a date such as 31 February, and moves it into the next month.',
     inject: 'META_DATE_FORMAT_LENIENT',
@@ -46,6 +47,7 @@ const changeSettings = {
     inject: 'META_DATE_FORMAT_TIMEZONE',
   }),
   lenientNumber: flag('lenient_string_to_number', {
+    spelling: ['true', 'false'],
     label: 'Lenient number conversion',
     about: 'Reads the number at the start of a text, and ignores the rest.',
     inject: 'META_LENIENT_STRING_TO_NUMBER',

@@ -1,3 +1,4 @@
+import { textAt } from '../../document/xml.js';
 import { attached, sendMail, zipped, type Attachment } from '../../io/network/mail.js';
 import { decryptPassword, keepSecret } from '../../project/secrets.js';
 import {
@@ -11,7 +12,9 @@ import {
   path,
   readsFile,
   regex,
+  text,
   writesUrl,
+  type Setting,
   type SettingsOf,
   type StepContext,
 } from '../../sdk/index.js';
@@ -30,6 +33,17 @@ import {
   urgencyHeaders,
 } from '../shared/network/mail-settings.js';
 
+/** Spoon encrypts the name of this field, as if it were the password. */
+const passwordField: Setting<string> = {
+  ...text('auth_password', {
+    label: 'Authentication password',
+    about: 'The field that holds the password.',
+    names: 'field',
+  }),
+  written: (node) => decryptPassword(textAt(node, 'auth_password')),
+  read: (node, { variables }) => variables.expand(decryptPassword(textAt(node, 'auth_password'))),
+};
+
 const schema = {
   ...mailSettings,
   server: fieldName('server', { label: 'SMTP Server' }),
@@ -38,11 +52,7 @@ const schema = {
     flag('use_auth', { label: 'Use authentication' }),
     group('', {
       user: fieldName('auth_user', { label: 'Authentication user' }),
-      password: expanded('auth_password', {
-        label: 'Authentication password',
-        about: 'The field that holds the password.',
-        names: 'field',
-      }),
+      password: passwordField,
     }),
   ),
   ...headerSettings(fieldName),

@@ -17,11 +17,12 @@ import {
 } from '../../../sdk/index.js';
 import { UnsupportedError } from '../../../values/errors.js';
 import { textsOfRow } from '../result-row.js';
-import { launchSettings, withEntryLog } from './launching.js';
+import { childLogFile, launchSettings, withEntryLog } from './launching.js';
 
 /** What the entries that run a transformation and a job have in common. */
 export const childSettings = {
   ...launchSettings,
+  logFile: childLogFile,
   parameters: list(
     'parameters/parameter',
     {
@@ -29,7 +30,7 @@ export const childSettings = {
       field: text('stream_name', { label: 'Parameter to use' }),
       value: text('value', { label: 'Static input value / variable' }),
     },
-    { label: 'Parameters' },
+    { label: 'Parameters', getFields: { from: 'parameters', name: 'name', value: 'value' } },
   ),
   passesAll: flag('parameters/pass_all_parameters', { label: 'Pass parameter values', default: true }),
   runConfiguration: expanded('run_configuration', {
@@ -41,10 +42,6 @@ export const childSettings = {
     label: 'Remote slave server',
     about: 'It needs a queue, whose workers take the place of the server.',
   }),
-  isClustered: flag('cluster', {
-    label: 'Run this transformation in a clustered mode',
-    about: 'It is refused, unless a run configuration is named.',
-  }),
   waits: flag('wait_until_finished', {
     label: 'Wait for remote execution to complete',
     default: true,
@@ -52,7 +49,7 @@ export const childSettings = {
   }),
 };
 
-type ChildSettings = SettingsOf<typeof childSettings>;
+type ChildSettings = SettingsOf<typeof childSettings> & { isClustered?: boolean };
 
 export const childCall = ({ parameters, passesAll, perRow }: ChildSettings): ChildCall => ({
   parameters,

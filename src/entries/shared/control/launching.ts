@@ -51,20 +51,26 @@ const argumentsSetting: Setting<string[]> = labelled(
   ),
 );
 
+const usesLogFile = flag('set_logfile', { label: 'Specify logfile' });
+
+const logFileSettings = {
+  name: required(asOutput(path('logfile', { label: 'Name of logfile' }))),
+  extension: asOutput(expanded('logext', { label: 'Extension of logfile' })),
+  addsDate: flag('add_date', { label: 'Include date in logfile' }),
+  addsTime: flag('add_time', { label: 'Include time in logfile' }),
+  appends: flag('set_append_logfile', { label: 'Append logfile' }),
+  level: logLevelSetting,
+};
+
+/** The log file of a transformation or job. That of a shell script cannot have its folder created. */
+export const childLogFile = onlyIf(
+  usesLogFile,
+  group('', { ...logFileSettings, createsFolder: flag('create_parent_folder', { label: 'Create parent folder' }) }),
+);
+
 /** The settings of an entry that starts something: its arguments, and a log file with a level of its own. */
 export const launchSettings = {
-  logFile: onlyIf(
-    flag('set_logfile', { label: 'Specify logfile' }),
-    group('', {
-      name: required(asOutput(path('logfile', { label: 'Name of logfile' }))),
-      extension: asOutput(expanded('logext', { label: 'Extension of logfile' })),
-      addsDate: flag('add_date', { label: 'Include date in logfile' }),
-      addsTime: flag('add_time', { label: 'Include time in logfile' }),
-      appends: flag('set_append_logfile', { label: 'Append logfile' }),
-      createsFolder: flag('create_parent_folder', { label: 'Create parent folder' }),
-      level: logLevelSetting,
-    }),
-  ),
+  logFile: onlyIf(usesLogFile, group('', logFileSettings)),
   arguments: argumentsSetting,
   perRow: flag('exec_per_row', {
     label: 'Execute for every input row',
@@ -101,7 +107,7 @@ export async function withEntryLog<T>(
   // Each line is written as it is logged, without waiting. So a remote file is sent only at the end.
   const file = files.resolve(logFileName(logFile));
   const local = isRemote(file) ? files.localPath(`ram:${crypto.randomUUID()}`) : file;
-  if (logFile.createsFolder) await files.makeFolder(dirname(file));
+  if ('createsFolder' in logFile && logFile.createsFolder) await files.makeFolder(dirname(file));
   const writer = new LocalWriter(local, { append: logFile.appends });
 
   // A failed write is reported at the end, since it must not throw into whatever step was logging.

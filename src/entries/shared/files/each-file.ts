@@ -19,7 +19,7 @@ export const badFilesRule = (fewBadFiles: string): { condition: Setting<string>;
     choiceLabels: {
       success_if_no_errors: 'No errors',
       success_when_at_least: 'At least this many files',
-      success_if_error_files_less: 'Fewer bad files than this',
+      [fewBadFiles]: 'Fewer bad files than this',
     },
   }),
   limit: integer('nr_errors_less_than', {

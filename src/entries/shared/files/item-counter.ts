@@ -11,14 +11,18 @@ export interface SuccessRule {
 export const successRule = (
   limitTag: string,
   labels = { condition: 'Success on', limit: 'Limit files' },
+  /** What the entry's files call the first condition. */
+  noErrors = 'success_if_no_errors',
 ): Setting<SuccessRule> =>
   group('', {
     condition: choice('success_condition', conditions, {
       label: labels.condition,
       otherwise: 'success_if_no_errors',
       about: 'The entry succeeds if nothing fails, if enough items succeed, or if few enough fail.',
+      synonyms: noErrors === conditions[0] ? undefined : [noErrors],
+      suggestions: [noErrors, ...conditions.slice(1)],
       choiceLabels: {
-        success_if_no_errors: 'No errors',
+        [noErrors]: 'No errors',
         success_when_at_least: 'At least this many files',
         success_if_errors_less: 'Fewer errors than this',
       },

@@ -85,9 +85,10 @@ export const keySettings = ([name, column, operator, secondName]: Keys = []): Se
 interface ValueSetting {
   column: string;
   name: string;
-  updates: boolean;
+  updates?: boolean;
 }
 
+/** Without an injection key for `updates`, the step has no such setting and updates every column. */
 export const valueSettings = ([column, name, updates]: Keys): Setting<ValueSetting[]> =>
   list(
     'lookup/value',
@@ -98,9 +99,9 @@ export const valueSettings = ([column, name, updates]: Keys): Setting<ValueSetti
         inject: name,
         about: 'If it is empty, the field with the name of the column is used.',
       }),
-      updates: flag('update', { label: 'Update', default: true, inject: updates }),
+      ...(updates && { updates: flag('update', { label: 'Update', default: true, inject: updates }) }),
     },
-    { label: 'Update fields', getFields: { from: 'input', name: ['name', 'rename'], sets: { update: true } } },
+    { label: 'Update fields', getFields: { from: 'input', name: ['name', 'rename'] } },
   );
 
 /** The names of the fields that some keys are compared with. */

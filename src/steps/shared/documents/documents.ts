@@ -17,7 +17,7 @@ import {
   type Step,
 } from '../../../sdk/index.js';
 import { readChunks, type InputFile } from '../../../io/file-system/input-file.js';
-import { requireListed } from '../../../io/file-system/listing.js';
+import { requireListed, type FileSelection } from '../../../io/file-system/listing.js';
 import type { Chunks } from '../../../io/streams/chunks.js';
 import { FileError, messageOf, UnsupportedError } from '../../../values/errors.js';
 import type { Field } from '../../../values/field.js';
@@ -59,7 +59,12 @@ export const documentSettings = {
   additional: group('', fileFieldSettings),
 };
 
-export type DocumentSettings = SettingsOf<typeof documentSettings> & { sourceField: string };
+type AllSettings = SettingsOf<typeof documentSettings>;
+/** YAML input lacks these. */
+type OptionalSettings = Partial<Pick<AllSettings, 'isUrl' | 'additional'>>;
+
+export type DocumentSettings = Omit<AllSettings, keyof OptionalSettings | 'files'> &
+  OptionalSettings & { files: FileSelection[]; sourceField: string };
 
 export interface Document {
   /** The input row that named or held it. It is empty for a file of the list. */
@@ -75,7 +80,8 @@ export function requireSource({ isInField, allowsNoFiles, files }: DocumentSetti
   if (!isInField && !allowsNoFiles) requireNamedFile(files);
 }
 
-const readsUrls = ({ isInField, isFileName, isUrl }: DocumentSettings): boolean => isInField && isUrl && !isFileName;
+const readsUrls = ({ isInField, isFileName, isUrl = false }: DocumentSettings): boolean =>
+  isInField && isUrl && !isFileName;
 
 /** Whether a field holds the documents themselves. */
 export const holdsText = ({ isInField, isFileName, isUrl }: DocumentSettings): boolean =>
@@ -139,7 +145,7 @@ export const textOfDocument = ({ file, text, chunks }: Document, step: Step): Fi
 export const documentFields = (settings: DocumentSettings): Field[] => [
   ...textField(settings.fileNameField, 250),
   ...countField(settings.rowNumberField),
-  ...fileFields(settings.additional),
+  ...fileFields(settings.additional ?? {}),
 ];
 
 /** Without a file, Kettle gives the size 0, and says that it is not hidden. */
@@ -153,7 +159,7 @@ export function documentValues(
   settings: DocumentSettings,
   { file }: Pick<Document, 'file'>,
 ): (row: Row, rowNumber: number) => Row {
-  const { fileNameField, rowNumberField, additional } = settings;
+  const { fileNameField, rowNumberField, additional = {} } = settings;
   const fileDetails = file ? fileValues(additional, file) : fileFields(additional).map(valueWithoutFile);
   return (row, rowNumber) => {
     if (fileNameField) row.push(file?.path ?? null);

@@ -166,7 +166,7 @@ export function workbookWriter(
   };
 }
 
-type WorkbookFile = SettingsOf<typeof outputNameSettings> & { splitEvery: number };
+type WorkbookFile = Omit<SettingsOf<typeof outputNameSettings>, 'addsPartition'> & { splitEvery: number };
 
 export const workbookEffects = (file: WorkbookFile, template: string | undefined): Effect[] => [
   ...(template ? [readsFile(template)] : []),

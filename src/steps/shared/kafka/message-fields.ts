@@ -1,6 +1,6 @@
 // The fields that the Kafka consumer gives its sub-transformation.
 import { attributeIn } from '../../../document/xml-content.js';
-import { findAll, type XmlNode } from '../../../document/xml.js';
+import { find, findAll, type XmlNode } from '../../../document/xml.js';
 import type { ReceivedMessage } from '../../../io/network/kafka/consumer.js';
 import { custom, type Setting, type SettingsScope } from '../../../sdk/index.js';
 import { messageOf } from '../../../values/errors.js';
@@ -45,13 +45,15 @@ const fieldOf = ({ text, markup }: XmlNode): TextRow => ({
   type: attributeIn(markup.startTag, 'type') ?? '',
 });
 
+const defaultFields = Object.entries(parts).map(([name, { type }]) => ({ part: name.toLowerCase(), name, type }));
+
 export const messageFields: Setting<MessageField[]> = {
   ...custom(
     'OutputField',
     'The name and type of the key, message, topic, partition, offset and timestamp. One without a name is left out.',
     readFields,
     {
-      written: (node) => findAll(node, 'OutputField').map(fieldOf),
+      written: (node) => (find(node, 'OutputField') ? findAll(node, 'OutputField').map(fieldOf) : defaultFields),
       write(node, rows) {
         const wanted = rowsOf(rows, 'OutputField', columns).map(({ part, name, type }) =>
           elementWith('OutputField', { kafkaName: part, type }, name),

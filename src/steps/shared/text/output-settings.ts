@@ -12,7 +12,7 @@ import {
   type SettingsOf,
 } from '../../../sdk/index.js';
 import { fieldSettings, injectable, trimSetting } from '../field-settings.js';
-import { fieldTags } from '../get-fields.js';
+import { formatTags } from '../get-fields.js';
 import { nameUnlessInField, outputNameSettings } from '../output-name.js';
 import { servletSetting } from '../servlet.js';
 
@@ -123,7 +123,7 @@ export const outputSettings = {
   columns: list('fields/field', columnSettings, {
     label: 'Fields',
     about: 'If the list is empty, all fields are written.',
-    getFields: { from: 'input', ...fieldTags },
+    getFields: { from: 'input', ...formatTags },
   }),
   servlet: servletSetting('file/servlet_output', 'PASS_TO_SERVLET'),
 };

@@ -119,7 +119,8 @@ export function defineTextInput(type: string, summary: string, edition: Edition)
         ? 'If fixed widths count bytes, a short line keeps its last byte.'
         : "A bad file that is skipped does not fail the run. Line number files have the same numbers as those of the newer step; Kettle's numbers lag behind.",
     ],
-    settings: inputSettings,
+    // The old step always counts characters.
+    settings: edition === 'new' ? inputSettings : { ...inputSettings, unit: { ...inputSettings.unit, isLegacy: true } },
     flow: ({ fields, namesFrom }) => readerFlow(fields, namesFrom?.field, namesFrom?.passesFields ?? false),
     effects: ({ files, namesFrom, ignoredErrors }) => [
       ...readsFiles(files, namesFrom !== undefined),

@@ -93,6 +93,8 @@ export const dimensionSettings = {
             'DateInserted',
             'DateUpdated',
             'LastVersion',
+            // A look-up keeps the type of the new field here.
+            ...['String', 'Integer', 'Number', 'BigNumber', 'Date', 'Timestamp', 'Boolean', 'Binary'],
           ],
         }),
       ),
