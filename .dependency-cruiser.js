@@ -40,6 +40,11 @@ const rules = [
     to: { path: '^src/(steps|entries)/', pathNot: '/shared/' },
   },
   {
+    name: 'a page imports more of src/ than values/, document/ and the types of its API',
+    from: { path: '^web/' },
+    to: { path: '^src/', pathNot: ['^src/(values|document)/', '/protocol\\.ts$'] },
+  },
+  {
     name: 'node:fs is used past the io layer',
     from: { pathNot: '^src/(io|cli|service/processes)/' },
     to: { path: '^(node:)?fs(/promises)?$' },

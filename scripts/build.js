@@ -81,3 +81,5 @@ await build({
     minify: false,
   },
 });
+
+await import('./build-web.js');

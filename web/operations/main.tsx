@@ -1,0 +1,3 @@
+import { mount } from '../shared/mount.js';
+
+mount(<h1>samovar</h1>);
