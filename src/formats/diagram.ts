@@ -2,10 +2,25 @@ import type { NodeDefinition } from '../document/definition.js';
 import { entryNamed } from '../document/job.js';
 import { stepNamed } from '../document/transformation.js';
 import type { Definition } from '../project/workspace.js';
+import { widthOf, wrap } from '../values/text-width.js';
 import { markup, type Html } from './html.js';
 
-const colours = { plain: '#52606d', good: '#18794e', bad: '#c62a2f', warning: '#946800', faint: '#b8c1ca' };
-const fills = { plain: '#f0f4f8', good: '#ddf3e4', bad: '#ffe0e0', warning: '#fff0c2', faint: '#fff' };
+const colours = {
+  plain: '#52606d',
+  good: '#18794e',
+  bad: '#c62a2f',
+  warning: '#946800',
+  active: '#0b5cad',
+  faint: '#b8c1ca',
+};
+const fills = {
+  plain: '#f0f4f8',
+  good: '#ddf3e4',
+  bad: '#ffe0e0',
+  warning: '#fff0c2',
+  active: '#e5f0fb',
+  faint: '#fff',
+};
 type Tone = keyof typeof colours;
 
 /** What to show on a step or entry besides its name. */
@@ -14,6 +29,8 @@ export interface Annotation {
   tone?: Tone;
   /** The id of its box, for links to it. */
   id?: string;
+  /** Whether it is drawn as a stack, because it has run another file. */
+  hasChild?: boolean;
 }
 
 interface Arrow {
@@ -28,7 +45,17 @@ const SPREAD = 1.25;
 const HALF_ICON = 17;
 const MARGIN_X = 85;
 const MARGIN_TOP = 35;
-const MARGIN_BOTTOM = 85;
+const MARGIN_BOTTOM = 95;
+/** The width of a column of a label. A CJK character takes two. */
+const COLUMN = 6.5;
+const COLUMNS = { least: 6, most: 20 };
+/** The height that a label of three lines needs, with the line of its annotation. */
+const LABEL_HEIGHT = 60;
+
+interface Place {
+  x: number;
+  y: number;
+}
 
 function arrowsOf(definition: Definition): Arrow[] {
   if (definition.kind === 'job') {
@@ -64,10 +91,23 @@ function initialsOf(node: NodeDefinition): string {
     : words[0].slice(0, 3);
 }
 
-/** Wraps a name onto at most two lines. */
-function linesOf(name: string): string[] {
-  const lines: string[] = name.trim().match(/\S.{0,17}(?=\s|$)|\S{1,18}/gu) ?? [];
-  return lines.length > 2 ? [lines[0], `${lines[1]}…`] : lines;
+/** The columns and lines that a node's neighbours leave for its name. */
+function roomAt(place: Place, all: readonly Place[]): { columns: number; lines: number } {
+  const others = all.map(({ x, y }) => ({ across: Math.abs(x - place.x), down: y - place.y }));
+  const beside = others.filter(({ across, down }) => across > 2 * HALF_ICON && Math.abs(down) < LABEL_HEIGHT);
+  const width = Math.min(...beside.map(({ across }) => across - COLUMN));
+  const columns = Math.max(COLUMNS.least, Math.min(COLUMNS.most, Math.floor(width / COLUMN)));
+  const below = others.filter(({ across, down }) => across < (columns * COLUMN) / 2 + HALF_ICON && down > 0);
+  return { columns, lines: below.some(({ down }) => down < LABEL_HEIGHT + 2 * HALF_ICON + 8) ? 2 : 3 };
+}
+
+/** Wraps a text, and ends it with an ellipsis if it needs more lines than there are. */
+function linesOf(text: string, columns: number, most: number): string[] {
+  const lines = wrap(text, columns);
+  if (lines.length <= most) return lines;
+  const last = [...lines[most - 1]];
+  while (widthOf(last.join('')) > columns - 2) last.pop();
+  return [...lines.slice(0, most - 1), `${last.join('').trimEnd()}…`];
 }
 
 /** Draws a transformation or job as an SVG, with its steps where Spoon placed them. */
@@ -105,12 +145,16 @@ export function diagram(
     return markup`<g transform="translate(${start.x} ${start.y}) rotate(${((angle * 180) / Math.PI).toFixed(2)})"><path d="M0 0H${tip - 7}" stroke="${colours[tone]}" stroke-width="1.4" stroke-dasharray="${dashed ? '5 4' : 'none'}"/><path d="M${tip} 0l-9 -4v8z" fill="${colours[tone]}"/></g>\n`;
   };
 
-  const box = ([node, { x, y }]: [NodeDefinition, { x: number; y: number }]): Html => {
-    const { text, tone = 'plain', id } = annotate(node.name) ?? {};
-    const lines = linesOf(node.name);
+  const box = ([node, { x, y }]: [NodeDefinition, Place]): Html => {
+    const { text, tone = 'plain', id, hasChild } = annotate(node.name) ?? {};
+    const room = roomAt({ x, y }, [...places.values()]);
+    const lines = linesOf(node.name, room.columns, room.lines);
+    const notes = linesOf(text ?? '', room.columns, 2);
     const label = (line: string, row: number, colour: string): Html =>
       markup`<text y="${HALF_ICON + 15 + 14 * row}" fill="${colour}" stroke="#fff" stroke-width="3" paint-order="stroke">${line}</text>`;
-    return markup`<g${id && markup` id="${id}"`} transform="translate(${x} ${y})"><title>${node.name} (${node.type})</title><rect x="-${HALF_ICON}" y="-${HALF_ICON}" width="${2 * HALF_ICON}" height="${2 * HALF_ICON}" rx="7" fill="${fills[tone]}" stroke="${colours[tone]}" stroke-width="1.5"/><text y="4" font-weight="600" fill="${colours[tone]}">${initialsOf(node)}</text>${lines.map((line, row) => label(line, row, '#1f2933'))}${text && label(text, lines.length, colours[tone])}</g>\n`;
+    const square = (shift: number): Html =>
+      markup`<rect x="${shift - HALF_ICON}" y="${-shift - HALF_ICON}" width="${2 * HALF_ICON}" height="${2 * HALF_ICON}" rx="7" fill="${fills[tone]}" stroke="${colours[tone]}" stroke-width="1.5"/>`;
+    return markup`<g${id && markup` id="${id}"`} transform="translate(${x} ${y})" data-name="${node.name}"><title>${node.name} (${node.type})</title>${hasChild && square(4)}${square(0)}<text y="4" font-weight="600" fill="${colours[tone]}">${initialsOf(node)}</text>${lines.map((line, row) => label(line, row, '#1f2933'))}${notes.map((note, row) => label(note, lines.length + row, colours[tone]))}</g>\n`;
   };
 
   return markup`<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="${definition.name}" width="${width}" height="${height}" viewBox="0 0 ${width} ${height}" font-family="system-ui, sans-serif" font-size="12" text-anchor="middle">

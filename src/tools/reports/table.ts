@@ -1,7 +1,4 @@
-/** The width of a text on a terminal, where CJK characters and emoji take two columns. */
-const widthOf = (text: string): number =>
-  [...text].length +
-  (text.match(/[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\u{1f300}-\u{1faff}]/gu)?.length ?? 0);
+import { widthOf } from '../../values/text-width.js';
 
 /** Control characters in a name or value must not reach the terminal. */
 export const printable = (text: string): string =>
